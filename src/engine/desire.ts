@@ -1,0 +1,72 @@
+import type { StackInput } from '../hot/definition.ts'
+import type { Category } from './failure.ts'
+
+export const REQUESTS = [
+  'cancel',
+  'rollback',
+  'mark-unhealthy',
+  'mark-healthy',
+  'retry',
+  'check',
+  'approve',
+  'clear-hook',
+  'snapshot',
+  'restore',
+  'delete-snapshot',
+  'force-delete',
+] as const
+export type RequestName = (typeof REQUESTS)[number]
+
+export interface Policy {
+  readonly timeoutMillis: number
+  readonly rollbackOnFailure: boolean
+  readonly retryIntervalMillis: number | undefined
+  readonly dryRun: boolean
+  readonly requireApproval: 'Never' | 'Destructive' | 'Always'
+  readonly drift: { readonly mode: 'Detect' | 'Correct' | 'Disabled'; readonly intervalMillis: number }
+  readonly deletionPolicy: 'Delete' | 'Abandon'
+  readonly paused: boolean
+  readonly powerState: 'Running' | 'Suspended'
+  /** Physical ids by resource path. */
+  readonly adopt: ReadonlyMap<string, string>
+}
+
+export interface CloudIdentity {
+  readonly authURL: string
+  readonly projectId: string
+  readonly region: string
+}
+
+export interface Connection<C> {
+  readonly identity: CloudIdentity
+  readonly cloud: C
+  /** The id for a name or id. Throws Failure: category `Template` if there is none, or several. */
+  lookup(kind: string, nameOrId: string, signal: AbortSignal): Promise<string>
+}
+
+export interface CloudAccess<C> {
+  /** Opaque and secret. Stored once they have worked; a change lets a stack that failed on them try again. */
+  readonly credentials: string
+  /** Logs in, or reuses a token. Throws Failure. */
+  connect(signal: AbortSignal): Promise<Connection<C>>
+}
+
+/** Why nothing new can start. An operation that is running goes on. */
+export interface Obstacle {
+  readonly reason: 'SourceNotReady' | 'DependencyNotReady' | 'DependencyCycle' | 'Invalid'
+  readonly message: string
+  readonly category?: Category
+}
+
+/** All that is asked of one stack right now. */
+export interface Desire<C> {
+  readonly generation: number
+  /** Not read while deleting. */
+  readonly input: StackInput | undefined
+  /** Also holds a delete back; while deleting, give one only for stacks that still reference this one, or no credentials. */
+  readonly obstacle: Obstacle | undefined
+  readonly cloud: CloudAccess<C> | undefined
+  readonly policy: Policy
+  readonly requests: ReadonlyMap<RequestName, string>
+  readonly deleting: boolean
+}

@@ -1,0 +1,251 @@
+import type { Facade, ResourceDefinition, StackDefinition, StackIdentity } from '../hot/definition.ts'
+import type { Dict, Term, TermDict } from '../hot/value.ts'
+import type { Clock, Random } from './clock.ts'
+import type { Attributes, Properties, Schema } from './schema.ts'
+
+/** What the stack knows of one resource. */
+export interface Known<S extends Schema = Schema> {
+  /** The physical id. Empty until `create` has returned. */
+  readonly id: string
+  /** Checked, with defaults filled in and names resolved to ids. */
+  readonly properties: Properties<S>
+  /** The same, with exact numbers and secrets still marked. */
+  readonly terms: TermDict
+  /** The type's own notes, kept in state. */
+  readonly data: TermDict
+  /** Heat's default name for the object: `<stack>-<resource>-<12 characters>`. Stable for its life. */
+  readonly physicalName: string
+  /** Another resource of this stack, at any depth, by its physical id. */
+  peer(id: string): { readonly type: string; readonly terms: TermDict; readonly data: TermDict } | undefined
+}
+
+/** One resource at work against a cloud of type `C`. */
+export interface Context<C, S extends Schema = Schema> extends Known<S> {
+  readonly cloud: C
+  /** Unique to this object, and durable before `create` is called. It must travel in the creating request. */
+  readonly marker: string
+  /** Adopted or external: the object does not carry the marker. */
+  readonly foreign: boolean
+  readonly clock: Clock
+  readonly random: Random
+  /** Stop waiting, and start no further request. */
+  readonly signal: AbortSignal
+  /** Follows `signal` after a grace period: drop even a request that is in flight. */
+  readonly abandon: AbortSignal
+  /** Merges notes into `data` (undefined removes one). They are durable when this resolves. */
+  save(notes: Readonly<Record<string, Term | undefined>>): Promise<void>
+  /** Says what the resource is waiting for; shown in status once the wait is long. */
+  waitingFor(what: string): void
+  /** The id for a name or id, as a `reference` property would get it, but not pinned. */
+  lookup(kind: string, nameOrId: string): Promise<string>
+}
+
+export interface Change<S extends Schema = Schema> {
+  /** The last properties that were fully applied. An interrupted update may have taken the object further. */
+  readonly before: Properties<S>
+  readonly after: Properties<S>
+  /** Properties that differ, that an interrupted update touched, or that have drifted. */
+  readonly changed: ReadonlySet<string>
+}
+
+/** How a change is made. `because` lists the properties that force it. */
+export type Verdict =
+  | { readonly action: 'update'; readonly irreversible?: readonly string[] }
+  | { readonly action: 'rebuild' | 'replace'; readonly because: readonly string[] }
+  | { readonly action: 'refuse'; readonly because: readonly string[]; readonly message: string }
+
+export type Health =
+  | { readonly kind: 'ok' | 'missing' }
+  | { readonly kind: 'unhealthy'; readonly reason: string }
+  | { readonly kind: 'changed'; readonly properties: readonly string[] }
+
+/** Something that only one object can hold: a port, a fixed IP, a unique name, an address range. */
+export interface Claim {
+  /** Claims with the same key collide, unless both have ranges and those are apart. */
+  readonly key: string
+  readonly range?: readonly [first: bigint, last: bigint]
+  /** The holder can give it up through `release`. Otherwise the holder must be deleted first. */
+  readonly releasable?: boolean
+}
+
+/** A resource as seen before anything exists: `get_resource: x` gives x's `reference`; attributes are UNKNOWN. */
+export interface Sibling {
+  readonly name: string
+  readonly reference: string
+  /** With old spellings moved. Names are not resolved. */
+  readonly properties: TermDict
+  readonly dependsOn: readonly string[]
+}
+
+export interface Siblings {
+  ofType(type: string): readonly Sibling[]
+  /** The sibling whose `reference` this is. */
+  referredToBy(term: Term | undefined): Sibling | undefined
+}
+
+export interface PropertyProblem {
+  readonly property?: string
+  readonly message: string
+}
+
+interface Described<S extends Schema> {
+  readonly name: string
+  readonly summary: string
+  readonly properties: S
+  readonly attributes: Attributes
+  /** Takes any property and gives null for any attribute. */
+  readonly open?: boolean
+  readonly updatePolicy?: Schema
+  /** Rewrites old spellings that `renamedTo` cannot express, before defaults are filled in. */
+  translate?(given: TermDict): TermDict
+  /** Rules across properties. One that is not known yet is undefined in `properties` and not in `terms`. */
+  validate?(properties: Properties<S>, terms: TermDict): readonly PropertyProblem[]
+  /** Heat's implicit dependencies: siblings to wait for. One that would make a cycle is dropped. */
+  after?(self: Sibling, siblings: Siblings): readonly Sibling[]
+  /**
+   * Asked on every converge in which no changed property forces a replacement by its schema, even when nothing
+   * changed. Undefined means an ordinary update, or nothing to do.
+   */
+  classify?(change: Change<S>): Verdict | undefined
+}
+
+/** A type with an effect outside the stack. Any hook may be interrupted, and is then called again. */
+export interface ObjectType<C, S extends Schema = Schema> extends Described<S> {
+  readonly kind: 'object'
+  /** Works in a stack that has no cloud. */
+  readonly cloudless?: boolean
+  /** Marking it unhealthy always needs approval. */
+  readonly holdsData?: boolean
+  /** Only joins two other objects, so nothing is lost by making it again. It goes first if one of them must. */
+  readonly link?: boolean
+  /** Runs once, before the intent is stored: checks that a natural key is free, generates values. Gives `data`. */
+  prepare?(context: Context<C, S>): Promise<Readonly<Record<string, Term>>>
+  /** Sends the creating request and gives the physical id, without waiting for the object to be ready. */
+  create(context: Context<C, S>): Promise<string>
+  /** The ids of all objects that carry the marker. Absent only where repeating `create` is harmless. */
+  find?(context: Context<C, S>): Promise<readonly string[]>
+  /** Waits until the new object is ready, and applies what the creating request could not carry. */
+  finish?(context: Context<C, S>): Promise<void>
+  /** `context.properties` is `change.after`. Gives a new physical id if that changed. */
+  update?(context: Context<C, S>, change: Change<S>): Promise<string | void>
+  /** Waits until the object is gone; one that is gone already is a success. */
+  delete(context: Context<C, S>): Promise<void>
+  /** Removes objects made on the side, after `delete`, or in its place if `create` never gave an id. */
+  tidy?(context: Context<C, S>): Promise<void>
+  /** The `show` attribute, without markers. Undefined if the object is gone. */
+  read(context: Context<C, S>): Promise<Dict | undefined>
+  /** By default, the field of that name in `shown`. The engine follows `path`; it is given here only as a hint. */
+  attribute?(context: Context<C, S>, name: string, shown: Dict, path: readonly Term[]): Promise<Term> | Term
+  /** What `get_resource` gives. By default, the id. */
+  reference?(known: Known<S>): Term
+  /** Compares the object with its properties. Called for many resources at once, so that reads become list calls. */
+  inspect?(context: Context<C, S>): Promise<Health>
+  claims?(properties: Properties<S>): readonly Claim[]
+  /** Gives up these claims, reversibly. */
+  release?(context: Context<C, S>, keys: readonly string[]): Promise<void>
+  /** Takes back what `release` gave up, as far as `context.properties` still ask for it. */
+  reclaim?(context: Context<C, S>, keys: readonly string[]): Promise<void>
+  /** Runs before `delete` when that comes early, so that a successor can have these claims: keep them intact. */
+  spare?(context: Context<C, S>, keys: readonly string[]): Promise<void>
+  suspend?(context: Context<C, S>): Promise<void>
+  resume?(context: Context<C, S>): Promise<void>
+  readonly snapshots?: Snapshots<C, S>
+}
+
+/** A snapshot is found by its token alone, which travels in the request that makes it. */
+export interface Snapshots<C, S extends Schema> {
+  /** Finds or makes it, and waits until it is complete. Also serves `deletion_policy: Snapshot`. */
+  take(context: Context<C, S>, token: string): Promise<void>
+  /** Puts its contents back in place. The object may be a successor of the one that it was taken from. */
+  restore(context: Context<C, S>, token: string): Promise<void>
+  /** The object that it was taken from may be gone. */
+  remove(context: Context<C, S>, token: string): Promise<void>
+}
+
+/** A type that lives in state alone. Its physical id is a UUID unless `physicalId` says otherwise. */
+export interface LocalType<S extends Schema = Schema> extends Described<S> {
+  readonly kind: 'local'
+  /** Gives `data`, on create and on each update. Throws Failure. Only called with properties that are known. */
+  compute?(known: Known<S>, random: Random): Readonly<Record<string, Term>>
+  /** `compute` uses `random`, so a plan cannot tell the result. */
+  readonly generated?: boolean
+  physicalId?(known: Known<S>): string
+  /** Also asked for `show`. */
+  attribute(known: Known<S>, name: string): Term
+  reference?(known: Known<S>): Term
+}
+
+export interface Expanding<S extends Schema = Schema> {
+  readonly parent: StackDefinition
+  readonly definition: ResourceDefinition
+  /** A property that is not known yet is undefined here and not in `terms`. */
+  readonly properties: Properties<S>
+  readonly terms: TermDict
+  /** `updatePolicy` is checked against the type's schema for it, with defaults filled in. */
+  readonly facade: Facade
+  /** The nested stack's own. */
+  readonly identity: StackIdentity
+  /** The most members that the stack has room for. */
+  readonly room: number
+  /** Absent for a new resource. */
+  readonly previous?: {
+    /** As last fully applied; those of the first attempt if it never completed. */
+    readonly terms: TermDict
+    readonly data: TermDict
+    /** The last attempt did not complete. */
+    readonly interrupted: boolean
+    /** It has completed at least once. */
+    readonly created: boolean
+    readonly members: readonly { readonly name: string; readonly reference: Term; readonly failed: boolean }[]
+  }
+}
+
+export interface Batch {
+  readonly members: readonly string[]
+  /** Waited after this batch if it changed something and another follows. */
+  readonly pauseMillis: number
+}
+
+export interface Expansion {
+  readonly stack: StackDefinition
+  /** In order; what a batch replaced is deleted before the next. Members in no batch go last. */
+  readonly batches?: readonly Batch[]
+  /** Members that exist only to keep a group in service during its batches. */
+  readonly temporary?: readonly string[]
+  readonly data?: TermDict
+  /** Which members there are depends on something that is not known yet; `stack` holds a sample. */
+  readonly undecided?: boolean
+}
+
+/** A nested stack as its parent reads it. Any answer may be UNKNOWN. */
+export interface Nested {
+  readonly id: Term
+  readonly identity: StackIdentity
+  readonly expansion: Expansion
+  /** The members, in order, without temporary ones. */
+  readonly members: readonly string[]
+  reference(member: string): Term
+  attribute(member: string, name: string, path: readonly Term[]): Term
+  attributes(member: string): Term
+  output(name: string): Term
+}
+
+/** A type that expands into a nested stack, in the same graph and the same state. */
+export interface CompositeType<S extends Schema = Schema> extends Described<S> {
+  readonly kind: 'composite'
+  /** Pure. Throws TemplateError. */
+  expand(expanding: Expanding<S>): Expansion
+  /** Follows `path` itself. Undefined for an attribute that does not exist. */
+  attribute(nested: Nested, name: string, path: readonly Term[]): Term | undefined
+  /** The names that `get_attr` with no attribute gives. By default, the keys of `attributes`. */
+  attributeNames?(nested: Nested): readonly string[]
+  reference?(nested: Nested): Term
+}
+
+export type ResourceType<C> = ObjectType<C> | LocalType | CompositeType
+
+export interface Catalogue<C> {
+  readonly types: ReadonlyMap<string, ResourceType<C>>
+  /** Types that Heat has and this catalogue lacks. */
+  readonly missing: ReadonlySet<string>
+}

@@ -1,0 +1,23 @@
+import type { Limits } from '../hot/limits.ts'
+import type { Clock, Random } from './clock.ts'
+import type { Catalogue } from './resource-type.ts'
+import type { StateStore } from './state-store.ts'
+import type { StackEvent } from './view.ts'
+
+export interface StackOptions<C> {
+  /** What templates read as `OS::stack_name`. */
+  readonly name: string
+  /** All stored documents; empty for a new stack. */
+  readonly documents: ReadonlyMap<string, string>
+  readonly store: StateStore
+  readonly catalogue: Catalogue<C>
+  readonly limits: Limits
+  readonly clock: Clock
+  readonly random: Random
+  /** The view may differ now. Called very often: coalesce. */
+  onChange(): void
+  /** `notable` ones are the stack's own transitions, failures, replacements and answers to requests. */
+  onEvent(event: StackEvent, notable: boolean): void
+  /** The stack has stopped for good (Fenced, or a fault of ours). Load its state again to go on. */
+  onStop(error: unknown): void
+}

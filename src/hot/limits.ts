@@ -1,0 +1,30 @@
+/** What one stack's input may cost. */
+export interface Limits {
+  /** Of one template, environment or file. */
+  readonly templateBytes: number
+  /** Nodes in one document once its YAML aliases are expanded. */
+  readonly aliasNodes: number
+  readonly nestingDepth: number
+  /** In a stack, nested ones included. */
+  readonly resources: number
+  /** Items that one `repeat` may produce. */
+  readonly repeatItems: number
+  /** Approximate size of one function's result. */
+  readonly valueBytes: number
+  /** Time in one regular expression match. */
+  readonly regexMillis: number
+  readonly yaqlIterators: number
+  readonly yaqlMemory: number
+}
+
+export const DEFAULT_LIMITS: Limits = {
+  templateBytes: 4 * 1024 * 1024,
+  aliasNodes: 1_000_000,
+  nestingDepth: 16,
+  resources: 50_000,
+  repeatItems: 100_000,
+  valueBytes: 16 * 1024 * 1024,
+  regexMillis: 200,
+  yaqlIterators: 200,
+  yaqlMemory: 10_000,
+}
