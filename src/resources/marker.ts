@@ -1,0 +1,66 @@
+import type { Json, JsonObject } from '../hot/plain.ts'
+
+/** The marker's key in an object's metadata. Nova allows no slash in a key. */
+export const MARKER_KEY = 'heatstack:marker'
+
+/** OpenStack's limit for a description, in characters. */
+const LONGEST_TEXT = 255
+const MARKER_TEXT = / ?\[heatstack:[\w-]+\]/g
+
+function markerText(marker: string): string {
+  return `[heatstack:${marker}]`
+}
+
+/** Python counts code points. */
+function characters(text: string): string[] {
+  return Array.from(text)
+}
+
+function roomBeside(marker: string): number {
+  return LONGEST_TEXT - markerText(marker).length - 1
+}
+
+/** Whether `markText` keeps all of the text. */
+export function fitsBesideMarker(text: string | undefined, marker: string): boolean {
+  return characters(text ?? '').length <= roomBeside(marker)
+}
+
+/** A description that ends in the marker. Text that leaves no room is cut, to be set in full once the id is known. */
+export function markText(text: string | undefined, marker: string): string {
+  if (!text) return markerText(marker)
+  return `${characters(text).slice(0, roomBeside(marker)).join('')} ${markerText(marker)}`
+}
+
+/** The description of an object whose id is known: all of the user's text, and the marker if there is room. */
+export function keepMarker(text: string | undefined, marker: string): string {
+  return text !== undefined && !fitsBesideMarker(text, marker) ? text : markText(text, marker)
+}
+
+export function carriesMarker(text: Json | undefined, marker: string): boolean {
+  return typeof text === 'string' && text.includes(markerText(marker))
+}
+
+/** Removes any stack's marker. */
+export function unmarkText(text: string): string {
+  return text.replace(MARKER_TEXT, '')
+}
+
+export function markMetadata(metadata: JsonObject | undefined, marker: string): JsonObject {
+  return { ...metadata, [MARKER_KEY]: marker }
+}
+
+/** A response without any stack's markers, in descriptions and metadata at any depth. */
+export function unmarked(object: JsonObject): JsonObject {
+  const entries = Object.entries(object).filter(([key]) => key !== MARKER_KEY)
+  return Object.fromEntries(entries.map(([key, value]) => [key, unmarkedField(key, value)]))
+}
+
+function unmarkedField(key: string, value: Json | undefined): Json | undefined {
+  if (typeof value === 'string') return key.endsWith('description') ? unmarkText(value) : value
+  if (typeof value !== 'object' || value === null) return value
+  return isArray(value) ? value.map((item) => unmarkedField(key, item) ?? null) : unmarked(value)
+}
+
+function isArray(value: Json): value is readonly Json[] {
+  return Array.isArray(value)
+}
