@@ -1,0 +1,52 @@
+import { type Policy, type RequestName, REQUESTS } from '../../engine/desire.ts'
+import type { Collection, KubeObject } from '../kube/objects.ts'
+import { durationMillis } from './duration.ts'
+import { API_VERSION, PLURAL, requestAnnotation } from './names.ts'
+import type { Spec } from './spec.ts'
+import { type Status, statusSchema } from './status.ts'
+
+export const HEAT_STACKS: Collection = { apiVersion: API_VERSION, plural: PLURAL }
+
+/** As stored, perhaps under another release's CRD: parse `spec` and `status` before use. */
+export interface HeatStack extends KubeObject {
+  readonly spec?: unknown
+  readonly status?: unknown
+}
+
+export function statusOf(object: HeatStack): Status {
+  return statusSchema.safeParse(object.status).data ?? { observedGeneration: -1 }
+}
+
+export function requestValue(object: HeatStack, request: RequestName | 'claim'): string | undefined {
+  return object.metadata.annotations?.[requestAnnotation(request)]
+}
+
+export function requestsOf(object: HeatStack): Map<RequestName, string> {
+  const requests = new Map<RequestName, string>()
+  for (const name of REQUESTS) {
+    const value = requestValue(object, name)
+    if (value) requests.set(name, value)
+  }
+  return requests
+}
+
+export function policyOf(spec: Spec): Policy {
+  return {
+    timeoutMillis: durationMillis(spec.timeout),
+    rollbackOnFailure: spec.rollbackOnFailure,
+    retryIntervalMillis: spec.retryInterval === undefined ? undefined : durationMillis(spec.retryInterval),
+    dryRun: spec.dryRun,
+    requireApproval: spec.requireApproval,
+    drift: { mode: spec.drift.mode, intervalMillis: durationMillis(spec.drift.interval) },
+    deletionPolicy: spec.deletionPolicy,
+    paused: spec.paused,
+    powerState: spec.powerState,
+    adopt: new Map(Object.entries(spec.adopt?.resources ?? {})),
+  }
+}
+
+/** The names of the stacks that this one needs. */
+export function dependenciesOf(spec: Spec): string[] {
+  const outputs = (spec.parametersFrom ?? []).flatMap(({ stackOutputRef }) => stackOutputRef ?? [])
+  return [...new Set([...(spec.dependsOn ?? []), ...outputs].map(({ name }) => name))]
+}

@@ -1,0 +1,31 @@
+import { createHash } from 'node:crypto'
+
+export const GROUP = 'heatstack.dev'
+export const VERSION = 'v1'
+export const API_VERSION = `${GROUP}/${VERSION}`
+export const KIND = 'HeatStack'
+export const PLURAL = 'heatstacks'
+export const CRD_NAME = `${PLURAL}.${GROUP}`
+export const OPERATOR = 'heatstack-operator'
+
+export const STACK_FINALIZER = `${GROUP}/stack`
+export const STATE_FINALIZER = `${GROUP}/state`
+
+/** Labels on the objects that the operator creates. Their value is `nameHash` of the stack's name. */
+export const STATE_LABEL = `${GROUP}/state-of`
+export const OUTPUTS_LABEL = `${GROUP}/outputs-of`
+/** The stack's name in full, which may be too long for a label. */
+export const STACK_ANNOTATION = `${GROUP}/stack`
+
+export function requestAnnotation(request: string): string {
+  return `${GROUP}/${request}`
+}
+
+export function nameHash(name: string): string {
+  return createHash('sha256').update(name).digest('hex').slice(0, 16)
+}
+
+/** The start of an object's name, with room left for a prefix and a suffix. */
+export function nameStem(name: string): string {
+  return name.slice(0, 180).replace(/[.-]+$/, '')
+}

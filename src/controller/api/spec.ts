@@ -1,0 +1,147 @@
+import { z } from 'zod'
+import { DURATION } from './duration.ts'
+
+function rule(cel: string, message: string): Record<string, unknown> {
+  return { 'x-kubernetes-validations': [{ rule: cel, message }] }
+}
+
+function exactlyOne(...fields: string[]): Record<string, unknown> {
+  const count = fields.map((field) => `(has(self.${field}) ? 1 : 0)`).join(' + ')
+  return rule(`${count} == 1`, `give exactly one of ${fields.join(', ')}`)
+}
+
+function objectName(description: string): z.ZodString {
+  const subdomain = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$/
+  return z.string().max(253).regex(subdomain).describe(description)
+}
+
+function duration(description: string): z.ZodString {
+  const atLeastASecond = rule("duration(self) >= duration('1s')", 'must be at least 1s')
+  return z.string().max(32).regex(DURATION).meta({ description, ...atLeastASecond })
+}
+
+function ref(kind: string): z.ZodObject<{ name: z.ZodString }> {
+  return z.object({ name: objectName(`The name of a ${kind} in the stack's namespace.`) })
+}
+
+function keyRef(kind: string): z.ZodObject<{ name: z.ZodString; key: z.ZodString }> {
+  return ref(kind).extend({ key: z.string().min(1).max(253).describe(`A key of the ${kind}.`) })
+}
+
+const source = z
+  .object({
+    inline: z.string().optional().describe('The text itself.'),
+    configMapKeyRef: keyRef('ConfigMap').optional().describe("A key of a ConfigMap's data or binaryData."),
+    secretKeyRef: keyRef('Secret').optional().describe('A key of a Secret. Values read from it are masked.'),
+    url: z
+      .string()
+      .max(4096)
+      .regex(/^https?:[/][/]/)
+      .optional()
+      .describe('An http or https URL. Files that the text names are fetched relative to it.'),
+    path: z
+      .string()
+      .min(1)
+      .max(4096)
+      .optional()
+      .describe("This text's place in the stack's tree of files, against which the paths in it resolve."),
+    sha256: z
+      .string()
+      .regex(/^[0-9a-fA-F]{64}$/)
+      .optional()
+      .describe('The SHA-256 of the content, in hex. The stack waits while it does not match.'),
+  })
+  .meta(exactlyOne('inline', 'configMapKeyRef', 'secretKeyRef', 'url'))
+
+const cloud = z.object({
+  secretRef: ref('Secret').describe(
+    'A Secret with the key clouds.yaml (and perhaps secure.yaml and cacert), or with the OS_* variables of an openrc file.',
+  ),
+  name: z.string().optional().describe('The entry in clouds.yaml. Optional when there is only one.'),
+  region: z.string().optional().describe('The region, when the credentials name none or several.'),
+})
+
+const folder = z
+  .object({
+    configMapRef: ref('ConfigMap').optional().describe('A ConfigMap, each key of which becomes a file.'),
+    secretRef: ref('Secret').optional().describe('A Secret, each key of which becomes a file whose content is masked.'),
+    prefix: z.string().max(4096).optional().describe('The folder that holds the files, such as scripts/.'),
+  })
+  .meta(exactlyOne('configMapRef', 'secretRef'))
+
+const parameterSource = z
+  .object({
+    name: z.string().min(1).describe("The template's parameter."),
+    secretKeyRef: keyRef('Secret').optional().describe('A key of a Secret. The value is masked.'),
+    configMapKeyRef: keyRef('ConfigMap').optional().describe('A key of a ConfigMap.'),
+    stackOutputRef: ref('HeatStack')
+      .extend({ key: z.string().min(1).describe('The name of the output.') })
+      .optional()
+      .describe('An output of another HeatStack, read once that stack is Ready.'),
+  })
+  .meta(exactlyOne('secretKeyRef', 'configMapKeyRef', 'stackOutputRef'))
+
+const outputsTo = z.object({
+  configMap: objectName('A ConfigMap to create, in which secret values are masked.').optional(),
+  secret: objectName('A Secret to create, with the real values.').optional(),
+})
+
+const drift = z.object({
+  mode: z
+    .enum(['Detect', 'Correct', 'Disabled'])
+    .default('Detect')
+    .describe('Detect reports drift. Correct also recreates what is missing and updates in place.'),
+  interval: duration('The time between comparisons.').default('10m'),
+})
+
+const adopt = z.object({
+  resources: z.record(z.string(), z.string().min(1)).default({}).describe('Physical ids by resource path.'),
+})
+
+export const specSchema = z
+  .object({
+    cloud: cloud.optional().describe('The OpenStack project. May be left out when the template touches no cloud.'),
+    template: source.describe('The template, in HOT or CloudFormation format, as text.'),
+    environments: z.array(source).max(256).optional().describe('Environment files, merged in order.'),
+    files: z
+      .record(z.string(), source)
+      .optional()
+      .meta({ description: 'Files for get_file and nested templates, by path.', maxProperties: 4096 }),
+    filesFrom: z.array(folder).max(256).optional().describe('Every key of a ConfigMap or Secret, as files.'),
+    parameters: z.record(z.string(), z.unknown()).optional().describe("Parameter values. They beat an environment's."),
+    parametersFrom: z.array(parameterSource).max(1024).optional().describe('Parameter values read from other objects.'),
+    dependsOn: z
+      .array(ref('HeatStack'))
+      .max(256)
+      .optional()
+      .describe('Stacks that must be Ready before this one changes, and that are deleted only after it.'),
+    outputsTo: outputsTo.optional().describe('Where to publish the outputs: one key each, non-strings as JSON.'),
+    timeout: duration('The limit for one operation. Time spent waiting for a person does not count.').default('60m'),
+    rollbackOnFailure: z.boolean().default(false).describe('Return to the last good revision when an operation fails.'),
+    retryInterval: duration('Retry a failed stack this often. Unset, it waits for new input or a retry.').optional(),
+    dryRun: z.boolean().default(false).describe('Publish status.plan and change nothing.'),
+    requireApproval: z
+      .enum(['Never', 'Destructive', 'Always'])
+      .default('Never')
+      .describe('Which plans wait for the approve annotation. Destructive ones delete, replace or rebuild.'),
+    drift: drift
+      .default({ mode: 'Detect', interval: '10m' })
+      .describe('How the stack is compared with the cloud between operations.'),
+    deletionPolicy: z
+      .enum(['Delete', 'Abandon'])
+      .default('Delete')
+      .describe("What deleting the HeatStack does to the cloud's resources."),
+    paused: z.boolean().default(false).describe('Start no operation, not even a delete.'),
+    powerState: z
+      .enum(['Running', 'Suspended'])
+      .default('Running')
+      .describe("Suspended suspends the stack's resources, and Running resumes them."),
+    adopt: adopt.optional().describe('Existing objects to take over instead of creating them.'),
+  })
+  .describe('The template to run, its inputs, and how to run it.')
+
+export type Spec = z.output<typeof specSchema>
+/** A spec as a user writes it, before defaults. */
+export type SpecInput = z.input<typeof specSchema>
+export type Source = z.output<typeof source>
+export type ParameterSource = z.output<typeof parameterSource>
