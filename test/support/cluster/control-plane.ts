@@ -27,7 +27,9 @@ export async function startBinaries(
     daemons.push(daemon)
     return daemon
   }
-  const stop = async (): Promise<void> => void (await Promise.all(daemons.map((daemon) => daemon.kill())))
+  const stop = async (): Promise<void> => {
+    await Promise.all(daemons.map((daemon) => daemon.kill()))
+  }
 
   try {
     const [etcd, peer] = [`http://127.0.0.1:${await freePort()}`, `http://127.0.0.1:${await freePort()}`]

@@ -24,6 +24,8 @@ export async function startKind(
       }
       throw new Error(`the API server of kind cluster ${name} did not come back`)
     },
-    stop: async () => void (await outputOf('kind', ['delete', ...cluster])),
+    async stop() {
+      await outputOf('kind', ['delete', ...cluster])
+    },
   }
 }
