@@ -11,6 +11,8 @@ export interface Known<S extends Schema = Schema> {
   readonly properties: Properties<S>
   /** The same, with exact numbers and secrets still marked. */
   readonly terms: TermDict
+  /** The resource's `metadata` key. */
+  readonly metadata: Term
   /** The type's own notes, kept in state. */
   readonly data: TermDict
   /** Heat's default name for the object: `<stack>-<resource>-<12 characters>`. Stable for its life. */
@@ -169,6 +171,8 @@ export interface LocalType<S extends Schema = Schema> extends Described<S> {
   compute?(known: Known<S>, random: Random): Readonly<Record<string, Term>>
   /** `compute` uses `random`, so a plan cannot tell the result. */
   readonly generated?: boolean
+  /** In Heat its id names an object in Heat's own database, so there is nothing that `external_id` could name. */
+  readonly onlyInStack?: boolean
   physicalId?(known: Known<S>): string
   /** Also asked for `show`. */
   attribute(known: Known<S>, name: string): Term

@@ -1,0 +1,40 @@
+import { memberAttribute, nestedAttribute } from '../../engine/provider.ts'
+import type { Expanding, Nested } from '../../engine/resource-type.ts'
+import { followPath } from '../../hot/path.ts'
+import { TemplateError } from '../../hot/problem.ts'
+import { type Term, UNKNOWN } from '../../hot/value.ts'
+
+export function byMember(nested: Nested, read: (member: string) => Term): Term {
+  return new Map(nested.members.map((member) => [member, read(member)]))
+}
+
+function collect(nested: Nested, name: string, path: readonly Term[]): Term {
+  const { members } = nested
+  if (name === 'refs') {
+    const references = members.map((member) => nested.reference(member))
+    return followPath(references, path)
+  }
+  if (name !== 'attributes') return members.map((member) => nested.attribute(member, name, path))
+  if (path.length === 0) {
+    throw TemplateError.at(undefined, '"attributes" must be followed by the name of an attribute of the members')
+  }
+  return byMember(nested, (member) => memberAttribute(nested, member, path))
+}
+
+/** The attributes that groups and chains share. Any other name gives a list of that attribute of each member. */
+export function membersAttribute(nested: Nested, name: string, path: readonly Term[]): Term {
+  if (name.startsWith('resource.')) return nestedAttribute(nested, name, path)
+  // A sample is read too, so that a misspelt name is found before anything is created.
+  const collected = collect(nested, name, path)
+  return nested.expansion.undecided ? UNKNOWN : collected
+}
+
+export function requireRoom(
+  { room, definition }: Pick<Expanding, 'room' | 'definition'>,
+  size: number,
+  property: string,
+): void {
+  if (size <= room) return
+  const message = `too many members: the limit on resources in a stack leaves room for ${Math.max(room, 0)}`
+  throw TemplateError.at(definition.properties.locate([property]), message)
+}
