@@ -1,0 +1,77 @@
+import { isVerbatim, type Options, unusable } from './options.ts'
+
+/** A value that only running the script would give: from a prompt, a command or the caller's environment. */
+interface Unresolved {
+  readonly line: number
+}
+type Variables = Map<string, string | Unresolved>
+
+const ASSIGNMENT = /^(?:export[ \t]+|declare[ \t]+-x[ \t]+)?([A-Za-z_]\w*)=/
+const PIECE = /'([^']*)'|"((?:[^"\\]|\\.)*)"|((?:\$\{[^}]*\}|[^\s'"\\;]|\\.)+)/gy
+const SPECIAL = /\\(.)|\$\{(\w+)(?::?[-=]([^}$]*))?\}|\$([A-Za-z_]\w*)|\$[({\d]|`/g
+const LONGEST_VALUE = 65_536
+
+function expand(text: string, quoted: boolean, variables: Variables): string | undefined {
+  let known = true
+  let room = LONGEST_VALUE
+  const expanded = text.replace(SPECIAL, (all, escaped?: string, braced?: string, fallback?: string, bare?: string) => {
+    if (escaped !== undefined) return !quoted || '$`"\\'.includes(escaped) ? escaped : all
+    const value = variables.get(braced ?? bare ?? '') || fallback?.replace(/^(["'])(.*)\1$/, '$2')
+    if (typeof value === 'string' && (room -= value.length) >= 0) return value
+    known = false
+    return ''
+  })
+  return known ? expanded : undefined
+}
+
+/** One shell word. Undefined if its value cannot be told without running something. */
+function word(text: string, variables: Variables): string | undefined {
+  const pieces = [...text.matchAll(PIECE)]
+  const rest = text.slice(pieces.reduce((length, [piece]) => length + piece.length, 0))
+  const values = pieces.map(([, single, double, bare]) => single ?? expand(double ?? bare ?? '', !bare, variables))
+  const value = values.includes(undefined) || /^[^\s;]/.test(rest) ? undefined : values.join('')
+  return value !== undefined && value.length <= LONGEST_VALUE ? value : undefined
+}
+
+/** Reads the script's assignments and runs nothing. The Secret's own keys win over them. */
+function assignments(script: string, keys: ReadonlyMap<string, string>): Variables {
+  const variables: Variables = new Map(keys)
+  for (const [index, text] of script.split('\n').entries()) {
+    const line = text.trim()
+    const [prefix, name] = ASSIGNMENT.exec(line) ?? []
+    if (prefix === undefined || name === undefined || keys.has(name)) continue
+    const value = line.length > LONGEST_VALUE ? undefined : word(line.slice(prefix.length), variables)
+    variables.set(name, value ?? { line: index + 1 })
+  }
+  return variables
+}
+
+function spell(option: string): string {
+  return `OS_${option.toUpperCase()}`
+}
+
+/** From `OS_*` keys, an openrc file under any key, or both. Undefined if the Secret has neither. */
+export function readOpenrc(keys: ReadonlyMap<string, string>): Options | undefined {
+  const scripts = [...keys].filter(([key, text]) => !key.startsWith('OS_') && /\bOS_AUTH_URL=/.test(text))
+  if (scripts.length > 1) {
+    throw unusable('the Secret', `it has several openrc files (${scripts.map(([key]) => key).join(', ')}); keep one`)
+  }
+  const [script] = scripts
+  if (!script && ![...keys.keys()].some((key) => key.startsWith('OS_') && key !== 'OS_CLOUD')) return undefined
+  const place = script?.[0] ?? 'the Secret'
+  // A key made with `echo` or from a file ends in a line break that is no part of the value.
+  const own = new Map([...keys].map(([key, text]) => [key, text.replace(/\r?\n$/, '')]))
+  const variables = assignments(script?.[1] ?? '', own)
+  const get = (option: string): string | undefined => {
+    const value = variables.get(spell(option))
+    if (typeof value !== 'object') return (isVerbatim(option) ? value : value?.trim()) || undefined
+    // A path only ever stands for the Secret's key of the same purpose.
+    if (['cacert', 'cert', 'key'].includes(option)) return option
+    throw unusable(
+      `${place}:${value.line}`,
+      `${spell(option)} comes from a prompt, a command or a variable, and the script is never run`,
+      `Add a key ${spell(option)} to the Secret, or write the value in single quotes.`,
+    )
+  }
+  return { place, get, spell }
+}

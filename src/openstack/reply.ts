@@ -1,0 +1,100 @@
+import { STATUS_CODES } from 'node:http'
+import type { Json, JsonObject } from '../hot/plain.ts'
+import { MASK } from '../hot/value.ts'
+import { OpenStackError } from './error.ts'
+import type { Exchange, Headers, Reply } from './exchange.ts'
+import { isObject, objectIn, objectsIn, parseJson, textIn } from './fields.ts'
+
+const LONGEST_MESSAGE = 1000
+const SENSITIVE = /^(user_data|password|adminPass|admin_pass|secret|private_key|payload|contents|token)$/
+/** A shorter secret cannot be told from the words of a message, and cutting it out would spell it. */
+const SHORTEST_SECRET = 4
+
+export function header(headers: Headers, name: string): string | undefined {
+  const value = headers[name]
+  return Array.isArray(value) ? value[0] : value
+}
+
+function requestIdOf({ headers }: Reply): string | undefined {
+  return header(headers, 'x-openstack-request-id') ?? header(headers, 'x-compute-request-id')
+}
+
+/** Retry-After is a number of seconds or a date. */
+function retryAfter({ headers }: Reply): number | undefined {
+  const text = header(headers, 'retry-after')?.trim() ?? ''
+  const millis = /^\d+(\.\d+)?$/.test(text) ? Number(text) * 1000 : Date.parse(text) - Date.now()
+  return Number.isNaN(millis) ? undefined : Math.max(0, millis)
+}
+
+function secretsIn(data: unknown, sensitive: boolean): string[] {
+  if (typeof data === 'string') return sensitive ? [data] : []
+  if (typeof data !== 'object' || data === null) return []
+  return Object.entries(data).flatMap(([key, item]) =>
+    secretsIn(item, SENSITIVE.test(key) || (sensitive && key === 'id' && Object.keys(data).length === 1)),
+  )
+}
+
+/** Nova's validation errors quote the value at fault, or the whole request, sometimes cut short. */
+function redact(message: string, request: Exchange): string {
+  const { 'x-auth-token': token = '' } = request.headers
+  const secrets = [...secretsIn(parseJson(request.body ?? ''), false), token].filter(
+    (secret) => secret.length >= SHORTEST_SECRET,
+  )
+  return secrets
+    .reduce((text, secret) => text.replaceAll(secret, MASK), message)
+    .replaceAll(/[A-Za-z0-9+/=]{24,}/g, (run) => (secrets.some((secret) => secret.includes(run)) ? MASK : run))
+}
+
+function wordsOf(fault: JsonObject): string | undefined {
+  return ['message', 'faultstring', 'detail', 'description'].map((key) => textIn(fault[key])).find(Boolean)
+}
+
+/** The message is at the top (Glance), under `errors` (Placement), or under one key that names the error. */
+function faultIn(body: JsonObject): { message?: string; code?: string } {
+  const [name, inner]: [string?, Json?] = Object.entries(body)[0] ?? []
+  if (wordsOf(body)) return { message: wordsOf(body), code: textIn(body.type) }
+  const fault = objectsIn(inner)[0] ?? objectIn(inner)
+  return { message: wordsOf(fault) ?? textIn(inner), code: textIn(fault.type) ?? name }
+}
+
+function withoutMarkup(text: string): string {
+  return text
+    .slice(0, 20 * LONGEST_MESSAGE)
+    .replaceAll(/<(head|style|script)\b.*?<\/\1>/gis, ' ')
+    .replaceAll(/<[^<>]*>/g, ' ')
+}
+
+/** The error for a reply that is not a success, in the service's own words. */
+export function errorFrom(request: Exchange, reply: Reply): OpenStackError {
+  const { status } = reply
+  const body = parseJson(reply.text)
+  const fault = isObject(body) ? faultIn(body) : undefined
+  const said = fault ? redact(fault.message ?? '', request) : withoutMarkup(redact(reply.text, request))
+  const words = said.replaceAll(/(\s|<br ?\/>)+/g, ' ').trim()
+  const short = words.length > LONGEST_MESSAGE ? `${words.slice(0, LONGEST_MESSAGE)}...` : words
+  const requestId = requestIdOf(reply)
+  const facts = { requestId, retryAfterMillis: retryAfter(reply), uncertain: request.mutates && status >= 500 }
+  const where = `${request.method} ${request.url.origin}${request.url.pathname}`
+  // An ingress with no backend also says 404, which must not be taken to mean that an object is gone.
+  if (status === 404 && !fault && !requestId && words) {
+    return new OpenStackError('malformed', `A 404 for ${where} did not come from ${request.title}: ${short}`, facts)
+  }
+  const message =
+    fault && short
+      ? `${request.title}: ${short} (HTTP ${status})`
+      : `${request.title} answered ${where} with HTTP ${status}: ${short || STATUS_CODES[status]}`
+  return new OpenStackError('status', message, { ...facts, status, code: fault?.code })
+}
+
+/** The body of a successful reply. */
+export function bodyOf(request: Exchange, reply: Reply): JsonObject {
+  const body = parseJson(reply.text)
+  if (isObject(body)) return body
+  // Some actions answer 202 with a line of plain text, and Neutron's tags with `null`.
+  if (body === null || reply.status === 202 || reply.text.trim() === '') return {}
+  const { title, method, url, mutates } = request
+  throw new OpenStackError('malformed', `${title} answered ${method} ${url.origin}${url.pathname} without JSON`, {
+    requestId: requestIdOf(reply),
+    uncertain: mutates,
+  })
+}

@@ -1,0 +1,89 @@
+import type { Json, JsonObject } from '../hot/plain.ts'
+import { atLeast, type Endpoint, isMicroversion } from './discovery.ts'
+import { OpenStackError } from './error.ts'
+import type { Method } from './exchange.ts'
+import { type Caller, type HttpRequest, reader } from './http.ts'
+import { pages, type Query } from './paging.ts'
+import { type ServiceFacts, type ServiceName, SERVICES } from './services.ts'
+import { DISCOVERY_MILLIS, type Scope, type Session } from './session.ts'
+import { SharedCalls } from './shared-calls.ts'
+
+export interface Call {
+  readonly path: readonly string[]
+  readonly query?: Query
+  readonly body?: Json
+  readonly microversion?: string
+  /** Overrides the rule that only a POST is unsafe to repeat. */
+  readonly repeatable?: boolean
+}
+
+function locate(base: string, { path, query = {} }: Call): URL {
+  // Encoding leaves these as they are, and they would address the collection or its parent.
+  const stray = path.find((segment) => /^\.{0,2}$/.test(segment))
+  if (stray !== undefined) throw new OpenStackError('request', `"${stray}" is not a name or id, in ${path.join('/')}`)
+  const url = new URL([base, ...path.map((segment) => encodeURIComponent(segment.toWellFormed()))].join('/'))
+  for (const [name, value] of Object.entries(query)) {
+    for (const item of [value ?? []].flat()) url.searchParams.append(name, String(item))
+  }
+  return url
+}
+
+function natureOf(method: Method, { repeatable = method !== 'POST' }: Call): HttpRequest['nature'] {
+  if (method === 'GET') return 'read'
+  return repeatable ? 'idempotent' : 'once'
+}
+
+function versionHeaders({ microversions }: ServiceFacts, version: string | undefined): Record<string, string> {
+  if (!microversions || !version) return {}
+  const { name, legacyHeader } = microversions
+  return { 'openstack-api-version': `${name} ${version}`, ...(legacyHeader && { [legacyHeader]: version }) }
+}
+
+/** One service of one project. Every method throws OpenStackError, or the reason of the caller's signal. */
+export class ServiceClient {
+  readonly service: ServiceName
+  readonly facts: ServiceFacts
+  readonly #session: Session
+  readonly #scope: Scope
+  readonly #extensions = new SharedCalls<JsonObject[]>()
+
+  constructor(session: Session, scope: Scope, service: ServiceName) {
+    this.service = service
+    this.facts = SERVICES[service]
+    this.#session = session
+    this.#scope = scope
+  }
+
+  async request(method: Method, call: Call, caller: Caller): Promise<JsonObject> {
+    const { base, microversions } = await this.#endpoint(caller)
+    const headers = versionHeaders(this.facts, call.microversion ?? microversions?.usual)
+    const request = { title: this.facts.title, method, url: locate(base, call), headers, body: call.body }
+    return this.#session.send({ ...request, nature: natureOf(method, call) }, this.#scope, caller)
+  }
+
+  pages(key: string, call: Call, caller: Caller): AsyncGenerator<JsonObject[]> {
+    return pages(this.facts.title, key, call.query ?? {}, (query) => this.request('GET', { ...call, query }, caller))
+  }
+
+  async list(key: string, call: Call, caller: Caller): Promise<JsonObject[]> {
+    const all: JsonObject[][] = []
+    for await (const page of this.pages(key, call, caller)) all.push(page)
+    return all.flat()
+  }
+
+  /** Whether the service has this microversion or extension. */
+  async supports(feature: string, caller: Caller): Promise<boolean> {
+    if (!this.facts.extensions) {
+      const { microversions } = await this.#endpoint(caller)
+      return microversions !== undefined && isMicroversion(feature) && atLeast(microversions.max, feature)
+    }
+    const extensions = await this.#extensions.run('', DISCOVERY_MILLIS, caller.signal, (shared) =>
+      this.list('extensions', { path: ['extensions'] }, reader(caller.owner, shared)),
+    )
+    return extensions.some(({ alias }) => alias === feature)
+  }
+
+  #endpoint(caller: Caller): Promise<Endpoint> {
+    return this.#session.endpoint(this.service, this.#scope, caller)
+  }
+}

@@ -1,0 +1,80 @@
+import type { CloudAccess, Connection } from '../engine/desire.ts'
+import { HttpClient, type HttpLimits, reader } from '../openstack/http.ts'
+import { IdleCache } from '../openstack/idle-cache.ts'
+import type { NetworkPolicy } from '../openstack/network-guard.ts'
+import { Session } from '../openstack/session.ts'
+import {
+  readSettings,
+  restoreSettings,
+  type Settings,
+  type SettingsSource,
+  storeSettings,
+} from '../openstack/settings.ts'
+import { createApi } from './api.ts'
+import { rethrowCategorized } from './categorize.ts'
+import type { Cloud } from './cloud.ts'
+import { lookUp } from './lookups.ts'
+import { Changes, Project } from './project.ts'
+
+interface Account {
+  readonly session: Session
+  project?: Project
+}
+
+/** The way to every cloud. Stacks with the same credentials share a token, a catalog and look-ups. */
+export class Clouds {
+  readonly #http: HttpClient
+  readonly #accounts: IdleCache<Account>
+  readonly #changes = new Changes()
+
+  constructor(options: { readonly network: NetworkPolicy; readonly limits?: Partial<HttpLimits> }) {
+    this.#http = new HttpClient(options.network, options.limits)
+    this.#accounts = new IdleCache(this.#http.limits.idleMillis)
+  }
+
+  /** Throws Failure for an unusable Secret. `owner` names the stack: owners take turns at a busy endpoint. */
+  access(source: SettingsSource, owner: string): CloudAccess<Cloud> {
+    return this.#open(() => readSettings(source), owner)
+  }
+
+  /** From the `credentials` of an earlier access. */
+  restore(credentials: string, owner: string): CloudAccess<Cloud> {
+    return this.#open(() => restoreSettings(credentials), owner)
+  }
+
+  async close(): Promise<void> {
+    this.#accounts.drain()
+    await this.#http.close()
+  }
+
+  #open(read: () => Settings, owner: string): CloudAccess<Cloud> {
+    try {
+      const settings = read()
+      const credentials = storeSettings(settings)
+      const account = (): Account =>
+        this.#accounts.get(credentials, () => ({ session: new Session(this.#http, settings) }))
+      return { credentials, connect: (signal) => this.#connect(account(), owner, signal).catch(rethrowCategorized) }
+    } catch (error) {
+      return rethrowCategorized(error)
+    }
+  }
+
+  async #connect(account: Account, owner: string, signal: AbortSignal): Promise<Connection<Cloud>> {
+    const login = await account.session.login(reader(owner, signal))
+    const { projectId, region, userId } = login
+    if (account.project?.scope.projectId !== projectId || account.project.scope.region !== region) {
+      account.project = new Project(account.session, login, this.#changes)
+    }
+    const { project } = account
+    return {
+      identity: { authURL: account.session.settings.authURL, projectId, region },
+      cloud: {
+        projectId,
+        userId,
+        api: (service, signals) =>
+          createApi(project, service, { owner, signal: signals.signal, abandon: signals.abandon }),
+      },
+      lookup: (kind, nameOrId, stop) => lookUp(project, kind, nameOrId, reader(owner, stop)).catch(rethrowCategorized),
+    }
+  }
+}

@@ -1,0 +1,29 @@
+import type { Json, JsonObject } from '../hot/plain.ts'
+import { unlessMissing } from '../openstack/error.ts'
+import type { Method } from '../openstack/exchange.ts'
+import type { Caller } from '../openstack/http.ts'
+import type { Call } from '../openstack/service-client.ts'
+import { rethrowCategorized } from './categorize.ts'
+import type { Api, RequestOptions, Service, UrlPath } from './cloud.ts'
+import type { Project } from './project.ts'
+
+function toCall(path: UrlPath, { query, microversion, idempotent, once }: RequestOptions = {}, body?: Json): Call {
+  return { path, query, microversion, body, repeatable: once ? false : idempotent || undefined }
+}
+
+export function createApi(project: Project, service: Service, caller: Caller): Api {
+  const { client, batches } = project.service(service)
+  const get = (call: Call): Promise<JsonObject> => client.request('GET', call, caller)
+  const change = (method: Method, call: Call): Promise<JsonObject> =>
+    client.request(method, call, caller).finally(() => project.changes.note(service, call.path))
+  return {
+    get: (path, options) => get(toCall(path, options)).catch(rethrowCategorized),
+    find: (path, options) => unlessMissing(get(toCall(path, options))).catch(rethrowCategorized),
+    list: (path, key, options) => client.list(key, toCall(path, options), caller).catch(rethrowCategorized),
+    read: (collection, id) => batches.read(collection, id, caller).catch(rethrowCategorized),
+    post: (path, body, options) => change('POST', toCall(path, options, body)).catch(rethrowCategorized),
+    put: (path, body, options) => change('PUT', toCall(path, options, body)).catch(rethrowCategorized),
+    delete: (path, options) => unlessMissing(change('DELETE', toCall(path, options))).then(Boolean, rethrowCategorized),
+    supports: (feature) => client.supports(feature, caller).catch(rethrowCategorized),
+  }
+}
