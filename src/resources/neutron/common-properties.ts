@@ -1,0 +1,56 @@
+import type { Properties, Schema } from '../../engine/schema.ts'
+import { boolean, listOf, map, reference, string } from '../../engine/schema.ts'
+import type { JsonObject } from '../../hot/plain.ts'
+import { satisfies } from './comparison.ts'
+import type { SeparateProperty } from './declaration.ts'
+import { plainProperties } from './request-body.ts'
+import { idOf, textsOf } from './response.ts'
+import { neutron, note, saveNote, type Session } from './session.ts'
+
+export const name = string('Defaults to a name made from the stack and the resource.').updatable()
+export const adminStateUp = boolean('Whether it forwards traffic.').default(true).updatable()
+export const tenantId = string('The project that owns it. Only an administrator may name another.')
+export const valueSpecs = map('More fields for the request, sent as they are.').default({}).sentAs(false)
+export const tags = listOf('Its tags.', string('A tag.')).updatable().sentAs(false)
+export const qosPolicy = reference('neutron.qos_policy', 'Its QoS policy.').sentAs('qos_policy_id').updatable()
+
+type Stated = Session & { readonly properties: Properties<Schema> }
+
+function listed(context: Stated, property: string): string[] {
+  return [...new Set(textsOf(plainProperties(context.properties)[property]))]
+}
+
+export const tagging = {
+  async apply(context: Stated, live: JsonObject, collection: string): Promise<void> {
+    if (tagging.holds(context, live) && live.tags !== undefined) return
+    await neutron(context).put([collection, context.id, 'tags'], { tags: listed(context, 'tags') })
+  },
+  holds: (context: Stated, live: JsonObject): boolean => satisfies('tags', listed(context, 'tags'), live.tags),
+} satisfies SeparateProperty<Schema>
+
+/** The agents that host a network or a router, which only an administrator can see or choose. */
+export function hosting<S extends Schema>(agent: 'dhcp' | 'l3', hosted: 'network' | 'router'): SeparateProperty<S> {
+  const property = `${agent}_agent_ids`
+  const hosts = async (context: Session): Promise<string[]> =>
+    (await neutron(context).list([`${hosted}s`, context.id, `${agent}-agents`], 'agents')).map(idOf)
+  return {
+    async apply(context) {
+      const wanted = listed(context, property)
+      // An empty list on a new object leaves the choice to Neutron's scheduler.
+      if (wanted.length === 0 && !note(context, property)) return
+      await saveNote(context, property, true)
+      const current = await hosts(context)
+      for (const id of current.filter((each) => !wanted.includes(each))) {
+        await neutron(context).delete(['agents', id, `${agent}-${hosted}s`, context.id])
+      }
+      for (const id of wanted.filter((each) => !current.includes(each))) {
+        await neutron(context).post(['agents', id, `${agent}-${hosted}s`], { [`${hosted}_id`]: context.id })
+      }
+    },
+    async holds(context) {
+      const wanted = listed(context, property)
+      const current = wanted.length > 0 ? await hosts(context) : []
+      return wanted.every((id) => current.includes(id))
+    },
+  }
+}

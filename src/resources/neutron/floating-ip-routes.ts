@@ -1,0 +1,80 @@
+import type { JsonObject } from '../../hot/plain.ts'
+import { objectsIn } from '../../openstack/fields.ts'
+import { pointAt, RELEASED, type Target } from './floating-ip-target.ts'
+import { type Obstacle, obstacle, portObstacle } from './removal.ts'
+import { idOf, textOf } from './response.ts'
+import { neutron, plainTerms, type Session } from './session.ts'
+
+/** The port, if this target is an address in one of the subnets. */
+async function portWithin(
+  session: Session,
+  target: Target,
+  subnets: readonly string[],
+): Promise<JsonObject | undefined> {
+  const port = target.port_id ? await neutron(session).read('ports', target.port_id) : undefined
+  const within = objectsIn(port?.fixed_ips).some(
+    (address) =>
+      subnets.includes(textOf(address.subnet_id)) &&
+      (!target.fixed_ip_address || address.ip_address === target.fixed_ip_address),
+  )
+  return within ? port : undefined
+}
+
+function targetOf(fields: JsonObject): Target {
+  return { port_id: textOf(fields.port_id), fixed_ip_address: textOf(fields.fixed_ip_address) }
+}
+
+/** Where the stack's own OS::Neutron::FloatingIP asks to point. */
+function statedTarget(session: Session, floatingIp: JsonObject): Target {
+  const peer = session.peer(idOf(floatingIp))
+  return peer && !peer.data.has(RELEASED) ? targetOf(plainTerms(peer.terms)) : {}
+}
+
+async function routed(
+  session: Session,
+  router: string,
+  subnets: readonly string[],
+): Promise<{ floatingIp: JsonObject; port: JsonObject }[]> {
+  const all = await neutron(session).list(['floatingips'], 'floatingips', { query: { router_id: router } })
+  const ports = await Promise.all(all.map((floatingIp) => portWithin(session, targetOf(floatingIp), subnets)))
+  return all.flatMap((floatingIp, i) => (ports[i] ? [{ floatingIp, port: ports[i] }] : []))
+}
+
+/** The floating IPs that need a router's interface. One stops needing it when its port goes. */
+export async function floatingIpsThrough(
+  session: Session,
+  router: string,
+  subnets: readonly string[],
+): Promise<Obstacle[]> {
+  const found = await routed(session, router, subnets)
+  return Promise.all(
+    found.map(async ({ floatingIp, port }) => {
+      const parts = [
+        obstacle(session, { type: 'floating_ip', id: idOf(floatingIp) }),
+        await portObstacle(session, port),
+      ]
+      return {
+        blockers: parts.flatMap((part) => part.blockers),
+        patienceMillis: Math.max(...parts.map((part) => part.patienceMillis)),
+      }
+    }),
+  )
+}
+
+/** Lets an interface make way for its successor, unless a floating IP that the stack could not restore holds it too. */
+export async function suspendFloatingIps(session: Session, router: string, subnets: readonly string[]): Promise<void> {
+  const found = await routed(session, router, subnets)
+  if (!found.every(({ floatingIp }) => statedTarget(session, floatingIp).port_id)) return
+  await Promise.all(found.map(({ floatingIp }) => pointAt(session, floatingIp, {})))
+}
+
+/** Points the stack's floating IPs back at their ports in these subnets, which have a route again. */
+export async function reconnectFloatingIps(session: Session, subnets: readonly string[]): Promise<void> {
+  const all = await neutron(session).list(['floatingips'], 'floatingips', {
+    query: { fields: ['id', 'port_id', 'qos_policy_id'] },
+  })
+  for (const floatingIp of all.filter((each) => !each.port_id)) {
+    const target = statedTarget(session, floatingIp)
+    if (await portWithin(session, target, subnets)) await pointAt(session, floatingIp, target)
+  }
+}

@@ -1,0 +1,64 @@
+import { boolean, list, string } from '../../engine/schema.ts'
+import { fromPlain } from '../../hot/plain.ts'
+import { unmarked } from '../marker.ts'
+import { adminStateUp, hosting, name, qosPolicy, tagging, tags, tenantId, valueSpecs } from './common-properties.ts'
+import { neutronResource } from './neutron-resource.ts'
+import { obstacle, portObstacles } from './removal.ts'
+import { idOf } from './response.ts'
+import { neutron } from './session.ts'
+
+const properties = {
+  name,
+  admin_state_up: adminStateUp,
+  shared: boolean('Whether every project may use it. For administrators.').default(false).updatable(),
+  port_security_enabled: boolean('Whether its new ports get security groups and anti-spoofing.').updatable(),
+  dns_domain: string('The DNS domain of its ports.').custom('dns_domain').updatable(),
+  qos_policy: qosPolicy,
+  availability_zone_hints: list('The availability zones to prefer for it.'),
+  dhcp_agent_ids: list('The DHCP agents that serve it. For administrators.').updatable().sentAs(false),
+  tags,
+  tenant_id: tenantId,
+  value_specs: valueSpecs.updatable(),
+}
+
+export const net = neutronResource('OS::Neutron::Net', {
+  summary: 'An isolated layer-2 network.',
+  collection: 'networks',
+  item: 'network',
+  builds: true,
+  properties,
+  attributes: {
+    admin_state_up: 'Whether it forwards traffic.',
+    l2_adjacency: 'Whether all its ports share one layer-2 segment.',
+    mtu: 'The largest packet that it carries, in bytes.',
+    name: 'Its name.',
+    port_security_enabled: 'Whether its new ports get port security.',
+    qos_policy_id: 'The id of its QoS policy.',
+    segments: { description: 'Its segments, the unnamed one first.', live: true },
+    status: 'Its status.',
+    subnets: { description: 'The ids of its subnets.', live: true },
+    tenant_id: 'The project that owns it.',
+  },
+  separately: { tags: tagging, dhcp_agent_ids: hosting('dhcp', 'network') },
+  cleared: { port_security_enabled: () => true },
+
+  validate: ({ value_specs }) =>
+    [...(value_specs?.keys() ?? [])]
+      .filter((key) => Object.hasOwn(properties, key))
+      .map((key) => ({ property: 'value_specs', message: `"${key}" is a property; move it out of value_specs.` })),
+
+  async attribute(context, attribute, shown) {
+    if (attribute !== 'segments') return shown.get(attribute) ?? null
+    const segments = await neutron(context).list(['segments'], 'segments', { query: { network_id: context.id } })
+    return fromPlain(segments.toSorted((a, b) => Number(a.name !== null) - Number(b.name !== null)).map(unmarked))
+  },
+
+  async bystanders(context) {
+    const query = { network_id: context.id, fields: 'id' }
+    const subnets = await neutron(context).list(['subnets'], 'subnets', { query })
+    if (subnets.length === 0) return []
+    const ports = await portObstacles(context, { network_id: context.id })
+    return [...subnets.map((subnet) => obstacle(context, { type: 'subnet', id: idOf(subnet) })), ...ports]
+  },
+  users: (context) => portObstacles(context, { network_id: context.id }),
+})

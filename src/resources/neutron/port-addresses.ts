@@ -1,0 +1,36 @@
+import type { JsonObject } from '../../hot/plain.ts'
+import { objectsIn } from '../../openstack/fields.ts'
+import { canonical, fixedIpClaim } from './addresses.ts'
+import { textOf } from './response.ts'
+import { neutron, type Session } from './session.ts'
+
+function isClaimed(port: JsonObject, address: JsonObject, keys: readonly string[]): boolean {
+  return keys.includes(fixedIpClaim(textOf(port.network_id), textOf(address.ip_address)).key)
+}
+
+async function setAddresses(session: Session, addresses: readonly JsonObject[]): Promise<void> {
+  await neutron(session).put(['ports', session.id], { port: { fixed_ips: addresses } })
+}
+
+/** The port keeps its other addresses, its device and its floating IPs. */
+export async function releaseAddresses(session: Session, keys: readonly string[]): Promise<void> {
+  const port = await neutron(session).read('ports', session.id)
+  if (!port) return
+  const held = objectsIn(port.fixed_ips)
+  const kept = held.filter((address) => !isClaimed(port, address, keys))
+  if (kept.length < held.length) await setAddresses(session, kept)
+}
+
+export async function reclaimAddresses(
+  session: Session,
+  keys: readonly string[],
+  wanted: readonly JsonObject[],
+): Promise<void> {
+  const port = await neutron(session).read('ports', session.id)
+  if (!port) return
+  const held = objectsIn(port.fixed_ips)
+  const isHeld = (address: JsonObject): boolean =>
+    held.some((each) => canonical(textOf(each.ip_address)) === canonical(textOf(address.ip_address)))
+  const missing = wanted.filter((address) => isClaimed(port, address, keys) && !isHeld(address))
+  if (missing.length > 0) await setAddresses(session, [...held, ...missing])
+}

@@ -1,0 +1,145 @@
+import { Failure } from '../../engine/failure.ts'
+import type { Claim, Known } from '../../engine/resource-type.ts'
+import { type Properties, reference, string } from '../../engine/schema.ts'
+import type { JsonObject } from '../../hot/plain.ts'
+import { objectsIn } from '../../openstack/fields.ts'
+import { hasStatus } from '../cloud-failure.ts'
+import { objectType } from '../define.ts'
+import { cidrClaims } from './addresses.ts'
+import { floatingIpsThrough, reconnectFloatingIps, suspendFloatingIps } from './floating-ip-routes.ts'
+import { shown } from './neutron-resource.ts'
+import { atLeastOne, notBoth } from './property-rules.ts'
+import { remove } from './removal.ts'
+import { idOf, textOf } from './response.ts'
+import { neutron, plainTerms, type Session } from './session.ts'
+
+const schema = {
+  router: reference('neutron.router', 'The router.').required(),
+  router_id: string('The old name of `router`.').custom('neutron.router').renamedTo('router'),
+  subnet: reference('neutron.subnet', 'The subnet, whose gateway address the router takes. Give this or `port`.'),
+  subnet_id: string('The old name of `subnet`.').custom('neutron.subnet').renamedTo('subnet'),
+  port: reference('neutron.port', 'A port for the router to use. Neutron deletes it along with the interface.'),
+  port_id: string('The old name of `port`.').custom('neutron.port').renamedTo('port'),
+}
+
+/** An interface is no object of its own in Neutron, so its id spells out what it joins. */
+interface Joint {
+  readonly router: string
+  readonly by: 'subnet_id' | 'port_id'
+  readonly target: string
+}
+
+function jointOf({ router, subnet, port = '' }: Properties<typeof schema>): Joint {
+  return subnet ? { router, by: 'subnet_id', target: subnet } : { router, by: 'port_id', target: port }
+}
+
+function formatId({ router, by, target }: Joint): string {
+  return `${router}:${by}=${target}`
+}
+
+/** Early releases of Heat wrote `router:subnet`. */
+function parseId(id: string): Joint {
+  const [router = '', ...rest] = id.split(/[:=]/)
+  return { router, by: rest[0] === 'port_id' ? 'port_id' : 'subnet_id', target: rest.at(-1) ?? '' }
+}
+
+const INTERFACE_OWNER = /^network:(router_interface|ha_router_replicated_interface)/
+
+function subnetsOn(port: JsonObject): string[] {
+  return objectsIn(port.fixed_ips).map((address) => textOf(address.subnet_id))
+}
+
+async function portOf(session: Session, { router, by, target }: Joint): Promise<JsonObject | undefined> {
+  if (router === '' || target === '') return undefined
+  const ports = await neutron(session).list(['ports'], 'ports', { query: { device_id: router } })
+  return ports
+    .filter((port) => INTERFACE_OWNER.test(textOf(port.device_owner)))
+    .find((port) => (by === 'port_id' ? port.id === target : subnetsOn(port).includes(target)))
+}
+
+async function routedSubnets(session: Session, joint: Joint): Promise<string[]> {
+  return joint.by === 'subnet_id' ? [joint.target] : subnetsOn((await portOf(session, joint)) ?? {})
+}
+
+/** A subnet has one gateway address, and the subnets of one router may not overlap. */
+function claims(properties: Properties<typeof schema>, peer?: Known['peer']): Claim[] {
+  const { router, by, target } = jointOf(properties)
+  const subnet = by === 'subnet_id' ? peer?.(target) : undefined
+  const cidr = subnet && textOf(plainTerms(subnet.terms).cidr)
+  return [{ key: `router-interface:${by}=${target}` }, ...cidrClaims(`router:${router}`, cidr)]
+}
+
+export const routerInterface = objectType({
+  name: 'OS::Neutron::RouterInterface',
+  summary: 'Joins a subnet to a router.',
+  link: true,
+  properties: schema,
+  attributes: {},
+  validate: (properties, terms) => [...atLeastOne(terms, 'subnet', 'port'), ...notBoth(properties, 'subnet', 'port')],
+  claims,
+
+  async prepare(context) {
+    const joint = jointOf(context.properties)
+    const port = await portOf(context, joint)
+    if (!port) return {}
+    throw new Failure('InUse', `Router ${joint.router} already has an interface with ${joint.by} ${joint.target}.`, {
+      hint: `Remove that interface, or adopt it with the id "${formatId(joint)}".`,
+      blockedBy: [{ type: 'port', id: idOf(port) }],
+    })
+  },
+
+  async create(context) {
+    const joint = jointOf(context.properties)
+    const path = ['routers', joint.router, 'add_router_interface']
+    try {
+      await neutron(context).put(path, { [joint.by]: joint.target }, { once: true })
+    } catch (error) {
+      if (!hasStatus(error, 400, 409) || !(await portOf(context, joint))) throw error
+    }
+    return formatId(joint)
+  },
+
+  async find(context) {
+    const joint = jointOf(context.properties)
+    return (await portOf(context, joint)) ? [formatId(joint)] : []
+  },
+
+  async finish(context) {
+    await reconnectFloatingIps(context, await routedSubnets(context, parseId(context.id)))
+  },
+
+  async read(context) {
+    const joint = parseId(context.id)
+    const port = await portOf(context, joint)
+    return (
+      port && shown({ id: joint.router, port_id: port.id, network_id: port.network_id, subnet_ids: subnetsOn(port) })
+    )
+  },
+
+  inspect: async (context) => ({ kind: (await portOf(context, parseId(context.id))) ? 'ok' : 'missing' }),
+
+  async spare(context, keys) {
+    const joint = parseId(context.id)
+    if (!(await portOf(context, joint))) return
+    if (keys.includes(`router-interface:port_id=${joint.target}`)) {
+      throw new Failure('InUse', `Neutron would delete port ${joint.target} on taking it off router ${joint.router}.`, {
+        hint: 'Remove the interface and its port from the template in one update, and add them again in the next.',
+      })
+    }
+    await suspendFloatingIps(context, joint.router, await routedSubnets(context, joint))
+  },
+
+  async delete(context) {
+    const joint = parseId(context.id)
+    await remove(context, {
+      what: `the interface of router ${joint.router}`,
+      request: () =>
+        neutron(context)
+          .put(['routers', joint.router, 'remove_router_interface'], { [joint.by]: joint.target })
+          .catch((error: unknown) => {
+            if (!hasStatus(error, 404)) throw error
+          }),
+      users: async () => floatingIpsThrough(context, joint.router, await routedSubnets(context, joint)),
+    })
+  },
+})
