@@ -1,0 +1,30 @@
+import type { Limits } from '../limits.ts'
+import type { Value } from '../value.ts'
+import { fromValue, toValue } from './convert.ts'
+import { Mapping } from './datum.ts'
+import { evaluate, located } from './evaluator.ts'
+import { LIBRARY } from './library/index.ts'
+import { metered } from './meter.ts'
+import { type Node, parse } from './parser.ts'
+import { Scope } from './scope.ts'
+import { checkSize } from './size.ts'
+
+export { YaqlError } from './error.ts'
+
+export interface YaqlExpression {
+  readonly source: string
+  readonly root: Node
+}
+
+/** Throws a YaqlError for bad syntax. As in Heat, an unknown function fails only when it is called. */
+export function parseYaql(expression: string): YaqlExpression {
+  return { source: expression, root: parse(expression) }
+}
+
+/** The expression sees `data` as `$.data`. Every failure is a YaqlError with a position. */
+export function evaluateYaql({ root }: YaqlExpression, data: Value, limits: Limits): Value {
+  return located(root.position, () => {
+    const input = metered(limits, () => new Mapping([['data', fromValue(data)]]))
+    return metered(limits, () => toValue(checkSize(evaluate(root, new Scope(LIBRARY).child([input])))))
+  })
+}
