@@ -1,0 +1,87 @@
+import { z } from 'zod'
+import { Failure } from '../../engine/failure.ts'
+import { poll } from '../../engine/poll.ts'
+import type { Context } from '../../engine/resource-type.ts'
+import type { Cloud } from '../cloud.ts'
+import { hasStatus } from '../cloud-failure.ts'
+import { isBroken, isBusy, listFiltered, readVolume, steadyVolume, storage, volumeFailure } from './storage.ts'
+
+const backupShape = z.object({
+  id: z.string(),
+  name: z.string().nullish(),
+  status: z.string(),
+  fail_reason: z.string().nullish(),
+})
+type Backup = z.infer<typeof backupShape>
+
+function backupName(token: string): string {
+  return `heatstack-${token}`
+}
+
+function backupFailure(backup: Backup): Failure {
+  return new Failure(
+    'Rejected',
+    `Backup ${backup.id} failed: ${backup.fail_reason ?? `its status is ${backup.status}`}`,
+  )
+}
+
+export async function findBackups(context: Context<Cloud>, token: string): Promise<Backup[]> {
+  const name = backupName(token)
+  const listed = await listFiltered(context, 'backups', { name })
+  return z
+    .array(backupShape)
+    .parse(listed)
+    .filter((backup) => backup.name === name)
+}
+
+/** Waits until Cinder has nothing under way for the backup. Undefined if it is gone. */
+async function steadyBackup(context: Context<Cloud>, id: string): Promise<Backup | undefined> {
+  const { backup } = await poll(context, `backup ${id}`, async () => {
+    const now = backupShape.optional().parse(await storage(context).read('backups', id))
+    return !['creating', 'restoring', 'deleting'].includes(now?.status ?? '') && { backup: now }
+  })
+  return backup
+}
+
+export async function availableBackup(context: Context<Cloud>, id: string): Promise<void> {
+  const backup = await steadyBackup(context, id)
+  if (!backup) throw new Failure('Rejected', `Backup ${id} does not exist`)
+  if (backup.status !== 'available') throw backupFailure(backup)
+}
+
+async function requestBackup(context: Context<Cloud>, token: string): Promise<string> {
+  const backup = { volume_id: context.id, name: backupName(token), description: context.physicalName, force: true }
+  await steadyVolume(context, context.id)
+  try {
+    return z.object({ id: z.string() }).parse((await storage(context).post(['backups'], { backup }))['backup']).id
+  } catch (error) {
+    const volume = hasStatus(error, 400) ? await readVolume(context, context.id) : undefined
+    if (volume && isBusy(volume)) return requestBackup(context, token)
+    throw error
+  }
+}
+
+export async function takeBackup(context: Context<Cloud>, token: string): Promise<void> {
+  const found = await findBackups(context, token)
+  const usable = found.find((backup) => !backup.status.startsWith('error'))
+  if (!usable && found.length > 0) await removeBackups(context, token)
+  await availableBackup(context, usable?.id ?? (await requestBackup(context, token)))
+  await steadyVolume(context, context.id)
+}
+
+/** Overwrites this volume, which must be detached. Its metadata becomes that of the backup. */
+export async function restoreBackup(context: Context<Cloud>, id: string): Promise<void> {
+  await availableBackup(context, id)
+  await storage(context).post(['backups', id, 'restore'], { restore: { volume_id: context.id } })
+  const volume = await steadyVolume(context, context.id, `be restored from backup ${id}`)
+  if (isBroken(volume)) throw await volumeFailure(context, volume, `be restored from backup ${id}`)
+}
+
+export async function removeBackups(context: Context<Cloud>, token: string): Promise<void> {
+  for (const { id } of await findBackups(context, token)) {
+    if (!(await steadyBackup(context, id))) continue
+    await storage(context).delete(['backups', id])
+    const left = await steadyBackup(context, id)
+    if (left) throw backupFailure(left)
+  }
+}

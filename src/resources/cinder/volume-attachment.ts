@@ -1,0 +1,136 @@
+import { z } from 'zod'
+import { Failure } from '../../engine/failure.ts'
+import type { Context } from '../../engine/resource-type.ts'
+import { type Properties, string } from '../../engine/schema.ts'
+import { fromPlain } from '../../hot/plain.ts'
+import type { Cloud } from '../cloud.ts'
+import { objectType } from '../define.ts'
+import { suspendAgain, whileChangeable } from '../nova/compute.ts'
+import { note } from '../nova/notes.ts'
+import { dictFrom } from '../nova/shown.ts'
+import {
+  attachVolume,
+  awaitAttachment,
+  detachVolume,
+  findAttachment,
+  requestAttachment,
+  volumeKey,
+} from './attaching.ts'
+import { isAttachedTo, isBusy, readVolume } from './storage.ts'
+
+const properties = {
+  instance_uuid: string('The id of the server.').required().updatable(),
+  volume_id: string('The id of the volume.').custom('cinder.volume').required().updatable(),
+  mountpoint: string('The device in the guest, such as `/dev/vdb`. The hypervisor may choose another.').updatable(),
+}
+type Given = Properties<typeof properties>
+type AttachmentContext = Context<Cloud, typeof properties>
+
+const heldShape = z.object({ server: z.string(), volume: z.string(), device: z.string() })
+type Held = z.infer<typeof heldShape>
+
+function askedBy(given: Given): Held {
+  return { server: given.instance_uuid, volume: given.volume_id, device: given.mountpoint ?? '' }
+}
+
+/** What this resource holds in the cloud, which an update or a release may have taken away from `applied`. */
+function held(context: AttachmentContext, applied = context.properties): Held | null {
+  const noted = note(context, 'held', heldShape.nullable())
+  return noted === undefined ? askedBy(applied) : noted
+}
+
+function pairKey({ server, volume }: Held): string {
+  return `attachment:${server}:${volume}`
+}
+
+/** No marker can travel, so an attachment is ours only if it was absent before we asked for it. */
+async function requireAbsent(context: AttachmentContext, { server, volume }: Held): Promise<void> {
+  if (!(await findAttachment(context, server, volume))) return
+  throw new Failure('InUse', `Volume ${volume} is already attached to server ${server}`, {
+    hint: 'Detach it, or take the attachment over with spec.adopt.',
+    blockedBy: [{ type: 'server', id: server }],
+  })
+}
+
+async function letGo(context: AttachmentContext, holding: Held | null): Promise<void> {
+  if (!holding) return
+  await detachVolume(context, holding.server, holding.volume)
+  await context.save({ held: null })
+}
+
+/** Moves from what is held to what the properties ask for. */
+async function hold(context: AttachmentContext, holding: Held | null): Promise<void> {
+  const wanted = askedBy(context.properties)
+  if (!holding || pairKey(holding) !== pairKey(wanted) || holding.device !== wanted.device) {
+    await letGo(context, holding)
+    await requireAbsent(context, wanted)
+    await context.save({ held: fromPlain(wanted) })
+  }
+  await attachVolume(context, wanted.volume, wanted)
+}
+
+export const volumeAttachment = objectType({
+  name: 'OS::Cinder::VolumeAttachment',
+  summary: "Attaches a volume to a server. Its id is the volume's.",
+  properties,
+  attributes: {},
+  link: true,
+  async prepare(context) {
+    await requireAbsent(context, askedBy(context.properties))
+    return {}
+  },
+  async create(context) {
+    const wanted = askedBy(context.properties)
+    await whileChangeable(context, wanted.server, async () => {
+      await requestAttachment(context, wanted.volume, wanted)
+      if (context.data.has(`resumed:${wanted.server}`)) await awaitAttachment(context, wanted.server, wanted.volume)
+    })
+    return wanted.volume
+  },
+  async find(context) {
+    const { server, volume } = askedBy(context.properties)
+    return (await findAttachment(context, server, volume)) ? [volume] : []
+  },
+  async finish(context) {
+    const { server, volume } = askedBy(context.properties)
+    await awaitAttachment(context, server, volume)
+    await suspendAgain(context, server)
+  },
+  async update(context, { before, after }) {
+    await hold(context, held(context, before))
+    return after.volume_id
+  },
+  async delete(context) {
+    const holding = held(context)
+    if (holding) await detachVolume(context, holding.server, holding.volume)
+  },
+  async read(context) {
+    const { server, volume } = held(context) ?? askedBy(context.properties)
+    const attachment = await findAttachment(context, server, volume)
+    return attachment && dictFrom(attachment)
+  },
+  async inspect(context) {
+    const { server, volume: id } = held(context) ?? askedBy(context.properties)
+    const volume = await readVolume(context, id)
+    const underWay = volume && isBusy(volume) && (await findAttachment(context, server, id))
+    return { kind: isAttachedTo(volume, server) || underWay ? 'ok' : 'missing' }
+  },
+  claims(given) {
+    const keys = [
+      given.volume_id && volumeKey(given.volume_id),
+      given.volume_id && given.instance_uuid && pairKey(askedBy(given)),
+    ]
+    return keys.flatMap((key) => (key ? [{ key, releasable: true }] : []))
+  },
+  async release(context, keys) {
+    const holding = held(context)
+    if (!holding) return
+    // A multiattach volume has room for another server.
+    if (keys.includes(pairKey(holding)) || !(await readVolume(context, holding.volume))?.multiattach)
+      await letGo(context, holding)
+  },
+  async reclaim(context, keys) {
+    const wanted = askedBy(context.properties)
+    if (keys.includes(volumeKey(wanted.volume)) || keys.includes(pairKey(wanted))) await hold(context, held(context))
+  },
+})

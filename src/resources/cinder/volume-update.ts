@@ -1,0 +1,153 @@
+import { z } from 'zod'
+import { Failure } from '../../engine/failure.ts'
+import type { Change, Health } from '../../engine/resource-type.ts'
+import type { JsonObject } from '../../hot/plain.ts'
+import { hasStatus } from '../cloud-failure.ts'
+import { keepMarker, unmarkText } from '../marker.ts'
+import { healthFrom } from '../nova/health.ts'
+import { intendedMetadata, metadataDiffers } from '../nova/metadata.ts'
+import { note } from '../nova/notes.ts'
+import { reattach, whileDetached } from './attaching.ts'
+import { availableBackup, findBackups, restoreBackup } from './backups.ts'
+import { isBroken, readVolume, steadyVolume, storage, type Volume, volumeFailure } from './storage.ts'
+import { shrinkingMessage, type VolumeContext, type VolumeSchema } from './volume-schema.ts'
+
+/** Cinder strips a name. */
+export function volumeName({ properties, physicalName }: VolumeContext): string {
+  return properties.name?.trim() || physicalName
+}
+
+async function act(context: VolumeContext, action: JsonObject, what: string): Promise<Volume> {
+  await storage(context).post(['volumes', context.id, 'action'], action)
+  const volume = await steadyVolume(context, context.id, what)
+  if (isBroken(volume)) throw await volumeFailure(context, volume, what)
+  return volume
+}
+
+function readOnlyDiffers(wanted: boolean | undefined, volume: Volume): boolean {
+  return wanted !== undefined && wanted !== (volume.metadata['readonly']?.toLowerCase() === 'true')
+}
+
+async function typeDiffers(context: VolumeContext, volume: Volume): Promise<boolean> {
+  const wanted = context.properties.volume_type
+  if (!wanted || wanted === volume.volume_type || wanted === volume.volume_type_id) return false
+  // Before 3.63 a volume shows only the name of its type.
+  if (volume.volume_type_id || !volume.volume_type) return true
+  const type = (await storage(context).find(['types', wanted]))?.['volume_type']
+  return z.object({ name: z.string() }).optional().parse(type)?.name !== volume.volume_type
+}
+
+export async function applyLabels(context: VolumeContext, changed: ReadonlySet<string>): Promise<void> {
+  const { description = '' } = context.properties
+  const volume = {
+    name: changed.has('name') ? volumeName(context) : undefined,
+    ...(changed.has('description') && {
+      description: context.foreign ? description : keepMarker(description, context.marker),
+    }),
+  }
+  if (changed.has('name') || changed.has('description')) await storage(context).put(['volumes', context.id], { volume })
+}
+
+export async function applyMetadata(context: VolumeContext, volume: Volume): Promise<void> {
+  if (!metadataDiffers(context, context.properties.metadata, volume.metadata)) return
+  const intended = Object.entries(intendedMetadata(context, context.properties.metadata, volume.metadata))
+  // These two are shown as metadata but stored apart, and a copy would hide the real ones' changes.
+  const own = intended.filter(
+    ([key]) => context.properties.metadata.has(key) || !['readonly', 'attached_mode'].includes(key),
+  )
+  await storage(context).put(['volumes', context.id, 'metadata'], { metadata: Object.fromEntries(own) })
+}
+
+export async function setReadOnly(context: VolumeContext, readonly: boolean): Promise<void> {
+  await act(context, { 'os-update_readonly_flag': { readonly } }, 'change its access mode')
+}
+
+async function retype(context: VolumeContext): Promise<void> {
+  const action = { 'os-retype': { new_type: context.properties.volume_type, migration_policy: 'never' } }
+  const volume = await act(context, action, 'change its type')
+  if (await typeDiffers(context, volume)) throw await volumeFailure(context, volume, 'change its type')
+}
+
+async function growInUse(context: VolumeContext, size: number): Promise<boolean> {
+  if (!(await storage(context).supports('3.42'))) return false
+  try {
+    return (await act(context, { 'os-extend': { new_size: size } }, 'grow')).size >= size
+  } catch (error) {
+    if (hasStatus(error, 400, 403)) return false
+    throw error
+  }
+}
+
+/** A volume stays attached where the cloud allows that; Heat always detaches it. */
+export async function grow(context: VolumeContext, volume: Volume): Promise<void> {
+  const { size } = context.properties
+  if (size === undefined || size <= volume.size) return
+  if (volume.status === 'in-use' && (await growInUse(context, size))) return
+  await whileDetached(context, async () => {
+    const grown = await act(context, { 'os-extend': { new_size: size } }, 'grow')
+    if (grown.size < size) throw await volumeFailure(context, grown, 'grow')
+  })
+}
+
+async function overwrite(context: VolumeContext, backup: string, notes: Record<string, string> = {}): Promise<void> {
+  await availableBackup(context, backup)
+  await whileDetached(context, async () => {
+    await restoreBackup(context, backup)
+    await applyMetadata(context, await steadyVolume(context, context.id))
+    await context.save(notes)
+  })
+}
+
+export async function restoreSnapshot(context: VolumeContext, token: string): Promise<void> {
+  const [backup] = await findBackups(context, token)
+  if (!backup) throw new Failure('Rejected', `The snapshot's backup of volume ${context.id} no longer exists`)
+  await overwrite(context, backup.id)
+}
+
+/** What can be undone goes first. */
+export async function updateVolume(
+  context: VolumeContext,
+  { before, after, changed }: Change<VolumeSchema>,
+): Promise<void> {
+  const volume = await steadyVolume(context, context.id)
+  if (isBroken(volume)) throw await volumeFailure(context, volume, 'update')
+  if (after.size !== undefined && after.size !== before.size && after.size < volume.size) {
+    throw new Failure('Template', shrinkingMessage(volume.size, after.size), { property: 'size' })
+  }
+  await applyLabels(context, changed)
+  if (changed.has('metadata')) await applyMetadata(context, volume)
+  if (changed.has('volume_type') && (await typeDiffers(context, volume))) await retype(context)
+  const readOnly = after.read_only ?? false
+  if (changed.has('read_only') && readOnlyDiffers(readOnly, volume))
+    await whileDetached(context, () => setReadOnly(context, readOnly))
+  // A backup needs a volume of at least its own size.
+  if (changed.has('size')) await grow(context, await steadyVolume(context, context.id))
+  const restored = note(context, 'restored', z.string()) ?? before.backup_id
+  if (changed.has('backup_id') && after.backup_id && after.backup_id !== restored) {
+    await overwrite(context, after.backup_id, { restored: after.backup_id })
+  }
+  await reattach(context)
+}
+
+export async function inspectVolume(context: VolumeContext): Promise<Health> {
+  const volume = await readVolume(context, context.id)
+  if (!volume || volume.status === 'deleting') return { kind: 'missing' }
+  if (isBroken(volume)) return { kind: 'unhealthy', reason: `The volume's status is ${volume.status}` }
+  const {
+    name,
+    description = '',
+    size = volume.size,
+    metadata,
+    read_only: readOnly,
+    backup_id: backup,
+  } = context.properties
+  return healthFrom({
+    name: (Boolean(name) || !context.foreign) && volume.name !== volumeName(context),
+    description: unmarkText(volume.description ?? '').trim() !== description.trim(),
+    // A volume made from a backup is never smaller than the backup.
+    size: backup ? volume.size < size : volume.size !== size,
+    metadata: metadataDiffers(context, metadata, volume.metadata),
+    volume_type: await typeDiffers(context, volume),
+    read_only: readOnlyDiffers(readOnly, volume),
+  })
+}

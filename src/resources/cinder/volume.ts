@@ -1,0 +1,183 @@
+import { z } from 'zod'
+import { type Blocker, Failure } from '../../engine/failure.ts'
+import { poll } from '../../engine/poll.ts'
+import { dumps } from '../../hot/json.ts'
+import { type JsonObject, toPlain } from '../../hot/plain.ts'
+import { str } from '../../hot/python.ts'
+import type { Dict, Term } from '../../hot/value.ts'
+import { hasStatus } from '../cloud-failure.ts'
+import { objectType } from '../define.ts'
+import { carriesMarker, fitsBesideMarker, markText, unmarked } from '../marker.ts'
+import { requireMicroversion } from '../nova/compute.ts'
+import { noteCloudKeys, serialise } from '../nova/metadata.ts'
+import { dictFrom } from '../nova/shown.ts'
+import { availableBackup, removeBackups, takeBackup } from './backups.ts'
+import {
+  isBroken,
+  isBusy,
+  listFiltered,
+  readVolume,
+  steadyVolume,
+  storage,
+  type Volume,
+  volumeFailure,
+  volumeShape,
+} from './storage.ts'
+import {
+  classifyVolume,
+  validateVolume,
+  volumeAttributes,
+  type VolumeContext,
+  volumeProperties,
+} from './volume-schema.ts'
+import {
+  applyLabels,
+  applyMetadata,
+  grow,
+  inspectVolume,
+  restoreSnapshot,
+  setReadOnly,
+  updateVolume,
+  volumeName,
+} from './volume-update.ts'
+
+const RENAMED_FIELDS = new Map([
+  ['display_name', 'name'],
+  ['display_description', 'description'],
+  ['metadata_values', 'metadata'],
+  ['attachments_list', 'attachments'],
+])
+
+const snapshotShape = z.object({ id: z.string(), status: z.string(), volume_id: z.string() })
+
+async function source(context: VolumeContext): Promise<JsonObject> {
+  const { backup_id: backup, size, image, snapshot_id: snapshot, source_volid: original } = context.properties
+  if (!backup)
+    return {
+      size,
+      imageRef: image || undefined,
+      snapshot_id: snapshot || undefined,
+      source_volid: original || undefined,
+    }
+  await requireMicroversion(storage(context), '3.47', 'backup_id')
+  await availableBackup(context, backup)
+  return { backup_id: backup }
+}
+
+/** The marker is in the description, because restoring a backup replaces all metadata. */
+async function create(context: VolumeContext): Promise<string> {
+  const { properties } = context
+  const volume = {
+    ...(await source(context)),
+    name: volumeName(context),
+    description: markText(properties.description, context.marker),
+    availability_zone: properties.availability_zone || undefined,
+    volume_type: properties.volume_type || undefined,
+    metadata: serialise(properties.metadata),
+  }
+  const hints = properties.scheduler_hints?.size ? toPlain(properties.scheduler_hints) : undefined
+  const response = await storage(context).post(['volumes'], { volume, 'OS-SCH-HNT:scheduler_hints': hints })
+  return z.object({ id: z.string() }).parse(response['volume']).id
+}
+
+async function find(context: VolumeContext): Promise<string[]> {
+  // Cinder reads a filter as a Python literal if it can, so a user's name stays out of it.
+  const query = { name: context.properties.name ? undefined : context.physicalName }
+  const listed = await listFiltered(context, 'volumes', query)
+  return listed
+    .filter((item) => carriesMarker(item['description'], context.marker))
+    .map((item) => volumeShape.parse(item).id)
+}
+
+async function finish(context: VolumeContext): Promise<void> {
+  const { backup_id: backup, metadata, description, read_only: readOnly } = context.properties
+  const made = await steadyVolume(context, context.id, 'be created')
+  if (isBroken(made)) throw await volumeFailure(context, made, 'be created')
+  if (backup) {
+    await applyMetadata(context, made)
+    await grow(context, made)
+  } else await noteCloudKeys(context, metadata, made.metadata)
+  if (!fitsBesideMarker(description, context.marker)) await applyLabels(context, new Set(['description']))
+  if (readOnly !== undefined) await setReadOnly(context, readOnly)
+}
+
+async function snapshotsOf(context: VolumeContext): Promise<z.infer<typeof snapshotShape>[]> {
+  const listed = await listFiltered(context, 'snapshots', { volume_id: context.id })
+  return z
+    .array(snapshotShape)
+    .parse(listed)
+    .filter((snapshot) => snapshot.volume_id === context.id)
+}
+
+function blocked(context: VolumeContext, blockedBy: readonly Blocker[]): Failure {
+  const names = blockedBy.map(({ type, id }) => `${type} ${id}`).join(', ')
+  const hint = 'Detach the volume and delete its snapshots; the delete then goes on by itself.'
+  return new Failure('InUse', `Volume ${context.id} is in use by ${names}`, { blockedBy, hint })
+}
+
+/** False if it must be asked again. */
+async function requestDelete(context: VolumeContext, volume: Volume): Promise<boolean> {
+  try {
+    await storage(context).delete(['volumes', context.id])
+    return true
+  } catch (error) {
+    if (!hasStatus(error, 400, 409)) throw error
+    const [now, snapshots] = await Promise.all([readVolume(context, context.id), snapshotsOf(context)])
+    const blockers = [
+      ...(now?.attachments ?? []).map(({ server_id: server, attachment_id: id }) =>
+        server ? { type: 'server', id: server } : { type: 'attachment', id },
+      ),
+      ...snapshots.filter(({ status }) => status !== 'deleting').map(({ id }) => ({ type: 'snapshot', id })),
+    ]
+    if (now?.status !== volume.status) return false
+    if (blockers.length > 0) throw blocked(context, blockers)
+    if (snapshots.length > 0) return false
+    throw error
+  }
+}
+
+async function remove(context: VolumeContext): Promise<void> {
+  let requested = false
+  await poll(context, `volume ${context.id} to be deleted`, async () => {
+    const volume = await readVolume(context, context.id)
+    if (!volume) return true
+    if (isBusy(volume)) return false
+    // A backend that finds the volume busy puts it back to available.
+    if (requested || volume.status === 'error_deleting') throw await volumeFailure(context, volume, 'be deleted')
+    requested = await requestDelete(context, volume)
+    return false
+  })
+}
+
+async function read(context: VolumeContext): Promise<Dict | undefined> {
+  const found = await storage(context).read('volumes', context.id)
+  const shown = found && unmarked(found)
+  return shown && dictFrom({ ...shown, description: shown['description'] || null })
+}
+
+/** Heat gives all but the renamed ones as Python prints them. */
+function attribute(_: VolumeContext, name: string, shown: Dict): Term {
+  const renamed = RENAMED_FIELDS.get(name)
+  const value = shown.get(renamed ?? name) ?? null
+  if (renamed) return value
+  return name === 'metadata' ? dumps(value) : str(value)
+}
+
+export const volume = objectType({
+  name: 'OS::Cinder::Volume',
+  summary: 'A block device that outlives servers.',
+  properties: volumeProperties,
+  attributes: volumeAttributes,
+  holdsData: true,
+  validate: validateVolume,
+  classify: classifyVolume,
+  create,
+  find,
+  finish,
+  update: updateVolume,
+  delete: remove,
+  read,
+  attribute,
+  inspect: inspectVolume,
+  snapshots: { take: takeBackup, restore: restoreSnapshot, remove: removeBackups },
+})

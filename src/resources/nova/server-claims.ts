@@ -1,0 +1,157 @@
+import { z } from 'zod'
+import { Failure } from '../../engine/failure.ts'
+import type { Claim } from '../../engine/resource-type.ts'
+import { fromPlain } from '../../hot/plain.ts'
+import { attachVolume, detachVolume, volumeKey } from '../cinder/attaching.ts'
+import { readVolume } from '../cinder/storage.ts'
+import { canonical, fixedIpClaim } from '../neutron/addresses.ts'
+import { portClaims } from '../neutron/port.ts'
+import { compute, readServer, suspendAgain, whileChangeable } from './compute.ts'
+import { note } from './notes.ts'
+import { connect, interfacesOf, servingPorts, unpointFloatingIp } from './server-networks.ts'
+import {
+  attachedPorts,
+  deletePort,
+  floatingIpsOn,
+  hasAddress,
+  neutron,
+  pointFloatingIp,
+  type Port,
+  readFloatingIp,
+  readPort,
+  unplug,
+} from './server-ports.ts'
+import type { NetworkEntry, ServerContext, ServerProperties } from './server-schema.ts'
+
+/** Where an address was before it was released, and the floating IPs that pointed at it. */
+const lentShape = z.object({ port: z.string(), subnet: z.string(), floating: z.array(z.string()) })
+
+interface MappedVolume {
+  readonly id: string
+  readonly boots: boolean
+  readonly device: string | undefined
+  readonly deleteOnTermination: boolean | undefined
+}
+
+function mappedVolumes(properties: ServerProperties): MappedVolume[] {
+  const legacy = (properties.block_device_mapping ?? []).map((entry) => ({
+    entry,
+    boots: /^(\/dev\/)?vda$/.test(entry.device_name),
+  }))
+  const current = (properties.block_device_mapping_v2 ?? []).map((entry) => ({ entry, boots: !entry.boot_index }))
+  return [...legacy, ...current].flatMap(({ entry, boots }) => {
+    const { volume_id: id, device_name: device, delete_on_termination: deleteOnTermination } = entry
+    return id ? [{ id, boots, device, deleteOnTermination }] : []
+  })
+}
+
+function keysOf(entry: NetworkEntry): Record<'port' | 'address' | 'mac' | 'floating', string[]> {
+  const { fixed_ip: address, port, floating_ip: floating } = entry
+  const mac = port ? undefined : entry.port_extra_properties?.mac_address
+  const places = [entry.network, entry.subnet].flatMap((id) => id || [])
+  return {
+    port: port ? [`port:${port}`] : [],
+    address: address ? places.map((place) => fixedIpClaim(place, address).key) : [],
+    mac: mac ? places.flatMap((network) => portClaims({ network, mac_address: mac })).map((claim) => claim.key) : [],
+    floating: floating ? [`floating-ip:${floating}`] : [],
+  }
+}
+
+function allKeysOf(entry: NetworkEntry): string[] {
+  return Object.values(keysOf(entry)).flat()
+}
+
+export function serverClaims(properties: ServerProperties): Claim[] {
+  return [
+    ...interfacesOf(properties)
+      .flatMap(allKeysOf)
+      .map((key) => ({ key, releasable: true })),
+    ...mappedVolumes(properties).map((volume) => ({ key: volumeKey(volume.id), releasable: !volume.boots })),
+  ]
+}
+
+/** The port stays plugged in without the address, so the guest keeps its interface and a rollback is exact. */
+async function releaseAddress(context: ServerContext, port: Port, address: string): Promise<void> {
+  const held = port.fixed_ips.find((ip) => canonical(ip.ip_address) === canonical(address))
+  if (!held) return
+  // Neutron keeps an address for as long as a floating IP points at it.
+  const floating = (await floatingIpsOn(context, [port])).filter((ip) => ip.fixed_ip_address === held.ip_address)
+  const earlier = note(context, `lent:${address}`, lentShape)?.floating ?? []
+  const lent = { port: port.id, subnet: held.subnet_id, floating: [...earlier, ...floating.map((ip) => ip.id)] }
+  await context.save({ [`lent:${address}`]: fromPlain(lent) })
+  for (const ip of floating) await pointFloatingIp(context, ip.id, null)
+  await neutron(context).put(['ports', port.id], { port: { fixed_ips: port.fixed_ips.filter((ip) => ip !== held) } })
+}
+
+async function reclaimAddress(context: ServerContext, address: string): Promise<void> {
+  const lent = note(context, `lent:${address}`, lentShape)
+  if (!lent) return
+  const port = await readPort(context, lent.port)
+  if (port && !hasAddress(port, address)) {
+    const addresses = [{ subnet_id: lent.subnet, ip_address: address }, ...port.fixed_ips]
+    await neutron(context).put(['ports', port.id], { port: { fixed_ips: addresses } })
+  }
+  for (const id of lent.floating) {
+    if (port && (await readFloatingIp(context, id))?.port_id === null)
+      await pointFloatingIp(context, id, port.id, address)
+  }
+  await context.save({ [`lent:${address}`]: undefined })
+}
+
+async function releaseInterface(
+  context: ServerContext,
+  entry: NetworkEntry,
+  port: Port,
+  keys: readonly string[],
+): Promise<void> {
+  const asked = (kind: keyof ReturnType<typeof keysOf>): boolean =>
+    keysOf(entry)[kind].some((key) => keys.includes(key))
+  if (entry.floating_ip) await unpointFloatingIp(context, entry.floating_ip, [port])
+  if (asked('port')) await whileChangeable(context, context.id, () => unplug(context, port.id), { evenBroken: true })
+  // A bound port cannot change its MAC address. Nova unplugs a port that is deleted.
+  else if (asked('mac')) await deletePort(context, port.id)
+  else if (asked('address') && entry.fixed_ip) await releaseAddress(context, port, entry.fixed_ip)
+}
+
+export async function releaseServer(context: ServerContext, keys: readonly string[]): Promise<void> {
+  for (const [entry, port] of servingPorts(context, interfacesOf(context.properties), await attachedPorts(context))) {
+    if (allKeysOf(entry).some((key) => keys.includes(key))) await releaseInterface(context, entry, port, keys)
+  }
+  for (const { id } of mappedVolumes(context.properties)) {
+    if (!keys.includes(volumeKey(id))) continue
+    if ((await readVolume(context, id))?.multiattach) await spareServer(context, [volumeKey(id)])
+    else await detachVolume(context, context.id, id)
+  }
+  await suspendAgain(context, context.id)
+}
+
+export async function reclaimServer(context: ServerContext, keys: readonly string[]): Promise<void> {
+  if (!(await readServer(context, context.id))) return
+  const all = interfacesOf(context.properties)
+  const entries = all.filter((entry) => allKeysOf(entry).some((key) => keys.includes(key)))
+  for (const entry of entries) if (entry.fixed_ip) await reclaimAddress(context, entry.fixed_ip)
+  if (entries.length > 0) {
+    const serving = servingPorts(context, all, await attachedPorts(context))
+    await whileChangeable(context, context.id, () => connect(context, entries, serving))
+  }
+  for (const { id, device, deleteOnTermination } of mappedVolumes(context.properties)) {
+    if (keys.includes(volumeKey(id)))
+      await attachVolume(context, id, { server: context.id, device, deleteOnTermination })
+  }
+}
+
+/** Makes sure that deleting the server leaves these volumes. */
+export async function spareServer(context: ServerContext, keys: readonly string[]): Promise<void> {
+  const held = (await readServer(context, context.id))?.['os-extended-volumes:volumes_attached'] ?? []
+  for (const { id, delete_on_termination: doomed } of held) {
+    if (!keys.includes(volumeKey(id)) || doomed === false) continue
+    if (!(await compute(context).supports('2.85'))) {
+      const message = `Volume ${id} would be deleted with server ${context.id}, and its successor needs it`
+      const hint =
+        "Changing delete_on_termination takes Nova's microversion 2.85. Give the new server a copy of the volume."
+      throw new Failure('InUse', message, { hint, blockedBy: [{ type: 'server', id: context.id }] })
+    }
+    const body = { volumeAttachment: { volumeId: id, delete_on_termination: false } }
+    await compute(context).put(['servers', context.id, 'os-volume_attachments', id], body)
+  }
+}

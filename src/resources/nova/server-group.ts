@@ -1,0 +1,135 @@
+import PQueue from 'p-queue'
+import { z } from 'zod'
+import { Failure, toFailure } from '../../engine/failure.ts'
+import type { Context } from '../../engine/resource-type.ts'
+import { listOf, number, record, string } from '../../engine/schema.ts'
+import type { JsonObject } from '../../hot/plain.ts'
+import type { Cloud } from '../cloud.ts'
+import { objectType } from '../define.ts'
+import { compute, requireMicroversion } from './compute.ts'
+import { note } from './notes.ts'
+import { dictFrom } from './shown.ts'
+
+const COLLECTION = 'os-server-groups'
+
+const properties = {
+  name: string('Defaults to a name made from the stack and the resource.'),
+  policies: listOf('How its servers are placed. Nova applies the first.', string('One policy.'))
+    .oneOf('anti-affinity', 'affinity', 'soft-anti-affinity', 'soft-affinity')
+    .default(['anti-affinity']),
+  rules: record('Details of the policy.', {
+    max_server_per_host: number('How many servers `anti-affinity` allows on one host.'),
+  }),
+}
+type GroupContext = Context<Cloud, typeof properties>
+
+const groupShape = z.object({
+  id: z.string(),
+  name: z.string(),
+  policy: z.string().optional(),
+  policies: z.array(z.string()).optional(),
+  user_id: z.string().optional(),
+})
+
+/**
+ * A group has no field for a marker, and its name need not be unique. So this process makes groups of one name in turn,
+ * each noting the namesakes that it saw just before its request, and remembers whose marker each id belongs to.
+ */
+const turns = new Map<string, PQueue>()
+const owners = new Map<string, string>()
+
+function groupName(context: GroupContext): string {
+  return context.properties.name || context.physicalName
+}
+
+async function inTurn<T>(context: GroupContext, work: () => Promise<T>): Promise<T> {
+  const key = `${context.cloud.projectId}/${groupName(context)}`
+  const queue = turns.get(key) ?? new PQueue({ concurrency: 1 })
+  turns.set(key, queue)
+  const result = queue.add(work, { signal: context.abandon })
+  void queue.onIdle().then(() => queue.size + queue.pending === 0 && turns.get(key) === queue && turns.delete(key))
+  return result
+}
+
+async function namesakes(context: GroupContext): Promise<string[]> {
+  const groups = z.array(groupShape).parse(await compute(context).list([COLLECTION], 'server_groups'))
+  const { userId } = context.cloud
+  return groups
+    .filter((group) => group.name === groupName(context) && (group.user_id ?? userId) === userId)
+    .filter((group) => (group.policy ?? group.policies?.[0]) === context.properties.policies[0])
+    .map((group) => group.id)
+}
+
+async function groupBody(context: GroupContext): Promise<JsonObject> {
+  const { policies, rules } = context.properties
+  const api = compute(context)
+  const ruled = rules?.max_server_per_host !== undefined
+  if (policies[0]?.startsWith('soft-')) await requireMicroversion(api, '2.15', 'policies')
+  if (ruled) await requireMicroversion(api, '2.64', 'rules')
+  const placement = (await api.supports('2.64'))
+    ? { policy: policies[0], rules: ruled ? rules : undefined }
+    : { policies }
+  return { server_group: { name: groupName(context), ...placement } }
+}
+
+async function send(context: GroupContext, body: JsonObject): Promise<string> {
+  return groupShape.parse((await compute(context).post([COLLECTION], body))['server_group']).id
+}
+
+async function create(context: GroupContext): Promise<string> {
+  const body = await groupBody(context)
+  if (!context.properties.name) return send(context, body)
+  return inTurn(context, async () => {
+    const first = !context.data.has('namesakes')
+    if (first) await context.save({ namesakes: await namesakes(context) })
+    try {
+      const id = await send(context, body)
+      owners.set(id, context.marker)
+      return id
+    } catch (error) {
+      if (first && !toFailure(error).details.uncertain && !context.signal.aborted)
+        await context.save({ namesakes: undefined })
+      throw error
+    }
+  })
+}
+
+async function find(context: GroupContext): Promise<string[]> {
+  // The default name is as good as a marker.
+  if (!context.properties.name) return namesakes(context)
+  const earlier = note(context, 'namesakes', z.array(z.string()))
+  if (!earlier) return []
+  return inTurn(context, async () => {
+    const isOurs = (id: string): boolean => id === context.id || owners.get(id) === context.marker
+    const newer = (await namesakes(context)).filter((id) => !earlier.includes(id))
+    // A second group of this name that appears once ours is known may as well be someone else's.
+    if (context.id || newer.some(isOurs)) return newer.filter(isOurs)
+    const unowned = newer.filter((id) => !owners.has(id) && !context.peer(id))
+    if (unowned.length > 1) {
+      const message = `Several server groups named '${groupName(context)}' appeared while this one was being made: ${unowned.join(', ')}`
+      throw new Failure('Rejected', message, { hint: 'Delete the one that nobody uses, then retry.' })
+    }
+    for (const id of unowned) owners.set(id, context.marker)
+    return unowned
+  })
+}
+
+export const serverGroup = objectType({
+  name: 'OS::Nova::ServerGroup',
+  summary: 'A rule that keeps servers on one host, or on different ones. Servers join through `scheduler_hints`.',
+  properties,
+  attributes: {},
+  validate: ({ policies }) => (policies?.length === 0 ? [{ property: 'policies', message: 'policies is empty' }] : []),
+  create,
+  find,
+  async delete(context) {
+    await compute(context).delete([COLLECTION, context.id])
+    owners.delete(context.id)
+  },
+  async read(context) {
+    const group = await compute(context).read(COLLECTION, context.id)
+    return group && dictFrom(group)
+  },
+  // Nothing in a group can be changed.
+  inspect: async (context) => ({ kind: (await compute(context).read(COLLECTION, context.id)) ? 'ok' : 'missing' }),
+})
