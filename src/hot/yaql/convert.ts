@@ -25,7 +25,7 @@ export function toValue(datum: Datum): Value {
     checkCount(datum.size)
     return nested(() => new Map(datum.pairs().map(([key, item]) => [toKey(key), toValue(item)])))
   }
-  if (!isCollection(datum)) return fail(`the result cannot hold a ${typeName(datum)}`)
+  if (!isCollection(datum)) return fail(`the result cannot hold a value of type ${typeName(datum)}`)
   const items = nested(() => Array.from(limited(datum), toValue))
   if (datum instanceof DatumSet && items.some((item) => isList(item) || isDict(item))) {
     fail('the result cannot hold a set of lists or dicts; add .toList()')

@@ -1,5 +1,5 @@
 import { truthy } from '../python.ts'
-import type { Scalar } from '../value.ts'
+import { equal, type Scalar } from '../value.ts'
 import { fail } from './error.ts'
 import { checkCount, nested, spend, spendOnText } from './meter.ts'
 
@@ -43,7 +43,7 @@ export abstract class Opaque {
 
   /** Python's `str`. */
   text(): string {
-    return fail(`a ${this.type} has no text form`)
+    return fail(`this ${this.type} has no text form`)
   }
 
   truthy(): boolean {
@@ -212,7 +212,7 @@ export function same(a: Datum, b: Datum): boolean {
   spend()
   if (typeof a === 'string' || typeof b === 'string' || a === null || b === null) return a === b
   if (typeof a === 'object' && typeof b === 'object') return a === b || hash(a, true) === hash(b, true)
-  return typeof a !== 'object' && typeof b !== 'object' && a <= b && a >= b
+  return typeof a !== 'object' && typeof b !== 'object' && equal(a, b)
 }
 
 export function isTrue(datum: Datum): boolean {

@@ -10,6 +10,7 @@ export interface Call {
   /** For a method, the receiver comes first. */
   readonly args: readonly (Argument | undefined)[]
   readonly isMethod: boolean
+  /** Only from `call`, where these names and the function's own may be data, and so stay out of messages. */
   readonly named?: ReadonlyMap<string, Argument>
 }
 
@@ -50,7 +51,8 @@ function bind({ parameters }: Overload, slots: readonly Slot[]): Slot[][] | unde
   return parameters.every(([, { optional, gathers }], i) => optional ?? gathers ?? bound[i]?.length) ? bound : undefined
 }
 
-function describe({ name, isMethod }: Call): string {
+function describe({ name, isMethod, named }: Call): string {
+  if (named) return 'function given to "call"'
   if (name === '#indexer') return 'indexing'
   if (name === '#list' || name === '#map') return `a ${name.slice(1)} literal`
   const symbol = /^#(?:unary_)?operator_(.*)/.exec(name)?.[1]
@@ -60,7 +62,7 @@ function describe({ name, isMethod }: Call): string {
 function mismatch(call: Call, slots: readonly Slot[]): never {
   const types = slots.map(({ name, argument }) => {
     const type = argument === undefined ? 'nothing' : argument instanceof Deferred ? 'expression' : typeName(argument)
-    return name === undefined ? type : `${name} => ${type}`
+    return name === undefined || call.named ? type : `${name} => ${type}`
   })
   const receiver = call.isMethod ? ` of ${types.shift() ?? ''}` : ''
   return fail(`${describe(call)}${receiver} is not defined for (${types.join(', ')})`, 'no-overload')
@@ -71,7 +73,7 @@ function candidates(call: Call, scope: Scope): Overload[] {
   const usable = all.filter(({ form }) => form !== (call.isMethod ? 'function' : 'method'))
   if (usable.length > 0) return usable
   const hint = call.isMethod ? `; call it as ${call.name}(value)` : `; call it as value.${call.name}()`
-  return fail(`unknown ${describe(call)}${all.length > 0 ? hint : ''}`)
+  return fail(`unknown ${describe(call)}${all.length > 0 && !call.named ? hint : ''}`)
 }
 
 /** Runs the first overload that fits; the library lists the more specific ones first. */

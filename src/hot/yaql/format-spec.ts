@@ -56,7 +56,7 @@ function withPoint(digits: bigint, places: number): string {
 }
 
 function scientific(value: number, places: number): { mantissa: string; exponent: number } {
-  let exponent = Number(value.toExponential(30).split('e')[1])
+  let exponent = Number(value.toExponential(20).split('e')[1])
   if (String(scaled(value, places - exponent)).length > places + 1) exponent++
   return { mantissa: withPoint(scaled(value, places - exponent), places), exponent }
 }

@@ -23,7 +23,7 @@ const TOKEN = new RegExp(
   ].join('|'),
   'uy',
 )
-const ESCAPE = /\\(?:U.{8}|u.{4}|x..|[0-7]{1,3}|N\{[^}]+\}|[\\'"abfnrtv])/gu
+const ESCAPE = /\\(?:U.{8}|u.{4}|x..|[0-7]{1,3}|N\{[^}]{1,100}\}|[\\'"abfnrtv])/gu
 const CONSTANTS = new Map<string, Scalar>(Object.entries({ true: true, false: false, null: null }))
 const WORD_OPERATORS = new Set(['and', 'or', 'not', 'in', 'mod'])
 

@@ -4,7 +4,8 @@ import { checkBytes, spend } from './meter.ts'
 const WORD = 2n ** 60n
 
 export function bitLength(integer: bigint): number {
-  return (integer < 0n ? -integer : integer).toString(2).length
+  const hex = (integer < 0n ? -integer : integer).toString(16)
+  return 4 * (hex.length - 1) + Number.parseInt(hex.charAt(0), 16).toString(2).length
 }
 
 function textBytes(text: string): number {
@@ -27,7 +28,7 @@ export function sizeOf(datum: Datum): number {
 export function checkSize<T extends Datum>(datum: T): T {
   const bytes = sizeOf(datum)
   checkBytes(bytes)
-  spend(bytes / (typeof datum === 'bigint' ? 32 : 128))
+  spend(bytes / (typeof datum === 'bigint' ? 8 : 128))
   return datum
 }
 

@@ -123,7 +123,6 @@ export const CONTROL: Overload[] = [
     return fail(typeof written === 'string' ? `assertion failed: ${written}` : 'assertion failed')
   }),
   func('call', { name: string, args: list, kwargs: dict, receiver: optional(anything) }, (v, scope) => {
-    if (scope.overloads(v.name).length === 0) fail('"call" was given the name of no function')
     return callByName(v.name, v.args, v.kwargs.pairs(), v.receiver, scope)
   }),
 ]

@@ -139,10 +139,10 @@ export const REGEXES: Overload[] = [
   ...[
     { regexp, string },
     { string, regexp },
-  ].flatMap((operands: { regexp: typeof regexp; string: typeof string }) => [
-    method('split', { ...operands, maxSplit: count }, split),
-    method('replace', { ...operands, repl: string, count }, replace),
-    method('replaceBy', { ...operands, repl: deferred, count }, replaceBy),
+  ].flatMap((operands) => [
+    method<Search & { maxSplit: number }>('split', { ...operands, maxSplit: count }, split),
+    method<Search & { repl: string; count: number }>('replace', { ...operands, repl: string, count }, replace),
+    method<Search & { repl: Argument; count: number }>('replaceBy', { ...operands, repl: deferred, count }, replaceBy),
   ]),
   func('escapeRegex', { string }, (v) => v.string.replaceAll(/[()[\]{}?*+\-|^$\\.&~# \t-\r]/g, '\\$&')),
   typeTest('isRegex', (value) => value instanceof Regex),
