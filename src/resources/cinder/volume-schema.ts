@@ -37,7 +37,7 @@ export const volumeAttributes: Attributes = {
   volume_type: 'The name of its type.',
   metadata: 'Its metadata as JSON text.',
   metadata_values: 'Its metadata as a map.',
-  status: 'Its status, such as `available`.',
+  status: { description: 'Its status, such as `available`.', live: true },
   created_at: 'When it was made.',
   bootable: '`true` or `false`.',
   encrypted: '`True` or `False`.',

@@ -3,6 +3,7 @@ import { z } from 'zod'
 import { fromPlain, type Json, type JsonObject, toPlain } from '../../hot/plain.ts'
 import { compareText } from '../../hot/python.ts'
 import { type Dict, isDict, Secret, type Term } from '../../hot/value.ts'
+import { objectIn } from '../../openstack/fields.ts'
 import { CloudFailure } from '../cloud-failure.ts'
 import { unmarked } from '../marker.ts'
 import { compute, parseServer } from './compute.ts'
@@ -31,8 +32,9 @@ function agentSettings(context: ServerContext): Term {
 }
 
 export async function readShown(context: ServerContext): Promise<Dict | undefined> {
-  const shown = await compute(context).read('servers', context.id)
-  if (!shown) return undefined
+  // A list lacks some fields, so this read is not batched.
+  const shown = objectIn((await compute(context).find(['servers', context.id]))?.['server'])
+  if (!shown['id'] || shown['status'] === 'SOFT_DELETED') return undefined
   // An administrator is shown the user data, with whatever secrets went into it.
   return dictFrom({ ...unmarked(shown), 'OS-EXT-SRV-ATTR:user_data': undefined, os_collect_config: {} })
 }

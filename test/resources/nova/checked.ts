@@ -1,0 +1,22 @@
+import { checkProperties } from '../../../src/engine/properties.ts'
+import type { ResourceType } from '../../../src/engine/resource-type.ts'
+import { typed } from '../../../src/engine/typed.ts'
+import { DEFAULT_LIMITS } from '../../../src/hot/limits.ts'
+import { fromPlain } from '../../../src/hot/plain.ts'
+import { mapLeaves, UNKNOWN } from '../../../src/hot/value.ts'
+import type { Cloud } from '../../../src/resources/cloud.ts'
+
+/** Stands for a value that is not known until applied. */
+export const LATER = '<later>'
+
+/** Properties as the engine hands them to a hook. Throws what a user would be told. */
+export function checked(type: ResourceType<Cloud>, given: object) {
+  const term = mapLeaves(fromPlain(given), (leaf) => (leaf === LATER ? UNKNOWN : leaf))
+  const { terms } = checkProperties(type, term, () => ({ file: 'test.yaml', line: 1, column: 1 }), DEFAULT_LIMITS)
+  return typed(type.properties, terms)
+}
+
+export function verdict(type: ResourceType<Cloud>, before: object, change: object) {
+  const after = checked(type, { ...before, ...change })
+  return type.classify?.({ before: checked(type, before), after, changed: new Set(Object.keys(change)) })
+}
