@@ -1,5 +1,5 @@
 import { FAILSAFE_SCHEMA, loadAll, mergeTag, realMapTag, YAMLException } from 'js-yaml'
-import { isVerbatim, type Options, unusable } from './options.ts'
+import { isVerbatim, type Options, unusable, withoutLineBreak } from './options.ts'
 
 type Mapping = ReadonlyMap<unknown, unknown>
 
@@ -84,7 +84,12 @@ export function readCloudsYaml(
   const spell = (option: string): string => (IN_AUTH.test(option) ? `auth.${option}` : option)
   const get = (option: string): string | undefined => {
     const value = options.get(option)
-    if (value === undefined) return undefined
+    if (value === undefined) {
+      // The clouds.yaml that Horizon hands out has no password.
+      return isVerbatim(option)
+        ? withoutLineBreak(keys.get(`OS_${option.toUpperCase()}`) ?? '') || undefined
+        : undefined
+    }
     if (typeof value !== 'string') throw unusable(place, `${spell(option)} must be text; put it in quotes`)
     if (isVerbatim(option)) return value
     return NULL.test(value.trim()) ? undefined : value.trim()

@@ -6,6 +6,8 @@ import type { ServiceFacts } from './services.ts'
 export interface Endpoint {
   /** With the version and, where needed, the project. No trailing slash. */
   readonly base: string
+  /** No version document was found, which may be a passing fault. */
+  readonly guessed?: boolean
   /** Undefined if the service has none. */
   readonly microversions?: { readonly min: string; readonly max: string; readonly usual: string }
 }
@@ -42,18 +44,16 @@ async function describeVersion(
   wanted: string,
   get: (url: URL) => Promise<JsonObject>,
 ): Promise<JsonObject | undefined> {
-  let doubt: OpenStackError | undefined
   for (const url of [`${root}/${wanted}/`, `${root}/`]) {
     try {
       const version = versionIn(await get(new URL(url)), wanted)
       if (version) return version
     } catch (error) {
-      if (error instanceof OpenStackError && error.kind === 'malformed') doubt ??= error
-      else if (!answered(error, 400, 401, 403, 404, 405)) throw error
+      // Some providers' gateways publish the API and not its version documents.
+      const gateway = error instanceof OpenStackError && error.kind === 'malformed'
+      if (!gateway && !answered(error, 400, 401, 403, 404, 405)) throw error
     }
   }
-  // A proxy's page may be an outage, which must not be remembered as "no microversions".
-  if (doubt) throw doubt
   return undefined
 }
 
@@ -76,5 +76,6 @@ export async function discover(
   const microversions = negotiate(described, facts.microversions.newest)
   const needsProject = facts.projectUntil && !(version && atLeast(microversions?.max ?? '0.0', facts.projectUntil))
   const suffix = project || (needsProject ? `/${encodeURIComponent(projectId)}` : '')
-  return { base: `${root}/${described ? facts.version : (version ?? facts.version)}${suffix}`, microversions }
+  const base = `${root}/${described ? facts.version : (version ?? facts.version)}${suffix}`
+  return { base, microversions, guessed: !described }
 }

@@ -1,35 +1,61 @@
 import PQueue from 'p-queue'
 
+/** What one flow may take of the whole, so that one whose tasks hang leaves room for the others. */
+const LARGEST_SHARE = 0.75
+
+interface Flow {
+  readonly gate: PQueue
+  /** The round in which its latest task runs. */
+  round: number
+}
+
+/** `signal` withdraws a task that has not started. Given the signal itself, p-queue would also drop a running one. */
+async function enqueue<T>(queue: PQueue, priority: number, signal: AbortSignal, task: () => Promise<T>): Promise<T> {
+  signal.throwIfAborted()
+  const waiting = new AbortController()
+  const withdraw = (): void => waiting.abort(signal.reason)
+  signal.addEventListener('abort', withdraw, { once: true })
+  const start = (): Promise<T> => {
+    signal.removeEventListener('abort', withdraw)
+    return task()
+  }
+  return queue.add(start, { priority, signal: waiting.signal })
+}
+
 /** Runs a bounded number of tasks at once. Flows take turns, however many tasks one of them has waiting. */
 export class FairQueue {
   readonly #queue: PQueue
-  /** The round in which each flow's last task runs. */
-  readonly #lastRound = new Map<string, number>()
+  readonly #flows = new Map<string, Flow>()
+  readonly #onIdle: () => void
   #round = 0
 
   constructor(concurrency: number, onIdle: () => void) {
     this.#queue = new PQueue({ concurrency })
-    this.#queue.addEventListener('idle', onIdle)
+    this.#onIdle = onIdle
   }
 
-  /** `signal` withdraws a task that has not started. One that has started keeps its place until it ends. */
-  async run<T>(flow: string, signal: AbortSignal, task: () => Promise<T>): Promise<T> {
+  /** `signal` withdraws a task that has not started. */
+  async run<T>(name: string, signal: AbortSignal, task: () => Promise<T>): Promise<T> {
     signal.throwIfAborted()
-    const round = Math.max(this.#round, (this.#lastRound.get(flow) ?? -1) + 1)
-    this.#lastRound.set(flow, round)
-    const waiting = new AbortController()
-    const withdraw = (): void => waiting.abort(signal.reason)
-    signal.addEventListener('abort', withdraw, { once: true })
-    const start = (): Promise<T> => {
-      signal.removeEventListener('abort', withdraw)
-      if (round > this.#round) this.#advance(round)
-      return task()
-    }
-    return this.#queue.add(start, { priority: -round, signal: waiting.signal })
+    const flow = this.#flows.get(name) ?? this.#open(name)
+    return enqueue(flow.gate, 0, signal, () => {
+      const round = Math.max(this.#round, flow.round + 1)
+      flow.round = round
+      return enqueue(this.#queue, -round, signal, () => {
+        this.#round = Math.max(this.#round, round)
+        return task()
+      })
+    })
   }
 
-  #advance(round: number): void {
-    this.#round = round
-    for (const [flow, last] of this.#lastRound) if (last < round) this.#lastRound.delete(flow)
+  #open(name: string): Flow {
+    const flow = { gate: new PQueue({ concurrency: Math.ceil(this.#queue.concurrency * LARGEST_SHARE) }), round: -1 }
+    const close = (): void => {
+      this.#flows.delete(name)
+      if (this.#flows.size === 0) this.#onIdle()
+    }
+    flow.gate.addEventListener('idle', close, { once: true })
+    this.#flows.set(name, flow)
+    return flow
   }
 }

@@ -26,7 +26,7 @@ export const DEFAULT_HTTP_LIMITS: HttpLimits = {
   readMillis: 60_000,
   writeMillis: 120_000,
   greetingMillis: 20_000,
-  responseBytes: 64 * 1024 * 1024,
+  responseBytes: 32 * 1024 * 1024,
   idleMillis: 30 * 60_000,
   attempts: 8,
   firstDelayMillis: 250,

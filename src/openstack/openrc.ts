@@ -1,4 +1,4 @@
-import { isVerbatim, type Options, unusable } from './options.ts'
+import { isVerbatim, type Options, unusable, withoutLineBreak } from './options.ts'
 
 /** A value that only running the script would give: from a prompt, a command or the caller's environment. */
 interface Unresolved {
@@ -7,9 +7,10 @@ interface Unresolved {
 type Variables = Map<string, string | Unresolved>
 
 const ASSIGNMENT = /^(?:export[ \t]+|declare[ \t]+-x[ \t]+)?([A-Za-z_]\w*)=/
-const PIECE = /'([^']*)'|"((?:[^"\\]|\\.)*)"|((?:\$\{[^}]*\}|[^\s'"\\;]|\\.)+)/gy
+const PIECE = /'([^']*)'|"((?:[^"\\]|\\.)*)"|((?:\$\{[^}$]*\}|[^\s'"\\;]|\\.)+)/gy
 const SPECIAL = /\\(.)|\$\{(\w+)(?::?[-=]([^}$]*))?\}|\$([A-Za-z_]\w*)|\$[({\d]|`/g
-const LONGEST_VALUE = 65_536
+const LONGEST_VALUE = 8192
+const LONGEST_SCRIPT = 65_536
 
 function expand(text: string, quoted: boolean, variables: Variables): string | undefined {
   let known = true
@@ -40,7 +41,7 @@ function assignments(script: string, keys: ReadonlyMap<string, string>): Variabl
     const line = text.trim()
     const [prefix, name] = ASSIGNMENT.exec(line) ?? []
     if (prefix === undefined || name === undefined || keys.has(name)) continue
-    const value = line.length > LONGEST_VALUE ? undefined : word(line.slice(prefix.length), variables)
+    const value = word(line.slice(prefix.length), variables)
     variables.set(name, value ?? { line: index + 1 })
   }
   return variables
@@ -59,8 +60,8 @@ export function readOpenrc(keys: ReadonlyMap<string, string>): Options | undefin
   const [script] = scripts
   if (!script && ![...keys.keys()].some((key) => key.startsWith('OS_') && key !== 'OS_CLOUD')) return undefined
   const place = script?.[0] ?? 'the Secret'
-  // A key made with `echo` or from a file ends in a line break that is no part of the value.
-  const own = new Map([...keys].map(([key, text]) => [key, text.replace(/\r?\n$/, '')]))
+  if (script && script[1].length > LONGEST_SCRIPT) throw unusable(place, 'too long for an openrc file')
+  const own = new Map([...keys].map(([key, text]) => [key, withoutLineBreak(text)]))
   const variables = assignments(script?.[1] ?? '', own)
   const get = (option: string): string | undefined => {
     const value = variables.get(spell(option))

@@ -18,3 +18,8 @@ export function unusable(place: string, problem: string, hint?: string): OpenSta
 export function isVerbatim(name: string): boolean {
   return name === 'password' || name === 'application_credential_secret'
 }
+
+/** A key made with `echo` or from a file ends in a line break that is no part of the value. */
+export function withoutLineBreak(text: string): string {
+  return text.replace(/\r?\n$/, '')
+}

@@ -6,6 +6,7 @@ import type { Exchange, Headers, Reply } from './exchange.ts'
 import { isObject, objectIn, objectsIn, parseJson, textIn } from './fields.ts'
 
 const LONGEST_MESSAGE = 1000
+const LONGEST_PAGE = 20_000
 const SENSITIVE = /^(user_data|password|adminPass|admin_pass|secret|private_key|payload|contents|token)$/
 /** A shorter secret cannot be told from the words of a message, and cutting it out would spell it. */
 const SHORTEST_SECRET = 4
@@ -42,6 +43,7 @@ function redact(message: string, request: Exchange): string {
   )
   return secrets
     .reduce((text, secret) => text.replaceAll(secret, MASK), message)
+    .slice(0, LONGEST_PAGE)
     .replaceAll(/[A-Za-z0-9+/=]{24,}/g, (run) => (secrets.some((secret) => secret.includes(run)) ? MASK : run))
 }
 
@@ -58,10 +60,7 @@ function faultIn(body: JsonObject): { message?: string; code?: string } {
 }
 
 function withoutMarkup(text: string): string {
-  return text
-    .slice(0, 20 * LONGEST_MESSAGE)
-    .replaceAll(/<(head|style|script)\b.*?<\/\1>/gis, ' ')
-    .replaceAll(/<[^<>]*>/g, ' ')
+  return text.replaceAll(/<(head|style|script)\b.*?<\/\1>/gis, ' ').replaceAll(/<[^<>]*>/g, ' ')
 }
 
 /** The error for a reply that is not a success, in the service's own words. */

@@ -13,6 +13,7 @@ export type Scope = Pick<Login, 'projectId' | 'region'>
 
 /** How long what a service says of itself is believed. */
 export const DISCOVERY_MILLIS = 60 * 60_000
+const GUESS_MILLIS = 10_000
 const RENEW_AGAIN_MILLIS = 30_000
 
 /** One credential's token and endpoints. */
@@ -39,7 +40,8 @@ export class Session {
     const facts = SERVICES[service]
     const url = serviceUrl(service, this.settings, await this.#loginTo(scope, caller))
     const key = `${service} ${scope.projectId} ${url.href}`
-    return this.#endpoints.run(key, DISCOVERY_MILLIS, caller.signal, (shared) =>
+    const keep = ({ guessed }: Endpoint): number => (guessed ? GUESS_MILLIS : DISCOVERY_MILLIS)
+    return this.#endpoints.run(key, keep, caller.signal, (shared) =>
       discover(facts, url, scope.projectId, (at) =>
         this.send({ title: facts.title, method: 'GET', url: at, nature: 'greet' }, scope, reader(caller.owner, shared)),
       ),

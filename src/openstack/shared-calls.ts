@@ -42,7 +42,7 @@ export class SharedCalls<T> {
 
   async run(
     key: string,
-    keepMillis: number,
+    keepMillis: number | ((value: T) => number),
     signal: AbortSignal,
     work: (signal: AbortSignal) => Promise<T>,
   ): Promise<T> {
@@ -53,7 +53,7 @@ export class SharedCalls<T> {
     if (running && !running.deserted) return running.join(signal)
     const call: SharedCall<T> = new SharedCall((shared) =>
       work(shared)
-        .then((value) => this.#keep(key, value, keepMillis))
+        .then((value) => this.#keep(key, value, typeof keepMillis === 'number' ? keepMillis : keepMillis(value)))
         .finally(() => this.#running.get(key) === call && this.#running.delete(key)),
     )
     this.#running.set(key, call)

@@ -41,7 +41,7 @@ function authority(keys: ReadonlyMap<string, string>, options: Options, path: st
   const ca = pem(keys, options, 'cacert', options.get('cacert') ?? path)
   try {
     // Node would ignore a CA that it cannot parse, and then trust nothing.
-    if (ca !== undefined) void new X509Certificate(ca)
+    if (ca !== undefined) new X509Certificate(ca)
   } catch {
     throw unusable(options.place, 'the CA certificate is not in PEM form (-----BEGIN CERTIFICATE-----)')
   }

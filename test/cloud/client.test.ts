@@ -29,7 +29,9 @@ function lookup(kind: string, name: string) {
 async function network(name: string) {
   const neutron = api(demo.cloud, 'network')
   const id = textIn(objectIn((await neutron.post(['networks'], { network: { name } })).network).id) ?? ''
-  onTestFinished(async () => void (await neutron.delete(['networks', id])))
+  onTestFinished(async () => {
+    await neutron.delete(['networks', id])
+  })
   return id
 }
 
@@ -158,6 +160,16 @@ describe('requests', () => {
     const reads = [randomUUID(), randomUUID()].map((id) => api(demo.cloud, service).read(collection, id))
     expect(await Promise.all(reads)).toEqual([undefined, undefined])
     expect(await api(demo.cloud, service).delete([collection, randomUUID()])).toBe(false)
+  })
+
+  test.each([
+    ['compute', 'servers/detail', 'servers'],
+    ['compute', 'os-server-groups', 'server_groups'],
+    ['volume', 'volumes/detail', 'volumes'],
+    ['volume', 'snapshots/detail', 'snapshots'],
+  ] as const)('%s accepts the list of %s that concurrent reads become', async (service, path, key) => {
+    const page = await api(demo.cloud, service).get(path.split('/'), { query: { limit: 40 } })
+    expect(page[key]).toBeInstanceOf(Array)
   })
 
   test('microversions and extensions are discovered', async () => {

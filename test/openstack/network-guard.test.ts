@@ -1,0 +1,89 @@
+import { Agent, fetch } from 'undici'
+import { expect, onTestFinished, test } from 'vitest'
+import { NetworkPolicy, type Purpose } from '../../src/openstack/network-guard.ts'
+import { Clouds } from '../../src/resources/access.ts'
+import { NEVER } from '../support/cloud.ts'
+import { scriptedCloud, scriptedServer } from '../support/scripted-cloud.ts'
+
+function allows(address: string, purpose: Purpose, allowed: string[] = []) {
+  try {
+    new NetworkPolicy(allowed).check(address, purpose)
+    return true
+  } catch (error) {
+    expect(String(error)).toContain('--allow-network')
+    return false
+  }
+}
+
+function get(url: string, allowed: string[]) {
+  const dispatcher = new Agent({ connect: new NetworkPolicy(allowed).connector('template') })
+  onTestFinished(() => dispatcher.destroy())
+  return fetch(url, { dispatcher })
+}
+
+const REFUSED = { cause: { message: expect.stringContaining('--allow-network') } }
+
+test.each(
+  [
+    ['127.0.0.1', '127.9.9.9', '0.0.0.0', '::1', '::', '169.254.1.1', 'fe80::1%eth0', 'fd00:ec2::254', '224.0.0.1'],
+    ['::ffff:127.0.0.1', '::ffff:a9fe:101', '64:ff9b::7f00:1'],
+  ].flat(),
+)('%s is refused for any purpose', (address) => {
+  expect([allows(address, 'cloud'), allows(address, 'template')]).toEqual([false, false])
+})
+
+test.each(['10.1.2.3', '172.16.0.1', '192.168.1.1', '100.64.0.1', 'fd12::1', '::ffff:10.0.0.1'])(
+  'the private address %s may be a cloud and not a template',
+  (address) => expect([allows(address, 'cloud'), allows(address, 'template')]).toEqual([true, false]),
+)
+
+test.each(['93.184.216.34', '172.32.0.1', '2606:2800::1'])('the public address %s is allowed', (address) => {
+  expect([allows(address, 'cloud'), allows(address, 'template')]).toEqual([true, true])
+})
+
+test('an allowed network opens its own addresses and no others', () => {
+  const addresses = ['10.1.2.3', '::ffff:10.1.2.3', '::1', '10.2.0.1', '127.0.0.1']
+  const verdicts = addresses.map((address) => allows(address, 'template', ['10.1.0.0/16', '::1']))
+  expect(verdicts).toEqual([true, true, true, false, false])
+})
+
+test.each(['', 'example.test', '10.0.0.0/33', '10/8', '10.0.0.0/'])('"%s" is not a network', (cidr) => {
+  expect(() => new NetworkPolicy([cidr])).toThrow('--allow-network')
+})
+
+test.each(['127.0.0.1', 'localhost', '2130706433', '[::ffff:127.0.0.1]'])(
+  'no connection is made to %s',
+  async (host) => {
+    const server = await scriptedServer()
+    let connections = 0
+    server.server.on('connection', () => connections++)
+    await expect(get(`http://${host}:${server.port}/`, [])).rejects.toMatchObject(REFUSED)
+    expect(connections).toBe(0)
+  },
+)
+
+test('an allowed name is reached, and a redirect is checked again', async () => {
+  const server = await scriptedServer()
+  const other = await scriptedServer(undefined, '127.0.0.2')
+  server.on('GET /here', { body: 'found' })
+  server.on('GET /away', { status: 302, headers: { location: other.url } })
+  expect(await (await get(`http://localhost:${server.port}/here`, ['127.0.0.1/32'])).text()).toBe('found')
+  await expect(get(`${server.url}/away`, ['127.0.0.1/32'])).rejects.toMatchObject(REFUSED)
+})
+
+test("auth_url and a service's endpoint are both checked", async () => {
+  const cloud = await scriptedCloud()
+  cloud.keys.set('OS_NETWORK_ENDPOINT_OVERRIDE', (await scriptedServer(undefined, '127.0.0.2')).url)
+  const connect = (allowed: string[]) => {
+    const clouds = new Clouds({ network: new NetworkPolicy(allowed) })
+    onTestFinished(() => clouds.close())
+    return clouds.access({ keys: cloud.keys }, 'stack').connect(NEVER)
+  }
+  await expect(connect([])).rejects.toThrow('--allow-network 127.0.0.1/32')
+  expect(cloud.requests).toEqual([])
+  const neutron = (await connect(['127.0.0.1/32'])).cloud.api('network', { signal: NEVER, abandon: NEVER })
+  await expect(neutron.post(['networks'], {})).rejects.toMatchObject({
+    message: expect.stringContaining('--allow-network 127.0.0.2/32'),
+    details: { uncertain: false },
+  })
+})
