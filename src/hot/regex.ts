@@ -23,12 +23,12 @@ export interface RegexMatch extends Span {
   readonly groups: readonly (Span | undefined)[]
 }
 
-function native(source: string, flags: string): RegExp {
-  try {
-    return new RegExp(source, flags)
-  } catch {
-    throw new RegexError('the pattern is too complex')
-  }
+type Native = () => RegExp
+
+/** Built at its first use, so that the time is charged to a budget. */
+function native(source: string, flags: string): Native {
+  let expression: RegExp | undefined
+  return () => (expression ??= new RegExp(source, flags))
 }
 
 /** A regular expression with the syntax and the meaning that Python's `re` gives it. */
@@ -38,9 +38,9 @@ export class PythonRegex {
   readonly flags: string
   readonly groups: number
   readonly names: ReadonlyMap<string, number>
-  readonly #anchored: RegExp
-  readonly #scanning: RegExp
-  readonly #advancing: RegExp
+  readonly #anchored: Native
+  readonly #scanning: Native
+  readonly #advancing: Native
 
   constructor(pattern: string, flags: string) {
     const { source, ignoreCase, groups, names } = translate(pattern, flags)
@@ -80,7 +80,8 @@ export class PythonRegex {
     return this.#execute(this.#advancing, text, last.end) ?? this.#execute(this.#scanning, text, last.end + step)
   }
 
-  #execute(expression: RegExp, text: string, from: number): RegexMatch | undefined {
+  #execute(build: Native, text: string, from: number): RegexMatch | undefined {
+    const expression = build()
     expression.lastIndex = from
     const found = expression.exec(text)
     if (!found) return undefined

@@ -39,7 +39,7 @@ test('a match that backtracks for ever is an error, and the next match works', (
   expect(allows('(a+)+$', 'aaa')).toBe(true)
 })
 
-test('any pattern gives an answer or a RegexError that comes from its own syntax', () => {
+test('any pattern gives an answer or a RegexError that comes from its own syntax', async () => {
   const pieces = String.raw`a é 😀 . ^ $ | * + ? {2} {,1} { } ( ) (?: (?= (?<! (?> (?P<n> (?P=n) (?i) (?x) [ [^ ] - & \ \1 \b \W \d #`
   const patterns = fc.array(fc.constantFrom(...pieces.split(' '))).map((parts) => parts.join(''))
   const property = fc.property(patterns, fc.string(), (pattern, text) => {
@@ -52,5 +52,5 @@ test('any pattern gives an answer or a RegexError that comes from its own syntax
     }
     expect(outcome).toMatch(/^true$|^false$| at position \d+$/)
   })
-  fc.assert(property, { seed: 1, numRuns: 2000 })
+  await fc.assert(property, { seed: 1, numRuns: 2000 })
 })

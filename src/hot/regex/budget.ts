@@ -38,18 +38,21 @@ export class RegexBudget {
 
   #attempt<T>(task: () => T, timeout: number): { result: T } | undefined {
     let outcome: { result: T } | undefined
-    const start = processorMillis()
+    let start = processorMillis()
+    let end: number | undefined
     sandbox.task = (): void => {
+      start = processorMillis()
       outcome = { result: task() }
+      end = processorMillis()
     }
     try {
       script.runInContext(sandbox, { timeout })
     } catch (error) {
-      // V8 compiles a pattern at its first use, and its own message would quote it.
+      // V8's own message would quote the pattern.
       if (!isTimeout(error)) throw new RegexError('the pattern is too complex for this text')
     } finally {
       delete sandbox.task
-      this.#spent += processorMillis() - start
+      this.#spent += (end ?? processorMillis()) - start
     }
     return outcome
   }

@@ -22,7 +22,8 @@ const MAX_DEPTH = 100
 const MAX_REPEAT = 2 ** 32 - 2
 // V8 cannot be interrupted while it compiles, and Unicode classes are what makes that slow.
 const MAX_LENGTH = 20_000
-const MAX_UNICODE_CLASSES = 400
+const MAX_WORD_CLASSES = 200
+const MAX_DIGIT_CLASSES = 1000
 
 const anchor = (source: string): Piece => ({ source, width: 0, kind: 'anchor' })
 const single = (source: string): Piece => ({ source, width: 1 })
@@ -210,8 +211,9 @@ class Translator {
 export function translate(pattern: string, flags: string): Translation {
   if (pattern.length > MAX_LENGTH) throw new RegexError(`the pattern is longer than ${MAX_LENGTH} characters`)
   const translation = new Translator(pattern, flags).translate()
-  if (translation.source.split('\\p{L}').length > MAX_UNICODE_CLASSES) {
-    throw new RegexError('the pattern uses \\w and \\b too many times')
+  const uses = (property: string): number => translation.source.split(`\\p{${property}}`).length - 1
+  if (uses('L') > MAX_WORD_CLASSES || uses('Nd') > MAX_DIGIT_CLASSES) {
+    throw new RegexError('the pattern uses \\d, \\w and \\b too many times')
   }
   return translation
 }

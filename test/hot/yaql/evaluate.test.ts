@@ -92,12 +92,16 @@ describe('limits', { timeout: 30_000 }, () => {
   })
 
   test('matches that are each quick enough are stopped together', () => {
-    const source = "range(200).select(range(200).where((a * 18 + '!') =~ '^(a+)+$').len())"
+    const source = "range(200).select(range(200).where((a * 19 + '!') =~ '^(a+)+$').len())"
     expect(failure(source)?.message).toContain('1000 ms')
   })
 
   test('a full cross product of two collections at the limit is allowed', () => {
     expect(run('range(200).select(let(x => $) -> range(200).where($ + 1 = $x).len()).sum()')).toBe(199n)
+  })
+
+  test('thousands of simple matches are allowed', () => {
+    expect(run("range(200).select(range(20).where(str($) =~ '^1').len()).sum()")).toBe(2200n)
   })
 
   test('the limits can be raised', () => {
@@ -137,11 +141,11 @@ describe('any input gives a value or a located YaqlError', { timeout: 60_000 }, 
     ['text', fc.string({ unit: 'binary' })],
     ['tokens', soup.map((tokens) => tokens.join(' '))],
     ['calls', expression],
-  ])('%s', (_, sources) => {
+  ])('%s', async (_, sources) => {
     const property = fc.property(sources, fc.jsonValue({ maxDepth: 2 }), (source, data) => {
       const error = failure(source, data)
       expect(error ? error.position : 0).toBeLessThanOrEqual(source.length)
     })
-    fc.assert(property, { seed: 1, numRuns: 3000 })
+    await fc.assert(property, { seed: 1, numRuns: 3000 })
   })
 })

@@ -23,6 +23,9 @@ import {
 import { joinText } from '../size.ts'
 import { codePoints } from '../text.ts'
 
+/** Setting up a time-out costs far more than a simple search does. */
+const SEARCH_STEPS = 200
+
 class Regex extends Opaque {
   readonly type = 'regex'
   readonly compiled: PythonRegex
@@ -43,7 +46,7 @@ class Regex extends Opaque {
   /** As in Python, a count of 0 means all and a negative one none. */
   find(text: string, count: number): RegexMatch[] {
     const matches = this.compiled.findAll(text, meter().regex, count || Infinity)
-    spend(matches.length * (1 + this.compiled.groups))
+    spend(SEARCH_STEPS + matches.length * (1 + this.compiled.groups))
     return matches
   }
 }
@@ -57,10 +60,7 @@ function describeSpan(text: string, span: Span | undefined): Mapping {
   )
 }
 
-interface Search {
-  readonly regexp: Regex
-  readonly string: string
-}
+type Search = Readonly<{ regexp: Regex; string: string }>
 
 /** The selector sees the match as `$1`, its groups from `$2` on, and a named group as `$name`. */
 function select(search: Search, match: RegexMatch, selector: Argument | undefined, scope: Scope): Datum {
