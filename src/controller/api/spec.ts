@@ -17,7 +17,11 @@ function objectName(description: string): z.ZodString {
 
 function duration(description: string): z.ZodString {
   const atLeastASecond = rule("duration(self) >= duration('1s')", 'must be at least 1s')
-  return z.string().max(32).regex(DURATION).meta({ description, ...atLeastASecond })
+  return z
+    .string()
+    .max(32)
+    .regex(DURATION)
+    .meta({ description, ...atLeastASecond })
 }
 
 function ref(kind: string): z.ZodObject<{ name: z.ZodString }> {

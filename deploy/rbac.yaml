@@ -1,0 +1,65 @@
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: heatstack-operator
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: heatstack-operator
+rules:
+  # patch is for the finalizer.
+  - apiGroups: [heatstack.dev]
+    resources: [heatstacks]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [heatstack.dev]
+    resources: [heatstacks/status]
+    verbs: [patch]
+  # Sources, credentials, state and outputsTo.
+  - apiGroups: ['']
+    resources: [secrets]
+    verbs: [get, list, watch, create, update, patch, delete]
+  - apiGroups: ['']
+    resources: [configmaps]
+    verbs: [get, list, watch, create, update, delete]
+  - apiGroups: ['']
+    resources: [events]
+    verbs: [create]
+  # To tell an uninstall from the deletion of a stack.
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    resourceNames: [heatstacks.heatstack.dev]
+    verbs: [get]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: heatstack-operator
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: heatstack-operator
+subjects:
+  - kind: ServiceAccount
+    name: heatstack-operator
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: heatstack-operator-leader-election
+rules:
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [get, create, update, patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: heatstack-operator-leader-election
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: heatstack-operator-leader-election
+subjects:
+  - kind: ServiceAccount
+    name: heatstack-operator

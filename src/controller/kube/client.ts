@@ -1,0 +1,170 @@
+import type { KubeConfig } from '@kubernetes/client-node'
+import PQueue from 'p-queue'
+import { type Dispatcher, request } from 'undici'
+import { z } from 'zod'
+import { OPERATOR } from '../api/names.ts'
+import { Connection } from './connection.ts'
+import type { KubeObject } from './objects.ts'
+import { fromWire, toWire } from './wire.ts'
+
+const CONCURRENT_REQUESTS = 32
+const REQUEST_MILLIS = 30_000
+const PAGE_SIZE = 250
+
+const refusalSchema = z.object({ code: z.number(), reason: z.string().default(''), message: z.string().default('') })
+
+/** The API server's refusal. */
+export class KubeError extends Error {
+  override readonly name = 'KubeError'
+  readonly code: number
+  readonly reason: string
+
+  constructor(code: number, body: unknown) {
+    const refusal = refusalSchema.safeParse(body).data
+    super(refusal?.message || `the Kubernetes API answered HTTP ${code}`)
+    this.code = refusal?.code ?? code
+    this.reason = refusal?.reason ?? ''
+  }
+}
+
+export function hasCode(error: unknown, ...codes: number[]): error is KubeError {
+  return error instanceof KubeError && codes.includes(error.code)
+}
+
+export interface CallOptions {
+  readonly query?: Readonly<Record<string, string | undefined>>
+  /** Leaves out everything but `metadata`, on the server. */
+  readonly metadataOnly?: boolean
+  readonly signal?: AbortSignal
+}
+
+interface Call extends CallOptions {
+  readonly method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE'
+  readonly body?: unknown
+  readonly contentType?: string
+  readonly list?: boolean
+}
+
+export interface Page<T> {
+  readonly metadata: { readonly resourceVersion: string; readonly continue?: string }
+  readonly items: readonly T[]
+}
+
+export type WatchEvent<T> =
+  | { readonly type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK'; readonly object: T }
+  | { readonly type: 'ERROR'; readonly object: unknown }
+
+/** The API server has validated what it serves, so its answers are taken at their word. */
+// oxlint-disable-next-line typescript/no-unnecessary-type-parameters
+function trust<T>(text: string): T {
+  // oxlint-disable-next-line typescript/no-unsafe-type-assertion
+  return fromWire(text) as T
+}
+
+export class KubeClient {
+  readonly #connection: Connection
+  readonly #queue = new PQueue({ concurrency: CONCURRENT_REQUESTS })
+
+  constructor(config: KubeConfig) {
+    this.#connection = new Connection(config)
+  }
+
+  /** Undefined for a 404. */
+  async find<T extends KubeObject>(path: string, options: CallOptions = {}): Promise<T | undefined> {
+    try {
+      return await this.#call<T>(path, { ...options, method: 'GET' })
+    } catch (error) {
+      if (hasCode(error, 404)) return undefined
+      throw error
+    }
+  }
+
+  async *pages<T extends KubeObject>(path: string, options: CallOptions = {}): AsyncGenerator<Page<T>> {
+    let next: string | undefined
+    do {
+      const query = { ...options.query, limit: `${PAGE_SIZE}`, continue: next }
+      const page = await this.#call<Page<T>>(path, { ...options, query, method: 'GET', list: true })
+      // A list of metadata has null for no items.
+      yield { metadata: page.metadata, items: page.items ?? [] }
+      next = page.metadata.continue
+    } while (next)
+  }
+
+  /** The metadata of the objects that match. */
+  async select(path: string, labelSelector: string): Promise<KubeObject[]> {
+    const pages = this.pages(path, { query: { labelSelector }, metadataOnly: true })
+    const found: KubeObject[] = []
+    for await (const { items } of pages) found.push(...items)
+    return found
+  }
+
+  create<T extends KubeObject>(path: string, body: object, options: CallOptions = {}): Promise<T> {
+    return this.#call(path, { ...options, method: 'POST', body })
+  }
+
+  replace<T extends KubeObject>(path: string, body: object, options: CallOptions = {}): Promise<T> {
+    return this.#call(path, { ...options, method: 'PUT', body })
+  }
+
+  /** An array is a JSON Patch, and an object a merge patch. */
+  patch<T extends KubeObject>(path: string, body: object, options: CallOptions = {}): Promise<T> {
+    const contentType = `application/${Array.isArray(body) ? 'json' : 'merge'}-patch+json`
+    return this.#call(path, { ...options, method: 'PATCH', body, contentType })
+  }
+
+  /** Deletes the object with this uid, if it is still there. */
+  async delete(path: string, uid: string): Promise<void> {
+    try {
+      await this.#call(path, { method: 'DELETE', body: { preconditions: { uid } } })
+    } catch (error) {
+      if (!hasCode(error, 404, 409)) throw error
+    }
+  }
+
+  async *watch<T extends KubeObject>(path: string, options: CallOptions): AsyncGenerator<WatchEvent<T>> {
+    const body = await this.#send(path, { ...options, query: { ...options.query, watch: 'true' }, method: 'GET' })
+    const decoder = new TextDecoder()
+    let partial = ''
+    for await (const chunk of body as AsyncIterable<Uint8Array>) {
+      const lines = decoder.decode(chunk, { stream: true }).split('\n')
+      lines[0] = partial + (lines[0] ?? '')
+      partial = lines.pop() ?? ''
+      for (const line of lines) yield trust<WatchEvent<T>>(line)
+    }
+  }
+
+  close(): Promise<void> {
+    return this.#connection.close()
+  }
+
+  #call<T>(path: string, call: Call): Promise<T> {
+    return this.#queue.add(async () => {
+      const deadline = AbortSignal.timeout(REQUEST_MILLIS)
+      const body = await this.#send(path, { ...call, signal: call.signal ?? deadline })
+      return trust<T>(await body.text())
+    })
+  }
+
+  async #send(path: string, call: Call): Promise<Dispatcher.ResponseData['body']> {
+    const { headers, dispatcher } = await this.#connection.session()
+    const url = new URL(this.#connection.server + path)
+    for (const [key, value] of Object.entries(call.query ?? {})) if (value) url.searchParams.set(key, value)
+    const partial = `;as=PartialObjectMetadata${call.list ? 'List' : ''};g=meta.k8s.io;v=v1`
+    const { statusCode, body } = await request(url, {
+      dispatcher,
+      method: call.method,
+      signal: call.signal,
+      headersTimeout: REQUEST_MILLIS,
+      body: call.body === undefined ? undefined : toWire(call.body),
+      headers: {
+        ...headers,
+        'user-agent': OPERATOR,
+        accept: `application/json${call.metadataOnly ? partial : ''}`,
+        'content-type': call.contentType ?? 'application/json',
+      },
+    })
+    if (statusCode < 300) return body
+    if (statusCode === 401) this.#connection.expire()
+    throw new KubeError(statusCode, await body.json().catch(() => undefined))
+  }
+}

@@ -1,0 +1,128 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { Logger } from 'pino'
+import { hasCode, type KubeClient } from './client.ts'
+import { type KubeObject, LEASES, type ObjectName, pathOf } from './objects.ts'
+
+interface LeaseSpec {
+  readonly holderIdentity?: string
+  readonly leaseDurationSeconds?: number
+  readonly acquireTime?: string
+  readonly renewTime?: string
+  readonly leaseTransitions?: number
+}
+
+interface LeaseObject extends KubeObject {
+  readonly spec?: LeaseSpec
+}
+
+export interface LeaseOptions {
+  /** Not shared with other work, which could keep a renewal waiting. */
+  readonly client: KubeClient
+  readonly log: Logger
+  readonly name: ObjectName
+  readonly identity: string
+  readonly seconds: number
+  /** Called while a third of the lease is left, or on seeing another holder. All work must stop at once. */
+  onLost(): void
+}
+
+/** Kubernetes wants exactly six fractional digits. */
+function microTime(): string {
+  return new Date().toISOString().replace('Z', '000Z')
+}
+
+/** Leader election. Expiry is judged on this process's own clock, so the replicas' clocks need not agree. */
+export class Lease {
+  readonly #options: LeaseOptions
+  readonly #released = new AbortController()
+  #sighting = { version: '', at: 0 }
+  #deadline: NodeJS.Timeout | undefined
+  #renewing: Promise<void> | undefined
+
+  constructor(options: LeaseOptions) {
+    this.#options = options
+  }
+
+  /** True once this process leads; false if the signal is aborted first. */
+  async acquire(signal: AbortSignal): Promise<boolean> {
+    while (!signal.aborted) {
+      if ((await this.#attempt()) === 'held') {
+        this.#renewing = this.#renew()
+        return true
+      }
+      await sleep((this.#options.seconds * 1000) / 30, undefined, { signal }).catch(() => {})
+    }
+    return false
+  }
+
+  /** Lets a standby take over without waiting for the lease to run out. */
+  async release(): Promise<void> {
+    if (!this.#renewing) return
+    this.#released.abort()
+    await this.#renewing
+    clearTimeout(this.#deadline)
+    const { client, name, identity, log } = this.#options
+    const handOver = [
+      { op: 'test', path: '/spec/holderIdentity', value: identity },
+      { op: 'replace', path: '/spec/holderIdentity', value: '' },
+    ]
+    await client
+      .patch(pathOf(LEASES, name), handOver, { signal: this.#patience() })
+      .catch((error: unknown) => log.warn({ error: String(error) }, 'cannot release the lease'))
+  }
+
+  async #renew(): Promise<void> {
+    const { signal } = this.#released
+    for (;;) {
+      await sleep((this.#options.seconds * 1000) / 7.5, undefined, { signal }).catch(() => {})
+      if (signal.aborted) return
+      if ((await this.#attempt()) === 'taken') return this.#lose()
+    }
+  }
+
+  #lose(): void {
+    if (this.#released.signal.aborted) return
+    this.#released.abort()
+    clearTimeout(this.#deadline)
+    this.#options.onLost()
+  }
+
+  #patience(): AbortSignal {
+    return AbortSignal.timeout(Math.ceil((this.#options.seconds * 1000) / 4))
+  }
+
+  async #attempt(): Promise<'held' | 'taken' | 'unknown'> {
+    const { client, name, seconds, log } = this.#options
+    const began = performance.now()
+    const signal = this.#patience()
+    try {
+      const lease = await client.find<LeaseObject>(pathOf(LEASES, name), { signal })
+      if (lease && this.#isTaken(lease)) return 'taken'
+      const body = { metadata: lease?.metadata ?? name, spec: this.#claim(lease?.spec ?? {}) }
+      if (lease) await client.replace(pathOf(LEASES, name), body, { signal })
+      else await client.create(pathOf(LEASES, { namespace: name.namespace }), body, { signal })
+    } catch (error) {
+      if (!hasCode(error, 409)) log.warn({ error: String(error) }, 'cannot read or write the lease')
+      return 'unknown'
+    }
+    clearTimeout(this.#deadline)
+    this.#deadline = setTimeout(() => this.#lose(), began + (seconds * 2000) / 3 - performance.now())
+    return 'held'
+  }
+
+  #isTaken({ metadata, spec }: LeaseObject): boolean {
+    if (!spec?.holderIdentity || spec.holderIdentity === this.#options.identity) return false
+    const now = performance.now()
+    if (this.#sighting.version !== metadata.resourceVersion) {
+      this.#sighting = { version: metadata.resourceVersion, at: now }
+    }
+    return now < this.#sighting.at + (spec.leaseDurationSeconds ?? this.#options.seconds) * 1000
+  }
+
+  #claim(before: LeaseSpec): LeaseSpec {
+    const { identity, seconds } = this.#options
+    const renewed = { ...before, holderIdentity: identity, leaseDurationSeconds: seconds, renewTime: microTime() }
+    if (before.holderIdentity === identity) return renewed
+    return { ...renewed, acquireTime: renewed.renewTime, leaseTransitions: (before.leaseTransitions ?? -1) + 1 }
+  }
+}

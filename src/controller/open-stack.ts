@@ -1,0 +1,32 @@
+import type { StackOptions } from '../engine/stack-options.ts'
+import { Stack } from '../engine/stack.ts'
+import { systemClock, systemRandom } from '../engine/system.ts'
+import type { StackView } from '../engine/view.ts'
+import { catalogue } from '../resources/catalogue.ts'
+import type { Cloud } from '../resources/cloud.ts'
+import type { ObjectName } from './kube/objects.ts'
+import type { Services } from './services.ts'
+import { loadState, type StoredState } from './state/lifecycle.ts'
+
+type Listeners = Pick<StackOptions<Cloud>, 'onChange' | 'onEvent' | 'onStop'>
+
+/** The engine on a stack's stored state. It touches nothing until it is given a Desire. */
+export function openStack(
+  { limits }: Services,
+  { name }: ObjectName,
+  { store, documents }: Extract<StoredState, { kind: 'readable' }>,
+  listeners: Listeners,
+): Stack<Cloud> {
+  const system = { clock: systemClock, random: systemRandom }
+  return new Stack({ name, documents, store, catalogue, limits, ...system, ...listeners })
+}
+
+/** What the stored state says of a stack that this process is not running. */
+export async function storedView(services: Services, name: ObjectName): Promise<StackView | undefined> {
+  const state = await loadState(services.client, name)
+  if (state.kind !== 'readable' || state.documents.size === 0) return undefined
+  const stack = openStack(services, name, state, { onChange() {}, onEvent() {}, onStop() {} })
+  const view = stack.view()
+  await stack.stop()
+  return view
+}

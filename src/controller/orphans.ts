@@ -1,0 +1,33 @@
+import { HEAT_STACKS } from './api/heat-stack.ts'
+import { nameHash, STATE_LABEL } from './api/names.ts'
+import { type KubeObject, type ObjectName, pathOf, SECRETS } from './kube/objects.ts'
+import { storedView } from './open-stack.ts'
+import type { Services } from './services.ts'
+import { destroyState } from './state/lifecycle.ts'
+
+function isTerminating({ metadata }: KubeObject): boolean {
+  return metadata.deletionTimestamp !== undefined
+}
+
+/**
+ * State whose HeatStack is gone is kept for the day that it is applied again, until someone deletes it or its
+ * namespace. Then the log is the last place that knows what is still in the cloud.
+ */
+export async function releaseOrphanedState(services: Services, stack: ObjectName): Promise<void> {
+  const { client, watches, log } = services
+  const { namespace, name } = stack
+  if (!watches.madeFor(stack, 'Secret', 'state').some(isTerminating)) return
+  // The watches may lag, and a selector hides the stacks that other processes run.
+  if (await client.find(pathOf(HEAT_STACKS, stack), { metadataOnly: true })) return
+  const secrets = await client.select(pathOf(SECRETS, { namespace }), `${STATE_LABEL}=${nameHash(name)}`)
+  if (!secrets.some(isTerminating)) return
+  const view = await storedView(services, stack)
+  const resources = view?.resources.flatMap(({ path, type, physicalId }) =>
+    physicalId ? { path, type, physicalId } : [],
+  )
+  log.warn(
+    { namespace, stack: name, stackId: view?.stackId, cloud: view?.cloud, resources },
+    'releasing deleted state that has no HeatStack; its resources stay in the cloud',
+  )
+  await destroyState(client, stack)
+}

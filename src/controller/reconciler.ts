@@ -1,0 +1,244 @@
+import type { Logger } from 'pino'
+import { z } from 'zod'
+import type { CloudAccess, Connection } from '../engine/desire.ts'
+import { Failure } from '../engine/failure.ts'
+import { Fenced } from '../engine/state-store.ts'
+import type { Situation } from '../engine/view.ts'
+import type { TermDict } from '../hot/value.ts'
+import type { Cloud } from '../resources/cloud.ts'
+import { HEAT_STACKS, type HeatStack, policyOf, requestsOf, requestValue } from './api/heat-stack.ts'
+import { CRD_NAME, STACK_FINALIZER } from './api/names.ts'
+import { type Spec, specSchema } from './api/spec.ts'
+import { backoffMillis } from './backoff.ts'
+import { claimAnswer, isClaimed } from './custody.ts'
+import { setFinalizer } from './kube/finalizers.ts'
+import { CRDS, pathOf } from './kube/objects.ts'
+import type { Services } from './services.ts'
+import { openSession, type Session } from './session.ts'
+import { Inputs } from './sources/inputs.ts'
+import { destroyState } from './state/lifecycle.ts'
+import { Recorder } from './status/events.ts'
+import { Publisher } from './status/publisher.ts'
+
+const LONGEST_RESTART_MILLIS = 60_000
+
+type OwnSession = Extract<Session, { kind: 'own' }>
+
+function retrying(error: unknown): Situation {
+  const message = error instanceof Error ? error.message : String(error)
+  return { kind: 'working', reason: 'ProgressingWithRetry', message }
+}
+
+/** Feeds one HeatStack, by uid, to the engine, and publishes what the engine says. */
+export class Reconciler {
+  readonly uid: string
+  readonly #services: Services
+  readonly #wake: () => void
+  readonly #log: Logger
+  readonly #recorder: Recorder
+  readonly #publisher: Publisher
+  readonly #inputs: Inputs
+  #object: HeatStack
+  #session: Session | undefined
+  #outdated = false
+  #restart = { count: 0, at: 0 }
+  #guarded = false
+  #deleteAllowed = false
+  #finished = false
+
+  constructor(services: Services, object: HeatStack, wake: () => void) {
+    const { namespace, name, uid } = object.metadata
+    this.uid = uid
+    this.#services = services
+    this.#object = object
+    this.#wake = wake
+    this.#log = services.log.child({ namespace, stack: name })
+    this.#recorder = new Recorder(services.client, this.#log, object.metadata)
+    this.#publisher = new Publisher(services, object, this.#recorder, wake)
+    this.#inputs = new Inputs(services, { namespace, name }, wake)
+  }
+
+  get outputs(): TermDict | undefined {
+    return this.#session?.stack?.view().outputs
+  }
+
+  /** Called as soon as the watch tells, even in the middle of `reconcile`. */
+  notice(object: HeatStack | undefined): void {
+    const current = object?.metadata.uid === this.uid ? object : undefined
+    this.#inputs.notice(current)
+    this.#guarded = false
+    if (!current) return
+    const before = this.#object
+    this.#object = current
+    this.#publisher.notice(current)
+    if (current.metadata.generation === before.metadata.generation) this.#hurryCancel(current, before)
+  }
+
+  /** One of the state's Secrets has changed; `goneUid` is set if it was deleted. */
+  noticeState(goneUid: string | undefined): void {
+    const session = this.#session
+    if (session?.kind === 'own' && !(goneUid && session.store.holds(goneUid))) return
+    this.#outdated = true
+    this.#wake()
+  }
+
+  /** Gives the time until it should run again, if it should. */
+  async reconcile(): Promise<number | undefined> {
+    const object = this.#object
+    try {
+      return await this.#reconcile(object)
+    } catch (error) {
+      const given = this.#session?.kind === 'own' ? this.#session.desire?.generation : undefined
+      if (given !== object.metadata.generation) this.#pronounce(object, retrying(error))
+      throw error
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#inputs.close()
+    await this.#endSession()
+    await Promise.all([this.#publisher.close(), this.#recorder.flush()])
+  }
+
+  async #reconcile(object: HeatStack): Promise<number | undefined> {
+    const deleting = object.metadata.deletionTimestamp !== undefined
+    if (this.#finished || !(await this.#guard()) || (deleting && !(await this.#mayDelete(object)))) {
+      await this.#endSession()
+      return undefined
+    }
+    if (this.#outdated || (this.#session?.kind === 'copy' && isClaimed(object))) await this.#endSession()
+    if (performance.now() < this.#restart.at) return this.#restart.at - performance.now()
+    const session = (this.#session ??= await this.#beginSession(object))
+    const spec = specSchema.safeParse(object.spec)
+    if (deleting && this.#leavesNothingToDo(object, session, spec.data)) await this.#finish(object, session)
+    else if (session.kind !== 'own') this.#pronounce(object, session.situation)
+    else if (spec.success) return this.#feed(object, spec.data, session)
+    else this.#pronounce(object, { kind: 'holding', reason: 'Invalid', message: z.prettifyError(spec.error) })
+    return undefined
+  }
+
+  async #feed(object: HeatStack, spec: Spec, session: OwnSession): Promise<number | undefined> {
+    const { generation = 0, deletionTimestamp } = object.metadata
+    const deleting = deletionTimestamp !== undefined
+    const { stack, store } = session
+    const resolved = deleting
+      ? await this.#inputs.forDeletion(spec, stack.savedCredentials)
+      : await this.#inputs.current(object, spec)
+    // A newer object is waiting, and its annotations may already have reached the engine.
+    if (!resolved || this.#askedOf(object) !== this.#askedOf(this.#object)) return 0
+    const cloud = resolved.cloud && this.#behindFinalizer(resolved.cloud)
+    store.frugal = deleting
+    session.desire = { ...resolved, cloud, generation, deleting, policy: policyOf(spec), requests: requestsOf(object) }
+    stack.want(session.desire)
+    const outputs = deleting ? undefined : { to: spec.outputsTo }
+    this.#publisher.show({ stack, outputs, claim: claimAnswer(object, false) })
+    return deleting ? undefined : this.#inputs.nextMillis
+  }
+
+  #askedOf({ metadata }: HeatStack): string {
+    return JSON.stringify([metadata.generation, metadata.deletionTimestamp, metadata.annotations])
+  }
+
+  /** A cancel does not wait for a slow download to end the current reconcile. */
+  #hurryCancel(object: HeatStack, before: HeatStack): void {
+    const cancel = requestValue(object, 'cancel')
+    const session = this.#session
+    if (!cancel || cancel === requestValue(before, 'cancel') || session?.kind !== 'own' || !session.desire) return
+    session.desire = { ...session.desire, requests: new Map(session.desire.requests).set('cancel', cancel) }
+    session.stack.want(session.desire)
+  }
+
+  #pronounce(object: HeatStack, situation: Situation): void {
+    const verdict = { generation: object.metadata.generation ?? 0, situation }
+    const claim = claimAnswer(object, this.#session?.kind === 'copy')
+    this.#publisher.show({ stack: this.#session?.stack, verdict, claim })
+  }
+
+  /** Puts our finalizer on the object. False if it is gone, or going without one. */
+  async #guard(): Promise<boolean> {
+    if (this.#guarded) return true
+    const object = this.#object
+    const finalizer = STACK_FINALIZER
+    const stored = await setFinalizer(this.#services.client, HEAT_STACKS, object, { finalizer, present: true })
+    const guarded = stored?.metadata.finalizers?.includes(finalizer) === true
+    this.#guarded = guarded && object === this.#object
+    return guarded
+  }
+
+  /** The engine also calls the cloud on its own timers, perhaps just after `kubectl replace` stripped the finalizer. */
+  #behindFinalizer(access: CloudAccess<Cloud>): CloudAccess<Cloud> {
+    const connect = async (signal: AbortSignal): Promise<Connection<Cloud>> => {
+      if (await this.#guard().catch(() => false)) return access.connect(signal)
+      throw new Failure('Transport', "cannot put the operator's finalizer back on the HeatStack")
+    }
+    return { credentials: access.credentials, connect }
+  }
+
+  /** Deleting the CRD deletes every HeatStack, which must not delete every cloud resource. */
+  async #mayDelete(object: HeatStack): Promise<boolean> {
+    if (this.#deleteAllowed) return true
+    const crd = await this.#services.client.find(pathOf(CRDS, { name: CRD_NAME }), { metadataOnly: true })
+    this.#deleteAllowed = crd !== undefined && crd.metadata.deletionTimestamp === undefined
+    if (this.#deleteAllowed) return true
+    await this.#endSession()
+    this.#log.warn('the CRD is being deleted: the stack is abandoned and its state kept')
+    await this.#letGo(object)
+    return false
+  }
+
+  #leavesNothingToDo(object: HeatStack, session: Session, spec: Spec | undefined): boolean {
+    if (session.kind === 'own') return session.store.isEmpty || session.stack.view().released
+    if (session.kind !== 'unreadable') return true
+    return spec?.deletionPolicy === 'Abandon' || Boolean(requestValue(object, 'force-delete'))
+  }
+
+  /** After a crash anywhere in here, the next reconcile finds released state or none, and comes back here. */
+  async #finish(object: HeatStack, session: Session): Promise<void> {
+    await this.#endSession()
+    // The stack's very first write may have been on its way.
+    if (session.kind === 'own' && !this.#leavesNothingToDo(object, session, undefined)) return this.#wake()
+    if (session.kind !== 'own') {
+      this.#recorder.warn('Abandoned', `Nothing in the cloud is deleted (${session.situation.reason}).`)
+    }
+    await Promise.all([this.#publisher.removeOutputs(), this.#recorder.flush()])
+    await destroyState(this.#services.client, object.metadata)
+    await this.#letGo(object)
+    this.#log.info('released')
+  }
+
+  async #letGo(object: HeatStack): Promise<void> {
+    await setFinalizer(this.#services.client, HEAT_STACKS, object, { finalizer: STACK_FINALIZER, present: false })
+    this.#finished = true
+  }
+
+  async #beginSession(object: HeatStack): Promise<Session> {
+    this.#outdated = false
+    const session = await openSession(this.#services, object, this.#publisher.status.stackId, {
+      onChange: () => this.#publisher.touch(),
+      onEvent: (event, notable) => this.#recorder.engineEvent(event, notable),
+      onStop: (error) => this.#onEngineStop(error),
+    })
+    if (object.metadata.deletionTimestamp || !session.stack?.view().released) return session
+    // An earlier HeatStack of this name was removed by force between the end of its delete and the clean-up.
+    await session.stack.stop()
+    await destroyState(this.#services.client, object.metadata)
+    return this.#beginSession(object)
+  }
+
+  async #endSession(): Promise<void> {
+    const session = this.#session
+    if (!session) return
+    this.#session = undefined
+    await Promise.all([this.#publisher.hush(), session.stack?.stop()])
+  }
+
+  #onEngineStop(error: unknown): void {
+    const now = performance.now()
+    const count = now - this.#restart.at > 2 * LONGEST_RESTART_MILLIS ? 0 : this.#restart.count
+    this.#restart = { count: count + 1, at: now + backoffMillis(count, LONGEST_RESTART_MILLIS) }
+    if (error instanceof Fenced) this.#log.warn({ error: error.message }, 'reading the state again')
+    else this.#log.error({ err: error }, 'the engine stopped; reading the state again')
+    this.#outdated = true
+    this.#wake()
+  }
+}

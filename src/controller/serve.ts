@@ -1,0 +1,94 @@
+import { randomUUID } from 'node:crypto'
+import { once } from 'node:events'
+import { hostname } from 'node:os'
+import { KubeConfig } from '@kubernetes/client-node'
+import type { Logger } from 'pino'
+import { NetworkPolicy } from '../openstack/network-guard.ts'
+import { Clouds } from '../resources/access.ts'
+import { nameHash, OPERATOR } from './api/names.ts'
+import type { Flags } from './flags.ts'
+import { serveHealth } from './health.ts'
+import { KubeClient } from './kube/client.ts'
+import { Lease } from './kube/lease.ts'
+import { Operator } from './operator.ts'
+import { createFetcher } from './sources/downloads.ts'
+
+/** Inside a Pod's default grace period of 30 seconds. State is safe whenever the process ends. */
+const SHUTDOWN_MILLIS = 20_000
+
+/** Processes that run the same stacks share a Lease. */
+function leaseName({ selector = '', namespace }: Flags): string {
+  const scope = [selector, ...namespace.toSorted()].join(' ')
+  return scope ? `${OPERATOR}-${nameHash(scope)}` : OPERATOR
+}
+
+function createLease(flags: Flags, config: KubeConfig, client: KubeClient, log: Logger): Lease {
+  const own = config.getContextObject(config.getCurrentContext())?.namespace?.trim()
+  return new Lease({
+    client,
+    log,
+    name: { namespace: flags.leaderElectNamespace ?? (own || 'default'), name: leaseName(flags) },
+    identity: `${hostname()}_${randomUUID()}`,
+    seconds: flags.leaseDuration / 1000,
+    onLost(): void {
+      log.fatal('lost the lease')
+      // An orderly stop lets requests finish, and another process may be about to lead.
+      process.exit(1)
+    },
+  })
+}
+
+async function operate(
+  flags: Flags,
+  client: KubeClient,
+  log: Logger,
+  signal: AbortSignal,
+  onReady: () => void,
+): Promise<void> {
+  const network = new NetworkPolicy(flags.allowNetwork)
+  const clouds = new Clouds({ network })
+  const fetcher = createFetcher(network)
+  const { limits, selector, namespace: namespaces, settleTime: settleMillis } = flags
+  const operator = new Operator({ client, log, clouds, fetcher, limits, selector, namespaces, settleMillis })
+  await operator.start(signal)
+  if (!signal.aborted) {
+    onReady()
+    log.info({ namespaces, selector }, 'watching HeatStacks')
+    await once(signal, 'abort')
+  }
+  await operator.stop()
+  await Promise.all([fetcher.destroy(), clouds.close()])
+}
+
+function limitShutdown(log: Logger): void {
+  log.info('stopping')
+  setTimeout(() => {
+    log.error('could not stop in time')
+    process.exit(1)
+  }, SHUTDOWN_MILLIS).unref()
+}
+
+/** Until the signal is aborted. */
+export async function serve(flags: Flags, log: Logger, signal: AbortSignal): Promise<void> {
+  const config = new KubeConfig()
+  config.loadFromDefault()
+  const [client, leaseClient] = [new KubeClient(config), new KubeClient(config)]
+  const lease = flags.leaderElect ? createLease(flags, config, leaseClient, log) : undefined
+  // A standby counts as ready, or a rolling update would wait for a Pod that cannot lead until the update goes on.
+  let ready = lease !== undefined
+  const health = flags.metricsAddress && (await serveHealth(flags.metricsAddress, () => ready && !signal.aborted))
+  signal.addEventListener('abort', () => limitShutdown(log))
+  try {
+    if (lease) {
+      log.info('waiting for the lease')
+      if (!(await lease.acquire(signal))) return
+      log.info('leading')
+      ready = false
+    }
+    await operate(flags, client, log, signal, () => (ready = true))
+  } finally {
+    await lease?.release()
+    health?.close().closeAllConnections()
+    await Promise.all([client.close(), leaseClient.close()])
+  }
+}

@@ -1,0 +1,24 @@
+import type { Logger } from 'pino'
+import type { Dispatcher } from 'undici'
+import type { Limits } from '../hot/limits.ts'
+import type { TermDict } from '../hot/value.ts'
+import type { Clouds } from '../resources/access.ts'
+import type { KubeClient } from './kube/client.ts'
+import type { ObjectName } from './kube/objects.ts'
+import type { Subscriptions } from './sources/subscriptions.ts'
+import type { Watches } from './watches.ts'
+
+/** What all stacks share. */
+export interface Services {
+  readonly client: KubeClient
+  readonly log: Logger
+  readonly watches: Watches
+  readonly subscriptions: Subscriptions
+  readonly clouds: Clouds
+  /** For template URLs: it checks the address of every connection. */
+  readonly fetcher: Dispatcher
+  readonly limits: Limits
+  readonly settleMillis: number
+  /** Of any stack, whichever process runs it. */
+  outputsOf(stack: ObjectName): Promise<TermDict | undefined>
+}

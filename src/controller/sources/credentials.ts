@@ -1,0 +1,35 @@
+import type { CloudAccess } from '../../engine/desire.ts'
+import { Failure } from '../../engine/failure.ts'
+import { decodeText } from '../../hot/text.ts'
+import type { Clouds } from '../../resources/access.ts'
+import type { Cloud } from '../../resources/cloud.ts'
+import type { Spec } from '../api/spec.ts'
+import { Blocked } from './blocked.ts'
+import type { Reader } from './reader.ts'
+
+const FIELD = 'spec.cloud.secretRef'
+
+/** Undefined when the spec names no Secret, or the Secret does not exist. */
+export async function readCredentials(
+  reader: Reader,
+  clouds: Clouds,
+  { cloud }: Spec,
+  owner: string,
+): Promise<CloudAccess<Cloud> | undefined> {
+  const contents = cloud && (await reader.find(FIELD, 'Secret', cloud.secretRef.name))
+  if (!cloud || !contents) return undefined
+  const keys = new Map([...contents].map(([key, bytes]) => [key, decodeText(bytes)]))
+  try {
+    return clouds.access({ keys, name: cloud.name, region: cloud.region }, owner)
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error
+    const hint = error.details.hint ? ` ${error.details.hint}` : ''
+    const message = `${FIELD}: Secret "${cloud.secretRef.name}": ${error.message}${hint}`
+    throw new Blocked({ reason: 'Invalid', category: 'Credentials', message })
+  }
+}
+
+export function missingCredentials(secret: string, namespace: string): Blocked {
+  const message = `${FIELD}: there is no Secret "${secret}" in namespace ${namespace}`
+  return new Blocked({ reason: 'SourceNotReady', category: 'Credentials', message })
+}

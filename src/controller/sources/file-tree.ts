@@ -1,0 +1,84 @@
+import { createHash } from 'node:crypto'
+import type { SourceFile, StackInput } from '../../hot/definition.ts'
+import type { Limits } from '../../hot/limits.ts'
+import { resolvePath } from '../../hot/references.ts'
+import { decodeText } from '../../hot/text.ts'
+import type { Source, Spec } from '../api/spec.ts'
+import { Blocked } from './blocked.ts'
+import type { Downloads } from './downloads.ts'
+import { fetchLinkedFiles, type Located } from './linked-files.ts'
+import type { Reader } from './reader.ts'
+
+export interface TreeContext {
+  readonly reader: Reader
+  readonly downloads: Downloads
+  readonly limits: Limits
+  readonly signal: AbortSignal
+}
+
+function normalise(path: string): string {
+  return resolvePath('', path)
+}
+
+function readBytes({ reader, downloads, signal }: TreeContext, field: string, source: Source): Promise<Uint8Array> {
+  if (source.configMapKeyRef) return reader.key(field, 'ConfigMap', source.configMapKeyRef)
+  if (source.secretKeyRef) return reader.key(field, 'Secret', source.secretKeyRef)
+  if (source.url !== undefined) return downloads.get(field, source.url, signal)
+  return Promise.resolve(Buffer.from(source.inline ?? ''))
+}
+
+async function readSource(context: TreeContext, field: string, source: Source, path: string): Promise<Located> {
+  const bytes = await readBytes(context, field, source)
+  const { url, secretKeyRef, sha256 } = source
+  const actual = sha256 && createHash('sha256').update(bytes).digest('hex')
+  if (actual !== sha256?.toLowerCase()) {
+    if (url !== undefined) context.downloads.forget(url)
+    // The digest of a short secret gives the secret away.
+    const problem = `the content's sha256 is ${secretKeyRef ? '' : `${actual}, `}not ${sha256}`
+    throw Blocked.notReady(field, problem, { poll: url !== undefined })
+  }
+  return { url, file: { path, text: decodeText(bytes), ...(secretKeyRef && { secret: true }) } }
+}
+
+/** Of two files with one path the later wins, and `files` comes after `filesFrom`. */
+async function readFiles(context: TreeContext, spec: Spec): Promise<Map<string, Located>> {
+  const tree = new Map<string, Located>()
+  for (const [index, { configMapRef, secretRef, prefix = '' }] of (spec.filesFrom ?? []).entries()) {
+    const field = `spec.filesFrom[${index}]`
+    const name = (secretRef ?? configMapRef)?.name ?? ''
+    for (const [key, bytes] of await context.reader.all(field, secretRef ? 'Secret' : 'ConfigMap', name)) {
+      const path = normalise(prefix ? `${prefix.replace(/\/$/, '')}/${key}` : key)
+      tree.set(path, { file: { path, text: decodeText(bytes), ...(secretRef && { secret: true }) } })
+    }
+  }
+  for (const [key, source] of Object.entries(spec.files ?? {})) {
+    const field = `spec.files[${key}]`
+    const path = normalise(key)
+    if (source.path !== undefined && normalise(source.path) !== path) {
+      throw Blocked.invalid(field, `a file's place is its key, so leave out path "${source.path}"`)
+    }
+    tree.set(path, await readSource(context, field, source, path))
+  }
+  return tree
+}
+
+/** The template, the environments and every file that they can name. */
+export async function readFileTree(context: TreeContext, spec: Spec): Promise<Omit<StackInput, 'parameters'>> {
+  const tree = await readFiles(context, spec)
+  const readRoot = async (field: string, source: Source, fallback: string): Promise<Located> => {
+    const given = source.path ?? source.url
+    const path = given ?? (source.configMapKeyRef ?? source.secretKeyRef)?.key ?? fallback
+    const root = await readSource(context, field, source, normalise(path))
+    // A name that we made up must not hide one of the user's files.
+    const hides = given === undefined && (tree.get(root.file.path) ?? root).file.text !== root.file.text
+    return hides ? { ...root, file: { ...root.file, path: field } } : root
+  }
+  const template = await readRoot('spec.template', spec.template, 'template.yaml')
+  const environments: Located[] = []
+  for (const [index, source] of (spec.environments ?? []).entries()) {
+    environments.push(await readRoot(`spec.environments[${index}]`, source, `environment-${index}.yaml`))
+  }
+  await fetchLinkedFiles(context, template, environments, tree)
+  const files = (all: Iterable<Located>): SourceFile[] => [...all].map(({ file }) => file)
+  return { template: template.file, environments: files(environments), files: files(tree.values()) }
+}

@@ -1,0 +1,152 @@
+import { isDeepStrictEqual } from 'node:util'
+import type { Desire } from '../../engine/desire.ts'
+import type { Cloud } from '../../resources/cloud.ts'
+import { dependenciesOf, type HeatStack, requestValue } from '../api/heat-stack.ts'
+import type { Spec } from '../api/spec.ts'
+import { backoffMillis } from '../backoff.ts'
+import { keyOf, type ObjectName } from '../kube/objects.ts'
+import type { Services } from '../services.ts'
+import { Blocked } from './blocked.ts'
+import { missingCredentials, readCredentials } from './credentials.ts'
+import { referrersInTheWay, requireDependencies } from './dependencies.ts'
+import { Downloads } from './downloads.ts'
+import { readFileTree } from './file-tree.ts'
+import { readParameters } from './parameters.ts'
+import { Reader } from './reader.ts'
+
+const LONGEST_POLL_MILLIS = 120_000
+
+export type Resolved = Pick<Desire<Cloud>, 'input' | 'obstacle' | 'cloud'>
+
+function isSame(a: Resolved, b: Resolved): boolean {
+  const essence = ({ input, obstacle, cloud }: Resolved): unknown => [input, obstacle, cloud?.credentials]
+  return isDeepStrictEqual(essence(a), essence(b))
+}
+
+/** What makes every source be read again, and take effect at once. */
+function editionOf(object: HeatStack): string {
+  const { generation, deletionTimestamp } = object.metadata
+  return JSON.stringify([generation, deletionTimestamp, requestValue(object, 'retry')])
+}
+
+/** One stack's sources: read when something that they came from changes, and handed on once that has settled. */
+export class Inputs {
+  readonly #services: Services
+  readonly #stack: ObjectName
+  readonly #downloads: Downloads
+  readonly #onChange: () => void
+  #edition = ''
+  #reading = new AbortController()
+  #accepted: Resolved | undefined
+  #hadInput = false
+  #pending: { readonly resolved: Resolved; readonly at: number } | undefined
+  #readAt = 0
+  #polls = 0
+
+  constructor(services: Services, stack: ObjectName, wake: () => void) {
+    this.#services = services
+    this.#stack = stack
+    this.#downloads = new Downloads(services.fetcher, services.limits)
+    this.#onChange = (): void => {
+      this.#readAt = 0
+      wake()
+    }
+  }
+
+  /** The time until `current` may give something else although nothing has changed. */
+  get nextMillis(): number | undefined {
+    const next = Math.min(this.#readAt, this.#pending?.at ?? Infinity)
+    return next === Infinity ? undefined : Math.max(0, next - performance.now())
+  }
+
+  /** A download for an outdated spec must not hold the new one, or a delete, back. */
+  notice(object: HeatStack | undefined): void {
+    if (!object || editionOf(object) !== this.#edition) this.#reading.abort()
+  }
+
+  /** Undefined if `notice` interrupted it. */
+  async current(object: HeatStack, spec: Spec): Promise<Resolved | undefined> {
+    if (editionOf(object) !== this.#edition) this.#begin(editionOf(object))
+    if (performance.now() >= this.#readAt) {
+      this.#reading = new AbortController()
+      const { signal } = this.#reading
+      try {
+        this.#consider(await this.#read(spec, signal))
+      } catch (error) {
+        this.#readAt = 0
+        if (signal.aborted) return undefined
+        throw error
+      }
+    }
+    if (this.#pending && performance.now() >= this.#pending.at) this.#accept(this.#pending.resolved)
+    return this.#accepted
+  }
+
+  /** Reads no source. The saved credentials stand in for a Secret that is gone. */
+  async forDeletion(spec: Spec, savedCredentials: string | undefined): Promise<Resolved> {
+    const { clouds } = this.#services
+    const reader = new Reader(this.#services, this.#stack.namespace, this.#onChange)
+    const owner = keyOf(this.#stack)
+    const obstacle = referrersInTheWay(reader, this.#stack.name)
+    try {
+      const cloud = await readCredentials(reader, clouds, spec, owner)
+      const saved = !cloud && savedCredentials !== undefined ? clouds.restore(savedCredentials, owner) : undefined
+      return { input: undefined, obstacle, cloud: cloud ?? saved }
+    } catch (error) {
+      if (!(error instanceof Blocked) || error.poll) throw error
+      const needed = savedCredentials !== undefined && spec.deletionPolicy === 'Delete'
+      return { input: undefined, obstacle: obstacle ?? (needed ? error.obstacle : undefined), cloud: undefined }
+    }
+  }
+
+  close(): void {
+    this.#reading.abort()
+    this.#services.subscriptions.clear(this.#onChange)
+  }
+
+  #begin(edition: string): void {
+    this.#edition = edition
+    this.#downloads.clear()
+    this.#pending = undefined
+    this.#hadInput = false
+    this.#readAt = 0
+    this.#polls = 0
+  }
+
+  /** Argo CD applies a ConfigMap and its HeatStack one after the other, so a lone change waits for its companions. */
+  #consider(resolved: Resolved): void {
+    if (!this.#accepted || !this.#hadInput) this.#accept(resolved)
+    else if (isSame(resolved, this.#accepted)) this.#pending = undefined
+    else if (!this.#pending || !isSame(resolved, this.#pending.resolved)) {
+      this.#pending = { resolved, at: performance.now() + this.#services.settleMillis }
+    }
+  }
+
+  #accept(resolved: Resolved): void {
+    this.#accepted = resolved
+    this.#pending = undefined
+    this.#hadInput ||= resolved.input !== undefined
+  }
+
+  async #read(spec: Spec, signal: AbortSignal): Promise<Resolved> {
+    const { clouds, limits } = this.#services
+    const { namespace, name } = this.#stack
+    const reader = new Reader(this.#services, namespace, this.#onChange)
+    this.#readAt = Infinity
+    let cloud: Resolved['cloud']
+    try {
+      cloud = await readCredentials(reader, clouds, spec, keyOf(this.#stack))
+      if (spec.cloud && !cloud) throw missingCredentials(spec.cloud.secretRef.name, namespace)
+      requireDependencies(reader, name, dependenciesOf(spec))
+      const parameters = await readParameters(reader, spec)
+      const tree = await readFileTree({ reader, downloads: this.#downloads, limits, signal }, spec)
+      this.#polls = 0
+      return { input: { ...tree, parameters }, obstacle: undefined, cloud }
+    } catch (error) {
+      if (!(error instanceof Blocked)) throw error
+      const pollAt = error.poll ? performance.now() + backoffMillis(2 + this.#polls++, LONGEST_POLL_MILLIS) : Infinity
+      this.#readAt = Math.min(this.#readAt, pollAt)
+      return { input: undefined, obstacle: error.obstacle, cloud }
+    }
+  }
+}

@@ -1,0 +1,58 @@
+import type { SourceFile } from '../../hot/definition.ts'
+import type { Limits } from '../../hot/limits.ts'
+import { TemplateError } from '../../hot/problem.ts'
+import { type FileReference, referencedFiles } from '../../hot/references.ts'
+import { decodeText } from '../../hot/text.ts'
+import type { Downloads } from './downloads.ts'
+
+const WEB_URL = /^https?:\/\//i
+const MENTIONS_URL = /https?:/i
+
+export interface Located {
+  readonly file: SourceFile
+  /** Set if it was fetched. */
+  readonly url?: string
+}
+
+type Role = 'template' | 'environment'
+
+function references(file: SourceFile, role: Role, limits: Limits): FileReference[] {
+  try {
+    return referencedFiles(file, role, limits)
+  } catch (error) {
+    // Validation reports it, with the file's other problems.
+    if (error instanceof TemplateError) return []
+    throw error
+  }
+}
+
+/** What a file names, each with the URL that it can be fetched from, if it has one. */
+function links({ file, url }: Located, role: Role, limits: Limits): (FileReference & { url?: string })[] {
+  const inTree = references(file, role, limits)
+  const onWeb = url === undefined || url === file.path ? inTree : references({ ...file, path: url }, role, limits)
+  const urls = new Map(onWeb.filter(({ path }) => WEB_URL.test(path)).map(({ place, path }) => [place.path, path]))
+  return inTree.map((reference) => ({ ...reference, url: urls.get(reference.place.path) }))
+}
+
+/** Adds to `tree` the files that are named by URL, or relative to a file that was fetched. */
+export async function fetchLinkedFiles(
+  { downloads, limits, signal }: { downloads: Downloads; limits: Limits; signal: AbortSignal },
+  template: Located,
+  environments: readonly Located[],
+  tree: Map<string, Located>,
+): Promise<void> {
+  const everything = [template, ...environments, ...tree.values()]
+  if (!everything.some(({ url, file }) => url !== undefined || MENTIONS_URL.test(file.text))) return
+  const unread = new Map<Located, Role>([[template, 'template']])
+  for (const environment of environments) unread.set(environment, 'environment')
+  for (const [from, fromRole] of unread) {
+    for (const { path, role, url, place } of links(from, fromRole, limits)) {
+      if (!tree.has(path) && url !== undefined) {
+        const field = `${place.file}:${place.line}:${place.column}`
+        tree.set(path, { url, file: { path, text: decodeText(await downloads.get(field, url, signal)) } })
+      }
+      const target = tree.get(path)
+      if (target && role !== 'file' && !unread.has(target)) unread.set(target, role)
+    }
+  }
+}

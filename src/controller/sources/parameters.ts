@@ -1,0 +1,33 @@
+import { fromPlain } from '../../hot/plain.ts'
+import { decodeText } from '../../hot/text.ts'
+import { Secret, type Term, type TermDict } from '../../hot/value.ts'
+import type { ParameterSource, Spec } from '../api/spec.ts'
+import { Blocked, listNames } from './blocked.ts'
+import type { Reader } from './reader.ts'
+
+async function readParameter(reader: Reader, field: string, source: ParameterSource): Promise<Term> {
+  const { secretKeyRef, configMapKeyRef, stackOutputRef } = source
+  if (secretKeyRef) return new Secret(decodeText(await reader.key(field, 'Secret', secretKeyRef)))
+  if (configMapKeyRef) return decodeText(await reader.key(field, 'ConfigMap', configMapKeyRef))
+  if (!stackOutputRef) throw Blocked.invalid(field, 'give one of secretKeyRef, configMapKeyRef, stackOutputRef')
+  const { name, key } = stackOutputRef
+  const outputs = await reader.outputs(name)
+  const value = outputs?.get(key)
+  if (value !== undefined) return value
+  const message = `${field}: HeatStack "${name}" has no output "${key}" (its outputs: ${listNames(outputs?.keys() ?? [])})`
+  throw new Blocked({ reason: 'DependencyNotReady', message })
+}
+
+export async function readParameters(reader: Reader, spec: Spec): Promise<TermDict> {
+  const given = Object.entries(spec.parameters ?? {})
+  const parameters = new Map<string, Term>(given.map(([name, value]) => [name, fromPlain(value)]))
+  for (const [index, source] of (spec.parametersFrom ?? []).entries()) {
+    const field = `spec.parametersFrom[${index}]`
+    if (parameters.has(source.name)) {
+      const other = given.some(([name]) => name === source.name) ? 'spec.parameters' : 'an earlier entry'
+      throw Blocked.invalid(field, `parameter "${source.name}" is also given in ${other}`)
+    }
+    parameters.set(source.name, await readParameter(reader, field, source))
+  }
+  return parameters
+}

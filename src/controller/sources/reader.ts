@@ -1,0 +1,76 @@
+import type { TermDict } from '../../hot/value.ts'
+import { hasCode } from '../kube/client.ts'
+import { DATA_COLLECTIONS, type DataKind, type DataObject, pathOf } from '../kube/objects.ts'
+import type { Services } from '../services.ts'
+import type { Peer } from '../watches.ts'
+import { Blocked, listNames } from './blocked.ts'
+
+export type Contents = ReadonlyMap<string, Uint8Array>
+
+function contentsOf(kind: DataKind, { data = {}, binaryData = {} }: DataObject): Contents {
+  const decode = (entries: Readonly<Record<string, string>>, encoding: BufferEncoding): [string, Uint8Array][] =>
+    Object.entries(entries).map(([key, text]) => [key, Buffer.from(text, encoding)])
+  return new Map([...decode(data, kind === 'Secret' ? 'base64' : 'utf8'), ...decode(binaryData, 'base64')])
+}
+
+/** One reading of a stack's namespace. Each object is fetched once, and `onChange` hears of later changes to it. */
+export class Reader {
+  readonly #services: Services
+  readonly #namespace: string
+  readonly #onChange: () => void
+  readonly #objects = new Map<string, Promise<Contents | undefined>>()
+
+  constructor(services: Services, namespace: string, onChange: () => void) {
+    this.#services = services
+    this.#namespace = namespace
+    this.#onChange = onChange
+    services.subscriptions.clear(onChange)
+  }
+
+  find(field: string, kind: DataKind, name: string): Promise<Contents | undefined> {
+    const contents = this.#objects.get(`${kind}/${name}`) ?? this.#fetch(field, kind, name)
+    this.#objects.set(`${kind}/${name}`, contents)
+    return contents
+  }
+
+  async all(field: string, kind: DataKind, name: string): Promise<Contents> {
+    const contents = await this.find(field, kind, name)
+    if (!contents) throw Blocked.notReady(field, `there is no ${kind} "${name}" in namespace ${this.#namespace}`)
+    return contents
+  }
+
+  async key(field: string, kind: DataKind, { name, key }: { name: string; key: string }): Promise<Uint8Array> {
+    const contents = await this.all(field, kind, name)
+    const bytes = contents.get(key)
+    if (bytes) return bytes
+    throw Blocked.notReady(field, `${kind} "${name}" has no key "${key}" (its keys: ${listNames(contents.keys())})`)
+  }
+
+  peer(name: string): Peer | undefined {
+    const objectName = { namespace: this.#namespace, name }
+    this.#services.subscriptions.add(this.#onChange, 'HeatStack', objectName)
+    return this.#services.watches.peers.get(objectName)
+  }
+
+  referrers(name: string): Peer[] {
+    return this.#services.watches.peers
+      .list(this.#namespace)
+      .filter(({ standing }) => standing.dependencies.includes(name))
+      .flatMap(({ metadata }) => this.peer(metadata.name) ?? [])
+  }
+
+  outputs(name: string): Promise<TermDict | undefined> {
+    return this.#services.outputsOf({ namespace: this.#namespace, name })
+  }
+
+  async #fetch(field: string, kind: DataKind, name: string): Promise<Contents | undefined> {
+    const objectName = { namespace: this.#namespace, name }
+    this.#services.subscriptions.add(this.#onChange, kind, objectName)
+    try {
+      const object = await this.#services.client.find<DataObject>(pathOf(DATA_COLLECTIONS[kind], objectName))
+      return object && contentsOf(kind, object)
+    } catch (error) {
+      throw hasCode(error, 403) ? Blocked.notReady(field, error.message, { poll: true }) : error
+    }
+  }
+}

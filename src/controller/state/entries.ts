@@ -1,0 +1,66 @@
+import { promisify } from 'node:util'
+import { gunzip, gzip } from 'node:zlib'
+import { z } from 'zod'
+
+export const compress = promisify(gzip)
+export const decompress = promisify(gunzip)
+
+/** In characters. A longer document is compressed by itself, and cut into pieces of this length. */
+const PIECE_LENGTH = 128 * 1024
+const PIECE_PREFIX = '#'
+
+export const entrySchema = z.object({
+  key: z.string(),
+  /** A document that moves between shards is in both for a moment; the higher version is the true one. */
+  version: z.number(),
+  text: z.string(),
+  /** Set for a long document: `text` is then the first piece of its gzip in base64, and this many more follow. */
+  pieces: z.number().optional(),
+})
+
+/** A document, or a piece of one. */
+export type Entry = Readonly<z.output<typeof entrySchema>>
+
+/** An entry with its stored form, which is made once however often its shard is written. */
+export interface Line {
+  readonly key: string
+  readonly version: number
+  readonly pieces: number | undefined
+  readonly bytes: Buffer
+}
+
+export function toLine(entry: Entry): Line {
+  const { key, version, pieces } = entry
+  return { key, version, pieces, bytes: Buffer.from(`${JSON.stringify(entry)}\n`) }
+}
+
+export function toEntry(text: string): Entry {
+  return entrySchema.parse(JSON.parse(text))
+}
+
+export function isPiece(key: string): boolean {
+  return key.startsWith(PIECE_PREFIX)
+}
+
+/** Each version has its own pieces, so the old document stays whole until the new one is. */
+export function pieceKeys({ key, version, pieces = 0 }: Pick<Entry, 'key' | 'version' | 'pieces'>): string[] {
+  return Array.from({ length: pieces }, (_, index) => `${PIECE_PREFIX}${version}.${index} ${key}`)
+}
+
+export async function pack(key: string, version: number, text: string): Promise<{ first: Line; rest: Line[] }> {
+  if (text.length <= PIECE_LENGTH) return { first: toLine({ key, version, text }), rest: [] }
+  const packed = (await compress(text)).toString('base64')
+  const piece = (index: number): string => packed.slice(index * PIECE_LENGTH, (index + 1) * PIECE_LENGTH)
+  const first = toLine({ key, version, text: piece(0), pieces: Math.ceil(packed.length / PIECE_LENGTH) - 1 })
+  return { first, rest: pieceKeys(first).map((name, index) => toLine({ key: name, version, text: piece(index + 1) })) }
+}
+
+export async function unpack(first: Line, find: (key: string) => Line | undefined): Promise<string> {
+  const texts = [first.key, ...pieceKeys(first)].map((key) => {
+    const line = find(key)
+    if (!line) throw new Error(`a piece of ${first.key} is missing`)
+    return toEntry(line.bytes.toString()).text
+  })
+  if (first.pieces === undefined) return texts.join('')
+  return (await decompress(Buffer.from(texts.join(''), 'base64'))).toString()
+}

@@ -1,0 +1,119 @@
+import { randomUUID } from 'node:crypto'
+import { Fenced } from '../../engine/state-store.ts'
+import { GROUP, nameHash, nameStem, STACK_ANNOTATION, STATE_FINALIZER, STATE_LABEL } from '../api/names.ts'
+import { hasCode, type KubeClient } from '../kube/client.ts'
+import { type DataObject, type KubeObject, type ObjectName, pathOf, SECRETS } from '../kube/objects.ts'
+import { compress, decompress, type Line, toEntry, toLine } from './entries.ts'
+
+/** `<writer>/<count>`. It tells our own write, whose response was lost, and a stranger's label from a rival's write. */
+export const WRITE_ANNOTATION = `${GROUP}/write`
+const DOCUMENTS_KEY = 'documents.jsonl.gz'
+const ATTEMPTS = 5
+
+/** Shard 0 is the head. */
+export function shardName(stack: ObjectName, index: number): ObjectName {
+  const head = `heatstack-state-${nameStem(stack.name)}-${nameHash(stack.name)}`
+  return { namespace: stack.namespace, name: index === 0 ? head : `${head}.${index}` }
+}
+
+function markOf({ metadata }: KubeObject): string {
+  return metadata.annotations?.[WRITE_ANNOTATION] ?? ''
+}
+
+/** One Secret of a stack's state, written only if no other writer has written it since it was read. */
+export class Shard {
+  readonly #client: KubeClient
+  readonly #path: string
+  readonly #writer = randomUUID()
+  readonly #markWhenRead: string
+  readonly uid: string
+  #resourceVersion: string
+  #writes = 0
+  /** As last acknowledged. */
+  lines: ReadonlyMap<string, Line> = new Map()
+  /** The last write failed, so the Secret may hold either `lines` or what that write carried. */
+  inDoubt = false
+
+  constructor(client: KubeClient, secret: KubeObject) {
+    this.#client = client
+    this.#path = pathOf(SECRETS, secret.metadata)
+    this.#markWhenRead = markOf(secret)
+    this.#resourceVersion = secret.metadata.resourceVersion
+    this.uid = secret.metadata.uid
+  }
+
+  static async read(client: KubeClient, secret: DataObject): Promise<Shard> {
+    const shard = new Shard(client, secret)
+    const stored = secret.data?.[DOCUMENTS_KEY]
+    const text = stored ? (await decompress(Buffer.from(stored, 'base64'))).toString() : ''
+    const entries = text.split('\n').filter(Boolean).map(toEntry)
+    shard.lines = new Map(entries.map((entry) => [entry.key, toLine(entry)]))
+    return shard
+  }
+
+  /** Makes an empty Secret, or gives the one that is there already. */
+  static async provide(client: KubeClient, stack: ObjectName, index: number): Promise<DataObject> {
+    const name = shardName(stack, index)
+    const metadata = {
+      ...name,
+      labels: { [STATE_LABEL]: nameHash(stack.name) },
+      annotations: { [STACK_ANNOTATION]: stack.name },
+      finalizers: [STATE_FINALIZER],
+    }
+    try {
+      return await client.create(pathOf(SECRETS, { namespace: stack.namespace }), { metadata, type: `${GROUP}/state` })
+    } catch (error) {
+      const existing = hasCode(error, 409) ? await client.find<DataObject>(pathOf(SECRETS, name)) : undefined
+      if (!existing) throw error
+      return existing
+    }
+  }
+
+  get written(): boolean {
+    return this.#writes > 0 && !this.inDoubt
+  }
+
+  get bytes(): number {
+    let total = 0
+    for (const line of this.lines.values()) total += line.bytes.length
+    return total
+  }
+
+  /** `extra` holds other keys of the Secret, in base64. */
+  async write(lines: ReadonlyMap<string, Line>, extra: Readonly<Record<string, string>> = {}): Promise<void> {
+    const packed = await compress(Buffer.concat([...lines.values()].map(({ bytes }) => bytes)), { level: 3 })
+    await this.#patch({ ...extra, [DOCUMENTS_KEY]: packed.toString('base64') })
+    this.lines = lines
+  }
+
+  /** Makes any earlier writer's next write fail. */
+  touch(): Promise<void> {
+    return this.#patch({})
+  }
+
+  async #patch(data: Readonly<Record<string, string>>): Promise<void> {
+    this.inDoubt = true
+    const annotations = { [WRITE_ANNOTATION]: `${this.#writer}/${++this.#writes}` }
+    for (let attempt = 1; this.inDoubt; attempt++) {
+      try {
+        const body = { metadata: { resourceVersion: this.#resourceVersion, annotations }, data }
+        const { metadata } = await this.#client.patch(this.#path, body, { metadataOnly: true })
+        this.#resourceVersion = metadata.resourceVersion
+        this.inDoubt = false
+      } catch (error) {
+        if (!hasCode(error, 404, 409) || attempt === ATTEMPTS) throw error
+        await this.#catchUp()
+      }
+    }
+  }
+
+  async #catchUp(): Promise<void> {
+    const secret = await this.#client.find(this.#path, { metadataOnly: true })
+    if (secret?.metadata.uid !== this.uid) throw new Fenced('a state Secret was deleted')
+    const mark = markOf(secret)
+    if (mark !== this.#markWhenRead && !mark.startsWith(this.#writer)) {
+      throw new Fenced(`another process has written Secret ${secret.metadata.name}`)
+    }
+    this.#resourceVersion = secret.metadata.resourceVersion
+  }
+}

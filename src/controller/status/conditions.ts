@@ -1,0 +1,45 @@
+import type { DriftRow, Situation } from '../../engine/view.ts'
+import type { Condition } from '../api/status.ts'
+import { clip, timestamp } from './clip.ts'
+
+const MESSAGE_LENGTH = 4096
+
+export interface Standing {
+  readonly generation: number
+  readonly situation: Situation
+  /** Undefined until the first comparison. */
+  readonly drift: readonly Pick<DriftRow, 'path'>[] | undefined
+}
+
+type Verdict = Pick<Condition, 'type' | 'status' | 'reason' | 'message'>
+
+function drifted(drift: NonNullable<Standing['drift']>): Verdict {
+  if (drift.length === 0) {
+    return { type: 'Drifted', status: 'False', reason: 'InSync', message: 'The cloud matches the template.' }
+  }
+  const paths = drift.slice(0, 5).map(({ path }) => path)
+  const more = drift.length > paths.length ? ` and ${drift.length - paths.length} more` : ''
+  const message = `The cloud differs from the template: ${paths.join(', ')}${more}.`
+  return { type: 'Drifted', status: 'True', reason: 'DriftDetected', message }
+}
+
+/** By the rules of kstatus: Ready is always there, and Reconciling and Stalled only while they are true. */
+export function conditions(
+  { generation, situation, drift }: Standing,
+  previous: readonly Condition[],
+  now: number,
+): Condition[] {
+  const { kind, reason, message } = situation
+  const verdicts: Verdict[] = [{ type: 'Ready', status: kind === 'done' ? 'True' : 'False', reason, message }]
+  if (kind === 'working') verdicts.push({ type: 'Reconciling', status: 'True', reason, message })
+  if (kind === 'holding') verdicts.push({ type: 'Stalled', status: 'True', reason, message })
+  if (drift) verdicts.push(drifted(drift))
+  return verdicts.map((verdict) => ({
+    ...verdict,
+    message: clip(verdict.message, MESSAGE_LENGTH),
+    observedGeneration: generation,
+    lastTransitionTime:
+      previous.find(({ type, status }) => type === verdict.type && status === verdict.status)?.lastTransitionTime ??
+      timestamp(now),
+  }))
+}

@@ -1,0 +1,137 @@
+import { isDeepStrictEqual } from 'node:util'
+import { dumps } from '../../hot/json.ts'
+import { mask, reveal, type TermDict } from '../../hot/value.ts'
+import { API_VERSION, KIND, nameHash, OUTPUTS_LABEL, STACK_ANNOTATION } from '../api/names.ts'
+import type { Spec } from '../api/spec.ts'
+import { hasCode, type KubeClient } from '../kube/client.ts'
+import {
+  DATA_COLLECTIONS,
+  type DataKind,
+  type DataObject,
+  type KubeObject,
+  type Metadata,
+  pathOf,
+} from '../kube/objects.ts'
+
+const KINDS = ['ConfigMap', 'Secret'] as const
+const DATA_KEY = /^(?!\.$|\.\.)[-._a-zA-Z0-9]{1,253}$/
+
+type Data = Readonly<Record<string, string>>
+
+/** A target cannot be written until a person changes something. */
+export class OutputConflict extends Error {}
+
+function toData(kind: DataKind, outputs: TermDict): Data {
+  const entries = [...outputs].filter(([key]) => DATA_KEY.test(key))
+  return Object.fromEntries(
+    entries.map(([key, term]) => {
+      const value = kind === 'Secret' ? reveal(term) : mask(term)
+      const text = typeof value === 'string' ? value.toWellFormed() : dumps(value)
+      return [key, kind === 'Secret' ? Buffer.from(text).toString('base64') : text]
+    }),
+  )
+}
+
+export function unpublishable(outputs: TermDict): [string, string][] {
+  const problem = 'left out of outputsTo: a key there may hold only letters, digits, "-", "_" and "."'
+  return [...outputs.keys()].filter((key) => !DATA_KEY.test(key)).map((key) => [key, problem])
+}
+
+/** The ConfigMap and Secret of one stack's `outputsTo`. */
+export class OutputTargets {
+  readonly #client: KubeClient
+  readonly #stack: Metadata
+  readonly #onRead: (kind: DataKind, name: string) => void
+  readonly #written = new Map<DataKind, { readonly name: string; readonly data: Data }>()
+  /** The name that each kind was last pruned down to. */
+  readonly #pruned = new Map<DataKind, string | undefined>()
+  #doubts = 0
+
+  constructor(client: KubeClient, stack: Metadata, onRead: (kind: DataKind, name: string) => void) {
+    this.#client = client
+    this.#stack = stack
+    this.#onRead = onRead
+  }
+
+  /** Someone has changed a target, so the next `write` looks at it. */
+  doubt(): void {
+    this.#doubts++
+    this.#written.clear()
+  }
+
+  /** Throws OutputConflict. `leftovers` says whether an earlier process made targets of a kind. */
+  async write(to: Spec['outputsTo'], outputs: TermDict, leftovers: (kind: DataKind) => boolean): Promise<void> {
+    for (const kind of KINDS) {
+      const name = kind === 'Secret' ? to?.secret : to?.configMap
+      const renamed = this.#pruned.has(kind) ? this.#pruned.get(kind) !== name : leftovers(kind)
+      if (renamed) await this.#prune(kind, name)
+      this.#pruned.set(kind, name)
+      if (name === undefined) continue
+      const target = { name, data: toData(kind, outputs) }
+      if (isDeepStrictEqual(this.#written.get(kind), target)) continue
+      const doubts = this.#doubts
+      this.#written.delete(kind)
+      await this.#put(kind, name, target.data)
+      if (doubts === this.#doubts) this.#written.set(kind, target)
+    }
+  }
+
+  async remove(): Promise<void> {
+    await Promise.all(KINDS.map((kind) => this.#prune(kind, undefined)))
+  }
+
+  /** By name, not uid: a HeatStack that was removed by force and applied again keeps its targets. */
+  #owns({ metadata }: KubeObject): boolean {
+    const ours = metadata.ownerReferences?.some(({ kind, name }) => kind === KIND && name === this.#stack.name)
+    return ours === true && metadata.labels?.[OUTPUTS_LABEL] === nameHash(this.#stack.name)
+  }
+
+  async #prune(kind: DataKind, keep: string | undefined): Promise<void> {
+    this.#written.delete(kind)
+    const all = pathOf(DATA_COLLECTIONS[kind], { namespace: this.#stack.namespace })
+    for (const object of await this.#client.select(all, `${OUTPUTS_LABEL}=${nameHash(this.#stack.name)}`)) {
+      const { metadata } = object
+      if (metadata.name === keep || !this.#owns(object)) continue
+      await this.#client.delete(pathOf(DATA_COLLECTIONS[kind], metadata), metadata.uid)
+    }
+  }
+
+  async #put(kind: DataKind, name: string, data: Data): Promise<void> {
+    const { namespace } = this.#stack
+    this.#onRead(kind, name)
+    const existing = await this.#client.find<DataObject>(pathOf(DATA_COLLECTIONS[kind], { namespace, name }))
+    if (existing && !this.#owns(existing)) {
+      throw new OutputConflict(
+        `spec.outputsTo: ${kind} "${name}" exists and does not belong to this stack. Delete it, or choose another name.`,
+      )
+    }
+    try {
+      await (existing ? this.#update(kind, existing, data) : this.#create(kind, name, data))
+    } catch (error) {
+      if (!hasCode(error, 413, 422)) throw error
+      throw new OutputConflict(`spec.outputsTo: Kubernetes refuses ${kind} "${name}": ${error.message}`)
+    }
+  }
+
+  get #owner(): object {
+    return { apiVersion: API_VERSION, kind: KIND, name: this.#stack.name, uid: this.#stack.uid, controller: true }
+  }
+
+  async #create(kind: DataKind, name: string, data: Data): Promise<void> {
+    const metadata = {
+      name,
+      labels: { [OUTPUTS_LABEL]: nameHash(this.#stack.name) },
+      annotations: { [STACK_ANNOTATION]: this.#stack.name },
+      ownerReferences: [this.#owner],
+    }
+    await this.#client.create(pathOf(DATA_COLLECTIONS[kind], { namespace: this.#stack.namespace }), { metadata, data })
+  }
+
+  async #update(kind: DataKind, existing: DataObject, data: Data): Promise<void> {
+    const owners = existing.metadata.ownerReferences ?? []
+    if (owners.some(({ uid }) => uid === this.#stack.uid) && isDeepStrictEqual(existing.data ?? {}, data)) return
+    const ownerReferences = [...owners.filter((owner) => owner.kind !== KIND), this.#owner]
+    const body = { ...existing, metadata: { ...existing.metadata, ownerReferences }, data }
+    await this.#client.replace(pathOf(DATA_COLLECTIONS[kind], existing.metadata), body)
+  }
+}

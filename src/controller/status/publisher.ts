@@ -1,0 +1,191 @@
+import type { Answer, Situation, StackView } from '../../engine/view.ts'
+import type { HeatStack } from '../api/heat-stack.ts'
+import type { Spec } from '../api/spec.ts'
+import type { Status } from '../api/status.ts'
+import { backoffMillis } from '../backoff.ts'
+import type { DataKind } from '../kube/objects.ts'
+import type { Services } from '../services.ts'
+import { conditions } from './conditions.ts'
+import type { Recorder } from './events.ts'
+import { OutputConflict, OutputTargets, unpublishable } from './outputs.ts'
+import { render } from './render.ts'
+import { isTooLarge, StatusWriter } from './writer.ts'
+
+const GATHER_MILLIS = 20
+/** Between two writes that differ only in how far an operation has come. */
+const PROGRESS_MILLIS = 500
+/** A view of a large stack takes long to make: wait this many times as long before the next. */
+const REST_FACTOR = 10
+const LONGEST_BACKOFF_MILLIS = 10_000
+const TIGHT_SHARE = 1 / 32
+/** The engine announces the others. */
+const ANNOUNCED = new Set(['SourceNotReady', 'DependencyCycle', 'StateRestored', 'StateLost', 'OutputConflict'])
+
+export interface Subject {
+  /** Without one, the last status stays but for its conditions. */
+  readonly stack?: { view(): StackView }
+  /** Said in place of the engine, about a generation that it was not given. */
+  readonly verdict?: { readonly generation: number; readonly situation: Situation }
+  /** Undefined while the targets must be left as they are. */
+  readonly outputs?: { readonly to: Spec['outputsTo'] }
+  readonly claim?: Answer
+}
+
+interface Report {
+  readonly generation: number
+  readonly situation: Situation
+  readonly view: StackView | undefined
+}
+
+/** Makes a stack known: its `outputsTo` first, and then its status, so that Ready never comes before the outputs. */
+export class Publisher {
+  readonly #services: Services
+  readonly #object: HeatStack
+  readonly #recorder: Recorder
+  readonly #writer: StatusWriter
+  readonly #targets: OutputTargets
+  readonly #onReleased: () => void
+  #subject: Subject = {}
+  #due = false
+  #timer: NodeJS.Timeout | undefined
+  #running: Promise<void> | undefined
+  #restMillis = GATHER_MILLIS
+  #failures = 0
+  #outputsFailed = false
+  #last = { headline: '', at: 0 }
+
+  constructor(services: Services, object: HeatStack, recorder: Recorder, onReleased: () => void) {
+    this.#services = services
+    this.#object = { metadata: object.metadata }
+    this.#recorder = recorder
+    this.#onReleased = onReleased
+    this.#writer = new StatusWriter(services.client, object)
+    this.#targets = new OutputTargets(services.client, object.metadata, (kind, name) =>
+      services.subscriptions.add(this.#onTargetChange, kind, { namespace: object.metadata.namespace, name }),
+    )
+  }
+
+  get status(): Status {
+    return this.#writer.status
+  }
+
+  notice(object: HeatStack): void {
+    this.#writer.notice(object)
+  }
+
+  show(subject: Subject): void {
+    this.#subject = subject
+    this.touch()
+  }
+
+  /** The view may have changed. */
+  touch(): void {
+    this.#due = true
+    if (this.#running) return
+    this.#timer ??= setTimeout(() => {
+      this.#timer = undefined
+      this.#running = this.#run()
+    }, this.#restMillis)
+  }
+
+  /** Writes nothing more until the next `show`. */
+  async hush(): Promise<void> {
+    this.#subject = {}
+    await this.#running
+    clearTimeout(this.#timer)
+    this.#timer = undefined
+  }
+
+  async removeOutputs(): Promise<void> {
+    await this.#targets.remove()
+  }
+
+  async close(): Promise<void> {
+    await this.hush()
+    this.#services.subscriptions.clear(this.#onTargetChange)
+  }
+
+  readonly #onTargetChange = (): void => {
+    this.#targets.doubt()
+    this.touch()
+  }
+
+  async #run(): Promise<void> {
+    this.#due = false
+    this.#outputsFailed = false
+    const failed = await this.#publish(this.#subject).then(
+      () => this.#outputsFailed,
+      (error: unknown) => {
+        const { namespace, name } = this.#object.metadata
+        this.#services.log.warn({ namespace, stack: name, error: String(error) }, 'cannot write the status')
+        return true
+      },
+    )
+    if (failed) this.#restMillis = backoffMillis(this.#failures++, LONGEST_BACKOFF_MILLIS)
+    else this.#failures = 0
+    this.#running = undefined
+    if (this.#due || failed) this.touch()
+  }
+
+  async #publish(subject: Subject): Promise<void> {
+    const began = performance.now()
+    const view = subject.stack?.view()
+    this.#restMillis = Math.max(GATHER_MILLIS, (performance.now() - began) * REST_FACTOR)
+    if (view?.released && !subject.verdict) return this.#onReleased()
+    const { generation, situation } = subject.verdict ?? view ?? {}
+    if (generation === undefined || !situation) return
+    const report = await this.#withOutputs(subject, { generation, situation, view })
+    const headline = JSON.stringify([
+      generation,
+      report.situation.reason,
+      view?.stackStatus,
+      [...(view?.requests ?? [])],
+    ])
+    if (situation.kind === 'working' && headline === this.#last.headline && began < this.#last.at + PROGRESS_MILLIS) {
+      this.#restMillis = Math.max(this.#restMillis, GATHER_MILLIS * 2)
+      return this.touch()
+    }
+    if (await this.#write(subject, report)) this.#last = { headline, at: performance.now() }
+  }
+
+  async #withOutputs({ outputs }: Subject, report: Report): Promise<Report> {
+    const { view } = report
+    if (!outputs || !view?.outputs) return report
+    const outputErrors = new Map([...view.outputErrors, ...(outputs.to ? unpublishable(view.outputs) : [])])
+    const leftovers = (kind: DataKind): boolean =>
+      this.#services.watches.madeFor(this.#object.metadata, kind, 'outputs').length > 0
+    let situation = report.situation
+    try {
+      await this.#targets.write(outputs.to, view.outputs, leftovers)
+    } catch (error) {
+      const message = error instanceof Error ? error.message : String(error)
+      this.#outputsFailed = !(error instanceof OutputConflict)
+      if (situation.kind === 'done') {
+        situation = this.#outputsFailed
+          ? { kind: 'working', reason: 'ProgressingWithRetry', message: `Cannot write spec.outputsTo: ${message}` }
+          : { kind: 'holding', reason: 'OutputConflict', message }
+      }
+    }
+    return { ...report, situation, view: { ...view, outputErrors } }
+  }
+
+  async #write({ claim }: Subject, { generation, situation, view }: Report): Promise<boolean> {
+    const previous = this.status
+    const status = (share: number): Status => {
+      const body = view ? render(view, share) : previous
+      return {
+        ...body,
+        requests: claim ? { ...body.requests, claim } : body.requests,
+        observedGeneration: generation,
+        conditions: conditions({ generation, situation, drift: view?.drift }, previous.conditions ?? [], Date.now()),
+      }
+    }
+    const written = await this.#writer.write(status(1)).catch((error: unknown) => {
+      if (isTooLarge(error)) return this.#writer.write(status(TIGHT_SHARE))
+      throw error
+    })
+    const wasKnown = previous.conditions?.some(({ reason }) => reason === situation.reason)
+    if (!wasKnown && ANNOUNCED.has(situation.reason)) this.#recorder.warn(situation.reason, situation.message)
+    return written
+  }
+}

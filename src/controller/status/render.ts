@@ -1,0 +1,180 @@
+import type { FailureReport, PlannedChange, ResourceRow, StackView } from '../../engine/view.ts'
+import { isDict, isList, mask, type Value } from '../../hot/value.ts'
+import type { Status } from '../api/status.ts'
+import { toWire } from '../kube/wire.ts'
+import { clip, timestamp } from './clip.ts'
+
+const KIB = 1024
+const NAME_LENGTH = 1024
+const REASON_LENGTH = 1024
+const MESSAGE_LENGTH = 8192
+const SHORT_LIST = 50
+/** The API server takes JSON no deeper than 10,000 levels, and kubectl prints far fewer usefully. */
+const OUTPUT_DEPTH = 100
+
+/** Items and bytes for each list. Together they stay far below what etcd takes for one object, 1.5 MiB. */
+const BOUNDS = {
+  resources: [200, 96 * KIB],
+  events: [50, 32 * KIB],
+  outputs: [1000, 128 * KIB],
+  outputErrors: [100, 16 * KIB],
+  plan: [500, 96 * KIB],
+  drift: [200, 32 * KIB],
+  hooks: [200, 16 * KIB],
+  snapshots: [100, 16 * KIB],
+} as const
+
+/** Keeps what fits, and counts the rest. */
+class Bounds {
+  readonly omitted: Record<string, number> = {}
+  readonly #share: number
+
+  constructor(share: number) {
+    this.#share = share
+  }
+
+  keep<T, Row>(list: keyof typeof BOUNDS, items: readonly T[], toRow: (item: T) => Row): Row[] {
+    const [count, bytes] = BOUNDS[list]
+    let room = bytes * this.#share
+    const rows = items
+      .slice(0, count)
+      .map(toRow)
+      .filter((row) => {
+        const size = Buffer.byteLength(toWire(row))
+        if (size > room) return false
+        room -= size
+        return true
+      })
+    if (rows.length < items.length) this.omitted[list] = items.length - rows.length
+    return rows
+  }
+}
+
+function name(text: string): string {
+  return clip(text, NAME_LENGTH)
+}
+
+function optional(text: string | undefined, length = REASON_LENGTH): string | undefined {
+  return text ? clip(text, length) : undefined
+}
+
+function names(list: readonly string[] | undefined): string[] | undefined {
+  return list?.slice(0, SHORT_LIST).map(name)
+}
+
+function unlessEmpty<T>(rows: T[]): T[] | undefined {
+  return rows.length > 0 ? rows : undefined
+}
+
+function toRecord<T>(entries: (readonly [string, T])[]): Record<string, T> | undefined {
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined
+}
+
+/** Kubernetes has 64-bit integers and finite floats: any other number is shown as text. */
+function toJson(value: Value, depth = 0): unknown {
+  if (depth > OUTPUT_DEPTH) return '...'
+  if (isList(value)) return value.map((item) => toJson(item, depth + 1))
+  if (isDict(value)) return Object.fromEntries([...value].map(([key, item]) => [key, toJson(item, depth + 1)]))
+  if (typeof value === 'bigint') return BigInt.asIntN(64, value) === value ? value : `${value}`
+  if (typeof value === 'number') return Number.isFinite(value) ? value : `${value}`
+  return typeof value === 'string' ? value.toWellFormed() : value
+}
+
+function urgency({ status }: ResourceRow): number {
+  return status.endsWith('_FAILED') ? 0 : status.endsWith('_IN_PROGRESS') ? 1 : 2
+}
+
+function isDestructive({ action }: PlannedChange): boolean {
+  return action === 'Delete' || action === 'Replace' || action === 'Rebuild'
+}
+
+function renderFailure(failure: FailureReport): Status['failure'] {
+  const { source, blockedBy } = failure
+  return {
+    path: optional(failure.path),
+    type: optional(failure.type),
+    category: failure.category,
+    message: clip(failure.message, MESSAGE_LENGTH),
+    hint: optional(failure.hint),
+    requestId: optional(failure.requestId),
+    source: source && { file: name(source.file), line: source.line, column: source.column },
+    blockedBy: blockedBy?.slice(0, SHORT_LIST).map(({ type, id }) => ({ type: clip(type, 128), id: clip(id, 256) })),
+  }
+}
+
+function renderLists(view: StackView, bounds: Bounds): Partial<Status> {
+  const urgentFirst = view.resources.toSorted((a, b) => urgency(a) - urgency(b))
+  const resources = bounds.keep('resources', urgentFirst, (row) => ({
+    path: name(row.path),
+    type: name(row.type),
+    status: row.status,
+    reason: optional(row.reason),
+    physicalId: optional(row.physicalId),
+  }))
+  const newestFirst = bounds.keep('events', view.events.toReversed(), (event) => ({
+    time: timestamp(event.time),
+    path: optional(event.path),
+    status: event.status,
+    reason: optional(event.reason),
+  }))
+  const drift = bounds.keep('drift', view.drift ?? [], ({ path, kind, properties }) => ({
+    path: name(path),
+    kind,
+    properties: names(properties),
+  }))
+  const snapshots = bounds.keep('snapshots', view.snapshots, (snapshot) => ({
+    name: name(snapshot.name),
+    time: timestamp(snapshot.time),
+    status: name(snapshot.status),
+  }))
+  return {
+    resources: unlessEmpty(resources),
+    events: unlessEmpty(newestFirst.toReversed()),
+    drift: unlessEmpty(drift),
+    hooks: unlessEmpty(bounds.keep('hooks', view.hooks, ({ path, hook }) => ({ path: name(path), hook }))),
+    snapshots: unlessEmpty(snapshots),
+  }
+}
+
+function renderPlan({ plan }: StackView, bounds: Bounds): Status['plan'] {
+  if (!plan) return undefined
+  const destructiveFirst = plan.changes.toSorted((a, b) => Number(isDestructive(b)) - Number(isDestructive(a)))
+  const changes = bounds.keep('plan', destructiveFirst, (change) => ({
+    path: name(change.path),
+    type: name(change.type),
+    action: change.action,
+    properties: names(change.properties),
+    conditional: change.conditional,
+    irreversible: change.irreversible,
+    early: change.early,
+  }))
+  return { id: plan.id, changes }
+}
+
+/** All of a status but its generation and conditions. `share` scales the room for lists. */
+export function render(view: StackView, share = 1): Partial<Status> {
+  const bounds = new Bounds(share)
+  const { cloud, revision, progress } = view
+  const outputs = bounds.keep('outputs', [...(view.outputs ?? [])], ([key, term]) => [key, toJson(mask(term))] as const)
+  const errors = bounds.keep('outputErrors', [...view.outputErrors], ([key, message]) => {
+    return [key, clip(message, REASON_LENGTH)] as const
+  })
+  const requests = [...view.requests].map(([request, { value, result, message }]) => {
+    return [request, { value: name(value), result, message: clip(message, REASON_LENGTH) }] as const
+  })
+  return {
+    revision: (revision.desired ?? revision.applied) ? revision : undefined,
+    stackId: view.stackId,
+    cloud: cloud && { authURL: name(cloud.authURL), projectId: name(cloud.projectId), region: name(cloud.region) },
+    stackStatus: view.stackStatus,
+    stackStatusReason: optional(view.stackStatusReason, MESSAGE_LENGTH),
+    progress: view.stackStatus ? `${progress.done}/${progress.total}` : undefined,
+    outputs: toRecord(outputs),
+    outputErrors: toRecord(errors),
+    failure: view.failure && renderFailure(view.failure),
+    plan: renderPlan(view, bounds),
+    requests: toRecord(requests),
+    ...renderLists(view, bounds),
+    omitted: toRecord(Object.entries(bounds.omitted)),
+  }
+}

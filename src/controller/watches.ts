@@ -1,0 +1,119 @@
+import { isDeepStrictEqual } from 'node:util'
+import type { Logger } from 'pino'
+import { dependenciesOf, HEAT_STACKS, type HeatStack, statusOf } from './api/heat-stack.ts'
+import { GROUP, OUTPUTS_LABEL, STACK_ANNOTATION, STATE_LABEL } from './api/names.ts'
+import { specSchema } from './api/spec.ts'
+import type { KubeClient } from './kube/client.ts'
+import { Informer } from './kube/informer.ts'
+import { DATA_COLLECTIONS, type DataKind, type KubeObject, type Metadata, type ObjectName } from './kube/objects.ts'
+
+/** What stacks need to know about each other. */
+export interface Peer extends KubeObject {
+  readonly standing: {
+    readonly dependencies: readonly string[]
+    readonly deleting: boolean
+    /** Undefined when the stack is Ready. */
+    readonly notReady: string | undefined
+  }
+}
+
+/** A ConfigMap or Secret without its contents. */
+export interface Trace extends KubeObject {
+  /** Set on those that the operator made. */
+  readonly of?: { readonly stack: string; readonly role: 'state' | 'outputs' }
+}
+
+export interface WatchOptions {
+  readonly client: KubeClient
+  readonly log: Logger
+  readonly namespaces: readonly string[]
+  readonly selector: string | undefined
+  /** A HeatStack that this process runs. */
+  onStack(name: ObjectName): void
+  /** Something that stacks may refer to. */
+  onReferent(kind: DataKind | 'HeatStack', name: ObjectName): void
+  onTrace(now: Trace | undefined, before: Trace | undefined): void
+}
+
+function essentials({ name, namespace, uid, resourceVersion, deletionTimestamp }: Metadata): Metadata {
+  return { name, namespace, uid, resourceVersion, deletionTimestamp }
+}
+
+function toPeer(object: HeatStack): Peer {
+  const spec = specSchema.safeParse(object.spec).data
+  const { observedGeneration, conditions } = statusOf(object)
+  const ready = conditions?.find(({ type }) => type === 'Ready')
+  const current = observedGeneration === object.metadata.generation ? ready : undefined
+  const standing = {
+    dependencies: spec ? dependenciesOf(spec) : [],
+    deleting: object.metadata.deletionTimestamp !== undefined,
+    notReady: current?.status === 'True' ? undefined : (current?.reason ?? 'Progressing'),
+  }
+  return { metadata: essentials(object.metadata), standing }
+}
+
+function toStack(object: HeatStack): HeatStack & Peer {
+  const { generation, finalizers, annotations = {} } = object.metadata
+  const ours = Object.entries(annotations).filter(([key]) => key.startsWith(`${GROUP}/`))
+  const metadata = { ...essentials(object.metadata), generation, finalizers, annotations: Object.fromEntries(ours) }
+  return { ...toPeer(object), metadata, spec: object.spec, status: object.status }
+}
+
+function toTrace({ metadata }: KubeObject): Trace {
+  const stack = metadata.annotations?.[STACK_ANNOTATION]
+  const role = metadata.labels?.[STATE_LABEL] ? 'state' : metadata.labels?.[OUTPUTS_LABEL] ? 'outputs' : undefined
+  return { metadata: essentials(metadata), of: stack && role ? { stack, role } : undefined }
+}
+
+/** The operator's picture of the cluster. Of ConfigMaps and Secrets it holds only names and versions. */
+export class Watches {
+  readonly stacks: Informer<HeatStack, HeatStack & Peer>
+  /** All HeatStacks, also those that the selector leaves to another process. */
+  readonly peers: Pick<Informer<HeatStack, Peer>, 'get' | 'list' | 'start'>
+  readonly traces: Readonly<Record<DataKind, Informer<KubeObject, Trace>>>
+
+  constructor(options: WatchOptions) {
+    const { client, log, namespaces, selector } = options
+    const heatStacks = { client, log, namespaces, collection: HEAT_STACKS }
+    const onPeer = (name: ObjectName, now: Peer | undefined, before: Peer | undefined): void => {
+      // A Ready stack's secret outputs can change without its standing showing it.
+      const quiet = now?.standing.notReady !== undefined && isDeepStrictEqual(now.standing, before?.standing)
+      if (!quiet) options.onReferent('HeatStack', name)
+    }
+    this.stacks = new Informer({
+      ...heatStacks,
+      selector,
+      keep: toStack,
+      onChange: (name, now, before): void => {
+        options.onStack(name)
+        if (!selector) onPeer(name, now, before)
+      },
+    })
+    this.peers = selector ? new Informer({ ...heatStacks, keep: toPeer, onChange: onPeer }) : this.stacks
+    const traces = (kind: DataKind): Informer<KubeObject, Trace> =>
+      new Informer({
+        client,
+        log,
+        namespaces,
+        collection: DATA_COLLECTIONS[kind],
+        metadataOnly: true,
+        keep: toTrace,
+        onChange: (name, now, before): void => {
+          options.onReferent(kind, name)
+          if (now?.of ?? before?.of) options.onTrace(now, before)
+        },
+      })
+    this.traces = { ConfigMap: traces('ConfigMap'), Secret: traces('Secret') }
+  }
+
+  /** Resolves once everything has been listed, or the signal is aborted. */
+  async start(signal: AbortSignal): Promise<void> {
+    const informers = new Set([this.stacks, this.peers, this.traces.ConfigMap, this.traces.Secret])
+    await Promise.all([...informers].map((informer) => informer.start(signal)))
+  }
+
+  /** The objects that the operator made for a stack. */
+  madeFor(stack: ObjectName, kind: DataKind, role: 'state' | 'outputs'): Trace[] {
+    return this.traces[kind].list(stack.namespace).filter(({ of }) => of?.stack === stack.name && of.role === role)
+  }
+}

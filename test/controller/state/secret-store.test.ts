@@ -1,0 +1,186 @@
+import { randomBytes } from 'node:crypto'
+import { describe, expect, test } from 'vitest'
+import type { KubeClient } from '../../../src/controller/kube/client.ts'
+import { type DataObject, type ObjectName, pathOf, SECRETS } from '../../../src/controller/kube/objects.ts'
+import { destroyState, loadState } from '../../../src/controller/state/lifecycle.ts'
+import { manifestData, readManifest } from '../../../src/controller/state/manifest.ts'
+import { shardName } from '../../../src/controller/state/shard.ts'
+import { Fenced } from '../../../src/engine/state-store.ts'
+import { sharedCluster } from '../../support/kubernetes.ts'
+import { directClient, faultyProxy } from '../faulty-proxy.ts'
+
+type Changes = Map<string, string | undefined>
+
+const noise = (kib: number) => randomBytes(kib * 768).toString('base64')
+const padded = (text: string, kib: number) => text.padEnd(kib * 1024, '.')
+const changes = (entries: Record<string, string | undefined>): Changes => new Map(Object.entries(entries))
+const many = (count: number, kib: number, text = 'v1') =>
+  new Map(Array.from({ length: count }, (_, index) => [`path/r${index}`, padded(text, kib)]))
+
+async function open(client: KubeClient, stack: ObjectName) {
+  const state = await loadState(client, stack)
+  if (state.kind !== 'readable') throw new Error(state.message)
+  return state
+}
+
+async function setUp(name = 'web') {
+  const ns = await (await sharedCluster()).namespace()
+  const [client, proxy] = [directClient(ns), await faultyProxy(ns)]
+  const secrets = () => client.select(pathOf(SECRETS, { namespace: ns.name }), 'heatstack.dev/state-of')
+  const stack = { namespace: ns.name, name }
+  const stored = async () => (await open(client, stack)).documents
+  return { ns, client, proxy, stack, secrets, stored }
+}
+
+describe('state in Secrets', () => {
+  test('costs a small stack one Secret, and one request a commit', async () => {
+    const { proxy, stack, secrets, stored } = await setUp()
+    const { store } = await open(proxy.client, stack)
+    await store.write(changes({ head: 'one', 'path/a': 'é\n"', 'path/b': 'b' }))
+    proxy.seen.length = 0
+    await store.write(changes({ head: 'two', 'path/b': undefined }))
+    expect(proxy.seen.map(({ method }) => method)).toEqual(['PATCH'])
+    expect(await stored()).toEqual(changes({ head: 'two', 'path/a': 'é\n"' }))
+    const [secret, ...others] = await secrets()
+    expect(others).toEqual([])
+    expect(secret?.metadata.finalizers).toEqual(['heatstack.dev/state'])
+    expect(secret?.metadata.ownerReferences).toBeUndefined()
+  })
+
+  test('keeps apart two 253-character names that differ only at the end', async () => {
+    const { client, stack, stored } = await setUp(`${'a'.repeat(179)}.${'b'.repeat(72)}x`)
+    const twin = { ...stack, name: `${stack.name.slice(0, -1)}y` }
+    await (await open(client, stack)).store.write(changes({ head: 'x' }))
+    await (await open(client, twin)).store.write(changes({ head: 'y' }))
+    await destroyState(client, twin)
+    expect(await stored()).toEqual(changes({ head: 'x' }))
+  })
+
+  test('spreads over shards and rewrites only those that changed', async () => {
+    const { proxy, stack, secrets, stored } = await setUp()
+    const { store } = await open(proxy.client, stack)
+    const documents = many(1500, 1)
+    await store.write(documents)
+    await store.fence()
+    expect((await secrets()).length).toBeGreaterThan(3)
+    proxy.seen.length = 0
+    await store.write(changes({ 'path/r1400': 'changed' }))
+    expect(proxy.seen).toHaveLength(1)
+    expect(await stored()).toEqual(documents.set('path/r1400', 'changed'))
+  })
+
+  test('holds a document larger than a Secret, and frees its room when it goes', async () => {
+    const { ns, client, stack, stored } = await setUp()
+    const { store } = await open(client, stack)
+    const large = changes({ 'revision/r1': noise(2500) })
+    await store.write(large)
+    expect((await stored()).get('revision/r1') === large.get('revision/r1')).toBe(true)
+    await store.write(changes({ 'revision/r1': undefined, head: 'h' }))
+    expect(JSON.stringify(await ns.list('secrets')).length).toBeLessThan(30_000)
+  })
+
+  test.for(['refuse', 'lose'] as const)(
+    'has each document whole, old or new, wherever a write ends (%s)',
+    async (fault) => {
+      const { client, proxy, stack: first } = await setUp()
+      const before: Changes = new Map([...many(12, 20), ['outputs', noise(140)], ['gone', 'soon']])
+      const after: Changes = new Map([...many(12, 100, 'v2'), ['outputs', noise(300)], ['gone', undefined]])
+      for (let survivors = 0, finished = false; !finished; survivors++) {
+        const stack = { ...first, name: `crash-${survivors}` }
+        await (await open(client, stack)).store.write(before)
+        proxy.fault = () => undefined
+        const { store } = await open(proxy.client, stack)
+        proxy.seen.length = 0
+        proxy.fault = () => (proxy.seen.length <= survivors ? undefined : fault)
+        finished = await store.write(after).then(
+          () => true,
+          () => false,
+        )
+        const found = await open(client, stack)
+        const torn = [...after.keys()].filter(
+          (key) => ![before.get(key), after.get(key)].includes(found.documents.get(key)),
+        )
+        expect(torn).toEqual([])
+        // The same process repeats the write, or a new one goes on: either way, what is removed must stay removed.
+        proxy.fault = () => undefined
+        const removal = new Map([...after.keys()].map((key) => [key, undefined]))
+        await (survivors % 2 ? store : found.store).write(new Map([...removal, ['head', 'last']]))
+        expect((await open(client, stack)).documents).toEqual(changes({ head: 'last' }))
+        expect(finished && survivors < 4).toBe(false)
+      }
+    },
+  )
+
+  test('does not take its own lost write, or a label from a stranger, for a rival', async () => {
+    const { ns, proxy, stack, stored } = await setUp()
+    const { store } = await open(proxy.client, stack)
+    for (const value of ['created', 'updated']) {
+      proxy.fault = () => 'lose'
+      await expect(store.write(changes({ head: value }))).rejects.not.toBeInstanceOf(Fenced)
+      proxy.fault = () => undefined
+      await store.write(changes({ head: value }))
+    }
+    await ns.kubectl(['label', 'secret', shardName(stack, 0).name, 'backup=yes'])
+    await store.write(changes({ events: 'e' }))
+    expect(await stored()).toEqual(changes({ head: 'updated', events: 'e' }))
+  })
+
+  test('shuts an earlier owner out of every shard, and out of new ones', async () => {
+    const { client, stack, stored } = await setUp()
+    const deposed = (await open(client, stack)).store
+    const documents = many(40, 20)
+    await deposed.write(documents)
+    const successor = (await open(client, stack)).store
+    await successor.fence()
+    await expect(deposed.write(changes({ 'path/r39': 'stale' }))).rejects.toBeInstanceOf(Fenced)
+    await successor.write(many(80, 20))
+    await expect(deposed.write(many(80, 20, 'stale'))).rejects.toBeInstanceOf(Fenced)
+    expect(await stored()).toEqual(many(80, 20))
+  })
+
+  test('lets only one of two first writers win', async () => {
+    const { client, stack } = await setUp()
+    const [a, b] = [await open(client, stack), await open(client, stack)]
+    await a.store.write(changes({ head: 'a' }))
+    await expect(b.store.write(changes({ head: 'b' }))).rejects.toBeInstanceOf(Fenced)
+  })
+
+  test('needs no new Secret while frugal', async () => {
+    const { client, stack, secrets } = await setUp()
+    const { store } = await open(client, stack)
+    await store.write(many(19, 20))
+    store.frugal = true
+    await store.write(many(30, 25))
+    expect(await secrets()).toHaveLength(1)
+  })
+
+  test('says so when a shard is missing or damaged, or the format is from a later release', async () => {
+    const { ns, client, stack } = await setUp()
+    await (await open(client, stack)).store.write(many(30, 20))
+    const [headPath, shardPath] = [pathOf(SECRETS, shardName(stack, 0)), pathOf(SECRETS, shardName(stack, 1))]
+    const says = (text: string) => ({ kind: 'unreadable', message: expect.stringContaining(text) })
+    await client.patch(shardPath, { metadata: { finalizers: null }, data: { 'documents.jsonl.gz': btoa('junk') } })
+    expect(await loadState(client, stack)).toEqual(says('is damaged'))
+    await ns.kubectl(['delete', 'secret', shardName(stack, 1).name])
+    expect(await loadState(client, stack)).toEqual(says('is missing'))
+    const manifest = readManifest((await client.find<DataObject>(headPath))!)!
+    await client.patch(headPath, { data: manifestData({ ...manifest, format: 99 }) })
+    expect(await loadState(client, stack)).toEqual(says('Upgrade the operator'))
+  })
+
+  test('is whole or gone wherever its destruction ends', async () => {
+    const { client, proxy, stack, secrets, stored } = await setUp()
+    for (let survivors = 0, finished = false; !finished; survivors++) {
+      await (await open(client, stack)).store.write(many(30, 20))
+      proxy.seen.length = 0
+      proxy.fault = () => (proxy.seen.length <= survivors ? undefined : 'refuse')
+      finished = await destroyState(proxy.client, stack).then(
+        () => true,
+        () => false,
+      )
+      expect([0, 30]).toContain((await stored()).size)
+      await destroyState(client, stack)
+      expect(await secrets()).toEqual([])
+    }
+  })
+})
