@@ -34,6 +34,8 @@ export interface Scope {
   attribute(resource: string, name: string, path: readonly Term[]): Term
   /** Every attribute but `show`. */
   attributes(resource: string): Term
+  /** The names of Nova's availability zones, for `Fn::GetAZs`. */
+  availabilityZones?(): Term
 }
 
 /** Part of a template, bound to its stack's parameters and conditions. */
@@ -52,6 +54,7 @@ export interface ResourceDefinition {
   readonly place: Place
   /** As the template spells it. */
   readonly declaredType: string
+  readonly description?: string
   /** What the resource registry makes of it: the name of a built-in type, or a template's file. */
   readonly implementation: { readonly kind: 'builtin' | 'template'; readonly name: string }
   /** These three give a dict (or UNKNOWN, or a Secret dict); an empty one when the key is absent. */
@@ -62,6 +65,8 @@ export interface ResourceDefinition {
   readonly externalId: string | typeof UNKNOWN | undefined
   /** Siblings named by `depends_on` or read by a function. All exist, and there is no cycle. */
   readonly dependsOn: readonly string[]
+  /** Its own condition is UNKNOWN. */
+  readonly undecided?: boolean
   readonly hooks: readonly Hook[]
   readonly restrictedActions: readonly ('update' | 'replace')[]
 }

@@ -13,7 +13,9 @@ export function followParameterPath(term: Term, path: readonly Term[]): Term {
   return follow(term, path, selectLoosely, '')
 }
 
-function follow(term: Term, path: readonly Term[], pick: typeof select, missing: Value): Term {
+type Pick = (from: Term, step: Value) => Term | undefined
+
+function follow(term: Term, path: readonly Term[], pick: Pick, missing: Value): Term {
   if (!isKnown(path)) return UNKNOWN
   let secret = hasSecret(path)
   let current = term

@@ -1,10 +1,12 @@
 import type { PathStep } from '../definition.ts'
 import type { Marker } from '../json.ts'
 import type { Place } from '../problem.ts'
-import { isDict, isList, type Value } from '../value.ts'
+import { isDict, isList, type Term, type Value } from '../value.ts'
 
 /** What is written at one step inside a value. */
-export function childOf(value: Value | undefined, step: PathStep): Value | undefined {
+export function childOf(value: Value | undefined, step: PathStep): Value | undefined
+export function childOf(value: Term | undefined, step: PathStep): Term | undefined
+export function childOf(value: Term | undefined, step: PathStep): Term | undefined {
   if (isDict(value)) return value.get(String(step))
   return isList(value) && typeof step === 'number' ? value[step] : undefined
 }

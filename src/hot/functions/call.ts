@@ -1,0 +1,114 @@
+import type { Facade, PathStep, Scope } from '../definition.ts'
+import type { Limits } from '../limits.ts'
+import { typeName } from '../python.ts'
+import { isDict, isList, type Term, type TermDict, type UNKNOWN, type Value } from '../value.ts'
+
+/** Whether a condition holds. */
+export type Truth = boolean | typeof UNKNOWN
+
+/** What functions may read of the stack that they are written in. */
+export interface Bindings {
+  readonly limits: Limits
+  /** Pseudo parameters too. */
+  readonly parameters: TermDict
+  readonly mappings: Value
+  readonly facade: Facade | undefined
+  /** Every resource in the template, and whether its condition holds. */
+  readonly resources: ReadonlyMap<string, Truth>
+  /** Throws Misuse. */
+  readFile(name: Term): Term
+}
+
+/** One use of a function. */
+export interface Call {
+  readonly name: string
+  /** As written. */
+  readonly args: Term
+  readonly stack: Bindings
+  readonly scope: Scope
+  isCall(written: Term | undefined): boolean
+  /** Evaluates one argument, or with no step all of them. */
+  evaluate(step?: PathStep): Term
+  /** Evaluates the list of arguments from an index on. */
+  evaluateFrom(index: number): readonly Term[]
+  /** Evaluates one argument as a condition. */
+  test(step: PathStep): Truth
+  /** The truth of a boolean, or of a condition's name. */
+  holds(condition: Term): Truth
+}
+
+interface Checks {
+  /** Heat makes this check wherever the function is written, even in a resource whose condition is false. */
+  readonly parse?: (call: Call) => void
+  /** Heat makes this check before it creates anything, on what is enabled. */
+  readonly validate?: (call: Call) => void
+  /** The resource that the call reads, if any. */
+  readonly reads?: (call: Call) => string | typeof UNKNOWN | undefined
+}
+
+export interface Computation extends Checks {
+  readonly evaluate: (call: Call) => Term
+}
+
+/** A function that stands for one of its arguments; the others may hold anything. */
+export interface Choice extends Checks {
+  readonly choose: (call: Call) => number | typeof UNKNOWN
+}
+
+export type Intrinsic = Computation | Choice
+
+/** A wrong call. The evaluator adds the place. The message holds no value that may be secret. */
+export class Misuse extends Error {}
+
+/** A reference to a resource that its condition leaves out. */
+export class DisabledReference extends Misuse {}
+
+export function wrongType(what: string, expected: string, value: Value): Misuse {
+  return new Misuse(`${what} must be ${expected}, not ${typeName(value)}`)
+}
+
+export function asText(value: Value | undefined, what: string): string {
+  if (typeof value !== 'string') throw wrongType(what, 'a string', value ?? null)
+  return value
+}
+
+export function asList(value: Value | undefined, what: string): readonly Value[] {
+  if (!isList(value)) throw wrongType(what, 'a list', value ?? null)
+  return value
+}
+
+export function asDict(value: Value | undefined, what: string): ReadonlyMap<string, Value> {
+  if (!isDict(value)) throw wrongType(what, 'a map', value ?? null)
+  return value
+}
+
+export function usage(form: string): Misuse {
+  return new Misuse(`the arguments must have the form ${form}`)
+}
+
+/** A check that the arguments are written as a list of `min` to `max` items. */
+export function takesList(form: string, min: number, max = min): (call: Call) => void {
+  return ({ args }) => {
+    if (!isList(args) || args.length < min || args.length > max) throw usage(form)
+  }
+}
+
+/** The arguments, which must be written as a map that has the `required` keys. */
+export function namedArguments(call: Call, form: string, required: readonly string[]): TermDict {
+  const { args } = call
+  if (!isDict(args) || call.isCall(args) || !required.every((key) => args.has(key))) throw usage(form)
+  return args
+}
+
+export function checkResultSize(bytes: number, { valueBytes }: Limits): void {
+  if (bytes > valueBytes) throw new Misuse(`the value grows past the limit of ${valueBytes} bytes`)
+}
+
+/** Joins without first building a text that is too large to keep. */
+export function joinWithin(parts: readonly string[], separator: string, limits: Limits): string {
+  checkResultSize(
+    parts.reduce((sum, part) => sum + part.length, separator.length * (parts.length - 1)),
+    limits,
+  )
+  return parts.join(separator)
+}

@@ -1,0 +1,52 @@
+import { didYouMean } from '../suggest.ts'
+import { hasSecret, type Term, type TermDict } from '../value.ts'
+import { evaluateYaql, parseYaql, YaqlError, type YaqlExpression } from '../yaql/index.ts'
+import { combine } from './apply.ts'
+import { asText, Misuse, namedArguments, type Call, type Intrinsic } from './call.ts'
+
+const KEYS = ['expression', 'data']
+
+/** By the call's arguments as written, which every stack made from one template shares. */
+const parsed = new WeakMap<TermDict, YaqlExpression>()
+
+function argumentsOf(call: Call): TermDict {
+  return namedArguments(call, '{expression: text, data: value}', ['expression'])
+}
+
+function compile(args: TermDict, text: string): YaqlExpression {
+  const expression = parsed.get(args) ?? parseYaql(text)
+  if (args.get('expression') === text) parsed.set(args, expression)
+  return expression
+}
+
+/** yaql's messages quote the data. */
+function guarded<T>(inputs: Term, work: () => T): T {
+  try {
+    return work()
+  } catch (error) {
+    if (!(error instanceof YaqlError)) throw error
+    throw new Misuse(
+      hasSecret(inputs) ? 'the expression failed; the reason is withheld because its data is secret' : error.message,
+    )
+  }
+}
+
+export const yaql: Intrinsic = {
+  parse(call) {
+    const unknown = [...argumentsOf(call).keys()].find((key) => !KEYS.includes(key))
+    if (unknown !== undefined) throw new Misuse(`unknown argument "${unknown}".${didYouMean(unknown, KEYS)}`)
+  },
+  validate(call) {
+    const args = argumentsOf(call)
+    const text = args.get('expression')
+    if (typeof text === 'string') guarded(text, () => compile(args, text))
+    else if (!call.isCall(text)) throw new Misuse('the expression must be a string')
+  },
+  evaluate(call) {
+    const args = argumentsOf(call)
+    const inputs: Term[] = [call.evaluate('expression'), args.has('data') ? call.evaluate('data') : new Map()]
+    return combine(inputs, (text, data) =>
+      guarded(inputs, () => evaluateYaql(compile(args, asText(text, 'the expression')), data, call.stack.limits)),
+    )
+  },
+}

@@ -1,0 +1,99 @@
+import type { ParameterType } from './convert.ts'
+import type { StackDefinition, StackIdentity, StackInput } from './definition.ts'
+import { mergeEnvironments, type Environment } from './environment.ts'
+import { Findings } from './findings.ts'
+import { Library } from './library.ts'
+import type { Limits } from './limits.ts'
+import type { ParameterSchema } from './parameter-schema.ts'
+import { bindParameters, type Given, type Givens } from './parameters.ts'
+import type { Place, Problem } from './problem.ts'
+import { Registry } from './registry.ts'
+import { BoundStack } from './stack.ts'
+import type { BuiltinTypes } from './stand-in.ts'
+import { didYouMean } from './suggest.ts'
+import type { Template } from './template.ts'
+import type { TermDict } from './value.ts'
+
+export interface LoadOptions {
+  readonly limits: Limits
+  /** With `unknown`, a parameter of the root template that has no value is UNKNOWN. The default is `error`. */
+  readonly missingParameters?: 'error' | 'unknown'
+  /** `parameters` went through kubectl's YAML, which may have turned text into a boolean or changed a fraction. */
+  readonly parametersFromManifest?: boolean
+  /**
+   * Takes each problem that loading can go on from, here and in `nest` and `assemble`; the broken part becomes UNKNOWN.
+   * Without it they are thrown together.
+   */
+  readonly report?: (problem: Problem) => void
+  /**
+   * The registry passes over a mapping that leads to no type, and a template that stands in for a type must fit it.
+   * Without this, every `OS::` and `AWS::` name counts as a type.
+   */
+  readonly builtin?: BuiltinTypes
+}
+
+/** Reads a stack's template and environments, and binds its parameters. Throws TemplateError. */
+export function loadStack(input: StackInput, identity: StackIdentity, options: LoadOptions): StackDefinition {
+  const { limits, report, builtin } = options
+  const findings = new Findings(report)
+  const library = new Library(input, limits)
+  const template = library.template(input.template)
+  findings.addAll(template.problems)
+
+  const environment = mergeEnvironments(input.environments, {
+    limits,
+    findings,
+    typeOf: parameterTypes(template, library),
+    hasExplicitParameters: input.parameters.size > 0,
+  })
+  if (options.parametersFromManifest) checkManifestValues(input.parameters, template, findings)
+  const sources = {
+    values: givenValues(input.parameters, environment, template, findings),
+    defaults: environment.defaults,
+    nested: false,
+    hidden: environment.encrypted,
+    onMissing(name: string, schema: ParameterSchema): void {
+      if (options.missingParameters !== 'unknown') findings.add(schema.locate([]), `parameter "${name}" needs a value`)
+    },
+  }
+  const parameters = bindParameters(template.parameters, sources, limits, findings)
+  const isBuiltin = (type: string): boolean => (builtin ? builtin(type) !== undefined : /^(OS|AWS)::/.test(type))
+  const registry = new Registry(environment.types, environment.resources, isBuiltin)
+  const tree = { library, environment, limits, builtin, findings: report && findings }
+  return new BoundStack(tree, { template, parameters, identity, registry }, findings)
+}
+
+/** The other files are parsed only if an environment sets a parameter that the root template lacks. */
+function parameterTypes(root: Template, library: Library): (name: string) => ParameterType | undefined {
+  let others: Template['parameters'] | undefined
+  return (name) => {
+    if (root.parameters.has(name)) return root.parameters.get(name)?.type
+    others ??= new Map(library.allTemplates().flatMap(({ parameters }) => [...parameters]))
+    return others.get(name)?.type
+  }
+}
+
+function givenValues(explicit: TermDict, environment: Environment, template: Template, findings: Findings): Givens {
+  const values = new Map<string, Given>(environment.parameters)
+  for (const [name, value] of explicit) {
+    const locate = (): Place => template.locate([template.version.words.parameters, name])
+    if (value !== null || !values.has(name)) values.set(name, { value, locate })
+  }
+  for (const [name, { locate }] of values) {
+    if (template.parameters.has(name)) continue
+    findings.add(locate(), `the template has no parameter "${name}".${didYouMean(name, template.parameters.keys())}`)
+  }
+  return values
+}
+
+function checkManifestValues(values: TermDict, template: Template, findings: Findings): void {
+  for (const [name, value] of values) {
+    const schema = template.parameters.get(name)
+    if (schema?.type !== 'string' || (typeof value !== 'boolean' && typeof value !== 'number')) continue
+    const kind = typeof value === 'boolean' ? 'a boolean' : 'a fraction'
+    findings.add(
+      schema.locate([]),
+      `parameter "${name}" is a string, but spec.parameters gives it ${kind}; quote the value`,
+    )
+  }
+}

@@ -1,0 +1,49 @@
+import type { Expression } from './definition.ts'
+import type { Evaluator, Path } from './evaluator.ts'
+import { bindExpression } from './expression.ts'
+import type { Findings } from './findings.ts'
+import { Inspector } from './inspector.ts'
+import { typeName } from './python.ts'
+import { didYouMean } from './suggest.ts'
+import { isDict, UNKNOWN, type Dict, type Term, type Value } from './value.ts'
+
+/** Heat refuses an unknown key in an output only when the template is `nested`. */
+export function bindOutputs(
+  outputs: Dict,
+  nested: boolean,
+  evaluator: Evaluator,
+  findings: Findings,
+): Map<string, Expression> {
+  const { words, format, hasConditions } = evaluator.version
+  const keys = [words.value, words.description, ...(hasConditions ? [words.condition] : [])]
+  return new Map(
+    [...outputs].map(([name, output]) => {
+      const path = [words.outputs, name]
+      if (nested && format === 'hot' && isDict(output)) {
+        findings.checkKeys(output, keys, 'output key', (key) => evaluator.locate([...path, key]))
+      }
+      return [name, bindExpression(evaluator, readValue(output, path, evaluator, findings), [...path, words.value])]
+    }),
+  )
+}
+
+function readValue(output: Value, path: Path, evaluator: Evaluator, findings: Findings): Term {
+  const { words, hasConditions } = evaluator.version
+  const value = isDict(output) ? output.get(words.value) : undefined
+  if (!isDict(output) || value === undefined) {
+    const hint = isDict(output) ? [...output.keys()].map((key) => didYouMean(key, [words.value])).find(Boolean) : ''
+    const fault = isDict(output)
+      ? `has no "${words.value}"`
+      : `must be a map with a "${words.value}", not ${typeName(output)}`
+    findings.add(evaluator.locate(path), `the output ${fault}.${hint ?? ''}`)
+    return UNKNOWN
+  }
+  const inspector = new Inspector(evaluator, findings)
+  const enabled = inspector.decide(hasConditions ? (output.get(words.condition) ?? null) : null, [
+    ...path,
+    words.condition,
+  ])
+  if (enabled === false) return null
+  inspector.expression(value, [...path, words.value], { validate: true, undecided: enabled === UNKNOWN })
+  return enabled === UNKNOWN ? UNKNOWN : value
+}
