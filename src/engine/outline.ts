@@ -2,7 +2,7 @@ import type { Expression, Scope, StackIdentity } from '../hot/definition.ts'
 import { TemplateError } from '../hot/problem.ts'
 import { didYouMean } from '../hot/suggest.ts'
 import { type Term, UNKNOWN } from '../hot/value.ts'
-import type { Findings } from './findings.ts'
+import type { SurveyFindings } from './survey-findings.ts'
 import { provider } from './provider.ts'
 import type { CompositeType, Expansion, Nested, ResourceType } from './resource-type.ts'
 
@@ -74,7 +74,7 @@ function attributeFault(
  * Evaluates with every reference and attribute unknown, and reports each attribute that does not exist. Other errors
  * are reported for a resource only: in an output they do not stop the stack.
  */
-export function preview(expression: Expression, outline: Outline, reader: Reader, findings: Findings): Term {
+export function preview(expression: Expression, outline: Outline, reader: Reader, findings: SurveyFindings): Term {
   const faults = new Set<string>()
   const scope: Scope = {
     reference: () => UNKNOWN,

@@ -38,12 +38,16 @@ function asWritten(schema: Schema, written: TermDict, locate: Locate): Locate {
   }
 }
 
-/** Heat's rules for a resource's properties. Throws one TemplateError with every problem. */
+/**
+ * Heat's rules for a resource's properties. Throws one TemplateError with every problem. `description` is the resource
+ * definition's own, which stands in for an updatable property of that name.
+ */
 export function checkProperties(
   type: ResourceType<unknown>,
   given: Term,
   locate: Locate,
   limits: Limits,
+  description?: string,
 ): { terms: TermDict; lookups: Lookup[] } {
   if (given === UNKNOWN) {
     return { terms: type.open ? new Map([[ANY_PROPERTY, UNKNOWN]]) : allUnknown(type.properties), lookups: [] }
@@ -51,7 +55,9 @@ export function checkProperties(
   const written = requireMap(given, locate)
   if (type.open) return { terms: written, lookups: [] }
   const checker = new PropertyChecker(type.name, asWritten(type.properties, written, locate), limits)
-  const terms = checker.record(type.properties, moveOldSpellings(type, written), [])
+  const described = description && type.properties['description']?.spec.updatable && !written.has('description')
+  const complete = described ? new Map(written).set('description', description) : written
+  const terms = checker.record(type.properties, moveOldSpellings(type, complete), [])
   if (type.validate && checker.problems.length === 0) {
     for (const { property, message } of type.validate(typed(type.properties, terms), terms)) {
       checker.report(property === undefined ? [] : [property], message)

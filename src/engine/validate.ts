@@ -1,26 +1,10 @@
-import type {
-  Facade,
-  Lookup,
-  ResourceDefinition,
-  StackDefinition,
-  StackIdentity,
-  StackInput,
-} from '../hot/definition.ts'
-import type { Limits } from '../hot/limits.ts'
-import { loadStack, type LoadOptions } from '../hot/load.ts'
-import { type Place, type Problem, TemplateError } from '../hot/problem.ts'
-import { reveal, type TermDict, UNKNOWN } from '../hot/value.ts'
-import { Findings } from './findings.ts'
-import { type Expanded, type Outline, preview } from './outline.ts'
-import { checkProperties, checkUpdatePolicy } from './properties.ts'
-import { provider, typeOf } from './provider.ts'
-import type { Catalogue, CompositeType, ResourceType } from './resource-type.ts'
-import { typed } from './typed.ts'
+import type { Lookup, StackDefinition, StackIdentity, StackInput } from '../hot/definition.ts'
+import { type LoadOptions, loadStack } from '../hot/load.ts'
+import { type Problem, TemplateError } from '../hot/problem.ts'
+import type { Catalogue } from './resource-type.ts'
+import { Survey, type SurveyOptions, TooLarge } from './survey.ts'
 
-export interface ValidateOptions<C> {
-  readonly catalogue: Catalogue<C>
-  readonly limits: Limits
-  readonly missingParameters?: 'error' | 'unknown'
+export interface ValidateOptions<C> extends SurveyOptions<C> {
   readonly parametersFromManifest?: boolean
 }
 
@@ -34,166 +18,42 @@ export interface Validated {
   readonly warnings: Problem[]
 }
 
-/** How many members of a group are walked before its size is projected from the smallest of them. */
-const SAMPLE = 3
-
 /** What the template language needs to know of the built-in types. */
-export function builtinTypes(catalogue: Catalogue<unknown>): LoadOptions['builtin'] {
+export function builtinTypes({ types, missing }: Catalogue<unknown>): LoadOptions['builtin'] {
   return (name) => {
-    const type = catalogue.types.get(name)
-    if (!type) return undefined
+    const type = types.get(name)
+    if (!type) return missing.has(name) ? 'unimplemented' : undefined
     const properties = new Map(Object.entries(type.properties).map(([key, { spec }]) => [key, spec]))
     return { properties, attributes: Object.keys(type.attributes) }
   }
 }
 
-/** Ends the walk: the rest of a stack that is too large may take very long. */
-class TooLarge extends Error {}
-
-class Walk {
-  readonly findings = new Findings()
-  readonly givenNames = new Set<string>()
-  resources = 0
-  hasCloudObjects = false
-  private readonly options: ValidateOptions<unknown>
-  private readonly nestedIdentity: StackIdentity
-
-  constructor(identity: StackIdentity, options: ValidateOptions<unknown>) {
-    this.options = options
-    this.nestedIdentity = { ...identity, name: UNKNOWN, id: UNKNOWN }
-  }
-
-  stack(stack: StackDefinition, parent?: { readonly place: Place; readonly alike: boolean }): Outline {
-    this.findings.lookUp(stack.lookups)
-    this.resources += stack.resources.size
-    this.requireRoom(0, parent?.place)
-    const outline: Outline = new Map()
-    let smallest = Infinity
-    for (const [index, definition] of dependenciesFirst(stack).entries()) {
-      const before = this.resources
-      this.resource(stack, definition, outline)
-      smallest = Math.min(smallest, this.resources - before)
-      if (parent?.alike && index + 1 === SAMPLE)
-        this.requireRoom(smallest * (stack.resources.size - SAMPLE), parent.place)
-    }
-    for (const output of stack.outputs.values()) preview(output, outline, 'output', this.findings)
-    return outline
-  }
-
-  private requireRoom(more: number, place: Place | undefined): void {
-    const limit = this.options.limits.resources
-    if (this.resources + more <= limit) return
-    this.findings.report({ place, message: `the stack would have more than ${limit} resources, which is the limit` })
-    throw new TooLarge()
-  }
-
-  private resource(stack: StackDefinition, definition: ResourceDefinition, outline: Outline): void {
-    const type = this.findings.attempt(definition.place, () => typeOf(this.options.catalogue, definition))
-    if (!type) return
-    outline.set(definition.name, { type })
-    // Heat looks at nothing in a placeholder.
-    if (type.kind === 'local' && type.open) return
-    if (type.kind === 'object' && !type.cloudless) this.hasCloudObjects = true
-    const message = policyFault(type, definition)
-    if (message !== undefined) this.findings.report({ place: definition.place, message })
-    if (definition.externalId !== undefined) return
-
-    const terms = this.properties(type, definition, outline)
-    const facade = this.facade(type, definition, outline)
-    if (type.kind !== 'composite' || !terms) return
-    outline.set(definition.name, { type, expanded: this.expand(type, { parent: stack, definition, terms, facade }) })
-  }
-
-  private properties(
-    type: ResourceType<unknown>,
-    { properties, place }: ResourceDefinition,
-    outline: Outline,
-  ): TermDict | undefined {
-    const given = preview(properties, outline, 'resource', this.findings)
-    const checked = this.findings.attempt(place, () =>
-      checkProperties(type, given, (path) => properties.locate(path), this.options.limits),
-    )
-    this.findings.lookUp(checked?.lookups ?? [])
-    const name = reveal(checked?.terms.get('name') ?? null)
-    if (type.kind === 'object' && typeof name === 'string') this.givenNames.add(name)
-    return checked?.terms
-  }
-
-  private facade(type: ResourceType<unknown>, definition: ResourceDefinition, outline: Outline): Facade {
-    const { metadata, updatePolicy, deletionPolicy, place } = definition
-    const given = preview(updatePolicy, outline, 'resource', this.findings)
-    const policy = this.findings.attempt(place, () =>
-      checkUpdatePolicy(type, given, (path) => updatePolicy.locate(path), this.options.limits),
-    )
-    return {
-      metadata: preview(metadata, outline, 'resource', this.findings),
-      updatePolicy: policy ?? UNKNOWN,
-      deletionPolicy,
-    }
-  }
-
-  private expand(
-    type: CompositeType,
-    given: { parent: StackDefinition; definition: ResourceDefinition; terms: TermDict; facade: Facade },
-  ): Expanded | undefined {
-    const { place } = given.definition
-    const identity = this.nestedIdentity
-    const room = this.options.limits.resources - this.resources
-    const properties = typed(type.properties, given.terms)
-    const expansion = this.findings.attempt(place, () => type.expand({ ...given, properties, identity, room }))
-    if (!expansion) return undefined
-    const kinds = new Set([...expansion.stack.resources.values()].map(({ implementation }) => implementation.name))
-    const alike = type !== provider && kinds.size === 1
-    return { identity, expansion, outline: this.stack(expansion.stack, { place, alike }) }
-  }
-}
-
-function policyFault(
-  type: ResourceType<unknown>,
-  { deletionPolicy, externalId }: ResourceDefinition,
-): string | undefined {
-  if (externalId !== undefined) {
-    const internal = type.kind === 'composite' || (type.kind === 'local' && type.onlyInStack)
-    return internal ? `${type.name} exists only within its stack, so it cannot have an external_id` : undefined
-  }
-  const snapshots = type.kind === 'object' && type.snapshots !== undefined
-  return deletionPolicy === 'Snapshot' && !snapshots
-    ? `${type.name} cannot have the deletion policy Snapshot`
-    : undefined
-}
-
-/** A resource's attributes are checked against what its dependencies expand into, so those come first. */
-function dependenciesFirst({ resources }: StackDefinition): ResourceDefinition[] {
-  const ordered: ResourceDefinition[] = []
-  const seen = new Set<string>()
-  const todo = [...resources.keys()].toReversed().map((name) => ({ name, ready: false }))
-  for (let next = todo.pop(); next; next = todo.pop()) {
-    const definition = resources.get(next.name)
-    if (definition && next.ready) ordered.push(definition)
-    if (!definition || seen.has(next.name)) continue
-    seen.add(next.name)
-    todo.push({ name: next.name, ready: true })
-    for (const name of definition.dependsOn) todo.push({ name, ready: false })
-  }
-  return ordered
-}
-
 /** Everything that can be checked without a cloud, at every depth. Throws one TemplateError with all problems. */
 export function validateStack<C>(input: StackInput, identity: StackIdentity, options: ValidateOptions<C>): Validated {
   const { catalogue, ...loading } = options
-  const walk = new Walk(identity, options)
-  const { findings } = walk
-  const warnings: Problem[] = []
-  const stack = findings.attempt(undefined, () =>
-    loadStack(input, identity, { ...loading, builtin: builtinTypes(catalogue) }),
-  )
-  try {
-    if (stack) walk.stack(stack)
-  } catch (error) {
-    if (!(error instanceof TooLarge)) throw error
+  const examine = (survey: Survey, report?: (problem: Problem) => void): StackDefinition | undefined => {
+    const { findings } = survey
+    const load = (): StackDefinition =>
+      loadStack(input, identity, { ...loading, builtin: builtinTypes(catalogue), report })
+    try {
+      const stack = findings.attempt(undefined, load)
+      if (stack) survey.stack(stack)
+      return findings.errors.problems.length === 0 ? stack : undefined
+    } catch (error) {
+      throw error instanceof TooLarge ? new TemplateError(findings.errors.problems) : error
+    }
   }
-  const { problems, lookups } = findings
-  if (!stack || problems.length > 0) throw new TemplateError(problems)
-  const { givenNames, resources, hasCloudObjects } = walk
-  return { stack, lookups, givenNames, needsCloud: hasCloudObjects || lookups.length > 0, resources, warnings }
+
+  const survey = new Survey(identity, options)
+  const stack = examine(survey)
+  if (stack) {
+    const { givenNames, resources, hasCloudObjects, findings } = survey
+    const { lookups, warnings } = findings
+    return { stack, lookups, givenNames, needsCloud: hasCloudObjects || lookups.length > 0, resources, warnings }
+  }
+  // A stack that is loaded to go on past its problems must never run, so only this second survey gets one.
+  const thorough = new Survey(identity, options)
+  examine(thorough, (problem) => thorough.findings.report(problem))
+  const { problems } = thorough.findings.errors
+  throw new TemplateError(problems.length > 0 ? problems : survey.findings.errors.problems)
 }

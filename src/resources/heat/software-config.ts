@@ -1,7 +1,10 @@
-import { entries, items, mismatch } from '../../engine/conversion.ts'
+import { convert, entries, isEmpty, items, mismatch, surface } from '../../engine/conversion.ts'
 import type { Known, PropertyProblem } from '../../engine/resource-type.ts'
 import { anything, boolean, listOf, map, type PropertySpec, record, string } from '../../engine/schema.ts'
-import { isList, reveal, type Term, type TermDict } from '../../hot/value.ts'
+import { splitList } from '../../hot/convert.ts'
+import { dumps } from '../../hot/json.ts'
+import { str } from '../../hot/python.ts'
+import { derive, isList, reveal, type Term, type TermDict } from '../../hot/value.ts'
 import { localType } from '../define.ts'
 
 const UNGROUPED = 'Heat::Ungrouped'
@@ -43,18 +46,39 @@ const shared = {
   ),
 }
 
-function checkDefault(input: Term): PropertyProblem[] {
-  const fallback = entries(input)?.get('default') ?? null
-  const declared = reveal(entries(input)?.get('type') ?? null)
-  const type = (typeof declared === 'string' ? IO_TYPES.get(declared) : undefined) ?? 'any'
-  const value = reveal(fallback)
-  const convertible = typeof value === 'string' ? type === 'list' || type === 'map' : isList(value) && type === 'map'
-  const message = value === '' || convertible ? undefined : mismatch(type, fallback)
-  return message ? [{ property: 'inputs', message: `the default of an input does not fit its type: ${message}` }] : []
+function kindOf(input: TermDict): PropertySpec['type'] {
+  return IO_TYPES.get(str(reveal(input.get('type') ?? null))) ?? 'any'
+}
+
+/** An input's default, read as its type. Undefined if it cannot be. */
+function defaultOf(input: TermDict): Term | undefined {
+  const given = input.get('default') ?? null
+  const kind = kindOf(input)
+  const value = surface(given)
+  if (value === '' || (kind === 'map' && typeof value === 'string')) return given
+  if (kind === 'map' && isList(value)) return derive(given, dumps)
+  return kind === 'list' && typeof value === 'string' ? derive(given, () => splitList(value)) : convert(kind, given)
+}
+
+function records(terms: TermDict, name: 'inputs' | 'outputs'): TermDict[] {
+  return (items(terms.get(name) ?? []) ?? []).map((item) => entries(item) ?? new Map<string, Term>())
 }
 
 function validate(_: unknown, terms: TermDict): PropertyProblem[] {
-  return (items(terms.get('inputs') ?? []) ?? []).flatMap(checkDefault)
+  return records(terms, 'inputs')
+    .filter((input) => defaultOf(input) === undefined)
+    .map((input) => ({
+      property: 'inputs',
+      message: `the default of an input does not fit its type: ${mismatch(kindOf(input), input.get('default') ?? null)}`,
+    }))
+}
+
+const described = (fields: TermDict): Map<string, Term> => new Map([['description', ''], ...fields])
+
+function showInput(input: TermDict): Term {
+  const shown = described(input).set('default', defaultOf(input) ?? null)
+  if (isEmpty(shown.get('replace_on_change'))) shown.delete('replace_on_change')
+  return shown
 }
 
 function show({ id, physicalName, terms, data }: Pick<Known, 'id' | 'physicalName' | 'terms' | 'data'>): Term {
@@ -63,8 +87,8 @@ function show({ id, physicalName, terms, data }: Pick<Known, 'id' | 'physicalNam
     ['name', physicalName],
     ['group', terms.get('group') ?? UNGROUPED],
     ['config', data.get('config') ?? null],
-    ['inputs', terms.get('inputs') ?? []],
-    ['outputs', terms.get('outputs') ?? []],
+    ['inputs', records(terms, 'inputs').map(showInput)],
+    ['outputs', records(terms, 'outputs').map(described)],
     ['options', terms.get('options') ?? new Map()],
   ])
 }

@@ -1,0 +1,143 @@
+import type { Facade, ResourceDefinition, StackDefinition, StackIdentity } from '../hot/definition.ts'
+import type { Limits } from '../hot/limits.ts'
+import type { Place } from '../hot/problem.ts'
+import { reveal, type TermDict, UNKNOWN } from '../hot/value.ts'
+import { deprecations, policyFault } from './definition-faults.ts'
+import { type Expanded, type Outline, preview } from './outline.ts'
+import { checkProperties, checkUpdatePolicy } from './properties.ts'
+import { provider, typeOf } from './provider.ts'
+import type { Catalogue, CompositeType, ResourceType } from './resource-type.ts'
+import { SurveyFindings } from './survey-findings.ts'
+import { typed } from './typed.ts'
+
+export interface SurveyOptions<C = unknown> {
+  readonly catalogue: Catalogue<C>
+  readonly limits: Limits
+  readonly missingParameters?: 'error' | 'unknown'
+}
+
+/** How many members of a group are visited before its size is projected from the smallest of them. */
+const SAMPLE = 3
+
+/** Ends the survey: the rest of a stack that is too large may take very long. */
+export class TooLarge extends Error {}
+
+/** Visits every resource at every depth, with each reference and attribute unknown. */
+export class Survey {
+  readonly findings = new SurveyFindings()
+  readonly givenNames = new Set<string>()
+  resources = 0
+  hasCloudObjects = false
+  private readonly options: SurveyOptions
+  private readonly nestedIdentity: StackIdentity
+
+  constructor(identity: StackIdentity, options: SurveyOptions) {
+    this.options = options
+    this.nestedIdentity = { ...identity, name: UNKNOWN, id: UNKNOWN }
+  }
+
+  stack(stack: StackDefinition, parent?: { readonly place: Place; readonly alike: boolean }): Outline {
+    this.findings.lookUp(stack.lookups)
+    this.resources += stack.resources.size
+    this.requireRoom(0, parent?.place)
+    const outline: Outline = new Map()
+    let smallest = Infinity
+    for (const [index, definition] of dependenciesFirst(stack).entries()) {
+      const before = this.resources
+      const visit = (): void => this.resource(stack, definition, outline)
+      // Offline, a condition is usually unknown only because no parameters were given.
+      if (definition.undecided && this.options.missingParameters !== 'unknown') this.findings.inDoubt(visit)
+      else visit()
+      smallest = Math.min(smallest, this.resources - before)
+      if (parent?.alike && index + 1 === SAMPLE)
+        this.requireRoom(smallest * (stack.resources.size - SAMPLE), parent.place)
+    }
+    for (const output of stack.outputs.values()) preview(output, outline, 'output', this.findings)
+    return outline
+  }
+
+  private requireRoom(more: number, place: Place | undefined): void {
+    const limit = this.options.limits.resources
+    if (this.resources + more <= limit) return
+    this.findings.errors.add(place, `the stack would have more than ${limit} resources, which is the limit`)
+    throw new TooLarge()
+  }
+
+  private resource(stack: StackDefinition, definition: ResourceDefinition, outline: Outline): void {
+    const type = this.findings.attempt(definition.place, () => typeOf(this.options.catalogue, definition))
+    if (!type) return
+    outline.set(definition.name, { type })
+    // Heat looks at nothing in a placeholder.
+    if (type.kind === 'local' && type.open) return
+    if (type.kind === 'object' && !type.cloudless) this.hasCloudObjects = true
+    const message = policyFault(type, definition)
+    if (message !== undefined) this.findings.report({ place: definition.place, message })
+    if (definition.externalId !== undefined) return
+
+    const terms = this.properties(type, definition, outline)
+    const facade = this.facade(type, definition, outline)
+    if (type.kind !== 'composite' || !terms) return
+    outline.set(definition.name, { type, expanded: this.expand(type, { parent: stack, definition, terms, facade }) })
+  }
+
+  private properties(
+    type: ResourceType<unknown>,
+    definition: ResourceDefinition,
+    outline: Outline,
+  ): TermDict | undefined {
+    const { properties, place } = definition
+    const given = preview(properties, outline, 'resource', this.findings)
+    const checked = this.findings.attempt(place, () =>
+      checkProperties(type, given, (path) => properties.locate(path), this.options.limits, definition.description),
+    )
+    for (const warning of deprecations(type, definition, given)) this.findings.warn(warning)
+    this.findings.lookUp(checked?.lookups ?? [])
+    const name = reveal(checked?.terms.get('name') ?? null)
+    if (type.kind === 'object' && typeof name === 'string') this.givenNames.add(name)
+    return checked?.terms
+  }
+
+  private facade(type: ResourceType<unknown>, definition: ResourceDefinition, outline: Outline): Facade {
+    const { metadata, updatePolicy, deletionPolicy, place } = definition
+    const given = preview(updatePolicy, outline, 'resource', this.findings)
+    const policy = this.findings.attempt(place, () =>
+      checkUpdatePolicy(type, given, (path) => updatePolicy.locate(path), this.options.limits),
+    )
+    return {
+      metadata: preview(metadata, outline, 'resource', this.findings),
+      updatePolicy: policy ?? UNKNOWN,
+      deletionPolicy,
+    }
+  }
+
+  private expand(
+    type: CompositeType,
+    given: { parent: StackDefinition; definition: ResourceDefinition; terms: TermDict; facade: Facade },
+  ): Expanded | undefined {
+    const { place } = given.definition
+    const identity = this.nestedIdentity
+    const room = this.options.limits.resources - this.resources
+    const properties = typed(type.properties, given.terms)
+    const expansion = this.findings.attempt(place, () => type.expand({ ...given, properties, identity, room }))
+    if (!expansion) return undefined
+    const kinds = new Set([...expansion.stack.resources.values()].map(({ implementation }) => implementation.name))
+    const alike = type !== provider && kinds.size === 1
+    return { identity, expansion, outline: this.stack(expansion.stack, { place, alike }) }
+  }
+}
+
+/** A resource's attributes are checked against what its dependencies expand into, so those come first. */
+function dependenciesFirst({ resources }: StackDefinition): ResourceDefinition[] {
+  const ordered: ResourceDefinition[] = []
+  const seen = new Set<string>()
+  const todo = [...resources.keys()].toReversed().map((name) => ({ name, ready: false }))
+  for (let next = todo.pop(); next; next = todo.pop()) {
+    const definition = resources.get(next.name)
+    if (definition && next.ready) ordered.push(definition)
+    if (!definition || seen.has(next.name)) continue
+    seen.add(next.name)
+    todo.push({ name: next.name, ready: true })
+    for (const name of definition.dependsOn) todo.push({ name, ready: false })
+  }
+  return ordered
+}
