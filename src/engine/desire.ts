@@ -42,6 +42,8 @@ export interface Connection<C> {
   readonly cloud: C
   /** The id for a name or id. Throws Failure: category `Template` if there is none, or several. */
   lookup(kind: string, nameOrId: string, signal: AbortSignal): Promise<string>
+  /** For `Fn::GetAZs`. */
+  availabilityZones?(signal: AbortSignal): Promise<readonly string[]>
 }
 
 export interface CloudAccess<C> {

@@ -142,7 +142,7 @@ export interface ObjectType<C, S extends Schema = Schema> extends Described<S> {
   reference?(known: Known<S>): Term
   /** Compares the object with its properties. Called for many resources at once, so that reads become list calls. */
   inspect?(context: Context<C, S>): Promise<Health>
-  claims?(properties: Properties<S>): readonly Claim[]
+  claims?(properties: Properties<S>, peer: Known['peer']): readonly Claim[]
   /** Gives up these claims, reversibly. */
   release?(context: Context<C, S>, keys: readonly string[]): Promise<void>
   /** Takes back what `release` gave up, as far as `context.properties` still ask for it. */
@@ -191,6 +191,8 @@ export interface Expanding<S extends Schema = Schema> {
   readonly identity: StackIdentity
   /** The most members that the stack has room for. */
   readonly room: number
+  /** Validation wants no more than this many of a group's like members. */
+  readonly sample?: number
   /** Absent for a new resource. */
   readonly previous?: {
     /** As last fully applied; those of the first attempt if it never completed. */
@@ -216,6 +218,8 @@ export interface Expansion {
   readonly batches?: readonly Batch[]
   /** Members that exist only to keep a group in service during its batches. */
   readonly temporary?: readonly string[]
+  /** How many members `sample` left out. */
+  readonly unsampled?: number
   readonly data?: TermDict
   /** Which members there are depends on something that is not known yet; `stack` holds a sample. */
   readonly undecided?: boolean

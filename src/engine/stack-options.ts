@@ -15,9 +15,9 @@ export interface StackOptions<C> {
   readonly clock: Clock
   readonly random: Random
   /** The view may differ now. Called very often: coalesce. */
-  onChange(): void
+  readonly onChange: () => void
   /** `notable` ones are the stack's own transitions, failures, replacements and answers to requests. */
-  onEvent(event: StackEvent, notable: boolean): void
+  readonly onEvent: (event: StackEvent, notable: boolean) => void
   /** The stack has stopped for good (Fenced, or a fault of ours). Load its state again to go on. */
-  onStop(error: unknown): void
+  readonly onStop: (error: unknown) => void
 }

@@ -1,0 +1,21 @@
+import { Failure } from './failure.ts'
+import type { Instance } from './instance.ts'
+import type { Run } from './run.ts'
+
+/** Makes a new instance stand for an object that exists already. Nothing in the cloud changes. */
+export async function takeOver<C>(run: Run<C>, instance: Instance, id: string, external: boolean): Promise<void> {
+  const ownership = external ? 'external' : 'adopted'
+  if (instance.kind === 'object') {
+    const shown = await run.objectType(instance).read(run.context({ ...instance, id, ownership }))
+    if (!shown) {
+      const where = external ? 'external_id' : 'spec.adopt'
+      throw new Failure('Template', `${where} names ${id}, but this project has no ${instance.type} with that id`)
+    }
+  }
+  Object.assign(instance, { id, ownership, ready: true })
+}
+
+/** How the head remembers that an entry of `adopt` has been used. */
+export function adoptionKey(path: string, id: string): string {
+  return `${id} ${path}`
+}

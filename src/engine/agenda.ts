@@ -1,0 +1,178 @@
+import type { Brake } from './brake.ts'
+import type { Desire } from './desire.ts'
+import { Effort } from './effort.ts'
+import { reportFailure } from './failure-report.ts'
+import { Failure } from './failure.ts'
+import { converges, type Operation } from './head.ts'
+import { Inputs } from './inputs.ts'
+import { type Block, blockOf, type Job } from './job.ts'
+import { holdsCloudObjects, login } from './login.ts'
+import { open, stall } from './outcome.ts'
+import { letGo, perform, rollsBack } from './perform.ts'
+import { authorise, checkLookups, type Proposal } from './prepare.ts'
+import { type Circumstances, proposeChange, proposeChore, retryTime, wantsInput } from './proposals.ts'
+import { Run, type Workshop } from './run.ts'
+import { Upkeep } from './upkeep.ts'
+
+/** Turns what is desired and what is stored into jobs, the most urgent first. */
+export class Agenda<C> {
+  readonly inputs: Inputs<C>
+  /** The operation that is being performed right now. */
+  effort: Effort<C> | undefined
+  desire: Desire<C>
+  private readonly shop: Workshop<C>
+  private readonly upkeep: Upkeep<C>
+  /** Whoever left the stored operation unfinished may still be running. */
+  private inherited: boolean
+
+  constructor(shop: Workshop<C>, desire: Desire<C>) {
+    this.shop = shop
+    this.desire = desire
+    this.inputs = new Inputs(shop)
+    this.upkeep = new Upkeep(shop)
+    this.inherited = shop.state.head.operation !== undefined
+  }
+
+  jobs(): Job[] {
+    const { state } = this.shop
+    const { operation, released } = state.head
+    if (released) return []
+    if (this.inherited) return [{ id: 'fence', run: (): Promise<void> => this.fence() }]
+    if (operation?.cancelled) return [{ id: 'cancel', run: async (): Promise<void> => this.concludeCancel(operation) }]
+    const jobs = this.desire.deleting ? this.deletionJobs(operation) : this.livingJobs(operation)
+    return jobs.filter((job) => job !== undefined)
+  }
+
+  /** The times at which there may be a new job although nothing else has changed. */
+  alarms(): (number | undefined)[] {
+    if (this.desire.deleting || this.shop.state.head.released) return []
+    return [retryTime(this.shop.state.head, this.desire), this.upkeep.checkTime(this.desire), this.upkeep.sweepTime()]
+  }
+
+  proposal(): Proposal | undefined {
+    return this.desire.deleting ? undefined : proposeChange(this.circumstances())
+  }
+
+  private fault(): unknown {
+    const { desire, inputs } = this
+    const wanted = inputs.current && (desire.policy.dryRun || wantsInput(this.shop, desire, inputs.current))
+    return wanted && !desire.obstacle ? inputs.fault(desire.cloud !== undefined) : undefined
+  }
+
+  private circumstances(): Circumstances<C> {
+    const { shop, desire } = this
+    const input = desire.obstacle || this.fault() ? undefined : this.inputs.current
+    return { shop, desire, input, repairable: this.upkeep.repairable }
+  }
+
+  private livingJobs(operation: Operation | undefined): (Job | undefined)[] {
+    const { desire, upkeep } = this
+    const { head } = this.shop.state
+    const fault = this.fault()
+    const invalid =
+      fault === undefined ? undefined : { id: 'invalid', block: { ...blockOf(fault), yields: true }, run: noWork }
+    // Without its credentials nothing can be done, and the obstacle says why.
+    if (desire.obstacle && !desire.cloud && head.cloud) return []
+    const circumstances = this.circumstances()
+    const change = desire.policy.paused ? undefined : proposeChange(circumstances)
+    const chore = desire.policy.paused ? undefined : proposeChore(circumstances)
+    const proposals = chore?.opening.kind === 'resume' ? [chore, change] : [change, chore]
+    const due = (time: number | undefined): boolean => !operation && time !== undefined && time <= this.shop.clock.now()
+    const unverified = head.serial > 0 && head.credentials !== desire.cloud?.credentials
+    return [
+      invalid,
+      ...proposals.map((proposal) => proposal && this.preparing(proposal)),
+      operation && this.performing(operation),
+      unverified
+        ? { id: `login ${this.credentials()}`, run: async (brake): Promise<void> => void (await this.connect(brake)) }
+        : undefined,
+      due(upkeep.checkTime(desire))
+        ? {
+            id: 'check',
+            quiet: true,
+            run: (brake): Promise<void> => upkeep.check(desire, () => this.connect(brake), brake.signal),
+          }
+        : undefined,
+      due(upkeep.sweepTime()) || upkeep.sweeping
+        ? { id: 'sweep', quiet: true, run: (brake): Promise<void> => upkeep.sweep(() => this.connect(brake)) }
+        : undefined,
+    ]
+  }
+
+  private deletionJobs(operation: Operation | undefined): (Job | undefined)[] {
+    const { shop, desire } = this
+    const { head } = shop.state
+    const { paused, deletionPolicy } = desire.policy
+    const needsCredentials = !desire.cloud && holdsCloudObjects(shop)
+    const blocked = desire.obstacle !== undefined && !head.pending.force
+    const waitsForOthers =
+      desire.obstacle?.reason === 'DependencyNotReady' || desire.obstacle?.reason === 'DependencyCycle'
+    if (paused || (blocked && (waitsForOthers || (needsCredentials && deletionPolicy !== 'Abandon')))) {
+      return operation && head.status !== 'DELETE_FAILED' && !needsCredentials ? [this.performing(operation)] : []
+    }
+    if (deletionPolicy === 'Abandon')
+      return [{ id: 'abandon', run: async (): Promise<void> => letGo(shop, 'Abandoned') }]
+    if (operation?.kind === 'delete') return [this.performing(operation)]
+    return [{ id: 'delete', run: async (): Promise<void> => open(shop, { kind: 'delete' }, 'Deleting all resources') }]
+  }
+
+  private credentials(): string {
+    return this.shop.state.digest(this.desire.cloud?.credentials ?? '')
+  }
+
+  private async connect(brake: Brake): Promise<Run<C>> {
+    const { shop, desire } = this
+    const needless = desire.deleting && !holdsCloudObjects(shop)
+    const connection = needless ? undefined : await login(shop, desire.cloud, brake.signal)
+    return new Run(shop, connection, { signal: brake.signal, abandon: brake.abandon })
+  }
+
+  private async fence(): Promise<void> {
+    await this.shop.state.journal.fence()
+    this.inherited = false
+  }
+
+  private concludeCancel(operation: Operation): void {
+    stall(this.shop, operation, reportFailure(new Failure('Cancelled', 'Cancelled on request')))
+  }
+
+  private preparing(proposal: Proposal): Job {
+    const { state } = this.shop
+    const { head } = state
+    const { policy } = this.desire
+    const facts = [proposal.subject, this.credentials(), policy.dryRun, policy.requireApproval]
+    const id = JSON.stringify([...facts, head.serial, head.operation?.kind, head.plan?.approved])
+    const input = this.inputs.current
+    const run = async (brake: Brake): Promise<Block | void> => {
+      const { opening } = proposal
+      const { kind, revision } = opening
+      const connected = await this.connect(brake)
+      const compiled = revision === undefined ? undefined : this.inputs.compile(revision)
+      if (compiled && (kind === 'create' || kind === 'update')) await checkLookups(connected, compiled)
+      const { block, permit } = converges(kind) ? await authorise(connected, proposal, compiled, policy) : {}
+      if (block) return block
+      if (input && input.revision === revision) state.addRevision(revision, input.text)
+      await state.flush()
+      brake.signal.throwIfAborted()
+      proposal.accept()
+      if (converges(kind)) this.upkeep.forget(kind === 'repair')
+      return open(this.shop, { ...opening, permit }, proposal.reason)
+    }
+    return { id, run }
+  }
+
+  private performing(operation: Operation): Job {
+    const { head } = this.shop.state
+    const run = async (brake: Brake): Promise<Block | void> => {
+      const connected = await this.connect(brake).catch((error: unknown) => {
+        if (!head.pending.force || brake.signal.aborted) throw error
+      })
+      if (!connected) return letGo(this.shop, 'Deleted by force, without reaching the cloud')
+      this.effort = new Effort(connected, operation, brake, () => rollsBack(operation, this.desire.policy))
+      return perform(this.effort, this.inputs, () => this.desire.policy).finally(() => (this.effort = undefined))
+    }
+    return { id: `perform ${head.serial} ${this.credentials()} ${head.pending.force}`, run }
+  }
+}
+
+async function noWork(): Promise<void> {}

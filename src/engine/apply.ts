@@ -1,0 +1,279 @@
+import type { Hook } from '../hot/definition.ts'
+import { takeOver } from './adoption.ts'
+import { computeLocal, createObject } from './creation.ts'
+import { differences, type Reuse } from './decide.ts'
+import { resolveUnanswered } from './doubt.ts'
+import type { Effort } from './effort.ts'
+import { Failure } from './failure.ts'
+import { ancestors, type Frame, type Node } from './graph.ts'
+import { Handover } from './handover.ts'
+import { type Instance, storeInstance } from './instance.ts'
+import { childPath, isWithin } from './path.ts'
+import { remove } from './removal.ts'
+import type { Batch } from './resource-type.ts'
+import type { Run } from './run.ts'
+import { tearDown } from './teardown.ts'
+import { updateObject } from './update.ts'
+import { type Effects, Walk } from './walk.ts'
+import { type Choice, conceive, type Course, factsOf, type Wanted } from './wanted.ts'
+
+/** Acts on each decision of a walk. Nothing is deleted here but what is in the way or never came to be. */
+export class Applier<C> implements Effects<C> {
+  readonly halt: AbortSignal
+  readonly walk: Walk<C>
+  private readonly effort: Effort<C>
+  private readonly run: Run<C>
+  private readonly course: Course
+  private readonly handover: Handover<C>
+  /** Nodes whose instance a hook is working on, and which is to blame if that fails. */
+  private readonly acting = new Set<Node<C>>()
+  /** Nodes that were forbidden to change, and so are as healthy as before. */
+  private readonly barred = new Set<Node<C>>()
+
+  constructor(effort: Effort<C>, course: Course) {
+    this.effort = effort
+    this.run = effort.run
+    this.course = course
+    this.halt = effort.brake.halt
+    this.walk = new Walk(effort.run, course, this)
+    this.handover = new Handover(effort, this.walk)
+  }
+
+  /** What the walk has not chosen, at or under a path. */
+  leftovers(paths: readonly string[] = ['']): Instance[] {
+    return this.run.state.all().filter((instance) => {
+      const node = this.walk.nodes.get(instance.path)
+      return (node?.instance !== instance || isTemporary(node)) && paths.some((path) => isWithin(instance.path, path))
+    })
+  }
+
+  async before(node: Node<C>): Promise<void> {
+    this.acting.delete(node)
+    await this.handover.quiet(node.path)
+    for (const instance of this.run.state.at(node.path)) await resolveUnanswered(this.run, instance)
+  }
+
+  async leaf(node: Node<C>, wanted: Wanted, choice: Choice): Promise<void> {
+    if (choice.kind === 'refuse') {
+      const { message, because } = choice
+      throw new Failure('Rejected', message, {
+        property: because[0],
+        hint: 'Put the value back, or mark the resource unhealthy to have it replaced.',
+      })
+    }
+    await this.admit(node, choice)
+    if (choice.kind === 'adopt') await this.adopt(node, wanted, choice)
+    else if (choice.kind === 'finish') await this.create(node, this.serve(node, choice.instance))
+    else if ('properties' in choice) await this.reuse(node, wanted, choice)
+    else await this.create(node, await this.succeed(node, wanted), choice.kind === 'replace' ? whyReplaced(choice) : '')
+    this.acting.delete(node)
+    await this.wrapUp(node, wanted)
+  }
+
+  async enter(node: Node<C>, wanted: Wanted, choice: Choice): Promise<void> {
+    const { instance, child } = node
+    if (!instance || !child) return
+    if (choice.kind === 'refuse') throw new Failure('Rejected', choice.message, { property: choice.because[0] })
+    await this.admit(node, choice)
+    const changing = choice.kind !== 'keep' || instance.status !== 'COMPLETE'
+    if (changing) await Promise.all(child.stack.lookups.map((lookup) => this.run.verify(lookup)))
+    const { state } = this.run
+    this.amend(this.serve(node, instance), () => {
+      instance.id = instance.key
+      instance.requires = [...new Set([...instance.requires, ...child.inherited])]
+      const data = child.expansion.data ?? new Map()
+      if (differences(instance.data, data).length > 0 && (instance.priorSerial ?? 0) <= state.head.completedSerial) {
+        Object.assign(instance, { priorData: instance.data, priorSerial: state.head.serial })
+      }
+      instance.data = data
+    })
+    if (changing) this.begin(node, instance, choice.kind === 'replace' ? whyReplaced(choice) : '')
+  }
+
+  async leave(node: Node<C>, wanted: Wanted): Promise<void> {
+    const { instance } = node
+    if (!instance) return
+    this.amend(instance, () => void (instance.properties = wanted.properties))
+    if (instance.status !== 'COMPLETE') this.complete(node, instance)
+    await this.wrapUp(node, wanted)
+  }
+
+  async afterBatch(frame: Frame<C>, batch: Batch, pause: boolean): Promise<void> {
+    const paths = batch.members.map((name) => childPath(frame.path, name))
+    const replaced = this.leftovers(paths).filter((old) => this.walk.nodes.get(old.path)?.instance !== old)
+    await tearDown(this.effort, replaced)
+    if (this.effort.failure) this.effort.windDown()
+    this.halt.throwIfAborted()
+    if (!pause || batch.pauseMillis <= 0) return
+    this.run.waitingFor(frame.path, 'the pause between two batches to end')
+    await this.run.shop.clock.sleep(batch.pauseMillis, this.halt)
+    this.run.waits.delete(frame.path)
+  }
+
+  failed(node: Node<C>, error: unknown, wanted: Wanted | undefined): void {
+    const { run } = this
+    const { path, definition, instance } = node
+    const property = error instanceof Failure ? error.details.property : undefined
+    const place = property === undefined ? definition.place : definition.properties.locate([property])
+    const secrets = run.secretsOf(node.frame.stack.parameters, wanted?.properties, instance?.properties, instance?.data)
+    const report = this.effort.fail(error, { path, type: definition.declaredType, place, secrets })
+    this.effort.windDown()
+    if (!report) return
+    if (this.barred.has(node)) run.state.record(path, 'UPDATE_FAILED', report.message, true)
+    else {
+      const blamed =
+        run.state.at(path).at(-1) ?? conceive(run, node, { properties: new Map(), metadata: null, pins: new Map() })
+      if (this.acting.has(node) || (!blamed.intended && !blamed.ready)) blamed.broken = true
+      run.state.promote(blamed)
+      run.transition(blamed, blamed.ready ? 'UPDATE' : 'CREATE', 'FAILED', report.message)
+    }
+    for (const { instance: outer } of ancestors(node)) {
+      if (!outer || outer.status === 'FAILED') continue
+      Object.assign(outer, {
+        action: outer.ready ? 'UPDATE' : 'CREATE',
+        status: 'FAILED',
+        reason: `${path}: ${report.message}`,
+      })
+      run.state.touch(outer)
+    }
+  }
+
+  /** Restrictions, the approved plan and the pre hook, in that order. */
+  private async admit(node: Node<C>, choice: Choice): Promise<void> {
+    const { path, definition, type } = node
+    if (choice.kind === 'keep' || choice.kind === 'finish' || choice.kind === 'refuse') return
+    if (choice.kind === 'adopt' && this.run.state.at(path).some(({ id }) => id === choice.id)) return
+    const fresh = choice.kind === 'create' || choice.kind === 'adopt'
+    const action = choice.kind === 'replace' ? 'replace' : 'update'
+    this.barred.add(node)
+    if (!fresh && this.course.mode !== 'undo' && definition.restrictedActions.includes(action)) {
+      throw new Failure('Rejected', `the environment has restricted the action "${action}" for this resource`, {
+        property: 'because' in choice ? choice.because[0] : undefined,
+        hint: "Undo the change, or take the action out of the environment's restricted_actions.",
+      })
+    }
+    if (type.kind !== 'composite') this.effort.permit(path, ACTIONS[choice.kind])
+    this.barred.delete(node)
+    await this.effort.passHook(path, definition.hooks, fresh ? 'pre-create' : 'pre-update')
+  }
+
+  private serve(node: Node<C>, instance: Instance): Instance {
+    node.instance = instance
+    this.run.state.promote(instance)
+    return instance
+  }
+
+  /** Clears away attempts that came to nothing, and gives a new instance. */
+  private async succeed(node: Node<C>, wanted: Wanted): Promise<Instance> {
+    const { run, effort, course } = this
+    for (const old of run.state.at(node.path)) {
+      const missing = course.drift?.get(old.key)?.kind === 'missing'
+      const abortive = !old.ready && !old.doubt && old.kind !== 'composite'
+      if (missing || abortive) await remove(effort, old, { missing })
+    }
+    if (course.mode === 'undo' && node.type.kind === 'object' && !node.type.link) {
+      effort.note(`${node.path} had to be made again, because the original is gone`)
+    }
+    return this.serve(node, conceive(run, node, wanted))
+  }
+
+  private async create(node: Node<C>, instance: Instance, reason = ''): Promise<void> {
+    this.begin(node, instance, reason)
+    if (instance.kind === 'object') await this.handover.makeWay(node, instance, instance.properties)
+    this.acting.add(node)
+    if (node.type.kind === 'local') computeLocal(this.run, node.type, instance, instance.properties)
+    else await createObject(this.run, instance)
+    this.complete(node, instance)
+  }
+
+  private async adopt(node: Node<C>, wanted: Wanted, { id, external }: Choice & { kind: 'adopt' }): Promise<void> {
+    const known = this.run.state
+      .at(node.path)
+      .findLast((old) => old.id === id && old.type === node.type.name && old.ready)
+    if (known)
+      return this.amend(this.serve(node, known), () => void (known.ownership = external ? 'external' : known.ownership))
+    const instance = conceive(this.run, node, wanted)
+    await takeOver(this.run, instance, id, external)
+    if (node.type.kind === 'local') computeLocal(this.run, node.type, instance, wanted.properties)
+    this.run.transition(this.serve(node, instance), external ? 'CREATE' : 'ADOPT', 'COMPLETE', '', !external)
+    for (const outer of ancestors(node)) this.stir(outer)
+  }
+
+  private async reuse(node: Node<C>, wanted: Wanted, step: Reuse): Promise<void> {
+    const { run } = this
+    const instance = this.serve(node, step.instance)
+    if (step.left.length > 0 && this.course.mode !== 'forward') {
+      this.effort.note(`${node.path} keeps its ${step.left.join(' and ')}, which cannot be taken back`)
+    }
+    if (step.kind !== 'keep' || instance.releasing) {
+      const changes = step.changed.length > 0 ? `changing ${step.changed.join(', ')}` : 'taking back what it gave up'
+      this.begin(node, instance, step.kind === 'rebuild' ? `rebuilding for ${step.because.join(', ')}` : changes)
+      instance.requires = [...new Set([...instance.requires, ...factsOf(node, wanted).requires])]
+      if (instance.kind === 'object') await this.handover.makeWay(node, instance, step.properties)
+      this.acting.add(node)
+      if (node.type.kind === 'local') computeLocal(run, node.type, instance, step.properties)
+      else await updateObject(run, step)
+    }
+    this.amend(instance, () => {
+      const tolerated = step.tolerated.size > 0 ? step.tolerated : undefined
+      Object.assign(instance, { properties: step.properties, tolerated, attempted: undefined, dirty: undefined })
+      if (instance.ownership === 'external') instance.ownership = 'adopted'
+    })
+    if (instance.status !== 'COMPLETE') this.complete(node, instance)
+  }
+
+  private begin(node: Node<C>, instance: Instance, reason: string): void {
+    for (const outer of ancestors(node)) this.stir(outer)
+    this.run.transition(
+      instance,
+      instance.ready ? 'UPDATE' : 'CREATE',
+      'IN_PROGRESS',
+      reason,
+      reason.startsWith('replacing'),
+    )
+  }
+
+  private stir({ instance, child }: Node<C>): void {
+    if (child) child.changes++
+    if (instance?.status === 'COMPLETE') this.run.transition(instance, 'UPDATE', 'IN_PROGRESS')
+  }
+
+  private complete({ definition }: Node<C>, instance: Instance): void {
+    const action = instance.ready ? 'UPDATE' : 'CREATE'
+    const hook: Hook = instance.ready ? 'post-update' : 'post-create'
+    Object.assign(instance, {
+      ready: true,
+      broken: undefined,
+      owedHook: definition.hooks.includes(hook) ? hook : undefined,
+    })
+    this.run.transition(instance, action, 'COMPLETE')
+  }
+
+  private async wrapUp(node: Node<C>, wanted: Wanted): Promise<void> {
+    const { instance } = node
+    if (!instance) return
+    this.amend(instance, () => void Object.assign(instance, factsOf(node, wanted)))
+    if (!instance.owedHook) return
+    await this.effort.passHook(node.path, node.definition.hooks, instance.owedHook)
+    this.amend(instance, () => void (instance.owedHook = undefined))
+  }
+
+  /** Makes a change that is usually none, and writes only if it is one. */
+  private amend(instance: Instance, change: () => void): void {
+    const before = JSON.stringify(storeInstance(instance))
+    change()
+    if (JSON.stringify(storeInstance(instance)) !== before) this.run.state.touch(instance)
+  }
+}
+
+const ACTIONS = { create: 'Create', adopt: 'Adopt', update: 'Update', rebuild: 'Rebuild', replace: 'Replace' } as const
+
+function whyReplaced({ because, why }: Choice & { kind: 'replace' }): string {
+  return `replacing it, because ${why ?? (because.length > 0 ? `${because.join(', ')} changed` : 'its policy says so')}`
+}
+
+function isTemporary<C>(node: Node<C>): boolean {
+  return [node, ...ancestors(node)].some(({ frame, definition }) =>
+    frame.expansion.temporary?.includes(definition.name),
+  )
+}

@@ -1,0 +1,78 @@
+import type { StackDefinition } from '../hot/definition.ts'
+import type { Term } from '../hot/value.ts'
+import { Applier } from './apply.ts'
+import type { Mode } from './decide.ts'
+import { sweep } from './doubt.ts'
+import type { Effort } from './effort.ts'
+import { toFailure } from './failure.ts'
+import type { Frame } from './graph.ts'
+import type { Head, Operation } from './head.ts'
+import { Reader } from './reader.ts'
+import { isPassing } from './run.ts'
+import type { Outputs } from './state.ts'
+import { tearDown } from './teardown.ts'
+import type { Course } from './wanted.ts'
+
+export interface Target {
+  readonly stack: StackDefinition
+  /** How many resources it is expected to have. */
+  readonly resources: number
+}
+
+type Heading = Pick<Operation, 'kind' | 'revision' | 'adopt' | 'marks' | 'drift'>
+
+export function courseOf(head: Head, { kind, revision, adopt, marks = [], drift }: Heading): Omit<Course, 'planning'> {
+  const back: Mode = revision === head.applied && kind === 'rollback' ? 'undo' : 'rewind'
+  const modes: Partial<Record<Operation['kind'], Mode>> = {
+    create: 'forward',
+    update: 'forward',
+    mend: 'steady',
+    repair: 'repair',
+  }
+  return { mode: modes[kind] ?? back, adopt: new Map(adopt), marks, drift: drift && new Map(drift) }
+}
+
+/**
+ * The one algorithm: makes all that the target wants, and only then removes all else. No target means nothing is wanted.
+ * Gives the outputs, or undefined if it did not get to the end.
+ */
+export async function converge<C>(effort: Effort<C>, target: Target | undefined): Promise<Outputs | undefined> {
+  const { run, operation } = effort
+  const { state } = run
+  if (!target) {
+    const total = Math.max(state.current().length, state.head.progress.total)
+    effort.progress = (): Head['progress'] => ({ done: total - state.current().length, total })
+    return (await tearDown(effort, state.all())) && !effort.failure
+      ? { values: new Map(), errors: new Map() }
+      : undefined
+  }
+  const applier = new Applier(effort, { ...courseOf(state.head, operation), planning: false })
+  const { walk } = applier
+  effort.progress = (): Head['progress'] => ({
+    done: walk.done.size,
+    total: Math.max(walk.nodes.size, target.resources),
+  })
+  const root = walk.root(target.stack)
+  if (!(await walk.visit(root)) || !(await tearDown(effort, applier.leftovers()))) return undefined
+  const doubtful = state.all().filter((instance) => instance.doubt)
+  await Promise.all(
+    doubtful.map((instance) => run.persevere(instance.path, effort.brake.halt, () => sweep(run, instance))),
+  )
+  return readOutputs(effort, root)
+}
+
+async function readOutputs<C>({ run, brake }: Effort<C>, root: Frame<C>): Promise<Outputs> {
+  const reader = new Reader(run, 'fresh')
+  const errors = new Map<string, string>()
+  const entries = [...root.stack.outputs].map(async ([name, expression]): Promise<[string, Term][]> => {
+    try {
+      return [[name, await run.persevere(`outputs.${name}`, brake.halt, () => reader.evaluate(expression, root))]]
+    } catch (error) {
+      brake.halt.throwIfAborted()
+      if (isPassing(error)) throw error
+      errors.set(name, run.secretsOf().scrub(toFailure(error).message))
+      return []
+    }
+  })
+  return { values: new Map((await Promise.all(entries)).flat()), errors }
+}

@@ -1,0 +1,48 @@
+import type { TermDict } from '../hot/value.ts'
+import { claimByMarker } from './doubt.ts'
+import { Failure } from './failure.ts'
+import type { Instance } from './instance.ts'
+import type { LocalType } from './resource-type.ts'
+import type { Run } from './run.ts'
+
+/** Takes a new object from wherever its creation stands to ready. */
+export async function createObject<C>(run: Run<C>, instance: Instance): Promise<void> {
+  if (instance.id === '') await send(run, instance)
+  await run.objectType(instance).finish?.(run.context(instance))
+}
+
+/** OpenStack has no idempotency keys, so the intent is durable before the request that carries its marker. */
+async function send<C>(run: Run<C>, instance: Instance): Promise<void> {
+  const { state, signals } = run
+  const type = run.objectType(instance)
+  if (!instance.intended) instance.data = new Map(Object.entries((await type.prepare?.(run.context(instance))) ?? {}))
+  instance.intended = true
+  instance.unanswered = type.find ? true : undefined
+  state.touch(instance)
+  await state.flush()
+  let sent = false
+  try {
+    signals.signal.throwIfAborted()
+    sent = true
+    // Once begun it gets the whole grace period: an answer is worth more than a prompt stop.
+    instance.id = await type.create(run.context(instance, undefined, { ...signals, signal: signals.abandon }))
+    instance.unanswered = undefined
+  } catch (error) {
+    if (sent && (!(error instanceof Failure) || error.details.uncertain)) throw error
+    instance.unanswered = undefined
+    // An earlier request that landed late may be the very thing that this one collided with.
+    if (!sent || !instance.doubt || !(await claimByMarker(run, instance))) throw error
+  } finally {
+    state.touch(instance)
+    state.flushSoon()
+  }
+}
+
+/** Gives a local instance these properties, and what follows from them. */
+export function computeLocal<C>(run: Run<C>, type: LocalType, instance: Instance, properties: TermDict): void {
+  if (instance.id === '')
+    instance.id = type.physicalId?.(run.known(instance, type.properties, properties)) ?? instance.key
+  const data = type.compute?.(run.known(instance, type.properties, properties), run.shop.random)
+  instance.data = new Map(Object.entries(data ?? {}))
+  instance.properties = properties
+}

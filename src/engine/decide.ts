@@ -1,0 +1,183 @@
+import { equal, isDict, isKnown, isList, reveal, type Term, type TermDict, type Value } from '../hot/value.ts'
+import type { Instance } from './instance.ts'
+import type { Health, ResourceType, Verdict } from './resource-type.ts'
+import { typed } from './typed.ts'
+
+/**
+ * `forward` goes to the user's input; `steady` goes to a revision that was applied before; `undo` takes back an
+ * unfinished operation; `rewind` goes to an older good revision; `repair` destroys nothing.
+ */
+export type Mode = 'forward' | 'steady' | 'undo' | 'rewind' | 'repair'
+
+export interface Candidate {
+  readonly instance: Instance
+  readonly established: boolean
+  readonly marked: boolean
+  /** Made by the running operation. */
+  readonly newborn: boolean
+  /** Known if the instance has failed or drifted, and the type can tell. */
+  readonly health: Health | undefined
+}
+
+export interface Reuse {
+  readonly kind: 'finish' | 'keep' | 'update' | 'rebuild'
+  readonly instance: Instance
+  /** The wanted ones, but for those in `left`. */
+  readonly properties: TermDict
+  readonly changed: readonly string[]
+  readonly because: readonly string[]
+  readonly irreversible: readonly string[]
+  /** Properties that stay as they are, because going back would fail or destroy something. */
+  readonly left: readonly string[]
+  /** Of those, what the template asks for where the change is impossible. */
+  readonly tolerated: TermDict
+}
+
+export type Step =
+  | Reuse
+  | { readonly kind: 'create' }
+  | {
+      readonly kind: 'replace'
+      readonly instance: Instance
+      readonly because: readonly string[]
+      readonly why?: string
+    }
+  | {
+      readonly kind: 'refuse'
+      readonly instance: Instance
+      readonly because: readonly string[]
+      readonly message: string
+    }
+
+const PREFERENCE: readonly Step['kind'][] = ['keep', 'finish', 'update', 'rebuild', 'refuse', 'replace', 'create']
+
+/** What to do for one resource, given its instances, newest first. Plans and operations both ask here. */
+export function decide(
+  type: ResourceType<unknown>,
+  wanted: TermDict,
+  candidates: readonly Candidate[],
+  mode: Mode,
+): Step {
+  const ranked = candidates.map((candidate) => {
+    const step = judge(type, wanted, candidate, mode)
+    const original = mode === 'undo' && candidate.established && 'properties' in step
+    return { step, rank: original ? -1 : PREFERENCE.indexOf(step.kind) }
+  })
+  return ranked.toSorted((a, b) => a.rank - b.rank)[0]?.step ?? { kind: 'create' }
+}
+
+function judge(type: ResourceType<unknown>, wanted: TermDict, candidate: Candidate, mode: Mode): Step {
+  const { instance, health, marked } = candidate
+  const unwell = health ? health.kind === 'missing' || health.kind === 'unhealthy' : instance.broken === true
+  const replace = (why: string): Step => ({ kind: 'replace', instance, because: [], why })
+  if (instance.type !== type.name) return instance.ready ? replace('its type changed') : { kind: 'create' }
+  if (marked) return replace('it is marked unhealthy')
+  if (type.kind === 'composite') return compare(type, wanted, candidate, mode)
+  if (!instance.ready) {
+    const resumable = !unwell && differences(instance.properties, wanted).length === 0
+    return resumable ? { ...unchanged(instance, wanted), kind: 'finish' } : { kind: 'create' }
+  }
+  if (health?.kind === 'missing') return mode === 'repair' ? { kind: 'create' } : replace('it no longer exists')
+  if (health?.kind === 'unhealthy' && mode === 'repair') return unchanged(instance, instance.properties)
+  if (health?.kind === 'unhealthy' && type.kind === 'object' && type.holdsData) {
+    const message = `${health.reason}. It holds data, so it is only replaced once it is marked unhealthy`
+    return { kind: 'refuse', instance, because: [], message }
+  }
+  // A rollback hands back the same object, even if the type cannot say how it is.
+  if (unwell && (health || mode !== 'undo')) return replace('it has failed')
+  return compare(type, wanted, candidate, mode)
+}
+
+function unchanged(instance: Instance, properties: TermDict): Reuse {
+  return {
+    kind: 'keep',
+    instance,
+    properties,
+    changed: [],
+    because: [],
+    irreversible: [],
+    left: [],
+    tolerated: new Map(),
+  }
+}
+
+function compare(type: ResourceType<unknown>, wanted: TermDict, candidate: Candidate, mode: Mode): Step {
+  const { instance, health } = candidate
+  const tolerated = new Map([...(instance.tolerated ?? [])].filter(([name, term]) => same(term, wanted.get(name))))
+  const drifted = health?.kind === 'changed' ? health.properties.filter((name) => isUpdatable(type, name)) : []
+  const left = new Set(tolerated.keys())
+  for (;;) {
+    const properties = keeping(left, instance.properties, wanted)
+    const touched = new Set([...differences(instance.properties, properties), ...(instance.dirty ?? []), ...drifted])
+    const changed = [...touched].filter((name) => !left.has(name))
+    const verdict = classify(type, candidate, properties, changed, mode)
+    const stuck = 'because' in verdict && mustLeave(type, verdict, mode) ? verdict.because : []
+    if (stuck.some((name) => !left.has(name))) {
+      for (const name of stuck) left.add(name)
+      if (verdict.action === 'refuse') for (const name of stuck) tolerated.set(name, wanted.get(name) ?? null)
+      continue
+    }
+    if (verdict.action === 'replace') return { kind: 'replace', instance, because: verdict.because }
+    if (verdict.action === 'refuse')
+      return { kind: 'refuse', instance, because: verdict.because, message: verdict.message }
+    const base = { ...unchanged(instance, properties), changed, left: [...left], tolerated }
+    if (verdict.action === 'update') {
+      return { ...base, kind: changed.length > 0 ? 'update' : 'keep', irreversible: verdict.irreversible ?? [] }
+    }
+    return { ...base, kind: 'rebuild', because: verdict.because, irreversible: verdict.because }
+  }
+}
+
+function mustLeave(type: ResourceType<unknown>, { action }: Verdict, mode: Mode): boolean {
+  if (mode === 'repair') return type.kind === 'object' && !(type.link && action === 'replace')
+  return (mode === 'undo' || mode === 'rewind') && action !== 'replace'
+}
+
+function classify(
+  type: ResourceType<unknown>,
+  { instance, established, newborn }: Candidate,
+  properties: TermDict,
+  changed: readonly string[],
+  mode: Mode,
+): Verdict {
+  const fixed = changed.filter((name) => type.properties[name]?.spec.immutable && isKnown(properties.get(name) ?? null))
+  if (fixed.length > 0) return { action: 'refuse', because: fixed, message: `${fixed.join(', ')} cannot be changed` }
+  const forcing = changed.filter((name) => !isUpdatable(type, name))
+  if (forcing.length > 0) return { action: 'replace', because: forcing }
+  if (!type.classify || (changed.length === 0 && (mode !== 'forward' || newborn))) return { action: 'update' }
+  const unknown = new Set(changed.filter((name) => !isKnown(properties.get(name) ?? null)))
+  const before = typed(type.properties, instance.properties)
+  const after = typed(type.properties, keeping(unknown, instance.properties, properties))
+  const verdict = type.classify({ before, after, changed: new Set(changed) }) ?? { action: 'update' }
+  // What was changed in place goes back in place, whatever policy the older revision had.
+  return verdict.action === 'replace' && mode === 'undo' && established ? { action: 'update' } : verdict
+}
+
+function isUpdatable(type: ResourceType<unknown>, name: string): boolean {
+  return Object.hasOwn(type.properties, name) ? type.properties[name]?.spec.updatable === true : type.open === true
+}
+
+/** `wanted`, with these properties as they are in `actual`. */
+function keeping(names: ReadonlySet<string>, actual: TermDict, wanted: TermDict): TermDict {
+  if (names.size === 0) return wanted
+  const pick = (terms: TermDict, kept: boolean): [string, Term][] =>
+    [...terms].filter(([name]) => names.has(name) === kept)
+  return new Map([...pick(wanted, false), ...pick(actual, true)])
+}
+
+export function differences(before: TermDict, after: TermDict): string[] {
+  return [...new Set([...before.keys(), ...after.keys()])].filter((name) => !same(before.get(name), after.get(name)))
+}
+
+function same(a: Term | undefined, b: Term | undefined): boolean {
+  if (!isKnown(a ?? null) || !isKnown(b ?? null)) return false
+  const [x, y] = [reveal(a ?? null), reveal(b ?? null)]
+  return equal(x, y) && !swapsBoolean(x, y)
+}
+
+/** Python holds `1 == True`, but they print differently, so going from one to the other is a change. */
+function swapsBoolean(a: Value, b: Value | undefined): boolean {
+  if (isList(a)) return isList(b) && a.some((item, index) => swapsBoolean(item, b[index]))
+  if (isDict(a)) return isDict(b) && [...a].some(([key, item]) => swapsBoolean(item, b.get(key)))
+  return (typeof a === 'boolean') !== (typeof b === 'boolean')
+}

@@ -1,0 +1,100 @@
+import type { Hook } from '../hot/definition.ts'
+import { type Brake, Interrupted } from './brake.ts'
+import { type Culprit, reportFailure } from './failure-report.ts'
+import { Failure, toFailure } from './failure.ts'
+import type { Operation } from './head.ts'
+import type { Instance } from './instance.ts'
+import { isWithin } from './path.ts'
+import type { Run } from './run.ts'
+import type { FailureReport, PlannedChange } from './view.ts'
+
+/** How long resources that are under way may go on after another has failed. */
+const PATIENCE = 120_000
+
+const COVERED_BY: Partial<Record<PlannedChange['action'], readonly PlannedChange['action'][]>> = {
+  Rebuild: ['Rebuild', 'Replace'],
+  Replace: ['Replace'],
+  Delete: ['Delete', 'Replace'],
+}
+
+/** The running operation, as its steps see it. */
+export class Effort<C> {
+  readonly run: Run<C>
+  readonly operation: Operation
+  readonly brake: Brake
+  /** The first, and so the root cause. */
+  failure: FailureReport | undefined
+  /** A step was refused because the plan did not list it. */
+  unplanned = false
+  progress: () => { done: number; total: number } = () => this.run.state.head.progress
+  /** Whether a failure is followed by a rollback, so that nothing is gained by waiting for the rest. */
+  private readonly willRollBack: () => boolean
+  private permitted: Map<string, (readonly [string, PlannedChange['action']])[]> | undefined
+
+  constructor(run: Run<C>, operation: Operation, brake: Brake, willRollBack: () => boolean) {
+    this.run = run
+    this.operation = operation
+    this.brake = brake
+    this.willRollBack = willRollBack
+  }
+
+  /** Records a failure. Undefined if the error only says that the work was stopped. */
+  fail(error: unknown, culprit: Culprit = {}): FailureReport | undefined {
+    if (error instanceof Interrupted || this.brake.signal.aborted) return undefined
+    const report = reportFailure(toFailure(error), { secrets: this.run.secretsOf(), ...culprit })
+    if (!this.failure) {
+      this.failure = report
+      const { state } = this.run
+      // The failure that caused a rollback stays the root cause.
+      if (this.operation.kind !== 'rollback' || !state.head.failure) state.head.failure = report
+      state.touchHead()
+    }
+    return report
+  }
+
+  /** Fails an instance that a hook was working on. */
+  failInstance(instance: Instance, error: unknown): void {
+    const secrets = this.run.secretsOf(instance.properties, instance.attempted, instance.data)
+    const report = this.fail(error, { path: instance.path, type: instance.declaredType, secrets })
+    if (report) this.run.transition(instance, instance.action, 'FAILED', report.message)
+  }
+
+  /** Starts nothing more, and gives what is under way a while to finish. */
+  windDown(): void {
+    if (this.brake.halt.aborted) return
+    this.brake.ease()
+    this.brake.after(this.willRollBack() ? 0 : PATIENCE, () => this.brake.pull('failed'))
+  }
+
+  permit(path: string, action: PlannedChange['action']): void {
+    const { permit } = this.operation
+    const covering = COVERED_BY[action]
+    if (!permit || (!covering && !permit.strict) || permit.open.some((open) => isWithin(path, open))) return
+    this.permitted ??= Map.groupBy(permit.changes, ([listed]) => listed)
+    if (this.permitted.get(path)?.some(([, listed]) => covering?.includes(listed) ?? true)) return
+    this.unplanned = true
+    throw new Failure('Rejected', `the plan did not list "${action}" for this resource, so it was not done`, {
+      hint: 'Something changed after the plan was made. Set the retry annotation for a new plan.',
+    })
+  }
+
+  /** Waits until a person clears the hook, if the resource has it. */
+  async passHook(path: string, hooks: readonly Hook[], hook: Hook): Promise<void> {
+    const { operation, run } = this
+    const cleared = (): boolean => operation.cleared.includes(`${hook} ${path}`)
+    if (!hooks.includes(hook) || cleared() || operation.kind === 'rollback' || run.state.head.pending.force) return
+    if (!operation.waiting.some((waiting) => waiting.path === path && waiting.hook === hook)) {
+      operation.waiting.push({ path, hook })
+      run.state.record(path, 'HOOK_WAITING', `waiting for its ${hook} hook to be cleared`, true)
+      run.state.touchHead()
+      run.state.flushSoon()
+    }
+    while (!cleared()) await run.shop.bell.wait(this.brake.halt)
+  }
+
+  note(text: string): void {
+    if (this.operation.notes.includes(text)) return
+    this.operation.notes.push(text)
+    this.run.state.touchHead()
+  }
+}

@@ -1,0 +1,169 @@
+import type { Hook } from '../hot/definition.ts'
+import type { CloudIdentity, Policy, RequestName } from './desire.ts'
+import type { Health } from './resource-type.ts'
+import type { Answer, DriftRow, FailureReport, Plan, PlannedChange } from './view.ts'
+
+/**
+ * `create` and `update` go to the user's input. `mend` replaces what is marked unhealthy and `repair` corrects drift,
+ * both at the applied revision.
+ */
+export type OperationKind =
+  | 'create'
+  | 'update'
+  | 'mend'
+  | 'repair'
+  | 'rollback'
+  | 'restore'
+  | 'delete'
+  | 'suspend'
+  | 'resume'
+  | 'snapshot'
+  | 'delete-snapshot'
+
+/** What an operation may do without asking again. */
+export interface Permit {
+  /** Even a harmless step must be listed. */
+  readonly strict: boolean
+  readonly changes: readonly (readonly [path: string, action: PlannedChange['action']])[]
+  /** Nested stacks whose members the plan could not know. */
+  readonly open: readonly string[]
+}
+
+export interface Operation {
+  readonly kind: OperationKind
+  /** Where it converges to; absent for nothing. */
+  readonly revision?: string
+  readonly snapshot?: string
+  /** A rollback that nobody asked for. */
+  readonly automatic?: boolean
+  readonly permit?: Permit
+  readonly adopt?: readonly (readonly [path: string, id: string])[]
+  /** Keys of the marked instances that it replaces. */
+  readonly marks?: readonly string[]
+  /** For a repair, what the drift check found, by instance key. */
+  readonly drift?: readonly (readonly [key: string, health: Health])[]
+  cancelled?: boolean
+  /** The path of something that held data and has been deleted, so that going back would lose more. */
+  pointOfNoReturn?: string
+  waiting: { readonly path: string; readonly hook: Hook }[]
+  /** `hook path` for each that a person has passed. */
+  cleared: string[]
+  /** What could not be done as asked, for the final reason. */
+  notes: string[]
+}
+
+export interface Hold {
+  readonly reason: 'Failed' | 'Cancelled' | 'RolledBack'
+  readonly message: string
+  readonly since: number
+  /** `retryInterval` applies. */
+  readonly retryable: boolean
+}
+
+export interface Snapshot {
+  readonly name: string
+  readonly time: number
+  readonly revision: string
+  readonly parts: readonly { readonly path: string; readonly type: string; readonly token: string }[]
+  status: 'IN_PROGRESS' | 'COMPLETE' | 'FAILED' | 'DELETE_IN_PROGRESS' | 'DELETE_FAILED'
+}
+
+/** The stack's own record. It is one document, so a request and its effect are stored together. */
+export interface Head {
+  readonly stackId: string
+  /** Keeps published digests from confirming a guess at a secret. */
+  readonly salt: string
+  cloud?: CloudIdentity
+  /** The last that worked. */
+  credentials?: string
+  /** Counts operations. */
+  serial: number
+  /** The last operation that converged completely. What was born by then is established. */
+  completedSerial: number
+  /** The last good revision, and the good one before it. */
+  applied?: string
+  previous?: string
+  /** Nothing has changed since `applied` was reached. */
+  clean: boolean
+  /** Digest of the input that was last acted on. */
+  attempted?: string
+  operation?: Operation
+  status?: string
+  reason?: string
+  progress: { done: number; total: number }
+  hold?: Hold
+  /** A suspend, resume or snapshot failed. The next operation clears it. */
+  setback?: Hold
+  failure?: FailureReport
+  /** Digests of the immutable parameters' values. */
+  immutable: readonly (readonly [name: string, digest: string])[]
+  /** Digests of look-ups that passed, so that a name that the cloud retires later fails no update. */
+  verified: readonly string[]
+  /** `id path` for each entry of `adopt` that has been used. */
+  adopted: readonly string[]
+  power: Policy['powerState'] | 'Mixed'
+  powerAttempted?: Policy['powerState']
+  /** Keys of instances marked unhealthy. */
+  marks: readonly string[]
+  /** Requests that were accepted and have not started. */
+  pending: {
+    retry?: boolean
+    mend?: boolean
+    rollback?: boolean
+    force?: boolean
+    queue: { readonly kind: 'snapshot' | 'restore' | 'delete-snapshot'; readonly snapshot: string }[]
+  }
+  /** Where rollbacks go until the stack next moves forward, so that a repeat never steps further back. */
+  rollbackTo?: { readonly revision?: string }
+  /** `subject` names the proposal that it was made for. */
+  plan?: Plan & { readonly subject: string; approved?: boolean }
+  drift?: readonly DriftRow[]
+  snapshots: Snapshot[]
+  handled: Partial<Record<RequestName, string[]>>
+  answers: Partial<Record<RequestName, Answer>>
+  released?: boolean
+}
+
+export function newHead(stackId: string, salt: string): Head {
+  return {
+    stackId,
+    salt,
+    serial: 0,
+    completedSerial: 0,
+    clean: true,
+    progress: { done: 0, total: 0 },
+    immutable: [],
+    verified: [],
+    adopted: [],
+    power: 'Running',
+    marks: [],
+    pending: { queue: [] },
+    snapshots: [],
+    handled: {},
+    answers: {},
+  }
+}
+
+const ACTIONS: Readonly<Record<OperationKind, string>> = {
+  create: 'CREATE',
+  update: 'UPDATE',
+  mend: 'UPDATE',
+  repair: 'UPDATE',
+  rollback: 'ROLLBACK',
+  restore: 'RESTORE',
+  delete: 'DELETE',
+  suspend: 'SUSPEND',
+  resume: 'RESUME',
+  snapshot: 'SNAPSHOT',
+  'delete-snapshot': 'SNAPSHOT',
+}
+
+/** The first half of Heat's stack status. */
+export function actionOf(kind: OperationKind): string {
+  return ACTIONS[kind]
+}
+
+/** Whether it changes which resources there are, or their properties. */
+export function converges(kind: OperationKind): boolean {
+  return !['suspend', 'resume', 'snapshot', 'delete-snapshot'].includes(kind)
+}

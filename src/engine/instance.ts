@@ -1,0 +1,122 @@
+import type { DeletionPolicy, Hook } from '../hot/definition.ts'
+import type { Term, TermDict } from '../hot/value.ts'
+import { decode, decodeDict, encode, type Encoded } from './term-codec.ts'
+
+export type Action = 'CREATE' | 'UPDATE' | 'DELETE' | 'ADOPT' | 'CHECK' | 'SUSPEND' | 'RESUME' | 'SNAPSHOT' | 'RESTORE'
+export type Progress = 'IN_PROGRESS' | 'COMPLETE' | 'FAILED'
+
+interface Facts {
+  /** Unique for all time, and the marker that the object carries. */
+  readonly key: string
+  readonly path: string
+  /** The key of the composite that it is nested in; empty in the root stack. */
+  readonly parent: string
+  readonly kind: 'object' | 'local' | 'composite'
+  /** The built-in type that implements it. */
+  readonly type: string
+  readonly physicalName: string
+  /** The serial of the operation that made it. */
+  readonly born: number
+  declaredType: string
+  ownership: 'own' | 'adopted' | 'external'
+  /** Empty while it is only an intent. */
+  id: string
+  /** Its creation finished. Until then nothing else has been given its id. */
+  ready: boolean
+  action: Action
+  status: Progress
+  reason: string
+  /** A hook failed, as opposed to being interrupted. */
+  broken?: boolean
+  /** Its intent was stored, so something of it may exist in the cloud. */
+  intended?: boolean
+  /** A creating request may be on its way, or may have landed unseen. */
+  unanswered?: boolean
+  /** An unanswered request was not found, and may yet land. */
+  doubt?: { readonly since: number; readonly searchedAt: number }
+  /** Keys of what must outlive it, its ancestors' dependencies included. */
+  requires: readonly string[]
+  /** Ids by `kind:name`. */
+  pins: readonly (readonly [string, string])[]
+  /** Claims that it has begun to give up for a successor, and those that it has given up. */
+  releasing?: readonly string[]
+  released?: readonly string[]
+  /** Properties that an unfinished update may have touched. */
+  dirty?: readonly string[]
+  deletionPolicy: DeletionPolicy
+  hooks: readonly Hook[]
+  /** A post hook that nobody has cleared yet. */
+  owedHook?: Hook
+  /** The operation in which a composite's `data` left `priorData` behind. */
+  priorSerial?: number
+}
+
+/** One incarnation of a resource. A path has several while a replacement is unfinished. */
+export interface Instance extends Facts {
+  /** As last fully applied. */
+  properties: TermDict
+  /** What an unfinished update was applying. */
+  attempted?: TermDict
+  /** What the template asks for where a rollback could not go back. */
+  tolerated?: TermDict
+  metadata: Term
+  data: TermDict
+  priorData?: TermDict
+  /** Attributes that other resources were built from, so that they read the same until this one changes. */
+  attributes: TermDict
+}
+
+type TermField = Exclude<keyof Instance, keyof Facts>
+export type StoredInstance = Facts & { readonly [K in TermField]?: Encoded }
+
+const encodeIfAny = (dict: TermDict | undefined): Encoded | undefined => (dict?.size ? encode(dict) : undefined)
+const decodeIfAny = (data: Encoded | undefined): TermDict | undefined => (data ? decodeDict(data) : undefined)
+
+export function storeInstance(instance: Instance): StoredInstance {
+  return {
+    ...instance,
+    properties: encodeIfAny(instance.properties),
+    attempted: encodeIfAny(instance.attempted),
+    tolerated: encodeIfAny(instance.tolerated),
+    metadata: encode(instance.metadata),
+    data: encodeIfAny(instance.data),
+    priorData: encodeIfAny(instance.priorData),
+    attributes: encodeIfAny(instance.attributes),
+  }
+}
+
+export function loadInstance(stored: StoredInstance): Instance {
+  return {
+    ...stored,
+    properties: decodeDict(stored.properties),
+    attempted: decodeIfAny(stored.attempted),
+    tolerated: decodeIfAny(stored.tolerated),
+    metadata: decode(stored.metadata ?? null),
+    data: decodeDict(stored.data),
+    priorData: decodeIfAny(stored.priorData),
+    attributes: decodeDict(stored.attributes),
+  }
+}
+
+export type Birth = Pick<Instance, 'key' | 'path' | 'parent' | 'kind' | 'type' | 'physicalName' | 'born'>
+
+export function newInstance(birth: Birth): Instance {
+  return {
+    ...birth,
+    declaredType: birth.type,
+    ownership: 'own',
+    id: '',
+    ready: false,
+    action: 'CREATE',
+    status: 'IN_PROGRESS',
+    reason: '',
+    requires: [],
+    pins: [],
+    deletionPolicy: 'Delete',
+    hooks: [],
+    properties: new Map(),
+    metadata: new Map(),
+    data: new Map(),
+    attributes: new Map(),
+  }
+}

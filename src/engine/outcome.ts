@@ -1,0 +1,123 @@
+import type { StackDefinition } from '../hot/definition.ts'
+import { reveal } from '../hot/value.ts'
+import { adoptionKey } from './adoption.ts'
+import { summarise } from './failure-report.ts'
+import { actionOf, converges, type Hold, type Operation } from './head.ts'
+import type { Progress } from './instance.ts'
+import type { Workshop } from './run.ts'
+import type { Outputs, State } from './state.ts'
+import { encode } from './term-codec.ts'
+import type { FailureReport } from './view.ts'
+
+type Shop = Pick<Workshop<unknown>, 'state' | 'clock'>
+
+const NOTES_SHOWN = 10
+
+export function setStatus(state: State, { kind }: Pick<Operation, 'kind'>, progress: Progress, reason: string): void {
+  const status = `${actionOf(kind)}_${progress}`
+  if (state.head.status !== status || state.head.reason !== reason) state.record('', status, reason, true)
+  Object.assign(state.head, { status, reason })
+  state.touchHead()
+}
+
+export type Opening = Omit<Operation, 'waiting' | 'cleared' | 'notes'>
+
+/** Makes an operation the current one, in place of any other. */
+export function open({ state }: Shop, opening: Opening, reason: string): void {
+  const { head } = state
+  const { kind } = opening
+  head.serial++
+  head.operation = { ...opening, waiting: [], cleared: [], notes: [] }
+  head.setback = undefined
+  if (converges(kind)) Object.assign(head, { clean: false, plan: undefined })
+  if (kind === 'create' || kind === 'update' || kind === 'restore' || kind === 'delete') {
+    Object.assign(head, { hold: undefined, rollbackTo: undefined })
+  }
+  if (kind === 'rollback') head.rollbackTo = { revision: opening.revision }
+  else if (!head.hold) head.failure = undefined
+  setStatus(state, opening, 'IN_PROGRESS', reason)
+}
+
+export function parameterDigest(state: State, stack: StackDefinition, name: string): string {
+  return state.digest(JSON.stringify(encode(reveal(stack.parameters.get(name) ?? null))))
+}
+
+/** The cloud now matches the operation's revision. Call only once the instances are durable. */
+export function arrive(
+  { state }: Shop,
+  operation: Operation,
+  stack: StackDefinition | undefined,
+  outputs: Outputs,
+): void {
+  const { head } = state
+  if (operation.revision !== head.applied) head.previous = operation.kind === 'rollback' ? undefined : head.applied
+  const total = state.current().length
+  const adopted = (operation.adopt ?? []).map(([path, id]) => adoptionKey(path, id))
+  Object.assign(head, {
+    applied: operation.revision,
+    clean: true,
+    completedSerial: head.serial,
+    progress: { done: total, total },
+    immutable: stack?.immutableParameters.map((name) => [name, parameterDigest(state, stack, name)]) ?? [],
+    adopted: [...head.adopted, ...adopted],
+    marks: head.marks.filter((key) => state.byKey(key)),
+    power: head.power === 'Running' ? 'Running' : 'Mixed',
+    powerAttempted: undefined,
+  })
+  state.setOutputs(outputs)
+}
+
+const DONE: Readonly<Record<Operation['kind'], string>> = {
+  create: 'All resources are created',
+  update: 'All resources are up to date',
+  mend: 'The unhealthy resources are replaced',
+  repair: 'Drift is corrected',
+  rollback: 'Rolled back',
+  restore: 'The snapshot is restored',
+  delete: 'All resources are deleted',
+  suspend: 'The stack is suspended',
+  resume: 'The stack is resumed',
+  snapshot: 'The snapshot is taken',
+  'delete-snapshot': 'The snapshot is deleted',
+}
+
+/** `desired` is the revision of the user's input, where that is known. */
+export function succeed({ state, clock }: Shop, operation: Operation, desired: string | undefined): void {
+  const { head } = state
+  const { kind, notes, automatic = false } = operation
+  const cause = kind === 'rollback' && head.failure ? ` after: ${summarise(head.failure)}` : ''
+  const more = notes.length > NOTES_SHOWN ? [`and ${notes.length - NOTES_SHOWN} more`] : []
+  const message = [DONE[kind] + cause, ...notes.slice(0, NOTES_SHOWN), ...more].join('; ')
+  if (kind === 'rollback' || (kind === 'restore' && operation.revision !== desired)) {
+    head.hold = { reason: 'RolledBack', message, since: clock.now(), retryable: automatic }
+  }
+  if (!head.hold) head.failure = undefined
+  if (kind === 'suspend' || kind === 'resume') head.power = kind === 'suspend' ? 'Suspended' : 'Running'
+  if (kind === 'delete') head.released = true
+  head.operation = undefined
+  setStatus(state, operation, 'COMPLETE', message)
+}
+
+/** Ends an operation that failed or was cancelled. What it left under way is picked up by the next one. */
+export function stall({ state, clock }: Shop, operation: Operation, failure: FailureReport): void {
+  const { head } = state
+  const { kind } = operation
+  const cancelled = operation.cancelled === true
+  const message = cancelled ? 'Cancelled on request' : summarise(failure)
+  for (const instance of state.all()) {
+    if (instance.status !== 'IN_PROGRESS') continue
+    const culprit = failure.category === 'Timeout' || cancelled || !failure.path
+    const reason = culprit ? (cancelled ? message : failure.message) : `stopped, because ${failure.path} failed`
+    Object.assign(instance, { status: 'FAILED', reason })
+    state.touch(instance)
+  }
+  const retryable = !cancelled && (kind !== 'rollback' || operation.automatic === true)
+  const hold: Hold = { reason: cancelled ? 'Cancelled' : 'Failed', message, since: clock.now(), retryable }
+  if (converges(kind)) head.hold = hold
+  else head.setback = hold
+  const snapshot = head.snapshots.find(({ name }) => name === operation.snapshot)
+  if (snapshot && kind !== 'restore') snapshot.status = kind === 'snapshot' ? 'FAILED' : 'DELETE_FAILED'
+  head.failure ??= failure
+  head.operation = undefined
+  setStatus(state, operation, 'FAILED', message)
+}

@@ -1,0 +1,227 @@
+import { type Desire, type RequestName, REQUESTS } from './desire.ts'
+import type { Inputs } from './inputs.ts'
+import type { Instance } from './instance.ts'
+import { didYouMean } from '../hot/suggest.ts'
+import type { Workshop } from './run.ts'
+import type { State } from './state.ts'
+import type { Answer } from './view.ts'
+
+const REMEMBERED = 100
+
+type Reply = Omit<Answer, 'value'>
+
+export interface Asked<C> {
+  readonly shop: Workshop<C>
+  readonly desire: Desire<C>
+  readonly inputs: Inputs<C>
+  /** The subject of the proposal that is next, if there is one. */
+  proposed(): string | undefined
+}
+
+const accepted = (message: string): Reply => ({ result: 'Accepted', message })
+const refused = (message: string): Reply => ({ result: 'Refused', message })
+const ignored = (message: string): Reply => ({ result: 'Ignored', message })
+
+export function unanswered({ head }: State, { requests }: Desire<unknown>, name: RequestName): string | undefined {
+  const value = requests.get(name)
+  return value === undefined || value === '' || head.handled[name]?.includes(value) ? undefined : value
+}
+
+export function answer(state: State, name: RequestName, value: string, reply: Reply): void {
+  const { head } = state
+  head.handled[name] = [...(head.handled[name] ?? []), value].slice(-REMEMBERED)
+  head.answers[name] = { value, ...reply }
+  state.record('', `REQUEST_${reply.result.toUpperCase()}`, `${name}: ${reply.message}`, true)
+  state.touchHead()
+}
+
+/** Acts on each new request by changing the head, and gives the names of those answered. `check` is answered when done. */
+export function takeRequests<C>(asked: Asked<C>, atCreation: boolean): RequestName[] {
+  const { shop, desire } = asked
+  return REQUESTS.filter((name) => {
+    const value = unanswered(shop.state, desire, name)
+    if (value === undefined) return false
+    const whileDeleting = name === 'force-delete' || name === 'retry' || name === 'clear-hook'
+    let reply: Reply | undefined
+    if (atCreation && !desire.deleting) reply = ignored('It was there when the stack was created')
+    else if (desire.deleting && !whileDeleting) reply = refused('The stack is being deleted')
+    else reply = HANDLERS[name](asked, value)
+    if (reply) answer(shop.state, name, value, reply)
+    return reply !== undefined
+  })
+}
+
+const withoutToken = (value: string): string => value.split('@', 1)[0]?.trim() ?? ''
+const pathsIn = (value: string): string[] =>
+  withoutToken(value)
+    .split(',')
+    .map((path) => path.trim())
+
+function cancel<C>({ shop: { state, clock }, inputs, proposed }: Asked<C>): Reply {
+  const { head } = state
+  if (!head.operation && proposed() === undefined && head.pending.queue.length === 0 && !head.hold?.retryable) {
+    return ignored('Nothing is running')
+  }
+  head.pending = { queue: [] }
+  head.attempted = inputs.current?.key ?? head.attempted
+  if (head.operation) {
+    head.operation.cancelled = true
+    return accepted('Cancelling the operation')
+  }
+  if (!head.clean || head.applied !== (inputs.current?.revision ?? head.applied)) {
+    head.hold = { reason: 'Cancelled', message: 'Cancelled on request', since: clock.now(), retryable: false }
+  } else if (head.hold) head.hold = { ...head.hold, retryable: false }
+  return accepted('What was waiting to start will not')
+}
+
+function rollback<C>({ shop: { state }, inputs }: Asked<C>): Reply {
+  const { head } = state
+  const { operation, hold } = head
+  if (operation?.kind === 'rollback' && !operation.cancelled) {
+    head.operation = Object.assign(operation, { automatic: false })
+    return ignored('A rollback is running already')
+  }
+  if (head.clean && hold && head.rollbackTo) {
+    head.hold = { ...hold, retryable: false }
+    return ignored('The stack is rolled back already')
+  }
+  if (head.clean && head.previous === undefined) return refused('There is no earlier good revision to go back to')
+  if (operation) operation.cancelled = true
+  head.pending = { rollback: true, queue: head.pending.queue }
+  head.attempted = inputs.current?.key ?? head.attempted
+  return accepted('Rolling back')
+}
+
+function resolvePaths(state: State, value: string): Instance[] | Reply {
+  const instances: Instance[] = []
+  for (const path of pathsIn(value)) {
+    const instance = state.at(path).at(-1)
+    if (!instance)
+      return refused(
+        `There is no resource "${path}".${didYouMean(
+          path,
+          state.current().map((each) => each.path),
+        )}`,
+      )
+    instances.push(instance)
+  }
+  return instances
+}
+
+function markUnhealthy<C>({ shop: { state } }: Asked<C>, value: string): Reply {
+  const { head } = state
+  const instances = resolvePaths(state, value)
+  if (!Array.isArray(instances)) return instances
+  const external = instances.find(({ ownership }) => ownership === 'external')
+  if (external) return refused(`${external.path} is external, so the stack cannot replace it`)
+  // While a replacement is unfinished, the older instances would otherwise come back into service.
+  const keys = instances.flatMap(({ path }) => state.at(path).map(({ key }) => key))
+  head.marks = [...new Set([...head.marks, ...keys])]
+  head.pending.mend = true
+  for (const { path } of instances) state.record(path, 'CHECK_FAILED', 'marked unhealthy', true)
+  return accepted(`Marked ${instances.map(({ path }) => path).join(', ')} for replacement`)
+}
+
+function markHealthy<C>({ shop: { state } }: Asked<C>, value: string): Reply {
+  const { head } = state
+  const instances = resolvePaths(state, value)
+  if (!Array.isArray(instances)) return instances
+  const unwell = instances.filter(({ key, status }) => head.marks.includes(key) || status === 'FAILED')
+  if (unwell.length === 0) return ignored('It is neither marked nor failed')
+  const busy = unwell.find(({ path }) => state.at(path).some(({ key }) => head.operation?.marks?.includes(key)))
+  if (busy) return refused(`${busy.path} is being replaced already; cancel or roll back first`)
+  const unborn = unwell.find(({ id }) => id === '')
+  if (unborn) return refused(`${unborn.path} was never created, so there is nothing to accept`)
+  for (const instance of unwell) {
+    head.marks = head.marks.filter((key) => state.byKey(key)?.path !== instance.path)
+    if (instance.status === 'FAILED' && instance.kind !== 'composite') {
+      Object.assign(instance, {
+        broken: undefined,
+        ready: true,
+        action: 'CHECK',
+        status: 'COMPLETE',
+        reason: 'marked healthy',
+      })
+      state.touch(instance)
+    }
+    state.record(instance.path, 'CHECK_COMPLETE', 'marked healthy', true)
+  }
+  if (head.marks.length === 0) head.pending.mend = undefined
+  return accepted(`Marked ${unwell.map(({ path }) => path).join(', ')} healthy`)
+}
+
+function retry<C>({ shop: { state }, desire }: Asked<C>): Reply {
+  const { head } = state
+  const running = head.operation && !head.operation.cancelled ? head.operation.kind : undefined
+  if (desire.deleting) return accepted('Trying the deletion again')
+  if (running === 'create' || running === 'update') return accepted('The stack is converging already')
+  Object.assign(head, { setback: undefined, powerAttempted: undefined })
+  head.pending.retry = true
+  return accepted('Converging again')
+}
+
+function approve<C>({ shop: { state }, desire, proposed }: Asked<C>, value: string): Reply {
+  const { plan } = state.head
+  if (!plan || plan.subject !== proposed()) return refused('No such plan is awaiting approval')
+  if (plan.id !== value.trim()) return refused(`The plan that is awaiting approval is ${plan.id}`)
+  if (desire.policy.dryRun) {
+    // The id is used up, so the plan needs a new one.
+    state.head.plan = undefined
+    return refused('spec.dryRun is set, so nothing is applied')
+  }
+  plan.approved = true
+  return accepted(`Applying plan ${plan.id}`)
+}
+
+function clearHook<C>({ shop: { state, bell } }: Asked<C>, value: string): Reply {
+  const { operation } = state.head
+  const paths = pathsIn(value)
+  const idle = paths.find((path) => !operation?.waiting.some((waiting) => waiting.path === path))
+  if (!operation || idle !== undefined) return refused(`"${idle}" is not waiting at a hook`)
+  const passed = operation.waiting.filter(({ path }) => paths.includes(path))
+  operation.waiting = operation.waiting.filter((waiting) => !passed.includes(waiting))
+  operation.cleared.push(...passed.map(({ path, hook }) => `${hook} ${path}`))
+  bell.ring()
+  return accepted(`Cleared ${passed.map(({ path, hook }) => `${hook} of ${path}`).join(', ')}`)
+}
+
+function onSnapshot(kind: 'snapshot' | 'restore' | 'delete-snapshot'): <C>(asked: Asked<C>, value: string) => Reply {
+  return ({ shop: { state } }, value): Reply => {
+    const { head } = state
+    const name = withoutToken(value)
+    const found = head.snapshots.find((snapshot) => snapshot.name === name)
+    const queued = head.pending.queue.some((entry) => entry.kind === 'snapshot' && entry.snapshot === name)
+    if (name === '') return refused('The value must begin with the name of the snapshot')
+    if (kind === 'snapshot' && (found || queued)) return refused(`There is a snapshot "${name}" already`)
+    if (kind === 'snapshot' && (!head.clean || head.applied === undefined)) {
+      return refused('Only a stack whose last operation completed can have a snapshot taken')
+    }
+    if (kind !== 'snapshot' && !found) return refused(`There is no snapshot "${name}"`)
+    if (kind === 'restore' && found?.status !== 'COMPLETE') return refused(`Snapshot "${name}" is not complete`)
+    head.pending.queue.push({ kind, snapshot: name })
+    return accepted(
+      `${{ snapshot: 'Taking', restore: 'Restoring', 'delete-snapshot': 'Deleting' }[kind]} snapshot "${name}"`,
+    )
+  }
+}
+
+function forceDelete<C>({ shop: { state }, desire }: Asked<C>): Reply {
+  if (!desire.deleting) return refused('The stack is not being deleted')
+  state.head.pending.force = true
+  return accepted('Deleting what can be deleted, then letting go')
+}
+
+const HANDLERS: Readonly<Record<RequestName, <C>(asked: Asked<C>, value: string) => Reply | undefined>> = {
+  cancel,
+  rollback,
+  'mark-unhealthy': markUnhealthy,
+  'mark-healthy': markHealthy,
+  retry,
+  check: (): undefined => undefined,
+  approve,
+  'clear-hook': clearHook,
+  snapshot: onSnapshot('snapshot'),
+  restore: onSnapshot('restore'),
+  'delete-snapshot': onSnapshot('delete-snapshot'),
+  'force-delete': forceDelete,
+}

@@ -1,0 +1,205 @@
+import { type Place, TemplateError } from '../hot/problem.ts'
+import type { Lookup, StackIdentity } from '../hot/definition.ts'
+import type { Limits } from '../hot/limits.ts'
+import { Secret, type Term, type TermDict } from '../hot/value.ts'
+import { backoff } from './backoff.ts'
+import type { Bell } from './bell.ts'
+import type { Clock, Random } from './clock.ts'
+import type { Connection } from './desire.ts'
+import { Failure } from './failure.ts'
+import type { Action, Instance, Progress } from './instance.ts'
+import type { Catalogue, Context, Known, ObjectType } from './resource-type.ts'
+import type { Schema } from './schema.ts'
+import { Secrets } from './secrecy.ts'
+import type { State } from './state.ts'
+import { typed } from './typed.ts'
+
+/** A backend that keeps answering the same request with its own error will not get better. */
+const ANSWERED_TRIES = 6
+const STEPS_PER_TURN = 100
+
+export interface Workshop<C> {
+  readonly name: string
+  readonly state: State
+  readonly catalogue: Catalogue<C>
+  readonly limits: Limits
+  readonly clock: Clock
+  readonly random: Random
+  readonly onChange: () => void
+  /** Rings when a person has cleared a hook. */
+  readonly bell: Bell
+}
+
+export interface Signals {
+  readonly signal: AbortSignal
+  readonly abandon: AbortSignal
+}
+
+export interface Wait {
+  readonly what: string
+  readonly since: number
+}
+
+/** One stretch of work on a stack, with one connection to its cloud. */
+export class Run<C> {
+  readonly shop: Workshop<C>
+  readonly state: State
+  readonly signals: Signals
+  /** By path. */
+  readonly waits = new Map<string, Wait>()
+  /** By path, the passing trouble that is being retried. */
+  readonly troubles = new Map<string, Failure>()
+  /** By path, where each resource is written. */
+  readonly places = new Map<string, Place>()
+  /** Terms whose secrets are kept out of every message. */
+  parameters: Term = null
+  private readonly connection: Connection<C> | undefined
+  private steps = 0
+  private turn: Promise<void> = Promise.resolve()
+
+  constructor(shop: Workshop<C>, connection: Connection<C> | undefined, signals: Signals) {
+    this.shop = shop
+    this.state = shop.state
+    this.connection = connection
+    this.signals = signals
+  }
+
+  get identity(): StackIdentity {
+    return identityOf(this.shop)
+  }
+
+  objectType({ type: name }: Pick<Instance, 'type'>): ObjectType<C> {
+    const type = this.shop.catalogue.types.get(name)
+    if (type?.kind !== 'object') throw new Failure('Internal', `this release has no resource type ${name}`)
+    return type
+  }
+
+  known(instance: Instance, schema: Schema, terms: TermDict = instance.properties): Known {
+    return {
+      get id(): string {
+        return instance.id
+      },
+      get data(): TermDict {
+        return instance.data
+      },
+      terms,
+      properties: typed(schema, terms),
+      metadata: instance.metadata,
+      physicalName: instance.physicalName,
+      peer: (id): ReturnType<Known['peer']> => this.peer(id),
+    }
+  }
+
+  peer(id: string): ReturnType<Known['peer']> {
+    const peer = this.state.byId(id)
+    return peer && { type: peer.type, terms: peer.properties, data: peer.data }
+  }
+
+  context(instance: Instance, terms: TermDict = instance.properties, signals: Signals = this.signals): Context<C> {
+    const context = Object.assign(this.known(instance, this.objectType(instance).properties, terms), {
+      ...signals,
+      marker: instance.key,
+      foreign: instance.ownership !== 'own',
+      clock: this.shop.clock,
+      random: this.shop.random,
+      save: (notes: Readonly<Record<string, Term | undefined>>): Promise<void> => this.save(instance, notes),
+      waitingFor: (what: string): void => this.waitingFor(instance.path, what),
+      lookup: (kind: string, nameOrId: string): Promise<string> => this.lookup(kind, nameOrId),
+    })
+    // Only a type that uses the cloud needs the stack to have one.
+    const cloud = { get: (): C => this.connected().cloud, enumerable: this.connection !== undefined }
+    return Object.defineProperty(context, 'cloud', cloud) as Context<C>
+  }
+
+  async lookup(kind: string, nameOrId: string): Promise<string> {
+    if (this.state.byId(nameOrId)?.kind === 'object') return nameOrId
+    return this.connected().lookup(kind, nameOrId, this.signals.signal)
+  }
+
+  lookupDigest({ kind, value }: Lookup): string {
+    return this.state.digest(`${kind}:${value}`)
+  }
+
+  /** Throws TemplateError if the cloud has no such thing, unless it had when the input first named it. */
+  async verify(lookup: Lookup): Promise<void> {
+    const { kind, value, secret, place } = lookup
+    if (this.state.head.verified.includes(this.lookupDigest(lookup))) return
+    await this.lookup(kind, value).catch((error: unknown) => {
+      if (!(error instanceof Failure) || error.category !== 'Template') throw error
+      throw TemplateError.at(place, secret ? this.secretsOf(new Secret(value)).scrub(error.message) : error.message)
+    })
+  }
+
+  async availabilityZones(): Promise<Term> {
+    return this.connected().availabilityZones?.(this.signals.signal) ?? []
+  }
+
+  secretsOf(...terms: readonly (Term | undefined)[]): Secrets {
+    return new Secrets([this.parameters, ...terms.map((term) => term ?? null)])
+  }
+
+  /** Moves an instance to a new status, with an event. */
+  transition(instance: Instance, action: Action, status: Progress, reason = '', notable = false): void {
+    Object.assign(instance, { action, status, reason })
+    this.waits.delete(instance.path)
+    this.state.touch(instance)
+    this.state.record(instance.path, `${action}_${status}`, reason, notable || status === 'FAILED')
+  }
+
+  waitingFor(path: string, what: string): void {
+    if (this.waits.get(path)?.what !== what) this.waits.set(path, { what, since: this.shop.clock.now() })
+  }
+
+  /** Repeats a step that can be repeated for as long as the cloud is out of reach, or until `giveUp` aborts. */
+  async persevere<T>(path: string, giveUp: AbortSignal, step: () => Promise<T>): Promise<T> {
+    try {
+      for (let failures = 1, answered = 0; ; failures++) {
+        try {
+          return await step()
+        } catch (error) {
+          if (!isPassing(error) || giveUp.aborted) throw error
+          if (error.details.requestId !== undefined && ++answered >= ANSWERED_TRIES) throw error
+          this.troubles.set(path, error)
+          this.shop.onChange()
+          await this.shop.clock.sleep(backoff(failures, 500, 15_000), giveUp)
+        }
+      }
+    } finally {
+      if (this.troubles.delete(path)) this.shop.onChange()
+    }
+  }
+
+  /** Lets other stacks have the event loop between runs of steps that do no I/O. */
+  breathe(): Promise<void> {
+    if (++this.steps % STEPS_PER_TURN === 0) {
+      this.turn = this.turn.then(() => this.shop.clock.sleep(0, new AbortController().signal))
+    }
+    return this.turn
+  }
+
+  private save(instance: Instance, notes: Readonly<Record<string, Term | undefined>>): Promise<void> {
+    const data = new Map(instance.data)
+    for (const [name, note] of Object.entries(notes)) {
+      if (note === undefined) data.delete(name)
+      else data.set(name, note)
+    }
+    instance.data = data
+    this.state.touch(instance)
+    return this.state.flush()
+  }
+
+  private connected(): Connection<C> {
+    if (this.connection) return this.connection
+    throw new Failure('Credentials', 'this needs a cloud, and spec.cloud is not set')
+  }
+}
+
+/** Trouble that says nothing about the request itself. */
+export function isPassing(error: unknown): error is Failure {
+  if (!(error instanceof Failure)) return false
+  return error.category === 'Transport' || (error.details.uncertain === true && error.category !== 'Internal')
+}
+
+export function identityOf({ name, state: { head } }: Pick<Workshop<unknown>, 'name' | 'state'>): StackIdentity {
+  return { name, id: head.stackId, projectId: head.cloud?.projectId ?? '', region: head.cloud?.region ?? '' }
+}

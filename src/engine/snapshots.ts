@@ -1,0 +1,77 @@
+import type { Effort } from './effort.ts'
+import type { Snapshot } from './head.ts'
+import { type Instance, newInstance } from './instance.ts'
+import type { Workshop } from './run.ts'
+
+type Part = Snapshot['parts'][number]
+
+/** A snapshot of the applied revision, with a token for each resource that has contents to save. */
+export function describeSnapshot<C>(
+  { state, catalogue, clock, random }: Workshop<C>,
+  name: string,
+  revision: string,
+): Snapshot {
+  const parts = state.current().flatMap(({ path, type, ownership }): Part[] => {
+    const found = catalogue.types.get(type)
+    return found?.kind === 'object' && found.snapshots && ownership !== 'external'
+      ? [{ path, type, token: random.uuid() }]
+      : []
+  })
+  return { name, revision, parts, time: clock.now(), status: 'IN_PROGRESS' }
+}
+
+async function onPart<C>(effort: Effort<C>, { path, type, token }: Part, hook: 'take' | 'restore'): Promise<boolean> {
+  const { run, brake } = effort
+  const instance = run.state.at(path).at(-1)
+  if (instance?.type !== type || brake.halt.aborted) return !brake.halt.aborted
+  const action = hook === 'take' ? 'SNAPSHOT' : 'RESTORE'
+  try {
+    run.transition(instance, action, 'IN_PROGRESS')
+    await run.persevere(path, brake.halt, async () =>
+      run.objectType(instance).snapshots?.[hook](run.context(instance), token),
+    )
+    run.transition(instance, action, 'COMPLETE')
+    return true
+  } catch (error) {
+    effort.failInstance(instance, error)
+    return false
+  }
+}
+
+/** One part at a time, since a server's snapshot and that of its volume each need the other to be idle. */
+export async function throughSnapshot<C>(
+  effort: Effort<C>,
+  snapshot: Snapshot,
+  hook: 'take' | 'restore',
+): Promise<boolean> {
+  for (const part of snapshot.parts) if (!(await onPart(effort, part, hook))) return false
+  return true
+}
+
+export async function removeSnapshot<C>(effort: Effort<C>, snapshot: Snapshot): Promise<boolean> {
+  const { run, brake } = effort
+  const removals = snapshot.parts.map(async ({ path, type, token }) => {
+    const stand: Instance = newInstance({
+      key: token,
+      path,
+      type,
+      parent: '',
+      kind: 'object',
+      physicalName: '',
+      born: 0,
+    })
+    try {
+      await run.persevere(path, brake.halt, async () =>
+        run.objectType(stand).snapshots?.remove(run.context(stand), token),
+      )
+      return true
+    } catch (error) {
+      effort.fail(error, { path, type })
+      return false
+    }
+  })
+  if (!(await Promise.all(removals)).every(Boolean)) return false
+  run.state.head.snapshots = run.state.head.snapshots.filter((other) => other !== snapshot)
+  run.state.touchHead()
+  return true
+}

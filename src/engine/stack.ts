@@ -1,0 +1,226 @@
+import { Agenda } from './agenda.ts'
+import { backoff } from './backoff.ts'
+import { Bell } from './bell.ts'
+import { Brake, Interrupted } from './brake.ts'
+import { type Desire, type RequestName, REQUESTS } from './desire.ts'
+import { type Block, blockOf, type Job } from './job.ts'
+import { takeRequests } from './requests.ts'
+import { resourceRows } from './rows.ts'
+import type { Workshop } from './run.ts'
+import { LONG_WAIT, standingOf } from './situation.ts'
+import type { StackOptions } from './stack-options.ts'
+import { State } from './state.ts'
+import type { Answer, StackView } from './view.ts'
+
+interface Blocked {
+  readonly block: Block
+  readonly failures: number
+  readonly until: number
+}
+
+/** One stack's life: told what is desired, it runs one job at a time until there is none left. */
+export class Stack<C> {
+  private readonly shop: Workshop<C>
+  private readonly onStop: (error: unknown) => void
+  private agenda: Agenda<C> | undefined
+  private running: { readonly job: Job; readonly brake: Brake; readonly ended: Promise<void> } | undefined
+  private readonly blocked = new Map<string, Blocked>()
+  private block: Block | undefined
+  private alarm = new AbortController()
+  private stopped = false
+  /** What is shown only once it is durable. */
+  private durable: { exists: boolean; released: boolean; answers: ReadonlyMap<RequestName, Answer> }
+
+  constructor(options: StackOptions<C>) {
+    const { name, catalogue, limits, clock, random, onChange, onStop } = options
+    const state = new State(options)
+    this.shop = { name, catalogue, limits, clock, random, state, onChange, bell: new Bell() }
+    this.onStop = onStop
+    this.durable = { ...this.publishable(), exists: !state.fresh }
+  }
+
+  /** The credentials that last worked, for deleting a stack whose Secret is gone. */
+  get savedCredentials(): string | undefined {
+    return this.shop.state.head.credentials
+  }
+
+  want(desire: Desire<C>): void {
+    if (this.stopped) return
+    const { shop } = this
+    const atCreation = !this.agenda && shop.state.fresh
+    const agenda = (this.agenda ??= new Agenda(shop, desire))
+    agenda.desire = desire
+    agenda.inputs.take(desire)
+    const proposed = (): string | undefined => agenda.proposal()?.subject
+    const answered = shop.state.head.released
+      ? []
+      : takeRequests({ shop, desire, inputs: agenda.inputs, proposed }, atCreation)
+    if (answered.includes('retry') || answered.includes('approve')) this.blocked.clear()
+    if (atCreation && !desire.deleting) shop.state.touchHead()
+    this.advance()
+    this.commit().catch((error: unknown) => this.die(error))
+  }
+
+  view(): StackView {
+    const { state, clock } = this.shop
+    const { head } = state
+    const { agenda, block, durable } = this
+    const effort = agenda?.effort
+    const now = clock.now()
+    const busy = this.running !== undefined && !this.running.job.quiet
+    const { situation, failure } = standingOf({ state, desire: agenda?.desire, block, busy, effort, now })
+    return {
+      generation: agenda?.desire.generation,
+      situation,
+      failure,
+      stackId: durable.exists ? head.stackId : undefined,
+      cloud: head.cloud,
+      revision: { desired: agenda?.inputs.current?.revision, applied: head.applied },
+      stackStatus: head.status,
+      stackStatusReason: head.reason,
+      progress: effort?.progress() ?? head.progress,
+      outputs: state.outputs?.values,
+      outputErrors: state.outputs?.errors ?? new Map(),
+      resources: resourceRows(state, effort?.run.waits, now),
+      events: [...state.events],
+      plan: head.plan && { id: head.plan.id, changes: head.plan.changes },
+      drift: head.drift,
+      requests: durable.answers,
+      hooks: head.operation?.waiting.map((waiting) => ({ ...waiting })) ?? [],
+      snapshots: head.snapshots.map(({ name, time, status }) => ({ name, time, status })),
+      released: durable.released,
+    }
+  }
+
+  /** Stops at the next safe point and stores what is known. Whoever loads the state next goes on from there. */
+  async stop(): Promise<void> {
+    this.halt('stopped')
+    await this.running?.ended
+    await this.shop.state.flush().catch(() => undefined)
+  }
+
+  private halt(cause: 'stopped' | 'fenced'): void {
+    this.stopped = true
+    this.alarm.abort()
+    this.shop.state.journal.close()
+    this.running?.brake.pull(cause)
+  }
+
+  private die(error: unknown): void {
+    if (this.stopped) return
+    this.halt('fenced')
+    this.onStop(error)
+  }
+
+  private publishable(): Stack<C>['durable'] {
+    const { answers, released = false } = this.shop.state.head
+    return {
+      exists: true,
+      released,
+      answers: new Map(REQUESTS.flatMap((name) => (answers[name] ? [[name, answers[name]]] : []))),
+    }
+  }
+
+  private async commit(): Promise<void> {
+    const { state } = this.shop
+    // A stack that was deleted before it had any state needs none.
+    const needless = !this.durable.exists && this.agenda?.desire.deleting === true && state.all().length === 0
+    const next = { ...this.publishable(), exists: !needless }
+    if (!needless) await state.flush()
+    this.durable = next
+    this.shop.onChange()
+  }
+
+  private advance(): void {
+    const { agenda, running } = this
+    if (this.stopped || !agenda) return
+    const { state } = this.shop
+    const jobs = agenda.jobs()
+    const next = this.pick(jobs)
+    if (state.head.plan && state.head.plan.subject !== agenda.proposal()?.subject) {
+      state.head.plan = undefined
+      state.touchHead()
+    }
+    if (!running) {
+      for (const id of this.blocked.keys()) if (!jobs.some((job) => job.id === id)) this.blocked.delete(id)
+      if (next) this.start(next)
+      else agenda.inputs.rest()
+    } else if (next?.id !== running.job.id) {
+      running.brake.pull(state.head.operation?.cancelled ? 'cancelled' : 'superseded')
+    }
+    this.setAlarm(agenda)
+    this.shop.onChange()
+  }
+
+  /** The first job that can run. Notes the block, if any, that keeps a more urgent one from it. */
+  private pick(jobs: readonly Job[]): Job | undefined {
+    const now = this.shop.clock.now()
+    const urgent = this.running && !this.running.job.quiet ? this.running.job.id : undefined
+    this.block = undefined
+    for (const job of jobs) {
+      const blocked = this.blocked.get(job.id)
+      const block = job.block ?? blocked?.block
+      if (!block) return job
+      if (!job.quiet) this.block ??= block
+      // Trying again is no reason to interrupt other work.
+      if (blocked && blocked.until <= now && (urgent === undefined || urgent === job.id)) return job
+      // A check still runs, so that a request for one is answered.
+      if (!block.yields) return jobs.find(({ id }) => id === 'check')
+    }
+    return undefined
+  }
+
+  private start(job: Job): void {
+    const brake = new Brake(this.shop.clock)
+    const ended = this.see(job, brake).then(
+      () => {
+        this.running = undefined
+        this.advance()
+      },
+      (error: unknown) => this.die(error),
+    )
+    this.running = { job, brake, ended: ended.finally(() => brake.finish()) }
+  }
+
+  private async see(job: Job, brake: Brake): Promise<void> {
+    const { state, clock } = this.shop
+    await this.commit()
+    let block: Block | void = undefined
+    try {
+      if (!brake.signal.aborted) block = await job.run(brake)
+    } catch (error) {
+      if (!(error instanceof Interrupted) && !brake.signal.aborted) block = blockOf(error)
+    }
+    const before = this.blocked.get(job.id)
+    if (block) {
+      const failures = (before?.failures ?? 0) + 1
+      const until = block.retry ? clock.now() + backoff(failures, ...block.retry) : Infinity
+      this.blocked.set(job.id, { block, failures, until })
+      const { reason, message } = block.situation
+      if (block.failure && block.failure !== state.head.failure && before?.block.situation.message !== message) {
+        state.record('', reason === 'Invalid' ? 'VALIDATE_FAILED' : 'CONNECT_FAILED', message, true)
+      }
+    } else this.blocked.delete(job.id)
+    await this.commit()
+    if (!this.durable.exists) return
+    state.pruneRevisions()
+    await state.flush()
+  }
+
+  private setAlarm(agenda: Agenda<C>): void {
+    const { clock } = this.shop
+    const now = clock.now()
+    // While a job runs, the alarm only refreshes what the view says about long waits.
+    const times = this.running
+      ? [now + LONG_WAIT / 2]
+      : [...agenda.alarms(), ...[...this.blocked.values()].map(({ until }) => until)]
+    const next = Math.min(...times.filter((time) => time !== undefined).filter((time) => time > now))
+    this.alarm.abort()
+    this.alarm = new AbortController()
+    if (next === Infinity) return
+    clock.sleep(next - now, this.alarm.signal).then(
+      () => this.advance(),
+      () => undefined,
+    )
+  }
+}

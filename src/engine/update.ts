@@ -1,0 +1,22 @@
+import type { Reuse } from './decide.ts'
+import type { Run } from './run.ts'
+import { typed } from './typed.ts'
+
+/** Changes an object in place. What it touches is durable first, so that a retry or a rollback covers all of it. */
+export async function updateObject<C>(run: Run<C>, { instance, properties, changed }: Reuse): Promise<void> {
+  const type = run.objectType(instance)
+  const { releasing } = instance
+  Object.assign(instance, { attempted: properties, dirty: changed, attributes: new Map(), released: undefined })
+  run.state.touch(instance)
+  await run.state.flush()
+  run.signals.signal.throwIfAborted()
+  const context = run.context(instance, properties)
+  if (releasing) {
+    await type.reclaim?.(context, releasing)
+    instance.releasing = undefined
+  }
+  if (changed.length === 0) return
+  const before = typed(type.properties, instance.properties)
+  const id = await type.update?.(context, { before, after: context.properties, changed: new Set(changed) })
+  if (id) instance.id = id
+}

@@ -1,0 +1,235 @@
+import { Stack } from '../../src/engine/stack.ts'
+import type { CloudAccess, Desire, Policy, RequestName } from '../../src/engine/desire.ts'
+import type { Clock, Random } from '../../src/engine/clock.ts'
+import type { Catalogue } from '../../src/engine/resource-type.ts'
+import type { StateStore } from '../../src/engine/state-store.ts'
+import { systemClock, systemRandom } from '../../src/engine/system.ts'
+import type { StackView } from '../../src/engine/view.ts'
+import type { StackInput } from '../../src/hot/definition.ts'
+import { DEFAULT_LIMITS, type Limits } from '../../src/hot/limits.ts'
+import { fromPlain, toPlain } from '../../src/hot/plain.ts'
+import { reveal, type TermDict } from '../../src/hot/value.ts'
+import { catalogue } from '../../src/resources/catalogue.ts'
+
+export const DEFAULT_POLICY: Policy = {
+  timeoutMillis: 3_600_000,
+  rollbackOnFailure: false,
+  retryIntervalMillis: undefined,
+  dryRun: false,
+  requireApproval: 'Never',
+  drift: { mode: 'Disabled', intervalMillis: 600_000 },
+  deletionPolicy: 'Delete',
+  paused: false,
+  powerState: 'Running',
+  adopt: new Map(),
+}
+
+export interface Extras {
+  parameters?: Record<string, unknown>
+  files?: Record<string, string>
+  environments?: string[]
+}
+
+/** A template given as an object becomes JSON, in the newest version unless it names one. */
+export function inputOf(
+  template: string | object,
+  { parameters = {}, files = {}, environments = [] }: Extras = {},
+): StackInput {
+  const text =
+    typeof template === 'string'
+      ? template
+      : JSON.stringify({ heat_template_version: '2021-04-16', ...template }, null, 1)
+  return {
+    template: { path: 'template.yaml', text },
+    environments: environments.map((environment, index) => ({ path: `environment-${index}.yaml`, text: environment })),
+    files: Object.entries(files).map(([path, file]) => ({ path, text: file })),
+    parameters: fromPlain(parameters) as TermDict,
+  }
+}
+
+export class MemoryStore implements StateStore {
+  documents = new Map<string, string>()
+  writes = 0
+  async write(changes: ReadonlyMap<string, string | undefined>) {
+    this.writes++
+    for (const [key, text] of changes) {
+      if (text === undefined) this.documents.delete(key)
+      else this.documents.set(key, text)
+    }
+  }
+  async fence() {}
+}
+
+export interface HarnessOptions<C> {
+  name?: string
+  cloud?: CloudAccess<C>
+  catalogue?: Catalogue<C>
+  policy?: Partial<Policy>
+  limits?: Limits
+  clock?: Clock
+  random?: Random
+  store?: MemoryStore
+}
+
+/** Drives one stack through the real engine, as the controller would, with its state in memory. */
+export class Harness<C = unknown> {
+  readonly store: MemoryStore
+  desire: Desire<C>
+  stack: Stack<C>
+  private readonly options: HarnessOptions<C>
+  private readonly watchers = new Set<() => void>()
+  private fault: unknown
+  private tokens = 0
+
+  constructor(options: HarnessOptions<C> = {}) {
+    this.options = options
+    this.store = options.store ?? new MemoryStore()
+    const policy = { ...DEFAULT_POLICY, ...options.policy }
+    this.desire = {
+      generation: 0,
+      input: undefined,
+      obstacle: undefined,
+      cloud: options.cloud,
+      policy,
+      requests: new Map(),
+      deleting: false,
+    }
+    this.stack = this.open()
+  }
+
+  private open() {
+    const { name = 'test', limits = DEFAULT_LIMITS, clock = systemClock, random = systemRandom } = this.options
+    let due = false
+    const onChange = () => {
+      if (due) return
+      due = true
+      setImmediate(() => {
+        due = false
+        for (const watcher of this.watchers) watcher()
+      })
+    }
+    const onStop = (error: unknown) => {
+      this.fault = error
+      onChange()
+    }
+    const types = this.options.catalogue ?? (catalogue as Catalogue<C>)
+    const { store } = this
+    return new Stack<C>({
+      name,
+      limits,
+      clock,
+      random,
+      catalogue: types,
+      store,
+      documents: new Map(store.documents),
+      onChange,
+      onStop,
+      onEvent() {},
+    })
+  }
+
+  get view() {
+    return this.stack.view()
+  }
+
+  /** As plain data, secrets revealed. */
+  get outputs(): Record<string, any> {
+    return toPlain(reveal(this.view.outputs ?? new Map())) as Record<string, any>
+  }
+
+  /** Physical ids by path. */
+  get ids(): Record<string, string> {
+    return Object.fromEntries(this.view.resources.map(({ path, physicalId }) => [path, physicalId ?? '']))
+  }
+
+  /** Changes what is desired, without waiting. */
+  set(change: Partial<Omit<Desire<C>, 'policy'>> & { policy?: Partial<Policy> }) {
+    const { desire } = this
+    this.desire = {
+      ...desire,
+      ...change,
+      policy: { ...desire.policy, ...change.policy },
+      generation: desire.generation + 1,
+    }
+    this.stack.want(this.desire)
+  }
+
+  until(test: (view: StackView) => unknown): Promise<StackView> {
+    return new Promise((resolve, reject) => {
+      const look = () => {
+        const { view } = this
+        if (this.fault) reject(new Error('the stack stopped', { cause: this.fault }))
+        else if (test(view)) resolve(view)
+        else return
+        this.watchers.delete(look)
+      }
+      this.watchers.add(look)
+      look()
+    })
+  }
+
+  /** Until it is done, holding, waiting for a person, released, or has failed to delete. */
+  settled() {
+    return this.until(
+      ({ situation, released, stackStatus }) =>
+        released ||
+        situation.kind !== 'working' ||
+        (stackStatus === 'DELETE_FAILED' && situation.reason === 'ProgressingWithRetry'),
+    )
+  }
+
+  apply(template: string | object | StackInput, extras: Extras & { policy?: Partial<Policy> } = {}) {
+    const input =
+      typeof template === 'object' && 'environments' in template ? (template as StackInput) : inputOf(template, extras)
+    this.set({ input, policy: extras.policy })
+    return this.settled()
+  }
+
+  /** Sets an annotation, and waits for its answer. */
+  async ask(name: RequestName, value = `${++this.tokens}`) {
+    this.set({ requests: new Map(this.desire.requests).set(name, value) })
+    const view = await this.until(({ requests }) => requests.get(name)?.value === value)
+    return view.requests.get(name)!
+  }
+
+  /** Sets an annotation, and waits for all that follows. */
+  async request(name: RequestName, value?: string) {
+    await this.ask(name, value)
+    return this.settled()
+  }
+
+  /** Compares with the cloud now. */
+  async drift() {
+    const { result, message } = await this.ask('check')
+    if (result !== 'Accepted') throw new Error(message)
+    return this.view.drift
+  }
+
+  /** Gives DELETE_FAILED after one failed try; the stack keeps trying until it is stopped. */
+  delete() {
+    const again = this.desire.deleting
+    this.set({ deleting: true })
+    return again ? this.request('retry') : this.settled()
+  }
+
+  /** A clean stop, and a new engine on the stored state. */
+  async restart() {
+    await this.stack.stop()
+    this.stack = this.open()
+    this.stack.want(this.desire)
+  }
+
+  stop() {
+    return this.stack.stop()
+  }
+}
+
+/** Creates a stack and gives its view at rest. Nothing is deleted. */
+export async function runStack<C>(input: StackInput, options: HarnessOptions<C> = {}) {
+  const harness = new Harness(options)
+  try {
+    return await harness.apply(input)
+  } finally {
+    await harness.stop()
+  }
+}
