@@ -1,0 +1,49 @@
+import { type Command, Option } from 'commander'
+import { CliError } from '../cli-error.ts'
+import type { ManifestOptions } from '../local/heat-stack.ts'
+import { type InputOptions, namespaceName, objectName, withInputOptions } from '../options.ts'
+import type { Format } from '../serialize.ts'
+
+type Options = InputOptions & ManifestOptions & { readonly output: Format }
+
+/** Client-side apply keeps a copy of the object in an annotation, and annotations are limited to this. */
+const CLIENT_SIDE_APPLY_BYTES = 256 * 1024
+/** etcd's default limit on a request. */
+const OBJECT_BYTES = 1.5 * 1024 * 1024
+
+export function addManifest(program: Command): void {
+  const command = program
+    .command('manifest')
+    .summary('print a HeatStack for a template')
+    .description('Print one self-contained HeatStack that holds a template and every file that it needs.')
+    .argument('<name>', 'the name of the HeatStack', objectName)
+  withInputOptions(command)
+    .option('--cloud-secret <name>', 'the Secret with clouds.yaml or OS_* variables', objectName)
+    .option('--cloud <name>', 'the entry in clouds.yaml, if it has several')
+    .option('-n, --namespace <name>', 'the namespace of the HeatStack', namespaceName)
+    .addOption(new Option('-o, --output <format>', 'the output format').choices(['yaml', 'json']).default('yaml'))
+    .action(manifest)
+}
+
+async function manifest(name: string, options: Options): Promise<void> {
+  if (options.cloud !== undefined && options.cloudSecret === undefined) {
+    throw new CliError('--cloud names an entry of the clouds.yaml in a Secret; name that Secret with --cloud-secret')
+  }
+  const [{ gather }, { heatStackFor }, { serialize }] = await Promise.all([
+    import('../local/gather.ts'),
+    import('../local/heat-stack.ts'),
+    import('../serialize.ts'),
+  ])
+  const heatStack = heatStackFor(name, await gather(options, 'portable'), options)
+  warnOfSize(Buffer.byteLength(JSON.stringify(heatStack)))
+  process.stdout.write(serialize(heatStack, options.output))
+}
+
+function warnOfSize(bytes: number): void {
+  if (bytes <= CLIENT_SIDE_APPLY_BYTES) return
+  const advice =
+    bytes > OBJECT_BYTES
+      ? 'more than Kubernetes stores in one object; move large files to ConfigMaps (spec.filesFrom) or URLs'
+      : 'too large for a client-side apply; use `kubectl apply --server-side`'
+  console.error(`warning: this HeatStack has ${Math.ceil(bytes / 1024)} KiB, ${advice}`)
+}

@@ -1,0 +1,35 @@
+import { fileURLToPath } from 'node:url'
+import type { SourceFile, StackInput } from '../../hot/definition.ts'
+import { resolvePath } from '../../hot/references.ts'
+import { type InputOptions, parseParameters } from '../options.ts'
+import { type Bundle, crawl } from './crawl.ts'
+import { portablePaths } from './layout.ts'
+
+/**
+ * Reads all that the flags lead to, as the `openstack` client does. Throws TemplateError.
+ * Paths `as-given` suit messages, since they lead from the current folder; `portable` ones suit a manifest.
+ */
+export async function gather(options: InputOptions, paths: 'as-given' | 'portable'): Promise<StackInput> {
+  const parameters = parseParameters(options.parameter)
+  const template = await crawl(pathOrUrl(options.template), 'template')
+  const environments: Bundle[] = []
+  for (const location of options.environment ?? []) environments.push(await crawl(pathOrUrl(location), 'environment'))
+
+  const bundles = [template, ...environments]
+  const moved = paths === 'portable' ? portablePaths(bundles) : undefined
+  const place = (bundle: Bundle, { path, text }: SourceFile): SourceFile => ({
+    path: resolvePath(moved?.get(bundle) ?? bundle.location, path),
+    text,
+  })
+  const named = bundles.flatMap((bundle) => bundle.files.map((file) => place(bundle, file)))
+  return {
+    template: place(template, template.entry),
+    environments: environments.map((bundle) => place(bundle, bundle.entry)),
+    files: [...new Map(named.map((file) => [file.path, file])).values()],
+    parameters,
+  }
+}
+
+function pathOrUrl(location: string): string {
+  return location.startsWith('file:///') && URL.canParse(location) ? fileURLToPath(location) : location
+}
