@@ -19,6 +19,7 @@ export function memberAttribute(nested: Nested, member: string, [first = null, .
 /** `resource.NAME` is a member's reference; `resource.NAME.ATTRIBUTE`, or a path, leads to its attributes. */
 export function nestedAttribute(nested: Nested, name: string, path: readonly Term[]): Term {
   const [, member = '', ...rest] = name.split('.')
+  if (nested.expansion.stack.switchedOff.has(member)) return null
   if (!nested.expansion.stack.resources.has(member)) {
     if (nested.expansion.undecided) return UNKNOWN
     const advice = didYouMean(member, nested.members)

@@ -5,7 +5,7 @@ import { reveal, type TermDict, UNKNOWN } from '../hot/value.ts'
 import { deprecations, policyFault } from './definition-faults.ts'
 import { type Expanded, type Outline, preview } from './outline.ts'
 import { checkProperties, checkUpdatePolicy } from './properties.ts'
-import { provider, typeOf } from './provider.ts'
+import { typeOf } from './provider.ts'
 import type { Catalogue, CompositeType, ResourceType } from './resource-type.ts'
 import { SurveyFindings } from './survey-findings.ts'
 import { typed } from './typed.ts'
@@ -16,8 +16,12 @@ export interface SurveyOptions<C = unknown> {
   readonly missingParameters?: 'error' | 'unknown'
 }
 
-/** How many members of a group are visited before its size is projected from the smallest of them. */
-const SAMPLE = 3
+/**
+ * A group's members differ only in their index, so a large one is judged by its first members: up to SAMPLE of them,
+ * or just one once BUDGET resources have been visited. Applying checks every member again.
+ */
+const SAMPLE = 100
+const BUDGET = 2000
 
 /** Ends the survey: the rest of a stack that is too large may take very long. */
 export class TooLarge extends Error {}
@@ -28,6 +32,7 @@ export class Survey {
   readonly givenNames = new Set<string>()
   resources = 0
   hasCloudObjects = false
+  private visited = 0
   private readonly options: SurveyOptions
   private readonly nestedIdentity: StackIdentity
 
@@ -36,29 +41,29 @@ export class Survey {
     this.nestedIdentity = { ...identity, name: UNKNOWN, id: UNKNOWN }
   }
 
-  stack(stack: StackDefinition, parent?: { readonly place: Place; readonly alike: boolean }): Outline {
+  stack(stack: StackDefinition, place?: Place, unsampled = 0): Outline {
     this.findings.lookUp(stack.lookups)
-    this.resources += stack.resources.size
-    this.requireRoom(0, parent?.place)
+    this.count(stack.resources.size + unsampled, place)
+    this.visited += stack.resources.size
     const outline: Outline = new Map()
     let smallest = Infinity
-    for (const [index, definition] of dependenciesFirst(stack).entries()) {
+    for (const definition of dependenciesFirst(stack)) {
       const before = this.resources
       const visit = (): void => this.resource(stack, definition, outline)
       // Offline, a condition is usually unknown only because no parameters were given.
       if (definition.undecided && this.options.missingParameters !== 'unknown') this.findings.inDoubt(visit)
       else visit()
       smallest = Math.min(smallest, this.resources - before)
-      if (parent?.alike && index + 1 === SAMPLE)
-        this.requireRoom(smallest * (stack.resources.size - SAMPLE), parent.place)
     }
+    if (unsampled > 0) this.count(smallest * unsampled, place)
     for (const output of stack.outputs.values()) preview(output, outline, 'output', this.findings)
     return outline
   }
 
-  private requireRoom(more: number, place: Place | undefined): void {
+  private count(more: number, place: Place | undefined): void {
     const limit = this.options.limits.resources
-    if (this.resources + more <= limit) return
+    this.resources += more
+    if (this.resources <= limit) return
     this.findings.errors.add(place, `the stack would have more than ${limit} resources, which is the limit`)
     throw new TooLarge()
   }
@@ -116,13 +121,13 @@ export class Survey {
   ): Expanded | undefined {
     const { place } = given.definition
     const identity = this.nestedIdentity
-    const room = this.options.limits.resources - this.resources
+    const sample = this.visited < BUDGET ? SAMPLE : 1
     const properties = typed(type.properties, given.terms)
-    const expansion = this.findings.attempt(place, () => type.expand({ ...given, properties, identity, room }))
+    const expansion = this.findings.attempt(place, () =>
+      type.expand({ ...given, properties, identity, room: Infinity, sample }),
+    )
     if (!expansion) return undefined
-    const kinds = new Set([...expansion.stack.resources.values()].map(({ implementation }) => implementation.name))
-    const alike = type !== provider && kinds.size === 1
-    return { identity, expansion, outline: this.stack(expansion.stack, { place, alike }) }
+    return { identity, expansion, outline: this.stack(expansion.stack, place, expansion.unsampled) }
   }
 }
 

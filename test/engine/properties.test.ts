@@ -134,9 +134,9 @@ describe('problems', () => {
     )
   })
 
-  test('are the only way to fail, whatever is given', () => {
+  test('are the only way to fail, whatever is given', async () => {
     const keys = fc.constantFrom(...Object.keys(type.properties), '__proto__', 'constructor')
-    fc.assert(
+    await fc.assert(
       fc.property(fc.array(fc.tuple(keys, fc.jsonValue())), (pairs) => {
         expect(problems(fromPlain(new Map(pairs)))).toBeInstanceOf(Array)
       }),

@@ -1,6 +1,6 @@
 import { Failure } from '../../engine/failure.ts'
 import type { Known } from '../../engine/resource-type.ts'
-import { listOf, record, string } from '../../engine/schema.ts'
+import { listOf, type Properties, record, string } from '../../engine/schema.ts'
 import { derive, reveal, type Term } from '../../hot/value.ts'
 import { localType } from '../define.ts'
 import { formatMultipart, parseMultipart, type Part } from './mime.ts'
@@ -42,8 +42,8 @@ export const multipartMime = localType({
   summary: 'Several configs joined into one MIME message for cloud-init.',
   properties,
   ...storedConfig,
-  validate: ({ parts = [] }) =>
-    parts.some(({ filename = '', subtype = '' }) => /[\r\n]/.test(filename + subtype))
+  validate: ({ parts }: Partial<Properties<typeof properties>>) =>
+    parts?.some(({ filename = '', subtype = '' }) => /[\r\n]/.test(filename + subtype))
       ? [{ property: 'parts', message: 'a filename or subtype must be on one line' }]
       : [],
   compute: (known) => ({ config: render(known) }),

@@ -1,4 +1,4 @@
-import { entries, items } from '../../engine/conversion.ts'
+import { entries, items, surface } from '../../engine/conversion.ts'
 import { boolean, list, map } from '../../engine/schema.ts'
 import type { Member } from '../../hot/definition.ts'
 import { isKnown, reveal, UNKNOWN } from '../../hot/value.ts'
@@ -17,8 +17,8 @@ export const resourceChain = compositeType({
     refs: 'The ids of the members, in order.',
     attributes: "A map from each member's name to the attribute that the path names.",
   },
-  validate: ({ resources = [] }) =>
-    resources.every((type) => typeof type === 'string')
+  validate: (_, terms) =>
+    (items(terms.get('resources') ?? []) ?? []).every((type) => type === UNKNOWN || typeof surface(type) === 'string')
       ? []
       : [{ property: 'resources', message: 'each item must be the name of a type or of a template file' }],
   expand(expanding) {

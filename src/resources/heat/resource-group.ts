@@ -103,11 +103,12 @@ function expand(group: Group): Expansion {
   const { removed, data } = removals(group)
   const member = memberMaker(group)
   if (!member) return { stack: parent.assemble(definition, [], identity), data, undecided: size > 0 }
-  const names = Array.from({ length: size }, namer(new Set(removed)))
+  const names = Array.from({ length: Math.min(size, group.sample ?? size) }, namer(new Set(removed)))
   const batching = schedule(group, names, removed)
   return {
     stack: parent.assemble(definition, [...names, ...(batching?.temporary ?? [])].map(member), identity),
     ...batching,
+    unsampled: size - names.length,
     data,
     undecided: ABOUT_MEMBERSHIP.some((name) => !isKnown(terms.get(name) ?? null)),
   }

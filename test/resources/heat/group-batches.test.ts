@@ -4,9 +4,9 @@ import { roll } from '../../../src/resources/heat/group-batches.ts'
 
 const upTo = (count: number) => Array.from({ length: count }, (_, index) => String(index))
 
-test('a rolling update reaches every member once, within the batch size, and keeps enough in service', () => {
+test('a rolling update reaches every member once, within the batch size, and keeps enough in service', async () => {
   const small = fc.nat(12)
-  fc.assert(
+  await fc.assert(
     fc.property(small, small, small, fc.integer({ min: 1, max: 12 }), (before, after, minimum, size) => {
       let spares = 0
       const serving = new Set(upTo(before))
