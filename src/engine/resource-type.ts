@@ -19,6 +19,8 @@ export interface Known<S extends Schema = Schema> {
   readonly physicalName: string
   /** Another resource of this stack, at any depth, by its physical id. */
   peer(id: string): { readonly type: string; readonly terms: TermDict; readonly data: TermDict } | undefined
+  /** The stack's resources of one type that have a physical id, at any depth. */
+  peersOfType?(type: string): readonly { readonly terms: TermDict; readonly data: TermDict }[]
 }
 
 /** One resource at work against a cloud of type `C`. */

@@ -24,10 +24,13 @@ function targetOf(fields: JsonObject): Target {
   return { port_id: textOf(fields.port_id), fixed_ip_address: textOf(fields.fixed_ip_address) }
 }
 
-/** Where the stack's own OS::Neutron::FloatingIP asks to point. */
+/** Where the stack asks for a floating IP to point, by its `port_id` or by an association. */
 function statedTarget(session: Session, floatingIp: JsonObject): Target {
-  const peer = session.peer(idOf(floatingIp))
-  return peer && !peer.data.has(RELEASED) ? targetOf(plainTerms(peer.terms)) : {}
+  const id = idOf(floatingIp)
+  const associations = session.peersOfType?.('OS::Neutron::FloatingIPAssociation') ?? []
+  const stating = [...associations.filter(({ terms }) => plainTerms(terms).floatingip_id === id), session.peer(id)]
+  const holder = stating.find((peer) => peer && !peer.data.has(RELEASED))
+  return holder ? targetOf(plainTerms(holder.terms)) : {}
 }
 
 async function routed(

@@ -4,7 +4,6 @@ import type { Schema } from '../../engine/schema.ts'
 import { fromPlain, type JsonObject } from '../../hot/plain.ts'
 import { type Dict, isDict } from '../../hot/value.ts'
 import { objectIn } from '../../openstack/fields.ts'
-import { hasStatus } from '../cloud-failure.ts'
 import type { Cloud } from '../cloud.ts'
 import { objectType } from '../define.ts'
 import { carriesMarker, fitsBesideMarker, markText, unmarked } from '../marker.ts'
@@ -62,16 +61,9 @@ async function create<S extends Schema>(object: RestObject<S>): Promise<string> 
   const wanted = object.wanted()
   const marked = { ...wanted, description: markText(textOf(wanted.description), object.context.marker) }
   const body = { [item]: object.type.twins && !leavesRoom(object) ? wanted : marked }
-  try {
-    const id = idOf(objectIn((await object.api.post([collection], body))[item]))
-    if (id === '') throw new Failure('Transport', `The answer to creating a ${item} has no id.`, { uncertain: true })
-    return id
-  } catch (error) {
-    // What holds the address or range may be an earlier request of this resource that landed late.
-    const [landed] = hasStatus(error, 400, 409) ? await find(object) : []
-    if (landed === undefined) throw error
-    return landed
-  }
+  const id = idOf(objectIn((await object.api.post([collection], body))[item]))
+  if (id === '') throw new Failure('Transport', `The answer to creating a ${item} has no id.`, { uncertain: true })
+  return id
 }
 
 /** Neutron filters by whole descriptions only, so one that may hold the user's text is searched for here. */

@@ -40,13 +40,14 @@ interface Refusal {
 
 /** Waits only for obstacles that are on their way out, and never touches one. */
 export async function remove(session: Session, removal: Removal): Promise<void> {
-  const start = session.clock.now()
-  await poll(session, `${removal.what} to be free`, async () => {
+  let firstRefused: number | undefined
+  await poll(session, `${removal.what} to be deleted`, async () => {
     const refusal = await attempt(removal)
     if (!refusal) return true
+    firstRefused ??= session.clock.now()
     const waits = refusal.obstacles.map((obstacle) => obstacle.patienceMillis)
     const patience = waits.length > 0 ? Math.min(...waits) : UNSEEN_MILLIS
-    if (session.clock.now() - start >= patience) throw inUse(refusal)
+    if (session.clock.now() - firstRefused >= patience) throw inUse(refusal)
     return false
   })
 }

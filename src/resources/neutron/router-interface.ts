@@ -62,9 +62,9 @@ async function routedSubnets(session: Session, joint: Joint): Promise<string[]> 
 }
 
 /** A subnet has one gateway address, and the subnets of one router may not overlap. */
-function claims(properties: Properties<typeof schema>, peer?: Known['peer']): Claim[] {
+function claims(properties: Properties<typeof schema>, peer: Known['peer']): Claim[] {
   const { router, by, target } = jointOf(properties)
-  const subnet = by === 'subnet_id' ? peer?.(target) : undefined
+  const subnet = by === 'subnet_id' ? peer(target) : undefined
   const cidr = subnet && textOf(plainTerms(subnet.terms).cidr)
   return [{ key: `router-interface:${by}=${target}` }, ...cidrClaims(`router:${router}`, cidr)]
 }
@@ -91,11 +91,7 @@ export const routerInterface = objectType({
   async create(context) {
     const joint = jointOf(context.properties)
     const path = ['routers', joint.router, 'add_router_interface']
-    try {
-      await neutron(context).put(path, { [joint.by]: joint.target }, { once: true })
-    } catch (error) {
-      if (!hasStatus(error, 400, 409) || !(await portOf(context, joint))) throw error
-    }
+    await neutron(context).put(path, { [joint.by]: joint.target }, { once: true })
     return formatId(joint)
   },
 
