@@ -6,15 +6,15 @@ import { catalogue } from '../resources/catalogue.ts'
 import type { Cloud } from '../resources/cloud.ts'
 import type { ObjectName } from './kube/objects.ts'
 import type { Services } from './services.ts'
-import { loadState, type StoredState } from './state/lifecycle.ts'
+import { loadState } from './state/lifecycle.ts'
 
-type Listeners = Pick<StackOptions<Cloud>, 'onChange' | 'onEvent' | 'onStop'>
+export type Listeners = Pick<StackOptions<Cloud>, 'onChange' | 'onEvent' | 'onStop'>
 
 /** The engine on a stack's stored state. It touches nothing until it is given a Desire. */
 export function openStack(
   { limits }: Services,
   { name }: ObjectName,
-  { store, documents }: Extract<StoredState, { kind: 'readable' }>,
+  { store, documents }: Pick<StackOptions<Cloud>, 'store' | 'documents'>,
   listeners: Listeners,
 ): Stack<Cloud> {
   const system = { clock: systemClock, random: systemRandom }

@@ -14,15 +14,13 @@ import { claimAnswer, isClaimed } from './custody.ts'
 import { setFinalizer } from './kube/finalizers.ts'
 import { CRDS, pathOf } from './kube/objects.ts'
 import type { Services } from './services.ts'
-import { openSession, type Session } from './session.ts'
+import { openSession, type OwnSession, type Session } from './session.ts'
 import { Inputs } from './sources/inputs.ts'
 import { destroyState } from './state/lifecycle.ts'
 import { Recorder } from './status/events.ts'
 import { Publisher } from './status/publisher.ts'
 
 const LONGEST_RESTART_MILLIS = 60_000
-
-type OwnSession = Extract<Session, { kind: 'own' }>
 
 function retrying(error: unknown): Situation {
   const message = error instanceof Error ? error.message : String(error)
@@ -131,7 +129,7 @@ export class Reconciler {
     session.desire = { ...resolved, cloud, generation, deleting, policy: policyOf(spec), requests: requestsOf(object) }
     stack.want(session.desire)
     const outputs = deleting ? undefined : { to: spec.outputsTo }
-    this.#publisher.show({ stack, outputs, claim: claimAnswer(object, false) })
+    this.#publisher.show({ stack: session, outputs, claim: claimAnswer(object, false) })
     return deleting ? undefined : this.#inputs.nextMillis
   }
 

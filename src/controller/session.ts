@@ -1,23 +1,28 @@
 import type { Desire } from '../engine/desire.ts'
 import type { Stack } from '../engine/stack.ts'
-import type { Situation, StackEvent } from '../engine/view.ts'
+import type { Situation, StackView } from '../engine/view.ts'
 import type { Cloud } from '../resources/cloud.ts'
 import type { HeatStack } from './api/heat-stack.ts'
 import { isClaimed, stateLost, stateRestored } from './custody.ts'
-import { openStack } from './open-stack.ts'
+import { type Listeners, openStack } from './open-stack.ts'
 import type { Services } from './services.ts'
 import { loadState } from './state/lifecycle.ts'
 import type { SecretStore } from './state/secret-store.ts'
+import { WatchedStore } from './state/watched-store.ts'
 
-export interface SessionListeners {
-  onChange(): void
-  onEvent(event: StackEvent, notable: boolean): void
-  onStop(error: unknown): void
+export interface OwnSession {
+  readonly kind: 'own'
+  readonly stack: Stack<Cloud>
+  readonly store: SecretStore
+  /** The engine's view, and why it cannot go on if its state cannot be written. */
+  view(): StackView
+  /** The last that the engine was given. */
+  desire?: Desire<Cloud>
 }
 
 /** One reading of a stack's state, and the engine on it if there can be one. */
 export type Session =
-  | { readonly kind: 'own'; readonly stack: Stack<Cloud>; readonly store: SecretStore; desire?: Desire<Cloud> }
+  | OwnSession
   | { readonly kind: 'copy'; readonly stack: Stack<Cloud>; readonly situation: Situation }
   | { readonly kind: 'lost' | 'unreadable'; readonly stack?: undefined; readonly situation: Situation }
 
@@ -26,7 +31,7 @@ export async function openSession(
   services: Services,
   object: HeatStack,
   stackId: string | undefined,
-  listeners: SessionListeners,
+  listeners: Listeners,
 ): Promise<Session> {
   const state = await loadState(services.client, object.metadata)
   if (state.kind === 'unreadable') {
@@ -35,6 +40,11 @@ export async function openSession(
   const { store, documents } = state
   if (stackId && documents.size === 0) return { kind: 'lost', situation: stateLost(object, stackId) }
   if (store.isCopy && isClaimed(object)) await store.claim()
-  const stack = openStack(services, object.metadata, state, listeners)
-  return store.isCopy ? { kind: 'copy', stack, situation: stateRestored(object) } : { kind: 'own', stack, store }
+  const watched = new WatchedStore(store, (trouble) => {
+    if (trouble) services.log.warn({ namespace: object.metadata.namespace, stack: object.metadata.name }, trouble)
+    listeners.onChange()
+  })
+  const stack = openStack(services, object.metadata, { store: watched, documents }, listeners)
+  if (store.isCopy) return { kind: 'copy', stack, situation: stateRestored(object) }
+  return { kind: 'own', stack, store, view: () => watched.explain(stack.view()) }
 }

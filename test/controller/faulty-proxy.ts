@@ -15,7 +15,7 @@ export interface Seen {
 }
 
 /** `refuse` answers 500 without asking the API server; `lose` asks it and drops the answer; `stall` says nothing. */
-export type Fault = 'refuse' | 'lose' | 'stall' | { readonly url: URL } | undefined
+export type Fault = 'refuse' | 'lose' | 'stall' | undefined
 
 function configOf(kubeconfig: string) {
   const config = new KubeConfig()
@@ -51,7 +51,7 @@ export async function faultyProxy({ kubeconfig }: { kubeconfig: string }) {
     if (fault === 'stall') return response.writeHead(200).flushHeaders()
     const { host: _host, ...headers } = request.headers
     const options = { ...credentials, method: request.method, headers: { ...headers, ...credentials.headers } }
-    const outgoing = forward(typeof fault === 'object' ? fault.url : seen.url, options, (answer) => {
+    const outgoing = forward(seen.url, options, (answer) => {
       if (fault === 'lose') return void response.destroy()
       response.writeHead(answer.statusCode!, { 'content-type': 'application/json' }).flushHeaders()
       answer.on('error', () => response.destroy()).pipe(response)

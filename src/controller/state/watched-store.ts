@@ -1,0 +1,43 @@
+import { Fenced, type StateStore } from '../../engine/state-store.ts'
+import type { StackView } from '../../engine/view.ts'
+
+/** The engine repeats a failed write for as long as it takes. This lets the status say what it is waiting for. */
+export class WatchedStore implements StateStore {
+  readonly #store: StateStore
+  readonly #onChange: (trouble: string | undefined) => void
+  #trouble: string | undefined
+
+  constructor(store: StateStore, onChange: (trouble: string | undefined) => void) {
+    this.#store = store
+    this.#onChange = onChange
+  }
+
+  write(changes: ReadonlyMap<string, string | undefined>): Promise<void> {
+    return this.#watch(this.#store.write(changes))
+  }
+
+  fence(): Promise<void> {
+    return this.#watch(this.#store.fence())
+  }
+
+  explain(view: StackView): StackView {
+    if (this.#trouble === undefined) return view
+    return { ...view, situation: { kind: 'working', reason: 'ProgressingWithRetry', message: this.#trouble } }
+  }
+
+  async #watch(write: Promise<void>): Promise<void> {
+    try {
+      await write
+      this.#note(undefined)
+    } catch (error) {
+      if (error instanceof Error && !(error instanceof Fenced)) this.#note(`Cannot write the state: ${error.message}`)
+      throw error
+    }
+  }
+
+  #note(trouble: string | undefined): void {
+    if (trouble === this.#trouble) return
+    this.#trouble = trouble
+    this.#onChange(trouble)
+  }
+}
