@@ -13,7 +13,7 @@ import {
 import { createApi } from './api.ts'
 import { rethrowCategorized } from './categorize.ts'
 import type { Cloud } from './cloud.ts'
-import { lookUp } from './lookups.ts'
+import { availabilityZones, lookUp } from './lookups.ts'
 import { Changes, Project } from './project.ts'
 
 interface Account {
@@ -74,6 +74,7 @@ export class Clouds {
         api: (service, signals) =>
           createApi(project, service, { owner, signal: signals.signal, abandon: signals.abandon }),
       },
+      availabilityZones: (stop) => availabilityZones(project, reader(owner, stop)).catch(rethrowCategorized),
       lookup: (kind, nameOrId, stop) => lookUp(project, kind, nameOrId, reader(owner, stop)).catch(rethrowCategorized),
     }
   }

@@ -147,3 +147,10 @@ export async function lookUp(project: Project, constraint: string, text: string,
     resolve({ project, kind, caller: reader(caller.owner, shared) }, text),
   )
 }
+
+/** The names of Nova's zones. */
+export async function availabilityZones(project: Project, caller: Caller): Promise<string[]> {
+  const { client } = project.service('compute')
+  const zones = await client.list('availabilityZoneInfo', { path: ['os-availability-zone'] }, caller)
+  return zones.flatMap(({ zoneName }) => textIn(zoneName) ?? [])
+}

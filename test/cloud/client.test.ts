@@ -108,6 +108,10 @@ describe('look-ups', () => {
     }
   })
 
+  test("Nova's availability zones are listed by name", async () => {
+    expect(await demo.connection.availabilityZones?.(NEVER)).toEqual(['nova'])
+  })
+
   test('a misspelt name gets a suggestion', async () => {
     await expect(lookup('nova.flavor', 'm1.tinny')).rejects.toThrow('Did you mean "m1.tiny"?')
   })
