@@ -4,6 +4,7 @@ import type { Context } from '../../engine/resource-type.ts'
 import { type Properties, string } from '../../engine/schema.ts'
 import { fromPlain } from '../../hot/plain.ts'
 import type { Cloud } from '../cloud.ts'
+import { CloudFailure } from '../cloud-failure.ts'
 import { objectType } from '../define.ts'
 import { suspendAgain, whileChangeable } from '../nova/compute.ts'
 import { note } from '../nova/notes.ts'
@@ -69,6 +70,23 @@ async function hold(context: AttachmentContext, holding: Held | null): Promise<v
   await attachVolume(context, wanted.volume, wanted)
 }
 
+/** The id is not this resource's alone, so the engine may not credit `find`, and calls again after a lost answer. */
+async function create(context: AttachmentContext): Promise<string> {
+  const wanted = askedBy(context.properties)
+  if (context.data.has('asked') && (await findAttachment(context, wanted.server, wanted.volume))) return wanted.volume
+  await context.save({ asked: true })
+  try {
+    await whileChangeable(context, wanted.server, async () => {
+      await requestAttachment(context, wanted.volume, wanted)
+      if (context.data.has(`resumed:${wanted.server}`)) await awaitAttachment(context, wanted.server, wanted.volume)
+    })
+  } catch (error) {
+    if (error instanceof CloudFailure && !error.details.uncertain) await context.save({ asked: undefined })
+    throw error
+  }
+  return wanted.volume
+}
+
 export const volumeAttachment = objectType({
   name: 'OS::Cinder::VolumeAttachment',
   summary: "Attaches a volume to a server. Its id is the volume's.",
@@ -76,20 +94,15 @@ export const volumeAttachment = objectType({
   attributes: {},
   link: true,
   async prepare(context) {
-    await requireAbsent(context, askedBy(context.properties))
-    return {}
-  },
-  async create(context) {
     const wanted = askedBy(context.properties)
-    await whileChangeable(context, wanted.server, async () => {
-      await requestAttachment(context, wanted.volume, wanted)
-      if (context.data.has(`resumed:${wanted.server}`)) await awaitAttachment(context, wanted.server, wanted.volume)
-    })
-    return wanted.volume
+    await requireAbsent(context, wanted)
+    return { held: fromPlain(wanted) }
   },
+  create,
   async find(context) {
     const { server, volume } = askedBy(context.properties)
-    return (await findAttachment(context, server, volume)) ? [volume] : []
+    // A volume cannot be on one server twice, so there is no duplicate to look for once the id is known.
+    return !context.id && (await findAttachment(context, server, volume)) ? [volume] : []
   },
   async finish(context) {
     const { server, volume } = askedBy(context.properties)
@@ -125,6 +138,7 @@ export const volumeAttachment = objectType({
   async release(context, keys) {
     const holding = held(context)
     if (!holding) return
+    if (!context.data.has('held')) await context.save({ held: fromPlain(holding) })
     // A multiattach volume has room for another server.
     if (keys.includes(pairKey(holding)) || !(await readVolume(context, holding.volume))?.multiattach)
       await letGo(context, holding)

@@ -67,6 +67,8 @@ async function prepare(context: KeyContext): Promise<Record<string, Term>> {
 async function create(context: KeyContext): Promise<string> {
   const { type, user } = context.properties
   const keypair = { name: nameOf(context), public_key: ownPublicKey(context), type, user_id: user || undefined }
+  // The engine does not credit `find` with an id that a predecessor still has, and calls again after a lost answer.
+  if (context.peer(keypair.name)?.data.has('released') && (await find(context)).length > 0) return keypair.name
   await compute(context).post(['os-keypairs'], { keypair })
   return keypair.name
 }

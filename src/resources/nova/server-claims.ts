@@ -1,14 +1,15 @@
 import { z } from 'zod'
 import { Failure } from '../../engine/failure.ts'
-import type { Claim } from '../../engine/resource-type.ts'
+import type { Claim, Known } from '../../engine/resource-type.ts'
 import { fromPlain } from '../../hot/plain.ts'
+import { reveal } from '../../hot/value.ts'
 import { attachVolume, detachVolume, volumeKey } from '../cinder/attaching.ts'
 import { readVolume } from '../cinder/storage.ts'
 import { canonical, fixedIpClaim } from '../neutron/addresses.ts'
 import { portClaims } from '../neutron/port.ts'
 import { compute, readServer, suspendAgain, whileChangeable } from './compute.ts'
 import { note } from './notes.ts'
-import { connect, interfacesOf, servingPorts, unpointFloatingIp } from './server-networks.ts'
+import { connect, interfacesOf, noteIntent, servingPorts, unpointFloatingIp } from './server-networks.ts'
 import {
   attachedPorts,
   deletePort,
@@ -45,26 +46,34 @@ function mappedVolumes(properties: ServerProperties): MappedVolume[] {
   })
 }
 
-function keysOf(entry: NetworkEntry): Record<'port' | 'address' | 'mac' | 'floating', string[]> {
+function keysOf(entry: NetworkEntry, peer: Known['peer']): Record<'port' | 'address' | 'mac' | 'floating', string[]> {
   const { fixed_ip: address, port, floating_ip: floating } = entry
   const mac = port ? undefined : entry.port_extra_properties?.mac_address
-  const places = [entry.network, entry.subnet].flatMap((id) => id || [])
+  // The network of a subnet from outside the stack is not known here.
+  const network = entry.network || reveal(peer(entry.subnet ?? '')?.terms.get('network') ?? null)
+  const places = [network, entry.subnet].filter((id) => typeof id === 'string').filter(Boolean)
   return {
     port: port ? [`port:${port}`] : [],
     address: address ? places.map((place) => fixedIpClaim(place, address).key) : [],
-    mac: mac ? places.flatMap((network) => portClaims({ network, mac_address: mac })).map((claim) => claim.key) : [],
+    mac: mac
+      ? places.flatMap((place) => portClaims({ network: place, mac_address: mac })).map((claim) => claim.key)
+      : [],
     floating: floating ? [`floating-ip:${floating}`] : [],
   }
 }
 
-function allKeysOf(entry: NetworkEntry): string[] {
-  return Object.values(keysOf(entry)).flat()
+function allKeysOf(entry: NetworkEntry, peer: Known['peer']): string[] {
+  return Object.values(keysOf(entry, peer)).flat()
 }
 
-export function serverClaims(properties: ServerProperties): Claim[] {
+function isAmong(context: ServerContext, entry: NetworkEntry, keys: readonly string[]): boolean {
+  return allKeysOf(entry, (id) => context.peer(id)).some((key) => keys.includes(key))
+}
+
+export function serverClaims(properties: ServerProperties, peer: Known['peer']): Claim[] {
   return [
     ...interfacesOf(properties)
-      .flatMap(allKeysOf)
+      .flatMap((entry) => allKeysOf(entry, peer))
       .map((key) => ({ key, releasable: true })),
     ...mappedVolumes(properties).map((volume) => ({ key: volumeKey(volume.id), releasable: !volume.boots })),
   ]
@@ -98,6 +107,15 @@ async function reclaimAddress(context: ServerContext, address: string): Promise<
   await context.save({ [`lent:${address}`]: undefined })
 }
 
+/** A port whose address is no longer wanted matches no entry, so the next update is told to remove it. */
+async function forgetAddresses(context: ServerContext, entries: readonly NetworkEntry[]): Promise<void> {
+  for (const name of [...context.data.keys()].filter((key) => key.startsWith('lent:'))) {
+    if (entries.some((entry) => name === `lent:${entry.fixed_ip}`)) continue
+    await noteIntent(context, [{ port: note(context, name, lentShape)?.port, floating_ip: undefined }])
+    await context.save({ [name]: undefined })
+  }
+}
+
 async function releaseInterface(
   context: ServerContext,
   entry: NetworkEntry,
@@ -105,7 +123,7 @@ async function releaseInterface(
   keys: readonly string[],
 ): Promise<void> {
   const asked = (kind: keyof ReturnType<typeof keysOf>): boolean =>
-    keysOf(entry)[kind].some((key) => keys.includes(key))
+    keysOf(entry, (id) => context.peer(id))[kind].some((key) => keys.includes(key))
   if (entry.floating_ip) await unpointFloatingIp(context, entry.floating_ip, [port])
   if (asked('port')) await whileChangeable(context, context.id, () => unplug(context, port.id), { evenBroken: true })
   // A bound port cannot change its MAC address. Nova unplugs a port that is deleted.
@@ -115,7 +133,7 @@ async function releaseInterface(
 
 export async function releaseServer(context: ServerContext, keys: readonly string[]): Promise<void> {
   for (const [entry, port] of servingPorts(context, interfacesOf(context.properties), await attachedPorts(context))) {
-    if (allKeysOf(entry).some((key) => keys.includes(key))) await releaseInterface(context, entry, port, keys)
+    if (isAmong(context, entry, keys)) await releaseInterface(context, entry, port, keys)
   }
   for (const { id } of mappedVolumes(context.properties)) {
     if (!keys.includes(volumeKey(id))) continue
@@ -128,8 +146,9 @@ export async function releaseServer(context: ServerContext, keys: readonly strin
 export async function reclaimServer(context: ServerContext, keys: readonly string[]): Promise<void> {
   if (!(await readServer(context, context.id))) return
   const all = interfacesOf(context.properties)
-  const entries = all.filter((entry) => allKeysOf(entry).some((key) => keys.includes(key)))
+  const entries = all.filter((entry) => isAmong(context, entry, keys))
   for (const entry of entries) if (entry.fixed_ip) await reclaimAddress(context, entry.fixed_ip)
+  await forgetAddresses(context, all)
   if (entries.length > 0) {
     const serving = servingPorts(context, all, await attachedPorts(context))
     await whileChangeable(context, context.id, () => connect(context, entries, serving))

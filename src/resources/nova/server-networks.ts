@@ -164,7 +164,10 @@ function accountedFor(
 }
 
 /** Notes what an update is about to connect, so that it can be undone even if it never completes. */
-async function noteIntent(context: ServerContext, wanted: readonly NetworkEntry[]): Promise<void> {
+export async function noteIntent(
+  context: ServerContext,
+  wanted: readonly Pick<NetworkEntry, 'port' | 'floating_ip'>[],
+): Promise<void> {
   const merged = (name: string, more: (string | undefined)[]): string[] => [
     ...new Set([...(note(context, name, ids) ?? []), ...more.flatMap((id) => id || [])]),
   ]

@@ -12,7 +12,12 @@ export const LATER = '<later>'
 /** Properties as the engine hands them to a hook. Throws what a user would be told. */
 export function checked(type: ResourceType<Cloud>, given: object) {
   const term = mapLeaves(fromPlain(given), (leaf) => (leaf === LATER ? UNKNOWN : leaf))
-  const { terms } = checkProperties(type, term, () => ({ file: 'test.yaml', line: 1, column: 1 }), DEFAULT_LIMITS)
+  const { terms } = checkProperties(
+    type,
+    term,
+    () => ({ file: 'test.yaml', line: 1, column: 1, path: [] }),
+    DEFAULT_LIMITS,
+  )
   return typed(type.properties, terms)
 }
 
