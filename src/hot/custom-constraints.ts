@@ -109,9 +109,11 @@ function parseTime(value: string): number | undefined {
   return date.setUTCHours(part(6), part(7) + (match[9] === '-' ? offset : -offset), part(8))
 }
 
+/** ICU also knows offsets and Java's abbreviations, such as PST, which the tz database does not. */
 function isTimeZone(timeZone: string): boolean {
+  if (/^[+-]|^(?!CET|EET|EST|GMT|HST|MET|MST|PRC|ROC|ROK|UCT|UTC|WET)\w{3}$/i.test(timeZone)) return false
   try {
-    return /^[a-z]/i.test(timeZone) && new Intl.DateTimeFormat('en', { timeZone }).resolvedOptions().timeZone !== ''
+    return new Intl.DateTimeFormat('en', { timeZone }).resolvedOptions().timeZone !== ''
   } catch {
     return false
   }

@@ -101,6 +101,8 @@ export interface Lookup {
 export interface StackDefinition {
   /** Those whose condition holds. */
   readonly resources: ReadonlyMap<string, ResourceDefinition>
+  /** The names of those whose condition is false. */
+  readonly switchedOff: ReadonlySet<string>
   /** An output whose condition is false gives null. */
   readonly outputs: ReadonlyMap<string, Expression>
   readonly parameters: TermDict

@@ -42,8 +42,9 @@ export class Evaluator {
   readonly inCondition: Context
   /** Calls whose fault has been reported. They give UNKNOWN, so that it is not reported again in other words. */
   readonly broken = new Set<Term>()
+  /** The named conditions that have been used so far. */
+  readonly decided = new Map<string, Truth | TemplateError>()
   private readonly conditions: TermDict
-  private readonly decided = new Map<string, Truth | TemplateError>()
   private readonly deciding: string[] = []
   private nesting = 0
 
@@ -63,15 +64,15 @@ export class Evaluator {
 
   /** Decides a condition written as a name, a boolean or a function. Throws TemplateError. */
   test(written: Term, path: Path): Truth {
-    return this.located(path, '', () => this.holds(this.evaluate(written, path, this.inCondition)))
+    return this.located(path, () => this.holds(this.evaluate(written, path, this.inCondition)))
   }
 
   /** Runs part of a function, and gives what goes wrong its place. */
-  located<T>(path: Path, name: string, work: () => T): T {
+  located<T>(path: Path, work: () => T): T {
     try {
       return work()
     } catch (error) {
-      if (error instanceof Misuse) throw TemplateError.at(this.locate(path), `${name && `${name}: `}${error.message}`)
+      if (error instanceof Misuse) throw TemplateError.at(this.locate(path), error.message)
       if (!(error instanceof TemplateError) || error.problems.every(({ place }) => place)) throw error
       throw new TemplateError(
         error.problems.map(({ place, message }) => ({ place: place ?? this.locate(path), message })),
@@ -108,7 +109,7 @@ export class Evaluator {
     const at = found ? [...path, found.name] : path
     this.nesting++
     try {
-      return this.located(at, found?.name ?? '', () => {
+      return this.located(at, () => {
         if (this.nesting > MAX_NESTING)
           throw new Misuse(`functions and conditions nest past the limit of ${MAX_NESTING}`)
         const outcome = found

@@ -3,7 +3,7 @@ import { characters } from './python.ts'
 /** Python's `fnmatchcase`: `*`, `?`, `[a-c]` and `[!a-c]`. It never backtracks past the last star. */
 export function matchesGlob(name: string, pattern: string): boolean {
   if (!/[*?[]/.test(pattern)) return name === pattern
-  const tokens = pattern.match(/\[!?.[^\]]*\]|./gsu) ?? []
+  const tokens = pattern.match(/\[!?.[^\]]{0,255}\]|./gsu) ?? []
   const text = characters(name)
   let [at, next, star, resume] = [0, 0, -1, 0]
   while (at < text.length) {

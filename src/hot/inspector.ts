@@ -44,6 +44,7 @@ export class Inspector {
       const path = [version.words.conditions, name]
       if (typeof written !== 'boolean' && !inCondition.vocabulary.callIn(written)) {
         this.findings.add(locate(path), notACondition(written, inCondition.vocabulary))
+        this.evaluator.decided.set(name, UNKNOWN)
       }
       this.condition(written, path, true)
     }
@@ -71,7 +72,7 @@ export class Inspector {
     const at = [...path, found.name]
     if ('evaluate' in found.intrinsic) this.walk(found.args, at, walk)
     const call = this.evaluator.call(found.name, found.args, at, walk.context)
-    const branches = this.guard(written, at, call, walk, () => this.check(found.intrinsic, call, at, walk)) ?? []
+    const branches = this.guard(written, at, walk, () => this.check(found.intrinsic, call, at, walk)) ?? []
     const inBranch = branches.length > 1 ? { ...walk, tentative: true } : walk
     for (const index of branches) this.walk(childOf(found.args, index) ?? null, [...at, index], inBranch)
   }
@@ -88,7 +89,7 @@ export class Inspector {
     return index === UNKNOWN ? [1, 2] : [index]
   }
 
-  private guard<T>(written: Term, path: Path, call: Call, walk: Walk, work: () => T): T | undefined {
+  private guard<T>(written: Term, path: Path, walk: Walk, work: () => T): T | undefined {
     const excusing = (): T | undefined => {
       try {
         return work()
@@ -97,7 +98,7 @@ export class Inspector {
         throw error
       }
     }
-    const run = (): T | undefined => this.evaluator.located(path, call.name, excusing)
+    const run = (): T | undefined => this.evaluator.located(path, excusing)
     if (walk.tentative) return overlooking(run)
     const result = this.findings.attempt(run)
     if (result === undefined) this.evaluator.broken.add(written)

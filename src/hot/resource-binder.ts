@@ -1,11 +1,11 @@
-import type { DeletionPolicy, Expression, ResourceDefinition } from './definition.ts'
+import type { DeletionPolicy, Expression, ResourceDefinition, Scope } from './definition.ts'
 import { breakCycles } from './dependencies.ts'
 import { BEFORE_CREATION, type Evaluator, type Path } from './evaluator.ts'
 import { bindDictExpression, bindExpression } from './expression.ts'
 import type { Findings } from './findings.ts'
 import type { Truth } from './functions/call.ts'
 import { Inspector } from './inspector.ts'
-import type { Place } from './problem.ts'
+import { TemplateError, type Place, type Problem } from './problem.ts'
 import { str } from './python.ts'
 import { quote } from './quote.ts'
 import type { Registry } from './registry.ts'
@@ -19,6 +19,8 @@ type Implementation = ResourceDefinition['implementation']
 const NONE: Implementation = { kind: 'builtin', name: 'OS::Heat::None' }
 const EMPTY: TermDict = new Map()
 const LONGEST_CYCLE_SHOWN = 50
+const NULL_ATTRIBUTES: Scope = { ...BEFORE_CREATION, reference: () => UNKNOWN }
+const UNKNOWN_ATTRIBUTES: Scope = { ...NULL_ATTRIBUTES, attribute: () => UNKNOWN, attributes: () => UNKNOWN }
 
 export interface ResourceContext {
   readonly evaluator: Evaluator
@@ -70,15 +72,12 @@ export class ResourceBinder {
     const implementation = exists ? this.implementation(name, written) : NONE
     const deletionPolicy = this.deletionPolicy(name, written)
     const externalId = this.externalId(name, written, exists)
-    this.inspect(
-      name,
-      written,
-      exists && (externalId === UNKNOWN || !externalId),
-      implementation.name !== NONE.name && externalId === undefined,
-    )
+    const validate = implementation.name !== NONE.name && externalId === undefined
+    this.inspect(name, written, exists && typeof externalId !== 'string', validate)
     if (!exists) return undefined
     this.checkName(name)
-    this.addExplicitNeeds(name, written, typeof externalId === 'string' && externalId !== '')
+    this.addExplicitNeeds(name, written, typeof externalId === 'string')
+    if (validate && enabled.get(name) === true) this.rehearse(name, written)
 
     const bind = (term: Term | undefined, key: string): Expression =>
       bindDictExpression(evaluator, term ?? EMPTY, this.path(name, key))
@@ -129,6 +128,21 @@ export class ResourceBinder {
     }
   }
 
+  /** Heat refuses properties whose functions fail while every attribute is still null, whatever it will be. */
+  private rehearse(name: string, { properties }: WrittenResource): void {
+    if (!this.needs.get(name)?.size) return
+    const { evaluator, findings } = this.context
+    const expression = bindExpression(
+      evaluator,
+      properties ?? null,
+      this.path(name, evaluator.version.words.properties),
+    )
+    const faults = faultsOf(expression, NULL_ATTRIBUTES)
+    if (faults.length === 0 || faultsOf(expression, UNKNOWN_ATTRIBUTES).length > 0) return
+    for (const { place, message } of faults)
+      findings.add(place, `${message} (as in Heat, attributes are null during validation)`)
+  }
+
   private addExplicitNeeds(name: string, { dependsOn }: WrittenResource, external: boolean): void {
     const { evaluator, findings, enabled } = this.context
     const key = evaluator.version.words.dependsOn
@@ -171,6 +185,7 @@ export class ResourceBinder {
     const term = this.evaluateEarly(exists ? written.externalId : undefined, this.path(name, 'external_id'))
     if (!isKnown(term)) return UNKNOWN
     const id = reveal(term)
+    if (id === '') this.context.findings.add(this.locate(name, ['external_id']), 'the id is empty')
     return id === null ? undefined : str(id)
   }
 
@@ -188,5 +203,15 @@ export class ResourceBinder {
   private locate(name: string, path: Path): Place {
     const { evaluator } = this.context
     return evaluator.locate([evaluator.version.words.resources, name, ...path])
+  }
+}
+
+function faultsOf(expression: Expression, scope: Scope): readonly Problem[] {
+  try {
+    expression.evaluate(scope)
+    return []
+  } catch (error) {
+    if (error instanceof TemplateError) return error.problems
+    throw error
   }
 }

@@ -52,6 +52,7 @@ export interface Placement {
 /** A template with its parameters bound. */
 export class BoundStack implements StackDefinition {
   readonly resources: ReadonlyMap<string, ResourceDefinition>
+  readonly switchedOff: ReadonlySet<string>
   readonly outputs: ReadonlyMap<string, Expression>
   readonly parameters: TermDict
   readonly lookups: readonly Lookup[]
@@ -77,6 +78,7 @@ export class BoundStack implements StackDefinition {
     const implement = this.implement.bind(this)
     this.resources = new ResourceBinder({ evaluator, findings, registry, enabled, implement }).bind(template.resources)
     this.outputs = bindOutputs(template.outputs, parent !== undefined, evaluator, findings)
+    this.switchedOff = new Set([...enabled.keys()].filter((name) => enabled.get(name) === false))
     this.undecided = [...enabled.values()].includes(UNKNOWN)
     findings.settle()
   }

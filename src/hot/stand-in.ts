@@ -33,9 +33,10 @@ export function outlineOf({ parameters, outputs }: Template, defaults: Givens): 
 export function standInFaults(template: TypeOutline, original: TypeOutline): string[] {
   const faults: string[] = []
   for (const [name, { type, required }] of original.properties) {
+    // Heat has no parameter type to match a property of any type.
     const offered = template.properties.get(name)?.type
     if (!offered && required) faults.push(`it lacks the required parameter "${name}"`)
-    if (offered && type !== 'any' && offered !== 'any' && offered !== (type === 'integer' ? 'number' : type)) {
+    if (offered && offered !== 'any' && offered !== (type === 'integer' ? 'number' : type)) {
       faults.push(`its parameter "${name}" takes a ${offered}, where the property is of type ${type}`)
     }
   }

@@ -163,7 +163,9 @@ function vocabularies(
   functions: Functions,
   conditions: Functions,
 ): Pick<Version, 'functions' | 'conditionFunctions' | 'hasConditions'> {
-  const refused = Object.fromEntries(Object.keys(functions).map((name) => [name, notInCondition]))
+  const refused = Object.fromEntries(
+    Object.entries(functions).map(([name, intrinsic]) => [name, intrinsic.removed ? intrinsic : notInCondition]),
+  )
   return {
     functions: new Vocabulary(functions),
     conditionFunctions: new Vocabulary({ ...refused, ...conditions }),

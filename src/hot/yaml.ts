@@ -1,11 +1,11 @@
-import { parseEvents, YAMLException } from 'js-yaml'
+import { parseEvents, YAMLException, type Event } from 'js-yaml'
 import type { PathStep, SourceFile } from './definition.ts'
 import { JsonError, loads, MAX_DEPTH } from './json.ts'
 import type { Limits } from './limits.ts'
 import { TemplateError, type Place } from './problem.ts'
 import type { Value } from './value.ts'
 import { Composer, YamlFault } from './yaml/compose.ts'
-import { indentContinuations, type Padded } from './yaml/continuations.ts'
+import { relax } from './yaml/relax.ts'
 import { SourceMap } from './yaml/source-map.ts'
 
 export interface Document {
@@ -50,18 +50,38 @@ function readJson(file: SourceFile, text: string): Document | undefined {
   }
 }
 
-function readYaml(file: SourceFile, text: string, limits: Limits, padding?: Padded['padding']): Document {
-  const map = new SourceMap(file.path, text, padding)
+function readYaml(file: SourceFile, text: string, limits: Limits): Document {
+  const inFile = new SourceMap(file.path, text)
+  located(inFile, text, () => checkCharacters(text))
+  const strict = text.includes('\t') ? undefined : strictEvents(text)
+  const source = strict
+    ? { text, forParser: text, padding: undefined }
+    : located(inFile, text, () => relax(text, 2 * limits.templateBytes))
+  const map = new SourceMap(file.path, source.text, source.padding)
+  const value = located(map, source.text, () => {
+    const events = strict ?? parseEvents(source.forParser, { maxDepth: MAX_DEPTH })
+    return new Composer(source.text, events, limits, map.mark).document()
+  })
+  return { value, locate: (path) => map.locate(value, path) }
+}
+
+function strictEvents(text: string): Event[] | undefined {
   try {
-    checkCharacters(text)
-    const value = new Composer(text, parseEvents(text, { maxDepth: MAX_DEPTH }), limits, map.mark).document()
-    return { value, locate: (path) => map.locate(value, path) }
+    return parseEvents(text, { maxDepth: MAX_DEPTH })
+  } catch (error) {
+    if (error instanceof YAMLException) return undefined
+    throw error
+  }
+}
+
+function located<T>(map: SourceMap, text: string, read: () => T): T {
+  try {
+    return read()
   } catch (error) {
     if (error instanceof YamlFault) throw TemplateError.at(map.placeAt(error.offset), error.message)
+    // The regular expression engine runs out of stack on a single token of some megabytes.
+    if (error instanceof RangeError) throw TemplateError.at(map.placeAt(0), 'a value is too long to read as YAML')
     if (!(error instanceof YAMLException)) throw error
-    const mendable = !padding && error.reason === 'deficient indentation'
-    const padded = mendable ? indentContinuations(text, 2 * limits.templateBytes) : undefined
-    if (padded) return readYaml(file, padded.text, limits, padded.padding)
     const offset = error.mark?.position ?? 0
     throw TemplateError.at(map.placeAt(offset), `not valid YAML: ${explain(error.reason, text, offset)}`)
   }
@@ -77,7 +97,6 @@ function checkCharacters(text: string): void {
 /** js-yaml's reasons quote the text only after a colon or in double quotes. */
 function explain(reason: string, text: string, offset: number): string {
   const line = text.slice(text.lastIndexOf('\n', offset - 1) + 1)
-  if (/^ *\t/.test(line)) return 'this line is indented with a tab; use spaces'
   if (/^ *\u00a0/.test(line)) return 'this line is indented with a no-break space; use ordinary spaces'
   if (/[%@`]/.test(text.charAt(offset))) return 'text that starts with %, @ or ` must be quoted'
   if (reason.includes('maxDepth')) return `the document nests past the limit of ${MAX_DEPTH} levels`

@@ -38,6 +38,7 @@ export interface Call {
 }
 
 interface Checks {
+  readonly removed?: boolean
   /** Heat makes this check wherever the function is written, even in a resource whose condition is false. */
   readonly parse?: (call: Call) => void
   /** Heat makes this check before it creates anything, on what is enabled. */

@@ -71,7 +71,11 @@ export const digest: Intrinsic = {
   evaluate: (call) =>
     derive(call.evaluate(), (args) => {
       if (!isList(args) || args.length !== 2) throw usage('[algorithm, text]')
-      const algorithm = ALGORITHMS.get(asText(args[0], 'the algorithm').toLowerCase())
+      const name = asText(args[0], 'the algorithm')
+      // Only OpenSSL's own names may be in upper case.
+      const algorithm =
+        ALGORITHMS.get(name) ??
+        [...ALGORITHMS].find(([python, ssl]) => python === ssl && ssl === name.toLowerCase())?.[1]
       const text = asText(args[1], 'the text')
       if (!algorithm) throw new Misuse(`the algorithm must be one of ${[...ALGORITHMS.keys()].join(', ')}`)
       if (/[\u0100-\uffff]/.test(text)) throw new Misuse('the text must be Latin-1')

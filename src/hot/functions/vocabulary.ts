@@ -33,12 +33,15 @@ export class Vocabulary {
   }
 }
 
-/** A function of older versions. */
+/** A function of older versions. Where Heat does not validate, as in the condition of an `if`, it is data. */
 export function removed(advice: string): Intrinsic {
-  const refuse = (): never => {
-    throw new Misuse(`this template version no longer has the function; ${advice}`)
+  return {
+    removed: true,
+    validate() {
+      throw new Misuse(`this template version no longer has the function; ${advice}`)
+    },
+    evaluate: ({ name, args }) => new Map([[name, args]]),
   }
-  return { validate: refuse, evaluate: refuse }
 }
 
 function refuseInCondition(): never {

@@ -114,7 +114,11 @@ export class Composer {
 
   private scalar(event: ScalarEvent, isKey: boolean): Value {
     const text = this.scalarText(event)
-    if (!text.isWellFormed()) throw this.fault('half of a surrogate pair; write such a character as \\U0001F600')
+    if (
+      event.style === SCALAR_STYLE.DOUBLE_QUOTED &&
+      escapesSurrogate(this.text.slice(event.valueStart, event.valueEnd))
+    )
+      throw this.fault('YAML has no surrogate pairs; write such a character as \\U0001F600')
     const tag = this.scalarTag(event, text)
     if (tag === 'value' && isKey) return text
     const value = construct(tag, text)
@@ -159,13 +163,14 @@ export class Composer {
     const own = new Map<string, Value>()
     const offsets = new Map<string, number>()
     const merged: Dict[] = []
+    const spellings = new Map<bigint, string>()
     while (!this.closes()) {
       const offset = this.advanceOffset()
       if (this.skipsMergeKey()) {
         for (const source of this.mergeSources(depth)) merged.push(source)
         continue
       }
-      const key = this.key(depth)
+      const key = this.key(depth, spellings)
       offsets.set(key, offset)
       own.set(key, this.node(depth + 1))
     }
@@ -189,11 +194,21 @@ export class Composer {
     return sources
   }
 
-  /** Heat passes every template through JSON, which turns `80`, `yes` and `~` into `"80"`, `"true"` and `"null"`. */
-  private key(depth: number): string {
+  /**
+   * Heat passes every template through JSON, which turns `80`, `yes` and `~` into `"80"`, `"true"` and `"null"`.
+   * Before that `1`, `1.0` and `true` are one key, spelt as it first was.
+   */
+  private key(depth: number, spellings: Map<bigint, string>): string {
+    const event = this.events[this.next]
+    if (event?.type === EVENT_ID.SCALAR && event.valueStart < 0 && event.style === SCALAR_STYLE.PLAIN)
+      throw this.fault('a key is missing before ":"')
     const key = this.node(depth + 1, true)
     if (isList(key) || isDict(key)) throw this.fault('a key cannot be a list or a map; quote text that starts with "{"')
-    return typeof key === 'string' ? key : dumps(key)
+    if (typeof key === 'string') return key
+    if (key === null || (typeof key === 'number' && !Number.isInteger(key))) return dumps(key)
+    const spelling = spellings.get(BigInt(key)) ?? dumps(key)
+    spellings.set(BigInt(key), spelling)
+    return spelling
   }
 
   private closes(): boolean {
@@ -228,4 +243,8 @@ export class Composer {
   private fault(message: string): YamlFault {
     return new YamlFault(message, this.offset)
   }
+}
+
+function escapesSurrogate(written: string): boolean {
+  return /\\(u|U0000)[dD][89a-fA-F]/.test(written.replaceAll('\\\\', ''))
 }
