@@ -47,6 +47,13 @@ export class PropertyChecker {
     return checked
   }
 
+  /** A value that a function made is located at the function, so then the message names the property. */
+  private reportValue(path: Path, message: string | undefined): void {
+    if (message === undefined) return
+    const label = path.map((step) => (typeof step === 'number' ? `[${step}]` : `.${step}`)).join('')
+    this.report(path, `.${this.locate(path).path}`.endsWith(label) ? message : `${label.slice(1)}: ${message}`)
+  }
+
   private unknownProperty(schema: Schema, name: string, fields: TermDict, path: Path): void {
     // The keys may be part of the secret when every value is, and the name is written in no file.
     const secret = [...fields.values()].every((term) => term instanceof Secret)
@@ -61,7 +68,7 @@ export class PropertyChecker {
     const term = surface(given) === null ? (spec.default ?? given) : given
     const marked = spec.secret && isKnown(term) && !isEmpty(term) ? conceal(term) : term
     const converted = convert(spec.type, marked)
-    if (converted === undefined) this.report(path, `${label(path)}${mismatch(spec.type, marked)}`)
+    if (converted === undefined) this.reportValue(path, mismatch(spec.type, marked))
     if (converted === undefined || converted === UNKNOWN) return UNKNOWN
     if (spec.unsupported !== undefined && !isDefault(spec, converted)) this.report(path, spec.unsupported)
     const checked = this.children(spec, converted, path)
@@ -77,7 +84,7 @@ export class PropertyChecker {
   private constrain(spec: PropertySpec, term: Term, path: Path): void {
     for (const constraint of spec.constraints) {
       const message = checkConstraint(constraint, term, spec.type, this.limits)
-      if (message !== undefined) this.report(path, `${label(path)}${message}`)
+      this.reportValue(path, message)
     }
     const custom = spec.constraints.flatMap((constraint) => ('name' in constraint ? [constraint.name] : []))
     const kinds = new Set([...custom.filter((name) => CLOUD_CONSTRAINTS.has(name)), spec.resolves])
@@ -89,12 +96,6 @@ export class PropertyChecker {
     if (typeof value !== 'string' || value === '') return
     this.lookups.push({ kind, value, secret: hasSecret(term), place: this.locate(path) })
   }
-}
-
-/** A value that a function made is located at the function, so the message names the property itself. */
-function label(path: Path): string {
-  const steps = path.map((step) => (typeof step === 'number' ? `[${step}]` : `.${step}`))
-  return `${steps.join('').slice(1)}: `
 }
 
 function isDefault(spec: PropertySpec, term: Term): boolean {

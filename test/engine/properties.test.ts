@@ -76,6 +76,13 @@ describe('values', () => {
     expect(check(UNKNOWN).terms.get('name')).toBe(UNKNOWN)
   })
 
+  test("named description fall back on the resource's own", () => {
+    const described = { ...type, properties: { description: string('About.').updatable() } }
+    const read = (given: Term) => checkProperties(described, given, locate, DEFAULT_LIMITS, 'outer').terms
+    expect(read(dict({}))).toEqual(dict({ description: 'outer' }))
+    expect(read(dict({ description: 'inner' }))).toEqual(dict({ description: 'inner' }))
+  })
+
   test('reach hooks as plain data', () => {
     const { terms } = check(dict({ password: 'hunter2', ports: new Secret(fromPlain([{ subnet: 'a' }])) }))
     expect(typed(type.properties, terms)).toEqual({
@@ -114,6 +121,13 @@ describe('problems', () => {
       expect.stringMatching(/^ratio \| .*expected a number/),
       'magic | magic needs a wand',
       'ports.0 | the property "subnet" is required for Test::Thing',
+    ])
+  })
+
+  test('name the property only where their place does not', () => {
+    expect(problems(dict({ size: [] }))).toEqual(['size | expected an integer, not a list'])
+    expect(problems(dict({ size: [] }), () => locate(['get_param']))).toEqual([
+      'get_param | size: expected an integer, not a list',
     ])
   })
 

@@ -55,6 +55,18 @@ describe('a valid stack', () => {
     expect(result.lookups).toMatchObject([{ kind: 'nova.flavor', value: 'small', place: { file: 'child.yaml' } }])
   })
 
+  test('has a large group counted from a sample of its members', () => {
+    expect(validate(`resources:\n  g: ${group(5000, group(2, '{type: OS::Heat::None}'))}`).resources).toBe(15_001)
+  })
+
+  test('may take all its properties from one function', () => {
+    const body = `resources:
+  a: {type: OS::Heat::Value, properties: {value: {p: x}}}
+  b: {type: child.yaml, properties: {get_attr: [a, value]}}
+  c: {type: OS::Heat::Value, properties: {value: {get_attr: [b, out]}}}`
+    expect(problems(body, { 'child.yaml': 'parameters: {p: {type: string}}\noutputs: {out: {value: 1}}' })).toEqual([])
+  })
+
   test('needs no cloud if nothing in it does', () => {
     expect(validate('resources:\n  a: {type: OS::Heat::TestResource}').needsCloud).toBe(false)
   })

@@ -103,6 +103,23 @@ describe('a rolling update', () => {
     expect(await apply('b', { count: 4 })).toEqual(['+b2 +b3'])
   })
 
+  test("also paces a change to the members' template file", async () => {
+    const { stack, batches } = fleet()
+    const member = { type: 'member.yaml', properties: { index: '%index%' } }
+    const group = {
+      type: 'OS::Heat::ResourceGroup',
+      update_policy: rolling(),
+      properties: { count: 2, resource_def: member },
+    }
+    const file = (image: string) => `heat_template_version: 2021-04-16
+parameters: {index: {type: string}}
+resources: {m: {type: Test::Machine, properties: {name: {list_join: ['', [${image}, {get_param: index}]]}}}}`
+    await stack.apply({ resources: { group } }, { files: { 'member.yaml': file('a') } })
+    batches()
+    await stack.apply({ resources: { group } }, { files: { 'member.yaml': file('b') } })
+    expect(batches()).toEqual(['+b1 -a1', '+b0 -a0'])
+  })
+
   test('stops at a failed batch, and goes on in batches after a retry', async () => {
     const { apply, stack, alive, broken, batches } = fleet(rolling())
     await apply('a', { count: 4 })

@@ -1,10 +1,10 @@
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { toPlain } from '../../../src/hot/plain.ts'
 import { mask } from '../../../src/hot/value.ts'
-import { Harness } from '../../support/engine.ts'
+import { Harness, type HarnessOptions } from '../../support/engine.ts'
 
-function harness() {
-  const stack = new Harness()
+function harness(options: HarnessOptions<unknown> = {}) {
+  const stack = new Harness(options)
   onTestFinished(() => stack.stop())
   return stack
 }
@@ -49,6 +49,22 @@ describe('TestResource', () => {
     await stack.apply(one('TestResource', properties, 'output'))
     expect(stack.outputs.out).toBe('b')
     expect(stack.ids.a === a).toBe(kept)
+  })
+
+  test('asks the named service about its value while it waits, whatever the answer', async () => {
+    const asked: string[] = []
+    const api = (service: string) => ({
+      async find(path: string[]) {
+        asked.push([service, ...path].join('/'))
+        throw new Error('refused')
+      },
+    })
+    const identity = { authURL: 'https://cloud.example', projectId: 'p', region: 'r' }
+    const connect = async () => ({ identity, cloud: { api }, lookup: async () => '' })
+    const stack = harness({ cloud: { credentials: 'c', connect } })
+    const properties = { value: 'v', wait_secs: 0.5, client_name: 'nova', entity_name: 'servers' }
+    expect((await stack.apply(one('TestResource', properties, 'output'))).stackStatus).toBe('CREATE_COMPLETE')
+    expect(new Set(asked)).toEqual(new Set(['compute/servers/v']))
   })
 
   test('waits for ever in the action that asks for it', async () => {
