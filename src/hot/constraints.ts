@@ -5,7 +5,7 @@ import type { Limits } from './limits.ts'
 import type { Place } from './problem.ts'
 import { characters, str, toNumber, typeName } from './python.ts'
 import { quote } from './quote.ts'
-import { compileRegex, matchesWhole, RegexError } from './regex.ts'
+import { compileRegex, matchesWhole, RegexError, type PythonRegex } from './regex.ts'
 import { didYouMean } from './suggest.ts'
 import { equal, hasSecret, isDict, isKnown, isList, reveal, type Term, type Value } from './value.ts'
 
@@ -56,7 +56,7 @@ function findFault(constraint: Constraint, term: Term, type: string, limits: Lim
     case 'modulo':
       return moduloFault(constraint.step, constraint.offset, value)
     case 'allowed_pattern':
-      return patternFault(constraint.pattern, value, limits)
+      return patternFault(constraint, value, limits)
     case 'custom_constraint':
       return customFault(constraint.name, value)
   }
@@ -114,10 +114,27 @@ function moduloFault(step: bigint, offset: bigint, value: Value): string | undef
   return `is not a multiple of ${step}${offset === 0n ? '' : ` plus ${offset}`}`
 }
 
-function patternFault(pattern: string, value: Value, limits: Limits): string | undefined {
+/** A timed match is costly, and each member of a group checks the same default, and its own value twice. */
+const patterns = new WeakMap<object, { readonly regex: PythonRegex; readonly verdicts: Map<string, boolean> }>()
+const VERDICTS_KEPT = 16
+
+function matches(constraint: { readonly pattern: string }, text: string, limits: Limits): boolean {
+  const known = patterns.get(constraint) ?? {
+    regex: compileRegex(constraint.pattern),
+    verdicts: new Map<string, boolean>(),
+  }
+  patterns.set(constraint, known)
+  const verdict = known.verdicts.get(text) ?? matchesWhole(known.regex, text, limits)
+  if (known.verdicts.size >= VERDICTS_KEPT) known.verdicts.clear()
+  known.verdicts.set(text, verdict)
+  return verdict
+}
+
+function patternFault(constraint: { readonly pattern: string }, value: Value, limits: Limits): string | undefined {
+  const { pattern } = constraint
   if (typeof value !== 'string') return `is ${typeName(value)}, and only text can match a pattern; quote it`
   try {
-    return matchesWhole(compileRegex(pattern), value, limits) ? undefined : `does not match the pattern ${pattern}`
+    return matches(constraint, value, limits) ? undefined : `does not match the pattern ${pattern}`
   } catch (error) {
     if (error instanceof RegexError) return `cannot be checked against the pattern ${pattern}: ${error.message}`
     throw error

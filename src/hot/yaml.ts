@@ -83,6 +83,8 @@ function located<T>(map: SourceMap, text: string, read: () => T): T {
     if (error instanceof RangeError) throw TemplateError.at(map.placeAt(0), 'a value is too long to read as YAML')
     if (!(error instanceof YAMLException)) throw error
     const offset = error.mark?.position ?? 0
+    const pasted = pastingFault(text, offset)
+    if (pasted) throw TemplateError.at(map.placeAt(pasted.offset), pasted.message)
     throw TemplateError.at(map.placeAt(offset), `not valid YAML: ${explain(error.reason, text, offset)}`)
   }
 }
@@ -94,10 +96,24 @@ function checkCharacters(text: string): void {
   throw new YamlFault('a control character, which YAML allows only as an escape in double quotes', offset)
 }
 
+const PASTING_FAULTS = [
+  { pattern: /^```/m, message: 'a Markdown fence; remove this line and the one that closes it' },
+  {
+    pattern: /\u00a0(?<=^ {0,200}(?:- ?)?(?:[\w:.-]{1,200}:)?.)/m,
+    message: 'a no-break space, which YAML does not count as a space',
+  },
+]
+
+/** What a web page leaves in copied text. It may be some lines before `offset`, where the parser stumbled. */
+function pastingFault(text: string, offset: number): YamlFault | undefined {
+  const end = text.indexOf('\n', offset)
+  const read = end < 0 ? text : text.slice(0, end)
+  const fault = PASTING_FAULTS.find(({ pattern }) => pattern.test(read))
+  return fault && new YamlFault(fault.message, read.search(fault.pattern))
+}
+
 /** js-yaml's reasons quote the text only after a colon or in double quotes. */
 function explain(reason: string, text: string, offset: number): string {
-  const line = text.slice(text.lastIndexOf('\n', offset - 1) + 1)
-  if (/^ *\u00a0/.test(line)) return 'this line is indented with a no-break space; use ordinary spaces'
   if (/[%@`]/.test(text.charAt(offset))) return 'text that starts with %, @ or ` must be quoted'
   if (reason.includes('maxDepth')) return `the document nests past the limit of ${MAX_DEPTH} levels`
   const cause = reason.replace(/(: | ").*/s, '')

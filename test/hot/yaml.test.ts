@@ -4,7 +4,7 @@ import { expect, test } from 'vitest'
 import { dumps, loads } from '../../src/hot/json.ts'
 import { DEFAULT_LIMITS } from '../../src/hot/limits.ts'
 import { fromPlain, toPlain } from '../../src/hot/plain.ts'
-import { decodeText } from '../../src/hot/text.ts'
+import { decodeFile, decodeText } from '../../src/hot/text.ts'
 import { parseDocument } from '../../src/hot/yaml.ts'
 import { problems } from './fixture.ts'
 
@@ -39,6 +39,8 @@ test.each([
   ['a: [1,\nb: 2\n', '1:4: this bracket is never closed'],
   ['a: 1\nb: "x\nc: 2\n', '2:4: this quote is never closed'],
   ['a\0:\0', '1:2: a NUL character; if the file is UTF-16'],
+  ['```yaml\na: 1\n```\n', '1:1: a Markdown fence'],
+  ['a:\n  b:\u00a01\n  c: 2\n', '2:5: a no-break space'],
   ['a: %index%', '1:4: not valid YAML: text that starts with %'],
   ['a: &x [*x]', '1:8: this alias is inside the value that it names'],
 ])('%j is refused with its place and cause', (text, message) => {
@@ -66,6 +68,10 @@ test('a place is the nearest one written, in YAML and in JSON', () => {
     path: 'a.b[1].c',
   })
   expect(parse('{"a":\n  [1, {"b": 2}]}').locate(['a', 1, 'b'])).toMatchObject({ line: 2, column: 8 })
+})
+
+test('a file for get_file is text where it can be, and otherwise base64', () => {
+  expect([Buffer.from(CLEAN), utf16, Buffer.from([0x1f, 0x8b, 0xff])].map(decodeFile)).toEqual([CLEAN, CLEAN, 'H4v/'])
 })
 
 const FRAGMENTS = [
