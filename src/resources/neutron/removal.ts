@@ -101,7 +101,7 @@ export function deviceOf(port: JsonObject): Blocker[] {
 /** Whether the port's device is a server that is gone or going. */
 export async function isLeftOver(session: Session, port: JsonObject): Promise<boolean> {
   const [device] = deviceOf(port)
-  if (device?.type !== 'server' || port.tenant_id !== session.cloud.projectId) return false
+  if (device?.type !== 'server' || port.project_id !== session.cloud.projectId) return false
   const server = await session.cloud.api('compute', session).read('servers', device.id)
   return !server || textOf(server.status).endsWith('DELETED') || server['OS-EXT-STS:task_state'] === 'deleting'
 }
