@@ -137,70 +137,73 @@ test.each(recorded)('$key $version has the functions and sections that Heat give
   expect(version?.alias).toBe(heat.aliases[0])
 })
 
-test.each(VERSIONS)('any expression in $date gives a value or located errors, and never shows a secret', (version) => {
-  const { key, date, words, format, functions, conditionFunctions } = version
-  const secret = format === 'hot' ? { get_param: 'p' } : { Ref: 'p' }
-  const leaf = fc.constantFrom<unknown>(
-    null,
-    true,
-    false,
-    0,
-    1,
-    -1,
-    1.5,
-    '',
-    'a',
-    ',',
-    'p',
-    'r',
-    'md5',
-    '$.data',
-    '[1]',
-    secret,
-    secret,
-  )
-  const keys = fc.constantFrom(
-    'template',
-    'params',
-    'for_each',
-    'expression',
-    'data',
-    'keys',
-    'values',
-    'host',
-    'port',
-    'query',
-    'a',
-    '',
-  )
-  const { call } = fc.letrec((tie) => ({
-    any: fc.oneof({ maxDepth: 3 }, leaf, tie('args'), tie('call')),
-    args: fc.oneof(
-      fc.array(tie('any'), { minLength: 1, maxLength: 3 }),
-      fc.dictionary(keys, tie('any'), { maxKeys: 3 }),
-      leaf,
-    ),
-    call: fc
-      .tuple(fc.constantFrom(...functions.names(), ...conditionFunctions.names()), tie('args'))
-      .map(([name, args]) => ({ [name]: args })),
-  }))
-  const property = fc.property(call, (value) => {
-    const text = JSON.stringify({
-      [key]: date,
-      [words.parameters]: { p: { [words.type]: format === 'hot' ? 'string' : 'String' } },
-      [words.resources]: { r: { [words.type]: 'OS::Heat::None' } },
-      [words.outputs]: { out: { [words.value]: value } },
+test.each(VERSIONS)(
+  'any expression in $date gives a value or located errors, and never shows a secret',
+  async (version) => {
+    const { key, date, words, format, functions, conditionFunctions } = version
+    const secret = format === 'hot' ? { get_param: 'p' } : { Ref: 'p' }
+    const leaf = fc.constantFrom<unknown>(
+      null,
+      true,
+      false,
+      0,
+      1,
+      -1,
+      1.5,
+      '',
+      'a',
+      ',',
+      'p',
+      'r',
+      'md5',
+      '$.data',
+      '[1]',
+      secret,
+      secret,
+    )
+    const keys = fc.constantFrom(
+      'template',
+      'params',
+      'for_each',
+      'expression',
+      'data',
+      'keys',
+      'values',
+      'host',
+      'port',
+      'query',
+      'a',
+      '',
+    )
+    const { call } = fc.letrec((tie) => ({
+      any: fc.oneof({ maxDepth: 3 }, leaf, tie('args'), tie('call')),
+      args: fc.oneof(
+        fc.array(tie('any'), { minLength: 1, maxLength: 3 }),
+        fc.dictionary(keys, tie('any'), { maxKeys: 3 }),
+        leaf,
+      ),
+      call: fc
+        .tuple(fc.constantFrom(...functions.names(), ...conditionFunctions.names()), tie('args'))
+        .map(([name, args]) => ({ [name]: args })),
+    }))
+    const property = fc.property(call, (value) => {
+      const text = JSON.stringify({
+        [key]: date,
+        [words.parameters]: { p: { [words.type]: format === 'hot' ? 'string' : 'String' } },
+        [words.resources]: { r: { [words.type]: 'OS::Heat::None' } },
+        [words.outputs]: { out: { [words.value]: value } },
+      })
+      const input = {
+        template: { path: 't', text },
+        environments: [],
+        files: [],
+        parameters: new Map([['p', new Secret('hunter2')]]),
+      }
+      let shown = ''
+      const found = problems(() => (shown = repr(mask(output(loadStack(input, IDENTITY, { limits })) ?? null))))
+      expect(found.filter((line) => !/^t:\d+:\d+ /.test(line))).toEqual([])
+      expect(shown + found.join()).not.toContain('hunter2')
     })
-    const input = {
-      template: { path: 't', text },
-      environments: [],
-      files: [],
-      parameters: new Map([['p', new Secret('hunter2')]]),
-    }
-    let shown = ''
-    const found = problems(() => (shown = repr(mask(output(loadStack(input, IDENTITY, { limits })) ?? null))))
-    expect(found.filter((line) => !/^t:\d+:\d+ /.test(line))).toEqual([])
-    expect(shown + found.join()).not.toContain('hunter2')
-  })
-  fc.assert(property, { seed: 3, numRuns: 500 })
-})
+    await fc.assert(property, { seed: 3, numRuns: 500 })
+  },
+)

@@ -91,7 +91,7 @@ const FRAGMENTS = [
   '.inf',
 ]
 
-test('any text gives a value or one located error', () => {
+test('any text gives a value or one located error', async () => {
   const soup = fc.array(
     fc.oneof(
       { weight: 9, arbitrary: fc.constantFrom(...FRAGMENTS) },
@@ -102,10 +102,10 @@ test('any text gives a value or one located error', () => {
   const property = fc.property(soup, (parts) => {
     expect(problems(() => parse(parts.join(''))).join('\n')).toMatch(/^(f\.yaml:\d+:\d+: .+)?$/)
   })
-  fc.assert(property, { seed: 3, numRuns: 5000 })
+  await fc.assert(property, { seed: 3, numRuns: 5000 })
 })
 
-test('data survives being written as JSON or YAML and read again', () => {
+test('data survives being written as JSON or YAML and read again', async () => {
   const { data } = fc.letrec((tie) => ({
     data: fc.oneof(
       { maxDepth: 3 },
@@ -122,5 +122,5 @@ test('data survives being written as JSON or YAML and read again', () => {
     expect(loads(dumps(value))).toEqual(value)
     expect(parse(dump(plain, { forceQuotes: true, quoteFlowKeys: true, flowLevel: 0 })).value).toEqual(value)
   })
-  fc.assert(property, { seed: 3, numRuns: 300 })
+  await fc.assert(property, { seed: 3, numRuns: 300 })
 })
