@@ -77,7 +77,7 @@ test.concurrent("volumes come from snapshots, volumes and backups, and a strange
   const { name, stack, lost, cinder, census } = await onCloud(context)
   const { volume: made } = await cinder.post(['volumes'], { volume: { name, size: 2, metadata: { origin: 'yes' } } })
   const settled = (collection: string, id: string) =>
-    eventually(async () => (await cinder.read(collection, id)).status).toBe('available')
+    eventually(async () => expect((await cinder.read(collection, id)).status).toBe('available'))
   await settled('volumes', made.id)
   const { snapshot } = await cinder.post(['snapshots'], { snapshot: { volume_id: made.id } })
   await settled('snapshots', snapshot.id)
@@ -87,12 +87,12 @@ test.concurrent("volumes come from snapshots, volumes and backups, and a strange
 
   const resources = {
     data: volume({ size: 2, metadata: { origin: 'yes' } }),
-    thawed: volume({ size: null, snapshot_id: snapshot.id }),
-    copy: volume({ size: null, source_volid: ref('data') }),
+    thawed: volume({ size: undefined, snapshot_id: snapshot.id }),
+    copy: volume({ size: undefined, source_volid: ref('data') }),
     restored: volume({ size: 3, backup_id: backup.id, metadata: { own: 'yes' } }),
   }
   await stack.apply({ resources }, { policy: { adopt: new Map([['data', made.id]]) } })
-  expect(stack.view.situation).toMatchObject({ reason: 'Succeeded' })
+  expect(stack.view.situation.reason, stack.view.situation.message).toBe('Succeeded')
   expect(await cinder.read('volumes', stack.ids.thawed)).toMatchObject({ size: 2, snapshot_id: snapshot.id })
   expect(await cinder.read('volumes', stack.ids.copy)).toMatchObject({ size: 2, source_volid: made.id })
   expect(await cinder.read('volumes', stack.ids.restored)).toMatchObject({ size: 3, metadata: { own: 'yes' } })
@@ -152,9 +152,9 @@ test.concurrent("an attachment moves and is renamed, and a stranger's blocks a d
   expect(await holders()).toEqual([b])
 
   await nova.delete(['servers', b, 'os-volume_attachments', data])
-  await eventually(async () => (await cinder.read('volumes', data)).status).toBe('available')
+  await eventually(async () => expect((await cinder.read('volumes', data)).status).toBe('available'))
   await nova.post(['servers', a, 'os-volume_attachments'], { volumeAttachment: { volumeId: data } })
-  await eventually(() => stack.drift()).toEqual([{ path: 'renamed', kind: 'Missing' }])
+  await eventually(async () => expect(await stack.drift()).toEqual([{ path: 'renamed', kind: 'Missing' }]))
   expect((await apply({})).failure).toMatchObject({
     path: 'data',
     category: 'InUse',

@@ -94,7 +94,7 @@ test.concurrent("interfaces change in place, and a stranger's is left alone", as
 })
 
 test.concurrent('a boot volume that would die with its server survives a replacement, even a failed one', async (context) => {
-  const { stack, cinder, census } = await onCloud(context)
+  const { stack, nova, cinder, census } = await onCloud(context)
   const template = (properties: object) => ({
     resources: {
       root: resource('Cinder::Volume', { size: 1, image: 'cirros' }),
@@ -114,6 +114,8 @@ test.concurrent('a boot volume that would die with its server survives a replace
   expect(stack.ids.server).not.toBe(server)
   expect((await cinder.read('volumes', root)).attachments).toMatchObject([{ server_id: stack.ids.server }])
   const rebuilt = stack.ids.server
+  const { volumeAttachment } = await nova.get(['servers', rebuilt, 'os-volume_attachments', root])
+  expect(volumeAttachment.delete_on_termination).toBe(true)
   expectStatus(
     await stack.apply(template({ user_data: 'three', user_data_update_policy: 'REBUILD' })),
     'UPDATE_COMPLETE',
@@ -135,7 +137,7 @@ test.concurrent('an adopted server is updated in place, and deleted with the por
   const { server } = await nova.post(['servers'], {
     server: { name, imageRef, flavorRef, networks: [{ port: port.id }] },
   })
-  await eventually(async () => (await nova.read('servers', server.id)).status).toBe('ACTIVE')
+  await eventually(async () => expect((await nova.read('servers', server.id)).status).toBe('ACTIVE'))
   const template = (metadata: object) => ({
     resources: { server: bareServer({ metadata, networks: [{ subnet: 'private-subnet' }] }) },
   })

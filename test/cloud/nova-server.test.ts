@@ -160,7 +160,7 @@ test.concurrent('a snapshot is restored in place, and neither that nor suspensio
   expect((await nova.read('servers', id)).status).toBe('ACTIVE')
 
   await nova.delete(['servers', id])
-  await eventually(() => stack.drift()).toEqual([{ path: 'server', kind: 'Missing' }])
+  await eventually(async () => expect(await stack.drift()).toEqual([{ path: 'server', kind: 'Missing' }]))
   await stack.delete()
   expect(await glance.find(['images', image.id])).toBeUndefined()
 })

@@ -7,6 +7,7 @@ import { serialise } from './metadata.ts'
 import { bootNetworks } from './server-networks.ts'
 import { securityGroupNames } from './server-ports.ts'
 import type { Mapping, ServerContext } from './server-schema.ts'
+import { CHANGEABLE_FATE } from './server-volumes.ts'
 import { encodedUserData } from './user-data.ts'
 
 /** Leaves room for `.novalocal` in a 63-character host name. */
@@ -36,7 +37,7 @@ function mappingBody(mapping: Mapping): JsonObject {
     ...source,
     boot_index: mapping.boot_index ?? (local ? -1 : 0),
     delete_on_termination: mapping.delete_on_termination ?? local,
-    volume_size: mapping.volume_size ?? source['volume_size'],
+    volume_size: mapping.volume_size || source['volume_size'],
     volume_type: mapping.volume_type || undefined,
     device_name: mapping.device_name || undefined,
     device_type: mapping.device_type,
@@ -44,15 +45,19 @@ function mappingBody(mapping: Mapping): JsonObject {
   }
 }
 
-function blockDevices({ properties }: ServerContext): JsonObject {
-  const legacy = (properties.block_device_mapping ?? []).map((mapping) => ({
+async function blockDevices(context: ServerContext): Promise<JsonObject> {
+  const { properties } = context
+  const changeable = await compute(context).supports(CHANGEABLE_FATE)
+  const holdBack = <T extends Pick<Mapping, 'volume_id'>>(mapping: T): T =>
+    changeable && mapping.volume_id ? { ...mapping, delete_on_termination: false } : mapping
+  const legacy = (properties.block_device_mapping ?? []).map(holdBack).map((mapping) => ({
     device_name: mapping.device_name,
     ...(mapping.snapshot_id ? { snapshot_id: mapping.snapshot_id } : { volume_id: mapping.volume_id }),
     volume_size: mapping.volume_size || undefined,
     delete_on_termination: mapping.delete_on_termination,
   }))
   if (legacy.length > 0) return { block_device_mapping: legacy }
-  const current = (properties.block_device_mapping_v2 ?? []).map(mappingBody)
+  const current = (properties.block_device_mapping_v2 ?? []).map(holdBack).map(mappingBody)
   if (current.length === 0) return {}
   // Once any device is listed, Nova wants the root disk listed too.
   const root = { source_type: 'image', uuid: properties.image, destination_type: 'local', boot_index: 0 }
@@ -100,7 +105,7 @@ export async function boot(context: ServerContext): Promise<string> {
     'OS-DCF:diskConfig': properties.diskConfig,
     security_groups: groups.length > 0 ? groups.map((name) => ({ name })) : undefined,
     networks: await bootNetworks(context),
-    ...blockDevices(context),
+    ...(await blockDevices(context)),
     ...files.body,
   }
   const hints = properties.scheduler_hints?.size ? toPlain(properties.scheduler_hints) : undefined

@@ -1,5 +1,4 @@
 import { z } from 'zod'
-import { Failure } from '../../engine/failure.ts'
 import type { Claim, Known } from '../../engine/resource-type.ts'
 import { fromPlain } from '../../hot/plain.ts'
 import { reveal } from '../../hot/value.ts'
@@ -7,7 +6,7 @@ import { attachVolume, detachVolume, volumeKey } from '../cinder/attaching.ts'
 import { readVolume } from '../cinder/storage.ts'
 import { canonical, fixedIpClaim } from '../neutron/addresses.ts'
 import { portClaims } from '../neutron/port.ts'
-import { compute, readServer, suspendAgain, whileChangeable } from './compute.ts'
+import { readServer, suspendAgain, whileChangeable } from './compute.ts'
 import { note } from './notes.ts'
 import { connect, interfacesOf, noteIntent, servingPorts, unpointFloatingIp } from './server-networks.ts'
 import {
@@ -22,29 +21,11 @@ import {
   readPort,
   unplug,
 } from './server-ports.ts'
+import { mappedVolumes, spareServer } from './server-volumes.ts'
 import type { NetworkEntry, ServerContext, ServerProperties } from './server-schema.ts'
 
 /** Where an address was before it was released, and the floating IPs that pointed at it. */
 const lentShape = z.object({ port: z.string(), subnet: z.string(), floating: z.array(z.string()) })
-
-interface MappedVolume {
-  readonly id: string
-  readonly boots: boolean
-  readonly device: string | undefined
-  readonly deleteOnTermination: boolean | undefined
-}
-
-function mappedVolumes(properties: ServerProperties): MappedVolume[] {
-  const legacy = (properties.block_device_mapping ?? []).map((entry) => ({
-    entry,
-    boots: /^(\/dev\/)?vda$/.test(entry.device_name),
-  }))
-  const current = (properties.block_device_mapping_v2 ?? []).map((entry) => ({ entry, boots: !entry.boot_index }))
-  return [...legacy, ...current].flatMap(({ entry, boots }) => {
-    const { volume_id: id, device_name: device, delete_on_termination: deleteOnTermination } = entry
-    return id ? [{ id, boots, device, deleteOnTermination }] : []
-  })
-}
 
 function keysOf(entry: NetworkEntry, peer: Known['peer']): Record<'port' | 'address' | 'mac' | 'floating', string[]> {
   const { fixed_ip: address, port, floating_ip: floating } = entry
@@ -156,21 +137,5 @@ export async function reclaimServer(context: ServerContext, keys: readonly strin
   for (const { id, device, deleteOnTermination } of mappedVolumes(context.properties)) {
     if (keys.includes(volumeKey(id)))
       await attachVolume(context, id, { server: context.id, device, deleteOnTermination })
-  }
-}
-
-/** Makes sure that deleting the server leaves these volumes. */
-export async function spareServer(context: ServerContext, keys: readonly string[]): Promise<void> {
-  const held = (await readServer(context, context.id))?.['os-extended-volumes:volumes_attached'] ?? []
-  for (const { id, delete_on_termination: doomed } of held) {
-    if (!keys.includes(volumeKey(id)) || doomed === false) continue
-    if (!(await compute(context).supports('2.85'))) {
-      const message = `Volume ${id} would be deleted with server ${context.id}, and its successor needs it`
-      const hint =
-        "Changing delete_on_termination takes Nova's microversion 2.85. Give the new server a copy of the volume."
-      throw new Failure('InUse', message, { hint, blockedBy: [{ type: 'server', id: context.id }] })
-    }
-    const body = { volumeAttachment: { volumeId: id, delete_on_termination: false } }
-    await compute(context).put(['servers', context.id, 'os-volume_attachments', id], body)
   }
 }

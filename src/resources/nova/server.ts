@@ -13,17 +13,19 @@ import {
 import { noteCloudKeys } from './metadata.ts'
 import { readShown, serverAttribute } from './server-attributes.ts'
 import { boot, findServers } from './server-boot.ts'
-import { reclaimServer, releaseServer, serverClaims, spareServer } from './server-claims.ts'
+import { reclaimServer, releaseServer, serverClaims } from './server-claims.ts'
 import { deleteOwnPorts, deleteSparePorts, disconnect } from './server-networks.ts'
 import { classifyServer, serverAfter, validateServer } from './server-rules.ts'
 import { serverAttributes, type ServerContext, serverProperties } from './server-schema.ts'
 import { serverSnapshots } from './server-snapshots.ts'
+import { bindVolumes, spareServer } from './server-volumes.ts'
 import { applyTags, inspectServer, updateServer } from './server-update.ts'
 
 async function finish(context: ServerContext): Promise<void> {
   const built = await idleServer(context, context.id, 'build')
   if (built.status === 'ERROR') throw await serverFailure(context, context.id, 'build')
   await applyTags(context, built)
+  await bindVolumes(context)
   await noteCloudKeys(context, context.properties.metadata, built.metadata)
   await deleteSparePorts(context)
 }

@@ -15,7 +15,7 @@ export function checked(type: ResourceType<Cloud>, given: object) {
   const { terms } = checkProperties(
     type,
     term,
-    () => ({ file: 'test.yaml', line: 1, column: 1, path: [] }),
+    () => ({ file: 'test.yaml', line: 1, column: 1, path: '' }),
     DEFAULT_LIMITS,
   )
   return typed(type.properties, terms)

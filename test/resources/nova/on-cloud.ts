@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import { expect, type TestContext } from 'vitest'
+import { expect, type TestContext, vi } from 'vitest'
 import type { CloudAccess } from '../../../src/engine/desire.ts'
 import type { StackView } from '../../../src/engine/view.ts'
 import type { Api, Cloud, Service } from '../../../src/resources/cloud.ts'
@@ -23,7 +23,7 @@ export function expectStatus(view: StackView, status: string) {
   expect(view.situation.reason, view.situation.message).not.toBe('Invalid')
 }
 
-export const eventually = <T>(probe: () => Promise<T>) => expect.poll(probe, { timeout: 60_000, interval: 300 })
+export const eventually = (check: () => Promise<unknown>) => vi.waitFor(check, { timeout: 120_000, interval: 300 })
 
 /** The answers to these requests are lost, once each: `os-keypairs`, or `resize` for an action. */
 function losing(access: CloudAccess<Cloud>, lost: Set<string>): CloudAccess<Cloud> {
