@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto'
 import type { SourceFile, StackInput } from '../../hot/definition.ts'
 import type { Limits } from '../../hot/limits.ts'
 import { resolvePath } from '../../hot/references.ts'
-import { decodeText } from '../../hot/text.ts'
+import { decodeFile, decodeText } from '../../hot/text.ts'
 import type { Source, Spec } from '../api/spec.ts'
 import { Blocked } from './blocked.ts'
 import type { Downloads } from './downloads.ts'
@@ -27,7 +27,13 @@ function readBytes({ reader, downloads, signal }: TreeContext, field: string, so
   return Promise.resolve(Buffer.from(source.inline ?? ''))
 }
 
-async function readSource(context: TreeContext, field: string, source: Source, path: string): Promise<Located> {
+async function readSource(
+  context: TreeContext,
+  field: string,
+  source: Source,
+  path: string,
+  decode: (bytes: Uint8Array) => string,
+): Promise<Located> {
   const bytes = await readBytes(context, field, source)
   const { url, secretKeyRef, sha256 } = source
   const actual = sha256 && createHash('sha256').update(bytes).digest('hex')
@@ -37,7 +43,7 @@ async function readSource(context: TreeContext, field: string, source: Source, p
     const problem = `the content's sha256 is ${secretKeyRef ? '' : `${actual}, `}not ${sha256}`
     throw Blocked.notReady(field, problem, { poll: url !== undefined })
   }
-  return { url, file: { path, text: decodeText(bytes), ...(secretKeyRef && { secret: true }) } }
+  return { url, file: { path, text: decode(bytes), ...(secretKeyRef && { secret: true }) } }
 }
 
 /** Of two files with one path the later wins, and `files` comes after `filesFrom`. */
@@ -48,7 +54,7 @@ async function readFiles(context: TreeContext, spec: Spec): Promise<Map<string, 
     const name = (secretRef ?? configMapRef)?.name ?? ''
     for (const [key, bytes] of await context.reader.all(field, secretRef ? 'Secret' : 'ConfigMap', name)) {
       const path = normalise(prefix ? `${prefix.replace(/\/$/, '')}/${key}` : key)
-      tree.set(path, { file: { path, text: decodeText(bytes), ...(secretRef && { secret: true }) } })
+      tree.set(path, { file: { path, text: decodeFile(bytes), ...(secretRef && { secret: true }) } })
     }
   }
   for (const [key, source] of Object.entries(spec.files ?? {})) {
@@ -57,7 +63,7 @@ async function readFiles(context: TreeContext, spec: Spec): Promise<Map<string, 
     if (source.path !== undefined && normalise(source.path) !== path) {
       throw Blocked.invalid(field, `a file's place is its key, so leave out path "${source.path}"`)
     }
-    tree.set(path, await readSource(context, field, source, path))
+    tree.set(path, await readSource(context, field, source, path, decodeFile))
   }
   return tree
 }
@@ -68,7 +74,7 @@ export async function readFileTree(context: TreeContext, spec: Spec): Promise<Om
   const readRoot = async (field: string, source: Source, fallback: string): Promise<Located> => {
     const given = source.path ?? source.url
     const path = given ?? (source.configMapKeyRef ?? source.secretKeyRef)?.key ?? fallback
-    const root = await readSource(context, field, source, normalise(path))
+    const root = await readSource(context, field, source, normalise(path), decodeText)
     // A name that we made up must not hide one of the user's files.
     const hides = given === undefined && (tree.get(root.file.path) ?? root).file.text !== root.file.text
     return hides ? { ...root, file: { ...root.file, path: field } } : root

@@ -2,7 +2,7 @@ import type { SourceFile } from '../../hot/definition.ts'
 import type { Limits } from '../../hot/limits.ts'
 import { TemplateError } from '../../hot/problem.ts'
 import { type FileReference, referencedFiles } from '../../hot/references.ts'
-import { decodeText } from '../../hot/text.ts'
+import { decodeFile, decodeText } from '../../hot/text.ts'
 import type { Downloads } from './downloads.ts'
 
 const WEB_URL = /^https?:\/\//i
@@ -49,7 +49,8 @@ export async function fetchLinkedFiles(
     for (const { path, role, url, place } of links(from, fromRole, limits)) {
       if (!tree.has(path) && url !== undefined) {
         const field = `${place.file}:${place.line}:${place.column}`
-        tree.set(path, { url, file: { path, text: decodeText(await downloads.get(field, url, signal)) } })
+        const decode = role === 'file' ? decodeFile : decodeText
+        tree.set(path, { url, file: { path, text: decode(await downloads.get(field, url, signal)) } })
       }
       const target = tree.get(path)
       if (target && role !== 'file' && !unread.has(target)) unread.set(target, role)

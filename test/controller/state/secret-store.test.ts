@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto'
+import { readFileSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
 import type { KubeClient } from '../../../src/controller/kube/client.ts'
 import { type DataObject, type ObjectName, pathOf, SECRETS } from '../../../src/controller/kube/objects.ts'
@@ -45,6 +46,16 @@ describe('state in Secrets', () => {
     expect(others).toEqual([])
     expect(secret?.metadata.finalizers).toEqual(['heatstack.dev/state'])
     expect(secret?.metadata.ownerReferences).toBeUndefined()
+  })
+
+  test('opens Secrets written in format 1, as a read-only copy until it is claimed', async () => {
+    const { ns, client, stack } = await setUp()
+    await ns.apply(readFileSync('test/fixtures/state-secrets-format-1.json', 'utf8'))
+    const { store, documents } = await open(client, stack)
+    expect(documents).toEqual(new Map([['revision/r1', padded('long', 200)], ...many(30, 20)]))
+    await expect(store.write(changes({ head: 'h' }))).rejects.toThrow('read-only until it is claimed')
+    await store.claim()
+    expect([store.isCopy, (await open(client, stack)).store.isCopy]).toEqual([false, false])
   })
 
   test('keeps apart two 253-character names that differ only at the end', async () => {
