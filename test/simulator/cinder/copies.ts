@@ -1,0 +1,61 @@
+import { z } from 'zod'
+import { accepted, type Actor, type Call, ok, parse, refuse, type Routes } from '../service.ts'
+import { listRoutes } from './listing.ts'
+import { type Copy, discard, occupy, requireStatus, requireStored, requireVolume } from './rows.ts'
+import { labels, newStored, restoreMetadata } from './volumes.ts'
+
+const creatable = labels.extend({ volume_id: z.string(), force: z.boolean().optional() })
+
+export function createCopy(actor: Actor, kind: 'snapshots' | 'backups', given: z.infer<typeof creatable>): Copy {
+  const volume = requireVolume(actor, given.volume_id)
+  requireStatus(volume, 'Volume', 'available', ...(given.force ? ['in-use'] : []))
+  const stored = newStored(actor, kind === 'backups' ? { ...given, metadata: volume.metadata } : given, volume.size)
+  const copy = actor.world.cinder[kind].add({ ...stored, volume_id: volume.id, imageId: volume.imageId })
+  if (kind === 'backups') occupy(actor, volume, 'backing-up')
+  occupy(actor, copy, 'creating')
+  return copy
+}
+
+function show(_: Call, { imageId: __, project_id: ___, ...copy }: Copy): object {
+  return copy
+}
+
+function routes(item: 'snapshot' | 'backup', title: string): Routes {
+  const kind = `${item}s` as const
+  const require = (call: Call, id: string): Copy => requireStored(call, call.world.cinder[kind], title, id)
+  const own = ({ world, who }: Call): Copy[] => world.cinder[kind].where('project_id', who.projectId)
+  return {
+    ...listRoutes(kind, own, ['name', 'status', 'volume_id'], show),
+    [`POST ${kind}`](call: Call) {
+      const given = parse(creatable, parse(z.record(z.string(), z.unknown()), call.body)[item])
+      // From 3.66 on, a snapshot of an attached volume needs no force.
+      const force = given.force ?? (item === 'snapshot' && call.minor >= 66)
+      return accepted({ [item]: show(call, createCopy(call, kind, { ...given, force })) })
+    },
+    [`GET ${kind}/:`]: (call, id) => ok({ [item]: show(call, require(call, id)) }),
+    [`DELETE ${kind}/:`](call: Call, id: string) {
+      const copy = require(call, id)
+      requireStatus(copy, title, 'available', 'error')
+      discard(call, call.world.cinder[kind], copy)
+      return accepted()
+    },
+  }
+}
+
+export const copyRoutes: Routes = {
+  ...routes('snapshot', 'Snapshot'),
+  ...routes('backup', 'Backup'),
+  'POST backups/:/restore'(call, id) {
+    const backup = requireStored(call, call.world.cinder.backups, 'Backup', id)
+    const { volume_id } = parse(z.object({ restore: z.object({ volume_id: z.string() }) }), call.body).restore
+    const volume = requireVolume(call, volume_id)
+    requireStatus(backup, 'Backup', 'available')
+    requireStatus(volume, 'Volume', 'available')
+    if (volume.size < backup.size) {
+      refuse(400, `Invalid volume: volume size ${volume.size} is too small to restore backup of size ${backup.size}.`)
+    }
+    occupy(call, backup, 'restoring')
+    occupy(call, volume, 'restoring-backup', () => restoreMetadata(volume, backup))
+    return accepted({ restore: { backup_id: id, volume_id, volume_name: volume.name } })
+  },
+}

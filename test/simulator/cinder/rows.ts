@@ -1,0 +1,75 @@
+import { type Actor, owns, refuse } from '../service.ts'
+import { Table } from '../table.ts'
+
+export interface Stored {
+  readonly id: string
+  readonly project_id: string
+  readonly created_at: string
+  name: string | null
+  description: string | null
+  status: string
+  size: number
+  metadata: Record<string, string>
+}
+
+export interface Volume extends Stored {
+  readonly user_id: string
+  readonly snapshot_id: string | null
+  readonly source_volid: string | null
+  imageId: string | undefined
+  bootable: boolean
+  /** Shown among the metadata, but stored apart. */
+  readOnly?: boolean
+  attachments: { server_id: string; attachment_id: string; device: string; attached_at: string }[]
+}
+
+/** A snapshot or a backup. */
+export interface Copy extends Stored {
+  readonly volume_id: string
+  readonly imageId: string | undefined
+}
+
+export interface CinderTables {
+  readonly volumes: Table<Volume>
+  readonly snapshots: Table<Copy>
+  readonly backups: Table<Copy>
+}
+
+export function cinderTables(): CinderTables {
+  const project_id = (row: Stored): string => row.project_id
+  return {
+    volumes: new Table<Volume>({ project_id }),
+    snapshots: new Table<Copy>({ project_id, volume_id: (row) => row.volume_id }),
+    backups: new Table<Copy>({ project_id }),
+  }
+}
+
+export function requireStored<T extends Stored>(actor: Actor, table: Table<T>, title: string, id: string): T {
+  const row = table.get(id)
+  return row && owns(actor, row) ? row : refuse(404, `${title} ${id} could not be found.`)
+}
+
+export function requireVolume(actor: Actor, id: string): Volume {
+  return requireStored(actor, actor.world.cinder.volumes, 'Volume', id)
+}
+
+export function requireStatus(row: Stored, title: string, ...allowed: string[]): void {
+  if (allowed.includes(row.status)) return
+  const reason = `status must be ${allowed.join(' or ')}, but current status is: ${row.status}`
+  refuse(400, `Invalid ${title.toLowerCase()}: ${title} ${row.id} ${reason}.`)
+}
+
+/** Shows `passing` for a while, then does the work and goes back to the status that it had. */
+export function occupy({ world }: Actor, row: Stored, passing: string, work?: () => void): void {
+  const { status } = row
+  row.status = passing
+  world.later(() => {
+    if (row.status === passing) row.status = status
+    work?.()
+  })
+}
+
+export function discard<T extends Stored>({ world }: Actor, table: Table<T>, row: T): void {
+  row.status = 'deleting'
+  world.later(() => table.delete(row))
+}

@@ -1,0 +1,172 @@
+import { randomUUID } from 'node:crypto'
+import { z } from 'zod'
+import { findImage } from '../glance.ts'
+import { accepted, type Actor, type Call, ok, parse, refuse, requireAdmin, type Routes, runAction } from '../service.ts'
+import { listRoutes } from './listing.ts'
+import { discard, occupy, requireStatus, requireStored, requireVolume, type Stored, type Volume } from './rows.ts'
+
+export const VOLUME_TYPE = { id: '5f0c1f5e-6b1a-4c53-9d0e-3f6f4f1b7a10', name: '__DEFAULT__', is_public: true }
+
+const metadataShape = z.record(z.string().min(1).max(255), z.string().max(255))
+export const labels = z.object({
+  name: z.string().trim().max(255).nullish(),
+  description: z.string().trim().max(255).nullish(),
+  metadata: metadataShape.optional(),
+})
+const creatable = labels.extend({
+  size: z.coerce.number().int().min(1).optional(),
+  availability_zone: z.string().nullish(),
+  volume_type: z.string().nullish(),
+  imageRef: z.string().nullish(),
+  snapshot_id: z.string().nullish(),
+  source_volid: z.string().nullish(),
+  backup_id: z.string().nullish(),
+})
+type Given = z.infer<typeof creatable>
+
+export function requireType(nameOrId: string): object {
+  if (nameOrId === VOLUME_TYPE.id || nameOrId === VOLUME_TYPE.name) return VOLUME_TYPE
+  return refuse(404, `Volume type with name ${nameOrId} could not be found.`)
+}
+
+export function newStored({ who }: Actor, given: z.infer<typeof labels>, size: number): Stored {
+  const { name = null, description = null, metadata = {} } = given
+  const created_at = new Date().toISOString().replace('Z', '000')
+  return {
+    id: randomUUID(),
+    project_id: who.projectId,
+    created_at,
+    name,
+    description,
+    metadata,
+    size,
+    status: 'available',
+  }
+}
+
+function sourceOf(actor: Actor, given: Given): (Stored & { imageId: string | undefined }) | undefined {
+  const { snapshots, backups } = actor.world.cinder
+  if (given.source_volid) return requireVolume(actor, given.source_volid)
+  if (given.snapshot_id) return requireStored(actor, snapshots, 'Snapshot', given.snapshot_id)
+  return given.backup_id ? requireStored(actor, backups, 'Backup', given.backup_id) : undefined
+}
+
+export function createVolume(actor: Actor, given: Given): Volume {
+  const { world, who } = actor
+  const { availability_zone: zone, snapshot_id = null, source_volid = null, imageRef } = given
+  if (zone && zone !== 'nova') refuse(400, `Availability zone '${zone}' is invalid.`)
+  if (given.volume_type) requireType(given.volume_type)
+  if (imageRef && !findImage(actor, imageRef))
+    refuse(400, 'Invalid image identifier or unable to access requested image.')
+  const source = sourceOf(actor, given)
+  if (source) requireStatus(source, 'Source', 'available', 'in-use')
+  const size = given.size ?? source?.size ?? refuse(400, "Invalid input received: 'size' is a required property")
+  if (source && size < source.size) {
+    refuse(400, `Invalid input received: Volume size '${size}'GB cannot be smaller than its source's ${source.size}GB.`)
+  }
+  const limit = world.quota(who.projectId, 'volumes')
+  if (world.cinder.volumes.count('project_id', who.projectId) >= limit) {
+    refuse(413, `VolumeLimitExceeded: Maximum number of volumes allowed (${limit}) exceeded for quota 'volumes'.`)
+  }
+  const imageId = imageRef ?? source?.imageId
+  const origin = { snapshot_id, source_volid, imageId, bootable: imageId !== undefined }
+  const volume = world.cinder.volumes.add({
+    ...newStored(actor, given, size),
+    ...origin,
+    user_id: who.userId,
+    attachments: [],
+  })
+  occupy(actor, volume, 'creating', () => {
+    if (source && given.backup_id) restoreMetadata(volume, source)
+  })
+  return volume
+}
+
+/** A backup that has metadata replaces the volume's. */
+export function restoreMetadata(volume: Volume, backup: Stored): void {
+  const restored = Object.keys(backup.metadata).length > 0 ? backup.metadata : volume.metadata
+  volume.metadata = { ...restored, src_backup_id: backup.id }
+}
+
+function show({ minor }: Call, { imageId, readOnly, project_id: _, ...volume }: Volume): object {
+  return {
+    ...volume,
+    updated_at: volume.created_at,
+    availability_zone: 'nova',
+    volume_type: VOLUME_TYPE.name,
+    volume_type_id: minor >= 63 ? VOLUME_TYPE.id : undefined,
+    bootable: `${volume.bootable}`,
+    encrypted: false,
+    multiattach: false,
+    metadata: { ...(readOnly !== undefined && { readonly: readOnly ? 'True' : 'False' }), ...volume.metadata },
+    attachments: volume.attachments.map((each) => ({ id: volume.id, volume_id: volume.id, host_name: null, ...each })),
+    volume_image_metadata: imageId && { image_id: imageId },
+  }
+}
+
+const ACTIONS: Record<string, (call: Call, volume: Volume, argument: unknown) => void> = {
+  'os-extend'(call, volume, argument) {
+    const { new_size: size } = parse(z.object({ new_size: z.int() }), argument)
+    requireStatus(volume, 'Volume', 'available', ...(call.minor >= 42 ? ['in-use'] : []))
+    if (size <= volume.size) {
+      const sizes = `(current: ${volume.size}, extended: ${size})`
+      refuse(400, `Invalid input received: New size for extend must be greater than current size. ${sizes}.`)
+    }
+    occupy(call, volume, 'extending', () => (volume.size = size))
+  },
+  'os-update_readonly_flag'(_, volume, argument) {
+    requireStatus(volume, 'Volume', 'available')
+    volume.readOnly = parse(z.object({ readonly: z.boolean() }), argument).readonly
+  },
+  'os-set_bootable'(_, volume, argument) {
+    volume.bootable = parse(z.object({ bootable: z.boolean() }), argument).bootable
+  },
+  'os-retype'(_, __, argument) {
+    requireType(parse(z.object({ new_type: z.string() }), argument).new_type)
+    refuse(400, 'Invalid input received: New volume type must be different from the current one.')
+  },
+  'os-reset_status'(call, volume, argument) {
+    requireAdmin(call, 'volume_extension:volume_admin_actions:reset_status')
+    volume.status = parse(z.object({ status: z.string() }), argument).status
+  },
+}
+
+function remove(call: Call, volume: Volume): void {
+  const { volumes, snapshots } = call.world.cinder
+  const idle = ['available', 'error', 'error_restoring', 'error_extending'].includes(volume.status)
+  if (!idle || volume.attachments.length > 0 || snapshots.count('volume_id', volume.id) > 0) {
+    const statuses = 'available or error or error_restoring or error_extending or error_managing'
+    const rest = 'must not be migrating, attached, belong to a group, have snapshots, awaiting a transfer'
+    refuse(400, `Invalid volume: Volume status must be ${statuses} and ${rest}.`)
+  }
+  discard(call, volumes, volume)
+}
+
+export const volumeRoutes: Routes = {
+  ...listRoutes<Volume>(
+    'volumes',
+    ({ world, who }) => world.cinder.volumes.where('project_id', who.projectId),
+    ['name', 'status'],
+    show,
+  ),
+  'POST volumes'(call) {
+    const { volume } = parse(z.object({ volume: creatable }), call.body)
+    if (volume.backup_id && call.minor < 47) refuse(400, "Additional properties are not allowed ('backup_id')")
+    return accepted({ volume: show(call, createVolume(call, volume)) })
+  },
+  'GET volumes/:': (call, id) => ok({ volume: show(call, requireVolume(call, id)) }),
+  'PUT volumes/:'(call, id) {
+    const { volume } = parse(z.object({ volume: labels }), call.body)
+    return ok({ volume: show(call, Object.assign(requireVolume(call, id), volume)) })
+  },
+  'PUT volumes/:/metadata'(call, id) {
+    const given = parse(z.object({ metadata: metadataShape }), call.body)
+    Object.assign(requireVolume(call, id), given)
+    return ok(given)
+  },
+  'POST volumes/:/action': (call, id) => runAction(ACTIONS, call, requireVolume(call, id)),
+  'DELETE volumes/:'(call, id) {
+    remove(call, requireVolume(call, id))
+    return accepted()
+  },
+}

@@ -1,0 +1,86 @@
+import { randomUUID } from 'node:crypto'
+import { type IncomingMessage, type ServerResponse, STATUS_CODES } from 'node:http'
+import { text } from 'node:stream/consumers'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { parseJson } from '../../src/openstack/fields.ts'
+import { dispatch, errorReply, locate, type SimulatedRequest } from './dispatch.ts'
+import { Refusal, type Reply } from './service.ts'
+import type { World } from './world.ts'
+
+export interface Fault {
+  /** What the client gets: an HTTP status, or a closed connection. */
+  readonly answer: number | 'drop'
+  /** When the request takes effect: not at all (the default), before that answer, or some time after it. */
+  readonly effect?: 'none' | 'done' | { readonly afterMillis: number } | { readonly after: Promise<unknown> }
+  readonly retryAfterSeconds?: number
+  readonly message?: string
+}
+
+/** Asked before each request. It may take its time, which holds the request up. */
+export type FaultHook = (request: SimulatedRequest) => Fault | void | Promise<Fault | void>
+
+/** The HTTP side: the log, latency and faults. */
+export class Front {
+  readonly log: SimulatedRequest[] = []
+  readonly hooks = new Set<FaultHook>()
+  readonly #world: World
+  readonly #logging: boolean
+
+  constructor(world: World, logging: boolean) {
+    this.#world = world
+    this.#logging = logging
+  }
+
+  async serve(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
+    const request = await this.#read(incoming)
+    if (this.#logging) this.log.push(request)
+    const fault = await this.#fault(request)
+    const reply = fault ? this.#inject(request, fault) : this.#carryOut(request)
+    // Rows are live, so they are written out before anything else can change them.
+    const body = JSON.stringify(reply?.body)
+    const { latencyMillis } = this.#world.timing
+    if (latencyMillis > 0) await sleep(latencyMillis)
+    if (!reply) return void response.destroy()
+    const headers = { server: 'openstack-simulator', 'x-openstack-request-id': request.requestId, ...reply.headers }
+    response.writeHead(reply.status, { ...headers, ...(body && { 'content-type': 'application/json' }) }).end(body)
+  }
+
+  async #read(incoming: IncomingMessage): Promise<SimulatedRequest> {
+    const { method = 'GET', headers } = incoming
+    const url = new URL(`${this.#world.url}${incoming.url}`)
+    const { service, path } = locate(url)
+    const project = this.#world.tokens.get(String(headers['x-auth-token']))?.who.name
+    const body = parseJson(await text(incoming))
+    return { service, method, path, url, headers, body, project, requestId: `req-${randomUUID()}` }
+  }
+
+  async #fault(request: SimulatedRequest): Promise<Fault | undefined> {
+    for (const hook of this.hooks) {
+      const fault = await hook(request)
+      if (fault) return fault
+    }
+    return undefined
+  }
+
+  #carryOut(request: SimulatedRequest): Reply {
+    const reply = dispatch(this.#world, request)
+    request.status = reply.status
+    return reply
+  }
+
+  #inject(
+    request: SimulatedRequest,
+    { answer, effect = 'none', retryAfterSeconds, message }: Fault,
+  ): Reply | undefined {
+    const land = (): void => void this.#carryOut(request)
+    if (effect === 'done') land()
+    else if (effect !== 'none') {
+      if ('after' in effect) void effect.after.then(land)
+      else this.#world.later(land, effect.afterMillis)
+    }
+    if (answer === 'drop') return undefined
+    request.status ??= answer
+    const reply = errorReply(request.service, new Refusal(answer, message ?? `${STATUS_CODES[answer]} (injected)`))
+    return retryAfterSeconds === undefined ? reply : { ...reply, headers: { 'retry-after': `${retryAfterSeconds}` } }
+  }
+}

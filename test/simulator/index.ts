@@ -1,0 +1,79 @@
+import { once } from 'node:events'
+import { createServer } from 'node:http'
+import type { AddressInfo } from 'node:net'
+import { accountNamed, cloudsYaml } from './accounts.ts'
+import { census, type CensusEntry } from './census.ts'
+import type { SimulatedRequest } from './dispatch.ts'
+import { type FaultHook, Front } from './front.ts'
+import { seed } from './seed.ts'
+import { type Timing, World } from './world.ts'
+
+export type { CensusEntry } from './census.ts'
+export type { SimulatedRequest } from './dispatch.ts'
+export type { Fault, FaultHook } from './front.ts'
+
+export interface SimulatorOptions extends Partial<Timing> {
+  /** By default, a free one. */
+  readonly port?: number
+  /** False keeps `requests` empty, for a long run. */
+  readonly log?: boolean
+}
+
+/** `cloud` is a name in `cloudsYaml`. */
+export interface Simulator {
+  readonly url: string
+  readonly cloudsYaml: string
+  /** May be changed while it runs. */
+  readonly timing: Timing
+  /** In order of arrival. Set its length to 0 to start afresh. */
+  readonly requests: SimulatedRequest[]
+  /** The project's objects, apart from those it was seeded with. The default is `demo`. */
+  census(cloud?: string): CensusEntry[]
+  /** Returns the function that removes the hook. */
+  intercept(hook: FaultHook): () => void
+  expireTokens(): void
+  /** `kind` is `instances`, `volumes`, or a Neutron item such as `network` or `port`. */
+  setQuota(cloud: string, kind: string, limit: number): void
+  /** Waits until no transition or delayed effect is under way. */
+  settled(): Promise<void>
+  stop(): Promise<void>
+}
+
+/** Starts a simulated Keystone, Glance, Nova, Neutron and Cinder on loopback. */
+export async function startSimulator({ port = 0, log = true, ...given }: SimulatorOptions = {}): Promise<Simulator> {
+  const server = createServer({ keepAliveTimeout: 60_000 })
+  await once(server.listen(port, '127.0.0.1'), 'listening')
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`
+  const { latencyMillis = 0, transitionMillis = 30, bootMillis = transitionMillis } = given
+  const timing = { tokenLifetimeMillis: 3_600_000, ...given, latencyMillis, transitionMillis, bootMillis }
+  const world = new World(url, timing)
+  seed(world)
+  const seeded = new Set(['demo', 'other', 'tight', 'admin'].flatMap((cloud) => everything(cloud).map(({ id }) => id)))
+  const front = new Front(world, log)
+  server.on('request', (request, response) => void front.serve(request, response).catch(() => response.destroy()))
+
+  function everything(cloud: string): CensusEntry[] {
+    return census(world, accountNamed(cloud).projectId)
+  }
+
+  return {
+    url,
+    cloudsYaml: cloudsYaml(url),
+    timing,
+    requests: front.log,
+    census: (cloud = 'demo') => everything(cloud).filter(({ id }) => !seeded.has(id)),
+    intercept(hook) {
+      front.hooks.add(hook)
+      return () => void front.hooks.delete(hook)
+    },
+    expireTokens: () => world.tokens.clear(),
+    setQuota: (cloud, kind, limit) => world.setQuota(accountNamed(cloud).projectId, kind, limit),
+    settled: () => world.settled(),
+    async stop() {
+      world.stop()
+      const closed = server[Symbol.asyncDispose]()
+      server.closeAllConnections()
+      await closed
+    },
+  }
+}

@@ -1,0 +1,80 @@
+import { z } from 'zod'
+import { type Actor, parse, refuse } from '../service.ts'
+import { addressRequests } from './allocation.ts'
+import { type Collection, flag, forbidden, newRow, ownership, text } from './collection.ts'
+import { GATEWAY_OWNER, INTERFACE_OWNER, requireNetwork, routerPorts } from './find.ts'
+import { ipAddress, ipBlock } from './ip.ts'
+import { addServicePort } from './ports.ts'
+import type { Router } from './rows.ts'
+
+const gatewayShape = z
+  .strictObject({ network_id: z.string(), enable_snat: flag, external_fixed_ips: addressRequests })
+  .partial()
+  .nullable()
+const changeable = z
+  .strictObject({
+    name: text,
+    description: text,
+    admin_state_up: flag,
+    external_gateway_info: gatewayShape,
+    routes: z.array(z.strictObject({ destination: ipBlock, nexthop: ipAddress })),
+  })
+  .partial()
+const creatable = changeable.extend({ availability_zone_hints: z.array(text).optional(), ...ownership })
+
+const DEFAULTS = {
+  name: '',
+  status: 'ACTIVE',
+  admin_state_up: true,
+  routes: [],
+  flavor_id: null,
+  availability_zones: [],
+  availability_zone_hints: [],
+}
+
+function setGateway(actor: Actor, routerId: string, gateway: z.infer<typeof gatewayShape>): void {
+  const { ports, floatingIps } = actor.world.neutron
+  const { network_id, enable_snat, external_fixed_ips: addresses } = gateway ?? {}
+  if (!actor.who.admin && (enable_snat !== undefined || addresses)) forbidden('create_router:external_gateway_info')
+  if (network_id && !requireNetwork(actor, network_id)['router:external']) {
+    refuse(400, `Bad router request: Network ${network_id} is not an external network.`, 'BadRequest')
+  }
+  const [present] = routerPorts(actor, routerId, GATEWAY_OWNER)
+  if (present?.network_id === network_id) return
+  if (floatingIps.count('router_id', routerId) > 0) {
+    const reason = `a gateway to external network ${present?.network_id} is required by one or more floating IPs`
+    const message = `Gateway cannot be updated for router ${routerId}, since ${reason}.`
+    refuse(409, message, 'RouterExternalGatewayInUseByFloatingIp')
+  }
+  if (network_id) addServicePort(actor, { network_id, device_id: routerId, device_owner: GATEWAY_OWNER }, addresses)
+  if (present) ports.delete(present)
+}
+
+export const routers: Collection<Router> = {
+  item: 'router',
+  title: 'Router',
+  table: (tables) => tables.routers,
+  derived(actor, router) {
+    const [port] = routerPorts(actor, router.id, GATEWAY_OWNER)
+    const gateway = port && { network_id: port.network_id, external_fixed_ips: port.fixed_ips, enable_snat: true }
+    return { external_gateway_info: gateway ?? null }
+  },
+  create(actor, fields) {
+    const { external_gateway_info: gateway = null, ...given } = parse(creatable, fields)
+    const router = { ...DEFAULTS, ...given, ...newRow(actor, given) }
+    setGateway(actor, router.id, gateway)
+    return actor.world.neutron.routers.add(router)
+  },
+  change(actor, router, fields) {
+    const { external_gateway_info: gateway, ...given } = parse(changeable, fields)
+    if (gateway !== undefined) setGateway(actor, router.id, gateway)
+    return given
+  },
+  remove(actor, router) {
+    if (routerPorts(actor, router.id, INTERFACE_OWNER).length > 0) {
+      refuse(409, `Router ${router.id} still has ports`, 'RouterInUse')
+    }
+    setGateway(actor, router.id, null)
+    actor.world.neutron.routers.delete(router)
+  },
+}

@@ -1,0 +1,99 @@
+import { z } from 'zod'
+import { createCopy } from '../cinder/copies.ts'
+import { addImage } from '../glance.ts'
+import { accepted, type Call, NO_CONTENT, parse, refuse, type Reply, requireAdmin } from '../service.ts'
+import { metadataShape, nameShape, requireBootImage, userDataShape } from './boot.ts'
+import { fitsTheHost, requireFlavor } from './flavors.ts'
+import { recordAction, requireState, runTask, type Server } from './rows.ts'
+
+type Action = (call: Call, server: Server, argument: unknown) => Reply | void
+
+function power(name: string, task: string, from: readonly string[], to: string): Action {
+  return (call, server) => {
+    requireState(server, name, ...from)
+    runTask(call, server, task, () => (server.status = to))
+  }
+}
+
+/** With no host for the new flavor, the server goes back to what it was, and only its action says why. */
+const resize: Action = (call, server, argument) => {
+  const flavor = requireFlavor(parse(z.object({ flavorRef: z.coerce.string() }), argument).flavorRef, 400)
+  requireState(server, 'resize', 'ACTIVE', 'SHUTOFF')
+  if (flavor === server.flavor) refuse(400, 'When resizing, instances must change flavor!')
+  runTask(call, server, 'resize_prep', ({ events }) => {
+    const beforeResize = { flavor: server.flavor, status: server.status }
+    if (fitsTheHost(flavor)) Object.assign(server, { beforeResize, flavor, status: 'VERIFY_RESIZE' })
+    else events.push({ event: 'conductor_migrate_server', result: 'Error', details: 'No valid host was found. ' })
+  })
+}
+
+const rebuildShape = z.strictObject({
+  imageRef: z.string(),
+  name: nameShape.optional(),
+  metadata: metadataShape.optional(),
+  adminPass: z.string().optional(),
+  preserve_ephemeral: z.boolean().optional(),
+  user_data: userDataShape.nullish(),
+  personality: z.array(z.unknown()).optional(),
+})
+
+const rebuild: Action = (call, server, argument) => {
+  const { imageRef, name = server.name, metadata = server.metadata, ...rest } = parse(rebuildShape, argument)
+  const unknown = call.minor >= 57 ? 'personality' : 'user_data'
+  if (unknown in rest) refuse(400, `Additional properties are not allowed ('${unknown}' was unexpected)`)
+  requireState(server, 'rebuild', 'ACTIVE', 'SHUTOFF', 'ERROR')
+  requireBootImage(call, imageRef)
+  Object.assign(server, { name, metadata, imageId: server.imageId && imageRef })
+  runTask(call, server, 'rebuilding', () => {
+    if (server.status === 'ERROR') server.status = 'ACTIVE'
+  })
+}
+
+const createImage: Action = (call, server, argument) => {
+  const { name } = parse(z.object({ name: nameShape }), argument)
+  requireState(server, 'createImage', 'ACTIVE', 'SHUTOFF', 'PAUSED', 'SUSPENDED')
+  if (server.imageId) {
+    const image = addImage(call, name, { status: 'queued' })
+    runTask(call, server, 'image_uploading', () => (image.status = 'active'))
+    return accepted({ image_id: image.id })
+  }
+  const mappings = [...server.disks.keys()].map((volume_id) => ({
+    snapshot_id: createCopy(call, 'snapshots', { volume_id, name: `snapshot for ${name}`, force: true }).id,
+  }))
+  return accepted({ image_id: addImage(call, name, { block_device_mapping: JSON.stringify(mappings) }).id })
+}
+
+export const ACTIONS: Readonly<Record<string, Action>> = {
+  'os-stop': power('stop', 'powering-off', ['ACTIVE', 'ERROR'], 'SHUTOFF'),
+  'os-start': power('start', 'powering-on', ['SHUTOFF'], 'ACTIVE'),
+  suspend: power('suspend', 'suspending', ['ACTIVE'], 'SUSPENDED'),
+  resume: power('resume', 'resuming', ['SUSPENDED'], 'ACTIVE'),
+  pause: power('pause', 'pausing', ['ACTIVE'], 'PAUSED'),
+  unpause: power('unpause', 'unpausing', ['PAUSED'], 'ACTIVE'),
+  reboot: power('reboot', 'rebooting', ['ACTIVE', 'SHUTOFF', 'ERROR'], 'ACTIVE'),
+  resize,
+  rebuild,
+  createImage,
+  confirmResize(call, server) {
+    requireState(server, 'confirmResize', 'VERIFY_RESIZE')
+    const { status } = server.beforeResize ?? refuse(400, 'Instance has not been resized.')
+    server.beforeResize = undefined
+    recordAction(call, server, 'confirmResize')
+    call.world.later(() => (server.status = status))
+    return NO_CONTENT
+  },
+  revertResize(call, server) {
+    requireState(server, 'revertResize', 'VERIFY_RESIZE')
+    const before = server.beforeResize ?? refuse(400, 'Instance has not been resized.')
+    runTask(call, server, 'resize_reverting', () => Object.assign(server, before, { beforeResize: undefined }))
+  },
+  changePassword(call, server) {
+    requireState(server, 'changePassword', 'ACTIVE')
+    recordAction(call, server, 'changePassword')
+  },
+  'os-resetState'(call, server, argument) {
+    requireAdmin(call, 'os_compute_api:os-admin-actions:reset_state')
+    const { state } = parse(z.object({ state: z.enum(['active', 'error']) }), argument)
+    Object.assign(server, { status: state.toUpperCase(), task: null })
+  },
+}

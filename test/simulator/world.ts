@@ -1,0 +1,72 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { Account } from './accounts.ts'
+import { cinderTables } from './cinder/rows.ts'
+import type { Image } from './glance.ts'
+import { neutronTables } from './neutron/rows.ts'
+import { novaTables } from './nova/rows.ts'
+import { Table } from './table.ts'
+
+export interface Timing {
+  /** Before every answer. */
+  latencyMillis: number
+  /** How long a state such as `creating`, `attaching` or `deleting` lasts. */
+  transitionMillis: number
+  /** How long a server stays in BUILD. */
+  bootMillis: number
+  tokenLifetimeMillis: number
+}
+
+export interface Token {
+  readonly who: Account
+  readonly scoped: boolean
+  readonly issuedAt: number
+  readonly expiresAt: number
+}
+
+/** Everything that the simulated cloud holds. */
+export class World {
+  readonly url: string
+  readonly timing: Timing
+  readonly tokens = new Map<string, Token>()
+  readonly images = new Table<Image>()
+  readonly neutron = neutronTables()
+  readonly nova = novaTables()
+  readonly cinder = cinderTables()
+  readonly #quotas = new Map<string, number>()
+  readonly #pending = new Set<NodeJS.Timeout>()
+
+  constructor(url: string, timing: Timing) {
+    this.url = url
+    this.timing = timing
+  }
+
+  /** `kind` is the service's own word, such as `instances`, `volumes` or `network`. */
+  quota(projectId: string, kind: string): number {
+    return this.#quotas.get(`${projectId} ${kind}`) ?? Infinity
+  }
+
+  setQuota(projectId: string, kind: string, limit: number): void {
+    this.#quotas.set(`${projectId} ${kind}`, limit)
+  }
+
+  later(transition: () => void, millis = this.timing.transitionMillis): void {
+    const timer = setTimeout(() => {
+      this.#pending.delete(timer)
+      transition()
+    }, millis)
+    this.#pending.add(timer)
+  }
+
+  async settled(): Promise<void> {
+    while (this.#pending.size > 0) await sleep(5)
+  }
+
+  stop(): void {
+    for (const timer of this.#pending) clearTimeout(timer)
+    this.#pending.clear()
+  }
+}
+
+export function timestamp(): string {
+  return new Date().toISOString().replace(/\.\d+/, '')
+}
