@@ -1,4 +1,5 @@
 import type { Hook } from '../hot/definition.ts'
+import type { Term } from '../hot/value.ts'
 import { takeOver } from './adoption.ts'
 import { computeLocal, createObject } from './creation.ts'
 import { differences, type Reuse } from './decide.ts'
@@ -75,14 +76,15 @@ export class Applier<C> implements Effects<C> {
     if (!instance || !child) return
     if (choice.kind === 'refuse') throw new Failure('Rejected', choice.message, { property: choice.because[0] })
     await this.admit(node, choice)
-    const changing = choice.kind !== 'keep' || instance.status !== 'COMPLETE'
+    const data = child.expansion.data ?? new Map<string, Term>()
+    const regrouped = differences(instance.data, data).length > 0
+    const changing = choice.kind !== 'keep' || instance.status !== 'COMPLETE' || regrouped
     if (changing) await Promise.all(child.stack.lookups.map((lookup) => this.run.verify(lookup)))
     const { state } = this.run
     this.amend(this.serve(node, instance), () => {
       instance.id = instance.key
       instance.requires = [...new Set([...instance.requires, ...child.inherited])]
-      const data = child.expansion.data ?? new Map()
-      if (differences(instance.data, data).length > 0 && (instance.priorSerial ?? 0) <= state.head.completedSerial) {
+      if (regrouped && (instance.priorSerial ?? 0) <= state.head.completedSerial) {
         Object.assign(instance, { priorData: instance.data, priorSerial: state.head.serial })
       }
       instance.data = data
@@ -246,6 +248,7 @@ export class Applier<C> implements Effects<C> {
       broken: undefined,
       owedHook: definition.hooks.includes(hook) ? hook : undefined,
     })
+    if (instance.kind === 'composite') instance.completedAt = this.run.shop.clock.now()
     this.run.transition(instance, action, 'COMPLETE')
   }
 

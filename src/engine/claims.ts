@@ -1,5 +1,6 @@
 import { isDict, isList, reveal, type TermDict, type Value } from '../hot/value.ts'
 import type { Instance } from './instance.ts'
+import { peerWithId } from './known.ts'
 import type { Claim, ObjectType } from './resource-type.ts'
 import type { Run } from './run.ts'
 import { typed } from './typed.ts'
@@ -11,7 +12,7 @@ export interface Collision {
 }
 
 export function claimsOf<C>(run: Run<C>, type: ObjectType<C>, properties: TermDict): readonly Claim[] {
-  return type.claims?.(typed(type.properties, properties), (id) => run.peer(id)) ?? []
+  return type.claims?.(typed(type.properties, properties), (id) => peerWithId(run.shop, id)) ?? []
 }
 
 function overlap({ range: a }: Claim, { range: b }: Claim): boolean {

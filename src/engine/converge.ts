@@ -27,6 +27,7 @@ export function courseOf(head: Head, { kind, revision, adopt, marks = [], drift 
     create: 'forward',
     update: 'forward',
     mend: 'steady',
+    scale: 'steady',
     repair: 'repair',
   }
   return { mode: modes[kind] ?? back, adopt: new Map(adopt), marks, drift: drift && new Map(drift) }

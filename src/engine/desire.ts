@@ -1,4 +1,5 @@
 import type { StackInput } from '../hot/definition.ts'
+import type { Value } from '../hot/value.ts'
 import type { Category } from './failure.ts'
 
 export const REQUESTS = [
@@ -60,6 +61,14 @@ export interface Obstacle {
   readonly category?: Category
 }
 
+/** A call from a guest or an alarm that has been answered, and is kept until the stack has `heard` it. */
+export interface Signal {
+  readonly id: string
+  readonly token: string
+  readonly time: number
+  readonly body: Value
+}
+
 /** All that is asked of one stack right now. */
 export interface Desire<C> {
   readonly generation: number
@@ -71,4 +80,6 @@ export interface Desire<C> {
   readonly policy: Policy
   readonly requests: ReadonlyMap<RequestName, string>
   readonly deleting: boolean
+  /** Oldest first; at most 256. */
+  readonly signals?: readonly Signal[]
 }

@@ -9,7 +9,7 @@ import type { Run } from './run.ts'
 import type { FailureReport, PlannedChange } from './view.ts'
 
 /** How long resources that are under way may go on after another has failed. */
-const PATIENCE = 120_000
+const PATIENCE = 30_000
 
 const COVERED_BY: Partial<Record<PlannedChange['action'], readonly PlannedChange['action'][]>> = {
   Rebuild: ['Rebuild', 'Replace'],

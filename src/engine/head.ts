@@ -4,14 +4,15 @@ import type { Health } from './resource-type.ts'
 import type { Answer, DriftRow, FailureReport, Plan, PlannedChange } from './view.ts'
 
 /**
- * `create` and `update` go to the user's input. `mend` replaces what is marked unhealthy and `repair` corrects drift,
- * both at the applied revision.
+ * `create` and `update` go to the user's input. `mend` replaces what is marked unhealthy, `repair` corrects drift and
+ * `scale` follows a signal, all at the applied revision.
  */
 export type OperationKind =
   | 'create'
   | 'update'
   | 'mend'
   | 'repair'
+  | 'scale'
   | 'rollback'
   | 'restore'
   | 'delete'
@@ -35,7 +36,7 @@ export interface Operation {
   readonly revision?: string
   readonly snapshot?: string
   /** A rollback that nobody asked for. */
-  readonly automatic?: boolean
+  automatic?: boolean
   readonly permit?: Permit
   readonly adopt?: readonly (readonly [path: string, id: string])[]
   /** Keys of the marked instances that it replaces. */
@@ -85,6 +86,8 @@ export interface Head {
   previous?: string
   /** Nothing has changed since `applied` was reached. */
   clean: boolean
+  /** All that has changed since is an attempt to scale, which failed. */
+  unscaled?: boolean
   /** Digest of the input that was last acted on. */
   attempted?: string
   operation?: Operation
@@ -149,6 +152,7 @@ const ACTIONS: Readonly<Record<OperationKind, string>> = {
   update: 'UPDATE',
   mend: 'UPDATE',
   repair: 'UPDATE',
+  scale: 'UPDATE',
   rollback: 'ROLLBACK',
   restore: 'RESTORE',
   delete: 'DELETE',

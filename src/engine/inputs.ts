@@ -65,7 +65,7 @@ export class Inputs<C> {
 
   /** Throws TemplateError. */
   compile(revision: string, beforeLogin = false): Compiled {
-    const { state, catalogue, limits } = this.shop
+    const { state, catalogue, limits, signalUrl } = this.shop
     const key = JSON.stringify([revision, beforeLogin, state.head.cloud])
     if (this.compiled?.key !== key) {
       const source = this.current?.revision === revision ? this.current.source : state.revision(revision)
@@ -73,10 +73,8 @@ export class Inputs<C> {
         ...identityOf(this.shop),
         ...(beforeLogin && ({ projectId: UNKNOWN, region: UNKNOWN } as const)),
       }
-      this.compiled = {
-        key,
-        result: validateStack(source, identity, { catalogue, limits, parametersFromManifest: true }),
-      }
+      const options = { catalogue, limits, parametersFromManifest: true, signals: signalUrl !== undefined }
+      this.compiled = { key, result: validateStack(source, identity, options) }
     }
     return this.compiled.result
   }

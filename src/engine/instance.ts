@@ -49,6 +49,14 @@ interface Facts {
   owedHook?: Hook
   /** The operation in which a composite's `data` left `priorData` behind. */
   priorSerial?: number
+  /** Opens its endpoint. */
+  token?: string
+  /** The ids of the latest signals that it has acted on. */
+  heard?: readonly string[]
+  /** A signal has changed `scaled` since the group was last expanded. */
+  rescale?: boolean
+  /** When a composite last finished changing. */
+  completedAt?: number
 }
 
 /** One incarnation of a resource. A path has several while a replacement is unfinished. */
@@ -62,6 +70,8 @@ export interface Instance extends Facts {
   metadata: Term
   data: TermDict
   priorData?: TermDict
+  /** A group's notes from scaling signals. */
+  scaled?: TermDict
   /** Attributes that other resources were built from, so that they read the same until this one changes. */
   attributes: TermDict
 }
@@ -81,6 +91,7 @@ export function storeInstance(instance: Instance): StoredInstance {
     metadata: encode(instance.metadata),
     data: encodeIfAny(instance.data),
     priorData: encodeIfAny(instance.priorData),
+    scaled: encodeIfAny(instance.scaled),
     attributes: encodeIfAny(instance.attributes),
   }
 }
@@ -94,6 +105,7 @@ export function loadInstance(stored: StoredInstance): Instance {
     metadata: decode(stored.metadata ?? null),
     data: decodeDict(stored.data),
     priorData: decodeIfAny(stored.priorData),
+    scaled: decodeIfAny(stored.scaled),
     attributes: decodeDict(stored.attributes),
   }
 }

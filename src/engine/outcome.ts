@@ -4,7 +4,8 @@ import { adoptionKey } from './adoption.ts'
 import { summarise } from './failure-report.ts'
 import { actionOf, converges, type Hold, type Operation } from './head.ts'
 import type { Progress } from './instance.ts'
-import type { Workshop } from './run.ts'
+import type { Compiled } from './inputs.ts'
+import { lookupDigest, type Workshop } from './run.ts'
 import type { Outputs, State } from './state.ts'
 import { encode } from './term-codec.ts'
 import type { FailureReport } from './view.ts'
@@ -29,7 +30,8 @@ export function open({ state }: Shop, opening: Opening, reason: string): void {
   head.serial++
   head.operation = { ...opening, waiting: [], cleared: [], notes: [] }
   head.setback = undefined
-  if (converges(kind)) Object.assign(head, { clean: false, plan: undefined })
+  if (kind === 'scale' && head.unscaled && !head.rollbackTo) head.hold = undefined
+  if (converges(kind)) Object.assign(head, { clean: false, plan: undefined, unscaled: undefined })
   if (kind === 'create' || kind === 'update' || kind === 'restore' || kind === 'delete') {
     Object.assign(head, { hold: undefined, rollbackTo: undefined })
   }
@@ -43,13 +45,9 @@ export function parameterDigest(state: State, stack: StackDefinition, name: stri
 }
 
 /** The cloud now matches the operation's revision. Call only once the instances are durable. */
-export function arrive(
-  { state }: Shop,
-  operation: Operation,
-  stack: StackDefinition | undefined,
-  outputs: Outputs,
-): void {
+export function arrive({ state }: Shop, operation: Operation, target: Compiled | undefined, outputs: Outputs): void {
   const { head } = state
+  const stack = target?.stack
   if (operation.revision !== head.applied) head.previous = operation.kind === 'rollback' ? undefined : head.applied
   const total = state.current().length
   const adopted = (operation.adopt ?? []).map(([path, id]) => adoptionKey(path, id))
@@ -59,6 +57,7 @@ export function arrive(
     completedSerial: head.serial,
     progress: { done: total, total },
     immutable: stack?.immutableParameters.map((name) => [name, parameterDigest(state, stack, name)]) ?? [],
+    verified: [...new Set(target?.lookups.map((lookup) => lookupDigest(state, lookup)))],
     adopted: [...head.adopted, ...adopted],
     marks: head.marks.filter((key) => state.byKey(key)),
     power: head.power === 'Running' ? 'Running' : 'Mixed',
@@ -72,6 +71,7 @@ const DONE: Readonly<Record<Operation['kind'], string>> = {
   update: 'All resources are up to date',
   mend: 'The unhealthy resources are replaced',
   repair: 'Drift is corrected',
+  scale: 'Scaling is complete',
   rollback: 'Rolled back',
   restore: 'The snapshot is restored',
   delete: 'All resources are deleted',
@@ -115,6 +115,11 @@ export function stall({ state, clock }: Shop, operation: Operation, failure: Fai
   const hold: Hold = { reason: cancelled ? 'Cancelled' : 'Failed', message, since: clock.now(), retryable }
   if (converges(kind)) head.hold = hold
   else head.setback = hold
+  if (kind === 'scale' && !cancelled) {
+    head.unscaled = true
+    for (const group of state.all().filter(({ rescale }) => rescale))
+      state.touch(Object.assign(group, { rescale: undefined }))
+  }
   const snapshot = head.snapshots.find(({ name }) => name === operation.snapshot)
   if (snapshot && kind !== 'restore') snapshot.status = kind === 'snapshot' ? 'FAILED' : 'DELETE_FAILED'
   head.failure ??= failure

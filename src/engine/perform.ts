@@ -65,7 +65,7 @@ async function work<C>(effort: Effort<C>, inputs: Inputs<C>): Promise<(() => voi
   const target = revision === undefined ? undefined : inputs.compile(revision)
   const outputs = await converge(effort, target)
   if (!outputs || (snapshot && !(await throughSnapshot(effort, snapshot, 'restore')))) return undefined
-  return (): void => arrive(run.shop, operation, target?.stack, outputs)
+  return (): void => arrive(run.shop, operation, target, outputs)
 }
 
 /** Time spent waiting for a person does not count, and neither does time in which the operator was not running. */

@@ -98,7 +98,7 @@ class Planner<C> implements Effects<C> {
   /** A local resource's attributes follow from its properties; an object's are the cloud's to say. */
   private imagine(node: Node<C>, instance: Instance, properties: TermDict): void {
     node.instance = instance
-    if (node.type.kind === 'local' && !node.type.generated && isKnown(properties)) {
+    if (node.type.kind === 'local' && !node.type.generated && !node.type.endpoint && isKnown(properties)) {
       computeLocal(this.run, node.type, instance, properties)
     } else node.unknown = 'attributes'
   }

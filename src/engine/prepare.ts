@@ -31,7 +31,6 @@ export async function checkLookups<C>(run: Run<C>, { lookups, givenNames }: Comp
   if (other >= 0) throw errors[other]
   const problems = errors.flatMap((error) => (error instanceof TemplateError ? error.problems : []))
   if (problems.length > 0) throw new TemplateError([...new Map(problems.map((p) => [JSON.stringify(p), p])).values()])
-  run.state.head.verified = [...new Set(checked.map((lookup) => run.lookupDigest(lookup)))]
 }
 
 /** Plans where a plan is needed. Gives the reason to wait, or what the operation may do. */
@@ -43,7 +42,7 @@ export async function authorise<C>(
 ): Promise<{ block?: Block; permit?: Permit }> {
   const { state } = run
   const { head } = state
-  const guarded = policy.requireApproval !== 'Never' && opening.kind !== 'repair'
+  const guarded = policy.requireApproval !== 'Never' && opening.kind !== 'repair' && opening.kind !== 'scale'
   const endangered = marksData(run, opening.marks ?? [])
   if (!policy.dryRun && !guarded && !endangered && !opening.adopt?.length) return {}
 

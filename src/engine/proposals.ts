@@ -55,6 +55,10 @@ export function proposeChange<C>({ shop, desire, input, repairable }: Circumstan
     return proposal(opening, 'Replacing what is marked unhealthy', () => (pending.mend = undefined))
   }
   if (dryRun) return input && forward(shop, desire, input)
+  // After a failed attempt to scale, the next signal may try again: the revision is still the applied one.
+  if ((head.clean || head.unscaled) && applied !== undefined && shop.state.current().some(({ rescale }) => rescale)) {
+    return proposal({ kind: 'scale', revision: applied }, 'Scaling on a signal', () => undefined)
+  }
   if (drift.mode !== 'Correct' || repairable.length === 0 || !head.clean || applied === undefined) return undefined
   return proposal({ kind: 'repair', revision: applied, drift: repairable }, 'Correcting drift', () => undefined)
 }

@@ -148,7 +148,13 @@ export class Reader<C> {
       )
     }
     const term =
-      name === 'show' ? shown : type.attribute ? await type.attribute(context, name, shown, path) : shown.get(name)
+      name === 'show'
+        ? shown.size > 0
+          ? shown
+          : null
+        : type.attribute
+          ? await type.attribute(context, name, shown, path)
+          : shown.get(name)
     return new Secrets([instance.properties]).taint(term ?? null)
   }
 }

@@ -78,7 +78,7 @@ function rollback<C>({ shop: { state }, inputs }: Asked<C>): Reply {
   const { head } = state
   const { operation, hold } = head
   if (operation?.kind === 'rollback' && !operation.cancelled) {
-    head.operation = Object.assign(operation, { automatic: false })
+    operation.automatic = false
     return ignored('A rollback is running already')
   }
   if (head.clean && hold && head.rollbackTo) {

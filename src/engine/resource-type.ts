@@ -1,5 +1,5 @@
 import type { Facade, ResourceDefinition, StackDefinition, StackIdentity } from '../hot/definition.ts'
-import type { Dict, Term, TermDict } from '../hot/value.ts'
+import type { Dict, Secret, Term, TermDict, Value } from '../hot/value.ts'
 import type { Clock, Random } from './clock.ts'
 import type { Attributes, Properties, Schema } from './schema.ts'
 
@@ -18,9 +18,42 @@ export interface Known<S extends Schema = Schema> {
   /** Heat's default name for the object: `<stack>-<resource>-<12 characters>`. Stable for its life. */
   readonly physicalName: string
   /** Another resource of this stack, at any depth, by its physical id. */
-  peer(id: string): { readonly type: string; readonly terms: TermDict; readonly data: TermDict } | undefined
+  peer(id: string): Peer | undefined
   /** The stack's resources of one type that have a physical id, at any depth. */
-  peersOfType?(type: string): readonly { readonly terms: TermDict; readonly data: TermDict }[]
+  peersOfType?(type: string): readonly Peer[]
+  readonly path?: string
+  /** Where it can be called, if its type has an `endpoint` and the operator has a signal URL. */
+  readonly address?: { readonly url: Secret; readonly token: Secret }
+}
+
+export interface Peer extends Pick<Known, 'id' | 'terms' | 'data' | 'address'> {
+  readonly type: string
+  readonly path: string
+  /** A group's notes from scaling signals. */
+  readonly scaled: TermDict
+  /** It is changing, or about to be scaled. */
+  readonly busy: boolean
+  /** When a group last finished changing. */
+  readonly completedAt: number | undefined
+}
+
+/** Undefined removes a note. */
+export type Notes = Readonly<Record<string, Term | undefined>>
+
+/** What a signal does: nothing but an event, notes for the resource's own `data`, or notes for a group, which then converges. */
+export interface Reception {
+  readonly message: string
+  readonly notes?: Notes
+  readonly scale?: { readonly id: string; readonly notes: Notes }
+}
+
+/** What guests and alarms can call. All three are pure; `check` and `serve` run on any replica, from stored state. */
+export interface Endpoint<S extends Schema = Schema> {
+  /** Why a body is refused. */
+  check?(known: Known<S>, body: Value): string | undefined
+  receive?(known: Known<S>, body: Value, time: number): Reception
+  /** The answer to a GET, if it has one. */
+  serve?(known: Known<S>): Value | undefined
 }
 
 /** One resource at work against a cloud of type `C`. */
@@ -37,7 +70,9 @@ export interface Context<C, S extends Schema = Schema> extends Known<S> {
   /** Follows `signal` after a grace period: drop even a request that is in flight. */
   readonly abandon: AbortSignal
   /** Merges notes into `data` (undefined removes one). They are durable when this resolves. */
-  save(notes: Readonly<Record<string, Term | undefined>>): Promise<void>
+  save(notes: Notes): Promise<void>
+  /** Resolves when any resource of the stack has had a signal, or after this long. */
+  nextSignal(millis: number): Promise<void>
   /** Says what the resource is waiting for; shown in status once the wait is long. */
   waitingFor(what: string): void
   /** The id for a name or id, as a `reference` property would get it, but not pinned. */
@@ -100,6 +135,8 @@ interface Described<S extends Schema> {
   /** Takes any property and gives null for any attribute. */
   readonly open?: boolean
   readonly updatePolicy?: Schema
+  /** Each instance gets a random token of its own, which dies with it. */
+  readonly endpoint?: Endpoint<S>
   /** Rewrites old spellings that `renamedTo` cannot express, before defaults are filled in. */
   translate?(given: TermDict): TermDict
   /** Rules across properties. One that is not known yet is undefined in `properties` and not in `terms`. */
@@ -200,6 +237,8 @@ export interface Expanding<S extends Schema = Schema> {
     /** As last fully applied; those of the first attempt if it never completed. */
     readonly terms: TermDict
     readonly data: TermDict
+    /** What scaling signals have noted. Unlike `data`, a rollback leaves it as it is. */
+    readonly scaled?: TermDict
     /** The last attempt did not complete. */
     readonly interrupted: boolean
     /** It has completed at least once. */

@@ -8,11 +8,11 @@ import type { Clock, Random } from './clock.ts'
 import type { Connection } from './desire.ts'
 import { Failure } from './failure.ts'
 import type { Action, Instance, Progress } from './instance.ts'
-import type { Catalogue, Context, Known, ObjectType } from './resource-type.ts'
+import { knownOf, merged } from './known.ts'
+import type { Catalogue, Context, Known, Notes, ObjectType } from './resource-type.ts'
 import type { Schema } from './schema.ts'
 import { Secrets } from './secrecy.ts'
 import type { State } from './state.ts'
-import { typed } from './typed.ts'
 
 /** A backend that keeps answering the same request with its own error will not get better. */
 const ANSWERED_TRIES = 6
@@ -26,7 +26,8 @@ export interface Workshop<C> {
   readonly clock: Clock
   readonly random: Random
   readonly onChange: () => void
-  /** Rings when a person has cleared a hook. */
+  readonly signalUrl: string | undefined
+  /** Rings when a person has cleared a hook, or a signal has come. */
   readonly bell: Bell
 }
 
@@ -54,6 +55,7 @@ export class Run<C> {
   /** Terms whose secrets are kept out of every message. */
   parameters: Term = null
   private readonly connection: Connection<C> | undefined
+  private pinned: ReadonlySet<string> | undefined
   private steps = 0
   private turn: Promise<void> = Promise.resolve()
 
@@ -74,25 +76,8 @@ export class Run<C> {
     return type
   }
 
-  known(instance: Instance, schema: Schema, terms: TermDict = instance.properties): Known {
-    return {
-      get id(): string {
-        return instance.id
-      },
-      get data(): TermDict {
-        return instance.data
-      },
-      terms,
-      properties: typed(schema, terms),
-      metadata: instance.metadata,
-      physicalName: instance.physicalName,
-      peer: (id): ReturnType<Known['peer']> => this.peer(id),
-    }
-  }
-
-  peer(id: string): ReturnType<Known['peer']> {
-    const peer = this.state.byId(id)
-    return peer && { type: peer.type, terms: peer.properties, data: peer.data }
+  known(instance: Instance, schema: Schema, terms?: TermDict): Known {
+    return knownOf(this.shop, instance, schema, terms)
   }
 
   context(instance: Instance, terms: TermDict = instance.properties, signals: Signals = this.signals): Context<C> {
@@ -102,7 +87,8 @@ export class Run<C> {
       foreign: instance.ownership !== 'own',
       clock: this.shop.clock,
       random: this.shop.random,
-      save: (notes: Readonly<Record<string, Term | undefined>>): Promise<void> => this.save(instance, notes),
+      save: (notes: Notes): Promise<void> => this.save(instance, notes),
+      nextSignal: (millis: number): Promise<void> => this.nextSignal(millis, signals.signal),
       waitingFor: (what: string): void => this.waitingFor(instance.path, what),
       lookup: (kind: string, nameOrId: string): Promise<string> => this.lookup(kind, nameOrId),
     })
@@ -116,14 +102,12 @@ export class Run<C> {
     return this.connected().lookup(kind, nameOrId, this.signals.signal)
   }
 
-  lookupDigest({ kind, value }: Lookup): string {
-    return this.state.digest(`${kind}:${value}`)
-  }
-
   /** Throws TemplateError if the cloud has no such thing, unless it had when the input first named it. */
   async verify(lookup: Lookup): Promise<void> {
     const { kind, value, secret, place } = lookup
-    if (this.state.head.verified.includes(this.lookupDigest(lookup))) return
+    this.pinned ??= new Set(this.state.all().flatMap(({ pins, ready }) => (ready ? pins.map(([name]) => name) : [])))
+    if (this.pinned.has(`${kind}:${value}`) || this.state.head.verified.includes(lookupDigest(this.state, lookup)))
+      return
     await this.lookup(kind, value).catch((error: unknown) => {
       if (!(error instanceof Failure) || error.category !== 'Template') throw error
       throw TemplateError.at(place, secret ? this.secretsOf(new Secret(value)).scrub(error.message) : error.message)
@@ -177,13 +161,14 @@ export class Run<C> {
     return this.turn
   }
 
-  private save(instance: Instance, notes: Readonly<Record<string, Term | undefined>>): Promise<void> {
-    const data = new Map(instance.data)
-    for (const [name, note] of Object.entries(notes)) {
-      if (note === undefined) data.delete(name)
-      else data.set(name, note)
-    }
-    instance.data = data
+  private async nextSignal(millis: number, signal: AbortSignal): Promise<void> {
+    const over = new AbortController()
+    const either = AbortSignal.any([signal, over.signal])
+    await Promise.race([this.shop.bell.wait(either), this.shop.clock.sleep(millis, either)]).finally(() => over.abort())
+  }
+
+  private save(instance: Instance, notes: Notes): Promise<void> {
+    instance.data = merged(instance.data, notes)
     this.state.touch(instance)
     return this.state.flush()
   }
@@ -192,6 +177,10 @@ export class Run<C> {
     if (this.connection) return this.connection
     throw new Failure('Credentials', 'this needs a cloud, and spec.cloud is not set')
   }
+}
+
+export function lookupDigest(state: State, { kind, value }: Lookup): string {
+  return state.digest(`${kind}:${value}`)
 }
 
 /** Trouble that says nothing about the request itself. */

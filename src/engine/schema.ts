@@ -100,7 +100,7 @@ export class Property<T> {
 
 export type Schema = Readonly<Record<string, Property<unknown>>>
 
-/** What hooks see. A property that is absent or null, and has no default, is undefined. */
+/** What hooks see. An absent property without a default is undefined; a null one is its type's empty value, as in Heat. */
 export type Properties<S extends Schema> = { readonly [K in keyof S]: S[K]['typed'] }
 
 function property<T>(type: PropertySpec['type'], description: string): Property<T | undefined> {

@@ -12,6 +12,8 @@ export interface StackOptions<C> {
   readonly store: StateStore
   readonly catalogue: Catalogue<C>
   readonly limits: Limits
+  /** This stack's part of the signal endpoint. A resource's URL is this, a slash and its token. */
+  readonly signalUrl?: string
   readonly clock: Clock
   readonly random: Random
   /** The view may differ now. Called very often: coalesce. */

@@ -2,15 +2,23 @@ import { Agenda } from './agenda.ts'
 import { backoff } from './backoff.ts'
 import { Bell } from './bell.ts'
 import { Brake, Interrupted } from './brake.ts'
-import { type Desire, type RequestName, REQUESTS } from './desire.ts'
+import { type Desire, type RequestName, REQUESTS, type Signal } from './desire.ts'
 import { type Block, blockOf, type Job } from './job.ts'
 import { takeRequests } from './requests.ts'
 import { resourceRows } from './rows.ts'
 import type { Workshop } from './run.ts'
+import { Switchboard } from './signals.ts'
 import { LONG_WAIT, standingOf } from './situation.ts'
 import type { StackOptions } from './stack-options.ts'
 import { State } from './state.ts'
 import type { Answer, StackView } from './view.ts'
+
+interface Durable {
+  readonly exists: boolean
+  readonly released: boolean
+  readonly answers: ReadonlyMap<RequestName, Answer>
+  readonly heard: readonly string[]
+}
 
 interface Blocked {
   readonly block: Block
@@ -26,15 +34,19 @@ export class Stack<C> {
   private running: { readonly job: Job; readonly brake: Brake; readonly ended: Promise<void> } | undefined
   private readonly blocked = new Map<string, Blocked>()
   private block: Block | undefined
+  /** A job that shows in the conditions is running, or waits for a quiet one to stop. */
+  private busy = false
+  /** The ids of the Desire's signals that have been delivered. */
+  private heard: readonly string[] = []
   private alarm = new AbortController()
   private stopped = false
   /** What is shown only once it is durable. */
-  private durable: { exists: boolean; released: boolean; answers: ReadonlyMap<RequestName, Answer> }
+  private durable: Durable
 
   constructor(options: StackOptions<C>) {
-    const { name, catalogue, limits, clock, random, onChange, onStop } = options
+    const { name, catalogue, limits, clock, random, signalUrl, onChange, onStop } = options
     const state = new State(options)
-    this.shop = { name, catalogue, limits, clock, random, state, onChange, bell: new Bell() }
+    this.shop = { name, catalogue, limits, clock, random, signalUrl, state, onChange, bell: new Bell() }
     this.onStop = onStop
     this.durable = { ...this.publishable(), exists: !state.fresh }
   }
@@ -57,6 +69,7 @@ export class Stack<C> {
       : takeRequests({ shop, desire, inputs: agenda.inputs, proposed }, atCreation)
     if (answered.includes('retry') || answered.includes('approve')) this.blocked.clear()
     if (atCreation && !desire.deleting) shop.state.touchHead()
+    this.deliver(desire.signals ?? [])
     this.advance()
     this.commit().catch((error: unknown) => this.die(error))
   }
@@ -64,10 +77,9 @@ export class Stack<C> {
   view(): StackView {
     const { state, clock } = this.shop
     const { head } = state
-    const { agenda, block, durable } = this
+    const { agenda, block, busy, durable } = this
     const effort = agenda?.effort
     const now = clock.now()
-    const busy = this.running !== undefined && !this.running.job.quiet
     const { situation, failure } = standingOf({ state, desire: agenda?.desire, block, busy, effort, now })
     return {
       generation: agenda?.desire.generation,
@@ -88,6 +100,7 @@ export class Stack<C> {
       requests: durable.answers,
       hooks: head.operation?.waiting.map((waiting) => ({ ...waiting })) ?? [],
       snapshots: head.snapshots.map(({ name, time, status }) => ({ name, time, status })),
+      heard: durable.heard,
       released: durable.released,
     }
   }
@@ -97,6 +110,15 @@ export class Stack<C> {
     this.halt('stopped')
     await this.running?.ended
     await this.shop.state.flush().catch(() => undefined)
+  }
+
+  private deliver(signals: readonly Signal[]): void {
+    const news = signals.filter(({ id }) => !this.heard.includes(id))
+    this.heard = signals.map(({ id }) => id)
+    if (news.length === 0) return
+    const switchboard = new Switchboard(this.shop)
+    for (const signal of news) switchboard.deliver(signal)
+    this.shop.bell.ring()
   }
 
   private halt(cause: 'stopped' | 'fenced'): void {
@@ -112,10 +134,11 @@ export class Stack<C> {
     this.onStop(error)
   }
 
-  private publishable(): Stack<C>['durable'] {
+  private publishable(): Durable {
     const { answers, released = false } = this.shop.state.head
     return {
       exists: true,
+      heard: this.heard,
       released,
       answers: new Map(REQUESTS.flatMap((name) => (answers[name] ? [[name, answers[name]]] : []))),
     }
@@ -148,6 +171,7 @@ export class Stack<C> {
     } else if (next?.id !== running.job.id) {
       running.brake.pull(state.head.operation?.cancelled ? 'cancelled' : 'superseded')
     }
+    this.busy = [this.running?.job, next].some((job) => job && !job.quiet)
     this.setAlarm(agenda)
     this.shop.onChange()
   }

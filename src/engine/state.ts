@@ -6,6 +6,8 @@ import { type Instance, loadInstance, type StoredInstance, storeInstance } from 
 import { Journal } from './journal.ts'
 import { loadInput } from './revision.ts'
 import type { StackOptions } from './stack-options.ts'
+import { Fenced } from './state-store.ts'
+import { systemClock, systemRandom } from './system.ts'
 import { decodeDict, encode, type Encoded } from './term-codec.ts'
 import type { StackEvent } from './view.ts'
 
@@ -19,6 +21,14 @@ export interface Outputs {
 }
 
 type Surroundings = Pick<StackOptions<unknown>, 'documents' | 'store' | 'clock' | 'random' | 'onChange' | 'onEvent'>
+
+/** Stored state for reading only. */
+export function readState(documents: ReadonlyMap<string, string>): State {
+  const refuse = (): Promise<never> => Promise.reject(new Fenced('this copy of the state is for reading only'))
+  const ignore = (): void => undefined
+  const store = { write: refuse, fence: refuse }
+  return new State({ documents, store, clock: systemClock, random: systemRandom, onChange: ignore, onEvent: ignore })
+}
 
 /** One stack's state in memory. Change a record, then touch it; `flush` makes it durable. */
 export class State {

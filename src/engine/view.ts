@@ -109,6 +109,8 @@ export interface StackView {
   readonly requests: ReadonlyMap<RequestName, Answer>
   readonly hooks: readonly { readonly path: string; readonly hook: Hook }[]
   readonly snapshots: readonly { readonly name: string; readonly time: number; readonly status: string }[]
+  /** The ids of the Desire's signals whose effects are durable. */
+  readonly heard?: readonly string[]
   /** Deleted or abandoned: the state may be destroyed and the finalizer removed. */
   readonly released: boolean
 }

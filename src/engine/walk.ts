@@ -132,6 +132,7 @@ export class Walk<C> {
       updatePolicy: checkUpdatePolicy(type, policy, (path) => definition.updatePolicy.locate(path), run.shop.limits),
       deletionPolicy: definition.deletionPolicy,
     }
+    if (old?.rescale && !course.planning) run.state.touch(Object.assign(old, { rescale: undefined }))
     const terms = 'properties' in choice ? choice.properties : wanted.properties
     const expansion = type.expand({
       parent: frame.stack,
@@ -173,6 +174,7 @@ export class Walk<C> {
     return {
       terms: composite.properties,
       data: undoing ? (composite.priorData ?? new Map()) : composite.data,
+      scaled: composite.scaled,
       interrupted: composite.status !== 'COMPLETE' || undoing,
       created: composite.ready,
       members: members(),

@@ -110,6 +110,7 @@ export function conceive<C>(run: Run<C>, node: Node<C>, wanted: Wanted): Instanc
   const key = run.shop.random.uuid()
   const birth = { key, path, parent: parentKey(frame), kind: type.kind, type: type.name, born: run.state.head.serial }
   const instance = newInstance({ ...birth, physicalName: physicalName(frame.name, definition.name, key) })
+  if (type.endpoint) instance.token = (run.shop.random.uuid() + run.shop.random.uuid()).replaceAll('-', '')
   return Object.assign(instance, factsOf(node, wanted), { properties: wanted.properties })
 }
 

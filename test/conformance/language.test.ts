@@ -12,7 +12,6 @@ const DIFFERENCES = new Map<string, string | RegExp>([
   ['get_attr/path-from-other-attribute', '{"out": 2}'],
   ['extra-composition/group-type-from-attribute', '{"out": ["n-0", "n-1"]}'],
   ['extra-composition/group-null-unknown-property', '{"out": [1, 1]}'],
-  ['extra-composition/test-resource-show', '{"out": {}}'],
   [
     'extra-composition/group-all-attributes-beside-others',
     '{"out": [{"refs": ["id-0", "id-1"], "refs_map": {"0": "id-0", "1": "id-1"}, "removed_rsrc_list": []}, [1, 1]]}',

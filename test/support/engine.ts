@@ -69,6 +69,7 @@ export interface HarnessOptions<C> {
   clock?: Clock
   random?: Random
   store?: MemoryStore
+  signalUrl?: string
 }
 
 /** Drives one stack through the real engine, as the controller would, with its state in memory. */
@@ -119,6 +120,7 @@ export class Harness<C = unknown> {
       limits,
       clock,
       random,
+      signalUrl: this.options.signalUrl,
       catalogue: types,
       store,
       documents: new Map(store.documents),
