@@ -20,6 +20,7 @@ export function launch(program, part) {
     process.exitCode = 1
     return
   }
+  process.getBuiltinModule('node:module').enableCompileCache()
   import(`../dist/${part}/main.js`)
     .then((/** @type {{ main(argv: string[]): Promise<number> }} */ module) => module.main(process.argv.slice(2)))
     .then((code) => (process.exitCode = code))

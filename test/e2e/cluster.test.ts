@@ -27,6 +27,14 @@ test('the shared cluster holds a service account to its roles', async () => {
   await expect(nobody.list('secrets')).rejects.toThrow(`"system:serviceaccount:${namespace.name}:nobody" cannot list`)
 })
 
+test('a client without a namespace works across namespaces', async () => {
+  const cluster = await sharedCluster()
+  const namespace = await cluster.namespace()
+  await cluster.apply(configMap('far', { namespace: namespace.name, labels: { owner: namespace.name } }))
+  await cluster.kubectl(['delete', 'configmaps', '-A', '-l', `owner=${namespace.name}`])
+  expect(await namespace.list('configmap')).toEqual([])
+})
+
 test('a cluster keeps its objects across a restart and leaves nothing when stopped', async () => {
   const cluster = await startCluster({ crds: false })
   onTestFinished(() => cluster.stop())

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { ClusterClient } from './cluster/client.ts'
 import { type ControlPlane, type ControlPlaneOptions, startBinaries } from './cluster/control-plane.ts'
@@ -29,7 +28,7 @@ export async function startCluster(options: ClusterOptions = {}): Promise<Cluste
   try {
     controlPlane = await start(folder.path, kubeconfig, options)
     const client = new ClusterClient(kubeconfig)
-    if (options.crds !== false && existsSync(CRDS)) {
+    if (options.crds !== false) {
       await client.kubectl(['apply', '--server-side', '-f', CRDS])
       await client.kubectl(['wait', '--for=condition=Established', '--timeout=60s', '-f', CRDS])
     }

@@ -20,10 +20,14 @@ export class ClusterClient {
   readonly kubeconfig: string
   readonly #flags: readonly string[]
 
-  constructor(kubeconfig: string, namespace = 'default') {
+  constructor(kubeconfig: string, namespace?: string) {
     this.kubeconfig = kubeconfig
     const cache = join(dirname(kubeconfig), 'cache')
-    this.#flags = [`--kubeconfig=${kubeconfig}`, `--cache-dir=${cache}`, `--namespace=${namespace}`]
+    this.#flags = [
+      `--kubeconfig=${kubeconfig}`,
+      `--cache-dir=${cache}`,
+      ...(namespace ? [`--namespace=${namespace}`] : []),
+    ]
   }
 
   /** Standard output. Throws with standard error unless kubectl exits with 0. */
