@@ -72,6 +72,7 @@ describe.concurrent('Neutron types', () => {
     ...network(),
     router: resource('Router'),
     group: resource('SecurityGroup'),
+    unused: resource('SecurityGroup'),
     port: resource('Port', { network: ref('net') }),
   }
   const dressed = {
@@ -84,9 +85,9 @@ describe.concurrent('Neutron types', () => {
       allocation_pools: [{ start: '10.62.0.2', end: '10.62.0.99' }],
     }),
     router: resource('Router', { external_gateway_info: { network: 'public' }, tags: ['a'] }),
+    unused: resource('SecurityGroup', { stateful: false }),
     group: resource('SecurityGroup', {
       description: 'dressed',
-      stateful: false,
       rules: [{ direction: 'egress', protocol: 'tcp', description: 'out' }],
     }),
     port: resource('Port', {
@@ -125,9 +126,9 @@ describe.concurrent('Neutron types', () => {
       dns_name: '',
       device_owner: '',
     })
+    expect((await stack.live('unused')).stateful).toBe(true)
     expect(await stack.live('group')).toMatchObject({
       description: expect.stringMatching(/^\[heatstack:\S+$/),
-      stateful: true,
       security_group_rules: [{ protocol: null }, { protocol: null }],
     })
     expect(await stack.drift()).toEqual({})
