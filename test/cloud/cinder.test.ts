@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
 import {
   attr,
+  type Answer,
   bareServer,
   eventually,
   expectStatus,
@@ -115,7 +116,7 @@ test.concurrent('an attached volume grows, and is restored from a snapshot onto 
   const apply = (size: number) =>
     stack.apply({ resources: { server: bareServer(), data: volume({ size }), link: attachment('server') } })
   const backups = async () =>
-    (await cinder.list(['backups', 'detail'], 'backups')).filter((item: any) => item.volume_id === data)
+    (await cinder.list(['backups', 'detail'], 'backups')).filter((item: Answer) => item.volume_id === data)
   lost.add('os-volume_attachments')
   expectStatus(await apply(1), 'CREATE_COMPLETE')
   const { data, server, link } = stack.ids
@@ -145,7 +146,7 @@ test.concurrent("an attachment moves and is renamed, and a stranger's blocks a d
   const apply = (more: object) => stack.apply({ resources: { a: bareServer(), b: bareServer(), ...more } })
   expectStatus(await apply({ data: volume(), link: attachment('a') }), 'CREATE_COMPLETE')
   const { a, b, data } = stack.ids
-  const holders = async () => (await cinder.read('volumes', data)).attachments.map((item: any) => item.server_id)
+  const holders = async () => (await cinder.read('volumes', data)).attachments.map((item: Answer) => item.server_id)
   expectStatus(await apply({ data: volume(), link: attachment('b') }), 'UPDATE_COMPLETE')
   lost.add('os-volume_attachments')
   expectStatus(await apply({ data: volume(), renamed: attachment('b') }), 'UPDATE_COMPLETE')

@@ -1,12 +1,22 @@
 import { expect, test } from 'vitest'
 import { NEVER, testCloud } from '../support/cloud.ts'
-import { bareServer, eventually, expectStatus, NOTHING, onCloud, ref, resource } from '../resources/nova/on-cloud.ts'
+import {
+  type Answer,
+  bareServer,
+  eventually,
+  expectStatus,
+  NOTHING,
+  onCloud,
+  ref,
+  resource,
+} from '../resources/nova/on-cloud.ts'
 
 const network = {
   net: resource('Neutron::Net'),
   subnet: resource('Neutron::Subnet', { network: ref('net'), cidr: '10.77.0.0/24' }),
 }
-const addressesOf = (ports: any[]) => ports.flatMap((port) => port.fixed_ips.map((ip: any) => ip.ip_address)).toSorted()
+const addressesOf = (ports: Answer[]) =>
+  ports.flatMap((port) => port.fixed_ips.map((ip: Answer) => ip.ip_address)).toSorted()
 const rollingBack = { policy: { rollbackOnFailure: true } }
 
 test.concurrent('ports, addresses and volumes go to a replacement, and come back when it fails', async (context) => {

@@ -81,6 +81,10 @@ test.concurrent('lost answers repeat no resize and no rebuild, and the server st
   const id = stack.ids.server
   const first = await nova.read('servers', id)
 
+  const { failure } = await apply({ flavor: 'impossible' })
+  expect(failure, failure?.message).toMatchObject({ path: 'server', category: 'Capacity' })
+  expect((await nova.read('servers', id)).status).toBe('ACTIVE')
+
   lost.add('resize').add('confirmResize').add('rebuild')
   const second = { flavor: 'm1.small', image: 'Ubuntu 24.04', metadata: { fresh: 1 }, tags: ['b'] }
   expectStatus(await apply(second), 'UPDATE_COMPLETE')
@@ -99,12 +103,9 @@ test.concurrent('lost answers repeat no resize and no rebuild, and the server st
     'rebuild',
     'rebuild',
     'resize',
+    'resize',
   ])
   expect(await stack.drift()).toEqual([])
-
-  const { failure } = await apply({ ...second, user_data: 'new', flavor: 'impossible' })
-  expect(failure).toMatchObject({ path: 'server', category: 'Capacity' })
-  expect((await nova.read('servers', id)).status).toBe('ACTIVE')
 })
 
 test.concurrent('a server that no host can take fails with its fault, and is found after a lost answer', async (context) => {

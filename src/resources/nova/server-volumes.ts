@@ -38,7 +38,7 @@ export async function bindVolumes(context: ServerContext): Promise<void> {
   for (const { id } of doomed) await setFate(context, id, true)
 }
 
-/** Makes sure that deleting the server leaves these volumes. A server that never got a host does not list them. */
+/** Makes sure that deleting the server leaves these volumes. */
 export async function spareServer(context: ServerContext, keys: readonly string[]): Promise<void> {
   for (const { id, deleteOnTermination } of mappedVolumes(context.properties)) {
     const held = keys.includes(volumeKey(id)) && (await findAttachment(context, context.id, id))

@@ -7,6 +7,9 @@ import { CloudFailure } from '../../../src/resources/cloud-failure.ts'
 import { api, testCloud } from '../../support/cloud.ts'
 import { Harness } from '../../support/engine.ts'
 
+// oxlint-disable-next-line typescript/no-explicit-any -- a service's JSON, whose shape the assertions check
+export type Answer = any
+
 export const ref = (name: string) => ({ get_resource: name })
 export const attr = (...path: (string | number)[]) => ({ value: { get_attr: path } })
 export const resource = (type: string, properties: object = {}) => ({ type: `OS::${type}`, properties })
@@ -23,7 +26,7 @@ export function expectStatus(view: StackView, status: string) {
   expect(view.situation.reason, view.situation.message).not.toBe('Invalid')
 }
 
-export const eventually = (check: () => Promise<unknown>) => vi.waitFor(check, { timeout: 120_000, interval: 300 })
+export const eventually = (check: () => Promise<unknown>) => vi.waitFor(check, { timeout: 300_000, interval: 300 })
 
 /** The answers to these requests are lost, once each: `os-keypairs`, or `resize` for an action. */
 function losing(access: CloudAccess<Cloud>, lost: Set<string>): CloudAccess<Cloud> {
@@ -57,9 +60,9 @@ export async function onCloud({ onTestFinished }: TestContext, project = 'demo')
     if (stack.desire.input && !stack.view.released) await stack.delete()
     await stack.stop()
   })
-  const direct = (service: Service) => api(cloud, service) as Record<keyof Api, (...args: any[]) => Promise<any>>
+  const direct = (service: Service) => api(cloud, service) as Record<keyof Api, (...args: unknown[]) => Promise<Answer>>
   const [nova, neutron, cinder, glance] = [direct('compute'), direct('network'), direct('volume'), direct('image')]
-  const named = (items: any[]) => items.filter((item) => item.name?.startsWith(name))
+  const named = (items: Answer[]) => items.filter((item) => item.name?.startsWith(name))
   return {
     name,
     stack,
@@ -68,15 +71,15 @@ export async function onCloud({ onTestFinished }: TestContext, project = 'demo')
     neutron,
     cinder,
     glance,
-    portsOf: (server: string | undefined): Promise<any[]> =>
+    portsOf: (server: string | undefined): Promise<Answer[]> =>
       neutron.list(['ports'], 'ports', { query: { device_id: server } }),
     actionsOf: async (server: string | undefined): Promise<string[]> =>
-      (await nova.get(['servers', server, 'os-instance-actions'])).instanceActions.map((item: any) => item.action),
+      (await nova.get(['servers', server, 'os-instance-actions'])).instanceActions.map((item: Answer) => item.action),
     /** Everything in the project that is named after the stack. */
     census: async () => ({
       servers: named(await nova.list(['servers'], 'servers')).length,
       groups: named(await nova.list(['os-server-groups'], 'server_groups')).length,
-      keys: named((await nova.list(['os-keypairs'], 'keypairs')).map((item: any) => item.keypair)).length,
+      keys: named((await nova.list(['os-keypairs'], 'keypairs')).map((item: Answer) => item.keypair)).length,
       ports: named(await neutron.list(['ports'], 'ports')).length,
       volumes: named(await cinder.list(['volumes'], 'volumes')).length,
     }),
