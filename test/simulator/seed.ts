@@ -1,4 +1,5 @@
 import { ACCOUNTS, ADMIN, DEMO, TIGHT } from './accounts.ts'
+import { addType, DEFAULT_TYPE } from './cinder/volume-types.ts'
 import { addImage } from './glance.ts'
 import { networks } from './neutron/networks.ts'
 import { addInterface } from './neutron/router-interfaces.ts'
@@ -12,6 +13,7 @@ export function seed(world: World): void {
   const admin = { world, who: ADMIN }
   const demo = { world, who: DEMO }
   for (const name of ['cirros', 'Ubuntu 24.04']) addImage(admin, name, { visibility: 'public' })
+  addType(admin, { name: DEFAULT_TYPE, extra_specs: {} })
   for (const who of ACCOUNTS) addDefaultGroup({ world, who })
   for (const kind of ['instances', 'network', 'volumes']) world.setQuota(TIGHT.projectId, kind, 2)
 

@@ -1,6 +1,8 @@
-import { namedFault, ok, type Service } from '../service.ts'
+import { namedFault, type Service } from '../service.ts'
 import { copyRoutes } from './copies.ts'
-import { requireType, VOLUME_TYPE, volumeRoutes } from './volumes.ts'
+import { messageRoutes } from './messages.ts'
+import { typeRoutes } from './volume-types.ts'
+import { volumeRoutes } from './volumes.ts'
 
 export const cinder: Service = {
   name: 'volume',
@@ -9,9 +11,8 @@ export const cinder: Service = {
   routes: {
     ...volumeRoutes,
     ...copyRoutes,
-    'GET types': () => ok({ volume_types: [VOLUME_TYPE] }),
-    'GET types/:': (_, id) => ok({ volume_type: requireType(id) }),
-    'GET messages': () => ok({ messages: [] }),
+    ...typeRoutes,
+    ...messageRoutes,
   },
   errorBody: namedFault,
 }

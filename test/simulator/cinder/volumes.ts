@@ -3,9 +3,12 @@ import { z } from 'zod'
 import { findImage } from '../glance.ts'
 import { accepted, type Actor, type Call, ok, parse, refuse, requireAdmin, type Routes, runAction } from '../service.ts'
 import { listRoutes } from './listing.ts'
+import { failToSchedule } from './messages.ts'
 import { discard, occupy, requireStatus, requireStored, requireVolume, type Stored, type Volume } from './rows.ts'
+import { DEFAULT_TYPE, isMultiattach, requireType } from './volume-types.ts'
 
-export const VOLUME_TYPE = { id: '5f0c1f5e-6b1a-4c53-9d0e-3f6f4f1b7a10', name: '__DEFAULT__', is_public: true }
+/** In GiB. No backend has room for more. */
+const LARGEST_VOLUME = 1_000_000
 
 const metadataShape = z.record(z.string().min(1).max(255), z.string().max(255))
 export const labels = z.object({
@@ -23,11 +26,6 @@ const creatable = labels.extend({
   backup_id: z.string().nullish(),
 })
 type Given = z.infer<typeof creatable>
-
-export function requireType(nameOrId: string): object {
-  if (nameOrId === VOLUME_TYPE.id || nameOrId === VOLUME_TYPE.name) return VOLUME_TYPE
-  return refuse(404, `Volume type with name ${nameOrId} could not be found.`)
-}
 
 export function newStored({ who }: Actor, given: z.infer<typeof labels>, size: number): Stored {
   const { name = null, description = null, metadata = {} } = given
@@ -51,11 +49,11 @@ function sourceOf(actor: Actor, given: Given): (Stored & { imageId: string | und
   return given.backup_id ? requireStored(actor, backups, 'Backup', given.backup_id) : undefined
 }
 
-export function createVolume(actor: Actor, given: Given): Volume {
+export function createVolume(actor: Call, given: Given): Volume {
   const { world, who } = actor
   const { availability_zone: zone, snapshot_id = null, source_volid = null, imageRef } = given
   if (zone && zone !== 'nova') refuse(400, `Availability zone '${zone}' is invalid.`)
-  if (given.volume_type) requireType(given.volume_type)
+  const type = requireType(actor, given.volume_type ?? DEFAULT_TYPE)
   if (imageRef && !findImage(actor, imageRef))
     refuse(400, 'Invalid image identifier or unable to access requested image.')
   const source = sourceOf(actor, given)
@@ -73,11 +71,13 @@ export function createVolume(actor: Actor, given: Given): Volume {
   const volume = world.cinder.volumes.add({
     ...newStored(actor, given, size),
     ...origin,
+    type,
     user_id: who.userId,
     attachments: [],
   })
   occupy(actor, volume, 'creating', () => {
-    if (source && given.backup_id) restoreMetadata(volume, source)
+    if (size > LARGEST_VOLUME) failToSchedule(actor, volume)
+    else if (source && given.backup_id) restoreMetadata(volume, source)
   })
   return volume
 }
@@ -88,16 +88,16 @@ export function restoreMetadata(volume: Volume, backup: Stored): void {
   volume.metadata = { ...restored, src_backup_id: backup.id }
 }
 
-function show({ minor }: Call, { imageId, readOnly, project_id: _, ...volume }: Volume): object {
+function show({ minor }: Call, { imageId, readOnly, type, project_id: _, ...volume }: Volume): object {
   return {
     ...volume,
     updated_at: volume.created_at,
     availability_zone: 'nova',
-    volume_type: VOLUME_TYPE.name,
-    volume_type_id: minor >= 63 ? VOLUME_TYPE.id : undefined,
+    volume_type: type.name,
+    volume_type_id: minor >= 63 ? type.id : undefined,
     bootable: `${volume.bootable}`,
     encrypted: false,
-    multiattach: false,
+    multiattach: isMultiattach(type),
     metadata: { ...(readOnly !== undefined && { readonly: readOnly ? 'True' : 'False' }), ...volume.metadata },
     attachments: volume.attachments.map((each) => ({ id: volume.id, volume_id: volume.id, host_name: null, ...each })),
     volume_image_metadata: imageId && { image_id: imageId },
@@ -121,9 +121,17 @@ const ACTIONS: Record<string, (call: Call, volume: Volume, argument: unknown) =>
   'os-set_bootable'(_, volume, argument) {
     volume.bootable = parse(z.object({ bootable: z.boolean() }), argument).bootable
   },
-  'os-retype'(_, __, argument) {
-    requireType(parse(z.object({ new_type: z.string() }), argument).new_type)
-    refuse(400, 'Invalid input received: New volume type must be different from the current one.')
+  'os-retype'(call, volume, argument) {
+    const type = requireType(call, parse(z.object({ new_type: z.string() }), argument).new_type)
+    if (type === volume.type)
+      refuse(400, 'Invalid input received: New volume type must be different from the current one.')
+    requireStatus(
+      volume,
+      'Volume',
+      'available',
+      ...(isMultiattach(type) === isMultiattach(volume.type) ? ['in-use'] : []),
+    )
+    occupy(call, volume, 'retyping', () => (volume.type = type))
   },
   'os-reset_status'(call, volume, argument) {
     requireAdmin(call, 'volume_extension:volume_admin_actions:reset_status')

@@ -3,15 +3,15 @@ import { createCopy } from '../cinder/copies.ts'
 import { addImage } from '../glance.ts'
 import { accepted, type Call, NO_CONTENT, parse, refuse, type Reply, requireAdmin } from '../service.ts'
 import { metadataShape, nameShape, requireBootImage, userDataShape } from './boot.ts'
-import { fitsTheHost, requireFlavor } from './flavors.ts'
-import { recordAction, requireState, runTask, type Server } from './rows.ts'
+import { fitsTheHost, NO_VALID_HOST, requireFlavor } from './flavors.ts'
+import { type ActionName, recordAction, requireState, runTask, type Server } from './rows.ts'
 
 type Action = (call: Call, server: Server, argument: unknown) => Reply | void
 
-function power(name: string, task: string, from: readonly string[], to: string): Action {
+function power(name: ActionName, from: readonly string[], to: string): Action {
   return (call, server) => {
     requireState(server, name, ...from)
-    runTask(call, server, task, () => (server.status = to))
+    runTask(call, server, name, () => (server.status = to))
   }
 }
 
@@ -20,10 +20,10 @@ const resize: Action = (call, server, argument) => {
   const flavor = requireFlavor(parse(z.object({ flavorRef: z.coerce.string() }), argument).flavorRef, 400)
   requireState(server, 'resize', 'ACTIVE', 'SHUTOFF')
   if (flavor === server.flavor) refuse(400, 'When resizing, instances must change flavor!')
-  runTask(call, server, 'resize_prep', ({ events }) => {
+  runTask(call, server, 'resize', ({ events }) => {
     const beforeResize = { flavor: server.flavor, status: server.status }
     if (fitsTheHost(flavor)) Object.assign(server, { beforeResize, flavor, status: 'VERIFY_RESIZE' })
-    else events.push({ event: 'conductor_migrate_server', result: 'Error', details: 'No valid host was found. ' })
+    else events.push({ event: 'conductor_migrate_server', result: 'Error', details: NO_VALID_HOST })
   })
 }
 
@@ -44,7 +44,7 @@ const rebuild: Action = (call, server, argument) => {
   requireState(server, 'rebuild', 'ACTIVE', 'SHUTOFF', 'ERROR')
   requireBootImage(call, imageRef)
   Object.assign(server, { name, metadata, imageId: server.imageId && imageRef })
-  runTask(call, server, 'rebuilding', () => {
+  runTask(call, server, 'rebuild', () => {
     if (server.status === 'ERROR') server.status = 'ACTIVE'
   })
 }
@@ -54,7 +54,7 @@ const createImage: Action = (call, server, argument) => {
   requireState(server, 'createImage', 'ACTIVE', 'SHUTOFF', 'PAUSED', 'SUSPENDED')
   if (server.imageId) {
     const image = addImage(call, name, { status: 'queued' })
-    runTask(call, server, 'image_uploading', () => (image.status = 'active'))
+    runTask(call, server, 'createImage', () => (image.status = 'active'))
     return accepted({ image_id: image.id })
   }
   const mappings = [...server.disks.keys()].map((volume_id) => ({
@@ -64,13 +64,13 @@ const createImage: Action = (call, server, argument) => {
 }
 
 export const ACTIONS: Readonly<Record<string, Action>> = {
-  'os-stop': power('stop', 'powering-off', ['ACTIVE', 'ERROR'], 'SHUTOFF'),
-  'os-start': power('start', 'powering-on', ['SHUTOFF'], 'ACTIVE'),
-  suspend: power('suspend', 'suspending', ['ACTIVE'], 'SUSPENDED'),
-  resume: power('resume', 'resuming', ['SUSPENDED'], 'ACTIVE'),
-  pause: power('pause', 'pausing', ['ACTIVE'], 'PAUSED'),
-  unpause: power('unpause', 'unpausing', ['PAUSED'], 'ACTIVE'),
-  reboot: power('reboot', 'rebooting', ['ACTIVE', 'SHUTOFF', 'ERROR'], 'ACTIVE'),
+  'os-stop': power('stop', ['ACTIVE', 'ERROR'], 'SHUTOFF'),
+  'os-start': power('start', ['SHUTOFF'], 'ACTIVE'),
+  suspend: power('suspend', ['ACTIVE'], 'SUSPENDED'),
+  resume: power('resume', ['SUSPENDED'], 'ACTIVE'),
+  pause: power('pause', ['ACTIVE'], 'PAUSED'),
+  unpause: power('unpause', ['PAUSED'], 'ACTIVE'),
+  reboot: power('reboot', ['ACTIVE', 'SHUTOFF', 'ERROR'], 'ACTIVE'),
   resize,
   rebuild,
   createImage,
@@ -85,7 +85,7 @@ export const ACTIONS: Readonly<Record<string, Action>> = {
   revertResize(call, server) {
     requireState(server, 'revertResize', 'VERIFY_RESIZE')
     const before = server.beforeResize ?? refuse(400, 'Instance has not been resized.')
-    runTask(call, server, 'resize_reverting', () => Object.assign(server, before, { beforeResize: undefined }))
+    runTask(call, server, 'revertResize', () => Object.assign(server, before, { beforeResize: undefined }))
   },
   changePassword(call, server) {
     requireState(server, 'changePassword', 'ACTIVE')

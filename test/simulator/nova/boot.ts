@@ -56,7 +56,7 @@ const serverShape = z.strictObject({
   adminPass: z.string().optional(),
   availability_zone: z.string().optional(),
   config_drive: z.boolean().optional(),
-  'OS-DCF:diskConfig': z.enum(['AUTO', 'MANUAL']).optional(),
+  'OS-DCF:diskConfig': z.enum(['AUTO', 'MANUAL']).default('MANUAL'),
   security_groups: z.array(z.object({ name: z.string() })).default([]),
   networks: z.union([z.array(interfaceShape), z.enum(['auto', 'none'])]).optional(),
   block_device_mapping: z.array(legacyMapping).default([]),
@@ -173,6 +173,7 @@ export function boot(call: Call): Server {
     description: given.description,
     key_name: given.key_name ?? null,
     group: hints?.group ? requireServerGroup(call, hints.group, 400).id : null,
+    diskConfig: given['OS-DCF:diskConfig'],
     status: 'BUILD',
     task: null,
     launched: false,
@@ -185,6 +186,6 @@ export function boot(call: Call): Server {
     actions: [],
   }
   for (const mapping of disks) if (mapping.source_type === 'volume') addDisk(call, server, mapping)
-  runTask(call, server, 'spawning', () => build(call, server, given, interfaces, disks), world.timing.bootMillis)
+  runTask(call, server, 'create', () => build(call, server, given, interfaces, disks), world.timing.bootMillis)
   return world.nova.servers.add(server)
 }

@@ -1,12 +1,13 @@
 import { randomUUID } from 'node:crypto'
 import { z } from 'zod'
 import { discard, requireVolume, type Volume } from '../cinder/rows.ts'
-import { accepted, type Actor, ok, parse, refuse, type Routes } from '../service.ts'
+import { isMultiattach } from '../cinder/volume-types.ts'
+import { accepted, type Actor, ok, parse, refuse, requireAdmin, type Routes } from '../service.ts'
 import { timestamp } from '../world.ts'
 import { type Disk, recordAction, requireServer, requireState, type Server } from './rows.ts'
 
-export function requireReservable({ id, status }: Volume): void {
-  if (status === 'available') return
+export function requireReservable({ id, status, type }: Volume): void {
+  if (status === 'available' || (isMultiattach(type) && status === 'in-use')) return
   refuse(
     400,
     `Invalid volume: Volume ${id} status must be available or downloading to reserve, but the current status is ${status}.`,
@@ -37,15 +38,16 @@ export function connect({ world }: Actor, server: Server, volumeId: string): voi
   if (!volume || !disk) return
   volume.status = 'in-use'
   volume.attachments = [
+    ...volume.attachments,
     { server_id: server.id, attachment_id: randomUUID(), device: disk.device, attached_at: timestamp() },
   ]
 }
 
 function disconnect({ world }: Actor, server: Server, volumeId: string): Volume | undefined {
   const volume = world.cinder.volumes.get(volumeId)
-  return server.disks.delete(volumeId) && volume
-    ? Object.assign(volume, { status: 'available', attachments: [] })
-    : undefined
+  if (!server.disks.delete(volumeId) || !volume) return undefined
+  const attachments = volume.attachments.filter((each) => each.server_id !== server.id)
+  return Object.assign(volume, { status: attachments.length > 0 ? 'in-use' : 'available', attachments })
 }
 
 /** For a server that is being deleted. */
@@ -53,7 +55,8 @@ export function releaseDisks(actor: Actor, server: Server): void {
   const { volumes, snapshots } = actor.world.cinder
   for (const [id, disk] of server.disks) {
     const volume = disconnect(actor, server, id)
-    if (volume && disk.delete_on_termination && snapshots.count('volume_id', id) === 0) discard(actor, volumes, volume)
+    if (volume?.status === 'available' && disk.delete_on_termination && snapshots.count('volume_id', id) === 0)
+      discard(actor, volumes, volume)
   }
 }
 
@@ -96,6 +99,13 @@ export const diskRoutes: Routes = {
     recordAction(call, server, 'attach_volume')
     call.world.later(() => connect(call, server, volumeId))
     return ok({ volumeAttachment: show(server, volumeId, disk) })
+  },
+  'PUT servers/:/os-volume_attachments/:'(call, id, volumeId) {
+    if (call.minor < 85) requireAdmin(call, 'os_compute_api:os-volumes-attachments:swap')
+    const server = requireServer(call, id)
+    const { delete_on_termination } = parse(z.object({ volumeAttachment: attachmentShape }), call.body).volumeAttachment
+    server.disks.set(volumeId, { ...requireDisk(server, volumeId), delete_on_termination })
+    return accepted()
   },
   'DELETE servers/:/os-volume_attachments/:'(call, id, volumeId) {
     const server = requireServer(call, id)

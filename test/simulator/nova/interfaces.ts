@@ -87,7 +87,11 @@ function show({ id, network_id, mac_address, status, fixed_ips }: Port): object 
 
 const PLUGGABLE = ['ACTIVE', 'PAUSED', 'SHUTOFF']
 const attachmentShape = z.object({
-  interfaceAttachment: z.object({ port_id: z.string().optional(), net_id: z.string().optional() }),
+  interfaceAttachment: z.object({
+    port_id: z.string().optional(),
+    net_id: z.string().optional(),
+    fixed_ips: z.array(z.object({ ip_address: z.string() })).optional(),
+  }),
 })
 
 export const interfaceRoutes: Routes = {
@@ -95,10 +99,10 @@ export const interfaceRoutes: Routes = {
     ok({ interfaceAttachments: portsOf(call, requireServer(call, id)).map(show) }),
   'POST servers/:/os-interface'(call, id) {
     const server = requireServer(call, id)
-    const { port_id: port, net_id: uuid } = parse(attachmentShape, call.body).interfaceAttachment
+    const { port_id: port, net_id: uuid, fixed_ips } = parse(attachmentShape, call.body).interfaceAttachment
     requireState(server, 'attach_interface', ...PLUGGABLE)
     recordAction(call, server, 'attach_interface')
-    return ok({ interfaceAttachment: show(plug(call, server, { port, uuid })) })
+    return ok({ interfaceAttachment: show(plug(call, server, { port, uuid, fixed_ip: fixed_ips?.[0]?.ip_address })) })
   },
   'DELETE servers/:/os-interface/:'(call, id, portId) {
     const server = requireServer(call, id)

@@ -24,6 +24,7 @@ export interface Server {
   readonly created: string
   readonly key_name: string | null
   readonly group: string | null
+  readonly diskConfig: string
   name: string
   description: string | null
   status: string
@@ -109,15 +110,33 @@ export function recordAction({ requestId }: Call, server: Server, action: string
   return record
 }
 
+const TASKS = {
+  create: 'spawning',
+  delete: 'deleting',
+  stop: 'powering-off',
+  start: 'powering-on',
+  suspend: 'suspending',
+  resume: 'resuming',
+  pause: 'pausing',
+  unpause: 'unpausing',
+  reboot: 'rebooting',
+  resize: 'resize_prep',
+  revertResize: 'resize_reverting',
+  rebuild: 'rebuilding',
+  createImage: 'image_uploading',
+}
+export type ActionName = keyof typeof TASKS
+
 /** A delete takes over from any other task, whose work is then never done. */
 export function runTask(
   call: Call,
   server: Server,
-  task: string,
+  action: ActionName,
   work: (record: Action) => void,
   millis?: number,
 ): void {
-  const record = recordAction(call, server, task)
+  const record = recordAction(call, server, action)
+  const task = TASKS[action]
   server.task = task
   call.world.later(() => {
     if (server.task !== task) return

@@ -62,6 +62,7 @@ function show(call: Call, server: Server): object {
     ...(call.minor >= 26 && { tags: server.tags }),
     accessIPv4: '',
     accessIPv6: '',
+    'OS-DCF:diskConfig': server.diskConfig,
     'OS-EXT-AZ:availability_zone': server.launched ? 'nova' : '',
     'OS-EXT-STS:task_state': task,
     'OS-EXT-STS:vm_state': vmState(server),
@@ -121,7 +122,7 @@ export const serverRoutes: Routes = {
   },
   'DELETE servers/:'(call, id) {
     const server = requireServer(call, id)
-    runTask(call, server, 'deleting', () => {
+    runTask(call, server, 'delete', () => {
       for (const port of portsOf(call, server)) unplug(call, server, port)
       releaseDisks(call, server)
       call.world.nova.servers.delete(server)

@@ -1,0 +1,26 @@
+import { randomUUID } from 'node:crypto'
+import { filtered, listReply } from '../paging.ts'
+import type { Call, Routes } from '../service.ts'
+import { timestamp } from '../world.ts'
+import type { Volume } from './rows.ts'
+
+/** Cinder keeps the reason for a failure apart from the volume. */
+export function failToSchedule({ world, requestId }: Call, volume: Volume): void {
+  volume.status = 'error'
+  world.cinder.messages.add({
+    id: randomUUID(),
+    project_id: volume.project_id,
+    resource_uuid: volume.id,
+    event_id: 'VOLUME_VOLUME_001_003',
+    user_message: 'schedule allocate volume:Could not find any available weighted backend.',
+    request_id: requestId,
+    created_at: timestamp(),
+  })
+}
+
+export const messageRoutes: Routes = {
+  'GET messages'(call) {
+    const own = call.world.cinder.messages.where('project_id', call.who.projectId)
+    return listReply(call, 'messages', filtered(call, own, ['resource_uuid']), (message) => message)
+  },
+}
