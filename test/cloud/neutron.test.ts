@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { describe, it } from 'vitest'
+import { objectsIn } from '../../src/openstack/fields.ts'
 import { CloudFailure } from '../../src/resources/cloud-failure.ts'
 import type { Api } from '../../src/resources/cloud.ts'
 import { BROKEN, network, openStack, ref, resource, routedNetwork } from '../resources/neutron/stack.ts'
@@ -137,7 +138,7 @@ describe.concurrent('Neutron types', () => {
   it('get back on rollback what the cloud had chosen for them', async (test) => {
     const stack = await openStack(test, { policy: { rollbackOnFailure: true } })
     const lasting = async () => {
-      const [net, subnet, port] = await Promise.all(['net', 'subnet', 'port'].map(stack.live))
+      const [net, subnet, port] = await Promise.all([stack.live('net'), stack.live('subnet'), stack.live('port')])
       return [
         net.mtu,
         subnet.gateway_ip,
@@ -232,8 +233,8 @@ describe.concurrent('Neutron types', () => {
     const dns = { protocol: 'udp', port_range_min: 53, port_range_max: 53 }
     const rule = resource('SecurityGroupRule', { security_group: ref('group'), ...ssh })
     const open = async () =>
-      (await stack.live('group')).security_group_rules
-        .flatMap((each: { port_range_min: number | null }) => each.port_range_min ?? [])
+      objectsIn((await stack.live('group')).security_group_rules)
+        .flatMap((each) => each.port_range_min ?? [])
         .sort()
 
     await stack.reach({ group: resource('SecurityGroup', { rules: [ssh] }) })

@@ -13,8 +13,8 @@ const MARKER = '0b9c3c1e-7d0f-4c52-9d0e-5a4f6f1f2a33'
 const anyText = fc.string({ unit: 'binary', maxLength: 255, size: 'max' })
 
 describe('markers', () => {
-  it('fit in a description whatever the user wrote', () => {
-    fc.assert(
+  it('fit in a description whatever the user wrote', async () => {
+    await fc.assert(
       fc.property(anyText, (text) => {
         const marked = markText(text, MARKER)
         expect(Array.from(marked).length).toBeLessThanOrEqual(255)
@@ -24,8 +24,8 @@ describe('markers', () => {
     )
   })
 
-  it("cost none of the user's text once the id is known", () => {
-    fc.assert(fc.property(anyText, (text) => unmarkText(keepMarker(text, MARKER)) === text))
+  it("cost none of the user's text once the id is known", async () => {
+    await fc.assert(fc.property(anyText, (text) => unmarkText(keepMarker(text, MARKER)) === text))
   })
 
   it('are not mistaken for one that begins the same', () => {

@@ -83,7 +83,7 @@ export async function openStack(test: TestContext, options: { policy?: Partial<P
     ids: () => harness.ids,
     id: (path: string) => harness.ids[path]!,
     outputs: () => harness.outputs,
-    live: (path: string): Promise<any> => neutron.read(seen.get(harness.ids[path]!)!, harness.ids[path]!),
+    live: async (path: string) => (await neutron.read(seen.get(harness.ids[path]!)!, harness.ids[path]!))!,
     async reach(resources: string | object, status = 'COMPLETE Succeeded') {
       await harness.apply(typeof resources === 'string' ? resources : { resources })
       return expectStatus(status)
