@@ -64,7 +64,10 @@ async function deleteStacks(cluster: Cluster, progress: Progress): Promise<void>
   }, SLOW_DELETE_MILLIS).unref()
   while (!giveUp.signal.aborted) {
     try {
-      if ((await cluster.kubectl(['delete', 'heatstacks', '--all', '-A', '--wait=false', '-o', 'name'])) === '') break
+      const stacks = await cluster.list<{ metadata: { deletionTimestamp?: string } }>('heatstacks', '-A')
+      if (stacks.length === 0) break
+      const anyUntouched = stacks.some(({ metadata }) => !metadata.deletionTimestamp)
+      if (anyUntouched) await cluster.kubectl(['delete', 'heatstacks', '--all', '-A', '--wait=false'])
       await progress.look()
     } catch (error) {
       // Ctrl-C also kills whichever kubectl is running at that moment.
