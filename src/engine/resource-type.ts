@@ -132,6 +132,8 @@ interface Described<S extends Schema> {
   readonly summary: string
   readonly properties: S
   readonly attributes: Attributes
+  /** Why it has not been run on a real cloud, and what it was checked against instead. */
+  readonly notRun?: string
   /** Takes any property and gives null for any attribute. */
   readonly open?: boolean
   readonly updatePolicy?: Schema

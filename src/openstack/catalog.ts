@@ -61,7 +61,7 @@ export function serviceUrl(
     const others = distinct(offered.map((entry) => entry.interface))
     const missing = `The cloud has no ${facing} endpoint for ${title} (${types[0]})${region && ` in ${region}`}`
     throw new OpenStackError('settings', others.length > 0 ? `${missing}; it has ${others.join(', ')}` : missing, {
-      hint: `Check the region and interface, or set ${service}_endpoint_override in the Secret.`,
+      hint: `Check the region and interface, or set ${(types.includes(service) ? service : types[0])?.replaceAll('-', '_')}_endpoint_override in the Secret.`,
     })
   }
   const url = URL.parse(text.replaceAll(/[%$]\((project|tenant)_id\)s/g, () => encodeURIComponent(projectId)))

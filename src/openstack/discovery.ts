@@ -71,6 +71,7 @@ export async function discover(
   get: (url: URL) => Promise<JsonObject>,
 ): Promise<Endpoint> {
   const { root, version, project } = split(url, projectId)
+  if (facts.verbatim) return { base: url.origin + url.pathname.replace(/\/+$/, '') }
   if (!facts.microversions) return { base: `${root}/${facts.version}${project}` }
   const described = await describeVersion(root, facts.version, get)
   const microversions = negotiate(described, facts.microversions.newest)

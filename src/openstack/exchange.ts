@@ -2,7 +2,7 @@ import type { Dispatcher } from 'undici'
 import { type ErrorKind, OpenStackError } from './error.ts'
 import { AddressRefused } from './network-guard.ts'
 
-export type Method = 'GET' | 'POST' | 'PUT' | 'DELETE'
+export type Method = 'GET' | 'HEAD' | 'POST' | 'PUT' | 'PATCH' | 'DELETE'
 export type Headers = Readonly<Record<string, string | string[] | undefined>>
 
 export interface Signals {

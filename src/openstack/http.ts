@@ -52,13 +52,17 @@ export interface HttpRequest {
   readonly tls: TlsOptions
   readonly headers?: Readonly<Record<string, string>>
   readonly body?: Json
+  /** The answer need not be JSON. */
+  readonly raw?: boolean
   /** `greet` is a login or version discovery. `once` must not be repeated if it may have taken effect. */
   readonly nature: 'greet' | 'read' | 'idempotent' | 'once'
 }
 
 export interface HttpResponse {
   readonly headers: Headers
+  /** Empty for a raw request. */
   readonly body: JsonObject
+  readonly text: string
 }
 
 const MOST_REDIRECTS = 5
@@ -125,7 +129,7 @@ export class HttpClient {
       this.#queues.get(endpoint) ?? new FairQueue(this.limits.concurrency, () => this.#queues.delete(endpoint))
     this.#queues.set(endpoint, queue)
     // Reads take their own turns, so that a stack sees its first failure before its thousandth create has gone out.
-    const flow = `${request.method === 'GET' ? 'read' : 'write'} ${caller.owner}`
+    const flow = `${['GET', 'HEAD'].includes(request.method) ? 'read' : 'write'} ${caller.owner}`
     return queue.run(flow, caller.signal, () => this.#attempt(request, caller))
   }
 
@@ -137,7 +141,7 @@ export class HttpClient {
       const reply = await exchange(pool.dispatcher(outgoing.url, request.nature !== 'once'), outgoing)
       // A list of API versions comes with 300.
       if (reply.status < 300 || (reply.status === 300 && request.nature === 'greet')) {
-        return { headers: reply.headers, body: bodyOf(outgoing, reply) }
+        return { headers: reply.headers, body: request.raw ? {} : bodyOf(outgoing, reply), text: reply.text }
       }
       if (reply.status >= 400 || !reply.headers.location) throw errorFrom(outgoing, reply)
       outgoing = { ...outgoing, url: redirected(outgoing, reply, hops) }

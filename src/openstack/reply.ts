@@ -17,7 +17,11 @@ export function header(headers: Headers, name: string): string | undefined {
 }
 
 function requestIdOf({ headers }: Reply): string | undefined {
-  return header(headers, 'x-openstack-request-id') ?? header(headers, 'x-compute-request-id')
+  return (
+    header(headers, 'x-openstack-request-id') ??
+    header(headers, 'x-compute-request-id') ??
+    header(headers, 'x-trans-id')
+  )
 }
 
 /** Retry-After is a number of seconds or a date. */
@@ -89,6 +93,8 @@ export function errorFrom(request: Exchange, reply: Reply): OpenStackError {
 export function bodyOf(request: Exchange, reply: Reply): JsonObject {
   const body = parseJson(reply.text)
   if (isObject(body)) return body
+  // Aodh's and Swift's lists are bare arrays.
+  if (Array.isArray(body)) return objectIn({ items: body })
   // Some actions answer 202 with a line of plain text, and Neutron's tags with `null`.
   if (body === null || reply.status === 202 || reply.text.trim() === '') return {}
   const { title, method, url, mutates } = request

@@ -2,7 +2,7 @@ import type { Json, JsonObject } from '../hot/plain.ts'
 import { atLeast, type Endpoint, isMicroversion } from './discovery.ts'
 import { OpenStackError } from './error.ts'
 import type { Method } from './exchange.ts'
-import { type Caller, type HttpRequest, reader } from './http.ts'
+import { type Caller, type HttpRequest, type HttpResponse, reader } from './http.ts'
 import { pages, type Query } from './paging.ts'
 import { type ServiceFacts, type ServiceName, SERVICES } from './services.ts'
 import { DISCOVERY_MILLIS, type Scope, type Session } from './session.ts'
@@ -13,6 +13,9 @@ export interface Call {
   readonly query?: Query
   readonly body?: Json
   readonly microversion?: string
+  readonly headers?: Readonly<Record<string, string>>
+  /** The answer need not be JSON. */
+  readonly raw?: boolean
   /** Overrides the rule that only a POST is unsafe to repeat. */
   readonly repeatable?: boolean
 }
@@ -29,7 +32,7 @@ function locate(base: string, { path, query = {} }: Call): URL {
 }
 
 function natureOf(method: Method, { repeatable = method !== 'POST' }: Call): HttpRequest['nature'] {
-  if (method === 'GET') return 'read'
+  if (method === 'GET' || method === 'HEAD') return 'read'
   return repeatable ? 'idempotent' : 'once'
 }
 
@@ -55,10 +58,18 @@ export class ServiceClient {
   }
 
   async request(method: Method, call: Call, caller: Caller): Promise<JsonObject> {
+    return (await this.send(method, call, caller)).body
+  }
+
+  async send(method: Method, call: Call, caller: Caller): Promise<HttpResponse> {
     const { base, microversions } = await this.#endpoint(caller)
-    const headers = versionHeaders(this.facts, call.microversion ?? microversions?.usual)
+    const headers = { ...versionHeaders(this.facts, call.microversion ?? microversions?.usual), ...call.headers }
     const request = { title: this.facts.title, method, url: locate(base, call), headers, body: call.body }
-    return this.#session.send({ ...request, nature: natureOf(method, call) }, this.#scope, caller)
+    return this.#session.send({ ...request, raw: call.raw, nature: natureOf(method, call) }, this.#scope, caller)
+  }
+
+  async url(path: readonly string[], caller: Caller): Promise<string> {
+    return locate((await this.#endpoint(caller)).base, { path }).href
   }
 
   pages(key: string, call: Call, caller: Caller): AsyncGenerator<JsonObject[]> {

@@ -17,6 +17,8 @@ export interface ServiceFacts {
   readonly types: readonly string[]
   /** The path segment of the API version that we speak. */
   readonly version: string
+  /** Its URL in the catalog names an account, and is used as it is. */
+  readonly verbatim?: boolean
   /** Paths need the project id, until this microversion. */
   readonly projectUntil?: string
   readonly microversions?: {
@@ -33,7 +35,18 @@ export interface ServiceFacts {
   readonly collections?: Readonly<Record<string, Partial<Collection>>>
 }
 
-export type ServiceName = 'identity' | 'compute' | 'network' | 'volume' | 'image'
+export type ServiceName =
+  | 'identity'
+  | 'compute'
+  | 'network'
+  | 'volume'
+  | 'image'
+  | 'load-balancer'
+  | 'dns'
+  | 'key-manager'
+  | 'object-store'
+  | 'alarming'
+  | 'share'
 
 const CINDER_DETAIL = { batch: 'scan', detail: 'detail', gone: ['deleted'] } as const
 
@@ -72,12 +85,45 @@ export const SERVICES: Readonly<Record<ServiceName, ServiceFacts>> = {
     version: 'v2',
     usually: { singular: undefined, gone: ['deleted', 'pending_delete'] },
   },
+  'load-balancer': {
+    title: 'Octavia',
+    types: ['load-balancer'],
+    version: 'v2.0',
+    usually: {},
+    collections: {
+      'lbaas/availabilityzones': { singular: 'availability_zone', plural: 'availability_zones' },
+      'lbaas/availabilityzoneprofiles': { singular: 'availability_zone_profile', plural: 'availability_zone_profiles' },
+      members: { batch: 'scan' },
+    },
+  },
+  dns: { title: 'Designate', types: ['dns'], version: 'v2', usually: { singular: undefined, gone: ['DELETED'] } },
+  'key-manager': { title: 'Barbican', types: ['key-manager'], version: 'v1', usually: { singular: undefined } },
+  'object-store': { title: 'Swift', types: ['object-store'], version: 'v1', verbatim: true, usually: {} },
+  alarming: {
+    title: 'Aodh',
+    types: ['alarming', 'alarm'],
+    version: 'v2',
+    usually: { singular: undefined, plural: 'items' },
+  },
+  share: {
+    title: 'Manila',
+    types: ['sharev2', 'shared-file-system'],
+    version: 'v2',
+    projectUntil: '2.60',
+    microversions: { newest: '2.73', name: 'shared-file-system', legacyHeader: 'x-openstack-manila-api-version' },
+    usually: { detail: 'detail' },
+    collections: {
+      shares: { batch: 'scan', gone: ['deleted'] },
+      types: { singular: 'share_type', plural: 'share_types', detail: undefined },
+    },
+  },
 }
 
-/** `path` is such as `security-groups` or `qos/policies`. */
+/** `path` is such as `security-groups` or `qos/policies`. A nested collection is known by its last segment. */
 export function collectionOf(service: ServiceName, path: string): Collection {
   const { usually, collections } = SERVICES[service]
-  const plural = (path.split('/').at(-1) ?? '').replace(/^os-/, '').replaceAll('-', '_')
+  const last = path.split('/').at(-1) ?? ''
+  const plural = last.replace(/^os-/, '').replaceAll('-', '_')
   const singular = plural.replace(/ies$/, 'y').replace(/s$/, '')
-  return { singular, plural, batch: 'none', ...usually, ...collections?.[path] }
+  return { singular, plural, batch: 'none', ...usually, ...(collections?.[path] ?? collections?.[last]) }
 }

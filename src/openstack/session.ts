@@ -1,8 +1,7 @@
-import type { JsonObject } from '../hot/plain.ts'
 import { serviceUrl } from './catalog.ts'
 import { discover, type Endpoint } from './discovery.ts'
 import { answered, OpenStackError } from './error.ts'
-import { type Caller, type HttpClient, type HttpRequest, reader } from './http.ts'
+import { type Caller, type HttpClient, type HttpRequest, type HttpResponse, reader } from './http.ts'
 import { type Login, logIn } from './keystone.ts'
 import { type ServiceName, SERVICES } from './services.ts'
 import type { Settings } from './settings.ts'
@@ -42,14 +41,15 @@ export class Session {
     const key = `${service} ${scope.projectId} ${url.href}`
     const keep = ({ guessed }: Endpoint): number => (guessed ? GUESS_MILLIS : DISCOVERY_MILLIS)
     return this.#endpoints.run(key, keep, caller.signal, (shared) =>
-      discover(facts, url, scope.projectId, (at) =>
-        this.send({ title: facts.title, method: 'GET', url: at, nature: 'greet' }, scope, reader(caller.owner, shared)),
-      ),
+      discover(facts, url, scope.projectId, async (at) => {
+        const request = { title: facts.title, method: 'GET', url: at, nature: 'greet' } as const
+        return (await this.send(request, scope, reader(caller.owner, shared))).body
+      }),
     )
   }
 
   /** A 401 means that nothing was done, so even a POST is sent again, once, after a new login. */
-  async send(request: Omit<HttpRequest, 'tls'>, scope: Scope, caller: Caller): Promise<JsonObject> {
+  async send(request: Omit<HttpRequest, 'tls'>, scope: Scope, caller: Caller): Promise<HttpResponse> {
     try {
       return await this.#sendOnce(request, scope, caller)
     } catch (first) {
@@ -60,11 +60,11 @@ export class Session {
     }
   }
 
-  async #sendOnce(request: Omit<HttpRequest, 'tls'>, scope: Scope, caller: Caller): Promise<JsonObject> {
+  async #sendOnce(request: Omit<HttpRequest, 'tls'>, scope: Scope, caller: Caller): Promise<HttpResponse> {
     const { token } = await this.#loginTo(scope, caller)
     const headers = { ...request.headers, 'x-auth-token': token }
     try {
-      return (await this.#http.send({ ...request, headers, tls: this.settings.tls }, caller)).body
+      return await this.#http.send({ ...request, headers, tls: this.settings.tls }, caller)
     } catch (error) {
       if (answered(error, 401) && this.#current?.token === token) this.#current = undefined
       throw error

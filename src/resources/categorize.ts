@@ -43,7 +43,7 @@ const NEUTRON_IN_USE = /InUse|AlreadyAllocated|AlreadyAssociated|^PortBound$|^Ha
 /** Nova and Cinder have one status for many causes, so only their words tell these apart. */
 const QUOTA_WORDS = /quota (has been )?exceeded|exceeds? .{0,40}quota|maximum number of .{1,60} exceeded|LimitExceeded/i
 const CAPACITY_WORDS =
-  /no valid (host|backend)|no more (floating )?ip|no fixed ip addresses available|unable to find any ip/i
+  /no valid (host|backend)|no storage could be allocated|no more (floating )?ip|no fixed ip addresses available|unable to find any ip/i
 const IN_USE_WORDS = /\bin[- ]use\b|already attached|must not be .{0,40}attached|dependent snapshots/i
 
 function diagnose(error: OpenStackError): Diagnosis {
@@ -58,6 +58,12 @@ function diagnose(error: OpenStackError): Diagnosis {
   }
   if (NEUTRON_IN_USE.test(code) || ([400, 409].includes(status) && IN_USE_WORDS.test(error.message))) return IN_USE
   return BY_STATUS.get(status) ?? ['Rejected', 'The cloud did not accept the request. Correct what its message names.']
+}
+
+/** What to fix, by the words in which a service explains a failed status. */
+export function categoryOfReason(reason: string): Category {
+  if (QUOTA_WORDS.test(reason)) return 'Quota'
+  return CAPACITY_WORDS.test(reason) ? 'Capacity' : 'Rejected'
 }
 
 /** Turns the client's error into a CloudFailure that says what to fix. Anything else, such as an abort, passes through. */

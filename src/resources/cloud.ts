@@ -1,27 +1,37 @@
 import type { Context } from '../engine/resource-type.ts'
 import type { Json, JsonObject } from '../hot/plain.ts'
+import type { Method } from '../openstack/exchange.ts'
+import type { ServiceName } from '../openstack/services.ts'
 
-export type Service = 'identity' | 'compute' | 'network' | 'volume' | 'image'
+export type Service = ServiceName
 
 export interface RequestOptions {
   readonly query?: Readonly<Record<string, string | number | boolean | readonly string[] | undefined>>
   /** Such as `2.74`. By default, the newest that both sides know. */
   readonly microversion?: string
+  /** Names in lower case. */
+  readonly headers?: Readonly<Record<string, string>>
   /** A POST that is safe to repeat, such as setting metadata. */
   readonly idempotent?: boolean
-  /** A PUT or DELETE that is not safe to repeat, such as adding a router interface. */
+  /** A PUT, PATCH or DELETE that is not safe to repeat, such as adding a router interface. */
   readonly once?: boolean
 }
 
 /** Segments are percent-encoded one by one, so a user's text stays one segment. No version prefix. */
 export type UrlPath = readonly string[]
 
+export interface RawReply {
+  /** Names in lower case. */
+  readonly headers: Readonly<Record<string, string>>
+  readonly text: string
+}
+
 /** One service, on behalf of one resource. Every method throws CloudFailure. An empty response body is `{}`. */
 export interface Api {
   get(path: UrlPath, options?: RequestOptions): Promise<JsonObject>
   /** Undefined for a 404. */
   find(path: UrlPath, options?: RequestOptions): Promise<JsonObject | undefined>
-  /** The items under `key` on every page. */
+  /** The items under `key` on every page. A bare array has the key `items`. */
   list(path: UrlPath, key: string, options?: RequestOptions): Promise<JsonObject[]>
   /**
    * One item of a collection, unwrapped, or undefined if it is gone. Concurrent reads of a collection become one list
@@ -30,6 +40,13 @@ export interface Api {
   read(collection: string, id: string): Promise<JsonObject | undefined>
   post(path: UrlPath, body: Json, options?: RequestOptions): Promise<JsonObject>
   put(path: UrlPath, body: Json, options?: RequestOptions): Promise<JsonObject>
+  patch(path: UrlPath, body: Json, options?: RequestOptions): Promise<JsonObject>
+  /** The response's headers. Undefined for a 404. */
+  head(path: UrlPath, options?: RequestOptions): Promise<RawReply['headers'] | undefined>
+  /** A request without a body, whose answer need not be JSON. */
+  raw(method: Method, path: UrlPath, options?: RequestOptions): Promise<RawReply>
+  /** Where a request for this path would go. */
+  url(path: UrlPath): Promise<string>
   /** False for a 404. */
   delete(path: UrlPath, options?: RequestOptions): Promise<boolean>
   /** Whether the service has this microversion or, for Neutron, this extension. */

@@ -16,24 +16,24 @@ function characters(text: string): string[] {
   return Array.from(text)
 }
 
-function roomBeside(marker: string): number {
-  return LONGEST_TEXT - markerText(marker).length - 1
+function roomBeside(marker: string, longest: number): number {
+  return longest - markerText(marker).length - 1
 }
 
 /** Whether `markText` keeps all of the text. */
-export function fitsBesideMarker(text: string | undefined, marker: string): boolean {
-  return characters(text ?? '').length <= roomBeside(marker)
+export function fitsBesideMarker(text: string | undefined, marker: string, longest = LONGEST_TEXT): boolean {
+  return characters(text ?? '').length <= roomBeside(marker, longest)
 }
 
 /** A description that ends in the marker. Text that leaves no room is cut, to be set in full once the id is known. */
-export function markText(text: string | undefined, marker: string): string {
+export function markText(text: string | undefined, marker: string, longest = LONGEST_TEXT): string {
   if (!text) return markerText(marker)
-  return `${characters(text).slice(0, roomBeside(marker)).join('')} ${markerText(marker)}`
+  return `${characters(text).slice(0, roomBeside(marker, longest)).join('')} ${markerText(marker)}`
 }
 
 /** The description of an object whose id is known: all of the user's text, and the marker if there is room. */
-export function keepMarker(text: string | undefined, marker: string): string {
-  return text !== undefined && !fitsBesideMarker(text, marker) ? text : markText(text, marker)
+export function keepMarker(text: string | undefined, marker: string, longest = LONGEST_TEXT): string {
+  return text !== undefined && !fitsBesideMarker(text, marker, longest) ? text : markText(text, marker, longest)
 }
 
 export function carriesMarker(text: Json | undefined, marker: string): boolean {
@@ -45,11 +45,19 @@ export function unmarkText(text: string): string {
   return text.replace(MARKER_TEXT, '')
 }
 
+export function markerTag(marker: string): string {
+  return `heatstack:${marker}`
+}
+
+export function isMarkerTag(tag: Json): boolean {
+  return typeof tag === 'string' && /^heatstack:[\w-]+$/.test(tag)
+}
+
 export function markMetadata(metadata: JsonObject | undefined, marker: string): JsonObject {
   return { ...metadata, [MARKER_KEY]: marker }
 }
 
-/** A response without any stack's markers, in descriptions and metadata at any depth. */
+/** A response without any stack's markers, in descriptions, tags and metadata at any depth. */
 export function unmarked(object: JsonObject): JsonObject {
   const entries = Object.entries(object).filter(([key]) => key !== MARKER_KEY)
   return Object.fromEntries(entries.map(([key, value]) => [key, unmarkedField(key, value)]))
@@ -58,7 +66,8 @@ export function unmarked(object: JsonObject): JsonObject {
 function unmarkedField(key: string, value: Json | undefined): Json | undefined {
   if (typeof value === 'string') return key.endsWith('description') ? unmarkText(value) : value
   if (typeof value !== 'object' || value === null) return value
-  return isArray(value) ? value.map((item) => unmarkedField(key, item) ?? null) : unmarked(value)
+  if (!isArray(value)) return unmarked(value)
+  return value.filter((item) => key !== 'tags' || !isMarkerTag(item)).map((item) => unmarkedField(key, item) ?? null)
 }
 
 function isArray(value: Json): value is readonly Json[] {

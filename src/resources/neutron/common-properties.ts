@@ -1,11 +1,12 @@
 import type { Properties, Schema } from '../../engine/schema.ts'
 import { boolean, listOf, map, reference, string } from '../../engine/schema.ts'
 import type { JsonObject } from '../../hot/plain.ts'
-import { satisfies } from './comparison.ts'
-import type { SeparateProperty } from './declaration.ts'
-import { plainProperties } from './request-body.ts'
-import { idOf, textsOf } from './response.ts'
-import { neutron, note, saveNote, type Session } from './session.ts'
+import { satisfies } from '../rest/comparison.ts'
+import type { SeparateProperty } from '../rest/declaration.ts'
+import { plainProperties } from '../rest/request-body.ts'
+import { idOf, textsOf } from '../rest/response.ts'
+import { note, saveNote, type Session } from '../rest/notes.ts'
+import { neutron } from './session.ts'
 
 export const name = string('Defaults to a name made from the stack and the resource.').updatable()
 export const adminStateUp = boolean('Whether it forwards traffic.').default(true).updatable()

@@ -6,9 +6,10 @@ import { objectIn, objectsIn } from '../../openstack/fields.ts'
 import type { Cloud } from '../cloud.ts'
 import { objectType } from '../define.ts'
 import { detach, pointAt, pointsAt, RELEASED, targetClaims } from './floating-ip-target.ts'
-import { shown } from './neutron-resource.ts'
-import { idOf, textOf } from './response.ts'
-import { neutron, note, saveNote } from './session.ts'
+import { shown } from '../rest/rest-resource.ts'
+import { idOf, textOf } from '../rest/response.ts'
+import { note, saveNote } from '../rest/notes.ts'
+import { neutron } from './session.ts'
 import { networkOf, routesFrom } from './topology.ts'
 
 const schema = {

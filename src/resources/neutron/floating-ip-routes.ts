@@ -1,9 +1,11 @@
 import type { JsonObject } from '../../hot/plain.ts'
 import { objectsIn } from '../../openstack/fields.ts'
 import { pointAt, RELEASED, type Target } from './floating-ip-target.ts'
-import { type Obstacle, obstacle, portObstacle } from './removal.ts'
-import { idOf, textOf } from './response.ts'
-import { neutron, plainTerms, type Session } from './session.ts'
+import { type Obstacle, obstacle } from '../rest/removal.ts'
+import { portObstacle } from './removal.ts'
+import { idOf, textOf } from '../rest/response.ts'
+import { plainTerms, type Session } from '../rest/notes.ts'
+import { neutron } from './session.ts'
 
 /** The port, if this target is an address in one of the subnets. */
 async function portWithin(

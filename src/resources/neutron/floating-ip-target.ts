@@ -1,8 +1,9 @@
 import type { Claim } from '../../engine/resource-type.ts'
 import type { JsonObject } from '../../hot/plain.ts'
 import { canonical, rangeOf } from './addresses.ts'
-import { idOf, textOf } from './response.ts'
-import { neutron, type Session } from './session.ts'
+import { idOf, textOf } from '../rest/response.ts'
+import type { Session } from '../rest/notes.ts'
+import { neutron } from './session.ts'
 
 /** The note of a resource that has given its target up to a successor. */
 export const RELEASED = 'released'

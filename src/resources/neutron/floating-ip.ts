@@ -4,8 +4,9 @@ import { fixedIpClaim } from './addresses.ts'
 import { valueSpecs } from './common-properties.ts'
 import { detach, keptFields, pointAt, RELEASED, targetClaims } from './floating-ip-target.ts'
 import { neutronResource } from './neutron-resource.ts'
-import { isGiven, problemIf } from './property-rules.ts'
-import { neutron, saveNote } from './session.ts'
+import { isGiven, problemIf } from '../rest/property-rules.ts'
+import { saveNote } from '../rest/notes.ts'
+import { neutron } from './session.ts'
 import { gatewaysTo, networkOf, routesFrom } from './topology.ts'
 
 export const floatingIp = neutronResource('OS::Neutron::FloatingIP', {

@@ -2,9 +2,10 @@ import type { Json, JsonObject } from '../../hot/plain.ts'
 import { objectsIn } from '../../openstack/fields.ts'
 import { hasStatus } from '../cloud-failure.ts'
 import { unmarkText } from '../marker.ts'
-import { idOf, textOf } from './response.ts'
+import { idOf, textOf } from '../rest/response.ts'
 import { ruleKey } from './rule-identity.ts'
-import { neutron, note, saveNote, type Session } from './session.ts'
+import { note, saveNote, type Session } from '../rest/notes.ts'
+import { neutron } from './session.ts'
 
 /** The rules that the cloud gave the group when it was new. */
 const DEFAULTS = 'defaults'

@@ -3,8 +3,9 @@ import { fromPlain } from '../../hot/plain.ts'
 import { unmarked } from '../marker.ts'
 import { adminStateUp, hosting, name, qosPolicy, tagging, tags, tenantId, valueSpecs } from './common-properties.ts'
 import { neutronResource } from './neutron-resource.ts'
-import { obstacle, portObstacles } from './removal.ts'
-import { idOf } from './response.ts'
+import { obstacle } from '../rest/removal.ts'
+import { portObstacles } from './removal.ts'
+import { idOf } from '../rest/response.ts'
 import { neutron } from './session.ts'
 
 const properties = {

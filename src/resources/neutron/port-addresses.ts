@@ -1,8 +1,9 @@
 import type { JsonObject } from '../../hot/plain.ts'
 import { objectsIn } from '../../openstack/fields.ts'
 import { canonical, fixedIpClaim } from './addresses.ts'
-import { textOf } from './response.ts'
-import { neutron, type Session } from './session.ts'
+import { textOf } from '../rest/response.ts'
+import type { Session } from '../rest/notes.ts'
+import { neutron } from './session.ts'
 
 function isClaimed(port: JsonObject, address: JsonObject, keys: readonly string[]): boolean {
   return keys.includes(fixedIpClaim(textOf(port.network_id), textOf(address.ip_address)).key)

@@ -7,11 +7,12 @@ import { hasStatus } from '../cloud-failure.ts'
 import { objectType } from '../define.ts'
 import { cidrClaims } from './addresses.ts'
 import { floatingIpsThrough, reconnectFloatingIps, suspendFloatingIps } from './floating-ip-routes.ts'
-import { shown } from './neutron-resource.ts'
-import { atLeastOne, notBoth } from './property-rules.ts'
-import { remove } from './removal.ts'
-import { idOf, textOf } from './response.ts'
-import { neutron, plainTerms, type Session } from './session.ts'
+import { shown } from '../rest/rest-resource.ts'
+import { atLeastOne, notBoth } from '../rest/property-rules.ts'
+import { remove } from '../rest/removal.ts'
+import { idOf, textOf } from '../rest/response.ts'
+import { plainTerms, type Session } from '../rest/notes.ts'
+import { neutron } from './session.ts'
 
 const schema = {
   router: reference('neutron.router', 'The router.').required(),

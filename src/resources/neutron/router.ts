@@ -4,8 +4,9 @@ import { objectIn, objectsIn } from '../../openstack/fields.ts'
 import { fixedIpClaim } from './addresses.ts'
 import { adminStateUp, hosting, name, tagging, tags, tenantId, valueSpecs } from './common-properties.ts'
 import { neutronResource } from './neutron-resource.ts'
-import { notBoth, problemIf } from './property-rules.ts'
-import { obstacle, portObstacles } from './removal.ts'
+import { notBoth, problemIf } from '../rest/property-rules.ts'
+import { obstacle } from '../rest/removal.ts'
+import { portObstacles } from './removal.ts'
 import { gatewayNetworkOf, subnetsOf } from './topology.ts'
 
 const externalAddress = record('An address, a subnet to take one from, or both.', {

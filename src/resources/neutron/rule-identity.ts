@@ -1,7 +1,7 @@
 import { integer, string } from '../../engine/schema.ts'
 import type { Json, JsonObject } from '../../hot/plain.ts'
 import { canonical } from './addresses.ts'
-import { textOf } from './response.ts'
+import { textOf } from '../rest/response.ts'
 
 /** What a rule has both inside a group and as a resource of its own. */
 export const ruleProperties = {

@@ -3,11 +3,12 @@ import { UNKNOWN } from '../../hot/value.ts'
 import { objectsIn } from '../../openstack/fields.ts'
 import { addRules, ruleFields } from './group-rules.ts'
 import { neutronResource } from './neutron-resource.ts'
-import { notBoth, problemIf } from './property-rules.ts'
-import { requestBody } from './request-body.ts'
-import { idOf } from './response.ts'
+import { notBoth, problemIf } from '../rest/property-rules.ts'
+import { requestBody } from '../rest/request-body.ts'
+import { idOf } from '../rest/response.ts'
 import { PROTOCOL_NAMES, ruleIdentity, ruleKey, ruleProperties } from './rule-identity.ts'
-import { neutron, plainTerms } from './session.ts'
+import { plainTerms } from '../rest/notes.ts'
+import { neutron } from './session.ts'
 
 const NUMBERS = Array.from({ length: 256 }, (_, number) => number)
 const NAMES = PROTOCOL_NAMES.filter((name) => !['hopopt', 'ip', 'ipip'].includes(name))

@@ -4,9 +4,9 @@ import { objectsIn } from '../../openstack/fields.ts'
 import { name } from './common-properties.ts'
 import { applyRules, ruleDifference } from './group-rules.ts'
 import { neutronResource } from './neutron-resource.ts'
-import { problemIf } from './property-rules.ts'
+import { problemIf } from '../rest/property-rules.ts'
 import { portObstacles } from './removal.ts'
-import { plainProperties } from './request-body.ts'
+import { plainProperties } from '../rest/request-body.ts'
 import { ruleProperties } from './rule-identity.ts'
 
 const rule = record('A rule.', {

@@ -1,26 +1,6 @@
-import type { Context } from '../../engine/resource-type.ts'
-import { fromPlain, type Json, type JsonObject, toPlain } from '../../hot/plain.ts'
-import { reveal, type TermDict } from '../../hot/value.ts'
-import { objectIn } from '../../openstack/fields.ts'
-import type { Api, Cloud } from '../cloud.ts'
-
-/** A hook's context, whatever the type's properties. */
-export type Session = Omit<Context<Cloud>, 'properties'>
+import type { Api } from '../cloud.ts'
+import type { Session } from '../rest/notes.ts'
 
 export function neutron(session: Session): Api {
   return session.cloud.api('network', session)
-}
-
-/** A type's notes, or a peer's properties, as plain data. */
-export function plainTerms(terms: TermDict): JsonObject {
-  return objectIn(toPlain(reveal(terms)))
-}
-
-export function note(session: Session, name: string): Json | undefined {
-  return plainTerms(session.data)[name]
-}
-
-/** Undefined removes the note. */
-export function saveNote(session: Session, name: string, value: Json | undefined): Promise<void> {
-  return session.save({ [name]: value === undefined ? undefined : fromPlain(value) })
 }

@@ -3,9 +3,9 @@ import { boolean, integer, list, listOf, record, reference, string } from '../..
 import { cidrClaims, firstHost } from './addresses.ts'
 import { name, tagging, tags, tenantId, valueSpecs } from './common-properties.ts'
 import { neutronResource } from './neutron-resource.ts'
-import { atLeastOne, notBoth, problemIf } from './property-rules.ts'
+import { atLeastOne, notBoth, problemIf } from '../rest/property-rules.ts'
 import { portObstacles } from './removal.ts'
-import { textOf } from './response.ts'
+import { textOf } from '../rest/response.ts'
 import { neutron } from './session.ts'
 
 const NO_GATEWAY = ['', '~']

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest'
-import { satisfies } from '../../../src/resources/neutron/comparison.ts'
+import { satisfies } from '../../../src/resources/rest/comparison.ts'
 import { ruleKey } from '../../../src/resources/neutron/rule-identity.ts'
 
 describe('comparing a field with the cloud', () => {

@@ -2,7 +2,18 @@ import type { Context, ObjectType } from '../../engine/resource-type.ts'
 import type { Properties, Schema } from '../../engine/schema.ts'
 import type { Json, JsonObject } from '../../hot/plain.ts'
 import type { Cloud, Service } from '../cloud.ts'
+import type { Marking } from './marking.ts'
 import type { Obstacle } from './removal.ts'
+import type { RestObject } from './rest-object.ts'
+
+/** What an object's status means. Any other value is a settled, healthy one. */
+export interface Statuses {
+  /** By default, `status`. */
+  readonly field?: string
+  /** A create or an update is waited for while the object has one of these. */
+  readonly busy: readonly string[]
+  readonly failed: readonly string[]
+}
 
 /** A property that is set by requests of its own, once the object exists. */
 export interface SeparateProperty<S extends Schema> {
@@ -17,17 +28,33 @@ type Descriptive = 'summary' | 'properties' | 'attributes'
 /** A type that is one item of a REST collection. Any hook that it gives replaces the shared one. */
 export interface Declaration<S extends Schema>
   extends Pick<Hooks<S>, Descriptive>, Partial<Omit<Hooks<S>, Descriptive>> {
-  /** As in the URL, such as `security-groups`. */
-  readonly collection: string
-  /** The key around one object in a request or response, such as `security_group`. */
+  readonly service: Service
+  /** As in the URL, such as `security-groups`. A function may put ids in it, but none of the user's text. */
+  readonly collection: string | ((properties: Properties<S>) => string)
+  /** Such as `security_group`: the key around one object, where the service has one, and its type as a blocker. */
   readonly item: string
-  /** By default, `network`. */
-  readonly service?: Service
-  /** Its `status` may be BUILD for a while. */
-  readonly builds?: boolean
+  /** For messages. By default, `item` with spaces. */
+  readonly noun?: string
+  /** By default, `id`. */
+  readonly idField?: string
+  /** Where the marker travels. By default, in the description. With `none`, `twins` is the only way to find it. */
+  readonly marking?: Marking | 'none'
+  readonly statuses?: Statuses
+  /** For a type whose delete goes on in the background: whether the object is on its way out. */
+  leaving?(live: JsonObject): boolean
+  /** The cloud's reason for a failed status. */
+  reason?(context: Context<Cloud, S>, live: JsonObject): Promise<string | undefined>
+  /** By default, `put`. A function sends the changed fields itself. */
+  readonly updateWith?: 'put' | 'patch' | ((object: RestObject<S>, fields: JsonObject) => Promise<unknown>)
+  /** Runs each request that changes something. */
+  inTurn?<T>(context: Context<Cloud, S>, request: () => Promise<T>): Promise<T>
+  /** By field: the property that it comes from, where `body` made it. */
+  readonly origins?: Readonly<Record<string, string>>
+  /** The statuses with which the cloud refuses a delete. By default, 409. */
+  readonly refusals?: readonly number[]
   /**
-   * For a type whose description cannot be edited later: the ids of the objects with its natural key, which stands in
-   * for the marker when the user's description leaves no room for one.
+   * The ids of the objects with its natural key. That stands in for the marker where the type has none, or where the
+   * user's text leaves no room for one and cannot be edited later.
    */
   twins?(context: Context<Cloud, S>): Promise<string[]>
   /** Adjusts the fields that follow from the schema. */

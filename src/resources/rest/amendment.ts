@@ -4,12 +4,11 @@ import type { Schema } from '../../engine/schema.ts'
 import type { Json, JsonObject } from '../../hot/plain.ts'
 import { objectIn } from '../../openstack/fields.ts'
 import { hasStatus } from '../cloud-failure.ts'
-import { keepMarker, unmarked } from '../marker.ts'
+import { unmarked } from '../marker.ts'
 import { satisfies } from './comparison.ts'
 import { emptyValue, fieldOf } from './request-body.ts'
-import { textOf } from './response.ts'
 import type { RestObject } from './rest-object.ts'
-import { note, saveNote } from './session.ts'
+import { note, saveNote } from './notes.ts'
 
 /**
  * What the cloud had chosen for each field that an update was the first to set. It goes back when the property is
@@ -102,9 +101,6 @@ async function send<S extends Schema>(
   const changes = { ...pick(reset, (field) => field in live && differs(field)), ...set }
   if (Object.keys(changes).length === 0) return
   const { foreign, marker } = object.context
-  await object.put({
-    ...object.type.companions?.(object.wanted(), live),
-    ...changes,
-    ...('description' in changes && !foreign && { description: keepMarker(textOf(changes.description), marker) }),
-  })
+  const fields = { ...object.type.companions?.(object.wanted(), live), ...changes }
+  await object.put({ ...fields, ...(!foreign && object.marking?.keep(fields, marker)) })
 }

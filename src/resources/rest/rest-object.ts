@@ -1,0 +1,137 @@
+import { Failure } from '../../engine/failure.ts'
+import { poll } from '../../engine/poll.ts'
+import type { Context } from '../../engine/resource-type.ts'
+import type { Properties, Schema } from '../../engine/schema.ts'
+import type { JsonObject } from '../../hot/plain.ts'
+import { objectIn } from '../../openstack/fields.ts'
+import type { Query } from '../../openstack/paging.ts'
+import { type Collection, collectionOf } from '../../openstack/services.ts'
+import { categoryOfReason } from '../categorize.ts'
+import type { Api, Cloud } from '../cloud.ts'
+import type { Declaration } from './declaration.ts'
+import { inDescription, type Marking } from './marking.ts'
+import { fieldOf, plainProperties, requestBody } from './request-body.ts'
+import { textOf } from './response.ts'
+
+/** One resource's object, as its type declares it. */
+export class RestObject<S extends Schema> {
+  readonly type: Declaration<S>
+  readonly context: Context<Cloud, S>
+  readonly api: Api
+  readonly collection: string
+  readonly marking: Marking | undefined
+  readonly #shape: Collection
+  constructor(type: Declaration<S>, context: Context<Cloud, S>) {
+    this.type = type
+    this.context = context
+    this.api = context.cloud.api(type.service, context)
+    this.collection = typeof type.collection === 'string' ? type.collection : type.collection(context.properties)
+    this.marking = type.marking === 'none' ? undefined : (type.marking ?? inDescription())
+    this.#shape = collectionOf(type.service, this.collection)
+  }
+
+  get path(): string[] {
+    return [...this.collection.split('/'), this.context.id]
+  }
+
+  get noun(): string {
+    return this.type.noun ?? this.type.item.replaceAll('_', ' ')
+  }
+
+  get label(): string {
+    return `${this.noun} ${this.context.id}`
+  }
+
+  idOf(item: JsonObject): string {
+    return textOf(item[this.type.idField ?? 'id'])
+  }
+
+  /** The fields that these properties ask for, without the marker. An adopted object keeps its name. */
+  wanted(properties: Properties<S> = this.context.properties): JsonObject {
+    const named = 'name' in this.type.properties && !this.context.foreign
+    const fields = {
+      ...(named && { name: this.context.physicalName }),
+      ...requestBody(this.type.properties, properties),
+    }
+    return this.type.body?.(fields, properties) ?? fields
+  }
+
+  /** The property that a field comes from. */
+  propertyOf(field: string): string {
+    if (Object.hasOwn(objectIn(plainProperties(this.context.properties).value_specs), field)) return 'value_specs'
+    const found = Object.entries(this.type.properties).find(([name, { spec }]) => fieldOf(name, spec) === field)
+    return this.type.origins?.[field] ?? found?.[0] ?? 'value_specs'
+  }
+
+  async read(): Promise<JsonObject | undefined> {
+    return this.api.read(this.collection, this.context.id)
+  }
+
+  /** Fails in the cloud's own words if the object is gone. */
+  async require(): Promise<JsonObject> {
+    return (await this.read()) ?? this.#unwrap(await this.api.get(this.path))
+  }
+
+  /** The collection's items, with every field. */
+  list(query?: Query): Promise<JsonObject[]> {
+    const { detail, plural } = this.#shape
+    return this.api.list([...this.collection.split('/'), ...(detail ? [detail] : [])], plural, { query })
+  }
+
+  async post(fields: JsonObject): Promise<JsonObject> {
+    return this.#unwrap(await this.#inTurn(() => this.api.post(this.collection.split('/'), this.#wrap(fields))))
+  }
+
+  async put(fields: JsonObject): Promise<void> {
+    const { updateWith = 'put' } = this.type
+    await this.#inTurn(() =>
+      typeof updateWith === 'string' ? this.api[updateWith](this.path, this.#wrap(fields)) : updateWith(this, fields),
+    )
+  }
+
+  /** False if it was gone already. */
+  delete(): Promise<boolean> {
+    return this.#inTurn(() => this.api.delete(this.path))
+  }
+
+  /** Waits until it is no longer busy, and fails if that ends badly. */
+  async built(): Promise<JsonObject> {
+    const live = await poll(this.context, `${this.label} to be built`, async () => {
+      const current = await this.require()
+      return !this.type.statuses?.busy.includes(this.#status(current)) && current
+    })
+    await this.check(live)
+    return live
+  }
+
+  async check(live: JsonObject): Promise<void> {
+    const fault = this.fault(live)
+    if (fault === undefined) return
+    const reason = await this.type.reason?.(this.context, live)
+    if (reason !== undefined) throw new Failure(categoryOfReason(reason), `${fault} ${reason}`)
+    throw new Failure('Rejected', fault, {
+      hint: 'The API gives no reason; the operator of the cloud can find it in the logs.',
+    })
+  }
+
+  fault(live: JsonObject): string | undefined {
+    const status = this.#status(live)
+    return this.type.statuses?.failed.includes(status) ? `The status of ${this.label} is ${status}.` : undefined
+  }
+
+  #status(live: JsonObject): string {
+    return textOf(live[this.type.statuses?.field ?? 'status'])
+  }
+
+  #wrap(fields: JsonObject): JsonObject {
+    return this.#shape.singular === undefined ? fields : { [this.type.item]: fields }
+  }
+
+  #unwrap(body: JsonObject): JsonObject {
+    return this.#shape.singular === undefined ? body : objectIn(body[this.type.item])
+  }
+
+  #inTurn<T>(request: () => Promise<T>): Promise<T> {
+    return this.type.inTurn ? this.type.inTurn(this.context, request) : request()
+  }
+}

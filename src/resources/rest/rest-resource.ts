@@ -1,0 +1,137 @@
+import { Failure } from '../../engine/failure.ts'
+import { poll } from '../../engine/poll.ts'
+import type { Change, Context, Health, ResourceType } from '../../engine/resource-type.ts'
+import type { Schema } from '../../engine/schema.ts'
+import { fromPlain, type JsonObject } from '../../hot/plain.ts'
+import { type Dict, isDict } from '../../hot/value.ts'
+import type { Cloud } from '../cloud.ts'
+import { objectType } from '../define.ts'
+import { unmarked } from '../marker.ts'
+import { amend } from './amendment.ts'
+import { differingFields } from './comparison.ts'
+import type { Declaration, SeparateProperty } from './declaration.ts'
+import type { Marking } from './marking.ts'
+import { remove } from './removal.ts'
+import { RestObject } from './rest-object.ts'
+
+/** Derives a type's whole life from its schema. */
+export function restResource<S extends Schema>(name: string, type: Declaration<S>): ResourceType<Cloud> {
+  const at = (context: Context<Cloud, S>): RestObject<S> => new RestObject(type, context)
+  return objectType<S>({
+    name,
+    ...(type.twins && { prepare: (context) => prepare(at(context)) }),
+    create: (context) => create(at(context)),
+    find: (context) => find(at(context)),
+    finish: (context) => finish(at(context)),
+    update: (context, change) => update(at(context), change),
+    delete: (context) => destroy(at(context)),
+    read: async (context) => shown(await at(context).read()),
+    inspect: (context) => inspect(at(context)),
+    ...type,
+  })
+}
+
+/** An object as templates see it. */
+export function shown(live: JsonObject | undefined): Dict | undefined {
+  const value = live && fromPlain(unmarked(live))
+  return isDict(value) ? value : undefined
+}
+
+/** Undefined for an object that is known by its natural key. */
+function markingOf<S extends Schema>(object: RestObject<S>): Marking | undefined {
+  const { type, marking, context } = object
+  return type.twins && marking?.spoilt?.(object.wanted(), context.marker) ? undefined : marking
+}
+
+async function prepare<S extends Schema>(object: RestObject<S>): Promise<Record<string, never>> {
+  const [id] = markingOf(object) ? [] : await find(object)
+  if (id === undefined) return {}
+  throw new Failure('InUse', `The same ${object.noun} exists already: ${id}.`, {
+    hint: 'Delete it, or adopt it.',
+    blockedBy: [{ type: object.type.item, id }],
+  })
+}
+
+async function create<S extends Schema>(object: RestObject<S>): Promise<string> {
+  const wanted = object.wanted()
+  const id = object.idOf(await object.post({ ...wanted, ...markingOf(object)?.mark(wanted, object.context.marker) }))
+  if (id !== '') return id
+  throw new Failure('Transport', `The answer to creating a ${object.noun} has no id.`, { uncertain: true })
+}
+
+async function find<S extends Schema>(object: RestObject<S>): Promise<string[]> {
+  const marking = markingOf(object)
+  if (!marking) return (await object.type.twins?.(object.context)) ?? []
+  const { marker } = object.context
+  const found = await object.list(marking.query?.(object.wanted(), marker))
+  return found
+    .filter((each) => marking.carries(each, marker) && !object.type.leaving?.(each))
+    .map((each) => object.idOf(each))
+}
+
+function builds<S extends Schema>({ type }: RestObject<S>): boolean {
+  return Boolean(type.statuses?.busy.length)
+}
+
+export async function finish<S extends Schema>(object: RestObject<S>): Promise<void> {
+  const spoilt = markingOf(object)?.spoilt?.(object.wanted(), object.context.marker)
+  if (spoilt) await object.put(spoilt)
+  const separate = statedSeparately(object)
+  if (!builds(object) && separate.length === 0) return
+  const live = await object.built()
+  for (const [, property] of separate) await property.apply(object.context, live, object.collection)
+}
+
+function statedSeparately<S extends Schema>({ type, context }: RestObject<S>): [string, SeparateProperty<S>][] {
+  return Object.entries(type.separately ?? {}).filter(([name]) => context.properties[name] !== undefined)
+}
+
+async function update<S extends Schema>(object: RestObject<S>, change: Change<S>): Promise<void> {
+  const live = await amend(object, change)
+  for (const [name, property] of Object.entries(object.type.separately ?? {})) {
+    if (change.changed.has(name)) await property.apply(object.context, live, object.collection)
+  }
+  if (builds(object)) await object.built()
+}
+
+export async function destroy<S extends Schema>(object: RestObject<S>): Promise<void> {
+  const { type, context, label } = object
+  if (type.leaving) {
+    const live = await object.read()
+    if (!live) return
+    if (type.leaving(live)) return outlast(object)
+  }
+  await remove(context, {
+    what: label,
+    request: () => object.delete(),
+    refusals: type.refusals,
+    bystanders: async () => (await type.bystanders?.(context)) ?? [],
+    users: async () => (await type.users?.(context)) ?? [],
+  })
+  if (type.leaving) await outlast(object)
+}
+
+/** Waits for a delete that goes on in the background. */
+export async function outlast<S extends Schema>(object: RestObject<S>): Promise<void> {
+  await poll(object.context, `${object.label} to be deleted`, async () => {
+    const live = await object.read()
+    if (live) await object.check(live)
+    return !live
+  })
+}
+
+/** Only what the template states can drift: Nova, and other resources, rightly set the rest. */
+async function inspect<S extends Schema>(object: RestObject<S>): Promise<Health> {
+  const live = await object.read()
+  if (!live || object.type.leaving?.(live)) return { kind: 'missing' }
+  const reason = object.fault(live)
+  if (reason !== undefined) return { kind: 'unhealthy', reason }
+  const normalise = (fields: JsonObject): JsonObject => object.type.normalise?.(fields) ?? fields
+  const changed = differingFields(normalise(object.wanted()), normalise(unmarked(live))).map((field) =>
+    object.propertyOf(field),
+  )
+  for (const [name, property] of statedSeparately(object)) {
+    if (!(await property.holds(object.context, live))) changed.push(name)
+  }
+  return changed.length > 0 ? { kind: 'changed', properties: [...new Set(changed)] } : { kind: 'ok' }
+}
