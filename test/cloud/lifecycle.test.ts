@@ -1,0 +1,45 @@
+import { beforeAll, describe, test, type TestContext, vi } from 'vitest'
+import { catalogue } from '../../src/resources/catalogue.ts'
+import type { Stage } from '../lifecycle/driver.ts'
+import { play } from '../lifecycle/play.ts'
+import { readScenarios, type Scenario } from '../lifecycle/scenario.ts'
+import { servedNamespace } from '../lifecycle/served-namespace.ts'
+import { StackWatch } from '../lifecycle/stack-watch.ts'
+
+const ON_LAB = process.env.HEATSTACK_TEST_CLOUD_KIND === 'lab'
+const STEP_MILLIS = ON_LAB ? 480_000 : 90_000
+
+vi.setConfig({ maxConcurrency: ON_LAB ? 4 : 12, testTimeout: 4 * STEP_MILLIS })
+
+let stage: Stage
+
+beforeAll(async () => {
+  const { namespace, operator } = await servedNamespace()
+  stage = { namespace, watch: new StackWatch(namespace), stepMillis: STEP_MILLIS }
+  return async () => {
+    stage.watch.stop()
+    await operator.stop()
+  }
+})
+
+async function run(scenario: Scenario, { skip, expect }: TestContext) {
+  const types = new Set(JSON.stringify(scenario).match(/OS::\w+::\w+/g))
+  const lacking = [...types].filter((type) => catalogue.missing.has(type))
+  skip(lacking.length > 0, `the catalogue lacks ${lacking.join(', ')}`)
+  await play(scenario, stage, expect)
+}
+
+const scenarios = readScenarios()
+
+describe.concurrent('lifecycle', () => {
+  for (const scenario of scenarios.filter(({ cloud }) => cloud !== 'tight')) {
+    test(scenario.name, (context) => run(scenario, context))
+  }
+})
+
+// These share one project's quota.
+describe('lifecycle at the quota', () => {
+  for (const scenario of scenarios.filter(({ cloud }) => cloud === 'tight')) {
+    test(scenario.name, (context) => run(scenario, context))
+  }
+})
