@@ -1,0 +1,222 @@
+import { createHash } from 'node:crypto'
+import { describe, expect } from 'vitest'
+import { webServer } from '../support/web-server.ts'
+import { configMap, echo, endToEnd, heatStack, hot, PATIENCE, ready, secret } from './harness.ts'
+
+const test = endToEnd({ sites: 11 })
+
+const sha256 = (text: string) => createHash('sha256').update(text).digest('hex')
+const says = (value: unknown) => hot({ outputs: { value: { value } } })
+const nests = (type: string) =>
+  hot({ resources: { child: { type } }, outputs: { value: { value: { get_attr: ['child', 'value'] } } } })
+
+describe.concurrent('sources', () => {
+  test('come from the spec, ConfigMaps and Secrets, each at its place in the tree', async ({ site }) => {
+    const names = ['a', 'b', 'c', 'd']
+    const main = hot({
+      parameters: Object.fromEntries(names.map((name) => [name, { type: 'string', default: 'default' }])),
+      resources: { child: { type: '../lib/child.yaml' } },
+      outputs: {
+        parameters: { value: names.map((name) => ({ get_param: name })) },
+        script: { value: { get_attr: ['child', 'value'] } },
+        binary: { value: { get_file: '../lib/scripts/logo.png' } },
+        key: { value: { get_file: '../keys/id' } },
+      },
+    })
+    const utf16 = Buffer.from('\uFEFFparameters: {b: zweite, c: zweite}\r\n', 'utf16le').toString('base64')
+    await site.apply(
+      { ...configMap('web', { 'main.yaml': main, d: 'from a key' }), binaryData: { 'prod.yaml': utf16 } },
+      { ...configMap('scripts', { 'boot.sh': 'echo é' }), binaryData: { 'logo.png': 'iVBORw0KGgo=' } },
+      secret('keys', { id: 'private' }),
+      heatStack('web', {
+        template: { configMapKeyRef: { name: 'web', key: 'main.yaml' }, path: 'app/main.yaml', sha256: sha256(main) },
+        environments: [
+          { inline: 'parameters: {a: first, b: first}' },
+          { configMapKeyRef: { name: 'web', key: 'prod.yaml' } },
+        ],
+        files: { './lib/child.yaml': { inline: says({ get_file: 'scripts/boot.sh' }) } },
+        filesFrom: [
+          { configMapRef: { name: 'scripts' }, prefix: 'lib/scripts/' },
+          { secretRef: { name: 'keys' }, prefix: 'keys' },
+        ],
+        parameters: { c: 'explicit' },
+        parametersFrom: [{ name: 'd', configMapKeyRef: { name: 'web', key: 'd' } }],
+      }),
+    )
+    expect((await site.until('web', 'Succeeded')).status.outputs).toEqual({
+      parameters: ['first', 'zweite', 'explicit', 'from a key'],
+      script: 'echo é',
+      binary: 'iVBORw0KGgo=',
+      key: '******',
+    })
+  })
+
+  test('that are missing or do not match are named, and heal', async ({ site }) => {
+    const template = { secretKeyRef: { name: 'web', key: 'main.yaml' }, sha256: sha256(says('right')) }
+    const waits = (text: string) => site.until('web', 'SourceNotReady', (stack) => ready(stack).message.includes(text))
+    await site.apply(heatStack('web', { template }))
+    await waits('spec.template: there is no Secret "web"')
+    await site.apply(secret('web', { 'other.yaml': '' }))
+    await waits('has no key "main.yaml" (its keys: other.yaml)')
+    await site.apply(secret('web', { 'main.yaml': says('wrong') }))
+    await waits(`sha256 is not ${template.sha256}`)
+    await site.apply(secret('web', { 'main.yaml': says('right') }))
+    await site.untilOutput('web', 'right')
+  })
+
+  test('that change start an update', async ({ site }) => {
+    const template = { configMapKeyRef: { name: 'web', key: 'main.yaml' } }
+    await site.apply(configMap('web', { 'main.yaml': says('one') }), heatStack('web', { template }))
+    await site.untilOutput('web', 'one')
+    await site.apply(configMap('web', { 'main.yaml': says('two') }))
+    await site.untilOutput('web', 'two')
+  })
+
+  test('may not give one parameter twice', async ({ site }) => {
+    const parametersFrom = [{ name: 'value', configMapKeyRef: { name: 'web', key: 'value' } }]
+    await site.apply(heatStack('web', { template: { inline: echo() }, parameters: { value: 'a' }, parametersFrom }))
+    expect(ready(await site.until('web', 'Invalid')).message).toContain('"value" is also given in spec.parameters')
+  })
+
+  test('in spec.parameters keep long integers exact, and need quotes around a boolean meant as text', async ({
+    site,
+  }) => {
+    const exact = heatStack('exact', { template: { inline: echo('json') }, parameters: { value: ['LONG'] } })
+    await site.apply(
+      JSON.stringify(exact).replace('"LONG"', '9007199254740993'),
+      heatStack('unquoted', { template: { inline: echo() }, parameters: { value: false } }),
+    )
+    await site.until('exact', 'Succeeded')
+    expect(await site.kubectl(['get', 'hs', 'exact', '-o=jsonpath={.status.outputs.value}'])).toBe('[9007199254740993]')
+    expect(ready(await site.until('unquoted', 'Invalid')).message).toMatch(/quot/i)
+  })
+
+  test('are fetched by URL with their relative files, once, and again on retry', async ({ site, onTestFinished }) => {
+    const pages = new Map([
+      ['/v1/main.yaml', nests('lib/child.yaml')],
+      ['/v1/lib/child.yaml', says({ get_file: '../motd' })],
+    ])
+    const asked: string[] = []
+    const origin = await webServer(({ url = '' }, response) => {
+      asked.push(url)
+      response.writeHead(pages.has(url) ? 200 : 404).end(pages.get(url))
+    }, onTestFinished)
+    await site.apply(heatStack('web', { template: { url: `${origin}/v1/main.yaml` } }))
+    expect(ready(await site.until('web', 'SourceNotReady')).message).toContain('/v1/motd: the server answered HTTP 404')
+    pages.set('/v1/motd', 'hello')
+    await site.untilOutput('web', 'hello')
+    pages.set('/v1/motd', 'changed')
+    await site.request('web', 'check')
+    await site.until('web', 'Succeeded', ({ status }) => status.requests?.check)
+    expect(asked.filter((url) => url === '/v1/main.yaml')).toHaveLength(1)
+    await site.request('web', 'retry')
+    await site.untilOutput('web', 'changed')
+    await site.apply(
+      heatStack('placed', {
+        template: { inline: nests('a/b.yaml') },
+        files: { 'a/b.yaml': { url: `${origin}/v1/lib/child.yaml` } },
+      }),
+      heatStack('linked', { template: { inline: says({ get_file: `${origin}/v1/motd` }) } }),
+    )
+    await site.untilOutput('placed', 'changed')
+    await site.untilOutput('linked', 'changed')
+  })
+
+  test('that never answer do not hold a new spec back', async ({ expect, site, onTestFinished }) => {
+    let closed = 0
+    let asked = 0
+    const origin = await webServer(
+      (_request, response) => void (asked++, response.on('close', () => closed++)),
+      onTestFinished,
+    )
+    await site.apply(heatStack('web', { template: { url: `${origin}/main.yaml` } }))
+    await expect.poll(() => asked, PATIENCE).toBe(1)
+    await site.apply(heatStack('web', { template: { inline: says('inline') } }))
+    await site.untilOutput('web', 'inline')
+    expect(closed).toBe(1)
+    expect(site.history.map((stack) => ready(stack)?.reason)).not.toContain('SourceNotReady')
+  })
+
+  test("follow another stack's outputs, and that stack's deletion waits", async ({ site }) => {
+    const parametersFrom = [{ name: 'value', stackOutputRef: { name: 'base', key: 'value' } }]
+    await site.apply(heatStack('app', { template: { inline: echo() }, parametersFrom }))
+    expect(ready(await site.until('app', 'DependencyNotReady')).message).toContain('"base", which does not exist')
+    await site.apply(heatStack('base', { template: { inline: says('one') } }))
+    await site.untilOutput('app', 'one')
+    await site.apply(heatStack('base', { template: { inline: says('two') } }))
+    await site.untilOutput('app', 'two')
+    await site.kubectl(['delete', 'hs', 'base', '--wait=false'])
+    expect(ready(await site.until('base', 'DependencyNotReady')).message).toContain('reference this one: app')
+    await site.kubectl(['delete', 'hs', 'app', '--timeout=90s'])
+    await site.waitForGone('hs', 'base')
+  })
+
+  test('that form a cycle are spelled out, and can be deleted together', async ({ site }) => {
+    const needs = (name: string, ...others: string[]) =>
+      heatStack(name, { template: { inline: says(name) }, dependsOn: others.map((other) => ({ name: other })) })
+    await site.apply(needs('a', 'b'), needs('b', 'c'), needs('c'))
+    await site.untilOutput('a', 'a')
+    await site.apply(needs('c', 'a'))
+    expect(ready(await site.until('a', 'DependencyCycle')).message).toContain('a -> b -> c -> a')
+    await site.kubectl(['delete', 'hs', '--all', '--timeout=90s'])
+    expect(await site.state()).toEqual([])
+  })
+})
+
+describe.concurrent('outputs', () => {
+  test('that are secret are real only in the Secret, through another stack too', async ({ site, suite }) => {
+    const inline = hot({
+      parameters: { password: { type: 'string' } },
+      resources: { token: { type: 'OS::Heat::RandomString' } },
+      outputs: {
+        value: { value: { str_replace: { template: 'db://P', params: { P: { get_param: 'password' } } } } },
+        token: { value: { get_attr: ['token', 'value'] } },
+        plain: { value: { ports: [80, 443] } },
+      },
+    })
+    await site.apply(
+      secret('db', { password: 'planted-hunter2' }),
+      heatStack('base', {
+        template: { inline },
+        parametersFrom: [{ name: 'password', secretKeyRef: { name: 'db', key: 'password' } }],
+        outputsTo: { configMap: 'base', secret: 'base' },
+      }),
+      heatStack('app', {
+        template: { inline: echo() },
+        parametersFrom: [{ name: 'value', stackOutputRef: { name: 'base', key: 'value' } }],
+        outputsTo: { configMap: 'app', secret: 'app' },
+      }),
+    )
+    await site.untilOutput('app', '******')
+    expect(atob((await site.get('secret', 'app')).data.value)).toBe('db://planted-hunter2')
+    const masked = { value: '******', token: '******', plain: '{"ports": [80, 443]}' }
+    expect((await site.get('configmap', 'base')).data).toEqual(masked)
+    const token = atob((await site.get('secret', 'base')).data.token)
+    expect(token).toHaveLength(32)
+    const visible = JSON.stringify([site.history, await site.list('events,configmaps')]) + suite.operator.logs()
+    expect(visible).not.toContain('planted-hunter2')
+    expect(visible).not.toContain(token)
+  })
+
+  test("never overwrite a stranger's object, are put back when changed, and follow a rename", async ({
+    expect,
+    site,
+  }) => {
+    const spec = { template: { inline: hot({ outputs: { value: { value: 'ours' }, 'not a key': { value: 1 } } }) } }
+    const data = (name: string) => site.get('configmap', name).then((object) => object?.data)
+    await site.apply(
+      configMap('out', { value: 'theirs' }),
+      heatStack('web', { ...spec, outputsTo: { configMap: 'out' } }),
+    )
+    expect(ready(await site.until('web', 'OutputConflict')).message).toContain('ConfigMap "out" exists')
+    expect(site.history.map((stack) => ready(stack)?.status)).not.toContain('True')
+    expect(await data('out')).toEqual({ value: 'theirs' })
+    await site.kubectl(['delete', 'configmap', 'out'])
+    expect((await site.until('web', 'Succeeded')).status.outputErrors).toHaveProperty(['not a key'])
+    await site.kubectl(['patch', 'configmap', 'out', '-p', '{"data":{"value":"edited"}}'])
+    await expect.poll(() => data('out'), PATIENCE).toEqual({ value: 'ours' })
+    await site.patch('web', { spec: { outputsTo: { configMap: 'renamed' } } })
+    await site.until('web', 'Succeeded')
+    expect([await data('out'), await data('renamed')]).toEqual([undefined, { value: 'ours' }])
+  })
+})
