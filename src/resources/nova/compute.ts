@@ -32,8 +32,9 @@ const serverShape = z.object({
 export type Server = z.infer<typeof serverShape>
 
 const actionShape = z.object({
+  action: z.string(),
   request_id: z.string(),
-  events: z.array(z.object({ details: z.string().nullish() })).nullish(),
+  events: z.array(z.object({ event: z.string(), details: z.string().nullish() })).nullish(),
 })
 
 /** Statuses that end by themselves. */
@@ -126,12 +127,20 @@ async function lastAction(context: Context<Cloud>, id: string): Promise<z.infer<
   }
 }
 
+/** Only administrators are told why a resize failed, but its steps show whether it ever reached a host. */
+function unplacedResize(action: z.infer<typeof actionShape> | undefined): string | undefined {
+  if (action?.action !== 'resize' || !action.events?.length) return undefined
+  if (action.events.some(({ event }) => event.startsWith('compute_'))) return undefined
+  return 'it never reached a host, which usually means that no valid host was found'
+}
+
 /** Why the server did not do what it was asked, in Nova's words. */
 export async function serverFailure(context: Context<Cloud>, id: string, what: string): Promise<Failure> {
   const [server, action] = await Promise.all([readServer(context, id), lastAction(context, id)])
   const cause =
     server?.fault?.message ??
     action?.events?.find((event) => event.details)?.details ??
+    unplacedResize(action) ??
     `Nova gave no reason, and its status is ${server?.status ?? 'DELETED'}`
   const message = `Server ${id} failed to ${what}: ${cause.trim()}`
   const requestId = action?.request_id
