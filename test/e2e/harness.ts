@@ -69,7 +69,7 @@ export class Site extends Namespace {
     return (await this.#client.find(pathOf(COLLECTIONS[kind]!, { namespace: this.name, name }))) as T | undefined
   }
 
-  record(name: string, object: KubeObject | undefined) {
+  record(name: string, object?: KubeObject) {
     if (object) this.history.push(object)
     this.#stacks.set(name, object)
   }
