@@ -79,7 +79,8 @@ export class Applier<C> implements Effects<C> {
     const data = child.expansion.data ?? new Map<string, Term>()
     const regrouped = differences(instance.data, data).length > 0
     const changing = choice.kind !== 'keep' || instance.status !== 'COMPLETE' || regrouped
-    if (changing) await Promise.all(child.stack.lookups.map((lookup) => this.run.verify(lookup)))
+    if (changing) await Promise.all(child.stack.lookups.map((lookup) => this.run.verify(lookup, child.region)))
+    this.watchTime(node, child.expansion.timeoutMillis)
     const { state } = this.run
     this.amend(this.serve(node, instance), () => {
       instance.id = instance.key
@@ -157,6 +158,17 @@ export class Applier<C> implements Effects<C> {
     if (type.kind !== 'composite') this.effort.permit(path, ACTIONS[choice.kind])
     this.barred.delete(node)
     await this.effort.passHook(path, definition.hooks, fresh ? 'pre-create' : 'pre-update')
+  }
+
+  private watchTime(node: Node<C>, millis: number | undefined): void {
+    if (millis === undefined) return
+    const { brake } = this.effort
+    brake.after(millis, () => {
+      if (this.walk.done.has(node) || brake.halt.aborted) return
+      const hint = "Find out what its resources were waiting for, or raise the nested stack's own time-out."
+      this.failed(node, new Failure('Timeout', `timed out after ${Math.round(millis / 1000)} s`, { hint }), undefined)
+      brake.pull('failed')
+    })
   }
 
   private serve(node: Node<C>, instance: Instance): Instance {

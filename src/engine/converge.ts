@@ -1,14 +1,10 @@
 import type { StackDefinition } from '../hot/definition.ts'
-import type { Term } from '../hot/value.ts'
 import { Applier } from './apply.ts'
 import type { Mode } from './decide.ts'
 import { sweep } from './doubt.ts'
 import type { Effort } from './effort.ts'
-import { toFailure } from './failure.ts'
-import type { Frame } from './graph.ts'
 import type { Head, Operation } from './head.ts'
-import { Reader } from './reader.ts'
-import { isPassing } from './run.ts'
+import { readOutputs } from './outputs.ts'
 import type { Outputs } from './state.ts'
 import { tearDown } from './teardown.ts'
 import type { Course } from './wanted.ts'
@@ -60,20 +56,4 @@ export async function converge<C>(effort: Effort<C>, target: Target | undefined)
     doubtful.map((instance) => run.persevere(instance.path, effort.brake.halt, () => sweep(run, instance))),
   )
   return readOutputs(effort, root)
-}
-
-async function readOutputs<C>({ run, brake }: Effort<C>, root: Frame<C>): Promise<Outputs> {
-  const reader = new Reader(run, 'fresh')
-  const errors = new Map<string, string>()
-  const entries = [...root.stack.outputs].map(async ([name, expression]): Promise<[string, Term][]> => {
-    try {
-      return [[name, await run.persevere(`outputs.${name}`, brake.halt, () => reader.evaluate(expression, root))]]
-    } catch (error) {
-      brake.halt.throwIfAborted()
-      if (isPassing(error)) throw error
-      errors.set(name, run.secretsOf().scrub(toFailure(error).message))
-      return []
-    }
-  })
-  return { values: new Map((await Promise.all(entries)).flat()), errors }
 }

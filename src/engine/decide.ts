@@ -1,6 +1,6 @@
 import { equal, isDict, isKnown, isList, reveal, type Term, type TermDict, type Value } from '../hot/value.ts'
 import type { Instance } from './instance.ts'
-import type { Health, ResourceType, Verdict } from './resource-type.ts'
+import type { Health, Known, ResourceType, Verdict } from './resource-type.ts'
 import { typed } from './typed.ts'
 
 /**
@@ -11,6 +11,7 @@ export type Mode = 'forward' | 'steady' | 'undo' | 'rewind' | 'repair'
 
 export interface Candidate {
   readonly instance: Instance
+  readonly peer: Known['peer']
   readonly established: boolean
   readonly marked: boolean
   /** Made by the running operation. */
@@ -135,7 +136,7 @@ function mustLeave(type: ResourceType<unknown>, { action }: Verdict, mode: Mode)
 
 function classify(
   type: ResourceType<unknown>,
-  { instance, established, newborn }: Candidate,
+  { instance, established, newborn, peer }: Candidate,
   properties: TermDict,
   changed: readonly string[],
   mode: Mode,
@@ -148,7 +149,9 @@ function classify(
   const unknown = new Set(changed.filter((name) => !isKnown(properties.get(name) ?? null)))
   const before = typed(type.properties, instance.properties)
   const after = typed(type.properties, keeping(unknown, instance.properties, properties))
-  const verdict = type.classify({ before, after, changed: new Set(changed) }) ?? { action: 'update' }
+  const verdict = type.classify({ before, after, changed: new Set(changed), data: instance.data, peer }) ?? {
+    action: 'update',
+  }
   // What was changed in place goes back in place, whatever policy the older revision had.
   return verdict.action === 'replace' && mode === 'undo' && established ? { action: 'update' } : verdict
 }

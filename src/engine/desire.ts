@@ -43,6 +43,8 @@ export interface Connection<C> {
   readonly cloud: C
   /** The id for a name or id. Throws Failure: category `Template` if there is none, or several. */
   lookup(kind: string, nameOrId: string, signal: AbortSignal): Promise<string>
+  /** The same credentials in another region. One that the catalog lacks fails at the first request. */
+  inRegion?(region: string): Connection<C>
   /** For `Fn::GetAZs`. */
   availabilityZones?(signal: AbortSignal): Promise<readonly string[]>
 }

@@ -29,6 +29,8 @@ export interface Frame<C> {
   readonly expansion: Expansion
   /** The stack's name, as physical names begin. */
   readonly name: string
+  /** Absent for the root stack's. */
+  readonly region?: string
   /** Keys of what its ancestors depend on. */
   readonly inherited: readonly string[]
   /** A plan cannot tell which members it or an ancestor will have. */

@@ -65,7 +65,12 @@ export interface Snapshot {
   readonly name: string
   readonly time: number
   readonly revision: string
-  readonly parts: readonly { readonly path: string; readonly type: string; readonly token: string }[]
+  readonly parts: readonly {
+    readonly path: string
+    readonly type: string
+    readonly token: string
+    readonly region?: string
+  }[]
   status: 'IN_PROGRESS' | 'COMPLETE' | 'FAILED' | 'DELETE_IN_PROGRESS' | 'DELETE_FAILED'
 }
 

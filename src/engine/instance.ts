@@ -15,6 +15,8 @@ interface Facts {
   /** The built-in type that implements it. */
   readonly type: string
   readonly physicalName: string
+  /** Absent for the stack's own. */
+  readonly region?: string
   /** The serial of the operation that made it. */
   readonly born: number
   declaredType: string
@@ -110,7 +112,7 @@ export function loadInstance(stored: StoredInstance): Instance {
   }
 }
 
-export type Birth = Pick<Instance, 'key' | 'path' | 'parent' | 'kind' | 'type' | 'physicalName' | 'born'>
+export type Birth = Pick<Instance, 'key' | 'path' | 'parent' | 'kind' | 'type' | 'physicalName' | 'born' | 'region'>
 
 export function newInstance(birth: Birth): Instance {
   return {

@@ -1,5 +1,6 @@
 import { Secret, type Term, type TermDict } from '../hot/value.ts'
 import type { Instance } from './instance.ts'
+import { isWithin, nameOf } from './path.ts'
 import type { Catalogue, Known, Notes, Peer } from './resource-type.ts'
 import type { Schema } from './schema.ts'
 import type { State } from './state.ts'
@@ -7,6 +8,7 @@ import { typed } from './typed.ts'
 
 /** All that it takes to show a type's hooks what the stack knows. */
 export interface Acquaintance {
+  readonly name?: string
   readonly state: State
   readonly catalogue: Catalogue<unknown>
   readonly signalUrl: string | undefined
@@ -31,10 +33,10 @@ export function knownOf(
     metadata: instance.metadata,
     physicalName: instance.physicalName,
     path: instance.path,
+    stack: { name: stack.name ?? '', id: state.head.stackId },
     address: addressOf(stack, instance),
     peer: (id): Peer | undefined => peerWithId(stack, id),
-    peersOfType: (type): Peer[] =>
-      state.all().flatMap((peer) => (peer.type === type && peer.id !== '' ? [asPeer(stack, peer)] : [])),
+    peersOfType: (type): Peer[] => peersOfType(stack, type),
   }
 }
 
@@ -43,10 +45,38 @@ export function peerWithId(stack: Acquaintance, id: string): Peer | undefined {
   return instance && asPeer(stack, instance)
 }
 
+export function peersOfType(stack: Acquaintance, type: string): Peer[] {
+  return stack.state.all().flatMap((peer) => (peer.type === type && peer.id !== '' ? [asPeer(stack, peer)] : []))
+}
+
+/** A nested stack has failed if anything in it has failed or is marked unhealthy. */
+export function hasFailed(state: State, { broken, kind, status, path }: Instance): boolean {
+  const marked = state.head.marks.some((key) => isWithin(state.byKey(key)?.path ?? '', path))
+  return broken === true || marked || (kind === 'composite' && status === 'FAILED')
+}
+
 function asPeer(stack: Acquaintance, instance: Instance): Peer {
-  const { id, type, path, properties: terms, data, scaled = new Map<string, Term>(), completedAt } = instance
+  const {
+    id,
+    type,
+    path,
+    properties: terms,
+    data,
+    physicalName,
+    metadata,
+    scaled = new Map<string, Term>(),
+    completedAt,
+  } = instance
   const busy = instance.status === 'IN_PROGRESS' || instance.rescale === true
-  return { id, type, path, terms, data, scaled, busy, completedAt, address: addressOf(stack, instance) }
+  const { state } = stack
+  const members = (): ReturnType<Peer['members']> =>
+    state
+      .current()
+      .flatMap((each) =>
+        each.parent === instance.key ? [{ name: nameOf(each.path), failed: hasFailed(state, each) }] : [],
+      )
+  const address = addressOf(stack, instance)
+  return { id, type, path, terms, data, physicalName, metadata, scaled, busy, completedAt, address, members }
 }
 
 function addressOf({ signalUrl }: Acquaintance, { token }: Instance): Known['address'] {

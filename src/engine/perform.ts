@@ -7,6 +7,7 @@ import type { Operation } from './head.ts'
 import type { Inputs } from './inputs.ts'
 import type { Block } from './job.ts'
 import { arrive, open, setStatus, stall, succeed } from './outcome.ts'
+import { rereadOutputs } from './outputs.ts'
 import { switchPower } from './power.ts'
 import type { Workshop } from './run.ts'
 import { removeSnapshot, throughSnapshot } from './snapshots.ts'
@@ -54,7 +55,8 @@ async function work<C>(effort: Effort<C>, inputs: Inputs<C>): Promise<(() => voi
   const { snapshots } = run.state.head
   const snapshot = snapshots.find(({ name }) => name === operation.snapshot)
   const nothing = (done: boolean): (() => void) | undefined => (done ? (): void => undefined : undefined)
-  if (kind === 'suspend' || kind === 'resume') return nothing(await switchPower(effort, kind))
+  if (kind === 'suspend' || kind === 'resume')
+    return (await switchPower(effort, kind)) ? refresh(effort, inputs) : undefined
   if (kind === 'delete-snapshot') return nothing(!snapshot || (await removeSnapshot(effort, snapshot)))
   if (kind === 'snapshot' && snapshot) {
     return (await throughSnapshot(effort, snapshot, 'take'))
@@ -66,6 +68,15 @@ async function work<C>(effort: Effort<C>, inputs: Inputs<C>): Promise<(() => voi
   const outputs = await converge(effort, target)
   if (!outputs || (snapshot && !(await throughSnapshot(effort, snapshot, 'restore')))) return undefined
   return (): void => arrive(run.shop, operation, target, outputs)
+}
+
+/** A failed stack keeps its last good outputs. */
+async function refresh<C>(effort: Effort<C>, inputs: Inputs<C>): Promise<() => void> {
+  const { state } = effort.run
+  const { clean, applied } = state.head
+  const outputs =
+    clean && applied !== undefined ? await rereadOutputs(effort, inputs.compile(applied).stack) : undefined
+  return (): void => outputs && state.setOutputs(outputs)
 }
 
 /** Time spent waiting for a person does not count, and neither does time in which the operator was not running. */

@@ -52,7 +52,8 @@ export class Reader<C> {
       reference: (name): Term => ask(name, (node) => this.reference(node)),
       attribute: (name, attribute, path): Term => ask(name, (node) => this.attribute(node, attribute, path)),
       attributes: (name): Term => ask(name, (node) => this.attributes(node)),
-      availabilityZones: (): Term => this.demand('zones', () => this.run.availabilityZones()),
+      availabilityZones: (): Term =>
+        this.demand(`zones ${frame.region}`, () => this.run.availabilityZones(frame.region)),
     }
   }
 
@@ -80,7 +81,8 @@ export class Reader<C> {
       return term
     }
     if (type.open) return null
-    if (name !== 'show' && !Object.hasOwn(type.attributes, name)) throw noSuchAttribute(node, name, [])
+    const anyName = type.kind === 'object' && type.anyAttribute === true
+    if (name !== 'show' && !anyName && !Object.hasOwn(type.attributes, name)) throw noSuchAttribute(node, name, [])
     if (!instance || node.unknown || (node.imagined && name === 'show')) return UNKNOWN
     if (type.kind === 'object') return followPath(this.fetched(instance, type, name, path), path)
     return followPath(type.attribute(this.run.known(instance, type.properties), name), path)

@@ -1,3 +1,4 @@
+import { claimsOf } from './claims.ts'
 import { outlastDoubt, resolveUnanswered } from './doubt.ts'
 import type { Effort } from './effort.ts'
 import type { Instance } from './instance.ts'
@@ -64,7 +65,10 @@ async function deleteObject<C>(effort: Effort<C>, instance: Instance, removal: R
     if (instance.ready && instance.deletionPolicy === 'Snapshot' && (await type.read(context))) {
       await type.snapshots?.take(context, instance.key)
     }
-    if (removal.sparing) await type.spare?.(context, removal.sparing)
+    // An attempt that came to nothing, or that is being taken back, must take nothing with it.
+    const undone = !instance.ready || operation.kind === 'rollback' || run.state.at(instance.path).length > 1
+    const sparing = removal.sparing ?? (undone ? claimsOf(run, type, instance.properties).map(({ key }) => key) : [])
+    if (sparing.length > 0) await type.spare?.(context, sparing)
     await type.delete(context)
     if (type.holdsData && instance.ready && run.state.isEstablished(instance)) {
       operation.pointOfNoReturn ??= instance.path

@@ -1,5 +1,6 @@
 import type { Facade, ResourceDefinition, StackDefinition, StackIdentity } from '../hot/definition.ts'
 import type { Dict, Secret, Term, TermDict, Value } from '../hot/value.ts'
+import type { Secrets } from './secrecy.ts'
 import type { Clock, Random } from './clock.ts'
 import type { Attributes, Properties, Schema } from './schema.ts'
 
@@ -22,11 +23,15 @@ export interface Known<S extends Schema = Schema> {
   /** The stack's resources of one type that have a physical id, at any depth. */
   peersOfType?(type: string): readonly Peer[]
   readonly path?: string
+  /** The root stack. */
+  readonly stack: { readonly name: string; readonly id: string }
   /** Where it can be called, if its type has an `endpoint` and the operator has a signal URL. */
   readonly address?: { readonly url: Secret; readonly token: Secret }
 }
 
-export interface Peer extends Pick<Known, 'id' | 'terms' | 'data' | 'address'> {
+export interface Peer extends Pick<Known, 'id' | 'terms' | 'data' | 'address' | 'physicalName' | 'metadata'> {
+  /** A group's members. */
+  members(): readonly { readonly name: string; readonly failed: boolean }[]
   readonly type: string
   readonly path: string
   /** A group's notes from scaling signals. */
@@ -70,7 +75,9 @@ export interface Context<C, S extends Schema = Schema> extends Known<S> {
   /** Follows `signal` after a grace period: drop even a request that is in flight. */
   readonly abandon: AbortSignal
   /** Merges notes into `data` (undefined removes one). They are durable when this resolves. */
-  save(notes: Notes): Promise<void>
+  save(notes: Notes, peerId?: string): Promise<void>
+  /** Every secret of the stack, since a guest may repeat any of them. */
+  secrets(): Secrets
   /** Resolves when any resource of the stack has had a signal, or after this long. */
   nextSignal(millis: number): Promise<void>
   /** Says what the resource is waiting for; shown in status once the wait is long. */
@@ -85,6 +92,8 @@ export interface Change<S extends Schema = Schema> {
   readonly after: Properties<S>
   /** Properties that differ, that an interrupted update touched, or that have drifted. */
   readonly changed: ReadonlySet<string>
+  readonly data: TermDict
+  readonly peer: Known['peer']
 }
 
 /** How a change is made. `because` lists the properties that force it. */
@@ -161,6 +170,8 @@ export interface ObjectType<C, S extends Schema = Schema> extends Described<S> {
   readonly holdsData?: boolean
   /** Only joins two other objects, so nothing is lost by making it again. It goes first if one of them must. */
   readonly link?: boolean
+  /** `attribute` is asked for any name, and throws TemplateError for one that does not exist. */
+  readonly anyAttribute?: boolean
   /** Runs once, before the intent is stored: checks that a natural key is free, generates values. Gives `data`. */
   prepare?(context: Context<C, S>): Promise<Readonly<Record<string, Term>>>
   /** Sends the creating request and gives the physical id, without waiting for the object to be ready. */
@@ -234,6 +245,10 @@ export interface Expanding<S extends Schema = Schema> {
   readonly room: number
   /** Validation wants no more than this many of a group's like members. */
   readonly sample?: number
+  /** These three are absent in validation. */
+  readonly path?: string
+  readonly peer?: Known['peer']
+  readonly peersOfType?: Known['peersOfType']
   /** Absent for a new resource. */
   readonly previous?: {
     /** As last fully applied; those of the first attempt if it never completed. */
@@ -243,6 +258,8 @@ export interface Expanding<S extends Schema = Schema> {
     readonly scaled?: TermDict
     /** The last attempt did not complete. */
     readonly interrupted: boolean
+    /** A rollback is taking back an attempt that changed `data`. */
+    readonly undoing?: boolean
     /** It has completed at least once. */
     readonly created: boolean
     readonly members: readonly { readonly name: string; readonly reference: Term; readonly failed: boolean }[]
@@ -264,6 +281,10 @@ export interface Expansion {
   /** How many members `sample` left out. */
   readonly unsampled?: number
   readonly data?: TermDict
+  /** Where its members are, at any depth. */
+  readonly region?: string
+  /** The resource fails if its members take longer. */
+  readonly timeoutMillis?: number
   /** Which members there are depends on something that is not known yet; `stack` holds a sample. */
   readonly undecided?: boolean
 }

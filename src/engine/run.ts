@@ -87,35 +87,40 @@ export class Run<C> {
       foreign: instance.ownership !== 'own',
       clock: this.shop.clock,
       random: this.shop.random,
-      save: (notes: Notes): Promise<void> => this.save(instance, notes),
+      save: (notes: Notes, peerId?: string): Promise<void> =>
+        this.save(peerId === undefined ? instance : this.state.byId(peerId), notes),
       nextSignal: (millis: number): Promise<void> => this.nextSignal(millis, signals.signal),
       waitingFor: (what: string): void => this.waitingFor(instance.path, what),
-      lookup: (kind: string, nameOrId: string): Promise<string> => this.lookup(kind, nameOrId),
+      lookup: (kind: string, nameOrId: string): Promise<string> => this.lookup(kind, nameOrId, instance.region),
+      secrets: (): Secrets =>
+        this.secretsOf(
+          ...this.state.all().flatMap(({ properties, data, token }) => [properties, data, token && new Secret(token)]),
+        ),
     })
     // Only a type that uses the cloud needs the stack to have one.
-    const cloud = { get: (): C => this.connected().cloud, enumerable: this.connection !== undefined }
+    const cloud = { get: (): C => this.connected(instance.region).cloud, enumerable: this.connection !== undefined }
     return Object.defineProperty(context, 'cloud', cloud) as Context<C>
   }
 
-  async lookup(kind: string, nameOrId: string): Promise<string> {
+  async lookup(kind: string, nameOrId: string, region?: string): Promise<string> {
     if (this.state.byId(nameOrId)?.kind === 'object') return nameOrId
-    return this.connected().lookup(kind, nameOrId, this.signals.signal)
+    return this.connected(region).lookup(kind, nameOrId, this.signals.signal)
   }
 
   /** Throws TemplateError if the cloud has no such thing, unless it had when the input first named it. */
-  async verify(lookup: Lookup): Promise<void> {
+  async verify(lookup: Lookup, region?: string): Promise<void> {
     const { kind, value, secret, place } = lookup
     this.pinned ??= new Set(this.state.all().flatMap(({ pins, ready }) => (ready ? pins.map(([name]) => name) : [])))
     if (this.pinned.has(`${kind}:${value}`) || this.state.head.verified.includes(lookupDigest(this.state, lookup)))
       return
-    await this.lookup(kind, value).catch((error: unknown) => {
+    await this.lookup(kind, value, region).catch((error: unknown) => {
       if (!(error instanceof Failure) || error.category !== 'Template') throw error
       throw TemplateError.at(place, secret ? this.secretsOf(new Secret(value)).scrub(error.message) : error.message)
     })
   }
 
-  async availabilityZones(): Promise<Term> {
-    return this.connected().availabilityZones?.(this.signals.signal) ?? []
+  async availabilityZones(region?: string): Promise<Term> {
+    return this.connected(region).availabilityZones?.(this.signals.signal) ?? []
   }
 
   secretsOf(...terms: readonly (Term | undefined)[]): Secrets {
@@ -167,14 +172,16 @@ export class Run<C> {
     await Promise.race([this.shop.bell.wait(either), this.shop.clock.sleep(millis, either)]).finally(() => over.abort())
   }
 
-  private save(instance: Instance, notes: Notes): Promise<void> {
+  private async save(instance: Instance | undefined, notes: Notes): Promise<void> {
+    if (!instance) return undefined
     instance.data = merged(instance.data, notes)
     this.state.touch(instance)
     return this.state.flush()
   }
 
-  private connected(): Connection<C> {
-    if (this.connection) return this.connection
+  private connected(region: string | undefined): Connection<C> {
+    const connection = region === undefined ? this.connection : this.connection?.inRegion?.(region)
+    if (connection) return connection
     throw new Failure('Credentials', 'this needs a cloud, and spec.cloud is not set')
   }
 }

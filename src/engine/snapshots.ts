@@ -11,10 +11,10 @@ export function describeSnapshot<C>(
   name: string,
   revision: string,
 ): Snapshot {
-  const parts = state.current().flatMap(({ path, type, ownership }): Part[] => {
+  const parts = state.current().flatMap(({ path, type, ownership, region }): Part[] => {
     const found = catalogue.types.get(type)
     return found?.kind === 'object' && found.snapshots && ownership !== 'external'
-      ? [{ path, type, token: random.uuid() }]
+      ? [{ path, type, region, token: random.uuid() }]
       : []
   })
   return { name, revision, parts, time: clock.now(), status: 'IN_PROGRESS' }
@@ -50,9 +50,10 @@ export async function throughSnapshot<C>(
 
 export async function removeSnapshot<C>(effort: Effort<C>, snapshot: Snapshot): Promise<boolean> {
   const { run, brake } = effort
-  const removals = snapshot.parts.map(async ({ path, type, token }) => {
+  const removals = snapshot.parts.map(async ({ path, type, token, region }) => {
     const stand: Instance = newInstance({
       key: token,
+      region,
       path,
       type,
       parent: '',

@@ -15,7 +15,9 @@ export class Upkeep<C> {
   private checkedAt: number
   /** Spreads the checks of many stacks, also after a restart. */
   private jitter: number
-  private recheck: 'no' | 'yes' | 'without repair' = 'no'
+  private recheck: 'no' | 'yes' | 'after repair' = 'no'
+  /** What the last repair left as it was. */
+  private incurable = ''
   private sweptAt = -Infinity
 
   constructor(shop: Workshop<C>) {
@@ -27,7 +29,7 @@ export class Upkeep<C> {
   /** An operation has opened, so what was found before no longer holds. */
   forget(repairing: boolean): void {
     this.repairable = []
-    if (this.shop.state.head.drift?.length) this.recheck = repairing ? 'without repair' : 'yes'
+    if (this.shop.state.head.drift?.length) this.recheck = repairing ? 'after repair' : 'yes'
     else this.checkedAt = this.shop.clock.now()
   }
 
@@ -52,7 +54,8 @@ export class Upkeep<C> {
     const asked = unanswered(state, desire, 'check')
     try {
       const { rows, repairable } = await findDrift(await connect())
-      this.repairable = this.recheck === 'without repair' ? [] : repairable
+      if (this.recheck === 'after repair') this.incurable = JSON.stringify(repairable)
+      this.repairable = JSON.stringify(repairable) === this.incurable ? [] : repairable
       const message =
         rows.length > 0
           ? `Drifted: ${rows

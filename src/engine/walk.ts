@@ -4,6 +4,7 @@ import { UNKNOWN } from '../hot/value.ts'
 import { type Frame, type Node, requirements } from './graph.ts'
 import { addImplicitEdges } from './implicit-edges.ts'
 import type { Instance } from './instance.ts'
+import { hasFailed, peersOfType, peerWithId } from './known.ts'
 import { childPath, nameOf } from './path.ts'
 import { checkUpdatePolicy } from './properties.ts'
 import { typeOf } from './provider.ts'
@@ -142,6 +143,9 @@ export class Walk<C> {
       facade,
       identity,
       room: run.shop.limits.resources - this.nodes.size,
+      path: node.path,
+      peer: (id) => peerWithId(run.shop, id),
+      peersOfType: (name) => peersOfType(run.shop, name),
       previous: old && this.previous(old),
     })
     node.instance = instance
@@ -149,9 +153,10 @@ export class Walk<C> {
       path: node.path,
       owner: node,
       stack: expansion.stack,
-      identity,
+      identity: { ...identity, region: expansion.region ?? identity.region },
       expansion,
       name: instance.physicalName,
+      region: expansion.region ?? frame.region,
       inherited: requirements(node),
       undecided: frame.undecided || expansion.undecided === true || expansion.stack.undecided,
       nodes: new Map(),
@@ -168,7 +173,7 @@ export class Walk<C> {
       return (this.membersByParent.get(composite.key) ?? []).map((member) => ({
         name: nameOf(member.path),
         reference: member.ready ? referenceOf(this.run, member) : member.id,
-        failed: member.broken === true || state.head.marks.includes(member.key),
+        failed: hasFailed(state, member),
       }))
     }
     return {
@@ -176,6 +181,7 @@ export class Walk<C> {
       data: undoing ? (composite.priorData ?? new Map()) : composite.data,
       scaled: composite.scaled,
       interrupted: composite.status !== 'COMPLETE' || undoing,
+      undoing,
       created: composite.ready,
       members: members(),
     }

@@ -6,7 +6,8 @@ import { type Instance, newInstance } from './instance.ts'
 import { physicalName, resolveNames } from './names.ts'
 import { checkProperties } from './properties.ts'
 import { Reader } from './reader.ts'
-import type { Health } from './resource-type.ts'
+import { peerWithId } from './known.ts'
+import type { Health, Peer } from './resource-type.ts'
 import type { Run } from './run.ts'
 
 /** One resource as the revision wants it now that its dependencies are done. */
@@ -48,10 +49,10 @@ export async function evaluateNode<C>(run: Run<C>, node: Node<C>, { planning, mo
   )
   if (type.kind !== 'object') return { properties: terms, metadata, pins }
 
-  const pinned = pinsAt(run, node.path, mode)
+  const pinned = pinsAt(run, node, mode)
   const properties = await resolveNames(type.properties, terms, async (kind, name, property) => {
     try {
-      const id = successorOf(run, pinned.get(`${kind}:${name}`)) ?? (await run.lookup(kind, name))
+      const id = successorOf(run, pinned.get(`${kind}:${name}`)) ?? (await run.lookup(kind, name, frame.region))
       if (run.state.byId(name) === undefined) pins.set(`${kind}:${name}`, id)
       return id
     } catch (error) {
@@ -64,8 +65,8 @@ export async function evaluateNode<C>(run: Run<C>, node: Node<C>, { planning, mo
   return { properties, metadata, pins }
 }
 
-function pinsAt<C>({ state }: Run<C>, path: string, mode: Mode): Map<string, string> {
-  const sound = state.at(path).filter((instance) => instance.ready || !instance.broken)
+function pinsAt<C>({ state }: Run<C>, { path, frame }: Node<C>, mode: Mode): Map<string, string> {
+  const sound = state.at(path).filter(({ ready, broken, region }) => region === frame.region && (ready || !broken))
   return new Map((mode === 'undo' ? sound.toReversed() : sound).flatMap((instance) => instance.pins))
 }
 
@@ -88,6 +89,7 @@ export async function choose<C>(run: Run<C>, node: Node<C>, wanted: Wanted, cour
   }
   const candidates = instances.toReversed().map(async (instance): Promise<Candidate> => ({
     instance: instance.ownership === 'external' ? { ...instance, properties: wanted.properties } : instance,
+    peer: (id): Peer | undefined => peerWithId(run.shop, id),
     established: state.isEstablished(instance),
     marked: course.marks.includes(instance.key),
     newborn: !course.planning && instance.born === state.head.serial,
@@ -109,7 +111,11 @@ export function conceive<C>(run: Run<C>, node: Node<C>, wanted: Wanted): Instanc
   const { path, type, frame, definition } = node
   const key = run.shop.random.uuid()
   const birth = { key, path, parent: parentKey(frame), kind: type.kind, type: type.name, born: run.state.head.serial }
-  const instance = newInstance({ ...birth, physicalName: physicalName(frame.name, definition.name, key) })
+  const instance = newInstance({
+    ...birth,
+    region: frame.region,
+    physicalName: physicalName(frame.name, definition.name, key),
+  })
   if (type.endpoint) instance.token = (run.shop.random.uuid() + run.shop.random.uuid()).replaceAll('-', '')
   return Object.assign(instance, factsOf(node, wanted), { properties: wanted.properties })
 }

@@ -1,13 +1,13 @@
 import { describe, expect, test } from 'vitest'
 import { site } from './world/site.ts'
-import { type Fault, World } from './world/world.ts'
+import { type Fault, type Operation, World } from './world/world.ts'
 
 interface Story {
   readonly before?: (world: World) => unknown
   readonly act: (world: World) => unknown
   readonly status: string
-  /** Paths whose objects must be the same afterwards; all of them if true. */
-  readonly kept?: readonly string[] | true
+  /** Paths whose objects must be the same afterwards. */
+  readonly kept?: readonly string[]
 }
 
 const created = (world: World) => world.give(...site())
@@ -31,13 +31,16 @@ const STORIES: Record<string, Story> = {
   'a delete': { before: created, act: (world) => world.set({ deleting: true }), status: 'DELETE_COMPLETE' },
 }
 
+/** Elsewhere these are the same as another fault. */
+const ONLY_AT: Partial<Record<Fault, Operation[]>> = { 'crash during': ['POST', 'write'], late: ['POST', 'write'] }
+
 /** Plays the story with one fault at its nth cloud call or state write, and tells whether there were that many. */
 async function play({ before, act, status, kept = [] }: Story, fault: Fault, nth: number) {
   const world = new World()
   if (before?.(world)) await world.settle()
   const { ids } = world
   let count = 0
-  world.fault = () => (++count === nth ? fault : undefined)
+  world.fault = (operation) => ((ONLY_AT[fault]?.includes(operation) ?? true) && ++count === nth ? fault : undefined)
   act(world)
   const where = `${fault} at point ${nth}`
   const view = await world.settle().catch((cause) => Promise.reject(new Error(`${where}: ${cause.message}`)))
@@ -46,7 +49,7 @@ async function play({ before, act, status, kept = [] }: Story, fault: Fault, nth
   expect(view.stackStatus, where).toBe(status)
   await world.pass(60_000)
   expect(world.mismatches(), where).toEqual([])
-  if (kept !== true) for (const path of kept) expect(world.ids[path], `${where}: ${path}`).toBe(ids[path])
+  for (const path of kept) expect(world.ids[path], `${where}: ${path}`).toBe(ids[path])
   if (!view.released) expect((await world.annotate('check').settle()).drift, where).toEqual([])
   await world.set({ deleting: true }).settle()
   expect([...world.cloud.things.keys()], where).toEqual([])
@@ -59,7 +62,7 @@ describe.each(Object.entries(STORIES))('%s finishes unaided, with one object a r
     async (fault) => {
       let nth = 1
       while (await play(story, fault, nth)) nth++
-      expect(nth).toBeGreaterThan(10)
+      expect(nth).toBeGreaterThan(5)
     },
   )
 })

@@ -91,7 +91,7 @@ export class World {
             if (key.startsWith('path/'))
               this.markers.set(
                 key,
-                JSON.parse(text ?? '[]').map((stored: { key: string }) => stored.key),
+                JSON.parse(text ?? '[]').flatMap((stored: { key: string; id: string }) => [stored.key, stored.id]),
               )
           }
         }),
@@ -210,7 +210,7 @@ export class World {
   violations(view = this.view): string[] {
     const markers = new Set([...this.markers.values()].flat())
     const orphans = [...this.cloud.things.values()].filter(
-      ({ marker }) => marker !== 'stranger' && !markers.has(marker),
+      ({ id, marker }) => marker !== 'stranger' && !markers.has(marker) && !markers.has(id),
     )
     const { generation = 0, situation, drift, revision, stackStatus, failure } = view
     const status = {

@@ -1,0 +1,46 @@
+import type { StackDefinition } from '../hot/definition.ts'
+import type { Term } from '../hot/value.ts'
+import type { Effort } from './effort.ts'
+import { toFailure } from './failure.ts'
+import type { Frame } from './graph.ts'
+import { Reader } from './reader.ts'
+import { isPassing } from './run.ts'
+import type { Outputs } from './state.ts'
+import { Walk } from './walk.ts'
+
+export async function readOutputs<C>({ run, brake }: Effort<C>, root: Frame<C>): Promise<Outputs> {
+  const reader = new Reader(run, 'fresh')
+  const errors = new Map<string, string>()
+  const entries = [...root.stack.outputs].map(async ([name, expression]): Promise<[string, Term][]> => {
+    try {
+      return [[name, await run.persevere(`outputs.${name}`, brake.halt, () => reader.evaluate(expression, root))]]
+    } catch (error) {
+      brake.halt.throwIfAborted()
+      if (isPassing(error)) throw error
+      errors.set(name, run.secretsOf().scrub(toFailure(error).message))
+      return []
+    }
+  })
+  return { values: new Map((await Promise.all(entries)).flat()), errors }
+}
+
+/** The outputs of a stack as it stands, after an operation that changed its objects without converging. */
+export async function rereadOutputs<C>(effort: Effort<C>, stack: StackDefinition): Promise<Outputs | undefined> {
+  const { run, brake } = effort
+  const nothing = async (): Promise<void> => undefined
+  const walk = new Walk(
+    run,
+    { mode: 'steady', planning: true, adopt: new Map(), marks: [] },
+    {
+      halt: brake.halt,
+      leaf: async (node): Promise<void> => void (node.instance = run.state.at(node.path).at(-1)),
+      before: nothing,
+      enter: nothing,
+      leave: nothing,
+      afterBatch: nothing,
+      failed: (): void => undefined,
+    },
+  )
+  const root = walk.root(stack)
+  return (await walk.visit(root)) ? readOutputs(effort, root) : undefined
+}
