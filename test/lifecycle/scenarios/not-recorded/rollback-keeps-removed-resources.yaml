@@ -24,7 +24,7 @@ template: |
       condition: broken
       properties: {fail: true}
   outputs:
-    status: {value: {get_attr: [data, show, status]}}
+    status: {value: {if: [changed, gone, {get_attr: [data, show, status]}]}}
 steps:
 - create: {}
   expect:
@@ -45,7 +45,7 @@ steps:
   expect:
     status: UPDATE_COMPLETE
     resources: {data: deleted, group: deleted, other: kept}
-    outputs: {status: null}
+    outputs: {status: gone}
 - delete: true
   expect:
     status: DELETE_COMPLETE
