@@ -3,10 +3,11 @@ import { Failure } from '../../engine/failure.ts'
 import { poll } from '../../engine/poll.ts'
 import type { Context } from '../../engine/resource-type.ts'
 import { fromPlain, type JsonObject } from '../../hot/plain.ts'
+import { hasStatus } from '../cloud-failure.ts'
 import type { Cloud, UrlPath } from '../cloud.ts'
 import { compute, despiteTasks, readServer, serverFailure, suspendAgain, whileChangeable } from '../nova/compute.ts'
 import { note } from '../nova/notes.ts'
-import { isAttachedTo, isBusy, readVolume, steadyVolume } from './storage.ts'
+import { isAttachedTo, isBusy, readVolume, steadyVolume, type Volume } from './storage.ts'
 
 /** Where and how a volume is attached. */
 const seatShape = z.object({
@@ -42,6 +43,28 @@ export async function findAttachment(
   return attachmentShape.optional().parse(found?.['volumeAttachment'])
 }
 
+/** Cinder attaches or detaches a multiattach volume for one server at a time, and refuses a request that comes second. */
+async function inTurn(
+  context: Context<Cloud>,
+  before: Volume,
+  server: string,
+  request: () => Promise<unknown>,
+): Promise<void> {
+  const others = ({ attachments: all }: Volume): string =>
+    all
+      .flatMap((each) => (each.server_id === server ? [] : each.attachment_id))
+      .toSorted()
+      .join()
+  try {
+    await despiteTasks(context, server, request)
+  } catch (error) {
+    if (!before.multiattach || !hasStatus(error, 400)) throw error
+    const now = await steadyVolume(context, before.id)
+    if (others(now) === others(before)) throw error
+    await inTurn(context, now, server, request)
+  }
+}
+
 export async function requestAttachment(context: Context<Cloud>, volume: string, seat: Seat): Promise<void> {
   const { server, device, tag, deleteOnTermination } = seat
   const volumeAttachment = {
@@ -51,8 +74,8 @@ export async function requestAttachment(context: Context<Cloud>, volume: string,
     tag: tag ?? undefined,
     delete_on_termination: deleteOnTermination && (await compute(context).supports('2.79')) ? true : undefined,
   }
-  await steadyVolume(context, volume)
-  await despiteTasks(context, server, () => compute(context).post(attachments(server), { volumeAttachment }))
+  const steady = await steadyVolume(context, volume)
+  await inTurn(context, steady, server, () => compute(context).post(attachments(server), { volumeAttachment }))
 }
 
 export async function awaitAttachment(context: Context<Cloud>, server: string, id: string): Promise<void> {
@@ -91,7 +114,7 @@ async function driveDetachment(context: Context<Cloud>, server: string, id: stri
     // Cinder lets go a moment before Nova does.
     if (!isAttachedTo(volume, server)) return false
     if (tries++ === DETACH_TRIES) throw await serverFailure(context, server, `detach volume ${id}`)
-    await despiteTasks(context, server, () => compute(context).delete([...attachments(server), id]))
+    await inTurn(context, volume, server, () => compute(context).delete([...attachments(server), id]))
     return false
   })
 }
