@@ -10,7 +10,7 @@ import type { Opening } from './outcome.ts'
 import { isWithin } from './path.ts'
 import { type Forecast, forecast, isDestructive } from './plan.ts'
 import type { Run } from './run.ts'
-import type { PlannedChange } from './view.ts'
+import type { Plan, PlannedChange } from './view.ts'
 
 /** An operation that is wanted and has not begun. */
 export interface Proposal {
@@ -58,13 +58,7 @@ export async function authorise<C>(
   }
   if (!policy.dryRun && !needed) return guarded ? { permit } : {}
 
-  if (head.plan?.subject !== subject || JSON.stringify(head.plan.changes) !== JSON.stringify(changes)) {
-    head.plan = { id: `p${run.shop.random.uuid().replaceAll('-', '').slice(0, 12)}`, subject, changes }
-    state.record('', 'PLAN_READY', `plan ${head.plan.id}: ${tally(changes)}`, true)
-    state.touchHead()
-    await state.flush()
-  }
-  const { id, approved } = head.plan
+  const { id, approved } = await publish(run, subject, changes)
   if (approved && !policy.dryRun) return { permit }
   const situation = policy.dryRun
     ? ({ reason: 'DryRun', message: `Dry run: ${tally(changes)}` } as const)
@@ -73,6 +67,22 @@ export async function authorise<C>(
         message: `To apply ${tally(changes)}, set heatstack.dev/approve to ${id}`,
       } as const)
   return { block: { situation: { kind: 'needs-person', ...situation }, yields: true } }
+}
+
+/** A plan keeps its id for as long as it stays the same. */
+async function publish<C>(
+  { state, shop }: Run<C>,
+  subject: string,
+  changes: readonly PlannedChange[],
+): Promise<Plan & { approved?: boolean }> {
+  const { plan: known } = state.head
+  if (known?.subject === subject && JSON.stringify(known.changes) === JSON.stringify(changes)) return known
+  const plan = { id: `p${shop.random.uuid().replaceAll('-', '').slice(0, 12)}`, subject, changes }
+  state.head.plan = plan
+  state.record('', 'PLAN_READY', `plan ${plan.id}: ${tally(changes)}`, true)
+  state.touchHead()
+  await state.flush()
+  return plan
 }
 
 function tally(changes: readonly PlannedChange[]): string {

@@ -7,6 +7,10 @@ const PER_TEST = 25
 
 const batches = Array.from({ length: Math.ceil(SEQUENCES / PER_TEST) }, (_, index) => FIRST + index * PER_TEST)
 
+test('a plan that is withdrawn while it is being stored fails nothing', async () => {
+  expect(await playSequence(511)).toBeUndefined()
+})
+
 test.each(batches)('random sequences from seed %i lose, leak and duplicate nothing', async (first) => {
   const end = Math.min(first + PER_TEST, FIRST + SEQUENCES)
   for (let seed = first; seed < end; seed++) expect(await playSequence(seed)).toBeUndefined()

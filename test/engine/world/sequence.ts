@@ -130,6 +130,9 @@ class Sequence {
     world.give(...site({ cidr: '10.9', size: 4, label: 'last', count: 2 }))
     const view = await this.finish(({ situation, plan }) => {
       if (plan && world.desire.requests.get('approve') !== plan.id) world.annotate('approve', plan.id)
+      // A restore that was still queued goes after the new revision.
+      if (situation.message.startsWith('The snapshot is restored') && situation.kind === 'holding')
+        return void world.annotate('retry')
       return situation.kind === 'done' || situation.kind === 'holding'
     })
     deepEqual(view.situation.reason, 'Succeeded', view.situation.message)
