@@ -94,3 +94,16 @@ test('thousands of ports get an address each, and are listed in pages', async ()
   expect(new Set(listed.map((each) => JSON.stringify(each.fixed_ips))).size).toBe(4093)
   await expect(neutron.post(['ports'], { port })).rejects.toMatchObject({ category: 'Capacity' })
 })
+
+test('a list of servers goes on after one that was deleted meanwhile', async () => {
+  const { simulator, as } = await simulated()
+  const nova = await as('demo', 'compute')
+  const [image] = await (await as('demo', 'image')).list(['images'], 'images')
+  for (const name of ['first', 'second']) {
+    await nova.post(['servers'], { server: { name, flavorRef: '1', imageRef: image?.id, networks: 'none' } })
+  }
+  const marker = simulator.census().find(({ name }) => name === 'second')?.id ?? ''
+  await nova.delete(['servers', marker])
+  await simulator.settled()
+  expect(await nova.list(['servers'], 'servers', { query: { marker } })).toMatchObject([{ name: 'first' }])
+})

@@ -78,12 +78,17 @@ function showOne(call: Call, server: Server): Reply {
   return ok({ server: { ...show(call, server), ...groups } })
 }
 
-/** Newest first. The name filter is a regular expression. */
+/** Newest first. The name filter is a regular expression, and the marker may be a server that is gone. */
 function list(call: Call, view: (server: Server) => object): Reply {
-  const { world, who, url } = call
+  const { servers } = call.world.nova
+  const url = new URL(call.url)
   const name = new RegExp(url.searchParams.get('name') ?? '', 'i')
-  const servers = world.nova.servers.where('project_id', who.projectId).filter((server) => name.test(server.name))
-  return listReply(call, 'servers', servers.toReversed(), view)
+  const marker = url.searchParams.get('marker')
+  const end = marker === null ? Infinity : servers.serial(marker)
+  url.searchParams.delete('marker')
+  const own = servers.where('project_id', call.who.projectId)
+  const rest = own.filter((server) => servers.serial(server.id) < end && name.test(server.name))
+  return listReply({ ...call, url }, 'servers', rest.toReversed(), view)
 }
 
 function setMetadata(call: Call, id: string, merge: boolean): Reply {
