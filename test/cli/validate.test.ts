@@ -56,7 +56,7 @@ describe('kubectl heat validate', () => {
     const cwd = folderOf({ 'idle.yaml': HEAD, 'user.yaml': nesting('My::Broken'), env, 'broken.yaml': 'a: [' })
     expect((await kubectlHeat(cwd, 'validate', '-t', 'idle.yaml', '-e', 'env')).code).toBe(0)
     expect((await kubectlHeat(cwd, 'validate', '-t', 'user.yaml', '-e', 'env')).stderr).toMatch(
-      /broken\.yaml:1.*not valid YAML/,
+      /^error: broken\.yaml:1:/,
     )
   })
 
