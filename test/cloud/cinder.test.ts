@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { uploadImageOf } from '../resources/nova/image-upload.ts'
 import {
   attr,
   type Answer,
@@ -126,7 +127,8 @@ test.concurrent('an attached volume grows, and is restored from a snapshot onto 
   expect(await actionsOf(server)).not.toContain('detach_volume')
 
   lost.add('backups')
-  expectStatus(await stack.request('snapshot', 'one'), 'SNAPSHOT_COMPLETE')
+  const [taken] = await Promise.all([stack.request('snapshot', 'one'), uploadImageOf(server)])
+  expectStatus(taken, 'SNAPSHOT_COMPLETE')
   expect(await backups()).toHaveLength(1)
   lost.add('os-volume_attachments')
   expectStatus(await stack.request('restore', 'one'), 'RESTORE_COMPLETE')

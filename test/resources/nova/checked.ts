@@ -23,5 +23,11 @@ export function checked(type: ResourceType<Cloud>, given: object) {
 
 export function verdict(type: ResourceType<Cloud>, before: object, change: object) {
   const after = checked(type, { ...before, ...change })
-  return type.classify?.({ before: checked(type, before), after, changed: new Set(Object.keys(change)) })
+  return type.classify?.({
+    before: checked(type, before),
+    after,
+    changed: new Set(Object.keys(change)),
+    data: new Map(),
+    peer: () => undefined,
+  })
 }
