@@ -6,11 +6,14 @@ import type { Run } from './run.ts'
 export async function takeOver<C>(run: Run<C>, instance: Instance, id: string, external: boolean): Promise<void> {
   const ownership = external ? 'external' : 'adopted'
   if (instance.kind === 'object') {
-    const shown = await run.objectType(instance).read(run.context({ ...instance, id, ownership }))
+    const type = run.objectType(instance)
+    const context = run.context({ ...instance, id, ownership })
+    const shown = await type.read(context)
     if (!shown) {
       const where = external ? 'external_id' : 'spec.adopt'
       throw new Failure('Template', `${where} names ${id}, but this project has no ${instance.type} with that id`)
     }
+    instance.data = new Map(Object.entries((await type.adopted?.(context)) ?? {}))
   }
   Object.assign(instance, { id, ownership, ready: true })
 }

@@ -1,6 +1,8 @@
 import type { Hook } from '../hot/definition.ts'
 import type { Term } from '../hot/value.ts'
+import { admit } from './admission.ts'
 import { takeOver } from './adoption.ts'
+import { blame } from './blame.ts'
 import { computeLocal, createObject } from './creation.ts'
 import { differences, type Reuse } from './decide.ts'
 import { resolveUnanswered } from './doubt.ts'
@@ -28,8 +30,6 @@ export class Applier<C> implements Effects<C> {
   private readonly handover: Handover<C>
   /** Nodes whose instance a hook is working on, and which is to blame if that fails. */
   private readonly acting = new Set<Node<C>>()
-  /** Nodes that were forbidden to change, and so are as healthy as before. */
-  private readonly barred = new Set<Node<C>>()
 
   constructor(effort: Effort<C>, course: Course) {
     this.effort = effort
@@ -37,7 +37,7 @@ export class Applier<C> implements Effects<C> {
     this.course = course
     this.halt = effort.brake.halt
     this.walk = new Walk(effort.run, course, this)
-    this.handover = new Handover(effort, this.walk)
+    this.handover = new Handover(effort, this.walk, course.mode)
   }
 
   /** What the walk has not chosen, at or under a path. */
@@ -55,14 +55,7 @@ export class Applier<C> implements Effects<C> {
   }
 
   async leaf(node: Node<C>, wanted: Wanted, choice: Choice): Promise<void> {
-    if (choice.kind === 'refuse') {
-      const { message, because } = choice
-      throw new Failure('Rejected', message, {
-        property: because[0],
-        hint: 'Put the value back, or mark the resource unhealthy to have it replaced.',
-      })
-    }
-    await this.admit(node, choice)
+    await admit(this.effort, node, choice, this.course.mode)
     if (choice.kind === 'adopt') await this.adopt(node, wanted, choice)
     else if (choice.kind === 'finish') await this.create(node, this.serve(node, choice.instance))
     else if ('properties' in choice) await this.reuse(node, wanted, choice)
@@ -74,8 +67,7 @@ export class Applier<C> implements Effects<C> {
   async enter(node: Node<C>, wanted: Wanted, choice: Choice): Promise<void> {
     const { instance, child } = node
     if (!instance || !child) return
-    if (choice.kind === 'refuse') throw new Failure('Rejected', choice.message, { property: choice.because[0] })
-    await this.admit(node, choice)
+    await admit(this.effort, node, choice, this.course.mode)
     const data = child.expansion.data ?? new Map<string, Term>()
     const regrouped = differences(instance.data, data).length > 0
     const changing = choice.kind !== 'keep' || instance.status !== 'COMPLETE' || regrouped
@@ -114,50 +106,7 @@ export class Applier<C> implements Effects<C> {
   }
 
   failed(node: Node<C>, error: unknown, wanted: Wanted | undefined): void {
-    const { run } = this
-    const { path, definition, instance } = node
-    const property = error instanceof Failure ? error.details.property : undefined
-    const place = property === undefined ? definition.place : definition.properties.locate([property])
-    const secrets = run.secretsOf(node.frame.stack.parameters, wanted?.properties, instance?.properties, instance?.data)
-    const report = this.effort.fail(error, { path, type: definition.declaredType, place, secrets })
-    this.effort.windDown()
-    if (!report) return
-    if (this.barred.has(node)) run.state.record(path, 'UPDATE_FAILED', report.message, true)
-    else {
-      const blamed =
-        run.state.at(path).at(-1) ?? conceive(run, node, { properties: new Map(), metadata: null, pins: new Map() })
-      if (this.acting.has(node) || (!blamed.intended && !blamed.ready)) blamed.broken = true
-      run.state.promote(blamed)
-      run.transition(blamed, blamed.ready ? 'UPDATE' : 'CREATE', 'FAILED', report.message)
-    }
-    for (const { instance: outer } of ancestors(node)) {
-      if (!outer || outer.status === 'FAILED') continue
-      Object.assign(outer, {
-        action: outer.ready ? 'UPDATE' : 'CREATE',
-        status: 'FAILED',
-        reason: `${path}: ${report.message}`,
-      })
-      run.state.touch(outer)
-    }
-  }
-
-  /** Restrictions, the approved plan and the pre hook, in that order. */
-  private async admit(node: Node<C>, choice: Choice): Promise<void> {
-    const { path, definition, type } = node
-    if (choice.kind === 'keep' || choice.kind === 'finish' || choice.kind === 'refuse') return
-    if (choice.kind === 'adopt' && this.run.state.at(path).some(({ id }) => id === choice.id)) return
-    const fresh = choice.kind === 'create' || choice.kind === 'adopt'
-    const action = choice.kind === 'replace' ? 'replace' : 'update'
-    this.barred.add(node)
-    if (!fresh && this.course.mode !== 'undo' && definition.restrictedActions.includes(action)) {
-      throw new Failure('Rejected', `the environment has restricted the action "${action}" for this resource`, {
-        property: 'because' in choice ? choice.because[0] : undefined,
-        hint: "Undo the change, or take the action out of the environment's restricted_actions.",
-      })
-    }
-    if (type.kind !== 'composite') this.effort.permit(path, ACTIONS[choice.kind])
-    this.barred.delete(node)
-    await this.effort.passHook(path, definition.hooks, fresh ? 'pre-create' : 'pre-update')
+    blame(this.effort, node, error, { wanted, acting: this.acting.has(node) })
   }
 
   private watchTime(node: Node<C>, millis: number | undefined): void {
@@ -280,8 +229,6 @@ export class Applier<C> implements Effects<C> {
     if (JSON.stringify(storeInstance(instance)) !== before) this.run.state.touch(instance)
   }
 }
-
-const ACTIONS = { create: 'Create', adopt: 'Adopt', update: 'Update', rebuild: 'Rebuild', replace: 'Replace' } as const
 
 function whyReplaced({ because, why }: Choice & { kind: 'replace' }): string {
   return `replacing it, because ${why ?? (because.length > 0 ? `${because.join(', ')} changed` : 'its policy says so')}`

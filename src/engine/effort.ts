@@ -1,7 +1,7 @@
 import type { Hook } from '../hot/definition.ts'
 import { type Brake, Interrupted } from './brake.ts'
 import { type Culprit, reportFailure } from './failure-report.ts'
-import { Failure, toFailure } from './failure.ts'
+import { Forbidden, toFailure } from './failure.ts'
 import type { Operation } from './head.ts'
 import type { Instance } from './instance.ts'
 import { isWithin } from './path.ts'
@@ -73,7 +73,7 @@ export class Effort<C> {
     this.permitted ??= Map.groupBy(permit.changes, ([listed]) => listed)
     if (this.permitted.get(path)?.some(([, listed]) => covering?.includes(listed) ?? true)) return
     this.unplanned = true
-    throw new Failure('Rejected', `the plan did not list "${action}" for this resource, so it was not done`, {
+    throw new Forbidden('Rejected', `the plan did not list "${action}" for this resource, so it was not done`, {
       hint: 'Something changed after the plan was made. Set the retry annotation for a new plan.',
     })
   }

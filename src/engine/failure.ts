@@ -43,6 +43,9 @@ export class Failure extends Error {
   }
 }
 
+/** A step was not allowed, so the resource is as healthy as before. */
+export class Forbidden extends Failure {}
+
 export function toFailure(error: unknown): Failure {
   if (error instanceof Failure) return error
   if (error instanceof TemplateError) {

@@ -1,11 +1,13 @@
 import type { TermDict } from '../hot/value.ts'
 import { Claims, claimsOf, type Collision, mentions } from './claims.ts'
+import type { Mode } from './decide.ts'
 import type { Effort } from './effort.ts'
 import { Failure } from './failure.ts'
 import type { Node } from './graph.ts'
 import type { Instance } from './instance.ts'
 import { inOrder } from './order.ts'
 import { reasonToKeep, remove, type Removal } from './removal.ts'
+import type { Claim } from './resource-type.ts'
 import type { Walk } from './walk.ts'
 
 const RECHECK_MILLIS = 50
@@ -20,7 +22,12 @@ export class Handover<C> {
   /** By path, the releases and removals under way. */
   private readonly turns = new Map<string, Promise<unknown>>()
 
-  constructor(effort: Effort<C>, walk: Walk<C>) {
+  /** What each instance that has come this far will claim. */
+  private readonly wants = new Map<Instance, readonly Claim[]>()
+  private readonly mode: Mode
+
+  constructor(effort: Effort<C>, walk: Walk<C>, mode: Mode) {
+    this.mode = mode
     this.effort = effort
     this.walk = walk
     this.claims = new Claims(effort.run)
@@ -34,6 +41,7 @@ export class Handover<C> {
   async makeWay(node: Node<C>, self: Instance, properties: TermDict): Promise<void> {
     const { run, brake } = this.effort
     const claims = claimsOf(run, run.objectType(self), properties)
+    this.wants.set(self, claims)
     const open = (): Collision[] => this.claims.collisions(claims, self)
     // A holder that the revision has not reached may let go by itself. If nothing else can move, the cloud decides.
     while (this.walk.busy > 1 && open().some(({ holder }) => this.fate(holder) === 'undecided')) {
@@ -42,11 +50,20 @@ export class Handover<C> {
     }
     for (const collision of open()) {
       const { holder } = collision
-      const superseded = run.state.at(holder.path).at(-1) !== holder && this.fate(holder) !== 'staying'
-      if (this.fate(holder) !== 'going' && !(superseded && collision.releasable)) continue
+      if (this.fate(holder) !== 'going' && !this.willLetGo(collision)) continue
       if (collision.releasable && holder.ready) await this.inTurn(holder, () => this.release(collision, node))
       else await this.evict(collision, node)
     }
+  }
+
+  /** Whether a holder that cannot move before its successor does is known not to want these claims. */
+  private willLetGo({ holder, keys, releasable }: Collision): boolean {
+    if (!releasable || this.fate(holder) !== 'undecided') return false
+    const wants = this.wants.get(holder)
+    if (wants) return holder.ready && !wants.some(({ key }) => keys.includes(key))
+    // A revision that was applied once has no collisions of its own.
+    const proven = holder.ready && (this.mode === 'undo' || this.mode === 'rewind')
+    return proven || this.effort.run.state.at(holder.path).at(-1) !== holder
   }
 
   private fate(instance: Instance): Fate {

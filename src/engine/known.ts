@@ -45,7 +45,7 @@ export function peerWithId(stack: Acquaintance, id: string): Peer | undefined {
   return instance && asPeer(stack, instance)
 }
 
-export function peersOfType(stack: Acquaintance, type: string): Peer[] {
+function peersOfType(stack: Acquaintance, type: string): Peer[] {
   return stack.state.all().flatMap((peer) => (peer.type === type && peer.id !== '' ? [asPeer(stack, peer)] : []))
 }
 
@@ -55,7 +55,7 @@ export function hasFailed(state: State, { broken, kind, status, path }: Instance
   return broken === true || marked || (kind === 'composite' && status === 'FAILED')
 }
 
-function asPeer(stack: Acquaintance, instance: Instance): Peer {
+export function asPeer(stack: Acquaintance, instance: Instance): Peer {
   const {
     id,
     type,

@@ -148,6 +148,8 @@ interface Described<S extends Schema> {
   readonly updatePolicy?: Schema
   /** Each instance gets a random token of its own, which dies with it. */
   readonly endpoint?: Endpoint<S>
+  /** Whether it is of no use without a signal URL. A property that is not known yet is undefined. */
+  needsSignalUrl?(properties: Properties<S>): boolean
   /** Rewrites old spellings that `renamedTo` cannot express, before defaults are filled in. */
   translate?(given: TermDict): TermDict
   /** Rules across properties. One that is not known yet is undefined in `properties` and not in `terms`. */
@@ -174,6 +176,8 @@ export interface ObjectType<C, S extends Schema = Schema> extends Described<S> {
   readonly anyAttribute?: boolean
   /** Runs once, before the intent is stored: checks that a natural key is free, generates values. Gives `data`. */
   prepare?(context: Context<C, S>): Promise<Readonly<Record<string, Term>>>
+  /** Gives the `data` of an object that is adopted or external. */
+  adopted?(context: Context<C, S>): Promise<Readonly<Record<string, Term>>>
   /** Sends the creating request and gives the physical id, without waiting for the object to be ready. */
   create(context: Context<C, S>): Promise<string>
   /** The ids of all objects that carry the marker. Absent only where repeating `create` is harmless. */
@@ -245,10 +249,10 @@ export interface Expanding<S extends Schema = Schema> {
   readonly room: number
   /** Validation wants no more than this many of a group's like members. */
   readonly sample?: number
-  /** These three are absent in validation. */
-  readonly path?: string
+  /** This and `sibling` are absent in validation. */
   readonly peer?: Known['peer']
-  readonly peersOfType?: Known['peersOfType']
+  /** The resource of this name in the same template, once the walk has chosen its instance. */
+  readonly sibling?: (name: string) => Peer | undefined
   /** Absent for a new resource. */
   readonly previous?: {
     /** As last fully applied; those of the first attempt if it never completed. */

@@ -135,6 +135,8 @@ export interface AttributeSpec {
   readonly description: string
   /** Can change without an update of this resource, so it is read afresh and never stored. */
   readonly live?: boolean
+  /** Reading it is an error when the operator has no signal URL. */
+  readonly needsSignalUrl?: boolean
   readonly support?: 'DEPRECATED' | 'HIDDEN'
 }
 

@@ -4,12 +4,12 @@ import { UNKNOWN } from '../hot/value.ts'
 import { type Frame, type Node, requirements } from './graph.ts'
 import { addImplicitEdges } from './implicit-edges.ts'
 import type { Instance } from './instance.ts'
-import { hasFailed, peersOfType, peerWithId } from './known.ts'
+import { asPeer, hasFailed, peerWithId } from './known.ts'
 import { childPath, nameOf } from './path.ts'
 import { checkUpdatePolicy } from './properties.ts'
 import { typeOf } from './provider.ts'
 import { Reader, referenceOf } from './reader.ts'
-import type { Batch, CompositeType, Expanding } from './resource-type.ts'
+import type { Batch, CompositeType, Expanding, Peer } from './resource-type.ts'
 import type { Run } from './run.ts'
 import { typed } from './typed.ts'
 import { type Choice, choose, conceive, type Course, evaluateNode, type Wanted } from './wanted.ts'
@@ -143,9 +143,11 @@ export class Walk<C> {
       facade,
       identity,
       room: run.shop.limits.resources - this.nodes.size,
-      path: node.path,
       peer: (id) => peerWithId(run.shop, id),
-      peersOfType: (name) => peersOfType(run.shop, name),
+      sibling(name): Peer | undefined {
+        const chosen = frame.nodes.get(name)?.instance
+        return chosen && asPeer(run.shop, chosen)
+      },
       previous: old && this.previous(old),
     })
     node.instance = instance
