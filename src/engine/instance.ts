@@ -59,6 +59,8 @@ interface Facts {
   rescale?: boolean
   /** When a composite last finished changing. */
   completedAt?: number
+  /** When the operation with this serial worked on it. */
+  timing?: { readonly serial: number; readonly startedAt: number; readonly endedAt?: number }
 }
 
 /** One incarnation of a resource. A path has several while a replacement is unfinished. */

@@ -129,7 +129,11 @@ export class Run<C> {
 
   /** Moves an instance to a new status, with an event. */
   transition(instance: Instance, action: Action, status: Progress, reason = '', notable = false): void {
-    Object.assign(instance, { action, status, reason })
+    const { serial } = this.state.head
+    const now = this.shop.clock.now()
+    const startedAt = instance.timing?.serial === serial ? instance.timing.startedAt : now
+    const timing = { serial, startedAt, endedAt: status === 'IN_PROGRESS' ? undefined : now }
+    Object.assign(instance, { action, status, reason, timing })
     this.waits.delete(instance.path)
     this.state.touch(instance)
     this.state.record(instance.path, `${action}_${status}`, reason, notable || status === 'FAILED')
