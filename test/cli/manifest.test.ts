@@ -41,6 +41,11 @@ describe('kubectl heat manifest', () => {
     expect(spec.files['lib/s/boot.sh']).toEqual({ inline: 'boot' })
   })
 
+  test('holds a binary file as base64, which is what get_file gives for it', async () => {
+    const cwd = folderOf({ 't.yaml': including('logo.png'), 'logo.png': Buffer.from('iVBORw0KGgo=', 'base64') })
+    expect((await specOf(cwd, '-t', 't.yaml')).files).toEqual({ 'logo.png': { inline: 'iVBORw0KGgo=' } })
+  })
+
   test('keeps the folder that a path leaves and enters again', async () => {
     const spec = await specOf(folderOf({ 'app/t.yaml': including('../app/a'), 'app/a': '' }), '-t', 'app/t.yaml')
     expect([spec.template.path, Object.keys(spec.files)]).toEqual(['app/t.yaml', ['app/a']])

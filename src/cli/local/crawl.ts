@@ -3,7 +3,8 @@ import type { SourceFile } from '../../hot/definition.ts'
 import { DEFAULT_LIMITS } from '../../hot/limits.ts'
 import { type Place, type Problem, TemplateError } from '../../hot/problem.ts'
 import { type FileReference, referencedFiles, resolvePath } from '../../hot/references.ts'
-import { isUrl, isWebUrl, readText, Unreadable } from './read.ts'
+import { decodeFile, decodeText } from '../../hot/text.ts'
+import { isUrl, isWebUrl, readBytes, Unreadable } from './read.ts'
 
 /** As many as `spec.files` takes. It also ends a walk through symbolic links that lead in a circle. */
 const MOST_FILES = 4096
@@ -40,7 +41,7 @@ class Crawler {
   }
 
   async visit(path: string, role: Role, namedAt?: Place): Promise<SourceFile | undefined> {
-    if (!this.#read.has(path)) this.#read.set(path, await this.#load(path, namedAt))
+    if (!this.#read.has(path)) this.#read.set(path, await this.#load(path, role, namedAt))
     const file = this.#read.get(path)
     if (file && namedAt) this.named.set(path, file)
     if (!file || role === 'file' || this.#followed.has(path)) return file
@@ -53,13 +54,14 @@ class Crawler {
     return file
   }
 
-  async #load(path: string, namedAt: Place | undefined): Promise<SourceFile | undefined> {
+  async #load(path: string, role: Role, namedAt: Place | undefined): Promise<SourceFile | undefined> {
     if (this.#read.size > MOST_FILES) {
       throw TemplateError.at(undefined, `${this.#location} leads to more than the limit of ${MOST_FILES} files`)
     }
     const location = this.#locate(path)
     try {
-      return { path, text: await readText(location) }
+      const decode = role === 'file' ? decodeFile : decodeText
+      return { path, text: decode(await readBytes(location)) }
     } catch (error) {
       if (!(error instanceof Unreadable)) throw error
       this.#report(`cannot read ${location}: ${error.message}`, namedAt)

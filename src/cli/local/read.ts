@@ -1,7 +1,6 @@
 import { createReadStream } from 'node:fs'
 import { getSystemErrorMessage } from 'node:util'
 import { DEFAULT_LIMITS } from '../../hot/limits.ts'
-import { decodeText } from '../../hot/text.ts'
 
 const TIMEOUT_MILLIS = 30_000
 const { templateBytes } = DEFAULT_LIMITS
@@ -17,11 +16,11 @@ export function isWebUrl(location: string): boolean {
   return /^https?:\/\//i.test(location)
 }
 
-/** The text at a local path, or at a file, http or https URL. Throws Unreadable. */
-export async function readText(location: string): Promise<string> {
+/** The content at a local path, or at a file, http or https URL. Throws Unreadable. */
+export async function readBytes(location: string): Promise<Uint8Array> {
   try {
-    if (isWebUrl(location)) return decodeText(await download(location))
-    return decodeText(await collect(createReadStream(isUrl(location) ? new URL(location) : location)))
+    if (isWebUrl(location)) return await download(location)
+    return await collect(createReadStream(isUrl(location) ? new URL(location) : location))
   } catch (error) {
     throw new Unreadable(causeOf(error))
   }
