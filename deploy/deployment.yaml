@@ -29,9 +29,13 @@ spec:
           args:
             - --leader-elect
             - --metrics-address=:8080
+            # Add --signal-url once guests can reach the Service: see docs/signals.md.
+            - --signal-address=:8000
           ports:
             - name: metrics
               containerPort: 8080
+            - name: signals
+              containerPort: 8000
           livenessProbe:
             httpGet: {path: /healthz, port: metrics}
             periodSeconds: 20

@@ -6,6 +6,7 @@ resources:
   - namespace.yaml
   - rbac.yaml
   - deployment.yaml
+  - signals.yaml
 images:
   # No image is published: build the Dockerfile, push it, and name it here.
   - name: heatstack-operator

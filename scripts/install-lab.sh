@@ -2,8 +2,8 @@
 # Installs the OpenStack lab's Debian packages, unless they are there. Starts nothing.
 set -eu
 
-# The last thing that `openstack-lab install` makes.
-[ -d /usr/local/share/openstack-lab ] && exit 0
+# Among the last things that `openstack-lab install` makes.
+[ -d /usr/local/share/openstack-lab/usr/lib/python3/dist-packages/heat_cfntools ] && exit 0
 
 if ! grep -qsx 'VERSION_CODENAME=bookworm' /etc/os-release; then
   echo "The OpenStack lab needs Debian 12. \`npm test\` runs the same cloud tests against the simulator." >&2

@@ -14,6 +14,11 @@ export interface Flags {
   readonly leaderElectNamespace?: string
   readonly leaseDuration: number
   readonly metricsAddress?: Address
+  readonly signalAddress?: Address
+  /** Without a slash at its end. */
+  readonly signalUrl?: string
+  readonly signalTlsCert?: string
+  readonly signalTlsKey?: string
   readonly allowNetwork: readonly string[]
   readonly settleTime: number
   readonly logLevel: string
@@ -69,6 +74,12 @@ function toAddress(text: string): Address {
   return { host: host || undefined, port: Number(port) }
 }
 
+/** It goes unquoted into `curl_cli`, so it may hold nothing that a shell would read. */
+function toSignalUrl(text: string): string {
+  const plain = /^https?:\/\/([\w.-]+|\[[\da-f:.]+\])(:\d+)?(\/[\w./-]*)?$/i.test(text) && URL.canParse(text)
+  return checked(plain, text, 'an http or https URL with at most a plain path').replace(/\/+$/, '')
+}
+
 function flag(usage: string, description: string): Option {
   const option = new Option(usage, description)
   return option.env(`HEATSTACK_${option.name().toUpperCase().replaceAll('-', '_')}`)
@@ -104,16 +115,32 @@ function generalOptions(): Option[] {
   ]
 }
 
+function signalOptions(): Option[] {
+  return [
+    flag('--signal-address <host:port>', 'take signals from guests and alarms here').argParser(toAddress),
+    flag('--signal-url <url>', 'where guests and alarms reach that address').argParser(toSignalUrl),
+    flag('--signal-tls-cert <file>', 'serve signals over TLS with this PEM certificate chain'),
+    flag('--signal-tls-key <file>', "the certificate's PEM key"),
+  ]
+}
+
 /** Throws CommanderError, after printing it, for a bad flag and for `--help` and `--version`. */
 export function parseFlags(argv: readonly string[]): Flags {
   const { version } = z.object({ version: z.string() }).parse(createRequire(import.meta.url)('../../package.json'))
   const command = new Command(OPERATOR).description('Runs HeatStacks.').version(version).exitOverride()
-  for (const option of generalOptions()) command.addOption(option)
+  for (const option of [...generalOptions(), ...signalOptions()]) command.addOption(option)
   const limits: Record<string, number> & Limits = { ...DEFAULT_LIMITS }
   for (const [limit, description] of Object.entries(LIMITS)) {
     const usage = `--max-${limit.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)} <number>`
     const parse = (text: string): number => (limits[limit] = toCount(text))
     command.addOption(flag(usage, description).argParser(parse).default(limits[limit]))
   }
-  return { ...command.parse(argv, { from: 'user' }).opts<Omit<Flags, 'limits'>>(), limits }
+  const flags = command.parse(argv, { from: 'user' }).opts<Omit<Flags, 'limits'>>()
+  if (
+    (flags.signalTlsCert || flags.signalTlsKey) &&
+    !(flags.signalTlsCert && flags.signalTlsKey && flags.signalAddress)
+  ) {
+    command.error('error: TLS needs all of --signal-tls-cert, --signal-tls-key and --signal-address')
+  }
+  return { ...flags, limits }
 }

@@ -4,6 +4,7 @@ import { systemClock, systemRandom } from '../engine/system.ts'
 import type { StackView } from '../engine/view.ts'
 import { catalogue } from '../resources/catalogue.ts'
 import type { Cloud } from '../resources/cloud.ts'
+import { stackUrl } from '../signals/address.ts'
 import type { ObjectName } from './kube/objects.ts'
 import type { Services } from './services.ts'
 import { loadState } from './state/lifecycle.ts'
@@ -12,13 +13,14 @@ export type Listeners = Pick<StackOptions<Cloud>, 'onChange' | 'onEvent' | 'onSt
 
 /** The engine on a stack's stored state. It touches nothing until it is given a Desire. */
 export function openStack(
-  { limits }: Services,
-  { name }: ObjectName,
+  { limits, signalUrl }: Services,
+  { namespace, name }: ObjectName,
   { store, documents }: Pick<StackOptions<Cloud>, 'store' | 'documents'>,
   listeners: Listeners,
 ): Stack<Cloud> {
   const system = { clock: systemClock, random: systemRandom }
-  return new Stack({ name, documents, store, catalogue, limits, ...system, ...listeners })
+  const ownUrl = signalUrl && stackUrl(signalUrl, { namespace, name })
+  return new Stack({ name, documents, store, catalogue, limits, signalUrl: ownUrl, ...system, ...listeners })
 }
 
 /** What the stored state says of a stack that this process is not running. */

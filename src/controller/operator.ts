@@ -4,6 +4,7 @@ import { storedView } from './open-stack.ts'
 import { releaseOrphanedState } from './orphans.ts'
 import { Reconciler } from './reconciler.ts'
 import type { Services } from './services.ts'
+import { inboxName } from './signals/inbox-secret.ts'
 import { Subscriptions } from './sources/subscriptions.ts'
 import { type Trace, Watches } from './watches.ts'
 import { WorkQueue } from './work-queue.ts'
@@ -67,7 +68,9 @@ export class Operator {
     if (trace?.of?.role !== 'state') return
     const stack = { namespace: trace.metadata.namespace, name: trace.of.stack }
     const goneUid = before?.metadata.uid === now?.metadata.uid ? undefined : before?.metadata.uid
-    this.#reconcilers.get(keyOf(stack))?.noticeState(goneUid)
+    const reconciler = this.#reconcilers.get(keyOf(stack))
+    if (trace.metadata.name === inboxName(stack).name) reconciler?.noticeInbox(now === undefined)
+    else reconciler?.noticeState(goneUid)
     if (now?.metadata.deletionTimestamp && !before?.metadata.deletionTimestamp) this.#wake(stack)
   }
 

@@ -13,8 +13,10 @@ import { backoffMillis } from './backoff.ts'
 import { claimAnswer, isClaimed } from './custody.ts'
 import { setFinalizer } from './kube/finalizers.ts'
 import { CRDS, pathOf } from './kube/objects.ts'
+import type { Listeners } from './open-stack.ts'
 import type { Services } from './services.ts'
 import { openSession, type OwnSession, type Session } from './session.ts'
+import { Mailroom } from './signals/mailroom.ts'
 import { Inputs } from './sources/inputs.ts'
 import { destroyState } from './state/lifecycle.ts'
 import { Recorder } from './status/events.ts'
@@ -38,6 +40,7 @@ export class Reconciler {
   readonly #inputs: Inputs
   #object: HeatStack
   #session: Session | undefined
+  #mailroom: Mailroom | undefined
   #outdated = false
   #restart = { count: 0, at: 0 }
   #guarded = false
@@ -78,6 +81,10 @@ export class Reconciler {
     if (session?.kind === 'own' && !(goneUid && session.store.holds(goneUid))) return
     this.#outdated = true
     this.#wake()
+  }
+
+  noticeInbox(gone: boolean): void {
+    this.#mailroom?.notice(gone)
   }
 
   /** Gives the time until it should run again, if it should. */
@@ -126,7 +133,8 @@ export class Reconciler {
     if (!resolved || this.#askedOf(object) !== this.#askedOf(this.#object)) return 0
     const cloud = resolved.cloud && this.#behindFinalizer(resolved.cloud)
     store.frugal = deleting
-    session.desire = { ...resolved, cloud, generation, deleting, policy: policyOf(spec), requests: requestsOf(object) }
+    const asked = { policy: policyOf(spec), requests: requestsOf(object), signals: this.#mailroom?.feed.signals }
+    session.desire = { ...resolved, ...asked, cloud, generation, deleting }
     stack.want(session.desire)
     const outputs = deleting ? undefined : { to: spec.outputsTo }
     this.#publisher.show({ stack: session, outputs, claim: claimAnswer(object, false) })
@@ -211,19 +219,28 @@ export class Reconciler {
 
   async #beginSession(object: HeatStack): Promise<Session> {
     this.#outdated = false
-    const session = await openSession(this.#services, object, this.#publisher.status.stackId, {
-      onChange: () => this.#publisher.touch(),
+    this.#mailroom?.close()
+    const mailroom = new Mailroom(this.#services.client, this.#log, object.metadata, () => this.#session)
+    this.#mailroom = mailroom
+    const listeners: Listeners = {
+      onChange: () => {
+        this.#publisher.touch()
+        mailroom.feed.stackChanged()
+      },
       onEvent: (event, notable) => this.#recorder.engineEvent(event, notable),
       onStop: (error) => this.#onEngineStop(error),
-    })
+    }
+    const session = await openSession(this.#services, object, this.#publisher.status.stackId, listeners, mailroom)
     if (object.metadata.deletionTimestamp || !session.stack?.view().released) return session
     // An earlier HeatStack of this name was removed by force between the end of its delete and the clean-up.
+    mailroom.close()
     await session.stack.stop()
     await destroyState(this.#services.client, object.metadata)
     return this.#beginSession(object)
   }
 
   async #endSession(): Promise<void> {
+    this.#mailroom?.close()
     const session = this.#session
     if (!session) return
     this.#session = undefined

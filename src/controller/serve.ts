@@ -5,12 +5,14 @@ import { KubeConfig } from '@kubernetes/client-node'
 import type { Logger } from 'pino'
 import { NetworkPolicy } from '../openstack/network-guard.ts'
 import { Clouds } from '../resources/access.ts'
+import type { Listener } from '../signals/listener.ts'
 import { nameHash, OPERATOR } from './api/names.ts'
 import type { Flags } from './flags.ts'
 import { serveHealth } from './health.ts'
 import { KubeClient } from './kube/client.ts'
 import { Lease } from './kube/lease.ts'
 import { Operator } from './operator.ts'
+import { serveSignals } from './signals/serve-signals.ts'
 import { createFetcher } from './sources/downloads.ts'
 
 /** Inside a Pod's default grace period of 30 seconds. State is safe whenever the process ends. */
@@ -48,8 +50,8 @@ async function operate(
   const network = new NetworkPolicy(flags.allowNetwork)
   const clouds = new Clouds({ network })
   const fetcher = createFetcher(network)
-  const { limits, selector, namespace: namespaces, settleTime: settleMillis } = flags
-  const operator = new Operator({ client, log, clouds, fetcher, limits, selector, namespaces, settleMillis })
+  const { limits, selector, namespace: namespaces, settleTime: settleMillis, signalUrl } = flags
+  const operator = new Operator({ client, log, clouds, fetcher, limits, selector, namespaces, settleMillis, signalUrl })
   await operator.start(signal)
   if (!signal.aborted) {
     onReady()
@@ -74,20 +76,25 @@ export async function serve(flags: Flags, log: Logger, signal: AbortSignal): Pro
   config.loadFromDefault()
   const [client, leaseClient] = [new KubeClient(config), new KubeClient(config)]
   const lease = flags.leaderElect ? createLease(flags, config, leaseClient, log) : undefined
-  // A standby counts as ready, or a rolling update would wait for a Pod that cannot lead until the update goes on.
-  let ready = lease !== undefined
+  let ready = false
+  let signals: Listener | undefined
   const health = flags.metricsAddress && (await serveHealth(flags.metricsAddress, () => ready && !signal.aborted))
   signal.addEventListener('abort', () => limitShutdown(log))
   try {
+    if (flags.signalAddress) signals = await serveSignals(flags.signalAddress, { flags, config, log }, signal)
+    else if (flags.signalUrl) log.warn('there is no --signal-address, so another process must answer at --signal-url')
     if (lease) {
+      // A standby counts as ready, or a rolling update would wait for a Pod that cannot lead until the update goes on.
+      ready = true
       log.info('waiting for the lease')
       if (!(await lease.acquire(signal))) return
       log.info('leading')
-      ready = false
+      // Going unready would take the only replica that is left out of the signals' Service.
+      ready = signals !== undefined
     }
     await operate(flags, client, log, signal, () => (ready = true))
   } finally {
-    await lease?.release()
+    await Promise.all([lease?.release(), signals?.close()])
     health?.close().closeAllConnections()
     await Promise.all([client.close(), leaseClient.close()])
   }

@@ -19,6 +19,7 @@ export interface Services {
   readonly fetcher: Dispatcher
   readonly limits: Limits
   readonly settleMillis: number
+  readonly signalUrl?: string
   /** Of any stack, whichever process runs it. */
   outputsOf(stack: ObjectName): Promise<TermDict | undefined>
 }

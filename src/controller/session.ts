@@ -6,6 +6,7 @@ import type { HeatStack } from './api/heat-stack.ts'
 import { isClaimed, stateLost, stateRestored } from './custody.ts'
 import { type Listeners, openStack } from './open-stack.ts'
 import type { Services } from './services.ts'
+import type { Mailroom } from './signals/mailroom.ts'
 import { loadState } from './state/lifecycle.ts'
 import type { SecretStore } from './state/secret-store.ts'
 import { WatchedStore } from './state/watched-store.ts'
@@ -32,6 +33,7 @@ export async function openSession(
   object: HeatStack,
   stackId: string | undefined,
   listeners: Listeners,
+  mailroom: Mailroom,
 ): Promise<Session> {
   const state = await loadState(services.client, object.metadata)
   if (state.kind === 'unreadable') {
@@ -40,7 +42,8 @@ export async function openSession(
   const { store, documents } = state
   if (stackId && documents.size === 0) return { kind: 'lost', situation: stateLost(object, stackId) }
   if (store.isCopy && isClaimed(object)) await store.claim()
-  const watched = new WatchedStore(store, (trouble) => {
+  if (!store.isCopy) await mailroom.open(documents)
+  const watched = new WatchedStore(mailroom.guard(store), (trouble) => {
     if (trouble) services.log.warn({ namespace: object.metadata.namespace, stack: object.metadata.name }, trouble)
     listeners.onChange()
   })

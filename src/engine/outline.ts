@@ -7,7 +7,18 @@ import { provider } from './provider.ts'
 import type { CompositeType, Expansion, Nested, ResourceType } from './resource-type.ts'
 
 /** What validation knows of a stack's resources: their types and what they expand into, but no value. */
-export type Outline = Map<string, { readonly type: ResourceType<unknown>; expanded?: Expanded }>
+export type Outline = Map<string, Outlined>
+
+interface Outlined {
+  readonly type: ResourceType<unknown>
+  readonly expanded?: Expanded
+  /** The operator has no signal URL. */
+  readonly unreachable?: boolean
+}
+
+export function withoutSignalUrl(what: string): string {
+  return `${what} needs the signal endpoint: start the operator with --signal-address and --signal-url`
+}
 
 export interface Expanded {
   readonly identity: StackIdentity
@@ -63,11 +74,14 @@ function attributeFault(
   attribute: readonly [string, ...Term[]],
   reader: Reader,
 ): string | undefined {
-  const { type, expanded } = outline.get(resource) ?? {}
+  const { type, expanded, unreachable } = outline.get(resource) ?? {}
   if (type?.kind === 'composite') return expanded && compositeFault(type, expanded, attribute, reader)
   const [name] = attribute
-  if (!type || type.open || name === 'show' || Object.hasOwn(type.attributes, name)) return undefined
-  return noAttribute(type.name, name, Object.keys(type.attributes))
+  if (!type || type.open || name === 'show' || (type.kind === 'object' && type.anyAttribute)) return undefined
+  const spec = Object.hasOwn(type.attributes, name) ? type.attributes[name] : undefined
+  if (spec === undefined) return noAttribute(type.name, name, Object.keys(type.attributes))
+  const unserved = unreachable && typeof spec !== 'string' && spec.needsSignalUrl
+  return unserved ? withoutSignalUrl(`the attribute ${name} of ${type.name}`) : undefined
 }
 
 /**

@@ -3,7 +3,7 @@ import type { Limits } from '../hot/limits.ts'
 import type { Place } from '../hot/problem.ts'
 import { reveal, type TermDict, UNKNOWN } from '../hot/value.ts'
 import { deprecations, policyFault } from './definition-faults.ts'
-import { type Expanded, type Outline, preview } from './outline.ts'
+import { type Expanded, type Outline, preview, withoutSignalUrl } from './outline.ts'
 import { checkProperties, checkUpdatePolicy } from './properties.ts'
 import { typeOf } from './provider.ts'
 import type { Catalogue, CompositeType, ResourceType } from './resource-type.ts'
@@ -14,6 +14,8 @@ export interface SurveyOptions<C = unknown> {
   readonly catalogue: Catalogue<C>
   readonly limits: Limits
   readonly missingParameters?: 'error' | 'unknown'
+  /** Whether the operator has a signal URL. Assumed unless false. */
+  readonly signals?: boolean
 }
 
 /**
@@ -71,7 +73,7 @@ export class Survey {
   private resource(stack: StackDefinition, definition: ResourceDefinition, outline: Outline): void {
     const type = this.findings.attempt(definition.place, () => typeOf(this.options.catalogue, definition))
     if (!type) return
-    outline.set(definition.name, { type })
+    outline.set(definition.name, { type, unreachable: this.options.signals === false })
     // Heat looks at nothing in a placeholder.
     if (type.kind === 'local' && type.open) return
     if (type.kind === 'object' && !type.cloudless) this.hasCloudObjects = true
@@ -81,8 +83,14 @@ export class Survey {
 
     const terms = this.properties(type, definition, outline)
     const facade = this.facade(type, definition, outline)
+    if (terms) this.requireSignals(type, definition, terms)
     if (type.kind !== 'composite' || !terms) return
     outline.set(definition.name, { type, expanded: this.expand(type, { parent: stack, definition, terms, facade }) })
+  }
+
+  private requireSignals(type: ResourceType<unknown>, { place }: ResourceDefinition, terms: TermDict): void {
+    if (this.options.signals !== false || !type.needsSignalUrl?.(typed(type.properties, terms))) return
+    this.findings.report({ place, message: withoutSignalUrl(type.name) })
   }
 
   private properties(
@@ -127,7 +135,10 @@ export class Survey {
       type.expand({ ...given, properties, identity, room: Infinity, sample }),
     )
     if (!expansion) return undefined
-    return { identity, expansion, outline: this.stack(expansion.stack, place, expansion.unsampled) }
+    const outline = this.findings.inRegion(expansion.region, () =>
+      this.stack(expansion.stack, place, expansion.unsampled),
+    )
+    return { identity, expansion, outline }
   }
 }
 

@@ -1,5 +1,8 @@
 /** By type and then by reason: the facts (`path aspect`) in which a schema differs from Heat's. */
 export const DIFFERENCES: Readonly<Record<string, Readonly<Record<string, readonly string[]>>>> = {
+  'OS::Heat::SoftwareComponent': {
+    'Heat implements it, but leaves it out of the schema': ['configs attribute'],
+  },
   'OS::Neutron::Port': {
     'Heat leaves the items untyped, and looks their names up in code': [
       'security_groups.* required',

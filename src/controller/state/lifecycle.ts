@@ -33,11 +33,11 @@ async function readShards(client: KubeClient, stack: ObjectName, head: DataObjec
   return Promise.all(Array.from({ length: count }, (_, index) => read(index)))
 }
 
-async function readState(client: KubeClient, stack: ObjectName): Promise<StoredState> {
+async function readState(client: KubeClient, stack: ObjectName, readOnly: boolean): Promise<StoredState> {
   const name = shardName(stack, 0)
   const head = await client.find<DataObject>(pathOf(SECRETS, name))
   const manifest = head && (await decode(name.name, () => readManifest(head)))
-  if (manifest?.destroyed) await destroyState(client, stack)
+  if (manifest?.destroyed && !readOnly) await destroyState(client, stack)
   if (!head || !manifest || manifest.destroyed) {
     return { kind: 'readable', store: new SecretStore(client, stack), documents: new Map() }
   }
@@ -50,10 +50,14 @@ async function readState(client: KubeClient, stack: ObjectName): Promise<StoredS
   return { kind: 'readable', store, documents: await decode(name.name, () => store.documents()) }
 }
 
-/** Writes nothing, except to finish a `destroyState` that was cut short. */
-export async function loadState(client: KubeClient, stack: ObjectName): Promise<StoredState> {
+/** Unless it is `readOnly`, it finishes a `destroyState` that was cut short. It writes nothing else. */
+export async function loadState(
+  client: KubeClient,
+  stack: ObjectName,
+  { readOnly = false }: { readonly readOnly?: boolean } = {},
+): Promise<StoredState> {
   try {
-    return await readState(client, stack)
+    return await readState(client, stack, readOnly)
   } catch (error) {
     if (error instanceof Unreadable) return { kind: 'unreadable', message: error.message }
     throw error

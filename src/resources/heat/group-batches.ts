@@ -1,16 +1,18 @@
 import type { Batch } from '../../engine/resource-type.ts'
 import { integer, number, type Properties, record } from '../../engine/schema.ts'
 
-const pace = {
+export const pace = {
   max_batch_size: integer('The most members in one batch.').default(1).range({ min: 1 }),
   pause_time: number('Seconds to wait between batches.').default(0).range({ min: 0 }),
 }
-const rolling = {
+export const rolling = {
   ...pace,
   min_in_service: integer('How many members stay untouched at any time. Temporary ones are added to allow it.')
     .default(0)
     .range({ min: 0 }),
 }
+
+export type Rolling = Properties<typeof rolling>
 
 export const updatePolicy = {
   batch_create: record('Creates the group in batches, from the lowest index.', pace),
@@ -38,7 +40,7 @@ export function inBatches(names: readonly string[], policy: Properties<typeof pa
 export function roll(
   names: readonly string[],
   serving: ReadonlySet<string>,
-  policy: Properties<typeof rolling>,
+  policy: Rolling,
   spareName: () => string,
 ): Schedule {
   const fresh = names.filter((name) => !serving.has(name))

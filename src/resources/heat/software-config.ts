@@ -26,7 +26,7 @@ const io = {
     .oneOf(...IO_TYPES.keys()),
 }
 
-const shared = {
+export const shared = {
   group,
   options: map('Options for the tool that `group` names.'),
   inputs: listOf(
@@ -64,7 +64,7 @@ function records(terms: TermDict, name: 'inputs' | 'outputs'): TermDict[] {
   return (items(terms.get(name) ?? []) ?? []).map((item) => entries(item) ?? new Map<string, Term>())
 }
 
-function validate(_: unknown, terms: TermDict): PropertyProblem[] {
+export function validate(_: unknown, terms: TermDict): PropertyProblem[] {
   return records(terms, 'inputs')
     .filter((input) => defaultOf(input) === undefined)
     .map((input) => ({
@@ -85,7 +85,7 @@ function show({ id, physicalName, terms, data }: Pick<Known, 'id' | 'physicalNam
   return new Map<string, Term>([
     ['id', id],
     ['name', physicalName],
-    ['group', terms.get('group') ?? UNGROUPED],
+    ['group', data.get('group') ?? terms.get('group') ?? UNGROUPED],
     ['config', data.get('config') ?? null],
     ['inputs', records(terms, 'inputs').map(showInput)],
     ['outputs', records(terms, 'outputs').map(described)],

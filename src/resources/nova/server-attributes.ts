@@ -2,13 +2,14 @@ import { isIP } from 'node:net'
 import { z } from 'zod'
 import { fromPlain, type Json, type JsonObject, toPlain } from '../../hot/plain.ts'
 import { compareText } from '../../hot/python.ts'
-import { type Dict, isDict, Secret, type Term } from '../../hot/value.ts'
+import { type Dict, mask, Secret, type Term } from '../../hot/value.ts'
 import { objectIn } from '../../openstack/fields.ts'
 import { CloudFailure } from '../cloud-failure.ts'
 import { unmarked } from '../marker.ts'
 import { compute, parseServer } from './compute.ts'
 import { dictFrom } from './shown.ts'
 import { attachedPorts, type FloatingIp, floatingIpsOn, neutron, type Port } from './server-ports.ts'
+import { serverAgentSettings } from './server-agent.ts'
 import type { ServerContext } from './server-schema.ts'
 
 /** The protocol of each kind of console. */
@@ -27,16 +28,16 @@ interface Interface {
   readonly floating: readonly FloatingIp[]
 }
 
-function agentSettings(context: ServerContext): Term {
-  return (isDict(context.metadata) ? context.metadata.get('os-collect-config') : undefined) ?? new Map()
-}
-
 export async function readShown(context: ServerContext): Promise<Dict | undefined> {
   // A list lacks some fields, so this read is not batched.
   const shown = objectIn((await compute(context).find(['servers', context.id]))?.['server'])
   if (!shown['id'] || shown['status'] === 'SOFT_DELETED') return undefined
   // An administrator is shown the user data, with whatever secrets went into it.
-  return dictFrom({ ...unmarked(shown), 'OS-EXT-SRV-ATTR:user_data': undefined, os_collect_config: {} })
+  return dictFrom({
+    ...unmarked(shown),
+    'OS-EXT-SRV-ATTR:user_data': undefined,
+    os_collect_config: toPlain(mask(serverAgentSettings(context))),
+  })
 }
 
 /** From Neutron, because Nova's copy of the addresses lags. Only Nova knows their order. */
@@ -133,7 +134,7 @@ export async function serverAttribute(
     case 'console_urls':
       return consoleUrls(context, path[0])
     case 'os_collect_config':
-      return agentSettings(context)
+      return serverAgentSettings(context)
     case 'instance_name':
       return shown.get('OS-EXT-SRV-ATTR:instance_name') ?? null
     default:

@@ -1,5 +1,6 @@
 import type { Change, PropertyProblem, Sibling, Siblings, Verdict } from '../../engine/resource-type.ts'
 import { isDict, isList, type Term, type TermDict, UNKNOWN } from '../../hot/value.ts'
+import { transportProblems } from '../heat/agent-metadata.ts'
 import { routesFrom, subnetsOf } from '../neutron/topology.ts'
 import { givenKeys, isGiven } from './given.ts'
 import type { ServerProperties, ServerSchema } from './server-schema.ts'
@@ -102,11 +103,7 @@ export function validateServer(properties: ServerProperties, terms: TermDict): P
     const message = 'security_groups cannot be combined with a port in networks; set them on the port'
     problems.push({ property: 'security_groups', message })
   }
-  if (properties.user_data_format === 'SOFTWARE_CONFIG') {
-    const message =
-      'user_data_format SOFTWARE_CONFIG and its transports are not supported; use RAW with a config as user_data'
-    problems.push({ property: 'user_data_format', message })
-  }
+  if (properties.user_data_format === 'SOFTWARE_CONFIG') problems.push(...transportProblems(terms))
   return problems
 }
 

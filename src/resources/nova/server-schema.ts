@@ -12,6 +12,7 @@ import {
   string,
 } from '../../engine/schema.ts'
 import type { Cloud } from '../cloud.ts'
+import { transportProperties } from '../heat/agent-metadata.ts'
 import { extraPortProperties } from '../neutron/port.ts'
 
 const network = {
@@ -79,23 +80,16 @@ export const serverProperties = {
     .updatable(),
   tags: listOf('Labels to find the server by.', string('One label.')).updatable(),
   user_data: string('What the guest runs on first boot, or the id of a software config.').default('').updatable(),
-  user_data_format: string('`RAW` passes `user_data` as it is; `HEAT_CFNTOOLS` wraps it for cloud-init and cfn-init.')
+  user_data_format: string(
+    '`RAW` passes `user_data` as it is; `HEAT_CFNTOOLS` wraps it for cloud-init and cfn-init; `SOFTWARE_CONFIG` sets the guest up for deployments.',
+  )
     .oneOf('HEAT_CFNTOOLS', 'RAW', 'SOFTWARE_CONFIG')
     .default('HEAT_CFNTOOLS'),
   user_data_update_policy: string('What new user data does to the server.')
     .oneOf('REPLACE', 'IGNORE', 'REBUILD')
     .default('REPLACE')
     .updatable(),
-  software_config_transport: string('How the guest gets its deployments. Applies only to `SOFTWARE_CONFIG`.')
-    .oneOf('POLL_SERVER_CFN', 'POLL_SERVER_HEAT', 'POLL_TEMP_URL', 'ZAQAR_MESSAGE')
-    .default('POLL_SERVER_CFN')
-    .updatable(),
-  deployment_swift_data: record('Where `POLL_TEMP_URL` keeps the deployments. Applies only to `SOFTWARE_CONFIG`.', {
-    container: string('The Swift container.').length({ min: 1 }),
-    object: string('The Swift object.').length({ min: 1 }),
-  })
-    .default({})
-    .updatable(),
+  ...transportProperties,
   reservation_id: string('A reservation to join.').unsupported('Nova chooses reservation ids itself; remove it.'),
   config_drive: boolean('Whether the guest also gets its metadata on a disk.'),
   diskConfig: string('Whether Nova grows the root partition to fill the disk.').oneOf('AUTO', 'MANUAL'),

@@ -11,6 +11,7 @@ import {
   suspendServer,
 } from './compute.ts'
 import { noteCloudKeys } from './metadata.ts'
+import { serverEndpoint } from './server-agent.ts'
 import { readShown, serverAttribute } from './server-attributes.ts'
 import { boot, findServers } from './server-boot.ts'
 import { reclaimServer, releaseServer, serverClaims } from './server-claims.ts'
@@ -56,6 +57,7 @@ export const server = objectType({
   summary: 'A virtual machine.',
   properties: serverProperties,
   attributes: serverAttributes,
+  endpoint: serverEndpoint,
   validate: validateServer,
   after: serverAfter,
   classify: classifyServer,

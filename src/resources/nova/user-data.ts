@@ -4,6 +4,9 @@ import type { Known } from '../../engine/resource-type.ts'
 import { dumps } from '../../hot/json.ts'
 import { truthy } from '../../hot/python.ts'
 import { reveal } from '../../hot/value.ts'
+import { parseMultipart } from '../heat/mime.ts'
+import { withIgnitionFiles } from './ignition.ts'
+import { bootMetadata } from './server-agent.ts'
 import type { ServerSchema } from './server-schema.ts'
 
 /** Nova's limit, after Base64. */
@@ -80,20 +83,32 @@ function renderPart({ filename, subtype, content }: Part): string {
   ].join('\n')
 }
 
-function multipart(parts: readonly Part[]): string {
-  const rendered = parts.map(renderPart)
+/** A string is a whole MIME message, which becomes a part as it is. */
+function multipart(parts: readonly (Part | string)[]): string {
+  const rendered = parts.map((part) => (typeof part === 'string' ? part : renderPart(part)))
   // No text contains its own digest.
   const boundary = createHash('sha256').update(rendered.join('')).digest('hex').slice(0, 32)
   const body = rendered.map((part) => `--${boundary}\n${part}\n`).join('')
   return `Content-Type: multipart/mixed; boundary="${boundary}"\nMIME-Version: 1.0\n\n${body}--${boundary}--\n`
 }
 
+const PREAMBLE: readonly Part[] = [
+  { filename: 'cloud-config', subtype: 'cloud-config', content: CLOUD_CONFIG },
+  { filename: 'boothook.sh', subtype: 'cloud-boothook', content: BOOT_HOOK },
+  { filename: 'part-handler.py', subtype: 'part-handler', content: PART_HANDLER },
+]
+
+/** cloud-init runs the user's text itself, and os-collect-config learns from cfn-init-data where to poll. */
+function softwareConfigUserData(text: string, metadataJson: string): string {
+  const own = parseMultipart(text).length > 0 ? text : { filename: 'userdata', subtype: 'plain', content: text }
+  const metadata = { filename: 'cfn-init-data', subtype: 'x-cfninitdata', content: metadataJson }
+  return withIgnitionFiles(text, metadataJson) ?? multipart([...PREAMBLE, ...(text ? [own] : []), metadata])
+}
+
 /** The script and the resource's metadata land where cfn-init and cfn-signal look for them; then the script runs. */
 export function cfnToolsUserData(script: string, metadataJson: string | undefined): string {
   return multipart([
-    { filename: 'cloud-config', subtype: 'cloud-config', content: CLOUD_CONFIG },
-    { filename: 'boothook.sh', subtype: 'cloud-boothook', content: BOOT_HOOK },
-    { filename: 'part-handler.py', subtype: 'part-handler', content: PART_HANDLER },
+    ...PREAMBLE,
     { filename: 'cfn-userdata', subtype: 'x-cfninitdata', content: script },
     { filename: 'run-userdata.sh', subtype: 'x-shellscript', content: RUNNER },
     ...(metadataJson ? [{ filename: 'cfn-init-data', subtype: 'x-cfninitdata', content: metadataJson }] : []),
@@ -105,6 +120,7 @@ function userDataText(known: Known<ServerSchema>): string {
   const config = reveal(known.peer(given)?.data.get('config') ?? null)
   const text = typeof config === 'string' ? config : given
   if (format === 'RAW') return text
+  if (format === 'SOFTWARE_CONFIG') return softwareConfigUserData(text, dumps(bootMetadata(known)))
   const metadata = reveal(known.metadata)
   return cfnToolsUserData(text, truthy(metadata) ? dumps(metadata) : undefined)
 }

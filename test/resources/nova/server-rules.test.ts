@@ -22,7 +22,14 @@ test.for<[object, string]>([
   [{ networks: [{ port: LATER, fixed_ip: '10.0.0.1' }] }, 'both port and fixed_ip'],
   [{ networks: [{ network: 'a', floating_ip: LATER }] }, 'needs port or subnet'],
   [{ networks: [{ port: LATER }], security_groups: ['web'] }, 'set them on the port'],
-  [{ user_data_format: 'SOFTWARE_CONFIG' }, 'not supported'],
+  [
+    {
+      user_data_format: 'SOFTWARE_CONFIG',
+      software_config_transport: 'POLL_TEMP_URL',
+      deployment_swift_data: { container: 'mine' },
+    },
+    'not kept in Swift',
+  ],
 ])('a server with %j is refused', ([given, message]) => {
   expect(() => checked(server, { ...base, ...given })).toThrow(message)
 })

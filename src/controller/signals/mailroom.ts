@@ -1,0 +1,78 @@
+import type { Logger } from 'pino'
+import type { StateStore } from '../../engine/state-store.ts'
+import { readState } from '../../engine/state.ts'
+import { catalogue } from '../../resources/catalogue.ts'
+import { Feed } from '../../signals/feed.ts'
+import type { KubeClient } from '../kube/client.ts'
+import type { ObjectName } from '../kube/objects.ts'
+import type { Session } from '../session.ts'
+import { InboxSecret } from './inbox-secret.ts'
+
+function takesSignals(documents: ReadonlyMap<string, string | undefined>): boolean {
+  const likely = [...documents].filter((entry): entry is [string, string] => entry[1]?.includes('"token":') === true)
+  const instances = likely.length > 0 ? readState(new Map(likely)).all() : []
+  return instances.some(({ type }) => catalogue.types.get(type)?.endpoint?.receive !== undefined)
+}
+
+/** The leader's side of one stack's inbox, for one session. Stacks that take no signals get no inbox. */
+export class Mailroom {
+  readonly feed: Feed
+  readonly #inbox: InboxSecret
+  readonly #log: Logger
+  #provided = false
+
+  constructor(client: KubeClient, log: Logger, stack: ObjectName, session: () => Session | undefined) {
+    this.#inbox = new InboxSecret(client, stack)
+    this.#log = log
+    this.feed = new Feed(this.#inbox, {
+      onSignals: (): void => this.#deliver(session()),
+      heard: (): readonly string[] => session()?.stack?.view().heard ?? [],
+      onError: (error): void => this.#warn(error),
+    })
+  }
+
+  async open(documents: ReadonlyMap<string, string>): Promise<void> {
+    if (!takesSignals(documents)) return
+    this.#provided = true
+    await this.#restore()
+    await this.feed.load()
+  }
+
+  /** The inbox exists before any token is stored: later, the namespace may be terminating and take no new Secret. */
+  guard(store: StateStore): StateStore {
+    const write = async (changes: ReadonlyMap<string, string | undefined>): Promise<void> => {
+      if (!this.#provided && takesSignals(changes)) {
+        await this.#inbox.provide()
+        this.#provided = true
+      }
+      await store.write(changes)
+    }
+    return { write, fence: (): Promise<void> => store.fence() }
+  }
+
+  notice(gone: boolean): void {
+    if (!gone) this.feed.inboxChanged()
+    else if (this.#provided) void this.#restore()
+  }
+
+  close(): void {
+    this.#provided = false
+    this.feed.close()
+  }
+
+  /** Signals do not wait for a reconcile, which may be in a slow download. */
+  #deliver(session: Session | undefined): void {
+    if (session?.kind !== 'own' || !session.desire) return
+    session.desire = { ...session.desire, signals: this.feed.signals }
+    session.stack.want(session.desire)
+  }
+
+  /** Someone may have removed it by force. A stack must be able to go on without it, if only to be deleted. */
+  #restore(): Promise<void> {
+    return this.#inbox.provide().catch((error: unknown) => this.#warn(error))
+  }
+
+  #warn(error: unknown): void {
+    this.#log.warn({ error: String(error) }, "cannot use the stack's inbox of signals")
+  }
+}

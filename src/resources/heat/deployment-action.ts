@@ -1,0 +1,131 @@
+import { createHash } from 'node:crypto'
+import { entries } from '../../engine/conversion.ts'
+import { Failure } from '../../engine/failure.ts'
+import type { Context } from '../../engine/resource-type.ts'
+import { list, map, string } from '../../engine/schema.ts'
+import { dumps } from '../../hot/json.ts'
+import { str, truthy } from '../../hot/python.ts'
+import { reveal, type Term, type TermDict } from '../../hot/value.ts'
+import type { Cloud } from '../cloud.ts'
+import { readServer } from '../nova/compute.ts'
+import { takesDeployments } from './agent-metadata.ts'
+import { outputsOf, timestamp } from './deployment-outcome.ts'
+import { deriveConfig, shownConfig } from './derived-config.ts'
+import { actionsOf, COMPONENT } from './software-component.ts'
+
+const ACTIONS = ['CREATE', 'UPDATE', 'DELETE', 'SUSPEND', 'RESUME'] as const
+const LOOK_MILLIS = 10_000
+const TEXT_SHOWN = 600
+
+export const deploymentProperties = {
+  config: string('The config to run, by `get_resource`.').updatable(),
+  server: string('The server to run it on, which needs `user_data_format: SOFTWARE_CONFIG`.').required(),
+  input_values: map("Values for the config's inputs.").updatable(),
+  actions: list('The actions on which it runs. A component brings its own.')
+    .default(['CREATE', 'UPDATE'])
+    .oneOf(...ACTIONS)
+    .updatable(),
+  name: string("A server runs its deployments in the order of their names. Defaults to the config's.").updatable(),
+  signal_transport: string('How the guest reports back. With `NO_SIGNAL` nothing is waited for.')
+    .default('CFN_SIGNAL')
+    .oneOf('CFN_SIGNAL', 'TEMP_URL_SIGNAL', 'HEAT_SIGNAL', 'NO_SIGNAL', 'ZAQAR_SIGNAL'),
+}
+
+type Deploying = Context<Cloud, typeof deploymentProperties>
+type Action = (typeof ACTIONS)[number]
+
+function configOf({ properties, peer }: Deploying): TermDict | undefined {
+  return properties.config ? shownConfig(peer(properties.config)) : new Map()
+}
+
+/** `NO_SIGNAL` takes any id, as in Heat: templates that are tried out without a server rely on it. */
+function checkServer({ properties, peer }: Deploying): void {
+  const server = peer(properties.server)
+  if (server ? takesDeployments(server) : properties.signal_transport === 'NO_SIGNAL') return
+  const message =
+    server?.type === 'OS::Nova::Server'
+      ? `${server.path} needs user_data_format: SOFTWARE_CONFIG to take deployments`
+      : 'server must be an OS::Nova::Server or OS::Heat::DeployedServer that this stack makes, at any depth'
+  throw new Failure('Template', message, { property: 'server' })
+}
+
+function runsOn({ properties }: Deploying, config: TermDict, action: Action): boolean {
+  if (reveal(config.get('group') ?? null) !== COMPONENT) return properties.actions.includes(action)
+  return actionsOf(entries(config.get('config') ?? null)?.get('configs'))
+    .flat()
+    .includes(action)
+}
+
+/** A guest runs each config id once, so an action that is taken up again after a restart must keep its id. */
+async function publish(context: Deploying, config: TermDict, action: Action): Promise<void> {
+  const round = createHash('sha256')
+    .update(dumps([action, reveal(context.terms)]))
+    .digest('hex')
+  if (context.data.get('round') === round) return
+  const time = timestamp(context.clock.now())
+  const derived = new Map<string, Term>([
+    ['id', context.random.uuid()],
+    ['creation_time', time],
+    ...deriveConfig(context, config, action),
+  ])
+  const outcome =
+    context.properties.signal_transport === 'NO_SIGNAL'
+      ? { status: 'COMPLETE', reason: 'No answer is awaited' }
+      : { status: 'IN_PROGRESS', reason: 'The guest has not answered yet' }
+  const created = context.data.get('created')
+  await context.save({ round, action, derived, ...outcome, created: created ?? time, updated: created && time })
+}
+
+async function serverIsGone(context: Deploying): Promise<boolean> {
+  const server = context.peer(context.properties.server)
+  if (server?.type !== 'OS::Nova::Server') return !server
+  return (await readServer(context, server.id)) === undefined
+}
+
+function failure(context: Deploying, action: Action): Failure {
+  const secrets = context.secrets()
+  const reason = secrets.scrub(str(reveal(context.data.get('reason') ?? null))).slice(0, TEXT_SHOWN)
+  const stream = ['deploy_stderr', 'deploy_stdout'].find((name) => truthy(outputsOf(context).get(name) ?? null))
+  const tail =
+    stream &&
+    secrets
+      .scrub(str(outputsOf(context).get(stream) ?? null))
+      .trim()
+      .slice(-TEXT_SHOWN)
+  return new Failure(
+    'Rejected',
+    `the deployment failed on ${action}: ${reason}${tail ? `. ${stream} ends: ${tail}` : ''}`,
+  )
+}
+
+/** Gives the guest the config for this action, if it has one, and waits for the answer. */
+export async function runAction(context: Deploying, action: Action): Promise<void> {
+  const config = configOf(context)
+  if (!config) {
+    throw new Failure('Template', 'config must be the get_resource of a config in this stack', { property: 'config' })
+  }
+  if (action === 'CREATE') checkServer(context)
+  if (!runsOn(context, config, action)) {
+    if (context.data.has('round')) await context.save({ round: undefined })
+    return
+  }
+  await publish(context, config, action)
+  context.waitingFor(`the server's os-collect-config to run the ${action} deployment and signal back`)
+  for (let lookAt = 0; context.data.get('status') === 'IN_PROGRESS';) {
+    if (action !== 'DELETE' || context.clock.now() < lookAt) await context.nextSignal(LOOK_MILLIS)
+    else if (await serverIsGone(context)) return
+    else lookAt = context.clock.now() + LOOK_MILLIS
+  }
+  if (context.data.get('status') !== 'FAILED') return
+  // The next try at this action runs the config again. A failed creation is replaced instead.
+  if (action !== 'CREATE') await context.save({ round: undefined })
+  throw failure(context, action)
+}
+
+/** A guest that never answered the creation will not answer this either, and must not hold the stack's deletion up. */
+export async function runDelete(context: Deploying): Promise<void> {
+  const { data, properties, peer } = context
+  const silent = data.get('action') === 'CREATE' && data.get('status') === 'IN_PROGRESS'
+  const server = peer(properties.server)
+  if (!silent && server && takesDeployments(server) && configOf(context)) await runAction(context, 'DELETE')
+}

@@ -1,0 +1,123 @@
+import type { IncomingMessage } from 'node:http'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { JsonError } from '../hot/json.ts'
+import type { Value } from '../hot/value.ts'
+import { type Callee, calleeOf, stackKey, type StackName } from './address.ts'
+import { Directory, type Line, type StateSource } from './directory.ts'
+import { Inbox, type InboxStore } from './inbox.ts'
+import { parseBody } from './letter.ts'
+import { RateLimit } from './rate-limit.ts'
+import { Refusal } from './refusal.ts'
+import { jsonReply, metadataReply, type Reply } from './reply.ts'
+
+export const BODY_BYTES = 512 * 1024
+/** Of all the bodies that are being read or written. */
+const BUFFERED_BYTES = 64 * 1024 * 1024
+/** A body counts as one more request for each of these. */
+const BYTES_PER_REQUEST = 16 * 1024
+/** A refusal takes this long, which slows a flood down and hides how far the look-up got. */
+const REFUSAL_MILLIS = 1000
+
+export interface EndpointOptions {
+  readonly states: StateSource
+  inboxOf(stack: StackName): InboxStore
+  /** Never given a token. */
+  onError(stack: StackName, error: unknown): void
+}
+
+const tooLarge = (): Refusal => new Refusal(413, `a signal may have up to ${BODY_BYTES} bytes`)
+
+/** The most that its body can come to. */
+function sizeOf({ headers }: IncomingMessage): number {
+  return headers['transfer-encoding'] ? BODY_BYTES : Number(headers['content-length'] ?? 0)
+}
+
+async function readBody(request: IncomingMessage): Promise<Buffer> {
+  const chunks: Buffer[] = []
+  let size = 0
+  try {
+    for await (const chunk of request.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
+      if ((size += chunk.length) > BODY_BYTES) break
+      chunks.push(chunk)
+    }
+  } catch {
+    throw new Refusal(400, 'the body was cut short')
+  }
+  if (size > BODY_BYTES) throw tooLarge()
+  return Buffer.concat(chunks)
+}
+
+function parse(body: Buffer): Value {
+  try {
+    return parseBody(body)
+  } catch (error) {
+    throw error instanceof JsonError ? new Refusal(400, `the body is not JSON: ${error.message}`) : error
+  }
+}
+
+/** Answers guests and alarms. It needs only stored state, so every replica can. */
+export class Endpoint {
+  readonly #options: EndpointOptions
+  readonly #directory: Directory
+  readonly #rates = new RateLimit()
+  readonly #inboxes = new Map<string, Inbox>()
+  #buffered = 0
+
+  constructor(options: EndpointOptions) {
+    this.#options = options
+    this.#directory = new Directory(options.states)
+  }
+
+  /** `onAdmitted` is called once the caller has shown a good token and is within its rate. */
+  async answer(request: IncomingMessage, onAdmitted: () => void): Promise<Reply> {
+    const began = performance.now()
+    const [path = '', query] = (request.url ?? '').split('?')
+    const callee = calleeOf(path)
+    try {
+      const line = callee && (await this.#directory.open(callee))
+      if (!line) throw new Refusal(404, 'not found')
+      const cost = 1 + Math.min(sizeOf(request), BODY_BYTES) / BYTES_PER_REQUEST
+      if (!this.#rates.take(callee.token, cost, performance.now())) throw new Refusal(429, 'too many requests')
+      onAdmitted()
+      return await this.#dispatch(request, callee, line, new URLSearchParams(query))
+    } catch (error) {
+      if (callee && !(error instanceof Refusal)) this.#options.onError(callee.stack, error)
+      const { status, message } = error instanceof Refusal ? error : new Refusal(503, 'unavailable; try again')
+      if ([404, 429, 503].includes(status)) await sleep(Math.max(0, began + REFUSAL_MILLIS - performance.now()))
+      return jsonReply(status, new Map([['error', message]]))
+    }
+  }
+
+  async #dispatch(request: IncomingMessage, callee: Callee, line: Line, query: URLSearchParams): Promise<Reply> {
+    const { method } = request
+    if (line.takesSignals && (method === 'POST' || method === 'PUT')) {
+      await this.#receive(request, callee, line)
+      return jsonReply(200, null)
+    }
+    const metadata = method === 'GET' || method === 'HEAD' ? line.serve() : undefined
+    if (metadata !== undefined) return metadataReply(metadata, query)
+    throw new Refusal(405, line.takesSignals ? 'a signal is sent with POST or PUT' : 'this URL takes no signals')
+  }
+
+  async #receive(request: IncomingMessage, { stack, token }: Callee, line: Line): Promise<void> {
+    const size = sizeOf(request)
+    if (size > BODY_BYTES) throw tooLarge()
+    if (this.#buffered + size > BUFFERED_BYTES) throw new Refusal(503, 'busy; try again')
+    this.#buffered += size
+    try {
+      const body = await readBody(request)
+      const fault = line.check(parse(body))
+      if (fault !== undefined) throw new Refusal(400, fault)
+      await this.#inbox(stack).post(token, body)
+    } finally {
+      this.#buffered -= size
+    }
+  }
+
+  #inbox(stack: StackName): Inbox {
+    const key = stackKey(stack)
+    const inbox = this.#inboxes.get(key) ?? new Inbox(this.#options.inboxOf(stack), () => this.#inboxes.delete(key))
+    this.#inboxes.set(key, inbox)
+    return inbox
+  }
+}

@@ -1,0 +1,10 @@
+/** An answer other than 200. Its message goes to the caller. */
+export class Refusal extends Error {
+  override readonly name = 'Refusal'
+  readonly status: number
+
+  constructor(status: number, message: string) {
+    super(message)
+    this.status = status
+  }
+}
