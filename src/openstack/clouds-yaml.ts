@@ -1,4 +1,5 @@
 import { FAILSAFE_SCHEMA, loadAll, mergeTag, realMapTag, YAMLException } from 'js-yaml'
+import { pastingFault } from '../hot/yaml/pasting.ts'
 import { isVerbatim, type Options, unusable, withoutLineBreak } from './options.ts'
 
 type Mapping = ReadonlyMap<unknown, unknown>
@@ -13,14 +14,26 @@ export function keyOf(keys: ReadonlyMap<string, string>, stem: string): string |
   return ['yaml', 'yml', 'json'].map((extension) => `${stem}.${extension}`).find((key) => keys.has(key))
 }
 
+function position(key: string, text: string, offset: number): string {
+  const lines = text.slice(0, offset).split('\n')
+  return `${key}:${lines.length}:${(lines.at(-1)?.length ?? 0) + 1}`
+}
+
 function parse(key: string, text: string): unknown {
+  // Lines that are indented with no-break spaces parse, as keys that nothing reads.
+  const pasted = pastingFault(text, text.length)
+  if (pasted) throw unusable(position(key, text, pasted.offset), pasted.message)
   try {
     return loadAll(text, { schema: SCHEMA, json: true })[0]
   } catch (error) {
     // The parser's own words can quote the text, which may be a password.
     const mark = error instanceof YAMLException ? error.mark : undefined
+    const tab = text.search(/^ *\t/m)
+    if (tab >= 0 && tab <= (mark?.position ?? 0)) {
+      throw unusable(position(key, text, tab), 'this line is indented with a tab; use spaces')
+    }
     throw unusable(
-      mark ? `${key}:${mark.line + 1}:${mark.column + 1}` : key,
+      mark ? position(key, text, mark.position) : key,
       'not valid YAML',
       'Check the indentation, and quote values that contain ": " or start with a symbol such as *, !, @ or %.',
     )

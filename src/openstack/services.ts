@@ -48,6 +48,7 @@ export type ServiceName =
   | 'alarming'
   | 'share'
 
+const UNBATCHED = { batch: 'none' } as const
 const CINDER_DETAIL = { batch: 'scan', detail: 'detail', gone: ['deleted'] } as const
 
 export const SERVICES: Readonly<Record<ServiceName, ServiceFacts>> = {
@@ -63,7 +64,20 @@ export const SERVICES: Readonly<Record<ServiceName, ServiceFacts>> = {
       'os-server-groups': { batch: 'scan' },
     },
   },
-  network: { title: 'Neutron', types: ['network'], version: 'v2.0', extensions: true, usually: { batch: 'filter' } },
+  network: {
+    title: 'Neutron',
+    types: ['network'],
+    version: 'v2.0',
+    extensions: true,
+    usually: { batch: 'filter' },
+    collections: {
+      bandwidth_limit_rules: UNBATCHED,
+      dscp_marking_rules: UNBATCHED,
+      minimum_bandwidth_rules: UNBATCHED,
+      minimum_packet_rate_rules: UNBATCHED,
+      port_forwardings: UNBATCHED,
+    },
+  },
   volume: {
     title: 'Cinder',
     types: ['volumev3', 'block-storage', 'block-store', 'volume'],

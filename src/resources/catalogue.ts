@@ -1,14 +1,34 @@
 import type { Catalogue } from '../engine/resource-type.ts'
+import { aodhTypes } from './aodh/index.ts'
 import { awsTypes } from './aws/index.ts'
+import { barbicanTypes } from './barbican/index.ts'
 import { cinderTypes } from './cinder/index.ts'
 import type { Cloud } from './cloud.ts'
+import { designateTypes } from './designate/index.ts'
+import { glanceTypes } from './glance/index.ts'
 import { heatTypes } from './heat/index.ts'
 import { HEAT_TYPE_NAMES } from './heat/type-names.ts'
+import { manilaTypes } from './manila/index.ts'
+import { keystoneTypes } from './keystone/index.ts'
 import { neutronTypes } from './neutron/index.ts'
 import { novaTypes } from './nova/index.ts'
+import { octaviaTypes } from './octavia/index.ts'
+import { swiftTypes } from './swift/index.ts'
 
 const types = new Map(
-  [...heatTypes, ...awsTypes, ...neutronTypes, ...novaTypes, ...cinderTypes].map((type) => [type.name, type]),
+  [
+    ...heatTypes,
+    ...awsTypes,
+    ...neutronTypes,
+    ...novaTypes,
+    ...cinderTypes, ...keystoneTypes, ...glanceTypes,
+    ...manilaTypes,
+    ...aodhTypes,
+    ...barbicanTypes,
+    ...designateTypes,
+    ...swiftTypes,
+    ...octaviaTypes,
+  ].map((type) => [type.name, type]),
 )
 
 export const catalogue: Catalogue<Cloud> = {

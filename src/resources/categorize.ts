@@ -41,7 +41,7 @@ const NEUTRON_CAPACITY =
 const NEUTRON_IN_USE = /InUse|AlreadyAllocated|AlreadyAssociated|^PortBound$|^HasRules/
 
 /** Nova and Cinder have one status for many causes, so only their words tell these apart. */
-const QUOTA_WORDS = /quota (has been )?exceeded|exceeds? .{0,40}quota|maximum number of .{1,60} exceeded|LimitExceeded/i
+const QUOTA_WORDS = /quota (has been )?(exceeded|met|reached)|exceeds? .{0,40}quota|maximum number of .{1,60} exceeded|LimitExceeded/i
 const CAPACITY_WORDS =
   /no valid (host|backend)|no storage could be allocated|no more (floating )?ip|no fixed ip addresses available|unable to find any ip/i
 const IN_USE_WORDS = /\bin[- ]use\b|already attached|must not be .{0,40}attached|dependent snapshots/i
@@ -50,7 +50,7 @@ function diagnose(error: OpenStackError): Diagnosis {
   if (error.kind !== 'status') return BY_KIND[error.kind]
   const { status = 0, code = '' } = error.facts
   if (isThrottled(error)) return ['Transport', 'The cloud is limiting the rate of requests. Retry later.']
-  if (code === 'OverQuota' || (status === 413 && code === 'overLimit')) return QUOTA
+  if (code === 'OverQuota' || code === 'over_quota' || (status === 413 && code === 'overLimit')) return QUOTA
   if ([403, 409, 413].includes(status) && QUOTA_WORDS.test(error.message)) return QUOTA
   if (NEUTRON_CAPACITY.test(code) || CAPACITY_WORDS.test(error.message)) return CAPACITY
   if (status >= 500 || status === 408) {

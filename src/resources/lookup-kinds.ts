@@ -25,6 +25,8 @@ export interface LookupKind {
   readonly extension?: string
   /** Those that the token itself describes: a member may not list them. */
   readonly inToken?: (claims: JsonObject) => JsonObject[]
+  /** It is named by a URL that ends in its id, and never by its name. */
+  readonly byUrl?: boolean
   /** May be written `name{domain}`. */
   readonly inDomain?: boolean
 }
@@ -49,6 +51,16 @@ function nova(noun: string, collection: string, rest: Partial<LookupKind>): Look
 function keystone(noun: string, rest: Partial<LookupKind> = {}): LookupKind {
   return { noun, service: 'identity', collection: `${noun}s`, filter: byName, anyId: true, anyCase: true, ...rest }
 }
+
+function octavia(noun: string, collection: string, rest: Partial<LookupKind> = {}): LookupKind {
+  return { noun, service: 'load-balancer', collection: `lbaas/${collection}`, filter: byName, ...rest }
+}
+
+function manila(noun: string, collection: string, rest: Partial<LookupKind> = {}): LookupKind {
+  return { noun, service: 'share', collection, filter: byName, ...rest }
+}
+
+const KNOWN_BY_NAME: Partial<LookupKind> = { filter: undefined, normalize: ({ name }) => ({ id: name, name }) }
 
 const KINDS: Record<string, LookupKind> = {
   'nova.flavor': nova('flavor', 'flavors', { anyId: true, steady: true }),
@@ -77,6 +89,10 @@ const KINDS: Record<string, LookupKind> = {
   'neutron.port': neutron('port', 'ports'),
   'neutron.router': neutron('router', 'routers'),
   'neutron.security_group': neutron('security group', 'security-groups', { preferOwn: true, anyCase: false }),
+  'neutron.floatingip': neutron('floating IP', 'floatingips', {
+    filter: (text) => (text.includes('.') ? { floating_ip_address: text } : { id: text }),
+    normalize: ({ id, floating_ip_address }) => ({ id, name: floating_ip_address }),
+  }),
   'neutron.subnetpool': neutron('subnet pool', 'subnetpools'),
   'neutron.address_scope': neutron('address scope', 'address-scopes', { extension: 'address-scope' }),
   'neutron.qos_policy': neutron('QoS policy', 'qos/policies', { extension: 'qos' }),
@@ -92,6 +108,29 @@ const KINDS: Record<string, LookupKind> = {
   'cinder.backup': cinder('volume backup', 'backups'),
   'cinder.vtype': cinder('volume type', 'types', { filter: undefined, steady: true }),
   'cinder.qos_specs': cinder('QoS specification', 'qos-specs', { filter: undefined }),
+
+  'octavia.loadbalancer': octavia('load balancer', 'loadbalancers'),
+  'octavia.listener': octavia('listener', 'listeners'),
+  'octavia.pool': octavia('pool', 'pools'),
+  'octavia.l7policy': octavia('L7 policy', 'l7policies'),
+  'octavia.flavor': octavia('load balancer flavor', 'flavors'),
+  'octavia.flavorprofile': octavia('flavor profile', 'flavorprofiles'),
+  'octavia.availabilityzone': octavia('availability zone', 'availabilityzones', KNOWN_BY_NAME),
+  'octavia.availabilityzoneprofile': octavia('availability zone profile', 'availabilityzoneprofiles'),
+  'neutron.lbaas.loadbalancer': octavia('load balancer', 'loadbalancers'),
+  'neutron.lbaas.listener': octavia('listener', 'listeners'),
+  'neutron.lbaas.pool': octavia('pool', 'pools'),
+  'neutron.lbaas.provider': octavia('load balancer provider', 'providers', { ...KNOWN_BY_NAME, steady: true }),
+
+  'designate.zone': { noun: 'DNS zone', service: 'dns', collection: 'zones', filter: byName, anyCase: true },
+
+  'barbican.secret': { noun: 'secret', service: 'key-manager', collection: 'secrets', byUrl: true },
+  'barbican.container': { noun: 'secret container', service: 'key-manager', collection: 'containers', byUrl: true },
+
+  'manila.share_network': manila('share network', 'share-networks'),
+  'manila.share_snapshot': manila('share snapshot', 'snapshots'),
+  'manila.share_type': manila('share type', 'types', { filter: () => ({ is_public: 'all' }) }),
+  'manila.security_service': manila('security service', 'security-services'),
 
   'keystone.user': keystone('user', { inDomain: true, inToken: ({ user }) => [objectIn(user)] }),
   'keystone.project': keystone('project', { inDomain: true, inToken: ({ project }) => [objectIn(project)] }),

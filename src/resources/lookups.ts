@@ -110,6 +110,14 @@ async function parseWanted({ project, kind, caller }: Search, text: string): Pro
   return name && domain ? { name, domainId: await lookUp(project, 'keystone.domain', domain, caller) } : { name: text }
 }
 
+/** The URL is the user's text, so it is never followed: only its id is used, at the catalog's endpoint. */
+async function checkUrl(search: Search, url: string): Promise<string> {
+  if ((await byId(search, url.replace(/\/$/, '').split('/').at(-1) ?? '')).length > 0) return url
+  throw new Failure('Template', `The ${search.kind.noun} "${url}" was not found.`, {
+    hint: 'Give the URL of one that this project can use.',
+  })
+}
+
 async function resolve(search: Search, text: string): Promise<string> {
   const { project, kind, caller } = search
   if (kind.extension && !(await project.service(kind.service).client.supports(kind.extension, caller))) {
@@ -118,6 +126,7 @@ async function resolve(search: Search, text: string): Promise<string> {
       `Cannot use the ${kind.noun} "${text}": Neutron lacks the extension ${kind.extension}`,
     )
   }
+  if (kind.byUrl) return checkUrl(search, text)
   // Every unnamed object would match.
   const matches = text === '' ? [] : await asMember(search, await parseWanted(search, text))
   const ids = [...new Set(matches.flatMap(({ id }) => textIn(id) ?? []))].toSorted()

@@ -1,5 +1,20 @@
 /** By type and then by reason: the facts (`path aspect`) in which a schema differs from Heat's. */
 export const DIFFERENCES: Readonly<Record<string, Readonly<Record<string, readonly string[]>>>> = {
+  'OS::Designate::Zone': {
+    'Added to Heat after 19': ['attributes change', 'attributes required', 'attributes type'],
+  },
+  'OS::Designate::RecordSet': {
+    'CAA, CERT and NAPTR were added to Heat after 19': ['type allowed_values'],
+  },
+  'OS::Swift::Container': {
+    'Replacing a container under its own name would destroy its objects; one without a name is still replaced': [
+      'PurgeOnDelete change',
+      'X-Account-Meta change',
+      'X-Container-Meta change',
+      'X-Container-Read change',
+      'X-Container-Write change',
+    ],
+  },
   'OS::Heat::SoftwareComponent': {
     'Heat implements it, but leaves it out of the schema': ['configs attribute'],
   },
@@ -29,3 +44,10 @@ export const DIFFERENCES: Readonly<Record<string, Readonly<Record<string, readon
     ],
   },
 }
+
+/** Types that came after Heat 19, so that no schema is recorded for them. */
+export const ADDED_LATER: readonly string[] = [
+  'OS::Aodh::PrometheusAlarm',
+  'OS::Octavia::AvailabilityZone',
+  'OS::Octavia::AvailabilityZoneProfile',
+]

@@ -6,7 +6,7 @@ import type { ResourceType } from '../../src/engine/resource-type.ts'
 import type { PropertyConstraint, PropertySpec, Schema } from '../../src/engine/schema.ts'
 import { toPlain } from '../../src/hot/plain.ts'
 import { catalogue } from '../../src/resources/catalogue.ts'
-import { DIFFERENCES } from './schema-differences.ts'
+import { ADDED_LATER, DIFFERENCES } from './schema-differences.ts'
 
 const heatProperty = z.object({
   type: z.string(),
@@ -94,11 +94,15 @@ function differences(type: ResourceType<unknown>, heat: z.infer<typeof heatType>
     .toSorted()
 }
 
-test.for([...catalogue.types])("%s has Heat's schema, but for the listed differences", ([name, type]) => {
+const inHeat19 = [...catalogue.types].filter(([name]) => !ADDED_LATER.includes(name))
+
+test.for(inHeat19)("%s has Heat's schema, but for the listed differences", ([name, type]) => {
   const listed = Object.values(DIFFERENCES[name] ?? {}).flat()
   expect(differences(type, heatType.parse(heatTypes[name]))).toEqual(listed.toSorted())
 })
 
 test('every type of Heat is either implemented or known to be missing', () => {
-  expect([...catalogue.types.keys(), ...catalogue.missing].toSorted()).toEqual(Object.keys(heatTypes).toSorted())
+  expect([...catalogue.types.keys(), ...catalogue.missing].toSorted()).toEqual(
+    [...Object.keys(heatTypes), ...ADDED_LATER].toSorted(),
+  )
 })

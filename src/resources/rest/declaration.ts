@@ -18,7 +18,7 @@ export interface Statuses {
 /** A property that is set by requests of its own, once the object exists. */
 export interface SeparateProperty<S extends Schema> {
   /** Makes the object agree with `context.properties`. May be repeated. */
-  apply(context: Context<Cloud, S>, live: JsonObject, collection: string): Promise<void>
+  apply(context: Context<Cloud, S>, live: JsonObject, collection: string, before?: Properties<S>): Promise<void>
   holds(context: Context<Cloud, S>, live: JsonObject): Promise<boolean> | boolean
 }
 
@@ -42,6 +42,8 @@ export interface Declaration<S extends Schema>
   readonly statuses?: Statuses
   /** For a type whose delete goes on in the background: whether the object is on its way out. */
   leaving?(live: JsonObject): boolean
+  /** Asked now and then while the object is busy. Throws if the wait is hopeless. */
+  whileBusy?(context: Context<Cloud, S>): Promise<unknown>
   /** The cloud's reason for a failed status. */
   reason?(context: Context<Cloud, S>, live: JsonObject): Promise<string | undefined>
   /** By default, `put`. A function sends the changed fields itself. */
@@ -57,8 +59,14 @@ export interface Declaration<S extends Schema>
    * user's text leaves no room for one and cannot be edited later.
    */
   twins?(context: Context<Cloud, S>): Promise<string[]>
+  /** Runs first of all, and throws if the cloud lacks a feature that the type needs. */
+  requires?(context: Context<Cloud, S>): Promise<void>
   /** Adjusts the fields that follow from the schema. */
   body?(fields: JsonObject, properties: Properties<S>): JsonObject
+  /** Fields of the creating request that take a question to the cloud. */
+  complete?(context: Context<Cloud, S>, fields: JsonObject): Promise<JsonObject>
+  /** Brings what the cloud shows to the shape of a request. */
+  view?(live: JsonObject): JsonObject
   /** Respells both the wanted fields and the live ones before they are compared. */
   normalise?(fields: JsonObject): JsonObject
   /** By field: what to send when it is taken out, if not its type's empty value. Undefined leaves it. */
@@ -70,6 +78,8 @@ export interface Declaration<S extends Schema>
   readonly separately?: Readonly<Record<string, SeparateProperty<NoInfer<S>>>>
   /** What a delete would take with it silently. Any one stops the delete. */
   bystanders?(context: Context<Cloud, S>): Promise<readonly Obstacle[]>
+  /** Runs before each request to delete, once no bystander is in the way. The object may be gone. */
+  beforeDelete?(context: Context<Cloud, S>): Promise<unknown>
   /** Why the cloud refuses a delete. */
   users?(context: Context<Cloud, S>): Promise<readonly Obstacle[]>
 }

@@ -83,6 +83,11 @@ export function isOwn(session: Session, blockers: readonly Blocker[]): boolean {
   return blockers.some(({ id }) => session.peer(id) !== undefined)
 }
 
+/** Those of these objects that the stack does not know. */
+export function strangers(session: Session, blockers: readonly Blocker[]): Obstacle[] {
+  return blockers.filter((blocker) => !isOwn(session, [blocker])).map((blocker) => obstacle(session, blocker))
+}
+
 export function obstacle(session: Session, ...blockers: readonly Blocker[]): Obstacle {
   return { blockers, patienceMillis: isOwn(session, blockers) ? OWN_DELETE_MILLIS : 0 }
 }

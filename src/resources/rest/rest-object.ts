@@ -13,6 +13,8 @@ import { inDescription, type Marking } from './marking.ts'
 import { fieldOf, plainProperties, requestBody } from './request-body.ts'
 import { textOf } from './response.ts'
 
+const POLLS_BETWEEN_DOUBTS = 6
+
 /** One resource's object, as its type declares it. */
 export class RestObject<S extends Schema> {
   readonly type: Declaration<S>
@@ -43,7 +45,8 @@ export class RestObject<S extends Schema> {
   }
 
   idOf(item: JsonObject): string {
-    return textOf(item[this.type.idField ?? 'id'])
+    const id = item[this.type.idField ?? 'id']
+    return typeof id === 'number' ? String(id) : textOf(id)
   }
 
   /** The fields that these properties ask for, without the marker. An adopted object keeps its name. */
@@ -64,7 +67,8 @@ export class RestObject<S extends Schema> {
   }
 
   async read(): Promise<JsonObject | undefined> {
-    return this.api.read(this.collection, this.context.id)
+    const live = await this.api.read(this.collection, this.context.id)
+    return live && (this.type.view?.(live) ?? live)
   }
 
   /** Fails in the cloud's own words if the object is gone. */
@@ -96,9 +100,12 @@ export class RestObject<S extends Schema> {
 
   /** Waits until it is no longer busy, and fails if that ends badly. */
   async built(): Promise<JsonObject> {
+    let polls = 0
     const live = await poll(this.context, `${this.label} to be built`, async () => {
       const current = await this.require()
-      return !this.type.statuses?.busy.includes(this.#status(current)) && current
+      if (!this.type.statuses?.busy.includes(this.#status(current))) return current
+      if (++polls % POLLS_BETWEEN_DOUBTS === 0) await this.type.whileBusy?.(this.context)
+      return false
     })
     await this.check(live)
     return live

@@ -19,7 +19,7 @@ export function restResource<S extends Schema>(name: string, type: Declaration<S
   const at = (context: Context<Cloud, S>): RestObject<S> => new RestObject(type, context)
   return objectType<S>({
     name,
-    ...(type.twins && { prepare: (context) => prepare(at(context)) }),
+    ...((type.twins || type.requires) && { prepare: (context) => prepare(at(context)) }),
     create: (context) => create(at(context)),
     find: (context) => find(at(context)),
     finish: (context) => finish(at(context)),
@@ -44,6 +44,7 @@ function markingOf<S extends Schema>(object: RestObject<S>): Marking | undefined
 }
 
 async function prepare<S extends Schema>(object: RestObject<S>): Promise<Record<string, never>> {
+  await object.type.requires?.(object.context)
   const [id] = markingOf(object) ? [] : await find(object)
   if (id === undefined) return {}
   throw new Failure('InUse', `The same ${object.noun} exists already: ${id}.`, {
@@ -54,7 +55,8 @@ async function prepare<S extends Schema>(object: RestObject<S>): Promise<Record<
 
 async function create<S extends Schema>(object: RestObject<S>): Promise<string> {
   const wanted = object.wanted()
-  const id = object.idOf(await object.post({ ...wanted, ...markingOf(object)?.mark(wanted, object.context.marker) }))
+  const fields = { ...wanted, ...(await object.type.complete?.(object.context, wanted)) }
+  const id = object.idOf(await object.post({ ...fields, ...markingOf(object)?.mark(fields, object.context.marker) }))
   if (id !== '') return id
   throw new Failure('Transport', `The answer to creating a ${object.noun} has no id.`, { uncertain: true })
 }
@@ -89,7 +91,7 @@ function statedSeparately<S extends Schema>({ type, context }: RestObject<S>): [
 async function update<S extends Schema>(object: RestObject<S>, change: Change<S>): Promise<void> {
   const live = await amend(object, change)
   for (const [name, property] of Object.entries(object.type.separately ?? {})) {
-    if (change.changed.has(name)) await property.apply(object.context, live, object.collection)
+    if (change.changed.has(name)) await property.apply(object.context, live, object.collection, change.before)
   }
   if (builds(object)) await object.built()
 }
@@ -103,7 +105,10 @@ export async function destroy<S extends Schema>(object: RestObject<S>): Promise<
   }
   await remove(context, {
     what: label,
-    request: () => object.delete(),
+    async request() {
+      await type.beforeDelete?.(context)
+      await object.delete()
+    },
     refusals: type.refusals,
     bystanders: async () => (await type.bystanders?.(context)) ?? [],
     users: async () => (await type.users?.(context)) ?? [],

@@ -1,4 +1,4 @@
-import { afterAll, expect, test } from 'vitest'
+import { afterAll, expect, test, vi } from 'vitest'
 import type { StackView } from '../../../src/engine/view.ts'
 import { catalogue } from '../../../src/resources/catalogue.ts'
 import type { Cloud } from '../../../src/resources/cloud.ts'
@@ -6,6 +6,8 @@ import { testCloud } from '../../support/cloud.ts'
 import { Harness, type HarnessOptions } from '../../support/engine.ts'
 import { allRows, type Expected, type Resources, type Row, unique } from './row.ts'
 import { isGone, losingCatalogue, type Made } from './watched-catalogue.ts'
+
+vi.setConfig({ maxConcurrency: 8 })
 
 const rows = await allRows()
 const bases = new Map<Resources, { stack: Promise<Harness<Cloud>>; built: Promise<Record<string, string>> }>()

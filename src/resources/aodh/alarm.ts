@@ -1,0 +1,128 @@
+import { Failure } from '../../engine/failure.ts'
+import type { ResourceType } from '../../engine/resource-type.ts'
+import type { Schema } from '../../engine/schema.ts'
+import type { JsonObject } from '../../hot/plain.ts'
+import { isList } from '../../hot/value.ts'
+import { objectIn } from '../../openstack/fields.ts'
+import type { Api, Cloud } from '../cloud.ts'
+import { objectType } from '../define.ts'
+import { differingFields } from '../rest/comparison.ts'
+import { plainTerms, type Session } from '../rest/notes.ts'
+import { fieldOf, requestBody } from '../rest/request-body.ts'
+import { textOf, textsOf } from '../rest/response.ts'
+import { shown } from '../rest/rest-resource.ts'
+import { common, STATES } from './alarm-properties.ts'
+
+/** One kind of alarm. */
+export interface AlarmKind {
+  /** Aodh's name for it. */
+  readonly type: string
+  readonly summary: string
+  /** The properties that make up its rule. */
+  readonly rule: Schema
+  /** Adjusts the rule that follows from them. */
+  adjust?(rule: JsonObject): JsonObject
+  /** Takes out of a stored rule what Aodh has added to confine it to the user's project. */
+  unconfined?(stored: JsonObject, wanted: JsonObject): JsonObject
+  readonly notRun?: string
+}
+
+const POLICIES = ['AWS::AutoScaling::ScalingPolicy', 'OS::Heat::ScalingPolicy']
+
+function aodh(session: Session): Api {
+  return session.cloud.api('alarming', session)
+}
+
+/** An action may be the name of a scaling policy beside the alarm. */
+function actionUrl(session: Session, action: string): string {
+  const path = (session.path ?? '').replace(/[^/]*$/, () => action)
+  const policy = POLICIES.flatMap((type) => session.peersOfType?.(type) ?? []).findLast((peer) => peer.path === path)
+  const url = policy?.address?.url.value
+  return typeof url === 'string' ? url : action
+}
+
+function commonFields(session: Session): JsonObject {
+  const given = plainTerms(session.terms)
+  const actions = STATES.map((state): [string, string[]] => [
+    `${state}_actions`,
+    [
+      ...textsOf(given[`${state}_actions`])
+        .filter(Boolean)
+        .map((action) => actionUrl(session, action)),
+      ...textsOf(given[`${state}_queues`]).map(
+        (queue_name) => `trust+zaqar://?${new URLSearchParams({ queue_name }).toString()}`,
+      ),
+    ],
+  ])
+  // Aodh writes a description where there is none.
+  const { description, ...fields } = requestBody(common, given)
+  return { ...fields, ...(description && { description }), ...Object.fromEntries(actions) }
+}
+
+function ruleOf(kind: AlarmKind, session: Session): JsonObject {
+  const rule = requestBody(kind.rule, plainTerms(session.terms))
+  return kind.adjust?.(rule) ?? rule
+}
+
+function bodyOf(kind: AlarmKind, session: Session): JsonObject {
+  return { type: kind.type, ...commonFields(session), [`${kind.type}_rule`]: ruleOf(kind, session) }
+}
+
+/** Aodh only takes the whole alarm. */
+async function rewrite(kind: AlarmKind, session: Session, more?: JsonObject): Promise<void> {
+  const path = ['alarms', session.id]
+  const { name, state } = await aodh(session).get(path)
+  await aodh(session).put(path, { ...bodyOf(kind, session), name, state, ...more })
+}
+
+function drifted(kind: AlarmKind, session: Session, live: JsonObject): string[] {
+  const schema = Object.entries(kind.rule)
+  const [wanted, stored] = [ruleOf(kind, session), objectIn(live[`${kind.type}_rule`])]
+  const inRule = differingFields(wanted, kind.unconfined?.(stored, wanted) ?? stored).flatMap(
+    (field) => (schema.find(([name, { spec }]) => fieldOf(name, spec) === field) ?? schema[0])?.[0] ?? [],
+  )
+  return [...new Set([...differingFields(commonFields(session), live), ...inRule])]
+}
+
+export function alarm(name: string, kind: AlarmKind): ResourceType<Cloud> {
+  const read = (session: Session): Promise<JsonObject | undefined> => aodh(session).read('alarms', session.id)
+  return objectType({
+    name,
+    summary: kind.summary,
+    notRun: kind.notRun,
+    properties: { ...kind.rule, ...common },
+    attributes: {},
+    after(self, siblings) {
+      const actions = STATES.map((state) => self.properties.get(`${state}_actions`))
+        .filter(isList)
+        .flat()
+      return POLICIES.flatMap((type) => siblings.ofType(type)).filter((policy) => actions.includes(policy.name))
+    },
+
+    // No property names an alarm, so its name is always the generated one, which ends in the marker's last digits.
+    async create(context) {
+      const created = await aodh(context).post(['alarms'], { ...bodyOf(kind, context), name: context.physicalName })
+      if (created.alarm_id) return textOf(created.alarm_id)
+      throw new Failure('Transport', 'The answer to creating an alarm has no id.', { uncertain: true })
+    },
+    async find(context) {
+      const query = { 'q.field': 'name', 'q.op': 'eq', 'q.value': context.physicalName }
+      const found = await aodh(context).list(['alarms'], 'items', { query })
+      return found.filter((each) => each.name === context.physicalName).map((each) => textOf(each.alarm_id))
+    },
+    update: (context) => rewrite(kind, context),
+    suspend: (context) => rewrite(kind, context, { enabled: false }),
+    resume: (context) => rewrite(kind, context),
+    async delete(context) {
+      await aodh(context).delete(['alarms', context.id])
+    },
+
+    read: async (context) => shown(await read(context)),
+    async inspect(context) {
+      const live = await read(context)
+      if (!live) return { kind: 'missing' }
+      const properties = drifted(kind, context, live)
+      return properties.length > 0 ? { kind: 'changed', properties } : { kind: 'ok' }
+    },
+  })
+}

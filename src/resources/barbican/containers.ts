@@ -1,0 +1,113 @@
+import { Failure } from '../../engine/failure.ts'
+import type { ResourceType } from '../../engine/resource-type.ts'
+import { listOf, type Property, record, type Schema, string } from '../../engine/schema.ts'
+import { fromPlain, type JsonObject, toPlain } from '../../hot/plain.ts'
+import { objectsIn } from '../../openstack/fields.ts'
+import type { Cloud } from '../cloud.ts'
+import { objectType } from '../define.ts'
+import { satisfies } from '../rest/comparison.ts'
+import { plainTerms, type Session } from '../rest/notes.ts'
+import { plainProperties } from '../rest/request-body.ts'
+import { textOf } from '../rest/response.ts'
+import { shown } from '../rest/rest-resource.ts'
+import { findNewNamesake, noteNamesakes } from './namesakes.ts'
+import { discard, fetchItem, healthOf, store, untilActive } from './vault.ts'
+
+function secretUrl(what: string): Property<string | undefined> {
+  return string(`The URL of the secret with ${what}.`).custom('barbican.secret')
+}
+
+function entriesOf({ name: _, secrets, ...urls }: JsonObject): JsonObject[] {
+  return [
+    ...objectsIn(secrets).map(({ name, ref }) => ({ name, secret_ref: ref })),
+    ...Object.entries(urls).map(([property, url]) => ({ name: property.replace(/_ref$/, ''), secret_ref: url })),
+  ].filter(({ secret_ref }) => secret_ref)
+}
+
+function nameOf(session: Session): string {
+  return textOf(plainTerms(session.terms).name) || session.physicalName
+}
+
+/** Barbican would delete it from under a service that has registered as its consumer. */
+export async function discardContainer(session: Session, url: string, live: JsonObject): Promise<void> {
+  const blockedBy = objectsIn(live.consumers).map(({ name, URL }) => ({ type: textOf(name), id: textOf(URL) }))
+  if (blockedBy.length === 0) return discard(session, 'container', url)
+  throw new Failure('InUse', `The container ${url} has consumers.`, {
+    blockedBy,
+    hint: 'Make them stop using it, or remove them from its consumers.',
+  })
+}
+
+function container(name: string, type: string, summary: string, contents: Schema): ResourceType<Cloud> {
+  return objectType({
+    name,
+    summary: `${summary} Its id is its URL.`,
+    properties: { name: string('Defaults to a name made from the stack and the resource.'), ...contents },
+    attributes: {
+      status: 'Its status.',
+      container_ref: 'Its URL.',
+      secret_refs: 'The URLs of its secrets, by name.',
+      consumers: { description: 'The services that have registered as using it.', live: true },
+    },
+    validate(properties) {
+      const urls = entriesOf(plainProperties(properties)).map(({ secret_ref }) => secret_ref)
+      return new Set(urls).size < urls.length ? [{ message: 'The same secret is given twice.' }] : []
+    },
+
+    prepare: (context) => noteNamesakes(context, 'container', nameOf(context)),
+    create: (context) =>
+      store(context, 'container', { type, name: nameOf(context), secret_refs: entriesOf(plainTerms(context.terms)) }),
+    find: (context) =>
+      findNewNamesake(context, 'container', nameOf(context), (item) =>
+        satisfies(
+          'container',
+          { type, secret_refs: entriesOf(plainTerms(context.terms)).map(byId) },
+          { ...item, secret_refs: objectsIn(item.secret_refs).map(byId) },
+        ),
+      ),
+    finish: (context) => untilActive(context, 'container'),
+    async delete(context) {
+      const live = await fetchItem(context, 'container')
+      if (live) await discardContainer(context, context.id, live)
+    },
+
+    read: async (context) => shown(await fetchItem(context, 'container')),
+    attribute(_, attribute, live) {
+      const value = live.get(attribute) ?? null
+      if (attribute !== 'secret_refs') return value
+      return fromPlain(new Map(objectsIn(toPlain(value)).map((entry) => [entry.name, entry.secret_ref])))
+    },
+    inspect: async (context) => healthOf(await fetchItem(context, 'container')),
+  })
+}
+
+/** Barbican answers with its own host in a secret's URL. */
+function byId({ name, secret_ref }: JsonObject): JsonObject {
+  return { name, id: textOf(secret_ref).split('/').at(-1) }
+}
+
+const privateKey = {
+  private_key_ref: secretUrl('the private key'),
+  private_key_passphrase_ref: secretUrl("the private key's passphrase"),
+}
+
+export const containerTypes = [
+  container('OS::Barbican::GenericContainer', 'generic', 'A named set of secrets.', {
+    secrets: listOf(
+      'Its secrets.',
+      record('A secret.', {
+        name: string('Its name in the container.').required(),
+        ref: secretUrl('the value').required(),
+      }),
+    ),
+  }),
+  container('OS::Barbican::CertificateContainer', 'certificate', 'A certificate with its key and its chain.', {
+    certificate_ref: secretUrl('the certificate'),
+    intermediates_ref: secretUrl('the intermediate certificates'),
+    ...privateKey,
+  }),
+  container('OS::Barbican::RSAContainer', 'rsa', 'An RSA key pair.', {
+    public_key_ref: secretUrl('the public key'),
+    ...privateKey,
+  }),
+]

@@ -1,0 +1,120 @@
+import type { PropertyProblem } from '../../engine/resource-type.ts'
+import { integer, type Properties, string } from '../../engine/schema.ts'
+import { toPlain } from '../../hot/plain.ts'
+import type { TermDict } from '../../hot/value.ts'
+import { objectIn, objectsIn } from '../../openstack/fields.ts'
+import { objectType } from '../define.ts'
+import { MARKER_KEY, markMetadata } from '../marker.ts'
+import { note, saveNote, type Session } from '../rest/notes.ts'
+import { isGiven, problemIf } from '../rest/property-rules.ts'
+import { requestBody } from '../rest/request-body.ts'
+import { textOf, textsOf } from '../rest/response.ts'
+import { shown } from '../rest/rest-resource.ts'
+import { discardContainer } from './containers.ts'
+import { discard, fetchItem, healthOf, listItems, payloadOf, store, untilActive, urlOf } from './vault.ts'
+
+/** The secrets of its container, which cannot be listed once that is gone. */
+const CONTENTS = 'contents'
+
+const properties = {
+  type: string('What to generate.').required().oneOf('key', 'asymmetric', 'certificate').sentAs(false),
+  name: string('The name of what is generated.'),
+  algorithm: string('The algorithm of the key.'),
+  bit_length: integer('The length of the key in bits.'),
+  mode: string('The cipher mode of the key.'),
+  payload_content_type: string('The media type of the key.'),
+  expiration: string('When the key expires, as an ISO 8601 time.').custom('expiration'),
+  pass_phrase: string('The passphrase of the private key.').secret().sentAs('passphrase'),
+  request_type: string('The kind of certificate request.').oneOf('stored-key', 'simple-cmc', 'custom'),
+  request_data: string('The certificate signing request.'),
+  subject_dn: string("The certificate's subject."),
+  source_container_ref: string('The URL of the key pair to certify.')
+    .custom('barbican.container')
+    .sentAs('container_ref'),
+  ca_id: string('The certificate authority to ask.'),
+  profile: string("The authority's profile for the certificate."),
+}
+
+const FOR_KEYS = ['algorithm', 'bit_length', 'mode', 'payload_content_type', 'expiration']
+const ALLOWED = new Map([
+  ['key', FOR_KEYS],
+  ['asymmetric', [...FOR_KEYS, 'pass_phrase']],
+  ['certificate', ['request_type', 'request_data', 'subject_dn', 'source_container_ref', 'ca_id', 'profile']],
+])
+
+function validate(given: Properties<typeof properties>, terms: TermDict): PropertyProblem[] {
+  const allowed = ALLOWED.get(given.type)
+  if (!allowed) return []
+  const stray = Object.entries(given).filter(([name, value]) => value && !['type', 'name', ...allowed].includes(name))
+  const needed = given.type === 'certificate' ? [] : ['algorithm', 'bit_length']
+  return [
+    ...stray.map(([property]) => ({ property, message: `An order of type ${given.type} does not take it.` })),
+    ...needed.flatMap((name) =>
+      problemIf(!isGiven(terms, name), 'type', `An order of type ${given.type} needs "${name}".`),
+    ),
+    ...problemIf(given.profile && !isGiven(terms, 'ca_id'), 'profile', 'It needs "ca_id".'),
+  ]
+}
+
+/** Barbican keeps what an order generated when the order is deleted. The order goes last, as it alone knows the rest. */
+async function deleteOrder(session: Session): Promise<void> {
+  const live = await fetchItem(session, 'order')
+  if (!live) return
+  const container = live.container_ref && (await fetchItem(session, 'container', live.container_ref))
+  if (container) {
+    await saveNote(
+      session,
+      CONTENTS,
+      objectsIn(container.secret_refs).map((entry) => urlOf('secret', entry)),
+    )
+    await discardContainer(session, textOf(live.container_ref), container)
+  }
+  // A certificate's container may hold the key that it was ordered for, which is not the order's.
+  const contents = live.type === 'certificate' ? [] : textsOf(note(session, CONTENTS))
+  for (const url of [...contents, textOf(live.secret_ref)].filter(Boolean)) await discard(session, 'secret', url)
+  await discard(session, 'order')
+}
+
+export const order = objectType({
+  name: 'OS::Barbican::Order',
+  summary: 'A key, key pair or certificate that Barbican generates. Deleting it deletes the keys. Its id is its URL.',
+  holdsData: true,
+  properties,
+  attributes: {
+    status: 'Its status.',
+    order_ref: 'Its URL.',
+    secret_ref: 'The URL of the generated key.',
+    container_ref: 'The URL of the container with the generated key pair or certificate.',
+    public_key: { description: 'The generated public key.', live: true },
+    private_key: { description: 'The generated private key.', live: true },
+    certificate: { description: 'The issued certificate.', live: true },
+    intermediates: { description: "The issued certificate's chain.", live: true },
+  },
+  validate,
+
+  create(context) {
+    const { type } = context.properties
+    const meta = {
+      ...(type === 'key' && { payload_content_type: 'application/octet-stream' }),
+      ...Object.fromEntries(Object.entries(requestBody(properties, context.properties)).filter(([, value]) => value)),
+    }
+    return store(context, 'order', { type, meta: markMetadata(meta, context.marker) })
+  },
+  async find(context) {
+    const found = await listItems(context, 'order')
+    return found.filter(({ meta }) => objectIn(meta)[MARKER_KEY] === context.marker).map((item) => urlOf('order', item))
+  },
+  finish: (context) => untilActive(context, 'order'),
+  delete: deleteOrder,
+
+  read: async (context) => shown(await fetchItem(context, 'order')),
+  async attribute(context, name, live) {
+    if (name === 'status' || name.endsWith('_ref')) return live.get(name) ?? null
+    const url = toPlain(live.get('container_ref') ?? null)
+    const container = url ? await fetchItem(context, 'container', url) : undefined
+    const entry = objectsIn(container?.secret_refs).find((each) => each.name === name)
+    const payload = entry ? await payloadOf(context, entry.secret_ref) : null
+    return name === 'private_key' ? payload : (payload?.value ?? null)
+  },
+  inspect: async (context) => healthOf(await fetchItem(context, 'order')),
+})

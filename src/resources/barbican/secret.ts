@@ -1,0 +1,99 @@
+import type { Context, PropertyProblem } from '../../engine/resource-type.ts'
+import { integer, type Properties, string } from '../../engine/schema.ts'
+import type { JsonObject } from '../../hot/plain.ts'
+import type { TermDict } from '../../hot/value.ts'
+import type { Cloud } from '../cloud.ts'
+import { objectType } from '../define.ts'
+import { markText, unmarkText } from '../marker.ts'
+import { satisfies } from '../rest/comparison.ts'
+import { isGiven, problemIf } from '../rest/property-rules.ts'
+import { requestBody } from '../rest/request-body.ts'
+import { textOf } from '../rest/response.ts'
+import { shown } from '../rest/rest-resource.ts'
+import { findNewNamesake, noteNamesakes } from './namesakes.ts'
+import { discard, fetchItem, healthOf, listItems, payloadOf, store, urlOf } from './vault.ts'
+
+const BINARY = 'application/octet-stream'
+
+const properties = {
+  name: string('Defaults to a name made from the stack and the resource.'),
+  secret_type: string('What kind of secret it is.')
+    .default('opaque')
+    .oneOf('symmetric', 'public', 'private', 'certificate', 'passphrase', 'opaque'),
+  payload: string('The secret itself.').secret(),
+  payload_content_type: string("The payload's media type. By default, text.").oneOf('text/plain', BINARY),
+  payload_content_encoding: string('How a binary payload is written.').oneOf('base64'),
+  algorithm: string('The algorithm that it is for.'),
+  bit_length: integer('Its length in bits.').range({ min: 0 }),
+  mode: string('The cipher mode that it is for.'),
+  expiration: string('When Barbican stops serving it, as an ISO 8601 time.').custom('expiration'),
+}
+
+type Stored = Context<Cloud, typeof properties>
+
+function validate(given: Properties<typeof properties>, terms: TermDict): PropertyProblem[] {
+  const [type, encoding] = ['payload_content_type', 'payload_content_encoding'] as const
+  const binary = given[type] === BINARY
+  return [
+    ...problemIf(given[type] && !isGiven(terms, 'payload'), type, 'It needs "payload".'),
+    ...problemIf(binary && !isGiven(terms, encoding), type, `${BINARY} needs "${encoding}".`),
+    ...problemIf(binary && !/^[\w+/\s-]*[=\s]*$/.test(given.payload ?? ''), 'payload', 'It is not base64.'),
+    ...problemIf(
+      given[encoding] && (given[type] === 'text/plain' || !isGiven(terms, type)),
+      encoding,
+      `It is only for the content type ${BINARY}.`,
+    ),
+  ]
+}
+
+/** Barbican refuses empty values. */
+function fieldsOf(context: Stored): JsonObject {
+  const given = Object.entries(requestBody(properties, context.properties)).filter(([, value]) => value)
+  return {
+    name: context.physicalName,
+    ...(context.properties.payload && { payload_content_type: 'text/plain' }),
+    ...Object.fromEntries(given),
+  }
+}
+
+/** Its name and labels are all the text that a new secret takes. Only `mode` means nothing to Barbican or its users. */
+function markedMode({ properties: { mode }, marker }: Stored): string | undefined {
+  return mode ? undefined : markText('', marker)
+}
+
+export const secret = objectType({
+  name: 'OS::Barbican::Secret',
+  summary: 'A key, certificate or password kept in Barbican. Its id is its URL.',
+  holdsData: true,
+  properties,
+  attributes: {
+    status: 'Its status.',
+    decrypted_payload: { description: 'The secret itself, if it is text.', live: true },
+  },
+  validate,
+
+  prepare: async (context) =>
+    markedMode(context) ? {} : noteNamesakes(context, 'secret', textOf(fieldsOf(context).name)),
+  create: (context) => store(context, 'secret', { mode: markedMode(context), ...fieldsOf(context) }),
+  async find(context) {
+    const mode = markedMode(context)
+    if (mode) {
+      const found = await listItems(context, 'secret', { mode })
+      return found.filter((item) => item.mode === mode).map((item) => urlOf('secret', item))
+    }
+    const { name, expiration: _, ...labels } = fieldsOf(context)
+    return findNewNamesake(context, 'secret', textOf(name), async (item) => {
+      if (!satisfies('secret', labels, item)) return false
+      if (labels.payload_content_type !== 'text/plain') return true
+      return (await payloadOf(context, urlOf('secret', item)))?.value === textOf(labels.payload).trim()
+    })
+  },
+  delete: (context) => discard(context, 'secret'),
+
+  async read(context) {
+    const live = await fetchItem(context, 'secret')
+    return shown(live && { ...live, mode: unmarkText(textOf(live.mode)) || null })
+  },
+  attribute: (context, name, live) => (name === 'status' ? (live.get(name) ?? null) : payloadOf(context, context.id)),
+  inspect: async (context) => healthOf(await fetchItem(context, 'secret')),
+})

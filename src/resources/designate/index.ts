@@ -1,0 +1,4 @@
+import { recordSet } from './record-set.ts'
+import { zone } from './zone.ts'
+
+export const designateTypes = [zone, recordSet]

@@ -1,0 +1,67 @@
+import { list, map, string } from '../../engine/schema.ts'
+import type { JsonObject } from '../../hot/plain.ts'
+import { isGiven, problemIf } from '../rest/property-rules.ts'
+import { obstacle, strangers } from '../rest/removal.ts'
+import { idOf, textOf, textsOf } from '../rest/response.ts'
+import { restResource } from '../rest/rest-resource.ts'
+import { description, designate, PUBLISHED, ttl } from './published.ts'
+
+/** Designate keeps these for every zone. */
+function isAutomatic({ type, name, zone_name }: JsonObject): boolean {
+  return type === 'SOA' || (type === 'NS' && name === zone_name)
+}
+
+export const zone = restResource('OS::Designate::Zone', {
+  ...PUBLISHED,
+  summary: 'A DNS zone.',
+  collection: 'zones',
+  item: 'zone',
+  updateWith: 'patch',
+  properties: {
+    name: string('Its domain name, with a final dot.').required().length({ max: 255 }),
+    description,
+    ttl,
+    type: string('Whether its records are kept here, or copied from other servers.')
+      .default('PRIMARY')
+      .oneOf('PRIMARY', 'SECONDARY'),
+    email: string('The address of its administrator. A PRIMARY zone needs one.').updatable(),
+    primaries: list('The servers that a SECONDARY zone is copied from.').sentAs('masters').updatable(),
+    masters: list('The old name of primaries.').renamedTo('primaries').deprecated(),
+    attributes: map('Hints by which Designate picks a pool for it.'),
+  },
+  attributes: { serial: { description: 'Its serial number.', live: true } },
+
+  validate: ({ type }, terms) => [
+    ...problemIf(type === 'PRIMARY' && !isGiven(terms, 'email'), 'email', 'A PRIMARY zone needs "email".'),
+    ...problemIf(type === 'SECONDARY' && !isGiven(terms, 'primaries'), 'type', 'A SECONDARY zone needs "primaries".'),
+  ],
+  // Designate refuses the field that belongs to the other type of zone, even if it is empty.
+  body: ({ email, masters, ...fields }) => ({
+    ...fields,
+    ...(email && { email }),
+    ...(textsOf(masters).length > 0 && { masters }),
+  }),
+  cleared: { email: () => undefined, masters: () => undefined },
+  normalise: ({ name, masters, ...fields }) => ({
+    ...fields,
+    name: textOf(name).toLowerCase(),
+    masters: masters && textsOf(masters).map((server) => server.replace(/:53$/, '')),
+  }),
+  claims: ({ name }) => [{ key: `dns-zone:${name.toLowerCase()}` }],
+
+  refusals: [400, 409],
+  async bystanders(context) {
+    if (context.properties.type === 'SECONDARY') return []
+    const sets = await designate(context).list(['zones', context.id, 'recordsets'], 'recordsets')
+    const kept = sets.filter((set) => !isAutomatic(set) && set.action !== 'DELETE')
+    return strangers(
+      context,
+      kept.map((set) => ({ type: 'recordset', id: idOf(set) })),
+    )
+  },
+  async users(context) {
+    const query = { name: `*.${context.properties.name}` }
+    const subzones = await designate(context).list(['zones'], 'zones', { query })
+    return subzones.map((subzone) => obstacle(context, { type: 'zone', id: idOf(subzone) }))
+  },
+})

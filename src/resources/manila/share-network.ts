@@ -1,0 +1,88 @@
+import { Failure } from '../../engine/failure.ts'
+import { listOf, reference, string } from '../../engine/schema.ts'
+import type { JsonObject } from '../../hot/plain.ts'
+import { objectIn, objectsIn } from '../../openstack/fields.ts'
+import { satisfies } from '../rest/comparison.ts'
+import { plainTerms, type Session } from '../rest/notes.ts'
+import { isGiven, problemIf } from '../rest/property-rules.ts'
+import { obstacle } from '../rest/removal.ts'
+import { idOf, textOf, textsOf } from '../rest/response.ts'
+import { restResource } from '../rest/rest-resource.ts'
+import { description, manila, name } from './session.ts'
+
+/** Manila wants both the subnet and its network, and does not check that they belong together. */
+async function neutronFields(session: Session): Promise<JsonObject> {
+  const { neutron_network: network, neutron_subnet: id } = plainTerms(session.terms)
+  if (!id) return {}
+  const subnet = objectIn((await session.cloud.api('network', session).get(['subnets', textOf(id)])).subnet)
+  if (!network || network === subnet.network_id) return { neutron_net_id: subnet.network_id, neutron_subnet_id: id }
+  throw new Failure('Template', `The subnet ${textOf(id)} is not on the network ${textOf(network)}.`, {
+    property: 'neutron_subnet',
+  })
+}
+
+async function joined(session: Session): Promise<string[]> {
+  const query = { share_network_id: session.id }
+  return (await manila(session).list(['security-services'], 'security_services', { query })).map(idOf)
+}
+
+function listed(session: Session): string[] {
+  return textsOf(plainTerms(session.terms).security_services).filter(Boolean)
+}
+
+async function join(session: Session): Promise<void> {
+  const [before, after] = [await joined(session), listed(session)]
+  const act = (action: string, id: string): Promise<unknown> =>
+    manila(session).post(['share-networks', session.id, 'action'], { [action]: { security_service_id: id } })
+  for (const id of before.filter((each) => !after.includes(each))) await act('remove_security_service', id)
+  for (const id of new Set(after.filter((each) => !before.includes(each)))) await act('add_security_service', id)
+}
+
+export const shareNetwork = restResource('OS::Manila::ShareNetwork', {
+  summary: 'The network on which Manila serves shares, and the directories that it consults.',
+  service: 'share',
+  collection: 'share-networks',
+  item: 'share_network',
+  properties: {
+    name,
+    description,
+    neutron_network: reference('neutron.network', "The network. By default, the subnet's.")
+      .sentAs('neutron_net_id')
+      .updatable(),
+    neutron_subnet: reference('neutron.subnet', 'The subnet.').sentAs('neutron_subnet_id').updatable(),
+    nova_network: string('Retired with nova-network.').updatable().hidden().sentAs(false),
+    security_services: listOf('Its security services.', string('A name or id.').resolves('manila.security_service'))
+      .default([])
+      .updatable()
+      .sentAs(false),
+  },
+  attributes: {
+    cidr: { description: 'The range of its subnet, once a share server uses it.', live: true },
+    ip_version: { description: 'The IP version of its subnet.', live: true },
+    network_type: { description: 'The type of its network, such as vlan.', live: true },
+    segmentation_id: { description: 'The segment of its network.', live: true },
+  },
+  validate: ({ neutron_network, nova_network }, terms) => [
+    ...problemIf(nova_network, 'nova_network', 'nova-network is gone from OpenStack. Give "neutron_subnet".'),
+    ...problemIf(neutron_network && !isGiven(terms, 'neutron_subnet'), 'neutron_network', 'It needs "neutron_subnet".'),
+  ],
+
+  complete: neutronFields,
+  // From 2.51 on, the network's facts are those of the subnet that has no availability zone.
+  view: (live) => ({ ...objectsIn(live.share_network_subnets).find((subnet) => !subnet.availability_zone), ...live }),
+  async updateWith({ context, api, path }, fields) {
+    const moved = 'neutron_subnet_id' in fields || 'neutron_net_id' in fields
+    const none = { neutron_net_id: null, neutron_subnet_id: null }
+    await api.put(path, { share_network: { ...fields, ...(moved && { ...none, ...(await neutronFields(context)) }) } })
+  },
+  separately: {
+    security_services: {
+      apply: join,
+      holds: async (context) => satisfies('security_services', listed(context), await joined(context)),
+    },
+  },
+  async users(context) {
+    const shares = await manila(context).list(['shares'], 'shares', { query: { share_network_id: context.id } })
+    return shares.map((share) => obstacle(context, { type: 'share', id: idOf(share) }))
+  },
+})

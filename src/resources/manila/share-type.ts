@@ -1,0 +1,51 @@
+import { boolean, map, string } from '../../engine/schema.ts'
+import type { JsonObject } from '../../hot/plain.ts'
+import { inDescription } from '../rest/marking.ts'
+import { obstacle } from '../rest/removal.ts'
+import { plainProperties } from '../rest/request-body.ts'
+import { idOf } from '../rest/response.ts'
+import { restResource } from '../rest/rest-resource.ts'
+import { asTexts, manila } from './session.ts'
+
+function specsOf(properties: object): JsonObject {
+  const { driver_handles_share_servers, snapshot_support, extra_specs } = plainProperties(properties)
+  return { ...asTexts({ driver_handles_share_servers, snapshot_support }), ...asTexts(extra_specs) }
+}
+
+export const shareType = restResource('OS::Manila::ShareType', {
+  summary: 'A kind of share that users can ask for. For administrators.',
+  service: 'share',
+  collection: 'types',
+  item: 'share_type',
+  marking: { ...inDescription(), query: () => ({ is_public: 'all' }) },
+  properties: {
+    name: string('Its name.').required(),
+    is_public: boolean('Whether every project may use it.').default(true).sentAs('share_type_access:is_public'),
+    driver_handles_share_servers: boolean('Whether its back ends start a server for each share network.')
+      .required()
+      .sentAs(false),
+    snapshot_support: boolean('Whether its back ends must be able to take snapshots.').default(true).sentAs(false),
+    extra_specs: map('What else its back ends must offer.').updatable(),
+  },
+  attributes: {},
+  body: (fields, given) => ({
+    ...fields,
+    extra_specs: specsOf(given),
+  }),
+  claims: ({ name }) => [{ key: `share-type:${name}` }],
+
+  async update(context, { before, after }) {
+    const path = ['types', context.id, 'extra_specs']
+    const specs = specsOf(after)
+    await manila(context).post(path, { extra_specs: specs }, { idempotent: true })
+    for (const key of before.extra_specs?.keys() ?? []) {
+      if (!Object.hasOwn(specs, key)) await manila(context).delete([...path, key])
+    }
+  },
+  refusals: [400, 409],
+  async users(context) {
+    const query = { share_type_id: context.id, all_tenants: 1 }
+    const shares = await manila(context).list(['shares'], 'shares', { query })
+    return shares.map((share) => obstacle(context, { type: 'share', id: idOf(share) }))
+  },
+})

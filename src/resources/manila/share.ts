@@ -1,0 +1,97 @@
+import { poll } from '../../engine/poll.ts'
+import { boolean, integer, listOf, map, record, reference, string } from '../../engine/schema.ts'
+import { fromPlain, type JsonObject } from '../../hot/plain.ts'
+import { str } from '../../hot/python.ts'
+import { inMetadata } from '../rest/marking.ts'
+import type { Session } from '../rest/notes.ts'
+import { obstacle } from '../rest/removal.ts'
+import { idOf, textOf } from '../rest/response.ts'
+import { restResource } from '../rest/rest-resource.ts'
+import { accessRules } from './access-rules.ts'
+import { asTexts, description, manila, name } from './session.ts'
+
+const BUILDING = ['creating', 'creating_from_snapshot']
+
+/** An update has its own names for two fields, and metadata has its own URL. */
+async function update(session: Session, fields: JsonObject): Promise<void> {
+  const { name: display_name, description: display_description, is_public, metadata } = fields
+  const share = { display_name, display_description, is_public }
+  if (Object.values(share).some((value) => value !== undefined))
+    await manila(session).put(['shares', session.id], { share })
+  if (metadata !== undefined)
+    await manila(session).put(['shares', session.id, 'metadata'], { metadata: metadata ?? {} })
+}
+
+export const share = restResource('OS::Manila::Share', {
+  summary: 'A shared file system.',
+  service: 'share',
+  collection: 'shares',
+  item: 'share',
+  holdsData: true,
+  marking: inMetadata,
+  properties: {
+    name,
+    description,
+    share_protocol: string('The protocol by which it is mounted.')
+      .required()
+      .oneOf('NFS', 'CIFS', 'GlusterFS', 'HDFS', 'CEPHFS')
+      .sentAs('share_proto'),
+    size: integer('Its size in GiB.').required(),
+    share_type: reference('manila.share_type', 'Its type.'),
+    share_network: reference('manila.share_network', 'The network on which it is served.').sentAs('share_network_id'),
+    snapshot: reference('manila.share_snapshot', 'The snapshot to fill it from.').sentAs('snapshot_id'),
+    is_public: boolean('Whether every project can see it.').default(false).updatable(),
+    metadata: map('Its metadata.').updatable(),
+    access_rules: listOf(
+      'Who may mount it. Any other rule is removed when this changes.',
+      record('A rule.', {
+        access_type: string('How the client is identified.').required().oneOf('ip', 'user', 'cert', 'cephx'),
+        access_to: string('The client.').required(),
+        access_level: string('Whether the client may write. By default, it may.').oneOf('ro', 'rw'),
+      }),
+    )
+      .default([])
+      .updatable()
+      .sentAs(false),
+  },
+  attributes: {
+    availability_zone: 'Its availability zone.',
+    created_at: 'When it was created.',
+    export_locations: 'The paths by which it is mounted.',
+    host: 'The back end that holds it. Only an administrator sees it.',
+    project_id: 'The project that owns it.',
+    share_server_id: 'The server that exports it. Only an administrator sees it.',
+    status: 'Its status.',
+  },
+  statuses: { busy: BUILDING, failed: ['error', 'error_deleting'] },
+  leaving: ({ status }) => status === 'deleting',
+  separately: { access_rules: accessRules },
+  updateWith: ({ context }, fields) => update(context, fields),
+  body: (fields) => ({ ...fields, ...(fields.metadata && { metadata: asTexts(fields.metadata) }) }),
+  normalise: (fields) => ({ ...fields, share_proto: textOf(fields.share_proto).toUpperCase() }),
+
+  async attribute(context, attribute, shown) {
+    if (attribute !== 'export_locations') return str(shown.get(attribute) ?? null)
+    const locations = await manila(context).list(['shares', context.id, 'export_locations'], 'export_locations')
+    return fromPlain(locations.map(({ path }) => path))
+  },
+  async reason(context) {
+    if (!(await manila(context).supports('2.37'))) return undefined
+    const query = { resource_id: context.id, sort_key: 'created_at', sort_dir: 'desc' }
+    const [newest] = await manila(context).list(['messages'], 'messages', { query })
+    return newest && `Manila: ${textOf(newest.user_message)}`
+  },
+
+  // Manila refuses to delete a share that is still being built.
+  async inTurn(context, request) {
+    const isBuilt = async (): Promise<boolean> =>
+      !BUILDING.includes(textOf((await manila(context).read('shares', context.id))?.status))
+    if (context.id) await poll(context, `share ${context.id} to be built`, isBuilt)
+    return request()
+  },
+  refusals: [403, 409],
+  async users(context) {
+    const snapshots = await manila(context).list(['snapshots'], 'snapshots', { query: { share_id: context.id } })
+    return snapshots.map((snapshot) => obstacle(context, { type: 'share_snapshot', id: idOf(snapshot) }))
+  },
+})

@@ -1,0 +1,105 @@
+import type { Blocker } from '../../engine/failure.ts'
+import type { Claim, Known, ResourceType } from '../../engine/resource-type.ts'
+import { type Attributes, reference, type Schema, string } from '../../engine/schema.ts'
+import type { JsonObject } from '../../hot/plain.ts'
+import type { Cloud } from '../cloud.ts'
+import { isMarkerTag } from '../marker.ts'
+import { fixedIpClaim } from '../neutron/addresses.ts'
+import type { Declaration } from '../rest/declaration.ts'
+import { note, plainTerms, saveNote, type Session } from '../rest/notes.ts'
+import { type Obstacle, obstacle, remove, strangers } from '../rest/removal.ts'
+import { textOf, textsOf } from '../rest/response.ts'
+import { RestObject } from '../rest/rest-object.ts'
+import { outlast, restResource } from '../rest/rest-resource.ts'
+import { blockersIn, childrenOf } from './family.ts'
+import { adminStateUp, description, name, PROVISIONED, tenantId } from './octavia-resource.ts'
+import { inTurn, octavia } from './turns.ts'
+
+/** It is deleted ahead of its parts, because its successor needs its address. */
+const EARLY = 'early'
+
+const provider = string('The driver that implements it, such as amphora or ovn.')
+const common = {
+  name,
+  description: description.default(''),
+  admin_state_up: adminStateUp,
+  vip_subnet: reference('neutron.subnet', 'The subnet of its address.').required().sentAs('vip_subnet_id'),
+  vip_address: string('Its address. By default, any free one.').custom('ip_addr'),
+  tenant_id: tenantId.custom('keystone.project').resolves('keystone.project'),
+}
+
+const attributes = {
+  pools: { description: 'Its pools.', live: true },
+  vip_address: 'Its address.',
+  vip_port_id: 'The port that holds its address, which can take a floating IP.',
+  vip_subnet_id: 'The subnet of its address.',
+}
+
+function addressClaims({ vip_address, vip_subnet }: Readonly<Record<string, unknown>>, peer: Known['peer']): Claim[] {
+  if (typeof vip_address !== 'string' || typeof vip_subnet !== 'string' || vip_address === '') return []
+  const network = textOf(plainTerms(peer(vip_subnet)?.terms ?? new Map()).network)
+  return [vip_subnet, network].filter(Boolean).map((scope) => fixedIpClaim(scope, vip_address))
+}
+
+function partsOf(live: JsonObject): Blocker[] {
+  return [...blockersIn('listener', live.listeners), ...blockersIn('pool', live.pools)]
+}
+
+/** What a cascading delete must not take. In ERROR, the stack has let go of its parts, but they carry a marker. */
+async function foreignParts(session: Session, live: JsonObject): Promise<Obstacle[]> {
+  const found = partsOf(live).map(async (part) => {
+    const item = await octavia(session).read(`lbaas/${part.type}s`, part.id)
+    if (!item) return []
+    if (live.provisioning_status !== 'ERROR') return [part, ...childrenOf(item)]
+    return textsOf(item.tags).some(isMarkerTag) ? [] : [part]
+  })
+  return strangers(session, (await Promise.all(found)).flat())
+}
+
+async function deleteBalancer<S extends Schema>(object: RestObject<S>): Promise<void> {
+  const { context, api, path, label } = object
+  const live = await object.read()
+  if (!live) return
+  const cascade = live.provisioning_status === 'ERROR' || note(context, EARLY) === true
+  if (!PROVISIONED.leaving(live)) {
+    await remove(context, {
+      what: label,
+      request: () => inTurn(context, context.id, () => api.delete(path, { query: { cascade } })),
+      refusals: [400, 409],
+      bystanders: async () => (cascade ? foreignParts(context, live) : []),
+      users: async () => partsOf((await object.read()) ?? {}).map((part) => obstacle(context, part)),
+    })
+  }
+  await outlast(object)
+}
+
+function balancer<S extends Schema>(type: string, properties: S, more: Attributes): ResourceType<Cloud> {
+  const declaration: Declaration<S> = {
+    ...PROVISIONED,
+    summary: 'A load balancer: one address that spreads traffic over servers.',
+    collection: 'lbaas/loadbalancers',
+    item: 'loadbalancer',
+    noun: 'load balancer',
+    properties,
+    attributes: { ...attributes, ...more },
+    inTurn: (context, request) => (context.id ? inTurn(context, context.id, request) : request()),
+    claims: addressClaims,
+    spare: (context) => saveNote(context, EARLY, true),
+    delete: (context) => deleteBalancer(new RestObject(declaration, context)),
+  }
+  return restResource(type, declaration)
+}
+
+export const loadBalancerTypes = [
+  balancer(
+    'OS::Octavia::LoadBalancer',
+    {
+      ...common,
+      provider,
+      flavor: reference('octavia.flavor', 'Its flavor.').sentAs('flavor_id'),
+      availability_zone: string('Its availability zone.').resolves('octavia.availabilityzone'),
+    },
+    { flavor_id: 'The id of its flavor.' },
+  ),
+  balancer('OS::Neutron::LBaaS::LoadBalancer', { ...common, provider: provider.custom('neutron.lbaas.provider') }, {}),
+]

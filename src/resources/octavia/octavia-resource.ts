@@ -1,0 +1,77 @@
+import type { Context, ResourceType } from '../../engine/resource-type.ts'
+import { boolean, type Property, type Schema, string } from '../../engine/schema.ts'
+import type { Cloud } from '../cloud.ts'
+import type { Declaration } from '../rest/declaration.ts'
+import { inTags } from '../rest/marking.ts'
+import { plainTerms, type Session } from '../rest/notes.ts'
+import { type Obstacle, strangers } from '../rest/removal.ts'
+import { RestObject } from '../rest/rest-object.ts'
+import { destroy, restResource } from '../rest/rest-resource.ts'
+import { balancerOf, childrenOf } from './family.ts'
+import { BrokenBalancer, inTurn, isIdle, octavia, reserveTurn } from './turns.ts'
+
+export const name = string('Defaults to a name made from the stack and the resource.').updatable()
+export const description = string('What it is for.').updatable()
+export const adminStateUp = boolean('Whether it is switched on.').default(true).updatable()
+export const tenantId = string('The project that owns it. Only an administrator may name another.').sentAs('project_id')
+
+/** Heat has most types twice: for Octavia, and for the Neutron plug-in whose API Octavia took over. */
+export type Dialect = 'octavia' | 'neutron.lbaas'
+
+export function parent(dialect: Dialect, kind: string, text: string): Property<string | undefined> {
+  return string(text).custom(`${dialect}.${kind}`).resolves(`${dialect}.${kind}`)
+}
+
+/** What holds for a load balancer and for everything in one. */
+export const PROVISIONED = {
+  service: 'load-balancer',
+  marking: inTags,
+  statuses: { field: 'provisioning_status', busy: ['PENDING_CREATE', 'PENDING_UPDATE'], failed: ['ERROR'] },
+  leaving: (live) => live.provisioning_status === 'PENDING_DELETE',
+  // Octavia gives a part its load balancer's project, and a provider's real name for its alias.
+  normalise: ({ project_id: _project, provider: _provider, ...fields }) => fields,
+} satisfies Partial<Declaration<Schema>>
+
+export function balancerFor(session: Session): Promise<string> {
+  return balancerOf(session, plainTerms(session.terms))
+}
+
+/** What others have added to it. The stack's own parts are made again if it has to go early. */
+export function foreignChildren(collection: string): (session: Session) => Promise<Obstacle[]> {
+  return async (session) => strangers(session, childrenOf(await octavia(session).read(collection, session.id)))
+}
+
+/** A part of a load balancer. */
+export function balancerPart<S extends Schema>(
+  type: string,
+  part: Omit<Declaration<S>, 'service'>,
+): ResourceType<Cloud> {
+  const declaration: Declaration<S> = {
+    ...PROVISIONED,
+    async prepare(context) {
+      const balancer = await balancerFor(context)
+      if (balancer) await reserveTurn(context, balancer)
+      return {}
+    },
+    async inTurn(context, request) {
+      const balancer = await balancerFor(context)
+      return balancer ? inTurn(context, balancer, request) : request()
+    },
+    async whileBusy(context) {
+      const balancer = await balancerFor(context)
+      return balancer && isIdle(context, balancer)
+    },
+    delete: (context) => deletePart(declaration, context),
+    ...part,
+  }
+  return restResource(type, declaration)
+}
+
+/** The parts of a load balancer in ERROR can only go with it, so those of the stack's own are left for that. */
+async function deletePart<S extends Schema>(type: Declaration<S>, context: Context<Cloud, S>): Promise<void> {
+  try {
+    await destroy(new RestObject(type, context))
+  } catch (error) {
+    if (!(error instanceof BrokenBalancer) || !context.peer(await balancerFor(context))) throw error
+  }
+}

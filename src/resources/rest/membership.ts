@@ -1,0 +1,168 @@
+import { isDeepStrictEqual } from 'node:util'
+import { Failure } from '../../engine/failure.ts'
+import type { Claim, Context, ObjectType, ResourceType } from '../../engine/resource-type.ts'
+import type { Properties, Schema } from '../../engine/schema.ts'
+import { fromPlain, type Json, type JsonObject } from '../../hot/plain.ts'
+import { str } from '../../hot/python.ts'
+import type { Dict } from '../../hot/value.ts'
+import type { Cloud } from '../cloud.ts'
+import { objectType } from '../define.ts'
+import type { SeparateProperty } from './declaration.ts'
+import { note, saveNote, type Session } from './notes.ts'
+import { textsOf } from './response.ts'
+
+export type Entries = ReadonlyMap<string, Json>
+type Owner = Pick<Session, 'id' | 'cloud'>
+
+/**
+ * A resource's part of a set that others may add to as well: routes, grants, extra specs. It notes the keys that it
+ * holds before it adds them, and removes no others.
+ */
+export interface Membership<S extends Schema> {
+  readonly property: string
+  wanted(properties: Properties<S>, owner: Owner): Entries
+  /** What the cloud has, at least of these keys. */
+  current(context: Context<Cloud, S>, keys: readonly string[]): Promise<Entries>
+  /** Also sets a new value for a key that is there. */
+  add(context: Context<Cloud, S>, entries: Entries): Promise<unknown>
+  remove(context: Context<Cloud, S>, keys: readonly string[]): Promise<unknown>
+  /** For a wanted key that someone else added: leave it theirs, or fail. By default, take it. */
+  readonly taken?: 'leave' | 'refuse'
+}
+
+/** A set whose keys follow from the properties alone, so that they can be claimed. */
+export interface Claimed<S extends Schema> extends Membership<S> {
+  wanted(properties: Properties<S>): Entries
+  /** The claim that stands for a key. By default, the key. */
+  claim?(properties: Properties<S>, key: string): string
+}
+
+/** Entries that are just there or not. */
+export function members(keys: readonly string[] = []): Entries {
+  return new Map(keys.filter((key) => key !== '').map((key) => [key, true]))
+}
+
+/** For a service that stores only strings. */
+export function settings(given: Dict | undefined): Entries {
+  return new Map([...(given ?? [])].map(([key, value]) => [key, str(value)]))
+}
+
+export function entriesOf(object: JsonObject): Entries {
+  return new Map(Object.entries(object).map(([key, value]) => [key, value ?? null]))
+}
+
+function heldKeys<S extends Schema>(set: Membership<S>, context: Context<Cloud, S>, applied: Properties<S>): string[] {
+  const noted = note(context, set.property)
+  return noted === undefined && context.foreign ? [...set.wanted(applied, context).keys()] : textsOf(noted)
+}
+
+async function hold<S extends Schema>(set: Membership<S>, context: Context<Cloud, S>, keys: string[]): Promise<void> {
+  const known = note(context, set.property) ?? (context.foreign ? undefined : [])
+  if (!isDeepStrictEqual(known, keys)) await saveNote(context, set.property, keys)
+}
+
+function lacking(wanted: Entries, current: Entries): Entries {
+  return new Map([...wanted].filter(([key, value]) => !isDeepStrictEqual(value, current.get(key))))
+}
+
+async function converge<S extends Schema>(
+  set: Membership<S>,
+  context: Context<Cloud, S>,
+  wanted: Entries,
+  before = context.properties,
+): Promise<void> {
+  const held = heldKeys(set, context, before)
+  const keys = [...new Set([...held, ...wanted.keys()])]
+  if (keys.length === 0) return
+  const current = await set.current(context, keys)
+  const others = set.taken ? keys.filter((key) => current.has(key) && !held.includes(key)) : []
+  if (set.taken === 'refuse' && others.length > 0) {
+    const hint = 'Remove it there, or take it out of the template.'
+    throw new Failure('InUse', `This exists already: ${others.join(', ')}.`, { property: set.property, hint })
+  }
+  const own = keys.filter((key) => !others.includes(key))
+  await hold(set, context, own)
+  const [surplus, missing] = [held.filter((key) => !wanted.has(key) && current.has(key)), lacking(wanted, current)]
+  if (surplus.length > 0) await set.remove(context, surplus)
+  if (missing.size > 0) await set.add(context, missing)
+  await hold(
+    set,
+    context,
+    own.filter((key) => wanted.has(key)),
+  )
+}
+
+async function survey<S extends Schema>(
+  set: Membership<S>,
+  context: Context<Cloud, S>,
+): Promise<{ present: string[]; complete: boolean }> {
+  const wanted = set.wanted(context.properties, context)
+  const current = wanted.size > 0 ? await set.current(context, [...wanted.keys()]) : wanted
+  return {
+    present: [...wanted.keys()].filter((key) => current.has(key)),
+    complete: lacking(wanted, current).size === 0,
+  }
+}
+
+/** The set as a property of an object, which takes the set with it when it is deleted. */
+export function separately<S extends Schema>(set: Membership<S>): SeparateProperty<S> {
+  return {
+    apply: (context, _live, _collection, before) =>
+      converge(set, context, set.wanted(context.properties, context), before),
+    holds: async (context) => (await survey(set, context)).complete,
+  }
+}
+
+type Handover<S extends Schema> = Required<Pick<ObjectType<Cloud, S>, 'claims' | 'release' | 'reclaim'>>
+
+/** Lets an entry move to another resource of the stack, and back. */
+export function handover<S extends Schema>(set: Claimed<S>): Handover<S> {
+  const claimOf = (properties: Properties<S>, key: string): string => set.claim?.(properties, key) ?? key
+  return {
+    claims: (properties): Claim[] =>
+      [...set.wanted(properties).keys()].map((key) => ({ key: claimOf(properties, key), releasable: true })),
+    async release(context, claims): Promise<void> {
+      const held = heldKeys(set, context, context.properties)
+      const given = held.filter((key) => claims.includes(claimOf(context.properties, key)))
+      const current = await set.current(context, given)
+      const present = given.filter((key) => current.has(key))
+      if (present.length > 0) await set.remove(context, present)
+      await hold(
+        set,
+        context,
+        held.filter((key) => !given.includes(key)),
+      )
+    },
+    reclaim: (context): Promise<void> => converge(set, context, set.wanted(context.properties)),
+  }
+}
+
+export interface LinkDeclaration<S extends Schema>
+  extends Pick<ObjectType<Cloud, S>, 'summary' | 'properties' | 'validate' | 'after' | 'prepare'>, Claimed<S> {
+  /** By default, a random one. */
+  id?(properties: Properties<S>): string
+}
+
+/** A type that is nothing but such a set. Its create sends no request, so none can be lost. */
+export function membershipResource<S extends Schema>(name: string, type: LinkDeclaration<S>): ResourceType<Cloud> {
+  return objectType<S>({
+    name,
+    link: true,
+    attributes: {},
+    ...type,
+    ...handover(type),
+    create: (context) => Promise.resolve(type.id?.(context.properties) ?? context.random.uuid()),
+    finish: (context) => converge(type, context, type.wanted(context.properties)),
+    update: (context, { before }) => converge(type, context, type.wanted(context.properties), before),
+    delete: (context) => converge(type, context, members()),
+    async read(context) {
+      const { present, complete } = await survey(type, context)
+      return complete || present.length > 0 ? new Map([[type.property, fromPlain(present)]]) : undefined
+    },
+    async inspect(context) {
+      const { present, complete } = await survey(type, context)
+      if (complete) return { kind: 'ok' }
+      return present.length > 0 ? { kind: 'changed', properties: [type.property] } : { kind: 'missing' }
+    },
+  })
+}

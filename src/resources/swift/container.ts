@@ -1,0 +1,152 @@
+import { isDeepStrictEqual } from 'node:util'
+import { Failure } from '../../engine/failure.ts'
+import type { Context } from '../../engine/resource-type.ts'
+import { boolean, map, type Properties, string } from '../../engine/schema.ts'
+import type { Api, Cloud } from '../cloud.ts'
+import { objectType } from '../define.ts'
+import { problemIf } from '../rest/property-rules.ts'
+import { fromWire, headerProblems, type Headers, metaHeaders, toWire } from './headers.ts'
+import { deleteContainer } from './removal.ts'
+
+const MARKER_HEADER = 'x-container-meta-heatstack-marker'
+
+const properties = {
+  name: string('Defaults to a name made from the stack and the resource.'),
+  'X-Container-Read': string('Who may read it, as an access control list.').updatable(),
+  'X-Container-Write': string('Who may write to it, as an access control list.').updatable(),
+  'X-Container-Meta': map('Its metadata.').default({}).updatable(),
+  'X-Account-Meta': map("Metadata to set on the project's account. It outlives the container.").default({}).updatable(),
+  PurgeOnDelete: boolean('Whether deleting it also deletes its objects.').default(false).updatable(),
+}
+
+type Given = Properties<typeof properties>
+type Container = Context<Cloud, typeof properties>
+
+function swift(context: Container): Api {
+  return context.cloud.api('object-store', context)
+}
+
+function nameOf(context: Container): string {
+  return context.properties.name || context.physicalName.replaceAll('/', '-')
+}
+
+/** Swift would take a name with a slash for an object's. */
+async function head(context: Container, name: string): Promise<Headers | undefined> {
+  const headers = name.includes('/') ? undefined : await swift(context).head([name])
+  return headers && fromWire(headers)
+}
+
+/** The container's headers, by property. */
+function headersOf(given: Given): [property: string, Headers][] {
+  const lists = (['X-Container-Read', 'X-Container-Write'] as const).flatMap((property): [string, Headers][] => {
+    const list = given[property]?.trim()
+    return list === undefined ? [] : [[property, { [property.toLowerCase()]: list }]]
+  })
+  return [...lists, ['X-Container-Meta', metaHeaders('container', given['X-Container-Meta'])]]
+}
+
+function allHeaders(given: Given): Headers {
+  return Object.fromEntries(headersOf(given).flatMap(([, headers]) => Object.entries(headers)))
+}
+
+/** Swift tidies the spelling of an access control list. */
+function spelling(name: string, value = ''): string {
+  if (name.includes('-meta-')) return value
+  const entries = value.split(',').map((entry) => entry.replaceAll(/\s/g, '').replace(/^\.ref(err?er)?:/, '.r:'))
+  return entries
+    .map((entry) => entry.replace(/^(\.r:-?)\*(?=.)/, '$1'))
+    .filter(Boolean)
+    .join(',')
+}
+
+function holds(wanted: Headers, live: Headers): boolean {
+  return Object.entries(wanted).every(([name, value]) => spelling(name, value) === spelling(name, live[name]))
+}
+
+async function setAccountMeta(context: Container): Promise<void> {
+  const headers = toWire(metaHeaders('account', context.properties['X-Account-Meta']))
+  if (Object.keys(headers).length > 0) await swift(context).raw('POST', [], { headers, idempotent: true })
+}
+
+export const container = objectType({
+  name: 'OS::Swift::Container',
+  summary: 'A container for objects in Swift.',
+  holdsData: true,
+  properties,
+  attributes: {
+    DomainName: "The host name of Swift's endpoint.",
+    RootURL: "The URL of the project's account.",
+    WebsiteURL: 'Its URL.',
+    ObjectCount: { description: 'How many objects it holds.', live: true },
+    BytesUsed: { description: 'How many bytes it holds.', live: true },
+    HeadContainer: { description: 'All of its headers.', live: true },
+  },
+
+  validate: (given) => [
+    ...problemIf(given.name?.includes('/'), 'name', 'The name of a container cannot have a slash in it.'),
+    ...headersOf(given).flatMap(([property, headers]) => headerProblems(property, headers)),
+    ...headerProblems('X-Account-Meta', metaHeaders('account', given['X-Account-Meta'])),
+  ],
+  // Heat replaces it for any change. Under a fixed name that would mean deleting it first, objects and all.
+  classify: ({ before, after, changed }) =>
+    after.name || isDeepStrictEqual(before, after) ? undefined : { action: 'replace', because: [...changed] },
+  claims: ({ name }) => (name ? [{ key: `container:${name}` }] : []),
+
+  async create(context) {
+    const name = nameOf(context)
+    const existing = await head(context, name)
+    // The same request would change a container that exists, and so take it over.
+    if (existing && existing[MARKER_HEADER] !== context.marker) {
+      throw new Failure('InUse', `The container "${name}" exists already.`, {
+        property: 'name',
+        hint: 'Choose another name, or adopt it.',
+        blockedBy: [{ type: 'container', id: name }],
+      })
+    }
+    const headers = toWire({ ...allHeaders(context.properties), [MARKER_HEADER]: context.marker })
+    await swift(context).raw('PUT', [name], { headers })
+    return name
+  },
+  async find(context) {
+    return (await head(context, nameOf(context)))?.[MARKER_HEADER] === context.marker ? [nameOf(context)] : []
+  },
+  finish: setAccountMeta,
+
+  async update(context, { before, changed }) {
+    const removed = Object.fromEntries(Object.keys(allHeaders(before)).map((name) => [name, '']))
+    const headers = toWire({ ...removed, ...allHeaders(context.properties) })
+    await swift(context).raw('POST', [context.id], { headers, idempotent: true })
+    if (changed.has('X-Account-Meta')) await setAccountMeta(context)
+  },
+
+  async delete(context) {
+    const live = await head(context, context.id)
+    // One that was deleted by hand and made again under its name is someone else's.
+    if (live && (context.foreign || live[MARKER_HEADER] === context.marker)) {
+      await deleteContainer(context, context.properties.PurgeOnDelete)
+    }
+  },
+
+  async read(context) {
+    const live = await head(context, context.id)
+    return live && new Map(Object.entries(live).filter(([name]) => name !== MARKER_HEADER))
+  },
+  async attribute(context, name, shown) {
+    if (name === 'HeadContainer') return shown
+    if (name === 'ObjectCount') return shown.get('x-container-object-count') ?? null
+    if (name === 'BytesUsed') return shown.get('x-container-bytes-used') ?? null
+    const url = await swift(context).url(name === 'WebsiteURL' ? [context.id] : [])
+    return name === 'DomainName' ? new URL(url).hostname : url
+  },
+
+  async inspect(context) {
+    const live = await head(context, context.id)
+    if (!live) return { kind: 'missing' }
+    const changed = headersOf(context.properties).flatMap(([property, wanted]) => (holds(wanted, live) ? [] : property))
+    const account = metaHeaders('account', context.properties['X-Account-Meta'])
+    if (Object.keys(account).length > 0 && !holds(account, fromWire((await swift(context).head([])) ?? {}))) {
+      changed.push('X-Account-Meta')
+    }
+    return changed.length > 0 ? { kind: 'changed', properties: changed } : { kind: 'ok' }
+  },
+})

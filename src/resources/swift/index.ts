@@ -1,0 +1,3 @@
+import { container } from './container.ts'
+
+export const swiftTypes = [container]

@@ -1,0 +1,56 @@
+import type { Row } from '../row.ts'
+import { BALANCER } from './octavia.ts'
+
+const nightly = { time_constraints: [{ name: 'night', start: '0 23 * * *', duration: 3600, timezone: 'Europe/Paris' }] }
+const threshold = (meter_name: string) => ({ type: 'threshold', meter_name, threshold: 1 })
+
+export const rows: Row[] = [
+  {
+    type: 'OS::Aodh::EventAlarm',
+    properties: {
+      event_type: 'compute.instance.*',
+      query: [{ field: 'traits.state', op: 'eq', value: 'error' }],
+      alarm_actions: ['https://hooks.example/fire'],
+    },
+    update: { severity: 'critical', query: undefined, alarm_actions: undefined, ok_actions: ['log://'] },
+    replace: nightly,
+    attributes: { show: { enabled: true, repeat_actions: true, alarm_actions: ['https://hooks.example/fire'] } },
+    updated: { show: { severity: 'critical', alarm_actions: [], ok_actions: ['log://'], event_rule: { query: [] } } },
+  },
+  {
+    type: 'OS::Aodh::Alarm',
+    properties: {
+      meter_name: 'cpu_util',
+      threshold: 50,
+      period: 60,
+      matching_metadata: { 'metadata.metering.stack': 's' },
+    },
+    update: { threshold: 70.5 },
+    replace: { meter_name: 'memory' },
+    attributes: { show: { threshold_rule: { query: [{ field: 'metadata.user_metadata.stack', value: 's' }] } } },
+    updated: { show: { threshold_rule: { threshold: 70.5 } } },
+  },
+  {
+    type: 'OS::Aodh::CompositeAlarm',
+    properties: { composite_rule: { operator: 'or', rules: [threshold('a'), threshold('b')] } },
+    update: { composite_rule: { operator: 'and', rules: [threshold('a'), threshold('c')] } },
+    replace: nightly,
+    updated: { show: { composite_rule: { and: [threshold('a'), threshold('c')] } } },
+  },
+  {
+    type: 'OS::Aodh::LBMemberHealthAlarm',
+    base: BALANCER,
+    around: {
+      pool: {
+        type: 'OS::Octavia::Pool',
+        properties: { loadbalancer: { get_param: 'lb' }, protocol: 'TCP', lb_algorithm: 'ROUND_ROBIN' },
+      },
+    },
+    properties: { pool: { get_resource: 'pool' }, stack: 'one', autoscaling_group_id: 'web' },
+    update: { autoscaling_group_id: 'app' },
+    replace: { stack: 'two' },
+    updated: (ids) => ({
+      show: { loadbalancer_member_health_rule: { pool_id: ids.pool, autoscaling_group_id: 'app' } },
+    }),
+  },
+]
