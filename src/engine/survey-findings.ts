@@ -9,6 +9,7 @@ export class SurveyFindings {
   private readonly seen = new Set<string>()
   private readonly lookupsByName = new Map<string, Lookup>()
   private doubtful = false
+  private abroad = false
 
   get lookups(): Lookup[] {
     return [...this.lookupsByName.values()]
@@ -24,7 +25,7 @@ export class SurveyFindings {
   }
 
   lookUp(lookups: readonly Lookup[]): void {
-    for (const lookup of this.doubtful ? [] : lookups) {
+    for (const lookup of this.doubtful || this.abroad ? [] : lookups) {
       const key = `${lookup.kind} ${lookup.value}`
       if (lookup.secret || !this.lookupsByName.has(key)) this.lookupsByName.set(key, lookup)
     }
@@ -47,6 +48,15 @@ export class SurveyFindings {
     this.doubtful = true
     step()
     this.doubtful = before
+  }
+
+  /** Names in another region are looked up there, when their resource's turn comes. */
+  inRegion<T>(region: string | undefined, step: () => T): T {
+    const before = this.abroad
+    this.abroad ||= region !== undefined
+    const result = step()
+    this.abroad = before
+    return result
   }
 
   /** Members of a group share a position, and their messages differ only in the index. */

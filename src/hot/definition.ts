@@ -77,9 +77,19 @@ export interface Member {
   readonly type: string
   readonly properties: Term
   readonly metadata?: Term
+  readonly updatePolicy?: Term
+  readonly deletionPolicy?: Term
   readonly dependsOn?: readonly string[]
   /** Where the member is written within its parent's properties, such as `['resource_def']`. */
   readonly origin: readonly PathStep[]
+}
+
+/** A template that a resource's property holds or names, with the values of its parameters. */
+export interface Embedding {
+  readonly template: { readonly text: string; readonly secret: boolean } | { readonly path: string }
+  readonly parameters: TermDict
+  /** The properties that these two come from. */
+  readonly from: { readonly template: string; readonly parameters: string }
 }
 
 /** What `resource_facade` gives. */
@@ -113,6 +123,8 @@ export interface StackDefinition {
   readonly undecided: boolean
   /** Binds the template that implements one of `resources`. Throws TemplateError. */
   nest(resource: ResourceDefinition, properties: TermDict, facade: Facade, identity: StackIdentity): StackDefinition
+  /** Binds a template that one of `resources` is given, as a stack of its own. Throws TemplateError. */
+  embed(resource: ResourceDefinition, embedding: Embedding, facade: Facade, identity: StackIdentity): StackDefinition
   /** The stack of a group's or chain's members, under this stack's environment. Throws TemplateError. */
   assemble(resource: ResourceDefinition, members: readonly Member[], identity: StackIdentity): StackDefinition
 }

@@ -10,6 +10,7 @@ import { VERSION_KEYS } from './versions.ts'
 export class Library {
   private readonly limits: Limits
   private readonly files: ReadonlyMap<string, SourceFile>
+  private readonly inline = new Map<string, SourceFile>()
   private readonly templates = new Map<SourceFile, Template | TemplateError>()
 
   constructor({ template, files }: StackInput, limits: Limits) {
@@ -27,6 +28,15 @@ export class Library {
       if (file) return file
     }
     return undefined
+  }
+
+  /** The file with this text, whose neighbours the text may name. Any other text becomes a file beside `origin`. */
+  holding(text: string, secret: boolean, origin: string): SourceFile {
+    const known = [...this.files.values()].find((file) => file.text === text) ?? this.inline.get(text)
+    if (known) return known
+    const file = { path: origin, text, secret }
+    this.inline.set(text, file)
+    return file
   }
 
   describeMissing(reference: string, origin: string): string {

@@ -22,7 +22,15 @@ export function templateOfMembers(owner: ResourceDefinition, path: string, membe
   }
 }
 
-function written({ type, properties, metadata = null, dependsOn = [] }: Member): Term {
-  const keys: [string, Term][] = Object.entries({ type, properties, metadata, depends_on: dependsOn })
+function written(member: Member): Term {
+  const { type, properties, metadata = null, updatePolicy = null, deletionPolicy = null, dependsOn = [] } = member
+  const policies = { update_policy: updatePolicy, deletion_policy: deletionPolicy }
+  const keys: [string, Term][] = Object.entries<Term>({
+    type,
+    properties,
+    metadata,
+    ...policies,
+    depends_on: dependsOn,
+  })
   return new Map(keys.filter(([, term]) => term !== null))
 }

@@ -52,13 +52,19 @@ export function referencedFiles(file: SourceFile, role: 'template' | 'environmen
   return [...found.values()]
 }
 
-/** The client looks everywhere, which is how it finds a group's `resource_def`. A chain's list of types is added here. */
-function visitTemplate(value: Value, path: Path, from: string, visit: Visit): void {
+/**
+ * The client looks everywhere, which is how it finds a group's `resource_def`. A chain's list of types is added here, and
+ * a `TemplateURL`, which Heat fetches itself. `owner` is the type of the resource around `value`.
+ */
+function visitTemplate(value: Value, path: Path, from: string, visit: Visit, owner?: Value): void {
   if (!isList(value) && !isDict(value)) return
   const listsTypes = isList(value) && path.at(-1) === 'resources' && path.at(-2) === 'properties'
+  const embedded = owner === 'OS::Heat::Stack' && path.at(-1) === 'template' && path.at(-2) === 'properties'
+  const type = childOf(value, 'type') ?? owner
   for (const [step, item] of value.entries()) {
-    if (typeof item !== 'string') visitTemplate(item, [...path, step], from, visit)
-    else if (step === 'get_file') visit(from, item, 'file', [...path, step])
+    if (typeof item !== 'string') visitTemplate(item, [...path, step], from, visit, type)
+    else if (step === 'get_file') visit(from, item, embedded ? 'template' : 'file', [...path, step])
+    else if (step === 'TemplateURL') visit(from, item, 'template', [...path, step])
     else if ((step === 'type' || step === 'Type' || listsTypes) && namesTemplate(item)) {
       visit(from, item, 'template', [...path, step])
     }

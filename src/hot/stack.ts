@@ -1,4 +1,5 @@
 import type {
+  Embedding,
   Expression,
   Facade,
   Lookup,
@@ -8,6 +9,7 @@ import type {
   StackDefinition,
   StackIdentity,
 } from './definition.ts'
+import { embeddedFile, embeddedParameters } from './embedding.ts'
 import type { Environment } from './environment.ts'
 import { Evaluator } from './evaluator.ts'
 import { Findings } from './findings.ts'
@@ -105,6 +107,17 @@ export class BoundStack implements StackDefinition {
     }
     const parameters = bindParameters(template.parameters, sources, limits, findings)
     const registry = this.placement.registry.within(resource.name, provider.mapping)
+    const placement = { template, parameters, identity, registry, facade, parent: { stack: this, resource } }
+    return this.descend(placement, resource, findings)
+  }
+
+  embed(resource: ResourceDefinition, embedding: Embedding, facade: Facade, identity: StackIdentity): StackDefinition {
+    const { library } = this.tree
+    const template = library.template(embeddedFile(library, resource, embedding, this.origins))
+    const findings = this.tree.findings ?? new Findings()
+    findings.addAll(template.problems)
+    const parameters = embeddedParameters(this.tree, template, resource, embedding, findings)
+    const registry = this.placement.registry.within(resource.name, undefined)
     const placement = { template, parameters, identity, registry, facade, parent: { stack: this, resource } }
     return this.descend(placement, resource, findings)
   }

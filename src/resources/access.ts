@@ -1,6 +1,7 @@
 import type { CloudAccess, Connection } from '../engine/desire.ts'
 import { HttpClient, type HttpLimits, reader } from '../openstack/http.ts'
 import { IdleCache } from '../openstack/idle-cache.ts'
+import type { Login } from '../openstack/keystone.ts'
 import type { NetworkPolicy } from '../openstack/network-guard.ts'
 import { Session } from '../openstack/session.ts'
 import {
@@ -51,16 +52,37 @@ export class Clouds {
     try {
       const settings = read()
       const credentials = storeSettings(settings)
-      const account = (): Account =>
-        this.#accounts.get(credentials, () => ({ session: new Session(this.#http, settings) }))
-      return { credentials, connect: (signal) => this.#connect(account(), owner, signal).catch(rethrowCategorized) }
+      return { credentials, connect: (signal) => this.#connect(settings, owner, signal).catch(rethrowCategorized) }
     } catch (error) {
       return rethrowCategorized(error)
     }
   }
 
-  async #connect(account: Account, owner: string, signal: AbortSignal): Promise<Connection<Cloud>> {
+  #account(settings: Settings): Account {
+    return this.#accounts.get(storeSettings(settings), () => ({ session: new Session(this.#http, settings) }))
+  }
+
+  async #connect(settings: Settings, owner: string, signal: AbortSignal): Promise<Connection<Cloud>> {
+    const account = this.#account(settings)
     const login = await account.session.login(reader(owner, signal))
+    const home = this.#connection(account, login, owner)
+    const others = new Map([[login.region, home]])
+    const inRegion = (region: string): Connection<Cloud> => {
+      const known = others.get(region)
+      if (known) return known
+      // An endpoint override is an address in the stack's own region.
+      const overrides = Object.entries(settings.overrides).map(
+        ([name, own]) => [name, { interface: own?.interface }] as const,
+      )
+      const there = this.#account({ ...settings, region, overrides: Object.fromEntries(overrides) })
+      const connection = this.#connection(there, { ...login, region }, owner)
+      others.set(region, connection)
+      return connection
+    }
+    return { ...home, inRegion }
+  }
+
+  #connection(account: Account, login: Login, owner: string): Connection<Cloud> {
     const { projectId, region, userId } = login
     if (account.project?.scope.projectId !== projectId || account.project.scope.region !== region) {
       account.project = new Project(account.session, login, this.#changes)

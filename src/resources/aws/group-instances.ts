@@ -1,0 +1,151 @@
+import { entries, items } from '../../engine/conversion.ts'
+import type { Expanding, Expansion, Nested, Sibling, Siblings } from '../../engine/resource-type.ts'
+import { integer, list, type Properties, record, string } from '../../engine/schema.ts'
+import { typed } from '../../engine/typed.ts'
+import type { Member } from '../../hot/definition.ts'
+import { fromPlain } from '../../hot/plain.ts'
+import { TemplateError } from '../../hot/problem.ts'
+import { str } from '../../hot/python.ts'
+import { derive, isList, reveal, type Term, type TermDict, UNKNOWN } from '../../hot/value.ts'
+import type { Rolling } from '../heat/group-batches.ts'
+import { expandScalingGroup, scaledMembers } from '../heat/scaling-group.ts'
+import type { Sizing } from '../heat/scaling-roster.ts'
+import { pairs } from './common-properties.ts'
+import { COPIED, launchConfiguration, launchProperties } from './launch-configuration.ts'
+import { LOAD_BALANCER, poolsOf } from './load-balancer-pools.ts'
+
+const SOURCE = 'LaunchConfigurationName'
+/** The member that reads the server which a group's `InstanceId` names. */
+const MODEL = 'LaunchConfiguration'
+const LONGEST_PAUSE = 3600
+
+export const groupProperties = {
+  AvailabilityZones: list('Has no effect, as in Heat: Nova chooses the zones.').required(),
+  LaunchConfigurationName: string('A reference to the launch configuration of the instances.').updatable(),
+  LoadBalancerNames: list("The names of this template's load balancers that the instances serve."),
+  Tags: pairs("Become the instances' metadata, beside keys that name the group."),
+}
+
+const pace = {
+  MinInstancesInService: integer('How many instances stay untouched. Temporary ones are added to allow it.').default(0),
+  MaxBatchSize: integer('The most instances in one batch.').default(1),
+  PauseTime: string('The wait between batches, such as `PT1M30S`. At most an hour.').default('PT0S'),
+}
+export const rollingUpdate = record('Brings a new launch configuration to the existing instances, oldest first.', pace)
+
+export const groupAttributes = { InstanceList: "The instances' addresses, separated by commas." }
+
+function rollingOf({ facade, definition }: Expanding, name: string): Rolling | undefined {
+  const policy: Properties<typeof pace> | undefined = typed(
+    { [name]: rollingUpdate },
+    entries(facade.updatePolicy) ?? new Map(),
+  )[name]
+  if (!policy) return undefined
+  const parts = /^PT(?:(\d+)H)?(?:(\d+)M)?(?:(\d+)S)?$/.exec(policy.PauseTime)
+  const pause = parts?.slice(1).reduce((seconds, part = '0') => seconds * 60 + Number(part), 0)
+  if (pause === undefined || pause > LONGEST_PAUSE) {
+    const place = definition.updatePolicy.locate([name, 'PauseTime'])
+    throw TemplateError.at(place, 'PauseTime must be a duration of at most an hour, written like PT1M30S')
+  }
+  if (policy.MaxBatchSize < 1) {
+    throw TemplateError.at(definition.updatePolicy.locate([name, 'MaxBatchSize']), 'MaxBatchSize must be at least 1')
+  }
+  return { min_in_service: policy.MinInstancesInService, max_batch_size: policy.MaxBatchSize, pause_time: pause }
+}
+
+/** Alarms pick a group's instances by these keys. Any `metering.` key of the user's replaces the first. */
+function tagsOf({ terms, identity }: Expanding, labels: readonly string[]): Term {
+  const given = items(terms.get('Tags') ?? [])
+  if (!given) return UNKNOWN
+  const metered = given.some((tag) => str(reveal(entries(tag)?.get('Key') ?? '')).startsWith('metering.'))
+  const keys = [...(metered ? [] : ['metering.groupname']), ...labels]
+  return [...given, ...keys.map((key) => new Map<string, Term>(Object.entries({ Key: key, Value: identity.id })))]
+}
+
+function launchedFrom(group: Expanding): { properties: TermDict | undefined; metadata: Term } {
+  const { terms, definition } = group
+  if (terms.get('InstanceId')) {
+    const copied = COPIED.map((name) => [name, fromPlain({ get_attr: [MODEL, 'show', name] })] as const)
+    return { properties: new Map(copied), metadata: null }
+  }
+  const name = terms.get(SOURCE) ?? UNKNOWN
+  if (name === UNKNOWN) return { properties: undefined, metadata: null }
+  const peer = group.peer?.(str(reveal(name)))
+  if (peer?.type === launchConfiguration.name) return { properties: launchProperties(peer), metadata: peer.metadata }
+  const message = `${SOURCE} must be a reference to an ${launchConfiguration.name} of this stack, not just a name`
+  throw TemplateError.at(definition.properties.locate([SOURCE]), message)
+}
+
+function blueprintOf(group: Expanding, labels: readonly string[]): Term {
+  const { properties, metadata } = launchedFrom(group)
+  const subnets = items(group.terms.get('VPCZoneIdentifier') ?? [])
+  if (!properties || !subnets) return UNKNOWN
+  const all = new Map(properties).set('Tags', tagsOf(group, labels))
+  if (subnets[0] !== undefined) all.set('SubnetId', subnets[0])
+  return new Map<string, Term>(Object.entries({ properties: all, metadata }))
+}
+
+function servedPools(group: Expanding): { key: string; member: object }[] {
+  const { terms, parent, definition } = group
+  const names = (items(terms.get('LoadBalancerNames') ?? []) ?? []).filter((name) => name !== UNKNOWN)
+  return [...new Set(names.map((name) => str(reveal(name))))].flatMap((name) => {
+    if (parent.resources.get(name)?.implementation.name !== LOAD_BALANCER) {
+      const place = definition.properties.locate(['LoadBalancerNames'])
+      throw TemplateError.at(place, `this template has no ${LOAD_BALANCER} called "${name}"`)
+    }
+    const peer = group.sibling?.(name)
+    return (peer ? poolsOf(peer) : []).map(({ front, member }) => ({ key: `${name}-${front}`, member }))
+  })
+}
+
+/** What tells an InstanceGroup from an AutoScalingGroup. */
+export interface Variant {
+  readonly sizing: Sizing
+  readonly sizedBy: readonly string[]
+  readonly policy: string
+  /** Further metadata keys whose value is the group's id. */
+  readonly labels: readonly string[]
+}
+
+export function expandInstances(group: Expanding, { sizing, sizedBy, policy, labels }: Variant): Expansion {
+  const pools = servedPools(group)
+  const model = group.terms.get('InstanceId')
+  const build = (name: string, blueprint: Term): Member[] => {
+    const parts = entries(blueprint)
+    const properties = parts?.get('properties') ?? UNKNOWN
+    const subnet = reveal(entries(properties)?.get('SubnetId') ?? null) ?? undefined
+    const address = { get_attr: [name, 'PrivateIp'] }
+    return [
+      { name, type: 'AWS::EC2::Instance', properties, metadata: parts?.get('metadata'), origin: [SOURCE] },
+      ...pools.map(({ key, member }) => ({
+        name: `${name}-${key}`,
+        type: 'OS::Octavia::PoolMember',
+        properties: fromPlain({ ...member, address, subnet }),
+        origin: ['LoadBalancerNames'],
+      })),
+    ]
+  }
+  return expandScalingGroup(group, {
+    sizing,
+    sizedBy,
+    blueprint: blueprintOf(group, labels),
+    source: SOURCE,
+    rolling: rollingOf(group, policy),
+    build,
+    shared: model
+      ? [{ name: MODEL, type: launchConfiguration.name, properties: new Map([['InstanceId', model]]), origin: [] }]
+      : [],
+  })
+}
+
+/** A load balancer that is named without a reference is still needed first. */
+export function afterLoadBalancers({ properties }: Sibling, siblings: Siblings): Sibling[] {
+  const names = items(properties.get('LoadBalancerNames') ?? []) ?? []
+  return siblings.ofType(LOAD_BALANCER).filter(({ name }) => names.includes(name))
+}
+
+export function instanceList(nested: Nested, name: string): Term | undefined {
+  if (name !== 'InstanceList') return name === 'show' ? null : undefined
+  const addresses = scaledMembers(nested).map((member) => nested.attribute(member, 'PublicIp', []))
+  return derive(addresses, (all) => (isList(all) && all.length > 0 ? all.map(str).join(',') : null))
+}

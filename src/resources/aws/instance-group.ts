@@ -1,0 +1,31 @@
+import { integer } from '../../engine/schema.ts'
+import { compositeType } from '../define.ts'
+import { problemIf } from '../rest/property-rules.ts'
+import {
+  afterLoadBalancers,
+  expandInstances,
+  groupAttributes,
+  groupProperties,
+  instanceList,
+  rollingUpdate,
+} from './group-instances.ts'
+
+export const instanceGroup = compositeType({
+  name: 'OS::Heat::InstanceGroup',
+  summary: 'A fixed number of instances from one launch configuration.',
+  properties: {
+    ...groupProperties,
+    LaunchConfigurationName: groupProperties.LaunchConfigurationName.required(),
+    Size: integer('How many instances there are.').required().updatable(),
+  },
+  updatePolicy: { RollingUpdate: rollingUpdate },
+  attributes: groupAttributes,
+  validate: ({ Size }) => problemIf(Size < 0, 'Size', 'Size cannot be negative'),
+  after: afterLoadBalancers,
+  expand(group) {
+    const { Size: size } = group.properties
+    const sizing = { min: size, max: size, property: 'Size' }
+    return expandInstances(group, { sizing, sizedBy: ['Size'], policy: 'RollingUpdate', labels: [] })
+  },
+  attribute: instanceList,
+})

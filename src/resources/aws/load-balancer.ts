@@ -1,0 +1,90 @@
+import { Failure } from '../../engine/failure.ts'
+import { nameOf } from '../../engine/path.ts'
+import { objectIn } from '../../openstack/fields.ts'
+import { objectType } from '../define.ts'
+import { neutron } from '../neutron/session.ts'
+import { octavia } from '../octavia/turns.ts'
+import { note, saveNote } from '../rest/notes.ts'
+import { idOf, textOf, textsOf } from '../rest/response.ts'
+import { texts } from './common-properties.ts'
+import { addressOfInstance } from './instance-address.ts'
+import { inspectParts, makeListeners, octaviaType, removeParts, setMembers } from './load-balancer-parts.ts'
+import { LOAD_BALANCER } from './load-balancer-pools.ts'
+import { type Balancer, balancerAttributes, balancerProperties, validateBalancer } from './load-balancer-schema.ts'
+import { through } from './mapping.ts'
+
+const SUBNET = 'AWS::EC2::Subnet'
+/** The security groups that it has added to its port. */
+const GROUPS = 'groups'
+
+async function subnetFor(context: Balancer): Promise<string> {
+  const [[named], [instance]] = [texts(context.properties.Subnets), texts(context.properties.Instances)]
+  if (named) return context.lookup('neutron.subnet', named)
+  if (instance) return (await addressOfInstance(context, await context.lookup('nova.server', instance))).subnet
+  const own = (context.peersOfType?.(SUBNET) ?? []).map(({ id }) => id)
+  const query = { project_id: context.cloud.projectId, ip_version: 4, fields: 'id' }
+  const [only, ...more] =
+    own.length > 0 ? own : (await neutron(context).list(['subnets'], 'subnets', { query })).map(idOf)
+  if (only !== undefined && more.length === 0) return only
+  const found = only === undefined ? 'no subnet' : `${more.length + 1} subnets`
+  throw new Failure('Template', `Octavia needs a subnet for the load balancer, and there are ${found} to choose from`, {
+    hint: 'Name one in Subnets.',
+  })
+}
+
+/** The provider's own groups stay. */
+async function setGroups(context: Balancer): Promise<void> {
+  const names = texts(context.properties.SecurityGroups)
+  const earlier = textsOf(note(context, GROUPS))
+  if (names.length === 0 && earlier.length === 0) return
+  const wanted = await Promise.all(names.map((name) => context.lookup('neutron.security_group', name)))
+  const live = objectIn((await octavia(context).get(['lbaas', 'loadbalancers', context.id])).loadbalancer)
+  const path = ['ports', textOf(live.vip_port_id)]
+  const present = textsOf(objectIn((await neutron(context).get(path)).port).security_groups)
+  await saveNote(context, GROUPS, [...new Set([...earlier, ...wanted])])
+  const groups = new Set([...present.filter((id) => !earlier.includes(id)), ...wanted])
+  await neutron(context).put(path, { port: { security_groups: [...groups] } })
+  await saveNote(context, GROUPS, wanted)
+}
+
+const native = through<typeof balancerProperties>(octaviaType('LoadBalancer'), {
+  facts: async (context) => (context.id === '' ? { subnet: await subnetFor(context) } : {}),
+  toNative: (_, { subnet }) => ({ vip_subnet: subnet }),
+  origins: {},
+})
+
+export const loadBalancer = objectType({
+  name: LOAD_BALANCER,
+  summary: "An Octavia load balancer, where Heat boots a guest with HAProxy. `Ref` gives the resource's name.",
+  properties: balancerProperties,
+  attributes: balancerAttributes,
+  validate: validateBalancer,
+  after: (_, siblings) => siblings.ofType(SUBNET),
+  ...native,
+  adopted: ({ id }) =>
+    Promise.reject(
+      new Failure('Template', `an ${LOAD_BALANCER} is several Octavia objects, so it cannot take over ${id}`, {
+        hint: 'Write them as OS::Octavia resources, which can each be adopted.',
+      }),
+    ),
+  async finish(context) {
+    await native.finish(context)
+    await setGroups(context)
+    await makeListeners(context)
+    await setMembers(context)
+  },
+  async update(context, { changed }) {
+    if (changed.has('SecurityGroups')) await setGroups(context)
+    if (changed.has('Instances')) await setMembers(context)
+  },
+  async delete(context) {
+    await removeParts(context)
+    await native.delete(context)
+  },
+  async inspect(context) {
+    const health = await native.inspect(context)
+    return health.kind === 'ok' ? inspectParts(context) : health
+  },
+  reference: ({ path = '' }) => nameOf(path),
+  attribute: (_, name, shown) => (name === 'DNSName' ? (shown.get('vip_address') ?? null) : ''),
+})

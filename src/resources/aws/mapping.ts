@@ -1,0 +1,107 @@
+import { differences } from '../../engine/decide.ts'
+import { Failure } from '../../engine/failure.ts'
+import type { Context, ObjectType, ResourceType } from '../../engine/resource-type.ts'
+import type { Properties, Schema } from '../../engine/schema.ts'
+import { typed } from '../../engine/typed.ts'
+import { fromPlain, type JsonObject } from '../../hot/plain.ts'
+import type { TermDict } from '../../hot/value.ts'
+import { objectIn } from '../../openstack/fields.ts'
+import type { Cloud } from '../cloud.ts'
+import { note, saveNote } from '../rest/notes.ts'
+import { asObjectType, nativeContext, nativeTerms } from './native.ts'
+
+/** How a type's properties become those of the native type that does its work. */
+export interface Mapping<S extends Schema> {
+  /** What only the cloud can tell, such as a subnet's network. Asked before a create or an update, and kept. */
+  facts?(context: Context<Cloud, S>): Promise<JsonObject>
+  /** Claims are worked out without the facts. */
+  toNative(properties: Properties<S>, facts: JsonObject): object
+  /** By native property, the properties that it comes from. The first is the one to blame for drift. */
+  readonly origins: Readonly<Record<string, readonly (keyof S & string)[]>>
+}
+
+type Always = 'prepare' | 'create' | 'find' | 'finish' | 'update' | 'delete' | 'tidy' | 'read' | 'attribute' | 'inspect'
+type IfNative = 'holdsData' | 'link' | 'claims' | 'release' | 'reclaim' | 'spare' | 'suspend' | 'resume' | 'snapshots'
+export type Hooks<S extends Schema> = Required<Pick<ObjectType<Cloud, S>, Always>> &
+  Pick<ObjectType<Cloud, S>, IfNative>
+
+const FACTS = 'facts'
+
+/** The hooks of a native type, for a type that has other properties for the same object. */
+export function through<S extends Schema>(type: ResourceType<Cloud>, mapping: Mapping<S>): Hooks<S> {
+  const native = asObjectType(type)
+  const termsOf = (properties: Properties<S>, facts: JsonObject): TermDict =>
+    nativeTerms(native, mapping.toNative(properties, facts))
+  const freshFacts = async (context: Context<Cloud, S>): Promise<JsonObject> => (await mapping.facts?.(context)) ?? {}
+
+  /** An adopted object has none on record, and what they are about may be gone. */
+  async function knownFacts(context: Context<Cloud, S>): Promise<JsonObject> {
+    if (!context.foreign || context.data.has(FACTS)) return objectIn(note(context, FACTS))
+    return freshFacts(context).catch((error: unknown) => {
+      if (error instanceof Failure && error.category !== 'Transport') return {}
+      throw error
+    })
+  }
+
+  async function inner(context: Context<Cloud, S>): Promise<Context<Cloud>> {
+    const external = context.foreign && context.terms.size === 0
+    const terms = external ? context.terms : termsOf(context.properties, await knownFacts(context))
+    return nativeContext(native, context, terms)
+  }
+
+  const { snapshots } = native
+  return {
+    holdsData: native.holdsData,
+    link: native.link,
+    async prepare(context) {
+      const facts = await freshFacts(context)
+      const data = await native.prepare?.(nativeContext(native, context, termsOf(context.properties, facts)))
+      return { ...data, [FACTS]: fromPlain(facts) }
+    },
+    create: async (context) => native.create(await inner(context)),
+    find: async (context) => (await native.find?.(await inner(context))) ?? [],
+    finish: async (context) => native.finish?.(await inner(context)),
+    async update(context, change) {
+      const before = termsOf(change.before, await knownFacts(context))
+      const facts = await freshFacts(context)
+      const now = nativeContext(native, context, termsOf(change.after, facts))
+      const touched = Object.entries(mapping.origins).filter(([, names]) =>
+        names.some((name) => change.changed.has(name)),
+      )
+      const changed = new Set([...differences(before, now.terms), ...touched.map(([name]) => name)])
+      const id = await native.update?.(now, {
+        ...change,
+        before: typed(native.properties, before),
+        after: now.properties,
+        changed,
+      })
+      if (mapping.facts) await saveNote(context, FACTS, facts)
+      return id
+    },
+    delete: async (context) => native.delete(await inner(context)),
+    tidy: async (context) => native.tidy?.(await inner(context)),
+    read: async (context) => native.read(await inner(context)),
+    attribute: async (context, name, shown, path) =>
+      native.attribute ? native.attribute(await inner(context), name, shown, path) : (shown.get(name) ?? null),
+    async inspect(context) {
+      const health = (await native.inspect?.(await inner(context))) ?? { kind: 'ok' }
+      if (health.kind !== 'changed') return health
+      const properties = health.properties.flatMap((name) => {
+        const origins = mapping.origins[name] ?? []
+        return origins.find((origin) => context.terms.has(origin)) ?? origins.slice(0, 1)
+      })
+      return properties.length > 0 ? { kind: 'changed', properties: [...new Set(properties)] } : { kind: 'ok' }
+    },
+    claims: (properties, peer) => native.claims?.(typed(native.properties, termsOf(properties, {})), peer) ?? [],
+    release: async (context, keys) => native.release?.(await inner(context), keys),
+    reclaim: async (context, keys) => native.reclaim?.(await inner(context), keys),
+    spare: async (context, keys) => native.spare?.(await inner(context), keys),
+    suspend: native.suspend && (async (context): Promise<void> => native.suspend?.(await inner(context))),
+    resume: native.resume && (async (context): Promise<void> => native.resume?.(await inner(context))),
+    snapshots: snapshots && {
+      take: async (context, token): Promise<void> => snapshots.take(await inner(context), token),
+      restore: async (context, token): Promise<void> => snapshots.restore(await inner(context), token),
+      remove: async (context, token): Promise<void> => snapshots.remove(await inner(context), token),
+    },
+  }
+}

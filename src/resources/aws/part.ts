@@ -1,0 +1,102 @@
+import { entries } from '../../engine/conversion.ts'
+import { merged } from '../../engine/known.ts'
+import type { Context, Health, Notes, ObjectType, ResourceType } from '../../engine/resource-type.ts'
+import { reveal, type Term, type TermDict } from '../../hot/value.ts'
+import type { Cloud } from '../cloud.ts'
+import type { Session } from '../rest/notes.ts'
+import { asObjectType, nativeContext, nativeTerms } from './native.ts'
+
+const PREFIX = 'part:'
+
+function recordOf(data: TermDict, key: string): TermDict | undefined {
+  return entries(data.get(PREFIX + key) ?? null)
+}
+
+/** The keys of the parts that a resource has begun to make. */
+export function partKeys(data: TermDict): string[] {
+  return [...data.keys()].filter((name) => name.startsWith(PREFIX)).map((name) => name.slice(PREFIX.length))
+}
+
+/** Empty for a part that is not made yet. */
+export function partId(data: TermDict, key: string): string {
+  const id = reveal(recordOf(data, key)?.get('id') ?? null)
+  return typeof id === 'string' ? id : ''
+}
+
+/**
+ * A further native object that one resource stands for, such as a VPC's router. It is kept in the resource's `data`, and
+ * like a resource it has a marker that is durable before the request that carries it. `key` is letters, digits and `-`.
+ */
+export class Part {
+  private readonly session: Session
+  private readonly key: string
+  private readonly type: ObjectType<Cloud>
+
+  constructor(session: Session, key: string, type: ResourceType<Cloud>) {
+    this.session = session
+    this.key = key
+    this.type = asObjectType(type)
+  }
+
+  /** Makes it, or goes on making it, and gives its id. */
+  async make(properties: object): Promise<string> {
+    const { type } = this
+    if (this.record?.has('ready')) return this.id
+    if (!this.record) {
+      const terms = nativeTerms(type, properties)
+      const data = await type.prepare?.(this.context('', terms))
+      await this.save({ terms, data: new Map(Object.entries(data ?? {})) })
+    } else if (this.id === '') {
+      const [found] = (await type.find?.(this.context())) ?? []
+      if (found) await this.save({ id: found })
+    }
+    if (this.id === '') await this.save({ id: await type.create(this.context()) })
+    await type.finish?.(this.context())
+    await this.save({ ready: true })
+    return this.id
+  }
+
+  /** Also removes any twin left by a request whose answer was lost. */
+  async remove(): Promise<void> {
+    if (!this.record) return
+    const found = (await this.type.find?.(this.context())) ?? []
+    for (const id of new Set([this.id, ...found])) if (id !== '') await this.type.delete(this.context(id))
+    await this.type.tidy?.(this.context())
+    await this.session.save({ [PREFIX + this.key]: undefined })
+  }
+
+  async inspect(): Promise<Health> {
+    return (this.id === '' ? undefined : await this.type.inspect?.(this.context())) ?? { kind: 'ok' }
+  }
+
+  private get record(): TermDict | undefined {
+    return recordOf(this.session.data, this.key)
+  }
+
+  private get id(): string {
+    return partId(this.session.data, this.key)
+  }
+
+  private field(name: string): TermDict {
+    return entries(this.record?.get(name) ?? null) ?? new Map<string, Term>()
+  }
+
+  private save(notes: Notes): Promise<void> {
+    return this.session.save({ [PREFIX + this.key]: merged(this.record, notes) })
+  }
+
+  private context(id = this.id, terms = this.field('terms')): Context<Cloud> {
+    const data = (): TermDict => this.field('data')
+    const session: Session = {
+      ...this.session,
+      id,
+      marker: `${this.session.marker}-${this.key}`,
+      foreign: false,
+      get data(): TermDict {
+        return data()
+      },
+      save: (notes) => this.save({ data: merged(data(), notes) }),
+    }
+    return nativeContext(this.type, session, terms)
+  }
+}

@@ -1,0 +1,63 @@
+import { Failure } from '../../engine/failure.ts'
+import { string } from '../../engine/schema.ts'
+import { objectIn } from '../../openstack/fields.ts'
+import { objectType } from '../define.ts'
+import { net } from '../neutron/net.ts'
+import { router } from '../neutron/router.ts'
+import { neutron } from '../neutron/session.ts'
+import type { Session } from '../rest/notes.ts'
+import { idOf, textOf } from '../rest/response.ts'
+import { asNeutronTags, neutronTags, NO_EQUIVALENT } from './common-properties.ts'
+import { through } from './mapping.ts'
+import { Part, partId } from './part.ts'
+
+const ROUTER = 'router'
+
+/** A VPC from outside the stack is known by Heat's rule: its router has the name of its network. */
+export async function routerOfVpc(session: Session, network: string): Promise<string | undefined> {
+  const peer = session.peer(network)
+  const own = peer && partId(peer.data, ROUTER)
+  if (own) return own
+  const name = textOf((await neutron(session).read('networks', network))?.name)
+  const query = { name, fields: 'id' }
+  const routers = name === '' ? [] : (await neutron(session).list(['routers'], 'routers', { query })).map(idOf)
+  if (routers.length <= 1) return routers[0]
+  throw new Failure('Template', `network ${network} is no VPC: several routers have its name (${routers.join(', ')})`)
+}
+
+export async function networkOfSubnet(session: Session, subnet: string): Promise<string> {
+  return textOf(objectIn((await neutron(session).get(['subnets', subnet])).subnet).network_id)
+}
+
+const properties = {
+  CidrBlock: string('Becomes a tag. As in Heat, the subnets need not lie within it.'),
+  InstanceTenancy: string('Whether its instances have hosts to themselves.')
+    .oneOf('default', 'dedicated')
+    .default('default')
+    .unsupported(NO_EQUIVALENT),
+  Tags: neutronTags,
+}
+
+const native = through<typeof properties>(net, {
+  toNative: ({ CidrBlock, Tags = [] }) => ({
+    tags: asNeutronTags([...(CidrBlock ? [{ Key: 'CidrBlock', Value: CidrBlock }] : []), ...Tags]),
+  }),
+  origins: { tags: ['Tags', 'CidrBlock'] },
+})
+
+export const vpc = objectType({
+  name: 'AWS::EC2::VPC',
+  summary: "A Neutron network, and a router of the same name that joins its subnets. Its id is the network's.",
+  properties,
+  attributes: {},
+  ...native,
+  async finish(context) {
+    await Promise.all([native.finish(context), new Part(context, ROUTER, router).make({})])
+  },
+  async inspect(context) {
+    const [network, routing] = await Promise.all([native.inspect(context), new Part(context, ROUTER, router).inspect()])
+    if (network.kind === 'missing' || routing.kind === 'ok' || routing.kind === 'changed') return network
+    return routing.kind === 'unhealthy' ? routing : { kind: 'unhealthy', reason: "The VPC's router is gone" }
+  },
+  tidy: (context) => new Part(context, ROUTER, router).remove(),
+})

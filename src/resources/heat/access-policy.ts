@@ -1,0 +1,23 @@
+import { list } from '../../engine/schema.ts'
+import { TemplateError } from '../../hot/problem.ts'
+import { str } from '../../hot/python.ts'
+import { didYouMean } from '../../hot/suggest.ts'
+import { compositeType } from '../define.ts'
+
+/** A composite without members, since only a composite sees the template around it. */
+export const accessPolicy = compositeType({
+  name: 'OS::Heat::AccessPolicy',
+  summary: "In Heat, what a user's keys may read. It is checked and has no effect: here those keys open nothing.",
+  properties: { AllowedResources: list('Names of resources in this template.').required() },
+  attributes: {},
+  expand({ parent, definition, identity, properties: { AllowedResources: allowed = [] } }) {
+    for (const [index, name] of allowed.map(str).entries()) {
+      if (parent.resources.has(name)) continue
+      const place = definition.properties.locate(['AllowedResources', index])
+      throw TemplateError.at(place, `there is no resource "${name}".${didYouMean(name, parent.resources.keys())}`)
+    }
+    return { stack: parent.assemble(definition, [], identity), data: new Map([['name', definition.name]]) }
+  },
+  attribute: (_, name) => (name === 'show' ? null : undefined),
+  reference: ({ expansion }) => expansion.data?.get('name') ?? null,
+})

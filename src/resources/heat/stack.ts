@@ -1,0 +1,71 @@
+import { entries } from '../../engine/conversion.ts'
+import type { Nested } from '../../engine/resource-type.ts'
+import { boolean, integer, map, record, string } from '../../engine/schema.ts'
+import type { StackIdentity } from '../../hot/definition.ts'
+import { followPath } from '../../hot/path.ts'
+import { TemplateError } from '../../hot/problem.ts'
+import { hasSecret, reveal, type Term, UNKNOWN } from '../../hot/value.ts'
+import { compositeType } from '../define.ts'
+import { embedStack } from './embedded-stack.ts'
+
+const OTHER_CLOUD = 'A stack works with one set of credentials. For another cloud, make a HeatStack of its own.'
+const OTHER_TRUST = "Every region is reached with the TLS settings of the stack's clouds.yaml; set it there."
+
+/** As in Heat, an output that fails is null, and leaves the others readable. */
+function output(nested: Nested, name: string): Term {
+  try {
+    return nested.output(name)
+  } catch (error) {
+    if (error instanceof TemplateError) return null
+    throw error
+  }
+}
+
+/** With a path, only the output that it names is worked out. */
+function outputs(nested: Nested, path: readonly Term[]): Term {
+  const { stack, undecided } = nested.expansion
+  if (undecided && stack.resources.size === 0) return UNKNOWN
+  const [first] = path
+  const names = [...stack.outputs.keys()].filter((name) => typeof first !== 'string' || name === first)
+  return followPath(new Map(names.map((name) => [name, output(nested, name)])), path)
+}
+
+export const stack = compositeType({
+  name: 'OS::Heat::Stack',
+  summary: 'A template given as text, run as a nested stack in this region or another.',
+  properties: {
+    template: string('The text of the template, usually from `get_file`.').required().updatable(),
+    parameters: map('The values of its parameters.').default({}).updatable(),
+    timeout: integer('The minutes that creating or updating it may take.').updatable(),
+    context: record('Where it runs.', {
+      region_name: string("A region of the stack's cloud. A change makes everything anew there."),
+      credential_secret_id: string('Other credentials, kept in Barbican.').updatable().unsupported(OTHER_CLOUD),
+      ca_cert: string('The certificate authority of that cloud.').updatable().unsupported(OTHER_TRUST),
+      insecure: boolean('Whether its certificate goes unchecked.').default(false).updatable().unsupported(OTHER_TRUST),
+    }).updatable(),
+  },
+  attributes: { outputs: 'Its outputs, by name.', stack_name: 'Its name.' },
+  classify: ({ before, after }) =>
+    (before.context?.region_name ?? '') === (after.context?.region_name ?? '')
+      ? undefined
+      : { action: 'replace', because: ['context'] },
+  expand(expanding) {
+    const { properties, terms } = expanding
+    const context = terms.get('context') ?? null
+    const named: Term | undefined = context === UNKNOWN ? UNKNOWN : entries(context)?.get('region_name') || undefined
+    const identity: StackIdentity = { ...expanding.identity, region: named ?? expanding.identity.region }
+    const text = terms.get('template') ?? UNKNOWN
+    const template = text === UNKNOWN ? undefined : { text: properties.template, secret: hasSecret(text) }
+    const from = { template: 'template', parameters: 'parameters' }
+    const expansion = embedStack({ ...expanding, identity }, template, from, properties.timeout)
+    const region = reveal(named ?? null)
+    return { ...expansion, region: typeof region === 'string' ? region : undefined }
+  },
+  attribute(nested, name, path) {
+    if (name === 'outputs') return outputs(nested, path)
+    if (name === 'stack_name') return nested.identity.name
+    return name === 'show'
+      ? followPath(new Map(Object.entries({ id: nested.id, stack_name: nested.identity.name })), path)
+      : undefined
+  },
+})
