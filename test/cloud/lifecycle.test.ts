@@ -1,10 +1,12 @@
 import { beforeAll, describe, test, type TestContext, vi } from 'vitest'
 import { catalogue } from '../../src/resources/catalogue.ts'
+import { CloudObjects } from '../lifecycle/cloud-objects.ts'
 import type { Stage } from '../lifecycle/driver.ts'
 import { play } from '../lifecycle/play.ts'
 import { readScenarios, type Scenario } from '../lifecycle/scenario.ts'
 import { servedNamespace } from '../lifecycle/served-namespace.ts'
 import { StackWatch } from '../lifecycle/stack-watch.ts'
+import { testCloud } from '../support/cloud.ts'
 
 const ON_LAB = process.env.HEATSTACK_TEST_CLOUD_KIND === 'lab'
 const STEP_MILLIS = ON_LAB ? 480_000 : 90_000
@@ -26,6 +28,10 @@ async function run(scenario: Scenario, { skip, expect }: TestContext) {
   const types = new Set(JSON.stringify(scenario).match(/OS::\w+::\w+/g))
   const lacking = [...types].filter((type) => catalogue.missing.has(type))
   skip(lacking.length > 0, `the catalogue lacks ${lacking.join(', ')}`)
+  if ([...types].some((type) => type.startsWith('OS::Octavia::'))) {
+    const objects = new CloudObjects((await testCloud()).cloud)
+    skip(!(await objects.hasOctavia()), 'this cloud has no Octavia')
+  }
   await play(scenario, stage, expect)
 }
 

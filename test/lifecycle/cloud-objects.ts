@@ -8,12 +8,15 @@ export interface CloudObject {
   readonly id: string
 }
 
-/** The types whose physical id can be looked up in the cloud, in the order to delete them. */
-const COLLECTIONS = new Map<string, readonly [Service, path: string, key: string]>([
+/** The types whose physical id can be looked up in the cloud, in the order to delete them. Every cloud lists those with a key. */
+const COLLECTIONS = new Map<string, readonly [Service, path: string, key?: string]>([
   ['OS::Nova::Server', ['compute', 'servers', 'servers']],
   ['OS::Nova::KeyPair', ['compute', 'os-keypairs', 'keypairs']],
   ['OS::Nova::ServerGroup', ['compute', 'os-server-groups', 'server_groups']],
   ['OS::Cinder::Volume', ['volume', 'volumes', 'volumes']],
+  ['OS::Octavia::Pool', ['load-balancer', 'lbaas/pools']],
+  ['OS::Octavia::Listener', ['load-balancer', 'lbaas/listeners']],
+  ['OS::Octavia::LoadBalancer', ['load-balancer', 'lbaas/loadbalancers']],
   ['OS::Neutron::FloatingIP', ['network', 'floatingips', 'floatingips']],
   ['OS::Neutron::Port', ['network', 'ports', 'ports']],
   ['OS::Neutron::Router', ['network', 'routers', 'routers']],
@@ -53,7 +56,7 @@ export class CloudObjects {
     const order = [...COLLECTIONS.keys()]
     for (const object of objects.toSorted((a, b) => order.indexOf(a.type) - order.indexOf(b.type))) {
       const { service, path } = this.#place(object.type)
-      await service.delete([path, object.id])
+      await service.delete([...path.split('/'), object.id])
       while (await this.exists(object)) await sleep(200)
     }
   }
@@ -61,12 +64,23 @@ export class CloudObjects {
   /** Finds what a stack made without ever listing it. */
   async named(prefix: string): Promise<CloudObject[]> {
     const lists = [...COLLECTIONS].map(async ([type, [service, path, key]]) => {
+      if (!key) return []
       const query = service === 'network' ? { fields: ['id', 'name'] } : {}
       const items = await api(this.#cloud, service).list([path], key, { query })
       const own = items.filter(({ name }) => textIn(name)?.startsWith(prefix))
       return own.map(({ id }) => ({ type, id: textIn(id) ?? '' }))
     })
     return (await Promise.all(lists)).flat()
+  }
+
+  async hasOctavia(): Promise<boolean> {
+    try {
+      await api(this.#cloud, 'load-balancer').get(['lbaas', 'loadbalancers'], { query: { limit: 1 } })
+      return true
+    } catch (error) {
+      if (error instanceof Error && /has no \w+ endpoint/.test(error.message)) return false
+      throw error
+    }
   }
 
   #place(type: string): { service: Api; path: string } {

@@ -24,6 +24,10 @@ function isReconciling({ conditions }: Status): boolean {
   return conditions?.some(({ type }) => type === 'Reconciling') ?? true
 }
 
+function awaitsRetry({ conditions = [] }: Status): boolean {
+  return conditions.some(({ reason }) => reason === 'ProgressingWithRetry')
+}
+
 /** One HeatStack, worked through kubectl. Every method gives its status once at rest, or undefined if it is gone. */
 export class Driver {
   readonly name = `lc-${token()}`
@@ -67,7 +71,9 @@ export class Driver {
     else await namespace.kubectl(['delete', 'hs', this.name, '--wait=false'])
     this.#deleting = true
     const failed = ({ status }: HeatStack): boolean =>
-      status?.stackStatus === 'DELETE_FAILED' && (!retry || status.requests?.retry?.value === retry)
+      status?.stackStatus === 'DELETE_FAILED' &&
+      awaitsRetry(status) &&
+      (!retry || status.requests?.retry?.value === retry)
     return (await watch.until(this.name, failed, stepMillis))?.status
   }
 
