@@ -10,7 +10,7 @@ import { holdsCloudObjects, login } from './login.ts'
 import { open, stall } from './outcome.ts'
 import { letGo, perform, rollsBack } from './perform.ts'
 import { authorise, checkLookups, type Proposal } from './prepare.ts'
-import { type Circumstances, proposeChange, proposeChore, retryTime, wantsInput } from './proposals.ts'
+import { type Circumstances, proposeChanges, proposeChore, retryTime, wantsInput } from './proposals.ts'
 import { Run, type Workshop } from './run.ts'
 import { Upkeep } from './upkeep.ts'
 
@@ -49,8 +49,9 @@ export class Agenda<C> {
     return [retryTime(this.shop.state.head, this.desire), this.upkeep.checkTime(this.desire), this.upkeep.sweepTime()]
   }
 
-  proposal(): Proposal | undefined {
-    return this.desire.deleting ? undefined : proposeChange(this.circumstances())
+  /** The subjects of the changes that are waiting to begin. */
+  proposed(): string[] {
+    return this.desire.deleting ? [] : proposeChanges(this.circumstances()).map(({ subject }) => subject)
   }
 
   private fault(): unknown {
@@ -74,9 +75,11 @@ export class Agenda<C> {
     // Without its credentials nothing can be done, and the obstacle says why.
     if (desire.obstacle && !desire.cloud && head.cloud) return []
     const circumstances = this.circumstances()
-    const change = desire.policy.paused ? undefined : proposeChange(circumstances)
+    const changes = desire.policy.paused ? [] : proposeChanges(circumstances)
     const chore = desire.policy.paused ? undefined : proposeChore(circumstances)
-    const proposals = chore?.opening.kind === 'resume' ? [chore, change] : [change, chore]
+    // A snapshot is there to guard the change that comes after it.
+    const first = chore?.opening.kind === 'resume' || chore?.opening.kind === 'snapshot'
+    const proposals = first ? [chore, ...changes] : [...changes, chore]
     const due = (time: number | undefined): boolean => !operation && time !== undefined && time <= this.shop.clock.now()
     const unverified = head.serial > 0 && head.credentials !== desire.cloud?.credentials
     return [
@@ -168,7 +171,12 @@ export class Agenda<C> {
         if (!head.pending.force || brake.signal.aborted) throw error
       })
       if (!connected) return letGo(this.shop, 'Deleted by force, without reaching the cloud')
-      this.effort = new Effort(connected, operation, brake, () => rollsBack(operation, this.desire.policy))
+      this.effort = new Effort(
+        connected,
+        operation,
+        brake,
+        () => rollsBack(operation, this.desire.policy) && head.pointOfNoReturn === undefined,
+      )
       return perform(this.effort, this.inputs, () => this.desire.policy).finally(() => (this.effort = undefined))
     }
     return { id: `perform ${head.serial} ${this.credentials()} ${head.pending.force}`, run }

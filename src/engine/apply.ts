@@ -11,7 +11,7 @@ import { Failure } from './failure.ts'
 import { ancestors, type Frame, type Node } from './graph.ts'
 import { Handover } from './handover.ts'
 import { type Instance, storeInstance } from './instance.ts'
-import { childPath, isWithin } from './path.ts'
+import { childPath } from './path.ts'
 import { remove } from './removal.ts'
 import type { Batch } from './resource-type.ts'
 import type { Run } from './run.ts'
@@ -30,6 +30,7 @@ export class Applier<C> implements Effects<C> {
   private readonly handover: Handover<C>
   /** Nodes whose instance a hook is working on, and which is to blame if that fails. */
   private readonly acting = new Set<Node<C>>()
+  private membersByParent: Map<string, Instance[]> | undefined
 
   constructor(effort: Effort<C>, course: Course) {
     this.effort = effort
@@ -40,11 +41,11 @@ export class Applier<C> implements Effects<C> {
     this.handover = new Handover(effort, this.walk, course.mode)
   }
 
-  /** What the walk has not chosen, at or under a path. */
-  leftovers(paths: readonly string[] = ['']): Instance[] {
+  /** What the walk has not chosen, and what it chose only for a while. */
+  leftovers(): Instance[] {
     return this.run.state.all().filter((instance) => {
       const node = this.walk.nodes.get(instance.path)
-      return (node?.instance !== instance || isTemporary(node)) && paths.some((path) => isWithin(instance.path, path))
+      return node?.instance !== instance || isTemporary(node)
     })
   }
 
@@ -94,8 +95,14 @@ export class Applier<C> implements Effects<C> {
   }
 
   async afterBatch(frame: Frame<C>, batch: Batch, pause: boolean): Promise<void> {
-    const paths = batch.members.map((name) => childPath(frame.path, name))
-    const replaced = this.leftovers(paths).filter((old) => this.walk.nodes.get(old.path)?.instance !== old)
+    const { state } = this.run
+    // Whatever is made after this was chosen by the walk, so the index need not know it.
+    this.membersByParent ??= Map.groupBy(state.all(), ({ parent }) => parent)
+    const within = new Set(batch.members.flatMap((name) => state.at(childPath(frame.path, name))))
+    for (const { key } of within) for (const member of this.membersByParent.get(key) ?? []) within.add(member)
+    const replaced = [...within].filter(
+      (old) => state.byKey(old.key) && this.walk.nodes.get(old.path)?.instance !== old,
+    )
     await tearDown(this.effort, replaced)
     if (this.effort.failure) this.effort.windDown()
     this.halt.throwIfAborted()
@@ -179,7 +186,8 @@ export class Applier<C> implements Effects<C> {
     }
     this.amend(instance, () => {
       const tolerated = step.tolerated.size > 0 ? step.tolerated : undefined
-      Object.assign(instance, { properties: step.properties, tolerated, attempted: undefined, dirty: undefined })
+      const left = step.left.length > 0 ? step.left : undefined
+      Object.assign(instance, { properties: step.properties, tolerated, left, attempted: undefined, dirty: undefined })
       if (instance.ownership === 'external') instance.ownership = 'adopted'
     })
     if (instance.status !== 'COMPLETE') this.complete(node, instance)

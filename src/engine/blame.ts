@@ -1,7 +1,17 @@
 import type { Effort } from './effort.ts'
+import type { Culprit } from './failure-report.ts'
+import type { Run } from './run.ts'
 import { Failure, Forbidden } from './failure.ts'
 import { ancestors, type Node } from './graph.ts'
 import { conceive, type Wanted } from './wanted.ts'
+
+export function culpritOf<C>(run: Run<C>, node: Node<C>, error: unknown, wanted: Wanted | undefined): Culprit {
+  const { path, definition, frame } = node
+  const property = error instanceof Failure ? error.details.property : undefined
+  const place = property === undefined ? definition.place : definition.properties.locate([property])
+  const secrets = run.secretsAt(path, frame.stack.parameters, wanted?.properties)
+  return { path, type: definition.declaredType, place, secrets }
+}
 
 /** Records a node's failure on it and on the stacks around it. `acting` says that a hook was working on its object. */
 export function blame<C>(
@@ -12,11 +22,8 @@ export function blame<C>(
 ): void {
   const { run } = effort
   const { state } = run
-  const { path, definition, instance } = node
-  const property = error instanceof Failure ? error.details.property : undefined
-  const place = property === undefined ? definition.place : definition.properties.locate([property])
-  const secrets = run.secretsOf(node.frame.stack.parameters, wanted?.properties, instance?.properties, instance?.data)
-  const report = effort.fail(error, { path, type: definition.declaredType, place, secrets })
+  const { path } = node
+  const report = effort.fail(error, culpritOf(run, node, error, wanted))
   effort.windDown()
   if (!report) return
   if (error instanceof Forbidden) state.record(path, 'UPDATE_FAILED', report.message, true)

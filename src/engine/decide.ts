@@ -106,7 +106,7 @@ function compare(type: ResourceType<unknown>, wanted: TermDict, candidate: Candi
   const { instance, health } = candidate
   const tolerated = new Map([...(instance.tolerated ?? [])].filter(([name, term]) => same(term, wanted.get(name))))
   const drifted = health?.kind === 'changed' ? health.properties.filter((name) => isUpdatable(type, name)) : []
-  const left = new Set(tolerated.keys())
+  const left = new Set([...tolerated.keys(), ...(mode === 'steady' || mode === 'repair' ? (instance.left ?? []) : [])])
   for (;;) {
     const properties = keeping(left, instance.properties, wanted)
     const touched = new Set([...differences(instance.properties, properties), ...(instance.dirty ?? []), ...drifted])
@@ -131,7 +131,7 @@ function compare(type: ResourceType<unknown>, wanted: TermDict, candidate: Candi
 
 function mustLeave(type: ResourceType<unknown>, { action }: Verdict, mode: Mode): boolean {
   if (mode === 'repair') return type.kind === 'object' && !(type.link && action === 'replace')
-  return (mode === 'undo' || mode === 'rewind') && action !== 'replace'
+  return mode !== 'forward' && action !== 'replace'
 }
 
 function classify(

@@ -3,7 +3,7 @@ import { type Brake, Interrupted } from './brake.ts'
 import { type Culprit, reportFailure } from './failure-report.ts'
 import { Forbidden, toFailure } from './failure.ts'
 import type { Operation } from './head.ts'
-import type { Instance } from './instance.ts'
+import type { Action, Instance } from './instance.ts'
 import { isWithin } from './path.ts'
 import type { Run } from './run.ts'
 import type { FailureReport, PlannedChange } from './view.ts'
@@ -53,10 +53,10 @@ export class Effort<C> {
   }
 
   /** Fails an instance that a hook was working on. */
-  failInstance(instance: Instance, error: unknown): void {
-    const secrets = this.run.secretsOf(instance.properties, instance.attempted, instance.data)
+  failInstance(instance: Instance, error: unknown, action: Action = instance.action): void {
+    const secrets = this.run.secretsAt(instance.path)
     const report = this.fail(error, { path: instance.path, type: instance.declaredType, secrets })
-    if (report) this.run.transition(instance, instance.action, 'FAILED', report.message)
+    if (report && !(error instanceof Forbidden)) this.run.transition(instance, action, 'FAILED', report.message)
   }
 
   /** Starts nothing more, and gives what is under way a while to finish. */

@@ -41,6 +41,15 @@ export function reportFailure(failure: Failure, { path, type, place, secrets }: 
   }
 }
 
+/** A failure that has been located and masked already. */
+export class Reported extends Error {
+  readonly report: FailureReport
+  constructor(report: FailureReport) {
+    super(summarise(report))
+    this.report = report
+  }
+}
+
 export function summarise({ path, message }: FailureReport): string {
   return path ? `${path}: ${message}` : message
 }

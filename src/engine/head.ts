@@ -44,8 +44,6 @@ export interface Operation {
   /** For a repair, what the drift check found, by instance key. */
   readonly drift?: readonly (readonly [key: string, health: Health])[]
   cancelled?: boolean
-  /** The path of something that held data and has been deleted, so that going back would lose more. */
-  pointOfNoReturn?: string
   waiting: { readonly path: string; readonly hook: Hook }[]
   /** `hook path` for each that a person has passed. */
   cleared: string[]
@@ -93,6 +91,8 @@ export interface Head {
   clean: boolean
   /** All that has changed since is an attempt to scale, which failed. */
   unscaled?: boolean
+  /** The path of something that held data and has been deleted since, so that going back would lose more. */
+  pointOfNoReturn?: string
   /** Digest of the input that was last acted on. */
   attempted?: string
   operation?: Operation
@@ -117,7 +117,9 @@ export interface Head {
   pending: {
     retry?: boolean
     mend?: boolean
-    rollback?: boolean
+    rollback?: { readonly revision?: string; readonly automatic?: boolean }
+    /** A cancel came at this generation while its input was not yet there, and applies to that input. */
+    cancelAt?: number
     force?: boolean
     queue: { readonly kind: 'snapshot' | 'restore' | 'delete-snapshot'; readonly snapshot: string }[]
   }
@@ -170,6 +172,10 @@ const ACTIONS: Readonly<Record<OperationKind, string>> = {
 /** The first half of Heat's stack status. */
 export function actionOf(kind: OperationKind): string {
   return ACTIONS[kind]
+}
+
+export function goesBack(operation: Pick<Operation, 'kind'> | undefined): boolean {
+  return operation?.kind === 'rollback' || operation?.kind === 'restore'
 }
 
 /** Whether it changes which resources there are, or their properties. */

@@ -47,6 +47,10 @@ interface Facts {
   dirty?: readonly string[]
   deletionPolicy: DeletionPolicy
   hooks: readonly Hook[]
+  /** Properties that a rollback or a repair left as they were. Only the user's input moves them. */
+  left?: readonly string[]
+  /** Where the stack had this object before it was adopted here. */
+  formerPath?: string
   /** A post hook that nobody has cleared yet. */
   owedHook?: Hook
   /** The operation in which a composite's `data` left `priorData` behind. */

@@ -1,5 +1,6 @@
 import type { Brake } from './brake.ts'
-import { reportFailure, summarise } from './failure-report.ts'
+import type { Secrets } from './secrecy.ts'
+import { Reported, reportFailure, summarise } from './failure-report.ts'
 import { toFailure } from './failure.ts'
 import { CloudChanged } from './login.ts'
 import { isPassing } from './run.ts'
@@ -26,7 +27,7 @@ export interface Job {
   run(brake: Brake): Promise<Block | void>
 }
 
-export function blockOf(error: unknown): Block {
+export function blockOf(error: unknown, secrets?: Secrets): Block {
   if (error instanceof CloudChanged) {
     const hint = 'Point spec.cloud back, or set deletionPolicy: Abandon to let go of the resources.'
     const { message } = error
@@ -35,7 +36,7 @@ export function blockOf(error: unknown): Block {
       failure: { category: 'Credentials', message, hint },
     }
   }
-  const failure = reportFailure(toFailure(error))
+  const failure = error instanceof Reported ? error.report : reportFailure(toFailure(error), { secrets })
   const message = summarise(failure)
   if (isPassing(error)) {
     return { situation: { kind: 'working', reason: 'ProgressingWithRetry', message }, failure, retry: [1000, 30_000] }

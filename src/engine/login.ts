@@ -34,7 +34,7 @@ export async function login<C>(
   if (moved && head.cloud && holdsCloudObjects(shop)) throw new CloudChanged(head.cloud, found)
   if (moved || head.credentials !== access?.credentials) {
     const cured = head.failure?.category === 'Credentials' || head.failure?.category === 'Transport'
-    if (cured && head.hold?.reason === 'Failed') head.pending.retry = true
+    if (cured && head.hold?.reason === 'Failed' && head.hold.retryable) head.pending.retry = true
     if (moved) head.verified = []
     Object.assign(head, { cloud: found, credentials: access?.credentials })
     state.touchHead()

@@ -31,7 +31,8 @@ export function open({ state }: Shop, opening: Opening, reason: string): void {
   head.operation = { ...opening, waiting: [], cleared: [], notes: [] }
   head.setback = undefined
   if (kind === 'scale' && head.unscaled && !head.rollbackTo) head.hold = undefined
-  if (converges(kind)) Object.assign(head, { clean: false, plan: undefined, unscaled: undefined })
+  if (converges(kind)) Object.assign(head, { clean: false, unscaled: undefined })
+  if (converges(kind) && kind !== 'scale' && kind !== 'repair') head.plan = undefined
   if (kind === 'create' || kind === 'update' || kind === 'restore' || kind === 'delete') {
     Object.assign(head, { hold: undefined, rollbackTo: undefined })
   }
@@ -54,6 +55,7 @@ export function arrive({ state }: Shop, operation: Operation, target: Compiled |
   Object.assign(head, {
     applied: operation.revision,
     clean: true,
+    pointOfNoReturn: undefined,
     completedSerial: head.serial,
     progress: { done: total, total },
     immutable: stack?.immutableParameters.map((name) => [name, parameterDigest(state, stack, name)]) ?? [],
@@ -89,13 +91,32 @@ export function succeed({ state, clock }: Shop, operation: Operation, desired: s
   const more = notes.length > NOTES_SHOWN ? [`and ${notes.length - NOTES_SHOWN} more`] : []
   const message = [DONE[kind] + cause, ...notes.slice(0, NOTES_SHOWN), ...more].join('; ')
   if (kind === 'rollback' || (kind === 'restore' && operation.revision !== desired)) {
-    head.hold = { reason: 'RolledBack', message, since: clock.now(), retryable: automatic }
+    head.hold = {
+      reason: 'RolledBack',
+      message,
+      since: clock.now(),
+      retryable: automatic && head.hold?.retryable !== false,
+    }
   }
   if (!head.hold) head.failure = undefined
   if (kind === 'suspend' || kind === 'resume') head.power = kind === 'suspend' ? 'Suspended' : 'Running'
   if (kind === 'delete') head.released = true
   head.operation = undefined
   setStatus(state, operation, 'COMPLETE', message)
+}
+
+function dropQueuedSnapshots(state: State): void {
+  const { pending } = state.head
+  const dropped = pending.queue.filter(({ kind }) => kind === 'snapshot')
+  pending.queue = pending.queue.filter((entry) => !dropped.includes(entry))
+  for (const { snapshot } of dropped) {
+    state.record(
+      '',
+      'SNAPSHOT_FAILED',
+      `snapshot "${snapshot}" was not taken, because the operation before it failed`,
+      true,
+    )
+  }
 }
 
 /** Ends an operation that failed or was cancelled. What it left under way is picked up by the next one. */
@@ -111,7 +132,9 @@ export function stall({ state, clock }: Shop, operation: Operation, failure: Fai
     Object.assign(instance, { status: 'FAILED', reason })
     state.touch(instance)
   }
-  const retryable = !cancelled && (kind !== 'rollback' || operation.automatic === true)
+  const requested = kind === 'rollback' ? !operation.automatic : operation.snapshot !== undefined
+  // A failure on top of a cancel or a requested rollback must not become the way to undo it.
+  const retryable = !cancelled && !requested && !(converges(kind) && head.hold?.retryable === false)
   const hold: Hold = { reason: cancelled ? 'Cancelled' : 'Failed', message, since: clock.now(), retryable }
   if (converges(kind)) head.hold = hold
   else head.setback = hold
@@ -122,6 +145,7 @@ export function stall({ state, clock }: Shop, operation: Operation, failure: Fai
   }
   const snapshot = head.snapshots.find(({ name }) => name === operation.snapshot)
   if (snapshot && kind !== 'restore') snapshot.status = kind === 'snapshot' ? 'FAILED' : 'DELETE_FAILED'
+  if (converges(kind)) dropQueuedSnapshots(state)
   head.failure ??= failure
   head.operation = undefined
   setStatus(state, operation, 'FAILED', message)

@@ -10,14 +10,15 @@ import { arrive, open, setStatus, stall, succeed } from './outcome.ts'
 import { rereadOutputs } from './outputs.ts'
 import { switchPower } from './power.ts'
 import type { Workshop } from './run.ts'
+import { secretsIn } from './secrecy.ts'
 import { removeSnapshot, throughSnapshot } from './snapshots.ts'
 import type { FailureReport } from './view.ts'
 
 const FORCE_MILLIS = 120_000
 const TIMER_STEP = 10_000
 
-export function rollsBack({ kind, pointOfNoReturn }: Operation, policy: Policy): boolean {
-  return policy.rollbackOnFailure && ['create', 'update', 'mend'].includes(kind) && pointOfNoReturn === undefined
+export function rollsBack({ kind }: Operation, policy: Policy): boolean {
+  return policy.rollbackOnFailure && ['create', 'update', 'mend'].includes(kind)
 }
 
 /** Carries the current operation as far as it will go. One that is merely interrupted stays current. */
@@ -107,7 +108,7 @@ function timedOut<C>({ run }: Effort<C>, limit: number): FailureReport {
     path,
     type: slowest?.declaredType,
     place,
-    secrets: run.secretsOf(slowest?.properties),
+    secrets: run.secretsAt(path ?? ''),
   })
 }
 
@@ -120,20 +121,24 @@ function failDelete<C>({ run: { state }, operation }: Effort<C>, failure: Failur
 
 function considerRollback<C>(shop: Workshop<C>, failed: Operation, policy: Policy): void {
   const { head } = shop.state
-  if (rollsBack(failed, policy)) {
-    open(shop, { kind: 'rollback', revision: head.applied, automatic: true }, `Rolling back after: ${head.reason}`)
-  } else if (head.hold && rollsBack({ ...failed, pointOfNoReturn: undefined }, policy)) {
-    const message = `${head.hold.message}. Not rolled back: ${failed.pointOfNoReturn} and its data are already deleted`
+  if (!head.hold || !rollsBack(failed, policy)) return
+  const way = { revision: head.applied, automatic: true }
+  if (head.pointOfNoReturn !== undefined) {
+    const message = `${head.hold.message}. Not rolled back: ${head.pointOfNoReturn} and its data are already deleted`
     head.hold = { ...head.hold, message }
     setStatus(shop.state, failed, 'FAILED', message)
-  }
+  } else if (policy.paused || policy.dryRun) head.pending.rollback = way
+  else open(shop, { kind: 'rollback', ...way }, `Rolling back after: ${head.reason}`)
 }
 
 /** Ends the stack without deleting what is left of it, and lists that. */
 export function letGo<C>({ state }: Workshop<C>, how: string): void {
   const objects = state.all().filter(({ kind, id, intended }) => kind === 'object' && (id !== '' || intended))
   const left = [
-    ...objects.map(({ path, type, id, key }) => `${path} (${type} ${id === '' ? `with marker ${key}` : id})`),
+    ...objects.map(
+      (each) =>
+        `${each.path} (${each.type} ${each.id === '' ? `with marker ${each.key}` : secretsIn([each]).scrub(each.id)})`,
+    ),
     ...state.head.snapshots.flatMap(({ name, parts }) =>
       parts.map(({ path, token }) => `snapshot ${name} of ${path} (${token})`),
     ),

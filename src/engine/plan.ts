@@ -1,13 +1,18 @@
 import type { StackDefinition } from '../hot/definition.ts'
 import { isKnown, type TermDict } from '../hot/value.ts'
+import { refusalOf } from './admission.ts'
+import { culpritOf } from './blame.ts'
+import { Interrupted } from './brake.ts'
+import { Reported, reportFailure } from './failure-report.ts'
+import { toFailure } from './failure.ts'
 import { Claims, claimsOf } from './claims.ts'
 import { computeLocal } from './creation.ts'
-import type { Reuse } from './decide.ts'
+import type { Mode, Reuse } from './decide.ts'
 import { ancestors, type Node } from './graph.ts'
 import type { Instance } from './instance.ts'
 import { isWithin } from './path.ts'
 import { reasonToKeep } from './removal.ts'
-import type { Run } from './run.ts'
+import { isPassing, type Run } from './run.ts'
 import type { PlannedChange } from './view.ts'
 import { type Effects, Walk } from './walk.ts'
 import { type Choice, conceive, type Course, type Wanted } from './wanted.ts'
@@ -28,7 +33,7 @@ export async function forecast<C>(
   stack: StackDefinition | undefined,
   course: Omit<Course, 'planning'>,
 ): Promise<Forecast> {
-  const planner = new Planner(run)
+  const planner = new Planner(run, course.mode)
   const walk = new Walk(run, { ...course, planning: true }, planner)
   if (stack) await walk.visit(walk.root(stack))
   if (planner.errors.length > 0) throw planner.errors[0]
@@ -44,7 +49,10 @@ class Planner<C> implements Effects<C> {
   private readonly open: string[] = []
   private readonly inTheWay = new Set<Instance>()
 
-  constructor(run: Run<C>) {
+  private readonly mode: Mode
+
+  constructor(run: Run<C>, mode: Mode) {
+    this.mode = mode
     this.run = run
     this.halt = run.signals.signal
     this.claims = new Claims(run)
@@ -54,8 +62,11 @@ class Planner<C> implements Effects<C> {
   async leave(): Promise<void> {}
   async afterBatch(): Promise<void> {}
 
-  failed(_node: Node<C>, error: unknown): void {
-    this.errors.push(error)
+  failed(node: Node<C>, error: unknown, wanted: Wanted | undefined): void {
+    const explained = error instanceof Interrupted || isPassing(error)
+    this.errors.push(
+      explained ? error : new Reported(reportFailure(toFailure(error), culpritOf(this.run, node, error, wanted))),
+    )
   }
 
   async enter(node: Node<C>): Promise<void> {
@@ -64,16 +75,16 @@ class Planner<C> implements Effects<C> {
 
   async leaf(node: Node<C>, wanted: Wanted, choice: Choice): Promise<void> {
     const old = this.run.state.at(node.path).findLast((instance) => instance.ready)
+    const refusal = isKnown(wanted.properties) ? refusalOf(node, choice, this.mode) : undefined
+    if (refusal) throw refusal
     if (choice.kind === 'adopt') {
       const known = this.run.state.at(node.path).findLast(({ id, ready }) => ready && id === choice.id)
       const ownership = choice.external ? 'external' : 'adopted'
       node.instance = known ?? { ...conceive(this.run, node, wanted), id: choice.id, ownership }
       if (choice.id === '') node.unknown = 'everything'
       if (!known) this.add(node, { action: 'Adopt' })
-    } else if (choice.kind === 'refuse') {
-      node.instance = choice.instance
-      this.add(node, { action: 'Update', properties: choice.because })
-    } else if ('properties' in choice && choice.kind !== 'finish') this.reuse(node, choice)
+    } else if (choice.kind === 'refuse') throw refusalOf(node, choice, this.mode)
+    else if ('properties' in choice && choice.kind !== 'finish') this.reuse(node, choice)
     else {
       const because = choice.kind === 'replace' ? choice.because : []
       const conditional = because.length > 0 && because.every((name) => !isKnown(wanted.properties.get(name) ?? null))
@@ -129,10 +140,14 @@ class Planner<C> implements Effects<C> {
   conclude(walk: Walk<C>): Forecast {
     const { state } = this.run
     const doomed = new Set(state.all().filter(({ path, key }) => walk.nodes.get(path)?.instance?.key !== key))
+    const goingBack = this.mode === 'undo' || this.mode === 'rewind'
+    const taken = [...walk.nodes.values()].filter(({ instance }) => instance && instance.ownership !== 'own')
+    const adopted = new Set(taken.map(({ instance }) => instance?.id))
     const deletions = new Map<string, PlannedChange>()
     for (const instance of doomed) {
       const { path, declaredType: type } = instance
-      if (!instance.ready || instance.kind === 'composite' || reasonToKeep(state, instance, doomed)) continue
+      if (!instance.ready || instance.kind === 'composite' || reasonToKeep(state, instance, doomed, goingBack)) continue
+      if (adopted.has(instance.id) && instance.kind === 'object') continue
       const early = this.inTheWay.has(instance)
       const replacement = this.changes.get(path)
       if (replacement?.action === 'Replace')

@@ -42,7 +42,8 @@ export async function authorise<C>(
 ): Promise<{ block?: Block; permit?: Permit }> {
   const { state } = run
   const { head } = state
-  const guarded = policy.requireApproval !== 'Never' && opening.kind !== 'repair' && opening.kind !== 'scale'
+  const guarded =
+    policy.requireApproval !== 'Never' && !opening.automatic && opening.kind !== 'repair' && opening.kind !== 'scale'
   const endangered = marksData(run, opening.marks ?? [])
   if (!policy.dryRun && !guarded && !endangered && !opening.adopt?.length) return {}
 

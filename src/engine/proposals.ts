@@ -27,22 +27,34 @@ export function retryTime({ hold, setback, operation }: Head, { policy }: Desire
 export function wantsInput<C>({ state: { head }, clock }: Workshop<C>, desire: Desire<C>, input: Input): boolean {
   if (input.key !== head.attempted) return true
   if (head.pending.rollback) return false
-  const unfinished = head.operation ? ['create', 'update'].includes(head.operation.kind) : !head.clean
   const due = head.hold !== undefined && (retryTime(head, desire) ?? Infinity) <= clock.now()
-  return head.pending.retry === true || due || (head.pending.mend === true && unfinished)
+  return head.pending.retry === true || due || (head.pending.mend === true && goesOnForMarks(head))
 }
 
-/** The next operation that changes what the stack consists of. Only new input or a rollback takes over from another. */
-export function proposeChange<C>({ shop, desire, input, repairable }: Circumstances<C>): Proposal | undefined {
-  const { head } = shop.state
-  const { operation, pending, applied } = head
-  const { dryRun, drift } = desire.policy
-  if (operation && (dryRun || !converges(operation.kind) || operation.kind === 'restore')) return undefined
-  if (input && wantsInput(shop, desire, input)) return forward(shop, desire, input)
-  if (operation) return undefined
+/** A mark carries an unfinished update on, unless a person has stopped it or the stack is going back. */
+export function goesOnForMarks({ operation, clean, hold, rollbackTo }: Head): boolean {
+  return operation ? ['create', 'update'].includes(operation.kind) : !clean && hold?.reason === 'Failed' && !rollbackTo
+}
+
+/** The operations that would change what the stack consists of. Only new input or a rollback takes over from another. */
+export function proposeChanges<C>(circumstances: Circumstances<C>): Proposal[] {
+  const { shop, desire, input } = circumstances
+  const { operation, plan } = shop.state.head
+  const { dryRun } = desire.policy
+  if (operation && (dryRun || !converges(operation.kind) || operation.kind === 'restore')) return []
+  const wanted = input && wantsInput(shop, desire, input) ? forward(shop, desire, input) : undefined
+  // The second runs while the first waits for a person or for the cloud. There is room for only one plan.
+  const planned = wanted !== undefined && (dryRun || plan?.subject === wanted.subject)
+  const other = operation ? undefined : ((planned ? undefined : requested(shop)) ?? unattended(circumstances))
+  const proposals = [wanted, other].filter((each) => each !== undefined)
+  return proposals.length === 0 && dryRun && input ? [forward(shop, desire, input)] : proposals
+}
+
+function requested<C>({ state: { head } }: Workshop<C>): Proposal | undefined {
+  const { pending, applied } = head
   if (pending.rollback) {
-    const { revision } = head.rollbackTo ?? { revision: head.clean ? head.previous : applied }
-    return proposal({ kind: 'rollback', revision }, 'Rolling back on request', () => (pending.rollback = undefined))
+    const reason = pending.rollback.automatic ? 'Rolling back after a failure' : 'Rolling back on request'
+    return proposal({ kind: 'rollback', ...pending.rollback }, reason, () => (pending.rollback = undefined))
   }
   const [next] = pending.queue
   const snapshot = head.snapshots.find(({ name }) => next?.kind === 'restore' && name === next.snapshot)
@@ -50,17 +62,21 @@ export function proposeChange<C>({ shop, desire, input, repairable }: Circumstan
     const opening = { kind: 'restore', revision: snapshot.revision, snapshot: snapshot.name } as const
     return proposal(opening, `Restoring snapshot "${snapshot.name}"`, () => pending.queue.shift())
   }
-  if (pending.mend && head.clean && applied !== undefined) {
-    const opening = { kind: 'mend', revision: applied, marks: head.marks } as const
-    return proposal(opening, 'Replacing what is marked unhealthy', () => (pending.mend = undefined))
-  }
-  if (dryRun) return input && forward(shop, desire, input)
+  if (!pending.mend || !head.clean || applied === undefined) return undefined
+  const opening = { kind: 'mend', revision: applied, marks: head.marks } as const
+  return proposal(opening, 'Replacing what is marked unhealthy', () => (pending.mend = undefined))
+}
+
+/** What needs no approval. */
+function unattended<C>({ shop: { state }, desire: { policy }, repairable }: Circumstances<C>): Proposal | undefined {
+  const { applied: revision, clean, unscaled } = state.head
+  if (policy.dryRun || revision === undefined) return undefined
   // After a failed attempt to scale, the next signal may try again: the revision is still the applied one.
-  if ((head.clean || head.unscaled) && applied !== undefined && shop.state.current().some(({ rescale }) => rescale)) {
-    return proposal({ kind: 'scale', revision: applied }, 'Scaling on a signal', () => undefined)
+  if ((clean || unscaled) && state.current().some(({ rescale }) => rescale)) {
+    return proposal({ kind: 'scale', revision }, 'Scaling on a signal', () => undefined)
   }
-  if (drift.mode !== 'Correct' || repairable.length === 0 || !head.clean || applied === undefined) return undefined
-  return proposal({ kind: 'repair', revision: applied, drift: repairable }, 'Correcting drift', () => undefined)
+  if (policy.drift.mode !== 'Correct' || repairable.length === 0 || !clean) return undefined
+  return proposal({ kind: 'repair', revision, drift: repairable }, 'Correcting drift', () => undefined)
 }
 
 function proposal(opening: Opening, reason: string, accept: () => unknown): Proposal {

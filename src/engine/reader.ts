@@ -111,7 +111,7 @@ export class Reader<C> {
     const spec = type.attributes[name]
     const live = spec === undefined || (typeof spec !== 'string' && spec.live === true)
     const stored = live || this.memory === 'fresh' ? undefined : instance.attributes.get(name)
-    if (stored !== undefined) return stored
+    if (stored !== undefined) return new Secrets([instance.properties]).taint(stored)
     const [first = null] = path
     const hint = mask(first)
     const key = `${instance.key} ${name} ${live && typeof hint === 'string' ? hint : ''}`

@@ -1,6 +1,8 @@
+import { adoptionKey } from './adoption.ts'
 import { claimsOf } from './claims.ts'
 import { outlastDoubt, resolveUnanswered } from './doubt.ts'
 import type { Effort } from './effort.ts'
+import { goesBack } from './head.ts'
 import type { Instance } from './instance.ts'
 import type { State } from './state.ts'
 
@@ -15,21 +17,28 @@ export interface Removal {
 }
 
 /** Why an instance's object outlives its record, if it does. */
-export function reasonToKeep(state: State, instance: Instance, doomed?: ReadonlySet<Instance>): string | undefined {
+export function reasonToKeep(
+  state: State,
+  instance: Instance,
+  doomed?: ReadonlySet<Instance>,
+  goingBack = goesBack(state.head.operation),
+): string | undefined {
   if (instance.ownership === 'external') return 'external, so left as it is'
   if (instance.ownership === 'adopted' && !state.isEstablished(instance))
     return 'released: its adoption never completed'
+  if (instance.ownership === 'adopted' && goingBack) return 'released: the stack did not make it'
   if (!instance.ready) return undefined
   if (instance.deletionPolicy === 'Retain') return 'retained'
   for (let owner = state.byKey(instance.parent); owner && doomed?.has(owner); owner = state.byKey(owner.parent)) {
     if (owner.deletionPolicy === 'Retain') return `retained with ${owner.path}`
   }
-  return instance.kind === 'object' && isTakenOver(state, instance, doomed) ? 'now known under another name' : undefined
+  return instance.kind === 'object' && heirOf(state, instance, doomed) ? 'now known under another name' : undefined
 }
 
-function isTakenOver(state: State, instance: Instance, doomed?: ReadonlySet<Instance>): boolean {
+/** The instance that has taken this one's object over. */
+function heirOf(state: State, instance: Instance, doomed?: ReadonlySet<Instance>): Instance | undefined {
   const others = state.withId(instance.id).filter((other) => other !== instance && other.type === instance.type)
-  return others.some((other) => other.ownership !== 'own' && !doomed?.has(other))
+  return others.find((other) => other.ownership !== 'own' && !doomed?.has(other))
 }
 
 /** Deletes an instance's object, unless it is to be kept, and then forgets it. */
@@ -44,10 +53,21 @@ export async function remove<C>(effort: Effort<C>, instance: Instance, removal: 
   }
   await effort.passHook(instance.path, hooks, 'post-delete')
   run.waits.delete(instance.path)
+  if (kept !== undefined) handOn(state, instance, removal.doomed)
   state.remove(instance)
   const left = kept !== undefined && instance.kind === 'object'
   const reason = left ? `${run.secretsOf(instance.properties).scrub(instance.id)} ${kept}` : (removal.reason ?? '')
   state.record(instance.path, 'DELETE_COMPLETE', reason, left || removal.sparing !== undefined)
+}
+
+/** Leaves word, so that a rollback finds the object under its new name and the next update adopts it again. */
+function handOn(state: State, instance: Instance, doomed: Removal['doomed']): void {
+  const { head } = state
+  const heir = heirOf(state, instance, doomed)
+  if (heir) state.touch(Object.assign(heir, { formerPath: instance.path }))
+  if (instance.ownership !== 'adopted' || !goesBack(head.operation)) return
+  head.adopted = head.adopted.filter((entry) => entry !== adoptionKey(instance.path, instance.id))
+  state.touchHead()
 }
 
 async function deleteObject<C>(effort: Effort<C>, instance: Instance, removal: Removal): Promise<void> {
@@ -71,7 +91,7 @@ async function deleteObject<C>(effort: Effort<C>, instance: Instance, removal: R
     if (sparing.length > 0) await type.spare?.(context, sparing)
     await type.delete(context)
     if (type.holdsData && instance.ready && run.state.isEstablished(instance)) {
-      operation.pointOfNoReturn ??= instance.path
+      run.state.head.pointOfNoReturn ??= instance.path
       run.state.touchHead()
     }
   }

@@ -1,7 +1,9 @@
 import { type Desire, type RequestName, REQUESTS } from './desire.ts'
-import type { Inputs } from './inputs.ts'
+import type { Input, Inputs } from './inputs.ts'
 import type { Instance } from './instance.ts'
 import { didYouMean } from '../hot/suggest.ts'
+import { setStatus } from './outcome.ts'
+import { goesOnForMarks } from './proposals.ts'
 import type { Workshop } from './run.ts'
 import type { State } from './state.ts'
 import type { Answer } from './view.ts'
@@ -14,8 +16,8 @@ export interface Asked<C> {
   readonly shop: Workshop<C>
   readonly desire: Desire<C>
   readonly inputs: Inputs<C>
-  /** The subject of the proposal that is next, if there is one. */
-  proposed(): string | undefined
+  /** The subjects of the changes that are waiting to begin. */
+  readonly proposed: () => readonly string[]
 }
 
 const accepted = (message: string): Reply => ({ result: 'Accepted', message })
@@ -38,6 +40,7 @@ export function answer(state: State, name: RequestName, value: string, reply: Re
 /** Acts on each new request by changing the head, and gives the names of those answered. `check` is answered when done. */
 export function takeRequests<C>(asked: Asked<C>, atCreation: boolean): RequestName[] {
   const { shop, desire } = asked
+  finishCancel(asked)
   return REQUESTS.filter((name) => {
     const value = unanswered(shop.state, desire, name)
     if (value === undefined) return false
@@ -57,21 +60,38 @@ const pathsIn = (value: string): string[] =>
     .split(',')
     .map((path) => path.trim())
 
-function cancel<C>({ shop: { state, clock }, inputs, proposed }: Asked<C>): Reply {
-  const { head } = state
-  if (!head.operation && proposed() === undefined && head.pending.queue.length === 0 && !head.hold?.retryable) {
-    return ignored('Nothing is running')
-  }
-  head.pending = { queue: [] }
-  head.attempted = inputs.current?.key ?? head.attempted
+function cancel<C>({ shop, desire, inputs, proposed }: Asked<C>): Reply {
+  const { head } = shop.state
+  const awaited = desire.obstacle !== undefined && desire.obstacle.reason !== 'Invalid'
+  const waiting = awaited || proposed().length > 0 || head.pending.queue.length > 0 || head.hold?.retryable
+  if (!head.operation && !waiting) return ignored('Nothing is running')
+  head.pending = { queue: [], cancelAt: awaited ? desire.generation : undefined }
   if (head.operation) {
     head.operation.cancelled = true
+    head.attempted = inputs.current?.key ?? head.attempted
     return accepted('Cancelling the operation')
   }
-  if (!head.clean || head.applied !== (inputs.current?.revision ?? head.applied)) {
+  head.marks = []
+  withhold(shop, inputs.current)
+  return accepted('What was waiting to start will not')
+}
+
+/** Keeps the stack from going to this input. */
+function withhold<C>({ state, clock }: Workshop<C>, input: Input | undefined): void {
+  const { head } = state
+  head.attempted = input?.key ?? head.attempted
+  if (!head.clean || head.applied !== (input?.revision ?? head.applied)) {
     head.hold = { reason: 'Cancelled', message: 'Cancelled on request', since: clock.now(), retryable: false }
   } else if (head.hold) head.hold = { ...head.hold, retryable: false }
-  return accepted('What was waiting to start will not')
+  state.touchHead()
+}
+
+function finishCancel<C>({ shop, desire, inputs }: Asked<C>): void {
+  const { pending } = shop.state.head
+  if (pending.cancelAt === undefined || desire.obstacle || !inputs.current) return
+  if (pending.cancelAt === desire.generation) withhold(shop, inputs.current)
+  pending.cancelAt = undefined
+  shop.state.touchHead()
 }
 
 function rollback<C>({ shop: { state }, inputs }: Asked<C>): Reply {
@@ -85,9 +105,14 @@ function rollback<C>({ shop: { state }, inputs }: Asked<C>): Reply {
     head.hold = { ...hold, retryable: false }
     return ignored('The stack is rolled back already')
   }
-  if (head.clean && head.previous === undefined) return refused('There is no earlier good revision to go back to')
+  // A revision that is invalid, or has not begun, is the one to back away from.
+  const healthy = head.clean && !hold && inputs.current?.revision === head.applied
+  if (healthy && head.previous === undefined) return refused('There is no earlier good revision to go back to')
   if (operation) operation.cancelled = true
-  head.pending = { rollback: true, queue: head.pending.queue }
+  head.pending = {
+    rollback: head.rollbackTo ?? { revision: healthy ? head.previous : head.applied },
+    queue: head.pending.queue,
+  }
   head.attempted = inputs.current?.key ?? head.attempted
   return accepted('Rolling back')
 }
@@ -119,7 +144,8 @@ function markUnhealthy<C>({ shop: { state } }: Asked<C>, value: string): Reply {
   head.marks = [...new Set([...head.marks, ...keys])]
   head.pending.mend = true
   for (const { path } of instances) state.record(path, 'CHECK_FAILED', 'marked unhealthy', true)
-  return accepted(`Marked ${instances.map(({ path }) => path).join(', ')} for replacement`)
+  const when = head.clean || head.operation || goesOnForMarks(head) ? '' : ' at the next retry or new revision'
+  return accepted(`Marked ${instances.map(({ path }) => path).join(', ')} for replacement${when}`)
 }
 
 function markHealthy<C>({ shop: { state } }: Asked<C>, value: string): Reply {
@@ -153,16 +179,18 @@ function markHealthy<C>({ shop: { state } }: Asked<C>, value: string): Reply {
 function retry<C>({ shop: { state }, desire }: Asked<C>): Reply {
   const { head } = state
   const running = head.operation && !head.operation.cancelled ? head.operation.kind : undefined
+  if (running === 'delete') setStatus(state, { kind: running }, 'IN_PROGRESS', 'Deleting all resources')
   if (desire.deleting) return accepted('Trying the deletion again')
-  if (running === 'create' || running === 'update') return accepted('The stack is converging already')
+  if ((running === 'create' || running === 'update') && !head.failure)
+    return accepted('The stack is converging already')
   Object.assign(head, { setback: undefined, powerAttempted: undefined })
-  head.pending.retry = true
+  Object.assign(head.pending, { retry: true, cancelAt: undefined })
   return accepted('Converging again')
 }
 
 function approve<C>({ shop: { state }, desire, proposed }: Asked<C>, value: string): Reply {
   const { plan } = state.head
-  if (!plan || plan.subject !== proposed()) return refused('No such plan is awaiting approval')
+  if (!plan || !proposed().includes(plan.subject)) return refused('No such plan is awaiting approval')
   if (plan.id !== value.trim()) return refused(`The plan that is awaiting approval is ${plan.id}`)
   if (desire.policy.dryRun) {
     // The id is used up, so the plan needs a new one.

@@ -11,7 +11,7 @@ import type { Action, Instance, Progress } from './instance.ts'
 import { knownOf, merged } from './known.ts'
 import type { Catalogue, Context, Known, Notes, ObjectType } from './resource-type.ts'
 import type { Schema } from './schema.ts'
-import { Secrets } from './secrecy.ts'
+import { type Secrets, secretsIn } from './secrecy.ts'
 import type { State } from './state.ts'
 
 /** A backend that keeps answering the same request with its own error will not get better. */
@@ -92,10 +92,7 @@ export class Run<C> {
       nextSignal: (millis: number): Promise<void> => this.nextSignal(millis, signals.signal),
       waitingFor: (what: string): void => this.waitingFor(instance.path, what),
       lookup: (kind: string, nameOrId: string): Promise<string> => this.lookup(kind, nameOrId, instance.region),
-      secrets: (): Secrets =>
-        this.secretsOf(
-          ...this.state.all().flatMap(({ properties, data, token }) => [properties, data, token && new Secret(token)]),
-        ),
+      secrets: (): Secrets => secretsIn(this.state.all(), this.parameters),
     })
     // Only a type that uses the cloud needs the stack to have one.
     const cloud = { get: (): C => this.connected(instance.region).cloud, enumerable: this.connection !== undefined }
@@ -124,7 +121,11 @@ export class Run<C> {
   }
 
   secretsOf(...terms: readonly (Term | undefined)[]): Secrets {
-    return new Secrets([this.parameters, ...terms.map((term) => term ?? null)])
+    return secretsIn([], this.parameters, ...terms)
+  }
+
+  secretsAt(path: string, ...terms: readonly (Term | undefined)[]): Secrets {
+    return secretsIn(this.state.at(path), this.parameters, ...terms)
   }
 
   /** Moves an instance to a new status, with an event. */

@@ -1,4 +1,5 @@
 import { isDict, isList, mapLeaves, MASK, Secret, type Term, UNKNOWN } from '../hot/value.ts'
+import type { Instance } from './instance.ts'
 
 /** Shorter texts turn up by chance inside other words, so they count only as whole words. */
 const DISTINCTIVE = 6
@@ -42,4 +43,15 @@ function pattern(text: string): string | RegExp {
   if (text.length >= DISTINCTIVE) return text
   const escaped = text.replaceAll(/[\\^$.*+?()[\]{}|/]/g, String.raw`\$&`)
   return new RegExp(`(?<![\\p{L}\\p{N}])${escaped}(?![\\p{L}\\p{N}])`, 'gu')
+}
+
+/** The secrets that these instances hold, or were being given, and those of some more terms. */
+export function secretsIn(instances: readonly Instance[], ...more: readonly (Term | undefined)[]): Secrets {
+  const held = instances.flatMap(({ properties, attempted, data, token }) => [
+    properties,
+    attempted,
+    data,
+    token && new Secret(token),
+  ])
+  return new Secrets([...held, ...more].map((term) => term ?? null))
 }

@@ -4,7 +4,7 @@ import type { Signal } from './desire.ts'
 import type { Instance } from './instance.ts'
 import { type Acquaintance, knownOf, merged } from './known.ts'
 import type { Endpoint, Known } from './resource-type.ts'
-import { Secrets } from './secrecy.ts'
+import { secretsIn } from './secrecy.ts'
 
 /** More than can be waiting for one stack, so that none is acted on twice. */
 const IDS_REMEMBERED = 256
@@ -55,9 +55,7 @@ export class Switchboard {
     else if (notes) instance.data = merged(instance.data, notes)
     target.heard = [...(target.heard ?? []), signal.id].slice(-IDS_REMEMBERED)
     state.touch(target)
-    const shown = new Secrets([instance.properties, instance.data, known.address?.token ?? null])
-      .scrub(message)
-      .slice(0, 1000)
+    const shown = secretsIn(state.all()).scrub(message).slice(0, 1000)
     state.record(instance.path, 'SIGNAL_COMPLETE', shown, notes !== undefined || scale !== undefined)
   }
 

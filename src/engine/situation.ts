@@ -81,8 +81,7 @@ function progressing<C>({ state: { head }, effort, now }: Present<C>): Situation
   const message = (operation ? head.reason : undefined) ?? 'Checking the input'
   if (!effort) return { kind: 'working', reason: 'Progressing', message }
   const { run } = effort
-  const scrub = (path: string, text: string): string =>
-    run.secretsOf(...run.state.at(path).map((each) => each.properties)).scrub(text)
+  const scrub = (path: string, text: string): string => run.secretsAt(path).scrub(text)
   for (const [path, trouble] of run.troubles) {
     return { kind: 'working', reason: 'ProgressingWithRetry', message: `${path}: ${scrub(path, trouble.message)}` }
   }

@@ -7,6 +7,7 @@ import { type Block, blockOf, type Job } from './job.ts'
 import { takeRequests } from './requests.ts'
 import { resourceRows } from './rows.ts'
 import type { Workshop } from './run.ts'
+import { secretsIn } from './secrecy.ts'
 import { Switchboard } from './signals.ts'
 import { LONG_WAIT, standingOf } from './situation.ts'
 import type { StackOptions } from './stack-options.ts'
@@ -61,9 +62,13 @@ export class Stack<C> {
     const { shop } = this
     const atCreation = !this.agenda && shop.state.fresh
     const agenda = (this.agenda ??= new Agenda(shop, desire))
+    if (desire.policy.drift.mode === 'Disabled' && agenda.desire.policy.drift.mode !== 'Disabled') {
+      shop.state.head.drift = undefined
+      shop.state.touchHead()
+    }
     agenda.desire = desire
     agenda.inputs.take(desire)
-    const proposed = (): string | undefined => agenda.proposal()?.subject
+    const proposed = (): string[] => agenda.proposed()
     const answered = shop.state.head.released
       ? []
       : takeRequests({ shop, desire, inputs: agenda.inputs, proposed }, atCreation)
@@ -158,9 +163,11 @@ export class Stack<C> {
     const { agenda, running } = this
     if (this.stopped || !agenda) return
     const { state } = this.shop
+    // Read first, so that what falls due while this runs still gets an alarm.
+    const began = this.shop.clock.now()
     const jobs = agenda.jobs()
     const next = this.pick(jobs)
-    if (state.head.plan && state.head.plan.subject !== agenda.proposal()?.subject) {
+    if (state.head.plan && !agenda.proposed().includes(state.head.plan.subject)) {
       state.head.plan = undefined
       state.touchHead()
     }
@@ -172,7 +179,7 @@ export class Stack<C> {
       running.brake.pull(state.head.operation?.cancelled ? 'cancelled' : 'superseded')
     }
     this.busy = [this.running?.job, next].some((job) => job && !job.quiet)
-    this.setAlarm(agenda)
+    this.setAlarm(agenda, began)
     this.shop.onChange()
   }
 
@@ -213,7 +220,7 @@ export class Stack<C> {
     try {
       if (!brake.signal.aborted) block = await job.run(brake)
     } catch (error) {
-      if (!(error instanceof Interrupted) && !brake.signal.aborted) block = blockOf(error)
+      if (!(error instanceof Interrupted) && !brake.signal.aborted) block = blockOf(error, secretsIn(state.all()))
     }
     const before = this.blocked.get(job.id)
     if (block) {
@@ -231,9 +238,8 @@ export class Stack<C> {
     await state.flush()
   }
 
-  private setAlarm(agenda: Agenda<C>): void {
+  private setAlarm(agenda: Agenda<C>, now: number): void {
     const { clock } = this.shop
-    const now = clock.now()
     // While a job runs, the alarm only refreshes what the view says about long waits.
     const times = this.running
       ? [now + LONG_WAIT / 2]
@@ -242,7 +248,7 @@ export class Stack<C> {
     this.alarm.abort()
     this.alarm = new AbortController()
     if (next === Infinity) return
-    clock.sleep(next - now, this.alarm.signal).then(
+    clock.sleep(next - clock.now(), this.alarm.signal).then(
       () => this.advance(),
       () => undefined,
     )

@@ -20,8 +20,7 @@ export function tearDown<C>(effort: Effort<C>, instances: readonly Instance[]): 
       await (forced ? step() : run.persevere(instance.path, brake.halt, step))
       return true
     } catch (error) {
-      if (!effort.unplanned) instance.action = 'DELETE'
-      effort.failInstance(instance, error)
+      effort.failInstance(instance, error, 'DELETE')
       return forced
     }
   })

@@ -4,6 +4,7 @@ import { type Drift, findDrift } from './drift.ts'
 import { toFailure } from './failure.ts'
 import { answer, unanswered } from './requests.ts'
 import type { Run, Workshop } from './run.ts'
+import { secretsIn } from './secrecy.ts'
 
 const SWEEP_RETRY_MILLIS = 30_000
 
@@ -71,7 +72,7 @@ export class Upkeep<C> {
       if (asked !== undefined) answer(state, 'check', asked, { result: 'Accepted', message })
     } catch (error) {
       signal.throwIfAborted()
-      const message = `The cloud could not be compared with the stack: ${toFailure(error).message}`
+      const message = `The cloud could not be compared with the stack: ${secretsIn(state.all()).scrub(toFailure(error).message)}`
       if (asked !== undefined) answer(state, 'check', asked, { result: 'Refused', message })
       else if (state.events.at(-1)?.reason !== message) state.record('', 'CHECK_FAILED', message, true)
     }

@@ -83,7 +83,7 @@ export async function choose<C>(run: Run<C>, node: Node<C>, wanted: Wanted, cour
   const { externalId } = node.definition
   const instances = state.at(node.path).filter((instance) => instance.parent === parentKey(node.frame))
   if (externalId !== undefined) return { kind: 'adopt', id: externalId === UNKNOWN ? '' : externalId, external: true }
-  const adopted = course.adopt.get(node.path)
+  const adopted = course.adopt.get(node.path) ?? (instances.length === 0 ? renamedAway(run, node, course) : undefined)
   if (adopted !== undefined && node.type.kind === 'object' && !instances.some((instance) => instance.ready)) {
     return { kind: 'adopt', id: adopted, external: false }
   }
@@ -97,6 +97,12 @@ export async function choose<C>(run: Run<C>, node: Node<C>, wanted: Wanted, cour
   }))
   const step = decide(node.type, wanted.properties, await Promise.all(candidates), course.mode)
   return 'instance' in step ? { ...step, instance: state.byKey(step.instance.key) ?? step.instance } : step
+}
+
+/** Going back, the object that left this path by adoption returns to it. */
+function renamedAway<C>({ state }: Run<C>, { path, type }: Node<C>, { mode }: Course): string | undefined {
+  if (mode !== 'undo' && mode !== 'rewind') return undefined
+  return state.all().find((instance) => instance.formerPath === path && instance.type === type.name)?.id
 }
 
 async function probe<C>(run: Run<C>, instance: Instance): Promise<Health | undefined> {

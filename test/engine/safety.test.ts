@@ -61,6 +61,13 @@ test('a blocked delete names the blocker, leaves it alone, and finishes by itsel
   expect(world.cloud.things.size).toBe(0)
 })
 
+test('a requested retry of a failed delete does not show the old failure as its result', async () => {
+  const world = await built()
+  world.cloud.create('port', 'stranger', { net: world.ids.net })
+  await world.set({ deleting: true }).until(({ situation }) => situation.reason === 'ProgressingWithRetry')
+  expect(world.annotate('retry').view.stackStatus).toBe('DELETE_IN_PROGRESS')
+})
+
 test('force-delete lets go and lists what is left', async () => {
   const world = await built()
   const { net } = world.ids
