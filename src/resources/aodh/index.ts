@@ -114,6 +114,7 @@ export const aodhTypes = [
   }),
   alarm('OS::Aodh::Alarm', {
     type: 'threshold',
+    notRun: "The lab's Aodh no longer has this kind of alarm. Its fields follow Heat's source.",
     summary: "An alarm on a meter in Ceilometer's retired API. Use a Gnocchi or Prometheus alarm instead.",
     rule: {
       ...comparison,

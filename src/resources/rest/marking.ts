@@ -10,7 +10,7 @@ import {
   markMetadata,
   markText,
 } from '../marker.ts'
-import { textOf, textsOf } from './response.ts'
+import { isArray, textOf, textsOf } from './response.ts'
 
 /** How a type's objects carry the marker. */
 export interface Marking {
@@ -46,7 +46,7 @@ export const inFirstName: Marking = {
 }
 
 function tagged({ tags }: JsonObject, marker: string): JsonObject {
-  return { tags: [...textsOf(tags), markerTag(marker)] }
+  return { tags: [...(isArray(tags) ? tags : []), markerTag(marker)] }
 }
 
 export const inTags: Marking = {

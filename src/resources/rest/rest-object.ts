@@ -7,6 +7,7 @@ import { objectIn } from '../../openstack/fields.ts'
 import type { Query } from '../../openstack/paging.ts'
 import { type Collection, collectionOf } from '../../openstack/services.ts'
 import { categoryOfReason } from '../categorize.ts'
+import { hasStatus } from '../cloud-failure.ts'
 import type { Api, Cloud } from '../cloud.ts'
 import type { Declaration } from './declaration.ts'
 import { inDescription, type Marking } from './marking.ts'
@@ -76,10 +77,15 @@ export class RestObject<S extends Schema> {
     return (await this.read()) ?? this.#unwrap(await this.api.get(this.path))
   }
 
-  /** The collection's items, with every field. */
-  list(query?: Query): Promise<JsonObject[]> {
+  /** The collection's items, with every field. A nested collection goes with its parent. */
+  async list(query?: Query): Promise<JsonObject[]> {
     const { detail, plural } = this.#shape
-    return this.api.list([...this.collection.split('/'), ...(detail ? [detail] : [])], plural, { query })
+    try {
+      return await this.api.list([...this.collection.split('/'), ...(detail ? [detail] : [])], plural, { query })
+    } catch (error) {
+      if (typeof this.type.collection === 'string' || !hasStatus(error, 404)) throw error
+      return []
+    }
   }
 
   async post(fields: JsonObject): Promise<JsonObject> {

@@ -36,6 +36,12 @@ async function head(context: Container, name: string): Promise<Headers | undefin
   return headers && fromWire(headers)
 }
 
+/** One that was deleted by hand and made again under its name is someone else's. */
+async function own(context: Container): Promise<Headers | undefined> {
+  const live = await head(context, context.id)
+  return context.foreign || live?.[MARKER_HEADER] === context.marker ? live : undefined
+}
+
 /** The container's headers, by property. */
 function headersOf(given: Given): [property: string, Headers][] {
   const lists = (['X-Container-Read', 'X-Container-Write'] as const).flatMap((property): [string, Headers][] => {
@@ -120,15 +126,11 @@ export const container = objectType({
   },
 
   async delete(context) {
-    const live = await head(context, context.id)
-    // One that was deleted by hand and made again under its name is someone else's.
-    if (live && (context.foreign || live[MARKER_HEADER] === context.marker)) {
-      await deleteContainer(context, context.properties.PurgeOnDelete)
-    }
+    if (await own(context)) await deleteContainer(context, context.properties.PurgeOnDelete)
   },
 
   async read(context) {
-    const live = await head(context, context.id)
+    const live = await own(context)
     return live && new Map(Object.entries(live).filter(([name]) => name !== MARKER_HEADER))
   },
   async attribute(context, name, shown) {
@@ -140,7 +142,7 @@ export const container = objectType({
   },
 
   async inspect(context) {
-    const live = await head(context, context.id)
+    const live = await own(context)
     if (!live) return { kind: 'missing' }
     const changed = headersOf(context.properties).flatMap(([property, wanted]) => (holds(wanted, live) ? [] : property))
     const account = metaHeaders('account', context.properties['X-Account-Meta'])

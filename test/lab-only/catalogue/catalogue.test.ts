@@ -55,7 +55,9 @@ function templateOf(row: Row, properties: object, base: Record<string, string>) 
     parameters: Object.fromEntries(Object.entries(base).map(([name, id]) => [name, { type: 'string', default: id }])),
     resources: { ...row.around, subject: { type: row.type, depends_on: row.dependsOn, properties } },
     outputs: {
-      ...Object.fromEntries(attributes.map((name) => [name, { value: { get_attr: ['subject', name] } }])),
+      ...Object.fromEntries(
+        attributes.map((name) => [name, { value: { get_attr: ['subject', name, ...(row.paths?.[name] ?? [])] } }]),
+      ),
       '(properties)': { value: properties },
     },
   }

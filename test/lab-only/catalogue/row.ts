@@ -27,6 +27,8 @@ export interface Row {
   readonly update?: Data
   /** Properties to change on top of `update`, which replace the resource. */
   readonly replace?: Data
+  /** By attribute: the path to read it with, for one that is an error without. */
+  readonly paths?: Record<string, readonly string[]>
   readonly attributes?: Expected
   /** The attributes after `update`. */
   readonly updated?: Expected

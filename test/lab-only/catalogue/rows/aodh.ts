@@ -2,7 +2,12 @@ import type { Row } from '../row.ts'
 import { BALANCER } from './octavia.ts'
 
 const nightly = { time_constraints: [{ name: 'night', start: '0 23 * * *', duration: 3600, timezone: 'Europe/Paris' }] }
-const threshold = (meter_name: string) => ({ type: 'threshold', meter_name, threshold: 1 })
+const threshold = (metric: string) => ({
+  type: 'gnocchi_aggregation_by_metrics_threshold',
+  metrics: [metric],
+  aggregation_method: 'mean',
+  threshold: 1,
+})
 
 export const rows: Row[] = [
   {
@@ -12,23 +17,22 @@ export const rows: Row[] = [
       query: [{ field: 'traits.state', op: 'eq', value: 'error' }],
       alarm_actions: ['https://hooks.example/fire'],
     },
-    update: { severity: 'critical', query: undefined, alarm_actions: undefined, ok_actions: ['log://'] },
+    update: {
+      severity: 'critical',
+      query: undefined,
+      alarm_actions: undefined,
+      ok_actions: ['https://hooks.example/clear'],
+    },
     replace: nightly,
     attributes: { show: { enabled: true, repeat_actions: true, alarm_actions: ['https://hooks.example/fire'] } },
-    updated: { show: { severity: 'critical', alarm_actions: [], ok_actions: ['log://'], event_rule: { query: [] } } },
-  },
-  {
-    type: 'OS::Aodh::Alarm',
-    properties: {
-      meter_name: 'cpu_util',
-      threshold: 50,
-      period: 60,
-      matching_metadata: { 'metadata.metering.stack': 's' },
+    updated: {
+      show: {
+        severity: 'critical',
+        alarm_actions: [],
+        ok_actions: ['https://hooks.example/clear'],
+        event_rule: { query: [] },
+      },
     },
-    update: { threshold: 70.5 },
-    replace: { meter_name: 'memory' },
-    attributes: { show: { threshold_rule: { query: [{ field: 'metadata.user_metadata.stack', value: 's' }] } } },
-    updated: { show: { threshold_rule: { threshold: 70.5 } } },
   },
   {
     type: 'OS::Aodh::CompositeAlarm',

@@ -127,12 +127,14 @@ export const rows: Row[] = [
     properties: { project: 'tight', loadbalancer: 7, healthmonitor: 3 },
     update: { loadbalancer: 8, healthmonitor: undefined },
     replace: { project: 'other' },
-    attributes: { show: { loadbalancer: 7, healthmonitor: 3 } },
-    updated: { show: { loadbalancer: 8, healthmonitor: -1 } },
+    attributes: { show: { load_balancer: 7, health_monitor: 3 } },
+    updated: { show: { load_balancer: 8, health_monitor: -1 } },
     without: { gone: 'A project always has a quota' },
-    async check(cloud, { subject }, stage) {
-      const { quota } = await api(cloud, 'load-balancer').get(['lbaas', 'quotas', subject!])
-      if (stage === 'deleted') expect(quota).toMatchObject({ load_balancer: -1 })
+    async check(cloud, _, stage) {
+      if (stage !== 'deleted') return
+      const [project] = await api(cloud, 'identity').list(['projects'], 'projects', { query: { name: 'other' } })
+      const { quota } = await api(cloud, 'load-balancer').get(['lbaas', 'quotas', project!.id as string])
+      expect(quota).toMatchObject({ load_balancer: -1 })
     },
   },
   {
