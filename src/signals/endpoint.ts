@@ -79,7 +79,9 @@ export class Endpoint {
       const cost = 1 + Math.min(sizeOf(request), BODY_BYTES) / BYTES_PER_REQUEST
       if (!this.#rates.take(callee.token, cost, performance.now())) throw new Refusal(429, 'too many requests')
       onAdmitted()
-      return await this.#dispatch(request, callee, line, new URLSearchParams(query))
+      const reply = await this.#dispatch(request, callee, line, new URLSearchParams(query))
+      this.#rates.charge(callee.token, reply.text.length / BYTES_PER_REQUEST, performance.now())
+      return reply
     } catch (error) {
       if (callee && !(error instanceof Refusal)) this.#options.onError(callee.stack, error)
       const { status, message } = error instanceof Refusal ? error : new Refusal(503, 'unavailable; try again')

@@ -63,7 +63,8 @@ export class Feed {
   async #run(): Promise<void> {
     this.#running = true
     // The engine calls `stackChanged` in the middle of its own work.
-    for (let pause = 0; this.#stirred;) {
+    let pause = 0
+    while (this.#stirred) {
       await sleep(pause, undefined, { ref: false })
       if (this.#closed) return
       this.#stirred = false

@@ -9,8 +9,14 @@ export class RateLimit {
   readonly #fullAt = new Map<string, number>()
 
   take(key: string, cost: number, now: number): boolean {
-    const fullAt = Math.max(this.#fullAt.get(key) ?? now, now) + (cost / PER_SECOND) * 1000
-    if (fullAt - now > REFILL_MILLIS) return false
+    if (this.#after(key, cost, now) - now > REFILL_MILLIS) return false
+    this.charge(key, cost, now)
+    return true
+  }
+
+  /** For work that is done already. It may leave the bucket in debt. */
+  charge(key: string, cost: number, now: number): void {
+    const fullAt = this.#after(key, cost, now)
     // The map stays in order of use, so the buckets that can be forgotten are at its front.
     this.#fullAt.delete(key)
     this.#fullAt.set(key, fullAt)
@@ -18,6 +24,9 @@ export class RateLimit {
       if (time > now) break
       this.#fullAt.delete(oldest)
     }
-    return true
+  }
+
+  #after(key: string, cost: number, now: number): number {
+    return Math.max(this.#fullAt.get(key) ?? now, now) + (cost / PER_SECOND) * 1000
   }
 }

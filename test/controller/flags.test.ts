@@ -46,12 +46,20 @@ describe("the operator's flags", () => {
     '--metrics-address=8080',
     '--max-resources=0',
     '--namespace=A',
+    '--signal-url=signals.example',
+    '--signal-url=https://signals.example/a;b',
     '--namespace=',
   ])('refuse %s by name', async (flag) => {
     const stderr = vi.spyOn(process.stderr, 'write').mockReturnValue(true)
     expect(() => parseFlags([flag])).toThrow('is invalid')
     expect(await main([flag])).toBe(1)
     expect(stderr).toHaveBeenCalledWith(expect.stringContaining(flag.split('=')[0]!))
+  })
+
+  test('for TLS come as a pair', () => {
+    const stderr = vi.spyOn(process.stderr, 'write').mockReturnValue(true)
+    expect(() => parseFlags(['--signal-address=:8000', '--signal-tls-cert=tls.crt'])).toThrow('--signal-tls-key')
+    expect(stderr).toHaveBeenCalled()
   })
 
   test('include --help, which needs no cluster', async () => {

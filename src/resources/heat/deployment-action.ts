@@ -34,13 +34,15 @@ export const deploymentProperties = {
 type Deploying = Context<Cloud, typeof deploymentProperties>
 type Action = (typeof ACTIONS)[number]
 
-function configOf({ properties, peer }: Deploying): TermDict | undefined {
-  return properties.config ? shownConfig(peer(properties.config)) : new Map()
+function configOf(context: Deploying): TermDict | undefined {
+  const { config } = context.properties
+  return config ? shownConfig(context.peer(config)) : new Map()
 }
 
 /** `NO_SIGNAL` takes any id, as in Heat: templates that are tried out without a server rely on it. */
-function checkServer({ properties, peer }: Deploying): void {
-  const server = peer(properties.server)
+function checkServer(context: Deploying): void {
+  const { properties } = context
+  const server = context.peer(properties.server)
   if (server ? takesDeployments(server) : properties.signal_transport === 'NO_SIGNAL') return
   const message =
     server?.type === 'OS::Nova::Server'
@@ -124,8 +126,8 @@ export async function runAction(context: Deploying, action: Action): Promise<voi
 
 /** A guest that never answered the creation will not answer this either, and must not hold the stack's deletion up. */
 export async function runDelete(context: Deploying): Promise<void> {
-  const { data, properties, peer } = context
+  const { data, properties } = context
   const silent = data.get('action') === 'CREATE' && data.get('status') === 'IN_PROGRESS'
-  const server = peer(properties.server)
+  const server = context.peer(properties.server)
   if (!silent && server && takesDeployments(server) && configOf(context)) await runAction(context, 'DELETE')
 }

@@ -1,4 +1,5 @@
-import type { Endpoint, Known } from '../../engine/resource-type.ts'
+import { entries } from '../../engine/conversion.ts'
+import type { Endpoint, Known, Notes } from '../../engine/resource-type.ts'
 import { dumps } from '../../hot/json.ts'
 import { str, truthy } from '../../hot/python.ts'
 import { type Dict, isDict, reveal, type Term, type TermDict, type Value } from '../../hot/value.ts'
@@ -23,21 +24,26 @@ export interface Received {
   readonly data: Value
 }
 
-function stored(data: TermDict): Dict {
-  const signals = reveal(data.get('signals') ?? null)
-  return isDict(signals) ? signals : new Map()
+function stored(data: TermDict): TermDict {
+  return entries(data.get('signals') ?? null) ?? new Map()
 }
+
+function toReceived([id, fields]: readonly [string, Term]): Received {
+  const field = (name: string): Value => reveal(entries(fields)?.get(name) ?? null)
+  return { id, status: field('status'), reason: field('reason'), data: field('data') }
+}
+
+const toEntry = ({ id, ...fields }: Received): [string, Term] => [id, new Map(Object.entries(fields))]
+const weight = ({ id, reason, data }: Received): number => dumps([id, reason, data]).length
 
 /** In the order in which their ids were first seen. */
 export function receivedBy({ data }: Pick<Known, 'data'>): Received[] {
-  return [...stored(data)].map(([id, signal]) => {
-    const field = (name: string): Value => (isDict(signal) ? signal.get(name) : null) ?? null
-    return { id, status: field('status'), reason: field('reason'), data: field('data') }
-  })
+  return [...stored(data)].map(toReceived)
 }
 
-export function asNotes(signals: readonly Received[]): { signals: Dict } {
-  return { signals: new Map(signals.map(({ id, ...fields }) => [id, new Map(Object.entries(fields))])) }
+/** The size is noted, so that checking a signal costs no more than reading it. */
+export function asNotes(signals: readonly Received[]): Notes {
+  return { signals: new Map(signals.map(toEntry)), size: signals.reduce((sum, signal) => sum + weight(signal), 0) }
 }
 
 /** The URL is kept, so that what was built from it does not change with `--signal-url`. */
@@ -54,8 +60,8 @@ function formFault({ keys, complete, lenient }: Dialect, body: Dict): string | u
   return status === 'SUCCESS' || status === 'FAILURE' ? undefined : `${keys.status} must be SUCCESS or FAILURE`
 }
 
-/** The handle's signals with this one, or why it is refused. A repeated id takes the earlier one's place. */
-function accept(dialect: Dialect, known: Known, given: Value): { signals: Dict; status: Value } | string {
+/** The signal and what the handle's would then weigh, or why it is refused. A repeated id takes the earlier one's place. */
+function accept(dialect: Dialect, known: Known, given: Value): { signal: Received; size: number } | string {
   const body = truthy(given) ? given : new Map<string, Value>()
   if (!isDict(body)) return 'a signal must be a JSON object'
   const fault = formFault(dialect, body)
@@ -67,8 +73,11 @@ function accept(dialect: Dialect, known: Known, given: Value): { signals: Dict; 
   const [status = null, reason = null, data = null, id = null] = FIELDS.map((field) =>
     body.has(dialect.keys[field]) ? body.get(dialect.keys[field]) : defaults[field],
   )
-  const signals = new Map([...before, ...asNotes([{ id: str(id), status, reason, data }]).signals])
-  if (signals.size <= MOST.signals && dumps(signals).length <= MOST.characters) return { signals, status }
+  const signal = { id: str(id), status, reason, data }
+  const earlier = before.get(signal.id)
+  const size =
+    Number(known.data.get('size') ?? 0) + weight(signal) - (earlier ? weight(toReceived([signal.id, earlier])) : 0)
+  if ((earlier || before.size < MOST.signals) && size <= MOST.characters) return { signal, size }
   return `a handle keeps up to ${MOST.signals} signals and ${MOST.characters} bytes of them`
 }
 
@@ -82,8 +91,12 @@ export function handleEndpoint(dialect: Dialect): Endpoint {
     receive(known, body) {
       const accepted = accept(dialect, known, body)
       if (typeof accepted === 'string') return { message: `Signal ignored: ${accepted}` }
-      const { signals, status } = accepted
-      return { message: `Signal received with status ${str(status)}; ${signals.size} so far`, notes: { signals } }
+      const { signal, size } = accepted
+      const signals = new Map([...stored(known.data), toEntry(signal)])
+      return {
+        message: `Signal received with status ${str(signal.status)}; ${signals.size} so far`,
+        notes: { signals, size },
+      }
     },
   }
 }

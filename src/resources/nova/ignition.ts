@@ -2,7 +2,7 @@ import { Failure } from '../../engine/failure.ts'
 import { dumps, JsonError, loads } from '../../hot/json.ts'
 import { fromPlain } from '../../hot/plain.ts'
 import { truthy } from '../../hot/python.ts'
-import { type Dict, isDict, isList } from '../../hot/value.ts'
+import { type Dict, isDict, isList, type Value } from '../../hot/value.ts'
 
 const PATHS = ['/var/lib/heat-cfntools/cfn-init-data', '/var/lib/cloud/data/cfn-init-data']
 
@@ -21,7 +21,7 @@ function parseIgnition(text: string): Dict | undefined {
 export function withIgnitionFiles(text: string, metadataJson: string): string | undefined {
   const config = parseIgnition(text)
   if (!config) return undefined
-  const storage = config.get('storage') ?? new Map()
+  const storage = config.get('storage') ?? new Map<string, Value>()
   const files = isDict(storage) ? (storage.get('files') ?? []) : undefined
   if (!isDict(storage) || !isList(files)) {
     const message = "the Ignition config's storage must be a map, and its files a list"
