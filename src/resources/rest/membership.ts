@@ -18,7 +18,7 @@ type Owner = Pick<Session, 'id' | 'cloud'>
  * A resource's part of a set that others may add to as well: routes, grants, extra specs. It notes the keys that it
  * holds before it adds them, and removes no others.
  */
-export interface Membership<S extends Schema> {
+export interface Membership<S extends Schema> extends Pick<SeparateProperty<S>, 'goesFirst'> {
   readonly property: string
   wanted(properties: Properties<S>, owner: Owner): Entries
   /** What the cloud has, at least of these keys. */
@@ -109,6 +109,7 @@ export function separately<S extends Schema>(set: Membership<S>): SeparateProper
   return {
     apply: (context, _live, _collection, before) =>
       converge(set, context, set.wanted(context.properties, context), before),
+    goesFirst: set.goesFirst,
     holds: async (context) => (await survey(set, context)).complete,
   }
 }

@@ -7,7 +7,7 @@ import { hasStatus } from '../cloud-failure.ts'
 import type { Api, Cloud, RequestOptions, Service, UrlPath } from '../cloud.ts'
 import { objectType } from '../define.ts'
 import { differingFields } from './comparison.ts'
-import { note, saveNote, type Session } from './notes.ts'
+import { note, saveNote } from './notes.ts'
 import { fieldOf, requestBody } from './request-body.ts'
 import { shown } from './rest-resource.ts'
 
@@ -26,7 +26,7 @@ export interface QuotaDeclaration {
   /** Sent with limits that are put back, so that the service takes them even if the project now uses more. */
   readonly insisting?: JsonObject
   /** Runs before limits are set, and throws if they cannot be. */
-  check?(session: Session, project: string, limits: JsonObject): Promise<void>
+  check?(context: Context<Cloud>, project: string, limits: JsonObject): Promise<void>
 }
 
 /** `what` completes "The most ...". */

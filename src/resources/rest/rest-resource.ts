@@ -89,10 +89,16 @@ function statedSeparately<S extends Schema>({ type, context }: RestObject<S>): [
 }
 
 async function update<S extends Schema>(object: RestObject<S>, change: Change<S>): Promise<void> {
+  const { type, context, collection } = object
+  const changed = Object.entries(type.separately ?? {}).flatMap(([name, each]) =>
+    change.changed.has(name) ? [each] : [],
+  )
+  const { first = [], last = [] } = Object.groupBy(changed, (each) =>
+    each.goesFirst?.(change.after) ? 'first' : 'last',
+  )
+  for (const property of first) await property.apply(context, await object.require(), collection, change.before)
   const live = await amend(object, change)
-  for (const [name, property] of Object.entries(object.type.separately ?? {})) {
-    if (change.changed.has(name)) await property.apply(object.context, live, object.collection, change.before)
-  }
+  for (const property of last) await property.apply(context, live, collection, change.before)
   if (builds(object)) await object.built()
 }
 
