@@ -24,6 +24,9 @@ export const DIFFERENCES: Readonly<Record<string, Readonly<Record<string, readon
       'security_groups.* type',
     ],
   },
+  'OS::Neutron::ProviderNet': {
+    'Added to Heat after 19': ['tenant_id change', 'tenant_id required', 'tenant_id type'],
+  },
   'OS::Neutron::Router': {
     'Added to Heat after 19': ['tenant_id change', 'tenant_id required', 'tenant_id type'],
   },

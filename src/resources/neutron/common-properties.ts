@@ -1,5 +1,5 @@
 import type { Properties, Schema } from '../../engine/schema.ts'
-import { boolean, listOf, map, reference, string } from '../../engine/schema.ts'
+import { boolean, listOf, map, record, reference, string } from '../../engine/schema.ts'
 import type { JsonObject } from '../../hot/plain.ts'
 import { satisfies } from '../rest/comparison.ts'
 import type { SeparateProperty } from '../rest/declaration.ts'
@@ -14,6 +14,12 @@ export const tenantId = string('The project that owns it. Only an administrator 
 export const valueSpecs = map('More fields for the request, sent as they are.').default({}).sentAs(false)
 export const tags = listOf('Its tags.', string('A tag.')).updatable().sentAs(false)
 export const qosPolicy = reference('neutron.qos_policy', 'Its QoS policy.').sentAs('qos_policy_id').updatable()
+export const description = string('Free text.').updatable()
+export const shared = boolean('Whether every project may use it. For administrators.').default(false)
+export const route = record('A route.', {
+  destination: string('The network to reach.').custom('net_cidr').required(),
+  nexthop: string('The address to send its traffic to.').custom('ip_addr').required(),
+})
 
 type Stated = Session & { readonly properties: Properties<Schema> }
 

@@ -1,17 +1,29 @@
 import { boolean, list, string } from '../../engine/schema.ts'
 import { fromPlain } from '../../hot/plain.ts'
+import type { Dict, Term } from '../../hot/value.ts'
 import { unmarked } from '../marker.ts'
-import { adminStateUp, hosting, name, qosPolicy, tagging, tags, tenantId, valueSpecs } from './common-properties.ts'
+import {
+  adminStateUp,
+  hosting,
+  name,
+  qosPolicy,
+  shared,
+  tagging,
+  tags,
+  tenantId,
+  valueSpecs,
+} from './common-properties.ts'
 import { neutronResource } from './neutron-resource.ts'
-import { obstacle } from '../rest/removal.ts'
+import type { Session } from '../rest/notes.ts'
+import { type Obstacle, obstacle } from '../rest/removal.ts'
 import { portObstacles } from './removal.ts'
 import { idOf } from '../rest/response.ts'
 import { neutron } from './session.ts'
 
-const properties = {
+export const netProperties = {
   name,
   admin_state_up: adminStateUp,
-  shared: boolean('Whether every project may use it. For administrators.').default(false).updatable(),
+  shared: shared.updatable(),
   port_security_enabled: boolean('Whether its new ports get security groups and anti-spoofing.').updatable(),
   dns_domain: string('The DNS domain of its ports.').custom('dns_domain').updatable(),
   qos_policy: qosPolicy,
@@ -22,12 +34,33 @@ const properties = {
   value_specs: valueSpecs.updatable(),
 }
 
-export const net = neutronResource('OS::Neutron::Net', {
-  summary: 'An isolated layer-2 network.',
+/** What every kind of network has in common. */
+export const network = {
   collection: 'networks',
   item: 'network',
   builds: true,
-  properties,
+  cleared: { port_security_enabled: (): boolean => true },
+
+  async attribute(context: Session, attribute: string, shown: Dict): Promise<Term> {
+    if (attribute !== 'segments') return shown.get(attribute) ?? null
+    const segments = await neutron(context).list(['segments'], 'segments', { query: { network_id: context.id } })
+    return fromPlain(segments.toSorted((a, b) => Number(a.name !== null) - Number(b.name !== null)).map(unmarked))
+  },
+
+  async bystanders(context: Session): Promise<Obstacle[]> {
+    const query = { network_id: context.id, fields: 'id' }
+    const subnets = await neutron(context).list(['subnets'], 'subnets', { query })
+    if (subnets.length === 0) return []
+    const ports = await portObstacles(context, { network_id: context.id })
+    return [...subnets.map((subnet) => obstacle(context, { type: 'subnet', id: idOf(subnet) })), ...ports]
+  },
+  users: (context: Session): Promise<Obstacle[]> => portObstacles(context, { network_id: context.id }),
+}
+
+export const net = neutronResource('OS::Neutron::Net', {
+  summary: 'An isolated layer-2 network.',
+  ...network,
+  properties: netProperties,
   attributes: {
     admin_state_up: 'Whether it forwards traffic.',
     l2_adjacency: 'Whether all its ports share one layer-2 segment.',
@@ -41,25 +74,9 @@ export const net = neutronResource('OS::Neutron::Net', {
     tenant_id: 'The project that owns it.',
   },
   separately: { tags: tagging, dhcp_agent_ids: hosting('dhcp', 'network') },
-  cleared: { port_security_enabled: () => true },
 
   validate: ({ value_specs }) =>
     [...(value_specs?.keys() ?? [])]
-      .filter((key) => Object.hasOwn(properties, key))
+      .filter((key) => Object.hasOwn(netProperties, key))
       .map((key) => ({ property: 'value_specs', message: `"${key}" is a property; move it out of value_specs.` })),
-
-  async attribute(context, attribute, shown) {
-    if (attribute !== 'segments') return shown.get(attribute) ?? null
-    const segments = await neutron(context).list(['segments'], 'segments', { query: { network_id: context.id } })
-    return fromPlain(segments.toSorted((a, b) => Number(a.name !== null) - Number(b.name !== null)).map(unmarked))
-  },
-
-  async bystanders(context) {
-    const query = { network_id: context.id, fields: 'id' }
-    const subnets = await neutron(context).list(['subnets'], 'subnets', { query })
-    if (subnets.length === 0) return []
-    const ports = await portObstacles(context, { network_id: context.id })
-    return [...subnets.map((subnet) => obstacle(context, { type: 'subnet', id: idOf(subnet) })), ...ports]
-  },
-  users: (context) => portObstacles(context, { network_id: context.id }),
 })

@@ -5,10 +5,13 @@ import { markText } from '../marker.ts'
 import type { Declaration } from '../rest/declaration.ts'
 import { inDescription, type Marking } from '../rest/marking.ts'
 import { restResource } from '../rest/rest-resource.ts'
+import { blameExtension, requireExtension } from './extensions.ts'
 
 export interface NeutronDeclaration<S extends Schema> extends Omit<Declaration<S>, 'service'> {
   /** Its `status` may be BUILD for a while. DOWN counts as built: a port stays so until something is plugged into it. */
   readonly builds?: boolean
+  /** The alias of the extension that provides the type. */
+  readonly extension?: string
 }
 
 /** Neutron ignores tags on POST. It filters by whole descriptions only, so one with the user's text is searched for. */
@@ -24,5 +27,13 @@ function marking(schema: Schema): Marking {
 
 export function neutronResource<S extends Schema>(name: string, type: NeutronDeclaration<S>): ResourceType<Cloud> {
   const statuses = { busy: type.builds ? ['BUILD'] : [], failed: ['ERROR', 'DEGRADED'] }
-  return restResource(name, { service: 'network', marking: marking(type.properties), statuses, ...type })
+  const { extension } = type
+  return restResource<S>(name, {
+    service: 'network',
+    marking: marking(type.properties),
+    statuses,
+    ...(extension && { requires: (context): Promise<void> => requireExtension(context, extension) }),
+    inTurn: (context, request) => request().catch((error: unknown) => blameExtension(context, type.item, error)),
+    ...type,
+  })
 }

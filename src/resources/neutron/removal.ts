@@ -39,3 +39,13 @@ export async function portObstacles(session: Session, query: Record<string, stri
   const users = ports.filter((port) => !SERVICE_PORT_OWNERS.has(textOf(port.device_owner)))
   return Promise.all(users.map((port) => portObstacle(session, port)))
 }
+
+/** The objects of one kind, such as `subnet`, that have these values. */
+export async function listedObstacles(
+  session: Session,
+  type: string,
+  query: Readonly<Record<string, string>>,
+): Promise<Obstacle[]> {
+  const found = await neutron(session).list([`${type}s`], `${type}s`, { query })
+  return found.map((each) => obstacle(session, { type, id: idOf(each) }))
+}

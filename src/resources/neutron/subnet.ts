@@ -1,7 +1,7 @@
 import { isIP } from 'node:net'
 import { boolean, integer, list, listOf, record, reference, string } from '../../engine/schema.ts'
 import { cidrClaims, firstHost } from './addresses.ts'
-import { name, tagging, tags, tenantId, valueSpecs } from './common-properties.ts'
+import { name, route, tagging, tags, tenantId, valueSpecs } from './common-properties.ts'
 import { neutronResource } from './neutron-resource.ts'
 import { atLeastOne, notBoth, problemIf } from '../rest/property-rules.ts'
 import { portObstacles } from './removal.ts'
@@ -14,10 +14,6 @@ const IPV6_MODES = ['dhcpv6-stateful', 'dhcpv6-stateless', 'slaac']
 const pool = record('A range of addresses.', {
   start: string('The first address.').custom('ip_addr').required(),
   end: string('The last address.').custom('ip_addr').required(),
-})
-const route = record('A route.', {
-  destination: string('The network to reach.').custom('net_cidr').required(),
-  nexthop: string('The address to send its traffic to.').custom('ip_addr').required(),
 })
 
 export const subnet = neutronResource('OS::Neutron::Subnet', {

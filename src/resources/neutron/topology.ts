@@ -48,3 +48,10 @@ export function routesFrom(network: Term | undefined, siblings: Siblings): Sibli
     return mayBeSame(joined, network, siblings)
   })
 }
+
+/** What connects a router to the networks in which a route's next hop can be. */
+export function linksOf(router: Term | undefined, siblings: Siblings): Sibling[] {
+  return [...siblings.ofType('OS::Neutron::RouterInterface'), ...siblings.ofType('OS::Neutron::RouterGateway')].filter(
+    ({ properties }) => mayBeSame(properties.get('router') ?? properties.get('router_id'), router, siblings),
+  )
+}

@@ -1,0 +1,89 @@
+import { poll } from '../../engine/poll.ts'
+import { listOf, reference, string } from '../../engine/schema.ts'
+import type { JsonObject } from '../../hot/plain.ts'
+import { objectIn, objectsIn } from '../../openstack/fields.ts'
+import { hasStatus } from '../cloud-failure.ts'
+import { type Entries, members, membershipResource } from '../rest/membership.ts'
+import type { Session } from '../rest/notes.ts'
+import { textOf } from '../rest/response.ts'
+import { canonical } from './addresses.ts'
+import { route } from './common-properties.ts'
+import { requireExtension } from './extensions.ts'
+import { neutron } from './session.ts'
+import { linksOf } from './topology.ts'
+
+const VIA = ' via '
+
+function keyOf({ destination, nexthop }: JsonObject): string {
+  return canonical(textOf(destination)) + VIA + canonical(textOf(nexthop))
+}
+
+function routeOf(key: string): JsonObject {
+  const [destination = '', nexthop] = key.split(VIA)
+  const host = destination.includes(':') ? '/128' : '/32'
+  return { destination: destination.includes('/') ? destination : destination + host, nexthop }
+}
+
+async function routesOn(session: Session, router: string): Promise<Entries> {
+  return members(objectsIn((await neutron(session).read('routers', router))?.routes).map(keyOf))
+}
+
+/** Without the atomic calls, the whole list is written back, unless someone changed the router meanwhile. */
+async function edit(session: Session, router: string, verb: 'add' | 'remove', keys: readonly string[]): Promise<void> {
+  const api = neutron(session)
+  if (await api.supports('extraroute-atomic')) {
+    await api.put(['routers', router, `${verb}_extraroutes`], { router: { routes: keys.map(routeOf) } })
+    return
+  }
+  await poll(session, `router ${router} to stop changing`, async () => {
+    const { routes: live, revision_number: revision } = objectIn((await api.get(['routers', router])).router)
+    const others = objectsIn(live).filter((each) => !keys.includes(keyOf(each)))
+    const routes = verb === 'add' ? [...others, ...keys.map(routeOf)] : others
+    const headers = typeof revision === 'number' ? { 'if-match': `revision_number=${revision}` } : undefined
+    return api.put(['routers', router], { router: { routes } }, { headers }).catch((error: unknown) => {
+      if (!hasStatus(error, 412)) throw error
+      return false
+    })
+  })
+}
+
+async function prepare(session: Session): Promise<Record<string, never>> {
+  await requireExtension(session, 'extraroute')
+  return {}
+}
+
+const router = reference('neutron.router', 'The router.').required()
+
+export const extraRouteSet = membershipResource('OS::Neutron::ExtraRouteSet', {
+  summary: 'Static routes on a router, beside any that others add.',
+  properties: { router, routes: listOf('The routes.', route).default([]).updatable() },
+  property: 'routes',
+  taken: 'refuse',
+  prepare,
+  id: (properties) => properties.router,
+  after: (self, siblings) => linksOf(self.properties.get('router'), siblings),
+  wanted: ({ routes = [] }) => members(routes.map(keyOf)),
+  claim: (properties, key) => `route:${properties.router}:${key}`,
+  current: (context) => routesOn(context, context.properties.router),
+  add: (context, entries) => edit(context, context.properties.router, 'add', [...entries.keys()]),
+  remove: (context, keys) => edit(context, context.properties.router, 'remove', keys),
+})
+
+export const extraRoute = membershipResource('OS::Neutron::ExtraRoute', {
+  summary: 'One static route on a router. Retired in favour of OS::Neutron::ExtraRouteSet.',
+  properties: {
+    router_id: router,
+    destination: string('The network to reach.').required(),
+    nexthop: string('The address to send its traffic to.').required(),
+  },
+  property: 'destination',
+  taken: 'refuse',
+  prepare,
+  id: ({ router_id, destination, nexthop }) => `${router_id}:${destination}:${nexthop}`,
+  after: (self, siblings) => linksOf(self.properties.get('router_id'), siblings),
+  wanted: (properties) => members([keyOf(properties)]),
+  claim: (properties, key) => `route:${properties.router_id}:${key}`,
+  current: (context) => routesOn(context, context.properties.router_id),
+  add: (context, entries) => edit(context, context.properties.router_id, 'add', [...entries.keys()]),
+  remove: (context, keys) => edit(context, context.properties.router_id, 'remove', keys),
+})

@@ -1,0 +1,95 @@
+import type { Claim } from '../../engine/resource-type.ts'
+import { boolean, integer, reference, string } from '../../engine/schema.ts'
+import { isGiven, problemIf } from '../rest/property-rules.ts'
+import { dropEmpty } from '../rest/unique-name.ts'
+import { adminStateUp, description, name, shared, tagging, tags, tenantId } from './common-properties.ts'
+import { netProperties, network } from './net.ts'
+import { neutronResource } from './neutron-resource.ts'
+import { listedObstacles } from './removal.ts'
+
+const TUNNELS = ['vxlan', 'gre', 'geneve']
+const HIGHEST_VLAN = 4094
+
+const networkType = string('How its traffic is carried.')
+  .oneOf('local', 'flat', 'vlan', ...TUNNELS)
+  .required()
+const physicalNetwork = string('The physical network, for `flat` and `vlan`.')
+
+interface Placement {
+  readonly network_type: string
+  readonly physical_network?: string
+  readonly segmentation_id?: string | number
+}
+
+/** A physical network has one untagged segment, and one for each VLAN. */
+function claims({ network_type: type, physical_network: physical = '', segmentation_id: id = '' }: Placement): Claim[] {
+  return type === 'flat' || id !== '' ? [{ key: `segment:${type}:${physical}:${id}` }] : []
+}
+
+export const providerNet = neutronResource('OS::Neutron::ProviderNet', {
+  summary: 'A network that maps onto a physical one. For administrators.',
+  ...network,
+  extension: 'provider',
+  properties: {
+    name,
+    network_type: networkType.sentAs('provider:network_type').updatable(),
+    physical_network: physicalNetwork.sentAs('provider:physical_network').updatable(),
+    segmentation_id: string('Its VLAN.').sentAs('provider:segmentation_id').updatable(),
+    router_external: boolean('Whether routers may have their gateway on it.')
+      .default(false)
+      .sentAs('router:external')
+      .updatable(),
+    admin_state_up: adminStateUp,
+    shared: shared.default(true).updatable(),
+    port_security_enabled: netProperties.port_security_enabled,
+    dns_domain: netProperties.dns_domain,
+    availability_zone_hints: netProperties.availability_zone_hints.updatable(),
+    tags,
+    tenant_id: tenantId,
+  },
+  attributes: {
+    segments: { description: 'Its segments, the unnamed one first.', live: true },
+    status: 'Its status.',
+    subnets: { description: 'The ids of its subnets.', live: true },
+  },
+  separately: { tags: tagging },
+  cleared: {
+    ...network.cleared,
+    'provider:physical_network': () => undefined,
+    'provider:segmentation_id': () => undefined,
+  },
+  translate: dropEmpty('physical_network', 'segmentation_id'),
+  validate: ({ network_type: type = 'vlan', segmentation_id: id }) =>
+    problemIf(id && type !== 'vlan', 'segmentation_id', 'It needs "network_type: vlan".'),
+  claims,
+})
+
+export const segment = neutronResource('OS::Neutron::Segment', {
+  summary: 'One layer-2 part of a routed network. For administrators.',
+  collection: 'segments',
+  item: 'segment',
+  extension: 'segment',
+  properties: {
+    name,
+    description,
+    network: reference('neutron.network', 'The network that it is part of.').sentAs('network_id').required(),
+    network_type: networkType,
+    physical_network: physicalNetwork,
+    segmentation_id: integer('Its VLAN or tunnel id.').range({ min: 1 }),
+  },
+  attributes: {},
+
+  validate({ network_type: type = '', physical_network: physical, segmentation_id: id }, terms) {
+    const [needed, unwanted] = [`A ${type} segment needs it.`, `A ${type} segment cannot have it.`]
+    const [flat, vlan] = [type === 'flat', type === 'vlan']
+    return [
+      ...problemIf((flat || vlan) && !isGiven(terms, 'physical_network'), 'physical_network', needed),
+      ...problemIf(TUNNELS.includes(type) && physical, 'physical_network', unwanted),
+      ...problemIf(vlan && !isGiven(terms, 'segmentation_id'), 'segmentation_id', needed),
+      ...problemIf((flat || type === 'local') && id, 'segmentation_id', unwanted),
+      ...problemIf(vlan && Number(id) > HIGHEST_VLAN, 'segmentation_id', `VLANs end at ${HIGHEST_VLAN}.`),
+    ]
+  },
+  claims,
+  users: (context) => listedObstacles(context, 'subnet', { segment_id: context.id }),
+})

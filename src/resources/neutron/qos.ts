@@ -1,0 +1,111 @@
+import type { ResourceType } from '../../engine/resource-type.ts'
+import { integer, type Property, reference, type Schema, string } from '../../engine/schema.ts'
+import { objectsIn } from '../../openstack/fields.ts'
+import type { Cloud } from '../cloud.ts'
+import { idOf } from '../rest/response.ts'
+import { description, name, shared, tenantId } from './common-properties.ts'
+import { neutronResource } from './neutron-resource.ts'
+import { obstacle } from '../rest/removal.ts'
+import { neutron } from './session.ts'
+
+const qosPolicy = neutronResource('OS::Neutron::QoSPolicy', {
+  summary: 'A set of traffic rules for ports and networks. Usually for administrators.',
+  collection: 'qos/policies',
+  item: 'policy',
+  noun: 'QoS policy',
+  extension: 'qos',
+  properties: { name, description, shared: shared.updatable(), tenant_id: tenantId },
+  attributes: { rules: { description: 'Its rules.', live: true } },
+
+  /** Not every release filters these by policy, and one that does not gives them all. */
+  async users(context) {
+    const query = { fields: ['id', 'qos_policy_id'] }
+    const kinds = ['network', 'port', 'floatingip'].map(async (type) => {
+      const all = await neutron(context).list([`${type}s`], `${type}s`, { query })
+      return all
+        .filter((each) => each.qos_policy_id === context.id)
+        .map((each) => obstacle(context, { type, id: idOf(each) }))
+    })
+    return (await Promise.all(kinds)).flat()
+  },
+})
+
+const policy = reference('neutron.qos_policy', 'The policy to add it to.').required().sentAs(false)
+
+function direction(...more: readonly string[]): Property<string> {
+  return string('The traffic that it applies to, as seen from the port.')
+    .oneOf('egress', 'ingress', ...more)
+    .default('egress')
+    .updatable()
+}
+
+function rate(what: string): Property<number | undefined> {
+  return integer(what).range({ min: 0 }).updatable()
+}
+
+interface Rule {
+  readonly summary: string
+  /** Its `type` in a policy's list of rules. */
+  readonly kind: string
+  readonly extension: string
+  readonly properties: Schema & { readonly direction?: Property<string> }
+}
+
+/** A policy holds one rule of each kind and direction. */
+function rule(type: string, { summary, kind, extension, properties }: Rule): ResourceType<Cloud> {
+  const schema: Schema & { policy: typeof policy } = { policy, ...properties, tenant_id: tenantId }
+  return neutronResource(type, {
+    summary,
+    collection: (given) => `qos/policies/${given.policy}/${kind}_rules`,
+    item: `${kind}_rule`,
+    extension,
+    marking: 'none',
+    properties: schema,
+    attributes: {},
+    claims: (given) => [{ key: `qos-rule:${given.policy}:${kind}:${String(given.direction)}` }],
+    async twins(context) {
+      const given = context.properties
+      const rules = objectsIn((await neutron(context).read('qos/policies', given.policy))?.rules)
+      return rules.filter((each) => each.type === kind && each.direction === given.direction).map(idOf)
+    },
+  })
+}
+
+const DSCP_MARKS = [0, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30, 32, 34, 36, 38, 40, 46, 48, 56]
+
+export const qosTypes = [
+  qosPolicy,
+  rule('OS::Neutron::QoSBandwidthLimitRule', {
+    summary: 'Caps the bandwidth of each port that has the policy.',
+    kind: 'bandwidth_limit',
+    extension: 'qos',
+    properties: {
+      max_kbps: rate('The cap, in kilobits a second.').required(),
+      max_burst_kbps: rate('The largest burst, in kilobits.').default(0),
+      direction: direction(),
+    },
+  }),
+  rule('OS::Neutron::QoSDscpMarkingRule', {
+    summary: 'Marks the packets that leave each port that has the policy.',
+    kind: 'dscp_marking',
+    extension: 'qos',
+    properties: {
+      dscp_mark: integer('The DSCP value.')
+        .oneOf(...DSCP_MARKS)
+        .required()
+        .updatable(),
+    },
+  }),
+  rule('OS::Neutron::QoSMinimumBandwidthRule', {
+    summary: 'Guarantees bandwidth to each port that has the policy.',
+    kind: 'minimum_bandwidth',
+    extension: 'qos-bw-minimum-ingress',
+    properties: { min_kbps: rate('The guarantee, in kilobits a second.').required(), direction: direction() },
+  }),
+  rule('OS::Neutron::QoSMinimumPacketRateRule', {
+    summary: 'Guarantees a packet rate to each port that has the policy.',
+    kind: 'minimum_packet_rate',
+    extension: 'qos-pps-minimum',
+    properties: { min_kpps: rate('The guarantee, in 1,000 packets a second.').required(), direction: direction('any') },
+  }),
+]

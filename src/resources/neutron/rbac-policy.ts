@@ -1,0 +1,61 @@
+import type { Context } from '../../engine/resource-type.ts'
+import { string } from '../../engine/schema.ts'
+import type { Cloud } from '../cloud.ts'
+import { note, saveNote } from '../rest/notes.ts'
+import { problemIf } from '../rest/property-rules.ts'
+import { idOf, textOf } from '../rest/response.ts'
+import { tenantId } from './common-properties.ts'
+import { neutronResource } from './neutron-resource.ts'
+import { portObstacles } from './removal.ts'
+import { neutron } from './session.ts'
+
+const properties = {
+  object_type: string('The kind of object to share.').oneOf('network', 'qos_policy').required(),
+  object_id: string('The object, by name or id.').required().sentAs(false),
+  action: string('What the other project may do with it.').oneOf('access_as_shared', 'access_as_external').required(),
+  target_tenant: string('The id of the project to share it with, or `*` for all.').required().updatable(),
+  tenant_id: tenantId,
+}
+
+/** The id that `object_id` had when the policy was made. */
+const OBJECT = 'object'
+
+async function objectOf(context: Context<Cloud, typeof properties>): Promise<string> {
+  const { object_type, object_id } = context.properties
+  return textOf(note(context, OBJECT)) || context.lookup(`neutron.${object_type}`, object_id)
+}
+
+export const rbacPolicy = neutronResource('OS::Neutron::RBACPolicy', {
+  summary: 'Shares a network or a QoS policy with another project.',
+  collection: 'rbac-policies',
+  item: 'rbac_policy',
+  noun: 'RBAC policy',
+  extension: 'rbac-policies',
+  marking: 'none',
+  link: true,
+  properties,
+  attributes: {},
+  validate: ({ action, object_type }) =>
+    problemIf(action === 'access_as_external' && object_type === 'qos_policy', 'action', 'It is only for networks.'),
+  claims: ({ object_id, action, target_tenant }) => [{ key: `rbac:${object_id}:${action}:${target_tenant}` }],
+
+  async complete(context) {
+    const id = await objectOf(context)
+    await saveNote(context, OBJECT, id)
+    return { object_id: id }
+  },
+
+  async twins(context) {
+    const { action, target_tenant } = context.properties
+    const query = { object_id: await objectOf(context) }
+    const all = await neutron(context).list(['rbac-policies'], 'rbac_policies', { query })
+    return all.filter((each) => each.action === action && each.target_tenant === target_tenant).map(idOf)
+  },
+
+  async users(context) {
+    const live = await neutron(context).read('rbac-policies', context.id)
+    if (live?.object_type !== 'network') return []
+    const project = live.target_tenant === '*' ? undefined : { project_id: textOf(live.target_tenant) }
+    return portObstacles(context, { network_id: textOf(live.object_id), ...project })
+  },
+})

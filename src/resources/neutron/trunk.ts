@@ -1,0 +1,79 @@
+import { boolean, integer, listOf, record, reference, string } from '../../engine/schema.ts'
+import type { JsonObject } from '../../hot/plain.ts'
+import { objectsIn } from '../../openstack/fields.ts'
+import { handover, type Claimed, members, separately } from '../rest/membership.ts'
+import { obstacle } from '../rest/removal.ts'
+import { textOf } from '../rest/response.ts'
+import { description, name } from './common-properties.ts'
+import { neutronResource } from './neutron-resource.ts'
+import { deviceOf } from './removal.ts'
+import { neutron } from './session.ts'
+
+const subPort = record('A port whose traffic it carries, tagged.', {
+  port: reference('neutron.port', 'The port.').required(),
+  segmentation_type: string('The kind of tag.').oneOf('vlan').required(),
+  segmentation_id: integer('The VLAN.').range({ min: 1, max: 4094 }).required(),
+})
+
+const properties = {
+  name,
+  description,
+  port: reference('neutron.port', 'The parent port, which a server plugs into.')
+    .sentAs('port_id')
+    .required()
+    .immutable(),
+  sub_ports: listOf('Its sub-ports. Those that others add are left alone.', subPort).updatable().sentAs(false),
+  admin_state_up: boolean('While false, its sub-ports cannot change.').updatable(),
+}
+
+/** A sub-port cannot be edited, so all of it is its key. */
+function subPortOf(key: string): JsonObject {
+  const [port_id, segmentation_type, id] = key.split(' ')
+  return { port_id, segmentation_type, segmentation_id: Number(id) }
+}
+
+function keyOf({ port, port_id = port, segmentation_type, segmentation_id }: JsonObject): string {
+  return `${textOf(port_id)} ${textOf(segmentation_type)} ${Number(segmentation_id)}`
+}
+
+const subPorts: Claimed<typeof properties> = {
+  property: 'sub_ports',
+  wanted: ({ sub_ports = [] }) => members(sub_ports.map(keyOf)),
+  claim: (_, key) => `trunk-port:${textOf(subPortOf(key).port_id)}`,
+  current: async (context) =>
+    members(objectsIn((await neutron(context).read('trunks', context.id))?.sub_ports).map(keyOf)),
+  add: (context, entries) =>
+    neutron(context).put(
+      ['trunks', context.id, 'add_subports'],
+      { sub_ports: [...entries.keys()].map(subPortOf) },
+      { once: true },
+    ),
+  remove: (context, keys) =>
+    neutron(context).put(
+      ['trunks', context.id, 'remove_subports'],
+      { sub_ports: keys.map((key) => ({ port_id: subPortOf(key).port_id })) },
+      { once: true },
+    ),
+}
+const moving = handover(subPorts)
+
+export const trunk = neutronResource('OS::Neutron::Trunk', {
+  summary: 'Carries several networks over one port of a server, as VLANs.',
+  collection: 'trunks',
+  item: 'trunk',
+  extension: 'trunk',
+  builds: true,
+  properties,
+  attributes: { port_id: 'The id of its parent port.' },
+  /** A trunk that starts out disabled can get its sub-ports in no other way. */
+  complete: (context) => Promise.resolve({ sub_ports: [...subPorts.wanted(context.properties).keys()].map(subPortOf) }),
+  separately: { sub_ports: separately(subPorts) },
+  cleared: { admin_state_up: () => true },
+  ...moving,
+  claims: (given, peer) => [{ key: `trunk-port:${given.port}` }, ...moving.claims(given, peer)],
+
+  async users(context) {
+    const parent = await neutron(context).read('ports', context.properties.port)
+    return deviceOf(parent ?? {}).map((device) => obstacle(context, device))
+  },
+})
