@@ -1,0 +1,76 @@
+import { Failure } from '../../engine/failure.ts'
+import type { Context } from '../../engine/resource-type.ts'
+import { integer, reference, string } from '../../engine/schema.ts'
+import type { JsonObject } from '../../hot/plain.ts'
+import type { Cloud, UrlPath } from '../cloud.ts'
+import { objectType } from '../define.ts'
+import { differingFields } from '../rest/comparison.ts'
+import { remove } from '../rest/removal.ts'
+import { requestBody } from '../rest/request-body.ts'
+import { shown } from '../rest/rest-resource.ts'
+import { storage } from './storage.ts'
+import { volumesOfType } from './volume-type.ts'
+
+const properties = {
+  volume_type: reference('cinder.vtype', 'The type to encrypt. It must have no volumes yet.').required().sentAs(false),
+  provider: string('The format, such as `luks`.').required().updatable(),
+  control_location: string('Whether Nova or Cinder encrypts.')
+    .oneOf('front-end', 'back-end')
+    .default('front-end')
+    .updatable(),
+  cipher: string('The cipher.').oneOf('aes-xts-plain64', 'aes-cbc-essiv').updatable(),
+  key_size: integer('The size of a key, in bits.').updatable(),
+}
+type Encryption = Context<Cloud, typeof properties>
+
+/** A volume type has at most one encryption, so the type's id is the resource's. */
+function pathOf(context: Encryption): UrlPath {
+  return ['types', context.id || context.properties.volume_type, 'encryption']
+}
+
+async function read(context: Encryption): Promise<JsonObject | undefined> {
+  const live = await storage(context).find(pathOf(context))
+  return live?.encryption_id ? live : undefined
+}
+
+export const encryptedVolumeType = objectType({
+  name: 'OS::Cinder::EncryptedVolumeType',
+  summary: 'Encrypts the volumes of a volume type. For administrators.',
+  properties,
+  attributes: {},
+  claims: ({ volume_type }) => [{ key: `encryption:${volume_type}` }],
+
+  async prepare(context) {
+    if (!(await read(context))) return {}
+    throw new Failure('InUse', `Volume type ${context.properties.volume_type} is encrypted already.`, {
+      hint: 'Remove its encryption, or adopt it with the id of the volume type.',
+    })
+  },
+  async create(context) {
+    await storage(context).post(pathOf(context), { encryption: requestBody(properties, context.properties) })
+    return context.properties.volume_type
+  },
+  find: async (context) => ((await read(context)) ? [context.properties.volume_type] : []),
+
+  async update(context) {
+    const encryption = { cipher: null, key_size: null, ...requestBody(properties, context.properties) }
+    await storage(context).put([...pathOf(context), 'provider'], { encryption })
+  },
+  async delete(context) {
+    if (!(await read(context))) return
+    await remove(context, {
+      what: `the encryption of volume type ${context.id}`,
+      request: () => storage(context).delete([...pathOf(context), 'provider']),
+      refusals: [400],
+      users: () => volumesOfType(context),
+    })
+  },
+
+  read: async (context) => shown(await read(context)),
+  async inspect(context) {
+    const live = await read(context)
+    if (!live) return { kind: 'missing' }
+    const changed = differingFields(requestBody(properties, context.properties), live)
+    return changed.length > 0 ? { kind: 'changed', properties: changed } : { kind: 'ok' }
+  },
+})

@@ -1,0 +1,79 @@
+import type { Context } from '../../engine/resource-type.ts'
+import { listOf, map, reference, string } from '../../engine/schema.ts'
+import { objectIn, objectsIn } from '../../openstack/fields.ts'
+import type { Cloud } from '../cloud.ts'
+import { entriesOf, members, membershipResource, separately, settings } from '../rest/membership.ts'
+import { obstacle } from '../rest/removal.ts'
+import { idOf } from '../rest/response.ts'
+import { restResource } from '../rest/rest-resource.ts'
+import { dropEmpty } from '../rest/unique-name.ts'
+import { storage } from './storage.ts'
+
+const COLLECTION = 'qos-specs'
+
+async function associatedTypes(context: Context<Cloud>, specs: string): Promise<string[]> {
+  return objectsIn((await storage(context).find([COLLECTION, specs, 'associations']))?.qos_associations).map(idOf)
+}
+
+const properties = {
+  name: string('Defaults to a name made from the stack and the resource.'),
+  specs: map('The limits, such as `read_iops_sec`, and who enforces them: `consumer`.')
+    .required()
+    .updatable()
+    .sentAs(false),
+}
+
+export const qosSpecs = restResource('OS::Cinder::QoSSpecs', {
+  summary: 'Limits on the speed of volumes. For administrators.',
+  service: 'volume',
+  collection: COLLECTION,
+  item: 'qos_specs',
+  noun: 'QoS specification',
+  marking: 'none',
+  properties,
+  attributes: {},
+  translate: dropEmpty('name'),
+  claims: ({ name }) => (name ? [{ key: `qos-specs:${name.toLowerCase()}` }] : []),
+  async twins(context) {
+    const all = await storage(context).list([COLLECTION], 'qos_specs')
+    return all.filter(({ name }) => name === (context.properties.name ?? context.physicalName).trim()).map(idOf)
+  },
+  separately: {
+    specs: separately<typeof properties>({
+      property: 'specs',
+      /** Cinder keeps `consumer` apart from the other keys, and it always has a value. */
+      wanted: ({ specs }) => new Map([['consumer', 'back-end'], ...settings(specs)]),
+      async current(context) {
+        const live = await storage(context).read(COLLECTION, context.id)
+        return entriesOf({ ...objectIn(live?.specs), consumer: live?.consumer })
+      },
+      add: (context, entries) =>
+        storage(context).put([COLLECTION, context.id], { qos_specs: Object.fromEntries(entries) }),
+      remove: (context, keys) =>
+        storage(context).put([COLLECTION, context.id, 'delete_keys'], { keys }, { once: true }),
+    }),
+  },
+  refusals: [400],
+  users: async (context) =>
+    (await associatedTypes(context, context.id)).map((id) => obstacle(context, { type: 'volume_type', id })),
+})
+
+/** Cinder makes these changes on a GET. */
+async function link(context: Context<Cloud>, specs: string, action: string, types: Iterable<string>): Promise<void> {
+  for (const id of types) await storage(context).get([COLLECTION, specs, action], { query: { vol_type_id: id } })
+}
+
+export const qosAssociation = membershipResource('OS::Cinder::QoSAssociation', {
+  summary: 'Applies a QoS specification to volume types. For administrators.',
+  properties: {
+    qos_specs: reference('cinder.qos_specs', 'The specification.').required(),
+    volume_types: listOf('The volume types.', reference('cinder.vtype', 'A volume type.')).required().updatable(),
+  },
+  property: 'volume_types',
+  taken: 'leave',
+  wanted: ({ volume_types }) => members(volume_types),
+  claim: (_, type) => `volume-type-qos:${type}`,
+  current: async (context) => members(await associatedTypes(context, context.properties.qos_specs)),
+  add: (context, entries) => link(context, context.properties.qos_specs, 'associate', entries.keys()),
+  remove: (context, keys) => link(context, context.properties.qos_specs, 'disassociate', keys),
+})

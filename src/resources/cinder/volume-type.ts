@@ -1,0 +1,83 @@
+import type { Context } from '../../engine/resource-type.ts'
+import { boolean, listOf, map, reference, string } from '../../engine/schema.ts'
+import { objectIn, objectsIn } from '../../openstack/fields.ts'
+import type { Cloud } from '../cloud.ts'
+import { inDescription } from '../rest/marking.ts'
+import { entriesOf, members, separately, settings } from '../rest/membership.ts'
+import { problemIf } from '../rest/property-rules.ts'
+import { type Obstacle, obstacle } from '../rest/removal.ts'
+import { idOf, textOf } from '../rest/response.ts'
+import { restResource } from '../rest/rest-resource.ts'
+import { withUniqueName } from '../rest/unique-name.ts'
+import { storage } from './storage.ts'
+
+const properties = {
+  name: string('Its name.').required().updatable(),
+  description: string('Free text.').updatable(),
+  is_public: boolean('Whether every project may use it.').default(true).updatable(),
+  projects: listOf('Who may use a private type.', reference('keystone.project', 'A project.'))
+    .default([])
+    .updatable()
+    .sentAs(false),
+  metadata: map('Its extra specs, which choose and configure the backend.').updatable().sentAs(false),
+}
+
+async function changeAccess(context: Context<Cloud>, action: string, projects: Iterable<string>): Promise<void> {
+  for (const project of projects)
+    await storage(context).post(['types', context.id, 'action'], { [action]: { project } })
+}
+
+/** The volumes, in any project, of the type whose id the resource has. */
+export async function volumesOfType(context: Context<Cloud>): Promise<Obstacle[]> {
+  const query = { all_tenants: true, volume_type_id: context.id }
+  const volumes = await storage(context).list(['volumes'], 'volumes', { query, microversion: '3.0' })
+  return volumes.map((volume) => obstacle(context, { type: 'volume', id: idOf(volume) }))
+}
+
+export const volumeType = restResource(
+  'OS::Cinder::VolumeType',
+  withUniqueName<typeof properties>({
+    summary: 'A class of storage that volumes can ask for. For administrators.',
+    service: 'volume',
+    collection: 'types',
+    item: 'volume_type',
+    marking: { ...inDescription(), query: () => ({ is_public: 'None' }) },
+    properties,
+    attributes: {},
+    validate: ({ projects, is_public }) =>
+      problemIf(projects?.length && is_public, 'projects', 'It needs "is_public: false".'),
+    /** The creating request spells it differently. */
+    complete: (_, { is_public }) => Promise.resolve({ 'os-volume-type-access:is_public': is_public }),
+    separately: {
+      metadata: separately<typeof properties>({
+        property: 'metadata',
+        wanted: ({ metadata }) => settings(metadata),
+        current: async (context) =>
+          entriesOf(objectIn((await storage(context).read('types', context.id))?.extra_specs)),
+        add: (context, entries) =>
+          storage(context).post(
+            ['types', context.id, 'extra_specs'],
+            { extra_specs: Object.fromEntries(entries) },
+            { idempotent: true },
+          ),
+        async remove(context, keys) {
+          for (const key of keys) await storage(context).delete(['types', context.id, 'extra_specs', key])
+        },
+      }),
+      projects: separately<typeof properties>({
+        property: 'projects',
+        wanted: ({ projects }) => members(projects),
+        goesFirst: ({ is_public }) => is_public,
+        /** Cinder keeps, but hides, the list of a public type. */
+        async current(context) {
+          const access = await storage(context).find(['types', context.id, 'os-volume-type-access'])
+          return members(objectsIn(access?.volume_type_access).map(({ project_id }) => textOf(project_id)))
+        },
+        add: (context, entries) => changeAccess(context, 'addProjectAccess', entries.keys()),
+        remove: (context, keys) => changeAccess(context, 'removeProjectAccess', keys),
+      }),
+    },
+    refusals: [400],
+    users: volumesOfType,
+  }),
+)
