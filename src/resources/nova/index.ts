@@ -1,7 +1,20 @@
 import type { ResourceType } from '../../engine/resource-type.ts'
 import type { Cloud } from '../cloud.ts'
+import { flavor } from './flavor.ts'
+import { novaFloatingIp, novaFloatingIpAssociation } from './floating-ip.ts'
+import { hostAggregate } from './host-aggregate.ts'
 import { keyPair } from './key-pair.ts'
+import { quota } from './quota.ts'
 import { server } from './server.ts'
 import { serverGroup } from './server-group.ts'
 
-export const novaTypes: readonly ResourceType<Cloud>[] = [keyPair, server, serverGroup]
+export const novaTypes: readonly ResourceType<Cloud>[] = [
+  flavor,
+  hostAggregate,
+  keyPair,
+  novaFloatingIp,
+  novaFloatingIpAssociation,
+  quota,
+  server,
+  serverGroup,
+]

@@ -1,0 +1,70 @@
+import type { Context } from '../../engine/resource-type.ts'
+import { listOf, map, string } from '../../engine/schema.ts'
+import type { JsonObject } from '../../hot/plain.ts'
+import { objectIn } from '../../openstack/fields.ts'
+import type { Cloud } from '../cloud.ts'
+import { entriesOf, members, separately, settings } from '../rest/membership.ts'
+import { textsOf } from '../rest/response.ts'
+import { restResource } from '../rest/rest-resource.ts'
+import { dropEmpty, withUniqueName } from '../rest/unique-name.ts'
+import { compute } from './compute.ts'
+
+const COLLECTION = 'os-aggregates'
+
+const properties = {
+  name: string('Its name.').required().updatable(),
+  availability_zone: string('The zone that its hosts are in.').updatable(),
+  hosts: listOf('Its hosts.', string('A host.').custom('nova.host')).updatable().sentAs(false),
+  metadata: map('Values for the scheduler to match.').default({}).updatable().sentAs(false),
+}
+type Aggregate = Context<Cloud, typeof properties>
+
+async function live(context: Aggregate): Promise<JsonObject> {
+  return (await compute(context).read(COLLECTION, context.id)) ?? {}
+}
+
+async function changeHosts(context: Aggregate, action: string, hosts: Iterable<string>): Promise<void> {
+  for (const host of hosts) await compute(context).post([COLLECTION, context.id, 'action'], { [action]: { host } })
+}
+
+/** Null removes a key. */
+function setMetadata(context: Aggregate, metadata: JsonObject): Promise<unknown> {
+  return compute(context).post([COLLECTION, context.id, 'action'], { set_metadata: { metadata } }, { idempotent: true })
+}
+
+export const hostAggregate = restResource(
+  'OS::Nova::HostAggregate',
+  withUniqueName<typeof properties>({
+    summary: 'A group of compute hosts, which may be an availability zone. For administrators.',
+    service: 'compute',
+    collection: COLLECTION,
+    item: 'aggregate',
+    marking: 'none',
+    properties,
+    attributes: {},
+    translate: dropEmpty('availability_zone'),
+    cleared: { availability_zone: () => null },
+    async twins(context) {
+      const all = await compute(context).list([COLLECTION], 'aggregates')
+      return all.filter(({ name }) => name === context.properties.name).map(({ id }) => String(Number(id)))
+    },
+    separately: {
+      metadata: separately<typeof properties>({
+        property: 'metadata',
+        wanted: ({ metadata }) => settings(metadata),
+        current: async (context) => entriesOf(objectIn((await live(context)).metadata)),
+        add: (context, entries) => setMetadata(context, Object.fromEntries(entries)),
+        remove: (context, keys) => setMetadata(context, Object.fromEntries(keys.map((key) => [key, null]))),
+      }),
+      hosts: separately<typeof properties>({
+        property: 'hosts',
+        wanted: ({ hosts }) => members(hosts),
+        current: async (context) => members(textsOf((await live(context)).hosts)),
+        add: (context, entries) => changeHosts(context, 'add_host', entries.keys()),
+        remove: (context, keys) => changeHosts(context, 'remove_host', keys),
+      }),
+    },
+    /** Nova deletes only an empty aggregate. */
+    beforeDelete: async (context) => changeHosts(context, 'remove_host', textsOf((await live(context)).hosts)),
+  }),
+)
