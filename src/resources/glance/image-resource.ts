@@ -1,0 +1,138 @@
+import { Failure } from '../../engine/failure.ts'
+import type { Context } from '../../engine/resource-type.ts'
+import { boolean, integer, list, map, type Property, string } from '../../engine/schema.ts'
+import type { Json, JsonObject } from '../../hot/plain.ts'
+import { objectIn, objectsIn } from '../../openstack/fields.ts'
+import type { Api, Cloud } from '../cloud.ts'
+import { MARKER_KEY } from '../marker.ts'
+import type { Declaration } from '../rest/declaration.ts'
+import { entriesOf, separately, settings } from '../rest/membership.ts'
+import { note, saveNote, type Session } from '../rest/notes.ts'
+import { problemIf } from '../rest/property-rules.ts'
+import { textOf, textsOf } from '../rest/response.ts'
+import { dropEmpty } from '../rest/unique-name.ts'
+
+const UUID = '^([0-9a-fA-F]){8}-([0-9a-fA-F]){4}-([0-9a-fA-F]){4}-([0-9a-fA-F]){4}-([0-9a-fA-F]){12}$'
+const AMAZON = ['ami', 'ari', 'aki']
+
+export function diskFormat(...more: readonly string[]): Property<string> {
+  return string('The format of the disk.')
+    .oneOf(...AMAZON, 'vhd', 'vmdk', 'raw', 'qcow2', 'vdi', 'iso', ...more)
+    .required()
+}
+
+export function containerFormat(...more: readonly string[]): Property<string> {
+  return string('What the disk is wrapped in.')
+    .oneOf(...AMAZON, 'bare', 'ova', 'ovf', ...more)
+    .required()
+}
+
+export const imageProperties = {
+  name: string('Defaults to a name made from the stack and the resource.'),
+  id: string('Its id, which Glance never gives out twice. By default, a random one.'),
+  location: string('The URL that Glance downloads it from.').required().sentAs(false),
+  disk_format: diskFormat(),
+  container_format: containerFormat(),
+  min_disk: integer('The smallest disk that it boots on, in GiB.').range({ min: 0 }).default(0),
+  min_ram: integer('The least memory that it boots with, in MiB.').range({ min: 0 }).default(0),
+  protected: boolean("Whether Glance refuses to delete it, which also stops the stack's delete.")
+    .default(false)
+    .sentAs(false),
+  tags: list('Its tags.').updatable(),
+  architecture: string('The CPU architecture.').updatable(),
+  os_distro: string('The operating system, such as `ubuntu`.').updatable(),
+  kernel_id: string('The image of the kernel, for an `ami`.').pattern(UUID).updatable(),
+  ramdisk_id: string('The image of the initial RAM disk, for an `ami`.').pattern(UUID).updatable(),
+  owner: string('The id of the project that owns it. For administrators.').updatable(),
+  extra_properties: map('More properties, such as `hw_disk_bus`.').default({}).updatable().sentAs(false),
+}
+type Image = Context<Cloud, typeof imageProperties>
+
+export function glance(session: Session): Api {
+  return session.cloud.api('image', session)
+}
+
+/** Null removes a property. */
+function patch(session: Session, fields: Iterable<readonly [string, Json | undefined]>): Promise<unknown> {
+  const steps = [...fields].map(([field, value]) => {
+    const path = `/${field.replaceAll('~', '~0').replaceAll('/', '~1')}`
+    return value === null ? { op: 'remove', path } : { op: 'add', path, value }
+  })
+  const headers = { 'content-type': 'application/openstack-images-v2.1-json-patch' }
+  return glance(session).patch(['images', session.id], steps, { headers })
+}
+
+async function requireWebDownload(session: Session): Promise<void> {
+  const methods = textsOf(objectIn((await glance(session).find(['info', 'import']))?.['import-methods']).value)
+  if (methods.includes('web-download')) return
+  const message = `This type needs Glance's import method "web-download"; this cloud has ${methods.join(', ') || 'none'}.`
+  throw new Failure('Template', message, { hint: 'Upload the image by other means, and refer to it by name.' })
+}
+
+const REQUESTED = 'requested'
+
+/** An image is `queued` before its import, and again after one that failed. */
+async function download(context: Image): Promise<void> {
+  const api = glance(context)
+  const live = await api.read('images', context.id)
+  if (live?.status !== 'queued') return
+  if (!live.os_glance_import_task && !note(context, REQUESTED)) {
+    const method = { name: 'web-download', uri: context.properties.location }
+    await api.post(['images', context.id, 'import'], { method })
+    return saveNote(context, REQUESTED, true)
+  }
+  const tasks = objectsIn((await api.find(['images', context.id, 'tasks']))?.tasks)
+  const failed = tasks.find(({ status }) => status === 'failure')
+  if (!failed && !live.os_glance_failed_import) return
+  const message = `Glance could not download image ${context.id}. ${textOf(failed?.message)}`.trim()
+  throw new Failure('Rejected', message, { property: 'location', hint: 'Check that the cloud can reach the URL.' })
+}
+
+/** What both image types have in common. */
+export const image = {
+  service: 'image',
+  collection: 'images',
+  item: 'image',
+  notRun: "The lab has no web-download: the import request is checked against Glance's source, and all else was run.",
+  attributes: {},
+  marking: {
+    mark: (_, marker) => ({ [MARKER_KEY]: marker }),
+    keep: () => ({}),
+    carries: (item, marker) => item[MARKER_KEY] === marker,
+    // A list leaves community images out unless it asks for them.
+    query: ({ visibility }, marker) => ({ [MARKER_KEY]: marker, ...(visibility === 'community' && { visibility }) }),
+  },
+  statuses: { busy: ['queued', 'saving', 'uploading', 'importing'], failed: ['killed'] },
+  translate: dropEmpty('name', 'id', 'owner', 'architecture', 'os_distro', 'os_version'),
+  validate: ({ container_format: container, disk_format: disk }) =>
+    problemIf(AMAZON.includes(container) && disk && disk !== container, 'disk_format', `It must be ${container} too.`),
+  requires: requireWebDownload,
+  whileBusy: download,
+  updateWith: ({ context }: { context: Session }, fields: JsonObject) =>
+    patch(
+      context,
+      Object.entries(fields).map(([field, value]) => [field, value === '' ? null : value]),
+    ),
+  cleared: { owner: (context: Session) => context.cloud.projectId },
+  separately: {
+    extra_properties: separately<typeof imageProperties>({
+      property: 'extra_properties',
+      wanted: ({ extra_properties }) => settings(extra_properties),
+      current: async (context) => entriesOf((await glance(context).read('images', context.id)) ?? {}),
+      add: patch,
+      remove: (context, keys) =>
+        patch(
+          context,
+          keys.map((key) => [key, null]),
+        ),
+    }),
+    // Set once the data is there, so that an image whose download failed can be cleaned up.
+    protected: {
+      async apply(context, live) {
+        const wanted = context.properties.protected
+        if (live.protected !== wanted) await patch(context, [['protected', wanted]])
+      },
+      holds: (context, live) => live.protected === context.properties.protected,
+    },
+  },
+} satisfies Omit<Declaration<typeof imageProperties>, 'summary' | 'properties'>

@@ -1,0 +1,54 @@
+import type { Verdict } from '../../engine/resource-type.ts'
+import { boolean, reference, type Schema, string } from '../../engine/schema.ts'
+import type { Query } from '../../openstack/paging.ts'
+import type { Api } from '../cloud.ts'
+import type { Declaration } from '../rest/declaration.ts'
+import { inDescription } from '../rest/marking.ts'
+import type { Session } from '../rest/notes.ts'
+import { type Obstacle, obstacle } from '../rest/removal.ts'
+import { plainProperties } from '../rest/request-body.ts'
+import { idOf, textOf } from '../rest/response.ts'
+import { dropEmpty, shortName } from '../rest/unique-name.ts'
+
+export const name = string('Defaults to a name made from the stack and the resource.').updatable()
+export const description = string('Free text.').updatable()
+export const enabled = boolean('Whether it can be used.').default(true).updatable()
+export const homeDomain = reference('keystone.domain', 'The domain that it belongs to, for good.')
+  .sentAs('domain_id')
+  .default('default')
+  .updatable()
+
+export function keystone(session: Session): Api {
+  return session.cloud.api('identity', session)
+}
+
+/** Keystone keeps fields that it does not know, so even an endpoint can carry a description. */
+export function keystoneObject<S extends Schema>(type: Omit<Declaration<S>, 'service' | 'collection'>): Declaration<S> {
+  return {
+    service: 'identity',
+    collection: `${type.item}s`,
+    updateWith: 'patch',
+    marking: {
+      ...inDescription(),
+      query: (wanted) => ({ name: textOf(wanted.name) || undefined, domain_id: textOf(wanted.domain_id) || undefined }),
+    },
+    translate: dropEmpty('name', 'id'),
+    body: (fields, properties) =>
+      fields.name && !plainProperties(properties).name ? { ...fields, name: shortName(textOf(fields.name)) } : fields,
+    ...type,
+  }
+}
+
+type InDomain = { readonly domain: string }
+
+export function staysInDomain({ before, after }: { before: InDomain; after: InDomain }): Verdict | undefined {
+  if (before.domain === after.domain) return undefined
+  const message = 'Keystone cannot move it to another domain. Rename the resource to get a new one there.'
+  return { action: 'refuse', because: ['domain'], message }
+}
+
+/** The objects of one kind, such as `user`, that a filter finds. */
+export async function listed(session: Session, type: string, query: Query): Promise<Obstacle[]> {
+  const found = await keystone(session).list([`${type}s`], `${type}s`, { query })
+  return found.map((each) => obstacle(session, { type, id: idOf(each) }))
+}

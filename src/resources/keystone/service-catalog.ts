@@ -1,0 +1,59 @@
+import { reference, string } from '../../engine/schema.ts'
+import { restResource } from '../rest/rest-resource.ts'
+import { description, enabled, keystoneObject, listed, name } from './keystone-resource.ts'
+
+export const region = restResource(
+  'OS::Keystone::Region',
+  keystoneObject({
+    summary: 'A part of the cloud with endpoints of its own. For administrators.',
+    item: 'region',
+    properties: {
+      id: string('Its id, which is also its name. By default, a random one.'),
+      description,
+      enabled,
+      parent_region: reference('keystone.region', 'The region that it is in.').sentAs('parent_region_id').updatable(),
+    },
+    attributes: {},
+    claims: ({ id }) => (id ? [{ key: `region:${id}` }] : []),
+    /** Keystone would delete the regions in it. */
+    bystanders: async (context) => [
+      ...(await listed(context, 'region', { parent_region_id: context.id })),
+      ...(await listed(context, 'endpoint', { region_id: context.id })),
+    ],
+  }),
+)
+
+export const service = restResource(
+  'OS::Keystone::Service',
+  keystoneObject({
+    summary: 'An entry in the service catalog. For administrators.',
+    item: 'service',
+    properties: { name, description, enabled, type: string('Its type, such as `compute`.').required().updatable() },
+    attributes: {},
+    /** Keystone would delete its endpoints. */
+    bystanders: (context) => listed(context, 'endpoint', { service_id: context.id }),
+  }),
+)
+
+export const endpoint = restResource(
+  'OS::Keystone::Endpoint',
+  keystoneObject({
+    summary: 'A URL of a service in the catalog. For administrators.',
+    item: 'endpoint',
+    properties: {
+      name,
+      enabled,
+      service: reference('keystone.service', 'The service.').sentAs('service_id').required().updatable(),
+      region: reference('keystone.region', 'The region that it serves.').sentAs('region_id').updatable(),
+      interface: string('Who it is for.').oneOf('public', 'internal', 'admin').required().updatable(),
+      url: string('The URL.').required().updatable(),
+    },
+    attributes: {},
+    /** Keystone takes no empty region in an update. */
+    cleared: { region_id: () => undefined },
+    classify({ before, after }) {
+      if (Boolean(before.region) === Boolean(after.region)) return undefined
+      return { action: 'replace', because: ['region'] }
+    },
+  }),
+)
