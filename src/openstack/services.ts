@@ -47,6 +47,7 @@ export type ServiceName =
   | 'object-store'
   | 'alarming'
   | 'share'
+  | 'orchestration'
 
 const UNBATCHED = { batch: 'none' } as const
 const CINDER_DETAIL = { batch: 'scan', detail: 'detail', gone: ['deleted'] } as const
@@ -119,6 +120,7 @@ export const SERVICES: Readonly<Record<ServiceName, ServiceFacts>> = {
     version: 'v2',
     usually: { singular: undefined, plural: 'items' },
   },
+  orchestration: { title: 'Heat', types: ['orchestration'], version: 'v1', usually: {} },
   share: {
     title: 'Manila',
     types: ['sharev2', 'shared-file-system'],
