@@ -1,7 +1,7 @@
 import type { Mode } from './decide.ts'
 import type { Effort } from './effort.ts'
 import { Failure, Forbidden } from './failure.ts'
-import type { Node } from './graph.ts'
+import { isInherited, type Node } from './graph.ts'
 import type { Choice } from './wanted.ts'
 
 const ACTIONS = { create: 'Create', adopt: 'Adopt', update: 'Update', rebuild: 'Rebuild', replace: 'Replace' } as const
@@ -31,6 +31,6 @@ export async function admit<C>(effort: Effort<C>, node: Node<C>, choice: Choice,
   if (choice.kind === 'keep' || choice.kind === 'finish' || choice.kind === 'refuse') return
   if (choice.kind === 'adopt' && effort.run.state.at(path).some(({ id }) => id === choice.id)) return
   const fresh = choice.kind === 'create' || choice.kind === 'adopt'
-  if (type.kind !== 'composite') effort.permit(path, ACTIONS[choice.kind])
+  if (type.kind !== 'composite') effort.permit(path, isInherited(node) ? 'Adopt' : ACTIONS[choice.kind])
   await effort.passHook(path, definition.hooks, fresh ? 'pre-create' : 'pre-update')
 }

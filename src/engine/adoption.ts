@@ -1,6 +1,8 @@
+import type { Heritage } from './desire.ts'
 import { Failure } from './failure.ts'
 import type { Instance } from './instance.ts'
 import type { Run } from './run.ts'
+import type { State } from './state.ts'
 
 /** Makes a new instance stand for an object that exists already. Nothing in the cloud changes. */
 export async function takeOver<C>(run: Run<C>, instance: Instance, id: string, external: boolean): Promise<void> {
@@ -13,9 +15,13 @@ export async function takeOver<C>(run: Run<C>, instance: Instance, id: string, e
       const where = external ? 'external_id' : 'spec.adopt'
       throw new Failure('Template', `${where} names ${id}, but this project has no ${instance.type} with that id`)
     }
-    instance.data = new Map(Object.entries((await type.adopted?.(context)) ?? {}))
+    instance.data = new Map([...instance.data, ...Object.entries((await type.adopted?.(context)) ?? {})])
   }
   Object.assign(instance, { id, ownership, ready: true })
+}
+
+export function heritageKey(state: State, [path, heritage]: readonly [string, Heritage]): string {
+  return adoptionKey(path, state.digest(JSON.stringify(heritage)))
 }
 
 /** How the head remembers that an entry of `adopt` has been used. */

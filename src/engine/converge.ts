@@ -15,9 +15,12 @@ export interface Target {
   readonly resources: number
 }
 
-type Heading = Pick<Operation, 'kind' | 'revision' | 'adopt' | 'marks' | 'drift'>
+type Heading = Pick<Operation, 'kind' | 'revision' | 'adopt' | 'heritage' | 'marks' | 'drift'>
 
-export function courseOf(head: Head, { kind, revision, adopt, marks = [], drift }: Heading): Omit<Course, 'planning'> {
+export function courseOf(
+  head: Head,
+  { kind, revision, adopt, heritage, marks = [], drift }: Heading,
+): Omit<Course, 'planning'> {
   const back: Mode = revision === head.applied && kind === 'rollback' ? 'undo' : 'rewind'
   const modes: Partial<Record<Operation['kind'], Mode>> = {
     create: 'forward',
@@ -26,7 +29,13 @@ export function courseOf(head: Head, { kind, revision, adopt, marks = [], drift 
     scale: 'steady',
     repair: 'repair',
   }
-  return { mode: modes[kind] ?? back, adopt: new Map(adopt), marks, drift: drift && new Map(drift) }
+  return {
+    mode: modes[kind] ?? back,
+    adopt: new Map(adopt),
+    heritage: new Map(heritage),
+    marks,
+    drift: drift && new Map(drift),
+  }
 }
 
 /**

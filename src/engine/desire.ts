@@ -32,6 +32,20 @@ export interface Policy {
   readonly adopt: ReadonlyMap<string, string>
 }
 
+/** What a resource had in the stack that it is adopted from, and the cloud cannot tell. */
+export interface Heritage {
+  /** Its physical name. */
+  readonly name?: string
+  /** The id of a stack, or of a resource that lives in state alone. */
+  readonly id?: string
+  /** Generated values, by their name in the type's `data`. */
+  readonly secrets?: Readonly<Record<string, string>>
+  /** A scaling group's members, oldest first. */
+  readonly members?: readonly string[]
+  /** The names that a group has taken out of use. */
+  readonly removed?: readonly string[]
+}
+
 export interface CloudIdentity {
   readonly authURL: string
   readonly projectId: string
@@ -80,6 +94,8 @@ export interface Desire<C> {
   readonly obstacle: Obstacle | undefined
   readonly cloud: CloudAccess<C> | undefined
   readonly policy: Policy
+  /** By resource path; the empty path is the stack itself. Comes with `input`. */
+  readonly heritage?: ReadonlyMap<string, Heritage>
   readonly requests: ReadonlyMap<RequestName, string>
   readonly deleting: boolean
   /** Oldest first; at most 256. */

@@ -1,4 +1,5 @@
 import type { ResourceDefinition, StackDefinition, StackIdentity } from '../hot/definition.ts'
+import type { Heritage } from './desire.ts'
 import type { Instance } from './instance.ts'
 import type { Expansion, ResourceType } from './resource-type.ts'
 
@@ -16,6 +17,8 @@ export interface Node<C> {
   unknown?: 'attributes' | 'everything'
   /** A plan made `instance` up, so it has no id. */
   imagined?: boolean
+  /** Only while nothing at its path has been completed. */
+  heritage?: Heritage
   child?: Frame<C>
 }
 
@@ -38,6 +41,11 @@ export interface Frame<C> {
   readonly nodes: Map<string, Node<C>>
   /** Something within it has been changed, or begun to be. */
   changes: number
+}
+
+/** A resource that lives in state alone is adopted by being made from its heritage. */
+export function isInherited<C>({ type, heritage }: Node<C>): boolean {
+  return type.kind === 'local' && heritage !== undefined
 }
 
 export function parentKey<C>(frame: Frame<C>): string {

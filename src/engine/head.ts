@@ -1,5 +1,5 @@
 import type { Hook } from '../hot/definition.ts'
-import type { CloudIdentity, Policy, RequestName } from './desire.ts'
+import type { CloudIdentity, Heritage, Policy, RequestName } from './desire.ts'
 import type { Health } from './resource-type.ts'
 import type { Answer, DriftRow, FailureReport, Plan, PlannedChange } from './view.ts'
 
@@ -39,6 +39,7 @@ export interface Operation {
   automatic?: boolean
   readonly permit?: Permit
   readonly adopt?: readonly (readonly [path: string, id: string])[]
+  readonly heritage?: readonly (readonly [path: string, heritage: Heritage])[]
   /** Keys of the marked instances that it replaces. */
   readonly marks?: readonly string[]
   /** For a repair, what the drift check found, by instance key. */

@@ -29,7 +29,7 @@ export class Inputs<C> {
     this.shop = shop
   }
 
-  take({ input, policy, deleting }: Desire<C>): void {
+  take({ input, policy, heritage, deleting }: Desire<C>): void {
     if (!input || deleting) {
       this.current = undefined
       return
@@ -38,7 +38,12 @@ export class Inputs<C> {
     const same = this.current?.source === input ? this.current : undefined
     const text = same?.text ?? storeInput(input)
     const revision = same?.revision ?? `r${state.digest(text).slice(0, 12)}`
-    const adopt = [...policy.adopt].map((entry) => JSON.stringify(entry)).toSorted()
+    const stackId = heritage?.get('')?.id
+    if (stackId !== undefined && state.head.serial === 0 && stackId !== state.head.stackId) {
+      Object.assign(state.head, { stackId })
+      this.rest()
+    }
+    const adopt = [...policy.adopt, ...(heritage ?? [])].map((entry) => JSON.stringify(entry)).toSorted()
     this.current = {
       source: input,
       text,

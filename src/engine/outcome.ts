@@ -1,6 +1,6 @@
 import type { StackDefinition } from '../hot/definition.ts'
 import { reveal } from '../hot/value.ts'
-import { adoptionKey } from './adoption.ts'
+import { adoptionKey, heritageKey } from './adoption.ts'
 import { summarise } from './failure-report.ts'
 import { actionOf, converges, type Hold, type Operation } from './head.ts'
 import type { Progress } from './instance.ts'
@@ -60,7 +60,7 @@ export function arrive({ state }: Shop, operation: Operation, target: Compiled |
     progress: { done: total, total },
     immutable: stack?.immutableParameters.map((name) => [name, parameterDigest(state, stack, name)]) ?? [],
     verified: [...new Set(target?.lookups.map((lookup) => lookupDigest(state, lookup)))],
-    adopted: [...head.adopted, ...adopted],
+    adopted: [...head.adopted, ...adopted, ...(operation.heritage ?? []).map((entry) => heritageKey(state, entry))],
     marks: head.marks.filter((key) => state.byKey(key)),
     power: head.power === 'Running' ? 'Running' : 'Mixed',
     powerAttempted: undefined,

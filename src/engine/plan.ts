@@ -8,7 +8,7 @@ import { toFailure } from './failure.ts'
 import { Claims, claimsOf } from './claims.ts'
 import { computeLocal } from './creation.ts'
 import type { Mode, Reuse } from './decide.ts'
-import { ancestors, type Node } from './graph.ts'
+import { ancestors, isInherited, type Node } from './graph.ts'
 import type { Instance } from './instance.ts'
 import { isWithin } from './path.ts'
 import { reasonToKeep } from './removal.ts'
@@ -18,6 +18,10 @@ import { type Effects, Walk } from './walk.ts'
 import { type Choice, conceive, type Course, type Wanted } from './wanted.ts'
 
 export interface Forecast {
+  /** What each resource would be, by path. */
+  readonly wanted: ReadonlyMap<string, { readonly type: string; readonly properties: TermDict }>
+  /** Every resource that there would be. */
+  readonly paths: ReadonlySet<string>
   readonly changes: readonly PlannedChange[]
   /** Nested stacks whose members are not known until applied. */
   readonly open: readonly string[]
@@ -47,6 +51,7 @@ class Planner<C> implements Effects<C> {
   private readonly claims: Claims<C>
   private readonly changes = new Map<string, PlannedChange>()
   private readonly open: string[] = []
+  private readonly wanted = new Map<string, { type: string; properties: TermDict }>()
   private readonly inTheWay = new Set<Instance>()
 
   private readonly mode: Mode
@@ -74,6 +79,7 @@ class Planner<C> implements Effects<C> {
   }
 
   async leaf(node: Node<C>, wanted: Wanted, choice: Choice): Promise<void> {
+    this.wanted.set(node.path, { type: node.type.name, properties: wanted.properties })
     const old = this.run.state.at(node.path).findLast((instance) => instance.ready)
     const refusal = isKnown(wanted.properties) ? refusalOf(node, choice, this.mode) : undefined
     if (refusal) throw refusal
@@ -91,7 +97,12 @@ class Planner<C> implements Effects<C> {
       this.imagine(node, conceive(this.run, node, wanted), wanted.properties)
       node.imagined = true
       if (node.type.kind === 'object') this.contest(node, wanted.properties, old)
-      this.add(node, old ? { action: 'Replace', properties: because, conditional } : { action: 'Create' })
+      this.add(
+        node,
+        old
+          ? { action: 'Replace', properties: because, conditional }
+          : { action: isInherited(node) ? 'Adopt' : 'Create' },
+      )
     }
   }
 
@@ -165,6 +176,8 @@ class Planner<C> implements Effects<C> {
     return {
       changes: changes.toSorted((a, b) => a.path.localeCompare(b.path, 'en', { numeric: true })),
       open: this.open,
+      wanted: this.wanted,
+      paths: new Set(walk.nodes.keys()),
     }
   }
 }

@@ -45,10 +45,11 @@ export async function authorise<C>(
   const guarded =
     policy.requireApproval !== 'Never' && !opening.automatic && opening.kind !== 'repair' && opening.kind !== 'scale'
   const endangered = marksData(run, opening.marks ?? [])
-  if (!policy.dryRun && !guarded && !endangered && !opening.adopt?.length) return {}
+  if (!policy.dryRun && !guarded && !endangered && !opening.adopt?.length && !opening.heritage?.length) return {}
 
   const planned = await forecast(run, compiled?.stack, courseOf(head, opening))
   checkAdoption(run, opening, planned)
+  checkHeritage(opening, planned)
   const changes = [...planned.changes, ...restorations(run, opening)]
   const strict = policy.requireApproval === 'Always'
   const needed = endangered || (guarded && changes.some((change) => strict || isDestructive(change)))
@@ -103,6 +104,14 @@ function marksData<C>(run: Run<C>, marks: readonly string[]): boolean {
 function restorations<C>({ state }: Run<C>, { kind, snapshot }: Opening): PlannedChange[] {
   const parts = kind === 'restore' ? state.head.snapshots.find(({ name }) => name === snapshot)?.parts : undefined
   return (parts ?? []).map(({ path, type }) => ({ path, type, action: 'Rebuild', irreversible: true }))
+}
+
+/** A misspelt path would otherwise generate a new password in place of the one in use. */
+function checkHeritage({ heritage = [] }: Opening, { paths, open }: Forecast): void {
+  const [stray] = heritage.find(([path]) => !paths.has(path) && !open.some((within) => isWithin(path, within))) ?? []
+  if (stray === undefined) return
+  const message = `spec.adopt.valuesFrom names "${stray}", but the template has no resource there.`
+  throw new Failure('Template', message + didYouMean(stray, [...paths]), { hint: 'Correct its Secret.' })
 }
 
 /** A misspelt path would otherwise create a second object beside the one that was meant. */

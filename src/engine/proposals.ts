@@ -1,4 +1,4 @@
-import { adoptionKey } from './adoption.ts'
+import { adoptionKey, heritageKey } from './adoption.ts'
 import type { Desire } from './desire.ts'
 import type { Drift } from './drift.ts'
 import { converges, type Head } from './head.ts'
@@ -84,12 +84,18 @@ function proposal(opening: Opening, reason: string, accept: () => unknown): Prop
   return { opening, reason, accept, subject: JSON.stringify([kind, revision, snapshot, marks, adopt]) }
 }
 
-function forward<C>({ state }: Workshop<C>, { policy }: Desire<C>, { revision, key }: Input): Proposal {
+function forward<C>(
+  { state }: Workshop<C>,
+  { policy, heritage: given = new Map() }: Desire<C>,
+  { revision, key }: Input,
+): Proposal {
   const { head } = state
   const kind = head.serial === 0 ? 'create' : 'update'
   const adopt = [...policy.adopt].filter(([path, id]) => !head.adopted.includes(adoptionKey(path, id)))
+  const used = new Set(head.adopted)
+  const heritage = [...given].filter((entry) => entry[0] !== '' && !used.has(heritageKey(state, entry)))
   const reason = `${kind === 'create' ? 'Creating' : 'Updating to'} revision ${revision}`
-  return proposal({ kind, revision, adopt, marks: head.marks }, reason, () => {
+  return proposal({ kind, revision, adopt, heritage, marks: head.marks }, reason, () => {
     head.attempted = key
     head.pending = { queue: head.pending.queue }
   })

@@ -2,6 +2,7 @@ import type { Facade, ResourceDefinition, StackDefinition, StackIdentity } from 
 import type { Dict, Secret, Term, TermDict, Value } from '../hot/value.ts'
 import type { Secrets } from './secrecy.ts'
 import type { Clock, Random } from './clock.ts'
+import type { Heritage } from './desire.ts'
 import type { Attributes, Properties, Schema } from './schema.ts'
 
 /** What the stack knows of one resource. */
@@ -253,6 +254,8 @@ export interface Expanding<S extends Schema = Schema> {
   readonly peer?: Known['peer']
   /** The resource of this name in the same template, once the walk has chosen its instance. */
   readonly sibling?: (name: string) => Peer | undefined
+  /** For a group that is being adopted. */
+  readonly heritage?: Heritage
   /** Absent for a new resource. */
   readonly previous?: {
     /** As last fully applied; those of the first attempt if it never completed. */

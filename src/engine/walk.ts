@@ -92,6 +92,7 @@ export class Walk<C> {
     let wanted: Wanted | undefined
     const settle = async (): Promise<Wanted> => {
       await effects.before(node)
+      node.heritage = run.state.at(node.path).some(({ ready }) => ready) ? undefined : course.heritage?.get(node.path)
       wanted = await evaluateNode(run, node, course)
       const choice = await choose(run, node, wanted, course)
       if (node.type.kind === 'composite') await this.expand(node, node.type, wanted, choice)
@@ -148,6 +149,7 @@ export class Walk<C> {
         const chosen = frame.nodes.get(name)?.instance
         return chosen && asPeer(run.shop, chosen)
       },
+      heritage: node.heritage,
       previous: old && this.previous(old),
     })
     node.instance = instance

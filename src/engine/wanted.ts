@@ -1,5 +1,6 @@
-import { type Term, type TermDict, UNKNOWN } from '../hot/value.ts'
+import { Secret, type Term, type TermDict, UNKNOWN } from '../hot/value.ts'
 import { type Candidate, decide, type Mode, type Step } from './decide.ts'
+import type { Heritage } from './desire.ts'
 import { Failure } from './failure.ts'
 import { type Node, parentKey, requirements } from './graph.ts'
 import { type Instance, newInstance } from './instance.ts'
@@ -23,6 +24,7 @@ export interface Course {
   readonly planning: boolean
   /** Physical ids by path. */
   readonly adopt: ReadonlyMap<string, string>
+  readonly heritage?: ReadonlyMap<string, Heritage>
   /** Keys of the instances to replace. */
   readonly marks: readonly string[]
   /** By instance key, what a drift check found. */
@@ -115,13 +117,16 @@ async function probe<C>(run: Run<C>, instance: Instance): Promise<Health | undef
 /** A new instance for a node, not yet in state. */
 export function conceive<C>(run: Run<C>, node: Node<C>, wanted: Wanted): Instance {
   const { path, type, frame, definition } = node
-  const key = run.shop.random.uuid()
+  const { id, name, secrets = {} } = node.heritage ?? {}
+  // An object's key is its marker, which no other object may carry.
+  const key = id !== undefined && type.kind !== 'object' && !run.state.byKey(id) ? id : run.shop.random.uuid()
   const birth = { key, path, parent: parentKey(frame), kind: type.kind, type: type.name, born: run.state.head.serial }
   const instance = newInstance({
     ...birth,
     region: frame.region,
-    physicalName: physicalName(frame.name, definition.name, key),
+    physicalName: name ?? physicalName(frame.name, definition.name, key),
   })
+  instance.data = new Map(Object.entries(secrets).map(([note, text]) => [note, new Secret(text)]))
   if (type.endpoint) instance.token = (run.shop.random.uuid() + run.shop.random.uuid()).replaceAll('-', '')
   return Object.assign(instance, factsOf(node, wanted), { properties: wanted.properties })
 }
