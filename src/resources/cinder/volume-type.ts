@@ -47,7 +47,8 @@ export const volumeType = restResource(
     validate: ({ projects, is_public }) =>
       problemIf(projects?.length && is_public, 'projects', 'It needs "is_public: false".'),
     /** The creating request spells it differently. */
-    complete: (_, { is_public }) => Promise.resolve({ 'os-volume-type-access:is_public': is_public }),
+    complete: (_, { is_public }) =>
+      Promise.resolve({ is_public: undefined, 'os-volume-type-access:is_public': is_public }),
     separately: {
       metadata: separately<typeof properties>({
         property: 'metadata',

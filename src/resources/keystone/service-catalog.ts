@@ -1,4 +1,5 @@
 import { reference, string } from '../../engine/schema.ts'
+import { neverCleared } from '../rest/property-rules.ts'
 import { restResource } from '../rest/rest-resource.ts'
 import { description, enabled, keystoneObject, listed, name } from './keystone-resource.ts'
 
@@ -49,11 +50,7 @@ export const endpoint = restResource(
       url: string('The URL.').required().updatable(),
     },
     attributes: {},
-    /** Keystone takes no empty region in an update. */
     cleared: { region_id: () => undefined },
-    classify({ before, after }) {
-      if (Boolean(before.region) === Boolean(after.region)) return undefined
-      return { action: 'replace', because: ['region'] }
-    },
+    classify: ({ before, after }) => neverCleared('region', before.region, after.region),
   }),
 )

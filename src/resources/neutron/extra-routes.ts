@@ -62,7 +62,7 @@ export const extraRouteSet = membershipResource('OS::Neutron::ExtraRouteSet', {
   prepare,
   id: (properties) => properties.router,
   after: (self, siblings) => linksOf(self.properties.get('router'), siblings),
-  wanted: ({ routes = [] }) => members(routes.map(keyOf)),
+  wanted: ({ routes }) => members(routes.map(keyOf)),
   claim: (properties, key) => `route:${properties.router}:${key}`,
   current: (context) => routesOn(context, context.properties.router),
   add: (context, entries) => edit(context, context.properties.router, 'add', [...entries.keys()]),

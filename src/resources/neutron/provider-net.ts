@@ -59,8 +59,8 @@ export const providerNet = neutronResource('OS::Neutron::ProviderNet', {
     'provider:segmentation_id': () => undefined,
   },
   translate: dropEmpty('physical_network', 'segmentation_id'),
-  validate: ({ network_type: type = 'vlan', segmentation_id: id }) =>
-    problemIf(id && type !== 'vlan', 'segmentation_id', 'It needs "network_type: vlan".'),
+  validate: ({ network_type: type, segmentation_id: id }) =>
+    problemIf(id && type && type !== 'vlan', 'segmentation_id', 'It needs "network_type: vlan".'),
   claims,
 })
 
@@ -79,7 +79,7 @@ export const segment = neutronResource('OS::Neutron::Segment', {
   },
   attributes: {},
 
-  validate({ network_type: type = '', physical_network: physical, segmentation_id: id }, terms) {
+  validate({ network_type: type, physical_network: physical, segmentation_id: id }, terms) {
     const [needed, unwanted] = [`A ${type} segment needs it.`, `A ${type} segment cannot have it.`]
     const [flat, vlan] = [type === 'flat', type === 'vlan']
     return [

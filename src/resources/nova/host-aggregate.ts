@@ -4,6 +4,7 @@ import type { JsonObject } from '../../hot/plain.ts'
 import { objectIn } from '../../openstack/fields.ts'
 import type { Cloud } from '../cloud.ts'
 import { entriesOf, members, separately, settings } from '../rest/membership.ts'
+import { neverCleared } from '../rest/property-rules.ts'
 import { textsOf } from '../rest/response.ts'
 import { restResource } from '../rest/rest-resource.ts'
 import { dropEmpty, withUniqueName } from '../rest/unique-name.ts'
@@ -43,7 +44,9 @@ export const hostAggregate = restResource(
     properties,
     attributes: {},
     translate: dropEmpty('availability_zone'),
-    cleared: { availability_zone: () => null },
+    cleared: { availability_zone: () => undefined },
+    classify: ({ before, after }) =>
+      neverCleared('availability_zone', before.availability_zone, after.availability_zone),
     async twins(context) {
       const all = await compute(context).list([COLLECTION], 'aggregates')
       return all.filter(({ name }) => name === context.properties.name).map(({ id }) => String(Number(id)))

@@ -140,7 +140,7 @@ export function handover<S extends Schema>(set: Claimed<S>): Handover<S> {
 
 export interface LinkDeclaration<S extends Schema>
   extends Pick<ObjectType<Cloud, S>, 'summary' | 'properties' | 'validate' | 'after' | 'prepare'>, Claimed<S> {
-  /** By default, a random one. */
+  /** By default, its generated name. */
   id?(properties: Properties<S>): string
 }
 
@@ -152,11 +152,13 @@ export function membershipResource<S extends Schema>(name: string, type: LinkDec
     attributes: {},
     ...type,
     ...handover(type),
-    create: (context) => Promise.resolve(type.id?.(context.properties) ?? context.random.uuid()),
+    create: (context) => Promise.resolve(type.id?.(context.properties) ?? context.physicalName),
     finish: (context) => converge(type, context, type.wanted(context.properties)),
     update: (context, { before }) => converge(type, context, type.wanted(context.properties), before),
     delete: (context) => converge(type, context, members()),
     async read(context) {
+      // An external resource has no properties, and its id alone says nothing that could be checked.
+      if (context.terms.size === 0) return new Map()
       const { present, complete } = await survey(type, context)
       return complete || present.length > 0 ? new Map([[type.property, fromPlain(present)]]) : undefined
     },

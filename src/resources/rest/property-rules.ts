@@ -1,4 +1,4 @@
-import type { PropertyProblem } from '../../engine/resource-type.ts'
+import type { PropertyProblem, Verdict } from '../../engine/resource-type.ts'
 import { isList, type TermDict } from '../../hot/value.ts'
 
 /** Has a value other than an empty one, or will have once it is known. */
@@ -24,4 +24,10 @@ export function notBoth(
 
 export function atLeastOne(terms: TermDict, first: string, second: string): PropertyProblem[] {
   return isGiven(terms, first) || isGiven(terms, second) ? [] : [{ message: `Give either "${first}" or "${second}".` }]
+}
+
+/** For a property that the service can set and change, but not clear. */
+export function neverCleared(property: string, before: unknown, after: unknown): Verdict | undefined {
+  if (Boolean(before) === Boolean(after)) return undefined
+  return after ? { action: 'update', irreversible: [property] } : { action: 'replace', because: [property] }
 }

@@ -98,10 +98,17 @@ test.concurrent('a missing extension is named, for a type and for a property', a
     },
     (real) => ({ supports: async (feature) => feature !== 'address-scope' && real.supports(feature) }),
   )
-  await withStack(async (stack) => {
-    const { failure } = await stack.apply({ resources: { router: resource('Neutron::Router', { ha: true }) } })
-    expect(failure?.message).toContain('"ha" needs Neutron\'s extension "l3-ha"')
-  })
+  await withStack(
+    async (stack) => {
+      const { failure } = await stack.apply({ resources: { router: resource('Neutron::Router', { ha: true }) } })
+      expect(failure?.message).toContain('"ha" needs Neutron\'s extension "l3-ha"')
+    },
+    (real) => ({
+      supports: async (feature) => feature !== 'l3-ha' && real.supports(feature),
+      // Neutron refuses a field that it does not know in the same way.
+      post: (path) => real.post(path, { router: { unknown: true } }),
+    }),
+  )
 })
 
 test.concurrent('a subnet pool cannot shrink, and a rollback leaves it grown', ({ expect }) =>

@@ -25,7 +25,8 @@ export const rows: Row[] = [
       server: resource('Nova::Server', { image: 'cirros', flavor: 'm1.tiny', networks: [{ network: param('net') }] }),
     },
     properties: { instance_uuid: ref('server'), volume_id: ref('left') },
-    update: { volume_id: ref('right') },
+    replace: { volume_id: ref('right') },
+    without: { update: 'An update detaches and attaches anew, under another id, so it is checked as a replacement' },
     async check(cloud, ids, stage) {
       if (stage === 'deleted') return
       const attached = await api(cloud, 'compute').list(

@@ -100,7 +100,7 @@ export const rows: Row[] = [
     ...admin,
     properties: { external_gateway_info: { network: 'public', enable_snat: false } },
     update: { external_gateway_info: { network: 'public', external_fixed_ips: [{ ip_address: '198.18.250.71' }] } },
-    replace: { tenant_id },
+    replace: { tenant_id, distributed: true },
     attributes: { external_gateway_info: { enable_snat: false } },
     updated: { external_gateway_info: { enable_snat: true, external_fixed_ips: [{ ip_address: '198.18.250.71' }] } },
   },

@@ -78,9 +78,10 @@ export const rows: Row[] = [
     title: 'is a zone',
     cloud: 'admin',
     properties: { name: unique('zone'), availability_zone: unique('zone'), metadata: { ssd: true, rack: 1 } },
-    update: { name: unique('no zone'), availability_zone: undefined, metadata: { rack: 2 } },
+    update: { name: unique('rack'), availability_zone: unique('rack'), metadata: { rack: 2 } },
+    replace: { availability_zone: undefined },
     attributes: { show: { availability_zone: unique('zone'), metadata: { ssd: 'True', rack: '1' } } },
-    updated: { show: expect.objectContaining({ availability_zone: null, metadata: { rack: '2' } }) },
+    updated: { show: expect.objectContaining({ metadata: { availability_zone: unique('rack'), rack: '2' } }) },
   },
   {
     type: 'OS::Nova::HostAggregate',
