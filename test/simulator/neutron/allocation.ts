@@ -37,7 +37,10 @@ class Allocation {
     this.subnets = actor.world.neutron.subnets.where('network_id', port.network_id)
   }
 
+  /** An address that the port already has stays in its subnet, whichever one the request names. */
   exact(ip_address: string, subnetId: string | undefined): void {
+    const held = this.#port.fixed_ips.find((ip) => ip.ip_address === ip_address)
+    if (held) return void this.chosen.push(held)
     const fits = (subnet: Subnet): boolean =>
       subnet.ip_version === versionOf(ip_address) && within(hostsOf(subnet.cidr), ip_address)
     const subnet = subnetId ? this.#subnet(subnetId) : this.subnets.find(fits)
