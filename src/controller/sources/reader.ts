@@ -13,14 +13,17 @@ function contentsOf(kind: DataKind, { data = {}, binaryData = {} }: DataObject):
   return new Map([...decode(data, kind === 'Secret' ? 'base64' : 'utf8'), ...decode(binaryData, 'base64')])
 }
 
+/** The plugin has no watches, and so knows of no peers. */
+type Means = Pick<Services, 'client' | 'subscriptions' | 'outputsOf'> & Partial<Pick<Services, 'watches'>>
+
 /** One reading of a stack's namespace. Each object is fetched once, and `onChange` hears of later changes to it. */
 export class Reader {
-  readonly #services: Services
+  readonly #services: Means
   readonly #namespace: string
   readonly #onChange: () => void
   readonly #objects = new Map<string, Promise<Contents | undefined>>()
 
-  constructor(services: Services, namespace: string, onChange: () => void) {
+  constructor(services: Means, namespace: string, onChange: () => void) {
     this.#services = services
     this.#namespace = namespace
     this.#onChange = onChange
@@ -49,12 +52,11 @@ export class Reader {
   peer(name: string): Peer | undefined {
     const objectName = { namespace: this.#namespace, name }
     this.#services.subscriptions.add(this.#onChange, 'HeatStack', objectName)
-    return this.#services.watches.peers.get(objectName)
+    return this.#services.watches?.peers.get(objectName)
   }
 
   referrers(name: string): Peer[] {
-    return this.#services.watches.peers
-      .list(this.#namespace)
+    return (this.#services.watches?.peers.list(this.#namespace) ?? [])
       .filter(({ standing }) => standing.dependencies.includes(name))
       .flatMap(({ metadata }) => this.peer(metadata.name) ?? [])
   }
