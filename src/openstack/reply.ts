@@ -7,7 +7,7 @@ import { isObject, objectIn, objectsIn, parseJson, textIn } from './fields.ts'
 
 const LONGEST_MESSAGE = 1000
 const LONGEST_PAGE = 20_000
-const SENSITIVE = /^(user_data|password|adminPass|admin_pass|secret|private_key|payload|contents|token)$/
+const SENSITIVE = /^(user_data|password|passphrase|adminPass|admin_pass|secret|private_key|payload|contents|token)$/
 /** A shorter secret cannot be told from the words of a message, and cutting it out would spell it. */
 const SHORTEST_SECRET = 4
 

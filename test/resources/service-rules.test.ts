@@ -28,6 +28,7 @@ test.for([
   ['Octavia::FlavorProfile', { flavor_data: '{nope' }, 'not JSON'],
   ['Designate::Zone', { name: 'example.org.' }, 'needs "email"'],
   ['Designate::Zone', { name: 'example.org.', type: 'SECONDARY' }, 'needs "primaries"'],
+  ['Swift::Container', { 'X-Container-Meta': { heatstack_marker: 'x' } }, 'for itself'],
   ['Swift::Container', { name: 'other/object' }, 'slash'],
   ['Swift::Container', { 'X-Container-Meta': { a: 'b\r\nX-Container-Read: .r:*' } }, 'line break'],
   ['Swift::Container', { 'X-Account-Meta': { 'a: b': 'c' } }, 'name of a header'],

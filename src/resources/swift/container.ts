@@ -90,6 +90,11 @@ export const container = objectType({
 
   validate: (given) => [
     ...problemIf(given.name?.includes('/'), 'name', 'The name of a container cannot have a slash in it.'),
+    ...problemIf(
+      MARKER_HEADER in allHeaders(given),
+      'X-Container-Meta',
+      'The operator keeps Heatstack-Marker for itself.',
+    ),
     ...headersOf(given).flatMap(([property, headers]) => headerProblems(property, headers)),
     ...headerProblems('X-Account-Meta', metaHeaders('account', given['X-Account-Meta'])),
   ],

@@ -33,7 +33,7 @@ async function dispose(stack: Harness<Cloud>) {
   expect(released || `${failure?.path}: ${failure?.message}`, 'delete').toBe(true)
 }
 
-function baseOf(row: Row) {
+async function baseOf(row: Row): Promise<Record<string, string>> {
   const { base } = row
   if (!base) return {}
   if (!bases.has(base)) {
