@@ -122,7 +122,7 @@ test("a server's metadata is JSON, or XML for the cfn collector", async () => {
 })
 
 test('idle connections are closed, and cannot lock a guest out', async () => {
-  const { port, handle } = await serving({ caps: { connections: 5, connectionMillis: 1500 } })
+  const { port, handle } = await serving({ caps: { connections: 5, connectionMillis: 3000 } })
   const idle = Array.from({ length: 5 }, () => connect(port, '127.0.0.1').resume())
   const closed = idle.map((socket) => once(socket, 'close'))
   await Promise.all(idle.map((socket) => once(socket, 'connect')))

@@ -9,7 +9,7 @@ import { reveal, type Term, type TermDict } from '../../hot/value.ts'
 import type { Cloud } from '../cloud.ts'
 import { readServer } from '../nova/compute.ts'
 import { takesDeployments } from './agent-metadata.ts'
-import { outputsOf, timestamp } from './deployment-outcome.ts'
+import { outputsOf } from './deployment-outcome.ts'
 import { deriveConfig, shownConfig } from './derived-config.ts'
 import { actionsOf, COMPONENT } from './software-component.ts'
 
@@ -64,18 +64,14 @@ async function publish(context: Deploying, config: TermDict, action: Action): Pr
     .update(dumps([action, reveal(context.terms)]))
     .digest('hex')
   if (context.data.get('round') === round) return
-  const time = timestamp(context.clock.now())
+  const time = new Date(context.clock.now()).toISOString().replace(/\.\d+/, '')
   const derived = new Map<string, Term>([
     ['id', context.random.uuid()],
     ['creation_time', time],
     ...deriveConfig(context, config, action),
   ])
-  const outcome =
-    context.properties.signal_transport === 'NO_SIGNAL'
-      ? { status: 'COMPLETE', reason: 'No answer is awaited' }
-      : { status: 'IN_PROGRESS', reason: 'The guest has not answered yet' }
-  const created = context.data.get('created')
-  await context.save({ round, action, derived, ...outcome, created: created ?? time, updated: created && time })
+  const status = context.properties.signal_transport === 'NO_SIGNAL' ? 'COMPLETE' : 'IN_PROGRESS'
+  await context.save({ round, action, derived, status })
 }
 
 async function serverIsGone(context: Deploying): Promise<boolean> {

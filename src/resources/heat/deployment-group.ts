@@ -35,14 +35,12 @@ function expand(type: string, group: Expanding): Expansion {
   const servers = [...(given ?? new Map<string, Term>([['0', UNKNOWN]]))]
   requireRoom(group, servers.length, 'servers')
   const shared = [...terms].filter(([name]) => name !== 'servers')
-  const members = servers
-    .slice(0, group.sample)
-    .map(([name, server]) => ({
-      name,
-      type,
-      properties: new Map<string, Term>([...shared, ['server', server]]),
-      origin: [],
-    }))
+  const members = servers.slice(0, group.sample).map(([name, server]) => ({
+    name,
+    type,
+    properties: new Map<string, Term>([...shared, ['server', server]]),
+    origin: [],
+  }))
   return {
     stack: parent.assemble(definition, members, identity),
     ...schedule(

@@ -6,9 +6,6 @@ import { fieldsOf, nameOf } from './derived-config.ts'
 
 export const STANDARD_OUTPUTS = ['deploy_stdout', 'deploy_stderr', 'deploy_status_code']
 
-/** As Heat's API writes a time. */
-export const timestamp = (millis: number): string => new Date(millis).toISOString().replace(/\.\d+/, '')
-
 export function outputsOf({ data }: Pick<Known, 'data'>): Dict {
   const outputs = reveal(data.get('outputs') ?? null)
   return isDict(outputs) ? outputs : new Map()
@@ -28,20 +25,17 @@ function faultsIn(body: Dict, declared: readonly ReadonlyMap<string, Term>[]): s
 /** Only the first answer to an action counts. */
 export const deploymentEndpoint: Endpoint = {
   check: (_, body) => (isDict(body) || !truthy(body) ? undefined : 'a signal must be a JSON object'),
-  receive(known, given, time) {
+  receive(known, given) {
     if (known.data.get('status') !== 'IN_PROGRESS') return { message: 'Signal ignored: no answer is awaited' }
     const body = isDict(given) ? given : new Map<string, Value>()
     const declared = fieldsOf(entries(known.data.get('derived') ?? null)?.get('outputs'))
     const names = [...declared.map(nameOf).filter((name) => body.has(name)), ...STANDARD_OUTPUTS]
     const outputs = new Map([...outputsOf(known), ...names.map((name) => [name, body.get(name) ?? null] as const)])
     const faults = faultsIn(body, declared)
-    const outcome =
-      faults.length > 0
-        ? { status: 'FAILED', reason: faults.join(', and ') }
-        : { status: 'COMPLETE', reason: 'The guest reported its outputs' }
+    const outcome = { status: faults.length > 0 ? 'FAILED' : 'COMPLETE', reason: faults.join(', and ') }
     return {
       message: `Signal received: the deployment ${faults.length > 0 ? 'failed' : 'succeeded'}`,
-      notes: { ...outcome, outputs, updated: timestamp(time) },
+      notes: { ...outcome, outputs },
     }
   },
 }

@@ -4,7 +4,7 @@ import { string } from '../../engine/schema.ts'
 import { TemplateError } from '../../hot/problem.ts'
 import { truthy } from '../../hot/python.ts'
 import { didYouMean } from '../../hot/suggest.ts'
-import { type Dict, equal, mask, reveal, type Term, type TermDict } from '../../hot/value.ts'
+import { equal, reveal, type Term, type TermDict } from '../../hot/value.ts'
 import type { Cloud } from '../cloud.ts'
 import { objectType } from '../define.ts'
 import { deploymentProperties, runAction, runDelete } from './deployment-action.ts'
@@ -42,24 +42,6 @@ function classify(change: Change<Shape>): Verdict | undefined {
     : undefined
 }
 
-function show(context: Context<Cloud, Shape>): Dict {
-  const { id, properties, data } = context
-  if (!data.has('derived')) return new Map()
-  const fields = {
-    id,
-    server_id: properties.server,
-    input_values: properties.input_values ?? null,
-    output_values: data.has('outputs') ? mask(context.secrets().taint(outputsOf(context))) : null,
-    action: reveal(data.get('action') ?? null),
-    status: reveal(data.get('status') ?? null),
-    status_reason: mask(context.secrets().taint(data.get('reason') ?? null)),
-    config_id: reveal(derivedOf(context)?.get('id') ?? null),
-    creation_time: reveal(data.get('created') ?? null),
-    ...(data.has('updated') ? { updated_time: reveal(data.get('updated') ?? null) } : {}),
-  }
-  return new Map(Object.entries(fields))
-}
-
 function attribute(context: Context<Cloud, Shape>, name: string): Term {
   const output = outputsOf(context).get(name)
   if (output !== undefined) return context.secrets().taint(output)
@@ -87,7 +69,7 @@ const behaviour: Omit<ObjectType<Cloud, Shape>, 'kind' | 'name' | 'summary' | 'p
   delete: runDelete,
   suspend: (context) => runAction(context, 'SUSPEND'),
   resume: (context) => runAction(context, 'RESUME'),
-  read: (context) => Promise.resolve(show(context)),
+  read: () => Promise.resolve(new Map()),
   attribute,
 }
 

@@ -52,9 +52,9 @@ const FIRST = {
   aws: ref('aws'),
 }
 const SECOND = {
-  ...Object.fromEntries(['one', 'two', 'three', 'wait', 'silentWait', 'awsWait'].map((name) => [name, get(name)])),
+  ...Object.fromEntries(['two', 'wait', 'silentWait', 'awsWait'].map((name) => [name, get(name)])),
   named: [get('one', 'result', 'deep'), get('one', 'unsent'), get('three', 'result')],
-  show: get('one', 'show'),
+  group: ['deploy_stdouts', 'deploy_stderrs', 'deploy_status_codes'].map((name) => get('three', name)),
 }
 const templateOf = (resources: object, value: object) => hot({ resources, outputs: { all: { value } } })
 
@@ -116,7 +116,7 @@ async function play(engine: Orchestrator) {
   return { handles, configs, results: await engine.outputs() }
 }
 
-const OWN_WORDS = new Set(['token', 'access_key_id', 'secret_access_key', 'stack_name', 'status_reason'])
+const OWN_WORDS = new Set(['token', 'access_key_id', 'secret_access_key', 'stack_name'])
 
 /** Leaves out what must differ: ids, times, credentials, URLs, and the wording of descriptions. */
 function shape(seen: unknown): unknown {

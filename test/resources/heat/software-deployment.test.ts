@@ -132,7 +132,7 @@ describe('a deployment', () => {
     const stack = new Guested()
     const template = deploying({ input_values: { size: { get_param: 'password' } } })
     const parameters = { password: { type: 'string', hidden: true, default: 'hunter2-hunter2' } }
-    stack.start({ ...template, parameters, outputs: { ...template.outputs, show: attr('job', 'show') } })
+    stack.start({ ...template, parameters })
     const config = await answer(stack, 'CREATE', { ...DONE, deploy_stdout: 'using hunter2-hunter2' })
     await stack.settled()
     expect(inputsOf(config).size).toBe('hunter2-hunter2')

@@ -97,8 +97,7 @@ export const rows: Row[] = [
       ...deploying,
       type: `OS::Heat::${kind}Deployment`,
       properties: { config: ref('config'), server: ref('a') },
-      attributes: { deploy_stdout: 'done', show: { action: 'CREATE' } },
-      updated: { show: { action: 'UPDATE' } },
+      attributes: { deploy_stdout: 'done' },
       replace: { server: ref('b') },
     },
     ...['Group', 's'].map((suffix) => ({
