@@ -66,7 +66,7 @@ function standardInputs(deployment: Deployment, action: string): TermDict[] {
 function substituted(content: Term, terms: TermDict, inputs: readonly TermDict[]): Term {
   const key = str(reveal(terms.get('input_key') ?? null))
   const strict = reveal(terms.get('input_values_validate') ?? null) === 'STRICT'
-  const values = new Map(inputs.map((fields) => [nameOf(fields), fields.get('value') ?? null]))
+  const values = new Map<string, Term>(inputs.map((fields) => [nameOf(fields), fields.get('value') ?? null]))
   const walk = (term: Term): Term => {
     const dict = entries(term)
     if (!dict) return items(term)?.map(walk) ?? term
