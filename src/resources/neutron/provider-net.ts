@@ -90,6 +90,12 @@ export const segment = neutronResource('OS::Neutron::Segment', {
       ...problemIf(vlan && Number(id) > HIGHEST_VLAN, 'segmentation_id', `VLANs end at ${HIGHEST_VLAN}.`),
     ]
   },
-  claims,
+  /** A network has one segment of a type on each physical network. Neutron retries a second for minutes. */
+  claims: (given) => [
+    ...claims(given),
+    ...(given.physical_network
+      ? [{ key: `segment:${given.network}:${given.network_type}:${given.physical_network}` }]
+      : []),
+  ],
   users: (context) => listedObstacles(context, 'subnet', { segment_id: context.id }),
 })

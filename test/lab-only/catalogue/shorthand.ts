@@ -10,10 +10,14 @@ export const resource = (type: string, properties: object = {}) => ({ type: `OS:
 /** Projects that nobody else uses, for whatever an administrator sets on a project. */
 export const PROJECTS: Resources = { first: resource('Keystone::Project'), second: resource('Keystone::Project') }
 
-/** A network with a way out. */
+/** A network with a way out. Addresses from .200 up are for rows to ask for. */
 export const ROUTED: Resources = {
   net: resource('Neutron::Net'),
-  subnet: resource('Neutron::Subnet', { network: ref('net'), cidr: '10.71.0.0/24' }),
+  subnet: resource('Neutron::Subnet', {
+    network: ref('net'),
+    cidr: '10.71.0.0/24',
+    allocation_pools: [{ start: '10.71.0.10', end: '10.71.0.199' }],
+  }),
   router: resource('Neutron::Router', { external_gateway_info: { network: 'public' } }),
   interface: resource('Neutron::RouterInterface', { router: ref('router'), subnet: ref('subnet') }),
 }
