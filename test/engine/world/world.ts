@@ -19,7 +19,8 @@ export type Operation = 'GET' | 'POST' | 'PUT' | 'DELETE' | 'write'
 const LATENCY = 20
 const LATENESS = 12_000
 const HOUR = 3_600_000
-const never = new Promise<never>(() => undefined)
+/** A new one each time, so that what waits for it can be collected. */
+const never = () => new Promise<never>(() => undefined)
 
 /** A cloud, a state store and an operator process that can die, all on a virtual clock. */
 export class World {
@@ -77,7 +78,7 @@ export class World {
     let epoch = this.epoch
     const clock: Clock = {
       now: () => this.clock.now(),
-      sleep: (millis, signal) => this.clock.sleep(millis, signal).finally(() => (life.alive ? undefined : never)),
+      sleep: (millis, signal) => this.clock.sleep(millis, signal).finally(() => (life.alive ? undefined : never())),
     }
     const store: StateStore = {
       write: (changes) =>
@@ -116,7 +117,7 @@ export class World {
   }
 
   private async perform<T>(life: { alive: boolean }, operation: Operation, effect: (partly: boolean) => T): Promise<T> {
-    if (!life.alive) return never
+    if (!life.alive) return never()
     const fault = this.fault(operation)
     const silent = () => new Failure('Transport', 'no answer', { uncertain: operation !== 'GET' })
     const quietly = (partly: boolean) => {
@@ -129,17 +130,17 @@ export class World {
       if (inFlight) void this.clock.sleep(LATENESS).then(() => quietly(false))
       else if (fault !== 'crash before') quietly(fault === 'crash during')
       this.crash()
-      return never
+      return never()
     }
     await this.clock.sleep(LATENCY / 2 + this.dice.below(LATENCY))
-    if (operation === 'write' && !life.alive) return never
+    if (operation === 'write' && !life.alive) return never()
     if (fault === 'late' && operation === 'POST') void this.clock.sleep(LATENESS).then(() => quietly(false))
     else if (fault === 'late' || fault === 'lost') quietly(false)
     try {
       if (fault) throw fault === 'refused' ? new Failure('Transport', 'service unavailable') : silent()
       return effect(false)
     } finally {
-      await (life.alive ? undefined : never)
+      await (life.alive ? undefined : never())
     }
   }
 
