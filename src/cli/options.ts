@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander'
 import { CliError } from './cli-error.ts'
+import type { Format } from './serialize.ts'
 
 /** The flags that name a stack's local input. */
 export interface InputOptions {
@@ -10,9 +11,57 @@ export interface InputOptions {
 
 export type Parameters = ReadonlyMap<string, string | readonly string[]>
 
-export function withInputOptions(command: Command): Command {
+/** The program's own flags, which every command gets. */
+export interface ClusterOptions {
+  readonly namespace?: string
+  readonly context?: string
+  readonly kubeconfig?: string
+}
+
+export interface ReadOptions extends ClusterOptions {
+  readonly output?: Format
+}
+
+export interface DepthOptions extends ReadOptions {
+  readonly nestedDepth: number
+}
+
+export interface ChangeOptions extends ClusterOptions {
+  readonly wait?: boolean
+  readonly yes?: boolean
+}
+
+export function onStack(command: Command, description: string): Command {
+  return command.description(description).argument('<stack>', 'the name of the HeatStack', objectName)
+}
+
+export function outputOption(...more: readonly string[]): Option {
+  return new Option('-o, --output <format>', 'the output format').choices(['json', 'yaml', ...more])
+}
+
+export function waitOption(): Option {
+  return new Option('--wait', 'show progress until it is done, and fail if it fails')
+}
+
+export function yesOption(): Option {
+  return new Option('-y, --yes', 'do not ask for confirmation')
+}
+
+export function depthOption(fallback: number): Option {
+  return new Option('--nested-depth <depth>', 'how many levels of nested stacks to include, or MAX')
+    .argParser((value) => (value.toUpperCase() === 'MAX' ? Infinity : wholeNumber(value)))
+    .default(fallback, fallback === Infinity ? 'MAX' : `${fallback}`)
+}
+
+export function wholeNumber(value: string): number {
+  if (/^\d+$/.test(value)) return Number(value)
+  throw new InvalidArgumentError('Give a whole number.')
+}
+
+export function withInputOptions(command: Command, templateRequired = true): Command {
+  const template = new Option('-t, --template <file>', 'path or URL of the template')
   return command
-    .requiredOption('-t, --template <file>', 'path or URL of the template')
+    .addOption(template.makeOptionMandatory(templateRequired))
     .option('-e, --environment <file>', 'path or URL of an environment; repeat to merge several, in order', append)
     .addOption(parameterOption())
 }
@@ -21,7 +70,7 @@ export function parameterOption(): Option {
   return new Option('--parameter <key=value>', 'a parameter value; repeat for more').argParser(append)
 }
 
-function append(value: string, earlier: readonly string[] = []): string[] {
+export function append(value: string, earlier: readonly string[] = []): string[] {
   return [...earlier, value]
 }
 

@@ -3,9 +3,23 @@ import { DEFAULT_SCALAR_STYLE_RULES, dump, SCALAR_STYLE, type ScalarLayout } fro
 export type Format = 'yaml' | 'json'
 
 export function serialize(data: unknown, format: Format): string {
-  if (format === 'json') return `${JSON.stringify(data, null, 2)}\n`
+  if (format === 'json') return `${JSON.stringify(data, exactIntegers, 2)}\n`
   const scalarStyleRules = [...Object.values(DEFAULT_SCALAR_STYLE_RULES), quoteNumberLike]
-  return dump(data, { lineWidth: -1, noRefs: true, skipInvalid: true, scalarStyleRules })
+  return dump(JSON.parse(JSON.stringify(data, integersAsText)), {
+    lineWidth: -1,
+    noRefs: true,
+    skipInvalid: true,
+    scalarStyleRules,
+  })
+}
+
+function exactIntegers(_key: string, value: unknown): unknown {
+  return typeof value === 'bigint' ? JSON.rawJSON(`${value}`) : value
+}
+
+/** js-yaml writes no bigint. */
+function integersAsText(_key: string, value: unknown): unknown {
+  return typeof value === 'bigint' ? `${value}` : value
 }
 
 /** kubectl drops underscores and then accepts Go's number syntax, so it reads `0B1` and `1_e3` as numbers too. */

@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander'
 import { CliError } from '../cli-error.ts'
 import type { ManifestOptions } from '../local/heat-stack.ts'
-import { type InputOptions, namespaceName, objectName, withInputOptions } from '../options.ts'
+import { type InputOptions, objectName, withInputOptions } from '../options.ts'
 import type { Format } from '../serialize.ts'
 
 type Options = InputOptions & ManifestOptions & { readonly output: Format }
@@ -11,16 +11,13 @@ const CLIENT_SIDE_APPLY_BYTES = 256 * 1024
 /** etcd's default limit on a request. */
 const OBJECT_BYTES = 1.5 * 1024 * 1024
 
-export function addManifest(program: Command): void {
-  const command = program
-    .command('manifest')
-    .summary('print a HeatStack for a template')
+export function declare(command: Command): void {
+  command
     .description('Print one self-contained HeatStack that holds a template and every file that it needs.')
     .argument('<name>', 'the name of the HeatStack', objectName)
   withInputOptions(command)
     .option('--cloud-secret <name>', 'the Secret with clouds.yaml or OS_* variables', objectName)
     .option('--cloud <name>', 'the entry in clouds.yaml, if it has several')
-    .option('-n, --namespace <name>', 'the namespace of the HeatStack', namespaceName)
     .addOption(new Option('-o, --output <format>', 'the output format').choices(['yaml', 'json']).default('yaml'))
     .action(manifest)
 }

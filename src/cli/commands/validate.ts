@@ -1,19 +1,25 @@
 import type { Command } from 'commander'
-import { describeProblem } from '../../hot/problem.ts'
+import { describeProblem, type Problem } from '../../hot/problem.ts'
 import { type InputOptions, withInputOptions } from '../options.ts'
+import { note } from '../view/style.ts'
 
-export function addValidate(program: Command): void {
-  const command = program
-    .command('validate')
-    .summary('check a template and all that it includes')
+export function declare(command: Command): void {
+  withInputOptions(command)
     .description(
       'Check a template, its nested templates and its environments. Needs no cluster, cloud or parameter values.',
     )
-  withInputOptions(command).action(validate)
+    .action(validate)
 }
 
 async function validate(options: InputOptions): Promise<void> {
-  const [{ gather }, { check }] = await Promise.all([import('../local/gather.ts'), import('../local/check.ts')])
-  for (const warning of check(await gather(options, 'as-given'))) console.error(`warning: ${describeProblem(warning)}`)
+  const [{ gather }, { check }, { lint }] = await Promise.all([
+    import('../local/gather.ts'),
+    import('../local/check.ts'),
+    import('../lint/lint.ts'),
+  ])
+  const warn = (problem: Problem): void => note(describeProblem(problem), 'warning')
+  const input = await gather(options, 'as-given')
+  lint(input).forEach(warn)
+  check(input).forEach(warn)
   console.log(`${options.template} is valid`)
 }

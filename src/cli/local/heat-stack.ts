@@ -32,6 +32,6 @@ export function heatStackFor(name: string, input: StackInput, options: ManifestO
   return { apiVersion: API_VERSION, kind: KIND, metadata: { name, namespace }, spec }
 }
 
-function inline({ path, text }: SourceFile): Source {
+export function inline({ path, text }: SourceFile): Source {
   return { path, inline: text }
 }

@@ -1,0 +1,39 @@
+import { Secrets } from '../../engine/secrecy.ts'
+import type { PlannedChange } from '../../engine/view.ts'
+import { equal, isKnown, mapLeaves, reveal, type Term, UNKNOWN } from '../../hot/value.ts'
+import { catalogue } from '../../resources/catalogue.ts'
+import type { Change, Difference } from '../view/plan.ts'
+import { masked } from '../view/present.ts'
+import type { Rehearsal } from './rehearsal.ts'
+
+const UNTIL_APPLIED = '(known once applied)'
+/** Their disks go with them, although the engine does not guard them as it does volumes. */
+const WITH_DISKS = ['OS::Nova::Server', 'AWS::EC2::Instance']
+
+/** What is secret on one side of a change is masked on both. */
+export function secretsIn({ state, wanted, parameters }: Rehearsal): Secrets {
+  return new Secrets([parameters, ...[...state.all(), ...wanted.values()].map(({ properties }) => properties)])
+}
+
+/** Adds the old and new values, and what would be lost. */
+export function detail(change: PlannedChange, { state, wanted }: Rehearsal, secrets: Secrets): Change & PlannedChange {
+  const { path, action, properties: named = [] } = change
+  const old = state.at(path).findLast(({ ready }) => ready)
+  const next = wanted.get(path)?.properties
+  if (!old || action === 'Create' || action === 'Adopt') return change
+  const show = (term: Term | undefined): unknown =>
+    term === undefined
+      ? undefined
+      : masked(secrets.taint(mapLeaves(term, (leaf) => (leaf === UNKNOWN ? UNTIL_APPLIED : leaf))))
+  const differences = [...new Set(next ? [...named, ...next.keys(), ...old.properties.keys()] : [])]
+    .filter((key) => named.includes(key) || differs(old.properties.get(key) ?? null, next?.get(key) ?? null))
+    .map((key): Difference => ({ property: key, before: show(old.properties.get(key)), after: show(next?.get(key)) }))
+  const type = catalogue.types.get(old.type)
+  const holdsData = (type?.kind === 'object' && type.holdsData === true) || WITH_DISKS.includes(old.type)
+  const spared = action !== 'Rebuild' && (old.deletionPolicy !== 'Delete' || old.ownership === 'external')
+  return { ...change, differences, ...(holdsData && action !== 'Update' && !spared && { losesData: true }) }
+}
+
+function differs(before: Term, after: Term): boolean {
+  return !isKnown(after) || !equal(reveal(before), reveal(after))
+}

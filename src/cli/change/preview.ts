@@ -1,0 +1,128 @@
+import { isDeepStrictEqual } from 'node:util'
+import type { Spec } from '../../controller/api/spec.ts'
+import { Blocked } from '../../controller/sources/blocked.ts'
+import { missingCredentials, readCredentials } from '../../controller/sources/credentials.ts'
+import { readHeritage } from '../../controller/sources/heritage.ts'
+import type { CloudAccess } from '../../engine/desire.ts'
+import { Reported } from '../../engine/failure-report.ts'
+import { Failure } from '../../engine/failure.ts'
+import { CloudChanged } from '../../engine/login.ts'
+import { isDestructive } from '../../engine/plan.ts'
+import { Clouds } from '../../resources/access.ts'
+import type { Cloud } from '../../resources/cloud.ts'
+import { CliError } from '../cli-error.ts'
+import type { Cluster, LiveStack } from '../cluster/cluster.ts'
+import { readStored } from '../cluster/picture.ts'
+import { NETWORK, readerOf, readInput, rethrowBlocked } from '../cluster/sources.ts'
+import type { ReadOptions } from '../options.ts'
+import { type PlanReport, planLines } from '../view/plan.ts'
+import { present } from '../view/present.ts'
+import { detail, secretsIn } from './details.ts'
+import type { SpecOptions } from './flags.ts'
+import { checkQuotas } from './quota.ts'
+import { rehearse } from './rehearsal.ts'
+import { wantedSpec, withDefaults } from './submit.ts'
+
+const LOGIN_MILLIS = 15_000
+
+export type Verdict = 'none' | 'harmless' | 'destructive' | 'unknown'
+
+/** Prints what the flags would do to a stack, or to none. It writes nothing, to the cluster or to the cloud. */
+export async function preview(
+  cluster: Cluster,
+  name: string,
+  old: LiveStack | undefined,
+  options: SpecOptions & ReadOptions,
+): Promise<Verdict> {
+  const spec = withDefaults(await wantedSpec(old, options))
+  const clouds = new Clouds({ network: NETWORK })
+  const report = await plan({ cluster, clouds, name, old, spec })
+    .catch((error: unknown) => {
+      throw error instanceof Failure || error instanceof Reported || error instanceof CloudChanged
+        ? new CliError(error.message)
+        : error
+    })
+    .finally(() => clouds.close())
+  present(options.output, report, (width) => planLines(report, width))
+  if (!report.changes) return 'unknown'
+  if (report.changes.some(isDestructive)) return 'destructive'
+  return report.changes.length > 0 ? 'harmless' : 'none'
+}
+
+interface Subject {
+  readonly cluster: Cluster
+  readonly clouds: Clouds
+  readonly name: string
+  readonly old: LiveStack | undefined
+  readonly spec: Spec
+}
+
+async function plan(subject: Subject): Promise<PlanReport> {
+  const { cluster, name, old, spec } = subject
+  const inputs = old ? changedInputs(old.spec, spec) : []
+  const blind = (...why: string[]): PlanReport => ({ inputs, warnings: [], leftOut: why })
+  // State outlives a HeatStack that was removed by force, so it is read even for a new one.
+  const stored = await readStored(cluster.client, { namespace: cluster.namespace, name })
+  if ('obstacle' in stored && old) {
+    return blind(`${stored.obstacle} What happens to each resource is left out; spec.dryRun has the operator say it.`)
+  }
+  const documents = 'documents' in stored ? stored.documents : new Map<string, string>()
+  if (documents.size === 0 && old?.status.stackId)
+    return blind("The stack's state is gone, so there is nothing to compare with.")
+  const input = await readInput(cluster, spec)
+  const heritage = await readHeritage(readerOf(cluster), spec).catch(rethrowBlocked)
+  const { access, leftOut } = await reach(subject)
+  const { signal } = new AbortController()
+  try {
+    const rehearsal = await rehearse({ name, spec, input, heritage, documents, access, signal })
+    const quotas = rehearsal.cloud && (await checkQuotas(rehearsal, rehearsal.cloud, { signal, abandon: signal }))
+    const secrets = secretsIn(rehearsal)
+    const open = rehearsal.open.map((path) => `Which members ${path} has is not known until applied.`)
+    return {
+      inputs,
+      changes: rehearsal.changes.map((change) => detail(change, rehearsal, secrets)),
+      warnings: quotas?.warnings ?? [],
+      leftOut: [...leftOut, ...open, ...(quotas?.leftOut ?? [])],
+    }
+  } catch (error) {
+    if (leftOut.length === 0 || !(error instanceof Reported) || error.report.category !== 'Credentials') throw error
+    return blind(...leftOut, `What happens to each resource is left out too: ${error.message}.`)
+  }
+}
+
+async function reach({
+  cluster,
+  clouds,
+  name,
+  spec,
+}: Subject): Promise<{ access?: CloudAccess<Cloud>; leftOut: string[] }> {
+  try {
+    const access = await readCredentials(readerOf(cluster), clouds, spec, name)
+    if (spec.cloud && !access) throw missingCredentials(spec.cloud.secretRef.name, cluster.namespace)
+    await access?.connect(AbortSignal.timeout(LOGIN_MILLIS))
+    return { access, leftOut: [] }
+  } catch (error) {
+    if (!(error instanceof Blocked || error instanceof Failure || error instanceof DOMException)) throw error
+    return { leftOut: [`New names and quotas were not checked, for lack of access to the cloud: ${error.message}`] }
+  }
+}
+
+/** Names only: without the template, there is no telling which values are hidden. */
+function changedInputs(before: Spec, after: Spec): string[] {
+  const partsOf = ({
+    template,
+    environments,
+    files = {},
+    parameters = {},
+    parametersFrom = [],
+  }: Spec): Map<string, unknown> =>
+    new Map<string, unknown>([
+      ['template', template],
+      ['environments', environments],
+      ...Object.entries(files).map(([path, source]) => [`file ${path}`, source] as const),
+      ...Object.entries(parameters).map(([key, value]) => [`parameter ${key}`, value] as const),
+      ...parametersFrom.map((source) => [`parameter ${source.name}`, source] as const),
+    ])
+  const [old, now] = [partsOf(before), partsOf(after)]
+  return [...new Set([...old.keys(), ...now.keys()])].filter((part) => !isDeepStrictEqual(old.get(part), now.get(part)))
+}

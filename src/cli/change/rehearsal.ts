@@ -1,0 +1,94 @@
+import { policyOf } from '../../controller/api/heat-stack.ts'
+import type { Spec } from '../../controller/api/spec.ts'
+import { adoptionKey, heritageKey } from '../../engine/adoption.ts'
+import { Bell } from '../../engine/bell.ts'
+import { courseOf } from '../../engine/converge.ts'
+import type { CloudAccess, Connection, Desire } from '../../engine/desire.ts'
+import { Failure } from '../../engine/failure.ts'
+import { Inputs } from '../../engine/inputs.ts'
+import { login } from '../../engine/login.ts'
+import { type Forecast, forecast } from '../../engine/plan.ts'
+import { checkLookups } from '../../engine/prepare.ts'
+import { Run, type Workshop } from '../../engine/run.ts'
+import { State } from '../../engine/state.ts'
+import { systemClock as clock, systemRandom as random } from '../../engine/system.ts'
+import type { StackInput } from '../../hot/definition.ts'
+import { DEFAULT_LIMITS as limits } from '../../hot/limits.ts'
+import type { TermDict } from '../../hot/value.ts'
+import { catalogue } from '../../resources/catalogue.ts'
+import type { Cloud } from '../../resources/cloud.ts'
+
+/** Only the operator knows its own. A URL that a resource already has is in its data. */
+const SOME_SIGNAL_URL = 'https://signals.invalid'
+
+export interface Script {
+  readonly name: string
+  readonly spec: Spec
+  readonly input: StackInput
+  readonly heritage: Desire<Cloud>['heritage']
+  readonly documents: ReadonlyMap<string, string>
+  /** Absent if the stack has no cloud, or it cannot be reached. */
+  readonly access: CloudAccess<Cloud> | undefined
+  readonly signal: AbortSignal
+}
+
+export interface Rehearsal extends Forecast {
+  readonly state: State
+  readonly parameters: TermDict
+  readonly cloud: Cloud | undefined
+}
+
+/** The engine's own plan, on a copy of the state whose writes go nowhere. */
+export async function rehearse(script: Script): Promise<Rehearsal> {
+  const { name, spec, input, heritage: given, documents, access, signal } = script
+  const ignore = (): void => undefined
+  const store = { write: (): Promise<void> => Promise.resolve(), fence: (): Promise<void> => Promise.resolve() }
+  const state = new State({ documents, store, clock, random, onChange: ignore, onEvent: ignore })
+  const tools = { catalogue, limits, clock, random, onChange: ignore, signalUrl: SOME_SIGNAL_URL, bell: new Bell() }
+  const shop: Workshop<Cloud> = { name, state, ...tools }
+  const offline = spec.cloud !== undefined && !access
+  const connection = offline ? unreachable() : await login(shop, access, signal)
+  const policy = policyOf(spec)
+  const inputs = new Inputs(shop)
+  inputs.take({
+    generation: 0,
+    input,
+    heritage: given,
+    obstacle: undefined,
+    cloud: access,
+    policy,
+    requests: new Map(),
+    deleting: false,
+  })
+  const fault = inputs.fault(spec.cloud !== undefined)
+  if (fault !== undefined) throw fault
+  const compiled = inputs.compile(inputs.current?.revision ?? '')
+  const run = new Run(shop, connection, { signal, abandon: signal })
+  if (!offline) await checkLookups(run, compiled)
+  const { head } = state
+  const adopt = [...policy.adopt].filter(([path, id]) => !head.adopted.includes(adoptionKey(path, id)))
+  const heritage = [...(given ?? [])].filter(
+    (entry) => entry[0] !== '' && !head.adopted.includes(heritageKey(state, entry)),
+  )
+  const planned = await forecast(
+    run,
+    compiled.stack,
+    courseOf(head, { kind: 'update', adopt, heritage, marks: head.marks }),
+  )
+  return { ...planned, state, parameters: compiled.stack.parameters, cloud: offline ? undefined : connection?.cloud }
+}
+
+/** A plan takes a name that it cannot find for one that is not known yet. */
+function unreachable(): Connection<Cloud> {
+  const refuse = (): never => {
+    throw new Failure('Credentials', 'it depends on a value that only the cloud has')
+  }
+  const connection: Connection<Cloud> = {
+    identity: { authURL: '', projectId: '', region: '' },
+    cloud: { projectId: '', userId: '', api: refuse },
+    lookup: () => Promise.reject(new Failure('Template', 'a new name cannot be looked up')),
+    availabilityZones: refuse,
+    inRegion: () => connection,
+  }
+  return connection
+}

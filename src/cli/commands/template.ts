@@ -1,0 +1,38 @@
+import type { Command } from 'commander'
+import type { SourceFile } from '../../hot/definition.ts'
+import { DEFAULT_LIMITS } from '../../hot/limits.ts'
+import { parseDocument } from '../../hot/yaml.ts'
+import { CliError } from '../cli-error.ts'
+import type { Cluster } from '../cluster/cluster.ts'
+import { onCluster } from '../cluster/connect.ts'
+import { onStack, outputOption, type ReadOptions } from '../options.ts'
+import { serialize } from '../serialize.ts'
+import { masked } from '../view/present.ts'
+import { inert, note } from '../view/style.ts'
+
+type Options = ReadOptions & { readonly file?: string }
+
+export function declare(command: Command): void {
+  onStack(command.command('show'), "Print the template that was last applied, or else the spec's.")
+    .option('--file <path>', 'a nested template or another of its files instead')
+    .addOption(outputOption())
+    .action(show)
+}
+
+async function show(name: string, options: Options): Promise<void> {
+  const file = await onCluster(options, (cluster) => find(cluster, name, options.file))
+  if (file.secret) throw new CliError(`${file.path} comes from a Secret, so it is not shown`)
+  if (options.output) process.stdout.write(serialize(masked(parseDocument(file, DEFAULT_LIMITS).value), options.output))
+  else process.stdout.write(process.stdout.isTTY ? inert(file.text) : file.text)
+}
+
+async function find(cluster: Cluster, name: string, path: string | undefined): Promise<SourceFile> {
+  const { state, spec, status } = await cluster.look(name)
+  const { applied, desired } = status.revision ?? {}
+  const stored = state?.head.applied === undefined ? undefined : state.revision(state.head.applied)
+  if (stored && applied !== desired) note('this is the last revision that completed; the spec asks for another')
+  const { template, files } = stored ?? (await (await import('../cluster/sources.ts')).readFiles(cluster, spec))
+  const file = path === undefined ? template : [template, ...files].find((each) => each.path === path)
+  if (file) return file
+  throw new CliError(`${name} has no file "${path}". It has: ${[template, ...files].map((f) => f.path).join(', ')}`)
+}

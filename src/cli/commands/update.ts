@@ -1,0 +1,22 @@
+import type { Command } from 'commander'
+import { type SpecOptions, withSpecOptions } from '../change/flags.ts'
+import { CliError } from '../cli-error.ts'
+import { onCluster } from '../cluster/connect.ts'
+import { onStack, outputOption, type ReadOptions, waitOption } from '../options.ts'
+
+export function declare(command: Command): void {
+  withSpecOptions(onStack(command, 'Give a stack a new template, environments or parameters.'), { revising: true })
+    .option('--dry-run', 'show the plan, and change nothing')
+    .addOption(outputOption())
+    .addOption(waitOption().conflicts('dryRun'))
+    .action(update)
+}
+
+function update(name: string, options: SpecOptions & ReadOptions): Promise<void> {
+  if (options.output && !options.dryRun) throw new CliError('--output is for the plan of --dry-run')
+  return onCluster(options, async (cluster) => {
+    const old = await cluster.get(name)
+    if (options.dryRun) await (await import('../change/preview.ts')).preview(cluster, name, old, options)
+    else await (await import('../change/submit.ts')).update(cluster, old, options)
+  })
+}

@@ -1,0 +1,30 @@
+import type { ResourceRow } from '../engine/view.ts'
+import { byPath, parentOf } from './cluster/paths.ts'
+import type { Picture } from './cluster/picture.ts'
+import type { Blueprint } from './local/blueprint.ts'
+
+export interface GraphNode extends Pick<ResourceRow, 'path' | 'type'> {
+  /** Absent for one that does not exist. */
+  readonly status?: string
+  /** Paths of siblings. */
+  readonly requires: readonly string[]
+}
+
+/** What exists, with the implicit dependencies that state knows, and what the blueprint adds to it. */
+export function dependencyGraph(
+  { resources, state }: Pick<Picture, 'resources' | 'state'>,
+  blueprint?: Blueprint,
+): GraphNode[] {
+  const nodes = new Map<string, GraphNode>()
+  for (const { path, type, requires } of blueprint?.resources ?? []) nodes.set(path, { path, type, requires })
+  for (const { path, type, status } of resources) {
+    const stored =
+      state
+        ?.at(path)
+        .at(-1)
+        ?.requires.flatMap((key) => state.byKey(key)?.path ?? []) ?? []
+    const siblings = stored.filter((other) => other !== path && parentOf(other) === parentOf(path))
+    nodes.set(path, { path, type, status, requires: [...new Set([...siblings, ...(nodes.get(path)?.requires ?? [])])] })
+  }
+  return [...nodes.values()].toSorted(byPath)
+}

@@ -1,0 +1,63 @@
+import type { SourceFile, StackInput } from '../../hot/definition.ts'
+import { DEFAULT_LIMITS } from '../../hot/limits.ts'
+import { type Problem, TemplateError } from '../../hot/problem.ts'
+import { referencedFiles, resolvePath } from '../../hot/references.ts'
+import { readTemplate } from '../../hot/template.ts'
+import { depthOf } from '../cluster/paths.ts'
+import { blueprintOf } from '../local/blueprint.ts'
+import { RULES } from './rules.ts'
+import { callsIn } from './sheet.ts'
+import { spellingWarnings } from './spelling.ts'
+
+const LEVELS = 3
+
+/** What is allowed and probably not meant. It takes invalid input too, since a warning may explain the error. */
+export function lint(input: StackInput): Problem[] {
+  const files = new Map(input.files.map((file) => [file.path, file]))
+  const templates = new Set([input.template])
+  const follow = (file: SourceFile, role: 'template' | 'environment'): void => {
+    for (const reference of unlessBroken(() => referencedFiles(file, role, DEFAULT_LIMITS))) {
+      const nested =
+        reference.role === 'template' && reference.path !== input.template.path && files.get(reference.path)
+      if (nested) templates.add(nested)
+    }
+  }
+  for (const environment of input.environments) follow(environment, 'environment')
+  for (const template of templates) follow(template, 'template')
+  const inOrder = (warnings: Problem[]): Problem[] =>
+    warnings.toSorted((a, b) => (a.place?.line ?? 0) - (b.place?.line ?? 0))
+  return [
+    ...[...templates].flatMap((file) =>
+      inOrder([...spellingWarnings(file), ...unlessBroken(() => judge(file, files))]),
+    ),
+    ...input.environments.flatMap(spellingWarnings),
+    ...(templates.size > 1 || input.template.text.includes('Group') ? deepNesting(input) : []),
+  ]
+}
+
+/** Validation reports what cannot be read. */
+function unlessBroken<T>(read: () => T[]): T[] {
+  try {
+    return read()
+  } catch (error) {
+    if (error instanceof TemplateError) return []
+    throw error
+  }
+}
+
+function judge(source: SourceFile, files: ReadonlyMap<string, SourceFile>): Problem[] {
+  const template = readTemplate(source, DEFAULT_LIMITS)
+  const { words } = template.version
+  const sections = ['resources', 'outputs', 'conditions'] as const
+  const calls = sections.flatMap((section) => callsIn(template[section], [words[section]]))
+  const file = (name: string): string | undefined => files.get(resolvePath(source.path, name))?.text
+  return RULES.flatMap((rule) => rule({ template, calls, file }))
+}
+
+function deepNesting(input: StackInput): Problem[] {
+  const deep = blueprintOf(input)?.resources.filter(({ nested, path }) => nested && depthOf(path) === LEVELS) ?? []
+  const places = new Map(deep.toReversed().map((each) => [`${each.place.file} ${each.place.path}`, each]))
+  return [...places.values()].map(({ path, place }) => {
+    return { place, message: `${path} nests stacks more than ${LEVELS} levels deep, which is hard to follow` }
+  })
+}

@@ -1,0 +1,60 @@
+import type { Status } from '../../controller/api/status.ts'
+import type { Outline } from '../../engine/outline.ts'
+import { childPath } from '../../engine/path.ts'
+import { Survey, TooLarge } from '../../engine/survey.ts'
+import { builtinTypes } from '../../engine/validate.ts'
+import type { StackDefinition, StackIdentity, StackInput } from '../../hot/definition.ts'
+import { DEFAULT_LIMITS } from '../../hot/limits.ts'
+import { loadStack } from '../../hot/load.ts'
+import { type Place, TemplateError } from '../../hot/problem.ts'
+import { type TermDict, UNKNOWN } from '../../hot/value.ts'
+import { catalogue } from '../../resources/catalogue.ts'
+
+export interface Drawn {
+  readonly path: string
+  readonly type: string
+  readonly place: Place
+  /** Paths of siblings. */
+  readonly requires: readonly string[]
+  readonly nested: boolean
+}
+
+/** The resources that an input asks for, at every depth. Of a large group it has only the first members. */
+export interface Blueprint {
+  readonly resources: readonly Drawn[]
+  readonly parameters: TermDict
+}
+
+interface Owner {
+  readonly metadata: { readonly name: string }
+  readonly status: Status
+}
+
+/** Undefined for input that cannot be loaded. Other faults leave out what they spoil. */
+export function blueprintOf(input: StackInput, owner?: Owner): Blueprint | undefined {
+  const identity: StackIdentity = {
+    name: owner?.metadata.name ?? UNKNOWN,
+    id: owner?.status.stackId ?? UNKNOWN,
+    projectId: owner?.status.cloud?.projectId ?? UNKNOWN,
+    region: owner?.status.cloud?.region ?? UNKNOWN,
+  }
+  const options = { limits: DEFAULT_LIMITS, missingParameters: 'unknown' } as const
+  try {
+    const stack = loadStack(input, identity, { ...options, builtin: builtinTypes(catalogue) })
+    const outline = new Survey(identity, { ...options, catalogue }).stack(stack)
+    return { resources: flatten(stack, outline, ''), parameters: stack.parameters }
+  } catch (error) {
+    if (error instanceof TemplateError || error instanceof TooLarge) return undefined
+    throw error
+  }
+}
+
+function flatten(stack: StackDefinition, outline: Outline, parent: string): Drawn[] {
+  return [...stack.resources.values()].flatMap(({ name, declaredType: type, place, dependsOn }) => {
+    const path = childPath(parent, name)
+    const inner = outline.get(name)?.expanded
+    const requires = dependsOn.map((sibling) => childPath(parent, sibling))
+    const members = inner ? flatten(inner.expansion.stack, inner.outline, path) : []
+    return [{ path, type, place, requires, nested: inner !== undefined }, ...members]
+  })
+}

@@ -1,0 +1,86 @@
+import stringWidth from 'string-width'
+import wrapAnsi from 'wrap-ansi'
+import { inert, oneLine, paint, statusStyle } from './style.ts'
+
+const GAP = '  '
+/** A last column of prose that would be narrower than this goes under its row instead. */
+const NARROWEST_PROSE = 28
+
+/** A pipe has no width, so each row stays on one line for grep. */
+export function terminalWidth(): number {
+  return process.stdout.isTTY ? process.stdout.columns || 80 : Infinity
+}
+
+export function pad(text: string, width: number): string {
+  return text + ' '.repeat(Math.max(0, width - stringWidth(text)))
+}
+
+export function widest(texts: readonly string[]): number {
+  return texts.reduce((most, text) => Math.max(most, stringWidth(text)), 0)
+}
+
+function fold(text: string, width: number): string[] {
+  return (width === Infinity ? text : wrapAnsi(text, Math.max(width, 1), { hard: true })).split('\n')
+}
+
+/** Text after `first`, with its further lines indented as far. */
+export function hang(first: string, text: string, width: number): string[] {
+  const indent = stringWidth(first)
+  return fold(inert(text), width - indent).map((line, i) => ((i === 0 ? first : ' '.repeat(indent)) + line).trimEnd())
+}
+
+/** Keeps the end, which tells paths apart. */
+export function shorten(text: string, width: number): string {
+  if (stringWidth(text) <= width) return text
+  const characters = [...text].slice(-width)
+  while (characters.length > 0 && stringWidth(characters.join('')) >= width) characters.shift()
+  return `…${characters.join('')}`
+}
+
+export type Field = readonly [label: string, value: string | undefined]
+
+export function fields(all: readonly Field[], width: number, indent = ''): string[] {
+  const given = all.flatMap(([label, value]) => (value === undefined ? [] : [{ label: `${oneLine(label)}:`, value }]))
+  const room = Math.min(widest(given.map(({ label }) => label)), width / 3)
+  return given.flatMap(({ label, value }) => hang(indent + pad(label, room) + GAP, value, width))
+}
+
+type Cells = readonly (string | undefined)[]
+
+/** Nothing is cut off. What does not fit goes under its row if it is one of the last `spill` columns, or else wraps. */
+export function table(head: readonly string[], body: readonly Cells[], width: number, spill = 0): string[] {
+  const rows = [head, ...body].map((row) => head.map((_, column) => oneLine(row[column] ?? '')))
+  const widths = head.map((_, column) => widest(rows.map((row) => row[column] ?? '')))
+  const excess = (): number => widths.reduce((sum, each) => sum + each + GAP.length, -GAP.length) - width
+  while (excess() > 0 && widths.length > head.length - spill) {
+    const isProse = head[widths.length - 1] === 'REASON'
+    if (isProse && (widths.at(-1) ?? 0) - excess() >= NARROWEST_PROSE) widths.push(-excess() + (widths.pop() ?? 0))
+    else widths.pop()
+  }
+  while (excess() > 0 && Math.max(...widths) > 1) {
+    const most = Math.max(...widths)
+    widths[widths.indexOf(most)] = most - 1
+  }
+  return rows.flatMap((row, index) => {
+    const below = index === 0 ? [] : row.slice(widths.length).filter((text) => text !== '')
+    const lines = rowLines(row, widths, head.indexOf('STATUS'))
+    return [
+      ...lines.map((line) => paint(index === 0 ? 'bold' : undefined, line)),
+      ...below.flatMap((text) => hang('    ', text, width)).map((line) => paint('dim', line)),
+    ]
+  })
+}
+
+function rowLines(row: readonly string[], widths: readonly number[], statusColumn: number): string[] {
+  const cells = widths.map((width, column) => {
+    const text = row[column] ?? ''
+    const lines = stringWidth(text) > width ? fold(text, width) : [text]
+    return column === statusColumn ? lines.map((line) => paint(statusStyle(text), line)) : lines
+  })
+  return Array.from({ length: Math.max(...cells.map(({ length }) => length)) }, (_, line) =>
+    cells
+      .map((cell, column) => pad(cell[line] ?? '', widths[column] ?? 0))
+      .join(GAP)
+      .trimEnd(),
+  )
+}

@@ -1,0 +1,34 @@
+import { styleText } from 'node:util'
+
+export type Style = 'red' | 'green' | 'yellow' | 'cyan' | 'bold' | 'dim'
+
+/** Leaves the text alone in a pipe and under NO_COLOR. */
+export function paint(style: Style | undefined, text: string): string {
+  return style ? styleText(style, text) : text
+}
+
+export function statusStyle(status: string): Style | undefined {
+  if (status.endsWith('FAILED')) return 'red'
+  if (status.endsWith('IN_PROGRESS') || status === 'ROLLBACK_COMPLETE') return 'yellow'
+  return status.endsWith('COMPLETE') ? 'green' : undefined
+}
+
+/** Names and reasons come from templates, guests and clouds, and must not drive the terminal. */
+export function inert(text: string): string {
+  return text
+    .replaceAll('\r\n', '\n')
+    .replaceAll('\t', '  ')
+    .replaceAll(/(?!\n)[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, '\ufffd')
+}
+
+export function oneLine(text: string): string {
+  return inert(text).replaceAll(/\s*\n\s*/g, ' ')
+}
+
+export function note(message: string, kind: 'note' | 'warning' = 'note'): void {
+  console.error(`${kind}: ${inert(message)}`)
+}
+
+export function printLines(lines: readonly string[]): void {
+  if (lines.length > 0) process.stdout.write(`${lines.join('\n')}\n`)
+}
