@@ -1,28 +1,9 @@
-import { Failure } from '../../engine/failure.ts'
-import { objectIn } from '../../openstack/fields.ts'
-import { neutron } from '../neutron/session.ts'
+import { onlyExternalNetwork } from '../neutron/external-network.ts'
 import type { Session } from '../rest/notes.ts'
-import { idOf, textOf } from '../rest/response.ts'
+
+export { gatewayOf, setGateway } from '../neutron/external-network.ts'
 
 /** The AWS types have no property that could choose among several. */
-export async function externalNetwork(session: Session): Promise<string> {
-  const query = { 'router:external': true, fields: 'id' }
-  const [only, ...more] = (await neutron(session).list(['networks'], 'networks', { query })).map(idOf)
-  if (only !== undefined && more.length === 0) return only
-  const found = only === undefined ? 'none' : [only, ...more].join(', ')
-  throw new Failure('Template', `the AWS types need exactly one external network, and this project sees ${found}`, {
-    hint: 'Use OS::Neutron::Router and OS::Neutron::FloatingIP, which name their network.',
-  })
-}
-
-/** The external network that a router leads to; empty for none, or for a router that is gone. */
-export async function gatewayOf(session: Session, router: string): Promise<string> {
-  return textOf(objectIn((await neutron(session).read('routers', router))?.external_gateway_info).network_id)
-}
-
-/** An empty network takes the gateway away. */
-export async function setGateway(session: Session, router: string, network: string): Promise<void> {
-  if ((await gatewayOf(session, router)) === network) return
-  const gateway = network === '' ? {} : { network_id: network }
-  await neutron(session).put(['routers', router], { router: { external_gateway_info: gateway } })
+export function externalNetwork(session: Session): Promise<string> {
+  return onlyExternalNetwork(session, 'Use OS::Neutron::Router and OS::Neutron::FloatingIP, which name their network.')
 }

@@ -42,7 +42,7 @@ function rollingOf({ facade, definition }: Expanding, name: string): Rolling | u
   )[name]
   if (!policy) return undefined
   const parts = /^PT(?:(\d+)H)?(?:(\d+)M)?(?:(\d+)S)?$/.exec(policy.PauseTime)
-  const pause = parts?.slice(1).reduce((seconds, part = '0') => seconds * 60 + Number(part), 0)
+  const pause = parts?.slice(1).reduce((seconds, part) => seconds * 60 + Number(part || 0), 0)
   if (pause === undefined || pause > LONGEST_PAUSE) {
     const place = definition.updatePolicy.locate([name, 'PauseTime'])
     throw TemplateError.at(place, 'PauseTime must be a duration of at most an hour, written like PT1M30S')

@@ -4,6 +4,7 @@ import { localType, objectType } from '../define.ts'
 import { plainTerms, type Session } from '../rest/notes.ts'
 import { NO_EQUIVALENT, pairs } from './common-properties.ts'
 import { externalNetwork, gatewayOf, setGateway } from './external-network.ts'
+import { resourceName } from './reference.ts'
 
 export const ROUTE_TABLE = 'AWS::EC2::RouteTable'
 export const ATTACHMENT = 'AWS::EC2::VPCGatewayAttachment'
@@ -45,6 +46,7 @@ export const vpcGatewayAttachment = objectType({
     const others = inVpc(context, ATTACHMENT, vpc).filter(({ id }) => id !== context.id)
     if (others.length === 0) await setGateways(context, vpc, '')
   },
+  reference: resourceName,
   read: () => Promise.resolve(new Map()),
   async inspect(context) {
     const tables = inVpc(context, ROUTE_TABLE, context.properties.VpcId)

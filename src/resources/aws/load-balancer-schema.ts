@@ -45,7 +45,7 @@ export const balancerAttributes: Attributes = {
   'SourceSecurityGroup.OwnerAlias': EMPTY,
 }
 
-export function validateBalancer(given: Properties<typeof balancerProperties>): PropertyProblem[] {
+export function validateBalancer(given: Partial<Properties<typeof balancerProperties>>): PropertyProblem[] {
   const { Listeners: listeners = [], Subnets: subnets = [], HealthCheck: check } = given
   const ports = new Set(listeners.map(({ LoadBalancerPort }) => LoadBalancerPort))
   return [

@@ -1,5 +1,4 @@
 import { Failure } from '../../engine/failure.ts'
-import { nameOf } from '../../engine/path.ts'
 import { objectIn } from '../../openstack/fields.ts'
 import { objectType } from '../define.ts'
 import { neutron } from '../neutron/session.ts'
@@ -12,6 +11,7 @@ import { inspectParts, makeListeners, octaviaType, removeParts, setMembers } fro
 import { LOAD_BALANCER } from './load-balancer-pools.ts'
 import { type Balancer, balancerAttributes, balancerProperties, validateBalancer } from './load-balancer-schema.ts'
 import { through } from './mapping.ts'
+import { resourceName } from './reference.ts'
 
 const SUBNET = 'AWS::EC2::Subnet'
 /** The security groups that it has added to its port. */
@@ -85,6 +85,6 @@ export const loadBalancer = objectType({
     const health = await native.inspect(context)
     return health.kind === 'ok' ? inspectParts(context) : health
   },
-  reference: ({ path = '' }) => nameOf(path),
+  reference: resourceName,
   attribute: (_, name, shown) => (name === 'DNSName' ? (shown.get('vip_address') ?? null) : ''),
 })

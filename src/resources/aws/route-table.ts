@@ -11,6 +11,7 @@ import { asNeutronTags, neutronTags } from './common-properties.ts'
 import { externalNetwork, gatewayOf, setGateway } from './external-network.ts'
 import { ATTACHMENT, inVpc, ROUTE_TABLE } from './internet-gateway.ts'
 import { through } from './mapping.ts'
+import { resourceName } from './reference.ts'
 import { joinRouter, leaveRouter } from './routing.ts'
 import { networkOfSubnet, routerOfVpc } from './vpc.ts'
 
@@ -64,6 +65,7 @@ export const subnetRouteTableAssociation = objectType({
   properties: associationProperties,
   attributes: {},
   ...nativeInterface,
+  reference: resourceName,
   async create(context) {
     await leaveVpcRouter(context)
     return nativeInterface.create(context)

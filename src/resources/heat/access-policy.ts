@@ -1,7 +1,9 @@
+import { items } from '../../engine/conversion.ts'
 import { list } from '../../engine/schema.ts'
 import { TemplateError } from '../../hot/problem.ts'
 import { str } from '../../hot/python.ts'
 import { didYouMean } from '../../hot/suggest.ts'
+import { reveal, UNKNOWN } from '../../hot/value.ts'
 import { compositeType } from '../define.ts'
 
 /** A composite without members, since only a composite sees the template around it. */
@@ -10,9 +12,11 @@ export const accessPolicy = compositeType({
   summary: "In Heat, what a user's keys may read. It is checked and has no effect: here those keys open nothing.",
   properties: { AllowedResources: list('Names of resources in this template.').required() },
   attributes: {},
-  expand({ parent, definition, identity, properties: { AllowedResources: allowed = [] } }) {
-    for (const [index, name] of allowed.map(str).entries()) {
-      if (parent.resources.has(name)) continue
+  expand({ parent, definition, identity, terms }) {
+    const allowed = items(terms.get('AllowedResources') ?? []) ?? []
+    for (const [index, term] of allowed.entries()) {
+      const name = str(reveal(term))
+      if (term === UNKNOWN || parent.resources.has(name)) continue
       const place = definition.properties.locate(['AllowedResources', index])
       throw TemplateError.at(place, `there is no resource "${name}".${didYouMean(name, parent.resources.keys())}`)
     }

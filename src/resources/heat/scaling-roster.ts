@@ -13,7 +13,7 @@ export interface Sizing {
   readonly property: string
 }
 
-type Group = Pick<Expanding, 'definition' | 'previous' | 'room' | 'sample'>
+type Group = Pick<Expanding, 'definition' | 'previous' | 'heritage' | 'room' | 'sample'>
 
 const LETTERS = 'abcdefghijklmnopqrstuvwxyz234567'
 
@@ -52,10 +52,16 @@ function revived({ previous, definition }: Group, before: Roster, wanted: number
   return names
 }
 
+/** An adopted group stays at the size that it had been scaled to. */
+function inherited({ heritage }: Group, { desired = 0 }: Sizing): Roster | undefined {
+  const members = heritage?.members && [...heritage.members]
+  return members && { members, named: 0, min: 0, max: members.length, desired, cooldown: 0, obeyed: 0 }
+}
+
 /** Who belongs to the group now, and how many like members a sample leaves out. */
 export function nextRoster(group: Group, sizing: Sizing): { roster: Roster; unsampled: number } {
   const { definition, previous } = group
-  const before = rosterIn(previous?.data)
+  const before = rosterIn(previous?.data) ?? inherited(group, sizing)
   const { desired = 0, cooldown = 0, min = before?.min ?? 1, max = before?.max ?? Math.max(min, desired) } = sizing
   const size = within({ min, max }, wantedSize(group, desired, before))
   requireRoom(group, size, sizing.property)

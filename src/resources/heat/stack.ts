@@ -1,10 +1,8 @@
-import { entries } from '../../engine/conversion.ts'
 import type { Nested } from '../../engine/resource-type.ts'
 import { boolean, integer, map, record, string } from '../../engine/schema.ts'
-import type { StackIdentity } from '../../hot/definition.ts'
 import { followPath } from '../../hot/path.ts'
 import { TemplateError } from '../../hot/problem.ts'
-import { hasSecret, reveal, type Term, UNKNOWN } from '../../hot/value.ts'
+import { hasSecret, type Term, UNKNOWN } from '../../hot/value.ts'
 import { compositeType } from '../define.ts'
 import { embedStack } from './embedded-stack.ts'
 
@@ -51,15 +49,11 @@ export const stack = compositeType({
       : { action: 'replace', because: ['context'] },
   expand(expanding) {
     const { properties, terms } = expanding
-    const context = terms.get('context') ?? null
-    const named: Term | undefined = context === UNKNOWN ? UNKNOWN : entries(context)?.get('region_name') || undefined
-    const identity: StackIdentity = { ...expanding.identity, region: named ?? expanding.identity.region }
     const text = terms.get('template') ?? UNKNOWN
     const template = text === UNKNOWN ? undefined : { text: properties.template, secret: hasSecret(text) }
     const from = { template: 'template', parameters: 'parameters' }
-    const expansion = embedStack({ ...expanding, identity }, template, from, properties.timeout)
-    const region = reveal(named ?? null)
-    return { ...expansion, region: typeof region === 'string' ? region : undefined }
+    const region = properties.context?.region_name || undefined
+    return { ...embedStack(expanding, template, from, properties.timeout), region }
   },
   attribute(nested, name, path) {
     if (name === 'outputs') return outputs(nested, path)

@@ -6,10 +6,12 @@ import { systemClock } from '../../../src/engine/system.ts'
 import { objectType } from '../../../src/resources/define.ts'
 import { heatTypes } from '../../../src/resources/heat/index.ts'
 import { adjusted } from '../../../src/resources/heat/scaling-rules.ts'
-import type { Extras, HarnessOptions } from '../../support/engine.ts'
+import type { HarnessOptions } from '../../support/engine.ts'
 import { ScalingStack, SIGNAL_URL } from './scaling-stack.ts'
 
 const PAUSE = 77
+
+type Settings = { more?: object; [property: string]: unknown }
 
 function policy(adjustment: number, more: object = {}) {
   const properties = { adjustment_type: 'change_in_capacity', scaling_adjustment: adjustment, ...more }
@@ -19,7 +21,7 @@ function policy(adjustment: number, more: object = {}) {
   }
 }
 
-function template({ image = 'a', cooldown = 0, more = {}, ...properties }: Record<string, any> = {}) {
+function template({ image = 'a', cooldown = 0, more = {}, ...properties }: Settings = {}) {
   const resource = { type: 'Test::Machine', properties: { image } }
   return {
     resources: {
@@ -37,7 +39,7 @@ function template({ image = 'a', cooldown = 0, more = {}, ...properties }: Recor
 }
 
 /** Machines are called by their image and a serial. `log` has `+id` for a create, `-id` for a delete, and `pause`. */
-function fleet(options: HarnessOptions<any> = {}) {
+function fleet(options: HarnessOptions<unknown> = {}) {
   const log: string[] = []
   const alive = new Map<string, string>()
   const cloud = { full: false, booting: (_signal: AbortSignal) => Promise.resolve() }
@@ -74,8 +76,7 @@ function fleet(options: HarnessOptions<any> = {}) {
     cloud,
     log,
     machines: () => [...alive.keys()],
-    apply: (settings?: Record<string, any>, extras?: Parameters<typeof stack.apply>[1] & Extras) =>
-      stack.apply(template(settings), extras),
+    apply: (settings?: Settings, extras?: Parameters<typeof stack.apply>[1]) => stack.apply(template(settings), extras),
     up: (body?: unknown) => stack.call(stack.outputs.up, body),
     down: (body?: unknown) => stack.call(stack.outputs.down, body),
     /** Holds new machines in their boot. Resolves when one is there. */
