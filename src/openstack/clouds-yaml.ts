@@ -78,6 +78,10 @@ function regionLayers(options: ReadonlyMap<string, unknown>, wanted: string | un
   return name === undefined ? [] : [child(regions[names.indexOf(name)], 'values'), new Map([['region_name', name]])]
 }
 
+export function cloudNames(keys: ReadonlyMap<string, string>, key: string): unknown[] {
+  return [...(child(parse(key, keys.get(key) ?? ''), 'clouds')?.keys() ?? [])]
+}
+
 export function readCloudsYaml(
   keys: ReadonlyMap<string, string>,
   key: string,
