@@ -3,11 +3,15 @@ import { defineConfig, type TestProjectInlineConfiguration } from 'vitest/config
 const SECOND = 1000
 const MINUTE = 60 * SECOND
 
+/** Loading the whole product afresh for each file would take longer than the tests do. */
+const QUICK_START = { isolate: false, unstubEnvs: true }
+
 const tests = (...folders: string[]): string[] => folders.map((folder) => `test/${folder}/**/*.test.ts`)
 
 function againstCloud(name: string, cloud: string, include: string[], timeout: number): TestProjectInlineConfiguration {
   return {
     test: {
+      ...QUICK_START,
       name,
       include,
       globalSetup: [`test/support/setup/${cloud}.ts`],
@@ -27,6 +31,7 @@ export default defineConfig({
     projects: [
       {
         test: {
+          ...QUICK_START,
           name: 'unit',
           include: ['test/**/*.test.ts'],
           exclude: tests('e2e', 'controller', 'cloud', 'lab-only', 'package'),

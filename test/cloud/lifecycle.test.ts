@@ -35,7 +35,22 @@ async function run(scenario: Scenario, { skip, expect }: TestContext) {
   await play(scenario, stage, expect)
 }
 
-const scenarios = readScenarios()
+/** For a run on the lab that has no time for them all. */
+const SAMPLE = new Set([
+  'deep-failure-then-fix',
+  'delete-blocked-by-foreign-port',
+  'group-rolling-update',
+  'port-fixed-ip-replaced',
+  'quota-exceeded',
+  'rollback-keeps-old-objects',
+  'server-replaced-holding-port-ip-volume',
+  'suspend-resume',
+  'not-recorded/boot-volume-server-replaced',
+  'not-recorded/grown-volume-rolled-back',
+  'not-recorded/subnet-widened',
+])
+
+const scenarios = readScenarios().filter(({ name }) => !process.env.LIFECYCLE_SAMPLE || SAMPLE.has(name))
 
 describe.concurrent('lifecycle', () => {
   for (const scenario of scenarios.filter(({ cloud }) => cloud !== 'tight')) {
