@@ -5,6 +5,7 @@ import type { Limits } from './limits.ts'
 import { TemplateError, type Place } from './problem.ts'
 import type { Value } from './value.ts'
 import { Composer, YamlFault } from './yaml/compose.ts'
+import { pastingFault } from './yaml/pasting.ts'
 import { relax } from './yaml/relax.ts'
 import { SourceMap } from './yaml/source-map.ts'
 
@@ -94,22 +95,6 @@ function checkCharacters(text: string): void {
   if (offset < 0) return
   if (text[offset] === '\0') throw new YamlFault('a NUL character; if the file is UTF-16, save it as UTF-8', offset)
   throw new YamlFault('a control character, which YAML allows only as an escape in double quotes', offset)
-}
-
-const PASTING_FAULTS = [
-  { pattern: /^```/m, message: 'a Markdown fence; remove this line and the one that closes it' },
-  {
-    pattern: /\u00a0(?<=^ {0,200}(?:- ?)?(?:[\w:.-]{1,200}:)?.)/m,
-    message: 'a no-break space, which YAML does not count as a space',
-  },
-]
-
-/** What a web page leaves in copied text. It may be some lines before `offset`, where the parser stumbled. */
-function pastingFault(text: string, offset: number): YamlFault | undefined {
-  const end = text.indexOf('\n', offset)
-  const read = end < 0 ? text : text.slice(0, end)
-  const fault = PASTING_FAULTS.find(({ pattern }) => pattern.test(read))
-  return fault && new YamlFault(fault.message, read.search(fault.pattern))
 }
 
 /** js-yaml's reasons quote the text only after a colon or in double quotes. */

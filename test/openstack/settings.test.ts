@@ -39,6 +39,15 @@ describe('clouds.yaml', () => {
     (password) => expect(read({ 'clouds.yaml': yaml(password) }).auth).toMatchObject({ password }),
   )
 
+  test.each([
+    [`\`\`\`yaml\n${yaml()}\n\`\`\``, 'clouds.yaml:1:1: a Markdown fence'],
+    [yaml().replace('username: ', 'username:\u00a0'), 'clouds.yaml:5:16: a no-break space'],
+    [yaml().replaceAll('  ', '\u00a0\u00a0'), 'clouds.yaml:2:1: a no-break space'],
+    [yaml().replace('      username', '\tusername'), 'clouds.yaml:5:1: this line is indented with a tab'],
+  ])('what pasting or typing left behind is named (%#)', (text, message) => {
+    expect(() => read({ 'clouds.yaml': text })).toThrow(message)
+  })
+
   test('a byte order mark and CRLF change nothing', () => {
     expect(read({ 'clouds.yaml': `\uFEFF${yaml().replaceAll('\n', '\r\n')}\r\n` })).toEqual(read(withOptions()))
   })

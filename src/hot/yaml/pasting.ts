@@ -1,0 +1,17 @@
+import { YamlFault } from './compose.ts'
+
+const FAULTS = [
+  { pattern: /^```/m, message: 'a Markdown fence; remove this line and the one that closes it' },
+  {
+    pattern: /\u00a0(?<=^ {0,200}(?:- ?)?(?:[\w:.-]{1,200}:)?.)/m,
+    message: 'a no-break space, which YAML does not count as a space',
+  },
+]
+
+/** What a web page leaves in copied text. It may be some lines before `offset`, where the parser stumbled. */
+export function pastingFault(text: string, offset: number): YamlFault | undefined {
+  const end = text.indexOf('\n', offset)
+  const read = end < 0 ? text : text.slice(0, end)
+  const fault = FAULTS.find(({ pattern }) => pattern.test(read))
+  return fault && new YamlFault(fault.message, read.search(fault.pattern))
+}
