@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest'
-import { uploadImageOf } from '../resources/nova/image-upload.ts'
 import {
   attr,
   type Answer,
@@ -127,8 +126,7 @@ test.concurrent('an attached volume grows, and is restored from a snapshot onto 
   expect(await actionsOf(server)).not.toContain('detach_volume')
 
   lost.add('backups')
-  const [taken] = await Promise.all([stack.request('snapshot', 'one'), uploadImageOf(server)])
-  expectStatus(taken, 'SNAPSHOT_COMPLETE')
+  expectStatus(await stack.request('snapshot', 'one'), 'SNAPSHOT_COMPLETE')
   expect(await backups()).toHaveLength(1)
   lost.add('os-volume_attachments')
   expectStatus(await stack.request('restore', 'one'), 'RESTORE_COMPLETE')

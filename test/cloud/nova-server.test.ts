@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest'
-import { uploadImageOf } from '../resources/nova/image-upload.ts'
 import {
   attr,
   bareServer,
@@ -147,8 +146,7 @@ test.concurrent('a snapshot is restored in place, and neither that nor suspensio
   expectStatus(await stack.apply({ resources: { server: bareServer() } }), 'CREATE_COMPLETE')
   const id = stack.ids.server
   lost.add('createImage')
-  const [taken] = await Promise.all([stack.request('snapshot', 'one'), uploadImageOf(id)])
-  expectStatus(taken, 'SNAPSHOT_COMPLETE')
+  expectStatus(await stack.request('snapshot', 'one'), 'SNAPSHOT_COMPLETE')
   expectStatus(await stack.request('restore', 'one'), 'RESTORE_COMPLETE')
   const image = await glance.get(['images', (await nova.read('servers', id)).image.id])
   expect(await glance.list(['images'], 'images', { query: { name: image.name } })).toHaveLength(1)
