@@ -1,5 +1,6 @@
+import { Failure } from '../../engine/failure.ts'
 import type { JsonObject } from '../../hot/plain.ts'
-import { objectsIn } from '../../openstack/fields.ts'
+import { objectIn, objectsIn } from '../../openstack/fields.ts'
 import { canonical, fixedIpClaim } from './addresses.ts'
 import { textOf } from '../rest/response.ts'
 import type { Session } from '../rest/notes.ts'
@@ -11,6 +12,23 @@ function isClaimed(port: JsonObject, address: JsonObject, keys: readonly string[
 
 async function setAddresses(session: Session, addresses: readonly JsonObject[]): Promise<void> {
   await neutron(session).put(['ports', session.id], { port: { fixed_ips: addresses } })
+}
+
+/** Neutron accepts another subnet for an address that the port holds, and leaves the address where it was. */
+export async function updatePort(session: Session, fields: JsonObject): Promise<void> {
+  const { port } = await neutron(session).put(['ports', session.id], { port: fields })
+  const held = objectsIn(objectIn(port).fixed_ips)
+  for (const { subnet_id, ip_address } of objectsIn(fields.fixed_ips)) {
+    const [subnet, address] = [textOf(subnet_id), textOf(ip_address)]
+    if (!subnet || !address) continue
+    const found = held.find((each) => canonical(textOf(each.ip_address)) === canonical(address))
+    if (!found || found.subnet_id === subnet) continue
+    const message = `Neutron left the address ${address} in subnet ${textOf(found.subnet_id)}, and did not move it to ${subnet}.`
+    throw new Failure('Rejected', message, {
+      property: 'fixed_ips',
+      hint: "Give the port an address in the new subnet's range.",
+    })
+  }
 }
 
 /** The port keeps its other addresses, its device and its floating IPs. */

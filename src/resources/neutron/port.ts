@@ -6,7 +6,7 @@ import { canonicalMac, fixedIpClaim } from './addresses.ts'
 import { adminStateUp, name, qosPolicy, tagging, tags, valueSpecs } from './common-properties.ts'
 import { shown } from '../rest/rest-resource.ts'
 import { neutronResource } from './neutron-resource.ts'
-import { reclaimAddresses, releaseAddresses } from './port-addresses.ts'
+import { reclaimAddresses, releaseAddresses, updatePort } from './port-addresses.ts'
 import { notBoth } from '../rest/property-rules.ts'
 import { isOwn, obstacle } from '../rest/removal.ts'
 import { deviceOf, isLeftOver } from './removal.ts'
@@ -127,6 +127,7 @@ export const port = neutronResource('OS::Neutron::Port', {
     after.replacement_policy === 'REPLACE_ALWAYS' ? { action: 'replace', because: ['replacement_policy'] } : undefined,
 
   body: (fields, properties) => ({ ...('name' in fields && { name: fields.name }), ...portBody(properties) }),
+  updateWith: ({ context }, fields) => updatePort(context, fields),
   cleared: {
     port_security_enabled: async (context, live) => (await networkOf(context, live))?.port_security_enabled,
     security_groups: async (context, live) =>

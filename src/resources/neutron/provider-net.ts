@@ -1,3 +1,4 @@
+import { Failure } from '../../engine/failure.ts'
 import type { Claim } from '../../engine/resource-type.ts'
 import { boolean, integer, reference, string } from '../../engine/schema.ts'
 import { isGiven, problemIf } from '../rest/property-rules.ts'
@@ -90,12 +91,21 @@ export const segment = neutronResource('OS::Neutron::Segment', {
       ...problemIf(vlan && Number(id) > HIGHEST_VLAN, 'segmentation_id', `VLANs end at ${HIGHEST_VLAN}.`),
     ]
   },
-  /** A network has one segment of a type on each physical network. Neutron retries a second for minutes. */
+  /** A network has one segment of a type on each physical network. */
   claims: (given) => [
     ...claims(given),
     ...(given.physical_network
       ? [{ key: `segment:${given.network}:${given.network_type}:${given.physical_network}` }]
       : []),
   ],
+  /** Neutron would keep trying to add a second for minutes, and then give no reason. */
+  async complete(context) {
+    const { network: network_id, network_type, physical_network } = context.properties
+    const query = { network_id, network_type, physical_network: physical_network ?? '' }
+    const [other] = physical_network ? await listedObstacles(context, 'segment', query) : []
+    if (!other) return {}
+    const message = `Network ${network_id} has a ${network_type} segment on ${physical_network} already.`
+    throw new Failure('InUse', message, { property: 'physical_network', blockedBy: other.blockers })
+  },
   users: (context) => listedObstacles(context, 'subnet', { segment_id: context.id }),
 })

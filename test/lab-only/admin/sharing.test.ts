@@ -123,6 +123,15 @@ test.concurrent('a subnet pool cannot shrink, and a rollback leaves it grown', (
     expect(await network.read('subnetpools', stack.ids.pool!)).toMatchObject({ prefixes: ['10.77.0.0/22'] })
   }))
 
+test.concurrent('a second segment on one physical network is refused, with the first named', ({ expect }) =>
+  withStack(async (stack) => {
+    const vlan = { network_type: 'vlan', physical_network: 'physnet1' }
+    const net = resource('Neutron::ProviderNet', { ...vlan, segmentation_id: 3010, shared: false })
+    const segment = resource('Neutron::Segment', { ...vlan, segmentation_id: 3011, network: ref('net') })
+    const { failure } = await stack.apply({ resources: { net, segment } })
+    expect(failure).toMatchObject({ path: 'segment', category: 'InUse', blockedBy: [{ type: 'segment' }] })
+  }))
+
 test.for([
   ['Neutron::Quota', { project: 'admin' }, 'at least one of'],
   ['Neutron::SubnetPool', { prefixes: ['10.0.0.0/8'], min_prefixlen: 24, max_prefixlen: 16 }, 'above "max_prefixlen"'],
