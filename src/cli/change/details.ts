@@ -1,6 +1,6 @@
 import { Secrets } from '../../engine/secrecy.ts'
 import type { PlannedChange } from '../../engine/view.ts'
-import { equal, isKnown, mapLeaves, reveal, type Term, UNKNOWN } from '../../hot/value.ts'
+import { equal, isKnown, mapLeaves, reveal, type Term, type TermDict, UNKNOWN } from '../../hot/value.ts'
 import { catalogue } from '../../resources/catalogue.ts'
 import type { Change, Difference } from '../view/plan.ts'
 import { masked } from '../view/present.ts'
@@ -16,19 +16,32 @@ export function secretsIn({ state, wanted, parameters }: Rehearsal): Secrets {
 }
 
 /** Adds the old and new values, and what would be lost. */
-export function detail(change: PlannedChange, { state, wanted }: Rehearsal, secrets: Secrets): Change & PlannedChange {
+export function detail(
+  change: PlannedChange,
+  { state, wanted, names }: Rehearsal,
+  secrets: Secrets,
+): Change & PlannedChange {
   const { path, action, properties: named = [] } = change
   const old = state.at(path).findLast(({ ready }) => ready)
   const next = wanted.get(path)?.properties
   if (!old || action === 'Create' || action === 'Adopt') return change
+  const type = catalogue.types.get(old.type)
+  const spelt = (properties: TermDict | undefined, key: string): Term | undefined => {
+    const term = properties?.get(key)
+    const kind = type && Object.hasOwn(type.properties, key) ? type.properties[key]?.spec.resolves : undefined
+    return (typeof term === 'string' ? names.get(`${kind}:${term}`) : undefined) ?? term
+  }
   const show = (term: Term | undefined): unknown =>
     term === undefined
       ? undefined
       : masked(secrets.taint(mapLeaves(term, (leaf) => (leaf === UNKNOWN ? UNTIL_APPLIED : leaf))))
   const differences = [...new Set(next ? [...named, ...next.keys(), ...old.properties.keys()] : [])]
     .filter((key) => named.includes(key) || differs(old.properties.get(key) ?? null, next?.get(key) ?? null))
-    .map((key): Difference => ({ property: key, before: show(old.properties.get(key)), after: show(next?.get(key)) }))
-  const type = catalogue.types.get(old.type)
+    .map((key): Difference => ({
+      property: key,
+      before: show(spelt(old.properties, key)),
+      after: show(spelt(next, key)),
+    }))
   const holdsData = (type?.kind === 'object' && type.holdsData === true) || WITH_DISKS.includes(old.type)
   const spared = action !== 'Rebuild' && (old.deletionPolicy !== 'Delete' || old.ownership === 'external')
   return { ...change, differences, ...(holdsData && action !== 'Update' && !spared && { losesData: true }) }

@@ -36,6 +36,8 @@ export interface Rehearsal extends Forecast {
   readonly state: State
   readonly parameters: TermDict
   readonly cloud: Cloud | undefined
+  /** What the templates call the objects that they look up, by `kind:id`. */
+  readonly names: ReadonlyMap<string, string>
 }
 
 /** The engine's own plan, on a copy of the state whose writes go nowhere. */
@@ -63,7 +65,8 @@ export async function rehearse(script: Script): Promise<Rehearsal> {
   const fault = inputs.fault(spec.cloud !== undefined)
   if (fault !== undefined) throw fault
   const compiled = inputs.compile(inputs.current?.revision ?? '')
-  const run = new Run(shop, connection, { signal, abandon: signal })
+  const names = pinnedNames(state)
+  const run = new Run(shop, connection && noting(connection, names), { signal, abandon: signal })
   if (!offline) await checkLookups(run, compiled)
   const { head } = state
   const adopt = [...policy.adopt].filter(([path, id]) => !head.adopted.includes(adoptionKey(path, id)))
@@ -75,7 +78,27 @@ export async function rehearse(script: Script): Promise<Rehearsal> {
     compiled.stack,
     courseOf(head, { kind: 'update', adopt, heritage, marks: head.marks }),
   )
-  return { ...planned, state, parameters: compiled.stack.parameters, cloud: offline ? undefined : connection?.cloud }
+  return {
+    ...planned,
+    state,
+    names,
+    parameters: compiled.stack.parameters,
+    cloud: offline ? undefined : connection?.cloud,
+  }
+}
+
+function pinnedNames(state: State): Map<string, string> {
+  const pins = state.all().flatMap((instance) => instance.pins)
+  return new Map(pins.map(([key, id]) => [`${key.split(':', 1)[0]}:${id}`, key.slice(key.indexOf(':') + 1)]))
+}
+
+function noting(connection: Connection<Cloud>, names: Map<string, string>): Connection<Cloud> {
+  const lookup: Connection<Cloud>['lookup'] = async (kind, name, signal) => {
+    const id = await connection.lookup(kind, name, signal)
+    names.set(`${kind}:${id}`, name)
+    return id
+  }
+  return { ...connection, lookup }
 }
 
 /** A plan takes a name that it cannot find for one that is not known yet. */

@@ -150,7 +150,10 @@ export class Cluster {
     }
     if (error instanceof KubeError) return new CliError(error.message)
     const cause: unknown = error instanceof AggregateError ? error.errors[0] : error
-    if (!(cause instanceof Error && 'code' in cause) || cause instanceof TypeError) return error
+    if (cause instanceof DOMException && cause.name === 'TimeoutError')
+      return new CliError(`no answer from ${this.#server}`)
+    const isNetworks = cause instanceof Error && 'code' in cause && typeof cause.code === 'string'
+    if (!isNetworks || cause instanceof TypeError) return error
     return new CliError(`cannot reach Kubernetes at ${this.#server}: ${cause.message}`)
   }
 

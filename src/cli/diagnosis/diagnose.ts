@@ -62,7 +62,7 @@ export function diagnose(evidence: Evidence): Diagnosis {
   const { metadata, status, gap } = picture
   const unseen = phaseOf(picture) === 'unseen'
   const ready = unseen ? undefined : condition(status, 'Ready')
-  const failure = status.failure ?? passingTrouble(picture)
+  const failure = unseen ? undefined : (status.failure ?? passingTrouble(picture))
   const findings = {
     stack: `${metadata.namespace}/${metadata.name}`,
     status: status.stackStatus,

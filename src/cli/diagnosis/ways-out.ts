@@ -207,7 +207,8 @@ const lastResorts: Rule = ({ k, name, cause, picture, state }) => {
 
 function ruleFor({ state, cause, drifted: drift, picture }: Case): Rule | undefined {
   if (Object.hasOwn(BY_STATE, state)) return BY_STATE[state]
-  if (state === 'Progressing') return whileWorking
+  // A failed deletion is tried again and again, with its cause still standing.
+  if (state === 'Progressing' && !(cause && picture.metadata.deletionTimestamp)) return whileWorking
   if (cause?.fault === 'guest') return guest
   // A deletion reads no template, so a new one is of no help.
   if (picture.metadata.deletionTimestamp && cause?.category === 'Rejected') return BY_CATEGORY.InUse
