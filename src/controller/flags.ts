@@ -33,6 +33,8 @@ const LIMITS: Readonly<Record<keyof Limits, string>> = {
   repeatItems: 'items that one repeat may produce',
   valueBytes: "size of one function's result",
   regexMillis: 'time in one regular expression match',
+  expressionSteps: 'steps of work in one expression',
+  totalSteps: 'steps of work in validating a stack, beyond an allowance for each resource',
   yaqlIterators: 'items in a yaql collection',
   yaqlMemory: 'memory of a yaql expression',
 }

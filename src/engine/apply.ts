@@ -1,3 +1,4 @@
+import { EXPIRATION } from '../hot/custom-constraints.ts'
 import type { Hook } from '../hot/definition.ts'
 import type { Term } from '../hot/value.ts'
 import { admit } from './admission.ts'
@@ -72,7 +73,8 @@ export class Applier<C> implements Effects<C> {
     const data = child.expansion.data ?? new Map<string, Term>()
     const regrouped = differences(instance.data, data).length > 0
     const changing = choice.kind !== 'keep' || instance.status !== 'COMPLETE' || regrouped
-    if (changing) await Promise.all(child.stack.lookups.map((lookup) => this.run.verify(lookup, child.region)))
+    const names = changing ? child.stack.lookups.filter(({ kind }) => kind !== EXPIRATION) : []
+    if (names.length > 0) await Promise.all(names.map((lookup) => this.run.verify(lookup, child.region)))
     this.watchTime(node, child.expansion.timeoutMillis)
     const { state } = this.run
     this.amend(this.serve(node, instance), () => {

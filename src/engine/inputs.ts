@@ -1,4 +1,5 @@
 import type { StackInput } from '../hot/definition.ts'
+import { checkExpiries } from '../hot/expiry.ts'
 import { TemplateError } from '../hot/problem.ts'
 import { UNKNOWN } from '../hot/value.ts'
 import type { Desire } from './desire.ts'
@@ -89,8 +90,9 @@ export class Inputs<C> {
     this.compiled = undefined
   }
 
-  private check({ stack, needsCloud }: Compiled, hasCloud: boolean): void {
-    const { state } = this.shop
+  private check({ stack, needsCloud, expiries }: Compiled, hasCloud: boolean): void {
+    const { state, clock } = this.shop
+    checkExpiries(expiries, clock.now())
     if (needsCloud && !hasCloud)
       throw TemplateError.at(undefined, 'the template uses the cloud, so spec.cloud must be set')
     const changed = state.head.immutable.filter(

@@ -1,5 +1,5 @@
 import { checkConstraint } from '../hot/constraints.ts'
-import { CLOUD_CONSTRAINTS } from '../hot/custom-constraints.ts'
+import { isDeferred } from '../hot/custom-constraints.ts'
 import type { Lookup, PathStep } from '../hot/definition.ts'
 import type { Limits } from '../hot/limits.ts'
 import type { Place, Problem } from '../hot/problem.ts'
@@ -87,7 +87,7 @@ export class PropertyChecker {
       this.reportValue(path, message)
     }
     const custom = spec.constraints.flatMap((constraint) => ('name' in constraint ? [constraint.name] : []))
-    const kinds = new Set([...custom.filter((name) => CLOUD_CONSTRAINTS.has(name)), spec.resolves])
+    const kinds = new Set([...custom.filter(isDeferred), spec.resolves])
     for (const kind of kinds) if (kind) for (const name of items(term) ?? [term]) this.lookUp(kind, name, path)
   }
 

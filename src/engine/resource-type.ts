@@ -144,6 +144,8 @@ interface Described<S extends Schema> {
   readonly attributes: Attributes
   /** Why it has not been run on a real cloud, and what it was checked against instead. */
   readonly notRun?: string
+  /** What validation says of each use of the type. */
+  readonly warning?: string
   /** Takes any property and gives null for any attribute. */
   readonly open?: boolean
   readonly updatePolicy?: Schema

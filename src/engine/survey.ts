@@ -74,6 +74,7 @@ export class Survey {
     const type = this.findings.attempt(definition.place, () => typeOf(this.options.catalogue, definition))
     if (!type) return
     outline.set(definition.name, { type, unreachable: this.options.signals === false })
+    if (type.warning !== undefined) this.findings.warn({ place: definition.place, message: type.warning })
     // Heat looks at nothing in a placeholder.
     if (type.kind === 'local' && type.open) return
     if (type.kind === 'object' && !type.cloudless) this.hasCloudObjects = true

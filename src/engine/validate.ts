@@ -1,6 +1,8 @@
+import { EXPIRATION } from '../hot/custom-constraints.ts'
 import type { Lookup, StackDefinition, StackIdentity, StackInput } from '../hot/definition.ts'
 import { type LoadOptions, loadStack } from '../hot/load.ts'
 import { type Problem, TemplateError } from '../hot/problem.ts'
+import { withinTotal } from '../hot/work.ts'
 import type { Catalogue } from './resource-type.ts'
 import { Survey, type SurveyOptions, TooLarge } from './survey.ts'
 
@@ -11,6 +13,8 @@ export interface ValidateOptions<C> extends SurveyOptions<C> {
 export interface Validated {
   readonly stack: StackDefinition
   readonly lookups: Lookup[]
+  /** For `checkExpiries`. */
+  readonly expiries: Lookup[]
   /** The `name` properties of the stack's own resources, as far as they are known. */
   readonly givenNames: Set<string>
   readonly needsCloud: boolean
@@ -36,9 +40,11 @@ export function validateStack<C>(input: StackInput, identity: StackIdentity, opt
     const load = (): StackDefinition =>
       loadStack(input, identity, { ...loading, builtin: builtinTypes(catalogue), report })
     try {
-      const stack = findings.attempt(undefined, load)
-      if (stack) survey.stack(stack)
-      return findings.errors.problems.length === 0 ? stack : undefined
+      return withinTotal(options.limits, () => {
+        const stack = findings.attempt(undefined, load)
+        if (stack) survey.stack(stack)
+        return findings.errors.problems.length === 0 ? stack : undefined
+      })
     } catch (error) {
       throw error instanceof TooLarge ? new TemplateError(findings.errors.problems) : error
     }
@@ -48,8 +54,10 @@ export function validateStack<C>(input: StackInput, identity: StackIdentity, opt
   const stack = examine(survey)
   if (stack) {
     const { givenNames, resources, hasCloudObjects, findings } = survey
-    const { lookups, warnings } = findings
-    return { stack, lookups, givenNames, needsCloud: hasCloudObjects || lookups.length > 0, resources, warnings }
+    const lookups = findings.lookups.filter(({ kind }) => kind !== EXPIRATION)
+    const expiries = findings.lookups.filter(({ kind }) => kind === EXPIRATION)
+    const needsCloud = hasCloudObjects || lookups.length > 0
+    return { stack, lookups, expiries, givenNames, needsCloud, resources, warnings: findings.warnings }
   }
   // A stack that is loaded to go on past its problems must never run, so only this second survey gets one.
   const thorough = new Survey(identity, options)

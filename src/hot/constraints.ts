@@ -1,5 +1,5 @@
 import { toBoolean } from './convert.ts'
-import { CLOUD_CONSTRAINTS, LOCAL_CONSTRAINTS } from './custom-constraints.ts'
+import { CLOUD_CONSTRAINTS, isDeferred, LOCAL_CONSTRAINTS } from './custom-constraints.ts'
 import type { Lookup } from './definition.ts'
 import type { Limits } from './limits.ts'
 import type { Place } from './problem.ts'
@@ -8,6 +8,7 @@ import { quote } from './quote.ts'
 import { compileRegex, matchesWhole, RegexError, type PythonRegex } from './regex.ts'
 import { didYouMean } from './suggest.ts'
 import { equal, hasSecret, isDict, isKnown, isList, reveal, type Term, type Value } from './value.ts'
+import { spend, weightOf } from './work.ts'
 
 interface Bounds {
   readonly min?: number | bigint
@@ -28,20 +29,26 @@ export type Constraint = { readonly description?: string } & (
  */
 export function checkConstraint(constraint: Constraint, term: Term, type: string, limits: Limits): string | undefined {
   if (!isKnown(term)) return undefined
+  spend(stepsFor(constraint, term))
   const fault = findFault(constraint, term, type, limits)
   if (fault === undefined) return undefined
   return `${quote(term)} ${fault}${constraint.description ? ` (${constraint.description.trim()})` : ''}`
 }
 
-/** What the cloud must confirm about `term`. */
+/** What the cloud or the clock must confirm about `term`. */
 export function lookupsFor(constraints: readonly Constraint[], term: Term, locate: () => Place): Lookup[] {
   return constraints.flatMap((constraint) => {
-    if (constraint.kind !== 'custom_constraint' || !CLOUD_CONSTRAINTS.has(constraint.name) || !isKnown(term)) return []
+    if (constraint.kind !== 'custom_constraint' || !isDeferred(constraint.name) || !isKnown(term)) return []
     const value = reveal(term)
     // Heat takes an empty key pair to mean none.
     const names = (isList(value) ? value : [value]).filter((name) => name !== '' || constraint.name !== 'nova.keypair')
     return names.map((name) => ({ kind: constraint.name, value: str(name), secret: hasSecret(term), place: locate() }))
   })
+}
+
+/** Each item of a list is compared with each allowed value. */
+function stepsFor(constraint: Constraint, term: Term): number {
+  return weightOf(term) * (constraint.kind === 'allowed_values' ? 1 + constraint.values.length / 8 : 1)
 }
 
 function findFault(constraint: Constraint, term: Term, type: string, limits: Limits): string | undefined {

@@ -32,6 +32,13 @@ export const CLOUD_CONSTRAINTS: ReadonlySet<string> = new Set(
   Object.entries(CLOUD_KINDS).flatMap(([service, kinds]) => kinds.split(' ').map((kind) => `${service}.${kind}`)),
 )
 
+export const EXPIRATION = 'expiration'
+
+/** Whether a custom constraint needs the cloud or the clock, so that values are gathered for a later check. */
+export function isDeferred(name: string): boolean {
+  return CLOUD_CONSTRAINTS.has(name) || name === EXPIRATION
+}
+
 interface LocalConstraint {
   /** Completes "... is not". */
   readonly expected: string
@@ -61,7 +68,7 @@ export const LOCAL_CONSTRAINTS: ReadonlyMap<string, LocalConstraint> = new Map(
     ),
     dns_domain: optionalText('a DNS domain, with a final dot', (value) => value.endsWith('.') && isDnsName(value)),
     iso_8601: text('an ISO 8601 time', (value) => parseTime(value) !== undefined),
-    expiration: optionalText('an ISO 8601 time in the future', (value) => (parseTime(strip(value)) ?? 0) > Date.now()),
+    [EXPIRATION]: optionalText('an ISO 8601 time', (value) => parseTime(strip(value)) !== undefined),
     cron_expression: optionalText('a cron expression', isCronExpression),
     timezone: optionalText('a time zone, such as Europe/Paris', isTimeZone),
     test_constr: { expected: 'a number', accepts: (value) => typeof value === 'bigint' || typeof value === 'number' },
@@ -96,7 +103,7 @@ const ISO_TIME =
   /^(\d{4})(?:(?:-(\d\d?)|(\d\d)(?!$))(?:(?:-(\d\d?)|(\d\d))(?:[ T](\d\d)(?::?(\d\d))?(?::?(\d\d?)(?:[.,]\d+)?)?(?:Z|([-+])(\d\d):?(\d\d)?)?)?)?)?$/
 
 /** Milliseconds since 1970. Like Python's iso8601, it reads shortened forms, and UTC where no zone is given. */
-function parseTime(value: string): number | undefined {
+export function parseTime(value: string): number | undefined {
   const match = ISO_TIME.exec(value)
   if (!match) return undefined
   const part = (index: number): number => Number(match[index] ?? 0)

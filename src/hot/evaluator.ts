@@ -7,6 +7,7 @@ import { typeName } from './python.ts'
 import { sizeOf } from './size.ts'
 import { isDict, isKnown, isList, reveal, UNKNOWN, type Term, type TermDict } from './value.ts'
 import type { Version } from './versions.ts'
+import { Overworked, spend, weightOf, withinExpression } from './work.ts'
 import { childOf } from './yaml/source-map.ts'
 
 export type Path = readonly PathStep[]
@@ -28,10 +29,17 @@ type Outcome = Term | typeof OMITTED | typeof PERHAPS_OMITTED
 /** Conditions that name each other nest beyond any one document's depth. This stays within the call stack. */
 const MAX_NESTING = 500
 const MOST_PROBLEMS = 20
+const CALL_STEPS = 4
 
 export interface Context {
   readonly vocabulary: Vocabulary
   readonly scope: Scope
+}
+
+/** A function passes over its arguments. */
+function charged<T extends Term>(argument: T): T {
+  spend(weightOf(argument))
+  return argument
 }
 
 /** Evaluates the functions and conditions of one stack. */
@@ -58,7 +66,8 @@ export class Evaluator {
 
   /** Throws TemplateError. */
   evaluate(written: Term, path: Path, context: Context): Term {
-    const outcome = this.resolve(written, path, context)
+    const resolve = (): Outcome => this.resolve(written, path, context)
+    const outcome = this.nesting > 0 ? resolve() : withinExpression(this.stack.limits, resolve)
     return outcome === OMITTED ? null : outcome === PERHAPS_OMITTED ? UNKNOWN : outcome
   }
 
@@ -72,6 +81,7 @@ export class Evaluator {
     try {
       return work()
     } catch (error) {
+      if (error instanceof Overworked) error.place ??= this.locate(path)
       if (error instanceof Misuse) throw TemplateError.at(this.locate(path), error.message)
       if (!(error instanceof TemplateError) || error.problems.every(({ place }) => place)) throw error
       throw new TemplateError(
@@ -90,12 +100,14 @@ export class Evaluator {
       scope: context.scope,
       isCall: (written) => context.vocabulary.callIn(written) !== undefined,
       evaluate: (step) =>
-        step === undefined
-          ? this.evaluate(args, path, context)
-          : this.evaluate(argument(step), [...path, step], context),
+        charged(
+          step === undefined
+            ? this.evaluate(args, path, context)
+            : this.evaluate(argument(step), [...path, step], context),
+        ),
       evaluateFrom: (index) => {
         const items = this.resolveItems(isList(args) ? [...args.entries()].slice(index) : [], path, context)
-        return items.map(([, item]) => (item === PERHAPS_OMITTED ? UNKNOWN : item))
+        return charged(items.map(([, item]) => (item === PERHAPS_OMITTED ? UNKNOWN : item)))
       },
       test: (step) => this.test(argument(step), [...path, step]),
       holds: (condition) => this.holds(condition),
@@ -112,6 +124,7 @@ export class Evaluator {
       return this.located(at, () => {
         if (this.nesting > MAX_NESTING)
           throw new Misuse(`functions and conditions nest past the limit of ${MAX_NESTING}`)
+        spend(CALL_STEPS)
         const outcome = found
           ? this.invoke(found.intrinsic, this.call(found.name, found.args, at, context), at, context)
           : this.resolveContainer(written, path, context)
@@ -152,6 +165,7 @@ export class Evaluator {
     const problems = new Set<Problem>()
     let bytes = 0
     for (const [step, item] of items) {
+      spend()
       try {
         const outcome = context.vocabulary.containsCall(item) ? this.resolve(item, [...path, step], context) : item
         if (outcome !== OMITTED) resolved.push([step, outcome])

@@ -1,12 +1,23 @@
-import type { Expression } from './definition.ts'
+import type { Expression, Scope } from './definition.ts'
 import type { Evaluator, Path } from './evaluator.ts'
 import { TemplateError } from './problem.ts'
 import { truthy, typeName } from './python.ts'
 import { isDict, reveal, UNKNOWN, type Term } from './value.ts'
+import { credit, spend, weightOf, withinTotal } from './work.ts'
+
+/** Whoever takes a result passes over it too, but lightly. */
+const RESULT_SHARE = 0.2
 
 export function bindExpression(evaluator: Evaluator, written: Term, path: Path): Expression {
+  const { version, stack } = evaluator
+  const evaluate = (scope: Scope): Term => {
+    credit(evaluator, stack.resources.size + 1)
+    const result = evaluator.evaluate(written, path, { vocabulary: version.functions, scope })
+    evaluator.located(path, () => spend(weightOf(result) * RESULT_SHARE))
+    return result
+  }
   return {
-    evaluate: (scope) => evaluator.evaluate(written, path, { vocabulary: evaluator.version.functions, scope }),
+    evaluate: (scope) => withinTotal(stack.limits, () => evaluate(scope)),
     locate: (inner = []) => evaluator.locate([...path, ...inner]),
   }
 }

@@ -5,6 +5,7 @@ import type { Vocabulary } from './functions/vocabulary.ts'
 import { TemplateError } from './problem.ts'
 import { didYouMean } from './suggest.ts'
 import { isDict, isList, UNKNOWN, type Term, type TermDict } from './value.ts'
+import { spend, workingAt } from './work.ts'
 import { childOf } from './yaml/source-map.ts'
 
 export interface Inspection {
@@ -34,7 +35,10 @@ export class Inspector {
 
   expression(written: Term, path: Path, inspection: Inspection): void {
     const context = { vocabulary: this.evaluator.version.functions, scope: BEFORE_CREATION }
-    this.walk(written, path, { ...inspection, context, tentative: false })
+    workingAt(
+      () => this.evaluator.locate(path),
+      () => this.walk(written, path, { ...inspection, context, tentative: false }),
+    )
   }
 
   /** Checks the named conditions. Heat evaluates only those that something uses. */
@@ -62,6 +66,7 @@ export class Inspector {
 
   private walk(written: Term, path: Path, walk: Walk): void {
     const { vocabulary } = walk.context
+    spend()
     if (!vocabulary.containsCall(written)) return
     const found = vocabulary.callIn(written)
     if (!found) {

@@ -13,6 +13,10 @@ export interface Limits {
   readonly valueBytes: number
   /** Time in one regular expression match. */
   readonly regexMillis: number
+  /** Work in one expression, such as a resource's properties or an output. */
+  readonly expressionSteps: number
+  /** Work in one validation, or in one expression with the nested outputs that it reads. */
+  readonly totalSteps: number
   readonly yaqlIterators: number
   readonly yaqlMemory: number
 }
@@ -25,6 +29,8 @@ export const DEFAULT_LIMITS: Limits = {
   repeatItems: 100_000,
   valueBytes: 16 * 1024 * 1024,
   regexMillis: 200,
+  expressionSteps: 1_500_000,
+  totalSteps: 2_500_000,
   yaqlIterators: 200,
   yaqlMemory: 10_000,
 }

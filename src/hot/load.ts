@@ -13,6 +13,7 @@ import type { BuiltinTypes } from './stand-in.ts'
 import { didYouMean } from './suggest.ts'
 import type { Template } from './template.ts'
 import type { TermDict } from './value.ts'
+import { withinTotal } from './work.ts'
 
 export interface LoadOptions {
   readonly limits: Limits
@@ -34,6 +35,10 @@ export interface LoadOptions {
 
 /** Reads a stack's template and environments, and binds its parameters. Throws TemplateError. */
 export function loadStack(input: StackInput, identity: StackIdentity, options: LoadOptions): StackDefinition {
+  return withinTotal(options.limits, () => bindRoot(input, identity, options))
+}
+
+function bindRoot(input: StackInput, identity: StackIdentity, options: LoadOptions): StackDefinition {
   const { limits, report, builtin } = options
   const findings = new Findings(report)
   const library = new Library(input, limits)

@@ -9,6 +9,7 @@ import type { Place } from './problem.ts'
 import { str, typeName } from './python.ts'
 import { conceal, derive, isDict, isList, reveal, Secret, UNKNOWN, type Term, type TermDict } from './value.ts'
 import type { Version } from './versions.ts'
+import { spend, workingAt } from './work.ts'
 
 /** A value for a parameter, and where it was given. */
 export interface Given {
@@ -124,9 +125,12 @@ export class ParameterChecker {
 
   satisfies(value: Term, constraints: readonly Constraint[], locate: () => Place, subject = ''): boolean {
     const shown = this.schema.hidden && constraints.length > 0 ? conceal(value) : value
-    const faults = constraints.flatMap(
-      (constraint) => checkConstraint(constraint, shown, this.schema.type, this.limits) ?? [],
-    )
+    const faults = workingAt(locate, () => {
+      spend()
+      return constraints.flatMap(
+        (constraint) => checkConstraint(constraint, shown, this.schema.type, this.limits) ?? [],
+      )
+    })
     for (const fault of faults) this.refuse(locate, subject + fault)
     return faults.length === 0
   }

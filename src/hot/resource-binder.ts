@@ -12,6 +12,7 @@ import type { Registry } from './registry.ts'
 import { readResource, type WrittenResource } from './resource-format.ts'
 import { didYouMean } from './suggest.ts'
 import { isKnown, reveal, UNKNOWN, type Term, type TermDict } from './value.ts'
+import { credit } from './work.ts'
 
 type Implementation = ResourceDefinition['implementation']
 
@@ -46,6 +47,7 @@ export class ResourceBinder {
   bind(resources: TermDict): Map<string, ResourceDefinition> {
     const { evaluator, findings, enabled } = this.context
     const { version } = evaluator
+    credit(evaluator, resources.size + 1)
     const read = [...resources].map(([name, written]) => {
       const resource = readResource(written, version, (path) => this.locate(name, path), findings)
       enabled.set(name, this.inspector.decide(resource.condition ?? null, this.path(name, version.words.condition)))

@@ -27,6 +27,7 @@ import { ResourceBinder } from './resource-binder.ts'
 import { outlineOf, standInFaults, type BuiltinTypes } from './stand-in.ts'
 import type { Template } from './template.ts'
 import { equal, hasSecret, MASK, reveal, Secret, UNKNOWN, type Term, type TermDict } from './value.ts'
+import { withinTotal } from './work.ts'
 import { checkSize } from './yaml.ts'
 
 /** What the root stack and all that is nested in it share. */
@@ -90,6 +91,15 @@ export class BoundStack implements StackDefinition {
   }
 
   nest(resource: ResourceDefinition, properties: TermDict, facade: Facade, identity: StackIdentity): StackDefinition {
+    return withinTotal(this.tree.limits, () => this.provide(resource, properties, facade, identity))
+  }
+
+  private provide(
+    resource: ResourceDefinition,
+    properties: TermDict,
+    facade: Facade,
+    identity: StackIdentity,
+  ): StackDefinition {
     const { library, environment, limits } = this.tree
     const provider = this.providers.get(resource.name)
     if (!provider) throw TemplateError.at(resource.place, `${resource.declaredType} is not a template`)
@@ -116,7 +126,9 @@ export class BoundStack implements StackDefinition {
     const template = library.template(embeddedFile(library, resource, embedding, this.origins))
     const findings = this.tree.findings ?? new Findings()
     findings.addAll(template.problems)
-    const parameters = embeddedParameters(this.tree, template, resource, embedding, findings)
+    const parameters = withinTotal(this.tree.limits, () =>
+      embeddedParameters(this.tree, template, resource, embedding, findings),
+    )
     const registry = this.placement.registry.within(resource.name, undefined)
     const placement = { template, parameters, identity, registry, facade, parent: { stack: this, resource } }
     return this.descend(placement, resource, findings)
@@ -167,7 +179,7 @@ export class BoundStack implements StackDefinition {
       const trail = this.trail(child, this.lineage.length)
       throw TemplateError.at(resource.place, `stacks nest past the limit of ${nestingDepth} levels: ${trail}`)
     }
-    return new BoundStack(this.tree, child, findings)
+    return withinTotal(this.tree.limits, () => new BoundStack(this.tree, child, findings))
   }
 
   /** Stands in for a recursion whose depth is not known yet. */

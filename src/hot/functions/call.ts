@@ -2,6 +2,7 @@ import type { Facade, PathStep, Scope } from '../definition.ts'
 import type { Limits } from '../limits.ts'
 import { typeName } from '../python.ts'
 import { isDict, isList, type Term, type TermDict, type UNKNOWN, type Value } from '../value.ts'
+import { spend, weightOf } from '../work.ts'
 
 /** Whether a condition holds. */
 export type Truth = boolean | typeof UNKNOWN
@@ -111,5 +112,7 @@ export function joinWithin(parts: readonly string[], separator: string, limits: 
     parts.reduce((sum, part) => sum + part.length, separator.length * (parts.length - 1)),
     limits,
   )
-  return parts.join(separator)
+  const joined = parts.join(separator)
+  spend(weightOf(joined))
+  return joined
 }

@@ -2,6 +2,7 @@ import type { Limits } from '../limits.ts'
 import { characters } from '../python.ts'
 import { sizeOf } from '../size.ts'
 import { isDict, isList, type Dict, type Value } from '../value.ts'
+import { spend, weightOf } from '../work.ts'
 import { childOf } from '../yaml/source-map.ts'
 import { apply } from './apply.ts'
 import {
@@ -29,6 +30,8 @@ interface Loop {
 
 /** How many times the limit on a value's size may be searched in one call. */
 const SEARCH_PASSES = 8
+/** Each item is built, searched and measured. */
+const FILL_PASSES = 3
 
 export function repeat(features: Features): Intrinsic {
   const permutes = (call: Call): boolean => !features.permutations || childOf(call.args, 'permutations') !== false
@@ -72,6 +75,7 @@ function expand(loops: readonly Loop[], permutes: boolean, template: Value, limi
   if (count > limits.repeatItems) throw new Misuse(`${count} items are past the limit of ${limits.repeatItems}`)
   const filler = new Filler(limits)
   checkResultSize(count * Math.max(sizeOf(template), loops.length), limits)
+  spend(count * FILL_PASSES * (1 + loops.length * weightOf(template)))
   let bytes = 0
   return Array.from({ length: count }, (_, index) => {
     const item = filler.fill(template, permutes ? permutation(loops, index) : row(loops, index))

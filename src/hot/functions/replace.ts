@@ -4,6 +4,7 @@ import type { Limits } from '../limits.ts'
 import { characters, compareText, str, truthy } from '../python.ts'
 import { quote } from '../quote.ts'
 import { isDict, isList, MASK, Secret, type Term, type Value } from '../value.ts'
+import { spend, weightOf } from '../work.ts'
 import { childOf } from '../yaml/source-map.ts'
 import { combine } from './apply.ts'
 import { asDict, asText, joinWithin, Misuse, namedArguments, takesList, type Call, type Intrinsic } from './call.ts'
@@ -19,6 +20,8 @@ interface Rules {
 /** How many times the limit on a value's size may be searched in one call. */
 const SEARCH_PASSES = 16
 const PIECE_COST = 16
+/** Searching a text is quicker than any other pass over it. */
+const SEARCH_SHARE = 0.125
 
 export function strReplace(rules: Rules): Intrinsic {
   return {
@@ -82,6 +85,7 @@ function substitute(text: string, entries: [string, string][], limits: Limits): 
     if (key === '') throw new Misuse('a placeholder cannot be empty')
     work += text.length + PIECE_COST * pieces.length
     if (work > SEARCH_PASSES * limits.valueBytes) throw new Misuse('too many placeholders for a template of this size')
+    spend(weightOf(text) * SEARCH_SHARE + pieces.length / 8)
     const split = splitPieces(pieces, key, value)
     if (split.length === pieces.length) unused.push(key)
     pieces = split

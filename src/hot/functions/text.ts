@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto'
 import { dumps } from '../json.ts'
 import { toInt, truthy, words } from '../python.ts'
 import { derive, isDict, isList, type Value } from '../value.ts'
+import { spend } from '../work.ts'
 import { apply, combine } from './apply.ts'
 import { asList, asText, joinWithin, Misuse, takesList, usage, wrongType, type Intrinsic } from './call.ts'
 
@@ -33,7 +34,12 @@ function joinedText(item: Value): string {
 
 export function split(text: Value, delimiter: Value): string[] {
   if (delimiter === '') throw new Misuse('the delimiter cannot be empty')
-  return asText(text, 'what is split').split(asText(delimiter, 'the delimiter'))
+  return counted(asText(text, 'what is split').split(asText(delimiter, 'the delimiter')))
+}
+
+function counted(parts: string[]): string[] {
+  spend(parts.length / 4)
+  return parts
 }
 
 const SPLIT_FORM = '[delimiter, text] or [delimiter, text, index]'
@@ -47,7 +53,7 @@ export const strSplit: Intrinsic = {
       const [delimiter, text, index] = isList(args) ? args : []
       if (delimiter === undefined || text === undefined) throw usage(SPLIT_FORM)
       if (text === null) return null
-      const parts = delimiter === null ? words(asText(text, 'what is split')) : split(text, delimiter)
+      const parts = delimiter === null ? counted(words(asText(text, 'what is split'))) : split(text, delimiter)
       if (index === undefined) return parts
       const position = toInt(index)
       if (position === undefined) throw wrongType('the index', 'an integer', index)

@@ -1,10 +1,15 @@
 import { createContext, Script } from 'node:vm'
+import { spend } from '../work.ts'
 import { RegexError } from './error.ts'
 
 // Only a script's time-out can stop V8 in the middle of a match. The script is this fixed text.
 const script = new Script('task()')
 const sandbox: { task?: () => void } = {}
 createContext(sandbox)
+
+/** Setting up the time-out costs more than most matches. */
+const MATCH_STEPS = 100
+const STEPS_PER_MILLI = 3000
 
 function processorMillis(): number {
   const { user, system } = process.cpuUsage()
@@ -15,25 +20,23 @@ function isTimeout(error: unknown): boolean {
   return typeof error === 'object' && error !== null && 'code' in error && error.code === 'ERR_SCRIPT_EXECUTION_TIMEOUT'
 }
 
-/** Processor time for matching: so much for each match, and so much for all of them together. */
+/** Processor time for each match. The time also counts as work, since V8 tells nothing of its steps. */
 export class RegexBudget {
   readonly #each: number
-  readonly #total: number
   #spent = 0
 
-  constructor(eachMillis: number, totalMillis: number = eachMillis) {
+  constructor(eachMillis: number) {
     this.#each = eachMillis
-    this.#total = totalMillis
   }
 
   /** The time-out counts wall time, so a task that was merely starved of the processor is run again. */
   run<T>(task: () => T): T {
-    const end = Math.min(this.#spent + this.#each, this.#total)
-    while (this.#spent < end) {
-      const outcome = this.#attempt(task, Math.ceil(end - this.#spent))
-      if (outcome) return outcome.result
-    }
-    throw new RegexError(`matching took more than ${end < this.#total ? this.#each : this.#total} ms`)
+    let outcome: { result: T } | undefined
+    this.#spent = 0
+    while (!outcome && this.#spent < this.#each) outcome = this.#attempt(task, Math.ceil(this.#each - this.#spent))
+    spend(MATCH_STEPS + Math.floor(this.#spent) * STEPS_PER_MILLI)
+    if (outcome) return outcome.result
+    throw new RegexError(`matching took more than ${this.#each} ms`)
   }
 
   #attempt<T>(task: () => T, timeout: number): { result: T } | undefined {

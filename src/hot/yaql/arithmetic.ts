@@ -1,5 +1,6 @@
+import { spend } from '../work.ts'
 import { fail } from './error.ts'
-import { checkBytes, spend } from './meter.ts'
+import { checkBytes } from './meter.ts'
 import { bitLength } from './size.ts'
 
 export type Numeric = bigint | number

@@ -1,7 +1,8 @@
 import { truthy } from '../python.ts'
 import { equal, type Scalar } from '../value.ts'
+import { spend } from '../work.ts'
 import { fail } from './error.ts'
-import { checkCount, nested, spend, spendOnText } from './meter.ts'
+import { checkCount, nested, spendOnText } from './meter.ts'
 
 /** What an expression computes with. An array is a Python tuple unless `mutableList` made it. */
 export type Datum = Scalar | List | Mapping | DatumSet | Lazy | Opaque

@@ -1,6 +1,6 @@
+import { spend } from '../work.ts'
 import { type Datum, typeName } from './datum.ts'
 import { fail } from './error.ts'
-import { spend } from './meter.ts'
 import type { Scope } from './scope.ts'
 import { type Argument, Deferred, force, type Overload } from './signature.ts'
 import { checkSize } from './size.ts'

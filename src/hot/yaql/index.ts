@@ -21,7 +21,7 @@ export function parseYaql(expression: string): YaqlExpression {
   return { source: expression, root: parse(expression) }
 }
 
-/** The expression sees `data` as `$.data`. Every failure is a YaqlError with a position. */
+/** The expression sees `data` as `$.data`. Every failure is a YaqlError with a position; the caller limits the work. */
 export function evaluateYaql({ root }: YaqlExpression, data: Value, limits: Limits): Value {
   return located(root.position, () => {
     const input = metered(limits, () => new Mapping([['data', fromValue(data)]]))

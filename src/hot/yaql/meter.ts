@@ -1,17 +1,14 @@
 import type { Limits } from '../limits.ts'
 import { type PythonRegex, RegexBudget } from '../regex.ts'
+import { spend } from '../work.ts'
 import { fail } from './error.ts'
 
-/** Heat's limits apply to one collection or value at a time; this one bounds a whole evaluation. */
-const MAX_STEPS = 2_000_000
 const MAX_DEPTH = 400
-const REGEX_MATCHES = 5
 
 interface Meter {
   readonly limits: Limits
   readonly regex: RegexBudget
   readonly regexes: Map<string, PythonRegex>
-  steps: number
   depth: number
 }
 
@@ -19,8 +16,7 @@ interface Meter {
 let current: Meter | undefined
 
 export function metered<T>(limits: Limits, task: () => T): T {
-  const regex = new RegexBudget(limits.regexMillis, limits.regexMillis * REGEX_MATCHES)
-  current = { limits, regex, regexes: new Map(), steps: 0, depth: 0 }
+  current = { limits, regex: new RegexBudget(limits.regexMillis), regexes: new Map(), depth: 0 }
   try {
     return task()
   } finally {
@@ -31,10 +27,6 @@ export function metered<T>(limits: Limits, task: () => T): T {
 export function meter(): Meter {
   if (!current) throw new Error('no yaql evaluation is running')
   return current
-}
-
-export function spend(steps: number = 1): void {
-  if ((meter().steps += steps) > MAX_STEPS) fail(`the expression takes more than ${MAX_STEPS} steps`, 'limit')
 }
 
 export function spendOnText(text: string): string {

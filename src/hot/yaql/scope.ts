@@ -1,5 +1,5 @@
+import { spend } from '../work.ts'
 import { type Datum, type List, Opaque } from './datum.ts'
-import { spend } from './meter.ts'
 import type { Overload } from './signature.ts'
 
 /** The variables and the functions from `def` that an expression sees. `$` is another name for `$1`. */

@@ -1,5 +1,6 @@
+import { spend } from '../work.ts'
 import { type Datum, DatumSet, isMutable, isSequence, Mapping } from './datum.ts'
-import { checkBytes, spend } from './meter.ts'
+import { checkBytes } from './meter.ts'
 
 const WORD = 2n ** 60n
 

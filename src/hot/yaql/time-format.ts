@@ -1,6 +1,7 @@
+import { spend } from '../work.ts'
 import { DateTime, MICROSECONDS, padded } from './calendar.ts'
 import { fail } from './error.ts'
-import { meter, spend } from './meter.ts'
+import { meter } from './meter.ts'
 
 const MONTHS = 'January February March April May June July August September October November December'.split(' ')
 const DAYS = 'Monday Tuesday Wednesday Thursday Friday Saturday Sunday'.split(' ')
@@ -104,7 +105,7 @@ export function strptime(text: string, format: string): DateTime {
     unused.delete(letter)
     return `(?<${letter}>${pattern})`
   })
-  spend(200)
+  spend(100)
   const match = meter().regex.run(() => new RegExp(`^${source}$`, 'i').exec(text))
   return match ? assemble(match.groups ?? {}) : fail('the date does not fit the format')
 }

@@ -2,11 +2,13 @@ import * as fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { DEFAULT_LIMITS } from '../../../src/hot/limits.ts'
 import { fromPlain } from '../../../src/hot/plain.ts'
+import { TemplateError } from '../../../src/hot/problem.ts'
+import { withinExpression } from '../../../src/hot/work.ts'
 import { evaluateYaql, parseYaql, YaqlError } from '../../../src/hot/yaql/index.ts'
 import { LIBRARY } from '../../../src/hot/yaql/library/index.ts'
 
 function run(source: string, data: unknown = null, limits = DEFAULT_LIMITS) {
-  return evaluateYaql(parseYaql(source), fromPlain(data), limits)
+  return withinExpression(limits, () => evaluateYaql(parseYaql(source), fromPlain(data), limits))
 }
 
 function failure(source: string, data: unknown = null, limits = DEFAULT_LIMITS) {
@@ -15,6 +17,7 @@ function failure(source: string, data: unknown = null, limits = DEFAULT_LIMITS) 
     return undefined
   } catch (error) {
     if (error instanceof YaqlError) return error
+    if (error instanceof TemplateError) return new YaqlError(error.message, 'limit', 0)
     throw error
   }
 }
@@ -93,7 +96,7 @@ describe('limits', { timeout: 30_000 }, () => {
 
   test('matches that are each quick enough are stopped together', () => {
     const source = "range(200).select(range(200).where((a * 19 + '!') =~ '^(a+)+$').len())"
-    expect(failure(source)?.message).toContain('1000 ms')
+    expect(failure(source)?.message).toContain('1500000 steps')
   })
 
   test('a full cross product of two collections at the limit is allowed', () => {

@@ -1,6 +1,7 @@
+import { spend } from '../../work.ts'
 import { type Collection, type Datum, DatumSet, isTrue, Stream, stream } from '../datum.ts'
 import { fail } from '../error.ts'
-import { checkBytes, spend } from '../meter.ts'
+import { checkBytes } from '../meter.ts'
 import {
   anything,
   boolean,

@@ -1,3 +1,4 @@
+import { spend } from '../../work.ts'
 import {
   type Datum,
   isCollection,
@@ -14,7 +15,7 @@ import {
   typeName,
 } from '../datum.ts'
 import { fail } from '../error.ts'
-import { checkBytes, spend } from '../meter.ts'
+import { checkBytes } from '../meter.ts'
 import {
   anything,
   extension,

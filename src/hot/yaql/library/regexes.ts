@@ -1,8 +1,9 @@
 import { compileRegex, type PythonRegex, type RegexFlags, type RegexMatch, type Span } from '../../regex.ts'
 import { parseReplacement } from '../../regex/replacement.ts'
+import { spend } from '../../work.ts'
 import { type Datum, type List, Mapping, mutableList, Opaque, stream, typeName } from '../datum.ts'
 import { fail } from '../error.ts'
-import { meter, spend } from '../meter.ts'
+import { meter } from '../meter.ts'
 import type { Scope } from '../scope.ts'
 import {
   type Argument,
@@ -22,9 +23,6 @@ import {
 } from '../signature.ts'
 import { joinText } from '../size.ts'
 import { codePoints } from '../text.ts'
-
-/** Setting up a time-out costs far more than a simple search does. */
-const SEARCH_STEPS = 200
 
 class Regex extends Opaque {
   readonly type = 'regex'
@@ -46,7 +44,7 @@ class Regex extends Opaque {
   /** As in Python, a count of 0 means all and a negative one none. */
   find(text: string, count: number): RegexMatch[] {
     const matches = this.compiled.findAll(text, meter().regex, count || Infinity)
-    spend(SEARCH_STEPS + matches.length * (1 + this.compiled.groups))
+    spend(matches.length * (1 + this.compiled.groups))
     return matches
   }
 }
