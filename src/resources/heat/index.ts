@@ -9,6 +9,7 @@ import { deploymentGroups } from './deployment-group.ts'
 import { multipartMime } from './multipart-mime.ts'
 import { none } from './none.ts'
 import { randomString } from './random-string.ts'
+import { removedTypes } from './removed.ts'
 import { resourceChain } from './resource-chain.ts'
 import { resourceGroup } from './resource-group.ts'
 import { scalingPolicy } from './scaling-policy.ts'
@@ -24,6 +25,7 @@ import { waitCondition } from './wait-condition.ts'
 
 export const heatTypes: readonly ResourceType<Cloud>[] = [
   ...deploymentGroups,
+  ...removedTypes,
   accessPolicy,
   autoScalingGroup,
   cloudConfig,
