@@ -1,4 +1,4 @@
-# Generated from src/controller/api by `node scripts/generate-crd.ts`.
+# Generated from src/controller/api by `npm run generate`.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
@@ -431,7 +431,7 @@ spec:
                       message: must be at least 1s
                 dryRun:
                   default: false
-                  description: Publish status.plan and change nothing.
+                  description: Publish status.plan and change nothing. Deleting the HeatStack still deletes its resources.
                   type: boolean
                 requireApproval:
                   default: Never
@@ -488,12 +488,37 @@ spec:
                   type: object
                   properties:
                     resources:
-                      default: {}
                       description: Physical ids by resource path.
+                      default: {}
                       type: object
                       additionalProperties:
                         type: string
                         minLength: 1
+                    valuesFrom:
+                      description: >-
+                        What the cloud cannot tell: generated values, the names of groups' members, and nested stacks'
+                        ids.
+                      type: object
+                      properties:
+                        secretKeyRef:
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              description: The name of a Secret in the stack's namespace.
+                            key:
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                              description: A key of the Secret.
+                          required:
+                            - name
+                            - key
+                          description: A key of a Secret that holds them as YAML, by resource path.
+                      required:
+                        - secretKeyRef
               required:
                 - template
               description: The template to run, its inputs, and how to run it.

@@ -1,18 +1,18 @@
 import type { Logger } from 'pino'
 import { z } from 'zod'
-import type { CloudAccess, Connection } from '../engine/desire.ts'
+import type { CloudAccess, Connection, Obstacle } from '../engine/desire.ts'
 import { Failure } from '../engine/failure.ts'
 import { Fenced } from '../engine/state-store.ts'
 import type { Situation } from '../engine/view.ts'
 import type { TermDict } from '../hot/value.ts'
 import type { Cloud } from '../resources/cloud.ts'
 import { HEAT_STACKS, type HeatStack, policyOf, requestsOf, requestValue } from './api/heat-stack.ts'
-import { CRD_NAME, STACK_FINALIZER } from './api/names.ts'
+import { STACK_FINALIZER } from './api/names.ts'
 import { type Spec, specSchema } from './api/spec.ts'
 import { backoffMillis } from './backoff.ts'
-import { claimAnswer, isClaimed } from './custody.ts'
+import { Claim } from './custody.ts'
+import { isUninstalling } from './kube/definition.ts'
 import { setFinalizer } from './kube/finalizers.ts'
-import { CRDS, pathOf } from './kube/objects.ts'
 import type { Listeners } from './open-stack.ts'
 import type { Services } from './services.ts'
 import { openSession, type OwnSession, type Session } from './session.ts'
@@ -23,6 +23,7 @@ import { Recorder } from './status/events.ts'
 import { Publisher } from './status/publisher.ts'
 
 const LONGEST_RESTART_MILLIS = 60_000
+const READING: Obstacle = { reason: 'SourceNotReady', message: 'A source has changed, and is being read' }
 
 function retrying(error: unknown): Situation {
   const message = error instanceof Error ? error.message : String(error)
@@ -38,6 +39,7 @@ export class Reconciler {
   readonly #recorder: Recorder
   readonly #publisher: Publisher
   readonly #inputs: Inputs
+  readonly #claim: Claim
   #object: HeatStack
   #session: Session | undefined
   #mailroom: Mailroom | undefined
@@ -57,6 +59,7 @@ export class Reconciler {
     this.#recorder = new Recorder(services.client, this.#log, object.metadata)
     this.#publisher = new Publisher(services, object, this.#recorder, wake)
     this.#inputs = new Inputs(services, { namespace, name }, wake)
+    this.#claim = new Claim(object)
   }
 
   get outputs(): TermDict | undefined {
@@ -72,6 +75,7 @@ export class Reconciler {
     const before = this.#object
     this.#object = current
     this.#publisher.notice(current)
+    this.#claim.notice(current)
     if (current.metadata.generation === before.metadata.generation) this.#hurryCancel(current, before)
   }
 
@@ -111,7 +115,7 @@ export class Reconciler {
       await this.#endSession()
       return undefined
     }
-    if (this.#outdated || (this.#session?.kind === 'copy' && isClaimed(object))) await this.#endSession()
+    if (this.#outdated || (this.#session?.kind === 'copy' && this.#claim.isOpen(object))) await this.#endSession()
     if (performance.now() < this.#restart.at) return this.#restart.at - performance.now()
     const session = (this.#session ??= await this.#beginSession(object))
     const spec = specSchema.safeParse(object.spec)
@@ -137,7 +141,7 @@ export class Reconciler {
     session.desire = { ...resolved, ...asked, cloud, generation, deleting }
     stack.want(session.desire)
     const outputs = deleting ? undefined : { to: spec.outputsTo }
-    this.#publisher.show({ stack: session, outputs, claim: claimAnswer(object, false) })
+    this.#publisher.show({ stack: session, outputs, claim: this.#claim.answer(object, 'own') })
     return deleting ? undefined : this.#inputs.nextMillis
   }
 
@@ -145,18 +149,21 @@ export class Reconciler {
     return JSON.stringify([metadata.generation, metadata.deletionTimestamp, metadata.annotations])
   }
 
-  /** A cancel does not wait for a slow download to end the current reconcile. */
+  /** A cancel does not wait for a slow download to end the current reconcile. The obstacle makes it cover that input. */
   #hurryCancel(object: HeatStack, before: HeatStack): void {
     const cancel = requestValue(object, 'cancel')
     const session = this.#session
     if (!cancel || cancel === requestValue(before, 'cancel') || session?.kind !== 'own' || !session.desire) return
-    session.desire = { ...session.desire, requests: new Map(session.desire.requests).set('cancel', cancel) }
+    const { requests, deleting } = session.desire
+    const awaited = !deleting &&
+      this.#inputs.unsettled && { obstacle: READING, generation: object.metadata.generation ?? 0 }
+    session.desire = { ...session.desire, ...awaited, requests: new Map(requests).set('cancel', cancel) }
     session.stack.want(session.desire)
   }
 
   #pronounce(object: HeatStack, situation: Situation): void {
     const verdict = { generation: object.metadata.generation ?? 0, situation }
-    const claim = claimAnswer(object, this.#session?.kind === 'copy')
+    const claim = this.#claim.answer(object, this.#session?.kind)
     this.#publisher.show({ stack: this.#session?.stack, verdict, claim })
   }
 
@@ -183,8 +190,7 @@ export class Reconciler {
   /** Deleting the CRD deletes every HeatStack, which must not delete every cloud resource. */
   async #mayDelete(object: HeatStack): Promise<boolean> {
     if (this.#deleteAllowed) return true
-    const crd = await this.#services.client.find(pathOf(CRDS, { name: CRD_NAME }), { metadataOnly: true })
-    this.#deleteAllowed = crd !== undefined && crd.metadata.deletionTimestamp === undefined
+    this.#deleteAllowed = !(await isUninstalling(this.#services.client))
     if (this.#deleteAllowed) return true
     await this.#endSession()
     this.#log.warn('the CRD is being deleted: the stack is abandoned and its state kept')
@@ -230,7 +236,8 @@ export class Reconciler {
       onEvent: (event, notable) => this.#recorder.engineEvent(event, notable),
       onStop: (error) => this.#onEngineStop(error),
     }
-    const session = await openSession(this.#services, object, this.#publisher.status.stackId, listeners, mailroom)
+    const custody = { stackId: this.#publisher.status.stackId, claimed: this.#claim.isOpen(object) }
+    const session = await openSession(this.#services, object, custody, listeners, mailroom)
     if (object.metadata.deletionTimestamp || !session.stack?.view().released) return session
     // An earlier HeatStack of this name was removed by force between the end of its delete and the clean-up.
     mailroom.close()

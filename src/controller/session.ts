@@ -3,7 +3,7 @@ import type { Stack } from '../engine/stack.ts'
 import type { Situation, StackView } from '../engine/view.ts'
 import type { Cloud } from '../resources/cloud.ts'
 import type { HeatStack } from './api/heat-stack.ts'
-import { isClaimed, stateLost, stateRestored } from './custody.ts'
+import { stateLost, stateRestored } from './custody.ts'
 import { type Listeners, openStack } from './open-stack.ts'
 import type { Services } from './services.ts'
 import type { Mailroom } from './signals/mailroom.ts'
@@ -31,7 +31,7 @@ export type Session =
 export async function openSession(
   services: Services,
   object: HeatStack,
-  stackId: string | undefined,
+  { stackId, claimed }: { readonly stackId: string | undefined; readonly claimed: boolean },
   listeners: Listeners,
   mailroom: Mailroom,
 ): Promise<Session> {
@@ -41,7 +41,7 @@ export async function openSession(
   }
   const { store, documents } = state
   if (stackId && documents.size === 0) return { kind: 'lost', situation: stateLost(object, stackId) }
-  if (store.isCopy && isClaimed(object)) await store.claim()
+  if (store.isCopy && claimed) await store.claim()
   if (!store.isCopy) await mailroom.open(documents)
   const watched = new WatchedStore(mailroom.guard(store), (trouble) => {
     if (trouble) services.log.warn({ namespace: object.metadata.namespace, stack: object.metadata.name }, trouble)

@@ -2,7 +2,7 @@ import { describe, expect } from 'vitest'
 import type { KubeObject } from '../support/kubernetes.ts'
 import { CLOUD, credentials, endToEnd, PATIENCE, ready, type Site } from './harness.ts'
 
-const test = endToEnd({ sites: 10 })
+const test = endToEnd({ sites: 11 })
 
 const NO_FINALIZERS = ['--type=merge', '-p', '{"metadata":{"finalizers":null}}']
 
@@ -97,6 +97,19 @@ describe.concurrent('nothing is lost or destroyed by accident', () => {
     expect((await site.untilOutput('net', id)).status.requests.claim.result).toBe('Accepted')
     await site.kubectl(['delete', 'hs', 'net', '--timeout=90s'])
     expect(await site.networks()).toEqual([])
+  })
+
+  test('when an older backup is restored under a claim that has been used', async ({ site }) => {
+    const id = await site.buildNetwork()
+    const { uid } = (await restoreFromBackup(site)).metadata
+    await site.request('net', 'claim', uid)
+    await site.untilOutput('net', id)
+    await site.apply(await loseState(site))
+    const { status } = await site.until('net', 'StateRestored')
+    expect(status.requests.claim.message).toContain('remove the annotation and set it again')
+    await site.kubectl(['annotate', 'hs', 'net', 'heatstack.dev/claim-'])
+    await site.request('net', 'claim', uid)
+    await site.untilOutput('net', id)
   })
 
   test('when the state is lost: nothing is created again', async ({ site }) => {

@@ -3,7 +3,7 @@ import { describe, expect } from 'vitest'
 import { webServer } from '../support/web-server.ts'
 import { configMap, echo, endToEnd, heatStack, hot, PATIENCE, ready, secret } from './harness.ts'
 
-const test = endToEnd({ sites: 11 })
+const test = endToEnd({ sites: 12 })
 
 const sha256 = (text: string) => createHash('sha256').update(text).digest('hex')
 const says = (value: unknown) => hot({ outputs: { value: { value } } })
@@ -11,6 +11,16 @@ const nests = (type: string) =>
   hot({ resources: { child: { type } }, outputs: { value: { value: { get_attr: ['child', 'value'] } } } })
 
 describe.concurrent('sources', () => {
+  test('may have any name, even __proto__', async ({ site }) => {
+    const named = <T>(value: T) => Object.fromEntries([['__proto__', value]])
+    const value = [{ get_param: '__proto__' }, { get_file: '__proto__' }]
+    const inline = hot({ parameters: named({ type: 'string' }), outputs: named({ value }) })
+    const spec = { template: { inline }, parameters: named('parameter'), files: named({ inline: 'file' }) }
+    await site.apply(heatStack('web', spec))
+    const { status } = await site.until('web', 'Succeeded')
+    expect(Object.entries(status.outputs)).toEqual([['__proto__', ['parameter', 'file']]])
+  })
+
   test('come from the spec, ConfigMaps and Secrets, each at its place in the tree', async ({ site }) => {
     const names = ['a', 'b', 'c', 'd']
     const main = hot({

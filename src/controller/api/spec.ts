@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { dictionary } from './dictionary.ts'
 import { DURATION } from './duration.ts'
 
 function rule(cel: string, message: string): Record<string, unknown> {
@@ -99,7 +100,11 @@ const drift = z.object({
 })
 
 const adopt = z.object({
-  resources: z.record(z.string(), z.string().min(1)).default({}).describe('Physical ids by resource path.'),
+  resources: dictionary(z.string().min(1)).prefault({}).describe('Physical ids by resource path.'),
+  valuesFrom: z
+    .object({ secretKeyRef: keyRef('Secret').describe('A key of a Secret that holds them as YAML, by resource path.') })
+    .optional()
+    .describe("What the cloud cannot tell: generated values, the names of groups' members, and nested stacks' ids."),
 })
 
 export const specSchema = z
@@ -107,12 +112,11 @@ export const specSchema = z
     cloud: cloud.optional().describe('The OpenStack project. May be left out when the template touches no cloud.'),
     template: source.describe('The template, in HOT or CloudFormation format, as text.'),
     environments: z.array(source).max(256).optional().describe('Environment files, merged in order.'),
-    files: z
-      .record(z.string(), source)
+    files: dictionary(source)
       .optional()
       .meta({ description: 'Files for get_file and nested templates, by path.', maxProperties: 4096 }),
     filesFrom: z.array(folder).max(256).optional().describe('Every key of a ConfigMap or Secret, as files.'),
-    parameters: z.record(z.string(), z.unknown()).optional().describe("Parameter values. They beat an environment's."),
+    parameters: dictionary(z.unknown()).optional().describe("Parameter values. They beat an environment's."),
     parametersFrom: z.array(parameterSource).max(1024).optional().describe('Parameter values read from other objects.'),
     dependsOn: z
       .array(ref('HeatStack'))
@@ -123,7 +127,10 @@ export const specSchema = z
     timeout: duration('The limit for one operation. Time spent waiting for a person does not count.').default('60m'),
     rollbackOnFailure: z.boolean().default(false).describe('Return to the last good revision when an operation fails.'),
     retryInterval: duration('Retry a failed stack this often. Unset, it waits for new input or a retry.').optional(),
-    dryRun: z.boolean().default(false).describe('Publish status.plan and change nothing.'),
+    dryRun: z
+      .boolean()
+      .default(false)
+      .describe('Publish status.plan and change nothing. Deleting the HeatStack still deletes its resources.'),
     requireApproval: z
       .enum(['Never', 'Destructive', 'Always'])
       .default('Never')

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { CATEGORIES } from '../../engine/failure.ts'
+import { dictionary } from './dictionary.ts'
 
 function text(description: string): z.ZodString {
   return z.string().describe(description)
@@ -114,11 +115,11 @@ export const statusSchema = z
         'x-kubernetes-list-type': 'map',
         'x-kubernetes-list-map-keys': ['type'],
       }),
-    outputs: z.record(z.string(), z.unknown()).optional().meta({
+    outputs: dictionary(z.unknown()).optional().meta({
       description: 'The last good values of the outputs, with secrets masked.',
       'x-kubernetes-map-type': 'atomic',
     }),
-    outputErrors: z.record(z.string(), z.string()).optional().meta({
+    outputErrors: dictionary(z.string()).optional().meta({
       description: 'Why an output could not be computed or published.',
       'x-kubernetes-map-type': 'atomic',
     }),

@@ -11,15 +11,21 @@ import { missingCredentials, readCredentials } from './credentials.ts'
 import { referrersInTheWay, requireDependencies } from './dependencies.ts'
 import { Downloads } from './downloads.ts'
 import { readFileTree } from './file-tree.ts'
+import { readHeritage } from './heritage.ts'
 import { readParameters } from './parameters.ts'
 import { Reader } from './reader.ts'
 
 const LONGEST_POLL_MILLIS = 120_000
 
-export type Resolved = Pick<Desire<Cloud>, 'input' | 'obstacle' | 'cloud'>
+export type Resolved = Pick<Desire<Cloud>, 'input' | 'obstacle' | 'cloud' | 'heritage'>
 
 function isSame(a: Resolved, b: Resolved): boolean {
-  const essence = ({ input, obstacle, cloud }: Resolved): unknown => [input, obstacle, cloud?.credentials]
+  const essence = ({ input, obstacle, cloud, heritage }: Resolved): unknown => [
+    input,
+    obstacle,
+    cloud?.credentials,
+    heritage,
+  ]
   return isDeepStrictEqual(essence(a), essence(b))
 }
 
@@ -40,6 +46,8 @@ export class Inputs {
   #accepted: Resolved | undefined
   #hadInput = false
   #pending: { readonly resolved: Resolved; readonly at: number } | undefined
+  #stops: readonly (string | undefined)[] = []
+  #busy = false
   #readAt = 0
   #polls = 0
 
@@ -59,6 +67,11 @@ export class Inputs {
     return next === Infinity ? undefined : Math.max(0, next - performance.now())
   }
 
+  /** Other input than the last that `current` gave may be on its way. */
+  get unsettled(): boolean {
+    return this.#busy || this.#pending !== undefined || this.#readAt === 0
+  }
+
   /** A download for an outdated spec must not hold the new one, or a delete, back. */
   notice(object: HeatStack | undefined): void {
     if (!object || editionOf(object) !== this.#edition) this.#reading.abort()
@@ -70,15 +83,19 @@ export class Inputs {
     if (performance.now() >= this.#readAt) {
       this.#reading = new AbortController()
       const { signal } = this.#reading
+      this.#busy = true
       try {
         this.#consider(await this.#read(spec, signal))
       } catch (error) {
         this.#readAt = 0
         if (signal.aborted) return undefined
         throw error
+      } finally {
+        this.#busy = false
       }
     }
-    if (this.#pending && performance.now() >= this.#pending.at) this.#accept(this.#pending.resolved)
+    const stopped = this.#isStopped(object)
+    if (this.#pending && (stopped || performance.now() >= this.#pending.at)) this.#accept(this.#pending.resolved)
     return this.#accepted
   }
 
@@ -102,6 +119,13 @@ export class Inputs {
   close(): void {
     this.#reading.abort()
     this.#services.subscriptions.clear(this.#onChange)
+  }
+
+  /** A new cancel or rollback is meant for a change that is still settling too, so the engine must see both at once. */
+  #isStopped(object: HeatStack): boolean {
+    const before = this.#stops
+    this.#stops = [requestValue(object, 'cancel'), requestValue(object, 'rollback')]
+    return this.#stops.some((value, index) => value && value !== before[index])
   }
 
   #begin(edition: string): void {
@@ -139,9 +163,10 @@ export class Inputs {
       if (spec.cloud && !cloud) throw missingCredentials(spec.cloud.secretRef.name, namespace)
       requireDependencies(reader, name, dependenciesOf(spec))
       const parameters = await readParameters(reader, spec)
+      const heritage = await readHeritage(reader, spec)
       const tree = await readFileTree({ reader, downloads: this.#downloads, limits, signal }, spec)
       this.#polls = 0
-      return { input: { ...tree, parameters }, obstacle: undefined, cloud }
+      return { input: { ...tree, parameters }, obstacle: undefined, cloud, heritage }
     } catch (error) {
       if (!(error instanceof Blocked)) throw error
       const pollAt = error.poll ? performance.now() + backoffMillis(2 + this.#polls++, LONGEST_POLL_MILLIS) : Infinity

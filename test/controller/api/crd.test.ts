@@ -28,7 +28,7 @@ describe('the CRD', () => {
     return ns.tryKubectl(['create', '--dry-run=server', '-o', 'json', '-f', '-'], { input: JSON.stringify(object) })
   }
 
-  test('in crds/ is what `node scripts/generate-crd.ts` writes', () => {
+  test('in crds/ is what `npm run generate` writes', () => {
     expect(load(readFileSync('crds/heatstacks.yaml', 'utf8'))).toEqual(customResourceDefinition())
   })
 
