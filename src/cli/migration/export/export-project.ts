@@ -1,0 +1,99 @@
+import { writeFile } from 'node:fs/promises'
+import type { Connection } from '../../../engine/desire.ts'
+import type { StackInput } from '../../../hot/definition.ts'
+import { describeProblem, TemplateError } from '../../../hot/problem.ts'
+import type { Cloud } from '../../../resources/cloud.ts'
+import { CliError } from '../../cli-error.ts'
+import { heatStackFor } from '../../local/heat-stack.ts'
+import { serialize } from '../../serialize.ts'
+import { note } from '../../view/style.ts'
+import type { MigrationOptions } from '../options.ts'
+import { amended, byPath, printObjects, warn } from '../printing.ts'
+import { describeDrift, rehearse } from '../rehearsal.ts'
+import { visitCloud } from '../visit.ts'
+import { Draft } from './draft.ts'
+import { type Inventory, takeInventory } from './inventory.ts'
+import { BALANCER_PARTS, describeLoadBalancers } from './load-balancers.ts'
+import { describeNetworks } from './networks.ts'
+import { describePorts, standalonePorts } from './ports.ts'
+import { describeSecurityGroups, isDefault } from './security-groups.ts'
+import { describeServers } from './servers.ts'
+
+export interface ExportOptions extends MigrationOptions {
+  readonly templateFile?: string
+}
+
+interface Exported {
+  readonly input: StackInput
+  readonly adopt: ReadonlyMap<string, string>
+  readonly warnings: readonly string[]
+}
+
+const NOUNS = [
+  ['servers', 'server'],
+  ['networks', 'network'],
+  ['subnets', 'subnet'],
+  ['routers', 'router'],
+  ['volumes', 'volume'],
+  ['server_groups', 'server_group'],
+  ['floatingips', 'floating_ip'],
+] as const
+
+export function draftFrom(inventory: Inventory): Draft {
+  const draft = new Draft(inventory)
+  for (const [kind, noun] of NOUNS) for (const object of draft.all(kind)) draft.name(object, noun)
+  for (const group of draft.all('security_groups')) if (!isDefault(group)) draft.name(group, 'security_group')
+  for (const part of BALANCER_PARTS) {
+    for (const object of draft.all(part.kind))
+      if (!part.owner || draft.has(part.owner(object))) draft.name(object, part.noun)
+  }
+  for (const port of standalonePorts(draft)) draft.name(port, 'port')
+  const steps = [describeNetworks, describeSecurityGroups, describePorts, describeServers, describeLoadBalancers]
+  for (const describe of steps) describe(draft)
+  return draft
+}
+
+/** The template is worth having even if it needs an edit before it applies. */
+async function troubles(
+  name: string,
+  input: StackInput,
+  draft: Draft,
+  connection: Connection<Cloud>,
+): Promise<string[]> {
+  const edit = 'edit the template before you apply it'
+  try {
+    const { obstacles, drift } = await rehearse(name, input, draft, connection)
+    return [...[...obstacles].map(([path, reason]) => `${edit}: ${path}: ${reason}`), ...drift.map(describeDrift)]
+  } catch (error) {
+    if (!(error instanceof TemplateError)) throw error
+    return error.problems.map((problem) => `${edit}: ${describeProblem(problem)}`)
+  }
+}
+
+export async function readProject(name: string, connection: Connection<Cloud>): Promise<Exported> {
+  const { projectId } = connection.identity
+  const inventory = await takeInventory(connection.cloud)
+  const draft = draftFrom(inventory)
+  const owned = inventory.omitted > 0 ? [`${inventory.omitted} objects that Heat or a HeatStack owns are left out`] : []
+  if (draft.adopt.size === 0) throw new CliError([`project ${projectId} holds nothing to export`, ...owned].join('; '))
+  const text = serialize(draft.template(`Exported from project ${projectId}.`), 'yaml')
+  const input = { template: { path: 'template.yaml', text }, environments: [], files: [], parameters: new Map() }
+  const warnings = [...owned, ...new Set(draft.warnings), ...(await troubles(name, input, draft, connection))]
+  return { input, adopt: draft.adopt, warnings }
+}
+
+export async function exportProject(name: string, options: ExportOptions): Promise<void> {
+  const { input, adopt, warnings } = await visitCloud(options, (connection) => readProject(name, connection))
+  if (options.templateFile !== undefined) {
+    await writeFile(options.templateFile, input.template.text, { flag: 'wx' }).catch((error: Error) => {
+      throw new CliError(`--template-file: ${error.message}`)
+    })
+  }
+  const manifest = amended(heatStackFor(name, input, options), options, { adopt: { resources: byPath(adopt) } })
+  printObjects([manifest], options.output)
+  warn(warnings)
+  note(
+    `once it is applied, deleting the HeatStack deletes all ${adopt.size} resources.\n` +
+      "The template has neither the servers' user data nor the contents of any disk.",
+  )
+}

@@ -1,0 +1,135 @@
+import { isDeepStrictEqual } from 'node:util'
+import type { Json, JsonObject } from '../../../hot/plain.ts'
+import { objectsIn } from '../../../openstack/fields.ts'
+import { textOf } from '../../../resources/rest/response.ts'
+import { type Draft, pick, textsIn } from './draft.ts'
+import { described, isAtGateway, isAutomatic, isRouterPort } from './networks.ts'
+import { groupReference } from './security-groups.ts'
+
+const SETTINGS = ['name', 'description', 'tags', 'allowed_address_pairs', 'qos_policy_id', 'trunk_details']
+
+export function portsOf(draft: Draft, server: JsonObject): JsonObject[] {
+  return draft.all('ports').filter((port) => port.device_id === server.id)
+}
+
+export function chosenAddresses(draft: Draft, port: JsonObject): JsonObject[] {
+  return objectsIn(port.fixed_ips).filter((address) => !isAutomatic(draft, address))
+}
+
+export function groupsOf(draft: Draft, port: JsonObject): Json[] {
+  return textsIn(port.security_groups)
+    .toSorted()
+    .map((id) => groupReference(draft, id) ?? id)
+}
+
+function looksNovaMade(draft: Draft, port: JsonObject): boolean {
+  const addresses = objectsIn(port.fixed_ips)
+  const families = new Set(addresses.map(({ ip_address: address }) => textOf(address).includes(':')))
+  const network = draft.all('networks').find(({ id }) => id === port.network_id)
+  const asNetwork = port.port_security_enabled !== false || network?.port_security_enabled === false
+  const ordinary = (port['binding:vnic_type'] ?? 'normal') === 'normal' && port.admin_state_up !== false && asNetwork
+  const usualAddresses = addresses.length > 0 && addresses.length === families.size
+  return ordinary && usualAddresses && Object.keys(pick(port, ...SETTINGS)).length === 0
+}
+
+/**
+ * Nova deletes a port that it made as soon as that leaves its server, so such a port belongs in the server's `networks`.
+ * There it gets the server's `security_groups`, which cannot be combined with a port that is given.
+ */
+function novaPorts(draft: Draft, server: JsonObject): JsonObject[] {
+  const ports = portsOf(draft, server)
+  const plain = ports.filter((port) => looksNovaMade(draft, port))
+  const groups = new Set(plain.map((port) => textsIn(port.security_groups).toSorted().join()))
+  const secured = plain.every(
+    (port) => textsIn(port.security_groups).length > 0 || port.port_security_enabled === false,
+  )
+  if (plain.length === ports.length && groups.size === 1 && secured) return plain
+  const kept = plain.filter((port) => isDeepStrictEqual(groupsOf(draft, port), ['default']))
+  if (kept.length < plain.length) {
+    const name = draft.nameOf(server.id)
+    draft.warnings.push(
+      `${name} has a nameless port as a resource; if Nova made it, replacing the server loses that port`,
+    )
+  }
+  return kept
+}
+
+/** The ports that are resources of their own. The rest come and go with a server, a router or another service. */
+export function standalonePorts(draft: Draft): JsonObject[] {
+  const implied = new Set(draft.chosen('servers').flatMap((server) => novaPorts(draft, server)))
+  const balancing = new Set(draft.all('loadbalancers').map(({ vip_port_id: id }) => id))
+  return draft.all('ports').filter((port) => {
+    if (isRouterPort(draft, port)) return !isAtGateway(draft, port)
+    if (textOf(port.device_owner).startsWith('compute:')) return draft.has(port.device_id) && !implied.has(port)
+    return !port.device_owner && !balancing.has(port.id)
+  })
+}
+
+/** An address on someone else's subnet is not kept, since a copy of the stack would collide with it. */
+function addressOf(draft: Draft, address: JsonObject): JsonObject {
+  return {
+    subnet: draft.refer(address.subnet_id, 'subnet'),
+    ...(draft.has(address.subnet_id) && pick(address, 'ip_address')),
+  }
+}
+
+function describePort(draft: Draft, port: JsonObject): void {
+  const addresses = chosenAddresses(draft, port)
+  const pairs = objectsIn(port.allowed_address_pairs).map((pair) =>
+    pair.mac_address === port.mac_address ? pick(pair, 'ip_address') : pair,
+  )
+  const secured = port.port_security_enabled !== false && !isRouterPort(draft, port)
+  const network = draft.all('networks').find(({ id }) => id === port.network_id)
+  const asNetwork = port.port_security_enabled === (network?.port_security_enabled ?? true)
+  draft.describe(port, 'OS::Neutron::Port', {
+    ...pick(port, 'name'),
+    network: draft.refer(port.network_id, 'network'),
+    fixed_ips: addresses.length > 0 ? addresses.map((address) => addressOf(draft, address)) : undefined,
+    no_fixed_ips: objectsIn(port.fixed_ips).length === 0,
+    security_groups: secured ? groupsOf(draft, port) : undefined,
+    port_security_enabled: asNetwork ? undefined : port.port_security_enabled,
+    ...pick(
+      { ...port, allowed_address_pairs: pairs },
+      'allowed_address_pairs',
+      'admin_state_up',
+      'binding:vnic_type',
+      'tags',
+    ),
+    ...(!port.device_id && pick(port, 'dns_name')),
+    qos_policy: draft.refer(port.qos_policy_id, 'QoS policy'),
+    ...described(port),
+  })
+}
+
+/** A port that Nova made is pointed at from its server's `networks`. */
+function targetOf(draft: Draft, address: JsonObject): JsonObject {
+  const balancer = draft.chosen('loadbalancers').find(({ vip_port_id: id }) => id === address.port_id)
+  if (balancer) return { port_id: { get_attr: [draft.nameOf(balancer.id), 'vip_port_id'] } }
+  const port = draft.chosen('ports').find(({ id }) => id === address.port_id)
+  if (!port) return {}
+  const several = objectsIn(port.fixed_ips).length > 1 && draft.has(port.network_id)
+  return { port_id: draft.refer(port.id, 'port'), ...(several && pick(address, 'fixed_ip_address')) }
+}
+
+/** Only an administrator may ask for a given address, so the template names none. */
+function describeFloatingIp(draft: Draft, address: JsonObject): void {
+  const router = address.port_id ? textOf(address.router_id) : ''
+  const interfaces = [...draft.adopt].filter(([, id]) => router !== '' && id.startsWith(`${router}:subnet_id=`))
+  const properties = {
+    floating_network: draft.refer(address.floating_network_id, 'network'),
+    ...targetOf(draft, address),
+    ...pick(address, 'dns_name', 'dns_domain'),
+    ...described(address),
+  }
+  draft.describe(
+    address,
+    'OS::Neutron::FloatingIP',
+    properties,
+    interfaces.map(([name]) => name),
+  )
+}
+
+export function describePorts(draft: Draft): void {
+  for (const port of draft.chosen('ports')) describePort(draft, port)
+  for (const address of draft.chosen('floatingips')) describeFloatingIp(draft, address)
+}

@@ -1,0 +1,77 @@
+import type { SourceFile } from '../../../hot/definition.ts'
+import { DEFAULT_LIMITS } from '../../../hot/limits.ts'
+import { TemplateError } from '../../../hot/problem.ts'
+import { type FileReference, referencedFiles, resolvePath } from '../../../hot/references.ts'
+import type { Dict } from '../../../hot/value.ts'
+import { crawl } from '../../local/crawl.ts'
+import { isWebUrl } from '../../local/read.ts'
+import { contentsOf, readable } from './documents.ts'
+
+type Role = FileReference['role']
+
+const ENVIRONMENT_SECTIONS = ['parameters', 'parameter_defaults', 'resource_registry', 'parameter_merge_strategies']
+const VERSIONS = ['heat_template_version', 'HeatTemplateFormatVersion', 'AWSTemplateFormatVersion']
+
+function roleOf(contents: Dict): Role {
+  if (VERSIONS.some((key) => contents.has(key))) return 'template'
+  return ENVIRONMENT_SECTIONS.some((key) => contents.has(key)) ? 'environment' : 'file'
+}
+
+/** Validation reports a broken template, if it is used. */
+function referencesIn(file: SourceFile, role: Role): FileReference[] {
+  try {
+    return role === 'file' ? [] : referencedFiles(file, role, DEFAULT_LIMITS)
+  } catch (error) {
+    if (error instanceof TemplateError) return []
+    throw error
+  }
+}
+
+/**
+ * Heat finds a file by the very text that names it, and the operator relative to the file that names it, so each file
+ * is placed where the operator will look. Heat also keeps the stack's environment files, hidden values and all: those
+ * are left out.
+ */
+export function placeFiles(stored: Dict, template: SourceFile, environment: SourceFile): SourceFile[] {
+  const texts = new Map([...stored].flatMap(([key, text]) => (typeof text === 'string' ? [[key, text] as const] : [])))
+  const placed = new Map<string, SourceFile>()
+  const taken = new Set<string>()
+
+  const follow = (file: SourceFile, role: Role, within: readonly string[]): void => {
+    for (const reference of referencesIn(file, role)) {
+      const key = texts.keys().find((each) => resolvePath(file.path, each) === reference.path) ?? reference.path
+      if (!within.includes(key)) place(key, reference.path, reference.role, within)
+    }
+  }
+  const place = (key: string, path: string, role: Role, within: readonly string[]): void => {
+    const text = texts.get(key)
+    if (text === undefined || (placed.has(path) && role !== 'file')) return
+    taken.add(key)
+    const file = { path, text }
+    // The client sends nested templates as one line of JSON. What `get_file` reads must stay as it is.
+    const contents = role === 'template' && text.startsWith('{') ? contentsOf(file) : undefined
+    placed.set(path, contents?.size ? readable(path, contents) : file)
+    follow(file, role, [...within, key])
+  }
+
+  follow(template, 'template', [])
+  follow(environment, 'environment', [])
+  // A parameter can name a member's template, which no reference then leads to.
+  for (const [key, text] of texts) {
+    const role = taken.has(key) ? undefined : roleOf(contentsOf({ path: key, text }))
+    if (role === 'template') place(key, resolvePath('', key), role, [])
+  }
+  return [...placed.values()]
+}
+
+/** Heat fetches a `TemplateURL` itself, and does not keep it. */
+export async function fetchUnkept(template: SourceFile, files: readonly SourceFile[]): Promise<SourceFile[]> {
+  const all = new Map(files.map((file) => [file.path, file]))
+  const references = [template, ...files].flatMap((file) => referencesIn(file, roleOf(contentsOf(file))))
+  for (const { path, role } of references) {
+    if (role !== 'template' || !isWebUrl(path) || all.has(path)) continue
+    const { entry, files: named } = await crawl(path, role)
+    for (const file of [entry, ...named]) if (!all.has(file.path)) all.set(file.path, file)
+  }
+  return [...all.values()]
+}
