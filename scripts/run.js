@@ -16,6 +16,7 @@ const NEEDS = new Map([
   ['test-package', []],
   ['lint', ['shellcheck', 'ruff']],
   ['format', []],
+  ['generate', []],
 ])
 
 const [task = '', ...args] = process.argv.slice(2)

@@ -1,0 +1,2 @@
+import '../generate-crd.ts'
+import '../generate-docs.ts'
