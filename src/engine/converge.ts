@@ -58,11 +58,15 @@ export async function converge<C>(effort: Effort<C>, target: Target | undefined)
     done: walk.done.size,
     total: Math.max(walk.nodes.size, target.resources),
   })
+  // A duplicate that landed late may hold something that this revision needs.
+  await sweepAll(effort)
   const root = walk.root(target.stack)
   if (!(await walk.visit(root)) || !(await tearDown(effort, applier.leftovers()))) return undefined
-  const doubtful = state.all().filter((instance) => instance.doubt)
-  await Promise.all(
-    doubtful.map((instance) => run.persevere(instance.path, effort.brake.halt, () => sweep(run, instance))),
-  )
+  await sweepAll(effort)
   return readOutputs(effort, root)
+}
+
+async function sweepAll<C>({ run, brake }: Effort<C>): Promise<void> {
+  const doubtful = run.state.all().filter(({ doubt }) => doubt)
+  await Promise.all(doubtful.map((instance) => run.persevere(instance.path, brake.halt, () => sweep(run, instance))))
 }

@@ -11,6 +11,10 @@ test('a plan that is withdrawn while it is being stored fails nothing', async ()
   expect(await playSequence(511)).toBeUndefined()
 })
 
+test('a duplicate that landed late is swept before the next revision needs what it holds', async () => {
+  expect(await playSequence(13_332)).toBeUndefined()
+})
+
 test.each(batches)('random sequences from seed %i lose, leak and duplicate nothing', async (first) => {
   const end = Math.min(first + PER_TEST, FIRST + SEQUENCES)
   for (let seed = first; seed < end; seed++) expect(await playSequence(seed)).toBeUndefined()
