@@ -191,8 +191,8 @@ describe.concurrent('kubectl heat', () => {
     await ok('update s -t t.yaml --wait')
 
     await ok('update s --existing --parameter value=two --parameter seconds=-1')
-    await site.until('s', 'Progressing', ({ status }) => status.stackStatus === 'UPDATE_IN_PROGRESS')
-    expect(await json('diagnose s')).toMatchObject({ waits: [{ path: 'first', since: expect.any(String) }] })
+    const waits = [{ path: 'first', since: expect.any(String) }]
+    await vi.waitFor(async () => expect(await json('diagnose s')).toMatchObject({ waits }), PATIENCE)
     await ok('cancel s --wait')
     await site.until('s', 'Cancelled')
     expect(await ok('rollback s --yes --wait')).toMatch(/s ROLLBACK_COMPLETE\n$/)
