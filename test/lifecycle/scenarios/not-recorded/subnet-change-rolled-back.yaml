@@ -38,8 +38,8 @@ steps:
     status: ROLLBACK_COMPLETE
     resources: {net: kept, port: kept, subnet: kept}
     outputs: {address: 10.44.0.10, only_subnet: true}
-    failed_path: subnet
-    reason_contains: One or more ports have an IP allocation
+    failed_path: port
+    reason_contains: left the address 10.44.0.10 in subnet
 - delete: true
   expect:
     status: DELETE_COMPLETE
