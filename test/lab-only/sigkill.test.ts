@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, onTestFinished, test } from 'vitest'
-import { objectIn } from '../../src/openstack/fields.ts'
 import type { Cloud } from '../../src/resources/cloud.ts'
 import { Dice } from '../engine/world/virtual-clock.ts'
 import { type HeatStack, StackWatch } from '../lifecycle/stack-watch.ts'
-import { api, NEVER, testCloud, testClouds } from '../support/cloud.ts'
+import { api } from '../support/cloud.ts'
 import { CORE_OBJECTS, everyCoreType, type Variant } from '../support/every-core-type.ts'
 import { sharedCluster } from '../support/kubernetes.ts'
 import { startOperator } from '../support/operator.ts'
+import { emptyProject } from './empty-project.ts'
 
 const KILLS = Number(process.env.SIGKILLS ?? 8)
 const STEP_MILLIS = 900_000
@@ -19,30 +19,6 @@ const ROUND: [Variant | undefined, string][] = [
   [{ userData: 'three', edition: 3, broken: true }, 'ROLLBACK_COMPLETE'],
   [undefined, 'gone'],
 ]
-
-/** A project and a user of their own, so that the census counts nothing else. */
-async function emptyProject(name: string) {
-  const admin = await testCloud('admin')
-  const keystone = api(admin.cloud, 'identity')
-  const make = async (kind: string, fields: object) => {
-    const { id } = objectIn(
-      (await keystone.post([`${kind}s`], { [kind]: { name, domain_id: 'default', ...fields } }))[kind],
-    )!
-    onTestFinished(async () => void (await keystone.delete([`${kind}s`, String(id)])))
-    return String(id)
-  }
-  const [project, user] = [await make('project', {}), await make('user', { password: name })]
-  const [role] = await keystone.list(['roles'], 'roles', { query: { name: 'member' } })
-  await keystone.put(['projects', project, 'users', user, 'roles', String(role!.id)], {})
-  const variables = {
-    OS_AUTH_URL: admin.connection.identity.authURL,
-    OS_USER_ID: user,
-    OS_PASSWORD: name,
-    OS_PROJECT_ID: project,
-  }
-  const { cloud } = await testClouds.access({ keys: new Map(Object.entries(variables)) }, name).connect(NEVER)
-  return { variables, cloud }
-}
 
 async function census(cloud: Cloud): Promise<Record<string, number>> {
   const count = async (collection: string) => {
@@ -63,7 +39,8 @@ test(
     const name = `sigkill-${randomUUID().slice(0, 8)}`
     const seed = Number(process.env.SIGKILL_SEED ?? Date.now() % 100_000)
     const dice = new Dice(seed)
-    const [{ variables, cloud }, cluster] = await Promise.all([emptyProject(name), sharedCluster()])
+    const [{ variables, cloud, remove }, cluster] = await Promise.all([emptyProject(name), sharedCluster()])
+    onTestFinished(remove)
     const namespace = await cluster.namespace()
     await namespace.apply({ apiVersion: 'v1', kind: 'Secret', metadata: { name: 'cloud' }, stringData: variables })
     const watch = new StackWatch(namespace)
