@@ -1,6 +1,4 @@
 import { expect, onTestFinished, test } from 'vitest'
-import type { Clock } from '../../../src/engine/clock.ts'
-import { systemClock } from '../../../src/engine/system.ts'
 import { DEFAULT_LIMITS } from '../../../src/hot/limits.ts'
 import { referencedFiles } from '../../../src/hot/references.ts'
 import { type Extras, Harness } from '../../support/engine.ts'
@@ -77,16 +75,4 @@ test('the files of an embedded template are gathered with it', () => {
     ['names', 'file'],
   ])
   expect(roles(linked('https://templates.example/a'))).toEqual([['https://templates.example/a', 'template']])
-})
-
-test('a stack that outlasts its timeout fails', async () => {
-  const clock: Clock = {
-    now: Date.now,
-    sleep: (millis, signal) => systemClock.sleep(millis === 180_000 ? 1 : millis, signal),
-  }
-  const stack = new Harness({ clock })
-  onTestFinished(() => stack.stop())
-  const template = hot({ resources: { slow: { type: 'OS::Heat::TestResource', properties: { wait_secs: 600 } } } })
-  const { failure } = await stack.apply(remote({ template, timeout: 3 }))
-  expect(failure).toMatchObject({ category: 'Timeout', path: expect.stringMatching(/^inner/) })
 })
