@@ -55,17 +55,18 @@ function wordsOf(fault: JsonObject): string | undefined {
   return ['message', 'faultstring', 'detail', 'description'].map((key) => textIn(fault[key])).find(Boolean)
 }
 
-/** Designate says which fields are invalid in a list of its own. */
+/** Designate says which fields are invalid in a list of its own, with no message beside it. */
 function particulars(body: JsonObject): string[] {
   return objectsIn(objectIn(body.errors).errors).map(
-    (error) => `(${[error.path ?? []].flat().map(String).join('.')}: ${wordsOf(error)})`,
+    (error) => `${[error.path ?? []].flat().map(String).join('.')}: ${wordsOf(error)}`,
   )
 }
 
 /** The message is at the top (Glance), under `errors` (Placement), or under one key that names the error. */
 function faultIn(body: JsonObject): { message?: string; code?: string } {
   const [name, inner]: [string?, Json?] = Object.entries(body)[0] ?? []
-  if (wordsOf(body)) return { message: [wordsOf(body), ...particulars(body)].join(' '), code: textIn(body.type) }
+  const message = [wordsOf(body) ?? [], particulars(body)].flat().join('; ')
+  if (message) return { message, code: textIn(body.type) }
   const fault = objectsIn(inner)[0] ?? objectIn(inner)
   return { message: wordsOf(fault) ?? textIn(inner), code: textIn(fault.type) ?? name }
 }

@@ -49,3 +49,10 @@ test("a secret's URL is checked at the catalog's Barbican, not at the place that
   await expect(connection.lookup('barbican.secret', `${cloud.url}/elsewhere`, NEVER)).rejects.toThrow('was not found')
   expect(cloud.requests.filter(({ path }) => path.startsWith('/elsewhere'))).toEqual([])
 })
+
+test('Designate names the invalid field, although its answer has no message', async () => {
+  const cloud = await cloudWith('dns', '')
+  const errors = [{ path: ['records', 0], message: "'nowhere' is not a 'A' Record" }]
+  cloud.on('POST /v2/zones', { status: 400, body: { code: 400, type: 'invalid_object', errors: { errors } } })
+  await expect((await cloud.service('dns')).post(['zones'], {})).rejects.toThrow("Designate: records.0: 'nowhere' is")
+})

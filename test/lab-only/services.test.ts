@@ -1,0 +1,208 @@
+import { describe, expect, test, type TestContext } from 'vitest'
+import { Failure } from '../../src/engine/failure.ts'
+import type { ObjectType } from '../../src/engine/resource-type.ts'
+import { objectIn } from '../../src/openstack/fields.ts'
+import { catalogue } from '../../src/resources/catalogue.ts'
+import type { Cloud } from '../../src/resources/cloud.ts'
+import { api, testCloud } from '../support/cloud.ts'
+import { Harness, type HarnessOptions } from '../support/engine.ts'
+import { unique } from './catalogue/row.ts'
+
+const { access, cloud } = await testCloud()
+const ref = (name: string) => ({ get_resource: name })
+const CORRECT = { drift: { mode: 'Correct', intervalMillis: 600_000 } } as const
+
+function open({ onTestFinished }: TestContext, options: HarnessOptions<Cloud> = {}) {
+  const stack = new Harness<Cloud>({ name: unique('services'), cloud: access, ...options })
+  onTestFinished(async () => {
+    if (!stack.view.released) await stack.delete()
+    await stack.stop()
+  })
+  return stack
+}
+
+async function released(stack: Harness<Cloud>) {
+  await stack.ask('retry')
+  await stack.until((view) => view.released)
+}
+
+describe.concurrent('Octavia', () => {
+  const octavia = api(cloud, 'load-balancer')
+  const site = (lb: object, pool: object, more: object = {}) => ({
+    resources: {
+      lb: { type: 'OS::Octavia::LoadBalancer', properties: { vip_subnet: 'private-subnet', ...lb } },
+      listener: {
+        type: 'OS::Octavia::Listener',
+        properties: { loadbalancer: ref('lb'), protocol: 'TCP', protocol_port: 80 },
+      },
+      pool: {
+        type: 'OS::Octavia::Pool',
+        properties: { listener: ref('listener'), protocol: 'TCP', lb_algorithm: 'ROUND_ROBIN', ...pool },
+      },
+      member: {
+        type: 'OS::Octavia::PoolMember',
+        properties: { pool: ref('pool'), address: '10.0.14.9', protocol_port: 80 },
+      },
+      ...more,
+    },
+  })
+
+  test('a rollback gives a listener its old pool back, members and all', async (context) => {
+    const stack = open(context, { policy: { rollbackOnFailure: true } })
+    await stack.apply(site({}, {}))
+    const { ids } = stack
+    const broken = { type: 'OS::Heat::TestResource', depends_on: 'member', properties: { fail: true } }
+    expect((await stack.apply(site({}, { protocol: 'PROXY' }, { broken }))).stackStatus).toBe('ROLLBACK_COMPLETE')
+    expect(stack.ids).toEqual(ids)
+    expect(await octavia.read('lbaas/listeners', ids.listener!)).toMatchObject({ default_pool_id: ids.pool })
+    expect(await octavia.read('lbaas/loadbalancers', ids.lb!)).toMatchObject({ pools: [{ id: ids.pool }] })
+  })
+
+  test('a load balancer with parts is replaced under the same address', async (context) => {
+    const stack = open(context)
+    const vip_address = '10.0.14.200'
+    await stack.apply(site({ vip_address }, {}))
+    const old = stack.ids.lb!
+    expect((await stack.apply(site({ vip_address, provider: 'amphora' }, {}))).failure).toBeUndefined()
+    expect(await octavia.read('lbaas/loadbalancers', old)).toBeUndefined()
+    expect(await octavia.read('lbaas/loadbalancers', stack.ids.lb!)).toMatchObject({ vip_address, pools: [{}] })
+  })
+
+  test("a pool is not deleted with another stack's member in it", async (context) => {
+    const [stack, other] = [open(context), open(context)]
+    await stack.apply(site({}, {}))
+    const properties = { pool: stack.ids.pool, address: '10.0.14.10', protocol_port: 80 }
+    await other.apply({ resources: { member: { type: 'OS::Octavia::PoolMember', properties } } })
+    const { failure } = await stack.delete()
+    expect(failure).toMatchObject({ category: 'InUse', blockedBy: [{ type: 'member', id: other.ids.member }] })
+    await other.delete()
+    await released(stack)
+  })
+})
+
+describe.concurrent('Swift', () => {
+  const swift = api(cloud, 'object-store')
+  const holding = (properties: object) => ({ resources: { box: { type: 'OS::Swift::Container', properties } } })
+
+  test('a container that exists is not taken over, and one with objects is not deleted', async (context) => {
+    const [stack, other, name] = [open(context), open(context), unique('taken')]
+    await stack.apply(holding({ name }))
+    await swift.raw('PUT', [name, 'photo'])
+    expect((await other.apply(holding({ name, PurgeOnDelete: true }))).failure?.category).toBe('InUse')
+    await other.delete()
+    expect((await stack.delete()).failure?.blockedBy).toEqual([{ type: 'object', id: 'photo' }])
+    await swift.delete([name, 'photo'])
+    await released(stack)
+    expect(await swift.head([name])).toBeUndefined()
+  })
+
+  test('a container that someone made again under the same name is left alone', async (context) => {
+    const [stack, name] = [open(context), unique('again')]
+    await stack.apply(holding({ name, PurgeOnDelete: true }))
+    await swift.delete([name])
+    await swift.raw('PUT', [name])
+    expect(await stack.drift()).toEqual([{ path: 'box', kind: 'Missing' }])
+    await stack.delete()
+    expect(await swift.delete([name])).toBe(true)
+  })
+
+  test('a container that was opened to the public by hand is closed again', async (context) => {
+    const stack = open(context)
+    await stack.apply(holding({ 'X-Container-Read': 'auditors:*' }))
+    const { box = '' } = stack.ids
+    await swift.raw('POST', [box], { headers: { 'x-container-read': '.r:*' } })
+    expect(await stack.drift()).toEqual([{ path: 'box', kind: 'Changed', properties: ['X-Container-Read'] }])
+    stack.set({ policy: { drift: { ...CORRECT.drift, intervalMillis: 500 } } })
+    const acl = async () => (await swift.head([box]))?.['x-container-read']
+    await expect.poll(acl, { timeout: 60_000, interval: 500 }).toBe('auditors:*')
+  })
+})
+
+describe.concurrent('Designate', () => {
+  const dns = api(cloud, 'dns')
+  const zoned = (name: string, more: object = {}) => ({
+    resources: { zone: { type: 'OS::Designate::Zone', properties: { name, email: 'admin@example.org' } }, ...more },
+  })
+
+  test("a zone is not deleted with someone else's records in it", async (context) => {
+    const [stack, name] = [open(context), `${unique('shared')}.example.`]
+    await stack.apply(zoned(name))
+    const path = ['zones', stack.ids.zone!, 'recordsets']
+    const { id } = await dns.post(path, { name: `mail.${name}`, type: 'A', records: ['192.0.2.25'] })
+    expect((await stack.delete()).failure?.blockedBy).toEqual([{ type: 'recordset', id }])
+    await dns.delete([...path, id as string])
+    await released(stack)
+  })
+
+  test('a bad record is named', async (context) => {
+    const www = { type: 'OS::Designate::RecordSet', properties: { zone: ref('zone'), type: 'A', records: ['nowhere'] } }
+    const { failure } = await open(context).apply(zoned(`${unique('bad')}.example.`, { www }))
+    expect(failure).toMatchObject({ path: 'www', category: 'Rejected', message: expect.stringContaining('nowhere') })
+  })
+})
+
+describe.concurrent('Manila', () => {
+  const manila = api(cloud, 'share')
+  const sized = (size: number) => ({
+    resources: {
+      share: { type: 'OS::Manila::Share', properties: { share_protocol: 'NFS', size, share_type: 'default' } },
+    },
+  })
+
+  test('a share that fits nowhere fails with the reason', async (context) => {
+    const { failure } = await open(context).apply(sized(2_000_000_000))
+    expect(failure).toMatchObject({
+      category: expect.stringMatching(/Capacity|Quota/),
+      message: expect.stringContaining('Manila:'),
+    })
+  })
+
+  test('a share that was renamed by hand has drifted', async (context) => {
+    const stack = open(context)
+    await stack.apply(sized(1))
+    await manila.put(['shares', stack.ids.share!], { share: { display_name: 'mine' } })
+    expect(await stack.drift()).toEqual([{ path: 'share', kind: 'Changed', properties: ['name'] }])
+  })
+})
+
+describe.concurrent('Aodh', () => {
+  test('an alarm is off while its stack is suspended, and a changed rule has drifted', async (context) => {
+    const [stack, aodh] = [open(context), api(cloud, 'alarming')]
+    await stack.apply({ resources: { alarm: { type: 'OS::Aodh::EventAlarm' } } })
+    const path = ['alarms', stack.ids.alarm!]
+    for (const powerState of ['Suspended', 'Running'] as const) {
+      stack.set({ policy: { powerState } })
+      await stack.settled()
+      expect(await aodh.get(path)).toMatchObject({ enabled: powerState === 'Running' })
+    }
+    const live = await aodh.get(path)
+    await aodh.put(path, { ...live, event_rule: { ...objectIn(live.event_rule), event_type: 'other' } })
+    expect(await stack.drift()).toEqual([{ path: 'alarm', kind: 'Changed', properties: ['event_type'] }])
+  })
+
+  const rule = {
+    threshold: 1,
+    aggregation_method: 'mean',
+    granularity: 300,
+    evaluation_periods: 2,
+    comparison_operator: 'gt',
+  }
+  // Aodh refuses unknown, missing and mistyped fields with 400 before it turns to Gnocchi, which the lab lacks.
+  test.for([
+    ['GnocchiResourcesAlarm', { metric: 'cpu', resource_type: 'instance', resource_id: 'one' }],
+    ['GnocchiAggregationByMetricsAlarm', { metrics: ['one', 'two'] }],
+    ['GnocchiAggregationByResourcesAlarm', { metric: 'cpu', resource_type: 'instance', query: '{"=": {"id": "one"}}' }],
+  ] as const)("a %s passes Aodh's validation", async ([kind, properties], context) => {
+    const type = catalogue.types.get(`OS::Aodh::${kind}`) as ObjectType<Cloud>
+    const final: ObjectType<Cloud> = {
+      ...type,
+      create: (alarm) =>
+        type.create(alarm).catch((error: unknown) => Promise.reject(new Failure('Rejected', String(error)))),
+    }
+    const stack = open(context, { catalogue: { ...catalogue, types: new Map([[type.name, final]]) } })
+    const { failure } = await stack.apply({
+      resources: { alarm: { type: type.name, properties: { ...rule, ...properties } } },
+    })
+    expect(failure?.message).toMatch(/HTTP 503/)
+  })
+})
