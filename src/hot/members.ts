@@ -24,12 +24,12 @@ export function templateOfMembers(owner: ResourceDefinition, path: string, membe
 
 function written(member: Member): Term {
   const { type, properties, metadata = null, updatePolicy = null, deletionPolicy = null, dependsOn = [] } = member
-  const policies = { update_policy: updatePolicy, deletion_policy: deletionPolicy }
   const keys: [string, Term][] = Object.entries<Term>({
     type,
     properties,
     metadata,
-    ...policies,
+    update_policy: updatePolicy,
+    deletion_policy: deletionPolicy,
     depends_on: dependsOn,
   })
   return new Map(keys.filter(([, term]) => term !== null))

@@ -93,6 +93,7 @@ export function equal(a: Value, b: Value): boolean {
     return true
   }
   const [x, y] = [asNumber(a), asNumber(b)]
+  // oxlint-disable-next-line oxc/double-comparisons -- `===` never holds between a bigint and a number
   return x !== undefined && y !== undefined && x <= y && x >= y
 }
 

@@ -13,7 +13,10 @@ const served = new Set(Object.values(SERVED).flat())
 const heatAccepts = ({ verdict, valid_if }: Entry) =>
   verdict === 'valid' || valid_if === 'required parameters are given'
 
-if (ABSENT) test('validation of the corpus', ({ skip }) => skip(ABSENT))
+test('the corpus is there to be validated', ({ skip }) => {
+  skip(ABSENT !== '', ABSENT)
+  expect(entries).not.toEqual([])
+})
 
 describe.skipIf(ABSENT)('validation of the corpus', () => {
   let corpus: ReturnType<typeof openCorpus>

@@ -78,7 +78,10 @@ async function openSite(namespace: Namespace) {
   return { create, remove, close, withIds }
 }
 
-if (ABSENT) test('the corpus deploys', ({ skip }) => skip(ABSENT))
+test('the corpus is there to be deployed', ({ expect, skip }) => {
+  skip(ABSENT !== '', ABSENT)
+  expect(entries.filter(({ deploy }) => deploy)).not.toEqual([])
+})
 
 describe.skipIf(ABSENT)("the corpus deploys unchanged, with Heat's resources and outputs", () => {
   const deployable = entries.filter((entry): entry is Required<Entry> => entry.deploy !== undefined)

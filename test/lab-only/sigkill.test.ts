@@ -46,7 +46,10 @@ test(
     const watch = new StackWatch(namespace)
     const start = () => startOperator({ cluster, namespaces: [namespace] })
     let operator = await start()
-    onTestFinished(async () => void (watch.stop(), await operator.kill()))
+    onTestFinished(async () => {
+      watch.stop()
+      await operator.kill()
+    })
     const before = await census(cloud)
     const added = async () =>
       Object.fromEntries(Object.entries(await census(cloud)).map(([kind, count]) => [kind, count - before[kind]!]))

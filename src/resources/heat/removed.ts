@@ -1,4 +1,5 @@
-import type { LocalType } from '../../engine/resource-type.ts'
+import type { ResourceType } from '../../engine/resource-type.ts'
+import type { Cloud } from '../cloud.ts'
 import { none } from './none.ts'
 
 const SUCCESSORS = {
@@ -10,7 +11,7 @@ const SUCCESSORS = {
 }
 
 /** Heat has removed these, and keeps their names as placeholders so that old templates still deploy. */
-export const removedTypes: readonly LocalType[] = Object.entries(SUCCESSORS).map(([name, successor]) => ({
+export const removedTypes: readonly ResourceType<Cloud>[] = Object.entries(SUCCESSORS).map(([name, successor]) => ({
   ...none,
   name,
   summary: `Takes any property and does nothing, as in Heat. Use ${successor}.`,
