@@ -204,7 +204,7 @@ export const rows: Row[] = [
   },
   {
     type: 'AWS::AutoScaling::AutoScalingGroup',
-    title: 'serves a load balancer through a rolling update',
+    title: 'serves a load balancer',
     around: {
       launch,
       other: { ...launch, properties: { ...machine, UserData: 'new' } },
