@@ -6,6 +6,8 @@ const MINUTE = 60 * SECOND
 /** Loading the whole product afresh for each file would take longer than the tests do. */
 const QUICK_START = { isolate: false, unstubEnvs: true }
 
+const EXCLUDED = process.env.HEATSTACK_TEST_EXCLUDE?.split(',') ?? []
+
 const tests = (...folders: string[]): string[] => folders.map((folder) => `test/${folder}/**/*.test.ts`)
 
 function againstCloud(name: string, cloud: string, include: string[], timeout: number): TestProjectInlineConfiguration {
@@ -14,6 +16,7 @@ function againstCloud(name: string, cloud: string, include: string[], timeout: n
       ...QUICK_START,
       name,
       include,
+      exclude: EXCLUDED,
       globalSetup: [`test/support/setup/${cloud}.ts`],
       setupFiles: ['test/support/setup/cloud-variables.ts'],
       testTimeout: timeout,
@@ -34,7 +37,7 @@ export default defineConfig({
           ...QUICK_START,
           name: 'unit',
           include: ['test/**/*.test.ts'],
-          exclude: tests('e2e', 'controller', 'cloud', 'lab-only', 'package'),
+          exclude: [...tests('e2e', 'controller', 'cloud', 'lab-only', 'package'), ...EXCLUDED],
           testTimeout: MINUTE,
           hookTimeout: MINUTE,
         },

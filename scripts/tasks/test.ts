@@ -1,3 +1,18 @@
 import { vitest } from '../foreground.ts'
 
-process.exitCode = await vitest(['unit', 'e2e', 'simulator'])
+/** Exhaustive or slow, and left to `--all` so that a plain run stays within five minutes on two cores. */
+const LONG = [
+  'test/engine/crash.test.ts',
+  'test/faults/**',
+  'test/cloud/lifecycle.test.ts',
+  'test/controller/state/**',
+  'test/e2e/cli.test.ts',
+  'test/e2e/install.test.ts',
+]
+
+const args = process.argv.slice(2)
+if (args.length === 0) process.env.HEATSTACK_TEST_EXCLUDE = LONG.join(',')
+process.exitCode = await vitest(
+  ['unit', 'e2e', 'simulator'],
+  args.filter((arg) => arg !== '--all'),
+)

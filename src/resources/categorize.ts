@@ -41,7 +41,8 @@ const NEUTRON_CAPACITY =
 const NEUTRON_IN_USE = /InUse|AlreadyAllocated|AlreadyAssociated|^PortBound$|^HasRules/
 
 /** Nova and Cinder have one status for many causes, so only their words tell these apart. */
-const QUOTA_WORDS = /quota (has been )?(exceeded|met|reached)|exceeds? .{0,40}quota|maximum number of .{1,60} exceeded|LimitExceeded/i
+const QUOTA_WORDS =
+  /quota (has been )?(exceeded|met|reached)|exceeds? .{0,40}quota|maximum number of .{1,60} exceeded|LimitExceeded/i
 const CAPACITY_WORDS =
   /no valid (host|backend)|no storage could be allocated|no more (floating )?ip|no fixed ip addresses available|unable to find any ip/i
 const IN_USE_WORDS = /\bin[- ]use\b|already attached|must not be .{0,40}attached|dependent snapshots/i

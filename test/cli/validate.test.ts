@@ -9,7 +9,7 @@ describe('kubectl heat validate', () => {
     expect(await kubectlHeat(cwd, 'validate', '-t', 't.yaml')).toMatchObject({
       code: 0,
       stdout: 't.yaml is valid\n',
-      stderr: '',
+      stderr: expect.stringMatching(/^warning: .*parameters\.size: nothing in this template uses the parameter\n$/),
     })
     const refused = await kubectlHeat(cwd, 'validate', '-t', 't.yaml', '--parameter', 'size=6')
     expect(refused).toMatchObject({ code: 1, stdout: '', stderr: expect.stringContaining('size') })

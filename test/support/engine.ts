@@ -209,7 +209,7 @@ export class Harness<C = unknown> {
 
   /** Gives DELETE_FAILED after one failed try; the stack keeps trying until it is stopped. */
   delete() {
-    const again = this.desire.deleting
+    const again = this.desire.deleting && !this.view.released
     this.set({ deleting: true })
     return again ? this.request('retry') : this.settled()
   }

@@ -13,7 +13,7 @@ type Findings = Omit<Diagnosis, 'waysOut' | 'leftOut'>
 interface Case extends Findings, Evidence {
   readonly name: string
   /** A kubectl command for this cluster and namespace. */
-  k(...words: readonly string[]): string
+  readonly k: (...words: readonly string[]) => string
 }
 
 type Rule = (facts: Case) => readonly (WayOut | false | undefined)[]
