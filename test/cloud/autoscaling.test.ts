@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { expect, onTestFinished, test } from 'vitest'
+import { objectIn } from '../../src/openstack/fields.ts'
 import { api, testCloud } from '../support/cloud.ts'
 import { sharedCluster } from '../support/kubernetes.ts'
 import { startOperator } from '../support/operator.ts'
@@ -20,7 +21,11 @@ test('the example scales on webhooks, and a SIGKILL after the 200 loses nothing'
   })
   const compute = api((await testCloud()).cloud, 'compute')
   const name = namespace.name
-  const servers = async () => (await compute.list(['servers'], 'servers', { query: { name } })).map(({ id }) => id)
+  const servers = async () => {
+    const all = await compute.list(['servers', 'detail'], 'servers')
+    const ours = all.filter(({ metadata }) => objectIn(metadata)['metering.server_group'] === first.status.stackId)
+    return ours.map(({ id }) => id)
+  }
   const sized = (size: number) =>
     namespace.waitFor(
       'hs',
