@@ -39,7 +39,7 @@ test('the load-balanced example is built for dev and for prod, and leaves nothin
     expect(address).toMatchObject({ port_id: balancer?.vip_port_id })
     expect(status.outputs?.url).toBe(`http://${address?.floating_ip_address as string}`)
     expect(await octavia.read('lbaas/listeners', ids.listener!)).toMatchObject({ allowed_cidrs: [expected.clients] })
-    expect(await octavia.read('lbaas/pools', ids.pool!)).toMatchObject({ healthmonitor_id: expected.monitor })
+    expect((await octavia.read('lbaas/pools', ids.pool!))?.healthmonitor_id ?? null).toEqual(expected.monitor)
     const members = await octavia.list(['lbaas', 'pools', ids.pool!, 'members'], 'members')
     expect(members).toHaveLength(expected.servers)
     expect(status.outputs?.web_addresses).toEqual(expect.arrayContaining(members.map((member) => member.address)))
