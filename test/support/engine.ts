@@ -208,10 +208,13 @@ export class Harness<C = unknown> {
   }
 
   /** Gives DELETE_FAILED after one failed try; the stack keeps trying until it is stopped. */
-  delete() {
+  async delete() {
     const again = this.desire.deleting && !this.view.released
     this.set({ deleting: true })
-    return again ? this.request('retry') : this.settled()
+    if (!again) return this.settled()
+    // A try that was already under way may have looked before the blocker went.
+    const view = await this.request('retry')
+    return view.released ? view : this.request('retry')
   }
 
   /** A clean stop, and a new engine on the stored state. */
