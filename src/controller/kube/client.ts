@@ -1,9 +1,8 @@
-import type { KubeConfig } from '@kubernetes/client-node'
 import PQueue from 'p-queue'
 import { type Dispatcher, request } from 'undici'
 import { z } from 'zod'
 import { OPERATOR } from '../api/names.ts'
-import { Connection } from './connection.ts'
+import { type ClusterConfig, Connection } from './connection.ts'
 import type { KubeObject } from './objects.ts'
 import { fromWire, toWire } from './wire.ts'
 
@@ -64,9 +63,12 @@ function trust<T>(text: string): T {
 export class KubeClient {
   readonly #connection: Connection
   readonly #queue = new PQueue({ concurrency: CONCURRENT_REQUESTS })
+  readonly #mayWrite: () => boolean
 
-  constructor(config: KubeConfig) {
+  /** `mayWrite` is asked just before each request that changes something. */
+  constructor(config: ClusterConfig, mayWrite: () => boolean = (): boolean => true) {
     this.#connection = new Connection(config)
+    this.#mayWrite = mayWrite
   }
 
   /** Undefined for a 404. */
@@ -147,6 +149,7 @@ export class KubeClient {
 
   async #send(path: string, call: Call): Promise<Dispatcher.ResponseData['body']> {
     const { headers, dispatcher } = await this.#connection.session()
+    if (call.method !== 'GET' && !this.#mayWrite()) throw new Error('this process does not hold the lease')
     const url = new URL(this.#connection.server + path)
     for (const [key, value] of Object.entries(call.query ?? {})) if (value) url.searchParams.set(key, value)
     const partial = `;as=PartialObjectMetadata${call.list ? 'List' : ''};g=meta.k8s.io;v=v1`

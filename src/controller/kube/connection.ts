@@ -6,6 +6,9 @@ import { Agent, type Dispatcher, ProxyAgent } from 'undici'
 /** Service account tokens and exec plugins' certificates rotate. */
 const CREDENTIALS_MILLIS = 60_000
 
+/** What is needed of a kubeconfig. */
+export type ClusterConfig = Pick<KubeConfig, 'getCurrentCluster' | 'applyToHTTPSOptions'>
+
 export interface Session {
   readonly headers: Readonly<Record<string, string>>
   readonly dispatcher: Dispatcher
@@ -14,13 +17,13 @@ export interface Session {
 /** The kubeconfig's credentials, on pooled connections: the client library would open one for each request. */
 export class Connection {
   readonly server: string
-  readonly #config: KubeConfig
+  readonly #config: ClusterConfig
   readonly #proxy: string | undefined
   #pool: { readonly tls: object; readonly dispatcher: Dispatcher } | undefined
   #session: Promise<Session> | undefined
   #expires = 0
 
-  constructor(config: KubeConfig) {
+  constructor(config: ClusterConfig) {
     const cluster = config.getCurrentCluster()
     if (!cluster) throw new Error('the kubeconfig has no current cluster')
     this.server = cluster.server.replace(/\/+$/, '')

@@ -26,6 +26,11 @@ export interface LeaseOptions {
   onLost(): void
 }
 
+interface Moment {
+  readonly monotonic: number
+  readonly wall: number
+}
+
 /** Kubernetes wants exactly six fractional digits. */
 function microTime(): string {
   return new Date().toISOString().replace('Z', '000Z')
@@ -36,6 +41,8 @@ export class Lease {
   readonly #options: LeaseOptions
   readonly #released = new AbortController()
   #sighting = { version: '', at: 0 }
+  /** When the last successful renewal began. The monotonic clock stands still while a machine is suspended. */
+  #renewed: Moment | undefined
   #deadline: NodeJS.Timeout | undefined
   #renewing: Promise<void> | undefined
 
@@ -53,6 +60,16 @@ export class Lease {
       await sleep((this.#options.seconds * 1000) / 30, undefined, { signal }).catch(() => {})
     }
     return false
+  }
+
+  /**
+   * Whether this process may act as the leader at this instant. Ask it just before each request leaves: a process that
+   * was frozen goes on where it stopped, before any timer can fire. It calls `onLost` if it is the first to notice.
+   */
+  isHeld(): boolean {
+    if (!this.#renewed) return false
+    if (this.#millisLeft(this.#renewed) <= 0) this.#lose()
+    return !this.#released.signal.aborted
   }
 
   /** Lets a standby take over without waiting for the lease to run out. */
@@ -87,13 +104,17 @@ export class Lease {
     this.#options.onLost()
   }
 
+  #millisLeft({ monotonic, wall }: Moment): number {
+    return (this.#options.seconds * 2000) / 3 - Math.max(performance.now() - monotonic, Date.now() - wall)
+  }
+
   #patience(): AbortSignal {
     return AbortSignal.timeout(Math.ceil((this.#options.seconds * 1000) / 4))
   }
 
   async #attempt(): Promise<'held' | 'taken' | 'unknown'> {
-    const { client, name, seconds, log } = this.#options
-    const began = performance.now()
+    const { client, name, log } = this.#options
+    const began = { monotonic: performance.now(), wall: Date.now() }
     const signal = this.#patience()
     try {
       const lease = await client.find<LeaseObject>(pathOf(LEASES, name), { signal })
@@ -105,8 +126,9 @@ export class Lease {
       if (!hasCode(error, 409)) log.warn({ error: String(error) }, 'cannot read or write the lease')
       return 'unknown'
     }
+    this.#renewed = began
     clearTimeout(this.#deadline)
-    this.#deadline = setTimeout(() => this.#lose(), began + (seconds * 2000) / 3 - performance.now())
+    this.#deadline = setTimeout(() => this.#lose(), this.#millisLeft(began))
     return 'held'
   }
 
