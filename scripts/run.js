@@ -11,10 +11,10 @@ const KUBERNETES = ['etcd', 'kube-apiserver', 'kubectl']
 /** @type {ReadonlyMap<string, readonly string[]>} */
 const NEEDS = new Map([
   ['demo', KUBERNETES],
-  ['test', [...KUBERNETES, 'kube-controller-manager']],
+  ['test', [...KUBERNETES, 'kube-controller-manager', 'helm', 'kustomize', 'lua', 'promtool']],
   ['test-openstack', [...KUBERNETES, 'kube-controller-manager']],
   ['test-package', []],
-  ['lint', ['shellcheck', 'ruff']],
+  ['lint', ['shellcheck', 'ruff', 'actionlint']],
   ['format', []],
   ['generate', []],
 ])

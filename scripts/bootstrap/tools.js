@@ -2,8 +2,12 @@ import { spawnSync } from 'node:child_process'
 import { accessSync, constants, existsSync, mkdirSync, readdirSync, rmSync, symlinkSync } from 'node:fs'
 import { delimiter, dirname, join, resolve } from 'node:path'
 import { isSupportedNode } from '../../bin/launch.js'
+import { unpackFromDebian } from './debian.js'
 
-/** @typedef {{ program: string, spec: string }} Tool */
+/**
+ * `version` is for a program of which the machine's copy will not do unless `-v` prints this.
+ * @typedef {{ program: string, spec: string, version?: string }} Tool
+ */
 
 /** @type {readonly Tool[]} */
 const TOOLS = [
@@ -14,7 +18,14 @@ const TOOLS = [
   { program: 'etcd', spec: 'etcd=3.4.16' },
   { program: 'shellcheck', spec: 'shellcheck=0.11.0' },
   { program: 'ruff', spec: 'ruff=0.16.9' },
+  { program: 'actionlint', spec: 'actionlint=1.7.12' },
+  { program: 'helm', spec: 'kubernetes-helm=4.2.0' },
+  { program: 'kustomize', spec: 'kustomize=5.8.1' },
+  { program: 'lua', spec: 'lua=5.1.5', version: 'Lua 5.1' },
+  { program: 'buildah', spec: 'buildah=1.43.0' },
 ]
+/** conda-forge's prometheus leaves promtool out. Debian 13 has it in a package of its own. */
+const FROM_DEBIAN = new Map([['promtool', ['promtool', 'prometheus']]])
 const CONTROL_PLANE = ['etcd', 'kube-apiserver', 'kube-controller-manager']
 
 /** Something that the user has to put right; its message says what. */
@@ -31,17 +42,22 @@ export function ensureTools(root, programs, given) {
   const [prefix, links] = [join(root, '.tools/conda'), join(root, '.tools/bin')]
   const machine = [given.KUBEBUILDER_ASSETS, given.PATH].filter(Boolean).join(delimiter)
   const nodeIsRecent = isSupportedNode(process.versions.node)
-  const lacking = TOOLS.filter(({ program }) =>
-    program === 'node' ? !nodeIsRecent : programs.includes(program) && !which(program, machine),
+  const lacking = TOOLS.filter((tool) =>
+    tool.program === 'node' ? !nodeIsRecent : programs.includes(tool.program) && !isOnMachine(tool, machine),
   )
 
   const absent = () => lacking.filter((tool) => !isInstalled(prefix, tool))
   const installer = findInstaller(given)
   if (installer && absent().length > 0) install(installer, prefix, absent())
   for (const tool of lacking) if (isInstalled(prefix, tool)) link(prefix, links, tool.program)
+  const unpacked = [...FROM_DEBIAN].filter(([program]) => programs.includes(program) && !which(program, machine))
+  for (const [program, packages] of unpacked) {
+    if (unpackFromDebian(program, packages, links, given)) continue
+    console.error(`No ${program}, and apt could not get it: the tests that need it will fail. Put it on PATH.`)
+  }
 
   const node = nodeIsRecent ? process.execPath : join(links, 'node')
-  const folders = [join(root, 'node_modules/.bin'), ...(lacking.length > 0 ? [links] : []), machine]
+  const folders = [join(root, 'node_modules/.bin'), ...(lacking.length + unpacked.length > 0 ? [links] : []), machine]
   const env = { ...given, PATH: [...folders, dirname(node)].join(delimiter) }
   return { node, env: { ...env, ...makeDoWithout(absent(), installer, env) } }
 }
@@ -92,6 +108,17 @@ function advice(absent, installer) {
         ]
       : []),
   ].join('\n')
+}
+
+/**
+ * @param {Tool} tool
+ * @param {string} path
+ * @returns {boolean}
+ */
+function isOnMachine({ program, version }, path) {
+  const found = which(program, path)
+  if (!found || !version) return found !== undefined
+  return spawnSync(found, ['-v'], { encoding: 'utf8' }).output.join('').includes(version)
 }
 
 /**
