@@ -4,7 +4,7 @@ import { textOf } from '../rest/response.ts'
 import { container } from '../swift/container.ts'
 import { headerProblems, metaHeaders } from '../swift/headers.ts'
 import { pairs } from './common-properties.ts'
-import { through } from './mapping.ts'
+import { through } from '../mapping/through.ts'
 
 const properties = {
   AccessControl: string('Who may read and write, beside the members of its project.').oneOf(

@@ -6,7 +6,7 @@ import { objectType } from '../define.ts'
 import { server } from '../nova/server.ts'
 import { problemIf } from '../rest/property-rules.ts'
 import { asMap, bootProperties, mappingProblems, NO_EQUIVALENT, type Pairs, pairs, texts } from './common-properties.ts'
-import { through } from './mapping.ts'
+import { through } from '../mapping/through.ts'
 
 const properties = {
   ImageId: reference('glance.image', 'The image to boot from.').required(),

@@ -10,7 +10,7 @@ import { addressOfInstance } from './instance-address.ts'
 import { inspectParts, makeListeners, octaviaType, removeParts, setMembers } from './load-balancer-parts.ts'
 import { LOAD_BALANCER } from './load-balancer-pools.ts'
 import { type Balancer, balancerAttributes, balancerProperties, validateBalancer } from './load-balancer-schema.ts'
-import { through } from './mapping.ts'
+import { through } from '../mapping/through.ts'
 import { resourceName } from './reference.ts'
 
 const SUBNET = 'AWS::EC2::Subnet'

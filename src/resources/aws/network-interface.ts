@@ -6,7 +6,7 @@ import { port } from '../neutron/port.ts'
 import { plainTerms } from '../rest/notes.ts'
 import { textOf } from '../rest/response.ts'
 import { asNeutronTags, neutronTags, NO_EQUIVALENT, texts } from './common-properties.ts'
-import { through } from './mapping.ts'
+import { through } from '../mapping/through.ts'
 import { networkOfSubnet } from './vpc.ts'
 
 const properties = {

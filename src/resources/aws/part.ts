@@ -4,7 +4,7 @@ import type { Context, Health, Notes, ObjectType, ResourceType } from '../../eng
 import { reveal, type Term, type TermDict } from '../../hot/value.ts'
 import type { Cloud } from '../cloud.ts'
 import type { Session } from '../rest/notes.ts'
-import { asObjectType, nativeContext, nativeTerms } from './native.ts'
+import { asObjectType, nativeContext, nativeTerms } from '../mapping/native.ts'
 
 const PREFIX = 'part:'
 

@@ -2,7 +2,7 @@ import type { Context, Sibling, Siblings } from '../../engine/resource-type.ts'
 import type { Cloud } from '../cloud.ts'
 import { routerInterface } from '../neutron/router-interface.ts'
 import type { Session } from '../rest/notes.ts'
-import { asObjectType, nativeContext, nativeTerms } from './native.ts'
+import { asObjectType, nativeContext, nativeTerms } from '../mapping/native.ts'
 
 const joint = asObjectType(routerInterface)
 

@@ -4,7 +4,7 @@ import { toInt } from '../../hot/python.ts'
 import { objectType } from '../define.ts'
 import { securityGroup as neutronGroup } from '../neutron/security-group.ts'
 import { NO_EQUIVALENT } from './common-properties.ts'
-import { through } from './mapping.ts'
+import { through } from '../mapping/through.ts'
 
 const ruleFields = {
   IpProtocol: string('An IP protocol, by name or number; -1 for any.'),

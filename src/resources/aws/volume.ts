@@ -4,7 +4,7 @@ import { volume as cinderVolume } from '../cinder/volume.ts'
 import { objectType } from '../define.ts'
 import { atLeastOne } from '../rest/property-rules.ts'
 import { asMap, pairs } from './common-properties.ts'
-import { through } from './mapping.ts'
+import { through } from '../mapping/through.ts'
 
 const volumeProperties = {
   AvailabilityZone: string('The zone to store it in.').required().immutable(),

@@ -8,7 +8,7 @@ import { neutron } from '../neutron/session.ts'
 import type { Session } from '../rest/notes.ts'
 import { idOf, textOf } from '../rest/response.ts'
 import { asNeutronTags, neutronTags, NO_EQUIVALENT } from './common-properties.ts'
-import { through } from './mapping.ts'
+import { through } from '../mapping/through.ts'
 import { Part, partId } from './part.ts'
 
 const ROUTER = 'router'
