@@ -1,5 +1,6 @@
 import type { TermDict } from '../hot/value.ts'
 import { keyOf, type ObjectName } from './kube/objects.ts'
+import type { Workload } from './metrics/metrics.ts'
 import { storedView } from './open-stack.ts'
 import { releaseOrphanedState } from './orphans.ts'
 import { Reconciler } from './reconciler.ts'
@@ -37,8 +38,15 @@ export class Operator {
     this.#services = { ...options, watches, subscriptions, outputsOf: (name) => this.#outputsOf(name) }
     this.#queue = new WorkQueue(
       (key) => this.#work(key),
-      (key, error) => options.log.warn({ stack: key, error: String(error) }, 'reconcile failed; it will be retried'),
+      (key, error) => {
+        options.meter.reconcileFailed()
+        options.log.warn({ stack: key, error: String(error) }, 'reconcile failed; it will be retried')
+      },
     )
+  }
+
+  get workload(): Workload {
+    return { stacks: this.#services.watches.stacks.list(), queue: this.#queue.depth }
   }
 
   /** Resolves once the cluster has been read and work has begun, or the signal is aborted. */

@@ -13,6 +13,7 @@ import { backoffMillis } from './backoff.ts'
 import { Claim } from './custody.ts'
 import { isUninstalling } from './kube/definition.ts'
 import { setFinalizer } from './kube/finalizers.ts'
+import { OperationTimer } from './metrics/operation-timer.ts'
 import type { Listeners } from './open-stack.ts'
 import type { Services } from './services.ts'
 import { openSession, type OwnSession, type Session } from './session.ts'
@@ -40,6 +41,7 @@ export class Reconciler {
   readonly #publisher: Publisher
   readonly #inputs: Inputs
   readonly #claim: Claim
+  readonly #operations: OperationTimer
   #object: HeatStack
   #session: Session | undefined
   #mailroom: Mailroom | undefined
@@ -60,6 +62,7 @@ export class Reconciler {
     this.#publisher = new Publisher(services, object, this.#recorder, wake)
     this.#inputs = new Inputs(services, { namespace, name }, wake)
     this.#claim = new Claim(object)
+    this.#operations = new OperationTimer(services.meter, this.#publisher.status)
   }
 
   get outputs(): TermDict | undefined {
@@ -233,11 +236,15 @@ export class Reconciler {
         this.#publisher.touch()
         mailroom.feed.stackChanged()
       },
-      onEvent: (event, notable) => this.#recorder.engineEvent(event, notable),
+      onEvent: (event, notable) => {
+        this.#recorder.engineEvent(event, notable)
+        this.#operations.notice(event)
+      },
       onStop: (error) => this.#onEngineStop(error),
     }
     const custody = { stackId: this.#publisher.status.stackId, claimed: this.#claim.isOpen(object) }
     const session = await openSession(this.#services, object, custody, listeners, mailroom)
+    if (session.kind === 'own') session.store.onWrite = (bytes): void => this.#services.meter.stateWritten(bytes)
     if (object.metadata.deletionTimestamp || !session.stack?.view().released) return session
     // An earlier HeatStack of this name was removed by force between the end of its delete and the clean-up.
     mailroom.close()

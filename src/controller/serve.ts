@@ -11,6 +11,7 @@ import type { Flags } from './flags.ts'
 import { serveHealth } from './health.ts'
 import { KubeClient } from './kube/client.ts'
 import { Lease } from './kube/lease.ts'
+import { Metrics, type Workload } from './metrics/metrics.ts'
 import { Operator } from './operator.ts'
 import { serveSignals } from './signals/serve-signals.ts'
 import { createFetcher } from './sources/downloads.ts'
@@ -40,18 +41,27 @@ function createLease(flags: Flags, config: KubeConfig, client: KubeClient, log: 
   })
 }
 
+interface Process {
+  readonly client: KubeClient
+  readonly log: Logger
+  readonly metrics: Metrics
+  /** False once another process may be leading. */
+  readonly mayAct: () => boolean
+}
+
 async function operate(
   flags: Flags,
-  client: KubeClient,
-  log: Logger,
+  { client, log, metrics, mayAct }: Process,
   signal: AbortSignal,
   onReady: () => void,
 ): Promise<void> {
   const network = new NetworkPolicy(flags.allowNetwork)
-  const clouds = new Clouds({ network })
+  const clouds = new Clouds({ network, mayAct, observer: metrics.meter })
   const fetcher = createFetcher(network)
   const { limits, selector, namespace: namespaces, settleTime: settleMillis, signalUrl } = flags
-  const operator = new Operator({ client, log, clouds, fetcher, limits, selector, namespaces, settleMillis, signalUrl })
+  const settings = { limits, selector, namespaces, settleMillis, signalUrl }
+  const operator = new Operator({ client, log, meter: metrics.meter, clouds, fetcher, ...settings })
+  metrics.workload = (): Workload => operator.workload
   await operator.start(signal)
   if (!signal.aborted) {
     onReady()
@@ -59,6 +69,7 @@ async function operate(
     await once(signal, 'abort')
   }
   await operator.stop()
+  metrics.workload = undefined
   await Promise.all([fetcher.destroy(), clouds.close()])
 }
 
@@ -74,11 +85,15 @@ function limitShutdown(log: Logger): void {
 export async function serve(flags: Flags, log: Logger, signal: AbortSignal): Promise<void> {
   const config = new KubeConfig()
   config.loadFromDefault()
-  const [client, leaseClient] = [new KubeClient(config), new KubeClient(config)]
+  const leaseClient = new KubeClient(config)
   const lease = flags.leaderElect ? createLease(flags, config, leaseClient, log) : undefined
+  const mayAct = (): boolean => lease?.isHeld() ?? true
+  const client = new KubeClient(config, mayAct)
   let ready = false
   let signals: Listener | undefined
-  const health = flags.metricsAddress && (await serveHealth(flags.metricsAddress, () => ready && !signal.aborted))
+  const metrics = new Metrics(leaseName(flags))
+  const isReady = (): boolean => ready && !signal.aborted
+  const health = flags.metricsAddress && (await serveHealth(flags.metricsAddress, isReady, metrics))
   signal.addEventListener('abort', () => limitShutdown(log))
   try {
     if (flags.signalAddress) signals = await serveSignals(flags.signalAddress, { flags, config, log }, signal)
@@ -92,7 +107,7 @@ export async function serve(flags: Flags, log: Logger, signal: AbortSignal): Pro
       // Going unready would take the only replica that is left out of the signals' Service.
       ready = signals !== undefined
     }
-    await operate(flags, client, log, signal, () => (ready = true))
+    await operate(flags, { client, log, metrics, mayAct }, signal, () => (ready = true))
   } finally {
     await Promise.all([lease?.release(), signals?.close()])
     health?.close().closeAllConnections()

@@ -5,6 +5,7 @@ import type { TermDict } from '../hot/value.ts'
 import type { Clouds } from '../resources/access.ts'
 import type { KubeClient } from './kube/client.ts'
 import type { ObjectName } from './kube/objects.ts'
+import type { Meter } from './metrics/meter.ts'
 import type { Subscriptions } from './sources/subscriptions.ts'
 import type { Watches } from './watches.ts'
 
@@ -12,6 +13,7 @@ import type { Watches } from './watches.ts'
 export interface Services {
   readonly client: KubeClient
   readonly log: Logger
+  readonly meter: Meter
   readonly watches: Watches
   readonly subscriptions: Subscriptions
   readonly clouds: Clouds

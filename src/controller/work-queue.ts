@@ -12,6 +12,9 @@ interface Entry {
 /** Gives the time until it should run again, if it should. */
 export type Work = (key: string) => Promise<number | undefined>
 
+/** Keys by what their work is doing: under way, in backoff after an error, or due at the time that it asked for. */
+export type Depth = Readonly<Record<'running' | 'retrying' | 'scheduled', number>>
+
 /** Runs each key's work one at a time, and again with backoff when it throws. Keys never wait for each other. */
 export class WorkQueue {
   readonly #entries = new Map<string, Entry>()
@@ -22,6 +25,14 @@ export class WorkQueue {
   constructor(work: Work, onError: (key: string, error: unknown) => void) {
     this.#work = work
     this.#onError = onError
+  }
+
+  get depth(): Depth {
+    const depth = { running: 0, retrying: 0, scheduled: 0 }
+    for (const { running, failures } of this.#entries.values()) {
+      depth[running ? 'running' : failures > 0 ? 'retrying' : 'scheduled']++
+    }
+    return depth
   }
 
   /** Any number of calls during a run cause one more run. */

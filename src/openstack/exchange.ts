@@ -22,6 +22,8 @@ export interface Exchange extends Signals {
   readonly mutates: boolean
   readonly timeoutMillis: number
   readonly maxBytes: number
+  /** Asked at the last moment before the request is written. False holds it back. */
+  readonly mayAct?: () => boolean
 }
 
 export interface Reply {
@@ -69,6 +71,7 @@ class Attempt implements Dispatcher.DispatchHandler {
   }
 
   onRequestStart(controller: Dispatcher.DispatchController): void {
+    if (this.#request.mayAct?.() === false) this.fail('connection', 'This process is no longer the leader')
     if (this.#stopped) controller.abort(new Error('stopped'))
     else this.#controller = controller
   }

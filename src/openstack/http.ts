@@ -1,6 +1,7 @@
 import { setTimeout } from 'node:timers/promises'
+import type { Dispatcher } from 'undici'
 import type { Json, JsonObject } from '../hot/plain.ts'
-import { OpenStackError } from './error.ts'
+import { type ErrorKind, OpenStackError } from './error.ts'
 import { exchange, type Exchange, type Headers, type Method, type Reply, type Signals } from './exchange.ts'
 import { FairQueue } from './fair-queue.ts'
 import { IdleCache } from './idle-cache.ts'
@@ -65,6 +66,20 @@ export interface HttpResponse {
   readonly text: string
 }
 
+/** The HTTP status, or why there was none. */
+export type Outcome = number | ErrorKind | 'cancelled'
+
+/** Told of requests by their service's title, and never of an address or a body. */
+export interface HttpObserver {
+  /** A request has joined its endpoint's queue, or has ended. */
+  requestsPending(title: string, change: 1 | -1): void
+  requestEnded(title: string, outcome: Outcome, millis: number): void
+}
+
+export interface HttpHooks extends Pick<Exchange, 'mayAct'> {
+  readonly observer?: HttpObserver
+}
+
 const MOST_REDIRECTS = 5
 const GREETING_ATTEMPTS = 4
 
@@ -89,11 +104,13 @@ export class HttpClient {
   readonly #network: NetworkPolicy
   readonly #pools: IdleCache<Pool>
   readonly #queues = new Map<string, FairQueue>()
+  readonly #hooks: HttpHooks
   #closed = false
 
-  constructor(network: NetworkPolicy, limits: Partial<HttpLimits> = {}) {
+  constructor(network: NetworkPolicy, limits: Partial<HttpLimits> = {}, hooks: HttpHooks = {}) {
     this.limits = { ...DEFAULT_HTTP_LIMITS, ...limits }
     this.#network = network
+    this.#hooks = hooks
     this.#pools = new IdleCache(this.limits.idleMillis)
   }
 
@@ -130,7 +147,10 @@ export class HttpClient {
     this.#queues.set(endpoint, queue)
     // Reads take their own turns, so that a stack sees its first failure before its thousandth create has gone out.
     const flow = `${['GET', 'HEAD'].includes(request.method) ? 'read' : 'write'} ${caller.owner}`
-    return queue.run(flow, caller.signal, () => this.#attempt(request, caller))
+    this.#hooks.observer?.requestsPending(request.title, 1)
+    return queue
+      .run(flow, caller.signal, () => this.#attempt(request, caller))
+      .finally(() => this.#hooks.observer?.requestsPending(request.title, -1))
   }
 
   async #attempt(request: HttpRequest, caller: Caller): Promise<HttpResponse> {
@@ -138,13 +158,27 @@ export class HttpClient {
     const pool = this.#pools.get(JSON.stringify(request.tls), () => new Pool(this.#network, request.tls))
     let outgoing = this.#prepare(request, caller)
     for (let hops = 0; ; hops++) {
-      const reply = await exchange(pool.dispatcher(outgoing.url, request.nature !== 'once'), outgoing)
+      const reply = await this.#exchange(pool.dispatcher(outgoing.url, request.nature !== 'once'), outgoing)
       // A list of API versions comes with 300.
       if (reply.status < 300 || (reply.status === 300 && request.nature === 'greet')) {
         return { headers: reply.headers, body: request.raw ? {} : bodyOf(outgoing, reply), text: reply.text }
       }
       if (reply.status >= 400 || !reply.headers.location) throw errorFrom(outgoing, reply)
       outgoing = { ...outgoing, url: redirected(outgoing, reply, hops) }
+    }
+  }
+
+  async #exchange(dispatcher: Dispatcher, outgoing: Exchange): Promise<Reply> {
+    const began = performance.now()
+    const report = (outcome: Outcome): void =>
+      this.#hooks.observer?.requestEnded(outgoing.title, outcome, performance.now() - began)
+    try {
+      const reply = await exchange(dispatcher, outgoing)
+      report(reply.status)
+      return reply
+    } catch (error) {
+      report(error instanceof OpenStackError ? error.kind : 'cancelled')
+      throw error
     }
   }
 
@@ -161,6 +195,7 @@ export class HttpClient {
       mutates,
       timeoutMillis: mutates ? writeMillis : nature === 'greet' ? greetingMillis : readMillis,
       maxBytes: responseBytes,
+      mayAct: this.#hooks.mayAct,
       signal,
       abandon,
     }

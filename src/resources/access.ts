@@ -1,5 +1,5 @@
 import type { CloudAccess, Connection } from '../engine/desire.ts'
-import { HttpClient, type HttpLimits, reader } from '../openstack/http.ts'
+import { HttpClient, type HttpHooks, type HttpLimits, reader } from '../openstack/http.ts'
 import { IdleCache } from '../openstack/idle-cache.ts'
 import type { Login } from '../openstack/keystone.ts'
 import type { NetworkPolicy } from '../openstack/network-guard.ts'
@@ -28,8 +28,8 @@ export class Clouds {
   readonly #accounts: IdleCache<Account>
   readonly #changes = new Changes()
 
-  constructor(options: { readonly network: NetworkPolicy; readonly limits?: Partial<HttpLimits> }) {
-    this.#http = new HttpClient(options.network, options.limits)
+  constructor(options: HttpHooks & { readonly network: NetworkPolicy; readonly limits?: Partial<HttpLimits> }) {
+    this.#http = new HttpClient(options.network, options.limits, options)
     this.#accounts = new IdleCache(this.#http.limits.idleMillis)
   }
 

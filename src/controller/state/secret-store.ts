@@ -24,6 +24,8 @@ export class SecretStore implements StateStore {
   #littered = true
   /** Uses all the room in the Secrets that exist: a namespace that is being deleted takes no new ones. */
   frugal = false
+  /** Told of each write to one of the Secrets. */
+  onWrite: ((bytes: number) => void) | undefined
 
   constructor(client: KubeClient, stack: ObjectName, shards: readonly Shard[] = [], manifest?: Manifest) {
     this.#client = client
@@ -60,13 +62,15 @@ export class SecretStore implements StateStore {
   async claim(): Promise<void> {
     const [head] = this.#shards
     if (!head) return
-    await head.write(head.lines, this.#manifest(head, this.#shards.length))
+    await this.#save(0, head.lines)
     this.#recordedUid = head.uid
   }
 
   async fence(): Promise<void> {
     this.#refuseCopy()
-    await allOf(this.#shards.map((shard, index) => (shard.inDoubt ? this.#save(index, shard.lines) : shard.touch())))
+    await allOf(
+      this.#shards.map((shard, index) => (shard.inDoubt ? this.#save(index, shard.lines) : this.#touch(shard))),
+    )
   }
 
   async write(changes: ReadonlyMap<string, string | undefined>): Promise<void> {
@@ -96,7 +100,7 @@ export class SecretStore implements StateStore {
     await allOf(
       this.#shards.flatMap((shard, index) => {
         if (shard.inDoubt) return this.#save(index, shard.lines)
-        return several && !shard.written ? shard.touch() : []
+        return several && !shard.written ? this.#touch(shard) : []
       }),
     )
     await this.#tidy()
@@ -120,7 +124,17 @@ export class SecretStore implements StateStore {
 
   async #save(index: number, lines: ReadonlyMap<string, Line>): Promise<void> {
     const shard = this.#shards[index]
-    await shard?.write(lines, index === 0 ? this.#manifest(shard, this.#shards.length) : {})
+    if (shard) await this.#write(shard, lines, index === 0 ? this.#manifest(shard, this.#shards.length) : {})
+  }
+
+  async #write(shard: Shard, lines: ReadonlyMap<string, Line>, extra?: Record<string, string>): Promise<void> {
+    await shard.write(lines, extra)
+    this.onWrite?.(shard.bytes)
+  }
+
+  async #touch(shard: Shard): Promise<void> {
+    await shard.touch()
+    this.onWrite?.(0)
   }
 
   #manifest(head: Shard, shards: number): Record<string, string> {
@@ -139,9 +153,9 @@ export class SecretStore implements StateStore {
     if (leftovers.length > 0) {
       // They belong to state whose head is gone, or to a rival: the head says which.
       await this.#save(0, head.lines)
-      await allOf(leftovers.map((shard) => shard.write(new Map())))
+      await allOf(leftovers.map((shard) => this.#write(shard, new Map())))
     }
-    await head.write(head.lines, this.#manifest(head, count))
+    await this.#write(head, head.lines, this.#manifest(head, count))
     this.#shards.push(...added)
   }
 

@@ -1,0 +1,72 @@
+import { STATUS_CODES } from 'node:http'
+import { Counter, Gauge, Histogram, Registry } from 'prom-client'
+import type { Outcome } from '../../openstack/http.ts'
+import { type Action, ACTIONS, type Meter, type Result, RESULTS } from './meter.ts'
+
+/** What is counted as it happens. */
+export class ActivityMetrics implements Meter {
+  readonly registry = new Registry()
+  readonly #operations = new Histogram({
+    name: 'heatstack_operation_duration_seconds',
+    help: "Time from a stack's ACTION_IN_PROGRESS to its ACTION_COMPLETE or ACTION_FAILED.",
+    labelNames: ['action', 'result'],
+    buckets: [0.1, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300, 600, 1800, 3600],
+    registers: [this.registry],
+  })
+  readonly #requests = new Counter({
+    name: 'heatstack_cloud_requests_total',
+    help: 'Requests to OpenStack, retries included, by HTTP status or by the reason that there was none.',
+    labelNames: ['service', 'code'],
+    registers: [this.registry],
+  })
+  readonly #latency = new Histogram({
+    name: 'heatstack_cloud_request_duration_seconds',
+    help: 'Time from sending a request to OpenStack to the end of its answer.',
+    labelNames: ['service'],
+    buckets: [0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60],
+    registers: [this.registry],
+  })
+  readonly #pending = new Gauge({
+    name: 'heatstack_cloud_requests_pending',
+    help: 'Requests to OpenStack that are in flight or waiting for their turn.',
+    labelNames: ['service'],
+    registers: [this.registry],
+  })
+  readonly #reconcileErrors = this.#counter('heatstack_reconcile_errors_total', 'Reconciles that ended in an error.')
+  readonly #stateWrites = this.#counter('heatstack_state_writes_total', 'Writes to state Secrets.')
+  readonly #stateBytes = this.#counter('heatstack_state_written_bytes_total', 'Bytes of state in those writes.')
+
+  constructor() {
+    // `increase` misses the first count of a series that did not start at zero.
+    for (const action of ACTIONS) for (const result of RESULTS) this.#operations.zero({ action, result })
+  }
+
+  operationEnded(action: Action, result: Result, millis: number): void {
+    this.#operations.observe({ action, result }, millis / 1000)
+  }
+
+  requestsPending(title: string, change: 1 | -1): void {
+    this.#pending.inc({ service: title.toLowerCase() }, change)
+  }
+
+  requestEnded(title: string, outcome: Outcome, millis: number): void {
+    const service = title.toLowerCase()
+    // A tenant's cloud can answer with any three digits.
+    const code = typeof outcome === 'number' && !STATUS_CODES[outcome] ? 'other' : outcome
+    this.#requests.inc({ service, code })
+    this.#latency.observe({ service }, millis / 1000)
+  }
+
+  stateWritten(bytes: number): void {
+    this.#stateWrites.inc()
+    this.#stateBytes.inc(bytes)
+  }
+
+  reconcileFailed(): void {
+    this.#reconcileErrors.inc()
+  }
+
+  #counter(name: string, help: string): Counter {
+    return new Counter({ name, help, registers: [this.registry] })
+  }
+}

@@ -1,0 +1,53 @@
+import { Gauge } from 'prom-client'
+import type { HeatStack } from '../api/heat-stack.ts'
+import type { Depth } from '../work-queue.ts'
+import { ActivityMetrics } from './activity.ts'
+import { measureProcess } from './process.ts'
+import { StackMetrics } from './stacks.ts'
+
+/** What a process is in charge of at one moment. */
+export interface Workload {
+  readonly stacks: readonly HeatStack[]
+  readonly queue: Depth
+}
+
+const NO_WORK: Workload = { stacks: [], queue: { running: 0, retrying: 0, scheduled: 0 } }
+
+/** All that /metrics serves. Every label has a fixed set of values, so nothing that a tenant writes can show here. */
+export class Metrics {
+  readonly meter = new ActivityMetrics()
+  readonly #registry = this.meter.registry
+  readonly #stacks = new StackMetrics(this.#registry)
+  readonly #lease: string
+  readonly #leader = new Gauge({
+    name: 'heatstack_leader',
+    help: '1 while this process runs stacks, and 0 while it stands by. Replicas of one shard share a lease.',
+    labelNames: ['lease'],
+    registers: [this.#registry],
+  })
+  readonly #queue = new Gauge({
+    name: 'heatstack_queue_depth',
+    help: 'Stacks whose inputs are being read, are to be read again after an error, or are to be read on a timer.',
+    labelNames: ['state'],
+    registers: [this.#registry],
+  })
+  /** Set while this process leads. Gauges are worked out from it at each scrape, and cost nothing in between. */
+  workload: (() => Workload) | undefined
+
+  constructor(lease: string) {
+    this.#lease = lease
+    measureProcess(this.#registry)
+  }
+
+  get contentType(): string {
+    return this.#registry.contentType
+  }
+
+  async scrape(): Promise<string> {
+    const { stacks, queue } = this.workload?.() ?? NO_WORK
+    this.#leader.set({ lease: this.#lease }, this.workload ? 1 : 0)
+    for (const [state, depth] of Object.entries(queue)) this.#queue.set({ state }, depth)
+    this.#stacks.count(stacks, Date.now())
+    return this.#registry.metrics()
+  }
+}
