@@ -106,7 +106,7 @@ function generalOptions(): Option[] {
     flag('--lease-duration <duration>', 'how long a silent leader keeps it')
       .argParser(toLeaseMillis)
       .default(15_000, '15s'),
-    flag('--metrics-address <host:port>', 'serve /healthz and /readyz here').argParser(toAddress),
+    flag('--metrics-address <host:port>', 'serve /metrics, /healthz and /readyz here').argParser(toAddress),
     repeatable('--allow-network <cidr>', 'addresses that tenants may reach after all', toNetwork).default([], 'none'),
     flag('--settle-time <duration>', 'how long a changed reference must stay as it is')
       .argParser(toMillis)

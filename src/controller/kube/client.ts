@@ -1,6 +1,6 @@
-import PQueue from 'p-queue'
 import { type Dispatcher, request } from 'undici'
 import { z } from 'zod'
+import { FairQueue } from '../../openstack/fair-queue.ts'
 import { OPERATOR } from '../api/names.ts'
 import { type ClusterConfig, Connection } from './connection.ts'
 import type { KubeObject } from './objects.ts'
@@ -62,7 +62,7 @@ function trust<T>(text: string): T {
 
 export class KubeClient {
   readonly #connection: Connection
-  readonly #queue = new PQueue({ concurrency: CONCURRENT_REQUESTS })
+  readonly #queue = new FairQueue(CONCURRENT_REQUESTS, () => undefined)
   readonly #mayWrite: () => boolean
 
   /** `mayWrite` is asked just before each request that changes something. */
@@ -139,8 +139,10 @@ export class KubeClient {
     return this.#connection.close()
   }
 
+  /** Namespaces take turns, so that one's thousand stacks do not hold up another's. */
   #call<T>(path: string, call: Call): Promise<T> {
-    return this.#queue.add(async () => {
+    const [, namespace = ''] = /\/namespaces\/([^/]+)/.exec(path) ?? []
+    return this.#queue.run(namespace, call.signal ?? new AbortController().signal, async () => {
       const deadline = AbortSignal.timeout(REQUEST_MILLIS)
       const body = await this.#send(path, { ...call, signal: call.signal ?? deadline })
       return trust<T>(await body.text())

@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { Logger } from 'pino'
 import { backoffMillis } from '../backoff.ts'
 import { hasCode, type KubeClient, KubeError } from './client.ts'
 import { type Collection, keyOf, type KubeObject, type ObjectName, pathOf } from './objects.ts'
@@ -9,9 +8,11 @@ const WATCH_SECONDS = 30
 const OVERRUN = 1.2
 const LONGEST_BACKOFF_MILLIS = 5000
 
+export type Log = Readonly<Record<'debug' | 'warn' | 'error', (fields: object, message: string) => void>>
+
 export interface InformerOptions<Served, Kept> {
   readonly client: KubeClient
-  readonly log: Logger
+  readonly log: Log
   readonly collection: Collection
   /** Empty for all. */
   readonly namespaces: readonly string[]

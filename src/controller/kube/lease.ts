@@ -2,6 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import type { Logger } from 'pino'
 import { hasCode, type KubeClient } from './client.ts'
 import { type KubeObject, LEASES, type ObjectName, pathOf } from './objects.ts'
+import { moment, Tenure } from './tenure.ts'
+
+/** Between a standby's looks at the Lease. It is the longest that a handover leaves the stacks without a leader. */
+const STANDBY_MILLIS = 250
 
 interface LeaseSpec {
   readonly holderIdentity?: string
@@ -26,11 +30,6 @@ export interface LeaseOptions {
   onLost(): void
 }
 
-interface Moment {
-  readonly monotonic: number
-  readonly wall: number
-}
-
 /** Kubernetes wants exactly six fractional digits. */
 function microTime(): string {
   return new Date().toISOString().replace('Z', '000Z')
@@ -38,11 +37,10 @@ function microTime(): string {
 
 /** Leader election. Expiry is judged on this process's own clock, so the replicas' clocks need not agree. */
 export class Lease {
+  readonly tenure = new Tenure()
   readonly #options: LeaseOptions
   readonly #released = new AbortController()
   #sighting = { version: '', at: 0 }
-  /** When the last successful renewal began. The monotonic clock stands still while a machine is suspended. */
-  #renewed: Moment | undefined
   #deadline: NodeJS.Timeout | undefined
   #renewing: Promise<void> | undefined
 
@@ -57,7 +55,7 @@ export class Lease {
         this.#renewing = this.#renew()
         return true
       }
-      await sleep((this.#options.seconds * 1000) / 30, undefined, { signal }).catch(() => {})
+      await sleep(STANDBY_MILLIS, undefined, { signal }).catch(() => {})
     }
     return false
   }
@@ -67,17 +65,16 @@ export class Lease {
    * was frozen goes on where it stopped, before any timer can fire. It calls `onLost` if it is the first to notice.
    */
   isHeld(): boolean {
-    if (!this.#renewed) return false
-    if (this.#millisLeft(this.#renewed) <= 0) this.#lose()
-    return !this.#released.signal.aborted
+    if (this.tenure.millisLeft > 0) return true
+    if (this.#renewing) this.#lose()
+    return false
   }
 
   /** Lets a standby take over without waiting for the lease to run out. */
   async release(): Promise<void> {
     if (!this.#renewing) return
-    this.#released.abort()
+    this.#end()
     await this.#renewing
-    clearTimeout(this.#deadline)
     const { client, name, identity, log } = this.#options
     const handOver = [
       { op: 'test', path: '/spec/holderIdentity', value: identity },
@@ -99,13 +96,14 @@ export class Lease {
 
   #lose(): void {
     if (this.#released.signal.aborted) return
-    this.#released.abort()
-    clearTimeout(this.#deadline)
+    this.#end()
     this.#options.onLost()
   }
 
-  #millisLeft({ monotonic, wall }: Moment): number {
-    return (this.#options.seconds * 2000) / 3 - Math.max(performance.now() - monotonic, Date.now() - wall)
+  #end(): void {
+    this.#released.abort()
+    this.tenure.end()
+    clearTimeout(this.#deadline)
   }
 
   #patience(): AbortSignal {
@@ -113,8 +111,8 @@ export class Lease {
   }
 
   async #attempt(): Promise<'held' | 'taken' | 'unknown'> {
-    const { client, name, log } = this.#options
-    const began = { monotonic: performance.now(), wall: Date.now() }
+    const { client, name, seconds, log } = this.#options
+    const began = moment()
     const signal = this.#patience()
     try {
       const lease = await client.find<LeaseObject>(pathOf(LEASES, name), { signal })
@@ -126,9 +124,10 @@ export class Lease {
       if (!hasCode(error, 409)) log.warn({ error: String(error) }, 'cannot read or write the lease')
       return 'unknown'
     }
-    this.#renewed = began
+    if (this.#released.signal.aborted) return 'unknown'
+    this.tenure.extend(began, (seconds * 2000) / 3)
     clearTimeout(this.#deadline)
-    this.#deadline = setTimeout(() => this.#lose(), this.#millisLeft(began))
+    this.#deadline = setTimeout(() => this.#lose(), Math.max(0, this.tenure.millisLeft))
     return 'held'
   }
 

@@ -1,0 +1,45 @@
+import type { RequestOptions } from 'node:https'
+import { MessageChannel, type MessagePort } from 'node:worker_threads'
+import type { Cluster } from '@kubernetes/client-node'
+import type { ClusterConfig } from './connection.ts'
+
+/** Goes to a worker thread, with `port` in the transfer list. */
+export interface ConfigLoan {
+  readonly cluster: Cluster | null
+  readonly port: MessagePort
+}
+
+type Answer = { readonly options: RequestOptions } | { readonly error: string }
+
+async function credentialsOf(config: ClusterConfig): Promise<Answer> {
+  try {
+    const options: RequestOptions = { headers: {} }
+    await config.applyToHTTPSOptions(options)
+    const { headers, auth, ca, cert, key, servername, rejectUnauthorized } = options
+    return { options: { headers, auth, ca, cert, key, servername, rejectUnauthorized } }
+  } catch (error) {
+    return { error: error instanceof Error ? error.message : String(error) }
+  }
+}
+
+/** Lets a worker thread log in as this one does, without its own copy of the client library, which takes 60 MiB. */
+export function lendConfig(config: ClusterConfig): ConfigLoan {
+  const { port1: lender, port2: port } = new MessageChannel()
+  lender.on('message', (reply: MessagePort) => void credentialsOf(config).then((answer) => reply.postMessage(answer)))
+  lender.unref()
+  return { cluster: config.getCurrentCluster(), port }
+}
+
+export function borrowConfig({ cluster, port }: ConfigLoan): ClusterConfig {
+  return {
+    getCurrentCluster: () => cluster,
+    async applyToHTTPSOptions(options): Promise<void> {
+      const { port1: mine, port2: reply } = new MessageChannel()
+      port.postMessage(reply, [reply])
+      const answer = await new Promise<Answer>((resolve) => mine.once('message', resolve))
+      mine.close()
+      if ('error' in answer) throw new Error(answer.error)
+      Object.assign(options, answer.options)
+    },
+  }
+}
