@@ -36,6 +36,8 @@ export interface Simulator {
   setQuota(cloud: string, kind: string, limit: number): void
   /** Waits until no transition or delayed effect is under way. */
   settled(): Promise<void>
+  /** Drops every connection and token, and refuses connections meanwhile. Objects stay. */
+  restart(whileDown: () => Promise<unknown>): Promise<void>
   stop(): Promise<void>
 }
 
@@ -56,6 +58,12 @@ export async function startSimulator({ port = 0, log = true, ...given }: Simulat
     return census(world, accountNamed(cloud).projectId)
   }
 
+  async function hangUp(): Promise<void> {
+    const closed = server[Symbol.asyncDispose]()
+    server.closeAllConnections()
+    await closed
+  }
+
   return {
     url,
     cloudsYaml: cloudsYaml(url),
@@ -69,11 +77,18 @@ export async function startSimulator({ port = 0, log = true, ...given }: Simulat
     expireTokens: () => world.tokens.clear(),
     setQuota: (cloud, kind, limit) => world.setQuota(accountNamed(cloud).projectId, kind, limit),
     settled: () => world.settled(),
+    async restart(whileDown) {
+      await hangUp()
+      world.tokens.clear()
+      try {
+        await whileDown()
+      } finally {
+        await once(server.listen(Number(new URL(url).port), '127.0.0.1'), 'listening')
+      }
+    },
     async stop() {
       world.stop()
-      const closed = server[Symbol.asyncDispose]()
-      server.closeAllConnections()
-      await closed
+      await hangUp()
     },
   }
 }
