@@ -21,7 +21,8 @@ interface Room {
 const ROOM: Room = { letters: 256, bytes: 900 * 1024 }
 /** One resource's callers cannot take all of it. */
 const SHARE: Room = { letters: 192, bytes: 640 * 1024 }
-const PAUSE_MILLIS = { written: 50, stuck: 250 }
+/** While signals keep coming, each one makes the pause after a write longer, so that a flood makes few, large writes. */
+const PAUSE_MILLIS = { least: 50, perSignal: 1, most: 500, stuck: 250 }
 const PATIENCE_MILLIS = 15_000
 
 interface Waiting extends Pick<PromiseWithResolvers<void>, 'resolve' | 'reject'> {
@@ -70,27 +71,29 @@ export class Inbox {
 
   async #drain(): Promise<void> {
     this.#busy = true
+    let pause = PAUSE_MILLIS.least
     while (this.#waiting.length > 0) {
       let trouble: unknown = new Refusal(503, 'too many signals are waiting for this stack; try again')
       const written = await this.#write().catch((error: unknown) => void (trouble = error))
       const now = performance.now()
       this.#settle(({ until }) => until <= now, trouble)
-      await sleep(written ? PAUSE_MILLIS.written : PAUSE_MILLIS.stuck * (0.5 + Math.random()))
+      pause = Math.min(pause + (written ?? 0) * PAUSE_MILLIS.perSignal, PAUSE_MILLIS.most)
+      await sleep(written ? pause : PAUSE_MILLIS.stuck * (0.5 + Math.random()))
     }
     this.#busy = false
     this.#onIdle()
   }
 
-  /** A letter keeps its id, so one whose write was answered with an error but took effect counts once. */
-  async #write(): Promise<boolean> {
+  /** Gives how many. A letter keeps its id, so one whose write was answered with an error but took effect counts once. */
+  async #write(): Promise<number> {
     const found = await this.#store.read()
     if (!found) throw new Error('the stack has no inbox')
     const stored = lettersIn(found.entries)
     this.#settle(({ letter }) => found.entries.has(letter.id))
     const entries = new Map(admit(stored, this.#waiting).map((letter) => [letter.id, seal(letter)]))
-    if (entries.size === 0 || !(await this.#store.add(entries, found.version))) return false
+    if (entries.size === 0 || !(await this.#store.add(entries, found.version))) return 0
     this.#settle(({ letter }) => entries.has(letter.id))
-    return true
+    return entries.size
   }
 
   #settle(isOver: (waiting: Waiting) => boolean, error?: unknown): void {

@@ -4,8 +4,8 @@ import { hasCode, type KubeClient } from './client.ts'
 import { type KubeObject, LEASES, type ObjectName, pathOf } from './objects.ts'
 import { moment, Tenure } from './tenure.ts'
 
-/** Between a standby's looks at the Lease. It is the longest that a handover leaves the stacks without a leader. */
-const STANDBY_MILLIS = 250
+/** Between a standby's looks at the Lease. The first is the longest that a handover leaves it free. */
+const STANDBY_MILLIS = { taken: 250, unknown: 1000 }
 
 interface LeaseSpec {
   readonly holderIdentity?: string
@@ -51,11 +51,12 @@ export class Lease {
   /** True once this process leads; false if the signal is aborted first. */
   async acquire(signal: AbortSignal): Promise<boolean> {
     while (!signal.aborted) {
-      if ((await this.#attempt()) === 'held') {
+      const outcome = await this.#attempt()
+      if (outcome === 'held') {
         this.#renewing = this.#renew()
         return true
       }
-      await sleep(STANDBY_MILLIS, undefined, { signal }).catch(() => {})
+      await sleep(STANDBY_MILLIS[outcome], undefined, { signal }).catch(() => {})
     }
     return false
   }
