@@ -4,7 +4,7 @@ import { equal, isKnown, mapLeaves, reveal, type Term, type TermDict, UNKNOWN } 
 import { catalogue } from '../../resources/catalogue.ts'
 import type { Change, Difference } from '../view/plan.ts'
 import { masked } from '../view/present.ts'
-import type { Rehearsal } from './rehearsal.ts'
+import type { Rehearsal } from '../rehearsal/change.ts'
 
 const UNTIL_APPLIED = '(known once applied)'
 /** Their disks go with them, although the engine does not guard them as it does volumes. */

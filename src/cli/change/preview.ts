@@ -15,12 +15,12 @@ import type { Cluster, LiveStack } from '../cluster/cluster.ts'
 import { readStored } from '../cluster/picture.ts'
 import { NETWORK, readerOf, readInput, rethrowBlocked } from '../cluster/sources.ts'
 import type { ReadOptions } from '../options.ts'
+import { rehearseChange } from '../rehearsal/change.ts'
 import { type PlanReport, planLines } from '../view/plan.ts'
 import { present } from '../view/present.ts'
 import { detail, secretsIn } from './details.ts'
 import type { SpecOptions } from './flags.ts'
 import { checkQuotas } from './quota.ts'
-import { rehearse } from './rehearsal.ts'
 import { wantedSpec, withDefaults } from './submit.ts'
 
 const LOGIN_MILLIS = 15_000
@@ -74,7 +74,7 @@ async function plan(subject: Subject): Promise<PlanReport> {
   const { access, leftOut } = await reach(subject)
   const { signal } = new AbortController()
   try {
-    const rehearsal = await rehearse({ name, spec, input, heritage, documents, access, signal })
+    const rehearsal = await rehearseChange({ name, spec, input, heritage, documents, access, signal })
     const quotas = rehearsal.cloud && (await checkQuotas(rehearsal, rehearsal.cloud, { signal, abandon: signal }))
     const secrets = secretsIn(rehearsal)
     const open = rehearsal.open.map((path) => `Which members ${path} has is not known until applied.`)

@@ -1,139 +1,117 @@
-import type { Signals } from '../../engine/run.ts'
 import { Failure } from '../../engine/failure.ts'
+import type { Signals } from '../../engine/run.ts'
 import type { PlannedChange } from '../../engine/view.ts'
-import type { Json } from '../../hot/plain.ts'
-import { isList, reveal, type TermDict } from '../../hot/value.ts'
-import { objectIn } from '../../openstack/fields.ts'
+import type { Json, JsonObject } from '../../hot/plain.ts'
+import { objectIn, textIn } from '../../openstack/fields.ts'
 import type { Api, Cloud } from '../../resources/cloud.ts'
-import type { Rehearsal } from './rehearsal.ts'
+import { plainTerms } from '../../resources/rest/notes.ts'
+import type { Rehearsal } from '../rehearsal/change.ts'
+import { type Cost, costOf, costOfBackup, type Facts, type Metered } from './costs.ts'
 
-type Service = 'compute' | 'volume' | 'network'
-type Cost = readonly [service: Service, quota: string, amount: number]
-interface Allowance {
-  readonly used: number
-  readonly limit: number
-}
-
-const NEUTRON_QUOTAS = new Map(
-  Object.entries({
-    Net: 'network',
-    ProviderNet: 'network',
-    Subnet: 'subnet',
-    SubnetPool: 'subnetpool',
-    Port: 'port',
-    Router: 'router',
-    FloatingIP: 'floatingip',
-    SecurityGroup: 'security_group',
-    SecurityGroupRule: 'security_group_rule',
-    RBACPolicy: 'rbac_policy',
-    Trunk: 'trunk',
-  }).map(([type, quota]) => [`OS::Neutron::${type}`, quota]),
-)
-
-/** The fields of Nova's and Cinder's absolute limits. */
-const LIMITS = {
-  instances: ['totalInstancesUsed', 'maxTotalInstances'],
-  cores: ['totalCoresUsed', 'maxTotalCores'],
-  ram: ['totalRAMUsed', 'maxTotalRAMSize'],
-  server_groups: ['totalServerGroupsUsed', 'maxServerGroups'],
-  volumes: ['totalVolumesUsed', 'maxTotalVolumes'],
-  gigabytes: ['totalGigabytesUsed', 'maxTotalVolumeGigabytes'],
-} as const
-
-type Flavors = (id: string) => Promise<Json | undefined>
-
-async function costOf(type: string, properties: TermDict, flavors: Flavors): Promise<Cost[]> {
-  const value = (key: string): ReturnType<typeof reveal> => reveal(properties.get(key) ?? null)
-  const neutron = NEUTRON_QUOTAS.get(type)
-  const rules = value('rules')
-  if (neutron)
-    return [
-      ['network', neutron, 1],
-      ['network', 'security_group_rule', isList(rules) ? rules.length : 0],
-    ]
-  if (type === 'OS::Cinder::Volume')
-    return [
-      ['volume', 'volumes', 1],
-      ['volume', 'gigabytes', Number(value('size'))],
-    ]
-  if (type === 'OS::Nova::ServerGroup') return [['compute', 'server_groups', 1]]
-  if (type !== 'OS::Nova::Server') return []
-  const id = value('flavor')
-  const { vcpus = 0, ram = 0 } = objectIn(typeof id === 'string' ? await flavors(id) : undefined) ?? {}
-  return [
-    ['compute', 'instances', 1],
-    ['compute', 'cores', Number(vcpus)],
-    ['compute', 'ram', Number(ram)],
-  ]
-}
-
-/** What the plan needs at its peak: an old object is deleted last, unless it goes early. */
-export async function demand(
-  { changes, wanted, state }: Pick<Rehearsal, 'changes' | 'wanted' | 'state'>,
-  flavors: Flavors,
-): Promise<Map<Service, Map<string, number>>> {
-  const costs = async ({ path, action, early }: PlannedChange): Promise<Cost[]> => {
-    const [next, old] = [wanted.get(path), state.at(path).findLast(({ ready }) => ready)]
-    const added = next && action !== 'Adopt' ? await costOf(next.type, next.properties, flavors) : []
-    const freesOld = old && (early || action === 'Update' || action === 'Rebuild')
-    const freed = freesOld ? await costOf(old.type, old.properties, flavors) : []
-    return [...added, ...freed.map(([service, quota, amount]): Cost => [service, quota, -amount])]
-  }
-  const totals = new Map<Service, Map<string, number>>()
-  for (const [service, quota, amount] of (await Promise.all(changes.map(costs))).flat()) {
-    const sums = totals.get(service) ?? new Map<string, number>()
-    totals.set(service, sums.set(quota, (sums.get(quota) ?? 0) + amount))
-  }
-  return totals
-}
-
-async function allowances(api: Api, service: Service, projectId: string): Promise<Map<string, Allowance>> {
-  if (service === 'network') {
-    const quotas = Object.entries(objectIn((await api.get(['quotas', projectId, 'details'])).quota) ?? {})
-    return new Map(
-      quotas.map(([quota, facts]) => {
-        const { used = 0, reserved = 0, limit = -1 } = objectIn(facts) ?? {}
-        return [quota, { used: Number(used) + Number(reserved), limit: Number(limit) }]
-      }),
-    )
-  }
-  const absolute = objectIn(objectIn((await api.get(['limits'])).limits)?.absolute) ?? {}
-  return new Map(
-    Object.entries(LIMITS).map(([quota, [used, limit]]) => {
-      return [quota, { used: Number(absolute[used] ?? 0), limit: Number(absolute[limit] ?? -1) }]
-    }),
-  )
-}
+type Planned = Pick<Rehearsal, 'changes' | 'wanted' | 'state'>
+type Need = Cost & { readonly path: string }
 
 export interface QuotaFindings {
   readonly warnings: string[]
   readonly leftOut: string[]
 }
 
-export async function checkQuotas(rehearsal: Rehearsal, cloud: Cloud, signals: Signals): Promise<QuotaFindings> {
-  const known = new Map<string, Promise<Json | undefined>>()
-  const flavors: Flavors = (id) => {
-    const flavor = known.get(id) ?? cloud.api('compute', signals).read('flavors', id)
-    known.set(id, flavor)
-    return flavor
+/** Asks the cloud each question once. One that it refuses has an empty answer, and is noted. */
+class Meter implements Facts {
+  readonly leftOut = new Map<Metered, string>()
+  readonly #cloud: Cloud
+  readonly #signals: Signals
+  readonly #answers = new Map<string, Promise<JsonObject>>()
+
+  constructor(cloud: Cloud, signals: Signals) {
+    this.#cloud = cloud
+    this.#signals = signals
   }
-  const findings: QuotaFindings = { warnings: [], leftOut: [] }
-  for (const [service, sums] of await demand(rehearsal, flavors)) {
-    const needs = [...sums].filter(([, amount]) => amount > 0)
-    if (needs.length === 0) continue
-    try {
-      const allowed = await allowances(cloud.api(service, signals), service, cloud.projectId)
-      for (const [quota, amount] of needs) {
-        const { used, limit } = allowed.get(quota) ?? { used: 0, limit: -1 }
-        if (limit < 0 || used + amount <= limit) continue
-        findings.warnings.push(
-          `This would exceed the quota "${quota}": it needs ${amount} more, and ${used} of ${limit} are used.`,
-        )
-      }
-    } catch (error) {
-      if (!(error instanceof Failure)) throw error
-      findings.leftOut.push(`The ${service} quotas were not checked: ${error.message}`)
+
+  async read(service: Metered, collection: string, id: Json | undefined): Promise<JsonObject> {
+    if (typeof id !== 'string' || id === '') return {}
+    return this.#ask(service, `${collection}/${id}`, async (api) => {
+      return objectIn(Object.values((await api.find([collection, id])) ?? {})[0])
+    })
+  }
+
+  async volumeType(nameOrId: string | undefined): Promise<string | undefined> {
+    return textIn((await this.read('volume', 'types', nameOrId ?? 'default')).name) ?? nameOrId
+  }
+
+  /** Negative for no limit. */
+  async limit(cost: Cost): Promise<number> {
+    return Number((await this.#entry(cost)).limit ?? -1)
+  }
+
+  /** Nova reports no use for the quotas of one user or one group. */
+  async used(cost: Cost): Promise<number> {
+    const count = (list: Json | undefined): number => (Array.isArray(list) ? list.length : 0)
+    if (cost.group !== undefined) return count((await this.read('compute', 'os-server-groups', cost.group)).members)
+    if (cost.quota === 'key_pairs') {
+      const list = async (api: Api): Promise<JsonObject> => ({ all: await api.list(['os-keypairs'], 'keypairs') })
+      return count((await this.#ask('compute', 'key pairs', list)).all)
     }
+    const { used, in_use: inUse, reserved } = await this.#entry(cost)
+    return Number(used ?? inUse ?? 0) + Number(reserved ?? 0)
   }
-  return findings
+
+  async #entry({ service, quota }: Cost): Promise<JsonObject> {
+    const project = this.#cloud.projectId
+    const quotas = await this.#ask(service, 'quotas', async (api) => {
+      if (service === 'network') return objectIn((await api.get(['quotas', project, 'details'])).quota)
+      if (service === 'compute') return objectIn((await api.get(['os-quota-sets', project, 'detail'])).quota_set)
+      return objectIn((await api.get(['os-quota-sets', project], { query: { usage: true } })).quota_set)
+    })
+    return objectIn(quotas[quota])
+  }
+
+  #ask(service: Metered, question: string, ask: (api: Api) => Promise<JsonObject>): Promise<JsonObject> {
+    const key = `${service} ${question}`
+    const answer =
+      this.#answers.get(key) ??
+      ask(this.#cloud.api(service, this.#signals)).catch((error: unknown) => {
+        if (!(error instanceof Failure)) throw error
+        this.leftOut.set(service, `The ${service} quotas were not all checked: ${error.message}`)
+        return {}
+      })
+    this.#answers.set(key, answer)
+    return answer
+  }
+}
+
+/** At the plan's peak: an old object is deleted last, unless it goes early. */
+async function needsOf(change: PlannedChange, { wanted, state }: Planned, facts: Facts): Promise<Need[]> {
+  const { path, action, early } = change
+  const [next, old] = [wanted.get(path), state.at(path).findLast(({ ready }) => ready)]
+  const added = next && action !== 'Adopt' ? await costOf(next.type, plainTerms(next.properties), facts) : []
+  const held = old && old.ownership !== 'external' ? await costOf(old.type, plainTerms(old.properties), facts) : []
+  const stays = action === 'Update' || action === 'Rebuild'
+  const freed = stays || (early && old?.deletionPolicy !== 'Retain') ? held.filter(({ alone }) => !alone) : []
+  const isBackedUp = !stays && old?.type === 'OS::Cinder::Volume' && old.deletionPolicy === 'Snapshot'
+  const costs = [...added, ...freed.map((cost) => ({ ...cost, amount: -cost.amount }))]
+  return [...costs, ...(isBackedUp ? costOfBackup(held) : [])].map((cost) => ({ ...cost, path }))
+}
+
+async function judge(needs: readonly Need[], meter: Meter): Promise<string[]> {
+  const [need] = needs.toSorted((a, b) => b.amount - a.amount)
+  const total = needs.reduce((sum, { amount }) => sum + amount, 0)
+  const limit = need && total > 0 ? await meter.limit(need) : -1
+  if (!need || limit < 0) return []
+  const warning = `This would exceed the quota "${need.quota}"`
+  if (need.alone)
+    return need.amount > limit ? [`${warning}: ${need.path} needs ${need.amount}, of at most ${limit}.`] : []
+  const used = await meter.used(need)
+  return used + total > limit ? [`${warning}: it needs ${total} more, and ${used} of ${limit} are used.`] : []
+}
+
+export async function checkQuotas(planned: Planned, cloud: Cloud, signals: Signals): Promise<QuotaFindings> {
+  const meter = new Meter(cloud, signals)
+  const needs = (await Promise.all(planned.changes.map((change) => needsOf(change, planned, meter)))).flat()
+  // Groups that are not made yet cannot be told apart.
+  const oneNewGroup = needs.filter(({ quota, amount }) => quota === 'server_groups' && amount > 0).length === 1
+  const countable = needs.filter(({ group }) => group !== '' || oneNewGroup)
+  const byQuota = Map.groupBy(countable, ({ service, quota, group }) => `${service} ${quota} ${group}`)
+  const warnings = await Promise.all([...byQuota.values()].map((each) => judge(each, meter)))
+  return { warnings: warnings.flat(), leftOut: [...meter.leftOut.values()] }
 }

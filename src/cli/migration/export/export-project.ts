@@ -5,15 +5,15 @@ import { describeProblem, TemplateError } from '../../../hot/problem.ts'
 import type { Cloud } from '../../../resources/cloud.ts'
 import { CliError } from '../../cli-error.ts'
 import { heatStackFor } from '../../local/heat-stack.ts'
+import { describeDrift, rehearseAdoption } from '../../rehearsal/adoption.ts'
 import { serialize } from '../../serialize.ts'
 import { note } from '../../view/style.ts'
 import type { MigrationOptions } from '../options.ts'
 import { amended, byPath, printObjects, warn } from '../printing.ts'
-import { describeDrift, rehearse } from '../rehearsal.ts'
 import { visitCloud } from '../visit.ts'
 import { Draft } from './draft.ts'
 import { type Inventory, takeInventory } from './inventory.ts'
-import { BALANCER_PARTS, describeLoadBalancers } from './load-balancers.ts'
+import { describeLoadBalancers, nameLoadBalancers } from './load-balancers.ts'
 import { describeNetworks } from './networks.ts'
 import { describePorts, standalonePorts } from './ports.ts'
 import { describeSecurityGroups, isDefault } from './security-groups.ts'
@@ -43,10 +43,7 @@ export function draftFrom(inventory: Inventory): Draft {
   const draft = new Draft(inventory)
   for (const [kind, noun] of NOUNS) for (const object of draft.all(kind)) draft.name(object, noun)
   for (const group of draft.all('security_groups')) if (!isDefault(group)) draft.name(group, 'security_group')
-  for (const part of BALANCER_PARTS) {
-    for (const object of draft.all(part.kind))
-      if (!part.owner || draft.has(part.owner(object))) draft.name(object, part.noun)
-  }
+  nameLoadBalancers(draft)
   for (const port of standalonePorts(draft)) draft.name(port, 'port')
   const steps = [describeNetworks, describeSecurityGroups, describePorts, describeServers, describeLoadBalancers]
   for (const describe of steps) describe(draft)
@@ -62,7 +59,7 @@ async function troubles(
 ): Promise<string[]> {
   const edit = 'edit the template before you apply it'
   try {
-    const { obstacles, drift } = await rehearse(name, input, draft, connection)
+    const { obstacles, drift } = await rehearseAdoption(name, input, draft, connection)
     return [...[...obstacles].map(([path, reason]) => `${edit}: ${path}: ${reason}`), ...drift.map(describeDrift)]
   } catch (error) {
     if (!(error instanceof TemplateError)) throw error

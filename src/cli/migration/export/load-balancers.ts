@@ -3,123 +3,112 @@ import { objectIn, objectsIn } from '../../../openstack/fields.ts'
 import { type Draft, pick } from './draft.ts'
 import type { Kind } from './inventory.ts'
 
+/** The field that holds the id, or a list of one object, and what to call the object. */
+type Link = readonly [field: string, noun: string]
+
 interface Part {
   readonly kind: Kind
   readonly type: string
   readonly noun: string
-  /** The id of what it belongs to. It is exported only if that is. */
-  owner?(object: JsonObject): Json | undefined
-  properties(draft: Draft, object: JsonObject): JsonObject
+  /** The link to what it belongs to. It is exported only if that is. */
+  readonly owner?: string
+  /** Properties that have the same name and value in Octavia, besides `admin_state_up`. */
+  readonly copied: readonly string[]
+  readonly links: Readonly<Record<string, Link>>
+  more?(object: JsonObject, draft: Draft): JsonObject
 }
 
-const LABELS = ['name', 'description', 'admin_state_up']
-
-function firstId(list: Json | undefined): Json | undefined {
-  return objectsIn(list)[0]?.id
-}
+const LABELS = ['name', 'description']
+const BALANCER: Link = ['loadbalancers', 'load balancer']
 
 /** Owners come first. */
-export const BALANCER_PARTS: readonly Part[] = [
+const PARTS: readonly Part[] = [
   {
     kind: 'loadbalancers',
-    type: 'OS::Octavia::LoadBalancer',
+    type: 'LoadBalancer',
     noun: 'balancer',
-    properties: (draft, balancer) => ({
-      ...pick(balancer, ...LABELS, 'provider', 'availability_zone'),
-      vip_subnet: draft.refer(balancer.vip_subnet_id, 'subnet'),
-      ...(draft.has(balancer.vip_subnet_id) && pick(balancer, 'vip_address')),
-      flavor: draft.refer(balancer.flavor_id, 'load balancer flavor'),
-    }),
+    copied: [...LABELS, 'provider', 'availability_zone'],
+    links: { vip_subnet: ['vip_subnet_id', 'subnet'], flavor: ['flavor_id', 'load balancer flavor'] },
+    more: (balancer, draft) => (draft.has(balancer.vip_subnet_id) ? pick(balancer, 'vip_address') : {}),
   },
   {
     kind: 'pools',
-    type: 'OS::Octavia::Pool',
+    type: 'Pool',
     noun: 'pool',
-    owner: (pool) => firstId(pool.loadbalancers),
-    properties: (draft, pool) => ({
-      ...pick(pool, ...LABELS, 'protocol', 'lb_algorithm', 'tls_enabled'),
-      loadbalancer: draft.refer(firstId(pool.loadbalancers), 'load balancer'),
-      session_persistence: pool.session_persistence
-        ? pick(objectIn(pool.session_persistence), 'type', 'cookie_name')
-        : undefined,
-    }),
+    owner: 'loadbalancer',
+    copied: [...LABELS, 'protocol', 'lb_algorithm', 'tls_enabled'],
+    links: { loadbalancer: BALANCER },
+    more: ({ session_persistence: given }) =>
+      given ? { session_persistence: pick(objectIn(given), 'type', 'cookie_name') } : {},
   },
   {
     kind: 'listeners',
-    type: 'OS::Octavia::Listener',
+    type: 'Listener',
     noun: 'listener',
-    owner: (listener) => firstId(listener.loadbalancers),
-    properties: (draft, listener) => ({
-      ...pick(
-        listener,
-        ...LABELS,
-        'protocol',
-        'protocol_port',
-        'connection_limit',
-        'allowed_cidrs',
-        'sni_container_refs',
-      ),
-      loadbalancer: draft.refer(firstId(listener.loadbalancers), 'load balancer'),
-      default_pool: draft.refer(listener.default_pool_id, 'pool'),
-      default_tls_container_ref: draft.refer(listener.default_tls_container_ref, 'TLS container'),
-    }),
+    owner: 'loadbalancer',
+    copied: [...LABELS, 'protocol', 'protocol_port', 'connection_limit', 'allowed_cidrs', 'sni_container_refs'],
+    links: {
+      loadbalancer: BALANCER,
+      default_pool: ['default_pool_id', 'pool'],
+      default_tls_container_ref: ['default_tls_container_ref', 'TLS container'],
+    },
   },
   {
     kind: 'members',
-    type: 'OS::Octavia::PoolMember',
+    type: 'PoolMember',
     noun: 'member',
-    owner: (member) => member.pool_id,
-    properties: (draft, member) => ({
-      pool: draft.refer(member.pool_id, 'pool'),
-      ...pick(
-        member,
-        'address',
-        'protocol_port',
-        'weight',
-        'admin_state_up',
-        'monitor_address',
-        'monitor_port',
-        'tags',
-      ),
-      subnet: draft.refer(member.subnet_id, 'subnet'),
-    }),
+    owner: 'pool',
+    copied: ['address', 'protocol_port', 'weight', 'monitor_address', 'monitor_port', 'tags'],
+    links: { pool: ['pool_id', 'pool'], subnet: ['subnet_id', 'subnet'] },
   },
   {
     kind: 'healthmonitors',
-    type: 'OS::Octavia::HealthMonitor',
+    type: 'HealthMonitor',
     noun: 'monitor',
-    owner: (monitor) => firstId(monitor.pools),
-    properties: (draft, monitor) => ({
-      pool: draft.refer(firstId(monitor.pools), 'pool'),
-      ...pick(monitor, 'type', 'delay', 'timeout', 'max_retries', 'admin_state_up'),
-      ...pick(monitor, 'http_method', 'url_path', 'expected_codes'),
-    }),
+    owner: 'pool',
+    copied: ['type', 'delay', 'timeout', 'max_retries', 'http_method', 'url_path', 'expected_codes'],
+    links: { pool: ['pools', 'pool'] },
   },
   {
     kind: 'l7policies',
-    type: 'OS::Octavia::L7Policy',
+    type: 'L7Policy',
     noun: 'policy',
-    owner: (policy) => policy.listener_id,
-    properties: (draft, policy) => ({
-      listener: draft.refer(policy.listener_id, 'listener'),
-      ...pick(policy, ...LABELS, 'action', 'redirect_url', 'position'),
-      redirect_pool: draft.refer(policy.redirect_pool_id, 'pool'),
-    }),
+    owner: 'listener',
+    copied: [...LABELS, 'action', 'redirect_url', 'position'],
+    links: { listener: ['listener_id', 'listener'], redirect_pool: ['redirect_pool_id', 'pool'] },
   },
   {
     kind: 'rules',
-    type: 'OS::Octavia::L7Rule',
+    type: 'L7Rule',
     noun: 'rule',
-    owner: (rule) => rule.l7policy_id,
-    properties: (draft, rule) => ({
-      l7policy: draft.refer(rule.l7policy_id, 'L7 policy'),
-      ...pick(rule, 'type', 'compare_type', 'key', 'value', 'invert', 'admin_state_up'),
-    }),
+    owner: 'l7policy',
+    copied: ['type', 'compare_type', 'key', 'value', 'invert'],
+    links: { l7policy: ['l7policy_id', 'L7 policy'] },
   },
 ]
 
+function follow(object: JsonObject, [field]: Link): Json | undefined {
+  return objectsIn(object[field])[0]?.id ?? object[field]
+}
+
+export function nameLoadBalancers(draft: Draft): void {
+  for (const { kind, noun, owner = '', links } of PARTS) {
+    const link = links[owner]
+    for (const object of draft.all(kind)) if (!link || draft.has(follow(object, link))) draft.name(object, noun)
+  }
+}
+
 export function describeLoadBalancers(draft: Draft): void {
-  for (const part of BALANCER_PARTS) {
-    for (const object of draft.chosen(part.kind)) draft.describe(object, part.type, part.properties(draft, object))
+  for (const part of PARTS) {
+    for (const object of draft.chosen(part.kind)) {
+      const links = Object.entries(part.links).map(
+        ([key, link]) => [key, draft.refer(follow(object, link), link[1])] as const,
+      )
+      draft.describe(object, `OS::Octavia::${part.type}`, {
+        ...pick(object, ...part.copied, 'admin_state_up'),
+        ...Object.fromEntries(links),
+        ...part.more?.(object, draft),
+      })
+    }
   }
 }

@@ -4,7 +4,7 @@ import { Failure } from '../../../engine/failure.ts'
 import type { Node } from '../../../engine/graph.ts'
 import { childPath } from '../../../engine/path.ts'
 import type { Cloud } from '../../../resources/cloud.ts'
-import type { Adoption } from '../rehearsal.ts'
+import type { Adoption } from '../../rehearsal/adoption.ts'
 import { type Heat, type HeatResource, nestedStackOf, type StackAddress } from './heat.ts'
 import { whyBoundToHeat } from './ties.ts'
 

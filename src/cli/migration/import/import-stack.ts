@@ -8,17 +8,18 @@ import type { Cloud } from '../../../resources/cloud.ts'
 import { CliError } from '../../cli-error.ts'
 import { heatStackFor } from '../../local/heat-stack.ts'
 import { parseParameters } from '../../options.ts'
+import { askForSecrets } from '../../prompt.ts'
+import { describeDrift, type Rehearsed, rehearseAdoption } from '../../rehearsal/adoption.ts'
 import { serialize } from '../../serialize.ts'
 import { note } from '../../view/style.ts'
 import type { MigrationOptions } from '../options.ts'
 import { amended, byPath, printObjects, warn } from '../printing.ts'
-import { describeDrift, type Rehearsed, rehearse } from '../rehearsal.ts'
 import { visitCloud } from '../visit.ts'
 import { readable } from './documents.ts'
 import { Estate } from './estate.ts'
 import { fetchUnkept, placeFiles } from './files.ts'
 import { Heat, type HeatStackFacts, type StackAddress } from './heat.ts'
-import { divide, hiddenNames, maskedNames, registryOf } from './parameters.ts'
+import { divide, hiddenNames, maskedNames, registryOf, unknownNames } from './parameters.ts'
 import { caveatFor } from './ties.ts'
 
 export interface ImportOptions extends MigrationOptions {
@@ -68,6 +69,19 @@ function requireAtRest({ name }: StackAddress, { stack_status: status }: HeatSta
   throw new CliError(`stack ${name} is ${status}; ${advice}`)
 }
 
+async function askFor(names: readonly string[]): Promise<Dict> {
+  if (names.length === 0) return new Map()
+  const lack = `Heat does not reveal the hidden ${names.length > 1 ? 'parameters' : 'parameter'} ${names.join(', ')}.`
+  if (!process.stdin.isTTY || !process.stderr.isTTY) {
+    const flags = names.map((name) => `--parameter-file ${name}=FILE`).join(' ')
+    throw new CliError(
+      `${lack} There is no terminal to ask; give what the stack was made with: ${flags}, or --parameter NAME=VALUE`,
+    )
+  }
+  note(`${lack} Type what the stack was made with; it is not shown. A value of several lines needs --parameter-file.`)
+  return askForSecrets(names)
+}
+
 async function readInput(heat: Heat, stack: StackAddress, given: Dict): Promise<StackInput> {
   const [written, environment, stored] = await Promise.all([
     heat.document(stack, 'template'),
@@ -79,7 +93,8 @@ async function readInput(heat: Heat, stack: StackAddress, given: Dict): Promise<
   const files = await fetchUnkept(template, placeFiles(stored, template, registry))
   const lacking = maskedNames(environment).some((name) => !given.has(name))
   const unmasked = lacking ? await heat.unmaskedEnvironment(stack) : undefined
-  const { parameters, open, hidden } = divide(environment, unmasked, given, hiddenNames([template, ...files]))
+  const told = new Map([...given, ...(await askFor(unknownNames(environment, unmasked, given)))])
+  const { parameters, open, hidden } = divide(environment, unmasked, told, hiddenNames([template, ...files]))
   const environments = [
     ...(open.size > 0 ? [readable('environment.yaml', open)] : []),
     ...(hidden.size > 0 ? [{ ...readable('hidden.yaml', hidden), secret: true }] : []),
@@ -111,8 +126,9 @@ async function readStack(
   const facts = await heat.show(stack)
   requireAtRest(stack, facts)
   const name = chosen ?? kubernetesName(stack.name)
-  const [input, estate] = await Promise.all([readInput(heat, stack, given), Estate.of(heat, stack)])
-  const rehearsed = await rehearse(name, input, estate, connection)
+  const estate = await Estate.of(heat, stack)
+  const input = await readInput(heat, stack, given)
+  const rehearsed = await rehearseAdoption(name, input, estate, connection)
   if (JSON.stringify(await heat.show(stack)) !== JSON.stringify(facts)) {
     throw new CliError(`stack ${stack.name} changed while it was being read; try again`)
   }

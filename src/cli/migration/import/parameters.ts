@@ -1,7 +1,6 @@
 import type { SourceFile } from '../../../hot/definition.ts'
 import { str } from '../../../hot/python.ts'
 import { type Dict, MASK, type Value } from '../../../hot/value.ts'
-import { CliError } from '../../cli-error.ts'
 import { contentsOf, dictIn } from './documents.ts'
 
 const SECTIONS = ['parameters', 'parameter_defaults'] as const
@@ -28,6 +27,15 @@ export function maskedNames(environment: Dict): string[] {
   return [...new Set(all.filter(([, value]) => value === MASK).map(([name]) => name))]
 }
 
+/** The hidden parameters whose values neither Heat nor the user has told. */
+export function unknownNames(environment: Dict, unmasked: Dict | undefined, given: Dict): string[] {
+  const unrevealed = SECTIONS.flatMap((section) => {
+    const revealed = dictIn(unmasked?.get(section))
+    return [...dictIn(environment.get(section))].filter(([name, value]) => value === MASK && !revealed.has(name))
+  })
+  return [...new Set(unrevealed.map(([name]) => name))].filter((name) => !given.has(name))
+}
+
 /** A given value takes the place of Heat's. One that Heat has none for is a parameter of the root template. */
 function valuesIn(section: string, environment: Dict, unmasked: Dict | undefined, given: Dict): [string, Value][] {
   const own = dictIn(environment.get(section))
@@ -35,15 +43,7 @@ function valuesIn(section: string, environment: Dict, unmasked: Dict | undefined
   const added = section === 'parameters' ? [...given].filter(([name]) => isNew(name)) : []
   const revealed = dictIn(unmasked?.get(section))
   const filled = [...own].map(([name, value]): [string, Value] => {
-    if (value !== MASK) return [name, given.get(name) ?? value]
-    const known = given.has(name) ? given.get(name) : revealed.get(name)
-    if (known !== undefined) return [name, known]
-    const missing = maskedNames(environment).filter((each) => !given.has(each))
-    const flags = missing.map((each) => `--parameter-file ${each}=FILE`).join(' ')
-    throw new CliError(
-      `Heat does not reveal the hidden ${missing.length > 1 ? 'parameters' : 'parameter'} ${missing.join(', ')}. ` +
-        `Give what the stack was made with: ${flags}, or --parameter NAME=VALUE`,
-    )
+    return [name, given.get(name) ?? (value === MASK ? (revealed.get(name) ?? null) : value)]
   })
   return [...filled, ...added]
 }
@@ -58,7 +58,7 @@ export function registryOf(environment: Dict): Dict {
   return new Map(entries.filter(([key, value]) => key !== 'resources' || dictIn(value).size > 0))
 }
 
-/** Parts Heat's merged environment into what may be seen and what goes in a Secret. Throws if a value is not known. */
+/** Parts Heat's merged environment into what may be seen and what goes in a Secret. No name may be unknown. */
 export function divide(
   environment: Dict,
   unmasked: Dict | undefined,

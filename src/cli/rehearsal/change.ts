@@ -1,7 +1,6 @@
 import { policyOf } from '../../controller/api/heat-stack.ts'
 import type { Spec } from '../../controller/api/spec.ts'
 import { adoptionKey, heritageKey } from '../../engine/adoption.ts'
-import { Bell } from '../../engine/bell.ts'
 import { courseOf } from '../../engine/converge.ts'
 import type { CloudAccess, Connection, Desire } from '../../engine/desire.ts'
 import { Failure } from '../../engine/failure.ts'
@@ -9,17 +8,12 @@ import { Inputs } from '../../engine/inputs.ts'
 import { login } from '../../engine/login.ts'
 import { type Forecast, forecast } from '../../engine/plan.ts'
 import { checkLookups } from '../../engine/prepare.ts'
-import { Run, type Workshop } from '../../engine/run.ts'
-import { State } from '../../engine/state.ts'
-import { systemClock as clock, systemRandom as random } from '../../engine/system.ts'
+import { Run } from '../../engine/run.ts'
+import type { State } from '../../engine/state.ts'
 import type { StackInput } from '../../hot/definition.ts'
-import { DEFAULT_LIMITS as limits } from '../../hot/limits.ts'
 import type { TermDict } from '../../hot/value.ts'
-import { catalogue } from '../../resources/catalogue.ts'
 import type { Cloud } from '../../resources/cloud.ts'
-
-/** Only the operator knows its own. A URL that a resource already has is in its data. */
-const SOME_SIGNAL_URL = 'https://signals.invalid'
+import { scratchWorkshop } from './workshop.ts'
 
 export interface Script {
   readonly name: string
@@ -40,14 +34,11 @@ export interface Rehearsal extends Forecast {
   readonly names: ReadonlyMap<string, string>
 }
 
-/** The engine's own plan, on a copy of the state whose writes go nowhere. */
-export async function rehearse(script: Script): Promise<Rehearsal> {
+/** The engine's own plan. */
+export async function rehearseChange(script: Script): Promise<Rehearsal> {
   const { name, spec, input, heritage: given, documents, access, signal } = script
-  const ignore = (): void => undefined
-  const store = { write: (): Promise<void> => Promise.resolve(), fence: (): Promise<void> => Promise.resolve() }
-  const state = new State({ documents, store, clock, random, onChange: ignore, onEvent: ignore })
-  const tools = { catalogue, limits, clock, random, onChange: ignore, signalUrl: SOME_SIGNAL_URL, bell: new Bell() }
-  const shop: Workshop<Cloud> = { name, state, ...tools }
+  const shop = scratchWorkshop(name, documents)
+  const { state } = shop
   const offline = spec.cloud !== undefined && !access
   const connection = offline ? unreachable() : await login(shop, access, signal)
   const policy = policyOf(spec)

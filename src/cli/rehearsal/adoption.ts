@@ -1,5 +1,4 @@
 import { takeOver } from '../../engine/adoption.ts'
-import { Bell } from '../../engine/bell.ts'
 import { computeLocal } from '../../engine/creation.ts'
 import type { Connection, Heritage } from '../../engine/desire.ts'
 import { findDrift } from '../../engine/drift.ts'
@@ -7,8 +6,6 @@ import { Failure, toFailure } from '../../engine/failure.ts'
 import type { Node } from '../../engine/graph.ts'
 import { checkLookups } from '../../engine/prepare.ts'
 import { Run } from '../../engine/run.ts'
-import { State } from '../../engine/state.ts'
-import { systemClock, systemRandom } from '../../engine/system.ts'
 import { validateStack } from '../../engine/validate.ts'
 import type { DriftRow } from '../../engine/view.ts'
 import { type Effects, Walk } from '../../engine/walk.ts'
@@ -17,6 +14,7 @@ import type { StackInput } from '../../hot/definition.ts'
 import { DEFAULT_LIMITS } from '../../hot/limits.ts'
 import { catalogue } from '../../resources/catalogue.ts'
 import type { Cloud } from '../../resources/cloud.ts'
+import { scratchWorkshop } from './workshop.ts'
 
 /** What a HeatStack is to take over, by resource path. */
 export interface Adoption {
@@ -32,9 +30,6 @@ export interface Rehearsed {
   /** Empty if there are obstacles. */
   readonly drift: readonly DriftRow[]
 }
-
-/** The operator's own is not known here. */
-const SIGNAL_URL = 'https://signals.invalid'
 
 /** Takes each step of an adoption that only reads, and refuses any other. */
 class Understudy implements Effects<Cloud> {
@@ -76,23 +71,20 @@ class Understudy implements Effects<Cloud> {
   }
 }
 
-/** A run with its state in memory. It stops where the operator would wait for the cloud to come back. */
+/** A run that stops where the operator would wait for the cloud to come back. */
 function scratchRun(name: string, stackId: string | undefined, connection: Connection<Cloud>): Run<Cloud> {
   const stop = new AbortController()
-  const onChange = (): void => {
+  const shop = scratchWorkshop(name, new Map(), () => {
     for (const trouble of run.troubles.values()) stop.abort(trouble)
-  }
-  const forget = (): Promise<void> => Promise.resolve()
-  const system = { clock: systemClock, random: systemRandom, onChange }
-  const state = new State({ ...system, documents: new Map(), store: { write: forget, fence: forget }, onEvent() {} })
-  Object.assign(state.head, { cloud: connection.identity, stackId: stackId ?? state.head.stackId })
-  const shop = { ...system, name, state, catalogue, limits: DEFAULT_LIMITS, signalUrl: SIGNAL_URL, bell: new Bell() }
+  })
+  const { head } = shop.state
+  Object.assign(head, { cloud: connection.identity, stackId: stackId ?? head.stackId })
   const run: Run<Cloud> = new Run(shop, connection, { signal: stop.signal, abandon: stop.signal })
   return run
 }
 
 /** Goes through an adoption with the operator's own engine, changing nothing. Throws TemplateError and Failure. */
-export async function rehearse(
+export async function rehearseAdoption(
   name: string,
   input: StackInput,
   adoption: Adoption,

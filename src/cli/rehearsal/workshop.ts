@@ -1,0 +1,23 @@
+import { Bell } from '../../engine/bell.ts'
+import type { Workshop } from '../../engine/run.ts'
+import { State } from '../../engine/state.ts'
+import { systemClock as clock, systemRandom as random } from '../../engine/system.ts'
+import { DEFAULT_LIMITS as limits } from '../../hot/limits.ts'
+import { catalogue } from '../../resources/catalogue.ts'
+import type { Cloud } from '../../resources/cloud.ts'
+
+/** Only the operator knows its own. A URL that a resource already has is in its data. */
+const SOME_SIGNAL_URL = 'https://signals.invalid'
+
+const forget = (): Promise<void> => Promise.resolve()
+
+/** The operator's own engine, on a copy of the state whose writes go nowhere. */
+export function scratchWorkshop(
+  name: string,
+  documents: ReadonlyMap<string, string>,
+  onChange = (): void => undefined,
+): Workshop<Cloud> {
+  const system = { clock, random, onChange }
+  const state = new State({ ...system, documents, store: { write: forget, fence: forget }, onEvent() {} })
+  return { ...system, name, state, catalogue, limits, signalUrl: SOME_SIGNAL_URL, bell: new Bell() }
+}
