@@ -1,4 +1,4 @@
 #!/usr/bin/env node
 import { launch } from './launch.js'
 
-launch('heatstack-operator', 'controller')
+launch('heatstack-operator', 'controller/main.js')

@@ -1,4 +1,4 @@
 #!/usr/bin/env node
 import { launch } from './launch.js'
 
-launch('kubectl-heat', 'cli')
+launch('kubectl-heat', 'cli/main.cjs')

@@ -11,17 +11,20 @@ export function isSupportedNode(version) {
 
 /**
  * @param {string} program
- * @param {string} part the folder under dist/ whose main.js to run
+ * @param {string} entry the file under dist/ that exports `main`
  * @returns {void}
  */
-export function launch(program, part) {
+export function launch(program, entry) {
   if (!isSupportedNode(process.versions.node)) {
     console.error(`${program} needs Node.js 22.19 or newer; this is ${process.versions.node}.`)
     process.exitCode = 1
     return
   }
-  process.getBuiltinModule('node:module').enableCompileCache()
-  import(`../dist/${part}/main.js`)
+  const { createRequire, enableCompileCache } = process.getBuiltinModule('node:module')
+  enableCompileCache()
+  const path = `../dist/${entry}`
+  // Importing CommonJS would first scan it for exports.
+  Promise.resolve(entry.endsWith('.cjs') ? createRequire(import.meta.url)(path) : import(path))
     .then((/** @type {{ main(argv: string[]): Promise<number> }} */ module) => module.main(process.argv.slice(2)))
     .then((code) => (process.exitCode = code))
     .catch((/** @type {unknown} */ error) => {

@@ -3,6 +3,7 @@ import type { Lookup, StackDefinition, StackIdentity, StackInput } from '../hot/
 import { type LoadOptions, loadStack } from '../hot/load.ts'
 import { type Problem, TemplateError } from '../hot/problem.ts'
 import { withinTotal } from '../hot/work.ts'
+import type { Outline } from './outline.ts'
 import type { Catalogue } from './resource-type.ts'
 import { Survey, type SurveyOptions, TooLarge } from './survey.ts'
 
@@ -12,6 +13,7 @@ export interface ValidateOptions<C> extends SurveyOptions<C> {
 
 export interface Validated {
   readonly stack: StackDefinition
+  readonly outline?: Outline
   readonly lookups: Lookup[]
   /** For `checkExpiries`. */
   readonly expiries: Lookup[]
@@ -35,15 +37,18 @@ export function builtinTypes({ types, missing }: Catalogue<unknown>): LoadOption
 /** Everything that can be checked without a cloud, at every depth. Throws one TemplateError with all problems. */
 export function validateStack<C>(input: StackInput, identity: StackIdentity, options: ValidateOptions<C>): Validated {
   const { catalogue, ...loading } = options
-  const examine = (survey: Survey, report?: (problem: Problem) => void): StackDefinition | undefined => {
+  const examine = (
+    survey: Survey,
+    report?: (problem: Problem) => void,
+  ): Pick<Validated, 'stack' | 'outline'> | undefined => {
     const { findings } = survey
     const load = (): StackDefinition =>
       loadStack(input, identity, { ...loading, builtin: builtinTypes(catalogue), report })
     try {
       return withinTotal(options.limits, () => {
         const stack = findings.attempt(undefined, load)
-        if (stack) survey.stack(stack)
-        return findings.errors.problems.length === 0 ? stack : undefined
+        const examined = stack && { stack, outline: survey.stack(stack) }
+        return findings.errors.problems.length === 0 ? examined : undefined
       })
     } catch (error) {
       throw error instanceof TooLarge ? new TemplateError(findings.errors.problems) : error
@@ -51,13 +56,13 @@ export function validateStack<C>(input: StackInput, identity: StackIdentity, opt
   }
 
   const survey = new Survey(identity, options)
-  const stack = examine(survey)
-  if (stack) {
+  const examined = examine(survey)
+  if (examined) {
     const { givenNames, resources, hasCloudObjects, findings } = survey
     const lookups = findings.lookups.filter(({ kind }) => kind !== EXPIRATION)
     const expiries = findings.lookups.filter(({ kind }) => kind === EXPIRATION)
     const needsCloud = hasCloudObjects || lookups.length > 0
-    return { stack, lookups, expiries, givenNames, needsCloud, resources, warnings: findings.warnings }
+    return { ...examined, lookups, expiries, givenNames, needsCloud, resources, warnings: findings.warnings }
   }
   // A stack that is loaded to go on past its problems must never run, so only this second survey gets one.
   const thorough = new Survey(identity, options)

@@ -82,8 +82,9 @@ const MAC_FORMS = [
   /^[\da-f]{11,12}$/i,
 ]
 
+/** Node's pattern for IPv6 is slow to compile, so only a likely address meets it. */
 function isAddress(value: string): boolean {
-  return isIPv4(value) || (isIPv6(value) && !value.includes('%'))
+  return isIPv4(value) || (value.includes(':') && isIPv6(value) && !value.includes('%'))
 }
 
 /** As in Neutron, host bits may be set. */

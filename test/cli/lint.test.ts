@@ -80,17 +80,6 @@ test('looks for placeholders in a file, from a nested template', () => {
   expect(warnings(nesting('lib/n.yaml'), files)).toEqual(['lib/n.yaml:4 the text has no "$b" to replace'])
 })
 
-test('warns of the fourth level of nesting', () => {
-  const files = {
-    '1.yaml': nesting('2.yaml'),
-    '2.yaml': nesting('3.yaml'),
-    '3.yaml': nesting('4.yaml'),
-    '4.yaml': HEAD,
-  }
-  expect(warnings(nesting('1.yaml'), files)).toEqual([expect.stringMatching(/^3\.yaml:3 r\/r\/r\/r nests/)])
-  expect(warnings(nesting('2.yaml'), files)).toEqual([])
-})
-
 test('leaves a file that cannot be parsed to validation', () => {
   expect(warnings(nesting('n.yaml'), { 'n.yaml': 'a: [' })).toEqual([])
 })

@@ -4,7 +4,8 @@ import { createServer } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { dirname, join } from 'node:path'
 import { onTestFinished } from 'vitest'
-import { run, temporaryFolder } from '../support/process.ts'
+import { temporaryFolder } from '../support/process.ts'
+import { runPlugin } from './built.ts'
 
 export const HEAD = 'heat_template_version: 2021-04-16\n'
 
@@ -15,7 +16,7 @@ export const including = (...files: string[]) =>
 export const nesting = (type: string) => `${HEAD}resources:\n  r:\n    type: ${type}\n`
 
 export function kubectlHeat(cwd: string, ...args: string[]) {
-  return run(process.execPath, [join(import.meta.dirname, 'from-source.ts'), ...args], { cwd })
+  return runPlugin(args, { cwd })
 }
 
 export function folderOf(files: Record<string, string | Uint8Array>) {

@@ -25,6 +25,15 @@ describe('kubectl heat validate', () => {
     expect(stderr).toMatch(/^error: \.\.\/lib\/n\.yaml:5:\d+ resources\.r\.properties.*Did you mean "length"/)
   })
 
+  test('warns of the fourth level of nesting', async () => {
+    const levels = [0, 1, 2, 3].map((level) => [`${level}.yaml`, nesting(`${level + 1}.yaml`)])
+    const cwd = folderOf({ ...Object.fromEntries(levels), '4.yaml': HEAD })
+    expect((await kubectlHeat(cwd, 'validate', '-t', '0.yaml')).stderr).toMatch(
+      /^warning: 3\.yaml:3.* r\/r\/r\/r nests.*\n$/,
+    )
+    expect(await kubectlHeat(cwd, 'validate', '-t', '1.yaml')).toMatchObject({ code: 0, stderr: '' })
+  })
+
   test('names every missing file and the line that asks for it', async () => {
     const { code, stderr } = await kubectlHeat(
       folderOf({ 't.yaml': including('a.sh', 'b.sh') }),

@@ -1,18 +1,17 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { load } from 'js-yaml'
-import { afterAll, beforeAll, describe, expect, vi } from 'vitest'
-import { buildPlugin, type Plugin } from '../cli/built.ts'
+import { afterAll, describe, expect, vi } from 'vitest'
+import { builtPlugin, runPlugin } from '../cli/built.ts'
+import { inTerminal } from '../cli/terminal.ts'
 import { Daemon, freePort, temporaryFolder } from '../support/process.ts'
 import { credentials, endToEnd, heatStack, hot, PATIENCE, secret, type Site } from './harness.ts'
 
 const signals = `127.0.0.1:${await freePort()}`
 vi.stubEnv('HEATSTACK_SIGNAL_ADDRESS', signals).stubEnv('HEATSTACK_SIGNAL_URL', `http://${signals}`)
-const test = endToEnd({ sites: 5 })
+const test = endToEnd({ sites: 7 })
 const scratch = temporaryFolder('cli')
-let plugin: Plugin
-beforeAll(async () => void (plugin = await buildPlugin()))
-afterAll(() => [plugin, scratch].forEach((folder) => folder?.remove()))
+afterAll(scratch.remove)
 
 /** A user in a folder of these files. */
 function userOf(site: Site, files: Record<string, string> = {}) {
@@ -21,12 +20,8 @@ function userOf(site: Site, files: Record<string, string> = {}) {
   for (const [path, text] of Object.entries(files)) writeFileSync(join(cwd, path), text)
   const as =
     (kubeconfig: string) =>
-    (line: string, ...more: string[]) => {
-      const words = line
-        .split(' ')
-        .map((word, at, all) => (/^(-t|--output-file)$/.test(all[at - 1] ?? '') ? join(cwd, word) : word))
-      return plugin.run(['-n', site.name, '--kubeconfig', kubeconfig, ...words, ...more])
-    }
+    (line: string, ...more: string[]) =>
+      runPlugin(['-n', site.name, '--kubeconfig', kubeconfig, ...line.split(' '), ...more], { cwd })
   const heat = as(site.kubeconfig)
   const ok = async (line: string, ...more: string[]) => {
     const outcome = await heat(line, ...more)
@@ -231,9 +226,13 @@ describe.concurrent('kubectl heat', () => {
     const environments = [{ inline: 'resource_registry: {resources: {wait: {hooks: pre-create}}}' }]
     await site.apply(heatStack('s', { template: { inline }, environments, requireApproval: 'Always' }))
     await site.until('s', 'AwaitingApproval')
-    const follower = new Daemon(process.execPath, [plugin.program, 'event', 'list', 's', '--follow', '-n', site.name], {
-      KUBECONFIG: site.kubeconfig,
-    })
+    const follower = new Daemon(
+      process.execPath,
+      [await builtPlugin(), 'event', 'list', 's', '--follow', '-n', site.name],
+      {
+        KUBECONFIG: site.kubeconfig,
+      },
+    )
     expect(await heat('approve s --yes --wait')).toMatchObject({
       code: 2,
       stderr: expect.stringContaining('AwaitingHook'),
@@ -252,13 +251,51 @@ describe.concurrent('kubectl heat', () => {
     expect(follower.logs().match(/\[wait\] CREATE_COMPLETE/g)).toHaveLength(1)
   })
 
+  test('logs in through a credential plugin', async ({ site }) => {
+    const { cwd, as } = userOf(site)
+    await site.kubectl(['create', 'serviceaccount', 'visitor'])
+    const token = (await site.kubectl(['create', 'token', 'visitor'])).trim()
+    const exec = { apiVersion: 'client.authentication.k8s.io/v1', command: 'cat', args: ['credential.json'] }
+    const config = load(readFileSync(site.kubeconfig, 'utf8')) as { users: { name: string }[] }
+    const users = config.users.map(({ name }) => ({ name, user: { exec } }))
+    writeFileSync(join(cwd, 'credential.json'), JSON.stringify({ status: { token } }))
+    writeFileSync(join(cwd, 'kubeconfig'), JSON.stringify({ ...config, users }))
+    expect(await as('kubeconfig')('list')).toMatchObject({ code: 1, stderr: expect.stringContaining(':visitor') })
+  })
+
+  test('on a terminal, shows progress, asks before it deletes, and stays within 80 columns', async ({ site }) => {
+    const { cwd } = userOf(site, { 't.yaml': FRAGILE })
+    const env = { KUBECONFIG: site.kubeconfig }
+    const typing = (line: string, more = {}) =>
+      inTerminal([...line.split(' '), '-n', site.name], { cwd, env: { ...env, ...more } })
+    const typed = async (line: string, more = {}) => (await typing(line, more)).ended
+    expect(await typed('create s -t t.yaml --parameter fail=true --wait')).toMatchObject({
+      code: 1,
+      screen: expect.stringContaining('░░░'),
+    })
+    const lines = ['list', 'show s', 'tree s', 'timeline s', 'resource list s', 'event list s', 'diagnose s']
+    const shown = await Promise.all(lines.map((line) => typed(line)))
+    const prose = shown.flatMap(({ screen }) => screen.split('\n')).filter((line) => !line.includes('kubectl '))
+    expect(prose.filter(({ length }) => length > 80)).toEqual([])
+    expect(shown[0]!.raw).toContain('\x1b[31mCREATE_FAILED')
+    expect((await typed('list', { NO_COLOR: '1' })).raw).not.toContain('\x1b')
+    for (const [answer, code] of [
+      ['n', 1],
+      ['y', 0],
+    ] as const) {
+      const terminal = await typing('delete s --wait')
+      await terminal.answer('[y/N]', `${answer}\r`)
+      expect([(await terminal.ended).code, (await site.get('hs', 's')) === undefined]).toEqual([code, answer === 'y'])
+    }
+  })
+
   test('checks a stack for drift, completes its name, and abandons it', async ({ site }) => {
     const { cwd, heat, ok } = userOf(site)
     await site.buildNetwork()
     await site.deleteNetworks()
     const [drifted, completed] = await Promise.all([
       heat('check net'),
-      plugin.run(['__complete', '-n', site.name, '--kubeconfig', site.kubeconfig, 'resource', 'show', 'n']),
+      runPlugin(['__complete', '-n', site.name, '--kubeconfig', site.kubeconfig, 'resource', 'show', 'n']),
     ])
     expect(drifted).toMatchObject({ code: 2, stdout: expect.stringMatching(/net +Missing/) })
     expect(completed.stdout).toBe('net\n:4\n')
@@ -268,16 +305,5 @@ describe.concurrent('kubectl heat', () => {
     const [id] = await site.networks()
     expect(load(readFileSync(join(cwd, 'ids.yaml'), 'utf8'))).toEqual({ adopt: { resources: { net: id! } } })
     expect(await site.get('hs', 'net')).toBeUndefined()
-  })
-
-  test('describes the language and itself without a cluster', async () => {
-    const offline = async (line: string) => (await plugin.run(line.split(' '))).stdout
-    expect(await offline('resource-type list')).toContain('\nOS::Nova::Server\n')
-    expect(await offline('resource-type show OS::Nova::Server')).toMatch(/flavor \(string, required, updatable/)
-    expect(await offline('template-version list')).toMatch(/heat_template_version.2021-04-16 +hot +wallaby/)
-    expect(await offline('completion kubectl')).toContain('kubectl-heat __complete')
-    expect(await offline('__complete resource list s --n')).toBe('--nested-depth\n--namespace\n:4\n')
-    expect(await offline('validate -t examples/three-tier/template.yaml')).toContain('is valid')
-    expect(await offline('manifest s -t examples/three-tier/template.yaml -n shop')).toContain('namespace: shop')
   })
 })

@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs'
-import { afterAll, beforeAll, describe, expect, vi } from 'vitest'
+import { describe, expect, vi } from 'vitest'
 import type { SpecInput } from '../../src/controller/api/spec.ts'
 import { objectIn } from '../../src/openstack/fields.ts'
-import { buildPlugin, type Plugin } from '../cli/built.ts'
+import { runPlugin } from '../cli/built.ts'
 import { HEAD } from '../cli/plugin.ts'
 import { CLOUD, credentials, endToEnd, heatStack, hot, type Site } from '../e2e/harness.ts'
 import { api, testCloud } from '../support/cloud.ts'
@@ -11,15 +11,12 @@ import { freePort, run, temporaryFolder } from '../support/process.ts'
 const signals = `127.0.0.1:${await freePort()}`
 vi.stubEnv('HEATSTACK_SIGNAL_ADDRESS', signals).stubEnv('HEATSTACK_SIGNAL_URL', `http://${signals}`)
 const test = endToEnd({ sites: 6 })
-let plugin: Plugin
-beforeAll(async () => void (plugin = await buildPlugin()))
-afterAll(() => plugin?.remove())
 
 const SLOWLY = { timeoutMillis: 240_000 }
 const NETWORK = { inline: hot({ resources: { net: { type: 'OS::Neutron::Net' } } }) }
 
 const heat = (site: Site, ...args: string[]) =>
-  run(process.execPath, [plugin.program, ...args, '-n', site.name], { env: { KUBECONFIG: site.kubeconfig } })
+  runPlugin([...args, '-n', site.name], { env: { KUBECONFIG: site.kubeconfig } })
 
 async function diagnosis(site: Site) {
   const { code, stdout, stderr } = await heat(site, 'diagnose', 's', '-o', 'json')

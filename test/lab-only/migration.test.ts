@@ -9,6 +9,7 @@ import type { JsonObject } from '../../src/hot/plain.ts'
 import { objectsIn, textIn } from '../../src/openstack/fields.ts'
 import type { Cloud } from '../../src/resources/cloud.ts'
 import { textOf } from '../../src/resources/rest/response.ts'
+import { runPlugin } from '../cli/built.ts'
 import { folderOf, HEAD } from '../cli/plugin.ts'
 import { StackWatch } from '../lifecycle/stack-watch.ts'
 import { api } from '../support/cloud.ts'
@@ -19,7 +20,6 @@ import { emptyProject } from './empty-project.ts'
 
 const STEP = 600_000
 const LONG = { timeout: 3 * STEP }
-const PLUGIN = join(import.meta.dirname, '../cli/from-source.ts')
 
 /** In an order in which they can be deleted. */
 const COLLECTIONS = [
@@ -80,7 +80,7 @@ async function project(cwd: string) {
   return {
     cloud,
     variables,
-    plugin: (...args: string[]) => run(process.execPath, [PLUGIN, ...args], { cwd, env }),
+    plugin: (...args: string[]) => runPlugin(args, { cwd, env }),
     /** One process for all, since the client takes seconds to start. */
     async openstack(...commands: string[]) {
       const script = [

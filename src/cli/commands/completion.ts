@@ -14,7 +14,12 @@ complete -o default -F _kubectl_heat kubectl-heat`,
   if (( $#found )); then compadd -a found; else _files; fi
 }
 compdef _kubectl_heat kubectl-heat`,
-  fish: `complete -c kubectl-heat -a '(kubectl-heat __complete (commandline -opc)[2..] (commandline -ct)"" | string match -v ":*")'`,
+  fish: `function __kubectl_heat
+  set -l word (commandline -ct)
+  set -l found (kubectl-heat __complete (commandline -opc)[2..] "$word")
+  if contains -- :0 $found; __fish_complete_path "$word"; else; string match -v -- ':*' $found; end
+end
+complete -c kubectl-heat -f -a '(__kubectl_heat)'`,
 }
 
 export function declare(command: Command): void {

@@ -45,12 +45,10 @@ async function ofStack(cluster: Cluster, name: string): Promise<GraphNode[]> {
 }
 
 async function ofTemplate(options: InputOptions): Promise<GraphNode[]> {
-  const [{ gather }, { check }, { blueprintOf }] = await Promise.all([
+  const [{ gather }, { check }, { draw }] = await Promise.all([
     import('../local/gather.ts'),
     import('../local/check.ts'),
     import('../local/blueprint.ts'),
   ])
-  const input = await gather(options, 'as-given')
-  check(input)
-  return dependencyGraph({ resources: [] }, blueprintOf(input))
+  return dependencyGraph({ resources: [] }, draw(check(await gather(options, 'as-given'))))
 }

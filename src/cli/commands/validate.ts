@@ -12,7 +12,7 @@ export function declare(command: Command): void {
 }
 
 async function validate(options: InputOptions): Promise<void> {
-  const [{ gather }, { check }, { lint }] = await Promise.all([
+  const [{ gather }, { check }, { deepNesting, lint }] = await Promise.all([
     import('../local/gather.ts'),
     import('../local/check.ts'),
     import('../lint/lint.ts'),
@@ -20,6 +20,8 @@ async function validate(options: InputOptions): Promise<void> {
   const warn = (problem: Problem): void => note(describeProblem(problem), 'warning')
   const input = await gather(options, 'as-given')
   lint(input).forEach(warn)
-  check(input).forEach(warn)
+  const validated = check(input)
+  validated.warnings.forEach(warn)
+  deepNesting(validated).forEach(warn)
   console.log(`${options.template} is valid`)
 }

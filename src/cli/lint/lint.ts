@@ -1,10 +1,11 @@
+import type { Validated } from '../../engine/validate.ts'
 import type { SourceFile, StackInput } from '../../hot/definition.ts'
 import { DEFAULT_LIMITS } from '../../hot/limits.ts'
 import { type Problem, TemplateError } from '../../hot/problem.ts'
 import { referencedFiles, resolvePath } from '../../hot/references.ts'
 import { readTemplate } from '../../hot/template.ts'
 import { depthOf } from '../cluster/paths.ts'
-import { blueprintOf } from '../local/blueprint.ts'
+import { draw } from '../local/blueprint.ts'
 import { RULES } from './rules.ts'
 import { callsIn } from './sheet.ts'
 import { spellingWarnings } from './spelling.ts'
@@ -31,7 +32,6 @@ export function lint(input: StackInput): Problem[] {
       inOrder([...spellingWarnings(file), ...unlessBroken(() => judge(file, files))]),
     ),
     ...input.environments.flatMap(spellingWarnings),
-    ...(templates.size > 1 || input.template.text.includes('Group') ? deepNesting(input) : []),
   ]
 }
 
@@ -54,8 +54,8 @@ function judge(source: SourceFile, files: ReadonlyMap<string, SourceFile>): Prob
   return RULES.flatMap((rule) => rule({ template, calls, file }))
 }
 
-function deepNesting(input: StackInput): Problem[] {
-  const deep = blueprintOf(input)?.resources.filter(({ nested, path }) => nested && depthOf(path) === LEVELS) ?? []
+export function deepNesting(validated: Validated): Problem[] {
+  const deep = draw(validated).resources.filter(({ nested, path }) => nested && depthOf(path) === LEVELS)
   const places = new Map(deep.toReversed().map((each) => [`${each.place.file} ${each.place.path}`, each]))
   return [...places.values()].map(({ path, place }) => {
     return { place, message: `${path} nests stacks more than ${LEVELS} levels deep, which is hard to follow` }

@@ -2,7 +2,7 @@ import type { Status } from '../../controller/api/status.ts'
 import type { Outline } from '../../engine/outline.ts'
 import { childPath } from '../../engine/path.ts'
 import { Survey, TooLarge } from '../../engine/survey.ts'
-import { builtinTypes } from '../../engine/validate.ts'
+import { builtinTypes, type Validated } from '../../engine/validate.ts'
 import type { StackDefinition, StackIdentity, StackInput } from '../../hot/definition.ts'
 import { DEFAULT_LIMITS } from '../../hot/limits.ts'
 import { loadStack } from '../../hot/load.ts'
@@ -42,11 +42,15 @@ export function blueprintOf(input: StackInput, owner?: Owner): Blueprint | undef
   try {
     const stack = loadStack(input, identity, { ...options, builtin: builtinTypes(catalogue) })
     const outline = new Survey(identity, { ...options, catalogue }).stack(stack)
-    return { resources: flatten(stack, outline, ''), parameters: stack.parameters }
+    return draw({ stack, outline })
   } catch (error) {
     if (error instanceof TemplateError || error instanceof TooLarge) return undefined
     throw error
   }
+}
+
+export function draw({ stack, outline = new Map() }: Pick<Validated, 'stack' | 'outline'>): Blueprint {
+  return { resources: flatten(stack, outline, ''), parameters: stack.parameters }
 }
 
 function flatten(stack: StackDefinition, outline: Outline, parent: string): Drawn[] {

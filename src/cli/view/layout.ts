@@ -1,5 +1,4 @@
-import stringWidth from 'string-width'
-import wrapAnsi from 'wrap-ansi'
+import { fold, widthOf } from './measure.ts'
 import { inert, oneLine, paint, statusStyle } from './style.ts'
 
 const GAP = '  '
@@ -12,28 +11,24 @@ export function terminalWidth(): number {
 }
 
 export function pad(text: string, width: number): string {
-  return text + ' '.repeat(Math.max(0, width - stringWidth(text)))
+  return text + ' '.repeat(Math.max(0, width - widthOf(text)))
 }
 
 export function widest(texts: readonly string[]): number {
-  return texts.reduce((most, text) => Math.max(most, stringWidth(text)), 0)
-}
-
-function fold(text: string, width: number): string[] {
-  return (width === Infinity ? text : wrapAnsi(text, Math.max(width, 1), { hard: true })).split('\n')
+  return texts.reduce((most, text) => Math.max(most, widthOf(text)), 0)
 }
 
 /** Text after `first`, with its further lines indented as far. */
 export function hang(first: string, text: string, width: number): string[] {
-  const indent = stringWidth(first)
+  const indent = widthOf(first)
   return fold(inert(text), width - indent).map((line, i) => ((i === 0 ? first : ' '.repeat(indent)) + line).trimEnd())
 }
 
 /** Keeps the end, which tells paths apart. */
 export function shorten(text: string, width: number): string {
-  if (stringWidth(text) <= width) return text
+  if (widthOf(text) <= width) return text
   const characters = [...text].slice(-width)
-  while (characters.length > 0 && stringWidth(characters.join('')) >= width) characters.shift()
+  while (characters.length > 0 && widthOf(characters.join('')) >= width) characters.shift()
   return `…${characters.join('')}`
 }
 
@@ -74,7 +69,7 @@ export function table(head: readonly string[], body: readonly Cells[], width: nu
 function rowLines(row: readonly string[], widths: readonly number[], statusColumn: number): string[] {
   const cells = widths.map((width, column) => {
     const text = row[column] ?? ''
-    const lines = stringWidth(text) > width ? fold(text, width) : [text]
+    const lines = widthOf(text) > width ? fold(text, width) : [text]
     return column === statusColumn ? lines.map((line) => paint(statusStyle(text), line)) : lines
   })
   return Array.from({ length: Math.max(...cells.map(({ length }) => length)) }, (_, line) =>

@@ -1,4 +1,5 @@
-import logUpdate from 'log-update'
+import { createRequire } from 'node:module'
+import type logUpdate from 'log-update'
 import type { LiveStack } from '../cluster/cluster.ts'
 import { parentOf } from '../cluster/paths.ts'
 import { condition } from '../cluster/standing.ts'
@@ -10,6 +11,11 @@ import { duration } from './time.ts'
 const BAR = 24
 const BUSY_SHOWN = 5
 const TICK_MILLIS = 500
+
+/** Slow to load, and needed only on a terminal. */
+function liveRegion(): typeof logUpdate {
+  return (createRequire(import.meta.url)('log-update') as { default: typeof logUpdate }).default
+}
 
 /** Events as plain lines. On a terminal, a panel under them shows what is under way. */
 export class Progress {
@@ -27,7 +33,7 @@ export class Progress {
     const [before, now] = [holdUp(this.#stack), holdUp(stack)]
     this.#stack = stack
     if (!this.#ticker) return printLines(now !== undefined && now !== before ? [...lines, oneLine(now)] : lines)
-    logUpdate.clear()
+    liveRegion().clear()
     printLines(lines)
     this.#draw()
   }
@@ -35,12 +41,12 @@ export class Progress {
   end(): void {
     if (!this.#ticker) return
     clearInterval(this.#ticker)
-    logUpdate.clear()
-    logUpdate.done()
+    liveRegion().clear()
+    liveRegion().done()
   }
 
   #draw(): void {
-    logUpdate(panel(this.#stack, Date.now() - this.#began, terminalWidth()).join('\n'))
+    liveRegion()(panel(this.#stack, Date.now() - this.#began, terminalWidth()).join('\n'))
   }
 }
 

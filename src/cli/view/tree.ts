@@ -1,8 +1,8 @@
-import stringWidth from 'string-width'
 import { nameOf } from '../../engine/path.ts'
 import type { ResourceRow } from '../../engine/view.ts'
 import { failedLeaves, lineage } from '../cluster/paths.ts'
 import { hang, pad, widest } from './layout.ts'
+import { widthOf } from './measure.ts'
 import { oneLine, paint, statusStyle } from './style.ts'
 
 interface Branch {
@@ -31,9 +31,9 @@ export function treeLines(root: ResourceRow, resources: readonly ResourceRow[], 
     const line = `${pad(label, labels)}  ${paint(statusStyle(row.status), row.status)}`
     const full = `${pad(line, labels + 2 + statuses)}  ${paint('dim', oneLine(row.type))}`.trimEnd()
     const reason = culprits.has(row) || row.status.endsWith('_IN_PROGRESS') ? row.reason : undefined
-    const fits = stringWidth(full) <= width
+    const fits = widthOf(full) <= width
     const below = [...(fits ? [] : [row.type]), ...(reason ? [reason] : [])]
-    const under = below.flatMap((text) => hang('', text, width - stringWidth(rail) - 2))
+    const under = below.flatMap((text) => hang('', text, width - widthOf(rail) - 2))
     return [fits ? full : line, ...under.map((text) => `${rail}  ${paint('dim', text)}`)]
   })
 }

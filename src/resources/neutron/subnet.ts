@@ -56,7 +56,7 @@ export const subnet = neutronResource('OS::Neutron::Subnet', {
 
   validate(properties, terms) {
     const { ip_version, ipv6_ra_mode: ra, ipv6_address_mode: address, gateway_ip: gateway = '' } = properties
-    const validGateway = isIP(gateway) !== 0 || [...NO_GATEWAY, 'auto'].includes(gateway)
+    const validGateway = [...NO_GATEWAY, 'auto'].includes(gateway) || isIP(gateway) !== 0
     return [
       ...atLeastOne(terms, 'cidr', 'subnetpool'),
       ...notBoth(properties, 'cidr', 'subnetpool'),

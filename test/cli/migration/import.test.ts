@@ -10,8 +10,9 @@ import { divide, hiddenNames } from '../../../src/cli/migration/import/parameter
 import { dumps, loads } from '../../../src/hot/json.ts'
 import { fromPlain, toPlain } from '../../../src/hot/plain.ts'
 import type { Dict } from '../../../src/hot/value.ts'
-import { run } from '../../support/process.ts'
+import { runPlugin } from '../built.ts'
 import { folderOf, HEAD, including, nesting, siteOf } from '../plugin.ts'
+import { inTerminal } from '../terminal.ts'
 
 const dict = (data: object) => fromPlain(data) as Dict
 const file = (text: string) => ({ path: 'template.yaml', text })
@@ -109,8 +110,12 @@ async function strictHeat(changes: Record<string, object> = {}) {
     'password.txt': '0123',
   })
   const env = { OS_CLIENT_CONFIG_FILE: join(cwd, 'clouds.yaml') }
-  const command = [join(import.meta.dirname, '../from-source.ts'), 'import', 'app', '--cloud', 'old']
-  return { methods, importing: (...args: string[]) => run(process.execPath, [...command, ...args], { cwd, env }) }
+  const command = ['import', 'app', '--cloud', 'old']
+  return {
+    methods,
+    importing: (...args: string[]) => runPlugin([...command, ...args], { cwd, env }),
+    importingByHand: () => inTerminal(command, { cwd, env }),
+  }
 }
 
 const SLOW = { timeout: 120_000 }
@@ -135,6 +140,15 @@ test('a hidden value that Heat will not reveal is asked for, and joins a private
   expect(stack.spec).toMatchObject({ adopt: { resources: { key: 'deploy' } }, timeout: '5m', rollbackOnFailure: true })
   expect(JSON.stringify(stack)).not.toMatch(/0123|PRIVATE/)
   expect([...methods]).toEqual(['GET'])
+})
+
+test('on a terminal it is prompted for, without an echo, and Ctrl-C gives up', SLOW, async () => {
+  const { importingByHand } = await strictHeat()
+  const [patient, hasty] = await Promise.all([importingByHand(), importingByHand()])
+  await Promise.all([patient.answer('password: ', 's3cret x\r'), hasty.answer('password: ', 's3\x03')])
+  const { code, screen } = await patient.ended
+  expect([code, screen.match(/.*s3cret.*/g)], screen).toEqual([0, ['      password: s3cret x']])
+  expect(await hasty.ended).toMatchObject({ code: 1, screen: expect.not.stringContaining('kind: Secret') })
 })
 
 const row = (name: string, id: string) => ({
