@@ -2,7 +2,7 @@ import { createRequire } from 'node:module'
 import { Command, InvalidArgumentError, Option } from 'commander'
 import ipaddr from 'ipaddr.js'
 import { z } from 'zod'
-import { DEFAULT_LIMITS, type Limits } from '../hot/limits.ts'
+import { type Bounds, DEFAULT_LIMITS } from '../hot/limits.ts'
 import { DURATION, durationMillis } from './api/duration.ts'
 import { OPERATOR } from './api/names.ts'
 import type { Address } from './health.ts'
@@ -22,16 +22,17 @@ export interface Flags {
   readonly allowNetwork: readonly string[]
   readonly settleTime: number
   readonly logLevel: string
-  readonly limits: Limits
+  readonly limits: Bounds
 }
 
-const LIMITS: Readonly<Record<keyof Limits, string>> = {
+const LIMITS: Readonly<Record<keyof Bounds, string>> = {
   templateBytes: 'size of one template, environment or file',
   aliasNodes: 'nodes in one document once its YAML aliases are expanded',
   nestingDepth: 'depth of nested stacks',
   resources: 'resources in a stack, nested ones included',
   repeatItems: 'items that one repeat may produce',
   valueBytes: "size of one function's result",
+  stackBytes: "size of all of a stack's properties and metadata",
   regexMillis: 'time in one regular expression match',
   expressionSteps: 'steps of work in one expression',
   totalSteps: 'steps of work in validating a stack, beyond an allowance for each resource',
@@ -131,7 +132,7 @@ export function parseFlags(argv: readonly string[]): Flags {
   const { version } = z.object({ version: z.string() }).parse(createRequire(import.meta.url)('../../package.json'))
   const command = new Command(OPERATOR).description('Runs HeatStacks.').version(version).exitOverride()
   for (const option of [...generalOptions(), ...signalOptions()]) command.addOption(option)
-  const limits: Record<string, number> & Limits = { ...DEFAULT_LIMITS }
+  const limits: Record<string, number> & Bounds = { ...DEFAULT_LIMITS }
   for (const [limit, description] of Object.entries(LIMITS)) {
     const usage = `--max-${limit.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)} <number>`
     const parse = (text: string): number => (limits[limit] = toCount(text))

@@ -1,7 +1,9 @@
 import type { StackOptions } from '../engine/stack-options.ts'
 import { Stack } from '../engine/stack.ts'
-import { systemClock, systemRandom } from '../engine/system.ts'
+import { readState } from '../engine/state.ts'
+import { systemRandom } from '../engine/system.ts'
 import type { StackView } from '../engine/view.ts'
+import type { TermDict } from '../hot/value.ts'
 import { catalogue } from '../resources/catalogue.ts'
 import type { Cloud } from '../resources/cloud.ts'
 import { stackUrl } from '../signals/address.ts'
@@ -13,14 +15,21 @@ export type Listeners = Pick<StackOptions<Cloud>, 'onChange' | 'onEvent' | 'onSt
 
 /** The engine on a stack's stored state. It touches nothing until it is given a Desire. */
 export function openStack(
-  { limits, signalUrl }: Services,
+  { limits, signalUrl, turns }: Services,
   { namespace, name }: ObjectName,
   { store, documents }: Pick<StackOptions<Cloud>, 'store' | 'documents'>,
   listeners: Listeners,
 ): Stack<Cloud> {
-  const system = { clock: systemClock, random: systemRandom }
+  const system = { clock: turns.clock(namespace), random: systemRandom }
   const ownUrl = signalUrl && stackUrl(signalUrl, { namespace, name })
   return new Stack({ name, documents, store, catalogue, limits, signalUrl: ownUrl, ...system, ...listeners })
+}
+
+/** Without the resources, which take long to read if there are many. */
+export async function storedOutputs({ client }: Services, name: ObjectName): Promise<TermDict | undefined> {
+  const state = await loadState(client, name)
+  if (state.kind !== 'readable') return undefined
+  return readState(new Map([...state.documents].filter(([key]) => key === 'outputs'))).outputs?.values
 }
 
 /** What the stored state says of a stack that this process is not running. */

@@ -1,7 +1,8 @@
 import type { TermDict } from '../hot/value.ts'
+import type { Annex } from './annex/annex.ts'
 import { keyOf, type ObjectName } from './kube/objects.ts'
 import type { Workload } from './metrics/metrics.ts'
-import { storedView } from './open-stack.ts'
+import { storedOutputs } from './open-stack.ts'
 import { releaseOrphanedState } from './orphans.ts'
 import { Reconciler } from './reconciler.ts'
 import type { Services } from './services.ts'
@@ -14,6 +15,10 @@ export interface OperatorOptions extends Omit<Services, 'watches' | 'subscriptio
   /** Empty for all. */
   readonly namespaces: readonly string[]
   readonly selector: string | undefined
+  /** Takes over the stacks that prove costly. */
+  readonly annex?: Annex
+  /** The uids of the stacks to run, where another Operator has the rest. */
+  readonly only?: ReadonlySet<string>
 }
 
 /** Turns what the watches see into work for one Reconciler a stack. */
@@ -21,16 +26,21 @@ export class Operator {
   readonly #services: Services
   readonly #reconcilers = new Map<string, Reconciler>()
   readonly #queue: WorkQueue
+  readonly #annex: Annex | undefined
+  readonly #only: ReadonlySet<string> | undefined
+  #stopped = false
   /** Until everything is listed, a dependency that is not there may only be late. */
   #early: Set<string> | undefined = new Set()
 
   constructor(options: OperatorOptions) {
+    this.#annex = options.annex
+    this.#only = options.only
     const subscriptions = new Subscriptions()
     const watches = new Watches({
       ...options,
       onStack: (name): void => {
         this.#reconcilers.get(keyOf(name))?.notice(watches.stacks.get(name))
-        this.#wake(name)
+        this.wake(name)
       },
       onReferent: (kind, name): void => subscriptions.notify(kind, name),
       onTrace: (now, before): void => this.#onTrace(now, before),
@@ -60,13 +70,14 @@ export class Operator {
 
   /** Operations that are running stop where they are; whoever reads the state next resumes them. */
   async stop(): Promise<void> {
+    this.#stopped = true
     const stopped = this.#queue.stop()
     for (const reconciler of this.#reconcilers.values()) reconciler.notice(undefined)
     await stopped
     await Promise.all([...this.#reconcilers.values()].map((reconciler) => reconciler.close()))
   }
 
-  #wake(name: ObjectName): void {
+  wake(name: ObjectName): void {
     if (this.#early) this.#early.add(keyOf(name))
     else this.#queue.add(keyOf(name))
   }
@@ -79,28 +90,33 @@ export class Operator {
     const reconciler = this.#reconcilers.get(keyOf(stack))
     if (trace.metadata.name === inboxName(stack).name) reconciler?.noticeInbox(now === undefined)
     else reconciler?.noticeState(goneUid)
-    if (now?.metadata.deletionTimestamp && !before?.metadata.deletionTimestamp) this.#wake(stack)
+    if (now?.metadata.deletionTimestamp && !before?.metadata.deletionTimestamp) this.wake(stack)
   }
 
   async #outputsOf(name: ObjectName): Promise<TermDict | undefined> {
-    return this.#reconcilers.get(keyOf(name))?.outputs ?? (await storedView(this.#services, name))?.outputs
+    return this.#reconcilers.get(keyOf(name))?.outputs ?? storedOutputs(this.#services, name)
   }
 
   async #work(key: string): Promise<number | undefined> {
     const [namespace = '', name = ''] = key.split('/')
     const stack = { namespace, name }
-    const object = this.#services.watches.stacks.get(stack)
+    await this.#services.turns.take(namespace)
+    if (this.#stopped) return undefined
+    const watched = this.#services.watches.stacks.get(stack)
+    const object = watched && this.#only?.has(watched.metadata.uid) === false ? undefined : watched
+    if (this.#annex?.keeps(stack, object?.metadata.uid)) return undefined
     let reconciler = this.#reconcilers.get(key)
-    if (reconciler && reconciler.uid !== object?.metadata.uid) {
+    if (reconciler && (reconciler.uid !== object?.metadata.uid || reconciler.isCostly)) {
       this.#reconcilers.delete(key)
       await reconciler.close()
+      if (reconciler.uid === object?.metadata.uid && !this.#stopped) this.#annex?.take(object.metadata)
       return 0
     }
     if (!object) {
-      await releaseOrphanedState(this.#services, stack)
+      if (!this.#only) await releaseOrphanedState(this.#services, stack)
       return undefined
     }
-    reconciler ??= new Reconciler(this.#services, object, () => this.#wake(stack))
+    reconciler ??= new Reconciler(this.#services, object, () => this.wake(stack), this.#annex !== undefined)
     this.#reconcilers.set(key, reconciler)
     return reconciler.reconcile()
   }

@@ -6,6 +6,7 @@ import { Fenced } from '../engine/state-store.ts'
 import type { Situation } from '../engine/view.ts'
 import type { TermDict } from '../hot/value.ts'
 import type { Cloud } from '../resources/cloud.ts'
+import { Stint } from './annex/stint.ts'
 import { HEAT_STACKS, type HeatStack, policyOf, requestsOf, requestValue } from './api/heat-stack.ts'
 import { STACK_FINALIZER } from './api/names.ts'
 import { type Spec, specSchema } from './api/spec.ts'
@@ -41,6 +42,7 @@ export class Reconciler {
   readonly #publisher: Publisher
   readonly #inputs: Inputs
   readonly #claim: Claim
+  readonly #stint: Stint | undefined
   readonly #operations: OperationTimer
   #object: HeatStack
   #session: Session | undefined
@@ -51,9 +53,12 @@ export class Reconciler {
   #deleteAllowed = false
   #finished = false
 
-  constructor(services: Services, object: HeatStack, wake: () => void) {
+  /** With `stinted`, it stops for good at the first piece of work that would keep the thread long. */
+  constructor(shared: Services, object: HeatStack, wake: () => void, stinted: boolean) {
     const { namespace, name, uid } = object.metadata
     this.uid = uid
+    this.#stint = stinted ? new Stint(() => this.#desert()) : undefined
+    const services = { ...shared, limits: { ...shared.limits, toll: this.#stint?.toll } }
     this.#services = services
     this.#object = object
     this.#wake = wake
@@ -63,6 +68,10 @@ export class Reconciler {
     this.#inputs = new Inputs(services, { namespace, name }, wake)
     this.#claim = new Claim(object)
     this.#operations = new OperationTimer(services.meter, this.#publisher.status)
+  }
+
+  get isCostly(): boolean {
+    return this.#stint?.overrun === true
   }
 
   get outputs(): TermDict | undefined {
@@ -100,6 +109,7 @@ export class Reconciler {
     try {
       return await this.#reconcile(object)
     } catch (error) {
+      if (this.isCostly) return 0
       const given = this.#session?.kind === 'own' ? this.#session.desire?.generation : undefined
       if (given !== object.metadata.generation) this.#pronounce(object, retrying(error))
       throw error
@@ -237,6 +247,7 @@ export class Reconciler {
         mailroom.feed.stackChanged()
       },
       onEvent: (event, notable) => {
+        if (this.isCostly) return
         this.#recorder.engineEvent(event, notable)
         this.#operations.notice(event)
       },
@@ -259,6 +270,14 @@ export class Reconciler {
     if (!session) return
     this.#session = undefined
     await Promise.all([this.#publisher.hush(), session.stack?.stop()])
+  }
+
+  /** The work under way is about to throw, so what follows from that must be neither stored nor shown. */
+  #desert(): void {
+    this.#session?.stack?.desert()
+    this.#mailroom?.close()
+    this.#publisher.mute()
+    this.#wake()
   }
 
   #onEngineStop(error: unknown): void {

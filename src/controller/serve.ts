@@ -3,18 +3,17 @@ import { once } from 'node:events'
 import { hostname } from 'node:os'
 import { KubeConfig } from '@kubernetes/client-node'
 import type { Logger } from 'pino'
-import { NetworkPolicy } from '../openstack/network-guard.ts'
-import { Clouds } from '../resources/access.ts'
 import type { Listener } from '../signals/listener.ts'
+import { Annex } from './annex/annex.ts'
 import { nameHash, OPERATOR } from './api/names.ts'
+import { equip } from './equipment.ts'
 import type { Flags } from './flags.ts'
 import { serveHealth } from './health.ts'
 import { KubeClient } from './kube/client.ts'
 import { Lease } from './kube/lease.ts'
 import { Metrics, type Workload } from './metrics/metrics.ts'
-import { Operator } from './operator.ts'
+import { Operator, type OperatorOptions } from './operator.ts'
 import { serveSignals } from './signals/serve-signals.ts'
-import { createFetcher } from './sources/downloads.ts'
 
 /** Inside a Pod's default grace period of 30 seconds. State is safe whenever the process ends. */
 const SHUTDOWN_MILLIS = 20_000
@@ -41,26 +40,14 @@ function createLease(flags: Flags, config: KubeConfig, client: KubeClient, log: 
   })
 }
 
-interface Process {
-  readonly client: KubeClient
-  readonly log: Logger
-  readonly metrics: Metrics
-  /** False once another process may be leading. */
-  readonly mayAct: () => boolean
-}
-
 async function operate(
-  flags: Flags,
-  { client, log, metrics, mayAct }: Process,
+  options: OperatorOptions,
+  metrics: Metrics,
   signal: AbortSignal,
   onReady: () => void,
 ): Promise<void> {
-  const network = new NetworkPolicy(flags.allowNetwork)
-  const clouds = new Clouds({ network, mayAct, observer: metrics.meter })
-  const fetcher = createFetcher(network)
-  const { limits, selector, namespace: namespaces, settleTime: settleMillis, signalUrl } = flags
-  const settings = { limits, selector, namespaces, settleMillis, signalUrl }
-  const operator = new Operator({ client, log, meter: metrics.meter, clouds, fetcher, ...settings })
+  const { log, namespaces, selector, fetcher, clouds, annex } = options
+  const operator = new Operator(options)
   metrics.workload = (): Workload => operator.workload
   await operator.start(signal)
   if (!signal.aborted) {
@@ -68,7 +55,7 @@ async function operate(
     log.info({ namespaces, selector }, 'watching HeatStacks')
     await once(signal, 'abort')
   }
-  await operator.stop()
+  await Promise.all([operator.stop(), annex?.close()])
   metrics.workload = undefined
   await Promise.all([fetcher.destroy(), clouds.close()])
 }
@@ -107,7 +94,9 @@ export async function serve(flags: Flags, log: Logger, signal: AbortSignal): Pro
       // Going unready would take the only replica that is left out of the signals' Service.
       ready = signals !== undefined
     }
-    await operate(flags, { client, log, metrics, mayAct }, signal, () => (ready = true))
+    const { meter } = metrics
+    const annex = new Annex({ flags, config, log, meter, tenure: lease?.tenure.memory })
+    await operate({ ...equip(flags, { client, log, meter, mayAct }), annex }, metrics, signal, () => (ready = true))
   } finally {
     await Promise.all([lease?.release(), signals?.close()])
     health?.close().closeAllConnections()

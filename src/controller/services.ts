@@ -7,6 +7,7 @@ import type { KubeClient } from './kube/client.ts'
 import type { ObjectName } from './kube/objects.ts'
 import type { Meter } from './metrics/meter.ts'
 import type { Subscriptions } from './sources/subscriptions.ts'
+import type { Turns } from './turns.ts'
 import type { Watches } from './watches.ts'
 
 /** What all stacks share. */
@@ -20,6 +21,7 @@ export interface Services {
   /** For template URLs: it checks the address of every connection. */
   readonly fetcher: Dispatcher
   readonly limits: Limits
+  readonly turns: Turns
   readonly settleMillis: number
   readonly signalUrl?: string
   /** Of any stack, whichever process runs it. */

@@ -1,6 +1,7 @@
 import type { Desire } from '../engine/desire.ts'
 import type { Stack } from '../engine/stack.ts'
 import type { Situation, StackView } from '../engine/view.ts'
+import { RESOURCE_STEPS } from '../hot/work.ts'
 import type { Cloud } from '../resources/cloud.ts'
 import type { HeatStack } from './api/heat-stack.ts'
 import { stateLost, stateRestored } from './custody.ts'
@@ -41,6 +42,7 @@ export async function openSession(
   }
   const { store, documents } = state
   if (stackId && documents.size === 0) return { kind: 'lost', situation: stateLost(object, stackId) }
+  services.limits.toll?.(documents.size * RESOURCE_STEPS)
   if (store.isCopy && claimed) await store.claim()
   if (!store.isCopy) await mailroom.open(documents)
   const watched = new WatchedStore(mailroom.guard(store), (trouble) => {

@@ -11,7 +11,7 @@ import type { Effort } from './effort.ts'
 import { Failure } from './failure.ts'
 import { ancestors, type Frame, type Node } from './graph.ts'
 import { Handover } from './handover.ts'
-import { type Instance, storeInstance } from './instance.ts'
+import type { Instance } from './instance.ts'
 import { childPath } from './path.ts'
 import { remove } from './removal.ts'
 import type { Batch } from './resource-type.ts'
@@ -77,13 +77,12 @@ export class Applier<C> implements Effects<C> {
     if (names.length > 0) await Promise.all(names.map((lookup) => this.run.verify(lookup, child.region)))
     this.watchTime(node, child.expansion.timeoutMillis)
     const { state } = this.run
-    this.amend(this.serve(node, instance), () => {
-      instance.id = instance.key
-      instance.requires = [...new Set([...instance.requires, ...child.inherited])]
-      if (regrouped && (instance.priorSerial ?? 0) <= state.head.completedSerial) {
-        Object.assign(instance, { priorData: instance.data, priorSerial: state.head.serial })
-      }
-      instance.data = data
+    const leavesPrior = regrouped && (instance.priorSerial ?? 0) <= state.head.completedSerial
+    state.amend(this.serve(node, instance), {
+      id: instance.key,
+      requires: [...new Set([...instance.requires, ...child.inherited])],
+      data,
+      ...(leavesPrior && { priorData: instance.data, priorSerial: state.head.serial }),
     })
     if (changing) this.begin(node, instance, choice.kind === 'replace' ? whyReplaced(choice) : '')
   }
@@ -91,7 +90,7 @@ export class Applier<C> implements Effects<C> {
   async leave(node: Node<C>, wanted: Wanted): Promise<void> {
     const { instance } = node
     if (!instance) return
-    this.amend(instance, () => void (instance.properties = wanted.properties))
+    this.run.state.amend(instance, { properties: wanted.properties })
     if (instance.status !== 'COMPLETE') this.complete(node, instance)
     await this.wrapUp(node, wanted)
   }
@@ -162,8 +161,7 @@ export class Applier<C> implements Effects<C> {
     const known = this.run.state
       .at(node.path)
       .findLast((old) => old.id === id && old.type === node.type.name && old.ready)
-    if (known)
-      return this.amend(this.serve(node, known), () => void (known.ownership = external ? 'external' : known.ownership))
+    if (known) return this.run.state.amend(this.serve(node, known), external ? { ownership: 'external' } : {})
     const instance = conceive(this.run, node, wanted)
     await takeOver(this.run, instance, id, external)
     if (node.type.kind === 'local') computeLocal(this.run, node.type, instance, wanted.properties)
@@ -186,11 +184,13 @@ export class Applier<C> implements Effects<C> {
       if (node.type.kind === 'local') computeLocal(run, node.type, instance, step.properties)
       else await updateObject(run, step)
     }
-    this.amend(instance, () => {
-      const tolerated = step.tolerated.size > 0 ? step.tolerated : undefined
-      const left = step.left.length > 0 ? step.left : undefined
-      Object.assign(instance, { properties: step.properties, tolerated, left, attempted: undefined, dirty: undefined })
-      if (instance.ownership === 'external') instance.ownership = 'adopted'
+    run.state.amend(instance, {
+      properties: step.properties,
+      tolerated: step.tolerated.size > 0 ? step.tolerated : undefined,
+      left: step.left.length > 0 ? step.left : undefined,
+      attempted: undefined,
+      dirty: undefined,
+      ownership: instance.ownership === 'external' ? 'adopted' : instance.ownership,
     })
     if (instance.status !== 'COMPLETE') this.complete(node, instance)
   }
@@ -226,17 +226,10 @@ export class Applier<C> implements Effects<C> {
   private async wrapUp(node: Node<C>, wanted: Wanted): Promise<void> {
     const { instance } = node
     if (!instance) return
-    this.amend(instance, () => void Object.assign(instance, factsOf(node, wanted)))
+    this.run.state.amend(instance, factsOf(node, wanted))
     if (!instance.owedHook) return
     await this.effort.passHook(node.path, node.definition.hooks, instance.owedHook)
-    this.amend(instance, () => void (instance.owedHook = undefined))
-  }
-
-  /** Makes a change that is usually none, and writes only if it is one. */
-  private amend(instance: Instance, change: () => void): void {
-    const before = JSON.stringify(storeInstance(instance))
-    change()
-    if (JSON.stringify(storeInstance(instance)) !== before) this.run.state.touch(instance)
+    this.run.state.amend(instance, { owedHook: undefined })
   }
 }
 

@@ -118,12 +118,33 @@ export function loadInstance(stored: StoredInstance): Instance {
   }
 }
 
+export type Amendment = Partial<Omit<Instance, keyof Birth | 'doubt' | 'timing'>>
+
+function storedForm(field: Term | undefined): string | undefined {
+  return field === undefined ? undefined : JSON.stringify(encode(field))
+}
+
+/** Whether it would be stored differently with these changes. */
+export function isChangedBy(instance: Instance, changes: Amendment): boolean {
+  return (Object.keys(changes) as (keyof Amendment)[]).some(
+    (field) => instance[field] !== changes[field] && storedForm(instance[field]) !== storedForm(changes[field]),
+  )
+}
+
 export type Birth = Pick<Instance, 'key' | 'path' | 'parent' | 'kind' | 'type' | 'physicalName' | 'born' | 'region'>
 
-export function newInstance(birth: Birth): Instance {
+/** Spelt out, because V8 is slow to add fields to an object that began as a spread. */
+export function newInstance({ key, path, parent, kind, type, physicalName, born, region }: Birth): Instance {
   return {
-    ...birth,
-    declaredType: birth.type,
+    key,
+    path,
+    parent,
+    kind,
+    type,
+    born,
+    region,
+    physicalName,
+    declaredType: type,
     ownership: 'own',
     id: '',
     ready: false,
@@ -138,5 +159,9 @@ export function newInstance(birth: Birth): Instance {
     metadata: new Map(),
     data: new Map(),
     attributes: new Map(),
+    attempted: undefined,
+    tolerated: undefined,
+    priorData: undefined,
+    scaled: undefined,
   }
 }

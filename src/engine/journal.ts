@@ -11,6 +11,7 @@ export class Journal {
   private dirty = new Map<string, Render>()
   private writing: Promise<void> = Promise.resolve()
   private next: Promise<void> | undefined
+  private sealed = false
   private readonly closing = new AbortController()
   private readonly store: StateStore
   private readonly clock: Clock
@@ -50,7 +51,13 @@ export class Journal {
     this.closing.abort(new Error('the stack was stopped before its state could be written'))
   }
 
+  /** From now on no write begins. */
+  seal(): void {
+    this.sealed = true
+  }
+
   private async write(): Promise<void> {
+    if (this.sealed) throw new Fenced('the stack has been handed on')
     const batch = this.dirty
     this.dirty = new Map()
     try {

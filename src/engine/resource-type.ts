@@ -137,6 +137,12 @@ export interface PropertyProblem {
   readonly message: string
 }
 
+/** Something that the cloud must have, as a look-up. */
+export interface Need {
+  readonly kind: string
+  readonly value: string
+}
+
 interface Described<S extends Schema> {
   readonly name: string
   readonly summary: string
@@ -146,6 +152,10 @@ interface Described<S extends Schema> {
   readonly notRun?: string
   /** What validation says of each use of the type. */
   readonly warning?: string
+  /** What validation says of properties that Heat accepts and does nothing with. */
+  advise?(terms: TermDict): readonly PropertyProblem[]
+  /** Looked up with the template's names, before anything is made. */
+  readonly needs?: readonly Need[]
   /** Takes any property and gives null for any attribute. */
   readonly open?: boolean
   readonly updatePolicy?: Schema
@@ -250,6 +260,8 @@ export interface Expanding<S extends Schema = Schema> {
   readonly identity: StackIdentity
   /** The most members that the stack has room for. */
   readonly room: number
+  /** Call before making members, with what each gets a copy of. Throws TemplateError if that is too much. */
+  readonly reserve?: (members: number, each: Term) => void
   /** Validation wants no more than this many of a group's like members. */
   readonly sample?: number
   /** This and `sibling` are absent in validation. */

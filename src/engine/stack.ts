@@ -117,6 +117,12 @@ export class Stack<C> {
     await this.shop.state.flush().catch(() => undefined)
   }
 
+  /** Stops as a crash would: nothing from now on is stored. `stop` still tells when the work has ended. */
+  desert(): void {
+    this.shop.state.journal.seal()
+    this.halt('stopped')
+  }
+
   private deliver(signals: readonly Signal[]): void {
     const news = signals.filter(({ id }) => !this.heard.includes(id))
     this.heard = signals.map(({ id }) => id)
@@ -166,6 +172,7 @@ export class Stack<C> {
     // Read first, so that what falls due while this runs still gets an alarm.
     const began = this.shop.clock.now()
     const jobs = agenda.jobs()
+    if (this.stopped) return
     const next = this.pick(jobs)
     if (state.head.plan && !agenda.proposed().includes(state.head.plan.subject)) {
       state.head.plan = undefined

@@ -2,7 +2,14 @@ import { createHmac } from 'node:crypto'
 import type { StackInput } from '../hot/definition.ts'
 import type { TermDict } from '../hot/value.ts'
 import { type Head, newHead } from './head.ts'
-import { type Instance, loadInstance, type StoredInstance, storeInstance } from './instance.ts'
+import {
+  type Amendment,
+  type Instance,
+  isChangedBy,
+  loadInstance,
+  type StoredInstance,
+  storeInstance,
+} from './instance.ts'
 import { Journal } from './journal.ts'
 import { loadInput } from './revision.ts'
 import type { StackOptions } from './stack-options.ts'
@@ -136,6 +143,12 @@ export class State {
       this.paths.has(path) ? JSON.stringify(this.at(path).map(storeInstance)) : undefined,
     )
     this.surroundings.onChange()
+  }
+
+  /** Makes a change that is usually none, and writes only if it is one. */
+  amend(instance: Instance, changes: Amendment): void {
+    if (!isChangedBy(instance, changes)) return
+    this.touch(Object.assign(instance, changes))
   }
 
   private index(instance: Instance): void {

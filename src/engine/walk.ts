@@ -1,6 +1,7 @@
 import type { Facade, StackDefinition } from '../hot/definition.ts'
 import { TemplateError } from '../hot/problem.ts'
 import { UNKNOWN } from '../hot/value.ts'
+import { Bulk } from './bulk.ts'
 import { type Frame, type Node, requirements } from './graph.ts'
 import { addImplicitEdges } from './implicit-edges.ts'
 import type { Instance } from './instance.ts'
@@ -40,12 +41,14 @@ export class Walk<C> {
   private readonly run: Run<C>
   private readonly course: Course
   private readonly effects: Effects<C>
+  private readonly bulk: Bulk
   private membersByParent: Map<string, Instance[]> | undefined
 
   constructor(run: Run<C>, course: Course, effects: Effects<C>) {
     this.run = run
     this.course = course
     this.effects = effects
+    this.bulk = new Bulk(run.shop.limits)
   }
 
   root(stack: StackDefinition): Frame<C> {
@@ -94,6 +97,7 @@ export class Walk<C> {
       await effects.before(node)
       node.heritage = run.state.at(node.path).some(({ ready }) => ready) ? undefined : course.heritage?.get(node.path)
       wanted = await evaluateNode(run, node, course)
+      this.bulk.add(node, wanted)
       const choice = await choose(run, node, wanted, course)
       if (node.type.kind === 'composite') await this.expand(node, node.type, wanted, choice)
       else await effects.leaf(node, wanted, choice)
@@ -144,6 +148,7 @@ export class Walk<C> {
       facade,
       identity,
       room: run.shop.limits.resources - this.nodes.size,
+      reserve: (members, each) => this.bulk.reserve(node, members, each),
       peer: (id) => peerWithId(run.shop, id),
       sibling(name): Peer | undefined {
         const chosen = frame.nodes.get(name)?.instance
@@ -194,8 +199,8 @@ export class Walk<C> {
   private populate(frame: Frame<C>): Frame<C> {
     const { catalogue, limits } = this.run.shop
     for (const [name, definition] of frame.stack.resources) {
-      const node = { path: childPath(frame.path, name), definition, type: typeOf(catalogue, definition), frame }
-      frame.nodes.set(name, { ...node, dependencies: [] })
+      const type = typeOf(catalogue, definition)
+      frame.nodes.set(name, { path: childPath(frame.path, name), definition, type, frame, dependencies: [] })
     }
     for (const node of frame.nodes.values()) {
       node.dependencies.push(...node.definition.dependsOn.flatMap((name) => frame.nodes.get(name) ?? []))

@@ -120,9 +120,13 @@ export function conceive<C>(run: Run<C>, node: Node<C>, wanted: Wanted): Instanc
   const { id, name, secrets = {} } = node.heritage ?? {}
   // An object's key is its marker, which no other object may carry.
   const key = id !== undefined && type.kind !== 'object' && !run.state.byKey(id) ? id : run.shop.random.uuid()
-  const birth = { key, path, parent: parentKey(frame), kind: type.kind, type: type.name, born: run.state.head.serial }
   const instance = newInstance({
-    ...birth,
+    key,
+    path,
+    parent: parentKey(frame),
+    kind: type.kind,
+    type: type.name,
+    born: run.state.head.serial,
     region: frame.region,
     physicalName: name ?? physicalName(frame.name, definition.name, key),
   })

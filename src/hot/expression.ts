@@ -2,8 +2,9 @@ import type { Expression, Scope } from './definition.ts'
 import type { Evaluator, Path } from './evaluator.ts'
 import { TemplateError } from './problem.ts'
 import { truthy, typeName } from './python.ts'
+import { sizeOf } from './size.ts'
 import { isDict, reveal, UNKNOWN, type Term } from './value.ts'
-import { credit, spend, weightOf, withinTotal } from './work.ts'
+import { BYTE_STEPS, credit, spend, weightOf, withinTotal } from './work.ts'
 
 /** Whoever takes a result passes over it too, but lightly. */
 const RESULT_SHARE = 0.2
@@ -14,6 +15,7 @@ export function bindExpression(evaluator: Evaluator, written: Term, path: Path):
     credit(evaluator, stack.resources.size + 1)
     const result = evaluator.evaluate(written, path, { vocabulary: version.functions, scope })
     evaluator.located(path, () => spend(weightOf(result) * RESULT_SHARE))
+    stack.limits.toll?.(sizeOf(result) * BYTE_STEPS)
     return result
   }
   return {

@@ -1,5 +1,5 @@
 /** What one stack's input may cost. */
-export interface Limits {
+export interface Bounds {
   /** Of one template, environment or file. */
   readonly templateBytes: number
   /** Nodes in one document once its YAML aliases are expanded. */
@@ -11,6 +11,8 @@ export interface Limits {
   readonly repeatItems: number
   /** Approximate size of one function's result. */
   readonly valueBytes: number
+  /** Approximate size of the properties and metadata of all resources in a stack. */
+  readonly stackBytes: number
   /** Time in one regular expression match. */
   readonly regexMillis: number
   /** Work in one expression, such as a resource's properties or an output. */
@@ -21,13 +23,19 @@ export interface Limits {
   readonly yaqlMemory: number
 }
 
-export const DEFAULT_LIMITS: Limits = {
+export interface Limits extends Bounds {
+  /** Told of work in steps, before it is done wherever that can be. It may throw to prevent it. */
+  readonly toll?: (steps: number) => void
+}
+
+export const DEFAULT_LIMITS: Bounds = {
   templateBytes: 4 * 1024 * 1024,
   aliasNodes: 1_000_000,
   nestingDepth: 16,
   resources: 50_000,
   repeatItems: 100_000,
   valueBytes: 16 * 1024 * 1024,
+  stackBytes: 256 * 1024 * 1024,
   regexMillis: 200,
   expressionSteps: 1_500_000,
   totalSteps: 2_500_000,

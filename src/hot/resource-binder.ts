@@ -12,7 +12,7 @@ import type { Registry } from './registry.ts'
 import { readResource, type WrittenResource } from './resource-format.ts'
 import { didYouMean } from './suggest.ts'
 import { isKnown, reveal, UNKNOWN, type Term, type TermDict } from './value.ts'
-import { credit } from './work.ts'
+import { credit, RESOURCE_STEPS } from './work.ts'
 
 type Implementation = ResourceDefinition['implementation']
 
@@ -48,6 +48,7 @@ export class ResourceBinder {
     const { evaluator, findings, enabled } = this.context
     const { version } = evaluator
     credit(evaluator, resources.size + 1)
+    evaluator.stack.limits.toll?.(resources.size * RESOURCE_STEPS)
     const read = [...resources].map(([name, written]) => {
       const resource = readResource(written, version, (path) => this.locate(name, path), findings)
       enabled.set(name, this.inspector.decide(resource.condition ?? null, this.path(name, version.words.condition)))

@@ -7,6 +7,10 @@ import { isDict, isList, Secret, type Term } from './value.ts'
 /** Lets the total grow with an honest stack's size. */
 const STEPS_PER_RESOURCE = 250
 
+/** For `Limits.toll`: reading one resource's definition or state, and writing out one byte of a value. */
+export const RESOURCE_STEPS = 100
+export const BYTE_STEPS = 1 / 16
+
 /** Not a TemplateError, so that nothing that gathers errors goes on after it. `withinTotal` turns it into one. */
 export class Overworked extends Error {
   place: Place | undefined
@@ -57,7 +61,8 @@ export function credit(owner: object, resources: number): void {
 
 export function spend(steps: number = 1): void {
   if (!current) return
-  const { expressionSteps, totalSteps } = current.limits
+  const { expressionSteps, totalSteps, toll } = current.limits
+  toll?.(steps)
   if ((current.expression -= steps) < 0) {
     throw new Overworked(`this expression's work is past the limit of ${expressionSteps} steps`)
   }

@@ -128,8 +128,8 @@ export class SecretStore implements StateStore {
   }
 
   async #write(shard: Shard, lines: ReadonlyMap<string, Line>, extra?: Record<string, string>): Promise<void> {
-    await shard.write(lines, extra)
-    this.onWrite?.(shard.bytes)
+    const bytes = await shard.write(lines, extra)
+    this.onWrite?.(bytes)
   }
 
   async #touch(shard: Shard): Promise<void> {

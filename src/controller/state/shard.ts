@@ -79,11 +79,12 @@ export class Shard {
     return total
   }
 
-  /** `extra` holds other keys of the Secret, in base64. */
-  async write(lines: ReadonlyMap<string, Line>, extra: Readonly<Record<string, string>> = {}): Promise<void> {
+  /** `extra` holds other keys of the Secret, in base64. Gives the compressed size. */
+  async write(lines: ReadonlyMap<string, Line>, extra: Readonly<Record<string, string>> = {}): Promise<number> {
     const packed = await compress(Buffer.concat([...lines.values()].map(({ bytes }) => bytes)), { level: 3 })
     await this.#patch({ ...extra, [DOCUMENTS_KEY]: packed.toString('base64') })
     this.lines = lines
+    return packed.length
   }
 
   /** Makes any earlier writer's next write fail. */

@@ -47,6 +47,7 @@ export class Publisher {
   readonly #onReleased: () => void
   #subject: Subject = {}
   #due = false
+  #muted = false
   #timer: NodeJS.Timeout | undefined
   #running: Promise<void> | undefined
   #restMillis = GATHER_MILLIS
@@ -96,6 +97,11 @@ export class Publisher {
     this.#timer = undefined
   }
 
+  /** Writes nothing more at all. */
+  mute(): void {
+    this.#muted = true
+  }
+
   async removeOutputs(): Promise<void> {
     await this.#targets.remove()
   }
@@ -128,6 +134,7 @@ export class Publisher {
   }
 
   async #publish(subject: Subject): Promise<void> {
+    if (this.#muted) return
     const began = performance.now()
     const view = subject.stack?.view()
     this.#restMillis = Math.max(GATHER_MILLIS, (performance.now() - began) * REST_FACTOR)

@@ -12,7 +12,7 @@ const MATCH_STEPS = 100
 const STEPS_PER_MILLI = 3000
 
 function processorMillis(): number {
-  const { user, system } = process.cpuUsage()
+  const { user, system } = process.threadCpuUsage()
   return (user + system) / 1000
 }
 

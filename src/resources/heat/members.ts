@@ -30,11 +30,12 @@ export function membersAttribute(nested: Nested, name: string, path: readonly Te
 }
 
 export function requireRoom(
-  { room, definition }: Pick<Expanding, 'room' | 'definition'>,
+  { room, reserve, definition }: Pick<Expanding, 'room' | 'reserve' | 'definition'>,
   size: number,
   property: string,
+  copied: Term = null,
 ): void {
-  if (size <= room) return
+  if (size <= room) return reserve?.(size, copied)
   const message = `too many members: the limit on resources in a stack leaves room for ${Math.max(room, 0)}`
   throw TemplateError.at(definition.properties.locate([property]), message)
 }

@@ -13,7 +13,7 @@ export interface Sizing {
   readonly property: string
 }
 
-type Group = Pick<Expanding, 'definition' | 'previous' | 'heritage' | 'room' | 'sample'>
+type Group = Pick<Expanding, 'definition' | 'previous' | 'heritage' | 'room' | 'reserve' | 'sample'>
 
 const LETTERS = 'abcdefghijklmnopqrstuvwxyz234567'
 

@@ -1,0 +1,48 @@
+import { expect, test } from 'vitest'
+import { Stint, TooCostly } from '../../src/controller/annex/stint.ts'
+import { Turns } from '../../src/controller/turns.ts'
+
+function burn(millis: number) {
+  for (const end = performance.now() + millis; performance.now() < end;);
+}
+
+test('namespaces take turns, however many one of them is waiting for', async () => {
+  const turns = new Turns()
+  const order: string[] = []
+  const take = (namespace: string) => turns.take(namespace).then(() => void order.push(namespace))
+  await Promise.all([...Array.from({ length: 50 }, () => take('busy')), take('quiet')])
+  expect(order.indexOf('quiet')).toBe(1)
+})
+
+test('a namespace rests after a long turn while another is at work', async () => {
+  const turns = new Turns()
+  await turns.take('quiet')
+  const times = await Promise.all(
+    [0, 1].map(async () => {
+      await turns.take('busy')
+      const began = performance.now()
+      burn(20)
+      return { began, ended: performance.now() }
+    }),
+  )
+  expect(times[1]!.began - times[0]!.ended).toBeGreaterThanOrEqual(20)
+})
+
+test('sleeping for no time ends with the reason of an aborted signal', async () => {
+  await expect(new Turns().clock('any').sleep(0, AbortSignal.abort('stopped'))).rejects.toBe('stopped')
+})
+
+test('a stint counts each pass of the event loop afresh, and never recovers from an overrun', async () => {
+  let overruns = 0
+  const stint = new Stint(() => overruns++)
+  const nextPass = () => new Promise((resolve) => setImmediate(resolve))
+  for (let pass = 0; pass < 3; pass++) {
+    stint.toll(150_000)
+    await nextPass()
+  }
+  stint.toll(150_000)
+  expect(() => stint.toll(150_000)).toThrow(TooCostly)
+  await nextPass()
+  expect(() => stint.toll(1)).toThrow(TooCostly)
+  expect(overruns).toBe(1)
+})
