@@ -60,6 +60,7 @@ function compositeFault(
   })
   try {
     if (type.attribute(nested, name, path) !== undefined) return fault
+    if (type.lateAttributes && reader === 'output') return undefined
     return noAttribute('the nested template', name, type.attributeNames?.(nested) ?? [])
   } catch (error) {
     // Which members a group has depends on its past, which validation does not see.

@@ -326,6 +326,8 @@ export interface Nested {
 /** A type that expands into a nested stack, in the same graph and the same state. */
 export interface CompositeType<S extends Schema = Schema> extends Described<S> {
   readonly kind: 'composite'
+  /** As in Heat, an output that reads an attribute which it lacks is in error by itself, and does not stop the stack. */
+  readonly lateAttributes?: boolean
   /** Pure. Throws TemplateError. */
   expand(expanding: Expanding<S>): Expansion
   /** Follows `path` itself. Undefined for an attribute that does not exist. */

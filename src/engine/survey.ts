@@ -78,6 +78,7 @@ export class Survey {
     // Heat looks at nothing in a placeholder.
     if (type.kind === 'local' && type.open) return
     if (type.kind === 'object' && !type.cloudless) this.hasCloudObjects = true
+    this.findings.lookUp((type.needs ?? []).map((need) => ({ ...need, secret: false, place: definition.place })))
     const message = policyFault(type, definition)
     if (message !== undefined) this.findings.report({ place: definition.place, message })
     if (definition.externalId !== undefined) return
@@ -105,6 +106,9 @@ export class Survey {
       checkProperties(type, given, (path) => properties.locate(path), this.options.limits, definition.description),
     )
     for (const warning of deprecations(type, definition, given)) this.findings.warn(warning)
+    for (const { property, message } of (checked && type.advise?.(checked.terms)) ?? []) {
+      this.findings.warn({ place: properties.locate(property === undefined ? [] : [property]), message })
+    }
     this.findings.lookUp(checked?.lookups ?? [])
     const name = reveal(checked?.terms.get('name') ?? null)
     if (type.kind === 'object' && typeof name === 'string') this.givenNames.add(name)

@@ -5,6 +5,7 @@ import { barbicanTypes } from './barbican/index.ts'
 import { cinderTypes } from './cinder/index.ts'
 import type { Cloud } from './cloud.ts'
 import { designateTypes } from './designate/index.ts'
+import { servedBy } from './features.ts'
 import { glanceTypes } from './glance/index.ts'
 import { heatTypes } from './heat/index.ts'
 import { HEAT_TYPE_NAMES } from './heat/type-names.ts'
@@ -21,15 +22,15 @@ const types = new Map(
     ...awsTypes,
     ...neutronTypes,
     ...novaTypes,
-    ...cinderTypes,
+    ...servedBy('volume', cinderTypes),
     ...keystoneTypes,
-    ...glanceTypes,
-    ...manilaTypes,
-    ...aodhTypes,
-    ...barbicanTypes,
-    ...designateTypes,
-    ...swiftTypes,
-    ...octaviaTypes,
+    ...servedBy('image', glanceTypes),
+    ...servedBy('share', manilaTypes),
+    ...servedBy('alarming', aodhTypes),
+    ...servedBy('key-manager', barbicanTypes),
+    ...servedBy('dns', designateTypes),
+    ...servedBy('object-store', swiftTypes),
+    ...servedBy('load-balancer', octaviaTypes),
   ].map((type) => [type.name, type]),
 )
 

@@ -6,6 +6,7 @@ import { objectIn, textIn } from '../openstack/fields.ts'
 import { type Caller, reader } from '../openstack/http.ts'
 import type { Query } from '../openstack/paging.ts'
 import { collectionOf } from '../openstack/services.ts'
+import { FEATURE, requireFeature } from './features.ts'
 import { LOOKUP_KINDS, type LookupKind } from './lookup-kinds.ts'
 import type { Project } from './project.ts'
 
@@ -147,6 +148,7 @@ async function resolve(search: Search, text: string): Promise<string> {
 export async function lookUp(project: Project, constraint: string, text: string, caller: Caller): Promise<string> {
   // Templates pass an empty key name to mean "no key".
   if (constraint === 'test_constr' || (constraint === 'nova.keypair' && text === '')) return text
+  if (constraint === FEATURE) return requireFeature(project, text, caller).then(() => text)
   const kind = LOOKUP_KINDS.get(constraint)
   if (!kind) {
     throw new Failure('Template', `Cannot check "${text}" as ${constraint}: the operator does not support that service`)

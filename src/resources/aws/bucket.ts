@@ -1,5 +1,6 @@
 import { type Properties, record, string } from '../../engine/schema.ts'
 import { objectType } from '../define.ts'
+import { feature } from '../features.ts'
 import { textOf } from '../rest/response.ts'
 import { container } from '../swift/container.ts'
 import { headerProblems, metaHeaders } from '../swift/headers.ts'
@@ -35,6 +36,7 @@ function siteOf({ WebsiteConfiguration: site }: Given): Map<string, string> {
 export const bucket = objectType({
   name: 'AWS::S3::Bucket',
   summary: 'A Swift container. It is deleted only if it is empty.',
+  needs: [feature('object-store')],
   properties,
   attributes: { DomainName: "The host name of Swift's endpoint.", WebsiteURL: 'Its URL.' },
   validate: (given) => [

@@ -16,6 +16,7 @@ export const stack = compositeType({
     TimeoutInMinutes: integer('The minutes that creating or updating it may take.').updatable(),
   },
   attributes: {},
+  lateAttributes: true,
   expand(expanding) {
     const { TemplateURL: path, TimeoutInMinutes: minutes } = expanding.properties
     const from = { template: 'TemplateURL', parameters: 'Parameters' }

@@ -2,6 +2,7 @@ import { integer, reference, string } from '../../engine/schema.ts'
 import { volumeAttachment as cinderAttachment } from '../cinder/volume-attachment.ts'
 import { volume as cinderVolume } from '../cinder/volume.ts'
 import { objectType } from '../define.ts'
+import { feature } from '../features.ts'
 import { atLeastOne } from '../rest/property-rules.ts'
 import { asMap, pairs } from './common-properties.ts'
 import { through } from '../mapping/through.ts'
@@ -16,6 +17,7 @@ const volumeProperties = {
 export const volume = objectType({
   name: 'AWS::EC2::Volume',
   summary: 'A Cinder volume.',
+  needs: [feature('volume')],
   properties: volumeProperties,
   attributes: {},
   validate: (_, terms) => atLeastOne(terms, 'Size', 'SnapshotId'),

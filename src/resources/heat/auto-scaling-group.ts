@@ -5,12 +5,14 @@ import { integer, map, record } from '../../engine/schema.ts'
 import type { Member } from '../../hot/definition.ts'
 import { TemplateError } from '../../hot/problem.ts'
 import { str } from '../../hot/python.ts'
-import { reveal, type Term, type TermDict, UNKNOWN } from '../../hot/value.ts'
+import { didYouMean } from '../../hot/suggest.ts'
+import { reveal, Secret, type Term, type TermDict, UNKNOWN } from '../../hot/value.ts'
 import { compositeType } from '../define.ts'
 import { rolling } from './group-batches.ts'
 import { expandScalingGroup, scaledMembers, sizeProblems } from './scaling-group.ts'
 
 const SIZES = ['min_size', 'max_size', 'desired_capacity'] as const
+const MEMBER_KEYS = ['type', 'properties', 'metadata', 'depends_on', 'deletion_policy', 'update_policy', 'description']
 const ONE_BY_ONE = { min_in_service: 0, max_batch_size: 1, pause_time: 0 }
 
 function build(name: string, blueprint: Term): Member[] {
@@ -36,6 +38,16 @@ function resourceProblems(terms: TermDict): PropertyProblem[] {
   const type = entries(terms.get('resource') ?? UNKNOWN)?.get('type')
   if (terms.get('resource') === UNKNOWN || type === UNKNOWN || typeof surface(type ?? null) === 'string') return []
   return [{ property: 'resource', message: 'it needs a "type": the name of a type or of a template file' }]
+}
+
+function unusedKeys(terms: TermDict): PropertyProblem[] {
+  const keys = [...(entries(terms.get('resource') ?? UNKNOWN)?.keys() ?? [])]
+  return (terms.get('resource') instanceof Secret ? [] : keys)
+    .filter((key) => !MEMBER_KEYS.includes(key))
+    .map((key) => ({
+      property: 'resource',
+      message: `"${key}" has no effect on a group's members, as in Heat.${didYouMean(key, MEMBER_KEYS)}`,
+    }))
 }
 
 /** `resource.2` is the third oldest member, and `resource.-1` the newest. */
@@ -89,6 +101,7 @@ export const autoScalingGroup = compositeType({
     refs_map: "A map from each member's name to its id.",
   },
   validate: (_, terms) => [...sizeProblems(terms, SIZES), ...resourceProblems(terms)],
+  advise: unusedKeys,
   expand(group) {
     const { min_size: min, max_size: max, desired_capacity: desired, cooldown, rolling_updates } = group.properties
     return expandScalingGroup(group, {
@@ -100,6 +113,7 @@ export const autoScalingGroup = compositeType({
       build,
     })
   },
+  lateAttributes: true,
   attribute,
   attributeNames: () => ['current_size', 'refs', 'refs_map'],
 })

@@ -1,5 +1,6 @@
 import { Failure } from '../../engine/failure.ts'
 import { hasStatus } from '../cloud-failure.ts'
+import { lacksExtension } from '../features.ts'
 import type { Session } from '../rest/notes.ts'
 import { neutron } from './session.ts'
 
@@ -25,7 +26,7 @@ const EXTENSIONS: ReadonlyMap<string, string> = new Map(
 
 export async function requireExtension(session: Session, alias: string): Promise<void> {
   if (await neutron(session).supports(alias)) return
-  throw new Failure('Template', `This type needs Neutron's extension "${alias}", which this cloud does not have.`)
+  throw lacksExtension('network', alias)
 }
 
 /** Throws the error of a request again, with the missing extension named if that explains it. */

@@ -8,6 +8,7 @@ import type { Session } from '../rest/notes.ts'
 import { textOf } from '../rest/response.ts'
 import { canonical } from './addresses.ts'
 import { route } from './common-properties.ts'
+import { feature } from '../features.ts'
 import { requireExtension } from './extensions.ts'
 import { neutron } from './session.ts'
 import { linksOf } from './topology.ts'
@@ -52,6 +53,7 @@ async function prepare(session: Session): Promise<Record<string, never>> {
   return {}
 }
 
+const needs = [feature('network', 'extraroute')]
 const router = reference('neutron.router', 'The router.').required()
 
 export const extraRouteSet = membershipResource('OS::Neutron::ExtraRouteSet', {
@@ -59,6 +61,7 @@ export const extraRouteSet = membershipResource('OS::Neutron::ExtraRouteSet', {
   properties: { router, routes: listOf('The routes.', route).default([]).updatable() },
   property: 'routes',
   taken: 'refuse',
+  needs,
   prepare,
   id: (properties) => properties.router,
   after: (self, siblings) => linksOf(self.properties.get('router'), siblings),
@@ -78,6 +81,7 @@ export const extraRoute = membershipResource('OS::Neutron::ExtraRoute', {
   },
   property: 'destination',
   taken: 'refuse',
+  needs,
   prepare,
   id: ({ router_id, destination, nexthop }) => `${router_id}:${destination}:${nexthop}`,
   after: (self, siblings) => linksOf(self.properties.get('router_id'), siblings),

@@ -1,6 +1,7 @@
 import type { ResourceType } from '../../engine/resource-type.ts'
 import type { Schema } from '../../engine/schema.ts'
 import type { Cloud } from '../cloud.ts'
+import { feature } from '../features.ts'
 import { markText } from '../marker.ts'
 import type { Declaration } from '../rest/declaration.ts'
 import { inDescription, type Marking } from '../rest/marking.ts'
@@ -33,6 +34,7 @@ export function neutronResource<S extends Schema>(name: string, type: NeutronDec
     marking: marking(type.properties),
     statuses,
     ...(extension && { requires: (context): Promise<void> => requireExtension(context, extension) }),
+    needs: extension ? [feature('network', extension)] : [],
     inTurn: (context, request) => request().catch((error: unknown) => blameExtension(context, type.item, error)),
     ...type,
   })

@@ -1,3 +1,4 @@
+import { feature } from '../features.ts'
 import { limit, quotaResource } from '../rest/quota.ts'
 import { requireExtension } from './extensions.ts'
 
@@ -7,6 +8,7 @@ export const quota = quotaResource('OS::Neutron::Quota', {
   collection: 'quotas',
   item: 'quota',
   defaults: (project) => ['quotas', project, 'default'],
+  needs: [feature('network', 'quotas')],
   check: (session) => requireExtension(session, 'quotas'),
   limits: {
     floatingip: limit('floating IPs'),

@@ -139,7 +139,9 @@ export function handover<S extends Schema>(set: Claimed<S>): Handover<S> {
 }
 
 export interface LinkDeclaration<S extends Schema>
-  extends Pick<ObjectType<Cloud, S>, 'summary' | 'properties' | 'validate' | 'after' | 'prepare'>, Claimed<S> {
+  extends
+    Pick<ObjectType<Cloud, S>, 'summary' | 'properties' | 'validate' | 'after' | 'prepare' | 'needs'>,
+    Claimed<S> {
   /** By default, its generated name. */
   id?(properties: Properties<S>): string
 }

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
-import type { Context, ResourceType } from '../../engine/resource-type.ts'
+import type { Context, Need, ResourceType } from '../../engine/resource-type.ts'
 import { integer, type Property, reference } from '../../engine/schema.ts'
 import type { JsonObject } from '../../hot/plain.ts'
 import { objectIn } from '../../openstack/fields.ts'
@@ -14,6 +14,7 @@ import { shown } from './rest-resource.ts'
 export interface QuotaDeclaration {
   readonly summary: string
   readonly service: Service
+  readonly needs?: readonly Need[]
   /** A project's quota is at `<collection>/<project>`. */
   readonly collection: string
   /** The key around the limits. */
@@ -121,6 +122,7 @@ export function quotaResource(name: string, type: QuotaDeclaration): ResourceTyp
   return objectType({
     name,
     summary: type.summary,
+    needs: type.needs,
     link: true,
     properties: { project, ...type.limits },
     attributes: {},

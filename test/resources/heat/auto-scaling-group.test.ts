@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest'
+import { check } from '../../../src/cli/local/check.ts'
 import type { Clock } from '../../../src/engine/clock.ts'
 import { Failure } from '../../../src/engine/failure.ts'
 import { string } from '../../../src/engine/schema.ts'
@@ -6,7 +7,7 @@ import { systemClock } from '../../../src/engine/system.ts'
 import { objectType } from '../../../src/resources/define.ts'
 import { heatTypes } from '../../../src/resources/heat/index.ts'
 import { adjusted } from '../../../src/resources/heat/scaling-rules.ts'
-import type { HarnessOptions } from '../../support/engine.ts'
+import { type HarnessOptions, inputOf } from '../../support/engine.ts'
 import { ScalingStack, SIGNAL_URL } from './scaling-stack.ts'
 
 const PAUSE = 77
@@ -278,4 +279,12 @@ test('a template that reads a URL is refused if the operator has no signal URL',
 
 test('min_adjustment_step grows an empty group', () => {
   expect(adjusted(0, { kind: 'percent', amount: 50, leastStep: 2 }, { min: 0, max: 9 })).toBe(2)
+})
+
+test('a key of `resource` that has no effect is warned of, and accepted as in Heat', () => {
+  const resource = { type: 'OS::Heat::None', propertes: {}, condition: false }
+  expect(check(inputOf(template({ resource }))).warnings.map(({ message }) => message)).toEqual([
+    '"propertes" has no effect on a group\'s members, as in Heat. Did you mean "properties"?',
+    '"condition" has no effect on a group\'s members, as in Heat.',
+  ])
 })

@@ -76,3 +76,15 @@ test('the files of an embedded template are gathered with it', () => {
   ])
   expect(roles(linked('https://templates.example/a'))).toEqual([['https://templates.example/a', 'template']])
 })
+
+test.for([
+  ['AWS::CloudFormation::Stack', { TemplateURL: 'lib/inner.yaml', Parameters: { names: 'a' } }],
+  ['OS::Heat::AutoScalingGroup', { min_size: 1, max_size: 1, resource: { type: 'OS::Heat::None' } }],
+] as const)('an attribute that an %s lacks spoils an output, but stops a resource', async ([type, properties]) => {
+  const value = { get_attr: ['inner', 'Outputs.absent'] }
+  const inner = { type, properties }
+  const { view } = await run({ resources: { inner }, outputs: { absent: { value } } })
+  expect([view.stackStatus, ...view.outputErrors.keys()]).toEqual(['CREATE_COMPLETE', 'absent'])
+  const reader = { type: 'OS::Heat::Value', properties: { value } }
+  expect((await run({ resources: { inner, reader } })).view.situation).toMatchObject({ reason: 'Invalid' })
+})
