@@ -12,13 +12,15 @@ import { BoundStack } from './stack.ts'
 import type { BuiltinTypes } from './stand-in.ts'
 import { didYouMean } from './suggest.ts'
 import type { Template } from './template.ts'
-import type { TermDict } from './value.ts'
+import { type TermDict, UNKNOWN } from './value.ts'
 import { withinTotal } from './work.ts'
 
 export interface LoadOptions {
   readonly limits: Limits
   /** With `unknown`, a parameter of the root template that has no value is UNKNOWN. The default is `error`. */
   readonly missingParameters?: 'error' | 'unknown'
+  /** The root template's string and number parameters that are given no value are UNKNOWN, whatever their defaults. */
+  readonly openDefaults?: boolean
   /** `parameters` went through kubectl's YAML, which may have turned text into a boolean or changed a fraction. */
   readonly parametersFromManifest?: boolean
   /**
@@ -56,6 +58,7 @@ function bindRoot(input: StackInput, identity: StackIdentity, options: LoadOptio
     values: givenValues(input.parameters, environment, template, findings),
     defaults: environment.defaults,
     nested: false,
+    openDefaults: options.openDefaults,
     hidden: environment.encrypted,
     onMissing(name: string, schema: ParameterSchema): void {
       if (options.missingParameters !== 'unknown') findings.add(schema.locate([]), `parameter "${name}" needs a value`)
@@ -64,8 +67,14 @@ function bindRoot(input: StackInput, identity: StackIdentity, options: LoadOptio
   const parameters = bindParameters(template.parameters, sources, limits, findings)
   const isBuiltin = (type: string): boolean => (builtin ? builtin(type) !== undefined : /^(OS|AWS)::/.test(type))
   const registry = new Registry(environment.types, environment.resources, isBuiltin)
-  const tree = { library, environment, limits, builtin, findings: report && findings }
+  const defaults = options.missingParameters === 'unknown' ? withBlanksOpen(environment.defaults) : environment.defaults
+  const tree = { library, environment: { ...environment, defaults }, limits, builtin, findings: report && findings }
   return new BoundStack(tree, { template, parameters, identity, registry }, findings)
+}
+
+/** A name without a value under `parameter_defaults` is a blank that the user has yet to fill in for nested templates. */
+function withBlanksOpen(defaults: Givens): Givens {
+  return new Map([...defaults].map(([name, given]) => [name, { ...given, value: given.value ?? UNKNOWN }]))
 }
 
 /** The other files are parsed only if an environment sets a parameter that the root template lacks. */

@@ -25,6 +25,8 @@ export interface ParameterSources {
   readonly defaults: Givens
   /** In a nested template the environment's default replaces the template's, which is then never checked. */
   readonly nested: boolean
+  /** A string or a number that has only the template's default is checked, and then UNKNOWN. */
+  readonly openDefaults?: boolean
   /** Names to hide although the template does not. */
   readonly hidden: ReadonlySet<string>
   readonly onMissing: (name: string, schema: ParameterSchema) => void
@@ -62,6 +64,7 @@ export function bindParameters(
     if (!given) sources.onMissing(name, schema)
     if (!given || (given === fallback && !fallbackFits)) continue
     const value = checker.accept(given)
+    if (sources.openDefaults && given === fallback && ['string', 'number'].includes(schema.type)) continue
     values.set(name, value)
     lookups.push(...lookupsFor(schema.constraints, value, given.locate))
   }

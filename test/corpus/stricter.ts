@@ -9,7 +9,10 @@ const magnum = (...names: string[]) => names.map((name) => `openstack+magnum/mag
 const samples = (...names: string[]) => names.map((name) => `openstack+heat-templates/hot/${name}.yaml`)
 const vmx = (...names: string[]) => names.map((name) => `Juniper+vmx-heat-templates/openstack/${name}.yaml`)
 
-/** Templates that Heat's template-validate accepts and we refuse, by the reason why Heat cannot create them. */
+/**
+ * Templates that Heat's template-validate accepts and we refuse, by the reason why Heat cannot create them. Heat 19
+ * refused each of them, or its failing resource, for that reason in a preview or a create.
+ */
 export const STRICTER: Readonly<Record<string, Refusal>> = {
   'The environment has an instruction where an address belongs, and Heat checks property values at create': {
     says: 'is not an IP address',
@@ -32,9 +35,9 @@ export const STRICTER: Readonly<Record<string, Refusal>> = {
     says: '"ID_OF_FLOATING_IP_GOES_HERE" does not match the pattern',
     templates: ['syseleven+heat-examples/single-server-with-existing-floating-ip/example.yaml'],
   },
-  'The default expiry date has passed': {
+  "A nested template's default expiry date has passed": {
     says: '"2017-12-28T19:14:44.180394" is not in the future',
-    templates: samples('barbican/container_generic', 'barbican/order'),
+    templates: samples('barbican/container_generic'),
   },
   "A StructuredConfig's config is a list": {
     says: 'config: expected a map, not a list',
@@ -42,15 +45,16 @@ export const STRICTER: Readonly<Record<string, Refusal>> = {
   },
   'A nested template is not given a parameter that has no default': {
     says: '" is required by ',
-    templates: [
-      ...magnum(
-        'k8s_coreos_v1/templates/kubecluster',
-        'mesos_ubuntu_v1/templates/mesoscluster',
-        'swarm_fedora_atomic_v1/templates/cluster',
-        'swarm_fedora_atomic_v2/templates/swarmcluster',
-      ),
-      ...vmx('1vmx', '1vmx_contrail', '1vmx_contrailv2', 'vmx-topologies/contrail-topologies/1vmx_contrail_sriov'),
-    ],
+    templates: magnum(
+      'k8s_coreos_v1/templates/kubecluster',
+      'mesos_ubuntu_v1/templates/mesoscluster',
+      'swarm_fedora_atomic_v1/templates/cluster',
+      'swarm_fedora_atomic_v2/templates/swarmcluster',
+    ),
+  },
+  "A nested template needs Contrail's plug-in": {
+    says: 'unknown resource type "OS::Contrail',
+    templates: vmx('1vmx_contrail', '1vmx_contrailv2', 'vmx-topologies/contrail-topologies/1vmx_contrail_sriov'),
   },
   "No environment defines the type of a group's members": {
     says: 'unknown resource type',
