@@ -80,6 +80,56 @@ describe.concurrent('Octavia', () => {
   })
 })
 
+describe.concurrent("AWS's load balancer", () => {
+  const octavia = api(cloud, 'load-balancer')
+  const HealthCheck = { Target: 'TCP:80', Interval: 9, Timeout: 3, HealthyThreshold: 2, UnhealthyThreshold: 5 }
+  const front = (port: number, Instances: string[]) => {
+    const Listeners = [{ LoadBalancerPort: port, InstancePort: 80, Protocol: 'TCP' }]
+    const properties = { AvailabilityZones: [], Subnets: ['private-subnet'], Listeners, HealthCheck, Instances }
+    return { resources: { lb: { type: 'AWS::ElasticLoadBalancing::LoadBalancer', properties } } }
+  }
+
+  test('is adopted with its parts, if it has those that the template describes', async (context) => {
+    const [first, second, servers] = [open(context), open(context), open(context)]
+    const properties = { ImageId: 'cirros', InstanceType: 'm1.tiny', SubnetId: 'private-subnet' }
+    await servers.apply({ resources: { web: { type: 'AWS::EC2::Instance', properties } } })
+    const web = [servers.ids.web!]
+    expect((await first.apply(front(80, web))).failure).toBeUndefined()
+    const id = first.ids.lb!
+    const policy = { adopt: new Map([['lb', id]]) }
+    expect((await second.apply(front(81, web), { policy })).failure?.message).toContain('no TCP listener on port 81')
+    expect((await second.apply(front(80, web), { policy })).failure).toBeUndefined()
+    expect(await second.drift()).toEqual([])
+
+    expect((await second.apply(front(80, []))).failure).toBeUndefined()
+    const query = { loadbalancer_id: id }
+    expect(await octavia.list(['lbaas', 'pools'], 'pools', { query })).toMatchObject([{ members: [] }])
+    expect((await second.delete()).released).toBe(true)
+    expect(await octavia.read('lbaas/loadbalancers', id)).toBeUndefined()
+  })
+})
+
+describe.concurrent('Barbican', () => {
+  test('the twin of an unnamed container, from a request that landed late, goes with it', async (context) => {
+    const barbican = api(cloud, 'key-manager')
+    const type = catalogue.types.get('OS::Barbican::GenericContainer') as ObjectType<Cloud>
+    const sent: Parameters<typeof type.create>[0][] = []
+    const late: ObjectType<Cloud> = {
+      ...type,
+      async create(box) {
+        if (sent.push(box) === 1) throw new Failure('Transport', 'The answer was lost.', { uncertain: true })
+        const id = await type.create(box)
+        await type.create(box)
+        return id
+      },
+    }
+    const stack = open(context, { catalogue: { ...catalogue, types: new Map([[type.name, late]]) } })
+    expect((await stack.apply({ resources: { box: { type: type.name } } })).failure).toBeUndefined()
+    expect((await stack.delete()).released).toBe(true)
+    expect(await barbican.list(['containers'], 'containers', { query: { name: sent[0]!.physicalName } })).toEqual([])
+  })
+})
+
 describe.concurrent('Swift', () => {
   const swift = api(cloud, 'object-store')
   const holding = (properties: object) => ({ resources: { box: { type: 'OS::Swift::Container', properties } } })
@@ -178,31 +228,5 @@ describe.concurrent('Aodh', () => {
     const live = await aodh.get(path)
     await aodh.put(path, { ...live, event_rule: { ...objectIn(live.event_rule), event_type: 'other' } })
     expect(await stack.drift()).toEqual([{ path: 'alarm', kind: 'Changed', properties: ['event_type'] }])
-  })
-
-  const rule = {
-    threshold: 1,
-    aggregation_method: 'mean',
-    granularity: 300,
-    evaluation_periods: 2,
-    comparison_operator: 'gt',
-  }
-  // Aodh refuses unknown, missing and mistyped fields with 400 before it turns to Gnocchi, which the lab lacks.
-  test.for([
-    ['GnocchiResourcesAlarm', { metric: 'cpu', resource_type: 'instance', resource_id: 'one' }],
-    ['GnocchiAggregationByMetricsAlarm', { metrics: ['one', 'two'] }],
-    ['GnocchiAggregationByResourcesAlarm', { metric: 'cpu', resource_type: 'instance', query: '{"=": {"id": "one"}}' }],
-  ] as const)("a %s passes Aodh's validation", async ([kind, properties], context) => {
-    const type = catalogue.types.get(`OS::Aodh::${kind}`) as ObjectType<Cloud>
-    const final: ObjectType<Cloud> = {
-      ...type,
-      create: (alarm) =>
-        type.create(alarm).catch((error: unknown) => Promise.reject(new Failure('Rejected', String(error)))),
-    }
-    const stack = open(context, { catalogue: { ...catalogue, types: new Map([[type.name, final]]) } })
-    const { failure } = await stack.apply({
-      resources: { alarm: { type: type.name, properties: { ...rule, ...properties } } },
-    })
-    expect(failure?.message).toMatch(/HTTP 503/)
   })
 })

@@ -4,7 +4,7 @@ import type { Cloud } from '../cloud.ts'
 import { octaviaTypes } from '../octavia/index.ts'
 import { inTurn, octavia } from '../octavia/turns.ts'
 import { texts } from './common-properties.ts'
-import { addressOfInstance } from './instance-address.ts'
+import { addressOfInstance, type InstanceAddress } from './instance-address.ts'
 import { poolKey, poolsOf, probeOf } from './load-balancer-pools.ts'
 import type { Balancer } from './load-balancer-schema.ts'
 import { Part, partKeys } from './part.ts'
@@ -23,7 +23,7 @@ export function octaviaType(kind: string | undefined): ResourceType<Cloud> {
   throw new Failure('Internal', `this release has no resource type OS::Octavia::${kind}`)
 }
 
-function part(context: Balancer, key: string): Part {
+export function part(context: Balancer, key: string): Part {
   return new Part(context, key, octaviaType(KINDS.get(key.slice(0, key.indexOf('-')))))
 }
 
@@ -54,18 +54,21 @@ export async function makeListeners(context: Balancer): Promise<void> {
   }
 }
 
+export function memberKey(front: number, address: string): string {
+  return `member-${front}-${address.replaceAll('.', '-')}`
+}
+
+export function instanceAddresses(context: Balancer): Promise<InstanceAddress[]> {
+  const names = texts(context.properties.Instances)
+  return Promise.all(names.map(async (name) => addressOfInstance(context, await context.lookup('nova.server', name))))
+}
+
 /** New members come before old ones go, so that traffic is not interrupted. */
 export async function setMembers(context: Balancer): Promise<void> {
-  const instances = await Promise.all(
-    texts(context.properties.Instances).map((name) => context.lookup('nova.server', name)),
-  )
-  const addresses = await Promise.all(instances.map((id) => addressOfInstance(context, id)))
+  const addresses = await instanceAddresses(context)
   const wanted = new Map<string, object>(
     poolsOf(context).flatMap(({ front, member }) =>
-      addresses.map(
-        ({ address, subnet }) =>
-          [`member-${front}-${address.replaceAll('.', '-')}`, { ...member, address, subnet }] as const,
-      ),
+      addresses.map(({ address, subnet }) => [memberKey(front, address), { ...member, address, subnet }] as const),
     ),
   )
   for (const [key, properties] of wanted) {

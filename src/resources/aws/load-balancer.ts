@@ -1,12 +1,14 @@
 import { Failure } from '../../engine/failure.ts'
 import { objectIn } from '../../openstack/fields.ts'
 import { objectType } from '../define.ts'
+import { feature } from '../features.ts'
 import { neutron } from '../neutron/session.ts'
 import { octavia } from '../octavia/turns.ts'
 import { note, saveNote } from '../rest/notes.ts'
 import { idOf, textOf, textsOf } from '../rest/response.ts'
 import { texts } from './common-properties.ts'
 import { addressOfInstance } from './instance-address.ts'
+import { adoptParts } from './load-balancer-adoption.ts'
 import { inspectParts, makeListeners, octaviaType, removeParts, setMembers } from './load-balancer-parts.ts'
 import { LOAD_BALANCER } from './load-balancer-pools.ts'
 import { type Balancer, balancerAttributes, balancerProperties, validateBalancer } from './load-balancer-schema.ts'
@@ -32,12 +34,16 @@ async function subnetFor(context: Balancer): Promise<string> {
   })
 }
 
+function groupsOf(context: Balancer): Promise<string[]> {
+  const names = texts(context.properties.SecurityGroups)
+  return Promise.all(names.map((name) => context.lookup('neutron.security_group', name)))
+}
+
 /** The provider's own groups stay. */
 async function setGroups(context: Balancer): Promise<void> {
-  const names = texts(context.properties.SecurityGroups)
+  const wanted = await groupsOf(context)
   const earlier = textsOf(note(context, GROUPS))
-  if (names.length === 0 && earlier.length === 0) return
-  const wanted = await Promise.all(names.map((name) => context.lookup('neutron.security_group', name)))
+  if (wanted.length === 0 && earlier.length === 0) return
   const live = objectIn((await octavia(context).get(['lbaas', 'loadbalancers', context.id])).loadbalancer)
   const path = ['ports', textOf(live.vip_port_id)]
   const present = textsOf(objectIn((await neutron(context).get(path)).port).security_groups)
@@ -61,12 +67,10 @@ export const loadBalancer = objectType({
   validate: validateBalancer,
   after: (_, siblings) => siblings.ofType(SUBNET),
   ...native,
-  adopted: ({ id }) =>
-    Promise.reject(
-      new Failure('Template', `an ${LOAD_BALANCER} is several Octavia objects, so it cannot take over ${id}`, {
-        hint: 'Write them as OS::Octavia resources, which can each be adopted.',
-      }),
-    ),
+  needs: [feature('load-balancer')],
+  // An external one has no properties.
+  adopted: async (context) =>
+    context.terms.size === 0 ? {} : { ...(await adoptParts(context)), [GROUPS]: await groupsOf(context) },
   async finish(context) {
     await native.finish(context)
     await setGroups(context)

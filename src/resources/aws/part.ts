@@ -56,6 +56,12 @@ export class Part {
     return this.id
   }
 
+  /** The note that makes an existing object this part. */
+  adopted(id: string, properties: object): [string, Term] {
+    const record = { id, terms: nativeTerms(this.type, properties), ready: true }
+    return [PREFIX + this.key, new Map<string, Term>(Object.entries(record))]
+  }
+
   /** Also removes any twin left by a request whose answer was lost. */
   async remove(): Promise<void> {
     if (!this.record) return

@@ -19,7 +19,8 @@ export async function noteNamesakes(session: Session, kind: Kind, name: string):
 
 /**
  * The first object since then with this name, this user and these contents. Once the resource has its own, another
- * such object may be a stranger's, so it is never offered for deletion.
+ * such object may be a stranger's, so it is never offered for deletion. A generated name ends in the marker's last
+ * digits, so every new object with that name is the resource's own.
  */
 export async function findNewNamesake(
   session: Session,
@@ -27,8 +28,12 @@ export async function findNewNamesake(
   name: string,
   isAlike: (item: JsonObject) => Promise<boolean> | boolean,
 ): Promise<string[]> {
-  if (session.id !== '') return [session.id]
   const earlier = textsOf(note(session, EARLIER))
+  if (name === session.physicalName && !session.foreign) {
+    const urls = (await namesakes(session, kind, name)).map((item) => urlOf(kind, item))
+    return urls.filter((url) => !earlier.includes(url))
+  }
+  if (session.id !== '') return [session.id]
   for (const item of await namesakes(session, kind, name)) {
     const url = urlOf(kind, item)
     if (!earlier.includes(url) && !session.peer(url) && (await isAlike(item))) return [url]

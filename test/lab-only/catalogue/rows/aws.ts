@@ -271,7 +271,6 @@ export const rows: Row[] = [
     update: { Instances: [shared('second')], SecurityGroups: [shared('firewall')] },
     replace: { HealthCheck: undefined },
     attributes: { DNSName: expect.stringMatching(/^10\.0\./), CanonicalHostedZoneName: '' },
-    without: { adoption: 'It is several objects.' },
     async check(cloud, ids, stage) {
       if (stage === 'deleted' || stage === 'replaced') return
       const pool = await poolOf(cloud, ids.subject!)
