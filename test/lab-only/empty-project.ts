@@ -17,6 +17,8 @@ export async function emptyProject(name: string) {
     OS_USER_ID: user,
     OS_PASSWORD: name,
     OS_PROJECT_ID: project,
+    // Other tests add regions to the catalog for a while.
+    OS_REGION_NAME: admin.connection.identity.region,
   }
   const { cloud } = await testClouds.access({ keys: new Map(Object.entries(variables)) }, name).connect(NEVER)
   const remove = async () => {

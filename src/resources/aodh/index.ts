@@ -17,7 +17,7 @@ const metric = string('The name of the metric.').required().updatable()
 const resourceType = string('The type of resource in Gnocchi.').required().updatable()
 
 const NO_GNOCCHI =
-  "Aodh asks Gnocchi before it stores one, and the lab has none. Its request passes the real Aodh's validation up to that point."
+  'The lab has no Gnocchi, so the alarm has never been evaluated. Its whole life was run on the real Aodh, with a stand-in for the two questions that Aodh asks Gnocchi.'
 
 /** The samples of these meters hold a server's metadata under `user_metadata`. */
 const NOVA_METERS =
@@ -84,7 +84,8 @@ export const aodhTypes = [
   alarm('OS::Aodh::PrometheusAlarm', {
     type: 'prometheus',
     summary: 'An alarm on the result of a Prometheus query.',
-    notRun: "The lab's Aodh is older than this kind of alarm. Its fields follow Heat's source.",
+    notRun:
+      "The lab's Aodh is older than this kind of alarm. Its request is checked against the source of a newer Aodh.",
     rule: { ...comparison, query: string('The query, in PromQL.').required().updatable() },
   }),
   alarm('OS::Aodh::CompositeAlarm', {
@@ -114,7 +115,8 @@ export const aodhTypes = [
   }),
   alarm('OS::Aodh::Alarm', {
     type: 'threshold',
-    notRun: "The lab's Aodh no longer has this kind of alarm. Its fields follow Heat's source.",
+    notRun:
+      "The lab's Aodh no longer has this kind of alarm. Its request is checked against the source of an older Aodh.",
     summary: "An alarm on a meter in Ceilometer's retired API. Use a Gnocchi or Prometheus alarm instead.",
     rule: {
       ...comparison,

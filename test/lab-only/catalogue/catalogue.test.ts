@@ -11,6 +11,7 @@ vi.setConfig({ maxConcurrency: 8 })
 
 const rows = await allRows()
 const bases = new Map<Resources, { stack: Promise<Harness<Cloud>>; built: Promise<Record<string, string>> }>()
+const standIns = new Map<Row['standIn'], Promise<() => Promise<void>>>()
 let stacks = 0
 
 async function open(row: Row, options: HarnessOptions<Cloud> = {}) {
@@ -34,7 +35,9 @@ async function dispose(stack: Harness<Cloud>) {
 }
 
 async function baseOf(row: Row): Promise<Record<string, string>> {
-  const { base } = row
+  const { base, standIn } = row
+  if (standIn && !standIns.has(standIn)) standIns.set(standIn, standIn())
+  await standIns.get(standIn)
   if (!base) return {}
   if (!bases.has(base)) {
     const stack = open(row)
@@ -48,6 +51,7 @@ async function baseOf(row: Row): Promise<Record<string, string>> {
 }
 
 afterAll(() => Promise.all([...bases.values()].map(async ({ stack }) => dispose(await stack))))
+afterAll(() => Promise.all([...standIns.values()].map(async (started) => (await started)())))
 
 function templateOf(row: Row, properties: object, base: Record<string, string>) {
   const attributes = [...Object.keys(catalogue.types.get(row.type)!.attributes), 'show']

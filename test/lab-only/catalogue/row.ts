@@ -18,6 +18,8 @@ export interface Row {
   readonly cloud?: 'demo' | 'admin'
   /** One stack for all the rows that name this same object. `{get_param: x}` is the physical id of its resource x. */
   readonly base?: Resources
+  /** Starts a stand-in for a service that the lab lacks, once for all the rows that name it. Gives the way to end it. */
+  readonly standIn?: () => Promise<() => Promise<void>>
   /** Other resources of the row's own stack. */
   readonly around?: Resources
   readonly dependsOn?: readonly string[]

@@ -1,3 +1,4 @@
+import { gnocchi } from '../gnocchi.ts'
 import type { Row } from '../row.ts'
 import { BALANCER } from './octavia.ts'
 
@@ -9,7 +10,36 @@ const threshold = (metric: string) => ({
   threshold: 1,
 })
 
+function gnocchiRow(kind: string, field: string, rule: object, change: object): Row {
+  const properties = {
+    threshold: 1.5,
+    aggregation_method: 'mean',
+    granularity: 300,
+    comparison_operator: 'gt',
+    ...rule,
+  }
+  const update = { threshold: 2, aggregation_method: 'max', evaluation_periods: 3, ...change }
+  return {
+    type: `OS::Aodh::Gnocchi${kind}Alarm`,
+    standIn: gnocchi,
+    properties,
+    update,
+    replace: nightly,
+    updated: { show: { [`gnocchi_${field}_threshold_rule`]: { ...update, granularity: 300 } } },
+  }
+}
+
+const cpu = { metric: 'cpu', resource_type: 'instance' }
+
 export const rows: Row[] = [
+  gnocchiRow('Resources', 'resources', { ...cpu, resource_id: 'one' }, { resource_id: 'two' }),
+  gnocchiRow('AggregationByMetrics', 'aggregation_by_metrics', { metrics: ['one', 'two'] }, { metrics: ['three'] }),
+  gnocchiRow(
+    'AggregationByResources',
+    'aggregation_by_resources',
+    { ...cpu, query: '{"=":{"id":"a"}}' },
+    { metric: 'ram' },
+  ),
   {
     type: 'OS::Aodh::EventAlarm',
     properties: {
