@@ -1,6 +1,8 @@
+import { backoff } from '../engine/backoff.ts'
+
 const FIRST_MILLIS = 200
 
-/** Doubles with each failure, with jitter so that many who failed together do not come back together. */
+/** With jitter, so that many who failed together do not come back together. `failures` counts from 0. */
 export function backoffMillis(failures: number, longestMillis: number): number {
-  return Math.min(FIRST_MILLIS * 2 ** failures, longestMillis) * (0.75 + Math.random() / 4)
+  return backoff(failures + 1, FIRST_MILLIS, longestMillis) * (0.75 + Math.random() / 4)
 }

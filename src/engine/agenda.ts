@@ -179,7 +179,9 @@ export class Agenda<C> {
       )
       return perform(this.effort, this.inputs, () => this.desire.policy).finally(() => (this.effort = undefined))
     }
-    return { id: `perform ${head.serial} ${this.credentials()} ${head.pending.force}`, run }
+    // A try at deleting that is under way may have looked before the cause of the retry was mended.
+    const retried = operation.kind === 'delete' && head.answers.retry?.value
+    return { id: `perform ${head.serial} ${this.credentials()} ${head.pending.force} ${retried}`, run }
   }
 }
 

@@ -33,6 +33,21 @@ export async function drain<V>(
   return succeeded
 }
 
+export function isAcyclic<V>(waitsFor: ReadonlyMap<V, readonly V[]>): boolean {
+  const followers = new Map<V, number>()
+  for (const firsts of waitsFor.values())
+    for (const first of firsts) followers.set(first, (followers.get(first) ?? 0) + 1)
+  const free = [...waitsFor.keys()].filter((vertex) => !followers.has(vertex))
+  for (const vertex of free) {
+    for (const first of waitsFor.get(vertex) ?? []) {
+      const count = (followers.get(first) ?? 0) - 1
+      followers.set(first, count)
+      if (count === 0) free.push(first)
+    }
+  }
+  return free.length === waitsFor.size
+}
+
 function onCycle<V>(from: V, waitsFor: ReadonlyMap<V, readonly V[]>, remaining: ReadonlyMap<V, number>): V {
   const seen = new Set<V>()
   let vertex = from

@@ -185,6 +185,11 @@ export interface ObjectType<C, S extends Schema = Schema> extends Described<S> {
   readonly holdsData?: boolean
   /** Only joins two other objects, so nothing is lost by making it again. It goes first if one of them must. */
   readonly link?: boolean
+  /**
+   * The ids of a link's ends, if deleting the first of them also removes the link. When a whole stack is deleted, and
+   * all of them with it, `delete` is then called after that and not before.
+   */
+  goesWith?(known: Known<S>): readonly string[]
   /** `attribute` is asked for any name, and throws TemplateError for one that does not exist. */
   readonly anyAttribute?: boolean
   /** Runs once, before the intent is stored: checks that a natural key is free, generates values. Gives `data`. */

@@ -2,6 +2,7 @@ import type { Effort } from './effort.ts'
 import type { Instance } from './instance.ts'
 import { inOrder } from './order.ts'
 import { reasonToKeep, remove } from './removal.ts'
+import type { Run } from './run.ts'
 
 /** Removes instances in reverse dependency order. A failure holds back only what the failed one uses. */
 export function tearDown<C>(effort: Effort<C>, instances: readonly Instance[]): Promise<boolean> {
@@ -9,7 +10,7 @@ export function tearDown<C>(effort: Effort<C>, instances: readonly Instance[]): 
   const { state } = run
   const doomed = new Set(instances)
   const forced = state.head.pending.force === true
-  return inOrder(state, instances, 'users first', async (instance) => {
+  const work = async (instance: Instance): Promise<boolean> => {
     await run.breathe()
     if (brake.halt.aborted) return false
     if (!state.byKey(instance.key)) return true
@@ -23,5 +24,28 @@ export function tearDown<C>(effort: Effort<C>, instances: readonly Instance[]): 
       effort.failInstance(instance, error, 'DELETE')
       return forced
     }
-  })
+  }
+  const final = effort.operation.kind === 'delete'
+  return inOrder(state, instances, 'users first', work, final ? carriersOf(run, doomed) : undefined)
+}
+
+/** For each link that need not be undone by itself, the instance whose deletion takes it along. */
+function carriersOf<C>(run: Run<C>, doomed: ReadonlySet<Instance>): Map<Instance, Instance> {
+  const { state } = run
+  const simplyGoes = (instance: Instance | undefined): instance is Instance =>
+    instance !== undefined &&
+    doomed.has(instance) &&
+    instance.deletionPolicy === 'Delete' &&
+    instance.hooks.length === 0 &&
+    reasonToKeep(state, instance, doomed) === undefined
+  const carriers = new Map<Instance, Instance>()
+  for (const link of doomed) {
+    const type = run.shop.catalogue.types.get(link.type)
+    if (type?.kind !== 'object' || !type.goesWith || !link.ready || !simplyGoes(link)) continue
+    const ids = type.goesWith(run.known(link, type.properties))
+    const ends = ids.map((id) => state.withId(id).find((end) => link.requires.includes(end.key)))
+    const [carrier] = ends
+    if (carrier && ends.every(simplyGoes)) carriers.set(link, carrier)
+  }
+  return carriers
 }

@@ -36,17 +36,22 @@ export class BatchReader {
   }
 
   /** Undefined if the item is gone. Only a GET is believed on that. */
-  async read(path: string, id: string, { owner, signal }: Caller): Promise<JsonObject | undefined> {
+  async read(path: string, id: string, caller: Caller): Promise<JsonObject | undefined> {
+    const item = await this.readEvenIfGone(path, id, caller)
+    return collectionOf(this.#client.service, path).gone?.includes(textIn(item?.status) ?? '') ? undefined : item
+  }
+
+  /** Also gives an item whose status says that it is as good as gone. */
+  async readEvenIfGone(path: string, id: string, { owner, signal }: Caller): Promise<JsonObject | undefined> {
     signal.throwIfAborted()
     const collection = collectionOf(this.#client.service, path)
     const get = (shared: AbortSignal): Promise<JsonObject | undefined> =>
       this.#get(path, collection, id, reader(owner, shared))
     const batch = collection.batch === 'none' ? undefined : this.#batch(path, collection, owner)
     batch?.ids.add(id)
-    const item = batch
+    return batch
       ? ((await batch.listing.join(signal)).get(id) ?? (await batch.singles.run(id, 0, signal, get)))
-      : await get(signal)
-    return collection.gone?.includes(textIn(item?.status) ?? '') ? undefined : item
+      : get(signal)
   }
 
   #batch(path: string, collection: Collection, owner: string): Batch {

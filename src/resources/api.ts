@@ -24,7 +24,8 @@ export function createApi(project: Project, service: Service, caller: Caller): A
     get: (path, options) => get(toCall(path, options)).catch(rethrowCategorized),
     find: (path, options) => unlessMissing(get(toCall(path, options))).catch(rethrowCategorized),
     list: (path, key, options) => client.list(key, toCall(path, options), caller).catch(rethrowCategorized),
-    read: (collection, id) => batches.read(collection, id, caller).catch(rethrowCategorized),
+    read: (collection, id, { evenIfGone = false } = {}) =>
+      batches[evenIfGone ? 'readEvenIfGone' : 'read'](collection, id, caller).catch(rethrowCategorized),
     post: (path, body, options) => change('POST', toCall(path, options, body)).catch(rethrowCategorized),
     put: (path, body, options) => change('PUT', toCall(path, options, body)).catch(rethrowCategorized),
     patch: (path, body, options) => change('PATCH', toCall(path, options, body)).catch(rethrowCategorized),

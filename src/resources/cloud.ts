@@ -35,9 +35,9 @@ export interface Api {
   list(path: UrlPath, key: string, options?: RequestOptions): Promise<JsonObject[]>
   /**
    * One item of a collection, unwrapped, or undefined if it is gone. Concurrent reads of a collection become one list
-   * call, and the answer is never older than the question.
+   * call, and the answer is never older than the question. `evenIfGone` also gives one that is marked as deleted.
    */
-  read(collection: string, id: string): Promise<JsonObject | undefined>
+  read(collection: string, id: string, options?: { readonly evenIfGone?: boolean }): Promise<JsonObject | undefined>
   post(path: UrlPath, body: Json, options?: RequestOptions): Promise<JsonObject>
   put(path: UrlPath, body: Json, options?: RequestOptions): Promise<JsonObject>
   patch(path: UrlPath, body: Json, options?: RequestOptions): Promise<JsonObject>

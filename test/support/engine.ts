@@ -211,10 +211,7 @@ export class Harness<C = unknown> {
   async delete() {
     const again = this.desire.deleting && !this.view.released
     this.set({ deleting: true })
-    if (!again) return this.settled()
-    // A try that was already under way may have looked before the blocker went.
-    const view = await this.request('retry')
-    return view.released ? view : this.request('retry')
+    return again ? this.request('retry') : this.settled()
   }
 
   /** A clean stop, and a new engine on the stored state. */

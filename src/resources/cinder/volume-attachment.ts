@@ -93,6 +93,7 @@ export const volumeAttachment = objectType({
   properties,
   attributes: {},
   link: true,
+  goesWith: ({ properties: given }) => [given.instance_uuid, given.volume_id],
   async prepare(context) {
     const wanted = askedBy(context.properties)
     await requireAbsent(context, wanted)

@@ -1,15 +1,6 @@
 import { poll } from '../../engine/poll.ts'
 import { objectType } from '../define.ts'
-import {
-  compute,
-  idleServer,
-  isBusy,
-  parseServer,
-  readServer,
-  resumeServer,
-  serverFailure,
-  suspendServer,
-} from './compute.ts'
+import { compute, idleServer, parseServer, resumeServer, serverFailure, suspendServer } from './compute.ts'
 import { noteCloudKeys } from './metadata.ts'
 import { serverEndpoint } from './server-agent.ts'
 import { readShown, serverAttribute } from './server-attributes.ts'
@@ -31,24 +22,19 @@ async function finish(context: ServerContext): Promise<void> {
   await deleteSparePorts(context)
 }
 
-/** A server that is only soft-deleted keeps its ports and volumes until the cloud reclaims it. True once it is gone. */
-async function purge(context: ServerContext): Promise<boolean> {
-  const found = await compute(context).find(['servers', context.id])
-  const server = found && parseServer(found['server'])
-  if (server?.status !== 'SOFT_DELETED') return true
-  if (!isBusy(server)) await compute(context).post(['servers', context.id, 'action'], { forceDelete: null })
-  return false
-}
-
 async function remove(context: ServerContext): Promise<void> {
   const { id } = context
   await disconnect(context)
   if (!(await compute(context).delete(['servers', id]))) return
   await poll(context, `server ${id} to be deleted`, async () => {
-    const server = await readServer(context, id)
-    if (server?.status === 'ERROR' && !server['OS-EXT-STS:task_state'])
-      throw await serverFailure(context, id, 'be deleted')
-    return !server && purge(context)
+    const shown = await compute(context).read('servers', id, { evenIfGone: true })
+    const server = shown && parseServer(shown)
+    if (!server || server.status === 'DELETED') return true
+    if (server['OS-EXT-STS:task_state']) return false
+    if (server.status === 'ERROR') throw await serverFailure(context, id, 'be deleted')
+    // One that is only soft-deleted keeps its ports and volumes until the cloud reclaims it.
+    if (server.status === 'SOFT_DELETED') await compute(context).post(['servers', id, 'action'], { forceDelete: null })
+    return false
   })
 }
 
