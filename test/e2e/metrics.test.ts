@@ -1,8 +1,33 @@
+import { readFileSync } from 'node:fs'
 import { expect } from 'vitest'
+import { ALERTS, DASHBOARD_QUERIES } from '../monitoring/manifests.ts'
 import { echo, endToEnd, heatStack, hot, PATIENCE } from './harness.ts'
 import { Scrape } from './scrape.ts'
 
 const test = endToEnd({ sites: 2, shareOperator: false })
+
+/** Prometheus adds these. */
+const TARGET_LABELS = ['job', 'namespace', 'pod']
+
+/** What a query names that is not served. A `code` is served only once it has been met. */
+function unserved(query: string, { samples }: Scrape): string[] {
+  const grouped = [...query.matchAll(/by \((.*?)\)/g)].flatMap(([, labels]) => labels!.split(', '))
+  const selectors = [...query.matchAll(/\b((?:heatstack|process|nodejs)_\w+)(?:\{(.*?)\})?/g)]
+  if (selectors.length === 0) return [query]
+  return selectors.flatMap(([, name, matchers = '']) => {
+    const series = samples.filter((sample) => sample.name === name).map(({ labels }) => labels)
+    if (series.length === 0) return name!
+    const words = [...matchers.matchAll(/(\w+)[=!~]+"(.*?)"/g)].flatMap(([, label, values]) =>
+      values!.split('|').map((value) => [label!, label === 'code' ? undefined : value] as const),
+    )
+    return [...words, ...grouped.map((label) => [label, undefined] as const)]
+      .filter(([label]) => !TARGET_LABELS.includes(label))
+      .filter(
+        ([label, value]) => !series.some((labels) => label in labels && (value ?? labels[label]) === labels[label]),
+      )
+      .map(([label, value]) => `${name}{${label}=${value}}`)
+  })
+}
 
 const OPERATIONS = 'heatstack_operation_duration_seconds_count'
 
@@ -43,6 +68,12 @@ test('metrics follow stacks, operations, the cloud and drift, and hold no word o
   expect(scrape.sum('heatstack_state_written_bytes_total')).toBeGreaterThan(1000)
   expect(scrape.sum('heatstack_event_loop_lag_seconds_count')).toBeGreaterThan(0)
   expect(scrape.text).not.toMatch(new RegExp(`tenant-|${site.name}|127\\.0\\.0\\.1`))
+
+  const queries = [...ALERTS.map(({ expr }) => expr), ...DASHBOARD_QUERIES]
+  expect(queries.flatMap((query) => unserved(query, scrape))).toEqual([])
+  expect(unserved('sum by (a) (heatstack_stacks{state="b"}) + heatstack_c', scrape)).toHaveLength(3)
+  const documented = readFileSync('docs/monitoring.md', 'utf8').match(/(?<=^\| `)heatstack_\w+/gm)
+  expect(new Set(scrape.text.match(/(?<=^# TYPE )heatstack_\w+/gm))).toEqual(new Set(documented))
 
   await site.kubectl(['delete', 'hs', 'net', 'tenant-failing'])
   await expect.poll(() => sum('heatstack_stacks'), PATIENCE).toBe(1)
