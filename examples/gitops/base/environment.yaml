@@ -1,0 +1,4 @@
+parameter_defaults:
+  image: cirros
+  flavor: m1.tiny
+  release: first

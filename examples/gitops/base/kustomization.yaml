@@ -1,0 +1,16 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - stacks.yaml
+configurations:
+  - name-references.yaml
+configMapGenerator:
+  - name: network
+    files: [network.yaml]
+  - name: web
+    files: [web.yaml, environment.yaml, lib/server.yaml]
+  - name: web-scripts
+    files: [scripts/boot.sh]
+secretGenerator:
+  - name: web
+    literals: [admin_password=change-me]

@@ -1,0 +1,2 @@
+#!/bin/sh
+echo "The shop has booted." >/dev/console
