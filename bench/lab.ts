@@ -1,0 +1,70 @@
+import { readFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { objectIn, textIn } from '../src/openstack/fields.ts'
+import type { Cloud } from '../src/resources/cloud.ts'
+import { api, testCloud } from '../test/support/cloud.ts'
+import { outputOf } from '../test/support/process.ts'
+import { CLOUD } from './rig.ts'
+
+const PROGRAM = join(import.meta.dirname, '../test/lab/openstack-lab')
+const API_LOGS = ['nova-api', 'neutron-server', 'cinder-api', 'glance-api']
+const HEAT_POLL_MILLIS = 500
+
+/** The real OpenStack, and its Heat as the peer. */
+export class Lab {
+  readonly cloud: Cloud
+  readonly cloudsYaml: string
+  readonly #logs: string
+
+  private constructor(cloud: Cloud, cloudsFile: string) {
+    this.cloud = cloud
+    this.cloudsYaml = readFileSync(cloudsFile, 'utf8')
+    this.#logs = join(dirname(cloudsFile), 'log')
+  }
+
+  static async connect(): Promise<Lab> {
+    const cloudsFile = /OS_CLIENT_CONFIG_FILE='?([^'\s]+)/.exec(await outputOf(PROGRAM, ['env']))?.[1] ?? ''
+    process.env.HEATSTACK_TEST_CLOUDS = cloudsFile
+    return new Lab((await testCloud(CLOUD.name)).cloud, cloudsFile)
+  }
+
+  /**
+   * The project's requests to Nova, Neutron, Cinder and Glance so far, without their query. One that a service makes to
+   * another has the first one's request id in place of `None`.
+   */
+  requests(): string[][] {
+    const ours = new RegExp(`\\[None req-\\S+ \\S+ ${this.cloud.projectId} .*"([A-Z]+ /[^ ?]*).* HTTP/1.1"`, 'g')
+    const logs = API_LOGS.map((name) => readFileSync(join(this.#logs, `${name}.log`), 'latin1'))
+    return logs.map((log) => [...log.matchAll(ours)].map(([, request = '']) => request))
+  }
+
+  async requestsDuring(work: () => Promise<unknown>): Promise<string[]> {
+    const before = this.requests()
+    await work()
+    return this.requests().flatMap((log, index) => log.slice(before[index]?.length))
+  }
+
+  /** Gives the stack's path. */
+  async heatCreate(name: string, template: string): Promise<string[]> {
+    const created = await api(this.cloud, 'orchestration').post(['stacks'], { stack_name: name, template })
+    const path = ['stacks', name, textIn(objectIn(created.stack).id) ?? '']
+    await this.#heatUntil(path, 'CREATE')
+    return path
+  }
+
+  async heatDelete(path: readonly string[]): Promise<void> {
+    await api(this.cloud, 'orchestration').delete(path)
+    await this.#heatUntil(path, 'DELETE')
+  }
+
+  async #heatUntil(path: readonly string[], action: string): Promise<void> {
+    for (;;) {
+      const { stack } = await api(this.cloud, 'orchestration').get(path, { query: { resolve_outputs: false } })
+      const { stack_status: status, stack_status_reason: reason } = objectIn(stack)
+      if (status === `${action}_COMPLETE`) return
+      if (status === `${action}_FAILED`) throw new Error(`Heat ended ${status}: ${textIn(reason)}`)
+      await sleep(HEAT_POLL_MILLIS)
+    }
+  }
+}

@@ -1,0 +1,45 @@
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { answersOk, Daemon, freePort } from '../test/support/process.ts'
+
+const PROGRAM = join(import.meta.dirname, '../bin/heatstack-operator.js')
+const TICKS_PER_SECOND = 100
+
+/** The built operator, and what Linux and its own metrics say of it. */
+export class MeasuredOperator extends Daemon {
+  readonly #url: string
+
+  private constructor(kubeconfig: string, address: string, args: readonly string[]) {
+    const flags = [`--metrics-address=${address}`, '--allow-network=127.0.0.0/8', '--log-level=warn', ...args]
+    super(process.execPath, [PROGRAM, ...flags], { KUBECONFIG: kubeconfig })
+    this.#url = `http://${address}`
+  }
+
+  static async start(kubeconfig: string, args: readonly string[] = []): Promise<MeasuredOperator> {
+    const operator = new MeasuredOperator(kubeconfig, `127.0.0.1:${await freePort()}`, args)
+    await operator.untilReady(() => answersOk(`${operator.#url}/readyz`))
+    return operator
+  }
+
+  /** `VmHWM` is the peak. */
+  mebibytes(field: 'VmRSS' | 'VmHWM'): number {
+    const status = readFileSync(`/proc/${this.pid}/status`, 'utf8')
+    return Number(new RegExp(`${field}:\\s*(\\d+)`).exec(status)?.[1]) / 1024
+  }
+
+  processorSeconds(): number {
+    const [user = '', system = ''] =
+      readFileSync(`/proc/${this.pid}/stat`, 'utf8').split(') ')[1]?.split(' ').slice(11) ?? []
+    return (Number(user) + Number(system)) / TICKS_PER_SECOND
+  }
+
+  /** One scrape. The function gives the sum of the series that begin with a text. */
+  async metrics(): Promise<(series: string) => number> {
+    const lines = (await (await fetch(`${this.#url}/metrics`)).text()).split('\n')
+    return (series) => {
+      if (!lines.some((line) => line.includes(series))) throw new Error(`the operator has no metric ${series}`)
+      const matching = lines.filter((line) => line.startsWith(series))
+      return matching.reduce((sum, line) => sum + Number(line.split(' ').at(-1)), 0)
+    }
+  }
+}

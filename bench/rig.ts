@@ -1,0 +1,106 @@
+import { EventEmitter, once } from 'node:events'
+import { KubeConfig } from '@kubernetes/client-node'
+import { pino } from 'pino'
+import { HEAT_STACKS, type HeatStack, statusOf } from '../src/controller/api/heat-stack.ts'
+import { API_VERSION, KIND } from '../src/controller/api/names.ts'
+import { KubeClient } from '../src/controller/kube/client.ts'
+import { Informer } from '../src/controller/kube/informer.ts'
+import { keyOf, type ObjectName, pathOf, SECRETS } from '../src/controller/kube/objects.ts'
+import { type Cluster, startCluster } from '../test/support/kubernetes.ts'
+import { MeasuredOperator } from './operator.ts'
+
+export const NAMESPACE = 'default'
+export const CLOUD = { secretRef: { name: 'openstack' }, name: 'other' }
+
+export function stackNamed(name: string, namespace: string = NAMESPACE): ObjectName {
+  return { namespace, name }
+}
+
+/** A Kubernetes API whose etcd syncs every write, the operator, and a user who watches. */
+export class Rig {
+  readonly cluster: Cluster
+  readonly client: KubeClient
+  operator: MeasuredOperator
+  readonly #changes = new EventEmitter()
+  readonly #finished = new AbortController()
+  readonly #stacks: Informer<HeatStack, HeatStack>
+
+  private constructor(cluster: Cluster, operator: MeasuredOperator) {
+    const config = new KubeConfig()
+    config.loadFromFile(cluster.kubeconfig)
+    this.cluster = cluster
+    this.operator = operator
+    this.client = new KubeClient(config)
+    this.#stacks = new Informer({
+      client: this.client,
+      log: pino({ level: 'silent' }),
+      collection: HEAT_STACKS,
+      namespaces: [],
+      keep: (object): HeatStack => object,
+      onChange: (name): void => void this.#changes.emit(keyOf(name)),
+    })
+  }
+
+  /** `args` are the operator's. */
+  static async run<T>(args: readonly string[], work: (rig: Rig) => Promise<T>): Promise<T> {
+    const cluster = await startCluster({ durable: true })
+    const rig = new Rig(cluster, await MeasuredOperator.start(cluster.kubeconfig, args))
+    try {
+      await rig.#stacks.start(rig.#finished.signal)
+      return await work(rig)
+    } finally {
+      rig.#finished.abort()
+      await Promise.all([rig.operator.kill('SIGTERM'), rig.client.close()])
+      await cluster.stop()
+    }
+  }
+
+  async addNamespace(name: string): Promise<void> {
+    await this.client.create('/api/v1/namespaces', { metadata: { name } })
+  }
+
+  async addCloud(cloudsYaml: string): Promise<void> {
+    const secret = { metadata: CLOUD.secretRef, stringData: { 'clouds.yaml': cloudsYaml } }
+    await this.client.create(pathOf(SECRETS, { namespace: NAMESPACE }), secret)
+  }
+
+  /** Gives the reason that the stack comes to rest with. */
+  async submit(stack: ObjectName, spec: object): Promise<string> {
+    const object = { apiVersion: API_VERSION, kind: KIND, metadata: stack, spec }
+    const created = await this.client.create(pathOf(HEAT_STACKS, { namespace: stack.namespace }), object)
+    return this.#atRest(stack, created.metadata.generation)
+  }
+
+  async create(stack: ObjectName, spec: object): Promise<void> {
+    this.#requireSuccess(stack, await this.submit(stack, spec))
+  }
+
+  /** `spec` is merged into the one that the stack has. */
+  async update(stack: ObjectName, spec: object): Promise<void> {
+    const patched = await this.client.patch(pathOf(HEAT_STACKS, stack), { spec })
+    this.#requireSuccess(stack, await this.#atRest(stack, patched.metadata.generation))
+  }
+
+  async delete(stack: ObjectName): Promise<void> {
+    await this.client.delete(pathOf(HEAT_STACKS, stack), this.#stacks.get(stack)?.metadata.uid ?? '')
+    while (this.#stacks.get(stack)) await once(this.#changes, keyOf(stack))
+  }
+
+  async #atRest(stack: ObjectName, generation: number | undefined): Promise<string> {
+    for (;;) {
+      const object = this.#stacks.get(stack)
+      const status = object && statusOf(object)
+      const verdict = status?.conditions?.find(
+        ({ type, status: holds }) => holds === 'True' && /^(Ready|Stalled)$/.test(type),
+      )
+      if (verdict && status?.observedGeneration === generation) return verdict.reason
+      await once(this.#changes, keyOf(stack))
+    }
+  }
+
+  #requireSuccess(stack: ObjectName, reason: string): void {
+    if (reason === 'Succeeded') return
+    const object = this.#stacks.get(stack)
+    throw new Error(`${keyOf(stack)} ended ${reason}: ${JSON.stringify(object && statusOf(object).failure)}`)
+  }
+}

@@ -1,0 +1,20 @@
+import { Argument, InvalidArgumentError, program } from 'commander'
+import { measure, WORKLOADS } from '../../bench/main.ts'
+import { foreground } from '../foreground.ts'
+import { withLab } from '../lab.ts'
+
+function toRounds(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Expected a whole number above 0.')
+  return Number(text)
+}
+
+program
+  .name('npm run bench --')
+  .addArgument(new Argument('[workload...]', 'all of them by default').choices([...WORKLOADS.keys()]))
+  .option('--rounds <count>', 'how often each contender runs', toRounds, 3)
+  .parse()
+
+const names = program.args.length > 0 ? program.args : [...WORKLOADS.keys()]
+const work = (): Promise<number> => measure(names, program.opts<{ rounds: number }>().rounds).then(() => 0)
+const needsLab = names.some((name) => WORKLOADS.get(name)?.needsLab)
+process.exitCode = (await foreground('npm', ['run', 'build'])) || (await (needsLab ? withLab([], work) : work()))
