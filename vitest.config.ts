@@ -6,7 +6,7 @@ const MINUTE = 60 * SECOND
 /** Loading the whole product afresh for each file would take longer than the tests do. */
 const QUICK_START = { isolate: false, unstubEnvs: true }
 
-const EXCLUDED = process.env.HEATSTACK_TEST_EXCLUDE?.split(',') ?? []
+const EXCLUDED = process.env.HEATSTACK_TEST_EXCLUDE?.split(' ') ?? []
 
 const tests = (...folders: string[]): string[] => folders.map((folder) => `test/${folder}/**/*.test.ts`)
 
@@ -37,7 +37,7 @@ export default defineConfig({
           ...QUICK_START,
           name: 'unit',
           include: ['test/**/*.test.ts'],
-          exclude: [...tests('e2e', 'controller', 'cloud', 'lab-only', 'package'), ...EXCLUDED],
+          exclude: [...tests('e2e', 'controller', 'cloud', 'lab-only', 'package', 'image'), ...EXCLUDED],
           testTimeout: MINUTE,
           hookTimeout: MINUTE,
         },
@@ -45,7 +45,9 @@ export default defineConfig({
       againstCloud('e2e', 'simulator', tests('e2e', 'controller'), 2 * MINUTE),
       againstCloud('simulator', 'simulator', tests('cloud'), 2 * MINUTE),
       againstCloud('lab', 'lab', tests('cloud', 'lab-only'), 10 * MINUTE),
-      { test: { name: 'package', include: tests('package'), testTimeout: 10 * MINUTE, hookTimeout: 10 * MINUTE } },
+      ...['package', 'image'].map((name) => ({
+        test: { name, include: tests(name), testTimeout: 10 * MINUTE, hookTimeout: 10 * MINUTE },
+      })),
     ],
   },
 })

@@ -90,7 +90,9 @@ spec:
                   type: object
                   properties:
                     inline:
-                      description: The text itself.
+                      description: >-
+                        The text itself. It is never an embedded object: kubectl would reorder its keys and turn 1.0
+                        into 1.
                       type: string
                     configMapKeyRef:
                       description: A key of a ConfigMap's data or binaryData.
@@ -110,7 +112,9 @@ spec:
                         - name
                         - key
                     secretKeyRef:
-                      description: A key of a Secret. Values read from it are masked.
+                      description: >-
+                        A key of a Secret. What get_file reads from it, and an environment's parameter values, are
+                        masked.
                       type: object
                       properties:
                         name:
@@ -127,12 +131,16 @@ spec:
                         - name
                         - key
                     url:
-                      description: An http or https URL. Files that the text names are fetched relative to it.
+                      description: >-
+                        An http or https URL, without a user name or password. Files that the text names are fetched
+                        relative to it.
                       type: string
                       maxLength: 4096
                       pattern: ^https?:[/][/]
                     path:
-                      description: This text's place in the stack's tree of files, against which the paths in it resolve.
+                      description: >-
+                        This text's place in the stack's tree of files, against which the paths in it resolve. By
+                        default the URL, or else the root.
                       type: string
                       minLength: 1
                       maxLength: 4096
@@ -154,7 +162,9 @@ spec:
                     type: object
                     properties:
                       inline:
-                        description: The text itself.
+                        description: >-
+                          The text itself. It is never an embedded object: kubectl would reorder its keys and turn 1.0
+                          into 1.
                         type: string
                       configMapKeyRef:
                         description: A key of a ConfigMap's data or binaryData.
@@ -174,7 +184,9 @@ spec:
                           - name
                           - key
                       secretKeyRef:
-                        description: A key of a Secret. Values read from it are masked.
+                        description: >-
+                          A key of a Secret. What get_file reads from it, and an environment's parameter values, are
+                          masked.
                         type: object
                         properties:
                           name:
@@ -191,12 +203,16 @@ spec:
                           - name
                           - key
                       url:
-                        description: An http or https URL. Files that the text names are fetched relative to it.
+                        description: >-
+                          An http or https URL, without a user name or password. Files that the text names are fetched
+                          relative to it.
                         type: string
                         maxLength: 4096
                         pattern: ^https?:[/][/]
                       path:
-                        description: This text's place in the stack's tree of files, against which the paths in it resolve.
+                        description: >-
+                          This text's place in the stack's tree of files, against which the paths in it resolve. By
+                          default the URL, or else the root.
                         type: string
                         minLength: 1
                         maxLength: 4096
@@ -217,7 +233,9 @@ spec:
                     type: object
                     properties:
                       inline:
-                        description: The text itself.
+                        description: >-
+                          The text itself. It is never an embedded object: kubectl would reorder its keys and turn 1.0
+                          into 1.
                         type: string
                       configMapKeyRef:
                         description: A key of a ConfigMap's data or binaryData.
@@ -237,7 +255,9 @@ spec:
                           - name
                           - key
                       secretKeyRef:
-                        description: A key of a Secret. Values read from it are masked.
+                        description: >-
+                          A key of a Secret. What get_file reads from it, and an environment's parameter values, are
+                          masked.
                         type: object
                         properties:
                           name:
@@ -254,12 +274,16 @@ spec:
                           - name
                           - key
                       url:
-                        description: An http or https URL. Files that the text names are fetched relative to it.
+                        description: >-
+                          An http or https URL, without a user name or password. Files that the text names are fetched
+                          relative to it.
                         type: string
                         maxLength: 4096
                         pattern: ^https?:[/][/]
                       path:
-                        description: This text's place in the stack's tree of files, against which the paths in it resolve.
+                        description: >-
+                          This text's place in the stack's tree of files, against which the paths in it resolve. By
+                          default the URL, or else the root.
                         type: string
                         minLength: 1
                         maxLength: 4096
@@ -408,6 +432,9 @@ spec:
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                       description: A Secret to create, with the real values.
+                      x-kubernetes-validations:
+                        - rule: '!self.matches(''^heatstack-(state|inbox)-'')'
+                          message: must not start with heatstack-state- or heatstack-inbox-
                 timeout:
                   default: 60m
                   type: string
@@ -425,13 +452,17 @@ spec:
                   type: string
                   maxLength: 32
                   pattern: ^([0-9]+([.][0-9]+)?(ms|s|m|h))+$
-                  description: Retry a failed stack this often. Unset, it waits for new input or a retry.
+                  description: >-
+                    Retry a failed stack this often. Unset, it waits for new input or a retry. It never undoes a cancel
+                    or a requested rollback.
                   x-kubernetes-validations:
                     - rule: duration(self) >= duration('1s')
                       message: must be at least 1s
                 dryRun:
                   default: false
-                  description: Publish status.plan and change nothing. Deleting the HeatStack still deletes its resources.
+                  description: >-
+                    Publish status.plan and change nothing. Deleting the HeatStack still deletes its resources; paused
+                    holds that back.
                   type: boolean
                 requireApproval:
                   default: Never
@@ -450,7 +481,9 @@ spec:
                   properties:
                     mode:
                       default: Detect
-                      description: Detect reports drift. Correct also recreates what is missing and updates in place.
+                      description: >-
+                        Detect reports drift. Correct also recreates what is missing and updates in place; it never
+                        deletes, rebuilds or replaces.
                       type: string
                       enum:
                         - Detect
@@ -467,7 +500,7 @@ spec:
                           message: must be at least 1s
                 deletionPolicy:
                   default: Delete
-                  description: What deleting the HeatStack does to the cloud's resources.
+                  description: What deleting the HeatStack does to the cloud's resources. Abandon leaves them.
                   type: string
                   enum:
                     - Delete
@@ -610,12 +643,14 @@ spec:
                       - observedGeneration
                       - lastTransitionTime
                 outputs:
-                  description: The last good values of the outputs, with secrets masked.
+                  description: >-
+                    The last good values of the outputs, with secrets masked. Up to 1,000 and 128 KiB; outputsTo has
+                    them all.
                   x-kubernetes-map-type: atomic
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                 outputErrors:
-                  description: Why an output could not be computed or published.
+                  description: Why an output could not be computed or published. Up to 100.
                   x-kubernetes-map-type: atomic
                   type: object
                   additionalProperties:
@@ -767,12 +802,12 @@ spec:
                           - path
                           - type
                           - action
-                      description: What applying it does, destructive changes first.
+                      description: 'What applying it does: up to 500 changes, destructive ones first.'
                   required:
                     - id
                     - changes
                 drift:
-                  description: Resources that differ from the template.
+                  description: Up to 200 resources that differ from the template.
                   type: array
                   items:
                     type: object
@@ -811,7 +846,7 @@ spec:
                       - result
                       - message
                 hooks:
-                  description: Hooks that wait for the clear-hook annotation.
+                  description: Up to 200 hooks that wait for the clear-hook annotation.
                   type: array
                   items:
                     type: object
@@ -826,7 +861,7 @@ spec:
                       - path
                       - hook
                 snapshots:
-                  description: The stack's snapshots.
+                  description: The stack's snapshots, up to 100.
                   type: array
                   items:
                     type: object
@@ -846,7 +881,7 @@ spec:
                       - time
                       - status
                 omitted:
-                  description: How many items each bounded list left out.
+                  description: How many items each list left out. Lists are also bounded in bytes, so that the status always fits.
                   type: object
                   additionalProperties:
                     type: integer

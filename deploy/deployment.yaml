@@ -5,7 +5,7 @@ metadata:
   labels:
     app.kubernetes.io/name: heatstack-operator
 spec:
-  replicas: 1
+  replicas: 2
   selector:
     matchLabels:
       app.kubernetes.io/name: heatstack-operator
@@ -23,9 +23,17 @@ spec:
         runAsGroup: 65532
         seccompProfile:
           type: RuntimeDefault
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: heatstack-operator
       containers:
         - name: operator
           image: heatstack-operator
+          imagePullPolicy: IfNotPresent
           args:
             - --leader-elect
             - --metrics-address=:8080
@@ -36,6 +44,11 @@ spec:
               containerPort: 8080
             - name: signals
               containerPort: 8000
+          startupProbe:
+            httpGet: {path: /healthz, port: metrics}
+            periodSeconds: 2
+            timeoutSeconds: 2
+            failureThreshold: 60
           livenessProbe:
             httpGet: {path: /healthz, port: metrics}
             periodSeconds: 20
@@ -52,3 +65,16 @@ spec:
             readOnlyRootFilesystem: true
             capabilities:
               drop: [ALL]
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: heatstack-operator
+  labels:
+    app.kubernetes.io/name: heatstack-operator
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: heatstack-operator

@@ -4,11 +4,22 @@ namespace: heatstack-system
 resources:
   - ../crds
   - namespace.yaml
+  - admission.yaml
   - rbac.yaml
+  - user-roles.yaml
   - deployment.yaml
+  - metrics.yaml
   - signals.yaml
 images:
-  # No image is published: build the Dockerfile, push it, and name it here.
+  # Name your registry's copy here or in an overlay: see docs/install.md.
   - name: heatstack-operator
     newName: heatstack-operator
     newTag: 0.1.0
+transformers:
+  # kustomize does not know that admission policies have no namespace.
+  - |
+    apiVersion: builtin
+    kind: PatchTransformer
+    metadata: {name: cluster-scoped}
+    target: {group: admissionregistration.k8s.io}
+    patch: '[{"op": "remove", "path": "/metadata/namespace"}]'

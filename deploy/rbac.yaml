@@ -25,11 +25,6 @@ rules:
   - apiGroups: ['']
     resources: [events]
     verbs: [create]
-  # To tell an uninstall from the deletion of a stack.
-  - apiGroups: [apiextensions.k8s.io]
-    resources: [customresourcedefinitions]
-    resourceNames: [heatstacks.heatstack.dev]
-    verbs: [get]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -39,6 +34,29 @@ roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
   name: heatstack-operator
+subjects:
+  - kind: ServiceAccount
+    name: heatstack-operator
+---
+# To tell an uninstall from the deletion of a stack. Bound cluster-wide even when the role above is not.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: heatstack-operator-crd-reader
+rules:
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    resourceNames: [heatstacks.heatstack.dev]
+    verbs: [get]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: heatstack-operator-crd-reader
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: heatstack-operator-crd-reader
 subjects:
   - kind: ServiceAccount
     name: heatstack-operator

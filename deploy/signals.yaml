@@ -6,6 +6,7 @@ metadata:
   labels:
     app.kubernetes.io/name: heatstack-operator
 spec:
+  type: ClusterIP
   selector:
     app.kubernetes.io/name: heatstack-operator
   ports:

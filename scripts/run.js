@@ -11,9 +11,12 @@ const KUBERNETES = ['etcd', 'kube-apiserver', 'kubectl']
 /** @type {ReadonlyMap<string, readonly string[]>} */
 const NEEDS = new Map([
   ['demo', KUBERNETES],
-  ['test', [...KUBERNETES, 'kube-controller-manager', 'helm', 'kustomize', 'lua', 'promtool']],
+  ['test', [...KUBERNETES, 'kube-controller-manager', 'helm', 'kustomize', 'lua', 'promtool', 'zsh', 'fish']],
   ['test-openstack', [...KUBERNETES, 'kube-controller-manager']],
   ['test-package', []],
+  ['test-image', [...KUBERNETES, 'buildah']],
+  ['bench', KUBERNETES],
+  ['soak', KUBERNETES],
   ['lint', ['shellcheck', 'ruff', 'actionlint']],
   ['format', []],
   ['generate', []],

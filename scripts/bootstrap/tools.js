@@ -22,6 +22,8 @@ const TOOLS = [
   { program: 'helm', spec: 'kubernetes-helm=4.2.0' },
   { program: 'kustomize', spec: 'kustomize=5.8.1' },
   { program: 'lua', spec: 'lua=5.1.5', version: 'Lua 5.1' },
+  { program: 'zsh', spec: 'zsh=5.9' },
+  { program: 'fish', spec: 'fish=4.6.0' },
   { program: 'buildah', spec: 'buildah=1.43.0' },
 ]
 /** conda-forge's prometheus leaves promtool out. Debian 13 has it in a package of its own. */

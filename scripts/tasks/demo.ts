@@ -91,7 +91,7 @@ async function demonstrate(cleanUp: CleanUp): Promise<boolean> {
   const cluster = await startCluster()
   cleanUp.push(() => cluster.stop())
   step('Starting the operator')
-  const operator = await startOperator({ cluster })
+  const operator = await startOperator({ cluster, kubeconfig: cluster.kubeconfig })
   cleanUp.push(async () => {
     if ((await operator.stop()).code !== 0) console.error(operator.logs())
   })

@@ -1,2 +1,2 @@
-import '../generate-crd.ts'
+import '../generate-api.ts'
 import '../generate-docs.ts'

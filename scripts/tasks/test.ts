@@ -7,11 +7,13 @@ const LONG = [
   'test/cloud/lifecycle.test.ts',
   'test/controller/state/**',
   'test/e2e/cli.test.ts',
-  'test/e2e/install.test.ts',
+  'test/controller/api/admission.test.ts',
+  'test/e2e/{install,backup,secret-memory}.test.ts',
+  'test/e2e/{metrics,argocd,gitops}*.test.ts',
 ]
 
 const args = process.argv.slice(2)
-if (args.length === 0) process.env.HEATSTACK_TEST_EXCLUDE = LONG.join(',')
+if (args.length === 0) process.env.HEATSTACK_TEST_EXCLUDE = LONG.join(' ')
 process.exitCode = await vitest(
   ['unit', 'e2e', 'simulator'],
   args.filter((arg) => arg !== '--all'),

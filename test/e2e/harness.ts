@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import { readFileSync, writeFileSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { readFileSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { KubeConfig } from '@kubernetes/client-node'
 import { pino } from 'pino'
@@ -131,32 +130,7 @@ export class Site extends Namespace {
   }
 }
 
-/** Applies deploy/, and gives a kubeconfig for its service account. */
-export async function install(cluster: ClusterClient): Promise<string> {
-  await cluster.kubectl([
-    'apply',
-    '--server-side',
-    '--warnings-as-errors',
-    '--namespace=heatstack-system',
-    '-k',
-    'deploy',
-  ])
-  const token = await cluster.kubectl(['create', 'token', 'heatstack-operator', '--namespace=heatstack-system'])
-  const admin = new KubeConfig()
-  admin.loadFromFile(cluster.kubeconfig)
-  const config = new KubeConfig()
-  config.loadFromOptions({
-    clusters: [admin.getCurrentCluster()!],
-    users: [{ name: 'operator', token: token.trim() }],
-    contexts: [
-      { name: 'operator', user: 'operator', cluster: admin.getCurrentCluster()!.name, namespace: 'heatstack-system' },
-    ],
-    currentContext: 'operator',
-  })
-  const path = join(dirname(cluster.kubeconfig), `${randomUUID()}.kubeconfig`)
-  writeFileSync(path, config.exportConfig(), { mode: 0o600 })
-  return path
-}
+export { install } from '../support/install.ts'
 
 export interface Suite {
   readonly cluster: ClusterClient
@@ -199,9 +173,9 @@ export function endToEnd({ sites: count, shareOperator = true, cluster: connect 
   let free: Site[] = []
   beforeAll(async () => {
     const cluster = await connect()
-    const [kubeconfig, sites] = await Promise.all([install(cluster), createSites(cluster, count, finished.signal)])
+    const sites = await createSites(cluster, count, finished.signal)
     const start = async (namespaces: readonly Site[], ...args: string[]) => {
-      const operator = await startOperator({ cluster, kubeconfig, namespaces, args: ['--settle-time=1s', ...args] })
+      const operator = await startOperator({ cluster, namespaces, args: ['--settle-time=1s', ...args] })
       operators.push(operator)
       return operator
     }

@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import { ClusterClient } from './cluster/client.ts'
 import { type ControlPlane, type ControlPlaneOptions, startBinaries } from './cluster/control-plane.ts'
+import { borrowCluster } from './cluster/existing.ts'
 import { startKind } from './cluster/kind.ts'
 import { temporaryFolder } from './process.ts'
 
@@ -11,6 +12,8 @@ export type Cluster = ClusterClient & ControlPlane
 export interface ClusterOptions extends ControlPlaneOptions {
   /** Whether to apply crds/. On unless refused. */
   readonly crds?: boolean
+  /** The kubeconfig of a cluster to use instead of starting one. */
+  readonly existing?: string
 }
 
 const CRDS = join(import.meta.dirname, '../../crds')
@@ -26,7 +29,9 @@ export async function startCluster(options: ClusterOptions = {}): Promise<Cluste
     folder.remove()
   }
   try {
-    controlPlane = await start(folder.path, kubeconfig, options)
+    controlPlane = await (options.existing
+      ? borrowCluster(options.existing, kubeconfig)
+      : start(folder.path, kubeconfig, options))
     const client = new ClusterClient(kubeconfig)
     if (options.crds !== false) {
       await client.kubectl(['apply', '--server-side', '-f', CRDS])
@@ -39,7 +44,7 @@ export async function startCluster(options: ClusterOptions = {}): Promise<Cluste
   }
 }
 
-/** The one cluster of this test run, with a controller manager and crds/ applied. The first call starts it. */
+/** The one cluster of this test run, with a controller manager and deploy/ applied. The first call starts it. */
 export async function sharedCluster(): Promise<ClusterClient> {
   const keeper = process.env.HEATSTACK_TEST_CLUSTER_KEEPER
   if (!keeper) throw new Error('sharedCluster() works only under vitest.config.ts; use startCluster() elsewhere')

@@ -1,4 +1,5 @@
 import { join } from 'node:path'
+import { installOnce } from './install.ts'
 import { answersOk, Daemon, type Exit, freePort } from './process.ts'
 
 export interface OperatorOptions {
@@ -6,7 +7,7 @@ export interface OperatorOptions {
   /** Always give these on the shared cluster, or the operator takes other tests' stacks too. */
   readonly namespaces?: readonly (string | { readonly name: string })[]
   readonly args?: readonly string[]
-  /** Instead of the cluster administrator's. */
+  /** Instead of that of the service account in deploy/. */
   readonly kubeconfig?: string
   readonly env?: NodeJS.ProcessEnv
   /** False leaves out `--allow-network 127.0.0.0/8`. */
@@ -19,7 +20,7 @@ export class Operator extends Daemon {
   /** Serves /metrics, /healthz and /readyz. */
   readonly url: string
 
-  constructor(options: OperatorOptions, address: string) {
+  constructor(options: OperatorOptions & { readonly kubeconfig: string }, address: string) {
     const namespaces = (options.namespaces ?? []).map((item) => (typeof item === 'string' ? item : item.name))
     const args = [
       join(import.meta.dirname, 'operator-from-source.ts'),
@@ -28,7 +29,7 @@ export class Operator extends Daemon {
       ...namespaces.map((name) => `--namespace=${name}`),
       ...(options.args ?? []),
     ]
-    super(process.execPath, args, { KUBECONFIG: options.kubeconfig ?? options.cluster.kubeconfig, ...options.env })
+    super(process.execPath, args, { KUBECONFIG: options.kubeconfig, ...options.env })
     this.url = `http://${address}`
   }
 
@@ -37,9 +38,10 @@ export class Operator extends Daemon {
   }
 }
 
-/** The real controller, run from source in a process of its own. */
+/** The real controller, run from source in a process of its own, with the roles of deploy/ and no others. */
 export async function startOperator(options: OperatorOptions): Promise<Operator> {
-  const operator = new Operator(options, `127.0.0.1:${await freePort()}`)
+  const kubeconfig = options.kubeconfig ?? (await installOnce(options.cluster))
+  const operator = new Operator({ ...options, kubeconfig }, `127.0.0.1:${await freePort()}`)
   if (options.waitUntilReady !== false) await operator.untilReady(() => answersOk(`${operator.url}/readyz`))
   return operator
 }

@@ -35,21 +35,30 @@ function keyRef(kind: string): z.ZodObject<{ name: z.ZodString; key: z.ZodString
 
 const source = z
   .object({
-    inline: z.string().optional().describe('The text itself.'),
+    inline: z
+      .string()
+      .optional()
+      .describe('The text itself. It is never an embedded object: kubectl would reorder its keys and turn 1.0 into 1.'),
     configMapKeyRef: keyRef('ConfigMap').optional().describe("A key of a ConfigMap's data or binaryData."),
-    secretKeyRef: keyRef('Secret').optional().describe('A key of a Secret. Values read from it are masked.'),
+    secretKeyRef: keyRef('Secret')
+      .optional()
+      .describe("A key of a Secret. What get_file reads from it, and an environment's parameter values, are masked."),
     url: z
       .string()
       .max(4096)
       .regex(/^https?:[/][/]/)
       .optional()
-      .describe('An http or https URL. Files that the text names are fetched relative to it.'),
+      .describe(
+        'An http or https URL, without a user name or password. Files that the text names are fetched relative to it.',
+      ),
     path: z
       .string()
       .min(1)
       .max(4096)
       .optional()
-      .describe("This text's place in the stack's tree of files, against which the paths in it resolve."),
+      .describe(
+        "This text's place in the stack's tree of files, against which the paths in it resolve. By default the URL, or else the root.",
+      ),
     sha256: z
       .string()
       .regex(/^[0-9a-fA-F]{64}$/)
@@ -88,14 +97,21 @@ const parameterSource = z
 
 const outputsTo = z.object({
   configMap: objectName('A ConfigMap to create, in which secret values are masked.').optional(),
-  secret: objectName('A Secret to create, with the real values.').optional(),
+  secret: objectName('A Secret to create, with the real values.')
+    // Outputs under such a name would pass for the state of a stack that is created later.
+    .meta(
+      rule("!self.matches('^heatstack-(state|inbox)-')", 'must not start with heatstack-state- or heatstack-inbox-'),
+    )
+    .optional(),
 })
 
 const drift = z.object({
   mode: z
     .enum(['Detect', 'Correct', 'Disabled'])
     .default('Detect')
-    .describe('Detect reports drift. Correct also recreates what is missing and updates in place.'),
+    .describe(
+      'Detect reports drift. Correct also recreates what is missing and updates in place; it never deletes, rebuilds or replaces.',
+    ),
   interval: duration('The time between comparisons.').default('10m'),
 })
 
@@ -126,11 +142,15 @@ export const specSchema = z
     outputsTo: outputsTo.optional().describe('Where to publish the outputs: one key each, non-strings as JSON.'),
     timeout: duration('The limit for one operation. Time spent waiting for a person does not count.').default('60m'),
     rollbackOnFailure: z.boolean().default(false).describe('Return to the last good revision when an operation fails.'),
-    retryInterval: duration('Retry a failed stack this often. Unset, it waits for new input or a retry.').optional(),
+    retryInterval: duration(
+      'Retry a failed stack this often. Unset, it waits for new input or a retry. It never undoes a cancel or a requested rollback.',
+    ).optional(),
     dryRun: z
       .boolean()
       .default(false)
-      .describe('Publish status.plan and change nothing. Deleting the HeatStack still deletes its resources.'),
+      .describe(
+        'Publish status.plan and change nothing. Deleting the HeatStack still deletes its resources; paused holds that back.',
+      ),
     requireApproval: z
       .enum(['Never', 'Destructive', 'Always'])
       .default('Never')
@@ -141,7 +161,7 @@ export const specSchema = z
     deletionPolicy: z
       .enum(['Delete', 'Abandon'])
       .default('Delete')
-      .describe("What deleting the HeatStack does to the cloud's resources."),
+      .describe("What deleting the HeatStack does to the cloud's resources. Abandon leaves them."),
     paused: z.boolean().default(false).describe('Start no operation, not even a delete.'),
     powerState: z
       .enum(['Running', 'Suspended'])

@@ -71,7 +71,7 @@ const change = z.object({
 
 const plan = z.object({
   id: text('The value for the approve annotation.'),
-  changes: z.array(change).describe('What applying it does, destructive changes first.'),
+  changes: z.array(change).describe('What applying it does: up to 500 changes, destructive ones first.'),
 })
 
 const drift = z.object({
@@ -116,25 +116,26 @@ export const statusSchema = z
         'x-kubernetes-list-map-keys': ['type'],
       }),
     outputs: dictionary(z.unknown()).optional().meta({
-      description: 'The last good values of the outputs, with secrets masked.',
+      description:
+        'The last good values of the outputs, with secrets masked. Up to 1,000 and 128 KiB; outputsTo has them all.',
       'x-kubernetes-map-type': 'atomic',
     }),
     outputErrors: dictionary(z.string()).optional().meta({
-      description: 'Why an output could not be computed or published.',
+      description: 'Why an output could not be computed or published. Up to 100.',
       'x-kubernetes-map-type': 'atomic',
     }),
     resources: z.array(resource).optional().describe('Up to 200 resources, nested ones too, failed and busy first.'),
     events: z.array(event).optional().describe('The newest 50 events, oldest first.'),
     failure: failure.optional().describe('The root cause: the first thing that failed. It outlives a rollback.'),
     plan: plan.optional().describe('What would be done, for dryRun and requireApproval.'),
-    drift: z.array(drift).optional().describe('Resources that differ from the template.'),
+    drift: z.array(drift).optional().describe('Up to 200 resources that differ from the template.'),
     requests: z.record(z.string(), answer).optional().describe('The answer to the last value of each annotation.'),
-    hooks: z.array(hook).optional().describe('Hooks that wait for the clear-hook annotation.'),
-    snapshots: z.array(snapshot).optional().describe("The stack's snapshots."),
+    hooks: z.array(hook).optional().describe('Up to 200 hooks that wait for the clear-hook annotation.'),
+    snapshots: z.array(snapshot).optional().describe("The stack's snapshots, up to 100."),
     omitted: z
       .record(z.string(), integer('A number of items.'))
       .optional()
-      .describe('How many items each bounded list left out.'),
+      .describe('How many items each list left out. Lists are also bounded in bytes, so that the status always fits.'),
   })
   .describe('What the operator last saw and did.')
 

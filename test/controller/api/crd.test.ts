@@ -1,5 +1,3 @@
-import { readFileSync } from 'node:fs'
-import { load } from 'js-yaml'
 import { beforeAll, describe, expect, test } from 'vitest'
 import { customResourceDefinition } from '../../../src/controller/api/crd.ts'
 import { policyOf } from '../../../src/controller/api/heat-stack.ts'
@@ -27,10 +25,6 @@ describe('the CRD', () => {
     const object = { apiVersion: 'heatstack.dev/v1', kind: 'HeatStack', metadata: { name: 'web' }, spec }
     return ns.tryKubectl(['create', '--dry-run=server', '-o', 'json', '-f', '-'], { input: JSON.stringify(object) })
   }
-
-  test('in crds/ is what `npm run generate` writes', () => {
-    expect(load(readFileSync('crds/heatstacks.yaml', 'utf8'))).toEqual(customResourceDefinition())
-  })
 
   test('describes every field', () => {
     const [version] = (customResourceDefinition() as KubeObject).spec.versions

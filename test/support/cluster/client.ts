@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto'
-import { readFile, writeFile } from 'node:fs/promises'
+import { readFile, rename, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { type Outcome, outputOf, run } from '../process.ts'
@@ -52,8 +52,10 @@ export class ClusterClient {
     return text ? (JSON.parse(text) as T) : undefined
   }
 
+  /** Without the ConfigMap that a whole cluster puts in every namespace. */
   async list<T = KubeObject>(kind: string, ...args: string[]): Promise<T[]> {
-    return (JSON.parse(await this.kubectl(['get', kind, ...args, '-o', 'json'])) as { items: T[] }).items
+    const { items } = JSON.parse(await this.kubectl(['get', kind, ...args, '-o', 'json'])) as { items: KubeObject[] }
+    return items.filter(({ metadata }) => metadata.name !== 'kube-root-ca.crt')
   }
 
   /** The object, once it exists and passes `test`. */
@@ -101,8 +103,10 @@ export class ClusterClient {
 
   /** The path of a kubeconfig that logs in with a token of an existing service account. */
   async kubeconfigFor(namespace: string, serviceAccount: string): Promise<string> {
-    const token = (await this.kubectl(['create', 'token', serviceAccount, `--namespace=${namespace}`])).trim()
-    const path = join(dirname(this.kubeconfig), `${namespace}.${serviceAccount}.kubeconfig`)
+    const request = ['create', 'token', serviceAccount, `--namespace=${namespace}`, '--duration=48h']
+    const token = (await this.kubectl(request)).trim()
+    // Until its last edit, the copy would log in as the administrator.
+    const path = join(dirname(this.kubeconfig), randomBytes(8).toString('hex'))
     await writeFile(path, await readFile(this.kubeconfig), { mode: 0o600 })
     const config = [`--kubeconfig=${path}`, 'config']
     await outputOf('kubectl', [...config, 'set-credentials', serviceAccount, `--token=${token}`])
@@ -113,7 +117,12 @@ export class ClusterClient {
       `--user=${serviceAccount}`,
       `--namespace=${namespace}`,
     ])
-    return path
+    await rename(path, this.kubeconfigPath(namespace, serviceAccount))
+    return this.kubeconfigPath(namespace, serviceAccount)
+  }
+
+  kubeconfigPath(namespace: string, serviceAccount: string): string {
+    return join(dirname(this.kubeconfig), `${namespace}.${serviceAccount}.kubeconfig`)
   }
 }
 

@@ -12,6 +12,8 @@ export interface ControlPlane {
 export interface ControlPlaneOptions {
   /** For garbage collection, namespace deletion and aggregated roles. Off unless asked for. */
   readonly controllerManager?: boolean
+  /** Whether etcd syncs to disk, as it does in production. */
+  readonly durable?: boolean
   readonly apiServerArgs?: readonly string[]
 }
 
@@ -33,7 +35,8 @@ export async function startBinaries(
 
   try {
     const [etcd, peer] = [`http://127.0.0.1:${await freePort()}`, `http://127.0.0.1:${await freePort()}`]
-    await start('etcd', etcdArgs(folder, etcd, peer)).untilReady(() => answersOk(`${etcd}/health`))
+    const syncing = options.durable ? [] : ['--unsafe-no-fsync']
+    await start('etcd', [...etcdArgs(folder, etcd, peer), ...syncing]).untilReady(() => answersOk(`${etcd}/health`))
 
     const port = await freePort()
     const access = { server: `https://127.0.0.1:${port}`, token: randomUUID(), ca: join(folder, 'apiserver.crt') }
@@ -73,7 +76,6 @@ function etcdArgs(folder: string, client: string, peer: string): string[] {
     `--listen-peer-urls=${peer}`,
     `--initial-advertise-peer-urls=${peer}`,
     `--initial-cluster=default=${peer}`,
-    '--unsafe-no-fsync',
   ]
 }
 

@@ -1,0 +1,29 @@
+{{/* A release called heatstack-operator has the same names as deploy/. */}}
+{{- define "heatstack.name" -}}
+{{- ternary .Release.Name (printf "%s-%s" .Release.Name .Chart.Name) (contains "heatstack" .Release.Name) | trunc 53 | trimSuffix "-" -}}
+{{- end }}
+
+{{- define "heatstack.prefix" -}}
+{{- include "heatstack.name" . | trimSuffix "-operator" -}}
+{{- end }}
+
+{{- define "heatstack.selector" -}}
+app.kubernetes.io/name: {{ .Chart.Name }}
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+{{- end }}
+
+{{- define "heatstack.labels" -}}
+{{ include "heatstack.selector" . }}
+app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
+app.kubernetes.io/managed-by: {{ .Release.Service }}
+{{- end }}
+
+{{- define "heatstack.signalUrl" -}}
+{{- with .Values.signals -}}
+{{- if .url -}}
+{{ .url }}
+{{- else if .ingress.enabled -}}
+http{{ if .ingress.tlsSecret }}s{{ end }}://{{ .ingress.host }}
+{{- end -}}
+{{- end -}}
+{{- end }}

@@ -1,0 +1,124 @@
+{{- $values := .Values }}
+{{- $seen := dict }}
+{{- range $shard := $values.shards | default (list dict) }}
+{{- $name := list (include "heatstack.name" $) $shard.name | compact | join "-" }}
+{{- if hasKey $seen $name }}{{ fail (printf "shards: two are named %q" $shard.name) }}{{ end }}
+{{- $_ := set $seen $name true }}
+{{- $selector := include "heatstack.selector" $ | fromYaml }}
+{{- with $shard.name }}{{ $_ := set $selector "heatstack.dev/shard" . }}{{ end }}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: {{ $name }}
+  namespace: {{ quote $.Release.Namespace }}
+  labels: {{- include "heatstack.labels" $ | nindent 4 }}
+spec:
+  replicas: {{ ternary $shard.replicas $values.replicas (hasKey $shard "replicas") }}
+  selector:
+    matchLabels: {{- toYaml $selector | nindent 6 }}
+  template:
+    metadata:
+      labels: {{- merge dict $selector $values.podLabels | toYaml | nindent 8 }}
+      {{- with $values.podAnnotations }}
+      annotations: {{- toYaml . | nindent 8 }}
+      {{- end }}
+    spec:
+      serviceAccountName: {{ include "heatstack.name" $ }}
+      enableServiceLinks: false
+      securityContext: {{- toYaml $values.podSecurityContext | nindent 8 }}
+      {{- range $field, $value := pick $values "imagePullSecrets" "priorityClassName" "nodeSelector" "tolerations" "affinity" }}
+      {{- with $value }}
+      {{ $field }}: {{- toYaml . | nindent 8 }}
+      {{- end }}
+      {{- end }}
+      topologySpreadConstraints:
+        {{- with $values.topologySpreadConstraints }}
+        {{- toYaml . | nindent 8 }}
+        {{- else }}
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels: {{- toYaml $selector | nindent 14 }}
+        {{- end }}
+      {{- $volumes := $values.volumes }}
+      {{- $mounts := $values.volumeMounts }}
+      {{- with $values.signals.tlsSecret }}
+      {{- $volumes = append $volumes (dict "name" "signal-tls" "secret" (dict "secretName" .)) }}
+      {{- $mounts = append $mounts (dict "name" "signal-tls" "mountPath" "/etc/signal-tls" "readOnly" true) }}
+      {{- end }}
+      {{- with $volumes }}
+      volumes: {{- toYaml . | nindent 8 }}
+      {{- end }}
+      containers:
+        - name: operator
+          {{- with $values.image }}
+          image: {{ .repository }}{{ if .digest }}@{{ .digest }}{{ else }}:{{ .tag | default $.Chart.AppVersion }}{{ end }}
+          imagePullPolicy: {{ .pullPolicy }}
+          {{- end }}
+          args:
+            - --leader-elect
+            - --metrics-address=:8080
+            - --signal-address=:8000
+            {{- with include "heatstack.signalUrl" $ }}
+            - {{ print "--signal-url=" . | quote }}
+            {{- end }}
+            {{- if $values.signals.tlsSecret }}
+            - --signal-tls-cert=/etc/signal-tls/tls.crt
+            - --signal-tls-key=/etc/signal-tls/tls.key
+            {{- end }}
+            {{- with $shard.selector }}
+            - {{ print "--selector=" . | quote }}
+            {{- end }}
+            {{- range $values.namespaces }}
+            - --namespace={{ . }}
+            {{- end }}
+            {{- range $values.allowNetworks }}
+            - --allow-network={{ . }}
+            {{- end }}
+            {{- if ne $values.logLevel "info" }}
+            - --log-level={{ $values.logLevel }}
+            {{- end }}
+            {{- range $values.extraArgs }}
+            - {{ quote . }}
+            {{- end }}
+          {{- with $values.env }}
+          env: {{- toYaml . | nindent 12 }}
+          {{- end }}
+          ports:
+            - {name: metrics, containerPort: 8080}
+            - {name: signals, containerPort: 8000}
+          startupProbe:
+            httpGet: {path: /healthz, port: metrics}
+            periodSeconds: 2
+            timeoutSeconds: 2
+            failureThreshold: 60
+          livenessProbe:
+            httpGet: {path: /healthz, port: metrics}
+            periodSeconds: 20
+            timeoutSeconds: 10
+          readinessProbe:
+            httpGet: {path: /readyz, port: metrics}
+            periodSeconds: 5
+            timeoutSeconds: 5
+          resources: {{- mergeOverwrite (deepCopy $values.resources) ($shard.resources | default dict) | toYaml | nindent 12 }}
+          securityContext: {{- toYaml $values.securityContext | nindent 12 }}
+          {{- with $mounts }}
+          volumeMounts: {{- toYaml . | nindent 12 }}
+          {{- end }}
+{{- if $values.podDisruptionBudget.enabled }}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: {{ $name }}
+  namespace: {{ quote $.Release.Namespace }}
+  labels: {{- include "heatstack.labels" $ | nindent 4 }}
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels: {{- toYaml $selector | nindent 6 }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,96 @@
+image:
+  repository: heatstack-operator
+  # Empty for the chart's appVersion.
+  tag: ''
+  # sha256:..., which beats the tag.
+  digest: ''
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# For each shard. One leads, and the others stand by and answer signals.
+replicas: 2
+
+# Run only these namespaces' stacks, with rights in them alone. They must exist. Empty for the whole cluster.
+namespaces: []
+
+# One Deployment each. Every stack must match exactly one selector. Empty for one Deployment that runs them all.
+#   - {name: large, selector: size=large, replicas: 2, resources: {limits: {memory: 4Gi}}}
+#   - {name: rest, selector: size!=large}
+shards: []
+
+# CIDRs that clouds and template URLs may reach although they are refused by default.
+allowNetworks: []
+logLevel: info
+# Other flags, such as --max-resources=20000.
+extraArgs: []
+
+signals:
+  # Where guests and alarms reach the Service. Empty for the Ingress's URL, if there is one.
+  url: ''
+  # A kubernetes.io/tls Secret, with which the operator itself serves TLS.
+  tlsSecret: ''
+  service:
+    type: ClusterIP
+    port: 8000
+    annotations: {}
+    loadBalancerSourceRanges: []
+  ingress:
+    enabled: false
+    host: ''
+    className: ''
+    # A kubernetes.io/tls Secret, with which the Ingress serves TLS.
+    tlsSecret: ''
+    annotations: {}
+
+monitoring:
+  # These two need the Prometheus Operator's CRDs.
+  serviceMonitor:
+    enabled: false
+    labels: {}
+  prometheusRule:
+    enabled: false
+    labels: {}
+  # A ConfigMap for Grafana's sidecar.
+  dashboard:
+    enabled: false
+    labels:
+      grafana_dashboard: '1'
+
+# A cluster has one of each of these three: turn them off in a second release.
+crd:
+  enabled: true
+admissionPolicy:
+  enabled: true
+userRoles:
+  enabled: true
+
+serviceAccount:
+  annotations: {}
+podDisruptionBudget:
+  enabled: true
+
+resources:
+  requests: {cpu: 100m, memory: 256Mi}
+  limits: {memory: 1Gi}
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 65532
+  runAsGroup: 65532
+  seccompProfile:
+    type: RuntimeDefault
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities:
+    drop: [ALL]
+podAnnotations: {}
+podLabels: {}
+priorityClassName: ''
+nodeSelector: {}
+tolerations: []
+affinity: {}
+# Empty to prefer different nodes for a shard's replicas.
+topologySpreadConstraints: []
+env: []
+volumes: []
+volumeMounts: []

@@ -1,0 +1,3 @@
+import { vitest } from '../foreground.ts'
+
+process.exitCode = await vitest(['image'])

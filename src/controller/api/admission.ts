@@ -1,0 +1,114 @@
+import { GROUP, PLURAL, STACK_FINALIZER } from './names.ts'
+
+const POLICY_NAME = 'heatstack-secret-access'
+
+/**
+ * CEL charges 350,000 for a question to the authorizer, and allows 1,000,000 to an expression and 10,000,000 to a
+ * policy. So each name gets an expression of its own, and the rest of the budget goes to telling the names apart.
+ */
+export const MOST_NAMES = 20
+export const MOST_REFERENCES = 250
+
+/** No object's name has a slash. */
+const STACK_PREFIX = 'HeatStack/'
+
+function single(spec: string, path: string): string {
+  const steps = path.split('.')
+  const present = steps.map((_, index) => `has(${spec}.${steps.slice(0, index + 1).join('.')})`)
+  return `(${present.join(' && ')} ? [${spec}.${path}] : [])`
+}
+
+function each(collection: string, item: string, field: string, prefix = ''): string {
+  const name = `${prefix && `'${prefix}' + `}${item}.${field}.name`
+  return `(has(${collection}) ? ${collection}.map(x, has(${item}.${field}), ${name}) : [])`
+}
+
+/** The Secrets that a spec names, and the stacks whose outputs it reads, since those may be secret. */
+function references(spec: string): string {
+  return [
+    single(spec, 'cloud.secretRef.name'),
+    single(spec, 'template.secretKeyRef.name'),
+    single(spec, 'adopt.valuesFrom.secretKeyRef.name'),
+    single(spec, 'outputsTo.secret'),
+    each(`${spec}.environments`, 'x', 'secretKeyRef'),
+    each(`${spec}.files`, `${spec}.files[x]`, 'secretKeyRef'),
+    each(`${spec}.filesFrom`, 'x', 'secretRef'),
+    each(`${spec}.parametersFrom`, 'x', 'secretKeyRef'),
+    each(`${spec}.parametersFrom`, 'x', 'stackOutputRef', STACK_PREFIX),
+  ].join(' +\n')
+}
+
+const SECRETS = "authorizer.group('').resource('secrets').namespace(request.namespace)"
+const OUTPUTS = `authorizer.group('${GROUP}').resource('${PLURAL}').subresource('outputs').namespace(request.namespace)`
+
+function hasFinalizer(object: string): string {
+  return `has(${object}.metadata.finalizers) && '${STACK_FINALIZER}' in ${object}.metadata.finalizers`
+}
+
+/** Without its finalizer a stack can be deleted and made again with another spec, which takes up the old state. */
+const MATCH_CONDITIONS = [
+  {
+    name: 'changes-spec-or-strips-finalizer',
+    expression: `oldObject == null || object.spec != oldObject.spec ||\n${hasFinalizer('oldObject')} &&\n!(${hasFinalizer('object')})`,
+  },
+  { name: 'may-not-get-every-secret', expression: `!${SECRETS}.check('get').allowed()` },
+]
+
+const RANKS = Array.from({ length: MOST_NAMES }, (_, rank) => rank)
+
+/** What the old spec read is still in the state, where a new template or a rollback can reach it. */
+const VARIABLES = [
+  { name: 'now', expression: references('object.spec') },
+  { name: 'before', expression: `oldObject == null ? [] :\n${references('oldObject.spec')}` },
+  { name: 'countable', expression: `[variables.now, variables.before].all(x, size(x) <= ${MOST_REFERENCES})` },
+  { name: 'left0', expression: 'variables.countable ? variables.now + variables.before : []' },
+  ...RANKS.map((rank) => ({
+    name: `left${rank + 1}`,
+    expression: `variables.left${rank}.filter(x, x != variables.left${rank}[0])`,
+  })),
+]
+
+function mayGet(rank: number): object {
+  const left = `variables.left${rank}`
+  const [isStack, stack] = [`x.startsWith('${STACK_PREFIX}')`, `x.substring(${STACK_PREFIX.length})`]
+  return {
+    expression: [
+      `size(${left}) == 0 || [${left}[0]].all(x, (${isStack}`,
+      `? ${OUTPUTS}.name(${stack})`,
+      `: ${SECRETS}.name(x)).check('get').allowed())`,
+    ].join('\n'),
+    messageExpression: [
+      `size(${left}) == 0 ? '' : [${left}[0]].map(x, ${isStack}`,
+      `? 'the stack reads outputs that may be secret, so you need "get" on ${PLURAL}/outputs "' + ${stack} + '"'`,
+      `: 'the stack names Secret "' + x + '", which you may not get')[0]`,
+    ].join('\n'),
+    reason: 'Forbidden',
+  }
+}
+
+const WITHIN_LIMITS = {
+  expression: `variables.countable && size(variables.left${MOST_NAMES}) == 0`,
+  message:
+    `the stack names more than ${MOST_NAMES} Secrets and stacks, or refers to them more than ${MOST_REFERENCES} ` +
+    'times, so you need "get" on every Secret in the namespace',
+  reason: 'Forbidden',
+}
+
+/** The policy, and its binding, by which whoever changes a spec must be allowed to get every Secret that it names. */
+export function admissionPolicy(): object[] {
+  const apiVersion = 'admissionregistration.k8s.io/v1'
+  const metadata = { name: POLICY_NAME }
+  const writes = { apiGroups: [GROUP], apiVersions: ['*'], resources: [PLURAL], operations: ['CREATE', 'UPDATE'] }
+  const spec = {
+    failurePolicy: 'Fail',
+    matchConstraints: { resourceRules: [writes] },
+    matchConditions: MATCH_CONDITIONS,
+    variables: VARIABLES,
+    validations: [WITHIN_LIMITS, ...RANKS.map(mayGet)],
+  }
+  const binding = { policyName: POLICY_NAME, validationActions: ['Deny'] }
+  return [
+    { apiVersion, kind: 'ValidatingAdmissionPolicy', metadata, spec },
+    { apiVersion, kind: 'ValidatingAdmissionPolicyBinding', metadata, spec: binding },
+  ]
+}
