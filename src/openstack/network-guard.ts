@@ -1,4 +1,5 @@
-import { lookup } from 'node:dns'
+import type { LookupAddress, LookupAllOptions } from 'node:dns'
+import { lookup } from 'node:dns/promises'
 import { isIP, type LookupFunction } from 'node:net'
 import type { ConnectionOptions } from 'node:tls'
 import ipaddr from 'ipaddr.js'
@@ -6,6 +7,7 @@ import { buildConnector } from 'undici'
 
 export type Purpose = 'cloud' | 'template'
 export type TlsOptions = Pick<ConnectionOptions, 'ca' | 'cert' | 'key' | 'rejectUnauthorized'>
+type Resolver = (hostname: string, options: LookupAllOptions) => Promise<LookupAddress[]>
 type Address = ipaddr.IPv4 | ipaddr.IPv6
 type Range = [Address, number]
 
@@ -20,7 +22,7 @@ const NEVER: Record<string, Range[]> = {
   loopback: ranges('127.0.0.0/8', '0.0.0.0/8', '::1/128', '::/128'),
   'link-local': ranges('169.254.0.0/16', 'fe80::/10'),
   // Where clouds serve instance credentials outside the link-local range.
-  metadata: ranges('fd00:ec2::254/128', 'fd20:ce::254/128', '100.100.100.200/32'),
+  metadata: ranges('fd00:ec2::254/128', 'fd20:ce::254/128', '100.100.100.200/32', '168.63.129.16/32', '192.0.0.192/32'),
   multicast: ranges('224.0.0.0/4', '255.255.255.255/32', 'ff00::/8'),
 }
 
@@ -50,8 +52,11 @@ export class AddressRefused extends Error {
 /** Which addresses a tenant's settings may make the operator connect to. */
 export class NetworkPolicy {
   readonly #allowed: readonly Range[]
+  readonly #resolver: Resolver
+  readonly #resolving = new Map<string, Promise<LookupAddress[]>>()
 
-  constructor(allowedCidrs: readonly string[]) {
+  constructor(allowedCidrs: readonly string[], resolver: Resolver = lookup) {
+    this.#resolver = resolver
     this.#allowed = allowedCidrs.map((cidr) => parseRange(cidr.trim()))
   }
 
@@ -79,15 +84,24 @@ export class NetworkPolicy {
 
   #guardedLookup(purpose: Purpose): LookupFunction {
     return (hostname, options, callback): void => {
-      lookup(hostname, { ...options, all: true }, (error, found) => {
-        if (error) return callback(error, '')
+      const choose = (found: readonly LookupAddress[]): void => {
         const refusals = found.map(({ address }) => this.#refusal(address, purpose, hostname))
         const usable = found.filter((_, index) => !refusals[index])
         const [first] = usable
         if (!first) return callback(refusals[0] ?? new Error(`${hostname} has no address`), '')
         return options.all ? callback(null, usable) : callback(null, first.address, first.family)
-      })
+      }
+      this.#resolve(hostname, { ...options, all: true }).then(choose, (error: Error) => callback(error, ''))
     }
+  }
+
+  /** Each look-up holds one of a few threads until it ends, so a name that never resolves must not take them all. */
+  #resolve(hostname: string, options: LookupAllOptions): Promise<LookupAddress[]> {
+    const key = JSON.stringify([hostname, options.family, options.hints])
+    const found =
+      this.#resolving.get(key) ?? this.#resolver(hostname, options).finally(() => this.#resolving.delete(key))
+    this.#resolving.set(key, found)
+    return found
   }
 
   #refusal(text: string, purpose: Purpose, hostname?: string): AddressRefused | undefined {

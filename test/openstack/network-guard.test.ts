@@ -1,5 +1,7 @@
+import { once } from 'node:events'
+import { createServer } from 'node:net'
 import { Agent, fetch } from 'undici'
-import { expect, onTestFinished, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { NetworkPolicy, type Purpose } from '../../src/openstack/network-guard.ts'
 import { Clouds } from '../../src/resources/access.ts'
 import { NEVER } from '../support/cloud.ts'
@@ -15,8 +17,9 @@ function allows(address: string, purpose: Purpose, allowed: string[] = []) {
   }
 }
 
-function get(url: string, allowed: string[]) {
-  const dispatcher = new Agent({ connect: new NetworkPolicy(allowed).connector('template') })
+function get(url: string, allowed: string[] | NetworkPolicy) {
+  const policy = Array.isArray(allowed) ? new NetworkPolicy(allowed) : allowed
+  const dispatcher = new Agent({ connect: policy.connector('template') })
   onTestFinished(() => dispatcher.destroy())
   return fetch(url, { dispatcher })
 }
@@ -26,7 +29,16 @@ const REFUSED = { cause: { message: expect.stringContaining('--allow-network') }
 test.each(
   [
     ['127.0.0.1', '127.9.9.9', '0.0.0.0', '::1', '::', '169.254.1.1', 'fe80::1%eth0', 'fd00:ec2::254', '224.0.0.1'],
-    ['::ffff:127.0.0.1', '::ffff:a9fe:101', '64:ff9b::7f00:1'],
+    [
+      '::ffff:127.0.0.1',
+      '::ffff:a9fe:101',
+      '64:ff9b::7f00:1',
+      '::ffff:0:7f00:1',
+      '0.1.2.3',
+      '255.255.255.255',
+      'ff02::1',
+    ],
+    ['100.100.100.200', '168.63.129.16', '192.0.0.192', 'fd20:ce::254', '169.254.255.255', 'febf::1'],
   ].flat(),
 )('%s is refused for any purpose', (address) => {
   expect([allows(address, 'cloud'), allows(address, 'template')]).toEqual([false, false])
@@ -69,6 +81,33 @@ test('an allowed name is reached, and a redirect is checked again', async () => 
   server.on('GET /away', { status: 302, headers: { location: other.url } })
   expect(await (await get(`http://localhost:${server.port}/here`, ['127.0.0.1/32'])).text()).toBe('found')
   await expect(get(`${server.url}/away`, ['127.0.0.1/32'])).rejects.toMatchObject(REFUSED)
+})
+
+test('the addresses of a name are checked at each connection, and only those that pass are used', async () => {
+  const server = await scriptedServer()
+  server.on('GET /', { body: 'found' })
+  const answers = [['127.0.0.2', '127.0.0.1'], ['127.0.0.2']]
+  const resolver = async () => answers.shift()!.map((address) => ({ address, family: 4 }))
+  const [url, refused] = [`http://changing.test:${server.port}/`, createServer()]
+  const onConnection = vi.fn()
+  await once(refused.on('connection', onConnection).listen(server.port, '127.0.0.2'), 'listening')
+  onTestFinished(() => void refused.close())
+  const policy = new NetworkPolicy(['127.0.0.1/32'], resolver)
+  expect(await (await get(url, policy)).text()).toBe('found')
+  await expect(get(url, policy)).rejects.toMatchObject(REFUSED)
+  expect(onConnection).not.toHaveBeenCalled()
+})
+
+test('connections to a name that does not resolve share one look-up', async () => {
+  const answer = Promise.withResolvers<never>()
+  const resolver = vi.fn(() => answer.promise)
+  const connect = new NetworkPolicy([], resolver).connector('cloud')
+  const target = { hostname: 'silent.test', protocol: 'http:', port: '80' }
+  const errors = Array.from({ length: 20 }, () => new Promise((resolve) => connect(target, resolve)))
+  await vi.waitUntil(() => resolver.mock.calls.length > 0)
+  answer.reject(new Error('no answer'))
+  expect(await Promise.all(errors)).toEqual(errors.map(() => new Error('no answer')))
+  expect(resolver).toHaveBeenCalledOnce()
 })
 
 test("auth_url and a service's endpoint are both checked", async () => {

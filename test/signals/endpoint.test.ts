@@ -12,6 +12,7 @@ import { Feed } from '../../src/signals/feed.ts'
 import { Inbox, type InboxStore } from '../../src/signals/inbox.ts'
 import { lettersIn } from '../../src/signals/letter.ts'
 import { listen, type ListenOptions } from '../../src/signals/listener.ts'
+import { Pace } from '../../src/signals/pace.ts'
 import { RateLimit } from '../../src/signals/rate-limit.ts'
 import { freePort, outputOf, temporaryFolder } from '../support/process.ts'
 import { Guested, heat, ref, SIGNAL_URL } from './guest.ts'
@@ -178,4 +179,43 @@ test('a signal leaves the inbox only once it is heard, and what is no signal lea
   heard.push(feed.signals[0]!.id)
   feed.stackChanged()
   await vi.waitUntil(() => store.entries.size === 0, 30_000)
+})
+
+test('a full inbox reaches the engine in order, in slices between which other work runs', async () => {
+  const store = new MemoryInbox()
+  const inbox = new Inbox(store)
+  const bodies = Array.from({ length: 100 }, (_, index) => index)
+  await Promise.all(bodies.map((body) => inbox.post('token', Buffer.from(String(body)))))
+  const turns: (number | 'other work')[] = []
+  const onSignals = () => {
+    turns.push(feed.signals.length)
+    setImmediate(() => turns.push('other work'))
+  }
+  const feed = new Feed(store, { onSignals, heard: () => [], onError() {} })
+  onTestFinished(() => feed.close())
+  feed.inboxChanged()
+  await vi.waitUntil(() => turns.length === 8, 30_000)
+  expect(turns).toEqual([32, 64, 96, 100].flatMap((count) => [count, 'other work']))
+  expect(feed.signals.map(({ body }) => Number(body))).toEqual(bodies)
+})
+
+test('batches come further apart while signals keep coming, and at once again after a quiet spell', () => {
+  const pace = new Pace()
+  onTestFinished(() => pace.close())
+  const rests = [1, 100, 100, 100, 0, 1].map((signals) => {
+    pace.afterBatch(signals, 0)
+    return pace.waitMillis(0)
+  })
+  expect(rests).toEqual([205, 705, 1000, 1000, 200, 205])
+})
+
+test('flooded stacks share a twentieth of the time, however many they are, and a quiet one does not wait', () => {
+  const flooded = Array.from({ length: 10 }, () => new Pace())
+  onTestFinished(() => flooded.forEach((pace) => pace.close()))
+  for (const pace of [...flooded, ...flooded]) {
+    pace.charge(50)
+    pace.afterBatch(192, 0)
+  }
+  expect(flooded.reduce((share, pace) => share + 50 / pace.waitMillis(0), 0)).toBeCloseTo(1 / 20)
+  expect(new Pace().waitMillis(0)).toBe(0)
 })

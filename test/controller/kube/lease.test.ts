@@ -1,6 +1,7 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import type { KubeClient } from '../../../src/controller/kube/client.ts'
 import { Lease } from '../../../src/controller/kube/lease.ts'
+import { Tenure } from '../../../src/controller/kube/tenure.ts'
 import { sharedCluster } from '../../support/kubernetes.ts'
 import { directClient, faultyProxy, quiet } from '../faulty-proxy.ts'
 
@@ -25,6 +26,21 @@ describe('a lease', () => {
     expect(await second.acquire(NEVER)).toBe(true)
     expect((await ns.get('lease', 'lease')).spec).toMatchObject({ holderIdentity: 'second', leaseTransitions: 1 })
     expect(first.onLost).not.toHaveBeenCalled()
+  })
+
+  test('is known to be lost, here and on other threads, before any timer has had the chance to fire', async () => {
+    const ns = await (await sharedCluster()).namespace()
+    const leader = candidate(directClient(ns), ns.name, 'leader', 60)
+    const elsewhere = new Tenure(leader.tenure.memory)
+    expect(leader.isHeld()).toBe(false)
+    await leader.acquire(NEVER)
+    expect([leader.isHeld(), elsewhere.millisLeft > 0]).toEqual([true, true])
+    // As after the machine was suspended, when only the wall clock has moved.
+    const clock = vi.spyOn(Date, 'now').mockReturnValue(Date.now() + 41_000)
+    const verdicts = [elsewhere.millisLeft > 0, leader.isHeld()]
+    clock.mockRestore()
+    expect([...verdicts, leader.isHeld()]).toEqual([false, false, false])
+    expect(leader.onLost).toHaveBeenCalledOnce()
   })
 
   test('is given up by a leader that cannot renew before anyone else can take it', async () => {
