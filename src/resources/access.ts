@@ -91,6 +91,7 @@ export class Clouds {
     return {
       identity: { authURL: account.session.settings.authURL, projectId, region },
       cloud: {
+        authURL: account.session.settings.authURL,
         projectId,
         userId,
         api: (service, signals) =>

@@ -55,6 +55,8 @@ export interface Api {
 
 /** One project in one region of OpenStack. */
 export interface Cloud {
+  /** A project id is only what this Keystone says, so whatever the process shares between stacks is keyed by both. */
+  readonly authURL: string
   readonly projectId: string
   readonly userId: string
   api(service: Service, signals: Pick<Context<unknown>, 'signal' | 'abandon'>): Api

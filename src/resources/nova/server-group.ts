@@ -43,7 +43,7 @@ function groupName(context: GroupContext): string {
 }
 
 async function inTurn<T>(context: GroupContext, work: () => Promise<T>): Promise<T> {
-  const key = `${context.cloud.projectId}/${groupName(context)}`
+  const key = `${context.cloud.authURL} ${context.cloud.projectId} ${groupName(context)}`
   const queue = turns.get(key) ?? new PQueue({ concurrency: 1 })
   turns.set(key, queue)
   const result = queue.add(work, { signal: context.abandon })

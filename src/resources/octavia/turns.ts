@@ -8,7 +8,7 @@ import { textOf } from '../rest/response.ts'
 /** A turn that is kept for a create lapses after this long, in case the create never comes. */
 const RESERVED_MILLIS = 5000
 
-/** By load balancer: the end of the last turn that has been asked for, by any stack. */
+/** By cloud, project and load balancer: the end of the last turn that has been asked for, by any stack. */
 const queues = new Map<string, Promise<unknown>>()
 /** By marker: how to end the turn that is kept for it. */
 const reserved = new Map<string, () => void>()
@@ -43,12 +43,13 @@ function waitFor(previous: Promise<unknown> | undefined, signal: AbortSignal): P
 
 /** Waits for those ahead, and then for the load balancer. Only the first in line polls. Gives the way to end the turn. */
 async function takeTurn(session: Session, balancer: string): Promise<() => void> {
-  const previous = queues.get(balancer)
+  const key = `${session.cloud.authURL} ${session.cloud.projectId} ${balancer}`
+  const previous = queues.get(key)
   const { promise: ended, resolve: end } = Promise.withResolvers<void>()
   const last: Promise<unknown> = Promise.all([previous, ended]).then(
-    () => queues.get(balancer) === last && queues.delete(balancer),
+    () => queues.get(key) === last && queues.delete(key),
   )
-  queues.set(balancer, last)
+  queues.set(key, last)
   try {
     session.waitingFor(`its turn at load balancer ${balancer}`)
     await waitFor(previous, session.signal)

@@ -7,7 +7,9 @@ import { Harness, type HarnessOptions } from '../../support/engine.ts'
 import { allRows, type Expected, type Resources, type Row, unique } from './row.ts'
 import { isGone, losingCatalogue, type Made } from './watched-catalogue.ts'
 
-vi.setConfig({ maxConcurrency: 8 })
+// On a busy machine, one of Neutron's router operations can take two minutes.
+const STEP_MILLIS = 600_000
+vi.setConfig({ maxConcurrency: 8, testTimeout: 4 * STEP_MILLIS })
 
 const rows = await allRows()
 const bases = new Map<Resources, { stack: Promise<Harness<Cloud>>; built: Promise<Record<string, string>> }>()
@@ -19,7 +21,7 @@ async function open(row: Row, options: HarnessOptions<Cloud> = {}) {
     name: unique(`rows${++stacks}`),
     cloud: (await testCloud(row.cloud)).access,
     signalUrl: 'https://signals.example',
-    policy: { timeoutMillis: 240_000 },
+    policy: { timeoutMillis: STEP_MILLIS },
     ...options,
   })
 }

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest'
-import { Harness } from '../../support/engine.ts'
+import { Harness, inputOf } from '../../support/engine.ts'
 import { type Answer, endpoint, scriptedCloud } from '../../support/scripted-cloud.ts'
 
 const [LB, SUBNET] = ['1', '2'].map((digit) => `${digit.repeat(8)}-1111-1111-1111-111111111111`)
@@ -57,6 +57,16 @@ test('the stacks that share a load balancer change it one at a time, and are nev
   )
   expect(views.map(({ stackStatus }) => stackStatus)).toEqual(['CREATE_COMPLETE', 'CREATE_COMPLETE'])
   expect(state).toMatchObject({ refused: 0, listeners: { length: 5 } })
+})
+
+test('a load balancer that stays busy does not hold up one with the same id in another cloud', async () => {
+  const [stuck, sound] = [await octavia(), await octavia()]
+  stuck.state.busy = Infinity
+  stuck.open().set({ input: inputOf({ resources: listeners([1]) }) })
+  await expect
+    .poll(() => stuck.cloud.seen(`GET ${ROOT}/loadbalancers/${LB}`).length, { timeout: 30_000 })
+    .toBeGreaterThan(2)
+  expect((await sound.open().apply({ resources: listeners([1]) })).stackStatus).toBe('CREATE_COMPLETE')
 })
 
 test('a change is sent again when someone else was quicker', async () => {
