@@ -9,6 +9,7 @@ const checks: readonly (readonly [string, ...string[]])[] = [
   ['tsc', '--project', 'scripts'],
   ['shellcheck', ...shellScripts],
   ['ruff', 'check'],
+  ['actionlint', ...globSync('.github/workflows/*.yaml')],
 ]
 
 const failed: string[] = []
