@@ -21,7 +21,7 @@ export class Rig {
   readonly cluster: Cluster
   readonly client: KubeClient
   operator: MeasuredOperator
-  readonly #changes = new EventEmitter()
+  readonly #changes = new EventEmitter().setMaxListeners(0)
   readonly #finished = new AbortController()
   readonly #stacks: Informer<HeatStack, HeatStack>
 

@@ -137,7 +137,7 @@ export function letGo<C>({ state }: Workshop<C>, how: string): void {
   const left = [
     ...objects.map(
       (each) =>
-        `${each.path} (${each.type} ${each.id === '' ? `with marker ${each.key}` : secretsIn([each]).scrub(each.id)})`,
+        `${each.path} (${each.type} ${each.id === '' ? `with marker ${each.key}` : secretsIn([each]).scrubWhole(each.id)})`,
     ),
     ...state.head.snapshots.flatMap(({ name, parts }) =>
       parts.map(({ path, token }) => `snapshot ${name} of ${path} (${token})`),

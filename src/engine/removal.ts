@@ -56,7 +56,7 @@ export async function remove<C>(effort: Effort<C>, instance: Instance, removal: 
   if (kept !== undefined) handOn(state, instance, removal.doomed)
   state.remove(instance)
   const left = kept !== undefined && instance.kind === 'object'
-  const reason = left ? `${run.secretsOf(instance.properties).scrub(instance.id)} ${kept}` : (removal.reason ?? '')
+  const reason = left ? `${run.secretsOf(instance.properties).scrubWhole(instance.id)} ${kept}` : (removal.reason ?? '')
   state.record(instance.path, 'DELETE_COMPLETE', reason, left || removal.sparing !== undefined)
 }
 

@@ -26,5 +26,5 @@ export function resourceRows(state: State, waits: ReadonlyMap<string, Wait> | un
 }
 
 function shown({ properties }: Instance, text: string): string {
-  return hasSecret(properties) ? new Secrets([properties]).scrub(text) : text
+  return hasSecret(properties) ? new Secrets([properties]).scrubWhole(text) : text
 }

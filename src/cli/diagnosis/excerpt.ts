@@ -36,7 +36,7 @@ export function excerptOf(
   const end = after.findIndex((text) => indentOf(text) <= indentOf(own))
   const first = Math.max(1, line - (indentOf(all[line - 2] ?? '') < indentOf(own) ? 1 : LINES_BEFORE))
   const lines = all.slice(first - 1, line + (end < 0 ? after.length : end)).map((text, index) => {
-    const shown = secrets.scrub(text)
+    const shown = secrets.scrubWhole(text)
     return { number: first + index, text: shown.length > LONGEST_LINE ? `${shown.slice(0, LONGEST_LINE)}…` : shown }
   })
   return { file: path, line, lines }

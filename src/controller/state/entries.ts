@@ -15,7 +15,7 @@ export const entrySchema = z.object({
   version: z.number(),
   text: z.string(),
   /** Set for a long document: `text` is then the first piece of its gzip in base64, and this many more follow. */
-  pieces: z.number().optional(),
+  pieces: z.int().max(10_000).optional(),
 })
 
 /** A document, or a piece of one. */

@@ -8,7 +8,7 @@ const manifestSchema = z.object({
   /** Of the head Secret. Kubernetes gives a restored copy another. */
   uid: z.string(),
   /** A Secret beyond this count was made by a write that never finished, and holds nothing. */
-  shards: z.number(),
+  shards: z.int().max(10_000),
   /** The Secrets are being removed. */
   destroyed: z.boolean().optional(),
 })

@@ -9,6 +9,8 @@ import { compress, decompress, type Line, toEntry, toLine } from './entries.ts'
 export const WRITE_ANNOTATION = `${GROUP}/write`
 const DOCUMENTS_KEY = 'documents.jsonl.gz'
 const ATTEMPTS = 5
+/** Far more than is ever written. Whoever may write the Secret could make it unpack to a gigabyte. */
+const UNPACKED = { maxOutputLength: 8 * 1024 * 1024 }
 
 /** Shard 0 is the head. */
 export function shardName(stack: ObjectName, index: number): ObjectName {
@@ -45,7 +47,7 @@ export class Shard {
   static async read(client: KubeClient, secret: DataObject): Promise<Shard> {
     const shard = new Shard(client, secret)
     const stored = secret.data?.[DOCUMENTS_KEY]
-    const text = stored ? (await decompress(Buffer.from(stored, 'base64'))).toString() : ''
+    const text = stored ? (await decompress(Buffer.from(stored, 'base64'), UNPACKED)).toString() : ''
     const entries = text.split('\n').filter(Boolean).map(toEntry)
     shard.lines = new Map(entries.map((entry) => [entry.key, toLine(entry)]))
     return shard

@@ -1,3 +1,4 @@
+import { gzipSync } from 'node:zlib'
 import { randomBytes } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
@@ -172,9 +173,14 @@ describe('state in Secrets', () => {
     const says = (text: string) => ({ kind: 'unreadable', message: expect.stringContaining(text) })
     await client.patch(shardPath, { metadata: { finalizers: null }, data: { 'documents.jsonl.gz': btoa('junk') } })
     expect(await loadState(client, stack)).toEqual(says('is damaged'))
+    const bomb = gzipSync('\n'.repeat(20_000_000)).toString('base64')
+    await client.patch(shardPath, { data: { 'documents.jsonl.gz': bomb } })
+    expect(await loadState(client, stack)).toEqual(says('is damaged'))
     await ns.kubectl(['delete', 'secret', shardName(stack, 1).name])
     expect(await loadState(client, stack)).toEqual(says('is missing'))
     const manifest = readManifest((await client.find<DataObject>(headPath))!)!
+    await client.patch(headPath, { data: manifestData({ ...manifest, shards: 1e9 }) })
+    expect(await loadState(client, stack)).toEqual(says('is damaged'))
     await client.patch(headPath, { data: manifestData({ ...manifest, format: 99 }) })
     expect(await loadState(client, stack)).toEqual(says('Upgrade the operator'))
   })
