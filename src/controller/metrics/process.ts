@@ -1,6 +1,6 @@
 import { collectDefaultMetrics, Histogram, type Registry } from 'prom-client'
 
-const SAMPLE_MILLIS = 100
+const SAMPLE_MILLIS = 250
 const HOUR_MILLIS = 3_600_000
 
 /**
