@@ -52,6 +52,6 @@ test('a new launch configuration reaches old instances only under a rolling upda
   await stack.call(stack.outputs.Grow)
   expect(await flavors()).toEqual(['m1.small', 'm1.tiny'])
 
-  await stack.apply(template('s1-1', { AutoScalingRollingUpdate: { MaxBatchSize: '2' } }))
-  expect(await flavors()).toEqual(['s1-1', 's1-1'])
+  await stack.apply(template('m1.medium', { AutoScalingRollingUpdate: { MaxBatchSize: '2' } }))
+  expect(await flavors()).toEqual(['m1.medium', 'm1.medium'])
 })

@@ -52,8 +52,14 @@ async function baseOf(row: Row): Promise<Record<string, string>> {
   return bases.get(base)!.built
 }
 
-afterAll(() => Promise.all([...bases.values()].map(async ({ stack }) => dispose(await stack))))
-afterAll(() => Promise.all([...standIns.values()].map(async (started) => (await started)())))
+afterAll(async () => {
+  // One that cannot be deleted must not end the run while the others are half gone.
+  const results = await Promise.allSettled([
+    ...[...bases.values()].map(async ({ stack }) => dispose(await stack)),
+    ...[...standIns.values()].map(async (started) => (await started)()),
+  ])
+  expect(results.filter(({ status }) => status === 'rejected')).toEqual([])
+}, 2 * STEP_MILLIS)
 
 function templateOf(row: Row, properties: object, base: Record<string, string>) {
   const attributes = [...Object.keys(catalogue.types.get(row.type)!.attributes), 'show']
