@@ -2,7 +2,7 @@ import { CommanderError } from 'commander'
 import { describeProblem, TemplateError } from '../hot/problem.ts'
 import { CliError, Exit } from './cli-error.ts'
 import { programFor } from './program.ts'
-import { inert } from './view/style.ts'
+import { tell } from './view/style.ts'
 
 export async function main(argv: readonly string[]): Promise<number> {
   process.stdout.on('error', endIfReaderLeft)
@@ -14,7 +14,7 @@ export async function main(argv: readonly string[]): Promise<number> {
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode
     if (error instanceof Exit) return error.code
-    for (const line of explain(error)) console.error(`error: ${inert(line)}`)
+    for (const line of explain(error)) tell(`error: ${line}`)
     return 1
   }
 }

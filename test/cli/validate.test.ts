@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { folderOf, HEAD, including, kubectlHeat, nesting, siteOf } from './plugin.ts'
+import { inTerminal } from './terminal.ts'
 
 const SIZED = `${HEAD}parameters:\n  size: {type: number, constraints: [{range: {max: 5}}]}\n`
 
@@ -32,6 +33,12 @@ describe('kubectl heat validate', () => {
       /^warning: 3\.yaml:3.* r\/r\/r\/r nests.*\n$/,
     )
     expect(await kubectlHeat(cwd, 'validate', '-t', '1.yaml')).toMatchObject({ code: 0, stderr: '' })
+  })
+
+  test('on a terminal, breaks a long message between words', async () => {
+    const cwd = folderOf({ 'a-template-with-a-long-name.yaml': SIZED })
+    const { screen } = await (await inTerminal(['validate', '-t', 'a-template-with-a-long-name.yaml'], { cwd })).ended
+    expect(screen).toMatch(/^warning: .* nothing in this\n {2}template uses the parameter\n/)
   })
 
   test('names every missing file and the line that asks for it', async () => {

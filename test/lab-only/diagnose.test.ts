@@ -6,7 +6,7 @@ import { runPlugin } from '../cli/built.ts'
 import { HEAD } from '../cli/plugin.ts'
 import { CLOUD, credentials, endToEnd, heatStack, hot, type Site } from '../e2e/harness.ts'
 import { api, testCloud } from '../support/cloud.ts'
-import { freePort, run, temporaryFolder } from '../support/process.ts'
+import { freePort, temporaryFolder } from '../support/process.ts'
 
 const signals = `127.0.0.1:${await freePort()}`
 vi.stubEnv('HEATSTACK_SIGNAL_ADDRESS', signals).stubEnv('HEATSTACK_SIGNAL_URL', `http://${signals}`)

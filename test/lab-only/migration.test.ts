@@ -70,7 +70,7 @@ async function purge(cloud: Cloud) {
     }
     return counts(held)
   }
-  await expect.poll(sweep, { timeout: 180_000, interval: 3000 }).toEqual({})
+  await expect.poll(sweep, { timeout: STEP, interval: 3000 }).toEqual({})
 }
 
 async function project(cwd: string) {
@@ -85,8 +85,9 @@ async function project(cwd: string) {
     async openstack(...commands: string[]) {
       const script = [
         'import shlex, sys',
-        'from openstackclient.shell import main',
-        'sys.exit(any(main(shlex.split(line)) for line in sys.stdin))',
+        'from openstackclient.shell import OpenStackShell',
+        'shell, (first, *rest) = OpenStackShell(), [shlex.split(line) for line in sys.stdin]',
+        'sys.exit(shell.run(first) or any(map(shell.run_subcommand, rest)))',
       ].join('\n')
       const outcome = await run('/usr/bin/python3', ['-c', script], { cwd, env, input: commands.join('\n') })
       expect(outcome.code, outcome.stderr).toBe(0)
@@ -299,41 +300,70 @@ test('Heat lets go of retained resources, and a stack whose guests call Heat is 
   expect(await contents(cloud)).toEqual(before)
 })
 
+/** The lists of one stage do not depend on each other. */
 const BY_HAND = [
-  'network create app --description "made by hand"',
-  'subnet create app --network app --subnet-range 10.82.0.0/24 --dns-nameserver 10.82.0.53',
-  'router create edge',
-  'router set edge --external-gateway public',
-  'router add subnet edge app',
-  'router set edge --route destination=10.99.0.0/24,gateway=10.82.0.9',
-  'security group create web',
-  'security group create db',
-  'security group rule create web --dst-port 443',
-  'security group rule create web --dst-port 9000 --remote-group db',
-  'security group rule create db --dst-port 5432 --remote-group web',
-  'security group rule create default --protocol icmp',
-  'port create db0 --network app --fixed-ip ip-address=10.82.0.9 --security-group db',
-  'volume create root --size 1 --image cirros',
-  'volume create data --size 1 --property role=data',
-  'server create web1 --image cirros --flavor m1.tiny --network app --security-group web --property tier=web --wait',
-  'server create db1 --volume root --flavor m1.tiny --port db0 --wait',
-  'server add volume web1 data',
-  'floating ip create public --port db0',
-  'floating ip create public',
-  'loadbalancer create --name front --vip-subnet-id app --wait',
-  'loadbalancer listener create front --name http --protocol HTTP --protocol-port 80 --wait',
-  'loadbalancer pool create --name backends --listener http --protocol HTTP --lb-algorithm ROUND_ROBIN --wait',
-  'loadbalancer member create backends --address 10.82.0.9 --protocol-port 80 --subnet-id app --wait',
-  'loadbalancer healthmonitor create backends --type HTTP --delay 5 --timeout 3 --max-retries 2 --wait',
+  [
+    [
+      'network create app --description "made by hand"',
+      'subnet create app --network app --subnet-range 10.82.0.0/24 --dns-nameserver 10.82.0.53',
+      'port create db0 --network app --fixed-ip ip-address=10.82.0.9 --no-security-group',
+      'router create edge --external-gateway public',
+      'router add subnet edge app',
+      'router set edge --route destination=10.99.0.0/24,gateway=10.82.0.9',
+    ],
+    [
+      'volume create root --size 1 --image cirros',
+      'volume create data --size 1 --property role=data',
+      'security group create web',
+      'security group create db',
+      'security group rule create web --protocol tcp --dst-port 443',
+      'security group rule create web --protocol tcp --dst-port 9000 --remote-group db',
+      'security group rule create db --protocol tcp --dst-port 5432 --remote-group web',
+      'security group rule create default --protocol icmp',
+    ],
+  ],
+  [
+    [
+      'server create web1 --image cirros --flavor m1.tiny --network app --security-group web --property tier=web --wait',
+      'floating ip create public',
+    ],
+    [
+      'port set db0 --security-group db',
+      'server create db1 --volume root --flavor m1.tiny --port db0 --wait',
+      'floating ip create public --port db0',
+    ],
+    [
+      'loadbalancer create --name front --vip-subnet-id app --wait',
+      'loadbalancer listener create front --name http --protocol HTTP --protocol-port 80 --wait',
+      'loadbalancer pool create --name backends --listener http --protocol HTTP --lb-algorithm ROUND_ROBIN --wait',
+      'loadbalancer member create backends --address 10.82.0.9 --protocol-port 80 --subnet-id app --wait',
+      'loadbalancer healthmonitor create backends --type HTTP --delay 5 --timeout 3 --max-retries 2 --wait',
+      'loadbalancer l7policy create http --name closed --action REJECT --wait',
+      // With --wait, the client fails once it has made the rule.
+      'loadbalancer l7rule create closed --type PATH --compare-type STARTS_WITH --value /admin',
+    ],
+  ],
 ]
 
 test('a project made by hand is exported, adopted without change or drift, and rebuilt elsewhere', LONG, async () => {
   const folder = folderOf({})
   const [first, second] = [await project(folder), await project(folder)]
-  const [cluster] = await Promise.all([operated(), first.openstack(...BY_HAND)])
-  const { servers, ports, floatingips } = await contents(first.cloud)
+  const build = async () => {
+    for (const stage of BY_HAND) await Promise.all(stage.map((commands) => first.openstack(...commands)))
+  }
+  const [cluster] = await Promise.all([operated(), build()])
+  const { servers, ports, floatingips, volumes } = await contents(first.cloud)
   const webPort = ports!.find(({ device_id }) => device_id === servers!.find(({ name }) => name === 'web1')!.id)!
-  await first.openstack(`floating ip set ${floatingips!.find(({ port_id }) => !port_id)!.id} --port ${webPort.id}`)
+  await first.openstack(
+    `floating ip set ${floatingips!.find(({ port_id }) => !port_id)!.id} --port ${webPort.id}`,
+    // The lab's Cinder does not let this command find a volume by name.
+    `server add volume web1 ${volumes!.find(({ name }) => name === 'data')!.id}`,
+  )
+  const states = async () => {
+    const held = await contents(first.cloud)
+    return [...held.volumes!, ...held.loadbalancers!].map((each) => each.status ?? each.provisioning_status)
+  }
+  await expect.poll(states, { timeout: STEP, interval: 2000 }).toEqual(['in-use', 'in-use', 'ACTIVE'])
 
   const exported = await first.plugin('export', 'app', '--cloud-secret', 'first', '--template-file', 'app.yaml')
   const template = readFileSync(join(folder, 'app.yaml'), 'utf8')

@@ -1,7 +1,7 @@
 import { CliError, Exit } from '../cli-error.ts'
 import { Progress } from '../view/progress.ts'
 import { kubectl } from '../view/shell.ts'
-import { inert, note } from '../view/style.ts'
+import { tell, note } from '../view/style.ts'
 import type { Cluster, LiveStack } from './cluster.ts'
 import { condition, phaseOf } from './standing.ts'
 
@@ -62,6 +62,6 @@ function conclude(cluster: Cluster, stack: LiveStack, goal: Goal): void {
   if (phase !== 'needs-person') {
     throw new CliError(`${name} ${reason === 'Invalid' ? 'is invalid' : (stackStatus ?? reason)}: ${message}\n${next}`)
   }
-  console.error(inert(`${name} needs a person (${reason}): ${message}\n${next}`))
+  tell(`${name} needs a person (${reason}): ${message}\n${next}`)
   throw new Exit(NEEDS_PERSON)
 }

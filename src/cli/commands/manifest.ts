@@ -3,6 +3,7 @@ import { CliError } from '../cli-error.ts'
 import type { ManifestOptions } from '../local/heat-stack.ts'
 import { type InputOptions, objectName, withInputOptions } from '../options.ts'
 import type { Format } from '../serialize.ts'
+import { note } from '../view/style.ts'
 
 type Options = InputOptions & ManifestOptions & { readonly output: Format }
 
@@ -42,5 +43,5 @@ function warnOfSize(bytes: number): void {
     bytes > OBJECT_BYTES
       ? 'more than Kubernetes stores in one object; move large files to ConfigMaps (spec.filesFrom) or URLs'
       : 'too large for a client-side apply; use `kubectl apply --server-side`'
-  console.error(`warning: this HeatStack has ${Math.ceil(bytes / 1024)} KiB, ${advice}`)
+  note(`this HeatStack has ${Math.ceil(bytes / 1024)} KiB, ${advice}`, 'warning')
 }

@@ -32,7 +32,12 @@ export function declare(command: Command): void {
 
 async function list(stack: string, options: flags.DepthOptions): Promise<void> {
   const resources = (await lookAt(stack, options)).resources.filter(({ path }) => depthOf(path) <= options.nestedDepth)
-  const rows = resources.map(({ path, type, status, physicalId, reason }) => [path, type, status, physicalId, reason])
+  const paths = new Set(resources.map(({ path }) => path))
+  const rows = resources.map(({ path, type, status, physicalId, reason }) => {
+    // A nested stack repeats the reason of its failed member.
+    const blamed = reason?.split(': ', 1)[0] ?? ''
+    return [path, type, status, physicalId, blamed.startsWith(`${path}/`) && paths.has(blamed) ? undefined : reason]
+  })
   present(options.output, resources, (width) => table(['RESOURCE', 'TYPE', 'STATUS', 'ID', 'REASON'], rows, width, 2))
 }
 

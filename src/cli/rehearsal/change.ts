@@ -99,7 +99,7 @@ function unreachable(): Connection<Cloud> {
   }
   const connection: Connection<Cloud> = {
     identity: { authURL: '', projectId: '', region: '' },
-    cloud: { projectId: '', userId: '', api: refuse },
+    cloud: { authURL: '', projectId: '', userId: '', api: refuse },
     lookup: () => Promise.reject(new Failure('Template', 'a new name cannot be looked up')),
     availabilityZones: refuse,
     inRegion: () => connection,

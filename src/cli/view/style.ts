@@ -26,7 +26,23 @@ export function oneLine(text: string): string {
 }
 
 export function note(message: string, kind: 'note' | 'warning' = 'note'): void {
-  console.error(`${kind}: ${inert(message)}`)
+  tell(`${kind}: ${message}`)
+}
+
+/** Writes to standard error. A terminal would break a long line inside a word; a command stays whole, to be copied. */
+export function tell(message: string): void {
+  const { isTTY, columns } = process.stderr
+  const lines = inert(message).split('\n')
+  const reflow = (line: string): string => (line.includes('kubectl ') ? line : breakAtSpaces(line, columns || 80))
+  console.error((isTTY ? lines.map(reflow) : lines).join('\n'))
+}
+
+/** Leaves a longer word whole, since it may be a path or an id. */
+function breakAtSpaces(line: string, width: number): string {
+  if (line.length <= width) return line
+  const indent = ' '.repeat(line.search(/\S|$/))
+  const room = Math.max(1, width - indent.length - 2)
+  return indent + (line.match(new RegExp(`\\S.{0,${room - 1}}(?= |$)|\\S+`, 'g')) ?? []).join(`\n${indent}  `)
 }
 
 export function printLines(lines: readonly string[]): void {

@@ -29,7 +29,7 @@ export function treeLines(root: ResourceRow, resources: readonly ResourceRow[], 
   const culprits = new Set(failedLeaves(resources))
   return branches.flatMap(({ row, label, rail }) => {
     const line = `${pad(label, labels)}  ${paint(statusStyle(row.status), row.status)}`
-    const full = `${pad(line, labels + 2 + statuses)}  ${paint('dim', oneLine(row.type))}`.trimEnd()
+    const full = row.type ? `${pad(line, labels + 2 + statuses)}  ${paint('dim', oneLine(row.type))}` : line
     const reason = culprits.has(row) || row.status.endsWith('_IN_PROGRESS') ? row.reason : undefined
     const fits = widthOf(full) <= width
     const below = [...(fits ? [] : [row.type]), ...(reason ? [reason] : [])]
