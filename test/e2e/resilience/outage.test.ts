@@ -1,5 +1,6 @@
 import { afterAll, expect, vi } from 'vitest'
 import { type Cluster, startCluster } from '../../support/kubernetes.ts'
+import { startOperator } from '../../support/operator.ts'
 import { endToEnd, PATIENCE } from '../harness.ts'
 import {
   coreStack,
@@ -22,7 +23,10 @@ test('a create goes on after the API server restarts, with an answer that could 
   onTestFinished,
 }) => {
   const cloud = await ownCloud({ site, onTestFinished })
-  const operator = await suite.start([site], '--leader-elect', '--lease-duration=10m')
+  // Not the suite's, which may never be refused: a starting API server refuses everyone until it has read the roles.
+  const args = ['--leader-elect', '--lease-duration=10m']
+  const operator = await startOperator({ cluster: suite.cluster, namespaces: [site], args })
+  onTestFinished(async () => void (await operator.kill()))
   const volume = holdFirst(cloud, creates('volumes'))
   await site.apply(coreStack())
   await volume.arrived

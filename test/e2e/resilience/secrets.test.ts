@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto'
-import { describe } from 'vitest'
+import { describe, expect } from 'vitest'
 import type { SpecInput } from '../../../src/controller/api/spec.ts'
 import type { SimulatedRequest } from '../../simulator/index.ts'
 import type { Operator } from '../../support/operator.ts'
