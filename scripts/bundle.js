@@ -1,5 +1,5 @@
 // Bundles the plugin into dist/cli, or the folder given, so that it starts fast: Node spends more time on finding and
-// linking hundreds of modules than on running them.
+// linking hundreds of modules than on running them. Without a folder, it also trims the operator's Kubernetes client.
 import { join } from 'node:path'
 import { build } from 'rolldown'
 
@@ -12,15 +12,25 @@ const loadOnFirstUse = {
   renderChunk: (code) => code.replaceAll(SELDOM_CALLED, 'new Proxy({}, { get: (_, key) => $&[key] })'),
 }
 
-await build({
+/** @type {import('rolldown').InputOptions} */
+const common = {
   cwd: join(import.meta.dirname, '..'),
-  input: 'src/cli/main.ts',
   platform: 'node',
   external: ['undici'],
   // The Kubernetes client does not declare that its generated modules are free of side effects.
   treeshake: { moduleSideEffects: [{ test: /@kubernetes/, sideEffects: false }] },
-  plugins: [loadOnFirstUse],
   checks: { pluginTimings: false },
+}
+
+if (!process.argv[2]) {
+  const output = { file: 'dist/controller/kube/kubeconfig.js', codeSplitting: false }
+  await build({ ...common, input: 'src/controller/kube/kubeconfig.ts', output })
+}
+
+await build({
+  ...common,
+  input: 'src/cli/main.ts',
+  plugins: [loadOnFirstUse],
   output: {
     dir: process.argv[2] ?? 'dist/cli',
     cleanDir: true,

@@ -1,9 +1,5 @@
-import { promisify } from 'node:util'
-import { gunzip, gzip } from 'node:zlib'
 import { z } from 'zod'
-
-export const compress = promisify(gzip)
-export const decompress = promisify(gunzip)
+import { compress, decompress } from './compression.ts'
 
 /** In characters. A longer document is compressed by itself, and cut into pieces of this length. */
 const PIECE_LENGTH = 128 * 1024

@@ -3,7 +3,8 @@ import { Fenced } from '../../engine/state-store.ts'
 import { GROUP, nameHash, nameStem, STACK_ANNOTATION, STATE_FINALIZER, STATE_LABEL } from '../api/names.ts'
 import { hasCode, type KubeClient } from '../kube/client.ts'
 import { type DataObject, type KubeObject, type ObjectName, pathOf, SECRETS } from '../kube/objects.ts'
-import { compress, decompress, type Line, toEntry, toLine } from './entries.ts'
+import { compress, decompress } from './compression.ts'
+import { type Line, toEntry, toLine } from './entries.ts'
 
 /** `<writer>/<count>`. It tells our own write, whose response was lost, and a stranger's label from a rival's write. */
 export const WRITE_ANNOTATION = `${GROUP}/write`
