@@ -14,7 +14,7 @@ const NEEDS = new Map([
   ['test', [...KUBERNETES, 'kube-controller-manager', 'helm', 'kustomize', 'lua', 'promtool', 'zsh', 'fish']],
   ['test-openstack', [...KUBERNETES, 'kube-controller-manager']],
   ['test-package', []],
-  ['test-image', [...KUBERNETES, 'buildah']],
+  ['test-image', [...KUBERNETES, 'buildah', 'netavark']],
   ['bench', KUBERNETES],
   ['soak', KUBERNETES],
   ['lint', ['shellcheck', 'ruff', 'actionlint']],

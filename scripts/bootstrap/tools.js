@@ -6,7 +6,8 @@ import { unpackFromDebian } from './debian.js'
 
 /**
  * `version` is for a program of which the machine's copy will not do unless `-v` prints this.
- * @typedef {{ program: string, spec: string, version?: string }} Tool
+ * `folder` is where the package has the program, if not in bin.
+ * @typedef {{ program: string, spec: string, version?: string, folder?: string }} Tool
  */
 
 /** @type {readonly Tool[]} */
@@ -25,6 +26,7 @@ const TOOLS = [
   { program: 'zsh', spec: 'zsh=5.9' },
   { program: 'fish', spec: 'fish=4.6.0' },
   { program: 'buildah', spec: 'buildah=1.43.0' },
+  { program: 'netavark', spec: 'netavark=1.17.2', folder: 'lib/podman' },
 ]
 /** conda-forge's prometheus leaves promtool out. Debian 13 has it in a package of its own. */
 const FROM_DEBIAN = new Map([['promtool', ['promtool', 'prometheus']]])
@@ -51,7 +53,7 @@ export function ensureTools(root, programs, given) {
   const absent = () => lacking.filter((tool) => !isInstalled(prefix, tool))
   const installer = findInstaller(given)
   if (installer && absent().length > 0) install(installer, prefix, absent())
-  for (const tool of lacking) if (isInstalled(prefix, tool)) link(prefix, links, tool.program)
+  for (const tool of lacking) if (isInstalled(prefix, tool)) link(prefix, links, tool)
   const unpacked = [...FROM_DEBIAN].filter(([program]) => programs.includes(program) && !which(program, machine))
   for (const [program, packages] of unpacked) {
     if (unpackFromDebian(program, packages, links, given)) continue
@@ -158,9 +160,9 @@ function findInstaller(env) {
  * @param {Tool} tool
  * @returns {boolean}
  */
-function isInstalled(prefix, { program, spec }) {
+function isInstalled(prefix, { program, spec, folder = 'bin' }) {
   const records = join(prefix, 'conda-meta')
-  if (!existsSync(records) || !existsSync(join(prefix, 'bin', program))) return false
+  if (!existsSync(records) || !existsSync(join(prefix, folder, program))) return false
   return readdirSync(records).some((record) => record.startsWith(`${spec.replace('=', '-')}-`))
 }
 
@@ -184,13 +186,13 @@ function install(installer, prefix, tools) {
  * Only links go on PATH: the environment's own bin/ would shadow the machine's python, openssl and more.
  * @param {string} prefix
  * @param {string} links
- * @param {string} program
+ * @param {Tool} tool
  * @returns {void}
  */
-function link(prefix, links, program) {
+function link(prefix, links, { program, folder = 'bin' }) {
   const path = join(links, program)
   if (existsSync(path)) return
   mkdirSync(links, { recursive: true })
   rmSync(path, { force: true })
-  symlinkSync(join(prefix, 'bin', program), path)
+  symlinkSync(join(prefix, folder, program), path)
 }

@@ -130,8 +130,6 @@ export class Site extends Namespace {
   }
 }
 
-export { install } from '../support/install.ts'
-
 export interface Suite {
   readonly cluster: ClusterClient
   /** With the roles of deploy/, and no others. */
