@@ -103,7 +103,10 @@ test('connections to a name that does not resolve share one look-up', async () =
   const resolver = vi.fn(() => answer.promise)
   const connect = new NetworkPolicy([], resolver).connector('cloud')
   const target = { hostname: 'silent.test', protocol: 'http:', port: '80' }
-  const errors = Array.from({ length: 20 }, () => new Promise((resolve) => connect(target, resolve)))
+  const errors = Array.from(
+    { length: 20 },
+    () => new Promise((resolve) => connect(target, (...[error]) => resolve(error))),
+  )
   await vi.waitUntil(() => resolver.mock.calls.length > 0)
   answer.reject(new Error('no answer'))
   expect(await Promise.all(errors)).toEqual(errors.map(() => new Error('no answer')))

@@ -135,7 +135,8 @@ async function plant(site: Site) {
   const planted = Object.fromEntries(Object.keys(ROUTES).map((route) => [route, real[`${route}-same`]!]))
   expect(planted).toMatchObject({ ...given, key: expect.stringContaining('PRIVATE KEY') })
   // The rest of a signal URL is the operator's address and the stack's name.
-  return { stack, planted: { ...planted, url: planted.url!.slice(-64) } }
+  planted.url = planted.url!.slice(-64)
+  return { stack, planted }
 }
 
 const pythonRepr = (text: string) => `'${text.replaceAll(/[\\']/g, '\\$&').replaceAll('\n', '\\n')}'`

@@ -108,7 +108,7 @@ test('no spec, template or credential makes the operator read its own files or e
   const script = Object.entries(login)
     .map(([name, value]) => `export ${name}=${value}\n`)
     .join('')
-  const secrets = [
+  const contents: Record<string, string>[] = [
     {},
     { OS_CLOUD: 'demo', OS_CLIENT_CONFIG_FILE: path('clouds.yaml') },
     login,
@@ -119,7 +119,8 @@ test('no spec, template or credential makes the operator read its own files or e
     ...['cacert', 'verify', 'cert'].map((option) => ({
       'clouds.yaml': cloud.cloudsYaml.replaceAll(/( +)region_name/g, `$1${option}: ${path('password.txt')}\n$&`),
     })),
-  ].map((data, index) => secret(`login-${index}`, data))
+  ]
+  const secrets = contents.map((data, index) => secret(`login-${index}`, data))
   const template = using('OS::Neutron::Net')
   specs.push(
     { template },
