@@ -1,4 +1,4 @@
-import { chmodSync, cpSync, mkdirSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs'
+import { chmodSync, cpSync, globSync, mkdirSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { outputOf } from '../support/process.ts'
 
@@ -42,7 +42,8 @@ export class Buildah {
     const copy = (from: string, to = from) => cpSync(realpathSync(from), join(root, to), { recursive: true })
     const node = realpathSync(process.execPath)
     const programs = withNpm ? [node, '/bin/sh', '/usr/bin/env'] : [node]
-    const libraries = (await outputOf('ldd', programs)).matchAll(/(\/\S+) \(0x/g)
+    const addons = withNpm ? globSync('node_modules/@rolldown/*-gnu/*.node') : []
+    const libraries = (await outputOf('ldd', [...programs, ...addons])).matchAll(/(\/\S+) \(0x/g)
     for (const file of [...programs, ...[...libraries].map(([, library]) => library!)]) copy(file)
     const env = [`PATH=${dirname(node)}:/bin`]
     if (withNpm) {
