@@ -176,7 +176,9 @@ describe.concurrent('kubectl heat diagnose', () => {
       } finally {
         await neutron.delete(['ports', id])
       }
-      expect(await heat(site, 'delete', 's', '--yes', '--wait')).toMatchObject({ code: 0 })
+      // The operator's own next try may come first.
+      const { stdout, stderr } = await heat(site, 'delete', 's', '--yes', '--wait')
+      expect(stdout + stderr).toMatch(/s is gone|there is no HeatStack "s"/)
     })
   })
 })
