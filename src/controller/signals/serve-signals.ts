@@ -45,7 +45,7 @@ class EndpointThread {
       this.#listening.resolve()
     })
     let failure: unknown
-    this.#worker.on('error', (error) => (failure = error))
+    this.#worker.on('error', (error: unknown) => (failure = error))
     this.ended = new Promise((resolve) => this.#worker.once('exit', () => resolve(failure)))
   }
 

@@ -2,7 +2,7 @@ import { once } from 'node:events'
 import { readFileSync, writeFileSync } from 'node:fs'
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net'
 import { describe, expect, type TestContext, vi } from 'vitest'
-import { installOnce } from '../../support/install.ts'
+import { installOnce, objectsIn } from '../../support/install.ts'
 import { type Operator, type OperatorOptions, startOperator } from '../../support/operator.ts'
 import { endToEnd, PATIENCE, type Site } from '../harness.ts'
 import {
@@ -34,7 +34,7 @@ async function rigged({ site, onTestFinished }: Context, options: Partial<Operat
 
 /** A kubeconfig that reaches the API server through a relay. After `sever`, whatever is sent there goes unanswered. */
 async function severable({ site, onTestFinished }: Context) {
-  const config = JSON.parse(readFileSync(await installOnce(site), 'utf8'))
+  const config = objectsIn(readFileSync(await installOnce(site), 'utf8'))[0]
   const server = new URL(config.clusters[0].cluster.server)
   const sockets: Socket[] = []
   let severed = false
