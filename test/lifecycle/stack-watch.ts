@@ -13,18 +13,25 @@ export interface HeatStack {
 
 /** Follows a namespace's stacks through one kubectl, since polling for dozens of them would starve the operator. */
 export class StackWatch {
-  readonly #kubectl: ChildProcess
+  readonly #namespace: Namespace
+  #kubectl: ChildProcess
   readonly #changes = new EventEmitter().setMaxListeners(0)
   readonly #stacks = new Map<string, HeatStack | 'gone'>()
   readonly #broken = new Map<string, Set<string>>()
 
-  constructor({ kubeconfig, name }: Namespace) {
+  constructor(namespace: Namespace) {
+    this.#namespace = namespace
+    this.#kubectl = this.#open()
+  }
+
+  #open(): ChildProcess {
+    const { kubeconfig, name } = this.#namespace
     const url = `/apis/${API_VERSION}/namespaces/${name}/${PLURAL}?watch=true&timeoutSeconds=86400`
     const kubectl = spawn('kubectl', [`--kubeconfig=${kubeconfig}`, 'get', '--raw', url], {
       stdio: ['ignore', 'pipe', 'inherit'],
     })
     createInterface(kubectl.stdout).on('line', (line) => this.#note(JSON.parse(line)))
-    this.#kubectl = kubectl
+    return kubectl
   }
 
   /** The rules for conditions that any version of the stack's status broke. */
@@ -50,6 +57,11 @@ export class StackWatch {
   }
 
   #note({ type, object }: { type: string; object: HeatStack }): void {
+    // A busy API server can end a new watch with an error. The next one starts with every stack as it is.
+    if (type === 'ERROR') {
+      if (!this.#kubectl.killed) this.#kubectl = this.#open()
+      return
+    }
     const { name } = object.metadata
     this.#stacks.set(name, type === 'DELETED' ? 'gone' : object)
     this.#broken.set(name, new Set([...this.brokenRules(name), ...brokenConditionRules(object)]))
