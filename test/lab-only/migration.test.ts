@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { dump, load, loadAll } from 'js-yaml'
-import { expect, onTestFinished, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import type { Manifest } from '../../src/cli/local/heat-stack.ts'
 import type { Status } from '../../src/controller/api/status.ts'
 import type { JsonObject } from '../../src/hot/plain.ts'
@@ -11,7 +11,6 @@ import type { Cloud } from '../../src/resources/cloud.ts'
 import { textOf } from '../../src/resources/rest/response.ts'
 import { runPlugin } from '../cli/built.ts'
 import { folderOf, HEAD } from '../cli/plugin.ts'
-import { StackWatch } from '../lifecycle/stack-watch.ts'
 import { api } from '../support/cloud.ts'
 import { sharedCluster } from '../support/kubernetes.ts'
 import { startOperator } from '../support/operator.ts'
@@ -19,6 +18,7 @@ import { run } from '../support/process.ts'
 import { emptyProject } from './empty-project.ts'
 
 const STEP = 600_000
+const SLOWLY = { timeout: STEP, interval: 2000 }
 const LONG = { timeout: 3 * STEP }
 
 /** In an order in which they can be deleted. */
@@ -99,14 +99,15 @@ async function project(cwd: string) {
 async function operated() {
   const cluster = await sharedCluster()
   const namespace = await cluster.namespace()
-  const watch = new StackWatch(namespace)
   const operator = await startOperator({ cluster, namespaces: [namespace] })
-  onTestFinished(async () => {
-    watch.stop()
-    await operator.kill()
-  })
-  const until = async (name: string, done: (status: Status, generation: number) => boolean) =>
-    (await watch.until(name, ({ status, metadata }) => !!status && done(status, metadata.generation), STEP))!.status!
+  onTestFinished(async () => void (await operator.kill()))
+  const look = (name: string) => namespace.get<{ status: Status }>('hs', name)
+  const until = (name: string, done: (status: Status) => boolean) =>
+    vi.waitFor(async () => {
+      const { status } = (await look(name))!
+      expect(done(status), JSON.stringify(status)).toBe(true)
+      return status
+    }, SLOWLY)
   return {
     namespace,
     credentials: (name: string, stringData: object) =>
@@ -131,7 +132,7 @@ async function operated() {
     },
     async remove(name: string) {
       await namespace.kubectl(['delete', 'hs', name, '--wait=false'])
-      await watch.until(name, () => false, STEP)
+      await expect.poll(() => look(name), SLOWLY).toBeUndefined()
     },
   }
 }
@@ -248,7 +249,7 @@ test('a nested stack with a group is imported from Heat with the same ids, updat
   expect(Object.keys(adopted)).toEqual(expect.arrayContaining(['tier/group/0/port', 'tier/group/2/port']))
   expect(await cluster.drift('shop')).toEqual([])
   await openstack('stack abandon shop')
-  await expect.poll(() => heat.list(['stacks'], 'stacks'), { timeout: STEP, interval: 2000 }).toEqual([])
+  await expect.poll(() => heat.list(['stacks'], 'stacks'), SLOWLY).toEqual([])
   expect(await contents(cloud)).toEqual(before)
 
   const { adopt: __, ...spec } = stack.spec
@@ -363,7 +364,7 @@ test('a project made by hand is exported, adopted without change or drift, and r
     const held = await contents(first.cloud)
     return [...held.volumes!, ...held.loadbalancers!].map((each) => each.status ?? each.provisioning_status)
   }
-  await expect.poll(states, { timeout: STEP, interval: 2000 }).toEqual(['in-use', 'in-use', 'ACTIVE'])
+  await expect.poll(states, SLOWLY).toEqual(['in-use', 'in-use', 'ACTIVE'])
 
   const exported = await first.plugin('export', 'app', '--cloud-secret', 'first', '--template-file', 'app.yaml')
   const template = readFileSync(join(folder, 'app.yaml'), 'utf8')
