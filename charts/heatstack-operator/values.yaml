@@ -89,8 +89,9 @@ priorityClassName: ''
 nodeSelector: {}
 tolerations: []
 affinity: {}
-# Empty to prefer different nodes for a shard's replicas.
-topologySpreadConstraints: []
+# One without a labelSelector spreads each shard's own Pods.
+topologySpreadConstraints:
+  - {maxSkew: 1, topologyKey: kubernetes.io/hostname, whenUnsatisfiable: ScheduleAnyway}
 env: []
 volumes: []
 volumeMounts: []

@@ -149,6 +149,7 @@ describe('one live stack, through every way to install and uninstall', () => {
   })
 
   test('the API server takes the chart with every value set, and admits its Pods', async () => {
+    await apply('-f', 'deploy/namespace.yaml')
     const items = (await rendered(CUSTOMISED, 'blue')).filter(({ metadata }) => metadata.name.startsWith('blue'))
     const input = JSON.stringify({ apiVersion: 'v1', kind: 'List', items })
     await cluster.kubectl(['create', '--warnings-as-errors', '-f', '-'], { input })

@@ -33,14 +33,8 @@ spec:
       {{- end }}
       {{- end }}
       topologySpreadConstraints:
-        {{- with $values.topologySpreadConstraints }}
-        {{- toYaml . | nindent 8 }}
-        {{- else }}
-        - maxSkew: 1
-          topologyKey: kubernetes.io/hostname
-          whenUnsatisfiable: ScheduleAnyway
-          labelSelector:
-            matchLabels: {{- toYaml $selector | nindent 14 }}
+        {{- range $values.topologySpreadConstraints }}
+        - {{ ternary . (merge (dict "labelSelector" (dict "matchLabels" $selector)) .) (hasKey . "labelSelector") | toJson }}
         {{- end }}
       {{- $volumes := $values.volumes }}
       {{- $mounts := $values.volumeMounts }}
