@@ -2,6 +2,7 @@ import { NetworkPolicy } from '../openstack/network-guard.ts'
 import { Clouds } from '../resources/access.ts'
 import type { Flags } from './flags.ts'
 import type { OperatorOptions } from './operator.ts'
+import { Seats } from './seats.ts'
 import type { Services } from './services.ts'
 import { createFetcher } from './sources/downloads.ts'
 import { Turns } from './turns.ts'
@@ -17,5 +18,5 @@ export function equip(flags: Flags, { mayAct, ...basics }: Basics): OperatorOpti
   const network = new NetworkPolicy(flags.allowNetwork)
   const clouds = new Clouds({ network, mayAct, observer: basics.meter })
   const settings = { limits, selector, namespaces, settleMillis, signalUrl }
-  return { ...basics, ...settings, clouds, fetcher: createFetcher(network), turns: new Turns() }
+  return { ...basics, ...settings, clouds, fetcher: createFetcher(network), turns: new Turns(), seats: new Seats() }
 }

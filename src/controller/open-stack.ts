@@ -1,4 +1,4 @@
-import type { StackOptions } from '../engine/stack-options.ts'
+import type { Seat, StackOptions } from '../engine/stack-options.ts'
 import { Stack } from '../engine/stack.ts'
 import { readState } from '../engine/state.ts'
 import { systemRandom } from '../engine/system.ts'
@@ -15,12 +15,12 @@ export type Listeners = Pick<StackOptions<Cloud>, 'onChange' | 'onEvent' | 'onSt
 
 /** The engine on a stack's stored state. It touches nothing until it is given a Desire. */
 export function openStack(
-  { limits, signalUrl, turns }: Services,
+  { limits, signalUrl, turns, seats }: Services,
   { namespace, name }: ObjectName,
   { store, documents }: Pick<StackOptions<Cloud>, 'store' | 'documents'>,
   listeners: Listeners,
 ): Stack<Cloud> {
-  const system = { clock: turns.clock(namespace), random: systemRandom }
+  const system = { clock: turns.clock(namespace), random: systemRandom, askForSeat: (): Seat => seats.ask(namespace) }
   const ownUrl = signalUrl && stackUrl(signalUrl, { namespace, name })
   return new Stack({ name, documents, store, catalogue, limits, signalUrl: ownUrl, ...system, ...listeners })
 }

@@ -6,6 +6,7 @@ import type { Clouds } from '../resources/access.ts'
 import type { KubeClient } from './kube/client.ts'
 import type { ObjectName } from './kube/objects.ts'
 import type { Meter } from './metrics/meter.ts'
+import type { Seats } from './seats.ts'
 import type { Subscriptions } from './sources/subscriptions.ts'
 import type { Turns } from './turns.ts'
 import type { Watches } from './watches.ts'
@@ -22,6 +23,7 @@ export interface Services {
   readonly fetcher: Dispatcher
   readonly limits: Limits
   readonly turns: Turns
+  readonly seats: Seats
   readonly settleMillis: number
   readonly signalUrl?: string
   /** Of any stack, whichever process runs it. */

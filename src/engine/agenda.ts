@@ -161,7 +161,7 @@ export class Agenda<C> {
       if (converges(kind)) this.upkeep.forget(kind === 'repair')
       return open(this.shop, { ...opening, permit }, proposal.reason)
     }
-    return { id, run }
+    return { id, run, demanding: true }
   }
 
   private performing(operation: Operation): Job {
@@ -181,7 +181,7 @@ export class Agenda<C> {
     }
     // A try at deleting that is under way may have looked before the cause of the retry was mended.
     const retried = operation.kind === 'delete' && head.answers.retry?.value
-    return { id: `perform ${head.serial} ${this.credentials()} ${head.pending.force} ${retried}`, run }
+    return { id: `perform ${head.serial} ${this.credentials()} ${head.pending.force} ${retried}`, run, demanding: true }
   }
 }
 

@@ -22,6 +22,8 @@ export interface Job {
   readonly id: string
   /** Does not show in the stack's conditions, not even when it fails. */
   readonly quiet?: boolean
+  /** Waits for a seat. */
+  readonly demanding?: boolean
   /** Known without running it. */
   readonly block?: Block
   run(brake: Brake): Promise<Block | void>

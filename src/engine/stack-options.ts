@@ -4,6 +4,14 @@ import type { Catalogue } from './resource-type.ts'
 import type { StateStore } from './state-store.ts'
 import type { StackEvent } from './view.ts'
 
+/** Leave to work, where many stacks share a process. */
+export interface Seat {
+  /** Undefined if it was free. */
+  readonly given: Promise<void> | undefined
+  /** Also withdraws the request. May be called again. */
+  leave(): void
+}
+
 export interface StackOptions<C> {
   /** What templates read as `OS::stack_name`. */
   readonly name: string
@@ -16,6 +24,8 @@ export interface StackOptions<C> {
   readonly signalUrl?: string
   readonly clock: Clock
   readonly random: Random
+  /** Asked before an operation is prepared or performed. The seat is left once the stack has nothing to do. */
+  readonly askForSeat?: () => Seat
   /** The view may differ now. Called very often: coalesce. */
   readonly onChange: () => void
   /** `notable` ones are the stack's own transitions, failures, replacements and answers to requests. */

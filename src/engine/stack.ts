@@ -1,3 +1,4 @@
+import { once } from 'node:events'
 import { Agenda } from './agenda.ts'
 import { backoff } from './backoff.ts'
 import { Bell } from './bell.ts'
@@ -10,7 +11,7 @@ import type { Workshop } from './run.ts'
 import { secretsIn } from './secrecy.ts'
 import { Switchboard } from './signals.ts'
 import { LONG_WAIT, standingOf } from './situation.ts'
-import type { StackOptions } from './stack-options.ts'
+import type { Seat, StackOptions } from './stack-options.ts'
 import { State } from './state.ts'
 import type { Answer, StackView } from './view.ts'
 
@@ -31,6 +32,8 @@ interface Blocked {
 export class Stack<C> {
   private readonly shop: Workshop<C>
   private readonly onStop: (error: unknown) => void
+  private readonly askForSeat: (() => Seat) | undefined
+  private seat: Seat | undefined
   private agenda: Agenda<C> | undefined
   private running: { readonly job: Job; readonly brake: Brake; readonly ended: Promise<void> } | undefined
   private readonly blocked = new Map<string, Blocked>()
@@ -49,6 +52,7 @@ export class Stack<C> {
     const state = new State(options)
     this.shop = { name, catalogue, limits, clock, random, signalUrl, state, onChange, bell: new Bell() }
     this.onStop = onStop
+    this.askForSeat = options.askForSeat
     this.durable = { ...this.publishable(), exists: !state.fresh }
   }
 
@@ -135,6 +139,7 @@ export class Stack<C> {
   private halt(cause: 'stopped' | 'fenced'): void {
     this.stopped = true
     this.alarm.abort()
+    this.leaveSeat()
     this.shop.state.journal.close()
     this.running?.brake.pull(cause)
   }
@@ -182,6 +187,7 @@ export class Stack<C> {
       for (const id of this.blocked.keys()) if (!jobs.some((job) => job.id === id)) this.blocked.delete(id)
       if (next) this.start(next)
       else agenda.inputs.rest()
+      if (!next || next.quiet) this.leaveSeat()
     } else if (next?.id !== running.job.id) {
       running.brake.pull(state.head.operation?.cancelled ? 'cancelled' : 'superseded')
     }
@@ -225,6 +231,7 @@ export class Stack<C> {
     await this.commit()
     let block: Block | void = undefined
     try {
+      if (job.demanding && !brake.signal.aborted) await this.takeSeat(brake.signal)
       if (!brake.signal.aborted) block = await job.run(brake)
     } catch (error) {
       if (!(error instanceof Interrupted) && !brake.signal.aborted) block = blockOf(error, secretsIn(state.all()))
@@ -245,6 +252,19 @@ export class Stack<C> {
     await state.flush()
   }
 
+  private async takeSeat(signal: AbortSignal): Promise<void> {
+    const first = !this.seat
+    const given = (this.seat ??= this.askForSeat?.())?.given
+    if (!given) return
+    if (first) this.agenda?.inputs.rest()
+    await Promise.race([given, once(signal, 'abort')])
+  }
+
+  private leaveSeat(): void {
+    this.seat?.leave()
+    this.seat = undefined
+  }
+
   private setAlarm(agenda: Agenda<C>, now: number): void {
     const { clock } = this.shop
     // While a job runs, the alarm only refreshes what the view says about long waits.
@@ -252,7 +272,7 @@ export class Stack<C> {
       ? [now + LONG_WAIT / 2]
       : [...agenda.alarms(), ...[...this.blocked.values()].map(({ until }) => until)]
     const next = Math.min(...times.filter((time) => time !== undefined).filter((time) => time > now))
-    this.alarm.abort()
+    this.alarm.abort('set again')
     this.alarm = new AbortController()
     if (next === Infinity) return
     clock.sleep(next - clock.now(), this.alarm.signal).then(

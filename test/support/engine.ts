@@ -2,6 +2,7 @@ import { Stack } from '../../src/engine/stack.ts'
 import type { CloudAccess, Desire, Policy, RequestName } from '../../src/engine/desire.ts'
 import type { Clock, Random } from '../../src/engine/clock.ts'
 import type { Catalogue } from '../../src/engine/resource-type.ts'
+import type { Seat } from '../../src/engine/stack-options.ts'
 import type { StateStore } from '../../src/engine/state-store.ts'
 import { systemClock, systemRandom } from '../../src/engine/system.ts'
 import type { StackView } from '../../src/engine/view.ts'
@@ -70,6 +71,7 @@ export interface HarnessOptions<C> {
   random?: Random
   store?: MemoryStore
   signalUrl?: string
+  askForSeat?: () => Seat
 }
 
 /** Drives one stack through the real engine, as the controller would, with its state in memory. */
@@ -121,6 +123,7 @@ export class Harness<C = unknown> {
       clock,
       random,
       signalUrl: this.options.signalUrl,
+      askForSeat: this.options.askForSeat,
       catalogue: types,
       store,
       documents: new Map(store.documents),

@@ -22,12 +22,15 @@ export interface Line {
   readonly key: string
   readonly version: number
   readonly pieces: number | undefined
-  readonly bytes: Buffer
+  /** Not a Buffer: a short one would keep the whole pool that it was cut from alive. */
+  readonly stored: string
+  readonly bytes: number
 }
 
 export function toLine(entry: Entry): Line {
   const { key, version, pieces } = entry
-  return { key, version, pieces, bytes: Buffer.from(`${JSON.stringify(entry)}\n`) }
+  const stored = `${JSON.stringify(entry)}\n`
+  return { key, version, pieces, stored, bytes: Buffer.byteLength(stored) }
 }
 
 export function toEntry(text: string): Entry {
@@ -55,7 +58,7 @@ export async function unpack(first: Line, find: (key: string) => Line | undefine
   const texts = [first.key, ...pieceKeys(first)].map((key) => {
     const line = find(key)
     if (!line) throw new Error(`a piece of ${first.key} is missing`)
-    return toEntry(line.bytes.toString()).text
+    return toEntry(line.stored).text
   })
   if (first.pieces === undefined) return texts.join('')
   return (await decompress(Buffer.from(texts.join(''), 'base64'))).toString()

@@ -44,7 +44,7 @@ export function place(
   let littered = false
   const edit = (index: number, key: string, line: Line | undefined): void => {
     const lines = edits.get(index) ?? new Map(shards[index]?.lines)
-    sizes[index] = (sizes[index] ?? 0) + (line?.bytes.length ?? 0) - (lines.get(key)?.bytes.length ?? 0)
+    sizes[index] = (sizes[index] ?? 0) + (line?.bytes ?? 0) - (lines.get(key)?.bytes ?? 0)
     if (line) lines.set(key, line)
     else lines.delete(key)
     edits.set(index, lines)
@@ -52,9 +52,9 @@ export function place(
   for (const [key, line] of changes) {
     const home = homeOf(shards, key) ?? -1
     const old = shards[home]?.lines.get(key)
-    const length = line?.bytes.length ?? 0
+    const length = line?.bytes ?? 0
     if (old?.pieces) littered = true
-    if (old && (!line || (sizes[home] ?? 0) - old.bytes.length + length <= FULL_BYTES)) edit(home, key, line)
+    if (old && (!line || (sizes[home] ?? 0) - old.bytes + length <= FULL_BYTES)) edit(home, key, line)
     else if (line) {
       const room = sizes.findIndex((size) => size === 0 || size + length <= fillBytes)
       edit(room < 0 ? sizes.length : room, key, line)

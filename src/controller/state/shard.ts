@@ -78,13 +78,13 @@ export class Shard {
 
   get bytes(): number {
     let total = 0
-    for (const line of this.lines.values()) total += line.bytes.length
+    for (const line of this.lines.values()) total += line.bytes
     return total
   }
 
   /** `extra` holds other keys of the Secret, in base64. Gives the compressed size. */
   async write(lines: ReadonlyMap<string, Line>, extra: Readonly<Record<string, string>> = {}): Promise<number> {
-    const packed = await compress(Buffer.concat([...lines.values()].map(({ bytes }) => bytes)), { level: 3 })
+    const packed = await compress([...lines.values()].map(({ stored }) => stored).join(''), { level: 3 })
     await this.#patch({ ...extra, [DOCUMENTS_KEY]: packed.toString('base64') })
     this.lines = lines
     return packed.length

@@ -12,8 +12,8 @@ import { render } from './render.ts'
 import { isTooLarge, StatusWriter } from './writer.ts'
 
 const GATHER_MILLIS = 20
-/** Between two writes that differ only in how far an operation has come. */
-const PROGRESS_MILLIS = 500
+/** Between two writes that differ only in how far an operation has come. It grows as the API server slows down. */
+const PROGRESS_MILLIS = { least: 500, most: 5000 }
 /** A view of a large stack takes long to make: wait this many times as long before the next. */
 const REST_FACTOR = 10
 const LONGEST_BACKOFF_MILLIS = 10_000
@@ -53,7 +53,8 @@ export class Publisher {
   #restMillis = GATHER_MILLIS
   #failures = 0
   #outputsFailed = false
-  #last = { headline: '', at: 0 }
+  #last = { headline: '', until: 0 }
+  #progressTimer: NodeJS.Timeout | undefined
 
   constructor(services: Services, object: HeatStack, recorder: Recorder, onReleased: () => void) {
     this.#services = services
@@ -94,6 +95,7 @@ export class Publisher {
     this.#subject = {}
     await this.#running
     clearTimeout(this.#timer)
+    clearTimeout(this.#progressTimer)
     this.#timer = undefined
   }
 
@@ -148,11 +150,16 @@ export class Publisher {
       view?.stackStatus,
       [...(view?.requests ?? [])],
     ])
-    if (situation.kind === 'working' && headline === this.#last.headline && began < this.#last.at + PROGRESS_MILLIS) {
-      this.#restMillis = Math.max(this.#restMillis, GATHER_MILLIS * 2)
-      return this.touch()
+    if (situation.kind === 'working' && headline === this.#last.headline && began < this.#last.until) {
+      clearTimeout(this.#progressTimer)
+      this.#progressTimer = setTimeout(() => this.touch(), this.#last.until - began).unref()
+      return
     }
-    if (await this.#write(subject, report)) this.#last = { headline, at: performance.now() }
+    const writing = performance.now()
+    if (!(await this.#write(subject, report))) return
+    const now = performance.now()
+    const { least, most } = PROGRESS_MILLIS
+    this.#last = { headline, until: now + Math.min(Math.max(least, (now - writing) * REST_FACTOR * 2), most) }
   }
 
   async #withOutputs({ outputs }: Subject, report: Report): Promise<Report> {
