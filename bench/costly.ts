@@ -12,11 +12,11 @@ function flat(): string {
 
 function repeated(side: number): object {
   const items = numbered(side, String)
-  return { repeat: { for_each: { A: items, B: items }, template: { pair: 'A and B' } } }
+  return { repeat: { for_each: { A: items, B: items }, template: 'A and B' } }
 }
 
 function digestOfRepeat(): object {
-  return { digest: ['sha256', { list_join: [',', repeated(100)] }] }
+  return { digest: ['sha256', { list_join: [',', repeated(30)] }] }
 }
 
 function backtracking(): string {

@@ -8,6 +8,7 @@ import { Informer } from '../src/controller/kube/informer.ts'
 import { keyOf, type ObjectName, pathOf, SECRETS } from '../src/controller/kube/objects.ts'
 import { type Cluster, startCluster } from '../test/support/kubernetes.ts'
 import { MeasuredOperator } from './operator.ts'
+import { independentValues } from './templates.ts'
 
 export const NAMESPACE = 'default'
 export const CLOUD = { secretRef: { name: 'openstack' }, name: 'other' }
@@ -47,6 +48,9 @@ export class Rig {
     const rig = new Rig(cluster, await MeasuredOperator.start(cluster.kubeconfig, args))
     try {
       await rig.#stacks.start(rig.#finished.signal)
+      // The API server holds back the first object of a new kind for two seconds.
+      await rig.create(stackNamed('first'), { template: { inline: independentValues(1) } })
+      await rig.delete(stackNamed('first'))
       return await work(rig)
     } finally {
       rig.#finished.abort()

@@ -116,7 +116,7 @@ export class Operator {
       if (!this.#only) await releaseOrphanedState(this.#services, stack)
       return undefined
     }
-    reconciler ??= new Reconciler(this.#services, object, () => this.wake(stack), this.#annex !== undefined)
+    reconciler ??= new Reconciler(this.#services, object, () => this.wake(stack), this.#annex?.allowances)
     this.#reconcilers.set(key, reconciler)
     return reconciler.reconcile()
   }

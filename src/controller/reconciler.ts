@@ -6,7 +6,7 @@ import { Fenced } from '../engine/state-store.ts'
 import type { Situation } from '../engine/view.ts'
 import type { TermDict } from '../hot/value.ts'
 import type { Cloud } from '../resources/cloud.ts'
-import { Stint } from './annex/stint.ts'
+import { type Allowances, Stint } from './annex/stint.ts'
 import { HEAT_STACKS, type HeatStack, policyOf, requestsOf, requestValue } from './api/heat-stack.ts'
 import { STACK_FINALIZER } from './api/names.ts'
 import { type Spec, specSchema } from './api/spec.ts'
@@ -53,11 +53,16 @@ export class Reconciler {
   #deleteAllowed = false
   #finished = false
 
-  /** With `stinted`, it stops for good at the first piece of work that would keep the thread long. */
-  constructor(shared: Services, object: HeatStack, wake: () => void, stinted: boolean) {
+  /** With `allowances`, it stops for good at the first piece of work that would keep the thread long. */
+  constructor(shared: Services, object: HeatStack, wake: () => void, allowances: Allowances | undefined) {
     const { namespace, name, uid } = object.metadata
     this.uid = uid
-    this.#stint = stinted ? new Stint(() => this.#desert()) : undefined
+    this.#stint =
+      allowances &&
+      new Stint(
+        (steps) => allowances.draw(namespace, steps),
+        () => this.#desert(),
+      )
     const services = { ...shared, limits: { ...shared.limits, toll: this.#stint?.toll } }
     this.#services = services
     this.#object = object

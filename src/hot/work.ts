@@ -59,6 +59,11 @@ export function credit(owner: object, resources: number): void {
   current.total += resources * STEPS_PER_RESOURCE
 }
 
+/** Tells `Limits.toll` of work that can only be counted afterwards. */
+export function foretell(steps: number): void {
+  current?.limits.toll?.(steps)
+}
+
 export function spend(steps: number = 1): void {
   if (!current) return
   const { expressionSteps, totalSteps, toll } = current.limits

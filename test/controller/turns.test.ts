@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { Stint, TooCostly } from '../../src/controller/annex/stint.ts'
+import { Allowances, Stint, TooCostly } from '../../src/controller/annex/stint.ts'
 import { Turns } from '../../src/controller/turns.ts'
 
 function burn(millis: number) {
@@ -34,7 +34,10 @@ test('sleeping for no time ends with the reason of an aborted signal', async () 
 
 test('a stint counts each pass of the event loop afresh, and never recovers from an overrun', async () => {
   let overruns = 0
-  const stint = new Stint(() => overruns++)
+  const stint = new Stint(
+    () => true,
+    () => overruns++,
+  )
   const nextPass = () => new Promise((resolve) => setImmediate(resolve))
   for (let pass = 0; pass < 3; pass++) {
     stint.toll(150_000)
@@ -45,4 +48,21 @@ test('a stint counts each pass of the event loop afresh, and never recovers from
   await nextPass()
   expect(() => stint.toll(1)).toThrow(TooCostly)
   expect(overruns).toBe(1)
+})
+
+test("middling stacks use up their namespace's allowance, and light ones and other namespaces do not notice", () => {
+  const allowances = new Allowances()
+  const overruns = (namespace: string, steps: number) => {
+    const stint = new Stint(
+      (amount) => allowances.draw(namespace, amount),
+      () => undefined,
+    )
+    try {
+      stint.toll(steps)
+    } catch {}
+    return stint.overrun
+  }
+  expect([1, 2, 3].map(() => overruns('busy', 180_000))).toEqual([false, false, true])
+  expect(Array.from({ length: 100 }, () => overruns('busy', 20_000))).not.toContain(true)
+  expect(overruns('quiet', 180_000)).toBe(false)
 })

@@ -6,6 +6,7 @@ import type { ClusterConfig } from '../kube/connection.ts'
 import { keyOf, type Metadata, type ObjectName } from '../kube/objects.ts'
 import type { Meter } from '../metrics/meter.ts'
 import type { Assignment, Order, Report } from './messages.ts'
+import { Allowances } from './stint.ts'
 
 /** The compiler rewrites the extensions of imports, and not those of URLs. */
 const THREAD = new URL(`thread${extname(import.meta.filename)}`, import.meta.url)
@@ -29,6 +30,8 @@ interface Thread {
  * its own watches, and from their stored state.
  */
 export class Annex {
+  /** What stacks may do before they are moved here. */
+  readonly allowances = new Allowances()
   readonly #options: AnnexOptions
   readonly #stacks = new Map<string, ObjectName & { readonly uid: string }>()
   #thread: Thread | undefined

@@ -62,11 +62,16 @@ function trust<T>(text: string): T {
 
 export class KubeClient {
   readonly #connection: Connection
-  readonly #queue = new FairQueue(CONCURRENT_REQUESTS, () => undefined)
+  readonly #queue: FairQueue
   readonly #mayWrite: () => boolean
 
   /** `mayWrite` is asked just before each request that changes something. */
-  constructor(config: ClusterConfig, mayWrite: () => boolean = (): boolean => true) {
+  constructor(
+    config: ClusterConfig,
+    mayWrite: () => boolean = (): boolean => true,
+    concurrency: number = CONCURRENT_REQUESTS,
+  ) {
+    this.#queue = new FairQueue(concurrency, () => undefined)
     this.#connection = new Connection(config)
     this.#mayWrite = mayWrite
   }
