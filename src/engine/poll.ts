@@ -2,6 +2,8 @@ import type { Context } from './resource-type.ts'
 
 const FIRST_DELAY = 100
 const LONGEST_DELAY = 3000
+/** A service that is slow to answer is busy, and each question takes time from the work that is awaited. */
+const DELAY_PER_ANSWER_TIME = 5
 
 /** Asks until `probe` gives something, fast at first. Only the operation's time-out or a cancel ends the wait. */
 export async function poll<T>(
@@ -9,12 +11,15 @@ export async function poll<T>(
   what: string,
   probe: () => Promise<T | undefined | false>,
 ): Promise<T> {
+  const { clock } = context
   context.waitingFor(what)
-  for (let delay = FIRST_DELAY; ; delay = Math.min(delay * 1.5, LONGEST_DELAY)) {
+  for (let delay = FIRST_DELAY; ; delay *= 1.5) {
+    const asked = clock.now()
     const result = await probe()
     if (result !== undefined && result !== false) return result
+    delay = Math.min(Math.max(delay, (clock.now() - asked) * DELAY_PER_ANSWER_TIME), LONGEST_DELAY)
     // Waking on a shared grid lets the reads of many waiters go out as one list call.
     const grid = FIRST_DELAY * 2 ** Math.floor(Math.log2(delay / FIRST_DELAY))
-    await context.clock.sleep(grid - (context.clock.now() % grid), context.signal)
+    await clock.sleep(grid - (clock.now() % grid), context.signal)
   }
 }

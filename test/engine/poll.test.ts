@@ -1,0 +1,20 @@
+import { expect, test } from 'vitest'
+import { poll } from '../../src/engine/poll.ts'
+
+/** How often it asks while it waits ten seconds for a service that takes this long to answer. */
+async function questions(answerMillis: number) {
+  let [now, asked] = [0, 0]
+  const clock = { now: () => now, sleep: async (millis: number) => void (now += millis) }
+  await poll({ clock, signal: new AbortController().signal, waitingFor() {} }, 'a server', async () => {
+    asked++
+    now += answerMillis
+    return now >= 10_000
+  })
+  return { asked, now }
+}
+
+test('a service that is slow to answer is asked less often, and the end is still seen soon', async () => {
+  const [quick, slow] = [await questions(5), await questions(400)]
+  expect(slow.asked).toBeLessThan(quick.asked * 0.6)
+  expect(slow.now).toBeLessThan(12_000)
+})
