@@ -94,7 +94,10 @@ export class Floor {
       )
       const boot = { name: `floor-${index}`, imageRef: await image, flavorRef: await flavor, networks: [{ port }] }
       const server = await make(nova, 'servers', 'server', boot)
-      await Promise.all([this.#servers.until(server, 'ACTIVE'), this.#volumes.until(await volume, 'available')])
+      await Promise.all([
+        this.#servers.until(server, 'ACTIVE'),
+        volume.then((id) => this.#volumes.until(id, 'available')),
+      ])
       await nova.post(['servers', server, 'os-volume_attachments'], { volumeAttachment: { volumeId: await volume } })
       await this.#volumes.until(await volume, 'in-use')
       return { port, server, address: await address, volume: await volume }

@@ -17,7 +17,7 @@ function crowded() {
 
 test('a namespace has a few seats however many another has taken', () => {
   const { ask, first } = crowded()
-  expect(first.filter(({ given }) => given)).toEqual([])
+  expect(first.filter(({ given }) => given !== undefined)).toEqual([])
   expect(ask('busy').given).toBeDefined()
   expect(Array.from({ length: 5 }, () => ask('quiet').given === undefined)).toEqual([true, true, true, true, false])
 })

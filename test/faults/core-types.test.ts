@@ -103,7 +103,7 @@ class Victim {
   }
 }
 
-type Mishap = (victim: Victim, simulator: Simulator) => Fault | undefined
+type Mishap = (victim: Victim) => Fault | undefined
 
 const killed =
   (effect: Fault['effect']): Mishap =>
@@ -116,7 +116,8 @@ const MISHAPS: Record<string, Mishap> = {
   'a late landing': () => ({ answer: 504, effect: { afterMillis: 200 } }),
   'a 429': () => ({ answer: 429, retryAfterSeconds: 0 }),
   'a 500': () => ({ answer: 500, effect: 'none' }),
-  'an expired token': (_victim, simulator) => void simulator.expireTokens(),
+  // Expiring every token would also hit a neighbour's one repeat, with the token that it has just been given.
+  'an expired token': () => ({ answer: 401 }),
 }
 
 test.concurrent.for(Object.entries(MISHAPS))(
@@ -133,7 +134,7 @@ test.concurrent.for(Object.entries(MISHAPS))(
       const applies = name === 'a late landing' ? method === 'POST' : method !== 'GET'
       if (!applies || service === 'identity' || hit.has(request)) return undefined
       hit.add(request)
-      return mishap(victim, simulator)
+      return mishap(victim)
     })
     const step = async (variant: Variant | undefined, status: string) => {
       hit.clear()

@@ -2,10 +2,15 @@ import { createContext, Script } from 'node:vm'
 import { foretell, spend } from '../work.ts'
 import { RegexError } from './error.ts'
 
-// Only a script's time-out can stop V8 in the middle of a match. The script is this fixed text.
-const script = new Script('task()')
 const sandbox: { task?: () => void } = {}
-createContext(sandbox)
+let script: Script | undefined
+
+/** Only a script's time-out can stop V8 in the middle of a match. The script is this fixed text. */
+function runTask(timeout: number): void {
+  if (!script) createContext(sandbox)
+  script ??= new Script('task()')
+  script.runInContext(sandbox, { timeout })
+}
 
 /** Setting up the time-out costs more than most matches. */
 const MATCH_STEPS = 100
@@ -56,7 +61,7 @@ export class RegexBudget {
       end = processorMillis()
     }
     try {
-      script.runInContext(sandbox, { timeout })
+      runTask(timeout)
     } catch (error) {
       // V8's own message would quote the pattern.
       if (!isTimeout(error)) throw new RegexError('the pattern is too complex for this text')

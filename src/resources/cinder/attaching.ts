@@ -97,7 +97,12 @@ export async function attachVolume(context: Context<Cloud>, id: string, seat: Se
         const volume = await steadyVolume(context, id)
         return isAttachedTo(volume, seat.server) || !(await findAttachment(context, seat.server, id))
       })
-      if (!(await findAttachment(context, seat.server, id))) await requestAttachment(context, id, seat)
+      if (!(await findAttachment(context, seat.server, id))) {
+        await requestAttachment(context, id, seat).catch(async (error: unknown) => {
+          // An earlier request that got no answer may have landed just now.
+          if (!hasStatus(error, 400) || !(await findAttachment(context, seat.server, id))) throw error
+        })
+      }
       await awaitAttachment(context, seat.server, id)
     })
   }
