@@ -7,7 +7,7 @@ import { figure, line, median } from './report.ts'
 import { CLOUD, NAMESPACE, Rig, stackNamed } from './rig.ts'
 import { groupOfValues, numbered, tenResources } from './templates.ts'
 
-const WORKERS = 20
+const WORKERS = 10
 const ONE_FAULT_IN = 25
 const SAMPLE_MILLIS = 5000
 /** How far a gauge's last quarter may lie above its second. The first is the process warming up. */

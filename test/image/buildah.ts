@@ -50,7 +50,7 @@ export class Buildah {
       const npm = realpathSync((await outputOf('sh', ['-c', 'command -v npm'])).trim())
       copy(join(npm, '../..'), '/npm')
       symlinkSync('/npm/bin/npm-cli.js', join(root, 'bin/npm'))
-      mkdirSync(join(root, 'tmp'))
+      mkdirSync(join(root, 'tmp'), { recursive: true })
       env.push(
         `npm_config_registry=${await npmConfig('registry')}`,
         'npm_config_cache=/cache',
