@@ -45,7 +45,7 @@ describe.each([
 
   test('holds the programs and the manifests, and no tests or simulator', () => {
     const entries = readdirSync(installed).filter((entry) => !['README.md', 'node_modules'].includes(entry))
-    expect(entries.sort()).toEqual(['LICENSE', 'bin', 'crds', 'deploy', 'dist', 'package.json'])
+    expect(entries.sort()).toEqual(['LICENSE', 'argocd', 'bin', 'crds', 'deploy', 'dist', 'package.json'])
     for (const manifests of ['crds', 'deploy'])
       expect(readdirSync(join(installed, manifests))).toEqual(readdirSync(manifests))
   })
