@@ -9,7 +9,8 @@ if (!chosen && process.platform === 'linux' && isSupportedNode(process.versions.
   process.execve(
     process.execPath,
     [process.execPath, ...HEAP_FLAGS, ...process.execArgv, ...process.argv.slice(1)],
-    process.env,
+    // glibc would give each thread a pool of memory of its own, and seldom return any of it.
+    { MALLOC_ARENA_MAX: '2', ...process.env },
   )
 }
 

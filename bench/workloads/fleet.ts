@@ -6,9 +6,9 @@ import { CLOUD, NAMESPACE, type Rig, stackNamed } from '../rig.ts'
 import { numbered, tenResources } from '../templates.ts'
 
 const STACKS = Number(process.env.BENCH_STACKS ?? 1000)
-const IDLE_MILLIS = 60_000
+const IDLE_MILLIS = 30_000
 /** V8 goes on collecting and compiling for a while after the last request. */
-const SETTLE_MILLIS = 30_000
+const SETTLE_MILLIS = 15_000
 
 /** Of every HeatStack, Secret and Event. */
 async function versions(rig: Rig): Promise<Set<string>> {
@@ -40,7 +40,7 @@ async function idle(rig: Rig, samples: Samples, when: string): Promise<void> {
 /** Until every stack's state has been read and its engine is running. */
 async function restart(rig: Rig): Promise<void> {
   rig.operator = await MeasuredOperator.start(rig.cluster.kubeconfig)
-  while ((await rig.operator.metrics())('heatstack_queue_depth{state="running"}') > 0) await sleep(200)
+  while ((await rig.operator.metrics())('heatstack_queue_depth{state="running"}') > 0) await sleep(500)
 }
 
 export async function fleet(rig: Rig): Promise<void> {

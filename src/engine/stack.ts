@@ -228,10 +228,11 @@ export class Stack<C> {
 
   private async see(job: Job, brake: Brake): Promise<void> {
     const { state, clock } = this.shop
+    const seated = job.demanding ? this.takeSeat() : undefined
     await this.commit()
     let block: Block | void = undefined
     try {
-      if (job.demanding && !brake.signal.aborted) await this.takeSeat(brake.signal)
+      if (seated && !brake.signal.aborted) await Promise.race([seated, once(brake.signal, 'abort')])
       if (!brake.signal.aborted) block = await job.run(brake)
     } catch (error) {
       if (!(error instanceof Interrupted) && !brake.signal.aborted) block = blockOf(error, secretsIn(state.all()))
@@ -252,12 +253,12 @@ export class Stack<C> {
     await state.flush()
   }
 
-  private async takeSeat(signal: AbortSignal): Promise<void> {
-    const first = !this.seat
-    const given = (this.seat ??= this.askForSeat?.())?.given
-    if (!given) return
-    if (first) this.agenda?.inputs.rest()
-    await Promise.race([given, once(signal, 'abort')])
+  /** Undefined if there is no need to wait. A stack that waits keeps no parsed templates in memory. */
+  private takeSeat(): Promise<void> | undefined {
+    if (this.seat) return this.seat.given
+    this.seat = this.askForSeat?.()
+    if (this.seat?.given) this.agenda?.inputs.rest()
+    return this.seat?.given
   }
 
   private leaveSeat(): void {

@@ -17,6 +17,17 @@ import type { Cloud } from './cloud.ts'
 import { availabilityZones, lookUp } from './lookups.ts'
 import { Changes, Project } from './project.ts'
 
+const READ_MILLIS = 10_000
+
+interface Credentials {
+  readonly settings: Settings
+  readonly credentials: string
+}
+
+function withStoredForm(settings: Settings): Credentials {
+  return { settings, credentials: storeSettings(settings) }
+}
+
 interface Account {
   readonly session: Session
   project?: Project
@@ -27,6 +38,8 @@ export class Clouds {
   readonly #http: HttpClient
   readonly #accounts: IdleCache<Account>
   readonly #changes = new Changes()
+  /** Many stacks name one Secret, and after a restart they all read it at once. */
+  readonly #read = new IdleCache<Credentials>(READ_MILLIS)
 
   constructor(options: HttpHooks & { readonly network: NetworkPolicy; readonly limits?: Partial<HttpLimits> }) {
     this.#http = new HttpClient(options.network, options.limits, options)
@@ -35,12 +48,13 @@ export class Clouds {
 
   /** Throws Failure for an unusable Secret. `owner` names the stack: owners take turns at a busy endpoint. */
   access(source: SettingsSource, owner: string): CloudAccess<Cloud> {
-    return this.#open(() => readSettings(source), owner)
+    const key = JSON.stringify([[...source.keys], source.name, source.region])
+    return this.#open(() => this.#read.get(key, () => withStoredForm(readSettings(source))), owner)
   }
 
   /** From the `credentials` of an earlier access. */
   restore(credentials: string, owner: string): CloudAccess<Cloud> {
-    return this.#open(() => restoreSettings(credentials), owner)
+    return this.#open(() => withStoredForm(restoreSettings(credentials)), owner)
   }
 
   async close(): Promise<void> {
@@ -48,10 +62,9 @@ export class Clouds {
     await this.#http.close()
   }
 
-  #open(read: () => Settings, owner: string): CloudAccess<Cloud> {
+  #open(read: () => Credentials, owner: string): CloudAccess<Cloud> {
     try {
-      const settings = read()
-      const credentials = storeSettings(settings)
+      const { settings, credentials } = read()
       return { credentials, connect: (signal) => this.#connect(settings, owner, signal).catch(rethrowCategorized) }
     } catch (error) {
       return rethrowCategorized(error)

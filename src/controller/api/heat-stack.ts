@@ -13,8 +13,13 @@ export interface HeatStack extends KubeObject {
   readonly status?: unknown
 }
 
-export function statusOf(object: HeatStack): Status {
-  return statusSchema.safeParse(object.status).data ?? { observedGeneration: -1 }
+/** One stack's status is asked for several times in a row, and may have hundreds of rows. */
+let latest: { readonly stored: unknown; readonly parsed: Status } | undefined
+
+export function statusOf({ status: stored }: HeatStack): Status {
+  if (!latest || latest.stored !== stored)
+    latest = { stored, parsed: statusSchema.safeParse(stored).data ?? { observedGeneration: -1 } }
+  return latest.parsed
 }
 
 export function requestValue(object: HeatStack, request: RequestName | 'claim'): string | undefined {
