@@ -3,7 +3,7 @@ import { isSupportedNode, launch } from './launch.js'
 
 // With memory to spare, V8 keeps over 100 MiB for new objects and lets garbage grow to three times the live heap.
 // It reads these only as it starts, so the process starts again, in place, unless someone has chosen already.
-const HEAP_FLAGS = ['--max-semi-space-size=8', '--heap-growing-percent=25']
+const HEAP_FLAGS = ['--max-semi-space-size=8', '--heap-growing-percent=20']
 const chosen = /semi[-_]space/.test(`${process.execArgv.join(' ')} ${process.env.NODE_OPTIONS}`)
 if (!chosen && process.platform === 'linux' && isSupportedNode(process.versions.node) && process.execve) {
   process.execve(

@@ -38,8 +38,8 @@ async function idle(rig: Rig, samples: Samples, when: string): Promise<void> {
 }
 
 /** Until every stack's state has been read and its engine is running. */
-async function restart(rig: Rig): Promise<void> {
-  rig.operator = await MeasuredOperator.start(rig.cluster.kubeconfig)
+async function restart(rig: Rig, samples: Samples): Promise<void> {
+  rig.operator = await samples.time('restart: until /readyz', () => MeasuredOperator.start(rig.cluster.kubeconfig))
   while ((await rig.operator.metrics())('heatstack_queue_depth{state="running"}') > 0) await sleep(500)
 }
 
@@ -57,7 +57,7 @@ export async function fleet(rig: Rig): Promise<void> {
     await idle(rig, samples, 'after creating')
     const rewritten = await writesDuring(rig, async () => {
       await rig.operator.kill('SIGTERM')
-      await samples.time('restart', () => restart(rig))
+      await samples.time('restart: until every stack is loaded', () => restart(rig, samples))
       await idle(rig, samples, 'after the restart')
     })
     samples.add('restart: objects written', rewritten)

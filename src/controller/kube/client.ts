@@ -35,6 +35,8 @@ export interface CallOptions {
   /** Leaves out everything but `metadata`, on the server. */
   readonly metadataOnly?: boolean
   readonly signal?: AbortSignal
+  /** Called once it has had its turn, and never before the caller has its promise. */
+  readonly onStart?: () => void
 }
 
 interface Call extends CallOptions {
@@ -63,6 +65,7 @@ function trust<T>(text: string): T {
 export class KubeClient {
   readonly #connection: Connection
   readonly #queue: FairQueue
+  readonly #queuedFinds = new Map<string, Promise<KubeObject | undefined>>()
   readonly #mayWrite: () => boolean
 
   /** `mayWrite` is asked just before each request that changes something. */
@@ -84,6 +87,14 @@ export class KubeClient {
       if (hasCode(error, 404)) return undefined
       throw error
     }
+  }
+
+  /** As `find`. Callers share a request that has not left yet, so the answer is never older than the question. */
+  findShared<T extends KubeObject>(path: string): Promise<T | undefined> {
+    const queued = this.#queuedFinds.get(path) ?? this.find(path, { onStart: () => this.#queuedFinds.delete(path) })
+    this.#queuedFinds.set(path, queued)
+    // oxlint-disable-next-line typescript/no-unsafe-type-assertion
+    return queued as Promise<T | undefined>
   }
 
   async *pages<T extends KubeObject>(path: string, options: CallOptions = {}): AsyncGenerator<Page<T>> {
@@ -148,9 +159,17 @@ export class KubeClient {
   #call<T>(path: string, call: Call): Promise<T> {
     const [, namespace = ''] = /\/namespaces\/([^/]+)/.exec(path) ?? []
     return this.#queue.run(namespace, call.signal ?? new AbortController().signal, async () => {
-      const deadline = AbortSignal.timeout(REQUEST_MILLIS)
-      const body = await this.#send(path, { ...call, signal: call.signal ?? deadline })
-      return trust<T>(await body.text())
+      if (call.onStart) queueMicrotask(call.onStart)
+      // `AbortSignal.timeout` would keep each request's timer and signal for the whole time.
+      const deadline = new AbortController()
+      const late = (): void => deadline.abort(new Error('the Kubernetes API did not answer in time'))
+      const timer = setTimeout(late, REQUEST_MILLIS)
+      try {
+        const body = await this.#send(path, { ...call, signal: call.signal ?? deadline.signal })
+        return trust<T>(await body.text())
+      } finally {
+        clearTimeout(timer)
+      }
     })
   }
 

@@ -69,7 +69,7 @@ export class Reader {
     const objectName = { namespace: this.#namespace, name }
     this.#services.subscriptions.add(this.#onChange, kind, objectName)
     try {
-      const object = await this.#services.client.find<DataObject>(pathOf(DATA_COLLECTIONS[kind], objectName))
+      const object = await this.#services.client.findShared<DataObject>(pathOf(DATA_COLLECTIONS[kind], objectName))
       return object && contentsOf(kind, object)
     } catch (error) {
       throw hasCode(error, 403) ? Blocked.notReady(field, error.message, { poll: true }) : error
