@@ -5,6 +5,12 @@ import type { Instance } from './instance.ts'
 import type { LocalType } from './resource-type.ts'
 import type { Run } from './run.ts'
 
+/**
+ * A request that was given up after this long may still be running, so even finding its object settles nothing: Neutron
+ * takes a half-made router back when its gateway meets a conflict, and makes another.
+ */
+const STRUGGLING_MILLIS = 30_000
+
 /** Takes a new object from wherever its creation stands to ready. */
 export async function createObject<C>(run: Run<C>, instance: Instance): Promise<void> {
   if (instance.id === '') await send(run, instance)
@@ -21,6 +27,7 @@ async function send<C>(run: Run<C>, instance: Instance): Promise<void> {
   state.touch(instance)
   await state.flush()
   let sent = false
+  const began = run.shop.clock.now()
   try {
     signals.signal.throwIfAborted()
     sent = true
@@ -28,7 +35,11 @@ async function send<C>(run: Run<C>, instance: Instance): Promise<void> {
     instance.id = await type.create(run.context(instance, undefined, { ...signals, signal: signals.abandon }))
     instance.unanswered = undefined
   } catch (error) {
-    if (sent && (!(error instanceof Failure) || error.details.uncertain)) throw error
+    if (sent && (!(error instanceof Failure) || error.details.uncertain)) {
+      const now = run.shop.clock.now()
+      if (type.find && now - began >= STRUGGLING_MILLIS) instance.doubt = { since: now, searchedAt: now }
+      throw error
+    }
     instance.unanswered = undefined
     // An earlier request that landed late may be the very thing that this one collided with.
     if (!sent || !instance.doubt || !(await claimByMarker(run, instance))) throw error
