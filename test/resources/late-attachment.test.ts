@@ -1,14 +1,9 @@
-import { expect, onTestFinished, test } from 'vitest'
-import { startSimulator } from '../simulator/index.ts'
-import { testClouds } from '../support/cloud.ts'
-import { Harness } from '../support/engine.ts'
+import { expect, test } from 'vitest'
 import { bareServer, expectStatus, ref, resource } from './nova/on-cloud.ts'
+import { onSimulator } from './on-simulator.ts'
 
 test('an attachment whose first request lands just before its repeat is taken as made', async () => {
-  const simulator = await startSimulator()
-  const keys = new Map([['clouds.yaml', simulator.cloudsYaml]])
-  const stack = new Harness({ cloud: testClouds.access({ keys, name: 'demo' }, 'test') })
-  onTestFinished(() => stack.stop().then(() => simulator.stop()))
+  const { simulator, stack } = await onSimulator()
   const attachTo = (server: string) => {
     const mount = resource('Cinder::VolumeAttachment', { instance_uuid: ref(server), volume_id: ref('data') })
     const data = resource('Cinder::Volume', { size: 1 })

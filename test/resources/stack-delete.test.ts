@@ -1,14 +1,9 @@
-import { expect, onTestFinished, test } from 'vitest'
-import { startSimulator } from '../simulator/index.ts'
-import { testClouds } from '../support/cloud.ts'
-import { Harness } from '../support/engine.ts'
+import { expect, test } from 'vitest'
 import { bareServer, expectStatus, ref, resource } from './nova/on-cloud.ts'
+import { onSimulator } from './on-simulator.ts'
 
 async function built(resources: object) {
-  const simulator = await startSimulator()
-  const keys = new Map([['clouds.yaml', simulator.cloudsYaml]])
-  const stack = new Harness({ cloud: testClouds.access({ keys, name: 'demo' }, 'test') })
-  onTestFinished(() => stack.stop().then(() => simulator.stop()))
+  const { simulator, stack } = await onSimulator()
   expectStatus(await stack.apply({ resources }), 'CREATE_COMPLETE')
   const deletes = () =>
     simulator.requests.flatMap(({ method, path }) => (method === 'DELETE' ? [path.split('/').at(-2)] : []))

@@ -13,6 +13,8 @@ export interface Timing {
   transitionMillis: number
   /** How long a server stays in BUILD. */
   bootMillis: number
+  /** How long after a server or volume has failed its reason appears. At once by default. */
+  reasonMillis?: number
   tokenLifetimeMillis: number
 }
 
@@ -47,6 +49,11 @@ export class World {
 
   setQuota(projectId: string, kind: string, limit: number): void {
     this.#quotas.set(`${projectId} ${kind}`, limit)
+  }
+
+  explain(record: () => void): void {
+    if (this.timing.reasonMillis) this.later(record, this.timing.reasonMillis)
+    else record()
   }
 
   later(transition: () => void, millis = this.timing.transitionMillis): void {

@@ -5,6 +5,7 @@ import type { Context } from '../../engine/resource-type.ts'
 import type { JsonObject } from '../../hot/plain.ts'
 import type { Api, Cloud, RequestOptions } from '../cloud.ts'
 import { CloudFailure } from '../cloud-failure.ts'
+import { awaitReason } from '../late-reason.ts'
 
 export const volumeShape = z.object({
   id: z.string(),
@@ -112,7 +113,7 @@ async function lastMessage(context: Context<Cloud>, id: string): Promise<Message
 
 /** Why Cinder did not do what it was asked. The reason is not on the volume, but in a message of its own. */
 export async function volumeFailure(context: Context<Cloud>, volume: Volume, what: string): Promise<Failure> {
-  const message = await lastMessage(context, volume.id)
+  const message = await awaitReason(context, () => lastMessage(context, volume.id))
   const category = CATEGORIES.get(message?.event_id.slice(-3) ?? '') ?? 'Rejected'
   const cause = message?.user_message ?? `Cinder gave no reason, and its status is ${volume.status}`
   return new Failure(category, `Volume ${volume.id} failed to ${what}: ${cause}`, {

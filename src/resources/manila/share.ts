@@ -2,6 +2,7 @@ import { poll } from '../../engine/poll.ts'
 import { boolean, integer, listOf, map, record, reference, string } from '../../engine/schema.ts'
 import { fromPlain, type JsonObject } from '../../hot/plain.ts'
 import { str } from '../../hot/python.ts'
+import { awaitReason } from '../late-reason.ts'
 import { inMetadata } from '../rest/marking.ts'
 import type { Session } from '../rest/notes.ts'
 import { obstacle } from '../rest/removal.ts'
@@ -78,7 +79,8 @@ export const share = restResource('OS::Manila::Share', {
   async reason(context) {
     if (!(await manila(context).supports('2.37'))) return undefined
     const query = { resource_id: context.id, sort_key: 'created_at', sort_dir: 'desc' }
-    const [newest] = await manila(context).list(['messages'], 'messages', { query })
+    const list = (): Promise<JsonObject[]> => manila(context).list(['messages'], 'messages', { query })
+    const newest = await awaitReason(context, async () => (await list())[0])
     return newest && `Manila: ${textOf(newest.user_message)}`
   },
 

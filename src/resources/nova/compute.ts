@@ -5,6 +5,7 @@ import type { Context } from '../../engine/resource-type.ts'
 import type { JsonObject } from '../../hot/plain.ts'
 import type { Api, Cloud, RequestOptions } from '../cloud.ts'
 import { CloudFailure, hasStatus } from '../cloud-failure.ts'
+import { awaitReason } from '../late-reason.ts'
 import { note } from './notes.ts'
 
 const serverShape = z.object({
@@ -134,16 +135,29 @@ function unplacedResize(action: z.infer<typeof actionShape> | undefined): string
   return 'it never reached a host, which usually means that no valid host was found'
 }
 
-/** Why the server did not do what it was asked, in Nova's words. */
-export async function serverFailure(context: Context<Cloud>, id: string, what: string): Promise<Failure> {
+interface Cause {
+  readonly cause: string
+  readonly requestId: string | undefined
+}
+
+async function statedCause(context: Context<Cloud>, id: string): Promise<Cause | undefined> {
   const [server, action] = await Promise.all([readServer(context, id), lastAction(context, id)])
   const cause =
-    server?.fault?.message ??
-    action?.events?.find((event) => event.details)?.details ??
-    unplacedResize(action) ??
-    `Nova gave no reason, and its status is ${server?.status ?? 'DELETED'}`
+    server?.fault?.message ?? action?.events?.find((event) => event.details)?.details ?? unplacedResize(action)
+  return cause === undefined ? undefined : { cause, requestId: action?.request_id }
+}
+
+async function unstatedCause(context: Context<Cloud>, id: string): Promise<Cause> {
+  const [server, action] = await Promise.all([readServer(context, id), lastAction(context, id)])
+  const cause = `Nova gave no reason, and its status is ${server?.status ?? 'DELETED'}`
+  return { cause, requestId: action?.request_id }
+}
+
+/** Why the server did not do what it was asked, in Nova's words. */
+export async function serverFailure(context: Context<Cloud>, id: string, what: string): Promise<Failure> {
+  const { cause, requestId } =
+    (await awaitReason(context, () => statedCause(context, id))) ?? (await unstatedCause(context, id))
   const message = `Server ${id} failed to ${what}: ${cause.trim()}`
-  const requestId = action?.request_id
   // A fault has no code of its own: every one is a 500.
   if (!/no valid host|NoValidHost/i.test(cause)) return new Failure('Rejected', message, { requestId })
   const hint = 'No host has room for this server. Try another flavor or availability zone, or a looser server group.'

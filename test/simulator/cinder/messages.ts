@@ -7,7 +7,7 @@ import type { Volume } from './rows.ts'
 /** Cinder keeps the reason for a failure apart from the volume. */
 export function failToSchedule({ world, requestId }: Call, volume: Volume): void {
   volume.status = 'error'
-  world.cinder.messages.add({
+  const message = {
     id: randomUUID(),
     project_id: volume.project_id,
     resource_uuid: volume.id,
@@ -15,7 +15,8 @@ export function failToSchedule({ world, requestId }: Call, volume: Volume): void
     user_message: 'schedule allocate volume:Could not find any available weighted backend.',
     request_id: requestId,
     created_at: timestamp(),
-  })
+  }
+  world.explain(() => world.cinder.messages.add(message))
 }
 
 export const messageRoutes: Routes = {

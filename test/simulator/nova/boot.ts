@@ -145,7 +145,8 @@ function build(
     if (!(error instanceof Refusal)) throw error
     for (const port of portsOf(call, server)) unplug(call, server, port)
     const message = error.status === 500 ? error.message : `Build of instance ${server.id} aborted: ${error.message}`
-    Object.assign(server, { status: 'ERROR', fault: { code: 500, message, created: timestamp() } })
+    server.status = 'ERROR'
+    call.world.explain(() => (server.fault = { code: 500, message, created: timestamp() }))
   }
 }
 

@@ -1,0 +1,25 @@
+import { expect, test } from 'vitest'
+import { bareServer, resource } from './nova/on-cloud.ts'
+import { onSimulator } from './on-simulator.ts'
+
+const server = bareServer({ flavor: 'impossible' })
+const volume = resource('Cinder::Volume', { size: 2_000_000_000 })
+
+test.for([
+  ['Nova', server, 'No valid host'],
+  ['Cinder', volume, 'Could not find any available weighted backend'],
+] as const)('a reason that %s records after the failure shows is still reported', async ([, doomed, words]) => {
+  const { stack } = await onSimulator({ reasonMillis: 700 })
+  const { failure } = await stack.apply({ resources: { doomed } })
+  expect(failure).toMatchObject({ category: 'Capacity', message: expect.stringContaining(words) })
+})
+
+test('a failure that never gets a reason is reported without one', async () => {
+  const { stack } = await onSimulator({ reasonMillis: 3_600_000 })
+  const { failure } = await stack.apply({ resources: { server } })
+  expect(failure).toMatchObject({
+    category: 'Rejected',
+    message: expect.stringContaining('Nova gave no reason, and its status is ERROR'),
+    requestId: expect.stringMatching(/^req-/),
+  })
+})

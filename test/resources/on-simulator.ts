@@ -1,0 +1,13 @@
+import { onTestFinished } from 'vitest'
+import { startSimulator } from '../simulator/index.ts'
+import { testClouds } from '../support/cloud.ts'
+import { Harness } from '../support/engine.ts'
+
+/** A stack on a simulator of its own, for a test that sets its timing or injects faults. */
+export async function onSimulator(options?: Parameters<typeof startSimulator>[0]) {
+  const simulator = await startSimulator(options)
+  const keys = new Map([['clouds.yaml', simulator.cloudsYaml]])
+  const stack = new Harness({ cloud: testClouds.access({ keys, name: 'demo' }, 'test') })
+  onTestFinished(() => stack.stop().then(() => simulator.stop()))
+  return { simulator, stack }
+}
