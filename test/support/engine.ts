@@ -25,6 +25,12 @@ export const DEFAULT_POLICY: Policy = {
   adopt: new Map(),
 }
 
+export type Amendment<C> = Partial<Omit<Desire<C>, 'policy'>> & { policy?: Partial<Policy> }
+
+export function amended<C>(desire: Desire<C>, change: Amendment<C>): Desire<C> {
+  return { ...desire, ...change, policy: { ...desire.policy, ...change.policy }, generation: desire.generation + 1 }
+}
+
 export interface Extras {
   parameters?: Record<string, unknown>
   files?: Record<string, string>
@@ -148,14 +154,8 @@ export class Harness<C = unknown> {
   }
 
   /** Changes what is desired, without waiting. */
-  set(change: Partial<Omit<Desire<C>, 'policy'>> & { policy?: Partial<Policy> }) {
-    const { desire } = this
-    this.desire = {
-      ...desire,
-      ...change,
-      policy: { ...desire.policy, ...change.policy },
-      generation: desire.generation + 1,
-    }
+  set(change: Amendment<C>) {
+    this.desire = amended(this.desire, change)
     this.stack.want(this.desire)
   }
 

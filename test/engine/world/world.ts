@@ -7,7 +7,7 @@ import { Fenced, type StateStore } from '../../../src/engine/state-store.ts'
 import type { StackView } from '../../../src/engine/view.ts'
 import { DEFAULT_LIMITS } from '../../../src/hot/limits.ts'
 import { brokenConditionRules } from '../../support/conditions.ts'
-import { DEFAULT_POLICY, type Extras, inputOf } from '../../support/engine.ts'
+import { amended, type Amendment, DEFAULT_POLICY, type Extras, inputOf } from '../../support/engine.ts'
 import { ToyCloud } from './toy-cloud.ts'
 import { type Line, toyCatalogue } from './toy-types.ts'
 import { Dice, VirtualClock } from './virtual-clock.ts'
@@ -156,14 +156,8 @@ export class World {
     return this.cloud.things.get(this.ids[path] ?? '')!
   }
 
-  set(change: Partial<Omit<Desire<Line>, 'policy'>> & { policy?: Partial<Policy> }) {
-    const { desire } = this
-    this.desire = {
-      ...desire,
-      ...change,
-      policy: { ...desire.policy, ...change.policy },
-      generation: desire.generation + 1,
-    }
+  set(change: Amendment<Line>) {
+    this.desire = amended(this.desire, change)
     this.stack.want(this.desire)
     return this
   }
