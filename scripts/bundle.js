@@ -40,6 +40,8 @@ await build({
     dynamicImportInCjs: false,
     entryFileNames: '[name].cjs',
     chunkFileNames: '[name].cjs',
+    // Less text is less to read, hash and collect. One character past ASCII would double a file's size in memory.
+    minify: { mangle: { keepNames: true }, codegen: { asciiOnly: true } },
     comments: { legal: true, annotation: false, jsdoc: false },
   },
 })
