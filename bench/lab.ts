@@ -1,10 +1,11 @@
-import { readFileSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { readdirSync, readFileSync } from 'node:fs'
+import { basename, dirname, join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { objectIn, textIn } from '../src/openstack/fields.ts'
 import type { Cloud } from '../src/resources/cloud.ts'
 import { api, testCloud } from '../test/support/cloud.ts'
 import { outputOf } from '../test/support/process.ts'
+import { secondsByGroup } from './processor.ts'
 import { CLOUD } from './rig.ts'
 
 const PROGRAM = join(import.meta.dirname, '../test/lab/openstack-lab')
@@ -15,12 +16,12 @@ const HEAT_POLL_MILLIS = 500
 export class Lab {
   readonly cloud: Cloud
   readonly cloudsYaml: string
-  readonly #logs: string
+  readonly #folder: string
 
   private constructor(cloud: Cloud, cloudsFile: string) {
     this.cloud = cloud
     this.cloudsYaml = readFileSync(cloudsFile, 'utf8')
-    this.#logs = join(dirname(cloudsFile), 'log')
+    this.#folder = dirname(cloudsFile)
   }
 
   static async connect(): Promise<Lab> {
@@ -35,7 +36,7 @@ export class Lab {
    */
   requests(): string[][] {
     const ours = new RegExp(`\\[None req-\\S+ \\S+ ${this.cloud.projectId} .*"([A-Z]+ /[^ ?]*).* HTTP/1.1"`, 'g')
-    const logs = API_LOGS.map((name) => readFileSync(join(this.#logs, `${name}.log`), 'latin1'))
+    const logs = API_LOGS.map((name) => readFileSync(join(this.#folder, 'log', `${name}.log`), 'latin1'))
     return logs.map((log) => [...log.matchAll(ours)].map(([, request = '']) => request))
   }
 
@@ -43,6 +44,14 @@ export class Lab {
     const before = this.requests()
     await work()
     return this.requests().flatMap((log, index) => log.slice(before[index]?.length))
+  }
+
+  /** The processor time of each daemon so far, with its workers. */
+  processorSeconds(): Map<string, number> {
+    const groups = secondsByGroup()
+    const files = readdirSync(join(this.#folder, 'run')).filter((file) => file.endsWith('.pid'))
+    const leader = (file: string): number => Number.parseInt(readFileSync(join(this.#folder, 'run', file), 'utf8'), 10)
+    return new Map(files.map((file) => [basename(file, '.pid'), groups.get(leader(file)) ?? 0]))
   }
 
   /** Gives the stack's path. */

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { answersOk, Daemon, freePort } from '../test/support/process.ts'
+import { usageOf } from './processor.ts'
 
 const PROGRAM = join(import.meta.dirname, '../bin/heatstack-operator.js')
-const TICKS_PER_SECOND = 100
 
 /** The built operator, and what Linux and its own metrics say of it. */
 export class MeasuredOperator extends Daemon {
@@ -28,9 +28,7 @@ export class MeasuredOperator extends Daemon {
   }
 
   processorSeconds(): number {
-    const [user = '', system = ''] =
-      readFileSync(`/proc/${this.pid}/stat`, 'utf8').split(') ')[1]?.split(' ').slice(11) ?? []
-    return (Number(user) + Number(system)) / TICKS_PER_SECOND
+    return usageOf(this.pid)?.seconds ?? NaN
   }
 
   /** One scrape. The function gives the sum of the series that begin with a text. */

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { Floor } from '../floor.ts'
 import { Lab } from '../lab.ts'
-import { line, Samples } from '../report.ts'
+import { idleSeconds } from '../processor.ts'
+import { figure, line, Samples } from '../report.ts'
 import { CLOUD, type Rig, stackNamed } from '../rig.ts'
 import { routedServers } from '../templates.ts'
 
@@ -14,6 +15,21 @@ function tally(requests: readonly string[]): string {
   return [...kinds].map(([kind, { length }]) => `${length} ${kind}`).join(', ') || 'none'
 }
 
+/** Where the processor's time goes during `work`. The machine's speed varies, but its idle time shows waste in any run. */
+async function profile<T>(lab: Lab, samples: Samples, name: string, work: () => Promise<T>): Promise<T> {
+  const [before, idleBefore] = [lab.processorSeconds(), idleSeconds()]
+  const result = await work()
+  samples.add(`${name}, cores idle (s)`, idleSeconds() - idleBefore)
+  const used = [...lab.processorSeconds()].map(([daemon, now]) => [daemon, now - (before.get(daemon) ?? 0)] as const)
+  samples.add(
+    `${name}, the cloud's CPU (s)`,
+    used.reduce((sum, [, seconds]) => sum + seconds, 0),
+  )
+  const busy = used.filter(([, seconds]) => seconds >= 1).map(([daemon, seconds]) => `${daemon} ${figure(seconds)} s`)
+  if (process.env.BENCH_REQUESTS) line(name, busy.join(', '))
+  return result
+}
+
 export async function servers(rig: Rig, rounds: number): Promise<void> {
   const lab = await Lab.connect()
   await rig.addCloud(lab.cloudsYaml)
@@ -24,7 +40,7 @@ export async function servers(rig: Rig, rounds: number): Promise<void> {
 
   const step = async (name: string, work: () => Promise<unknown>): Promise<string[]> => {
     await sleep(REST_MILLIS)
-    return lab.requestsDuring(() => samples.time(name, work))
+    return lab.requestsDuring(() => profile(lab, samples, name, () => samples.time(name, work)))
   }
   const life = async <T>(
     who: string,
