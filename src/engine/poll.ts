@@ -5,21 +5,31 @@ const LONGEST_DELAY = 3000
 /** A service that is slow to answer is busy, and each question takes time from the work that is awaited. */
 const DELAY_PER_ANSWER_TIME = 5
 
-/** Asks until `probe` gives something, fast at first. Only the operation's time-out or a cancel ends the wait. */
+/**
+ * Asks until `probe` gives something, fast at first. Only the operation's time-out or a cancel ends the wait. For work
+ * that cannot be done yet, `requestMillis` is how long the request for it took, and the wait begins with a pause.
+ */
 export async function poll<T>(
   context: Pick<Context<unknown>, 'clock' | 'signal' | 'waitingFor'>,
   what: string,
   probe: () => Promise<T | undefined | false>,
+  requestMillis?: number,
 ): Promise<T> {
   const { clock } = context
-  context.waitingFor(what)
-  for (let delay = FIRST_DELAY; ; delay *= 1.5) {
-    const asked = clock.now()
-    const result = await probe()
-    if (result !== undefined && result !== false) return result
-    delay = Math.min(Math.max(delay, (clock.now() - asked) * DELAY_PER_ANSWER_TIME), LONGEST_DELAY)
+  let delay = FIRST_DELAY
+  const pause = async (answerMillis: number): Promise<void> => {
+    delay = Math.min(Math.max(delay, answerMillis * DELAY_PER_ANSWER_TIME), LONGEST_DELAY)
     // Waking on a shared grid lets the reads of many waiters go out as one list call.
     const grid = FIRST_DELAY * 2 ** Math.floor(Math.log2(delay / FIRST_DELAY))
     await clock.sleep(grid - (clock.now() % grid), context.signal)
+    delay *= 1.5
+  }
+  context.waitingFor(what)
+  if (requestMillis !== undefined) await pause(requestMillis)
+  for (;;) {
+    const asked = clock.now()
+    const result = await probe()
+    if (result !== undefined && result !== false) return result
+    await pause(clock.now() - asked)
   }
 }

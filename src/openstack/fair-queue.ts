@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises'
 import PQueue from 'p-queue'
 
 /** What one flow may take of the whole, so that one whose tasks hang leaves room for the others. */
@@ -7,6 +8,8 @@ interface Flow {
   readonly gate: PQueue
   /** The round in which its latest task runs. */
   round: number
+  /** When its next task may start. */
+  dueAt: number
 }
 
 /** `signal` withdraws a task that has not started. Given the signal itself, p-queue would also drop a running one. */
@@ -34,11 +37,15 @@ export class FairQueue {
     this.#onIdle = onIdle
   }
 
-  /** `signal` withdraws a task that has not started. */
-  async run<T>(name: string, signal: AbortSignal, task: () => Promise<T>): Promise<T> {
+  /** `signal` withdraws a task that has not started. `spacing` gives the time from its start to the flow's next. */
+  async run<T>(name: string, signal: AbortSignal, task: () => Promise<T>, spacing?: () => number): Promise<T> {
     signal.throwIfAborted()
     const flow = this.#flows.get(name) ?? this.#open(name)
-    return enqueue(flow.gate, 0, signal, () => {
+    return enqueue(flow.gate, 0, signal, async () => {
+      const now = performance.now()
+      const wait = Math.max(flow.dueAt - now, 0)
+      flow.dueAt = now + wait + (spacing?.() ?? 0)
+      if (wait > 0) await setTimeout(wait, undefined, { signal }).catch(() => signal.throwIfAborted())
       const round = Math.max(this.#round, flow.round + 1)
       flow.round = round
       return enqueue(this.#queue, -round, signal, () => {
@@ -49,7 +56,8 @@ export class FairQueue {
   }
 
   #open(name: string): Flow {
-    const flow = { gate: new PQueue({ concurrency: Math.ceil(this.#queue.concurrency * LARGEST_SHARE) }), round: -1 }
+    const gate = new PQueue({ concurrency: Math.ceil(this.#queue.concurrency * LARGEST_SHARE) })
+    const flow = { gate, round: -1, dueAt: 0 }
     const close = (): void => {
       this.#flows.delete(name)
       if (this.#flows.size === 0) this.#onIdle()

@@ -6,6 +6,7 @@ import { exchange, type Exchange, type Headers, type Method, type Reply, type Si
 import { FairQueue } from './fair-queue.ts'
 import { IdleCache } from './idle-cache.ts'
 import type { NetworkPolicy, TlsOptions } from './network-guard.ts'
+import type { Pace } from './pace.ts'
 import { Pool } from './pool.ts'
 import { bodyOf, errorFrom, header } from './reply.ts'
 import { retryDelay, type RetryLimits } from './retry.ts'
@@ -57,6 +58,8 @@ export interface HttpRequest {
   readonly raw?: boolean
   /** `greet` is a login or version discovery. `once` must not be repeated if it may have taken effect. */
   readonly nature: 'greet' | 'read' | 'idempotent' | 'once'
+  /** For a write: what is known of the service's speed. The answer adds to it. */
+  readonly pace?: Pace
 }
 
 export interface HttpResponse {
@@ -148,8 +151,9 @@ export class HttpClient {
     // Reads take their own turns, so that a stack sees its first failure before its thousandth create has gone out.
     const flow = `${['GET', 'HEAD'].includes(request.method) ? 'read' : 'write'} ${caller.owner}`
     this.#hooks.observer?.requestsPending(request.title, 1)
+    const spacing = (): number => request.pace?.spacingMillis ?? 0
     return queue
-      .run(flow, caller.signal, () => this.#attempt(request, caller))
+      .run(flow, caller.signal, () => this.#attempt(request, caller), spacing)
       .finally(() => this.#hooks.observer?.requestsPending(request.title, -1))
   }
 
@@ -157,10 +161,13 @@ export class HttpClient {
     if (this.#closed) throw new OpenStackError('connection', 'The operator is shutting down')
     const pool = this.#pools.get(JSON.stringify(request.tls), () => new Pool(this.#network, request.tls))
     let outgoing = this.#prepare(request, caller)
+    const began = performance.now()
     for (let hops = 0; ; hops++) {
-      const reply = await this.#exchange(pool.dispatcher(outgoing.url, request.nature !== 'once'), outgoing)
+      const dispatcher = request.pace?.slow ? pool.fresh : pool.dispatcher(outgoing.url, request.nature !== 'once')
+      const reply = await this.#exchange(dispatcher, outgoing)
       // A list of API versions comes with 300.
       if (reply.status < 300 || (reply.status === 300 && request.nature === 'greet')) {
+        if (request.pace) request.pace.writeMillis = performance.now() - began
         return { headers: reply.headers, body: request.raw ? {} : bodyOf(outgoing, reply), text: reply.text }
       }
       if (reply.status >= 400 || !reply.headers.location) throw errorFrom(outgoing, reply)

@@ -6,15 +6,16 @@ const KEEP_ALIVE_MILLIS = 4000
 
 /** The connections made with one set of TLS options. */
 export class Pool {
+  /** Opens a connection for each request. */
+  readonly fresh: Agent
   readonly #reusing: Agent
-  readonly #fresh: Agent
   /** Origins that have closed a connection without announcing it. */
   readonly #abrupt = new Set<string>()
 
   constructor(network: NetworkPolicy, tls: TlsOptions) {
     const options = { connect: network.connector('cloud', tls), headersTimeout: 0, bodyTimeout: 0 }
     this.#reusing = new Agent({ ...options, keepAliveTimeout: KEEP_ALIVE_MILLIS, keepAliveMaxTimeout: 60_000 })
-    this.#fresh = new Agent({ ...options, pipelining: 0 })
+    this.fresh = new Agent({ ...options, pipelining: 0 })
     this.#reusing.on('disconnect', (origin, _, error) => {
       if (['UND_ERR_SOCKET', 'ECONNRESET', 'EPIPE'].includes(error.code)) this.#abrupt.add(new URL(origin).origin)
     })
@@ -25,10 +26,10 @@ export class Pool {
    * server is known to do that, a request that cannot be repeated gets a connection of its own.
    */
   dispatcher(url: URL, repeatable: boolean): Dispatcher {
-    return !repeatable && this.#abrupt.has(url.origin) ? this.#fresh : this.#reusing
+    return !repeatable && this.#abrupt.has(url.origin) ? this.fresh : this.#reusing
   }
 
   async destroy(): Promise<void> {
-    await Promise.all([this.#reusing.destroy(), this.#fresh.destroy()])
+    await Promise.all([this.#reusing.destroy(), this.fresh.destroy()])
   }
 }

@@ -3,6 +3,7 @@ import { atLeast, type Endpoint, isMicroversion } from './discovery.ts'
 import { OpenStackError } from './error.ts'
 import type { Method } from './exchange.ts'
 import { type Caller, type HttpRequest, type HttpResponse, reader } from './http.ts'
+import { Pace } from './pace.ts'
 import { pages, type Query } from './paging.ts'
 import { type ServiceFacts, type ServiceName, SERVICES } from './services.ts'
 import { DISCOVERY_MILLIS, type Scope, type Session } from './session.ts'
@@ -46,6 +47,7 @@ function versionHeaders({ microversions }: ServiceFacts, version: string | undef
 export class ServiceClient {
   readonly service: ServiceName
   readonly facts: ServiceFacts
+  readonly pace: Pace = new Pace()
   readonly #session: Session
   readonly #scope: Scope
   readonly #extensions = new SharedCalls<JsonObject[]>()
@@ -65,7 +67,9 @@ export class ServiceClient {
     const { base, microversions } = await this.#endpoint(caller)
     const headers = { ...versionHeaders(this.facts, call.microversion ?? microversions?.usual), ...call.headers }
     const request = { title: this.facts.title, method, url: locate(base, call), headers, body: call.body }
-    return this.#session.send({ ...request, raw: call.raw, nature: natureOf(method, call) }, this.#scope, caller)
+    const nature = natureOf(method, call)
+    const pace = nature === 'read' ? undefined : this.pace
+    return this.#session.send({ ...request, raw: call.raw, nature, pace }, this.#scope, caller)
   }
 
   async url(path: readonly string[], caller: Caller): Promise<string> {

@@ -12,7 +12,7 @@ function toCall(path: UrlPath, { idempotent, once, ...options }: RequestOptions 
 }
 
 export function createApi(project: Project, service: Service, caller: Caller): Api {
-  const { client, batches } = project.service(service)
+  const { client, batches, rollCall } = project.service(service)
   const get = (call: Call): Promise<JsonObject> => client.request('GET', call, caller)
   const change = (method: Method, call: Call): Promise<JsonObject> =>
     client.request(method, call, caller).finally(() => project.changes.note(service, call.path))
@@ -26,6 +26,7 @@ export function createApi(project: Project, service: Service, caller: Caller): A
     list: (path, key, options) => client.list(key, toCall(path, options), caller).catch(rethrowCategorized),
     read: (collection, id, { evenIfGone = false } = {}) =>
       batches[evenIfGone ? 'readEvenIfGone' : 'read'](collection, id, caller).catch(rethrowCategorized),
+    isListed: (collection, filter, id) => rollCall.includes(collection, filter, id, caller).catch(rethrowCategorized),
     post: (path, body, options) => change('POST', toCall(path, options, body)).catch(rethrowCategorized),
     put: (path, body, options) => change('PUT', toCall(path, options, body)).catch(rethrowCategorized),
     patch: (path, body, options) => change('PATCH', toCall(path, options, body)).catch(rethrowCategorized),
@@ -34,6 +35,7 @@ export function createApi(project: Project, service: Service, caller: Caller): A
     raw: (method, path, options) => raw(method, toCall(path, options)).catch(rethrowCategorized),
     url: (path) => client.url(path, caller).catch(rethrowCategorized),
     delete: (path, options) => unlessMissing(change('DELETE', toCall(path, options))).then(Boolean, rethrowCategorized),
+    lastWriteMillis: () => client.pace.writeMillis,
     supports: (feature) => client.supports(feature, caller).catch(rethrowCategorized),
   }
 }

@@ -1,6 +1,7 @@
 import type { Context } from '../engine/resource-type.ts'
 import type { Json, JsonObject } from '../hot/plain.ts'
 import type { Method } from '../openstack/exchange.ts'
+import type { Filter } from '../openstack/roll-call.ts'
 import type { ServiceName } from '../openstack/services.ts'
 
 export type Service = ServiceName
@@ -38,6 +39,11 @@ export interface Api {
    * call, and the answer is never older than the question. `evenIfGone` also gives one that is marked as deleted.
    */
   read(collection: string, id: string, options?: { readonly evenIfGone?: boolean }): Promise<JsonObject | undefined>
+  /**
+   * Whether the first page of a brief list shows the item. Concurrent questions share a call, so the answer may be a
+   * moment old. False proves nothing.
+   */
+  isListed(collection: string, filter: Filter, id: string): Promise<boolean>
   post(path: UrlPath, body: Json, options?: RequestOptions): Promise<JsonObject>
   put(path: UrlPath, body: Json, options?: RequestOptions): Promise<JsonObject>
   patch(path: UrlPath, body: Json, options?: RequestOptions): Promise<JsonObject>
@@ -49,6 +55,8 @@ export interface Api {
   url(path: UrlPath): Promise<string>
   /** False for a 404. */
   delete(path: UrlPath, options?: RequestOptions): Promise<boolean>
+  /** How long the project's latest write to this service took. */
+  lastWriteMillis(): number
   /** Whether the service has this microversion or, for Neutron, this extension. */
   supports(feature: string): Promise<boolean>
 }

@@ -1,6 +1,7 @@
 import type { JsonObject } from '../hot/plain.ts'
 import { BatchReader } from '../openstack/batch-reader.ts'
 import type { Login } from '../openstack/keystone.ts'
+import { RollCall } from '../openstack/roll-call.ts'
 import { ServiceClient } from '../openstack/service-client.ts'
 import type { Scope, Session } from '../openstack/session.ts'
 import { SharedCalls } from '../openstack/shared-calls.ts'
@@ -22,6 +23,7 @@ export class Changes {
 interface Clients {
   readonly client: ServiceClient
   readonly batches: BatchReader
+  readonly rollCall: RollCall
 }
 
 /** What all the stacks with one credential share. */
@@ -45,7 +47,7 @@ export class Project {
     const known = this.#services.get(service)
     if (known) return known
     const client = new ServiceClient(this.#session, this.scope, service)
-    const clients = { client, batches: new BatchReader(client) }
+    const clients = { client, batches: new BatchReader(client), rollCall: new RollCall(client) }
     this.#services.set(service, clients)
     return clients
   }

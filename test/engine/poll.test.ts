@@ -18,3 +18,15 @@ test('a service that is slow to answer is asked less often, and the end is still
   expect(slow.asked).toBeLessThan(quick.asked * 0.6)
   expect(slow.now).toBeLessThan(12_000)
 })
+
+test.for([
+  [undefined, 0],
+  [5, 100],
+  [200, 800],
+  [60_000, 1600],
+])('after a request that took %s ms, the first question waits %s ms', async ([requestMillis, expected]) => {
+  let now = 0
+  const clock = { now: () => now, sleep: async (millis: number) => void (now += millis) }
+  const context = { clock, signal: new AbortController().signal, waitingFor() {} }
+  expect(await poll(context, 'a server', async () => now, requestMillis)).toBe(expected)
+})

@@ -1,13 +1,14 @@
 import { onTestFinished } from 'vitest'
+import type { Clock } from '../../src/engine/clock.ts'
 import { startSimulator } from '../simulator/index.ts'
 import { testClouds } from '../support/cloud.ts'
 import { Harness } from '../support/engine.ts'
 
 /** A stack on a simulator of its own, for a test that sets its timing or injects faults. */
-export async function onSimulator(options?: Parameters<typeof startSimulator>[0]) {
+export async function onSimulator(options?: Parameters<typeof startSimulator>[0], more?: { clock: Clock }) {
   const simulator = await startSimulator(options)
   const keys = new Map([['clouds.yaml', simulator.cloudsYaml]])
-  const stack = new Harness({ cloud: testClouds.access({ keys, name: 'demo' }, 'test') })
+  const stack = new Harness({ cloud: testClouds.access({ keys, name: 'demo' }, 'test'), ...more })
   onTestFinished(() => stack.stop().then(() => simulator.stop()))
   return { simulator, stack }
 }

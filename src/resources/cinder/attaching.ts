@@ -65,7 +65,7 @@ async function inTurn(
   }
 }
 
-export async function requestAttachment(context: Context<Cloud>, volume: string, seat: Seat): Promise<void> {
+async function postAttachment(context: Context<Cloud>, volume: string, seat: Seat): Promise<void> {
   const { server, device, tag, deleteOnTermination } = seat
   const volumeAttachment = {
     volumeId: volume,
@@ -74,19 +74,34 @@ export async function requestAttachment(context: Context<Cloud>, volume: string,
     tag: tag ?? undefined,
     delete_on_termination: deleteOnTermination && (await compute(context).supports('2.79')) ? true : undefined,
   }
-  const steady = await steadyVolume(context, volume)
-  await inTurn(context, steady, server, () => compute(context).post(attachments(server), { volumeAttachment }))
+  await compute(context).post(attachments(server), { volumeAttachment })
+}
+
+/** Asks without looking at the server or the volume. False if one of them is not in a state for it. */
+export async function tryAttachment(context: Context<Cloud>, volume: string, seat: Seat): Promise<boolean> {
+  try {
+    await postAttachment(context, volume, seat)
+    return true
+  } catch (error) {
+    if (hasStatus(error, 400, 404, 409) && !error.details.uncertain) return false
+    throw error
+  }
+}
+
+export async function requestAttachment(context: Context<Cloud>, volume: string, seat: Seat): Promise<void> {
+  await inTurn(context, await steadyVolume(context, volume), seat.server, () => postAttachment(context, volume, seat))
 }
 
 export async function awaitAttachment(context: Context<Cloud>, server: string, id: string): Promise<void> {
-  await poll(context, `volume ${id} to attach to server ${server}`, async () => {
+  const attached = async (): Promise<boolean> => {
     const volume = await readVolume(context, id)
     if (!volume) throw new Failure('Rejected', `Volume ${id} no longer exists`)
     if (isBusy(volume)) return false
     if (isAttachedTo(volume, server)) return true
     if (!(await findAttachment(context, server, id))) throw await serverFailure(context, server, `attach volume ${id}`)
     return false
-  })
+  }
+  await poll(context, `volume ${id} to attach to server ${server}`, attached, compute(context).lastWriteMillis())
 }
 
 export async function attachVolume(context: Context<Cloud>, id: string, seat: Seat): Promise<void> {

@@ -85,12 +85,18 @@ export function isAttachedTo(volume: Volume | undefined, server: string): boolea
 }
 
 /** Waits until Cinder has nothing under way for the volume. */
-export function steadyVolume(context: Context<Cloud>, id: string, what = 'finish its current task'): Promise<Volume> {
-  return poll(context, `volume ${id} to ${what}`, async () => {
+export function steadyVolume(
+  context: Context<Cloud>,
+  id: string,
+  what = 'finish its current task',
+  requestMillis?: number,
+): Promise<Volume> {
+  const steady = async (): Promise<Volume | false> => {
     const volume = await readVolume(context, id)
     if (!volume) throw new Failure('Rejected', `Volume ${id} no longer exists`)
     return !isBusy(volume) && volume
-  })
+  }
+  return poll(context, `volume ${id} to ${what}`, steady, requestMillis)
 }
 
 async function lastMessage(context: Context<Cloud>, id: string): Promise<Message | undefined> {

@@ -15,6 +15,7 @@ import {
   detachVolume,
   findAttachment,
   requestAttachment,
+  tryAttachment,
   volumeKey,
 } from './attaching.ts'
 import { isAttachedTo, isBusy, readVolume } from './storage.ts'
@@ -76,6 +77,7 @@ async function create(context: AttachmentContext): Promise<string> {
   if (context.data.has('asked') && (await findAttachment(context, wanted.server, wanted.volume))) return wanted.volume
   await context.save({ asked: true })
   try {
+    if (await tryAttachment(context, wanted.volume, wanted)) return wanted.volume
     await whileChangeable(context, wanted.server, async () => {
       await requestAttachment(context, wanted.volume, wanted)
       if (context.data.has(`resumed:${wanted.server}`)) await awaitAttachment(context, wanted.server, wanted.volume)

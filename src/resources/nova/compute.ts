@@ -73,6 +73,12 @@ export function isBusy(server: Server): boolean {
   return server.status !== 'ERROR' && (Boolean(server['OS-EXT-STS:task_state']) || PASSING.has(server.status))
 }
 
+export async function requireServer(context: Context<Cloud>, id: string): Promise<Server> {
+  const server = await readServer(context, id)
+  if (!server) throw new Failure('Rejected', `Server ${id} no longer exists`)
+  return server
+}
+
 export function serverUntil(
   context: Context<Cloud>,
   id: string,
@@ -80,8 +86,7 @@ export function serverUntil(
   reached: (server: Server) => boolean,
 ): Promise<Server> {
   return poll(context, `server ${id} to ${what}`, async () => {
-    const server = await readServer(context, id)
-    if (!server) throw new Failure('Rejected', `Server ${id} no longer exists`)
+    const server = await requireServer(context, id)
     return reached(server) && server
   })
 }

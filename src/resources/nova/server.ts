@@ -1,6 +1,5 @@
-import { poll } from '../../engine/poll.ts'
 import { objectType } from '../define.ts'
-import { compute, idleServer, parseServer, resumeServer, serverFailure, suspendServer } from './compute.ts'
+import { compute, isBusy, parseServer, requireServer, resumeServer, serverFailure, suspendServer } from './compute.ts'
 import { noteCloudKeys } from './metadata.ts'
 import { serverEndpoint } from './server-agent.ts'
 import { readShown, serverAttribute } from './server-attributes.ts'
@@ -12,9 +11,13 @@ import { serverAttributes, type ServerContext, serverProperties } from './server
 import { serverSnapshots } from './server-snapshots.ts'
 import { bindVolumes, spareServer } from './server-volumes.ts'
 import { applyTags, inspectServer, updateServer } from './server-update.ts'
+import { watchServer } from './server-watch.ts'
 
 async function finish(context: ServerContext): Promise<void> {
-  const built = await idleServer(context, context.id, 'build')
+  const built = await watchServer(context, 'build', { status: 'BUILD' }, async () => {
+    const server = await requireServer(context, context.id)
+    return !isBusy(server) && server
+  })
   if (built.status === 'ERROR') throw await serverFailure(context, context.id, 'build')
   await applyTags(context, built)
   await bindVolumes(context)
@@ -26,7 +29,8 @@ async function remove(context: ServerContext): Promise<void> {
   const { id } = context
   await disconnect(context)
   if (!(await compute(context).delete(['servers', id]))) return
-  await poll(context, `server ${id} to be deleted`, async () => {
+  const busy = (await compute(context).supports('2.83')) ? { task_state: 'deleting' } : undefined
+  await watchServer(context, 'be deleted', busy, async () => {
     const shown = await compute(context).read('servers', id, { evenIfGone: true })
     const server = shown && parseServer(shown)
     if (!server || server.status === 'DELETED') return true

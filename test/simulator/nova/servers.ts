@@ -16,6 +16,10 @@ const STATUS_OF_TASK = new Map([
   ['rebooting', 'REBOOT'],
 ])
 
+function statusOf({ task, status }: Server): string {
+  return STATUS_OF_TASK.get(task ?? '') ?? status
+}
+
 function addressesOf({ world }: Call, port: Port): object[] {
   const entry = (addr: string, type: string): object => ({
     version: versionOf(addr),
@@ -53,7 +57,7 @@ function show(call: Call, server: Server): object {
     updated: server.actions[0]?.start_time,
     key_name,
     metadata,
-    status: STATUS_OF_TASK.get(task ?? '') ?? status,
+    status: statusOf(server),
     fault: status === 'ERROR' ? server.fault : undefined,
     image: server.imageId && { id: server.imageId },
     flavor: call.minor >= 47 ? { original_name, ...sizes, ephemeral: 0, swap: 0, extra_specs: {} } : { id: flavorId },
@@ -86,7 +90,11 @@ function list(call: Call, view: (server: Server) => object): Reply {
   const marker = url.searchParams.get('marker')
   const end = marker === null ? Infinity : servers.serial(marker)
   url.searchParams.delete('marker')
-  const own = servers.where('project_id', call.who.projectId)
+  const status = url.searchParams.get('status')
+  const task = call.minor >= 83 ? url.searchParams.get('task_state') : null
+  const own = servers
+    .where('project_id', call.who.projectId)
+    .filter((server) => (!status || statusOf(server) === status) && (!task || server.task === task))
   const rest = own.filter((server) => servers.serial(server.id) < end && name.test(server.name))
   return listReply({ ...call, url }, 'servers', rest.toReversed(), view)
 }

@@ -1,0 +1,21 @@
+const SLOW_MILLIS = 500
+/** As many as one stack may have in flight, so that spacing them costs a long run of writes nothing. */
+const WRITES_PER_ANSWER = 12
+const WIDEST_SPACING_MILLIS = 100
+
+/**
+ * How long a service takes over a write. Writes that arrive together, or on connections that are already open, tend to
+ * land on one of its workers while the others are idle. So slow writes go out a little apart, each on a new connection.
+ */
+export class Pace {
+  /** The latest that succeeded, without its wait for a turn. */
+  writeMillis: number = 0
+
+  get slow(): boolean {
+    return this.writeMillis >= SLOW_MILLIS
+  }
+
+  get spacingMillis(): number {
+    return this.slow ? Math.min(this.writeMillis / WRITES_PER_ANSWER, WIDEST_SPACING_MILLIS) : 0
+  }
+}
