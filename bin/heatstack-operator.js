@@ -1,14 +1,23 @@
 #!/usr/bin/env node
+import { execFileSync } from 'node:child_process'
 import { isSupportedNode, launch } from './launch.js'
 
 // With memory to spare, V8 keeps over 100 MiB for new objects and lets garbage grow to three times the live heap.
 // It reads these only as it starts, so the process starts again, in place, unless someone has chosen already.
 const HEAP_FLAGS = ['--max-semi-space-size=8', '--heap-growing-percent=20']
+// This compacts the heap, of which a third is otherwise holes. Alone it would also shrink the room for new objects.
+const SAVER_FLAGS = ['--memory-saver-mode', '--min-semi-space-size=8']
+
+/** Node refuses to start with an option that its V8 does not have. */
+function saverFlags() {
+  return execFileSync(process.execPath, ['--v8-options']).includes(SAVER_FLAGS[0]) ? SAVER_FLAGS : []
+}
+
 const chosen = /semi[-_]space/.test(`${process.execArgv.join(' ')} ${process.env.NODE_OPTIONS}`)
 if (!chosen && process.platform === 'linux' && isSupportedNode(process.versions.node) && process.execve) {
   process.execve(
     process.execPath,
-    [process.execPath, ...HEAP_FLAGS, ...process.execArgv, ...process.argv.slice(1)],
+    [process.execPath, ...HEAP_FLAGS, ...saverFlags(), ...process.execArgv, ...process.argv.slice(1)],
     // glibc would give each thread a pool of memory of its own, and seldom return any of it.
     { MALLOC_ARENA_MAX: '2', ...process.env },
   )
