@@ -30,11 +30,13 @@ export class FairQueue {
   readonly #queue: PQueue
   readonly #flows = new Map<string, Flow>()
   readonly #onIdle: () => void
+  readonly #perFlow: number
   #round = 0
 
-  constructor(concurrency: number, onIdle: () => void) {
+  constructor(concurrency: number, onIdle: () => void, perFlow: number = Math.ceil(concurrency * LARGEST_SHARE)) {
     this.#queue = new PQueue({ concurrency })
     this.#onIdle = onIdle
+    this.#perFlow = perFlow
   }
 
   /** `signal` withdraws a task that has not started. `spacing` gives the time from its start to the flow's next. */
@@ -56,7 +58,7 @@ export class FairQueue {
   }
 
   #open(name: string): Flow {
-    const gate = new PQueue({ concurrency: Math.ceil(this.#queue.concurrency * LARGEST_SHARE) })
+    const gate = new PQueue({ concurrency: this.#perFlow })
     const flow = { gate, round: -1, dueAt: 0 }
     const close = (): void => {
       this.#flows.delete(name)

@@ -10,7 +10,7 @@ import { Operator, type OperatorOptions } from '../operator.ts'
 import type { Assignment, Order, Reading, Report } from './messages.ts'
 
 /** Its writes are large, and the API server is shared too. */
-const CONCURRENT_REQUESTS = 4
+const CONCURRENCY = { total: 4, perNamespace: 3 }
 
 function logThrough(port: MessagePort, level: string): Logger {
   const options = {
@@ -53,7 +53,7 @@ class Wing {
 async function run(port: MessagePort, { flags, loan, tenure: memory }: Assignment): Promise<void> {
   const tenure = memory && new Tenure(memory)
   const mayAct = (): boolean => !tenure || tenure.millisLeft > 0
-  const client = new KubeClient(borrowConfig(loan), mayAct, CONCURRENT_REQUESTS)
+  const client = new KubeClient(borrowConfig(loan), mayAct, CONCURRENCY)
   const options = equip(flags, { client, mayAct, log: logThrough(port, flags.logLevel), meter: meterThrough(port) })
   const wings = new Map<string, Wing>()
   for await (const [order] of on(port, 'message') as AsyncIterable<[Order]>) {

@@ -6,7 +6,13 @@ import { type ClusterConfig, Connection } from './connection.ts'
 import type { KubeObject } from './objects.ts'
 import { fromWire, toWire } from './wire.ts'
 
-const CONCURRENT_REQUESTS = 32
+export interface Concurrency {
+  readonly total: number
+  readonly perNamespace: number
+}
+
+/** More for one namespace would only lengthen the API server's queue, in which the others' requests then wait. */
+const CONCURRENCY: Concurrency = { total: 32, perNamespace: 8 }
 const REQUEST_MILLIS = 30_000
 const PAGE_SIZE = 250
 
@@ -72,9 +78,9 @@ export class KubeClient {
   constructor(
     config: ClusterConfig,
     mayWrite: () => boolean = (): boolean => true,
-    concurrency: number = CONCURRENT_REQUESTS,
+    { total, perNamespace }: Concurrency = CONCURRENCY,
   ) {
-    this.#queue = new FairQueue(concurrency, () => undefined)
+    this.#queue = new FairQueue(total, () => undefined, perNamespace)
     this.#connection = new Connection(config)
     this.#mayWrite = mayWrite
   }

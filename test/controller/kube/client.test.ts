@@ -1,14 +1,31 @@
 import { KubeConfig } from '@kubernetes/client-node'
 import { expect, onTestFinished, test } from 'vitest'
-import { KubeClient } from '../../../src/controller/kube/client.ts'
+import { type Concurrency, KubeClient } from '../../../src/controller/kube/client.ts'
 import { CONFIG_MAPS, type DataObject, pathOf } from '../../../src/controller/kube/objects.ts'
 import { sharedCluster } from '../../support/kubernetes.ts'
 
-test('readers share a request that is still waiting, and never one that has left', async () => {
+async function connect(concurrency?: Concurrency) {
   const config = new KubeConfig()
   config.loadFromFile((await sharedCluster()).kubeconfig)
-  const client = new KubeClient(config, undefined, 1)
+  const client = new KubeClient(config, undefined, concurrency)
   onTestFinished(() => client.close())
+  return client
+}
+
+test("a namespace has eight requests under way at most, and another's does not wait for the rest", async () => {
+  const client = await connect()
+  const started: string[] = []
+  const answers = [...Array<string>(30).fill('busy'), 'quiet'].map((namespace) =>
+    client.find(pathOf(CONFIG_MAPS, { namespace, name: 'none' }), { onStart: () => started.push(namespace) }),
+  )
+  await new Promise((resolve) => process.nextTick(resolve))
+  expect(started).toEqual([...Array<string>(8).fill('busy'), 'quiet'])
+  await Promise.all(answers)
+  expect(started).toHaveLength(31)
+})
+
+test('readers share a request that is still waiting, and never one that has left', async () => {
+  const client = await connect({ total: 1, perNamespace: 1 })
   const body = { metadata: { generateName: 'shared-' }, data: { edition: '1' } }
   const { metadata } = await client.create(pathOf(CONFIG_MAPS, { namespace: 'default' }), body)
   const path = pathOf(CONFIG_MAPS, metadata)
