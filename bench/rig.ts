@@ -31,7 +31,7 @@ export class Rig {
     config.loadFromFile(cluster.kubeconfig)
     this.cluster = cluster
     this.operator = operator
-    this.client = new KubeClient(config, undefined, { total: 32, perNamespace: 24 })
+    this.client = new KubeClient(config, undefined, { perNamespace: 24 })
     this.#stacks = new Informer({
       client: this.client,
       log: pino({ level: 'silent' }),

@@ -5,9 +5,8 @@ import type { OperatorOptions } from './operator.ts'
 import { Seats } from './seats.ts'
 import type { Services } from './services.ts'
 import { createFetcher } from './sources/downloads.ts'
-import { Turns } from './turns.ts'
 
-export interface Basics extends Pick<Services, 'client' | 'log' | 'meter'> {
+export interface Basics extends Pick<Services, 'client' | 'log' | 'meter' | 'turns'> {
   /** False once another process may be leading. */
   readonly mayAct: () => boolean
 }
@@ -18,5 +17,5 @@ export function equip(flags: Flags, { mayAct, ...basics }: Basics): OperatorOpti
   const network = new NetworkPolicy(flags.allowNetwork)
   const clouds = new Clouds({ network, mayAct, observer: basics.meter })
   const settings = { limits, selector, namespaces, settleMillis, signalUrl }
-  return { ...basics, ...settings, clouds, fetcher: createFetcher(network), turns: new Turns(), seats: new Seats() }
+  return { ...basics, ...settings, clouds, fetcher: createFetcher(network), seats: new Seats() }
 }

@@ -14,6 +14,7 @@ import { Lease } from './kube/lease.ts'
 import { Metrics, type Workload } from './metrics/metrics.ts'
 import { Operator, type OperatorOptions } from './operator.ts'
 import { serveSignals } from './signals/serve-signals.ts'
+import { Turns } from './turns.ts'
 
 /** Inside a Pod's default grace period of 30 seconds. State is safe whenever the process ends. */
 const SHUTDOWN_MILLIS = 20_000
@@ -75,7 +76,8 @@ export async function serve(flags: Flags, log: Logger, signal: AbortSignal): Pro
   const leaseClient = new KubeClient(config)
   const lease = flags.leaderElect ? createLease(flags, config, leaseClient, log) : undefined
   const mayAct = (): boolean => lease?.isHeld() ?? true
-  const client = new KubeClient(config, mayAct)
+  const turns = new Turns()
+  const client = new KubeClient(config, mayAct, { turns })
   let ready = false
   let signals: Listener | undefined
   const metrics = new Metrics(leaseName(flags))
@@ -96,7 +98,8 @@ export async function serve(flags: Flags, log: Logger, signal: AbortSignal): Pro
     }
     const { meter } = metrics
     const annex = new Annex({ flags, config, log, meter, tenure: lease?.tenure.memory })
-    await operate({ ...equip(flags, { client, log, meter, mayAct }), annex }, metrics, signal, () => (ready = true))
+    const options = equip(flags, { client, log, meter, turns, mayAct })
+    await operate({ ...options, annex }, metrics, signal, () => (ready = true))
   } finally {
     await Promise.all([lease?.release(), signals?.close()])
     health?.close().closeAllConnections()

@@ -7,6 +7,7 @@ import { borrowConfig } from '../kube/config-loan.ts'
 import { Tenure } from '../kube/tenure.ts'
 import type { Meter } from '../metrics/meter.ts'
 import { Operator, type OperatorOptions } from '../operator.ts'
+import { Turns } from '../turns.ts'
 import type { Assignment, Order, Reading, Report } from './messages.ts'
 
 /** Its writes are large, and the API server is shared too. */
@@ -54,7 +55,8 @@ async function run(port: MessagePort, { flags, loan, tenure: memory }: Assignmen
   const tenure = memory && new Tenure(memory)
   const mayAct = (): boolean => !tenure || tenure.millisLeft > 0
   const client = new KubeClient(borrowConfig(loan), mayAct, CONCURRENCY)
-  const options = equip(flags, { client, mayAct, log: logThrough(port, flags.logLevel), meter: meterThrough(port) })
+  const [log, meter] = [logThrough(port, flags.logLevel), meterThrough(port)]
+  const options = equip(flags, { client, mayAct, log, meter, turns: new Turns() })
   const wings = new Map<string, Wing>()
   for await (const [order] of on(port, 'message') as AsyncIterable<[Order]>) {
     if (order.kind === 'stop') break

@@ -6,13 +6,16 @@ import { type ClusterConfig, Connection } from './connection.ts'
 import type { KubeObject } from './objects.ts'
 import { fromWire, toWire } from './wire.ts'
 
-export interface Concurrency {
-  readonly total: number
-  readonly perNamespace: number
+/** How namespaces share the client. */
+export interface Sharing {
+  /** Requests under way at once. */
+  readonly total?: number
+  /** More for one namespace would only lengthen the API server's queue, in which the others' requests then wait. */
+  readonly perNamespace?: number
+  /** Awaited before an answer is handed over, or all the work that a burst of answers sets off would run in one go. */
+  readonly turns?: { take(namespace: string): Promise<void> }
 }
 
-/** More for one namespace would only lengthen the API server's queue, in which the others' requests then wait. */
-const CONCURRENCY: Concurrency = { total: 32, perNamespace: 8 }
 const REQUEST_MILLIS = 30_000
 const PAGE_SIZE = 250
 
@@ -73,16 +76,18 @@ export class KubeClient {
   readonly #queue: FairQueue
   readonly #queuedFinds = new Map<string, Promise<KubeObject | undefined>>()
   readonly #mayWrite: () => boolean
+  readonly #turns: Sharing['turns']
 
   /** `mayWrite` is asked just before each request that changes something. */
   constructor(
     config: ClusterConfig,
     mayWrite: () => boolean = (): boolean => true,
-    { total, perNamespace }: Concurrency = CONCURRENCY,
+    { total = 32, perNamespace = 8, turns }: Sharing = {},
   ) {
     this.#queue = new FairQueue(total, () => undefined, perNamespace)
     this.#connection = new Connection(config)
     this.#mayWrite = mayWrite
+    this.#turns = turns
   }
 
   /** Undefined for a 404. */
@@ -162,9 +167,9 @@ export class KubeClient {
   }
 
   /** Namespaces take turns, so that one's thousand stacks do not hold up another's. */
-  #call<T>(path: string, call: Call): Promise<T> {
+  async #call<T>(path: string, call: Call): Promise<T> {
     const [, namespace = ''] = /\/namespaces\/([^/]+)/.exec(path) ?? []
-    return this.#queue.run(namespace, call.signal ?? new AbortController().signal, async () => {
+    const answer = await this.#queue.run(namespace, call.signal ?? new AbortController().signal, async () => {
       if (call.onStart) queueMicrotask(call.onStart)
       // `AbortSignal.timeout` would keep each request's timer and signal for the whole time.
       const deadline = new AbortController()
@@ -177,6 +182,8 @@ export class KubeClient {
         clearTimeout(timer)
       }
     })
+    await this.#turns?.take(namespace)
+    return answer
   }
 
   async #send(path: string, call: Call): Promise<Dispatcher.ResponseData['body']> {

@@ -1,13 +1,13 @@
 import { KubeConfig } from '@kubernetes/client-node'
 import { expect, onTestFinished, test } from 'vitest'
-import { type Concurrency, KubeClient } from '../../../src/controller/kube/client.ts'
+import { KubeClient, type Sharing } from '../../../src/controller/kube/client.ts'
 import { CONFIG_MAPS, type DataObject, pathOf } from '../../../src/controller/kube/objects.ts'
 import { sharedCluster } from '../../support/kubernetes.ts'
 
-async function connect(concurrency?: Concurrency) {
+async function connect(sharing?: Sharing) {
   const config = new KubeConfig()
   config.loadFromFile((await sharedCluster()).kubeconfig)
-  const client = new KubeClient(config, undefined, concurrency)
+  const client = new KubeClient(config, undefined, sharing)
   onTestFinished(() => client.close())
   return client
 }
@@ -22,6 +22,16 @@ test("a namespace has eight requests under way at most, and another's does not w
   expect(started).toEqual([...Array<string>(8).fill('busy'), 'quiet'])
   await Promise.all(answers)
   expect(started).toHaveLength(31)
+})
+
+test("an answer is handed over in its namespace's turn", async () => {
+  const [asked, turn] = [Promise.withResolvers<string>(), Promise.withResolvers<void>()]
+  const client = await connect({ turns: { take: (namespace) => (asked.resolve(namespace), turn.promise) } })
+  const answer = client.select(pathOf(CONFIG_MAPS, { namespace: 'empty' }), '')
+  expect(await asked.promise).toBe('empty')
+  expect(await Promise.race([answer, new Promise((resolve) => setImmediate(resolve, 'held'))])).toBe('held')
+  turn.resolve()
+  expect(await answer).toEqual([])
 })
 
 test('readers share a request that is still waiting, and never one that has left', async () => {
