@@ -6,11 +6,14 @@ import { isSupportedNode, launch } from './launch.js'
 // It reads these only as it starts, so the process starts again, in place, unless someone has chosen already.
 const HEAP_FLAGS = ['--max-semi-space-size=8', '--heap-growing-percent=20']
 // This compacts the heap, of which a third is otherwise holes. Alone it would also shrink the room for new objects.
-const SAVER_FLAGS = ['--memory-saver-mode', '--min-semi-space-size=8']
+const SAVER = '--memory-saver-mode'
 
-/** Node refuses to start with an option that its V8 does not have. */
+/**
+ * Node refuses to start with an option that its V8 does not have.
+ * @returns {string[]}
+ */
 function saverFlags() {
-  return execFileSync(process.execPath, ['--v8-options']).includes(SAVER_FLAGS[0]) ? SAVER_FLAGS : []
+  return execFileSync(process.execPath, ['--v8-options']).includes(SAVER) ? [SAVER, '--min-semi-space-size=8'] : []
 }
 
 const chosen = /semi[-_]space/.test(`${process.execArgv.join(' ')} ${process.env.NODE_OPTIONS}`)
