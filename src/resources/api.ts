@@ -35,7 +35,7 @@ export function createApi(project: Project, service: Service, caller: Caller): A
     raw: (method, path, options) => raw(method, toCall(path, options)).catch(rethrowCategorized),
     url: (path) => client.url(path, caller).catch(rethrowCategorized),
     delete: (path, options) => unlessMissing(change('DELETE', toCall(path, options))).then(Boolean, rethrowCategorized),
-    lastWriteMillis: () => client.pace.writeMillis,
+    lastWriteMillis: () => Promise.resolve(client.pace.writeMillis),
     supports: (feature) => client.supports(feature, caller).catch(rethrowCategorized),
   }
 }

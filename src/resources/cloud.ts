@@ -56,7 +56,7 @@ export interface Api {
   /** False for a 404. */
   delete(path: UrlPath, options?: RequestOptions): Promise<boolean>
   /** How long the project's latest write to this service took. */
-  lastWriteMillis(): number
+  lastWriteMillis(): Promise<number>
   /** Whether the service has this microversion or, for Neutron, this extension. */
   supports(feature: string): Promise<boolean>
 }

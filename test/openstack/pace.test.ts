@@ -20,7 +20,7 @@ test('each write to a slow service gets a new connection', async () => {
   const neutron = await cloud.service('network')
   cloud.on(PUT, () => setTimeout(550, { body: {} }))
   for (let count = 0; count < 3; count++) await neutron.put(['ports'], {})
-  expect(neutron.lastWriteMillis()).toBeGreaterThan(500)
+  expect(await neutron.lastWriteMillis()).toBeGreaterThan(500)
   expect(new Set(cloud.seen(PUT).map(({ port }) => port)).size).toBe(3)
 })
 

@@ -101,7 +101,8 @@ export async function awaitAttachment(context: Context<Cloud>, server: string, i
     if (!(await findAttachment(context, server, id))) throw await serverFailure(context, server, `attach volume ${id}`)
     return false
   }
-  await poll(context, `volume ${id} to attach to server ${server}`, attached, compute(context).lastWriteMillis())
+  const requestMillis = await compute(context).lastWriteMillis()
+  await poll(context, `volume ${id} to attach to server ${server}`, attached, requestMillis)
 }
 
 export async function attachVolume(context: Context<Cloud>, id: string, seat: Seat): Promise<void> {

@@ -91,7 +91,7 @@ async function find(context: VolumeContext): Promise<string[]> {
 
 async function finish(context: VolumeContext): Promise<void> {
   const { backup_id: backup, metadata, description, read_only: readOnly } = context.properties
-  const made = await steadyVolume(context, context.id, 'be created', storage(context).lastWriteMillis())
+  const made = await steadyVolume(context, context.id, 'be created', await storage(context).lastWriteMillis())
   if (isBroken(made)) throw await volumeFailure(context, made, 'be created')
   if (backup) {
     await applyMetadata(context, made)

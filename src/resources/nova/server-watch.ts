@@ -11,7 +11,7 @@ const TRUST_MILLIS = 60_000
  * Polls with `probe`, but not while Nova lists the server under `busy`. Showing a server costs Nova two calls to Neutron,
  * which is what a build or a delete is waiting for. Listing ids costs none.
  */
-export function watchServer<T>(
+export async function watchServer<T>(
   context: Context<Cloud>,
   what: string,
   busy: Filter | undefined,
@@ -26,5 +26,5 @@ export function watchServer<T>(
     probedAt = clock.now()
     return probe()
   }
-  return poll(context, `server ${id} to ${what}`, ask, nova.lastWriteMillis())
+  return poll(context, `server ${id} to ${what}`, ask, await nova.lastWriteMillis())
 }
