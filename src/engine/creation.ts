@@ -1,5 +1,5 @@
 import type { TermDict } from '../hot/value.ts'
-import { claimByMarker } from './doubt.ts'
+import { claimByMarker, turnToTwin } from './doubt.ts'
 import { Failure } from './failure.ts'
 import type { Instance } from './instance.ts'
 import type { LocalType } from './resource-type.ts'
@@ -14,7 +14,16 @@ const STRUGGLING_MILLIS = 30_000
 /** Takes a new object from wherever its creation stands to ready. */
 export async function createObject<C>(run: Run<C>, instance: Instance): Promise<void> {
   if (instance.id === '') await send(run, instance)
-  await run.objectType(instance).finish?.(run.context(instance))
+  const failed = new Set<string>()
+  for (;;) {
+    try {
+      return await run.objectType(instance).finish?.(run.context(instance))
+    } catch (error) {
+      // A request that landed late may have taken what this object needed, such as a server's port.
+      const broken = error instanceof Failure && error.category !== 'Transport'
+      if (!broken || !instance.doubt || !(await turnToTwin(run, instance, failed.add(instance.id)))) throw error
+    }
+  }
 }
 
 /** OpenStack has no idempotency keys, so the intent is durable before the request that carries its marker. */

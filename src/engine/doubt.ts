@@ -24,6 +24,15 @@ export async function claimByMarker<C>(run: Run<C>, instance: Instance): Promise
   return true
 }
 
+/** Takes another object that carries the marker, if there is one. The next sweep deletes those that failed. */
+export async function turnToTwin<C>(run: Run<C>, instance: Instance, failed: ReadonlySet<string>): Promise<boolean> {
+  const twin = (await search(run, instance)).find((id) => !failed.has(id))
+  if (twin === undefined) return false
+  instance.id = twin
+  run.state.touch(instance)
+  return true
+}
+
 /** Settles whether a request that got no answer made an object. If none shows, it may still: that is a doubt. */
 export async function resolveUnanswered<C>(run: Run<C>, instance: Instance): Promise<void> {
   if (!instance.unanswered) return
