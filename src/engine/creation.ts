@@ -1,5 +1,5 @@
 import type { TermDict } from '../hot/value.ts'
-import { claimByMarker, turnToTwin } from './doubt.ts'
+import { claimByMarker } from './doubt.ts'
 import { Failure } from './failure.ts'
 import type { Instance } from './instance.ts'
 import type { LocalType } from './resource-type.ts'
@@ -21,7 +21,7 @@ export async function createObject<C>(run: Run<C>, instance: Instance): Promise<
     } catch (error) {
       // A request that landed late may have taken what this object needed, such as a server's port.
       const broken = error instanceof Failure && error.category !== 'Transport'
-      if (!broken || !instance.doubt || !(await turnToTwin(run, instance, failed.add(instance.id)))) throw error
+      if (!broken || !instance.doubt || !(await claimByMarker(run, instance, failed.add(instance.id)))) throw error
     }
   }
 }

@@ -14,21 +14,12 @@ async function search<C>(run: Run<C>, instance: Instance): Promise<string[]> {
   return found.filter((id) => run.state.withId(id).every((owner) => owner === instance || owner.type !== instance.type))
 }
 
-/** Takes the object that carries the marker, if there is one. */
-export async function claimByMarker<C>(run: Run<C>, instance: Instance): Promise<boolean> {
-  const [id, ...extras] = await search(run, instance)
+/** Takes the object that carries the marker, if there is one that has not `failed`. The next sweep deletes the rest. */
+export async function claimByMarker<C>(run: Run<C>, instance: Instance, failed?: Set<string>): Promise<boolean> {
+  const [id, ...extras] = (await search(run, instance)).filter((found) => !failed?.has(found))
   if (id === undefined) return false
   instance.id = id
   if (extras.length > 0) instance.doubt ??= { since: run.shop.clock.now(), searchedAt: 0 }
-  run.state.touch(instance)
-  return true
-}
-
-/** Takes another object that carries the marker, if there is one. The next sweep deletes those that failed. */
-export async function turnToTwin<C>(run: Run<C>, instance: Instance, failed: ReadonlySet<string>): Promise<boolean> {
-  const twin = (await search(run, instance)).find((id) => !failed.has(id))
-  if (twin === undefined) return false
-  instance.id = twin
   run.state.touch(instance)
   return true
 }
