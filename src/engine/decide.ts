@@ -28,6 +28,8 @@ export interface Reuse {
   readonly changed: readonly string[]
   readonly because: readonly string[]
   readonly irreversible: readonly string[]
+  readonly destroys?: string
+  readonly losesData?: boolean
   /** Properties that stay as they are, because going back would fail or destroy something. */
   readonly left: readonly string[]
   /** Of those, what the template asks for where the change is impossible. */
@@ -123,7 +125,9 @@ function compare(type: ResourceType<unknown>, wanted: TermDict, candidate: Candi
       return { kind: 'refuse', instance, because: verdict.because, message: verdict.message }
     const base = { ...unchanged(instance, properties), changed, left: [...left], tolerated }
     if (verdict.action === 'update') {
-      return { ...base, kind: changed.length > 0 ? 'update' : 'keep', irreversible: verdict.irreversible ?? [] }
+      const { irreversible = [], reapply = [], destroys, losesData } = verdict
+      const all = [...new Set([...changed, ...reapply])]
+      return { ...base, kind: all.length > 0 ? 'update' : 'keep', changed: all, irreversible, destroys, losesData }
     }
     return { ...base, kind: 'rebuild', because: verdict.because, irreversible: verdict.because }
   }
@@ -145,13 +149,16 @@ function classify(
   if (fixed.length > 0) return { action: 'refuse', because: fixed, message: `${fixed.join(', ')} cannot be changed` }
   const forcing = changed.filter((name) => !isUpdatable(type, name))
   if (forcing.length > 0) return { action: 'replace', because: forcing }
-  if (!type.classify || (changed.length === 0 && (mode !== 'forward' || newborn))) return { action: 'update' }
+  if (!type.classify) return { action: 'update' }
   const unknown = new Set(changed.filter((name) => !isKnown(properties.get(name) ?? null)))
   const before = typed(type.properties, instance.properties)
   const after = typed(type.properties, keeping(unknown, instance.properties, properties))
   const verdict = type.classify({ before, after, changed: new Set(changed), data: instance.data, peer }) ?? {
     action: 'update',
   }
+  // A policy that replaces on every update applies once, and only to the user's input.
+  if (changed.length === 0 && verdict.action !== 'update' && (mode !== 'forward' || newborn))
+    return { action: 'update' }
   // What was changed in place goes back in place, whatever policy the older revision had.
   return verdict.action === 'replace' && mode === 'undo' && established ? { action: 'update' } : verdict
 }

@@ -6,7 +6,7 @@ export type Action = 'CREATE' | 'UPDATE' | 'DELETE' | 'ADOPT' | 'CHECK' | 'SUSPE
 export type Progress = 'IN_PROGRESS' | 'COMPLETE' | 'FAILED'
 
 interface Facts {
-  /** Unique for all time, and the marker that the object carries. */
+  /** Unique for all time, and the first part of the object's marker. */
   readonly key: string
   readonly path: string
   /** The key of the composite that it is nested in; empty in the root stack. */
@@ -21,6 +21,8 @@ interface Facts {
   readonly born: number
   declaredType: string
   ownership: 'own' | 'adopted' | 'external'
+  /** What its object was last marked with. Absent if that is the key alone, or nothing. */
+  marker?: string
   /** Empty while it is only an intent. */
   id: string
   /** Its creation finished. Until then nothing else has been given its id. */

@@ -65,9 +65,11 @@ export interface Endpoint<S extends Schema = Schema> {
 /** One resource at work against a cloud of type `C`. */
 export interface Context<C, S extends Schema = Schema> extends Known<S> {
   readonly cloud: C
-  /** Unique to this object, and durable before `create` is called. It must travel in the creating request. */
+  /** Unique to this object for all its life, and durable before `create` is called. Search by this. */
+  readonly key: string
+  /** The key, and who owns the object. It must travel in the creating request, and stay through every update. */
   readonly marker: string
-  /** Adopted or external: the object does not carry the marker. */
+  /** Adopted or external: the stack did not make the object, so it has no default name and no notes from `prepare`. */
   readonly foreign: boolean
   readonly clock: Clock
   readonly random: Random
@@ -99,14 +101,25 @@ export interface Change<S extends Schema = Schema> {
 
 /** How a change is made. `because` lists the properties that force it. */
 export type Verdict =
-  | { readonly action: 'update'; readonly irreversible?: readonly string[] }
+  | {
+      readonly action: 'update'
+      readonly irreversible?: readonly string[]
+      /** Unchanged properties to apply again, because what they refer to has changed. */
+      readonly reapply?: readonly string[]
+      /** What it destroys on the way, as a phrase: "the port on network X, with its addresses". */
+      readonly destroys?: string
+      /** What it destroys is data. */
+      readonly losesData?: boolean
+    }
   | { readonly action: 'rebuild' | 'replace'; readonly because: readonly string[] }
   | { readonly action: 'refuse'; readonly because: readonly string[]; readonly message: string }
 
+/** `stopped` says why a sound object is not running. That is drift, and never a reason to replace it. */
 export type Health =
-  | { readonly kind: 'ok' | 'missing' }
+  | { readonly kind: 'ok'; readonly stopped?: string }
+  | { readonly kind: 'missing' }
   | { readonly kind: 'unhealthy'; readonly reason: string }
-  | { readonly kind: 'changed'; readonly properties: readonly string[] }
+  | { readonly kind: 'changed'; readonly properties: readonly string[]; readonly stopped?: string }
 
 /** Something that only one object can hold: a port, a fixed IP, a unique name, an address range. */
 export interface Claim {
@@ -181,8 +194,19 @@ export interface ObjectType<C, S extends Schema = Schema> extends Described<S> {
   readonly kind: 'object'
   /** Works in a stack that has no cloud. */
   readonly cloudless?: boolean
-  /** Marking it unhealthy always needs approval. */
+  /** Deleting it loses something that the template cannot make again. */
   readonly holdsData?: boolean
+  /** It has disks of its own. A plan marks their loss, which needs no approval. */
+  readonly hasDisks?: boolean
+  /** The ids of objects with data that it did not make, and that the cloud deletes with it. */
+  deletesAlong?(known: Known<S>): readonly string[]
+  /** Absent for a type whose objects have no lasting place for a marker. */
+  readonly markers?: Markers<C, S>
+  /**
+   * For a stack that claims its objects after losing its state, where `markers.list` cannot find them: the id of the
+   * object that was made from these properties, by `marksSamePath` or by a natural key. The context has no id.
+   */
+  recover?(context: Context<C, S>): Promise<string | undefined>
   /** Only joins two other objects, so nothing is lost by making it again. It goes first if one of them must. */
   readonly link?: boolean
   /**
@@ -198,7 +222,7 @@ export interface ObjectType<C, S extends Schema = Schema> extends Described<S> {
   adopted?(context: Context<C, S>): Promise<Readonly<Record<string, Term>>>
   /** Sends the creating request and gives the physical id, without waiting for the object to be ready. */
   create(context: Context<C, S>): Promise<string>
-  /** The ids of all objects that carry the marker. Absent only where repeating `create` is harmless. */
+  /** The ids of all objects whose marker has the key, but not users' copies. Absent only where repeating `create` is harmless. */
   find?(context: Context<C, S>): Promise<readonly string[]>
   /** Waits until the new object is ready, and applies what the creating request could not carry. */
   finish?(context: Context<C, S>): Promise<void>
@@ -226,6 +250,24 @@ export interface ObjectType<C, S extends Schema = Schema> extends Described<S> {
   suspend?(context: Context<C, S>): Promise<void>
   resume?(context: Context<C, S>): Promise<void>
   readonly snapshots?: Snapshots<C, S>
+}
+
+export interface MarkedObject {
+  readonly id: string
+  readonly marker: string
+}
+
+/** The cloud's own record of who owns an object. */
+export interface Markers<C, S extends Schema> {
+  /** Any stack's marker. Undefined if the object has none, or is gone. */
+  read(context: Context<C, S>): Promise<string | undefined>
+  /**
+   * Puts this marker in the place of any other, or removes it, and changes nothing else. Does nothing if the object is
+   * gone, or its marker cannot be changed or has no room.
+   */
+  write(context: Context<C, S>, marker: string | undefined): Promise<void>
+  /** The project's objects of this type that have any marker, but not users' copies. The context has no id or properties. */
+  list?(context: Context<C, S>): Promise<readonly MarkedObject[]>
 }
 
 /** A snapshot is found by its token alone, which travels in the request that makes it. */

@@ -20,6 +20,8 @@ const STEPS_PER_TURN = 100
 
 export interface Workshop<C> {
   readonly name: string
+  /** The stack's identity in markers. */
+  readonly digest: string
   readonly state: State
   readonly catalogue: Catalogue<C>
   readonly limits: Limits
@@ -83,7 +85,8 @@ export class Run<C> {
   context(instance: Instance, terms: TermDict = instance.properties, signals: Signals = this.signals): Context<C> {
     const context = Object.assign(this.known(instance, this.objectType(instance).properties, terms), {
       ...signals,
-      marker: instance.key,
+      key: instance.key,
+      marker: instance.marker ?? instance.key,
       foreign: instance.ownership !== 'own',
       clock: this.shop.clock,
       random: this.shop.random,

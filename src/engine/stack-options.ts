@@ -15,6 +15,8 @@ export interface Seat {
 export interface StackOptions<C> {
   /** What templates read as `OS::stack_name`. */
   readonly name: string
+  /** Its identity in markers: a `stackDigest`. By default, that of its name alone. */
+  readonly digest?: string
   /** All stored documents; empty for a new stack. */
   readonly documents: ReadonlyMap<string, string>
   readonly store: StateStore

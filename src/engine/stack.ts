@@ -5,6 +5,7 @@ import { Bell } from './bell.ts'
 import { Brake, Interrupted } from './brake.ts'
 import { type Desire, type RequestName, REQUESTS, type Signal } from './desire.ts'
 import { type Block, blockOf, type Job } from './job.ts'
+import { stackDigest } from './marker.ts'
 import { takeRequests } from './requests.ts'
 import { resourceRows } from './rows.ts'
 import type { Workshop } from './run.ts'
@@ -50,7 +51,8 @@ export class Stack<C> {
   constructor(options: StackOptions<C>) {
     const { name, catalogue, limits, clock, random, signalUrl, onChange, onStop } = options
     const state = new State(options)
-    this.shop = { name, catalogue, limits, clock, random, signalUrl, state, onChange, bell: new Bell() }
+    const digest = options.digest ?? stackDigest('', '', name)
+    this.shop = { name, digest, catalogue, limits, clock, random, signalUrl, state, onChange, bell: new Bell() }
     this.onStop = onStop
     this.askForSeat = options.askForSeat
     this.durable = { ...this.publishable(), exists: !state.fresh }

@@ -4,6 +4,7 @@ import type { Heritage } from './desire.ts'
 import { Failure } from './failure.ts'
 import { type Node, parentKey, requirements } from './graph.ts'
 import { type Instance, newInstance } from './instance.ts'
+import { formatMarker } from './marker.ts'
 import { physicalName, resolveNames } from './names.ts'
 import { checkProperties } from './properties.ts'
 import { Reader } from './reader.ts'
@@ -131,6 +132,7 @@ export function conceive<C>(run: Run<C>, node: Node<C>, wanted: Wanted): Instanc
     physicalName: name ?? physicalName(frame.name, definition.name, key),
   })
   instance.data = new Map(Object.entries(secrets).map(([note, text]) => [note, new Secret(text)]))
+  if (type.kind === 'object') instance.marker = formatMarker(key, run.shop.digest, path, run.state.head.salt)
   if (type.endpoint) instance.token = (run.shop.random.uuid() + run.shop.random.uuid()).replaceAll('-', '')
   return Object.assign(instance, factsOf(node, wanted), { properties: wanted.properties })
 }

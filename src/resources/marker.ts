@@ -1,3 +1,4 @@
+import { parseMarker } from '../engine/marker.ts'
 import type { Json, JsonObject } from '../hot/plain.ts'
 
 /** The marker's key in an object's metadata. Nova allows no slash in a key. */
@@ -36,8 +37,25 @@ export function keepMarker(text: string | undefined, marker: string, longest = L
   return text !== undefined && !fitsBesideMarker(text, marker, longest) ? text : markText(text, marker, longest)
 }
 
+/** The marker in a description, whichever stack's it is. */
+export function markerIn(text: Json | undefined): string | undefined {
+  return typeof text === 'string' ? /.*\[heatstack:([\w-]+)\]/s.exec(text)?.[1] : undefined
+}
+
+/** Whether two markers, or a marker and a key, are of the same object. */
+export function hasKey(found: Json | undefined, marker: string): boolean {
+  return typeof found === 'string' && parseMarker(found).key === parseMarker(marker).key
+}
+
 export function carriesMarker(text: Json | undefined, marker: string): boolean {
-  return typeof text === 'string' && text.includes(markerText(marker))
+  return hasKey(markerIn(text), marker)
+}
+
+/** A live description with this marker in the place of any other, or with none. Unchanged if there is no room. */
+export function remarkText(text: string, marker: string | undefined, longest = LONGEST_TEXT): string {
+  const plain = unmarkText(text)
+  if (marker === undefined) return plain
+  return fitsBesideMarker(plain, marker, longest) ? markText(plain, marker, longest) : text
 }
 
 /** Removes any stack's marker. */

@@ -19,5 +19,5 @@ export function scratchWorkshop(
 ): Workshop<Cloud> {
   const system = { clock, random, onChange }
   const state = new State({ ...system, documents, store: { write: forget, fence: forget }, onEvent() {} })
-  return { ...system, name, state, catalogue, limits, signalUrl: SOME_SIGNAL_URL, bell: new Bell() }
+  return { ...system, name, digest: '', state, catalogue, limits, signalUrl: SOME_SIGNAL_URL, bell: new Bell() }
 }

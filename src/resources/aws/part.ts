@@ -96,7 +96,8 @@ export class Part {
     const session: Session = {
       ...this.session,
       id,
-      marker: `${this.session.marker}-${this.key}`,
+      key: `${this.session.key}-${this.key}`,
+      marker: `${this.session.key}-${this.key}`,
       foreign: false,
       get data(): TermDict {
         return data()

@@ -33,7 +33,7 @@ export const delay = objectType({
   cloudless: true,
   properties,
   attributes: {},
-  create: ({ marker }) => Promise.resolve(marker),
+  create: ({ key }) => Promise.resolve(key),
   finish: (context) => wait(context, 'CREATE'),
   delete: (context) => wait(context, 'DELETE'),
   suspend: (context) => wait(context, 'SUSPEND'),

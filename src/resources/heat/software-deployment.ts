@@ -63,7 +63,7 @@ const behaviour: Omit<ObjectType<Cloud, Shape>, 'kind' | 'name' | 'summary' | 'p
   endpoint: deploymentEndpoint,
   needsSignalUrl: ({ signal_transport: transport }) => transport !== 'NO_SIGNAL',
   classify,
-  create: ({ marker }) => Promise.resolve(marker),
+  create: ({ key }) => Promise.resolve(key),
   finish: (context) => runAction(context, 'CREATE'),
   update: (context) => runAction(context, 'UPDATE'),
   delete: runDelete,

@@ -123,7 +123,7 @@ export function waitingHooks<S extends Schema>(waiting: Waiting<S>): Hooks<S> {
         })
       }
       await context.save({ handle: handle.id })
-      return context.marker
+      return context.key
     },
     finish: settle,
     update: settle,

@@ -107,7 +107,7 @@ function givenSettings(entry: NetworkEntry): JsonObject {
 /** The server's marker and the entry's settings, by which a port that the server made is found again. */
 export function ownDescription(context: ServerContext, entry: NetworkEntry): string {
   const given = givenSettings(entry)['description']
-  return markText(typeof given === 'string' ? given : undefined, `${context.marker}-${settingsOf(entry)}`)
+  return markText(typeof given === 'string' ? given : undefined, `${context.key}-${settingsOf(entry)}`)
 }
 
 function ownDescriptions(context: ServerContext): string[] {

@@ -1,0 +1,44 @@
+import { createHash } from 'node:crypto'
+
+/**
+ * A marker is `<key>_<stack><path><holder>`. The key is random and belongs to one object. The stack and the path are
+ * digests. The holder is random, and tells apart two states of stacks with one identity. State format 1 used the key alone.
+ */
+const MARKER = /^([\da-z-]+)_([\da-z]{8})([\da-z]{8})([\da-z]{4})$/
+
+export interface MarkerParts {
+  readonly key: string
+  readonly stack?: string
+  readonly path?: string
+  readonly holder?: string
+}
+
+function digest(text: string, length: number): string {
+  const number = createHash('sha256').update(text).digest().readBigUInt64BE()
+  return number.toString(36).padStart(length, '0').slice(-length)
+}
+
+/** Stands for a stack in markers, without showing its name. */
+export function stackDigest(cluster: string, namespace: string, name: string): string {
+  return digest(JSON.stringify([cluster, namespace, name]), 8)
+}
+
+export function pathDigest(stack: string, path: string): string {
+  return digest(`${stack} ${path}`, 8)
+}
+
+/** `stack` is a `stackDigest`, and `holder` any random text. */
+export function formatMarker(key: string, stack: string, path: string, holder: string): string {
+  return `${key}_${stack}${pathDigest(stack, path)}${digest(holder, 4)}`
+}
+
+export function parseMarker(marker: string): MarkerParts {
+  const [, key = marker, stack, path, holder] = MARKER.exec(marker) ?? []
+  return { key, stack, path, holder }
+}
+
+/** Whether both were made for the same path of stacks with the same identity. */
+export function marksSamePath(a: string, b: string): boolean {
+  const [first, second] = [parseMarker(a), parseMarker(b)]
+  return first.stack !== undefined && first.stack === second.stack && first.path === second.path
+}
