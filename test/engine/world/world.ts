@@ -205,7 +205,7 @@ export class World {
   violations(view = this.view): string[] {
     const markers = new Set([...this.markers.values()].flat())
     const orphans = [...this.cloud.things.values()].filter(
-      ({ id, marker }) => marker !== 'stranger' && !markers.has(marker) && !markers.has(id),
+      ({ id, marker }) => marker !== 'stranger' && !markers.has(marker.split('_')[0]!) && !markers.has(id),
     )
     const { generation = 0, situation, drift, revision, stackStatus, failure } = view
     const status = {
