@@ -7,6 +7,9 @@ image:
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 
+# Tells apart clusters that run stacks of the same names in one project. A cluster that replaces another keeps its name.
+clusterName: ''
+
 # For each shard. One leads, and the others stand by and answer signals.
 replicas: 2
 

@@ -13,9 +13,9 @@ export interface Basics extends Pick<Services, 'client' | 'log' | 'meter' | 'tur
 
 /** What one thread needs to run stacks as the flags say. */
 export function equip(flags: Flags, { mayAct, ...basics }: Basics): OperatorOptions {
-  const { limits, selector, namespace: namespaces, settleTime: settleMillis, signalUrl } = flags
+  const { limits, selector, clusterName, namespace: namespaces, settleTime: settleMillis, signalUrl } = flags
   const network = new NetworkPolicy(flags.allowNetwork)
   const clouds = new Clouds({ network, mayAct, observer: basics.meter })
-  const settings = { limits, selector, namespaces, settleMillis, signalUrl }
+  const settings = { limits, selector, clusterName, namespaces, settleMillis, signalUrl }
   return { ...basics, ...settings, clouds, fetcher: createFetcher(network), seats: new Seats() }
 }

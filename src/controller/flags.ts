@@ -10,6 +10,7 @@ import type { Address } from './health.ts'
 export interface Flags {
   readonly namespace: readonly string[]
   readonly selector?: string
+  readonly clusterName: string
   readonly leaderElect: boolean
   readonly leaderElectNamespace?: string
   readonly leaseDuration: number
@@ -99,6 +100,7 @@ function generalOptions(): Option[] {
   return [
     repeatable('--namespace <name>', 'a namespace to watch', toNamespace).default([], 'all'),
     flag('--selector <labels>', 'run only the HeatStacks that match this label selector'),
+    flag('--cluster-name <name>', 'tells apart clusters that run stacks in the same project').default('', 'empty'),
     flag('--leader-elect [boolean]', 'work only while holding a Lease')
       .preset('true')
       .argParser(toBoolean)

@@ -1,3 +1,4 @@
+import { stackDigest } from '../engine/marker.ts'
 import type { Seat, StackOptions } from '../engine/stack-options.ts'
 import { Stack } from '../engine/stack.ts'
 import { readState } from '../engine/state.ts'
@@ -15,14 +16,15 @@ export type Listeners = Pick<StackOptions<Cloud>, 'onChange' | 'onEvent' | 'onSt
 
 /** The engine on a stack's stored state. It touches nothing until it is given a Desire. */
 export function openStack(
-  { limits, signalUrl, turns, seats }: Services,
+  { clusterName, limits, signalUrl, turns, seats }: Services,
   { namespace, name }: ObjectName,
   { store, documents }: Pick<StackOptions<Cloud>, 'store' | 'documents'>,
   listeners: Listeners,
 ): Stack<Cloud> {
   const system = { clock: turns.clock(namespace), random: systemRandom, askForSeat: (): Seat => seats.ask(namespace) }
   const ownUrl = signalUrl && stackUrl(signalUrl, { namespace, name })
-  return new Stack({ name, documents, store, catalogue, limits, signalUrl: ownUrl, ...system, ...listeners })
+  const digest = stackDigest(clusterName, namespace, name)
+  return new Stack({ name, digest, documents, store, catalogue, limits, signalUrl: ownUrl, ...system, ...listeners })
 }
 
 /** Without the resources, which take long to read if there are many. */

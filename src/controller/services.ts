@@ -24,6 +24,8 @@ export interface Services {
   readonly limits: Limits
   readonly turns: Turns
   readonly seats: Seats
+  /** Part of each stack's identity in the cloud. */
+  readonly clusterName: string
   readonly settleMillis: number
   readonly signalUrl?: string
   /** Of any stack, whichever process runs it. */

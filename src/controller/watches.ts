@@ -1,8 +1,10 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Logger } from 'pino'
 import { dependenciesOf, HEAT_STACKS, type HeatStack, statusOf } from './api/heat-stack.ts'
-import { GROUP, OUTPUTS_LABEL, STACK_ANNOTATION, STATE_LABEL } from './api/names.ts'
+import { ABANDONED_LABEL, GROUP, OUTPUTS_LABEL, STACK_ANNOTATION, STATE_LABEL } from './api/names.ts'
 import { specSchema } from './api/spec.ts'
+import type { Status } from './api/status.ts'
+import { trackedBy } from './api/tracking.ts'
 import type { KubeClient } from './kube/client.ts'
 import { Informer } from './kube/informer.ts'
 import { DATA_COLLECTIONS, type DataKind, type KubeObject, type Metadata, type ObjectName } from './kube/objects.ts'
@@ -15,12 +17,23 @@ export interface Peer extends KubeObject {
     /** Undefined when the stack is Ready. */
     readonly notReady: string | undefined
   }
+  /** The ids in `spec.adopt.resources`. */
+  readonly adopts: readonly string[]
+  readonly cloud: Status['cloud']
+}
+
+/** A HeatStack that this process runs. */
+export interface WatchedStack extends HeatStack, Peer {
+  /** The GitOps tool that tracks it. */
+  readonly trackedBy: string | undefined
 }
 
 /** A ConfigMap or Secret without its contents. */
 export interface Trace extends KubeObject {
   /** Set on those that the operator made. */
   readonly of?: { readonly stack: string; readonly role: 'state' | 'outputs' }
+  /** Set on the first Secret of state that has no HeatStack. */
+  readonly abandoned: boolean
 }
 
 export interface WatchOptions {
@@ -35,13 +48,14 @@ export interface WatchOptions {
   onTrace(now: Trace | undefined, before: Trace | undefined): void
 }
 
-function essentials({ name, namespace, uid, resourceVersion, deletionTimestamp }: Metadata): Metadata {
-  return { name, namespace, uid, resourceVersion, deletionTimestamp }
+function essentials(metadata: Metadata): Metadata {
+  const { name, namespace, uid, resourceVersion, creationTimestamp, deletionTimestamp } = metadata
+  return { name, namespace, uid, resourceVersion, creationTimestamp, deletionTimestamp }
 }
 
 function toPeer(object: HeatStack): Peer {
   const spec = specSchema.safeParse(object.spec).data
-  const { observedGeneration, conditions } = statusOf(object)
+  const { observedGeneration, conditions, cloud } = statusOf(object)
   const ready = conditions?.find(({ type }) => type === 'Ready')
   const current = observedGeneration === object.metadata.generation ? ready : undefined
   const standing = {
@@ -49,25 +63,32 @@ function toPeer(object: HeatStack): Peer {
     deleting: object.metadata.deletionTimestamp !== undefined,
     notReady: current?.status === 'True' ? undefined : (current?.reason ?? 'Progressing'),
   }
-  return { metadata: essentials(object.metadata), standing }
+  return { metadata: essentials(object.metadata), standing, adopts: Object.values(spec?.adopt?.resources ?? {}), cloud }
 }
 
-function toStack(object: HeatStack): HeatStack & Peer {
+function toStack(object: HeatStack): WatchedStack {
   const { generation, finalizers, annotations = {} } = object.metadata
   const ours = Object.entries(annotations).filter(([key]) => key.startsWith(`${GROUP}/`))
   const metadata = { ...essentials(object.metadata), generation, finalizers, annotations: Object.fromEntries(ours) }
-  return { ...toPeer(object), metadata, spec: object.spec, status: object.status }
+  return {
+    ...toPeer(object),
+    metadata,
+    spec: object.spec,
+    status: object.status,
+    trackedBy: trackedBy(object.metadata),
+  }
 }
 
 function toTrace({ metadata }: KubeObject): Trace {
   const stack = metadata.annotations?.[STACK_ANNOTATION]
   const role = metadata.labels?.[STATE_LABEL] ? 'state' : metadata.labels?.[OUTPUTS_LABEL] ? 'outputs' : undefined
-  return { metadata: essentials(metadata), of: stack && role ? { stack, role } : undefined }
+  const abandoned = metadata.labels?.[ABANDONED_LABEL] === 'true'
+  return { metadata: essentials(metadata), of: stack && role ? { stack, role } : undefined, abandoned }
 }
 
 /** The operator's picture of the cluster. Of ConfigMaps and Secrets it holds only names and versions. */
 export class Watches {
-  readonly stacks: Informer<HeatStack, HeatStack & Peer>
+  readonly stacks: Informer<HeatStack, WatchedStack>
   /** All HeatStacks, also those that the selector leaves to another process. */
   readonly peers: Pick<Informer<HeatStack, Peer>, 'get' | 'list' | 'start'>
   readonly traces: Readonly<Record<DataKind, Informer<KubeObject, Trace>>>

@@ -62,6 +62,9 @@ spec:
             - --signal-tls-cert=/etc/signal-tls/tls.crt
             - --signal-tls-key=/etc/signal-tls/tls.key
             {{- end }}
+            {{- with $values.clusterName }}
+            - {{ print "--cluster-name=" . | quote }}
+            {{- end }}
             {{- with $shard.selector }}
             - {{ print "--selector=" . | quote }}
             {{- end }}

@@ -1,0 +1,18 @@
+import type { Metadata } from '../kube/objects.ts'
+
+const ARGO_CD_ANNOTATION = 'argocd.argoproj.io/tracking-id'
+
+const TOOLS_BY_LABEL: ReadonlyMap<string, string> = new Map([
+  ['kustomize.toolkit.fluxcd.io/name', 'Flux'],
+  ['helm.toolkit.fluxcd.io/name', 'Flux'],
+  ['applyset.kubernetes.io/part-of', 'an ApplySet'],
+  ['argocd.argoproj.io/instance', 'Argo CD'],
+  // Before version 3, this is all that Argo CD sets by default. Charts set it too, so it comes last.
+  ['app.kubernetes.io/instance', 'Argo CD'],
+])
+
+/** The GitOps tool that tracks an object, and may therefore prune it. */
+export function trackedBy({ labels, annotations }: Pick<Metadata, 'labels' | 'annotations'>): string | undefined {
+  if (annotations?.[ARGO_CD_ANNOTATION]) return 'Argo CD'
+  return TOOLS_BY_LABEL.entries().find(([label]) => labels?.[label])?.[1]
+}
