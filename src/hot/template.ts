@@ -7,6 +7,7 @@ import { TemplateError, type Problem } from './problem.ts'
 import { truthy, typeName } from './python.ts'
 import { quote } from './quote.ts'
 import { didYouMean } from './suggest.ts'
+import { isEncodedFile } from './text.ts'
 import { isDict, type Dict, type TermDict, type Value } from './value.ts'
 import { VERSION_KEYS, VERSIONS, type Version } from './versions.ts'
 import { parseDocument } from './yaml.ts'
@@ -29,6 +30,9 @@ export interface Template {
 export function readTemplate(file: SourceFile, limits: Limits): Template {
   const { value, locate } = parseDocument(file, limits)
   const root = value ?? new Map<string, Value>()
+  if (typeof root === 'string' && isEncodedFile(file.text)) {
+    throw TemplateError.at(locate([]), 'the file is not UTF-8; save it as UTF-8')
+  }
   if (!isDict(root)) throw TemplateError.at(locate([]), `a template must be a map of sections, not ${typeName(root)}`)
   const version = readVersion(root, locate)
   const { words } = version

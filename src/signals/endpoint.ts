@@ -1,6 +1,7 @@
 import type { IncomingMessage } from 'node:http'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { JsonError } from '../hot/json.ts'
+import { EncodingError } from '../hot/text.ts'
 import type { Value } from '../hot/value.ts'
 import { type Callee, calleeOf, stackKey, type StackName } from './address.ts'
 import { Directory, type Line, type StateSource } from './directory.ts'
@@ -51,6 +52,7 @@ function parse(body: Buffer): Value {
   try {
     return parseBody(body)
   } catch (error) {
+    if (error instanceof EncodingError) throw new Refusal(400, 'the body is not UTF-8')
     throw error instanceof JsonError ? new Refusal(400, `the body is not JSON: ${error.message}`) : error
   }
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import type { Signal } from '../engine/desire.ts'
 import { loads } from '../hot/json.ts'
-import { decodeText } from '../hot/text.ts'
+import { decodeDocument } from '../hot/text.ts'
 import type { Value } from '../hot/value.ts'
 
 const envelopeSchema = z.object({ token: z.string(), time: z.number(), sequence: z.number() })
@@ -12,9 +12,9 @@ export interface Letter extends Readonly<z.output<typeof envelopeSchema>> {
   readonly body: Buffer
 }
 
-/** An empty body is null. Throws JsonError. */
+/** An empty body is null. Throws JsonError or EncodingError. */
 export function parseBody(bytes: Buffer): Value {
-  const text = decodeText(bytes)
+  const text = decodeDocument(bytes)
   return text.trim() === '' ? null : loads(text)
 }
 

@@ -46,6 +46,12 @@ describe('kubectl heat manifest', () => {
     expect((await specOf(cwd, '-t', 't.yaml')).files).toEqual({ 'logo.png': { inline: 'iVBORw0KGgo=' } })
   })
 
+  test('names the line of a template that is not UTF-8', async () => {
+    const cwd = folderOf({ 't.yaml': Buffer.from(`${HEAD}description: café\n`, 'latin1') })
+    const { code, stderr } = await kubectlHeat(cwd, 'manifest', 'web', '-t', 't.yaml')
+    expect([code, stderr]).toEqual([1, expect.stringContaining('t.yaml is not UTF-8 at line 2')])
+  })
+
   test('keeps the folder that a path leaves and enters again', async () => {
     const spec = await specOf(folderOf({ 'app/t.yaml': including('../app/a'), 'app/a': '' }), '-t', 'app/t.yaml')
     expect([spec.template.path, Object.keys(spec.files)]).toEqual(['app/t.yaml', ['app/a']])

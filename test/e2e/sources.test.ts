@@ -1,14 +1,71 @@
 import { createHash } from 'node:crypto'
 import { describe, expect } from 'vitest'
 import { webServer } from '../support/web-server.ts'
-import { configMap, echo, endToEnd, heatStack, hot, PATIENCE, ready, secret } from './harness.ts'
+import { configMap, credentials, echo, endToEnd, heatStack, hot, PATIENCE, ready, secret } from './harness.ts'
 
-const test = endToEnd({ sites: 12 })
+const test = endToEnd({ sites: 15 })
 
 const sha256 = (text: string) => createHash('sha256').update(text).digest('hex')
 const says = (value: unknown) => hot({ outputs: { value: { value } } })
 const nests = (type: string) =>
   hot({ resources: { child: { type } }, outputs: { value: { value: { get_attr: ['child', 'value'] } } } })
+
+const binarySecret = (name: string, keys: Record<string, Buffer>) => ({
+  ...secret(name, {}),
+  data: Object.fromEntries(Object.entries(keys).map(([key, bytes]) => [key, bytes.toString('base64')])),
+})
+
+describe.concurrent('text', () => {
+  test('that is not UTF-8 is refused by its key, and not quoted', async ({ site }) => {
+    const latin1 = Buffer.from('planted-café', 'latin1')
+    const ref = (key: string) => ({ secretKeyRef: { name: 'bad', key } })
+    const template = { inline: echo() }
+    const parameters = { value: 'a' }
+    await site.apply(
+      binarySecret('bad', { latin1, raw: Buffer.from([0xff, 0xfe, 0x41, 0x00]), OS_PASSWORD: latin1 }),
+      binarySecret('files', { 'child.yaml': Buffer.from(says('planted-café'), 'latin1') }),
+      heatStack('latin1', { template, parametersFrom: [{ name: 'value', ...ref('latin1') }] }),
+      heatStack('raw', { template, parametersFrom: [{ name: 'value', ...ref('raw') }] }),
+      heatStack('cloud', { template, parameters, cloud: { secretRef: { name: 'bad' } } }),
+      heatStack('adopt', { template, parameters, adopt: { valuesFrom: ref('latin1') } }),
+      heatStack('root', { template: ref('latin1') }),
+      heatStack('nested', { template: { inline: nests('child.yaml') }, filesFrom: [{ secretRef: { name: 'files' } }] }),
+    )
+    for (const [name, message] of Object.entries({
+      latin1: 'spec.parametersFrom[0]: key "latin1" of Secret "bad" is not UTF-8',
+      raw: 'spec.parametersFrom[0]: key "raw" of Secret "bad" is not UTF-8',
+      cloud: 'Secret "bad": key "OS_PASSWORD" is not UTF-8',
+      adopt: 'spec.adopt.valuesFrom: key "latin1" of Secret "bad" is not UTF-8',
+      root: 'spec.template: key "latin1" of Secret "bad" is not UTF-8 at line 1',
+      nested: 'the file is not UTF-8',
+    })) {
+      expect(ready(await site.until(name, 'Invalid')).message).toContain(message)
+    }
+    expect(JSON.stringify(site.history)).not.toContain('planted')
+  })
+
+  test('keeps its byte order mark in get_file, and loses it in a template', async ({ site }) => {
+    const utf16 = (text: string) => Buffer.from(`\uFEFF${text}`, 'utf16le').toString('base64')
+    const binaryData = {
+      'main.yaml': utf16(nests('child.yaml')),
+      'child.yaml': utf16(says([{ get_file: 'marked.ps1' }, { get_file: 'wide.ps1' }])),
+      'marked.ps1': Buffer.from('\uFEFFé').toString('base64'),
+      'wide.ps1': utf16('é'),
+    }
+    const template = { configMapKeyRef: { name: 'web', key: 'main.yaml' } }
+    await site.apply(
+      { ...configMap('web', {}), binaryData },
+      heatStack('web', { template, filesFrom: [{ configMapRef: { name: 'web' } }] }),
+    )
+    expect((await site.until('web', 'Succeeded')).status.outputs.value).toEqual(['\uFEFFé', utf16('é')])
+  })
+
+  test('is not asked of a key that the credentials do not use', async ({ site }) => {
+    await site.apply({ ...credentials(), data: { keystore: '/v7t/w==' } }, site.networkStack())
+    await site.until('net', 'Succeeded')
+    expect(await site.networks()).toHaveLength(1)
+  })
+})
 
 describe.concurrent('sources', () => {
   test('may have any name, even __proto__', async ({ site }) => {

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest'
 import { dumps, loads } from '../../src/hot/json.ts'
 import { DEFAULT_LIMITS } from '../../src/hot/limits.ts'
 import { fromPlain, toPlain } from '../../src/hot/plain.ts'
-import { decodeFile, decodeText } from '../../src/hot/text.ts'
+import { decodeDocument, decodeFile } from '../../src/hot/text.ts'
 import { parseDocument } from '../../src/hot/yaml.ts'
 import { problems } from './fixture.ts'
 
@@ -19,7 +19,7 @@ test.each([
   ['UTF-16BE', Buffer.from(utf16).swap16()],
   ['a leading marker and trailing spaces', Buffer.from(`--- \n${CLEAN.replace('世', '世  ')}`)],
 ])('a file saved with %s reads like a clean one', (_, bytes) => {
-  expect(parse(decodeText(bytes)).value).toEqual(parse(CLEAN).value)
+  expect(parse(decodeDocument(bytes)).value).toEqual(parse(CLEAN).value)
 })
 
 test.each([
@@ -70,8 +70,14 @@ test('a place is the nearest one written, in YAML and in JSON', () => {
   expect(parse('{"a":\n  [1, {"b": 2}]}').locate(['a', 1, 'b'])).toMatchObject({ line: 2, column: 8 })
 })
 
-test('a file for get_file is text where it can be, and otherwise base64', () => {
-  expect([Buffer.from(CLEAN), utf16, Buffer.from([0x1f, 0x8b, 0xff])].map(decodeFile)).toEqual([CLEAN, CLEAN, 'H4v/'])
+test.each([
+  ['UTF-8', 'c3a90d0a', 'é\r\n'],
+  ['UTF-8 with a byte order mark', 'efbbbfc3a9', '\ufeffé'],
+  ['UTF-16LE', 'fffee900', '//7pAA=='],
+  ['UTF-16BE', 'feff00e9', '/v8A6Q=='],
+  ['Latin-1', 'e9', '6Q=='],
+])('get_file of %s gives what the openstack client gives', (_, hex, text) => {
+  expect(decodeFile(Buffer.from(hex, 'hex'))).toBe(text)
 })
 
 const FRAGMENTS = [

@@ -1,23 +1,25 @@
 import { InboxSecret } from '../../controller/signals/inbox-secret.ts'
 import { Switchboard } from '../../engine/signals.ts'
 import { JsonError } from '../../hot/json.ts'
-import { decodeText } from '../../hot/text.ts'
+import { decodeDocument } from '../../hot/text.ts'
 import type { Value } from '../../hot/value.ts'
 import { catalogue } from '../../resources/catalogue.ts'
 import { BODY_BYTES } from '../../signals/endpoint.ts'
 import { Inbox } from '../../signals/inbox.ts'
 import { parseBody } from '../../signals/letter.ts'
 import { CliError } from '../cli-error.ts'
+import { decodeLocal } from '../local/decode.ts'
 import { readBytes } from '../local/read.ts'
 import type { Cluster, LiveStack } from './cluster.ts'
 import { resourceAt } from './paths.ts'
 
 const PATIENCE_MILLIS = 5000
 
-export function readBody(file: string): Promise<string> {
-  return readBytes(file).then(decodeText, (error: Error) => {
+export async function readBody(file: string): Promise<string> {
+  const bytes = await readBytes(file).catch((error: Error) => {
     throw new CliError(`cannot read ${file}: ${error.message}`)
   })
+  return decodeLocal(file, decodeDocument, bytes)
 }
 
 function parse(body: Buffer): Value {

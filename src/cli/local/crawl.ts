@@ -3,7 +3,7 @@ import type { SourceFile } from '../../hot/definition.ts'
 import { DEFAULT_LIMITS } from '../../hot/limits.ts'
 import { type Place, type Problem, TemplateError } from '../../hot/problem.ts'
 import { type FileReference, referencedFiles, resolvePath } from '../../hot/references.ts'
-import { decodeFile, decodeText } from '../../hot/text.ts'
+import { decodeDocument, decodeFile, EncodingError } from '../../hot/text.ts'
 import { isUrl, isWebUrl, readBytes, Unreadable } from './read.ts'
 
 /** As many as `spec.files` takes. It also ends a walk through symbolic links that lead in a circle. */
@@ -60,11 +60,12 @@ class Crawler {
     }
     const location = this.#locate(path)
     try {
-      const decode = role === 'file' ? decodeFile : decodeText
+      const decode = role === 'file' ? decodeFile : decodeDocument
       return { path, text: decode(await readBytes(location)) }
     } catch (error) {
-      if (!(error instanceof Unreadable)) throw error
-      this.#report(`cannot read ${location}: ${error.message}`, namedAt)
+      if (error instanceof EncodingError) this.#report(`${location} ${error.message}`, namedAt)
+      else if (error instanceof Unreadable) this.#report(`cannot read ${location}: ${error.message}`, namedAt)
+      else throw error
       return undefined
     }
   }

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { basename, join } from 'node:path'
 import { type DataObject, pathOf, SECRETS } from '../../controller/kube/objects.ts'
-import { decodeText } from '../../hot/text.ts'
+import { decodeCredentialKeys } from '../../controller/sources/credential-keys.ts'
 import { cloudNames, readCloudsYaml } from '../../openstack/clouds-yaml.ts'
 import type { SettingsSource } from '../../openstack/settings.ts'
 import { CliError } from '../cli-error.ts'
@@ -23,9 +23,9 @@ function configFile(stem: string, given: string | undefined, variables: Variable
   return [...(given ? [given] : []), ...usual].find((path) => existsSync(path))
 }
 
-function contentsOf(path: string): string {
+function contentsOf(path: string, key = basename(path)): string {
   try {
-    return decodeText(readFileSync(path))
+    return decodeCredentialKeys([[key, readFileSync(path)]]).get(key) ?? ''
   } catch (error) {
     throw new CliError(`cannot read ${path}: ${error instanceof Error ? error.message : String(error)}`)
   }
@@ -39,12 +39,12 @@ function certificates(paths: readonly (string | undefined)[]): [string, string][
 function fromCloudsYaml(name: string | undefined, variables: Variables): Credentials | undefined {
   const path = configFile('clouds', variables.OS_CLIENT_CONFIG_FILE, variables)
   if (path === undefined) return undefined
-  const keys = new Map([['clouds.yaml', contentsOf(path)]])
+  const keys = new Map([['clouds.yaml', contentsOf(path, 'clouds.yaml')]])
   if (name === undefined || !cloudNames(keys, 'clouds.yaml').includes(name)) return undefined
   const companions = { secure: variables.OS_CLIENT_SECURE_FILE, 'clouds-public': undefined }
   for (const [stem, given] of Object.entries(companions)) {
     const found = configFile(stem, given, variables)
-    if (found) keys.set(`${stem}.yaml`, contentsOf(found))
+    if (found) keys.set(`${stem}.yaml`, contentsOf(found, `${stem}.yaml`))
   }
   const entry = readCloudsYaml(keys, 'clouds.yaml', { name })
   const files = certificates(['cacert', 'verify', 'cert', 'key'].map((option) => entry.get(option)))
@@ -70,7 +70,7 @@ function readSecret(options: MigrationOptions): Promise<Credentials> {
     const secret = await client.find<DataObject>(pathOf(SECRETS, { namespace, name: options.cloudSecret }))
     if (!secret) throw new CliError(`it is not in namespace ${namespace}`)
     const entries = Object.entries(secret.data ?? {})
-    const keys = new Map(entries.map(([key, text]) => [key, decodeText(Buffer.from(text, 'base64'))]))
+    const keys = decodeCredentialKeys(entries.map(([key, text]) => [key, Buffer.from(text, 'base64')]))
     return { keys, name: options.cloud, origin: `Secret ${namespace}/${options.cloudSecret}` }
   })
 }

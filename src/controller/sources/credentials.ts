@@ -1,10 +1,11 @@
 import type { CloudAccess } from '../../engine/desire.ts'
 import { Failure } from '../../engine/failure.ts'
-import { decodeText } from '../../hot/text.ts'
+import { EncodingError } from '../../hot/text.ts'
 import type { Clouds } from '../../resources/access.ts'
 import type { Cloud } from '../../resources/cloud.ts'
 import type { Spec } from '../api/spec.ts'
 import { Blocked } from './blocked.ts'
+import { decodeCredentialKeys } from './credential-keys.ts'
 import type { Reader } from './reader.ts'
 
 const FIELD = 'spec.cloud.secretRef'
@@ -18,12 +19,11 @@ export async function readCredentials(
 ): Promise<CloudAccess<Cloud> | undefined> {
   const contents = cloud && (await reader.find(FIELD, 'Secret', cloud.secretRef.name))
   if (!cloud || !contents) return undefined
-  const keys = new Map([...contents].map(([key, bytes]) => [key, decodeText(bytes)]))
   try {
-    return clouds.access({ keys, name: cloud.name, region: cloud.region }, owner)
+    return clouds.access({ keys: decodeCredentialKeys(contents), name: cloud.name, region: cloud.region }, owner)
   } catch (error) {
-    if (!(error instanceof Failure)) throw error
-    const hint = error.details.hint ? ` ${error.details.hint}` : ''
+    if (!(error instanceof Failure || error instanceof EncodingError)) throw error
+    const hint = error instanceof Failure && error.details.hint ? ` ${error.details.hint}` : ''
     const message = `${FIELD}: Secret "${cloud.secretRef.name}": ${error.message}${hint}`
     throw new Blocked({ reason: 'Invalid', category: 'Credentials', message })
   }

@@ -2,12 +2,13 @@ import { createHash } from 'node:crypto'
 import type { SourceFile, StackInput } from '../../hot/definition.ts'
 import type { Limits } from '../../hot/limits.ts'
 import { resolvePath } from '../../hot/references.ts'
-import { decodeFile, decodeText } from '../../hot/text.ts'
+import { decodeDocument, decodeFile } from '../../hot/text.ts'
 import type { Source, Spec } from '../api/spec.ts'
 import { Blocked } from './blocked.ts'
 import type { Downloads } from './downloads.ts'
-import { fetchLinkedFiles, type Located } from './linked-files.ts'
+import { asDocument, fetchLinkedFiles, type Located } from './linked-files.ts'
 import type { Reader } from './reader.ts'
+import { type Decode, decodeSource, originOf } from './text.ts'
 
 export interface TreeContext {
   readonly reader: Reader
@@ -32,7 +33,7 @@ async function readSource(
   field: string,
   source: Source,
   path: string,
-  decode: (bytes: Uint8Array) => string,
+  decode: Decode,
 ): Promise<Located> {
   const bytes = await readBytes(context, field, source)
   const { url, secretKeyRef, sha256 } = source
@@ -43,7 +44,8 @@ async function readSource(
     const problem = `the content's sha256 is ${secretKeyRef ? '' : `${actual}, `}not ${sha256}`
     throw Blocked.notReady(field, problem, { poll: url !== undefined })
   }
-  return { url, file: { path, text: decode(bytes), ...(secretKeyRef && { secret: true }) } }
+  const text = decodeSource(field, originOf(source), decode, bytes)
+  return { url, bytes, file: { path, text, ...(secretKeyRef && { secret: true }) } }
 }
 
 /** Of two files with one path the later wins, and `files` comes after `filesFrom`. */
@@ -54,7 +56,7 @@ async function readFiles(context: TreeContext, spec: Spec): Promise<Map<string, 
     const name = (secretRef ?? configMapRef)?.name ?? ''
     for (const [key, bytes] of await context.reader.all(field, secretRef ? 'Secret' : 'ConfigMap', name)) {
       const path = normalise(prefix ? `${prefix.replace(/\/$/, '')}/${key}` : key)
-      tree.set(path, { file: { path, text: decodeFile(bytes), ...(secretRef && { secret: true }) } })
+      tree.set(path, { bytes, file: { path, text: decodeFile(bytes), ...(secretRef && { secret: true }) } })
     }
   }
   for (const [key, source] of Object.entries(spec.files ?? {})) {
@@ -74,9 +76,12 @@ export async function readFileTree(context: TreeContext, spec: Spec): Promise<Om
   const readRoot = async (field: string, source: Source, fallback: string): Promise<Located> => {
     const given = source.path ?? source.url
     const path = given ?? (source.configMapKeyRef ?? source.secretKeyRef)?.key ?? fallback
-    const root = await readSource(context, field, source, normalise(path), decodeText)
+    const root = await readSource(context, field, source, normalise(path), decodeDocument)
+    const namesake = tree.get(root.file.path)
+    const isSame = namesake !== undefined && Buffer.compare(namesake.bytes, root.bytes) === 0
+    if (isSame) tree.set(root.file.path, asDocument(namesake))
     // A name that we made up must not hide one of the user's files.
-    const hides = given === undefined && (tree.get(root.file.path) ?? root).file.text !== root.file.text
+    const hides = given === undefined && namesake !== undefined && !isSame
     return hides ? { ...root, file: { ...root.file, path: field } } : root
   }
   const template = await readRoot('spec.template', spec.template, 'template.yaml')

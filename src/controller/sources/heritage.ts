@@ -1,11 +1,12 @@
 import { FAILSAFE_SCHEMA, load, YAMLException } from 'js-yaml'
 import { z } from 'zod'
 import type { Heritage } from '../../engine/desire.ts'
-import { decodeText } from '../../hot/text.ts'
+import { decodeDocument } from '../../hot/text.ts'
 import { isObject } from '../../openstack/fields.ts'
 import type { Spec } from '../api/spec.ts'
 import { Blocked } from './blocked.ts'
 import type { Reader } from './reader.ts'
+import { decodeSource, originOf } from './text.ts'
 
 const FIELD = 'spec.adopt.valuesFrom'
 
@@ -43,5 +44,7 @@ export function parseHeritage(text: string): Map<string, Heritage> {
 
 export async function readHeritage(reader: Reader, { adopt }: Spec): Promise<Map<string, Heritage> | undefined> {
   const source = adopt?.valuesFrom?.secretKeyRef
-  return source && parseHeritage(decodeText(await reader.key(FIELD, 'Secret', source)))
+  if (!source) return undefined
+  const bytes = await reader.key(FIELD, 'Secret', source)
+  return parseHeritage(decodeSource(FIELD, originOf({ secretKeyRef: source }), decodeDocument, bytes))
 }

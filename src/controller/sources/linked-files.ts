@@ -2,7 +2,7 @@ import type { SourceFile } from '../../hot/definition.ts'
 import type { Limits } from '../../hot/limits.ts'
 import { TemplateError } from '../../hot/problem.ts'
 import { type FileReference, referencedFiles } from '../../hot/references.ts'
-import { decodeFile, decodeText } from '../../hot/text.ts'
+import { decodeDocument, decodeFile, EncodingError } from '../../hot/text.ts'
 import type { Downloads } from './downloads.ts'
 
 const WEB_URL = /^https?:\/\//i
@@ -10,11 +10,23 @@ const MENTIONS_URL = /https?:/i
 
 export interface Located {
   readonly file: SourceFile
+  readonly bytes: Uint8Array
   /** Set if it was fetched. */
   readonly url?: string
 }
 
 type Role = 'template' | 'environment'
+
+/** The file as it reads when it is parsed. One that is not text stays as it is, for validation to refuse if it is used. */
+export function asDocument(located: Located): Located {
+  try {
+    const text = decodeDocument(located.bytes)
+    return text === located.file.text ? located : { ...located, file: { ...located.file, text } }
+  } catch (error) {
+    if (error instanceof EncodingError) return located
+    throw error
+  }
+}
 
 function references(file: SourceFile, role: Role, limits: Limits): FileReference[] {
   try {
@@ -34,7 +46,7 @@ function links({ file, url }: Located, role: Role, limits: Limits): (FileReferen
   return inTree.map((reference) => ({ ...reference, url: urls.get(reference.place.path) }))
 }
 
-/** Adds to `tree` the files that are named by URL, or relative to a file that was fetched. */
+/** Adds to `tree` the files that are named by URL, or relative to a file that was fetched, and decodes its templates. */
 export async function fetchLinkedFiles(
   { downloads, limits, signal }: { downloads: Downloads; limits: Limits; signal: AbortSignal },
   template: Located,
@@ -42,18 +54,22 @@ export async function fetchLinkedFiles(
   tree: Map<string, Located>,
 ): Promise<void> {
   const everything = [template, ...environments, ...tree.values()]
-  if (!everything.some(({ url, file }) => url !== undefined || MENTIONS_URL.test(file.text))) return
+  const mayFetch = everything.some(({ url, file }) => url !== undefined || MENTIONS_URL.test(file.text))
+  if (!mayFetch && tree.values().every((located) => asDocument(located) === located)) return
   const unread = new Map<Located, Role>([[template, 'template']])
   for (const environment of environments) unread.set(environment, 'environment')
   for (const [from, fromRole] of unread) {
     for (const { path, role, url, place } of links(from, fromRole, limits)) {
       if (!tree.has(path) && url !== undefined) {
         const field = `${place.file}:${place.line}:${place.column}`
-        const decode = role === 'file' ? decodeFile : decodeText
-        tree.set(path, { url, file: { path, text: decode(await downloads.get(field, url, signal)) } })
+        const bytes = await downloads.get(field, url, signal)
+        tree.set(path, { url, bytes, file: { path, text: decodeFile(bytes) } })
       }
       const target = tree.get(path)
-      if (target && role !== 'file' && !unread.has(target)) unread.set(target, role)
+      if (!target || role === 'file' || unread.has(target)) continue
+      const document = asDocument(target)
+      tree.set(path, document)
+      unread.set(document, role)
     }
   }
 }

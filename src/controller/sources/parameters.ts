@@ -1,14 +1,16 @@
 import { fromPlain } from '../../hot/plain.ts'
-import { decodeText } from '../../hot/text.ts'
+import { decodeValue } from '../../hot/text.ts'
 import { Secret, type Term, type TermDict } from '../../hot/value.ts'
 import type { ParameterSource, Spec } from '../api/spec.ts'
 import { Blocked, listNames } from './blocked.ts'
 import type { Reader } from './reader.ts'
+import { decodeSource, originOf } from './text.ts'
 
 async function readParameter(reader: Reader, field: string, source: ParameterSource): Promise<Term> {
   const { secretKeyRef, configMapKeyRef, stackOutputRef } = source
-  if (secretKeyRef) return new Secret(decodeText(await reader.key(field, 'Secret', secretKeyRef)))
-  if (configMapKeyRef) return decodeText(await reader.key(field, 'ConfigMap', configMapKeyRef))
+  const decode = (bytes: Uint8Array): string => decodeSource(field, originOf(source), decodeValue, bytes)
+  if (secretKeyRef) return new Secret(decode(await reader.key(field, 'Secret', secretKeyRef)))
+  if (configMapKeyRef) return decode(await reader.key(field, 'ConfigMap', configMapKeyRef))
   if (!stackOutputRef) throw Blocked.invalid(field, 'give one of secretKeyRef, configMapKeyRef, stackOutputRef')
   const { name, key } = stackOutputRef
   const outputs = await reader.outputs(name)

@@ -2,10 +2,11 @@ import { readFile } from 'node:fs/promises'
 import type { SpecInput } from '../../../controller/api/spec.ts'
 import type { Connection } from '../../../engine/desire.ts'
 import type { StackInput } from '../../../hot/definition.ts'
-import { decodeText } from '../../../hot/text.ts'
+import { decodeValue } from '../../../hot/text.ts'
 import type { Dict, Value } from '../../../hot/value.ts'
 import type { Cloud } from '../../../resources/cloud.ts'
 import { CliError } from '../../cli-error.ts'
+import { decodeLocal } from '../../local/decode.ts'
 import { heatStackFor } from '../../local/heat-stack.ts'
 import { parseParameters } from '../../options.ts'
 import { askForSecrets } from '../../prompt.ts'
@@ -46,7 +47,7 @@ async function givenParameters({ parameter, parameterFile = [] }: ImportOptions)
     const bytes = await readFile(path).catch((error: Error) => {
       throw new CliError(`--parameter-file ${name}: ${error.message}`)
     })
-    given.set(name, decodeText(bytes))
+    given.set(name, decodeLocal(path, decodeValue, bytes))
   }
   return given
 }
