@@ -12,7 +12,7 @@ function toCall(path: UrlPath, { idempotent, once, ...options }: RequestOptions 
 }
 
 export function createApi(project: Project, service: Service, caller: Caller): Api {
-  const { client, batches, rollCall } = project.service(service)
+  const { client, batches, rollCall, lists } = project.service(service)
   const get = (call: Call): Promise<JsonObject> => client.request('GET', call, caller)
   const change = (method: Method, call: Call): Promise<JsonObject> =>
     client.request(method, call, caller).finally(() => project.changes.note(service, call.path))
@@ -23,7 +23,8 @@ export function createApi(project: Project, service: Service, caller: Caller): A
   return {
     get: (path, options) => get(toCall(path, options)).catch(rethrowCategorized),
     find: (path, options) => unlessMissing(get(toCall(path, options))).catch(rethrowCategorized),
-    list: (path, key, options) => client.list(key, toCall(path, options), caller).catch(rethrowCategorized),
+    list: (path, key, { shared, ...options } = {}) =>
+      (shared ? lists : client).list(key, toCall(path, options), caller).catch(rethrowCategorized),
     read: (collection, id, { evenIfGone = false } = {}) =>
       batches[evenIfGone ? 'readEvenIfGone' : 'read'](collection, id, caller).catch(rethrowCategorized),
     isListed: (collection, filter, id) => rollCall.includes(collection, filter, id, caller).catch(rethrowCategorized),

@@ -18,6 +18,11 @@ export interface RequestOptions {
   readonly once?: boolean
 }
 
+export interface ListOptions extends RequestOptions {
+  /** Many stacks may ask this at once: all who do before the request leaves get its answer, and must not change it. */
+  readonly shared?: boolean
+}
+
 /** Segments are percent-encoded one by one, so a user's text stays one segment. No version prefix. */
 export type UrlPath = readonly string[]
 
@@ -33,7 +38,7 @@ export interface Api {
   /** Undefined for a 404. */
   find(path: UrlPath, options?: RequestOptions): Promise<JsonObject | undefined>
   /** The items under `key` on every page. A bare array has the key `items`. */
-  list(path: UrlPath, key: string, options?: RequestOptions): Promise<JsonObject[]>
+  list(path: UrlPath, key: string, options?: ListOptions): Promise<JsonObject[]>
   /**
    * One item of a collection, unwrapped, or undefined if it is gone. Concurrent reads of a collection become one list
    * call, and the answer is never older than the question. `evenIfGone` also gives one that is marked as deleted.

@@ -1,5 +1,6 @@
 import { parseMarker } from '../engine/marker.ts'
 import type { Json, JsonObject } from '../hot/plain.ts'
+import { objectIn, textIn } from '../openstack/fields.ts'
 
 /** The marker's key in an object's metadata. Nova allows no slash in a key. */
 export const MARKER_KEY = 'heatstack:marker'
@@ -69,6 +70,15 @@ export function markerTag(marker: string): string {
 
 export function isMarkerTag(tag: Json): boolean {
   return typeof tag === 'string' && /^heatstack:[\w-]+$/.test(tag)
+}
+
+export function markerInTags(tags: Json | undefined): string | undefined {
+  const tag = tags !== undefined && isArray(tags) ? tags.findLast(isMarkerTag) : undefined
+  return typeof tag === 'string' ? tag.slice(markerTag('').length) : undefined
+}
+
+export function markerInMetadata(metadata: Json | undefined): string | undefined {
+  return textIn(objectIn(metadata)[MARKER_KEY])
 }
 
 export function markMetadata(metadata: JsonObject | undefined, marker: string): JsonObject {

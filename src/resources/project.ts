@@ -5,6 +5,7 @@ import { RollCall } from '../openstack/roll-call.ts'
 import { ServiceClient } from '../openstack/service-client.ts'
 import type { Scope, Session } from '../openstack/session.ts'
 import { SharedCalls } from '../openstack/shared-calls.ts'
+import { SharedLists } from '../openstack/shared-lists.ts'
 import type { Service, UrlPath } from './cloud.ts'
 
 /** Counts the writes to each kind of collection, through any credential. A name found before one may be stale. */
@@ -24,6 +25,7 @@ interface Clients {
   readonly client: ServiceClient
   readonly batches: BatchReader
   readonly rollCall: RollCall
+  readonly lists: SharedLists
 }
 
 /** What all the stacks with one credential share. */
@@ -47,7 +49,12 @@ export class Project {
     const known = this.#services.get(service)
     if (known) return known
     const client = new ServiceClient(this.#session, this.scope, service)
-    const clients = { client, batches: new BatchReader(client), rollCall: new RollCall(client) }
+    const clients = {
+      client,
+      batches: new BatchReader(client),
+      rollCall: new RollCall(client),
+      lists: new SharedLists(client),
+    }
     this.#services.set(service, clients)
     return clients
   }

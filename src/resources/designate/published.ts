@@ -18,7 +18,11 @@ export function designate(session: Session): Api {
 /** What holds for both zones and record sets. */
 export const PUBLISHED = {
   service: 'dns',
-  marking: { ...inDescription(LONGEST_DESCRIPTION), query: (_, marker) => ({ description: `*${marker}*` }) },
+  marking: {
+    ...inDescription({ longest: LONGEST_DESCRIPTION, nullable: true }),
+    query: (_, key) => ({ description: `*${key}*` }),
+    listQuery: () => ({ description: '*heatstack:*' }),
+  },
   statuses: { busy: ['PENDING'], failed: ['ERROR'] },
   leaving: ({ action, status }) => action === 'DELETE' && status === 'PENDING',
 } satisfies Partial<Declaration<Schema>>

@@ -4,7 +4,7 @@ import { boolean, integer, list, map, type Property, string } from '../../engine
 import type { Json, JsonObject } from '../../hot/plain.ts'
 import { objectIn, objectsIn } from '../../openstack/fields.ts'
 import type { Api, Cloud } from '../cloud.ts'
-import { MARKER_KEY } from '../marker.ts'
+import { MARKER_KEY, markerInMetadata } from '../marker.ts'
 import type { Declaration } from '../rest/declaration.ts'
 import { entriesOf, separately, settings } from '../rest/membership.ts'
 import { note, saveNote, type Session } from '../rest/notes.ts'
@@ -98,9 +98,9 @@ export const image = {
   marking: {
     mark: (_, marker) => ({ [MARKER_KEY]: marker }),
     keep: () => ({}),
-    carries: (item, marker) => item[MARKER_KEY] === marker,
+    markerOf: markerInMetadata,
     // A list leaves community images out unless it asks for them.
-    query: ({ visibility }, marker) => ({ [MARKER_KEY]: marker, ...(visibility === 'community' && { visibility }) }),
+    query: ({ visibility }) => (visibility === 'community' ? { visibility } : {}),
   },
   statuses: { busy: ['queued', 'saving', 'uploading', 'importing'], failed: ['killed'] },
   translate: dropEmpty('name', 'id', 'owner', 'architecture', 'os_distro', 'os_version'),

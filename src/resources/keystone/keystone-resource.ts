@@ -29,7 +29,7 @@ export function keystoneObject<S extends Schema>(type: Omit<Declaration<S>, 'ser
     collection: `${type.item}s`,
     updateWith: 'patch',
     marking: {
-      ...inDescription(),
+      ...inDescription({ nullable: type.item !== 'region' }),
       query: (wanted) => ({ name: textOf(wanted.name) || undefined, domain_id: textOf(wanted.domain_id) || undefined }),
     },
     translate: dropEmpty('name', 'id'),

@@ -2,13 +2,14 @@ import { string } from '../../engine/schema.ts'
 import { obstacle } from '../rest/removal.ts'
 import { idOf } from '../rest/response.ts'
 import { restResource } from '../rest/rest-resource.ts'
-import { description, manila, name } from './session.ts'
+import { description, inNullableDescription, manila, name } from './session.ts'
 
 export const securityService = restResource('OS::Manila::SecurityService', {
   summary: 'A directory by which share servers authenticate their clients.',
   service: 'share',
   collection: 'security-services',
   item: 'security_service',
+  marking: inNullableDescription,
   properties: {
     name,
     description,

@@ -8,7 +8,7 @@ import { isGiven, problemIf } from '../rest/property-rules.ts'
 import { obstacle } from '../rest/removal.ts'
 import { idOf, textOf, textsOf } from '../rest/response.ts'
 import { restResource } from '../rest/rest-resource.ts'
-import { description, manila, name } from './session.ts'
+import { description, inNullableDescription, manila, name } from './session.ts'
 
 /** Manila wants both the subnet and its network, and does not check that they belong together. */
 async function neutronFields(session: Session): Promise<JsonObject> {
@@ -43,6 +43,7 @@ export const shareNetwork = restResource('OS::Manila::ShareNetwork', {
   service: 'share',
   collection: 'share-networks',
   item: 'share_network',
+  marking: inNullableDescription,
   properties: {
     name,
     description,

@@ -54,6 +54,7 @@ export const floatingIp = neutronResource('OS::Neutron::FloatingIP', {
     return { action: 'refuse', because, message }
   },
 
+  sendMarker: (object, fields, live) => object.put({ ...keptFields(live), ...fields }),
   cleared: { fixed_ip_address: () => null },
   /** Neutron takes the port and its address as a pair. */
   companions: (wanted, live) => ({

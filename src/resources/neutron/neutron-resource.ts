@@ -2,10 +2,10 @@ import type { ResourceType } from '../../engine/resource-type.ts'
 import type { Schema } from '../../engine/schema.ts'
 import type { Cloud } from '../cloud.ts'
 import { feature } from '../features.ts'
-import { markText } from '../marker.ts'
 import type { Declaration } from '../rest/declaration.ts'
 import { inDescription, type Marking } from '../rest/marking.ts'
 import { restResource } from '../rest/rest-resource.ts'
+import { projectOf } from '../rest/search.ts'
 import { blameExtension, requireExtension } from './extensions.ts'
 
 export interface NeutronDeclaration<S extends Schema> extends Omit<Declaration<S>, 'service'> {
@@ -15,23 +15,24 @@ export interface NeutronDeclaration<S extends Schema> extends Omit<Declaration<S
   readonly extension?: string
 }
 
-/** Neutron ignores tags on POST. It filters by whole descriptions only, so one with the user's text is searched for. */
-function marking(schema: Schema): Marking {
-  return {
-    ...inDescription(),
-    query: ({ description }, marker) => ({
-      fields: ['id', 'description'],
-      description: 'description' in schema || description !== undefined ? undefined : markText('', marker),
-    }),
-  }
+const fields = ['id', 'name', 'description', 'created_at']
+
+/** Neutron ignores tags on POST, and filters by whole descriptions only. */
+const marking: Marking = {
+  ...inDescription(),
+  query: (wanted, _, project) => ({ fields, project_id: projectOf(wanted, project) }),
+  listQuery: (project_id) => ({ fields, project_id }),
 }
+
+/** For the one kind of object that belongs to no project. */
+export const segmentMarking: Marking = { ...marking, query: () => ({ fields }), listQuery: () => ({ fields }) }
 
 export function neutronResource<S extends Schema>(name: string, type: NeutronDeclaration<S>): ResourceType<Cloud> {
   const statuses = { busy: type.builds ? ['BUILD'] : [], failed: ['ERROR', 'DEGRADED'] }
   const { extension } = type
   return restResource<S>(name, {
     service: 'network',
-    marking: marking(type.properties),
+    marking,
     statuses,
     ...(extension && { requires: (context): Promise<void> => requireExtension(context, extension) }),
     needs: extension ? [feature('network', extension)] : [],

@@ -5,7 +5,7 @@ import { isGiven, problemIf } from '../rest/property-rules.ts'
 import { dropEmpty } from '../rest/unique-name.ts'
 import { adminStateUp, description, name, shared, tagging, tags, tenantId } from './common-properties.ts'
 import { netProperties, network } from './net.ts'
-import { neutronResource } from './neutron-resource.ts'
+import { neutronResource, segmentMarking } from './neutron-resource.ts'
 import { listedObstacles } from './removal.ts'
 
 const TUNNELS = ['vxlan', 'gre', 'geneve']
@@ -70,6 +70,7 @@ export const segment = neutronResource('OS::Neutron::Segment', {
   collection: 'segments',
   item: 'segment',
   extension: 'segment',
+  marking: segmentMarking,
   properties: {
     name,
     description,

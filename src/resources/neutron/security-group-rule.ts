@@ -32,6 +32,8 @@ export const securityGroupRule = neutronResource('OS::Neutron::SecurityGroupRule
   item: 'security_group_rule',
   properties: schema,
   attributes: {},
+  // A rule cannot be edited, so it keeps the marker that it was made with.
+  sendMarker: () => Promise.resolve(),
   normalise: (fields) => ({ security_group_id: fields.security_group_id, ...ruleIdentity(fields) }),
 
   validate(properties, terms) {

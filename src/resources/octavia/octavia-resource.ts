@@ -1,5 +1,6 @@
 import type { Context, ResourceType } from '../../engine/resource-type.ts'
 import { boolean, type Property, type Schema, string } from '../../engine/schema.ts'
+import type { JsonObject } from '../../hot/plain.ts'
 import type { Cloud } from '../cloud.ts'
 import type { Declaration } from '../rest/declaration.ts'
 import { inTags } from '../rest/marking.ts'
@@ -25,7 +26,14 @@ export function parent(dialect: Dialect, kind: string, text: string): Property<s
 /** What holds for a load balancer and for everything in one. */
 export const PROVISIONED = {
   service: 'load-balancer',
-  marking: inTags,
+  marking: { ...inTags, listQuery: (project_id) => ({ project_id }) },
+  // Octavia takes no change to a load balancer in ERROR, or to its parts.
+  async sendMarker(object: Pick<RestObject<Schema>, 'put'>, fields: JsonObject, live: JsonObject) {
+    if (live.provisioning_status === 'ERROR' && 'vip_address' in live) return
+    await object.put(fields).catch((error: unknown) => {
+      if (!(error instanceof BrokenBalancer)) throw error
+    })
+  },
   statuses: { field: 'provisioning_status', busy: ['PENDING_CREATE', 'PENDING_UPDATE'], failed: ['ERROR'] },
   leaving: (live) => live.provisioning_status === 'PENDING_DELETE',
   // Octavia gives a part its load balancer's project, and a provider's real name for its alias.

@@ -10,7 +10,7 @@ const RESERVED_MILLIS = 5000
 
 /** By cloud, project and load balancer: the end of the last turn that has been asked for, by any stack. */
 const queues = new Map<string, Promise<unknown>>()
-/** By marker: how to end the turn that is kept for it. */
+/** By key: how to end the turn that is kept for it. */
 const reserved = new Map<string, () => void>()
 
 /** Octavia takes no change to a load balancer in ERROR but its deletion. */
@@ -65,17 +65,17 @@ async function takeTurn(session: Session, balancer: string): Promise<() => void>
 export async function reserveTurn(session: Session, balancer: string): Promise<void> {
   const end = await takeTurn(session, balancer)
   const lapse = (): void => {
-    if (reserved.get(session.marker) === end) reserved.delete(session.marker)
+    if (reserved.get(session.key) === end) reserved.delete(session.key)
     end()
   }
-  reserved.set(session.marker, end)
+  reserved.set(session.key, end)
   session.clock.sleep(RESERVED_MILLIS, session.signal).then(lapse, lapse)
 }
 
 /** Octavia takes one change at a time for each load balancer, and answers 409 to the others. */
 export async function inTurn<T>(session: Session, balancer: string, request: () => Promise<T>): Promise<T> {
-  const kept = reserved.get(session.marker)
-  reserved.delete(session.marker)
+  const kept = reserved.get(session.key)
+  reserved.delete(session.key)
   const end = kept ?? (await takeTurn(session, balancer))
   try {
     for (let tries = 0; ; tries++) {

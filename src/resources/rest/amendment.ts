@@ -15,6 +15,8 @@ import { note, saveNote } from './notes.ts'
  * taken out again, so that a rollback restores a gateway, a pool or an address that no template ever named.
  */
 const DISPLACED = 'displaced'
+/** The name in the creating request, once an update has changed it. */
+export const FIRST_NAME = 'first name'
 
 /**
  * Sends the fields that a change touches and no others, since policy forbids some even when they are unchanged.
@@ -28,6 +30,9 @@ export async function amend<S extends Schema>(object: RestObject<S>, change: Cha
   const noted = objectIn(note(object.context, DISPLACED))
   const displaced = { ...pick(live, (field) => field in set && !(field in previous)), ...noted }
   if (!isDeepStrictEqual(displaced, noted)) await saveNote(object.context, DISPLACED, displaced)
+
+  if ('name' in set && !object.context.foreign && note(object.context, FIRST_NAME) === undefined)
+    await saveNote(object.context, FIRST_NAME, previous.name)
 
   const restored = pick(displaced, (field) => !(field in wanted))
   const touched = [...Object.keys(previous), ...Object.keys(restored), ...fieldsOf(object, change)]
@@ -100,7 +105,6 @@ async function send<S extends Schema>(
     reset[field] !== undefined && !isDeepStrictEqual(reset[field], live[field])
   const changes = { ...pick(reset, (field) => field in live && differs(field)), ...set }
   if (Object.keys(changes).length === 0) return
-  const { foreign, marker } = object.context
   const fields = { ...object.type.companions?.(object.wanted(), live), ...changes }
-  await object.put({ ...fields, ...(!foreign && object.marking?.keep(fields, marker)) })
+  await object.put({ ...fields, ...object.marking?.keep(fields, object.context.marker) })
 }

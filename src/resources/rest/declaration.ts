@@ -50,6 +50,8 @@ export interface Declaration<S extends Schema>
   reason?(context: Context<Cloud, S>, live: JsonObject): Promise<string | undefined>
   /** By default, `put`. A function sends the changed fields itself. */
   readonly updateWith?: 'put' | 'patch' | ((object: RestObject<S>, fields: JsonObject) => Promise<unknown>)
+  /** Sends the fields that change the marker alone, where an ordinary update would not do. */
+  sendMarker?(object: RestObject<S>, fields: JsonObject, live: JsonObject): Promise<unknown>
   /** Runs each request that changes something. */
   inTurn?<T>(context: Context<Cloud, S>, request: () => Promise<T>): Promise<T>
   /** By field: the property that it comes from, where `body` made it. */

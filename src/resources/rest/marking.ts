@@ -1,16 +1,20 @@
-import type { JsonObject } from '../../hot/plain.ts'
+import type { Json, JsonObject } from '../../hot/plain.ts'
 import { objectIn } from '../../openstack/fields.ts'
 import type { Query } from '../../openstack/paging.ts'
 import {
-  carriesMarker,
   fitsBesideMarker,
+  isMarkerTag,
   keepMarker,
   MARKER_KEY,
+  markerIn,
+  markerInMetadata,
+  markerInTags,
   markerTag,
   markMetadata,
   markText,
+  remarkText,
 } from '../marker.ts'
-import { isArray, textOf, textsOf } from './response.ts'
+import { isArray, textOf } from './response.ts'
 
 /** How a type's objects carry the marker. */
 export interface Marking {
@@ -20,20 +24,47 @@ export interface Marking {
   spoilt?(wanted: JsonObject, marker: string): JsonObject | undefined
   /** Fields to lay over an update. */
   keep(fields: JsonObject, marker: string): JsonObject
-  carries(item: JsonObject, marker: string): boolean
-  /** Narrows the list in which the marker is searched for. */
-  query?(wanted: JsonObject, marker: string): Query
+  /** Any stack's. */
+  markerOf(item: JsonObject): string | undefined
+  /** The fields of an update that changes or removes the marker. Absent if the marker does not outlast the create. */
+  remark?(live: JsonObject, marker: string | undefined): JsonObject
+  /** Whether the item only inherited its marker from the object that a user copied. */
+  isCopy?(item: JsonObject): boolean
+  /** Narrows the list in which one object's key is searched for. */
+  query?(wanted: JsonObject, key: string, project: string): Query
+  /** Narrows the list of all the project's marked objects. */
+  listQuery?(project: string): Query
 }
 
-/** `longest` is the service's limit, in characters. */
-export function inDescription(longest?: number): Marking {
+interface Description {
+  /** The service's limit, in characters. */
+  readonly longest?: number
+  /** An object without a description has null, which the service tells from an empty one. */
+  readonly nullable?: boolean
+}
+
+/** The marker alone stands for null, and after a space for an empty text. */
+function remarkNullable(text: Json | undefined, marker: string | undefined, longest?: number): Json {
+  const marked = markerIn(text)
+  const wasNull = typeof text !== 'string' || (marked !== undefined && text === markText('', marked))
+  if (wasNull) return marker === undefined ? null : markText('', marker)
+  const space = marker !== undefined && remarkText(text, undefined) === '' ? ' ' : ''
+  return space + remarkText(text, marker, longest)
+}
+
+export function inDescription({ longest, nullable }: Description = {}): Marking {
   return {
     mark: ({ description }, marker) => ({ description: markText(textOf(description), marker, longest) }),
     spoilt: ({ description }, marker) =>
       fitsBesideMarker(textOf(description), marker, longest) ? undefined : { description },
     keep: (fields, marker) =>
       'description' in fields ? { description: keepMarker(textOf(fields.description), marker, longest) } : {},
-    carries: ({ description }, marker) => carriesMarker(description, marker),
+    markerOf: ({ description }) => markerIn(description),
+    remark: ({ description }, marker) => ({
+      description: nullable
+        ? remarkNullable(description, marker, longest)
+        : remarkText(textOf(description), marker, longest),
+    }),
   }
 }
 
@@ -42,26 +73,29 @@ export const inFirstName: Marking = {
   mark: ({ name }, marker) => ({ name: markText(textOf(name), marker) }),
   spoilt: ({ name }) => ({ name }),
   keep: () => ({}),
-  carries: ({ name }, marker) => carriesMarker(name, marker),
+  markerOf: ({ name }) => markerIn(name),
 }
 
-function tagged({ tags }: JsonObject, marker: string): JsonObject {
-  return { tags: [...(isArray(tags) ? tags : []), markerTag(marker)] }
+function tagged({ tags }: JsonObject, marker: string | undefined): JsonObject {
+  const others = (isArray(tags) ? tags : []).filter((tag) => !isMarkerTag(tag))
+  return { tags: marker === undefined ? others : [...others, markerTag(marker)] }
 }
 
 export const inTags: Marking = {
   mark: tagged,
   keep: (fields, marker) => ('tags' in fields ? tagged(fields, marker) : {}),
-  carries: ({ tags }, marker) => textsOf(tags).includes(markerTag(marker)),
-  query: (_, marker) => ({ tags: markerTag(marker) }),
+  markerOf: ({ tags }) => markerInTags(tags),
+  remark: tagged,
 }
 
-function withMetadata({ metadata }: JsonObject, marker: string): JsonObject {
-  return { metadata: markMetadata(objectIn(metadata), marker) }
+function withMetadata({ metadata }: JsonObject, marker: string | undefined): JsonObject {
+  const { [MARKER_KEY]: _, ...others } = objectIn(metadata)
+  return { metadata: marker === undefined ? others : markMetadata(others, marker) }
 }
 
 export const inMetadata: Marking = {
   mark: withMetadata,
   keep: (fields, marker) => ('metadata' in fields ? withMetadata(fields, marker) : {}),
-  carries: ({ metadata }, marker) => objectIn(metadata)[MARKER_KEY] === marker,
+  markerOf: ({ metadata }) => markerInMetadata(metadata),
+  remark: withMetadata,
 }

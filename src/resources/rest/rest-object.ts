@@ -8,13 +8,17 @@ import type { Query } from '../../openstack/paging.ts'
 import { type Collection, collectionOf } from '../../openstack/services.ts'
 import { categoryOfReason } from '../categorize.ts'
 import { hasStatus } from '../cloud-failure.ts'
-import type { Api, Cloud } from '../cloud.ts'
+import type { Api, Cloud, ListOptions } from '../cloud.ts'
 import type { Declaration } from './declaration.ts'
 import { inDescription, type Marking } from './marking.ts'
 import { fieldOf, plainProperties, requestBody } from './request-body.ts'
 import { textOf } from './response.ts'
 
 const POLLS_BETWEEN_DOUBTS = 6
+
+export function markingOf<S extends Schema>(type: Declaration<S>): Marking | undefined {
+  return type.marking === 'none' ? undefined : (type.marking ?? inDescription())
+}
 
 /** One resource's object, as its type declares it. */
 export class RestObject<S extends Schema> {
@@ -29,7 +33,7 @@ export class RestObject<S extends Schema> {
     this.context = context
     this.api = context.cloud.api(type.service, context)
     this.collection = typeof type.collection === 'string' ? type.collection : type.collection(context.properties)
-    this.marking = type.marking === 'none' ? undefined : (type.marking ?? inDescription())
+    this.marking = markingOf(type)
     this.#shape = collectionOf(type.service, this.collection)
   }
 
@@ -60,6 +64,11 @@ export class RestObject<S extends Schema> {
     return this.type.body?.(fields, properties) ?? fields
   }
 
+  /** In the spelling in which wanted and live fields are compared. */
+  normalised(fields: JsonObject): JsonObject {
+    return this.type.normalise?.(fields) ?? fields
+  }
+
   /** The property that a field comes from. */
   propertyOf(field: string): string {
     if (Object.hasOwn(objectIn(plainProperties(this.context.properties).value_specs), field)) return 'value_specs'
@@ -78,10 +87,13 @@ export class RestObject<S extends Schema> {
   }
 
   /** The collection's items, with every field. A nested collection goes with its parent. */
-  async list(query?: Query): Promise<JsonObject[]> {
+  async list(query?: Query, options?: ListOptions): Promise<JsonObject[]> {
     const { detail, plural } = this.#shape
     try {
-      return await this.api.list([...this.collection.split('/'), ...(detail ? [detail] : [])], plural, { query })
+      return await this.api.list([...this.collection.split('/'), ...(detail ? [detail] : [])], plural, {
+        ...options,
+        query,
+      })
     } catch (error) {
       if (typeof this.type.collection === 'string' || !hasStatus(error, 404)) throw error
       return []
@@ -106,15 +118,20 @@ export class RestObject<S extends Schema> {
 
   /** Waits until it is no longer busy, and fails if that ends badly. */
   async built(): Promise<JsonObject> {
+    const live = await this.settled()
+    await this.check(live)
+    return live
+  }
+
+  /** Waits until it is no longer busy. */
+  settled(): Promise<JsonObject> {
     let polls = 0
-    const live = await poll(this.context, `${this.label} to be built`, async () => {
+    return poll(this.context, `${this.label} to be built`, async () => {
       const current = await this.require()
       if (!this.type.statuses?.busy.includes(this.#status(current))) return current
       if (++polls % POLLS_BETWEEN_DOUBTS === 0) await this.type.whileBusy?.(this.context)
       return false
     })
-    await this.check(live)
-    return live
   }
 
   async check(live: JsonObject): Promise<void> {

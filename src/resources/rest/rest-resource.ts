@@ -10,9 +10,10 @@ import { unmarked } from '../marker.ts'
 import { amend } from './amendment.ts'
 import { differingFields } from './comparison.ts'
 import type { Declaration, SeparateProperty } from './declaration.ts'
-import type { Marking } from './marking.ts'
+import { restMarkers } from './markers.ts'
 import { remove } from './removal.ts'
 import { RestObject } from './rest-object.ts'
+import { find, markingInRequest, recover } from './search.ts'
 
 /** Derives a type's whole life from its schema. */
 export function restResource<S extends Schema>(name: string, type: Declaration<S>): ResourceType<Cloud> {
@@ -22,6 +23,8 @@ export function restResource<S extends Schema>(name: string, type: Declaration<S
     ...((type.twins || type.requires) && { prepare: (context) => prepare(at(context)) }),
     create: (context) => create(at(context)),
     find: (context) => find(at(context)),
+    markers: restMarkers(type),
+    recover: (context) => recover(at(context)),
     finish: (context) => finish(at(context)),
     update: (context, change) => update(at(context), change),
     delete: (context) => destroy(at(context)),
@@ -37,15 +40,9 @@ export function shown(live: JsonObject | undefined): Dict | undefined {
   return isDict(value) ? value : undefined
 }
 
-/** Undefined for an object that is known by its natural key. */
-function markingOf<S extends Schema>(object: RestObject<S>): Marking | undefined {
-  const { type, marking, context } = object
-  return type.twins && marking?.spoilt?.(object.wanted(), context.marker) ? undefined : marking
-}
-
 async function prepare<S extends Schema>(object: RestObject<S>): Promise<Record<string, never>> {
   await object.type.requires?.(object.context)
-  const [id] = markingOf(object) ? [] : await find(object)
+  const [id] = markingInRequest(object) ? [] : await find(object)
   if (id === undefined) return {}
   throw new Failure('InUse', `The same ${object.noun} exists already: ${id}.`, {
     hint: 'Delete it, or adopt it.',
@@ -56,19 +53,11 @@ async function prepare<S extends Schema>(object: RestObject<S>): Promise<Record<
 async function create<S extends Schema>(object: RestObject<S>): Promise<string> {
   const wanted = object.wanted()
   const fields = { ...wanted, ...(await object.type.complete?.(object.context, wanted)) }
-  const id = object.idOf(await object.post({ ...fields, ...markingOf(object)?.mark(fields, object.context.marker) }))
+  const id = object.idOf(
+    await object.post({ ...fields, ...markingInRequest(object)?.mark(fields, object.context.marker) }),
+  )
   if (id !== '') return id
   throw new Failure('Transport', `The answer to creating a ${object.noun} has no id.`, { uncertain: true })
-}
-
-async function find<S extends Schema>(object: RestObject<S>): Promise<string[]> {
-  const marking = markingOf(object)
-  if (!marking) return (await object.type.twins?.(object.context)) ?? []
-  const { marker } = object.context
-  const found = await object.list(marking.query?.(object.wanted(), marker))
-  return found
-    .filter((each) => marking.carries(each, marker) && !object.type.leaving?.(each))
-    .map((each) => object.idOf(each))
 }
 
 function builds<S extends Schema>({ type }: RestObject<S>): boolean {
@@ -76,7 +65,7 @@ function builds<S extends Schema>({ type }: RestObject<S>): boolean {
 }
 
 export async function finish<S extends Schema>(object: RestObject<S>): Promise<void> {
-  const spoilt = markingOf(object)?.spoilt?.(object.wanted(), object.context.marker)
+  const spoilt = markingInRequest(object)?.spoilt?.(object.wanted(), object.context.marker)
   if (spoilt) await object.put(spoilt)
   const separate = statedSeparately(object)
   if (!builds(object) && separate.length === 0) return
@@ -137,8 +126,7 @@ async function inspect<S extends Schema>(object: RestObject<S>): Promise<Health>
   if (!live || object.type.leaving?.(live)) return { kind: 'missing' }
   const reason = object.fault(live)
   if (reason !== undefined) return { kind: 'unhealthy', reason }
-  const normalise = (fields: JsonObject): JsonObject => object.type.normalise?.(fields) ?? fields
-  const changed = differingFields(normalise(object.wanted()), normalise(unmarked(live))).map((field) =>
+  const changed = differingFields(object.normalised(object.wanted()), object.normalised(unmarked(live))).map((field) =>
     object.propertyOf(field),
   )
   for (const [name, property] of statedSeparately(object)) {

@@ -1,0 +1,62 @@
+import { isDeepStrictEqual } from 'node:util'
+import { parseMarker } from '../../engine/marker.ts'
+import type { Context, MarkedObject, Markers } from '../../engine/resource-type.ts'
+import type { Schema } from '../../engine/schema.ts'
+import type { JsonObject } from '../../hot/plain.ts'
+import { hasStatus } from '../cloud-failure.ts'
+import type { Cloud } from '../cloud.ts'
+import type { Declaration } from './declaration.ts'
+import { textOf } from './response.ts'
+import { markingOf, RestObject } from './rest-object.ts'
+
+/** Undefined for a type whose objects do not keep a marker. A nested collection cannot be listed without its parent. */
+export function restMarkers<S extends Schema>(type: Declaration<S>): Markers<Cloud, S> | undefined {
+  if (!markingOf(type)?.remark) return undefined
+  const at = (context: Context<Cloud, S>): RestObject<S> => new RestObject(type, context)
+  return {
+    read: (context) => read(at(context)),
+    write: (context, marker) => write(at(context), marker),
+    ...(typeof type.collection === 'string' && { list: (context) => list(at(context)) }),
+  }
+}
+
+async function read<S extends Schema>(object: RestObject<S>): Promise<string | undefined> {
+  const live = await object.read()
+  return live && object.marking?.markerOf(live)
+}
+
+async function write<S extends Schema>(object: RestObject<S>, marker: string | undefined): Promise<void> {
+  const { type, marking } = object
+  const live = await object.read()
+  if (!live || type.leaving?.(live) || marking?.markerOf(live) === marker) return
+  const fields = marking?.remark?.(live, marker) ?? {}
+  if (isDeepStrictEqual({ ...live, ...fields }, live)) return
+  try {
+    await (type.sendMarker ? type.sendMarker(object, fields, live) : object.put(fields))
+    if (type.statuses?.busy.length) await object.settled()
+  } catch (error) {
+    // An object that another project shares with this one can be read and not changed.
+    if (!hasStatus(error, 403, 404)) throw error
+  }
+}
+
+async function list<S extends Schema>(object: RestObject<S>): Promise<MarkedObject[]> {
+  const items = await object.list(object.marking?.listQuery?.(object.context.cloud.projectId), { shared: true })
+  return markedAmong(object, items)
+}
+
+/** The items that have a marker of their own. Of those with one key, a later one with another name is a user's copy. */
+export function markedAmong<S extends Schema>(object: RestObject<S>, items: readonly JsonObject[]): MarkedObject[] {
+  const { type, marking } = object
+  const marked = items
+    .filter((item) => !type.leaving?.(item) && !marking?.isCopy?.(item))
+    .toSorted((a, b) => textOf(a.created_at).localeCompare(textOf(b.created_at)))
+    .flatMap((item) => {
+      const marker = marking?.markerOf(item)
+      return marker === undefined ? [] : [{ id: object.idOf(item), marker, name: textOf(item.name) }]
+    })
+  return [...Map.groupBy(marked, ({ marker }) => parseMarker(marker).key)].flatMap(([key, alike]) => {
+    const original = alike.find(({ name }) => name.endsWith(key.slice(-12))) ?? alike[0]
+    return alike.filter(({ name }) => name === original?.name).map(({ id, marker }) => ({ id, marker }))
+  })
+}

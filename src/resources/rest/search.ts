@@ -1,0 +1,84 @@
+import { marksSamePath } from '../../engine/marker.ts'
+import type { Schema } from '../../engine/schema.ts'
+import type { JsonObject } from '../../hot/plain.ts'
+import { hasKey, markerIn } from '../marker.ts'
+import { isSameName, onlyCandidate } from '../recovery.ts'
+import { FIRST_NAME } from './amendment.ts'
+import { differingFields } from './comparison.ts'
+import { markedAmong } from './markers.ts'
+import type { Marking } from './marking.ts'
+import { note } from './notes.ts'
+import { textOf } from './response.ts'
+import type { RestObject } from './rest-object.ts'
+
+/** Undefined for an object that is known by its natural key. */
+export function markingInRequest<S extends Schema>(object: RestObject<S>): Marking | undefined {
+  const { type, marking, context } = object
+  return type.twins && marking?.spoilt?.(object.wanted(), context.marker) ? undefined : marking
+}
+
+/** A late request's object has the name that the resource had at first. A user's copy has one of its own. */
+function isCopyByHand<S extends Schema>(object: RestObject<S>, item: JsonObject): boolean {
+  const { context } = object
+  if (context.id === '' || context.id === object.idOf(item) || markerIn(item.name)) return false
+  const spelling = (name: JsonObject[string]): string => textOf(object.normalised({ name }).name).trim()
+  const first = spelling(note(context, FIRST_NAME) ?? object.wanted().name)
+  return first !== '' && item.name !== undefined && spelling(item.name) !== first
+}
+
+/** The objects that this resource's creating requests made. */
+export async function find<S extends Schema>(object: RestObject<S>): Promise<string[]> {
+  const { type, context } = object
+  const marking = markingInRequest(object)
+  if (!marking) return (await type.twins?.(context)) ?? []
+  const wanted = object.wanted()
+  const first = { ...wanted, name: note(context, FIRST_NAME) ?? wanted.name }
+  const found = await object.list(marking.query?.(first, context.key, context.cloud.projectId))
+  return found
+    .filter((each) => hasKey(marking.markerOf(each), context.key) && !type.leaving?.(each))
+    .filter((each) => !marking.isCopy?.(each) && !isCopyByHand(object, each))
+    .map((each) => object.idOf(each))
+}
+
+/** The object that a lost state had for this resource: by its marker or, where it could keep none, by what it is. */
+export async function recover<S extends Schema>(object: RestObject<S>): Promise<string | undefined> {
+  const { type, context, marking, noun } = object
+  if (type.twins) return onlyCandidate(noun, await type.twins(context))
+  const wanted = object.wanted()
+  const keepsMarker = marking?.remark !== undefined && !marking.spoilt?.(wanted, context.marker)
+  const isListed =
+    typeof type.collection === 'string' && projectOf(wanted, context.cloud.projectId) === context.cloud.projectId
+  if (keepsMarker && isListed) return undefined
+  const items = await object.list()
+  const marked = markedAmong(object, items).find(({ marker }) => marksSamePath(marker, context.marker))
+  if (marked || keepsMarker) return marked?.id
+  const alike = items.filter((item) => !type.leaving?.(item) && !marking?.markerOf(item) && isAlike(object, item))
+  return onlyCandidate(
+    noun,
+    alike.map((item) => object.idOf(item)),
+  )
+}
+
+/** An administrator may make an object for another project. */
+export function projectOf(wanted: JsonObject, own: string): string {
+  return textOf(wanted.tenant_id) || textOf(wanted.project_id) || own
+}
+
+/** Fields that can change in place may have done so in the template since. */
+function isAlike<S extends Schema>(object: RestObject<S>, item: JsonObject): boolean {
+  const { type, context } = object
+  const given = object.wanted()
+  const { name, ...wanted } = object.normalised({
+    ...('name' in type.properties && { name: context.physicalName }),
+    ...given,
+  })
+  const live = object.normalised(type.view?.(item) ?? item)
+  const identifies = (field: string): boolean =>
+    field === 'description' || !type.properties[object.propertyOf(field)]?.spec.updatable
+  const project = textOf(item.project_id)
+  return (
+    (project === '' || project === projectOf(given, context.cloud.projectId)) &&
+    (name === undefined || isSameName(context, textOf(name), textOf(live.name))) &&
+    !differingFields(wanted, live).some(identifies)
+  )
+}
