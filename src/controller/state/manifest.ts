@@ -11,10 +11,18 @@ const manifestSchema = z.object({
   shards: z.int().max(10_000),
   /** The Secrets are being removed. */
   destroyed: z.boolean().optional(),
+  /** A move is still filling the Secrets, so they hold no state yet. */
+  partial: z.boolean().optional(),
+  /** The stack name that a move began to give this state. */
+  movingTo: z.string().optional(),
+  /** The stack name, and the uid of the head Secret, that a move copied this state from. */
+  movedFrom: z.object({ name: z.string(), uid: z.string().optional() }).optional(),
 })
 
 /** What the head Secret says about the whole state. */
 export type Manifest = Readonly<z.output<typeof manifestSchema>>
+
+export type MoveNotes = Pick<Manifest, 'partial' | 'movingTo' | 'movedFrom'>
 
 /** Undefined until the first write. */
 export function readManifest(head: DataObject): Manifest | undefined {

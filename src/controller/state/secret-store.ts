@@ -2,7 +2,7 @@ import { Fenced, STATE_FORMAT, type StateStore } from '../../engine/state-store.
 import type { KubeClient } from '../kube/client.ts'
 import type { ObjectName } from '../kube/objects.ts'
 import { type Line, pack, unpack } from './entries.ts'
-import { type Manifest, manifestData, readManifest } from './manifest.ts'
+import { type Manifest, manifestData, type MoveNotes, readManifest } from './manifest.ts'
 import { documentLines, type Edits, FILL_BYTES, findLine, FULL_BYTES, litter, place } from './placement.ts'
 import { Shard } from './shard.ts'
 
@@ -20,6 +20,9 @@ export class SecretStore implements StateStore {
   readonly #stack: ObjectName
   readonly #shards: Shard[]
   #recordedUid: string | undefined
+  #notes: MoveNotes
+  /** The stored manifest would mislead a reader about what is written next. */
+  #manifestOutdated: boolean
   #version = 0
   #littered = true
   /** Uses all the room in the Secrets that exist: a namespace that is being deleted takes no new ones. */
@@ -32,6 +35,8 @@ export class SecretStore implements StateStore {
     this.#stack = stack
     this.#shards = [...shards]
     this.#recordedUid = manifest?.uid
+    this.#notes = { movedFrom: manifest?.movedFrom }
+    this.#manifestOutdated = manifest !== undefined && (manifest.format < STATE_FORMAT || 'movingTo' in manifest)
     for (const { lines } of shards) {
       for (const { version } of lines.values()) this.#version = Math.max(this.#version, version)
     }
@@ -40,6 +45,11 @@ export class SecretStore implements StateStore {
   /** The Secrets are not the ones that the state was written to. */
   get isCopy(): boolean {
     return this.#recordedUid !== undefined && this.#recordedUid !== this.#shards[0]?.uid
+  }
+
+  /** Of the head Secret, once there is one. */
+  get uid(): string | undefined {
+    return this.#shards[0]?.uid
   }
 
   get isEmpty(): boolean {
@@ -64,6 +74,13 @@ export class SecretStore implements StateStore {
     if (!head) return
     await this.#save(0, head.lines)
     this.#recordedUid = head.uid
+  }
+
+  /** Stores the notes now if there is a head Secret, and otherwise with the first write. */
+  async noteMove(notes: MoveNotes): Promise<void> {
+    this.#notes = { ...this.#notes, ...notes }
+    const [head] = this.#shards
+    if (head) await this.#save(0, head.lines)
   }
 
   async fence(): Promise<void> {
@@ -99,10 +116,11 @@ export class SecretStore implements StateStore {
     const several = this.#shards.length > 1
     await allOf(
       this.#shards.flatMap((shard, index) => {
-        if (shard.inDoubt) return this.#save(index, shard.lines)
+        if (shard.inDoubt || (index === 0 && this.#manifestOutdated)) return this.#save(index, shard.lines)
         return several && !shard.written ? this.#touch(shard) : []
       }),
     )
+    this.#manifestOutdated = false
     await this.#tidy()
   }
 
@@ -138,7 +156,7 @@ export class SecretStore implements StateStore {
   }
 
   #manifest(head: Shard, shards: number): Record<string, string> {
-    return manifestData({ format: STATE_FORMAT, uid: head.uid, shards })
+    return manifestData({ format: STATE_FORMAT, uid: head.uid, shards, ...this.#notes })
   }
 
   /** New Secrets are made empty and counted by the head before anything is put in them. */
@@ -161,7 +179,9 @@ export class SecretStore implements StateStore {
 
   async #createHead(): Promise<Shard> {
     const secret = await Shard.provide(this.#client, this.#stack, 0)
-    if (readManifest(secret)) throw new Fenced(`Secret ${secret.metadata.name} has appeared since the state was read`)
+    const manifest = readManifest(secret)
+    if (manifest && !manifest.partial)
+      throw new Fenced(`Secret ${secret.metadata.name} has appeared since the state was read`)
     const head = new Shard(this.#client, secret)
     this.#shards.push(head)
     return head

@@ -98,12 +98,13 @@ export class Shard {
   async #patch(data: Readonly<Record<string, string>>): Promise<void> {
     this.inDoubt = true
     const annotations = { [WRITE_ANNOTATION]: `${this.#writer}/${++this.#writes}` }
-    for (let attempt = 1; this.inDoubt; attempt++) {
+    for (let attempt = 1; ; attempt++) {
       try {
         const body = { metadata: { resourceVersion: this.#resourceVersion, annotations }, data }
         const { metadata } = await this.#client.patch(this.#path, body, { metadataOnly: true })
         this.#resourceVersion = metadata.resourceVersion
         this.inDoubt = false
+        return
       } catch (error) {
         if (!hasCode(error, 404, 409) || attempt === ATTEMPTS) throw error
         await this.#catchUp()

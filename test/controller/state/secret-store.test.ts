@@ -1,38 +1,12 @@
 import { gzipSync } from 'node:zlib'
-import { randomBytes } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
-import type { KubeClient } from '../../../src/controller/kube/client.ts'
-import { type DataObject, type ObjectName, pathOf, SECRETS } from '../../../src/controller/kube/objects.ts'
+import { type DataObject, pathOf, SECRETS } from '../../../src/controller/kube/objects.ts'
 import { destroyState, loadState } from '../../../src/controller/state/lifecycle.ts'
 import { manifestData, readManifest } from '../../../src/controller/state/manifest.ts'
 import { shardName } from '../../../src/controller/state/shard.ts'
 import { Fenced } from '../../../src/engine/state-store.ts'
-import { sharedCluster } from '../../support/kubernetes.ts'
-import { directClient, faultyProxy } from '../faulty-proxy.ts'
-
-type Changes = Map<string, string | undefined>
-
-const noise = (kib: number) => randomBytes(kib * 768).toString('base64')
-const padded = (text: string, kib: number) => text.padEnd(kib * 1024, '.')
-const changes = (entries: Record<string, string | undefined>): Changes => new Map(Object.entries(entries))
-const many = (count: number, kib: number, text = 'v1') =>
-  new Map(Array.from({ length: count }, (_, index) => [`path/r${index}`, padded(text, kib)]))
-
-async function open(client: KubeClient, stack: ObjectName) {
-  const state = await loadState(client, stack)
-  if (state.kind !== 'readable') throw new Error(state.message)
-  return state
-}
-
-async function setUp(name = 'web') {
-  const ns = await (await sharedCluster()).namespace()
-  const [client, proxy] = [directClient(ns), await faultyProxy(ns)]
-  const secrets = () => client.select(pathOf(SECRETS, { namespace: ns.name }), 'heatstack.dev/state-of')
-  const stack = { namespace: ns.name, name }
-  const stored = async () => (await open(client, stack)).documents
-  return { ns, client, proxy, stack, secrets, stored }
-}
+import { type Changes, changes, many, noise, open, padded, setUp } from './stores.ts'
 
 describe('state in Secrets', () => {
   test('costs a small stack one Secret, and one request a commit', async () => {
