@@ -5,7 +5,7 @@ import type { Catalogue } from '../../src/engine/resource-type.ts'
 import type { Seat } from '../../src/engine/stack-options.ts'
 import type { StateStore } from '../../src/engine/state-store.ts'
 import { systemClock, systemRandom } from '../../src/engine/system.ts'
-import type { StackView } from '../../src/engine/view.ts'
+import type { StackEvent, StackView } from '../../src/engine/view.ts'
 import type { StackInput } from '../../src/hot/definition.ts'
 import { DEFAULT_LIMITS, type Limits } from '../../src/hot/limits.ts'
 import { fromPlain, toPlain } from '../../src/hot/plain.ts'
@@ -78,6 +78,7 @@ export interface HarnessOptions<C> {
   store?: MemoryStore
   signalUrl?: string
   askForSeat?: () => Seat
+  onEvent?: (event: StackEvent) => void
 }
 
 /** Drives one stack through the real engine, as the controller would, with its state in memory. */
@@ -135,7 +136,7 @@ export class Harness<C = unknown> {
       documents: new Map(store.documents),
       onChange,
       onStop,
-      onEvent() {},
+      onEvent: (event) => this.options.onEvent?.(event),
     })
   }
 
