@@ -50,7 +50,7 @@ export const elasticIp = objectType({
     await nativeAddress.finish(context)
     await context.save(await addressNote(context))
   },
-  adopted: addressNote,
+  adopted: async (context) => ({ ...(await nativeAddress.adopted(context)), ...(await addressNote(context)) }),
   reference: ({ data, id }) => data.get('address') ?? id,
   attribute: ({ id }) => id,
 })

@@ -7,7 +7,7 @@ import { texts } from './common-properties.ts'
 import { addressOfInstance, type InstanceAddress } from './instance-address.ts'
 import { poolKey, poolsOf, probeOf } from './load-balancer-pools.ts'
 import type { Balancer } from './load-balancer-schema.ts'
-import { Part, partKeys } from './part.ts'
+import { Part, partKeys } from '../mapping/part.ts'
 
 /** By the first word of a part's key, in the order in which they are deleted. */
 const KINDS = new Map([

@@ -2,7 +2,7 @@ import type { Peer } from '../../engine/resource-type.ts'
 import { objectIn, objectsIn } from '../../openstack/fields.ts'
 import { plainTerms } from '../rest/notes.ts'
 import { textOf } from '../rest/response.ts'
-import { partId } from './part.ts'
+import { partId } from '../mapping/part.ts'
 
 export const LOAD_BALANCER = 'AWS::ElasticLoadBalancing::LoadBalancer'
 

@@ -9,9 +9,10 @@ import { idOf, textOf, textsOf } from '../rest/response.ts'
 import { texts } from './common-properties.ts'
 import { addressOfInstance } from './instance-address.ts'
 import { adoptParts } from './load-balancer-adoption.ts'
-import { inspectParts, makeListeners, octaviaType, removeParts, setMembers } from './load-balancer-parts.ts'
+import { inspectParts, makeListeners, octaviaType, part, removeParts, setMembers } from './load-balancer-parts.ts'
 import { LOAD_BALANCER } from './load-balancer-pools.ts'
 import { type Balancer, balancerAttributes, balancerProperties, validateBalancer } from './load-balancer-schema.ts'
+import { partKeys, withParts } from '../mapping/part.ts'
 import { through } from '../mapping/through.ts'
 import { resourceName } from './reference.ts'
 
@@ -68,6 +69,7 @@ export const loadBalancer = objectType({
   after: (_, siblings) => siblings.ofType(SUBNET),
   ...native,
   needs: [feature('load-balancer')],
+  markers: withParts(native.markers, (context) => partKeys(context.data).map((key) => part(context, key))),
   // An external one has no properties.
   adopted: async (context) =>
     context.terms.size === 0 ? {} : { ...(await adoptParts(context)), [GROUPS]: await groupsOf(context) },

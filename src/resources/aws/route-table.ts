@@ -51,12 +51,17 @@ const nativeInterface = through<typeof associationProperties>(routerInterface, {
 /** The router that the subnet was taken from. */
 const FORMER = 'former'
 
-async function leaveVpcRouter(context: Context<Cloud, typeof associationProperties>): Promise<void> {
-  const { SubnetId: subnet } = context.properties
-  const main = await routerOfVpc(context, await networkOfSubnet(context, subnet))
+type Association = Context<Cloud, typeof associationProperties>
+
+async function vpcRouter(context: Association): Promise<string | undefined> {
+  return routerOfVpc(context, await networkOfSubnet(context, context.properties.SubnetId))
+}
+
+async function leaveVpcRouter(context: Association): Promise<void> {
+  const main = await vpcRouter(context)
   if (!main) return
   await saveNote(context, FORMER, main)
-  await leaveRouter(context, main, subnet)
+  await leaveRouter(context, main, context.properties.SubnetId)
 }
 
 export const subnetRouteTableAssociation = objectType({
@@ -66,6 +71,11 @@ export const subnetRouteTableAssociation = objectType({
   attributes: {},
   ...nativeInterface,
   reference: resourceName,
+  async adopted(context) {
+    // An external one has no properties.
+    const main = context.terms.size > 0 && (await vpcRouter(context))
+    return { ...(await nativeInterface.adopted(context)), ...(main && { [FORMER]: main }) }
+  },
   async create(context) {
     await leaveVpcRouter(context)
     return nativeInterface.create(context)

@@ -4,7 +4,7 @@ import { routerInterface } from '../neutron/router-interface.ts'
 import { subnet as neutronSubnet } from '../neutron/subnet.ts'
 import { asNeutronTags, neutronTags } from './common-properties.ts'
 import { through } from '../mapping/through.ts'
-import { Part } from './part.ts'
+import { Part } from '../mapping/part.ts'
 import { leaveRouter } from './routing.ts'
 import { routerOfVpc } from './vpc.ts'
 

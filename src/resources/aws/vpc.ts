@@ -9,7 +9,7 @@ import type { Session } from '../rest/notes.ts'
 import { idOf, textOf } from '../rest/response.ts'
 import { asNeutronTags, neutronTags, NO_EQUIVALENT } from './common-properties.ts'
 import { through } from '../mapping/through.ts'
-import { Part, partId } from './part.ts'
+import { Part, partId, withParts } from '../mapping/part.ts'
 
 const ROUTER = 'router'
 
@@ -51,6 +51,11 @@ export const vpc = objectType({
   properties,
   attributes: {},
   ...native,
+  markers: withParts(native.markers, (context) => [new Part(context, ROUTER, router)]),
+  adopted: async (context) => ({
+    ...(await native.adopted(context)),
+    ...(await new Part(context, ROUTER, router).recovered({})),
+  }),
   async finish(context) {
     await Promise.all([native.finish(context), new Part(context, ROUTER, router).make({})])
   },

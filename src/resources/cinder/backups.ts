@@ -27,7 +27,7 @@ function backupFailure(backup: Backup): Failure {
 
 export async function findBackups(context: Context<Cloud>, token: string): Promise<Backup[]> {
   const name = backupName(token)
-  const listed = await listFiltered(context, 'backups', { name })
+  const listed = await listFiltered(context, 'backups', { query: { name } })
   return z
     .array(backupShape)
     .parse(listed)

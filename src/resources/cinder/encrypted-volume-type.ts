@@ -51,6 +51,7 @@ export const encryptedVolumeType = objectType({
     return context.properties.volume_type
   },
   find: async (context) => ((await read(context)) ? [context.properties.volume_type] : []),
+  recover: async (context) => ((await read(context)) ? context.properties.volume_type : undefined),
 
   async update(context) {
     const encryption = { cipher: null, key_size: null, ...requestBody(properties, context.properties) }

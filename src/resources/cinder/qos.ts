@@ -2,6 +2,7 @@ import type { Context } from '../../engine/resource-type.ts'
 import { listOf, map, reference, string } from '../../engine/schema.ts'
 import { objectIn, objectsIn } from '../../openstack/fields.ts'
 import type { Cloud } from '../cloud.ts'
+import { byName } from '../rest/by-name.ts'
 import { entriesOf, members, membershipResource, separately, settings } from '../rest/membership.ts'
 import { obstacle } from '../rest/removal.ts'
 import { idOf } from '../rest/response.ts'
@@ -34,10 +35,7 @@ export const qosSpecs = restResource('OS::Cinder::QoSSpecs', {
   attributes: {},
   translate: dropEmpty('name'),
   claims: ({ name }) => (name ? [{ key: `qos-specs:${name.toLowerCase()}` }] : []),
-  async twins(context) {
-    const all = await storage(context).list([COLLECTION], 'qos_specs')
-    return all.filter(({ name }) => name === (context.properties.name ?? context.physicalName).trim()).map(idOf)
-  },
+  ...byName('QoS specification', (context) => storage(context).list([COLLECTION], 'qos_specs')),
   separately: {
     specs: separately<typeof properties>({
       property: 'specs',

@@ -3,9 +3,10 @@ import { type Category, Failure } from '../../engine/failure.ts'
 import { poll } from '../../engine/poll.ts'
 import type { Context } from '../../engine/resource-type.ts'
 import type { JsonObject } from '../../hot/plain.ts'
-import type { Api, Cloud, RequestOptions } from '../cloud.ts'
+import type { Api, Cloud, ListOptions } from '../cloud.ts'
 import { CloudFailure } from '../cloud-failure.ts'
 import { awaitReason } from '../late-reason.ts'
+import type { Session } from '../rest/notes.ts'
 
 export const volumeShape = z.object({
   id: z.string(),
@@ -13,6 +14,8 @@ export const volumeShape = z.object({
   name: z.string().nullish(),
   description: z.string().nullish(),
   size: z.number(),
+  snapshot_id: z.string().nullish(),
+  source_volid: z.string().nullish(),
   volume_type: z.string().nullish(),
   volume_type_id: z.string().nullish(),
   multiattach: z.boolean().nullish(),
@@ -56,15 +59,11 @@ const CATEGORIES = new Map<string, Category>([
 ])
 
 /** From 3.31 on, a filter that the cloud has not enabled is an error. Before, it may be ignored: check the items. */
-export function listFiltered(
-  context: Context<Cloud>,
-  collection: string,
-  query: RequestOptions['query'],
-): Promise<JsonObject[]> {
-  return storage(context).list([collection, 'detail'], collection, { query, microversion: '3.0' })
+export function listFiltered(context: Context<Cloud>, collection: string, options: ListOptions): Promise<JsonObject[]> {
+  return storage(context).list([collection, 'detail'], collection, { ...options, microversion: '3.0' })
 }
 
-export function storage(context: Context<Cloud>): Api {
+export function storage(context: Session): Api {
   return context.cloud.api('volume', context)
 }
 

@@ -107,6 +107,10 @@ export const volumeAttachment = objectType({
     // A volume cannot be on one server twice, so there is no duplicate to look for once the id is known.
     return !context.id && (await findAttachment(context, server, volume)) ? [volume] : []
   },
+  async recover(context) {
+    const { server, volume } = askedBy(context.properties)
+    return (await findAttachment(context, server, volume)) ? volume : undefined
+  },
   async finish(context) {
     const { server, volume } = askedBy(context.properties)
     await awaitAttachment(context, server, volume)

@@ -11,6 +11,8 @@ import { restResource } from '../rest/rest-resource.ts'
 import { withUniqueName } from '../rest/unique-name.ts'
 import { storage } from './storage.ts'
 
+const PRIVATE_TOO = { is_public: 'None' }
+
 const properties = {
   name: string('Its name.').required().updatable(),
   description: string('Free text.').updatable(),
@@ -41,7 +43,7 @@ export const volumeType = restResource(
     service: 'volume',
     collection: 'types',
     item: 'volume_type',
-    marking: { ...inDescription(), query: () => ({ is_public: 'None' }) },
+    marking: { ...inDescription(), query: () => PRIVATE_TOO, listQuery: () => PRIVATE_TOO },
     properties,
     attributes: {},
     validate: ({ projects, is_public }) =>

@@ -3,13 +3,14 @@ import { Failure } from '../../engine/failure.ts'
 import type { Change, Health } from '../../engine/resource-type.ts'
 import type { JsonObject } from '../../hot/plain.ts'
 import { hasStatus } from '../cloud-failure.ts'
-import { keepMarker, unmarkText } from '../marker.ts'
+import { unmarkText } from '../marker.ts'
 import { healthFrom } from '../nova/health.ts'
 import { intendedMetadata, metadataDiffers } from '../nova/metadata.ts'
 import { note } from '../nova/notes.ts'
 import { reattach, whileDetached } from './attaching.ts'
 import { availableBackup, findBackups, restoreBackup } from './backups.ts'
 import { isBroken, readVolume, steadyVolume, storage, type Volume, volumeFailure } from './storage.ts'
+import { markVolume } from './volume-markers.ts'
 import { shrinkingMessage, type VolumeContext, type VolumeSchema } from './volume-schema.ts'
 
 /** Cinder strips a name. */
@@ -35,17 +36,6 @@ async function typeDiffers(context: VolumeContext, volume: Volume): Promise<bool
   if (volume.volume_type_id || !volume.volume_type) return true
   const type = (await storage(context).find(['types', wanted]))?.['volume_type']
   return z.object({ name: z.string() }).optional().parse(type)?.name !== volume.volume_type
-}
-
-export async function applyLabels(context: VolumeContext, changed: ReadonlySet<string>): Promise<void> {
-  const { description = '' } = context.properties
-  const volume = {
-    name: changed.has('name') ? volumeName(context) : undefined,
-    ...(changed.has('description') && {
-      description: context.foreign ? description : keepMarker(description, context.marker),
-    }),
-  }
-  if (changed.has('name') || changed.has('description')) await storage(context).put(['volumes', context.id], { volume })
 }
 
 export async function applyMetadata(context: VolumeContext, volume: Volume): Promise<void> {
@@ -93,7 +83,9 @@ async function overwrite(context: VolumeContext, backup: string, notes: Record<s
   await availableBackup(context, backup)
   await whileDetached(context, async () => {
     await restoreBackup(context, backup)
-    await applyMetadata(context, await steadyVolume(context, context.id))
+    const restored = await steadyVolume(context, context.id)
+    await applyMetadata(context, restored)
+    await markVolume(context, restored, context.marker)
     await context.save(notes)
   })
 }
@@ -114,8 +106,11 @@ export async function updateVolume(
   if (after.size !== undefined && after.size !== before.size && after.size < volume.size) {
     throw new Failure('Template', shrinkingMessage(volume.size, after.size), { property: 'size' })
   }
-  await applyLabels(context, changed)
+  if (changed.has('name'))
+    await storage(context).put(['volumes', context.id], { volume: { name: volumeName(context) } })
+  // The metadata is replaced whole, and the next step may put the marker there.
   if (changed.has('metadata')) await applyMetadata(context, volume)
+  if (changed.has('description')) await markVolume(context, volume, context.marker, after.description ?? '')
   if (changed.has('volume_type') && (await typeDiffers(context, volume))) await retype(context)
   const readOnly = after.read_only ?? false
   if (changed.has('read_only') && readOnlyDiffers(readOnly, volume))

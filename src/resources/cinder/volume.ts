@@ -7,7 +7,7 @@ import { str } from '../../hot/python.ts'
 import type { Dict, Term } from '../../hot/value.ts'
 import { hasStatus } from '../cloud-failure.ts'
 import { objectType } from '../define.ts'
-import { carriesMarker, fitsBesideMarker, markText, unmarked } from '../marker.ts'
+import { fitsBesideMarker, markText, unmarked } from '../marker.ts'
 import { requireMicroversion } from '../nova/compute.ts'
 import { noteCloudKeys, serialise } from '../nova/metadata.ts'
 import { dictFrom } from '../nova/shown.ts'
@@ -21,8 +21,8 @@ import {
   storage,
   type Volume,
   volumeFailure,
-  volumeShape,
 } from './storage.ts'
+import { findVolumes, hasSourceVolume, markVolume, volumeMarkers } from './volume-markers.ts'
 import {
   classifyVolume,
   validateVolume,
@@ -31,7 +31,6 @@ import {
   volumeProperties,
 } from './volume-schema.ts'
 import {
-  applyLabels,
   applyMetadata,
   grow,
   inspectVolume,
@@ -64,7 +63,6 @@ async function source(context: VolumeContext): Promise<JsonObject> {
   return { backup_id: backup }
 }
 
-/** The marker is in the description, because restoring a backup replaces all metadata. */
 async function create(context: VolumeContext): Promise<string> {
   const { properties } = context
   const volume = {
@@ -80,15 +78,6 @@ async function create(context: VolumeContext): Promise<string> {
   return z.object({ id: z.string() }).parse(response['volume']).id
 }
 
-async function find(context: VolumeContext): Promise<string[]> {
-  // Cinder reads a filter as a Python literal if it can, so a user's name stays out of it.
-  const query = { name: context.properties.name ? undefined : context.physicalName }
-  const listed = await listFiltered(context, 'volumes', query)
-  return listed
-    .filter((item) => carriesMarker(item['description'], context.marker))
-    .map((item) => volumeShape.parse(item).id)
-}
-
 async function finish(context: VolumeContext): Promise<void> {
   const { backup_id: backup, metadata, description, read_only: readOnly } = context.properties
   const made = await steadyVolume(context, context.id, 'be created', await storage(context).lastWriteMillis())
@@ -97,12 +86,13 @@ async function finish(context: VolumeContext): Promise<void> {
     await applyMetadata(context, made)
     await grow(context, made)
   } else await noteCloudKeys(context, metadata, made.metadata)
-  if (!fitsBesideMarker(description, context.marker)) await applyLabels(context, new Set(['description']))
+  if (hasSourceVolume(made) || !fitsBesideMarker(description, context.marker))
+    await markVolume(context, await steadyVolume(context, context.id), context.marker, description ?? '')
   if (readOnly !== undefined) await setReadOnly(context, readOnly)
 }
 
 async function snapshotsOf(context: VolumeContext): Promise<z.infer<typeof snapshotShape>[]> {
-  const listed = await listFiltered(context, 'snapshots', { volume_id: context.id })
+  const listed = await listFiltered(context, 'snapshots', { query: { volume_id: context.id } })
   return z
     .array(snapshotShape)
     .parse(listed)
@@ -172,7 +162,8 @@ export const volume = objectType({
   validate: validateVolume,
   classify: classifyVolume,
   create,
-  find,
+  find: findVolumes,
+  markers: volumeMarkers,
   finish,
   update: updateVolume,
   delete: remove,

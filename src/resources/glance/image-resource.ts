@@ -1,16 +1,17 @@
 import { Failure } from '../../engine/failure.ts'
+import { marksSamePath } from '../../engine/marker.ts'
 import type { Context } from '../../engine/resource-type.ts'
 import { boolean, integer, list, map, type Property, string } from '../../engine/schema.ts'
 import type { Json, JsonObject } from '../../hot/plain.ts'
 import { objectIn, objectsIn } from '../../openstack/fields.ts'
 import type { Api, Cloud } from '../cloud.ts'
-import { MARKER_KEY, markerInMetadata } from '../marker.ts'
 import type { Declaration } from '../rest/declaration.ts'
 import { entriesOf, separately, settings } from '../rest/membership.ts'
 import { note, saveNote, type Session } from '../rest/notes.ts'
 import { problemIf } from '../rest/property-rules.ts'
-import { textOf, textsOf } from '../rest/response.ts'
+import { idOf, textOf, textsOf } from '../rest/response.ts'
 import { dropEmpty } from '../rest/unique-name.ts'
+import { imageMarking, markerField } from './image-marking.ts'
 
 const UUID = '^([0-9a-fA-F]){8}-([0-9a-fA-F]){4}-([0-9a-fA-F]){4}-([0-9a-fA-F]){4}-([0-9a-fA-F]){12}$'
 const AMAZON = ['ami', 'ari', 'aki']
@@ -77,6 +78,7 @@ async function download(context: Image): Promise<void> {
   const live = await api.read('images', context.id)
   if (live?.status !== 'queued') return
   if (!live.os_glance_import_task && !note(context, REQUESTED)) {
+    await patch(context, Object.entries(markerField(live, context.marker)))
     const method = { name: 'web-download', uri: context.properties.location }
     await api.post(['images', context.id, 'import'], { method })
     return saveNote(context, REQUESTED, true)
@@ -88,6 +90,15 @@ async function download(context: Image): Promise<void> {
   throw new Failure('Rejected', message, { property: 'location', hint: 'Check that the cloud can reach the URL.' })
 }
 
+/** The list of the project's images lacks one that an administrator made for another owner. */
+async function recoverForOwner(context: Image): Promise<string | undefined> {
+  const { owner } = context.properties
+  if (!owner || owner === context.cloud.projectId) return undefined
+  const images = await glance(context).list(['images'], 'images', { query: { owner, visibility: 'all' } })
+  const found = images.find((each) => marksSamePath(imageMarking.markerOf(each) ?? '', context.marker))
+  return found && idOf(found)
+}
+
 /** What both image types have in common. */
 export const image = {
   service: 'image',
@@ -95,13 +106,8 @@ export const image = {
   item: 'image',
   notRun: "The lab has no web-download: the import request is checked against Glance's source, and all else was run.",
   attributes: {},
-  marking: {
-    mark: (_, marker) => ({ [MARKER_KEY]: marker }),
-    keep: () => ({}),
-    markerOf: markerInMetadata,
-    // A list leaves community images out unless it asks for them.
-    query: ({ visibility }) => (visibility === 'community' ? { visibility } : {}),
-  },
+  marking: imageMarking,
+  recover: recoverForOwner,
   statuses: { busy: ['queued', 'saving', 'uploading', 'importing'], failed: ['killed'] },
   translate: dropEmpty('name', 'id', 'owner', 'architecture', 'os_distro', 'os_version'),
   validate: ({ container_format: container, disk_format: disk }) =>

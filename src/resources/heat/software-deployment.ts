@@ -52,6 +52,13 @@ function attribute(context: Context<Cloud, Shape>, name: string): Term {
   throw TemplateError.at(undefined, message)
 }
 
+/** A guest that is taken back polls the URL that was lost, so it could not run the config again. A new one can. */
+function recover(context: Context<Cloud, Shape>): Promise<string | undefined> {
+  const server = context.peer(context.properties.server)
+  const isNew = server?.type === 'OS::Nova::Server' && !server.data.has('adopted')
+  return Promise.resolve(isNew ? undefined : context.key)
+}
+
 const behaviour: Omit<ObjectType<Cloud, Shape>, 'kind' | 'name' | 'summary' | 'properties'> = {
   cloudless: true,
   attributes: {
@@ -63,6 +70,7 @@ const behaviour: Omit<ObjectType<Cloud, Shape>, 'kind' | 'name' | 'summary' | 'p
   endpoint: deploymentEndpoint,
   needsSignalUrl: ({ signal_transport: transport }) => transport !== 'NO_SIGNAL',
   classify,
+  recover,
   create: ({ key }) => Promise.resolve(key),
   finish: (context) => runAction(context, 'CREATE'),
   update: (context) => runAction(context, 'UPDATE'),

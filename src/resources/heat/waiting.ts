@@ -30,7 +30,7 @@ export interface Waiting<S extends Schema> {
 
 type Hooks<S extends Schema> = Pick<
   ObjectType<Cloud, S>,
-  'cloudless' | 'create' | 'finish' | 'update' | 'delete' | 'read' | 'attribute'
+  'cloudless' | 'recover' | 'create' | 'finish' | 'update' | 'delete' | 'read' | 'attribute'
 >
 
 function findHandle(
@@ -125,6 +125,8 @@ export function waitingHooks<S extends Schema>(waiting: Waiting<S>): Hooks<S> {
       await context.save({ handle: handle.id })
       return context.key
     },
+    // Its guests have the URL of the handle that was lost, so no signal could come.
+    recover: ({ key }) => Promise.resolve(key),
     finish: settle,
     update: settle,
     delete: leaveHandle,

@@ -1,6 +1,6 @@
 import { differences } from '../../engine/decide.ts'
 import { Failure } from '../../engine/failure.ts'
-import type { Context, ObjectType, ResourceType } from '../../engine/resource-type.ts'
+import type { Context, Markers, ObjectType, ResourceType } from '../../engine/resource-type.ts'
 import type { Properties, Schema } from '../../engine/schema.ts'
 import { typed } from '../../engine/typed.ts'
 import { fromPlain, type JsonObject } from '../../hot/plain.ts'
@@ -20,8 +20,30 @@ export interface Mapping<S extends Schema> {
   readonly origins: Readonly<Record<string, readonly (keyof S & string)[]>>
 }
 
-type Always = 'prepare' | 'create' | 'find' | 'finish' | 'update' | 'delete' | 'tidy' | 'read' | 'attribute' | 'inspect'
-type IfNative = 'holdsData' | 'link' | 'claims' | 'release' | 'reclaim' | 'spare' | 'suspend' | 'resume' | 'snapshots'
+type Always =
+  | 'prepare'
+  | 'adopted'
+  | 'recover'
+  | 'create'
+  | 'find'
+  | 'finish'
+  | 'update'
+  | 'delete'
+  | 'tidy'
+  | 'read'
+  | 'attribute'
+  | 'inspect'
+type IfNative =
+  | 'holdsData'
+  | 'markers'
+  | 'link'
+  | 'claims'
+  | 'release'
+  | 'reclaim'
+  | 'spare'
+  | 'suspend'
+  | 'resume'
+  | 'snapshots'
 export type Hooks<S extends Schema> = Required<Pick<ObjectType<Cloud, S>, Always>> &
   Pick<ObjectType<Cloud, S>, IfNative>
 
@@ -34,13 +56,17 @@ export function through<S extends Schema>(type: ResourceType<Cloud>, mapping: Ma
     nativeTerms(native, mapping.toNative(properties, facts))
   const freshFacts = async (context: Context<Cloud, S>): Promise<JsonObject> => (await mapping.facts?.(context)) ?? {}
 
+  function availableFacts(context: Context<Cloud, S>): Promise<JsonObject | undefined> {
+    return freshFacts(context).catch((error: unknown) => {
+      if (error instanceof Failure && error.category !== 'Transport') return undefined
+      throw error
+    })
+  }
+
   /** An adopted object has none on record, and what they are about may be gone. */
   async function knownFacts(context: Context<Cloud, S>): Promise<JsonObject> {
     if (!context.foreign || context.data.has(FACTS)) return objectIn(note(context, FACTS))
-    return freshFacts(context).catch((error: unknown) => {
-      if (error instanceof Failure && error.category !== 'Transport') return {}
-      throw error
-    })
+    return (await availableFacts(context)) ?? {}
   }
 
   async function inner(context: Context<Cloud, S>): Promise<Context<Cloud>> {
@@ -49,10 +75,25 @@ export function through<S extends Schema>(type: ResourceType<Cloud>, mapping: Ma
     return nativeContext(native, context, terms)
   }
 
+  function mappedMarkers(markers: Markers<Cloud, Schema>): Markers<Cloud, S> {
+    const listing = (context: Context<Cloud, S>): Context<Cloud> => nativeContext(native, context, new Map())
+    return {
+      read: async (context) => markers.read(await inner(context)),
+      write: async (context, marker) => markers.write?.(await inner(context), marker),
+      list: async (context) => (await markers.list?.(listing(context))) ?? [],
+    }
+  }
+
   const { snapshots } = native
   return {
     holdsData: native.holdsData,
     link: native.link,
+    markers: native.markers && mappedMarkers(native.markers),
+    adopted: async (context) => (native.adopted ? native.adopted(await inner(context)) : {}),
+    async recover(context) {
+      const facts = native.recover && (await availableFacts(context))
+      return facts && native.recover?.(nativeContext(native, context, termsOf(context.properties, facts)))
+    },
     async prepare(context) {
       const facts = await freshFacts(context)
       const data = await native.prepare?.(nativeContext(native, context, termsOf(context.properties, facts)))

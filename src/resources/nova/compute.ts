@@ -6,6 +6,7 @@ import type { JsonObject } from '../../hot/plain.ts'
 import type { Api, Cloud, RequestOptions } from '../cloud.ts'
 import { CloudFailure, hasStatus } from '../cloud-failure.ts'
 import { awaitReason } from '../late-reason.ts'
+import type { Session } from '../rest/notes.ts'
 import { note } from './notes.ts'
 
 const serverShape = z.object({
@@ -50,7 +51,7 @@ const PASSING = new Set([
   'PASSWORD',
 ])
 
-export function compute(context: Context<Cloud>): Api {
+export function compute(context: Session): Api {
   return context.cloud.api('compute', context)
 }
 

@@ -3,8 +3,9 @@ import { boolean, integer, listOf, map, number, reference, string } from '../../
 import { fromPlain, type JsonObject } from '../../hot/plain.ts'
 import { objectIn, objectsIn } from '../../openstack/fields.ts'
 import type { Cloud } from '../cloud.ts'
+import { byName } from '../rest/by-name.ts'
 import { entriesOf, members, separately, settings } from '../rest/membership.ts'
-import { idOf, textOf } from '../rest/response.ts'
+import { textOf } from '../rest/response.ts'
 import { restResource } from '../rest/rest-resource.ts'
 import { dropEmpty } from '../rest/unique-name.ts'
 import { compute } from './compute.ts'
@@ -60,10 +61,7 @@ export const flavor = restResource('OS::Nova::Flavor', {
     ...(name ? [{ key: `flavor-name:${name.toLowerCase()}` }] : []),
     ...(flavorid === 'auto' ? [] : [{ key: `flavor-id:${flavorid}` }]),
   ],
-  async twins(context) {
-    const all = await compute(context).list(['flavors'], 'flavors', { query: { is_public: 'None' } })
-    return all.filter(({ name }) => name === (context.properties.name ?? context.physicalName).trim()).map(idOf)
-  },
+  ...byName('flavor', (context) => compute(context).list(['flavors'], 'flavors', { query: { is_public: 'None' } })),
 
   separately: {
     extra_specs: separately<typeof properties>({

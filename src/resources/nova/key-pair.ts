@@ -102,6 +102,7 @@ export const keyPair = objectType({
   prepare,
   create,
   find,
+  recover: async (context) => (await find(context))[0],
   delete: remove,
   async read(context) {
     const key = await readKey(context)

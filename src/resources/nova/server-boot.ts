@@ -1,8 +1,8 @@
 import { z } from 'zod'
 import { type JsonObject, toPlain } from '../../hot/plain.ts'
 import type { RequestOptions } from '../cloud.ts'
-import { MARKER_KEY, markMetadata } from '../marker.ts'
-import { compute, parseServer, requireMicroversion } from './compute.ts'
+import { markMetadata } from '../marker.ts'
+import { compute, requireMicroversion } from './compute.ts'
 import { serialise } from './metadata.ts'
 import { bootNetworks } from './server-networks.ts'
 import { securityGroupNames } from './server-ports.ts'
@@ -12,8 +12,6 @@ import { encodedUserData } from './user-data.ts'
 
 /** Leaves room for `.novalocal` in a 63-character host name. */
 const LONGEST_DEFAULT_NAME = 53
-/** The random end of a physical name. */
-const SUFFIX = 12
 
 export function serverName({ properties, physicalName }: ServerContext): string {
   if (properties.name) return properties.name
@@ -111,16 +109,4 @@ export async function boot(context: ServerContext): Promise<string> {
   const hints = properties.scheduler_hints?.size ? toPlain(properties.scheduler_hints) : undefined
   const response = await compute(context).post(['servers'], { server, 'os:scheduler_hints': hints }, files.options)
   return z.object({ id: z.string() }).parse(response['server']).id
-}
-
-/** A member cannot filter by metadata. The list includes servers that have no host yet, or never got one. */
-export async function findServers(context: ServerContext): Promise<string[]> {
-  // The name filter is a regular expression in the database's dialect, so a user's name stays out of it.
-  const query = { name: context.properties.name ? undefined : context.physicalName.slice(-SUFFIX) }
-  const listed = await compute(context).list(['servers', 'detail'], 'servers', { query })
-  return listed
-    .map(parseServer)
-    .filter((server) => server.metadata[MARKER_KEY]?.split(' ')[0] === context.marker)
-    .filter((server) => server.status !== 'SOFT_DELETED' && server.status !== 'DELETED')
-    .map((server) => server.id)
 }

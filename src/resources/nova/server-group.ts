@@ -1,13 +1,16 @@
 import PQueue from 'p-queue'
 import { z } from 'zod'
 import { Failure, toFailure } from '../../engine/failure.ts'
+import { parseMarker } from '../../engine/marker.ts'
 import type { Context } from '../../engine/resource-type.ts'
 import { listOf, number, record, string } from '../../engine/schema.ts'
 import type { JsonObject } from '../../hot/plain.ts'
 import type { Cloud } from '../cloud.ts'
 import { objectType } from '../define.ts'
+import { isSameName, onlyCandidate } from '../recovery.ts'
 import { compute, requireMicroversion } from './compute.ts'
 import { note } from './notes.ts'
+import { readServerMarker } from './server-markers.ts'
 import { dictFrom } from './shown.ts'
 
 const COLLECTION = 'os-server-groups'
@@ -29,11 +32,13 @@ const groupShape = z.object({
   policy: z.string().optional(),
   policies: z.array(z.string()).optional(),
   user_id: z.string().optional(),
+  members: z.array(z.string()).default([]),
 })
+type Group = z.infer<typeof groupShape>
 
 /**
  * A group has no field for a marker, and its name need not be unique. So this process makes groups of one name in turn,
- * each noting the namesakes that it saw just before its request, and remembers whose marker each id belongs to.
+ * each noting the namesakes that it saw just before its request, and remembers whose key each id belongs to.
  */
 const turns = new Map<string, PQueue>()
 const owners = new Map<string, string>()
@@ -51,12 +56,15 @@ async function inTurn<T>(context: GroupContext, work: () => Promise<T>): Promise
   return result
 }
 
-async function namesakes(context: GroupContext): Promise<string[]> {
+async function groupsWithPolicy(context: GroupContext): Promise<Group[]> {
   const groups = z.array(groupShape).parse(await compute(context).list([COLLECTION], 'server_groups'))
+  return groups.filter((group) => (group.policy ?? group.policies?.[0]) === context.properties.policies[0])
+}
+
+async function namesakes(context: GroupContext): Promise<string[]> {
   const { userId } = context.cloud
-  return groups
+  return (await groupsWithPolicy(context))
     .filter((group) => group.name === groupName(context) && (group.user_id ?? userId) === userId)
-    .filter((group) => (group.policy ?? group.policies?.[0]) === context.properties.policies[0])
     .map((group) => group.id)
 }
 
@@ -84,7 +92,7 @@ async function create(context: GroupContext): Promise<string> {
     if (first) await context.save({ namesakes: await namesakes(context) })
     try {
       const id = await send(context, body)
-      owners.set(id, context.marker)
+      owners.set(id, context.key)
       return id
     } catch (error) {
       if (first && !toFailure(error).details.uncertain && !context.signal.aborted)
@@ -100,7 +108,7 @@ async function find(context: GroupContext): Promise<string[]> {
   const earlier = note(context, 'namesakes', z.array(z.string()))
   if (!earlier) return []
   return inTurn(context, async () => {
-    const isOurs = (id: string): boolean => id === context.id || owners.get(id) === context.marker
+    const isOurs = (id: string): boolean => id === context.id || owners.get(id) === context.key
     const newer = (await namesakes(context)).filter((id) => !earlier.includes(id))
     // A second group of this name that appears once ours is known may as well be someone else's.
     if (context.id || newer.some(isOurs)) return newer.filter(isOurs)
@@ -109,9 +117,30 @@ async function find(context: GroupContext): Promise<string[]> {
       const message = `Several server groups named '${groupName(context)}' appeared while this one was being made: ${unowned.join(', ')}`
       throw new Failure('Rejected', message, { hint: 'Delete the one that nobody uses, then retry.' })
     }
-    for (const id of unowned) owners.set(id, context.marker)
+    for (const id of unowned) owners.set(id, context.key)
     return unowned
   })
+}
+
+/** Stacks of one name in other namespaces make groups of the same name, so the members' markers decide where they can. */
+async function recover(context: GroupContext): Promise<string | undefined> {
+  const candidates = (await groupsWithPolicy(context)).filter(
+    ({ id, name }) => isSameName(context, groupName(context), name) && !context.peer(id),
+  )
+  const { stack } = parseMarker(context.marker)
+  const judged = candidates.map(async ({ id, members }) => {
+    const markers = await Promise.all(members.map((member) => readServerMarker(context, member)))
+    const ours = markers.some((marker) => marker !== undefined && parseMarker(marker).stack === stack)
+    return { id, ours, empty: members.length === 0 }
+  })
+  const groups = await Promise.all(judged)
+  const likely = groups.some(({ ours }) => ours)
+    ? groups.filter(({ ours }) => ours)
+    : groups.filter(({ empty }) => empty)
+  return onlyCandidate(
+    'server group',
+    likely.map(({ id }) => id),
+  )
 }
 
 export const serverGroup = objectType({
@@ -122,6 +151,7 @@ export const serverGroup = objectType({
   validate: ({ policies }) => (policies?.length === 0 ? [{ property: 'policies', message: 'policies is empty' }] : []),
   create,
   find,
+  recover,
   async delete(context) {
     await compute(context).delete([COLLECTION, context.id])
     owners.delete(context.id)

@@ -5,9 +5,10 @@ import { poll } from '../../engine/poll.ts'
 import type { Context } from '../../engine/resource-type.ts'
 import { dumps } from '../../hot/json.ts'
 import { fromPlain, type JsonObject } from '../../hot/plain.ts'
+import type { Term } from '../../hot/value.ts'
 import type { Api, Cloud, RequestOptions } from '../cloud.ts'
 import { hasStatus } from '../cloud-failure.ts'
-import { markText } from '../marker.ts'
+import { markerIn, markText, unmarkText } from '../marker.ts'
 import { canonical } from '../neutron/addresses.ts'
 import { portBody } from '../neutron/port.ts'
 import { compute, despiteTasks, requireMicroversion } from './compute.ts'
@@ -123,6 +124,19 @@ export async function ownPorts(context: ServerContext): Promise<Port[]> {
   const description = ownDescriptions(context)
   if (description.length === 0) return []
   return (await listPorts(context, { description })).filter((port) => isOwnPort(context, port))
+}
+
+/** The notes by which a server that is taken back owns the ports that it made. An external one owns none. */
+export async function recogniseOwnPorts(context: ServerContext): Promise<Record<string, Term>> {
+  const descriptions = (context.terms.size > 0 ? await attachedPorts(context) : [])
+    .flatMap((port) => port.description ?? [])
+    .filter((description) => markerIn(description)?.startsWith(`${context.key}-`))
+  return descriptions.length > 0 ? { portDescriptions: [...new Set(descriptions)] } : {}
+}
+
+export async function unmarkOwnPorts(context: ServerContext): Promise<void> {
+  for (const { id, description } of await ownPorts(context))
+    await neutron(context).put(['ports', id], { port: { description: unmarkText(description ?? '') } })
 }
 
 async function networkOf(context: ServerContext, entry: NetworkEntry): Promise<string | undefined> {

@@ -1,4 +1,5 @@
 import type { Change, Health } from '../../engine/resource-type.ts'
+import { MARKER_KEY } from '../marker.ts'
 import {
   act,
   compute,
@@ -37,7 +38,10 @@ async function updateLabels(context: ServerContext, changed: ReadonlySet<string>
   if (changed.has('name')) await compute(context).put(['servers', id], { server: { name: serverName(context) } })
   if (changed.has('tags')) await applyTags(context, server)
   if (changed.has('metadata')) {
-    const metadata = intendedMetadata(context, properties.metadata, server.metadata)
+    const metadata = {
+      [MARKER_KEY]: context.marker,
+      ...intendedMetadata(context, properties.metadata, server.metadata),
+    }
     await despiteTasks(context, id, () => compute(context).put(['servers', id, 'metadata'], { metadata }))
   }
 }

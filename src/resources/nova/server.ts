@@ -3,9 +3,11 @@ import { compute, isBusy, parseServer, requireServer, resumeServer, serverFailur
 import { noteCloudKeys } from './metadata.ts'
 import { serverEndpoint } from './server-agent.ts'
 import { readShown, serverAttribute } from './server-attributes.ts'
-import { boot, findServers } from './server-boot.ts'
+import { boot } from './server-boot.ts'
 import { reclaimServer, releaseServer, serverClaims } from './server-claims.ts'
+import { findServers, serverMarkers } from './server-markers.ts'
 import { deleteOwnPorts, deleteSparePorts, disconnect } from './server-networks.ts'
+import { recogniseOwnPorts } from './server-ports.ts'
 import { classifyServer, serverAfter, validateServer } from './server-rules.ts'
 import { serverAttributes, type ServerContext, serverProperties } from './server-schema.ts'
 import { serverSnapshots } from './server-snapshots.ts'
@@ -51,6 +53,8 @@ export const server = objectType({
   validate: validateServer,
   after: serverAfter,
   classify: classifyServer,
+  markers: serverMarkers,
+  adopted: async (context) => ({ adopted: true, ...(await recogniseOwnPorts(context)) }),
   create: boot,
   find: findServers,
   finish,

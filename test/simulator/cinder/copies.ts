@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { accepted, type Actor, type Call, ok, parse, refuse, type Routes } from '../service.ts'
 import { listRoutes } from './listing.ts'
 import { type Copy, discard, occupy, requireStatus, requireStored, requireVolume } from './rows.ts'
-import { labels, newStored, restoreMetadata } from './volumes.ts'
+import { createVolume, labels, newStored, restoreMetadata } from './volumes.ts'
 
 const creatable = labels.extend({ volume_id: z.string(), force: z.boolean().optional() })
 
@@ -10,13 +10,14 @@ export function createCopy(actor: Actor, kind: 'snapshots' | 'backups', given: z
   const volume = requireVolume(actor, given.volume_id)
   requireStatus(volume, 'Volume', 'available', ...(given.force ? ['in-use'] : []))
   const stored = newStored(actor, kind === 'backups' ? { ...given, metadata: volume.metadata } : given, volume.size)
-  const copy = actor.world.cinder[kind].add({ ...stored, volume_id: volume.id, imageId: volume.imageId })
+  const { id: volume_id, imageId, name, description } = volume
+  const copy = actor.world.cinder[kind].add({ ...stored, volume_id, imageId, labels: { name, description } })
   if (kind === 'backups') occupy(actor, volume, 'backing-up')
   occupy(actor, copy, 'creating')
   return copy
 }
 
-function show(_: Call, { imageId: __, project_id: ___, ...copy }: Copy): object {
+function show(_: Call, { imageId: __, project_id: ___, labels: ____, ...copy }: Copy): object {
   return copy
 }
 
@@ -47,9 +48,16 @@ export const copyRoutes: Routes = {
   ...routes('backup', 'Backup'),
   'POST backups/:/restore'(call, id) {
     const backup = requireStored(call, call.world.cinder.backups, 'Backup', id)
-    const { volume_id } = parse(z.object({ restore: z.object({ volume_id: z.string() }) }), call.body).restore
-    const volume = requireVolume(call, volume_id)
+    const { volume_id } = parse(
+      z.object({ restore: z.object({ volume_id: z.string().optional() }) }),
+      call.body,
+    ).restore
     requireStatus(backup, 'Backup', 'available')
+    if (volume_id === undefined) {
+      const made = createVolume(call, { name: `restore_backup_${id}`, backup_id: id })
+      return accepted({ restore: { backup_id: id, volume_id: made.id, volume_name: made.name } })
+    }
+    const volume = requireVolume(call, volume_id)
     requireStatus(volume, 'Volume', 'available')
     if (volume.size < backup.size) {
       refuse(400, `Invalid volume: volume size ${volume.size} is too small to restore backup of size ${backup.size}.`)

@@ -43,6 +43,8 @@ export interface Volume extends Stored {
 /** A snapshot or a backup. */
 export interface Copy extends Stored {
   readonly volume_id: string
+  /** Those of the volume when it was copied. */
+  readonly labels: Pick<Stored, 'name' | 'description'>
   readonly imageId: string | undefined
 }
 

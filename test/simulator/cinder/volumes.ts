@@ -4,7 +4,16 @@ import { findImage } from '../glance.ts'
 import { accepted, type Actor, type Call, ok, parse, refuse, requireAdmin, type Routes, runAction } from '../service.ts'
 import { listRoutes } from './listing.ts'
 import { failToSchedule } from './messages.ts'
-import { discard, occupy, requireStatus, requireStored, requireVolume, type Stored, type Volume } from './rows.ts'
+import {
+  type Copy,
+  discard,
+  occupy,
+  requireStatus,
+  requireStored,
+  requireVolume,
+  type Stored,
+  type Volume,
+} from './rows.ts'
 import { DEFAULT_TYPE, isMultiattach, requireType } from './volume-types.ts'
 
 /** In GiB. No backend has room for more. */
@@ -75,17 +84,21 @@ export function createVolume(actor: Call, given: Given): Volume {
     user_id: who.userId,
     attachments: [],
   })
+  const backup = world.cinder.backups.get(given.backup_id ?? '')
   occupy(actor, volume, 'creating', () => {
     if (size > LARGEST_VOLUME) failToSchedule(actor, volume)
-    else if (source && given.backup_id) restoreMetadata(volume, source)
+    else if (backup) restoreMetadata(volume, backup)
   })
   return volume
 }
 
-/** A backup that has metadata replaces the volume's. */
-export function restoreMetadata(volume: Volume, backup: Stored): void {
+/** A backup that has metadata replaces the volume's. A volume that was made for the restore also gets the labels. */
+export function restoreMetadata(volume: Volume, backup: Copy): void {
   const restored = Object.keys(backup.metadata).length > 0 ? backup.metadata : volume.metadata
-  volume.metadata = { ...restored, src_backup_id: backup.id }
+  const source = backup.volume_id !== volume.id || 'src_backup_id' in restored
+  volume.metadata = { ...restored, ...(source && { src_backup_id: backup.id }) }
+  if (backup.labels.name && (!volume.name || volume.name.startsWith('restore_backup_')))
+    Object.assign(volume, backup.labels)
 }
 
 function show({ minor }: Call, { imageId, readOnly, type, project_id: _, ...volume }: Volume): object {
@@ -171,6 +184,18 @@ export const volumeRoutes: Routes = {
     const given = parse(z.object({ metadata: metadataShape }), call.body)
     Object.assign(requireVolume(call, id), given)
     return ok(given)
+  },
+  'POST volumes/:/metadata'(call, id) {
+    const volume = requireVolume(call, id)
+    volume.metadata = { ...volume.metadata, ...parse(z.object({ metadata: metadataShape }), call.body).metadata }
+    return ok({ metadata: volume.metadata })
+  },
+  'DELETE volumes/:/metadata/:'(call, id, key) {
+    const volume = requireVolume(call, id)
+    const { [key]: removed, ...rest } = volume.metadata
+    if (removed === undefined) refuse(404, `Volume ${id} has no metadata with key ${key}.`)
+    volume.metadata = rest
+    return ok({})
   },
   'POST volumes/:/action': (call, id) => runAction(ACTIONS, call, requireVolume(call, id)),
   'DELETE volumes/:'(call, id) {

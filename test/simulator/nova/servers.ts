@@ -99,10 +99,12 @@ function list(call: Call, view: (server: Server) => object): Reply {
   return listReply({ ...call, url }, 'servers', rest.toReversed(), view)
 }
 
+const WITH_METADATA = ['ACTIVE', 'PAUSED', 'SUSPENDED', 'SHUTOFF']
+
 function setMetadata(call: Call, id: string, merge: boolean): Reply {
   const server = requireServer(call, id)
   const { metadata } = parse(z.object({ metadata: metadataShape }), call.body)
-  requireState(server, 'update metadata', 'ACTIVE', 'PAUSED', 'SUSPENDED', 'SHUTOFF')
+  requireState(server, 'update metadata', ...WITH_METADATA)
   server.metadata = { ...(merge && server.metadata), ...metadata }
   return ok({ metadata: server.metadata })
 }
@@ -118,6 +120,14 @@ export const serverRoutes: Routes = {
     showOne(call, Object.assign(requireServer(call, id), parse(z.object({ server: labels }), call.body).server)),
   'PUT servers/:/metadata': (call, id) => setMetadata(call, id, false),
   'POST servers/:/metadata': (call, id) => setMetadata(call, id, true),
+  'DELETE servers/:/metadata/:'(call, id, key) {
+    const server = requireServer(call, id)
+    requireState(server, 'delete metadata', ...WITH_METADATA)
+    const { [key]: removed, ...rest } = server.metadata
+    if (removed === undefined) refuse(404, 'Metadata item was not found')
+    server.metadata = rest
+    return NO_CONTENT
+  },
   'PUT servers/:/tags'(call, id) {
     if (call.minor < 26) refuse(404, 'The resource could not be found.')
     const server = requireServer(call, id)

@@ -1,10 +1,12 @@
 import { entries } from '../../engine/conversion.ts'
 import { merged } from '../../engine/known.ts'
-import type { Context, Health, Notes, ObjectType, ResourceType } from '../../engine/resource-type.ts'
+import type { Context, Health, Markers, Notes, ObjectType, ResourceType } from '../../engine/resource-type.ts'
+import type { Schema } from '../../engine/schema.ts'
 import { reveal, type Term, type TermDict } from '../../hot/value.ts'
 import type { Cloud } from '../cloud.ts'
+import { hasKey } from '../marker.ts'
 import type { Session } from '../rest/notes.ts'
-import { asObjectType, nativeContext, nativeTerms } from '../mapping/native.ts'
+import { asObjectType, nativeContext, nativeTerms } from './native.ts'
 
 const PREFIX = 'part:'
 
@@ -62,6 +64,19 @@ export class Part {
     return [PREFIX + this.key, new Map<string, Term>(Object.entries(record))]
   }
 
+  /** The notes that take back the part which was made for an object with this key, if there is one. */
+  async recovered(properties: object): Promise<Record<string, Term>> {
+    const [id] = (await this.type.find?.(this.context('', nativeTerms(this.type, properties)))) ?? []
+    return id === undefined ? {} : Object.fromEntries([this.adopted(id, properties)])
+  }
+
+  async unmark(): Promise<void> {
+    const { markers } = this.type
+    if (this.id === '' || !markers) return
+    const context = this.context()
+    if (hasKey(await markers.read(context), context.key)) await markers.write?.(context, undefined)
+  }
+
   /** Also removes any twin left by a request whose answer was lost. */
   async remove(): Promise<void> {
     if (!this.record) return
@@ -106,4 +121,20 @@ export class Part {
     }
     return nativeContext(this.type, session, terms)
   }
+}
+
+/** Markers whose removal also takes those of the resource's parts. */
+export function withParts<S extends Schema>(
+  markers: Markers<Cloud, S> | undefined,
+  parts: (context: Context<Cloud, S>) => readonly Part[],
+): Markers<Cloud, S> | undefined {
+  return (
+    markers && {
+      ...markers,
+      async write(context, marker): Promise<void> {
+        if (marker === undefined) for (const part of parts(context)) await part.unmark()
+        await markers.write?.(context, marker)
+      },
+    }
+  )
 }

@@ -1,0 +1,24 @@
+import type { JsonObject } from '../../hot/plain.ts'
+import { isSameName, onlyCandidate } from '../recovery.ts'
+import { plainTerms, type Session } from './notes.ts'
+import { idOf, textOf } from './response.ts'
+
+interface NameSearch {
+  readonly twins: (context: Session) => Promise<string[]>
+  readonly recover: (context: Session) => Promise<string | undefined>
+}
+
+function nameOf({ terms, physicalName }: Session): string {
+  return (textOf(plainTerms(terms).name) || physicalName).trim()
+}
+
+/** Finds the objects of a type that has no place for a marker, and whose name is unique. */
+export function byName(noun: string, list: (context: Session) => Promise<JsonObject[]>): NameSearch {
+  return {
+    twins: async (context) => (await list(context)).filter(({ name }) => name === nameOf(context)).map(idOf),
+    async recover(context) {
+      const alike = (await list(context)).filter(({ name }) => isSameName(context, nameOf(context), textOf(name)))
+      return onlyCandidate(noun, alike.map(idOf))
+    },
+  }
+}
