@@ -162,7 +162,8 @@ async function createSites(cluster: ClusterClient, count: number, signal: AbortS
  * A `test` whose `site` is a fresh namespace, of which the file may use `sites`. Every status written there is held to
  * the rules of conditions.
  */
-export function endToEnd({ sites: count, shareOperator = true, cluster: connect = sharedCluster }: SuiteOptions) {
+export function endToEnd(options: SuiteOptions) {
+  const { sites: count, shareOperator = true, args: sharedArgs = [], cluster: connect = sharedCluster } = options
   // A file's tests run side by side, so each may take as long as all of them.
   vi.setConfig({ testTimeout: 300_000, hookTimeout: 300_000 })
   const finished = new AbortController()
@@ -178,7 +179,11 @@ export function endToEnd({ sites: count, shareOperator = true, cluster: connect 
       return operator
     }
     free = sites
-    suite = { cluster, start, operator: (shareOperator ? await start(sites, '--log-level=debug') : undefined)! }
+    suite = {
+      cluster,
+      start,
+      operator: (shareOperator ? await start(sites, '--log-level=debug', ...sharedArgs) : undefined)!,
+    }
   })
   afterAll(async () => {
     finished.abort()
@@ -210,5 +215,7 @@ export function endToEnd({ sites: count, shareOperator = true, cluster: connect 
 interface SuiteOptions {
   readonly sites: number
   readonly shareOperator?: boolean
+  /** More flags for the shared operator. */
+  readonly args?: readonly string[]
   readonly cluster?: () => Promise<ClusterClient>
 }
