@@ -1,4 +1,5 @@
 import { parseMarker } from '../engine/marker.ts'
+import type { MarkedObject } from '../engine/resource-type.ts'
 import type { Json, JsonObject } from '../hot/plain.ts'
 import { objectIn, textIn } from '../openstack/fields.ts'
 
@@ -50,6 +51,14 @@ export function hasKey(found: Json | undefined, marker: string): boolean {
 
 export function carriesMarker(text: Json | undefined, marker: string): boolean {
   return hasKey(markerIn(text), marker)
+}
+
+/** Of the objects with one key, oldest first, those that are named otherwise than the original are users' copies. */
+export function withoutCopies(marked: readonly (MarkedObject & { readonly name: string })[]): MarkedObject[] {
+  return [...Map.groupBy(marked, ({ marker }) => parseMarker(marker).key)].flatMap(([key, alike]) => {
+    const original = alike.find(({ name }) => name.endsWith(key.slice(-12))) ?? alike[0]
+    return alike.filter(({ name }) => name === original?.name).map(({ id, marker }) => ({ id, marker }))
+  })
 }
 
 /** A live description with this marker in the place of any other, or with none. Unchanged if there is no room. */

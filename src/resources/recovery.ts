@@ -15,6 +15,11 @@ export function isSameName({ physicalName }: Pick<Session, 'physicalName'>, want
   return found.length === pattern.length && pattern.split('').every(fits)
 }
 
+/** Whether a name ends as a default name does. */
+export function hasDefaultForm(name: string): boolean {
+  return /-[\da-f]{12}$/.test(name)
+}
+
 /** The one object that a resource may have made. A guess among several could later delete someone else's. */
 export function onlyCandidate(noun: string, ids: readonly string[]): string | undefined {
   if (ids.length < 2) return ids[0]

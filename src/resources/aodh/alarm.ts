@@ -1,11 +1,12 @@
 import { Failure } from '../../engine/failure.ts'
-import type { ResourceType } from '../../engine/resource-type.ts'
+import type { MarkedObject, ResourceType } from '../../engine/resource-type.ts'
 import type { Schema } from '../../engine/schema.ts'
-import type { JsonObject } from '../../hot/plain.ts'
+import type { Json, JsonObject } from '../../hot/plain.ts'
 import { isList } from '../../hot/value.ts'
 import { objectIn } from '../../openstack/fields.ts'
 import type { Api, Cloud } from '../cloud.ts'
 import { objectType } from '../define.ts'
+import { markerIn, remarkText, unmarked, withoutCopies } from '../marker.ts'
 import { differingFields } from '../rest/comparison.ts'
 import { plainTerms, type Session } from '../rest/notes.ts'
 import { fieldOf, requestBody } from '../rest/request-body.ts'
@@ -68,11 +69,42 @@ function bodyOf(kind: AlarmKind, session: Session): JsonObject {
   return { type: kind.type, ...commonFields(session), [`${kind.type}_rule`]: ruleOf(kind, session) }
 }
 
-/** Aodh only takes the whole alarm. */
+/** Aodh only takes the whole alarm. A description that the template does not state stays. */
 async function rewrite(kind: AlarmKind, session: Session, more?: JsonObject): Promise<void> {
   const path = ['alarms', session.id]
-  const { name, state } = await aodh(session).get(path)
-  await aodh(session).put(path, { ...bodyOf(kind, session), name, state, ...more })
+  const { name, state, description } = await aodh(session).get(path)
+  const body = { description, ...bodyOf(kind, session), name, state, ...more }
+  await aodh(session).put(path, { ...body, description: remark(body.description, session.marker) })
+}
+
+function remark(description: Json | undefined, marker: string | undefined): string {
+  return remarkText(textOf(description), marker, Infinity)
+}
+
+function read(session: Session): Promise<JsonObject | undefined> {
+  return aodh(session).read('alarms', session.id)
+}
+
+async function writeMarker(kind: AlarmKind, session: Session, marker: string | undefined): Promise<void> {
+  const live = await read(session)
+  if (!live || markerIn(live.description) === marker) return
+  // Aodh would confine the rule to the project a second time.
+  const [field, stored] = [`${kind.type}_rule`, objectIn(live[`${kind.type}_rule`])]
+  const rule = kind.unconfined?.(stored, ruleOf(kind, session)) ?? stored
+  await aodh(session).put(['alarms', session.id], {
+    ...live,
+    [field]: rule,
+    description: remark(live.description, marker),
+  })
+}
+
+async function listMarked(kind: AlarmKind, session: Session): Promise<MarkedObject[]> {
+  const found = await aodh(session).list(['alarms'], 'items', { shared: true })
+  const marked = found.flatMap(({ type, alarm_id, name, description }) => {
+    const marker = type === kind.type ? markerIn(description) : undefined
+    return marker === undefined ? [] : [{ id: textOf(alarm_id), name: textOf(name), marker }]
+  })
+  return withoutCopies(marked)
 }
 
 function drifted(kind: AlarmKind, session: Session, live: JsonObject): string[] {
@@ -85,7 +117,6 @@ function drifted(kind: AlarmKind, session: Session, live: JsonObject): string[] 
 }
 
 export function alarm(name: string, kind: AlarmKind): ResourceType<Cloud> {
-  const read = (session: Session): Promise<JsonObject | undefined> => aodh(session).read('alarms', session.id)
   return objectType({
     name,
     summary: kind.summary,
@@ -99,9 +130,11 @@ export function alarm(name: string, kind: AlarmKind): ResourceType<Cloud> {
       return POLICIES.flatMap((type) => siblings.ofType(type)).filter((policy) => actions.includes(policy.name))
     },
 
-    // No property names an alarm, so its name is always the generated one, which ends in the marker's last digits.
+    // No property names an alarm, so its name is always the generated one, which ends in the key's last digits.
     async create(context) {
-      const created = await aodh(context).post(['alarms'], { ...bodyOf(kind, context), name: context.physicalName })
+      const body = bodyOf(kind, context)
+      const marked = body.description ? { description: remark(body.description, context.marker) } : {}
+      const created = await aodh(context).post(['alarms'], { ...body, ...marked, name: context.physicalName })
       if (created.alarm_id) return textOf(created.alarm_id)
       throw new Failure('Transport', 'The answer to creating an alarm has no id.', { uncertain: true })
     },
@@ -110,7 +143,15 @@ export function alarm(name: string, kind: AlarmKind): ResourceType<Cloud> {
       const found = await aodh(context).list(['alarms'], 'items', { query })
       return found.filter((each) => each.name === context.physicalName).map((each) => textOf(each.alarm_id))
     },
-    update: (context) => rewrite(kind, context),
+    markers: {
+      read: async (context) => markerIn((await read(context))?.description),
+      write: (context, marker) => writeMarker(kind, context, marker),
+      list: (context) => listMarked(kind, context),
+    },
+    // The marker joins the description that Aodh has written.
+    finish: (context) => writeMarker(kind, context, context.marker),
+    update: (context, { before, after }) =>
+      rewrite(kind, context, before.description && !after.description ? { description: '' } : {}),
     suspend: (context) => rewrite(kind, context, { enabled: false }),
     resume: (context) => rewrite(kind, context),
     async delete(context) {
@@ -121,7 +162,7 @@ export function alarm(name: string, kind: AlarmKind): ResourceType<Cloud> {
     async inspect(context) {
       const live = await read(context)
       if (!live) return { kind: 'missing' }
-      const properties = drifted(kind, context, live)
+      const properties = drifted(kind, context, unmarked(live))
       return properties.length > 0 ? { kind: 'changed', properties } : { kind: 'ok' }
     },
   })

@@ -1,17 +1,18 @@
-import { Failure } from '../../engine/failure.ts'
 import type { ResourceType } from '../../engine/resource-type.ts'
 import { listOf, type Property, record, type Schema, string } from '../../engine/schema.ts'
 import { fromPlain, type JsonObject, toPlain } from '../../hot/plain.ts'
 import { objectsIn } from '../../openstack/fields.ts'
 import type { Cloud } from '../cloud.ts'
 import { objectType } from '../define.ts'
+import { onlyCandidate } from '../recovery.ts'
 import { satisfies } from '../rest/comparison.ts'
 import { plainTerms, type Session } from '../rest/notes.ts'
 import { plainProperties } from '../rest/request-body.ts'
 import { textOf } from '../rest/response.ts'
 import { shown } from '../rest/rest-resource.ts'
-import { findNewNamesake, noteNamesakes } from './namesakes.ts'
-import { discard, fetchItem, healthOf, store, untilActive } from './vault.ts'
+import { requireUnusedContainer } from './consumers.ts'
+import { findNewNamesake, formerNamesakes, noteNamesakes } from './namesakes.ts'
+import { discard, fetchItem, healthOf, store, untilActive, urlOf } from './vault.ts'
 
 function secretUrl(what: string): Property<string | undefined> {
   return string(`The URL of the secret with ${what}.`).custom('barbican.secret')
@@ -28,14 +29,9 @@ function nameOf(session: Session): string {
   return textOf(plainTerms(session.terms).name) || session.physicalName
 }
 
-/** Barbican would delete it from under a service that has registered as its consumer. */
-export async function discardContainer(session: Session, url: string, live: JsonObject): Promise<void> {
-  const blockedBy = objectsIn(live.consumers).map(({ name, URL }) => ({ type: textOf(name), id: textOf(URL) }))
-  if (blockedBy.length === 0) return discard(session, 'container', url)
-  throw new Failure('InUse', `The container ${url} has consumers.`, {
-    blockedBy,
-    hint: 'Make them stop using it, or remove them from its consumers.',
-  })
+function isAlike(session: Session, type: string, item: JsonObject): boolean {
+  const wanted = { type, secret_refs: entriesOf(plainTerms(session.terms)).map(byId) }
+  return satisfies('container', wanted, { ...item, secret_refs: objectsIn(item.secret_refs).map(byId) })
 }
 
 function container(name: string, type: string, summary: string, contents: Schema): ResourceType<Cloud> {
@@ -57,18 +53,21 @@ function container(name: string, type: string, summary: string, contents: Schema
     prepare: (context) => noteNamesakes(context, 'container', nameOf(context)),
     create: (context) =>
       store(context, 'container', { type, name: nameOf(context), secret_refs: entriesOf(plainTerms(context.terms)) }),
-    find: (context) =>
-      findNewNamesake(context, 'container', nameOf(context), (item) =>
-        satisfies(
-          'container',
-          { type, secret_refs: entriesOf(plainTerms(context.terms)).map(byId) },
-          { ...item, secret_refs: objectsIn(item.secret_refs).map(byId) },
-        ),
-      ),
+    find: (context) => findNewNamesake(context, 'container', nameOf(context), (item) => isAlike(context, type, item)),
+    async recover(context) {
+      const found = await formerNamesakes(context, 'container', nameOf(context))
+      const urls = found.filter((item) => isAlike(context, type, item)).map((item) => urlOf('container', item))
+      return onlyCandidate(
+        'container',
+        urls.filter((url) => !context.peer(url)),
+      )
+    },
     finish: (context) => untilActive(context, 'container'),
     async delete(context) {
       const live = await fetchItem(context, 'container')
-      if (live) await discardContainer(context, context.id, live)
+      if (!live) return
+      requireUnusedContainer(context.id, live)
+      await discard(context, 'container')
     },
 
     read: async (context) => shown(await fetchItem(context, 'container')),

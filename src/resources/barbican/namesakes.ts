@@ -1,25 +1,42 @@
 import { fromPlain, type JsonObject } from '../../hot/plain.ts'
 import type { Term } from '../../hot/value.ts'
+import { isSameName } from '../recovery.ts'
 import { note, type Session } from '../rest/notes.ts'
-import { textsOf } from '../rest/response.ts'
+import { textOf, textsOf } from '../rest/response.ts'
 import { type Kind, listItems, urlOf } from './vault.ts'
 
 const EARLIER = 'earlier'
+/** The user who sends the request, since the stack's credentials may change before its answer is searched for. */
+const CREATOR = 'creator'
+
+/** Barbican's filter is a pattern, in which a backslash escapes and an underscore is any character. */
+function patternOf(name: string): string {
+  return name.trim().replaceAll('\\', '_')
+}
 
 async function namesakes(session: Session, kind: Kind, name: string): Promise<JsonObject[]> {
-  // The filter is a pattern, in which a backslash escapes and an underscore is any character.
-  const found = await listItems(session, kind, { name: name.trim().replaceAll('\\', '_') })
-  return found.filter((item) => item.name === name.trim() && item.creator_id === session.cloud.userId)
+  const found = await listItems(session, kind, { name: patternOf(name) })
+  const creator = note(session, CREATOR) ?? session.cloud.userId
+  const isGenerated = name === session.physicalName
+  return found.filter((item) => item.name === name.trim() && (isGenerated || item.creator_id === creator))
+}
+
+/** Whoever made them, and whatever the random parts of a default name were. */
+export async function formerNamesakes(session: Session, kind: Kind, name: string): Promise<JsonObject[]> {
+  const pattern = name === session.physicalName ? name.replaceAll(/[\da-f]{12}/g, '%') : name
+  const found = await listItems(session, kind, { name: patternOf(pattern) })
+  return found.filter((item) => isSameName(session, name.trim(), textOf(item.name)))
 }
 
 /** For an object with no room for a marker: notes which of its name were there before the request. */
 export async function noteNamesakes(session: Session, kind: Kind, name: string): Promise<Record<string, Term>> {
-  return { [EARLIER]: fromPlain((await namesakes(session, kind, name)).map((item) => urlOf(kind, item))) }
+  const earlier = (await namesakes(session, kind, name)).map((item) => urlOf(kind, item))
+  return { [EARLIER]: fromPlain(earlier), [CREATOR]: session.cloud.userId }
 }
 
 /**
  * The first object since then with this name, this user and these contents. Once the resource has its own, another
- * such object may be a stranger's, so it is never offered for deletion. A generated name ends in the marker's last
+ * such object may be a stranger's, so it is never offered for deletion. A generated name ends in the key's last
  * digits, so every new object with that name is the resource's own.
  */
 export async function findNewNamesake(

@@ -1,16 +1,17 @@
 import type { PropertyProblem } from '../../engine/resource-type.ts'
 import { integer, type Properties, string } from '../../engine/schema.ts'
-import { toPlain } from '../../hot/plain.ts'
+import { type JsonObject, toPlain } from '../../hot/plain.ts'
 import type { TermDict } from '../../hot/value.ts'
 import { objectIn, objectsIn } from '../../openstack/fields.ts'
 import { objectType } from '../define.ts'
-import { MARKER_KEY, markMetadata } from '../marker.ts'
+import { hasKey, markerInMetadata, markMetadata } from '../marker.ts'
 import { note, saveNote, type Session } from '../rest/notes.ts'
 import { isGiven, problemIf } from '../rest/property-rules.ts'
 import { requestBody } from '../rest/request-body.ts'
 import { textOf, textsOf } from '../rest/response.ts'
 import { shown } from '../rest/rest-resource.ts'
-import { discardContainer } from './containers.ts'
+import { requireUnusedContainer, requireUnusedSecret } from './consumers.ts'
+import { markedFor, type VaultMarking, vaultMarkers } from './markers.ts'
 import { discard, fetchItem, healthOf, listItems, payloadOf, store, untilActive, urlOf } from './vault.ts'
 
 /** The secrets of its container, which cannot be listed once that is gone. */
@@ -62,17 +63,32 @@ async function deleteOrder(session: Session): Promise<void> {
   if (!live) return
   const container = live.container_ref && (await fetchItem(session, 'container', live.container_ref))
   if (container) {
+    requireUnusedContainer(textOf(live.container_ref), container)
     await saveNote(
       session,
       CONTENTS,
       objectsIn(container.secret_refs).map((entry) => urlOf('secret', entry)),
     )
-    await discardContainer(session, textOf(live.container_ref), container)
   }
   // A certificate's container may hold the key that it was ordered for, which is not the order's.
   const contents = live.type === 'certificate' ? [] : textsOf(note(session, CONTENTS))
-  for (const url of [...contents, textOf(live.secret_ref)].filter(Boolean)) await discard(session, 'secret', url)
+  const secrets = [...contents, textOf(live.secret_ref)].filter(Boolean)
+  for (const url of secrets) await requireUnusedSecret(session, url)
+  if (container) await discard(session, 'container', live.container_ref)
+  for (const url of secrets) await discard(session, 'secret', url)
   await discard(session, 'order')
+}
+
+const marking: VaultMarking = {
+  kind: 'order',
+  metadataKey: 'heatstack-order-marker',
+  original: ({ meta }) => markerInMetadata(meta),
+  async secretOf(session, { secret_ref, container_ref }) {
+    if (!container_ref) return textOf(secret_ref)
+    const entries = objectsIn((await fetchItem(session, 'container', container_ref))?.secret_refs)
+    const named = (name: string): JsonObject | undefined => entries.find((entry) => entry.name === name)
+    return urlOf('secret', named('certificate') ?? named('public_key') ?? {})
+  },
 }
 
 export const order = objectType({
@@ -102,7 +118,13 @@ export const order = objectType({
   },
   async find(context) {
     const found = await listItems(context, 'order')
-    return found.filter(({ meta }) => objectIn(meta)[MARKER_KEY] === context.marker).map((item) => urlOf('order', item))
+    return found.filter(({ meta }) => hasKey(markerInMetadata(meta), context.key)).map((item) => urlOf('order', item))
+  },
+  markers: vaultMarkers<typeof properties>(marking),
+  async recover(context) {
+    const found = await listItems(context, 'order')
+    const named = found.filter(({ meta }) => textOf(objectIn(meta).name) === (context.properties.name ?? ''))
+    return markedFor(marking, context, named)
   },
   finish: (context) => untilActive(context, 'order'),
   delete: deleteOrder,

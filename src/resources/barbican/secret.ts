@@ -4,13 +4,15 @@ import type { JsonObject } from '../../hot/plain.ts'
 import type { TermDict } from '../../hot/value.ts'
 import type { Cloud } from '../cloud.ts'
 import { objectType } from '../define.ts'
-import { markText, unmarkText } from '../marker.ts'
+import { carriesMarker, markerIn, markText, unmarkText } from '../marker.ts'
 import { satisfies } from '../rest/comparison.ts'
 import { isGiven, problemIf } from '../rest/property-rules.ts'
 import { requestBody } from '../rest/request-body.ts'
 import { textOf } from '../rest/response.ts'
 import { shown } from '../rest/rest-resource.ts'
-import { findNewNamesake, noteNamesakes } from './namesakes.ts'
+import { requireUnusedSecret } from './consumers.ts'
+import { markedFor, type VaultMarking, vaultMarkers, writeMarker } from './markers.ts'
+import { findNewNamesake, formerNamesakes, noteNamesakes } from './namesakes.ts'
 import { discard, fetchItem, healthOf, listItems, payloadOf, store, urlOf } from './vault.ts'
 
 const BINARY = 'application/octet-stream'
@@ -61,6 +63,15 @@ function markedMode({ properties: { mode }, marker }: Stored): string | undefine
   return mode ? undefined : markText('', marker)
 }
 
+const marking: VaultMarking = {
+  kind: 'secret',
+  metadataKey: 'heatstack-marker',
+  original: ({ mode }) => markerIn(mode),
+  secretOf: (_, item) => urlOf('secret', item),
+  // Every secret that a stack made has a mode: the template's, or the marker.
+  query: { mode: '_%' },
+}
+
 export const secret = objectType({
   name: 'OS::Barbican::Secret',
   summary: 'A key, certificate or password kept in Barbican. Its id is its URL.',
@@ -76,10 +87,9 @@ export const secret = objectType({
     markedMode(context) ? {} : noteNamesakes(context, 'secret', textOf(fieldsOf(context).name)),
   create: (context) => store(context, 'secret', { mode: markedMode(context), ...fieldsOf(context) }),
   async find(context) {
-    const mode = markedMode(context)
-    if (mode) {
-      const found = await listItems(context, 'secret', { mode })
-      return found.filter((item) => item.mode === mode).map((item) => urlOf('secret', item))
+    if (markedMode(context)) {
+      const found = await listItems(context, 'secret', { mode: `%${context.key}%` })
+      return found.filter((item) => carriesMarker(item.mode, context.key)).map((item) => urlOf('secret', item))
     }
     const { name, expiration: _, ...labels } = fieldsOf(context)
     return findNewNamesake(context, 'secret', textOf(name), async (item) => {
@@ -88,7 +98,16 @@ export const secret = objectType({
       return (await payloadOf(context, urlOf('secret', item)))?.value === textOf(labels.payload).trim()
     })
   },
-  delete: (context) => discard(context, 'secret'),
+  markers: vaultMarkers<typeof properties>(marking),
+  recover: async (context) =>
+    markedFor(marking, context, await formerNamesakes(context, 'secret', textOf(fieldsOf(context).name))),
+  async finish(context) {
+    if (!markedMode(context)) await writeMarker(marking, context, context.marker)
+  },
+  async delete(context) {
+    await requireUnusedSecret(context, context.id)
+    await discard(context, 'secret')
+  },
 
   async read(context) {
     const live = await fetchItem(context, 'secret')

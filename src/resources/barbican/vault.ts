@@ -10,12 +10,12 @@ import { textOf } from '../rest/response.ts'
 
 export type Kind = 'secret' | 'container' | 'order'
 
-function barbican(session: Session): Api {
+export function barbican(session: Session): Api {
   return session.cloud.api('key-manager', session)
 }
 
 /** Barbican's objects are known by URL. Requests go to the catalog's endpoint, whatever host that URL names. */
-function pathOf(kind: Kind, url: Json | undefined): string[] {
+export function pathOf(kind: Kind, url: Json | undefined): string[] {
   return [`${kind}s`, textOf(url).replace(/\/$/, '').split('/').at(-1) ?? '']
 }
 

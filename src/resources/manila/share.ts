@@ -2,6 +2,7 @@ import { poll } from '../../engine/poll.ts'
 import { boolean, integer, listOf, map, record, reference, string } from '../../engine/schema.ts'
 import { fromPlain, type JsonObject } from '../../hot/plain.ts'
 import { str } from '../../hot/python.ts'
+import { objectIn } from '../../openstack/fields.ts'
 import { awaitReason } from '../late-reason.ts'
 import { inMetadata } from '../rest/marking.ts'
 import type { Session } from '../rest/notes.ts'
@@ -19,8 +20,16 @@ async function update(session: Session, fields: JsonObject): Promise<void> {
   const share = { display_name, display_description, is_public }
   if (Object.values(share).some((value) => value !== undefined))
     await manila(session).put(['shares', session.id], { share })
-  if (metadata !== undefined)
-    await manila(session).put(['shares', session.id, 'metadata'], { metadata: metadata ?? {} })
+  if (metadata !== undefined) await setMetadata(session, objectIn(metadata))
+}
+
+/** Key by key, since a member may not send the keys that Manila keeps for administrators, even unchanged. */
+async function setMetadata(session: Session, wanted: JsonObject): Promise<void> {
+  const [api, path] = [manila(session), ['shares', session.id, 'metadata']]
+  const live = objectIn((await api.get(path)).metadata)
+  const changed = Object.entries(wanted).filter(([key, value]) => live[key] !== value)
+  if (changed.length > 0) await api.post(path, { metadata: Object.fromEntries(changed) }, { idempotent: true })
+  for (const key of Object.keys(live)) if (!Object.hasOwn(wanted, key)) await api.delete([...path, key])
 }
 
 export const share = restResource('OS::Manila::Share', {
@@ -68,6 +77,7 @@ export const share = restResource('OS::Manila::Share', {
   leaving: ({ status }) => status === 'deleting',
   separately: { access_rules: accessRules },
   updateWith: ({ context }, fields) => update(context, fields),
+  sharedMaps: ['metadata'],
   body: (fields) => ({ ...fields, ...(fields.metadata && { metadata: asTexts(fields.metadata) }) }),
   normalise: (fields) => ({ ...fields, share_proto: textOf(fields.share_proto).toUpperCase() }),
 

@@ -71,6 +71,7 @@ export const floatingIpAssociation = objectType({
     return textOf(note(context, 'id'))
   },
   find: async (context) => ((await joined(context)) ? [textOf(note(context, 'id'))] : []),
+  recover: async (context) => ((await joined(context)) ? context.random.uuid() : undefined),
 
   async update(context, { before, after: { floatingip_id, port_id } }) {
     const live = await floatingIpOf(context)

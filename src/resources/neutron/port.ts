@@ -128,6 +128,8 @@ export const port = neutronResource('OS::Neutron::Port', {
 
   body: (fields, properties) => ({ ...('name' in fields && { name: fields.name }), ...portBody(properties) }),
   updateWith: ({ context }, fields) => updatePort(context, fields),
+  // Nova keeps a device's address there.
+  sharedMaps: ['binding:profile'],
   cleared: {
     port_security_enabled: async (context, live) => (await networkOf(context, live))?.port_security_enabled,
     security_groups: async (context, live) =>

@@ -1,9 +1,10 @@
 import { Failure } from '../../engine/failure.ts'
-import type { Claim, Known } from '../../engine/resource-type.ts'
+import type { Claim, Context, Known } from '../../engine/resource-type.ts'
 import { type Properties, reference, string } from '../../engine/schema.ts'
 import type { JsonObject } from '../../hot/plain.ts'
 import { objectsIn } from '../../openstack/fields.ts'
 import { hasStatus } from '../cloud-failure.ts'
+import type { Cloud } from '../cloud.ts'
 import { objectType } from '../define.ts'
 import { cidrClaims } from './addresses.ts'
 import { floatingIpsThrough, reconnectFloatingIps, suspendFloatingIps } from './floating-ip-routes.ts'
@@ -70,6 +71,11 @@ function claims(properties: Properties<typeof schema>, peer: Known['peer']): Cla
   return [{ key: `router-interface:${by}=${target}` }, ...cidrClaims(`router:${router}`, cidr)]
 }
 
+async function find(context: Context<Cloud, typeof schema>): Promise<string[]> {
+  const joint = jointOf(context.properties)
+  return (await portOf(context, joint)) ? [formatId(joint)] : []
+}
+
 export const routerInterface = objectType({
   name: 'OS::Neutron::RouterInterface',
   summary: 'Joins a subnet to a router.',
@@ -96,10 +102,8 @@ export const routerInterface = objectType({
     return formatId(joint)
   },
 
-  async find(context) {
-    const joint = jointOf(context.properties)
-    return (await portOf(context, joint)) ? [formatId(joint)] : []
-  },
+  find,
+  recover: async (context) => (await find(context))[0],
 
   async finish(context) {
     await reconnectFloatingIps(context, await routedSubnets(context, parseId(context.id)))

@@ -7,6 +7,7 @@ import { hasStatus } from '../cloud-failure.ts'
 import { unmarked } from '../marker.ts'
 import { satisfies } from './comparison.ts'
 import { emptyValue, fieldOf } from './request-body.ts'
+import { textsOf } from './response.ts'
 import type { RestObject } from './rest-object.ts'
 import { note, saveNote } from './notes.ts'
 
@@ -26,9 +27,10 @@ export async function amend<S extends Schema>(object: RestObject<S>, change: Cha
   const found = await object.require()
   const live = unmarked(found)
   const [previous, wanted] = [object.wanted(change.before), object.wanted()]
-  const set = pick(wanted, (field) => mustSend(object, change, field, { previous, wanted, live }))
+  const maps = await mergedMaps(object, change, { previous, wanted, live })
+  const set = { ...pick(wanted, (field) => mustSend(object, change, field, { previous, wanted, live })), ...maps }
   const noted = objectIn(note(object.context, DISPLACED))
-  const displaced = { ...pick(live, (field) => field in set && !(field in previous)), ...noted }
+  const displaced = { ...pick(live, (field) => field in set && !(field in previous) && !(field in maps)), ...noted }
   if (!isDeepStrictEqual(displaced, noted)) await saveNote(object.context, DISPLACED, displaced)
 
   if ('name' in set && !object.context.foreign && note(object.context, FIRST_NAME) === undefined)
@@ -52,6 +54,27 @@ export async function amend<S extends Schema>(object: RestObject<S>, change: Cha
       pick(displaced, (field) => field in wanted),
     )
   return found
+}
+
+/** Each of the type's shared maps that the change touches, with the keys that no template stated. */
+async function mergedMaps<S extends Schema>(
+  object: RestObject<S>,
+  change: Change<S>,
+  { previous, wanted, live }: Record<'previous' | 'wanted' | 'live', JsonObject>,
+): Promise<JsonObject> {
+  const merged: Record<string, Json> = {}
+  for (const field of object.type.sharedMaps ?? []) {
+    // An interrupted update may have set keys that neither template has.
+    const [name, stated] = [`keys of ${field}`, objectIn(wanted[field])]
+    const own = new Set([
+      ...Object.keys({ ...objectIn(previous[field]), ...stated }),
+      ...textsOf(note(object.context, name)),
+    ])
+    if (own.size === 0 || !change.changed.has(object.propertyOf(field))) continue
+    await saveNote(object.context, name, [...own])
+    merged[field] = { ...pick(objectIn(live[field]), (key) => !own.has(key)), ...stated }
+  }
+  return merged
 }
 
 function pick(object: JsonObject, test: (field: string) => boolean): JsonObject {

@@ -77,6 +77,8 @@ export interface Declaration<S extends Schema>
   readonly cleared?: Readonly<
     Record<string, (context: Context<Cloud, S>, live: JsonObject) => Promise<Json | undefined> | Json | undefined>
   >
+  /** Fields that are maps to which the cloud and others add keys. An update leaves those keys as they are. */
+  readonly sharedMaps?: readonly string[]
   /** Fields that every update must repeat. */
   companions?(wanted: JsonObject, live: JsonObject): JsonObject
   readonly separately?: Readonly<Record<string, SeparateProperty<NoInfer<S>>>>

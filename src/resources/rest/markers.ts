@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util'
-import { parseMarker } from '../../engine/marker.ts'
 import type { Context, MarkedObject, Markers } from '../../engine/resource-type.ts'
 import type { Schema } from '../../engine/schema.ts'
 import type { JsonObject } from '../../hot/plain.ts'
 import { hasStatus } from '../cloud-failure.ts'
 import type { Cloud } from '../cloud.ts'
+import { withoutCopies } from '../marker.ts'
 import type { Declaration } from './declaration.ts'
 import { textOf } from './response.ts'
 import { markingOf, RestObject } from './rest-object.ts'
@@ -45,7 +45,7 @@ async function list<S extends Schema>(object: RestObject<S>): Promise<MarkedObje
   return markedAmong(object, items)
 }
 
-/** The items that have a marker of their own. Of those with one key, a later one with another name is a user's copy. */
+/** The items that have a marker of their own. */
 export function markedAmong<S extends Schema>(object: RestObject<S>, items: readonly JsonObject[]): MarkedObject[] {
   const { type, marking } = object
   const marked = items
@@ -55,8 +55,5 @@ export function markedAmong<S extends Schema>(object: RestObject<S>, items: read
       const marker = marking?.markerOf(item)
       return marker === undefined ? [] : [{ id: object.idOf(item), marker, name: textOf(item.name) }]
     })
-  return [...Map.groupBy(marked, ({ marker }) => parseMarker(marker).key)].flatMap(([key, alike]) => {
-    const original = alike.find(({ name }) => name.endsWith(key.slice(-12))) ?? alike[0]
-    return alike.filter(({ name }) => name === original?.name).map(({ id, marker }) => ({ id, marker }))
-  })
+  return withoutCopies(marked)
 }

@@ -148,13 +148,18 @@ export interface LinkDeclaration<S extends Schema>
 
 /** A type that is nothing but such a set. Its create sends no request, so none can be lost. */
 export function membershipResource<S extends Schema>(name: string, type: LinkDeclaration<S>): ResourceType<Cloud> {
+  const idOf = (context: Context<Cloud, S>): string => type.id?.(context.properties) ?? context.physicalName
   return objectType<S>({
     name,
     link: true,
     attributes: {},
     ...type,
     ...handover(type),
-    create: (context) => Promise.resolve(type.id?.(context.properties) ?? context.physicalName),
+    create: (context) => Promise.resolve(idOf(context)),
+    async recover(context) {
+      const { present } = await survey(type, context)
+      return present.length > 0 ? idOf(context) : undefined
+    },
     finish: (context) => converge(type, context, type.wanted(context.properties)),
     update: (context, { before }) => converge(type, context, type.wanted(context.properties), before),
     delete: (context) => converge(type, context, members()),

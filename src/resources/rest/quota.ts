@@ -133,6 +133,11 @@ export function quotaResource(name: string, type: QuotaDeclaration): ResourceTyp
         key: `quota:${type.service}:${properties.project}:${field}`,
       })),
     create: (context) => Promise.resolve(context.physicalName),
+    async recover(context) {
+      const quota = new Quota(type, context)
+      const live = await quota.read()
+      return live && differingFields(quota.wanted, live).length === 0 ? context.physicalName : undefined
+    },
     finish: (context) => new Quota(type, context).apply(),
     update: (context, { before }) => new Quota(type, context, before).apply(),
     async delete(context) {

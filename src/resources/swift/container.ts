@@ -1,14 +1,25 @@
 import { isDeepStrictEqual } from 'node:util'
 import { Failure } from '../../engine/failure.ts'
+import { marksSamePath } from '../../engine/marker.ts'
 import type { Context } from '../../engine/resource-type.ts'
 import { boolean, map, type Properties, string } from '../../engine/schema.ts'
-import type { Api, Cloud } from '../cloud.ts'
+import type { Cloud } from '../cloud.ts'
 import { objectType } from '../define.ts'
+import { hasKey } from '../marker.ts'
+import { isSameName } from '../recovery.ts'
 import { problemIf } from '../rest/property-rules.ts'
 import { fromWire, headerProblems, type Headers, metaHeaders, toWire } from './headers.ts'
+import {
+  containerNames,
+  head,
+  listMarked,
+  markedContainers,
+  MARKER_HEADER,
+  readMarker,
+  swift,
+  writeMarker,
+} from './markers.ts'
 import { deleteContainer } from './removal.ts'
-
-const MARKER_HEADER = 'x-container-meta-heatstack-marker'
 
 const properties = {
   name: string('Defaults to a name made from the stack and the resource.'),
@@ -22,24 +33,14 @@ const properties = {
 type Given = Properties<typeof properties>
 type Container = Context<Cloud, typeof properties>
 
-function swift(context: Container): Api {
-  return context.cloud.api('object-store', context)
-}
-
 function nameOf(context: Container): string {
   return context.properties.name || context.physicalName.replaceAll('/', '-')
-}
-
-/** Swift would take a name with a slash for an object's. */
-async function head(context: Container, name: string): Promise<Headers | undefined> {
-  const headers = name.includes('/') ? undefined : await swift(context).head([name])
-  return headers && fromWire(headers)
 }
 
 /** One that was deleted by hand and made again under its name is someone else's. */
 async function own(context: Container): Promise<Headers | undefined> {
   const live = await head(context, context.id)
-  return context.foreign || live?.[MARKER_HEADER] === context.marker ? live : undefined
+  return context.foreign || hasKey(live?.[MARKER_HEADER], context.key) ? live : undefined
 }
 
 /** The container's headers, by property. */
@@ -107,7 +108,7 @@ export const container = objectType({
     const name = nameOf(context)
     const existing = await head(context, name)
     // The same request would change a container that exists, and so take it over.
-    if (existing && existing[MARKER_HEADER] !== context.marker) {
+    if (existing && !hasKey(existing[MARKER_HEADER], context.key)) {
       throw new Failure('InUse', `The container "${name}" exists already.`, {
         property: 'name',
         hint: 'Choose another name, or adopt it.',
@@ -119,7 +120,17 @@ export const container = objectType({
     return name
   },
   async find(context) {
-    return (await head(context, nameOf(context)))?.[MARKER_HEADER] === context.marker ? [nameOf(context)] : []
+    return hasKey((await head(context, nameOf(context)))?.[MARKER_HEADER], context.key) ? [nameOf(context)] : []
+  },
+  markers: { read: readMarker, write: writeMarker, list: listMarked },
+  async recover(context) {
+    const { name } = context.properties
+    const names = name ? [name] : await containerNames(context, `${context.stack.name}-`)
+    const found = await markedContainers(
+      context,
+      names.filter((each) => isSameName(context, nameOf(context), each)),
+    )
+    return found.find(({ marker }) => marksSamePath(marker, context.marker))?.id
   },
   finish: setAccountMeta,
 

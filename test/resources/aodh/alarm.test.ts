@@ -8,6 +8,13 @@ type Stored = Record<string, { query: unknown }>
 async function created(type: string, properties: object, confine = (_alarm: Stored) => {}, more: object = {}) {
   const cloud = await scriptedCloud()
   cloud.token.catalog = [endpoint('alarming', cloud.url)]
+  cloud.on('GET /v2/alarms', { body: [] })
+  cloud.on('PUT /v2/alarms/one', ({ body }) => {
+    const alarm = JSON.parse(body)
+    confine(alarm)
+    cloud.on('GET /v2/alarms/one', { body: alarm })
+    return { body: alarm }
+  })
   cloud.on('POST /v2/alarms', ({ body }) => {
     const alarm = { ...JSON.parse(body), alarm_id: 'one' }
     confine(alarm)

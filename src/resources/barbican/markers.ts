@@ -1,0 +1,108 @@
+import { marksSamePath, parseMarker } from '../../engine/marker.ts'
+import type { MarkedObject, Markers } from '../../engine/resource-type.ts'
+import type { Schema } from '../../engine/schema.ts'
+import type { JsonObject } from '../../hot/plain.ts'
+import { objectIn, textIn } from '../../openstack/fields.ts'
+import { hasStatus } from '../cloud-failure.ts'
+import type { Cloud } from '../cloud.ts'
+import type { Session } from '../rest/notes.ts'
+import { textOf } from '../rest/response.ts'
+import { barbican, fetchItem, pathOf, urlOf } from './vault.ts'
+
+/** In metadata: the marker from the creating request no longer counts. */
+const UNMARKED = 'none'
+/** A list does not show metadata, so this many objects that may be anyone's are asked for theirs. */
+const MOST_UNSURE = 16
+
+/**
+ * Nothing in a creating request can be edited later, and only a secret's metadata can. So a marker in metadata
+ * overrides the one that the object was made with.
+ */
+export interface VaultMarking {
+  readonly kind: 'secret' | 'order'
+  /** Barbican allows no colon in it. */
+  readonly metadataKey: string
+  /** The marker from the creating request. */
+  original(item: JsonObject): string | undefined
+  /** The URL of the secret whose metadata speaks for the item. Empty if there is none. */
+  secretOf(session: Session, item: JsonObject): Promise<string> | string
+  /** The filter for the items that may have a marker. */
+  readonly query?: Readonly<Record<string, string>>
+}
+
+async function overrideOf(marking: VaultMarking, session: Session, secret: string): Promise<string | undefined> {
+  if (secret === '') return undefined
+  try {
+    const found = await barbican(session).find([...pathOf('secret', secret), 'metadata'])
+    return textIn(objectIn(found?.metadata)[marking.metadataKey])
+  } catch (error) {
+    // A list also shows the secrets that another user of the project keeps private.
+    if (!hasStatus(error, 403)) throw error
+    return undefined
+  }
+}
+
+async function markerOf(marking: VaultMarking, session: Session, item: JsonObject): Promise<string | undefined> {
+  const override = await overrideOf(marking, session, await marking.secretOf(session, item))
+  return override === UNMARKED ? undefined : (override ?? marking.original(item))
+}
+
+export async function writeMarker(marking: VaultMarking, session: Session, marker: string | undefined): Promise<void> {
+  const item = await fetchItem(session, marking.kind)
+  const secret = item ? await marking.secretOf(session, item) : ''
+  if (!item || secret === '') return
+  const [api, key, path] = [barbican(session), marking.metadataKey, [...pathOf('secret', secret), 'metadata']]
+  const value = marker === marking.original(item) ? undefined : (marker ?? UNMARKED)
+  const present = await overrideOf(marking, session, secret)
+  if (value === present) return
+  try {
+    if (value === undefined) await api.delete([...path, key])
+    else if (present === undefined) await api.post(path, { key, value })
+    else await api.put([...path, key], { key, value })
+  } catch (error) {
+    if (!hasStatus(error, 403, 404)) throw error
+  }
+}
+
+async function list(marking: VaultMarking, session: Session): Promise<MarkedObject[]> {
+  const { kind, query } = marking
+  const items = await barbican(session).list([`${kind}s`], `${kind}s`, {
+    query: { ...query, limit: 100 },
+    shared: true,
+  })
+  const stackOf = (item: JsonObject): string | undefined => parseMarker(marking.original(item) ?? '').stack
+  const { stack } = parseMarker(session.marker)
+  const unsure = items
+    .filter((item) => stackOf(item) === undefined)
+    .toSorted((a, b) => textOf(b.created).localeCompare(textOf(a.created)))
+    .slice(0, MOST_UNSURE)
+  const found = items.map(async (item) => {
+    const asks = unsure.includes(item) || (stack !== undefined && stackOf(item) === stack)
+    const marker = asks ? await markerOf(marking, session, item) : marking.original(item)
+    return marker === undefined ? [] : [{ id: urlOf(kind, item), marker }]
+  })
+  return (await Promise.all(found)).flat()
+}
+
+export function vaultMarkers<S extends Schema>(marking: VaultMarking): Markers<Cloud, S> {
+  return {
+    async read(context) {
+      const item = await fetchItem(context, marking.kind)
+      return item && markerOf(marking, context, item)
+    },
+    write: (context, marker) => writeMarker(marking, context, marker),
+    list: (context) => list(marking, context),
+  }
+}
+
+/** Of these items, the one that was marked for this resource. */
+export async function markedFor(
+  marking: VaultMarking,
+  session: Session,
+  items: readonly JsonObject[],
+): Promise<string | undefined> {
+  for (const item of items) {
+    if (marksSamePath((await markerOf(marking, session, item)) ?? '', session.marker)) return urlOf(marking.kind, item)
+  }
+  return undefined
+}

@@ -1,0 +1,67 @@
+import type { MarkedObject } from '../../engine/resource-type.ts'
+import { hasStatus } from '../cloud-failure.ts'
+import type { Api } from '../cloud.ts'
+import { hasDefaultForm } from '../recovery.ts'
+import type { Session } from '../rest/notes.ts'
+import { textOf } from '../rest/response.ts'
+import { fromWire, type Headers } from './headers.ts'
+
+export const MARKER_HEADER = 'x-container-meta-heatstack-marker'
+
+/** A listing does not show metadata, so this many containers with names that users chose are asked for theirs. */
+const MOST_UNSURE = 16
+
+export function swift(session: Session): Api {
+  return session.cloud.api('object-store', session)
+}
+
+/** Swift would take a name with a slash for an object's. */
+export async function head(session: Session, name: string): Promise<Headers | undefined> {
+  const headers = name.includes('/') ? undefined : await swift(session).head([name])
+  return headers && fromWire(headers)
+}
+
+/** The first 10,000, newest first. An account is not there until its first container is. */
+export async function containerNames(session: Session, prefix?: string): Promise<string[]> {
+  try {
+    const found = await swift(session).list([], 'items', { query: { format: 'json', prefix }, shared: true })
+    const newestFirst = found.toSorted((a, b) => textOf(b.last_modified).localeCompare(textOf(a.last_modified)))
+    return newestFirst.map(({ name }) => textOf(name))
+  } catch (error) {
+    if (!hasStatus(error, 404)) throw error
+    return []
+  }
+}
+
+export async function markedContainers(session: Session, names: readonly string[]): Promise<MarkedObject[]> {
+  const found = names.map(async (id) => {
+    const headers = await head(session, id)
+    const marker = headers?.[MARKER_HEADER]
+    return marker ? [{ id, marker, created: Number(headers['x-timestamp']) }] : []
+  })
+  // Tools that clone a container copy its metadata too.
+  const newestFirst = (await Promise.all(found)).flat().toSorted((a, b) => b.created - a.created)
+  return [...new Map(newestFirst.map(({ id, marker }) => [marker, { id, marker }])).values()]
+}
+
+export async function readMarker(session: Session): Promise<string | undefined> {
+  return (await head(session, session.id))?.[MARKER_HEADER]
+}
+
+export async function writeMarker(session: Session, marker: string | undefined): Promise<void> {
+  // One that the stack made had a marker, so one without was made again by someone else.
+  if (!session.foreign && (await readMarker(session)) === undefined) return
+  try {
+    // An empty value removes the header.
+    await swift(session).raw('POST', [session.id], { headers: { [MARKER_HEADER]: marker ?? '' }, idempotent: true })
+  } catch (error) {
+    if (!hasStatus(error, 403, 404)) throw error
+  }
+}
+
+export async function listMarked(session: Session): Promise<MarkedObject[]> {
+  const names = await containerNames(session)
+  const generated = names.filter((name) => hasDefaultForm(name) && name.startsWith(`${session.stack.name}-`))
+  const chosen = names.filter((name) => !hasDefaultForm(name)).slice(0, MOST_UNSURE)
+  return markedContainers(session, [...generated, ...chosen])
+}
