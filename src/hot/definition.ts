@@ -15,6 +15,11 @@ export interface StackInput {
   readonly environments: readonly SourceFile[]
   readonly files: readonly SourceFile[]
   readonly parameters: TermDict
+  /**
+   * Those of `parameters` that come from other objects. Only new input has this, and with it the environments are checked
+   * for misspelt parameters; a stored revision must load as it did when it was accepted.
+   */
+  readonly referenced?: ReadonlySet<string>
 }
 
 /** The pseudo parameters. A part is UNKNOWN in offline validation, and for a nested stack that does not exist yet. */

@@ -10,6 +10,7 @@ import type { Place } from './problem.ts'
 import { str, truthy, typeName, words } from './python.ts'
 import { readRules } from './registry-format.ts'
 import type { Mapping, ResourceRules } from './registry.ts'
+import { didYouMean } from './suggest.ts'
 import { isDict, isList, Secret, UNKNOWN, type Dict, type Term, type Value } from './value.ts'
 import { parseDocument } from './yaml.ts'
 
@@ -28,6 +29,8 @@ export interface MergeContext {
   /** Of a parameter that any of the stack's templates declares. */
   readonly typeOf: (name: string) => ParameterType | undefined
   readonly hasExplicitParameters: boolean
+  /** The root template's parameters. With them, a name that Heat would skip is refused if it is nearly one of these. */
+  readonly declared?: readonly string[]
 }
 
 const MAP_SECTIONS = words('parameters parameter_defaults resource_registry parameter_merge_strategies')
@@ -107,7 +110,18 @@ class ParameterMerger {
       const strategy = type && this.strategyFor(name, file, locate)
       if (first || strategy === 'overwrite') into.set(name, given)
       else if (type) into.set(name, this.merged(name, type, into.get(name), given, strategy === 'deep_merge'))
+      else if (section === 'parameters') this.checkSpelling(name, file, locate)
     }
+  }
+
+  /** An environment that serves several templates has names that this one lacks, so only a near miss is an error. */
+  private checkSpelling(name: string, file: EnvironmentFile, locate: () => Place): void {
+    const { declared = [], findings } = this.context
+    if (declared.includes(name)) return
+    const given = file.map('parameters')
+    const unset = declared.filter((other) => !given.has(other))
+    const suggestion = didYouMean(name, unset)
+    if (suggestion) findings.add(locate(), `the template has no parameter "${name}".${suggestion}`)
   }
 
   private strategyFor(name: string, file: EnvironmentFile, locate: () => Place): MergeStrategy {

@@ -51,7 +51,8 @@ function bindRoot(input: StackInput, identity: StackIdentity, options: LoadOptio
     limits,
     findings,
     typeOf: parameterTypes(template, library),
-    hasExplicitParameters: input.parameters.size > 0,
+    hasExplicitParameters: input.parameters.keys().some((name) => !input.referenced?.has(name)),
+    declared: input.referenced && [...template.parameters.keys()],
   })
   if (options.parametersFromManifest) checkManifestValues(input.parameters, template, findings)
   const sources = {

@@ -3,7 +3,7 @@ import { describe, expect } from 'vitest'
 import { webServer } from '../support/web-server.ts'
 import { configMap, credentials, echo, endToEnd, heatStack, hot, PATIENCE, ready, secret } from './harness.ts'
 
-const test = endToEnd({ sites: 15 })
+const test = endToEnd({ sites: 16 })
 
 const sha256 = (text: string) => createHash('sha256').update(text).digest('hex')
 const says = (value: unknown) => hot({ outputs: { value: { value } } })
@@ -137,6 +137,33 @@ describe.concurrent('sources', () => {
     await site.untilOutput('web', 'one')
     await site.apply(configMap('web', { 'main.yaml': says('two') }))
     await site.untilOutput('web', 'two')
+  })
+
+  test('may not misspell a parameter in an environment, however the others are given', async ({ site }) => {
+    const parameters = { value: { type: 'string' }, flavor: { type: 'string', default: 'small' } }
+    const stack = (name: string, environments: string[], spec: object) => {
+      const sources = environments.map((entries) => ({ inline: `parameters: {${entries}}` }))
+      return heatStack(name, { template: { inline: hot({ parameters }) }, environments: sources, ...spec })
+    }
+    const from = (kind: string) => ({ parametersFrom: [{ name: 'value', [kind]: { name: 'web', key: 'value' } }] })
+    await site.apply(
+      configMap('web', { value: 'a' }),
+      secret('web', { value: 'a' }),
+      stack('secret', ['size: large'], from('secretKeyRef')),
+      stack('map', ['size: large'], from('configMapKeyRef')),
+      stack('explicit', ['flavour: large'], { parameters: { value: 'a' } }),
+      stack('later', ['value: a', 'flavour: large'], {}),
+      stack('shared', ['value: a', 'flavor: large, flavors: all, size: 1'], {}),
+    )
+    for (const [name, wrong] of Object.entries({
+      secret: 'size',
+      map: 'size',
+      explicit: 'flavour',
+      later: 'flavour',
+    })) {
+      expect(ready(await site.until(name, 'Invalid')).message).toContain(`the template has no parameter "${wrong}"`)
+    }
+    await site.until('shared', 'Succeeded')
   })
 
   test('may not give one parameter twice', async ({ site }) => {

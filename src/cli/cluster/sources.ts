@@ -41,7 +41,7 @@ export async function readFiles(cluster: Cluster, spec: Spec): Promise<Omit<Stac
 
 export async function readInput(cluster: Cluster, spec: Spec): Promise<StackInput> {
   const parameters = await readParameters(readerOf(cluster), spec).catch(rethrowBlocked)
-  return { ...(await readFiles(cluster, spec)), parameters }
+  return { ...(await readFiles(cluster, spec)), ...parameters }
 }
 
 /** As much of the input that a stack last tried as this user can read. State keeps no revision that failed. */

@@ -32,6 +32,7 @@ export async function gather(options: Partial<InputOptions>, paths: Paths): Prom
     environments: environments.map((bundle) => place(bundle, bundle.entry)),
     files: [...new Map(named.map((file) => [file.path, file])).values()],
     parameters,
+    referenced: new Set(),
   }
 }
 

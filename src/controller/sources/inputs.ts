@@ -166,7 +166,7 @@ export class Inputs {
       const heritage = await readHeritage(reader, spec)
       const tree = await readFileTree({ reader, downloads: this.#downloads, limits, signal }, spec)
       this.#polls = 0
-      return { input: { ...tree, parameters }, obstacle: undefined, cloud, heritage }
+      return { input: { ...tree, ...parameters }, obstacle: undefined, cloud, heritage }
     } catch (error) {
       if (!(error instanceof Blocked)) throw error
       const pollAt = error.poll ? performance.now() + backoffMillis(2 + this.#polls++, LONGEST_POLL_MILLIS) : Infinity

@@ -1,6 +1,7 @@
+import type { StackInput } from '../../hot/definition.ts'
 import { fromPlain } from '../../hot/plain.ts'
 import { decodeValue } from '../../hot/text.ts'
-import { Secret, type Term, type TermDict } from '../../hot/value.ts'
+import { Secret, type Term } from '../../hot/value.ts'
 import type { ParameterSource, Spec } from '../api/spec.ts'
 import { Blocked, listNames } from './blocked.ts'
 import type { Reader } from './reader.ts'
@@ -20,7 +21,10 @@ async function readParameter(reader: Reader, field: string, source: ParameterSou
   throw new Blocked({ reason: 'DependencyNotReady', message })
 }
 
-export async function readParameters(reader: Reader, spec: Spec): Promise<TermDict> {
+export async function readParameters(
+  reader: Reader,
+  spec: Spec,
+): Promise<Pick<StackInput, 'parameters' | 'referenced'>> {
   const given = Object.entries(spec.parameters ?? {})
   const parameters = new Map<string, Term>(given.map(([name, value]) => [name, fromPlain(value)]))
   for (const [index, source] of (spec.parametersFrom ?? []).entries()) {
@@ -31,5 +35,5 @@ export async function readParameters(reader: Reader, spec: Spec): Promise<TermDi
     }
     parameters.set(source.name, await readParameter(reader, field, source))
   }
-  return parameters
+  return { parameters, referenced: new Set(spec.parametersFrom?.map(({ name }) => name)) }
 }
