@@ -9,7 +9,8 @@ import { equip } from './equipment.ts'
 import type { Flags } from './flags.ts'
 import { serveHealth } from './health.ts'
 import { KubeClient } from './kube/client.ts'
-import { KubeConfig } from './kube/kubeconfig.ts'
+import type { KubeContext } from './kube/kubeconfig/context.ts'
+import { loadKubeconfig } from './kube/kubeconfig/load.ts'
 import { Lease } from './kube/lease.ts'
 import { Metrics, type Workload } from './metrics/metrics.ts'
 import { Operator, type OperatorOptions } from './operator.ts'
@@ -25,12 +26,11 @@ function leaseName({ selector = '', namespace }: Flags): string {
   return scope ? `${OPERATOR}-${nameHash(scope)}` : OPERATOR
 }
 
-function createLease(flags: Flags, config: KubeConfig, client: KubeClient, log: Logger): Lease {
-  const own = config.getContextObject(config.getCurrentContext())?.namespace?.trim()
+function createLease(flags: Flags, config: KubeContext, client: KubeClient, log: Logger): Lease {
   return new Lease({
     client,
     log,
-    name: { namespace: flags.leaderElectNamespace ?? (own || 'default'), name: leaseName(flags) },
+    name: { namespace: flags.leaderElectNamespace ?? config.namespace, name: leaseName(flags) },
     identity: `${hostname()}_${randomUUID()}`,
     seconds: flags.leaseDuration / 1000,
     onLost(): void {
@@ -71,8 +71,7 @@ function limitShutdown(log: Logger): void {
 
 /** Until the signal is aborted. */
 export async function serve(flags: Flags, log: Logger, signal: AbortSignal): Promise<void> {
-  const config = new KubeConfig()
-  config.loadFromDefault()
+  const config = loadKubeconfig()
   const leaseClient = new KubeClient(config)
   const lease = flags.leaderElect ? createLease(flags, config, leaseClient, log) : undefined
   const mayAct = (): boolean => lease?.isHeld() ?? true

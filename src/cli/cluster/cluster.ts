@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { KubeConfig } from '@kubernetes/client-node'
 import { HEAT_STACKS, type HeatStack, statusOf } from '../../controller/api/heat-stack.ts'
 import { type Spec, specSchema } from '../../controller/api/spec.ts'
 import type { Status } from '../../controller/api/status.ts'
 import { hasCode, KubeClient, KubeError } from '../../controller/kube/client.ts'
+import type { KubeContext } from '../../controller/kube/kubeconfig/context.ts'
+import { KubeconfigError } from '../../controller/kube/kubeconfig/error.ts'
+import { loadKubeconfig } from '../../controller/kube/kubeconfig/load.ts'
 import { type Metadata, pathOf } from '../../controller/kube/objects.ts'
 import { didYouMean } from '../../hot/suggest.ts'
 import { CliError } from '../cli-error.ts'
@@ -27,38 +29,30 @@ function toLive(object: HeatStack): LiveStack {
   return { metadata: object.metadata, spec, status: statusOf(object) }
 }
 
-function loadConfig({ kubeconfig, context }: ClusterOptions): KubeConfig {
-  const config = new KubeConfig()
+function loadContext(options: ClusterOptions): KubeContext {
   try {
-    if (kubeconfig === undefined) config.loadFromDefault()
-    else config.loadFromFile(kubeconfig)
+    return loadKubeconfig(options)
   } catch (error) {
-    // A YAML error goes on to quote the file, which holds credentials.
-    throw new CliError(`cannot read the kubeconfig: ${String(error instanceof Error && error.message).split('\n')[0]}`)
+    throw error instanceof KubeconfigError ? new CliError(error.message) : error
   }
-  if (context !== undefined) {
-    const names = config.getContexts().map(({ name }) => name)
-    if (!names.includes(context)) throw new CliError(`there is no context "${context}".${didYouMean(context, names)}`)
-    config.setCurrentContext(context)
-  }
-  if (!config.getCurrentCluster()) throw new CliError('the kubeconfig has no current context; pass --context')
-  return config
 }
 
 /** The HeatStacks that the user's kubeconfig leads to. */
 export class Cluster {
   readonly client: KubeClient
+  readonly context: string
   readonly namespace: string
   /** The flags that lead here. */
   readonly target: ClusterOptions
   readonly #server: string
 
   constructor(options: ClusterOptions) {
-    const config = loadConfig(options)
+    const config = loadContext(options)
     this.client = new KubeClient(config)
-    this.namespace = options.namespace ?? config.getContextObject(config.getCurrentContext())?.namespace ?? 'default'
+    this.context = config.name
+    this.namespace = options.namespace ?? config.namespace
     this.target = { namespace: this.namespace, context: options.context, kubeconfig: options.kubeconfig }
-    this.#server = config.getCurrentCluster()?.server ?? ''
+    this.#server = config.server
   }
 
   async find(name: string): Promise<LiveStack | undefined> {
@@ -148,7 +142,7 @@ export class Cluster {
     if (hasCode(error, 404) && error.reason === '') {
       return new CliError('this cluster does not know HeatStacks; install the operator, with its CRD')
     }
-    if (error instanceof KubeError) return new CliError(error.message)
+    if (error instanceof KubeError || error instanceof KubeconfigError) return new CliError(error.message)
     const cause: unknown = error instanceof AggregateError ? error.errors[0] : error
     if (cause instanceof DOMException && cause.name === 'TimeoutError')
       return new CliError(`no answer from ${this.#server}`)

@@ -64,7 +64,7 @@ export function sendRequest(
   return onCluster(options, async (cluster) => {
     const before = await cluster.get(name)
     const request = typeof compose === 'function' ? compose(before) : compose
-    if (request.question !== undefined) await confirm(options, request.question)
+    if (request.question !== undefined) await confirm(cluster, options, request.question)
     const { result, message } = await ask(cluster, before, request, options.wait)
     console.log(inert(`${result}: ${message}`))
     if (options.wait && result === 'Accepted') await awaitRest(cluster, before, request.goal)

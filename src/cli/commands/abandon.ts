@@ -22,7 +22,11 @@ export function declare(command: Command): void {
 
 async function abandon(cluster: Cluster, name: string, options: Options): Promise<void> {
   const picture = await cluster.look(name)
-  await confirm(options, `Abandon ${name}? Its resources stay, but its state, with any generated secrets, is deleted.`)
+  await confirm(
+    cluster,
+    options,
+    `Abandon ${name}? Its resources stay, but its state, with any generated secrets, is deleted.`,
+  )
   const text = serialize({ adopt: { resources: Object.fromEntries(cloudIds(picture)) } }, options.output ?? 'yaml')
   if (options.outputFile === undefined) process.stdout.write(text)
   else {

@@ -26,7 +26,7 @@ async function remove(cluster: Cluster, names: readonly string[], options: Optio
     if (spec.deletionPolicy === 'Abandon') note(`${metadata.name} has deletionPolicy Abandon, so its resources stay`)
   }
   const risk = options.force ? ' What cannot be deleted stays in the cloud, owned by no stack.' : ''
-  await confirm(options, `Delete ${names.join(', ')} in namespace ${cluster.namespace}, with all resources?${risk}`)
+  await confirm(cluster, options, `Delete ${names.join(', ')}, with all resources?${risk}`)
   for (const stack of stacks) {
     await cluster.delete(stack)
     if (options.force || stack.status.stackStatus === 'DELETE_FAILED') await urge(cluster, stack, options)

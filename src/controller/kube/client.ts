@@ -171,6 +171,8 @@ export class KubeClient {
     const [, namespace = ''] = /\/namespaces\/([^/]+)/.exec(path) ?? []
     const answer = await this.#queue.run(namespace, call.signal ?? new AbortController().signal, async () => {
       if (call.onStart) queueMicrotask(call.onStart)
+      // A login may wait for a person, which is no part of the server's time to answer.
+      await this.#connection.session()
       // `AbortSignal.timeout` would keep each request's timer and signal for the whole time.
       const deadline = new AbortController()
       const late = (): void => deadline.abort(new Error('the Kubernetes API did not answer in time'))

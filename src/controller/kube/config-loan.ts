@@ -9,37 +9,53 @@ export interface ConfigLoan {
   readonly port: MessagePort
 }
 
-type Answer = { readonly options: RequestOptions } | { readonly error: string }
+interface Question {
+  readonly reply: MessagePort
+  /** The server has refused the last answer's credentials. */
+  readonly refused: boolean
+}
+
+type Answer = { readonly options: RequestOptions; readonly expiresAt: number | undefined } | { readonly error: string }
 
 async function credentialsOf(config: ClusterConfig): Promise<Answer> {
   try {
     const options: RequestOptions = { headers: {} }
     await config.applyToHTTPSOptions(options)
     const { headers, auth, ca, cert, key, servername, rejectUnauthorized } = options
-    return { options: { headers, auth, ca, cert, key, servername, rejectUnauthorized } }
+    const expiresAt = config.credentialsExpireAt?.()
+    return { options: { headers, auth, ca, cert, key, servername, rejectUnauthorized }, expiresAt }
   } catch (error) {
     return { error: error instanceof Error ? error.message : String(error) }
   }
 }
 
-/** Lets a worker thread log in as this one does, without its own copy of the client library, which takes 60 MiB. */
+/** Lets a worker thread log in as this one does, so that a credential plugin runs once for all. */
 export function lendConfig(config: ClusterConfig): ConfigLoan {
   const { port1: lender, port2: port } = new MessageChannel()
-  lender.on('message', (reply: MessagePort) => void credentialsOf(config).then((answer) => reply.postMessage(answer)))
+  lender.on('message', ({ reply, refused }: Question) => {
+    if (refused) config.forgetCredentials?.()
+    void credentialsOf(config).then((answer) => reply.postMessage(answer))
+  })
   lender.unref()
   return { cluster: config.getCurrentCluster(), port }
 }
 
 export function borrowConfig({ cluster, port }: ConfigLoan): ClusterConfig {
+  let refused = false
+  let expiresAt: number | undefined
   return {
     getCurrentCluster: () => cluster,
+    credentialsExpireAt: () => expiresAt,
+    forgetCredentials: () => void (refused = true),
     async applyToHTTPSOptions(options): Promise<void> {
       const { port1: mine, port2: reply } = new MessageChannel()
-      port.postMessage(reply, [reply])
+      port.postMessage({ reply, refused } satisfies Question, [reply])
+      refused = false
       const answer = await new Promise<Answer>((resolve) => mine.once('message', resolve))
       mine.close()
       if ('error' in answer) throw new Error(answer.error)
       Object.assign(options, answer.options)
+      expiresAt = answer.expiresAt
     },
   }
 }

@@ -7,10 +7,15 @@ import { Agent, type Dispatcher, ProxyAgent } from 'undici'
 const CREDENTIALS_MILLIS = 60_000
 
 /** What is needed of a kubeconfig. */
-export type ClusterConfig = Pick<KubeConfig, 'getCurrentCluster' | 'applyToHTTPSOptions'>
+export interface ClusterConfig extends Pick<KubeConfig, 'getCurrentCluster' | 'applyToHTTPSOptions'> {
+  /** Of the credentials that were last applied, in milliseconds since the epoch. */
+  credentialsExpireAt?(): number | undefined
+  /** The server has refused them. */
+  forgetCredentials?(): void
+}
 
 export interface Session {
-  readonly headers: Readonly<Record<string, string>>
+  readonly headers: Readonly<Record<string, string | string[]>>
   readonly dispatcher: Dispatcher
 }
 
@@ -33,15 +38,17 @@ export class Connection {
 
   session(): Promise<Session> {
     if (!this.#session || performance.now() > this.#expires) {
-      this.#expires = performance.now() + CREDENTIALS_MILLIS
+      this.#expires = Infinity
       this.#session = this.#authenticate()
-      this.#session.catch(() => this.expire())
+      this.#session.catch(() => (this.#session = undefined))
     }
     return this.#session
   }
 
+  /** After a 401. */
   expire(): void {
     this.#session = undefined
+    this.#config.forgetCredentials?.()
   }
 
   async close(): Promise<void> {
@@ -51,7 +58,11 @@ export class Connection {
   async #authenticate(): Promise<Session> {
     const options: RequestOptions = { headers: {} }
     await this.#config.applyToHTTPSOptions(options)
-    const headers = Object.fromEntries(Object.entries(options.headers ?? {}).map(([key, text]) => [key, String(text)]))
+    const validMillis = (this.#config.credentialsExpireAt?.() ?? Infinity) - Date.now()
+    this.#expires = performance.now() + Math.min(validMillis, CREDENTIALS_MILLIS)
+    const headers = Object.fromEntries(
+      Object.entries(options.headers ?? {}).map(([key, value]) => [key, Array.isArray(value) ? value : String(value)]),
+    )
     if (options.auth) headers.authorization = `Basic ${Buffer.from(options.auth).toString('base64')}`
     return { headers, dispatcher: this.#dispatcher(options) }
   }

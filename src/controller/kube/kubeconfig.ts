@@ -1,3 +1,0 @@
-// All that the operator takes from the Kubernetes client. The build bundles this file, and so leaves out the generated
-// API classes, which take 50 MiB and a second to load.
-export { KubeConfig } from '@kubernetes/client-node'
