@@ -460,16 +460,16 @@ spec:
                       message: must be at least 1s
                 dryRun:
                   default: false
-                  description: >-
-                    Publish status.plan and change nothing. Deleting the HeatStack still deletes its resources; paused
-                    holds that back.
+                  description: Publish status.plan and change nothing. Deleting the HeatStack abandons its resources.
                   type: boolean
                 requireApproval:
-                  default: Never
-                  description: Which plans wait for the approve annotation. Destructive ones delete, replace or rebuild.
+                  description: >-
+                    Which plans wait for the approve annotation. Unset, it is DataLoss: those that delete, replace or
+                    overwrite an object that holds data. Destructive ones delete, replace or rebuild anything.
                   type: string
                   enum:
                     - Never
+                    - DataLoss
                     - Destructive
                     - Always
                 drift:
@@ -483,7 +483,8 @@ spec:
                       default: Detect
                       description: >-
                         Detect reports drift. Correct also recreates what is missing and updates in place; it never
-                        deletes, rebuilds or replaces.
+                        deletes, rebuilds or replaces, and never puts an empty object in the place of one that held
+                        data.
                       type: string
                       enum:
                         - Detect
@@ -499,8 +500,10 @@ spec:
                         - rule: duration(self) >= duration('1s')
                           message: must be at least 1s
                 deletionPolicy:
-                  default: Delete
-                  description: What deleting the HeatStack does to the cloud's resources. Abandon leaves them.
+                  description: >-
+                    What deleting the HeatStack does to the cloud's resources. Abandon leaves them, and keeps the state.
+                    Unset, a stack that holds data is abandoned if a GitOps tool tracks it, waits for approval if it
+                    states a requireApproval other than Never, and is otherwise deleted.
                   type: string
                   enum:
                     - Delete
@@ -798,11 +801,22 @@ spec:
                           early:
                             description: The old object is deleted before the rest of the update has succeeded.
                             type: boolean
+                          physicalId:
+                            type: string
+                            description: The id of the object that is there now, or that is adopted.
+                          losesData:
+                            description: Data goes with it. A server's own disks are marked too, though they need no approval.
+                            type: boolean
+                          reason:
+                            type: string
+                            description: Why it happens, and what is lost.
                         required:
                           - path
                           - type
                           - action
-                      description: 'What applying it does: up to 500 changes, destructive ones first.'
+                      description: >-
+                        What applying it does: up to 500 changes, those that lose data first, and then other destructive
+                        ones.
                   required:
                     - id
                     - changes
@@ -817,7 +831,10 @@ spec:
                         description: The resource, by its names through nested stacks, such as web_group/14/server.
                       kind:
                         type: string
-                        description: Missing, Changed or Unhealthy.
+                        description: Missing, Changed, Unhealthy, Taken (by another stack) or Unreadable.
+                      reason:
+                        type: string
+                        description: What is wrong, where the kind does not say it all.
                       properties:
                         description: The properties that differ.
                         type: array

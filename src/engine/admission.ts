@@ -1,7 +1,9 @@
+import { holdsData, requireLossAllowed } from './data-loss.ts'
 import type { Mode } from './decide.ts'
 import type { Effort } from './effort.ts'
 import { Failure, Forbidden } from './failure.ts'
 import { isInherited, type Node } from './graph.ts'
+import { reasonToKeep } from './removal.ts'
 import type { Choice } from './wanted.ts'
 
 const ACTIONS = { create: 'Create', adopt: 'Adopt', update: 'Update', rebuild: 'Rebuild', replace: 'Replace' } as const
@@ -23,7 +25,7 @@ export function refusalOf<C>({ definition }: Node<C>, choice: Choice, mode: Mode
   })
 }
 
-/** What stands between a decision and its effect: a refusal, the approved plan and the pre hook. */
+/** What stands between a decision and its effect: a refusal, the approved plan, another owner and the pre hook. */
 export async function admit<C>(effort: Effort<C>, node: Node<C>, choice: Choice, mode: Mode): Promise<void> {
   const { path, definition, type } = node
   const refusal = refusalOf(node, choice, mode)
@@ -31,6 +33,20 @@ export async function admit<C>(effort: Effort<C>, node: Node<C>, choice: Choice,
   if (choice.kind === 'keep' || choice.kind === 'finish' || choice.kind === 'refuse') return
   if (choice.kind === 'adopt' && effort.run.state.at(path).some(({ id }) => id === choice.id)) return
   const fresh = choice.kind === 'create' || choice.kind === 'adopt'
-  if (type.kind !== 'composite') effort.permit(path, isInherited(node) ? 'Adopt' : ACTIONS[choice.kind])
+  const destroys = choice.kind === 'update' && choice.destroys !== undefined
+  if (type.kind !== 'composite') effort.permit(path, isInherited(node) ? 'Adopt' : ACTIONS[choice.kind], destroys)
+  await guardObject(effort, choice)
   await effort.passHook(path, definition.hooks, fresh ? 'pre-create' : 'pre-update')
+}
+
+/** Stops a step that would lose data without approval, or change or replace what another stack has taken. */
+async function guardObject<C>({ run, operation }: Effort<C>, choice: Choice): Promise<void> {
+  if (!('instance' in choice) || choice.instance.kind !== 'object') return
+  const { instance } = choice
+  const replaced = choice.kind === 'replace'
+  const lost = replaced
+    ? holdsData(run.shop, instance) && !reasonToKeep(run.state, instance)
+    : 'losesData' in choice && choice.losesData
+  if (lost) requireLossAllowed(run.state, operation, instance)
+  if (!replaced || !operation.marks?.includes(instance.key)) await run.ownership.require(instance)
 }

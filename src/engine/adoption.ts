@@ -4,6 +4,12 @@ import type { Instance } from './instance.ts'
 import type { Run } from './run.ts'
 import type { State } from './state.ts'
 
+/** The marker that an object carries before it is adopted. */
+export async function markerBefore<C>(run: Run<C>, instance: Instance, id: string): Promise<string | undefined> {
+  if (instance.kind !== 'object' || id === '') return undefined
+  return run.objectType(instance).markers?.read(run.context({ ...instance, id, ownership: 'adopted' }))
+}
+
 /** Makes a new instance stand for an object that exists already. Nothing in the cloud changes. */
 export async function takeOver<C>(run: Run<C>, instance: Instance, id: string, external: boolean): Promise<void> {
   const ownership = external ? 'external' : 'adopted'

@@ -1,5 +1,10 @@
+import { abandon, forget, letGo, noteOtherHolders } from './abandonment.ts'
+import { authorise } from './approval.ts'
 import type { Brake } from './brake.ts'
-import type { Desire } from './desire.ts'
+import { requireNoTwin } from './claim.ts'
+import { stackHoldsData } from './data-loss.ts'
+import { decideDeletion, type DeletionDecision } from './deletion.ts'
+import type { Connection, Desire } from './desire.ts'
 import { Effort } from './effort.ts'
 import { reportFailure } from './failure-report.ts'
 import { Failure } from './failure.ts'
@@ -8,11 +13,13 @@ import { Inputs } from './inputs.ts'
 import { type Block, blockOf, type Job } from './job.ts'
 import { holdsCloudObjects, login } from './login.ts'
 import { open, stall } from './outcome.ts'
-import { letGo, perform, rollsBack } from './perform.ts'
-import { authorise, checkLookups, type Proposal } from './prepare.ts'
+import { perform, rollsBack } from './perform.ts'
+import { checkLookups, type Proposal } from './prepare.ts'
 import { type Circumstances, proposeChanges, proposeChore, retryTime, wantsInput } from './proposals.ts'
 import { Run, type Workshop } from './run.ts'
 import { Upkeep } from './upkeep.ts'
+
+const DELETION = { opening: { kind: 'delete' }, subject: 'delete' } as const
 
 /** Turns what is desired and what is stored into jobs, the most urgent first. */
 export class Agenda<C> {
@@ -46,12 +53,19 @@ export class Agenda<C> {
   /** The times at which there may be a new job although nothing else has changed. */
   alarms(): (number | undefined)[] {
     if (this.desire.deleting || this.shop.state.head.released) return []
-    return [retryTime(this.shop.state.head, this.desire), this.upkeep.checkTime(this.desire), this.upkeep.sweepTime()]
+    const { upkeep, desire } = this
+    return [
+      retryTime(this.shop.state.head, desire),
+      upkeep.checkTime(desire),
+      upkeep.sweepTime(),
+      upkeep.markTime(desire),
+    ]
   }
 
   /** The subjects of the changes that are waiting to begin. */
   proposed(): string[] {
-    return this.desire.deleting ? [] : proposeChanges(this.circumstances()).map(({ subject }) => subject)
+    if (this.desire.deleting) return this.deletion().kind === 'await-approval' ? [DELETION.subject] : []
+    return proposeChanges(this.circumstances()).map(({ subject }) => subject)
   }
 
   private fault(): unknown {
@@ -89,6 +103,9 @@ export class Agenda<C> {
       unverified
         ? { id: `login ${this.credentials()}`, run: async (brake): Promise<void> => void (await this.connect(brake)) }
         : undefined,
+      due(upkeep.markTime(desire))
+        ? { id: 'mark', quiet: true, run: (brake): Promise<void> => upkeep.mark(() => this.connect(brake)) }
+        : undefined,
       due(upkeep.checkTime(desire))
         ? {
             id: 'check',
@@ -102,21 +119,50 @@ export class Agenda<C> {
     ]
   }
 
+  private deletion(): DeletionDecision {
+    const { shop, desire } = this
+    const begun = shop.state.head.operation?.kind === 'delete'
+    return decideDeletion({ ...desire.policy, ...desire.deletion, holdsData: !begun && stackHoldsData(shop) })
+  }
+
   private deletionJobs(operation: Operation | undefined): (Job | undefined)[] {
     const { shop, desire } = this
     const { head } = shop.state
-    const { paused, deletionPolicy } = desire.policy
+    const decision = this.deletion()
+    const forgetting = desire.deletion?.forget === true
     const needsCredentials = !desire.cloud && holdsCloudObjects(shop)
     const blocked = desire.obstacle !== undefined && !head.pending.force
     const waitsForOthers =
       desire.obstacle?.reason === 'DependencyNotReady' || desire.obstacle?.reason === 'DependencyCycle'
-    if (paused || (blocked && (waitsForOthers || (needsCredentials && deletionPolicy !== 'Abandon')))) {
-      return operation && head.status !== 'DELETE_FAILED' && !needsCredentials ? [this.performing(operation)] : []
-    }
-    if (deletionPolicy === 'Abandon')
-      return [{ id: 'abandon', run: async (): Promise<void> => letGo(shop, 'Abandoned') }]
+    const running =
+      operation?.kind === 'delete' && head.status !== 'DELETE_FAILED' && !needsCredentials
+        ? this.performing(operation)
+        : undefined
+    const usesCloud = forgetting || decision.kind !== 'abandon'
+    if (desire.policy.paused || (blocked && (waitsForOthers || (needsCredentials && usesCloud)))) return [running]
+    if (forgetting) return [this.forgetting()]
+    if (decision.kind === 'abandon')
+      return [{ id: 'abandon', run: async (): Promise<void> => abandon(shop, decision.because) }]
     if (operation?.kind === 'delete') return [this.performing(operation)]
-    return [{ id: 'delete', run: async (): Promise<void> => open(shop, { kind: 'delete' }, 'Deleting all resources') }]
+    const run = async (brake: Brake): Promise<Block | void> => {
+      const offline = new Run(shop, undefined, brake)
+      const { block } =
+        decision.kind === 'await-approval' ? await authorise(offline, DELETION, undefined, desire.policy) : {}
+      return block ?? open(shop, DELETION.opening, 'Deleting all resources')
+    }
+    return [{ id: JSON.stringify(['delete', decision.kind, head.plan?.approved]), run }]
+  }
+
+  private forgetting(): Job {
+    const { force } = this.shop.state.head.pending
+    const run = (brake: Brake): Promise<void> =>
+      this.connect(brake)
+        .then(forget)
+        .catch((error: unknown) => {
+          if (!force || brake.signal.aborted) throw error
+          letGo(this.shop, 'Forgotten by force, with markers left on its objects')
+        })
+    return { id: `forget ${this.credentials()} ${force}`, run }
   }
 
   private credentials(): string {
@@ -126,8 +172,13 @@ export class Agenda<C> {
   private async connect(brake: Brake): Promise<Run<C>> {
     const { shop, desire } = this
     const needless = desire.deleting && !holdsCloudObjects(shop)
-    const connection = needless ? undefined : await login(shop, desire.cloud, brake.signal)
-    return new Run(shop, connection, { signal: brake.signal, abandon: brake.abandon })
+    const logIn = (): Promise<Connection<C> | undefined> => login(shop, desire.cloud, brake.signal)
+    // A last search for what a late request made is no reason to hold a delete back.
+    const searching = needless && shop.state.head.lostRequests?.length
+    const connection = needless ? (searching ? await logIn().catch(() => undefined) : undefined) : await logIn()
+    const run = new Run(shop, connection, { signal: brake.signal, abandon: brake.abandon })
+    await noteOtherHolders(run)
+    return run
   }
 
   private async fence(): Promise<void> {
@@ -144,7 +195,7 @@ export class Agenda<C> {
     const { head } = state
     const { policy } = this.desire
     const facts = [proposal.subject, this.credentials(), policy.dryRun, policy.requireApproval]
-    const id = JSON.stringify([...facts, head.serial, head.operation?.kind, head.plan?.approved])
+    const id = JSON.stringify([...facts, head.serial, head.operation?.kind, head.plan?.approved, head.recovery])
     const input = this.inputs.current
     const run = async (brake: Brake): Promise<Block | void> => {
       const { opening } = proposal
@@ -152,14 +203,17 @@ export class Agenda<C> {
       const connected = await this.connect(brake)
       const compiled = revision === undefined ? undefined : this.inputs.compile(revision)
       if (compiled && (kind === 'create' || kind === 'update')) await checkLookups(connected, compiled)
-      const { block, permit } = converges(kind) ? await authorise(connected, proposal, compiled, policy) : {}
+      const twin =
+        compiled && kind === 'create' && connected.hasCloud && (await requireNoTwin(connected, opening, compiled))
+      if (twin) return twin
+      const { block, ...granted } = converges(kind) ? await authorise(connected, proposal, compiled, policy) : {}
       if (block) return block
       if (input && input.revision === revision) state.addRevision(revision, input.text)
       await state.flush()
       brake.signal.throwIfAborted()
       proposal.accept()
-      if (converges(kind)) this.upkeep.forget(kind === 'repair')
-      return open(this.shop, { ...opening, permit }, proposal.reason)
+      if (converges(kind)) this.upkeep.forget(kind)
+      return open(this.shop, { ...opening, ...granted }, proposal.reason)
     }
     return { id, run, demanding: true }
   }

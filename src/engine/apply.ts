@@ -2,24 +2,26 @@ import { EXPIRATION } from '../hot/custom-constraints.ts'
 import type { Hook } from '../hot/definition.ts'
 import type { Term } from '../hot/value.ts'
 import { admit } from './admission.ts'
-import { takeOver } from './adoption.ts'
+import { markerBefore, takeOver } from './adoption.ts'
 import { blame } from './blame.ts'
 import { computeLocal, createObject } from './creation.ts'
-import { differences, type Reuse } from './decide.ts'
+import { holdsData } from './data-loss.ts'
+import { differences, keeping, type Reuse } from './decide.ts'
 import { resolveUnanswered } from './doubt.ts'
 import type { Effort } from './effort.ts'
 import { Failure } from './failure.ts'
 import { ancestors, type Frame, type Node } from './graph.ts'
 import { Handover } from './handover.ts'
 import type { Instance } from './instance.ts'
-import { childPath } from './path.ts'
+import { mark, needsMarking, unmark } from './marking.ts'
+import { childPath, isWithin } from './path.ts'
 import { remove } from './removal.ts'
 import type { Batch } from './resource-type.ts'
 import type { Run } from './run.ts'
 import { tearDown } from './teardown.ts'
 import { updateObject } from './update.ts'
 import { type Effects, Walk } from './walk.ts'
-import { type Choice, conceive, type Course, factsOf, type Wanted } from './wanted.ts'
+import { type Choice, conceive, type Course, factsOf, type Wanted, whyReplaced } from './wanted.ts'
 
 /** Acts on each decision of a walk. Nothing is deleted here but what is in the way or never came to be. */
 export class Applier<C> implements Effects<C> {
@@ -44,10 +46,28 @@ export class Applier<C> implements Effects<C> {
 
   /** What the walk has not chosen, and what it chose only for a while. */
   leftovers(): Instance[] {
-    return this.run.state.all().filter((instance) => {
+    const unchosen = this.run.state.all().filter((instance) => {
       const node = this.walk.nodes.get(instance.path)
       return node?.instance !== instance || isTemporary(node)
     })
+    const spared = this.course.mode === 'repair' ? this.spareData(unchosen) : undefined
+    return spared ? unchosen.filter((instance) => !spared.has(instance)) : unchosen
+  }
+
+  /** Without a person, only scaling in deletes data. Any other stays, with the stacks around it, and shows as drift. */
+  private spareData(unchosen: readonly Instance[]): Set<Instance> {
+    const { state, shop } = this.run
+    const marked = state.head.marks.flatMap((key) => state.byKey(key)?.path ?? [])
+    const spared = new Set<Instance>()
+    for (const instance of unchosen.filter((each) => each.ready && holdsData(shop, each))) {
+      const line = [instance]
+      for (const each of line) line.push(...[state.byKey(each.parent) ?? []].flat())
+      const member = line.find((each) => state.byKey(each.parent)?.scaled && !this.walk.nodes.has(each.path))
+      if (member && !marked.some((path) => isWithin(path, member.path))) continue
+      state.amend(instance, { deferred: [] })
+      for (const each of line) spared.add(each)
+    }
+    return spared
   }
 
   async before(node: Node<C>): Promise<void> {
@@ -61,7 +81,7 @@ export class Applier<C> implements Effects<C> {
     if (choice.kind === 'adopt') await this.adopt(node, wanted, choice)
     else if (choice.kind === 'finish') await this.create(node, this.serve(node, choice.instance))
     else if ('properties' in choice) await this.reuse(node, wanted, choice)
-    else await this.create(node, await this.succeed(node, wanted), choice.kind === 'replace' ? whyReplaced(choice) : '')
+    else await this.create(node, await this.succeed(node, wanted), replacing(choice))
     this.acting.delete(node)
     await this.wrapUp(node, wanted)
   }
@@ -80,17 +100,20 @@ export class Applier<C> implements Effects<C> {
     const leavesPrior = regrouped && (instance.priorSerial ?? 0) <= state.head.completedSerial
     state.amend(this.serve(node, instance), {
       id: instance.key,
+      deferred: 'deferred' in choice && choice.deferred.length > 0 ? choice.deferred : undefined,
       requires: [...new Set([...instance.requires, ...child.inherited])],
       data,
       ...(leavesPrior && { priorData: instance.data, priorSerial: state.head.serial }),
     })
-    if (changing) this.begin(node, instance, choice.kind === 'replace' ? whyReplaced(choice) : '')
+    if (changing) this.begin(node, instance, replacing(choice))
   }
 
   async leave(node: Node<C>, wanted: Wanted): Promise<void> {
     const { instance } = node
     if (!instance) return
-    this.run.state.amend(instance, { properties: wanted.properties })
+    this.run.state.amend(instance, {
+      properties: keeping(new Set(instance.deferred), instance.properties, wanted.properties),
+    })
     if (instance.status !== 'COMPLETE') this.complete(node, instance)
     await this.wrapUp(node, wanted)
   }
@@ -104,7 +127,11 @@ export class Applier<C> implements Effects<C> {
     const replaced = [...within].filter(
       (old) => state.byKey(old.key) && this.walk.nodes.get(old.path)?.instance !== old,
     )
-    await tearDown(this.effort, replaced)
+    const spared = this.course.mode === 'repair' ? this.spareData(replaced) : new Set()
+    await tearDown(
+      this.effort,
+      replaced.filter((old) => !spared.has(old)),
+    )
     if (this.effort.failure) this.effort.windDown()
     this.halt.throwIfAborted()
     if (!pause || batch.pauseMillis <= 0) return
@@ -161,17 +188,43 @@ export class Applier<C> implements Effects<C> {
     const known = this.run.state
       .at(node.path)
       .findLast((old) => old.id === id && old.type === node.type.name && old.ready)
-    if (known) return this.run.state.amend(this.serve(node, known), external ? { ownership: 'external' } : {})
-    const instance = conceive(this.run, node, wanted)
-    await takeOver(this.run, instance, id, external)
-    if (node.type.kind === 'local') computeLocal(this.run, node.type, instance, wanted.properties)
-    this.run.transition(this.serve(node, instance), external ? 'CREATE' : 'ADOPT', 'COMPLETE', '', !external)
+    const { run } = this
+    if (known) {
+      if (external) await unmark(run, known)
+      run.state.amend(this.serve(node, known), external ? { ownership: 'external' } : {})
+      return this.markAdopted(known)
+    }
+    const formerMarker = external ? undefined : await markerBefore(run, conceive(run, node, wanted), id)
+    const instance = Object.assign(conceive(run, node, wanted, formerMarker), { marker: formerMarker, formerMarker })
+    await takeOver(run, instance, id, external)
+    if (node.type.kind === 'local') computeLocal(run, node.type, instance, wanted.properties)
+    if (formerMarker !== undefined && run.state.withId(id).length === 0) this.effort.tookBack()
+    run.transition(this.serve(node, instance), external ? 'CREATE' : 'ADOPT', 'COMPLETE', external ? '' : id, !external)
     for (const outer of ancestors(node)) this.stir(outer)
+    return this.markAdopted(instance)
+  }
+
+  /** The record is durable first, so that no object carries a marker that no state accounts for. */
+  private async markAdopted(instance: Instance): Promise<void> {
+    if (!needsMarking(this.run.shop, instance)) return
+    await this.run.state.flush()
+    await mark(this.run, instance)
+  }
+
+  /** An object whose `external_id` is taken out of the template is adopted. */
+  private async own(instance: Instance): Promise<void> {
+    const formerMarker = await markerBefore(this.run, instance, instance.id)
+    this.run.state.amend(instance, { ownership: 'adopted', marker: formerMarker, formerMarker })
+    await this.markAdopted(instance)
   }
 
   private async reuse(node: Node<C>, wanted: Wanted, step: Reuse): Promise<void> {
     const { run } = this
     const instance = this.serve(node, step.instance)
+    if (instance.ownership === 'external' && instance.kind === 'object') {
+      instance.properties = step.properties
+      await this.own(instance)
+    }
     if (step.left.length > 0 && this.course.mode !== 'forward') {
       this.effort.note(`${node.path} keeps its ${step.left.join(' and ')}, which cannot be taken back`)
     }
@@ -188,10 +241,15 @@ export class Applier<C> implements Effects<C> {
       properties: step.properties,
       tolerated: step.tolerated.size > 0 ? step.tolerated : undefined,
       left: step.left.length > 0 ? step.left : undefined,
+      deferred: step.deferred.length > 0 ? step.deferred : undefined,
       attempted: undefined,
       dirty: undefined,
       ownership: instance.ownership === 'external' ? 'adopted' : instance.ownership,
     })
+    if (step.kind === 'rebuild' || step.destroys !== undefined) {
+      const what = step.destroys === undefined ? 'was rebuilt' : `lost ${step.destroys}`
+      run.state.record(node.path, 'UPDATE_IN_PROGRESS', `${instance.id} ${what}`, true, step.losesData)
+    }
     if (instance.status !== 'COMPLETE') this.complete(node, instance)
   }
 
@@ -233,8 +291,8 @@ export class Applier<C> implements Effects<C> {
   }
 }
 
-function whyReplaced({ because, why }: Choice & { kind: 'replace' }): string {
-  return `replacing it, because ${why ?? (because.length > 0 ? `${because.join(', ')} changed` : 'its policy says so')}`
+function replacing(choice: Choice): string {
+  return choice.kind === 'replace' ? `replacing it, because ${whyReplaced(choice)}` : ''
 }
 
 function isTemporary<C>(node: Node<C>): boolean {

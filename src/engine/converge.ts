@@ -1,10 +1,12 @@
 import type { StackDefinition } from '../hot/definition.ts'
 import { Applier } from './apply.ts'
 import type { Mode } from './decide.ts'
-import { sweep } from './doubt.ts'
+import { sweep, sweepLostRequests } from './doubt.ts'
 import type { Effort } from './effort.ts'
-import type { Head, Operation } from './head.ts'
+import { claims, type Head, type Operation } from './head.ts'
+import { checkTakeovers } from './holdings.ts'
 import { readOutputs } from './outputs.ts'
+import { Recovery } from './recovery.ts'
 import type { Outputs } from './state.ts'
 import { tearDown } from './teardown.ts'
 import type { Course } from './wanted.ts'
@@ -18,7 +20,7 @@ export interface Target {
 type Heading = Pick<Operation, 'kind' | 'revision' | 'adopt' | 'heritage' | 'marks' | 'drift'>
 
 export function courseOf(
-  head: Head,
+  { state: { head }, digest }: { readonly state: { readonly head: Head }; readonly digest: string },
   { kind, revision, adopt, heritage, marks = [], drift }: Heading,
 ): Omit<Course, 'planning'> {
   const back: Mode = revision === head.applied && kind === 'rollback' ? 'undo' : 'rewind'
@@ -26,7 +28,7 @@ export function courseOf(
     create: 'forward',
     update: 'forward',
     mend: 'steady',
-    scale: 'steady',
+    scale: 'repair',
     repair: 'repair',
   }
   return {
@@ -35,6 +37,7 @@ export function courseOf(
     heritage: new Map(heritage),
     marks,
     drift: drift && new Map(drift),
+    recovery: claims(head, kind) ? new Recovery(digest, head.found?.objects ?? []) : undefined,
   }
 }
 
@@ -48,16 +51,20 @@ export async function converge<C>(effort: Effort<C>, target: Target | undefined)
   if (!target) {
     const total = Math.max(state.current().length, state.head.progress.total)
     effort.progress = (): Head['progress'] => ({ done: total - state.current().length, total })
-    return (await tearDown(effort, state.all())) && !effort.failure
-      ? { values: new Map(), errors: new Map() }
-      : undefined
+    // What a late request made may be in the way.
+    await sweepLostRequests(run)
+    if (!(await tearDown(effort, state.all())) || effort.failure) return undefined
+    return { values: new Map(), errors: new Map() }
   }
-  const applier = new Applier(effort, { ...courseOf(state.head, operation), planning: false })
+  const applier = new Applier(effort, { ...courseOf(run.shop, operation), planning: false })
   const { walk } = applier
   effort.progress = (): Head['progress'] => ({
     done: walk.done.size,
     total: Math.max(walk.nodes.size, target.resources),
   })
+  // Another stack may have passed the same check in the same moment. Now each can see what the other is about to adopt.
+  const adopting = (operation.takeovers ?? []).filter(({ id }) => state.withId(id).length === 0)
+  await run.persevere('', effort.brake.halt, () => checkTakeovers(run, adopting, false))
   // A duplicate that landed late may hold something that this revision needs.
   await sweepAll(effort)
   const root = walk.root(target.stack)
@@ -69,4 +76,5 @@ export async function converge<C>(effort: Effort<C>, target: Target | undefined)
 async function sweepAll<C>({ run, brake }: Effort<C>): Promise<void> {
   const doubtful = run.state.all().filter(({ doubt }) => doubt)
   await Promise.all(doubtful.map((instance) => run.persevere(instance.path, brake.halt, () => sweep(run, instance))))
+  await sweepLostRequests(run)
 }

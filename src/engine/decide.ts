@@ -5,7 +5,7 @@ import { typed } from './typed.ts'
 
 /**
  * `forward` goes to the user's input; `steady` goes to a revision that was applied before; `undo` takes back an
- * unfinished operation; `rewind` goes to an older good revision; `repair` destroys nothing.
+ * unfinished operation; `rewind` goes to an older good revision; `repair`, for drift and scaling, destroys nothing.
  */
 export type Mode = 'forward' | 'steady' | 'undo' | 'rewind' | 'repair'
 
@@ -23,7 +23,7 @@ export interface Candidate {
 export interface Reuse {
   readonly kind: 'finish' | 'keep' | 'update' | 'rebuild'
   readonly instance: Instance
-  /** The wanted ones, but for those in `left`. */
+  /** The wanted ones, but for those in `left` and `deferred`. */
   readonly properties: TermDict
   readonly changed: readonly string[]
   readonly because: readonly string[]
@@ -32,7 +32,9 @@ export interface Reuse {
   readonly losesData?: boolean
   /** Properties that stay as they are, because going back would fail or destroy something. */
   readonly left: readonly string[]
-  /** Of those, what the template asks for where the change is impossible. */
+  /** More that stay, which a repair could only have changed by destroying something. */
+  readonly deferred: readonly string[]
+  /** Of `left`, what the template asks for where the change is impossible. */
   readonly tolerated: TermDict
 }
 
@@ -80,9 +82,12 @@ function judge(type: ResourceType<unknown>, wanted: TermDict, candidate: Candida
     const resumable = !unwell && differences(instance.properties, wanted).length === 0
     return resumable ? { ...unchanged(instance, wanted), kind: 'finish' } : { kind: 'create' }
   }
+  const holdsData = type.kind === 'object' && type.holdsData === true
+  // An empty object in the place of one that held data would pass for a cure.
+  if (mode === 'repair' && holdsData && unwell) return unchanged(instance, instance.properties)
   if (health?.kind === 'missing') return mode === 'repair' ? { kind: 'create' } : replace('it no longer exists')
   if (health?.kind === 'unhealthy' && mode === 'repair') return unchanged(instance, instance.properties)
-  if (health?.kind === 'unhealthy' && type.kind === 'object' && type.holdsData) {
+  if (health?.kind === 'unhealthy' && holdsData) {
     const message = `${health.reason}. It holds data, so it is only replaced once it is marked unhealthy`
     return { kind: 'refuse', instance, because: [], message }
   }
@@ -100,6 +105,7 @@ function unchanged(instance: Instance, properties: TermDict): Reuse {
     because: [],
     irreversible: [],
     left: [],
+    deferred: [],
     tolerated: new Map(),
   }
 }
@@ -108,22 +114,26 @@ function compare(type: ResourceType<unknown>, wanted: TermDict, candidate: Candi
   const { instance, health } = candidate
   const tolerated = new Map([...(instance.tolerated ?? [])].filter(([name, term]) => same(term, wanted.get(name))))
   const drifted = health?.kind === 'changed' ? health.properties.filter((name) => isUpdatable(type, name)) : []
-  const left = new Set([...tolerated.keys(), ...(mode === 'steady' || mode === 'repair' ? (instance.left ?? []) : [])])
+  const carried = [...tolerated.keys(), ...(mode === 'steady' || mode === 'repair' ? (instance.left ?? []) : [])]
+  const deferred = new Set(mode === 'steady' || mode === 'undo' ? instance.deferred : [])
+  const left = new Set([...carried, ...deferred])
   for (;;) {
     const properties = keeping(left, instance.properties, wanted)
     const touched = new Set([...differences(instance.properties, properties), ...(instance.dirty ?? []), ...drifted])
     const changed = [...touched].filter((name) => !left.has(name))
     const verdict = classify(type, candidate, properties, changed, mode)
-    const stuck = 'because' in verdict && mustLeave(type, verdict, mode) ? verdict.because : []
+    const stuck = mustLeave(type, verdict, mode) ? forcedBy(verdict, changed) : []
     if (stuck.some((name) => !left.has(name))) {
       for (const name of stuck) left.add(name)
+      if (mode === 'repair' && verdict.action !== 'refuse') for (const name of stuck) deferred.add(name)
       if (verdict.action === 'refuse') for (const name of stuck) tolerated.set(name, wanted.get(name) ?? null)
       continue
     }
     if (verdict.action === 'replace') return { kind: 'replace', instance, because: verdict.because }
     if (verdict.action === 'refuse')
       return { kind: 'refuse', instance, because: verdict.because, message: verdict.message }
-    const base = { ...unchanged(instance, properties), changed, left: [...left], tolerated }
+    const kept = { left: [...left].filter((name) => !deferred.has(name)), deferred: [...deferred], tolerated }
+    const base = { ...unchanged(instance, properties), changed, ...kept }
     if (verdict.action === 'update') {
       const { irreversible = [], reapply = [], destroys, losesData } = verdict
       const all = [...new Set([...changed, ...reapply])]
@@ -133,9 +143,16 @@ function compare(type: ResourceType<unknown>, wanted: TermDict, candidate: Candi
   }
 }
 
-function mustLeave(type: ResourceType<unknown>, { action }: Verdict, mode: Mode): boolean {
-  if (mode === 'repair') return type.kind === 'object' && !(type.link && action === 'replace')
-  return mode !== 'forward' && action !== 'replace'
+function mustLeave(type: ResourceType<unknown>, verdict: Verdict, mode: Mode): boolean {
+  if (mode === 'forward') return false
+  if (verdict.action === 'update') return verdict.losesData === true || (mode === 'repair' && Boolean(verdict.destroys))
+  if (mode !== 'repair' || verdict.action !== 'replace') return verdict.action !== 'replace'
+  // Nothing is lost by making a link again, or a value that follows from its properties.
+  return !(type.kind === 'object' ? type.link : type.kind === 'local' && !type.generated && !type.endpoint)
+}
+
+function forcedBy(verdict: Verdict, changed: readonly string[]): readonly string[] {
+  return verdict.action === 'update' ? (verdict.irreversible ?? changed) : verdict.because
 }
 
 function classify(
@@ -168,7 +185,7 @@ function isUpdatable(type: ResourceType<unknown>, name: string): boolean {
 }
 
 /** `wanted`, with these properties as they are in `actual`. */
-function keeping(names: ReadonlySet<string>, actual: TermDict, wanted: TermDict): TermDict {
+export function keeping(names: ReadonlySet<string>, actual: TermDict, wanted: TermDict): TermDict {
   if (names.size === 0) return wanted
   const pick = (terms: TermDict, kept: boolean): [string, Term][] =>
     [...terms].filter(([name]) => names.has(name) === kept)

@@ -15,6 +15,8 @@ export const REQUESTS = [
   'restore',
   'delete-snapshot',
   'force-delete',
+  'claim',
+  'start-over',
 ] as const
 export type RequestName = (typeof REQUESTS)[number]
 
@@ -23,9 +25,10 @@ export interface Policy {
   readonly rollbackOnFailure: boolean
   readonly retryIntervalMillis: number | undefined
   readonly dryRun: boolean
-  readonly requireApproval: 'Never' | 'Destructive' | 'Always'
+  /** Unset, it is `DataLoss` for all but deleting the stack. */
+  readonly requireApproval: 'Never' | 'DataLoss' | 'Destructive' | 'Always' | undefined
   readonly drift: { readonly mode: 'Detect' | 'Correct' | 'Disabled'; readonly intervalMillis: number }
-  readonly deletionPolicy: 'Delete' | 'Abandon'
+  readonly deletionPolicy: 'Delete' | 'Abandon' | undefined
   readonly paused: boolean
   readonly powerState: 'Running' | 'Suspended'
   /** Physical ids by resource path. */
@@ -85,6 +88,17 @@ export interface Signal {
   readonly body: Value
 }
 
+/** How a HeatStack came to be deleted. */
+export interface DeletionContext {
+  /** With `--cascade=orphan`. */
+  readonly orphan?: boolean
+  /** The GitOps tool that tracks it. */
+  readonly trackedBy?: string
+  readonly namespaceTerminating?: boolean
+  /** Its objects are to stay, without markers, and its state is to go. */
+  readonly forget?: boolean
+}
+
 /** All that is asked of one stack right now. */
 export interface Desire<C> {
   readonly generation: number
@@ -98,6 +112,9 @@ export interface Desire<C> {
   readonly heritage?: ReadonlyMap<string, Heritage>
   readonly requests: ReadonlyMap<RequestName, string>
   readonly deleting: boolean
+  readonly deletion?: DeletionContext
+  /** Set if `input` has texts from URLs. It changes whenever they are to be fetched again. */
+  readonly fetchId?: string
   /** Oldest first; at most 256. */
   readonly signals?: readonly Signal[]
 }

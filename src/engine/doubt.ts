@@ -1,5 +1,7 @@
-import type { Instance } from './instance.ts'
+import { type Instance, loadInstance, storeInstance } from './instance.ts'
+import { isOwnMarker } from './ownership.ts'
 import type { Run } from './run.ts'
+import type { State } from './state.ts'
 
 /** How long to keep looking for an unanswered request's object before sending the request again. */
 const SEARCH_MILLIS = 3000
@@ -7,6 +9,9 @@ const SEARCH_MILLIS = 3000
 const HOLD_MILLIS = 30_000
 /** When the marker is searched for again, counted from the moment of doubt. */
 const SWEEPS = [HOLD_MILLIS, 300_000]
+/** After those, each drift check and operation searches too, until one has done so this late. */
+const MEMORY_MILLIS = 30 * 24 * 3_600_000
+const LOST_REQUESTS_KEPT = 200
 
 /** The ids that carry an instance's marker, but for any that the stack knows as something else. */
 async function search<C>(run: Run<C>, instance: Instance): Promise<string[]> {
@@ -41,39 +46,71 @@ export async function resolveUnanswered<C>(run: Run<C>, instance: Instance): Pro
   run.state.touch(instance)
 }
 
-/** Deletes what a late request made beside the instance's own object. */
+/** Deletes what a late request made beside the instance's own object. An instance with none takes the first. */
 export async function sweep<C>(run: Run<C>, instance: Instance): Promise<void> {
   await resolveUnanswered(run, instance)
-  const { doubt } = instance
-  if (!doubt) return
-  const searchedAt = run.shop.clock.now()
-  for (const id of await search(run, instance)) {
-    if (instance.id === '') instance.id = id
-    if (id === instance.id) continue
-    await run.objectType(instance).delete(run.context({ ...instance, id }))
-    run.state.record(
-      instance.path,
-      'DELETE_COMPLETE',
-      `deleted ${id}, a duplicate from a request that landed late`,
-      true,
-    )
-  }
-  instance.doubt = SWEEPS.some((after) => doubt.since + after > searchedAt) ? { ...doubt, searchedAt } : undefined
+  if (!instance.doubt) return
+  if (instance.id === '') await claimByMarker(run, instance)
+  await deleteDuplicates(run, instance)
   run.state.touch(instance)
 }
 
-/** The last look before an instance is forgotten. */
+async function deleteDuplicates<C>(run: Run<C>, instance: Instance): Promise<void> {
+  const { doubt } = instance
+  if (!doubt) return
+  const type = run.objectType(instance)
+  const searchedAt = run.shop.clock.now()
+  for (const id of await search(run, instance)) {
+    if (id === instance.id) continue
+    const context = run.context({ ...instance, id })
+    const marker = await type.markers?.read(context)
+    if (marker !== undefined && !isOwnMarker(run.shop, instance, marker)) continue
+    await type.delete(context)
+    const reason = `deleted ${id}, a duplicate from a request that landed late`
+    run.state.record(instance.path, 'DELETE_COMPLETE', reason, true)
+  }
+  // What is found by a natural key may be a stranger's before long.
+  const memory = type.markers ? MEMORY_MILLIS : Math.max(...SWEEPS)
+  instance.doubt = doubt.since + memory > searchedAt ? { ...doubt, searchedAt } : undefined
+}
+
+/** Keeps an instance's unanswered request in mind after the instance itself is gone. */
+export function rememberLostRequest<C>(run: Run<C>, instance: Instance): void {
+  const { state } = run
+  if (!instance.doubt || !run.objectType(instance).markers) return
+  state.head.lostRequests = [...(state.head.lostRequests ?? []), storeInstance(instance)].slice(-LOST_REQUESTS_KEPT)
+  state.touchHead()
+}
+
+/** Deletes what the requests of instances that are gone have made since. One that cannot be settled now is kept. */
+export async function sweepLostRequests<C>(run: Run<C>): Promise<void> {
+  const { state } = run
+  const before = state.head.lostRequests ?? []
+  if (before.length === 0 || !run.hasCloud) return
+  const instances = before.map(loadInstance)
+  await Promise.allSettled(instances.map((instance) => deleteDuplicates(run, instance)))
+  run.signals.signal.throwIfAborted()
+  const open = instances.filter(({ doubt }) => doubt).map(storeInstance)
+  state.head.lostRequests = [...open, ...(state.head.lostRequests ?? []).filter((each) => !before.includes(each))]
+  state.touchHead()
+}
+
+/** The last look before an instance is forgotten. It deletes all that it finds, but for the instance's own object. */
 export async function outlastDoubt<C>(run: Run<C>, instance: Instance): Promise<void> {
   await resolveUnanswered(run, instance)
   if (!instance.doubt) return
   const { clock } = run.shop
   run.waitingFor(instance.path, 'a request that got no answer and may still land')
   await clock.sleep(instance.doubt.since + HOLD_MILLIS - clock.now(), run.signals.signal)
-  await sweep(run, instance)
+  await deleteDuplicates(run, instance)
 }
 
-/** When the instance's marker is next due to be searched for. */
-export function nextSweep({ unanswered, doubt }: Instance): number | undefined {
-  if (unanswered) return 0
-  return doubt && (SWEEPS.map((after) => doubt.since + after).find((time) => time > doubt.searchedAt) ?? 0)
+/** When a marker is next due to be searched for. */
+export function nextSweep(state: State): number {
+  let first = Infinity
+  for (const { unanswered, doubt } of [...state.all(), ...(state.head.lostRequests ?? [])]) {
+    const times = doubt ? SWEEPS.map((after) => doubt.since + after).filter((time) => time > doubt.searchedAt) : []
+    first = Math.min(first, ...(unanswered ? [0] : times))
+  }
+  return first
 }

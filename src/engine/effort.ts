@@ -1,7 +1,7 @@
 import type { Hook } from '../hot/definition.ts'
 import { type Brake, Interrupted } from './brake.ts'
 import { type Culprit, reportFailure } from './failure-report.ts'
-import { Forbidden, toFailure } from './failure.ts'
+import { Forbidden, toFailure, Unplanned } from './failure.ts'
 import type { Operation } from './head.ts'
 import type { Action, Instance } from './instance.ts'
 import { isWithin } from './path.ts'
@@ -42,6 +42,7 @@ export class Effort<C> {
   fail(error: unknown, culprit: Culprit = {}): FailureReport | undefined {
     if (error instanceof Interrupted || this.brake.signal.aborted) return undefined
     const report = reportFailure(toFailure(error), { secrets: this.run.secretsOf(), ...culprit })
+    this.unplanned ||= error instanceof Unplanned
     if (!this.failure) {
       this.failure = report
       const { state } = this.run
@@ -66,16 +67,15 @@ export class Effort<C> {
     this.brake.after(this.willRollBack() ? 0 : PATIENCE, () => this.brake.pull('failed'))
   }
 
-  permit(path: string, action: PlannedChange['action']): void {
+  /** An update that `destroys` something must be listed like a destructive step. */
+  permit(path: string, action: PlannedChange['action'], destroys = false): void {
     const { permit } = this.operation
     const covering = COVERED_BY[action]
-    if (!permit || (!covering && !permit.strict) || permit.open.some((open) => isWithin(path, open))) return
+    if (!permit || (!covering && !destroys && !permit.strict) || permit.open.some((open) => isWithin(path, open)))
+      return
     this.permitted ??= Map.groupBy(permit.changes, ([listed]) => listed)
     if (this.permitted.get(path)?.some(([, listed]) => covering?.includes(listed) ?? true)) return
-    this.unplanned = true
-    throw new Forbidden('Rejected', `the plan did not list "${action}" for this resource, so it was not done`, {
-      hint: 'Something changed after the plan was made. Set the retry annotation for a new plan.',
-    })
+    throw new Unplanned(`the plan did not list "${action}" for this resource`)
   }
 
   /** Waits until a person clears the hook, if the resource has it. */
@@ -90,6 +90,12 @@ export class Effort<C> {
       run.state.flushSoon()
     }
     while (!cleared()) await run.shop.bell.wait(this.brake.halt)
+  }
+
+  /** The operation has adopted an object that a stack had marked. */
+  tookBack(): void {
+    this.operation.tookBack = true
+    this.run.state.touchHead()
   }
 
   note(text: string): void {

@@ -46,6 +46,13 @@ export class Failure extends Error {
 /** A step was not allowed, so the resource is as healthy as before. */
 export class Forbidden extends Failure {}
 
+export class Unplanned extends Forbidden {
+  constructor(why: string) {
+    const hint = 'Something changed after the plan was made. Set the retry annotation for a new plan.'
+    super('Rejected', `${why}, so it was not done`, { hint })
+  }
+}
+
 export function toFailure(error: unknown): Failure {
   if (error instanceof Failure) return error
   if (error instanceof TemplateError) {

@@ -75,6 +75,20 @@ export class Handover<C> {
     return around === 'staying' ? (node ? 'undecided' : 'going') : around
   }
 
+  /** A nested stack that is on its way out may retain all that is in it. */
+  private isKept(instance: Instance): boolean {
+    const { state } = this.effort.run
+    const going = new Set<Instance>()
+    for (
+      let outer = state.byKey(instance.parent);
+      outer && this.fate(outer) === 'going';
+      outer = state.byKey(outer.parent)
+    ) {
+      going.add(outer)
+    }
+    return reasonToKeep(state, instance, going) !== undefined
+  }
+
   private inTurn(instance: Instance, work: () => Promise<void>): Promise<void> {
     const turn = this.quiet(instance.path).then(() => (this.effort.run.state.byKey(instance.key) ? work() : undefined))
     this.turns.set(
@@ -86,6 +100,7 @@ export class Handover<C> {
 
   private async release({ holder, keys }: Collision, heir: Node<C>): Promise<void> {
     const { run } = this.effort
+    await run.ownership.require(holder)
     // Noted first so that a rollback takes it back, and again afterwards so that a retry does not skip it.
     holder.releasing = [...new Set([...(holder.releasing ?? []), ...keys])]
     run.state.touch(holder)
@@ -98,7 +113,8 @@ export class Handover<C> {
 
   private async evict({ holder, keys }: Collision, heir: Node<C>): Promise<void> {
     const { run } = this.effort
-    if (reasonToKeep(run.state, holder) !== undefined) return
+    if (this.isKept(holder)) return
+    await run.ownership.require(holder)
     if (holder.ready && run.state.isEstablished(holder)) this.effort.permit(holder.path, 'Delete')
     const reason = `deleted early, because it was in the way of ${heir.path}`
     try {
@@ -129,7 +145,7 @@ export class Handover<C> {
       run.objectType(other).link === true &&
       mentions(other, instance.id) &&
       this.walk.nodes.get(other.path)?.instance !== other &&
-      reasonToKeep(run.state, other) === undefined
+      !this.isKept(other)
     const links = run.objectType(instance).link ? [] : run.state.all().filter(isLink)
     for (const link of links) await this.inTurn(link, () => remove(this.effort, link, { reason: removal.reason }))
     await this.inTurn(instance, () => remove(this.effort, instance, removal))
@@ -140,7 +156,7 @@ export class Handover<C> {
     const { run } = this.effort
     const outgoing = run.state.all().filter((other) => {
       if (other.kind !== 'object' || this.fate(other) !== 'going') return false
-      return !run.objectType(other).holdsData && reasonToKeep(run.state, other) === undefined
+      return !run.objectType(other).holdsData && !this.isKept(other)
     })
     const found = new Set([holder])
     for (const used of found) {

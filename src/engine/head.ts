@@ -1,5 +1,6 @@
 import type { Hook } from '../hot/definition.ts'
 import type { CloudIdentity, Heritage, Policy, RequestName } from './desire.ts'
+import type { StoredInstance } from './instance.ts'
 import type { Health } from './resource-type.ts'
 import type { Answer, DriftRow, FailureReport, Plan, PlannedChange } from './view.ts'
 
@@ -30,6 +31,15 @@ export interface Permit {
   readonly open: readonly string[]
 }
 
+/** An object that the stack begins to own. */
+export interface Takeover {
+  readonly path: string
+  readonly type: string
+  readonly id: string
+  /** The one that the object carries now. */
+  readonly marker?: string
+}
+
 export interface Operation {
   readonly kind: OperationKind
   /** Where it converges to; absent for nothing. */
@@ -38,12 +48,19 @@ export interface Operation {
   /** A rollback that nobody asked for. */
   automatic?: boolean
   readonly permit?: Permit
+  /** Keys of the instances whose data it may destroy. Absent where it needs no approval for that. */
+  readonly allowedLosses?: readonly string[]
+  readonly takeovers?: readonly Takeover[]
+  /** How much of its time-out it has used. */
+  spentMillis?: number
   readonly adopt?: readonly (readonly [path: string, id: string])[]
   readonly heritage?: readonly (readonly [path: string, heritage: Heritage])[]
   /** Keys of the marked instances that it replaces. */
   readonly marks?: readonly string[]
   /** For a repair, what the drift check found, by instance key. */
   readonly drift?: readonly (readonly [key: string, health: Health])[]
+  /** It has adopted objects that a stack had marked. */
+  tookBack?: boolean
   cancelled?: boolean
   waiting: { readonly path: string; readonly hook: Hook }[]
   /** `hook path` for each that a person has passed. */
@@ -73,11 +90,23 @@ export interface Snapshot {
   status: 'IN_PROGRESS' | 'COMPLETE' | 'FAILED' | 'DELETE_IN_PROGRESS' | 'DELETE_FAILED'
 }
 
+/** An object that has the stack's identity in its marker, and that its state does not know. */
+export interface FoundObject {
+  readonly type: string
+  readonly id: string
+  readonly marker: string
+  readonly region?: string
+}
+
 /** The stack's own record. It is one document, so a request and its effect are stored together. */
 export interface Head {
   readonly stackId: string
   /** Keeps published digests from confirming a guess at a secret. */
   readonly salt: string
+  /** The uid of the HeatStack that last ran it. */
+  owner?: string
+  /** Tells this state's markers from those of a copy. By default, the salt. */
+  holder?: string
   cloud?: CloudIdentity
   /** The last that worked. */
   credentials?: string
@@ -132,7 +161,25 @@ export interface Head {
   snapshots: Snapshot[]
   handled: Partial<Record<RequestName, string[]>>
   answers: Partial<Record<RequestName, Answer>>
+  /** Requests whose annotation has been removed since it was answered. */
+  withdrawn?: readonly RequestName[]
+  /** The revision that has what the spec's URLs served, and the Desire's `fetchId` for it. */
+  fetched?: { readonly id: string; readonly revision?: string }
+  /** What a stack with no state found in the cloud, until an operation has taken it back. */
+  found?: { readonly objects: readonly FoundObject[]; readonly lostValues: readonly string[] }
+  /** What a person has chosen to do about that. */
+  recovery?: 'claim' | 'start-over'
+  /** Its objects were taken back, and no operation has completed since. */
+  takenBack?: boolean
+  /** Other stacks have not yet been asked what they adopted while nobody ran this one. */
+  holdersUnchecked?: boolean
+  /** The serial at which a stack with this identity was seen to have claimed its objects. */
+  claimedElsewhereAt?: number
+  /** Instances that are gone, and had a creating request that may still land. */
+  lostRequests?: readonly StoredInstance[]
   released?: boolean
+  /** Released with its state kept. This is its status from before. */
+  abandoned?: Pick<Head, 'status' | 'reason'>
 }
 
 export function newHead(stackId: string, salt: string): Head {
@@ -182,4 +229,9 @@ export function goesBack(operation: Pick<Operation, 'kind'> | undefined): boolea
 /** Whether it changes which resources there are, or their properties. */
 export function converges(kind: OperationKind): boolean {
   return !['suspend', 'resume', 'snapshot', 'delete-snapshot'].includes(kind)
+}
+
+/** Whether it takes back what a stack with no state has found. */
+export function claims({ recovery, found }: Head, kind: OperationKind): boolean {
+  return recovery === 'claim' && found !== undefined && (kind === 'create' || kind === 'update')
 }

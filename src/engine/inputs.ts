@@ -53,6 +53,17 @@ export class Inputs<C> {
     }
   }
 
+  /** Stores an input that came from URLs, applied or not, so that a restart need not fetch them again. */
+  keepFetched({ fetchId: id }: Desire<C>): void {
+    const { state } = this.shop
+    const { current } = this
+    const { fetched } = state.head
+    if (!current || (fetched?.id === id && (id === undefined || fetched?.revision === current.revision))) return
+    if (id !== undefined) state.addRevision(current.revision, current.text)
+    state.head.fetched = id === undefined ? undefined : { id, revision: current.revision }
+    state.touchHead()
+  }
+
   /** Why the current input cannot be applied, as far as that can be told without the cloud. */
   fault(hasCloud: boolean): unknown {
     const { current } = this

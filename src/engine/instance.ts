@@ -23,6 +23,12 @@ interface Facts {
   ownership: 'own' | 'adopted' | 'external'
   /** What its object was last marked with. Absent if that is the key alone, or nothing. */
   marker?: string
+  /** What its object carried when it was adopted. It gets that back if it is released. */
+  formerMarker?: string
+  /** It comes from a backup, and has not been marked since. */
+  restored?: boolean
+  /** Its object cannot be marked, and another stack has it or something that uses it. */
+  usedElsewhere?: boolean
   /** Empty while it is only an intent. */
   id: string
   /** Its creation finished. Until then nothing else has been given its id. */
@@ -51,6 +57,8 @@ interface Facts {
   hooks: readonly Hook[]
   /** Properties that a rollback or a repair left as they were. Only the user's input moves them. */
   left?: readonly string[]
+  /** Set if scaling or a repair would have had to replace or delete it: the properties at fault. That is drift. */
+  deferred?: readonly string[]
   /** Where the stack had this object before it was adopted here. */
   formerPath?: string
   /** A post hook that nobody has cleared yet. */
@@ -166,4 +174,14 @@ export function newInstance({ key, path, parent, kind, type, physicalName, born,
     priorData: undefined,
     scaled: undefined,
   }
+}
+
+/** Stands for an object that is not in state, so that its type's hooks can be called. */
+export function placeholder(object: Pick<Birth, 'key' | 'path' | 'type' | 'region'>): Instance {
+  return newInstance({ ...object, parent: '', kind: 'object', physicalName: '', born: 0 })
+}
+
+/** Something of it exists in the cloud, or may. */
+export function isInCloud({ kind, id, intended }: Instance): boolean {
+  return kind === 'object' && (id !== '' || intended === true)
 }

@@ -2,9 +2,12 @@ import { createHash } from 'node:crypto'
 
 /**
  * A marker is `<key>_<stack><path><holder>`. The key is random and belongs to one object. The stack and the path are
- * digests. The holder is random, and tells apart two states of stacks with one identity. State format 1 used the key alone.
+ * digests. The holder is random, and tells apart two states of stacks with one identity. A `memberTag` follows
+ * for each scaling group around the object. State format 1 used the key alone.
  */
-const MARKER = /^([\da-z-]+)_([\da-z]{8})([\da-z]{8})([\da-z]{4})$/
+const MARKER = /^([\da-z-]+)_([\da-z]{8})([\da-z]{8})([\da-z]{4})(?:_[\da-z]{16})*$/
+/** As Heat's, and ours. */
+const MEMBER_NAME = /^[\da-z]{12}$/
 
 export interface MarkerParts {
   readonly key: string
@@ -41,4 +44,15 @@ export function parseMarker(marker: string): MarkerParts {
 export function marksSamePath(a: string, b: string): boolean {
   const [first, second] = [parseMarker(a), parseMarker(b)]
   return first.stack !== undefined && first.stack === second.stack && first.path === second.path
+}
+
+/** No template tells the names of a scaling group's members, so markers do. They are random, and show nothing. */
+export function memberTag(stack: string, groupPath: string, member: string): string {
+  return MEMBER_NAME.test(member) ? `_${digest(`${stack} ${groupPath}`, 4)}${member}` : ''
+}
+
+/** The member of this scaling group that the marker's object is, or is in. */
+export function membersOf(marker: string, stack: string, groupPath: string): string[] {
+  const tags = marker.split('_').slice(2)
+  return tags.filter((tag) => `_${tag}` === memberTag(stack, groupPath, tag.slice(-12))).map((tag) => tag.slice(-12))
 }

@@ -1,10 +1,12 @@
 import type { StackDefinition } from '../hot/definition.ts'
 import { reveal } from '../hot/value.ts'
 import { adoptionKey, heritageKey } from './adoption.ts'
+import { deferredDrift, mergeDrift } from './drift.ts'
 import { summarise } from './failure-report.ts'
-import { actionOf, converges, type Hold, type Operation } from './head.ts'
+import { actionOf, claims, converges, type Hold, type Operation } from './head.ts'
 import type { Progress } from './instance.ts'
 import type { Compiled } from './inputs.ts'
+import { describeFound, describeLostValues } from './recovery.ts'
 import { lookupDigest, type Workshop } from './run.ts'
 import type { Outputs, State } from './state.ts'
 import { encode } from './term-codec.ts'
@@ -21,6 +23,15 @@ export function setStatus(state: State, { kind }: Pick<Operation, 'kind'>, progr
   state.touchHead()
 }
 
+/** A mark that outlived a cancel or a rollback would have an unrelated revision replace the resource. */
+export function withdrawMarks(state: State): void {
+  const { head } = state
+  const paths = new Set(head.marks.flatMap((key) => state.byKey(key)?.path ?? []))
+  for (const path of paths) state.record(path, 'CHECK_COMPLETE', 'no longer marked unhealthy', true)
+  head.marks = []
+  head.pending.mend = undefined
+}
+
 export type Opening = Omit<Operation, 'waiting' | 'cleared' | 'notes'>
 
 /** Makes an operation the current one, in place of any other. */
@@ -28,6 +39,7 @@ export function open({ state }: Shop, opening: Opening, reason: string): void {
   const { head } = state
   const { kind } = opening
   head.serial++
+  if (head.operation?.tookBack) head.takenBack = true
   head.operation = { ...opening, waiting: [], cleared: [], notes: [] }
   head.setback = undefined
   if (kind === 'scale' && head.unscaled && !head.rollbackTo) head.hold = undefined
@@ -36,6 +48,7 @@ export function open({ state }: Shop, opening: Opening, reason: string): void {
   if (kind === 'create' || kind === 'update' || kind === 'restore' || kind === 'delete') {
     Object.assign(head, { hold: undefined, rollbackTo: undefined })
   }
+  if (kind === 'rollback') withdrawMarks(state)
   if (kind === 'rollback') head.rollbackTo = { revision: opening.revision }
   else if (!head.hold) head.failure = undefined
   setStatus(state, opening, 'IN_PROGRESS', reason)
@@ -65,7 +78,20 @@ export function arrive({ state }: Shop, operation: Operation, target: Compiled |
     power: head.power === 'Running' ? 'Running' : 'Mixed',
     powerAttempted: undefined,
   })
+  const unattended = operation.kind === 'scale' || operation.kind === 'repair' || operation.automatic
+  if (!unattended || operation.tookBack) head.takenBack = operation.tookBack
+  if (claims(head, operation.kind)) concludeClaim(state, operation)
+  const deferred = deferredDrift(state)
+  if (deferred.length > 0) head.drift = mergeDrift(head.drift ?? [], deferred)
   state.setOutputs(outputs)
+}
+
+function concludeClaim(state: State, { notes }: Operation): void {
+  const { objects = [], lostValues = [] } = state.head.found ?? {}
+  const others = objects.filter(({ id }) => state.withId(id).length === 0)
+  if (lostValues.length > 0) notes.push(describeLostValues(lostValues))
+  if (others.length > 0) notes.push(`the template has no place for ${describeFound(others)}, which stay as they are`)
+  Object.assign(state.head, { found: undefined, recovery: undefined, takenBack: true })
 }
 
 const DONE: Readonly<Record<Operation['kind'], string>> = {
@@ -147,6 +173,7 @@ export function stall({ state, clock }: Shop, operation: Operation, failure: Fai
   if (snapshot && kind !== 'restore') snapshot.status = kind === 'snapshot' ? 'FAILED' : 'DELETE_FAILED'
   if (converges(kind)) dropQueuedSnapshots(state)
   head.failure ??= failure
+  head.takenBack ||= operation.tookBack
   head.operation = undefined
   setStatus(state, operation, 'FAILED', message)
 }

@@ -1,16 +1,16 @@
+import { letGo } from './abandonment.ts'
 import { converge } from './converge.ts'
 import type { Policy } from './desire.ts'
 import type { Effort } from './effort.ts'
 import { reportFailure, summarise } from './failure-report.ts'
 import { Failure } from './failure.ts'
 import type { Operation } from './head.ts'
-import type { Inputs } from './inputs.ts'
+import type { Compiled, Inputs } from './inputs.ts'
 import type { Block } from './job.ts'
 import { arrive, open, setStatus, stall, succeed } from './outcome.ts'
 import { rereadOutputs } from './outputs.ts'
 import { switchPower } from './power.ts'
 import type { Workshop } from './run.ts'
-import { secretsIn } from './secrecy.ts'
 import { removeSnapshot, throughSnapshot } from './snapshots.ts'
 import type { FailureReport } from './view.ts'
 
@@ -28,10 +28,11 @@ export async function perform<C>(effort: Effort<C>, inputs: Inputs<C>, policy: (
   const forced = state.head.pending.force === true
   let late: FailureReport | undefined
   const limit = (): number => (forced ? FORCE_MILLIS : policy().timeoutMillis)
-  watchTime(effort, limit, () => (late = timedOut(effort, limit())))
+  watchTime(effort, limit, () => (late = timedOut(effort, limit())), forced ? 0 : operation.spentMillis)
 
   const conclusion = await work(effort, inputs).catch((error: unknown) => void effort.fail(error))
   state.head.progress = effort.progress()
+  if (brake.causes.has('stopped')) state.touchHead()
   await state.flush()
   if (operation.cancelled) return undefined
   if (conclusion) {
@@ -52,23 +53,51 @@ export async function perform<C>(effort: Effort<C>, inputs: Inputs<C>, policy: (
 /** Gives what is left to record if all went well. */
 async function work<C>(effort: Effort<C>, inputs: Inputs<C>): Promise<(() => void) | undefined> {
   const { run, operation } = effort
-  const { kind, revision } = operation
+  const { kind } = operation
   const { snapshots } = run.state.head
   const snapshot = snapshots.find(({ name }) => name === operation.snapshot)
-  const nothing = (done: boolean): (() => void) | undefined => (done ? (): void => undefined : undefined)
-  if (kind === 'suspend' || kind === 'resume')
-    return (await switchPower(effort, kind)) ? refresh(effort, inputs) : undefined
-  if (kind === 'delete-snapshot') return nothing(!snapshot || (await removeSnapshot(effort, snapshot)))
-  if (kind === 'snapshot' && snapshot) {
-    return (await throughSnapshot(effort, snapshot, 'take'))
-      ? (): void => void (snapshot.status = 'COMPLETE')
-      : undefined
+  switch (kind) {
+    case 'suspend':
+    case 'resume':
+      return (await switchPower(effort, kind)) ? refresh(effort, inputs) : undefined
+    case 'delete-snapshot':
+      return !snapshot || (await removeSnapshot(effort, snapshot)) ? (): void => undefined : undefined
+    case 'snapshot':
+      if (!snapshot) throw new Failure('Internal', `the record of snapshot "${operation.snapshot}" is missing`)
+      return (await throughSnapshot(effort, snapshot, 'take'))
+        ? (): void => void (snapshot.status = 'COMPLETE')
+        : undefined
+    case 'delete':
+      for (const each of snapshots) await removeSnapshot(effort, each)
+      return convergeTo(effort, undefined)
+    case 'rollback':
+      // Going back from a first create that failed leaves nothing.
+      if (operation.revision === undefined && run.state.head.applied === undefined) return convergeTo(effort, undefined)
+      return convergeTo(effort, targetOf(operation, inputs))
+    case 'restore': {
+      if (!snapshot) throw new Failure('Internal', `the record of snapshot "${operation.snapshot}" is missing`)
+      const conclusion = await convergeTo(effort, targetOf(operation, inputs))
+      return conclusion && (await throughSnapshot(effort, snapshot, 'restore')) ? conclusion : undefined
+    }
+    case 'create':
+    case 'update':
+    case 'mend':
+    case 'repair':
+    case 'scale':
+      return convergeTo(effort, targetOf(operation, inputs))
+    default:
+      return kind satisfies never
   }
-  if (kind === 'delete') for (const each of snapshots) await removeSnapshot(effort, each)
-  const target = revision === undefined ? undefined : inputs.compile(revision)
+}
+
+function targetOf<C>({ kind, revision }: Operation, inputs: Inputs<C>): Compiled {
+  if (revision === undefined) throw new Failure('Internal', `this ${kind} has no revision to go to`)
+  return inputs.compile(revision)
+}
+
+async function convergeTo<C>(effort: Effort<C>, target: Compiled | undefined): Promise<(() => void) | undefined> {
   const outputs = await converge(effort, target)
-  if (!outputs || (snapshot && !(await throughSnapshot(effort, snapshot, 'restore')))) return undefined
-  return (): void => arrive(run.shop, operation, target, outputs)
+  return outputs && ((): void => arrive(effort.run.shop, effort.operation, target, outputs))
 }
 
 /** A failed stack keeps its last good outputs. */
@@ -88,6 +117,13 @@ function watchTime<C>(effort: Effort<C>, limit: () => number, onLate: () => void
   const waiting = operation.waiting.length > 0
   brake.after(step, () => {
     const total = spent + (waiting || operation.waiting.length > 0 ? 0 : run.shop.clock.now() - began)
+    operation.spentMillis = total
+    // Stored now and then, so that restarts cannot renew the time-out.
+    const stride = Math.max(limit() / 20, TIMER_STEP)
+    if (Math.floor(total / stride) > Math.floor(spent / stride)) {
+      run.state.touchHead()
+      run.state.flushSoon()
+    }
     if (total < limit()) return watchTime(effort, limit, onLate, total)
     onLate()
     brake.pull('timeout')
@@ -114,6 +150,7 @@ function timedOut<C>({ run }: Effort<C>, limit: number): FailureReport {
 
 function failDelete<C>({ run: { state }, operation }: Effort<C>, failure: FailureReport): Block {
   state.head.failure = failure
+  operation.spentMillis = undefined
   setStatus(state, operation, 'FAILED', summarise(failure))
   const message = `Deleting failed and will be tried again. ${summarise(failure)}`
   return { situation: { kind: 'working', reason: 'ProgressingWithRetry', message }, failure, retry: [2000, 60_000] }
@@ -128,26 +165,10 @@ function considerRollback<C>(shop: Workshop<C>, failed: Operation, policy: Polic
     head.hold = { ...head.hold, message }
     setStatus(shop.state, failed, 'FAILED', message)
   } else if (policy.paused || policy.dryRun) head.pending.rollback = way
-  else open(shop, { kind: 'rollback', ...way }, `Rolling back after: ${head.reason}`)
-}
-
-/** Ends the stack without deleting what is left of it, and lists that. */
-export function letGo<C>({ state }: Workshop<C>, how: string): void {
-  const objects = state.all().filter(({ kind, id, intended }) => kind === 'object' && (id !== '' || intended))
-  const left = [
-    ...objects.map(
-      (each) =>
-        `${each.path} (${each.type} ${each.id === '' ? `with marker ${each.key}` : secretsIn([each]).scrubWhole(each.id)})`,
-    ),
-    ...state.head.snapshots.flatMap(({ name, parts }) =>
-      parts.map(({ path, token }) => `snapshot ${name} of ${path} (${token})`),
-    ),
-  ]
-  Object.assign(state.head, { operation: undefined, released: true })
-  setStatus(
-    state,
-    { kind: 'delete' },
-    'COMPLETE',
-    left.length > 0 ? `${how}; left in the cloud: ${left.join(', ')}` : how,
-  )
+  else
+    open(
+      shop,
+      { kind: 'rollback', ...way, allowedLosses: failed.allowedLosses && [] },
+      `Rolling back after: ${head.reason}`,
+    )
 }

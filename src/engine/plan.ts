@@ -1,21 +1,25 @@
 import type { StackDefinition } from '../hot/definition.ts'
 import { isKnown, type TermDict } from '../hot/value.ts'
 import { refusalOf } from './admission.ts'
+import { markerBefore } from './adoption.ts'
 import { culpritOf } from './blame.ts'
 import { Interrupted } from './brake.ts'
 import { Reported, reportFailure } from './failure-report.ts'
 import { toFailure } from './failure.ts'
 import { Claims, claimsOf } from './claims.ts'
 import { computeLocal } from './creation.ts'
+import { holdsData, isInService } from './data-loss.ts'
 import type { Mode, Reuse } from './decide.ts'
 import { ancestors, isInherited, type Node } from './graph.ts'
+import type { Takeover } from './head.ts'
 import type { Instance } from './instance.ts'
 import { isWithin } from './path.ts'
-import { reasonToKeep } from './removal.ts'
+import { deletedAlong, reasonToKeep } from './removal.ts'
 import { isPassing, type Run } from './run.ts'
+import { typed } from './typed.ts'
 import type { PlannedChange } from './view.ts'
 import { type Effects, Walk } from './walk.ts'
-import { type Choice, conceive, type Course, type Wanted } from './wanted.ts'
+import { type Choice, conceive, type Course, type Wanted, whyReplaced } from './wanted.ts'
 
 export interface Forecast {
   /** What each resource would be, by path. */
@@ -25,9 +29,17 @@ export interface Forecast {
   readonly changes: readonly PlannedChange[]
   /** Nested stacks whose members are not known until applied. */
   readonly open: readonly string[]
+  /** Keys of the instances whose data would be lost, as far as that needs approval. */
+  readonly losses: readonly string[]
+  /** The objects that the stack would begin to own. */
+  readonly takeovers: readonly Takeover[]
+  /** Paths that would get a newly generated value or signal URL. */
+  readonly generated: readonly string[]
 }
 
-export function isDestructive({ action }: PlannedChange): boolean {
+export function isDestructive({ action, irreversible, reason }: PlannedChange): boolean {
+  // An update has a reason only if it destroys something.
+  if (action === 'Update') return irreversible === true && reason !== undefined
   return action === 'Delete' || action === 'Replace' || action === 'Rebuild'
 }
 
@@ -53,6 +65,9 @@ class Planner<C> implements Effects<C> {
   private readonly open: string[] = []
   private readonly wanted = new Map<string, { type: string; properties: TermDict }>()
   private readonly inTheWay = new Set<Instance>()
+  private readonly losses = new Set<string>()
+  private readonly takeovers: Takeover[] = []
+  private readonly generated: string[] = []
 
   private readonly mode: Mode
 
@@ -88,31 +103,67 @@ class Planner<C> implements Effects<C> {
       const ownership = choice.external ? 'external' : 'adopted'
       node.instance = known ?? { ...conceive(this.run, node, wanted), id: choice.id, ownership }
       if (choice.id === '') node.unknown = 'everything'
-      if (!known) this.add(node, { action: 'Adopt' })
+      if (!known) this.add(node, { action: 'Adopt', physicalId: choice.id || undefined })
+      if (!known && !choice.external) await this.takeOver(node.instance)
+      if (!known) this.noteGenerated(node, wanted)
     } else if (choice.kind === 'refuse') throw refusalOf(node, choice, this.mode)
-    else if ('properties' in choice && choice.kind !== 'finish') this.reuse(node, choice)
+    else if ('properties' in choice && choice.kind !== 'finish') await this.reuse(node, choice)
     else {
       const because = choice.kind === 'replace' ? choice.because : []
       const conditional = because.length > 0 && because.every((name) => !isKnown(wanted.properties.get(name) ?? null))
       this.imagine(node, conceive(this.run, node, wanted), wanted.properties)
       node.imagined = true
+      this.noteGenerated(node, wanted)
+      const reason = choice.kind === 'replace' ? whyReplaced(choice) : undefined
       if (node.type.kind === 'object') this.contest(node, wanted.properties, old)
       this.add(
         node,
         old
-          ? { action: 'Replace', properties: because, conditional }
+          ? {
+              action: 'Replace',
+              properties: because,
+              conditional,
+              reason,
+              physicalId: old.kind === 'object' ? old.id : undefined,
+            }
           : { action: isInherited(node) ? 'Adopt' : 'Create' },
       )
     }
   }
 
-  private reuse(node: Node<C>, { kind, instance, properties, changed, because, irreversible }: Reuse): void {
+  private async takeOver(instance: Instance): Promise<void> {
+    const { path, type, id } = instance
+    this.takeovers.push({ path, type, id, marker: await markerBefore(this.run, instance, id) })
+  }
+
+  private noteGenerated({ type, heritage, path }: Node<C>, { properties }: Wanted): void {
+    const makesUp =
+      type.kind === 'object'
+        ? type.generates?.(typed(type.properties, properties))
+        : type.kind === 'local' && type.generated
+    if (type.endpoint || (makesUp && !heritage?.secrets)) this.generated.push(path)
+  }
+
+  private async reuse(node: Node<C>, step: Reuse): Promise<void> {
+    const { kind, instance, properties, changed, because, irreversible, destroys } = step
     node.instance = instance
+    if (instance.ownership === 'external' && instance.kind === 'object') await this.takeOver(instance)
     if (kind === 'keep' && !instance.releasing) return
     const listed = kind === 'rebuild' ? because : changed
     const conditional = listed.length > 0 && listed.every((name) => !isKnown(properties.get(name) ?? null))
     const action = kind === 'rebuild' ? 'Rebuild' : 'Update'
-    this.add(node, { action, properties: listed, conditional, irreversible: irreversible.length > 0 })
+    const erased = kind === 'rebuild' && node.type.kind === 'object' && node.type.hasDisks === true
+    const reason = erased ? 'rebuilding it erases its disk' : destroys && `it destroys ${destroys}`
+    if (step.losesData && isInService(this.run.state, instance)) this.losses.add(instance.key)
+    this.add(node, {
+      action,
+      properties: listed,
+      conditional,
+      irreversible: irreversible.length > 0 || destroys !== undefined,
+      physicalId: instance.kind === 'object' ? instance.id : undefined,
+      losesData: erased || step.losesData,
+      reason,
+    })
     this.imagine(node, { ...instance }, properties)
     if (node.type.kind === 'object') this.contest(node, properties, instance)
   }
@@ -154,36 +205,70 @@ class Planner<C> implements Effects<C> {
     const goingBack = this.mode === 'undo' || this.mode === 'rewind'
     const taken = [...walk.nodes.values()].filter(({ instance }) => instance && instance.ownership !== 'own')
     const adopted = new Set(taken.map(({ instance }) => instance?.id))
-    const deletions = new Map<string, PlannedChange>()
+    const deletions: PlannedChange[] = []
     for (const instance of doomed) {
       const { path, declaredType: type } = instance
-      if (!instance.ready || instance.kind === 'composite' || reasonToKeep(state, instance, doomed, goingBack)) continue
-      if (adopted.has(instance.id) && instance.kind === 'object') continue
-      const early = this.inTheWay.has(instance)
+      if (!instance.ready || instance.kind === 'composite') continue
       const replacement = this.changes.get(path)
-      if (replacement?.action === 'Replace')
-        this.changes.set(path, { ...replacement, early: early || replacement.early })
-      else
-        deletions.set(path, {
-          path,
-          type,
-          action: 'Delete',
-          early,
-          conditional: this.open.some((open) => isWithin(path, open)),
-        })
+      const kept = reasonToKeep(state, instance, doomed, goingBack)
+      if (kept !== undefined && replacement?.action === 'Replace') this.keepReplaced(instance, replacement, kept)
+      if (kept !== undefined || (adopted.has(instance.id) && instance.kind === 'object')) continue
+      const early = this.inTheWay.has(instance)
+      const loss = this.lossOf(instance, early ? instance : walk.nodes.get(path)?.instance)
+      if (replacement?.action === 'Replace' && (!replacement.losesData || !loss.losesData)) {
+        const reason = [replacement.reason, loss.reason].filter(Boolean).join('; ')
+        const own = replacement.losesData ? {} : { ...loss, reason }
+        this.changes.set(path, { ...replacement, ...own, early: early || replacement.early })
+      } else {
+        const conditional = this.open.some((open) => isWithin(path, open))
+        const why = walk.nodes.has(path) ? 'another object has taken its place' : 'the stack no longer has it'
+        const reason = [why, loss.reason].filter(Boolean).join('; ')
+        deletions.push({ path, type, action: 'Delete', early, conditional, ...loss, reason })
+      }
     }
-    const changes = [...this.changes.values(), ...deletions.values()].map(tidied)
+    const changes = [...this.changes.values(), ...deletions].map(tidied)
     return {
       changes: changes.toSorted((a, b) => a.path.localeCompare(b.path, 'en', { numeric: true })),
       open: this.open,
       wanted: this.wanted,
       paths: new Set(walk.nodes.keys()),
+      losses: [...this.losses],
+      takeovers: this.takeovers,
+      generated: this.generated.toSorted(),
     }
+  }
+
+  /** What goes with an instance that is deleted. */
+  private lossOf(
+    instance: Instance,
+    successor: Instance | undefined,
+  ): Pick<PlannedChange, 'physicalId' | 'losesData' | 'reason'> {
+    if (instance.kind !== 'object') return {}
+    const { run } = this
+    const { holdsData: holds = false, hasDisks = false } = run.objectType(instance)
+    const along = deletedAlong(run, instance, successor)
+    if ((holds || along.length > 0) && isInService(run.state, instance)) this.losses.add(instance.key)
+    const reasons = [
+      holds && instance.deletionPolicy === 'Snapshot' && 'it is backed up first',
+      hasDisks && 'its own disks go with it',
+      along.length > 0 && `the cloud deletes ${along.join(', ')} with it`,
+    ]
+    const losesData = holds || hasDisks || along.length > 0
+    return { physicalId: instance.id, losesData, reason: reasons.filter(Boolean).join('; ') }
+  }
+
+  /** Nobody asked for adopted data to be let go, as they do with Retain, so an empty object in its place needs approval. */
+  private keepReplaced(instance: Instance, replacement: PlannedChange, kept: string): void {
+    const asked = instance.ownership !== 'adopted' || kept.startsWith('retained')
+    if (!asked && holdsData(this.run.shop, instance)) this.losses.add(instance.key)
+    const reason = [replacement.reason, `the old one is ${kept}`].filter(Boolean).join('; ')
+    this.changes.set(instance.path, { ...replacement, reason })
   }
 }
 
 /** What is deleted early is not there for a rollback to give back. */
-function tidied({ path, type, action, properties, conditional, irreversible, early }: PlannedChange): PlannedChange {
+function tidied(change: PlannedChange): PlannedChange {
+  const { path, type, action, properties, conditional, irreversible, early, physicalId, losesData, reason } = change
   return {
     path,
     type,
@@ -192,5 +277,8 @@ function tidied({ path, type, action, properties, conditional, irreversible, ear
     ...(conditional ? { conditional } : {}),
     ...(irreversible || early ? { irreversible: true } : {}),
     ...(early ? { early } : {}),
+    ...(physicalId ? { physicalId } : {}),
+    ...(losesData ? { losesData } : {}),
+    ...(reason ? { reason } : {}),
   }
 }

@@ -16,6 +16,7 @@ export function switchPower<C>(effort: Effort<C>, direction: 'suspend' | 'resume
     const unhealthy = instance.status === 'FAILED' && instance.action !== 'SUSPEND' && instance.action !== 'RESUME'
     try {
       if (!unhealthy && type?.[direction]) {
+        await run.persevere(instance.path, brake.halt, () => run.ownership.require(instance))
         run.transition(instance, action, 'IN_PROGRESS')
         await run.persevere(instance.path, brake.halt, async () => type[direction]?.(run.context(instance)))
       }

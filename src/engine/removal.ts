@@ -1,9 +1,12 @@
 import { adoptionKey } from './adoption.ts'
-import { claimsOf } from './claims.ts'
-import { outlastDoubt, resolveUnanswered } from './doubt.ts'
+import { claimsOf, mentions } from './claims.ts'
+import { holdsData, requireLossAllowed } from './data-loss.ts'
+import { outlastDoubt, rememberLostRequest, resolveUnanswered } from './doubt.ts'
 import type { Effort } from './effort.ts'
 import { goesBack } from './head.ts'
-import type { Instance } from './instance.ts'
+import { type Instance, isInCloud } from './instance.ts'
+import { mark, unmark } from './marking.ts'
+import type { Run } from './run.ts'
 import type { State } from './state.ts'
 
 export interface Removal {
@@ -24,9 +27,9 @@ export function reasonToKeep(
   goingBack = goesBack(state.head.operation),
 ): string | undefined {
   if (instance.ownership === 'external') return 'external, so left as it is'
-  if (instance.ownership === 'adopted' && !state.isEstablished(instance))
-    return 'released: its adoption never completed'
-  if (instance.ownership === 'adopted' && goingBack) return 'released: the stack did not make it'
+  if (isReleased(state, instance, goingBack)) {
+    return `released: ${state.isEstablished(instance) ? 'the stack did not make it' : 'its adoption never completed'}`
+  }
   if (!instance.ready) return undefined
   if (instance.deletionPolicy === 'Retain') return 'retained'
   for (let owner = state.byKey(instance.parent); owner && doomed?.has(owner); owner = state.byKey(owner.parent)) {
@@ -35,29 +38,56 @@ export function reasonToKeep(
   return instance.kind === 'object' && heirOf(state, instance, doomed) ? 'now known under another name' : undefined
 }
 
+/** An adoption that did not complete, or is taken back, leaves the object as it was found. */
+function isReleased(state: State, instance: Instance, goingBack = goesBack(state.head.operation)): boolean {
+  return instance.ownership === 'adopted' && (goingBack || !state.isEstablished(instance))
+}
+
 /** The instance that has taken this one's object over. */
 function heirOf(state: State, instance: Instance, doomed?: ReadonlySet<Instance>): Instance | undefined {
   const others = state.withId(instance.id).filter((other) => other !== instance && other.type === instance.type)
   return others.find((other) => other.ownership !== 'own' && !doomed?.has(other))
 }
 
+/** The ids of other objects whose data goes when this one is deleted. What takes its place keeps those that it uses. */
+export function deletedAlong<C>(run: Run<C>, instance: Instance, successor: Instance | undefined): readonly string[] {
+  const type = run.objectType(instance)
+  const ids = type.deletesAlong?.(run.known(instance, type.properties)) ?? []
+  return ids.filter((id) => !successor || !mentions(successor, id))
+}
+
 /** Deletes an instance's object, unless it is to be kept, and then forgets it. */
 export async function remove<C>(effort: Effort<C>, instance: Instance, removal: Removal = {}): Promise<void> {
   const { run } = effort
   const { state } = run
-  const kept = reasonToKeep(state, instance, removal.doomed)
   const hooks = instance.ready && !removal.missing ? instance.hooks : []
   await effort.passHook(instance.path, hooks, 'pre-delete')
-  if (kept === undefined && instance.kind === 'object' && (instance.intended || instance.id !== '')) {
-    await deleteObject(effort, instance, removal)
-  }
+  const kept = reasonToKeep(state, instance, removal.doomed)
+  const outcome = isInCloud(instance) ? await dispose(effort, instance, removal, kept) : undefined
   await effort.passHook(instance.path, hooks, 'post-delete')
   run.waits.delete(instance.path)
   if (kept !== undefined) handOn(state, instance, removal.doomed)
+  if (outcome !== undefined) rememberLostRequest(run, instance)
   state.remove(instance)
-  const left = kept !== undefined && instance.kind === 'object'
-  const reason = left ? `${run.secretsOf(instance.properties).scrubWhole(instance.id)} ${kept}` : (removal.reason ?? '')
-  state.record(instance.path, 'DELETE_COMPLETE', reason, left || removal.sparing !== undefined)
+  const real = outcome !== undefined && instance.id !== ''
+  const reason = [real && `${instance.id} ${outcome}`, removal.reason].filter(Boolean).join(': ')
+  const notable = real && !run.objectType(instance).cloudless
+  state.record(instance.path, 'DELETE_COMPLETE', reason, notable, notable && holdsData(run.shop, instance))
+}
+
+/** Gives what became of the object, in words that follow its id. */
+async function dispose<C>(effort: Effort<C>, instance: Instance, removal: Removal, kept?: string): Promise<string> {
+  const { run } = effort
+  if (!removal.missing && (await run.ownership.isTaken(instance))) {
+    run.ownership.spareWhatItUses(instance)
+    return 'left as it is: another stack has taken it'
+  }
+  if (kept === undefined) return deleteObject(effort, instance, removal)
+  const others = run.state.withId(instance.id).filter((other) => other !== instance && other.type === instance.type)
+  const staying = others.find((other) => other.ownership !== 'external' && !removal.doomed?.has(other))
+  if (staying) await mark(run, staying)
+  else await unmark(run, instance, isReleased(run.state, instance) ? instance.formerMarker : undefined)
+  return kept
 }
 
 /** Leaves word, so that a rollback finds the object under its new name and the next update adopts it again. */
@@ -70,31 +100,42 @@ function handOn(state: State, instance: Instance, doomed: Removal['doomed']): vo
   state.touchHead()
 }
 
-async function deleteObject<C>(effort: Effort<C>, instance: Instance, removal: Removal): Promise<void> {
+async function deleteObject<C>(effort: Effort<C>, instance: Instance, removal: Removal): Promise<string> {
   const { run, operation } = effort
+  const { state } = run
   const type = run.objectType(instance)
+  const successor = state.at(instance.path).findLast((other) => other !== instance)
+  const takesData = !removal.sparing && deletedAlong(run, instance, successor).length > 0
+  if (type.holdsData || takesData) requireLossAllowed(state, operation, instance)
   if (instance.action !== 'DELETE' || instance.status === 'COMPLETE') {
     run.transition(instance, 'DELETE', 'IN_PROGRESS', removal.reason)
   }
-  await run.state.flush()
+  await state.flush()
   run.signals.signal.throwIfAborted()
   await resolveUnanswered(run, instance)
   if (instance.id === '') await outlastDoubt(run, instance)
+  let outcome = removal.missing
+    ? 'was gone already'
+    : successor?.ready
+      ? `deleted, and replaced by ${successor.id}`
+      : 'deleted'
   if (instance.id !== '' && !removal.missing) {
     const context = run.context(instance)
     if (instance.ready && instance.deletionPolicy === 'Snapshot' && (await type.read(context))) {
       await type.snapshots?.take(context, instance.key)
+      outcome = `backed up with the marker ${instance.key}, then ${outcome}`
     }
     // An attempt that came to nothing, or that is being taken back, must take nothing with it.
-    const undone = !instance.ready || operation.kind === 'rollback' || run.state.at(instance.path).length > 1
+    const undone = !instance.ready || operation.kind === 'rollback' || successor !== undefined
     const sparing = removal.sparing ?? (undone ? claimsOf(run, type, instance.properties).map(({ key }) => key) : [])
     if (sparing.length > 0) await type.spare?.(context, sparing)
     await type.delete(context)
-    if (type.holdsData && instance.ready && run.state.isEstablished(instance)) {
-      run.state.head.pointOfNoReturn ??= instance.path
-      run.state.touchHead()
+    if (type.holdsData && instance.ready && state.isEstablished(instance)) {
+      state.head.pointOfNoReturn ??= instance.path
+      state.touchHead()
     }
   }
   await outlastDoubt(run, instance)
   await type.tidy?.(run.context(instance))
+  return outcome
 }

@@ -2,13 +2,15 @@ import { type Desire, type RequestName, REQUESTS } from './desire.ts'
 import type { Input, Inputs } from './inputs.ts'
 import type { Instance } from './instance.ts'
 import { didYouMean } from '../hot/suggest.ts'
-import { setStatus } from './outcome.ts'
+import { setStatus, withdrawMarks } from './outcome.ts'
 import { goesOnForMarks } from './proposals.ts'
+import { describeFound, describeLostValues } from './recovery.ts'
 import type { Workshop } from './run.ts'
 import type { State } from './state.ts'
 import type { Answer } from './view.ts'
 
 const REMEMBERED = 100
+const WHILE_DELETING: readonly RequestName[] = ['force-delete', 'retry', 'clear-hook', 'approve', 'claim']
 
 type Reply = Omit<Answer, 'value'>
 
@@ -31,8 +33,9 @@ export function unanswered({ head }: State, { requests }: Desire<unknown>, name:
 
 export function answer(state: State, name: RequestName, value: string, reply: Reply): void {
   const { head } = state
-  head.handled[name] = [...(head.handled[name] ?? []), value].slice(-REMEMBERED)
+  head.handled[name] = [...new Set([...(head.handled[name] ?? []), value])].slice(-REMEMBERED)
   head.answers[name] = { value, ...reply }
+  head.withdrawn = head.withdrawn?.filter((other) => other !== name)
   state.record('', `REQUEST_${reply.result.toUpperCase()}`, `${name}: ${reply.message}`, true)
   state.touchHead()
 }
@@ -42,16 +45,35 @@ export function takeRequests<C>(asked: Asked<C>, atCreation: boolean): RequestNa
   const { shop, desire } = asked
   finishCancel(asked)
   return REQUESTS.filter((name) => {
-    const value = unanswered(shop.state, desire, name)
-    if (value === undefined) return false
-    const whileDeleting = name === 'force-delete' || name === 'retry' || name === 'clear-hook'
-    let reply: Reply | undefined
-    if (atCreation && !desire.deleting) reply = ignored('It was there when the stack was created')
-    else if (desire.deleting && !whileDeleting) reply = refused('The stack is being deleted')
-    else reply = HANDLERS[name](asked, value)
+    const value = desire.requests.get(name) ?? ''
+    if (value === '') noteWithdrawal(shop.state, name)
+    const reply = value === '' ? undefined : replyTo(asked, name, value, atCreation)
     if (reply) answer(shop.state, name, value, reply)
-    return reply !== undefined
+    return reply !== undefined && reply.result !== 'Ignored'
   })
+}
+
+function noteWithdrawal(state: State, name: RequestName): void {
+  const { head } = state
+  if (!head.answers[name] || head.withdrawn?.includes(name)) return
+  head.withdrawn = [...(head.withdrawn ?? []), name]
+  state.touchHead()
+}
+
+function replyTo<C>(asked: Asked<C>, name: RequestName, value: string, atCreation: boolean): Reply | undefined {
+  const { head } = asked.shop.state
+  const { deleting } = asked.desire
+  // These two name the HeatStack's uid, so they cannot be left over from another, and have no other value to take.
+  const namesUid = name === 'claim' || name === 'start-over'
+  if (head.answers[name]?.value === value && !head.withdrawn?.includes(name)) return undefined
+  if (head.handled[name]?.includes(value) && !namesUid) {
+    return ignored(
+      'This value was used before, and each works once. Set a new one, such as the time or @ and a new token',
+    )
+  }
+  if (atCreation && !deleting && !namesUid) return ignored('It was there when the stack was created')
+  if (deleting && !WHILE_DELETING.includes(name)) return refused('The stack is being deleted')
+  return HANDLERS[name](asked, value)
 }
 
 const withoutToken = (value: string): string => value.split('@', 1)[0]?.trim() ?? ''
@@ -64,14 +86,14 @@ function cancel<C>({ shop, desire, inputs, proposed }: Asked<C>): Reply {
   const { head } = shop.state
   const awaited = desire.obstacle !== undefined && desire.obstacle.reason !== 'Invalid'
   const waiting = awaited || proposed().length > 0 || head.pending.queue.length > 0 || head.hold?.retryable
-  if (!head.operation && !waiting) return ignored('Nothing is running')
+  if (!head.operation && !waiting && head.marks.length === 0) return ignored('Nothing is running')
+  withdrawMarks(shop.state)
   head.pending = { queue: [], cancelAt: awaited ? desire.generation : undefined }
   if (head.operation) {
     head.operation.cancelled = true
     head.attempted = inputs.current?.key ?? head.attempted
     return accepted('Cancelling the operation')
   }
-  head.marks = []
   withhold(shop, inputs.current)
   return accepted('What was waiting to start will not')
 }
@@ -99,15 +121,18 @@ function rollback<C>({ shop: { state }, inputs }: Asked<C>): Reply {
   const { operation, hold } = head
   if (operation?.kind === 'rollback' && !operation.cancelled) {
     operation.automatic = false
+    withdrawMarks(state)
     return ignored('A rollback is running already')
   }
   if (head.clean && hold && head.rollbackTo) {
     head.hold = { ...hold, retryable: false }
+    withdrawMarks(state)
     return ignored('The stack is rolled back already')
   }
   // A revision that is invalid, or has not begun, is the one to back away from.
   const healthy = head.clean && !hold && inputs.current?.revision === head.applied
   if (healthy && head.previous === undefined) return refused('There is no earlier good revision to go back to')
+  withdrawMarks(state)
   if (operation) operation.cancelled = true
   head.pending = {
     rollback: head.rollbackTo ?? { revision: healthy ? head.previous : head.applied },
@@ -181,6 +206,7 @@ function retry<C>({ shop: { state }, desire }: Asked<C>): Reply {
   const running = head.operation && !head.operation.cancelled ? head.operation.kind : undefined
   if (running === 'delete') setStatus(state, { kind: running }, 'IN_PROGRESS', 'Deleting all resources')
   if (desire.deleting) return accepted('Trying the deletion again')
+  head.fetched &&= { id: '' }
   if ((running === 'create' || running === 'update') && !head.failure)
     return accepted('The stack is converging already')
   Object.assign(head, { setback: undefined, powerAttempted: undefined })
@@ -239,6 +265,30 @@ function forceDelete<C>({ shop: { state }, desire }: Asked<C>): Reply {
   return accepted('Deleting what can be deleted, then letting go')
 }
 
+function onLostState(choice: 'claim' | 'start-over'): <C>(asked: Asked<C>, value: string) => Reply {
+  return ({ shop: { state } }, value): Reply => {
+    const { head } = state
+    const { found, owner = value } = head
+    const open = head.serial === 0
+    if (value !== owner) {
+      return open
+        ? refused(`The value must be this HeatStack's uid, ${owner}`)
+        : ignored('This HeatStack has its state')
+    }
+    if (!open)
+      return choice === 'claim'
+        ? accepted('This HeatStack is in charge of its state.')
+        : ignored('This HeatStack has its state')
+    head.recovery = choice
+    if (choice === 'start-over') {
+      head.found = undefined
+      return accepted(found ? `Building anew, and leaving ${describeFound(found.objects)}` : 'Building anew')
+    }
+    const lost = found?.lostValues.length ? `; ${describeLostValues(found.lostValues)}` : ''
+    return accepted(`Taking back the objects that a stack of this name made${lost}`)
+  }
+}
+
 const HANDLERS: Readonly<Record<RequestName, <C>(asked: Asked<C>, value: string) => Reply | undefined>> = {
   cancel,
   rollback,
@@ -252,4 +302,6 @@ const HANDLERS: Readonly<Record<RequestName, <C>(asked: Asked<C>, value: string)
   restore: onSnapshot('restore'),
   'delete-snapshot': onSnapshot('delete-snapshot'),
   'force-delete': forceDelete,
+  claim: onLostState('claim'),
+  'start-over': onLostState('start-over'),
 }

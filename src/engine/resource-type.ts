@@ -196,6 +196,8 @@ export interface ObjectType<C, S extends Schema = Schema> extends Described<S> {
   readonly cloudless?: boolean
   /** Deleting it loses something that the template cannot make again. */
   readonly holdsData?: boolean
+  /** It makes up a value that only state keeps, such as a private key. */
+  generates?(properties: Properties<S>): boolean
   /** It has disks of its own. A plan marks their loss, which needs no approval. */
   readonly hasDisks?: boolean
   /** The ids of objects with data that it did not make, and that the cloud deletes with it. */
@@ -258,14 +260,14 @@ export interface MarkedObject {
 }
 
 /** The cloud's own record of who owns an object. */
-export interface Markers<C, S extends Schema> {
+export interface Markers<C, S extends Schema = Schema> {
   /** Any stack's marker. Undefined if the object has none, or is gone. */
   read(context: Context<C, S>): Promise<string | undefined>
   /**
    * Puts this marker in the place of any other, or removes it, and changes nothing else. Does nothing if the object is
-   * gone, or its marker cannot be changed or has no room.
+   * gone, or has no room. Absent where a marker can never be changed.
    */
-  write(context: Context<C, S>, marker: string | undefined): Promise<void>
+  write?(context: Context<C, S>, marker: string | undefined): Promise<void>
   /** The project's objects of this type that have any marker, but not users' copies. The context has no id or properties. */
   list?(context: Context<C, S>): Promise<readonly MarkedObject[]>
 }
@@ -375,6 +377,8 @@ export interface CompositeType<S extends Schema = Schema> extends Described<S> {
   readonly kind: 'composite'
   /** As in Heat, an output that reads an attribute which it lacks is in error by itself, and does not stop the stack. */
   readonly lateAttributes?: boolean
+  /** Signals change its size, and it names its members itself. */
+  readonly scales?: boolean
   /** Pure. Throws TemplateError. */
   expand(expanding: Expanding<S>): Expansion
   /** Follows `path` itself. Undefined for an attribute that does not exist. */
@@ -390,4 +394,6 @@ export interface Catalogue<C> {
   readonly types: ReadonlyMap<string, ResourceType<C>>
   /** Types that Heat has and this catalogue lacks. */
   readonly missing: ReadonlySet<string>
+  /** Whether a look-up of this kind can find objects of this type. */
+  serves?(type: string, kind: string): boolean
 }

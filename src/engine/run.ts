@@ -9,6 +9,8 @@ import type { Connection } from './desire.ts'
 import { Failure } from './failure.ts'
 import type { Action, Instance, Progress } from './instance.ts'
 import { knownOf, merged } from './known.ts'
+import type { FindHoldings } from './neighbours.ts'
+import { Ownership } from './ownership.ts'
 import type { Catalogue, Context, Known, Notes, ObjectType } from './resource-type.ts'
 import type { Schema } from './schema.ts'
 import { type Secrets, secretsIn } from './secrecy.ts'
@@ -31,6 +33,7 @@ export interface Workshop<C> {
   readonly signalUrl: string | undefined
   /** Rings when a person has cleared a hook, or a signal has come. */
   readonly bell: Bell
+  readonly findHoldings?: FindHoldings
 }
 
 export interface Signals {
@@ -54,6 +57,7 @@ export class Run<C> {
   readonly troubles = new Map<string, Failure>()
   /** By path, where each resource is written. */
   readonly places = new Map<string, Place>()
+  readonly ownership: Ownership<C> = new Ownership(this)
   /** Terms whose secrets are kept out of every message. */
   parameters: Term = null
   private readonly connection: Connection<C> | undefined
@@ -102,8 +106,17 @@ export class Run<C> {
     return Object.defineProperty(context, 'cloud', cloud) as Context<C>
   }
 
+  get hasCloud(): boolean {
+    return this.connection !== undefined
+  }
+
+  /** The stack's own object that a look-up of this kind would find by its id. Some ids are names, such as a key pair's. */
+  ownObject(kind: string, id: string): Instance | undefined {
+    return this.state.withId(id).find(({ type }) => this.shop.catalogue.serves?.(type, kind))
+  }
+
   async lookup(kind: string, nameOrId: string, region?: string): Promise<string> {
-    if (this.state.byId(nameOrId)?.kind === 'object') return nameOrId
+    if (this.ownObject(kind, nameOrId)) return nameOrId
     return this.connected(region).lookup(kind, nameOrId, this.signals.signal)
   }
 

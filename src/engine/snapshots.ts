@@ -1,6 +1,7 @@
+import { holdsData, requireLossAllowed } from './data-loss.ts'
 import type { Effort } from './effort.ts'
 import type { Snapshot } from './head.ts'
-import { type Instance, newInstance } from './instance.ts'
+import { placeholder } from './instance.ts'
 import type { Workshop } from './run.ts'
 
 type Part = Snapshot['parts'][number]
@@ -26,11 +27,19 @@ async function onPart<C>(effort: Effort<C>, { path, type, token }: Part, hook: '
   if (instance?.type !== type || brake.halt.aborted) return !brake.halt.aborted
   const action = hook === 'take' ? 'SNAPSHOT' : 'RESTORE'
   try {
+    if (hook === 'restore' && holdsData(run.shop, instance)) requireLossAllowed(run.state, effort.operation, instance)
+    await run.persevere(path, brake.halt, () => run.ownership.require(instance))
     run.transition(instance, action, 'IN_PROGRESS')
     await run.persevere(path, brake.halt, async () =>
       run.objectType(instance).snapshots?.[hook](run.context(instance), token),
     )
-    run.transition(instance, action, 'COMPLETE')
+    run.transition(
+      instance,
+      action,
+      'COMPLETE',
+      `${instance.id} ${hook === 'take' ? 'backed up' : 'overwritten'}`,
+      true,
+    )
     return true
   } catch (error) {
     effort.failInstance(instance, error)
@@ -51,16 +60,7 @@ export async function throughSnapshot<C>(
 export async function removeSnapshot<C>(effort: Effort<C>, snapshot: Snapshot): Promise<boolean> {
   const { run, brake } = effort
   const removals = snapshot.parts.map(async ({ path, type, token, region }) => {
-    const stand: Instance = newInstance({
-      key: token,
-      region,
-      path,
-      type,
-      parent: '',
-      kind: 'object',
-      physicalName: '',
-      born: 0,
-    })
+    const stand = placeholder({ key: token, region, path, type })
     try {
       await run.persevere(path, brake.halt, async () =>
         run.objectType(stand).snapshots?.remove(run.context(stand), token),

@@ -1,5 +1,6 @@
 import type { Limits } from '../hot/limits.ts'
 import type { Clock, Random } from './clock.ts'
+import type { FindHoldings } from './neighbours.ts'
 import type { Catalogue } from './resource-type.ts'
 import type { StateStore } from './state-store.ts'
 import type { StackEvent } from './view.ts'
@@ -17,6 +18,11 @@ export interface StackOptions<C> {
   readonly name: string
   /** Its identity in markers: a `stackDigest`. By default, that of its name alone. */
   readonly digest?: string
+  /** The uid of the HeatStack. */
+  readonly owner?: string
+  /** The state was another HeatStack's, or is a copy from a backup. It becomes this one's with the first Desire. */
+  readonly takeBack?: 'abandoned' | 'restored'
+  readonly findHoldings?: FindHoldings
   /** All stored documents; empty for a new stack. */
   readonly documents: ReadonlyMap<string, string>
   readonly store: StateStore

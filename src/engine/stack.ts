@@ -1,11 +1,15 @@
 import { once } from 'node:events'
+import type { StackInput } from '../hot/definition.ts'
+import { takeBack } from './abandonment.ts'
 import { Agenda } from './agenda.ts'
 import { backoff } from './backoff.ts'
 import { Bell } from './bell.ts'
 import { Brake, Interrupted } from './brake.ts'
-import { type Desire, type RequestName, REQUESTS, type Signal } from './desire.ts'
+import { type Connection, type Desire, type RequestName, REQUESTS, type Signal } from './desire.ts'
 import { type Block, blockOf, type Job } from './job.ts'
+import { leadsToObjects } from './login.ts'
 import { stackDigest } from './marker.ts'
+import { type Holding, holdingsIn } from './neighbours.ts'
 import { takeRequests } from './requests.ts'
 import { resourceRows } from './rows.ts'
 import type { Workshop } from './run.ts'
@@ -19,6 +23,7 @@ import type { Answer, StackView } from './view.ts'
 interface Durable {
   readonly exists: boolean
   readonly released: boolean
+  readonly abandoned: boolean
   readonly answers: ReadonlyMap<RequestName, Answer>
   readonly heard: readonly string[]
 }
@@ -34,6 +39,7 @@ export class Stack<C> {
   private readonly shop: Workshop<C>
   private readonly onStop: (error: unknown) => void
   private readonly askForSeat: (() => Seat) | undefined
+  private readonly custody: Pick<StackOptions<C>, 'owner' | 'takeBack'>
   private seat: Seat | undefined
   private agenda: Agenda<C> | undefined
   private running: { readonly job: Job; readonly brake: Brake; readonly ended: Promise<void> } | undefined
@@ -52,7 +58,20 @@ export class Stack<C> {
     const { name, catalogue, limits, clock, random, signalUrl, onChange, onStop } = options
     const state = new State(options)
     const digest = options.digest ?? stackDigest('', '', name)
-    this.shop = { name, digest, catalogue, limits, clock, random, signalUrl, state, onChange, bell: new Bell() }
+    this.shop = {
+      name,
+      digest,
+      catalogue,
+      limits,
+      clock,
+      random,
+      signalUrl,
+      state,
+      onChange,
+      bell: new Bell(),
+      findHoldings: options.findHoldings,
+    }
+    this.custody = { owner: options.owner, takeBack: options.takeBack }
     this.onStop = onStop
     this.askForSeat = options.askForSeat
     this.durable = { ...this.publishable(), exists: !state.fresh }
@@ -63,10 +82,30 @@ export class Stack<C> {
     return this.shop.state.head.credentials
   }
 
+  holdings(name: string, ids: ReadonlySet<string>): Holding[] {
+    return holdingsIn(this.shop.state, name, ids)
+  }
+
+  /** Whether the stack's objects, if it has any, are where this connection leads. */
+  isReachedBy(connection: Connection<C> | undefined, signal: AbortSignal): Promise<boolean> {
+    return leadsToObjects(this.shop, connection, { signal, abandon: signal })
+  }
+
+  /**
+   * The input that has what the spec's URLs served for this `fetchId`, unless `retry` is a new request. `shown` is the
+   * revision that the status gives for it, which is all that tells for state in format 1.
+   */
+  fetchedInput(fetchId: string, retry: string | undefined, shown: string | undefined): StackInput | undefined {
+    const { state } = this.shop
+    const { id, revision } = state.head.fetched ?? { id: fetchId, revision: shown }
+    const retried = retry && !state.head.handled.retry?.includes(retry)
+    return id === fetchId && !retried && revision && state.hasRevision(revision) ? state.revision(revision) : undefined
+  }
+
   want(desire: Desire<C>): void {
     if (this.stopped) return
     const { shop } = this
-    const atCreation = !this.agenda && shop.state.fresh
+    const atCreation = !this.agenda && this.takeCharge(desire)
     const agenda = (this.agenda ??= new Agenda(shop, desire))
     if (desire.policy.drift.mode === 'Disabled' && agenda.desire.policy.drift.mode !== 'Disabled') {
       shop.state.head.drift = undefined
@@ -80,6 +119,7 @@ export class Stack<C> {
       : takeRequests({ shop, desire, inputs: agenda.inputs, proposed }, atCreation)
     if (answered.includes('retry') || answered.includes('approve')) this.blocked.clear()
     if (atCreation && !desire.deleting) shop.state.touchHead()
+    agenda.inputs.keepFetched(desire)
     this.deliver(desire.signals ?? [])
     this.advance()
     this.commit().catch((error: unknown) => this.die(error))
@@ -113,6 +153,7 @@ export class Stack<C> {
       snapshots: head.snapshots.map(({ name, time, status }) => ({ name, time, status })),
       heard: durable.heard,
       released: durable.released,
+      abandoned: durable.abandoned,
     }
   }
 
@@ -127,6 +168,18 @@ export class Stack<C> {
   desert(): void {
     this.shop.state.journal.seal()
     this.halt('stopped')
+  }
+
+  /** Gives whether the stack is new to this HeatStack. */
+  private takeCharge({ deleting }: Desire<C>): boolean {
+    const { shop } = this
+    const { head, fresh } = shop.state
+    const { owner, takeBack: given = head.abandoned && !deleting ? 'abandoned' : undefined } = this.custody
+    if (given) takeBack(shop, given === 'restored')
+    if (given) this.durable = { ...this.durable, released: false, abandoned: false, answers: new Map() }
+    if (head.owner !== owner && !fresh) shop.state.touchHead()
+    head.owner = owner
+    return fresh || given === 'abandoned'
   }
 
   private deliver(signals: readonly Signal[]): void {
@@ -153,11 +206,12 @@ export class Stack<C> {
   }
 
   private publishable(): Durable {
-    const { answers, released = false } = this.shop.state.head
+    const { answers, released = false, abandoned } = this.shop.state.head
     return {
       exists: true,
       heard: this.heard,
       released,
+      abandoned: abandoned !== undefined,
       answers: new Map(REQUESTS.flatMap((name) => (answers[name] ? [[name, answers[name]]] : []))),
     }
   }

@@ -161,8 +161,8 @@ export class State {
     if (instance.id !== '') this.ids.set(instance.id, new Set([...this.withId(instance.id), instance]))
   }
 
-  record(path: string, status: string, reason: string, notable: boolean): void {
-    const event = { time: this.surroundings.clock.now(), path, status, reason }
+  record(path: string, status: string, reason: string, notable: boolean, aboutData = false): void {
+    const event = { time: this.surroundings.clock.now(), path, status, reason, ...(aboutData && { aboutData }) }
     if (this.events.push(event) > EVENTS_KEPT) this.events.shift()
     this.journal.touch('events', () => JSON.stringify(this.events))
     this.surroundings.onEvent(event, notable)
@@ -180,6 +180,10 @@ export class State {
     this.journal.touch(REVISION + id, () => text)
   }
 
+  hasRevision(id: string): boolean {
+    return this.revisions.has(id)
+  }
+
   revision(id: string): StackInput {
     const text = this.revisions.get(id)
     if (text === undefined) throw new Error(`revision ${id} is missing from the stack's state`)
@@ -188,10 +192,10 @@ export class State {
 
   /** Call only while the head is durable, so that no stored head names a revision that is gone. */
   pruneRevisions(): void {
-    const { applied, previous, operation, rollbackTo, snapshots } = this.head
+    const { applied, previous, operation, rollbackTo, snapshots, fetched } = this.head
     const needed = [applied, previous, operation?.revision, rollbackTo?.revision, ...snapshots.map((s) => s.revision)]
     for (const id of this.revisions.keys()) {
-      if (needed.includes(id)) continue
+      if (needed.includes(id) || id === fetched?.revision) continue
       this.revisions.delete(id)
       this.journal.touch(REVISION + id, () => undefined)
     }

@@ -9,7 +9,8 @@ export class SurveyFindings {
   private readonly seen = new Set<string>()
   private readonly lookupsByName = new Map<string, Lookup>()
   private doubtful = false
-  private abroad = false
+  /** Of the nested stack that is being visited, unless that is the root stack's. */
+  region: string | undefined
 
   get lookups(): Lookup[] {
     return [...this.lookupsByName.values()]
@@ -25,7 +26,7 @@ export class SurveyFindings {
   }
 
   lookUp(lookups: readonly Lookup[]): void {
-    for (const lookup of this.doubtful || this.abroad ? [] : lookups) {
+    for (const lookup of this.doubtful || this.region !== undefined ? [] : lookups) {
       const key = `${lookup.kind} ${lookup.value}`
       if (lookup.secret || !this.lookupsByName.has(key)) this.lookupsByName.set(key, lookup)
     }
@@ -52,10 +53,10 @@ export class SurveyFindings {
 
   /** Names in another region are looked up there, when their resource's turn comes. */
   inRegion<T>(region: string | undefined, step: () => T): T {
-    const before = this.abroad
-    this.abroad ||= region !== undefined
+    const before = this.region
+    this.region = region ?? before
     const result = step()
-    this.abroad = before
+    this.region = before
     return result
   }
 

@@ -6,6 +6,7 @@ import { deprecations, policyFault } from './definition-faults.ts'
 import { type Expanded, type Outline, preview, withoutSignalUrl } from './outline.ts'
 import { checkProperties, checkUpdatePolicy } from './properties.ts'
 import { typeOf } from './provider.ts'
+import type { TypeInRegion } from './recovery.ts'
 import type { Catalogue, CompositeType, ResourceType } from './resource-type.ts'
 import { SurveyFindings } from './survey-findings.ts'
 import { typed } from './typed.ts'
@@ -31,9 +32,9 @@ export class TooLarge extends Error {}
 /** Visits every resource at every depth, with each reference and attribute unknown. */
 export class Survey {
   readonly findings = new SurveyFindings()
-  readonly givenNames = new Set<string>()
+  readonly givenNames = new Map<string, Set<string>>()
+  readonly objectTypes = new Map<string, TypeInRegion>()
   resources = 0
-  hasCloudObjects = false
   private visited = 0
   private readonly options: SurveyOptions
   private readonly nestedIdentity: StackIdentity
@@ -77,7 +78,10 @@ export class Survey {
     if (type.warning !== undefined) this.findings.warn({ place: definition.place, message: type.warning })
     // Heat looks at nothing in a placeholder.
     if (type.kind === 'local' && type.open) return
-    if (type.kind === 'object' && !type.cloudless) this.hasCloudObjects = true
+    if (type.kind === 'object' && !type.cloudless) {
+      const { region } = this.findings
+      this.objectTypes.set(`${type.name} ${region}`, { type: type.name, region })
+    }
     this.findings.lookUp((type.needs ?? []).map((need) => ({ ...need, secret: false, place: definition.place })))
     const message = policyFault(type, definition)
     if (message !== undefined) this.findings.report({ place: definition.place, message })
@@ -111,7 +115,9 @@ export class Survey {
     }
     this.findings.lookUp(checked?.lookups ?? [])
     const name = reveal(checked?.terms.get('name') ?? null)
-    if (type.kind === 'object' && typeof name === 'string') this.givenNames.add(name)
+    if (type.kind === 'object' && typeof name === 'string') {
+      this.givenNames.set(name, (this.givenNames.get(name) ?? new Set<string>()).add(type.name))
+    }
     return checked?.terms
   }
 

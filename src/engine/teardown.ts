@@ -5,7 +5,7 @@ import { reasonToKeep, remove } from './removal.ts'
 import type { Run } from './run.ts'
 
 /** Removes instances in reverse dependency order. A failure holds back only what the failed one uses. */
-export function tearDown<C>(effort: Effort<C>, instances: readonly Instance[]): Promise<boolean> {
+export async function tearDown<C>(effort: Effort<C>, instances: readonly Instance[]): Promise<boolean> {
   const { run, brake } = effort
   const { state } = run
   const doomed = new Set(instances)
@@ -25,6 +25,7 @@ export function tearDown<C>(effort: Effort<C>, instances: readonly Instance[]): 
       return forced
     }
   }
+  await run.ownership.readAll(instances)
   const final = effort.operation.kind === 'delete'
   return inOrder(state, instances, 'users first', work, final ? carriersOf(run, doomed) : undefined)
 }

@@ -4,6 +4,7 @@ import { type LoadOptions, loadStack } from '../hot/load.ts'
 import { type Problem, TemplateError } from '../hot/problem.ts'
 import { withinTotal } from '../hot/work.ts'
 import type { Outline } from './outline.ts'
+import type { TypeInRegion } from './recovery.ts'
 import type { Catalogue } from './resource-type.ts'
 import { Survey, type SurveyOptions, TooLarge } from './survey.ts'
 
@@ -17,8 +18,10 @@ export interface Validated {
   readonly lookups: Lookup[]
   /** For `checkExpiries`. */
   readonly expiries: Lookup[]
-  /** The `name` properties of the stack's own resources, as far as they are known. */
-  readonly givenNames: Set<string>
+  /** The `name` properties of the stack's own resources, as far as they are known, each with the types that have it. */
+  readonly givenNames: ReadonlyMap<string, ReadonlySet<string>>
+  /** Of its objects in the cloud. */
+  readonly objectTypes: readonly TypeInRegion[]
   readonly needsCloud: boolean
   readonly resources: number
   readonly warnings: Problem[]
@@ -58,11 +61,21 @@ export function validateStack<C>(input: StackInput, identity: StackIdentity, opt
   const survey = new Survey(identity, options)
   const examined = examine(survey)
   if (examined) {
-    const { givenNames, resources, hasCloudObjects, findings } = survey
+    const { givenNames, resources, findings } = survey
+    const objectTypes = [...survey.objectTypes.values()]
     const lookups = findings.lookups.filter(({ kind }) => kind !== EXPIRATION)
     const expiries = findings.lookups.filter(({ kind }) => kind === EXPIRATION)
-    const needsCloud = hasCloudObjects || lookups.length > 0
-    return { ...examined, lookups, expiries, givenNames, needsCloud, resources, warnings: findings.warnings }
+    const needsCloud = objectTypes.length > 0 || lookups.length > 0
+    return {
+      ...examined,
+      lookups,
+      expiries,
+      givenNames,
+      objectTypes,
+      needsCloud,
+      resources,
+      warnings: findings.warnings,
+    }
   }
   // A stack that is loaded to go on past its problems must never run, so only this second survey gets one.
   const thorough = new Survey(identity, options)

@@ -41,6 +41,8 @@ export interface StackEvent {
   readonly path: string
   readonly status: string
   readonly reason: string
+  /** It tells what became of an object that holds data, so no limit on events may drop it. */
+  readonly aboutData?: boolean
 }
 
 export interface FailureReport {
@@ -65,6 +67,10 @@ export interface PlannedChange {
   readonly irreversible?: boolean
   /** The old object is deleted before the rest has succeeded: it is in the way, or part of a rolling update. */
   readonly early?: boolean
+  /** The object that is there now, or that is adopted. */
+  readonly physicalId?: string
+  readonly losesData?: boolean
+  readonly reason?: string
 }
 
 export interface Plan {
@@ -74,8 +80,9 @@ export interface Plan {
 
 export interface DriftRow {
   readonly path: string
-  readonly kind: 'Missing' | 'Changed' | 'Unhealthy'
+  readonly kind: 'Missing' | 'Changed' | 'Unhealthy' | 'Taken' | 'Unreadable'
   readonly properties?: readonly string[]
+  readonly reason?: string
 }
 
 export interface Answer {
@@ -111,6 +118,8 @@ export interface StackView {
   readonly snapshots: readonly { readonly name: string; readonly time: number; readonly status: string }[]
   /** The ids of the Desire's signals whose effects are durable. */
   readonly heard?: readonly string[]
-  /** Deleted or abandoned: the state may be destroyed and the finalizer removed. */
+  /** Deleted or abandoned: the finalizer may be removed. */
   readonly released: boolean
+  /** Released, but its state must be kept. */
+  readonly abandoned?: boolean
 }

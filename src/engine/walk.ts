@@ -95,7 +95,8 @@ export class Walk<C> {
     let wanted: Wanted | undefined
     const settle = async (): Promise<Wanted> => {
       await effects.before(node)
-      node.heritage = run.state.at(node.path).some(({ ready }) => ready) ? undefined : course.heritage?.get(node.path)
+      const completed = run.state.at(node.path).some(({ ready }) => ready)
+      node.heritage = completed ? undefined : (course.heritage?.get(node.path) ?? course.recovery?.heritageFor(node))
       wanted = await evaluateNode(run, node, course)
       this.bulk.add(node, wanted)
       const choice = await choose(run, node, wanted, course)

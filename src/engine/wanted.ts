@@ -4,13 +4,17 @@ import type { Heritage } from './desire.ts'
 import { Failure } from './failure.ts'
 import { type Node, parentKey, requirements } from './graph.ts'
 import { type Instance, newInstance } from './instance.ts'
-import { formatMarker } from './marker.ts'
+import { parseMarker } from './marker.ts'
 import { physicalName, resolveNames } from './names.ts'
+import { markerOf } from './ownership.ts'
 import { checkProperties } from './properties.ts'
 import { Reader } from './reader.ts'
 import { peerWithId } from './known.ts'
+import type { Recovery } from './recovery.ts'
 import type { Health, Peer } from './resource-type.ts'
 import type { Run } from './run.ts'
+
+const UUID_LENGTH = 36
 
 /** One resource as the revision wants it now that its dependencies are done. */
 export interface Wanted {
@@ -30,9 +34,15 @@ export interface Course {
   readonly marks: readonly string[]
   /** By instance key, what a drift check found. */
   readonly drift?: ReadonlyMap<string, Health>
+  /** Set while the stack claims its objects. */
+  readonly recovery?: Recovery
 }
 
 export type Choice = Step | { readonly kind: 'adopt'; readonly id: string; readonly external: boolean }
+
+export function whyReplaced({ because, why }: Choice & { kind: 'replace' }): string {
+  return why ?? (because.length > 0 ? `${because.join(', ')} changed` : 'its policy says so')
+}
 
 export async function evaluateNode<C>(run: Run<C>, node: Node<C>, { planning, mode }: Course): Promise<Wanted> {
   const { definition, type, frame } = node
@@ -55,8 +65,8 @@ export async function evaluateNode<C>(run: Run<C>, node: Node<C>, { planning, mo
   const pinned = pinsAt(run, node, mode)
   const properties = await resolveNames(type.properties, terms, async (kind, name, property) => {
     try {
-      const id = successorOf(run, pinned.get(`${kind}:${name}`)) ?? (await run.lookup(kind, name, frame.region))
-      if (run.state.byId(name) === undefined) pins.set(`${kind}:${name}`, id)
+      const id = successorOf(run, kind, pinned.get(`${kind}:${name}`)) ?? (await run.lookup(kind, name, frame.region))
+      if (!run.ownObject(kind, name)) pins.set(`${kind}:${name}`, id)
       return id
     } catch (error) {
       if (!(error instanceof Failure)) throw error
@@ -74,9 +84,9 @@ function pinsAt<C>({ state }: Run<C>, { path, frame }: Node<C>, mode: Mode): Map
 }
 
 /** A name that was pinned to one of the stack's own objects follows that object's replacement. */
-function successorOf<C>({ state }: Run<C>, id: string | undefined): string | undefined {
-  const owner = id === undefined ? undefined : state.byId(id)
-  const current = owner && state.at(owner.path).at(-1)
+function successorOf<C>(run: Run<C>, kind: string, id: string | undefined): string | undefined {
+  const owner = id === undefined ? undefined : run.ownObject(kind, id)
+  const current = owner && run.state.at(owner.path).at(-1)
   return current?.ready && current.type === owner?.type ? current.id : id
 }
 
@@ -86,7 +96,10 @@ export async function choose<C>(run: Run<C>, node: Node<C>, wanted: Wanted, cour
   const { externalId } = node.definition
   const instances = state.at(node.path).filter((instance) => instance.parent === parentKey(node.frame))
   if (externalId !== undefined) return { kind: 'adopt', id: externalId === UNKNOWN ? '' : externalId, external: true }
-  const adopted = course.adopt.get(node.path) ?? (instances.length === 0 ? renamedAway(run, node, course) : undefined)
+  const adopted =
+    course.adopt.get(node.path) ??
+    (instances.length === 0 ? renamedAway(run, node, course) : undefined) ??
+    (course.recovery && (await course.recovery.idFor(run, node, conceive(run, node, wanted))))
   if (adopted !== undefined && node.type.kind === 'object' && !instances.some((instance) => instance.ready)) {
     return { kind: 'adopt', id: adopted, external: false }
   }
@@ -115,12 +128,12 @@ async function probe<C>(run: Run<C>, instance: Instance): Promise<Health | undef
   return health ?? (instance.action === 'DELETE' ? { kind: 'missing' } : undefined)
 }
 
-/** A new instance for a node, not yet in state. */
-export function conceive<C>(run: Run<C>, node: Node<C>, wanted: Wanted): Instance {
+/** A new instance for a node, not yet in state. With its object's `marker` it has the key that the object's parts carry. */
+export function conceive<C>(run: Run<C>, node: Node<C>, wanted: Wanted, marker?: string): Instance {
   const { path, type, frame, definition } = node
   const { id, name, secrets = {} } = node.heritage ?? {}
-  // An object's key is its marker, which no other object may carry.
-  const key = id !== undefined && type.kind !== 'object' && !run.state.byKey(id) ? id : run.shop.random.uuid()
+  const given = type.kind === 'object' ? marker && parseMarker(marker).key : id
+  const key = given?.length === UUID_LENGTH && !run.state.byKey(given) ? given : run.shop.random.uuid()
   const instance = newInstance({
     key,
     path,
@@ -132,7 +145,7 @@ export function conceive<C>(run: Run<C>, node: Node<C>, wanted: Wanted): Instanc
     physicalName: name ?? physicalName(frame.name, definition.name, key),
   })
   instance.data = new Map(Object.entries(secrets).map(([note, text]) => [note, new Secret(text)]))
-  if (type.kind === 'object') instance.marker = formatMarker(key, run.shop.digest, path, run.state.head.salt)
+  if (type.kind === 'object') instance.marker = markerOf(run.shop, instance)
   if (type.endpoint) instance.token = (run.shop.random.uuid() + run.shop.random.uuid()).replaceAll('-', '')
   return Object.assign(instance, factsOf(node, wanted), { properties: wanted.properties })
 }

@@ -9,6 +9,7 @@ import { servedBy } from './features.ts'
 import { glanceTypes } from './glance/index.ts'
 import { heatTypes } from './heat/index.ts'
 import { HEAT_TYPE_NAMES } from './heat/type-names.ts'
+import { servesLookup } from './lookup-types.ts'
 import { manilaTypes } from './manila/index.ts'
 import { keystoneTypes } from './keystone/index.ts'
 import { neutronTypes } from './neutron/index.ts'
@@ -37,4 +38,5 @@ const types = new Map(
 export const catalogue: Catalogue<Cloud> = {
   types,
   missing: new Set(HEAT_TYPE_NAMES.filter((name) => !types.has(name))),
+  serves: servesLookup,
 }

@@ -26,20 +26,33 @@ test('a plan names the property behind each replacement, and flags what is condi
     .set({ policy: { dryRun: true } })
     .give(...site({ flavor: 'large', size: 2, count: 0 }))
     .settle()
+  const at = (path: string, kind: string) => ({ path, type: `Toy::${kind}`, physicalId: world.ids[path] })
+  const dropped = 'the stack no longer has it'
   expect(view.plan?.changes).toEqual([
-    { path: 'disk', type: 'Toy::volume', action: 'Update', properties: ['size'], irreversible: true },
+    { ...at('disk', 'volume'), action: 'Update', properties: ['size'], irreversible: true },
     {
-      path: 'link',
-      type: 'Toy::link',
+      ...at('link', 'link'),
       action: 'Replace',
       properties: ['server'],
       conditional: true,
       irreversible: true,
       early: true,
+      reason: 'server changed',
     },
-    { path: 'server', type: 'Toy::server', action: 'Replace', properties: ['flavor'] },
-    { path: 'workers/0/port', type: 'Toy::port', action: 'Delete' },
-    { path: 'workers/0/server', type: 'Toy::server', action: 'Delete' },
+    {
+      ...at('server', 'server'),
+      action: 'Replace',
+      properties: ['flavor'],
+      losesData: true,
+      reason: 'flavor changed; its own disks go with it',
+    },
+    { ...at('workers/0/port', 'port'), action: 'Delete', reason: dropped },
+    {
+      ...at('workers/0/server', 'server'),
+      action: 'Delete',
+      losesData: true,
+      reason: `${dropped}; its own disks go with it`,
+    },
   ])
   expect(world.cloud.log).toEqual([])
 })

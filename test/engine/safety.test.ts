@@ -97,16 +97,16 @@ test('drift is found on its interval, and Correct recreates and updates but neve
   const world = await built({ drift: { mode: 'Detect', intervalMillis: 60_000 } })
   world.thing('net').fields.name = 'tampered'
   world.thing('server').fields.image = 'image-2'
-  world.cloud.things.delete(world.ids.last!)
+  world.cloud.things.delete(world.ids.link!)
   expect((await world.until(({ drift }) => drift, 80_000)).drift).toEqual([
-    { path: 'last', kind: 'Missing' },
+    { path: 'link', kind: 'Missing' },
     { path: 'net', kind: 'Changed', properties: ['name'] },
     { path: 'server', kind: 'Changed', properties: ['image'] },
   ])
   expect(world.cloud.log).toEqual([])
   await world.set({ policy: { drift: { mode: 'Correct', intervalMillis: 60_000 } } }).pass(30_000)
   expect(world.view.drift).toEqual([{ path: 'server', kind: 'Changed', properties: ['image'] }])
-  expect(world.cloud.log.map((entry) => entry.replace(/-\d+$/, ''))).toEqual(['update net', 'create volume'])
+  expect(world.cloud.log.map((entry) => entry.replace(/-\d+$/, ''))).toEqual(['update net', 'create link'])
 })
 
 test('drift that cannot be corrected starts no operation, however often it is seen', async () => {

@@ -51,7 +51,11 @@ describe('a valid stack', () => {
     const result = validate('resources:\n  a: {type: child.yaml}', {
       'child.yaml': `resources:\n  g: ${group(2, member)}`,
     })
-    expect(result).toMatchObject({ needsCloud: true, resources: 4, givenNames: new Set(['m0', 'm1']) })
+    expect(result).toMatchObject({
+      needsCloud: true,
+      resources: 4,
+      givenNames: new Map(['m0', 'm1'].map((name) => [name, new Set(['Test::Machine'])])),
+    })
     expect(result.lookups).toMatchObject([{ kind: 'nova.flavor', value: 'small', place: { file: 'child.yaml' } }])
   })
 

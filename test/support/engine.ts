@@ -1,3 +1,5 @@
+import { randomUUID } from 'node:crypto'
+import { stackDigest } from '../../src/engine/marker.ts'
 import { Stack } from '../../src/engine/stack.ts'
 import type { CloudAccess, Desire, Policy, RequestName } from '../../src/engine/desire.ts'
 import type { Clock, Random } from '../../src/engine/clock.ts'
@@ -56,6 +58,7 @@ export function inputOf(
 
 export class MemoryStore implements StateStore {
   documents = new Map<string, string>()
+  readonly id = randomUUID()
   writes = 0
   async write(changes: ReadonlyMap<string, string | undefined>) {
     this.writes++
@@ -126,6 +129,8 @@ export class Harness<C = unknown> {
     const { store } = this
     return new Stack<C>({
       name,
+      // Tests share a project, so stacks that are not named must not take each other for their own.
+      digest: stackDigest('', '', this.options.name ?? this.store.id),
       limits,
       clock,
       random,

@@ -67,7 +67,7 @@ export async function rehearseChange(script: Script): Promise<Rehearsal> {
   const planned = await forecast(
     run,
     compiled.stack,
-    courseOf(head, { kind: 'update', adopt, heritage, marks: head.marks }),
+    courseOf(shop, { kind: 'update', adopt, heritage, marks: head.marks }),
   )
   return {
     ...planned,

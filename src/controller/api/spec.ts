@@ -110,7 +110,7 @@ const drift = z.object({
     .enum(['Detect', 'Correct', 'Disabled'])
     .default('Detect')
     .describe(
-      'Detect reports drift. Correct also recreates what is missing and updates in place; it never deletes, rebuilds or replaces.',
+      'Detect reports drift. Correct also recreates what is missing and updates in place; it never deletes, rebuilds or replaces, and never puts an empty object in the place of one that held data.',
     ),
   interval: duration('The time between comparisons.').default('10m'),
 })
@@ -148,20 +148,22 @@ export const specSchema = z
     dryRun: z
       .boolean()
       .default(false)
-      .describe(
-        'Publish status.plan and change nothing. Deleting the HeatStack still deletes its resources; paused holds that back.',
-      ),
+      .describe('Publish status.plan and change nothing. Deleting the HeatStack abandons its resources.'),
     requireApproval: z
-      .enum(['Never', 'Destructive', 'Always'])
-      .default('Never')
-      .describe('Which plans wait for the approve annotation. Destructive ones delete, replace or rebuild.'),
+      .enum(['Never', 'DataLoss', 'Destructive', 'Always'])
+      .optional()
+      .describe(
+        'Which plans wait for the approve annotation. Unset, it is DataLoss: those that delete, replace or overwrite an object that holds data. Destructive ones delete, replace or rebuild anything.',
+      ),
     drift: drift
       .default({ mode: 'Detect', interval: '10m' })
       .describe('How the stack is compared with the cloud between operations.'),
     deletionPolicy: z
       .enum(['Delete', 'Abandon'])
-      .default('Delete')
-      .describe("What deleting the HeatStack does to the cloud's resources. Abandon leaves them."),
+      .optional()
+      .describe(
+        "What deleting the HeatStack does to the cloud's resources. Abandon leaves them, and keeps the state. Unset, a stack that holds data is abandoned if a GitOps tool tracks it, waits for approval if it states a requireApproval other than Never, and is otherwise deleted.",
+      ),
     paused: z.boolean().default(false).describe('Start no operation, not even a delete.'),
     powerState: z
       .enum(['Running', 'Suspended'])

@@ -67,16 +67,25 @@ const change = z.object({
   conditional: z.boolean().optional().describe('It depends on a value that is not known until applied.'),
   irreversible: z.boolean().optional().describe('A rollback cannot undo it.'),
   early: z.boolean().optional().describe('The old object is deleted before the rest of the update has succeeded.'),
+  physicalId: text('The id of the object that is there now, or that is adopted.').optional(),
+  losesData: z
+    .boolean()
+    .optional()
+    .describe("Data goes with it. A server's own disks are marked too, though they need no approval."),
+  reason: text('Why it happens, and what is lost.').optional(),
 })
 
 const plan = z.object({
   id: text('The value for the approve annotation.'),
-  changes: z.array(change).describe('What applying it does: up to 500 changes, destructive ones first.'),
+  changes: z
+    .array(change)
+    .describe('What applying it does: up to 500 changes, those that lose data first, and then other destructive ones.'),
 })
 
 const drift = z.object({
   path,
-  kind: text('Missing, Changed or Unhealthy.'),
+  kind: text('Missing, Changed, Unhealthy, Taken (by another stack) or Unreadable.'),
+  reason: text('What is wrong, where the kind does not say it all.').optional(),
   properties: z.array(z.string()).optional().describe('The properties that differ.'),
 })
 

@@ -24,7 +24,7 @@ const STATES: Readonly<Record<Situation['reason'], string>> = {
   OutputConflict: 'stalled',
   DependencyCycle: 'stalled',
 }
-const DRIFT_KINDS: readonly DriftRow['kind'][] = ['Missing', 'Changed', 'Unhealthy']
+const DRIFT_KINDS: readonly DriftRow['kind'][] = ['Missing', 'Changed', 'Unhealthy', 'Taken', 'Unreadable']
 
 /** Only what is counted: parsing every list of a thousand statuses would make a scrape slow. */
 const countedSchema = z.object({

@@ -1,3 +1,4 @@
+import { isDestructive } from '../../engine/plan.ts'
 import type { FailureReport, PlannedChange, ResourceRow, StackView } from '../../engine/view.ts'
 import { isDict, isList, mask, type Value } from '../../hot/value.ts'
 import type { Status } from '../api/status.ts'
@@ -84,8 +85,8 @@ function urgency({ status }: ResourceRow): number {
   return status.endsWith('_FAILED') ? 0 : status.endsWith('_IN_PROGRESS') ? 1 : 2
 }
 
-function isDestructive({ action }: PlannedChange): boolean {
-  return action === 'Delete' || action === 'Replace' || action === 'Rebuild'
+function gravity(change: PlannedChange): number {
+  return change.losesData ? 2 : Number(isDestructive(change))
 }
 
 function renderFailure(failure: FailureReport): Status['failure'] {
@@ -117,10 +118,11 @@ function renderLists(view: StackView, bounds: Bounds): Partial<Status> {
     status: event.status,
     reason: optional(event.reason),
   }))
-  const drift = bounds.keep('drift', view.drift ?? [], ({ path, kind, properties }) => ({
+  const drift = bounds.keep('drift', view.drift ?? [], ({ path, kind, properties, reason }) => ({
     path: name(path),
     kind,
     properties: names(properties),
+    reason: optional(reason),
   }))
   const snapshots = bounds.keep('snapshots', view.snapshots, (snapshot) => ({
     name: name(snapshot.name),
@@ -138,7 +140,7 @@ function renderLists(view: StackView, bounds: Bounds): Partial<Status> {
 
 function renderPlan({ plan }: StackView, bounds: Bounds): Status['plan'] {
   if (!plan) return undefined
-  const destructiveFirst = plan.changes.toSorted((a, b) => Number(isDestructive(b)) - Number(isDestructive(a)))
+  const destructiveFirst = plan.changes.toSorted((a, b) => gravity(b) - gravity(a))
   const changes = bounds.keep('plan', destructiveFirst, (change) => ({
     path: name(change.path),
     type: name(change.type),
@@ -147,6 +149,9 @@ function renderPlan({ plan }: StackView, bounds: Bounds): Status['plan'] {
     conditional: change.conditional,
     irreversible: change.irreversible,
     early: change.early,
+    physicalId: optional(change.physicalId),
+    losesData: change.losesData,
+    reason: optional(change.reason),
   }))
   return { id: plan.id, changes }
 }

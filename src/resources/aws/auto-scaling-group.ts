@@ -18,6 +18,7 @@ const SIZES = ['MinSize', 'MaxSize', 'DesiredCapacity'] as const
 
 export const autoScalingGroup = compositeType({
   name: 'AWS::AutoScaling::AutoScalingGroup',
+  scales: true,
   summary: 'A number of instances that scaling policies can change.',
   properties: {
     ...groupProperties,

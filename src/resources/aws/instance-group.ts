@@ -12,6 +12,7 @@ import {
 
 export const instanceGroup = compositeType({
   name: 'OS::Heat::InstanceGroup',
+  scales: true,
   summary: 'A fixed number of instances from one launch configuration.',
   properties: {
     ...groupProperties,

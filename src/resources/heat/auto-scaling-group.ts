@@ -82,6 +82,7 @@ function attribute(nested: Nested, name: string, path: readonly Term[]): Term | 
 
 export const autoScalingGroup = compositeType({
   name: 'OS::Heat::AutoScalingGroup',
+  scales: true,
   summary: 'A number of like resources that scaling policies can change.',
   properties: {
     resource: map('What each member is, written like a resource of a template.').required().updatable(),

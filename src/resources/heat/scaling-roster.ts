@@ -68,7 +68,12 @@ export function nextRoster(group: Group, sizing: Sizing): { roster: Roster; unsa
   const kept = shrunk(group, before?.members ?? [], size)
   const members = [...(before ? revived(group, before, size - kept.length) : []), ...kept]
   let named = before?.named ?? 0
-  while (members.length < Math.min(size, group.sample ?? size)) members.push(memberName(definition.name, `${named++}`))
+  // Members that were adopted or claimed may have names that this group has yet to give.
+  const used = new Set(before?.members)
+  while (members.length < Math.min(size, group.sample ?? size)) {
+    const name = memberName(definition.name, `${named++}`)
+    if (!used.has(name)) members.push(name)
+  }
   const obeyed = orderIn(previous?.scaled)?.serial ?? 0
   return { roster: { members, named, min, max, desired, cooldown, obeyed }, unsampled: size - members.length }
 }

@@ -108,7 +108,7 @@ class Sequence {
     }
     if (dice.below(3) > 0) await this.recover()
     this.risked = true
-    this.tell('delete').set({ deleting: true, policy: { paused: false, timeoutMillis: 3_600_000 } })
+    this.tell('delete').set({ deleting: true, policy: { paused: false, dryRun: false, timeoutMillis: 3_600_000 } })
     await this.finish((view) => view.released)
     await world.pass(60_000)
     deepEqual([...world.cloud.things.keys(), ...world.cloud.snapshots.keys()], [])

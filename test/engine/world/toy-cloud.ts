@@ -7,7 +7,8 @@ export type Fields = Record<string, string | number | undefined>
 export interface Thing {
   readonly id: string
   readonly kind: Kind
-  readonly marker: string
+  /** `stranger` for none. */
+  marker: string
   readonly fields: Fields
   readonly readyAt: number
   error?: boolean

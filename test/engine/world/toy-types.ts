@@ -1,4 +1,5 @@
 import { Failure } from '../../../src/engine/failure.ts'
+import { parseMarker } from '../../../src/engine/marker.ts'
 import { poll } from '../../../src/engine/poll.ts'
 import type { Catalogue, Context, ObjectType, ResourceType } from '../../../src/engine/resource-type.ts'
 import { integer, reference, type Schema, string } from '../../../src/engine/schema.ts'
@@ -11,6 +12,8 @@ import { EXCLUSIVE, type Fields, type Kind, type ToyCloud } from './toy-cloud.ts
 export interface Line {
   call<T>(method: 'GET' | 'POST' | 'PUT' | 'DELETE', context: Context<Line>, effect: (cloud: ToyCloud) => T): Promise<T>
 }
+
+const UNMARKED = 'stranger'
 
 type Toy = Context<Line>
 
@@ -34,8 +37,24 @@ function toy(kind: Kind, schema: Schema, more: Partial<ObjectType<Line>> = {}): 
       context.cloud.call('POST', context, (cloud) => cloud.create(kind, context.marker, context.properties as Fields)),
     find: (context) =>
       context.cloud.call('GET', context, (cloud) =>
-        cloud.ofKind(kind).flatMap(({ id, marker }) => (marker === context.marker ? [id] : [])),
+        cloud.ofKind(kind).flatMap(({ id, marker }) => (parseMarker(marker).key === context.key ? [id] : [])),
       ),
+    markers: {
+      read: async (context) => {
+        const marker = (await get(context))?.marker
+        return marker === UNMARKED ? undefined : marker
+      },
+      write: (context, marker = UNMARKED) =>
+        context.cloud.call(
+          'PUT',
+          context,
+          (cloud) => void Object.assign(cloud.things.get(context.id) ?? {}, { marker }),
+        ),
+      list: (context) =>
+        context.cloud.call('GET', context, (cloud) =>
+          cloud.ofKind(kind).flatMap(({ id, marker }) => (marker === UNMARKED ? [] : [{ id, marker }])),
+        ),
+    },
     finish: (context) =>
       poll(context, `the ${kind} to be ready`, async () => {
         const thing = await get(context)
@@ -84,6 +103,7 @@ const types: ResourceType<Line>[] = [
       boot: integer('Seconds to build.'),
     },
     {
+      hasDisks: true,
       classify: ({ changed }) => (changed.has('image') ? { action: 'rebuild', because: ['image'] } : undefined),
       suspend: (context) => put(context, { power: 'off' }),
       resume: (context) => put(context, { power: 'on' }),
@@ -115,7 +135,26 @@ const types: ResourceType<Line>[] = [
       },
     },
   ),
-  toy('link', { server: string('The server.').required(), volume: string('The volume.').required() }, { link: true }),
+  toy(
+    'link',
+    { server: string('The server.').required(), volume: string('The volume.').required() },
+    {
+      link: true,
+      markers: undefined,
+      recover: (context) =>
+        context.cloud.call(
+          'GET',
+          context,
+          (cloud) =>
+            cloud
+              .ofKind('link')
+              .find(
+                ({ fields }) =>
+                  fields.volume === context.properties.volume && fields.server === context.properties.server,
+              )?.id,
+        ),
+    },
+  ),
   ...(heatTypes as unknown as ResourceType<Line>[]),
 ]
 

@@ -2,9 +2,12 @@ import { conditions } from '../../../src/controller/status/conditions.ts'
 import type { Clock } from '../../../src/engine/clock.ts'
 import type { CloudAccess, Desire, Policy, RequestName } from '../../../src/engine/desire.ts'
 import { Failure } from '../../../src/engine/failure.ts'
+import type { StackOptions } from '../../../src/engine/stack-options.ts'
+import { readState } from '../../../src/engine/state.ts'
+import { type FindHoldings, holdingsIn } from '../../../src/engine/neighbours.ts'
 import { Stack } from '../../../src/engine/stack.ts'
 import { Fenced, type StateStore } from '../../../src/engine/state-store.ts'
-import type { StackView } from '../../../src/engine/view.ts'
+import type { StackEvent, StackView } from '../../../src/engine/view.ts'
 import { DEFAULT_LIMITS } from '../../../src/hot/limits.ts'
 import { brokenConditionRules } from '../../support/conditions.ts'
 import { amended, type Amendment, DEFAULT_POLICY, type Extras, inputOf } from '../../support/engine.ts'
@@ -22,10 +25,28 @@ const HOUR = 3_600_000
 /** A new one each time, so that what waits for it can be collected. */
 const never = () => new Promise<never>(() => undefined)
 
+interface Place {
+  /** Shares its cloud and clock. */
+  readonly beside?: World
+  readonly name?: string
+  readonly cluster?: string
+}
+
 /** A cloud, a state store and an operator process that can die, all on a virtual clock. */
 export class World {
-  readonly clock = new VirtualClock()
-  readonly cloud = new ToyCloud(this.clock)
+  readonly clock: VirtualClock
+  readonly cloud: ToyCloud
+  /** All stacks in this cloud, this one included. */
+  readonly worlds: World[]
+  readonly name: string
+  /** Stacks of one cluster know of each other. Markers do not name it, as by default. */
+  readonly cluster: string
+  /** Every event that was announced, with whether it was notable. */
+  readonly events: (StackEvent & { notable: boolean })[] = []
+  /** The ids of objects that the stack has said that it leaves in the cloud. */
+  readonly left = new Set<string>()
+  owner: string
+  takeBack: StackOptions<Line>['takeBack']
   readonly documents = new Map<string, string>()
   readonly dice: Dice
   /** Image ids by name. */
@@ -47,8 +68,14 @@ export class World {
   private readonly markers = new Map<string, string[]>()
   private tokens = 0
 
-  constructor(policy: Partial<Policy> = {}, seed = 1) {
-    this.dice = new Dice(seed)
+  constructor(policy: Partial<Policy> = {}, seed = 1, { beside, name = 'toy', cluster = 'one' }: Place = {}) {
+    this.clock = beside?.clock ?? new VirtualClock()
+    this.cloud = beside?.cloud ?? new ToyCloud(this.clock)
+    this.worlds = beside?.worlds ?? []
+    this.owner = `uid-${this.worlds.push(this)}`
+    this.name = name
+    this.cluster = cluster
+    this.dice = beside?.dice ?? new Dice(seed)
     const base = { generation: 0, input: undefined, obstacle: undefined, requests: new Map(), deleting: false }
     this.desire = { ...base, cloud: this.access(), policy: { ...DEFAULT_POLICY, ...policy } }
     this.boot()
@@ -98,17 +125,52 @@ export class World {
         }),
       fence: async () => void (epoch = ++this.epoch),
     }
-    const options = { name: 'toy', catalogue: toyCatalogue, limits: DEFAULT_LIMITS, random: this.dice, clock, store }
+    const { name, owner, takeBack, findHoldings } = this
+    const options = {
+      name,
+      owner,
+      findHoldings,
+      catalogue: toyCatalogue,
+      limits: DEFAULT_LIMITS,
+      random: this.dice,
+      clock,
+      store,
+    }
     const onStop = (error: unknown) => void this.stops.push(error)
     this.stack = new Stack({
       ...options,
       documents: new Map(this.documents),
       onChange: () => void this.changes++,
-      onEvent() {},
+      // As the controller does, until the state names this HeatStack.
+      takeBack: JSON.parse(this.documents.get('head') ?? '{}').owner === owner ? undefined : takeBack,
+      onEvent: (event, notable) => {
+        this.events.push({ ...event, notable })
+        const [, id] = /^(\S+) (?:retained|released|left as it is)/.exec(event.reason) ?? []
+        if (id) this.left.add(id)
+      },
       onStop,
     })
     if (this.desire.generation > 0) this.stack.want(this.desire)
   }
+
+  /** Another stack in the same cloud. */
+  neighbour(place: Place, policy: Partial<Policy> = {}) {
+    return new World(policy, 0, { ...place, beside: this })
+  }
+
+  /** A new HeatStack of the same name, on the state that is there. */
+  recreate(takeBack: StackOptions<Line>['takeBack'] = 'abandoned') {
+    this.life.alive = false
+    Object.assign(this, { owner: `${this.owner}+`, takeBack })
+    this.desire = { ...this.desire, generation: 0, deleting: false, deletion: undefined, requests: new Map() }
+    this.boot()
+    return this
+  }
+
+  private readonly findHoldings: FindHoldings = async ({ ids }) =>
+    this.worlds
+      .filter((other) => other !== this && other.cluster === this.cluster)
+      .flatMap((other) => holdingsIn(readState(other.documents), other.name, ids))
 
   crash() {
     this.life.alive = false
@@ -203,7 +265,7 @@ export class World {
 
   /** What no moment may show: an object that stored state does not account for, or conditions that break the rules. */
   violations(view = this.view): string[] {
-    const markers = new Set([...this.markers.values()].flat())
+    const markers = new Set(this.worlds.flatMap((world) => [...world.left, ...[...world.markers.values()].flat()]))
     const orphans = [...this.cloud.things.values()].filter(
       ({ id, marker }) => marker !== 'stranger' && !markers.has(marker.split('_')[0]!) && !markers.has(id),
     )

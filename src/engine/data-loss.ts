@@ -1,0 +1,30 @@
+import { Unplanned } from './failure.ts'
+import type { Operation } from './head.ts'
+import { type Instance, isInCloud } from './instance.ts'
+import type { Workshop } from './run.ts'
+import type { State } from './state.ts'
+
+type Stack = Pick<Workshop<unknown>, 'state' | 'catalogue'>
+
+export function holdsData({ catalogue }: Stack, instance: Instance): boolean {
+  const type = catalogue.types.get(instance.type)
+  return type?.kind === 'object' && type.holdsData === true && instance.ownership !== 'external'
+}
+
+/** Whether deleting the whole stack could lose data. */
+export function stackHoldsData(stack: Stack): boolean {
+  const { state } = stack
+  if (state.head.snapshots.some(({ parts }) => parts.length > 0)) return true
+  return state.all().some((instance) => isInCloud(instance) && holdsData(stack, instance))
+}
+
+/** People may have put data into it: a revision that has it has completed, or it was there before the stack had it. */
+export function isInService(state: State, instance: Instance): boolean {
+  return instance.ready && (state.isEstablished(instance) || instance.ownership === 'adopted')
+}
+
+/** Call before a step that loses the instance's data. Throws unless the operation may. */
+export function requireLossAllowed(state: State, { allowedLosses }: Operation, instance: Instance): void {
+  if (!allowedLosses || allowedLosses.includes(instance.key) || !isInService(state, instance)) return
+  throw new Unplanned(`data of ${instance.id} would be lost, which nobody has approved`)
+}
