@@ -1,35 +1,16 @@
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { load } from 'js-yaml'
-import { afterAll, describe, expect, vi } from 'vitest'
+import { describe, expect, vi } from 'vitest'
 import { builtPlugin, runPlugin } from '../cli/built.ts'
 import { inTerminal } from '../cli/terminal.ts'
-import { Daemon, freePort, temporaryFolder } from '../support/process.ts'
-import { credentials, endToEnd, heatStack, hot, PATIENCE, secret, type Site } from './harness.ts'
+import { Daemon, freePort } from '../support/process.ts'
+import { credentials, endToEnd, heatStack, hot, PATIENCE, secret } from './harness.ts'
+import { userOf } from './user.ts'
 
 const signals = `127.0.0.1:${await freePort()}`
 vi.stubEnv('HEATSTACK_SIGNAL_ADDRESS', signals).stubEnv('HEATSTACK_SIGNAL_URL', `http://${signals}`)
 const test = endToEnd({ sites: 7 })
-const scratch = temporaryFolder('cli')
-afterAll(scratch.remove)
-
-/** A user in a folder of these files. */
-function userOf(site: Site, files: Record<string, string> = {}) {
-  const cwd = join(scratch.path, site.name)
-  mkdirSync(cwd)
-  for (const [path, text] of Object.entries(files)) writeFileSync(join(cwd, path), text)
-  const as =
-    (kubeconfig: string) =>
-    (line: string, ...more: string[]) =>
-      runPlugin(['-n', site.name, '--kubeconfig', kubeconfig, ...line.split(' '), ...more], { cwd })
-  const heat = as(site.kubeconfig)
-  const ok = async (line: string, ...more: string[]) => {
-    const outcome = await heat(line, ...more)
-    expect(outcome, line).toMatchObject({ code: 0 })
-    return outcome.stdout
-  }
-  return { cwd, as, heat, ok, json: async (line: string) => JSON.parse(await ok(`${line} -o json`)) }
-}
 
 const PASSWORD = 'correct-horse-battery'
 const tested = (properties: object, more: object = {}) => ({ type: 'OS::Heat::TestResource', properties, ...more })

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
-import type { Spec } from '../../controller/api/spec.ts'
+import type { Spec, SpecInput } from '../../controller/api/spec.ts'
 import { Blocked } from '../../controller/sources/blocked.ts'
 import { missingCredentials, readCredentials } from '../../controller/sources/credentials.ts'
 import { readHeritage } from '../../controller/sources/heritage.ts'
@@ -13,7 +13,7 @@ import type { Cloud } from '../../resources/cloud.ts'
 import { CliError } from '../cli-error.ts'
 import type { Cluster, LiveStack } from '../cluster/cluster.ts'
 import { readStored } from '../cluster/picture.ts'
-import { NETWORK, readerOf, readInput, rethrowBlocked } from '../cluster/sources.ts'
+import { NETWORK, readerOf, rethrowBlocked } from '../cluster/sources.ts'
 import type { ReadOptions } from '../options.ts'
 import { rehearseChange } from '../rehearsal/change.ts'
 import { type PlanReport, planLines } from '../view/plan.ts'
@@ -21,7 +21,7 @@ import { present } from '../view/present.ts'
 import { detail, secretsIn } from './details.ts'
 import type { SpecOptions } from './flags.ts'
 import { checkQuotas } from './quota.ts'
-import { wantedSpec, withDefaults } from './submit.ts'
+import { readDraft, readWanted, type Wanted, withDefaults } from './wanted.ts'
 
 const LOGIN_MILLIS = 15_000
 
@@ -34,9 +34,10 @@ export async function preview(
   old: LiveStack | undefined,
   options: SpecOptions & ReadOptions,
 ): Promise<Verdict> {
-  const spec = withDefaults(await wantedSpec(old, options))
+  const wanted = await readWanted(cluster, name, old, options)
+  const spec = withDefaults(wanted.after.spec)
   const clouds = new Clouds({ network: NETWORK })
-  const report = await plan({ cluster, clouds, name, old, spec })
+  const report = await plan({ cluster, clouds, name, old, spec, wanted })
     .catch((error: unknown) => {
       throw error instanceof Failure || error instanceof Reported || error instanceof CloudChanged
         ? new CliError(error.message)
@@ -55,11 +56,12 @@ interface Subject {
   readonly name: string
   readonly old: LiveStack | undefined
   readonly spec: Spec
+  readonly wanted: Wanted
 }
 
 async function plan(subject: Subject): Promise<PlanReport> {
-  const { cluster, name, old, spec } = subject
-  const inputs = old ? changedInputs(old.spec, spec) : []
+  const { cluster, name, old, spec, wanted } = subject
+  const inputs = wanted.before ? changedInputs(wanted.before.spec, spec) : []
   const blind = (...why: string[]): PlanReport => ({ inputs, warnings: [], leftOut: why })
   // State outlives a HeatStack that was removed by force, so it is read even for a new one.
   const stored = await readStored(cluster.client, { namespace: cluster.namespace, name })
@@ -69,7 +71,7 @@ async function plan(subject: Subject): Promise<PlanReport> {
   const documents = 'documents' in stored ? stored.documents : new Map<string, string>()
   if (documents.size === 0 && old?.status.stackId)
     return blind("The stack's state is gone, so there is nothing to compare with.")
-  const input = await readInput(cluster, spec)
+  const input = await readDraft(cluster, wanted.written)
   const heritage = await readHeritage(readerOf(cluster), spec).catch(rethrowBlocked)
   const { access, leftOut } = await reach(subject)
   const { signal } = new AbortController()
@@ -108,14 +110,14 @@ async function reach({
 }
 
 /** Names only: without the template, there is no telling which values are hidden. */
-function changedInputs(before: Spec, after: Spec): string[] {
+function changedInputs(before: SpecInput, after: SpecInput): string[] {
   const partsOf = ({
     template,
     environments,
     files = {},
     parameters = {},
     parametersFrom = [],
-  }: Spec): Map<string, unknown> =>
+  }: SpecInput): Map<string, unknown> =>
     new Map<string, unknown>([
       ['template', template],
       ['environments', environments],

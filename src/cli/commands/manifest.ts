@@ -14,7 +14,9 @@ const OBJECT_BYTES = 1.5 * 1024 * 1024
 
 export function declare(command: Command): void {
   command
-    .description('Print one self-contained HeatStack that holds a template and every file that it needs.')
+    .description(
+      'Print a HeatStack that holds a template and every file that it needs, and a Secret for hidden values.',
+    )
     .argument('<name>', 'the name of the HeatStack', objectName)
   withInputOptions(command)
     .option('--cloud-secret <name>', 'the Secret with clouds.yaml or OS_* variables', objectName)
@@ -27,14 +29,15 @@ async function manifest(name: string, options: Options): Promise<void> {
   if (options.cloud !== undefined && options.cloudSecret === undefined) {
     throw new CliError('--cloud names an entry of the clouds.yaml in a Secret; name that Secret with --cloud-secret')
   }
-  const [{ gather }, { heatStackFor }, { serialize }] = await Promise.all([
+  const [{ gather }, { manifestFor }, { printObjects }] = await Promise.all([
     import('../local/gather.ts'),
-    import('../local/heat-stack.ts'),
-    import('../serialize.ts'),
+    import('../hidden/manifest.ts'),
+    import('../migration/printing.ts'),
   ])
-  const heatStack = heatStackFor(name, await gather(options, 'portable'), options)
+  const { heatStack, secret } = manifestFor(name, await gather(options, 'portable'), options)
   warnOfSize(Buffer.byteLength(JSON.stringify(heatStack)))
-  process.stdout.write(serialize(heatStack, options.output))
+  printObjects(secret ? [secret, heatStack] : [heatStack], options.output)
+  if (secret) note(`the Secret ${secret.metadata.name} has the hidden values in clear text: keep it out of Git`)
 }
 
 function warnOfSize(bytes: number): void {

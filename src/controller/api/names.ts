@@ -14,6 +14,8 @@ export const STATE_FINALIZER = `${GROUP}/state`
 /** Labels on the objects that the operator creates. Their value is `nameHash` of the stack's name. */
 export const STATE_LABEL = `${GROUP}/state-of`
 export const OUTPUTS_LABEL = `${GROUP}/outputs-of`
+/** On the Secrets in which the plugin keeps a stack's hidden values. Its value is `nameHash` of the stack's name. */
+export const HIDDEN_VALUES_LABEL = `${GROUP}/hidden-values-of`
 /** On the first Secret of state that has no HeatStack. Its value is `true`. */
 export const ABANDONED_LABEL = `${GROUP}/abandoned`
 /** The stack's name in full, which may be too long for a label. */

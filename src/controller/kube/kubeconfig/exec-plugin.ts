@@ -16,7 +16,7 @@ const optional = z
 const credentialSchema = z
   .object({ token: optional, clientCertificateData: optional, clientKeyData: optional, expirationTimestamp: optional })
   .refine(({ token, clientCertificateData, clientKeyData }) => token ?? (clientCertificateData && clientKeyData))
-const answerSchema = z.object({ apiVersion: z.string(), status: credentialSchema })
+const answerSchema = z.object({ status: credentialSchema })
 
 type Credential = z.output<typeof credentialSchema>
 
@@ -71,7 +71,6 @@ export class ExecPlugin {
     if (child.exitCode !== 0) throw failure(`failed with ${child.signalCode ?? `exit code ${child.exitCode}`}`)
     const { data } = answerSchema.safeParse(parseJson(output))
     if (!data) throw failure('printed no ExecCredential with a token, or with a certificate and its key')
-    if (data.apiVersion !== apiVersion) throw failure(`answered in ${data.apiVersion}, not in ${apiVersion}`)
     return data.status
   }
 

@@ -1,0 +1,34 @@
+import type { StackInput } from '../../hot/definition.ts'
+import { Library } from '../../hot/library.ts'
+import { DEFAULT_LIMITS } from '../../hot/limits.ts'
+import type { ParameterSchema } from '../../hot/parameter-schema.ts'
+import { str } from '../../hot/python.ts'
+import type { Template } from '../../hot/template.ts'
+import { isList } from '../../hot/value.ts'
+import { parseDocument } from '../../hot/yaml.ts'
+import { childOf } from '../../hot/yaml/source-map.ts'
+
+/** Which names are hidden, for each section of an environment. `parameters` also goes for the spec's. */
+export interface HiddenNames {
+  readonly parameters: ReadonlySet<string>
+  readonly parameter_defaults: ReadonlySet<string>
+  readonly root: ReadonlyMap<string, ParameterSchema | undefined>
+}
+
+/** A declaration that is broken may have been meant to hide its value. */
+function hiddenIn({ parameters }: Template): string[] {
+  return [...parameters].filter(([, schema]) => schema?.hidden ?? true).map(([name]) => name)
+}
+
+/** Throws TemplateError if the template or an environment cannot be parsed. */
+export function findHiddenNames(files: Omit<StackInput, 'parameters'>): HiddenNames {
+  const library = new Library({ ...files, parameters: new Map() }, DEFAULT_LIMITS)
+  const root = library.template(files.template)
+  const encrypted = files.environments.flatMap((file) => {
+    const names = childOf(parseDocument(file, DEFAULT_LIMITS, 'yaml').value, 'encrypted_param_names')
+    return isList(names) ? names.map(str) : []
+  })
+  const parameters = new Set([...hiddenIn(root), ...encrypted])
+  const nested = files.environments.length > 0 ? library.allTemplates().flatMap(hiddenIn) : []
+  return { parameters, parameter_defaults: new Set([...parameters, ...nested]), root: root.parameters }
+}
