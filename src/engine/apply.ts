@@ -4,7 +4,7 @@ import type { Term } from '../hot/value.ts'
 import { admit } from './admission.ts'
 import { markerBefore, takeOver } from './adoption.ts'
 import { blame } from './blame.ts'
-import { computeLocal, createObject } from './creation.ts'
+import { computeLocal, createObject, updateSecrecy } from './creation.ts'
 import { holdsData } from './data-loss.ts'
 import { differences, keeping, type Reuse } from './decide.ts'
 import { resolveUnanswered } from './doubt.ts'
@@ -236,7 +236,7 @@ export class Applier<C> implements Effects<C> {
       this.acting.add(node)
       if (node.type.kind === 'local') computeLocal(run, node.type, instance, step.properties)
       else await updateObject(run, step)
-    }
+    } else if (node.type.kind === 'local') updateSecrecy(run, node.type, instance, step.properties)
     run.state.amend(instance, {
       properties: step.properties,
       tolerated: step.tolerated.size > 0 ? step.tolerated : undefined,

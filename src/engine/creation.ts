@@ -1,4 +1,4 @@
-import type { TermDict } from '../hot/value.ts'
+import { equal, reveal, type Term, type TermDict } from '../hot/value.ts'
 import { claimByMarker } from './doubt.ts'
 import { Failure } from './failure.ts'
 import type { Instance } from './instance.ts'
@@ -65,4 +65,15 @@ export function computeLocal<C>(run: Run<C>, type: LocalType, instance: Instance
   const data = type.compute?.(run.known(instance, type.properties, properties), run.shop.random)
   instance.data = new Map(Object.entries(data ?? {}))
   instance.properties = properties
+}
+
+/** For a local instance that is kept: a value can become secret, or cease to be, without changing. */
+export function updateSecrecy<C>(run: Run<C>, type: LocalType, instance: Instance, properties: TermDict): void {
+  if (!type.compute || type.endpoint || type.generated) return
+  const computed = type.compute(run.known(instance, type.properties, properties), run.shop.random)
+  const notes = [...instance.data].map(([name, note]): [string, Term] => {
+    const fresh = computed[name] ?? null
+    return [name, equal(reveal(fresh), reveal(note)) ? fresh : note]
+  })
+  run.state.amend(instance, { data: new Map(notes) })
 }

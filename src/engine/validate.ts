@@ -10,6 +10,7 @@ import { Survey, type SurveyOptions, TooLarge } from './survey.ts'
 
 export interface ValidateOptions<C> extends SurveyOptions<C> {
   readonly parametersFromManifest?: boolean
+  readonly onHidden?: LoadOptions['onHidden']
 }
 
 export interface Validated {

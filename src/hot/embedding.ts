@@ -26,7 +26,7 @@ export function embeddedFile(
 
 /** Unlike a provider's properties, these are read as a root stack's parameters are. */
 export function embeddedParameters(
-  { environment, limits }: Tree,
+  { environment, limits, onHidden }: Tree,
   template: Template,
   resource: ResourceDefinition,
   { parameters, from }: Embedding,
@@ -47,6 +47,13 @@ export function embeddedParameters(
       resource.properties.locate([from.parameters]),
       `the parameter "${name}" of ${template.path} needs a value`,
     )
-  const sources = { values, defaults: environment.defaults, nested: true, hidden: new Set<string>(), onMissing }
+  const sources = {
+    values,
+    defaults: environment.defaults,
+    nested: true,
+    hidden: new Set<string>(),
+    onMissing,
+    onHidden,
+  }
   return bindParameters(template.parameters, sources, limits, findings)
 }

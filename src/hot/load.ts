@@ -5,7 +5,7 @@ import { Findings } from './findings.ts'
 import { Library } from './library.ts'
 import type { Limits } from './limits.ts'
 import type { ParameterSchema } from './parameter-schema.ts'
-import { bindParameters, type Given, type Givens } from './parameters.ts'
+import { bindParameters, type Given, type Givens, type OnHidden } from './parameters.ts'
 import type { Place, Problem } from './problem.ts'
 import { Registry } from './registry.ts'
 import { BoundStack } from './stack.ts'
@@ -33,6 +33,8 @@ export interface LoadOptions {
    * Without this, every `OS::` and `AWS::` name counts as a type.
    */
   readonly builtin?: BuiltinTypes
+  /** Called here and in `nest` and `embed`. */
+  readonly onHidden?: OnHidden
 }
 
 /** Reads a stack's template and environments, and binds its parameters. Throws TemplateError. */
@@ -41,7 +43,7 @@ export function loadStack(input: StackInput, identity: StackIdentity, options: L
 }
 
 function bindRoot(input: StackInput, identity: StackIdentity, options: LoadOptions): StackDefinition {
-  const { limits, report, builtin } = options
+  const { limits, report, builtin, onHidden } = options
   const findings = new Findings(report)
   const library = new Library(input, limits)
   const template = library.template(input.template)
@@ -61,6 +63,7 @@ function bindRoot(input: StackInput, identity: StackIdentity, options: LoadOptio
     nested: false,
     openDefaults: options.openDefaults,
     hidden: environment.encrypted,
+    onHidden,
     onMissing(name: string, schema: ParameterSchema): void {
       if (options.missingParameters !== 'unknown') findings.add(schema.locate([]), `parameter "${name}" needs a value`)
     },
@@ -69,7 +72,14 @@ function bindRoot(input: StackInput, identity: StackIdentity, options: LoadOptio
   const isBuiltin = (type: string): boolean => (builtin ? builtin(type) !== undefined : /^(OS|AWS)::/.test(type))
   const registry = new Registry(environment.types, environment.resources, isBuiltin)
   const defaults = options.missingParameters === 'unknown' ? withBlanksOpen(environment.defaults) : environment.defaults
-  const tree = { library, environment: { ...environment, defaults }, limits, builtin, findings: report && findings }
+  const tree = {
+    library,
+    environment: { ...environment, defaults },
+    limits,
+    builtin,
+    onHidden,
+    findings: report && findings,
+  }
   return new BoundStack(tree, { template, parameters, identity, registry }, findings)
 }
 

@@ -1,20 +1,22 @@
-import type { Expression } from './definition.ts'
+import type { Expression, Scope } from './definition.ts'
 import type { Evaluator, Path } from './evaluator.ts'
 import { bindExpression } from './expression.ts'
 import type { Findings } from './findings.ts'
 import { Inspector } from './inspector.ts'
 import { typeName } from './python.ts'
+import { concealLiterals } from './secret-template.ts'
 import { didYouMean } from './suggest.ts'
-import { isDict, UNKNOWN, type Dict, type Term, type Value } from './value.ts'
+import type { Template } from './template.ts'
+import { isDict, UNKNOWN, type Term, type Value } from './value.ts'
 
 /** Heat refuses an unknown key in an output only when the template is `nested`. */
 export function bindOutputs(
-  outputs: Dict,
+  { outputs, secret }: Template,
   nested: boolean,
   evaluator: Evaluator,
   findings: Findings,
 ): Map<string, Expression> {
-  const { words, format, hasConditions } = evaluator.version
+  const { words, format, hasConditions, functions } = evaluator.version
   const keys = [words.value, words.description, ...(hasConditions ? [words.condition] : [])]
   return new Map(
     [...outputs].map(([name, output]) => {
@@ -22,7 +24,10 @@ export function bindOutputs(
       if (nested && format === 'hot' && isDict(output)) {
         findings.checkKeys(output, keys, 'output key', (key) => evaluator.locate([...path, key]))
       }
-      return [name, bindExpression(evaluator, readValue(output, path, evaluator, findings), [...path, words.value])]
+      const written = readValue(output, path, evaluator, findings)
+      const expression = bindExpression(evaluator, written, [...path, words.value])
+      const evaluate = (scope: Scope): Term => concealLiterals(written, expression.evaluate(scope), functions)
+      return [name, secret ? { ...expression, evaluate } : expression]
     }),
   )
 }

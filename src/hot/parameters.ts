@@ -7,7 +7,18 @@ import type { Limits } from './limits.ts'
 import type { ParameterSchema } from './parameter-schema.ts'
 import type { Place } from './problem.ts'
 import { str, typeName } from './python.ts'
-import { conceal, derive, isDict, isList, reveal, Secret, UNKNOWN, type Term, type TermDict } from './value.ts'
+import {
+  conceal,
+  derive,
+  isDict,
+  isList,
+  reveal,
+  Secret,
+  UNKNOWN,
+  type Term,
+  type TermDict,
+  type Value,
+} from './value.ts'
 import type { Version } from './versions.ts'
 import { spend, workingAt } from './work.ts'
 
@@ -18,6 +29,9 @@ export interface Given {
 }
 
 export type Givens = ReadonlyMap<string, Given>
+
+/** Told of each value that becomes secret by being given to a hidden parameter. */
+export type OnHidden = (value: Value) => void
 
 export interface ParameterSources {
   readonly values: Givens
@@ -30,6 +44,7 @@ export interface ParameterSources {
   /** Names to hide although the template does not. */
   readonly hidden: ReadonlySet<string>
   readonly onMissing: (name: string, schema: ParameterSchema) => void
+  readonly onHidden: OnHidden | undefined
 }
 
 export interface BoundParameters {
@@ -62,6 +77,7 @@ export function bindParameters(
       (source) => source && !isNull(source.value),
     )
     if (!given) sources.onMissing(name, schema)
+    else if (schema.hidden && !(given.value instanceof Secret)) sources.onHidden?.(reveal(given.value))
     if (!given || (given === fallback && !fallbackFits)) continue
     const value = checker.accept(given)
     if (sources.openDefaults && given === fallback && ['string', 'number'].includes(schema.type)) continue

@@ -19,7 +19,7 @@ import type { Library } from './library.ts'
 import type { Limits } from './limits.ts'
 import { templateOfMembers } from './members.ts'
 import { bindOutputs } from './outputs.ts'
-import { bindParameters, pseudoParameters, type BoundParameters } from './parameters.ts'
+import { bindParameters, pseudoParameters, type BoundParameters, type OnHidden } from './parameters.ts'
 import { TemplateError, type Place } from './problem.ts'
 import { propertiesToParameters } from './provider.ts'
 import type { Mapping, Registry } from './registry.ts'
@@ -36,6 +36,7 @@ export interface Tree {
   readonly environment: Environment
   readonly limits: Limits
   readonly builtin: BuiltinTypes | undefined
+  readonly onHidden: OnHidden | undefined
   /** Present when problems are reported as they are found, and not thrown. */
   readonly findings: Findings | undefined
 }
@@ -80,7 +81,7 @@ export class BoundStack implements StackDefinition {
     new Inspector(evaluator, findings).conditions(template.conditions)
     const implement = this.implement.bind(this)
     this.resources = new ResourceBinder({ evaluator, findings, registry, enabled, implement }).bind(template.resources)
-    this.outputs = bindOutputs(template.outputs, parent !== undefined, evaluator, findings)
+    this.outputs = bindOutputs(template, parent !== undefined, evaluator, findings)
     this.switchedOff = new Set([...enabled.keys()].filter((name) => enabled.get(name) === false))
     this.undecided = [...enabled.values()].includes(UNKNOWN)
     findings.settle()
@@ -112,6 +113,7 @@ export class BoundStack implements StackDefinition {
       defaults: environment.defaults,
       nested: true,
       hidden: new Set<string>(),
+      onHidden: this.tree.onHidden,
       onMissing: (name: string): void =>
         findings.add(resource.properties.locate(), `the property "${name}" is required by ${template.path}`),
     }

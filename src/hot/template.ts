@@ -15,6 +15,8 @@ import { parseDocument } from './yaml.ts'
 /** What a file says whatever its parameters are. */
 export interface Template {
   readonly path: string
+  /** Its text is. */
+  readonly secret?: boolean
   readonly version: Version
   readonly locate: Locate
   /** Undefined for a parameter whose declaration is among the problems. */
@@ -57,6 +59,7 @@ export function readTemplate(file: SourceFile, limits: Limits): Template {
   checkParameterGroups(groups, [...parameters.keys()], (path) => locate(['parameter_groups', ...path]), findings)
   return {
     path: file.path,
+    secret: file.secret,
     version,
     locate,
     parameters,

@@ -1,8 +1,9 @@
 import type { Facade } from '../definition.ts'
 import { followParameterPath, followPath } from '../path.ts'
+import { TemplateError } from '../problem.ts'
 import { quote } from '../quote.ts'
 import { didYouMean } from '../suggest.ts'
-import { conceal, hasSecret, isDict, isKnown, isList, reveal, Secret, UNKNOWN, type Term } from '../value.ts'
+import { conceal, hasSecret, isDict, isKnown, isList, MASK, reveal, Secret, UNKNOWN, type Term } from '../value.ts'
 import {
   asText,
   DisabledReference,
@@ -87,16 +88,24 @@ function attributeOwner(call: Call): string | typeof UNKNOWN {
   return resourceName(call, typeof call.args === 'string' ? call.args : call.evaluate(0))
 }
 
-function attributeName(call: Call): string | typeof UNKNOWN {
-  const name = call.evaluate(1)
+function attributeName(name: Term): string | typeof UNKNOWN {
   return isKnown(name) ? asText(reveal(name), 'the name of the attribute') : UNKNOWN
 }
 
 function attribute(call: Call, read: (resource: string, name: string, path: readonly Term[]) => Term): Term {
   const resource = attributeOwner(call)
-  const name = attributeName(call)
+  const given = call.evaluate(1)
+  const name = attributeName(given)
   const path = call.evaluateFrom(2)
-  return resource === UNKNOWN || name === UNKNOWN ? UNKNOWN : read(resource, name, path)
+  if (resource === UNKNOWN || name === UNKNOWN) return UNKNOWN
+  if (!hasSecret(given)) return read(resource, name, path)
+  try {
+    return conceal(read(resource, name, path))
+  } catch (error) {
+    // Its message would quote the name, or suggest one that is nearly the same.
+    if (!(error instanceof TemplateError)) throw error
+    throw new Misuse(`the attribute ${MASK} cannot be read; check that the resource has an attribute of that name`)
+  }
 }
 
 const ATTRIBUTE_FORM = '[resource, attribute, key or index, ...]'
@@ -107,7 +116,7 @@ export const getAttr: Computation = {
   reads: attributeOwner,
   validate(call) {
     attributeOwner(call)
-    attributeName(call)
+    attributeName(call.evaluate(1))
   },
   evaluate: (call) =>
     attribute(call, (resource, name, path) => {
@@ -136,7 +145,7 @@ export const getAttrOrAll: Intrinsic = {
   reads: attributeOwner,
   validate(call) {
     attributeOwner(call)
-    if (!wantsAll(call)) attributeName(call)
+    if (!wantsAll(call)) attributeName(call.evaluate(1))
   },
   evaluate(call) {
     if (!wantsAll(call)) return getAttr.evaluate(call)
