@@ -1,73 +1,102 @@
-import { dumps } from '../hot/json.ts'
-import { repr } from '../hot/python.ts'
-import { isDict, isList, mapLeaves, MASK, Secret, type Term, UNKNOWN } from '../hot/value.ts'
-import { maskExcerpts } from './excerpts.ts'
+import { hash } from 'node:crypto'
+import { isDict, isList, mapLeaves, Secret, type Term, UNKNOWN } from '../hot/value.ts'
 import type { Instance } from './instance.ts'
+import { type Decoding, decodingsOf, foldSpace } from './masking/decodings.ts'
+import { ExcerptIndex, SHORTEST_EXCERPT } from './masking/excerpts.ts'
+import { replaceSpans, type Span } from './masking/spans.ts'
+import { TextIndex } from './masking/text-index.ts'
 
-/** Shorter texts turn up by chance inside other words, so they count only as whole words. */
-const DISTINCTIVE = 6
+/** V8 hashes a string of more than this by its length alone, so a Set of similar scripts would be a list. */
+const LONGEST_KEY = 16_000
 
-function collect(term: Term, secret: boolean, texts: Set<string>): void {
-  if (term instanceof Secret) collect(term.value, true, texts)
-  else if (isList(term) || isDict(term)) for (const item of term.values()) collect(item, secret, texts)
-  else if (secret && term !== UNKNOWN && term !== null && typeof term !== 'boolean') texts.add(String(term))
+function keyOf(text: string): string {
+  return text.length > LONGEST_KEY ? hash('sha256', text) : text
 }
 
-const longestFirst = (a: string, b: string): number => b.length - a.length
-
-/** With its white space folded, as our own messages have it, and as a service in Python quotes it. */
-function quotationsOf(text: string): string[] {
-  const quotations = [text.replaceAll(/\s+/g, ' ').trim(), dumps(text).slice(1, -1), repr(text).slice(1, -1)]
-  return quotations.filter((quotation) => quotation !== text && quotation.length >= DISTINCTIVE)
+function search(index: { find(decoding: Decoding): Span[] }, text: string): Span[] {
+  const spans = decodingsOf(text).flatMap((decoding) => index.find(decoding).map((span) => decoding.locate(span)))
+  // A secret is searched for without its final newline.
+  return spans.map(({ start, end }) => ({ start, end: text.startsWith('\\n', end) ? end + 2 : end }))
 }
 
-/** Recognises the secrets of some terms in text that came back from outside. */
+/** Recognises the secrets of some terms in text that came back from outside, however that escaped them. */
 export class Secrets {
-  private readonly texts: readonly string[]
-  private readonly originals: readonly string[]
-  private inMessages: readonly string[] | undefined
+  private readonly texts: string[] = []
+  private readonly seen = new Set<string>()
+  private readonly mapKeys = new Set<string>()
+  private readonly whole = new TextIndex()
+  /** Many times the size of the secrets, so an idle stack lets it go. */
+  private excerpts: WeakRef<ExcerptIndex> | undefined
 
-  constructor(terms: readonly Term[]) {
-    const texts = new Set<string>()
-    collect(terms, false, texts)
-    this.originals = [...texts]
-    const spellings = this.originals.flatMap((text) =>
-      text.length < DISTINCTIVE
-        ? [text]
-        : [text, JSON.stringify(text).slice(1, -1), Buffer.from(text).toString('base64')],
-    )
-    this.texts = [...new Set(spellings)].filter((text) => text.trim() !== '').toSorted(longestFirst)
+  constructor(terms: readonly Term[] = []) {
+    this.add(terms)
   }
 
-  /** For a message, which may quote a secret in other ways, or only a part of it. */
+  /** Grows with each new secret. */
+  get size(): number {
+    return this.texts.length + this.mapKeys.size
+  }
+
+  /** Takes the parts of a term that are marked as secret. */
+  add(term: Term, secret = false): void {
+    if (term instanceof Secret) this.add(term.value, true)
+    else if (isList(term) || isDict(term)) {
+      if (secret && isDict(term)) for (const key of term.keys()) this.mapKeys.add(key)
+      for (const item of term.values()) this.add(item, secret)
+    } else if (secret && term !== UNKNOWN && term !== null && typeof term !== 'boolean') this.addText(String(term))
+  }
+
+  /** Whether a secret map has this key. */
+  hasKey(key: string): boolean {
+    return this.mapKeys.has(key)
+  }
+
+  find(text: string): Span[] {
+    return this.texts.length > 0 ? search(this.whole, text) : []
+  }
+
+  findExcerpts(text: string): Span[] {
+    if (this.texts.length === 0 || text.length < SHORTEST_EXCERPT) return []
+    const index = this.excerpts?.deref() ?? new ExcerptIndex()
+    this.excerpts = new WeakRef(index)
+    for (const secret of this.texts.slice(index.texts)) index.add(foldSpace(secret))
+    return search(index, text)
+  }
+
+  /** For a message, which may quote only a part of a secret. */
   scrub(message: string): string {
-    this.inMessages ??= [...new Set([...this.texts, ...this.originals.flatMap(quotationsOf)])].toSorted(longestFirst)
-    return maskExcerpts(maskAll(message, this.inMessages), this.inMessages)
+    return replaceSpans(message, [...this.find(message), ...this.findExcerpts(message)])
   }
 
   /** For an id or a value, which a secret script may well name without making it secret. */
   scrubWhole(text: string): string {
-    return maskAll(text, this.texts)
+    return replaceSpans(text, this.find(text))
+  }
+
+  /** Whether a value is one of the secrets, however short, or has one in it. */
+  areIn(text: string): boolean {
+    return this.seen.has(text) || this.find(text).length > 0
   }
 
   /** Marks the parts of an attribute that repeat a secret. */
   taint(term: Term): Term {
-    if (this.texts.length === 0) return term
-    return mapLeaves(term, (leaf): Term => {
-      if (leaf instanceof Secret || leaf === UNKNOWN || leaf === null) return leaf
-      return this.scrubWhole(String(leaf)) === String(leaf) ? leaf : new Secret(leaf)
-    })
+    return this.texts.length > 0 ? markSecret(term, (text) => this.areIn(text)) : term
+  }
+
+  private addText(text: string): void {
+    const key = keyOf(text)
+    if (text === '' || this.seen.has(key)) return
+    this.seen.add(key)
+    this.texts.push(text)
+    this.whole.add(foldSpace(text))
   }
 }
 
-function maskAll(message: string, texts: readonly string[]): string {
-  return texts.reduce((scrubbed, text) => scrubbed.replaceAll(pattern(text), MASK), message)
-}
-
-function pattern(text: string): string | RegExp {
-  if (text.length >= DISTINCTIVE) return text
-  const escaped = text.replaceAll(/[\\^$.*+?()[\]{}|/]/g, String.raw`\$&`)
-  return new RegExp(`(?<![\\p{L}\\p{N}])${escaped}(?![\\p{L}\\p{N}])`, 'gu')
+export function markSecret(term: Term, isSecret: (text: string) => boolean): Term {
+  return mapLeaves(term, (leaf): Term => {
+    if (leaf instanceof Secret || leaf === UNKNOWN || leaf === null) return leaf
+    return isSecret(String(leaf)) ? new Secret(leaf) : leaf
+  })
 }
 
 /** The secrets that these instances hold, or were being given, and those of some more terms. */

@@ -21,7 +21,7 @@ type Data = Readonly<Record<string, string>>
 /** A target cannot be written until a person changes something. */
 export class OutputConflict extends Error {}
 
-function toData(kind: DataKind, outputs: TermDict): Data {
+export function toData(kind: DataKind, outputs: TermDict): Data {
   const entries = [...outputs].filter(([key]) => DATA_KEY.test(key))
   return Object.fromEntries(
     entries.map(([key, term]) => {
