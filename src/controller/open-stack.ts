@@ -1,4 +1,5 @@
 import { stackDigest } from '../engine/marker.ts'
+import { TEXT } from '../engine/shared-texts.ts'
 import type { Seat, StackOptions } from '../engine/stack-options.ts'
 import { Stack } from '../engine/stack.ts'
 import { readState } from '../engine/state.ts'
@@ -28,15 +29,16 @@ export function openStack(
 }
 
 /** Without the resources, which take long to read if there are many. */
-export async function storedOutputs({ client }: Services, name: ObjectName): Promise<TermDict | undefined> {
-  const state = await loadState(client, name)
+export async function storedOutputs({ client, limits }: Services, name: ObjectName): Promise<TermDict | undefined> {
+  const only = (key: string): boolean => key === 'outputs' || key.startsWith(TEXT)
+  const state = await loadState(client, name, { readOnly: true, limits: { ...limits, toll: undefined }, only })
   if (state.kind !== 'readable') return undefined
-  return readState(new Map([...state.documents].filter(([key]) => key === 'outputs'))).outputs?.values
+  return readState(state.documents).outputs?.values
 }
 
 /** What the stored state says of a stack that this process is not running. */
 export async function storedView(services: Services, name: ObjectName): Promise<StackView | undefined> {
-  const state = await loadState(services.client, name)
+  const state = await loadState(services.client, name, { limits: services.limits })
   if (state.kind !== 'readable' || state.documents.size === 0) return undefined
   const stack = openStack(services, name, state, { onChange() {}, onEvent() {}, onStop() {} })
   const view = stack.view()

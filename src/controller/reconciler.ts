@@ -93,6 +93,7 @@ export class Reconciler {
     this.#object = current
     this.#publisher.notice(current)
     this.#claim.notice(current)
+    if (current.metadata.deletionTimestamp) this.#session?.stack?.expectDeletion()
     if (current.metadata.generation === before.metadata.generation) this.#hurryCancel(current, before)
   }
 
@@ -147,14 +148,13 @@ export class Reconciler {
   async #feed(object: HeatStack, spec: Spec, session: OwnSession): Promise<number | undefined> {
     const { generation = 0, deletionTimestamp } = object.metadata
     const deleting = deletionTimestamp !== undefined
-    const { stack, store } = session
+    const { stack } = session
     const resolved = deleting
       ? await this.#inputs.forDeletion(spec, stack.savedCredentials)
       : await this.#inputs.current(object, spec)
     // A newer object is waiting, and its annotations may already have reached the engine.
     if (!resolved || this.#askedOf(object) !== this.#askedOf(this.#object)) return 0
     const cloud = resolved.cloud && this.#behindFinalizer(resolved.cloud)
-    store.frugal = deleting
     const asked = { policy: policyOf(spec), requests: requestsOf(object), signals: this.#mailroom?.feed.signals }
     session.desire = { ...resolved, ...asked, cloud, generation, deleting }
     stack.want(session.desire)

@@ -36,7 +36,7 @@ export async function openSession(
   listeners: Listeners,
   mailroom: Mailroom,
 ): Promise<Session> {
-  const state = await loadState(services.client, object.metadata)
+  const state = await loadState(services.client, object.metadata, { limits: services.limits })
   if (state.kind === 'unreadable') {
     return { kind: 'unreadable', situation: { kind: 'holding', reason: 'StateLost', message: state.message } }
   }

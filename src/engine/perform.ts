@@ -34,7 +34,7 @@ export async function perform<C>(effort: Effort<C>, inputs: Inputs<C>, policy: (
   state.head.progress = effort.progress()
   if (brake.causes.has('stopped')) state.touchHead()
   await state.flush()
-  if (operation.cancelled) return undefined
+  if (operation.cancelled || (state.journal.incomplete && operation.kind !== 'delete')) return undefined
   if (conclusion) {
     conclusion()
     succeed(shop, operation, inputs.current?.revision)

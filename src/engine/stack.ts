@@ -17,6 +17,7 @@ import { secretsIn } from './secrecy.ts'
 import { Switchboard } from './signals.ts'
 import { LONG_WAIT, standingOf } from './situation.ts'
 import type { Seat, StackOptions } from './stack-options.ts'
+import { Fenced } from './state-store.ts'
 import { State } from './state.ts'
 import type { Answer, StackView } from './view.ts'
 
@@ -111,18 +112,31 @@ export class Stack<C> {
       shop.state.head.drift = undefined
       shop.state.touchHead()
     }
+    if (desire.deleting) this.expectDeletion()
+    const earlierInput = agenda.inputs.current?.key
     agenda.desire = desire
     agenda.inputs.take(desire)
     const proposed = (): string[] => agenda.proposed()
     const answered = shop.state.head.released
       ? []
       : takeRequests({ shop, desire, inputs: agenda.inputs, proposed }, atCreation)
+    const redirected = answered.length > 0 || agenda.inputs.current?.key !== earlierInput
+    if (redirected && shop.state.journal.isFull && !shop.state.journal.deleting) {
+      return this.die(new Fenced('what the full store cannot take is dropped, so that new input can take over'))
+    }
     if (answered.includes('retry') || answered.includes('approve')) this.blocked.clear()
     if (atCreation && !desire.deleting) shop.state.touchHead()
     agenda.inputs.keepFetched(desire)
     this.deliver(desire.signals ?? [])
     this.advance()
     this.commit().catch((error: unknown) => this.die(error))
+  }
+
+  /** Nothing more is created from now on. No job starts until a Desire says that the stack is being deleted. */
+  expectDeletion(): void {
+    const { journal } = this.shop.state
+    if (!journal.deleting) this.running?.brake.pull('superseded')
+    journal.expectDeletion()
   }
 
   view(): StackView {
@@ -228,8 +242,8 @@ export class Stack<C> {
 
   private advance(): void {
     const { agenda, running } = this
-    if (this.stopped || !agenda) return
     const { state } = this.shop
+    if (this.stopped || !agenda || (state.journal.deleting && !agenda.desire.deleting)) return
     // Read first, so that what falls due while this runs still gets an alarm.
     const began = this.shop.clock.now()
     const jobs = agenda.jobs()

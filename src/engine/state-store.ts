@@ -1,13 +1,22 @@
 /** The version of the documents' contents. A store records it, and refuses state from a later release. */
-export const STATE_FORMAT = 1
+export const STATE_FORMAT = 2
+
+/** By key. Undefined removes a document. */
+export type Changes = ReadonlyMap<string, string | undefined>
+
+export interface WriteOptions {
+  /** The stack is being deleted and the store cannot grow, so the room that was kept back for this may be used. */
+  readonly useReserve?: boolean
+}
 
 /**
- * Durable text documents by key: `head`, `events`, `outputs`, `revision/<id>` (written once, possibly megabytes) and
- * `path/<resource path>`. One document is written whole or not at all; several are not atomic together.
+ * Durable text documents by key: `head`, `events`, `outputs`, `revision/<id>` and `text/<id>` (both written once,
+ * possibly megabytes) and `path/<resource path>`. One document is written whole or not at all; several are not atomic
+ * together.
  */
 export interface StateStore {
-  /** Undefined removes a document. Calls never overlap. One that failed is repeated, merged with newer changes. */
-  write(changes: ReadonlyMap<string, string | undefined>): Promise<void>
+  /** Calls never overlap. One that failed may have written any of its documents, unless it threw StoreFull. */
+  write(changes: Changes, options?: WriteOptions): Promise<void>
   /** Makes every later write of any earlier owner fail. */
   fence(): Promise<void>
 }
@@ -15,4 +24,9 @@ export interface StateStore {
 /** Someone else has written the state: this process must stop acting on it, and load it again. */
 export class Fenced extends Error {
   override readonly name = 'Fenced'
+}
+
+/** The store cannot grow to take a write, for a reason that may last. */
+export class StoreFull extends Error {
+  override readonly name = 'StoreFull'
 }

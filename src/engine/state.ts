@@ -12,6 +12,7 @@ import {
 } from './instance.ts'
 import { Journal } from './journal.ts'
 import { loadInput } from './revision.ts'
+import { SharedTexts } from './shared-texts.ts'
 import type { StackOptions } from './stack-options.ts'
 import { Fenced } from './state-store.ts'
 import { systemClock, systemRandom } from './system.ts'
@@ -41,6 +42,7 @@ export function readState(documents: ReadonlyMap<string, string>): State {
 export class State {
   readonly head: Head
   readonly journal: Journal
+  readonly texts: SharedTexts
   readonly events: StackEvent[] = []
   /** Nothing was stored when it was opened. */
   readonly fresh: boolean
@@ -54,7 +56,8 @@ export class State {
   constructor({ documents, ...surroundings }: Surroundings) {
     const { store, clock, random } = surroundings
     this.surroundings = { ...surroundings, documents: new Map() }
-    this.journal = new Journal(store, clock, () => surroundings.onChange())
+    this.texts = new SharedTexts(store, documents)
+    this.journal = new Journal(this.texts, documents.keys(), clock, () => surroundings.onChange())
     const head = documents.get('head')
     this.fresh = head === undefined
     this.head = head === undefined ? newHead(random.uuid(), random.uuid()) : (JSON.parse(head) as Head)
@@ -64,10 +67,10 @@ export class State {
   private load(key: string, text: string): void {
     if (key.startsWith(REVISION)) this.revisions.set(key.slice(REVISION.length), text)
     else if (key.startsWith(PATH)) {
-      for (const stored of JSON.parse(text) as StoredInstance[]) this.index(loadInstance(stored))
+      for (const stored of this.texts.parse(key, text) as StoredInstance[]) this.index(loadInstance(stored))
     } else if (key === 'events') this.events.push(...(JSON.parse(text) as StackEvent[]))
     else if (key === 'outputs') {
-      const stored = JSON.parse(text) as { values: Encoded; errors: [string, string][] }
+      const stored = this.texts.parse(key, text) as { values: Encoded; errors: [string, string][] }
       this.outputs = { values: decodeDict(stored.values), errors: new Map(stored.errors) }
     }
   }
@@ -140,7 +143,7 @@ export class State {
     const { path } = instance
     if (this.keys.has(instance.key)) this.indexId(instance)
     this.journal.touch(PATH + path, () =>
-      this.paths.has(path) ? JSON.stringify(this.at(path).map(storeInstance)) : undefined,
+      this.paths.has(path) ? this.texts.stringify(this.at(path).map(storeInstance)) : undefined,
     )
     this.surroundings.onChange()
   }
@@ -171,7 +174,9 @@ export class State {
 
   setOutputs(outputs: Outputs): void {
     this.outputs = outputs
-    this.journal.touch('outputs', () => JSON.stringify({ values: encode(outputs.values), errors: [...outputs.errors] }))
+    this.journal.touch('outputs', () =>
+      this.texts.stringify({ values: encode(outputs.values), errors: [...outputs.errors] }),
+    )
   }
 
   addRevision(id: string, text: string): void {

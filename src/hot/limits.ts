@@ -9,9 +9,9 @@ export interface Bounds {
   readonly resources: number
   /** Items that one `repeat` may produce. */
   readonly repeatItems: number
-  /** Approximate size of one function's result. */
+  /** Approximate size of one function's result, and of all outputs together. */
   readonly valueBytes: number
-  /** Approximate size of the properties and metadata of all resources in a stack. */
+  /** Approximate memory of all of a stack's values, in which a long text counts once. */
   readonly stackBytes: number
   /** Time in one regular expression match. */
   readonly regexMillis: number
@@ -41,4 +41,10 @@ export const DEFAULT_LIMITS: Bounds = {
   totalSteps: 2_500_000,
   yaqlIterators: 200,
   yaqlMemory: 10_000,
+}
+
+/** For a message: the limit's value, its name and the flag that sets it. */
+export function describeLimit(limits: Bounds, name: 'valueBytes' | 'stackBytes'): string {
+  const flag = `--max-${name.replace('Bytes', '')}-bytes`
+  return `the limit of ${limits[name]} bytes (${name}, which the operator's ${flag} sets)`
 }

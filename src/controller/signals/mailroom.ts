@@ -1,16 +1,18 @@
 import type { Logger } from 'pino'
-import type { StateStore } from '../../engine/state-store.ts'
-import { readState } from '../../engine/state.ts'
+import type { StoredInstance } from '../../engine/instance.ts'
+import type { Changes, StateStore, WriteOptions } from '../../engine/state-store.ts'
 import { catalogue } from '../../resources/catalogue.ts'
 import { Feed } from '../../signals/feed.ts'
 import type { KubeClient } from '../kube/client.ts'
 import type { ObjectName } from '../kube/objects.ts'
 import type { Session } from '../session.ts'
+import { asStoreFull } from '../state/shard.ts'
 import { InboxSecret } from './inbox-secret.ts'
 
-function takesSignals(documents: ReadonlyMap<string, string | undefined>): boolean {
-  const likely = [...documents].filter((entry): entry is [string, string] => entry[1]?.includes('"token":') === true)
-  const instances = likely.length > 0 ? readState(new Map(likely)).all() : []
+function takesSignals(documents: Changes): boolean {
+  const instances = [...documents].flatMap(([key, text]) =>
+    key.startsWith('path/') && text?.includes('"token":') ? (JSON.parse(text) as StoredInstance[]) : [],
+  )
   return instances.some(({ type }) => catalogue.types.get(type)?.endpoint?.receive !== undefined)
 }
 
@@ -40,12 +42,12 @@ export class Mailroom {
 
   /** The inbox exists before any token is stored: later, the namespace may be terminating and take no new Secret. */
   guard(store: StateStore): StateStore {
-    const write = async (changes: ReadonlyMap<string, string | undefined>): Promise<void> => {
-      if (!this.#provided && takesSignals(changes)) {
-        await this.#inbox.provide()
+    const write = async (changes: Changes, options?: WriteOptions): Promise<void> => {
+      if (!this.#provided && !options?.useReserve && takesSignals(changes)) {
+        await this.#inbox.provide().catch((error: unknown) => Promise.reject(asStoreFull(error)))
         this.#provided = true
       }
-      await store.write(changes)
+      await store.write(changes, options)
     }
     return { write, fence: (): Promise<void> => store.fence() }
   }

@@ -1,3 +1,4 @@
+import { constants } from 'node:buffer'
 import { promisify } from 'node:util'
 import { gunzip, gunzipSync, gzip, gzipSync, type ZlibOptions } from 'node:zlib'
 
@@ -11,6 +12,16 @@ export async function compress(data: Buffer | string, options: ZlibOptions = {})
   return data.length < SMALL_BYTES.plain ? gzipSync(data, options) : promisify(gzip)(data, options)
 }
 
-export async function decompress(data: Buffer, options: ZlibOptions = {}): Promise<Buffer> {
-  return data.length < SMALL_BYTES.packed ? gunzipSync(data, options) : promisify(gunzip)(data, options)
+export class TooLarge extends Error {
+  override readonly name = 'TooLarge'
+}
+
+/** Throws TooLarge: whoever may write a Secret could make it unpack to a gigabyte. */
+export async function decompress(data: Buffer, mostBytes: number): Promise<Buffer> {
+  const options = { maxOutputLength: Math.min(Math.max(Math.floor(mostBytes), 1), constants.MAX_STRING_LENGTH) }
+  try {
+    return data.length < SMALL_BYTES.packed ? gunzipSync(data, options) : await promisify(gunzip)(data, options)
+  } catch (error) {
+    throw error instanceof RangeError ? new TooLarge() : error
+  }
 }

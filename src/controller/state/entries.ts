@@ -37,6 +37,12 @@ export function toEntry(text: string): Entry {
   return entrySchema.parse(JSON.parse(text))
 }
 
+export function bytesOf(lines: ReadonlyMap<string, Line>): number {
+  let total = 0
+  for (const line of lines.values()) total += line.bytes
+  return total
+}
+
 export function isPiece(key: string): boolean {
   return key.startsWith(PIECE_PREFIX)
 }
@@ -54,12 +60,12 @@ export async function pack(key: string, version: number, text: string): Promise<
   return { first, rest: pieceKeys(first).map((name, index) => toLine({ key: name, version, text: piece(index + 1) })) }
 }
 
-export async function unpack(first: Line, find: (key: string) => Line | undefined): Promise<string> {
+export async function unpack(first: Line, find: (key: string) => Line | undefined, mostBytes: number): Promise<string> {
   const texts = [first.key, ...pieceKeys(first)].map((key) => {
     const line = find(key)
     if (!line) throw new Error(`a piece of ${first.key} is missing`)
     return toEntry(line.stored).text
   })
   if (first.pieces === undefined) return texts.join('')
-  return (await decompress(Buffer.from(texts.join(''), 'base64'))).toString()
+  return (await decompress(Buffer.from(texts.join(''), 'base64'), mostBytes)).toString()
 }

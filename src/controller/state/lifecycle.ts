@@ -1,9 +1,12 @@
+import { hasAllTexts } from '../../engine/shared-texts.ts'
 import { STATE_FORMAT } from '../../engine/state-store.ts'
+import { DEFAULT_LIMITS, describeLimit, type Limits } from '../../hot/limits.ts'
 import { nameHash, STATE_FINALIZER, STATE_LABEL } from '../api/names.ts'
 import type { KubeClient } from '../kube/client.ts'
 import { setFinalizer } from '../kube/finalizers.ts'
 import { InboxSecret } from '../signals/inbox-secret.ts'
 import { type DataObject, type KubeObject, type ObjectName, pathOf, SECRETS } from '../kube/objects.ts'
+import { TooLarge } from './compression.ts'
 import { type Manifest, manifestData, readManifest } from './manifest.ts'
 import { SecretStore } from './secret-store.ts'
 import { Shard, shardName } from './shard.ts'
@@ -13,25 +16,60 @@ export type StoredState =
   | { readonly kind: 'readable'; readonly store: SecretStore; readonly documents: ReadonlyMap<string, string> }
   | { readonly kind: 'unreadable'; readonly message: string }
 
+export interface LoadOptions {
+  /** Otherwise it finishes a `destroyState` or `moveState` that was cut short. It writes nothing else. */
+  readonly readOnly?: boolean
+  readonly limits?: Limits
+  /** Which documents to unpack. For reading only. */
+  readonly only?: (key: string) => boolean
+}
+
+const SHARDS_AT_ONCE = 16
+/** For `Limits.toll`: unpacking and parsing one shard. */
+const SHARD_STEPS = 5000
+const READ_ATTEMPTS = 3
+
 class Unreadable extends Error {}
+
+/** Something is missing. That may only be because the Secrets, which are not read at one moment, were being written. */
+class Incomplete extends Unreadable {}
+
+const damaged = (secret: string): string => `The state in Secret ${secret} is damaged. Restore it from a backup.`
+
+function tooLarge(limits: Limits): Unreadable {
+  const limit = describeLimit(limits, 'stackBytes')
+  return new Unreadable(`The state unpacks past ${limit}, or one of its documents past half of that.`)
+}
 
 /** Whatever goes wrong in decoding is the data's fault. Its message could quote the data, so it is dropped. */
 async function decode<T>(secret: string, read: () => T | Promise<T>): Promise<T> {
   try {
     return await read()
   } catch {
-    throw new Unreadable(`The state in Secret ${secret} is damaged. Restore it from a backup.`)
+    throw new Unreadable(damaged(secret))
   }
 }
 
-async function readShards(client: KubeClient, stack: ObjectName, head: DataObject, count: number): Promise<Shard[]> {
+async function readShards(
+  client: KubeClient,
+  stack: ObjectName,
+  head: DataObject,
+  count: number,
+  limits: Limits,
+): Promise<Shard[]> {
   const read = async (index: number): Promise<Shard> => {
     const name = shardName(stack, index)
     const secret = index === 0 ? head : await client.find<DataObject>(pathOf(SECRETS, name))
     if (!secret) throw new Unreadable(`Secret ${name.name}, a part of the state, is missing. Restore it from a backup.`)
     return decode(name.name, () => Shard.read(client, secret))
   }
-  return Promise.all(Array.from({ length: count }, (_, index) => read(index)))
+  const shards: Shard[] = []
+  while (shards.length < count) {
+    const length = Math.min(SHARDS_AT_ONCE, count - shards.length)
+    shards.push(...(await Promise.all(Array.from({ length }, (_, offset) => read(shards.length + offset)))))
+    if (shards.reduce((total, { bytes }) => total + bytes, 0) > limits.stackBytes) throw tooLarge(limits)
+  }
+  return shards
 }
 
 /** A move has made the state whole under its new name, and has yet to remove this copy. */
@@ -50,14 +88,16 @@ async function removeMovedCopy(client: KubeClient, { namespace }: ObjectName, { 
   if (head && head.metadata.uid === movedFrom.uid) await destroyState(client, source)
 }
 
-async function readState(client: KubeClient, stack: ObjectName, readOnly: boolean): Promise<StoredState> {
+async function readState(client: KubeClient, stack: ObjectName, options: LoadOptions): Promise<StoredState> {
+  const { readOnly = false, only = (): boolean => true } = options
+  const limits: Limits = options.limits ?? DEFAULT_LIMITS
   const name = shardName(stack, 0)
   const head = await client.find<DataObject>(pathOf(SECRETS, name))
   const manifest = head && (await decode(name.name, () => readManifest(head)))
   const obsolete = manifest && (manifest.destroyed || (await hasMoved(client, stack, manifest)))
   if (obsolete && !readOnly) await destroyState(client, stack)
   if (!head || !manifest || manifest.partial || obsolete) {
-    return { kind: 'readable', store: new SecretStore(client, stack), documents: new Map() }
+    return { kind: 'readable', store: new SecretStore(client, stack, limits), documents: new Map() }
   }
   if (manifest.format > STATE_FORMAT) {
     throw new Unreadable(
@@ -65,21 +105,29 @@ async function readState(client: KubeClient, stack: ObjectName, readOnly: boolea
     )
   }
   if (!readOnly) await removeMovedCopy(client, stack, manifest)
-  const store = new SecretStore(client, stack, await readShards(client, stack, head, manifest.shards), manifest)
-  return { kind: 'readable', store, documents: await decode(name.name, () => store.documents()) }
+  limits.toll?.(manifest.shards * SHARD_STEPS)
+  const shards = await readShards(client, stack, head, manifest.shards, limits)
+  const store = new SecretStore(client, stack, limits, shards, manifest)
+  const documents = await store.documents(only).catch((error: unknown) => {
+    if (error instanceof TooLarge) throw tooLarge(limits)
+  })
+  if (!documents || !hasAllTexts(documents)) throw new Incomplete(damaged(name.name))
+  return { kind: 'readable', store, documents }
 }
 
-/** Unless it is `readOnly`, it finishes a `destroyState` or `moveState` that was cut short. It writes nothing else. */
 export async function loadState(
   client: KubeClient,
   stack: ObjectName,
-  { readOnly = false }: { readonly readOnly?: boolean } = {},
+  options: LoadOptions = {},
 ): Promise<StoredState> {
-  try {
-    return await readState(client, stack, readOnly)
-  } catch (error) {
-    if (error instanceof Unreadable) return { kind: 'unreadable', message: error.message }
-    throw error
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await readState(client, stack, options)
+    } catch (error) {
+      if (!(error instanceof Unreadable)) throw error
+      if (!(error instanceof Incomplete) || attempt === READ_ATTEMPTS)
+        return { kind: 'unreadable', message: error.message }
+    }
   }
 }
 
@@ -123,17 +171,22 @@ async function copyInbox(client: KubeClient, from: ObjectName, to: ObjectName): 
  * which clears the target's `partial`, is the move: before it only the old name has state, and after it only the new.
  * If it throws, call it again.
  */
-export async function moveState(client: KubeClient, from: ObjectName, to: ObjectName): Promise<MoveOutcome> {
+export async function moveState(
+  client: KubeClient,
+  from: ObjectName,
+  to: ObjectName,
+  limits: Limits = DEFAULT_LIMITS,
+): Promise<MoveOutcome> {
   const refuse = (why: string): MoveOutcome => ({
     kind: 'refused',
     message: `The state of stack "${from.name}" cannot move to "${to.name}". ${why}`,
   })
   if (from.namespace !== to.namespace) return refuse('They are in different namespaces.')
-  const source = await loadState(client, from)
+  const source = await loadState(client, from, { limits })
   if (source.kind === 'unreadable') return refuse(source.message)
   if (source.documents.size === 0) return { kind: 'absent' }
   if (source.store.isCopy) return refuse('It is a restored copy. Claim it under its old name first.')
-  const target = await loadState(client, to)
+  const target = await loadState(client, to, { limits })
   if (target.kind === 'unreadable' || target.documents.size > 0) return refuse('That name has state of its own.')
   await source.store.noteMove({ movingTo: to.name })
   await source.store.fence()

@@ -2,13 +2,14 @@ import { z } from 'zod'
 import type { DataObject } from '../kube/objects.ts'
 
 const MANIFEST_KEY = 'manifest.json'
+export const MOST_SHARDS = 10_000
 
 const manifestSchema = z.object({
   format: z.number(),
   /** Of the head Secret. Kubernetes gives a restored copy another. */
   uid: z.string(),
   /** A Secret beyond this count was made by a write that never finished, and holds nothing. */
-  shards: z.int().max(10_000),
+  shards: z.int().max(MOST_SHARDS),
   /** The Secrets are being removed. */
   destroyed: z.boolean().optional(),
   /** A move is still filling the Secrets, so they hold no state yet. */

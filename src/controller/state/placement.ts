@@ -1,10 +1,17 @@
 import { isPiece, type Line, pieceKeys } from './entries.ts'
 import type { Shard } from './shard.ts'
 
-/** Before compression. New documents fill a shard this far, which leaves those in it room to grow. */
-export const FILL_BYTES = 384 * 1024
-/** Before compression, and so under a Secret's 1 MiB whatever the content. */
-export const FULL_BYTES = 960 * 1024
+/** How far a shard is filled, before compression. */
+export interface Room {
+  /** By documents that are new to it, which leaves those in it room to grow. */
+  readonly fill: number
+  /** By the documents in it. */
+  readonly full: number
+}
+
+export const ORDINARY_ROOM: Room = { fill: 384 * 1024, full: 768 * 1024 }
+/** Under a Secret's 1 MiB whatever the content. */
+export const RESERVE_ROOM: Room = { fill: 960 * 1024, full: 960 * 1024 }
 
 /** The new contents of the shards that change, by index. An index may be one of a shard that is yet to be made. */
 export type Edits = Map<number, Map<string, Line>>
@@ -37,7 +44,7 @@ export function documentLines(shards: readonly Shard[]): Line[] {
 export function place(
   shards: readonly Shard[],
   changes: ReadonlyMap<string, Line | undefined>,
-  fillBytes: number,
+  { fill, full }: Room,
 ): { edits: Edits; littered: boolean } {
   const sizes = shards.map((shard) => shard.bytes)
   const edits: Edits = new Map()
@@ -54,9 +61,9 @@ export function place(
     const old = shards[home]?.lines.get(key)
     const length = line?.bytes ?? 0
     if (old?.pieces) littered = true
-    if (old && (!line || (sizes[home] ?? 0) - old.bytes + length <= FULL_BYTES)) edit(home, key, line)
+    if (old && (length <= old.bytes || (sizes[home] ?? 0) - old.bytes + length <= full)) edit(home, key, line)
     else if (line) {
-      const room = sizes.findIndex((size) => size === 0 || size + length <= fillBytes)
+      const room = sizes.findIndex((size) => size === 0 || size + length <= fill)
       edit(room < 0 ? sizes.length : room, key, line)
       if (old) littered = true
     }

@@ -1,10 +1,20 @@
-import { Fenced, STATE_FORMAT, type StateStore } from '../../engine/state-store.ts'
+import {
+  type Changes,
+  Fenced,
+  STATE_FORMAT,
+  type StateStore,
+  StoreFull,
+  type WriteOptions,
+} from '../../engine/state-store.ts'
+import { type Bounds, describeLimit } from '../../hot/limits.ts'
 import type { KubeClient } from '../kube/client.ts'
 import type { ObjectName } from '../kube/objects.ts'
-import { type Line, pack, unpack } from './entries.ts'
-import { type Manifest, manifestData, type MoveNotes, readManifest } from './manifest.ts'
-import { documentLines, type Edits, FILL_BYTES, findLine, FULL_BYTES, litter, place } from './placement.ts'
+import { bytesOf, type Line, pack, unpack } from './entries.ts'
+import { type Manifest, manifestData, MOST_SHARDS, type MoveNotes, readManifest } from './manifest.ts'
+import { documentLines, type Edits, findLine, litter, ORDINARY_ROOM, place, RESERVE_ROOM } from './placement.ts'
 import { Shard } from './shard.ts'
+
+const sum = (numbers: readonly number[]): number => numbers.reduce((total, each) => total + each, 0)
 
 /** Waits for all, so that no write is still on its way when the caller repeats the ones that failed. */
 async function allOf(writes: readonly Promise<void>[]): Promise<void> {
@@ -14,25 +24,39 @@ async function allOf(writes: readonly Promise<void>[]): Promise<void> {
   if (errors.length > 0) throw errors.find((error) => error instanceof Fenced) ?? errors[0]
 }
 
-/** A stack's documents, in as many Secrets as they need. */
+/** The share of `stackBytes` that one document may have. */
+const DOCUMENT_SHARE = 1 / 2
+
+/**
+ * A stack's documents, in as many Secrets as they need. Reading and writing measure its size in the same way, so it
+ * never writes what it would refuse to read: what the shards unpack to, plus what the documents in pieces unpack to.
+ */
 export class SecretStore implements StateStore {
   readonly #client: KubeClient
   readonly #stack: ObjectName
+  readonly #limits: Bounds
   readonly #shards: Shard[]
+  /** By key, for the documents in pieces: their size, or the larger of two while a write is in doubt. */
+  readonly #unpackedBytes = new Map<string, number>()
   #recordedUid: string | undefined
   #notes: MoveNotes
   /** The stored manifest would mislead a reader about what is written next. */
   #manifestOutdated: boolean
   #version = 0
   #littered = true
-  /** Uses all the room in the Secrets that exist: a namespace that is being deleted takes no new ones. */
-  frugal = false
   /** Told of each write to one of the Secrets. */
   onWrite: ((bytes: number) => void) | undefined
 
-  constructor(client: KubeClient, stack: ObjectName, shards: readonly Shard[] = [], manifest?: Manifest) {
+  constructor(
+    client: KubeClient,
+    stack: ObjectName,
+    limits: Bounds,
+    shards: readonly Shard[] = [],
+    manifest?: Manifest,
+  ) {
     this.#client = client
     this.#stack = stack
+    this.#limits = limits
     this.#shards = [...shards]
     this.#recordedUid = manifest?.uid
     this.#notes = { movedFrom: manifest?.movedFrom }
@@ -60,10 +84,15 @@ export class SecretStore implements StateStore {
     return this.#shards.some((shard) => shard.uid === uid)
   }
 
-  async documents(): Promise<Map<string, string>> {
+  /** Throws TooLarge. */
+  async documents(wanted: (key: string) => boolean): Promise<Map<string, string>> {
+    const { stackBytes } = this.#limits
     const documents = new Map<string, string>()
-    for (const line of documentLines(this.#shards)) {
-      documents.set(line.key, await unpack(line, (key) => findLine(this.#shards, key)))
+    for (const line of documentLines(this.#shards).filter(({ key }) => wanted(key))) {
+      const room = line.pieces === undefined ? 0 : Math.min(stackBytes - this.#bytes, stackBytes * DOCUMENT_SHARE)
+      const text = await unpack(line, (key) => findLine(this.#shards, key), room)
+      if (line.pieces !== undefined) this.#unpackedBytes.set(line.key, Buffer.byteLength(text))
+      documents.set(line.key, text)
     }
     return documents
   }
@@ -90,21 +119,32 @@ export class SecretStore implements StateStore {
     )
   }
 
-  async write(changes: ReadonlyMap<string, string | undefined>): Promise<void> {
+  async write(changes: Changes, { useReserve = false }: WriteOptions = {}): Promise<void> {
     this.#refuseCopy()
     await this.#settle()
     const version = ++this.#version
     const documents = new Map<string, Line | undefined>()
     const pieces = new Map<string, Line>()
+    const unpacked = new Map<string, number>()
     for (const [key, text] of changes) {
       const packed = text === undefined ? undefined : await pack(key, version, text)
       documents.set(key, packed?.first)
       for (const piece of packed?.rest ?? []) pieces.set(piece.key, piece)
+      if (packed?.first.pieces !== undefined) unpacked.set(key, Buffer.byteLength(text ?? ''))
+    }
+    if ([...unpacked.values()].some((bytes) => bytes > this.#limits.stackBytes * DOCUMENT_SHARE)) {
+      throw new StoreFull(`one of its documents would be past half of ${describeLimit(this.#limits, 'stackBytes')}`)
     }
     this.#littered ||= pieces.size > 0
-    if (pieces.size > 0) await this.#put(pieces)
-    await this.#put(documents)
+    if (pieces.size > 0) await this.#put(pieces, useReserve)
+    await this.#put(documents, useReserve, unpacked)
+    for (const key of documents.keys()) this.#unpackedBytes.delete(key)
+    for (const [key, bytes] of unpacked) this.#unpackedBytes.set(key, bytes)
     await this.#tidy()
+  }
+
+  get #bytes(): number {
+    return sum([...this.#shards.map(({ bytes }) => bytes), ...this.#unpackedBytes.values()])
   }
 
   #refuseCopy(): void {
@@ -129,10 +169,26 @@ export class SecretStore implements StateStore {
     this.#littered = false
   }
 
-  async #put(lines: ReadonlyMap<string, Line | undefined>): Promise<void> {
-    const { edits, littered } = place(this.#shards, lines, this.frugal ? FULL_BYTES : FILL_BYTES)
+  async #put(
+    lines: ReadonlyMap<string, Line | undefined>,
+    useReserve: boolean,
+    unpacked: ReadonlyMap<string, number> = new Map(),
+  ): Promise<void> {
+    const { edits, littered } = place(this.#shards, lines, useReserve ? RESERVE_ROOM : ORDINARY_ROOM)
+    const count = Math.max(-1, ...edits.keys()) + 1
+    // A crash may leave any mixture of old and new, so what shrinks makes no room for what grows.
+    const grown = [...unpacked].filter(([key, bytes]) => bytes > (this.#unpackedBytes.get(key) ?? 0))
+    const growth = sum([
+      ...[...edits].map(([index, edited]) => Math.max(0, bytesOf(edited) - (this.#shards[index]?.bytes ?? 0))),
+      ...grown.map(([key, bytes]) => bytes - (this.#unpackedBytes.get(key) ?? 0)),
+    ])
+    if (this.#bytes + growth > this.#limits.stackBytes) {
+      throw new StoreFull(`it would be past ${describeLimit(this.#limits, 'stackBytes')}`)
+    }
+    if (count > (useReserve ? this.#shards.length : MOST_SHARDS)) throw new StoreFull('its Secrets are full')
     this.#littered ||= littered
-    await this.#grow(Math.max(-1, ...edits.keys()) + 1)
+    await this.#grow(count)
+    for (const [key, bytes] of grown) this.#unpackedBytes.set(key, bytes)
     await this.#apply(edits)
   }
 

@@ -1,22 +1,27 @@
 import { randomUUID } from 'node:crypto'
-import { Fenced } from '../../engine/state-store.ts'
+import { Fenced, StoreFull } from '../../engine/state-store.ts'
 import { GROUP, nameHash, nameStem, STACK_ANNOTATION, STATE_FINALIZER, STATE_LABEL } from '../api/names.ts'
-import { hasCode, type KubeClient } from '../kube/client.ts'
+import { hasCode, type KubeClient, KubeError } from '../kube/client.ts'
 import { type DataObject, type KubeObject, type ObjectName, pathOf, SECRETS } from '../kube/objects.ts'
 import { compress, decompress } from './compression.ts'
-import { type Line, toEntry, toLine } from './entries.ts'
+import { bytesOf, type Line, toEntry, toLine } from './entries.ts'
 
 /** `<writer>/<count>`. It tells our own write, whose response was lost, and a stranger's label from a rival's write. */
 export const WRITE_ANNOTATION = `${GROUP}/write`
 const DOCUMENTS_KEY = 'documents.jsonl.gz'
 const ATTEMPTS = 5
-/** Far more than is ever written. Whoever may write the Secret could make it unpack to a gigabyte. */
-const UNPACKED = { maxOutputLength: 8 * 1024 * 1024 }
+/** More than is ever written. */
+const UNPACKED_BYTES = 2 * 1024 * 1024
 
 /** Shard 0 is the head. */
 export function shardName(stack: ObjectName, index: number): ObjectName {
   const head = `heatstack-state-${nameStem(stack.name)}-${nameHash(stack.name)}`
   return { namespace: stack.namespace, name: index === 0 ? head : `${head}.${index}` }
+}
+
+/** A quota, a terminating namespace and an admission webhook each refuse a new Secret with a code of their own. */
+export function asStoreFull(error: unknown): unknown {
+  return error instanceof KubeError ? new StoreFull(`another Secret is needed: ${error.message}`) : error
 }
 
 function markOf({ metadata }: KubeObject): string {
@@ -32,6 +37,7 @@ export class Shard {
   readonly uid: string
   #resourceVersion: string
   #writes = 0
+  #bytes = 0
   /** As last acknowledged. */
   lines: ReadonlyMap<string, Line> = new Map()
   /** The last write failed, so the Secret may hold either `lines` or what that write carried. */
@@ -48,9 +54,10 @@ export class Shard {
   static async read(client: KubeClient, secret: DataObject): Promise<Shard> {
     const shard = new Shard(client, secret)
     const stored = secret.data?.[DOCUMENTS_KEY]
-    const text = stored ? (await decompress(Buffer.from(stored, 'base64'), UNPACKED)).toString() : ''
+    const text = stored ? (await decompress(Buffer.from(stored, 'base64'), UNPACKED_BYTES)).toString() : ''
     const entries = text.split('\n').filter(Boolean).map(toEntry)
     shard.lines = new Map(entries.map((entry) => [entry.key, toLine(entry)]))
+    shard.#bytes = bytesOf(shard.lines)
     return shard
   }
 
@@ -67,7 +74,7 @@ export class Shard {
       return await client.create(pathOf(SECRETS, { namespace: stack.namespace }), { metadata, type: `${GROUP}/state` })
     } catch (error) {
       const existing = hasCode(error, 409) ? await client.find<DataObject>(pathOf(SECRETS, name)) : undefined
-      if (!existing) throw error
+      if (!existing) throw asStoreFull(error)
       return existing
     }
   }
@@ -77,9 +84,7 @@ export class Shard {
   }
 
   get bytes(): number {
-    let total = 0
-    for (const line of this.lines.values()) total += line.bytes
-    return total
+    return this.#bytes
   }
 
   /** `extra` holds other keys of the Secret, in base64. Gives the compressed size. */
@@ -87,6 +92,7 @@ export class Shard {
     const packed = await compress([...lines.values()].map(({ stored }) => stored).join(''), { level: 3 })
     await this.#patch({ ...extra, [DOCUMENTS_KEY]: packed.toString('base64') })
     this.lines = lines
+    this.#bytes = bytesOf(lines)
     return packed.length
   }
 

@@ -1,4 +1,4 @@
-import { Fenced, type StateStore } from '../../engine/state-store.ts'
+import { type Changes, Fenced, type StateStore, type WriteOptions } from '../../engine/state-store.ts'
 import type { StackView } from '../../engine/view.ts'
 
 /** The engine repeats a failed write for as long as it takes. This lets the status say what it is waiting for. */
@@ -12,8 +12,10 @@ export class WatchedStore implements StateStore {
     this.#onChange = onChange
   }
 
-  write(changes: ReadonlyMap<string, string | undefined>): Promise<void> {
-    return this.#watch(this.#store.write(changes))
+  write(changes: Changes, options?: WriteOptions): Promise<void> {
+    // What does not fit in the reserve is left out, and nothing waits for it.
+    if (options?.useReserve) this.#note(undefined)
+    return options?.useReserve ? this.#store.write(changes, options) : this.#watch(this.#store.write(changes))
   }
 
   fence(): Promise<void> {

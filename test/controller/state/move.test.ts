@@ -48,7 +48,7 @@ describe('moving state to another name', () => {
         finished = await moveState(proxy.client, from, to).then(Boolean, () => false)
         const found = await Promise.all([from, to].map((name) => loadState(client, name, { readOnly: true })))
         expect(found.map((state) => state.kind === 'readable' && state.documents.size).toSorted()).toEqual([0, 25])
-        await moveState(client, from, to)
+        if ((await open(client, to)).documents.size === 0) await moveState(client, from, to)
         expect((await open(client, to)).documents).toEqual(documents)
       }
       expect((await secrets()).filter(({ metadata }) => metadata.name.includes('-old-'))).toEqual([])
@@ -60,7 +60,7 @@ describe('moving state to another name', () => {
     const secondShard = ({ method, url }: { method: string; url: URL }) =>
       method === 'PATCH' && url.pathname.endsWith(shardName(to, 1).name)
     proxy.fault = (seen) => (secondShard(seen) ? 'lose' : undefined)
-    await expect(moveState(proxy.client, from, to)).rejects.toThrow()
+    await expect(moveState(proxy.client, from, to)).rejects.toThrow('other side closed')
     await (await open(client, to)).store.write(changes({ head: 'fresh' }))
     expect((await open(client, to)).documents).toEqual(changes({ head: 'fresh' }))
     expect((await open(client, from)).documents).toEqual(documents)

@@ -5,7 +5,8 @@ import { type DataObject, pathOf, SECRETS } from '../../../src/controller/kube/o
 import { destroyState, loadState } from '../../../src/controller/state/lifecycle.ts'
 import { manifestData, readManifest } from '../../../src/controller/state/manifest.ts'
 import { shardName } from '../../../src/controller/state/shard.ts'
-import { Fenced } from '../../../src/engine/state-store.ts'
+import { Fenced, StoreFull } from '../../../src/engine/state-store.ts'
+import { DEFAULT_LIMITS } from '../../../src/hot/limits.ts'
 import { type Changes, changes, many, noise, open, padded, setUp } from './stores.ts'
 
 describe('state in Secrets', () => {
@@ -131,12 +132,13 @@ describe('state in Secrets', () => {
     await expect(b.store.write(changes({ head: 'b' }))).rejects.toBeInstanceOf(Fenced)
   })
 
-  test('needs no new Secret while frugal', async () => {
+  test('keeps room in reserve, so that a delete needs no new Secret', async () => {
     const { client, stack, secrets } = await setUp()
     const { store } = await open(client, stack)
     await store.write(many(19, 20))
-    store.frugal = true
-    await store.write(many(30, 25))
+    await store.write(many(19, 38))
+    await store.write(many(19, 48), { useReserve: true })
+    await expect(store.write(many(19, 60), { useReserve: true })).rejects.toBeInstanceOf(StoreFull)
     expect(await secrets()).toHaveLength(1)
   })
 
@@ -157,6 +159,62 @@ describe('state in Secrets', () => {
     expect(await loadState(client, stack)).toEqual(says('is damaged'))
     await client.patch(headPath, { data: manifestData({ ...manifest, format: 99 }) })
     expect(await loadState(client, stack)).toEqual(says('Upgrade the operator'))
+  })
+
+  test('refuses state that unpacks past the limit, in one document, in several or in its shards', async () => {
+    const { client, stack: first } = await setUp()
+    const limits = { ...DEFAULT_LIMITS, stackBytes: 1_000_000 }
+    for (const [name, documents] of Object.entries({
+      one: many(1, 600),
+      several: many(3, 400),
+      shards: many(60, 20),
+    })) {
+      const stack = { ...first, name }
+      await (await open(client, stack)).store.write(documents)
+      const message = expect.stringContaining('past the limit of 1000000 bytes (stackBytes')
+      expect(await loadState(client, stack, { limits })).toEqual({ kind: 'unreadable', message })
+    }
+  })
+
+  test('never writes what it would refuse to read, and can always shrink', async () => {
+    const { client, stack } = await setUp()
+    const limits = { ...DEFAULT_LIMITS, stackBytes: 1_000_000 }
+    const { store } = await open(client, stack, { limits })
+    const expected = new Map<string, string>()
+    const refusals = new Set<string>()
+    for (const [index, kib] of [600, 300, 100, 300, 200, 100, 50, 10, 10, 5, 5, 1].entries()) {
+      const [key, text] = [`path/r${index}`, index % 2 ? noise(kib) : padded('é', kib)]
+      await store.write(changes({ [key]: text })).then(
+        () => expected.set(key, text),
+        (error: StoreFull) => refusals.add(error.message.split(' (')[0]!),
+      )
+      expect([...(await open(client, stack, { limits })).documents.keys()].toSorted()).toEqual(
+        [...expected.keys()].toSorted(),
+      )
+    }
+    expect([...refusals]).toEqual([
+      'one of its documents would be past half of the limit of 1000000 bytes',
+      'it would be past the limit of 1000000 bytes',
+    ])
+    await store.write(new Map([...expected.keys()].map((key) => [key, undefined])))
+    await store.write(many(2, 400))
+    expect((await open(client, stack, { limits })).documents.size).toBe(2)
+  })
+
+  test('records the new format before it changes any document of an older one', async () => {
+    const { ns, client, stack } = await setUp()
+    await (await open(client, stack)).store.write(many(30, 20))
+    const headPath = pathOf(SECRETS, shardName(stack, 0))
+    const manifest = async () => readManifest((await client.find<DataObject>(headPath))!)!
+    await client.patch(headPath, { data: manifestData({ ...(await manifest()), format: 1 }) })
+    await (await open(client, stack)).store.write(changes({ 'path/r29': 'in the second shard' }))
+    expect([(await manifest()).format, (await ns.list('secrets')).length]).toEqual([2, 2])
+  })
+
+  test('is damaged if a text that a resource names is missing', async () => {
+    const { client, stack } = await setUp()
+    await (await open(client, stack)).store.write(changes({ 'path/a': '[{"properties":{"$text":"abc"}}]' }))
+    expect(await loadState(client, stack)).toMatchObject({ message: expect.stringContaining('is damaged') })
   })
 
   test('is whole or gone wherever its destruction ends', async () => {

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto'
 import type { KubeClient } from '../../../src/controller/kube/client.ts'
 import { type ObjectName, pathOf, SECRETS } from '../../../src/controller/kube/objects.ts'
-import { loadState } from '../../../src/controller/state/lifecycle.ts'
+import { type LoadOptions, loadState } from '../../../src/controller/state/lifecycle.ts'
 import { sharedCluster } from '../../support/kubernetes.ts'
 import { directClient, faultyProxy } from '../faulty-proxy.ts'
 
@@ -13,8 +13,8 @@ export const changes = (entries: Record<string, string | undefined>): Changes =>
 export const many = (count: number, kib: number, text = 'v1') =>
   new Map(Array.from({ length: count }, (_, index) => [`path/r${index}`, padded(text, kib)]))
 
-export async function open(client: KubeClient, stack: ObjectName) {
-  const state = await loadState(client, stack)
+export async function open(client: KubeClient, stack: ObjectName, options?: LoadOptions) {
+  const state = await loadState(client, stack, options)
   if (state.kind !== 'readable') throw new Error(state.message)
   return state
 }
