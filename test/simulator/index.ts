@@ -6,7 +6,7 @@ import { census, type CensusEntry } from './census.ts'
 import type { SimulatedRequest } from './dispatch.ts'
 import { type FaultHook, Front } from './front.ts'
 import { seed } from './seed.ts'
-import { type Timing, World } from './world.ts'
+import { type NewerNeutron, type Timing, World } from './world.ts'
 
 export type { CensusEntry } from './census.ts'
 export type { SimulatedRequest } from './dispatch.ts'
@@ -17,6 +17,7 @@ export interface SimulatorOptions extends Partial<Timing> {
   readonly port?: number
   /** False keeps `requests` empty, for a long run. */
   readonly log?: boolean
+  readonly newerNeutron?: NewerNeutron
 }
 
 /** `cloud` is a name in `cloudsYaml`. */
@@ -42,7 +43,12 @@ export interface Simulator {
 }
 
 /** Starts a simulated Keystone, Glance, Nova, Neutron and Cinder on loopback. */
-export async function startSimulator({ port = 0, log = true, ...given }: SimulatorOptions = {}): Promise<Simulator> {
+export async function startSimulator({
+  port = 0,
+  log = true,
+  newerNeutron,
+  ...given
+}: SimulatorOptions = {}): Promise<Simulator> {
   const server = createServer({ keepAliveTimeout: 60_000 })
   await once(server.listen(port, '127.0.0.1'), 'listening')
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`
@@ -50,6 +56,7 @@ export async function startSimulator({ port = 0, log = true, ...given }: Simulat
   const timing = { tokenLifetimeMillis: 3_600_000, ...given, latencyMillis, transitionMillis, bootMillis }
   const world = new World(url, timing)
   seed(world)
+  world.newerNeutron = newerNeutron
   const seeded = new Set(['demo', 'other', 'tight', 'admin'].flatMap((cloud) => everything(cloud).map(({ id }) => id)))
   const front = new Front(world, log)
   server.on('request', (request, response) => void front.serve(request, response).catch(() => response.destroy()))

@@ -18,6 +18,12 @@ export interface Timing {
   tokenLifetimeMillis: number
 }
 
+/** What Neutron does since 2025.1 and the lab's does not. */
+export interface NewerNeutron {
+  /** The rules of each new group. They may have fields of a vendor's own. `PARENT` stands for the group. */
+  readonly defaultRules: readonly object[]
+}
+
 export interface Token {
   readonly who: Account
   readonly scoped: boolean
@@ -29,6 +35,7 @@ export interface Token {
 export class World {
   readonly url: string
   readonly timing: Timing
+  newerNeutron: NewerNeutron | undefined
   readonly tokens = new Map<string, Token>()
   readonly images = new Table<Image>()
   readonly neutron = neutronTables()

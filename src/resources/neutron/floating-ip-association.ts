@@ -5,7 +5,16 @@ import type { JsonObject } from '../../hot/plain.ts'
 import { objectIn, objectsIn } from '../../openstack/fields.ts'
 import type { Cloud } from '../cloud.ts'
 import { objectType } from '../define.ts'
-import { detach, pointAt, pointsAt, RELEASED, targetClaims } from './floating-ip-target.ts'
+import {
+  detach,
+  isStale,
+  pointAfresh,
+  pointAt,
+  pointsAt,
+  reconnecting,
+  RELEASED,
+  targetClaims,
+} from './floating-ip-target.ts'
 import { shown } from '../rest/rest-resource.ts'
 import { idOf, textOf } from '../rest/response.ts'
 import { note, saveNote } from '../rest/notes.ts'
@@ -61,6 +70,7 @@ export const floatingIpAssociation = objectType({
   properties: schema,
   attributes: {},
   after: (self, siblings) => routesFrom(networkOf(self.properties.get('port_id'), siblings), siblings),
+  classify: reconnecting('port_id'),
 
   async prepare(context) {
     requireFree(context, await floatingIpOf(context))
@@ -82,7 +92,7 @@ export const floatingIpAssociation = objectType({
       context,
       earlier.filter((pair) => pair.floatingip_id !== floatingip_id),
     )
-    await pointAt(context, live, context.properties)
+    await pointAfresh(context, live, context.properties)
     await saveNote(context, ATTEMPTED, undefined)
   },
 
@@ -95,7 +105,8 @@ export const floatingIpAssociation = objectType({
   async inspect(context) {
     const live = await neutron(context).read('floatingips', context.properties.floatingip_id)
     if (!live?.port_id) return { kind: 'missing' }
-    if (pointsAt(live, context.properties)) return { kind: 'ok' }
+    if (pointsAt(live, context.properties))
+      return (await isStale(context, live)) ? { kind: 'changed', properties: ['port_id'] } : { kind: 'ok' }
     return {
       kind: 'changed',
       properties: [live.port_id === context.properties.port_id ? 'fixed_ip_address' : 'port_id'],

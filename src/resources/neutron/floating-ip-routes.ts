@@ -1,6 +1,7 @@
+import type { Peer } from '../../engine/resource-type.ts'
 import type { JsonObject } from '../../hot/plain.ts'
 import { objectsIn } from '../../openstack/fields.ts'
-import { pointAt, RELEASED, type Target } from './floating-ip-target.ts'
+import { DISCONNECTED, pointAt, RELEASED, type Target } from './floating-ip-target.ts'
 import { type Obstacle, obstacle } from '../rest/removal.ts'
 import { portObstacle } from './removal.ts'
 import { idOf, textOf } from '../rest/response.ts'
@@ -26,13 +27,25 @@ function targetOf(fields: JsonObject): Target {
   return { port_id: textOf(fields.port_id), fixed_ip_address: textOf(fields.fixed_ip_address) }
 }
 
-/** Where the stack asks for a floating IP to point, by its `port_id` or by an association. */
-function statedTarget(session: Session, floatingIp: JsonObject): Target {
+/** The resource that says where a floating IP points: itself by its `port_id`, or an association. */
+export function holderOf(session: Session, floatingIp: JsonObject): Peer | undefined {
   const id = idOf(floatingIp)
   const associations = session.peersOfType?.('OS::Neutron::FloatingIPAssociation') ?? []
   const stating = [...associations.filter(({ terms }) => plainTerms(terms).floatingip_id === id), session.peer(id)]
   const holder = stating.find((peer) => peer && !peer.data.has(RELEASED))
+  return holder && plainTerms(holder.terms).port_id ? holder : undefined
+}
+
+function statedTarget(session: Session, floatingIp: JsonObject): Target {
+  const holder = holderOf(session, floatingIp)
   return holder ? targetOf(plainTerms(holder.terms)) : {}
+}
+
+/** Points a floating IP where the stack says. */
+export async function reconnect(session: Session, floatingIp: JsonObject): Promise<void> {
+  await pointAt(session, floatingIp, statedTarget(session, floatingIp))
+  const holder = holderOf(session, floatingIp)
+  if (holder?.data.has(DISCONNECTED)) await session.save({ [DISCONNECTED]: undefined }, holder.id)
 }
 
 async function routed(
@@ -79,7 +92,6 @@ export async function reconnectFloatingIps(session: Session, subnets: readonly s
     query: { fields: ['id', 'port_id', 'qos_policy_id'] },
   })
   for (const floatingIp of all.filter((each) => !each.port_id)) {
-    const target = statedTarget(session, floatingIp)
-    if (await portWithin(session, target, subnets)) await pointAt(session, floatingIp, target)
+    if (await portWithin(session, statedTarget(session, floatingIp), subnets)) await reconnect(session, floatingIp)
   }
 }

@@ -1,12 +1,24 @@
-import type { Claim } from '../../engine/resource-type.ts'
+import type { Change, Claim, Verdict } from '../../engine/resource-type.ts'
 import type { JsonObject } from '../../hot/plain.ts'
+import { objectsIn } from '../../openstack/fields.ts'
 import { canonical, rangeOf } from './addresses.ts'
 import { idOf, textOf } from '../rest/response.ts'
-import type { Session } from '../rest/notes.ts'
+import { saveNote, type Session } from '../rest/notes.ts'
 import { neutron } from './session.ts'
 
 /** The note of a resource that has given its target up to a successor. */
 export const RELEASED = 'released'
+/** The note of a resource whose port has given up the address that it led to. */
+export const DISCONNECTED = 'disconnected'
+
+/** Applies `property` again if the resource has been disconnected. */
+export function reconnecting(property: string): (change: Pick<Change, 'data'>) => Verdict | undefined {
+  return ({ data }) => (data.has(DISCONNECTED) ? { action: 'update', reapply: [property] } : undefined)
+}
+
+export async function noteConnected(session: Session): Promise<void> {
+  if (session.data.has(DISCONNECTED)) await saveNote(session, DISCONNECTED, undefined)
+}
 
 export interface Target {
   readonly port_id?: string
@@ -37,6 +49,24 @@ export async function pointAt(session: Session, floatingIp: JsonObject, target: 
   await neutron(session).put(['floatingips', idOf(floatingIp)], {
     floatingip: { ...keptFields(floatingIp), ...fields },
   })
+}
+
+/** Whether it points at an address that its port no longer has. */
+export async function isStale(session: Session, floatingIp: JsonObject): Promise<boolean> {
+  const port = floatingIp.port_id ? await neutron(session).read('ports', textOf(floatingIp.port_id)) : undefined
+  return (
+    port !== undefined &&
+    !objectsIn(port.fixed_ips).some(({ ip_address }) => ip_address === floatingIp.fixed_ip_address)
+  )
+}
+
+/** Like `pointAt`, and also moves it off an address that its port no longer has. */
+export async function pointAfresh(session: Session, floatingIp: JsonObject, target: Target): Promise<void> {
+  const stale = pointsAt(floatingIp, target) && (await isStale(session, floatingIp))
+  // Neutron keeps the address while the port stays the same.
+  if (stale) await pointAt(session, floatingIp, {})
+  await pointAt(session, stale ? { ...floatingIp, port_id: null } : floatingIp, target)
+  await noteConnected(session)
 }
 
 /** Leaves a floating IP that is gone, or that has since been pointed elsewhere. */

@@ -2,7 +2,17 @@ import { reference, string } from '../../engine/schema.ts'
 import type { Term } from '../../hot/value.ts'
 import { fixedIpClaim } from './addresses.ts'
 import { valueSpecs } from './common-properties.ts'
-import { detach, keptFields, pointAt, RELEASED, targetClaims } from './floating-ip-target.ts'
+import {
+  detach,
+  isStale,
+  keptFields,
+  noteConnected,
+  pointAfresh,
+  pointAt,
+  reconnecting,
+  RELEASED,
+  targetClaims,
+} from './floating-ip-target.ts'
 import { neutronResource } from './neutron-resource.ts'
 import { isGiven, problemIf } from '../rest/property-rules.ts'
 import { saveNote } from '../rest/notes.ts'
@@ -47,14 +57,25 @@ export const floatingIp = neutronResource('OS::Neutron::FloatingIP', {
     ]
   },
 
-  classify({ before, after }) {
+  classify({ before, after, data }) {
     const because = (['dns_name', 'dns_domain'] as const).filter((key) => (before[key] ?? '') !== (after[key] ?? ''))
-    if (because.length === 0) return undefined
+    if (because.length === 0) return reconnecting('port_id')({ data })
     const message = "Neutron cannot change a floating IP's DNS name. Rename the resource to get a new address with it."
     return { action: 'refuse', because, message }
   },
 
   sendMarker: (object, fields, live) => object.put({ ...keptFields(live), ...fields }),
+  separately: {
+    port_id: {
+      sentOnCreate: true,
+      async apply(context) {
+        const live = await neutron(context).read('floatingips', context.id)
+        if (live && context.properties.port_id) await pointAfresh(context, live, context.properties)
+        await noteConnected(context)
+      },
+      holds: async (context, live) => !context.properties.port_id || !(await isStale(context, live)),
+    },
+  },
   cleared: { fixed_ip_address: () => null },
   /** Neutron takes the port and its address as a pair. */
   companions: (wanted, live) => ({

@@ -3,16 +3,14 @@ import { objectsIn } from '../../openstack/fields.ts'
 import { hasStatus } from '../cloud-failure.ts'
 import { unmarkText } from '../marker.ts'
 import { idOf, textOf } from '../rest/response.ts'
+import { defaultRules, noteDefaultRules } from './default-rules.ts'
 import { ruleKey } from './rule-identity.ts'
-import { note, saveNote, type Session } from '../rest/notes.ts'
+import type { Session } from '../rest/notes.ts'
 import { neutron } from './session.ts'
 
-/** The rules that the cloud gave the group when it was new. */
-const DEFAULTS = 'defaults'
-const STOCK_DEFAULTS = ['IPv4', 'IPv6'].map((ethertype) => ({ direction: 'egress', ethertype }))
 const RULES = 'security-group-rules'
 
-/** One item of a group's `rules`, or a live rule, as Neutron takes it. */
+/** One item of a group's `rules` as Neutron takes it. */
 export function ruleFields(rule: JsonObject, group: string): JsonObject {
   const { direction, ethertype, port_range_min, port_range_max } = rule
   const text = (field: string): Json | undefined => rule[field] || undefined
@@ -33,14 +31,9 @@ export function ruleFields(rule: JsonObject, group: string): JsonObject {
 /** As in Heat, stating any egress rule drops the default ones, and of two equal rules the first counts. */
 function wantedRules(session: Session, stated: readonly JsonObject[]): Map<string, JsonObject> {
   const ownEgress = stated.some((rule) => rule.direction === 'egress')
-  const defaults = objectsIn(note(session, DEFAULTS) ?? STOCK_DEFAULTS)
-  const rules = [...stated, ...defaults.filter((rule) => !ownEgress || rule.direction !== 'egress')]
-  return new Map(
-    rules
-      .map((rule) => ruleFields(rule, session.id))
-      .map((rule) => [ruleKey(rule), rule] as const)
-      .toReversed(),
-  )
+  const defaults = defaultRules(session).filter((rule) => !ownEgress || rule.direction !== 'egress')
+  const rules = [...stated.map((rule) => ruleFields(rule, session.id)), ...defaults]
+  return new Map(rules.map((rule) => [ruleKey(rule), rule] as const).toReversed())
 }
 
 /** An OS::Neutron::SecurityGroupRule, of this stack or another, which is not the group's to remove. */
@@ -74,30 +67,39 @@ export function ruleDifference(session: Session, stated: readonly JsonObject[], 
 
 /** Rules that stay are never touched, and new ones come before old ones go, so traffic is not interrupted. */
 export async function applyRules(session: Session, stated: readonly JsonObject[], group: JsonObject): Promise<void> {
-  if (!session.foreign && note(session, DEFAULTS) === undefined) await noteDefaults(session, group)
+  await noteDefaultRules(session, group)
   const { missing, surplus, misdescribed } = ruleDifference(session, stated, group)
   const drop = (rules: readonly JsonObject[]): Promise<unknown> =>
     Promise.all(rules.map((rule) => neutron(session).delete([RULES, idOf(rule)])))
   await drop(misdescribed)
-  await addRules(session, missing)
-  await drop(surplus)
+  const refusals = await addRules(session, missing)
+  await drop(surplus.filter((rule) => !refusals.some((refusal) => isMeant(refusal, rule))))
 }
 
-async function noteDefaults(session: Session, group: JsonObject): Promise<void> {
-  const defaults = objectsIn(group.security_group_rules).map((rule) => {
-    const remote_mode = rule.remote_group_id ? 'remote_group_id' : undefined
-    return { ...ruleFields({ ...rule, remote_mode }, session.id), remote_mode }
-  })
-  await saveNote(session, DEFAULTS, defaults)
+/** Whether a refusal is about this rule. Neutron gives the id; a cloud that does not may mean any rule like it. */
+function isMeant({ asked, message }: Refusal, rule: JsonObject): boolean {
+  if (/[\da-f]{8}-[\da-f]{4}-/.test(message)) return message.includes(idOf(rule))
+  return asked.direction === rule.direction && asked.ethertype === rule.ethertype
+}
+
+/** A rule that the cloud says it has already. */
+interface Refusal {
+  readonly asked: JsonObject
+  readonly message: string
 }
 
 /** One request for all, which Neutron refuses as a whole if any one exists. */
-export async function addRules(session: Session, rules: readonly JsonObject[]): Promise<void> {
-  if (rules.length === 0) return
+export async function addRules(session: Session, rules: readonly JsonObject[]): Promise<Refusal[]> {
+  const [first, ...more] = rules
+  if (!first) return []
   try {
     await neutron(session).post([RULES], { security_group_rules: rules }, { idempotent: true })
+    return []
   } catch (error) {
     if (!hasStatus(error, 409) || !/RuleExists|Duplicate/.test(error.code ?? '')) throw error
-    if (rules.length > 1) for (const rule of rules) await addRules(session, [rule])
+    if (more.length === 0) return [{ asked: first, message: error.message }]
+    const refusals: Refusal[] = []
+    for (const rule of rules) refusals.push(...(await addRules(session, [rule])))
+    return refusals
   }
 }

@@ -1,6 +1,7 @@
 import { Failure } from '../../engine/failure.ts'
 import type { JsonObject } from '../../hot/plain.ts'
 import { objectIn, objectsIn } from '../../openstack/fields.ts'
+import { whileDisconnected } from './address-followers.ts'
 import { canonical, fixedIpClaim } from './addresses.ts'
 import { textOf } from '../rest/response.ts'
 import type { Session } from '../rest/notes.ts'
@@ -14,9 +15,23 @@ async function setAddresses(session: Session, addresses: readonly JsonObject[]):
   await neutron(session).put(['ports', session.id], { port: { fixed_ips: addresses } })
 }
 
+/** The port's addresses that these `fixed_ips` would take away. An entry with only a subnet keeps one in that subnet. */
+function droppedBy(port: JsonObject | undefined, wanted: readonly JsonObject[]): string[] {
+  const named = wanted.map(({ ip_address }) => canonical(textOf(ip_address)))
+  const subnets = wanted.filter(({ ip_address }) => !ip_address).map(({ subnet_id }) => subnet_id)
+  const unnamed = objectsIn(port?.fixed_ips).filter(({ ip_address }) => !named.includes(canonical(textOf(ip_address))))
+  return [...Map.groupBy(unnamed, ({ subnet_id }) => subnet_id)].flatMap(([subnet, held]) =>
+    held.length > subnets.filter((each) => each === subnet).length
+      ? held.map(({ ip_address }) => textOf(ip_address))
+      : [],
+  )
+}
+
 /** Neutron accepts another subnet for an address that the port holds, and leaves the address where it was. */
 export async function updatePort(session: Session, fields: JsonObject): Promise<void> {
-  const { port } = await neutron(session).put(['ports', session.id], { port: fields })
+  const api = neutron(session)
+  const dropped = fields.fixed_ips ? droppedBy(await api.read('ports', session.id), objectsIn(fields.fixed_ips)) : []
+  const { port } = await whileDisconnected(session, dropped, () => api.put(['ports', session.id], { port: fields }))
   const held = objectsIn(objectIn(port).fixed_ips)
   for (const { subnet_id, ip_address } of objectsIn(fields.fixed_ips)) {
     const [subnet, address] = [textOf(subnet_id), textOf(ip_address)]
@@ -31,13 +46,14 @@ export async function updatePort(session: Session, fields: JsonObject): Promise<
   }
 }
 
-/** The port keeps its other addresses, its device and its floating IPs. */
+/** The port keeps its other addresses and its device. */
 export async function releaseAddresses(session: Session, keys: readonly string[]): Promise<void> {
   const port = await neutron(session).read('ports', session.id)
   if (!port) return
   const held = objectsIn(port.fixed_ips)
   const kept = held.filter((address) => !isClaimed(port, address, keys))
-  if (kept.length < held.length) await setAddresses(session, kept)
+  if (kept.length < held.length)
+    await whileDisconnected(session, droppedBy(port, kept), () => setAddresses(session, kept))
 }
 
 export async function reclaimAddresses(

@@ -65,6 +65,12 @@ export const router = neutronResource('OS::Neutron::Router', {
 
   after: (self, siblings) => subnetsOf(gatewayNetworkOf(self), siblings),
 
+  classify({ before, after }) {
+    const network = before.external_gateway_info?.network
+    if (!network || network === after.external_gateway_info?.network) return undefined
+    return { action: 'update', destroys: `its gateway port on network ${network}, with its addresses` }
+  },
+
   body({ external_gateway_info: given, ...fields }) {
     const { external_fixed_ips: addresses, ...gateway } = objectIn(given)
     if (gateway.network_id === undefined) return fields

@@ -47,7 +47,8 @@ export const PROTOCOL_NAMES = [...PROTOCOL_NUMBERS.keys()]
 
 function protocolOf(rule: JsonObject): Json {
   const given = textOf(rule.protocol).toLowerCase()
-  if (given === '') return null
+  // Since 2025.1 Neutron takes `any`, and stores it as none.
+  if (given === '' || given === 'any') return null
   const protocol = PROTOCOL_NUMBERS.get(given) ?? (/^\d+$/.test(given) ? Number(given) : given)
   return protocol === 1 && rule.ethertype === 'IPv6' ? 58 : protocol
 }

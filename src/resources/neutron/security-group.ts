@@ -2,6 +2,7 @@ import { boolean, listOf, record, reference, string } from '../../engine/schema.
 import type { JsonObject } from '../../hot/plain.ts'
 import { objectsIn } from '../../openstack/fields.ts'
 import { name } from './common-properties.ts'
+import { adoptedDefaultRules } from './default-rules.ts'
 import { applyRules, ruleDifference } from './group-rules.ts'
 import { neutronResource } from './neutron-resource.ts'
 import { problemIf } from '../rest/property-rules.ts'
@@ -45,6 +46,7 @@ export const securityGroup = neutronResource('OS::Neutron::SecurityGroup', {
       },
     },
   },
+  adopted: adoptedDefaultRules,
   cleared: { stateful: () => true },
   validate: (properties) => problemIf(properties.name === 'default', 'name', 'Neutron reserves the name "default".'),
   users: (context) => portObstacles(context, { security_groups: context.id }),

@@ -19,6 +19,8 @@ export interface Statuses {
 export interface SeparateProperty<S extends Schema> {
   /** Makes the object agree with `context.properties`. May be repeated. */
   apply(context: Context<Cloud, S>, live: JsonObject, collection: string, before?: Properties<S>): Promise<void>
+  /** The creating request carries it as well, so a new object needs nothing more. */
+  readonly sentOnCreate?: boolean
   /** Whether a change must be applied before the object's other fields, which would put it out of reach. */
   goesFirst?(properties: Properties<S>): boolean
   holds(context: Context<Cloud, S>, live: JsonObject): Promise<boolean> | boolean

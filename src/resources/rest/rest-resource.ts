@@ -50,7 +50,7 @@ async function prepare<S extends Schema>(object: RestObject<S>): Promise<Record<
   })
 }
 
-async function create<S extends Schema>(object: RestObject<S>): Promise<string> {
+export async function create<S extends Schema>(object: RestObject<S>): Promise<string> {
   const wanted = object.wanted()
   const fields = { ...wanted, ...(await object.type.complete?.(object.context, wanted)) }
   const id = object.idOf(
@@ -67,7 +67,7 @@ function builds<S extends Schema>({ type }: RestObject<S>): boolean {
 export async function finish<S extends Schema>(object: RestObject<S>): Promise<void> {
   const spoilt = markingInRequest(object)?.spoilt?.(object.wanted(), object.context.marker)
   if (spoilt) await object.put(spoilt)
-  const separate = statedSeparately(object)
+  const separate = statedSeparately(object).filter(([, property]) => !property.sentOnCreate)
   if (!builds(object) && separate.length === 0) return
   const live = await object.built()
   for (const [, property] of separate) await property.apply(object.context, live, object.collection)
@@ -77,7 +77,7 @@ function statedSeparately<S extends Schema>({ type, context }: RestObject<S>): [
   return Object.entries(type.separately ?? {}).filter(([name]) => context.properties[name] !== undefined)
 }
 
-async function update<S extends Schema>(object: RestObject<S>, change: Change<S>): Promise<void> {
+export async function update<S extends Schema>(object: RestObject<S>, change: Change<S>): Promise<void> {
   const { type, context, collection } = object
   const changed = Object.entries(type.separately ?? {}).flatMap(([name, each]) =>
     change.changed.has(name) ? [each] : [],

@@ -81,6 +81,7 @@ export interface Rule extends Row {
   port_range_max: number | null
   remote_ip_prefix: string | null
   remote_group_id: string | null
+  remote_address_group_id: string | null
 }
 
 export interface NeutronTables {

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { parse, refuse } from '../service.ts'
+import type { NewerNeutron } from '../world.ts'
 import { type Collection, invalid, newRow, ownership, text, whole } from './collection.ts'
 import { requireGroup } from './find.ts'
 import { ipAddress, ipBlock, versionOf } from './ip.ts'
@@ -25,9 +26,18 @@ const creatable = z.strictObject({
   port_range_max: port,
   remote_ip_prefix: z.union([ipBlock, hostBlock]).nullable().default(null),
   remote_group_id: z.string().nullable().default(null),
+  remote_address_group_id: z.string().nullable().default(null),
   ...ownership,
 })
 type Given = z.infer<typeof creatable>
+
+/** Also takes the fields that the cloud's default rules have. */
+function parseNewer({ defaultRules }: NewerNeutron, fields: unknown): Given {
+  const names = defaultRules.flatMap((rule) => Object.keys(rule))
+  const more = Object.fromEntries(names.map((name) => [name, z.unknown().optional()]))
+  const given: Given = parse(z.strictObject({ ...more, ...creatable.shape }), fields)
+  return given.protocol === 'any' ? { ...given, protocol: null } : given
+}
 
 function numberOf({ protocol }: Pick<Rule, 'protocol'>): string | null {
   return NUMBERS.get(protocol ?? '') ?? protocol
@@ -35,8 +45,10 @@ function numberOf({ protocol }: Pick<Rule, 'protocol'>): string | null {
 
 function identity(rule: Rule): string {
   const prefix = rule.remote_ip_prefix?.endsWith('/0') ? null : rule.remote_ip_prefix
-  const { direction, ethertype, port_range_min, port_range_max, remote_group_id } = rule
-  return [direction, ethertype, numberOf(rule), port_range_min, port_range_max, prefix, remote_group_id].join(' ')
+  const { direction, ethertype, port_range_min, port_range_max, remote_group_id, remote_address_group_id } = rule
+  const remote = [prefix, remote_group_id, remote_address_group_id]
+  const protocol = numberOf(rule) === '0' ? null : numberOf(rule)
+  return [direction, ethertype, protocol, port_range_min, port_range_max, ...remote].join(' ')
 }
 
 function check(rule: Given): void {
@@ -76,11 +88,11 @@ export const securityGroupRules: Collection<Rule> = {
   table: (tables) => tables.rules,
   create(actor, fields) {
     const { rules } = actor.world.neutron
-    const given = parse(creatable, fields)
+    const given = actor.world.newerNeutron ? parseNewer(actor.world.newerNeutron, fields) : parse(creatable, fields)
     check(given)
     requireGroup(actor, given.security_group_id)
     if (given.remote_group_id) requireGroup(actor, given.remote_group_id)
-    const derived = { normalized_cidr: given.remote_ip_prefix, remote_address_group_id: null }
+    const derived = { normalized_cidr: given.remote_ip_prefix }
     const rule = { ...respelt(given), ...derived, ...newRow(actor, given) }
     const twin = rules
       .where('security_group_id', rule.security_group_id)

@@ -20,7 +20,12 @@ function addRules(actor: Actor, group: SecurityGroup, fields: object): void {
 
 function addGroup(actor: Actor, given: z.infer<typeof creatable>): SecurityGroup {
   const group = actor.world.neutron.groups.add({ name: '', stateful: true, ...given, ...newRow(actor, given) })
-  addRules(actor, group, { direction: 'egress' })
+  const defaults = actor.world.newerNeutron?.defaultRules
+  if (!defaults) addRules(actor, group, { direction: 'egress' })
+  for (const rule of defaults ?? []) {
+    const remote = Reflect.get(rule, 'remote_group_id') === 'PARENT' && { remote_group_id: group.id }
+    securityGroupRules.create(actor, { ...rule, ...remote, security_group_id: group.id })
+  }
   return group
 }
 
