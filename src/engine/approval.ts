@@ -31,7 +31,8 @@ export async function authorise<C>(
 ): Promise<Authorisation> {
   const { head } = run.state
   const level = levelOf(run, opening, policy)
-  const unplanned = { allowedLosses: level === 'Never' ? undefined : [] }
+  // Scaling deletes the data of the members that it drops, and spares all other by itself.
+  const unplanned = { allowedLosses: level === 'Never' || opening.kind === 'scale' ? undefined : [] }
   if (!needsPlan(run, opening, level) && !policy.dryRun) return unplanned
 
   const planned = withRestorations(run, opening, await forecast(run, compiled?.stack, courseOf(run.shop, opening)))

@@ -78,11 +78,13 @@ export async function remove<C>(effort: Effort<C>, instance: Instance, removal: 
 /** Gives what became of the object, in words that follow its id. */
 async function dispose<C>(effort: Effort<C>, instance: Instance, removal: Removal, kept?: string): Promise<string> {
   const { run } = effort
-  if (!removal.missing && (await run.ownership.isTaken(instance))) {
+  const taken = !removal.missing && (await run.ownership.isTaken(instance))
+  if (!taken && kept === undefined) return deleteObject(effort, instance, removal)
+  await outlastDoubt(run, instance)
+  if (taken || kept === undefined) {
     run.ownership.spareWhatItUses(instance)
     return 'left as it is: another stack has taken it'
   }
-  if (kept === undefined) return deleteObject(effort, instance, removal)
   const others = run.state.withId(instance.id).filter((other) => other !== instance && other.type === instance.type)
   const staying = others.find((other) => other.ownership !== 'external' && !removal.doomed?.has(other))
   if (staying) await mark(run, staying)

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { playOwners } from './world/owners.ts'
 import { playSequence } from './world/sequence.ts'
 
 const SEQUENCES = Number(process.env.MODEL_SEQUENCES ?? 100)
@@ -19,3 +20,11 @@ test.each(batches)('random sequences from seed %i lose, leak and duplicate nothi
   const end = Math.min(first + PER_TEST, FIRST + SEQUENCES)
   for (let seed = first; seed < end; seed++) expect(await playSequence(seed)).toBeUndefined()
 })
+
+test.each(batches)(
+  'three stacks in one project, from seed %i, destroy only their own, and no data unasked',
+  async (first) => {
+    const end = Math.min(first + PER_TEST, FIRST + SEQUENCES)
+    for (let seed = first; seed < end; seed++) expect(await playOwners(seed)).toBeUndefined()
+  },
+)

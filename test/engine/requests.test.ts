@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
 import { site } from './world/site.ts'
+import { builtFrom } from './world/templates.ts'
 import { World } from './world/world.ts'
 
 const slow = (boot = 3000) => ({
@@ -141,4 +142,30 @@ test('restore brings back the revision and the contents of a snapshot, which goe
   expect([world.thing('disk').fields.contents, world.thing('net').fields.name]).toEqual(['precious', 'one'])
   await world.set({ deleting: true }).settle()
   expect(world.cloud.snapshots.size).toBe(0)
+})
+
+test.each(['cancel', 'rollback'] as const)(
+  'a mark does not outlive a %s, so a later revision replaces nothing',
+  async (request) => {
+    const world = await builtFrom(site())
+    const { server } = world.ids
+    await world.annotate('mark-unhealthy', 'server').until(() => world.cloud.ofKind('server').length > 2)
+    await world.annotate(request).settle()
+    expect((await world.give(...site({ last: 'other' })).settle()).situation.reason).toBe('Succeeded')
+    expect(world.ids.server).toBe(server)
+  },
+)
+
+test('a value that was used before is answered with Ignored, and why', async () => {
+  const world = await builtFrom(site())
+  const answer = async (value: string) => {
+    await world.annotate('retry', value).pass(1000)
+    return world.view.requests.get('retry')
+  }
+  await answer('a')
+  await answer('b')
+  expect(await answer('a')).toEqual({ value: 'a', result: 'Ignored', message: expect.stringContaining('used before') })
+  expect((await answer('c'))?.result).toBe('Accepted')
+  await answer('')
+  expect((await answer('c'))?.result).toBe('Ignored')
 })

@@ -142,3 +142,15 @@ test('a secret that the cloud echoes is masked in the failure and in the attribu
   expect(view.failure?.message).toBe('the name ****** is too long')
   expect(JSON.stringify(view)).not.toContain('hunter2')
 })
+
+test('restarts do not renew the time-out', async () => {
+  const world = new World({ timeoutMillis: 600_000 }).give({
+    resources: { slow: { type: 'Toy::server', properties: { boot: 100_000 } } },
+  })
+  for (let restarts = 0; restarts < 3; restarts++) {
+    await world.pass(240_000)
+    world.crash()
+  }
+  await world.pass(1000)
+  expect(world.view.failure?.category).toBe('Timeout')
+})

@@ -1,7 +1,7 @@
 import { deepEqual } from 'node:assert/strict'
 import type { StackView } from '../../../src/engine/view.ts'
 import { type Site, site } from './site.ts'
-import { type Fault, World } from './world.ts'
+import { FAULTS, World } from './world.ts'
 
 const CHOICES: { [K in keyof Site]-?: readonly Site[K][] } = {
   netZone: ['a', 'b'],
@@ -18,7 +18,6 @@ const CHOICES: { [K in keyof Site]-?: readonly Site[K][] } = {
   last: ['fine', 'other', 'forbidden'],
   salt: ['', 'x'],
 }
-const FAULTS: Fault[] = ['crash before', 'crash during', 'crash after', 'refused', 'lost', 'late']
 const PATHS = ['server', 'port', 'disk', 'link', 'workers', 'workers/0', 'workers/0/server', 'password']
 
 /** A user and a world that misbehave at random, and what the user is entitled to meanwhile. */
@@ -69,7 +68,7 @@ class Sequence {
       () => annotate(dice.pick(['snapshot', 'snapshot', 'restore', 'delete-snapshot'] as const), 's'),
       () => view.plan && this.tell('approve').annotate('approve', view.plan.id),
       () => policy({ rollbackOnFailure: dice.below(3) > 0 }),
-      () => policy({ requireApproval: dice.pick(['Never', 'Destructive', 'Always']) }),
+      () => policy({ requireApproval: dice.pick(['Never', 'DataLoss', 'Destructive', 'Always']) }),
       () => policy({ [dice.pick(['paused', 'dryRun'])]: dice.below(3) === 0 }),
       () => policy({ powerState: dice.pick(['Running', 'Suspended']) }),
       () =>

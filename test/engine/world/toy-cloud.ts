@@ -24,8 +24,14 @@ export class ToyCloud {
   readonly things = new Map<string, Thing>()
   /** Contents by token. */
   readonly snapshots = new Map<string, Fields[string]>()
+  /** Ids that may not be read. */
+  readonly unreadable = new Set<string>()
   /** Every change, in order, such as `create net net-1`. */
   readonly log: string[] = []
+  /** Who makes the request that is taking effect. */
+  caller: unknown
+  /** Told before an update or a delete, and after the others. */
+  watch?: (change: 'create' | 'mark' | 'update' | 'delete', thing: Thing) => void
   private serial = 0
   private readonly clock: Clock
 
@@ -35,6 +41,12 @@ export class ToyCloud {
 
   ofKind(kind: Kind) {
     return [...this.things.values()].filter((thing) => thing.kind === kind)
+  }
+
+  read(id: string) {
+    if (this.unreadable.has(id))
+      throw new Failure('Rejected', 'the policy does not allow this', { requestId: 'req-403' })
+    return structuredClone(this.things.get(id))
   }
 
   create(kind: Kind, marker: string, fields: Fields) {
@@ -50,6 +62,7 @@ export class ToyCloud {
       error: fields.flavor === 'impossible',
     })
     this.log.push(`create ${id}`)
+    this.watch?.('create', this.things.get(id)!)
     return id
   }
 
@@ -57,8 +70,16 @@ export class ToyCloud {
     const thing = this.things.get(id)
     if (!thing) throw new Failure('Rejected', `${id} could not be found`, { requestId: 'req-404' })
     this.admit(thing.kind, id, fields)
+    this.watch?.('update', thing)
     Object.assign(thing.fields, fields)
     this.log.push(`update ${id}`)
+  }
+
+  mark(id: string, marker: string) {
+    const thing = this.things.get(id)
+    if (!thing) return
+    thing.marker = marker
+    this.watch?.('mark', thing)
   }
 
   delete(id: string) {
@@ -70,6 +91,7 @@ export class ToyCloud {
         blockedBy: users.map((user) => ({ type: user.kind, id: user.id })),
       })
     }
+    if (this.things.has(id)) this.watch?.('delete', this.things.get(id)!)
     if (this.things.delete(id)) this.log.push(`delete ${id}`)
   }
 

@@ -17,8 +17,7 @@ const UNMARKED = 'stranger'
 
 type Toy = Context<Line>
 
-const get = (context: Toy) =>
-  context.cloud.call('GET', context, (cloud) => structuredClone(cloud.things.get(context.id)))
+const get = (context: Toy) => context.cloud.call('GET', context, (cloud) => cloud.read(context.id))
 const put = (context: Toy, fields: Fields) =>
   context.cloud.call('PUT', context, (cloud) => cloud.update(context.id, fields))
 const pick = (context: Toy, names: Iterable<string>) =>
@@ -45,11 +44,7 @@ function toy(kind: Kind, schema: Schema, more: Partial<ObjectType<Line>> = {}): 
         return marker === UNMARKED ? undefined : marker
       },
       write: (context, marker = UNMARKED) =>
-        context.cloud.call(
-          'PUT',
-          context,
-          (cloud) => void Object.assign(cloud.things.get(context.id) ?? {}, { marker }),
-        ),
+        context.cloud.call('PUT', context, (cloud) => cloud.mark(context.id, marker)),
       list: (context) =>
         context.cloud.call('GET', context, (cloud) =>
           cloud.ofKind(kind).flatMap(({ id, marker }) => (marker === UNMARKED ? [] : [{ id, marker }])),

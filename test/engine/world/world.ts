@@ -17,6 +17,7 @@ import { Dice, VirtualClock } from './virtual-clock.ts'
 
 /** `late` gives no answer and takes effect afterwards. A crash in the middle of a write stores only some documents. */
 export type Fault = 'crash before' | 'crash during' | 'crash after' | 'refused' | 'lost' | 'late'
+export const FAULTS: Fault[] = ['crash before', 'crash during', 'crash after', 'refused', 'lost', 'late']
 export type Operation = 'GET' | 'POST' | 'PUT' | 'DELETE' | 'write'
 
 const LATENCY = 20
@@ -81,9 +82,9 @@ export class World {
     this.boot()
   }
 
-  access({ projectId = 'demo', password = 'right' } = {}): CloudAccess<Line> {
+  access({ projectId = 'demo', password = 'right', authURL = 'toy' } = {}): CloudAccess<Line> {
     return {
-      credentials: `${projectId} ${password}`,
+      credentials: `${projectId} ${password} ${authURL}`,
       connect: async () => {
         if (password === 'wrong') throw new Failure('Credentials', 'the password is wrong')
         const { life } = this
@@ -92,9 +93,9 @@ export class World {
         const call: Line['call'] = async (method, { signal }, effect) => {
           signal.throwIfAborted()
           this.calls++
-          return this.perform(life, method, () => effect(this.cloud))
+          return this.perform(life, method, () => effect(Object.assign(this.cloud, { caller: this })))
         }
-        return { identity: { authURL: 'toy', projectId, region: 'one' }, cloud: { call }, lookup }
+        return { identity: { authURL, projectId, region: 'one' }, cloud: { call }, lookup }
       },
     }
   }
@@ -140,6 +141,7 @@ export class World {
     this.stack = new Stack({
       ...options,
       documents: new Map(this.documents),
+      signalUrl: 'https://signals.example',
       onChange: () => void this.changes++,
       // As the controller does, until the state names this HeatStack.
       takeBack: JSON.parse(this.documents.get('head') ?? '{}').owner === owner ? undefined : takeBack,
@@ -159,7 +161,8 @@ export class World {
   }
 
   /** A new HeatStack of the same name, on the state that is there. */
-  recreate(takeBack: StackOptions<Line>['takeBack'] = 'abandoned') {
+  recreate(state: 'abandoned' | 'restored' | 'none' = 'abandoned') {
+    const takeBack = state === 'none' ? undefined : state
     this.life.alive = false
     Object.assign(this, { owner: `${this.owner}+`, takeBack })
     this.desire = { ...this.desire, generation: 0, deleting: false, deletion: undefined, requests: new Map() }
