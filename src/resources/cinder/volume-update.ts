@@ -2,11 +2,13 @@ import { z } from 'zod'
 import { Failure } from '../../engine/failure.ts'
 import type { Change, Health } from '../../engine/resource-type.ts'
 import type { JsonObject } from '../../hot/plain.ts'
+import { objectIn } from '../../openstack/fields.ts'
 import { hasStatus } from '../cloud-failure.ts'
 import { unmarkText } from '../marker.ts'
 import { healthFrom } from '../nova/health.ts'
 import { intendedMetadata, metadataDiffers } from '../nova/metadata.ts'
 import { note } from '../nova/notes.ts'
+import { textOf } from '../rest/response.ts'
 import { reattach, whileDetached } from './attaching.ts'
 import { availableBackup, findBackups, restoreBackup } from './backups.ts'
 import { isBroken, readVolume, steadyVolume, storage, type Volume, volumeFailure } from './storage.ts'
@@ -58,8 +60,25 @@ async function retype(context: VolumeContext): Promise<void> {
   if (await typeDiffers(context, volume)) throw await volumeFailure(context, volume, 'change its type')
 }
 
-async function growInUse(context: VolumeContext, size: number): Promise<boolean> {
-  if (!(await storage(context).supports('3.42'))) return false
+/** How hosts reach a volume that is a file on a share. */
+const FILE_PROTOCOLS = new Set(['nfs', 'glusterfs', 'quobyte', 'smbfs', 'vzstorage'])
+
+/**
+ * Cinder accepts the request to grow such a volume in use. The driver then refuses, and leaves a status that only an
+ * administrator can reset. The attachment is the one place where a member can see the protocol.
+ */
+async function isAttachedAsFile(context: VolumeContext, { attachments: [first] }: Volume): Promise<boolean> {
+  try {
+    const shown = first && (await storage(context).find(['attachments', first.attachment_id]))
+    return FILE_PROTOCOLS.has(textOf(objectIn(objectIn(shown?.['attachment']).connection_info).driver_volume_type))
+  } catch (error) {
+    if (hasStatus(error, 403)) return false
+    throw error
+  }
+}
+
+async function growInUse(context: VolumeContext, volume: Volume, size: number): Promise<boolean> {
+  if (!(await storage(context).supports('3.42')) || (await isAttachedAsFile(context, volume))) return false
   try {
     return (await act(context, { 'os-extend': { new_size: size } }, 'grow')).size >= size
   } catch (error) {
@@ -72,7 +91,7 @@ async function growInUse(context: VolumeContext, size: number): Promise<boolean>
 export async function grow(context: VolumeContext, volume: Volume): Promise<void> {
   const { size } = context.properties
   if (size === undefined || size <= volume.size) return
-  if (volume.status === 'in-use' && (await growInUse(context, size))) return
+  if (volume.status === 'in-use' && (await growInUse(context, volume, size))) return
   await whileDetached(context, async () => {
     const grown = await act(context, { 'os-extend': { new_size: size } }, 'grow')
     if (grown.size < size) throw await volumeFailure(context, grown, 'grow')
@@ -124,6 +143,9 @@ export async function updateVolume(
   await reattach(context)
 }
 
+/** The data is sound, but no server can attach the volume until a person acts. */
+const UNUSABLE = new Set(['maintenance', 'awaiting-transfer'])
+
 export async function inspectVolume(context: VolumeContext): Promise<Health> {
   const volume = await readVolume(context, context.id)
   if (!volume || volume.status === 'deleting') return { kind: 'missing' }
@@ -136,7 +158,7 @@ export async function inspectVolume(context: VolumeContext): Promise<Health> {
     read_only: readOnly,
     backup_id: backup,
   } = context.properties
-  return healthFrom({
+  const differences = {
     name: (Boolean(name) || !context.foreign) && volume.name !== volumeName(context),
     description: unmarkText(volume.description ?? '').trim() !== description.trim(),
     // A volume made from a backup is never smaller than the backup.
@@ -144,5 +166,6 @@ export async function inspectVolume(context: VolumeContext): Promise<Health> {
     metadata: metadataDiffers(context, metadata, volume.metadata),
     volume_type: await typeDiffers(context, volume),
     read_only: readOnlyDiffers(readOnly, volume),
-  })
+  }
+  return healthFrom(differences, UNUSABLE.has(volume.status) ? `The volume's status is ${volume.status}` : undefined)
 }

@@ -21,6 +21,11 @@ export function isMultiattach({ extra_specs }: VolumeType): boolean {
   return extra_specs.multiattach === '<is> True'
 }
 
+/** A type that asks for this protocol stands for Cinder's generic NFS backend. */
+export function isOnNfs({ extra_specs }: VolumeType): boolean {
+  return extra_specs.storage_protocol === 'nfs'
+}
+
 export const typeRoutes: Routes = {
   'GET types': ({ world }) => ok({ volume_types: world.cinder.types.all() }),
   'GET types/:': (call, id) => ok({ volume_type: requireType(call, id) }),

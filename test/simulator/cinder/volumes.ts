@@ -14,7 +14,7 @@ import {
   type Stored,
   type Volume,
 } from './rows.ts'
-import { DEFAULT_TYPE, isMultiattach, requireType } from './volume-types.ts'
+import { DEFAULT_TYPE, isMultiattach, isOnNfs, requireType } from './volume-types.ts'
 
 /** In GiB. No backend has room for more. */
 const LARGEST_VOLUME = 1_000_000
@@ -125,7 +125,10 @@ const ACTIONS: Record<string, (call: Call, volume: Volume, argument: unknown) =>
       const sizes = `(current: ${volume.size}, extended: ${size})`
       refuse(400, `Invalid input received: New size for extend must be greater than current size. ${sizes}.`)
     }
-    occupy(call, volume, 'extending', () => (volume.size = size))
+    const refusedByDriver = isOnNfs(volume.type) && volume.attachments.length > 0
+    occupy(call, volume, 'extending', () =>
+      Object.assign(volume, refusedByDriver ? { status: 'error_extending' } : { size }),
+    )
   },
   'os-update_readonly_flag'(_, volume, argument) {
     requireStatus(volume, 'Volume', 'available')
@@ -196,6 +199,13 @@ export const volumeRoutes: Routes = {
     if (removed === undefined) refuse(404, `Volume ${id} has no metadata with key ${key}.`)
     volume.metadata = rest
     return ok({})
+  },
+  'GET attachments/:'({ world, who }, id) {
+    const own = world.cinder.volumes.where('project_id', who.projectId)
+    const volume = own.find(({ attachments }) => attachments.some((each) => each.attachment_id === id))
+    if (!volume) refuse(404, `Volume attachment could not be found with filter: attachment_id = ${id}.`)
+    const connection_info = { driver_volume_type: isOnNfs(volume.type) ? 'nfs' : 'iscsi' }
+    return ok({ attachment: { id, volume_id: volume.id, connection_info } })
   },
   'POST volumes/:/action': (call, id) => runAction(ACTIONS, call, requireVolume(call, id)),
   'DELETE volumes/:'(call, id) {
