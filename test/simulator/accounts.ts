@@ -24,6 +24,12 @@ export const DEMO = account('demo')
 export const ADMIN = account('admin')
 export const TIGHT = account('tight')
 export const ACCOUNTS: readonly Account[] = [DEMO, account('other'), TIGHT, ADMIN]
+/** More users of the project `demo`, by their role. They name it by its id. */
+export const COLLEAGUES: readonly Account[] = ['member', 'admin'].map((role) => ({
+  ...account(`demo-${role}`),
+  projectId: DEMO.projectId,
+  admin: role === 'admin',
+}))
 export const APPLICATION_CREDENTIAL = { id: stableId('credential'), name: 'simulator', owner: DEMO }
 
 export function accountNamed(cloud: string): Account {

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto'
 import { STATUS_CODES } from 'node:http'
 import { z } from 'zod'
-import { type Account, ACCOUNTS, APPLICATION_CREDENTIAL, PASSWORD, REGION } from './accounts.ts'
+import { type Account, ACCOUNTS, APPLICATION_CREDENTIAL, COLLEAGUES, PASSWORD, REGION } from './accounts.ts'
 import { type Call, ok, parse, refuse, type Reply, requireAdmin, type Routes, type Service } from './service.ts'
 import type { Token, World } from './world.ts'
 
@@ -43,7 +43,7 @@ function authenticate(world: World, identity: z.infer<typeof loginShape>['auth']
     if (!known) refuse(404, `Could not find Application Credential: ${credential.id ?? credential.name}.`)
     return credential.secret === PASSWORD ? owner : unauthorized()
   }
-  const who = ACCOUNTS.find(({ userId, name }) => names(password?.user, userId, name))
+  const who = [...ACCOUNTS, ...COLLEAGUES].find(({ userId, name }) => names(password?.user, userId, name))
   return who && password?.user.password === PASSWORD ? who : unauthorized()
 }
 

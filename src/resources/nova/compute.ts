@@ -13,6 +13,7 @@ const serverShape = z.object({
   id: z.string(),
   name: z.string().default(''),
   status: z.string(),
+  user_id: z.string().optional(),
   'OS-EXT-STS:task_state': z.string().nullish(),
   metadata: z.record(z.string(), z.string()).default({}),
   tags: z.array(z.string()).default([]),

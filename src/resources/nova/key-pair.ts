@@ -4,11 +4,13 @@ import type { Context } from '../../engine/resource-type.ts'
 import { boolean, reference, string } from '../../engine/schema.ts'
 import type { JsonObject } from '../../hot/plain.ts'
 import { Secret, type Term } from '../../hot/value.ts'
-import type { Cloud, RequestOptions } from '../cloud.ts'
+import type { Cloud } from '../cloud.ts'
+import { hasStatus } from '../cloud-failure.ts'
 import { objectType } from '../define.ts'
 import { compute, requireMicroversion } from './compute.ts'
 import { isGiven } from './given.ts'
 import { healthFrom } from './health.ts'
+import { KEY_PAIR, notedOwner, otherOwnerFailure, OWNER, ownerByServers, unknownOwnerFailure } from './key-owner.ts'
 import { note } from './notes.ts'
 import { dictFrom } from './shown.ts'
 import { generateSshKey } from './ssh-key.ts'
@@ -26,9 +28,7 @@ type KeyContext = Context<Cloud, typeof properties>
 
 const keyShape = z.object({ public_key: z.string(), type: z.string().optional() }).catchall(z.json())
 
-function asOwner(context: KeyContext): RequestOptions {
-  return { query: { user_id: context.properties.user || undefined } }
-}
+type Key = JsonObject & z.infer<typeof keyShape>
 
 function nameOf(context: KeyContext): string {
   return context.id || context.properties.name
@@ -39,9 +39,47 @@ function ownPublicKey(context: KeyContext): string | undefined {
   return note(context, 'public_key', z.string()) ?? (context.properties.public_key || undefined)
 }
 
-async function readKey(context: KeyContext): Promise<(JsonObject & z.infer<typeof keyShape>) | undefined> {
-  const found = await compute(context).find(['os-keypairs', nameOf(context)], asOwner(context))
-  return keyShape.optional().parse(found?.['keypair'])
+/** A key pair belongs to a user and not to a project. Undefined if nothing tells to whom. */
+async function ownerOf(context: KeyContext): Promise<string | undefined> {
+  // An external one has no properties, and is that of whoever runs the stack.
+  if (context.terms.size === 0) return context.cloud.userId
+  const known = context.properties.user || notedOwner(context)
+  return known ?? (context.id === '' ? undefined : ownerByServers(context))
+}
+
+/** The owner, if that has to be named in requests. */
+function otherUser({ cloud, properties: { user } }: KeyContext, owner: string | undefined): string | undefined {
+  return user || (owner === cloud.userId ? undefined : owner)
+}
+
+interface Search {
+  readonly owner: string | undefined
+  readonly key?: Key
+  /** It is another user's, at whose key pairs this one may not look. */
+  readonly hiddenBy?: string
+}
+
+async function search(context: KeyContext): Promise<Search> {
+  const owner = await ownerOf(context)
+  const user = otherUser(context, owner)
+  try {
+    const found = await compute(context).find(['os-keypairs', nameOf(context)], { query: { user_id: user } })
+    const key = keyShape.optional().parse(found?.['keypair'])
+    return { key, owner: owner ?? (key && isOwn(context, key) ? context.cloud.userId : undefined) }
+  } catch (error) {
+    if (user === undefined || !hasStatus(error, 403)) throw error
+    return { owner, hiddenBy: user }
+  }
+}
+
+async function readKey(context: KeyContext): Promise<Key | undefined> {
+  const { key, hiddenBy } = await search(context)
+  if (hiddenBy) throw otherOwnerFailure(context, nameOf(context), hiddenBy)
+  return key
+}
+
+async function noteOwner(context: KeyContext, owner: string | undefined): Promise<void> {
+  if (owner !== undefined && owner !== notedOwner(context)) await context.save({ [OWNER]: owner })
 }
 
 /** Compares the algorithm and the key, without the comment. */
@@ -59,14 +97,20 @@ async function prepare(context: KeyContext): Promise<Record<string, Term>> {
     const hint = 'Choose another name, or take that key pair over with spec.adopt.'
     throw new Failure('Rejected', `Key pair '${name}' already exists`, { property: 'name', hint })
   }
-  if (given) return {}
+  const owner = { [OWNER]: user || context.cloud.userId }
+  if (given) return owner
   const { publicKey, privateKey } = await generateSshKey()
-  return { public_key: publicKey, ...(keep && { private_key: new Secret(privateKey) }) }
+  return { ...owner, public_key: publicKey, ...(keep && { private_key: new Secret(privateKey) }) }
 }
 
-async function create(context: KeyContext): Promise<string> {
-  const { type, user } = context.properties
-  const keypair = { name: nameOf(context), public_key: ownPublicKey(context), type, user_id: user || undefined }
+async function register(context: KeyContext): Promise<string> {
+  const user = otherUser(context, await ownerOf(context))
+  const keypair = {
+    name: nameOf(context),
+    public_key: ownPublicKey(context),
+    type: context.properties.type,
+    user_id: user,
+  }
   // The engine does not credit `find` with an id that a predecessor still has, and calls again after a lost answer.
   if (context.peer(keypair.name)?.data.has('released') && (await find(context)).length > 0) return keypair.name
   await compute(context).post(['os-keypairs'], { keypair })
@@ -82,14 +126,18 @@ async function find(context: KeyContext): Promise<string[]> {
 /** Once the name is released it may be a successor's, even with the same key. */
 async function remove(context: KeyContext): Promise<void> {
   if (context.data.has('released')) return
-  const key = await readKey(context)
-  if (key && (context.foreign || isOwn(context, key)))
-    await compute(context).delete(['os-keypairs', context.id], asOwner(context))
+  const { owner, key, hiddenBy } = await search(context)
+  if (hiddenBy) throw otherOwnerFailure(context, context.id, hiddenBy)
+  if (owner === undefined) throw unknownOwnerFailure(context, context.id)
+  if (!key || !(context.foreign || isOwn(context, key))) return
+  await noteOwner(context, owner)
+  await compute(context).delete(['os-keypairs', context.id], { query: { user_id: otherUser(context, owner) } })
 }
 
 export const keyPair = objectType({
-  name: 'OS::Nova::KeyPair',
-  summary: 'A public key that servers can be given at boot.',
+  name: KEY_PAIR,
+  summary:
+    "A public key that servers can be given at boot. It belongs to a user, so only that user's or an administrator's credentials can delete it.",
   properties,
   attributes: {
     public_key: 'The public key.',
@@ -99,18 +147,27 @@ export const keyPair = objectType({
     type === 'x509' && !isGiven(terms.get('public_key'))
       ? [{ property: 'type', message: 'only ssh keys are generated; give an x509 certificate as public_key' }]
       : [],
+  generates: ({ public_key: given, save_private_key: keep }) => !given && keep,
   prepare,
-  create,
+  adopted: ({ properties: { user }, cloud }) => Promise.resolve({ [OWNER]: user || cloud.userId }),
+  async create(context) {
+    // The credentials may have changed since an earlier request was refused.
+    await noteOwner(context, context.properties.user || context.cloud.userId)
+    return register(context)
+  },
   find,
   recover: async (context) => (await find(context))[0],
   delete: remove,
   async read(context) {
-    const key = await readKey(context)
-    return key && dictFrom(key)
+    const { key, hiddenBy } = await search(context)
+    const shown = hiddenBy ? { name: context.id, public_key: ownPublicKey(context), user_id: hiddenBy } : key
+    return shown && dictFrom(shown)
   },
   attribute: (context, name, shown) => (name === 'private_key' ? context.data.get(name) : shown.get(name)) ?? '',
   async inspect(context) {
-    const key = await readKey(context)
+    const { owner, key, hiddenBy } = await search(context)
+    await noteOwner(context, owner)
+    if (hiddenBy) return healthFrom({ user: true })
     return key ? healthFrom({ public_key: !isOwn(context, key) }) : { kind: 'missing' }
   },
   claims: ({ name, user }) => (name ? [{ key: `keypair:${user ?? ''}:${name}`, releasable: true }] : []),
@@ -121,7 +178,7 @@ export const keyPair = objectType({
     await context.save({ released: true })
   },
   async reclaim(context) {
-    if ((await find(context)).length === 0) await create(context)
+    if ((await find(context)).length === 0) await register(context)
     await context.save({ released: undefined })
   },
 })

@@ -61,10 +61,13 @@ async function groupsWithPolicy(context: GroupContext): Promise<Group[]> {
   return groups.filter((group) => (group.policy ?? group.policies?.[0]) === context.properties.policies[0])
 }
 
-async function namesakes(context: GroupContext): Promise<string[]> {
-  const { userId } = context.cloud
+async function namesakes(
+  context: GroupContext,
+  sender = note(context, 'sender', z.string()) ?? context.cloud.userId,
+): Promise<string[]> {
   return (await groupsWithPolicy(context))
-    .filter((group) => group.name === groupName(context) && (group.user_id ?? userId) === userId)
+    .filter((group) => group.name === groupName(context))
+    .filter((group) => !context.properties.name || (group.user_id ?? sender) === sender)
     .map((group) => group.id)
 }
 
@@ -88,8 +91,9 @@ async function create(context: GroupContext): Promise<string> {
   const body = await groupBody(context)
   if (!context.properties.name) return send(context, body)
   return inTurn(context, async () => {
-    const first = !context.data.has('namesakes')
-    if (first) await context.save({ namesakes: await namesakes(context) })
+    const { userId } = context.cloud
+    const first = !context.data.has('namesakes') || (context.data.get('sender') ?? userId) !== userId
+    if (first) await context.save({ namesakes: await namesakes(context, userId), sender: userId })
     try {
       const id = await send(context, body)
       owners.set(id, context.key)

@@ -55,17 +55,23 @@ export async function onCloud({ onTestFinished }: TestContext, project = 'demo')
   const { access, cloud } = await testCloud(project)
   const name = `nova-${randomUUID().slice(0, 8)}`
   const lost = new Set<string>()
-  const stack = new Harness({ name, cloud: losing(access, lost) })
-  onTestFinished(async () => {
-    if (stack.desire.input && !stack.view.released) await stack.delete()
-    await stack.stop()
-  })
+  const open = () => {
+    const opened = new Harness({ name, cloud: losing(access, lost) })
+    onTestFinished(async () => {
+      if (opened.desire.input && !opened.view.released) await opened.delete()
+      await opened.stop()
+    })
+    return opened
+  }
+  const stack = open()
   const direct = (service: Service) => api(cloud, service) as Record<keyof Api, (...args: unknown[]) => Promise<Answer>>
   const [nova, neutron, cinder, glance] = [direct('compute'), direct('network'), direct('volume'), direct('image')]
   const named = (items: Answer[]) => items.filter((item) => item.name?.startsWith(name))
   return {
     name,
     stack,
+    /** A stack of the same name without any state, as in a new cluster. */
+    withoutState: open,
     lost,
     nova,
     neutron,

@@ -43,7 +43,7 @@ export const keyPairRoutes: Routes = {
       .update(given.public_key)
       .digest('hex')
       .replaceAll(/..(?!$)/g, '$&:')
-    const project_id = ACCOUNTS.find(({ userId }) => userId === user_id)?.projectId ?? ''
+    const project_id = ACCOUNTS.find(({ userId }) => userId === user_id)?.projectId ?? call.who.projectId
     const key = { ...given, id: `${user_id} ${given.name}`, user_id, project_id, fingerprint }
     return { status: 201, body: show(call.world.nova.keyPairs.add(key)) }
   },
