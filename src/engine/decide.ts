@@ -139,7 +139,8 @@ function compare(type: ResourceType<unknown>, wanted: TermDict, candidate: Candi
       const all = [...new Set([...changed, ...reapply])]
       return { ...base, kind: all.length > 0 ? 'update' : 'keep', changed: all, irreversible, destroys, losesData }
     }
-    return { ...base, kind: 'rebuild', because: verdict.because, irreversible: verdict.because }
+    const { because, destroys } = verdict
+    return { ...base, kind: 'rebuild', because, irreversible: because, destroys }
   }
 }
 
@@ -170,9 +171,8 @@ function classify(
   const unknown = new Set(changed.filter((name) => !isKnown(properties.get(name) ?? null)))
   const before = typed(type.properties, instance.properties)
   const after = typed(type.properties, keeping(unknown, instance.properties, properties))
-  const verdict = type.classify({ before, after, changed: new Set(changed), data: instance.data, peer }) ?? {
-    action: 'update',
-  }
+  const change = { before, after, changed: new Set(changed), unknown: keeping(unknown, properties, new Map()) }
+  const verdict = type.classify({ ...change, data: instance.data, peer }) ?? { action: 'update' }
   // A policy that replaces on every update applies once, and only to the user's input.
   if (changed.length === 0 && verdict.action !== 'update' && (mode !== 'forward' || newborn))
     return { action: 'update' }

@@ -153,7 +153,11 @@ class Planner<C> implements Effects<C> {
     const conditional = listed.length > 0 && listed.every((name) => !isKnown(properties.get(name) ?? null))
     const action = kind === 'rebuild' ? 'Rebuild' : 'Update'
     const erased = kind === 'rebuild' && node.type.kind === 'object' && node.type.hasDisks === true
-    const reason = erased ? 'rebuilding it erases its disk' : destroys && `it destroys ${destroys}`
+    const losses = [
+      ...(erased ? ['rebuilding it erases its disk'] : []),
+      ...(destroys ? [`it destroys ${destroys}`] : []),
+    ]
+    const reason = losses.join(', and ') || undefined
     if (step.losesData && isInService(this.run.state, instance)) this.losses.add(instance.key)
     this.add(node, {
       action,

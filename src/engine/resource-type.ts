@@ -95,6 +95,8 @@ export interface Change<S extends Schema = Schema> {
   readonly after: Properties<S>
   /** Properties that differ, that an interrupted update touched, or that have drifted. */
   readonly changed: ReadonlySet<string>
+  /** In a plan, the changed properties that are not wholly known yet. `after` has them as they were before. */
+  readonly unknown?: TermDict
   readonly data: TermDict
   readonly peer: Known['peer']
 }
@@ -111,7 +113,8 @@ export type Verdict =
       /** What it destroys is data. */
       readonly losesData?: boolean
     }
-  | { readonly action: 'rebuild' | 'replace'; readonly because: readonly string[] }
+  | { readonly action: 'rebuild'; readonly because: readonly string[]; readonly destroys?: string }
+  | { readonly action: 'replace'; readonly because: readonly string[] }
   | { readonly action: 'refuse'; readonly because: readonly string[]; readonly message: string }
 
 /** `stopped` says why a sound object is not running. That is drift, and never a reason to replace it. */

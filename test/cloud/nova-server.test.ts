@@ -165,3 +165,39 @@ test.concurrent('a snapshot is restored in place, and neither that nor suspensio
   await stack.delete()
   expect(await glance.find(['images', image.id])).toBeUndefined()
 })
+
+test.concurrent('a server that does not run is drift, and is neither replaced nor started', async (context) => {
+  const { stack, nova } = await onCloud(context)
+  const instance = {
+    type: 'AWS::EC2::Instance',
+    properties: { ImageId: 'cirros', InstanceType: 'm1.tiny', SubnetId: 'private-subnet' },
+  }
+  expectStatus(await stack.apply({ resources: { instance, server: bareServer() } }), 'CREATE_COMPLETE')
+  const { ids } = stack
+  await nova.post(['servers', ids.instance, 'action'], { pause: null })
+  await nova.post(['servers', ids.server, 'action'], { 'os-stop': null })
+  const rows = [
+    { path: 'instance', kind: 'Unhealthy', reason: "The server's status is PAUSED" },
+    { path: 'server', kind: 'Unhealthy', reason: "The server's status is SHUTOFF" },
+  ]
+  await eventually(async () => expect(await stack.drift()).toEqual(rows))
+  expectStatus(await stack.apply({ resources: { instance, server: bareServer({ tags: ['a'] }) } }), 'UPDATE_COMPLETE')
+  expect(stack.ids).toEqual(ids)
+  expect(await stack.drift()).toEqual(rows)
+})
+
+test.concurrent('removing a server waits for approval if Nova would delete an existing volume with it', async (context) => {
+  const { stack, cinder } = await onCloud(context)
+  const data = resource('Cinder::Volume', { size: 1 })
+  const mapping = { volume_id: ref('data'), boot_index: -1, delete_on_termination: true }
+  const resources = { data, server: bareServer({ block_device_mapping_v2: [mapping] }) }
+  expectStatus(await stack.apply({ resources }, { policy: { requireApproval: 'DataLoss' } }), 'CREATE_COMPLETE')
+  const { situation, plan } = await stack.apply({ resources: { data } })
+  expect(situation.reason).toBe('AwaitingApproval')
+  expect(plan?.changes).toMatchObject([
+    { path: 'server', losesData: true, reason: expect.stringContaining(stack.ids.data!) },
+  ])
+  expect(await cinder.read('volumes', stack.ids.data)).toMatchObject({ status: 'in-use' })
+  stack.set({ policy: { requireApproval: 'Never' }, deleting: true })
+  await stack.until(({ released }) => released)
+})

@@ -89,7 +89,8 @@ export const loadBalancer = objectType({
   },
   async inspect(context) {
     const health = await native.inspect(context)
-    return health.kind === 'ok' ? inspectParts(context) : health
+    const parts = health.kind === 'ok' ? await inspectParts(context) : health
+    return parts.kind === 'ok' ? health : parts
   },
   reference: resourceName,
   attribute: (_, name, shown) => (name === 'DNSName' ? (shown.get('vip_address') ?? null) : ''),

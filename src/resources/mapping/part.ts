@@ -1,7 +1,9 @@
-import { entries } from '../../engine/conversion.ts'
+import { entries, items } from '../../engine/conversion.ts'
+import { differences } from '../../engine/decide.ts'
 import { merged } from '../../engine/known.ts'
 import type { Context, Health, Markers, Notes, ObjectType, ResourceType } from '../../engine/resource-type.ts'
 import type { Schema } from '../../engine/schema.ts'
+import { typed } from '../../engine/typed.ts'
 import { reveal, type Term, type TermDict } from '../../hot/value.ts'
 import type { Cloud } from '../cloud.ts'
 import { hasKey } from '../marker.ts'
@@ -58,9 +60,23 @@ export class Part {
     return this.id
   }
 
-  /** The note that makes an existing object this part. */
-  adopted(id: string, properties: object): [string, Term] {
-    const record = { id, terms: nativeTerms(this.type, properties), ready: true }
+  /** Changes it in place. What it touches is noted first, so that a later call covers all of that. */
+  async update(properties: object): Promise<void> {
+    const { type } = this
+    const [before, terms] = [this.field('terms'), nativeTerms(type, properties)]
+    const touched = (items(this.record?.get('touched') ?? null) ?? []).filter((name) => typeof name === 'string')
+    const changed = new Set([...differences(before, terms), ...touched])
+    if (changed.size === 0) return
+    await this.save({ touched: [...changed] })
+    const context = this.context(this.id, terms)
+    const change = { before: typed(type.properties, before), after: context.properties, changed, data: context.data }
+    await type.update?.(context, { ...change, peer: (id) => context.peer(id) })
+    await this.save({ terms, touched: undefined })
+  }
+
+  /** The note that makes an existing object this part. Its first update also applies the properties in `touched`. */
+  adopted(id: string, properties: object, touched: readonly string[] = []): [string, Term] {
+    const record = { id, terms: nativeTerms(this.type, properties), ready: true, touched }
     return [PREFIX + this.key, new Map<string, Term>(Object.entries(record))]
   }
 
@@ -83,7 +99,12 @@ export class Part {
     const found = (await this.type.find?.(this.context())) ?? []
     for (const id of new Set([this.id, ...found])) if (id !== '') await this.type.delete(this.context(id))
     await this.type.tidy?.(this.context())
-    await this.session.save({ [PREFIX + this.key]: undefined })
+    await this.session.save(this.forgotten())
+  }
+
+  /** The note that drops the record of it. */
+  forgotten(): Notes {
+    return { [PREFIX + this.key]: undefined }
   }
 
   async inspect(): Promise<Health> {

@@ -1,13 +1,13 @@
 import { differences } from '../../engine/decide.ts'
 import { Failure } from '../../engine/failure.ts'
-import type { Context, Markers, ObjectType, ResourceType } from '../../engine/resource-type.ts'
+import type { Change, Context, Markers, ObjectType, ResourceType, Verdict } from '../../engine/resource-type.ts'
 import type { Properties, Schema } from '../../engine/schema.ts'
 import { typed } from '../../engine/typed.ts'
 import { fromPlain, type JsonObject } from '../../hot/plain.ts'
-import type { TermDict } from '../../hot/value.ts'
+import { type TermDict, UNKNOWN } from '../../hot/value.ts'
 import { objectIn } from '../../openstack/fields.ts'
 import type { Cloud } from '../cloud.ts'
-import { note, saveNote } from '../rest/notes.ts'
+import { note, plainTerms, saveNote } from '../rest/notes.ts'
 import { asObjectType, nativeContext, nativeTerms } from './native.ts'
 
 /** How a type's properties become those of the native type that does its work. */
@@ -35,6 +35,9 @@ type Always =
   | 'inspect'
 type IfNative =
   | 'holdsData'
+  | 'hasDisks'
+  | 'deletesAlong'
+  | 'classify'
   | 'markers'
   | 'link'
   | 'claims'
@@ -75,6 +78,27 @@ export function through<S extends Schema>(type: ResourceType<Cloud>, mapping: Ma
     return nativeContext(native, context, terms)
   }
 
+  function nativeNames(names: Pick<ReadonlySet<string>, 'has'>): string[] {
+    return Object.entries(mapping.origins).flatMap(([name, from]) => (from.some((each) => names.has(each)) ? name : []))
+  }
+
+  /** A plan cannot ask the cloud, so both sides have the facts that are on record. */
+  function classify(change: Change<S>): Verdict | undefined {
+    const facts = objectIn(plainTerms(change.data)[FACTS])
+    const [before, after] = [termsOf(change.before, facts), termsOf(change.after, facts)]
+    const verdict = native.classify?.({
+      ...change,
+      before: typed(native.properties, before),
+      after: typed(native.properties, after),
+      changed: new Set([...differences(before, after), ...nativeNames(change.changed)]),
+      unknown: new Map(nativeNames(change.unknown ?? new Set()).map((name) => [name, UNKNOWN])),
+    })
+    const ownNames = (names: readonly string[] = []): string[] =>
+      names.flatMap((name) => mapping.origins[name]?.slice(0, 1) ?? [])
+    if (verdict?.action !== 'update') return verdict && { ...verdict, because: ownNames(verdict.because) }
+    return { ...verdict, irreversible: ownNames(verdict.irreversible), reapply: ownNames(verdict.reapply) }
+  }
+
   function mappedMarkers(markers: Markers<Cloud, Schema>): Markers<Cloud, S> {
     const listing = (context: Context<Cloud, S>): Context<Cloud> => nativeContext(native, context, new Map())
     return {
@@ -87,6 +111,14 @@ export function through<S extends Schema>(type: ResourceType<Cloud>, mapping: Ma
   const { snapshots } = native
   return {
     holdsData: native.holdsData,
+    hasDisks: native.hasDisks,
+    deletesAlong:
+      native.deletesAlong &&
+      ((known): readonly string[] => {
+        const terms = termsOf(known.properties, objectIn(plainTerms(known.data)[FACTS]))
+        return native.deletesAlong?.({ ...known, terms, properties: typed(native.properties, terms) }) ?? []
+      }),
+    classify: native.classify && classify,
     link: native.link,
     markers: native.markers && mappedMarkers(native.markers),
     adopted: async (context) => (native.adopted ? native.adopted(await inner(context)) : {}),
@@ -106,10 +138,7 @@ export function through<S extends Schema>(type: ResourceType<Cloud>, mapping: Ma
       const before = termsOf(change.before, await knownFacts(context))
       const facts = await freshFacts(context)
       const now = nativeContext(native, context, termsOf(change.after, facts))
-      const touched = Object.entries(mapping.origins).filter(([, names]) =>
-        names.some((name) => change.changed.has(name)),
-      )
-      const changed = new Set([...differences(before, now.terms), ...touched.map(([name]) => name)])
+      const changed = new Set([...differences(before, now.terms), ...nativeNames(change.changed)])
       const id = await native.update?.(now, {
         ...change,
         before: typed(native.properties, before),
@@ -131,7 +160,10 @@ export function through<S extends Schema>(type: ResourceType<Cloud>, mapping: Ma
         const origins = mapping.origins[name] ?? []
         return origins.find((origin) => context.terms.has(origin)) ?? origins.slice(0, 1)
       })
-      return properties.length > 0 ? { kind: 'changed', properties: [...new Set(properties)] } : { kind: 'ok' }
+      const { stopped } = health
+      return properties.length > 0
+        ? { kind: 'changed', properties: [...new Set(properties)], stopped }
+        : { kind: 'ok', stopped }
     },
     claims: (properties, peer) => native.claims?.(typed(native.properties, termsOf(properties, {})), peer) ?? [],
     release: async (context, keys) => native.release?.(await inner(context), keys),

@@ -8,7 +8,8 @@ import { canonical, fixedIpClaim } from '../neutron/addresses.ts'
 import { portClaims } from '../neutron/port.ts'
 import { readServer, suspendAgain, whileChangeable } from './compute.ts'
 import { note } from './notes.ts'
-import { connect, interfacesOf, noteIntent, servingPorts, unpointFloatingIp } from './server-networks.ts'
+import { interfacesOf, servingPorts } from './port-matching.ts'
+import { connect, noteIntent, unpointFloatingIp } from './server-networks.ts'
 import {
   attachedPorts,
   deletePort,

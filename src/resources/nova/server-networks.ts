@@ -4,13 +4,15 @@ import type { Json } from '../../hot/plain.ts'
 import { canonical } from '../neutron/addresses.ts'
 import { compute, type Server } from './compute.ts'
 import { note } from './notes.ts'
+import { fits, interfacesOf, isAutomatic, matchEntries, servingPorts } from './port-matching.ts'
+import { canChangePort, changePort, keepSettingsOf, notedSettings } from './port-settings.ts'
 import {
   attachedPorts,
   createOwnPort,
   deletePort,
-  hasAddress,
   isOwnPort,
   needsOwnPort,
+  networkOf,
   neutron,
   ownDescription,
   ownPorts,
@@ -25,55 +27,6 @@ import {
 import type { NetworkEntry, ServerContext, ServerProperties } from './server-schema.ts'
 
 const ids = z.array(z.string())
-
-export function interfacesOf({ networks = [] }: ServerProperties): NetworkEntry[] {
-  return networks.filter((entry) => !entry.allocate_network)
-}
-
-function isAutomatic({ networks = [] }: ServerProperties): boolean {
-  return networks.length === 0 || networks[0]?.allocate_network === 'auto'
-}
-
-function fits(entry: NetworkEntry, port: Port): boolean {
-  if (entry.port) return entry.port === port.id
-  if (entry.network && entry.network !== port.network_id) return false
-  if (entry.port_extra_properties?.no_fixed_ips) return true
-  if (entry.subnet && !port.fixed_ips.some((ip) => ip.subnet_id === entry.subnet)) return false
-  return !entry.fixed_ip || hasAddress(port, entry.fixed_ip)
-}
-
-function vagueness(entry: NetworkEntry): number {
-  return [entry.port, entry.fixed_ip, entry.subnet, entry.port_extra_properties, entry.tag, true].findIndex(Boolean)
-}
-
-/** Gives each entry a port of its own, the most exact entries first. */
-export function matchPorts(
-  entries: readonly NetworkEntry[],
-  ports: readonly Port[],
-  allowed: (entry: NetworkEntry, port: Port) => boolean = () => true,
-): Map<NetworkEntry, Port> {
-  const free = new Set(ports)
-  const matches = new Map<NetworkEntry, Port>()
-  for (const entry of entries.toSorted((a, b) => vagueness(a) - vagueness(b))) {
-    const port = [...free].find((candidate) => fits(entry, candidate) && allowed(entry, candidate))
-    if (!port) continue
-    free.delete(port)
-    matches.set(entry, port)
-  }
-  return matches
-}
-
-/** Which of the attached ports serves each entry. A port that the server made serves only the entry it was made for. */
-export function servingPorts(
-  context: ServerContext,
-  entries: readonly NetworkEntry[],
-  ports: readonly Port[],
-): Map<NetworkEntry, Port> {
-  const ownFirst = ports.toSorted((a, b) => Number(isOwnPort(context, b)) - Number(isOwnPort(context, a)))
-  return matchPorts(entries, ownFirst, (entry, port) => {
-    return Boolean(entry.port) || !isOwnPort(context, port) || port.description === ownDescription(context, entry)
-  })
-}
 
 /** The networks that Nova would choose from. */
 async function availableNetworks(context: ServerContext): Promise<string[]> {
@@ -152,7 +105,10 @@ function accountedFor(
   attached: readonly Port[],
 ): Map<Port, NetworkEntry | undefined> {
   const named = note(context, 'plugging', ids) ?? []
-  const ours = attached.filter((port) => isAutomatic(before) || isOwnPort(context, port) || named.includes(port.id))
+  const ours = attached.filter(
+    (port) =>
+      isAutomatic(before) || isOwnPort(context, port) || notedSettings(context, port) || named.includes(port.id),
+  )
   const entries = interfacesOf(before)
   const candidates = attached.filter(
     (port) => !named.includes(port.id) || entries.some((entry) => entry.port === port.id),
@@ -182,6 +138,28 @@ export async function noteIntent(
   await context.save({ plugging, pointing })
 }
 
+/** For the entries that no port serves as it is, the ports that can be changed to. */
+async function portsToChange(
+  context: ServerContext,
+  wanted: readonly NetworkEntry[],
+  ours: ReadonlyMap<Port, NetworkEntry | undefined>,
+  exact: ReadonlyMap<NetworkEntry, Port>,
+): Promise<Map<NetworkEntry, Port>> {
+  const open = wanted.filter((entry) => !entry.port && !exact.has(entry))
+  if (open.length === 0) return new Map()
+  const taken = [...(note(context, 'plugging', ids) ?? []), ...[...exact.values()].map((port) => port.id)]
+  // An interrupted change may have left a port unplugged.
+  const unplugged = (await ownPorts(context)).filter((port) => !port.device_id && notedSettings(context, port))
+  const free = [...ours.keys(), ...unplugged].filter((port) => !taken.includes(port.id) && !ours.get(port)?.port)
+  const networks = new Map(
+    await Promise.all(open.map(async (entry) => [entry, await networkOf(context, entry)] as const)),
+  )
+  return matchEntries(open, free, (entry, port) => {
+    const placed = networks.get(entry) === port.network_id && (port.fixed_ips.length === 0 || fits(entry, port))
+    return placed && canChangePort(context, port, ours.get(port), entry)
+  })
+}
+
 /** Brings the interfaces from whatever they are now to what the properties ask for. */
 export async function updateNetworks(context: ServerContext, before: ServerProperties): Promise<void> {
   if (isAutomatic(before) && isAutomatic(context.properties) && !context.data.has('plugging')) return
@@ -190,14 +168,17 @@ export async function updateNetworks(context: ServerContext, before: ServerPrope
   const attached = await attachedPorts(context)
   const ours = accountedFor(context, before, attached)
   const named = note(context, 'plugging', ids) ?? []
-  const serving = matchPorts(wanted, attached, (entry, port) => {
+  const exact = matchEntries(wanted, attached, (entry, port) => {
     const served = ours.get(port)
+    if (!fits(entry, port)) return false
     if (!entry.port && isOwnPort(context, port)) return port.description === ownDescription(context, entry)
     if (!entry.port && (!ours.has(port) || served?.port || named.includes(port.id))) return false
     return served
       ? settingsOf(served) === settingsOf(entry)
       : Boolean(entry.port) || !(entry.tag || entry.port_extra_properties)
   })
+  const changing = await portsToChange(context, wanted, ours, exact)
+  const serving = new Map([...exact, ...changing])
   const pointed = [
     ...interfacesOf(before).flatMap((entry) => entry.floating_ip || []),
     ...(note(context, 'pointing', ids) ?? []),
@@ -210,8 +191,13 @@ export async function updateNetworks(context: ServerContext, before: ServerPrope
   await inheritPorts(context, leaving)
   for (const [port] of leaving) await unplug(context, port.id)
   await deleteInheritedPorts(context)
+  for (const [entry, port] of serving) {
+    if (changing.has(entry) || (!entry.port && notedSettings(context, port)))
+      await changePort(context, port, ours.get(port), entry)
+  }
   await deleteSparePorts(context)
   await connect(context, wanted, serving)
+  await keepSettingsOf(context, [...kept])
   await context.save({ plugging: undefined, pointing: undefined })
 }
 
@@ -274,5 +260,5 @@ export async function networksDiffer(context: ServerContext, server: Server): Pr
     Promise.all(entries.map((entry) => looksConnected(context, server, entry))),
   ])
   if (pointed.includes(false)) return true
-  return connected.includes(false) && matchPorts(entries, await attachedPorts(context)).size < entries.length
+  return connected.includes(false) && matchEntries(entries, await attachedPorts(context), fits).size < entries.length
 }

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto'
 import { z } from 'zod'
 import { Failure } from '../../engine/failure.ts'
 import { poll } from '../../engine/poll.ts'
-import type { Context } from '../../engine/resource-type.ts'
+import type { Context, Known } from '../../engine/resource-type.ts'
 import { dumps } from '../../hot/json.ts'
 import { fromPlain, type JsonObject } from '../../hot/plain.ts'
 import type { Term } from '../../hot/value.ts'
@@ -11,6 +11,7 @@ import { hasStatus } from '../cloud-failure.ts'
 import { markerIn, markText, unmarkText } from '../marker.ts'
 import { canonical } from '../neutron/addresses.ts'
 import { portBody } from '../neutron/port.ts'
+import { textIn } from '../../openstack/fields.ts'
 import { compute, despiteTasks, requireMicroversion } from './compute.ts'
 import { note } from './notes.ts'
 import type { NetworkEntry, ServerContext } from './server-schema.ts'
@@ -20,6 +21,7 @@ const portShape = z.object({
   network_id: z.string(),
   device_id: z.string(),
   mac_address: z.string(),
+  'binding:vnic_type': z.string().default('normal'),
   description: z.string().nullish(),
   created_at: z.string().default(''),
   fixed_ips: z.array(z.object({ subnet_id: z.string(), ip_address: z.string() })),
@@ -87,6 +89,10 @@ export function securityGroupNames({ properties }: ServerContext): string[] {
   return properties.security_groups.map((group) => (typeof group === 'string' ? group : dumps(group)))
 }
 
+export function securityGroupIds(context: ServerContext): Promise<string[]> {
+  return Promise.all(securityGroupNames(context).map((name) => context.lookup('neutron.security_group', name)))
+}
+
 /** Nova makes a port itself when a network and an address say all there is to say. */
 export function needsOwnPort(entry: NetworkEntry): boolean {
   return !entry.port && Boolean(entry.subnet || entry.port_extra_properties)
@@ -105,14 +111,37 @@ function givenSettings(entry: NetworkEntry): JsonObject {
   return entry.port_extra_properties ? portBody(entry.port_extra_properties) : {}
 }
 
-/** The server's marker and the entry's settings, by which a port that the server made is found again. */
-export function ownDescription(context: ServerContext, entry: NetworkEntry): string {
-  const given = givenSettings(entry)['description']
-  return markText(typeof given === 'string' ? given : undefined, `${context.key}-${settingsOf(entry)}`)
+export function givenDescription(entry: NetworkEntry): string | undefined {
+  return textIn(givenSettings(entry)['description'])
 }
 
-function ownDescriptions(context: ServerContext): string[] {
-  return note(context, 'portDescriptions', z.array(z.string())) ?? []
+export function vnicTypeOf(entry: NetworkEntry): string {
+  return textIn(givenSettings(entry)['binding:vnic_type']) ?? 'normal'
+}
+
+export function requestedAddress({ subnet, fixed_ip: address }: NetworkEntry): JsonObject | undefined {
+  return subnet || address ? { subnet_id: subnet || undefined, ip_address: address || undefined } : undefined
+}
+
+/** The server's key and the entry's settings, by which a port that the server made is found again. */
+export function ownDescription(context: ServerContext, entry: NetworkEntry): string {
+  return markText(givenDescription(entry), `${context.key}-${settingsOf(entry)}`)
+}
+
+function ownDescriptions(known: Pick<Known, 'data'>): string[] {
+  return note(known, 'portDescriptions', z.array(z.string())) ?? []
+}
+
+/** Gives the description for the entry's port, once a port that has it would be found. */
+export async function noteOwnDescription(context: ServerContext, entry: NetworkEntry): Promise<string> {
+  const description = ownDescription(context, entry)
+  const known = ownDescriptions(context)
+  if (!known.includes(description)) await context.save({ portDescriptions: [...known, description] })
+  return description
+}
+
+export function madePortFor(known: Pick<Known, 'data'>, entry: NetworkEntry): boolean {
+  return ownDescriptions(known).some((description) => markerIn(description)?.endsWith(`-${settingsOf(entry)}`))
 }
 
 export function isOwnPort(context: ServerContext, port: Port): boolean {
@@ -139,7 +168,7 @@ export async function unmarkOwnPorts(context: ServerContext): Promise<void> {
     await neutron(context).put(['ports', id], { port: { description: unmarkText(description ?? '') } })
 }
 
-async function networkOf(context: ServerContext, entry: NetworkEntry): Promise<string | undefined> {
+export async function networkOf(context: ServerContext, entry: NetworkEntry): Promise<string | undefined> {
   if (!entry.subnet) return entry.network
   const subnet = z
     .object({ network_id: z.string() })
@@ -151,19 +180,15 @@ async function networkOf(context: ServerContext, entry: NetworkEntry): Promise<s
 }
 
 export async function createOwnPort(context: ServerContext, entry: NetworkEntry, index: number): Promise<Port> {
-  const description = ownDescription(context, entry)
-  const known = ownDescriptions(context)
-  if (!known.includes(description)) await context.save({ portDescriptions: [...known, description] })
-  const groups = await Promise.all(
-    securityGroupNames(context).map((name) => context.lookup('neutron.security_group', name)),
-  )
-  const address = { subnet_id: entry.subnet || undefined, ip_address: entry.fixed_ip || undefined }
+  const description = await noteOwnDescription(context, entry)
+  const groups = await securityGroupIds(context)
+  const address = requestedAddress(entry)
   const port = {
     name: `${context.physicalName.slice(-240)}-port-${index}`,
     network_id: await networkOf(context, entry),
     ...givenSettings(entry),
     ...(groups.length > 0 && { security_groups: groups }),
-    ...((entry.subnet || entry.fixed_ip) && !entry.port_extra_properties?.no_fixed_ips && { fixed_ips: [address] }),
+    ...(address && !entry.port_extra_properties?.no_fixed_ips && { fixed_ips: [address] }),
     description,
   }
   return portShape.parse((await neutron(context).post(['ports'], { port }))['port'])

@@ -3,6 +3,7 @@ import { isDict, isList, type Term, type TermDict, UNKNOWN } from '../../hot/val
 import { transportProblems } from '../heat/agent-metadata.ts'
 import { routesFrom, subnetsOf } from '../neutron/topology.ts'
 import { givenKeys, isGiven } from './given.ts'
+import { lostPorts } from './lost-ports.ts'
 import type { ServerProperties, ServerSchema } from './server-schema.ts'
 
 const VOLUME_SOURCES = ['volume_id', 'snapshot_id', 'image']
@@ -124,7 +125,9 @@ export function serverAfter(self: Sibling, siblings: Siblings): Sibling[] {
   ]
 }
 
-export function classifyServer({ after, changed }: Change<ServerSchema>): Verdict | undefined {
+export function classifyServer(change: Change<ServerSchema>): Verdict | undefined {
+  const { after, changed } = change
+  const destroys = lostPorts(change)
   const policies = [
     ['flavor', after.flavor_update_policy],
     ['image', after.image_update_policy],
@@ -134,7 +137,7 @@ export function classifyServer({ after, changed }: Change<ServerSchema>): Verdic
     const because = policies
       .filter(([name, policy]) => changed.has(name) && policy.startsWith(action.toUpperCase()))
       .map(([name]) => name)
-    if (because.length > 0) return { action, because }
+    if (because.length > 0) return { action, because, ...(action === 'rebuild' && { destroys }) }
   }
-  return undefined
+  return destroys === undefined ? undefined : { action: 'update', destroys }
 }

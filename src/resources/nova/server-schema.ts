@@ -15,7 +15,7 @@ import type { Cloud } from '../cloud.ts'
 import { transportProperties } from '../heat/agent-metadata.ts'
 import { extraPortProperties } from '../neutron/port.ts'
 
-const network = {
+export const networkEntry = {
   uuid: string('The old name of `network`.').custom('neutron.network').renamedTo('network'),
   network: reference('neutron.network', 'The network to make a port on.'),
   allocate_network: string('`none` for no interface, or `auto` to let Nova choose. It stands alone.')
@@ -23,7 +23,10 @@ const network = {
     .updatable(),
   fixed_ip: string('The address of the new port.').custom('ip_addr'),
   port: reference('neutron.port', 'An existing port to attach.'),
-  port_extra_properties: record('Settings of the new port; they do not apply to `port`.', extraPortProperties),
+  port_extra_properties: record(
+    'Settings of the new port; they do not apply to `port`. A change keeps the port, unless it asks for another `mac_address`.',
+    extraPortProperties,
+  ),
   subnet: string('The subnet to make a port on.').resolves('neutron.subnet'),
   floating_ip: string('The id of a floating IP to point at this interface. Needs `port` or `subnet`.'),
   tag: string("A label for the interface in the guest's device metadata."),
@@ -72,7 +75,7 @@ export const serverProperties = {
   security_groups: list('Names or ids of groups for the ports that the server makes.').default([]),
   networks: listOf(
     "The interfaces, in order. By default, one on the project's only network.",
-    record('One interface.', network),
+    record('One interface.', networkEntry),
   ).updatable(),
   scheduler_hints: map('Hints for the scheduler, such as `group`.'),
   metadata: map('Keys and values that the guest can read. A value that is not a string becomes JSON.')
@@ -112,5 +115,5 @@ export const serverAttributes: Attributes = {
 export type ServerSchema = typeof serverProperties
 export type ServerProperties = Properties<ServerSchema>
 export type ServerContext = Context<Cloud, ServerSchema>
-export type NetworkEntry = Properties<typeof network>
+export type NetworkEntry = Properties<typeof networkEntry>
 export type Mapping = Properties<typeof mapping>

@@ -64,7 +64,8 @@ export async function updateServer(context: ServerContext, change: Change<Server
   await (hardware ? whileChangeable(context, context.id, work) : work())
 }
 
-/** Whether it runs is not compared: a stack may be suspended, and a guest may shut itself down. */
+const NOT_RUNNING = new Set(['SHUTOFF', 'PAUSED', 'SUSPENDED', 'SHELVED', 'SHELVED_OFFLOADED', 'RESCUE'])
+
 export async function inspectServer(context: ServerContext): Promise<Health> {
   const server = await readServer(context, context.id)
   if (!server || server['OS-EXT-STS:task_state']?.endsWith('deleting')) return { kind: 'missing' }
@@ -81,5 +82,5 @@ export async function inspectServer(context: ServerContext): Promise<Health> {
     tags: tagsDiffer(context, server),
     networks,
   }
-  return healthFrom(differences)
+  return healthFrom(differences, NOT_RUNNING.has(server.status) ? `The server's status is ${server.status}` : undefined)
 }

@@ -26,6 +26,11 @@ export function mappedVolumes(properties: ServerProperties): MappedVolume[] {
   })
 }
 
+/** The ids of those that Nova deletes with the server. */
+export function doomedVolumes(properties: ServerProperties): string[] {
+  return mappedVolumes(properties).flatMap(({ id, deleteOnTermination }) => (deleteOnTermination ? [id] : []))
+}
+
 async function setFate(context: ServerContext, id: string, deleted: boolean): Promise<void> {
   const body = { volumeAttachment: { volumeId: id, delete_on_termination: deleted } }
   await compute(context).put(['servers', context.id, 'os-volume_attachments', id], body)
@@ -33,9 +38,9 @@ async function setFate(context: ServerContext, id: string, deleted: boolean): Pr
 
 /** Applies the delete_on_termination that the boot request held back, so that a failed build takes no data with it. */
 export async function bindVolumes(context: ServerContext): Promise<void> {
-  const doomed = mappedVolumes(context.properties).filter((volume) => volume.deleteOnTermination)
+  const doomed = doomedVolumes(context.properties)
   if (doomed.length === 0 || !(await compute(context).supports(CHANGEABLE_FATE))) return
-  for (const { id } of doomed) await setFate(context, id, true)
+  for (const id of doomed) await setFate(context, id, true)
 }
 
 /** Makes sure that deleting the server leaves these volumes. */

@@ -1,5 +1,6 @@
 import { objectType } from '../define.ts'
 import { compute, isBusy, parseServer, requireServer, resumeServer, serverFailure, suspendServer } from './compute.ts'
+import { noteKeyOwner } from './key-owner.ts'
 import { noteCloudKeys } from './metadata.ts'
 import { serverEndpoint } from './server-agent.ts'
 import { readShown, serverAttribute } from './server-attributes.ts'
@@ -11,7 +12,7 @@ import { recogniseOwnPorts } from './server-ports.ts'
 import { classifyServer, serverAfter, validateServer } from './server-rules.ts'
 import { serverAttributes, type ServerContext, serverProperties } from './server-schema.ts'
 import { serverSnapshots } from './server-snapshots.ts'
-import { bindVolumes, spareServer } from './server-volumes.ts'
+import { bindVolumes, doomedVolumes, spareServer } from './server-volumes.ts'
 import { applyTags, inspectServer, updateServer } from './server-update.ts'
 import { watchServer } from './server-watch.ts'
 
@@ -29,6 +30,7 @@ async function finish(context: ServerContext): Promise<void> {
 
 async function remove(context: ServerContext): Promise<void> {
   const { id } = context
+  await noteKeyOwner(context, context.properties.key_name)
   await disconnect(context)
   if (!(await compute(context).delete(['servers', id]))) return
   const busy = (await compute(context).supports('2.83')) ? { task_state: 'deleting' } : undefined
@@ -50,6 +52,8 @@ export const server = objectType({
   properties: serverProperties,
   attributes: serverAttributes,
   endpoint: serverEndpoint,
+  hasDisks: true,
+  deletesAlong: ({ properties }) => doomedVolumes(properties),
   validate: validateServer,
   after: serverAfter,
   classify: classifyServer,
