@@ -1,7 +1,7 @@
 import type { StackInput } from '../hot/definition.ts'
 import { checkExpiries } from '../hot/expiry.ts'
 import { TemplateError } from '../hot/problem.ts'
-import { UNKNOWN } from '../hot/value.ts'
+import { UNKNOWN, type Value } from '../hot/value.ts'
 import type { Desire } from './desire.ts'
 import { parameterDigest } from './outcome.ts'
 import { storeInput } from './revision.ts'
@@ -90,7 +90,8 @@ export class Inputs<C> {
         ...identityOf(this.shop),
         ...(beforeLogin && ({ projectId: UNKNOWN, region: UNKNOWN } as const)),
       }
-      const options = { catalogue, limits, parametersFromManifest: true, signals: signalUrl !== undefined }
+      const onHidden = (value: Value): void => state.secrets.noticeHidden(revision, value)
+      const options = { onHidden, catalogue, limits, parametersFromManifest: true, signals: signalUrl !== undefined }
       this.compiled = { key, result: validateStack(source, identity, options) }
     }
     return this.compiled.result

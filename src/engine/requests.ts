@@ -77,10 +77,10 @@ function replyTo<C>(asked: Asked<C>, name: RequestName, value: string, atCreatio
 }
 
 const withoutToken = (value: string): string => value.split('@', 1)[0]?.trim() ?? ''
-const pathsIn = (value: string): string[] =>
+const pathsIn = ({ secrets }: State, value: string): string[] =>
   withoutToken(value)
     .split(',')
-    .map((path) => path.trim())
+    .map((path) => secrets.realPath(path.trim()))
 
 function cancel<C>({ shop, desire, inputs, proposed }: Asked<C>): Reply {
   const { head } = shop.state
@@ -144,7 +144,7 @@ function rollback<C>({ shop: { state }, inputs }: Asked<C>): Reply {
 
 function resolvePaths(state: State, value: string): Instance[] | Reply {
   const instances: Instance[] = []
-  for (const path of pathsIn(value)) {
+  for (const path of pathsIn(state, value)) {
     const instance = state.at(path).at(-1)
     if (!instance)
       return refused(
@@ -229,7 +229,7 @@ function approve<C>({ shop: { state }, desire, proposed }: Asked<C>, value: stri
 
 function clearHook<C>({ shop: { state, bell } }: Asked<C>, value: string): Reply {
   const { operation } = state.head
-  const paths = pathsIn(value)
+  const paths = pathsIn(state, value)
   const idle = paths.find((path) => !operation?.waiting.some((waiting) => waiting.path === path))
   if (!operation || idle !== undefined) return refused(`"${idle}" is not waiting at a hook`)
   const passed = operation.waiting.filter(({ path }) => paths.includes(path))

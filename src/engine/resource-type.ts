@@ -1,6 +1,6 @@
 import type { Facade, ResourceDefinition, StackDefinition, StackIdentity } from '../hot/definition.ts'
 import type { Dict, Secret, Term, TermDict, Value } from '../hot/value.ts'
-import type { Secrets } from './secrecy.ts'
+import type { StackSecrets } from './masking/stack-secrets.ts'
 import type { Clock, Random } from './clock.ts'
 import type { Heritage } from './desire.ts'
 import type { Attributes, Properties, Schema } from './schema.ts'
@@ -80,7 +80,7 @@ export interface Context<C, S extends Schema = Schema> extends Known<S> {
   /** Merges notes into `data` (undefined removes one). They are durable when this resolves. */
   save(notes: Notes, peerId?: string): Promise<void>
   /** Every secret of the stack, since a guest may repeat any of them. */
-  secrets(): Secrets
+  secrets(): Pick<StackSecrets, 'scrub' | 'taint'>
   /** Resolves when any resource of the stack has had a signal, or after this long. */
   nextSignal(millis: number): Promise<void>
   /** Says what the resource is waiting for; shown in status once the wait is long. */

@@ -99,7 +99,7 @@ export class Run<C> {
       nextSignal: (millis: number): Promise<void> => this.nextSignal(millis, signals.signal),
       waitingFor: (what: string): void => this.waitingFor(instance.path, what),
       lookup: (kind: string, nameOrId: string): Promise<string> => this.lookup(kind, nameOrId, instance.region),
-      secrets: (): Secrets => secretsIn(this.state.all(), this.parameters),
+      secrets: (): ReturnType<Context<C>['secrets']> => this.state.secrets,
     })
     // Only a type that uses the cloud needs the stack to have one.
     const cloud = { get: (): C => this.connected(instance.region).cloud, enumerable: this.connection !== undefined }

@@ -116,6 +116,8 @@ export class Stack<C> {
     const earlierInput = agenda.inputs.current?.key
     agenda.desire = desire
     agenda.inputs.take(desire)
+    // Validation binds every template, and so finds the hidden parameters.
+    if (shop.state.secrets.noticeDesire(desire, agenda.inputs.current)) agenda.inputs.fault(desire.cloud !== undefined)
     const proposed = (): string[] => agenda.proposed()
     const answered = shop.state.head.released
       ? []
@@ -129,6 +131,7 @@ export class Stack<C> {
     agenda.inputs.keepFetched(desire)
     this.deliver(desire.signals ?? [])
     this.advance()
+    if (earlierInput !== agenda.inputs.current?.key) shop.state.secrets.save(this.unmaskedView())
     this.commit().catch((error: unknown) => this.die(error))
   }
 
@@ -140,6 +143,10 @@ export class Stack<C> {
   }
 
   view(): StackView {
+    return this.shop.state.secrets.maskView(this.unmaskedView())
+  }
+
+  private unmaskedView(): StackView {
     const { state, clock } = this.shop
     const { head } = state
     const { agenda, block, busy, durable } = this
@@ -216,7 +223,7 @@ export class Stack<C> {
   private die(error: unknown): void {
     if (this.stopped) return
     this.halt('fenced')
-    this.onStop(error)
+    this.onStop(this.shop.state.secrets.maskError(error))
   }
 
   private publishable(): Durable {
@@ -317,6 +324,7 @@ export class Stack<C> {
         state.record('', reason === 'Invalid' ? 'VALIDATE_FAILED' : 'CONNECT_FAILED', message, true)
       }
     } else this.blocked.delete(job.id)
+    state.secrets.save(this.unmaskedView())
     await this.commit()
     if (!this.durable.exists) return
     state.pruneRevisions()

@@ -11,6 +11,7 @@ import {
   storeInstance,
 } from './instance.ts'
 import { Journal } from './journal.ts'
+import { SECRETS_DOCUMENT, StackSecrets } from './masking/stack-secrets.ts'
 import { loadInput } from './revision.ts'
 import { SharedTexts } from './shared-texts.ts'
 import type { StackOptions } from './stack-options.ts'
@@ -42,6 +43,7 @@ export function readState(documents: ReadonlyMap<string, string>): State {
 export class State {
   readonly head: Head
   readonly journal: Journal
+  readonly secrets: StackSecrets
   readonly texts: SharedTexts
   readonly events: StackEvent[] = []
   /** Nothing was stored when it was opened. */
@@ -58,6 +60,7 @@ export class State {
     this.surroundings = { ...surroundings, documents: new Map() }
     this.texts = new SharedTexts(store, documents)
     this.journal = new Journal(this.texts, documents.keys(), clock, () => surroundings.onChange())
+    this.secrets = new StackSecrets(this, documents.get(SECRETS_DOCUMENT))
     const head = documents.get('head')
     this.fresh = head === undefined
     this.head = head === undefined ? newHead(random.uuid(), random.uuid()) : (JSON.parse(head) as Head)
@@ -141,6 +144,7 @@ export class State {
 
   touch(instance: Instance): void {
     const { path } = instance
+    this.secrets.noticeInstance(instance)
     if (this.keys.has(instance.key)) this.indexId(instance)
     this.journal.touch(PATH + path, () =>
       this.paths.has(path) ? this.texts.stringify(this.at(path).map(storeInstance)) : undefined,
@@ -165,7 +169,13 @@ export class State {
   }
 
   record(path: string, status: string, reason: string, notable: boolean, aboutData = false): void {
-    const event = { time: this.surroundings.clock.now(), path, status, reason, ...(aboutData && { aboutData }) }
+    const event = this.secrets.mask({
+      time: this.surroundings.clock.now(),
+      path,
+      status,
+      reason,
+      ...(aboutData && { aboutData }),
+    })
     if (this.events.push(event) > EVENTS_KEPT) this.events.shift()
     this.journal.touch('events', () => JSON.stringify(this.events))
     this.surroundings.onEvent(event, notable)
@@ -187,6 +197,10 @@ export class State {
 
   hasRevision(id: string): boolean {
     return this.revisions.has(id)
+  }
+
+  revisionIds(): string[] {
+    return [...this.revisions.keys()]
   }
 
   revision(id: string): StackInput {

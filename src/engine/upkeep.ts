@@ -113,7 +113,8 @@ export class Upkeep<C> {
       signal.throwIfAborted()
       const message = `The cloud could not be compared with the stack: ${secretsIn(state.all()).scrub(toFailure(error).message)}`
       if (asked !== undefined) answer(state, 'check', asked, { result: 'Refused', message })
-      else if (state.events.at(-1)?.reason !== message) state.record('', 'CHECK_FAILED', message, true)
+      else if (state.events.at(-1)?.reason !== state.secrets.mask(message))
+        state.record('', 'CHECK_FAILED', message, true)
     }
     Object.assign(this, { checkedAt: clock.now(), jitter: this.nextJitter(), recheck: 'no' })
   }

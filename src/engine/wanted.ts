@@ -52,6 +52,7 @@ export async function evaluateNode<C>(run: Run<C>, node: Node<C>, { planning, mo
   if (inert) return { properties: new Map(), metadata: new Map(), pins }
   const reader = new Reader(run, planning ? 'recall' : 'remember')
   const given = await reader.evaluate(definition.properties, frame)
+  run.state.secrets.noticeTerm(given)
   const metadata = await reader.evaluate(definition.metadata, frame)
   const { terms } = checkProperties(
     type,

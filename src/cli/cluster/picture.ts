@@ -46,11 +46,11 @@ export async function pictureOf(client: KubeClient, stack: LiveStack): Promise<P
 function withState(stack: LiveStack, state: State): Picture {
   const published = new Map(stack.status.resources?.map((row) => [row.path, row]))
   // Only the running operator knows what a resource waits for.
-  const resources = resourceRows(state, undefined, Date.now()).map((row) => {
+  const resources = state.secrets.mask(resourceRows(state, undefined, Date.now())).map((row) => {
     const live = published.get(row.path)
     return live?.status === row.status && row.status.endsWith('_IN_PROGRESS') ? { ...row, reason: live.reason } : row
   })
-  const events = state.events.map(({ time, path, status, reason }) => ({
+  const events = state.secrets.mask(state.events).map(({ time, path, status, reason }) => ({
     time: timestamp(time),
     path: path || undefined,
     status,

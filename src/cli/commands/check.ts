@@ -19,7 +19,8 @@ async function check(name: string, options: ReadOptions & ChangeOptions): Promis
   const drift = await onCluster(options, async (cluster) => {
     const { stack } = await ask(cluster, await cluster.get(name), { name: 'check' }, options.wait)
     const { drift: published = [], omitted } = stack.status
-    return omitted?.drift ? ((await cluster.look(name)).state?.head.drift ?? published) : published
+    const state = omitted?.drift ? (await cluster.look(name)).state : undefined
+    return state?.secrets.mask(state.head.drift) ?? published
   })
   const rows = drift.map(({ path, kind, properties }) => [path, kind, properties?.join(', ')])
   present(options.output, drift, (width) =>

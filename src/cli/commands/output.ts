@@ -24,7 +24,7 @@ export function declare(command: Command): void {
 }
 
 export function outputsOf({ state, status }: Picture): Output[] {
-  const stored = state?.outputs?.values
+  const stored = state?.outputs && state.secrets.markOutputs(state.outputs.values)
   const values = new Map(
     stored ? [...stored].map(([key, term]) => [key, masked(term)]) : Object.entries(status.outputs ?? {}),
   )
