@@ -49,11 +49,33 @@ function heirOf(state: State, instance: Instance, doomed?: ReadonlySet<Instance>
   return others.find((other) => other.ownership !== 'own' && !doomed?.has(other))
 }
 
-/** The ids of other objects whose data goes when this one is deleted. What takes its place keeps those that it uses. */
-export function deletedAlong<C>(run: Run<C>, instance: Instance, successor: Instance | undefined): readonly string[] {
+function boundIds<C>(run: Run<C>, instance: Instance): readonly string[] {
   const type = run.objectType(instance)
-  const ids = type.deletesAlong?.(run.known(instance, type.properties)) ?? []
-  return ids.filter((id) => !successor || !mentions(successor, id))
+  return type.deletesAlong?.(run.known(instance, type.properties)) ?? []
+}
+
+function dataHolders<C>({ state, shop }: Run<C>, id: string): Instance[] {
+  return state.withId(id).filter((holder) => holdsData(shop, holder))
+}
+
+/**
+ * The ids of other objects whose data goes when this one is deleted. What takes its place keeps those that it uses, and
+ * one that is to be retained or backed up stays.
+ */
+export function deletedAlong<C>(run: Run<C>, instance: Instance, successor: Instance | undefined): readonly string[] {
+  return boundIds(run, instance)
+    .filter((id) => !successor || !mentions(successor, id))
+    .filter((id) => dataHolders(run, id).every(({ deletionPolicy }) => deletionPolicy === 'Delete'))
+}
+
+/** The instance's claims on objects that must not go with it: by their deletion policy, or because another stack has them. */
+async function claimsOnKept<C>(run: Run<C>, instance: Instance): Promise<string[]> {
+  const kept: string[] = []
+  for (const holder of boundIds(run, instance).flatMap((id) => dataHolders(run, id))) {
+    if (holder.deletionPolicy !== 'Delete' || (await run.ownership.isTaken(holder))) kept.push(holder.id)
+  }
+  const claims = kept.length > 0 ? claimsOf(run, run.objectType(instance), instance.properties) : []
+  return claims.map(({ key }) => key).filter((key) => kept.some((id) => key.endsWith(id)))
 }
 
 /** Deletes an instance's object, unless it is to be kept, and then forgets it. */
@@ -129,7 +151,8 @@ async function deleteObject<C>(effort: Effort<C>, instance: Instance, removal: R
     }
     // An attempt that came to nothing, or that is being taken back, must take nothing with it.
     const undone = !instance.ready || operation.kind === 'rollback' || successor !== undefined
-    const sparing = removal.sparing ?? (undone ? claimsOf(run, type, instance.properties).map(({ key }) => key) : [])
+    const needed = removal.sparing ?? (undone ? claimsOf(run, type, instance.properties).map(({ key }) => key) : [])
+    const sparing = [...needed, ...(await claimsOnKept(run, instance))]
     if (sparing.length > 0) await type.spare?.(context, sparing)
     await type.delete(context)
     if (type.holdsData && instance.ready && state.isEstablished(instance)) {

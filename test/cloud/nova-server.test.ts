@@ -201,3 +201,15 @@ test.concurrent('removing a server waits for approval if Nova would delete an ex
   stack.set({ policy: { requireApproval: 'Never' }, deleting: true })
   await stack.until(({ released }) => released)
 })
+
+test.concurrent('a retained volume outlives a server that has it with delete_on_termination', async (context) => {
+  const { stack, cinder } = await onCloud(context)
+  const data = { ...resource('Cinder::Volume', { size: 1 }), deletion_policy: 'Retain' }
+  const mapping = { volume_id: ref('data'), boot_index: -1, delete_on_termination: true }
+  const resources = { data, server: bareServer({ block_device_mapping_v2: [mapping] }) }
+  expectStatus(await stack.apply({ resources }), 'CREATE_COMPLETE')
+  const { data: id } = stack.ids
+  expect((await stack.delete()).released).toBe(true)
+  expect(await cinder.read('volumes', id)).toMatchObject({ status: 'available' })
+  await cinder.delete(['volumes', id])
+})

@@ -49,14 +49,10 @@ export async function spareServer(context: ServerContext, keys: readonly string[
     const held = keys.includes(volumeKey(id)) && (await findAttachment(context, context.id, id))
     if (!held || !(held.delete_on_termination ?? deleteOnTermination)) continue
     if (!(await compute(context).supports(CHANGEABLE_FATE))) {
-      throw new Failure(
-        'InUse',
-        `Volume ${id} would be deleted with server ${context.id}, and its successor needs it`,
-        {
-          hint: `Changing delete_on_termination takes Nova's microversion ${CHANGEABLE_FATE}. Give the new server a copy of the volume.`,
-          blockedBy: [{ type: 'server', id: context.id }],
-        },
-      )
+      throw new Failure('InUse', `Volume ${id} would be deleted with server ${context.id}, and has to stay`, {
+        hint: `Changing delete_on_termination takes Nova's microversion ${CHANGEABLE_FATE}. Detach the volume, or use a copy of it.`,
+        blockedBy: [{ type: 'server', id: context.id }],
+      })
     }
     await setFate(context, id, false)
   }

@@ -1,7 +1,10 @@
 import { test } from 'vitest'
 import { Failure } from '../../../src/engine/failure.ts'
 import type { Json } from '../../../src/hot/plain.ts'
+import type { Cloud } from '../../../src/resources/cloud.ts'
 import { api, testCloud } from '../../support/cloud.ts'
+import type { Harness } from '../../support/engine.ts'
+import { unique } from '../catalogue/row.ts'
 import { ref, resource } from '../catalogue/shorthand.ts'
 import { expectDone, type Variation, withStack } from './stacks.ts'
 
@@ -87,3 +90,48 @@ test.concurrent('the retired type is served in the same way, and replaced for a 
     expect(await glance.read('images', old)).toBeUndefined()
     expect(await glance.read('images', stack.ids.image!)).toMatchObject({ visibility: 'private', min_ram: 64 })
   }, uploading([])))
+
+test.concurrent("a claim takes back an image and never a server's snapshot, and a retained image loses its marker", async ({
+  expect,
+  onTestFinished,
+}) => {
+  const nova = api((await testCloud('admin')).cloud, 'compute')
+  const image = { ...resource('Glance::WebImage', source), deletion_policy: 'Retain' }
+  const server = resource('Nova::Server', {
+    image: ref('image'),
+    flavor: 'm1.tiny',
+    networks: [{ allocate_network: 'none' }],
+  })
+  const template = { resources: { image, server } }
+  const name = unique('claimed-image')
+  let [original, snapshot] = ['', '']
+  onTestFinished(
+    async () =>
+      void (await Promise.all([original, snapshot].filter(Boolean).map((id) => glance.delete(['images', id])))),
+  )
+  const claiming = async (second: Harness<Cloud>) => {
+    expect((await second.apply(template)).situation.message).not.toContain(snapshot)
+    expectDone(await second.request('claim'))
+    expect(second.ids.image).toBe(original)
+  }
+  const first = async (stack: Harness<Cloud>) => {
+    expectDone(await stack.apply(template))
+    original = stack.ids.image!
+    const createImage = { name: (await glance.read('images', original))?.name }
+    snapshot = (await nova.post(['servers', stack.ids.server!, 'action'], { createImage })).image_id as string
+    await expect
+      .poll(() => glance.read('images', snapshot), { timeout: 120_000 })
+      .toMatchObject({
+        status: 'active',
+        'heatstack:marker': expect.any(String),
+      })
+    await withStack(claiming, uploading([]), name)
+  }
+  await withStack(first, uploading([]), name)
+  expect(await glance.read('images', original)).not.toHaveProperty('heatstack:marker')
+  await withStack(
+    async (third) => expectDone(await third.apply({ resources: { image: resource('Glance::WebImage', source) } })),
+    uploading([]),
+    name,
+  )
+})

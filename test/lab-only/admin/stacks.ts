@@ -16,14 +16,18 @@ export function expectDone({ failure, situation }: StackView) {
 }
 
 /** Runs `work` with a stack of the lab's administrator, and deletes the stack afterwards. */
-export async function withStack(work: (stack: Harness<Cloud>) => Promise<void>, vary: Variation = () => ({})) {
+export async function withStack(
+  work: (stack: Harness<Cloud>) => Promise<void>,
+  vary: Variation = () => ({}),
+  name = unique(`admin${++count}`),
+) {
   const { access, connection, cloud } = await testCloud('admin')
   const varied: Cloud = {
     ...cloud,
     api: (service, signals) => ({ ...cloud.api(service, signals), ...vary(cloud.api(service, signals), service) }),
   }
   const stack = new Harness<Cloud>({
-    name: unique(`admin${++count}`),
+    name,
     cloud: { ...access, connect: async () => ({ ...connection, cloud: varied }) },
     policy: { timeoutMillis: 180_000 },
   })
