@@ -5,6 +5,7 @@ resources:
   - ../crds
   - namespace.yaml
   - admission.yaml
+  - namespace-deletion.yaml
   - rbac.yaml
   - user-roles.yaml
   - deployment.yaml

@@ -21,6 +21,12 @@ spec:
           labels: {severity: critical}
           annotations:
             summary: No replica holds the Lease {{ $labels.lease }}, so its stacks are not being run.
+        - alert: HeatStackOperatorCannotWatch
+          expr: max by (namespace) (heatstack_unwatched_namespaces) > 0
+          for: 5m
+          labels: {severity: critical}
+          annotations:
+            summary: The operator cannot watch {{ $value }} namespace(s), so their stacks are not being run.
         - alert: HeatStackOperatorReconcileErrors
           expr: sum by (namespace) (heatstack_queue_depth{state="retrying"}) > 0
           for: 15m
@@ -50,6 +56,18 @@ spec:
           labels: {severity: critical}
           annotations:
             summary: "{{ $value }} stack(s) can be neither updated nor cleaned up: {{ $labels.reason }}."
+        - alert: HeatStackUnmatched
+          expr: max by (namespace) (heatstack_unmatched_stacks) > 0
+          for: 15m
+          labels: {severity: warning}
+          annotations:
+            summary: "{{ $value }} stack(s) match no running shard's selector, so they are not being run."
+        - alert: HeatStackAbandoned
+          expr: max by (namespace) (heatstack_abandoned_stacks) > 0
+          for: 15m
+          labels: {severity: warning}
+          annotations:
+            summary: "{{ $value }} stack(s) have lost their HeatStack and kept their resources. See kubectl heat list -A."
         - alert: HeatStackStalled
           expr: |
             sum by (namespace, reason) (

@@ -8,6 +8,7 @@ const LONG = [
   'test/controller/state/**',
   'test/e2e/cli.test.ts',
   'test/e2e/costly.test.ts',
+  'test/e2e/{admitting,chosen-namespaces}.test.ts',
   'test/e2e/resilience/**',
   'test/controller/api/admission.test.ts',
   'test/e2e/{install,backup,secret-memory}.test.ts',

@@ -17,5 +17,12 @@ export function equip(flags: Flags, { mayAct, ...basics }: Basics): OperatorOpti
   const network = new NetworkPolicy(flags.allowNetwork)
   const clouds = new Clouds({ network, mayAct, observer: basics.meter })
   const settings = { limits, selector, clusterName, namespaces, settleMillis, signalUrl }
-  return { ...basics, ...settings, clouds, fetcher: createFetcher(network), seats: new Seats() }
+  return {
+    ...basics,
+    ...settings,
+    maxStacks: flags.maxStacksPerNamespace,
+    clouds,
+    fetcher: createFetcher(network),
+    seats: new Seats(),
+  }
 }

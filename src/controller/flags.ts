@@ -21,6 +21,7 @@ export interface Flags {
   readonly signalTlsCert?: string
   readonly signalTlsKey?: string
   readonly allowNetwork: readonly string[]
+  readonly maxStacksPerNamespace: number
   readonly settleTime: number
   readonly logLevel: string
   readonly limits: Bounds
@@ -114,6 +115,9 @@ function generalOptions(): Option[] {
     flag('--settle-time <duration>', 'how long a changed reference must stay as it is')
       .argParser(toMillis)
       .default(3000, '3s'),
+    flag('--max-stacks-per-namespace <number>', 'stacks that are run for one namespace')
+      .argParser(toCount)
+      .default(2500),
     flag('--log-level <level>', 'the least that is logged')
       .choices(['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'])
       .default('info'),

@@ -1,5 +1,8 @@
 import type { TermDict } from '../hot/value.ts'
 import type { Annex } from './annex/annex.ts'
+import { CrashBackoff, wasInterrupted } from './crash-backoff.ts'
+import { HeldStack } from './held-stack.ts'
+import type { Lease } from './kube/lease.ts'
 import { keyOf, type ObjectName } from './kube/objects.ts'
 import type { Workload } from './metrics/metrics.ts'
 import { storedOutputs } from './open-stack.ts'
@@ -8,13 +11,17 @@ import { Reconciler } from './reconciler.ts'
 import type { Services } from './services.ts'
 import { inboxName } from './signals/inbox-secret.ts'
 import { Subscriptions } from './sources/subscriptions.ts'
-import { type Trace, Watches } from './watches.ts'
+import { overCap } from './stack-cap.ts'
+import { type Trace, type WatchedStack, Watches } from './watches.ts'
 import { WorkQueue } from './work-queue.ts'
 
 export interface OperatorOptions extends Omit<Services, 'watches' | 'subscriptions' | 'outputsOf'> {
   /** Empty for all. */
   readonly namespaces: readonly string[]
   readonly selector: string | undefined
+  /** For each namespace. */
+  readonly maxStacks: number
+  readonly lease?: Lease
   /** Takes over the stacks that prove costly. */
   readonly annex?: Annex
   /** The uids of the stacks to run, where another Operator has the rest. */
@@ -25,25 +32,34 @@ export interface OperatorOptions extends Omit<Services, 'watches' | 'subscriptio
 export class Operator {
   readonly #services: Services
   readonly #reconcilers = new Map<string, Reconciler>()
+  readonly #held = new Map<string, HeldStack>()
   readonly #queue: WorkQueue
+  readonly #crashes: CrashBackoff
+  readonly #maxStacks: number
+  readonly #lease: Lease | undefined
   readonly #annex: Annex | undefined
   readonly #only: ReadonlySet<string> | undefined
+  /** Until a namespace is listed, a dependency that is not there may only be late. */
+  readonly #early = new Map<string, ObjectName>()
+  #started = false
   #stopped = false
-  /** Until everything is listed, a dependency that is not there may only be late. */
-  #early: Set<string> | undefined = new Set()
 
   constructor(options: OperatorOptions) {
     this.#annex = options.annex
     this.#only = options.only
+    this.#maxStacks = options.maxStacks
+    this.#lease = options.lease
     const subscriptions = new Subscriptions()
     const watches = new Watches({
       ...options,
       onStack: (name): void => {
         this.#reconcilers.get(keyOf(name))?.notice(watches.stacks.get(name))
         this.wake(name)
+        if (!watches.stacks.get(name)) this.#wakeHeld(name.namespace)
       },
       onReferent: (kind, name): void => subscriptions.notify(kind, name),
       onTrace: (now, before): void => this.#onTrace(now, before),
+      onListed: (): void => this.#wakeEarly(),
     })
     this.#services = { ...options, watches, subscriptions, outputsOf: (name) => this.#outputsOf(name) }
     this.#queue = new WorkQueue(
@@ -53,19 +69,28 @@ export class Operator {
         options.log.warn({ stack: key, error: String(error) }, 'reconcile failed; it will be retried')
       },
     )
+    this.#crashes = new CrashBackoff({ ...options, latest: (name) => watches.stacks.get(name) })
+    if (this.#annex) this.#annex.onCrash = (name): void => this.#onAnnexCrash(name)
+    if (this.#lease) this.#lease.onEarlierLeadersChange = (): void => this.#wakeAll()
   }
 
   get workload(): Workload {
-    return { stacks: this.#services.watches.stacks.list(), queue: this.#queue.depth }
+    const { stacks, peers, traces, failingNamespaces } = this.#services.watches
+    return {
+      stacks: stacks.list().filter((stack) => this.#isOurs(stack)),
+      queue: this.#queue.depth,
+      failingNamespaces,
+      unmatchedStacks: peers.list().filter(({ metadata }) => this.#lease?.hasLeader(metadata) === false).length,
+      abandonedStacks: traces.Secret.list().filter(({ abandoned }) => abandoned).length,
+    }
   }
 
   /** Resolves once the cluster has been read and work has begun, or the signal is aborted. */
   async start(signal: AbortSignal): Promise<void> {
     await this.#services.watches.start(signal)
     if (signal.aborted) return
-    const early = this.#early ?? []
-    this.#early = undefined
-    for (const key of early) this.#queue.add(key)
+    this.#started = true
+    this.#wakeEarly()
   }
 
   /** Operations that are running stop where they are; whoever reads the state next resumes them. */
@@ -73,13 +98,40 @@ export class Operator {
     this.#stopped = true
     const stopped = this.#queue.stop()
     for (const reconciler of this.#reconcilers.values()) reconciler.notice(undefined)
-    await stopped
-    await Promise.all([...this.#reconcilers.values()].map((reconciler) => reconciler.close()))
+    const closed = stopped.then(() =>
+      Promise.all([...this.#reconcilers.values(), ...this.#held.values()].map((each) => each.close())),
+    )
+    await Promise.all([closed, this.#annex?.close()])
+    await this.#crashes.endAll()
   }
 
   wake(name: ObjectName): void {
-    if (this.#early) this.#early.add(keyOf(name))
-    else this.#queue.add(keyOf(name))
+    if (this.#started && this.#services.watches.isListed(name.namespace)) this.#queue.add(keyOf(name))
+    else this.#early.set(keyOf(name), name)
+  }
+
+  #wakeAll(): void {
+    for (const { metadata } of this.#services.watches.stacks.list()) this.wake(metadata)
+  }
+
+  #wakeEarly(): void {
+    if (!this.#started) return
+    const names = [...this.#early.values()]
+    this.#early.clear()
+    for (const name of names) this.wake(name)
+  }
+
+  #wakeHeld(namespace: string): void {
+    for (const key of this.#held.keys()) if (key.startsWith(`${namespace}/`)) this.#queue.add(key)
+  }
+
+  #onAnnexCrash(name: ObjectName): void {
+    this.#crashes.crashed(name)
+    this.wake(name)
+  }
+
+  #isOurs({ metadata }: WatchedStack): boolean {
+    return this.#only ? this.#only.has(metadata.uid) : !this.#lease?.isLeftToAnother(metadata)
   }
 
   #onTrace(now: Trace | undefined, before: Trace | undefined): void {
@@ -103,21 +155,57 @@ export class Operator {
     await this.#services.turns.take(namespace)
     if (this.#stopped) return undefined
     const watched = this.#services.watches.stacks.get(stack)
-    const object = watched && this.#only?.has(watched.metadata.uid) === false ? undefined : watched
+    const object = watched && this.#isOurs(watched) ? watched : undefined
     if (this.#annex?.keeps(stack, object?.metadata.uid)) return undefined
-    let reconciler = this.#reconcilers.get(key)
+    const reconciler = this.#reconcilers.get(key)
     if (reconciler && (reconciler.uid !== object?.metadata.uid || reconciler.isCostly)) {
       this.#reconcilers.delete(key)
       await reconciler.close()
-      if (reconciler.uid === object?.metadata.uid && !this.#stopped) this.#annex?.take(object.metadata)
+      if (reconciler.uid === object?.metadata.uid) await this.#moveToAnnex(object)
+      else await this.#crashes.end(stack)
       return 0
     }
-    if (!object) {
-      if (!this.#only) await releaseOrphanedState(this.#services, stack)
-      return undefined
+    if (reconciler) return reconciler.reconcile()
+    if (object) return this.#admit(object)
+    await Promise.all([this.#endHold(key), this.#crashes.end(stack)])
+    if (!this.#only) await releaseOrphanedState(this.#services, stack)
+    return undefined
+  }
+
+  async #moveToAnnex(object: WatchedStack): Promise<void> {
+    await this.#crashes.begin(object)
+    if (!this.#stopped) this.#annex?.take(object.metadata)
+  }
+
+  /** Starts to run a stack, or says why not. The second thread's stacks have been admitted by the first. */
+  async #admit(object: WatchedStack): Promise<number | undefined> {
+    const { namespace, name, uid } = object.metadata
+    const stack = { namespace, name }
+    const key = keyOf(stack)
+    const { stacks } = this.#services.watches
+    if (!this.#only) {
+      const delay = this.#crashes.delay(object)
+      const situation = overCap(object, stacks.list(namespace), this.#maxStacks) ?? delay?.situation
+      if (!situation || this.#held.get(key)?.uid !== uid) await this.#endHold(key)
+      if (situation) {
+        const held = this.#held.get(key) ?? new HeldStack(this.#services, object)
+        this.#held.set(key, held)
+        held.show(object, situation)
+        return delay?.millis
+      }
+      if (wasInterrupted(object)) await this.#crashes.begin(object)
     }
-    reconciler ??= new Reconciler(this.#services, object, () => this.wake(stack), this.#annex?.allowances)
+    // A Reconciler hears only of the changes that come after it is made.
+    const latest = stacks.get(stack)
+    if (latest?.metadata.uid !== uid || this.#stopped) return 0
+    const reconciler = new Reconciler(this.#services, latest, () => this.wake(stack), this.#annex?.allowances)
     this.#reconcilers.set(key, reconciler)
     return reconciler.reconcile()
+  }
+
+  async #endHold(key: string): Promise<void> {
+    const held = this.#held.get(key)
+    this.#held.delete(key)
+    await held?.close()
   }
 }

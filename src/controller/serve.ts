@@ -4,7 +4,6 @@ import { hostname } from 'node:os'
 import type { Logger } from 'pino'
 import type { Listener } from '../signals/listener.ts'
 import { Annex } from './annex/annex.ts'
-import { nameHash, OPERATOR } from './api/names.ts'
 import { equip } from './equipment.ts'
 import type { Flags } from './flags.ts'
 import { serveHealth } from './health.ts'
@@ -12,6 +11,7 @@ import { KubeClient } from './kube/client.ts'
 import type { KubeContext } from './kube/kubeconfig/context.ts'
 import { loadKubeconfig } from './kube/kubeconfig/load.ts'
 import { Lease } from './kube/lease.ts'
+import { leaseName, type Scope } from './kube/scope.ts'
 import { Metrics, type Workload } from './metrics/metrics.ts'
 import { Operator, type OperatorOptions } from './operator.ts'
 import { serveSignals } from './signals/serve-signals.ts'
@@ -20,17 +20,16 @@ import { Turns } from './turns.ts'
 /** Inside a Pod's default grace period of 30 seconds. State is safe whenever the process ends. */
 const SHUTDOWN_MILLIS = 20_000
 
-/** Processes that run the same stacks share a Lease. */
-function leaseName({ selector = '', namespace }: Flags): string {
-  const scope = [selector, ...namespace.toSorted()].join(' ')
-  return scope ? `${OPERATOR}-${nameHash(scope)}` : OPERATOR
+function scopeOfFlags({ namespace, selector = '' }: Flags): Scope {
+  return { namespaces: namespace, selector }
 }
 
 function createLease(flags: Flags, config: KubeContext, client: KubeClient, log: Logger): Lease {
   return new Lease({
     client,
     log,
-    name: { namespace: flags.leaderElectNamespace ?? config.namespace, name: leaseName(flags) },
+    name: { namespace: flags.leaderElectNamespace ?? config.namespace, name: leaseName(scopeOfFlags(flags)) },
+    scope: scopeOfFlags(flags),
     identity: `${hostname()}_${randomUUID()}`,
     seconds: flags.leaseDuration / 1000,
     onLost(): void {
@@ -47,7 +46,7 @@ async function operate(
   signal: AbortSignal,
   onReady: () => void,
 ): Promise<void> {
-  const { log, namespaces, selector, fetcher, clouds, annex } = options
+  const { log, namespaces, selector, fetcher, clouds } = options
   const operator = new Operator(options)
   metrics.workload = (): Workload => operator.workload
   await operator.start(signal)
@@ -56,7 +55,7 @@ async function operate(
     log.info({ namespaces, selector }, 'watching HeatStacks')
     await once(signal, 'abort')
   }
-  await Promise.all([operator.stop(), annex?.close()])
+  await operator.stop()
   metrics.workload = undefined
   await Promise.all([fetcher.destroy(), clouds.close()])
 }
@@ -79,7 +78,7 @@ export async function serve(flags: Flags, log: Logger, signal: AbortSignal): Pro
   const client = new KubeClient(config, mayAct, { turns })
   let ready = false
   let signals: Listener | undefined
-  const metrics = new Metrics(leaseName(flags))
+  const metrics = new Metrics(leaseName(scopeOfFlags(flags)))
   const isReady = (): boolean => ready && !signal.aborted
   const health = flags.metricsAddress && (await serveHealth(flags.metricsAddress, isReady, metrics))
   signal.addEventListener('abort', () => limitShutdown(log))
@@ -98,7 +97,7 @@ export async function serve(flags: Flags, log: Logger, signal: AbortSignal): Pro
     const { meter } = metrics
     const annex = new Annex({ flags, config, log, meter, tenure: lease?.tenure.memory })
     const options = equip(flags, { client, log, meter, turns, mayAct })
-    await operate({ ...options, annex }, metrics, signal, () => (ready = true))
+    await operate({ ...options, annex, lease }, metrics, signal, () => (ready = true))
   } finally {
     await Promise.all([lease?.release(), signals?.close()])
     health?.close().closeAllConnections()

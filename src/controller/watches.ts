@@ -46,7 +46,11 @@ export interface WatchOptions {
   /** Something that stacks may refer to. */
   onReferent(kind: DataKind | 'HeatStack', name: ObjectName): void
   onTrace(now: Trace | undefined, before: Trace | undefined): void
+  /** `isListed` may have become true of a namespace. */
+  onListed(): void
 }
+
+type Watch = Pick<Informer<KubeObject, KubeObject>, 'start' | 'isPending' | 'failing'>
 
 function essentials(metadata: Metadata): Metadata {
   const { name, namespace, uid, resourceVersion, creationTimestamp, deletionTimestamp } = metadata
@@ -63,15 +67,17 @@ function toPeer(object: HeatStack): Peer {
     deleting: object.metadata.deletionTimestamp !== undefined,
     notReady: current?.status === 'True' ? undefined : (current?.reason ?? 'Progressing'),
   }
-  return { metadata: essentials(object.metadata), standing, adopts: Object.values(spec?.adopt?.resources ?? {}), cloud }
+  const metadata = { ...essentials(object.metadata), labels: object.metadata.labels }
+  return { metadata, standing, adopts: Object.values(spec?.adopt?.resources ?? {}), cloud }
 }
 
 function toStack(object: HeatStack): WatchedStack {
   const { generation, finalizers, annotations = {} } = object.metadata
   const ours = Object.entries(annotations).filter(([key]) => key.startsWith(`${GROUP}/`))
-  const metadata = { ...essentials(object.metadata), generation, finalizers, annotations: Object.fromEntries(ours) }
+  const peer = toPeer(object)
+  const metadata = { ...peer.metadata, generation, finalizers, annotations: Object.fromEntries(ours) }
   return {
-    ...toPeer(object),
+    ...peer,
     metadata,
     spec: object.spec,
     status: object.status,
@@ -90,12 +96,14 @@ function toTrace({ metadata }: KubeObject): Trace {
 export class Watches {
   readonly stacks: Informer<HeatStack, WatchedStack>
   /** All HeatStacks, also those that the selector leaves to another process. */
-  readonly peers: Pick<Informer<HeatStack, Peer>, 'get' | 'list' | 'start'>
+  readonly peers: Pick<Informer<HeatStack, Peer>, 'get' | 'list' | keyof Watch>
   readonly traces: Readonly<Record<DataKind, Informer<KubeObject, Trace>>>
+  readonly #all: readonly Watch[]
 
   constructor(options: WatchOptions) {
     const { client, log, namespaces, selector } = options
-    const heatStacks = { client, log, namespaces, collection: HEAT_STACKS }
+    const shared = { client, log, namespaces, onListed: (): void => options.onListed() }
+    const heatStacks = { ...shared, collection: HEAT_STACKS }
     const onPeer = (name: ObjectName, now: Peer | undefined, before: Peer | undefined): void => {
       // A Ready stack's secret outputs can change without its standing showing it.
       const quiet = now?.standing.notReady !== undefined && isDeepStrictEqual(now.standing, before?.standing)
@@ -113,9 +121,7 @@ export class Watches {
     this.peers = selector ? new Informer({ ...heatStacks, keep: toPeer, onChange: onPeer }) : this.stacks
     const traces = (kind: DataKind): Informer<KubeObject, Trace> =>
       new Informer({
-        client,
-        log,
-        namespaces,
+        ...shared,
         collection: DATA_COLLECTIONS[kind],
         metadataOnly: true,
         keep: toTrace,
@@ -125,12 +131,21 @@ export class Watches {
         },
       })
     this.traces = { ConfigMap: traces('ConfigMap'), Secret: traces('Secret') }
+    this.#all = [...new Set([this.stacks, this.peers, this.traces.ConfigMap, this.traces.Secret])]
   }
 
-  /** Resolves once everything has been listed, or the signal is aborted. */
+  /** Resolves once all that can be listed has been, or the signal is aborted. */
   async start(signal: AbortSignal): Promise<void> {
-    const informers = new Set([this.stacks, this.peers, this.traces.ConfigMap, this.traces.Secret])
-    await Promise.all([...informers].map((informer) => informer.start(signal)))
+    await Promise.all(this.#all.map((watch) => watch.start(signal)))
+  }
+
+  isListed(namespace: string): boolean {
+    return !this.#all.some((watch) => watch.isPending(namespace))
+  }
+
+  /** How many namespaces cannot be listed or watched. The whole cluster counts as one. */
+  get failingNamespaces(): number {
+    return new Set(this.#all.flatMap((watch) => watch.failing)).size
   }
 
   /** The objects that the operator made for a stack. */

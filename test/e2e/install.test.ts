@@ -133,7 +133,7 @@ describe('one live stack, through every way to install and uninstall', () => {
     await operator.stop()
     expect(await cluster.list('deployments', AT_HOME)).toEqual([])
     expect((await site.get('hs', 'net')).metadata.deletionTimestamp).toBeUndefined()
-    expect(await cluster.list('validatingadmissionpolicies,validatingadmissionpolicybindings')).toHaveLength(2)
+    expect(await cluster.list('validatingadmissionpolicies,validatingadmissionpolicybindings')).toHaveLength(4)
     await expectKept(site)
   })
 

@@ -19,6 +19,9 @@ tests:
       - {series: 'heatstack_longest_reconciling_seconds{namespace="op"}', values: 3000x300}
       - {series: 'heatstack_longest_deleting_seconds{namespace="op"}', values: 600x300}
       - {series: 'heatstack_drifted_stacks{namespace="op"}', values: 0x300}
+      - {series: 'heatstack_abandoned_stacks{namespace="op"}', values: 0x300}
+      - {series: 'heatstack_unmatched_stacks{namespace="op"}', values: 0x300}
+      - {series: 'heatstack_unwatched_namespaces{namespace="op"}', values: 0x300}
     promql_expr_test:
       - {expr: ALERTS, eval_time: 5h, exp_samples: []}
 
@@ -46,6 +49,35 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, namespace: op, lease: b}
             exp_annotations: {summary: "No replica holds the Lease b, so its stacks are not being run."}
+
+  - name: stacks that nothing runs are counted once, although two shards see them
+    interval: 1m
+    input_series:
+      - {series: 'heatstack_abandoned_stacks{namespace="op", pod="1"}', values: 2x30}
+      - {series: 'heatstack_abandoned_stacks{namespace="op", pod="2"}', values: 2x30}
+      - {series: 'heatstack_unmatched_stacks{namespace="op", pod="1"}', values: 3x30}
+      - {series: 'heatstack_unmatched_stacks{namespace="op", pod="2"}', values: 3x30}
+      - {series: 'heatstack_unwatched_namespaces{namespace="op", pod="1"}', values: 1x30}
+      - {series: 'heatstack_unwatched_namespaces{namespace="op", pod="2"}', values: 1x30}
+    alert_rule_test:
+      - {alertname: HeatStackAbandoned, eval_time: 10m}
+      - alertname: HeatStackAbandoned
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: op}
+            exp_annotations:
+              summary: 2 stack(s) have lost their HeatStack and kept their resources. See kubectl heat list -A.
+      - alertname: HeatStackUnmatched
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: op}
+            exp_annotations: {summary: "3 stack(s) match no running shard's selector, so they are not being run."}
+      - {alertname: HeatStackOperatorCannotWatch, eval_time: 4m}
+      - alertname: HeatStackOperatorCannotWatch
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: critical, namespace: op}
+            exp_annotations: {summary: "The operator cannot watch 1 namespace(s), so their stacks are not being run."}
 
   - name: the operator struggles
     interval: 1m

@@ -12,7 +12,6 @@ import { Allowances } from './stint.ts'
 const THREAD = new URL(`thread${extname(import.meta.filename)}`, import.meta.url)
 /** How long the thread, and its memory, outlasts its last stack. */
 const LINGER_MILLIS = 60_000
-const RESTART_MILLIS = 5000
 
 export interface AnnexOptions extends Omit<Assignment, 'loan'> {
   readonly config: ClusterConfig
@@ -32,6 +31,8 @@ interface Thread {
 export class Annex {
   /** What stacks may do before they are moved here. */
   readonly allowances = new Allowances()
+  /** The thread has died, and this stack is no longer here. */
+  onCrash: ((stack: ObjectName) => void) | undefined
   readonly #options: AnnexOptions
   readonly #stacks = new Map<string, ObjectName & { readonly uid: string }>()
   #thread: Thread | undefined
@@ -47,7 +48,7 @@ export class Annex {
     if (!held || held.uid === uid) return held !== undefined
     this.#stacks.delete(keyOf(stack))
     this.#order({ kind: 'release', ...held })
-    if (this.#stacks.size === 0) this.#later(LINGER_MILLIS, () => void this.close())
+    if (this.#stacks.size === 0) this.#timer = setTimeout(() => void this.close(), LINGER_MILLIS)
     return false
   }
 
@@ -73,22 +74,19 @@ export class Annex {
     this.#thread?.worker.postMessage(order)
   }
 
-  #later(millis: number, action: () => void): void {
-    clearTimeout(this.#timer)
-    this.#timer = setTimeout(action, millis)
-  }
-
   #start(): void {
     const { flags, config, tenure, log } = this.#options
     const loan = lendConfig(config)
     const workerData: Assignment = { flags, loan, tenure }
     const worker = new Worker(THREAD, { name: 'annex', workerData, transferList: [loan.port] })
     worker.on('message', (report: Report) => this.#pass(report))
-    worker.on('error', (error) => log.error({ err: error }, 'the second thread failed; starting it again'))
+    worker.on('error', (error) => log.error({ err: error }, 'the second thread failed'))
     const ended = new Promise<void>((resolve) => worker.once('exit', () => resolve())).then(() => {
       if (this.#thread?.worker !== worker) return
       this.#thread = undefined
-      if (this.#stacks.size > 0) this.#later(RESTART_MILLIS, () => this.#start())
+      const stacks = [...this.#stacks.values()]
+      this.#stacks.clear()
+      for (const stack of stacks) this.onCrash?.(stack)
     })
     this.#thread = { worker, ended }
     for (const stack of this.#stacks.values()) this.#order({ kind: 'take', ...stack })

@@ -9,6 +9,9 @@ import { StackMetrics } from './stacks.ts'
 export interface Workload {
   readonly stacks: readonly HeatStack[]
   readonly queue: Depth
+  readonly abandonedStacks?: number
+  readonly unmatchedStacks?: number
+  readonly failingNamespaces?: number
 }
 
 const NO_WORK: Workload = { stacks: [], queue: { running: 0, retrying: 0, scheduled: 0 } }
@@ -31,6 +34,9 @@ export class Metrics {
     labelNames: ['state'],
     registers: [this.#registry],
   })
+  readonly #abandoned = this.#gauge('heatstack_abandoned_stacks', 'Stacks whose state has no HeatStack.')
+  readonly #unmatched = this.#gauge('heatstack_unmatched_stacks', "Stacks that no running shard's selector matches.")
+  readonly #unwatched = this.#gauge('heatstack_unwatched_namespaces', 'Namespaces that cannot be listed or watched.')
   /** Set while this process leads. Gauges are worked out from it at each scrape, and cost nothing in between. */
   workload: (() => Workload) | undefined
 
@@ -44,10 +50,23 @@ export class Metrics {
   }
 
   async scrape(): Promise<string> {
-    const { stacks, queue } = this.workload?.() ?? NO_WORK
+    const {
+      stacks,
+      queue,
+      abandonedStacks = 0,
+      unmatchedStacks = 0,
+      failingNamespaces = 0,
+    } = this.workload?.() ?? NO_WORK
     this.#leader.set({ lease: this.#lease }, this.workload ? 1 : 0)
     for (const [state, depth] of Object.entries(queue)) this.#queue.set({ state }, depth)
+    this.#abandoned.set(abandonedStacks)
+    this.#unmatched.set(unmatchedStacks)
+    this.#unwatched.set(failingNamespaces)
     this.#stacks.count(stacks, Date.now())
     return this.#registry.metrics()
+  }
+
+  #gauge(name: string, help: string): Gauge {
+    return new Gauge({ name, help, registers: [this.#registry] })
   }
 }

@@ -49,7 +49,11 @@ export async function watchStates(options: StatesOptions, signal: AbortSignal): 
   // Without a signal URL no guest is expected, so this thread's copy of the types is not worth its memory yet.
   await Promise.all([parts.start(signal), signalUrl && import('../../resources/catalogue.ts')])
   return {
-    version: (stack) => versions.get(keyOf(stack)),
+    version(stack): string | undefined {
+      // A caller tries again after an error, but not after "not found".
+      if (parts.isPending(stack.namespace)) throw new Error('the namespace cannot be listed')
+      return versions.get(keyOf(stack))
+    },
     async read(stack): Promise<Switchboard | undefined> {
       const { catalogue } = await import('../../resources/catalogue.ts')
       const stored = await loadState(client, stack, { readOnly: true })

@@ -1,0 +1,1 @@
+../../../deploy/namespace-deletion.yaml
