@@ -17,7 +17,7 @@ export async function readOutputs<C>({ run, brake }: Effort<C>, root: Frame<C>):
     } catch (error) {
       brake.halt.throwIfAborted()
       if (isPassing(error)) throw error
-      errors.set(name, run.secretsOf().scrub(toFailure(error).message))
+      errors.set(name, toFailure(error).message)
       return []
     }
   })

@@ -1,12 +1,9 @@
-import { hasSecret } from '../hot/value.ts'
-import type { Instance } from './instance.ts'
 import type { Wait } from './run.ts'
-import { Secrets } from './secrecy.ts'
 import { LONG_WAIT } from './situation.ts'
 import type { State } from './state.ts'
 import type { ResourceRow } from './view.ts'
 
-/** One row for each path, for the instance that is in service or on its way to it. */
+/** One row for each path, for the instance that is in service or on its way to it. Not masked. */
 export function resourceRows(state: State, waits: ReadonlyMap<string, Wait> | undefined, now: number): ResourceRow[] {
   const marks = new Set(state.head.marks)
   return state.current().map((instance): ResourceRow => {
@@ -19,12 +16,8 @@ export function resourceRows(state: State, waits: ReadonlyMap<string, Wait> | un
       path,
       type,
       status: marked ? 'CHECK_FAILED' : `${action}_${status}`,
-      reason: marked ? 'marked unhealthy' : waiting ? shown(instance, waiting) : instance.reason || undefined,
-      physicalId: instance.id === '' ? undefined : shown(instance, instance.id),
+      reason: marked ? 'marked unhealthy' : waiting || instance.reason || undefined,
+      physicalId: instance.id || undefined,
     }
   })
-}
-
-function shown({ properties }: Instance, text: string): string {
-  return hasSecret(properties) ? new Secrets([properties]).scrubWhole(text) : text
 }

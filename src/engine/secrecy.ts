@@ -46,6 +46,10 @@ export class Secrets {
     } else if (secret && term !== UNKNOWN && term !== null && typeof term !== 'boolean') this.addText(String(term))
   }
 
+  has(text: string): boolean {
+    return this.seen.has(keyOf(text))
+  }
+
   /** Whether a secret map has this key. */
   hasKey(key: string): boolean {
     return this.mapKeys.has(key)
@@ -75,7 +79,7 @@ export class Secrets {
 
   /** Whether a value is one of the secrets, however short, or has one in it. */
   areIn(text: string): boolean {
-    return this.seen.has(text) || this.find(text).length > 0
+    return this.has(text) || this.find(text).length > 0
   }
 
   /** Marks the parts of an attribute that repeat a secret. */

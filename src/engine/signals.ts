@@ -4,7 +4,6 @@ import type { Signal } from './desire.ts'
 import type { Instance } from './instance.ts'
 import { type Acquaintance, knownOf, merged } from './known.ts'
 import type { Endpoint, Known } from './resource-type.ts'
-import { type Secrets, secretsIn } from './secrecy.ts'
 
 /** More than can be waiting for one stack, so that none is acted on twice. */
 const IDS_REMEMBERED = 256
@@ -22,8 +21,6 @@ const digest = (token: string): string => createHash('sha256').update(token).dig
 export class Switchboard {
   private readonly stack: Acquaintance
   private readonly instances: ReadonlyMap<string, Instance>
-  /** Found once for a batch of signals. */
-  private secrets: Secrets | undefined
 
   constructor(stack: Acquaintance) {
     this.stack = stack
@@ -57,7 +54,7 @@ export class Switchboard {
     else if (notes) instance.data = merged(instance.data, notes)
     target.heard = [...(target.heard ?? []), signal.id].slice(-IDS_REMEMBERED)
     state.touch(target)
-    const shown = (this.secrets ??= secretsIn(state.all())).scrub(message).slice(0, 1000)
+    const shown = state.secrets.scrub(message).slice(0, 1000)
     state.record(instance.path, 'SIGNAL_COMPLETE', shown, notes !== undefined || scale !== undefined)
   }
 

@@ -81,13 +81,12 @@ function progressing<C>({ state: { head }, effort, now }: Present<C>): Situation
   const message = (operation ? head.reason : undefined) ?? 'Checking the input'
   if (!effort) return { kind: 'working', reason: 'Progressing', message }
   const { run } = effort
-  const scrub = (path: string, text: string): string => run.secretsAt(path).scrub(text)
   for (const [path, trouble] of run.troubles) {
-    return { kind: 'working', reason: 'ProgressingWithRetry', message: `${path}: ${scrub(path, trouble.message)}` }
+    return { kind: 'working', reason: 'ProgressingWithRetry', message: `${path}: ${trouble.message}` }
   }
   const [longest] = [...run.waits]
     .filter(([, { since }]) => now - since >= LONG_WAIT)
     .toSorted(([, a], [, b]) => a.since - b.since)
-  const wait = longest ? `; ${longest[0]} is waiting for ${scrub(longest[0], longest[1].what)}` : ''
+  const wait = longest ? `; ${longest[0]} is waiting for ${longest[1].what}` : ''
   return { kind: 'working', reason: 'Progressing', message: message + wait }
 }

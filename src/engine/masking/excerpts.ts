@@ -41,9 +41,12 @@ export class ExcerptIndex {
     for (let start = 0; start + SHORTEST_EXCERPT <= text.length; start++) {
       if (this.slots[this.slotOf(fingerprint(text, start))]) stretches.push({ start, end: start + SHORTEST_EXCERPT })
     }
-    return joinSpans(stretches).filter(
-      ({ start, end }) => end - start >= SHORTEST_PLAIN || !PLAIN.test(text.slice(start, end)),
-    )
+    return joinSpans(stretches)
+      .filter(({ start, end }) => end - start >= SHORTEST_PLAIN || !PLAIN.test(text.slice(start, end)))
+      .map(({ start, end }) => ({
+        start: start + Number(text[start] === ' '),
+        end: end - Number(text[end - 1] === ' '),
+      }))
   }
 
   /** The slot that has it, or the empty one where it would go. */

@@ -80,9 +80,11 @@ export class Masker {
     if (isList(term)) return same ? term : items
     // A key cannot be marked, so the whole map is.
     const keys = [...term.keys()]
-    const isSecretMap =
-      keys.length > 0 && keys.every((key, index) => items[index] instanceof Secret && this.isSecretKey(key))
-    if (isSecretMap || keys.some((key) => isSecret(key) && !this.known.clear.hasName(key))) return conceal(term)
+    const fromSecretMap = keys.map((key) => this.isSecretKey(key))
+    const tells = (key: string, index: number): boolean =>
+      (fromSecretMap[index] === true && items[index] instanceof Secret) ||
+      (isSecret(key) && !this.known.clear.hasName(key))
+    if (keys.some(tells) || (keys.length > 0 && fromSecretMap.every(Boolean))) return conceal(term)
     return same ? term : new Map(keys.map((key, index) => [key, items[index] ?? null]))
   }
 

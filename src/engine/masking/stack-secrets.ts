@@ -107,11 +107,13 @@ export class StackSecrets {
     return markSecret(term, (text) => masker.quotedIn(text).length > 0)
   }
 
-  /** For the log. */
+  /** For the log and the terminal. Changes the error in place. */
   maskError(error: unknown): unknown {
     if (!(error instanceof Error)) return error
-    const { message, stack } = error
-    return Object.assign(error, { message: this.scrub(message), stack: stack && this.scrub(stack) })
+    this.maskError(error.cause)
+    // A DOMException's message has no setter.
+    const masked = (text = ''): PropertyDescriptor => ({ value: this.scrub(text), writable: true, configurable: true })
+    return Object.defineProperties(error, { stack: masked(error.stack), message: masked(error.message) })
   }
 
   /** The path that a request means, if it names one as it is shown. */
@@ -128,16 +130,17 @@ export class StackSecrets {
   save({ outputs: _, ...view }: StackView): void {
     const { state, ledger } = this
     if (state.head.released && !state.head.abandoned) return
-    const quoted = new Set<string>(this.quotedByGuests())
+    const { serial, operation } = state.head
+    const standing = JSON.stringify([this.input?.revision, serial, operation?.kind, state.revisionIds()])
+    const changed = standing !== this.standing
+    this.standing = standing
+    const quoted = new Set(changed ? this.quotedByGuests() : ledger.quoted)
     maskFields(view, (kind, text) => {
       for (const secret of this.maskText(kind, text).secrets) quoted.add(secret)
       return text
     })
     ledger.setQuoted(quoted)
-    const { serial, operation } = state.head
-    const standing = JSON.stringify([this.input?.revision, serial, operation?.kind, state.revisionIds()])
-    if (standing !== this.standing) this.forget()
-    this.standing = standing
+    if (changed) this.forget()
     // Other stacks and the plugin read the stored outputs.
     const stored = state.outputs
     const values = stored && this.markOutputs(stored.values)
@@ -167,7 +170,7 @@ export class StackSecrets {
   private quotedByGuests(): string[] {
     const masker = this.masker
     const sent = this.state.all().flatMap(({ heard, data }) => (heard ? partsOf(data, false) : []))
-    return sent.flatMap((value) => (typeof value === 'string' ? masker.quotedIn(value) : []))
+    return [...new Set(sent)].flatMap((value) => (typeof value === 'string' ? masker.quotedIn(value) : []))
   }
 
   private forget(): void {
@@ -209,12 +212,16 @@ export class StackSecrets {
     const { state, ledger } = this
     const known = new KnownSecrets(() => [...this.inputs().values()])
     const inputs = this.inputs()
-    const newest = this.input?.revision ?? state.head.applied
-    const isClear = clearIn(inputs.get(newest ?? ''))
-    for (const revision of new Set([...inputs.keys(), ...ledger.revisions])) {
+    const newest = this.input?.revision ?? state.head.applied ?? ''
+    const isClear = clearIn(inputs.get(newest))
+    for (const revision of new Set([newest, ...inputs.keys(), ...ledger.revisions])) {
       const input = inputs.get(revision)
       const pieces = piecesOf([...(input ? secretsOfInput(input) : []), ...ledger.valuesOf(revision)])
-      known.original.add(revision === newest ? pieces : pieces.filter((piece) => !isClear(piece)), true)
+      const isNews = (piece: Value): boolean => !(typeof piece === 'string' && known.original.has(piece))
+      known.original.add(
+        revision === newest ? pieces : pieces.filter((piece) => isNews(piece) && !isClear(piece)),
+        true,
+      )
     }
     this.addGiven(known)
     for (const instance of state.all()) known.addInstance(instance)

@@ -8,7 +8,7 @@ import { Scrape } from '../scrape.ts'
 import { ownCloud } from './own-cloud.ts'
 import { tracesOf } from './traces.ts'
 
-const test = endToEnd({ sites: 4, shareOperator: false })
+const test = endToEnd({ sites: 5, shareOperator: false })
 
 const SIGNAL_URL = '--signal-url=https://signals.example'
 
@@ -205,6 +205,70 @@ describe.concurrent('a secret stays out of status, Events, plans, logs, metrics 
       status.resources.filter((row: { reason?: string }) => row.reason?.includes('Invalid user data')),
     ).toHaveLength(cases.length)
     expect(leaks(planted, await inPublic(site, operator))).toEqual({})
+  })
+
+  test('when it names a member, or another stack reads it from an attribute, also after a restart', async ({
+    expect,
+    site,
+    suite,
+    onTestFinished,
+  }) => {
+    await ownCloud({ site, onTestFinished })
+    const first = await suite.start([site], '--log-level=trace')
+    const planted = { network: word(), member: word(), literal: word(), later: word() }
+    const template = hot({
+      parameters: { network: { type: 'string' }, servers: { type: 'json' }, later: { type: 'string' } },
+      resources: {
+        net: { type: 'OS::Neutron::Net', properties: { name: param('network') } },
+        subnet: { type: 'OS::Neutron::Subnet', properties: { network: { get_resource: 'net' }, cidr: '10.0.0.0/24' } },
+        server: {
+          type: 'OS::Nova::Server',
+          properties: { image: 'cirros', flavor: 'm1.tiny', networks: [{ subnet: { get_resource: 'subnet' } }] },
+        },
+        group: {
+          type: 'OS::Heat::SoftwareDeploymentGroup',
+          properties: { servers: param('servers'), signal_transport: 'NO_SIGNAL' },
+        },
+        config: { type: 'OS::Heat::SoftwareConfig', properties: { config: param('later') } },
+      },
+      outputs: {
+        networks: { value: attr('server', 'networks') },
+        address: { value: attr('server', 'first_address') },
+        config: { value: attr('config', 'config') },
+        literal: { value: planted.literal },
+      },
+    })
+    const app = (spec: Partial<SpecInput>) =>
+      heatStack('app', {
+        cloud: CLOUD,
+        template: { secretKeyRef: { name: 'planted', key: 'template' } },
+        outputsTo: { configMap: 'out', secret: 'out' },
+        ...spec,
+      })
+    const reader = heatStack('reader', {
+      template: {
+        inline: hot({ parameters: { given: { type: 'json' } }, outputs: { given: { value: param('given') } } }),
+      },
+      parametersFrom: [{ name: 'given', stackOutputRef: { name: 'app', key: 'networks' } }],
+    })
+    const parametersFrom = [fromSecret('network'), fromSecret('servers')]
+    await site.apply(
+      secret('planted', { ...planted, template, servers: JSON.stringify({ [planted.member]: 'elsewhere' }) }),
+      app({ parametersFrom, parameters: { later: planted.later } }),
+    )
+    expect((await site.until('app', 'Succeeded')).status.outputs.config).toBe(planted.later)
+    await first.stop()
+    const second = await suite.start([site], '--log-level=trace')
+    await site.apply(app({ parametersFrom: [...parametersFrom, fromSecret('later')] }), reader)
+    expect((await site.until('reader', 'Succeeded')).status.outputs).toEqual({ given: '******' })
+
+    const { status } = await site.until('app', 'Succeeded')
+    const { later, ...always } = planted
+    expect(leaks(always, (await inPublic(site, second)) + first.logs())).toEqual({})
+    expect(leaks({ later }, JSON.stringify([status, await site.list('configmaps')]))).toEqual({})
+    expect(status.outputs.address).toMatch(/^10\.0\.0\./)
+    const real = Object.values(await realOutputs(site, 'out')).join('\n')
+    expect(Object.keys(leaks(planted, real))).toEqual(['network', 'literal', 'later'])
   })
 
   test('when the input is invalid', async ({ expect, site, suite, onTestFinished }) => {

@@ -126,6 +126,12 @@ describe('members that a secret names', () => {
     expect(stack.inPublic).not.toMatch(new RegExp(`${SECRET}|alice`))
   })
 
+  test('are not named by the keys of an output', async () => {
+    const stack = new Watched()
+    await stack.apply(named('alice'))
+    expect([stack.configMap, stack.outputs]).toEqual([{ codes: '******' }, { codes: { alice: null } }])
+  })
+
   test('stay unnamed in the events once they and their revisions are gone', async () => {
     const stack = new Watched()
     for (const name of [SECRET, 'alice', 'bobby', 'carol']) await stack.apply(named(name))
