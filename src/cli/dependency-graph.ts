@@ -1,3 +1,4 @@
+import type { State } from '../engine/state.ts'
 import type { ResourceRow } from '../engine/view.ts'
 import { byPath, parentOf } from './cluster/paths.ts'
 import type { Picture } from './cluster/picture.ts'
@@ -10,6 +11,12 @@ export interface GraphNode extends Pick<ResourceRow, 'path' | 'type'> {
   readonly requires: readonly string[]
 }
 
+/** Both paths are as the rows show them. */
+function storedRequirements(state: State, path: string): string[] {
+  const keys = state.at(state.secrets.realPath(path)).at(-1)?.requires ?? []
+  return keys.flatMap((key) => state.byKey(key) ?? []).map((other) => state.secrets.mask({ path: other.path }).path)
+}
+
 /** What exists, with the implicit dependencies that state knows, and what the blueprint adds to it. */
 export function dependencyGraph(
   { resources, state }: Pick<Picture, 'resources' | 'state'>,
@@ -18,11 +25,7 @@ export function dependencyGraph(
   const nodes = new Map<string, GraphNode>()
   for (const { path, type, requires } of blueprint?.resources ?? []) nodes.set(path, { path, type, requires })
   for (const { path, type, status } of resources) {
-    const stored =
-      state
-        ?.at(path)
-        .at(-1)
-        ?.requires.flatMap((key) => state.byKey(key)?.path ?? []) ?? []
+    const stored = state ? storedRequirements(state, path) : []
     const siblings = stored.filter((other) => other !== path && parentOf(other) === parentOf(path))
     nodes.set(path, { path, type, status, requires: [...new Set([...siblings, ...(nodes.get(path)?.requires ?? [])])] })
   }

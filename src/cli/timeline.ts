@@ -33,12 +33,13 @@ function storedSpans({ state }: Picture, now: number): Span[] {
     state?.current().flatMap(({ timing, ...instance }) => (timing ? [{ ...instance, ...timing }] : [])) ?? []
   const last = timed.reduce((most, { serial }) => Math.max(most, serial), 0)
   const stopped = state?.events.findLast(({ path, status }) => path === '' && status.endsWith('_FAILED'))?.time ?? now
-  return timed
+  const spans = timed
     .filter(({ serial }) => serial === last)
     .map(({ path, action, status, startedAt: start, endedAt }) => {
       const end = endedAt ?? (status === 'IN_PROGRESS' ? now : stopped)
       return { path, status: `${action}_${status}`, start, end: Math.max(start, end) }
     })
+  return state?.secrets.mask(spans) ?? []
 }
 
 function eventSpans({ events }: Picture, now: number): Span[] {

@@ -38,7 +38,7 @@ export async function sendSignal(cluster: Cluster, stack: LiveStack, path: strin
   const { state, gap, resources } = await cluster.picture(stack)
   if (gap) throw new CliError(`a signal needs the resource's token, which is in the stack's state. ${gap}`)
   const { type } = resourceAt(resources, path)
-  const token = state?.at(path).at(-1)?.token
+  const token = state?.at(state.secrets.realPath(path)).at(-1)?.token
   const line = state && token ? new Switchboard({ state, catalogue, signalUrl: undefined }).open(token) : undefined
   if (!token || !line?.takesSignals) {
     const advice = type.endsWith('WaitCondition') ? '; signal its handle' : ''
