@@ -285,3 +285,77 @@ spec:
   policyName: heatstack-secret-access
   validationActions:
     - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: heatstack-abandoned-state
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups:
+          - heatstack.dev
+        apiVersions:
+          - '*'
+        resources:
+          - heatstacks
+        operations:
+          - CREATE
+  paramKind:
+    apiVersion: v1
+    kind: Secret
+  validations:
+    - expression: |-
+        !(has(params.metadata.annotations) && 'heatstack.dev/stack' in params.metadata.annotations &&
+        (params.metadata.annotations['heatstack.dev/stack'] == object.metadata.name ||
+        params.metadata.annotations['heatstack.dev/stack'].startsWith(object.metadata.name + '.cloud-'))) ||
+        authorizer.group('').resource('secrets').namespace(request.namespace).name(params.metadata.name).check('get').allowed()
+      messageExpression: '''an abandoned stack has this name, and its state is in Secret "'' + params.metadata.name + ''", which you may not get'''
+      reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: heatstack-abandoned-state
+spec:
+  policyName: heatstack-abandoned-state
+  validationActions:
+    - Deny
+  paramRef:
+    selector:
+      matchLabels:
+        heatstack.dev/abandoned: 'true'
+    parameterNotFoundAction: Allow
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: heatstack-orphan-finalizer
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups:
+          - heatstack.dev
+        apiVersions:
+          - '*'
+        resources:
+          - heatstacks
+        operations:
+          - UPDATE
+  validations:
+    - expression: |-
+        !has(oldObject.metadata.deletionTimestamp) || !(has(oldObject.metadata.finalizers) && 'orphan' in oldObject.metadata.finalizers) ||
+        has(object.metadata.finalizers) && 'orphan' in object.metadata.finalizers ||
+        !(has(object.metadata.finalizers) && 'heatstack.dev/stack' in object.metadata.finalizers)
+      message: the finalizer "orphan" stays until the operator has abandoned the stack
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: heatstack-orphan-finalizer
+spec:
+  policyName: heatstack-orphan-finalizer
+  validationActions:
+    - Deny

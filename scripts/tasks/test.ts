@@ -5,6 +5,7 @@ const LONG = [
   'test/engine/crash.test.ts',
   'test/faults/**',
   'test/cloud/lifecycle.test.ts',
+  'test/cloud/safe-defaults.test.ts',
   'test/controller/state/**',
   'test/e2e/cli.test.ts',
   'test/e2e/costly.test.ts',

@@ -7,8 +7,8 @@ import { clip } from './status/clip.ts'
 export function stateLost({ metadata }: HeatStack, stackId: string): Situation {
   const message =
     `The state of stack ${stackId}, Secret ${shardName(metadata, 0).name}, is gone, so nothing is created or ` +
-    'deleted. Restore it from a backup; or delete this HeatStack, which leaves its resources in the cloud, and ' +
-    'apply it again with spec.adopt.'
+    `deleted. Restore it from a backup. Or annotate it ${requestAnnotation('claim')}=${metadata.uid} to take its objects ` +
+    `back from the cloud without its generated values, or ${requestAnnotation('start-over')}=${metadata.uid} to leave them and build anew.`
   return { kind: 'holding', reason: 'StateLost', message }
 }
 
@@ -19,43 +19,45 @@ export function stateRestored({ metadata }: HeatStack): Situation {
   return { kind: 'holding', reason: 'StateRestored', message }
 }
 
-function isClaimed(object: HeatStack): boolean {
-  return requestValue(object, 'claim') === object.metadata.uid
-}
+const USED = 'This value has been used. To use it once more, remove the annotation and set it again.'
 
-const USED = 'This claim has been used. To take charge of another copy, remove the annotation and set it again.'
-
-/** The annotation stays on the object, or in Git. It works once, so that it does not also claim a later restore. */
-export class Claim {
+/**
+ * An annotation that names the HeatStack's uid. It stays on the object, or in Git, and works once, so that it does not
+ * also apply to a later restore or loss of the state.
+ */
+export class UidRequest {
+  readonly #name: 'claim' | 'start-over'
   #used: boolean
 
-  constructor(object: HeatStack) {
-    this.#used = isClaimed(object) && statusOf(object).requests?.['claim']?.result === 'Accepted'
+  constructor(name: 'claim' | 'start-over', object: HeatStack) {
+    this.#name = name
+    // The answer in the status is what remembers the use across a restart.
+    this.#used = this.#isSet(object) && statusOf(object).requests?.[name]?.value === object.metadata.uid
   }
 
   notice(object: HeatStack): void {
-    this.#used &&= isClaimed(object)
+    this.#used &&= this.#isSet(object)
   }
 
   isOpen(object: HeatStack): boolean {
-    return isClaimed(object) && !this.#used
+    return this.#isSet(object) && !this.#used
   }
 
-  /** `Accepted` in the status is what remembers the use across a restart. */
-  answer(object: HeatStack, state: 'own' | 'copy' | 'lost' | 'unreadable' | undefined): Answer | undefined {
-    this.#used = isClaimed(object) && (this.#used || state === 'own')
-    const given = requestValue(object, 'claim')
-    if (!given) return undefined
+  /** The engine has it, and answers it. */
+  handOver(object: HeatStack): void {
+    this.#used = this.#isSet(object)
+  }
+
+  /** For a stack that no engine is running. */
+  answer(object: HeatStack): Answer | undefined {
+    const given = requestValue(object, this.#name)
+    if (!given || this.isOpen(object)) return undefined
     const value = clip(given, 256)
-    if (this.#used) {
-      return {
-        value,
-        result: 'Accepted',
-        message: state === 'own' ? 'This HeatStack is in charge of its state.' : USED,
-      }
-    }
-    if (isClaimed(object)) return undefined
-    if (state !== 'copy') return { value, result: 'Ignored', message: 'The state is not a restored copy.' }
+    if (this.#used) return { value, result: 'Accepted', message: USED }
     return { value, result: 'Refused', message: `The value must be this HeatStack's uid, ${object.metadata.uid}.` }
+  }
+
+  #isSet(object: HeatStack): boolean {
+    return requestValue(object, this.#name) === object.metadata.uid
   }
 }

@@ -1,5 +1,6 @@
 import { stackDigest } from '../engine/marker.ts'
 import { TEXT } from '../engine/shared-texts.ts'
+import type { FindHoldings } from '../engine/neighbours.ts'
 import type { Seat, StackOptions } from '../engine/stack-options.ts'
 import { Stack } from '../engine/stack.ts'
 import { readState } from '../engine/state.ts'
@@ -9,6 +10,7 @@ import type { TermDict } from '../hot/value.ts'
 import { catalogue } from '../resources/catalogue.ts'
 import type { Cloud } from '../resources/cloud.ts'
 import { stackUrl } from '../signals/address.ts'
+import { findHoldings } from './holdings.ts'
 import type { ObjectName } from './kube/objects.ts'
 import type { Services } from './services.ts'
 import { loadState } from './state/lifecycle.ts'
@@ -17,15 +19,24 @@ export type Listeners = Pick<StackOptions<Cloud>, 'onChange' | 'onEvent' | 'onSt
 
 /** The engine on a stack's stored state. It touches nothing until it is given a Desire. */
 export function openStack(
-  { clusterName, limits, signalUrl, turns, seats }: Services,
+  services: Services,
   { namespace, name }: ObjectName,
-  { store, documents }: Pick<StackOptions<Cloud>, 'store' | 'documents'>,
+  {
+    store,
+    documents,
+    owner,
+    takeBack,
+    fetched,
+  }: Pick<StackOptions<Cloud>, 'store' | 'documents' | 'owner' | 'takeBack' | 'fetched'>,
   listeners: Listeners,
 ): Stack<Cloud> {
+  const { clusterName, limits, signalUrl, turns, seats } = services
   const system = { clock: turns.clock(namespace), random: systemRandom, askForSeat: (): Seat => seats.ask(namespace) }
   const ownUrl = signalUrl && stackUrl(signalUrl, { namespace, name })
   const digest = stackDigest(clusterName, namespace, name)
-  return new Stack({ name, digest, documents, store, catalogue, limits, signalUrl: ownUrl, ...system, ...listeners })
+  const neighbours: FindHoldings = (query) => findHoldings(services, { namespace, name }, query)
+  const identity = { name, digest, owner, takeBack, fetched, findHoldings: neighbours }
+  return new Stack({ ...identity, documents, store, catalogue, limits, signalUrl: ownUrl, ...system, ...listeners })
 }
 
 /** Without the resources, which take long to read if there are many. */

@@ -1,24 +1,29 @@
+import { labelAbandoned } from './abandoned-state.ts'
 import { HEAT_STACKS } from './api/heat-stack.ts'
 import { nameHash, STATE_LABEL } from './api/names.ts'
 import { type KubeObject, type ObjectName, pathOf, SECRETS } from './kube/objects.ts'
 import { storedView } from './open-stack.ts'
 import type { Services } from './services.ts'
 import { destroyState } from './state/lifecycle.ts'
+import { shardName } from './state/shard.ts'
 
 function isTerminating({ metadata }: KubeObject): boolean {
   return metadata.deletionTimestamp !== undefined
 }
 
 /**
- * State whose HeatStack is gone is kept for the day that it is applied again, until someone deletes it or its
+ * State whose HeatStack is gone is labelled, and kept for the day that it is applied again, until someone deletes it or its
  * namespace. Then the log is the last place that knows what is still in the cloud.
  */
 export async function releaseOrphanedState(services: Services, stack: ObjectName): Promise<void> {
   const { client, watches, log } = services
   const { namespace, name } = stack
-  if (!watches.madeFor(stack, 'Secret', 'state').some(isTerminating)) return
+  const deleted = watches.madeFor(stack, 'Secret', 'state').some(isTerminating)
+  const unlabelled = watches.traces.Secret.get(shardName(stack, 0))?.abandoned === false && !watches.peers.get(stack)
+  if (!deleted && !unlabelled) return
   // The watches may lag, and a selector hides the stacks that other processes run.
   if (await client.find(pathOf(HEAT_STACKS, stack), { metadataOnly: true })) return
+  if (!deleted) return labelAbandoned(client, stack, true)
   const secrets = await client.select(pathOf(SECRETS, { namespace }), `${STATE_LABEL}=${nameHash(name)}`)
   if (!secrets.some(isTerminating)) return
   const view = await storedView(services, stack)

@@ -2,25 +2,31 @@ import type { Logger } from 'pino'
 import { z } from 'zod'
 import type { CloudAccess, Connection, Obstacle } from '../engine/desire.ts'
 import { Failure } from '../engine/failure.ts'
+import type { Holding } from '../engine/neighbours.ts'
 import { Fenced } from '../engine/state-store.ts'
 import type { Situation } from '../engine/view.ts'
+import type { StackInput } from '../hot/definition.ts'
 import type { TermDict } from '../hot/value.ts'
 import type { Cloud } from '../resources/cloud.ts'
+import { labelAbandoned, succeed } from './abandoned-state.ts'
 import { type Allowances, Stint } from './annex/stint.ts'
 import { HEAT_STACKS, type HeatStack, policyOf, requestsOf, requestValue } from './api/heat-stack.ts'
 import { STACK_FINALIZER } from './api/names.ts'
 import { type Spec, specSchema } from './api/spec.ts'
 import { backoffMillis } from './backoff.ts'
-import { Claim } from './custody.ts'
+import { UidRequest } from './custody.ts'
+import { deletionContext, isOrphaning } from './deletion-context.ts'
 import { isUninstalling } from './kube/definition.ts'
 import { setFinalizer } from './kube/finalizers.ts'
+import { keyOf } from './kube/objects.ts'
 import { OperationTimer } from './metrics/operation-timer.ts'
 import type { Listeners } from './open-stack.ts'
 import type { Services } from './services.ts'
 import { openSession, type OwnSession, type Session } from './session.ts'
 import { Mailroom } from './signals/mailroom.ts'
-import { Inputs } from './sources/inputs.ts'
+import { fetchIdOf, Inputs } from './sources/inputs.ts'
 import { destroyState } from './state/lifecycle.ts'
+import { shardName } from './state/shard.ts'
 import { Recorder } from './status/events.ts'
 import { Publisher } from './status/publisher.ts'
 
@@ -41,7 +47,8 @@ export class Reconciler {
   readonly #recorder: Recorder
   readonly #publisher: Publisher
   readonly #inputs: Inputs
-  readonly #claim: Claim
+  readonly #claim: UidRequest
+  readonly #startOver: UidRequest
   readonly #stint: Stint | undefined
   readonly #operations: OperationTimer
   #object: HeatStack
@@ -52,6 +59,9 @@ export class Reconciler {
   #guarded = false
   #deleteAllowed = false
   #finished = false
+  #inherits = false
+  /** Kubernetes may take its `orphan` finalizer off at any moment. */
+  #orphaned: boolean
 
   /** With `allowances`, it stops for good at the first piece of work that would keep the thread long. */
   constructor(shared: Services, object: HeatStack, wake: () => void, allowances: Allowances | undefined) {
@@ -71,7 +81,9 @@ export class Reconciler {
     this.#recorder = new Recorder(services.client, this.#log, object.metadata)
     this.#publisher = new Publisher(services, object, this.#recorder, wake)
     this.#inputs = new Inputs(services, { namespace, name }, wake)
-    this.#claim = new Claim(object)
+    this.#claim = new UidRequest('claim', object)
+    this.#startOver = new UidRequest('start-over', object)
+    this.#orphaned = isOrphaning(object)
     this.#operations = new OperationTimer(services.meter, this.#publisher.status)
   }
 
@@ -81,6 +93,10 @@ export class Reconciler {
 
   get outputs(): TermDict | undefined {
     return this.#session?.stack?.view().outputs
+  }
+
+  holdings(ids: ReadonlySet<string>): Holding[] | undefined {
+    return this.#session?.stack?.holdings(keyOf(this.#object.metadata), ids)
   }
 
   /** Called as soon as the watch tells, even in the middle of `reconcile`. */
@@ -93,6 +109,8 @@ export class Reconciler {
     this.#object = current
     this.#publisher.notice(current)
     this.#claim.notice(current)
+    this.#startOver.notice(current)
+    this.#orphaned ||= isOrphaning(current)
     if (current.metadata.deletionTimestamp) this.#session?.stack?.expectDeletion()
     if (current.metadata.generation === before.metadata.generation) this.#hurryCancel(current, before)
   }
@@ -134,32 +152,65 @@ export class Reconciler {
       await this.#endSession()
       return undefined
     }
-    if (this.#outdated || (this.#session?.kind === 'copy' && this.#claim.isOpen(object))) await this.#endSession()
+    if (this.#outdated || this.#isAskedToTakeCharge(object)) await this.#endSession()
     if (performance.now() < this.#restart.at) return this.#restart.at - performance.now()
     const session = (this.#session ??= await this.#beginSession(object))
     const spec = specSchema.safeParse(object.spec)
+    if (session.stack && !deleting) await this.#unlabel(object)
     if (deleting && this.#leavesNothingToDo(object, session, spec.data)) await this.#finish(object, session)
+    else if (session.kind === 'abandoned' && spec.success && !spec.data.paused)
+      return this.#succeed(object, spec.data, session)
     else if (session.kind !== 'own') this.#pronounce(object, session.situation)
     else if (spec.success) return this.#feed(object, spec.data, session)
     else this.#pronounce(object, { kind: 'holding', reason: 'Invalid', message: z.prettifyError(spec.error) })
     return undefined
   }
 
+  #isAskedToTakeCharge(object: HeatStack): boolean {
+    const kind = this.#session?.kind
+    if (kind === 'lost' && this.#startOver.isOpen(object)) return true
+    return (kind === 'copy' || kind === 'lost' || kind === 'abandoned') && this.#claim.isOpen(object)
+  }
+
+  async #unlabel({ metadata }: HeatStack): Promise<void> {
+    const { client, watches } = this.#services
+    if (watches.traces.Secret.get(shardName(metadata, 0))?.abandoned) await labelAbandoned(client, metadata, false)
+  }
+
+  async #succeed(
+    object: HeatStack,
+    spec: Spec,
+    { left }: Session & { kind: 'abandoned' },
+  ): Promise<number | undefined> {
+    const succession = await succeed(this.#services, object.metadata, left, await this.#inputs.forLogin(spec))
+    if (succession.kind === 'waiting') {
+      this.#pronounce(object, succession.situation)
+      return succession.retryMillis
+    }
+    this.#inherits = true
+    await this.#endSession()
+    return 0
+  }
+
   async #feed(object: HeatStack, spec: Spec, session: OwnSession): Promise<number | undefined> {
     const { generation = 0, deletionTimestamp } = object.metadata
     const deleting = deletionTimestamp !== undefined
     const { stack } = session
+    const fetched = (): StackInput | undefined =>
+      stack.fetchedInput(fetchIdOf(object.metadata), requestValue(object, 'retry'))
+    const deletion = deleting ? await deletionContext(this.#services.client, object, spec, this.#orphaned) : undefined
     const resolved = deleting
       ? await this.#inputs.forDeletion(spec, stack.savedCredentials)
-      : await this.#inputs.current(object, spec)
+      : await this.#inputs.current(object, spec, fetched)
     // A newer object is waiting, and its annotations may already have reached the engine.
     if (!resolved || this.#askedOf(object) !== this.#askedOf(this.#object)) return 0
     const cloud = resolved.cloud && this.#behindFinalizer(resolved.cloud)
     const asked = { policy: policyOf(spec), requests: requestsOf(object), signals: this.#mailroom?.feed.signals }
-    session.desire = { ...resolved, ...asked, cloud, generation, deleting }
+    session.desire = { ...resolved, ...asked, cloud, generation, deleting, deletion }
     stack.want(session.desire)
     const outputs = deleting ? undefined : { to: spec.outputsTo }
-    this.#publisher.show({ stack: session, outputs, claim: this.#claim.answer(object, 'own') })
+    for (const request of [this.#claim, this.#startOver]) request.handOver(object)
+    this.#publisher.show({ stack: session, outputs })
     return deleting ? undefined : this.#inputs.nextMillis
   }
 
@@ -181,7 +232,7 @@ export class Reconciler {
 
   #pronounce(object: HeatStack, situation: Situation): void {
     const verdict = { generation: object.metadata.generation ?? 0, situation }
-    const claim = this.#claim.answer(object, this.#session?.kind)
+    const claim = this.#claim.answer(object)
     this.#publisher.show({ stack: this.#session?.stack, verdict, claim })
   }
 
@@ -208,18 +259,20 @@ export class Reconciler {
   /** Deleting the CRD deletes every HeatStack, which must not delete every cloud resource. */
   async #mayDelete(object: HeatStack): Promise<boolean> {
     if (this.#deleteAllowed) return true
-    this.#deleteAllowed = !(await isUninstalling(this.#services.client))
+    this.#deleteAllowed = !(await isUninstalling(this.#services.client, object.metadata))
     if (this.#deleteAllowed) return true
     await this.#endSession()
     this.#log.warn('the CRD is being deleted: the stack is abandoned and its state kept')
+    await labelAbandoned(this.#services.client, object.metadata, true)
     await this.#letGo(object)
     return false
   }
 
   #leavesNothingToDo(object: HeatStack, session: Session, spec: Spec | undefined): boolean {
     if (session.kind === 'own') return session.store.isEmpty || session.stack.view().released
-    if (session.kind !== 'unreadable') return true
-    return spec?.deletionPolicy === 'Abandon' || Boolean(requestValue(object, 'force-delete'))
+    if (session.kind !== 'damaged' && session.kind !== 'unsupported') return true
+    const abandons = spec?.deletionPolicy === 'Abandon' || spec?.dryRun === true || this.#orphaned
+    return abandons || Boolean(requestValue(object, 'force-delete'))
   }
 
   /** After a crash anywhere in here, the next reconcile finds released state or none, and comes back here. */
@@ -230,8 +283,14 @@ export class Reconciler {
     if (session.kind !== 'own') {
       this.#recorder.warn('Abandoned', `Nothing in the cloud is deleted (${session.situation.reason}).`)
     }
-    await Promise.all([this.#publisher.removeOutputs(), this.#recorder.flush()])
-    await destroyState(this.#services.client, object.metadata)
+    const view = session.kind === 'own' ? session.stack.view() : undefined
+    if (view?.abandoned) this.#recorder.warn('Abandoned', view.stackStatusReason ?? '')
+    await Promise.all([this.#orphaned || this.#publisher.removeOutputs(), this.#recorder.flush()])
+    const forgotten = requestValue(object, 'forget') === this.uid && session.kind !== 'abandoned'
+    const kept = view ? view.abandoned : session.kind !== 'damaged' && session.kind !== 'lost' && !forgotten
+    await (kept
+      ? labelAbandoned(this.#services.client, object.metadata, true)
+      : destroyState(this.#services.client, object.metadata))
     await this.#letGo(object)
     this.#log.info('released')
   }
@@ -258,15 +317,15 @@ export class Reconciler {
       },
       onStop: (error) => this.#onEngineStop(error),
     }
-    const custody = { stackId: this.#publisher.status.stackId, claimed: this.#claim.isOpen(object) }
+    const custody = {
+      status: this.#publisher.status,
+      claimed: this.#claim.isOpen(object),
+      startsOver: this.#startOver.isOpen(object),
+      inherits: this.#inherits,
+    }
     const session = await openSession(this.#services, object, custody, listeners, mailroom)
     if (session.kind === 'own') session.store.onWrite = (bytes): void => this.#services.meter.stateWritten(bytes)
-    if (object.metadata.deletionTimestamp || !session.stack?.view().released) return session
-    // An earlier HeatStack of this name was removed by force between the end of its delete and the clean-up.
-    mailroom.close()
-    await session.stack.stop()
-    await destroyState(this.#services.client, object.metadata)
-    return this.#beginSession(object)
+    return session
   }
 
   async #endSession(): Promise<void> {

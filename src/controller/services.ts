@@ -1,5 +1,6 @@
 import type { Logger } from 'pino'
 import type { Dispatcher } from 'undici'
+import type { Holding } from '../engine/neighbours.ts'
 import type { Limits } from '../hot/limits.ts'
 import type { TermDict } from '../hot/value.ts'
 import type { Clouds } from '../resources/access.ts'
@@ -28,6 +29,7 @@ export interface Services {
   readonly clusterName: string
   readonly settleMillis: number
   readonly signalUrl?: string
-  /** Of any stack, whichever process runs it. */
+  /** Both of any stack, whichever process runs it. */
+  holdingsOf?(stack: ObjectName, ids: ReadonlySet<string>): Promise<Holding[]>
   outputsOf(stack: ObjectName): Promise<TermDict | undefined>
 }

@@ -1,14 +1,19 @@
 import type { Desire } from '../engine/desire.ts'
+import type { Head } from '../engine/head.ts'
 import type { Stack } from '../engine/stack.ts'
+import { readState } from '../engine/state.ts'
 import type { Situation, StackView } from '../engine/view.ts'
 import { RESOURCE_STEPS } from '../hot/work.ts'
 import type { Cloud } from '../resources/cloud.ts'
+import { hasStateAside } from './abandoned-state.ts'
 import type { HeatStack } from './api/heat-stack.ts'
+import type { Status } from './api/status.ts'
 import { stateLost, stateRestored } from './custody.ts'
 import { type Listeners, openStack } from './open-stack.ts'
 import type { Services } from './services.ts'
 import type { Mailroom } from './signals/mailroom.ts'
-import { loadState } from './state/lifecycle.ts'
+import { fetchIdOf } from './sources/inputs.ts'
+import { destroyState, loadState } from './state/lifecycle.ts'
 import type { SecretStore } from './state/secret-store.ts'
 import { WatchedStore } from './state/watched-store.ts'
 
@@ -26,30 +31,86 @@ export interface OwnSession {
 export type Session =
   | OwnSession
   | { readonly kind: 'copy'; readonly stack: Stack<Cloud>; readonly situation: Situation }
-  | { readonly kind: 'lost' | 'unreadable'; readonly stack?: undefined; readonly situation: Situation }
+  | { readonly kind: 'lost' | 'damaged' | 'unsupported'; readonly stack?: undefined; readonly situation: Situation }
+  /** An earlier HeatStack of this name left state. `left` is the engine on it, unless that has been set aside. */
+  | {
+      readonly kind: 'abandoned'
+      readonly stack?: undefined
+      readonly left?: Stack<Cloud>
+      readonly situation: Situation
+    }
 
-/** `stackId` is the status's: with one, there must be state. */
+export interface Custody {
+  /** The HeatStack's own. With a `stackId` there must be state. */
+  readonly status: Status
+  readonly claimed: boolean
+  readonly startsOver: boolean
+  /** Abandoned state under its name has been found to be in its cloud. */
+  readonly inherits: boolean
+}
+
+const UNCLAIMED: Situation = {
+  kind: 'needs-person',
+  reason: 'Paused',
+  message: 'spec.paused is set, so the abandoned stack of this name is not taken back',
+}
+
+function headOf(documents: ReadonlyMap<string, string>): Head | undefined {
+  const text = documents.get('head')
+  return text === undefined ? undefined : readState(new Map([['head', text]])).head
+}
+
+/** State in format 1 does not say what its URLs served, but a status that is up to date does. */
+function fetchedByStatus({ metadata }: HeatStack, { observedGeneration, revision }: Status): Head['fetched'] {
+  return observedGeneration === metadata.generation
+    ? { id: fetchIdOf(metadata), revision: revision?.desired }
+    : undefined
+}
+
 export async function openSession(
   services: Services,
   object: HeatStack,
-  { stackId, claimed }: { readonly stackId: string | undefined; readonly claimed: boolean },
+  custody: Custody,
   listeners: Listeners,
   mailroom: Mailroom,
 ): Promise<Session> {
-  const state = await loadState(services.client, object.metadata, { limits: services.limits })
+  const { metadata } = object
+  const { status, claimed, startsOver, inherits } = custody
+  const state = await loadState(services.client, metadata, { limits: services.limits })
   if (state.kind === 'unreadable') {
-    return { kind: 'unreadable', situation: { kind: 'holding', reason: 'StateLost', message: state.message } }
+    const situation = { kind: 'holding', reason: 'StateLost', message: state.message } as const
+    return { kind: state.damaged ? 'damaged' : 'unsupported', situation }
   }
   const { store, documents } = state
-  if (stackId && documents.size === 0) return { kind: 'lost', situation: stateLost(object, stackId) }
+  if (status.stackId && documents.size === 0 && !claimed && !startsOver) {
+    return { kind: 'lost', situation: stateLost(object, status.stackId) }
+  }
+  const head = headOf(documents)
+  if (head?.released && !head.abandoned && !metadata.deletionTimestamp) {
+    // An earlier HeatStack of this name was removed by force between the end of its delete and the clean-up.
+    await destroyState(services.client, metadata)
+    return openSession(services, object, custody, listeners, mailroom)
+  }
   services.limits.toll?.(documents.size * RESOURCE_STEPS)
+  const isLeft = head !== undefined && (head.owner === undefined ? !status.stackId : head.owner !== metadata.uid)
+  const mayInherit = isLeft || (!head && !status.stackId && hasStateAside(services, metadata))
+  if (mayInherit && !store.isCopy && !claimed && !inherits) {
+    return { kind: 'abandoned', left: head && openStack(services, metadata, state, listeners), situation: UNCLAIMED }
+  }
+  const takeBack = store.isCopy ? 'restored' : isLeft ? 'abandoned' : undefined
+  const fetched = head && head.owner === undefined && !takeBack ? fetchedByStatus(object, status) : undefined
   if (store.isCopy && claimed) await store.claim()
   if (!store.isCopy) await mailroom.open(documents)
   const watched = new WatchedStore(mailroom.guard(store), (trouble) => {
     if (trouble) services.log.warn({ namespace: object.metadata.namespace, stack: object.metadata.name }, trouble)
     listeners.onChange()
   })
-  const stack = openStack(services, object.metadata, { store: watched, documents }, listeners)
+  const stack = openStack(
+    services,
+    object.metadata,
+    { store: watched, documents, owner: metadata.uid, takeBack, fetched },
+    listeners,
+  )
   if (store.isCopy) return { kind: 'copy', stack, situation: stateRestored(object) }
   return { kind: 'own', stack, store, view: () => watched.explain(stack.view()) }
 }

@@ -48,7 +48,7 @@ export function takeBack<C>({ state, random }: Workshop<C>, restored: boolean): 
   head.pending.force = undefined
   if (restored) {
     // The original may still be running. It finds that its objects are taken once they carry another marker.
-    Object.assign(head, { holder: random.uuid(), claimedElsewhereAt: undefined })
+    Object.assign(head, { holder: random.uuid(), claimedElsewhereAt: undefined, recovery: 'claim' })
     for (const instance of state.all().filter(isInCloud)) state.amend(instance, { restored: true })
   } else startAfresh(state)
   state.record('', 'ADOPT_COMPLETE', `Took back ${state.current().length} resources, with their generated values`, true)

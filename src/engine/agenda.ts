@@ -203,8 +203,7 @@ export class Agenda<C> {
       const connected = await this.connect(brake)
       const compiled = revision === undefined ? undefined : this.inputs.compile(revision)
       if (compiled && (kind === 'create' || kind === 'update')) await checkLookups(connected, compiled)
-      const twin =
-        compiled && kind === 'create' && connected.hasCloud && (await requireNoTwin(connected, opening, compiled))
+      const twin = compiled && (await requireNoTwin(connected, opening, compiled))
       if (twin) return twin
       const { block, ...granted } = converges(kind) ? await authorise(connected, proposal, compiled, policy) : {}
       if (block) return block

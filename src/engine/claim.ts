@@ -7,17 +7,25 @@ import { forecast } from './plan.ts'
 import { describeFound, describeLostValues, findByIdentity, Recovery } from './recovery.ts'
 import { isPassing, type Run } from './run.ts'
 
-/** Before a stack's first create: holds it if the cloud has objects with its identity, until a person has chosen. */
+/**
+ * Before a stack's first create: holds it if the cloud has objects with its identity, until a person has chosen. During a
+ * claim, also one of a backup that may lack the newest objects: notes what there is to take back.
+ */
 export async function requireNoTwin<C>(run: Run<C>, opening: Opening, compiled: Compiled): Promise<Block | undefined> {
   const { state } = run
   const { head } = state
-  if (head.recovery === 'start-over') return undefined
+  const searches =
+    opening.kind === 'create' ? head.recovery !== 'start-over' : opening.kind === 'update' && head.recovery === 'claim'
+  if (!searches || !run.hasCloud) return undefined
   const named = new Set(opening.adopt?.map(([, id]) => id))
-  const found = (await findByIdentity(run, compiled.objectTypes)).filter(({ id }) => !named.has(id))
+  const found = (await findByIdentity(run, compiled.objectTypes)).filter(
+    ({ id }) => !named.has(id) && state.withId(id).length === 0,
+  )
   const now =
     found.length > 0 ? { objects: found, lostValues: await lostValues(run, opening, compiled, found) } : undefined
   if (JSON.stringify(head.found) !== JSON.stringify(now)) state.touchHead()
   head.found = now
+  if (!now && head.serial > 0) head.recovery = undefined
   if (!head.found || head.recovery === 'claim') return undefined
 
   const lost = head.found.lostValues.length > 0 ? ` (${describeLostValues(head.found.lostValues)})` : ''

@@ -1,5 +1,6 @@
 import type { Limits } from '../hot/limits.ts'
 import type { Clock, Random } from './clock.ts'
+import type { Head } from './head.ts'
 import type { FindHoldings } from './neighbours.ts'
 import type { Catalogue } from './resource-type.ts'
 import type { StateStore } from './state-store.ts'
@@ -22,6 +23,8 @@ export interface StackOptions<C> {
   readonly owner?: string
   /** The state was another HeatStack's, or is a copy from a backup. It becomes this one's with the first Desire. */
   readonly takeBack?: 'abandoned' | 'restored'
+  /** For state in format 1, which does not record it. */
+  readonly fetched?: Head['fetched']
   readonly findHoldings?: FindHoldings
   /** All stored documents; empty for a new stack. */
   readonly documents: ReadonlyMap<string, string>

@@ -25,6 +25,8 @@ interface Durable {
   readonly exists: boolean
   readonly released: boolean
   readonly abandoned: boolean
+  /** The stored state still names the HeatStack that had it before. */
+  readonly takingBack?: boolean
   readonly answers: ReadonlyMap<RequestName, Answer>
   readonly heard: readonly string[]
 }
@@ -73,6 +75,7 @@ export class Stack<C> {
       findHoldings: options.findHoldings,
     }
     this.custody = { owner: options.owner, takeBack: options.takeBack }
+    state.head.fetched ??= options.fetched
     this.onStop = onStop
     this.askForSeat = options.askForSeat
     this.durable = { ...this.publishable(), exists: !state.fresh }
@@ -92,13 +95,10 @@ export class Stack<C> {
     return leadsToObjects(this.shop, connection, { signal, abandon: signal })
   }
 
-  /**
-   * The input that has what the spec's URLs served for this `fetchId`, unless `retry` is a new request. `shown` is the
-   * revision that the status gives for it, which is all that tells for state in format 1.
-   */
-  fetchedInput(fetchId: string, retry: string | undefined, shown: string | undefined): StackInput | undefined {
+  /** The input that has what the spec's URLs served for this `fetchId`, unless `retry` is a new request. */
+  fetchedInput(fetchId: string, retry: string | undefined): StackInput | undefined {
     const { state } = this.shop
-    const { id, revision } = state.head.fetched ?? { id: fetchId, revision: shown }
+    const { id, revision } = state.head.fetched ?? {}
     const retried = retry && !state.head.handled.retry?.includes(retry)
     return id === fetchId && !retried && revision && state.hasRevision(revision) ? state.revision(revision) : undefined
   }
@@ -152,7 +152,14 @@ export class Stack<C> {
     const { agenda, block, busy, durable } = this
     const effort = agenda?.effort
     const now = clock.now()
-    const { situation, failure } = standingOf({ state, desire: agenda?.desire, block, busy, effort, now })
+    const { situation, failure } = standingOf({
+      state,
+      desire: durable.takingBack ? undefined : agenda?.desire,
+      block,
+      busy,
+      effort,
+      now,
+    })
     return {
       generation: agenda?.desire.generation,
       situation,
@@ -197,7 +204,8 @@ export class Stack<C> {
     const { head, fresh } = shop.state
     const { owner, takeBack: given = head.abandoned && !deleting ? 'abandoned' : undefined } = this.custody
     if (given) takeBack(shop, given === 'restored')
-    if (given) this.durable = { ...this.durable, released: false, abandoned: false, answers: new Map() }
+    if (given)
+      this.durable = { ...this.durable, released: false, abandoned: false, takingBack: true, answers: new Map() }
     if (head.owner !== owner && !fresh) shop.state.touchHead()
     head.owner = owner
     return fresh || given === 'abandoned'

@@ -2,7 +2,7 @@ import { describe, expect } from 'vitest'
 import type { KubeObject } from '../support/kubernetes.ts'
 import { CLOUD, credentials, endToEnd, PATIENCE, ready, type Site } from './harness.ts'
 
-const test = endToEnd({ sites: 11 })
+const test = endToEnd({ sites: 12 })
 
 const NO_FINALIZERS = ['--type=merge', '-p', '{"metadata":{"finalizers":null}}']
 
@@ -82,7 +82,7 @@ describe.concurrent('nothing is lost or destroyed by accident', () => {
     const id = await site.buildNetwork()
     expect((await restoreFromBackup(site)).status.outputs.value).toBe(id)
     await site.kubectl(['delete', 'hs', 'net', '--timeout=90s'])
-    expect([await site.networks(), await site.state()]).toEqual([[id], []])
+    expect([await site.networks(), (await site.state()).length]).toEqual([[id], 1])
   })
 
   test('when a restored copy is claimed: it is read-only until then', async ({ site }) => {
@@ -120,6 +120,15 @@ describe.concurrent('nothing is lost or destroyed by accident', () => {
     expect([await site.networks(), await site.state()]).toEqual([[id], []])
     await site.apply(backup)
     await site.until('net', 'StateRestored')
+  })
+
+  test('when the state is lost and the stack is claimed: it takes its objects back', async ({ site }) => {
+    const id = await site.buildNetwork()
+    await loseState(site)
+    await site.request('net', 'claim', (await site.until('net', 'StateLost')).metadata.uid)
+    await site.untilOutput('net', id)
+    await site.kubectl(['delete', 'hs', 'net', '--timeout=90s'])
+    expect(await site.networks()).toEqual([])
   })
 
   test('when the stack is pointed at another project: even a delete waits', async ({ site }) => {

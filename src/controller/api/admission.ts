@@ -1,4 +1,4 @@
-import { GROUP, PLURAL, STACK_FINALIZER } from './names.ts'
+import { ABANDONED_LABEL, GROUP, PLURAL, SET_ASIDE, STACK_ANNOTATION, STACK_FINALIZER } from './names.ts'
 
 const POLICY_NAME = 'heatstack-secret-access'
 
@@ -41,8 +41,8 @@ function references(spec: string): string {
 const SECRETS = "authorizer.group('').resource('secrets').namespace(request.namespace)"
 const OUTPUTS = `authorizer.group('${GROUP}').resource('${PLURAL}').subresource('outputs').namespace(request.namespace)`
 
-function hasFinalizer(object: string): string {
-  return `has(${object}.metadata.finalizers) && '${STACK_FINALIZER}' in ${object}.metadata.finalizers`
+function hasFinalizer(object: string, finalizer = STACK_FINALIZER): string {
+  return `has(${object}.metadata.finalizers) && '${finalizer}' in ${object}.metadata.finalizers`
 }
 
 /** Without its finalizer a stack can be deleted and made again with another spec, which takes up the old state. */
@@ -94,21 +94,56 @@ const WITHIN_LIMITS = {
   reason: 'Forbidden',
 }
 
-/** The policy, and its binding, by which whoever changes a spec must be allowed to get every Secret that it names. */
-export function admissionPolicy(): object[] {
+function policy(name: string, operations: readonly string[], rules: object, binding: object = {}): object[] {
   const apiVersion = 'admissionregistration.k8s.io/v1'
-  const metadata = { name: POLICY_NAME }
-  const writes = { apiGroups: [GROUP], apiVersions: ['*'], resources: [PLURAL], operations: ['CREATE', 'UPDATE'] }
-  const spec = {
-    failurePolicy: 'Fail',
-    matchConstraints: { resourceRules: [writes] },
-    matchConditions: MATCH_CONDITIONS,
-    variables: VARIABLES,
-    validations: [WITHIN_LIMITS, ...RANKS.map(mayGet)],
-  }
-  const binding = { policyName: POLICY_NAME, validationActions: ['Deny'] }
+  const metadata = { name }
+  const writes = { apiGroups: [GROUP], apiVersions: ['*'], resources: [PLURAL], operations }
+  const spec = { failurePolicy: 'Fail', matchConstraints: { resourceRules: [writes] }, ...rules }
   return [
     { apiVersion, kind: 'ValidatingAdmissionPolicy', metadata, spec },
-    { apiVersion, kind: 'ValidatingAdmissionPolicyBinding', metadata, spec: binding },
+    {
+      apiVersion,
+      kind: 'ValidatingAdmissionPolicyBinding',
+      metadata,
+      spec: { policyName: name, validationActions: ['Deny'], ...binding },
+    },
   ]
+}
+
+/** Whoever changes a spec must be allowed to get every Secret that it names. */
+function secretAccess(): object[] {
+  const validations = [WITHIN_LIMITS, ...RANKS.map(mayGet)]
+  return policy(POLICY_NAME, ['CREATE', 'UPDATE'], {
+    matchConditions: MATCH_CONDITIONS,
+    variables: VARIABLES,
+    validations,
+  })
+}
+
+/** A HeatStack takes up abandoned state of its name, with all the secrets in it. Each such Secret is a parameter. */
+function abandonedStateAccess(): object[] {
+  const stack = `params.metadata.annotations['${STACK_ANNOTATION}']`
+  const isNamesake = `has(params.metadata.annotations) && '${STACK_ANNOTATION}' in params.metadata.annotations &&\n(${stack} == object.metadata.name ||\n${stack}.startsWith(object.metadata.name + '${SET_ASIDE}'))`
+  const validation = {
+    expression: `!(${isNamesake}) ||\n${SECRETS}.name(params.metadata.name).check('get').allowed()`,
+    messageExpression: `'an abandoned stack has this name, and its state is in Secret "' + params.metadata.name + '", which you may not get'`,
+    reason: 'Forbidden',
+  }
+  const rules = { paramKind: { apiVersion: 'v1', kind: 'Secret' }, validations: [validation] }
+  const paramRef = { selector: { matchLabels: { [ABANDONED_LABEL]: 'true' } }, parameterNotFoundAction: 'Allow' }
+  return policy('heatstack-abandoned-state', ['CREATE'], rules, { paramRef })
+}
+
+/** The garbage collector would otherwise remove the only sign of `--cascade=orphan` while the operator is away. */
+function orphanFinalizer(): object[] {
+  const validation = {
+    expression: `!has(oldObject.metadata.deletionTimestamp) || !(${hasFinalizer('oldObject', 'orphan')}) ||\n${hasFinalizer('object', 'orphan')} ||\n!(${hasFinalizer('object')})`,
+    message: 'the finalizer "orphan" stays until the operator has abandoned the stack',
+  }
+  return policy('heatstack-orphan-finalizer', ['UPDATE'], { validations: [validation] })
+}
+
+/** Each with its binding. */
+export function admissionPolicy(): object[] {
+  return [...secretAccess(), ...abandonedStateAccess(), ...orphanFinalizer()]
 }

@@ -11,6 +11,8 @@ export const HEAT_STACKS: Collection = { apiVersion: API_VERSION, plural: PLURAL
 export interface HeatStack extends KubeObject {
   readonly spec?: unknown
   readonly status?: unknown
+  /** The GitOps tool that tracks it, where the watch has worked that out. */
+  readonly trackedBy?: string | undefined
 }
 
 /** One stack's status is asked for several times in a row, and may have hundreds of rows. */
@@ -22,7 +24,7 @@ export function statusOf({ status: stored }: HeatStack): Status {
   return latest.parsed
 }
 
-export function requestValue(object: HeatStack, request: RequestName | 'claim'): string | undefined {
+export function requestValue(object: HeatStack, request: RequestName | 'forget'): string | undefined {
   return object.metadata.annotations?.[requestAnnotation(request)]
 }
 

@@ -18,6 +18,8 @@ export const OUTPUTS_LABEL = `${GROUP}/outputs-of`
 export const HIDDEN_VALUES_LABEL = `${GROUP}/hidden-values-of`
 /** On the first Secret of state that has no HeatStack. Its value is `true`. */
 export const ABANDONED_LABEL = `${GROUP}/abandoned`
+/** In the name of abandoned state, between the stack's name and a digest of its cloud, while that name is used in another. */
+export const SET_ASIDE = '.cloud-'
 /** The stack's name in full, which may be too long for a label. */
 export const STACK_ANNOTATION = `${GROUP}/stack`
 

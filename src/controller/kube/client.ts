@@ -19,19 +19,26 @@ export interface Sharing {
 const REQUEST_MILLIS = 30_000
 const PAGE_SIZE = 250
 
-const refusalSchema = z.object({ code: z.number(), reason: z.string().default(''), message: z.string().default('') })
+const refusalSchema = z.object({
+  code: z.number(),
+  reason: z.string().default(''),
+  message: z.string().default(''),
+  details: z.object({ causes: z.array(z.object({ reason: z.string().default('') })).default([]) }).optional(),
+})
 
 /** The API server's refusal. */
 export class KubeError extends Error {
   override readonly name = 'KubeError'
   readonly code: number
   readonly reason: string
+  readonly causes: readonly string[]
 
   constructor(code: number, body: unknown) {
     const refusal = refusalSchema.safeParse(body).data
     super(refusal?.message || `the Kubernetes API answered HTTP ${code}`)
     this.code = refusal?.code ?? code
     this.reason = refusal?.reason ?? ''
+    this.causes = refusal?.details?.causes.map(({ reason }) => reason) ?? []
   }
 }
 

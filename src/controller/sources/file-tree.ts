@@ -6,13 +6,15 @@ import { decodeDocument, decodeFile } from '../../hot/text.ts'
 import type { Source, Spec } from '../api/spec.ts'
 import { Blocked } from './blocked.ts'
 import type { Downloads } from './downloads.ts'
-import { asDocument, fetchLinkedFiles, type Located } from './linked-files.ts'
+import { asDocument, asFetched, fetchLinkedFiles, type Located } from './linked-files.ts'
 import type { Reader } from './reader.ts'
 import { type Decode, decodeSource, originOf } from './text.ts'
 
 export interface TreeContext {
   readonly reader: Reader
   readonly downloads: Downloads
+  /** Asked before each download: an earlier reading, whose texts stand for what the URLs serve now. */
+  readonly stored?: () => StackInput | undefined
   readonly limits: Limits
   readonly signal: AbortSignal
 }
@@ -34,7 +36,11 @@ async function readSource(
   source: Source,
   path: string,
   decode: Decode,
+  among: (input: StackInput) => readonly (SourceFile | undefined)[],
 ): Promise<Located> {
+  const stored = source.url === undefined ? undefined : context.stored?.()
+  const known = stored && among(stored).find((file) => file?.path === path)
+  if (known) return asFetched(known, source.url)
   const bytes = await readBytes(context, field, source)
   const { url, secretKeyRef, sha256 } = source
   const actual = sha256 && createHash('sha256').update(bytes).digest('hex')
@@ -65,7 +71,7 @@ async function readFiles(context: TreeContext, spec: Spec): Promise<Map<string, 
     if (source.path !== undefined && normalise(source.path) !== path) {
       throw Blocked.invalid(field, `a file's place is its key, so leave out path "${source.path}"`)
     }
-    tree.set(path, await readSource(context, field, source, path, decodeFile))
+    tree.set(path, await readSource(context, field, source, path, decodeFile, ({ files }) => files))
   }
   return tree
 }
@@ -73,10 +79,12 @@ async function readFiles(context: TreeContext, spec: Spec): Promise<Map<string, 
 /** The template, the environments and every file that they can name. */
 export async function readFileTree(context: TreeContext, spec: Spec): Promise<Omit<StackInput, 'parameters'>> {
   const tree = await readFiles(context, spec)
-  const readRoot = async (field: string, source: Source, fallback: string): Promise<Located> => {
+  const readRoot = async (field: string, source: Source, fallback: string, index?: number): Promise<Located> => {
     const given = source.path ?? source.url
     const path = given ?? (source.configMapKeyRef ?? source.secretKeyRef)?.key ?? fallback
-    const root = await readSource(context, field, source, normalise(path), decodeDocument)
+    const root = await readSource(context, field, source, normalise(path), decodeDocument, (input) => [
+      index === undefined ? input.template : input.environments[index],
+    ])
     const namesake = tree.get(root.file.path)
     const isSame = namesake !== undefined && Buffer.compare(namesake.bytes, root.bytes) === 0
     if (isSame) tree.set(root.file.path, asDocument(namesake))
@@ -87,7 +95,7 @@ export async function readFileTree(context: TreeContext, spec: Spec): Promise<Om
   const template = await readRoot('spec.template', spec.template, 'template.yaml')
   const environments: Located[] = []
   for (const [index, source] of (spec.environments ?? []).entries()) {
-    environments.push(await readRoot(`spec.environments[${index}]`, source, `environment-${index}.yaml`))
+    environments.push(await readRoot(`spec.environments[${index}]`, source, `environment-${index}.yaml`, index))
   }
   await fetchLinkedFiles(context, template, environments, tree)
   const files = (all: Iterable<Located>): SourceFile[] => [...all].map(({ file }) => file)

@@ -1,10 +1,11 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Desire } from '../../engine/desire.ts'
+import type { StackInput } from '../../hot/definition.ts'
 import type { Cloud } from '../../resources/cloud.ts'
 import { dependenciesOf, type HeatStack, requestValue } from '../api/heat-stack.ts'
 import type { Spec } from '../api/spec.ts'
 import { backoffMillis } from '../backoff.ts'
-import { keyOf, type ObjectName } from '../kube/objects.ts'
+import { keyOf, type Metadata, type ObjectName } from '../kube/objects.ts'
 import type { Services } from '../services.ts'
 import { Blocked } from './blocked.ts'
 import { missingCredentials, readCredentials } from './credentials.ts'
@@ -17,7 +18,14 @@ import { Reader } from './reader.ts'
 
 const LONGEST_POLL_MILLIS = 120_000
 
-export type Resolved = Pick<Desire<Cloud>, 'input' | 'obstacle' | 'cloud' | 'heritage'>
+export type Resolved = Pick<Desire<Cloud>, 'input' | 'obstacle' | 'cloud' | 'heritage' | 'fetchId'>
+
+/** Gives the input that holds what the spec's URLs served, if they need not be fetched again. */
+export type Fetched = () => StackInput | undefined
+
+export function fetchIdOf({ uid, generation }: Metadata): string {
+  return `${uid} ${generation}`
+}
 
 function isSame(a: Resolved, b: Resolved): boolean {
   const essence = ({ input, obstacle, cloud, heritage }: Resolved): unknown => [
@@ -78,14 +86,14 @@ export class Inputs {
   }
 
   /** Undefined if `notice` interrupted it. */
-  async current(object: HeatStack, spec: Spec): Promise<Resolved | undefined> {
+  async current(object: HeatStack, spec: Spec, fetched: Fetched): Promise<Resolved | undefined> {
     if (editionOf(object) !== this.#edition) this.#begin(editionOf(object))
     if (performance.now() >= this.#readAt) {
       this.#reading = new AbortController()
       const { signal } = this.#reading
       this.#busy = true
       try {
-        this.#consider(await this.#read(spec, signal))
+        this.#consider(await this.#read(object, spec, fetched, signal))
       } catch (error) {
         this.#readAt = 0
         if (signal.aborted) return undefined
@@ -97,6 +105,19 @@ export class Inputs {
     const stopped = this.#isStopped(object)
     if (this.#pending && (stopped || performance.now() >= this.#pending.at)) this.#accept(this.#pending.resolved)
     return this.#accepted
+  }
+
+  /** Reads only the credentials. */
+  async forLogin(spec: Spec): Promise<Pick<Resolved, 'cloud' | 'obstacle'>> {
+    const reader = new Reader(this.#services, this.#stack.namespace, this.#onChange)
+    // That reader has taken the place of the last one's subscriptions.
+    this.#readAt = 0
+    try {
+      return { cloud: await this.#credentials(reader, spec), obstacle: undefined }
+    } catch (error) {
+      if (!(error instanceof Blocked)) throw error
+      return { cloud: undefined, obstacle: error.obstacle }
+    }
   }
 
   /** Reads no source. The saved credentials stand in for a Secret that is gone. */
@@ -111,7 +132,7 @@ export class Inputs {
       return { input: undefined, obstacle, cloud: cloud ?? saved }
     } catch (error) {
       if (!(error instanceof Blocked) || error.poll) throw error
-      const needed = savedCredentials !== undefined && spec.deletionPolicy === 'Delete'
+      const needed = savedCredentials !== undefined && spec.deletionPolicy !== 'Abandon'
       return { input: undefined, obstacle: obstacle ?? (needed ? error.obstacle : undefined), cloud: undefined }
     }
   }
@@ -152,21 +173,34 @@ export class Inputs {
     this.#hadInput ||= resolved.input !== undefined
   }
 
-  async #read(spec: Spec, signal: AbortSignal): Promise<Resolved> {
-    const { clouds, limits } = this.#services
+  async #credentials(reader: Reader, spec: Spec): Promise<Resolved['cloud']> {
+    const cloud = await readCredentials(reader, this.#services.clouds, spec, keyOf(this.#stack))
+    if (spec.cloud && !cloud) throw missingCredentials(spec.cloud.secretRef.name, this.#stack.namespace)
+    return cloud
+  }
+
+  async #read({ metadata }: HeatStack, spec: Spec, fetched: Fetched, signal: AbortSignal): Promise<Resolved> {
+    const { limits } = this.#services
     const { namespace, name } = this.#stack
     const reader = new Reader(this.#services, namespace, this.#onChange)
     this.#readAt = Infinity
     let cloud: Resolved['cloud']
     try {
-      cloud = await readCredentials(reader, clouds, spec, keyOf(this.#stack))
-      if (spec.cloud && !cloud) throw missingCredentials(spec.cloud.secretRef.name, namespace)
+      cloud = await this.#credentials(reader, spec)
       requireDependencies(reader, name, dependenciesOf(spec))
       const parameters = await readParameters(reader, spec)
       const heritage = await readHeritage(reader, spec)
-      const tree = await readFileTree({ reader, downloads: this.#downloads, limits, signal }, spec)
+      let urls: { readonly stored: StackInput | undefined } | undefined
+      const stored = (): StackInput | undefined => (urls ??= { stored: fetched() }).stored
+      const tree = await readFileTree({ reader, downloads: this.#downloads, stored, limits, signal }, spec)
       this.#polls = 0
-      return { input: { ...tree, ...parameters }, obstacle: undefined, cloud, heritage }
+      return {
+        input: { ...tree, ...parameters },
+        obstacle: undefined,
+        cloud,
+        heritage,
+        fetchId: urls && fetchIdOf(metadata),
+      }
     } catch (error) {
       if (!(error instanceof Blocked)) throw error
       const pollAt = error.poll ? performance.now() + backoffMillis(2 + this.#polls++, LONGEST_POLL_MILLIS) : Infinity

@@ -1,4 +1,4 @@
-import type { SourceFile } from '../../hot/definition.ts'
+import type { SourceFile, StackInput } from '../../hot/definition.ts'
 import type { Limits } from '../../hot/limits.ts'
 import { TemplateError } from '../../hot/problem.ts'
 import { type FileReference, referencedFiles } from '../../hot/references.ts'
@@ -13,6 +13,10 @@ export interface Located {
   readonly bytes: Uint8Array
   /** Set if it was fetched. */
   readonly url?: string
+}
+
+export function asFetched(file: SourceFile, url: string | undefined): Located {
+  return { url, file, bytes: Buffer.from(file.text) }
 }
 
 type Role = 'template' | 'environment'
@@ -48,7 +52,12 @@ function links({ file, url }: Located, role: Role, limits: Limits): (FileReferen
 
 /** Adds to `tree` the files that are named by URL, or relative to a file that was fetched, and decodes its templates. */
 export async function fetchLinkedFiles(
-  { downloads, limits, signal }: { downloads: Downloads; limits: Limits; signal: AbortSignal },
+  {
+    downloads,
+    stored,
+    limits,
+    signal,
+  }: { downloads: Downloads; stored?: () => StackInput | undefined; limits: Limits; signal: AbortSignal },
   template: Located,
   environments: readonly Located[],
   tree: Map<string, Located>,
@@ -60,7 +69,10 @@ export async function fetchLinkedFiles(
   for (const environment of environments) unread.set(environment, 'environment')
   for (const [from, fromRole] of unread) {
     for (const { path, role, url, place } of links(from, fromRole, limits)) {
-      if (!tree.has(path) && url !== undefined) {
+      const missing = !tree.has(path) && url !== undefined
+      const known = missing ? stored?.()?.files.find((file) => file.path === path) : undefined
+      if (known) tree.set(path, asFetched(known, url))
+      else if (missing) {
         const field = `${place.file}:${place.line}:${place.column}`
         const bytes = await downloads.get(field, url, signal)
         tree.set(path, { url, bytes, file: { path, text: decodeFile(bytes) } })

@@ -14,7 +14,7 @@ import { Shard, shardName } from './shard.ts'
 export type StoredState =
   /** `documents` is empty for a stack that has no state. */
   | { readonly kind: 'readable'; readonly store: SecretStore; readonly documents: ReadonlyMap<string, string> }
-  | { readonly kind: 'unreadable'; readonly message: string }
+  | { readonly kind: 'unreadable'; readonly message: string; readonly damaged: boolean }
 
 export interface LoadOptions {
   /** Otherwise it finishes a `destroyState` or `moveState` that was cut short. It writes nothing else. */
@@ -34,11 +34,14 @@ class Unreadable extends Error {}
 /** Something is missing. That may only be because the Secrets, which are not read at one moment, were being written. */
 class Incomplete extends Unreadable {}
 
+/** It is sound, as far as can be told, and another release or a higher limit would read it. */
+class Unsupported extends Unreadable {}
+
 const damaged = (secret: string): string => `The state in Secret ${secret} is damaged. Restore it from a backup.`
 
 function tooLarge(limits: Limits): Unreadable {
   const limit = describeLimit(limits, 'stackBytes')
-  return new Unreadable(`The state unpacks past ${limit}, or one of its documents past half of that.`)
+  return new Unsupported(`The state unpacks past ${limit}, or one of its documents past half of that.`)
 }
 
 /** Whatever goes wrong in decoding is the data's fault. Its message could quote the data, so it is dropped. */
@@ -100,7 +103,7 @@ async function readState(client: KubeClient, stack: ObjectName, options: LoadOpt
     return { kind: 'readable', store: new SecretStore(client, stack, limits), documents: new Map() }
   }
   if (manifest.format > STATE_FORMAT) {
-    throw new Unreadable(
+    throw new Unsupported(
       `The state has format ${manifest.format}, and this release reads up to ${STATE_FORMAT}. Upgrade the operator.`,
     )
   }
@@ -126,7 +129,7 @@ export async function loadState(
     } catch (error) {
       if (!(error instanceof Unreadable)) throw error
       if (!(error instanceof Incomplete) || attempt === READ_ATTEMPTS)
-        return { kind: 'unreadable', message: error.message }
+        return { kind: 'unreadable', message: error.message, damaged: !(error instanceof Unsupported) }
     }
   }
 }

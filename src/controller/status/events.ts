@@ -39,10 +39,10 @@ export class Recorder {
     this.#stack = stack
   }
 
-  engineEvent({ path, status, reason }: StackEvent, notable: boolean): void {
+  engineEvent({ path, status, reason, aboutData }: StackEvent, notable: boolean): void {
     const failed = status.endsWith('_FAILED')
     this.#log[failed ? 'warn' : notable ? 'info' : 'debug']({ path: path || undefined, status }, reason)
-    if (!notable || !this.#allowances[path ? 'resources' : 'stack'].take()) return
+    if (!notable || !(aboutData || this.#allowances[path ? 'resources' : 'stack'].take())) return
     this.#send(failed ? 'Warning' : 'Normal', status, [path, reason].filter(Boolean).join(': ') || status)
   }
 

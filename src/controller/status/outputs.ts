@@ -80,10 +80,11 @@ export class OutputTargets {
     await Promise.all(KINDS.map((kind) => this.#prune(kind, undefined)))
   }
 
-  /** By name, not uid: a HeatStack that was removed by force and applied again keeps its targets. */
-  #owns({ metadata }: KubeObject): boolean {
-    const ours = metadata.ownerReferences?.some(({ kind, name }) => kind === KIND && name === this.#stack.name)
-    return ours === true && metadata.labels?.[OUTPUTS_LABEL] === nameHash(this.#stack.name)
+  /** By name, and without an owner too: a restore, or a delete with `--cascade=orphan`, takes that off. */
+  #owns({ metadata: { ownerReferences = [], labels, annotations } }: KubeObject): boolean {
+    const { name } = this.#stack
+    const other = ownerReferences.some((owner) => owner.controller && (owner.kind !== KIND || owner.name !== name))
+    return !other && labels?.[OUTPUTS_LABEL] === nameHash(name) && annotations?.[STACK_ANNOTATION] === name
   }
 
   async #prune(kind: DataKind, keep: string | undefined): Promise<void> {
