@@ -1,40 +1,73 @@
-import type { Limits } from '../hot/limits.ts'
-import { TemplateError } from '../hot/problem.ts'
+import type { Expression } from '../hot/definition.ts'
+import { describeLimit, type Limits } from '../hot/limits.ts'
+import { type Place, TemplateError } from '../hot/problem.ts'
 import { sizeOf } from '../hot/size.ts'
-import type { Term } from '../hot/value.ts'
+import { isDict, type Term, type TermDict } from '../hot/value.ts'
 import { BYTE_STEPS, RESOURCE_STEPS } from '../hot/work.ts'
-import type { Node } from './graph.ts'
-import type { Wanted } from './wanted.ts'
+import { Footprint } from './footprint.ts'
 
-/** The size of all that a walk would have stored. A small template can give one large value to thousands of members. */
+/** For one resource's dependency on another: in its record, in the stored form, and in the graph of a delete. */
+const DEPENDENCY_BYTES = 64
+
+/** Keeps the values of one pass over a stack within `stackBytes`. A small template can give thousands of members one each. */
 export class Bulk {
   private readonly limits: Limits
-  private readonly counted = new Set<object>()
-  private bytes = 0
+  private readonly storedText: (id: string) => string | undefined
+  private readonly values = new Footprint()
+  /** What groups copy for their members. It is counted apart, because it turns up again in the members' values. */
+  private readonly copies = new Footprint()
+  /** A step that is tried again counts once. */
+  private readonly counted = new WeakSet<object>()
 
-  constructor(limits: Limits) {
+  constructor(limits: Limits, storedText: (id: string) => string | undefined = (): undefined => undefined) {
     this.limits = limits
+    this.storedText = storedText
   }
 
-  add<C>(node: Node<C>, { properties, metadata }: Wanted): void {
-    if (this.counted.has(node)) return
-    this.counted.add(node)
-    this.bytes += sizeOf(properties) + sizeOf(metadata)
-    this.require(node, 0)
+  /** Counts an expression's result, and gives it with the one copy of each long text. */
+  addResult(expression: Expression, term: Term): Term {
+    if (this.isNew(expression)) this.values.add(term)
+    this.check(() => expression.locate())
+    return this.values.share(term, this.storedText)
+  }
+
+  /** The same for what a resource's type computes or reads. */
+  addNotes(notes: TermDict): TermDict {
+    for (const term of notes.values()) this.values.add(term)
+    this.check()
+    const shared = this.values.share(notes, this.storedText)
+    return isDict(shared) ? shared : notes
+  }
+
+  addDependencies(stack: object, count: number, place: Place | undefined): void {
+    if (this.isNew(stack)) this.values.bytes += count * DEPENDENCY_BYTES
+    this.check(() => place)
   }
 
   /** Before a group makes its members. */
-  reserve<C>(node: Node<C>, members: number, each: Term): void {
-    const bytes = members * sizeOf(each)
-    this.require(node, bytes)
-    // Binding the members takes a toll of its own.
-    this.limits.toll?.((members * RESOURCE_STEPS) / 4 + bytes * BYTE_STEPS)
+  reserve(group: { readonly place: Place | undefined }, members: number, each: Term, placeholder?: string): void {
+    if (this.isNew(group)) this.copies.add(each, members, placeholder)
+    this.check(() => group.place)
   }
 
-  private require<C>({ definition }: Node<C>, more: number): void {
-    const { stackBytes } = this.limits
-    if (this.bytes + more <= stackBytes) return
-    const message = `the properties of the stack's resources together are past the limit of ${stackBytes} bytes`
-    throw TemplateError.at(definition.place, message)
+  check(locate?: () => Place | undefined): void {
+    if (Math.max(this.values.bytes, this.copies.bytes) <= this.limits.stackBytes) return
+    const limit = describeLimit(this.limits, 'stackBytes')
+    throw TemplateError.at(locate?.(), `the stack's values and dependencies together are past ${limit}`)
   }
+
+  private isNew(source: object): boolean {
+    return !this.counted.has(source) && Boolean(this.counted.add(source))
+  }
+}
+
+/** For `Limits.toll`, before a group makes its members. Binding them takes a toll of its own. */
+export function memberSteps(members: number, each: Term): number {
+  return members * (RESOURCE_STEPS / 4 + sizeOf(each) * BYTE_STEPS)
+}
+
+/** Outputs are written out in full for whoever reads them, so here a text counts each time. */
+export function checkOutputsSize(bytes: number, limits: Limits): void {
+  if (bytes <= limits.valueBytes) return
+  throw TemplateError.at(undefined, `the outputs together are past ${describeLimit(limits, 'valueBytes')}`)
 }

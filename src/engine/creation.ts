@@ -1,9 +1,10 @@
 import { equal, reveal, type Term, type TermDict } from '../hot/value.ts'
+import { broadcast, Interrupted } from './brake.ts'
 import { claimByMarker } from './doubt.ts'
 import { Failure } from './failure.ts'
 import type { Instance } from './instance.ts'
 import type { LocalType } from './resource-type.ts'
-import type { Run } from './run.ts'
+import type { Run, Signals } from './run.ts'
 
 /**
  * A request that was given up after this long may still be running, so even finding its object settles nothing: Neutron
@@ -26,6 +27,24 @@ export async function createObject<C>(run: Run<C>, instance: Instance): Promise<
   }
 }
 
+/** A creation was stopped while its first request still waited for its turn. */
+class Withdrawn extends Interrupted {}
+
+/** Once a request has left, the creation gets the whole grace period: an answer is worth more than a prompt stop. */
+async function withdrawable<T>({ signal, abandon }: Signals, create: (own: Signals) => Promise<T>): Promise<T> {
+  const own = broadcast()
+  let written = false
+  const drop = (): void => own.abort(abandon.reason)
+  const stop = (): void => (written ? abandon.addEventListener('abort', drop) : own.abort(new Withdrawn('withdrawn')))
+  signal.addEventListener('abort', stop)
+  try {
+    return await create({ signal: own.signal, abandon, onWrite: (): void => void (written = true) })
+  } finally {
+    signal.removeEventListener('abort', stop)
+    abandon.removeEventListener('abort', drop)
+  }
+}
+
 /** OpenStack has no idempotency keys, so the intent is durable before the request that carries its marker. */
 async function send<C>(run: Run<C>, instance: Instance): Promise<void> {
   const { state, signals } = run
@@ -36,14 +55,17 @@ async function send<C>(run: Run<C>, instance: Instance): Promise<void> {
   state.touch(instance)
   await state.flush()
   let sent = false
-  const began = run.shop.clock.now()
+  let began = 0
   try {
-    signals.signal.throwIfAborted()
-    sent = true
-    // Once begun it gets the whole grace period: an answer is worth more than a prompt stop.
-    instance.id = await type.create(run.context(instance, undefined, { ...signals, signal: signals.abandon }))
+    instance.id = await run.payloads.run(type, instance.properties, () => {
+      signals.signal.throwIfAborted()
+      sent = true
+      began = run.shop.clock.now()
+      return withdrawable(signals, (own) => type.create(run.context(instance, undefined, own)))
+    })
     instance.unanswered = undefined
   } catch (error) {
+    sent &&= !(error instanceof Withdrawn)
     if (sent && (!(error instanceof Failure) || error.details.uncertain)) {
       const now = run.shop.clock.now()
       if (type.find && now - began >= STRUGGLING_MILLIS) instance.doubt = { since: now, searchedAt: now }
@@ -63,7 +85,7 @@ export function computeLocal<C>(run: Run<C>, type: LocalType, instance: Instance
   if (instance.id === '')
     instance.id = type.physicalId?.(run.known(instance, type.properties, properties)) ?? instance.key
   const data = type.compute?.(run.known(instance, type.properties, properties), run.shop.random)
-  instance.data = new Map(Object.entries(data ?? {}))
+  instance.data = run.bulk.addNotes(new Map(Object.entries(data ?? {})))
   instance.properties = properties
 }
 
@@ -75,5 +97,5 @@ export function updateSecrecy<C>(run: Run<C>, type: LocalType, instance: Instanc
     const fresh = computed[name] ?? null
     return [name, equal(reveal(fresh), reveal(note)) ? fresh : note]
   })
-  run.state.amend(instance, { data: new Map(notes) })
+  run.state.amend(instance, { data: run.bulk.addNotes(new Map(notes)) })
 }

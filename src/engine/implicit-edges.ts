@@ -1,6 +1,7 @@
 import type { Scope } from '../hot/definition.ts'
 import { TemplateError } from '../hot/problem.ts'
 import { isDict, mapLeaves, Secret, type Term, type TermDict, UNKNOWN } from '../hot/value.ts'
+import type { Bulk } from './bulk.ts'
 import type { Node } from './graph.ts'
 import { moveOldSpellings } from './properties.ts'
 import type { Sibling, Siblings } from './resource-type.ts'
@@ -14,10 +15,10 @@ const BEFORE_CREATION: Scope = {
 }
 
 /** Adds the dependencies that types infer from their properties, such as a port after its network's subnets. */
-export function addImplicitEdges<C>(nodes: ReadonlyMap<string, Node<C>>): void {
+export function addImplicitEdges<C>(nodes: ReadonlyMap<string, Node<C>>, bulk: Bulk): void {
   const views = new Map<Node<C>, Sibling>()
   const view = (node: Node<C>): Sibling =>
-    views.get(node) ?? views.set(node, asSibling(node)).get(node) ?? asSibling(node)
+    views.get(node) ?? views.set(node, asSibling(node, bulk)).get(node) ?? asSibling(node, bulk)
   const byType = Map.groupBy(nodes.values(), (node) => node.type.name)
   const siblings: Siblings = {
     ofType: (type): Sibling[] => (byType.get(type) ?? []).map(view),
@@ -31,17 +32,18 @@ export function addImplicitEdges<C>(nodes: ReadonlyMap<string, Node<C>>): void {
       const first = nodes.get(name)
       if (first && !node.dependencies.includes(first) && !reaches(first, node)) node.dependencies.push(first)
     }
+    bulk.check(() => node.definition.place)
   }
 }
 
-function asSibling<C>(node: Node<C>): Sibling {
+function asSibling<C>(node: Node<C>, bulk: Bulk): Sibling {
   const { name, dependsOn } = node.definition
-  return { name, dependsOn, reference: PREFIX + name, properties: staticProperties(node) }
+  return { name, dependsOn, reference: PREFIX + name, properties: staticProperties(node, bulk) }
 }
 
-function staticProperties<C>({ type, definition }: Node<C>): TermDict {
+function staticProperties<C>({ type, definition }: Node<C>, bulk: Bulk): TermDict {
   try {
-    const evaluated = definition.properties.evaluate(BEFORE_CREATION)
+    const evaluated = bulk.addResult(definition.properties, definition.properties.evaluate(BEFORE_CREATION))
     const given = mapLeaves(evaluated, (leaf): Term => (leaf instanceof Secret ? leaf.value : leaf))
     return isDict(given) ? moveOldSpellings(type, given) : new Map()
   } catch (error) {

@@ -1,5 +1,7 @@
 import type { StackDefinition } from '../hot/definition.ts'
+import { sizeOf } from '../hot/size.ts'
 import type { Term } from '../hot/value.ts'
+import { checkOutputsSize } from './bulk.ts'
 import type { Effort } from './effort.ts'
 import { toFailure } from './failure.ts'
 import type { Frame } from './graph.ts'
@@ -21,7 +23,10 @@ export async function readOutputs<C>({ run, brake }: Effort<C>, root: Frame<C>):
       return []
     }
   })
-  return { values: new Map((await Promise.all(entries)).flat()), errors }
+  const values = new Map((await Promise.all(entries)).flat())
+  run.bulk.check()
+  checkOutputsSize(sizeOf(values), run.shop.limits)
+  return { values, errors }
 }
 
 /** The outputs of a stack as it stands, after an operation that changed its objects without converging. */

@@ -1,6 +1,8 @@
 import type { Expression, Scope } from '../hot/definition.ts'
+import { checkResultSize } from '../hot/functions/call.ts'
 import { followPath } from '../hot/path.ts'
 import { TemplateError } from '../hot/problem.ts'
+import { sizeOf } from '../hot/size.ts'
 import { didYouMean } from '../hot/suggest.ts'
 import { type Dict, mask, type Term, UNKNOWN } from '../hot/value.ts'
 import { Failure } from './failure.ts'
@@ -34,7 +36,7 @@ export class Reader<C> {
       const wanted = (this.wanted = new Map<string, () => Promise<Term>>())
       try {
         const term = expression.evaluate(this.scope(frame))
-        if (wanted.size === 0) return term
+        if (wanted.size === 0) return this.run.bulk.addResult(expression, term)
       } catch (error) {
         if (wanted.size === 0) throw error
       }
@@ -91,8 +93,15 @@ export class Reader<C> {
   private nested(node: Node<C>, child: Frame<C>): Nested {
     const scope = this.scope(child)
     const temporary = new Set(child.expansion.temporary)
+    let bytes = 0
     return {
       ...scope,
+      // A group collects these from all its members before any function could check the size of the list.
+      attribute: (member, name, path): Term => {
+        const term = scope.attribute(member, name, path)
+        checkResultSize((bytes += sizeOf(term)), this.run.shop.limits)
+        return term
+      },
       id: child.identity.id,
       identity: child.identity,
       expansion: child.expansion,
@@ -118,7 +127,7 @@ export class Reader<C> {
     return this.demand(key, async () => {
       const term = await this.fetch(instance, type, name, path)
       if (!live && this.memory === 'remember') {
-        instance.attributes = new Map(instance.attributes).set(name, term)
+        instance.attributes = new Map([...instance.attributes, ...this.run.bulk.addNotes(new Map([[name, term]]))])
         this.run.state.touch(instance)
       }
       return term

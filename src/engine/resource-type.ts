@@ -77,6 +77,8 @@ export interface Context<C, S extends Schema = Schema> extends Known<S> {
   readonly signal: AbortSignal
   /** Follows `signal` after a grace period: drop even a request that is in flight. */
   readonly abandon: AbortSignal
+  /** To be called as each request that changes something leaves. */
+  readonly onWrite?: () => void
   /** Merges notes into `data` (undefined removes one). They are durable when this resolves. */
   save(notes: Notes, peerId?: string): Promise<void>
   /** Every secret of the stack, since a guest may repeat any of them. */
@@ -313,7 +315,7 @@ export interface Expanding<S extends Schema = Schema> {
   /** The most members that the stack has room for. */
   readonly room: number
   /** Call before making members, with what each gets a copy of. Throws TemplateError if that is too much. */
-  readonly reserve?: (members: number, each: Term) => void
+  readonly reserve?: (members: number, each: Term, placeholder?: string) => void
   /** Validation wants no more than this many of a group's like members. */
   readonly sample?: number
   /** This and `sibling` are absent in validation. */

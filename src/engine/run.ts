@@ -4,6 +4,7 @@ import type { Limits } from '../hot/limits.ts'
 import { Secret, type Term, type TermDict } from '../hot/value.ts'
 import { backoff } from './backoff.ts'
 import type { Bell } from './bell.ts'
+import { Bulk } from './bulk.ts'
 import type { Clock, Random } from './clock.ts'
 import type { Connection } from './desire.ts'
 import { Failure } from './failure.ts'
@@ -11,6 +12,7 @@ import type { Action, Instance, Progress } from './instance.ts'
 import { knownOf, merged } from './known.ts'
 import type { FindHoldings } from './neighbours.ts'
 import { Ownership } from './ownership.ts'
+import { PayloadLimiter } from './payload-limiter.ts'
 import type { Catalogue, Context, Known, Notes, ObjectType } from './resource-type.ts'
 import type { Schema } from './schema.ts'
 import { type Secrets, secretsIn } from './secrecy.ts'
@@ -39,6 +41,7 @@ export interface Workshop<C> {
 export interface Signals {
   readonly signal: AbortSignal
   readonly abandon: AbortSignal
+  readonly onWrite?: () => void
 }
 
 export interface Wait {
@@ -51,6 +54,8 @@ export class Run<C> {
   readonly shop: Workshop<C>
   readonly state: State
   readonly signals: Signals
+  readonly bulk: Bulk
+  readonly payloads: PayloadLimiter
   /** By path. */
   readonly waits = new Map<string, Wait>()
   /** By path, the passing trouble that is being retried. */
@@ -70,6 +75,8 @@ export class Run<C> {
     this.state = shop.state
     this.connection = connection
     this.signals = signals
+    this.bulk = new Bulk(shop.limits, (id) => shop.state.texts.find(id))
+    this.payloads = new PayloadLimiter(shop.state)
   }
 
   get identity(): StackIdentity {

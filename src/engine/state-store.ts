@@ -12,7 +12,7 @@ export interface WriteOptions {
 /**
  * Durable text documents by key: `head`, `events`, `outputs`, `revision/<id>` and `text/<id>` (both written once,
  * possibly megabytes) and `path/<resource path>`. One document is written whole or not at all; several are not atomic
- * together.
+ * together, but `head` is never stored before the other documents of its write.
  */
 export interface StateStore {
   /** Calls never overlap. One that failed may have written any of its documents, unless it threw StoreFull. */

@@ -1,13 +1,15 @@
 import type { Facade, ResourceDefinition, StackDefinition, StackIdentity } from '../hot/definition.ts'
 import type { Limits } from '../hot/limits.ts'
 import type { Place } from '../hot/problem.ts'
+import { sizeOf } from '../hot/size.ts'
 import { reveal, type TermDict, UNKNOWN } from '../hot/value.ts'
+import { Bulk, checkOutputsSize } from './bulk.ts'
 import { deprecations, policyFault } from './definition-faults.ts'
 import { type Expanded, type Outline, preview, withoutSignalUrl } from './outline.ts'
 import { checkProperties, checkUpdatePolicy } from './properties.ts'
 import { typeOf } from './provider.ts'
 import type { TypeInRegion } from './recovery.ts'
-import type { Catalogue, CompositeType, ResourceType } from './resource-type.ts'
+import type { Catalogue, CompositeType, Expanding, ResourceType } from './resource-type.ts'
 import { SurveyFindings } from './survey-findings.ts'
 import { typed } from './typed.ts'
 
@@ -36,11 +38,13 @@ export class Survey {
   readonly objectTypes = new Map<string, TypeInRegion>()
   resources = 0
   private visited = 0
+  private readonly bulk: Bulk
   private readonly options: SurveyOptions
   private readonly nestedIdentity: StackIdentity
 
   constructor(identity: StackIdentity, options: SurveyOptions) {
     this.options = options
+    this.bulk = new Bulk(options.limits)
     this.nestedIdentity = { ...identity, name: UNKNOWN, id: UNKNOWN }
   }
 
@@ -59,7 +63,9 @@ export class Survey {
       smallest = Math.min(smallest, this.resources - before)
     }
     if (unsampled > 0) this.count(smallest * unsampled, place)
-    for (const output of stack.outputs.values()) preview(output, outline, 'output', this.findings)
+    let bytes = 0
+    for (const output of stack.outputs.values()) bytes += sizeOf(preview(output, outline, 'output', this.findings))
+    if (!place) this.findings.attempt(undefined, () => checkOutputsSize(bytes, this.options.limits))
     return outline
   }
 
@@ -142,8 +148,12 @@ export class Survey {
     const identity = this.nestedIdentity
     const sample = this.visited < BUDGET ? SAMPLE : 1
     const properties = typed(type.properties, given.terms)
+    const reserve: Expanding['reserve'] = (members, ...each) => {
+      // Too many members have a message of their own.
+      if (members <= this.options.limits.resources) this.bulk.reserve(given.definition, members, ...each)
+    }
     const expansion = this.findings.attempt(place, () =>
-      type.expand({ ...given, properties, identity, room: Infinity, sample }),
+      type.expand({ ...given, properties, identity, room: Infinity, sample, reserve }),
     )
     if (!expansion) return undefined
     const outline = this.findings.inRegion(expansion.region, () =>

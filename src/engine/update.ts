@@ -18,6 +18,8 @@ export async function updateObject<C>(run: Run<C>, { instance, properties, chang
   if (changed.length === 0) return
   const before = typed(type.properties, instance.properties)
   const change = { before, after: context.properties, changed: new Set(changed), data: instance.data }
-  const id = await type.update?.(context, { ...change, peer: (other) => context.peer(other) })
+  const id = await run.payloads.run(type, properties, async () =>
+    type.update?.(context, { ...change, peer: (other) => context.peer(other) }),
+  )
   if (id) instance.id = id
 }

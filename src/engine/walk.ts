@@ -1,7 +1,7 @@
 import type { Facade, StackDefinition } from '../hot/definition.ts'
 import { TemplateError } from '../hot/problem.ts'
 import { UNKNOWN } from '../hot/value.ts'
-import { Bulk } from './bulk.ts'
+import { Bulk, memberSteps } from './bulk.ts'
 import { type Frame, type Node, requirements } from './graph.ts'
 import { addImplicitEdges } from './implicit-edges.ts'
 import type { Instance } from './instance.ts'
@@ -41,14 +41,12 @@ export class Walk<C> {
   private readonly run: Run<C>
   private readonly course: Course
   private readonly effects: Effects<C>
-  private readonly bulk: Bulk
   private membersByParent: Map<string, Instance[]> | undefined
 
   constructor(run: Run<C>, course: Course, effects: Effects<C>) {
     this.run = run
     this.course = course
     this.effects = effects
-    this.bulk = new Bulk(run.shop.limits)
   }
 
   root(stack: StackDefinition): Frame<C> {
@@ -65,8 +63,9 @@ export class Walk<C> {
     const start = async (nodes: readonly Node<C>[]): Promise<boolean> => {
       const visits = nodes.map(async (node) => {
         unstarted.delete(node)
-        const ready = await Promise.all(node.dependencies.map(async (first) => outcomes.get(first)?.promise))
-        const done = ready.every(Boolean) && (await this.visitNode(node))
+        let ready = true
+        for (const first of node.dependencies) ready = (await outcomes.get(first)?.promise) === true && ready
+        const done = ready && (await this.visitNode(node))
         outcomes.get(node)?.resolve(done)
         return done
       })
@@ -98,7 +97,6 @@ export class Walk<C> {
       const completed = run.state.at(node.path).some(({ ready }) => ready)
       node.heritage = completed ? undefined : (course.heritage?.get(node.path) ?? course.recovery?.heritageFor(node))
       wanted = await evaluateNode(run, node, course)
-      this.bulk.add(node, wanted)
       const choice = await choose(run, node, wanted, course)
       if (node.type.kind === 'composite') await this.expand(node, node.type, wanted, choice)
       else await effects.leaf(node, wanted, choice)
@@ -149,7 +147,10 @@ export class Walk<C> {
       facade,
       identity,
       room: run.shop.limits.resources - this.nodes.size,
-      reserve: (members, each) => this.bulk.reserve(node, members, each),
+      reserve(members, each, placeholder): void {
+        run.bulk.reserve(definition, members, each, placeholder)
+        run.shop.limits.toll?.(memberSteps(members, each))
+      },
       peer: (id) => peerWithId(run.shop, id),
       sibling(name): Peer | undefined {
         const chosen = frame.nodes.get(name)?.instance
@@ -211,7 +212,10 @@ export class Walk<C> {
     if (this.nodes.size > limits.resources) {
       throw TemplateError.at(frame.owner?.definition.place, `a stack may have at most ${limits.resources} resources`)
     }
-    addImplicitEdges(frame.nodes)
+    addImplicitEdges(frame.nodes, new Bulk(limits))
+    const dependencies = [...frame.nodes.values()].reduce((sum, node) => sum + node.dependencies.length, 0)
+    const inherited = frame.nodes.size * frame.inherited.length
+    this.run.bulk.addDependencies(frame.owner ?? frame, dependencies + inherited, frame.owner?.definition.place)
     return frame
   }
 }

@@ -13,6 +13,8 @@ export interface Bounds {
   readonly valueBytes: number
   /** Approximate memory of all of a stack's values, in which a long text counts once. */
   readonly stackBytes: number
+  /** What a stack's stored state unpacks to. One document may have half of it. */
+  readonly stateBytes: number
   /** Time in one regular expression match. */
   readonly regexMillis: number
   /** Work in one expression, such as a resource's properties or an output. */
@@ -35,7 +37,8 @@ export const DEFAULT_LIMITS: Bounds = {
   resources: 50_000,
   repeatItems: 100_000,
   valueBytes: 16 * 1024 * 1024,
-  stackBytes: 256 * 1024 * 1024,
+  stackBytes: 64 * 1024 * 1024,
+  stateBytes: 160 * 1024 * 1024,
   regexMillis: 200,
   expressionSteps: 1_500_000,
   totalSteps: 2_500_000,
@@ -44,7 +47,7 @@ export const DEFAULT_LIMITS: Bounds = {
 }
 
 /** For a message: the limit's value, its name and the flag that sets it. */
-export function describeLimit(limits: Bounds, name: 'valueBytes' | 'stackBytes'): string {
+export function describeLimit(limits: Bounds, name: 'valueBytes' | 'stackBytes' | 'stateBytes'): string {
   const flag = `--max-${name.replace('Bytes', '')}-bytes`
   return `the limit of ${limits[name]} bytes (${name}, which the operator's ${flag} sets)`
 }

@@ -10,6 +10,8 @@ export interface Signals {
   readonly signal: AbortSignal
   /** Drops that too. */
   readonly abandon: AbortSignal
+  /** Called as each request that changes something leaves. */
+  readonly onWrite?: () => void
 }
 
 export interface Exchange extends Signals {
@@ -104,6 +106,7 @@ export async function exchange(dispatcher: Dispatcher, request: Exchange): Promi
   const { title, method, url, headers, body, signal, abandon, timeoutMillis } = request
   signal.throwIfAborted()
   abandon.throwIfAborted()
+  if (request.mutates) request.onWrite?.()
   const attempt = new Attempt(request)
   const onSignal = (): void => (attempt.uncertain ? undefined : attempt.stop(signal.reason))
   const onAbandon = (): void => attempt.stop(abandon.reason)

@@ -189,7 +189,7 @@ export class HttpClient {
     }
   }
 
-  #prepare({ title, method, url, headers, body, nature }: HttpRequest, { signal, abandon }: Caller): Exchange {
+  #prepare({ title, method, url, headers, body, nature }: HttpRequest, { signal, abandon, onWrite }: Caller): Exchange {
     const { greetingMillis, readMillis, writeMillis, responseBytes } = this.limits
     const mutates = nature === 'once' || nature === 'idempotent'
     const content = body === undefined ? undefined : { 'content-type': 'application/json' }
@@ -205,6 +205,7 @@ export class HttpClient {
       mayAct: this.#hooks.mayAct,
       signal,
       abandon,
+      onWrite,
     }
   }
 }

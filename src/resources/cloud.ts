@@ -72,5 +72,5 @@ export interface Cloud {
   readonly authURL: string
   readonly projectId: string
   readonly userId: string
-  api(service: Service, signals: Pick<Context<unknown>, 'signal' | 'abandon'>): Api
+  api(service: Service, signals: Pick<Context<unknown>, 'signal' | 'abandon' | 'onWrite'>): Api
 }

@@ -8,20 +8,62 @@ const groupOf = (count: number, member: object) => ({
 })
 const limits = { ...DEFAULT_LIMITS, stackBytes: 100_000 }
 
-test('a group whose members would be too large together fails before it makes any', async () => {
-  const view = await new Harness({ limits }).apply(groupOf(200, value(`%index%${'x'.repeat(1000)}`)))
-  expect(view.failure).toMatchObject({ path: 'group', category: 'Template' })
-  expect(view.failure?.message).toContain('past the limit of 100000 bytes')
+const PAST = 'past the limit of 100000 bytes (stackBytes'
+const script = 'x'.repeat(5000)
+const nested = (resources: object) =>
+  JSON.stringify({ heat_template_version: '2021-04-16', parameters: { index: { type: 'string' } }, resources })
+const member = { type: 'member.yaml', properties: { index: '%index%' } }
+const numbered = (text: string) => ({ list_join: ['', [{ get_param: 'index' }, text]] })
+const named = <T>(count: number, each: (index: number) => T) =>
+  Object.fromEntries(Array.from({ length: count }, (_, index) => [`n${index}`, each(index)]))
+
+test('a group whose members would be too large together is refused before anything is made', async () => {
+  const view = await new Harness({ limits }).apply(groupOf(30, value(`%index%${script}`)))
+  expect(view.situation).toMatchObject({ reason: 'Invalid', message: expect.stringContaining(PAST) })
+  expect(view.resources).toEqual([])
+})
+
+test('a long text counts once, however each member comes by it', async () => {
+  const joined = { list_join: ['', [script, 'y']] }
+  const files = { 'member.yaml': nested({ one: value(joined) }) }
+  for (const each of [value(script), member]) {
+    const view = await new Harness({ limits }).apply(groupOf(30, each), { files })
+    expect(view.stackStatus).toBe('CREATE_COMPLETE')
+  }
+})
+
+test.each<[string, object]>([
+  ['a text that differs a little', value(numbered(script))],
+  ['metadata', { ...value(1), metadata: { note: numbered(script) } }],
+  ['a list of many small values', value(Array.from({ length: 20 }, () => ({})))],
+  [
+    'what a type computes',
+    { type: 'OS::Heat::CloudConfig', properties: { cloud_config: { index: { get_param: 'index' }, script } } },
+  ],
+])('%s counts for each member, wherever it is nested', async (_, one) => {
+  const stack = new Harness({ limits })
+  const files = { 'member.yaml': nested({ one }) }
+  expect((await stack.apply(groupOf(10, member), { files })).failure).toBeUndefined()
+  expect((await stack.apply(groupOf(30, member), { files })).failure?.message).toContain(PAST)
+  expect((await stack.delete()).stackStatus).toBe('DELETE_COMPLETE')
+})
+
+test("the dependencies that a group's members inherit count before any member is made", async () => {
+  const values = named(50, () => value(1))
+  const group = { ...groupOf(50, value(1)).resources.group, depends_on: Object.keys(values) }
+  const view = await new Harness({ limits }).apply({ resources: { ...values, group } })
+  expect(view.failure).toMatchObject({ path: 'group', message: expect.stringContaining(PAST) })
   expect(view.resources.filter(({ path }) => path.startsWith('group/'))).toEqual([])
 })
 
-test('large values count wherever they are nested', async () => {
-  const member = JSON.stringify({ heat_template_version: '2021-04-16', resources: { one: value('x'.repeat(1000)) } })
-  const stack = new Harness({ limits })
-  const files = { 'member.yaml': member }
-  expect((await stack.apply(groupOf(50, { type: 'member.yaml' }), { files })).failure).toBeUndefined()
-  const { failure } = await stack.apply(groupOf(200, { type: 'member.yaml' }), { files })
-  expect(failure?.message).toContain('past the limit of 100000 bytes')
+test.each([
+  ['known at once', { get_file: 'script' }, 'Invalid'],
+  ['read from a resource', { get_attr: ['held', 'value'] }, 'Failed'],
+])('outputs that are too large together are refused (%s)', async (_, output, reason) => {
+  const template = { resources: { held: value({ get_file: 'script' }) }, outputs: named(30, () => ({ value: output })) }
+  const stack = new Harness({ limits: { ...DEFAULT_LIMITS, valueBytes: 100_000 } })
+  const { situation } = await stack.apply(template, { files: { script } })
+  expect(situation).toMatchObject({ reason, message: expect.stringContaining('100000 bytes (valueBytes') })
 })
 
 test('a stack that is deserted at any toll stores no failure, and is finished from its state', async () => {

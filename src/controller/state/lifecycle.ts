@@ -40,7 +40,7 @@ class Unsupported extends Unreadable {}
 const damaged = (secret: string): string => `The state in Secret ${secret} is damaged. Restore it from a backup.`
 
 function tooLarge(limits: Limits): Unreadable {
-  const limit = describeLimit(limits, 'stackBytes')
+  const limit = describeLimit(limits, 'stateBytes')
   return new Unsupported(`The state unpacks past ${limit}, or one of its documents past half of that.`)
 }
 
@@ -70,7 +70,7 @@ async function readShards(
   while (shards.length < count) {
     const length = Math.min(SHARDS_AT_ONCE, count - shards.length)
     shards.push(...(await Promise.all(Array.from({ length }, (_, offset) => read(shards.length + offset)))))
-    if (shards.reduce((total, { bytes }) => total + bytes, 0) > limits.stackBytes) throw tooLarge(limits)
+    if (shards.reduce((total, { bytes }) => total + bytes, 0) > limits.stateBytes) throw tooLarge(limits)
   }
   return shards
 }

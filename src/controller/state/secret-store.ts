@@ -24,7 +24,7 @@ async function allOf(writes: readonly Promise<void>[]): Promise<void> {
   if (errors.length > 0) throw errors.find((error) => error instanceof Fenced) ?? errors[0]
 }
 
-/** The share of `stackBytes` that one document may have. */
+/** The share of `stateBytes` that one document may have. */
 const DOCUMENT_SHARE = 1 / 2
 
 /**
@@ -86,10 +86,10 @@ export class SecretStore implements StateStore {
 
   /** Throws TooLarge. */
   async documents(wanted: (key: string) => boolean): Promise<Map<string, string>> {
-    const { stackBytes } = this.#limits
+    const { stateBytes } = this.#limits
     const documents = new Map<string, string>()
     for (const line of documentLines(this.#shards).filter(({ key }) => wanted(key))) {
-      const room = line.pieces === undefined ? 0 : Math.min(stackBytes - this.#bytes, stackBytes * DOCUMENT_SHARE)
+      const room = line.pieces === undefined ? 0 : Math.min(stateBytes - this.#bytes, stateBytes * DOCUMENT_SHARE)
       const text = await unpack(line, (key) => findLine(this.#shards, key), room)
       if (line.pieces !== undefined) this.#unpackedBytes.set(line.key, Buffer.byteLength(text))
       documents.set(line.key, text)
@@ -132,8 +132,8 @@ export class SecretStore implements StateStore {
       for (const piece of packed?.rest ?? []) pieces.set(piece.key, piece)
       if (packed?.first.pieces !== undefined) unpacked.set(key, Buffer.byteLength(text ?? ''))
     }
-    if ([...unpacked.values()].some((bytes) => bytes > this.#limits.stackBytes * DOCUMENT_SHARE)) {
-      throw new StoreFull(`one of its documents would be past half of ${describeLimit(this.#limits, 'stackBytes')}`)
+    if ([...unpacked.values()].some((bytes) => bytes > this.#limits.stateBytes * DOCUMENT_SHARE)) {
+      throw new StoreFull(`one of its documents would be past half of ${describeLimit(this.#limits, 'stateBytes')}`)
     }
     this.#littered ||= pieces.size > 0
     if (pieces.size > 0) await this.#put(pieces, useReserve)
@@ -182,14 +182,17 @@ export class SecretStore implements StateStore {
       ...[...edits].map(([index, edited]) => Math.max(0, bytesOf(edited) - (this.#shards[index]?.bytes ?? 0))),
       ...grown.map(([key, bytes]) => bytes - (this.#unpackedBytes.get(key) ?? 0)),
     ])
-    if (this.#bytes + growth > this.#limits.stackBytes) {
-      throw new StoreFull(`it would be past ${describeLimit(this.#limits, 'stackBytes')}`)
+    if (this.#bytes + growth > this.#limits.stateBytes) {
+      throw new StoreFull(`it would be past ${describeLimit(this.#limits, 'stateBytes')}`)
     }
     if (count > (useReserve ? this.#shards.length : MOST_SHARDS)) throw new StoreFull('its Secrets are full')
     this.#littered ||= littered
     await this.#grow(count)
     for (const [key, bytes] of grown) this.#unpackedBytes.set(key, bytes)
-    await this.#apply(edits)
+    const head = lines.get('head')
+    const last = [...edits].filter(([, edited]) => head && edited.get('head') === head)
+    await this.#apply(new Map([...edits].filter(([index]) => index !== last[0]?.[0])))
+    await this.#apply(new Map(last))
   }
 
   #apply(edits: Edits): Promise<void> {

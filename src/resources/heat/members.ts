@@ -34,8 +34,9 @@ export function requireRoom(
   size: number,
   property: string,
   copied: Term = null,
+  placeholder?: string,
 ): void {
-  if (size <= room) return reserve?.(size, copied)
+  if (size <= room) return reserve?.(size, copied, placeholder)
   const message = `too many members: the limit on resources in a stack leaves room for ${Math.max(room, 0)}`
   throw TemplateError.at(definition.properties.locate([property]), message)
 }

@@ -99,7 +99,7 @@ function schedule(group: Group, names: readonly string[], removed: readonly stri
 function expand(group: Group): Expansion {
   const { parent, definition, identity, terms } = group
   const size = terms.get('count') === UNKNOWN ? 1 : group.properties.count
-  requireRoom(group, size, 'count', terms.get('resource_def'))
+  requireRoom(group, size, 'count', terms.get('resource_def'), group.properties.index_var)
   const { removed, data } = removals(group)
   const member = memberMaker(group)
   if (!member) return { stack: parent.assemble(definition, [], identity), data, undecided: size > 0 }

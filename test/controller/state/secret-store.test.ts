@@ -125,6 +125,15 @@ describe('state in Secrets', () => {
     expect(await stored()).toEqual(many(80, 20))
   })
 
+  test('stores the head only after the other documents of its write', async () => {
+    const { proxy, stack, stored } = await setUp()
+    const { store } = await open(proxy.client, stack)
+    await store.write(new Map([['head', 'updating'], ...many(30, 20), ['outputs', padded('old', 20)]]))
+    proxy.fault = ({ url }) => (url.pathname.endsWith(shardName(stack, 1).name) ? 'refuse' : undefined)
+    await expect(store.write(changes({ head: 'complete', outputs: 'new' }))).rejects.toThrow('500')
+    expect((await stored()).get('head')).toBe('updating')
+  })
+
   test('lets only one of two first writers win', async () => {
     const { client, stack } = await setUp()
     const [a, b] = [await open(client, stack), await open(client, stack)]
@@ -163,7 +172,7 @@ describe('state in Secrets', () => {
 
   test('refuses state that unpacks past the limit, in one document, in several or in its shards', async () => {
     const { client, stack: first } = await setUp()
-    const limits = { ...DEFAULT_LIMITS, stackBytes: 1_000_000 }
+    const limits = { ...DEFAULT_LIMITS, stateBytes: 1_000_000 }
     for (const [name, documents] of Object.entries({
       one: many(1, 600),
       several: many(3, 400),
@@ -171,14 +180,14 @@ describe('state in Secrets', () => {
     })) {
       const stack = { ...first, name }
       await (await open(client, stack)).store.write(documents)
-      const message = expect.stringContaining('past the limit of 1000000 bytes (stackBytes')
+      const message = expect.stringContaining('past the limit of 1000000 bytes (stateBytes')
       expect(await loadState(client, stack, { limits })).toEqual({ kind: 'unreadable', message })
     }
   })
 
   test('never writes what it would refuse to read, and can always shrink', async () => {
     const { client, stack } = await setUp()
-    const limits = { ...DEFAULT_LIMITS, stackBytes: 1_000_000 }
+    const limits = { ...DEFAULT_LIMITS, stateBytes: 1_000_000 }
     const { store } = await open(client, stack, { limits })
     const expected = new Map<string, string>()
     const refusals = new Set<string>()

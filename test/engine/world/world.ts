@@ -90,8 +90,9 @@ export class World {
         const { life } = this
         const lookup = async (_kind: string, name: string) =>
           this.images.get(name) ?? Promise.reject(new Failure('Template', `no image ${name}`))
-        const call: Line['call'] = async (method, { signal }, effect) => {
+        const call: Line['call'] = async (method, { signal, onWrite }, effect) => {
           signal.throwIfAborted()
+          if (method !== 'GET') onWrite?.()
           this.calls++
           return this.perform(life, method, () => effect(Object.assign(this.cloud, { caller: this })))
         }
@@ -113,8 +114,12 @@ export class World {
         this.perform(life, 'write', (partly) => {
           if (epoch !== this.epoch) throw new Fenced()
           this.writes++
-          for (const [key, text] of changes) {
-            if (partly && this.dice.below(2) === 0) continue
+          let whole = true
+          for (const [key, text] of [...changes].toSorted(([a], [b]) => Number(a === 'head') - Number(b === 'head'))) {
+            if (partly && (this.dice.below(2) === 0 || (key === 'head' && !whole))) {
+              whole = false
+              continue
+            }
             if (text === undefined) this.documents.delete(key)
             else this.documents.set(key, text)
             if (key.startsWith('path/'))
