@@ -7,6 +7,7 @@ export interface OperatorOptions {
   /** Always give these on the shared cluster, or the operator takes other tests' stacks too. */
   readonly namespaces?: readonly (string | { readonly name: string })[]
   readonly args?: readonly string[]
+  readonly nodeFlags?: readonly string[]
   /** Instead of that of the service account in deploy/. */
   readonly kubeconfig?: string
   readonly env?: NodeJS.ProcessEnv
@@ -23,6 +24,7 @@ export class Operator extends Daemon {
   constructor(options: OperatorOptions & { readonly kubeconfig: string }, address: string) {
     const namespaces = (options.namespaces ?? []).map((item) => (typeof item === 'string' ? item : item.name))
     const args = [
+      ...(options.nodeFlags ?? []),
       join(import.meta.dirname, 'operator-from-source.ts'),
       `--metrics-address=${address}`,
       ...(options.allowLoopback === false ? [] : ['--allow-network=127.0.0.0/8']),

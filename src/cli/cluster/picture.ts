@@ -1,3 +1,4 @@
+import { getHeapStatistics } from 'node:v8'
 import type { Status } from '../../controller/api/status.ts'
 import { hasCode, type KubeClient } from '../../controller/kube/client.ts'
 import type { ObjectName } from '../../controller/kube/objects.ts'
@@ -6,8 +7,15 @@ import { timestamp } from '../../controller/status/clip.ts'
 import { resourceRows } from '../../engine/rows.ts'
 import { readState, type State } from '../../engine/state.ts'
 import type { ResourceRow } from '../../engine/view.ts'
+import { DEFAULT_LIMITS } from '../../hot/limits.ts'
 import type { LiveStack } from './cluster.ts'
 import { byPath } from './paths.ts'
+
+/** The operator's own limit may have been raised, so the plugin reads whatever its heap can take. */
+const LIMITS = {
+  ...DEFAULT_LIMITS,
+  stateBytes: Math.max(DEFAULT_LIMITS.stateBytes, Math.floor(getHeapStatistics().heap_size_limit / 4)),
+}
 
 export type EventRow = NonNullable<Status['events']>[number]
 
@@ -24,7 +32,7 @@ export type Stored = { readonly documents: ReadonlyMap<string, string> } | { rea
 
 export async function readStored(client: KubeClient, stack: ObjectName): Promise<Stored> {
   try {
-    const stored = await loadState(client, stack, { readOnly: true })
+    const stored = await loadState(client, stack, { readOnly: true, limits: LIMITS })
     return stored.kind === 'readable' ? { documents: stored.documents } : { obstacle: stored.message }
   } catch (error) {
     if (!hasCode(error, 403)) throw error

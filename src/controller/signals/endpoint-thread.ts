@@ -1,6 +1,7 @@
 import { once } from 'node:events'
 import { getPriority, setPriority } from 'node:os'
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads'
+import type { Bounds } from '../../hot/limits.ts'
 import type { Certificate } from '../../signals/certificate.ts'
 import { Endpoint } from '../../signals/endpoint.ts'
 import { listen } from '../../signals/listener.ts'
@@ -22,6 +23,7 @@ export interface Assignment {
   readonly certificate: Certificate | undefined
   readonly namespaces: readonly string[]
   readonly signalUrl: string | undefined
+  readonly limits: Bounds
   readonly loan: ConfigLoan
 }
 
@@ -58,12 +60,12 @@ function giveWay(log: Log): void {
 
 /** Until the main thread sends any message. */
 async function run(port: MessagePort, assignment: Assignment): Promise<void> {
-  const { address, certificate, namespaces, signalUrl, loan } = assignment
+  const { address, certificate, namespaces, signalUrl, limits, loan } = assignment
   const log = logThrough(port)
   const warn = rareWarnings(log)
   const client = new KubeClient(borrowConfig(loan))
   const endpoint = new Endpoint({
-    states: await watchStates({ client, log, namespaces, signalUrl }, new AbortController().signal),
+    states: await watchStates({ client, log, namespaces, signalUrl, limits }, new AbortController().signal),
     inboxOf: (stack): InboxSecret => new InboxSecret(client, stack),
     onError: (stack, error): void => warn(error, stack),
   })

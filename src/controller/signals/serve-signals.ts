@@ -29,12 +29,12 @@ class EndpointThread {
   #isListening = false
 
   constructor(address: Address, { flags, config, log }: Context) {
-    const { signalTlsCert: cert, signalTlsKey: key, namespace: namespaces, signalUrl } = flags
+    const { signalTlsCert: cert, signalTlsKey: key, namespace: namespaces, signalUrl, limits } = flags
     const loan = lendConfig(config)
     const certificate = cert && key ? { cert, key } : undefined
     this.#worker = new Worker(THREAD, {
       name: 'signals',
-      workerData: { address, certificate, namespaces, signalUrl, loan } satisfies Assignment,
+      workerData: { address, certificate, namespaces, signalUrl, limits, loan } satisfies Assignment,
       transferList: [loan.port],
       resourceLimits: { maxYoungGenerationSizeMb: YOUNG_MEGABYTES },
     })

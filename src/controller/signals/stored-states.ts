@@ -1,5 +1,6 @@
 import { Switchboard } from '../../engine/signals.ts'
 import { readState } from '../../engine/state.ts'
+import type { Bounds } from '../../hot/limits.ts'
 import { stackUrl } from '../../signals/address.ts'
 import type { StateSource } from '../../signals/directory.ts'
 import { STACK_ANNOTATION, STATE_LABEL } from '../api/names.ts'
@@ -15,11 +16,14 @@ export interface StatesOptions {
   readonly log: Log
   readonly namespaces: readonly string[]
   readonly signalUrl: string | undefined
+  readonly limits: Bounds
 }
 
 interface Part extends KubeObject {
   readonly stack: ObjectName
 }
+
+const opensTokens = (key: string): boolean => !key.startsWith('revision/') && key !== 'outputs'
 
 function toPart({ metadata: { name, namespace, uid, resourceVersion, annotations } }: KubeObject): Part {
   const stack = { namespace, name: annotations?.[STACK_ANNOTATION] ?? '' }
@@ -28,7 +32,7 @@ function toPart({ metadata: { name, namespace, uid, resourceVersion, annotations
 
 /** Watches the metadata of the state's Secrets, which is enough to tell when a stack must be read again. */
 export async function watchStates(options: StatesOptions, signal: AbortSignal): Promise<StateSource> {
-  const { client, log, namespaces, signalUrl } = options
+  const { client, log, namespaces, signalUrl, limits } = options
   const versions = new Map<string, string>()
   let changes = 0
   const parts: Informer<KubeObject, Part> = new Informer({
@@ -56,7 +60,7 @@ export async function watchStates(options: StatesOptions, signal: AbortSignal): 
     },
     async read(stack): Promise<Switchboard | undefined> {
       const { catalogue } = await import('../../resources/catalogue.ts')
-      const stored = await loadState(client, stack, { readOnly: true })
+      const stored = await loadState(client, stack, { readOnly: true, limits, only: opensTokens })
       if (stored.kind !== 'readable') throw new Error(stored.message)
       const state = readState(stored.documents)
       if (state.head.released) return undefined

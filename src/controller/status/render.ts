@@ -1,6 +1,7 @@
 import { isDestructive } from '../../engine/plan.ts'
 import type { FailureReport, PlannedChange, ResourceRow, StackView } from '../../engine/view.ts'
-import { isDict, isList, mask, type Value } from '../../hot/value.ts'
+import { sizeOf } from '../../hot/size.ts'
+import { hasSecret, isDict, isList, mask, type Term, type Value } from '../../hot/value.ts'
 import type { Status } from '../api/status.ts'
 import { toWire } from '../kube/wire.ts'
 import { clip, timestamp } from './clip.ts'
@@ -34,11 +35,17 @@ class Bounds {
     this.#share = share
   }
 
-  keep<T, Row>(list: keyof typeof BOUNDS, items: readonly T[], toRow: (item: T) => Row): Row[] {
+  keep<T, Row>(
+    list: keyof typeof BOUNDS,
+    items: readonly T[],
+    toRow: (item: T) => Row,
+    mayFit = (_: T): boolean => true,
+  ): Row[] {
     const [count, bytes] = BOUNDS[list]
     let room = bytes * this.#share
     const rows = items
       .slice(0, count)
+      .filter(mayFit)
       .map(toRow)
       .filter((row) => {
         const size = Buffer.byteLength(toWire(row))
@@ -79,6 +86,11 @@ function toJson(value: Value, depth = 0): unknown {
   if (typeof value === 'bigint') return BigInt.asIntN(64, value) === value ? value : `${value}`
   if (typeof value === 'number') return Number.isFinite(value) ? value : `${value}`
   return typeof value === 'string' ? value.toWellFormed() : value
+}
+
+/** Spares writing out megabytes at each change. `sizeOf` is at most five times what is written, and a secret is short. */
+function mayFitInStatus(term: Term): boolean {
+  return sizeOf(term) <= 5 * BOUNDS.outputs[1] || hasSecret(term)
 }
 
 function urgency({ status }: ResourceRow): number {
@@ -160,7 +172,12 @@ function renderPlan({ plan }: StackView, bounds: Bounds): Status['plan'] {
 export function render(view: StackView, share = 1): Partial<Status> {
   const bounds = new Bounds(share)
   const { cloud, revision, progress } = view
-  const outputs = bounds.keep('outputs', [...(view.outputs ?? [])], ([key, term]) => [key, toJson(mask(term))] as const)
+  const outputs = bounds.keep(
+    'outputs',
+    [...(view.outputs ?? [])],
+    ([key, term]) => [key, toJson(mask(term))] as const,
+    ([, term]) => mayFitInStatus(term),
+  )
   const errors = bounds.keep('outputErrors', [...view.outputErrors], ([key, message]) => {
     return [key, clip(message, REASON_LENGTH)] as const
   })

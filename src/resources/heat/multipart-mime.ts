@@ -1,10 +1,13 @@
 import { Failure } from '../../engine/failure.ts'
 import type { Known } from '../../engine/resource-type.ts'
 import { listOf, type Properties, record, string } from '../../engine/schema.ts'
+import { sizeOf } from '../../hot/size.ts'
 import { derive, reveal, type Term } from '../../hot/value.ts'
 import { localType } from '../define.ts'
 import { formatMultipart, parseMultipart, type Part } from './mime.ts'
 import { group, storedConfig } from './software-config.ts'
+
+const LONGEST_BYTES = 16 * 1024 * 1024
 
 const properties = {
   group,
@@ -27,6 +30,12 @@ function contentOf(known: Known<typeof properties>, config: string): Term {
 function render(known: Known<typeof properties>): Term {
   const { parts } = known.properties
   const contents = parts.map(({ config }) => contentOf(known, config))
+  // A part may be just the id of a config, so no limit on the properties bounds the message.
+  if (sizeOf(contents) > LONGEST_BYTES) {
+    throw new Failure('Template', `the parts together are past the limit of ${LONGEST_BYTES} bytes`, {
+      property: 'parts',
+    })
+  }
   const flatten = ({ type, subtype, filename }: (typeof parts)[number], index: number): Part[] => {
     const content = reveal(contents[index] ?? null)
     if (typeof content !== 'string') {
