@@ -21,6 +21,7 @@ const TOKENS = /[\p{L}\p{N}_-]+(?:(?:[/.]|::)[\p{L}\p{N}_-]+)*/gu
 /** Where a message has a name: as a step of a path, or in quotes. */
 const NAMES = /(?<=\/)[^\s/:,;"']+|(?<=")[^\s"]+(?=")/g
 const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/
+const LONG_WORD = 8
 const NONE: readonly string[] = []
 
 const textAt = (text: string, { start, end }: Span): string => text.slice(start, end)
@@ -33,6 +34,11 @@ function around(text: string, spans: readonly Span[], pattern: RegExp): Span[] {
     while ((joined[next]?.end ?? Infinity) <= start) next++
     return (joined[next]?.start ?? Infinity) < end
   })
+}
+
+/** As `create` is in `created`. */
+function isInflected(text: string, span: Span): boolean {
+  return isOrdinary(textAt(text, span)) && /^(?:s|e?d|ing)\b/.test(text.slice(span.end, span.end + 4))
 }
 
 function blanked(text: string, spans: readonly Span[]): string {
@@ -101,11 +107,12 @@ export class Masker {
     }
   }
 
-  /** A value is itself of use, so an ordinary word counts only on its own and if no template has it. */
+  /** A value is itself of use, so an ordinary word counts only if no template has it, and a short one only on its own. */
   private inValue(secrets: Secrets, text: string): Span[] {
     return secrets.find(text).filter((span) => {
       const found = textAt(text, span)
-      return !isOrdinary(found) || (standsAlone(text, span) && !this.known.clear.hasWord(found))
+      if (!isOrdinary(found)) return true
+      return (found.length >= LONG_WORD || standsAlone(text, span)) && !this.known.clear.hasWord(found)
     })
   }
 
@@ -155,7 +162,7 @@ export class Masker {
     const spans = [
       ...original.find(message),
       ...derived.find(message).filter((span) => !isPublicWord(textAt(message, span))),
-    ]
+    ].filter((span) => !isInflected(message, span))
     if (spans.length === 0) return spans
     const rest = blanked(message, this.publicTokens(message, spans))
     return spans.filter(({ start, end }) => /[^\0]/.test(rest.slice(start, end)))

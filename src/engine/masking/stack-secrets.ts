@@ -212,14 +212,16 @@ export class StackSecrets {
     const { state, ledger } = this
     const known = new KnownSecrets(() => [...this.inputs().values()])
     const inputs = this.inputs()
-    const newest = this.input?.revision ?? state.head.applied ?? ''
-    const isClear = clearIn(inputs.get(newest))
-    for (const revision of new Set([newest, ...inputs.keys(), ...ledger.revisions])) {
+    // Only for a revision that was found valid are the hidden parameters known.
+    const running = state.head.operation?.revision ?? state.head.applied ?? ''
+    const newest = [running, this.input?.revision ?? running]
+    const isClear = clearIn(inputs.get(running))
+    for (const revision of new Set([...newest, ...inputs.keys(), ...ledger.revisions])) {
       const input = inputs.get(revision)
       const pieces = piecesOf([...(input ? secretsOfInput(input) : []), ...ledger.valuesOf(revision)])
       const isNews = (piece: Value): boolean => !(typeof piece === 'string' && known.original.has(piece))
       known.original.add(
-        revision === newest ? pieces : pieces.filter((piece) => isNews(piece) && !isClear(piece)),
+        newest.includes(revision) ? pieces : pieces.filter((piece) => isNews(piece) && !isClear(piece)),
         true,
       )
     }

@@ -44,6 +44,26 @@ describe('a secret is masked', () => {
     expect(failure?.message).toBe('Refused: no name ******')
   })
 
+  test('as a long word within a name that the cloud made of it', async () => {
+    const stack = new Watched()
+    stack.cloud.remark = 'host-swordfish.example'
+    const template = { resources: { it: thing() }, outputs: { it: attr('it', 'remark') } }
+    await stack.apply(input(template, { secrets: { password: 'swordfish' } }))
+    expect(stack.configMap).toEqual({ it: '******' })
+  })
+
+  test('as a hidden parameter, while a newer template does not parse', async () => {
+    const stack = new Watched()
+    const template = { parameters: { password: { type: 'string', hidden: true } }, resources: { it: thing() } }
+    const valid = input(template, { parameters: secrets })
+    await stack.apply(valid)
+    await stack.apply({ ...valid, template: { ...valid.template, text: '{' } })
+    await stack.restart()
+    stack.cloud.complaint = `no ${SECRET}`
+    await stack.ask('check')
+    expect(stack.inPublic).toContain('no ******')
+  })
+
   test('as a password that a secret file assigns', async () => {
     const stack = new Watched()
     stack.cloud.remark = [SECRET, '10.0.0.4']
@@ -289,7 +309,7 @@ describe('nothing is masked by chance', () => {
       const { resources, events, stackStatus, ...view } = await stack.request('approve', plan?.id)
       const rows = resources.map((row) => ({ ...row, physicalId: row.physicalId?.replace(/^[\w-]{36}$/, 'uuid') }))
       const statuses = events.map(({ path, status }) => `${path} ${status}`).toSorted()
-      return [plan?.changes, rows, statuses, stackStatus, view.situation.reason, stack.configMap]
+      return [plan?.changes, rows, statuses, stackStatus, view.situation, stack.configMap]
     }
     expect(await seen({ secrets: { password: word } })).toEqual(await seen({ parameters: { password: word } }))
   })
