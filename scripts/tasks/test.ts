@@ -7,7 +7,7 @@ const LONG = [
   'test/cloud/lifecycle.test.ts',
   'test/cloud/safe-defaults.test.ts',
   'test/controller/state/**',
-  'test/e2e/cli.test.ts',
+  'test/e2e/cli*.test.ts',
   'test/e2e/costly.test.ts',
   'test/e2e/{admitting,chosen-namespaces}.test.ts',
   'test/e2e/resilience/**',

@@ -3,18 +3,28 @@ import { CliError } from './cli-error.ts'
 import type { Cluster } from './cluster/cluster.ts'
 import { inert } from './view/style.ts'
 
-/** Throws unless a person, or `--yes`, agrees. The question names the context and the namespace. */
-export async function confirm(
-  { context, namespace }: Pick<Cluster, 'context' | 'namespace'>,
-  { yes }: { readonly yes?: boolean },
-  subject: string,
-): Promise<void> {
-  if (yes) return
-  const question = `In context ${context}, namespace ${namespace}: ${subject}`
-  if (!process.stdin.isTTY) throw new CliError(`${question} There is no terminal to ask; pass --yes to go ahead.`)
-  process.stderr.write(`${inert(question)} [y/N] `)
+type Place = Pick<Cluster, 'context' | 'namespace'>
+
+function located({ context, namespace }: Place, question: string): string {
+  return `In context ${context}, namespace ${namespace}: ${question}`
+}
+
+export function canAsk(): boolean {
+  return process.stdin.isTTY
+}
+
+/** Asks on the terminal, naming the context and the namespace. */
+export async function agrees(place: Place, question: string): Promise<boolean> {
+  process.stderr.write(`${inert(located(place, question))} [y/N] `)
   const lines = createInterface({ input: process.stdin })
   const answer = await lines[Symbol.asyncIterator]().next()
   lines.close()
-  if (answer.done || !/^y(es)?$/i.test(answer.value.trim())) throw new CliError('nothing was done')
+  return !answer.done && /^y(es)?$/i.test(answer.value.trim())
+}
+
+/** Throws unless a person, or `--yes`, agrees. */
+export async function confirm(place: Place, { yes }: { readonly yes?: boolean }, question: string): Promise<void> {
+  if (yes) return
+  if (!canAsk()) throw new CliError(`${located(place, question)} There is no terminal to ask; pass --yes to go ahead.`)
+  if (!(await agrees(place, question))) throw new CliError('nothing was done')
 }

@@ -31,6 +31,21 @@ export interface ChangeOptions extends ClusterOptions {
   readonly yes?: boolean
 }
 
+export interface CloudOptions {
+  readonly cloudSecret?: string
+  readonly cloud?: string
+}
+
+export function withSavedCloudOptions(command: Command): Command {
+  return command
+    .option(
+      '--cloud-secret <name>',
+      'for an abandoned stack: credentials to use in place of the saved ones',
+      objectName,
+    )
+    .option('--cloud <name>', 'the entry in clouds.yaml, if it has several')
+}
+
 export function onStack(command: Command, description: string): Command {
   return command.description(description).argument('<stack>', 'the name of the HeatStack', objectName)
 }

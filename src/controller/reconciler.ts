@@ -16,6 +16,7 @@ import { type Spec, specSchema } from './api/spec.ts'
 import { backoffMillis } from './backoff.ts'
 import { UidRequest } from './custody.ts'
 import { deletionContext, isOrphaning } from './deletion-context.ts'
+import { removeHiddenValues } from './hidden-values.ts'
 import { isUninstalling } from './kube/definition.ts'
 import { setFinalizer } from './kube/finalizers.ts'
 import { keyOf } from './kube/objects.ts'
@@ -291,6 +292,7 @@ export class Reconciler {
     await (kept
       ? labelAbandoned(this.#services.client, object.metadata, true)
       : destroyState(this.#services.client, object.metadata))
+    if (view && !kept) await removeHiddenValues(this.#services.client, object.metadata)
     await this.#letGo(object)
     this.#log.info('released')
   }

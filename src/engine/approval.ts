@@ -22,6 +22,32 @@ export interface Authorisation extends Pick<Operation, 'permit' | 'allowedLosses
 
 type Level = NonNullable<Policy['requireApproval']>
 
+export interface Review {
+  readonly planned: Forecast
+  /** Objects to adopt that have the marker of a stack that is not known here. */
+  readonly strangers: readonly Takeover[]
+  readonly changes: readonly PlannedChange[]
+  /** It must wait for approval. */
+  readonly needed: boolean
+}
+
+/** What an operation would do, and whether a person must agree first. It changes nothing. */
+export async function review<C>(
+  run: Run<C>,
+  opening: Opening,
+  compiled: Compiled | undefined,
+  policy: Policy,
+): Promise<Review> {
+  const level = levelOf(run, opening, policy)
+  const planned = withRestorations(run, opening, await forecast(run, compiled?.stack, courseOf(run.shop, opening)))
+  checkAdoption(run, opening, planned)
+  checkHeritage(opening, planned)
+  const strangers = await checkTakeovers(run, planned.takeovers, true)
+  const changes = planned.changes.map((change) => withStranger(change, strangers))
+  const needed = !opening.automatic && (strangers.length > 0 || marksData(run, opening) || exceeds(level, planned))
+  return { planned, strangers, changes, needed }
+}
+
 /** Plans where a plan is needed. */
 export async function authorise<C>(
   run: Run<C>,
@@ -35,12 +61,7 @@ export async function authorise<C>(
   const unplanned = { allowedLosses: level === 'Never' || opening.kind === 'scale' ? undefined : [] }
   if (!needsPlan(run, opening, level) && !policy.dryRun) return unplanned
 
-  const planned = withRestorations(run, opening, await forecast(run, compiled?.stack, courseOf(run.shop, opening)))
-  checkAdoption(run, opening, planned)
-  checkHeritage(opening, planned)
-  const strangers = await checkTakeovers(run, planned.takeovers, true)
-  const changes = planned.changes.map((change) => withStranger(change, strangers))
-  const needed = !opening.automatic && (strangers.length > 0 || marksData(run, opening) || exceeds(level, planned))
+  const { planned, strangers, changes, needed } = await review(run, opening, compiled, policy)
   const permit = {
     strict: level === 'Always' || needed,
     open: planned.open,

@@ -84,7 +84,7 @@ function proposal(opening: Opening, reason: string, accept: () => unknown): Prop
   return { opening, reason, accept, subject: JSON.stringify([kind, revision, snapshot, marks, adopt]) }
 }
 
-function forward<C>(
+export function forward<C>(
   { state }: Workshop<C>,
   { policy, heritage: given = new Map() }: Desire<C>,
   { revision, key }: Input,

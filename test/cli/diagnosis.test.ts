@@ -107,3 +107,11 @@ test('a spec that no operator has seen is not explained by the status of an earl
   const { state, cause } = diagnosed('Failed', failed, { metadata: { generation: 2 } })
   expect([state, cause]).toEqual(['Unseen', undefined])
 })
+
+test('a plan that loses data is named, and approving it is marked as dangerous', () => {
+  const change = { path: 'disk', type: 'OS::Cinder::Volume', action: 'Delete', physicalId: 'v-1', losesData: true }
+  const diagnosis = diagnosed('AwaitingApproval', { plan: { id: 'p1', changes: [change] } })
+  const text = diagnosisLines(diagnosis, 0, Infinity).join('\n')
+  expect(text).toMatch(/DATA LOSS.*\n +Delete disk \(OS::Cinder::Volume v-1\)/)
+  expect(text).toMatch(/heat cancel s.*DANGEROUS: the plan destroys the data of disk.*heat approve s/s)
+})

@@ -8,6 +8,7 @@ import type { Status } from '../../src/controller/api/status.ts'
 import type { JsonObject } from '../../src/hot/plain.ts'
 import { objectsIn, textIn } from '../../src/openstack/fields.ts'
 import type { Cloud } from '../../src/resources/cloud.ts'
+import { unmarked } from '../../src/resources/marker.ts'
 import { textOf } from '../../src/resources/rest/response.ts'
 import { runPlugin } from '../cli/built.ts'
 import { folderOf, HEAD } from '../cli/plugin.ts'
@@ -45,6 +46,13 @@ async function contents(cloud: Cloud): Promise<Record<string, Held[]>> {
     return [key, objects.filter(({ name }) => name !== 'default').toSorted((a, b) => a.id.localeCompare(b.id))]
   })
   return Object.fromEntries(await Promise.all(lists))
+}
+
+/** Adopting an object marks it, which also moves its revision number and its time of change. */
+function withoutMarks(held: Record<string, Held[]>) {
+  const counters = ['revision_number', 'updated_at', 'updated']
+  const text = JSON.stringify(unmarked(held), (key, value) => (counters.includes(key) ? undefined : value))
+  return JSON.parse(text) as Record<string, Held[]>
 }
 
 const counts = (held: Record<string, Held[]>) =>
@@ -214,7 +222,7 @@ parameter_defaults: {suffix: very-private}
 `,
 }
 
-test('a nested stack with a group is imported from Heat with the same ids, updated and deleted', LONG, async () => {
+test('a nested stack with a group is imported from Heat, given back, imported again and updated', LONG, async () => {
   const { cloud, variables, plugin, openstack } = await project(folderOf(SHOP))
   const [shown, cluster] = await Promise.all([
     openstack(
@@ -248,22 +256,43 @@ test('a nested stack with a group is imported from Heat with the same ids, updat
   )
   expect(Object.keys(adopted)).toEqual(expect.arrayContaining(['tier/group/0/port', 'tier/group/2/port']))
   expect(await cluster.drift('shop')).toEqual([])
+  expect(JSON.stringify(await contents(cloud))).toContain('heatstack:')
+
+  const here = ['--kubeconfig', cluster.namespace.kubeconfig, '-n', cluster.namespace.name]
+  const forgotten = await plugin('abandon', 'shop', '--forget', '--yes', '--wait', ...here)
+  expect(forgotten).toMatchObject({ code: 0, stdout: expect.stringContaining(token!) })
+  const backedOut = await contents(cloud)
+  expect(JSON.stringify(backedOut)).not.toContain('heatstack')
+  expect(withoutMarks(backedOut)).toEqual(withoutMarks(before))
+  expect(await cluster.namespace.list('secrets', '-l', 'heatstack.dev/state-of')).toEqual([])
+  await openstack('stack check --wait shop -c id')
+
+  await cluster.namespace.apply(imported.stdout)
+  expect(idsIn(await cluster.rest('shop', 1))).toEqual({ ...adopted, pause: expect.anything() })
   await openstack('stack abandon shop')
   await expect.poll(() => heat.list(['stacks'], 'stacks'), SLOWLY).toEqual([])
-  expect(await contents(cloud)).toEqual(before)
+  expect(withoutMarks(await contents(cloud))).toEqual(withoutMarks(before))
+  expect((await plugin('export', ...here)).stderr).toContain('holds nothing to export')
 
   const { adopt: __, ...spec } = stack.spec
   const grown = { ...spec, parameters: { ...spec.parameters, count: 3 }, outputsTo: { secret: 'out' } }
   await cluster.namespace.apply({ ...stack, spec: grown })
   const updated = idsIn(await cluster.rest('shop', 2))
-  expect(updated).toEqual({ ...adopted, 'tier/group/3': expect.any(String), 'tier/group/3/port': expect.any(String) })
+  expect(updated).toEqual({
+    ...adopted,
+    pause: expect.anything(),
+    'tier/group/3': expect.any(String),
+    'tier/group/3/port': expect.any(String),
+  })
   const { data } = (await cluster.namespace.get<{ data: Record<string, string> }>('secret', 'out'))!
   for (const { output_key: key, output_value: value } of outputs) {
     const text = Buffer.from(data[key]!, 'base64').toString()
     expect(typeof value === 'string' ? text : JSON.parse(text)).toEqual(value)
   }
-  const after = await contents(cloud)
-  expect({ ...after, ports: after.ports!.filter(({ id }) => id !== updated['tier/group/3/port']) }).toEqual(before)
+  const after = withoutMarks(await contents(cloud))
+  expect({ ...after, ports: after.ports!.filter(({ id }) => id !== updated['tier/group/3/port']) }).toEqual(
+    withoutMarks(before),
+  )
 
   await cluster.remove('shop')
   expect(counts(await contents(cloud))).toEqual({})
@@ -379,7 +408,9 @@ test('a project made by hand is exported, adopted without change or drift, and r
   await cluster.namespace.apply(exported.stdout, copy)
   expect(idsIn(await cluster.rest('app', 1))).toEqual((load(exported.stdout) as Manifest).spec.adopt!.resources)
   expect(await cluster.drift('app')).toEqual([])
-  expect(await contents(first.cloud)).toEqual(before)
+  expect(withoutMarks(await contents(first.cloud))).toEqual(withoutMarks(before))
+  const again = await first.plugin('export', '--kubeconfig', cluster.namespace.kubeconfig)
+  expect(again, again.stdout).toMatchObject({ code: 1, stderr: expect.stringContaining('holds nothing to export') })
 
   await cluster.rest('copy', 1)
   expect(await cluster.drift('copy')).toEqual([])

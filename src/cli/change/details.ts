@@ -7,21 +7,20 @@ import { masked } from '../view/present.ts'
 import type { Rehearsal } from '../rehearsal/change.ts'
 
 const UNTIL_APPLIED = '(known once applied)'
-/** Their disks go with them, although the engine does not guard them as it does volumes. */
-const WITH_DISKS = ['OS::Nova::Server', 'AWS::EC2::Instance']
 
 /** What is secret on one side of a change is masked on both. */
 export function secretsIn({ state, wanted, parameters }: Rehearsal): Secrets {
   return new Secrets([parameters, ...[...state.all(), ...wanted.values()].map(({ properties }) => properties)])
 }
 
-/** Adds the old and new values, and what would be lost. */
+/** Adds the old and new values. */
 export function detail(
-  change: PlannedChange,
+  planned: PlannedChange,
   { state, wanted, names }: Rehearsal,
   secrets: Secrets,
 ): Change & PlannedChange {
-  const { path, action, properties: named = [] } = change
+  const change = state.secrets.mask(planned)
+  const { path, action, properties: named = [] } = planned
   const old = state.at(path).findLast(({ ready }) => ready)
   const next = wanted.get(path)?.properties
   if (!old || action === 'Create' || action === 'Adopt') return change
@@ -34,7 +33,7 @@ export function detail(
   const show = (term: Term | undefined): unknown =>
     term === undefined
       ? undefined
-      : masked(secrets.taint(mapLeaves(term, (leaf) => (leaf === UNKNOWN ? UNTIL_APPLIED : leaf))))
+      : masked(state.secrets.taint(secrets.taint(mapLeaves(term, (leaf) => (leaf === UNKNOWN ? UNTIL_APPLIED : leaf)))))
   const differences = [...new Set(next ? [...named, ...next.keys(), ...old.properties.keys()] : [])]
     .filter((key) => named.includes(key) || differs(old.properties.get(key) ?? null, next?.get(key) ?? null))
     .map((key): Difference => ({
@@ -42,9 +41,7 @@ export function detail(
       before: show(spelt(old.properties, key)),
       after: show(spelt(next, key)),
     }))
-  const holdsData = (type?.kind === 'object' && type.holdsData === true) || WITH_DISKS.includes(old.type)
-  const spared = action !== 'Rebuild' && (old.deletionPolicy !== 'Delete' || old.ownership === 'external')
-  return { ...change, differences, ...(holdsData && action !== 'Update' && !spared && { losesData: true }) }
+  return { ...change, differences }
 }
 
 function differs(before: Term, after: Term): boolean {

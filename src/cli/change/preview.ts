@@ -12,6 +12,7 @@ import { Clouds } from '../../resources/access.ts'
 import type { Cloud } from '../../resources/cloud.ts'
 import { CliError } from '../cli-error.ts'
 import type { Cluster, LiveStack } from '../cluster/cluster.ts'
+import { holdingsFinder } from '../cluster/holdings.ts'
 import { readStored } from '../cluster/picture.ts'
 import { NETWORK, readerOf, rethrowBlocked } from '../cluster/sources.ts'
 import type { ReadOptions } from '../options.ts'
@@ -27,23 +28,31 @@ const LOGIN_MILLIS = 15_000
 
 export type Verdict = 'none' | 'harmless' | 'destructive' | 'unknown'
 
-/** Prints what the flags would do to a stack, or to none. It writes nothing, to the cluster or to the cloud. */
-export async function preview(
+/** What the flags would do to a stack, or to none. It writes nothing, to the cluster or to the cloud. */
+export function planFor(
   cluster: Cluster,
   name: string,
   old: LiveStack | undefined,
-  options: SpecOptions & ReadOptions,
-): Promise<Verdict> {
-  const wanted = await readWanted(cluster, name, old, options)
+  wanted: Wanted,
+): Promise<PlanReport> {
   const spec = withDefaults(wanted.after.spec)
   const clouds = new Clouds({ network: NETWORK })
-  const report = await plan({ cluster, clouds, name, old, spec, wanted })
+  return plan({ cluster, clouds, name, old, spec, wanted })
     .catch((error: unknown) => {
       throw error instanceof Failure || error instanceof Reported || error instanceof CloudChanged
         ? new CliError(error.message)
         : error
     })
     .finally(() => clouds.close())
+}
+
+export async function preview(
+  cluster: Cluster,
+  name: string,
+  old: LiveStack | undefined,
+  options: SpecOptions & ReadOptions,
+): Promise<Verdict> {
+  const report = await planFor(cluster, name, old, await readWanted(cluster, name, old, options))
   present(options.output, report, (width) => planLines(report, width))
   if (!report.changes) return 'unknown'
   if (report.changes.some(isDestructive)) return 'destructive'
@@ -63,8 +72,9 @@ async function plan(subject: Subject): Promise<PlanReport> {
   const { cluster, name, old, spec, wanted } = subject
   const inputs = wanted.before ? changedInputs(wanted.before.spec, spec) : []
   const blind = (...why: string[]): PlanReport => ({ inputs, warnings: [], leftOut: why })
-  // State outlives a HeatStack that was removed by force, so it is read even for a new one.
-  const stored = await readStored(cluster.client, { namespace: cluster.namespace, name })
+  // An abandoned stack has state, so it is read even for a new HeatStack.
+  const stack = { namespace: cluster.namespace, name }
+  const stored = await readStored(cluster.client, stack)
   if ('obstacle' in stored && old) {
     return blind(`${stored.obstacle} What happens to each resource is left out; spec.dryRun has the operator say it.`)
   }
@@ -76,18 +86,33 @@ async function plan(subject: Subject): Promise<PlanReport> {
   const { access, leftOut } = await reach(subject)
   const { signal } = new AbortController()
   try {
-    const rehearsal = await rehearseChange({ name, spec, input, heritage, documents, access, signal })
+    const findHoldings = holdingsFinder(cluster, stack)
+    const rehearsal = await rehearseChange({
+      ...stack,
+      isNew: !old,
+      findHoldings,
+      spec,
+      input,
+      heritage,
+      documents,
+      access,
+      signal,
+    })
     const quotas = rehearsal.cloud && (await checkQuotas(rehearsal, rehearsal.cloud, { signal, abandon: signal }))
     const secrets = secretsIn(rehearsal)
-    const open = rehearsal.open.map((path) => `Which members ${path} has is not known until applied.`)
+    const open = rehearsal.open.map((path) =>
+      rehearsal.state.secrets.scrub(`Which members ${path} has is not known until applied.`),
+    )
     return {
       inputs,
       changes: rehearsal.changes.map((change) => detail(change, rehearsal, secrets)),
-      warnings: quotas?.warnings ?? [],
+      needsApproval: rehearsal.needsApproval,
+      warnings: [...(rehearsal.hold ? [rehearsal.hold] : []), ...(quotas?.warnings ?? [])],
       leftOut: [...leftOut, ...open, ...(quotas?.leftOut ?? [])],
     }
   } catch (error) {
-    if (leftOut.length === 0 || !(error instanceof Reported) || error.report.category !== 'Credentials') throw error
+    const category = error instanceof Reported ? error.report.category : error instanceof Failure && error.category
+    if (leftOut.length === 0 || category !== 'Credentials' || !(error instanceof Error)) throw error
     return blind(...leftOut, `What happens to each resource is left out too: ${error.message}.`)
   }
 }

@@ -4,17 +4,23 @@ import type { Spec } from '../../controller/api/spec.ts'
 import { validateStack } from '../../engine/validate.ts'
 import type { StackInput } from '../../hot/definition.ts'
 import { DEFAULT_LIMITS as limits } from '../../hot/limits.ts'
+import { TemplateError } from '../../hot/problem.ts'
 import { UNKNOWN } from '../../hot/value.ts'
 import { catalogue } from '../../resources/catalogue.ts'
 import { CliError } from '../cli-error.ts'
+import { listAbandoned } from '../cluster/abandoned.ts'
+import { handleApproval } from '../cluster/approval.ts'
 import type { Cluster, LiveStack } from '../cluster/cluster.ts'
-import { ask } from '../cluster/request.ts'
+import { ask } from '../cluster/ask.ts'
 import { phaseOf } from '../cluster/standing.ts'
 import { awaitRest } from '../cluster/wait.ts'
+import { canAsk, confirm } from '../confirm.ts'
 import type { Draft } from '../hidden/draft.ts'
-import { note } from '../view/style.ts'
+import { terminalWidth } from '../view/layout.ts'
+import { type Change, describeLosses, planLines } from '../view/plan.ts'
+import { note, printLines } from '../view/style.ts'
 import type { SpecOptions } from './flags.ts'
-import { readDraft, readWanted } from './wanted.ts'
+import { readDraft, readWanted, type Wanted } from './wanted.ts'
 
 /** Refuses what the operator would call invalid, so that a mistake never replaces a good spec. */
 async function vet(cluster: Cluster, name: string, draft: Draft): Promise<void> {
@@ -31,27 +37,63 @@ async function vet(cluster: Cluster, name: string, draft: Draft): Promise<void> 
     throw new CliError('the template uses the cloud; name its credentials with --cloud-secret')
 }
 
+/**
+ * Asks before the spec is written, so that a "no" leaves the stack as it is. A stated `Destructive` or `Always` may be meant
+ * for someone else to approve, and where the plan cannot be made here, the operator's is shown afterwards.
+ */
+async function confirmPlan(
+  cluster: Cluster,
+  old: LiveStack,
+  wanted: Wanted,
+  { yes }: SpecOptions,
+): Promise<Change[] | undefined> {
+  const { name } = old.metadata
+  const { cloud, requireApproval = 'DataLoss', dryRun, paused } = wanted.after.spec
+  if (yes || !canAsk() || !cloud || requireApproval !== 'DataLoss' || dryRun || paused) return undefined
+  const report = await (await import('./preview.ts')).planFor(cluster, name, old, wanted).catch((error: unknown) => {
+    if (!(error instanceof CliError || error instanceof TemplateError)) throw error
+  })
+  if (!report?.changes || !report.needsApproval) return undefined
+  printLines(planLines(report, terminalWidth()))
+  await confirm(cluster, {}, `Update ${name}?${describeLosses(report.changes)}`)
+  return [...report.changes]
+}
+
+/** Without `--wait` a command lingers only where there may be something to approve, and an operator to say so. */
+function mayNeedApproval({ spec }: LiveStack, old: LiveStack, { wait }: SpecOptions): boolean {
+  if (wait) return true
+  if (phaseOf(old) === 'unseen' || spec.requireApproval === 'Never') return false
+  return spec.cloud !== undefined || spec.requireApproval !== undefined
+}
+
 export async function create(cluster: Cluster, name: string, options: SpecOptions): Promise<void> {
   const { store, written, after } = await readWanted(cluster, name, undefined, options)
   await vet(cluster, name, written)
+  const abandoned = (await listAbandoned(cluster.client, cluster.namespace))?.some((each) => each.name === name)
   const stack = await store.save(after, (spec) =>
     cluster.create({ apiVersion: API_VERSION, kind: KIND, metadata: { name }, spec }),
   )
   console.log(`${name} is being created`)
+  if (abandoned) {
+    note(`an abandoned stack has this name; if it is in the same cloud, ${name} takes its resources back`)
+    await handleApproval(cluster, stack, { wait: options.wait })
+  }
   if (options.wait) await awaitRest(cluster, stack)
 }
 
 export async function update(cluster: Cluster, old: LiveStack, options: SpecOptions): Promise<void> {
   const { name, deletionTimestamp } = old.metadata
   if (deletionTimestamp) throw new CliError(`${name} is being deleted`)
-  const { store, written, after } = await readWanted(cluster, name, old, options)
-  await vet(cluster, name, written)
-  const stack = await store.save(after, (spec) => cluster.replaceSpec(old, spec))
+  const wanted = await readWanted(cluster, name, old, options)
+  await vet(cluster, name, wanted.written)
+  const confirmed = await confirmPlan(cluster, old, wanted, options)
+  const stack = await wanted.store.save(wanted.after, (spec) => cluster.replaceSpec(old, spec))
   // As in Heat, updating a failed stack with the same input tries again.
   const again = phaseOf(old) === 'holding' && isDeepStrictEqual(inputOf(old.spec), inputOf(stack.spec))
   if (again) await ask(cluster, stack, { name: 'retry' }, options.wait)
   const changed = again || stack.metadata.generation !== old.metadata.generation
   console.log(changed ? `${name} is being updated` : `${name} has this spec already`)
+  if (confirmed || mayNeedApproval(stack, old, options)) await handleApproval(cluster, stack, { ...options, confirmed })
   if (options.wait) await awaitRest(cluster, stack)
 }
 

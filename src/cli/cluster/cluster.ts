@@ -11,6 +11,7 @@ import { didYouMean } from '../../hot/suggest.ts'
 import { CliError } from '../cli-error.ts'
 import type { ClusterOptions } from '../options.ts'
 import { note } from '../view/style.ts'
+import { listAbandoned } from './abandoned.ts'
 import { type Picture, pictureOf } from './picture.ts'
 
 const PAUSE_MILLIS = 1000
@@ -63,6 +64,12 @@ export class Cluster {
   async get(name: string): Promise<LiveStack> {
     const stack = await this.find(name)
     if (stack) return stack
+    if ((await listAbandoned(this.client, this.namespace))?.some((abandoned) => abandoned.name === name)) {
+      throw new CliError(
+        `${name} is abandoned: it has resources and state, but no HeatStack. A new one of that name takes them back; ` +
+          '`delete` destroys them, and `abandon` lists them.',
+      )
+    }
     const others = await this.list().catch((error: unknown) => (hasCode(error, 403) ? [] : Promise.reject(error)))
     const names = others.map(({ metadata }) => metadata.name)
     throw new CliError(`there is no HeatStack "${name}" in namespace ${this.namespace}.${didYouMean(name, names)}`)

@@ -1,6 +1,6 @@
 import type { ChangeOptions } from '../options.ts'
 import { onCluster } from './connect.ts'
-import { ask } from './request.ts'
+import { ask } from './ask.ts'
 import { awaitRest } from './wait.ts'
 
 export function switchPower(name: string, action: 'SUSPEND' | 'RESUME', options: ChangeOptions): Promise<void> {

@@ -1,65 +1,24 @@
-import { randomUUID } from 'node:crypto'
-import { requestAnnotation } from '../../controller/api/names.ts'
-import type { RequestName } from '../../engine/desire.ts'
-import { CliError } from '../cli-error.ts'
 import { confirm } from '../confirm.ts'
 import type { ChangeOptions } from '../options.ts'
 import { inert } from '../view/style.ts'
-import type { Cluster, LiveStack } from './cluster.ts'
+import { ask, type Request } from './ask.ts'
+import type { LiveStack } from './cluster.ts'
 import { onCluster } from './connect.ts'
 import { awaitRest, type Goal } from './wait.ts'
 
-const ANSWER_MILLIS = 60_000
-
-export interface Request {
-  readonly name: RequestName
-  /** The paths or the snapshot that it is about. */
-  readonly subject?: string
-  /** The whole value, where it takes no token. */
-  readonly value?: string
+export interface RequestCommand extends Request {
   /** Asked first, unless `--yes`. */
   readonly question?: string
+  /** The operator may want its plan approved. `--yes` answers only `question`, which names no data. */
+  readonly mayNeedApproval?: boolean
   readonly goal?: Goal
-}
-
-export interface Answered {
-  readonly stack: LiveStack
-  readonly result: string
-  readonly message: string
-}
-
-/** Sets the annotation to a fresh value, and gives that. */
-export async function post(cluster: Cluster, stack: LiveStack, { name, subject, value }: Request): Promise<string> {
-  const token = randomUUID().slice(0, 13)
-  const fresh = value ?? (subject === undefined ? token : `${subject}@${token}`)
-  await cluster.patch(stack, {}, { [requestAnnotation(name)]: fresh })
-  return fresh
-}
-
-/** Posts a request and waits for the operator's answer. Throws if that is a refusal. */
-export async function ask(cluster: Cluster, before: LiveStack, request: Request, patient = false): Promise<Answered> {
-  const value = await post(cluster, before, request)
-  const annotation = requestAnnotation(request.name)
-  const deadline = patient ? undefined : AbortSignal.timeout(ANSWER_MILLIS)
-  for await (const stack of cluster.follow(before, deadline)) {
-    const answer = stack.status.requests?.[request.name]
-    if (answer?.value === value) {
-      if (answer.result === 'Refused') throw new CliError(`${request.name} was refused: ${answer.message}`)
-      return { ...answer, stack }
-    }
-    if (stack.metadata.annotations?.[annotation] !== value) {
-      throw new CliError(`someone else has changed ${annotation} before the operator answered`)
-    }
-  }
-  if (!deadline?.aborted) throw new CliError(`${before.metadata.name} has been deleted`)
-  throw new CliError(`no answer within ${ANSWER_MILLIS / 1000} s. The request stands; see status.requests later.`)
 }
 
 /** All of a command that is one request. */
 export function sendRequest(
   name: string,
   options: ChangeOptions,
-  compose: Request | ((stack: LiveStack) => Request),
+  compose: RequestCommand | ((stack: LiveStack) => RequestCommand),
 ): Promise<void> {
   return onCluster(options, async (cluster) => {
     const before = await cluster.get(name)
@@ -67,6 +26,9 @@ export function sendRequest(
     if (request.question !== undefined) await confirm(cluster, options, request.question)
     const { result, message } = await ask(cluster, before, request, options.wait)
     console.log(inert(`${result}: ${message}`))
-    if (options.wait && result === 'Accepted') await awaitRest(cluster, before, request.goal)
+    if (result !== 'Accepted') return
+    if (request.mayNeedApproval)
+      await (await import('./approval.ts')).handleApproval(cluster, before, { wait: options.wait })
+    if (options.wait) await awaitRest(cluster, before, request.goal)
   })
 }

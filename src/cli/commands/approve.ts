@@ -1,10 +1,8 @@
 import type { Command } from 'commander'
 import { CliError } from '../cli-error.ts'
+import { showPlan } from '../cluster/approval.ts'
 import { sendRequest } from '../cluster/request.ts'
 import { type ChangeOptions, onStack, waitOption, yesOption } from '../options.ts'
-import { terminalWidth } from '../view/layout.ts'
-import { changeLines } from '../view/plan.ts'
-import { note, printLines } from '../view/style.ts'
 
 export function declare(command: Command): void {
   onStack(command, 'Show the plan that awaits approval, and have exactly that applied.')
@@ -15,13 +13,16 @@ export function declare(command: Command): void {
 }
 
 function approve(name: string, id: string | undefined, options: ChangeOptions): Promise<void> {
-  return sendRequest(name, options, ({ spec, status: { plan, omitted } }) => {
+  return sendRequest(name, options, (stack) => {
+    const { metadata, spec, status } = stack
+    const { plan } = status
     if (!plan) throw new CliError(`${name} has no plan that awaits approval`)
     if (id !== undefined && id !== plan.id) throw new CliError(`the plan that awaits approval is ${plan.id}, not ${id}`)
-    printLines(changeLines(plan.changes, terminalWidth()))
-    if (omitted?.plan) note(`status leaves out ${omitted.plan} more changes; destructive ones come first`)
+    const question = showPlan(stack, plan)
+    if (metadata.deletionTimestamp)
+      return { name: 'approve', value: plan.id, question, goal: { gone: 'unless-it-fails' } }
     // The plan may be that of a rollback or a restore. Only rollbackOnFailure makes that outcome a failure.
     const goal = spec.rollbackOnFailure ? { status: 'RESTORE_COMPLETE' } : { reason: 'RolledBack' }
-    return { name: 'approve', value: plan.id, question: `Apply plan ${plan.id} to ${name}?`, goal }
+    return { name: 'approve', value: plan.id, question, goal }
   })
 }

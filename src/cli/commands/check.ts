@@ -1,7 +1,7 @@
 import type { Command } from 'commander'
 import { Exit } from '../cli-error.ts'
 import { onCluster } from '../cluster/connect.ts'
-import { ask } from '../cluster/request.ts'
+import { ask } from '../cluster/ask.ts'
 import { type ChangeOptions, onStack, outputOption, type ReadOptions } from '../options.ts'
 import { table } from '../view/layout.ts'
 import { present } from '../view/present.ts'

@@ -1,4 +1,5 @@
 import type { Command } from 'commander'
+import { keyOf } from '../../controller/kube/objects.ts'
 import type { Cluster, LiveStack } from '../cluster/cluster.ts'
 import { onCluster } from '../cluster/connect.ts'
 import { parentOf } from '../cluster/paths.ts'
@@ -28,7 +29,7 @@ interface Row {
 
 export function declare(command: Command): void {
   command
-    .description('List stacks.')
+    .description('List stacks, abandoned ones too.')
     .option('-A, --all-namespaces', 'in every namespace')
     .option('-l, --selector <labels>', 'only those with these labels')
     .option('--nested', 'nested stacks too')
@@ -40,7 +41,9 @@ async function list(cluster: Cluster, { allNamespaces, selector, nested, output 
   const gaps = new Set<string>()
   const stacks = await cluster.list(allNamespaces, selector)
   const families = stacks.map(async (stack) => [rowOf(stack), ...(nested ? await nestedIn(cluster, stack, gaps) : [])])
-  const rows = (await Promise.all(families)).flat()
+  const live = (await Promise.all(families)).flat()
+  // State has none of its HeatStack's labels.
+  const rows = selector ? live : [...live, ...(await abandonedRows(cluster, allNamespaces, live))]
   for (const gap of gaps) note(gap)
   if (rows.length === 0 && !output) return note(`no stacks${allNamespaces ? '' : ` in namespace ${cluster.namespace}`}`)
   const from = allNamespaces ? 0 : 1
@@ -50,6 +53,15 @@ async function list(cluster: Cluster, { allNamespaces, selector, nested, output 
   present(output, rows, (width) =>
     table(['NAMESPACE', 'NAME', 'STATUS', 'STATE', 'DONE', 'AGE'].slice(from), cells, width),
   )
+}
+
+async function abandonedRows(cluster: Cluster, everywhere: boolean | undefined, live: readonly Row[]): Promise<Row[]> {
+  const { listAbandoned } = await import('../cluster/abandoned.ts')
+  const abandoned = await listAbandoned(cluster.client, everywhere ? undefined : cluster.namespace)
+  const taken = new Set(live.map(keyOf))
+  return (abandoned ?? [])
+    .filter((stack) => !taken.has(keyOf(stack)))
+    .map((stack) => ({ ...stack, state: 'Abandoned' }))
 }
 
 function rowOf({ metadata: { namespace, name, creationTimestamp: created }, status }: LiveStack): Row {

@@ -73,5 +73,5 @@ async function signal(stack: string, path: string, { data, dataFile, ...options 
 function mark(stack: string, subject: string, options: flags.ChangeOptions & { reset?: boolean }): Promise<void> {
   if (options.reset) return sendRequest(stack, options, { name: 'mark-healthy', subject })
   const question = `Replace ${subject} of ${stack} now? Whatever data it holds is lost.`
-  return sendRequest(stack, options, { name: 'mark-unhealthy', subject, question })
+  return sendRequest(stack, options, { name: 'mark-unhealthy', subject, question, mayNeedApproval: true })
 }

@@ -12,6 +12,7 @@ export function declare(command: Command): void {
         question: status.revision?.applied
           ? `Roll ${name} back, deleting what was made since its last good revision?`
           : `${name} has never completed, so a rollback deletes all that it has created. Roll back?`,
+        mayNeedApproval: true,
         goal: { reason: 'RolledBack' },
       })),
     )

@@ -31,7 +31,13 @@ function create(stack: string, options: ChangeOptions & { readonly name?: string
 
 function restore(stack: string, subject: string, options: ChangeOptions): Promise<void> {
   const question = `Restore ${stack} to "${subject}"? All that was written to its disks since then is lost.`
-  return sendRequest(stack, options, { name: 'restore', subject, question, goal: { status: 'RESTORE_COMPLETE' } })
+  return sendRequest(stack, options, {
+    name: 'restore',
+    subject,
+    question,
+    mayNeedApproval: true,
+    goal: { status: 'RESTORE_COMPLETE' },
+  })
 }
 
 function remove(stack: string, subject: string, options: ChangeOptions): Promise<void> {

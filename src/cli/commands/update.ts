@@ -9,6 +9,7 @@ export function declare(command: Command): void {
     .option('--dry-run', 'show the plan, and change nothing')
     .addOption(outputOption())
     .addOption(waitOption().conflicts('dryRun'))
+    .option('-y, --yes', 'approve the plan if it needs that, even if it loses data')
     .action(update)
 }
 

@@ -7,6 +7,7 @@ import { condition, phaseOf } from '../cluster/standing.ts'
 import { dependencyGraph } from '../dependency-graph.ts'
 import type { Blueprint } from '../local/blueprint.ts'
 import type { ClusterOptions } from '../options.ts'
+import type { Change } from '../view/plan.ts'
 import { type Excerpt, excerptOf } from './excerpt.ts'
 import { type WayOut, waysOut } from './ways-out.ts'
 
@@ -44,6 +45,8 @@ export interface Diagnosis {
   readonly neverStarted: readonly string[]
   readonly waits: readonly Wait[]
   readonly drifted: readonly string[]
+  /** The changes of a waiting plan that lose data. */
+  readonly dataLoss: readonly Change[]
   readonly waysOut: readonly WayOut[]
   readonly leftOut: readonly string[]
 }
@@ -75,6 +78,7 @@ export function diagnose(evidence: Evidence): Diagnosis {
     neverStarted:
       failure && !metadata.deletionTimestamp && ready?.reason !== 'Invalid' ? neverStarted(failure, evidence) : [],
     waits: waitsOf(picture),
+    dataLoss: unseen ? [] : (status.plan?.changes.filter(({ losesData }) => losesData) ?? []),
     drifted: (status.drift ?? []).map(({ path, kind }) => `${path} (${kind})`),
   }
   const unread =

@@ -1,4 +1,5 @@
 import { type Field, fields, hang } from '../view/layout.ts'
+import { listObjects } from '../view/plan.ts'
 import { inert, oneLine, paint, statusStyle } from '../view/style.ts'
 import { duration } from '../view/time.ts'
 import type { Diagnosis, Fault } from './diagnose.ts'
@@ -71,6 +72,12 @@ function sectionsOf(diagnosis: Diagnosis, now: number): Section[] {
   const said = cause !== undefined && summary.endsWith(cause.message) && !summary.includes('; ')
   return [
     ...list('Situation', said ? [] : [isWell ? `Nothing is wrong. ${summary}` : summary]),
+    ...list(
+      'DATA LOSS if the plan is applied',
+      diagnosis.dataLoss.map(
+        (change) => `${change.action} ${listObjects([change])}${change.reason ? `: ${change.reason}` : ''}`,
+      ),
+    ),
     ...causeSections(diagnosis),
     ...list(
       'Also failed',

@@ -1,3 +1,4 @@
+import { listObjects } from '../view/plan.ts'
 import { kubectl, shellWord } from '../view/shell.ts'
 import type { Diagnosis, Evidence } from './diagnose.ts'
 
@@ -24,6 +25,10 @@ const openstack = (...words: string[]): string => ['openstack', ...words].map(sh
 const retry = ({ k, name }: Case): string => k('heat', 'retry', name, '--wait')
 const patchSpec = ({ k, name }: Case, spec: object): string =>
   k('patch', 'heatstack', name, '--type=merge', '-p', JSON.stringify({ spec }))
+const choose = ({ k, name, picture }: Case, request: 'claim' | 'start-over'): string =>
+  k('annotate', '--overwrite', 'heatstack', name, `heatstack.dev/${request}=${picture.metadata.uid}`)
+const lossCost = ({ dataLoss }: Case): string | undefined =>
+  dataLoss.length > 0 ? `the plan destroys the data of ${listObjects(dataLoss)}` : undefined
 
 /** The openstack client's names for the objects that can block a delete. */
 const NOUNS = new Map(
@@ -41,12 +46,23 @@ const BY_STATE: Readonly<Record<string, Rule>> = {
   ],
   Paused: (facts) => [way('Let it go on.', patchSpec(facts, { paused: false }))],
   DryRun: (facts) => [
-    risky('status.plan is applied, with whatever it deletes', 'End the dry run.', patchSpec(facts, { dryRun: false })),
+    risky(
+      lossCost(facts) ?? 'status.plan is applied, with whatever it deletes',
+      'End the dry run.',
+      patchSpec(facts, { dryRun: false }),
+    ),
   ],
-  AwaitingApproval: ({ k, name }) => [
-    way('Read the plan. This asks before it approves.', k('heat', 'approve', name)),
-    way('Or drop the change.', k('heat', 'cancel', name)),
-  ],
+  AwaitingApproval: (facts) => {
+    const { k, name, picture } = facts
+    const approve = way('Read the plan. This asks before it approves.', k('heat', 'approve', name))
+    const cost = lossCost(facts)
+    return [
+      cost ? { ...approve, cost } : approve,
+      picture.metadata.deletionTimestamp
+        ? way('Keep the resources and the state, and let the HeatStack go.', k('heat', 'abandon', name))
+        : way('Drop the change, or take it back where it was made.', k('heat', 'cancel', name)),
+    ]
+  },
   AwaitingHook: ({ k, name, picture }) => [
     way(
       'Let the resources pass.',
@@ -59,20 +75,30 @@ const BY_STATE: Readonly<Record<string, Rule>> = {
     way('Take one reference of the cycle out of spec.dependsOn or spec.parametersFrom.', k('edit', 'heatstack', name)),
   ],
   OutputConflict: ({ k, name }) => [way('Name another object in spec.outputsTo.', k('edit', 'heatstack', name))],
-  StateRestored: ({ k, name, picture }) => [
+  StateRestored: (facts) => [
     risky(
-      'if the original stack still runs, both change and delete the same objects',
+      'if the original stack still runs, it loses its objects to this one',
       'Take charge of the restored state.',
-      k('annotate', '--overwrite', 'heatstack', name, `heatstack.dev/claim=${picture.metadata.uid}`),
+      choose(facts, 'claim'),
     ),
   ],
-  StateLost: ({ k, name }) => [
-    way('Restore the state Secrets from a backup.'),
-    way(
-      'Or save the ids, for spec.adopt of a new stack.',
-      k('heat', 'resource', 'list', name, '--nested-depth', 'MAX'),
-    ),
-  ],
+  StateLost: (facts) => {
+    const { k, name, summary } = facts
+    const restore = way('Restore the state Secrets from a backup.')
+    if (!summary.includes('heatstack.dev/start-over')) {
+      const list = k('heat', 'resource', 'list', name, '--nested-depth', 'MAX')
+      return [restore, way('Or save the ids, for spec.adopt of a new stack.', list)]
+    }
+    return [
+      restore,
+      risky(
+        'generated values and signal URLs are made anew, and a stack of this name in another cluster loses the objects',
+        'Take back the objects that are named above.',
+        choose(facts, 'claim'),
+      ),
+      risky('everything is built a second time, and the old objects stay', 'Build anew.', choose(facts, 'start-over')),
+    ]
+  },
 }
 
 const BY_CATEGORY: Readonly<Record<string, Rule>> = {

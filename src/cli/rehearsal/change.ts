@@ -1,14 +1,18 @@
 import { policyOf } from '../../controller/api/heat-stack.ts'
 import type { Spec } from '../../controller/api/spec.ts'
-import { adoptionKey, heritageKey } from '../../engine/adoption.ts'
-import { courseOf } from '../../engine/converge.ts'
+import { takeBack } from '../../engine/abandonment.ts'
+import { review } from '../../engine/approval.ts'
+import { requireNoTwin } from '../../engine/claim.ts'
 import type { CloudAccess, Connection, Desire } from '../../engine/desire.ts'
 import { Failure } from '../../engine/failure.ts'
 import { Inputs } from '../../engine/inputs.ts'
-import { login } from '../../engine/login.ts'
-import { type Forecast, forecast } from '../../engine/plan.ts'
+import { leadsToObjects, login } from '../../engine/login.ts'
+import { stackDigest } from '../../engine/marker.ts'
+import type { FindHoldings } from '../../engine/neighbours.ts'
+import type { Forecast } from '../../engine/plan.ts'
 import { checkLookups } from '../../engine/prepare.ts'
-import { Run } from '../../engine/run.ts'
+import { forward } from '../../engine/proposals.ts'
+import { Run, type Workshop } from '../../engine/run.ts'
 import type { State } from '../../engine/state.ts'
 import type { StackInput } from '../../hot/definition.ts'
 import type { TermDict } from '../../hot/value.ts'
@@ -17,6 +21,10 @@ import { scratchWorkshop } from './workshop.ts'
 
 export interface Script {
   readonly name: string
+  readonly namespace: string
+  /** There is no HeatStack of this name yet. */
+  readonly isNew: boolean
+  readonly findHoldings: FindHoldings
   readonly spec: Spec
   readonly input: StackInput
   readonly heritage: Desire<Cloud>['heritage']
@@ -27,6 +35,9 @@ export interface Script {
 }
 
 export interface Rehearsal extends Forecast {
+  readonly needsApproval: boolean
+  /** Why the operator would not begin, if the cloud has objects with the stack's identity. */
+  readonly hold: string | undefined
   readonly state: State
   readonly parameters: TermDict
   readonly cloud: Cloud | undefined
@@ -34,43 +45,65 @@ export interface Rehearsal extends Forecast {
   readonly names: ReadonlyMap<string, string>
 }
 
+/** A new HeatStack takes back the state of an abandoned stack in the same cloud, and starts anew in another. */
+async function openWorkshop({
+  name,
+  namespace,
+  isNew,
+  documents,
+  access,
+  findHoldings,
+  signal,
+}: Script): Promise<Workshop<Cloud>> {
+  const open = (stored: ReadonlyMap<string, string>): Workshop<Cloud> => {
+    const shop = scratchWorkshop(name, stored)
+    return { ...shop, digest: shop.digest || stackDigest('', namespace, name), findHoldings }
+  }
+  const shop = open(documents)
+  if (!isNew || documents.size === 0) return shop
+  const connection = await access?.connect(signal)
+  if (connection && !(await leadsToObjects(shop, connection, { signal, abandon: signal }))) return open(new Map())
+  takeBack(shop, false)
+  return shop
+}
+
 /** The engine's own plan. */
 export async function rehearseChange(script: Script): Promise<Rehearsal> {
-  const { name, spec, input, heritage: given, documents, access, signal } = script
-  const shop = scratchWorkshop(name, documents)
+  const { spec, input, heritage, access, signal } = script
+  const shop = await openWorkshop(script)
   const { state } = shop
   const offline = spec.cloud !== undefined && !access
   const connection = offline ? unreachable() : await login(shop, access, signal)
   const policy = policyOf(spec)
-  const inputs = new Inputs(shop)
-  inputs.take({
+  const desire = {
     generation: 0,
     input,
-    heritage: given,
+    heritage,
     obstacle: undefined,
     cloud: access,
     policy,
     requests: new Map(),
     deleting: false,
-  })
+  }
+  const inputs = new Inputs(shop)
+  inputs.take(desire)
+  state.secrets.noticeDesire(desire, inputs.current)
   const fault = inputs.fault(spec.cloud !== undefined)
-  if (fault !== undefined) throw fault
-  const compiled = inputs.compile(inputs.current?.revision ?? '')
+  if (fault !== undefined || !inputs.current) throw fault
+  const compiled = inputs.compile(inputs.current.revision)
   const names = pinnedNames(state)
   const run = new Run(shop, connection && noting(connection, names), { signal, abandon: signal })
   if (!offline) await checkLookups(run, compiled)
-  const { head } = state
-  const adopt = [...policy.adopt].filter(([path, id]) => !head.adopted.includes(adoptionKey(path, id)))
-  const heritage = [...(given ?? [])].filter(
-    (entry) => entry[0] !== '' && !head.adopted.includes(heritageKey(state, entry)),
-  )
-  const planned = await forecast(
-    run,
-    compiled.stack,
-    courseOf(shop, { kind: 'update', adopt, heritage, marks: head.marks }),
-  )
+  const { opening } = forward(shop, desire, inputs.current)
+  const twin = opening.kind === 'create' && access ? await requireNoTwin(run, opening, compiled) : undefined
+  const { planned, changes, needed } = await review(run, opening, compiled, policy).catch((error: unknown) => {
+    throw state.secrets.maskError(error)
+  })
   return {
     ...planned,
+    changes,
+    needsApproval: needed,
+    hold: twin && state.secrets.scrub(twin.situation.message),
     state,
     names,
     parameters: compiled.stack.parameters,

@@ -1,4 +1,5 @@
 import { Bell } from '../../engine/bell.ts'
+import { parseMarker } from '../../engine/marker.ts'
 import type { Workshop } from '../../engine/run.ts'
 import { State } from '../../engine/state.ts'
 import { systemClock as clock, systemRandom as random } from '../../engine/system.ts'
@@ -11,6 +12,16 @@ const SOME_SIGNAL_URL = 'https://signals.invalid'
 
 const forget = (): Promise<void> => Promise.resolve()
 
+/** The plugin does not know the operator's `--cluster-name`, but the stack's markers have its identity. */
+function digestIn(state: State): string {
+  return (
+    state
+      .all()
+      .flatMap(({ marker = '' }) => parseMarker(marker).stack ?? [])
+      .at(-1) ?? ''
+  )
+}
+
 /** The operator's own engine, on a copy of the state whose writes go nowhere. */
 export function scratchWorkshop(
   name: string,
@@ -19,5 +30,14 @@ export function scratchWorkshop(
 ): Workshop<Cloud> {
   const system = { clock, random, onChange }
   const state = new State({ ...system, documents, store: { write: forget, fence: forget }, onEvent() {} })
-  return { ...system, name, digest: '', state, catalogue, limits, signalUrl: SOME_SIGNAL_URL, bell: new Bell() }
+  return {
+    ...system,
+    name,
+    digest: digestIn(state),
+    state,
+    catalogue,
+    limits,
+    signalUrl: SOME_SIGNAL_URL,
+    bell: new Bell(),
+  }
 }

@@ -9,6 +9,7 @@ const LINES_SHOWN = 20
 /** The comparison takes memory in the square of this. */
 const LINES_COMPARED = 2000
 const SHORT_VALUE = 100
+const OBJECTS_NAMED = 10
 
 /** Masked. A side is absent where the property is not set. */
 export interface Difference {
@@ -20,7 +21,6 @@ export interface Difference {
 export interface Change extends Omit<PlannedChange, 'action'> {
   readonly action: string
   readonly differences?: readonly Difference[]
-  readonly losesData?: boolean
 }
 
 export interface PlanReport {
@@ -28,6 +28,8 @@ export interface PlanReport {
   readonly inputs: readonly string[]
   /** Absent when they cannot be told. */
   readonly changes?: readonly (Change & PlannedChange)[]
+  /** The operator would wait for `approve`. */
+  readonly needsApproval?: boolean
   readonly warnings: readonly string[]
   readonly leftOut: readonly string[]
 }
@@ -41,14 +43,18 @@ const LOOKS = new Map<string, readonly [sign: string, style: Style]>([
   ['Delete', ['-', 'red']],
 ])
 
-export function planLines({ inputs, changes, warnings, leftOut }: PlanReport, width: number): string[] {
+export function planLines({ inputs, changes, needsApproval, warnings, leftOut }: PlanReport, width: number): string[] {
   const paragraphs = [
     inputs.length > 0 ? hang('Changed input: ', inputs.join(', '), width) : [],
     changeLines(changes ?? [], width),
     [
       ...warnings.flatMap((text) => hang(`${paint('red', 'WARNING')} `, text, width)),
       ...leftOut.flatMap((text) => hang('Left out: ', text, width)),
-      ...(changes ? hang('', summary(changes), width).map((line) => paint('bold', line)) : []),
+      ...(changes
+        ? hang('', summary(changes) + (needsApproval ? ' It needs approval.' : ''), width).map((line) =>
+            paint('bold', line),
+          )
+        : []),
     ],
   ]
   return paragraphs.filter(({ length }) => length > 0).flatMap((lines, index) => (index > 0 ? ['', ...lines] : lines))
@@ -61,6 +67,19 @@ function summary(changes: readonly Change[]): string {
   )
   const losses = changes.filter(({ losesData }) => losesData).length
   return `Plan: ${counts.join(', ')}.${losses > 0 ? ` ${losses} would lose data.` : ''}`
+}
+
+export function listObjects(objects: readonly Pick<Change, 'path' | 'type' | 'physicalId'>[]): string {
+  const named = objects
+    .slice(0, OBJECTS_NAMED)
+    .map(({ path, type, physicalId }) => `${path} (${physicalId === undefined ? type : `${type} ${physicalId}`})`)
+  return named.join(', ') + (objects.length > OBJECTS_NAMED ? ` and ${objects.length - OBJECTS_NAMED} more` : '')
+}
+
+/** A sentence to follow a question, or nothing. */
+export function describeLosses(changes: readonly Change[]): string {
+  const lost = changes.filter(({ losesData }) => losesData)
+  return lost.length > 0 ? ` DATA LOSS: ${listObjects(lost)}.` : ''
 }
 
 export function changeLines(changes: readonly Change[], width: number): string[] {
@@ -81,17 +100,16 @@ export function changeLines(changes: readonly Change[], width: number): string[]
       ...(change.conditional
         ? hang('    ', 'Only if a value that is not known until applied turns out so.', width)
         : []),
+      ...(change.reason && !change.losesData ? hang('    ', `Reason: ${oneLine(change.reason)}.`, width) : []),
       ...dangers(change).flatMap((text) => hang('    ', text, width).map((line) => paint('red', line))),
     ]
   })
 }
 
-function dangers({ losesData, irreversible, early }: Change): string[] {
+function dangers({ losesData, physicalId = 'it', reason, irreversible, early }: Change): string[] {
+  const loss = `DATA LOSS: what is stored on ${physicalId} is destroyed${reason ? `; ${reason}` : ''}.`
   const why = early ? 'the old object is deleted before the rest has succeeded' : 'a rollback cannot undo this'
-  return [
-    ...(losesData ? ['DATA LOSS: what is stored on it is destroyed.'] : []),
-    ...(irreversible ? [`IRREVERSIBLE: ${why}.`] : []),
-  ]
+  return [...(losesData ? [oneLine(loss)] : []), ...(irreversible ? [`IRREVERSIBLE: ${why}.`] : [])]
 }
 
 function differenceLines({ property, before, after }: Difference, remark: string, width: number): string[] {

@@ -14,7 +14,7 @@ const names = z.array(z.string().min(1)).refine((all) => new Set(all).size === a
 const heritageShape = z.strictObject({
   name: z.string().min(1).max(255).optional(),
   id: z.guid().optional(),
-  secrets: z.partialRecord(z.enum(['value', 'private_key']), z.string()).optional(),
+  secrets: z.partialRecord(z.enum(['value', 'private_key', 'secret']), z.string()).optional(),
   members: names.optional(),
   removed: names.optional(),
 })

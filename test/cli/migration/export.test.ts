@@ -126,9 +126,11 @@ test(
     onTestFinished(() => original.stop().then(() => copy.stop()))
     expect((await original.apply(input, { policy: { adopt } })).failure).toBeUndefined()
     expect(await original.drift()).toEqual([])
-    expect(
-      simulator.requests.slice(mark).filter(({ method, service }) => method !== 'GET' && service !== 'identity'),
-    ).toEqual([])
+    const writes = simulator.requests
+      .slice(mark)
+      .filter(({ method, service }) => method !== 'GET' && service !== 'identity')
+    expect(writes.filter((request) => !JSON.stringify(request.body).includes('heatstack:'))).toEqual([])
+    await expect(readProject('app', connection)).rejects.toThrow('objects that Heat or a HeatStack owns are left out')
 
     expect((await copy.apply(input)).failure).toBeUndefined()
     expect(Object.keys(copy.ids).toSorted()).toEqual([...adopt.keys()].toSorted())

@@ -1,10 +1,13 @@
 import { writeFile } from 'node:fs/promises'
-import type { Connection } from '../../../engine/desire.ts'
+import type { CloudIdentity, Connection } from '../../../engine/desire.ts'
 import type { StackInput } from '../../../hot/definition.ts'
 import { describeProblem, TemplateError } from '../../../hot/problem.ts'
 import type { Cloud } from '../../../resources/cloud.ts'
 import { CliError } from '../../cli-error.ts'
+import { onCluster } from '../../cluster/connect.ts'
+import { holdingsFinder } from '../../cluster/holdings.ts'
 import { heatStackFor } from '../../local/heat-stack.ts'
+import type { ClusterOptions } from '../../options.ts'
 import { describeDrift, rehearseAdoption } from '../../rehearsal/adoption.ts'
 import { serialize } from '../../serialize.ts'
 import { note } from '../../view/style.ts'
@@ -67,9 +70,31 @@ async function troubles(
   }
 }
 
-export async function readProject(name: string, connection: Connection<Cloud>): Promise<Exported> {
+/** An export needs no cluster. Without one, markers are all that it goes by. */
+async function heldInCluster(
+  options: ClusterOptions,
+  cloud: CloudIdentity,
+  ids: ReadonlySet<string>,
+): Promise<string[]> {
+  try {
+    const query = { cloud, ids, digests: new Set<string>(), queueing: true }
+    return (await onCluster(options, (cluster) => holdingsFinder(cluster)(query))).map(({ id }) => id)
+  } catch (error) {
+    if (!(error instanceof CliError)) throw error
+    note(`the cluster was not asked what its HeatStacks hold: ${error.message}`)
+    return []
+  }
+}
+
+export async function readProject(
+  name: string,
+  connection: Connection<Cloud>,
+  cluster?: ClusterOptions,
+): Promise<Exported> {
   const { projectId } = connection.identity
-  const inventory = await takeInventory(connection.cloud)
+  const inventory = await takeInventory(connection.cloud, async (ids) =>
+    cluster ? heldInCluster(cluster, connection.identity, ids) : [],
+  )
   const draft = draftFrom(inventory)
   const owned = inventory.omitted > 0 ? [`${inventory.omitted} objects that Heat or a HeatStack owns are left out`] : []
   if (draft.adopt.size === 0) throw new CliError([`project ${projectId} holds nothing to export`, ...owned].join('; '))
@@ -80,7 +105,7 @@ export async function readProject(name: string, connection: Connection<Cloud>): 
 }
 
 export async function exportProject(name: string, options: ExportOptions): Promise<void> {
-  const { input, adopt, warnings } = await visitCloud(options, (connection) => readProject(name, connection))
+  const { input, adopt, warnings } = await visitCloud(options, (connection) => readProject(name, connection, options))
   if (options.templateFile !== undefined) {
     await writeFile(options.templateFile, input.template.text, { flag: 'wx' }).catch((error: Error) => {
       throw new CliError(`--template-file: ${error.message}`)

@@ -2,7 +2,7 @@ import type { JsonObject } from '../../../hot/plain.ts'
 import { objectsIn } from '../../../openstack/fields.ts'
 import { CloudFailure, hasStatus } from '../../../resources/cloud-failure.ts'
 import type { Cloud, RequestOptions, Service } from '../../../resources/cloud.ts'
-import { unmarked } from '../../../resources/marker.ts'
+import { markerIn, unmarked } from '../../../resources/marker.ts'
 import { idOf, textOf } from '../../../resources/rest/response.ts'
 import { Heat } from '../import/heat.ts'
 import { apiOf } from '../visit.ts'
@@ -90,17 +90,21 @@ async function childrenOf(
   return (await Promise.all(lists)).flat()
 }
 
-/** Whether some HeatStack made it. */
-export function isMarked({ description, metadata, tags }: JsonObject): boolean {
+/** Whether it has the marker of some HeatStack, of any cluster. */
+export function isMarked({ name, description, metadata, tags }: JsonObject): boolean {
   const carriers = { description, metadata, tags }
-  return JSON.stringify(unmarked(carriers)) !== JSON.stringify(carriers)
+  return markerIn(name) !== undefined || JSON.stringify(unmarked(carriers)) !== JSON.stringify(carriers)
 }
 
 function age(object: JsonObject): string {
   return `${textOf(object.created_at ?? object.created)} ${idOf(object)}`
 }
 
-export async function takeInventory(cloud: Cloud): Promise<Inventory> {
+/** `findHeld` gives those of some ids that the cluster's HeatStacks hold, since not every object can be marked. */
+export async function takeInventory(
+  cloud: Cloud,
+  findHeld: (ids: ReadonlySet<string>) => Promise<readonly string[]>,
+): Promise<Inventory> {
   const lists = Object.entries(COLLECTIONS).map(async ([kind, [service, path]]): Promise<[Kind, JsonObject[]]> => {
     const query = service === 'network' || service === 'load-balancer' ? { project_id: cloud.projectId } : {}
     return [kind as Kind, await list(cloud, service, path.split('/'), kind, { query })]
@@ -113,7 +117,9 @@ export async function takeInventory(cloud: Cloud): Promise<Inventory> {
   found.set('members', await childrenOf(cloud, found.get('pools') ?? [], 'members'))
   found.set('rules', await childrenOf(cloud, found.get('l7policies') ?? [], 'rules'))
   const all = [...found.values()].flat()
-  const owned = new Set([...inHeat, ...all.filter(isMarked).map(idOf)])
+  const rules = (found.get('security_groups') ?? []).flatMap((group) => objectsIn(group.security_group_rules))
+  const held = await findHeld(new Set([...all, ...rules].map(idOf)))
+  const owned = new Set([...inHeat, ...held, ...all.filter(isMarked).map(idOf)])
   // Nova makes a server's boot volume without a marker.
   for (const volume of found.get('volumes') ?? []) {
     if (objectsIn(volume.attachments).some(({ server_id: id }) => owned.has(textOf(id)))) owned.add(idOf(volume))

@@ -8,6 +8,7 @@ import type { Cloud } from '../../../resources/cloud.ts'
 import { CliError } from '../../cli-error.ts'
 import { decodeLocal } from '../../local/decode.ts'
 import { heatStackFor } from '../../local/heat-stack.ts'
+import { secretFor } from '../../local/secret.ts'
 import { parseParameters } from '../../options.ts'
 import { askForSecrets } from '../../prompt.ts'
 import { describeDrift, type Rehearsed, rehearseAdoption } from '../../rehearsal/adoption.ts'
@@ -163,7 +164,7 @@ function objectsFor({ name, facts, input, estate }: Imported, options: ImportOpt
   const adopt = { valuesFrom: { secretKeyRef: { name: secret, key: VALUES_KEY } }, resources: byPath(estate.adopt) }
   const plain = heatStackFor(name, { ...input, environments: [] }, options)
   return [
-    { apiVersion: 'v1', kind: 'Secret', metadata: { name: secret, namespace: options.namespace }, stringData },
+    secretFor(secret, options.namespace, Object.entries(stringData)),
     amended(plain, options, { ...policyOf(facts), adopt, ...(environments.length > 0 && { environments }) }),
   ]
 }
@@ -176,6 +177,7 @@ function nextSteps({ name, estate }: Imported): string {
     'If Heat does not allow that, give every resource of the root template',
     '"deletion_policy: Retain", update the stack in Heat, and only then delete it.',
     'Until Heat has let go, deleting either stack deletes the resources of both.',
+    `To back out: kubectl heat abandon ${name} --forget`,
   ].join('\n')
 }
 
