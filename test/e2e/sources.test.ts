@@ -3,7 +3,7 @@ import { describe, expect } from 'vitest'
 import { webServer } from '../support/web-server.ts'
 import { configMap, credentials, echo, endToEnd, heatStack, hot, PATIENCE, ready, secret } from './harness.ts'
 
-const test = endToEnd({ sites: 16 })
+const test = endToEnd({ sites: 17 })
 
 const sha256 = (text: string) => createHash('sha256').update(text).digest('hex')
 const says = (value: unknown) => hot({ outputs: { value: { value } } })
@@ -13,6 +13,18 @@ const nests = (type: string) =>
 const binarySecret = (name: string, keys: Record<string, Buffer>) => ({
   ...secret(name, {}),
   data: Object.fromEntries(Object.entries(keys).map(([key, bytes]) => [key, bytes.toString('base64')])),
+})
+
+test('sources that are too large together are refused with the name of the limit', async ({ site }) => {
+  await site.kubectl(['create', '-f', '-'], {
+    input: JSON.stringify(configMap('large', { file: 'x'.repeat(1_000_000) })),
+  })
+  const filesFrom = Array.from({ length: 250 }, (_, index) => ({
+    configMapRef: { name: 'large' },
+    prefix: `${index}/`,
+  }))
+  await site.apply(heatStack('web', { template: { inline: says(1) }, filesFrom }))
+  expect(ready(await site.until('web', 'Invalid')).message).toMatch(/^spec.filesFrom\[33\]: .* \(stackBytes,/)
 })
 
 describe.concurrent('text', () => {

@@ -3,6 +3,7 @@ import { createServer } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { accountNamed, cloudsYaml } from './accounts.ts'
 import { census, type CensusEntry } from './census.ts'
+import { type Contents, dump, restore } from './contents.ts'
 import type { SimulatedRequest } from './dispatch.ts'
 import { type FaultHook, Front } from './front.ts'
 import { seed } from './seed.ts'
@@ -18,6 +19,8 @@ export interface SimulatorOptions extends Partial<Timing> {
   /** False keeps `requests` empty, for a long run. */
   readonly log?: boolean
   readonly newerNeutron?: NewerNeutron
+  /** What another simulator's `contents` gave. The census then has the seeded objects too. */
+  readonly contents?: Contents
 }
 
 /** `cloud` is a name in `cloudsYaml`. */
@@ -30,6 +33,7 @@ export interface Simulator {
   readonly requests: SimulatedRequest[]
   /** The project's objects, apart from those it was seeded with. The default is `demo`. */
   census(cloud?: string): CensusEntry[]
+  contents(): Contents
   /** Returns the function that removes the hook. */
   intercept(hook: FaultHook): () => void
   expireTokens(): void
@@ -46,6 +50,7 @@ export interface Simulator {
 export async function startSimulator({
   port = 0,
   log = true,
+  contents,
   newerNeutron,
   ...given
 }: SimulatorOptions = {}): Promise<Simulator> {
@@ -58,6 +63,7 @@ export async function startSimulator({
   seed(world)
   world.newerNeutron = newerNeutron
   const seeded = new Set(['demo', 'other', 'tight', 'admin'].flatMap((cloud) => everything(cloud).map(({ id }) => id)))
+  if (contents) restore(world, contents)
   const front = new Front(world, log)
   server.on('request', (request, response) => void front.serve(request, response).catch(() => response.destroy()))
 
@@ -77,6 +83,7 @@ export async function startSimulator({
     timing,
     requests: front.log,
     census: (cloud = 'demo') => everything(cloud).filter(({ id }) => !seeded.has(id)),
+    contents: () => dump(world),
     intercept(hook) {
       front.hooks.add(hook)
       return () => void front.hooks.delete(hook)

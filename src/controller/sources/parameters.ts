@@ -1,5 +1,6 @@
 import type { StackInput } from '../../hot/definition.ts'
 import { fromPlain } from '../../hot/plain.ts'
+import { sizeOf } from '../../hot/size.ts'
 import { decodeValue } from '../../hot/text.ts'
 import { Secret, type Term } from '../../hot/value.ts'
 import type { ParameterSource, Spec } from '../api/spec.ts'
@@ -16,6 +17,7 @@ async function readParameter(reader: Reader, field: string, source: ParameterSou
   const { name, key } = stackOutputRef
   const outputs = await reader.outputs(name)
   const value = outputs?.get(key)
+  reader.count(field, sizeOf(value ?? null))
   if (value !== undefined) return value
   const message = `${field}: HeatStack "${name}" has no output "${key}" (its outputs: ${listNames(outputs?.keys() ?? [])})`
   throw new Blocked({ reason: 'DependencyNotReady', message })
