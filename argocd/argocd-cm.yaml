@@ -20,9 +20,10 @@ data:
       return { status = "Progressing", message = "Waiting for the operator to read the spec" }
     end
 
-    -- By conditions and not by reasons, since a later release may add reasons.
+    -- By conditions where possible, since a later release may add reasons.
     local health = "Suspended"
-    if holds("Stalled") then
+    -- Suspended would keep a sync with waves from ever reaching the commit that reverts the plan.
+    if holds("Stalled") or ready.reason == "AwaitingApproval" then
       health = "Degraded"
     elseif holds("Reconciling") or ready.status == "Unknown" then
       health = "Progressing"
@@ -63,7 +64,7 @@ data:
       end
 
       return {
-        ["approve"] = action("Approve the plan", "check", living and current and reason == "AwaitingApproval", "plan"),
+        ["approve"] = action("Approve the plan", "check", current and reason == "AwaitingApproval", "plan"),
         ["cancel"] = action("Cancel", "stop", living and underWay),
         ["check"] = action("Check for drift", "stethoscope", begun),
         ["mark-unhealthy"] = action("Replace a resource", "recycle", begun, "path"),
@@ -85,7 +86,10 @@ data:
 
           -- The object is read at the click, and may hold a newer plan than the one that the person has read.
           local reviewed = (actionParams or {}).plan
-          if reviewed ~= nil and reviewed ~= "" and reviewed ~= status.plan.id then
+          if reviewed == nil or reviewed == "" then
+            error("give the id of the plan that you have read, as status.plan.id shows it", 0)
+          end
+          if reviewed ~= status.plan.id then
             error("that is not the plan that is awaiting approval: read status.plan again", 0)
           end
 

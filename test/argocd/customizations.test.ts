@@ -64,6 +64,15 @@ describe('actions', () => {
   )
 })
 
+test('a deletion that awaits approval is Degraded, and can be approved', async () => {
+  const stack = yaml('testdata/awaiting-approval.yaml')
+  stack.metadata.deletionTimestamp = '2026-12-25T16:56:07Z'
+  const plan = stack.status.plan.id
+  expect((await health(stack)).status).toBe('Degraded')
+  expect(await discover(stack)).toContainEqual(expect.objectContaining({ name: 'approve', disabled: false }))
+  expect((await act('approve', stack, { plan })).metadata.annotations).toEqual({ 'heatstack.dev/approve': plan })
+})
+
 describe('the argocd-cm patch', () => {
   const definitions = ACTIONS.map((name) => ({ name, 'action.lua': text('actions', name, 'action.lua') }))
   const data = {

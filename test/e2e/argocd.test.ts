@@ -23,7 +23,7 @@ const VERDICTS: Record<string, { argo: string; kstatus: string }> = {
   ProgressingWithRetry: WORKING,
   DependencyNotReady: WORKING,
   SourceNotReady: WORKING,
-  AwaitingApproval: PERSON,
+  AwaitingApproval: { ...PERSON, argo: 'Degraded' },
   AwaitingHook: PERSON,
   DryRun: PERSON,
   Paused: PERSON,
@@ -161,7 +161,7 @@ describe.concurrent('an action takes effect each time:', () => {
   test('approve', async ({ site }) => {
     await site.apply(heatStack('web', { ...ECHO, requireApproval: 'Always' }))
     const first = (await site.until('web', 'AwaitingApproval')).status.plan.id
-    await click(site, 'web', 'approve')
+    await click(site, 'web', 'approve', { plan: first })
     await site.untilOutput('web', 'one')
     await setValue(site, 'two')
     const waiting = await site.until('web', 'AwaitingApproval')

@@ -13,9 +13,10 @@ if ready == nil or status.observedGeneration ~= obj.metadata.generation then
   return { status = "Progressing", message = "Waiting for the operator to read the spec" }
 end
 
--- By conditions and not by reasons, since a later release may add reasons.
+-- By conditions where possible, since a later release may add reasons.
 local health = "Suspended"
-if holds("Stalled") then
+-- Suspended would keep a sync with waves from ever reaching the commit that reverts the plan.
+if holds("Stalled") or ready.reason == "AwaitingApproval" then
   health = "Degraded"
 elseif holds("Reconciling") or ready.status == "Unknown" then
   health = "Progressing"

@@ -21,7 +21,7 @@ tests:
     inputPath: testdata/source-not-ready.yaml
   - healthStatus:
       message: 'AwaitingApproval: To apply 1 to create, set heatstack.dev/approve to p10c282ad8265'
-      status: Suspended
+      status: Degraded
     inputPath: testdata/awaiting-approval.yaml
   - healthStatus:
       message: 'AwaitingHook: Set heatstack.dev/clear-hook to pass pre-create of held'

@@ -87,11 +87,15 @@ actionTests:
     expectedOutputPath: testdata/check.yaml
   - action: approve
     inputPath: ../testdata/awaiting-approval.yaml
+    parameters: {plan: p10c282ad8265}
     expectedOutputPath: testdata/approve.yaml
   - action: approve
     inputPath: ../testdata/awaiting-approval.yaml
+    expectedErrorMessage: "give the id of the plan that you have read, as status.plan.id shows it"
+  - action: approve
+    inputPath: ../testdata/awaiting-approval.yaml
     parameters: {plan: ""}
-    expectedOutputPath: testdata/approve.yaml
+    expectedErrorMessage: "give the id of the plan that you have read, as status.plan.id shows it"
   - action: approve
     inputPath: ../testdata/awaiting-approval.yaml
     parameters: {plan: an-older-plan}

@@ -24,7 +24,7 @@ local function action(displayName, icon, enabled, param)
 end
 
 return {
-  ["approve"] = action("Approve the plan", "check", living and current and reason == "AwaitingApproval", "plan"),
+  ["approve"] = action("Approve the plan", "check", current and reason == "AwaitingApproval", "plan"),
   ["cancel"] = action("Cancel", "stop", living and underWay),
   ["check"] = action("Check for drift", "stethoscope", begun),
   ["mark-unhealthy"] = action("Replace a resource", "recycle", begun, "path"),

@@ -10,7 +10,10 @@ end
 
 -- The object is read at the click, and may hold a newer plan than the one that the person has read.
 local reviewed = (actionParams or {}).plan
-if reviewed ~= nil and reviewed ~= "" and reviewed ~= status.plan.id then
+if reviewed == nil or reviewed == "" then
+  error("give the id of the plan that you have read, as status.plan.id shows it", 0)
+end
+if reviewed ~= status.plan.id then
   error("that is not the plan that is awaiting approval: read status.plan again", 0)
 end
 
