@@ -1,12 +1,15 @@
 import { isVerbatim, type Options, unusable, withoutLineBreak } from './options.ts'
+import { shellCommands } from './shell-commands.ts'
 
-/** A value that only running the script would give: from a prompt, a command or the caller's environment. */
+/** A value that only running the script would give: from a prompt, a command, a condition or the caller's environment. */
 interface Unresolved {
   readonly line: number
+  readonly conditional: boolean
 }
 type Variables = Map<string, string | Unresolved>
 
-const ASSIGNMENT = /^(?:export[ \t]+|declare[ \t]+-x[ \t]+)?([A-Za-z_]\w*)=/
+const ASSIGNMENT = /^([A-Za-z_]\w*)=/
+const DECLARERS = new Set(['export', 'declare', 'typeset', 'readonly'])
 const PIECE = /'([^']*)'|"((?:[^"\\]|\\.)*)"|((?:\$\{[^}$]*\}|[^\s'"\\;]|\\.)+)/gy
 const SPECIAL = /\\(.)|\$\{(\w+)(?::?[-=]([^}$]*))?\}|\$([A-Za-z_]\w*)|\$[({\d]|`/g
 const LONGEST_VALUE = 8192
@@ -34,15 +37,23 @@ function word(text: string, variables: Variables): string | undefined {
   return value !== undefined && value.length <= LONGEST_VALUE ? value : undefined
 }
 
+/** Without `export` or the like, assignments in front of a program are for that program alone. */
+function assignedBy(words: readonly string[]): readonly string[] {
+  return DECLARERS.has(words[0] ?? '') || words.every((text) => ASSIGNMENT.test(text)) ? words : []
+}
+
 /** Reads the script's assignments and runs nothing. The Secret's own keys win over them. */
 function assignments(script: string, keys: ReadonlyMap<string, string>): Variables {
   const variables: Variables = new Map(keys)
-  for (const [index, text] of script.split('\n').entries()) {
-    const line = text.trim()
-    const [prefix, name] = ASSIGNMENT.exec(line) ?? []
-    if (prefix === undefined || name === undefined || keys.has(name)) continue
-    const value = word(line.slice(prefix.length), variables)
-    variables.set(name, value ?? { line: index + 1 })
+  for (const { line, words, conditional } of shellCommands(script)) {
+    // Horizon's files unset a variable on the condition that it is empty, which changes nothing.
+    if (words[0] === 'unset' && !conditional) for (const name of words) if (!keys.has(name)) variables.delete(name)
+    for (const text of assignedBy(words)) {
+      const [prefix, name] = ASSIGNMENT.exec(text) ?? []
+      if (prefix === undefined || name === undefined || keys.has(name)) continue
+      const value = conditional ? undefined : word(text.slice(prefix.length), variables)
+      variables.set(name, value ?? { line, conditional })
+    }
   }
   return variables
 }
@@ -68,6 +79,13 @@ export function readOpenrc(keys: ReadonlyMap<string, string>): Options | undefin
     if (typeof value !== 'object') return (isVerbatim(option) ? value : value?.trim()) || undefined
     // A path only ever stands for the Secret's key of the same purpose.
     if (['cacert', 'cert', 'key'].includes(option)) return option
+    if (value.conditional) {
+      throw unusable(
+        `${place}:${value.line}`,
+        `${spell(option)} is set inside a condition, a loop or a function, and the script is never run`,
+        `Add a key ${spell(option)} to the Secret, or set it on a line of its own outside the condition.`,
+      )
+    }
     throw unusable(
       `${place}:${value.line}`,
       `${spell(option)} comes from a prompt, a command or a variable, and the script is never run`,

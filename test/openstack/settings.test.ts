@@ -156,6 +156,40 @@ describe('openrc', () => {
     },
   )
 
+  test.each([
+    'if [ "$1" = prod ]; then\n  export OS_PROJECT_NAME=prod\nelse\n  export OS_PROJECT_NAME=dev\nfi',
+    'if true; then export OS_PROJECT_NAME=prod; fi',
+    'if a; then\n  if b; then c; fi\n  OS_PROJECT_NAME=prod\nfi',
+    '[ -n "$PROD" ] && export OS_PROJECT_NAME=prod',
+    'test -z "$PROD" ||\n  export OS_PROJECT_NAME=prod',
+    'case "$1" in\n  a) echo esac ;;\n  prod) OS_PROJECT_NAME=prod ;;\nesac',
+    'for p in a b; do OS_PROJECT_NAME=prod; done',
+    'prod() {\n  export OS_PROJECT_NAME=prod\n}',
+    'function prod {\n  export OS_PROJECT_NAME=prod\n}',
+  ])('an assignment that may not run is refused: %j', (script) => {
+    const keys = openrc('export OS_PASSWORD=x OS_PROJECT_NAME=dev', script)
+    expect(() => read(keys)).toThrow(/^demo-openrc\.sh:\d+: OS_PROJECT_NAME is set inside a condition/)
+    expect(read({ ...keys, OS_PROJECT_NAME: 'p' }).auth).toMatchObject({ project: { name: 'p' } })
+  })
+
+  test('a variable that is set inside a condition cannot be used outside it', () => {
+    const keys = openrc('if true; then P=prod; fi', 'export OS_PASSWORD=x OS_PROJECT_NAME=$P')
+    expect(() => read(keys)).toThrow('demo-openrc.sh:4: OS_PROJECT_NAME comes from')
+  })
+
+  test.each([
+    `for key in $( set | awk '{FS="="}  /^OS_/ {print $1}' ); do unset $key ; done`,
+    'if [ -z "$OS_USERNAME" ]; then unset OS_USERNAME; fi',
+    'if [ -z "${PROMPT:-}" ]; then\n  export PS1="(cloud) $PS1"\nfi',
+    'case $- in\n  *i*) echo "if you\'re asked" ;;\n  (*) ;;\nesac',
+    "# if it's not set\necho what if",
+    'export OS_PROJECT_ID=old\nunset OS_PROJECT_ID',
+    'OS_PROJECT_ID=admin openstack token issue',
+    'export \\\n  A=1',
+  ])('%j leaves the rest of a script as it is', (script) => {
+    expect(read(openrc(script, 'export OS_PASSWORD=hunter2; export OS_PROJECT_NAME=p'))).toEqual(read(VARIABLES))
+  })
+
   test('a script that doubles a variable again and again is refused', () => {
     const keys = openrc('A=aa', ...Array.from({ length: 60 }, () => 'A=$A$A'), 'OS_PASSWORD=$A')
     expect(() => read(keys)).toThrow('OS_PASSWORD comes from')
