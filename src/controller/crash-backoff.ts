@@ -1,20 +1,23 @@
 import type { Logger } from 'pino'
 import { z } from 'zod'
 import type { Situation } from '../engine/view.ts'
+import { parseJson } from '../openstack/fields.ts'
 import { HEAT_STACKS, type HeatStack, statusOf } from './api/heat-stack.ts'
 import { GROUP, STACK_FINALIZER } from './api/names.ts'
 import { hasCode, type KubeClient } from './kube/client.ts'
 import { keyOf, type Metadata, type ObjectName, pathOf } from './kube/objects.ts'
 
-export const ATTEMPTS_ANNOTATION = `${GROUP}/attempts`
+const ATTEMPTS_ANNOTATION = `${GROUP}/attempts`
 
 const FREE_ATTEMPTS = 3
 const DELAY_MILLIS = { first: 20_000, longest: 3_600_000 }
 /** An attempt has succeeded once the process outlives it by this long. */
 const SURVIVAL_MILLIS = { atRest: 60_000, working: 600_000 }
 
-/** How often work began from the same point and was not seen to end. */
-const attemptsSchema = z.object({ count: z.number().int().positive(), from: z.string() })
+/** How often work began on one edition of the spec, with `done` resources finished, and was not seen to end. */
+const attemptsSchema = z.object({ count: z.number().int().positive(), edition: z.string(), done: z.number() })
+
+type Attempts = z.output<typeof attemptsSchema>
 
 export interface Delay {
   readonly millis: number
@@ -33,18 +36,12 @@ export interface CrashBackoffOptions {
 }
 
 /** Progress, a new spec and a deletion each start the count again. */
-function pointOf(object: HeatStack): string {
-  const { generation, deletionTimestamp } = object.metadata
-  return [generation, statusOf(object).progress, deletionTimestamp].filter(Boolean).join(' ')
-}
-
-function attemptsOf(object: HeatStack): number {
-  try {
-    const { count, from } = attemptsSchema.parse(JSON.parse(object.metadata.annotations?.[ATTEMPTS_ANNOTATION] ?? ''))
-    return from === pointOf(object) ? count : 0
-  } catch {
-    return 0
-  }
+function attemptsOf(object: HeatStack): Attempts {
+  const { generation, deletionTimestamp, annotations } = object.metadata
+  const edition = `${generation}${deletionTimestamp ? ' deleting' : ''}`
+  const none = { count: 0, edition, done: Number.parseInt(statusOf(object).progress ?? '') || 0 }
+  const recorded = attemptsSchema.safeParse(parseJson(annotations?.[ATTEMPTS_ANNOTATION] ?? '')).data
+  return recorded?.edition === edition && recorded.done >= none.done ? recorded : none
 }
 
 function isWorking(object: HeatStack): boolean {
@@ -75,9 +72,10 @@ export class CrashBackoff {
 
   /** How long the stack must still wait, if it must. */
   delay(object: HeatStack): Delay | undefined {
-    const [key, count] = [keyOf(object.metadata), attemptsOf(object)]
+    const key = keyOf(object.metadata)
+    const { count, edition } = attemptsOf(object)
     if (count < FREE_ATTEMPTS || this.#attempts.has(key)) return undefined
-    const cause = `${object.metadata.uid} ${count} ${pointOf(object)}`
+    const cause = `${object.metadata.uid} ${count} ${edition}`
     let delay = this.#delays.get(key)
     if (delay?.cause !== cause) {
       // The random part separates the stack at fault from those that only ran beside it.
@@ -98,7 +96,8 @@ export class CrashBackoff {
   async begin(object: HeatStack): Promise<void> {
     const { metadata } = object
     if (this.#attempts.has(keyOf(metadata))) return
-    await this.#write(metadata, JSON.stringify({ count: attemptsOf(object) + 1, from: pointOf(object) }))
+    const attempts = attemptsOf(object)
+    await this.#write(metadata, JSON.stringify({ ...attempts, count: attempts.count + 1 }))
     const began = performance.now()
     const timer = setInterval(() => {
       const latest = this.#options.latest(metadata)
