@@ -16,14 +16,22 @@ function saverFlags() {
   return execFileSync(process.execPath, ['--v8-options']).includes(SAVER) ? [SAVER, '--min-semi-space-size=8'] : []
 }
 
+// Host names are looked up on half of this pool's threads, so by default two that never resolve would hold up all others.
+// The pool has been made before a module runs, so this too needs the new start.
+const ENVIRONMENT = {
+  UV_THREADPOOL_SIZE: '64',
+  // glibc would give each thread a pool of memory of its own, and seldom return any of it.
+  MALLOC_ARENA_MAX: '2',
+}
+
 const chosen = /semi[-_]space/.test(`${process.execArgv.join(' ')} ${process.env.NODE_OPTIONS}`)
-if (!chosen && process.platform === 'linux' && isSupportedNode(process.versions.node) && process.execve) {
-  process.execve(
-    process.execPath,
-    [process.execPath, ...HEAP_FLAGS, ...saverFlags(), ...process.execArgv, ...process.argv.slice(1)],
-    // glibc would give each thread a pool of memory of its own, and seldom return any of it.
-    { MALLOC_ARENA_MAX: '2', ...process.env },
-  )
+const settled = chosen && process.env.UV_THREADPOOL_SIZE !== undefined
+if (!settled && process.platform === 'linux' && isSupportedNode(process.versions.node) && process.execve) {
+  const flags = chosen ? [] : [...HEAP_FLAGS, ...saverFlags()]
+  process.execve(process.execPath, [process.execPath, ...flags, ...process.execArgv, ...process.argv.slice(1)], {
+    ...ENVIRONMENT,
+    ...process.env,
+  })
 }
 
 launch('heatstack-operator', 'controller/main.js')

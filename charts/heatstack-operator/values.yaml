@@ -30,6 +30,8 @@ extraArgs: []
 signals:
   # Where guests and alarms reach the Service. Empty for the Ingress's URL, if there is one.
   url: ''
+  # Accept an http URL, or an Ingress without TLS. Signal tokens then travel in clear text.
+  allowHttp: false
   # A kubernetes.io/tls Secret, with which the operator itself serves TLS.
   tlsSecret: ''
   service:

@@ -18,6 +18,7 @@ export interface Flags {
   readonly signalAddress?: Address
   /** Without a slash at its end. */
   readonly signalUrl?: string
+  readonly signalAllowHttp: boolean
   readonly signalTlsCert?: string
   readonly signalTlsKey?: string
   readonly allowNetwork: readonly string[]
@@ -86,9 +87,18 @@ function toSignalUrl(text: string): string {
   return checked(plain, text, 'an http or https URL with at most a plain path').replace(/\/+$/, '')
 }
 
+function crossesNetworkInClear(text: string): boolean {
+  const { protocol, hostname } = new URL(text)
+  return protocol === 'http:' && !/^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname)
+}
+
 function flag(usage: string, description: string): Option {
   const option = new Option(usage, description)
   return option.env(`HEATSTACK_${option.name().toUpperCase().replaceAll('-', '_')}`)
+}
+
+function toggle(name: string, description: string): Option {
+  return flag(`${name} [boolean]`, description).preset('true').argParser(toBoolean).default(false)
 }
 
 function repeatable(usage: string, description: string, parse: (text: string) => string): Option {
@@ -103,10 +113,7 @@ function generalOptions(): Option[] {
     repeatable('--namespace <name>', 'a namespace to watch', toNamespace).default([], 'all'),
     flag('--selector <labels>', 'run only the HeatStacks that match this label selector'),
     flag('--cluster-name <name>', 'tells apart clusters that run stacks in the same project').default('', 'empty'),
-    flag('--leader-elect [boolean]', 'work only while holding a Lease')
-      .preset('true')
-      .argParser(toBoolean)
-      .default(false),
+    toggle('--leader-elect', 'work only while holding a Lease'),
     flag('--leader-elect-namespace <name>', "where the Lease is (default: the operator's own)").argParser(toNamespace),
     flag('--lease-duration <duration>', 'how long a silent leader keeps it')
       .argParser(toLeaseMillis)
@@ -129,6 +136,7 @@ function signalOptions(): Option[] {
   return [
     flag('--signal-address <host:port>', 'take signals from guests and alarms here').argParser(toAddress),
     flag('--signal-url <url>', 'where guests and alarms reach that address').argParser(toSignalUrl),
+    toggle('--signal-allow-http', 'accept an http --signal-url, whose tokens then travel in clear text'),
     flag('--signal-tls-cert <file>', 'serve signals over TLS with this PEM certificate chain'),
     flag('--signal-tls-key <file>', "the certificate's PEM key"),
   ]
@@ -151,6 +159,12 @@ export function parseFlags(argv: readonly string[]): Flags {
     !(flags.signalTlsCert && flags.signalTlsKey && flags.signalAddress)
   ) {
     command.error('error: TLS needs all of --signal-tls-cert, --signal-tls-key and --signal-address')
+  }
+  if (flags.signalUrl && !flags.signalAllowHttp && crossesNetworkInClear(flags.signalUrl)) {
+    command.error(
+      `error: --signal-url ${flags.signalUrl} would send signal tokens and deployments' inputs in clear text. ` +
+        'Use https, or add --signal-allow-http if you trust the network.',
+    )
   }
   return { ...flags, limits }
 }

@@ -56,6 +56,17 @@ describe("the operator's flags", () => {
     expect(stderr).toHaveBeenCalledWith(expect.stringContaining(flag.split('=')[0]!))
   })
 
+  test('refuse a signal URL in clear text, unless it is on loopback or allowed', () => {
+    vi.spyOn(process.stderr, 'write').mockReturnValue(true)
+    for (const url of ['http://signals.example', 'HTTP://10.0.0.1:8000', 'http://127.0.0.1.example']) {
+      expect(() => parseFlags([`--signal-url=${url}`])).toThrow('--signal-allow-http')
+      expect(parseFlags([`--signal-url=${url}`, '--signal-allow-http']).signalUrl).toBe(url)
+    }
+    for (const url of ['https://signals.example', 'http://127.0.0.1:8000', 'http://localhost', 'http://[::1]:80']) {
+      expect(parseFlags([`--signal-url=${url}`]).signalUrl).toBe(url)
+    }
+  })
+
   test('for TLS come as a pair', () => {
     const stderr = vi.spyOn(process.stderr, 'write').mockReturnValue(true)
     expect(() => parseFlags(['--signal-address=:8000', '--signal-tls-cert=tls.crt'])).toThrow('--signal-tls-key')

@@ -4,7 +4,7 @@ import { endToEnd, heatStack, hot, PATIENCE, type Site, type Suite } from './har
 
 const test = endToEnd({ sites: 2, shareOperator: false })
 
-const SIGNAL_URL = 'http://signals.example'
+const SIGNAL_URL = 'https://signals.example'
 const SERVER = { type: 'OS::Heat::DeployedServer' }
 const HANDLE = { type: 'OS::Heat::WaitConditionHandle' }
 

@@ -86,6 +86,13 @@ test('a second release shares no object with the first', async () => {
   expect(second.map(idOf).filter((id) => first.includes(id))).toEqual([])
 })
 
+test("the chart passes on the cluster's name, and an Ingress without TLS when that is allowed", async () => {
+  const signals = { allowHttp: true, ingress: { enabled: true, host: 'signals.example' } }
+  const [{ spec }] = ofKind(await rendered({ clusterName: 'eu 1', signals }), 'Deployment')
+  const flags = parseFlags(spec.template.spec.containers[0].args)
+  expect(flags).toMatchObject({ clusterName: 'eu 1', signalUrl: 'http://signals.example' })
+})
+
 const shard = { name: 'a', selector: 'a=b' }
 
 test.for<[object, string]>([
@@ -94,6 +101,8 @@ test.for<[object, string]>([
   [{ shards: [{ name: 'a' }] }, 'selector'],
   [{ shards: [shard, shard] }, 'two are named "a"'],
   [{ signals: { ingress: { enabled: true } } }, 'signals.ingress.host'],
+  [{ signals: { ingress: { enabled: true, host: 'signals.example' } } }, 'clear text'],
+  [{ signals: { url: 'http://signals.example' } }, 'clear text'],
 ])('the chart refuses %j', async ([values, place]) => {
   await expect(rendered(values)).rejects.toThrow(new RegExp(`Error: [^]*${place}`))
 })

@@ -22,7 +22,7 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- with .Values.signals -}}
 {{- if .url -}}
 {{ .url }}
-{{- else if .ingress.enabled -}}
+{{- else if and .ingress.enabled .ingress.host -}}
 http{{ if .ingress.tlsSecret }}s{{ end }}://{{ .ingress.host }}
 {{- end -}}
 {{- end -}}

@@ -56,7 +56,14 @@ spec:
             - --metrics-address=:8080
             - --signal-address=:8000
             {{- with include "heatstack.signalUrl" $ }}
+            {{- $loopback := regexMatch `^http://(localhost|127(\.\d+){3}|\[::1\])(:|/|$)` . }}
+            {{- if and (hasPrefix "http://" .) (not $loopback) (not $values.signals.allowHttp) }}
+            {{- fail (printf "signals: %s would send tokens in clear text. Set signals.ingress.tlsSecret or an https signals.url, or signals.allowHttp if you trust the network." .) }}
+            {{- end }}
             - {{ print "--signal-url=" . | quote }}
+            {{- end }}
+            {{- if $values.signals.allowHttp }}
+            - --signal-allow-http
             {{- end }}
             {{- if $values.signals.tlsSecret }}
             - --signal-tls-cert=/etc/signal-tls/tls.crt
