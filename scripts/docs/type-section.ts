@@ -76,6 +76,7 @@ export function typeSection(type: Type): string {
   return blocks(
     `## ${type.name}`,
     prose(type.summary),
+    type.kind === 'object' && type.holdsData && 'It [holds data](../data-safety.md).',
     type.notRun && `**Not run on a real cloud.** ${prose(type.notRun)}`,
     schemaTable(type.properties, 'properties'),
     type.classify && 'For this type, what a change does can also depend on the values. `status.plan` tells.',

@@ -154,3 +154,30 @@ test('restarts do not renew the time-out', async () => {
   await world.pass(1000)
   expect(world.view.failure?.category).toBe('Timeout')
 })
+
+test.each([{ kind: 'snapshot', snapshot: 'unknown' }, { kind: 'update' }, { kind: 'rollback' }])(
+  'a stored operation that lacks its target fails, and deletes nothing: %j',
+  async (operation) => {
+    const world = await built()
+    const head = JSON.parse(world.documents.get('head')!)
+    world.documents.set(
+      'head',
+      JSON.stringify({ ...head, operation: { ...operation, waiting: [], cleared: [], notes: [] } }),
+    )
+    world.crash()
+    await world.clock.run(60_000, () => false)
+    expect([world.view.failure?.category, world.cloud.log]).toEqual(['Internal', []])
+  },
+)
+
+test('an object that shows only at the very last search is deleted, not forgotten', async () => {
+  const world = new World()
+  world.fault = (operation) => (operation === 'POST' ? 'crash before' : undefined)
+  await world.give({ resources: { net: { type: 'Toy::net' } } }).until(() => world.crashes > 0)
+  const [{ marker }] = JSON.parse(world.documents.get('path/net')!)
+  await world.set({ deleting: true }).pass(20_000)
+  let searches = 0
+  world.fault = (operation) => void (operation === 'GET' && ++searches === 2 && world.cloud.create('net', marker, {}))
+  await world.until(({ released }) => released)
+  expect(world.cloud.log).toEqual(['create net-1', 'delete net-1'])
+})
