@@ -31,7 +31,8 @@ function database(site: Site, spec = {}, metadata = {}, name = 'db') {
 
 async function volumes({ name }: Site, cloud = 'demo') {
   const cinder = api((await testCloud(cloud)).cloud, 'volume')
-  return (await cinder.list(['volumes', 'detail'], 'volumes', { query: { name } })) as KubeObject[]
+  const all: KubeObject[] = await cinder.list(['volumes', 'detail'], 'volumes')
+  return all.filter((volume) => volume.name === name)
 }
 
 const ids = async (site: Site, cloud?: string) => (await volumes(site, cloud)).map(({ id }) => id)

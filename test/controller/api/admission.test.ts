@@ -202,3 +202,19 @@ describe('the largest specs stay within the cost that CEL allows', () => {
     expect(await create('editor', everywhere)).toBe('admitted')
   })
 })
+
+test("an abandoned stack's name goes only to someone who may get its state", async () => {
+  const state = (name: string, of: string) => ({
+    apiVersion: 'v1',
+    kind: 'Secret',
+    metadata: { name, labels: { 'heatstack.dev/abandoned': 'true' }, annotations: { 'heatstack.dev/stack': of } },
+  })
+  await ns.apply(state('state-of-left', 'left'), state('state-aside', 'aside.cloud-0123abcd'))
+  const createAs = (user: string, name: string) => as(user, ['create', '--dry-run=server', '-f', '-'], stack(name, {}))
+  await vi.waitFor(
+    async () => expect(await createAs('none', 'aside')).toContain('"state-aside", which you may not get'),
+    { timeout: 60_000 },
+  )
+  expect(await createAs('none', 'left')).toContain('"state-of-left", which you may not get')
+  expect([await createAs('none', 'lefty'), await createAs('editor', 'left')]).toEqual(['admitted', 'admitted'])
+})
