@@ -54,6 +54,8 @@ export class Stack<C> {
   private heard: readonly string[] = []
   private alarm = new AbortController()
   private stopped = false
+  /** The `fetchId` whose URLs are read again only because format 1 kept no revision that had failed. */
+  private refetched: string | undefined
   /** What is shown only once it is durable. */
   private durable: Durable
 
@@ -103,7 +105,9 @@ export class Stack<C> {
     const { state } = this.shop
     const { id, revision } = state.head.fetched ?? { id: fetchId, revision: shown }
     const retried = retry && !state.head.handled.retry?.includes(retry)
-    return id === fetchId && !retried && revision && state.hasRevision(revision) ? state.revision(revision) : undefined
+    const current = id === fetchId && !retried ? revision : undefined
+    this.refetched = current !== undefined && !state.hasRevision(current) ? fetchId : undefined
+    return current !== undefined && state.hasRevision(current) ? state.revision(current) : undefined
   }
 
   want(desire: Desire<C>): void {
@@ -131,6 +135,11 @@ export class Stack<C> {
     }
     if (answered.includes('retry') || answered.includes('approve')) this.blocked.clear()
     if (atCreation && !desire.deleting) shop.state.touchHead()
+    if (this.refetched !== undefined && this.refetched === desire.fetchId && agenda.inputs.current) {
+      // Nobody has asked for what they serve by now, so a stack that holds goes on holding.
+      if (shop.state.head.hold) shop.state.head.attempted = agenda.inputs.current.key
+      this.refetched = undefined
+    }
     agenda.inputs.keepFetched(desire)
     this.deliver(desire.signals ?? [])
     this.advance()
