@@ -125,7 +125,10 @@ class Owners {
     const policy = (change: object) => () => this.tell(world, JSON.stringify(change)).set({ policy: change })
     if (world.desire.deleting) return undefined
     return dice.pick<() => unknown>([
-      ...[revise, revise, revise, revise, adopt, adopt, remove],
+      ...Array.from({ length: 4 }, () => revise),
+      adopt,
+      adopt,
+      remove,
       ...(['cancel', 'rollback', 'retry', 'check'] as const).map(request),
       policy({ rollbackOnFailure: dice.below(2) === 0 }),
       policy({ requireApproval: dice.pick([undefined, 'DataLoss', 'Destructive']) }),
