@@ -1,19 +1,24 @@
-import { describe, expect, test, type TestContext } from 'vitest'
+import { randomUUID } from 'node:crypto'
+import { describe, expect, test, type TestContext, vi } from 'vitest'
 import { Failure } from '../../src/engine/failure.ts'
 import type { ObjectType } from '../../src/engine/resource-type.ts'
 import { objectIn } from '../../src/openstack/fields.ts'
 import { catalogue } from '../../src/resources/catalogue.ts'
 import type { Cloud } from '../../src/resources/cloud.ts'
-import { api, testCloud } from '../support/cloud.ts'
+import { MARKER_KEY } from '../../src/resources/marker.ts'
+import { api, testCloud, testClouds } from '../support/cloud.ts'
 import { Harness, type HarnessOptions } from '../support/engine.ts'
 import { unique } from './catalogue/row.ts'
+import { resource } from './catalogue/shorthand.ts'
+import { emptyProject } from './empty-project.ts'
 
 const { access, cloud } = await testCloud()
 const ref = (name: string) => ({ get_resource: name })
 const CORRECT = { drift: { mode: 'Correct', intervalMillis: 600_000 } } as const
+let stacks = 0
 
 function open({ onTestFinished }: TestContext, options: HarnessOptions<Cloud> = {}) {
-  const stack = new Harness<Cloud>({ name: unique('services'), cloud: access, ...options })
+  const stack = new Harness<Cloud>({ name: unique(`services${++stacks}`), cloud: access, ...options })
   onTestFinished(async () => {
     if (!stack.view.released) await stack.delete()
     await stack.stop()
@@ -128,6 +133,22 @@ describe.concurrent('Barbican', () => {
     expect((await stack.delete()).released).toBe(true)
     expect(await barbican.list(['containers'], 'containers', { query: { name: sent[0]!.physicalName } })).toEqual([])
   })
+
+  test.for([
+    ['OS::Barbican::Secret', { payload: 'key' }],
+    ['OS::Barbican::Order', { type: 'key', algorithm: 'aes', bit_length: 256 }],
+  ] as const)('the key of an %s is not deleted while it has a consumer', async ([type, properties], context) => {
+    const [stack, barbican] = [open(context), api(cloud, 'key-manager')]
+    const outputs = { shown: { value: { get_attr: ['key', 'show'] } } }
+    await stack.apply({ resources: { key: { type, properties } }, outputs })
+    const path = ['secrets', stack.outputs.shown.secret_ref.split('/').at(-1)]
+    const consumer = { service: 'volume', resource_type: 'volume', resource_id: randomUUID() }
+    await barbican.post([...path, 'consumers'], consumer)
+    expect((await stack.delete()).failure?.blockedBy).toEqual([{ type: 'volume', id: consumer.resource_id }])
+    expect(await barbican.find(path)).toBeDefined()
+    await barbican.delete(path)
+    await released(stack)
+  })
 })
 
 describe.concurrent('Swift', () => {
@@ -144,6 +165,19 @@ describe.concurrent('Swift', () => {
     await swift.delete([name, 'photo'])
     await released(stack)
     expect(await swift.head([name])).toBeUndefined()
+  })
+
+  test("a clone of a container, with all its metadata, is not taken for the stack's", async (context) => {
+    const [name, clone] = [unique('original'), unique('clone')]
+    const [stack, twin] = [open(context, { name }), open(context, { name })]
+    await stack.apply(holding({}))
+    const marker = 'x-container-meta-heatstack-marker'
+    await swift.raw('PUT', [clone], { headers: { [marker]: (await swift.head([stack.ids.box!]))![marker]! } })
+    expect((await twin.apply(holding({}))).situation.message).not.toContain(clone)
+    await twin.request('claim')
+    expect(twin.ids).toEqual(stack.ids)
+    await twin.delete()
+    expect(await swift.delete([clone])).toBe(true)
   })
 
   test('a container that someone made again under the same name is left alone', async (context) => {
@@ -184,6 +218,20 @@ describe.concurrent('Designate', () => {
     await released(stack)
   })
 
+  test.for([null, '', 'Ours'])(
+    'a zone that is adopted and retained has the description %j again',
+    async (description, context) => {
+      const [stack, name] = [open(context), `${unique(`lent${description?.length}`)}.example.`]
+      const id = (await dns.post(['zones'], { name, email: 'admin@example.org', description })).id as string
+      context.onTestFinished(async () => void (await dns.delete(['zones', id])))
+      const zone = { ...zoned(name).resources.zone, deletion_policy: 'Retain' }
+      await stack.apply({ resources: { zone } }, { policy: { adopt: new Map([['zone', id]]) } })
+      await vi.waitFor(async () => expect((await dns.read('zones', id))?.description).toContain('[heatstack:'), 60_000)
+      await stack.delete()
+      expect(await dns.read('zones', id)).toMatchObject({ description })
+    },
+  )
+
   test('a bad record is named', async (context) => {
     const www = { type: 'OS::Designate::RecordSet', properties: { zone: ref('zone'), type: 'A', records: ['nowhere'] } }
     const { failure } = await open(context).apply(zoned(`${unique('bad')}.example.`, { www }))
@@ -205,6 +253,22 @@ describe.concurrent('Manila', () => {
       category: expect.stringMatching(/Capacity|Quota/),
       message: expect.stringContaining('Manila:'),
     })
+  })
+
+  test("an update of a share's metadata leaves the keys that others have set", async (context) => {
+    const stack = open(context)
+    const tagged = (metadata?: object) => {
+      const { type, properties } = sized(1).resources.share
+      return stack.apply({ resources: { share: { type, properties: { ...properties, metadata } } } })
+    }
+    await tagged({ tier: 'gold', old: 'yes' })
+    const path = ['shares', stack.ids.share!, 'metadata']
+    await manila.post(path, { metadata: { __mount_options: 'fs=cephfs' } })
+    const others = { __mount_options: 'fs=cephfs', [MARKER_KEY]: expect.any(String) }
+    await tagged({ tier: 'silver' })
+    expect(await manila.get(path)).toEqual({ metadata: { ...others, tier: 'silver' } })
+    await tagged()
+    expect(await manila.get(path)).toEqual({ metadata: others })
   })
 
   test('a share that was renamed by hand has drifted', async (context) => {
@@ -229,4 +293,40 @@ describe.concurrent('Aodh', () => {
     await aodh.put(path, { ...live, event_rule: { ...objectIn(live.event_rule), event_type: 'other' } })
     expect(await stack.drift()).toEqual([{ path: 'alarm', kind: 'Changed', properties: ['event_type'] }])
   })
+})
+
+test("another user of the project deletes all of a stack's objects", async (context) => {
+  const project = await emptyProject(unique('two-users'))
+  const keystone = api((await testCloud('admin')).cloud, 'identity')
+  const password = unique('successor')
+  const user = objectIn((await keystone.post(['users'], { user: { name: password, password } })).user).id as string
+  context.onTestFinished(() => keystone.delete(['users', user]).then(project.remove))
+  const [role] = await keystone.list(['roles'], 'roles', { query: { name: 'member' } })
+  await keystone.put(['projects', project.cloud.projectId, 'users', user, 'roles', role!.id as string], {})
+  const as = (more: object) =>
+    testClouds.access({ keys: new Map(Object.entries({ ...project.variables, ...more })) }, 'test')
+  const stack = open(context, { cloud: as({}) })
+  const resources = {
+    secret: resource('Barbican::Secret', { payload: 'key' }),
+    bundle: resource('Barbican::GenericContainer'),
+    order: resource('Barbican::Order', { type: 'key', algorithm: 'aes', bit_length: 256 }),
+    alarm: resource('Aodh::EventAlarm'),
+    box: resource('Swift::Container'),
+    zone: resource('Designate::Zone', { name: `${password}.example.`, email: 'admin@example.org' }),
+    directory: resource('Manila::SecurityService', { type: 'ldap' }),
+  }
+  expect((await stack.apply({ resources })).failure).toBeUndefined()
+  const box = stack.ids.box!
+  stack.set({ cloud: as({ OS_USER_ID: user, OS_PASSWORD: password }) })
+  await stack.settled()
+  expect(await stack.drift()).toEqual([])
+  expect((await stack.delete()).failure).toBeUndefined()
+  const lists = [
+    ...['secrets', 'containers', 'orders'].map((kind) => api(project.cloud, 'key-manager').list([kind], kind)),
+    api(project.cloud, 'alarming').list(['alarms'], 'items'),
+    api(project.cloud, 'dns').list(['zones'], 'zones'),
+    api(project.cloud, 'share').list(['security-services'], 'security_services'),
+  ]
+  expect((await Promise.all(lists)).flat()).toEqual([])
+  expect(await api(project.cloud, 'object-store').head([box])).toBeUndefined()
 })

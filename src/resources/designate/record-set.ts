@@ -35,6 +35,7 @@ export const recordSet = restResource('OS::Designate::RecordSet', {
     if (name.endsWith('.')) return {}
     return { name: absolute(name, textOf((await designate(context).get(['zones', context.properties.zone])).name)) }
   },
+  namesOf: ({ name, zone_name }) => [textOf(name), textOf(name).slice(0, -textOf(zone_name).length - 1)],
   normalise: ({ name: _, ...fields }) => fields,
   cleared: { ttl: () => null },
   claims({ zone, name, type }, peer) {

@@ -29,7 +29,8 @@ export function keystoneObject<S extends Schema>(type: Omit<Declaration<S>, 'ser
     collection: `${type.item}s`,
     updateWith: 'patch',
     marking: {
-      ...inDescription({ nullable: type.item !== 'region' }),
+      // A region's and a role's cannot be set to null.
+      ...inDescription({ nullable: !['region', 'role'].includes(type.item) }),
       query: (wanted) => ({ name: textOf(wanted.name) || undefined, domain_id: textOf(wanted.domain_id) || undefined }),
     },
     translate: dropEmpty('name', 'id'),

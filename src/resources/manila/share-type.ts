@@ -1,10 +1,11 @@
 import { boolean, map, string } from '../../engine/schema.ts'
 import type { JsonObject } from '../../hot/plain.ts'
+import { inDescription } from '../rest/marking.ts'
 import { obstacle } from '../rest/removal.ts'
 import { plainProperties } from '../rest/request-body.ts'
 import { idOf } from '../rest/response.ts'
 import { restResource } from '../rest/rest-resource.ts'
-import { asTexts, inNullableDescription, manila } from './session.ts'
+import { asTexts, manila } from './session.ts'
 
 function specsOf(properties: object): JsonObject {
   const { driver_handles_share_servers, snapshot_support, extra_specs } = plainProperties(properties)
@@ -16,7 +17,7 @@ export const shareType = restResource('OS::Manila::ShareType', {
   service: 'share',
   collection: 'types',
   item: 'share_type',
-  marking: { ...inNullableDescription, query: () => ({ is_public: 'all' }), listQuery: () => ({ is_public: 'all' }) },
+  marking: { ...inDescription(), query: () => ({ is_public: 'all' }), listQuery: () => ({ is_public: 'all' }) },
   properties: {
     name: string('Its name.').required(),
     is_public: boolean('Whether every project may use it.').default(true).sentAs('share_type_access:is_public'),

@@ -32,8 +32,7 @@ export const securityGroupRule = neutronResource('OS::Neutron::SecurityGroupRule
   item: 'security_group_rule',
   properties: schema,
   attributes: {},
-  // A rule cannot be edited, so it keeps the marker that it was made with.
-  sendMarker: () => Promise.resolve(),
+  readOnly: true,
   normalise: (fields) => ({ security_group_id: fields.security_group_id, ...ruleIdentity(fields) }),
 
   validate(properties, terms) {

@@ -54,6 +54,10 @@ export interface Declaration<S extends Schema>
   readonly updateWith?: 'put' | 'patch' | ((object: RestObject<S>, fields: JsonObject) => Promise<unknown>)
   /** Sends the fields that change the marker alone, where an ordinary update would not do. */
   sendMarker?(object: RestObject<S>, fields: JsonObject, live: JsonObject): Promise<unknown>
+  /** Its objects cannot be edited, so each keeps the marker that it was made with. */
+  readonly readOnly?: boolean
+  /** Every way in which a template may spell an item's name. By default, as the cloud shows it. */
+  namesOf?(item: JsonObject): readonly string[]
   /** Runs each request that changes something. */
   inTurn?<T>(context: Context<Cloud, S>, request: () => Promise<T>): Promise<T>
   /** By field: the property that it comes from, where `body` made it. */

@@ -15,7 +15,7 @@ export function restMarkers<S extends Schema>(type: Declaration<S>): Markers<Clo
   const at = (context: Context<Cloud, S>): RestObject<S> => new RestObject(type, context)
   return {
     read: (context) => read(at(context)),
-    write: (context, marker) => write(at(context), marker),
+    ...(!type.readOnly && { write: (context, marker) => write(at(context), marker) }),
     ...(typeof type.collection === 'string' && { list: (context) => list(at(context)) }),
   }
 }

@@ -17,13 +17,23 @@ export function markingInRequest<S extends Schema>(object: RestObject<S>): Marki
   return type.twins && marking?.spoilt?.(object.wanted(), context.marker) ? undefined : marking
 }
 
+/** Some services trim a name, or store it in lower case. */
+function folded(name: string): string {
+  return name.trim().toLowerCase()
+}
+
+function namesOf<S extends Schema>({ type }: RestObject<S>, item: JsonObject): readonly string[] {
+  return type.namesOf?.(item) ?? [textOf(item.name)]
+}
+
 /** A late request's object has the name that the resource had at first. A user's copy has one of its own. */
 function isCopyByHand<S extends Schema>(object: RestObject<S>, item: JsonObject): boolean {
   const { context } = object
   if (context.id === '' || context.id === object.idOf(item) || markerIn(item.name)) return false
-  const spelling = (name: JsonObject[string]): string => textOf(object.normalised({ name }).name).trim()
-  const first = spelling(note(context, FIRST_NAME) ?? object.wanted().name)
-  return first !== '' && item.name !== undefined && spelling(item.name) !== first
+  const first = textOf(note(context, FIRST_NAME) ?? object.wanted().name)
+  return (
+    first !== '' && item.name !== undefined && !namesOf(object, item).some((name) => folded(name) === folded(first))
+  )
 }
 
 /** The objects that this resource's creating requests made. */
@@ -67,18 +77,16 @@ export function projectOf(wanted: JsonObject, own: string): string {
 /** Fields that can change in place may have done so in the template since. */
 function isAlike<S extends Schema>(object: RestObject<S>, item: JsonObject): boolean {
   const { type, context } = object
-  const given = object.wanted()
-  const { name, ...wanted } = object.normalised({
-    ...('name' in type.properties && { name: context.physicalName }),
-    ...given,
-  })
-  const live = object.normalised(type.view?.(item) ?? item)
+  const { name = 'name' in type.properties ? context.physicalName : undefined, ...given } = object.wanted()
+  const [wanted, live] = [object.normalised(given), object.normalised(type.view?.(item) ?? item)]
+  const isNamed = (found: string): boolean =>
+    isSameName(context, textOf(name), found) || folded(found) === folded(textOf(name))
   const identifies = (field: string): boolean =>
-    field === 'description' || !type.properties[object.propertyOf(field)]?.spec.updatable
+    field === 'description' || (field !== 'name' && !type.properties[object.propertyOf(field)]?.spec.updatable)
   const project = textOf(item.project_id)
   return (
     (project === '' || project === projectOf(given, context.cloud.projectId)) &&
-    (name === undefined || isSameName(context, textOf(name), textOf(live.name))) &&
+    (name === undefined || namesOf(object, item).some(isNamed)) &&
     !differingFields(wanted, live).some(identifies)
   )
 }

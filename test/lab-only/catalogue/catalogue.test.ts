@@ -1,11 +1,13 @@
-import { afterAll, expect, test, vi } from 'vitest'
+import { afterAll, describe, expect, test, vi } from 'vitest'
+import { marksSamePath, parseMarker } from '../../../src/engine/marker.ts'
 import type { StackView } from '../../../src/engine/view.ts'
 import { catalogue } from '../../../src/resources/catalogue.ts'
 import type { Cloud } from '../../../src/resources/cloud.ts'
 import { testCloud } from '../../support/cloud.ts'
 import { Harness, type HarnessOptions } from '../../support/engine.ts'
+import { resource } from './shorthand.ts'
 import { allRows, type Expected, type Resources, type Row, unique } from './row.ts'
-import { isGone, losingCatalogue, type Made } from './watched-catalogue.ts'
+import { isGone, losingCatalogue, type Made, recordingCatalogue } from './watched-catalogue.ts'
 
 // On a busy machine, one of Neutron's router operations can take two minutes.
 const STEP_MILLIS = 600_000
@@ -66,26 +68,9 @@ function templateOf(row: Row, properties: object, base: Record<string, string>) 
   return {
     parameters: Object.fromEntries(Object.entries(base).map(([name, id]) => [name, { type: 'string', default: id }])),
     resources: { ...row.around, subject: { type: row.type, depends_on: row.dependsOn, properties } },
-    outputs: {
-      ...Object.fromEntries(
-        attributes.map((name) => [name, { value: { get_attr: ['subject', name, ...(row.paths?.[name] ?? [])] } }]),
-      ),
-      '(properties)': { value: properties },
-    },
-  }
-}
-
-/** A second stack takes the object over, finds nothing to change, and is dropped without a delete. */
-async function adopt(row: Row, first: Harness<Cloud>) {
-  const id = first.ids.subject!
-  const second = await open(row)
-  try {
-    const resources = { subject: { type: row.type, properties: first.outputs['(properties)'] } }
-    expectDone(await second.apply({ resources }, { policy: { adopt: new Map([['subject', id]]) } }), 'adopt')
-    expect(second.ids.subject).toBe(id)
-    expect(await second.drift(), 'drift after adoption').toEqual([])
-  } finally {
-    await second.stop()
+    outputs: Object.fromEntries(
+      attributes.map((name) => [name, { value: { get_attr: ['subject', name, ...(row.paths?.[name] ?? [])] } }]),
+    ),
   }
 }
 
@@ -105,7 +90,6 @@ async function expectRecovered(made: readonly Made[], ids: Record<string, string
 
 async function live(row: Row, stack: Harness<Cloud>, made: Made[]) {
   const { cloud } = await testCloud(row.cloud)
-  const { kind } = catalogue.types.get(row.type)!
   const base = await baseOf(row)
   const step = async (stage: 'created' | 'updated' | 'replaced', properties: object, expected: Expected = {}) => {
     const applied = stack.apply(templateOf(row, properties, base), { files: row.files })
@@ -124,7 +108,6 @@ async function live(row: Row, stack: Harness<Cloud>, made: Made[]) {
   const id = await step('created', row.properties, row.attributes)
   await expectRecovered(made, stack.ids)
   if (row.update) expect(await step('updated', { ...row.properties, ...row.update }, row.updated), 'same id').toBe(id)
-  if (kind === 'object' && !row.without?.adoption) await adopt(row, stack)
   if (row.replace) {
     const [old, before] = [[...made], made.length]
     const successor = await step('replaced', { ...row.properties, ...row.update, ...row.replace })
@@ -140,17 +123,117 @@ async function live(row: Row, stack: Harness<Cloud>, made: Made[]) {
   return { ...base, ...stack.ids }
 }
 
-for (const row of rows) {
-  test.concurrent(`${row.type} ${row.title ?? 'lives a whole life'}`, async () => {
-    expect(catalogue.types.has(row.type), `${row.type} is in the catalogue`).toBe(true)
-    const made: Made[] = []
-    const stack = await open(row, { catalogue: losingCatalogue(made) })
-    const ids = await live(row, stack, made).catch(async (error: unknown) => {
-      await dispose(stack).catch((left: unknown) => console.error(`${row.type} left objects behind: ${String(left)}`))
-      throw error
-    })
-    await dispose(stack)
-    await expectGone(row, made, 'delete')
-    await row.check?.((await testCloud(row.cloud)).cloud, ids, 'deleted')
-  })
+const MARKING = { timeout: 60_000, interval: 500 }
+
+/** What a service changes by itself with each write, and with each answer. */
+const BOOKKEEPING = /^(updated(_at)?|revision_number|serial|version|timestamp|date|last-modified|x-.*(-id|-timestamp))$/
+
+function withoutBookkeeping(shown: unknown) {
+  return JSON.parse(JSON.stringify(shown ?? null, (key, value: unknown) => (BOOKKEEPING.test(key) ? undefined : value)))
 }
+
+/** The row's objects pass from their first stack to its twin without state, to nobody, and to a stack that adopts them. */
+async function changeHands(row: Row, opened: Harness<Cloud>[]) {
+  const name = unique(`rows${++stacks}`)
+  const [made, again]: [Made[], Made[]] = [[], []]
+  const next = async (options: HarnessOptions<Cloud>) => {
+    opened.unshift(await open(row, { catalogue: recordingCatalogue(again), ...options }))
+    return opened[0]!
+  }
+  const template = templateOf(row, row.properties, await baseOf(row))
+  // A stack knows that its state is lost only from objects that can be listed.
+  const type = catalogue.types.get(row.type)!
+  if (type.kind === 'object' && !type.markers?.list)
+    Object.assign(template.resources, { listed: resource('Barbican::Secret') })
+
+  const first = await next({ name, catalogue: recordingCatalogue(made) })
+  expectDone(await first.apply(template, { files: row.files }), 'create')
+  const subject = made.find(({ context }) => context.path === 'subject')!
+  const { markers } = subject.type
+  const marker = () => markers?.read({ ...subject.context, id: ids.subject! })
+  // The id of a link may be made up.
+  const objects = made.filter((each) => !each.type.link || each.type.markers).map(({ context }) => context.path!)
+  const [ids, shown] = [first.ids, withoutBookkeeping(first.outputs.show)]
+  const original = await marker()
+  const expectTaken = async (stack: Harness<Cloud>, step: string) => {
+    expectDone(stack.view, step)
+    expect(
+      again.map(({ context }) => context.path),
+      `made again by ${step}`,
+    ).toEqual([])
+    expect(
+      objects.map((path) => stack.ids[path]),
+      `ids after ${step}`,
+    ).toEqual(objects.map((path) => ids[path]))
+    expect(await stack.drift(), `drift after ${step}`).toEqual([])
+    expect(withoutBookkeeping(stack.outputs.show), `the object after ${step}`).toEqual(shown)
+  }
+
+  const twin = await next({ name })
+  expect((await twin.apply(template, { files: row.files })).situation.reason).toBe('StateLost')
+  await twin.request('claim')
+  await expectTaken(twin, 'claim')
+  if (original && markers?.write) {
+    await vi.waitFor(async () => expect(await marker(), 'the marker after claim').not.toBe(original), MARKING)
+    expect(marksSamePath((await marker())!, original)).toBe(true)
+  }
+  await dispose(opened.pop()!)
+  expect(await twin.drift(), 'drift after the first stack is deleted').toEqual([])
+
+  const retained = Object.entries(template.resources).map(([key, each]) => [
+    key,
+    { ...each, deletion_policy: 'Retain' },
+  ])
+  expectDone(await twin.apply({ ...template, resources: Object.fromEntries(retained) }, { files: row.files }), 'retain')
+  const adopt = new Map(made.map(({ context }) => [context.path!, twin.ids[context.path!]!]))
+  await dispose(opened.pop()!)
+  const left = await marker()
+
+  const heir = await next({})
+  const { situation, plan } = await heir.apply(template, { files: row.files, policy: { adopt } })
+  // A marker that cannot be changed still names the first stack.
+  const unchangeable = made.some((each) => each.type.markers && !each.type.markers.write)
+  if (unchangeable && situation.reason === 'AwaitingApproval') await heir.request('approve', plan!.id)
+  await expectTaken(heir, 'adoption')
+  if (original && markers?.write) {
+    expect(left, 'the marker of a retained object').toBeUndefined()
+    await vi.waitFor(async () => expect(await marker(), 'the marker after adoption').toBeDefined(), MARKING)
+    expect(parseMarker((await marker())!).stack).not.toBe(parseMarker(original).stack)
+  }
+  await dispose(opened.pop()!)
+  await expectGone(row, [subject], 'the delete of the stack that adopted it')
+}
+
+// The two tests of a row use the same names, so they must not run at once.
+describe('life', () => {
+  for (const row of rows) {
+    test.concurrent(`${row.type} ${row.title ?? 'lives a whole life'}`, async () => {
+      expect(catalogue.types.has(row.type), `${row.type} is in the catalogue`).toBe(true)
+      const made: Made[] = []
+      const stack = await open(row, { catalogue: losingCatalogue(made) })
+      const ids = await live(row, stack, made).catch(async (error: unknown) => {
+        await dispose(stack).catch((left: unknown) => console.error(`${row.type} left objects behind: ${String(left)}`))
+        throw error
+      })
+      await dispose(stack)
+      await expectGone(row, made, 'delete')
+      await row.check?.((await testCloud(row.cloud)).cloud, ids, 'deleted')
+    })
+  }
+})
+
+describe('ownership', () => {
+  for (const row of rows.filter(
+    ({ type, without }) => catalogue.types.get(type)?.kind === 'object' && !without?.adoption,
+  )) {
+    test.concurrent(`${row.type} is claimed, retained and adopted${row.title ? `: ${row.title}` : ''}`, async () => {
+      const opened: Harness<Cloud>[] = []
+      await changeHands(row, opened).finally(async () => {
+        for (const stack of opened)
+          await dispose(stack).catch((left: unknown) =>
+            console.error(`${row.type} left objects behind: ${String(left)}`),
+          )
+      })
+    })
+  }
+})

@@ -10,24 +10,39 @@ export interface Made {
   readonly context: Context<Cloud>
 }
 
-/** The real catalogue, except that the first answer to each create at or under `subject` is lost. */
-export function losingCatalogue(made: Made[]): Catalogue<Cloud> {
-  const lost = new Set<string | undefined>()
-  const losing = (type: ObjectType<Cloud>): ResourceType<Cloud> => ({
+function watched(made: Made[], then: (context: Context<Cloud>) => void, isWatched: (path: string) => boolean) {
+  const watch = (type: ObjectType<Cloud>): ResourceType<Cloud> => ({
     ...type,
     async create(context) {
       const id = await type.create(context)
-      if (context.path?.split('/')[0] !== 'subject') return id
+      if (!isWatched(context.path!)) return id
       made.push({ type, context: { ...context, id, signal: NEVER, abandon: NEVER } })
-      if (lost.has(context.path)) return id
-      lost.add(context.path)
-      throw new Failure('Transport', 'The answer was lost.', { uncertain: true })
+      then(context)
+      return id
     },
   })
-  const types = [...catalogue.types].map(
-    ([name, type]) => [name, type.kind === 'object' ? losing(type) : type] as const,
-  )
+  const types = [...catalogue.types].map(([name, type]) => [name, type.kind === 'object' ? watch(type) : type] as const)
   return { ...catalogue, types: new Map(types) }
+}
+
+/** The real catalogue, which also lists every object that it makes. */
+export function recordingCatalogue(made: Made[]): Catalogue<Cloud> {
+  return watched(
+    made,
+    () => {},
+    () => true,
+  )
+}
+
+/** The real catalogue, except that the first answer to each create at or under `subject` is lost. */
+export function losingCatalogue(made: Made[]): Catalogue<Cloud> {
+  const lost = new Set<string | undefined>()
+  const lose = ({ path }: Context<Cloud>) => {
+    if (lost.has(path)) return
+    lost.add(path)
+    throw new Failure('Transport', 'The answer was lost.', { uncertain: true })
+  }
+  return watched(made, lose, (path) => path.split('/')[0] === 'subject')
 }
 
 export async function isGone({ type, context }: Made): Promise<boolean> {

@@ -10,6 +10,13 @@ const LONG = 'x'.repeat(160)
 export const rows: Row[] = [
   {
     type: 'OS::Designate::Zone',
+    properties: { name: `${unique('short')}.example.`, email },
+    update: { description: 'Short' },
+  },
+  {
+    type: 'OS::Designate::Zone',
+    title: 'has no room for a marker',
+    around: { marked: { type: 'OS::Designate::Zone', properties: { name: `${unique('marked')}.example.`, email } } },
     properties: { name: `${unique('Zone')}.example.`, email, description: LONG },
     update: { ttl: 60, email: 'dns@example.org', description: undefined },
     replace: { attributes: { tier: 'gold' } },
@@ -24,6 +31,18 @@ export const rows: Row[] = [
     replace: { type: 'CNAME', records: ['example.org.'] },
     attributes: { show: { name: `www.${name}`, ttl: 60 } },
     updated: { show: { records: ['192.0.2.3'], ttl: null, description: 'Web' } },
+  },
+  {
+    type: 'OS::Designate::RecordSet',
+    title: 'has no room for a marker, like its neighbour',
+    base,
+    around: {
+      neighbour: {
+        type: 'OS::Designate::RecordSet',
+        properties: { zone, name: 'other', type: 'A', records: ['192.0.2.1'], description: LONG },
+      },
+    },
+    properties: { zone, name: 'long', type: 'A', records: ['192.0.2.1'], description: LONG },
   },
   ...Object.entries({
     CAA: '0 issue ca.example.org',
