@@ -11,6 +11,7 @@ const LONG = [
   'test/e2e/costly.test.ts',
   'test/e2e/{admitting,chosen-namespaces}.test.ts',
   'test/e2e/resilience/**',
+  'test/e2e/upgrade/**',
   'test/controller/api/admission.test.ts',
   'test/e2e/{install,backup,secret-memory}.test.ts',
   'test/e2e/{metrics,argocd,gitops}*.test.ts',
