@@ -137,11 +137,10 @@ class Planner<C> implements Effects<C> {
   }
 
   private noteGenerated({ type, heritage, path }: Node<C>, { properties }: Wanted): void {
-    const makesUp =
-      type.kind === 'object'
-        ? type.generates?.(typed(type.properties, properties))
-        : type.kind === 'local' && type.generated
-    if (type.endpoint || (makesUp && !heritage?.secrets)) this.generated.push(path)
+    const given = typed(type.properties, properties)
+    const makesUp = type.kind === 'object' ? type.generates?.(given) : type.kind === 'local' && type.generated
+    const isCalled = type.endpoint && (type.endpoint.isUsed?.(given) ?? true)
+    if (isCalled || (makesUp && !heritage?.secrets)) this.generated.push(path)
   }
 
   private async reuse(node: Node<C>, step: Reuse): Promise<void> {

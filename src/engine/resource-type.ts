@@ -53,8 +53,10 @@ export interface Reception {
   readonly scale?: { readonly id: string; readonly notes: Notes }
 }
 
-/** What guests and alarms can call. All three are pure; `check` and `serve` run on any replica, from stored state. */
+/** What guests and alarms can call. All are pure; `check` and `serve` run on any replica, from stored state. */
 export interface Endpoint<S extends Schema = Schema> {
+  /** Whether a resource with these properties is ever called. By default, each is. */
+  isUsed?(properties: Properties<S>): boolean
   /** Why a body is refused. */
   check?(known: Known<S>, body: Value): string | undefined
   receive?(known: Known<S>, body: Value, time: number): Reception

@@ -82,6 +82,7 @@ test.concurrent('a stack without state claims every core type, and the first sta
   const [ids, made] = [stack.ids, await census()]
 
   const second = withoutState()
+  expect((await second.apply(template)).situation.message).not.toContain('signal URLs')
   await claim(second, template)
   expect(second.ids).toEqual({ ...ids, association: expect.any(String) })
   expect((await stack.delete()).released).toBe(true)

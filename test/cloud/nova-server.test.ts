@@ -213,3 +213,16 @@ test.concurrent('a retained volume outlives a server that has it with delete_on_
   expect(await cinder.read('volumes', id)).toMatchObject({ status: 'available' })
   await cinder.delete(['volumes', id])
 })
+
+test.concurrent('a new image never overwrites the volume that a server boots from', async (context) => {
+  const { stack, cinder } = await onCloud(context)
+  const root = resource('Cinder::Volume', { size: 1, image: 'cirros' })
+  const block_device_mapping = [{ device_name: 'vda', volume_id: ref('root') }]
+  const apply = (image: string) =>
+    stack.apply({ resources: { root, server: bareServer({ image, block_device_mapping }) } })
+  const contents = async () => (await cinder.read('volumes', stack.ids.root)).volume_image_metadata.image_id
+  expectStatus(await apply('cirros'), 'CREATE_COMPLETE')
+  const before = await contents()
+  expect((await apply('Ubuntu 24.04')).failure?.message).toContain('volume-backed server')
+  expect(await contents()).toBe(before)
+})

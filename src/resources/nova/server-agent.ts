@@ -2,23 +2,24 @@ import { entries } from '../../engine/conversion.ts'
 import type { Endpoint, Known } from '../../engine/resource-type.ts'
 import type { Term, Value } from '../../hot/value.ts'
 import { agentMetadata, agentSettings, polledMetadata } from '../heat/agent-metadata.ts'
-import type { ServerSchema } from './server-schema.ts'
+import type { ServerProperties, ServerSchema } from './server-schema.ts'
 
 /** A Nova guest's agent reads the cloud's own metadata first, as under Heat. */
 const FIRST = ['ec2']
 
-const hasAgent = ({ properties }: Known<ServerSchema>): boolean => properties.user_data_format === 'SOFTWARE_CONFIG'
+const hasAgent = (properties: ServerProperties): boolean => properties.user_data_format === 'SOFTWARE_CONFIG'
 
 export function bootMetadata(known: Known<ServerSchema>): Value {
   return agentMetadata(known, FIRST)
 }
 
 export function serverAgentSettings(known: Known<ServerSchema>): Term {
-  return hasAgent(known)
+  return hasAgent(known.properties)
     ? agentSettings(known, FIRST)
     : (entries(known.metadata)?.get('os-collect-config') ?? new Map())
 }
 
 export const serverEndpoint: Endpoint<ServerSchema> = {
-  serve: (known) => (hasAgent(known) ? polledMetadata(known, FIRST) : undefined),
+  isUsed: hasAgent,
+  serve: (known) => (hasAgent(known.properties) ? polledMetadata(known, FIRST) : undefined),
 }

@@ -56,7 +56,7 @@ export async function rebuild(
   const metadata = { ...server.metadata, [MARKER_KEY]: `${context.marker} ${token}` }
   const adminPass = context.properties.admin_pass || undefined
   // From 2.93 on, a rebuild also overwrites the volume that a server boots from.
-  const keepingVolume = !server.image && (await compute(context).supports('2.93')) ? { microversion: '2.92' } : {}
+  const keepingVolume = (await compute(context).supports('2.93')) ? { microversion: '2.92' } : {}
   const action = { rebuild: { imageRef: built.image, metadata, adminPass, ...body } }
   await act(context, context.id, action, { ...keepingVolume, ...options })
   if (!(await concludeRebuild(context))) throw await serverFailure(context, context.id, 'rebuild')

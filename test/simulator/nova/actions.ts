@@ -43,6 +43,13 @@ const rebuild: Action = (call, server, argument) => {
   if (unknown in rest) refuse(400, `Additional properties are not allowed ('${unknown}' was unexpected)`)
   requireState(server, 'rebuild', 'ACTIVE', 'SHUTOFF', 'ERROR')
   requireBootImage(call, imageRef)
+  const root = call.world.cinder.volumes.get([...server.disks].find(([, disk]) => disk.root)?.[0] ?? '')
+  if (root && call.minor >= 93) root.imageId = imageRef
+  else if (root && root.imageId !== imageRef)
+    refuse(
+      400,
+      `Image ${imageRef} is unacceptable: Unable to rebuild with a different image for a volume-backed server.`,
+    )
   Object.assign(server, { name, metadata, imageId: server.imageId && imageRef })
   runTask(call, server, 'rebuild', () => {
     if (server.status === 'ERROR') server.status = 'ACTIVE'
