@@ -8,6 +8,7 @@ import { TextIndex } from './masking/text-index.ts'
 
 /** V8 hashes a string of more than this by its length alone, so a Set of similar scripts would be a list. */
 const LONGEST_KEY = 16_000
+const LONG = 8192
 
 function keyOf(text: string): string {
   return text.length > LONGEST_KEY ? hash('sha256', text) : text
@@ -25,6 +26,8 @@ export class Secrets {
   private readonly seen = new Set<string>()
   private readonly mapKeys = new Set<string>()
   private readonly whole = new TextIndex()
+  /** Long ones, until there is a text that could have one in it. */
+  private readonly unindexed: string[] = []
   /** Many times the size of the secrets, so an idle stack lets it go. */
   private excerpts: WeakRef<ExcerptIndex> | undefined
 
@@ -56,6 +59,8 @@ export class Secrets {
   }
 
   find(text: string): Span[] {
+    // Folding its white space may have made it much shorter.
+    if (text.length > LONG / 8) for (const long of this.unindexed.splice(0)) this.whole.add(foldSpace(long))
     return this.texts.length > 0 ? search(this.whole, text) : []
   }
 
@@ -63,7 +68,7 @@ export class Secrets {
     if (this.texts.length === 0 || text.length < SHORTEST_EXCERPT) return []
     const index = this.excerpts?.deref() ?? new ExcerptIndex()
     this.excerpts = new WeakRef(index)
-    for (const secret of this.texts.slice(index.texts)) index.add(foldSpace(secret))
+    for (const secret of this.texts.slice(index.texts)) index.add(secret)
     return search(index, text)
   }
 
@@ -92,7 +97,8 @@ export class Secrets {
     if (text === '' || this.seen.has(key)) return
     this.seen.add(key)
     this.texts.push(text)
-    this.whole.add(foldSpace(text))
+    if (text.length > LONG) this.unindexed.push(text)
+    else this.whole.add(foldSpace(text))
   }
 }
 

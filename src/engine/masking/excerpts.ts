@@ -1,4 +1,4 @@
-import type { Decoding } from './decodings.ts'
+import { type Decoding, foldSpace } from './decodings.ts'
 import { joinSpans, type Span } from './spans.ts'
 
 /** Anything shorter turns up in two texts by chance. */
@@ -7,7 +7,9 @@ export const SHORTEST_EXCERPT = 12
 const SHORTEST_PLAIN = 32
 const PLAIN = /^[^0-9A-Z]*$/
 /** Past this many stretches, only those that lie end to end are kept, which bounds memory for files of megabytes. */
-const MOST_OVERLAPPING = 2 ** 20
+const MOST_OVERLAPPING = 2 ** 19
+/** A longer text is taken line by line, since the members of a group have scripts that differ in few lines. */
+const LONGEST_UNSPLIT = 4096
 
 /** 51 bits, so that two stretches do not share one by chance, and never zero. */
 function fingerprint(text: string, start: number): number {
@@ -27,12 +29,14 @@ export class ExcerptIndex {
   /** A hash table with linear probing. A Set would take several times the memory. */
   private slots = new Float64Array(256)
   private size = 0
+  private readonly parts = new Set<string>()
 
   add(text: string): void {
     this.texts++
-    for (let start = 0; start + SHORTEST_EXCERPT <= text.length;) {
-      this.insert(fingerprint(text, start))
-      start += this.size < MOST_OVERLAPPING ? 1 : SHORTEST_EXCERPT
+    for (const part of text.length > LONGEST_UNSPLIT ? text.split('\n') : [text]) {
+      if (this.parts.has(part)) continue
+      if (this.size < MOST_OVERLAPPING) this.parts.add(part)
+      this.addStretches(foldSpace(part))
     }
   }
 
@@ -47,6 +51,13 @@ export class ExcerptIndex {
         start: start + Number(text[start] === ' '),
         end: end - Number(text[end - 1] === ' '),
       }))
+  }
+
+  private addStretches(text: string): void {
+    const last = text.length - SHORTEST_EXCERPT
+    const step = this.size < MOST_OVERLAPPING && text.length < MOST_OVERLAPPING ? 1 : SHORTEST_EXCERPT
+    for (let start = 0; start < last; start += step) this.insert(fingerprint(text, start))
+    if (last >= 0) this.insert(fingerprint(text, last))
   }
 
   /** The slot that has it, or the empty one where it would go. */

@@ -83,7 +83,8 @@ export function piecesOf(value: Value): Value[] {
   if (typeof value !== 'string') return [value]
   const json = parsedJson(value)
   if (json !== undefined) return [value, ...piecesOf(json)]
-  const items = value.trim().split(value.trim().includes('\n') ? '\n' : ',')
+  const text = value.trim()
+  const items = text.split(text.includes('\n') ? '\n' : ',')
   // A line with other characters is more likely a command or a setting than a password.
   const alone = items.map((item) => item.trim()).filter((item) => /^[\w+/=@.-]{6,}$/.test(item))
   return [value, ...alone, ...passwordsIn(value)]
