@@ -39,10 +39,13 @@ export function isOwnMarker(stack: Stack, instance: Instance, marker: string): b
   })
 }
 
+/** Whose marker an object has. It has none if its description leaves no room. */
+type Mark = 'own' | 'other' | 'none'
+
 /** Tells which of a stack's objects another stack has taken. The cloud is asked once for each. */
 export class Ownership<C> {
   private readonly run: Run<C>
-  private readonly answers = new Map<Instance, Promise<boolean>>()
+  private readonly answers = new Map<Instance, Promise<Mark>>()
 
   constructor(run: Run<C>) {
     this.run = run
@@ -50,19 +53,20 @@ export class Ownership<C> {
 
   /** Asks for many at once, so that the reads become list calls. What cannot be read is asked for again later. */
   async readAll(instances: readonly Instance[]): Promise<void> {
-    await Promise.allSettled(instances.map((instance) => this.hasOtherMarker(instance)))
+    await Promise.allSettled(instances.map((instance) => this.markOn(instance)))
   }
 
   /** An object that cannot be marked goes with the marked ones that it joins, or that use it. */
   async isTaken(instance: Instance): Promise<boolean> {
     const { shop, state } = this.run
     if (instance.kind !== 'object' || instance.ownership === 'external' || instance.id === '') return false
-    if (await this.hasOtherMarker(instance)) return true
-    if (markersOf(shop, instance)?.write || this.run.objectType(instance).cloudless) return false
+    const mark = await this.markOn(instance)
+    if (mark === 'other') return true
+    if ((mark === 'own' && markersOf(shop, instance)?.write) || this.run.objectType(instance).cloudless) return false
     const ends = instance.requires
       .flatMap((key) => state.byKey(key) ?? [])
       .filter((end) => markersOf(shop, end)?.write && mentions(instance, end.id))
-    const taken = await Promise.all(ends.map((end) => this.hasOtherMarker(end)))
+    const taken = await Promise.all(ends.map(async (end) => (await this.markOn(end)) === 'other'))
     const claimed = instance.born <= (state.head.claimedElsewhereAt ?? -1)
     return claimed || instance.usedElsewhere === true || (taken.length > 0 && taken.every(Boolean))
   }
@@ -84,23 +88,24 @@ export class Ownership<C> {
     }
   }
 
-  private hasOtherMarker(instance: Instance): Promise<boolean> {
+  private markOn(instance: Instance): Promise<Mark> {
     const answer = this.answers.get(instance) ?? this.read(instance)
     this.answers.set(instance, answer)
     answer.catch(() => this.answers.delete(instance))
     return answer
   }
 
-  private async read(instance: Instance): Promise<boolean> {
+  private async read(instance: Instance): Promise<Mark> {
     const { run } = this
     const { shop, state } = run
     const marker = await markersOf(shop, instance)?.read(run.context(instance))
-    if (marker === undefined || isOwnMarker(shop, instance, marker)) return false
+    if (marker === undefined) return 'none'
+    if (isOwnMarker(shop, instance, marker)) return 'own'
     // A stack with this identity in another cluster has claimed all paths, also those whose objects have no marker.
     if (marksSamePath(marker, markerOf(shop, instance)) && state.head.claimedElsewhereAt === undefined) {
       state.head.claimedElsewhereAt = state.head.serial
       state.touchHead()
     }
-    return true
+    return 'other'
   }
 }

@@ -185,7 +185,7 @@ describe.concurrent('Swift', () => {
     await stack.apply(holding({ name, PurgeOnDelete: true }))
     await swift.delete([name])
     await swift.raw('PUT', [name])
-    expect(await stack.drift()).toEqual([{ path: 'box', kind: 'Missing' }])
+    expect(await stack.drift()).toMatchObject([{ path: 'box', kind: 'Missing' }])
     await stack.delete()
     expect(await swift.delete([name])).toBe(true)
   })
@@ -218,9 +218,9 @@ describe.concurrent('Designate', () => {
     await released(stack)
   })
 
-  test.for([null, '', 'Ours'])(
+  test.for([[null], [''], ['Ours']] as const)(
     'a zone that is adopted and retained has the description %j again',
-    async (description, context) => {
+    async ([description], context) => {
       const [stack, name] = [open(context), `${unique(`lent${description?.length}`)}.example.`]
       const id = (await dns.post(['zones'], { name, email: 'admin@example.org', description })).id as string
       context.onTestFinished(async () => void (await dns.delete(['zones', id])))

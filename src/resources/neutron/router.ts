@@ -1,5 +1,5 @@
 import { boolean, list, listOf, record, reference, string } from '../../engine/schema.ts'
-import { isList } from '../../hot/value.ts'
+import { isDict, isList } from '../../hot/value.ts'
 import { objectIn, objectsIn } from '../../openstack/fields.ts'
 import { fixedIpClaim } from './addresses.ts'
 import { adminStateUp, hosting, name, tagging, tags, tenantId, valueSpecs } from './common-properties.ts'
@@ -65,9 +65,14 @@ export const router = neutronResource('OS::Neutron::Router', {
 
   after: (self, siblings) => subnetsOf(gatewayNetworkOf(self), siblings),
 
-  classify({ before, after }) {
+  classify({ before, after, unknown }) {
     const network = before.external_gateway_info?.network
-    if (!network || network === after.external_gateway_info?.network) return undefined
+    const coming = unknown?.get('external_gateway_info')
+    const stays =
+      coming === undefined
+        ? after.external_gateway_info?.network === network
+        : isDict(coming) && coming.get('network') === network
+    if (!network || stays) return undefined
     return { action: 'update', destroys: `its gateway port on network ${network}, with its addresses` }
   },
 
