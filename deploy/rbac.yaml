@@ -38,7 +38,8 @@ subjects:
   - kind: ServiceAccount
     name: heatstack-operator
 ---
-# To tell an uninstall from the deletion of a stack. Bound cluster-wide even when the role above is not.
+# To tell an uninstall from the deletion of a stack, and to learn the ranges of the cluster's Services and Pods.
+# Bound cluster-wide even when the role above is not.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -48,6 +49,12 @@ rules:
     resources: [customresourcedefinitions]
     resourceNames: [heatstacks.heatstack.dev]
     verbs: [get]
+  - apiGroups: [networking.k8s.io]
+    resources: [servicecidrs]
+    verbs: [list]
+  - apiGroups: ['']
+    resources: [nodes]
+    verbs: [list]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

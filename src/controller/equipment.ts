@@ -1,6 +1,8 @@
+import { ByteBudget } from '../openstack/byte-budget.ts'
 import { NetworkPolicy } from '../openstack/network-guard.ts'
 import { Clouds } from '../resources/access.ts'
 import type { Flags } from './flags.ts'
+import { KubeClusterNetwork, readPodFacts } from './kube/cluster-network.ts'
 import type { OperatorOptions } from './operator.ts'
 import { Seats } from './seats.ts'
 import type { Services } from './services.ts'
@@ -14,8 +16,14 @@ export interface Basics extends Pick<Services, 'client' | 'log' | 'meter' | 'tur
 /** What one thread needs to run stacks as the flags say. */
 export function equip(flags: Flags, { mayAct, ...basics }: Basics): OperatorOptions {
   const { limits, selector, clusterName, namespace: namespaces, settleTime: settleMillis, signalUrl } = flags
-  const network = new NetworkPolicy(flags.allowNetwork)
-  const clouds = new Clouds({ network, mayAct, observer: basics.meter })
+  const cluster = new KubeClusterNetwork(basics.client, basics.log, readPodFacts())
+  const network = new NetworkPolicy(flags.allowNetwork, undefined, cluster)
+  const clouds = new Clouds({
+    network,
+    mayAct,
+    observer: basics.meter,
+    limits: { namespaceBytes: flags.maxNamespaceBytes },
+  })
   const settings = { limits, selector, clusterName, namespaces, settleMillis, signalUrl }
   return {
     ...basics,
@@ -23,6 +31,7 @@ export function equip(flags: Flags, { mayAct, ...basics }: Basics): OperatorOpti
     maxStacks: flags.maxStacksPerNamespace,
     clouds,
     fetcher: createFetcher(network),
+    downloadBudget: new ByteBudget('downloads', flags.maxNamespaceBytes),
     seats: new Seats(),
   }
 }

@@ -3,6 +3,7 @@ import { Command, InvalidArgumentError, Option } from 'commander'
 import ipaddr from 'ipaddr.js'
 import { z } from 'zod'
 import { type Bounds, DEFAULT_LIMITS } from '../hot/limits.ts'
+import { DEFAULT_BUDGET_BYTES } from '../openstack/byte-budget.ts'
 import { DURATION, durationMillis } from './api/duration.ts'
 import { OPERATOR } from './api/names.ts'
 import type { Address } from './health.ts'
@@ -23,6 +24,7 @@ export interface Flags {
   readonly signalTlsKey?: string
   readonly allowNetwork: readonly string[]
   readonly maxStacksPerNamespace: number
+  readonly maxNamespaceBytes: number
   readonly settleTime: number
   readonly logLevel: string
   readonly limits: Bounds
@@ -126,6 +128,12 @@ function generalOptions(): Option[] {
     flag('--max-stacks-per-namespace <number>', 'stacks that are run for one namespace')
       .argParser(toCount)
       .default(2500),
+    flag(
+      '--max-namespace-bytes <number>',
+      "memory for one namespace's answers from clouds, and again for its downloads",
+    )
+      .argParser(toCount)
+      .default(DEFAULT_BUDGET_BYTES),
     flag('--log-level <level>', 'the least that is logged')
       .choices(['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'])
       .default('info'),

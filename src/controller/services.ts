@@ -3,6 +3,7 @@ import type { Dispatcher } from 'undici'
 import type { Holding } from '../engine/neighbours.ts'
 import type { Limits } from '../hot/limits.ts'
 import type { TermDict } from '../hot/value.ts'
+import type { ByteBudget } from '../openstack/byte-budget.ts'
 import type { Clouds } from '../resources/access.ts'
 import type { KubeClient } from './kube/client.ts'
 import type { ObjectName } from './kube/objects.ts'
@@ -22,6 +23,7 @@ export interface Services {
   readonly clouds: Clouds
   /** For template URLs: it checks the address of every connection. */
   readonly fetcher: Dispatcher
+  readonly downloadBudget: ByteBudget
   readonly limits: Limits
   readonly turns: Turns
   readonly seats: Seats

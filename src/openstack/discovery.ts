@@ -57,6 +57,16 @@ async function describeVersion(
   return undefined
 }
 
+/** A gateway that has lost its route also hides the version documents, and a guess would then be wrong. */
+async function requireRoute(base: string, get: (url: URL) => Promise<JsonObject>): Promise<void> {
+  try {
+    // Every service that has microversions has this.
+    await get(new URL(`${base}/limits`))
+  } catch (error) {
+    if (!(error instanceof OpenStackError) || error.facts.unrouted) throw error
+  }
+}
+
 function negotiate(version: JsonObject | undefined, newest: string): Endpoint['microversions'] {
   const max = textIn(version?.version) ?? textIn(version?.max_version)
   const min = textIn(version?.min_version)
@@ -78,5 +88,6 @@ export async function discover(
   const needsProject = facts.projectUntil && !(version && atLeast(microversions?.max ?? '0.0', facts.projectUntil))
   const suffix = project || (needsProject ? `/${encodeURIComponent(projectId)}` : '')
   const base = `${root}/${described ? facts.version : (version ?? facts.version)}${suffix}`
+  if (!described) await requireRoute(base, get)
   return { base, microversions, guessed: !described }
 }

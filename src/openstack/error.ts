@@ -23,6 +23,8 @@ export interface ErrorFacts {
   readonly requestId?: string
   readonly hint?: string
   readonly retryAfterMillis?: number
+  /** A 404 that did not come from the service. */
+  readonly unrouted?: boolean
   /** The request may have changed something. */
   readonly uncertain?: boolean
 }

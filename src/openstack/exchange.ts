@@ -1,4 +1,5 @@
 import type { Dispatcher } from 'undici'
+import type { Reservation } from './byte-budget.ts'
 import { type ErrorKind, OpenStackError } from './error.ts'
 import { AddressRefused } from './network-guard.ts'
 
@@ -24,6 +25,8 @@ export interface Exchange extends Signals {
   readonly mutates: boolean
   readonly timeoutMillis: number
   readonly maxBytes: number
+  /** Takes the answer's weight as it arrives. */
+  readonly reservation: Reservation
   /** Asked at the last moment before the request is written. False holds it back. */
   readonly mayAct?: () => boolean
 }
@@ -32,9 +35,28 @@ export interface Reply {
   readonly status: number
   readonly headers: Headers
   readonly text: string
+  /** About the bytes that it takes once parsed. */
+  readonly weight: number
 }
 
 const CERTIFICATE = /CERT|UNABLE_TO_VERIFY|^ERR_SSL_|^ERR_TLS_|^INVALID_(CA|PURPOSE)/
+
+/** What an empty object or array costs in V8, although it is two bytes of JSON. */
+const CONTAINER_BYTES = 64
+
+function weightOf(chunk: Buffer): number {
+  let containers = 0
+  for (const opener of Buffer.from('{[')) {
+    for (let at = chunk.indexOf(opener); at >= 0; at = chunk.indexOf(opener, at + 1)) containers++
+  }
+  return chunk.length + containers * CONTAINER_BYTES
+}
+
+export function overBudget(title: string, error: unknown, uncertain = false): OpenStackError {
+  const reason = error instanceof Error ? error.message : String(error)
+  const hint = "If it lasts, spread the stacks over namespaces, or ask the operator's administrator for a higher limit."
+  return new OpenStackError('malformed', `Cannot take ${title}'s answer: ${reason}`, { uncertain, hint })
+}
 
 function describe(error: Error): [kind: ErrorKind, reason: string] {
   if (error instanceof AddressRefused) return ['forbidden-address', error.message]
@@ -52,6 +74,7 @@ class Attempt implements Dispatcher.DispatchHandler {
   #controller: Dispatcher.DispatchController | undefined
   #head = { status: 0, headers: {} as Headers }
   #bytes = 0
+  #weight = 0
   #stopped = false
 
   constructor(request: Exchange) {
@@ -83,14 +106,26 @@ class Attempt implements Dispatcher.DispatchHandler {
   }
 
   onResponseData(_: unknown, chunk: Buffer): void {
-    const { title, maxBytes } = this.#request
+    const { title, maxBytes, reservation } = this.#request
     this.#bytes += chunk.length
-    if (this.#bytes > maxBytes) this.fail('malformed', `${title} sent an answer of more than ${maxBytes} bytes`)
-    else this.#chunks.push(chunk)
+    if (this.#bytes > maxBytes) return this.fail('malformed', `${title} sent an answer of more than ${maxBytes} bytes`)
+    if (this.#stopped) return
+    const weight = weightOf(chunk)
+    try {
+      reservation.add(weight)
+    } catch (error) {
+      return this.stop(overBudget(title, error, this.uncertain))
+    }
+    this.#weight += weight
+    this.#chunks.push(chunk)
   }
 
   onResponseEnd(): void {
-    this.outcome.resolve({ ...this.#head, text: new TextDecoder().decode(Buffer.concat(this.#chunks)) })
+    this.outcome.resolve({
+      ...this.#head,
+      weight: this.#weight,
+      text: new TextDecoder().decode(Buffer.concat(this.#chunks)),
+    })
   }
 
   onResponseError(_: unknown, error: Error): void {

@@ -1,8 +1,9 @@
 import { setTimeout } from 'node:timers/promises'
 import type { Dispatcher } from 'undici'
 import type { Json, JsonObject } from '../hot/plain.ts'
+import { ByteBudget, DEFAULT_BUDGET_BYTES, type Reservation } from './byte-budget.ts'
 import { type ErrorKind, OpenStackError } from './error.ts'
-import { exchange, type Exchange, type Headers, type Method, type Reply, type Signals } from './exchange.ts'
+import { exchange, type Exchange, type Method, type Reply, type Signals } from './exchange.ts'
 import { FairQueue } from './fair-queue.ts'
 import { IdleCache } from './idle-cache.ts'
 import type { NetworkPolicy, TlsOptions } from './network-guard.ts'
@@ -19,6 +20,8 @@ export interface HttpLimits extends RetryLimits {
   /** For a login or version discovery, which are also how an unreachable cloud is noticed. */
   readonly greetingMillis: number
   readonly responseBytes: number
+  /** For all of one namespace's answers that are being read, and the earlier pages of its lists. */
+  readonly namespaceBytes: number
   /** Connections, tokens and catalogs that nobody has used for this long are dropped. */
   readonly idleMillis: number
 }
@@ -29,6 +32,7 @@ export const DEFAULT_HTTP_LIMITS: HttpLimits = {
   writeMillis: 120_000,
   greetingMillis: 20_000,
   responseBytes: 32 * 1024 * 1024,
+  namespaceBytes: DEFAULT_BUDGET_BYTES,
   idleMillis: 30 * 60_000,
   attempts: 8,
   firstDelayMillis: 250,
@@ -62,11 +66,9 @@ export interface HttpRequest {
   readonly pace?: Pace
 }
 
-export interface HttpResponse {
-  readonly headers: Headers
+export interface HttpResponse extends Omit<Reply, 'status'> {
   /** Empty for a raw request. */
   readonly body: JsonObject
-  readonly text: string
 }
 
 /** The HTTP status, or why there was none. */
@@ -85,6 +87,8 @@ export interface HttpHooks extends Pick<Exchange, 'mayAct'> {
 
 const MOST_REDIRECTS = 5
 const GREETING_ATTEMPTS = 4
+/** A catalog is kept for as long as its token. */
+const GREETING_BYTES = 2 * 1024 * 1024
 
 /** Every request carries a token or a password, so it follows a redirect only on its own host, and never out of TLS. */
 function redirected(request: Exchange, reply: Reply, hops: number): URL {
@@ -104,6 +108,7 @@ function redirected(request: Exchange, reply: Reply, hops: number): URL {
 /** The one HTTP client behind every cloud: pooled, bounded, and careful about what it repeats. */
 export class HttpClient {
   readonly limits: HttpLimits
+  readonly budget: ByteBudget
   readonly #network: NetworkPolicy
   readonly #pools: IdleCache<Pool>
   readonly #queues = new Map<string, FairQueue>()
@@ -112,6 +117,7 @@ export class HttpClient {
 
   constructor(network: NetworkPolicy, limits: Partial<HttpLimits> = {}, hooks: HttpHooks = {}) {
     this.limits = { ...DEFAULT_HTTP_LIMITS, ...limits }
+    this.budget = new ByteBudget('answers from clouds', this.limits.namespaceBytes)
     this.#network = network
     this.#hooks = hooks
     this.#pools = new IdleCache(this.limits.idleMillis)
@@ -153,14 +159,19 @@ export class HttpClient {
     this.#hooks.observer?.requestsPending(request.title, 1)
     const spacing = (): number => request.pace?.spacingMillis ?? 0
     return queue
-      .run(flow, caller.signal, () => this.#attempt(request, caller), spacing)
+      .run(flow, caller.signal, () => this.#reserving(request, caller), spacing)
       .finally(() => this.#hooks.observer?.requestsPending(request.title, -1))
   }
 
-  async #attempt(request: HttpRequest, caller: Caller): Promise<HttpResponse> {
+  #reserving(request: HttpRequest, caller: Caller): Promise<HttpResponse> {
+    const reservation = this.budget.reserve(caller.owner)
+    return this.#attempt(request, caller, reservation).finally(() => reservation.release())
+  }
+
+  async #attempt(request: HttpRequest, caller: Caller, reservation: Reservation): Promise<HttpResponse> {
     if (this.#closed) throw new OpenStackError('connection', 'The operator is shutting down')
     const pool = this.#pools.get(JSON.stringify(request.tls), () => new Pool(this.#network, request.tls))
-    let outgoing = this.#prepare(request, caller)
+    let outgoing: Exchange = { ...this.#prepare(request, caller), reservation }
     const began = performance.now()
     for (let hops = 0; ; hops++) {
       const dispatcher = request.pace?.slow ? pool.fresh : pool.dispatcher(outgoing.url, request.nature !== 'once')
@@ -168,9 +179,9 @@ export class HttpClient {
       // A list of API versions comes with 300.
       if (reply.status < 300 || (reply.status === 300 && request.nature === 'greet')) {
         if (request.pace) request.pace.writeMillis = performance.now() - began
-        return { headers: reply.headers, body: request.raw ? {} : bodyOf(outgoing, reply), text: reply.text }
+        return { ...reply, body: request.raw ? {} : bodyOf(outgoing, reply) }
       }
-      if (reply.status >= 400 || !reply.headers.location) throw errorFrom(outgoing, reply)
+      if (reply.status >= 400 || !reply.headers.location) throw errorFrom(outgoing, reply, request.url)
       outgoing = { ...outgoing, url: redirected(outgoing, reply, hops) }
     }
   }
@@ -189,7 +200,10 @@ export class HttpClient {
     }
   }
 
-  #prepare({ title, method, url, headers, body, nature }: HttpRequest, { signal, abandon, onWrite }: Caller): Exchange {
+  #prepare(
+    { title, method, url, headers, body, nature }: HttpRequest,
+    { signal, abandon, onWrite }: Caller,
+  ): Omit<Exchange, 'reservation'> {
     const { greetingMillis, readMillis, writeMillis, responseBytes } = this.limits
     const mutates = nature === 'once' || nature === 'idempotent'
     const content = body === undefined ? undefined : { 'content-type': 'application/json' }
@@ -201,7 +215,7 @@ export class HttpClient {
       body: body === undefined ? undefined : JSON.stringify(body),
       mutates,
       timeoutMillis: mutates ? writeMillis : nature === 'greet' ? greetingMillis : readMillis,
-      maxBytes: responseBytes,
+      maxBytes: nature === 'greet' ? Math.min(responseBytes, GREETING_BYTES) : responseBytes,
       mayAct: this.#hooks.mayAct,
       signal,
       abandon,

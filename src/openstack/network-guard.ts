@@ -1,4 +1,4 @@
-import type { LookupAddress, LookupAllOptions } from 'node:dns'
+import type { LookupAddress, LookupAllOptions, LookupOptions } from 'node:dns'
 import { lookup } from 'node:dns/promises'
 import { isIP, type LookupFunction } from 'node:net'
 import type { ConnectionOptions } from 'node:tls'
@@ -11,7 +11,19 @@ type Resolver = (hostname: string, options: LookupAllOptions) => Promise<LookupA
 type Address = ipaddr.IPv4 | ipaddr.IPv6
 type Range = [Address, number]
 
+/** The Kubernetes cluster that the operator serves, whose Pods and Services are not for tenants to reach through it. */
+export interface ClusterNetwork {
+  /** Its DNS domains, such as `cluster.local`. */
+  readonly domains: readonly string[]
+  /** CIDRs and single addresses. */
+  ranges(): Promise<readonly string[]>
+  /** By reverse look-up. */
+  namesOf(address: string): Promise<readonly string[]>
+}
+
 const CONNECT_MILLIS = 10_000
+/** A Pod's search list completes the first two. */
+const CLUSTER_SUFFIXES = ['svc', 'pod', 'cluster.local']
 
 function ranges(...cidrs: readonly string[]): Range[] {
   return cidrs.map((cidr) => ipaddr.parseCIDR(cidr))
@@ -49,21 +61,52 @@ export class AddressRefused extends Error {
   override readonly name = 'AddressRefused'
 }
 
+function inCluster(host: string): AddressRefused {
+  return new AddressRefused(
+    `${host} is inside the Kubernetes cluster; the operator connects to it only if --allow-network lists its address`,
+  )
+}
+
 /** Which addresses a tenant's settings may make the operator connect to. */
 export class NetworkPolicy {
   readonly #allowed: readonly Range[]
   readonly #resolver: Resolver
+  readonly #cluster: ClusterNetwork | undefined
+  readonly #parsedRanges = new WeakMap<readonly string[], readonly Range[]>()
   readonly #resolving = new Map<string, Promise<LookupAddress[]>>()
 
-  constructor(allowedCidrs: readonly string[], resolver: Resolver = lookup) {
+  constructor(allowedCidrs: readonly string[], resolver: Resolver = lookup, cluster?: ClusterNetwork) {
+    this.#cluster = cluster
     this.#resolver = resolver
     this.#allowed = allowedCidrs.map((cidr) => parseRange(cidr.trim()))
   }
 
-  /** Throws AddressRefused. `address` is an IP address. */
+  /** The rules that hold in any cluster. Throws AddressRefused. `address` is an IP address. */
   check(address: string, purpose: Purpose): void {
     const refusal = this.#refusal(address, purpose)
     if (refusal) throw refusal
+  }
+
+  /** The addresses of a name or IP literal that may be connected to. Throws if there is none. */
+  async addressesOf(host: string, purpose: Purpose, options: LookupOptions = {}): Promise<LookupAddress[]> {
+    const isClusterName = this.#isClusterName(host)
+    const found = isIP(host)
+      ? [{ address: host, family: isIP(host) }]
+      : await this.#resolve(host, { ...options, all: true }).catch((error: unknown) => {
+          // Another error would tell a tenant which Services exist.
+          throw isClusterName ? inCluster(host) : error
+        })
+    const refusals = await Promise.all(
+      found.map(async ({ address }) => {
+        if (within(destination(address), this.#allowed)) return undefined
+        if (isClusterName) return inCluster(host)
+        const refusal = this.#refusal(address, purpose, isIP(host) ? undefined : host)
+        return refusal ?? ((await this.#isClusterAddress(destination(address))) ? inCluster(host) : undefined)
+      }),
+    )
+    const usable = found.filter((_, index) => !refusals[index])
+    if (usable.length === 0) throw refusals[0] ?? new Error(`${host} has no address`)
+    return usable
   }
 
   /** For undici's `connect` option. The address that is checked is the one that the socket uses. */
@@ -76,23 +119,38 @@ export class NetworkPolicy {
     })
     return (options, callback): void => {
       // Node does not look an IP literal up.
-      const refusal = isIP(options.hostname) ? this.#refusal(options.hostname, purpose) : undefined
-      if (refusal) queueMicrotask(() => callback(refusal, null))
-      else connect(options, callback)
+      if (!isIP(options.hostname)) return void connect(options, callback)
+      this.addressesOf(options.hostname, purpose)
+        .then(() => connect(options, callback))
+        .catch((error: Error) => callback(error, null))
     }
   }
 
   #guardedLookup(purpose: Purpose): LookupFunction {
     return (hostname, options, callback): void => {
-      const choose = (found: readonly LookupAddress[]): void => {
-        const refusals = found.map(({ address }) => this.#refusal(address, purpose, hostname))
-        const usable = found.filter((_, index) => !refusals[index])
-        const [first] = usable
-        if (!first) return callback(refusals[0] ?? new Error(`${hostname} has no address`), '')
-        return options.all ? callback(null, usable) : callback(null, first.address, first.family)
-      }
-      this.#resolve(hostname, { ...options, all: true }).then(choose, (error: Error) => callback(error, ''))
+      this.addressesOf(hostname, purpose, options).then(
+        (usable) =>
+          options.all ? callback(null, usable) : callback(null, usable[0]?.address ?? '', usable[0]?.family),
+        (error: Error) => callback(error, ''),
+      )
     }
+  }
+
+  #isClusterName(host: string): boolean {
+    if (!this.#cluster) return false
+    const own = this.#cluster.domains.flatMap((domain) => [`svc.${domain}`, `pod.${domain}`])
+    const name = host.toLowerCase().replace(/\.$/, '')
+    return [...CLUSTER_SUFFIXES, ...own].some((suffix) => name.endsWith(`.${suffix}`))
+  }
+
+  async #isClusterAddress(address: Address): Promise<boolean> {
+    if (!this.#cluster) return false
+    const texts = await this.#cluster.ranges()
+    const parsed =
+      this.#parsedRanges.get(texts) ?? texts.filter((text) => isIP(text.replace(/\/.*/, ''))).map(parseRange)
+    this.#parsedRanges.set(texts, parsed)
+    if (within(address, parsed)) return true
+    return (await this.#cluster.namesOf(address.toString())).some((name) => this.#isClusterName(name))
   }
 
   /** Each look-up holds one of a few threads until it ends, so a name that never resolves must not take them all. */

@@ -1,6 +1,7 @@
 import { STATUS_CODES } from 'node:http'
 import type { Json, JsonObject } from '../hot/plain.ts'
 import { MASK } from '../hot/value.ts'
+import { isFromOpenStack, isOwnNotFound, requestIdOf } from './error-origin.ts'
 import { OpenStackError } from './error.ts'
 import type { Exchange, Headers, Reply } from './exchange.ts'
 import { isObject, objectIn, objectsIn, parseJson, textIn } from './fields.ts'
@@ -14,14 +15,6 @@ const SHORTEST_SECRET = 4
 export function header(headers: Headers, name: string): string | undefined {
   const value = headers[name]
   return Array.isArray(value) ? value[0] : value
-}
-
-function requestIdOf({ headers }: Reply): string | undefined {
-  return (
-    header(headers, 'x-openstack-request-id') ??
-    header(headers, 'x-compute-request-id') ??
-    header(headers, 'x-trans-id')
-  )
 }
 
 /** Retry-After is a number of seconds or a date. */
@@ -75,20 +68,24 @@ function withoutMarkup(text: string): string {
   return text.replaceAll(/<(head|style|script)\b.*?<\/\1>/gis, ' ').replaceAll(/<[^<>]*>/g, ' ')
 }
 
-/** The error for a reply that is not a success, in the service's own words. */
-export function errorFrom(request: Exchange, reply: Reply): OpenStackError {
+/** The error for a reply that is not a success, in the service's own words. `asked` is the URL before any redirect. */
+export function errorFrom(request: Exchange, reply: Reply, asked: URL): OpenStackError {
   const { status } = reply
-  const body = parseJson(reply.text)
+  // A tenant chooses the address, and must not read what some other server there says.
+  const text = isFromOpenStack(reply) ? reply.text : ''
+  const body = parseJson(text)
   const fault = isObject(body) ? faultIn(body) : undefined
-  const said = fault ? redact(fault.message ?? '', request) : withoutMarkup(redact(reply.text, request))
+  const said = fault ? redact(fault.message ?? '', request) : withoutMarkup(redact(text, request))
   const words = said.replaceAll(/(\s|<br ?\/>)+/g, ' ').trim()
   const short = words.length > LONGEST_MESSAGE ? `${words.slice(0, LONGEST_MESSAGE)}...` : words
   const requestId = requestIdOf(reply)
   const facts = { requestId, retryAfterMillis: retryAfter(reply), uncertain: request.mutates && status >= 500 }
   const where = `${request.method} ${request.url.origin}${request.url.pathname}`
-  // An ingress with no backend also says 404, which must not be taken to mean that an object is gone.
-  if (status === 404 && !fault && !requestId && words) {
-    return new OpenStackError('malformed', `A 404 for ${where} did not come from ${request.title}: ${short}`, facts)
+  if (status === 404 && !isOwnNotFound(request.title, asked, request.url, reply)) {
+    return new OpenStackError('malformed', `A 404 for ${where} did not come from ${request.title}`, {
+      ...facts,
+      unrouted: true,
+    })
   }
   const message =
     fault && short

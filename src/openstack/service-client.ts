@@ -1,7 +1,7 @@
 import type { Json, JsonObject } from '../hot/plain.ts'
 import { atLeast, type Endpoint, isMicroversion } from './discovery.ts'
 import { OpenStackError } from './error.ts'
-import type { Method } from './exchange.ts'
+import { type Method, overBudget } from './exchange.ts'
 import { type Caller, type HttpRequest, type HttpResponse, reader } from './http.ts'
 import { Pace } from './pace.ts'
 import { pages, type Query } from './paging.ts'
@@ -76,8 +76,23 @@ export class ServiceClient {
     return locate((await this.#endpoint(caller)).base, { path }).href
   }
 
-  pages(key: string, call: Call, caller: Caller): AsyncGenerator<JsonObject[]> {
-    return pages(this.facts.title, key, call.query ?? {}, (query) => this.request('GET', { ...call, query }, caller))
+  /** Pages count against the namespace's budget until the list ends, since callers keep them. */
+  async *pages(key: string, call: Call, caller: Caller): AsyncGenerator<JsonObject[]> {
+    const reservation = this.#session.reserve(caller)
+    const get = async (query: Query): Promise<JsonObject> => {
+      const { body, weight } = await this.send('GET', { ...call, query }, caller)
+      try {
+        reservation.add(weight)
+      } catch (error) {
+        throw overBudget(this.facts.title, error)
+      }
+      return body
+    }
+    try {
+      yield* pages(this.facts.title, key, call.query ?? {}, get)
+    } finally {
+      reservation.release()
+    }
   }
 
   async list(key: string, call: Call, caller: Caller): Promise<JsonObject[]> {

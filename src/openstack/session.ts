@@ -1,3 +1,4 @@
+import type { Reservation } from './byte-budget.ts'
 import { serviceUrl } from './catalog.ts'
 import { discover, type Endpoint } from './discovery.ts'
 import { answered, OpenStackError } from './error.ts'
@@ -46,6 +47,10 @@ export class Session {
         return (await this.send(request, scope, reader(caller.owner, shared))).body
       }),
     )
+  }
+
+  reserve({ owner }: Caller): Reservation {
+    return this.#http.budget.reserve(owner)
   }
 
   /** A 401 means that nothing was done, so even a POST is sent again, once, after a new login. */

@@ -1,5 +1,6 @@
 import { once } from 'node:events'
 import { setTimeout } from 'node:timers/promises'
+import { inspect } from 'node:util'
 import { describe, expect, test, vi } from 'vitest'
 import type { HttpLimits } from '../../src/openstack/http.ts'
 import { type Answer, fault, scriptedCloud, scriptedServer } from '../support/scripted-cloud.ts'
@@ -133,6 +134,119 @@ describe('connections', () => {
     await expect(neutron.get(['ports'])).rejects.toThrow('redirects to http://localhost')
     await expect(neutron.get(['ports'])).rejects.toThrow('not followed')
     expect(cloud.seen('GET /moved')).toHaveLength(1)
+  })
+})
+
+describe('a 404', () => {
+  const ID = { 'x-openstack-request-id': 'req-1' }
+  const NEUTRONS = { NeutronError: { type: 'PortNotFound', message: 'Port p could not be found.', detail: '' } }
+  const elsewhere = (location: string) => ({ status: 307, headers: { location } })
+
+  async function answering(answer: Answer) {
+    const { cloud, neutron } = await start()
+    for (const method of ['GET', 'DELETE']) {
+      for (const path of ['ports', 'ports/p', 'ports/q']) cloud.on(`${method} /neutron/v2.0/${path}`, answer)
+      for (const path of ['/maintenance', '/moved/p']) cloud.on(`${method} ${path}`, { status: 404, body: NEUTRONS })
+    }
+    return { cloud, neutron }
+  }
+
+  test.each<Answer>([
+    { status: 404 },
+    { status: 404, body: {} },
+    { status: 404, body: { message: 'no Route matched with those values', request_id: 'a1b2' } },
+    { status: 404, body: { error_code: 'APIGW.0101', error_msg: 'The API does not exist', request_id: 'a1b2' } },
+    { status: 404, body: { error: { code: 404, message: 'Not found', status: 'NOT_FOUND' } } },
+    { status: 404, headers: { 'x-request-id': 'a1b2' }, body: '404 page not found' },
+    { status: 404, headers: ID, body: { itemNotFound: { code: 404, message: 'Not found' } } },
+    { status: 404, headers: ID, body: '<h1>Not Found</h1>' },
+    elsewhere('/maintenance'),
+  ])('such as %j is not the word of Neutron, and makes nothing gone', async (answer) => {
+    const { neutron } = await answering(answer)
+    const calls = [
+      neutron.find(['ports', 'p']),
+      neutron.delete(['ports', 'p']),
+      neutron.read('ports', 'p'),
+      neutron.read('ports', 'q'),
+      neutron.list(['ports'], 'ports'),
+      neutron.isListed('ports', {}, 'p'),
+    ]
+    const reason = { category: 'Transport', status: undefined, message: expect.stringContaining('did not come from') }
+    expect(await Promise.allSettled(calls)).toMatchObject(calls.map(() => ({ reason })))
+  })
+
+  test.each<Answer>([{ status: 404, body: NEUTRONS }, { status: 404, headers: ID }, elsewhere('/moved/p')])(
+    'such as %j means gone',
+    async (answer) => {
+      const { neutron } = await answering(answer)
+      expect([await neutron.read('ports', 'p'), await neutron.delete(['ports', 'p'])]).toEqual([undefined, false])
+    },
+  )
+
+  test('for HEAD counts only with a request id', async () => {
+    const { cloud, neutron } = await start()
+    cloud.on('HEAD /neutron/v2.0/ports/p', { status: 404 }, { status: 404, headers: ID })
+    await expect(neutron.head(['ports', 'p'])).rejects.toThrow('did not come from Neutron')
+    expect(await neutron.head(['ports', 'p'])).toBeUndefined()
+  })
+
+  test("for all of a service's paths does not make it an old version", async () => {
+    const cloud = await scriptedCloud()
+    const document = { body: { version: { id: 'v2.1', min_version: '2.1', version: '2.100' } } }
+    cloud.on('GET /nova/v2.1/', { status: 404 }, document)
+    for (const path of ['/nova/', '/nova/v2.1/limits']) cloud.on(`GET ${path}`, { status: 404 })
+    const nova = await cloud.service('compute')
+    await expect(nova.supports('2.60')).rejects.toThrow('did not come from Nova')
+    expect(await nova.supports('2.60')).toBe(true)
+  })
+})
+
+test.each<Answer>([
+  { status: 403, body: 'internal words' },
+  { status: 404, body: '<p>internal words</p>' },
+  { status: 400, body: { message: 'internal words' } },
+  { status: 409, body: { internal: 'words' } },
+  { status: 500, body: { error: { code: 500, message: 'internal words' } } },
+  { status: 403, body: { kind: 'Status', message: 'internal words', code: 403 } },
+  { status: 200, body: 'internal words' },
+])('the body of %j, which is no OpenStack error, is not quoted', async (answer) => {
+  const { cloud, neutron } = await start()
+  cloud.on(GET, answer)
+  cloud.on('POST /v3/auth/tokens', answer)
+  cloud.keys.set('OS_USERNAME', 'another')
+  for (const call of [() => neutron.get(['ports']), cloud.connect]) {
+    const error = await call().catch((caught: unknown) => caught)
+    expect(error).toBeInstanceOf(Error)
+    expect(inspect(error)).not.toMatch(/internal[ '"]|words/)
+  }
+})
+
+describe("a namespace's budget for answers", () => {
+  const padding = 'x'.repeat(40_000)
+
+  test('is shared by its stacks, spares other namespaces, and is given back', async () => {
+    const { cloud, arrived } = await start({ namespaceBytes: 70_000 })
+    const [slow, next, neighbour] = await Promise.all(
+      ['a/slow', 'a/next', 'b/web'].map((owner) => cloud.service('network', owner)),
+    )
+    cloud.on(GET, 'hold', { body: { padding } })
+    const unfinished = slow!.get(['ports'])
+    await arrived(GET)
+    const { response } = cloud.seen(GET)[0]!
+    response.write(`{"padding": "${padding}`)
+    await vi.waitFor(() => expect(next!.get(['ports'])).rejects.toThrow('70000 bytes at once (--max-namespace-bytes)'))
+    expect(await neighbour!.get(['ports'])).toEqual({ padding })
+    response.end('"}')
+    expect([await unfinished, await next!.get(['ports'])]).toEqual([{ padding }, { padding }])
+  })
+
+  test('covers all pages of a list, and what an answer takes once parsed', async () => {
+    const { cloud, neutron } = await start({ namespaceBytes: 100_000 })
+    cloud.on(GET, () => ({ body: { ports: [{ padding }], next: `?marker=${cloud.requests.length}` } }))
+    await expect(neutron.list(['ports'], 'ports')).rejects.toThrow('--max-namespace-bytes')
+    cloud.on(GET, { body: Array.from({ length: 5000 }, () => ({})) }, { body: { padding } })
+    await expect(neutron.get(['ports'])).rejects.toThrow('--max-namespace-bytes')
+    expect(await neutron.get(['ports'])).toEqual({ padding })
   })
 })
 

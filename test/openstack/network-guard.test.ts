@@ -1,7 +1,7 @@
 import { once } from 'node:events'
 import { createServer } from 'node:net'
 import { Agent, fetch } from 'undici'
-import { expect, onTestFinished, test, vi } from 'vitest'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { NetworkPolicy, type Purpose } from '../../src/openstack/network-guard.ts'
 import { Clouds } from '../../src/resources/access.ts'
 import { NEVER } from '../support/cloud.ts'
@@ -127,5 +127,43 @@ test("auth_url and a service's endpoint are both checked", async () => {
   await expect(neutron.post(['networks'], {})).rejects.toMatchObject({
     message: expect.stringContaining('--allow-network 127.0.0.2/32'),
     details: { uncertain: false },
+  })
+})
+
+describe("the cluster's own network", () => {
+  const cluster = {
+    domains: ['k8s.example'],
+    ranges: async () => ['10.96.0.0/12', '10.244.1.0/24', 'fd00:10::/64', '10.0.0.7'],
+    namesOf: async (address: string) => (address === '10.9.9.9' ? ['db-0.db.shop.svc.k8s.example'] : ['host.example']),
+  }
+  const decide = (host: string, resolved?: string, allowed: string[] = []) => {
+    const resolver = async () =>
+      resolved ? [{ address: resolved, family: 4 }] : Promise.reject(new Error('ENOTFOUND'))
+    return new NetworkPolicy(allowed, resolver, cluster).addressesOf(host, 'cloud')
+  }
+
+  test.each([
+    ['10.96.0.1'],
+    ['::ffff:10.244.1.5'],
+    ['fd00:10::5'],
+    ['10.0.0.7'],
+    ['10.9.9.9'],
+    ['db.shop', '10.100.0.3'],
+    ['db.shop.svc', '10.1.1.1'],
+    ['DB.shop.svc.cluster.local.', '10.1.1.1'],
+    ['10-1-1-1.shop.pod.k8s.example', '10.1.1.1'],
+    ['absent.shop.svc.k8s.example'],
+  ])('%s is refused as a cloud', async (...[host, resolved]) => {
+    await expect(decide(host!, resolved)).rejects.toThrow(`${host} is inside the Kubernetes cluster; the operator`)
+  })
+
+  test.each([['10.0.0.8'], ['api.svc.cloud.example', '10.1.1.1'], ['keystone.k8s.example', '10.1.1.1']])(
+    '%s is outside it',
+    async (...[host, resolved]) => expect(await decide(host!, resolved)).toHaveLength(1),
+  )
+
+  test('a cloud that runs in the cluster is reached once its addresses are allowed', async () => {
+    const found = await decide('keystone.openstack.svc.cluster.local', '10.96.3.4', ['10.96.3.0/24'])
+    expect(found).toEqual([{ address: '10.96.3.4', family: 4 }])
   })
 })

@@ -71,7 +71,7 @@ export async function scriptedServer(tls?: ServerOptions, address = '127.0.0.1')
 }
 
 export function fault(status: number, message: string, headers?: Record<string, string>): Answer {
-  return { status, headers, body: { error: { message } } }
+  return { status, headers: { 'x-openstack-request-id': 'req-scripted', ...headers }, body: { error: { message } } }
 }
 
 export function endpoint(type: string, url: string, region = 'one', facing = 'public'): JsonObject {

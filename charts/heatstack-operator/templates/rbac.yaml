@@ -59,6 +59,12 @@ rules:
     resources: [customresourcedefinitions]
     resourceNames: [heatstacks.heatstack.dev]
     verbs: [get]
+  - apiGroups: [networking.k8s.io]
+    resources: [servicecidrs]
+    verbs: [list]
+  - apiGroups: ['']
+    resources: [nodes]
+    verbs: [list]
 {{- include "heatstack.binding" (dict "root" $ "kind" "ClusterRole" "role" (print $name "-crd-reader")) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

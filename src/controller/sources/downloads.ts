@@ -1,5 +1,6 @@
 import { Agent, type Dispatcher, interceptors, request } from 'undici'
 import type { Limits } from '../../hot/limits.ts'
+import { ByteBudget, type Reservation } from '../../openstack/byte-budget.ts'
 import type { NetworkPolicy } from '../../openstack/network-guard.ts'
 import { OPERATOR } from '../api/names.ts'
 import { Blocked } from './blocked.ts'
@@ -31,14 +32,27 @@ function describe(error: unknown): string {
   return error instanceof Error ? error.message : String(error)
 }
 
+/** Whose budget the bytes count against. */
+interface Account {
+  readonly budget: ByteBudget
+  readonly owner: string
+}
+
 /** What one stack has fetched. A URL is fetched once, until `clear`. */
 export class Downloads {
   readonly #fetcher: Dispatcher
   readonly #limit: number
   readonly #patienceMillis: number
-  readonly #fetched = new Map<string, Uint8Array>()
+  readonly #reserve: () => Reservation
+  readonly #fetched = new Map<string, { readonly bytes: Uint8Array; readonly reservation: Reservation }>()
 
-  constructor(fetcher: Dispatcher, { templateBytes }: Limits, patienceMillis = DOWNLOAD_MILLIS) {
+  constructor(
+    fetcher: Dispatcher,
+    { templateBytes }: Limits,
+    patienceMillis = DOWNLOAD_MILLIS,
+    { budget, owner }: Account = { budget: new ByteBudget('downloads'), owner: '' },
+  ) {
+    this.#reserve = (): Reservation => budget.reserve(owner)
     this.#fetcher = fetcher
     this.#limit = templateBytes
     this.#patienceMillis = patienceMillis
@@ -47,15 +61,19 @@ export class Downloads {
   /** Throws Blocked, or the signal's reason. */
   async get(field: string, url: string, signal: AbortSignal): Promise<Uint8Array> {
     const known = this.#fetched.get(url)
-    if (known) return known
+    if (known) return known.bytes
     this.#checkTotal(field)
     const target = checkUrl(field, url)
     const deadline = AbortSignal.timeout(this.#patienceMillis)
+    const reservation = this.#reserve()
     try {
-      const bytes = await this.#fetch(target, AbortSignal.any([signal, deadline]))
-      this.#fetched.set(url, bytes)
+      const bytes = await this.#fetch(target, reservation, AbortSignal.any([signal, deadline]))
+      signal.throwIfAborted()
+      this.forget(url)
+      this.#fetched.set(url, { bytes, reservation })
       return bytes
     } catch (error) {
+      reservation.release()
       signal.throwIfAborted()
       const problem = deadline.aborted ? `it took more than ${this.#patienceMillis / 1000}s` : describe(error)
       // A query often carries a token.
@@ -64,21 +82,22 @@ export class Downloads {
   }
 
   forget(url: string): void {
+    this.#fetched.get(url)?.reservation.release()
     this.#fetched.delete(url)
   }
 
   clear(): void {
-    this.#fetched.clear()
+    for (const url of this.#fetched.keys()) this.forget(url)
   }
 
   #checkTotal(field: string): void {
     const most = this.#limit * MOST_TEMPLATES_WORTH
-    const total = [...this.#fetched.values()].reduce((sum, bytes) => sum + bytes.length, 0)
+    const total = [...this.#fetched.values()].reduce((sum, { bytes }) => sum + bytes.length, 0)
     if (this.#fetched.size < MOST_FILES && total < most) return
     throw Blocked.invalid(field, `a stack may fetch at most ${MOST_FILES} files and ${most} bytes`)
   }
 
-  async #fetch(url: URL, signal: AbortSignal): Promise<Uint8Array> {
+  async #fetch(url: URL, reservation: Reservation, signal: AbortSignal): Promise<Uint8Array> {
     const headers = { 'user-agent': OPERATOR }
     const { statusCode, body } = await request(url, { dispatcher: this.#fetcher, signal, headers })
     if (statusCode !== 200) {
@@ -90,6 +109,7 @@ export class Downloads {
     for await (const chunk of body as AsyncIterable<Uint8Array>) {
       size += chunk.length
       if (size > this.#limit) throw new Error(`it is larger than ${this.#limit} bytes (--max-template-bytes)`)
+      reservation.add(chunk.length)
       chunks.push(chunk)
     }
     return Buffer.concat(chunks)

@@ -62,7 +62,8 @@ export class Inputs {
   constructor(services: Services, stack: ObjectName, wake: () => void) {
     this.#services = services
     this.#stack = stack
-    this.#downloads = new Downloads(services.fetcher, services.limits)
+    const account = { budget: services.downloadBudget, owner: keyOf(stack) }
+    this.#downloads = new Downloads(services.fetcher, services.limits, undefined, account)
     this.#onChange = (): void => {
       this.#readAt = 0
       wake()
@@ -139,6 +140,7 @@ export class Inputs {
 
   close(): void {
     this.#reading.abort()
+    this.#downloads.clear()
     this.#services.subscriptions.clear(this.#onChange)
   }
 

@@ -75,7 +75,10 @@ async function strictHeat(changes: Record<string, object> = {}) {
     const path = request.url!.split('?')[0]!
     if (!path.startsWith('/v3')) methods.add(request.method!)
     const body = answers[path]
-    response.writeHead(body ? 200 : path.endsWith('/export') ? 400 : 404, { 'x-subject-token': 't' })
+    response.writeHead(body ? 200 : path.endsWith('/export') ? 400 : 404, {
+      'x-subject-token': 't',
+      'x-openstack-request-id': 'req-1',
+    })
     response.end(JSON.stringify(body ?? {}))
   })
   await once(server.listen(0, '127.0.0.1'), 'listening')

@@ -2,6 +2,7 @@ import type { RequestListener } from 'node:http'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { createFetcher, Downloads } from '../../../src/controller/sources/downloads.ts'
 import { DEFAULT_LIMITS } from '../../../src/hot/limits.ts'
+import { ByteBudget } from '../../../src/openstack/byte-budget.ts'
 import { NetworkPolicy } from '../../../src/openstack/network-guard.ts'
 import { webServer } from '../../support/web-server.ts'
 
@@ -27,6 +28,20 @@ describe('a download', () => {
     await expect(downloader()(target)).rejects.toThrow('--allow-network 127.0.0.2/32')
     await expect(downloader()(await redirectTo(target))).rejects.toThrow('--allow-network 127.0.0.2/32')
     expect(asked).toBe(0)
+  })
+
+  test("counts against its namespace's budget for as long as it is kept", async () => {
+    const url = await serve((_request, response) => response.end('x'.repeat(600)))
+    const [fetcher, budget] = [createFetcher(new NetworkPolicy(['127.0.0.1/32'])), new ByteBudget('downloads', 1000)]
+    onTestFinished(() => fetcher.destroy())
+    const of = (owner: string) => new Downloads(fetcher, DEFAULT_LIMITS, undefined, { budget, owner })
+    const get = (downloads: Downloads) => downloads.get('spec.template', url, new AbortController().signal)
+    const first = of('a/first')
+    await get(first)
+    await expect(get(of('a/second'))).rejects.toThrow('at most 1000 bytes at once (--max-namespace-bytes)')
+    expect(await get(of('b/first'))).toHaveLength(600)
+    first.clear()
+    expect(await get(of('a/second'))).toHaveLength(600)
   })
 
   test('ends a loop of redirects', async () => {
