@@ -36,7 +36,7 @@ export class SharedTexts implements StateStore {
     this.store = store
     for (const [key, document] of documents) {
       if (!key.startsWith(TEXT)) continue
-      this.texts.set(key.slice(TEXT.length), { text: JSON.parse(document) as string, users: 0, stored: 'yes' })
+      this.texts.set(key.slice(TEXT.length), { text: document, users: 0, stored: 'yes' })
     }
   }
 
@@ -115,7 +115,7 @@ export class SharedTexts implements StateStore {
       if (!chooses(id, shared)) continue
       shared.stored = 'perhaps'
       chosen.push(shared)
-      changes.set(TEXT + id, stored === 'yes' ? JSON.stringify(shared.text) : undefined)
+      changes.set(TEXT + id, stored === 'yes' ? shared.text : undefined)
     }
     if (changes.size > 0) await this.store.write(changes, options)
     for (const shared of chosen) shared.stored = stored

@@ -16,7 +16,10 @@ const fixtures = readdirSync(FOLDER).filter((name) => name.endsWith('.json'))
 /** Local resources with every kind of value, in a group too, beside one of each core cloud type. */
 function template(edition: number, broken: boolean) {
   const core = everyCoreType('fixture', { userData: `edition ${edition}`, edition, broken })
-  const member = { type: 'OS::Heat::Value', properties: { value: ['%index%', edition, 0.5, null, { é: true }] } }
+  const member = {
+    type: 'OS::Heat::Value',
+    properties: { value: ['%index%', edition, 0.5, null, { é: true }, 'long '.repeat(300)] },
+  }
   const resources = {
     ...core.resources,
     password: { type: 'OS::Heat::RandomString' },
@@ -87,7 +90,10 @@ test.for(fixtures)('%s opens whole, holds for the same input, and can be deleted
   const { namespace, simulator, cloud, load } = await surroundings()
   await namespace.apply(...secrets)
   const store = Object.assign(new MemoryStore(), { documents: new Map((await load()).documents) })
-  const harness = new Harness({ name: 'fixture', cloud, store })
+  // The simulator stands in for the recorded cloud, whose port is gone.
+  const { cloud: identity } = JSON.parse(store.documents.get('head')!)
+  const connect = async (signal: AbortSignal) => ({ ...(await cloud.connect(signal)), identity })
+  const harness = new Harness({ name: 'fixture', cloud: { credentials: cloud.credentials, connect }, store })
   onTestFinished(() => harness.stop())
   await harness.apply(inputOf(text))
   expect(shown(harness)).toEqual(expected)

@@ -21,7 +21,7 @@ function sharing(edition: string, count = 3): [object, object] {
 /** The kinds of document, other than revisions, that hold an edition of the script. */
 const holders = (documents: ReadonlyMap<string, string>, edition: string) =>
   [...documents]
-    .filter(([key, text]) => !key.startsWith('revision/') && text.includes(`${edition} \\"`))
+    .filter(([key, text]) => !key.startsWith('revision/') && text.includes(`${edition} `))
     .map(([key]) => key.split('/')[0])
 
 test('a text is stored once, reads back the same, and goes with its last use', async () => {

@@ -5,36 +5,35 @@ import { compress, decompress } from './compression.ts'
 const PIECE_LENGTH = 128 * 1024
 const PIECE_PREFIX = '#'
 
-export const entrySchema = z.object({
+const entrySchema = z.object({
   key: z.string(),
   /** A document that moves between shards is in both for a moment; the higher version is the true one. */
   version: z.number(),
   text: z.string(),
   /** Set for a long document: `text` is then the first piece of its gzip in base64, and this many more follow. */
   pieces: z.int().max(10_000).optional(),
+  /** For a long document with half of a surrogate pair, which UTF-8 cannot hold. */
+  encoding: z.literal('utf16le').optional(),
 })
 
 /** A document, or a piece of one. */
-export type Entry = Readonly<z.output<typeof entrySchema>>
+type Entry = Readonly<z.output<typeof entrySchema>>
 
-/** An entry with its stored form, which is made once however often its shard is written. */
-export interface Line {
-  readonly key: string
-  readonly version: number
-  readonly pieces: number | undefined
-  /** Not a Buffer: a short one would keep the whole pool that it was cut from alive. */
-  readonly stored: string
+/** An entry with the size of its stored form. Its `text` is the engine's own string, so it takes no more memory. */
+export interface Line extends Entry {
   readonly bytes: number
 }
 
-export function toLine(entry: Entry): Line {
-  const { key, version, pieces } = entry
-  const stored = `${JSON.stringify(entry)}\n`
-  return { key, version, pieces, stored, bytes: Buffer.byteLength(stored) }
+export function formatLine({ key, version, text, pieces, encoding }: Entry): string {
+  return `${JSON.stringify({ key, version, text, pieces, encoding })}\n`
 }
 
-export function toEntry(text: string): Entry {
-  return entrySchema.parse(JSON.parse(text))
+function toLine(entry: Entry): Line {
+  return { ...entry, bytes: Buffer.byteLength(formatLine(entry)) }
+}
+
+export function parseLine(stored: string): Line {
+  return { ...entrySchema.parse(JSON.parse(stored)), bytes: Buffer.byteLength(stored) + 1 }
 }
 
 export function bytesOf(lines: ReadonlyMap<string, Line>): number {
@@ -54,18 +53,19 @@ export function pieceKeys({ key, version, pieces = 0 }: Pick<Entry, 'key' | 'ver
 
 export async function pack(key: string, version: number, text: string): Promise<{ first: Line; rest: Line[] }> {
   if (text.length <= PIECE_LENGTH) return { first: toLine({ key, version, text }), rest: [] }
-  const packed = (await compress(text)).toString('base64')
+  const encoding = text.isWellFormed() ? undefined : 'utf16le'
+  const packed = (await compress(Buffer.from(text, encoding))).toString('base64')
   const piece = (index: number): string => packed.slice(index * PIECE_LENGTH, (index + 1) * PIECE_LENGTH)
-  const first = toLine({ key, version, text: piece(0), pieces: Math.ceil(packed.length / PIECE_LENGTH) - 1 })
+  const first = toLine({ key, version, text: piece(0), pieces: Math.ceil(packed.length / PIECE_LENGTH) - 1, encoding })
   return { first, rest: pieceKeys(first).map((name, index) => toLine({ key: name, version, text: piece(index + 1) })) }
 }
 
 export async function unpack(first: Line, find: (key: string) => Line | undefined, mostBytes: number): Promise<string> {
+  if (first.pieces === undefined) return first.text
   const texts = [first.key, ...pieceKeys(first)].map((key) => {
     const line = find(key)
     if (!line) throw new Error(`a piece of ${first.key} is missing`)
-    return toEntry(line.stored).text
+    return line.text
   })
-  if (first.pieces === undefined) return texts.join('')
-  return (await decompress(Buffer.from(texts.join(''), 'base64'), mostBytes)).toString()
+  return (await decompress(Buffer.from(texts.join(''), 'base64'), mostBytes)).toString(first.encoding)
 }

@@ -1,3 +1,4 @@
+import PQueue from 'p-queue'
 import {
   type Changes,
   Fenced,
@@ -26,6 +27,7 @@ async function allOf(writes: readonly Promise<void>[]): Promise<void> {
 
 /** The share of `stateBytes` that one document may have. */
 const DOCUMENT_SHARE = 1 / 2
+const WRITES_AT_ONCE = 8
 
 /**
  * A stack's documents, in as many Secrets as they need. Reading and writing measure its size in the same way, so it
@@ -91,7 +93,7 @@ export class SecretStore implements StateStore {
     for (const line of documentLines(this.#shards).filter(({ key }) => wanted(key))) {
       const room = line.pieces === undefined ? 0 : Math.min(stateBytes - this.#bytes, stateBytes * DOCUMENT_SHARE)
       const text = await unpack(line, (key) => findLine(this.#shards, key), room)
-      if (line.pieces !== undefined) this.#unpackedBytes.set(line.key, Buffer.byteLength(text))
+      if (line.pieces !== undefined) this.#unpackedBytes.set(line.key, Buffer.byteLength(text, line.encoding))
       documents.set(line.key, text)
     }
     return documents
@@ -130,7 +132,7 @@ export class SecretStore implements StateStore {
       const packed = text === undefined ? undefined : await pack(key, version, text)
       documents.set(key, packed?.first)
       for (const piece of packed?.rest ?? []) pieces.set(piece.key, piece)
-      if (packed?.first.pieces !== undefined) unpacked.set(key, Buffer.byteLength(text ?? ''))
+      if (packed?.first.pieces !== undefined) unpacked.set(key, Buffer.byteLength(text ?? '', packed.first.encoding))
     }
     if ([...unpacked.values()].some((bytes) => bytes > this.#limits.stateBytes * DOCUMENT_SHARE)) {
       throw new StoreFull(`one of its documents would be past half of ${describeLimit(this.#limits, 'stateBytes')}`)
@@ -195,8 +197,10 @@ export class SecretStore implements StateStore {
     await this.#apply(new Map(last))
   }
 
+  /** A shard that is being written is in memory several times over, so only a few are at once. */
   #apply(edits: Edits): Promise<void> {
-    return allOf([...edits].map(([index, lines]) => this.#save(index, lines)))
+    const queue = new PQueue({ concurrency: WRITES_AT_ONCE })
+    return allOf([...edits].map(([index, lines]) => queue.add(() => this.#save(index, lines))))
   }
 
   async #save(index: number, lines: ReadonlyMap<string, Line>): Promise<void> {

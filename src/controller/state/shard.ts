@@ -4,7 +4,7 @@ import { GROUP, nameHash, nameStem, STACK_ANNOTATION, STATE_FINALIZER, STATE_LAB
 import { hasCode, type KubeClient, KubeError } from '../kube/client.ts'
 import { type DataObject, type KubeObject, type ObjectName, pathOf, SECRETS } from '../kube/objects.ts'
 import { compress, decompress } from './compression.ts'
-import { bytesOf, type Line, toEntry, toLine } from './entries.ts'
+import { bytesOf, formatLine, type Line, parseLine } from './entries.ts'
 
 /** `<writer>/<count>`. It tells our own write, whose response was lost, and a stranger's label from a rival's write. */
 export const WRITE_ANNOTATION = `${GROUP}/write`
@@ -55,8 +55,8 @@ export class Shard {
     const shard = new Shard(client, secret)
     const stored = secret.data?.[DOCUMENTS_KEY]
     const text = stored ? (await decompress(Buffer.from(stored, 'base64'), UNPACKED_BYTES)).toString() : ''
-    const entries = text.split('\n').filter(Boolean).map(toEntry)
-    shard.lines = new Map(entries.map((entry) => [entry.key, toLine(entry)]))
+    const lines = text.split('\n').filter(Boolean).map(parseLine)
+    shard.lines = new Map(lines.map((line) => [line.key, line]))
     shard.#bytes = bytesOf(shard.lines)
     return shard
   }
@@ -89,7 +89,7 @@ export class Shard {
 
   /** `extra` holds other keys of the Secret, in base64. Gives the compressed size. */
   async write(lines: ReadonlyMap<string, Line>, extra: Readonly<Record<string, string>> = {}): Promise<number> {
-    const packed = await compress([...lines.values()].map(({ stored }) => stored).join(''), { level: 3 })
+    const packed = await compress([...lines.values()].map(formatLine).join(''), { level: 3 })
     await this.#patch({ ...extra, [DOCUMENTS_KEY]: packed.toString('base64') })
     this.lines = lines
     this.#bytes = bytesOf(lines)

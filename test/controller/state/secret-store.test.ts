@@ -56,6 +56,13 @@ describe('state in Secrets', () => {
     expect(await stored()).toEqual(documents.set('path/r1400', 'changed'))
   })
 
+  test('gives back half of a surrogate pair and control characters, in a short document and a long one', async () => {
+    const { client, stack, stored } = await setUp()
+    const odd = changes({ short: '\uD800\0'.repeat(64 * 1024), long: '\uD800\0'.repeat(100 * 1024) })
+    await (await open(client, stack)).store.write(odd)
+    expect([...(await stored())].map(([key, text]) => text === odd.get(key))).toEqual([true, true])
+  })
+
   test('holds a document larger than a Secret, and frees its room when it goes', async () => {
     const { ns, client, stack, stored } = await setUp()
     const { store } = await open(client, stack)
@@ -157,17 +164,17 @@ describe('state in Secrets', () => {
     const [headPath, shardPath] = [pathOf(SECRETS, shardName(stack, 0)), pathOf(SECRETS, shardName(stack, 1))]
     const says = (text: string) => ({ kind: 'unreadable', message: expect.stringContaining(text) })
     await client.patch(shardPath, { metadata: { finalizers: null }, data: { 'documents.jsonl.gz': btoa('junk') } })
-    expect(await loadState(client, stack)).toEqual(says('is damaged'))
+    expect(await loadState(client, stack)).toMatchObject(says('is damaged'))
     const bomb = gzipSync('\n'.repeat(20_000_000)).toString('base64')
     await client.patch(shardPath, { data: { 'documents.jsonl.gz': bomb } })
-    expect(await loadState(client, stack)).toEqual(says('is damaged'))
+    expect(await loadState(client, stack)).toMatchObject(says('is damaged'))
     await ns.kubectl(['delete', 'secret', shardName(stack, 1).name])
-    expect(await loadState(client, stack)).toEqual(says('is missing'))
+    expect(await loadState(client, stack)).toMatchObject(says('is missing'))
     const manifest = readManifest((await client.find<DataObject>(headPath))!)!
     await client.patch(headPath, { data: manifestData({ ...manifest, shards: 1e9 }) })
-    expect(await loadState(client, stack)).toEqual(says('is damaged'))
+    expect(await loadState(client, stack)).toMatchObject(says('is damaged'))
     await client.patch(headPath, { data: manifestData({ ...manifest, format: 99 }) })
-    expect(await loadState(client, stack)).toEqual(says('Upgrade the operator'))
+    expect(await loadState(client, stack)).toMatchObject(says('Upgrade the operator'))
   })
 
   test('refuses state that unpacks past the limit, in one document, in several or in its shards', async () => {
@@ -181,7 +188,7 @@ describe('state in Secrets', () => {
       const stack = { ...first, name }
       await (await open(client, stack)).store.write(documents)
       const message = expect.stringContaining('past the limit of 1000000 bytes (stateBytes')
-      expect(await loadState(client, stack, { limits })).toEqual({ kind: 'unreadable', message })
+      expect(await loadState(client, stack, { limits })).toEqual({ kind: 'unreadable', damaged: false, message })
     }
   })
 

@@ -8,9 +8,10 @@ import { CLOUD, endToEnd, heatStack, hot, PATIENCE, ready, type Site } from '../
 import { creates, holdFirst, ownCloud } from './own-cloud.ts'
 
 const SIGNALS = `127.0.0.1:${await freePort()}`
-const test = endToEnd({ sites: 8, args: [`--signal-address=${SIGNALS}`, `--signal-url=http://${SIGNALS}`] })
+const test = endToEnd({ sites: 9, args: [`--signal-address=${SIGNALS}`, `--signal-url=http://${SIGNALS}`] })
 
 const NET = { type: 'OS::Neutron::Net' }
+const PAUSE = { type: 'OS::Heat::TestResource', properties: { wait_secs: 2 } }
 const SOON = { timeoutMillis: 60_000 }
 
 /** The test cluster runs no quota controller, so this does its part. */
@@ -32,7 +33,7 @@ function outgrowing(rest: object, spec = {}) {
 
 const MANY = {
   type: 'OS::Heat::ResourceGroup',
-  properties: { count: 1500, resource_def: { ...NET, metadata: { note: 'n'.repeat(900) } } },
+  properties: { count: 300, resource_def: { ...NET, metadata: { note: 'n'.repeat(900) } } },
 }
 
 const networks = (cloud: Simulator) => cloud.census().map(({ id }) => id)
@@ -61,14 +62,33 @@ describe.concurrent('when state needs a Secret that cannot be made', () => {
     await allowSecrets(site, 1)
     await site.apply(outgrowing(MANY))
     await stuck(site)
-    await cloud.settled()
     const made = cloud.census()
     const keys = (await storedInstances(site)).map(({ key }) => key)
     expect(made.filter(({ description }) => !keys.some((key) => description.includes(key)))).toEqual([])
-    cloud.requests.length = 0
     await site.kubectl(['delete', 'hs', 'app', '--wait=false'])
     await expectDeleted(site, cloud)
-    expect(cloud.requests.filter(creates('networks')).length).toBe(0)
+  })
+
+  test('no request that was waiting for its turn creates anything after the deletion', async ({
+    site,
+    onTestFinished,
+  }) => {
+    const cloud = await ownCloud({ site, onTestFinished })
+    await allowSecrets(site, 1)
+    const answers = Promise.withResolvers<void>()
+    cloud.intercept((request) => (creates('networks')(request) ? answers.promise : undefined))
+    const group = (count: number) => ({ ...MANY, properties: { ...MANY.properties, count } })
+    const resources = { early: group(100), late: PAUSE, rest: { ...MANY, depends_on: 'late' } }
+    await site.apply(heatStack('app', { cloud: CLOUD, template: { inline: hot({ resources }) } }))
+    await stuck(site)
+    await site.kubectl(['delete', 'hs', 'app', '--wait=false'])
+    const { generation } = (await site.get('hs', 'app')).metadata
+    await site.waitFor('hs', 'app', ({ status }) => status.observedGeneration === generation)
+    const sent = cloud.requests.filter(creates('networks')).length
+    answers.resolve()
+    await expectDeleted(site, cloud)
+    expect(sent).toBeLessThan(100)
+    expect(cloud.requests.filter(creates('networks'))).toHaveLength(sent)
   })
 
   test('a forced delete ends although the cloud refuses', async ({ site, onTestFinished }) => {
@@ -83,24 +103,18 @@ describe.concurrent('when state needs a Secret that cannot be made', () => {
     expect(networks(cloud).length).toBeGreaterThanOrEqual(2)
   })
 
-  test('an abandon ends, and gives an id that the cloud answered with meanwhile', async ({
-    site,
-    suite,
-    onTestFinished,
-  }) => {
+  test('an abandon ends, and keeps an id that the cloud answered with meanwhile', async ({ site, onTestFinished }) => {
     const cloud = await ownCloud({ site, onTestFinished })
     await allowSecrets(site, 1)
-    let posts = 0
-    const slow = holdFirst(cloud, (request) => creates('networks')(request) && ++posts === 1)
-    const late = { type: 'OS::Heat::TestResource', properties: { wait_secs: 1 } }
-    const resources = { slow: NET, late, rest: { ...MANY, depends_on: 'late' } }
+    const slow = holdFirst(cloud, creates('networks'))
+    const resources = { slow: NET, late: PAUSE, rest: { ...MANY, depends_on: 'late' } }
     const template = { inline: hot({ resources }) }
     await site.apply(heatStack('app', { cloud: CLOUD, template, deletionPolicy: 'Abandon' }))
     await stuck(site)
     slow.release()
     await site.kubectl(['delete', 'hs', 'app', '--wait=false'])
     await site.waitForGone('hs', 'app', SOON)
-    const kept = suite.operator.logs()
+    const kept = (await storedInstances(site)).map(({ id }) => id)
     expect(networks(cloud).length).toBeGreaterThan(0)
     expect(networks(cloud).filter((id) => !kept.includes(id))).toEqual([])
   })
