@@ -58,6 +58,16 @@ function assignments(script: string, keys: ReadonlyMap<string, string>): Variabl
   return variables
 }
 
+/** Either fault would hide assignments, and the login would then use a default in their place. */
+function checkScript(place: string, script: string): void {
+  if (script.length > LONGEST_SCRIPT) throw unusable(place, 'too long for an openrc file')
+  const line = script.split(/\r?\n/).findIndex((text) => /[\0-\x08\x0a-\x1f]/.test(text)) + 1
+  if (line > 0)
+    throw unusable(`${place}:${line}`, 'a control character or a lone carriage return; save it as plain text')
+  const unclosed = shellCommands(script).find(({ words }) => words.some((text) => /\n *(export +)?OS_\w+=/.test(text)))
+  if (unclosed) throw unusable(`${place}:${unclosed.line}`, 'a quote is not closed before the next OS_ variable')
+}
+
 function spell(option: string): string {
   return `OS_${option.toUpperCase()}`
 }
@@ -71,7 +81,7 @@ export function readOpenrc(keys: ReadonlyMap<string, string>): Options | undefin
   const [script] = scripts
   if (!script && ![...keys.keys()].some((key) => key.startsWith('OS_') && key !== 'OS_CLOUD')) return undefined
   const place = script?.[0] ?? 'the Secret'
-  if (script && script[1].length > LONGEST_SCRIPT) throw unusable(place, 'too long for an openrc file')
+  if (script) checkScript(place, script[1])
   const own = new Map([...keys].map(([key, text]) => [key, withoutLineBreak(text)]))
   const variables = assignments(script?.[1] ?? '', own)
   const get = (option: string): string | undefined => {

@@ -190,6 +190,14 @@ describe('openrc', () => {
     expect(read(openrc(script, 'export OS_PASSWORD=hunter2; export OS_PROJECT_NAME=p'))).toEqual(read(VARIABLES))
   })
 
+  test.each([
+    ['\u001b[1mexport OS_REGION_NAME=two', 'a control character'],
+    ['A=1\rexport OS_REGION_NAME=two', 'a control character or a lone carriage return'],
+    ["echo it's\nexport OS_REGION_NAME=two\necho that's all", 'a quote is not closed'],
+  ])('%j is refused, and its variable not lost', (script, problem) => {
+    expect(() => read(openrc(script))).toThrow(`demo-openrc.sh:3: ${problem}`)
+  })
+
   test('a script that doubles a variable again and again is refused', () => {
     const keys = openrc('A=aa', ...Array.from({ length: 60 }, () => 'A=$A$A'), 'OS_PASSWORD=$A')
     expect(() => read(keys)).toThrow('OS_PASSWORD comes from')
