@@ -1,3 +1,4 @@
+import { converges } from './head.ts'
 import { holdersOf } from './holdings.ts'
 import { isInCloud } from './instance.ts'
 import { unmark } from './marking.ts'
@@ -42,7 +43,9 @@ export async function forget<C>(run: Run<C>): Promise<void> {
 /** Gives state that another HeatStack left, or that was restored from a backup, to this one. */
 export function takeBack<C>({ state, random }: Workshop<C>, restored: boolean): void {
   const { head } = state
-  if (head.operation?.kind === 'delete') head.operation = undefined
+  // What was under way is planned again, since it may now need approval.
+  if (head.operation && converges(head.operation.kind)) head.operation = undefined
+  if (!head.clean && !head.hold) head.attempted = undefined
   if (head.abandoned) Object.assign(head, head.abandoned, { abandoned: undefined, released: undefined })
   Object.assign(head, { takenBack: true, holdersUnchecked: true, plan: undefined })
   head.pending.force = undefined
@@ -57,7 +60,7 @@ export function takeBack<C>({ state, random }: Workshop<C>, restored: boolean): 
 
 /** What was asked of the earlier HeatStack, and not done, is not asked of this one. */
 function startAfresh({ head }: State): void {
-  if (!head.operation && (!head.clean || head.hold)) head.attempted = undefined
+  if (head.hold) head.attempted = undefined
   Object.assign(head, { pending: { queue: [] }, marks: [], handled: {}, answers: {}, setback: undefined })
 }
 
@@ -70,7 +73,9 @@ export async function noteOtherHolders<C>(run: Run<C>): Promise<void> {
     run,
     owned.filter((each) => !markersOf(shop, each)?.write),
   )) {
-    if (holdings.length > 0) state.amend(instance, { usedElsewhere: true })
+    // Of two abandoned stacks, the one that took the object last has it.
+    if (holdings.some(({ abandoned, adoptedAt = 0 }) => !abandoned || adoptedAt > (instance.adoptedAt ?? 0)))
+      state.amend(instance, { usedElsewhere: true })
   }
   await state.flush()
   state.head.holdersUnchecked = undefined

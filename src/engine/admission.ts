@@ -1,9 +1,10 @@
 import { holdsData, requireLossAllowed } from './data-loss.ts'
 import type { Mode } from './decide.ts'
 import type { Effort } from './effort.ts'
-import { Failure, Forbidden } from './failure.ts'
+import { Failure, Forbidden, Unplanned } from './failure.ts'
 import { isInherited, type Node } from './graph.ts'
-import { reasonToKeep } from './removal.ts'
+import type { Takeover } from './head.ts'
+import { checkTakeovers } from './holdings.ts'
 import type { Choice } from './wanted.ts'
 
 const ACTIONS = { create: 'Create', adopt: 'Adopt', update: 'Update', rebuild: 'Rebuild', replace: 'Replace' } as const
@@ -44,9 +45,15 @@ async function guardObject<C>({ run, operation }: Effort<C>, choice: Choice): Pr
   if (!('instance' in choice) || choice.instance.kind !== 'object') return
   const { instance } = choice
   const replaced = choice.kind === 'replace'
-  const lost = replaced
-    ? holdsData(run.shop, instance) && !reasonToKeep(run.state, instance)
-    : 'losesData' in choice && choice.losesData
+  const lost = replaced ? holdsData(run.shop, instance) : 'losesData' in choice && choice.losesData
   if (lost) requireLossAllowed(run.state, operation, instance)
   if (!replaced || !operation.marks?.includes(instance.key)) await run.ownership.require(instance)
+}
+
+/** A plan does not see every adoption: it cannot look into a group whose size is not known yet. */
+export async function requireTakeover<C>({ run, operation }: Effort<C>, takeover: Takeover): Promise<void> {
+  const { id, marker } = takeover
+  if (operation.takeovers?.some((planned) => planned.id === id && planned.marker === marker)) return
+  if ((await checkTakeovers(run, [takeover], false)).length === 0) return
+  throw new Unplanned(`${id} has the marker of a stack that this cluster does not know, which no approved plan showed`)
 }

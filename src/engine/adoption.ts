@@ -23,7 +23,7 @@ export async function takeOver<C>(run: Run<C>, instance: Instance, id: string, e
     }
     instance.data = new Map([...instance.data, ...Object.entries((await type.adopted?.(context)) ?? {})])
   }
-  Object.assign(instance, { id, ownership, ready: true })
+  Object.assign(instance, { id, ownership, ready: true, adoptedAt: external ? undefined : run.shop.clock.now() })
 }
 
 export function heritageKey(state: State, [path, heritage]: readonly [string, Heritage]): string {

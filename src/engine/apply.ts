@@ -1,11 +1,11 @@
 import { EXPIRATION } from '../hot/custom-constraints.ts'
 import type { Hook } from '../hot/definition.ts'
 import type { Term } from '../hot/value.ts'
-import { admit } from './admission.ts'
+import { admit, requireTakeover } from './admission.ts'
 import { markerBefore, takeOver } from './adoption.ts'
 import { blame } from './blame.ts'
 import { computeLocal, createObject, updateSecrecy } from './creation.ts'
-import { holdsData } from './data-loss.ts'
+import { takesData } from './data-loss.ts'
 import { differences, keeping, type Reuse } from './decide.ts'
 import { resolveUnanswered } from './doubt.ts'
 import type { Effort } from './effort.ts'
@@ -59,7 +59,7 @@ export class Applier<C> implements Effects<C> {
     const { state, shop } = this.run
     const marked = state.head.marks.flatMap((key) => state.byKey(key)?.path ?? [])
     const spared = new Set<Instance>()
-    for (const instance of unchosen.filter((each) => each.ready && holdsData(shop, each))) {
+    for (const instance of unchosen.filter((each) => each.ready && takesData(shop, each))) {
       const line = [instance]
       for (const each of line) line.push(...[state.byKey(each.parent) ?? []].flat())
       const member = line.find((each) => state.byKey(each.parent)?.scaled && !this.walk.nodes.has(each.path))
@@ -196,6 +196,7 @@ export class Applier<C> implements Effects<C> {
     }
     const formerMarker = external ? undefined : await markerBefore(run, conceive(run, node, wanted), id)
     const instance = Object.assign(conceive(run, node, wanted, formerMarker), { marker: formerMarker, formerMarker })
+    if (!external) await requireTakeover(this.effort, { ...instance, id })
     await takeOver(run, instance, id, external)
     if (node.type.kind === 'local') computeLocal(run, node.type, instance, wanted.properties)
     if (formerMarker !== undefined && run.state.withId(id).length === 0) this.effort.tookBack()
@@ -214,7 +215,9 @@ export class Applier<C> implements Effects<C> {
   /** An object whose `external_id` is taken out of the template is adopted. */
   private async own(instance: Instance): Promise<void> {
     const formerMarker = await markerBefore(this.run, instance, instance.id)
-    this.run.state.amend(instance, { ownership: 'adopted', marker: formerMarker, formerMarker })
+    await requireTakeover(this.effort, { ...instance, marker: formerMarker })
+    const adoptedAt = this.run.shop.clock.now()
+    this.run.state.amend(instance, { ownership: 'adopted', adoptedAt, marker: formerMarker, formerMarker })
     await this.markAdopted(instance)
   }
 

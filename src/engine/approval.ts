@@ -1,6 +1,6 @@
 import { courseOf } from './converge.ts'
 import { checkAdoption, checkHeritage } from './adoption-checks.ts'
-import { holdsData, isInService } from './data-loss.ts'
+import { holdsData, isInService, takesData } from './data-loss.ts'
 import type { Policy } from './desire.ts'
 import type { Operation, Takeover } from './head.ts'
 import { checkTakeovers } from './holdings.ts'
@@ -39,7 +39,7 @@ export async function review<C>(
   policy: Policy,
 ): Promise<Review> {
   const level = levelOf(run, opening, policy)
-  const planned = withRestorations(run, opening, await forecast(run, compiled?.stack, courseOf(run.shop, opening)))
+  const planned = withSnapshots(run, opening, await forecast(run, compiled?.stack, courseOf(run.shop, opening)))
   checkAdoption(run, opening, planned)
   checkHeritage(opening, planned)
   const strangers = await checkTakeovers(run, planned.takeovers, true)
@@ -78,7 +78,11 @@ export async function authorise<C>(
   const summary = summarisePlan(changes)
   const { id, approved } = await publish(run, subject, changes, summary)
   if (approved && !policy.dryRun) return granted
+  const emptied = planned.losses
+    .flatMap((key) => run.state.byKey(key) ?? [])
+    .filter(({ id }) => !changes.some((change) => change.losesData && change.physicalId === id))
   const remarks = [
+    ...(emptied.length > 0 ? [`An empty object takes the place of ${nameObjects(emptied)}, which is kept`] : []),
     ...(strangers.length > 0 ? [`A stack that this cluster does not know has marked ${nameObjects(strangers)}`] : []),
     ...(head.takenBack ? ['This is the first operation since the stack took its objects back'] : []),
   ]
@@ -104,12 +108,14 @@ function needsPlan<C>(run: Run<C>, opening: Opening, level: Level): boolean {
   const { kind, automatic, adopt = [], heritage = [] } = opening
   if (automatic || kind === 'repair' || kind === 'scale') return false
   if (adopt.length + heritage.length > 0 || state.head.found || marksData(run, opening)) return true
-  if (level !== 'DataLoss') return level !== 'Never'
-  return state.all().some((instance) => {
-    const atRisk =
-      instance.kind === 'object' && (holdsData(shop, instance) || 'deletesAlong' in run.objectType(instance))
-    return atRisk && isInService(state, instance)
-  })
+  if (level === 'Destructive' || level === 'Always') return true
+  // Taking an external_id out of the template adopts the object.
+  return state
+    .all()
+    .some(
+      (each) =>
+        each.ownership === 'external' || (level === 'DataLoss' && isInService(state, each) && takesData(shop, each)),
+    )
 }
 
 function exceeds(level: Level, { changes, losses }: Forecast): boolean {
@@ -127,7 +133,18 @@ function marksData<C>({ state, shop }: Run<C>, { marks = [] }: Opening): boolean
   return marked.length > 0 && state.all().some((each) => each.ready && holdsData(shop, each) && isMarked(each.path))
 }
 
-function withRestorations<C>({ state, shop }: Run<C>, { kind, snapshot }: Opening, planned: Forecast): Forecast {
+/** What a restore overwrites, or a delete takes along. */
+function withSnapshots<C>({ state, shop }: Run<C>, { kind, snapshot }: Opening, planned: Forecast): Forecast {
+  const deletions = (kind === 'delete' ? state.head.snapshots : []).flatMap(({ name, parts }) =>
+    parts.map(({ path, type, token }): PlannedChange => ({
+      path,
+      type,
+      action: 'Delete',
+      physicalId: token,
+      losesData: true,
+      reason: `its snapshot "${name}" goes with the stack`,
+    })),
+  )
   const parts = kind === 'restore' ? state.head.snapshots.find(({ name }) => name === snapshot)?.parts : undefined
   const losses = [...planned.losses]
   const restorations = (parts ?? []).map(({ path, type }): PlannedChange => {
@@ -137,7 +154,7 @@ function withRestorations<C>({ state, shop }: Run<C>, { kind, snapshot }: Openin
     const existing = instance && { physicalId: instance.id, losesData: true }
     return { path, type, action: 'Rebuild', irreversible: true, reason, ...existing }
   })
-  return { ...planned, changes: [...planned.changes, ...restorations], losses }
+  return { ...planned, changes: [...planned.changes, ...restorations, ...deletions], losses }
 }
 
 function withStranger(change: PlannedChange, strangers: readonly Takeover[]): PlannedChange {

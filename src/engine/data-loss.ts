@@ -1,21 +1,29 @@
 import { Unplanned } from './failure.ts'
 import type { Operation } from './head.ts'
 import { type Instance, isInCloud } from './instance.ts'
+import { knownOf } from './known.ts'
 import type { Workshop } from './run.ts'
 import type { State } from './state.ts'
 
-type Stack = Pick<Workshop<unknown>, 'state' | 'catalogue'>
+type Stack = Pick<Workshop<unknown>, 'state' | 'catalogue' | 'signalUrl'>
 
 export function holdsData({ catalogue }: Stack, instance: Instance): boolean {
   const type = catalogue.types.get(instance.type)
   return type?.kind === 'object' && type.holdsData === true && instance.ownership !== 'external'
 }
 
+/** Deleting it loses data: its own, or that of objects which the cloud deletes with it. */
+export function takesData(stack: Stack, instance: Instance): boolean {
+  const type = stack.catalogue.types.get(instance.type)
+  if (type?.kind !== 'object' || instance.ownership === 'external') return false
+  return type.holdsData === true || Boolean(type.deletesAlong?.(knownOf(stack, instance, type.properties)).length)
+}
+
 /** Whether deleting the whole stack could lose data. */
 export function stackHoldsData(stack: Stack): boolean {
   const { state } = stack
   if (state.head.snapshots.some(({ parts }) => parts.length > 0)) return true
-  return state.all().some((instance) => isInCloud(instance) && holdsData(stack, instance))
+  return state.all().some((instance) => isInCloud(instance) && takesData(stack, instance))
 }
 
 /** People may have put data into it: a revision that has it has completed, or it was there before the stack had it. */

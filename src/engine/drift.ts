@@ -44,6 +44,8 @@ export async function findDrift<C>(run: Run<C>): Promise<Drift> {
   const lost = objects.filter((each) => findings.get(each)?.kind === 'missing' && holdsData(shop, each))
   const repairable = objects.flatMap((instance): [string, Health][] => {
     const finding = findings.get(instance)
+    // What is missing may have been replaced by the stack that has claimed this one's objects.
+    if (state.head.claimedElsewhereAt !== undefined) return []
     if (!finding || finding.kind === 'taken' || !isCurable(run, instance, finding)) return []
     return lost.some((gone) => gone === instance || mentions(instance, gone.id)) ? [] : [[instance.key, finding]]
   })

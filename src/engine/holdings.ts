@@ -43,7 +43,7 @@ export async function checkTakeovers<C>(
     })
   }
   return held.flatMap(([object, holdings]) => {
-    const known = holdings.length > 0 || run.state.withId(object.id).length > 0
+    const known = holdings.length > 0 || run.state.withId(object.id).some(({ ownership }) => ownership !== 'external')
     return object.marker === undefined || known || parseMarker(object.marker).stack === run.shop.digest ? [] : [object]
   })
 }

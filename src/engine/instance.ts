@@ -25,6 +25,7 @@ interface Facts {
   marker?: string
   /** What its object carried when it was adopted. It gets that back if it is released. */
   formerMarker?: string
+  adoptedAt?: number
   /** It comes from a backup, and has not been marked since. */
   restored?: boolean
   /** Its object cannot be marked, and another stack has it or something that uses it. */

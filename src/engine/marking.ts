@@ -1,5 +1,5 @@
 import type { Instance } from './instance.ts'
-import { isOwnMarker, markerOf, markersOf } from './ownership.ts'
+import { acceptMarker, markerOf, markersOf } from './ownership.ts'
 import type { Run, Workshop } from './run.ts'
 
 /** Its object was marked in an earlier state format, under another identity, or not at all. */
@@ -14,7 +14,7 @@ export async function mark<C>(run: Run<C>, instance: Instance): Promise<void> {
   const markers = markersOf(shop, instance)
   const marker = markerOf(shop, instance)
   const found = await markers?.read(run.context(instance))
-  if (found !== undefined && !isOwnMarker(shop, instance, found)) return
+  if (found !== undefined && !(await acceptMarker(run, instance, found))) return
   if (found !== marker) await markers?.write?.(run.context(instance), marker)
   state.amend(instance, { marker, restored: undefined })
 }
@@ -25,7 +25,7 @@ export async function unmark<C>(run: Run<C>, instance: Instance, replacement?: s
   const markers = markersOf(shop, instance)
   if (!markers?.write) return
   const found = await markers.read(run.context(instance))
-  if (found === undefined || found === replacement || !isOwnMarker(shop, instance, found)) return
+  if (found === undefined || found === replacement || !(await acceptMarker(run, instance, found))) return
   // If the operation ends here and the object stays in the stack, it is marked again.
   if (instance.marker === markerOf(shop, instance)) state.amend(instance, { marker: undefined })
   await state.flush()

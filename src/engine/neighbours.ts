@@ -9,6 +9,7 @@ export interface Holding {
   /** Unknown for a stack that is about to adopt it. */
   readonly type?: string
   readonly abandoned: boolean
+  readonly adoptedAt?: number
 }
 
 export interface HoldingsQuery {
@@ -31,5 +32,11 @@ export function holdingsIn(state: State, stack: string, ids: ReadonlySet<string>
     .flatMap((id) => state.withId(id))
     .filter((each) => each.kind === 'object' && each.ownership !== 'external')
   const adopting = (operation?.takeovers ?? []).filter(({ id }) => ids.has(id))
-  return [...held, ...adopting].map(({ id, type }) => ({ stack, id, type, abandoned: abandoned !== undefined }))
+  return [...held, ...adopting].map(({ id, type, adoptedAt }: Pick<Holding, 'id' | 'type' | 'adoptedAt'>) => ({
+    stack,
+    id,
+    type,
+    adoptedAt,
+    abandoned: abandoned !== undefined,
+  }))
 }

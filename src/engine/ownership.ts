@@ -1,5 +1,6 @@
 import { mentions } from './claims.ts'
 import { Forbidden } from './failure.ts'
+import { holdersOf } from './holdings.ts'
 import type { Instance } from './instance.ts'
 import { formatMarker, marksSamePath, memberTag, parseMarker } from './marker.ts'
 import { nameOf } from './path.ts'
@@ -37,6 +38,18 @@ export function isOwnMarker(stack: Stack, instance: Instance, marker: string): b
       each.restored === true && parseMarker(marker).key === each.key && marksSamePath(marker, each.marker ?? wanted)
     )
   })
+}
+
+/** As `isOwnMarker`. State in format 1 does not say which key was on an object that it adopted, so that is noted here. */
+export async function acceptMarker<C>(run: Run<C>, instance: Instance, marker: string): Promise<boolean> {
+  if (isOwnMarker(run.shop, instance, marker)) return true
+  const unrecorded =
+    instance.ownership === 'adopted' && instance.adoptedAt === undefined && instance.marker === undefined
+  if (!unrecorded || parseMarker(marker).stack !== undefined) return false
+  if ((await holdersOf(run, [instance])).some(([, holdings]) => holdings.some(({ abandoned }) => !abandoned)))
+    return false
+  run.state.amend(instance, { formerMarker: marker })
+  return true
 }
 
 /** Whose marker an object has. It has none if its description leaves no room. */
@@ -100,7 +113,7 @@ export class Ownership<C> {
     const { shop, state } = run
     const marker = await markersOf(shop, instance)?.read(run.context(instance))
     if (marker === undefined) return 'none'
-    if (isOwnMarker(shop, instance, marker)) return 'own'
+    if (await acceptMarker(run, instance, marker)) return 'own'
     // A stack with this identity in another cluster has claimed all paths, also those whose objects have no marker.
     if (marksSamePath(marker, markerOf(shop, instance)) && state.head.claimedElsewhereAt === undefined) {
       state.head.claimedElsewhereAt = state.head.serial

@@ -260,10 +260,10 @@ class Planner<C> implements Effects<C> {
     return { physicalId: instance.id, losesData, reason: reasons.filter(Boolean).join('; ') }
   }
 
-  /** Nobody asked for adopted data to be let go, as they do with Retain, so an empty object in its place needs approval. */
+  /** Its data stays, but what used it gets an empty object in its place. */
   private keepReplaced(instance: Instance, replacement: PlannedChange, kept: string): void {
-    const asked = instance.ownership !== 'adopted' || kept.startsWith('retained')
-    if (!asked && holdsData(this.run.shop, instance)) this.losses.add(instance.key)
+    const { shop, state } = this.run
+    if (holdsData(shop, instance) && isInService(state, instance)) this.losses.add(instance.key)
     const reason = [replacement.reason, `the old one is ${kept}`].filter(Boolean).join('; ')
     this.changes.set(instance.path, { ...replacement, reason })
   }

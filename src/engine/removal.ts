@@ -129,8 +129,8 @@ async function deleteObject<C>(effort: Effort<C>, instance: Instance, removal: R
   const { state } = run
   const type = run.objectType(instance)
   const successor = state.at(instance.path).findLast((other) => other !== instance)
-  const takesData = !removal.sparing && deletedAlong(run, instance, successor).length > 0
-  if (type.holdsData || takesData) requireLossAllowed(state, operation, instance)
+  const takesOthers = !removal.sparing && deletedAlong(run, instance, successor).length > 0
+  if (type.holdsData || takesOthers) requireLossAllowed(state, operation, instance)
   if (instance.action !== 'DELETE' || instance.status === 'COMPLETE') {
     run.transition(instance, 'DELETE', 'IN_PROGRESS', removal.reason)
   }

@@ -116,8 +116,14 @@ function finishCancel<C>({ shop, desire, inputs }: Asked<C>): void {
   shop.state.touchHead()
 }
 
-function rollback<C>({ shop: { state }, inputs }: Asked<C>): Reply {
+function rollback<C>(asked: Asked<C>): Reply {
+  const {
+    shop: { state },
+    inputs,
+  } = asked
   const { head } = state
+  // There is nothing to go back from, and the first operation must be the create, which searches the cloud.
+  if (head.serial === 0) return cancel(asked)
   const { operation, hold } = head
   if (operation?.kind === 'rollback' && !operation.cancelled) {
     operation.automatic = false

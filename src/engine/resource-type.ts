@@ -355,6 +355,8 @@ export interface Expansion {
   readonly batches?: readonly Batch[]
   /** Members that exist only to keep a group in service during its batches. */
   readonly temporary?: readonly string[]
+  /** A scaling group has no members. */
+  readonly startsEmpty?: boolean
   /** How many members `sample` left out. */
   readonly unsampled?: number
   readonly data?: TermDict

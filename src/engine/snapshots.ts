@@ -62,9 +62,15 @@ export async function removeSnapshot<C>(effort: Effort<C>, snapshot: Snapshot): 
   const removals = snapshot.parts.map(async ({ path, type, token, region }) => {
     const stand = placeholder({ key: token, region, path, type })
     try {
-      await run.persevere(path, brake.halt, async () =>
-        run.objectType(stand).snapshots?.remove(run.context(stand), token),
-      )
+      await run.persevere(path, brake.halt, async () => {
+        // Whoever took the object may have done so from a backup of this state, which lists the snapshot too.
+        const source = run.state.at(path).at(-1)
+        const taken =
+          (source && (await run.ownership.isTaken(source))) || run.state.head.claimedElsewhereAt !== undefined
+        if (!taken) await run.objectType(stand).snapshots?.remove(run.context(stand), token)
+        const outcome = taken ? 'left as it is: another stack has taken its source' : 'deleted'
+        run.state.record(path, 'SNAPSHOT_COMPLETE', `${token} of snapshot "${snapshot.name}" ${outcome}`, true, true)
+      })
       return true
     } catch (error) {
       effort.fail(error, { path, type })

@@ -9,7 +9,7 @@ import { type Expanded, type Outline, preview, withoutSignalUrl } from './outlin
 import { checkProperties, checkUpdatePolicy } from './properties.ts'
 import { typeOf } from './provider.ts'
 import type { TypeInRegion } from './recovery.ts'
-import type { Catalogue, CompositeType, Expanding, ResourceType } from './resource-type.ts'
+import type { Catalogue, CompositeType, Expanding, Expansion, ResourceType } from './resource-type.ts'
 import { SurveyFindings } from './survey-findings.ts'
 import { typed } from './typed.ts'
 
@@ -27,6 +27,7 @@ export interface SurveyOptions<C = unknown> {
  */
 const SAMPLE = 100
 const BUDGET = 2000
+const ONE_MEMBER = { members: ['sample'] }
 
 /** Ends the survey: the rest of a stack that is too large may take very long. */
 export class TooLarge extends Error {}
@@ -36,6 +37,7 @@ export class Survey {
   readonly findings = new SurveyFindings()
   readonly givenNames = new Map<string, Set<string>>()
   readonly objectTypes = new Map<string, TypeInRegion>()
+  readonly memberTypes = new Map<string, TypeInRegion>()
   resources = 0
   private visited = 0
   private readonly bulk: Bulk
@@ -140,6 +142,14 @@ export class Survey {
     }
   }
 
+  /** A scaling group that starts empty may have members in the cloud. What is wrong with one is reported when it is made. */
+  private noteMemberTypes(expand: () => Expansion): void {
+    const scratch = new Survey(this.nestedIdentity, this.options)
+    scratch.findings.region = this.findings.region
+    scratch.findings.attempt(undefined, () => scratch.stack(expand().stack))
+    for (const [key, type] of [...scratch.objectTypes, ...scratch.memberTypes]) this.memberTypes.set(key, type)
+  }
+
   private expand(
     type: CompositeType,
     given: { parent: StackDefinition; definition: ResourceDefinition; terms: TermDict; facade: Facade },
@@ -156,6 +166,11 @@ export class Survey {
       type.expand({ ...given, properties, identity, room: Infinity, sample, reserve }),
     )
     if (!expansion) return undefined
+    if (type.scales && expansion.startsEmpty) {
+      this.noteMemberTypes(() =>
+        type.expand({ ...given, properties, identity, room: Infinity, sample: 1, heritage: ONE_MEMBER }),
+      )
+    }
     const outline = this.findings.inRegion(expansion.region, () =>
       this.stack(expansion.stack, place, expansion.unsampled),
     )

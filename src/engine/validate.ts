@@ -63,10 +63,10 @@ export function validateStack<C>(input: StackInput, identity: StackIdentity, opt
   const examined = examine(survey)
   if (examined) {
     const { givenNames, resources, findings } = survey
-    const objectTypes = [...survey.objectTypes.values()]
+    const objectTypes = [...survey.objectTypes.values(), ...survey.memberTypes.values()]
     const lookups = findings.lookups.filter(({ kind }) => kind !== EXPIRATION)
     const expiries = findings.lookups.filter(({ kind }) => kind === EXPIRATION)
-    const needsCloud = objectTypes.length > 0 || lookups.length > 0
+    const needsCloud = survey.objectTypes.size > 0 || lookups.length > 0
     return {
       ...examined,
       lookups,

@@ -41,6 +41,17 @@ describe('by default, data goes only with approval', () => {
     expect(record).toMatchObject({ path, notable: true, aboutData: true })
   })
 
+  test('replacing a volume that is retained waits too, since an empty one takes its place', async () => {
+    const retained = (zone: string) => ({ resources: { disk: volume({ zone }, { deletion_policy: 'Retain' }) } })
+    const world = await builtFrom([retained('a')])
+    const id = world.ids.disk!
+    expect((await world.give(retained('b')).settle()).situation.message).toContain(
+      `takes the place of disk (Toy::volume ${id})`,
+    )
+    await approve(world)
+    expect([world.view.situation.reason, world.cloud.things.has(id)]).toEqual(['Succeeded', true])
+  })
+
   test('reverting the commit ends the wait, and nothing has happened', async () => {
     const world = await builtFrom([withDisk])
     await world.give({}).settle()

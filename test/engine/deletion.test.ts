@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import type { DeletionContext, Policy } from '../../src/engine/desire.ts'
 import { site } from './world/site.ts'
-import { builtFrom, net, UNSTATED } from './world/templates.ts'
+import { builtFrom, net, UNSTATED, volume } from './world/templates.ts'
 import { World } from './world/world.ts'
 
 const ARGO = { trackedBy: 'Argo CD' }
@@ -78,4 +78,47 @@ test('forgetting a stack leaves its objects without markers', async () => {
   const view = await world.set({ deleting: true, deletion: { forget: true } }).settle()
   expect([view.released, view.abandoned]).toEqual([true, false])
   expect(world.cloud.ofKind('net').map(({ marker }) => marker)).toEqual(['stranger', 'stranger'])
+})
+
+test('a server that the cloud deletes an existing volume with counts as data, in an update and in a prune', async () => {
+  const world = await builtFrom([{ resources: { server: { type: 'Toy::server', properties: { disk: 'volume-0' } } } }])
+  const { plan } = await world.give({}).settle()
+  expect(plan?.changes).toMatchObject([
+    { losesData: true, reason: expect.stringContaining('deletes volume-0 with it') },
+  ])
+  expect((await world.set({ deleting: true, deletion: ARGO }).settle()).abandoned).toBe(true)
+})
+
+test('a delete that is held lists the snapshots that it takes, although all else is retained', async () => {
+  const resources = { disk: volume({}, { deletion_policy: 'Retain' }) }
+  const world = await builtFrom([{ resources }], { requireApproval: 'DataLoss' })
+  await world.annotate('snapshot', 'monday').settle()
+  const { plan } = await world.set({ deleting: true }).settle()
+  expect([plan?.changes, world.cloud.snapshots.size]).toMatchObject([
+    [{ losesData: true, reason: expect.stringContaining('monday') }],
+    1,
+  ])
+})
+
+test.each(['abandoned', 'restored'] as const)(
+  'an operation that %s state left unfinished is planned again, and waits',
+  async (state) => {
+    const world = await builtFrom([{ resources: { disk: volume() } }], { requireApproval: 'Never' })
+    const next = { resources: { server: { type: 'Toy::server', properties: { boot: 100 } } } }
+    await world.give(next).pass(5000)
+    expect((await world.recreate(state).give(next).settle()).situation.reason).toBe('AwaitingApproval')
+    expect(world.cloud.ofKind('volume')).toHaveLength(1)
+  },
+)
+
+test('a backup of a stack that was abandoned half built is finished, not called Ready', async () => {
+  const world = new World(UNSTATED).give(...site())
+  await world.until(() => world.cloud.ofKind('server').length > 0)
+  await (
+    await abandoned(world)
+  )
+    .recreate('restored')
+    .give(...site())
+    .settle()
+  expect([world.view.stackStatus, world.cloud.ofKind('link').length]).toEqual(['UPDATE_COMPLETE', 1])
 })

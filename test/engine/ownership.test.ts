@@ -24,6 +24,61 @@ describe('adoption', () => {
     expect(first.mismatches()).toEqual([])
   })
 
+  test("by dropping the external_id of a live stack's object is Invalid", async () => {
+    const first = await builtFrom([withDisk()])
+    const second = first.neighbour({ name: 'second' })
+    await second.give({ resources: { disk: { type: 'Toy::volume', external_id: first.ids.disk } } }).settle()
+    expect((await second.give(withDisk()).settle()).situation.reason).toBe('Invalid')
+    await second.set({ deleting: true }).settle()
+    expect(first.mismatches()).toEqual([])
+  })
+
+  test.each(['one', 'two'])(
+    'inside a group of unknown size takes nothing from a stack of cluster %s',
+    async (cluster) => {
+      const first = await builtFrom([withDisk()])
+      const second = first.neighbour({ name: 'second', cluster }, { adopt: new Map([['group/1', first.ids.disk!]]) })
+      const group = {
+        type: 'OS::Heat::ResourceGroup',
+        properties: { count: { get_attr: ['net', 'name'] }, resource_def: volume() },
+      }
+      expect((await second.give({ resources: { net: net({ name: '2' }), group } }).settle()).situation.reason).toBe(
+        'Failed',
+      )
+      await second.set({ deleting: true }).settle()
+      expect(first.mismatches()).toEqual([])
+    },
+  )
+
+  test('that state in format 1 made, of an object with the key of a stack that is gone, still holds', async () => {
+    const world = new World()
+    const id = world.cloud.create('volume', 'stranger', { size: 1 })
+    await world
+      .set({ policy: adopting(id) })
+      .give(withDisk())
+      .settle()
+    const [{ marker, adoptedAt: _, ...stored }] = JSON.parse(world.documents.get('path/disk')!)
+    world.documents.set('path/disk', JSON.stringify([stored]))
+    world.thing('disk').marker = '0e2f4b6a-1111-4222-8333-444455556666'
+    world.crash()
+    await world.pass(5000)
+    expect(world.thing('disk').marker).toBe(marker)
+  })
+
+  test('of all that an abandoned stack has leaves the adopter their owner, through a prune of its own', async () => {
+    const first = await builtFrom(site(), { deletionPolicy: 'Abandon' })
+    const adopt = new Map(objectIds(first) as [string, string][])
+    await first.set({ deleting: true }).settle()
+    const second = first.neighbour({ name: 'second' }, { adopt, deletionPolicy: 'Abandon' })
+    await second.give(...site()).settle()
+    await second.set({ deleting: true }).settle()
+    await second
+      .recreate()
+      .set({ deleting: true, policy: { deletionPolicy: 'Delete' } })
+      .until(({ released }) => released)
+    expect(first.cloud.things.size).toBe(0)
+  })
+
   test('by two stacks at once leaves at most one owner', async () => {
     const first = new World()
     const id = first.cloud.create('volume', 'stranger', { size: 1 })
@@ -140,6 +195,34 @@ describe('the same stack in a new cluster', () => {
     expect([...old.cloud.things.keys()]).toEqual([old.ids.disk])
   })
 
+  test('still holds after a rollback and a new revision', async () => {
+    const { old, fresh } = await twins([withDisk(), { files: {} }])
+    await fresh.annotate('rollback').settle()
+    expect([(await fresh.give(withDisk(2)).settle()).situation.reason, old.cloud.log]).toEqual(['StateLost', []])
+  })
+
+  test('finds the members of a scaling group that may be empty', async () => {
+    const pool = (min_size: number) => ({
+      resources: {
+        pool: { type: 'OS::Heat::AutoScalingGroup', properties: { min_size, max_size: 5, resource: volume() } },
+      },
+    })
+    const old = await builtFrom([pool(2)])
+    const fresh = old.neighbour({ cluster: 'two' })
+    expect((await fresh.give(pool(0)).settle()).situation.reason).toBe('StateLost')
+    await fresh.annotate('claim', fresh.owner).settle()
+    expect(objectIds(fresh)).toEqual(objectIds(old))
+  })
+
+  test('leaves the old cluster no drift to correct', async () => {
+    const nets = (zone: string) => ({ resources: { kept: net(), replaced: net({ zone }) } })
+    const { old, fresh } = await twins([nets('a'), { files: {} }])
+    await fresh.annotate('claim', fresh.owner).settle()
+    await fresh.annotate('approve', (await fresh.give(nets('b')).settle()).plan!.id).settle()
+    await old.set({ policy: { drift: { mode: 'Correct', intervalMillis: 60_000 } } }).pass(300_000)
+    expect(fresh.mismatches()).toEqual([])
+  })
+
   test('does not hold for objects that adopt names', async () => {
     const old = await builtFrom([withDisk()])
     const fresh = old.neighbour({ cluster: 'two' }, adopting(old.ids.disk!))
@@ -149,6 +232,8 @@ describe('the same stack in a new cluster', () => {
 
   test('takes charge from a backup, after which the original deletes nothing', async () => {
     const old = await builtFrom(site())
+    await old.annotate('snapshot', 'monday').settle()
+    await old.pass(1000)
     const copy = old.neighbour({ cluster: 'two' })
     for (const [key, text] of old.documents) copy.documents.set(key, text)
     await copy
@@ -156,7 +241,7 @@ describe('the same stack in a new cluster', () => {
       .give(...site())
       .pass(5000)
     await old.set({ deleting: true }).settle()
-    expect([copy.view.situation.reason, old.cloud.log]).toEqual(['Succeeded', []])
+    expect([copy.view.situation.reason, old.cloud.log, old.cloud.snapshots.size]).toEqual(['Succeeded', [], 2])
   })
 })
 

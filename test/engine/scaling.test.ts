@@ -64,3 +64,12 @@ test('scaling in deletes no data outside the group; the next update asks for tha
     `loses the data of disks/1 (Toy::volume ${id})`,
   )
 })
+
+test('scaling in deletes no server outside the group that the cloud would delete a volume with', async () => {
+  const resource_def = { type: 'Toy::server', properties: { disk: 'volume-0' } }
+  const world = await scalable({
+    servers: { type: 'OS::Heat::ResourceGroup', properties: { count: SIZE, resource_def } },
+  })
+  await scale(world, 'down')
+  expect(world.cloud.ofKind('server')).toHaveLength(2)
+})

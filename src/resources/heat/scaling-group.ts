@@ -89,6 +89,7 @@ export function expandScalingGroup(group: Expanding, design: Design): Expansion 
     batches: [...first, ...batches.map((batch) => ({ ...batch, members: inFull(batch.members) }))],
     temporary: inFull(temporary),
     unsampled,
+    startsEmpty: roster.members.length === 0,
     data: new Map(Object.entries({ roster: fromPlain(roster), blueprint, outdated: old })),
     undecided: !buildable || design.sizedBy.some((name) => !isKnown(terms.get(name) ?? null)),
   }

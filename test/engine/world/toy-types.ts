@@ -95,10 +95,12 @@ const types: ResourceType<Line>[] = [
       port: string('Held by one server at a time.').updatable(),
       flavor: string('Replaces.'),
       image: reference('glance.image', 'Rebuilds.').updatable(),
+      disk: string('A volume that is deleted with it.'),
       boot: integer('Seconds to build.'),
     },
     {
       hasDisks: true,
+      deletesAlong: ({ properties: { disk } }) => (disk ? [String(disk)] : []),
       classify: ({ changed }) => (changed.has('image') ? { action: 'rebuild', because: ['image'] } : undefined),
       suspend: (context) => put(context, { power: 'off' }),
       resume: (context) => put(context, { power: 'on' }),
