@@ -36,7 +36,7 @@ export async function findHoldings(services: Services, self: ObjectName, query: 
     .flatMap(({ abandoned: left, of, metadata: { namespace } }) => (left && of ? [{ namespace, name: of.stack }] : []))
     .filter((stack) => keyOf(stack) !== keyOf(self) && (stack.namespace === self.namespace || isNamed(stack)))
   const held = await Promise.all([
-    ...live.map(({ metadata }) => services.holdingsOf?.(metadata, ids) ?? storedHoldings(services, metadata, ids)),
+    ...live.map(({ metadata }) => services.holdingsOf(metadata, ids)),
     ...abandoned.map(async (stack) =>
       (await storedHoldings(services, stack, ids)).map((each) => ({ ...each, abandoned: true })),
     ),

@@ -1,8 +1,10 @@
+import type { Holding } from '../engine/neighbours.ts'
 import type { TermDict } from '../hot/value.ts'
 import type { Annex } from './annex/annex.ts'
 import { CrashBackoff, wasInterrupted } from './crash-backoff.ts'
 import { HeldStack } from './held-stack.ts'
 import type { Lease } from './kube/lease.ts'
+import { storedHoldings } from './holdings.ts'
 import { keyOf, type ObjectName } from './kube/objects.ts'
 import type { Workload } from './metrics/metrics.ts'
 import { storedOutputs } from './open-stack.ts'
@@ -15,7 +17,7 @@ import { overCap } from './stack-cap.ts'
 import { type Trace, type WatchedStack, Watches } from './watches.ts'
 import { WorkQueue } from './work-queue.ts'
 
-export interface OperatorOptions extends Omit<Services, 'watches' | 'subscriptions' | 'outputsOf'> {
+export interface OperatorOptions extends Omit<Services, 'watches' | 'subscriptions' | 'outputsOf' | 'holdingsOf'> {
   /** Empty for all. */
   readonly namespaces: readonly string[]
   readonly selector: string | undefined
@@ -61,7 +63,13 @@ export class Operator {
       onTrace: (now, before): void => this.#onTrace(now, before),
       onListed: (): void => this.#wakeEarly(),
     })
-    this.#services = { ...options, watches, subscriptions, outputsOf: (name) => this.#outputsOf(name) }
+    this.#services = {
+      ...options,
+      watches,
+      subscriptions,
+      outputsOf: (name) => this.#outputsOf(name),
+      holdingsOf: (name, ids) => this.#holdingsOf(name, ids),
+    }
     this.#queue = new WorkQueue(
       (key) => this.#work(key),
       (key, error) => {
@@ -142,7 +150,14 @@ export class Operator {
     const reconciler = this.#reconcilers.get(keyOf(stack))
     if (trace.metadata.name === inboxName(stack).name) reconciler?.noticeInbox(now === undefined)
     else reconciler?.noticeState(goneUid)
-    if (now?.metadata.deletionTimestamp && !before?.metadata.deletionTimestamp) this.wake(stack)
+    const deleted = now?.metadata.deletionTimestamp && !before?.metadata.deletionTimestamp
+    // The label must be there exactly while the HeatStack is not.
+    const mislabelled = now?.abandoned === (this.#services.watches.peers.get(stack) !== undefined)
+    if (deleted || mislabelled) this.wake(stack)
+  }
+
+  async #holdingsOf(name: ObjectName, ids: ReadonlySet<string>): Promise<Holding[]> {
+    return this.#reconcilers.get(keyOf(name))?.holdings(ids) ?? storedHoldings(this.#services, name, ids)
   }
 
   async #outputsOf(name: ObjectName): Promise<TermDict | undefined> {

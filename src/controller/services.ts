@@ -32,6 +32,6 @@ export interface Services {
   readonly settleMillis: number
   readonly signalUrl?: string
   /** Both of any stack, whichever process runs it. */
-  holdingsOf?(stack: ObjectName, ids: ReadonlySet<string>): Promise<Holding[]>
+  holdingsOf(stack: ObjectName, ids: ReadonlySet<string>): Promise<Holding[]>
   outputsOf(stack: ObjectName): Promise<TermDict | undefined>
 }

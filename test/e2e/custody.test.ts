@@ -1,4 +1,4 @@
-import { describe, expect } from 'vitest'
+import { describe, expect, vi } from 'vitest'
 import type { KubeObject } from '../support/kubernetes.ts'
 import { CLOUD, credentials, endToEnd, PATIENCE, ready, type Site } from './harness.ts'
 
@@ -56,6 +56,10 @@ describe.concurrent('nothing is lost or destroyed by accident', () => {
     const id = await site.buildNetwork({ outputsTo })
     const { stackId } = (await site.get('hs', 'net')).status
     await removeByForce(site)
+    await vi.waitFor(
+      async () => expect(await site.list('secrets', '-l', 'heatstack.dev/abandoned')).toHaveLength(1),
+      PATIENCE,
+    )
     expect(await site.buildNetwork({ outputsTo })).toBe(id)
     const { metadata, status } = await site.get('hs', 'net')
     expect([status.stackId, await site.networks()]).toEqual([stackId, [id]])
