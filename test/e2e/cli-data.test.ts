@@ -5,10 +5,10 @@ import { describe, expect } from 'vitest'
 import { inTerminal } from '../cli/terminal.ts'
 import { api, testCloud } from '../support/cloud.ts'
 import type { KubeObject } from '../support/kubernetes.ts'
-import { CLOUD, credentials, endToEnd, heatStack, hot, PATIENCE, type Site } from './harness.ts'
+import { CLOUD, credentials, endToEnd, heatStack, hot, type Site } from './harness.ts'
 import { userOf } from './user.ts'
 
-const test = endToEnd({ sites: 11 })
+const test = endToEnd({ sites: 12 })
 
 const FLUX = { labels: { 'kustomize.toolkit.fluxcd.io/name': 'apps' } }
 const volume = { type: 'OS::Cinder::Volume', properties: { size: 1 } }
@@ -127,7 +127,7 @@ describe.concurrent('an abandoned stack', () => {
   })
 
   test('loses nothing to a command that was interrupted, which can be given again', async ({ site }) => {
-    const { ok, json } = userOf(site)
+    const { heat, ok, json } = userOf(site, { 't.yaml': withDisk() })
     const id = await prune(site)
     const interrupted = async (steps: number) => {
       const spec = { template: { inline: '' }, paused: true, deletionPolicy: 'Abandon' } as const
@@ -142,10 +142,11 @@ describe.concurrent('an abandoned stack', () => {
     for (const steps of [1, 2, 3]) {
       await interrupted(steps)
       expect(await ok('abandon s --yes --wait')).toContain(id)
-      await expect.poll(() => json('list'), PATIENCE).toMatchObject([{ state: 'Abandoned' }])
+      expect(await json('list')).toMatchObject([{ state: 'Abandoned' }])
       expect(await shown(id)).toBeDefined()
     }
     await interrupted(3)
+    expect((await heat('create s -t t.yaml')).stderr).toContain('was interrupted')
     await ok('delete s --yes --wait --cloud-secret openstack --cloud demo')
     expect([await shown(id), await site.state()]).toEqual([undefined, []])
   })
@@ -222,4 +223,14 @@ test('diagnose offers claim and start-over to a stack that has lost its state', 
   const commands = (await json('diagnose s')).waysOut.flatMap((way: KubeObject) => way.commands)
   const annotations = ['claim', 'start-over'].map((name) => `heatstack.dev/${name}=${metadata.uid}`)
   expect(commands).toEqual(annotations.map((annotation) => expect.stringContaining(annotation)))
+})
+
+test('export leaves out an object that a stack holds, even without a marker', async ({ site }) => {
+  const neutron = api((await testCloud()).cloud, 'network')
+  const held = await site.buildNetwork()
+  await neutron.put(['networks', held], { network: { description: '' } })
+  await neutron.post(['networks'], { network: { name: site.name } })
+  const { spec } = await userOf(site).json('export all --cloud demo')
+  const exported = (await site.networks()).filter((id) => Object.values(spec.adopt.resources).includes(id))
+  expect(exported).toEqual([expect.not.stringContaining(held)])
 })

@@ -107,6 +107,15 @@ test('impersonation has the groups, the uid and the extra fields', async () => {
   expect(await identity(folderOf({ a: config('a', user) }), 'a')).toEqual({ username: 'ann', uid: '7', groups, extra })
 })
 
+test("an auth-provider's token is sent while it is valid", async () => {
+  const site = await (await sharedCluster()).namespace()
+  await site.kubectl(['create', 'serviceaccount', 'ann'])
+  const jwt = (await site.kubectl(['create', 'token', 'ann'])).trim()
+  const settings = { 'idp-issuer-url': server.server, 'client-id': 'kubectl', 'id-token': jwt }
+  const folder = folderOf({ a: config('a', { 'auth-provider': { name: 'oidc', config: settings } }) })
+  expect((await identity(folder, 'a')).username).toBe(`system:serviceaccount:${site.name}:ann`)
+})
+
 test('a credential plugin is told what kubectl tells it', async () => {
   const { folder, calls } = withPlugin(token, { provideClusterInfo: true })
   expect((await identity(folder, 'a')).username).toBe('admin')

@@ -265,7 +265,7 @@ test('a nested stack with a group is imported from Heat, given back, imported ag
   expect(JSON.stringify(backedOut)).not.toContain('heatstack')
   expect(withoutMarks(backedOut)).toEqual(withoutMarks(before))
   expect(await cluster.namespace.list('secrets', '-l', 'heatstack.dev/state-of')).toEqual([])
-  await openstack('stack check --wait shop -c id')
+  await openstack('stack check --wait shop')
 
   await cluster.namespace.apply(imported.stdout)
   expect(idsIn(await cluster.rest('shop', 1))).toEqual({ ...adopted, pause: expect.anything() })

@@ -12,6 +12,7 @@ import { listAbandoned } from '../cluster/abandoned.ts'
 import { handleApproval } from '../cluster/approval.ts'
 import type { Cluster, LiveStack } from '../cluster/cluster.ts'
 import { ask } from '../cluster/ask.ts'
+import { refusePlaceholder } from '../cluster/placeholder.ts'
 import { phaseOf } from '../cluster/standing.ts'
 import { awaitRest } from '../cluster/wait.ts'
 import { canAsk, confirm } from '../confirm.ts'
@@ -83,6 +84,7 @@ export async function create(cluster: Cluster, name: string, options: SpecOption
 
 export async function update(cluster: Cluster, old: LiveStack, options: SpecOptions): Promise<void> {
   const { name, deletionTimestamp } = old.metadata
+  refusePlaceholder(old)
   if (deletionTimestamp) throw new CliError(`${name} is being deleted`)
   const wanted = await readWanted(cluster, name, old, options)
   await vet(cluster, name, wanted.written)

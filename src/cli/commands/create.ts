@@ -17,8 +17,9 @@ export function declare(command: Command): void {
 function create(name: string, options: SpecOptions & ReadOptions): Promise<void> {
   if (options.output && !options.dryRun) throw new CliError('--output is for the plan of --dry-run')
   return onCluster(options, async (cluster) => {
-    if (await cluster.find(name))
-      throw new CliError(`${name} exists already in namespace ${cluster.namespace}; use update`)
+    const existing = await cluster.find(name)
+    if (existing) (await import('../cluster/placeholder.ts')).refusePlaceholder(existing)
+    if (existing) throw new CliError(`${name} exists already in namespace ${cluster.namespace}; use update`)
     if (options.dryRun) await (await import('../change/preview.ts')).preview(cluster, name, undefined, options)
     else await (await import('../change/submit.ts')).create(cluster, name, options)
   })

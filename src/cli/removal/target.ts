@@ -1,4 +1,4 @@
-import { API_VERSION, GROUP, KIND, requestAnnotation } from '../../controller/api/names.ts'
+import { API_VERSION, KIND, requestAnnotation } from '../../controller/api/names.ts'
 import type { SpecInput } from '../../controller/api/spec.ts'
 import { hasCode } from '../../controller/kube/client.ts'
 import { loadState } from '../../controller/state/lifecycle.ts'
@@ -7,10 +7,10 @@ import { CliError } from '../cli-error.ts'
 import { ask } from '../cluster/ask.ts'
 import type { Cluster, LiveStack } from '../cluster/cluster.ts'
 import type { Picture } from '../cluster/picture.ts'
+import { isPlaceholder, PLACEHOLDER_ANNOTATION } from '../cluster/placeholder.ts'
 import type { CloudOptions } from '../options.ts'
 
-const PLACEHOLDER_ANNOTATION = `${GROUP}/placeholder`
-export const FORGET_ANNOTATION = requestAnnotation('forget')
+const FORGET_ANNOTATION = requestAnnotation('forget')
 
 /** A stack that is to be deleted or abandoned. */
 export type Target = { readonly name: string } & (
@@ -18,10 +18,6 @@ export type Target = { readonly name: string } & (
   /** With a `placeholder` if an earlier command was interrupted. */
   | { readonly kind: 'abandoned'; readonly placeholder?: LiveStack; readonly state: State }
 )
-
-function isPlaceholder({ metadata, spec }: LiveStack): boolean {
-  return metadata.annotations?.[PLACEHOLDER_ANNOTATION] === 'true' && spec.template.inline === ''
-}
 
 async function abandonedState({ client, namespace }: Cluster, name: string): Promise<State | undefined> {
   const stored = await loadState(client, { namespace, name }, { readOnly: true }).catch((error: unknown) => {

@@ -64,7 +64,7 @@ test("a port on someone else's network does not keep its address", () => {
 })
 
 test(
-  'a cloud with neither Heat nor Octavia is exported, adopted by reading alone, and rebuilt',
+  'a cloud with neither Heat nor Octavia is exported, adopted with no change but markers, and rebuilt',
   { timeout: 120_000 },
   async () => {
     const simulator = await startSimulator({})
