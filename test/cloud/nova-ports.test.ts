@@ -1,10 +1,17 @@
 import { expect, test, type TestContext } from 'vitest'
 import { type Answer, bareServer, expectStatus, NOTHING, onCloud, ref, resource } from '../resources/nova/on-cloud.ts'
+import type { Harness } from '../support/engine.ts'
 
 const SUBNET = { subnet: 'private-subnet' }
 const NETWORK = { network: 'private' }
 const pairs = (address: string) => ({ allowed_address_pairs: [{ ip_address: address }] })
 const identity = ({ id, mac_address, fixed_ips }: Answer) => ({ id, mac_address, fixed_ips })
+
+/** A stack that is deleted in a dry run is abandoned. */
+function deleteForReal(stack: Harness<any>) {
+  stack.set({ policy: { dryRun: false }, deleting: true })
+  return stack.until(({ released }) => released)
+}
 
 async function withServer(context: TestContext, networks: object[], more: object = {}) {
   const cloud = await onCloud(context)
@@ -92,7 +99,7 @@ test.concurrent('a rollback takes back the settings of an update that Neutron re
 })
 
 test.concurrent('a plan names each port that an update deletes, and no other', async (context) => {
-  const { template, plan } = await withServer(context, [SUBNET, NETWORK])
+  const { stack, template, plan } = await withServer(context, [SUBNET, NETWORK])
   const lost = (index: number) => `it destroys the port of networks[${index}], with its addresses`
   const reasonFor = async (networks: object[], others?: object) => (await plan(template(networks, others)))?.reason
   const vip = { vip: resource('Neutron::Port', NETWORK) }
@@ -113,4 +120,19 @@ test.concurrent('a plan names each port that an update deletes, and no other', a
   expect(await reasonFor([{ subnet: ref('subnet') }, NETWORK], elsewhere)).toBe(lost(0))
   const rebuilt = { resources: { server: bareServer({ image: 'Ubuntu 24.04', networks: [SUBNET] }) } }
   expect((await plan(rebuilt))?.reason).toBe(`rebuilding it erases its disk, and ${lost(1)}`)
+  await deleteForReal(stack)
+})
+
+test.concurrent('a plan says so too when an AWS instance leaves its subnet', async (context) => {
+  const { stack } = await onCloud(context)
+  const template = (place: object) => ({
+    resources: {
+      port: resource('Neutron::Port', NETWORK),
+      instance: { type: 'AWS::EC2::Instance', properties: { ImageId: 'cirros', InstanceType: 'm1.tiny', ...place } },
+    },
+  })
+  expectStatus(await stack.apply(template({ SubnetId: 'private-subnet' })), 'CREATE_COMPLETE')
+  const { plan } = await stack.apply(template({ NetworkInterfaces: [ref('port')] }), { policy: { dryRun: true } })
+  expect(plan?.changes).toMatchObject([{ path: 'instance', reason: expect.stringContaining('it destroys the port') }])
+  await deleteForReal(stack)
 })
