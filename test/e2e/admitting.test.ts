@@ -1,8 +1,9 @@
 import { describe } from 'vitest'
+import { startOperator } from '../support/operator.ts'
 import { echo, endToEnd, heatStack, hot, PATIENCE, ready } from './harness.ts'
 import { Scrape } from './scrape.ts'
 
-const test = endToEnd({ sites: 4, shareOperator: false })
+const test = endToEnd({ sites: 5, shareOperator: false })
 
 const small = (name: string, metadata = {}) =>
   heatStack(name, { template: { inline: echo() }, parameters: { value: 'a' } }, metadata)
@@ -64,7 +65,7 @@ describe.concurrent('which stacks are run', () => {
     suite,
     expect,
   }) => {
-    const resources = { slow: { type: 'OS::Heat::TestResource', properties: { wait_secs: 3600 } } }
+    const resources = { slow: { type: 'OS::Heat::TestResource', properties: { action_wait_secs: { create: 3600 } } } }
     const attempts = async () => (await site.get('hs', 'slow')).metadata.annotations['heatstack.dev/attempts']
     const restart = async (signal: NodeJS.Signals) => {
       await operator.kill(signal)
@@ -90,5 +91,19 @@ describe.concurrent('which stacks are run', () => {
     await site.untilOutput('slow', 'a')
     await operator.stop()
     expect(await attempts()).toBeUndefined()
+  })
+
+  test('one that keeps killing the second thread waits too', async ({ site, expect, onTestFinished }) => {
+    const fatal = `import { workerData } from 'node:worker_threads'; if (workerData?.flags) throw new Error('fatal')`
+    const env = { NODE_OPTIONS: `--import=data:text/javascript;base64,${btoa(fatal)}` }
+    const operator = await startOperator({ cluster: site, namespaces: [site], env })
+    onTestFinished(async () => void (await operator.kill()))
+    const group = {
+      type: 'OS::Heat::ResourceGroup',
+      properties: { count: 2000, resource_def: { type: 'OS::Heat::None' } },
+    }
+    await site.apply(heatStack('large', { template: { inline: hot({ resources: { group } }) } }), small('other'))
+    expect(ready(await site.until('large', 'ProgressingWithRetry')).message).toContain('crashed 3 times in a row')
+    await site.untilOutput('other', 'a')
   })
 })
