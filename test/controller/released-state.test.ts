@@ -4,8 +4,9 @@ import { expect, onTestFinished, test } from 'vitest'
 import { KubeClient } from '../../src/controller/kube/client.ts'
 import { loadState } from '../../src/controller/state/lifecycle.ts'
 import { STATE_FORMAT } from '../../src/engine/state-store.ts'
+import { readState } from '../../src/engine/state.ts'
 import { startSimulator } from '../simulator/index.ts'
-import { testClouds } from '../support/cloud.ts'
+import { api, testClouds } from '../support/cloud.ts'
 import { Harness, inputOf, MemoryStore } from '../support/engine.ts'
 import { everyCoreType } from '../support/every-core-type.ts'
 import { sharedCluster } from '../support/kubernetes.ts'
@@ -91,7 +92,12 @@ test.for(fixtures)('%s opens whole, holds for the same input, and can be deleted
   await namespace.apply(...secrets)
   const store = Object.assign(new MemoryStore(), { documents: new Map((await load()).documents) })
   // The simulator stands in for the recorded cloud, whose port is gone.
-  const { cloud: identity } = JSON.parse(store.documents.get('head')!)
+  const state = readState(store.documents)
+  const identity = state.head.cloud!
+  // A key pair that is missing might be another user's, which would stop the delete.
+  const public_key = String(state.at('key')[0]!.data.get('public_key'))
+  const { cloud: session } = await cloud.connect(AbortSignal.timeout(60_000))
+  await api(session, 'compute').post(['os-keypairs'], { keypair: { name: 'fixture', public_key } })
   const connect = async (signal: AbortSignal) => ({ ...(await cloud.connect(signal)), identity })
   const harness = new Harness({ name: 'fixture', cloud: { credentials: cloud.credentials, connect }, store })
   onTestFinished(() => harness.stop())
