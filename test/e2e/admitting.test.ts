@@ -52,12 +52,11 @@ describe.concurrent('which stacks are run', () => {
     await site.apply(small('web'))
     await site.untilOutput('web', 'a')
     expect(await abandoned()).toBe(0)
-    await site.apply({
-      apiVersion: 'v1',
-      kind: 'Secret',
-      metadata: { name: 'left', labels: { 'heatstack.dev/abandoned': 'true' } },
-    })
+    await site.patch('web', { spec: { deletionPolicy: 'Abandon' } })
+    await site.kubectl(['delete', 'hs', 'web'])
     await expect.poll(abandoned, PATIENCE).toBe(1)
+    await site.apply(small('web'))
+    await expect.poll(abandoned, PATIENCE).toBe(0)
   })
 
   test('one that was at work in several crashes waits, while others run, until its spec changes', async ({

@@ -133,7 +133,9 @@ describe('one live stack, through every way to install and uninstall', () => {
     await operator.stop()
     expect(await cluster.list('deployments', AT_HOME)).toEqual([])
     expect((await site.get('hs', 'net')).metadata.deletionTimestamp).toBeUndefined()
-    expect(await cluster.list('validatingadmissionpolicies,validatingadmissionpolicybindings')).toHaveLength(4)
+    const policies = (await rendered()).filter(({ kind }) => kind.startsWith('ValidatingAdmissionPolicy'))
+    const kept = await cluster.list('validatingadmissionpolicies,validatingadmissionpolicybindings')
+    expect([policies.length > 0, kept.length]).toEqual([true, policies.length])
     await expectKept(site)
   })
 
