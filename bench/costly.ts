@@ -28,7 +28,7 @@ function backtracking(): string {
 /** The specs of the costliest stacks of each kind that the default limits allow, or take longest to refuse. */
 export const COSTLY: Readonly<Record<string, readonly object[]>> = {
   'a group of 10,000': [inline(groupOfValues(10_000))],
-  'a group of 49,999': [inline(groupOfValues(49_999))],
+  'a group of 29,999': [inline(groupOfValues(29_999))],
   'a file of 24,000 resources': [inline(flat())],
   'heavy functions in 300 members': [
     {

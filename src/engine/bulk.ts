@@ -1,13 +1,17 @@
-import type { Expression } from '../hot/definition.ts'
+import type { Expression, StackDefinition } from '../hot/definition.ts'
 import { describeLimit, type Limits } from '../hot/limits.ts'
 import { type Place, TemplateError } from '../hot/problem.ts'
 import { sizeOf } from '../hot/size.ts'
 import { isDict, type Term, type TermDict } from '../hot/value.ts'
 import { BYTE_STEPS, RESOURCE_STEPS } from '../hot/work.ts'
 import { Footprint } from './footprint.ts'
+import type { Frame } from './graph.ts'
 
-/** For one resource's dependency on another: in its record, in the stored form, and in the graph of a delete. */
-const DEPENDENCY_BYTES = 64
+/**
+ * What a resource counts for apart from its values. These are set against the peaks that the operator reaches, where a
+ * byte of a value is there several times. An object has requests and polls under way.
+ */
+const BYTES = { resource: 1536, object: 5120, dependency: 64 }
 
 /** Keeps the values of one pass over a stack within `stackBytes`. A small template can give thousands of members one each. */
 export class Bulk {
@@ -26,6 +30,8 @@ export class Bulk {
 
   /** Counts an expression's result, and gives it with the one copy of each long text. */
   addResult(expression: Expression, term: Term): Term {
+    // Past the limit, nothing more is kept.
+    this.check(() => expression.locate())
     if (this.isNew(expression)) this.values.add(term)
     this.check(() => expression.locate())
     return this.values.share(term, this.storedText)
@@ -33,14 +39,27 @@ export class Bulk {
 
   /** The same for what a resource's type computes or reads. */
   addNotes(notes: TermDict): TermDict {
+    this.check()
     for (const term of notes.values()) this.values.add(term)
     this.check()
     const shared = this.values.share(notes, this.storedText)
     return isDict(shared) ? shared : notes
   }
 
-  addDependencies(stack: object, count: number, place: Place | undefined): void {
-    if (this.isNew(stack)) this.values.bytes += count * DEPENDENCY_BYTES
+  /** A root or nested stack, before any of its resources starts. */
+  addFrame<C>(frame: Frame<C>): void {
+    if (!this.isNew(frame.owner ?? frame)) return
+    for (const { type, dependencies } of frame.nodes.values()) {
+      this.values.bytes += type.kind === 'object' ? BYTES.object : BYTES.resource
+      this.values.bytes += (dependencies.length + frame.inherited.length) * BYTES.dependency
+    }
+    this.addParameters(frame.stack, frame.owner?.definition.place)
+  }
+
+  /** Each nested stack has its own copy of its template's defaults. */
+  addParameters({ parameters }: StackDefinition, place: Place | undefined): void {
+    this.check(() => place)
+    for (const parameter of parameters.values()) this.values.add(parameter)
     this.check(() => place)
   }
 
@@ -53,7 +72,7 @@ export class Bulk {
   check(locate?: () => Place | undefined): void {
     if (Math.max(this.values.bytes, this.copies.bytes) <= this.limits.stackBytes) return
     const limit = describeLimit(this.limits, 'stackBytes')
-    throw TemplateError.at(locate?.(), `the stack's values and dependencies together are past ${limit}`)
+    throw TemplateError.at(locate?.(), `the stack's resources and their values together are past ${limit}`)
   }
 
   private isNew(source: object): boolean {

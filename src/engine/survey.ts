@@ -1,6 +1,6 @@
 import type { Facade, ResourceDefinition, StackDefinition, StackIdentity } from '../hot/definition.ts'
 import type { Limits } from '../hot/limits.ts'
-import type { Place } from '../hot/problem.ts'
+import { type Place, TemplateError } from '../hot/problem.ts'
 import { sizeOf } from '../hot/size.ts'
 import { reveal, type TermDict, UNKNOWN } from '../hot/value.ts'
 import { Bulk, checkOutputsSize } from './bulk.ts'
@@ -53,6 +53,7 @@ export class Survey {
   stack(stack: StackDefinition, place?: Place, unsampled = 0): Outline {
     this.findings.lookUp(stack.lookups)
     this.count(stack.resources.size + unsampled, place)
+    this.weigh(stack, place)
     this.visited += stack.resources.size
     const outline: Outline = new Map()
     let smallest = Infinity
@@ -77,6 +78,16 @@ export class Survey {
     if (this.resources <= limit) return
     this.findings.errors.add(place, `the stack would have more than ${limit} resources, which is the limit`)
     throw new TooLarge()
+  }
+
+  private weigh(stack: StackDefinition, place: Place | undefined): void {
+    try {
+      this.bulk.addParameters(stack, place)
+    } catch (error) {
+      if (!(error instanceof TemplateError)) throw error
+      for (const { message } of error.problems) this.findings.errors.add(place, message)
+      throw new TooLarge()
+    }
   }
 
   private resource(stack: StackDefinition, definition: ResourceDefinition, outline: Outline): void {

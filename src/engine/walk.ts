@@ -213,9 +213,7 @@ export class Walk<C> {
       throw TemplateError.at(frame.owner?.definition.place, `a stack may have at most ${limits.resources} resources`)
     }
     addImplicitEdges(frame.nodes, new Bulk(limits))
-    const dependencies = [...frame.nodes.values()].reduce((sum, node) => sum + node.dependencies.length, 0)
-    const inherited = frame.nodes.size * frame.inherited.length
-    this.run.bulk.addDependencies(frame.owner ?? frame, dependencies + inherited, frame.owner?.definition.place)
+    this.run.bulk.addFrame(frame)
     return frame
   }
 }

@@ -11,7 +11,7 @@ export interface Bounds {
   readonly repeatItems: number
   /** Approximate size of one function's result, and of all outputs together. */
   readonly valueBytes: number
-  /** Approximate memory of all of a stack's values, in which a long text counts once. */
+  /** Approximate memory of a stack's resources and their values, in which a long text counts once. */
   readonly stackBytes: number
   /** What a stack's stored state unpacks to. One document may have half of it. */
   readonly stateBytes: number
@@ -34,7 +34,7 @@ export const DEFAULT_LIMITS: Bounds = {
   templateBytes: 4 * 1024 * 1024,
   aliasNodes: 1_000_000,
   nestingDepth: 16,
-  resources: 50_000,
+  resources: 30_000,
   repeatItems: 100_000,
   valueBytes: 16 * 1024 * 1024,
   stackBytes: 64 * 1024 * 1024,

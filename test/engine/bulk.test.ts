@@ -6,10 +6,10 @@ const value = (of: unknown) => ({ type: 'OS::Heat::Value', properties: { value: 
 const groupOf = (count: number, member: object) => ({
   resources: { group: { type: 'OS::Heat::ResourceGroup', properties: { count, resource_def: member } } },
 })
-const limits = { ...DEFAULT_LIMITS, stackBytes: 100_000 }
+const limits = { ...DEFAULT_LIMITS, stackBytes: 400_000 }
 
-const PAST = 'past the limit of 100000 bytes (stackBytes'
-const script = 'x'.repeat(5000)
+const PAST = 'past the limit of 400000 bytes (stackBytes'
+const script = 'x'.repeat(15_000)
 const nested = (resources: object) =>
   JSON.stringify({ heat_template_version: '2021-04-16', parameters: { index: { type: 'string' } }, resources })
 const member = { type: 'member.yaml', properties: { index: '%index%' } }
@@ -35,7 +35,7 @@ test('a long text counts once, however each member comes by it', async () => {
 test.each<[string, object]>([
   ['a text that differs a little', value(numbered(script))],
   ['metadata', { ...value(1), metadata: { note: numbered(script) } }],
-  ['a list of many small values', value(Array.from({ length: 20 }, () => ({})))],
+  ['a list of many small values', value(Array.from({ length: 75 }, () => ({})))],
   [
     'what a type computes',
     { type: 'OS::Heat::CloudConfig', properties: { cloud_config: { index: { get_param: 'index' }, script } } },
@@ -48,9 +48,37 @@ test.each<[string, object]>([
   expect((await stack.delete()).stackStatus).toBe('DELETE_COMPLETE')
 })
 
+test("a nested template's defaults count for each member", async () => {
+  const parameters = {
+    index: { type: 'string' },
+    big: { type: 'json', default: JSON.stringify(named(100, () => ({}))) },
+  }
+  const files = { 'member.yaml': JSON.stringify({ heat_template_version: '2021-04-16', parameters }) }
+  const { situation } = await new Harness({ limits }).apply(groupOf(30, member), { files })
+  expect(situation).toMatchObject({ reason: 'Invalid', message: expect.stringContaining(PAST) })
+})
+
+test('resources count whatever their values', async () => {
+  expect((await new Harness({ limits }).apply(groupOf(300, value(1)))).failure?.message).toContain(PAST)
+})
+
+test('a message or a document that a type would blow up to more than 16 MiB is refused', async () => {
+  const part = { type: 'OS::Heat::SoftwareConfig', properties: { config: 'x'.repeat(1_000_000) } }
+  const parts = Array.from({ length: 1000 }, () => ({ config: { get_resource: 'part' } }))
+  let deep: object = Array.from({ length: 60_000 }, () => 1)
+  for (let level = 0; level < 150; level++) deep = { deep }
+  for (const resources of [
+    { part, all: { type: 'OS::Heat::MultipartMime', properties: { parts } } },
+    { all: { type: 'OS::Heat::CloudConfig', properties: { cloud_config: deep } } },
+  ]) {
+    const { failure } = await new Harness().apply(JSON.stringify({ heat_template_version: '2021-04-16', resources }))
+    expect(failure).toMatchObject({ path: 'all', message: expect.stringContaining('past the limit of 16777216 bytes') })
+  }
+})
+
 test("the dependencies that a group's members inherit count before any member is made", async () => {
-  const values = named(50, () => value(1))
-  const group = { ...groupOf(50, value(1)).resources.group, depends_on: Object.keys(values) }
+  const values = named(70, () => value(1))
+  const group = { ...groupOf(70, value(1)).resources.group, depends_on: Object.keys(values) }
   const view = await new Harness({ limits }).apply({ resources: { ...values, group } })
   expect(view.failure).toMatchObject({ path: 'group', message: expect.stringContaining(PAST) })
   expect(view.resources.filter(({ path }) => path.startsWith('group/'))).toEqual([])

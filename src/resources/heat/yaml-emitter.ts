@@ -1,3 +1,4 @@
+import { Failure } from '../../engine/failure.ts'
 import { compareText, str } from '../../hot/python.ts'
 import { type Dict, isDict, isList, type Scalar, type Value } from '../../hot/value.ts'
 
@@ -5,6 +6,7 @@ import { type Dict, isDict, isList, type Scalar, type Value } from '../../hot/va
 // No JavaScript library quotes and folds the same way.
 
 const WIDTH = 80
+const LONGEST_TEXT = 16 * 1024 * 1024
 const LONGEST_SIMPLE_KEY = 128
 
 /** Text that YAML 1.1 would read as something other than a string. */
@@ -124,6 +126,9 @@ class Emitter {
   private newline(indent: number): void {
     this.text += `\n${' '.repeat(indent)}`
     this.column = indent
+    // Indentation can make the text hundreds of times as large as the value.
+    if (this.text.length > LONGEST_TEXT)
+      throw new Failure('Template', `the document is past the limit of ${LONGEST_TEXT} bytes`)
   }
 }
 
