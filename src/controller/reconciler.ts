@@ -10,7 +10,7 @@ import type { TermDict } from '../hot/value.ts'
 import type { Cloud } from '../resources/cloud.ts'
 import { labelAbandoned, succeed } from './abandoned-state.ts'
 import { type Allowances, Stint } from './annex/stint.ts'
-import { HEAT_STACKS, type HeatStack, policyOf, requestsOf, requestValue, statusOf } from './api/heat-stack.ts'
+import { HEAT_STACKS, type HeatStack, policyOf, requestsOf, requestValue } from './api/heat-stack.ts'
 import { STACK_FINALIZER } from './api/names.ts'
 import { type Spec, specSchema } from './api/spec.ts'
 import { backoffMillis } from './backoff.ts'
@@ -197,10 +197,8 @@ export class Reconciler {
     const { generation = 0, deletionTimestamp } = object.metadata
     const deleting = deletionTimestamp !== undefined
     const { stack } = session
-    const { observedGeneration, revision } = statusOf(object)
-    const shown = observedGeneration === generation ? revision?.desired : undefined
     const fetched = (): StackInput | undefined =>
-      stack.fetchedInput(fetchIdOf(object.metadata), requestValue(object, 'retry'), shown)
+      stack.fetchedInput(fetchIdOf(object.metadata), requestValue(object, 'retry'))
     const deletion = deleting ? await deletionContext(this.#services.client, object, spec, this.#orphaned) : undefined
     const resolved = deleting
       ? await this.#inputs.forDeletion(spec, stack.savedCredentials)

@@ -97,13 +97,10 @@ export class Stack<C> {
     return leadsToObjects(this.shop, connection, { signal, abandon: signal })
   }
 
-  /**
-   * The input that has what the spec's URLs served for this `fetchId`, unless `retry` is a new request. State in
-   * format 1 does not record which that is, so `shown` gives the revision that the status has for the same spec.
-   */
-  fetchedInput(fetchId: string, retry: string | undefined, shown?: string): StackInput | undefined {
+  /** The input that has what the spec's URLs served for this `fetchId`, unless `retry` is a new request. */
+  fetchedInput(fetchId: string, retry: string | undefined): StackInput | undefined {
     const { state } = this.shop
-    const { id, revision } = state.head.fetched ?? { id: fetchId, revision: shown }
+    const { id, revision } = state.head.fetched ?? {}
     const retried = retry && !state.head.handled.retry?.includes(retry)
     const current = id === fetchId && !retried ? revision : undefined
     this.refetched = current !== undefined && !state.hasRevision(current) ? fetchId : undefined
