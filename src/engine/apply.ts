@@ -140,8 +140,8 @@ export class Applier<C> implements Effects<C> {
     this.run.waits.delete(frame.path)
   }
 
-  failed(node: Node<C>, error: unknown, wanted: Wanted | undefined): void {
-    blame(this.effort, node, error, { wanted, acting: this.acting.has(node) })
+  failed(node: Node<C>, error: unknown): void {
+    blame(this.effort, node, error, { acting: this.acting.has(node) })
   }
 
   private watchTime(node: Node<C>, millis: number | undefined): void {
@@ -150,7 +150,7 @@ export class Applier<C> implements Effects<C> {
     brake.after(millis, () => {
       if (this.walk.done.has(node) || brake.halt.aborted) return
       const hint = "Find out what its resources were waiting for, or raise the nested stack's own time-out."
-      this.failed(node, new Failure('Timeout', `timed out after ${Math.round(millis / 1000)} s`, { hint }), undefined)
+      this.failed(node, new Failure('Timeout', `timed out after ${Math.round(millis / 1000)} s`, { hint }))
       brake.pull('failed')
     })
   }

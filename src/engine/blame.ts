@@ -1,29 +1,21 @@
 import type { Effort } from './effort.ts'
 import type { Culprit } from './failure-report.ts'
-import type { Run } from './run.ts'
 import { Failure, Forbidden } from './failure.ts'
 import { ancestors, type Node } from './graph.ts'
-import { conceive, type Wanted } from './wanted.ts'
+import { conceive } from './wanted.ts'
 
-export function culpritOf<C>(run: Run<C>, node: Node<C>, error: unknown, wanted: Wanted | undefined): Culprit {
-  const { path, definition, frame } = node
+export function culpritOf<C>({ path, definition }: Node<C>, error: unknown): Culprit {
   const property = error instanceof Failure ? error.details.property : undefined
   const place = property === undefined ? definition.place : definition.properties.locate([property])
-  const secrets = run.secretsAt(path, frame.stack.parameters, wanted?.properties)
-  return { path, type: definition.declaredType, place, secrets }
+  return { path, type: definition.declaredType, place }
 }
 
 /** Records a node's failure on it and on the stacks around it. `acting` says that a hook was working on its object. */
-export function blame<C>(
-  effort: Effort<C>,
-  node: Node<C>,
-  error: unknown,
-  { wanted, acting }: { wanted?: Wanted; acting: boolean },
-): void {
+export function blame<C>(effort: Effort<C>, node: Node<C>, error: unknown, { acting }: { acting: boolean }): void {
   const { run } = effort
   const { state } = run
   const { path } = node
-  const report = effort.fail(error, culpritOf(run, node, error, wanted))
+  const report = effort.fail(error, culpritOf(node, error))
   effort.windDown()
   if (!report) return
   if (error instanceof Forbidden) state.record(path, 'UPDATE_FAILED', report.message, true)

@@ -41,7 +41,7 @@ export class Effort<C> {
   /** Records a failure. Undefined if the error only says that the work was stopped. */
   fail(error: unknown, culprit: Culprit = {}): FailureReport | undefined {
     if (error instanceof Interrupted || this.brake.signal.aborted) return undefined
-    const report = reportFailure(toFailure(error), { secrets: this.run.secretsOf(), ...culprit })
+    const report = reportFailure(toFailure(error), culprit)
     this.unplanned ||= error instanceof Unplanned
     if (!this.failure) {
       this.failure = report
@@ -55,8 +55,7 @@ export class Effort<C> {
 
   /** Fails an instance that a hook was working on. */
   failInstance(instance: Instance, error: unknown, action: Action = instance.action): void {
-    const secrets = this.run.secretsAt(instance.path)
-    const report = this.fail(error, { path: instance.path, type: instance.declaredType, secrets })
+    const report = this.fail(error, { path: instance.path, type: instance.declaredType })
     if (report && !(error instanceof Forbidden)) this.run.transition(instance, action, 'FAILED', report.message)
   }
 

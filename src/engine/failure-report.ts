@@ -1,6 +1,5 @@
 import type { Place } from '../hot/problem.ts'
 import type { Category, Failure } from './failure.ts'
-import type { Secrets } from './secrecy.ts'
 import type { FailureReport } from './view.ts'
 
 const LONGEST_MESSAGE = 4000
@@ -22,26 +21,31 @@ export interface Culprit {
   readonly path?: string
   readonly type?: string
   readonly place?: Place
-  readonly secrets?: Secrets
 }
 
-export function reportFailure(failure: Failure, { path, type, place, secrets }: Culprit = {}): FailureReport {
-  const shown = (text: string): string => (secrets?.scrub(text) ?? text).slice(0, LONGEST_MESSAGE)
+/** Drops a word that would be cut, since the first few characters of a secret are not recognised. */
+function shortened(text: string): string {
+  if (text.length <= LONGEST_MESSAGE) return text
+  const space = text.lastIndexOf(' ', LONGEST_MESSAGE)
+  return text.slice(0, space > LONGEST_MESSAGE / 2 ? space : LONGEST_MESSAGE)
+}
+
+export function reportFailure(failure: Failure, { path, type, place }: Culprit = {}): FailureReport {
   const { category, details } = failure
   const source = details.place ?? place
   return {
     path,
     type,
     category,
-    message: shown(failure.message),
-    hint: shown(details.hint ?? HINTS[category]),
+    message: shortened(failure.message),
+    hint: shortened(details.hint ?? HINTS[category]),
     requestId: details.requestId,
     source: source && { file: source.file, line: source.line, column: source.column },
     blockedBy: details.blockedBy,
   }
 }
 
-/** A failure that has been located and masked already. */
+/** A failure that has been located already. */
 export class Reported extends Error {
   readonly report: FailureReport
   constructor(report: FailureReport) {

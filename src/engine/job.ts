@@ -1,5 +1,4 @@
 import type { Brake } from './brake.ts'
-import type { Secrets } from './secrecy.ts'
 import { Reported, reportFailure, summarise } from './failure-report.ts'
 import { toFailure } from './failure.ts'
 import { CloudChanged } from './login.ts'
@@ -29,7 +28,7 @@ export interface Job {
   run(brake: Brake): Promise<Block | void>
 }
 
-export function blockOf(error: unknown, secrets?: Secrets): Block {
+export function blockOf(error: unknown): Block {
   if (error instanceof CloudChanged) {
     const hint = 'Point spec.cloud back, or set deletionPolicy: Abandon to let go of the resources.'
     const { message } = error
@@ -38,7 +37,7 @@ export function blockOf(error: unknown, secrets?: Secrets): Block {
       failure: { category: 'Credentials', message, hint },
     }
   }
-  const failure = error instanceof Reported ? error.report : reportFailure(toFailure(error), { secrets })
+  const failure = error instanceof Reported ? error.report : reportFailure(toFailure(error))
   const message = summarise(failure)
   if (isPassing(error)) {
     return { situation: { kind: 'working', reason: 'ProgressingWithRetry', message }, failure, retry: [1000, 30_000] }

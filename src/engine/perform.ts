@@ -140,12 +140,7 @@ function timedOut<C>({ run }: Effort<C>, limit: number): FailureReport {
   const cause = trouble ? `: ${trouble.message}` : what ? ` while waiting for ${what}` : ''
   const failure = new Failure('Timeout', `timed out after ${Math.round(limit / 1000)} s${cause}`, trouble?.details)
   const place = path === undefined ? undefined : run.places.get(path)
-  return reportFailure(failure, {
-    path,
-    type: slowest?.declaredType,
-    place,
-    secrets: run.secretsAt(path ?? ''),
-  })
+  return reportFailure(failure, { path, type: slowest?.declaredType, place })
 }
 
 function failDelete<C>({ run: { state }, operation }: Effort<C>, failure: FailureReport): Block {

@@ -82,11 +82,9 @@ class Planner<C> implements Effects<C> {
   async leave(): Promise<void> {}
   async afterBatch(): Promise<void> {}
 
-  failed(node: Node<C>, error: unknown, wanted: Wanted | undefined): void {
+  failed(node: Node<C>, error: unknown): void {
     const explained = error instanceof Interrupted || isPassing(error)
-    this.errors.push(
-      explained ? error : new Reported(reportFailure(toFailure(error), culpritOf(this.run, node, error, wanted))),
-    )
+    this.errors.push(explained ? error : new Reported(reportFailure(toFailure(error), culpritOf(node, error))))
   }
 
   async enter(node: Node<C>): Promise<void> {

@@ -15,7 +15,6 @@ import { Ownership } from './ownership.ts'
 import { PayloadLimiter } from './payload-limiter.ts'
 import type { Catalogue, Context, Known, Notes, ObjectType } from './resource-type.ts'
 import type { Schema } from './schema.ts'
-import { type Secrets, secretsIn } from './secrecy.ts'
 import type { State } from './state.ts'
 
 /** A backend that keeps answering the same request with its own error will not get better. */
@@ -63,8 +62,6 @@ export class Run<C> {
   /** By path, where each resource is written. */
   readonly places = new Map<string, Place>()
   readonly ownership: Ownership<C> = new Ownership(this)
-  /** Terms whose secrets are kept out of every message. */
-  parameters: Term = null
   private readonly connection: Connection<C> | undefined
   private pinned: ReadonlySet<string> | undefined
   private steps = 0
@@ -133,22 +130,15 @@ export class Run<C> {
     this.pinned ??= new Set(this.state.all().flatMap(({ pins, ready }) => (ready ? pins.map(([name]) => name) : [])))
     if (this.pinned.has(`${kind}:${value}`) || this.state.head.verified.includes(lookupDigest(this.state, lookup)))
       return
+    if (secret) this.state.secrets.noticeTerm(new Secret(value))
     await this.lookup(kind, value, region).catch((error: unknown) => {
       if (!(error instanceof Failure) || error.category !== 'Template') throw error
-      throw TemplateError.at(place, secret ? this.secretsOf(new Secret(value)).scrub(error.message) : error.message)
+      throw TemplateError.at(place, error.message)
     })
   }
 
   async availabilityZones(region?: string): Promise<Term> {
     return this.connected(region).availabilityZones?.(this.signals.signal) ?? []
-  }
-
-  secretsOf(...terms: readonly (Term | undefined)[]): Secrets {
-    return secretsIn([], this.parameters, ...terms)
-  }
-
-  secretsAt(path: string, ...terms: readonly (Term | undefined)[]): Secrets {
-    return secretsIn(this.state.at(path), this.parameters, ...terms)
   }
 
   /** Moves an instance to a new status, with an event. */

@@ -1,6 +1,5 @@
 import { hash } from 'node:crypto'
 import { isDict, isList, mapLeaves, Secret, type Term, UNKNOWN } from '../hot/value.ts'
-import type { Instance } from './instance.ts'
 import { type Decoding, decodingsOf, foldSpace } from './masking/decodings.ts'
 import { ExcerptIndex, SHORTEST_EXCERPT } from './masking/excerpts.ts'
 import { replaceSpans, type Span } from './masking/spans.ts'
@@ -28,10 +27,12 @@ export class Secrets {
   private readonly whole = new TextIndex()
   /** Long ones, until there is a text that could have one in it. */
   private readonly unindexed: string[] = []
-  /** Many times the size of the secrets, so an idle stack lets it go. */
-  private excerpts: WeakRef<ExcerptIndex> | undefined
+  private excerpts: { deref(): ExcerptIndex | undefined } | undefined
+  private readonly idle: boolean
 
-  constructor(terms: readonly Term[] = []) {
+  /** The index of excerpts is many times the size of the secrets. With `idle`, it may be collected between searches. */
+  constructor(terms: readonly Term[] = [], { idle = false } = {}) {
+    this.idle = idle
     this.add(terms)
   }
 
@@ -67,7 +68,7 @@ export class Secrets {
   findExcerpts(text: string): Span[] {
     if (this.texts.length === 0 || text.length < SHORTEST_EXCERPT) return []
     const index = this.excerpts?.deref() ?? new ExcerptIndex()
-    this.excerpts = new WeakRef(index)
+    this.excerpts = this.idle ? new WeakRef(index) : { deref: (): ExcerptIndex => index }
     for (const secret of this.texts.slice(index.texts)) index.add(secret)
     return search(index, text)
   }
@@ -107,15 +108,4 @@ export function markSecret(term: Term, isSecret: (text: string) => boolean): Ter
     if (leaf instanceof Secret || leaf === UNKNOWN || leaf === null) return leaf
     return isSecret(String(leaf)) ? new Secret(leaf) : leaf
   })
-}
-
-/** The secrets that these instances hold, or were being given, and those of some more terms. */
-export function secretsIn(instances: readonly Instance[], ...more: readonly (Term | undefined)[]): Secrets {
-  const held = instances.flatMap(({ properties, attempted, data, token }) => [
-    properties,
-    attempted,
-    data,
-    token && new Secret(token),
-  ])
-  return new Secrets([...held, ...more].map((term) => term ?? null))
 }

@@ -13,7 +13,6 @@ import { type Holding, holdingsIn } from './neighbours.ts'
 import { takeRequests } from './requests.ts'
 import { resourceRows } from './rows.ts'
 import type { Workshop } from './run.ts'
-import { secretsIn } from './secrecy.ts'
 import { Switchboard } from './signals.ts'
 import { LONG_WAIT, standingOf } from './situation.ts'
 import type { Seat, StackOptions } from './stack-options.ts'
@@ -329,7 +328,7 @@ export class Stack<C> {
       if (seated && !brake.signal.aborted) await Promise.race([seated, once(brake.signal, 'abort')])
       if (!brake.signal.aborted) block = await job.run(brake)
     } catch (error) {
-      if (!(error instanceof Interrupted) && !brake.signal.aborted) block = blockOf(error, secretsIn(state.all()))
+      if (!(error instanceof Interrupted) && !brake.signal.aborted) block = blockOf(error)
     }
     const before = this.blocked.get(job.id)
     if (block) {

@@ -7,7 +7,6 @@ import { mark, needsMarking } from './marking.ts'
 import { describeFound, findByIdentity } from './recovery.ts'
 import { answer, unanswered } from './requests.ts'
 import type { Run, Workshop } from './run.ts'
-import { secretsIn } from './secrecy.ts'
 
 const SWEEP_RETRY_MILLIS = 30_000
 const MARK_RETRY_MILLIS = 600_000
@@ -111,7 +110,7 @@ export class Upkeep<C> {
       if (asked !== undefined) answer(state, 'check', asked, { result: 'Accepted', message: message + gap + others })
     } catch (error) {
       signal.throwIfAborted()
-      const message = `The cloud could not be compared with the stack: ${secretsIn(state.all()).scrub(toFailure(error).message)}`
+      const message = `The cloud could not be compared with the stack: ${toFailure(error).message}`
       if (asked !== undefined) answer(state, 'check', asked, { result: 'Refused', message })
       else if (state.events.at(-1)?.reason !== state.secrets.mask(message))
         state.record('', 'CHECK_FAILED', message, true)

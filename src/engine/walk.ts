@@ -28,7 +28,7 @@ export interface Effects<C> {
   leave(node: Node<C>, wanted: Wanted): Promise<void>
   /** `pause` is false after the last batch and after one that changed nothing. */
   afterBatch(frame: Frame<C>, batch: Batch, pause: boolean): Promise<void>
-  failed(node: Node<C>, error: unknown, wanted: Wanted | undefined): void
+  failed(node: Node<C>, error: unknown): void
 }
 
 /** Visits a revision's resources in dependency order, each the moment its dependencies are done, at every depth. */
@@ -51,7 +51,6 @@ export class Walk<C> {
 
   root(stack: StackDefinition): Frame<C> {
     const { identity, shop } = this.run
-    this.run.parameters = stack.parameters
     const base = { path: '', owner: undefined, name: shop.name, inherited: [], undecided: false }
     return this.populate({ ...base, stack, identity, expansion: { stack }, nodes: new Map(), changes: 0 })
   }
@@ -91,12 +90,11 @@ export class Walk<C> {
 
   private async visitNode(node: Node<C>): Promise<boolean> {
     const { run, effects, course } = this
-    let wanted: Wanted | undefined
     const settle = async (): Promise<Wanted> => {
       await effects.before(node)
       const completed = run.state.at(node.path).some(({ ready }) => ready)
       node.heritage = completed ? undefined : (course.heritage?.get(node.path) ?? course.recovery?.heritageFor(node))
-      wanted = await evaluateNode(run, node, course)
+      const wanted = await evaluateNode(run, node, course)
       const choice = await choose(run, node, wanted, course)
       if (node.type.kind === 'composite') await this.expand(node, node.type, wanted, choice)
       else await effects.leaf(node, wanted, choice)
@@ -116,7 +114,7 @@ export class Walk<C> {
       this.done.add(node)
       return true
     } catch (error) {
-      effects.failed(node, error, wanted)
+      effects.failed(node, error)
       return false
     }
   }

@@ -73,7 +73,7 @@ export async function evaluateNode<C>(run: Run<C>, node: Node<C>, { planning, mo
       if (!(error instanceof Failure)) throw error
       // The stack itself may be about to make what the name refers to.
       if (planning && error.category === 'Template') return UNKNOWN
-      throw new Failure(error.category, run.secretsOf(terms).scrub(error.message), { ...error.details, property })
+      throw new Failure(error.category, error.message, { ...error.details, property })
     }
   })
   return { properties, metadata, pins }

@@ -12,6 +12,7 @@ import { type Effects, Walk } from '../../engine/walk.ts'
 import { type Choice, conceive, type Wanted } from '../../engine/wanted.ts'
 import type { StackInput } from '../../hot/definition.ts'
 import { DEFAULT_LIMITS } from '../../hot/limits.ts'
+import type { Value } from '../../hot/value.ts'
 import { catalogue } from '../../resources/catalogue.ts'
 import type { Cloud } from '../../resources/cloud.ts'
 import { scratchWorkshop } from './workshop.ts'
@@ -66,8 +67,8 @@ class Understudy implements Effects<Cloud> {
   async leave(): Promise<void> {}
   async afterBatch(): Promise<void> {}
 
-  failed({ path }: Node<Cloud>, error: unknown, wanted: Wanted | undefined): void {
-    this.obstacles.set(path, this.run.secretsOf(wanted?.properties).scrub(toFailure(error).message))
+  failed({ path }: Node<Cloud>, error: unknown): void {
+    this.obstacles.set(path, this.run.state.secrets.scrub(toFailure(error).message))
   }
 }
 
@@ -92,12 +93,17 @@ export async function rehearseAdoption(
 ): Promise<Rehearsed> {
   const { adopt, heritage } = adoption
   const run = scratchRun(name, heritage?.get('')?.id, connection)
-  const options = { catalogue, limits: DEFAULT_LIMITS, parametersFromManifest: true, signals: true }
+  const { secrets } = run.state
+  secrets.noticeDesire({ cloud: undefined, heritage }, { revision: '', source: input })
+  const onHidden = (value: Value): void => secrets.noticeHidden('', value)
+  const options = { onHidden, catalogue, limits: DEFAULT_LIMITS, parametersFromManifest: true, signals: true }
   const compiled = validateStack(input, run.identity, options)
   const understudy = new Understudy(run, adoption)
   const walk = new Walk(run, { mode: 'forward', planning: false, marks: [], adopt, heritage }, understudy)
   const root = walk.root(compiled.stack)
-  await checkLookups(run, compiled)
+  await checkLookups(run, compiled).catch((error: unknown) => {
+    throw secrets.maskError(error)
+  })
   await walk.visit(root)
   understudy.halt.throwIfAborted()
   const { obstacles } = understudy

@@ -69,8 +69,14 @@ async function openWorkshop({
 
 /** The engine's own plan. */
 export async function rehearseChange(script: Script): Promise<Rehearsal> {
-  const { spec, input, heritage, access, signal } = script
   const shop = await openWorkshop(script)
+  return rehearseIn(shop, script).catch((error: unknown) => {
+    throw shop.state.secrets.maskError(error)
+  })
+}
+
+async function rehearseIn(shop: Workshop<Cloud>, script: Script): Promise<Rehearsal> {
+  const { spec, input, heritage, access, signal } = script
   const { state } = shop
   const offline = spec.cloud !== undefined && !access
   const connection = offline ? unreachable() : await login(shop, access, signal)
@@ -96,9 +102,7 @@ export async function rehearseChange(script: Script): Promise<Rehearsal> {
   if (!offline) await checkLookups(run, compiled)
   const { opening } = forward(shop, desire, inputs.current)
   const twin = opening.kind === 'create' && access ? await requireNoTwin(run, opening, compiled) : undefined
-  const { planned, changes, needed } = await review(run, opening, compiled, policy).catch((error: unknown) => {
-    throw state.secrets.maskError(error)
-  })
+  const { planned, changes, needed } = await review(run, opening, compiled, policy)
   return {
     ...planned,
     changes,

@@ -6,10 +6,19 @@ export const SHORTEST_EXCERPT = 12
 /** So do plain words and paths up to this length, which a script that holds a password shares with its errors. */
 const SHORTEST_PLAIN = 32
 const PLAIN = /^[^0-9A-Z]*$/
-/** Past this many stretches, only those that lie end to end are kept, which bounds memory for files of megabytes. */
+/** The members of a group have scripts that are mostly alike, so a longer text is taken in parts, each of them once. */
+const LONGEST_PART = 1024
+/** These bound time and memory. After this much text, only stretches that lie end to end are kept of a long one. */
 const MOST_OVERLAPPING = 2 ** 19
-/** A longer text is taken line by line, since the members of a group have scripts that differ in few lines. */
-const LONGEST_UNSPLIT = 4096
+/** Past this many stretches, a long text is recognised only whole. */
+const MOST_STRETCHES = 1_500_000
+
+function partsOf(text: string): string[] {
+  return text.split('\n').flatMap((line) => {
+    const starts = Array.from({ length: Math.ceil(line.length / LONGEST_PART) }, (_, index) => index * LONGEST_PART)
+    return starts.map((start) => line.slice(start, start + LONGEST_PART + SHORTEST_EXCERPT - 1))
+  })
+}
 
 /** 51 bits, so that two stretches do not share one by chance, and never zero. */
 function fingerprint(text: string, start: number): number {
@@ -29,14 +38,18 @@ export class ExcerptIndex {
   /** A hash table with linear probing. A Set would take several times the memory. */
   private slots = new Float64Array(256)
   private size = 0
+  private characters = 0
   private readonly parts = new Set<string>()
 
   add(text: string): void {
     this.texts++
-    for (const part of text.length > LONGEST_UNSPLIT ? text.split('\n') : [text]) {
-      if (this.parts.has(part)) continue
-      if (this.size < MOST_OVERLAPPING) this.parts.add(part)
-      this.addStretches(foldSpace(part))
+    if (text.length <= LONGEST_PART) return this.addStretches(foldSpace(text), 1)
+    for (const part of partsOf(text)) {
+      if (this.size > MOST_STRETCHES || this.parts.has(part)) continue
+      const overlapping = this.characters < MOST_OVERLAPPING
+      this.characters += part.length
+      if (overlapping) this.parts.add(part)
+      this.addStretches(foldSpace(part), overlapping ? 1 : SHORTEST_EXCERPT)
     }
   }
 
@@ -53,9 +66,8 @@ export class ExcerptIndex {
       }))
   }
 
-  private addStretches(text: string): void {
+  private addStretches(text: string, step: number): void {
     const last = text.length - SHORTEST_EXCERPT
-    const step = this.size < MOST_OVERLAPPING && text.length < MOST_OVERLAPPING ? 1 : SHORTEST_EXCERPT
     for (let start = 0; start < last; start += step) this.insert(fingerprint(text, start))
     if (last >= 0) this.insert(fingerprint(text, last))
   }

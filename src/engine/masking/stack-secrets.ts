@@ -1,4 +1,5 @@
 import type { StackInput } from '../../hot/definition.ts'
+import { TemplateError } from '../../hot/problem.ts'
 import { MASK, type Term, type TermDict, type Value } from '../../hot/value.ts'
 import type { Desire } from '../desire.ts'
 import type { Instance } from '../instance.ts'
@@ -19,6 +20,8 @@ const FAILURES_KEPT = 4
 const MOST_CACHED = 50_000
 const HIDES = /hidden|NoEcho|encrypted_param_names/
 
+type Given = Pick<Desire<unknown>, 'cloud' | 'heritage'>
+
 interface Revision {
   readonly revision: string
   readonly source: StackInput
@@ -30,7 +33,7 @@ export class StackSecrets {
   private readonly ledger: Ledger
   /** The last that the stack was given, which may be invalid and is not stored. */
   private input: Revision | undefined
-  private given: Pick<Desire<unknown>, 'cloud' | 'heritage'> | undefined
+  private given: Given | undefined
   private index: KnownSecrets | undefined
   /** How the stack stood when secrets were last forgotten. */
   private standing = ''
@@ -43,7 +46,7 @@ export class StackSecrets {
   }
 
   /** True if the input may have hidden parameters that only binding its templates will tell of. */
-  noticeDesire({ cloud, heritage }: Desire<unknown>, input: Revision | undefined): boolean {
+  noticeDesire({ cloud, heritage }: Given, input: Revision | undefined): boolean {
     const { given } = this
     this.given = { cloud, heritage }
     if (cloud?.credentials !== given?.cloud?.credentials || heritage !== given?.heritage) this.addGiven(this.index)
@@ -111,6 +114,7 @@ export class StackSecrets {
   maskError(error: unknown): unknown {
     if (!(error instanceof Error)) return error
     this.maskError(error.cause)
+    if (error instanceof TemplateError) Object.assign(error, { problems: this.mask(error.problems) })
     // A DOMException's message has no setter.
     const masked = (text = ''): PropertyDescriptor => ({ value: this.scrub(text), writable: true, configurable: true })
     return Object.defineProperties(error, { stack: masked(error.stack), message: masked(error.message) })
@@ -210,7 +214,7 @@ export class StackSecrets {
 
   private gather(): KnownSecrets {
     const { state, ledger } = this
-    const known = new KnownSecrets(() => [...this.inputs().values()])
+    const known = new KnownSecrets(() => [...this.inputs().values()], !state.head.operation)
     const inputs = this.inputs()
     // Only for a revision that was found valid are the hidden parameters known.
     const running = state.head.operation?.revision ?? state.head.applied ?? ''

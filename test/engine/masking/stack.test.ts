@@ -64,6 +64,13 @@ describe('a secret is masked', () => {
     expect(stack.inPublic).toContain('no ******')
   })
 
+  test('where a long message is cut short', async () => {
+    const stack = new Watched()
+    stack.cloud.complaint = `${'.'.repeat(3984)} ${SECRET}`
+    await stack.apply(input({ resources: { it: thing({ refused: true }) } }, { secrets }))
+    expect(stack.inPublic).not.toContain(SECRET.slice(0, 4))
+  })
+
   test('as a password that a secret file assigns', async () => {
     const stack = new Watched()
     stack.cloud.remark = [SECRET, '10.0.0.4']
