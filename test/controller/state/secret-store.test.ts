@@ -2,9 +2,10 @@ import { gzipSync } from 'node:zlib'
 import { readFileSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
 import { type DataObject, pathOf, SECRETS } from '../../../src/controller/kube/objects.ts'
+import { pack } from '../../../src/controller/state/entries.ts'
 import { destroyState, loadState } from '../../../src/controller/state/lifecycle.ts'
 import { manifestData, readManifest } from '../../../src/controller/state/manifest.ts'
-import { shardName } from '../../../src/controller/state/shard.ts'
+import { Shard, shardName } from '../../../src/controller/state/shard.ts'
 import { Fenced, StoreFull } from '../../../src/engine/state-store.ts'
 import { DEFAULT_LIMITS } from '../../../src/hot/limits.ts'
 import { type Changes, changes, many, noise, open, padded, setUp } from './stores.ts'
@@ -139,6 +140,15 @@ describe('state in Secrets', () => {
     proxy.fault = ({ url }) => (url.pathname.endsWith(shardName(stack, 1).name) ? 'refuse' : undefined)
     await expect(store.write(changes({ head: 'complete', outputs: 'new' }))).rejects.toThrow('500')
     expect((await stored()).get('head')).toBe('updating')
+  })
+
+  test('repeats a write that lost to a touch of its own shard', async () => {
+    const { client, stack, stored } = await setUp()
+    await (await open(client, stack)).store.write(changes({ head: 'old' }))
+    const shard = await Shard.read(client, (await client.find<DataObject>(pathOf(SECRETS, shardName(stack, 0))))!)
+    const { first } = await pack('head', 9, 'new')
+    await Promise.all([shard.touch(), shard.write(new Map([['head', first]]))])
+    expect(await stored()).toEqual(changes({ head: 'new' }))
   })
 
   test('lets only one of two first writers win', async () => {
