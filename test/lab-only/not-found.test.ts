@@ -1,9 +1,8 @@
-import { randomUUID } from 'node:crypto'
 import { expect, test } from 'vitest'
 import type { Service } from '../../src/resources/cloud.ts'
 import { api, testCloud } from '../support/cloud.ts'
 
-const id = randomUUID()
+const id = '11111111-2222-4333-8444-555555555555'
 
 test.for<[Service, string]>([
   ['identity', 'users'],
