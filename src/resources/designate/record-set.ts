@@ -14,6 +14,7 @@ export const recordSet = restResource('OS::Designate::RecordSet', {
   ...PUBLISHED,
   summary: 'The DNS records of one name and type.',
   collection: ({ zone }) => `zones/${zone}/recordsets`,
+  listedAt: 'recordsets',
   item: 'recordset',
   noun: 'record set',
   properties: {

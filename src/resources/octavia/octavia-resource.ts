@@ -26,7 +26,10 @@ export function parent(dialect: Dialect, kind: string, text: string): Property<s
 /** What holds for a load balancer and for everything in one. */
 export const PROVISIONED = {
   service: 'load-balancer',
-  marking: { ...inTags, listQuery: (project_id) => ({ project_id }) },
+  marking: {
+    ...inTags,
+    listQuery: (project_id) => ({ project_id, fields: ['id', 'name', 'tags', 'created_at', 'provisioning_status'] }),
+  },
   // Octavia takes no change to a load balancer in ERROR, or to its parts.
   async sendMarker(object: Pick<RestObject<Schema>, 'put'>, fields: JsonObject, live: JsonObject) {
     if (live.provisioning_status === 'ERROR' && 'vip_address' in live) return

@@ -35,6 +35,8 @@ export interface Declaration<S extends Schema>
   readonly service: Service
   /** As in the URL, such as `security-groups`. A function may put ids in it, but none of the user's text. */
   readonly collection: string | ((properties: Properties<S>) => string)
+  /** For a nested collection: where the items of all its parents are listed together. */
+  readonly listedAt?: string
   /** Such as `security_group`: the key around one object, where the service has one, and its type as a blocker. */
   readonly item: string
   /** For messages. By default, `item` with spaces. */

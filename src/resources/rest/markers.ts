@@ -9,14 +9,20 @@ import type { Declaration } from './declaration.ts'
 import { textOf } from './response.ts'
 import { markingOf, RestObject } from './rest-object.ts'
 
-/** Undefined for a type whose objects do not keep a marker. A nested collection cannot be listed without its parent. */
+/** Most nested collections cannot be listed without their parent. */
+export function isListable<S extends Schema>({ collection, listedAt }: Declaration<S>): boolean {
+  return typeof collection === 'string' || listedAt !== undefined
+}
+
+/** Undefined for a type whose objects do not keep a marker. */
 export function restMarkers<S extends Schema>(type: Declaration<S>): Markers<Cloud, S> | undefined {
   if (!markingOf(type)?.remark) return undefined
   const at = (context: Context<Cloud, S>): RestObject<S> => new RestObject(type, context)
+  const listed = { ...type, collection: type.listedAt ?? type.collection }
   return {
     read: (context) => read(at(context)),
     ...(!type.readOnly && { write: (context, marker) => write(at(context), marker) }),
-    ...(typeof type.collection === 'string' && { list: (context) => list(at(context)) }),
+    ...(isListable(type) && { list: (context) => list(new RestObject(listed, context)) }),
   }
 }
 

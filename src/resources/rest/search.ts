@@ -5,7 +5,7 @@ import { hasKey, markerIn } from '../marker.ts'
 import { isSameName, onlyCandidate } from '../recovery.ts'
 import { FIRST_NAME } from './amendment.ts'
 import { differingFields } from './comparison.ts'
-import { markedAmong } from './markers.ts'
+import { isListable, markedAmong } from './markers.ts'
 import type { Marking } from './marking.ts'
 import { note } from './notes.ts'
 import { textOf } from './response.ts'
@@ -56,8 +56,7 @@ export async function recover<S extends Schema>(object: RestObject<S>): Promise<
   if (type.twins) return onlyCandidate(noun, await type.twins(context))
   const wanted = object.wanted()
   const keepsMarker = marking?.remark !== undefined && !marking.spoilt?.(wanted, context.marker)
-  const isListed =
-    typeof type.collection === 'string' && projectOf(wanted, context.cloud.projectId) === context.cloud.projectId
+  const isListed = isListable(type) && projectOf(wanted, context.cloud.projectId) === context.cloud.projectId
   if (keepsMarker && isListed) return undefined
   const items = await object.list()
   const marked = markedAmong(object, items).find(({ marker }) => marksSamePath(marker, context.marker))

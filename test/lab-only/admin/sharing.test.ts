@@ -147,3 +147,18 @@ test.for([
     expect(view.resources).toEqual([])
   }),
 )
+
+test.concurrent("an update of a port's binding profile leaves the keys that Nova has set", ({ expect }) =>
+  withStack(async (stack) => {
+    const profiled = (profile: object) => ({
+      resources: {
+        net: resource('Neutron::Net'),
+        port: resource('Neutron::Port', { network: ref('net'), value_specs: { 'binding:profile': profile } }),
+      },
+    })
+    expectDone(await stack.apply(profiled({ old: 'yes' })))
+    const id = stack.ids.port!
+    await network.put(['ports', id], { port: { 'binding:profile': { old: 'yes', pci_slot: '0000:03:10.1' } } })
+    expectDone(await stack.apply(profiled({ new: 'yes' })))
+    expect((await network.read('ports', id))!['binding:profile']).toEqual({ new: 'yes', pci_slot: '0000:03:10.1' })
+  }))

@@ -88,3 +88,20 @@ test("a plan says that a router loses its public address with its gateway's netw
     expect(plan?.changes.at(-1)).toMatchObject({ action: 'Update', reason: expect.stringContaining('gateway port') })
   }
 })
+
+test('an adopted group keeps its marker when its description changes, and only that text when it is retained', async () => {
+  const { open, neutron } = await project()
+  const { security_group: made } = await neutron.post(['security-groups'], { security_group: { description: 'Old' } })
+  const [stack, { id }] = [open('web'), made as { id: string }]
+  const described = (description: string) => ({
+    resources: { group: { ...resource('SecurityGroup', { description }), deletion_policy: 'Retain' } },
+  })
+  const text = async () => (await neutron.read('security-groups', id))!.description as string
+  await stack.apply(described('Old'), { policy: { adopt: new Map([['group', id]]) } })
+  await expect.poll(text).toMatch(/^Old \[heatstack:/)
+  const marked = await text()
+  await stack.apply(described('New'))
+  expect(await text()).toBe(marked.replace('Old', 'New'))
+  await stack.delete()
+  expect(await text()).toBe('New')
+})
