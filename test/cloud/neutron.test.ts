@@ -62,7 +62,9 @@ describe.concurrent('Neutron types', () => {
     const second = await openStack(test, { policy: { adopt: new Map(Object.entries(ids)) } })
     await first.destroy({ deletionPolicy: 'Abandon' })
 
-    await second.reach(EVERY_TYPE)
+    // They still have the first stack's markers.
+    await second.reach(EVERY_TYPE, 'AwaitingApproval')
+    await second.approve()
     test.expect(second.ids()).toEqual(ids)
     test.expect(await second.drift()).toEqual({})
     await second.destroy()

@@ -30,7 +30,7 @@ test('an old Manila gets its project in the path and its own newest microversion
 
 test.for([
   ['load-balancer', '/v2.0', 403, { faultcode: 'Client', faultstring: 'Quota has been met for resources: Pool' }],
-  ['dns', '/v2', 413, { code: 413, type: 'over_quota', message: 'Too many zones' }],
+  ['dns', '/v2', 413, { code: 413, type: 'over_quota', message: 'Too many zones', request_id: 'req-1' }],
   ['key-manager', '/v1', 403, { code: 403, title: 'Forbidden', description: 'Quota reached for project p.' }],
   ['alarming', '/v2', 403, { error_message: { faultstring: 'Alarm quota exceeded for user u' } }],
 ] as const)('a full quota in %s is told as one', async ([service, version, status, body]) => {
@@ -53,6 +53,9 @@ test("a secret's URL is checked at the catalog's Barbican, not at the place that
 test('Designate names the invalid field, although its answer has no message', async () => {
   const cloud = await cloudWith('dns', '')
   const errors = [{ path: ['records', 0], message: "'nowhere' is not a 'A' Record" }]
-  cloud.on('POST /v2/zones', { status: 400, body: { code: 400, type: 'invalid_object', errors: { errors } } })
+  cloud.on('POST /v2/zones', {
+    status: 400,
+    body: { code: 400, type: 'invalid_object', errors: { errors }, request_id: 'req-1' },
+  })
   await expect((await cloud.service('dns')).post(['zones'], {})).rejects.toThrow("Designate: records.0: 'nowhere' is")
 })

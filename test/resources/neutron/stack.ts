@@ -88,6 +88,10 @@ export async function openStack(test: TestContext, options: { policy?: Partial<P
       await harness.apply(typeof resources === 'string' ? resources : { resources })
       return expectStatus(status)
     },
+    async approve() {
+      await harness.request('approve', harness.view.plan!.id)
+      expectStatus('COMPLETE Succeeded')
+    },
     async markUnhealthy(path: string) {
       await harness.request('mark-unhealthy', path)
       expectStatus('UPDATE_COMPLETE')
