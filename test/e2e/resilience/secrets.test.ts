@@ -5,6 +5,7 @@ import type { SimulatedRequest } from '../../simulator/index.ts'
 import type { Operator } from '../../support/operator.ts'
 import { CLOUD, endToEnd, heatStack, hot, secret, type Site } from '../harness.ts'
 import { Scrape } from '../scrape.ts'
+import { userOf } from '../user.ts'
 import { ownCloud } from './own-cloud.ts'
 import { tracesOf } from './traces.ts'
 
@@ -266,6 +267,11 @@ describe.concurrent('a secret stays out of status, Events, plans, logs, metrics 
     const { later, ...always } = planted
     expect(leaks(always, (await inPublic(site, second)) + first.logs())).toEqual({})
     expect(leaks({ later }, JSON.stringify([status, await site.list('configmaps')]))).toEqual({})
+    const { ok } = userOf(site)
+    const commands = ['resource list app --nested-depth 1', 'event list app', 'output list app', 'graph app']
+    const printed = (await Promise.all(commands.map((line) => ok(line)))).join('\n')
+    expect(printed).toContain('group/******-')
+    expect(leaks(planted, printed)).toEqual({})
     expect(status.outputs.address).toMatch(/^10\.0\.0\./)
     const real = Object.values(await realOutputs(site, 'out')).join('\n')
     expect(Object.keys(leaks(planted, real))).toEqual(['network', 'literal', 'later'])

@@ -1,5 +1,6 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { readState } from '../../../src/engine/state.ts'
 import { tracesOf } from '../../e2e/resilience/traces.ts'
 import { Watched } from './audience.ts'
 import { KINDS, repeatSecret, ROUTES, SPELLINGS } from './routes.ts'
@@ -46,4 +47,23 @@ test('no kind of secret comes out by any route in any spelling', async () => {
     ),
     { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 200) },
   )
+})
+
+test("state that has no list of hidden values still masks a nested template's", async () => {
+  const stack = new Watched()
+  const how = { kind: "a nested template's hidden parameter", route: "another resource's attribute" }
+  await repeatSecret(stack, WORD, { ...how, spelling: 'verbatim' })
+  await stack.stop()
+  expect(stack.store.documents.delete('secrets')).toBe(true)
+  await stack.restart()
+  stack.cloud.complaint = `got ${WORD}`
+  await stack.ask('check')
+  expect(stack.inPublic).toContain('got ******')
+})
+
+test('a field that masking does not know is treated as a message', async () => {
+  const stack = new Watched()
+  await repeatSecret(stack, WORD, { kind: 'a parameter', route: "a cloud's error", spelling: 'verbatim' })
+  const added = (text: string) => ({ notes: [{ detail: `got ${text}` }], byName: new Map([[text, text]]) })
+  expect(readState(stack.store.documents).secrets.mask(added(WORD))).toEqual(added('******'))
 })
