@@ -48,10 +48,12 @@ async function contents(cloud: Cloud): Promise<Record<string, Held[]>> {
   return Object.fromEntries(await Promise.all(lists))
 }
 
-/** Adopting an object marks it, which also moves its revision number and its time of change. */
+/** Adopting an object marks it, which also moves its revision number and its time of change, and sets a description. */
 function withoutMarks(held: Record<string, Held[]>) {
   const counters = ['revision_number', 'updated_at', 'updated']
-  const text = JSON.stringify(unmarked(held), (key, value) => (counters.includes(key) ? undefined : value))
+  const text = JSON.stringify(unmarked(held), (key, value) =>
+    counters.includes(key) || (key === 'description' && !value) ? undefined : value,
+  )
   return JSON.parse(text) as Record<string, Held[]>
 }
 
