@@ -84,6 +84,7 @@ export async function authorise<C>(
   const remarks = [
     ...(emptied.length > 0 ? [`An empty object takes the place of ${nameObjects(emptied)}, which is kept`] : []),
     ...(strangers.length > 0 ? [`A stack that this cluster does not know has marked ${nameObjects(strangers)}`] : []),
+    ...(head.reread ? ['The spec has not changed, but its sources read otherwise than before the upgrade'] : []),
     ...(head.takenBack ? ['This is the first operation since the stack took its objects back'] : []),
   ]
   const situation = policy.dryRun
@@ -100,7 +101,7 @@ export async function authorise<C>(
 
 function levelOf<C>({ state }: Run<C>, { kind }: Opening, { requireApproval = 'DataLoss' }: Policy): Level {
   if (kind === 'delete') return 'Always'
-  return state.head.takenBack && requireApproval !== 'Always' ? 'Destructive' : requireApproval
+  return (state.head.takenBack || state.head.reread) && requireApproval !== 'Always' ? 'Destructive' : requireApproval
 }
 
 function needsPlan<C>(run: Run<C>, opening: Opening, level: Level): boolean {

@@ -171,6 +171,8 @@ export interface Head {
   recovery?: 'claim' | 'start-over'
   /** Its objects were taken back, and no operation has completed since. */
   takenBack?: boolean
+  /** An upgrade read the same spec as another revision, and no operation has completed since. */
+  reread?: boolean
   /** Other stacks have not yet been asked what they adopted while nobody ran this one. */
   holdersUnchecked?: boolean
   /** The serial at which a stack with this identity was seen to have claimed its objects. */

@@ -80,6 +80,7 @@ export function arrive({ state }: Shop, operation: Operation, target: Compiled |
   })
   const unattended = operation.kind === 'scale' || operation.kind === 'repair' || operation.automatic
   if (!unattended || operation.tookBack) head.takenBack = operation.tookBack
+  if (!unattended) head.reread = undefined
   if (claims(head, operation.kind)) concludeClaim(state, operation)
   const deferred = deferredDrift(state)
   if (deferred.length > 0) head.drift = mergeDrift(head.drift ?? [], deferred)

@@ -18,6 +18,7 @@ import { LONG_WAIT, standingOf } from './situation.ts'
 import type { Seat, StackOptions } from './stack-options.ts'
 import { Fenced } from './state-store.ts'
 import { State } from './state.ts'
+import { noteRereading } from './upgrade.ts'
 import type { Answer, StackView } from './view.ts'
 
 interface Durable {
@@ -53,8 +54,8 @@ export class Stack<C> {
   private heard: readonly string[] = []
   private alarm = new AbortController()
   private stopped = false
-  /** The `fetchId` whose URLs are read again only because format 1 kept no revision that had failed. */
-  private refetched: string | undefined
+  /** What the status showed of state in format 1, until the first input or a new spec comes. */
+  private shownBefore: StackOptions<C>['fetched']
   /** What is shown only once it is durable. */
   private durable: Durable
 
@@ -77,6 +78,7 @@ export class Stack<C> {
     }
     this.custody = { owner: options.owner, takeBack: options.takeBack }
     state.head.fetched ??= options.fetched
+    this.shownBefore = options.fetched
     this.onStop = onStop
     this.askForSeat = options.askForSeat
     this.durable = { ...this.publishable(), exists: !state.fresh }
@@ -102,7 +104,6 @@ export class Stack<C> {
     const { id, revision } = state.head.fetched ?? {}
     const retried = retry && !state.head.handled.retry?.includes(retry)
     const current = id === fetchId && !retried ? revision : undefined
-    this.refetched = current !== undefined && !state.hasRevision(current) ? fetchId : undefined
     return current !== undefined && state.hasRevision(current) ? state.revision(current) : undefined
   }
 
@@ -116,6 +117,7 @@ export class Stack<C> {
       shop.state.touchHead()
     }
     if (desire.deleting) this.expectDeletion()
+    if (desire.generation !== agenda.desire.generation) this.shownBefore = undefined
     const earlierInput = agenda.inputs.current?.key
     agenda.desire = desire
     agenda.inputs.take(desire)
@@ -131,10 +133,10 @@ export class Stack<C> {
     }
     if (answered.includes('retry') || answered.includes('approve')) this.blocked.clear()
     if (atCreation && !desire.deleting) shop.state.touchHead()
-    if (this.refetched !== undefined && this.refetched === desire.fetchId && agenda.inputs.current) {
-      // Nobody has asked for what they serve by now, so a stack that holds goes on holding.
-      if (shop.state.head.hold) shop.state.head.attempted = agenda.inputs.current.key
-      this.refetched = undefined
+    if (agenda.inputs.current) {
+      if (!answered.includes('retry'))
+        noteRereading(shop.state, this.shownBefore, agenda.inputs.current, desire.fetchId !== undefined)
+      this.shownBefore = undefined
     }
     agenda.inputs.keepFetched(desire)
     this.deliver(desire.signals ?? [])

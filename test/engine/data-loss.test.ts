@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest'
+import { inputOf } from '../support/engine.ts'
 import { site } from './world/site.ts'
 import { builtFrom, nested, net, ref, UNSTATED, volume } from './world/templates.ts'
 import { World } from './world/world.ts'
@@ -198,4 +199,19 @@ test('each object that is replaced or retained leaves a record with its id, and 
     expect.arrayContaining([`${before.kept} retained`, `${before.port} deleted, and replaced by ${world.ids.port}`]),
   )
   expect(world.cloud.things.get(before.kept!)?.marker).toBe('stranger')
+})
+
+test('an upgrade that reads the same spec otherwise replaces nothing unasked, even under Never', async () => {
+  const world = await builtFrom(site(), { requireApproval: 'Never' })
+  world.fetched = { id: 'same spec', revision: world.view.revision.applied }
+  world.desire = { ...world.desire, input: inputOf(...site({ flavor: 'large' })) }
+  world.crash()
+  const { situation } = await world.settle()
+  expect([situation.reason, situation.message, world.cloud.log]).toEqual([
+    'AwaitingApproval',
+    expect.stringContaining('upgrade'),
+    [],
+  ])
+  await approve(world)
+  expect((await world.give(...site()).settle()).situation.reason).toBe('Succeeded')
 })

@@ -47,6 +47,8 @@ export class World {
   /** The ids of objects that the stack has said that it leaves in the cloud. */
   readonly left = new Set<string>()
   owner: string
+  /** What the status showed before an upgrade from state format 1. */
+  fetched: StackOptions<Line>['fetched']
   takeBack: StackOptions<Line>['takeBack']
   readonly documents = new Map<string, string>()
   readonly dice: Dice
@@ -146,6 +148,7 @@ export class World {
     this.stack = new Stack({
       ...options,
       documents: new Map(this.documents),
+      fetched: this.fetched,
       signalUrl: 'https://signals.example',
       onChange: () => void this.changes++,
       // As the controller does, until the state names this HeatStack.
