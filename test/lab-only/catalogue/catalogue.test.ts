@@ -141,9 +141,9 @@ async function changeHands(row: Row, opened: Harness<Cloud>[]) {
     return opened[0]!
   }
   const template = templateOf(row, row.properties, await baseOf(row))
-  // A stack knows that its state is lost only from objects that can be listed.
+  // A stack knows that its state is lost only from objects that can be listed in its own project.
   const type = catalogue.types.get(row.type)!
-  if (type.kind === 'object' && !type.markers?.list)
+  if (type.kind === 'object' && (!type.markers?.list || 'tenant_id' in row.properties))
     Object.assign(template.resources, { listed: resource('Barbican::Secret') })
 
   const first = await next({ name, catalogue: recordingCatalogue(made) })
