@@ -142,6 +142,8 @@ test.for(releases)(
     await site.request('awaiting', 'approve', waiting.status.plan.id)
     await site.until('awaiting', 'Succeeded')
     await Promise.all(LIVING.map((name) => site.patch(name, { spec: { parameters: { count: 3, broken: false } } })))
+    // Its URLs read otherwise than before the upgrade, so its first destructive plan waits.
+    await site.request('failed', 'approve', (await site.until('failed', 'AwaitingApproval')).status.plan.id)
     for (const name of LIVING) {
       const { status } = await site.until(name, 'Succeeded')
       expect([status.stackStatus, status.progress]).toEqual(['UPDATE_COMPLETE', '18/18'])
