@@ -3,8 +3,17 @@ import { withLab } from '../lab.ts'
 
 const OPTIONAL_SERVICES = ['octavia', 'designate', 'barbican', 'swift', 'aodh', 'manila']
 
-/** What fits in CI's time: every core type, the example through kubectl, and a sample of the scenarios. */
-const SAMPLE = ['client', 'three-tier', 'neutron', 'nova-server', 'nova-keys-and-groups', 'cinder', 'lifecycle']
+/** What fits in CI's time: every core type, the safe defaults, the example through kubectl, and a sample of the scenarios. */
+const SAMPLE = [
+  'client',
+  'three-tier',
+  'neutron',
+  'nova-server',
+  'nova-keys-and-groups',
+  'cinder',
+  'lifecycle',
+  'safe-defaults',
+]
 
 const args = process.argv.slice(2)
 const sampled = args.length === 0

@@ -35,12 +35,12 @@ export async function findHoldings(services: Services, self: ObjectName, query: 
   const abandoned = watches.traces.Secret.list()
     .flatMap(({ abandoned: left, of, metadata: { namespace } }) => (left && of ? [{ namespace, name: of.stack }] : []))
     .filter((stack) => keyOf(stack) !== keyOf(self) && (stack.namespace === self.namespace || isNamed(stack)))
-  const held = await Promise.all([
-    ...live.map(({ metadata }) => services.holdingsOf(metadata, ids)),
-    ...abandoned.map(async (stack) =>
-      (await storedHoldings(services, stack, ids)).map((each) => ({ ...each, abandoned: true })),
-    ),
-  ])
+  // One at a time, since each may have to be loaded whole.
+  const held: Holding[] = []
+  for (const { metadata } of live) held.push(...(await services.holdingsOf(metadata, ids)))
+  for (const stack of abandoned) {
+    held.push(...(await storedHoldings(services, stack, ids)).map((each) => ({ ...each, abandoned: true })))
+  }
   const own = watches.peers.get(self)?.metadata
   const ahead = live.filter(
     ({ metadata, standing }) =>
@@ -49,5 +49,5 @@ export async function findHoldings(services: Services, self: ObjectName, query: 
   const queued = ahead.flatMap((peer) =>
     adopting(peer).map((id) => ({ stack: keyOf(peer.metadata), id, abandoned: false })),
   )
-  return [...held.flat(), ...queued]
+  return [...held, ...queued]
 }

@@ -10,6 +10,7 @@ import type { Opening } from './outcome.ts'
 import { isWithin } from './path.ts'
 import { type Forecast, forecast, isDestructive } from './plan.ts'
 import type { Proposal } from './prepare.ts'
+import { deletedAlong } from './removal.ts'
 import type { Run } from './run.ts'
 import type { Plan, PlannedChange } from './view.ts'
 
@@ -81,10 +82,14 @@ export async function authorise<C>(
   const emptied = planned.losses
     .flatMap((key) => run.state.byKey(key) ?? [])
     .filter(({ id }) => !changes.some((change) => change.losesData && change.physicalId === id))
+  const along = planned.losses
+    .flatMap((key) => run.state.byKey(key) ?? [])
+    .flatMap((each) => deletedAlong(run, each, undefined))
   const remarks = [
+    ...(along.length > 0 ? [`The cloud deletes ${along.slice(0, NAMED).join(', ')} too`] : []),
     ...(emptied.length > 0 ? [`An empty object takes the place of ${nameObjects(emptied)}, which is kept`] : []),
     ...(strangers.length > 0 ? [`A stack that this cluster does not know has marked ${nameObjects(strangers)}`] : []),
-    ...(head.reread ? ['The spec has not changed, but its sources read otherwise than before the upgrade'] : []),
+    ...(head.reread ? ['This is the first operation since an upgrade found the sources to have changed'] : []),
     ...(head.takenBack ? ['This is the first operation since the stack took its objects back'] : []),
   ]
   const situation = policy.dryRun

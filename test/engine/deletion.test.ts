@@ -82,7 +82,8 @@ test('forgetting a stack leaves its objects without markers', async () => {
 
 test('a server that the cloud deletes an existing volume with counts as data, in an update and in a prune', async () => {
   const world = await builtFrom([{ resources: { server: { type: 'Toy::server', properties: { disk: 'volume-0' } } } }])
-  const { plan } = await world.give({}).settle()
+  const { plan, situation } = await world.give({}).settle()
+  expect(situation.message).toContain('The cloud deletes volume-0 too')
   expect(plan?.changes).toMatchObject([
     { losesData: true, reason: expect.stringContaining('deletes volume-0 with it') },
   ])

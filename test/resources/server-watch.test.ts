@@ -12,8 +12,10 @@ test('a server is not shown while it builds or is being deleted', async () => {
   const whileBuilding = shows().length
   expect(whileBuilding).toBeLessThanOrEqual(2)
   expectStatus(await stack.delete(), 'DELETE_COMPLETE')
-  // A list, and then a GET for each, since only a GET is believed that a server is gone.
-  expect(shows().length - whileBuilding).toBeLessThanOrEqual(3)
+  // A list for the markers, a list for the wait, and then a GET for each, since only a GET is believed that a server is gone.
+  const whileDeleting = shows().slice(whileBuilding)
+  expect(whileDeleting.length).toBeLessThanOrEqual(4)
+  expect(whileDeleting.filter(({ path }) => path !== 'servers/detail').length).toBeLessThanOrEqual(2)
   expect(simulator.census()).toEqual([])
 })
 

@@ -5,7 +5,7 @@ import type { World } from './world.ts'
 export type Contents = Record<string, unknown[]>
 
 function tablesOf({ images, neutron, nova, cinder }: World) {
-  return Object.entries({ images, ...neutron, ...nova, ...cinder }) as [string, Table<{ id: string }>][]
+  return Object.entries({ images, ...neutron, ...nova, ...cinder }) as unknown as [string, Table<{ id: string }>][]
 }
 
 export function dump(world: World): Contents {
