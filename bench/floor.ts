@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { JsonObject } from '../src/hot/plain.ts'
-import { objectIn, objectsIn, textIn } from '../src/openstack/fields.ts'
-import type { Api, Cloud } from '../src/resources/cloud.ts'
+import type { JsonObject } from '../src/hot/value/plain.ts'
+import { objectIn, objectsIn, textIn } from '../src/openstack/http/fields.ts'
+import type { Api, Cloud } from '../src/resources/cloud/cloud.ts'
 import { api } from '../test/support/cloud.ts'
 import { numbered, SERVERS } from './templates.ts'
 

@@ -1,4 +1,4 @@
-# Generated from src/controller/api by `npm run generate`.
+# Generated from src/api by `npm run generate`.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:

@@ -23,8 +23,8 @@ const common = {
 }
 
 if (!process.argv[2]) {
-  const output = { file: 'dist/controller/kube/kubeconfig/client-library.js', codeSplitting: false }
-  await build({ ...common, input: 'src/controller/kube/kubeconfig/client-library.ts', output })
+  const output = { file: 'dist/kube/kubeconfig/client-library.js', codeSplitting: false }
+  await build({ ...common, input: 'src/kube/kubeconfig/client-library.ts', output })
 }
 
 await build({

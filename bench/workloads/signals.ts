@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { type DataObject, pathOf, SECRETS } from '../../src/controller/kube/objects.ts'
+import { type DataObject, pathOf, SECRETS } from '../../src/kube/objects.ts'
 import { Daemon, freePort } from '../../test/support/process.ts'
 import { figure, line, median } from '../report.ts'
 import { Rig, stackNamed } from '../rig.ts'

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { DURATION } from '../../src/controller/api/duration.ts'
+import { DURATION } from '../../src/api/duration.ts'
 import { anchor, blocks, code, prose, table } from './markdown.ts'
 
 const schemaShape = z.object({

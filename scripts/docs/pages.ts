@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { z } from 'zod'
-import type { ResourceType } from '../../src/engine/resource-type.ts'
+import type { ResourceType } from '../../src/engine/resource/resource-type.ts'
 import { catalogue } from '../../src/resources/catalogue.ts'
 import { anchor, blocks, code, table } from './markdown.ts'
 import { typeSection } from './type-section.ts'

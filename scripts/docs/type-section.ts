@@ -1,7 +1,7 @@
-import type { ResourceType } from '../../src/engine/resource-type.ts'
-import type { Attributes, PropertyConstraint, PropertySpec, Schema } from '../../src/engine/schema.ts'
-import { dumps } from '../../src/hot/json.ts'
-import { str } from '../../src/hot/python.ts'
+import type { ResourceType } from '../../src/engine/resource/resource-type.ts'
+import type { Attributes, PropertyConstraint, PropertySpec, Schema } from '../../src/engine/resource/schema.ts'
+import { dumps } from '../../src/hot/value/json.ts'
+import { str } from '../../src/hot/value/python.ts'
 import { blocks, code, prose, table } from './markdown.ts'
 
 type Type = ResourceType<never>

@@ -1,7 +1,7 @@
 import { once } from 'node:events'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { Command } from 'commander'
-import { parameterOption, parseParameters } from '../../src/cli/options.ts'
+import { parameterOption, parseParameters } from '../../src/cli/options/options.ts'
 import { type Cluster, startCluster } from '../../test/support/kubernetes.ts'
 import { startOperator } from '../../test/support/operator.ts'
 import { type DemoCloud, realCloud, simulatedCloud } from '../demo/cloud.ts'

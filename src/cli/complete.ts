@@ -1,6 +1,6 @@
 import type { Command, Option } from 'commander'
-import { onCluster } from './cluster/connect.ts'
-import type { ClusterOptions } from './options.ts'
+import { onCluster } from './actions/connect.ts'
+import type { ClusterOptions } from './options/options.ts'
 
 /** Cobra's directives. */
 const OFFER_FILES = ':0'

@@ -1,8 +1,8 @@
 import { CommanderError } from 'commander'
-import { describeProblem, TemplateError } from '../hot/problem.ts'
-import { CliError, Exit } from './cli-error.ts'
+import { describeProblem, TemplateError } from '../hot/core/template-error.ts'
+import { CliError, Exit } from '../client/user-error.ts'
 import { programFor } from './program.ts'
-import { tell } from './view/style.ts'
+import { tell } from './terminal/style.ts'
 
 export async function main(argv: readonly string[]): Promise<number> {
   process.stdout.on('error', endIfReaderLeft)

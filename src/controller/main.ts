@@ -1,7 +1,7 @@
 import { CommanderError } from 'commander'
 import { pino } from 'pino'
-import { OPERATOR } from './api/names.ts'
-import { type Flags, parseFlags } from './flags.ts'
+import { OPERATOR } from '../api/names.ts'
+import { type Flags, parseFlags } from './process/flags.ts'
 
 /** Runs the operator until SIGTERM or SIGINT, and gives the exit code. */
 export async function main(argv: string[]): Promise<number> {
@@ -23,7 +23,7 @@ export async function main(argv: string[]): Promise<number> {
   process.once('SIGTERM', onSignal).once('SIGINT', onSignal)
   try {
     // The Kubernetes client takes a second to load, which `--help` and an early SIGTERM should not wait for.
-    const { serve } = await import('./serve.ts')
+    const { serve } = await import('./process/run.ts')
     await serve(flags, log, stop.signal)
     log.info('stopped')
     return 0

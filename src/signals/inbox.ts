@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { type Letter, lettersIn, seal } from './letter.ts'
-import { Refusal } from './refusal.ts'
+import { type Letter, lettersIn, seal } from './message.ts'
+import { Refusal } from './http-error.ts'
 
 /** Where one stack's signals are kept between their 200 and their effect. */
 export interface InboxStore {

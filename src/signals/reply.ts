@@ -1,5 +1,5 @@
-import { dumps } from '../hot/json.ts'
-import type { Value } from '../hot/value.ts'
+import { dumps } from '../hot/value/json.ts'
+import type { Value } from '../hot/value/value.ts'
 
 export interface Reply {
   readonly status: number

@@ -2,7 +2,7 @@ import { cpSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { dump, loadAll } from 'js-yaml'
 import { expect, onTestFinished, test } from 'vitest'
-import { customResourceDefinition } from '../../src/controller/api/crd.ts'
+import { customResourceDefinition } from '../../src/api/crd.ts'
 import type { KubeObject } from '../support/kubernetes.ts'
 import { outputOf, temporaryFolder } from '../support/process.ts'
 

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest'
 import { diagnose } from '../../src/cli/diagnosis/diagnose.ts'
 import { diagnosisLines, diagnosisMarkdown } from '../../src/cli/diagnosis/report.ts'
-import { blueprintOf } from '../../src/cli/local/blueprint.ts'
-import { specSchema } from '../../src/controller/api/spec.ts'
-import type { Status } from '../../src/controller/api/status.ts'
+import { blueprintOf } from '../../src/client/static-graph.ts'
+import { specSchema } from '../../src/api/spec.ts'
+import type { Status } from '../../src/api/status.ts'
 import { HEAD } from './plugin.ts'
 
 const TEMPLATE = `${HEAD}resources:

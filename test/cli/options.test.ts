@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { parseParameters } from '../../src/cli/options.ts'
+import { parseParameters } from '../../src/cli/options/options.ts'
 
 test.each([
   [['a=1', 'b=x=y', 'c='], { a: '1', b: 'x=y', c: '' }],

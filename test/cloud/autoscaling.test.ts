@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { expect, onTestFinished, test } from 'vitest'
-import { objectIn } from '../../src/openstack/fields.ts'
+import { objectIn } from '../../src/openstack/http/fields.ts'
 import { api, testCloud } from '../support/cloud.ts'
 import { sharedCluster } from '../support/kubernetes.ts'
 import { startOperator } from '../support/operator.ts'

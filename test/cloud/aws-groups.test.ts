@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest'
-import type { Cloud } from '../../src/resources/cloud.ts'
+import type { Cloud } from '../../src/resources/cloud/cloud.ts'
 import { ScalingStack } from '../resources/heat/scaling-stack.ts'
 import { api, testCloud } from '../support/cloud.ts'
 

@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto'
 import { dump, load } from 'js-yaml'
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest'
-import type { JsonObject } from '../../src/hot/plain.ts'
-import { objectIn, textIn } from '../../src/openstack/fields.ts'
-import { HttpClient, reader } from '../../src/openstack/http.ts'
-import { logIn } from '../../src/openstack/keystone.ts'
-import { restoreSettings } from '../../src/openstack/settings.ts'
+import type { JsonObject } from '../../src/hot/value/plain.ts'
+import { objectIn, textIn } from '../../src/openstack/http/fields.ts'
+import { HttpClient, reader } from '../../src/openstack/http/http.ts'
+import { logIn } from '../../src/openstack/session/keystone.ts'
+import { restoreSettings } from '../../src/openstack/config/settings.ts'
 import { api, LOOPBACK, NEVER, type TestCloud, testCloud, testClouds } from '../support/cloud.ts'
 
 let demo: TestCloud

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs'
 import { describe, it } from 'vitest'
-import { objectsIn } from '../../src/openstack/fields.ts'
-import { CloudFailure } from '../../src/resources/cloud-failure.ts'
-import type { Api } from '../../src/resources/cloud.ts'
+import { objectsIn } from '../../src/openstack/http/fields.ts'
+import { CloudFailure } from '../../src/resources/cloud/cloud-failure.ts'
+import type { Api } from '../../src/resources/cloud/cloud.ts'
 import { BROKEN, network, openStack, ref, resource, routedNetwork } from '../resources/neutron/stack.ts'
 
 const EVERY_TYPE = readFileSync(new URL('../resources/neutron/every-type.yaml', import.meta.url), 'utf8')

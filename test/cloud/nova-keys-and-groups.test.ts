@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
-import { hasSecret } from '../../src/hot/value.ts'
-import { generateSshKey } from '../../src/resources/nova/ssh-key.ts'
+import { hasSecret } from '../../src/hot/value/value.ts'
+import { generateSshKey } from '../../src/resources/nova/key-pair/ssh-key.ts'
 import { attr, expectStatus, NOTHING, onCloud, resource } from '../resources/nova/on-cloud.ts'
 
 test.concurrent('a generated key survives a lost answer, and a rollback gives the same key back', async (context) => {

@@ -3,7 +3,7 @@ import { createServer } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { text } from 'node:stream/consumers'
 import { expect, onTestFinished, test } from 'vitest'
-import type { Cloud } from '../../src/resources/cloud.ts'
+import type { Cloud } from '../../src/resources/cloud/cloud.ts'
 import { api, testCloud, testClouds } from '../support/cloud.ts'
 import { Harness } from '../support/engine.ts'
 

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs'
-import type { SourceFile, StackInput } from '../../src/hot/definition.ts'
-import { loads } from '../../src/hot/json.ts'
-import { str } from '../../src/hot/python.ts'
-import { type Dict, isDict, isList, type Value } from '../../src/hot/value.ts'
+import type { SourceFile, StackInput } from '../../src/hot/core/definition.ts'
+import { loads } from '../../src/hot/value/json.ts'
+import { str } from '../../src/hot/value/python.ts'
+import { type Dict, isDict, isList, type Value } from '../../src/hot/value/value.ts'
 
 export interface Case {
   readonly id: string

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import type { StackView } from '../../src/engine/view.ts'
-import { dumps } from '../../src/hot/json.ts'
-import { reveal } from '../../src/hot/value.ts'
+import type { StackView } from '../../src/engine/model/stack-status.ts'
+import { dumps } from '../../src/hot/value/json.ts'
+import { reveal } from '../../src/hot/value/value.ts'
 import { runStack } from '../support/engine.ts'
 import { type Case, recordedCases } from './cases.ts'
 

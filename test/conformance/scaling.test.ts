@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { DEFAULT_LIMITS } from '../../src/hot/limits.ts'
-import { toPlain } from '../../src/hot/plain.ts'
-import { parseDocument } from '../../src/hot/yaml.ts'
+import { DEFAULT_LIMITS } from '../../src/hot/core/limits.ts'
+import { toPlain } from '../../src/hot/value/plain.ts'
+import { parseDocument } from '../../src/hot/yaml/index.ts'
 import { ScalingStack } from '../resources/heat/scaling-stack.ts'
 
 type Step = { parameters?: Record<string, unknown>; desired?: number; signal?: string; wait?: number }

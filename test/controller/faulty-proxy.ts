@@ -5,7 +5,7 @@ import type { AddressInfo } from 'node:net'
 import { KubeConfig } from '@kubernetes/client-node'
 import { pino } from 'pino'
 import { onTestFinished } from 'vitest'
-import { KubeClient } from '../../src/controller/kube/client.ts'
+import { KubeClient } from '../../src/kube/client.ts'
 
 export const quiet = pino({ level: 'silent' })
 

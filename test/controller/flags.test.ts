@@ -1,7 +1,7 @@
 import { afterEach, describe, expect, test, vi } from 'vitest'
-import { parseFlags } from '../../src/controller/flags.ts'
+import { parseFlags } from '../../src/controller/process/flags.ts'
 import { main } from '../../src/controller/main.ts'
-import { DEFAULT_LIMITS } from '../../src/hot/limits.ts'
+import { DEFAULT_LIMITS } from '../../src/hot/core/limits.ts'
 
 describe("the operator's flags", () => {
   afterEach(() => {

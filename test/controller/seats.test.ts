@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { Seats } from '../../src/controller/seats.ts'
+import { Seats } from '../../src/controller/scheduling/operation-limiter.ts'
 import { Harness } from '../support/engine.ts'
 
 function crowded() {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
-import { Allowances, Stint, TooCostly } from '../../src/controller/annex/stint.ts'
-import { Turns } from '../../src/controller/turns.ts'
+import { Allowances, Stint, TooCostly } from '../../src/controller/workers/cpu-budget.ts'
+import { Turns } from '../../src/controller/scheduling/fair-scheduler.ts'
 
 function burn(millis: number) {
   for (const end = performance.now() + millis; performance.now() < end;);

@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest'
-import { WorkQueue } from '../../src/controller/work-queue.ts'
+import { WorkQueue } from '../../src/controller/watch/work-queue.ts'
 
 const wait = (millis: number) => new Promise<undefined>((resolve) => setTimeout(() => resolve(undefined), millis))
 

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
 import { dirname, join, relative, resolve } from 'node:path'
-import { gather } from '../../src/cli/local/gather.ts'
+import { gather } from '../../src/cli/files/load.ts'
 import { temporaryFolder } from '../support/process.ts'
 
 /** A line of the corpus's manifest.jsonl, which its README explains. */

@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, test } from 'vitest'
-import { check } from '../../src/cli/local/check.ts'
-import { TemplateError } from '../../src/hot/problem.ts'
+import { check } from '../../src/cli/files/validate.ts'
+import { TemplateError } from '../../src/hot/core/template-error.ts'
 import { ABSENT, entries, type Entry, openCorpus } from './corpus.ts'
 import { SERVED, STRICTER } from './stricter.ts'
 

@@ -1,5 +1,5 @@
-import type { SpecInput } from '../../src/controller/api/spec.ts'
-import type { Situation } from '../../src/engine/view.ts'
+import type { SpecInput } from '../../src/api/spec.ts'
+import type { Situation } from '../../src/engine/model/stack-status.ts'
 import type { KubeObject } from '../support/kubernetes.ts'
 import { CLOUD, configMap, credentials, echo, heatStack, hot, type Site } from './harness.ts'
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { DEFAULT_LIMITS } from '../../src/hot/limits.ts'
+import { DEFAULT_LIMITS } from '../../src/hot/core/limits.ts'
 import { Harness, MemoryStore } from '../support/engine.ts'
 
 const value = (of: unknown) => ({ type: 'OS::Heat::Value', properties: { value: of } })

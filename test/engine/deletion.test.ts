@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import type { DeletionContext, Policy } from '../../src/engine/desire.ts'
+import type { DeletionContext, Policy } from '../../src/engine/model/desired-state.ts'
 import { site } from './world/site.ts'
 import { builtFrom, net, UNSTATED, volume } from './world/templates.ts'
 import { World } from './world/world.ts'

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { systemClock } from '../../src/engine/system.ts'
+import { systemClock } from '../../src/runtime/system-clock.ts'
 import { Harness } from '../support/engine.ts'
 
 const expiring = (when: string) => ({

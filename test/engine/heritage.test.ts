@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest'
-import { parseHeritage } from '../../src/controller/sources/heritage.ts'
-import type { Policy } from '../../src/engine/desire.ts'
-import { Secret } from '../../src/hot/value.ts'
+import { parseHeritage } from '../../src/sources/adopt-data.ts'
+import type { Policy } from '../../src/engine/model/desired-state.ts'
+import { Secret } from '../../src/hot/value/value.ts'
 import { Harness, inputOf } from '../support/engine.ts'
 
 const ID = '0b5cf2f4-8b1e-4a57-9d55-3f1d1f6f0c11'

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
-import { Failure } from '../../src/engine/failure.ts'
-import { Secret } from '../../src/hot/value.ts'
+import { Failure } from '../../src/engine/model/failure.ts'
+import { Secret } from '../../src/hot/value/value.ts'
 import { inputOf } from '../support/engine.ts'
 import { World } from './world/world.ts'
 

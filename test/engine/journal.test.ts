@@ -1,8 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import { expect, test } from 'vitest'
-import { Journal } from '../../src/engine/journal.ts'
-import { type Changes, StoreFull } from '../../src/engine/state-store.ts'
-import { systemClock } from '../../src/engine/system.ts'
+import { Journal } from '../../src/engine/state/write-batcher.ts'
+import { type Changes, StoreFull } from '../../src/engine/model/state-store.ts'
+import { systemClock } from '../../src/runtime/system-clock.ts'
 
 test('a fence that is asked for just after a flush does not overlap its write', async () => {
   const calls: string[] = []

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { poll } from '../../src/engine/poll.ts'
+import { poll } from '../../src/engine/resource/poll.ts'
 
 /** How often it asks while it waits ten seconds for a service that takes this long to answer. */
 async function questions(answerMillis: number) {

@@ -1,14 +1,14 @@
 import * as fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { checkProperties, checkUpdatePolicy, moveOldSpellings } from '../../src/engine/properties.ts'
-import type { LocalType } from '../../src/engine/resource-type.ts'
-import { boolean, integer, listOf, map, number, record, reference, string } from '../../src/engine/schema.ts'
-import { typed } from '../../src/engine/typed.ts'
-import type { PathStep } from '../../src/hot/definition.ts'
-import { DEFAULT_LIMITS } from '../../src/hot/limits.ts'
-import { fromPlain, toPlain } from '../../src/hot/plain.ts'
-import { TemplateError } from '../../src/hot/problem.ts'
-import { mask, Secret, type Term, UNKNOWN } from '../../src/hot/value.ts'
+import { checkProperties, checkUpdatePolicy, moveOldSpellings } from '../../src/engine/resource/check-properties.ts'
+import type { LocalType } from '../../src/engine/resource/resource-type.ts'
+import { boolean, integer, listOf, map, number, record, reference, string } from '../../src/engine/resource/schema.ts'
+import { typed } from '../../src/engine/resource/typed-properties.ts'
+import type { PathStep } from '../../src/hot/core/definition.ts'
+import { DEFAULT_LIMITS } from '../../src/hot/core/limits.ts'
+import { fromPlain, toPlain } from '../../src/hot/value/plain.ts'
+import { TemplateError } from '../../src/hot/core/template-error.ts'
+import { mask, Secret, type Term, UNKNOWN } from '../../src/hot/value/value.ts'
 
 const type: LocalType = {
   kind: 'local',

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { Secret } from '../../src/hot/value.ts'
+import { Secret } from '../../src/hot/value/value.ts'
 import { inputOf } from '../support/engine.ts'
 import { site } from './world/site.ts'
 import { World } from './world/world.ts'

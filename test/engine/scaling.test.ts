@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
-import { fromPlain } from '../../src/hot/plain.ts'
-import { reveal } from '../../src/hot/value.ts'
+import { fromPlain } from '../../src/hot/value/plain.ts'
+import { reveal } from '../../src/hot/value/value.ts'
 import { builtFrom, ref, volume } from './world/templates.ts'
 import type { World } from './world/world.ts'
 

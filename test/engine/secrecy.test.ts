@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
-import { Secrets } from '../../src/engine/secrecy.ts'
-import { Secret } from '../../src/hot/value.ts'
+import { Secrets } from '../../src/engine/masking/secret-index.ts'
+import { Secret } from '../../src/hot/value/value.ts'
 
 const scrub = (secret: string, message: string) => new Secrets([new Secret(secret)]).scrub(message)
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
-import { hasAllTexts } from '../../src/engine/shared-texts.ts'
-import { readState } from '../../src/engine/state.ts'
+import { hasAllTexts } from '../../src/engine/state/shared-texts.ts'
+import { readState } from '../../src/engine/state/state.ts'
 import { Harness } from '../support/engine.ts'
 import { type Fault, World } from './world/world.ts'
 

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
-import { Failure } from '../../src/engine/failure.ts'
-import type { ResourceType } from '../../src/engine/resource-type.ts'
-import { systemClock } from '../../src/engine/system.ts'
+import { Failure } from '../../src/engine/model/failure.ts'
+import type { ResourceType } from '../../src/engine/resource/resource-type.ts'
+import { systemClock } from '../../src/runtime/system-clock.ts'
 import { Harness } from '../support/engine.ts'
 
 test('an object that a timed-out request takes back and makes again is not leaked', async () => {

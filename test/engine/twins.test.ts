@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest'
-import type { Clock } from '../../src/engine/clock.ts'
-import { Failure } from '../../src/engine/failure.ts'
-import type { ObjectType } from '../../src/engine/resource-type.ts'
-import { systemClock } from '../../src/engine/system.ts'
+import type { Clock } from '../../src/runtime/clock.ts'
+import { Failure } from '../../src/engine/model/failure.ts'
+import type { ObjectType } from '../../src/engine/resource/resource-type.ts'
+import { systemClock } from '../../src/runtime/system-clock.ts'
 import { Harness } from '../support/engine.ts'
 
 const clock: Clock = {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
-import { validateOffline } from '../../src/engine/validate-offline.ts'
-import { DEFAULT_LIMITS } from '../../src/hot/limits.ts'
+import { validateOffline } from '../../src/engine/validate/offline.ts'
+import { DEFAULT_LIMITS } from '../../src/hot/core/limits.ts'
 import { catalogue } from '../../src/resources/catalogue.ts'
 import { type Extras, Harness, inputOf } from '../support/engine.ts'
 

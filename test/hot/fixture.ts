@@ -1,8 +1,8 @@
-import type { Facade, Scope, SourceFile, StackDefinition } from '../../src/hot/definition.ts'
-import { DEFAULT_LIMITS, type Limits } from '../../src/hot/limits.ts'
-import { loadStack, type LoadOptions } from '../../src/hot/load.ts'
-import { describeProblem, TemplateError } from '../../src/hot/problem.ts'
-import { isDict, UNKNOWN, type Term } from '../../src/hot/value.ts'
+import type { Facade, Scope, SourceFile, StackDefinition } from '../../src/hot/core/definition.ts'
+import { DEFAULT_LIMITS, type Limits } from '../../src/hot/core/limits.ts'
+import { loadStack, type LoadOptions } from '../../src/hot/bind/load.ts'
+import { describeProblem, TemplateError } from '../../src/hot/core/template-error.ts'
+import { isDict, UNKNOWN, type Term } from '../../src/hot/value/value.ts'
 
 export const HEADER = 'heat_template_version: 2021-04-16\n'
 export const IDENTITY = { name: 'web', id: 'stack-id', projectId: 'project', region: 'RegionOne' }

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest'
-import { DEFAULT_LIMITS } from '../../src/hot/limits.ts'
-import { describeProblem } from '../../src/hot/problem.ts'
-import { referencedFiles, resolvePath } from '../../src/hot/references.ts'
-import { UNKNOWN } from '../../src/hot/value.ts'
+import { DEFAULT_LIMITS } from '../../src/hot/core/limits.ts'
+import { describeProblem } from '../../src/hot/core/template-error.ts'
+import { referencedFiles, resolvePath } from '../../src/hot/template/file-references.ts'
+import { UNKNOWN } from '../../src/hot/value/value.ts'
 import { evaluate, HEADER, IDENTITY, load, nest, NOTHING_KNOWN, output, problems } from './fixture.ts'
 
 describe('errors', () => {

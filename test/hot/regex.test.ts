@@ -1,7 +1,7 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { DEFAULT_LIMITS } from '../../src/hot/limits.ts'
-import { compileRegex, matchesWhole, RegexError } from '../../src/hot/regex.ts'
+import { DEFAULT_LIMITS } from '../../src/hot/core/limits.ts'
+import { compileRegex, matchesWhole, RegexError } from '../../src/hot/regex/index.ts'
 
 // More of Python's syntax is compared with Python's own answers in yaql/answers.tsv.
 const allows = (pattern: string, text: string) => matchesWhole(compileRegex(pattern), text, DEFAULT_LIMITS)

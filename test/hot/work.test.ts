@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { DEFAULT_LIMITS } from '../../src/hot/limits.ts'
+import { DEFAULT_LIMITS } from '../../src/hot/core/limits.ts'
 import { Harness, inputOf } from '../support/engine.ts'
 import { evaluate, load } from './fixture.ts'
 

@@ -1,11 +1,11 @@
 import * as fc from 'fast-check'
 import { dump } from 'js-yaml'
 import { expect, test } from 'vitest'
-import { dumps, loads } from '../../src/hot/json.ts'
-import { DEFAULT_LIMITS } from '../../src/hot/limits.ts'
-import { fromPlain, toPlain } from '../../src/hot/plain.ts'
-import { decodeDocument, decodeFile } from '../../src/hot/text.ts'
-import { parseDocument } from '../../src/hot/yaml.ts'
+import { dumps, loads } from '../../src/hot/value/json.ts'
+import { DEFAULT_LIMITS } from '../../src/hot/core/limits.ts'
+import { fromPlain, toPlain } from '../../src/hot/value/plain.ts'
+import { decodeDocument, decodeFile } from '../../src/hot/value/encoding.ts'
+import { parseDocument } from '../../src/hot/yaml/index.ts'
 import { problems } from './fixture.ts'
 
 const parse = (text: string) => parseDocument({ path: 'f.yaml', text }, DEFAULT_LIMITS)

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { expect, onTestFinished, test } from 'vitest'
-import type { Cloud } from '../../src/resources/cloud.ts'
+import type { Cloud } from '../../src/resources/cloud/cloud.ts'
 import { api, testCloud } from '../support/cloud.ts'
 import { Harness } from '../support/engine.ts'
 

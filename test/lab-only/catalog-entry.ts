@@ -1,4 +1,4 @@
-import type { Cloud } from '../../src/resources/cloud.ts'
+import type { Cloud } from '../../src/resources/cloud/cloud.ts'
 import { testCloud } from '../support/cloud.ts'
 import { Harness } from '../support/engine.ts'
 import { expectDone } from './admin/stacks.ts'

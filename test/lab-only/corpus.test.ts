@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { basename } from 'node:path'
 import { afterAll, beforeAll, describe, test } from 'vitest'
-import { heatStackFor } from '../../src/cli/local/heat-stack.ts'
+import { heatStackFor } from '../../src/cli/files/manifest.ts'
 import { ABSENT, entries, type Entry, openCorpus } from '../corpus/corpus.ts'
 import { heatStack, hot, ready, secret } from '../e2e/harness.ts'
 import { StackWatch } from '../lifecycle/stack-watch.ts'

@@ -1,4 +1,4 @@
-import { objectIn } from '../../src/openstack/fields.ts'
+import { objectIn } from '../../src/openstack/http/fields.ts'
 import { api, NEVER, testCloud, testClouds } from '../support/cloud.ts'
 
 /** A project and a user of their own, where no other test's objects or names are in the way. */

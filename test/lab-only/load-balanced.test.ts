@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url'
 import { expect, onTestFinished, test } from 'vitest'
-import type { Status } from '../../src/controller/api/status.ts'
+import type { Status } from '../../src/api/status.ts'
 import { kubectlHeat } from '../cli/plugin.ts'
 import { CloudObjects } from '../lifecycle/cloud-objects.ts'
 import { servedNamespace } from '../lifecycle/served-namespace.ts'

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import type { Service } from '../../src/resources/cloud.ts'
+import type { Service } from '../../src/resources/cloud/cloud.ts'
 import { api, testCloud } from '../support/cloud.ts'
 
 const id = '11111111-2222-4333-8444-555555555555'

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest'
-import { Clouds } from '../../src/resources/access.ts'
-import type { Cloud } from '../../src/resources/cloud.ts'
+import { Clouds } from '../../src/resources/cloud/clouds.ts'
+import type { Cloud } from '../../src/resources/cloud/cloud.ts'
 import { api, LOOPBACK, testCloud } from '../support/cloud.ts'
 import { Harness } from '../support/engine.ts'
 import { addToCatalog } from './catalog-entry.ts'

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, onTestFinished, test } from 'vitest'
-import type { Cloud } from '../../src/resources/cloud.ts'
+import type { Cloud } from '../../src/resources/cloud/cloud.ts'
 import { Dice } from '../engine/world/virtual-clock.ts'
 import { type HeatStack, StackWatch } from '../lifecycle/stack-watch.ts'
 import { api } from '../support/cloud.ts'

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { objectIn, textIn } from '../../src/openstack/fields.ts'
-import type { Api, Cloud, Service } from '../../src/resources/cloud.ts'
+import { objectIn, textIn } from '../../src/openstack/http/fields.ts'
+import type { Api, Cloud, Service } from '../../src/resources/cloud/cloud.ts'
 import { api } from '../support/cloud.ts'
 
 export interface CloudObject {

@@ -1,5 +1,5 @@
 import type { ExpectStatic } from 'vitest'
-import type { Status } from '../../src/controller/api/status.ts'
+import type { Status } from '../../src/api/status.ts'
 import { testCloud } from '../support/cloud.ts'
 import { type CloudObject, CloudObjects } from './cloud-objects.ts'
 import { Driver, type Revision, type Stage } from './driver.ts'

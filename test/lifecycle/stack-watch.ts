@@ -1,8 +1,8 @@
 import { type ChildProcess, spawn } from 'node:child_process'
 import { EventEmitter, once } from 'node:events'
 import { createInterface } from 'node:readline'
-import { API_VERSION, PLURAL } from '../../src/controller/api/names.ts'
-import type { Status } from '../../src/controller/api/status.ts'
+import { API_VERSION, PLURAL } from '../../src/api/names.ts'
+import type { Status } from '../../src/api/status.ts'
 import { brokenConditionRules } from '../support/conditions.ts'
 import type { Namespace } from '../support/kubernetes.ts'
 

@@ -2,7 +2,7 @@ import { once } from 'node:events'
 import { setTimeout } from 'node:timers/promises'
 import { inspect } from 'node:util'
 import { describe, expect, test, vi } from 'vitest'
-import type { HttpLimits } from '../../src/openstack/http.ts'
+import type { HttpLimits } from '../../src/openstack/http/http.ts'
 import { type Answer, fault, scriptedCloud, scriptedServer } from '../support/scripted-cloud.ts'
 
 const [GET, POST, PUT] = ['GET /neutron/v2.0/ports', 'POST /neutron/v2.0/ports', 'PUT /neutron/v2.0/ports']

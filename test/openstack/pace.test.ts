@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises'
 import { expect, test } from 'vitest'
-import { FairQueue } from '../../src/openstack/fair-queue.ts'
-import { Pace } from '../../src/openstack/pace.ts'
+import { FairQueue } from '../../src/runtime/fair-queue.ts'
+import { Pace } from '../../src/openstack/http/write-spacing.ts'
 import { NEVER } from '../support/cloud.ts'
 import { scriptedCloud } from '../support/scripted-cloud.ts'
 

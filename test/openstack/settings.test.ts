@@ -1,6 +1,6 @@
 import { rootCertificates } from 'node:tls'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
-import { readSettings, restoreSettings, storeSettings } from '../../src/openstack/settings.ts'
+import { readSettings, restoreSettings, storeSettings } from '../../src/openstack/config/settings.ts'
 
 const CA = rootCertificates[0] ?? ''
 const VARIABLES = {

@@ -1,5 +1,5 @@
 import { describe, expect, test, vi } from 'vitest'
-import type { Json } from '../../src/hot/plain.ts'
+import type { Json } from '../../src/hot/value/plain.ts'
 import { type Answer, fault, PROJECT, scriptedCloud } from '../support/scripted-cloud.ts'
 
 const PORTS = 'GET /neutron/v2.0/ports'

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { CLOUD_CONSTRAINTS } from '../../src/hot/custom-constraints.ts'
-import { LOOKUP_KINDS } from '../../src/resources/lookup-kinds.ts'
+import { CLOUD_CONSTRAINTS } from '../../src/hot/constraints/custom-constraints.ts'
+import { LOOKUP_KINDS } from '../../src/resources/cloud/lookup-kinds.ts'
 import { NEVER } from '../support/cloud.ts'
 import { fault, PROJECT, scriptedCloud } from '../support/scripted-cloud.ts'
 

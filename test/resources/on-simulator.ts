@@ -1,5 +1,5 @@
 import { onTestFinished } from 'vitest'
-import type { Clock } from '../../src/engine/clock.ts'
+import type { Clock } from '../../src/runtime/clock.ts'
 import { startSimulator } from '../simulator/index.ts'
 import { testClouds } from '../support/cloud.ts'
 import { Harness } from '../support/engine.ts'

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto'
 import { onTestFinished, vi } from 'vitest'
-import { Switchboard } from '../../src/engine/signals.ts'
-import { readState } from '../../src/engine/state.ts'
-import { fromPlain, toPlain } from '../../src/hot/plain.ts'
-import { mask } from '../../src/hot/value.ts'
+import { Switchboard } from '../../src/engine/state/signal-router.ts'
+import { readState } from '../../src/engine/state/state.ts'
+import { fromPlain, toPlain } from '../../src/hot/value/plain.ts'
+import { mask } from '../../src/hot/value/value.ts'
 import { catalogue } from '../../src/resources/catalogue.ts'
 import { type Extras, Harness, type HarnessOptions, inputOf } from '../support/engine.ts'
 

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest'
-import type { Service } from '../../src/resources/cloud.ts'
+import type { Service } from '../../src/resources/cloud/cloud.ts'
 import { api, NEVER, testClouds } from '../support/cloud.ts'
 import { type Fault, type SimulatorOptions, startSimulator } from './index.ts'
 

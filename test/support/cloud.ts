@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs'
-import type { CloudAccess, Connection } from '../../src/engine/desire.ts'
-import { NetworkPolicy } from '../../src/openstack/network-guard.ts'
-import { Clouds } from '../../src/resources/access.ts'
-import type { Api, Cloud, Service } from '../../src/resources/cloud.ts'
+import type { CloudAccess, Connection } from '../../src/engine/model/desired-state.ts'
+import { NetworkPolicy } from '../../src/openstack/http/network-guard.ts'
+import { Clouds } from '../../src/resources/cloud/clouds.ts'
+import type { Api, Cloud, Service } from '../../src/resources/cloud/cloud.ts'
 
 export interface TestCloud {
   readonly keys: Map<string, string>

@@ -1,4 +1,4 @@
-import type { Status } from '../../src/controller/api/status.ts'
+import type { Status } from '../../src/api/status.ts'
 
 const REASONS = {
   Ready: ['Succeeded'],

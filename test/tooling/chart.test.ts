@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { load } from 'js-yaml'
 import { describe, expect, test } from 'vitest'
-import { parseFlags } from '../../src/controller/flags.ts'
+import { parseFlags } from '../../src/controller/process/flags.ts'
 import { CHART, CUSTOMISED, MONITORING, rendered } from '../support/chart.ts'
 import { kustomized } from '../support/install.ts'
 import type { KubeObject } from '../support/kubernetes.ts'

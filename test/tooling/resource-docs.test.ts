@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { resourcePages } from '../../scripts/docs/pages.ts'
 import { typeSection } from '../../scripts/docs/type-section.ts'
-import { integer, listOf, record, string } from '../../src/engine/schema.ts'
+import { integer, listOf, record, string } from '../../src/engine/resource/schema.ts'
 
 test('docs/resources is what `npm run generate` writes', () => {
   const written = readdirSync('docs/resources').map((name) => [name, readFileSync(`docs/resources/${name}`, 'utf8')])

@@ -1,6 +1,6 @@
-import { Secrets } from '../../engine/secrecy.ts'
-import { MASK } from '../../hot/value.ts'
-import { looksSecret } from '../secret-names.ts'
+import { Secrets } from '../../engine/masking/secret-index.ts'
+import { MASK } from '../../hot/value/value.ts'
+import { looksSecret } from '../lint/secret-names.ts'
 import type { Evidence } from './diagnose.ts'
 
 const LINES_BEFORE = 2

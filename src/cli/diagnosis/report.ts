@@ -1,10 +1,10 @@
-import { type Field, fields, hang } from '../view/layout.ts'
-import { listObjects } from '../view/plan.ts'
-import { inert, oneLine, paint, statusStyle } from '../view/style.ts'
-import { duration } from '../view/time.ts'
+import { type Field, fields, hang } from '../terminal/layout.ts'
+import { listObjects } from '../terminal/plan.ts'
+import { inert, oneLine, paint, statusStyle } from '../terminal/style.ts'
+import { duration } from '../terminal/time.ts'
 import type { Diagnosis, Fault } from './diagnose.ts'
 import type { Excerpt } from './excerpt.ts'
-import type { WayOut } from './ways-out.ts'
+import type { WayOut } from './remedies.ts'
 
 const MOST_ITEMS = 10
 

@@ -1,7 +1,7 @@
-import { nameStem } from '../../controller/api/names.ts'
-import type { StackInput } from '../../hot/definition.ts'
-import { heatStackFor, type Manifest, type ManifestOptions } from '../local/heat-stack.ts'
-import { type SecretManifest, secretFor } from '../local/secret.ts'
+import { nameStem } from '../../api/names.ts'
+import type { StackInput } from '../../hot/core/definition.ts'
+import { heatStackFor, type Manifest, type ManifestOptions } from '../files/manifest.ts'
+import { type SecretManifest, secretFor } from '../files/secret.ts'
 import { findHiddenNames } from './declared.ts'
 import { draftOf, seal, withHiddenEnvironments, withHiddenParameters } from './draft.ts'
 

@@ -1,11 +1,11 @@
-import type { Problem } from '../../hot/problem.ts'
-import { quote } from '../../hot/quote.ts'
-import { isDict, type Term } from '../../hot/value.ts'
-import { VERSIONS } from '../../hot/versions.ts'
+import type { Problem } from '../../hot/core/template-error.ts'
+import { quote } from '../../hot/value/quote.ts'
+import { isDict, type Term } from '../../hot/value/value.ts'
+import { VERSIONS } from '../../hot/evaluate/versions.ts'
 import { childOf } from '../../hot/yaml/source-map.ts'
-import { looksSecret } from '../secret-names.ts'
+import { looksSecret } from './secret-names.ts'
 import { RETIRED } from './retired.ts'
-import { type Call, type Rule, type Sheet, subjectOf } from './sheet.ts'
+import { type Call, type Rule, type Sheet, subjectOf } from './lint-context.ts'
 
 const READS_RESOURCE = ['get_resource', 'get_attr', 'Ref', 'Fn::GetAtt']
 const CONFIGS = ['SoftwareConfig', 'StructuredConfig', 'SoftwareComponent', 'CloudConfig', 'MultipartMime', 'None']

@@ -1,13 +1,13 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { basename, join } from 'node:path'
-import { type DataObject, pathOf, SECRETS } from '../../controller/kube/objects.ts'
-import { decodeCredentialKeys } from '../../controller/sources/credential-keys.ts'
-import { cloudNames, readCloudsYaml } from '../../openstack/clouds-yaml.ts'
-import type { SettingsSource } from '../../openstack/settings.ts'
-import { CliError } from '../cli-error.ts'
-import { onCluster } from '../cluster/connect.ts'
-import type { MigrationOptions } from './options.ts'
+import { type DataObject, pathOf, SECRETS } from '../../kube/objects.ts'
+import { decodeCredentialKeys } from '../../sources/credential-keys.ts'
+import { cloudNames, readCloudsYaml } from '../../openstack/config/clouds-yaml.ts'
+import type { SettingsSource } from '../../openstack/config/settings.ts'
+import { CliError } from '../../client/user-error.ts'
+import { onCluster } from '../actions/connect.ts'
+import type { MigrationOptions } from '../options/migration-options.ts'
 
 export interface Credentials extends SettingsSource {
   /** Where they were found, for messages. */

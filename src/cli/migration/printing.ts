@@ -1,8 +1,8 @@
-import type { SpecInput } from '../../controller/api/spec.ts'
-import type { Manifest } from '../local/heat-stack.ts'
-import { type Format, serialize } from '../serialize.ts'
-import { note } from '../view/style.ts'
-import type { MigrationOptions } from './options.ts'
+import type { SpecInput } from '../../api/spec.ts'
+import type { Manifest } from '../files/manifest.ts'
+import { type Format, serialize } from '../terminal/serialize.ts'
+import { note } from '../terminal/style.ts'
+import type { MigrationOptions } from '../options/migration-options.ts'
 
 export function byPath<T>(entries: Iterable<readonly [string, T]>): Record<string, T> {
   return Object.fromEntries([...entries].toSorted(([a], [b]) => a.localeCompare(b, 'en', { numeric: true })))

@@ -1,7 +1,7 @@
 import { STATUS_CODES } from 'node:http'
 import { Counter, Gauge, Histogram, Registry } from 'prom-client'
-import type { Outcome } from '../../openstack/http.ts'
-import { type Action, ACTIONS, type Meter, type Result, RESULTS } from './meter.ts'
+import type { Outcome } from '../../openstack/http/http.ts'
+import { type Action, ACTIONS, type Meter, type Result, RESULTS } from './sink.ts'
 
 /** What is counted as it happens. */
 export class ActivityMetrics implements Meter {

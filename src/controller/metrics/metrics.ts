@@ -1,6 +1,6 @@
 import { Gauge } from 'prom-client'
-import type { HeatStack } from '../api/heat-stack.ts'
-import type { Depth } from '../work-queue.ts'
+import type { HeatStack } from '../../api/heat-stack.ts'
+import type { Depth } from '../watch/work-queue.ts'
 import { ActivityMetrics } from './activity.ts'
 import { measureProcess } from './process.ts'
 import { StackMetrics } from './stacks.ts'

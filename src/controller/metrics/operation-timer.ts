@@ -1,6 +1,6 @@
-import type { StackEvent } from '../../engine/view.ts'
-import type { Status } from '../api/status.ts'
-import { type Action, ACTIONS, type Meter, RESULTS } from './meter.ts'
+import type { StackEvent } from '../../engine/model/stack-status.ts'
+import type { Status } from '../../api/status.ts'
+import { type Action, ACTIONS, type Meter, RESULTS } from './sink.ts'
 
 /** Times one stack's operations from its events. */
 export class OperationTimer {

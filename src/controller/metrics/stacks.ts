@@ -1,8 +1,8 @@
 import { Gauge, type Registry } from 'prom-client'
 import { z } from 'zod'
-import { CATEGORIES } from '../../engine/failure.ts'
-import type { DriftRow, Situation } from '../../engine/view.ts'
-import type { HeatStack } from '../api/heat-stack.ts'
+import { CATEGORIES } from '../../engine/model/failure.ts'
+import type { DriftRow, Situation } from '../../engine/model/stack-status.ts'
+import type { HeatStack } from '../../api/heat-stack.ts'
 
 const STATES: Readonly<Record<Situation['reason'], string>> = {
   Succeeded: 'ready',

@@ -1,6 +1,6 @@
-import type { DriftRow, Situation } from '../../engine/view.ts'
-import type { Condition } from '../api/status.ts'
-import { clip, timestamp } from './clip.ts'
+import type { DriftRow, Situation } from '../../engine/model/stack-status.ts'
+import type { Condition } from '../../api/status.ts'
+import { clip, timestamp } from '../../api/clip.ts'
 
 const MESSAGE_LENGTH = 4096
 

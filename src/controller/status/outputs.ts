@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util'
-import { dumps } from '../../hot/json.ts'
-import { mask, reveal, type TermDict } from '../../hot/value.ts'
-import { API_VERSION, KIND, nameHash, OUTPUTS_LABEL, STACK_ANNOTATION } from '../api/names.ts'
-import type { Spec } from '../api/spec.ts'
-import { hasCode, type KubeClient } from '../kube/client.ts'
+import { dumps } from '../../hot/value/json.ts'
+import { mask, reveal, type TermDict } from '../../hot/value/value.ts'
+import { API_VERSION, KIND, nameHash, OUTPUTS_LABEL, STACK_ANNOTATION } from '../../api/names.ts'
+import type { Spec } from '../../api/spec.ts'
+import { hasCode, type KubeClient } from '../../kube/client.ts'
 import {
   DATA_COLLECTIONS,
   type DataKind,
@@ -11,7 +11,7 @@ import {
   type KubeObject,
   type Metadata,
   pathOf,
-} from '../kube/objects.ts'
+} from '../../kube/objects.ts'
 
 const KINDS = ['ConfigMap', 'Secret'] as const
 const DATA_KEY = /^(?!\.$|\.\.)[-._a-zA-Z0-9]{1,253}$/

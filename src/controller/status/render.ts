@@ -1,10 +1,10 @@
-import { isDestructive } from '../../engine/plan.ts'
-import type { FailureReport, PlannedChange, ResourceRow, StackView } from '../../engine/view.ts'
-import { sizeOf } from '../../hot/size.ts'
-import { hasSecret, isDict, isList, mask, type Term, type Value } from '../../hot/value.ts'
-import type { Status } from '../api/status.ts'
-import { toWire } from '../kube/wire.ts'
-import { clip, timestamp } from './clip.ts'
+import { isDestructive } from '../../engine/plan/plan.ts'
+import type { FailureReport, PlannedChange, ResourceRow, StackView } from '../../engine/model/stack-status.ts'
+import { sizeOf } from '../../hot/value/size.ts'
+import { hasSecret, isDict, isList, mask, type Term, type Value } from '../../hot/value/value.ts'
+import type { Status } from '../../api/status.ts'
+import { toWire } from '../../kube/json.ts'
+import { clip, timestamp } from '../../api/clip.ts'
 
 const KIB = 1024
 const NAME_LENGTH = 1024

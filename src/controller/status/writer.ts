@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util'
-import { HEAT_STACKS, type HeatStack, statusOf } from '../api/heat-stack.ts'
-import type { Status } from '../api/status.ts'
-import { type KubeClient, KubeError } from '../kube/client.ts'
-import { pathOf } from '../kube/objects.ts'
-import { fromWire, toWire } from '../kube/wire.ts'
+import { HEAT_STACKS, type HeatStack, statusOf } from '../../api/heat-stack.ts'
+import type { Status } from '../../api/status.ts'
+import { type KubeClient, KubeError } from '../../kube/client.ts'
+import { pathOf } from '../../kube/objects.ts'
+import { fromWire, toWire } from '../../kube/json.ts'
 
 /** A large spec leaves less room for status. etcd's refusal reaches us as a plain 500. */
 export function isTooLarge(error: unknown): boolean {

@@ -1,4 +1,4 @@
-import type { StackInput } from '../../hot/definition.ts'
+import type { StackInput } from '../../hot/core/definition.ts'
 import { isTemplate, partsOf } from './input-secrets.ts'
 
 const WITHIN_WORD = /[\p{L}\p{N}_-]/u

@@ -1,7 +1,7 @@
-import type { StackInput } from '../../hot/definition.ts'
-import { isDict, Secret, type Term, type Value } from '../../hot/value.ts'
-import type { Instance } from '../instance.ts'
-import { Secrets } from '../secrecy.ts'
+import type { StackInput } from '../../hot/core/definition.ts'
+import { isDict, Secret, type Term, type Value } from '../../hot/value/value.ts'
+import type { Instance } from '../state/instance.ts'
+import { Secrets } from './secret-index.ts'
 import { ClearText } from './clear-text.ts'
 import { piecesOf } from './input-secrets.ts'
 

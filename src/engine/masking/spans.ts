@@ -1,4 +1,4 @@
-import { MASK } from '../../hot/value.ts'
+import { MASK } from '../../hot/value/value.ts'
 
 /** A part of a text, in UTF-16 code units. `end` is exclusive. */
 export interface Span {

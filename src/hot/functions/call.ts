@@ -1,8 +1,8 @@
-import type { Facade, PathStep, Scope } from '../definition.ts'
-import type { Limits } from '../limits.ts'
-import { typeName } from '../python.ts'
-import { isDict, isList, type Term, type TermDict, type UNKNOWN, type Value } from '../value.ts'
-import { spend, weightOf } from '../work.ts'
+import type { Facade, PathStep, Scope } from '../core/definition.ts'
+import type { Limits } from '../core/limits.ts'
+import { typeName } from '../value/python.ts'
+import { isDict, isList, type Term, type TermDict, type UNKNOWN, type Value } from '../value/value.ts'
+import { spend, weightOf } from '../core/budget.ts'
 
 /** Whether a condition holds. */
 export type Truth = boolean | typeof UNKNOWN

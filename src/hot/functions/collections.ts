@@ -1,6 +1,6 @@
-import { dumps } from '../json.ts'
-import { compareText, truthy } from '../python.ts'
-import { derive, equal, isDict, isList, type Dict, type Value } from '../value.ts'
+import { dumps } from '../value/json.ts'
+import { compareText, truthy } from '../value/python.ts'
+import { derive, equal, isDict, isList, type Dict, type Value } from '../value/value.ts'
 import { apply } from './apply.ts'
 import { asDict, asList, asText, Misuse, takesList, usage, wrongType, type Intrinsic } from './call.ts'
 

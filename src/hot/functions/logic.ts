@@ -1,4 +1,4 @@
-import { equal, isList, UNKNOWN, type Term } from '../value.ts'
+import { equal, isList, UNKNOWN, type Term } from '../value/value.ts'
 import { apply } from './apply.ts'
 import { takesList, usage, type Call, type Intrinsic, type Truth } from './call.ts'
 

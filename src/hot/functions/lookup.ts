@@ -1,9 +1,20 @@
-import type { Facade } from '../definition.ts'
-import { followParameterPath, followPath } from '../path.ts'
-import { TemplateError } from '../problem.ts'
-import { quote } from '../quote.ts'
-import { didYouMean } from '../suggest.ts'
-import { conceal, hasSecret, isDict, isKnown, isList, MASK, reveal, Secret, UNKNOWN, type Term } from '../value.ts'
+import type { Facade } from '../core/definition.ts'
+import { followParameterPath, followPath } from './select-path.ts'
+import { TemplateError } from '../core/template-error.ts'
+import { quote } from '../value/quote.ts'
+import { didYouMean } from '../core/suggest.ts'
+import {
+  conceal,
+  hasSecret,
+  isDict,
+  isKnown,
+  isList,
+  MASK,
+  reveal,
+  Secret,
+  UNKNOWN,
+  type Term,
+} from '../value/value.ts'
 import {
   asText,
   DisabledReference,

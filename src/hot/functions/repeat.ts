@@ -1,8 +1,8 @@
-import type { Limits } from '../limits.ts'
-import { characters } from '../python.ts'
-import { sizeOf } from '../size.ts'
-import { isDict, isList, type Dict, type Value } from '../value.ts'
-import { spend, weightOf } from '../work.ts'
+import type { Limits } from '../core/limits.ts'
+import { characters } from '../value/python.ts'
+import { sizeOf } from '../value/size.ts'
+import { isDict, isList, type Dict, type Value } from '../value/value.ts'
+import { spend, weightOf } from '../core/budget.ts'
 import { childOf } from '../yaml/source-map.ts'
 import { apply } from './apply.ts'
 import {

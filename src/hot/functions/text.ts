@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto'
-import { dumps } from '../json.ts'
-import { toInt, truthy, words } from '../python.ts'
-import { derive, isDict, isList, type Value } from '../value.ts'
-import { spend } from '../work.ts'
+import { dumps } from '../value/json.ts'
+import { toInt, truthy, words } from '../value/python.ts'
+import { derive, isDict, isList, type Value } from '../value/value.ts'
+import { spend } from '../core/budget.ts'
 import { apply, combine } from './apply.ts'
 import { asList, asText, joinWithin, Misuse, takesList, usage, wrongType, type Intrinsic } from './call.ts'
 

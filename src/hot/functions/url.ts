@@ -1,6 +1,6 @@
-import { str, toInt, words } from '../python.ts'
-import { didYouMean } from '../suggest.ts'
-import { derive, isDict, Secret, UNKNOWN, type Dict, type Term } from '../value.ts'
+import { str, toInt, words } from '../value/python.ts'
+import { didYouMean } from '../core/suggest.ts'
+import { derive, isDict, Secret, UNKNOWN, type Dict, type Term } from '../value/value.ts'
 import { asDict, asText, Misuse, namedArguments, type Intrinsic } from './call.ts'
 
 const PARTS = words('scheme username password host port path query fragment')

@@ -1,5 +1,5 @@
 import { createContext, Script } from 'node:vm'
-import { foretell, spend } from '../work.ts'
+import { foretell, spend } from '../core/budget.ts'
 import { RegexError } from './error.ts'
 
 const sandbox: { task?: () => void } = {}

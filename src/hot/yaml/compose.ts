@@ -9,9 +9,9 @@ import {
   type ScalarEvent,
   type SequenceEvent,
 } from 'js-yaml'
-import { dumps, MAX_DEPTH, type Marker } from '../json.ts'
-import type { Limits } from '../limits.ts'
-import { isDict, isList, type Dict, type Value } from '../value.ts'
+import { dumps, MAX_DEPTH, type Marker } from '../value/json.ts'
+import type { Limits } from '../core/limits.ts'
+import { isDict, isList, type Dict, type Value } from '../value/value.ts'
 import { construct, implicitTag } from './scalars.ts'
 
 /** Its message never quotes the text: a mistyped tag or alias is often an unquoted password. */

@@ -1,5 +1,5 @@
-import { float, int, MAX_INT_DIGITS } from '../python.ts'
-import type { Scalar } from '../value.ts'
+import { float, int, MAX_INT_DIGITS } from '../value/python.ts'
+import type { Scalar } from '../value/value.ts'
 
 const NULL = /^(?:~|null|Null|NULL|)$/
 const TRUE = /^(?:yes|Yes|YES|true|True|TRUE|on|On|ON)$/

@@ -1,7 +1,7 @@
-import type { PathStep } from '../definition.ts'
-import type { Marker } from '../json.ts'
-import type { Place } from '../problem.ts'
-import { isDict, isList, type Term, type Value } from '../value.ts'
+import type { PathStep } from '../core/definition.ts'
+import type { Marker } from '../value/json.ts'
+import type { Place } from '../core/template-error.ts'
+import { isDict, isList, type Term, type Value } from '../value/value.ts'
 
 /** What is written at one step inside a value. */
 export function childOf(value: Value | undefined, step: PathStep): Value | undefined

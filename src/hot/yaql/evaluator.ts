@@ -1,12 +1,12 @@
-import { RegexError } from '../regex.ts'
-import { type Datum, isCollection, limited, Mapping, Opaque, Rule, stream, typeName } from './datum.ts'
-import { dispatch } from './dispatch.ts'
-import { fail, YaqlError } from './error.ts'
-import { nested } from './meter.ts'
-import type { Arguments, Node } from './parser.ts'
-import type { Scope } from './scope.ts'
-import { Deferred } from './signature.ts'
-import { checkSize } from './size.ts'
+import { RegexError } from '../regex/index.ts'
+import { type Datum, isCollection, limited, Mapping, Opaque, Rule, stream, typeName } from './types/datum.ts'
+import { dispatch } from './calls/dispatch.ts'
+import { fail, YaqlError } from './types/error.ts'
+import { nested } from './types/budget.ts'
+import type { Arguments, Node } from './syntax/parser.ts'
+import type { Scope } from './calls/scope.ts'
+import { Deferred } from './calls/signature.ts'
+import { checkSize } from './types/size.ts'
 
 /** Runs a task, giving its failure a position unless it has one. */
 export function located<T>(position: number, task: () => T): T {

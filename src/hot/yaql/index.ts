@@ -1,15 +1,15 @@
-import type { Limits } from '../limits.ts'
-import type { Value } from '../value.ts'
-import { fromValue, toValue } from './convert.ts'
-import { Mapping } from './datum.ts'
+import type { Limits } from '../core/limits.ts'
+import type { Value } from '../value/value.ts'
+import { fromValue, toValue } from './types/convert.ts'
+import { Mapping } from './types/datum.ts'
 import { evaluate, located } from './evaluator.ts'
 import { LIBRARY } from './library/index.ts'
-import { metered } from './meter.ts'
-import { type Node, parse } from './parser.ts'
-import { Scope } from './scope.ts'
-import { checkSize } from './size.ts'
+import { metered } from './types/budget.ts'
+import { type Node, parse } from './syntax/parser.ts'
+import { Scope } from './calls/scope.ts'
+import { checkSize } from './types/size.ts'
 
-export { YaqlError } from './error.ts'
+export { YaqlError } from './types/error.ts'
 
 export interface YaqlExpression {
   readonly source: string

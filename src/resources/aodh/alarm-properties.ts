@@ -1,5 +1,5 @@
-import { boolean, integer, list, listOf, number, type Property, record, string } from '../../engine/schema.ts'
-import type { Value } from '../../hot/value.ts'
+import { boolean, integer, list, listOf, number, type Property, record, string } from '../../engine/resource/schema.ts'
+import type { Value } from '../../hot/value/value.ts'
 
 export const STATES = ['alarm', 'ok', 'insufficient_data'] as const
 const OPERATORS = ['le', 'ge', 'eq', 'lt', 'gt', 'ne']

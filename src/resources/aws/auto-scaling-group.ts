@@ -1,9 +1,9 @@
-import { items } from '../../engine/conversion.ts'
-import { integer, listOf, string } from '../../engine/schema.ts'
-import { compositeType } from '../define.ts'
-import { sizeProblems } from '../heat/scaling-group.ts'
-import { problemIf } from '../rest/property-rules.ts'
-import { NO_EQUIVALENT } from './common-properties.ts'
+import { items } from '../../engine/resource/coerce.ts'
+import { integer, listOf, string } from '../../engine/resource/schema.ts'
+import { compositeType } from '../common/define.ts'
+import { sizeProblems } from '../heat/scaling/scaling-group.ts'
+import { problemIf } from '../common/property-rules.ts'
+import { NO_EQUIVALENT } from './common/common-properties.ts'
 import {
   afterLoadBalancers,
   expandInstances,
@@ -12,7 +12,7 @@ import {
   instanceList,
   rollingUpdate,
 } from './group-instances.ts'
-import { exactlyOne } from './property-rules.ts'
+import { exactlyOne } from './common/property-rules.ts'
 
 const SIZES = ['MinSize', 'MaxSize', 'DesiredCapacity'] as const
 

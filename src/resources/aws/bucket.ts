@@ -1,11 +1,11 @@
-import { type Properties, record, string } from '../../engine/schema.ts'
-import { objectType } from '../define.ts'
-import { feature } from '../features.ts'
+import { type Properties, record, string } from '../../engine/resource/schema.ts'
+import { objectType } from '../common/define.ts'
+import { feature } from '../cloud/features.ts'
 import { textOf } from '../rest/response.ts'
 import { container } from '../swift/container.ts'
 import { headerProblems, metaHeaders } from '../swift/headers.ts'
-import { pairs } from './common-properties.ts'
-import { through } from '../mapping/through.ts'
+import { pairs } from './common/common-properties.ts'
+import { through } from '../alias/alias-type.ts'
 
 const properties = {
   AccessControl: string('Who may read and write, beside the members of its project.').oneOf(

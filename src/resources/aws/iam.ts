@@ -1,10 +1,10 @@
-import { Failure } from '../../engine/failure.ts'
-import { integer, list, record, string } from '../../engine/schema.ts'
-import { TemplateError } from '../../hot/problem.ts'
-import { Secret } from '../../hot/value.ts'
-import { compositeType, localType } from '../define.ts'
+import { Failure } from '../../engine/model/failure.ts'
+import { integer, list, record, string } from '../../engine/resource/schema.ts'
+import { TemplateError } from '../../hot/core/template-error.ts'
+import { Secret } from '../../hot/value/value.ts'
+import { compositeType, localType } from '../common/define.ts'
 import { accessPolicy } from '../heat/access-policy.ts'
-import { NO_EQUIVALENT } from './common-properties.ts'
+import { NO_EQUIVALENT } from './common/common-properties.ts'
 
 /** A composite without members, since only a composite sees the template around it. */
 export const user = compositeType({

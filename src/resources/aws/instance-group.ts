@@ -1,6 +1,6 @@
-import { integer } from '../../engine/schema.ts'
-import { compositeType } from '../define.ts'
-import { problemIf } from '../rest/property-rules.ts'
+import { integer } from '../../engine/resource/schema.ts'
+import { compositeType } from '../common/define.ts'
+import { problemIf } from '../common/property-rules.ts'
 import {
   afterLoadBalancers,
   expandInstances,

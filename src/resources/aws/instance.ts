@@ -1,12 +1,20 @@
-import { isEmpty } from '../../engine/conversion.ts'
-import { boolean, list, listOf, type Properties, record, reference, string } from '../../engine/schema.ts'
-import { str, toInt } from '../../hot/python.ts'
-import { isDict, type Value } from '../../hot/value.ts'
-import { objectType } from '../define.ts'
-import { server } from '../nova/server.ts'
-import { problemIf } from '../rest/property-rules.ts'
-import { asMap, bootProperties, mappingProblems, NO_EQUIVALENT, type Pairs, pairs, texts } from './common-properties.ts'
-import { through } from '../mapping/through.ts'
+import { isEmpty } from '../../engine/resource/coerce.ts'
+import { boolean, list, listOf, type Properties, record, reference, string } from '../../engine/resource/schema.ts'
+import { str, toInt } from '../../hot/value/python.ts'
+import { isDict, type Value } from '../../hot/value/value.ts'
+import { objectType } from '../common/define.ts'
+import { server } from '../nova/server/server.ts'
+import { problemIf } from '../common/property-rules.ts'
+import {
+  asMap,
+  bootProperties,
+  mappingProblems,
+  NO_EQUIVALENT,
+  type Pairs,
+  pairs,
+  texts,
+} from './common/common-properties.ts'
+import { through } from '../alias/alias-type.ts'
 
 const properties = {
   ImageId: reference('glance.image', 'The image to boot from.').required(),

@@ -1,7 +1,7 @@
-import { integer, string } from '../../engine/schema.ts'
-import { localType } from '../define.ts'
-import type { AdjustmentKind } from '../heat/scaling-rules.ts'
-import { keepUrl, policyUrl, scaleOnSignal } from '../heat/scaling-signal.ts'
+import { integer, string } from '../../engine/resource/schema.ts'
+import { localType } from '../common/define.ts'
+import type { AdjustmentKind } from '../heat/scaling/scaling-rules.ts'
+import { keepUrl, policyUrl, scaleOnSignal } from '../heat/scaling/scaling-signal.ts'
 
 const KINDS = new Map<string, AdjustmentKind>([
   ['ChangeInCapacity', 'change'],

@@ -1,9 +1,9 @@
-import { provider } from '../../engine/provider.ts'
-import { integer, map, string } from '../../engine/schema.ts'
-import { followPath } from '../../hot/path.ts'
-import { UNKNOWN } from '../../hot/value.ts'
-import { compositeType } from '../define.ts'
-import { embedStack } from '../heat/embedded-stack.ts'
+import { provider } from '../../engine/resource/template-resource.ts'
+import { integer, map, string } from '../../engine/resource/schema.ts'
+import { followPath } from '../../hot/functions/select-path.ts'
+import { UNKNOWN } from '../../hot/value/value.ts'
+import { compositeType } from '../common/define.ts'
+import { embedStack } from '../heat/groups/embedded-stack.ts'
 
 const OUTPUTS = 'Outputs.'
 

@@ -1,11 +1,11 @@
-import { integer, reference, string } from '../../engine/schema.ts'
+import { integer, reference, string } from '../../engine/resource/schema.ts'
 import { volumeAttachment as cinderAttachment } from '../cinder/volume-attachment.ts'
 import { volume as cinderVolume } from '../cinder/volume.ts'
-import { objectType } from '../define.ts'
-import { feature } from '../features.ts'
-import { atLeastOne } from '../rest/property-rules.ts'
-import { asMap, pairs } from './common-properties.ts'
-import { through } from '../mapping/through.ts'
+import { objectType } from '../common/define.ts'
+import { feature } from '../cloud/features.ts'
+import { atLeastOne } from '../common/property-rules.ts'
+import { asMap, pairs } from './common/common-properties.ts'
+import { through } from '../alias/alias-type.ts'
 
 const volumeProperties = {
   AvailabilityZone: string('The zone to store it in.').required().immutable(),

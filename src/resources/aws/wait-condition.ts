@@ -1,9 +1,9 @@
-import type { LocalType } from '../../engine/resource-type.ts'
-import { integer } from '../../engine/schema.ts'
-import { localType, objectType } from '../define.ts'
-import { handleEndpoint, keepAddress } from '../heat/handle-signals.ts'
-import { signalData, waitProperties } from '../heat/wait-condition.ts'
-import { waitingHooks } from '../heat/waiting.ts'
+import type { LocalType } from '../../engine/resource/resource-type.ts'
+import { integer } from '../../engine/resource/schema.ts'
+import { localType, objectType } from '../common/define.ts'
+import { handleEndpoint, keepAddress } from '../heat/wait/handle-signals.ts'
+import { signalData, waitProperties } from '../heat/wait/wait-condition.ts'
+import { waitingHooks } from '../heat/wait/waiting.ts'
 
 const handle: Omit<LocalType, 'kind' | 'name' | 'summary'> = {
   properties: {},

@@ -1,10 +1,10 @@
-import { type Blocker, Failure } from '../../engine/failure.ts'
-import type { JsonObject } from '../../hot/plain.ts'
-import { objectsIn } from '../../openstack/fields.ts'
-import { hasStatus } from '../cloud-failure.ts'
-import type { Session } from '../rest/notes.ts'
+import { type Blocker, Failure } from '../../engine/model/failure.ts'
+import type { JsonObject } from '../../hot/value/plain.ts'
+import { objectsIn } from '../../openstack/http/fields.ts'
+import { hasStatus } from '../cloud/cloud-failure.ts'
+import type { Session } from '../rest/hook-context.ts'
 import { textOf } from '../rest/response.ts'
-import { barbican, pathOf } from './vault.ts'
+import { barbican, pathOf } from './client.ts'
 
 /** Barbican would delete an object from under the services that have registered as using it. */
 function refuseIfUsed(what: string, blockedBy: readonly Blocker[]): void {

@@ -1,10 +1,10 @@
 import { z } from 'zod'
-import { Failure } from '../../engine/failure.ts'
-import { poll } from '../../engine/poll.ts'
-import type { Context } from '../../engine/resource-type.ts'
-import type { Cloud } from '../cloud.ts'
-import { hasStatus } from '../cloud-failure.ts'
-import { isBroken, isBusy, listFiltered, readVolume, steadyVolume, storage, volumeFailure } from './storage.ts'
+import { Failure } from '../../engine/model/failure.ts'
+import { poll } from '../../engine/resource/poll.ts'
+import type { Context } from '../../engine/resource/resource-type.ts'
+import type { Cloud } from '../cloud/cloud.ts'
+import { hasStatus } from '../cloud/cloud-failure.ts'
+import { isBroken, isBusy, listFiltered, readVolume, steadyVolume, storage, volumeFailure } from '../clients/cinder.ts'
 
 const backupShape = z.object({
   id: z.string(),

@@ -1,5 +1,5 @@
-import type { ResourceType } from '../../engine/resource-type.ts'
-import type { Cloud } from '../cloud.ts'
+import type { ResourceType } from '../../engine/resource/resource-type.ts'
+import type { Cloud } from '../cloud/cloud.ts'
 import { encryptedVolumeType } from './encrypted-volume-type.ts'
 import { qosAssociation, qosSpecs } from './qos.ts'
 import { quota } from './quota.ts'

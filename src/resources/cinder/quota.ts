@@ -1,7 +1,7 @@
-import { Failure } from '../../engine/failure.ts'
-import { objectIn } from '../../openstack/fields.ts'
+import { Failure } from '../../engine/model/failure.ts'
+import { objectIn } from '../../openstack/http/fields.ts'
 import { limit, quotaResource } from '../rest/quota.ts'
-import { storage } from './storage.ts'
+import { storage } from '../clients/cinder.ts'
 
 export const quota = quotaResource('OS::Cinder::Quota', {
   summary: "Limits on a project's volumes. For administrators.",

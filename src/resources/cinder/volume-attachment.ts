@@ -1,14 +1,14 @@
 import { z } from 'zod'
-import { Failure } from '../../engine/failure.ts'
-import type { Context } from '../../engine/resource-type.ts'
-import { type Properties, string } from '../../engine/schema.ts'
-import { fromPlain } from '../../hot/plain.ts'
-import type { Cloud } from '../cloud.ts'
-import { CloudFailure } from '../cloud-failure.ts'
-import { objectType } from '../define.ts'
-import { suspendAgain, whileChangeable } from '../nova/compute.ts'
-import { note } from '../nova/notes.ts'
-import { dictFrom } from '../nova/shown.ts'
+import { Failure } from '../../engine/model/failure.ts'
+import type { Context } from '../../engine/resource/resource-type.ts'
+import { type Properties, string } from '../../engine/resource/schema.ts'
+import { fromPlain } from '../../hot/value/plain.ts'
+import type { Cloud } from '../cloud/cloud.ts'
+import { CloudFailure } from '../cloud/cloud-failure.ts'
+import { objectType } from '../common/define.ts'
+import { suspendAgain, whileChangeable } from '../clients/nova.ts'
+import { note } from '../common/resource-data.ts'
+import { dictFrom } from '../common/shown.ts'
 import {
   attachVolume,
   awaitAttachment,
@@ -17,8 +17,8 @@ import {
   requestAttachment,
   tryAttachment,
   volumeKey,
-} from './attaching.ts'
-import { isAttachedTo, isBusy, readVolume } from './storage.ts'
+} from '../clients/attachments.ts'
+import { isAttachedTo, isBusy, readVolume } from '../clients/cinder.ts'
 
 const properties = {
   instance_uuid: string('The id of the server.').required().updatable(),

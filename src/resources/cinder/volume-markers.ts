@@ -1,10 +1,10 @@
 import { z } from 'zod'
-import { parseMarker } from '../../engine/marker.ts'
-import type { MarkedObject, Markers } from '../../engine/resource-type.ts'
-import type { Cloud } from '../cloud.ts'
-import { hasStatus } from '../cloud-failure.ts'
-import { fitsBesideMarker, hasKey, MARKER_KEY, markerIn, markText, unmarkText } from '../marker.ts'
-import { listFiltered, readVolume, storage, type Volume, volumeShape } from './storage.ts'
+import { parseMarker } from '../../engine/model/marker.ts'
+import type { MarkedObject, Markers } from '../../engine/resource/resource-type.ts'
+import type { Cloud } from '../cloud/cloud.ts'
+import { hasStatus } from '../cloud/cloud-failure.ts'
+import { fitsBesideMarker, hasKey, MARKER_KEY, markerIn, markText, unmarkText } from '../common/marker.ts'
+import { listFiltered, readVolume, storage, type Volume, volumeShape } from '../clients/cinder.ts'
 import type { VolumeContext, VolumeSchema } from './volume-schema.ts'
 
 /** The note that a volume's description was empty, and not null, before it was marked. */

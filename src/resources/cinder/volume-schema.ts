@@ -1,8 +1,16 @@
-import type { Change, Context, PropertyProblem, Verdict } from '../../engine/resource-type.ts'
-import { type Attributes, boolean, integer, map, type Properties, reference, string } from '../../engine/schema.ts'
-import { type TermDict, UNKNOWN } from '../../hot/value.ts'
-import type { Cloud } from '../cloud.ts'
-import { givenKeys, isGiven } from '../nova/given.ts'
+import type { Change, Context, PropertyProblem, Verdict } from '../../engine/resource/resource-type.ts'
+import {
+  type Attributes,
+  boolean,
+  integer,
+  map,
+  type Properties,
+  reference,
+  string,
+} from '../../engine/resource/schema.ts'
+import { type TermDict, UNKNOWN } from '../../hot/value/value.ts'
+import type { Cloud } from '../cloud/cloud.ts'
+import { givenKeys, isGiven } from '../common/given.ts'
 
 export const volumeProperties = {
   name: string('Defaults to a name made from the stack and the resource.').updatable(),

@@ -1,15 +1,15 @@
-import type { Context } from '../../engine/resource-type.ts'
-import { boolean, listOf, map, reference, string } from '../../engine/schema.ts'
-import { objectIn, objectsIn } from '../../openstack/fields.ts'
-import type { Cloud } from '../cloud.ts'
+import type { Context } from '../../engine/resource/resource-type.ts'
+import { boolean, listOf, map, reference, string } from '../../engine/resource/schema.ts'
+import { objectIn, objectsIn } from '../../openstack/http/fields.ts'
+import type { Cloud } from '../cloud/cloud.ts'
 import { inDescription } from '../rest/marking.ts'
 import { entriesOf, members, separately, settings } from '../rest/membership.ts'
-import { problemIf } from '../rest/property-rules.ts'
-import { type Obstacle, obstacle } from '../rest/removal.ts'
+import { problemIf } from '../common/property-rules.ts'
+import { type Obstacle, obstacle } from '../rest/delete.ts'
 import { idOf, textOf } from '../rest/response.ts'
 import { restResource } from '../rest/rest-resource.ts'
 import { withUniqueName } from '../rest/unique-name.ts'
-import { storage } from './storage.ts'
+import { storage } from '../clients/cinder.ts'
 
 const PRIVATE_TOO = { is_public: 'None' }
 

@@ -1,16 +1,16 @@
 import { z } from 'zod'
-import { type Blocker, Failure } from '../../engine/failure.ts'
-import { poll } from '../../engine/poll.ts'
-import { dumps } from '../../hot/json.ts'
-import { type JsonObject, toPlain } from '../../hot/plain.ts'
-import { str } from '../../hot/python.ts'
-import type { Dict, Term } from '../../hot/value.ts'
-import { hasStatus } from '../cloud-failure.ts'
-import { objectType } from '../define.ts'
-import { fitsBesideMarker, markText, unmarked } from '../marker.ts'
-import { requireMicroversion } from '../nova/compute.ts'
-import { noteCloudKeys, serialise } from '../nova/metadata.ts'
-import { dictFrom } from '../nova/shown.ts'
+import { type Blocker, Failure } from '../../engine/model/failure.ts'
+import { poll } from '../../engine/resource/poll.ts'
+import { dumps } from '../../hot/value/json.ts'
+import { type JsonObject, toPlain } from '../../hot/value/plain.ts'
+import { str } from '../../hot/value/python.ts'
+import type { Dict, Term } from '../../hot/value/value.ts'
+import { hasStatus } from '../cloud/cloud-failure.ts'
+import { objectType } from '../common/define.ts'
+import { fitsBesideMarker, markText, unmarked } from '../common/marker.ts'
+import { requireMicroversion } from '../clients/nova.ts'
+import { noteCloudKeys, serialise } from '../common/metadata.ts'
+import { dictFrom } from '../common/shown.ts'
 import { availableBackup, removeBackups, takeBackup } from './backups.ts'
 import {
   isBroken,
@@ -21,7 +21,7 @@ import {
   storage,
   type Volume,
   volumeFailure,
-} from './storage.ts'
+} from '../clients/cinder.ts'
 import { findVolumes, hasSourceVolume, markVolume, volumeMarkers } from './volume-markers.ts'
 import {
   classifyVolume,

@@ -1,8 +1,8 @@
-import { list, reference, string } from '../../engine/schema.ts'
-import { plainTerms } from '../rest/notes.ts'
+import { list, reference, string } from '../../engine/resource/schema.ts'
+import { plainTerms } from '../rest/hook-context.ts'
 import { textOf } from '../rest/response.ts'
 import { restResource } from '../rest/rest-resource.ts'
-import { description, designate, PUBLISHED, ttl } from './published.ts'
+import { description, designate, PUBLISHED, ttl } from './status.ts'
 
 const TYPES = ['A', 'AAAA', 'CNAME', 'MX', 'SRV', 'TXT', 'SPF', 'NS', 'PTR', 'SSHFP', 'SOA', 'CAA', 'CERT', 'NAPTR']
 

@@ -1,10 +1,10 @@
-import { list, map, string } from '../../engine/schema.ts'
-import type { JsonObject } from '../../hot/plain.ts'
-import { isGiven, problemIf } from '../rest/property-rules.ts'
-import { obstacle, strangers } from '../rest/removal.ts'
+import { list, map, string } from '../../engine/resource/schema.ts'
+import type { JsonObject } from '../../hot/value/plain.ts'
+import { isGiven, problemIf } from '../common/property-rules.ts'
+import { obstacle, strangers } from '../rest/delete.ts'
 import { idOf, textOf, textsOf } from '../rest/response.ts'
 import { restResource } from '../rest/rest-resource.ts'
-import { description, designate, PUBLISHED, ttl } from './published.ts'
+import { description, designate, PUBLISHED, ttl } from './status.ts'
 
 /** Designate keeps these for every zone. */
 function isAutomatic({ type, name, zone_name }: JsonObject): boolean {

@@ -1,5 +1,5 @@
-import type { JsonObject } from '../../hot/plain.ts'
-import { MARKER_KEY, markerInMetadata } from '../marker.ts'
+import type { JsonObject } from '../../hot/value/plain.ts'
+import { MARKER_KEY, markerInMetadata } from '../common/marker.ts'
 import type { Marking } from '../rest/marking.ts'
 import { idOf } from '../rest/response.ts'
 

@@ -1,6 +1,6 @@
-import { boolean, listOf, string } from '../../engine/schema.ts'
+import { boolean, listOf, string } from '../../engine/resource/schema.ts'
 import { members, separately } from '../rest/membership.ts'
-import { problemIf } from '../rest/property-rules.ts'
+import { problemIf } from '../common/property-rules.ts'
 import { textOf } from '../rest/response.ts'
 import { restResource } from '../rest/rest-resource.ts'
 import { containerFormat, diskFormat, glance, image, imageProperties } from './image-resource.ts'

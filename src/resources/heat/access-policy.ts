@@ -1,10 +1,10 @@
-import { items } from '../../engine/conversion.ts'
-import { list } from '../../engine/schema.ts'
-import { TemplateError } from '../../hot/problem.ts'
-import { str } from '../../hot/python.ts'
-import { didYouMean } from '../../hot/suggest.ts'
-import { reveal, UNKNOWN } from '../../hot/value.ts'
-import { compositeType } from '../define.ts'
+import { items } from '../../engine/resource/coerce.ts'
+import { list } from '../../engine/resource/schema.ts'
+import { TemplateError } from '../../hot/core/template-error.ts'
+import { str } from '../../hot/value/python.ts'
+import { didYouMean } from '../../hot/core/suggest.ts'
+import { reveal, UNKNOWN } from '../../hot/value/value.ts'
+import { compositeType } from '../common/define.ts'
 
 /** A composite without members, since only a composite sees the template around it. */
 export const accessPolicy = compositeType({

@@ -1,4 +1,4 @@
-import { localType } from '../define.ts'
+import { localType } from '../common/define.ts'
 
 export const none = localType({
   name: 'OS::Heat::None',

@@ -1,8 +1,8 @@
-import type { Random } from '../../engine/clock.ts'
-import type { PropertyProblem } from '../../engine/resource-type.ts'
-import { integer, listOf, type Properties, record, string } from '../../engine/schema.ts'
-import { isKnown, isList, reveal, Secret, type Term, type TermDict, UNKNOWN } from '../../hot/value.ts'
-import { localType } from '../define.ts'
+import type { Random } from '../../runtime/clock.ts'
+import type { PropertyProblem } from '../../engine/resource/resource-type.ts'
+import { integer, listOf, type Properties, record, string } from '../../engine/resource/schema.ts'
+import { isKnown, isList, reveal, Secret, type Term, type TermDict, UNKNOWN } from '../../hot/value/value.ts'
+import { localType } from '../common/define.ts'
 
 const LOWERCASE = 'abcdefghijklmnopqrstuvwxyz'
 const UPPERCASE = LOWERCASE.toUpperCase()

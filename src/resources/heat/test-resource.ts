@@ -1,8 +1,8 @@
-import { Failure } from '../../engine/failure.ts'
-import type { Context } from '../../engine/resource-type.ts'
-import { boolean, number, record, string } from '../../engine/schema.ts'
-import type { Cloud, Service } from '../cloud.ts'
-import { objectType } from '../define.ts'
+import { Failure } from '../../engine/model/failure.ts'
+import type { Context } from '../../engine/resource/resource-type.ts'
+import { boolean, number, record, string } from '../../engine/resource/schema.ts'
+import type { Cloud, Service } from '../cloud/cloud.ts'
+import { objectType } from '../common/define.ts'
 
 const SECOND = 1000
 const LONGEST_SLEEP = 3600 * SECOND

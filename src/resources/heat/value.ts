@@ -1,6 +1,6 @@
-import { mismatch } from '../../engine/conversion.ts'
-import { anything, type PropertySpec, string } from '../../engine/schema.ts'
-import { localType } from '../define.ts'
+import { mismatch } from '../../engine/resource/coerce.ts'
+import { anything, type PropertySpec, string } from '../../engine/resource/schema.ts'
+import { localType } from '../common/define.ts'
 
 const KINDS = new Map<string, PropertySpec['type']>([
   ['string', 'string'],

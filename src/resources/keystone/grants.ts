@@ -1,9 +1,9 @@
-import type { PropertyProblem } from '../../engine/resource-type.ts'
-import { listOf, type Properties, record, reference } from '../../engine/schema.ts'
-import { isDict, isList, type TermDict } from '../../hot/value.ts'
+import type { PropertyProblem } from '../../engine/resource/resource-type.ts'
+import { listOf, type Properties, record, reference } from '../../engine/resource/schema.ts'
+import { isDict, isList, type TermDict } from '../../hot/value/value.ts'
 import { type Entries, members, membershipResource } from '../rest/membership.ts'
-import type { Session } from '../rest/notes.ts'
-import { isGiven, problemIf } from '../rest/property-rules.ts'
+import type { Session } from '../rest/hook-context.ts'
+import { isGiven, problemIf } from '../common/property-rules.ts'
 import { keystone } from './keystone-resource.ts'
 
 const grant = record('A role, on either a project or a domain.', {

@@ -1,9 +1,9 @@
-import type { ResourceType } from '../../engine/resource-type.ts'
-import type { Cloud } from '../cloud.ts'
+import type { ResourceType } from '../../engine/resource/resource-type.ts'
+import type { Cloud } from '../cloud/cloud.ts'
 import { groupRoleAssignment, userRoleAssignment } from './grants.ts'
-import { group, role, user } from './people.ts'
+import { group, role, user } from './users.ts'
 import { endpoint, region, service } from './service-catalog.ts'
-import { domain, project } from './tenancy.ts'
+import { domain, project } from './projects.ts'
 
 export const keystoneTypes: readonly ResourceType<Cloud>[] = [
   domain,

@@ -1,5 +1,5 @@
-import { reference, string } from '../../engine/schema.ts'
-import { neverCleared } from '../rest/property-rules.ts'
+import { reference, string } from '../../engine/resource/schema.ts'
+import { neverCleared } from '../common/property-rules.ts'
 import { restResource } from '../rest/rest-resource.ts'
 import { description, enabled, keystoneObject, listed, name } from './keystone-resource.ts'
 

@@ -1,13 +1,13 @@
-import { Failure } from '../../engine/failure.ts'
-import { poll } from '../../engine/poll.ts'
-import type { Schema } from '../../engine/schema.ts'
-import type { JsonObject } from '../../hot/plain.ts'
-import { objectsIn } from '../../openstack/fields.ts'
-import { canonical } from '../neutron/addresses.ts'
+import { Failure } from '../../engine/model/failure.ts'
+import { poll } from '../../engine/resource/poll.ts'
+import type { Schema } from '../../engine/resource/schema.ts'
+import type { JsonObject } from '../../hot/value/plain.ts'
+import { objectsIn } from '../../openstack/http/fields.ts'
+import { canonical } from '../common/addresses.ts'
 import type { SeparateProperty } from '../rest/declaration.ts'
-import { plainTerms, type Session } from '../rest/notes.ts'
+import { plainTerms, type Session } from '../rest/hook-context.ts'
 import { textOf } from '../rest/response.ts'
-import { manila } from './session.ts'
+import { manila } from './client.ts'
 
 function act(session: Session, body: JsonObject, idempotent = false): Promise<JsonObject> {
   return manila(session).post(['shares', session.id, 'action'], body, { idempotent })

@@ -1,8 +1,8 @@
-import { string } from '../../engine/schema.ts'
-import { obstacle } from '../rest/removal.ts'
+import { string } from '../../engine/resource/schema.ts'
+import { obstacle } from '../rest/delete.ts'
 import { idOf } from '../rest/response.ts'
 import { restResource } from '../rest/rest-resource.ts'
-import { description, inNullableDescription, manila, name } from './session.ts'
+import { description, inNullableDescription, manila, name } from './client.ts'
 
 export const securityService = restResource('OS::Manila::SecurityService', {
   summary: 'A directory by which share servers authenticate their clients.',

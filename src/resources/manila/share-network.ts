@@ -1,14 +1,14 @@
-import { Failure } from '../../engine/failure.ts'
-import { listOf, reference, string } from '../../engine/schema.ts'
-import type { JsonObject } from '../../hot/plain.ts'
-import { objectIn, objectsIn } from '../../openstack/fields.ts'
+import { Failure } from '../../engine/model/failure.ts'
+import { listOf, reference, string } from '../../engine/resource/schema.ts'
+import type { JsonObject } from '../../hot/value/plain.ts'
+import { objectIn, objectsIn } from '../../openstack/http/fields.ts'
 import { satisfies } from '../rest/comparison.ts'
-import { plainTerms, type Session } from '../rest/notes.ts'
-import { isGiven, problemIf } from '../rest/property-rules.ts'
-import { obstacle } from '../rest/removal.ts'
+import { plainTerms, type Session } from '../rest/hook-context.ts'
+import { isGiven, problemIf } from '../common/property-rules.ts'
+import { obstacle } from '../rest/delete.ts'
 import { idOf, textOf, textsOf } from '../rest/response.ts'
 import { restResource } from '../rest/rest-resource.ts'
-import { description, inNullableDescription, manila, name } from './session.ts'
+import { description, inNullableDescription, manila, name } from './client.ts'
 
 /** Manila wants both the subnet and its network, and does not check that they belong together. */
 async function neutronFields(session: Session): Promise<JsonObject> {

@@ -1,11 +1,11 @@
-import { boolean, map, string } from '../../engine/schema.ts'
-import type { JsonObject } from '../../hot/plain.ts'
+import { boolean, map, string } from '../../engine/resource/schema.ts'
+import type { JsonObject } from '../../hot/value/plain.ts'
 import { inDescription } from '../rest/marking.ts'
-import { obstacle } from '../rest/removal.ts'
+import { obstacle } from '../rest/delete.ts'
 import { plainProperties } from '../rest/request-body.ts'
 import { idOf } from '../rest/response.ts'
 import { restResource } from '../rest/rest-resource.ts'
-import { asTexts, manila } from './session.ts'
+import { asTexts, manila } from './client.ts'
 
 function specsOf(properties: object): JsonObject {
   const { driver_handles_share_servers, snapshot_support, extra_specs } = plainProperties(properties)

@@ -1,11 +1,11 @@
-import { boolean, integer, listOf, reference, string } from '../../engine/schema.ts'
+import { boolean, integer, listOf, reference, string } from '../../engine/resource/schema.ts'
 import { inFirstName } from '../rest/marking.ts'
-import { problemIf } from '../rest/property-rules.ts'
+import { problemIf } from '../common/property-rules.ts'
 import { textsOf } from '../rest/response.ts'
-import { cidrClaims, rangeOf } from './addresses.ts'
-import { name, shared, tagging, tags, tenantId } from './common-properties.ts'
-import { neutronResource } from './neutron-resource.ts'
-import { listedObstacles } from './removal.ts'
+import { cidrClaims, rangeOf } from '../common/addresses.ts'
+import { name, shared, tagging, tags, tenantId } from './common/common-properties.ts'
+import { neutronResource } from './common/neutron-resource.ts'
+import { listedObstacles } from './common/delete.ts'
 
 export const addressScope = neutronResource('OS::Neutron::AddressScope', {
   summary: 'A set of subnet pools whose addresses do not overlap, and are routed to each other without NAT.',

@@ -1,7 +1,7 @@
-import { boolean, list, string } from '../../engine/schema.ts'
-import { fromPlain } from '../../hot/plain.ts'
-import type { Dict, Term } from '../../hot/value.ts'
-import { unmarked } from '../marker.ts'
+import { boolean, list, string } from '../../engine/resource/schema.ts'
+import { fromPlain } from '../../hot/value/plain.ts'
+import type { Dict, Term } from '../../hot/value/value.ts'
+import { unmarked } from '../common/marker.ts'
 import {
   adminStateUp,
   hosting,
@@ -12,13 +12,13 @@ import {
   tags,
   tenantId,
   valueSpecs,
-} from './common-properties.ts'
-import { neutronResource } from './neutron-resource.ts'
-import type { Session } from '../rest/notes.ts'
-import { type Obstacle, obstacle } from '../rest/removal.ts'
-import { portObstacles } from './removal.ts'
+} from './common/common-properties.ts'
+import { neutronResource } from './common/neutron-resource.ts'
+import type { Session } from '../rest/hook-context.ts'
+import { type Obstacle, obstacle } from '../rest/delete.ts'
+import { portObstacles } from './common/delete.ts'
 import { idOf } from '../rest/response.ts'
-import { neutron } from './session.ts'
+import { neutron } from '../clients/neutron.ts'
 
 export const netProperties = {
   name,

@@ -1,11 +1,11 @@
-import { Failure } from '../../engine/failure.ts'
-import type { JsonObject } from '../../hot/plain.ts'
-import { objectIn, objectsIn } from '../../openstack/fields.ts'
-import { whileDisconnected } from './address-followers.ts'
-import { canonical, fixedIpClaim } from './addresses.ts'
+import { Failure } from '../../engine/model/failure.ts'
+import type { JsonObject } from '../../hot/value/plain.ts'
+import { objectIn, objectsIn } from '../../openstack/http/fields.ts'
+import { whileDisconnected } from './floating-ip/address-followers.ts'
+import { canonical, fixedIpClaim } from '../common/addresses.ts'
 import { textOf } from '../rest/response.ts'
-import type { Session } from '../rest/notes.ts'
-import { neutron } from './session.ts'
+import type { Session } from '../rest/hook-context.ts'
+import { neutron } from '../clients/neutron.ts'
 
 function isClaimed(port: JsonObject, address: JsonObject, keys: readonly string[]): boolean {
   return keys.includes(fixedIpClaim(textOf(port.network_id), textOf(address.ip_address)).key)

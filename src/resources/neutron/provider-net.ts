@@ -1,12 +1,12 @@
-import { Failure } from '../../engine/failure.ts'
-import type { Claim } from '../../engine/resource-type.ts'
-import { boolean, integer, reference, string } from '../../engine/schema.ts'
-import { isGiven, problemIf } from '../rest/property-rules.ts'
+import { Failure } from '../../engine/model/failure.ts'
+import type { Claim } from '../../engine/resource/resource-type.ts'
+import { boolean, integer, reference, string } from '../../engine/resource/schema.ts'
+import { isGiven, problemIf } from '../common/property-rules.ts'
 import { dropEmpty } from '../rest/unique-name.ts'
-import { adminStateUp, description, name, shared, tagging, tags, tenantId } from './common-properties.ts'
+import { adminStateUp, description, name, shared, tagging, tags, tenantId } from './common/common-properties.ts'
 import { netProperties, network } from './net.ts'
-import { neutronResource, segmentMarking } from './neutron-resource.ts'
-import { listedObstacles } from './removal.ts'
+import { neutronResource, segmentMarking } from './common/neutron-resource.ts'
+import { listedObstacles } from './common/delete.ts'
 
 const TUNNELS = ['vxlan', 'gre', 'geneve']
 const HIGHEST_VLAN = 4094

@@ -1,12 +1,12 @@
-import type { ResourceType } from '../../engine/resource-type.ts'
-import { integer, type Property, reference, type Schema, string } from '../../engine/schema.ts'
-import { objectsIn } from '../../openstack/fields.ts'
-import type { Cloud } from '../cloud.ts'
+import type { ResourceType } from '../../engine/resource/resource-type.ts'
+import { integer, type Property, reference, type Schema, string } from '../../engine/resource/schema.ts'
+import { objectsIn } from '../../openstack/http/fields.ts'
+import type { Cloud } from '../cloud/cloud.ts'
 import { idOf } from '../rest/response.ts'
-import { description, name, shared, tenantId } from './common-properties.ts'
-import { neutronResource } from './neutron-resource.ts'
-import { obstacle } from '../rest/removal.ts'
-import { neutron } from './session.ts'
+import { description, name, shared, tenantId } from './common/common-properties.ts'
+import { neutronResource } from './common/neutron-resource.ts'
+import { obstacle } from '../rest/delete.ts'
+import { neutron } from '../clients/neutron.ts'
 
 const qosPolicy = neutronResource('OS::Neutron::QoSPolicy', {
   summary: 'A set of traffic rules for ports and networks. Usually for administrators.',

@@ -1,6 +1,6 @@
-import { feature } from '../features.ts'
+import { feature } from '../cloud/features.ts'
 import { limit, quotaResource } from '../rest/quota.ts'
-import { requireExtension } from './extensions.ts'
+import { requireExtension } from './common/extensions.ts'
 
 export const quota = quotaResource('OS::Neutron::Quota', {
   summary: "Limits on a project's networking. For administrators.",

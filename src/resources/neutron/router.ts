@@ -1,13 +1,13 @@
-import { boolean, list, listOf, record, reference, string } from '../../engine/schema.ts'
-import { isDict, isList } from '../../hot/value.ts'
-import { objectIn, objectsIn } from '../../openstack/fields.ts'
-import { fixedIpClaim } from './addresses.ts'
-import { adminStateUp, hosting, name, tagging, tags, tenantId, valueSpecs } from './common-properties.ts'
-import { neutronResource } from './neutron-resource.ts'
-import { notBoth, problemIf } from '../rest/property-rules.ts'
-import { obstacle } from '../rest/removal.ts'
-import { portObstacles } from './removal.ts'
-import { gatewayNetworkOf, subnetsOf } from './topology.ts'
+import { boolean, list, listOf, record, reference, string } from '../../engine/resource/schema.ts'
+import { isDict, isList } from '../../hot/value/value.ts'
+import { objectIn, objectsIn } from '../../openstack/http/fields.ts'
+import { fixedIpClaim } from '../common/addresses.ts'
+import { adminStateUp, hosting, name, tagging, tags, tenantId, valueSpecs } from './common/common-properties.ts'
+import { neutronResource } from './common/neutron-resource.ts'
+import { notBoth, problemIf } from '../common/property-rules.ts'
+import { obstacle } from '../rest/delete.ts'
+import { portObstacles } from './common/delete.ts'
+import { gatewayNetworkOf, subnetsOf } from './common/topology.ts'
 
 const externalAddress = record('An address, a subnet to take one from, or both.', {
   ip_address: string('The address.').custom('ip_addr'),

@@ -1,13 +1,13 @@
-import { boolean, integer, listOf, record, reference, string } from '../../engine/schema.ts'
-import type { JsonObject } from '../../hot/plain.ts'
-import { objectsIn } from '../../openstack/fields.ts'
+import { boolean, integer, listOf, record, reference, string } from '../../engine/resource/schema.ts'
+import type { JsonObject } from '../../hot/value/plain.ts'
+import { objectsIn } from '../../openstack/http/fields.ts'
 import { handover, type Claimed, members, separately } from '../rest/membership.ts'
-import { obstacle } from '../rest/removal.ts'
+import { obstacle } from '../rest/delete.ts'
 import { textOf } from '../rest/response.ts'
-import { description, name } from './common-properties.ts'
-import { neutronResource } from './neutron-resource.ts'
-import { deviceOf } from './removal.ts'
-import { neutron } from './session.ts'
+import { description, name } from './common/common-properties.ts'
+import { neutronResource } from './common/neutron-resource.ts'
+import { deviceOf } from './common/delete.ts'
+import { neutron } from '../clients/neutron.ts'
 
 const subPort = record('A port whose traffic it carries, tagged.', {
   port: reference('neutron.port', 'The port.').required(),

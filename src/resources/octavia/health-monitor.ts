@@ -1,7 +1,7 @@
-import type { ResourceType } from '../../engine/resource-type.ts'
-import { integer, type Schema, string } from '../../engine/schema.ts'
-import type { JsonObject } from '../../hot/plain.ts'
-import type { Cloud } from '../cloud.ts'
+import type { ResourceType } from '../../engine/resource/resource-type.ts'
+import { integer, type Schema, string } from '../../engine/resource/schema.ts'
+import type { JsonObject } from '../../hot/value/plain.ts'
+import type { Cloud } from '../cloud/cloud.ts'
 import { adminStateUp, balancerPart, type Dialect, parent, tenantId } from './octavia-resource.ts'
 
 const TYPES = ['PING', 'TCP', 'HTTP', 'HTTPS']

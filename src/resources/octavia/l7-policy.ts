@@ -1,7 +1,7 @@
-import type { ResourceType, Sibling } from '../../engine/resource-type.ts'
-import { number, string } from '../../engine/schema.ts'
-import type { Cloud } from '../cloud.ts'
-import { isGiven, problemIf } from '../rest/property-rules.ts'
+import type { ResourceType, Sibling } from '../../engine/resource/resource-type.ts'
+import { number, string } from '../../engine/resource/schema.ts'
+import type { Cloud } from '../cloud/cloud.ts'
+import { isGiven, problemIf } from '../common/property-rules.ts'
 import {
   adminStateUp,
   balancerPart,

@@ -1,7 +1,7 @@
-import type { ResourceType } from '../../engine/resource-type.ts'
-import { boolean, type Property, string } from '../../engine/schema.ts'
-import type { Cloud } from '../cloud.ts'
-import { isGiven, problemIf } from '../rest/property-rules.ts'
+import type { ResourceType } from '../../engine/resource/resource-type.ts'
+import { boolean, type Property, string } from '../../engine/resource/schema.ts'
+import type { Cloud } from '../cloud/cloud.ts'
+import { isGiven, problemIf } from '../common/property-rules.ts'
 import { adminStateUp, balancerPart } from './octavia-resource.ts'
 
 const policy = string('Its L7 policy.').required().resolves('octavia.l7policy').sentAs(false)

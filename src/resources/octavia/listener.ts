@@ -1,7 +1,7 @@
-import type { ResourceType } from '../../engine/resource-type.ts'
-import { integer, list, listOf, type Schema, string } from '../../engine/schema.ts'
-import type { Cloud } from '../cloud.ts'
-import { atLeastOne, isGiven, problemIf } from '../rest/property-rules.ts'
+import type { ResourceType } from '../../engine/resource/resource-type.ts'
+import { integer, list, listOf, type Schema, string } from '../../engine/resource/schema.ts'
+import type { Cloud } from '../cloud/cloud.ts'
+import { atLeastOne, isGiven, problemIf } from '../common/property-rules.ts'
 import {
   adminStateUp,
   balancerFor,

@@ -1,15 +1,15 @@
-import type { Context, ResourceType } from '../../engine/resource-type.ts'
-import { boolean, type Property, type Schema, string } from '../../engine/schema.ts'
-import type { JsonObject } from '../../hot/plain.ts'
-import type { Cloud } from '../cloud.ts'
+import type { Context, ResourceType } from '../../engine/resource/resource-type.ts'
+import { boolean, type Property, type Schema, string } from '../../engine/resource/schema.ts'
+import type { JsonObject } from '../../hot/value/plain.ts'
+import type { Cloud } from '../cloud/cloud.ts'
 import type { Declaration } from '../rest/declaration.ts'
 import { inTags } from '../rest/marking.ts'
-import { plainTerms, type Session } from '../rest/notes.ts'
-import { type Obstacle, strangers } from '../rest/removal.ts'
+import { plainTerms, type Session } from '../rest/hook-context.ts'
+import { type Obstacle, strangers } from '../rest/delete.ts'
 import { RestObject } from '../rest/rest-object.ts'
 import { destroy, restResource } from '../rest/rest-resource.ts'
-import { balancerOf, childrenOf } from './family.ts'
-import { BrokenBalancer, inTurn, isIdle, octavia, reserveTurn } from './turns.ts'
+import { balancerOf, childrenOf } from './relations.ts'
+import { BrokenBalancer, inTurn, isIdle, octavia, reserveTurn } from './lock.ts'
 
 export const name = string('Defaults to a name made from the stack and the resource.').updatable()
 export const description = string('What it is for.').updatable()

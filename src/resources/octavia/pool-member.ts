@@ -1,7 +1,7 @@
-import type { ResourceType } from '../../engine/resource-type.ts'
-import { type Attributes, integer, list, reference, type Schema, string } from '../../engine/schema.ts'
-import type { Cloud } from '../cloud.ts'
-import { canonical } from '../neutron/addresses.ts'
+import type { ResourceType } from '../../engine/resource/resource-type.ts'
+import { type Attributes, integer, list, reference, type Schema, string } from '../../engine/resource/schema.ts'
+import type { Cloud } from '../cloud/cloud.ts'
+import { canonical } from '../common/addresses.ts'
 import { adminStateUp, balancerPart, type Dialect, parent } from './octavia-resource.ts'
 
 const PORTS = { min: 1, max: 65_535 }

@@ -1,12 +1,12 @@
-import type { PropertyProblem, ResourceType } from '../../engine/resource-type.ts'
-import { boolean, record, type Schema, string } from '../../engine/schema.ts'
-import { isDict, type Term, UNKNOWN } from '../../hot/value.ts'
-import { objectIn } from '../../openstack/fields.ts'
-import type { Cloud } from '../cloud.ts'
-import type { Session } from '../rest/notes.ts'
-import { atLeastOne, isGiven, problemIf } from '../rest/property-rules.ts'
-import { obstacle } from '../rest/removal.ts'
-import { blockersIn } from './family.ts'
+import type { PropertyProblem, ResourceType } from '../../engine/resource/resource-type.ts'
+import { boolean, record, type Schema, string } from '../../engine/resource/schema.ts'
+import { isDict, type Term, UNKNOWN } from '../../hot/value/value.ts'
+import { objectIn } from '../../openstack/http/fields.ts'
+import type { Cloud } from '../cloud/cloud.ts'
+import type { Session } from '../rest/hook-context.ts'
+import { atLeastOne, isGiven, problemIf } from '../common/property-rules.ts'
+import { obstacle } from '../rest/delete.ts'
+import { blockersIn } from './relations.ts'
 import {
   adminStateUp,
   balancerFor,
@@ -17,7 +17,7 @@ import {
   name,
   parent,
 } from './octavia-resource.ts'
-import { inTurn, octavia } from './turns.ts'
+import { inTurn, octavia } from './lock.ts'
 
 const PROTOCOLS = ['TCP', 'HTTP', 'HTTPS']
 const ALGORITHMS = ['ROUND_ROBIN', 'LEAST_CONNECTIONS', 'SOURCE_IP']

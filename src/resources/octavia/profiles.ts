@@ -1,14 +1,14 @@
-import type { ResourceType } from '../../engine/resource-type.ts'
-import { string } from '../../engine/schema.ts'
-import { parseJson } from '../../openstack/fields.ts'
-import type { Cloud } from '../cloud.ts'
+import type { ResourceType } from '../../engine/resource/resource-type.ts'
+import { string } from '../../engine/resource/schema.ts'
+import { parseJson } from '../../openstack/http/fields.ts'
+import type { Cloud } from '../cloud/cloud.ts'
 import { inFirstName } from '../rest/marking.ts'
-import { problemIf } from '../rest/property-rules.ts'
-import { obstacle } from '../rest/removal.ts'
+import { problemIf } from '../common/property-rules.ts'
+import { obstacle } from '../rest/delete.ts'
 import { textOf } from '../rest/response.ts'
 import { restResource } from '../rest/rest-resource.ts'
 import { name } from './octavia-resource.ts'
-import { octavia } from './turns.ts'
+import { octavia } from './lock.ts'
 
 /** `subject` is what it is a profile of. */
 function profile(type: string, subject: 'flavor' | 'availability_zone', item: string): ResourceType<Cloud> {

@@ -1,6 +1,6 @@
-import type { JsonObject } from '../../hot/plain.ts'
-import { isSameName, onlyCandidate } from '../recovery.ts'
-import { plainTerms, type Session } from './notes.ts'
+import type { JsonObject } from '../../hot/value/plain.ts'
+import { isSameName, onlyCandidate } from '../common/recovery.ts'
+import { plainTerms, type Session } from './hook-context.ts'
 import { idOf, textOf } from './response.ts'
 
 interface NameSearch {

@@ -1,6 +1,6 @@
-import type { Json, JsonObject } from '../../hot/plain.ts'
-import { isObject, objectIn } from '../../openstack/fields.ts'
-import { canonical, canonicalMac } from '../neutron/addresses.ts'
+import type { Json, JsonObject } from '../../hot/value/plain.ts'
+import { isObject, objectIn } from '../../openstack/http/fields.ts'
+import { canonical, canonicalMac } from '../common/addresses.ts'
 import { isArray, textOf } from './response.ts'
 
 /** Whether a field of a live object is what a request asked for. The cloud may add keys and respell values. */

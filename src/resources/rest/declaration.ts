@@ -1,9 +1,9 @@
-import type { Context, ObjectType } from '../../engine/resource-type.ts'
-import type { Properties, Schema } from '../../engine/schema.ts'
-import type { Json, JsonObject } from '../../hot/plain.ts'
-import type { Cloud, Service } from '../cloud.ts'
+import type { Context, ObjectType } from '../../engine/resource/resource-type.ts'
+import type { Properties, Schema } from '../../engine/resource/schema.ts'
+import type { Json, JsonObject } from '../../hot/value/plain.ts'
+import type { Cloud, Service } from '../cloud/cloud.ts'
 import type { Marking } from './marking.ts'
-import type { Obstacle } from './removal.ts'
+import type { Obstacle } from './delete.ts'
 import type { RestObject } from './rest-object.ts'
 
 /** What an object's status means. Any other value is a settled, healthy one. */

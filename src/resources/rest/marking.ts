@@ -1,6 +1,6 @@
-import type { Json, JsonObject } from '../../hot/plain.ts'
-import { objectIn } from '../../openstack/fields.ts'
-import type { Query } from '../../openstack/paging.ts'
+import type { Json, JsonObject } from '../../hot/value/plain.ts'
+import { objectIn } from '../../openstack/http/fields.ts'
+import type { Query } from '../../openstack/client/paging.ts'
 import {
   fitsBesideMarker,
   isMarkerTag,
@@ -13,7 +13,7 @@ import {
   markMetadata,
   markText,
   remarkText,
-} from '../marker.ts'
+} from '../common/marker.ts'
 import { isArray, textOf } from './response.ts'
 
 /** How a type's objects carry the marker. */

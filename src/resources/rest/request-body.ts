@@ -1,6 +1,6 @@
-import type { PropertySpec, Schema } from '../../engine/schema.ts'
-import { fromPlain, type Json, type JsonObject, toPlain } from '../../hot/plain.ts'
-import { isObject, objectIn } from '../../openstack/fields.ts'
+import type { PropertySpec, Schema } from '../../engine/resource/schema.ts'
+import { fromPlain, type Json, type JsonObject, toPlain } from '../../hot/value/plain.ts'
+import { isObject, objectIn } from '../../openstack/http/fields.ts'
 import { isArray } from './response.ts'
 
 /** The API's name for a property. Undefined for one that is not a field of the object. */

@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from '../../hot/plain.ts'
+import type { Json, JsonObject } from '../../hot/value/plain.ts'
 
 export function isArray(json: Json | undefined): json is readonly Json[] {
   return Array.isArray(json)

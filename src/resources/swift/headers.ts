@@ -1,6 +1,6 @@
-import type { PropertyProblem } from '../../engine/resource-type.ts'
-import { str } from '../../hot/python.ts'
-import type { Dict } from '../../hot/value.ts'
+import type { PropertyProblem } from '../../engine/resource/resource-type.ts'
+import { str } from '../../hot/value/python.ts'
+import type { Dict } from '../../hot/value/value.ts'
 
 export type Headers = Readonly<Record<string, string>>
 

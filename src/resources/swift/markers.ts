@@ -1,8 +1,8 @@
-import type { MarkedObject } from '../../engine/resource-type.ts'
-import { hasStatus } from '../cloud-failure.ts'
-import type { Api } from '../cloud.ts'
-import { hasDefaultForm } from '../recovery.ts'
-import type { Session } from '../rest/notes.ts'
+import type { MarkedObject } from '../../engine/resource/resource-type.ts'
+import { hasStatus } from '../cloud/cloud-failure.ts'
+import type { Api } from '../cloud/cloud.ts'
+import { hasDefaultForm } from '../common/recovery.ts'
+import type { Session } from '../rest/hook-context.ts'
 import { textOf } from '../rest/response.ts'
 import { fromWire, type Headers } from './headers.ts'
 

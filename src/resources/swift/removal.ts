@@ -1,9 +1,9 @@
-import { Failure } from '../../engine/failure.ts'
-import { poll } from '../../engine/poll.ts'
-import { objectsIn } from '../../openstack/fields.ts'
-import { hasStatus } from '../cloud-failure.ts'
-import type { Api } from '../cloud.ts'
-import type { Session } from '../rest/notes.ts'
+import { Failure } from '../../engine/model/failure.ts'
+import { poll } from '../../engine/resource/poll.ts'
+import { objectsIn } from '../../openstack/http/fields.ts'
+import { hasStatus } from '../cloud/cloud-failure.ts'
+import type { Api } from '../cloud/cloud.ts'
+import type { Session } from '../rest/hook-context.ts'
 import { textOf } from '../rest/response.ts'
 
 const PAGE = 1000

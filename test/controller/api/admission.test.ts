@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, test, vi } from 'vitest'
-import { MOST_NAMES, MOST_REFERENCES } from '../../../src/controller/api/admission.ts'
-import { customResourceDefinition } from '../../../src/controller/api/crd.ts'
+import { MOST_NAMES, MOST_REFERENCES } from '../../../src/api/admission.ts'
+import { customResourceDefinition } from '../../../src/api/crd.ts'
 import { type KubeObject, type Namespace, sharedCluster } from '../../support/kubernetes.ts'
 
 const SPEC = (customResourceDefinition() as KubeObject).spec.versions[0].schema.openAPIV3Schema.properties.spec

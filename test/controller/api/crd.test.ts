@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, test } from 'vitest'
-import { customResourceDefinition } from '../../../src/controller/api/crd.ts'
-import { policyOf } from '../../../src/controller/api/heat-stack.ts'
-import { specSchema } from '../../../src/controller/api/spec.ts'
+import { customResourceDefinition } from '../../../src/api/crd.ts'
+import { policyOf } from '../../../src/api/heat-stack.ts'
+import { specSchema } from '../../../src/api/spec.ts'
 import { type KubeObject, type Namespace, sharedCluster } from '../../support/kubernetes.ts'
 
 function undescribed(schema: KubeObject, path: string): string[] {

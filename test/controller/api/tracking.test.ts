@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { trackedBy } from '../../../src/controller/api/tracking.ts'
+import { trackedBy } from '../../../src/api/tracking.ts'
 
 test.for([
   ['Argo CD', { annotations: { 'argocd.argoproj.io/tracking-id': 'shop:heatstack.dev/HeatStack:shop/web' } }],

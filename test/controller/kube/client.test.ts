@@ -1,7 +1,7 @@
 import { KubeConfig } from '@kubernetes/client-node'
 import { expect, onTestFinished, test } from 'vitest'
-import { KubeClient, type Sharing } from '../../../src/controller/kube/client.ts'
-import { CONFIG_MAPS, type DataObject, pathOf } from '../../../src/controller/kube/objects.ts'
+import { KubeClient, type Sharing } from '../../../src/kube/client.ts'
+import { CONFIG_MAPS, type DataObject, pathOf } from '../../../src/kube/objects.ts'
 import { sharedCluster } from '../../support/kubernetes.ts'
 
 async function connect(sharing?: Sharing) {

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { clusterDomainsIn, KubeClusterNetwork } from '../../../src/controller/kube/cluster-network.ts'
-import { NetworkPolicy } from '../../../src/openstack/network-guard.ts'
+import { clusterDomainsIn, KubeClusterNetwork } from '../../../src/controller/process/cluster-network.ts'
+import { NetworkPolicy } from '../../../src/openstack/http/network-guard.ts'
 import { installOnce } from '../../support/install.ts'
 import { sharedCluster } from '../../support/kubernetes.ts'
 import { directClient, faultyProxy, quiet } from '../faulty-proxy.ts'

@@ -1,7 +1,7 @@
 import { describe, expect, onTestFinished, test } from 'vitest'
-import type { KubeClient } from '../../../src/controller/kube/client.ts'
-import { Informer } from '../../../src/controller/kube/informer.ts'
-import { CONFIG_MAPS, type DataObject, pathOf } from '../../../src/controller/kube/objects.ts'
+import type { KubeClient } from '../../../src/kube/client.ts'
+import { Informer } from '../../../src/kube/informer.ts'
+import { CONFIG_MAPS, type DataObject, pathOf } from '../../../src/kube/objects.ts'
 import { sharedCluster, startCluster } from '../../support/kubernetes.ts'
 import { directClient, faultyProxy, quiet, type Seen } from '../faulty-proxy.ts'
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
-import { matchesSelector } from '../../../src/controller/kube/label-selector.ts'
-import { CONFIG_MAPS, pathOf } from '../../../src/controller/kube/objects.ts'
+import { matchesSelector } from '../../../src/kube/label-selector.ts'
+import { CONFIG_MAPS, pathOf } from '../../../src/kube/objects.ts'
 import { sharedCluster } from '../../support/kubernetes.ts'
 import { directClient } from '../faulty-proxy.ts'
 

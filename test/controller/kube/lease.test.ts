@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
-import type { KubeClient } from '../../../src/controller/kube/client.ts'
-import { Lease } from '../../../src/controller/kube/lease.ts'
-import { leaseName } from '../../../src/controller/kube/scope.ts'
-import { Tenure } from '../../../src/controller/kube/tenure.ts'
+import type { KubeClient } from '../../../src/kube/client.ts'
+import { Lease } from '../../../src/controller/lease/lease.ts'
+import { leaseName } from '../../../src/controller/lease/scope.ts'
+import { Tenure } from '../../../src/controller/lease/lease-deadline.ts'
 import { sharedCluster } from '../../support/kubernetes.ts'
 import { directClient, faultyProxy, quiet } from '../faulty-proxy.ts'
 

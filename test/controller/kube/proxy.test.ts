@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { proxyFor } from '../../../src/controller/kube/kubeconfig/proxy.ts'
+import { proxyFor } from '../../../src/kube/kubeconfig/proxy.ts'
 
 const PROXY = 'http://proxy.test:3128'
 

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest'
-import type { Status } from '../../../src/controller/api/status.ts'
+import type { Status } from '../../../src/api/status.ts'
 import { Metrics } from '../../../src/controller/metrics/metrics.ts'
 import { OperationTimer } from '../../../src/controller/metrics/operation-timer.ts'
-import { WorkQueue } from '../../../src/controller/work-queue.ts'
+import { WorkQueue } from '../../../src/controller/watch/work-queue.ts'
 import { Scrape } from '../../e2e/scrape.ts'
 import { outputOf } from '../../support/process.ts'
 

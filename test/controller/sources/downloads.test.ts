@@ -1,9 +1,9 @@
 import type { RequestListener } from 'node:http'
 import { describe, expect, onTestFinished, test } from 'vitest'
-import { createFetcher, Downloads } from '../../../src/controller/sources/downloads.ts'
-import { DEFAULT_LIMITS } from '../../../src/hot/limits.ts'
-import { ByteBudget } from '../../../src/openstack/byte-budget.ts'
-import { NetworkPolicy } from '../../../src/openstack/network-guard.ts'
+import { createFetcher, Downloads } from '../../../src/sources/downloads.ts'
+import { DEFAULT_LIMITS } from '../../../src/hot/core/limits.ts'
+import { ByteBudget } from '../../../src/runtime/byte-budget.ts'
+import { NetworkPolicy } from '../../../src/openstack/http/network-guard.ts'
 import { webServer } from '../../support/web-server.ts'
 
 function downloader({ allowed = ['127.0.0.1/32'], patienceMillis = 30_000 } = {}) {

@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest'
-import { pathOf, SECRETS } from '../../../src/controller/kube/objects.ts'
-import { InboxSecret } from '../../../src/controller/signals/inbox-secret.ts'
-import { loadState, moveState } from '../../../src/controller/state/lifecycle.ts'
-import { manifestData } from '../../../src/controller/state/manifest.ts'
-import { shardName } from '../../../src/controller/state/shard.ts'
-import { Fenced, STATE_FORMAT } from '../../../src/engine/state-store.ts'
+import { pathOf, SECRETS } from '../../../src/kube/objects.ts'
+import { InboxSecret } from '../../../src/store/inbox-secret.ts'
+import { loadState, moveState } from '../../../src/store/lifecycle.ts'
+import { manifestData } from '../../../src/store/manifest.ts'
+import { shardName } from '../../../src/store/segment.ts'
+import { Fenced, STATE_FORMAT } from '../../../src/engine/model/state-store.ts'
 import { changes, many, open, setUp } from './stores.ts'
 
 async function twoNames() {

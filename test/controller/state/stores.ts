@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto'
-import type { KubeClient } from '../../../src/controller/kube/client.ts'
-import { type ObjectName, pathOf, SECRETS } from '../../../src/controller/kube/objects.ts'
-import { type LoadOptions, loadState } from '../../../src/controller/state/lifecycle.ts'
+import type { KubeClient } from '../../../src/kube/client.ts'
+import { type ObjectName, pathOf, SECRETS } from '../../../src/kube/objects.ts'
+import { type LoadOptions, loadState } from '../../../src/store/lifecycle.ts'
 import { sharedCluster } from '../../support/kubernetes.ts'
 import { directClient, faultyProxy } from '../faulty-proxy.ts'
 

@@ -1,11 +1,11 @@
 import { describe, expect, test } from 'vitest'
-import { statusSchema } from '../../../src/controller/api/status.ts'
-import { toWire } from '../../../src/controller/kube/wire.ts'
+import { statusSchema } from '../../../src/api/status.ts'
+import { toWire } from '../../../src/kube/json.ts'
 import { conditions } from '../../../src/controller/status/conditions.ts'
 import { render } from '../../../src/controller/status/render.ts'
-import { REQUESTS } from '../../../src/engine/desire.ts'
-import type { Situation, StackView } from '../../../src/engine/view.ts'
-import { Secret, type Term } from '../../../src/hot/value.ts'
+import { REQUESTS } from '../../../src/engine/model/desired-state.ts'
+import type { Situation, StackView } from '../../../src/engine/model/stack-status.ts'
+import { Secret, type Term } from '../../../src/hot/value/value.ts'
 import { brokenConditionRules } from '../../support/conditions.ts'
 
 const DONE: Situation = { kind: 'done', reason: 'Succeeded', message: 'Done.' }

@@ -1,6 +1,6 @@
 import { describe, expect, vi } from 'vitest'
-import { loadState } from '../../../src/controller/state/lifecycle.ts'
-import { readState } from '../../../src/engine/state.ts'
+import { loadState } from '../../../src/store/lifecycle.ts'
+import { readState } from '../../../src/engine/state/state.ts'
 import { directClient } from '../../controller/faulty-proxy.ts'
 import type { Simulator } from '../../simulator/index.ts'
 import { freePort } from '../../support/process.ts'

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto'
 import { describe, expect } from 'vitest'
-import type { SpecInput } from '../../../src/controller/api/spec.ts'
+import type { SpecInput } from '../../../src/api/spec.ts'
 import type { SimulatedRequest } from '../../simulator/index.ts'
 import type { Operator } from '../../support/operator.ts'
 import { CLOUD, endToEnd, heatStack, hot, secret, type Site } from '../harness.ts'

@@ -1,6 +1,6 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { readState } from '../../../src/engine/state.ts'
+import { readState } from '../../../src/engine/state/state.ts'
 import { tracesOf } from '../../e2e/resilience/traces.ts'
 import { Watched } from './audience.ts'
 import { KINDS, repeatSecret, ROUTES, SPELLINGS } from './routes.ts'

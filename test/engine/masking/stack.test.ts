@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { toData } from '../../../src/controller/status/outputs.ts'
-import { readState } from '../../../src/engine/state.ts'
-import { Secret } from '../../../src/hot/value.ts'
+import { readState } from '../../../src/engine/state/state.ts'
+import { Secret } from '../../../src/hot/value/value.ts'
 import { attr, heat, ref } from '../../signals/guest.ts'
 import { hot, input, param, thing, Watched } from './audience.ts'
 

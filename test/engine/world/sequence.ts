@@ -1,5 +1,5 @@
 import { deepEqual } from 'node:assert/strict'
-import type { StackView } from '../../../src/engine/view.ts'
+import type { StackView } from '../../../src/engine/model/stack-status.ts'
 import { type Site, site } from './site.ts'
 import { FAULTS, World } from './world.ts'
 

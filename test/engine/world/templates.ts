@@ -1,4 +1,4 @@
-import type { Policy } from '../../../src/engine/desire.ts'
+import type { Policy } from '../../../src/engine/model/desired-state.ts'
 import { World } from './world.ts'
 
 export const ref = (name: string) => ({ get_resource: name })

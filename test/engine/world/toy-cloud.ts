@@ -1,5 +1,5 @@
-import { Failure } from '../../../src/engine/failure.ts'
-import type { Clock } from '../../../src/engine/clock.ts'
+import { Failure } from '../../../src/engine/model/failure.ts'
+import type { Clock } from '../../../src/runtime/clock.ts'
 
 export type Kind = 'net' | 'port' | 'server' | 'volume' | 'link'
 export type Fields = Record<string, string | number | undefined>

@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises'
-import type { Clock, Random } from '../../../src/engine/clock.ts'
+import type { Clock, Random } from '../../../src/runtime/clock.ts'
 
 interface Timer {
   readonly at: number

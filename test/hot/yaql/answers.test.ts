@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { dumps, loads } from '../../../src/hot/json.ts'
-import { DEFAULT_LIMITS } from '../../../src/hot/limits.ts'
+import { dumps, loads } from '../../../src/hot/value/json.ts'
+import { DEFAULT_LIMITS } from '../../../src/hot/core/limits.ts'
 import { evaluateYaql, parseYaql, YaqlError } from '../../../src/hot/yaql/index.ts'
 
 const read = (name: string) => readFileSync(new URL(name, import.meta.url), 'utf8')

@@ -1,9 +1,9 @@
 import * as fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { DEFAULT_LIMITS } from '../../../src/hot/limits.ts'
-import { fromPlain } from '../../../src/hot/plain.ts'
-import { TemplateError } from '../../../src/hot/problem.ts'
-import { withinExpression } from '../../../src/hot/work.ts'
+import { DEFAULT_LIMITS } from '../../../src/hot/core/limits.ts'
+import { fromPlain } from '../../../src/hot/value/plain.ts'
+import { TemplateError } from '../../../src/hot/core/template-error.ts'
+import { withinExpression } from '../../../src/hot/core/budget.ts'
 import { evaluateYaql, parseYaql, YaqlError } from '../../../src/hot/yaql/index.ts'
 import { LIBRARY } from '../../../src/hot/yaql/library/index.ts'
 

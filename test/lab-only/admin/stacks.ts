@@ -1,6 +1,6 @@
 import { expect } from 'vitest'
-import type { StackView } from '../../../src/engine/view.ts'
-import type { Api, Cloud, Service } from '../../../src/resources/cloud.ts'
+import type { StackView } from '../../../src/engine/model/stack-status.ts'
+import type { Api, Cloud, Service } from '../../../src/resources/cloud/cloud.ts'
 import { testCloud } from '../../support/cloud.ts'
 import { Harness } from '../../support/engine.ts'
 import { unique } from '../catalogue/row.ts'

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto'
 import { readdirSync } from 'node:fs'
-import type { Cloud } from '../../../src/resources/cloud.ts'
+import type { Cloud } from '../../../src/resources/cloud/cloud.ts'
 import type { Harness } from '../../support/engine.ts'
 
 type Data = Record<string, unknown>

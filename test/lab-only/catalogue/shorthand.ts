@@ -1,5 +1,5 @@
 import { expect } from 'vitest'
-import type { Cloud, Service } from '../../../src/resources/cloud.ts'
+import type { Cloud, Service } from '../../../src/resources/cloud/cloud.ts'
 import { api } from '../../support/cloud.ts'
 import type { Resources, Row } from './row.ts'
 

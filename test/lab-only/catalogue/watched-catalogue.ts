@@ -1,7 +1,7 @@
-import { Failure } from '../../../src/engine/failure.ts'
-import type { Catalogue, Context, ObjectType, ResourceType } from '../../../src/engine/resource-type.ts'
+import { Failure } from '../../../src/engine/model/failure.ts'
+import type { Catalogue, Context, ObjectType, ResourceType } from '../../../src/engine/resource/resource-type.ts'
 import { catalogue } from '../../../src/resources/catalogue.ts'
-import type { Cloud } from '../../../src/resources/cloud.ts'
+import type { Cloud } from '../../../src/resources/cloud/cloud.ts'
 import { NEVER } from '../../support/cloud.ts'
 
 /** An object that a creating request made, with the means to ask the cloud about it later. */

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
-import { validateStack } from '../../../src/engine/validate.ts'
-import { DEFAULT_LIMITS } from '../../../src/hot/limits.ts'
-import { probeOf } from '../../../src/resources/aws/load-balancer-pools.ts'
+import { validateStack } from '../../../src/engine/validate/validate.ts'
+import { DEFAULT_LIMITS } from '../../../src/hot/core/limits.ts'
+import { probeOf } from '../../../src/resources/aws/load-balancer/pools.ts'
 import { catalogue } from '../../../src/resources/catalogue.ts'
 import { inputOf } from '../../support/engine.ts'
 

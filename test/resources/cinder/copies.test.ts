@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { systemClock } from '../../../src/engine/system.ts'
+import { systemClock } from '../../../src/runtime/system-clock.ts'
 import { api, NEVER, testClouds } from '../../support/cloud.ts'
 import { type Answer, expectStatus, resource } from '../nova/on-cloud.ts'
 import { onSimulator } from '../on-simulator.ts'

@@ -1,6 +1,6 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { roll } from '../../../src/resources/heat/group-batches.ts'
+import { roll } from '../../../src/resources/heat/groups/group-batches.ts'
 
 const upTo = (count: number) => Array.from({ length: count }, (_, index) => String(index))
 

@@ -1,7 +1,7 @@
 import { onTestFinished } from 'vitest'
-import type { Clock } from '../../../src/engine/clock.ts'
-import { systemClock } from '../../../src/engine/system.ts'
-import { fromPlain } from '../../../src/hot/plain.ts'
+import type { Clock } from '../../../src/runtime/clock.ts'
+import { systemClock } from '../../../src/runtime/system-clock.ts'
+import { fromPlain } from '../../../src/hot/value/plain.ts'
 import { Harness, type HarnessOptions } from '../../support/engine.ts'
 
 export const SIGNAL_URL = 'https://signals.example/v1'

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest'
-import { DEFAULT_LIMITS } from '../../../src/hot/limits.ts'
-import { referencedFiles } from '../../../src/hot/references.ts'
+import { DEFAULT_LIMITS } from '../../../src/hot/core/limits.ts'
+import { referencedFiles } from '../../../src/hot/template/file-references.ts'
 import { type Extras, Harness } from '../../support/engine.ts'
 
 const hot = (body: object) => JSON.stringify({ heat_template_version: '2021-04-16', ...body })

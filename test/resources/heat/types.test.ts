@@ -1,6 +1,6 @@
 import { describe, expect, onTestFinished, test } from 'vitest'
-import { toPlain } from '../../../src/hot/plain.ts'
-import { mask } from '../../../src/hot/value.ts'
+import { toPlain } from '../../../src/hot/value/plain.ts'
+import { mask } from '../../../src/hot/value/value.ts'
 import { Harness, type HarnessOptions } from '../../support/engine.ts'
 
 function harness(options: HarnessOptions<unknown> = {}) {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { systemClock } from '../../../src/engine/system.ts'
+import { systemClock } from '../../../src/runtime/system-clock.ts'
 import { attr, Guested, heat, ref, SIGNAL_URL } from '../../signals/guest.ts'
 
 function waiting(wait: object = {}, handle: object = {}, more: object = {}) {

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest'
 import { satisfies } from '../../../src/resources/rest/comparison.ts'
-import { ruleKey } from '../../../src/resources/neutron/rule-identity.ts'
+import { ruleKey } from '../../../src/resources/neutron/security-group/rule-identity.ts'
 
 describe('comparing a field with the cloud', () => {
   it.each([

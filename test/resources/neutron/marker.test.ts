@@ -7,7 +7,7 @@ import {
   markText,
   unmarked,
   unmarkText,
-} from '../../../src/resources/marker.ts'
+} from '../../../src/resources/common/marker.ts'
 
 const MARKER = '0b9c3c1e-7d0f-4c52-9d0e-5a4f6f1f2a33'
 const anyText = fc.string({ unit: 'binary', maxLength: 255, size: 'max' })

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { objectsIn } from '../../../src/openstack/fields.ts'
+import { objectsIn } from '../../../src/openstack/http/fields.ts'
 import { api, NEVER } from '../../support/cloud.ts'
 import { onSimulator } from '../on-simulator.ts'
 import { BROKEN, ref, resource, routedNetwork } from './stack.ts'

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest'
-import { systemClock } from '../../../src/engine/system.ts'
+import { systemClock } from '../../../src/runtime/system-clock.ts'
 import { api, NEVER } from '../../support/cloud.ts'
 import { Harness } from '../../support/engine.ts'
 import { onSimulator } from '../on-simulator.ts'

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest'
-import { CloudFailure } from '../../../src/resources/cloud-failure.ts'
-import { remove } from '../../../src/resources/rest/removal.ts'
-import { portObstacles } from '../../../src/resources/neutron/removal.ts'
-import type { Session } from '../../../src/resources/rest/notes.ts'
+import { CloudFailure } from '../../../src/resources/cloud/cloud-failure.ts'
+import { remove } from '../../../src/resources/rest/delete.ts'
+import { portObstacles } from '../../../src/resources/neutron/common/delete.ts'
+import type { Session } from '../../../src/resources/rest/hook-context.ts'
 
 const PORT = { id: 'port', project_id: 'project', device_owner: 'compute:nova', device_id: 'server' }
 

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import type { TestContext } from 'vitest'
-import type { CloudAccess, Policy } from '../../../src/engine/desire.ts'
-import type { Api, Cloud } from '../../../src/resources/cloud.ts'
+import type { CloudAccess, Policy } from '../../../src/engine/model/desired-state.ts'
+import type { Api, Cloud } from '../../../src/resources/cloud/cloud.ts'
 import { api, testCloud } from '../../support/cloud.ts'
 import { Harness } from '../../support/engine.ts'
 

@@ -1,10 +1,10 @@
-import { checkProperties } from '../../../src/engine/properties.ts'
-import type { ResourceType } from '../../../src/engine/resource-type.ts'
-import { typed } from '../../../src/engine/typed.ts'
-import { DEFAULT_LIMITS } from '../../../src/hot/limits.ts'
-import { fromPlain } from '../../../src/hot/plain.ts'
-import { mapLeaves, UNKNOWN } from '../../../src/hot/value.ts'
-import type { Cloud } from '../../../src/resources/cloud.ts'
+import { checkProperties } from '../../../src/engine/resource/check-properties.ts'
+import type { ResourceType } from '../../../src/engine/resource/resource-type.ts'
+import { typed } from '../../../src/engine/resource/typed-properties.ts'
+import { DEFAULT_LIMITS } from '../../../src/hot/core/limits.ts'
+import { fromPlain } from '../../../src/hot/value/plain.ts'
+import { mapLeaves, UNKNOWN } from '../../../src/hot/value/value.ts'
+import type { Cloud } from '../../../src/resources/cloud/cloud.ts'
 
 /** Stands for a value that is not known until applied. */
 export const LATER = '<later>'

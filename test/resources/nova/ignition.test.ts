@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { withIgnitionFiles } from '../../../src/resources/nova/ignition.ts'
+import { withIgnitionFiles } from '../../../src/resources/nova/server/ignition.ts'
 
 const METADATA = '{"os-collect-config": {"note": "100% #1"}}'
 const config = (storage: unknown) => JSON.stringify({ ignition: { version: '3.0.0' }, storage })

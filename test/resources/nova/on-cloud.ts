@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto'
 import { expect, type TestContext, vi } from 'vitest'
-import type { CloudAccess } from '../../../src/engine/desire.ts'
-import type { StackView } from '../../../src/engine/view.ts'
-import type { Api, Cloud, Service } from '../../../src/resources/cloud.ts'
-import { CloudFailure } from '../../../src/resources/cloud-failure.ts'
+import type { CloudAccess } from '../../../src/engine/model/desired-state.ts'
+import type { StackView } from '../../../src/engine/model/stack-status.ts'
+import type { Api, Cloud, Service } from '../../../src/resources/cloud/cloud.ts'
+import { CloudFailure } from '../../../src/resources/cloud/cloud-failure.ts'
 import { api, testCloud } from '../../support/cloud.ts'
 import { Harness } from '../../support/engine.ts'
 

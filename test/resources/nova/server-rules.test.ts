@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
-import { keyPair } from '../../../src/resources/nova/key-pair.ts'
-import { server } from '../../../src/resources/nova/server.ts'
+import { keyPair } from '../../../src/resources/nova/key-pair/key-pair.ts'
+import { server } from '../../../src/resources/nova/server/server.ts'
 import { serverGroup } from '../../../src/resources/nova/server-group.ts'
 import { checked, LATER, verdict } from './checked.ts'
 

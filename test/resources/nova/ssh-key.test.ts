@@ -1,6 +1,6 @@
 import { createPublicKey } from 'node:crypto'
 import { expect, test } from 'vitest'
-import { generateSshKey } from '../../../src/resources/nova/ssh-key.ts'
+import { generateSshKey } from '../../../src/resources/nova/key-pair/ssh-key.ts'
 
 test("the public key is the private key's, in OpenSSH's encoding", async () => {
   const { publicKey, privateKey } = await generateSshKey()

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:f
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
-import { cfnToolsUserData } from '../../../src/resources/nova/user-data.ts'
+import { cfnToolsUserData } from '../../../src/resources/nova/server/user-data.ts'
 
 /** What cloud-init does with the parts, through the MIME parser that it uses. */
 const GUEST = `

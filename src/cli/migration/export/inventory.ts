@@ -1,11 +1,11 @@
-import type { JsonObject } from '../../../hot/plain.ts'
-import { objectsIn } from '../../../openstack/fields.ts'
-import { CloudFailure, hasStatus } from '../../../resources/cloud-failure.ts'
-import type { Cloud, RequestOptions, Service } from '../../../resources/cloud.ts'
-import { markerIn, unmarked } from '../../../resources/marker.ts'
+import type { JsonObject } from '../../../hot/value/plain.ts'
+import { objectsIn } from '../../../openstack/http/fields.ts'
+import { CloudFailure, hasStatus } from '../../../resources/cloud/cloud-failure.ts'
+import type { Cloud, RequestOptions, Service } from '../../../resources/cloud/cloud.ts'
+import { markerIn, unmarked } from '../../../resources/common/marker.ts'
 import { idOf, textOf } from '../../../resources/rest/response.ts'
 import { Heat } from '../import/heat.ts'
-import { apiOf } from '../visit.ts'
+import { apiOf } from '../connect.ts'
 
 /** By the key of the list in the answer. */
 const COLLECTIONS = {

@@ -1,6 +1,6 @@
-import type { Json, JsonObject } from '../../../hot/plain.ts'
-import { objectIn, objectsIn } from '../../../openstack/fields.ts'
-import { type Draft, pick } from './draft.ts'
+import type { Json, JsonObject } from '../../../hot/value/plain.ts'
+import { objectIn, objectsIn } from '../../../openstack/http/fields.ts'
+import { type Draft, pick } from './template-builder.ts'
 import type { Kind } from './inventory.ts'
 
 /** The field that holds the id, or a list of one object, and what to call the object. */

@@ -1,7 +1,7 @@
-import type { JsonObject } from '../../../hot/plain.ts'
-import { objectIn, objectsIn } from '../../../openstack/fields.ts'
+import type { JsonObject } from '../../../hot/value/plain.ts'
+import { objectIn, objectsIn } from '../../../openstack/http/fields.ts'
 import { idOf, textOf } from '../../../resources/rest/response.ts'
-import { type Draft, pick } from './draft.ts'
+import { type Draft, pick } from './template-builder.ts'
 
 const INTERFACE_OWNER = /^network:(router_interface|ha_router_replicated_interface)/
 

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util'
-import type { Json, JsonObject } from '../../../hot/plain.ts'
-import { objectsIn } from '../../../openstack/fields.ts'
+import type { Json, JsonObject } from '../../../hot/value/plain.ts'
+import { objectsIn } from '../../../openstack/http/fields.ts'
 import { textOf } from '../../../resources/rest/response.ts'
-import { type Draft, pick, textsIn } from './draft.ts'
+import { type Draft, pick, textsIn } from './template-builder.ts'
 import { described, isAtGateway, isAutomatic, isRouterPort } from './networks.ts'
 import { groupReference } from './security-groups.ts'
 

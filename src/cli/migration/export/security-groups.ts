@@ -1,7 +1,7 @@
-import type { Json, JsonObject } from '../../../hot/plain.ts'
-import { objectsIn } from '../../../openstack/fields.ts'
+import type { Json, JsonObject } from '../../../hot/value/plain.ts'
+import { objectsIn } from '../../../openstack/http/fields.ts'
 import { idOf, textOf } from '../../../resources/rest/response.ts'
-import { type Draft, pick } from './draft.ts'
+import { type Draft, pick } from './template-builder.ts'
 import { isMarked } from './inventory.ts'
 
 const FIELDS = [

@@ -1,7 +1,7 @@
-import type { JsonObject } from '../../../hot/plain.ts'
-import { objectIn, objectsIn } from '../../../openstack/fields.ts'
+import type { JsonObject } from '../../../hot/value/plain.ts'
+import { objectIn, objectsIn } from '../../../openstack/http/fields.ts'
 import { idOf, textOf } from '../../../resources/rest/response.ts'
-import { type Draft, pick, textsIn } from './draft.ts'
+import { type Draft, pick, textsIn } from './template-builder.ts'
 import { chosenAddresses, groupsOf, portsOf } from './ports.ts'
 
 /** Cinder keeps these among the user's metadata. */

@@ -1,11 +1,11 @@
-import type { SourceFile } from '../../../hot/definition.ts'
-import { dumps } from '../../../hot/json.ts'
-import { DEFAULT_LIMITS } from '../../../hot/limits.ts'
-import { toPlain } from '../../../hot/plain.ts'
-import { TemplateError } from '../../../hot/problem.ts'
-import { type Dict, isDict, type Value } from '../../../hot/value.ts'
-import { parseDocument } from '../../../hot/yaml.ts'
-import { serialize } from '../../serialize.ts'
+import type { SourceFile } from '../../../hot/core/definition.ts'
+import { dumps } from '../../../hot/value/json.ts'
+import { DEFAULT_LIMITS } from '../../../hot/core/limits.ts'
+import { toPlain } from '../../../hot/value/plain.ts'
+import { TemplateError } from '../../../hot/core/template-error.ts'
+import { type Dict, isDict, type Value } from '../../../hot/value/value.ts'
+import { parseDocument } from '../../../hot/yaml/index.ts'
+import { serialize } from '../../terminal/serialize.ts'
 
 export function dictIn(value: Value | undefined): Dict {
   return isDict(value) ? value : new Map()

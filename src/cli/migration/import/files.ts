@@ -1,10 +1,10 @@
-import type { SourceFile } from '../../../hot/definition.ts'
-import { DEFAULT_LIMITS } from '../../../hot/limits.ts'
-import { TemplateError } from '../../../hot/problem.ts'
-import { type FileReference, referencedFiles, resolvePath } from '../../../hot/references.ts'
-import type { Dict } from '../../../hot/value.ts'
-import { crawl } from '../../local/crawl.ts'
-import { isWebUrl } from '../../local/read.ts'
+import type { SourceFile } from '../../../hot/core/definition.ts'
+import { DEFAULT_LIMITS } from '../../../hot/core/limits.ts'
+import { TemplateError } from '../../../hot/core/template-error.ts'
+import { type FileReference, referencedFiles, resolvePath } from '../../../hot/template/file-references.ts'
+import type { Dict } from '../../../hot/value/value.ts'
+import { crawl } from '../../files/follow-references.ts'
+import { isWebUrl } from '../../files/read.ts'
 import { contentsOf, readable } from './documents.ts'
 
 type Role = FileReference['role']

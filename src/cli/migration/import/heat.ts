@@ -1,12 +1,12 @@
 import { z } from 'zod'
-import { loads } from '../../../hot/json.ts'
-import type { JsonObject } from '../../../hot/plain.ts'
-import { type Dict, isDict } from '../../../hot/value.ts'
-import { objectIn } from '../../../openstack/fields.ts'
-import { hasStatus } from '../../../resources/cloud-failure.ts'
-import type { Api, Cloud, UrlPath } from '../../../resources/cloud.ts'
-import { CliError } from '../../cli-error.ts'
-import { apiOf } from '../visit.ts'
+import { loads } from '../../../hot/value/json.ts'
+import type { JsonObject } from '../../../hot/value/plain.ts'
+import { type Dict, isDict } from '../../../hot/value/value.ts'
+import { objectIn } from '../../../openstack/http/fields.ts'
+import { hasStatus } from '../../../resources/cloud/cloud-failure.ts'
+import type { Api, Cloud, UrlPath } from '../../../resources/cloud/cloud.ts'
+import { CliError } from '../../../client/user-error.ts'
+import { apiOf } from '../connect.ts'
 
 const listedShape = z.object({ id: z.string(), stack_name: z.string(), project: z.string().optional() })
 const stackShape = z.object({

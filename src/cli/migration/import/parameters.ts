@@ -1,6 +1,6 @@
-import type { SourceFile } from '../../../hot/definition.ts'
-import { str } from '../../../hot/python.ts'
-import { type Dict, MASK, type Value } from '../../../hot/value.ts'
+import type { SourceFile } from '../../../hot/core/definition.ts'
+import { str } from '../../../hot/value/python.ts'
+import { type Dict, MASK, type Value } from '../../../hot/value/value.ts'
 import { contentsOf, dictIn } from './documents.ts'
 
 const SECTIONS = ['parameters', 'parameter_defaults'] as const

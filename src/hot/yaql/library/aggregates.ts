@@ -1,7 +1,7 @@
-import { type Datum, isTrue, same, Stream, stream } from '../datum.ts'
-import { applyOperator } from '../dispatch.ts'
-import { fail } from '../error.ts'
-import type { Scope } from '../scope.ts'
+import { type Datum, isTrue, same, Stream, stream } from '../types/datum.ts'
+import { applyOperator } from '../calls/dispatch.ts'
+import { fail } from '../types/error.ts'
+import type { Scope } from '../calls/scope.ts'
 import {
   anything,
   extension,
@@ -12,7 +12,7 @@ import {
   method,
   optional,
   type Overload,
-} from '../signature.ts'
+} from '../calls/signature.ts'
 import { larger, smaller } from './math.ts'
 
 function orElse(item: Datum | undefined, fallback?: Datum): Datum {

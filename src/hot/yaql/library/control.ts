@@ -1,7 +1,7 @@
-import { type Datum, isTrue, type List, same, Stream, stream } from '../datum.ts'
-import { dispatch } from '../dispatch.ts'
-import { fail } from '../error.ts'
-import { Scope } from '../scope.ts'
+import { type Datum, isTrue, type List, same, Stream, stream } from '../types/datum.ts'
+import { dispatch } from '../calls/dispatch.ts'
+import { fail } from '../types/error.ts'
+import { Scope } from '../calls/scope.ts'
 import {
   anything,
   type Argument,
@@ -26,7 +26,7 @@ import {
   string,
   typeTest,
   withRules,
-} from '../signature.ts'
+} from '../calls/signature.ts'
 import { memorize } from './generators.ts'
 
 function define(name: string, body: Argument, outer: Scope): Scope {

@@ -1,6 +1,6 @@
-import { divisor, type Numeric, scaled, toFloat } from '../arithmetic.ts'
-import { DateTime, MICROSECONDS, Timespan } from '../calendar.ts'
-import { fail } from '../error.ts'
+import { divisor, type Numeric, scaled, toFloat } from '../types/arithmetic.ts'
+import { DateTime, MICROSECONDS, Timespan } from '../types/calendar.ts'
+import { fail } from '../types/error.ts'
 import {
   func,
   index,
@@ -15,8 +15,8 @@ import {
   type Overload,
   string,
   typeTest,
-} from '../signature.ts'
-import { parseIso, strftime, strptime } from '../time-format.ts'
+} from '../calls/signature.ts'
+import { parseIso, strftime, strptime } from '../types/time-format.ts'
 import { unrepeatable } from './math.ts'
 
 function wholeMicros(micros: Numeric): bigint {

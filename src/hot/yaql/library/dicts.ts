@@ -11,9 +11,9 @@ import {
   same,
   stream,
   typeName,
-} from '../datum.ts'
-import { fail } from '../error.ts'
-import { nested } from '../meter.ts'
+} from '../types/datum.ts'
+import { fail } from '../types/error.ts'
+import { nested } from '../types/budget.ts'
 import {
   anything,
   dict,
@@ -31,7 +31,7 @@ import {
   rest,
   typeTest,
   withRules,
-} from '../signature.ts'
+} from '../calls/signature.ts'
 import { members } from './lists.ts'
 import { distinct } from './queries.ts'
 

@@ -1,7 +1,7 @@
-import { spend } from '../../work.ts'
-import { type Collection, type Datum, DatumSet, isTrue, Stream, stream } from '../datum.ts'
-import { fail } from '../error.ts'
-import { checkBytes } from '../meter.ts'
+import { spend } from '../../core/budget.ts'
+import { type Collection, type Datum, DatumSet, isTrue, Stream, stream } from '../types/datum.ts'
+import { fail } from '../types/error.ts'
+import { checkBytes } from '../types/budget.ts'
 import {
   anything,
   boolean,
@@ -14,8 +14,8 @@ import {
   method,
   optional,
   type Overload,
-} from '../signature.ts'
-import { checkSize } from '../size.ts'
+} from '../calls/signature.ts'
+import { checkSize } from '../types/size.ts'
 import { members } from './lists.ts'
 
 /** Makes an iterator readable any number of times. */

@@ -9,11 +9,11 @@ import {
   type Pair,
   same,
   stream,
-} from '../datum.ts'
-import { applyOperator } from '../dispatch.ts'
-import { YaqlError } from '../error.ts'
-import type { Scope } from '../scope.ts'
-import { instanceOf, iterable, type Lambda, lambda, method, optional, type Overload } from '../signature.ts'
+} from '../types/datum.ts'
+import { applyOperator } from '../calls/dispatch.ts'
+import { YaqlError } from '../types/error.ts'
+import type { Scope } from '../calls/scope.ts'
+import { instanceOf, iterable, type Lambda, lambda, method, optional, type Overload } from '../calls/signature.ts'
 
 type Comparison = (a: Datum, b: Datum) => number
 

@@ -1,4 +1,4 @@
-import type { Overload } from '../signature.ts'
+import type { Overload } from '../calls/signature.ts'
 import { AGGREGATES } from './aggregates.ts'
 import { CONTROL } from './control.ts'
 import { DATES } from './dates.ts'

@@ -1,4 +1,4 @@
-import { spend } from '../../work.ts'
+import { spend } from '../../core/budget.ts'
 import {
   type Datum,
   isCollection,
@@ -13,9 +13,9 @@ import {
   Stream,
   stream,
   typeName,
-} from '../datum.ts'
-import { fail } from '../error.ts'
-import { checkBytes } from '../meter.ts'
+} from '../types/datum.ts'
+import { fail } from '../types/error.ts'
+import { checkBytes } from '../types/budget.ts'
 import {
   anything,
   extension,
@@ -30,9 +30,9 @@ import {
   type Overload,
   rest,
   typeTest,
-} from '../signature.ts'
-import { sizeOf } from '../size.ts'
-import { codePoints } from '../text.ts'
+} from '../calls/signature.ts'
+import { sizeOf } from '../types/size.ts'
+import { codePoints } from '../types/text.ts'
 
 /** What a Python `for` loop would see: also the characters of a string and the keys of a dict. */
 export function members(datum: Datum): Iterable<Datum> {

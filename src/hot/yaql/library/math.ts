@@ -1,4 +1,4 @@
-import { float as parseFloatText, toInt } from '../../python.ts'
+import { float as parseFloatText, toInt } from '../../value/python.ts'
 import {
   compareNumbers,
   divisor,
@@ -10,12 +10,12 @@ import {
   power,
   round,
   toFloat,
-} from '../arithmetic.ts'
-import { type Datum, isTrue, typeName } from '../datum.ts'
-import { applyOperator } from '../dispatch.ts'
-import { fail } from '../error.ts'
-import { checkBytes } from '../meter.ts'
-import type { Scope } from '../scope.ts'
+} from '../types/arithmetic.ts'
+import { type Datum, isTrue, typeName } from '../types/datum.ts'
+import { applyOperator } from '../calls/dispatch.ts'
+import { fail } from '../types/error.ts'
+import { checkBytes } from '../types/budget.ts'
+import type { Scope } from '../calls/scope.ts'
 import {
   anything,
   func,
@@ -30,7 +30,7 @@ import {
   type Overload,
   rest,
   typeTest,
-} from '../signature.ts'
+} from '../calls/signature.ts'
 
 function arithmetic(
   symbol: string,

@@ -1,5 +1,5 @@
-import { type Datum, DatumSet, isCollection, isTrue, type List, mutableList, same, stream } from '../datum.ts'
-import { fail } from '../error.ts'
+import { type Datum, DatumSet, isCollection, isTrue, type List, mutableList, same, stream } from '../types/datum.ts'
+import { fail } from '../types/error.ts'
 import {
   extension,
   index,
@@ -12,7 +12,7 @@ import {
   optional,
   type Overload,
   rest,
-} from '../signature.ts'
+} from '../calls/signature.ts'
 import { memorize } from './generators.ts'
 
 export function* distinct(items: Iterable<Datum>, keyOf?: Lambda): Generator<Datum> {

@@ -1,10 +1,10 @@
-import { compileRegex, type PythonRegex, type RegexFlags, type RegexMatch, type Span } from '../../regex.ts'
+import { compileRegex, type PythonRegex, type RegexFlags, type RegexMatch, type Span } from '../../regex/index.ts'
 import { parseReplacement } from '../../regex/replacement.ts'
-import { spend } from '../../work.ts'
-import { type Datum, type List, Mapping, mutableList, Opaque, stream, typeName } from '../datum.ts'
-import { fail } from '../error.ts'
-import { meter } from '../meter.ts'
-import type { Scope } from '../scope.ts'
+import { spend } from '../../core/budget.ts'
+import { type Datum, type List, Mapping, mutableList, Opaque, stream, typeName } from '../types/datum.ts'
+import { fail } from '../types/error.ts'
+import { meter } from '../types/budget.ts'
+import type { Scope } from '../calls/scope.ts'
 import {
   type Argument,
   boolean,
@@ -20,9 +20,9 @@ import {
   type Overload,
   string,
   typeTest,
-} from '../signature.ts'
-import { joinText } from '../size.ts'
-import { codePoints } from '../text.ts'
+} from '../calls/signature.ts'
+import { joinText } from '../types/size.ts'
+import { codePoints } from '../types/text.ts'
 
 class Regex extends Opaque {
   readonly type = 'regex'

@@ -1,5 +1,5 @@
-import { type Datum, DatumSet } from '../datum.ts'
-import { fail } from '../error.ts'
+import { type Datum, DatumSet } from '../types/datum.ts'
+import { fail } from '../types/error.ts'
 import {
   anything,
   extension,
@@ -13,7 +13,7 @@ import {
   rest,
   set,
   typeTest,
-} from '../signature.ts'
+} from '../calls/signature.ts'
 import { spread } from './lists.ts'
 
 function real(members: DatumSet): DatumSet {

@@ -1,9 +1,9 @@
-import { compareText } from '../../python.ts'
+import { compareText } from '../../value/python.ts'
 import { SPACE } from '../../regex/characters.ts'
-import { type Datum, type List, mutableList } from '../datum.ts'
-import { fail } from '../error.ts'
-import { format } from '../format.ts'
-import { checkBytes, spendOnText } from '../meter.ts'
+import { type Datum, type List, mutableList } from '../types/datum.ts'
+import { fail } from '../types/error.ts'
+import { format } from '../types/format.ts'
+import { checkBytes, spendOnText } from '../types/budget.ts'
 import {
   anything,
   boolean,
@@ -23,9 +23,9 @@ import {
   string,
   stringOrNull,
   typeTest,
-} from '../signature.ts'
-import { joinText } from '../size.ts'
-import { codePoints, toText } from '../text.ts'
+} from '../calls/signature.ts'
+import { joinText } from '../types/size.ts'
+import { codePoints, toText } from '../types/text.ts'
 
 const IS_SPACE = new RegExp(`[${SPACE}]`)
 const WORDS = new RegExp(`[^${SPACE}]+`, 'g')

@@ -1,6 +1,6 @@
 import { expect } from 'vitest'
-import { objectsIn } from '../../../../src/openstack/fields.ts'
-import type { Cloud } from '../../../../src/resources/cloud.ts'
+import { objectsIn } from '../../../../src/openstack/http/fields.ts'
+import type { Cloud } from '../../../../src/resources/cloud/cloud.ts'
 import { textOf } from '../../../../src/resources/rest/response.ts'
 import { api } from '../../../support/cloud.ts'
 import type { Row } from '../row.ts'

@@ -1,6 +1,6 @@
 import { expect } from 'vitest'
-import { objectIn } from '../../../../src/openstack/fields.ts'
-import type { Cloud } from '../../../../src/resources/cloud.ts'
+import { objectIn } from '../../../../src/openstack/http/fields.ts'
+import type { Cloud } from '../../../../src/resources/cloud/cloud.ts'
 import { api } from '../../../support/cloud.ts'
 import { type Resources, type Row, unique } from '../row.ts'
 import { param, ref, resource } from '../shorthand.ts'

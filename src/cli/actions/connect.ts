@@ -1,0 +1,19 @@
+import type { ClusterOptions } from '../options/options.ts'
+import type { Cluster } from '../../client/cluster.ts'
+import type { Picture } from '../../client/stack-details.ts'
+
+/** The Kubernetes client is slow to load, so nothing imports it before a command runs. */
+export async function onCluster<T>(options: ClusterOptions, work: (cluster: Cluster) => Promise<T>): Promise<T> {
+  const cluster = new (await import('../../client/cluster.ts')).Cluster(options)
+  try {
+    return await work(cluster)
+  } catch (error) {
+    throw cluster.explain(error)
+  } finally {
+    await cluster.client.close()
+  }
+}
+
+export function lookAt(name: string, options: ClusterOptions): Promise<Picture> {
+  return onCluster(options, (cluster) => cluster.look(name))
+}

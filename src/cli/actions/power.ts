@@ -1,0 +1,15 @@
+import type { ChangeOptions } from '../options/options.ts'
+import { onCluster } from './connect.ts'
+import { ask } from '../../client/requests.ts'
+import { awaitRest } from '../../client/wait.ts'
+
+export function switchPower(name: string, action: 'SUSPEND' | 'RESUME', options: ChangeOptions): Promise<void> {
+  const powerState = action === 'SUSPEND' ? 'Suspended' : 'Running'
+  return onCluster(options, async (cluster) => {
+    const before = await cluster.get(name)
+    if (before.spec.powerState !== powerState) await cluster.patch(before, { powerState })
+    else if (before.status.stackStatus === `${action}_FAILED`) await ask(cluster, before, { name: 'retry' })
+    console.log(`${name} has spec.powerState ${powerState}`)
+    if (options.wait) await awaitRest(cluster, before, { status: `${action}_COMPLETE` })
+  })
+}

@@ -1,0 +1,108 @@
+import { isDeepStrictEqual } from 'node:util'
+import { API_VERSION, KIND } from '../../api/names.ts'
+import type { Spec } from '../../api/spec.ts'
+import { validateStack } from '../../engine/validate/validate.ts'
+import type { StackInput } from '../../hot/core/definition.ts'
+import { DEFAULT_LIMITS as limits } from '../../hot/core/limits.ts'
+import { TemplateError } from '../../hot/core/template-error.ts'
+import { UNKNOWN } from '../../hot/value/value.ts'
+import { catalogue } from '../../resources/catalogue.ts'
+import { CliError } from '../../client/user-error.ts'
+import { listAbandoned } from '../../client/abandoned.ts'
+import { handleApproval } from './approval.ts'
+import type { Cluster, LiveStack } from '../../client/cluster.ts'
+import { ask } from '../../client/requests.ts'
+import { refusePlaceholder } from '../../client/placeholder.ts'
+import { phaseOf } from '../../client/phase.ts'
+import { awaitRest } from '../../client/wait.ts'
+import { canAsk, confirm } from '../terminal/confirm.ts'
+import type { Draft } from '../hidden/draft.ts'
+import { terminalWidth } from '../terminal/layout.ts'
+import { type Change, describeLosses, planLines } from '../terminal/plan.ts'
+import { note, printLines } from '../terminal/style.ts'
+import type { SpecOptions } from '../options/spec-options.ts'
+import { readDraft, readWanted, type Wanted } from '../plan/desired-spec.ts'
+
+/** Refuses what the operator would call invalid, so that a mistake never replaces a good spec. */
+async function vet(cluster: Cluster, name: string, draft: Draft): Promise<void> {
+  let input: StackInput
+  try {
+    input = await readDraft(cluster, draft)
+  } catch (error) {
+    if (!(error instanceof CliError)) throw error
+    return note(`left to the operator to validate, because of ${error.message}`)
+  }
+  const identity = { name, id: UNKNOWN, projectId: UNKNOWN, region: UNKNOWN } as const
+  const { needsCloud } = validateStack(input, identity, { catalogue, limits, parametersFromManifest: true })
+  if (needsCloud && !draft.spec.cloud)
+    throw new CliError('the template uses the cloud; name its credentials with --cloud-secret')
+}
+
+/**
+ * Asks before the spec is written, so that a "no" leaves the stack as it is. A stated `Destructive` or `Always` may be meant
+ * for someone else to approve, and where the plan cannot be made here, the operator's is shown afterwards.
+ */
+async function confirmPlan(
+  cluster: Cluster,
+  old: LiveStack,
+  wanted: Wanted,
+  { yes }: SpecOptions,
+): Promise<Change[] | undefined> {
+  const { name } = old.metadata
+  const { cloud, requireApproval = 'DataLoss', dryRun, paused } = wanted.after.spec
+  if (yes || !canAsk() || !cloud || requireApproval !== 'DataLoss' || dryRun || paused) return undefined
+  const report = await (
+    await import('../plan/preview.ts')
+  )
+    .planFor(cluster, name, old, wanted)
+    .catch((error: unknown) => {
+      if (!(error instanceof CliError || error instanceof TemplateError)) throw error
+    })
+  if (!report?.changes || !report.needsApproval) return undefined
+  printLines(planLines(report, terminalWidth()))
+  await confirm(cluster, {}, `Update ${name}?${describeLosses(report.changes)}`)
+  return [...report.changes]
+}
+
+/** Without `--wait` a command lingers only where there may be something to approve, and an operator to say so. */
+function mayNeedApproval({ spec }: LiveStack, old: LiveStack, { wait }: SpecOptions): boolean {
+  if (wait) return true
+  if (phaseOf(old) === 'unseen' || spec.requireApproval === 'Never') return false
+  return spec.cloud !== undefined || spec.requireApproval !== undefined
+}
+
+export async function create(cluster: Cluster, name: string, options: SpecOptions): Promise<void> {
+  const { store, written, after } = await readWanted(cluster, name, undefined, options)
+  await vet(cluster, name, written)
+  const abandoned = (await listAbandoned(cluster.client, cluster.namespace))?.some((each) => each.name === name)
+  const stack = await store.save(after, (spec) =>
+    cluster.create({ apiVersion: API_VERSION, kind: KIND, metadata: { name }, spec }),
+  )
+  console.log(`${name} is being created`)
+  if (abandoned) {
+    note(`an abandoned stack has this name; if it is in the same cloud, ${name} takes its resources back`)
+    await handleApproval(cluster, stack, { wait: options.wait })
+  }
+  if (options.wait) await awaitRest(cluster, stack)
+}
+
+export async function update(cluster: Cluster, old: LiveStack, options: SpecOptions): Promise<void> {
+  const { name, deletionTimestamp } = old.metadata
+  refusePlaceholder(old)
+  if (deletionTimestamp) throw new CliError(`${name} is being deleted`)
+  const wanted = await readWanted(cluster, name, old, options)
+  await vet(cluster, name, wanted.written)
+  const confirmed = await confirmPlan(cluster, old, wanted, options)
+  const stack = await wanted.store.save(wanted.after, (spec) => cluster.replaceSpec(old, spec))
+  // As in Heat, updating a failed stack with the same input tries again.
+  const again = phaseOf(old) === 'holding' && isDeepStrictEqual(inputOf(old.spec), inputOf(stack.spec))
+  if (again) await ask(cluster, stack, { name: 'retry' }, options.wait)
+  const changed = again || stack.metadata.generation !== old.metadata.generation
+  console.log(changed ? `${name} is being updated` : `${name} has this spec already`)
+  if (confirmed || mayNeedApproval(stack, old, options)) await handleApproval(cluster, stack, { ...options, confirmed })
+  if (options.wait) await awaitRest(cluster, stack)
+}
+
+function inputOf({ template, environments, files, parameters, parametersFrom }: Spec): unknown {
+  return [template, environments, files, parameters, parametersFrom]
+}

@@ -1,0 +1,28 @@
+import type { Command } from 'commander'
+import { CliError } from '../../../client/user-error.ts'
+import { showPlan } from '../../actions/approval.ts'
+import { sendRequest } from '../../actions/request.ts'
+import { type ChangeOptions, onStack, waitOption, yesOption } from '../../options/options.ts'
+
+export function declare(command: Command): void {
+  onStack(command, 'Show the plan that awaits approval, and have exactly that applied.')
+    .argument('[plan]', 'the id of the plan that you have reviewed')
+    .addOption(waitOption())
+    .addOption(yesOption())
+    .action(approve)
+}
+
+function approve(name: string, id: string | undefined, options: ChangeOptions): Promise<void> {
+  return sendRequest(name, options, (stack) => {
+    const { metadata, spec, status } = stack
+    const { plan } = status
+    if (!plan) throw new CliError(`${name} has no plan that awaits approval`)
+    if (id !== undefined && id !== plan.id) throw new CliError(`the plan that awaits approval is ${plan.id}, not ${id}`)
+    const question = showPlan(stack, plan)
+    if (metadata.deletionTimestamp)
+      return { name: 'approve', value: plan.id, question, goal: { gone: 'unless-it-fails' } }
+    // The plan may be that of a rollback or a restore. Only rollbackOnFailure makes that outcome a failure.
+    const goal = spec.rollbackOnFailure ? { status: 'RESTORE_COMPLETE' } : { reason: 'RolledBack' }
+    return { name: 'approve', value: plan.id, question, goal }
+  })
+}

@@ -1,0 +1,45 @@
+import { type Command, Option } from 'commander'
+import { CliError } from '../../../client/user-error.ts'
+import { onCluster } from '../../actions/connect.ts'
+import { sendRequest } from '../../actions/request.ts'
+import { type ChangeOptions, onStack, outputOption, type ReadOptions, waitOption } from '../../options/options.ts'
+import { table } from '../../terminal/layout.ts'
+import { present } from '../../terminal/present.ts'
+
+const HOOKS = ['pre', 'post'].flatMap((when) => ['create', 'update', 'delete'].map((action) => `${when}-${action}`))
+const flagOf = (hook: string): Option => new Option(`--${hook}`, `only ${hook} hooks`)
+
+export function declare(command: Command): void {
+  onStack(command.command('list').alias('poll'), 'List the hooks that wait.').addOption(outputOption()).action(list)
+  const clearing = onStack(command.command('clear'), 'Let resources pass the hooks that they wait at.')
+    .argument('<resource...>', 'their paths; * stands for any part of a name')
+    .addOption(waitOption())
+    .action(clear)
+  for (const hook of HOOKS) clearing.addOption(flagOf(hook))
+}
+
+async function list(stack: string, options: ReadOptions): Promise<void> {
+  const { hooks = [] } = (await onCluster(options, (cluster) => cluster.get(stack))).status
+  const rows = hooks.map(({ path, hook }) => [path, hook])
+  present(options.output, hooks, (width) => table(['RESOURCE', 'HOOK'], rows, width))
+}
+
+function clear(stack: string, patterns: string[], options: ChangeOptions & Record<string, unknown>): Promise<void> {
+  const kinds = HOOKS.filter((hook) => options[flagOf(hook).attributeName()] === true)
+  return sendRequest(stack, options, ({ metadata, status: { hooks = [] } }) => {
+    const waiting = hooks.filter(({ hook }) => kinds.length === 0 || kinds.includes(hook))
+    const paths = patterns.flatMap((pattern) => {
+      const found = waiting.filter(({ path }) => matches(pattern, path))
+      if (found.length > 0) return found.map(({ path }) => path)
+      const all = hooks.map(({ path, hook }) => `${path} (${hook})`).join(', ') || 'nothing'
+      throw new CliError(`"${pattern}" is not waiting at such a hook. Waiting: ${all}`)
+    })
+    const goal = metadata.deletionTimestamp ? ({ gone: 'unless-it-fails' } as const) : {}
+    return { name: 'clear-hook', subject: [...new Set(paths)].join(','), goal }
+  })
+}
+
+function matches(pattern: string, path: string): boolean {
+  const parts = pattern.split('*').map((part) => part.replaceAll(/[\\^$.+?()[\]{}|]/g, String.raw`\$&`))
+  return new RegExp(`^${parts.join('[^/]*')}$`).test(path)
+}

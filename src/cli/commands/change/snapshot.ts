@@ -1,0 +1,72 @@
+import { type Command, InvalidArgumentError } from 'commander'
+import { CliError } from '../../../client/user-error.ts'
+import { lookAt, onCluster } from '../../actions/connect.ts'
+import { sendRequest } from '../../actions/request.ts'
+import {
+  type ChangeOptions,
+  onStack,
+  outputOption,
+  type ReadOptions,
+  waitOption,
+  yesOption,
+} from '../../options/options.ts'
+import { fields, table } from '../../terminal/layout.ts'
+import { present } from '../../terminal/present.ts'
+
+export function declare(command: Command): void {
+  const onSnapshot = (verb: string, description: string): Command =>
+    onStack(command.command(verb), description).argument('<snapshot>', 'the name of the snapshot', snapshotName)
+  onStack(command.command('create'), 'Take a snapshot.')
+    .option('--name <name>', 'its name; by default the time', snapshotName)
+    .addOption(waitOption())
+    .action(create)
+  onStack(command.command('list'), 'List the snapshots.').addOption(outputOption()).action(list)
+  onSnapshot('show', 'Show what a snapshot holds.').addOption(outputOption()).action(show)
+  onSnapshot('restore', 'Go back to a snapshot.').addOption(waitOption()).addOption(yesOption()).action(restore)
+  onSnapshot('delete', 'Delete a snapshot.').addOption(waitOption()).addOption(yesOption()).action(remove)
+}
+
+function snapshotName(value: string): string {
+  if (value.trim() !== '' && !value.includes('@')) return value
+  throw new InvalidArgumentError('The name cannot be empty or contain "@".')
+}
+
+function create(stack: string, options: ChangeOptions & { readonly name?: string }): Promise<void> {
+  const subject = options.name ?? new Date().toISOString().replaceAll(/[-:]|\.\d+/g, '')
+  return sendRequest(stack, options, { name: 'snapshot', subject, goal: { status: 'SNAPSHOT_COMPLETE' } })
+}
+
+function restore(stack: string, subject: string, options: ChangeOptions): Promise<void> {
+  const question = `Restore ${stack} to "${subject}"? All that was written to its disks since then is lost.`
+  return sendRequest(stack, options, {
+    name: 'restore',
+    subject,
+    question,
+    mayNeedApproval: true,
+    goal: { status: 'RESTORE_COMPLETE' },
+  })
+}
+
+function remove(stack: string, subject: string, options: ChangeOptions): Promise<void> {
+  const question = `Delete the snapshot "${subject}" of ${stack}?`
+  const goal = { status: 'SNAPSHOT_COMPLETE' }
+  return sendRequest(stack, options, { name: 'delete-snapshot', subject, question, goal })
+}
+
+async function list(stack: string, options: ReadOptions): Promise<void> {
+  const { snapshots = [] } = (await onCluster(options, (cluster) => cluster.get(stack))).status
+  const rows = snapshots.map(({ name, status, time }) => [name, status, time])
+  present(options.output, snapshots, (width) => table(['NAME', 'STATUS', 'TIME'], rows, width))
+}
+
+async function show(stack: string, name: string, options: ReadOptions): Promise<void> {
+  const { status, state } = await lookAt(stack, options)
+  const snapshot = status.snapshots?.find((each) => each.name === name)
+  if (!snapshot) throw new CliError(`${stack} has no snapshot "${name}"`)
+  const stored = state?.head.snapshots.find((each) => each.name === name)
+  const resources = stored?.parts.map(({ path }) => path)
+  const data = { ...snapshot, revision: stored?.revision, resources }
+  present(options.output, data, (width) =>
+    fields(Object.entries({ ...data, resources: resources && (resources.join(', ') || 'none') }), width),
+  )
+}

@@ -1,0 +1,23 @@
+import type { Command } from 'commander'
+import { type SpecOptions, withSpecOptions } from '../../options/spec-options.ts'
+import { CliError } from '../../../client/user-error.ts'
+import { onCluster } from '../../actions/connect.ts'
+import { onStack, outputOption, type ReadOptions, waitOption } from '../../options/options.ts'
+
+export function declare(command: Command): void {
+  withSpecOptions(onStack(command, 'Give a stack a new template, environments or parameters.'), { revising: true })
+    .option('--dry-run', 'show the plan, and change nothing')
+    .addOption(outputOption())
+    .addOption(waitOption().conflicts('dryRun'))
+    .option('-y, --yes', 'approve the plan if it needs that, even if it loses data')
+    .action(update)
+}
+
+function update(name: string, options: SpecOptions & ReadOptions): Promise<void> {
+  if (options.output && !options.dryRun) throw new CliError('--output is for the plan of --dry-run')
+  return onCluster(options, async (cluster) => {
+    const old = await cluster.get(name)
+    if (options.dryRun) await (await import('../../plan/preview.ts')).preview(cluster, name, old, options)
+    else await (await import('../../actions/submit.ts')).update(cluster, old, options)
+  })
+}

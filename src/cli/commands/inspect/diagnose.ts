@@ -1,0 +1,37 @@
+import type { Command } from 'commander'
+import type { Cluster } from '../../../client/cluster.ts'
+import { onCluster } from '../../actions/connect.ts'
+import { diagnose, type Evidence } from '../../diagnosis/diagnose.ts'
+import { diagnosisLines, diagnosisMarkdown } from '../../diagnosis/report.ts'
+import { type ClusterOptions, onStack, outputOption } from '../../options/options.ts'
+import type { Format } from '../../terminal/serialize.ts'
+import { present } from '../../terminal/present.ts'
+import { printLines } from '../../terminal/style.ts'
+
+export function declare(command: Command): void {
+  onStack(command, 'Say why a stack has failed or what it waits for, and give the ways out as commands.')
+    .addOption(outputOption('markdown'))
+    .action(report)
+}
+
+async function report(
+  name: string,
+  { output, ...options }: ClusterOptions & { output?: Format | 'markdown' },
+): Promise<void> {
+  const diagnosis = diagnose(await onCluster(options, (cluster) => collect(cluster, name)))
+  if (output === 'markdown') printLines(diagnosisMarkdown(diagnosis, Date.now()))
+  else present(output, diagnosis, (width) => diagnosisLines(diagnosis, Date.now(), width))
+}
+
+async function collect(cluster: Cluster, name: string): Promise<Evidence> {
+  const picture = await cluster.picture(await cluster.get(name))
+  const { target } = cluster
+  if (picture.state && picture.status.conditions?.some(({ reason }) => reason === 'Succeeded'))
+    return { picture, target }
+  const [{ readWhatIsReadable }, { blueprintOf }] = await Promise.all([
+    import('../../../client/sources.ts'),
+    import('../../../client/static-graph.ts'),
+  ])
+  const input = await readWhatIsReadable(cluster, picture.spec)
+  return { picture, target, input, blueprint: input && blueprintOf(input, picture) }
+}

@@ -1,0 +1,58 @@
+import type { Command } from 'commander'
+import { isWithin } from '../../../engine/model/path.ts'
+import type { Cluster } from '../../../client/cluster.ts'
+import { onCluster } from '../../actions/connect.ts'
+import { depthOf } from '../../../client/paths.ts'
+import type { EventRow } from '../../../client/stack-details.ts'
+import { depthOption, type DepthOptions, onStack, outputOption, wholeNumber } from '../../options/options.ts'
+import { serialize } from '../../terminal/serialize.ts'
+import { eventLines, newEvents } from '../../terminal/events.ts'
+import { terminalWidth } from '../../terminal/layout.ts'
+import { present } from '../../terminal/present.ts'
+import { note, printLines } from '../../terminal/style.ts'
+
+interface Options extends DepthOptions {
+  readonly follow?: boolean
+  readonly resource?: string
+  readonly limit?: number
+}
+
+export function declare(command: Command): void {
+  onStack(command.command('list'), "List a stack's latest events, oldest first. Times are in UTC.")
+    .option('-f, --follow', 'go on printing new events')
+    .option('--resource <path>', 'only those of this resource, and of what is in it')
+    .option('--limit <count>', 'only the newest so many', wholeNumber)
+    .addOption(depthOption(Infinity))
+    .addOption(outputOption())
+    .action((name: string, options: Options) =>
+      onCluster(options, (cluster) => (options.follow ? follow : list)(cluster, name, options)),
+    )
+}
+
+function select(events: readonly EventRow[], { resource = '', nestedDepth }: Options, limit = Infinity): EventRow[] {
+  const chosen = events.filter(({ path = '' }) => isWithin(path, resource) && depthOf(path) <= nestedDepth)
+  return chosen.slice(Math.max(0, chosen.length - limit))
+}
+
+async function list(cluster: Cluster, name: string, options: Options): Promise<void> {
+  const events = select((await cluster.look(name)).events, options, options.limit)
+  present(options.output, events, (width) => events.flatMap((event) => eventLines(name, event, width)))
+}
+
+async function follow(cluster: Cluster, name: string, options: Options): Promise<void> {
+  const { output } = options
+  const lines = (event: EventRow): string[] => {
+    if (output === 'yaml') return [serialize([event], output).trimEnd()]
+    return output ? [JSON.stringify(event)] : eventLines(name, event, terminalWidth())
+  }
+  let seen: readonly EventRow[] | undefined
+  for await (const { status } of cluster.follow(await cluster.get(name))) {
+    const { events = [] } = status
+    const fresh = newEvents(seen ?? [], events)
+    if (seen?.length && fresh.length === events.length && status.omitted?.events) {
+      note('events came faster than status shows them; some may be missing here')
+    }
+    printLines(select(fresh, options, seen ? Infinity : options.limit).flatMap(lines))
+    seen = events
+  }
+}

@@ -1,0 +1,52 @@
+import type { Command } from 'commander'
+import { didYouMean } from '../../../hot/core/suggest.ts'
+import { CliError } from '../../../client/user-error.ts'
+import { lookAt } from '../../actions/connect.ts'
+import type { Picture } from '../../../client/stack-details.ts'
+import { onStack, outputOption, type ReadOptions } from '../../options/options.ts'
+import { table } from '../../terminal/layout.ts'
+import { asText, masked, present } from '../../terminal/present.ts'
+import { inert } from '../../terminal/style.ts'
+
+interface Output {
+  readonly key: string
+  readonly value: unknown
+  readonly error?: string
+}
+
+export function declare(command: Command): void {
+  onStack(command.command('list'), 'List the outputs, with secrets masked.').addOption(outputOption()).action(list)
+  onStack(command.command('show'), "Print one output's value, with secrets masked.")
+    .argument('[output]', 'its name')
+    .option('--all', 'all outputs')
+    .addOption(outputOption())
+    .action(show)
+}
+
+export function outputsOf({ state, status }: Picture): Output[] {
+  const stored = state?.outputs && state.secrets.markOutputs(state.outputs.values)
+  const values = new Map(
+    stored ? [...stored].map(([key, term]) => [key, masked(term)]) : Object.entries(status.outputs ?? {}),
+  )
+  const errors = new Map(Object.entries(status.outputErrors ?? {}))
+  const keys = new Set([...values.keys(), ...errors.keys()])
+  return [...keys].map((key) => ({ key, value: values.get(key) ?? null, error: errors.get(key) }))
+}
+
+async function list(stack: string, options: ReadOptions): Promise<void> {
+  const outputs = outputsOf(await lookAt(stack, options))
+  const rows = outputs.map(({ key, value, error }) => [key, error ? `error: ${error}` : asText(value)])
+  present(options.output, outputs, (width) => table(['OUTPUT', 'VALUE'], rows, width))
+}
+
+async function show(stack: string, key: string | undefined, options: ReadOptions & { all?: boolean }): Promise<void> {
+  if ((key === undefined) === !options.all) throw new CliError('name one output, or pass --all')
+  if (key === undefined) return list(stack, options)
+  const outputs = outputsOf(await lookAt(stack, options))
+  const output = outputs.find((each) => each.key === key)
+  const keys = outputs.map((each) => each.key)
+  if (!output) throw new CliError(`${stack} has no output "${key}".${didYouMean(key, keys)}`)
+  if (output.error !== undefined && !options.output) throw new CliError(`output "${key}": ${output.error}`)
+  const text = asText(output.value)
+  present(options.output, output, () => [process.stdout.isTTY ? inert(text) : text])
+}

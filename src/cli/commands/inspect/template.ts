@@ -1,0 +1,38 @@
+import type { Command } from 'commander'
+import type { SourceFile } from '../../../hot/core/definition.ts'
+import { DEFAULT_LIMITS } from '../../../hot/core/limits.ts'
+import { parseDocument } from '../../../hot/yaml/index.ts'
+import { CliError } from '../../../client/user-error.ts'
+import type { Cluster } from '../../../client/cluster.ts'
+import { onCluster } from '../../actions/connect.ts'
+import { onStack, outputOption, type ReadOptions } from '../../options/options.ts'
+import { serialize } from '../../terminal/serialize.ts'
+import { masked } from '../../terminal/present.ts'
+import { inert, note } from '../../terminal/style.ts'
+
+type Options = ReadOptions & { readonly file?: string }
+
+export function declare(command: Command): void {
+  onStack(command.command('show'), "Print the template that was last applied, or else the spec's.")
+    .option('--file <path>', 'a nested template or another of its files instead')
+    .addOption(outputOption())
+    .action(show)
+}
+
+async function show(name: string, options: Options): Promise<void> {
+  const file = await onCluster(options, (cluster) => find(cluster, name, options.file))
+  if (file.secret) throw new CliError(`${file.path} comes from a Secret, so it is not shown`)
+  if (options.output) process.stdout.write(serialize(masked(parseDocument(file, DEFAULT_LIMITS).value), options.output))
+  else process.stdout.write(process.stdout.isTTY ? inert(file.text) : file.text)
+}
+
+async function find(cluster: Cluster, name: string, path: string | undefined): Promise<SourceFile> {
+  const { state, spec, status } = await cluster.look(name)
+  const { applied, desired } = status.revision ?? {}
+  const stored = state?.head.applied === undefined ? undefined : state.revision(state.head.applied)
+  if (stored && applied !== desired) note('this is the last revision that completed; the spec asks for another')
+  const { template, files } = stored ?? (await (await import('../../../client/sources.ts')).readFiles(cluster, spec))
+  const file = path === undefined ? template : [template, ...files].find((each) => each.path === path)
+  if (file) return file
+  throw new CliError(`${name} has no file "${path}". It has: ${[template, ...files].map((f) => f.path).join(', ')}`)
+}

@@ -1,9 +1,0 @@
-import type { Command } from 'commander'
-import { switchPower } from '../cluster/power.ts'
-import { type ChangeOptions, onStack, waitOption } from '../options.ts'
-
-export function declare(command: Command): void {
-  onStack(command, "Suspend the stack's resources, by setting spec.powerState.")
-    .addOption(waitOption())
-    .action((name: string, options: ChangeOptions) => switchPower(name, 'SUSPEND', options))
-}

@@ -1,0 +1,145 @@
+import { policyOf } from '../../api/heat-stack.ts'
+import type { Spec } from '../../api/spec.ts'
+import { takeBack } from '../../engine/stack/abandonment.ts'
+import { review } from '../../engine/plan/approval.ts'
+import { requireNoTwin } from '../../engine/plan/lost-state.ts'
+import type { CloudAccess, Connection, Desire } from '../../engine/model/desired-state.ts'
+import { Failure } from '../../engine/model/failure.ts'
+import { Inputs } from '../../engine/stack/revisions.ts'
+import { leadsToObjects, login } from '../../engine/context/connect.ts'
+import { stackDigest } from '../../engine/model/marker.ts'
+import type { FindHoldings } from '../../engine/model/object-owners.ts'
+import type { Forecast } from '../../engine/plan/plan.ts'
+import { checkLookups } from '../../engine/stack/preflight.ts'
+import { forward } from '../../engine/stack/next-operation.ts'
+import { Run, type Workshop } from '../../engine/context/job-context.ts'
+import type { State } from '../../engine/state/state.ts'
+import type { StackInput } from '../../hot/core/definition.ts'
+import type { TermDict } from '../../hot/value/value.ts'
+import type { Cloud } from '../../resources/cloud/cloud.ts'
+import { scratchWorkshop } from './context.ts'
+
+export interface Script {
+  readonly name: string
+  readonly namespace: string
+  /** There is no HeatStack of this name yet. */
+  readonly isNew: boolean
+  readonly findHoldings: FindHoldings
+  readonly spec: Spec
+  readonly input: StackInput
+  readonly heritage: Desire<Cloud>['heritage']
+  readonly documents: ReadonlyMap<string, string>
+  /** Absent if the stack has no cloud, or it cannot be reached. */
+  readonly access: CloudAccess<Cloud> | undefined
+  readonly signal: AbortSignal
+}
+
+export interface Rehearsal extends Forecast {
+  readonly needsApproval: boolean
+  /** Why the operator would not begin, if the cloud has objects with the stack's identity. */
+  readonly hold: string | undefined
+  readonly state: State
+  readonly parameters: TermDict
+  readonly cloud: Cloud | undefined
+  /** What the templates call the objects that they look up, by `kind:id`. */
+  readonly names: ReadonlyMap<string, string>
+}
+
+/** A new HeatStack takes back the state of an abandoned stack in the same cloud, and starts anew in another. */
+async function openWorkshop({
+  name,
+  namespace,
+  isNew,
+  documents,
+  access,
+  findHoldings,
+  signal,
+}: Script): Promise<Workshop<Cloud>> {
+  const open = (stored: ReadonlyMap<string, string>): Workshop<Cloud> => {
+    const shop = scratchWorkshop(name, stored)
+    return { ...shop, digest: shop.digest || stackDigest('', namespace, name), findHoldings }
+  }
+  const shop = open(documents)
+  if (!isNew || documents.size === 0) return shop
+  const connection = await access?.connect(signal)
+  if (connection && !(await leadsToObjects(shop, connection, { signal, abandon: signal }))) return open(new Map())
+  takeBack(shop, false)
+  return shop
+}
+
+/** The engine's own plan. */
+export async function rehearseChange(script: Script): Promise<Rehearsal> {
+  const shop = await openWorkshop(script)
+  return rehearseIn(shop, script).catch((error: unknown) => {
+    throw shop.state.secrets.maskError(error)
+  })
+}
+
+async function rehearseIn(shop: Workshop<Cloud>, script: Script): Promise<Rehearsal> {
+  const { spec, input, heritage, access, signal } = script
+  const { state } = shop
+  const offline = spec.cloud !== undefined && !access
+  const connection = offline ? unreachable() : await login(shop, access, signal)
+  const policy = policyOf(spec)
+  const desire = {
+    generation: 0,
+    input,
+    heritage,
+    obstacle: undefined,
+    cloud: access,
+    policy,
+    requests: new Map(),
+    deleting: false,
+  }
+  const inputs = new Inputs(shop)
+  inputs.take(desire)
+  state.secrets.noticeDesire(desire, inputs.current)
+  const fault = inputs.fault(spec.cloud !== undefined)
+  if (fault !== undefined || !inputs.current) throw fault
+  const compiled = inputs.compile(inputs.current.revision)
+  const names = pinnedNames(state)
+  const run = new Run(shop, connection && noting(connection, names), { signal, abandon: signal })
+  if (!offline) await checkLookups(run, compiled)
+  const { opening } = forward(shop, desire, inputs.current)
+  const twin = opening.kind === 'create' && access ? await requireNoTwin(run, opening, compiled) : undefined
+  const { planned, changes, needed } = await review(run, opening, compiled, policy)
+  return {
+    ...planned,
+    changes,
+    needsApproval: needed,
+    hold: twin && state.secrets.scrub(twin.situation.message),
+    state,
+    names,
+    parameters: compiled.stack.parameters,
+    cloud: offline ? undefined : connection?.cloud,
+  }
+}
+
+function pinnedNames(state: State): Map<string, string> {
+  const pins = state.all().flatMap((instance) => instance.pins)
+  return new Map(pins.map(([key, id]) => [`${key.split(':', 1)[0]}:${id}`, key.slice(key.indexOf(':') + 1)]))
+}
+
+function noting(connection: Connection<Cloud>, names: Map<string, string>): Connection<Cloud> {
+  const lookup: Connection<Cloud>['lookup'] = async (kind, name, signal) => {
+    const id = await connection.lookup(kind, name, signal)
+    names.set(`${kind}:${id}`, name)
+    return id
+  }
+  return { ...connection, lookup }
+}
+
+/** A plan takes a name that it cannot find for one that is not known yet. */
+function unreachable(): Connection<Cloud> {
+  const refuse = (): never => {
+    throw new Failure('Credentials', 'it depends on a value that only the cloud has')
+  }
+  const connection: Connection<Cloud> = {
+    identity: { authURL: '', projectId: '', region: '' },
+    cloud: { authURL: '', projectId: '', userId: '', api: refuse },
+    lookup: () => Promise.reject(new Failure('Template', 'a new name cannot be looked up')),
+    availabilityZones: refuse,
+    inRegion: () => connection,
+  }
+  return connection
+}

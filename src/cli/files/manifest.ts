@@ -1,0 +1,37 @@
+import { API_VERSION, KIND } from '../../api/names.ts'
+import type { Source, SpecInput } from '../../api/spec.ts'
+import type { SourceFile, StackInput } from '../../hot/core/definition.ts'
+import { toPlain } from '../../hot/value/plain.ts'
+import { reveal } from '../../hot/value/value.ts'
+
+export interface ManifestOptions {
+  readonly namespace?: string
+  readonly cloudSecret?: string
+  readonly cloud?: string
+}
+
+export interface Manifest {
+  readonly apiVersion: string
+  readonly kind: string
+  readonly metadata: { readonly name: string; readonly namespace?: string }
+  readonly spec: SpecInput
+}
+
+/** What people edit comes first, and the long texts last. */
+export function heatStackFor(name: string, input: StackInput, options: ManifestOptions): Manifest {
+  const { namespace, cloudSecret, cloud } = options
+  const parameters = [...input.parameters].map(([key, value]) => [key, toPlain(reveal(value))] as const)
+  const files = input.files.toSorted((a, b) => (a.path < b.path ? -1 : 1))
+  const spec: SpecInput = {
+    ...(cloudSecret !== undefined && { cloud: { secretRef: { name: cloudSecret }, name: cloud } }),
+    ...(parameters.length > 0 && { parameters: Object.fromEntries(parameters) }),
+    template: inline(input.template),
+    ...(input.environments.length > 0 && { environments: input.environments.map(inline) }),
+    ...(files.length > 0 && { files: Object.fromEntries(files.map(({ path, text }) => [path, { inline: text }])) }),
+  }
+  return { apiVersion: API_VERSION, kind: KIND, metadata: { name, namespace }, spec }
+}
+
+export function inline({ path, text }: SourceFile): Source {
+  return { path, inline: text }
+}

@@ -1,0 +1,36 @@
+import type { PathStep } from '../../hot/core/definition.ts'
+import type { Problem } from '../../hot/core/template-error.ts'
+import type { Template } from '../../hot/template/template.ts'
+import { isDict, isList, type Term } from '../../hot/value/value.ts'
+
+/** A map with one key, which is how every function is written. */
+export interface Call {
+  readonly name: string
+  readonly args: Term
+  /** Of the map. */
+  readonly path: readonly PathStep[]
+}
+
+/** One template as it is written. */
+export interface Sheet {
+  readonly template: Template
+  readonly calls: readonly Call[]
+  /** The text that `get_file` gives for a name in this template. */
+  file(name: string): string | undefined
+}
+
+export type Rule = (sheet: Sheet) => Problem[]
+
+export function callsIn(term: Term, path: readonly PathStep[], found: Call[] = []): Call[] {
+  if (!isDict(term) && !isList(term)) return found
+  for (const [step, item] of term.entries()) {
+    if (isDict(term) && term.size === 1) found.push({ name: String(step), args: item, path })
+    callsIn(item, [...path, step], found)
+  }
+  return found
+}
+
+/** What `get_param`, `get_attr` and their like name. */
+export function subjectOf({ args }: Call): Term | undefined {
+  return isList(args) ? args[0] : args
+}

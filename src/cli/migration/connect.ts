@@ -1,0 +1,37 @@
+import type { Connection } from '../../engine/model/desired-state.ts'
+import { Failure } from '../../engine/model/failure.ts'
+import { OpenStackError } from '../../openstack/http/error.ts'
+import { NetworkPolicy } from '../../openstack/http/network-guard.ts'
+import { Clouds } from '../../resources/cloud/clouds.ts'
+import type { Api, Cloud, Service } from '../../resources/cloud/cloud.ts'
+import { CliError } from '../../client/user-error.ts'
+import { findCredentials } from './credentials.ts'
+import type { MigrationOptions } from '../options/migration-options.ts'
+
+const NEVER = new AbortController().signal
+
+/** The guard on addresses protects a shared operator from its tenants. Here the user chooses the cloud. */
+const ANYWHERE = new NetworkPolicy(['0.0.0.0/0', '::/0'])
+
+export function apiOf(cloud: Cloud, service: Service): Api {
+  return cloud.api(service, { signal: NEVER, abandon: NEVER })
+}
+
+/** Logs in, and turns what the cloud refuses into a message. */
+export async function visitCloud<T>(
+  options: MigrationOptions,
+  work: (connection: Connection<Cloud>) => Promise<T>,
+): Promise<T> {
+  const clouds = new Clouds({ network: ANYWHERE })
+  let origin = 'clouds.yaml'
+  try {
+    const credentials = await findCredentials(options)
+    origin = credentials.origin
+    return await work(await clouds.access(credentials, 'cli').connect(NEVER))
+  } catch (error) {
+    if (!(error instanceof Failure) && !(error instanceof OpenStackError)) throw error
+    throw new CliError(`${error.message} (using ${origin})`)
+  } finally {
+    await clouds.close()
+  }
+}

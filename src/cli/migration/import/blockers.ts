@@ -1,0 +1,20 @@
+import type { ResourceType } from '../../../engine/resource/resource-type.ts'
+import type { Cloud } from '../../../resources/cloud/cloud.ts'
+
+const TIES: readonly (readonly [RegExp, string])[] = [
+  [/WaitCondition(Handle)?$|SwiftSignal(Handle)?$/, "its guests signal Heat's URL"],
+  [/(Software|Structured)Deployment$|DeployedServer$/, "its server's agent polls and signals Heat"],
+  [/^AWS::IAM::AccessKey$/, "it is a credential of one of Heat's own users"],
+  [/^AWS::ElasticLoadBalancing::LoadBalancer$/, 'Heat runs it on a server of its own, and the operator on Octavia'],
+]
+
+/** Why a resource of this type stops working once Heat lets go, if it does. */
+export function whyBoundToHeat({ name }: ResourceType<Cloud>): string | undefined {
+  return TIES.find(([pattern]) => pattern.test(name))?.[1]
+}
+
+/** What changes for a resource that can be adopted. */
+export function caveatFor(path: string, type: string): string[] {
+  if (!type.endsWith('::ScalingPolicy')) return []
+  return [`${path} gets a new URL, under the operator's --signal-url: point whatever calls Heat's at it`]
+}

@@ -1,0 +1,114 @@
+import { z } from 'zod'
+import type { Heritage } from '../../../engine/model/desired-state.ts'
+import { Failure } from '../../../engine/model/failure.ts'
+import type { Node } from '../../../engine/graph/graph.ts'
+import { childPath } from '../../../engine/model/path.ts'
+import type { Cloud } from '../../../resources/cloud/cloud.ts'
+import type { Adoption } from '../../dry-run/adoption.ts'
+import { type Heat, type HeatResource, nestedStackOf, type StackAddress } from './heat.ts'
+import { whyBoundToHeat } from './blockers.ts'
+
+/** The attribute that holds what a type generated. It has the same name in the type's `data`. */
+const GENERATED = new Map([
+  ['OS::Heat::RandomString', 'value'],
+  ['OS::Nova::KeyPair', 'private_key'],
+])
+const SCALING_GROUPS = ['OS::Heat::AutoScalingGroup', 'OS::Heat::InstanceGroup', 'AWS::AutoScaling::AutoScalingGroup']
+
+interface Holding {
+  readonly stack: StackAddress
+  readonly resource: HeatResource
+}
+
+function oldestFirst(resources: readonly HeatResource[]): string[] {
+  const age = ({ creation_time: time, resource_name: name }: HeatResource): string => `${time} ${name}`
+  return resources.toSorted((a, b) => (age(a) < age(b) ? -1 : 1)).map(({ resource_name: name }) => name)
+}
+
+/** What Heat holds at each path, read as a rehearsal reaches it. */
+export class Estate implements Adoption {
+  readonly adopt = new Map<string, string>()
+  readonly heritage = new Map<string, Heritage>()
+  /** By path, the resources that cannot leave Heat, and why. */
+  readonly bound = new Map<string, string>()
+  /** The built-in type at each path that the template has. */
+  readonly met = new Map<string, string>()
+  /** The stacks that Heat must let go of one by one. */
+  readonly stacks: StackAddress[] = []
+  readonly #heat: Heat
+  readonly #holdings = new Map<string, Holding>()
+
+  private constructor(heat: Heat) {
+    this.#heat = heat
+  }
+
+  static async of(heat: Heat, stack: StackAddress): Promise<Estate> {
+    const estate = new Estate(heat)
+    estate.stacks.push(stack)
+    estate.heritage.set('', { id: stack.id })
+    await estate.#enter('', stack)
+    return estate
+  }
+
+  /** What Heat has made and the template does not describe. */
+  unaccounted(): string[] {
+    const made = [...this.#holdings].filter(([, { resource }]) => resource.physical_resource_id)
+    return made.map(([path]) => path).filter((path) => !this.met.has(path))
+  }
+
+  async meet(node: Node<Cloud>): Promise<void> {
+    const { path, type, definition } = node
+    this.met.set(path, type.name)
+    const holding = this.#holdings.get(path)
+    if (!holding) throw new Failure('Template', 'Heat has no such resource, so applying the HeatStack would create it')
+    const { resource_status: status, physical_resource_id: id } = holding.resource
+    const usable = status === 'CHECK_FAILED' || (status.endsWith('_COMPLETE') && !/^(INIT|DELETE)_/.test(status))
+    if (!usable) throw new Failure('Template', `it is ${status} in Heat; mend it there first`)
+    const tie = whyBoundToHeat(type)
+    if (tie) this.bound.set(path, `${definition.declaredType}: ${tie}`)
+    if (definition.externalId !== undefined) return
+    // Heat gives no id to some resources, such as a Delay. Those are found by their properties.
+    if (type.kind === 'object') this.adopt.set(path, id || `heat:${path}`)
+    const heritage = type.kind === 'composite' ? await this.#ofStack(node, holding) : await this.#ofLeaf(node, holding)
+    if (Object.keys(heritage).length > 0) this.heritage.set(path, heritage)
+  }
+
+  async #enter(path: string, stack: StackAddress): Promise<HeatResource[]> {
+    const resources = await this.#heat.resources(stack)
+    for (const resource of resources) this.#holdings.set(childPath(path, resource.resource_name), { stack, resource })
+    return resources
+  }
+
+  async #ofStack({ path, type }: Node<Cloud>, { stack, resource }: Holding): Promise<Heritage> {
+    const nested = type.name === 'OS::Heat::Stack' ? await this.#separateStack(resource) : nestedStackOf(resource)
+    if (!nested) return {}
+    const members = await this.#enter(path, nested)
+    if (SCALING_GROUPS.includes(type.name)) return { ...nested, members: oldestFirst(members) }
+    if (type.name !== 'OS::Heat::ResourceGroup') return nested
+    const listed = await this.#heat.attribute(stack, resource.resource_name, 'removed_rsrc_list')
+    const removed = z.array(z.string()).safeParse(listed).data
+    if (!removed) throw new Failure('Template', 'Heat does not say which members it has removed from the group')
+    return { ...nested, removed }
+  }
+
+  async #separateStack({ physical_resource_id: id }: HeatResource): Promise<StackAddress> {
+    const stack = id ? await this.#heat.find(id) : undefined
+    if (!stack) throw new Failure('Template', 'its stack is in another region or project; import that one on its own')
+    this.stacks.push(stack)
+    return stack
+  }
+
+  async #ofLeaf({ type }: Node<Cloud>, { stack, resource }: Holding): Promise<Heritage> {
+    const { resource_name: name, physical_resource_id: id } = resource
+    const identity = {
+      ...(type.kind === 'local' && id && z.guid().safeParse(id).success && { id }),
+      // Where Heat uses the physical name as the id.
+      ...(id?.startsWith(`${stack.name}-${name}-`) && { name: id }),
+    }
+    const attribute = GENERATED.get(type.name)
+    if (attribute === undefined) return identity
+    const value = await this.#heat.attribute(stack, name, attribute)
+    if (typeof value !== 'string') throw new Failure('Template', `Heat does not reveal its ${attribute}`)
+    return value === '' ? identity : { ...identity, secrets: { [attribute]: value } }
+  }
+}

@@ -1,0 +1,117 @@
+import { Failure } from '../../engine/model/failure.ts'
+import type { Signals } from '../../engine/context/job-context.ts'
+import type { PlannedChange } from '../../engine/model/stack-status.ts'
+import type { Json, JsonObject } from '../../hot/value/plain.ts'
+import { objectIn, textIn } from '../../openstack/http/fields.ts'
+import type { Api, Cloud } from '../../resources/cloud/cloud.ts'
+import { plainTerms } from '../../resources/rest/hook-context.ts'
+import type { Rehearsal } from '../dry-run/change.ts'
+import { type Cost, costOf, costOfBackup, type Facts, type Metered } from './costs.ts'
+
+type Planned = Pick<Rehearsal, 'changes' | 'wanted' | 'state'>
+type Need = Cost & { readonly path: string }
+
+export interface QuotaFindings {
+  readonly warnings: string[]
+  readonly leftOut: string[]
+}
+
+/** Asks the cloud each question once. One that it refuses has an empty answer, and is noted. */
+class Meter implements Facts {
+  readonly leftOut = new Map<Metered, string>()
+  readonly #cloud: Cloud
+  readonly #signals: Signals
+  readonly #answers = new Map<string, Promise<JsonObject>>()
+
+  constructor(cloud: Cloud, signals: Signals) {
+    this.#cloud = cloud
+    this.#signals = signals
+  }
+
+  async read(service: Metered, collection: string, id: Json | undefined): Promise<JsonObject> {
+    if (typeof id !== 'string' || id === '') return {}
+    return this.#ask(service, `${collection}/${id}`, async (api) => {
+      return objectIn(Object.values((await api.find([collection, id])) ?? {})[0])
+    })
+  }
+
+  async volumeType(nameOrId: string | undefined): Promise<string | undefined> {
+    return textIn((await this.read('volume', 'types', nameOrId ?? 'default')).name) ?? nameOrId
+  }
+
+  /** Negative for no limit. */
+  async limit(cost: Cost): Promise<number> {
+    return Number((await this.#entry(cost)).limit ?? -1)
+  }
+
+  /** Nova reports no use for the quotas of one user or one group. */
+  async used(cost: Cost): Promise<number> {
+    const count = (list: Json | undefined): number => (Array.isArray(list) ? list.length : 0)
+    if (cost.group !== undefined) return count((await this.read('compute', 'os-server-groups', cost.group)).members)
+    if (cost.quota === 'key_pairs') {
+      const list = async (api: Api): Promise<JsonObject> => ({ all: await api.list(['os-keypairs'], 'keypairs') })
+      return count((await this.#ask('compute', 'key pairs', list)).all)
+    }
+    const { used, in_use: inUse, reserved } = await this.#entry(cost)
+    return Number(used ?? inUse ?? 0) + Number(reserved ?? 0)
+  }
+
+  async #entry({ service, quota }: Cost): Promise<JsonObject> {
+    const project = this.#cloud.projectId
+    const quotas = await this.#ask(service, 'quotas', async (api) => {
+      if (service === 'network') return objectIn((await api.get(['quotas', project, 'details'])).quota)
+      if (service === 'compute') return objectIn((await api.get(['os-quota-sets', project, 'detail'])).quota_set)
+      return objectIn((await api.get(['os-quota-sets', project], { query: { usage: true } })).quota_set)
+    })
+    return objectIn(quotas[quota])
+  }
+
+  #ask(service: Metered, question: string, ask: (api: Api) => Promise<JsonObject>): Promise<JsonObject> {
+    const key = `${service} ${question}`
+    const answer =
+      this.#answers.get(key) ??
+      ask(this.#cloud.api(service, this.#signals)).catch((error: unknown) => {
+        if (!(error instanceof Failure)) throw error
+        this.leftOut.set(service, `The ${service} quotas were not all checked: ${error.message}`)
+        return {}
+      })
+    this.#answers.set(key, answer)
+    return answer
+  }
+}
+
+/** At the plan's peak: an old object is deleted last, unless it goes early. */
+async function needsOf(change: PlannedChange, { wanted, state }: Planned, facts: Facts): Promise<Need[]> {
+  const { path, action, early } = change
+  const [next, old] = [wanted.get(path), state.at(path).findLast(({ ready }) => ready)]
+  const added = next && action !== 'Adopt' ? await costOf(next.type, plainTerms(next.properties), facts) : []
+  const held = old && old.ownership !== 'external' ? await costOf(old.type, plainTerms(old.properties), facts) : []
+  const stays = action === 'Update' || action === 'Rebuild'
+  const freed = stays || (early && old?.deletionPolicy !== 'Retain') ? held.filter(({ alone }) => !alone) : []
+  const isBackedUp = !stays && old?.type === 'OS::Cinder::Volume' && old.deletionPolicy === 'Snapshot'
+  const costs = [...added, ...freed.map((cost) => ({ ...cost, amount: -cost.amount }))]
+  return [...costs, ...(isBackedUp ? costOfBackup(held) : [])].map((cost) => ({ ...cost, path }))
+}
+
+async function judge(needs: readonly Need[], meter: Meter): Promise<string[]> {
+  const [need] = needs.toSorted((a, b) => b.amount - a.amount)
+  const total = needs.reduce((sum, { amount }) => sum + amount, 0)
+  const limit = need && total > 0 ? await meter.limit(need) : -1
+  if (!need || limit < 0) return []
+  const warning = `This would exceed the quota "${need.quota}"`
+  if (need.alone)
+    return need.amount > limit ? [`${warning}: ${need.path} needs ${need.amount}, of at most ${limit}.`] : []
+  const used = await meter.used(need)
+  return used + total > limit ? [`${warning}: it needs ${total} more, and ${used} of ${limit} are used.`] : []
+}
+
+export async function checkQuotas(planned: Planned, cloud: Cloud, signals: Signals): Promise<QuotaFindings> {
+  const meter = new Meter(cloud, signals)
+  const needs = (await Promise.all(planned.changes.map((change) => needsOf(change, planned, meter)))).flat()
+  // Groups that are not made yet cannot be told apart.
+  const oneNewGroup = needs.filter(({ quota, amount }) => quota === 'server_groups' && amount > 0).length === 1
+  const countable = needs.filter(({ group }) => group !== '' || oneNewGroup)
+  const byQuota = Map.groupBy(countable, ({ service, quota, group }) => `${service} ${quota} ${group}`)
+  const warnings = await Promise.all([...byQuota.values()].map((each) => judge(each, meter)))
+  return { warnings: warnings.flat(), leftOut: [...meter.leftOut.values()] }
+}

@@ -1,0 +1,140 @@
+import { diff } from 'node:util'
+import type { PlannedChange } from '../../engine/model/stack-status.ts'
+import { serialize } from './serialize.ts'
+import { hang } from './layout.ts'
+import { asText } from './present.ts'
+import { oneLine, paint, type Style } from './style.ts'
+
+const LINES_SHOWN = 20
+/** The comparison takes memory in the square of this. */
+const LINES_COMPARED = 2000
+const SHORT_VALUE = 100
+const OBJECTS_NAMED = 10
+
+/** Masked. A side is absent where the property is not set. */
+export interface Difference {
+  readonly property: string
+  readonly before?: unknown
+  readonly after?: unknown
+}
+
+export interface Change extends Omit<PlannedChange, 'action'> {
+  readonly action: string
+  readonly differences?: readonly Difference[]
+}
+
+export interface PlanReport {
+  /** The parts of the spec that differ. */
+  readonly inputs: readonly string[]
+  /** Absent when they cannot be told. */
+  readonly changes?: readonly (Change & PlannedChange)[]
+  /** The operator would wait for `approve`. */
+  readonly needsApproval?: boolean
+  readonly warnings: readonly string[]
+  readonly leftOut: readonly string[]
+}
+
+const LOOKS = new Map<string, readonly [sign: string, style: Style]>([
+  ['Create', ['+', 'green']],
+  ['Adopt', ['<', 'cyan']],
+  ['Update', ['~', 'yellow']],
+  ['Rebuild', ['!', 'red']],
+  ['Replace', ['!', 'red']],
+  ['Delete', ['-', 'red']],
+])
+
+export function planLines({ inputs, changes, needsApproval, warnings, leftOut }: PlanReport, width: number): string[] {
+  const paragraphs = [
+    inputs.length > 0 ? hang('Changed input: ', inputs.join(', '), width) : [],
+    changeLines(changes ?? [], width),
+    [
+      ...warnings.flatMap((text) => hang(`${paint('red', 'WARNING')} `, text, width)),
+      ...leftOut.flatMap((text) => hang('Left out: ', text, width)),
+      ...(changes
+        ? hang('', summary(changes) + (needsApproval ? ' It needs approval.' : ''), width).map((line) =>
+            paint('bold', line),
+          )
+        : []),
+    ],
+  ]
+  return paragraphs.filter(({ length }) => length > 0).flatMap((lines, index) => (index > 0 ? ['', ...lines] : lines))
+}
+
+function summary(changes: readonly Change[]): string {
+  if (changes.length === 0) return 'No resource changes.'
+  const counts = [...Map.groupBy(changes, ({ action }) => action)].map(
+    ([action, all]) => `${all.length} to ${action.toLowerCase()}`,
+  )
+  const losses = changes.filter(({ losesData }) => losesData).length
+  return `Plan: ${counts.join(', ')}.${losses > 0 ? ` ${losses} would lose data.` : ''}`
+}
+
+export function listObjects(objects: readonly Pick<Change, 'path' | 'type' | 'physicalId'>[]): string {
+  const named = objects
+    .slice(0, OBJECTS_NAMED)
+    .map(({ path, type, physicalId }) => `${path} (${physicalId === undefined ? type : `${type} ${physicalId}`})`)
+  return named.join(', ') + (objects.length > OBJECTS_NAMED ? ` and ${objects.length - OBJECTS_NAMED} more` : '')
+}
+
+/** A sentence to follow a question, or nothing. */
+export function describeLosses(changes: readonly Change[]): string {
+  const lost = changes.filter(({ losesData }) => losesData)
+  return lost.length > 0 ? ` DATA LOSS: ${listObjects(lost)}.` : ''
+}
+
+export function changeLines(changes: readonly Change[], width: number): string[] {
+  return changes.flatMap((change) => {
+    const { action, path, type, properties = [], differences } = change
+    const [sign, style] = LOOKS.get(action) ?? ['?', 'yellow']
+    const verb = `${sign} ${(style === 'red' ? action.toUpperCase() : action.toLowerCase()).padEnd(7)} `
+    const forces = (property: string): string =>
+      style === 'red' && properties.includes(property)
+        ? ` (forces the ${action === 'Rebuild' ? 'rebuild' : 'replacement'})`
+        : ''
+    const details = differences
+      ? differences.flatMap((each) => differenceLines(each, forces(each.property), width))
+      : properties.flatMap((property) => hang('    ', property + forces(property), width))
+    return [
+      ...hang(paint(style, verb), `${oneLine(path)} (${oneLine(type)})`, width),
+      ...details,
+      ...(change.conditional
+        ? hang('    ', 'Only if a value that is not known until applied turns out so.', width)
+        : []),
+      ...(change.reason && !change.losesData ? hang('    ', `Reason: ${oneLine(change.reason)}.`, width) : []),
+      ...dangers(change).flatMap((text) => hang('    ', text, width).map((line) => paint('red', line))),
+    ]
+  })
+}
+
+function dangers({ losesData, physicalId = 'it', reason, irreversible, early }: Change): string[] {
+  const loss = `DATA LOSS: what is stored on ${physicalId} is destroyed${reason ? `; ${reason}` : ''}.`
+  const why = early ? 'the old object is deleted before the rest has succeeded' : 'a rollback cannot undo this'
+  return [...(losesData ? [oneLine(loss)] : []), ...(irreversible ? [`IRREVERSIBLE: ${why}.`] : [])]
+}
+
+function differenceLines({ property, before, after }: Difference, remark: string, width: number): string[] {
+  const [old = '', now = ''] = [before, after].map((value) =>
+    value === undefined ? '(not set)' : asText(value) || "''",
+  )
+  if (![old, now].some((text) => text.includes('\n') || text.length > SHORT_VALUE)) {
+    return hang('    ', `${oneLine(property)}: ${old} -> ${now}${remark}`, width)
+  }
+  const [left = [], right = []] = [before, after].map(linesOf)
+  const tooLong = left.length + right.length > LINES_COMPARED
+  // Node marks what only its first argument has with 1.
+  const edits = tooLong ? [] : diff(left, right).filter(([side]) => side !== 0)
+  const lines = edits.slice(0, LINES_SHOWN).flatMap(([side, text]) => {
+    return hang(side === 1 ? '      - ' : '      + ', text, width).map((line) =>
+      paint(side === 1 ? 'red' : 'green', line),
+    )
+  })
+  const more = tooLong
+    ? 'too long to compare'
+    : edits.length > LINES_SHOWN && `and ${edits.length - LINES_SHOWN} more lines`
+  return [...hang('    ', `${oneLine(property)}:${remark}`, width), ...lines, ...(more ? [`      ${more}`] : [])]
+}
+
+function linesOf(value: unknown): string[] {
+  if (value === undefined) return []
+  return (typeof value === 'string' ? value : serialize(value, 'yaml')).replace(/\n$/, '').split('\n')
+}

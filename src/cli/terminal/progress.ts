@@ -1,0 +1,75 @@
+import { createRequire } from 'node:module'
+import type logUpdate from 'log-update'
+import type { LiveStack } from '../../client/cluster.ts'
+import { parentOf } from '../../client/paths.ts'
+import { condition } from '../../client/phase.ts'
+import { eventLines, newEvents } from './events.ts'
+import { hang, terminalWidth } from './layout.ts'
+import { oneLine, printLines } from './style.ts'
+import { duration } from './time.ts'
+
+const BAR = 24
+const BUSY_SHOWN = 5
+const TICK_MILLIS = 500
+
+/** Slow to load, and needed only on a terminal. */
+function liveRegion(): typeof logUpdate {
+  return (createRequire(import.meta.url)('log-update') as { default: typeof logUpdate }).default
+}
+
+/** Events as plain lines. On a terminal, a panel under them shows what is under way. */
+export class Progress {
+  #stack: LiveStack
+  readonly #began = Date.now()
+  readonly #ticker = process.stdout.isTTY ? setInterval(() => this.#draw(), TICK_MILLIS) : undefined
+
+  constructor(start: LiveStack) {
+    this.#stack = start
+  }
+
+  show(stack: LiveStack): void {
+    const events = newEvents(this.#stack.status.events ?? [], stack.status.events ?? [])
+    const lines = events.flatMap((event) => eventLines(stack.metadata.name, event, terminalWidth()))
+    const [before, now] = [holdUp(this.#stack), holdUp(stack)]
+    this.#stack = stack
+    if (!this.#ticker) return printLines(now !== undefined && now !== before ? [...lines, oneLine(now)] : lines)
+    liveRegion().clear()
+    printLines(lines)
+    this.#draw()
+  }
+
+  end(): void {
+    if (!this.#ticker) return
+    clearInterval(this.#ticker)
+    liveRegion().clear()
+    liveRegion().done()
+  }
+
+  #draw(): void {
+    liveRegion()(panel(this.#stack, Date.now() - this.#began, terminalWidth()).join('\n'))
+  }
+}
+
+/** What keeps a stack from going on without causing an event, such as a missing Secret. */
+function holdUp({ status }: LiveStack): string | undefined {
+  const working = condition(status, 'Reconciling')
+  return working && working.reason !== 'Progressing' ? `${working.reason}: ${working.message}` : undefined
+}
+
+export function panel(stack: LiveStack, millis: number, width: number): string[] {
+  const { progress = '0/0', stackStatus = 'waiting for the operator', resources = [] } = stack.status
+  const [done = 0, total = 0] = progress.split('/').map(Number)
+  const filled = total > 0 ? Math.min(BAR, Math.max(0, Math.round((BAR * done) / total))) : 0
+  const working = resources.filter(({ status }) => status.endsWith('_IN_PROGRESS'))
+  const outer = new Set(working.map(({ path }) => parentOf(path)))
+  const busy = working.filter(({ path }) => !outer.has(path))
+  const details = [
+    holdUp(stack),
+    ...busy.slice(0, BUSY_SHOWN).map(({ path, reason }) => (reason ? `${path}: ${reason}` : path)),
+    busy.length > BUSY_SHOWN ? `and ${busy.length - BUSY_SHOWN} more` : undefined,
+  ]
+  return [
+    `${'█'.repeat(filled)}${'░'.repeat(BAR - filled)} ${progress} ${stackStatus} ${duration(millis)}`,
+    ...details.flatMap((text) => (text === undefined ? [] : hang('  ', text, width))),
+  ]
+}

@@ -1,0 +1,49 @@
+import type { ResourceRow } from '../engine/model/stack-status.ts'
+import { didYouMean } from '../hot/core/suggest.ts'
+import { CliError } from './user-error.ts'
+
+interface Placed {
+  readonly path: string
+}
+
+let collator: Intl.Collator | undefined
+
+/** A nested stack comes just before its members, and member 2 before member 10. */
+export function byPath(a: Placed, b: Placed): number {
+  collator ??= new Intl.Collator('en', { numeric: true })
+  const [ours, theirs] = [a.path.split('/'), b.path.split('/')]
+  const at = ours.findIndex((step, index) => step !== theirs[index])
+  const [x, y] = [ours[at], theirs[at]]
+  if (x === undefined || y === undefined) return ours.length - theirs.length
+  return collator.compare(x, y) || (x < y ? -1 : 1)
+}
+
+export function depthOf(path: string): number {
+  return path.split('/').length - 1
+}
+
+export function parentOf(path: string): string {
+  return path.slice(0, Math.max(0, path.lastIndexOf('/')))
+}
+
+/** The path and those of the stacks around it, outermost first. */
+export function lineage(path: string): string[] {
+  return path.split('/').map((_, index, steps) => steps.slice(0, index + 1).join('/'))
+}
+
+/** The failed resources that have no failed member to blame. */
+export function failedLeaves(resources: readonly ResourceRow[]): ResourceRow[] {
+  const failed = resources.filter(({ status }) => status.endsWith('_FAILED'))
+  const outer = new Set(failed.flatMap(({ path }) => lineage(path).slice(0, -1)))
+  return failed.filter(({ path }) => !outer.has(path))
+}
+
+export function resourceAt(resources: readonly ResourceRow[], path: string): ResourceRow {
+  const row = resources.find((each) => each.path === path)
+  if (row) return row
+  const paths = resources.map((each) => each.path)
+  const nested = paths.find((each) => each.endsWith(`/${path}`))
+  throw new CliError(
+    `there is no resource "${path}".${nested ? ` Did you mean "${nested}"?` : didYouMean(path, paths)}`,
+  )
+}

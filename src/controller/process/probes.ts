@@ -1,0 +1,29 @@
+import { once } from 'node:events'
+import { createServer, type Server } from 'node:http'
+import type { Metrics } from '../metrics/metrics.ts'
+
+export interface Address {
+  /** Undefined for every interface. */
+  readonly host: string | undefined
+  readonly port: number
+}
+
+export async function serveHealth(address: Address, isReady: () => boolean, metrics: Metrics): Promise<Server> {
+  const server = createServer((request, response) => {
+    const answer = (code: number, text: string): void => {
+      response.writeHead(code, { 'content-type': 'text/plain' }).end(`${text}\n`)
+    }
+    const [path] = (request.url ?? '').split('?')
+    if (path === '/healthz' || (path === '/readyz' && isReady())) answer(200, 'ok')
+    else if (path === '/readyz') answer(503, 'not ready')
+    else if (path !== '/metrics') answer(404, 'not found')
+    else {
+      metrics.scrape().then(
+        (text) => response.writeHead(200, { 'content-type': metrics.contentType }).end(text),
+        (error: unknown) => answer(500, String(error)),
+      )
+    }
+  })
+  await once(server.listen(address), 'listening')
+  return server
+}

@@ -1,0 +1,37 @@
+import { ByteBudget } from '../../runtime/byte-budget.ts'
+import { NetworkPolicy } from '../../openstack/http/network-guard.ts'
+import { Clouds } from '../../resources/cloud/clouds.ts'
+import type { Flags } from './flags.ts'
+import { KubeClusterNetwork, readPodFacts } from './cluster-network.ts'
+import type { OperatorOptions } from '../reconcile/operator.ts'
+import { Seats } from '../scheduling/operation-limiter.ts'
+import type { Services } from '../reconcile/dependencies.ts'
+import { createFetcher } from '../../sources/downloads.ts'
+
+export interface Basics extends Pick<Services, 'client' | 'log' | 'meter' | 'turns'> {
+  /** False once another process may be leading. */
+  readonly mayAct: () => boolean
+}
+
+/** What one thread needs to run stacks as the flags say. */
+export function equip(flags: Flags, { mayAct, ...basics }: Basics): OperatorOptions {
+  const { limits, selector, clusterName, namespace: namespaces, settleTime: settleMillis, signalUrl } = flags
+  const cluster = new KubeClusterNetwork(basics.client, basics.log, readPodFacts())
+  const network = new NetworkPolicy(flags.allowNetwork, undefined, cluster)
+  const clouds = new Clouds({
+    network,
+    mayAct,
+    observer: basics.meter,
+    limits: { namespaceBytes: flags.maxNamespaceBytes },
+  })
+  const settings = { limits, selector, clusterName, namespaces, settleMillis, signalUrl }
+  return {
+    ...basics,
+    ...settings,
+    maxStacks: flags.maxStacksPerNamespace,
+    clouds,
+    fetcher: createFetcher(network),
+    downloadBudget: new ByteBudget('downloads', flags.maxNamespaceBytes),
+    seats: new Seats(),
+  }
+}

@@ -1,0 +1,213 @@
+import { isDeepStrictEqual } from 'node:util'
+import type { Desire } from '../../engine/model/desired-state.ts'
+import type { StackInput } from '../../hot/core/definition.ts'
+import type { Cloud } from '../../resources/cloud/cloud.ts'
+import { dependenciesOf, type HeatStack, requestValue } from '../../api/heat-stack.ts'
+import type { Spec } from '../../api/spec.ts'
+import { backoffMillis } from '../../runtime/jittered-backoff.ts'
+import { keyOf, type Metadata, type ObjectName } from '../../kube/objects.ts'
+import type { Services } from './dependencies.ts'
+import { Blocked } from '../../sources/source-error.ts'
+import { missingCredentials, readCredentials } from '../../sources/credentials.ts'
+import { referrersInTheWay, requireDependencies } from './stack-dependencies.ts'
+import { Downloads } from '../../sources/downloads.ts'
+import { readFileTree } from '../../sources/file-tree.ts'
+import { readHeritage } from '../../sources/adopt-data.ts'
+import { readParameters } from '../../sources/parameters.ts'
+import { Reader } from '../../sources/object-reader.ts'
+
+const LONGEST_POLL_MILLIS = 120_000
+
+export type Resolved = Pick<Desire<Cloud>, 'input' | 'obstacle' | 'cloud' | 'heritage' | 'fetchId'>
+
+/** Gives the input that holds what the spec's URLs served, if they need not be fetched again. */
+export type Fetched = () => StackInput | undefined
+
+export function fetchIdOf({ uid, generation }: Metadata): string {
+  return `${uid} ${generation}`
+}
+
+function isSame(a: Resolved, b: Resolved): boolean {
+  const essence = ({ input, obstacle, cloud, heritage }: Resolved): unknown => [
+    input,
+    obstacle,
+    cloud?.credentials,
+    heritage,
+  ]
+  return isDeepStrictEqual(essence(a), essence(b))
+}
+
+/** What makes every source be read again, and take effect at once. */
+function editionOf(object: HeatStack): string {
+  const { generation, deletionTimestamp } = object.metadata
+  return JSON.stringify([generation, deletionTimestamp, requestValue(object, 'retry')])
+}
+
+/** One stack's sources: read when something that they came from changes, and handed on once that has settled. */
+export class Inputs {
+  readonly #services: Services
+  readonly #stack: ObjectName
+  readonly #downloads: Downloads
+  readonly #onChange: () => void
+  #edition = ''
+  #reading = new AbortController()
+  #accepted: Resolved | undefined
+  #hadInput = false
+  #pending: { readonly resolved: Resolved; readonly at: number } | undefined
+  #stops: readonly (string | undefined)[] = []
+  #busy = false
+  #readAt = 0
+  #polls = 0
+
+  constructor(services: Services, stack: ObjectName, wake: () => void) {
+    this.#services = services
+    this.#stack = stack
+    const account = { budget: services.downloadBudget, owner: keyOf(stack) }
+    this.#downloads = new Downloads(services.fetcher, services.limits, undefined, account)
+    this.#onChange = (): void => {
+      this.#readAt = 0
+      wake()
+    }
+  }
+
+  /** The time until `current` may give something else although nothing has changed. */
+  get nextMillis(): number | undefined {
+    const next = Math.min(this.#readAt, this.#pending?.at ?? Infinity)
+    return next === Infinity ? undefined : Math.max(0, next - performance.now())
+  }
+
+  /** Other input than the last that `current` gave may be on its way. */
+  get unsettled(): boolean {
+    return this.#busy || this.#pending !== undefined || this.#readAt === 0
+  }
+
+  /** A download for an outdated spec must not hold the new one, or a delete, back. */
+  notice(object: HeatStack | undefined): void {
+    if (!object || editionOf(object) !== this.#edition) this.#reading.abort()
+  }
+
+  /** Undefined if `notice` interrupted it. */
+  async current(object: HeatStack, spec: Spec, fetched: Fetched): Promise<Resolved | undefined> {
+    if (editionOf(object) !== this.#edition) this.#begin(editionOf(object))
+    if (performance.now() >= this.#readAt) {
+      this.#reading = new AbortController()
+      const { signal } = this.#reading
+      this.#busy = true
+      try {
+        this.#consider(await this.#read(object, spec, fetched, signal))
+      } catch (error) {
+        this.#readAt = 0
+        if (signal.aborted) return undefined
+        throw error
+      } finally {
+        this.#busy = false
+      }
+    }
+    const stopped = this.#isStopped(object)
+    if (this.#pending && (stopped || performance.now() >= this.#pending.at)) this.#accept(this.#pending.resolved)
+    return this.#accepted
+  }
+
+  /** Reads only the credentials. */
+  async forLogin(spec: Spec): Promise<Pick<Resolved, 'cloud' | 'obstacle'>> {
+    const reader = new Reader(this.#services, this.#stack.namespace, this.#onChange)
+    // That reader has taken the place of the last one's subscriptions.
+    this.#readAt = 0
+    try {
+      return { cloud: await this.#credentials(reader, spec), obstacle: undefined }
+    } catch (error) {
+      if (!(error instanceof Blocked)) throw error
+      return { cloud: undefined, obstacle: error.obstacle }
+    }
+  }
+
+  /** Reads no source. The saved credentials stand in for a Secret that is gone. */
+  async forDeletion(spec: Spec, savedCredentials: string | undefined): Promise<Resolved> {
+    const { clouds } = this.#services
+    const reader = new Reader(this.#services, this.#stack.namespace, this.#onChange)
+    const owner = keyOf(this.#stack)
+    const obstacle = referrersInTheWay(reader, this.#stack.name)
+    try {
+      const cloud = await readCredentials(reader, clouds, spec, owner)
+      const saved = !cloud && savedCredentials !== undefined ? clouds.restore(savedCredentials, owner) : undefined
+      return { input: undefined, obstacle, cloud: cloud ?? saved }
+    } catch (error) {
+      if (!(error instanceof Blocked) || error.poll) throw error
+      const needed = savedCredentials !== undefined && spec.deletionPolicy !== 'Abandon'
+      return { input: undefined, obstacle: obstacle ?? (needed ? error.obstacle : undefined), cloud: undefined }
+    }
+  }
+
+  close(): void {
+    this.#reading.abort()
+    this.#downloads.clear()
+    this.#services.subscriptions.clear(this.#onChange)
+  }
+
+  /** A new cancel or rollback is meant for a change that is still settling too, so the engine must see both at once. */
+  #isStopped(object: HeatStack): boolean {
+    const before = this.#stops
+    this.#stops = [requestValue(object, 'cancel'), requestValue(object, 'rollback')]
+    return this.#stops.some((value, index) => value && value !== before[index])
+  }
+
+  #begin(edition: string): void {
+    this.#edition = edition
+    this.#downloads.clear()
+    this.#pending = undefined
+    this.#hadInput = false
+    this.#readAt = 0
+    this.#polls = 0
+  }
+
+  /** Argo CD applies a ConfigMap and its HeatStack one after the other, so a lone change waits for its companions. */
+  #consider(resolved: Resolved): void {
+    if (!this.#accepted || !this.#hadInput) this.#accept(resolved)
+    else if (isSame(resolved, this.#accepted)) this.#pending = undefined
+    else if (!this.#pending || !isSame(resolved, this.#pending.resolved)) {
+      this.#pending = { resolved, at: performance.now() + this.#services.settleMillis }
+    }
+  }
+
+  #accept(resolved: Resolved): void {
+    this.#accepted = resolved
+    this.#pending = undefined
+    this.#hadInput ||= resolved.input !== undefined
+  }
+
+  async #credentials(reader: Reader, spec: Spec): Promise<Resolved['cloud']> {
+    const cloud = await readCredentials(reader, this.#services.clouds, spec, keyOf(this.#stack))
+    if (spec.cloud && !cloud) throw missingCredentials(spec.cloud.secretRef.name, this.#stack.namespace)
+    return cloud
+  }
+
+  async #read({ metadata }: HeatStack, spec: Spec, fetched: Fetched, signal: AbortSignal): Promise<Resolved> {
+    const { limits } = this.#services
+    const { namespace, name } = this.#stack
+    const reader = new Reader(this.#services, namespace, this.#onChange)
+    this.#readAt = Infinity
+    let cloud: Resolved['cloud']
+    try {
+      cloud = await this.#credentials(reader, spec)
+      requireDependencies(reader, name, dependenciesOf(spec))
+      const parameters = await readParameters(reader, spec)
+      const heritage = await readHeritage(reader, spec)
+      let urls: { readonly stored: StackInput | undefined } | undefined
+      const stored = (): StackInput | undefined => (urls ??= { stored: fetched() }).stored
+      const tree = await readFileTree({ reader, downloads: this.#downloads, stored, limits, signal }, spec)
+      this.#polls = 0
+      return {
+        input: { ...tree, ...parameters },
+        obstacle: undefined,
+        cloud,
+        heritage,
+        fetchId: urls && fetchIdOf(metadata),
+      }
+    } catch (error) {
+      if (!(error instanceof Blocked)) throw error
+      const pollAt = error.poll ? performance.now() + backoffMillis(2 + this.#polls++, LONGEST_POLL_MILLIS) : Infinity
+      this.#readAt = Math.min(this.#readAt, pollAt)
+      return { input: undefined, obstacle: error.obstacle, cloud }
+    }
+  }
+}

@@ -1,0 +1,77 @@
+import type { Clock } from '../../runtime/clock.ts'
+import { systemClock } from '../../runtime/system-clock.ts'
+
+/** A turn that is longer than this delays others noticeably. */
+const LONG_TURN_MILLIS = 4
+/** A namespace that has had a turn this recently is probably waiting for an answer, and will want another. */
+const ACTIVE_MILLIS = 1000
+
+/**
+ * Shares a thread between namespaces. Each pass of the event loop has one turn, and namespaces have them in rotation.
+ * After a long turn a namespace rests as long again, unless it is the only one at work.
+ */
+export class Turns {
+  readonly #waiting = new Map<string, (() => void)[]>()
+  /** By namespace, when it may have its next turn. */
+  readonly #rests = new Map<string, number>()
+  #giving = false
+  #timer: NodeJS.Timeout | undefined
+
+  take(namespace: string): Promise<void> {
+    const { promise, resolve } = Promise.withResolvers<void>()
+    const queue = this.#waiting.get(namespace) ?? []
+    queue.push(resolve)
+    this.#waiting.set(namespace, queue)
+    this.#giveNext()
+    return promise
+  }
+
+  /** The engine gives way by sleeping for no time. */
+  clock(namespace: string): Clock {
+    return {
+      ...systemClock,
+      sleep: (millis, signal) =>
+        millis > 0 ? systemClock.sleep(millis, signal) : this.take(namespace).then(() => signal.throwIfAborted()),
+    }
+  }
+
+  #giveNext(): void {
+    if (this.#giving || this.#waiting.size === 0) return
+    clearTimeout(this.#timer)
+    const now = performance.now()
+    let soonest = Infinity
+    for (const [namespace, queue] of this.#waiting) {
+      const from = this.#rests.get(namespace) ?? now
+      if (from <= now) return this.#give(namespace, queue)
+      soonest = Math.min(soonest, from)
+    }
+    this.#timer = setTimeout(() => this.#giveNext(), soonest - now)
+  }
+
+  #give(namespace: string, queue: (() => void)[]): void {
+    this.#giving = true
+    let began = 0
+    // All that the first callback sets off, short of I/O, has run by the time that the second is called.
+    setImmediate(() => {
+      began = performance.now()
+      queue.shift()?.()
+    })
+    setImmediate(() => {
+      this.#waiting.delete(namespace)
+      if (queue.length > 0) this.#waiting.set(namespace, queue)
+      this.#rest(namespace, performance.now() - began)
+      this.#giving = false
+      this.#giveNext()
+    })
+  }
+
+  #rest(namespace: string, turnMillis: number): void {
+    const now = performance.now()
+    this.#rests.delete(namespace)
+    for (const [other, from] of this.#rests) {
+      if (from > now - ACTIVE_MILLIS) break
+      this.#rests.delete(other)
+    }
+    this.#rests.set(namespace, this.#rests.size > 0 && turnMillis > LONG_TURN_MILLIS ? now + turnMillis : now)
+  }
+}

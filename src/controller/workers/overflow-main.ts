@@ -1,0 +1,76 @@
+import { on } from 'node:events'
+import { type MessagePort, parentPort, workerData } from 'node:worker_threads'
+import { type Logger, pino } from 'pino'
+import { equip } from '../process/wiring.ts'
+import { KubeClient } from '../../kube/client.ts'
+import { borrowConfig } from './credentials-proxy.ts'
+import { Tenure } from '../lease/lease-deadline.ts'
+import type { Meter } from '../metrics/sink.ts'
+import { Operator, type OperatorOptions } from '../reconcile/operator.ts'
+import { Turns } from '../scheduling/fair-scheduler.ts'
+import type { Assignment, Order, Reading, Report } from './messages.ts'
+
+/** Its writes are large, and the API server is shared too. */
+const CONCURRENCY = { total: 4, perNamespace: 3 }
+
+function logThrough(port: MessagePort, level: string): Logger {
+  const options = {
+    level,
+    base: undefined,
+    timestamp: false,
+    formatters: { level: (label: string) => ({ level: label }) },
+  }
+  return pino(options, { write: (line): void => port.postMessage({ kind: 'log', line } satisfies Report) })
+}
+
+function meterThrough(port: MessagePort): Meter {
+  const pass = (reading: Reading): void => port.postMessage({ kind: 'meter', ...reading } satisfies Report)
+  return {
+    operationEnded: (...args): void => pass({ method: 'operationEnded', args }),
+    stateWritten: (...args): void => pass({ method: 'stateWritten', args }),
+    reconcileFailed: (...args): void => pass({ method: 'reconcileFailed', args }),
+    requestsPending: (...args): void => pass({ method: 'requestsPending', args }),
+    requestEnded: (...args): void => pass({ method: 'requestEnded', args }),
+  }
+}
+
+/** Watches one namespace, and runs those of its stacks that it has been given. */
+class Wing {
+  readonly uids = new Set<string>()
+  readonly operator: Operator
+  readonly #closed = new AbortController()
+
+  constructor(options: Omit<OperatorOptions, 'namespaces'>, namespace: string) {
+    this.operator = new Operator({ ...options, namespaces: [namespace], only: this.uids })
+    void this.operator.start(this.#closed.signal)
+  }
+
+  close(): Promise<void> {
+    this.#closed.abort()
+    return this.operator.stop()
+  }
+}
+
+async function run(port: MessagePort, { flags, loan, tenure: memory }: Assignment): Promise<void> {
+  const tenure = memory && new Tenure(memory)
+  const mayAct = (): boolean => !tenure || tenure.millisLeft > 0
+  const client = new KubeClient(borrowConfig(loan), mayAct, CONCURRENCY)
+  const [log, meter] = [logThrough(port, flags.logLevel), meterThrough(port)]
+  const options = equip(flags, { client, mayAct, log, meter, turns: new Turns() })
+  const wings = new Map<string, Wing>()
+  for await (const [order] of on(port, 'message') as AsyncIterable<[Order]>) {
+    if (order.kind === 'stop') break
+    const { kind, uid, namespace, name } = order
+    const wing = wings.get(namespace) ?? new Wing(options, namespace)
+    if (kind === 'take') wing.uids.add(uid)
+    else wing.uids.delete(uid)
+    wings.set(namespace, wing)
+    wing.operator.wake({ namespace, name })
+    if (wing.uids.size === 0 && wings.delete(namespace)) await wing.close()
+  }
+  await Promise.all([...wings.values()].map((wing) => wing.close()))
+  // In a worker this ends only the thread, and its connections with it.
+  process.exit()
+}
+
+if (parentPort) await run(parentPort, workerData as Assignment)

@@ -1,0 +1,58 @@
+import { setMaxListeners } from 'node:events'
+import type { Clock } from '../../runtime/clock.ts'
+
+/** How long requests in flight may go on, by what stopped the work. Their answers spare a search for what they made. */
+const GRACE = { cancelled: 500, stopped: 5000, superseded: 20_000, failed: 20_000, timeout: 20_000, fenced: 0 }
+
+export type Cause = keyof typeof GRACE
+
+export class Interrupted extends Error {
+  override readonly name = 'Interrupted'
+}
+
+/** An AbortController that thousands of resources may listen to. */
+export function broadcast(): AbortController {
+  const controller = new AbortController()
+  setMaxListeners(0, controller.signal)
+  return controller
+}
+
+/** Stops one piece of work in up to three stages: start no resource, end the waits, drop the requests in flight. */
+export class Brake {
+  readonly causes = new Set<Cause>()
+  private readonly stages = { halt: broadcast(), signal: broadcast(), abandon: broadcast(), finished: broadcast() }
+  readonly halt = this.stages.halt.signal
+  readonly signal = this.stages.signal.signal
+  readonly abandon = this.stages.abandon.signal
+  /** The work is over, however it ended. */
+  readonly finished = this.stages.finished.signal
+  private readonly clock: Clock
+
+  constructor(clock: Clock) {
+    this.clock = clock
+  }
+
+  /** Lets what has started run to its end. */
+  ease(): void {
+    this.stages.halt.abort(new Interrupted('halted'))
+  }
+
+  pull(cause: Cause): void {
+    if (this.causes.has(cause)) return
+    this.causes.add(cause)
+    const reason = new Interrupted(cause)
+    this.stages.halt.abort(reason)
+    this.stages.signal.abort(reason)
+    this.after(GRACE[cause], () => this.stages.abandon.abort(reason))
+  }
+
+  /** Runs `action` later, unless the work is over by then. */
+  after(millis: number, action: () => void): void {
+    this.clock.sleep(millis, this.finished).then(action, () => undefined)
+  }
+
+  finish(): void {
+    const reason = new Interrupted('finished')
+    for (const stage of Object.values(this.stages)) stage.abort(reason)
+  }
+}

@@ -1,0 +1,124 @@
+import { mentions } from '../graph/conflicts.ts'
+import { Forbidden } from '../model/failure.ts'
+import { holdersOf } from './other-owners.ts'
+import type { Instance } from '../state/instance.ts'
+import { formatMarker, marksSamePath, memberTag, parseMarker } from '../model/marker.ts'
+import { nameOf } from '../model/path.ts'
+import type { Markers } from '../resource/resource-type.ts'
+import type { Run, Workshop } from './job-context.ts'
+
+type Stack = Pick<Workshop<unknown>, 'state' | 'catalogue' | 'digest'>
+
+/** The marker that an instance's object should carry now. */
+export function markerOf({ state, catalogue, digest }: Stack, instance: Instance): string {
+  const members: string[] = []
+  for (let member = instance, group; (group = state.byKey(member.parent)); member = group) {
+    const type = catalogue.types.get(group.type)
+    if (type?.kind === 'composite' && type.scales) members.unshift(memberTag(digest, group.path, nameOf(member.path)))
+  }
+  return formatMarker(instance.key, digest, instance.path, state.head.holder ?? state.head.salt) + members.join('')
+}
+
+export function markersOf<C>(
+  { catalogue }: Pick<Workshop<C>, 'catalogue'>,
+  instance: Instance,
+): Markers<C> | undefined {
+  const type = catalogue.types.get(instance.type)
+  return type?.kind === 'object' && instance.ownership !== 'external' && instance.id !== '' ? type.markers : undefined
+}
+
+/** Whether this state put the marker on the instance's object, or found it there when it took the object over. */
+export function isOwnMarker(stack: Stack, instance: Instance, marker: string): boolean {
+  const { state } = stack
+  return [instance, ...state.withId(instance.id)].some((each) => {
+    const wanted = markerOf(stack, each)
+    if ([each.key, each.marker, each.formerMarker, wanted].includes(marker)) return true
+    // A backup does not know who claimed an earlier copy of it.
+    return (
+      each.restored === true && parseMarker(marker).key === each.key && marksSamePath(marker, each.marker ?? wanted)
+    )
+  })
+}
+
+/** As `isOwnMarker`. State in format 1 does not say which key was on an object that it adopted, so that is noted here. */
+export async function acceptMarker<C>(run: Run<C>, instance: Instance, marker: string): Promise<boolean> {
+  if (isOwnMarker(run.shop, instance, marker)) return true
+  const unrecorded =
+    instance.ownership === 'adopted' && instance.adoptedAt === undefined && instance.marker === undefined
+  if (!unrecorded || parseMarker(marker).stack !== undefined) return false
+  if ((await holdersOf(run, [instance])).some(([, holdings]) => holdings.some(({ abandoned }) => !abandoned)))
+    return false
+  run.state.amend(instance, { formerMarker: marker })
+  return true
+}
+
+/** Whose marker an object has. It has none if its description leaves no room. */
+type Mark = 'own' | 'other' | 'none'
+
+/** Tells which of a stack's objects another stack has taken. The cloud is asked once for each. */
+export class Ownership<C> {
+  private readonly run: Run<C>
+  private readonly answers = new Map<Instance, Promise<Mark>>()
+
+  constructor(run: Run<C>) {
+    this.run = run
+  }
+
+  /** Asks for many at once, so that the reads become list calls. What cannot be read is asked for again later. */
+  async readAll(instances: readonly Instance[]): Promise<void> {
+    await Promise.allSettled(instances.map((instance) => this.markOn(instance)))
+  }
+
+  /** An object that cannot be marked goes with the marked ones that it joins, or that use it. */
+  async isTaken(instance: Instance): Promise<boolean> {
+    const { shop, state } = this.run
+    if (instance.kind !== 'object' || instance.ownership === 'external' || instance.id === '') return false
+    const mark = await this.markOn(instance)
+    if (mark === 'other') return true
+    if ((mark === 'own' && markersOf(shop, instance)?.write) || this.run.objectType(instance).cloudless) return false
+    const ends = instance.requires
+      .flatMap((key) => state.byKey(key) ?? [])
+      .filter((end) => markersOf(shop, end)?.write && mentions(instance, end.id))
+    const taken = await Promise.all(ends.map(async (end) => (await this.markOn(end)) === 'other'))
+    const claimed = instance.born <= (state.head.claimedElsewhereAt ?? -1)
+    return claimed || instance.usedElsewhere === true || (taken.length > 0 && taken.every(Boolean))
+  }
+
+  /** Call before changing an object. */
+  async require(instance: Instance): Promise<void> {
+    if (!(await this.isTaken(instance))) return
+    throw new Forbidden('InUse', `another stack has taken ${instance.id}, so this stack does not change it`, {
+      hint: 'Take the resource out of the template, or mark it unhealthy to have a new one made. Both leave that object alone.',
+    })
+  }
+
+  /** Call before forgetting a taken instance: what it uses, and cannot be marked, must stay too. */
+  spareWhatItUses(taken: Instance): void {
+    const { shop, state } = this.run
+    for (const used of taken.requires.flatMap((key) => state.byKey(key) ?? [])) {
+      const unmarked = used.kind === 'object' && !markersOf(shop, used)?.write
+      if (unmarked && mentions(taken, used.id)) state.amend(used, { usedElsewhere: true })
+    }
+  }
+
+  private markOn(instance: Instance): Promise<Mark> {
+    const answer = this.answers.get(instance) ?? this.read(instance)
+    this.answers.set(instance, answer)
+    answer.catch(() => this.answers.delete(instance))
+    return answer
+  }
+
+  private async read(instance: Instance): Promise<Mark> {
+    const { run } = this
+    const { shop, state } = run
+    const marker = await markersOf(shop, instance)?.read(run.context(instance))
+    if (marker === undefined) return 'none'
+    if (await acceptMarker(run, instance, marker)) return 'own'
+    // A stack with this identity in another cluster has claimed all paths, also those whose objects have no marker.
+    if (marksSamePath(marker, markerOf(shop, instance)) && state.head.claimedElsewhereAt === undefined) {
+      state.head.claimedElsewhereAt = state.head.serial
+      state.touchHead()
+    }
+    return 'other'
+  }
+}

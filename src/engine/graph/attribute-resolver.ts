@@ -1,0 +1,187 @@
+import type { Expression, Scope } from '../../hot/core/definition.ts'
+import { checkResultSize } from '../../hot/functions/call.ts'
+import { followPath } from '../../hot/functions/select-path.ts'
+import { TemplateError } from '../../hot/core/template-error.ts'
+import { sizeOf } from '../../hot/value/size.ts'
+import { didYouMean } from '../../hot/core/suggest.ts'
+import { type Dict, mask, type Term, UNKNOWN } from '../../hot/value/value.ts'
+import { Failure } from '../model/failure.ts'
+import type { Frame, Node } from './graph.ts'
+import type { Instance } from '../state/instance.ts'
+import type { Nested, ObjectType } from '../resource/resource-type.ts'
+import type { Run } from '../context/job-context.ts'
+import { Secrets } from '../masking/secret-index.ts'
+
+/** `remember` stores what it reads, `recall` only uses what is stored, and `fresh` asks the cloud for everything. */
+export type Memory = 'remember' | 'recall' | 'fresh'
+
+/**
+ * Evaluates expressions against the resources of a graph. Evaluation is synchronous and reading the cloud is not, so an
+ * attribute that has not been fetched reads as UNKNOWN; all such are fetched together, and the expression is run again.
+ */
+export class Reader<C> {
+  private readonly run: Run<C>
+  private readonly memory: Memory
+  private readonly values = new Map<string, Term>()
+  private readonly shown = new Map<Instance, Promise<Dict | undefined>>()
+  private wanted = new Map<string, () => Promise<Term>>()
+
+  constructor(run: Run<C>, memory: Memory) {
+    this.run = run
+    this.memory = memory
+  }
+
+  async evaluate(expression: Expression, frame: Frame<C>): Promise<Term> {
+    for (;;) {
+      const wanted = (this.wanted = new Map<string, () => Promise<Term>>())
+      try {
+        const term = expression.evaluate(this.scope(frame))
+        if (wanted.size === 0) return this.run.bulk.addResult(expression, term)
+      } catch (error) {
+        if (wanted.size === 0) throw error
+      }
+      await Promise.all([...wanted].map(async ([key, fetch]) => this.values.set(key, await fetch())))
+    }
+  }
+
+  private scope(frame: Frame<C>): Scope {
+    const ask = (name: string, question: (node: Node<C>) => Term): Term => {
+      const node = frame.nodes.get(name)
+      if (!node) return null
+      return node.unknown === 'everything' || !node.instance ? UNKNOWN : question(node)
+    }
+    return {
+      reference: (name): Term => ask(name, (node) => this.reference(node)),
+      attribute: (name, attribute, path): Term => ask(name, (node) => this.attribute(node, attribute, path)),
+      attributes: (name): Term => ask(name, (node) => this.attributes(node)),
+      availabilityZones: (): Term =>
+        this.demand(`zones ${frame.region}`, () => this.run.availabilityZones(frame.region)),
+    }
+  }
+
+  private reference(node: Node<C>): Term {
+    const { type, instance, child } = node
+    if (!instance || node.imagined) return UNKNOWN
+    if (type.kind === 'composite')
+      return child && type.reference ? type.reference(this.nested(node, child)) : instance.id
+    return referenceOf(this.run, instance)
+  }
+
+  private attributes(node: Node<C>): Term {
+    const { type, child } = node
+    const dynamic = type.kind === 'composite' && child ? type.attributeNames?.(this.nested(node, child)) : undefined
+    const names = (dynamic ?? Object.keys(type.attributes)).filter((name) => name !== 'show')
+    return new Map(names.map((name) => [name, this.attribute(node, name, [])]))
+  }
+
+  private attribute(node: Node<C>, name: string, path: readonly Term[]): Term {
+    const { type, instance, child } = node
+    if (type.kind === 'composite') {
+      if (!child || child.undecided) return UNKNOWN
+      const term = type.attribute(this.nested(node, child), name, path)
+      if (term === undefined) throw noSuchAttribute(node, name, [...child.stack.outputs.keys()])
+      return term
+    }
+    if (type.open) return null
+    const anyName = type.kind === 'object' && type.anyAttribute === true
+    if (name !== 'show' && !anyName && !Object.hasOwn(type.attributes, name)) throw noSuchAttribute(node, name, [])
+    if (!instance || node.unknown || (node.imagined && name === 'show')) return UNKNOWN
+    if (type.kind === 'object') return followPath(this.fetched(instance, type, name, path), path)
+    return followPath(type.attribute(this.run.known(instance, type.properties), name), path)
+  }
+
+  private nested(node: Node<C>, child: Frame<C>): Nested {
+    const scope = this.scope(child)
+    const temporary = new Set(child.expansion.temporary)
+    let bytes = 0
+    return {
+      ...scope,
+      // A group collects these from all its members before any function could check the size of the list.
+      attribute: (member, name, path): Term => {
+        const term = scope.attribute(member, name, path)
+        checkResultSize((bytes += sizeOf(term)), this.run.shop.limits)
+        return term
+      },
+      id: child.identity.id,
+      identity: child.identity,
+      expansion: child.expansion,
+      get members(): string[] {
+        return [...child.nodes.keys()].filter((name) => !temporary.has(name))
+      },
+      output(name): Term {
+        const output = child.stack.outputs.get(name)
+        if (!output) throw noSuchAttribute(node, name, [...child.stack.outputs.keys()])
+        return output.evaluate(scope)
+      },
+    }
+  }
+
+  private fetched(instance: Instance, type: ObjectType<C>, name: string, path: readonly Term[]): Term {
+    const spec = type.attributes[name]
+    const live = spec === undefined || (typeof spec !== 'string' && spec.live === true)
+    const stored = live || this.memory === 'fresh' ? undefined : instance.attributes.get(name)
+    if (stored !== undefined) return new Secrets([instance.properties]).taint(stored)
+    const [first = null] = path
+    const hint = mask(first)
+    const key = `${instance.key} ${name} ${live && typeof hint === 'string' ? hint : ''}`
+    return this.demand(key, async () => {
+      const term = await this.fetch(instance, type, name, path)
+      if (!live && this.memory === 'remember') {
+        instance.attributes = new Map([...instance.attributes, ...this.run.bulk.addNotes(new Map([[name, term]]))])
+        this.run.state.touch(instance)
+      }
+      return term
+    })
+  }
+
+  private demand(key: string, fetch: () => Promise<Term>): Term {
+    const value = this.values.get(key)
+    if (value !== undefined) return value
+    this.wanted.set(key, fetch)
+    return UNKNOWN
+  }
+
+  private async fetch(instance: Instance, type: ObjectType<C>, name: string, path: readonly Term[]): Promise<Term> {
+    const context = this.run.context(instance)
+    const reading = this.shown.get(instance) ?? type.read(context)
+    this.shown.set(instance, reading)
+    const shown = await reading.catch((error: unknown) => {
+      this.shown.delete(instance)
+      throw error
+    })
+    if (!shown) {
+      throw new Failure(
+        'Rejected',
+        `${instance.path} (${instance.id}) could not be found, so its ${name} cannot be read`,
+        {
+          hint: `It was deleted outside the stack. Mark ${instance.path} unhealthy to have it made again.`,
+        },
+      )
+    }
+    const term =
+      name === 'show'
+        ? shown.size > 0
+          ? shown
+          : null
+        : type.attribute
+          ? await type.attribute(context, name, shown, path)
+          : shown.get(name)
+    return new Secrets([instance.properties]).taint(term ?? null)
+  }
+}
+
+/** What `get_resource` gives for an instance, as far as state alone can tell. */
+export function referenceOf<C>(run: Run<C>, instance: Instance): Term {
+  const type = run.shop.catalogue.types.get(instance.type)
+  const own = type?.kind === 'composite' ? undefined : type?.reference?.(run.known(instance, type.properties))
+  if (own !== undefined) return own
+  return instance.kind === 'object' ? new Secrets([instance.properties]).taint(instance.id) : instance.id
+}
+
+function noSuchAttribute<C>({ definition, type }: Node<C>, name: string, more: readonly string[]): TemplateError {
+  const hint = didYouMean(name, [...Object.keys(type.attributes), ...more])
+  return TemplateError.at(
+    undefined,
+    `"${definition.name}" (${definition.declaredType}) has no attribute "${name}".${hint}`,
+  )
+}

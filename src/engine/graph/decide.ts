@@ -1,0 +1,210 @@
+import { equal, isDict, isKnown, isList, reveal, type Term, type TermDict, type Value } from '../../hot/value/value.ts'
+import type { Instance } from '../state/instance.ts'
+import type { Health, Known, ResourceType, Verdict } from '../resource/resource-type.ts'
+import { typed } from '../resource/typed-properties.ts'
+
+/**
+ * `forward` goes to the user's input; `steady` goes to a revision that was applied before; `undo` takes back an
+ * unfinished operation; `rewind` goes to an older good revision; `repair`, for drift and scaling, destroys nothing.
+ */
+export type Mode = 'forward' | 'steady' | 'undo' | 'rewind' | 'repair'
+
+export interface Candidate {
+  readonly instance: Instance
+  readonly peer: Known['peer']
+  readonly established: boolean
+  readonly marked: boolean
+  /** Made by the running operation. */
+  readonly newborn: boolean
+  /** Known if the instance has failed or drifted, and the type can tell. */
+  readonly health: Health | undefined
+}
+
+export interface Reuse {
+  readonly kind: 'finish' | 'keep' | 'update' | 'rebuild'
+  readonly instance: Instance
+  /** The wanted ones, but for those in `left` and `deferred`. */
+  readonly properties: TermDict
+  readonly changed: readonly string[]
+  readonly because: readonly string[]
+  readonly irreversible: readonly string[]
+  readonly destroys?: string
+  readonly losesData?: boolean
+  /** Properties that stay as they are, because going back would fail or destroy something. */
+  readonly left: readonly string[]
+  /** More that stay, which a repair could only have changed by destroying something. */
+  readonly deferred: readonly string[]
+  /** Of `left`, what the template asks for where the change is impossible. */
+  readonly tolerated: TermDict
+}
+
+export type Step =
+  | Reuse
+  | { readonly kind: 'create' }
+  | {
+      readonly kind: 'replace'
+      readonly instance: Instance
+      readonly because: readonly string[]
+      readonly why?: string
+    }
+  | {
+      readonly kind: 'refuse'
+      readonly instance: Instance
+      readonly because: readonly string[]
+      readonly message: string
+    }
+
+const PREFERENCE: readonly Step['kind'][] = ['keep', 'finish', 'update', 'rebuild', 'refuse', 'replace', 'create']
+
+/** What to do for one resource, given its instances, newest first. Plans and operations both ask here. */
+export function decide(
+  type: ResourceType<unknown>,
+  wanted: TermDict,
+  candidates: readonly Candidate[],
+  mode: Mode,
+): Step {
+  const ranked = candidates.map((candidate) => {
+    const step = judge(type, wanted, candidate, mode)
+    const original = mode === 'undo' && candidate.established && 'properties' in step
+    return { step, rank: original ? -1 : PREFERENCE.indexOf(step.kind) }
+  })
+  return ranked.toSorted((a, b) => a.rank - b.rank)[0]?.step ?? { kind: 'create' }
+}
+
+function judge(type: ResourceType<unknown>, wanted: TermDict, candidate: Candidate, mode: Mode): Step {
+  const { instance, health, marked } = candidate
+  const unwell = health ? health.kind === 'missing' || health.kind === 'unhealthy' : instance.broken === true
+  const replace = (why: string): Step => ({ kind: 'replace', instance, because: [], why })
+  if (instance.type !== type.name) return instance.ready ? replace('its type changed') : { kind: 'create' }
+  if (marked) return replace('it is marked unhealthy')
+  if (type.kind === 'composite') return compare(type, wanted, candidate, mode)
+  if (!instance.ready) {
+    const resumable = !unwell && differences(instance.properties, wanted).length === 0
+    return resumable ? { ...unchanged(instance, wanted), kind: 'finish' } : { kind: 'create' }
+  }
+  const holdsData = type.kind === 'object' && type.holdsData === true
+  // An empty object in the place of one that held data would pass for a cure.
+  if (mode === 'repair' && holdsData && unwell) return unchanged(instance, instance.properties)
+  if (health?.kind === 'missing') return mode === 'repair' ? { kind: 'create' } : replace('it no longer exists')
+  if (health?.kind === 'unhealthy' && mode === 'repair') return unchanged(instance, instance.properties)
+  if (health?.kind === 'unhealthy' && holdsData) {
+    const message = `${health.reason}. It holds data, so it is only replaced once it is marked unhealthy`
+    return { kind: 'refuse', instance, because: [], message }
+  }
+  // A rollback hands back the same object, even if the type cannot say how it is.
+  if (unwell && (health || mode !== 'undo')) return replace('it has failed')
+  return compare(type, wanted, candidate, mode)
+}
+
+function unchanged(instance: Instance, properties: TermDict): Reuse {
+  return {
+    kind: 'keep',
+    instance,
+    properties,
+    changed: [],
+    because: [],
+    irreversible: [],
+    left: [],
+    deferred: [],
+    tolerated: new Map(),
+  }
+}
+
+function compare(type: ResourceType<unknown>, wanted: TermDict, candidate: Candidate, mode: Mode): Step {
+  const { instance, health } = candidate
+  const tolerated = new Map([...(instance.tolerated ?? [])].filter(([name, term]) => same(term, wanted.get(name))))
+  const drifted = health?.kind === 'changed' ? health.properties.filter((name) => isUpdatable(type, name)) : []
+  const carried = [...tolerated.keys(), ...(mode === 'steady' || mode === 'repair' ? (instance.left ?? []) : [])]
+  const deferred = new Set(mode === 'steady' || mode === 'undo' ? instance.deferred : [])
+  const left = new Set([...carried, ...deferred])
+  for (;;) {
+    const properties = keeping(left, instance.properties, wanted)
+    const touched = new Set([...differences(instance.properties, properties), ...(instance.dirty ?? []), ...drifted])
+    const changed = [...touched].filter((name) => !left.has(name))
+    const verdict = classify(type, candidate, properties, changed, mode)
+    const stuck = mustLeave(type, verdict, mode) ? forcedBy(verdict, changed) : []
+    if (stuck.some((name) => !left.has(name))) {
+      for (const name of stuck) left.add(name)
+      if (mode === 'repair' && verdict.action !== 'refuse') for (const name of stuck) deferred.add(name)
+      if (verdict.action === 'refuse') for (const name of stuck) tolerated.set(name, wanted.get(name) ?? null)
+      continue
+    }
+    if (verdict.action === 'replace') return { kind: 'replace', instance, because: verdict.because }
+    if (verdict.action === 'refuse')
+      return { kind: 'refuse', instance, because: verdict.because, message: verdict.message }
+    const kept = { left: [...left].filter((name) => !deferred.has(name)), deferred: [...deferred], tolerated }
+    const base = { ...unchanged(instance, properties), changed, ...kept }
+    if (verdict.action === 'update') {
+      const { irreversible = [], reapply = [], destroys, losesData } = verdict
+      const all = [...new Set([...changed, ...reapply])]
+      return { ...base, kind: all.length > 0 ? 'update' : 'keep', changed: all, irreversible, destroys, losesData }
+    }
+    const { because, destroys } = verdict
+    return { ...base, kind: 'rebuild', because, irreversible: because, destroys }
+  }
+}
+
+function mustLeave(type: ResourceType<unknown>, verdict: Verdict, mode: Mode): boolean {
+  if (mode === 'forward') return false
+  if (verdict.action === 'update') return verdict.losesData === true || (mode === 'repair' && Boolean(verdict.destroys))
+  if (mode !== 'repair' || verdict.action !== 'replace') return verdict.action !== 'replace'
+  // Nothing is lost by making a link again, or a value that follows from its properties.
+  return !(type.kind === 'object' ? type.link : type.kind === 'local' && !type.generated && !type.endpoint)
+}
+
+function forcedBy(verdict: Verdict, changed: readonly string[]): readonly string[] {
+  return verdict.action === 'update' ? (verdict.irreversible ?? changed) : verdict.because
+}
+
+function classify(
+  type: ResourceType<unknown>,
+  { instance, established, newborn, peer }: Candidate,
+  properties: TermDict,
+  changed: readonly string[],
+  mode: Mode,
+): Verdict {
+  const fixed = changed.filter((name) => type.properties[name]?.spec.immutable && isKnown(properties.get(name) ?? null))
+  if (fixed.length > 0) return { action: 'refuse', because: fixed, message: `${fixed.join(', ')} cannot be changed` }
+  const forcing = changed.filter((name) => !isUpdatable(type, name))
+  if (forcing.length > 0) return { action: 'replace', because: forcing }
+  if (!type.classify) return { action: 'update' }
+  const unknown = new Set(changed.filter((name) => !isKnown(properties.get(name) ?? null)))
+  const before = typed(type.properties, instance.properties)
+  const after = typed(type.properties, keeping(unknown, instance.properties, properties))
+  const change = { before, after, changed: new Set(changed), unknown: keeping(unknown, properties, new Map()) }
+  const verdict = type.classify({ ...change, data: instance.data, peer }) ?? { action: 'update' }
+  // A policy that replaces on every update applies once, and only to the user's input.
+  if (changed.length === 0 && verdict.action !== 'update' && (mode !== 'forward' || newborn))
+    return { action: 'update' }
+  // What was changed in place goes back in place, whatever policy the older revision had.
+  return verdict.action === 'replace' && mode === 'undo' && established ? { action: 'update' } : verdict
+}
+
+function isUpdatable(type: ResourceType<unknown>, name: string): boolean {
+  return Object.hasOwn(type.properties, name) ? type.properties[name]?.spec.updatable === true : type.open === true
+}
+
+/** `wanted`, with these properties as they are in `actual`. */
+export function keeping(names: ReadonlySet<string>, actual: TermDict, wanted: TermDict): TermDict {
+  if (names.size === 0) return wanted
+  const pick = (terms: TermDict, kept: boolean): [string, Term][] =>
+    [...terms].filter(([name]) => names.has(name) === kept)
+  return new Map([...pick(wanted, false), ...pick(actual, true)])
+}
+
+export function differences(before: TermDict, after: TermDict): string[] {
+  return [...new Set([...before.keys(), ...after.keys()])].filter((name) => !same(before.get(name), after.get(name)))
+}
+
+function same(a: Term | undefined, b: Term | undefined): boolean {
+  if (!isKnown(a ?? null) || !isKnown(b ?? null)) return false
+  const [x, y] = [reveal(a ?? null), reveal(b ?? null)]
+  return equal(x, y) && !swapsBoolean(x, y)
+}
+
+/** Python holds `1 == True`, but they print differently, so going from one to the other is a change. */
+function swapsBoolean(a: Value, b: Value | undefined): boolean {
+  if (isList(a)) return isList(b) && a.some((item, index) => swapsBoolean(item, b[index]))
+  if (isDict(a)) return isDict(b) && [...a].some(([key, item]) => swapsBoolean(item, b.get(key)))
+  return (typeof a === 'boolean') !== (typeof b === 'boolean')
+}

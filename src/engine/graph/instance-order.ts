@@ -1,0 +1,57 @@
+import { drain, isAcyclic } from '../../runtime/dag.ts'
+import type { Instance } from '../state/instance.ts'
+import type { State } from '../state/state.ts'
+
+type Order = 'users first' | 'users last'
+
+/** Stands for "everything that uses this instance or a stack around it". */
+const usersOf = (key: string): string => `users of ${key}`
+
+function graphOf(
+  state: State,
+  chosen: ReadonlyMap<string, Instance>,
+  order: Order,
+  carriers: ReadonlyMap<Instance, Instance> = new Map(),
+): Map<string, string[]> {
+  const waitsFor = new Map<string, string[]>([...chosen.keys()].map((key) => [key, []]))
+  const edge = (first: string, then: string): void => {
+    for (const vertex of [first, then]) if (!waitsFor.has(vertex)) waitsFor.set(vertex, [])
+    if (order === 'users first') waitsFor.get(then)?.push(first)
+    else waitsFor.get(first)?.push(then)
+  }
+  const linked = new Set<Instance>()
+  for (const instance of chosen.values()) {
+    const carrier = carriers.get(instance)?.key
+    edge(usersOf(instance.key), instance.key)
+    if (chosen.has(instance.parent)) edge(instance.key, instance.parent)
+    for (const key of instance.requires) if (key !== carrier) edge(instance.key, usersOf(key))
+    if (carrier !== undefined) {
+      edge(usersOf(instance.key), carrier)
+      edge(carrier, instance.key)
+    }
+    for (let inner = instance, outer; !linked.has(inner) && (outer = state.byKey(inner.parent)); inner = outer) {
+      linked.add(inner)
+      edge(usersOf(outer.key), usersOf(inner.key))
+    }
+  }
+  return waitsFor
+}
+
+/**
+ * Visits instances with users before what they use and members before their stack, or the other way round. An instance
+ * with a carrier comes just after it instead, unless other dependencies rule that out.
+ */
+export function inOrder(
+  state: State,
+  instances: readonly Instance[],
+  order: Order,
+  work: (instance: Instance) => Promise<boolean>,
+  carriers?: ReadonlyMap<Instance, Instance>,
+): Promise<boolean> {
+  const chosen = new Map(instances.map((instance) => [instance.key, instance]))
+  const shortened = carriers?.size ? graphOf(state, chosen, order, carriers) : undefined
+  return drain(shortened && isAcyclic(shortened) ? shortened : graphOf(state, chosen, order), async (vertex) => {
+    const instance = chosen.get(vertex)
+    return instance ? work(instance) : true
+  })
+}

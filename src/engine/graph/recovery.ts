@@ -1,0 +1,83 @@
+import { isKnown } from '../../hot/value/value.ts'
+import type { Heritage } from '../model/desired-state.ts'
+import { Failure } from '../model/failure.ts'
+import type { Node } from './graph.ts'
+import type { FoundObject } from '../state/stack-record.ts'
+import { type Instance, isInCloud, placeholder } from '../state/instance.ts'
+import { membersOf, parseMarker, pathDigest } from '../model/marker.ts'
+import { markerOf } from '../context/ownership.ts'
+import type { Run } from '../context/job-context.ts'
+
+export interface TypeInRegion {
+  readonly type: string
+  readonly region?: string
+}
+
+/** The cloud's objects of these types whose markers have this stack's identity. One request for each type. */
+export async function findByIdentity<C>(run: Run<C>, types: readonly TypeInRegion[]): Promise<FoundObject[]> {
+  const distinct = new Map(types.map(({ type, region }) => [`${type} ${region}`, { type, region }]))
+  const lists = [...distinct.values()].map(async ({ type, region }): Promise<FoundObject[]> => {
+    const any = placeholder({ key: run.state.head.stackId, path: '', type, region })
+    const context = run.context({ ...any, marker: markerOf(run.shop, any) })
+    try {
+      const marked = (await run.objectType({ type }).markers?.list?.(context)) ?? []
+      return marked.flatMap(({ id, marker }) =>
+        parseMarker(marker).stack === run.shop.digest ? [{ id, marker, type, region }] : [],
+      )
+    } catch (error) {
+      // Whoever may not list a type, or has no such service, has made none. Creating one then says why in its own place.
+      if (error instanceof Failure && (error.category === 'Rejected' || error.category === 'Template')) return []
+      throw error
+    }
+  })
+  return (await Promise.all(lists)).flat()
+}
+
+export function describeFound(found: readonly FoundObject[]): string {
+  const distinct = [...new Map(found.map((object) => [object.id, object])).values()]
+  const more = distinct.length > 10 ? ` and ${distinct.length - 10} more` : ''
+  return (
+    distinct
+      .slice(0, 10)
+      .map(({ type, id }) => `${type} ${id}`)
+      .join(', ') + more
+  )
+}
+
+export function describeLostValues(paths: readonly string[]): string {
+  const more = paths.length > 20 ? ` and ${paths.length - 20} more` : ''
+  return `the generated values and signal URLs of ${paths.slice(0, 20).join(', ')}${more} are lost, so new ones are made`
+}
+
+/** The objects that a stack which has lost its state takes back, by path. */
+export class Recovery {
+  private readonly digest: string
+  private readonly found: readonly FoundObject[]
+  private readonly byPath: ReadonlyMap<string | undefined, readonly FoundObject[]>
+
+  constructor(digest: string, found: readonly FoundObject[]) {
+    this.digest = digest
+    this.found = found
+    this.byPath = Map.groupBy(found, ({ marker }) => parseMarker(marker).path)
+  }
+
+  /** `wanted` is the instance that would be made for the node. */
+  async idFor<C>(run: Run<C>, { path, type, frame }: Node<C>, wanted: Instance): Promise<string | undefined> {
+    if (type.kind !== 'object' || run.state.at(path).some(isInCloud)) return undefined
+    const here = this.byPath.get(pathDigest(this.digest, path)) ?? []
+    const matches = here.filter((object) => object.type === type.name && object.region === frame.region)
+    if (matches.length > 1) {
+      throw new Failure('Template', `several objects were made for this resource: ${describeFound(matches)}`, {
+        hint: 'Name the right one in spec.adopt.resources.',
+      })
+    }
+    return matches[0]?.id ?? (isKnown(wanted.properties) ? type.recover?.(run.context(wanted)) : undefined)
+  }
+
+  /** A scaling group has the members that it had been scaled to. */
+  heritageFor<C>({ path, type }: Node<C>): Heritage | undefined {
+    if (type.kind !== 'composite' || !type.scales) return undefined
+    const members = new Set(this.found.flatMap(({ marker }) => membersOf(marker, this.digest, path)))
+    return members.size > 0 ? { members: [...members].toSorted() } : undefined
+  }
+}

@@ -1,0 +1,120 @@
+import type { StackInput } from '../../hot/core/definition.ts'
+import type { Value } from '../../hot/value/value.ts'
+import type { Category } from './failure.ts'
+
+export const REQUESTS = [
+  'cancel',
+  'rollback',
+  'mark-unhealthy',
+  'mark-healthy',
+  'retry',
+  'check',
+  'approve',
+  'clear-hook',
+  'snapshot',
+  'restore',
+  'delete-snapshot',
+  'force-delete',
+  'claim',
+  'start-over',
+] as const
+export type RequestName = (typeof REQUESTS)[number]
+
+export interface Policy {
+  readonly timeoutMillis: number
+  readonly rollbackOnFailure: boolean
+  readonly retryIntervalMillis: number | undefined
+  readonly dryRun: boolean
+  /** Unset, it is `DataLoss` for all but deleting the stack. */
+  readonly requireApproval: 'Never' | 'DataLoss' | 'Destructive' | 'Always' | undefined
+  readonly drift: { readonly mode: 'Detect' | 'Correct' | 'Disabled'; readonly intervalMillis: number }
+  readonly deletionPolicy: 'Delete' | 'Abandon' | undefined
+  readonly paused: boolean
+  readonly powerState: 'Running' | 'Suspended'
+  /** Physical ids by resource path. */
+  readonly adopt: ReadonlyMap<string, string>
+}
+
+/** What a resource had in the stack that it is adopted from, and the cloud cannot tell. */
+export interface Heritage {
+  /** Its physical name. */
+  readonly name?: string
+  /** The id of a stack, or of a resource that lives in state alone. */
+  readonly id?: string
+  /** Generated values, by their name in the type's `data`. */
+  readonly secrets?: Readonly<Record<string, string>>
+  /** A scaling group's members, oldest first. */
+  readonly members?: readonly string[]
+  /** The names that a group has taken out of use. */
+  readonly removed?: readonly string[]
+}
+
+export interface CloudIdentity {
+  readonly authURL: string
+  readonly projectId: string
+  readonly region: string
+}
+
+export interface Connection<C> {
+  readonly identity: CloudIdentity
+  readonly cloud: C
+  /** The id for a name or id. Throws Failure: category `Template` if there is none, or several. */
+  lookup(kind: string, nameOrId: string, signal: AbortSignal): Promise<string>
+  /** The same credentials in another region. One that the catalog lacks fails at the first request. */
+  inRegion?(region: string): Connection<C>
+  /** For `Fn::GetAZs`. */
+  availabilityZones?(signal: AbortSignal): Promise<readonly string[]>
+}
+
+export interface CloudAccess<C> {
+  /** Opaque and secret. Stored once they have worked; a change lets a stack that failed on them try again. */
+  readonly credentials: string
+  /** Logs in, or reuses a token. Throws Failure. */
+  connect(signal: AbortSignal): Promise<Connection<C>>
+}
+
+/** Why nothing new can start. An operation that is running goes on. */
+export interface Obstacle {
+  readonly reason: 'SourceNotReady' | 'DependencyNotReady' | 'DependencyCycle' | 'Invalid'
+  readonly message: string
+  readonly category?: Category
+}
+
+/** A call from a guest or an alarm that has been answered, and is kept until the stack has `heard` it. */
+export interface Signal {
+  readonly id: string
+  readonly token: string
+  readonly time: number
+  readonly body: Value
+}
+
+/** How a HeatStack came to be deleted. */
+export interface DeletionContext {
+  /** With `--cascade=orphan`. */
+  readonly orphan?: boolean
+  /** The GitOps tool that tracks it. */
+  readonly trackedBy?: string
+  readonly namespaceTerminating?: boolean
+  /** Its objects are to stay, without markers, and its state is to go. */
+  readonly forget?: boolean
+}
+
+/** All that is asked of one stack right now. */
+export interface Desire<C> {
+  readonly generation: number
+  /** Not read while deleting. */
+  readonly input: StackInput | undefined
+  /** Also holds a delete back; while deleting, give one only for stacks that still reference this one, or no credentials. */
+  readonly obstacle: Obstacle | undefined
+  readonly cloud: CloudAccess<C> | undefined
+  readonly policy: Policy
+  /** By resource path; the empty path is the stack itself. Comes with `input`. */
+  readonly heritage?: ReadonlyMap<string, Heritage>
+  readonly requests: ReadonlyMap<RequestName, string>
+  readonly deleting: boolean
+  readonly deletion?: DeletionContext
+  /** Set if `input` has texts from URLs. It changes whenever they are to be fetched again. */
+  readonly fetchId?: string
+  /** Oldest first; at most 256. */
+  readonly signals?: readonly Signal[]
+}

@@ -1,0 +1,42 @@
+import type { CloudIdentity } from './desired-state.ts'
+import type { State } from '../state/state.ts'
+
+/** Another stack's hold on an object. */
+export interface Holding {
+  /** As `namespace/name`. */
+  readonly stack: string
+  readonly id: string
+  /** Unknown for a stack that is about to adopt it. */
+  readonly type?: string
+  readonly abandoned: boolean
+  readonly adoptedAt?: number
+}
+
+export interface HoldingsQuery {
+  readonly cloud: CloudIdentity
+  readonly ids: ReadonlySet<string>
+  /** Stacks to ask although they are in another project, by the digests in the objects' markers. */
+  readonly digests: ReadonlySet<string>
+  /** Count older stacks that have only named the object in their spec, so that of two applied together one goes first. */
+  readonly queueing: boolean
+}
+
+/** Asks the other stacks of the cluster. */
+export type FindHoldings = (query: HoldingsQuery) => Promise<readonly Holding[]>
+
+/** Which of these objects a stack's state holds, or its running operation is about to adopt. */
+export function holdingsIn(state: State, stack: string, ids: ReadonlySet<string>): Holding[] {
+  const { operation, released, abandoned } = state.head
+  if (released && !abandoned) return []
+  const held = [...ids]
+    .flatMap((id) => state.withId(id))
+    .filter((each) => each.kind === 'object' && each.ownership !== 'external')
+  const adopting = (operation?.takeovers ?? []).filter(({ id }) => ids.has(id))
+  return [...held, ...adopting].map(({ id, type, adoptedAt }: Pick<Holding, 'id' | 'type' | 'adoptedAt'>) => ({
+    stack,
+    id,
+    type,
+    adoptedAt,
+    abandoned: abandoned !== undefined,
+  }))
+}

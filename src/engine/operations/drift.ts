@@ -1,0 +1,100 @@
+import { mentions } from '../graph/conflicts.ts'
+import { holdsData } from '../state/data-loss.ts'
+import { toFailure } from '../model/failure.ts'
+import type { Instance } from '../state/instance.ts'
+import type { Health } from '../resource/resource-type.ts'
+import { isPassing, type Run } from '../context/job-context.ts'
+import type { State } from '../state/state.ts'
+import type { DriftRow } from '../model/stack-status.ts'
+
+export interface Drift {
+  readonly rows: readonly DriftRow[]
+  /** What a repair could put right, by instance key. */
+  readonly repairable: readonly (readonly [string, Health])[]
+  /** Paths that the cloud did not answer for. They keep the rows that they had. */
+  readonly unread: readonly string[]
+}
+
+type Finding = Health | { readonly kind: 'taken' }
+
+/** Compares every object with its record. All are asked at once, so that the cloud's client can make list calls. */
+export async function findDrift<C>(run: Run<C>): Promise<Drift> {
+  const { state, shop } = run
+  const objects = state.current().filter(({ kind, ready }) => kind === 'object' && ready)
+  const findings = new Map<Instance, Finding>()
+  const errors = new Map<Instance, unknown>()
+  await Promise.all(
+    objects.map((instance) =>
+      inspect(run, instance).then(
+        (finding) => findings.set(instance, finding),
+        (error: unknown) => errors.set(instance, error),
+      ),
+    ),
+  )
+  run.signals.signal.throwIfAborted()
+  if (findings.size === 0 && errors.size > 0) throw [...errors.values()][0]
+  const unread = [...errors].flatMap(([{ path }, error]) => (isPassing(error) ? [path] : []))
+  const rows = [
+    ...[...findings].flatMap(([instance, finding]) => rowOf(run, instance, finding) ?? []),
+    ...[...errors].flatMap(([{ path }, error]): DriftRow[] =>
+      isPassing(error) ? [] : [{ path, kind: 'Unreadable', reason: toFailure(error).message }],
+    ),
+    ...(state.head.drift ?? []).filter(({ path }) => unread.includes(path)),
+  ]
+  const lost = objects.filter((each) => findings.get(each)?.kind === 'missing' && holdsData(shop, each))
+  const repairable = objects.flatMap((instance): [string, Health][] => {
+    const finding = findings.get(instance)
+    // What is missing may have been replaced by the stack that has claimed this one's objects.
+    if (state.head.claimedElsewhereAt !== undefined) return []
+    if (!finding || finding.kind === 'taken' || !isCurable(run, instance, finding)) return []
+    return lost.some((gone) => gone === instance || mentions(instance, gone.id)) ? [] : [[instance.key, finding]]
+  })
+  return { rows: mergeDrift(rows, deferredDrift(state)), repairable, unread }
+}
+
+async function inspect<C>(run: Run<C>, instance: Instance): Promise<Finding> {
+  const type = run.objectType(instance)
+  const context = run.context(instance)
+  if (instance.ownership === 'external') return { kind: (await type.read(context)) ? 'ok' : 'missing' }
+  const [health, taken] = await Promise.all([type.inspect?.(context), run.ownership.isTaken(instance)])
+  return taken ? { kind: 'taken' } : (health ?? { kind: 'ok' })
+}
+
+function rowOf<C>({ state, shop }: Run<C>, instance: Instance, finding: Finding): DriftRow | undefined {
+  const { path, id } = instance
+  if (finding.kind === 'taken') return { path, kind: 'Taken', reason: `another stack has taken ${id}` }
+  if (finding.kind === 'unhealthy') return { path, kind: 'Unhealthy', reason: finding.reason }
+  if (finding.kind === 'missing') {
+    const reason = `${id} held data. Restore it, or mark the resource unhealthy to have an empty one made`
+    return { path, kind: 'Missing', ...(holdsData(shop, instance) && { reason }) }
+  }
+  const properties = finding.kind === 'changed' && { properties: finding.properties }
+  if (finding.stopped !== undefined && state.head.power === 'Running') {
+    return { path, kind: 'Unhealthy', ...properties, reason: finding.stopped }
+  }
+  return properties ? { path, kind: 'Changed', ...properties } : undefined
+}
+
+function isCurable<C>(run: Run<C>, instance: Instance, health: Health): boolean {
+  if (instance.ownership === 'external') return false
+  const { properties } = run.objectType(instance)
+  return (
+    health.kind === 'missing' ||
+    (health.kind === 'changed' && health.properties.some((name) => properties[name]?.spec.updatable))
+  )
+}
+
+/** What scaling or a repair left as it was, because the template's wish would have destroyed it. */
+export function deferredDrift(state: State): DriftRow[] {
+  return state.current().flatMap(({ path, deferred }): DriftRow[] => {
+    if (!deferred) return []
+    const reason = `it would be ${deferred.length > 0 ? 'replaced' : 'deleted'}, which waits for an update or a retry`
+    return [{ path, kind: 'Changed', ...(deferred.length > 0 && { properties: deferred }), reason }]
+  })
+}
+
+/** One row for each path, in order. The first list wins. */
+export function mergeDrift(first: readonly DriftRow[], second: readonly DriftRow[]): DriftRow[] {
+  const byPath = new Map([...second, ...first].map((row) => [row.path, row]))
+  return [...byPath.values()].toSorted((a, b) => (a.path < b.path ? -1 : 1))
+}

@@ -1,0 +1,35 @@
+import { didYouMean } from '../../hot/core/suggest.ts'
+import { Failure } from '../model/failure.ts'
+import type { Opening } from '../stack/transitions.ts'
+import { isWithin } from '../model/path.ts'
+import type { Forecast } from './plan.ts'
+import type { Run } from '../context/job-context.ts'
+
+/** A misspelt path would otherwise generate a new password in place of the one in use. */
+export function checkHeritage({ heritage = [] }: Opening, { paths, open }: Forecast): void {
+  const [stray] = heritage.find(([path]) => !paths.has(path) && !open.some((within) => isWithin(path, within))) ?? []
+  if (stray === undefined) return
+  const message = `spec.adopt.valuesFrom names "${stray}", but the template has no resource there.`
+  throw new Failure('Template', message + didYouMean(stray, [...paths]), { hint: 'Correct its Secret.' })
+}
+
+/** A misspelt path would otherwise create a second object beside the one that was meant. */
+export function checkAdoption<C>({ state }: Run<C>, { adopt = [] }: Opening, { changes, open }: Forecast): void {
+  const adopting = new Set(changes.filter(({ action }) => action === 'Adopt').map(({ path }) => path))
+  for (const [path, id] of adopt) {
+    const held = state.at(path).filter(({ ready }) => ready)
+    if (
+      adopting.has(path) ||
+      held.some((instance) => instance.id === id) ||
+      open.some((within) => isWithin(path, within))
+    )
+      continue
+    const near = didYouMean(
+      path,
+      changes.map((change) => change.path).filter((other) => other !== path),
+    )
+    const cause =
+      held.length > 0 ? 'the stack has an object there already.' : `the template has no cloud resource there.${near}`
+    throw new Failure('Template', `spec.adopt names "${path}", but ${cause}`, { hint: 'Correct spec.adopt.' })
+  }
+}

@@ -1,0 +1,212 @@
+import { courseOf } from '../operations/converge.ts'
+import { checkAdoption, checkHeritage } from './adoption-checks.ts'
+import { holdsData, isInService, takesData } from '../state/data-loss.ts'
+import type { Policy } from '../model/desired-state.ts'
+import type { Operation, Takeover } from '../state/stack-record.ts'
+import { checkTakeovers } from '../context/other-owners.ts'
+import type { Compiled } from '../stack/revisions.ts'
+import type { Block } from '../stack/job.ts'
+import type { Opening } from '../stack/transitions.ts'
+import { isWithin } from '../model/path.ts'
+import { type Forecast, forecast, isDestructive } from './plan.ts'
+import type { Proposal } from '../stack/preflight.ts'
+import { deletedAlong } from '../steps/delete.ts'
+import type { Run } from '../context/job-context.ts'
+import type { Plan, PlannedChange } from '../model/stack-status.ts'
+
+const NAMED = 10
+
+/** The reason to wait, or what the operation may do. */
+export interface Authorisation extends Pick<Operation, 'permit' | 'allowedLosses' | 'takeovers'> {
+  readonly block?: Block
+}
+
+type Level = NonNullable<Policy['requireApproval']>
+
+export interface Review {
+  readonly planned: Forecast
+  /** Objects to adopt that have the marker of a stack that is not known here. */
+  readonly strangers: readonly Takeover[]
+  readonly changes: readonly PlannedChange[]
+  /** It must wait for approval. */
+  readonly needed: boolean
+}
+
+/** What an operation would do, and whether a person must agree first. It changes nothing. */
+export async function review<C>(
+  run: Run<C>,
+  opening: Opening,
+  compiled: Compiled | undefined,
+  policy: Policy,
+): Promise<Review> {
+  const level = levelOf(run, opening, policy)
+  const planned = withSnapshots(run, opening, await forecast(run, compiled?.stack, courseOf(run.shop, opening)))
+  checkAdoption(run, opening, planned)
+  checkHeritage(opening, planned)
+  const strangers = await checkTakeovers(run, planned.takeovers, true)
+  const changes = planned.changes.map((change) => withStranger(change, strangers))
+  const needed = !opening.automatic && (strangers.length > 0 || marksData(run, opening) || exceeds(level, planned))
+  return { planned, strangers, changes, needed }
+}
+
+/** Plans where a plan is needed. */
+export async function authorise<C>(
+  run: Run<C>,
+  { opening, subject }: Pick<Proposal, 'opening' | 'subject'>,
+  compiled: Compiled | undefined,
+  policy: Policy,
+): Promise<Authorisation> {
+  const { head } = run.state
+  const level = levelOf(run, opening, policy)
+  // Scaling deletes the data of the members that it drops, and spares all other by itself.
+  const unplanned = { allowedLosses: level === 'Never' || opening.kind === 'scale' ? undefined : [] }
+  if (!needsPlan(run, opening, level) && !policy.dryRun) return unplanned
+
+  const { planned, strangers, changes, needed } = await review(run, opening, compiled, policy)
+  const permit = {
+    strict: level === 'Always' || needed,
+    open: planned.open,
+    changes: changes.map(({ path, action }) => [path, action] as const),
+  }
+  const listed = needed || level === 'Destructive' || level === 'Always'
+  const granted = {
+    permit: listed ? permit : undefined,
+    allowedLosses: unplanned.allowedLosses && planned.losses,
+    takeovers: planned.takeovers,
+  }
+  if (!policy.dryRun && !needed) return granted
+
+  const summary = summarisePlan(changes)
+  const { id, approved } = await publish(run, subject, changes, summary)
+  if (approved && !policy.dryRun) return granted
+  const emptied = planned.losses
+    .flatMap((key) => run.state.byKey(key) ?? [])
+    .filter(({ id }) => !changes.some((change) => change.losesData && change.physicalId === id))
+  const along = planned.losses
+    .flatMap((key) => run.state.byKey(key) ?? [])
+    .flatMap((each) => deletedAlong(run, each, undefined))
+  const remarks = [
+    ...(along.length > 0 ? [`The cloud deletes ${along.slice(0, NAMED).join(', ')} too`] : []),
+    ...(emptied.length > 0 ? [`An empty object takes the place of ${nameObjects(emptied)}, which is kept`] : []),
+    ...(strangers.length > 0 ? [`A stack that this cluster does not know has marked ${nameObjects(strangers)}`] : []),
+    ...(head.reread ? ['This is the first operation since an upgrade found the sources to have changed'] : []),
+    ...(head.takenBack ? ['This is the first operation since the stack took its objects back'] : []),
+  ]
+  const situation = policy.dryRun
+    ? ({ reason: 'DryRun', message: `Dry run: ${summary}` } as const)
+    : ({
+        reason: 'AwaitingApproval',
+        message: [
+          `To apply ${tally(changes)}, set heatstack.dev/approve to ${id}${lossesIn(changes)}`,
+          ...remarks,
+        ].join('. '),
+      } as const)
+  return { block: { situation: { kind: 'needs-person', ...situation }, yields: true } }
+}
+
+function levelOf<C>({ state }: Run<C>, { kind }: Opening, { requireApproval = 'DataLoss' }: Policy): Level {
+  if (kind === 'delete') return 'Always'
+  return (state.head.takenBack || state.head.reread) && requireApproval !== 'Always' ? 'Destructive' : requireApproval
+}
+
+function needsPlan<C>(run: Run<C>, opening: Opening, level: Level): boolean {
+  const { state, shop } = run
+  const { kind, automatic, adopt = [], heritage = [] } = opening
+  if (automatic || kind === 'repair' || kind === 'scale') return false
+  if (adopt.length + heritage.length > 0 || state.head.found || marksData(run, opening)) return true
+  if (level === 'Destructive' || level === 'Always') return true
+  // Taking an external_id out of the template adopts the object.
+  return state
+    .all()
+    .some(
+      (each) =>
+        each.ownership === 'external' || (level === 'DataLoss' && isInService(state, each) && takesData(shop, each)),
+    )
+}
+
+function exceeds(level: Level, { changes, losses }: Forecast): boolean {
+  if (level === 'Never') return false
+  return (
+    losses.length > 0 ||
+    changes.some((change) => level === 'Always' || (level === 'Destructive' && isDestructive(change)))
+  )
+}
+
+/** Replacing what holds data on a mark always waits, because a mark is so easily set on the wrong path. */
+function marksData<C>({ state, shop }: Run<C>, { marks = [] }: Opening): boolean {
+  const marked = marks.flatMap((key) => state.byKey(key) ?? [])
+  const isMarked = (path: string): boolean => marked.some((each) => isWithin(path, each.path))
+  return marked.length > 0 && state.all().some((each) => each.ready && holdsData(shop, each) && isMarked(each.path))
+}
+
+/** What a restore overwrites, or a delete takes along. */
+function withSnapshots<C>({ state, shop }: Run<C>, { kind, snapshot }: Opening, planned: Forecast): Forecast {
+  const deletions = (kind === 'delete' ? state.head.snapshots : []).flatMap(({ name, parts }) =>
+    parts.map(({ path, type, token }): PlannedChange => ({
+      path,
+      type,
+      action: 'Delete',
+      physicalId: token,
+      losesData: true,
+      reason: `its snapshot "${name}" goes with the stack`,
+    })),
+  )
+  const parts = kind === 'restore' ? state.head.snapshots.find(({ name }) => name === snapshot)?.parts : undefined
+  const losses = [...planned.losses]
+  const restorations = (parts ?? []).map(({ path, type }): PlannedChange => {
+    const instance = state.at(path).at(-1)
+    const reason = `its contents are overwritten from snapshot "${snapshot}"`
+    if (instance && holdsData(shop, instance) && isInService(state, instance)) losses.push(instance.key)
+    const existing = instance && { physicalId: instance.id, losesData: true }
+    return { path, type, action: 'Rebuild', irreversible: true, reason, ...existing }
+  })
+  return { ...planned, changes: [...planned.changes, ...restorations, ...deletions], losses }
+}
+
+function withStranger(change: PlannedChange, strangers: readonly Takeover[]): PlannedChange {
+  const isStranger = change.action === 'Adopt' && strangers.some(({ path }) => path === change.path)
+  return isStranger ? { ...change, reason: 'it has the marker of a stack that this cluster does not know' } : change
+}
+
+/** A plan keeps its id for as long as it stays the same. */
+async function publish<C>(
+  { state, shop }: Run<C>,
+  subject: string,
+  changes: readonly PlannedChange[],
+  summary: string,
+): Promise<Plan & { approved?: boolean }> {
+  const { plan: known } = state.head
+  if (known?.subject === subject && JSON.stringify(known.changes) === JSON.stringify(changes)) return known
+  const plan = { id: `p${shop.random.uuid().replaceAll('-', '').slice(0, 12)}`, subject, changes }
+  state.head.plan = plan
+  state.record('', 'PLAN_READY', `plan ${plan.id}: ${summary}`, true)
+  state.touchHead()
+  await state.flush()
+  return plan
+}
+
+function summarisePlan(changes: readonly PlannedChange[]): string {
+  return tally(changes) + lossesIn(changes)
+}
+
+function tally(changes: readonly PlannedChange[]): string {
+  const groups = [...Map.groupBy(changes, ({ action }) => action)]
+  return groups.map(([action, { length }]) => `${length} to ${action.toLowerCase()}`).join(', ') || 'no changes'
+}
+
+function lossesIn(changes: readonly PlannedChange[]): string {
+  const lost = changes.flatMap(({ path, type, physicalId: id = '', losesData }) =>
+    losesData ? [{ path, type, id }] : [],
+  )
+  return lost.length > 0 ? `. That loses the data of ${nameObjects(lost)}` : ''
+}
+
+function nameObjects(objects: readonly Takeover[]): string {
+  const more = objects.length > NAMED ? ` and ${objects.length - NAMED} more` : ''
+  return (
+    objects
+      .slice(0, NAMED)
+      .map(({ path, type, id }) => `${path} (${type} ${id})`)
+      .join(', ') + more
+  )
+}

@@ -1,0 +1,285 @@
+import type { StackDefinition } from '../../hot/core/definition.ts'
+import { isKnown, type TermDict } from '../../hot/value/value.ts'
+import { refusalOf } from '../steps/step-checks.ts'
+import { markerBefore } from '../steps/adopt.ts'
+import { culpritOf } from '../steps/record-failure.ts'
+import { Interrupted } from '../context/cancellation.ts'
+import { Reported, reportFailure } from '../model/failure-report.ts'
+import { toFailure } from '../model/failure.ts'
+import { Claims, claimsOf } from '../graph/conflicts.ts'
+import { computeLocal } from '../steps/create.ts'
+import { holdsData, isInService } from '../state/data-loss.ts'
+import type { Mode, Reuse } from '../graph/decide.ts'
+import { ancestors, isInherited, type Node } from '../graph/graph.ts'
+import type { Takeover } from '../state/stack-record.ts'
+import type { Instance } from '../state/instance.ts'
+import { isWithin } from '../model/path.ts'
+import { deletedAlong, reasonToKeep } from '../steps/delete.ts'
+import { isPassing, type Run } from '../context/job-context.ts'
+import { typed } from '../resource/typed-properties.ts'
+import type { PlannedChange } from '../model/stack-status.ts'
+import { type Effects, Walk } from '../graph/walk.ts'
+import { type Choice, conceive, type Course, type Wanted, whyReplaced } from '../graph/evaluate-resource.ts'
+
+export interface Forecast {
+  /** What each resource would be, by path. */
+  readonly wanted: ReadonlyMap<string, { readonly type: string; readonly properties: TermDict }>
+  /** Every resource that there would be. */
+  readonly paths: ReadonlySet<string>
+  readonly changes: readonly PlannedChange[]
+  /** Nested stacks whose members are not known until applied. */
+  readonly open: readonly string[]
+  /** Keys of the instances whose data would be lost, as far as that needs approval. */
+  readonly losses: readonly string[]
+  /** The objects that the stack would begin to own. */
+  readonly takeovers: readonly Takeover[]
+  /** Paths that would get a newly generated value or signal URL. */
+  readonly generated: readonly string[]
+}
+
+export function isDestructive({ action, irreversible, reason }: PlannedChange): boolean {
+  // An update has a reason only if it destroys something.
+  if (action === 'Update') return irreversible === true && reason !== undefined
+  return action === 'Delete' || action === 'Replace' || action === 'Rebuild'
+}
+
+/** What converging would do: the same walk and the same decisions, without their effects. */
+export async function forecast<C>(
+  run: Run<C>,
+  stack: StackDefinition | undefined,
+  course: Omit<Course, 'planning'>,
+): Promise<Forecast> {
+  const planner = new Planner(run, course.mode)
+  const walk = new Walk(run, { ...course, planning: true }, planner)
+  if (stack) await walk.visit(walk.root(stack))
+  if (planner.errors.length > 0) throw planner.errors[0]
+  return planner.conclude(walk)
+}
+
+class Planner<C> implements Effects<C> {
+  readonly halt: AbortSignal
+  readonly errors: unknown[] = []
+  private readonly run: Run<C>
+  private readonly claims: Claims<C>
+  private readonly changes = new Map<string, PlannedChange>()
+  private readonly open: string[] = []
+  private readonly wanted = new Map<string, { type: string; properties: TermDict }>()
+  private readonly inTheWay = new Set<Instance>()
+  private readonly losses = new Set<string>()
+  private readonly takeovers: Takeover[] = []
+  private readonly generated: string[] = []
+
+  private readonly mode: Mode
+
+  constructor(run: Run<C>, mode: Mode) {
+    this.mode = mode
+    this.run = run
+    this.halt = run.signals.signal
+    this.claims = new Claims(run)
+  }
+
+  async before(): Promise<void> {}
+  async leave(): Promise<void> {}
+  async afterBatch(): Promise<void> {}
+
+  failed(node: Node<C>, error: unknown): void {
+    const explained = error instanceof Interrupted || isPassing(error)
+    this.errors.push(explained ? error : new Reported(reportFailure(toFailure(error), culpritOf(node, error))))
+  }
+
+  async enter(node: Node<C>): Promise<void> {
+    if (node.child?.undecided && !node.frame.undecided) this.open.push(node.path)
+  }
+
+  async leaf(node: Node<C>, wanted: Wanted, choice: Choice): Promise<void> {
+    this.wanted.set(node.path, { type: node.type.name, properties: wanted.properties })
+    const old = this.run.state.at(node.path).findLast((instance) => instance.ready)
+    const refusal = isKnown(wanted.properties) ? refusalOf(node, choice, this.mode) : undefined
+    if (refusal) throw refusal
+    if (choice.kind === 'adopt') {
+      const known = this.run.state.at(node.path).findLast(({ id, ready }) => ready && id === choice.id)
+      const ownership = choice.external ? 'external' : 'adopted'
+      node.instance = known ?? { ...conceive(this.run, node, wanted), id: choice.id, ownership }
+      if (choice.id === '') node.unknown = 'everything'
+      if (!known) this.add(node, { action: 'Adopt', physicalId: choice.id || undefined })
+      if (!known && !choice.external) await this.takeOver(node.instance)
+      if (!known) this.noteGenerated(node, wanted)
+    } else if (choice.kind === 'refuse') throw refusalOf(node, choice, this.mode)
+    else if ('properties' in choice && choice.kind !== 'finish') await this.reuse(node, choice)
+    else {
+      const because = choice.kind === 'replace' ? choice.because : []
+      const conditional = because.length > 0 && because.every((name) => !isKnown(wanted.properties.get(name) ?? null))
+      this.imagine(node, conceive(this.run, node, wanted), wanted.properties)
+      node.imagined = true
+      this.noteGenerated(node, wanted)
+      const reason = choice.kind === 'replace' ? whyReplaced(choice) : undefined
+      if (node.type.kind === 'object') this.contest(node, wanted.properties, old)
+      this.add(
+        node,
+        old
+          ? {
+              action: 'Replace',
+              properties: because,
+              conditional,
+              reason,
+              physicalId: old.kind === 'object' ? old.id : undefined,
+            }
+          : { action: isInherited(node) ? 'Adopt' : 'Create' },
+      )
+    }
+  }
+
+  private async takeOver(instance: Instance): Promise<void> {
+    const { path, type, id } = instance
+    this.takeovers.push({ path, type, id, marker: await markerBefore(this.run, instance, id) })
+  }
+
+  private noteGenerated({ type, heritage, path }: Node<C>, { properties }: Wanted): void {
+    const given = typed(type.properties, properties)
+    const makesUp = type.kind === 'object' ? type.generates?.(given) : type.kind === 'local' && type.generated
+    const isCalled = type.endpoint && (type.endpoint.isUsed?.(given) ?? true)
+    if (isCalled || (makesUp && !heritage?.secrets)) this.generated.push(path)
+  }
+
+  private async reuse(node: Node<C>, step: Reuse): Promise<void> {
+    const { kind, instance, properties, changed, because, irreversible, destroys } = step
+    node.instance = instance
+    if (instance.ownership === 'external' && instance.kind === 'object') await this.takeOver(instance)
+    if (kind === 'keep' && !instance.releasing) return
+    const listed = kind === 'rebuild' ? because : changed
+    const conditional = listed.length > 0 && listed.every((name) => !isKnown(properties.get(name) ?? null))
+    const action = kind === 'rebuild' ? 'Rebuild' : 'Update'
+    const erased = kind === 'rebuild' && node.type.kind === 'object' && node.type.hasDisks === true
+    const losses = [
+      ...(erased ? ['rebuilding it erases its disk'] : []),
+      ...(destroys ? [`it destroys ${destroys}`] : []),
+    ]
+    const reason = losses.join(', and ') || undefined
+    if (step.losesData && isInService(this.run.state, instance)) this.losses.add(instance.key)
+    this.add(node, {
+      action,
+      properties: listed,
+      conditional,
+      irreversible: irreversible.length > 0 || destroys !== undefined,
+      physicalId: instance.kind === 'object' ? instance.id : undefined,
+      losesData: erased || step.losesData,
+      reason,
+    })
+    this.imagine(node, { ...instance }, properties)
+    if (node.type.kind === 'object') this.contest(node, properties, instance)
+  }
+
+  /** A local resource's attributes follow from its properties; an object's are the cloud's to say. */
+  private imagine(node: Node<C>, instance: Instance, properties: TermDict): void {
+    node.instance = instance
+    if (node.type.kind === 'local' && !node.type.generated && !node.type.endpoint && isKnown(properties)) {
+      computeLocal(this.run, node.type, instance, properties)
+    } else node.unknown = 'attributes'
+  }
+
+  private contest(node: Node<C>, properties: TermDict, old: Instance | undefined): void {
+    const guessed = [...properties].map(
+      ([name, term]) => [name, isKnown(term) ? term : old?.properties.get(name)] as const,
+    )
+    const known = new Map(guessed.flatMap(([name, term]) => (term === undefined ? [] : [[name, term] as const])))
+    if (node.type.kind !== 'object' || known.size < properties.size) return
+    for (const { holder, releasable } of this.claims.collisions(claimsOf(this.run, node.type, known), undefined)) {
+      if (!releasable && holder.key !== node.instance?.key) this.inTheWay.add(holder)
+    }
+  }
+
+  private add(node: Node<C>, change: Omit<PlannedChange, 'path' | 'type'>): void {
+    const rolling =
+      change.action === 'Replace' && [node, ...ancestors(node)].some(({ frame }) => frame.expansion.batches?.length)
+    this.changes.set(node.path, {
+      path: node.path,
+      type: node.definition.declaredType,
+      ...change,
+      conditional: change.conditional === true || node.frame.undecided,
+      early: rolling,
+    })
+  }
+
+  conclude(walk: Walk<C>): Forecast {
+    const { state } = this.run
+    const doomed = new Set(state.all().filter(({ path, key }) => walk.nodes.get(path)?.instance?.key !== key))
+    const goingBack = this.mode === 'undo' || this.mode === 'rewind'
+    const taken = [...walk.nodes.values()].filter(({ instance }) => instance && instance.ownership !== 'own')
+    const adopted = new Set(taken.map(({ instance }) => instance?.id))
+    const deletions: PlannedChange[] = []
+    for (const instance of doomed) {
+      const { path, declaredType: type } = instance
+      if (!instance.ready || instance.kind === 'composite') continue
+      const replacement = this.changes.get(path)
+      const kept = reasonToKeep(state, instance, doomed, goingBack)
+      if (kept !== undefined && replacement?.action === 'Replace') this.keepReplaced(instance, replacement, kept)
+      if (kept !== undefined || (adopted.has(instance.id) && instance.kind === 'object')) continue
+      const early = this.inTheWay.has(instance)
+      const loss = this.lossOf(instance, early ? instance : walk.nodes.get(path)?.instance)
+      if (replacement?.action === 'Replace' && (!replacement.losesData || !loss.losesData)) {
+        const reason = [replacement.reason, loss.reason].filter(Boolean).join('; ')
+        const own = replacement.losesData ? {} : { ...loss, reason }
+        this.changes.set(path, { ...replacement, ...own, early: early || replacement.early })
+      } else {
+        const conditional = this.open.some((open) => isWithin(path, open))
+        const why = walk.nodes.has(path) ? 'another object has taken its place' : 'the stack no longer has it'
+        const reason = [why, loss.reason].filter(Boolean).join('; ')
+        deletions.push({ path, type, action: 'Delete', early, conditional, ...loss, reason })
+      }
+    }
+    const changes = [...this.changes.values(), ...deletions].map(tidied)
+    return {
+      changes: changes.toSorted((a, b) => a.path.localeCompare(b.path, 'en', { numeric: true })),
+      open: this.open,
+      wanted: this.wanted,
+      paths: new Set(walk.nodes.keys()),
+      losses: [...this.losses],
+      takeovers: this.takeovers,
+      generated: this.generated.toSorted(),
+    }
+  }
+
+  /** What goes with an instance that is deleted. */
+  private lossOf(
+    instance: Instance,
+    successor: Instance | undefined,
+  ): Pick<PlannedChange, 'physicalId' | 'losesData' | 'reason'> {
+    if (instance.kind !== 'object') return {}
+    const { run } = this
+    const { holdsData: holds = false, hasDisks = false } = run.objectType(instance)
+    const along = deletedAlong(run, instance, successor)
+    if ((holds || along.length > 0) && isInService(run.state, instance)) this.losses.add(instance.key)
+    const reasons = [
+      holds && instance.deletionPolicy === 'Snapshot' && 'it is backed up first',
+      hasDisks && 'its own disks go with it',
+      along.length > 0 && `the cloud deletes ${along.join(', ')} with it`,
+    ]
+    const losesData = holds || hasDisks || along.length > 0
+    return { physicalId: instance.id, losesData, reason: reasons.filter(Boolean).join('; ') }
+  }
+
+  /** Its data stays, but what used it gets an empty object in its place. */
+  private keepReplaced(instance: Instance, replacement: PlannedChange, kept: string): void {
+    const { shop, state } = this.run
+    if (holdsData(shop, instance) && isInService(state, instance)) this.losses.add(instance.key)
+    const reason = [replacement.reason, `the old one is ${kept}`].filter(Boolean).join('; ')
+    this.changes.set(instance.path, { ...replacement, reason })
+  }
+}
+
+/** What is deleted early is not there for a rollback to give back. */
+function tidied(change: PlannedChange): PlannedChange {
+  const { path, type, action, properties, conditional, irreversible, early, physicalId, losesData, reason } = change
+  return {
+    path,
+    type,
+    action,
+    ...(properties?.length ? { properties } : {}),
+    ...(conditional ? { conditional } : {}),
+    ...(irreversible || early ? { irreversible: true } : {}),
+    ...(early ? { early } : {}),
+    ...(physicalId ? { physicalId } : {}),
+    ...(losesData ? { losesData } : {}),
+    ...(reason ? { reason } : {}),
+  }
+}

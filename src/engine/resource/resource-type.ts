@@ -1,0 +1,408 @@
+import type { Facade, ResourceDefinition, StackDefinition, StackIdentity } from '../../hot/core/definition.ts'
+import type { Dict, Secret, Term, TermDict, Value } from '../../hot/value/value.ts'
+import type { StackSecrets } from '../state/stack-secrets.ts'
+import type { Clock, Random } from '../../runtime/clock.ts'
+import type { Heritage } from '../model/desired-state.ts'
+import type { Attributes, Properties, Schema } from './schema.ts'
+
+/** What the stack knows of one resource. */
+export interface Known<S extends Schema = Schema> {
+  /** The physical id. Empty until `create` has returned. */
+  readonly id: string
+  /** Checked, with defaults filled in and names resolved to ids. */
+  readonly properties: Properties<S>
+  /** The same, with exact numbers and secrets still marked. */
+  readonly terms: TermDict
+  /** The resource's `metadata` key. */
+  readonly metadata: Term
+  /** The type's own notes, kept in state. */
+  readonly data: TermDict
+  /** Heat's default name for the object: `<stack>-<resource>-<12 characters>`. Stable for its life. */
+  readonly physicalName: string
+  /** Another resource of this stack, at any depth, by its physical id. */
+  peer(id: string): Peer | undefined
+  /** The stack's resources of one type that have a physical id, at any depth. */
+  peersOfType?(type: string): readonly Peer[]
+  readonly path?: string
+  /** The root stack. */
+  readonly stack: { readonly name: string; readonly id: string }
+  /** Where it can be called, if its type has an `endpoint` and the operator has a signal URL. */
+  readonly address?: { readonly url: Secret; readonly token: Secret }
+}
+
+export interface Peer extends Pick<Known, 'id' | 'terms' | 'data' | 'address' | 'physicalName' | 'metadata'> {
+  /** A group's members. */
+  members(): readonly { readonly name: string; readonly failed: boolean }[]
+  readonly type: string
+  readonly path: string
+  /** A group's notes from scaling signals. */
+  readonly scaled: TermDict
+  /** It is changing, or about to be scaled. */
+  readonly busy: boolean
+  /** When a group last finished changing. */
+  readonly completedAt: number | undefined
+}
+
+/** Undefined removes a note. */
+export type Notes = Readonly<Record<string, Term | undefined>>
+
+/** What a signal does: nothing but an event, notes for the resource's own `data`, or notes for a group, which then converges. */
+export interface Reception {
+  readonly message: string
+  readonly notes?: Notes
+  readonly scale?: { readonly id: string; readonly notes: Notes }
+}
+
+/** What guests and alarms can call. All are pure; `check` and `serve` run on any replica, from stored state. */
+export interface Endpoint<S extends Schema = Schema> {
+  /** Whether a resource with these properties is ever called. By default, each is. */
+  isUsed?(properties: Properties<S>): boolean
+  /** Why a body is refused. */
+  check?(known: Known<S>, body: Value): string | undefined
+  receive?(known: Known<S>, body: Value, time: number): Reception
+  /** The answer to a GET, if it has one. */
+  serve?(known: Known<S>): Value | undefined
+}
+
+/** One resource at work against a cloud of type `C`. */
+export interface Context<C, S extends Schema = Schema> extends Known<S> {
+  readonly cloud: C
+  /** Unique to this object for all its life, and durable before `create` is called. Search by this. */
+  readonly key: string
+  /** The key, and who owns the object. It must travel in the creating request, and stay through every update. */
+  readonly marker: string
+  /** Adopted or external: the stack did not make the object, so it has no default name and no notes from `prepare`. */
+  readonly foreign: boolean
+  readonly clock: Clock
+  readonly random: Random
+  /** Stop waiting, and start no further request. */
+  readonly signal: AbortSignal
+  /** Follows `signal` after a grace period: drop even a request that is in flight. */
+  readonly abandon: AbortSignal
+  /** To be called as each request that changes something leaves. */
+  readonly onWrite?: () => void
+  /** Merges notes into `data` (undefined removes one). They are durable when this resolves. */
+  save(notes: Notes, peerId?: string): Promise<void>
+  /** Every secret of the stack, since a guest may repeat any of them. */
+  secrets(): Pick<StackSecrets, 'scrub' | 'taint'>
+  /** Resolves when any resource of the stack has had a signal, or after this long. */
+  nextSignal(millis: number): Promise<void>
+  /** Says what the resource is waiting for; shown in status once the wait is long. */
+  waitingFor(what: string): void
+  /** The id for a name or id, as a `reference` property would get it, but not pinned. */
+  lookup(kind: string, nameOrId: string): Promise<string>
+}
+
+export interface Change<S extends Schema = Schema> {
+  /** The last properties that were fully applied. An interrupted update may have taken the object further. */
+  readonly before: Properties<S>
+  readonly after: Properties<S>
+  /** Properties that differ, that an interrupted update touched, or that have drifted. */
+  readonly changed: ReadonlySet<string>
+  /** In a plan, the changed properties that are not wholly known yet. `after` has them as they were before. */
+  readonly unknown?: TermDict
+  readonly data: TermDict
+  readonly peer: Known['peer']
+}
+
+/** How a change is made. `because` lists the properties that force it. */
+export type Verdict =
+  | {
+      readonly action: 'update'
+      readonly irreversible?: readonly string[]
+      /** Unchanged properties to apply again, because what they refer to has changed. */
+      readonly reapply?: readonly string[]
+      /** What it destroys on the way, as a phrase: "the port on network X, with its addresses". */
+      readonly destroys?: string
+      /** What it destroys is data. */
+      readonly losesData?: boolean
+    }
+  | { readonly action: 'rebuild'; readonly because: readonly string[]; readonly destroys?: string }
+  | { readonly action: 'replace'; readonly because: readonly string[] }
+  | { readonly action: 'refuse'; readonly because: readonly string[]; readonly message: string }
+
+/** `stopped` says why a sound object is not running. That is drift, and never a reason to replace it. */
+export type Health =
+  | { readonly kind: 'ok'; readonly stopped?: string }
+  | { readonly kind: 'missing' }
+  | { readonly kind: 'unhealthy'; readonly reason: string }
+  | { readonly kind: 'changed'; readonly properties: readonly string[]; readonly stopped?: string }
+
+/** Something that only one object can hold: a port, a fixed IP, a unique name, an address range. */
+export interface Claim {
+  /** Claims with the same key collide, unless both have ranges and those are apart. */
+  readonly key: string
+  readonly range?: readonly [first: bigint, last: bigint]
+  /** The holder can give it up through `release`. Otherwise the holder must be deleted first. */
+  readonly releasable?: boolean
+}
+
+/** A resource as seen before anything exists: `get_resource: x` gives x's `reference`; attributes are UNKNOWN. */
+export interface Sibling {
+  readonly name: string
+  readonly reference: string
+  /** With old spellings moved. Names are not resolved. */
+  readonly properties: TermDict
+  readonly dependsOn: readonly string[]
+}
+
+export interface Siblings {
+  ofType(type: string): readonly Sibling[]
+  /** The sibling whose `reference` this is. */
+  referredToBy(term: Term | undefined): Sibling | undefined
+}
+
+export interface PropertyProblem {
+  readonly property?: string
+  readonly message: string
+}
+
+/** Something that the cloud must have, as a look-up. */
+export interface Need {
+  readonly kind: string
+  readonly value: string
+}
+
+interface Described<S extends Schema> {
+  readonly name: string
+  readonly summary: string
+  readonly properties: S
+  readonly attributes: Attributes
+  /** Why it has not been run on a real cloud, and what it was checked against instead. */
+  readonly notRun?: string
+  /** What validation says of each use of the type. */
+  readonly warning?: string
+  /** What validation says of properties that Heat accepts and does nothing with. */
+  advise?(terms: TermDict): readonly PropertyProblem[]
+  /** Looked up with the template's names, before anything is made. */
+  readonly needs?: readonly Need[]
+  /** Takes any property and gives null for any attribute. */
+  readonly open?: boolean
+  readonly updatePolicy?: Schema
+  /** Each instance gets a random token of its own, which dies with it. */
+  readonly endpoint?: Endpoint<S>
+  /** Whether it is of no use without a signal URL. A property that is not known yet is undefined. */
+  needsSignalUrl?(properties: Properties<S>): boolean
+  /** Rewrites old spellings that `renamedTo` cannot express, before defaults are filled in. */
+  translate?(given: TermDict): TermDict
+  /** Rules across properties. One that is not known yet is undefined in `properties` and not in `terms`. */
+  validate?(properties: Properties<S>, terms: TermDict): readonly PropertyProblem[]
+  /** Heat's implicit dependencies: siblings to wait for. One that would make a cycle is dropped. */
+  after?(self: Sibling, siblings: Siblings): readonly Sibling[]
+  /**
+   * Asked on every converge in which no changed property forces a replacement by its schema, even when nothing
+   * changed. Undefined means an ordinary update, or nothing to do.
+   */
+  classify?(change: Change<S>): Verdict | undefined
+}
+
+/** A type with an effect outside the stack. Any hook may be interrupted, and is then called again. */
+export interface ObjectType<C, S extends Schema = Schema> extends Described<S> {
+  readonly kind: 'object'
+  /** Works in a stack that has no cloud. */
+  readonly cloudless?: boolean
+  /** Deleting it loses something that the template cannot make again. */
+  readonly holdsData?: boolean
+  /** It makes up a value that only state keeps, such as a private key. */
+  generates?(properties: Properties<S>): boolean
+  /** It has disks of its own. A plan marks their loss, which needs no approval. */
+  readonly hasDisks?: boolean
+  /** The ids of objects with data that it did not make, and that the cloud deletes with it. */
+  deletesAlong?(known: Known<S>): readonly string[]
+  /** Absent for a type whose objects have no lasting place for a marker. */
+  readonly markers?: Markers<C, S>
+  /**
+   * For a stack that claims its objects after losing its state, where `markers.list` cannot find them: the id of the
+   * object that was made from these properties, by `marksSamePath` or by a natural key. The context has no id.
+   */
+  recover?(context: Context<C, S>): Promise<string | undefined>
+  /** Only joins two other objects, so nothing is lost by making it again. It goes first if one of them must. */
+  readonly link?: boolean
+  /**
+   * The ids of a link's ends, if deleting the first of them also removes the link. When a whole stack is deleted, and
+   * all of them with it, `delete` is then called after that and not before.
+   */
+  goesWith?(known: Known<S>): readonly string[]
+  /** `attribute` is asked for any name, and throws TemplateError for one that does not exist. */
+  readonly anyAttribute?: boolean
+  /** Runs once, before the intent is stored: checks that a natural key is free, generates values. Gives `data`. */
+  prepare?(context: Context<C, S>): Promise<Readonly<Record<string, Term>>>
+  /** Gives the `data` of an object that is adopted or external. */
+  adopted?(context: Context<C, S>): Promise<Readonly<Record<string, Term>>>
+  /** Sends the creating request and gives the physical id, without waiting for the object to be ready. */
+  create(context: Context<C, S>): Promise<string>
+  /** The ids of all objects whose marker has the key, but not users' copies. Absent only where repeating `create` is harmless. */
+  find?(context: Context<C, S>): Promise<readonly string[]>
+  /** Waits until the new object is ready, and applies what the creating request could not carry. */
+  finish?(context: Context<C, S>): Promise<void>
+  /** `context.properties` is `change.after`. Gives a new physical id if that changed. */
+  update?(context: Context<C, S>, change: Change<S>): Promise<string | void>
+  /** Waits until the object is gone; one that is gone already is a success. */
+  delete(context: Context<C, S>): Promise<void>
+  /** Removes objects made on the side, after `delete`, or in its place if `create` never gave an id. */
+  tidy?(context: Context<C, S>): Promise<void>
+  /** The `show` attribute, without markers. Undefined if the object is gone. */
+  read(context: Context<C, S>): Promise<Dict | undefined>
+  /** By default, the field of that name in `shown`. The engine follows `path`; it is given here only as a hint. */
+  attribute?(context: Context<C, S>, name: string, shown: Dict, path: readonly Term[]): Promise<Term> | Term
+  /** What `get_resource` gives. By default, the id. */
+  reference?(known: Known<S>): Term
+  /** Compares the object with its properties. Called for many resources at once, so that reads become list calls. */
+  inspect?(context: Context<C, S>): Promise<Health>
+  claims?(properties: Properties<S>, peer: Known['peer']): readonly Claim[]
+  /** Gives up these claims, reversibly. */
+  release?(context: Context<C, S>, keys: readonly string[]): Promise<void>
+  /** Takes back what `release` gave up, as far as `context.properties` still ask for it. */
+  reclaim?(context: Context<C, S>, keys: readonly string[]): Promise<void>
+  /** Runs before `delete` when that comes early, so that a successor can have these claims: keep them intact. */
+  spare?(context: Context<C, S>, keys: readonly string[]): Promise<void>
+  suspend?(context: Context<C, S>): Promise<void>
+  resume?(context: Context<C, S>): Promise<void>
+  readonly snapshots?: Snapshots<C, S>
+}
+
+export interface MarkedObject {
+  readonly id: string
+  readonly marker: string
+}
+
+/** The cloud's own record of who owns an object. */
+export interface Markers<C, S extends Schema = Schema> {
+  /** Any stack's marker. Undefined if the object has none, or is gone. */
+  read(context: Context<C, S>): Promise<string | undefined>
+  /**
+   * Puts this marker in the place of any other, or removes it, and changes nothing else. Does nothing if the object is
+   * gone, or has no room. Absent where a marker can never be changed.
+   */
+  write?(context: Context<C, S>, marker: string | undefined): Promise<void>
+  /** The project's objects of this type that have any marker, but not users' copies. The context has no id or properties. */
+  list?(context: Context<C, S>): Promise<readonly MarkedObject[]>
+}
+
+/** A snapshot is found by its token alone, which travels in the request that makes it. */
+export interface Snapshots<C, S extends Schema> {
+  /** Finds or makes it, and waits until it is complete. Also serves `deletion_policy: Snapshot`. */
+  take(context: Context<C, S>, token: string): Promise<void>
+  /** Puts its contents back in place. The object may be a successor of the one that it was taken from. */
+  restore(context: Context<C, S>, token: string): Promise<void>
+  /** The object that it was taken from may be gone. */
+  remove(context: Context<C, S>, token: string): Promise<void>
+}
+
+/** A type that lives in state alone. Its physical id is a UUID unless `physicalId` says otherwise. */
+export interface LocalType<S extends Schema = Schema> extends Described<S> {
+  readonly kind: 'local'
+  /** Gives `data`, on create and on each update. Throws Failure. Only called with properties that are known. */
+  compute?(known: Known<S>, random: Random): Readonly<Record<string, Term>>
+  /** `compute` uses `random`, so a plan cannot tell the result. */
+  readonly generated?: boolean
+  /** In Heat its id names an object in Heat's own database, so there is nothing that `external_id` could name. */
+  readonly onlyInStack?: boolean
+  physicalId?(known: Known<S>): string
+  /** Also asked for `show`. */
+  attribute(known: Known<S>, name: string): Term
+  reference?(known: Known<S>): Term
+}
+
+export interface Expanding<S extends Schema = Schema> {
+  readonly parent: StackDefinition
+  readonly definition: ResourceDefinition
+  /** A property that is not known yet is undefined here and not in `terms`. */
+  readonly properties: Properties<S>
+  readonly terms: TermDict
+  /** `updatePolicy` is checked against the type's schema for it, with defaults filled in. */
+  readonly facade: Facade
+  /** The nested stack's own. */
+  readonly identity: StackIdentity
+  /** The most members that the stack has room for. */
+  readonly room: number
+  /** Call before making members, with what each gets a copy of. Throws TemplateError if that is too much. */
+  readonly reserve?: (members: number, each: Term, placeholder?: string) => void
+  /** Validation wants no more than this many of a group's like members. */
+  readonly sample?: number
+  /** This and `sibling` are absent in validation. */
+  readonly peer?: Known['peer']
+  /** The resource of this name in the same template, once the walk has chosen its instance. */
+  readonly sibling?: (name: string) => Peer | undefined
+  /** For a group that is being adopted. */
+  readonly heritage?: Heritage
+  /** Absent for a new resource. */
+  readonly previous?: {
+    /** As last fully applied; those of the first attempt if it never completed. */
+    readonly terms: TermDict
+    readonly data: TermDict
+    /** What scaling signals have noted. Unlike `data`, a rollback leaves it as it is. */
+    readonly scaled?: TermDict
+    /** The last attempt did not complete. */
+    readonly interrupted: boolean
+    /** A rollback is taking back an attempt that changed `data`. */
+    readonly undoing?: boolean
+    /** It has completed at least once. */
+    readonly created: boolean
+    readonly members: readonly { readonly name: string; readonly reference: Term; readonly failed: boolean }[]
+  }
+}
+
+export interface Batch {
+  readonly members: readonly string[]
+  /** Waited after this batch if it changed something and another follows. */
+  readonly pauseMillis: number
+}
+
+export interface Expansion {
+  readonly stack: StackDefinition
+  /** In order; what a batch replaced is deleted before the next. Members in no batch go last. */
+  readonly batches?: readonly Batch[]
+  /** Members that exist only to keep a group in service during its batches. */
+  readonly temporary?: readonly string[]
+  /** A scaling group has no members. */
+  readonly startsEmpty?: boolean
+  /** How many members `sample` left out. */
+  readonly unsampled?: number
+  readonly data?: TermDict
+  /** Where its members are, at any depth. */
+  readonly region?: string
+  /** The resource fails if its members take longer. */
+  readonly timeoutMillis?: number
+  /** Which members there are depends on something that is not known yet; `stack` holds a sample. */
+  readonly undecided?: boolean
+}
+
+/** A nested stack as its parent reads it. Any answer may be UNKNOWN. */
+export interface Nested {
+  readonly id: Term
+  readonly identity: StackIdentity
+  readonly expansion: Expansion
+  /** The members, in order, without temporary ones. */
+  readonly members: readonly string[]
+  reference(member: string): Term
+  attribute(member: string, name: string, path: readonly Term[]): Term
+  attributes(member: string): Term
+  output(name: string): Term
+}
+
+/** A type that expands into a nested stack, in the same graph and the same state. */
+export interface CompositeType<S extends Schema = Schema> extends Described<S> {
+  readonly kind: 'composite'
+  /** As in Heat, an output that reads an attribute which it lacks is in error by itself, and does not stop the stack. */
+  readonly lateAttributes?: boolean
+  /** Signals change its size, and it names its members itself. */
+  readonly scales?: boolean
+  /** Pure. Throws TemplateError. */
+  expand(expanding: Expanding<S>): Expansion
+  /** Follows `path` itself. Undefined for an attribute that does not exist. */
+  attribute(nested: Nested, name: string, path: readonly Term[]): Term | undefined
+  /** The names that `get_attr` with no attribute gives. By default, the keys of `attributes`. */
+  attributeNames?(nested: Nested): readonly string[]
+  reference?(nested: Nested): Term
+}
+
+export type ResourceType<C> = ObjectType<C> | LocalType | CompositeType
+
+export interface Catalogue<C> {
+  readonly types: ReadonlyMap<string, ResourceType<C>>
+  /** Types that Heat has and this catalogue lacks. */
+  readonly missing: ReadonlySet<string>
+  /** Whether a look-up of this kind can find objects of this type. */
+  serves?(type: string, kind: string): boolean
+}

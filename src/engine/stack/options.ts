@@ -1,0 +1,46 @@
+import type { Limits } from '../../hot/core/limits.ts'
+import type { Clock, Random } from '../../runtime/clock.ts'
+import type { Head } from '../state/stack-record.ts'
+import type { FindHoldings } from '../model/object-owners.ts'
+import type { Catalogue } from '../resource/resource-type.ts'
+import type { StateStore } from '../model/state-store.ts'
+import type { StackEvent } from '../model/stack-status.ts'
+
+/** Leave to work, where many stacks share a process. */
+export interface Seat {
+  /** Undefined if it was free. */
+  readonly given: Promise<void> | undefined
+  /** Also withdraws the request. May be called again. */
+  leave(): void
+}
+
+export interface StackOptions<C> {
+  /** What templates read as `OS::stack_name`. */
+  readonly name: string
+  /** Its identity in markers: a `stackDigest`. By default, that of its name alone. */
+  readonly digest?: string
+  /** The uid of the HeatStack. */
+  readonly owner?: string
+  /** The state was another HeatStack's, or is a copy from a backup. It becomes this one's with the first Desire. */
+  readonly takeBack?: 'abandoned' | 'restored'
+  /** For state in format 1, which does not record it. */
+  readonly fetched?: Head['fetched']
+  readonly findHoldings?: FindHoldings
+  /** All stored documents; empty for a new stack. */
+  readonly documents: ReadonlyMap<string, string>
+  readonly store: StateStore
+  readonly catalogue: Catalogue<C>
+  readonly limits: Limits
+  /** This stack's part of the signal endpoint. A resource's URL is this, a slash and its token. */
+  readonly signalUrl?: string
+  readonly clock: Clock
+  readonly random: Random
+  /** Asked before an operation is prepared or performed. The seat is left once the stack has nothing to do. */
+  readonly askForSeat?: () => Seat
+  /** The view may differ now. Called very often: coalesce. */
+  readonly onChange: () => void
+  /** `notable` ones are the stack's own transitions, failures, replacements and answers to requests. */
+  readonly onEvent: (event: StackEvent, notable: boolean) => void
+  /** The stack has stopped for good (Fenced, or a fault of ours). Load its state again to go on. */
+  readonly onStop: (error: unknown) => void
+}

@@ -1,0 +1,28 @@
+import { TemplateError } from '../../hot/core/template-error.ts'
+import type { Compiled } from './revisions.ts'
+import type { Opening } from './transitions.ts'
+import type { Run } from '../context/job-context.ts'
+
+/** An operation that is wanted and has not begun. */
+export interface Proposal {
+  readonly opening: Opening
+  /** Changes with what is asked for, so that an approval covers one thing only. */
+  readonly subject: string
+  readonly reason: string
+  /** Updates the head as the operation opens. */
+  accept(): void
+}
+
+/** Checks every name in the input against the cloud, before anything is created. */
+export async function checkLookups<C>(run: Run<C>, { lookups, givenNames }: Compiled): Promise<void> {
+  const { catalogue } = run.shop
+  const isGiven = (kind: string, name: string): boolean =>
+    [...(givenNames.get(name) ?? [])].some((type) => catalogue.serves?.(type, kind))
+  const checked = lookups.filter(({ kind, value }) => !isGiven(kind, value))
+  const results = await Promise.allSettled(checked.map((lookup) => run.verify(lookup)))
+  const errors = results.flatMap((result): unknown[] => (result.status === 'rejected' ? [result.reason] : []))
+  const other = errors.findIndex((error) => !(error instanceof TemplateError))
+  if (other >= 0) throw errors[other]
+  const problems = errors.flatMap((error) => (error instanceof TemplateError ? error.problems : []))
+  if (problems.length > 0) throw new TemplateError([...new Map(problems.map((p) => [JSON.stringify(p), p])).values()])
+}

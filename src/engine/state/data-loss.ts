@@ -1,0 +1,38 @@
+import { Unplanned } from '../model/failure.ts'
+import type { Operation } from './stack-record.ts'
+import { type Instance, isInCloud } from './instance.ts'
+import { knownOf } from './resource-data.ts'
+import type { Workshop } from '../context/job-context.ts'
+import type { State } from './state.ts'
+
+type Stack = Pick<Workshop<unknown>, 'state' | 'catalogue' | 'signalUrl'>
+
+export function holdsData({ catalogue }: Stack, instance: Instance): boolean {
+  const type = catalogue.types.get(instance.type)
+  return type?.kind === 'object' && type.holdsData === true && instance.ownership !== 'external'
+}
+
+/** Deleting it loses data: its own, or that of objects which the cloud deletes with it. */
+export function takesData(stack: Stack, instance: Instance): boolean {
+  const type = stack.catalogue.types.get(instance.type)
+  if (type?.kind !== 'object' || instance.ownership === 'external') return false
+  return type.holdsData === true || Boolean(type.deletesAlong?.(knownOf(stack, instance, type.properties)).length)
+}
+
+/** Whether deleting the whole stack could lose data. */
+export function stackHoldsData(stack: Stack): boolean {
+  const { state } = stack
+  if (state.head.snapshots.some(({ parts }) => parts.length > 0)) return true
+  return state.all().some((instance) => isInCloud(instance) && takesData(stack, instance))
+}
+
+/** People may have put data into it: a revision that has it has completed, or it was there before the stack had it. */
+export function isInService(state: State, instance: Instance): boolean {
+  return instance.ready && (state.isEstablished(instance) || instance.ownership === 'adopted')
+}
+
+/** Call before a step that loses the instance's data. Throws unless the operation may. */
+export function requireLossAllowed(state: State, { allowedLosses }: Operation, instance: Instance): void {
+  if (!allowedLosses || allowedLosses.includes(instance.key) || !isInService(state, instance)) return
+  throw new Unplanned(`data of ${instance.id} would be lost, which nobody has approved`)
+}

@@ -1,0 +1,188 @@
+import type { DeletionPolicy, Hook } from '../../hot/core/definition.ts'
+import type { Term, TermDict } from '../../hot/value/value.ts'
+import { decode, decodeDict, encode, type Encoded } from './term-codec.ts'
+
+export type Action = 'CREATE' | 'UPDATE' | 'DELETE' | 'ADOPT' | 'CHECK' | 'SUSPEND' | 'RESUME' | 'SNAPSHOT' | 'RESTORE'
+export type Progress = 'IN_PROGRESS' | 'COMPLETE' | 'FAILED'
+
+interface Facts {
+  /** Unique for all time, and the first part of the object's marker. */
+  readonly key: string
+  readonly path: string
+  /** The key of the composite that it is nested in; empty in the root stack. */
+  readonly parent: string
+  readonly kind: 'object' | 'local' | 'composite'
+  /** The built-in type that implements it. */
+  readonly type: string
+  readonly physicalName: string
+  /** Absent for the stack's own. */
+  readonly region?: string
+  /** The serial of the operation that made it. */
+  readonly born: number
+  declaredType: string
+  ownership: 'own' | 'adopted' | 'external'
+  /** What its object was last marked with. Absent if that is the key alone, or nothing. */
+  marker?: string
+  /** What its object carried when it was adopted. It gets that back if it is released. */
+  formerMarker?: string
+  adoptedAt?: number
+  /** It comes from a backup, and has not been marked since. */
+  restored?: boolean
+  /** Its object cannot be marked, and another stack has it or something that uses it. */
+  usedElsewhere?: boolean
+  /** Empty while it is only an intent. */
+  id: string
+  /** Its creation finished. Until then nothing else has been given its id. */
+  ready: boolean
+  action: Action
+  status: Progress
+  reason: string
+  /** A hook failed, as opposed to being interrupted. */
+  broken?: boolean
+  /** Its intent was stored, so something of it may exist in the cloud. */
+  intended?: boolean
+  /** A creating request may be on its way, or may have landed unseen. */
+  unanswered?: boolean
+  /** An unanswered request was not found, and may yet land. */
+  doubt?: { readonly since: number; readonly searchedAt: number }
+  /** Keys of what must outlive it, its ancestors' dependencies included. */
+  requires: readonly string[]
+  /** Ids by `kind:name`. */
+  pins: readonly (readonly [string, string])[]
+  /** Claims that it has begun to give up for a successor, and those that it has given up. */
+  releasing?: readonly string[]
+  released?: readonly string[]
+  /** Properties that an unfinished update may have touched. */
+  dirty?: readonly string[]
+  deletionPolicy: DeletionPolicy
+  hooks: readonly Hook[]
+  /** Properties that a rollback or a repair left as they were. Only the user's input moves them. */
+  left?: readonly string[]
+  /** Set if scaling or a repair would have had to replace or delete it: the properties at fault. That is drift. */
+  deferred?: readonly string[]
+  /** Where the stack had this object before it was adopted here. */
+  formerPath?: string
+  /** A post hook that nobody has cleared yet. */
+  owedHook?: Hook
+  /** The operation in which a composite's `data` left `priorData` behind. */
+  priorSerial?: number
+  /** Opens its endpoint. */
+  token?: string
+  /** The ids of the latest signals that it has acted on. */
+  heard?: readonly string[]
+  /** A signal has changed `scaled` since the group was last expanded. */
+  rescale?: boolean
+  /** When a composite last finished changing. */
+  completedAt?: number
+  /** When the operation with this serial worked on it. */
+  timing?: { readonly serial: number; readonly startedAt: number; readonly endedAt?: number }
+}
+
+/** One incarnation of a resource. A path has several while a replacement is unfinished. */
+export interface Instance extends Facts {
+  /** As last fully applied. */
+  properties: TermDict
+  /** What an unfinished update was applying. */
+  attempted?: TermDict
+  /** What the template asks for where a rollback could not go back. */
+  tolerated?: TermDict
+  metadata: Term
+  data: TermDict
+  priorData?: TermDict
+  /** A group's notes from scaling signals. */
+  scaled?: TermDict
+  /** Attributes that other resources were built from, so that they read the same until this one changes. */
+  attributes: TermDict
+}
+
+type TermField = Exclude<keyof Instance, keyof Facts>
+export type StoredInstance = Facts & { readonly [K in TermField]?: Encoded }
+
+const encodeIfAny = (dict: TermDict | undefined): Encoded | undefined => (dict?.size ? encode(dict) : undefined)
+const decodeIfAny = (data: Encoded | undefined): TermDict | undefined => (data ? decodeDict(data) : undefined)
+
+export function storeInstance(instance: Instance): StoredInstance {
+  return {
+    ...instance,
+    properties: encodeIfAny(instance.properties),
+    attempted: encodeIfAny(instance.attempted),
+    tolerated: encodeIfAny(instance.tolerated),
+    metadata: encode(instance.metadata),
+    data: encodeIfAny(instance.data),
+    priorData: encodeIfAny(instance.priorData),
+    scaled: encodeIfAny(instance.scaled),
+    attributes: encodeIfAny(instance.attributes),
+  }
+}
+
+export function loadInstance(stored: StoredInstance): Instance {
+  return {
+    ...stored,
+    properties: decodeDict(stored.properties),
+    attempted: decodeIfAny(stored.attempted),
+    tolerated: decodeIfAny(stored.tolerated),
+    metadata: decode(stored.metadata ?? null),
+    data: decodeDict(stored.data),
+    priorData: decodeIfAny(stored.priorData),
+    scaled: decodeIfAny(stored.scaled),
+    attributes: decodeDict(stored.attributes),
+  }
+}
+
+export type Amendment = Partial<Omit<Instance, keyof Birth | 'doubt' | 'timing'>>
+
+function storedForm(field: Term | undefined): string | undefined {
+  return field === undefined ? undefined : JSON.stringify(encode(field))
+}
+
+/** Whether it would be stored differently with these changes. */
+export function isChangedBy(instance: Instance, changes: Amendment): boolean {
+  return (Object.keys(changes) as (keyof Amendment)[]).some(
+    (field) => instance[field] !== changes[field] && storedForm(instance[field]) !== storedForm(changes[field]),
+  )
+}
+
+export type Birth = Pick<Instance, 'key' | 'path' | 'parent' | 'kind' | 'type' | 'physicalName' | 'born' | 'region'>
+
+/** Spelt out, because V8 is slow to add fields to an object that began as a spread. */
+export function newInstance({ key, path, parent, kind, type, physicalName, born, region }: Birth): Instance {
+  return {
+    key,
+    path,
+    parent,
+    kind,
+    type,
+    born,
+    region,
+    physicalName,
+    declaredType: type,
+    ownership: 'own',
+    id: '',
+    ready: false,
+    action: 'CREATE',
+    status: 'IN_PROGRESS',
+    reason: '',
+    requires: [],
+    pins: [],
+    deletionPolicy: 'Delete',
+    hooks: [],
+    properties: new Map(),
+    metadata: new Map(),
+    data: new Map(),
+    attributes: new Map(),
+    attempted: undefined,
+    tolerated: undefined,
+    priorData: undefined,
+    scaled: undefined,
+  }
+}
+
+/** Stands for an object that is not in state, so that its type's hooks can be called. */
+export function placeholder(object: Pick<Birth, 'key' | 'path' | 'type' | 'region'>): Instance {
+  return newInstance({ ...object, parent: '', kind: 'object', physicalName: '', born: 0 })
+}
+
+/** Something of it exists in the cloud, or may. */
+export function isInCloud({ kind, id, intended }: Instance): boolean {
+  return kind === 'object' && (id !== '' || intended === true)
+}

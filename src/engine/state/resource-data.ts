@@ -1,0 +1,94 @@
+import { Secret, type Term, type TermDict } from '../../hot/value/value.ts'
+import type { Instance } from './instance.ts'
+import { isWithin, nameOf } from '../model/path.ts'
+import type { Catalogue, Known, Notes, Peer } from '../resource/resource-type.ts'
+import type { Schema } from '../resource/schema.ts'
+import type { State } from './state.ts'
+import { typed } from '../resource/typed-properties.ts'
+
+/** All that it takes to show a type's hooks what the stack knows. */
+export interface Acquaintance {
+  readonly name?: string
+  readonly state: State
+  readonly catalogue: Catalogue<unknown>
+  readonly signalUrl: string | undefined
+}
+
+export function knownOf(
+  stack: Acquaintance,
+  instance: Instance,
+  schema: Schema,
+  terms: TermDict = instance.properties,
+): Known {
+  const { state } = stack
+  return {
+    get id(): string {
+      return instance.id
+    },
+    get data(): TermDict {
+      return instance.data
+    },
+    terms,
+    properties: typed(schema, terms),
+    metadata: instance.metadata,
+    physicalName: instance.physicalName,
+    path: instance.path,
+    stack: { name: stack.name ?? '', id: state.head.stackId },
+    address: addressOf(stack, instance),
+    peer: (id): Peer | undefined => peerWithId(stack, id),
+    peersOfType: (type): Peer[] => peersOfType(stack, type),
+  }
+}
+
+export function peerWithId(stack: Acquaintance, id: string): Peer | undefined {
+  const instance = stack.state.byId(id)
+  return instance && asPeer(stack, instance)
+}
+
+function peersOfType(stack: Acquaintance, type: string): Peer[] {
+  return stack.state.all().flatMap((peer) => (peer.type === type && peer.id !== '' ? [asPeer(stack, peer)] : []))
+}
+
+/** A nested stack has failed if anything in it has failed or is marked unhealthy. */
+export function hasFailed(state: State, { broken, kind, status, path }: Instance): boolean {
+  const marked = state.head.marks.some((key) => isWithin(state.byKey(key)?.path ?? '', path))
+  return broken === true || marked || (kind === 'composite' && status === 'FAILED')
+}
+
+export function asPeer(stack: Acquaintance, instance: Instance): Peer {
+  const {
+    id,
+    type,
+    path,
+    properties: terms,
+    data,
+    physicalName,
+    metadata,
+    scaled = new Map<string, Term>(),
+    completedAt,
+  } = instance
+  const busy = instance.status === 'IN_PROGRESS' || instance.rescale === true
+  const { state } = stack
+  const members = (): ReturnType<Peer['members']> =>
+    state
+      .current()
+      .flatMap((each) =>
+        each.parent === instance.key ? [{ name: nameOf(each.path), failed: hasFailed(state, each) }] : [],
+      )
+  const address = addressOf(stack, instance)
+  return { id, type, path, terms, data, physicalName, metadata, scaled, busy, completedAt, address, members }
+}
+
+function addressOf({ signalUrl }: Acquaintance, { token }: Instance): Known['address'] {
+  if (token === undefined || signalUrl === undefined) return undefined
+  return { url: new Secret(`${signalUrl}/${token}`), token: new Secret(token) }
+}
+
+export function merged(data: TermDict | undefined, notes: Notes): TermDict {
+  const result = new Map(data)
+  for (const [name, note] of Object.entries(notes)) {
+    if (note === undefined) result.delete(name)
+    else result.set(name, note)
+  }
+  return result
+}

@@ -1,0 +1,23 @@
+import type { Wait } from '../context/job-context.ts'
+import { LONG_WAIT } from '../stack/readiness.ts'
+import type { State } from './state.ts'
+import type { ResourceRow } from '../model/stack-status.ts'
+
+/** One row for each path, for the instance that is in service or on its way to it. Not masked. */
+export function resourceRows(state: State, waits: ReadonlyMap<string, Wait> | undefined, now: number): ResourceRow[] {
+  const marks = new Set(state.head.marks)
+  return state.current().map((instance): ResourceRow => {
+    const { path, declaredType: type, action, status, key } = instance
+    const wait = status === 'IN_PROGRESS' ? waits?.get(path) : undefined
+    const waiting =
+      wait && now - wait.since >= LONG_WAIT && `waiting for ${wait.what} since ${new Date(wait.since).toISOString()}`
+    const marked = marks.has(key) && action !== 'DELETE'
+    return {
+      path,
+      type,
+      status: marked ? 'CHECK_FAILED' : `${action}_${status}`,
+      reason: marked ? 'marked unhealthy' : waiting || instance.reason || undefined,
+      physicalId: instance.id || undefined,
+    }
+  })
+}

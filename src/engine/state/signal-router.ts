@@ -1,0 +1,67 @@
+import { createHash } from 'node:crypto'
+import type { Value } from '../../hot/value/value.ts'
+import type { Signal } from '../model/desired-state.ts'
+import type { Instance } from './instance.ts'
+import { type Acquaintance, knownOf, merged } from './resource-data.ts'
+import type { Endpoint, Known } from '../resource/resource-type.ts'
+
+/** More than can be waiting for one stack, so that none is acted on twice. */
+const IDS_REMEMBERED = 256
+
+interface Line {
+  readonly instance: Instance
+  readonly endpoint: Endpoint
+  readonly known: Known
+}
+
+/** Comparing digests takes a time that says nothing about a token. */
+const digest = (token: string): string => createHash('sha256').update(token).digest('hex')
+
+/** The resources of one stack that can be called, by their tokens. */
+export class Switchboard {
+  private readonly stack: Acquaintance
+  private readonly instances: ReadonlyMap<string, Instance>
+
+  constructor(stack: Acquaintance) {
+    this.stack = stack
+    this.instances = new Map(stack.state.all().flatMap((each) => (each.token ? [[digest(each.token), each]] : [])))
+  }
+
+  /** Undefined for a token that opens nothing. */
+  open(
+    token: string,
+  ): { takesSignals: boolean; check(body: Value): string | undefined; serve(): Value | undefined } | undefined {
+    const line = this.line(token)
+    return (
+      line && {
+        takesSignals: line.endpoint.receive !== undefined,
+        check: (body): string | undefined => line.endpoint.check?.(line.known, body),
+        serve: (): Value | undefined => line.endpoint.serve?.(line.known),
+      }
+    )
+  }
+
+  /** Acts on a signal once. Its id is stored in the same record as its effect. */
+  deliver(signal: Signal): void {
+    const { state } = this.stack
+    const line = this.line(signal.token)
+    if (!line?.endpoint.receive || line.instance.heard?.includes(signal.id)) return
+    const { instance, endpoint, known } = line
+    const { message, notes, scale } = endpoint.receive?.(known, signal.body, signal.time) ?? { message: '' }
+    const target = scale ? state.byId(scale.id) : instance
+    if (!target || target.heard?.includes(signal.id)) return
+    if (scale) Object.assign(target, { scaled: merged(target.scaled, scale.notes), rescale: true })
+    else if (notes) instance.data = merged(instance.data, notes)
+    target.heard = [...(target.heard ?? []), signal.id].slice(-IDS_REMEMBERED)
+    state.touch(target)
+    const shown = state.secrets.scrub(message).slice(0, 1000)
+    state.record(instance.path, 'SIGNAL_COMPLETE', shown, notes !== undefined || scale !== undefined)
+  }
+
+  private line(token: string): Line | undefined {
+    const instance = this.instances.get(digest(token))
+    const type = instance && this.stack.catalogue.types.get(instance.type)
+    if (!instance || !type?.endpoint) return undefined
+    return { instance, endpoint: type.endpoint, known: knownOf(this.stack, instance, type.properties) }
+  }
+}

@@ -1,0 +1,245 @@
+import type { StackInput } from '../../hot/core/definition.ts'
+import { TemplateError } from '../../hot/core/template-error.ts'
+import { MASK, type Term, type TermDict, type Value } from '../../hot/value/value.ts'
+import type { Desire } from '../model/desired-state.ts'
+import type { Instance } from './instance.ts'
+import { markSecret } from '../masking/secret-index.ts'
+import type { State } from './state.ts'
+import type { StackView } from '../model/stack-status.ts'
+import { ClearText } from '../masking/clear-text.ts'
+import { maskFields } from '../masking/fields.ts'
+import { partsOf, passwordsIn, piecesOf, secretsOfInput } from '../masking/input-secrets.ts'
+import { KnownSecrets } from '../masking/known-secrets.ts'
+import { Ledger } from '../masking/stored-secrets.ts'
+import { type Masked, Masker, type TextKind } from '../masking/masker.ts'
+
+export const SECRETS_DOCUMENT = 'secrets'
+
+/** Failed revisions whose objects may still be running, and repeating their secrets. */
+const FAILURES_KEPT = 4
+const MOST_CACHED = 50_000
+const HIDES = /hidden|NoEcho|encrypted_param_names/
+
+type Given = Pick<Desire<unknown>, 'cloud' | 'heritage'>
+
+interface Revision {
+  readonly revision: string
+  readonly source: StackInput
+}
+
+/** The one place where a stack's secrets are masked: it is told of each, and all that is shown passes through it. */
+export class StackSecrets {
+  private readonly state: State
+  private readonly ledger: Ledger
+  /** The last that the stack was given, which may be invalid and is not stored. */
+  private input: Revision | undefined
+  private given: Given | undefined
+  private index: KnownSecrets | undefined
+  /** How the stack stood when secrets were last forgotten. */
+  private standing = ''
+  private cache = { size: -1, texts: new Map<TextKind, Map<string, Masked>>() }
+  private marked: { readonly from: TermDict; readonly outputs: TermDict } | undefined
+
+  constructor(state: State, document: string | undefined) {
+    this.state = state
+    this.ledger = new Ledger(document, () => state.journal.touch(SECRETS_DOCUMENT, () => this.ledger.render()))
+  }
+
+  /** True if the input may have hidden parameters that only binding its templates will tell of. */
+  noticeDesire({ cloud, heritage }: Given, input: Revision | undefined): boolean {
+    const { given } = this
+    this.given = { cloud, heritage }
+    if (cloud?.credentials !== given?.cloud?.credentials || heritage !== given?.heritage) this.addGiven(this.index)
+    if (!input || input.revision === this.input?.revision) return false
+    this.input = { revision: input.revision, source: input.source }
+    this.index?.inputChanged()
+    this.addOriginal(secretsOfInput(input.source))
+    const { template, files, environments } = input.source
+    const hides = [template, ...files, ...environments].some(({ text }) => HIDES.test(text))
+    if (!hides || this.ledger.revisions.includes(input.revision)) return false
+    this.ledger.add(input.revision, [])
+    return true
+  }
+
+  noticeHidden(revision: string, value: Value): void {
+    if (typeof value === 'string' && this.state.byId(value)) return
+    const added = this.ledger.add(revision, [value])
+    if (added.length > 0) this.addOriginal(added, this.known)
+  }
+
+  noticeInstance(instance: Instance): void {
+    this.index?.addInstance(instance)
+  }
+
+  /** For a value that may be quoted before any instance has it. */
+  noticeTerm(term: Term): void {
+    this.known.addDerived(term)
+  }
+
+  /** For an event, a row, or any other plain data that is shown. */
+  mask<T>(data: T): T {
+    return maskFields(data, (kind, text) => this.maskText(kind, text).text)
+  }
+
+  /** Outputs keep their values, for `outputsTo.secret` and for other stacks. Those that repeat a secret are marked. */
+  maskView({ outputs, ...rest }: StackView): StackView {
+    return { ...this.mask(rest), outputs: outputs && this.markOutputs(outputs) }
+  }
+
+  markOutputs(outputs: TermDict): TermDict {
+    if (this.marked?.from !== outputs) {
+      const masker = this.masker
+      const answers = new Map<string, boolean>()
+      const marked = new Map(
+        [...outputs].map(([name, term]): [string, Term] => [name, masker.markOutput(term, answers)]),
+      )
+      const same = [...marked].every(([name, term]) => term === outputs.get(name))
+      this.marked = { from: outputs, outputs: same ? outputs : marked }
+    }
+    return this.marked.outputs
+  }
+
+  /** For a text that is about to be cut short, after which a secret in it could not be recognised. */
+  scrub(message: string): string {
+    return this.masker.mask('message', message).text
+  }
+
+  /** Marks the parts of what a guest sent that repeat a secret, so that all that is made of them is secret too. */
+  taint(term: Term): Term {
+    const masker = this.masker
+    return markSecret(term, (text) => masker.quotedIn(text).length > 0)
+  }
+
+  /** For the log and the terminal. Changes the error in place. */
+  maskError(error: unknown): unknown {
+    if (!(error instanceof Error)) return error
+    this.maskError(error.cause)
+    if (error instanceof TemplateError) Object.assign(error, { problems: this.mask(error.problems) })
+    // A DOMException's message has no setter.
+    const masked = (text = ''): PropertyDescriptor => ({ value: this.scrub(text), writable: true, configurable: true })
+    return Object.defineProperties(error, { stack: masked(error.stack), message: masked(error.message) })
+  }
+
+  /** The path that a request means, if it names one as it is shown. */
+  realPath(shown: string): string {
+    if (!shown.includes(MASK)) return shown
+    const places = [...this.state.current(), ...(this.state.head.operation?.waiting ?? [])]
+    return places.find(({ path }) => this.maskText('path', path).text === shown)?.path ?? shown
+  }
+
+  /**
+   * Stores what it takes to mask this view after a restart with other input, and forgets the secrets that nothing
+   * needs. Call before a revision is pruned.
+   */
+  save({ outputs: _, ...view }: StackView): void {
+    const { state, ledger } = this
+    if (state.head.released && !state.head.abandoned) return
+    const { serial, operation } = state.head
+    const standing = JSON.stringify([this.input?.revision, serial, operation?.kind, state.revisionIds()])
+    const changed = standing !== this.standing
+    this.standing = standing
+    const quoted = new Set(changed ? this.quotedByGuests() : ledger.quoted)
+    maskFields(view, (kind, text) => {
+      for (const secret of this.maskText(kind, text).secrets) quoted.add(secret)
+      return text
+    })
+    ledger.setQuoted(quoted)
+    if (changed) this.forget()
+    // Other stacks and the plugin read the stored outputs.
+    const stored = state.outputs
+    const values = stored && this.markOutputs(stored.values)
+    if (values && values !== stored.values) state.setOutputs({ ...stored, values })
+  }
+
+  private get known(): KnownSecrets {
+    return (this.index ??= this.gather())
+  }
+
+  private get masker(): Masker {
+    return new Masker(this.known, this.state)
+  }
+
+  private maskText(kind: TextKind, text: string): Masked {
+    const { size } = this.known
+    if (size === 0) return { text, secrets: [] }
+    if (size !== this.cache.size) this.cache = { size, texts: new Map() }
+    let texts = this.cache.texts.get(kind)
+    if (!texts || texts.size > MOST_CACHED) this.cache.texts.set(kind, (texts = new Map<string, Masked>()))
+    let masked = texts.get(text)
+    if (!masked) texts.set(text, (masked = this.masker.mask(kind, text)))
+    return masked
+  }
+
+  /** What guests sent is stored as it came, and is read into the outputs again by each operation. */
+  private quotedByGuests(): string[] {
+    const masker = this.masker
+    const sent = this.state.all().flatMap(({ heard, data }) => (heard ? partsOf(data, false) : []))
+    return [...new Set(sent)].flatMap((value) => (typeof value === 'string' ? masker.quotedIn(value) : []))
+  }
+
+  private forget(): void {
+    const { state, ledger } = this
+    const { clean, applied, previous, operation } = state.head
+    const stored = state.revisionIds()
+    for (const revision of clean ? [] : stored) {
+      if ([applied, previous, operation?.revision].includes(revision)) continue
+      const secrets = secretsOfInput(state.revision(revision))
+      if (secrets.length > 0) ledger.add(revision, secrets)
+    }
+    const gone = ledger.revisions.filter((revision) => revision !== this.input?.revision && !stored.includes(revision))
+    for (const revision of clean ? gone : gone.slice(0, -FAILURES_KEPT)) ledger.drop(revision)
+    this.index = undefined
+    this.marked = undefined
+    this.cache = { size: -1, texts: new Map() }
+  }
+
+  private addOriginal(values: readonly Value[], known = this.index): void {
+    known?.addOriginal(values)
+    this.marked = undefined
+  }
+
+  private addGiven(known: KnownSecrets | undefined): void {
+    const credentials = [this.given?.cloud?.credentials, this.state.head.credentials]
+    const inherited = [...(this.given?.heritage?.values() ?? [])].flatMap(({ secrets }) => Object.values(secrets ?? {}))
+    known?.original.add([...credentials.flatMap((text) => passwordsIn(text ?? '')), ...inherited], true)
+    this.marked = undefined
+  }
+
+  private inputs(): Map<string, StackInput> {
+    const { state, input } = this
+    const stored = state.revisionIds().filter((revision) => revision !== input?.revision)
+    const inputs = new Map(stored.map((revision) => [revision, state.revision(revision)]))
+    return input ? inputs.set(input.revision, input.source) : inputs
+  }
+
+  private gather(): KnownSecrets {
+    const { state, ledger } = this
+    const known = new KnownSecrets(() => [...this.inputs().values()], !state.head.operation)
+    const inputs = this.inputs()
+    // Only for a revision that was found valid are the hidden parameters known.
+    const running = state.head.operation?.revision ?? state.head.applied ?? ''
+    const newest = [running, this.input?.revision ?? running]
+    const isClear = clearIn(inputs.get(running))
+    for (const revision of new Set([...newest, ...inputs.keys(), ...ledger.revisions])) {
+      const input = inputs.get(revision)
+      const pieces = piecesOf([...(input ? secretsOfInput(input) : []), ...ledger.valuesOf(revision)])
+      const isNews = (piece: Value): boolean => !(typeof piece === 'string' && known.original.has(piece))
+      known.original.add(
+        newest.includes(revision) ? pieces : pieces.filter((piece) => isNews(piece) && !isClear(piece)),
+        true,
+      )
+    }
+    this.addGiven(known)
+    for (const instance of state.all()) known.addInstance(instance)
+    known.addDerived(state.outputs?.values)
+    known.derived.add([ledger.quoted, new Map(ledger.quoted.map((text) => [text, null]))], true)
+    return known
+  }
+}
+
+/** An older revision's secret is none any longer if this input gives it in the clear. */
+function clearIn(input: StackInput | undefined): (value: Value) => boolean {
+  const given = new Set(input && partsOf(input.parameters, false).map(String))
+  const written = new ClearText(input ? [input] : [])
+  return (value) => typeof value !== 'object' && (given.has(String(value)) || written.hasWord(String(value)))
+}

@@ -1,0 +1,222 @@
+import { createHmac } from 'node:crypto'
+import type { StackInput } from '../../hot/core/definition.ts'
+import type { TermDict } from '../../hot/value/value.ts'
+import { type Head, newHead } from './stack-record.ts'
+import {
+  type Amendment,
+  type Instance,
+  isChangedBy,
+  loadInstance,
+  type StoredInstance,
+  storeInstance,
+} from './instance.ts'
+import { Journal } from './write-batcher.ts'
+import { SECRETS_DOCUMENT, StackSecrets } from './stack-secrets.ts'
+import { loadInput } from './revision.ts'
+import { SharedTexts } from './shared-texts.ts'
+import type { StackOptions } from '../stack/options.ts'
+import { Fenced } from '../model/state-store.ts'
+import { systemClock, systemRandom } from '../../runtime/system-clock.ts'
+import { decodeDict, encode, type Encoded } from './term-codec.ts'
+import type { StackEvent } from '../model/stack-status.ts'
+
+const EVENTS_KEPT = 200
+const PATH = 'path/'
+const REVISION = 'revision/'
+
+export interface Outputs {
+  readonly values: TermDict
+  readonly errors: ReadonlyMap<string, string>
+}
+
+type Surroundings = Pick<StackOptions<unknown>, 'documents' | 'store' | 'clock' | 'random' | 'onChange' | 'onEvent'>
+
+/** Stored state for reading only. */
+export function readState(documents: ReadonlyMap<string, string>): State {
+  const refuse = (): Promise<never> => Promise.reject(new Fenced('this copy of the state is for reading only'))
+  const ignore = (): void => undefined
+  const store = { write: refuse, fence: refuse }
+  return new State({ documents, store, clock: systemClock, random: systemRandom, onChange: ignore, onEvent: ignore })
+}
+
+/** One stack's state in memory. Change a record, then touch it; `flush` makes it durable. */
+export class State {
+  readonly head: Head
+  readonly journal: Journal
+  readonly secrets: StackSecrets
+  readonly texts: SharedTexts
+  readonly events: StackEvent[] = []
+  /** Nothing was stored when it was opened. */
+  readonly fresh: boolean
+  outputs: Outputs | undefined
+  private readonly paths = new Map<string, Instance[]>()
+  private readonly keys = new Map<string, Instance>()
+  private readonly ids = new Map<string, Set<Instance>>()
+  private readonly revisions = new Map<string, string>()
+  private readonly surroundings: Surroundings
+
+  constructor({ documents, ...surroundings }: Surroundings) {
+    const { store, clock, random } = surroundings
+    this.surroundings = { ...surroundings, documents: new Map() }
+    this.texts = new SharedTexts(store, documents)
+    this.journal = new Journal(this.texts, documents.keys(), clock, () => surroundings.onChange())
+    this.secrets = new StackSecrets(this, documents.get(SECRETS_DOCUMENT))
+    const head = documents.get('head')
+    this.fresh = head === undefined
+    this.head = head === undefined ? newHead(random.uuid(), random.uuid()) : (JSON.parse(head) as Head)
+    for (const [key, text] of documents) this.load(key, text)
+  }
+
+  private load(key: string, text: string): void {
+    if (key.startsWith(REVISION)) this.revisions.set(key.slice(REVISION.length), text)
+    else if (key.startsWith(PATH)) {
+      for (const stored of this.texts.parse(key, text) as StoredInstance[]) this.index(loadInstance(stored))
+    } else if (key === 'events') this.events.push(...(JSON.parse(text) as StackEvent[]))
+    else if (key === 'outputs') {
+      const stored = this.texts.parse(key, text) as { values: Encoded; errors: [string, string][] }
+      this.outputs = { values: decodeDict(stored.values), errors: new Map(stored.errors) }
+    }
+  }
+
+  flush(): Promise<void> {
+    return this.journal.flush()
+  }
+
+  /** Starts a write that nothing waits for. If it fails for good, so does the next `flush`. */
+  flushSoon(): void {
+    this.flush().catch(() => undefined)
+  }
+
+  digest(text: string): string {
+    return createHmac('sha256', this.head.salt).update(text).digest('hex').slice(0, 16)
+  }
+
+  touchHead(): void {
+    this.journal.touch('head', () => JSON.stringify(this.head))
+    this.surroundings.onChange()
+  }
+
+  all(): Instance[] {
+    return [...this.keys.values()]
+  }
+
+  /** Oldest first; the last is the one in service, or on its way to it. */
+  at(path: string): readonly Instance[] {
+    return this.paths.get(path) ?? []
+  }
+
+  current(): Instance[] {
+    return [...this.paths.values()].flatMap((instances) => instances.slice(-1))
+  }
+
+  byKey(key: string): Instance | undefined {
+    return this.keys.get(key)
+  }
+
+  /** Several can share an id: an attachment has its volume's, and two paths may name one object. */
+  withId(id: string): Instance[] {
+    return [...(this.ids.get(id) ?? [])].filter((instance) => instance.id === id && this.keys.has(instance.key))
+  }
+
+  byId(id: string): Instance | undefined {
+    return this.withId(id)[0]
+  }
+
+  isEstablished(instance: Instance): boolean {
+    return instance.born <= this.head.completedSerial
+  }
+
+  /** Adds an instance, or brings an older one back, as its path's current one. */
+  promote(instance: Instance): void {
+    if (this.at(instance.path).at(-1) === instance) return
+    this.index(instance)
+    this.touch(instance)
+  }
+
+  remove(instance: Instance): void {
+    const others = this.at(instance.path).filter((other) => other !== instance)
+    if (others.length > 0) this.paths.set(instance.path, others)
+    else this.paths.delete(instance.path)
+    this.keys.delete(instance.key)
+    if (this.withId(instance.id).length === 0) this.ids.delete(instance.id)
+    this.touch(instance)
+  }
+
+  touch(instance: Instance): void {
+    const { path } = instance
+    this.secrets.noticeInstance(instance)
+    if (this.keys.has(instance.key)) this.indexId(instance)
+    this.journal.touch(PATH + path, () =>
+      this.paths.has(path) ? this.texts.stringify(this.at(path).map(storeInstance)) : undefined,
+    )
+    this.surroundings.onChange()
+  }
+
+  /** Makes a change that is usually none, and writes only if it is one. */
+  amend(instance: Instance, changes: Amendment): void {
+    if (!isChangedBy(instance, changes)) return
+    this.touch(Object.assign(instance, changes))
+  }
+
+  private index(instance: Instance): void {
+    this.paths.set(instance.path, [...this.at(instance.path).filter((other) => other !== instance), instance])
+    this.keys.set(instance.key, instance)
+    this.indexId(instance)
+  }
+
+  private indexId(instance: Instance): void {
+    if (instance.id !== '') this.ids.set(instance.id, new Set([...this.withId(instance.id), instance]))
+  }
+
+  record(path: string, status: string, reason: string, notable: boolean, aboutData = false): void {
+    const event = this.secrets.mask({
+      time: this.surroundings.clock.now(),
+      path,
+      status,
+      reason,
+      ...(aboutData && { aboutData }),
+    })
+    if (this.events.push(event) > EVENTS_KEPT) this.events.shift()
+    this.journal.touch('events', () => JSON.stringify(this.events))
+    this.surroundings.onEvent(event, notable)
+    this.surroundings.onChange()
+  }
+
+  setOutputs(outputs: Outputs): void {
+    this.outputs = outputs
+    this.journal.touch('outputs', () =>
+      this.texts.stringify({ values: encode(outputs.values), errors: [...outputs.errors] }),
+    )
+  }
+
+  addRevision(id: string, text: string): void {
+    if (this.revisions.has(id)) return
+    this.revisions.set(id, text)
+    this.journal.touch(REVISION + id, () => text)
+  }
+
+  hasRevision(id: string): boolean {
+    return this.revisions.has(id)
+  }
+
+  revisionIds(): string[] {
+    return [...this.revisions.keys()]
+  }
+
+  revision(id: string): StackInput {
+    const text = this.revisions.get(id)
+    if (text === undefined) throw new Error(`revision ${id} is missing from the stack's state`)
+    return loadInput(text)
+  }
+
+  /** Call only while the head is durable, so that no stored head names a revision that is gone. */
+  pruneRevisions(): void {
+    const { applied, previous, operation, rollbackTo, snapshots, fetched } = this.head
+    const needed = [applied, previous, operation?.revision, rollbackTo?.revision, ...snapshots.map((s) => s.revision)]
+    for (const id of this.revisions.keys()) {
+      if (needed.includes(id) || id === fetched?.revision) continue
+      this.revisions.delete(id)
+      this.journal.touch(REVISION + id, () => undefined)
+    }
+  }
+}

@@ -1,0 +1,36 @@
+import type { Heritage } from '../model/desired-state.ts'
+import { Failure } from '../model/failure.ts'
+import type { Instance } from '../state/instance.ts'
+import type { Run } from '../context/job-context.ts'
+import type { State } from '../state/state.ts'
+
+/** The marker that an object carries before it is adopted. */
+export async function markerBefore<C>(run: Run<C>, instance: Instance, id: string): Promise<string | undefined> {
+  if (instance.kind !== 'object' || id === '') return undefined
+  return run.objectType(instance).markers?.read(run.context({ ...instance, id, ownership: 'adopted' }))
+}
+
+/** Makes a new instance stand for an object that exists already. Nothing in the cloud changes. */
+export async function takeOver<C>(run: Run<C>, instance: Instance, id: string, external: boolean): Promise<void> {
+  const ownership = external ? 'external' : 'adopted'
+  if (instance.kind === 'object') {
+    const type = run.objectType(instance)
+    const context = run.context({ ...instance, id, ownership })
+    const shown = await type.read(context)
+    if (!shown) {
+      const where = external ? 'external_id' : 'spec.adopt'
+      throw new Failure('Template', `${where} names ${id}, but this project has no ${instance.type} with that id`)
+    }
+    instance.data = new Map([...instance.data, ...Object.entries((await type.adopted?.(context)) ?? {})])
+  }
+  Object.assign(instance, { id, ownership, ready: true, adoptedAt: external ? undefined : run.shop.clock.now() })
+}
+
+export function heritageKey(state: State, [path, heritage]: readonly [string, Heritage]): string {
+  return adoptionKey(path, state.digest(JSON.stringify(heritage)))
+}
+
+/** How the head remembers that an entry of `adopt` has been used. */
+export function adoptionKey(path: string, id: string): string {
+  return `${id} ${path}`
+}

@@ -1,0 +1,101 @@
+import { equal, reveal, type Term, type TermDict } from '../../hot/value/value.ts'
+import { broadcast, Interrupted } from '../context/cancellation.ts'
+import { claimByMarker } from './lost-requests.ts'
+import { Failure } from '../model/failure.ts'
+import type { Instance } from '../state/instance.ts'
+import type { LocalType } from '../resource/resource-type.ts'
+import type { Run, Signals } from '../context/job-context.ts'
+
+/**
+ * A request that was given up after this long may still be running, so even finding its object settles nothing: Neutron
+ * takes a half-made router back when its gateway meets a conflict, and makes another.
+ */
+const STRUGGLING_MILLIS = 30_000
+
+/** Takes a new object from wherever its creation stands to ready. */
+export async function createObject<C>(run: Run<C>, instance: Instance): Promise<void> {
+  if (instance.id === '') await send(run, instance)
+  const failed = new Set<string>()
+  for (;;) {
+    try {
+      return await run.objectType(instance).finish?.(run.context(instance))
+    } catch (error) {
+      // A request that landed late may have taken what this object needed, such as a server's port.
+      const broken = error instanceof Failure && error.category !== 'Transport'
+      if (!broken || !instance.doubt || !(await claimByMarker(run, instance, failed.add(instance.id)))) throw error
+    }
+  }
+}
+
+/** A creation was stopped while its first request still waited for its turn. */
+class Withdrawn extends Interrupted {}
+
+/** Once a request has left, the creation gets the whole grace period: an answer is worth more than a prompt stop. */
+async function withdrawable<T>({ signal, abandon }: Signals, create: (own: Signals) => Promise<T>): Promise<T> {
+  const own = broadcast()
+  let written = false
+  const drop = (): void => own.abort(abandon.reason)
+  const stop = (): void => (written ? abandon.addEventListener('abort', drop) : own.abort(new Withdrawn('withdrawn')))
+  signal.addEventListener('abort', stop)
+  try {
+    return await create({ signal: own.signal, abandon, onWrite: (): void => void (written = true) })
+  } finally {
+    signal.removeEventListener('abort', stop)
+    abandon.removeEventListener('abort', drop)
+  }
+}
+
+/** OpenStack has no idempotency keys, so the intent is durable before the request that carries its marker. */
+async function send<C>(run: Run<C>, instance: Instance): Promise<void> {
+  const { state, signals } = run
+  const type = run.objectType(instance)
+  if (!instance.intended) instance.data = new Map(Object.entries((await type.prepare?.(run.context(instance))) ?? {}))
+  instance.intended = true
+  instance.unanswered = type.find ? true : undefined
+  state.touch(instance)
+  await state.flush()
+  let sent = false
+  let began = 0
+  try {
+    instance.id = await run.payloads.run(type, instance.properties, () => {
+      signals.signal.throwIfAborted()
+      sent = true
+      began = run.shop.clock.now()
+      return withdrawable(signals, (own) => type.create(run.context(instance, undefined, own)))
+    })
+    instance.unanswered = undefined
+  } catch (error) {
+    sent &&= !(error instanceof Withdrawn)
+    if (sent && (!(error instanceof Failure) || error.details.uncertain)) {
+      const now = run.shop.clock.now()
+      if (type.find && now - began >= STRUGGLING_MILLIS) instance.doubt = { since: now, searchedAt: now }
+      throw error
+    }
+    instance.unanswered = undefined
+    // An earlier request that landed late may be the very thing that this one collided with.
+    if (!sent || !instance.doubt || !(await claimByMarker(run, instance))) throw error
+  } finally {
+    state.touch(instance)
+    state.flushSoon()
+  }
+}
+
+/** Gives a local instance these properties, and what follows from them. */
+export function computeLocal<C>(run: Run<C>, type: LocalType, instance: Instance, properties: TermDict): void {
+  if (instance.id === '')
+    instance.id = type.physicalId?.(run.known(instance, type.properties, properties)) ?? instance.key
+  const data = type.compute?.(run.known(instance, type.properties, properties), run.shop.random)
+  instance.data = run.bulk.addNotes(new Map(Object.entries(data ?? {})))
+  instance.properties = properties
+}
+
+/** For a local instance that is kept: a value can become secret, or cease to be, without changing. */
+export function updateSecrecy<C>(run: Run<C>, type: LocalType, instance: Instance, properties: TermDict): void {
+  if (!type.compute || type.endpoint || type.generated) return
+  const computed = type.compute(run.known(instance, type.properties, properties), run.shop.random)
+  const notes = [...instance.data].map(([name, note]): [string, Term] => {
+    const fresh = computed[name] ?? null
+    return [name, equal(reveal(fresh), reveal(note)) ? fresh : note]
+  })
+  run.state.amend(instance, { data: run.bulk.addNotes(new Map(notes)) })
+}

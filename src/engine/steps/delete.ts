@@ -1,0 +1,166 @@
+import { adoptionKey } from './adopt.ts'
+import { claimsOf, mentions } from '../graph/conflicts.ts'
+import { holdsData, requireLossAllowed } from '../state/data-loss.ts'
+import { outlastDoubt, rememberLostRequest, resolveUnanswered } from './lost-requests.ts'
+import type { Effort } from '../context/operation-context.ts'
+import { goesBack } from '../state/stack-record.ts'
+import { type Instance, isInCloud } from '../state/instance.ts'
+import { mark, unmark } from './marking.ts'
+import type { Run } from '../context/job-context.ts'
+import type { State } from '../state/state.ts'
+
+export interface Removal {
+  /** What else is going, so that a nested stack's Retain covers its members. */
+  readonly doomed?: ReadonlySet<Instance>
+  /** Claims that a successor needs intact. */
+  readonly sparing?: readonly string[]
+  /** A drift check found it missing, so nothing is asked to delete it. */
+  readonly missing?: boolean
+  readonly reason?: string
+}
+
+/** Why an instance's object outlives its record, if it does. */
+export function reasonToKeep(
+  state: State,
+  instance: Instance,
+  doomed?: ReadonlySet<Instance>,
+  goingBack = goesBack(state.head.operation),
+): string | undefined {
+  if (instance.ownership === 'external') return 'external, so left as it is'
+  if (isReleased(state, instance, goingBack)) {
+    return `released: ${state.isEstablished(instance) ? 'the stack did not make it' : 'its adoption never completed'}`
+  }
+  if (!instance.ready) return undefined
+  if (instance.deletionPolicy === 'Retain') return 'retained'
+  for (let owner = state.byKey(instance.parent); owner && doomed?.has(owner); owner = state.byKey(owner.parent)) {
+    if (owner.deletionPolicy === 'Retain') return `retained with ${owner.path}`
+  }
+  return instance.kind === 'object' && heirOf(state, instance, doomed) ? 'now known under another name' : undefined
+}
+
+/** An adoption that did not complete, or is taken back, leaves the object as it was found. */
+function isReleased(state: State, instance: Instance, goingBack = goesBack(state.head.operation)): boolean {
+  return instance.ownership === 'adopted' && (goingBack || !state.isEstablished(instance))
+}
+
+/** The instance that has taken this one's object over. */
+function heirOf(state: State, instance: Instance, doomed?: ReadonlySet<Instance>): Instance | undefined {
+  const others = state.withId(instance.id).filter((other) => other !== instance && other.type === instance.type)
+  return others.find((other) => other.ownership !== 'own' && !doomed?.has(other))
+}
+
+function boundIds<C>(run: Run<C>, instance: Instance): readonly string[] {
+  const type = run.objectType(instance)
+  return type.deletesAlong?.(run.known(instance, type.properties)) ?? []
+}
+
+function dataHolders<C>({ state, shop }: Run<C>, id: string): Instance[] {
+  return state.withId(id).filter((holder) => holdsData(shop, holder))
+}
+
+/**
+ * The ids of other objects whose data goes when this one is deleted. What takes its place keeps those that it uses, and
+ * one that is to be retained or backed up stays.
+ */
+export function deletedAlong<C>(run: Run<C>, instance: Instance, successor: Instance | undefined): readonly string[] {
+  return boundIds(run, instance)
+    .filter((id) => !successor || !mentions(successor, id))
+    .filter((id) => dataHolders(run, id).every(({ deletionPolicy }) => deletionPolicy === 'Delete'))
+}
+
+/** The instance's claims on objects that must not go with it: by their deletion policy, or because another stack has them. */
+async function claimsOnKept<C>(run: Run<C>, instance: Instance): Promise<string[]> {
+  const kept: string[] = []
+  for (const holder of boundIds(run, instance).flatMap((id) => dataHolders(run, id))) {
+    if (holder.deletionPolicy !== 'Delete' || (await run.ownership.isTaken(holder))) kept.push(holder.id)
+  }
+  const claims = kept.length > 0 ? claimsOf(run, run.objectType(instance), instance.properties) : []
+  return claims.map(({ key }) => key).filter((key) => kept.some((id) => key.endsWith(id)))
+}
+
+/** Deletes an instance's object, unless it is to be kept, and then forgets it. */
+export async function remove<C>(effort: Effort<C>, instance: Instance, removal: Removal = {}): Promise<void> {
+  const { run } = effort
+  const { state } = run
+  const hooks = instance.ready && !removal.missing ? instance.hooks : []
+  await effort.passHook(instance.path, hooks, 'pre-delete')
+  const kept = reasonToKeep(state, instance, removal.doomed)
+  const outcome = isInCloud(instance) ? await dispose(effort, instance, removal, kept) : undefined
+  await effort.passHook(instance.path, hooks, 'post-delete')
+  run.waits.delete(instance.path)
+  if (kept !== undefined) handOn(state, instance, removal.doomed)
+  if (outcome !== undefined) rememberLostRequest(run, instance)
+  state.remove(instance)
+  const real = outcome !== undefined && instance.id !== ''
+  const reason = [real && `${instance.id} ${outcome}`, removal.reason].filter(Boolean).join(': ')
+  const notable = real && !run.objectType(instance).cloudless
+  state.record(instance.path, 'DELETE_COMPLETE', reason, notable, notable && holdsData(run.shop, instance))
+}
+
+/** Gives what became of the object, in words that follow its id. */
+async function dispose<C>(effort: Effort<C>, instance: Instance, removal: Removal, kept?: string): Promise<string> {
+  const { run } = effort
+  const taken = !removal.missing && (await run.ownership.isTaken(instance))
+  if (!taken && kept === undefined) return deleteObject(effort, instance, removal)
+  await outlastDoubt(run, instance)
+  if (taken || kept === undefined) {
+    run.ownership.spareWhatItUses(instance)
+    return 'left as it is: another stack has taken it'
+  }
+  const others = run.state.withId(instance.id).filter((other) => other !== instance && other.type === instance.type)
+  const staying = others.find((other) => other.ownership !== 'external' && !removal.doomed?.has(other))
+  if (staying) await mark(run, staying)
+  else await unmark(run, instance, isReleased(run.state, instance) ? instance.formerMarker : undefined)
+  return kept
+}
+
+/** Leaves word, so that a rollback finds the object under its new name and the next update adopts it again. */
+function handOn(state: State, instance: Instance, doomed: Removal['doomed']): void {
+  const { head } = state
+  const heir = heirOf(state, instance, doomed)
+  if (heir) state.touch(Object.assign(heir, { formerPath: instance.path }))
+  if (instance.ownership !== 'adopted' || !goesBack(head.operation)) return
+  head.adopted = head.adopted.filter((entry) => entry !== adoptionKey(instance.path, instance.id))
+  state.touchHead()
+}
+
+async function deleteObject<C>(effort: Effort<C>, instance: Instance, removal: Removal): Promise<string> {
+  const { run, operation } = effort
+  const { state } = run
+  const type = run.objectType(instance)
+  const successor = state.at(instance.path).findLast((other) => other !== instance)
+  const takesOthers = !removal.sparing && deletedAlong(run, instance, successor).length > 0
+  if (type.holdsData || takesOthers) requireLossAllowed(state, operation, instance)
+  if (instance.action !== 'DELETE' || instance.status === 'COMPLETE') {
+    run.transition(instance, 'DELETE', 'IN_PROGRESS', removal.reason)
+  }
+  await state.flush()
+  run.signals.signal.throwIfAborted()
+  await resolveUnanswered(run, instance)
+  if (instance.id === '') await outlastDoubt(run, instance)
+  let outcome = removal.missing
+    ? 'was gone already'
+    : successor?.ready
+      ? `deleted, and replaced by ${successor.id}`
+      : 'deleted'
+  if (instance.id !== '' && !removal.missing) {
+    const context = run.context(instance)
+    if (instance.ready && instance.deletionPolicy === 'Snapshot' && (await type.read(context))) {
+      await type.snapshots?.take(context, instance.key)
+      outcome = `backed up with the marker ${instance.key}, then ${outcome}`
+    }
+    // An attempt that came to nothing, or that is being taken back, must take nothing with it.
+    const undone = !instance.ready || operation.kind === 'rollback' || successor !== undefined
+    const needed = removal.sparing ?? (undone ? claimsOf(run, type, instance.properties).map(({ key }) => key) : [])
+    const sparing = [...needed, ...(await claimsOnKept(run, instance))]
+    if (sparing.length > 0) await type.spare?.(context, sparing)
+    await type.delete(context)
+    if (type.holdsData && instance.ready && state.isEstablished(instance)) {
+      state.head.pointOfNoReturn ??= instance.path
+      state.touchHead()
+    }
+  }
+  await outlastDoubt(run, instance)
+  await type.tidy?.(run.context(instance))
+  return outcome
+}

@@ -1,0 +1,118 @@
+import type { Expression, Scope, StackIdentity } from '../../hot/core/definition.ts'
+import { TemplateError } from '../../hot/core/template-error.ts'
+import { didYouMean } from '../../hot/core/suggest.ts'
+import { type Term, UNKNOWN } from '../../hot/value/value.ts'
+import type { SurveyFindings } from './diagnostics.ts'
+import { provider } from '../resource/template-resource.ts'
+import type { CompositeType, Expansion, Nested, ResourceType } from '../resource/resource-type.ts'
+
+/** What validation knows of a stack's resources: their types and what they expand into, but no value. */
+export type Outline = Map<string, Outlined>
+
+interface Outlined {
+  readonly type: ResourceType<unknown>
+  readonly expanded?: Expanded
+  /** The operator has no signal URL. */
+  readonly unreachable?: boolean
+}
+
+export function withoutSignalUrl(what: string): string {
+  return `${what} needs the signal endpoint: start the operator with --signal-address and --signal-url`
+}
+
+export interface Expanded {
+  readonly identity: StackIdentity
+  readonly expansion: Expansion
+  readonly outline: Outline
+}
+
+/** Heat finds a name that a nested template lacks only when it reads it: that fails a resource, but not the stack's outputs. */
+type Reader = 'resource' | 'output'
+
+function nestedView({ identity, expansion, outline }: Expanded, read: Scope['attribute']): Nested {
+  return {
+    id: UNKNOWN,
+    identity,
+    expansion,
+    members: [...outline.keys()],
+    reference: () => UNKNOWN,
+    attribute: read,
+    attributes: () => UNKNOWN,
+    output: () => UNKNOWN,
+  }
+}
+
+function noAttribute(owner: string, name: string, candidates: Iterable<string>): string {
+  return `${owner} has no attribute "${name}".${didYouMean(name, candidates)}`
+}
+
+function compositeFault(
+  type: CompositeType,
+  expanded: Expanded,
+  [name, ...path]: readonly [string, ...Term[]],
+  reader: Reader,
+): string | undefined {
+  if (type === provider && reader === 'output') return undefined
+  let fault: string | undefined
+  const nested = nestedView(expanded, (member, attribute, rest) => {
+    fault ??= attributeFault(expanded.outline, member, [attribute, ...rest], reader)
+    return UNKNOWN
+  })
+  try {
+    if (type.attribute(nested, name, path) !== undefined) return fault
+    if (type.lateAttributes && reader === 'output') return undefined
+    return noAttribute('the nested template', name, type.attributeNames?.(nested) ?? [])
+  } catch (error) {
+    // Which members a group has depends on its past, which validation does not see.
+    if (error instanceof TemplateError) return type === provider ? error.message : undefined
+    throw error
+  }
+}
+
+function attributeFault(
+  outline: Outline,
+  resource: string,
+  attribute: readonly [string, ...Term[]],
+  reader: Reader,
+): string | undefined {
+  const { type, expanded, unreachable } = outline.get(resource) ?? {}
+  if (type?.kind === 'composite') return expanded && compositeFault(type, expanded, attribute, reader)
+  const [name] = attribute
+  if (!type || type.open || name === 'show' || (type.kind === 'object' && type.anyAttribute)) return undefined
+  const spec = Object.hasOwn(type.attributes, name) ? type.attributes[name] : undefined
+  if (spec === undefined) return noAttribute(type.name, name, Object.keys(type.attributes))
+  const unserved = unreachable && typeof spec !== 'string' && spec.needsSignalUrl
+  return unserved ? withoutSignalUrl(`the attribute ${name} of ${type.name}`) : undefined
+}
+
+/**
+ * Evaluates with every reference and attribute unknown, and reports each attribute that does not exist. Other errors
+ * are reported for a resource only: in an output they do not stop the stack.
+ */
+export function preview(expression: Expression, outline: Outline, reader: Reader, findings: SurveyFindings): Term {
+  const faults = new Set<string>()
+  const scope: Scope = {
+    reference: () => UNKNOWN,
+    attributes: () => UNKNOWN,
+    availabilityZones: () => UNKNOWN,
+    attribute(resource, name, path) {
+      const fault = attributeFault(outline, resource, [name, ...path], reader)
+      if (fault === undefined || faults.has(fault)) return UNKNOWN
+      // Throwing is what gives the fault its place. The next pass goes on to the rest of the expression.
+      faults.add(fault)
+      throw TemplateError.at(undefined, fault)
+    },
+  }
+  for (let passes = 0; passes <= faults.size; passes++) {
+    try {
+      return expression.evaluate(scope)
+    } catch (error) {
+      if (!(error instanceof TemplateError)) throw error
+      for (const { message, place = expression.locate() } of error.problems) {
+        if (reader === 'resource' || [...faults].some((fault) => message.includes(fault)))
+          findings.report({ message, place })
+      }
+    }
+  }
+  return UNKNOWN
+}

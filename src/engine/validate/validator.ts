@@ -1,0 +1,206 @@
+import type { Facade, ResourceDefinition, StackDefinition, StackIdentity } from '../../hot/core/definition.ts'
+import type { Limits } from '../../hot/core/limits.ts'
+import { type Place, TemplateError } from '../../hot/core/template-error.ts'
+import { sizeOf } from '../../hot/value/size.ts'
+import { reveal, type TermDict, UNKNOWN } from '../../hot/value/value.ts'
+import { Bulk, checkOutputsSize } from '../limits/size-limit.ts'
+import { deprecations, policyFault } from './check-definition.ts'
+import { type Expanded, type Outline, preview, withoutSignalUrl } from './check-attributes.ts'
+import { checkProperties, checkUpdatePolicy } from '../resource/check-properties.ts'
+import { typeOf } from '../resource/template-resource.ts'
+import type { TypeInRegion } from '../graph/recovery.ts'
+import type { Catalogue, CompositeType, Expanding, Expansion, ResourceType } from '../resource/resource-type.ts'
+import { SurveyFindings } from './diagnostics.ts'
+import { typed } from '../resource/typed-properties.ts'
+
+export interface SurveyOptions<C = unknown> {
+  readonly catalogue: Catalogue<C>
+  readonly limits: Limits
+  readonly missingParameters?: 'error' | 'unknown'
+  /** Whether the operator has a signal URL. Assumed unless false. */
+  readonly signals?: boolean
+}
+
+/**
+ * A group's members differ only in their index, so a large one is judged by its first members: up to SAMPLE of them,
+ * or just one once BUDGET resources have been visited. Applying checks every member again.
+ */
+const SAMPLE = 100
+const BUDGET = 2000
+const ONE_MEMBER = { members: ['sample'] }
+
+/** Ends the survey: the rest of a stack that is too large may take very long. */
+export class TooLarge extends Error {}
+
+/** Visits every resource at every depth, with each reference and attribute unknown. */
+export class Survey {
+  readonly findings = new SurveyFindings()
+  readonly givenNames = new Map<string, Set<string>>()
+  readonly objectTypes = new Map<string, TypeInRegion>()
+  readonly memberTypes = new Map<string, TypeInRegion>()
+  resources = 0
+  private visited = 0
+  private readonly bulk: Bulk
+  private readonly options: SurveyOptions
+  private readonly nestedIdentity: StackIdentity
+
+  constructor(identity: StackIdentity, options: SurveyOptions) {
+    this.options = options
+    this.bulk = new Bulk(options.limits)
+    this.nestedIdentity = { ...identity, name: UNKNOWN, id: UNKNOWN }
+  }
+
+  stack(stack: StackDefinition, place?: Place, unsampled = 0): Outline {
+    this.findings.lookUp(stack.lookups)
+    this.count(stack.resources.size + unsampled, place)
+    this.weigh(stack, place)
+    this.visited += stack.resources.size
+    const outline: Outline = new Map()
+    let smallest = Infinity
+    for (const definition of dependenciesFirst(stack)) {
+      const before = this.resources
+      const visit = (): void => this.resource(stack, definition, outline)
+      // Offline, a condition is usually unknown only because no parameters were given.
+      if (definition.undecided && this.options.missingParameters !== 'unknown') this.findings.inDoubt(visit)
+      else visit()
+      smallest = Math.min(smallest, this.resources - before)
+    }
+    if (unsampled > 0) this.count(smallest * unsampled, place)
+    let bytes = 0
+    for (const output of stack.outputs.values()) bytes += sizeOf(preview(output, outline, 'output', this.findings))
+    if (!place) this.findings.attempt(undefined, () => checkOutputsSize(bytes, this.options.limits))
+    return outline
+  }
+
+  private count(more: number, place: Place | undefined): void {
+    const limit = this.options.limits.resources
+    this.resources += more
+    if (this.resources <= limit) return
+    this.findings.errors.add(place, `the stack would have more than ${limit} resources, which is the limit`)
+    throw new TooLarge()
+  }
+
+  private weigh(stack: StackDefinition, place: Place | undefined): void {
+    try {
+      this.bulk.addParameters(stack, place)
+    } catch (error) {
+      if (!(error instanceof TemplateError)) throw error
+      for (const { message } of error.problems) this.findings.errors.add(place, message)
+      throw new TooLarge()
+    }
+  }
+
+  private resource(stack: StackDefinition, definition: ResourceDefinition, outline: Outline): void {
+    const type = this.findings.attempt(definition.place, () => typeOf(this.options.catalogue, definition))
+    if (!type) return
+    outline.set(definition.name, { type, unreachable: this.options.signals === false })
+    if (type.warning !== undefined) this.findings.warn({ place: definition.place, message: type.warning })
+    // Heat looks at nothing in a placeholder.
+    if (type.kind === 'local' && type.open) return
+    if (type.kind === 'object' && !type.cloudless) {
+      const { region } = this.findings
+      this.objectTypes.set(`${type.name} ${region}`, { type: type.name, region })
+    }
+    this.findings.lookUp((type.needs ?? []).map((need) => ({ ...need, secret: false, place: definition.place })))
+    const message = policyFault(type, definition)
+    if (message !== undefined) this.findings.report({ place: definition.place, message })
+    if (definition.externalId !== undefined) return
+
+    const terms = this.properties(type, definition, outline)
+    const facade = this.facade(type, definition, outline)
+    if (terms) this.requireSignals(type, definition, terms)
+    if (type.kind !== 'composite' || !terms) return
+    outline.set(definition.name, { type, expanded: this.expand(type, { parent: stack, definition, terms, facade }) })
+  }
+
+  private requireSignals(type: ResourceType<unknown>, { place }: ResourceDefinition, terms: TermDict): void {
+    if (this.options.signals !== false || !type.needsSignalUrl?.(typed(type.properties, terms))) return
+    this.findings.report({ place, message: withoutSignalUrl(type.name) })
+  }
+
+  private properties(
+    type: ResourceType<unknown>,
+    definition: ResourceDefinition,
+    outline: Outline,
+  ): TermDict | undefined {
+    const { properties, place } = definition
+    const given = preview(properties, outline, 'resource', this.findings)
+    const checked = this.findings.attempt(place, () =>
+      checkProperties(type, given, (path) => properties.locate(path), this.options.limits, definition.description),
+    )
+    for (const warning of deprecations(type, definition, given)) this.findings.warn(warning)
+    for (const { property, message } of (checked && type.advise?.(checked.terms)) ?? []) {
+      this.findings.warn({ place: properties.locate(property === undefined ? [] : [property]), message })
+    }
+    this.findings.lookUp(checked?.lookups ?? [])
+    const name = reveal(checked?.terms.get('name') ?? null)
+    if (type.kind === 'object' && typeof name === 'string') {
+      this.givenNames.set(name, (this.givenNames.get(name) ?? new Set<string>()).add(type.name))
+    }
+    return checked?.terms
+  }
+
+  private facade(type: ResourceType<unknown>, definition: ResourceDefinition, outline: Outline): Facade {
+    const { metadata, updatePolicy, deletionPolicy, place } = definition
+    const given = preview(updatePolicy, outline, 'resource', this.findings)
+    const policy = this.findings.attempt(place, () =>
+      checkUpdatePolicy(type, given, (path) => updatePolicy.locate(path), this.options.limits),
+    )
+    return {
+      metadata: preview(metadata, outline, 'resource', this.findings),
+      updatePolicy: policy ?? UNKNOWN,
+      deletionPolicy,
+    }
+  }
+
+  /** A scaling group that starts empty may have members in the cloud. What is wrong with one is reported when it is made. */
+  private noteMemberTypes(expand: () => Expansion): void {
+    const scratch = new Survey(this.nestedIdentity, this.options)
+    scratch.findings.region = this.findings.region
+    scratch.findings.attempt(undefined, () => scratch.stack(expand().stack))
+    for (const [key, type] of [...scratch.objectTypes, ...scratch.memberTypes]) this.memberTypes.set(key, type)
+  }
+
+  private expand(
+    type: CompositeType,
+    given: { parent: StackDefinition; definition: ResourceDefinition; terms: TermDict; facade: Facade },
+  ): Expanded | undefined {
+    const { place } = given.definition
+    const identity = this.nestedIdentity
+    const sample = this.visited < BUDGET ? SAMPLE : 1
+    const properties = typed(type.properties, given.terms)
+    const reserve: Expanding['reserve'] = (members, ...each) => {
+      // Too many members have a message of their own.
+      if (members <= this.options.limits.resources) this.bulk.reserve(given.definition, members, ...each)
+    }
+    const expansion = this.findings.attempt(place, () =>
+      type.expand({ ...given, properties, identity, room: Infinity, sample, reserve }),
+    )
+    if (!expansion) return undefined
+    if (type.scales && expansion.startsEmpty) {
+      this.noteMemberTypes(() =>
+        type.expand({ ...given, properties, identity, room: Infinity, sample: 1, heritage: ONE_MEMBER }),
+      )
+    }
+    const outline = this.findings.inRegion(expansion.region, () =>
+      this.stack(expansion.stack, place, expansion.unsampled),
+    )
+    return { identity, expansion, outline }
+  }
+}
+
+/** A resource's attributes are checked against what its dependencies expand into, so those come first. */
+function dependenciesFirst({ resources }: StackDefinition): ResourceDefinition[] {
+  const ordered: ResourceDefinition[] = []
+  const seen = new Set<string>()
+  const todo = [...resources.keys()].toReversed().map((name) => ({ name, ready: false }))
+  for (let next = todo.pop(); next; next = todo.pop()) {
+    const definition = resources.get(next.name)
+    if (definition && next.ready) ordered.push(definition)
+    if (!definition || seen.has(next.name)) continue
+    seen.add(next.name)
+    todo.push({ name: next.name, ready: true })
+    for (const name of definition.dependsOn) todo.push({ name, ready: false })
+  }
+  return ordered
+}

@@ -1,0 +1,49 @@
+import type { ParameterType } from '../constraints/convert.ts'
+import { effectiveDefault, type Givens } from '../template/parameters.ts'
+import type { Template } from '../template/template.ts'
+
+const PROPERTY_TYPES = {
+  string: 'string',
+  number: 'number',
+  boolean: 'boolean',
+  comma_delimited_list: 'list',
+  json: 'map',
+} as const satisfies Record<ParameterType, string>
+
+type PropertyType = (typeof PROPERTY_TYPES)[ParameterType] | 'integer' | 'any'
+
+/** What the users of a resource type rely on. */
+export interface TypeOutline {
+  readonly properties: ReadonlyMap<string, { readonly type: PropertyType; readonly required?: boolean }>
+  readonly attributes: readonly string[]
+}
+
+/** `unimplemented` is for a type that Heat has and this operator lacks. */
+export type BuiltinTypes = (type: string) => TypeOutline | 'unimplemented' | undefined
+
+export function outlineOf({ parameters, outputs }: Template, defaults: Givens): TypeOutline {
+  const properties = [...parameters].map(([name, schema]) => {
+    const required = schema && effectiveDefault(name, schema, defaults, true).value === null
+    return [name, { type: schema ? PROPERTY_TYPES[schema.type] : 'any', required }] as const
+  })
+  return { properties: new Map(properties), attributes: [...outputs.keys()] }
+}
+
+/** Why a template cannot take the place of a type that the registry would otherwise choose. */
+export function standInFaults(template: TypeOutline, original: TypeOutline): string[] {
+  const faults: string[] = []
+  for (const [name, { type, required }] of original.properties) {
+    // Heat has no parameter type to match a property of any type.
+    const offered = template.properties.get(name)?.type
+    if (!offered && required) faults.push(`it lacks the required parameter "${name}"`)
+    if (offered && offered !== 'any' && offered !== (type === 'integer' ? 'number' : type)) {
+      faults.push(`its parameter "${name}" takes a ${offered}, where the property is of type ${type}`)
+    }
+  }
+  for (const [name, { required }] of template.properties) {
+    if (required && !original.properties.has(name))
+      faults.push(`it requires "${name}", which is not a property of the type`)
+  }
+  const lacking = original.attributes.filter((name) => name !== 'show' && !template.attributes.includes(name))
+  return [...faults, ...lacking.map((name) => `it lacks the output "${name}"`)]
+}

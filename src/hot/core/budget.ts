@@ -1,0 +1,106 @@
+import type { Limits } from './limits.ts'
+import { type Place, TemplateError } from './template-error.ts'
+import { isDict, isList, Secret, type Term } from '../value/value.ts'
+
+// A step is about a third of a microsecond of work. Counting steps gives the same verdict on a busy machine as on an idle one.
+
+/** Lets the total grow with an honest stack's size. */
+const STEPS_PER_RESOURCE = 250
+
+/** For `Limits.toll`: reading one resource's definition or state, and writing out one byte of a value. */
+export const RESOURCE_STEPS = 100
+export const BYTE_STEPS = 1 / 16
+
+/** Not a TemplateError, so that nothing that gathers errors goes on after it. `withinTotal` turns it into one. */
+export class Overworked extends Error {
+  place: Place | undefined
+}
+
+interface Meter {
+  readonly limits: Limits
+  readonly credited: Set<object>
+  total: number
+  expression: number
+}
+
+// Evaluation is synchronous, so one meter at a time serves every function, however deep.
+let current: Meter | undefined
+
+/** Runs a task within `totalSteps`, or within what is left of the total that is already running. */
+export function withinTotal<T>(limits: Limits, task: () => T): T {
+  if (current) return task()
+  current = { limits, credited: new Set(), total: limits.totalSteps, expression: Infinity }
+  try {
+    return task()
+  } catch (error) {
+    throw error instanceof Overworked ? TemplateError.at(error.place, error.message) : error
+  } finally {
+    current = undefined
+  }
+}
+
+/** Runs a task within `expressionSteps`. The outputs of nested stacks that it reads count only towards the total. */
+export function withinExpression<T>(limits: Limits, task: () => T): T {
+  const meter = current
+  if (!meter) return withinTotal(limits, () => withinExpression(limits, task))
+  const outer = meter.expression
+  meter.expression = limits.expressionSteps
+  try {
+    return task()
+  } finally {
+    meter.expression = outer
+  }
+}
+
+/** Adds to the total for a stack's resources, once for each `owner`. */
+export function credit(owner: object, resources: number): void {
+  if (!current || current.credited.has(owner)) return
+  current.credited.add(owner)
+  current.total += resources * STEPS_PER_RESOURCE
+}
+
+/** Tells `Limits.toll` of work that can only be counted afterwards. */
+export function foretell(steps: number): void {
+  current?.limits.toll?.(steps)
+}
+
+export function spend(steps: number = 1): void {
+  if (!current) return
+  const { expressionSteps, totalSteps, toll } = current.limits
+  toll?.(steps)
+  if ((current.expression -= steps) < 0) {
+    throw new Overworked(`this expression's work is past the limit of ${expressionSteps} steps`)
+  }
+  if ((current.total -= steps) < 0) {
+    throw new Overworked(
+      `the stack's functions and constraints together work past the limit of ${totalSteps} steps and ${STEPS_PER_RESOURCE} a resource`,
+    )
+  }
+}
+
+/** Gives a refusal that has no place yet this one. */
+export function workingAt<T>(locate: () => Place, task: () => T): T {
+  try {
+    return task()
+  } catch (error) {
+    if (error instanceof Overworked) error.place ??= locate()
+    throw error
+  }
+}
+
+const NODE_STEPS = 0.5
+const CHARACTERS_PER_STEP = 512
+const weights = new WeakMap<object, number>()
+
+/** The steps in one pass over a term. Shared parts count each time they appear, but are measured once. */
+export function weightOf(term: Term): number {
+  if (typeof term === 'string') return NODE_STEPS + term.length / CHARACTERS_PER_STEP
+  if (term instanceof Secret) return weightOf(term.value)
+  if (!isList(term) && !isDict(term)) return NODE_STEPS
+  let weight = weights.get(term)
+  if (weight !== undefined) return weight
+  weight = NODE_STEPS
+  for (const item of term.values()) weight += weightOf(item)
+  weights.set(term, weight)
+  return weight
+}

@@ -1,0 +1,41 @@
+import type { Expression, Scope } from '../core/definition.ts'
+import type { Evaluator, Path } from './evaluator.ts'
+import { TemplateError } from '../core/template-error.ts'
+import { truthy, typeName } from '../value/python.ts'
+import { sizeOf } from '../value/size.ts'
+import { isDict, reveal, UNKNOWN, type Term } from '../value/value.ts'
+import { BYTE_STEPS, credit, spend, weightOf, withinTotal } from '../core/budget.ts'
+
+/** Whoever takes a result passes over it too, but lightly. */
+const RESULT_SHARE = 0.2
+
+export function bindExpression(evaluator: Evaluator, written: Term, path: Path): Expression {
+  const { version, stack } = evaluator
+  const evaluate = (scope: Scope): Term => {
+    credit(evaluator, stack.resources.size + 1)
+    const result = evaluator.evaluate(written, path, { vocabulary: version.functions, scope })
+    evaluator.located(path, () => spend(weightOf(result) * RESULT_SHARE))
+    stack.limits.toll?.(sizeOf(result) * BYTE_STEPS)
+    return result
+  }
+  return {
+    evaluate: (scope) => withinTotal(stack.limits, () => evaluate(scope)),
+    locate: (inner = []) => evaluator.locate([...path, ...inner]),
+  }
+}
+
+/** For a key that holds a map, or a function that gives one. */
+export function bindDictExpression(evaluator: Evaluator, written: Term, path: Path): Expression {
+  const expression = bindExpression(evaluator, written, path)
+  return {
+    ...expression,
+    evaluate(scope) {
+      const term = expression.evaluate(scope)
+      if (term === UNKNOWN || isDict(term)) return term
+      const value = reveal(term)
+      if (isDict(value)) return term
+      if (!truthy(value)) return new Map()
+      throw TemplateError.at(expression.locate(), `this must give a map, not ${typeName(value)}`)
+    },
+  }
+}

@@ -1,0 +1,151 @@
+import { ConversionError, type ParameterType } from '../constraints/convert.ts'
+import type { SourceFile } from '../core/definition.ts'
+import type { Locate } from '../evaluate/evaluator.ts'
+import type { Findings } from '../core/diagnostics.ts'
+import { combine } from '../functions/apply.ts'
+import type { Limits } from '../core/limits.ts'
+import { MERGE_STRATEGIES, mergeValues, type MergeStrategy } from '../constraints/merge.ts'
+import type { Given, Givens } from './parameters.ts'
+import type { Place } from '../core/template-error.ts'
+import { str, truthy, typeName, words } from '../value/python.ts'
+import { readRules } from './registry-format.ts'
+import type { Mapping, ResourceRules } from './registry.ts'
+import { didYouMean } from '../core/suggest.ts'
+import { isDict, isList, Secret, UNKNOWN, type Dict, type Term, type Value } from '../value/value.ts'
+import { parseDocument } from '../yaml/index.ts'
+
+/** A stack's environment files, merged. */
+export interface Environment {
+  readonly parameters: Givens
+  readonly defaults: Givens
+  readonly encrypted: ReadonlySet<string>
+  readonly types: ReadonlyMap<string, Mapping>
+  readonly resources: ReadonlyMap<string, ResourceRules>
+}
+
+export interface MergeContext {
+  readonly limits: Limits
+  readonly findings: Findings
+  /** Of a parameter that any of the stack's templates declares. */
+  readonly typeOf: (name: string) => ParameterType | undefined
+  readonly hasExplicitParameters: boolean
+  /** The root template's parameters. With them, a name that Heat would skip is refused if it is nearly one of these. */
+  readonly declared?: readonly string[]
+}
+
+const MAP_SECTIONS = words('parameters parameter_defaults resource_registry parameter_merge_strategies')
+const LIST_SECTIONS = words('encrypted_param_names event_sinks')
+
+interface EnvironmentFile {
+  readonly source: SourceFile
+  readonly locate: Locate
+  readonly map: (section: string) => Dict
+  readonly list: (section: string) => readonly Value[]
+}
+
+export function mergeEnvironments(sources: readonly SourceFile[], context: MergeContext): Environment {
+  const { findings } = context
+  const merger = new ParameterMerger(context)
+  const parameters = new Map<string, Given>()
+  const defaults = new Map<string, Given>()
+  const encrypted = new Set<string>()
+  const types = new Map<string, Mapping>()
+  let resources: Environment['resources'] = new Map()
+  for (const source of sources) {
+    const file = findings.attempt(() => readEnvironment(source, context))
+    if (!file) continue
+    merger.merge(parameters, file, 'parameters', parameters.size === 0 && !context.hasExplicitParameters)
+    merger.merge(defaults, file, 'parameter_defaults', defaults.size === 0)
+    for (const name of file.list('encrypted_param_names')) encrypted.add(str(name))
+    const locate: Locate = (path) => file.locate(['resource_registry', ...path])
+    const rules = readRules(file.map('resource_registry'), source.path, locate, findings)
+    for (const [key, mapping] of rules.types) types.set(key, mapping)
+    resources = rules.resources.get('resources')?.resources ?? resources
+  }
+  return { parameters, defaults, encrypted, types, resources }
+}
+
+function readEnvironment(source: SourceFile, { limits, findings }: MergeContext): EnvironmentFile {
+  const { value, locate } = parseDocument(source, limits, 'yaml')
+  const root = isDict(value) ? value : new Map<string, Value>()
+  if (value !== null && !isDict(value)) findings.add(locate([]), `an environment must be a map, not ${typeName(value)}`)
+  findings.checkKeys(root, [...MAP_SECTIONS, ...LIST_SECTIONS], 'environment section', (key) => locate([key]))
+  for (const [name, section] of root) {
+    const fault = sectionFault(name, section)
+    if (fault) findings.add(locate([name]), `"${name}" ${fault}`)
+  }
+  return {
+    source,
+    locate,
+    map: (name) => [root.get(name)].find(isDict) ?? new Map(),
+    list: (name) => [root.get(name)].find(isList) ?? [],
+  }
+}
+
+function sectionFault(name: string, section: Value): string | undefined {
+  const wantsMap = MAP_SECTIONS.includes(name)
+  if (!wantsMap && !LIST_SECTIONS.includes(name)) return undefined
+  if (section === null) return `is empty; remove it or write ${wantsMap ? '{}' : '[]'}`
+  if (!truthy(section)) return undefined
+  if (name === 'event_sinks') return 'is not supported; events are published as Kubernetes Events'
+  if (wantsMap ? isDict(section) : isList(section)) return undefined
+  return `must be ${wantsMap ? 'a map' : 'a list'}, not ${typeName(section)}`
+}
+
+class ParameterMerger {
+  private readonly context: MergeContext
+  /** The first file that sets a parameter fixes its strategy. */
+  private readonly strategies = new Map<string, Value>()
+
+  constructor(context: MergeContext) {
+    this.context = context
+  }
+
+  /** Heat takes the `first` section whole, and from later ones only the parameters that some template declares. */
+  merge(into: Map<string, Given>, file: EnvironmentFile, section: string, first: boolean): void {
+    for (const [name, value] of file.map(section)) {
+      const locate = (): Place => file.locate([section, name])
+      const given = { value: file.source.secret && value !== null ? new Secret(value) : value, locate }
+      const type = value === null ? undefined : this.context.typeOf(name)
+      const strategy = type && this.strategyFor(name, file, locate)
+      if (first || strategy === 'overwrite') into.set(name, given)
+      else if (type) into.set(name, this.merged(name, type, into.get(name), given, strategy === 'deep_merge'))
+      else if (section === 'parameters') this.checkSpelling(name, file, locate)
+    }
+  }
+
+  /** An environment that serves several templates has names that this one lacks, so only a near miss is an error. */
+  private checkSpelling(name: string, file: EnvironmentFile, locate: () => Place): void {
+    const { declared = [], findings } = this.context
+    if (declared.includes(name)) return
+    const given = file.map('parameters')
+    const unset = declared.filter((other) => !given.has(other))
+    const suggestion = didYouMean(name, unset)
+    if (suggestion) findings.add(locate(), `the template has no parameter "${name}".${suggestion}`)
+  }
+
+  private strategyFor(name: string, file: EnvironmentFile, locate: () => Place): MergeStrategy {
+    const written = file.map('parameter_merge_strategies')
+    const fallback = written.get('default') ?? 'overwrite'
+    const earlier = this.strategies.get(name)
+    const wanted = written.has(name) ? written.get(name) : (earlier ?? fallback)
+    const strategy = MERGE_STRATEGIES.find((known) => known === wanted) ?? fallback
+    if (earlier === undefined) this.strategies.set(name, strategy)
+    else if (earlier !== strategy) {
+      const conflict = `the merge strategy "${str(strategy)}" conflicts with "${str(earlier)}" in an earlier environment`
+      this.context.findings.add(locate(), `parameter "${name}": ${conflict}`)
+    }
+    return MERGE_STRATEGIES.find((known) => known === strategy) ?? 'overwrite'
+  }
+
+  private merged(name: string, type: ParameterType, old: Given | undefined, added: Given, deep: boolean): Given {
+    try {
+      const terms: Term[] = [old?.value ?? null, added.value]
+      return { ...added, value: combine(terms, (earlier, later) => mergeValues(type, earlier, later, deep)) }
+    } catch (error) {
+      if (!(error instanceof ConversionError)) throw error
+      this.context.findings.add(added.locate(), `parameter "${name}": ${error.message}`)
+      return { ...added, value: UNKNOWN }
+    }
+  }
+}

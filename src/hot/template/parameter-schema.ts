@@ -1,0 +1,107 @@
+import type { Constraint } from '../constraints/constraints.ts'
+import { PARAMETER_TYPES, type ParameterType } from '../constraints/convert.ts'
+import type { Locate, Path } from '../evaluate/evaluator.ts'
+import type { Findings } from '../core/diagnostics.ts'
+import { cfnConstraints, readConstraint } from './parameter-constraints.ts'
+import { str, truthy, typeName, words } from '../value/python.ts'
+import { quote } from '../value/quote.ts'
+import { didYouMean } from '../core/suggest.ts'
+import { isDict, isList, type Dict, type Value } from '../value/value.ts'
+import type { Version } from '../evaluate/versions.ts'
+
+export interface ParameterSchema {
+  readonly type: ParameterType
+  /** Null when there is none. */
+  readonly default: Value
+  readonly defaultKey: string
+  readonly constraints: readonly Constraint[]
+  readonly hidden: boolean
+  readonly immutable: boolean
+  /** Within the parameter's declaration. */
+  readonly locate: Locate
+}
+
+const HOT_KEYS = words('type description default schema constraints hidden label immutable')
+const CFN_KEYS = words(
+  'Type Default NoEcho AllowedValues AllowedPattern MaxLength MinLength MaxValue MinValue Description ConstraintDescription Label',
+)
+/** In the order of PARAMETER_TYPES. */
+const CFN_TYPES = words('String Number CommaDelimitedList Json Boolean')
+
+/** Gives undefined for a declaration too broken to use. */
+export function readParameter(
+  written: Value,
+  version: Version,
+  locate: Locate,
+  findings: Findings,
+): ParameterSchema | undefined {
+  if (!isDict(written)) {
+    findings.add(locate([]), `a parameter must be a map with a "${version.words.type}", not ${typeName(written)}`)
+    return undefined
+  }
+  const hot = version.format === 'hot'
+  const keys = hot ? [...HOT_KEYS, ...(version.date >= '2018-03-02' ? ['tags'] : [])] : CFN_KEYS
+  findings.checkKeys(written, keys, 'parameter key', (key) => locate([key]))
+  if (written.has('tags') && !isList(written.get('tags'))) findings.add(locate(['tags']), '"tags" must be a list')
+  const type = readType(written, version, locate, findings)
+  if (!type) return undefined
+
+  const hasModulo = version.date >= '2017-02-24'
+  const constraints = constraintEntries(written, hot, locate, findings).flatMap(
+    ([path, entry]) => findings.attempt(() => readConstraint(entry, type, hasModulo, () => locate(path))) ?? [],
+  )
+  const defaultKey = hot ? 'default' : 'Default'
+  return {
+    type,
+    default: written.get(defaultKey) ?? null,
+    defaultKey,
+    constraints,
+    hidden: hot ? truthy(written.get('hidden') ?? null) : str(written.get('NoEcho') ?? null).toLowerCase() === 'true',
+    immutable: truthy(written.get('immutable') ?? null),
+    locate,
+  }
+}
+
+function readType(written: Dict, version: Version, locate: Locate, findings: Findings): ParameterType | undefined {
+  const key = version.words.type
+  const names: readonly string[] = version.format === 'hot' ? PARAMETER_TYPES : CFN_TYPES
+  const name = written.get(key)
+  const type = typeof name === 'string' ? PARAMETER_TYPES[names.indexOf(name)] : undefined
+  if (type) return type
+  const fault = name === undefined ? `the parameter has no "${key}"` : `unknown parameter type ${quote(name)}`
+  findings.add(locate([key]), `${fault}; the types are ${names.join(', ')}.${didYouMean(str(name ?? ''), names)}`)
+  return undefined
+}
+
+function constraintEntries(written: Dict, hot: boolean, locate: Locate, findings: Findings): [Path, Value][] {
+  if (!hot) return cfnConstraints(written).map(([key, entry]) => [[key], entry])
+  const entries = written.get('constraints') ?? []
+  if (isList(entries)) return entries.map((entry, index) => [['constraints', index], entry])
+  findings.add(locate(['constraints']), `"constraints" must be a list, not ${typeName(entries)}`)
+  return []
+}
+
+export function checkParameterGroups(
+  groups: Value,
+  names: readonly string[],
+  locate: Locate,
+  findings: Findings,
+): void {
+  if (!truthy(groups)) return
+  if (!isList(groups)) {
+    findings.add(locate([]), `"parameter_groups" must be a list, not ${typeName(groups)}`)
+    return
+  }
+  const known = new Set<Value>([...names, 'OS::stack_id', 'OS::project_id'])
+  const grouped = new Set<Value>()
+  for (const [index, group] of groups.entries()) {
+    const members = isDict(group) ? group.get('parameters') : undefined
+    if (!isList(members)) findings.add(locate([index, 'parameters']), 'a group needs a list of "parameters"')
+    for (const [position, name] of isList(members) ? members.entries() : []) {
+      const refuse = (message: string): void => findings.add(locate([index, 'parameters', position]), message)
+      if (!known.has(name)) refuse(`there is no parameter ${quote(name)}.${didYouMean(str(name), names)}`)
+      else if (grouped.has(name)) refuse(`the parameter ${quote(name)} is already in a group`)
+      grouped.add(name)
+    }
+  }
+}

@@ -1,0 +1,122 @@
+import { setTimeout } from 'node:timers/promises'
+import type { JsonObject } from '../../hot/value/plain.ts'
+import { answered, OpenStackError, unlessMissing } from '../http/error.ts'
+import { objectIn, textIn } from '../http/fields.ts'
+import { type Caller, reader } from '../http/http.ts'
+import type { ServiceClient } from './service-client.ts'
+import { type Collection, collectionOf } from '../session/services.ts'
+import { SharedCall, SharedCalls } from '../../runtime/single-flight.ts'
+
+type Found = Map<string, JsonObject>
+
+interface Batch {
+  readonly ids: Set<string>
+  readonly listing: SharedCall<Found>
+  /** The GETs for what the listing lacks. They belong to the batch, so that none is older than its question. */
+  readonly singles: SharedCalls<JsonObject | undefined>
+}
+
+/** Long enough to gather the polls that wake on one tick. */
+const GATHER_MILLIS = 4
+/** While one list call is under way the next batch goes on gathering, but no longer than this. */
+const PATIENCE_MILLIS = 500
+/** 80 UUIDs keep a URL under the 4 KiB that the strictest front ends take. */
+const IDS_PER_CALL = 80
+/** Listing this many items costs a service about as much as one GET. */
+const ITEMS_PER_GET = 20
+
+/** Turns concurrent reads of one service's collections into list calls. */
+export class BatchReader {
+  readonly #client: ServiceClient
+  readonly #gathering = new Map<string, Batch>()
+  readonly #underWay = new Map<string, Promise<unknown>>()
+
+  constructor(client: ServiceClient) {
+    this.#client = client
+  }
+
+  /** Undefined if the item is gone. Only a GET is believed on that. */
+  async read(path: string, id: string, caller: Caller): Promise<JsonObject | undefined> {
+    const item = await this.readEvenIfGone(path, id, caller)
+    return collectionOf(this.#client.service, path).gone?.includes(textIn(item?.status) ?? '') ? undefined : item
+  }
+
+  /** Also gives an item whose status says that it is as good as gone. */
+  async readEvenIfGone(path: string, id: string, { owner, signal }: Caller): Promise<JsonObject | undefined> {
+    signal.throwIfAborted()
+    const collection = collectionOf(this.#client.service, path)
+    const get = (shared: AbortSignal): Promise<JsonObject | undefined> =>
+      this.#get(path, collection, id, reader(owner, shared))
+    const batch = collection.batch === 'none' ? undefined : this.#batch(path, collection, owner)
+    batch?.ids.add(id)
+    return batch
+      ? ((await batch.listing.join(signal)).get(id) ?? (await batch.singles.run(id, 0, signal, get)))
+      : get(signal)
+  }
+
+  #batch(path: string, collection: Collection, owner: string): Batch {
+    const open = this.#gathering.get(path)
+    if (open && !open.listing.deserted) return open
+    const ids = new Set<string>()
+    const listing = new SharedCall(async (signal): Promise<Found> => {
+      await setTimeout(GATHER_MILLIS)
+      const previous = this.#underWay.get(path)
+      if (previous) await Promise.race([previous, setTimeout(PATIENCE_MILLIS, undefined, { ref: false })])
+      if (this.#gathering.get(path)?.ids === ids) this.#gathering.delete(path)
+      if (ids.size === 1) return new Map()
+      return this.#track(path, this.#list(path, collection, ids, reader(owner, signal)))
+    })
+    const batch: Batch = { ids, listing, singles: new SharedCalls() }
+    this.#gathering.set(path, batch)
+    return batch
+  }
+
+  #track(path: string, listing: Promise<Found>): Promise<Found> {
+    const forget = (): boolean => this.#underWay.get(path) === ended && this.#underWay.delete(path)
+    const ended: Promise<boolean> = listing.then(forget, forget)
+    this.#underWay.set(path, ended)
+    return listing
+  }
+
+  async #list(path: string, collection: Collection, ids: ReadonlySet<string>, caller: Caller): Promise<Found> {
+    const listPath = [...path.split('/'), ...(collection.detail ? [collection.detail] : [])]
+    try {
+      const items = await (collection.batch === 'filter'
+        ? this.#filter(listPath, collection.plural, [...ids], caller)
+        : this.#scan(listPath, collection.plural, ids, caller))
+      return new Map(items.map((item) => [textIn(item.id) ?? '', item]))
+    } catch (error) {
+      // A policy may forbid the list, and one broken item or odd id can fail it for all the others.
+      if (answered(error, 400, 403, 404, 414, 500)) return new Map()
+      throw error
+    }
+  }
+
+  async #filter(path: readonly string[], key: string, ids: readonly string[], caller: Caller): Promise<JsonObject[]> {
+    const chunks = Map.groupBy(ids, (_, index) => Math.floor(index / IDS_PER_CALL))
+    const lists = [...chunks.values()].map((id) => this.#client.list(key, { path, query: { id } }, caller))
+    return (await Promise.all(lists)).flat()
+  }
+
+  /** Gives up once GETs for the rest are cheaper, so that a few reads in a large project stay cheap. */
+  async #scan(path: readonly string[], key: string, ids: ReadonlySet<string>, caller: Caller): Promise<JsonObject[]> {
+    const found: JsonObject[] = []
+    const query = { limit: Math.min(1000, ids.size * ITEMS_PER_GET) }
+    let others = 0
+    for await (const page of this.#client.pages(key, { path, query }, caller)) {
+      const wanted = page.filter(({ id }) => ids.has(textIn(id) ?? ''))
+      found.push(...wanted)
+      others += page.length - wanted.length
+      if (others >= (ids.size - found.length) * ITEMS_PER_GET) break
+    }
+    return found
+  }
+
+  async #get(path: string, { singular }: Collection, id: string, caller: Caller): Promise<JsonObject | undefined> {
+    const body = await unlessMissing(this.#client.request('GET', { path: [...path.split('/'), id] }, caller))
+    if (!body) return undefined
+    const item = objectIn(singular === undefined ? body : body[singular])
+    if (Object.keys(item).length > 0) return item
+    throw new OpenStackError('malformed', `${this.#client.facts.title} answered GET ${path}/${id} without the object`)
+  }
+}

@@ -1,0 +1,119 @@
+import type { Json, JsonObject } from '../../hot/value/plain.ts'
+import { atLeast, type Endpoint, isMicroversion } from '../session/discovery.ts'
+import { OpenStackError } from '../http/error.ts'
+import { type Method, overBudget } from '../http/request.ts'
+import { type Caller, type HttpRequest, type HttpResponse, reader } from '../http/http.ts'
+import { Pace } from '../http/write-spacing.ts'
+import { pages, type Query } from './paging.ts'
+import { type ServiceFacts, type ServiceName, SERVICES } from '../session/services.ts'
+import { DISCOVERY_MILLIS, type Scope, type Session } from '../session/session.ts'
+import { SharedCalls } from '../../runtime/single-flight.ts'
+
+export interface Call {
+  readonly path: readonly string[]
+  readonly query?: Query
+  readonly body?: Json
+  readonly microversion?: string
+  readonly headers?: Readonly<Record<string, string>>
+  /** The answer need not be JSON. */
+  readonly raw?: boolean
+  /** Overrides the rule that only a POST is unsafe to repeat. */
+  readonly repeatable?: boolean
+}
+
+function locate(base: string, { path, query = {} }: Call): URL {
+  // Encoding leaves these as they are, and they would address the collection or its parent.
+  const stray = path.find((segment) => /^\.{0,2}$/.test(segment))
+  if (stray !== undefined) throw new OpenStackError('request', `"${stray}" is not a name or id, in ${path.join('/')}`)
+  const url = new URL([base, ...path.map((segment) => encodeURIComponent(segment.toWellFormed()))].join('/'))
+  for (const [name, value] of Object.entries(query)) {
+    for (const item of [value ?? []].flat()) url.searchParams.append(name, String(item))
+  }
+  return url
+}
+
+function natureOf(method: Method, { repeatable = method !== 'POST' }: Call): HttpRequest['nature'] {
+  if (method === 'GET' || method === 'HEAD') return 'read'
+  return repeatable ? 'idempotent' : 'once'
+}
+
+function versionHeaders({ microversions }: ServiceFacts, version: string | undefined): Record<string, string> {
+  if (!microversions || !version) return {}
+  const { name, legacyHeader } = microversions
+  return { 'openstack-api-version': `${name} ${version}`, ...(legacyHeader && { [legacyHeader]: version }) }
+}
+
+/** One service of one project. Every method throws OpenStackError, or the reason of the caller's signal. */
+export class ServiceClient {
+  readonly service: ServiceName
+  readonly facts: ServiceFacts
+  readonly pace: Pace = new Pace()
+  readonly #session: Session
+  readonly #scope: Scope
+  readonly #extensions = new SharedCalls<JsonObject[]>()
+
+  constructor(session: Session, scope: Scope, service: ServiceName) {
+    this.service = service
+    this.facts = SERVICES[service]
+    this.#session = session
+    this.#scope = scope
+  }
+
+  async request(method: Method, call: Call, caller: Caller): Promise<JsonObject> {
+    return (await this.send(method, call, caller)).body
+  }
+
+  async send(method: Method, call: Call, caller: Caller): Promise<HttpResponse> {
+    const { base, microversions } = await this.#endpoint(caller)
+    const headers = { ...versionHeaders(this.facts, call.microversion ?? microversions?.usual), ...call.headers }
+    const request = { title: this.facts.title, method, url: locate(base, call), headers, body: call.body }
+    const nature = natureOf(method, call)
+    const pace = nature === 'read' ? undefined : this.pace
+    return this.#session.send({ ...request, raw: call.raw, nature, pace }, this.#scope, caller)
+  }
+
+  async url(path: readonly string[], caller: Caller): Promise<string> {
+    return locate((await this.#endpoint(caller)).base, { path }).href
+  }
+
+  /** Pages count against the namespace's budget until the list ends, since callers keep them. */
+  async *pages(key: string, call: Call, caller: Caller): AsyncGenerator<JsonObject[]> {
+    const reservation = this.#session.reserve(caller)
+    const get = async (query: Query): Promise<JsonObject> => {
+      const { body, weight } = await this.send('GET', { ...call, query }, caller)
+      try {
+        reservation.add(weight)
+      } catch (error) {
+        throw overBudget(this.facts.title, error)
+      }
+      return body
+    }
+    try {
+      yield* pages(this.facts.title, key, call.query ?? {}, get)
+    } finally {
+      reservation.release()
+    }
+  }
+
+  async list(key: string, call: Call, caller: Caller): Promise<JsonObject[]> {
+    const all: JsonObject[][] = []
+    for await (const page of this.pages(key, call, caller)) all.push(page)
+    return all.flat()
+  }
+
+  /** Whether the service has this microversion or extension. */
+  async supports(feature: string, caller: Caller): Promise<boolean> {
+    if (!this.facts.extensions) {
+      const { microversions } = await this.#endpoint(caller)
+      return microversions !== undefined && isMicroversion(feature) && atLeast(microversions.max, feature)
+    }
+    const extensions = await this.#extensions.run('', DISCOVERY_MILLIS, caller.signal, (shared) =>
+      this.list('extensions', { path: ['extensions'] }, reader(caller.owner, shared)),
+    )
+    return extensions.some(({ alias }) => alias === feature)
+  }
+
+  #endpoint(caller: Caller): Promise<Endpoint> {
+    return this.#session.endpoint(this.service, this.#scope, caller)
+  }
+}

@@ -1,0 +1,225 @@
+import { setTimeout } from 'node:timers/promises'
+import type { Dispatcher } from 'undici'
+import type { Json, JsonObject } from '../../hot/value/plain.ts'
+import { ByteBudget, DEFAULT_BUDGET_BYTES, type Reservation } from '../../runtime/byte-budget.ts'
+import { type ErrorKind, OpenStackError } from './error.ts'
+import { exchange, type Exchange, type Method, type Reply, type Signals } from './request.ts'
+import { FairQueue } from '../../runtime/fair-queue.ts'
+import { IdleCache } from '../../runtime/idle-cache.ts'
+import type { NetworkPolicy, TlsOptions } from './network-guard.ts'
+import type { Pace } from './write-spacing.ts'
+import { Pool } from './pool.ts'
+import { bodyOf, errorFrom, header } from './reply.ts'
+import { retryDelay, type RetryLimits } from './retry.ts'
+
+export interface HttpLimits extends RetryLimits {
+  /** Requests in flight to one service of one cloud. */
+  readonly concurrency: number
+  readonly readMillis: number
+  readonly writeMillis: number
+  /** For a login or version discovery, which are also how an unreachable cloud is noticed. */
+  readonly greetingMillis: number
+  readonly responseBytes: number
+  /** For all of one namespace's answers that are being read, and the earlier pages of its lists. */
+  readonly namespaceBytes: number
+  /** Connections, tokens and catalogs that nobody has used for this long are dropped. */
+  readonly idleMillis: number
+}
+
+export const DEFAULT_HTTP_LIMITS: HttpLimits = {
+  concurrency: 16,
+  readMillis: 60_000,
+  writeMillis: 120_000,
+  greetingMillis: 20_000,
+  responseBytes: 32 * 1024 * 1024,
+  namespaceBytes: DEFAULT_BUDGET_BYTES,
+  idleMillis: 30 * 60_000,
+  attempts: 8,
+  firstDelayMillis: 250,
+  longestDelayMillis: 8000,
+  throttleMillis: 5 * 60_000,
+}
+
+/** On whose behalf a request is made. */
+export interface Caller extends Signals {
+  /** Owners take turns at a busy endpoint. */
+  readonly owner: string
+}
+
+/** The caller for work that is shared and changes nothing. */
+export function reader(owner: string, signal: AbortSignal): Caller {
+  return { owner, signal, abandon: signal }
+}
+
+export interface HttpRequest {
+  readonly title: string
+  readonly method: Method
+  readonly url: URL
+  readonly tls: TlsOptions
+  readonly headers?: Readonly<Record<string, string>>
+  readonly body?: Json
+  /** The answer need not be JSON. */
+  readonly raw?: boolean
+  /** `greet` is a login or version discovery. `once` must not be repeated if it may have taken effect. */
+  readonly nature: 'greet' | 'read' | 'idempotent' | 'once'
+  /** For a write: what is known of the service's speed. The answer adds to it. */
+  readonly pace?: Pace
+}
+
+export interface HttpResponse extends Omit<Reply, 'status'> {
+  /** Empty for a raw request. */
+  readonly body: JsonObject
+}
+
+/** The HTTP status, or why there was none. */
+export type Outcome = number | ErrorKind | 'cancelled'
+
+/** Told of requests by their service's title, and never of an address or a body. */
+export interface HttpObserver {
+  /** A request has joined its endpoint's queue, or has ended. */
+  requestsPending(title: string, change: 1 | -1): void
+  requestEnded(title: string, outcome: Outcome, millis: number): void
+}
+
+export interface HttpHooks extends Pick<Exchange, 'mayAct'> {
+  readonly observer?: HttpObserver
+}
+
+const MOST_REDIRECTS = 5
+const GREETING_ATTEMPTS = 4
+/** A catalog is kept for as long as its token. */
+const GREETING_BYTES = 2 * 1024 * 1024
+
+/** Every request carries a token or a password, so it follows a redirect only on its own host, and never out of TLS. */
+function redirected(request: Exchange, reply: Reply, hops: number): URL {
+  const { url, title, mutates } = request
+  const target = URL.parse(header(reply.headers, 'location') ?? '', url.href)
+  const safe = target?.hostname === url.hostname && ['https:', url.protocol].includes(target.protocol)
+  // A 303 says that the request has been carried out, and proxies use 302 in that sense too.
+  const uncertain = mutates && [302, 303].includes(reply.status)
+  if (safe && !uncertain && hops < MOST_REDIRECTS) return target
+  const where = target ? `${target.protocol}//${target.host}${target.pathname}` : 'an invalid URL'
+  throw new OpenStackError('malformed', `${title} at ${url.origin} redirects to ${where}, which is not followed`, {
+    uncertain,
+    hint: "Give the service's final address as auth_url or as an endpoint override.",
+  })
+}
+
+/** The one HTTP client behind every cloud: pooled, bounded, and careful about what it repeats. */
+export class HttpClient {
+  readonly limits: HttpLimits
+  readonly budget: ByteBudget
+  readonly #network: NetworkPolicy
+  readonly #pools: IdleCache<Pool>
+  readonly #queues = new Map<string, FairQueue>()
+  readonly #hooks: HttpHooks
+  #closed = false
+
+  constructor(network: NetworkPolicy, limits: Partial<HttpLimits> = {}, hooks: HttpHooks = {}) {
+    this.limits = { ...DEFAULT_HTTP_LIMITS, ...limits }
+    this.budget = new ByteBudget('answers from clouds', this.limits.namespaceBytes)
+    this.#network = network
+    this.#hooks = hooks
+    this.#pools = new IdleCache(this.limits.idleMillis)
+  }
+
+  /** Throws OpenStackError, or the reason of the caller's signal. */
+  async send(request: HttpRequest, caller: Caller): Promise<HttpResponse> {
+    const attempts = Math.min(this.limits.attempts, request.nature === 'greet' ? GREETING_ATTEMPTS : Infinity)
+    const progress = { repeatable: request.nature !== 'once', failures: 0, waitedMillis: 0 }
+    let uncertain = false
+    for (;;) {
+      try {
+        return await this.#queued(request, caller)
+      } catch (error) {
+        if (!(error instanceof OpenStackError)) throw error
+        uncertain ||= error.facts.uncertain === true
+        progress.failures++
+        const delay = retryDelay(error, progress, { ...this.limits, attempts }, Math.random())
+        if (delay === undefined || this.#closed) throw error.with({ uncertain })
+        progress.waitedMillis += delay
+        await setTimeout(delay, undefined, { signal: caller.signal }).catch(() => caller.signal.throwIfAborted())
+      }
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true
+    await Promise.all(this.#pools.drain().map((pool) => pool.destroy()))
+  }
+
+  #queued(request: HttpRequest, caller: Caller): Promise<HttpResponse> {
+    caller.signal.throwIfAborted()
+    const endpoint = `${request.title} ${request.url.origin}`
+    const queue =
+      this.#queues.get(endpoint) ?? new FairQueue(this.limits.concurrency, () => this.#queues.delete(endpoint))
+    this.#queues.set(endpoint, queue)
+    // Reads take their own turns, so that a stack sees its first failure before its thousandth create has gone out.
+    const flow = `${['GET', 'HEAD'].includes(request.method) ? 'read' : 'write'} ${caller.owner}`
+    this.#hooks.observer?.requestsPending(request.title, 1)
+    const spacing = (): number => request.pace?.spacingMillis ?? 0
+    return queue
+      .run(flow, caller.signal, () => this.#reserving(request, caller), spacing)
+      .finally(() => this.#hooks.observer?.requestsPending(request.title, -1))
+  }
+
+  #reserving(request: HttpRequest, caller: Caller): Promise<HttpResponse> {
+    const reservation = this.budget.reserve(caller.owner)
+    return this.#attempt(request, caller, reservation).finally(() => reservation.release())
+  }
+
+  async #attempt(request: HttpRequest, caller: Caller, reservation: Reservation): Promise<HttpResponse> {
+    if (this.#closed) throw new OpenStackError('connection', 'The operator is shutting down')
+    const pool = this.#pools.get(JSON.stringify(request.tls), () => new Pool(this.#network, request.tls))
+    let outgoing: Exchange = { ...this.#prepare(request, caller), reservation }
+    const began = performance.now()
+    for (let hops = 0; ; hops++) {
+      const dispatcher = request.pace?.slow ? pool.fresh : pool.dispatcher(outgoing.url, request.nature !== 'once')
+      const reply = await this.#exchange(dispatcher, outgoing)
+      // A list of API versions comes with 300.
+      if (reply.status < 300 || (reply.status === 300 && request.nature === 'greet')) {
+        if (request.pace) request.pace.writeMillis = performance.now() - began
+        return { ...reply, body: request.raw ? {} : bodyOf(outgoing, reply) }
+      }
+      if (reply.status >= 400 || !reply.headers.location) throw errorFrom(outgoing, reply, request.url)
+      outgoing = { ...outgoing, url: redirected(outgoing, reply, hops) }
+    }
+  }
+
+  async #exchange(dispatcher: Dispatcher, outgoing: Exchange): Promise<Reply> {
+    const began = performance.now()
+    const report = (outcome: Outcome): void =>
+      this.#hooks.observer?.requestEnded(outgoing.title, outcome, performance.now() - began)
+    try {
+      const reply = await exchange(dispatcher, outgoing)
+      report(reply.status)
+      return reply
+    } catch (error) {
+      report(error instanceof OpenStackError ? error.kind : 'cancelled')
+      throw error
+    }
+  }
+
+  #prepare(
+    { title, method, url, headers, body, nature }: HttpRequest,
+    { signal, abandon, onWrite }: Caller,
+  ): Omit<Exchange, 'reservation'> {
+    const { greetingMillis, readMillis, writeMillis, responseBytes } = this.limits
+    const mutates = nature === 'once' || nature === 'idempotent'
+    const content = body === undefined ? undefined : { 'content-type': 'application/json' }
+    return {
+      title,
+      method,
+      url,
+      headers: { accept: 'application/json', 'user-agent': 'heatstack-operator', ...content, ...headers },
+      body: body === undefined ? undefined : JSON.stringify(body),
+      mutates,
+      timeoutMillis: mutates ? writeMillis : nature === 'greet' ? greetingMillis : readMillis,
+      maxBytes: nature === 'greet' ? Math.min(responseBytes, GREETING_BYTES) : responseBytes,
+      mayAct: this.#hooks.mayAct,
+      signal,
+      abandon,
+      onWrite,
+    }
+  }
+}

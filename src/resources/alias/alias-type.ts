@@ -1,0 +1,187 @@
+import { differences } from '../../engine/graph/decide.ts'
+import { Failure } from '../../engine/model/failure.ts'
+import type {
+  Change,
+  Context,
+  Markers,
+  ObjectType,
+  ResourceType,
+  Verdict,
+} from '../../engine/resource/resource-type.ts'
+import type { Properties, Schema } from '../../engine/resource/schema.ts'
+import { typed } from '../../engine/resource/typed-properties.ts'
+import { fromPlain, type JsonObject } from '../../hot/value/plain.ts'
+import { type TermDict, UNKNOWN } from '../../hot/value/value.ts'
+import { objectIn } from '../../openstack/http/fields.ts'
+import type { Cloud } from '../cloud/cloud.ts'
+import { note, plainTerms, saveNote } from '../rest/hook-context.ts'
+import { asObjectType, nativeContext, nativeTerms } from './native.ts'
+
+/** How a type's properties become those of the native type that does its work. */
+export interface Mapping<S extends Schema> {
+  /** What only the cloud can tell, such as a subnet's network. Asked before a create or an update, and kept. */
+  facts?(context: Context<Cloud, S>): Promise<JsonObject>
+  /** Claims are worked out without the facts. */
+  toNative(properties: Properties<S>, facts: JsonObject): object
+  /** By native property, the properties that it comes from. The first is the one to blame for drift. */
+  readonly origins: Readonly<Record<string, readonly (keyof S & string)[]>>
+}
+
+type Always =
+  | 'prepare'
+  | 'adopted'
+  | 'recover'
+  | 'create'
+  | 'find'
+  | 'finish'
+  | 'update'
+  | 'delete'
+  | 'tidy'
+  | 'read'
+  | 'attribute'
+  | 'inspect'
+type IfNative =
+  | 'holdsData'
+  | 'hasDisks'
+  | 'deletesAlong'
+  | 'classify'
+  | 'markers'
+  | 'link'
+  | 'claims'
+  | 'release'
+  | 'reclaim'
+  | 'spare'
+  | 'suspend'
+  | 'resume'
+  | 'snapshots'
+export type Hooks<S extends Schema> = Required<Pick<ObjectType<Cloud, S>, Always>> &
+  Pick<ObjectType<Cloud, S>, IfNative>
+
+const FACTS = 'facts'
+
+/** The hooks of a native type, for a type that has other properties for the same object. */
+export function through<S extends Schema>(type: ResourceType<Cloud>, mapping: Mapping<S>): Hooks<S> {
+  const native = asObjectType(type)
+  const termsOf = (properties: Properties<S>, facts: JsonObject): TermDict =>
+    nativeTerms(native, mapping.toNative(properties, facts))
+  const freshFacts = async (context: Context<Cloud, S>): Promise<JsonObject> => (await mapping.facts?.(context)) ?? {}
+
+  function availableFacts(context: Context<Cloud, S>): Promise<JsonObject | undefined> {
+    return freshFacts(context).catch((error: unknown) => {
+      if (error instanceof Failure && error.category !== 'Transport') return undefined
+      throw error
+    })
+  }
+
+  /** An adopted object has none on record, and what they are about may be gone. */
+  async function knownFacts(context: Context<Cloud, S>): Promise<JsonObject> {
+    if (!context.foreign || context.data.has(FACTS)) return objectIn(note(context, FACTS))
+    return (await availableFacts(context)) ?? {}
+  }
+
+  async function inner(context: Context<Cloud, S>): Promise<Context<Cloud>> {
+    const external = context.foreign && context.terms.size === 0
+    const terms = external ? context.terms : termsOf(context.properties, await knownFacts(context))
+    return nativeContext(native, context, terms)
+  }
+
+  function nativeNames(names: Pick<ReadonlySet<string>, 'has'>): string[] {
+    return Object.entries(mapping.origins).flatMap(([name, from]) => (from.some((each) => names.has(each)) ? name : []))
+  }
+
+  /** A plan cannot ask the cloud, so both sides have the facts that are on record. */
+  function classify(change: Change<S>): Verdict | undefined {
+    const facts = objectIn(plainTerms(change.data)[FACTS])
+    const [before, after] = [termsOf(change.before, facts), termsOf(change.after, facts)]
+    const verdict = native.classify?.({
+      ...change,
+      before: typed(native.properties, before),
+      after: typed(native.properties, after),
+      changed: new Set([...differences(before, after), ...nativeNames(change.changed)]),
+      unknown: new Map(nativeNames(change.unknown ?? new Set()).map((name) => [name, UNKNOWN])),
+    })
+    const ownNames = (names: readonly string[] = []): string[] =>
+      names.flatMap((name) => mapping.origins[name]?.slice(0, 1) ?? [])
+    if (verdict?.action !== 'update') return verdict && { ...verdict, because: ownNames(verdict.because) }
+    return { ...verdict, irreversible: ownNames(verdict.irreversible), reapply: ownNames(verdict.reapply) }
+  }
+
+  function mappedMarkers(markers: Markers<Cloud, Schema>): Markers<Cloud, S> {
+    const listing = (context: Context<Cloud, S>): Context<Cloud> => nativeContext(native, context, new Map())
+    return {
+      read: async (context) => markers.read(await inner(context)),
+      write: async (context, marker) => markers.write?.(await inner(context), marker),
+      list: async (context) => (await markers.list?.(listing(context))) ?? [],
+    }
+  }
+
+  const { snapshots } = native
+  return {
+    holdsData: native.holdsData,
+    hasDisks: native.hasDisks,
+    deletesAlong:
+      native.deletesAlong &&
+      ((known): readonly string[] => {
+        const terms = termsOf(known.properties, objectIn(plainTerms(known.data)[FACTS]))
+        return native.deletesAlong?.({ ...known, terms, properties: typed(native.properties, terms) }) ?? []
+      }),
+    classify: native.classify && classify,
+    link: native.link,
+    markers: native.markers && mappedMarkers(native.markers),
+    adopted: async (context) => (native.adopted ? native.adopted(await inner(context)) : {}),
+    async recover(context) {
+      const facts = native.recover && (await availableFacts(context))
+      return facts && native.recover?.(nativeContext(native, context, termsOf(context.properties, facts)))
+    },
+    async prepare(context) {
+      const facts = await freshFacts(context)
+      const data = await native.prepare?.(nativeContext(native, context, termsOf(context.properties, facts)))
+      return { ...data, [FACTS]: fromPlain(facts) }
+    },
+    create: async (context) => native.create(await inner(context)),
+    find: async (context) => (await native.find?.(await inner(context))) ?? [],
+    finish: async (context) => native.finish?.(await inner(context)),
+    async update(context, change) {
+      const before = termsOf(change.before, await knownFacts(context))
+      const facts = await freshFacts(context)
+      const now = nativeContext(native, context, termsOf(change.after, facts))
+      const changed = new Set([...differences(before, now.terms), ...nativeNames(change.changed)])
+      const id = await native.update?.(now, {
+        ...change,
+        before: typed(native.properties, before),
+        after: now.properties,
+        changed,
+      })
+      if (mapping.facts) await saveNote(context, FACTS, facts)
+      return id
+    },
+    delete: async (context) => native.delete(await inner(context)),
+    tidy: async (context) => native.tidy?.(await inner(context)),
+    read: async (context) => native.read(await inner(context)),
+    attribute: async (context, name, shown, path) =>
+      native.attribute ? native.attribute(await inner(context), name, shown, path) : (shown.get(name) ?? null),
+    async inspect(context) {
+      const health = (await native.inspect?.(await inner(context))) ?? { kind: 'ok' }
+      if (health.kind !== 'changed') return health
+      const properties = health.properties.flatMap((name) => {
+        const origins = mapping.origins[name] ?? []
+        return origins.find((origin) => context.terms.has(origin)) ?? origins.slice(0, 1)
+      })
+      const { stopped } = health
+      return properties.length > 0
+        ? { kind: 'changed', properties: [...new Set(properties)], stopped }
+        : { kind: 'ok', stopped }
+    },
+    claims: (properties, peer) => native.claims?.(typed(native.properties, termsOf(properties, {})), peer) ?? [],
+    release: async (context, keys) => native.release?.(await inner(context), keys),
+    reclaim: async (context, keys) => native.reclaim?.(await inner(context), keys),
+    spare: async (context, keys) => native.spare?.(await inner(context), keys),
+    suspend: native.suspend && (async (context): Promise<void> => native.suspend?.(await inner(context))),
+    resume: native.resume && (async (context): Promise<void> => native.resume?.(await inner(context))),
+    snapshots: snapshots && {
+      take: async (context, token): Promise<void> => snapshots.take(await inner(context), token),
+      restore: async (context, token): Promise<void> => snapshots.restore(await inner(context), token),
+      remove: async (context, token): Promise<void> => snapshots.remove(await inner(context), token),
+    },
+  }
+}

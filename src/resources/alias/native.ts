@@ -1,0 +1,34 @@
+import { Failure } from '../../engine/model/failure.ts'
+import { PropertyChecker } from '../../engine/resource/property-checker.ts'
+import type { Context, ObjectType, ResourceType } from '../../engine/resource/resource-type.ts'
+import { typed } from '../../engine/resource/typed-properties.ts'
+import { DEFAULT_LIMITS } from '../../hot/core/limits.ts'
+import { fromPlain } from '../../hot/value/plain.ts'
+import type { Place } from '../../hot/core/template-error.ts'
+import type { TermDict } from '../../hot/value/value.ts'
+import type { Cloud } from '../cloud/cloud.ts'
+import type { Session } from '../rest/hook-context.ts'
+
+const NOWHERE: Place = { file: '', line: 0, column: 0, path: '' }
+
+export function asObjectType(type: ResourceType<Cloud>): ObjectType<Cloud> {
+  if (type.kind === 'object') return type
+  throw new Failure('Internal', `${type.name} is not an object in the cloud`)
+}
+
+/** With the type's defaults filled in. What the schema would refuse is left for the cloud to name. */
+export function nativeTerms(type: ObjectType<Cloud>, given: object): TermDict {
+  return new PropertyChecker(type.name, () => NOWHERE, DEFAULT_LIMITS).record(type.properties, fromPlain(given), [])
+}
+
+/** The context in which a native type's hooks work for another type. */
+export function nativeContext(type: ObjectType<Cloud>, session: Session, terms: TermDict): Context<Cloud> {
+  return {
+    ...session,
+    get data(): TermDict {
+      return session.data
+    },
+    terms,
+    properties: typed(type.properties, terms),
+  }
+}

@@ -1,0 +1,161 @@
+import { entries, items } from '../../engine/resource/coerce.ts'
+import { differences } from '../../engine/graph/decide.ts'
+import { merged } from '../../engine/state/resource-data.ts'
+import type { Context, Health, Markers, Notes, ObjectType, ResourceType } from '../../engine/resource/resource-type.ts'
+import type { Schema } from '../../engine/resource/schema.ts'
+import { typed } from '../../engine/resource/typed-properties.ts'
+import { reveal, type Term, type TermDict } from '../../hot/value/value.ts'
+import type { Cloud } from '../cloud/cloud.ts'
+import { hasKey } from '../common/marker.ts'
+import type { Session } from '../rest/hook-context.ts'
+import { asObjectType, nativeContext, nativeTerms } from './native.ts'
+
+const PREFIX = 'part:'
+
+function recordOf(data: TermDict, key: string): TermDict | undefined {
+  return entries(data.get(PREFIX + key) ?? null)
+}
+
+/** The keys of the parts that a resource has begun to make. */
+export function partKeys(data: TermDict): string[] {
+  return [...data.keys()].filter((name) => name.startsWith(PREFIX)).map((name) => name.slice(PREFIX.length))
+}
+
+/** Empty for a part that is not made yet. */
+export function partId(data: TermDict, key: string): string {
+  const id = reveal(recordOf(data, key)?.get('id') ?? null)
+  return typeof id === 'string' ? id : ''
+}
+
+/**
+ * A further native object that one resource stands for, such as a VPC's router. It is kept in the resource's `data`, and
+ * like a resource it has a marker that is durable before the request that carries it. `key` is letters, digits and `-`.
+ */
+export class Part {
+  private readonly session: Session
+  private readonly key: string
+  private readonly type: ObjectType<Cloud>
+
+  constructor(session: Session, key: string, type: ResourceType<Cloud>) {
+    this.session = session
+    this.key = key
+    this.type = asObjectType(type)
+  }
+
+  /** Makes it, or goes on making it, and gives its id. */
+  async make(properties: object): Promise<string> {
+    const { type } = this
+    if (this.record?.has('ready')) return this.id
+    if (!this.record) {
+      const terms = nativeTerms(type, properties)
+      const data = await type.prepare?.(this.context('', terms))
+      await this.save({ terms, data: new Map(Object.entries(data ?? {})) })
+    } else if (this.id === '') {
+      const [found] = (await type.find?.(this.context())) ?? []
+      if (found) await this.save({ id: found })
+    }
+    if (this.id === '') await this.save({ id: await type.create(this.context()) })
+    await type.finish?.(this.context())
+    await this.save({ ready: true })
+    return this.id
+  }
+
+  /** Changes it in place. What it touches is noted first, so that a later call covers all of that. */
+  async update(properties: object): Promise<void> {
+    const { type } = this
+    const [before, terms] = [this.field('terms'), nativeTerms(type, properties)]
+    const touched = (items(this.record?.get('touched') ?? null) ?? []).filter((name) => typeof name === 'string')
+    const changed = new Set([...differences(before, terms), ...touched])
+    if (changed.size === 0) return
+    await this.save({ touched: [...changed] })
+    const context = this.context(this.id, terms)
+    const change = { before: typed(type.properties, before), after: context.properties, changed, data: context.data }
+    await type.update?.(context, { ...change, peer: (id) => context.peer(id) })
+    await this.save({ terms, touched: undefined })
+  }
+
+  /** The note that makes an existing object this part. Its first update also applies the properties in `touched`. */
+  adopted(id: string, properties: object, touched: readonly string[] = []): [string, Term] {
+    const record = { id, terms: nativeTerms(this.type, properties), ready: true, touched }
+    return [PREFIX + this.key, new Map<string, Term>(Object.entries(record))]
+  }
+
+  /** The notes that take back the part which was made for an object with this key, if there is one. */
+  async recovered(properties: object): Promise<Record<string, Term>> {
+    const [id] = (await this.type.find?.(this.context('', nativeTerms(this.type, properties)))) ?? []
+    return id === undefined ? {} : Object.fromEntries([this.adopted(id, properties)])
+  }
+
+  async unmark(): Promise<void> {
+    const { markers } = this.type
+    if (this.id === '' || !markers) return
+    const context = this.context()
+    if (hasKey(await markers.read(context), context.key)) await markers.write?.(context, undefined)
+  }
+
+  /** Also removes any twin left by a request whose answer was lost. */
+  async remove(): Promise<void> {
+    if (!this.record) return
+    const found = (await this.type.find?.(this.context())) ?? []
+    for (const id of new Set([this.id, ...found])) if (id !== '') await this.type.delete(this.context(id))
+    await this.type.tidy?.(this.context())
+    await this.session.save(this.forgotten())
+  }
+
+  /** The note that drops the record of it. */
+  forgotten(): Notes {
+    return { [PREFIX + this.key]: undefined }
+  }
+
+  async inspect(): Promise<Health> {
+    return (this.id === '' ? undefined : await this.type.inspect?.(this.context())) ?? { kind: 'ok' }
+  }
+
+  private get record(): TermDict | undefined {
+    return recordOf(this.session.data, this.key)
+  }
+
+  private get id(): string {
+    return partId(this.session.data, this.key)
+  }
+
+  private field(name: string): TermDict {
+    return entries(this.record?.get(name) ?? null) ?? new Map<string, Term>()
+  }
+
+  private save(notes: Notes): Promise<void> {
+    return this.session.save({ [PREFIX + this.key]: merged(this.record, notes) })
+  }
+
+  private context(id = this.id, terms = this.field('terms')): Context<Cloud> {
+    const data = (): TermDict => this.field('data')
+    const session: Session = {
+      ...this.session,
+      id,
+      key: `${this.session.key}-${this.key}`,
+      marker: `${this.session.key}-${this.key}`,
+      foreign: false,
+      get data(): TermDict {
+        return data()
+      },
+      save: (notes) => this.save({ data: merged(data(), notes) }),
+    }
+    return nativeContext(this.type, session, terms)
+  }
+}
+
+/** Markers whose removal also takes those of the resource's parts. */
+export function withParts<S extends Schema>(
+  markers: Markers<Cloud, S> | undefined,
+  parts: (context: Context<Cloud, S>) => readonly Part[],
+): Markers<Cloud, S> | undefined {
+  return (
+    markers && {
+      ...markers,
+      async write(context, marker): Promise<void> {
+        if (marker === undefined) for (const part of parts(context)) await part.unmark()
+        await markers.write?.(context, marker)
+      },
+    }
+  )
+}

@@ -1,0 +1,97 @@
+import { Failure } from '../../../engine/model/failure.ts'
+import { objectIn } from '../../../openstack/http/fields.ts'
+import { objectType } from '../../common/define.ts'
+import { feature } from '../../cloud/features.ts'
+import { neutron } from '../../clients/neutron.ts'
+import { octavia } from '../../octavia/lock.ts'
+import { note, saveNote } from '../../rest/hook-context.ts'
+import { idOf, textOf, textsOf } from '../../rest/response.ts'
+import { texts } from '../common/common-properties.ts'
+import { addressOfInstance } from '../common/instance-address.ts'
+import { adoptParts } from './adoption.ts'
+import { inspectParts, makeListeners, octaviaType, part, removeParts, setMembers } from './parts.ts'
+import { LOAD_BALANCER } from './pools.ts'
+import { type Balancer, balancerAttributes, balancerProperties, validateBalancer } from './schema.ts'
+import { partKeys, withParts } from '../../alias/part.ts'
+import { through } from '../../alias/alias-type.ts'
+import { resourceName } from '../common/reference.ts'
+
+const SUBNET = 'AWS::EC2::Subnet'
+/** The security groups that it has added to its port. */
+const GROUPS = 'groups'
+
+async function subnetFor(context: Balancer): Promise<string> {
+  const [[named], [instance]] = [texts(context.properties.Subnets), texts(context.properties.Instances)]
+  if (named) return context.lookup('neutron.subnet', named)
+  if (instance) return (await addressOfInstance(context, await context.lookup('nova.server', instance))).subnet
+  const own = (context.peersOfType?.(SUBNET) ?? []).map(({ id }) => id)
+  const query = { project_id: context.cloud.projectId, ip_version: 4, fields: 'id' }
+  const [only, ...more] =
+    own.length > 0 ? own : (await neutron(context).list(['subnets'], 'subnets', { query })).map(idOf)
+  if (only !== undefined && more.length === 0) return only
+  const found = only === undefined ? 'no subnet' : `${more.length + 1} subnets`
+  throw new Failure('Template', `Octavia needs a subnet for the load balancer, and there are ${found} to choose from`, {
+    hint: 'Name one in Subnets.',
+  })
+}
+
+function groupsOf(context: Balancer): Promise<string[]> {
+  const names = texts(context.properties.SecurityGroups)
+  return Promise.all(names.map((name) => context.lookup('neutron.security_group', name)))
+}
+
+/** The provider's own groups stay. */
+async function setGroups(context: Balancer): Promise<void> {
+  const wanted = await groupsOf(context)
+  const earlier = textsOf(note(context, GROUPS))
+  if (wanted.length === 0 && earlier.length === 0) return
+  const live = objectIn((await octavia(context).get(['lbaas', 'loadbalancers', context.id])).loadbalancer)
+  const path = ['ports', textOf(live.vip_port_id)]
+  const present = textsOf(objectIn((await neutron(context).get(path)).port).security_groups)
+  await saveNote(context, GROUPS, [...new Set([...earlier, ...wanted])])
+  const groups = new Set([...present.filter((id) => !earlier.includes(id)), ...wanted])
+  await neutron(context).put(path, { port: { security_groups: [...groups] } })
+  await saveNote(context, GROUPS, wanted)
+}
+
+const native = through<typeof balancerProperties>(octaviaType('LoadBalancer'), {
+  facts: async (context) => (context.id === '' ? { subnet: await subnetFor(context) } : {}),
+  toNative: (_, { subnet }) => ({ vip_subnet: subnet }),
+  origins: {},
+})
+
+export const loadBalancer = objectType({
+  name: LOAD_BALANCER,
+  summary: "An Octavia load balancer, where Heat boots a guest with HAProxy. `Ref` gives the resource's name.",
+  properties: balancerProperties,
+  attributes: balancerAttributes,
+  validate: validateBalancer,
+  after: (_, siblings) => siblings.ofType(SUBNET),
+  ...native,
+  needs: [feature('load-balancer')],
+  markers: withParts(native.markers, (context) => partKeys(context.data).map((key) => part(context, key))),
+  // An external one has no properties.
+  adopted: async (context) =>
+    context.terms.size === 0 ? {} : { ...(await adoptParts(context)), [GROUPS]: await groupsOf(context) },
+  async finish(context) {
+    await native.finish(context)
+    await setGroups(context)
+    await makeListeners(context)
+    await setMembers(context)
+  },
+  async update(context, { changed }) {
+    if (changed.has('SecurityGroups')) await setGroups(context)
+    if (changed.has('Instances')) await setMembers(context)
+  },
+  async delete(context) {
+    await removeParts(context)
+    await native.delete(context)
+  },
+  async inspect(context) {
+    const health = await native.inspect(context)
+    const parts = health.kind === 'ok' ? await inspectParts(context) : health
+    return parts.kind === 'ok' ? health : parts
+  },
+  reference: resourceName,
+  attribute: (_, name, shown) => (name === 'DNSName' ? (shown.get('vip_address') ?? null) : ''),
+})

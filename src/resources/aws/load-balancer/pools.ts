@@ -1,0 +1,40 @@
+import type { Peer } from '../../../engine/resource/resource-type.ts'
+import { objectIn, objectsIn } from '../../../openstack/http/fields.ts'
+import { plainTerms } from '../../rest/hook-context.ts'
+import { textOf } from '../../rest/response.ts'
+import { partId } from '../../alias/part.ts'
+
+export const LOAD_BALANCER = 'AWS::ElasticLoadBalancing::LoadBalancer'
+
+export interface Probe {
+  readonly type: string
+  readonly port?: number
+  readonly path?: string
+}
+
+/** Reads a health check's target, such as `HTTP:80/ping`. Heat ignores the target, and asks for `/` on the instance port. */
+export function probeOf(target: string): Probe {
+  const [, scheme = 'HTTP', port, path] = /^(HTTPS?|TCP|SSL):(\d+)(\/.*)?$/i.exec(target) ?? []
+  const type = scheme.toUpperCase().replace('SSL', 'TCP')
+  return { type, port: port === undefined ? undefined : Number(port), path: type === 'TCP' ? undefined : (path ?? '/') }
+}
+
+export interface ListenerPool {
+  /** The port that the listener is on. */
+  readonly front: number
+  /** The properties that all members of the pool share. */
+  readonly member: { readonly pool: string; readonly protocol_port: number; readonly monitor_port?: number }
+}
+
+export const poolKey = (front: number): string => `pool-${front}`
+
+/** The Octavia pool behind each listener of a load balancer. */
+export function poolsOf({ terms, data }: Pick<Peer, 'terms' | 'data'>): ListenerPool[] {
+  const { Listeners: listeners, HealthCheck: check } = plainTerms(terms)
+  const probed = probeOf(textOf(objectIn(check).Target)).port
+  return objectsIn(listeners).map((listener) => {
+    const [front, port] = [Number(listener.LoadBalancerPort), Number(listener.InstancePort)]
+    const pool = partId(data, poolKey(front))
+    return { front, member: { pool, protocol_port: port, monitor_port: probed === port ? undefined : probed } }
+  })
+}

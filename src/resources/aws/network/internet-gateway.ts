@@ -1,0 +1,56 @@
+import type { Peer } from '../../../engine/resource/resource-type.ts'
+import { string } from '../../../engine/resource/schema.ts'
+import { localType, objectType } from '../../common/define.ts'
+import { plainTerms, type Session } from '../../rest/hook-context.ts'
+import { NO_EQUIVALENT, pairs } from '../common/common-properties.ts'
+import { externalNetwork, gatewayOf, setGateway } from '../common/external-network.ts'
+import { resourceName } from '../common/reference.ts'
+
+export const ROUTE_TABLE = 'AWS::EC2::RouteTable'
+export const ATTACHMENT = 'AWS::EC2::VPCGatewayAttachment'
+
+/** The stack's resources of one type that belong to a VPC. */
+export function inVpc(session: Session, type: string, vpc: string): Peer[] {
+  return (session.peersOfType?.(type) ?? []).filter(({ terms }) => plainTerms(terms).VpcId === vpc)
+}
+
+async function setGateways(session: Session, vpc: string, network: string): Promise<void> {
+  await Promise.all(inVpc(session, ROUTE_TABLE, vpc).map(({ id }) => setGateway(session, id, network)))
+}
+
+export const internetGateway = localType({
+  name: 'AWS::EC2::InternetGateway',
+  summary: "Stands for the cloud's external network. It has no object of its own.",
+  properties: { Tags: pairs('Have no effect, as in Heat: there is no object to carry them.') },
+  attributes: {},
+  physicalId: ({ physicalName }) => physicalName,
+  attribute: () => null,
+})
+
+export const vpcGatewayAttachment = objectType({
+  name: ATTACHMENT,
+  summary: "Gives the route tables of a VPC a gateway on the cloud's only external network.",
+  link: true,
+  properties: {
+    VpcId: string('The VPC.').resolves('neutron.network').required(),
+    InternetGatewayId: string('The internet gateway. All stand for the same network.'),
+    VpnGatewayId: string('A VPN gateway.').unsupported(NO_EQUIVALENT),
+  },
+  attributes: {},
+  after: ({ properties }, siblings) =>
+    siblings.ofType(ROUTE_TABLE).filter((table) => table.properties.get('VpcId') === properties.get('VpcId')),
+  create: ({ physicalName }) => Promise.resolve(physicalName),
+  finish: async (context) => setGateways(context, context.properties.VpcId, await externalNetwork(context)),
+  async delete(context) {
+    const { VpcId: vpc } = context.properties
+    const others = inVpc(context, ATTACHMENT, vpc).filter(({ id }) => id !== context.id)
+    if (others.length === 0) await setGateways(context, vpc, '')
+  },
+  reference: resourceName,
+  read: () => Promise.resolve(new Map()),
+  async inspect(context) {
+    const tables = inVpc(context, ROUTE_TABLE, context.properties.VpcId)
+    const gateways = await Promise.all(tables.map(({ id }) => gatewayOf(context, id)))
+    return { kind: gateways.includes('') ? 'missing' : 'ok' }
+  },
+})

@@ -1,7 +1,0 @@
-import { nameOf } from '../../engine/path.ts'
-import type { Known } from '../../engine/resource-type.ts'
-
-/** What `Ref` gives in Heat for a resource that has no id there. */
-export function resourceName({ path = '' }: Pick<Known, 'path'>): string {
-  return nameOf(path)
-}

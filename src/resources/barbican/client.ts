@@ -1,0 +1,72 @@
+import { Failure } from '../../engine/model/failure.ts'
+import { poll } from '../../engine/resource/poll.ts'
+import type { Health } from '../../engine/resource/resource-type.ts'
+import type { Json, JsonObject } from '../../hot/value/plain.ts'
+import { Secret } from '../../hot/value/value.ts'
+import { objectIn } from '../../openstack/http/fields.ts'
+import type { Api } from '../cloud/cloud.ts'
+import type { Session } from '../rest/hook-context.ts'
+import { textOf } from '../rest/response.ts'
+
+export type Kind = 'secret' | 'container' | 'order'
+
+export function barbican(session: Session): Api {
+  return session.cloud.api('key-manager', session)
+}
+
+/** Barbican's objects are known by URL. Requests go to the catalog's endpoint, whatever host that URL names. */
+export function pathOf(kind: Kind, url: Json | undefined): string[] {
+  return [`${kind}s`, textOf(url).replace(/\/$/, '').split('/').at(-1) ?? '']
+}
+
+export function urlOf(kind: Kind, item: JsonObject): string {
+  return textOf(item[`${kind}_ref`])
+}
+
+export async function store(session: Session, kind: Kind, fields: JsonObject): Promise<string> {
+  const url = urlOf(kind, await barbican(session).post([`${kind}s`], fields))
+  if (url !== '') return url
+  throw new Failure('Transport', `The answer to creating a Barbican ${kind} has no URL.`, { uncertain: true })
+}
+
+export function fetchItem(
+  session: Session,
+  kind: Kind,
+  url: Json | undefined = session.id,
+): Promise<JsonObject | undefined> {
+  return barbican(session).find(pathOf(kind, url))
+}
+
+export function listItems(session: Session, kind: Kind, query: Record<string, string> = {}): Promise<JsonObject[]> {
+  return barbican(session).list([`${kind}s`], `${kind}s`, { query: { ...query, limit: 100 } })
+}
+
+export async function discard(session: Session, kind: Kind, url: Json | undefined = session.id): Promise<void> {
+  await barbican(session).delete(pathOf(kind, url))
+}
+
+export function healthOf(live: JsonObject | undefined): Health {
+  if (!live) return { kind: 'missing' }
+  if (live.status !== 'ERROR') return { kind: 'ok' }
+  return { kind: 'unhealthy', reason: `Barbican: ${textOf(live.error_reason) || 'its status is ERROR'}` }
+}
+
+export async function untilActive(session: Session, kind: Kind): Promise<void> {
+  const health = await poll(session, `${kind} ${session.id} to be ready`, async () => {
+    const live = await barbican(session).get(pathOf(kind, session.id))
+    return live.status !== 'PENDING' && healthOf(live)
+  })
+  if (health.kind === 'unhealthy') throw new Failure('Rejected', health.reason)
+}
+
+/** Null for a secret that has none yet. */
+export async function payloadOf(session: Session, url: Json | undefined): Promise<Secret | null> {
+  const path = pathOf('secret', url)
+  const accept = textOf(objectIn((await barbican(session).get(path)).content_types).default)
+  if (accept === '') return null
+  const { text } = await barbican(session).raw('GET', [...path, 'payload'], { headers: { accept } })
+  if (!text.includes('\uFFFD')) return new Secret(text)
+  throw new Failure('Template', 'The payload is binary, and an attribute can only hold text.', {
+    hint: "Pass the secret's URL to whatever needs it.",
+  })
+}

@@ -1,0 +1,76 @@
+import type { Category } from '../../engine/model/failure.ts'
+import { type ErrorKind, OpenStackError } from '../../openstack/http/error.ts'
+import { isThrottled } from '../../openstack/http/retry.ts'
+import { CloudFailure } from './cloud-failure.ts'
+
+type Diagnosis = readonly [category: Category, hint: string]
+
+const BY_KIND: Record<Exclude<ErrorKind, 'status'>, Diagnosis> = {
+  settings: ['Credentials', 'Correct the Secret that spec.cloud.secretRef names.'],
+  login: ['Credentials', 'Check the credentials in the Secret.'],
+  'forbidden-address': ['Credentials', "Correct the address, or ask the operator's administrator for --allow-network."],
+  certificate: [
+    'Transport',
+    "If the cloud has its own CA, put that certificate in the Secret's key cacert. Check the URL's scheme and host too.",
+  ],
+  connection: ['Transport', 'Check the address, and that the service is up and reachable from the operator.'],
+  // One slow request is passing trouble, which the engine outlasts. `Timeout` would fail the stack.
+  timeout: ['Transport', 'The service is overloaded, or a firewall is dropping the traffic.'],
+  malformed: ['Transport', 'A proxy may be answering in place of the service. Check the endpoint.'],
+  request: ['Template', 'Give the name or id of an existing object.'],
+}
+
+const QUOTA: Diagnosis = ['Quota', 'Delete what the project no longer needs, or ask for a higher quota; then retry.']
+const CAPACITY: Diagnosis = [
+  'Capacity',
+  'The cloud has none left to give. Free some, or use another pool, subnet or zone.',
+]
+const IN_USE: Diagnosis = ['InUse', 'Something else is using it. Remove or detach that first.']
+
+const BY_STATUS = new Map<number, Diagnosis>([
+  [401, ['Credentials', 'The service refused a fresh token. Check that the user and the project are enabled.']],
+  [403, ['Rejected', "The cloud's policy does not let this user do that. It may need another role."]],
+  [404, ['Rejected', 'The object, or one that it refers to, does not exist or belongs to another project.']],
+  [406, ['Rejected', 'This cloud is too old for a feature that the template uses.']],
+  [409, ['Rejected', 'The request conflicts with another object, or with the state that this one is in.']],
+])
+
+/** Neutron names its errors. */
+const NEUTRON_CAPACITY =
+  /^(IpAddressGenerationFailure|ExternalIpAddressExhausted|No(Network|VRID)|MacAddressGen|SubnetAllocationError)/
+const NEUTRON_IN_USE = /InUse|AlreadyAllocated|AlreadyAssociated|^PortBound$|^HasRules/
+
+/** Nova and Cinder have one status for many causes, so only their words tell these apart. */
+const QUOTA_WORDS =
+  /quota (has been )?(exceeded|met|reached)|exceeds? .{0,40}quota|maximum number of .{1,60} exceeded|LimitExceeded/i
+const CAPACITY_WORDS =
+  /no valid (host|backend)|no storage could be allocated|no more (floating )?ip|no fixed ip addresses available|unable to find any ip/i
+const IN_USE_WORDS = /\bin[- ]use\b|already attached|must not be .{0,40}attached|dependent snapshots/i
+
+function diagnose(error: OpenStackError): Diagnosis {
+  if (error.kind !== 'status') return BY_KIND[error.kind]
+  const { status = 0, code = '' } = error.facts
+  if (isThrottled(error)) return ['Transport', 'The cloud is limiting the rate of requests. Retry later.']
+  if (code === 'OverQuota' || code === 'over_quota' || (status === 413 && code === 'overLimit')) return QUOTA
+  if ([403, 409, 413].includes(status) && QUOTA_WORDS.test(error.message)) return QUOTA
+  if (NEUTRON_CAPACITY.test(code) || CAPACITY_WORDS.test(error.message)) return CAPACITY
+  if (status >= 500 || status === 408) {
+    return ['Transport', "The fault is on the cloud's side. If it lasts, give the request id to the cloud's operator."]
+  }
+  if (NEUTRON_IN_USE.test(code) || ([400, 409].includes(status) && IN_USE_WORDS.test(error.message))) return IN_USE
+  return BY_STATUS.get(status) ?? ['Rejected', 'The cloud did not accept the request. Correct what its message names.']
+}
+
+/** What to fix, by the words in which a service explains a failed status. */
+export function categoryOfReason(reason: string): Category {
+  if (QUOTA_WORDS.test(reason)) return 'Quota'
+  return CAPACITY_WORDS.test(reason) ? 'Capacity' : 'Rejected'
+}
+
+/** Turns the client's error into a CloudFailure that says what to fix. Anything else, such as an abort, passes through. */
+export function rethrowCategorized(error: unknown): never {
+  if (!(error instanceof OpenStackError)) throw error
+  const [category, usualHint] = diagnose(error)
+  const { status, code, requestId, uncertain = false, hint = usualHint } = error.facts
+  throw new CloudFailure(category, error.message, { status, code, requestId, uncertain, hint })
+}

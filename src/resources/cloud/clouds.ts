@@ -1,0 +1,117 @@
+import type { CloudAccess, Connection } from '../../engine/model/desired-state.ts'
+import { HttpClient, type HttpHooks, type HttpLimits, reader } from '../../openstack/http/http.ts'
+import { IdleCache } from '../../runtime/idle-cache.ts'
+import type { Login } from '../../openstack/session/keystone.ts'
+import type { NetworkPolicy } from '../../openstack/http/network-guard.ts'
+import { Session } from '../../openstack/session/session.ts'
+import {
+  readSettings,
+  restoreSettings,
+  type Settings,
+  type SettingsSource,
+  storeSettings,
+} from '../../openstack/config/settings.ts'
+import { createApi } from './api.ts'
+import { rethrowCategorized } from './classify-error.ts'
+import type { Cloud } from './cloud.ts'
+import { availabilityZones, lookUp } from './lookups.ts'
+import { Changes, Project } from './project.ts'
+
+const READ_MILLIS = 10_000
+
+interface Credentials {
+  readonly settings: Settings
+  readonly credentials: string
+}
+
+function withStoredForm(settings: Settings): Credentials {
+  return { settings, credentials: storeSettings(settings) }
+}
+
+interface Account {
+  readonly session: Session
+  project?: Project
+}
+
+/** The way to every cloud. Stacks with the same credentials share a token, a catalog and look-ups. */
+export class Clouds {
+  readonly #http: HttpClient
+  readonly #accounts: IdleCache<Account>
+  readonly #changes = new Changes()
+  /** Many stacks name one Secret, and after a restart they all read it at once. */
+  readonly #read = new IdleCache<Credentials>(READ_MILLIS)
+
+  constructor(options: HttpHooks & { readonly network: NetworkPolicy; readonly limits?: Partial<HttpLimits> }) {
+    this.#http = new HttpClient(options.network, options.limits, options)
+    this.#accounts = new IdleCache(this.#http.limits.idleMillis)
+  }
+
+  /** Throws Failure for an unusable Secret. `owner` names the stack: owners take turns at a busy endpoint. */
+  access(source: SettingsSource, owner: string): CloudAccess<Cloud> {
+    const key = JSON.stringify([[...source.keys], source.name, source.region])
+    return this.#open(() => this.#read.get(key, () => withStoredForm(readSettings(source))), owner)
+  }
+
+  /** From the `credentials` of an earlier access. */
+  restore(credentials: string, owner: string): CloudAccess<Cloud> {
+    return this.#open(() => withStoredForm(restoreSettings(credentials)), owner)
+  }
+
+  async close(): Promise<void> {
+    this.#accounts.drain()
+    await this.#http.close()
+  }
+
+  #open(read: () => Credentials, owner: string): CloudAccess<Cloud> {
+    try {
+      const { settings, credentials } = read()
+      return { credentials, connect: (signal) => this.#connect(settings, owner, signal).catch(rethrowCategorized) }
+    } catch (error) {
+      return rethrowCategorized(error)
+    }
+  }
+
+  #account(settings: Settings): Account {
+    return this.#accounts.get(storeSettings(settings), () => ({ session: new Session(this.#http, settings) }))
+  }
+
+  async #connect(settings: Settings, owner: string, signal: AbortSignal): Promise<Connection<Cloud>> {
+    const account = this.#account(settings)
+    const login = await account.session.login(reader(owner, signal))
+    const home = this.#connection(account, login, owner)
+    const others = new Map([[login.region, home]])
+    const inRegion = (region: string): Connection<Cloud> => {
+      const known = others.get(region)
+      if (known) return known
+      // An endpoint override is an address in the stack's own region.
+      const overrides = Object.entries(settings.overrides).map(
+        ([name, own]) => [name, { interface: own?.interface }] as const,
+      )
+      const there = this.#account({ ...settings, region, overrides: Object.fromEntries(overrides) })
+      const connection = this.#connection(there, { ...login, region }, owner)
+      others.set(region, connection)
+      return connection
+    }
+    return { ...home, inRegion }
+  }
+
+  #connection(account: Account, login: Login, owner: string): Connection<Cloud> {
+    const { projectId, region, userId } = login
+    if (account.project?.scope.projectId !== projectId || account.project.scope.region !== region) {
+      account.project = new Project(account.session, login, this.#changes)
+    }
+    const { project } = account
+    return {
+      identity: { authURL: account.session.settings.authURL, projectId, region },
+      cloud: {
+        authURL: account.session.settings.authURL,
+        projectId,
+        userId,
+        api: (service, { signal, abandon, onWrite }) =>
+          createApi(project, service, { owner, signal, abandon, onWrite }),
+      },
+      availabilityZones: (stop) => availabilityZones(project, reader(owner, stop)).catch(rethrowCategorized),
+      lookup: (kind, nameOrId, stop) => lookUp(project, kind, nameOrId, reader(owner, stop)).catch(rethrowCategorized),
+    }
+  }
+}

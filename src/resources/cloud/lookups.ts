@@ -1,0 +1,167 @@
+import { Failure } from '../../engine/model/failure.ts'
+import type { JsonObject } from '../../hot/value/plain.ts'
+import { didYouMean } from '../../hot/core/suggest.ts'
+import { answered, OpenStackError } from '../../openstack/http/error.ts'
+import { objectIn, textIn } from '../../openstack/http/fields.ts'
+import { type Caller, reader } from '../../openstack/http/http.ts'
+import type { Query } from '../../openstack/client/paging.ts'
+import { collectionOf } from '../../openstack/session/services.ts'
+import { FEATURE, requireFeature } from './features.ts'
+import { LOOKUP_KINDS, type LookupKind } from './lookup-kinds.ts'
+import type { Project } from './project.ts'
+
+/** Long enough for the members of a group to share one answer. */
+const KEEP_MILLIS = 2000
+const KEEP_STEADY_MILLIS = 10_000
+const MOST_MATCHES_SHOWN = 10
+const UUID = /^[\da-f]{8}(-?[\da-f]{4}){3}-?[\da-f]{12}$/i
+/** Text that can only be one segment of a path, even after a server has decoded it, and is no list's name. */
+const PLAIN_ID = /^(?!detail$)\w[\w-]{0,254}$/
+
+interface Search {
+  readonly project: Project
+  readonly kind: LookupKind
+  readonly caller: Caller
+}
+
+interface Wanted {
+  readonly name: string
+  readonly domainId?: string
+}
+
+async function* candidates({ project, kind, caller }: Search, query: Query): AsyncGenerator<JsonObject[]> {
+  const { plural } = collectionOf(kind.service, kind.collection)
+  const { client } = project.service(kind.service)
+  const call = { path: kind.collection.split('/'), query, microversion: kind.microversion }
+  for await (const page of client.pages(plural, call, caller)) {
+    yield kind.normalize ? page.map(kind.normalize) : page
+  }
+}
+
+async function byId({ project, kind, caller }: Search, id: string): Promise<JsonObject[]> {
+  if (kind.normalize || !(kind.anyId ? PLAIN_ID : UUID).test(id)) return []
+  const item = await project.service(kind.service).batches.read(kind.collection, id, caller)
+  return item ? [item] : []
+}
+
+function named(items: readonly JsonObject[], { project, kind }: Search, { name, domainId }: Wanted): JsonObject[] {
+  const inDomain = items.filter((item) => !domainId || (item.domain_id ?? objectIn(item.domain).id) === domainId)
+  const exact = inDomain.filter((item) => item.name === name)
+  const own = exact.filter((item) => (item.project_id ?? item.tenant_id) === project.scope.projectId)
+  if (kind.preferOwn && own.length > 0) return own
+  if (exact.length > 0 || !kind.anyCase) return exact
+  return inDomain.filter((item) => textIn(item.name)?.toLowerCase() === name.toLowerCase())
+}
+
+/** An id wins over a name. */
+function matching(items: readonly JsonObject[], search: Search, wanted: Wanted): JsonObject[] {
+  const sameId = items.filter(({ id }) => id === wanted.name)
+  return sameId.length > 0 ? sameId : named(items, search, wanted)
+}
+
+async function inCloud(search: Search, wanted: Wanted): Promise<JsonObject[]> {
+  const { filter } = search.kind
+  const first = filter ? await byId(search, wanted.name) : []
+  if (first.length > 0) return first
+  const found: JsonObject[][] = []
+  const query = { ...filter?.(wanted.name), domain_id: wanted.domainId }
+  for await (const page of candidates(search, query)) found.push(page)
+  const matches = matching(found.flat(), search, wanted)
+  // A list leaves out some that may be used by id, such as a flavor that is being retired.
+  return matches.length > 0 || filter ? matches : byId(search, wanted.name)
+}
+
+/** Keystone shows a member little but the token's own user and project, so any other id is taken on trust. */
+async function asMember(search: Search, wanted: Wanted): Promise<JsonObject[]> {
+  const { kind, project } = search
+  const own = matching(kind.inToken?.(project.claims) ?? [], search, wanted)
+  if (own.length > 0) return own
+  try {
+    return await inCloud(search, wanted)
+  } catch (error) {
+    if (!answered(error, 403)) throw error
+    if (kind.service === 'identity' && UUID.test(wanted.name)) return [{ id: wanted.name }]
+    throw new Failure('Template', `This user may not look up the ${kind.noun} "${wanted.name}". ${error.message}`, {
+      requestId: error.facts.requestId,
+      hint: 'Give its id instead of its name, or use credentials that may see it.',
+    })
+  }
+}
+
+async function missing(search: Search, name: string): Promise<Failure> {
+  let advice = ''
+  try {
+    const page = UUID.test(name) ? undefined : await candidates(search, { limit: 200 }).next()
+    const items = page && !page.done ? page.value : []
+    advice = didYouMean(
+      name,
+      items.flatMap((item) => textIn(item.name) ?? []),
+    )
+  } catch (error) {
+    // The suggestion is a courtesy: failing to make one must not hide the cause.
+    if (!(error instanceof OpenStackError)) throw error
+  }
+  return new Failure('Template', `The ${search.kind.noun} "${name}" was not found.${advice}`, {
+    hint: 'Give the name or id of one that this project can use.',
+  })
+}
+
+async function parseWanted({ project, kind, caller }: Search, text: string): Promise<Wanted> {
+  const [, name, domain] = (kind.inDomain ? /^([^{]+)\{(.+)\}$/.exec(text) : undefined) ?? []
+  return name && domain ? { name, domainId: await lookUp(project, 'keystone.domain', domain, caller) } : { name: text }
+}
+
+/** The URL is the user's text, so it is never followed: only its id is used, at the catalog's endpoint. */
+async function checkUrl(search: Search, url: string): Promise<string> {
+  if ((await byId(search, url.replace(/\/$/, '').split('/').at(-1) ?? '')).length > 0) return url
+  throw new Failure('Template', `The ${search.kind.noun} "${url}" was not found.`, {
+    hint: 'Give the URL of one that this project can use.',
+  })
+}
+
+async function resolve(search: Search, text: string): Promise<string> {
+  const { project, kind, caller } = search
+  if (kind.extension && !(await project.service(kind.service).client.supports(kind.extension, caller))) {
+    throw new Failure(
+      'Template',
+      `Cannot use the ${kind.noun} "${text}": Neutron lacks the extension ${kind.extension}`,
+    )
+  }
+  if (kind.byUrl) return checkUrl(search, text)
+  // Every unnamed object would match.
+  const matches = text === '' ? [] : await asMember(search, await parseWanted(search, text))
+  const ids = [...new Set(matches.flatMap(({ id }) => textIn(id) ?? []))].toSorted()
+  const [id] = ids
+  if (id === undefined) throw await missing(search, text)
+  if (ids.length === 1) return id
+  const shown = ids.slice(0, MOST_MATCHES_SHOWN).join(', ') + (ids.length > MOST_MATCHES_SHOWN ? ', ...' : '')
+  throw new Failure(
+    'Template',
+    `The ${kind.noun} name "${text}" is ambiguous; it has ${ids.length} matches: ${shown}`,
+    {
+      hint: 'Give the id of the one that you mean.',
+    },
+  )
+}
+
+/** The id for a name or id, by the name of Heat's custom constraint. A key pair's id is its name. */
+export async function lookUp(project: Project, constraint: string, text: string, caller: Caller): Promise<string> {
+  // Templates pass an empty key name to mean "no key".
+  if (constraint === 'test_constr' || (constraint === 'nova.keypair' && text === '')) return text
+  if (constraint === FEATURE) return requireFeature(project, text, caller).then(() => text)
+  const kind = LOOKUP_KINDS.get(constraint)
+  if (!kind) {
+    throw new Failure('Template', `Cannot check "${text}" as ${constraint}: the operator does not support that service`)
+  }
+  const key = `${constraint} ${project.changes.count(kind.service, kind.collection.split('/'))} ${text}`
+  return project.names.run(key, kind.steady ? KEEP_STEADY_MILLIS : KEEP_MILLIS, caller.signal, (shared) =>
+    resolve({ project, kind, caller: reader(caller.owner, shared) }, text),
+  )
+}
+
+/** The names of Nova's zones. */
+export async function availabilityZones(project: Project, caller: Caller): Promise<string[]> {
+  const { client } = project.service('compute')
+  const zones = await client.list('availabilityZoneInfo', { path: ['os-availability-zone'] }, caller)
+  return zones.flatMap(({ zoneName }) => textIn(zoneName) ?? [])
+}

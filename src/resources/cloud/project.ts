@@ -1,0 +1,61 @@
+import type { JsonObject } from '../../hot/value/plain.ts'
+import { BatchReader } from '../../openstack/client/batch-reader.ts'
+import type { Login } from '../../openstack/session/keystone.ts'
+import { RollCall } from '../../openstack/client/list-poller.ts'
+import { ServiceClient } from '../../openstack/client/service-client.ts'
+import type { Scope, Session } from '../../openstack/session/session.ts'
+import { SharedCalls } from '../../runtime/single-flight.ts'
+import { SharedLists } from '../../openstack/client/shared-lists.ts'
+import type { Service, UrlPath } from './cloud.ts'
+
+/** Counts the writes to each kind of collection, through any credential. A name found before one may be stale. */
+export class Changes {
+  readonly #counts = new Map<string, number>()
+
+  count(service: Service, path: UrlPath): number {
+    return this.#counts.get(`${service} ${path[0]}`) ?? 0
+  }
+
+  note(service: Service, path: UrlPath): void {
+    this.#counts.set(`${service} ${path[0]}`, this.count(service, path) + 1)
+  }
+}
+
+interface Clients {
+  readonly client: ServiceClient
+  readonly batches: BatchReader
+  readonly rollCall: RollCall
+  readonly lists: SharedLists
+}
+
+/** What all the stacks with one credential share. */
+export class Project {
+  readonly scope: Scope
+  /** Keystone's description of the token's user, project and roles. */
+  readonly claims: JsonObject
+  readonly changes: Changes
+  readonly names = new SharedCalls<string>()
+  readonly #session: Session
+  readonly #services = new Map<Service, Clients>()
+
+  constructor(session: Session, { projectId, region, claims }: Login, changes: Changes) {
+    this.scope = { projectId, region }
+    this.claims = claims
+    this.changes = changes
+    this.#session = session
+  }
+
+  service(service: Service): Clients {
+    const known = this.#services.get(service)
+    if (known) return known
+    const client = new ServiceClient(this.#session, this.scope, service)
+    const clients = {
+      client,
+      batches: new BatchReader(client),
+      rollCall: new RollCall(client),
+      lists: new SharedLists(client),
+    }
+    this.#services.set(service, clients)
+    return clients
+  }
+}

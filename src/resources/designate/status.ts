@@ -1,0 +1,28 @@
+import { integer, type Schema, string } from '../../engine/resource/schema.ts'
+import type { Api } from '../cloud/cloud.ts'
+import type { Declaration } from '../rest/declaration.ts'
+import { inDescription } from '../rest/marking.ts'
+import type { Session } from '../rest/hook-context.ts'
+
+const LONGEST_DESCRIPTION = 160
+
+export const description = string('What it is for.').length({ max: LONGEST_DESCRIPTION }).updatable()
+export const ttl = integer('For how many seconds resolvers may keep an answer.')
+  .range({ min: 1, max: 2_147_483_647 })
+  .updatable()
+
+export function designate(session: Session): Api {
+  return session.cloud.api('dns', session)
+}
+
+/** What holds for both zones and record sets. */
+export const PUBLISHED = {
+  service: 'dns',
+  marking: {
+    ...inDescription({ longest: LONGEST_DESCRIPTION, nullable: true }),
+    query: (_, key) => ({ description: `*${key}*` }),
+    listQuery: () => ({ description: '*heatstack:*' }),
+  },
+  statuses: { busy: ['PENDING'], failed: ['ERROR'] },
+  leaving: ({ action, status }) => action === 'DELETE' && status === 'PENDING',
+} satisfies Partial<Declaration<Schema>>

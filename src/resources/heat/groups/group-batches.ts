@@ -1,0 +1,62 @@
+import type { Batch } from '../../../engine/resource/resource-type.ts'
+import { integer, number, type Properties, record } from '../../../engine/resource/schema.ts'
+
+export const pace = {
+  max_batch_size: integer('The most members in one batch.').default(1).range({ min: 1 }),
+  pause_time: number('Seconds to wait between batches.').default(0).range({ min: 0 }),
+}
+export const rolling = {
+  ...pace,
+  min_in_service: integer('How many members stay untouched at any time. Temporary ones are added to allow it.')
+    .default(0)
+    .range({ min: 0 }),
+}
+
+export type Rolling = Properties<typeof rolling>
+
+export const updatePolicy = {
+  batch_create: record('Creates the group in batches, from the lowest index.', pace),
+  rolling_update: record('Changes members in batches, from the highest index.', rolling),
+}
+
+export interface Schedule {
+  readonly batches: readonly Batch[]
+  readonly temporary: readonly string[]
+}
+
+export function inBatches(names: readonly string[], policy: Properties<typeof pace>): Schedule {
+  const { max_batch_size: size, pause_time: pause } = policy
+  const batches = Array.from({ length: Math.ceil(names.length / size) }, (_, index) => ({
+    members: names.slice(index * size, (index + 1) * size),
+    pauseMillis: pause * 1000,
+  }))
+  return { batches, temporary: [] }
+}
+
+/**
+ * Members that are missing or failed go first, since they add capacity. `serving` includes members that the group
+ * is about to lose, because those are deleted last.
+ */
+export function roll(
+  names: readonly string[],
+  serving: ReadonlySet<string>,
+  policy: Rolling,
+  spareName: () => string,
+): Schedule {
+  const fresh = names.filter((name) => !serving.has(name))
+  const stale = names.filter((name) => serving.has(name)).toReversed()
+  const floor = Math.min(policy.min_in_service, names.length)
+  const batches: Batch[] = []
+  const temporary: string[] = []
+  let capacity = serving.size
+  while (fresh.length + stale.length > 0) {
+    const added = fresh.splice(0, policy.max_batch_size)
+    const slots = Math.min(policy.max_batch_size - added.length, stale.length)
+    const changed = stale.splice(0, Math.min(slots, Math.max(0, capacity - floor)))
+    const spares = Array.from({ length: slots - changed.length }, spareName)
+    for (const name of spares) temporary.push(name)
+    capacity += added.length + spares.length
+    batches.push({ members: [...added, ...spares, ...changed], pauseMillis: policy.pause_time * 1000 })
+  }
+  return { batches, temporary }
+}

@@ -1,0 +1,52 @@
+import { createHash } from 'node:crypto'
+import { z } from 'zod'
+import { dumps } from '../../../hot/value/json.ts'
+import { toPlain } from '../../../hot/value/plain.ts'
+import { reveal, type Term, type TermDict } from '../../../hot/value/value.ts'
+
+const rosterShape = z.object({
+  /** Oldest first. */
+  members: z.array(z.string()),
+  /** How many names have been given out. */
+  named: z.number(),
+  min: z.number(),
+  max: z.number(),
+  /** The template's size when it was last seen; 0 for none. */
+  desired: z.number(),
+  cooldown: z.number(),
+  /** The serial of the last order that was carried out. */
+  obeyed: z.number(),
+})
+
+const orderShape = z.object({
+  serial: z.number(),
+  size: z.number(),
+  time: z.number(),
+  /** The policy's, in seconds. */
+  cooldown: z.number(),
+  /** The `digest` of the group's properties at the time. */
+  properties: z.string(),
+})
+
+/** What a scaling group keeps in its `data`. */
+export type Roster = z.infer<typeof rosterShape>
+/** What the latest scaling signal asked of a group, kept in its `scaled`. */
+export type Order = z.infer<typeof orderShape>
+
+function read<T>(notes: TermDict | undefined, name: string, shape: z.ZodType<T>): T | undefined {
+  return shape.safeParse(toPlain(reveal(notes?.get(name) ?? null))).data
+}
+
+export function rosterIn(data: TermDict | undefined): Roster | undefined {
+  return read(data, 'roster', rosterShape)
+}
+
+export function orderIn(scaled: TermDict | undefined): Order | undefined {
+  return read(scaled, 'order', orderShape)
+}
+
+export function digest(term: Term): string {
+  return createHash('sha256')
+    .update(dumps(reveal(term), { sortKeys: true }))
+    .digest('hex')
+}

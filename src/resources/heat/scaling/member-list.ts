@@ -1,0 +1,79 @@
+import type { Expanding } from '../../../engine/resource/resource-type.ts'
+import { requireRoom } from '../groups/members.ts'
+import { digest, orderIn, type Roster, rosterIn } from './group-data.ts'
+import { within } from './scaling-rules.ts'
+
+/** What the template says of a group's size. A part that is not known yet is undefined. */
+export interface Sizing {
+  readonly min: number | undefined
+  readonly max: number | undefined
+  readonly desired?: number
+  readonly cooldown?: number
+  /** The property to blame for a group that is too large. */
+  readonly property: string
+}
+
+type Group = Pick<Expanding, 'definition' | 'previous' | 'heritage' | 'room' | 'reserve' | 'sample'>
+
+const LETTERS = 'abcdefghijklmnopqrstuvwxyz234567'
+
+/** Looks like Heat's random names, but a plan and its execution agree on it. */
+export function memberName(group: string, seed: string): string {
+  const bytes = Buffer.from(digest([group, seed]), 'hex').subarray(0, 12)
+  return Array.from(bytes, (byte) => LETTERS[byte % LETTERS.length]).join('')
+}
+
+/** The size stays as it is until a signal comes or the template's own changes. As in Heat, a desired 0 means none. */
+function wantedSize({ previous }: Group, desired: number, before: Roster | undefined): number {
+  if (!before || (desired > 0 && desired !== before.desired)) return desired
+  const order = orderIn(previous?.scaled)
+  return order && order.serial !== before.obeyed ? order.size : before.members.length
+}
+
+/** Failed members go first, then the oldest. */
+function shrunk({ previous }: Group, members: readonly string[], size: number): string[] {
+  const healthy = new Set(previous?.members.filter(({ failed }) => !failed).map(({ name }) => name))
+  const byWorth = members.toSorted((a, b) => Number(healthy.has(a)) - Number(healthy.has(b)))
+  const leaving = new Set(byWorth.slice(0, Math.max(0, members.length - size)))
+  return members.filter((name) => !leaving.has(name))
+}
+
+/** A member that an unfinished operation dropped, and has not deleted yet, is taken back before a new one is made. */
+function revived({ previous, definition }: Group, before: Roster, wanted: number): string[] {
+  if (wanted <= 0) return []
+  const current = new Set(before.members)
+  const dropped = new Set(previous?.members.flatMap(({ name, failed }) => (failed || current.has(name) ? [] : [name])))
+  const names: string[] = []
+  if (dropped.size === 0) return names
+  for (let serial = before.named - 1; serial >= 0 && names.length < wanted; serial--) {
+    const name = memberName(definition.name, String(serial))
+    if (dropped.has(name)) names.unshift(name)
+  }
+  return names
+}
+
+/** An adopted group stays at the size that it had been scaled to. */
+function inherited({ heritage }: Group, { desired = 0 }: Sizing): Roster | undefined {
+  const members = heritage?.members && [...heritage.members]
+  return members && { members, named: 0, min: 0, max: members.length, desired, cooldown: 0, obeyed: 0 }
+}
+
+/** Who belongs to the group now, and how many like members a sample leaves out. */
+export function nextRoster(group: Group, sizing: Sizing): { roster: Roster; unsampled: number } {
+  const { definition, previous } = group
+  const before = rosterIn(previous?.data) ?? inherited(group, sizing)
+  const { desired = 0, cooldown = 0, min = before?.min ?? 1, max = before?.max ?? Math.max(min, desired) } = sizing
+  const size = within({ min, max }, wantedSize(group, desired, before))
+  requireRoom(group, size, sizing.property)
+  const kept = shrunk(group, before?.members ?? [], size)
+  const members = [...(before ? revived(group, before, size - kept.length) : []), ...kept]
+  let named = before?.named ?? 0
+  // Members that were adopted or claimed may have names that this group has yet to give.
+  const used = new Set(before?.members)
+  while (members.length < Math.min(size, group.sample ?? size)) {
+    const name = memberName(definition.name, `${named++}`)
+    if (!used.has(name)) members.push(name)
+  }
+  const obeyed = orderIn(previous?.scaled)?.serial ?? 0
+  return { roster: { members, named, min, max, desired, cooldown, obeyed }, unsampled: size - members.length }
+}

@@ -1,0 +1,41 @@
+import { entries } from '../../../engine/resource/coerce.ts'
+import type { Endpoint, Known } from '../../../engine/resource/resource-type.ts'
+import { str, truthy } from '../../../hot/value/python.ts'
+import { type Dict, isDict, reveal, type Term, type Value } from '../../../hot/value/value.ts'
+import { fieldsOf, nameOf } from './derived-config.ts'
+
+export const STANDARD_OUTPUTS = ['deploy_stdout', 'deploy_stderr', 'deploy_status_code']
+
+export function outputsOf({ data }: Pick<Known, 'data'>): Dict {
+  const outputs = reveal(data.get('outputs') ?? null)
+  return isDict(outputs) ? outputs : new Map()
+}
+
+function faultsIn(body: Dict, declared: readonly ReadonlyMap<string, Term>[]): string[] {
+  const code = body.get('deploy_status_code') ?? null
+  const errors = declared.filter((fields) => truthy(reveal(fields.get('error_output') ?? null))).map(nameOf)
+  return [
+    ...(truthy(code) && str(code) !== '0' ? [`it exited with status code ${str(code)}`] : []),
+    ...errors
+      .filter((name) => body.has(name))
+      .map((name) => `it set the error output ${name}: ${str(body.get(name) ?? null)}`),
+  ]
+}
+
+/** Only the first answer to an action counts. */
+export const deploymentEndpoint: Endpoint = {
+  check: (_, body) => (isDict(body) || !truthy(body) ? undefined : 'a signal must be a JSON object'),
+  receive(known, given) {
+    if (known.data.get('status') !== 'IN_PROGRESS') return { message: 'Signal ignored: no answer is awaited' }
+    const body = isDict(given) ? given : new Map<string, Value>()
+    const declared = fieldsOf(entries(known.data.get('derived') ?? null)?.get('outputs'))
+    const names = [...declared.map(nameOf).filter((name) => body.has(name)), ...STANDARD_OUTPUTS]
+    const outputs = new Map([...outputsOf(known), ...names.map((name) => [name, body.get(name) ?? null] as const)])
+    const faults = faultsIn(body, declared)
+    const outcome = { status: faults.length > 0 ? 'FAILED' : 'COMPLETE', reason: faults.join(', and ') }
+    return {
+      message: `Signal received: the deployment ${faults.length > 0 ? 'failed' : 'succeeded'}`,
+      notes: { ...outcome, outputs },
+    }
+  },
+}

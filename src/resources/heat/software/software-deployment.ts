@@ -1,0 +1,96 @@
+import { entries } from '../../../engine/resource/coerce.ts'
+import type { Change, Context, Known, ObjectType, Verdict } from '../../../engine/resource/resource-type.ts'
+import { string } from '../../../engine/resource/schema.ts'
+import { TemplateError } from '../../../hot/core/template-error.ts'
+import { truthy } from '../../../hot/value/python.ts'
+import { didYouMean } from '../../../hot/core/suggest.ts'
+import { equal, reveal, type Term, type TermDict } from '../../../hot/value/value.ts'
+import type { Cloud } from '../../cloud/cloud.ts'
+import { objectType } from '../../common/define.ts'
+import { deploymentProperties, runAction, runDelete } from './deployment-action.ts'
+import { deploymentEndpoint, outputsOf, STANDARD_OUTPUTS } from './deployment-outcome.ts'
+import { fieldsOf, givenInputs, nameOf, resourceName, shownConfig } from './derived-config.ts'
+
+type Shape = typeof deploymentProperties
+
+export const structuredProperties = {
+  input_key: string("The name of the function that stands for an input's value in the config.").default('get_input'),
+  input_values_validate: string('Whether an input without a value is null (`LAX`) or an error (`STRICT`).')
+    .default('LAX')
+    .oneOf('LAX', 'STRICT'),
+}
+
+function derivedOf({ data }: Pick<Known, 'data'>): TermDict | undefined {
+  return entries(data.get('derived') ?? null)
+}
+
+function classify(change: Change<Shape>): Verdict | undefined {
+  const { after, changed, peer } = change
+  const config = changed.size > 0 && after.config ? shownConfig(peer(after.config)) : undefined
+  if (!config) return undefined
+  const valueOf = (fields: TermDict): Term => fields.get('value') ?? null
+  const before = new Map<string, Term>(
+    fieldsOf(derivedOf(change)?.get('inputs')).map((fields) => [nameOf(fields), valueOf(fields)]),
+  )
+  const forcing = givenInputs(config, after.input_values).some((fields) => {
+    const old = before.get(nameOf(fields))
+    const flagged = truthy(reveal(fields.get('replace_on_change') ?? null))
+    return flagged && old !== undefined && !equal(reveal(old), reveal(valueOf(fields)))
+  })
+  return forcing
+    ? { action: 'replace', because: ['input_values', 'config'].filter((name) => changed.has(name)) }
+    : undefined
+}
+
+function attribute(context: Context<Cloud, Shape>, name: string): Term {
+  const output = outputsOf(context).get(name)
+  if (output !== undefined) return context.secrets().taint(output)
+  const config = shownConfig(context.peer(context.properties.config ?? ''))
+  const names = [...STANDARD_OUTPUTS, ...fieldsOf(config?.get('outputs')).map(nameOf)]
+  if (names.includes(name)) return null
+  const message = `the config of "${resourceName(context)}" has no output "${name}".${didYouMean(name, names)}`
+  throw TemplateError.at(undefined, message)
+}
+
+/** A guest that is taken back polls the URL that was lost, so it could not run the config again. A new one can. */
+function recover(context: Context<Cloud, Shape>): Promise<string | undefined> {
+  const server = context.peer(context.properties.server)
+  const isNew = server?.type === 'OS::Nova::Server' && !server.data.has('adopted')
+  return Promise.resolve(isNew ? undefined : context.key)
+}
+
+const behaviour: Omit<ObjectType<Cloud, Shape>, 'kind' | 'name' | 'summary' | 'properties'> = {
+  cloudless: true,
+  attributes: {
+    deploy_stdout: 'What the config printed. Each of its outputs is an attribute too.',
+    deploy_stderr: 'What it printed as errors.',
+    deploy_status_code: 'Its exit status.',
+  },
+  anyAttribute: true,
+  endpoint: deploymentEndpoint,
+  needsSignalUrl: ({ signal_transport: transport }) => transport !== 'NO_SIGNAL',
+  classify,
+  recover,
+  create: ({ key }) => Promise.resolve(key),
+  finish: (context) => runAction(context, 'CREATE'),
+  update: (context) => runAction(context, 'UPDATE'),
+  delete: runDelete,
+  suspend: (context) => runAction(context, 'SUSPEND'),
+  resume: (context) => runAction(context, 'RESUME'),
+  read: () => Promise.resolve(new Map()),
+  attribute,
+}
+
+export const softwareDeployment = objectType({
+  name: 'OS::Heat::SoftwareDeployment',
+  summary: "Has a server's agent run a config, and waits for its outputs.",
+  properties: deploymentProperties,
+  ...behaviour,
+})
+
+export const structuredDeployment = objectType({
+  name: 'OS::Heat::StructuredDeployment',
+  summary: "A deployment that puts its inputs' values into a structured config.",
+  properties: { ...deploymentProperties, ...structuredProperties },
+  ...behaviour,
+})

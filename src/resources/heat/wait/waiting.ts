@@ -1,0 +1,136 @@
+import { Failure } from '../../../engine/model/failure.ts'
+import type { Context, Known, ObjectType, Peer } from '../../../engine/resource/resource-type.ts'
+import type { Properties, Schema } from '../../../engine/resource/schema.ts'
+import { dumps } from '../../../hot/value/json.ts'
+import { str } from '../../../hot/value/python.ts'
+import { conceal, type Dict, hasSecret, isList, reveal, type Term } from '../../../hot/value/value.ts'
+import type { Cloud } from '../../cloud/cloud.ts'
+import { withDeadline } from './deadline.ts'
+import { asNotes, type Received, receivedBy } from './handle-signals.ts'
+
+const REASONS_SHOWN = 10
+const REASON_LENGTH = 300
+const CONDITIONS = ['OS::Heat::WaitCondition', 'AWS::CloudFormation::WaitCondition', 'OS::Heat::SwiftSignal']
+const USUAL_CAUSES =
+  "Read the guest's console log. Usually its script failed before it signalled, it has no route or DNS to reach " +
+  "the operator's --signal-url, or it does not trust that URL's certificate."
+
+export interface Wait {
+  /** What `get_resource` gives for the handle. */
+  readonly handle: string
+  readonly timeout: number
+  readonly count: number
+}
+
+export interface Waiting<S extends Schema> {
+  readonly handleTypes: readonly string[]
+  readonly handleProperty: string
+  wait(properties: Properties<S>): Wait
+}
+
+type Hooks<S extends Schema> = Pick<
+  ObjectType<Cloud, S>,
+  'cloudless' | 'recover' | 'create' | 'finish' | 'update' | 'delete' | 'read' | 'attribute'
+>
+
+function findHandle(
+  known: Pick<Known, 'peer' | 'peersOfType'>,
+  types: readonly string[],
+  given: string,
+): Peer | undefined {
+  const byId = known.peer(given)
+  if (byId && types.includes(byId.type)) return byId
+  return types
+    .flatMap((type) => known.peersOfType?.(type) ?? [])
+    .find(({ data }) => reveal(data.get('url') ?? null) === given)
+}
+
+/** A handle that takes no signals has had as many as are wanted, as in Heat. */
+function signalsOf(handle: Peer | undefined, count: number): Received[] {
+  if (reveal(handle?.terms.get('signal_transport') ?? null) !== 'NO_SIGNAL') return handle ? receivedBy(handle) : []
+  const length = Math.min(count, 10_000)
+  return Array.from({ length }, (_, index) => ({ id: String(index + 1), status: 'SUCCESS', reason: '', data: null }))
+}
+
+function reasons(context: Context<Cloud>, signals: readonly Received[]): string {
+  const secrets = context.secrets()
+  const shown = signals.slice(0, REASONS_SHOWN).map(({ reason }) => secrets.scrub(str(reason)).slice(0, REASON_LENGTH))
+  return [...shown, ...(signals.length > REASONS_SHOWN ? ['...'] : [])].join('; ')
+}
+
+/** What has come is looked at before the clock: it may have come in time, while the operator was not running. */
+async function awaitSignals(context: Context<Cloud>, { timeout, count }: Wait, left: () => number): Promise<void> {
+  for (;;) {
+    const signals = signalsOf(context.peer(str(reveal(context.data.get('handle') ?? null))), count)
+    const failures = signals.filter(({ status }) => status !== 'SUCCESS')
+    if (failures.length > 0) {
+      await context.save({ reported: failures.map(({ id }) => id) })
+      throw new Failure('Rejected', `the guest signalled FAILURE: ${reasons(context, failures)}`)
+    }
+    if (signals.length >= count) return
+    const tally = `${signals.length} of ${count} signals received`
+    if (left() <= 0) {
+      const heard = signals.length > 0 ? `: ${reasons(context, signals)}` : ''
+      const hint = signals.length > 0 ? `Signals with the same id count once. ${USUAL_CAUSES}` : USUAL_CAUSES
+      throw new Failure('Timeout', `${tally} in ${timeout} s${heard}`, { hint })
+    }
+    context.waitingFor(`its guests (${tally})`)
+    await context.nextSignal(left())
+  }
+}
+
+/**
+ * The last condition on a handle takes its signals with it, as in Heat. One that failed takes only the failures that it
+ * reported, so that its successor can succeed and loses no signal that came early.
+ */
+async function leaveHandle(context: Context<Cloud>): Promise<void> {
+  const id = context.data.get('handle')
+  const handle = typeof id === 'string' ? context.peer(id) : undefined
+  if (!handle) return
+  const users = CONDITIONS.flatMap((type) => context.peersOfType?.(type) ?? []).filter(
+    ({ data }) => data.get('handle') === id,
+  )
+  const reported = context.data.get('reported')
+  const last = context.data.has('met') && !isList(reported) && users.length === 1
+  const spent = (signal: Received): boolean =>
+    last || (signal.status !== 'SUCCESS' && isList(reported) && reported.includes(signal.id))
+  await context.save(asNotes(receivedBy(handle).filter((signal) => !spent(signal))), handle.id)
+}
+
+function dataOf(context: Context<Cloud>, count: number): Term {
+  const signals = signalsOf(context.peer(str(reveal(context.data.get('handle') ?? null))), count)
+  const data: Dict = new Map(signals.map((signal) => [signal.id, signal.data]))
+  const text = dumps(data)
+  return hasSecret(context.secrets().taint([data, [...data.keys()]])) ? conceal(text) : text
+}
+
+/** The hooks that every kind of wait condition shares. */
+export function waitingHooks<S extends Schema>(waiting: Waiting<S>): Hooks<S> {
+  const settle = async (context: Context<Cloud, S>): Promise<void> => {
+    const wait = waiting.wait(context.properties)
+    const limit = { purpose: `${wait.count} signals`, millis: wait.timeout * 1000 }
+    await withDeadline(context, limit, (left) => awaitSignals(context, wait, left))
+    await context.save({ met: true, reported: undefined })
+  }
+  return {
+    cloudless: true,
+    async create(context) {
+      const { handleTypes, handleProperty: property } = waiting
+      const handle = findHandle(context, handleTypes, waiting.wait(context.properties).handle)
+      if (!handle) {
+        throw new Failure('Template', `${property} must be the get_resource of an ${handleTypes[0]} in this stack`, {
+          property,
+        })
+      }
+      await context.save({ handle: handle.id })
+      return context.key
+    },
+    // Its guests have the URL of the handle that was lost, so no signal could come.
+    recover: ({ key }) => Promise.resolve(key),
+    finish: settle,
+    update: settle,
+    delete: leaveHandle,
+    read: () => Promise.resolve(new Map()),
+    attribute: (context) => dataOf(context, waiting.wait(context.properties).count),
+  }
+}

@@ -1,0 +1,63 @@
+import type { Properties, Schema } from '../../../engine/resource/schema.ts'
+import { boolean, listOf, map, record, reference, string } from '../../../engine/resource/schema.ts'
+import type { JsonObject } from '../../../hot/value/plain.ts'
+import { satisfies } from '../../rest/comparison.ts'
+import type { SeparateProperty } from '../../rest/declaration.ts'
+import { plainProperties } from '../../rest/request-body.ts'
+import { idOf, textsOf } from '../../rest/response.ts'
+import { note, saveNote, type Session } from '../../rest/hook-context.ts'
+import { neutron } from '../../clients/neutron.ts'
+
+export const name = string('Defaults to a name made from the stack and the resource.').updatable()
+export const adminStateUp = boolean('Whether it forwards traffic.').default(true).updatable()
+export const tenantId = string('The project that owns it. Only an administrator may name another.')
+export const valueSpecs = map('More fields for the request, sent as they are.').default({}).sentAs(false)
+export const tags = listOf('Its tags.', string('A tag.')).updatable().sentAs(false)
+export const qosPolicy = reference('neutron.qos_policy', 'Its QoS policy.').sentAs('qos_policy_id').updatable()
+export const description = string('Free text.').updatable()
+export const shared = boolean('Whether every project may use it. For administrators.').default(false)
+export const route = record('A route.', {
+  destination: string('The network to reach.').custom('net_cidr').required(),
+  nexthop: string('The address to send its traffic to.').custom('ip_addr').required(),
+})
+
+type Stated = Session & { readonly properties: Properties<Schema> }
+
+function listed(context: Stated, property: string): string[] {
+  return [...new Set(textsOf(plainProperties(context.properties)[property]))]
+}
+
+export const tagging = {
+  async apply(context: Stated, live: JsonObject, collection: string): Promise<void> {
+    if (tagging.holds(context, live) && live.tags !== undefined) return
+    await neutron(context).put([collection, context.id, 'tags'], { tags: listed(context, 'tags') })
+  },
+  holds: (context: Stated, live: JsonObject): boolean => satisfies('tags', listed(context, 'tags'), live.tags),
+} satisfies SeparateProperty<Schema>
+
+/** The agents that host a network or a router, which only an administrator can see or choose. */
+export function hosting<S extends Schema>(agent: 'dhcp' | 'l3', hosted: 'network' | 'router'): SeparateProperty<S> {
+  const property = `${agent}_agent_ids`
+  const hosts = async (context: Session): Promise<string[]> =>
+    (await neutron(context).list([`${hosted}s`, context.id, `${agent}-agents`], 'agents')).map(idOf)
+  return {
+    async apply(context) {
+      const wanted = listed(context, property)
+      // An empty list on a new object leaves the choice to Neutron's scheduler.
+      if (wanted.length === 0 && !note(context, property)) return
+      await saveNote(context, property, true)
+      const current = await hosts(context)
+      for (const id of current.filter((each) => !wanted.includes(each))) {
+        await neutron(context).delete(['agents', id, `${agent}-${hosted}s`, context.id])
+      }
+      for (const id of wanted.filter((each) => !current.includes(each))) {
+        await neutron(context).post(['agents', id, `${agent}-${hosted}s`], { [`${hosted}_id`]: context.id })
+      }
+    },
+    async holds(context) {
+      const wanted = listed(context, property)
+      const current = wanted.length > 0 ? await hosts(context) : []
+      return wanted.every((id) => current.includes(id))
+    },
+  }
+}

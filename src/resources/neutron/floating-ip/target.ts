@@ -1,0 +1,76 @@
+import type { Change, Claim, Verdict } from '../../../engine/resource/resource-type.ts'
+import type { JsonObject } from '../../../hot/value/plain.ts'
+import { objectsIn } from '../../../openstack/http/fields.ts'
+import { canonical, rangeOf } from '../../common/addresses.ts'
+import { idOf, textOf } from '../../rest/response.ts'
+import { saveNote, type Session } from '../../rest/hook-context.ts'
+import { neutron } from '../../clients/neutron.ts'
+
+/** The note of a resource that has given its target up to a successor. */
+export const RELEASED = 'released'
+/** The note of a resource whose port has given up the address that it led to. */
+export const DISCONNECTED = 'disconnected'
+
+/** Applies `property` again if the resource has been disconnected. */
+export function reconnecting(property: string): (change: Pick<Change, 'data'>) => Verdict | undefined {
+  return ({ data }) => (data.has(DISCONNECTED) ? { action: 'update', reapply: [property] } : undefined)
+}
+
+export async function noteConnected(session: Session): Promise<void> {
+  if (session.data.has(DISCONNECTED)) await saveNote(session, DISCONNECTED, undefined)
+}
+
+export interface Target {
+  readonly port_id?: string
+  readonly fixed_ip_address?: string
+}
+
+/** Each fixed address takes one floating IP. A target that names none may mean any of the port's. */
+export function targetClaims({ port_id, fixed_ip_address }: Target): Claim[] {
+  if (!port_id) return []
+  const range = fixed_ip_address ? rangeOf(fixed_ip_address) : undefined
+  return [{ key: `floating-ip-target:${port_id}`, releasable: true, ...(range && { range }) }]
+}
+
+/** Some releases of Neutron drop a floating IP's QoS policy on any update that does not repeat it. */
+export function keptFields(floatingIp: JsonObject): JsonObject {
+  return floatingIp.qos_policy_id ? { qos_policy_id: floatingIp.qos_policy_id } : {}
+}
+
+export function pointsAt(floatingIp: JsonObject, { port_id, fixed_ip_address }: Target): boolean {
+  if (textOf(floatingIp.port_id) !== (port_id ?? '')) return false
+  return !fixed_ip_address || canonical(textOf(floatingIp.fixed_ip_address)) === canonical(fixed_ip_address)
+}
+
+/** An empty target disassociates it. */
+export async function pointAt(session: Session, floatingIp: JsonObject, target: Target): Promise<void> {
+  if (pointsAt(floatingIp, target)) return
+  const fields = { port_id: target.port_id || null, fixed_ip_address: target.fixed_ip_address || undefined }
+  await neutron(session).put(['floatingips', idOf(floatingIp)], {
+    floatingip: { ...keptFields(floatingIp), ...fields },
+  })
+}
+
+/** Whether it points at an address that its port no longer has. */
+export async function isStale(session: Session, floatingIp: JsonObject): Promise<boolean> {
+  const port = floatingIp.port_id ? await neutron(session).read('ports', textOf(floatingIp.port_id)) : undefined
+  return (
+    port !== undefined &&
+    !objectsIn(port.fixed_ips).some(({ ip_address }) => ip_address === floatingIp.fixed_ip_address)
+  )
+}
+
+/** Like `pointAt`, and also moves it off an address that its port no longer has. */
+export async function pointAfresh(session: Session, floatingIp: JsonObject, target: Target): Promise<void> {
+  const stale = pointsAt(floatingIp, target) && (await isStale(session, floatingIp))
+  // Neutron keeps the address while the port stays the same.
+  if (stale) await pointAt(session, floatingIp, {})
+  await pointAt(session, stale ? { ...floatingIp, port_id: null } : floatingIp, target)
+  await noteConnected(session)
+}
+
+/** Leaves a floating IP that is gone, or that has since been pointed elsewhere. */
+export async function detach(session: Session, floatingIpId: string, port: string): Promise<void> {
+  const live = await neutron(session).read('floatingips', floatingIpId)
+  if (live?.port_id === port) await pointAt(session, live, {})
+}

@@ -1,0 +1,77 @@
+import { fromPlain, type JsonObject } from '../../../hot/value/plain.ts'
+import type { Term } from '../../../hot/value/value.ts'
+import { objectsIn } from '../../../openstack/http/fields.ts'
+import { hasStatus } from '../../cloud/cloud-failure.ts'
+import { note, saveNote, type Session } from '../../rest/hook-context.ts'
+import { ruleKey } from './rule-identity.ts'
+import { neutron } from '../../clients/neutron.ts'
+
+/** The rules that the cloud gave the group when it was new. */
+const DEFAULTS = 'defaults'
+const STOCK_DEFAULTS = ['IPv4', 'IPv6'].map((ethertype) => ({ direction: 'egress', ethertype }))
+
+/** The fields that say nothing of the traffic that a rule lets through. `remote_mode` is in the notes of state format 1. */
+const BOOKKEEPING = new Set([
+  'belongs_to_default_sg',
+  'created_at',
+  'id',
+  'normalized_cidr',
+  'project_id',
+  'remote_mode',
+  'revision_number',
+  'standard_attr_id',
+  'tags',
+  'tenant_id',
+  'updated_at',
+  'used_in_default_sg',
+  'used_in_non_default_sg',
+])
+
+/** The request that makes the same rule. A field that is not known here may be what limits it, so it stays. */
+function requestFor(rule: JsonObject, group: string): JsonObject {
+  const fields = Object.entries(rule).filter(([field, value]) => !BOOKKEEPING.has(field) && (value ?? '') !== '')
+  return { ...Object.fromEntries(fields), security_group_id: group }
+}
+
+export function defaultRules(session: Session): JsonObject[] {
+  return objectsIn(note(session, DEFAULTS) ?? STOCK_DEFAULTS).map((rule) => requestFor(rule, session.id))
+}
+
+/** For a group that the stack has just made. */
+export async function noteDefaultRules(session: Session, group: JsonObject): Promise<void> {
+  if (session.foreign || note(session, DEFAULTS) !== undefined) return
+  const defaults = objectsIn(group.security_group_rules).map((rule) => requestFor(rule, session.id))
+  await saveNote(session, DEFAULTS, defaults)
+}
+
+/** What a new group would get today. Administrators can choose since 2023.2. */
+async function presentDefaults(session: Session): Promise<JsonObject[]> {
+  const api = neutron(session)
+  if (!(await api.supports('security-groups-default-rules'))) return STOCK_DEFAULTS
+  try {
+    const all = await api.list(['default-security-group-rules'], 'default_security_group_rules', { shared: true })
+    return all
+      .filter((rule) => rule.used_in_non_default_sg)
+      .map((rule) => (rule.remote_group_id === 'PARENT' ? { ...rule, remote_group_id: session.id } : rule))
+  } catch (error) {
+    if (!hasStatus(error, 403)) throw error
+    return STOCK_DEFAULTS
+  }
+}
+
+/**
+ * The notes for a group that exists already. No template can have asked for a rule with an address group, and a default
+ * for incoming traffic that the group lacks is never added.
+ */
+export async function adoptedDefaultRules(session: Session): Promise<Record<string, Term>> {
+  const [group, defaults] = await Promise.all([
+    neutron(session).read('security-groups', session.id),
+    presentDefaults(session),
+  ])
+  const keys = new Set(defaults.map(ruleKey))
+  const held = objectsIn(group?.security_group_rules).filter(
+    (rule) => rule.remote_address_group_id || keys.has(ruleKey(rule)),
+  )
+  const rules = [...held, ...defaults.filter((rule) => rule.direction === 'egress')]
+  return { [DEFAULTS]: fromPlain(rules.map((rule) => requestFor(rule, session.id))) }
+}

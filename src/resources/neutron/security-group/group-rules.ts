@@ -1,0 +1,105 @@
+import type { Json, JsonObject } from '../../../hot/value/plain.ts'
+import { objectsIn } from '../../../openstack/http/fields.ts'
+import { hasStatus } from '../../cloud/cloud-failure.ts'
+import { unmarkText } from '../../common/marker.ts'
+import { idOf, textOf } from '../../rest/response.ts'
+import { defaultRules, noteDefaultRules } from './default-rules.ts'
+import { ruleKey } from './rule-identity.ts'
+import type { Session } from '../../rest/hook-context.ts'
+import { neutron } from '../../clients/neutron.ts'
+
+const RULES = 'security-group-rules'
+
+/** One item of a group's `rules` as Neutron takes it. */
+export function ruleFields(rule: JsonObject, group: string): JsonObject {
+  const { direction, ethertype, port_range_min, port_range_max } = rule
+  const text = (field: string): Json | undefined => rule[field] || undefined
+  const remote =
+    rule.remote_mode === 'remote_group_id'
+      ? { remote_group_id: rule.remote_group_id || group }
+      : { remote_ip_prefix: text('remote_ip_prefix') }
+  const common = { direction, ethertype, port_range_min, port_range_max }
+  return {
+    security_group_id: group,
+    ...common,
+    protocol: text('protocol'),
+    description: text('description'),
+    ...remote,
+  }
+}
+
+/** As in Heat, stating any egress rule drops the default ones, and of two equal rules the first counts. */
+function wantedRules(session: Session, stated: readonly JsonObject[]): Map<string, JsonObject> {
+  const ownEgress = stated.some((rule) => rule.direction === 'egress')
+  const defaults = defaultRules(session).filter((rule) => !ownEgress || rule.direction !== 'egress')
+  const rules = [...stated.map((rule) => ruleFields(rule, session.id)), ...defaults]
+  return new Map(rules.map((rule) => [ruleKey(rule), rule] as const).toReversed())
+}
+
+/** An OS::Neutron::SecurityGroupRule, of this stack or another, which is not the group's to remove. */
+function isResource(session: Session, rule: JsonObject): boolean {
+  const description = textOf(rule.description)
+  return unmarkText(description) !== description || session.peer(idOf(rule)) !== undefined
+}
+
+interface Difference {
+  readonly missing: readonly JsonObject[]
+  readonly surplus: readonly JsonObject[]
+  /** Rules cannot be edited, so these go before their namesakes in `missing` can come. */
+  readonly misdescribed: readonly JsonObject[]
+}
+
+export function ruleDifference(session: Session, stated: readonly JsonObject[], group: JsonObject): Difference {
+  const wanted = wantedRules(session, stated)
+  const present = objectsIn(group.security_group_rules)
+  const inline = present.filter((rule) => !isResource(session, rule))
+  const misdescribed = inline.filter((rule) => {
+    const twin = wanted.get(ruleKey(rule))
+    return twin && textOf(twin.description) !== textOf(rule.description) && (twin.description || !session.foreign)
+  })
+  const held = new Set(present.filter((rule) => !misdescribed.includes(rule)).map(ruleKey))
+  return {
+    missing: [...wanted].flatMap(([key, rule]) => (held.has(key) ? [] : [rule])).toReversed(),
+    surplus: inline.filter((rule) => !wanted.has(ruleKey(rule))),
+    misdescribed,
+  }
+}
+
+/** Rules that stay are never touched, and new ones come before old ones go, so traffic is not interrupted. */
+export async function applyRules(session: Session, stated: readonly JsonObject[], group: JsonObject): Promise<void> {
+  await noteDefaultRules(session, group)
+  const { missing, surplus, misdescribed } = ruleDifference(session, stated, group)
+  const drop = (rules: readonly JsonObject[]): Promise<unknown> =>
+    Promise.all(rules.map((rule) => neutron(session).delete([RULES, idOf(rule)])))
+  await drop(misdescribed)
+  const refusals = await addRules(session, missing)
+  await drop(surplus.filter((rule) => !refusals.some((refusal) => isMeant(refusal, rule))))
+}
+
+/** Whether a refusal is about this rule. Neutron gives the id; a cloud that does not may mean any rule like it. */
+function isMeant({ asked, message }: Refusal, rule: JsonObject): boolean {
+  if (/[\da-f]{8}-[\da-f]{4}-/.test(message)) return message.includes(idOf(rule))
+  return asked.direction === rule.direction && asked.ethertype === rule.ethertype
+}
+
+/** A rule that the cloud says it has already. */
+interface Refusal {
+  readonly asked: JsonObject
+  readonly message: string
+}
+
+/** One request for all, which Neutron refuses as a whole if any one exists. */
+export async function addRules(session: Session, rules: readonly JsonObject[]): Promise<Refusal[]> {
+  const [first, ...more] = rules
+  if (!first) return []
+  try {
+    await neutron(session).post([RULES], { security_group_rules: rules }, { idempotent: true })
+    return []
+  } catch (error) {
+    if (!hasStatus(error, 409) || !/RuleExists|Duplicate/.test(error.code ?? '')) throw error
+    if (more.length === 0) return [{ asked: first, message: error.message }]
+    const refusals: Refusal[] = []
+    for (const rule of rules) refusals.push(...(await addRules(session, [rule])))
+    return refusals
+  }
+}

@@ -1,7 +1,0 @@
-import type { Health } from '../../engine/resource-type.ts'
-
-/** Takes, for each property that was compared, whether it differs. */
-export function healthFrom(differences: Readonly<Record<string, boolean>>, stopped?: string): Health {
-  const properties = Object.keys(differences).filter((name) => differences[name])
-  return properties.length > 0 ? { kind: 'changed', properties, stopped } : { kind: 'ok', stopped }
-}

@@ -1,0 +1,264 @@
+import { z } from 'zod'
+import { Failure } from '../../../engine/model/failure.ts'
+import type { Json } from '../../../hot/value/plain.ts'
+import { canonical } from '../../common/addresses.ts'
+import { compute, type Server } from '../../clients/nova.ts'
+import { note } from '../../common/resource-data.ts'
+import { fits, interfacesOf, isAutomatic, matchEntries, servingPorts } from './port-matching.ts'
+import { canChangePort, changePort, keepSettingsOf, notedSettings } from './port-settings.ts'
+import {
+  attachedPorts,
+  createOwnPort,
+  deletePort,
+  isOwnPort,
+  needsOwnPort,
+  networkOf,
+  neutron,
+  ownDescription,
+  ownPorts,
+  plug,
+  pointFloatingIp,
+  type Port,
+  readFloatingIp,
+  readPort,
+  settingsOf,
+  unplug,
+} from './ports.ts'
+import type { NetworkEntry, ServerContext, ServerProperties } from './schema.ts'
+
+const ids = z.array(z.string())
+
+/** The networks that Nova would choose from. */
+async function availableNetworks(context: ServerContext): Promise<string[]> {
+  const queries = [{ project_id: context.cloud.projectId, shared: false, admin_state_up: true }, { shared: true }]
+  const lists = await Promise.all(queries.map((query) => neutron(context).list(['networks'], 'networks', { query })))
+  return ids.parse(lists.flat().map((network) => network['id']))
+}
+
+/** The `networks` of the boot request. Makes the server's own ports, unless an earlier attempt did. */
+export async function bootNetworks(context: ServerContext): Promise<Json | undefined> {
+  const { networks = [] } = context.properties
+  if (networks[0]?.allocate_network) return networks[0].allocate_network
+  if (networks.length === 0) {
+    if (!(await compute(context).supports('2.37'))) return undefined
+    // With nothing to choose from, `auto` would build a network and a router that no stack owns.
+    return (await availableNetworks(context)).length > 0 ? 'auto' : 'none'
+  }
+  const made = servingPorts(context, networks.filter(needsOwnPort), await ownPorts(context))
+  const requested: Json[] = []
+  for (const [index, entry] of networks.entries()) {
+    const port = needsOwnPort(entry) ? (made.get(entry) ?? (await createOwnPort(context, entry, index))).id : entry.port
+    if (port && entry.floating_ip) await pointFloatingIp(context, entry.floating_ip, port, entry.fixed_ip)
+    const place = port ? { port } : { uuid: entry.network, fixed_ip: entry.fixed_ip || undefined }
+    requested.push({ ...place, tag: entry.tag || undefined })
+  }
+  return requested
+}
+
+/** A port whose creating request landed late, or that an interrupted update never attached. */
+export async function deleteSparePorts(context: ServerContext): Promise<void> {
+  for (const port of await ownPorts(context)) if (!port.device_id) await deletePort(context, port.id)
+}
+
+/** Leaves alone a floating IP that has moved on to another port. */
+export async function unpointFloatingIp(context: ServerContext, id: string, ports: readonly Port[]): Promise<void> {
+  const target = (await readFloatingIp(context, id))?.port_id
+  if (ports.some((port) => port.id === target)) await pointFloatingIp(context, id, null)
+}
+
+/** Attaches a port for each entry that has none, and points the floating IPs. */
+export async function connect(
+  context: ServerContext,
+  entries: readonly NetworkEntry[],
+  serving: ReadonlyMap<NetworkEntry, Port>,
+): Promise<void> {
+  const lacking = entries.filter((entry) => !serving.has(entry) && !entry.port)
+  const spare = servingPorts(
+    context,
+    lacking,
+    (await ownPorts(context)).filter((port) => !port.device_id),
+  )
+  for (const [index, entry] of entries.entries()) {
+    const port =
+      entry.port || (serving.get(entry) ?? spare.get(entry) ?? (await createOwnPort(context, entry, index))).id
+    if (!serving.has(entry)) await plug(context, port, entry.tag)
+    if (entry.floating_ip) await pointFloatingIp(context, entry.floating_ip, port, entry.fixed_ip)
+  }
+}
+
+async function wantedInterfaces(context: ServerContext): Promise<NetworkEntry[]> {
+  if (!isAutomatic(context.properties)) return interfacesOf(context.properties)
+  const networks = await availableNetworks(context)
+  if (networks.length > 1) {
+    const message = `The project has several networks, so networks must name one of: ${networks.join(', ')}`
+    throw new Failure('Template', message, { property: 'networks' })
+  }
+  const rest = { uuid: undefined, allocate_network: undefined, port: undefined, port_extra_properties: undefined }
+  const unset = { ...rest, subnet: undefined, fixed_ip: undefined, floating_ip: undefined, tag: undefined }
+  return networks.map((network) => ({ ...unset, network }))
+}
+
+/** The attached ports that the template accounts for, with the entry that each served. The rest are someone else's. */
+function accountedFor(
+  context: ServerContext,
+  before: ServerProperties,
+  attached: readonly Port[],
+): Map<Port, NetworkEntry | undefined> {
+  const named = note(context, 'plugging', ids) ?? []
+  const ours = attached.filter(
+    (port) =>
+      isAutomatic(before) || isOwnPort(context, port) || notedSettings(context, port) || named.includes(port.id),
+  )
+  const entries = interfacesOf(before)
+  const candidates = attached.filter(
+    (port) => !named.includes(port.id) || entries.some((entry) => entry.port === port.id),
+  )
+  return new Map([
+    ...ours.map((port) => [port, undefined] as const),
+    ...[...servingPorts(context, entries, candidates)].map(([entry, port]) => [port, entry] as const),
+  ])
+}
+
+/** Notes what an update is about to connect, so that it can be undone even if it never completes. */
+export async function noteIntent(
+  context: ServerContext,
+  wanted: readonly Pick<NetworkEntry, 'port' | 'floating_ip'>[],
+): Promise<void> {
+  const merged = (name: string, more: (string | undefined)[]): string[] => [
+    ...new Set([...(note(context, name, ids) ?? []), ...more.flatMap((id) => id || [])]),
+  ]
+  const plugging = merged(
+    'plugging',
+    wanted.map((entry) => entry.port),
+  )
+  const pointing = merged(
+    'pointing',
+    wanted.map((entry) => entry.floating_ip),
+  )
+  await context.save({ plugging, pointing })
+}
+
+/** For the entries that no port serves as it is, the ports that can be changed to. */
+async function portsToChange(
+  context: ServerContext,
+  wanted: readonly NetworkEntry[],
+  ours: ReadonlyMap<Port, NetworkEntry | undefined>,
+  exact: ReadonlyMap<NetworkEntry, Port>,
+): Promise<Map<NetworkEntry, Port>> {
+  const open = wanted.filter((entry) => !entry.port && !exact.has(entry))
+  if (open.length === 0) return new Map()
+  const taken = [...(note(context, 'plugging', ids) ?? []), ...[...exact.values()].map((port) => port.id)]
+  // An interrupted change may have left a port unplugged.
+  const unplugged = (await ownPorts(context)).filter((port) => !port.device_id && notedSettings(context, port))
+  const free = [...ours.keys(), ...unplugged].filter((port) => !taken.includes(port.id) && !ours.get(port)?.port)
+  const networks = new Map(
+    await Promise.all(open.map(async (entry) => [entry, await networkOf(context, entry)] as const)),
+  )
+  return matchEntries(open, free, (entry, port) => {
+    const placed = networks.get(entry) === port.network_id && (port.fixed_ips.length === 0 || fits(entry, port))
+    return placed && canChangePort(context, port, ours.get(port), entry)
+  })
+}
+
+/** Brings the interfaces from whatever they are now to what the properties ask for. */
+export async function updateNetworks(context: ServerContext, before: ServerProperties): Promise<void> {
+  if (isAutomatic(before) && isAutomatic(context.properties) && !context.data.has('plugging')) return
+  const wanted = await wantedInterfaces(context)
+  await noteIntent(context, wanted)
+  const attached = await attachedPorts(context)
+  const ours = accountedFor(context, before, attached)
+  const named = note(context, 'plugging', ids) ?? []
+  const exact = matchEntries(wanted, attached, (entry, port) => {
+    const served = ours.get(port)
+    if (!fits(entry, port)) return false
+    if (!entry.port && isOwnPort(context, port)) return port.description === ownDescription(context, entry)
+    if (!entry.port && (!ours.has(port) || served?.port || named.includes(port.id))) return false
+    return served
+      ? settingsOf(served) === settingsOf(entry)
+      : Boolean(entry.port) || !(entry.tag || entry.port_extra_properties)
+  })
+  const changing = await portsToChange(context, wanted, ours, exact)
+  const serving = new Map([...exact, ...changing])
+  const pointed = [
+    ...interfacesOf(before).flatMap((entry) => entry.floating_ip || []),
+    ...(note(context, 'pointing', ids) ?? []),
+  ]
+  for (const id of new Set(pointed)) {
+    if (!wanted.some((entry) => entry.floating_ip === id)) await unpointFloatingIp(context, id, attached)
+  }
+  const kept = new Set(serving.values())
+  const leaving = [...ours].filter(([port]) => !kept.has(port))
+  await inheritPorts(context, leaving)
+  for (const [port] of leaving) await unplug(context, port.id)
+  await deleteInheritedPorts(context)
+  for (const [entry, port] of serving) {
+    if (changing.has(entry) || (!entry.port && notedSettings(context, port)))
+      await changePort(context, port, ours.get(port), entry)
+  }
+  await deleteSparePorts(context)
+  await connect(context, wanted, serving)
+  await keepSettingsOf(context, [...kept])
+  await context.save({ plugging: undefined, pointing: undefined })
+}
+
+/** An adopted server's own ports carry no marker, and cannot be told from others once they are detached. */
+async function inheritPorts(
+  context: ServerContext,
+  served: readonly (readonly [Port, NetworkEntry | undefined])[],
+): Promise<void> {
+  const found = served.filter(([port, entry]) => entry && needsOwnPort(entry) && !isOwnPort(context, port))
+  if (found.length === 0) return
+  await context.save({ inherited: [...(note(context, 'inherited', ids) ?? []), ...found.map(([port]) => port.id)] })
+}
+
+async function deleteInheritedPorts(context: ServerContext): Promise<void> {
+  for (const id of note(context, 'inherited', ids) ?? []) {
+    const port = await readPort(context, id)
+    if (port && !port.device_id) await deletePort(context, id)
+  }
+}
+
+/** What must be done while the ports are still on the server that is about to be deleted. */
+export async function disconnect(context: ServerContext): Promise<void> {
+  const entries = interfacesOf(context.properties)
+  if (!entries.some((entry) => entry.floating_ip || (context.foreign && needsOwnPort(entry)))) return
+  const attached = await attachedPorts(context)
+  for (const entry of entries) if (entry.floating_ip) await unpointFloatingIp(context, entry.floating_ip, attached)
+  await inheritPorts(
+    context,
+    [...servingPorts(context, entries, attached)].map(([entry, port]) => [port, entry]),
+  )
+}
+
+export async function deleteOwnPorts(context: ServerContext): Promise<void> {
+  await deleteInheritedPorts(context)
+  for (const port of await ownPorts(context)) {
+    if (!port.device_id || port.device_id === context.id) await deletePort(context, port.id)
+  }
+}
+
+/** Judges from the server's own addresses and from batched reads; it may doubt a server that is fine. */
+async function looksConnected(context: ServerContext, server: Server, entry: NetworkEntry): Promise<boolean> {
+  if (entry.port) return (await readPort(context, entry.port))?.device_id === server.id
+  const addresses = Object.values(server.addresses).flat()
+  const interfaces = new Set(addresses.map((address) => address['OS-EXT-IPS-MAC:mac_addr']))
+  if (interfaces.size !== interfacesOf(context.properties).length) return false
+  const wanted = entry.fixed_ip && canonical(entry.fixed_ip)
+  return !wanted || addresses.some((address) => canonical(address.addr) === wanted)
+}
+
+async function isPointedAt(context: ServerContext, floatingIp: string): Promise<boolean> {
+  const port = (await readFloatingIp(context, floatingIp))?.port_id
+  return Boolean(port && (await readPort(context, port))?.device_id === context.id)
+}
+
+/** An interface that someone else added is not drift, since no update would remove it. */
+export async function networksDiffer(context: ServerContext, server: Server): Promise<boolean> {
+  const entries = interfacesOf(context.properties)
+  const [pointed, connected] = await Promise.all([
+    Promise.all(entries.flatMap((entry) => entry.floating_ip || []).map((id) => isPointedAt(context, id))),
+    Promise.all(entries.map((entry) => looksConnected(context, server, entry))),
+  ])
+  if (pointed.includes(false)) return true
+  return connected.includes(false) && matchEntries(entries, await attachedPorts(context), fits).size < entries.length
+}

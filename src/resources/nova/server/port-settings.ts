@@ -1,0 +1,122 @@
+import { z } from 'zod'
+import type { Notes } from '../../../engine/resource/resource-type.ts'
+import { fromPlain, type JsonObject } from '../../../hot/value/plain.ts'
+import { Part } from '../../alias/part.ts'
+import { canonicalMac } from '../../common/addresses.ts'
+import { extraPortProperties, port as portType } from '../../neutron/port.ts'
+import { textsOf } from '../../rest/response.ts'
+import { note } from '../../common/resource-data.ts'
+import {
+  givenDescription,
+  isOwnPort,
+  neutron,
+  noteOwnDescription,
+  plug,
+  type Port,
+  requestedAddress,
+  securityGroupIds,
+  settingsOf,
+  unplug,
+  vnicTypeOf,
+} from './ports.ts'
+import type { NetworkEntry, ServerContext } from './schema.ts'
+
+const NOTE = 'settings:'
+
+/** Of a port that was changed in place. `tag` is null while it is not known which tag the port was plugged in with. */
+const notedShape = z.object({ settings: z.string(), tag: z.string().nullable(), described: z.boolean() })
+type Noted = z.infer<typeof notedShape>
+
+export function notedSettings(context: ServerContext, port: Pick<Port, 'id'>): Noted | undefined {
+  return note(context, NOTE + port.id, notedShape)
+}
+
+function partFor(context: ServerContext, id: string): Part {
+  return new Part(context, `port-${id}`, portType)
+}
+
+/** Nova takes a tag, and Neutron a vNIC type, only for a port that is not plugged in. */
+function mustReplug(
+  context: ServerContext,
+  port: Port,
+  served: NetworkEntry | undefined,
+  entry: NetworkEntry,
+): boolean {
+  const noted = notedSettings(context, port)
+  const unknown = isOwnPort(context, port) ? null : ''
+  const tag = noted ? noted.tag : served ? (served.tag ?? '') : unknown
+  return !port.device_id || tag !== (entry.tag ?? '') || port['binding:vnic_type'] !== vnicTypeOf(entry)
+}
+
+/** Only an administrator may change a MAC address, and Nova deletes a port of its own making when it is unplugged. */
+export function canChangePort(
+  context: ServerContext,
+  port: Port,
+  served: NetworkEntry | undefined,
+  entry: NetworkEntry,
+): boolean {
+  const mac = entry.port_extra_properties?.mac_address
+  if (mac && canonicalMac(mac) !== canonicalMac(port.mac_address)) return false
+  return isOwnPort(context, port) || !mustReplug(context, port, served, entry)
+}
+
+/** As an OS::Neutron::Port would have them. Addresses and the description are changed apart. */
+async function portProperties(context: ServerContext, port: Port, entry: NetworkEntry | undefined): Promise<object> {
+  const { mac_address: _, no_fixed_ips: __, value_specs: specs, ...settings } = entry?.port_extra_properties ?? {}
+  const groups = entry?.port_extra_properties?.port_security_enabled === false ? [] : await securityGroupIds(context)
+  return {
+    ...settings,
+    network: port.network_id,
+    security_groups: groups.length > 0 ? groups : undefined,
+    value_specs: new Map([...(specs ?? [])].filter(([field]) => field !== 'description')),
+  }
+}
+
+async function addressChange(context: ServerContext, port: Port, entry: NetworkEntry): Promise<JsonObject> {
+  const wantsNone = entry.port_extra_properties?.no_fixed_ips === true
+  if (wantsNone === (port.fixed_ips.length === 0)) return {}
+  if (wantsNone) return { fixed_ips: [] }
+  const requested = requestedAddress(entry)
+  if (requested) return { fixed_ips: [requested] }
+  const subnets = textsOf((await neutron(context).read('networks', port.network_id))?.subnets)
+  return { fixed_ips: subnets.slice(0, 1).map((id) => ({ subnet_id: id })) }
+}
+
+/** Gives a port the entry's settings. `served` is the entry that it had, if that is known. May be repeated. */
+export async function changePort(
+  context: ServerContext,
+  port: Port,
+  served: NetworkEntry | undefined,
+  entry: NetworkEntry,
+): Promise<void> {
+  const part = partFor(context, port.id)
+  const earlier = notedSettings(context, port)
+  const replug = mustReplug(context, port, served, entry)
+  const described = [served, entry].some((each) => each && givenDescription(each)) || earlier?.described === true
+  const noted = (tag: string | null): Notes => ({
+    [NOTE + port.id]: fromPlain({ settings: settingsOf(entry), tag, described }),
+  })
+  const unsure = served ? [] : Object.keys(extraPortProperties)
+  const first = earlier ? [] : [part.adopted(port.id, await portProperties(context, port, served), unsure)]
+  await context.save({ ...Object.fromEntries(first), ...noted(replug ? null : (entry.tag ?? '')) })
+
+  if (replug && port.device_id) await unplug(context, port.id)
+  await part.update(await portProperties(context, port, entry))
+  const plain = described ? (givenDescription(entry) ?? '') : port.description
+  const description = isOwnPort(context, port) ? await noteOwnDescription(context, entry) : plain
+  const rest = {
+    ...(await addressChange(context, port, entry)),
+    ...(description !== port.description && { description }),
+  }
+  if (Object.keys(rest).length > 0) await neutron(context).put(['ports', port.id], { port: rest })
+  if (!replug) return
+  await plug(context, port.id, entry.tag)
+  await context.save(noted(entry.tag ?? ''))
+}
+
+/** Drops the notes on all other ports. */
+export async function keepSettingsOf(context: ServerContext, ports: readonly Port[]): Promise<void> {
+  const noted = [...context.data.keys()].filter((name) => name.startsWith(NOTE)).map((name) => name.slice(NOTE.length))
+  for (const id of noted.filter((each) => !ports.some((port) => port.id === each)))
+    await context.save({ [NOTE + id]: undefined, ...partFor(context, id).forgotten() })
+}

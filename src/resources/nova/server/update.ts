@@ -1,0 +1,86 @@
+import type { Change, Health } from '../../../engine/resource/resource-type.ts'
+import { MARKER_KEY } from '../../common/marker.ts'
+import {
+  act,
+  compute,
+  despiteTasks,
+  idleServer,
+  readServer,
+  requireMicroversion,
+  type Server,
+  serverFailure,
+  whileChangeable,
+} from '../../clients/nova.ts'
+import { healthFrom } from '../../common/health.ts'
+import { intendedMetadata, metadataDiffers } from '../../common/metadata.ts'
+import { serverName } from './boot.ts'
+import { networksDiffer, updateNetworks } from './networks.ts'
+import { imageOf, rebuildAsNeeded } from './rebuild.ts'
+import { hasFlavor, resize } from './resize.ts'
+import type { ServerContext, ServerSchema } from './schema.ts'
+
+function tagsDiffer({ properties }: ServerContext, server: Server): boolean {
+  const wanted = new Set(properties.tags)
+  return wanted.size !== server.tags.length || server.tags.some((tag) => !wanted.has(tag))
+}
+
+export async function applyTags(context: ServerContext, server: Server): Promise<void> {
+  if (!tagsDiffer(context, server)) return
+  await requireMicroversion(compute(context), '2.26', 'tags')
+  const body = { tags: context.properties.tags ?? [] }
+  await despiteTasks(context, context.id, () => compute(context).put(['servers', context.id, 'tags'], body))
+}
+
+async function updateLabels(context: ServerContext, changed: ReadonlySet<string>): Promise<void> {
+  const { id, properties } = context
+  const server = await idleServer(context, id)
+  if (server.status === 'ERROR') throw await serverFailure(context, id, 'update')
+  if (changed.has('name')) await compute(context).put(['servers', id], { server: { name: serverName(context) } })
+  if (changed.has('tags')) await applyTags(context, server)
+  if (changed.has('metadata')) {
+    const metadata = {
+      [MARKER_KEY]: context.marker,
+      ...intendedMetadata(context, properties.metadata, server.metadata),
+    }
+    await despiteTasks(context, id, () => compute(context).put(['servers', id, 'metadata'], { metadata }))
+  }
+}
+
+/** What can be undone goes first, so that a failure in it costs no disk. */
+export async function updateServer(context: ServerContext, change: Change<ServerSchema>): Promise<void> {
+  const { changed, before, after } = change
+  const rebuilds = changed.has('image') || (changed.has('user_data') && after.user_data_update_policy === 'REBUILD')
+  const work = async (): Promise<void> => {
+    // Nova allows little else while a resize awaits its confirmation.
+    if (changed.has('flavor')) await resize(context)
+    await updateLabels(context, changed)
+    if (changed.has('networks')) await updateNetworks(context, before)
+    const rebuilt = rebuilds && (await rebuildAsNeeded(context, change))
+    if (changed.has('admin_pass') && after.admin_pass && !rebuilt) {
+      await act(context, context.id, { changePassword: { adminPass: after.admin_pass } })
+    }
+  }
+  const hardware = rebuilds || ['flavor', 'networks', 'admin_pass'].some((name) => changed.has(name))
+  await (hardware ? whileChangeable(context, context.id, work) : work())
+}
+
+const NOT_RUNNING = new Set(['SHUTOFF', 'PAUSED', 'SUSPENDED', 'SHELVED', 'SHELVED_OFFLOADED', 'RESCUE'])
+
+export async function inspectServer(context: ServerContext): Promise<Health> {
+  const server = await readServer(context, context.id)
+  if (!server || server['OS-EXT-STS:task_state']?.endsWith('deleting')) return { kind: 'missing' }
+  if (server.status === 'ERROR') return { kind: 'unhealthy', reason: server.fault?.message ?? 'The server is in ERROR' }
+  // A cell that is down tells nothing but the id.
+  if (server.status === 'UNKNOWN') return { kind: 'unhealthy', reason: 'Nova cannot tell the state of the server' }
+  const { name, image, metadata } = context.properties
+  const [flavor, networks] = await Promise.all([hasFlavor(context, server), networksDiffer(context, server)])
+  const differences = {
+    name: (Boolean(name) || !context.foreign) && server.name !== serverName(context),
+    flavor: flavor === false,
+    image: Boolean(image && server.image) && imageOf(context, server) !== image,
+    metadata: metadataDiffers(context, metadata, server.metadata),
+    tags: tagsDiffer(context, server),
+    networks,
+  }
+  return healthFrom(differences, NOT_RUNNING.has(server.status) ? `The server's status is ${server.status}` : undefined)
+}

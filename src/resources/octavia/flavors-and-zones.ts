@@ -1,0 +1,58 @@
+import type { Claim } from '../../engine/resource/resource-type.ts'
+import { boolean, reference, string } from '../../engine/resource/schema.ts'
+import type { Session } from '../rest/hook-context.ts'
+import { type Obstacle, obstacle } from '../rest/delete.ts'
+import { restResource } from '../rest/rest-resource.ts'
+import { blockersIn } from './relations.ts'
+import { description, name } from './octavia-resource.ts'
+import { octavia } from './lock.ts'
+
+const common = {
+  description: description.default(''),
+  enabled: boolean('Whether new load balancers may use it.').default(true).updatable(),
+}
+
+async function balancersWith(session: Session, field: string): Promise<Obstacle[]> {
+  const query = { [field]: session.id }
+  const found = await octavia(session).list(['lbaas', 'loadbalancers'], 'loadbalancers', { query })
+  return blockersIn('loadbalancer', found).map((balancer) => obstacle(session, balancer))
+}
+
+function nameClaims(kind: string, given: string | undefined): Claim[] {
+  return given ? [{ key: `octavia-${kind}:${given}` }] : []
+}
+
+export const flavor = restResource('OS::Octavia::Flavor', {
+  summary: 'A kind of load balancer that users can ask for. For administrators.',
+  service: 'load-balancer',
+  collection: 'lbaas/flavors',
+  item: 'flavor',
+  properties: {
+    ...common,
+    name,
+    flavor_profile: reference('octavia.flavorprofile', 'Its settings.').required().sentAs('flavor_profile_id'),
+  },
+  attributes: { flavor_profile_id: 'The id of its profile.' },
+  claims: (properties) => nameClaims('flavor', properties.name),
+  users: (context) => balancersWith(context, 'flavor_id'),
+})
+
+export const availabilityZone = restResource('OS::Octavia::AvailabilityZone', {
+  summary: 'A place where load balancers can run. For administrators.',
+  service: 'load-balancer',
+  collection: 'lbaas/availabilityzones',
+  item: 'availability_zone',
+  idField: 'name',
+  properties: {
+    ...common,
+    // Octavia cannot rename a zone.
+    name: string('Its name, which is also its id. Defaults to one made from the stack and the resource.'),
+    availability_zone_profile: string('Its settings.')
+      .required()
+      .resolves('octavia.availabilityzoneprofile')
+      .sentAs('availability_zone_profile_id'),
+  },
+  attributes: { availability_zone_profile_id: 'The id of its profile.' },
+  claims: (properties) => nameClaims('zone', properties.name),
+  users: (context) => balancersWith(context, 'availability_zone'),
+})

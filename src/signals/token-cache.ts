@@ -1,0 +1,90 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import PQueue from 'p-queue'
+import type { Switchboard } from '../engine/state/signal-router.ts'
+import { type Callee, stackKey, type StackName } from './address.ts'
+
+export type Line = NonNullable<ReturnType<Switchboard['open']>>
+
+export interface StateSource {
+  /** Changes with the stack's stored state, and costs no request. Undefined if there is none. */
+  version(stack: StackName): string | undefined
+  read(stack: StackName): Promise<Switchboard | undefined>
+}
+
+const CONCURRENT_READS = 4
+/** Between two reads of a stack, this many times as long as the last one took, within these bounds. */
+const REST = { factor: 5, least: 100, most: 2000 }
+/** A watch may be behind without knowing, so a reading is also too old after this long, or for a miss after that. */
+const TRUSTED_MILLIS = { hit: 30_000, miss: 1000 }
+/** Time for the watch to tell of a token that has only just been stored. */
+const LAG_MILLIS = 250
+
+interface Reading {
+  readonly version: string | undefined
+  readonly at: number
+  readonly restUntil: number
+  readonly switchboard: Promise<Switchboard | undefined>
+}
+
+interface Entry {
+  last?: Reading
+  /** A read that has not begun, which whoever needs a newer reading can share. */
+  next?: Promise<Switchboard | undefined>
+  readonly expiry: NodeJS.Timeout
+}
+
+/** Opens tokens from stored state. However many ask, each stack is read at a bounded rate, and an unknown one never. */
+export class Directory {
+  readonly #source: StateSource
+  readonly #entries = new Map<string, Entry>()
+  readonly #reads = new PQueue({ concurrency: CONCURRENT_READS })
+
+  constructor(source: StateSource) {
+    this.#source = source
+  }
+
+  async open({ stack, token }: Callee): Promise<Line | undefined> {
+    const line = (await this.#switchboard(stack, TRUSTED_MILLIS.hit))?.open(token)
+    if (line) return line
+    await sleep(LAG_MILLIS)
+    return (await this.#switchboard(stack, TRUSTED_MILLIS.miss))?.open(token)
+  }
+
+  async #switchboard(stack: StackName, trusted: number): Promise<Switchboard | undefined> {
+    const version = this.#source.version(stack)
+    if (version === undefined) return undefined
+    const entry = this.#entry(stackKey(stack))
+    const { last } = entry
+    if (last?.version === version && performance.now() - last.at < trusted) return last.switchboard
+    return (entry.next ??= this.#read(stack, entry))
+  }
+
+  #entry(key: string): Entry {
+    const entry = this.#entries.get(key) ?? {
+      expiry: setTimeout(() => this.#entries.delete(key), TRUSTED_MILLIS.hit).unref(),
+    }
+    entry.expiry.refresh()
+    this.#entries.set(key, entry)
+    return entry
+  }
+
+  async #read(stack: StackName, entry: Entry): Promise<Switchboard | undefined> {
+    await entry.last?.switchboard.catch(() => undefined)
+    await sleep(Math.max(0, (entry.last?.restUntil ?? 0) - performance.now()))
+    return this.#reads.add(async () => {
+      const [version, at] = [this.#source.version(stack), performance.now()]
+      const switchboard = this.#source.read(stack)
+      const reading = { version, at, restUntil: at, switchboard }
+      Object.assign(entry, { last: reading, next: undefined })
+      try {
+        return await switchboard
+      } catch (error) {
+        reading.version = undefined
+        throw error
+      } finally {
+        const now = performance.now()
+        reading.restUntil = now + Math.min(Math.max((now - at) * REST.factor, REST.least), REST.most)
+      }
+    })
+  }
+}

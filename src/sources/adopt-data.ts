@@ -1,0 +1,50 @@
+import { FAILSAFE_SCHEMA, load, YAMLException } from 'js-yaml'
+import { z } from 'zod'
+import type { Heritage } from '../engine/model/desired-state.ts'
+import { decodeDocument } from '../hot/value/encoding.ts'
+import { isObject } from '../openstack/http/fields.ts'
+import type { Spec } from '../api/spec.ts'
+import { Blocked } from './source-error.ts'
+import type { Reader } from './object-reader.ts'
+import { decodeSource, originOf } from './decode.ts'
+
+const FIELD = 'spec.adopt.valuesFrom'
+
+const names = z.array(z.string().min(1)).refine((all) => new Set(all).size === all.length, 'a name is listed twice')
+const heritageShape = z.strictObject({
+  name: z.string().min(1).max(255).optional(),
+  id: z.guid().optional(),
+  secrets: z.partialRecord(z.enum(['value', 'private_key', 'secret']), z.string()).optional(),
+  members: names.optional(),
+  removed: names.optional(),
+})
+
+/** Every scalar stays a string, so a password such as 0123 is kept as typed. */
+function parse(text: string): unknown {
+  try {
+    return load(text, { schema: FAILSAFE_SCHEMA, maxAliases: 0 })
+  } catch (error) {
+    // The parser's own words can quote the text.
+    const line = error instanceof YAMLException && error.mark ? ` at line ${error.mark.line + 1}` : ''
+    throw Blocked.invalid(FIELD, `the Secret's key is not valid YAML${line}`)
+  }
+}
+
+export function parseHeritage(text: string): Map<string, Heritage> {
+  const document = parse(text)
+  if (!isObject(document)) throw Blocked.invalid(FIELD, "the Secret's key must hold a map by resource path")
+  const entries = Object.entries(document).map(([path, entry]): [string, Heritage] => {
+    const { data, error } = heritageShape.safeParse(entry)
+    if (data) return [path, data]
+    const [issue] = error.issues
+    throw Blocked.invalid(FIELD, `${[`"${path}"`, ...(issue?.path ?? [])].join('.')}: ${issue?.message}`)
+  })
+  return new Map(entries)
+}
+
+export async function readHeritage(reader: Reader, { adopt }: Spec): Promise<Map<string, Heritage> | undefined> {
+  const source = adopt?.valuesFrom?.secretKeyRef
+  if (!source) return undefined
+  const bytes = await reader.key(FIELD, 'Secret', source)
+  return parseHeritage(decodeSource(FIELD, originOf({ secretKeyRef: source }), decodeDocument, bytes))
+}

@@ -1,0 +1,35 @@
+import type { CloudAccess } from '../engine/model/desired-state.ts'
+import { Failure } from '../engine/model/failure.ts'
+import { EncodingError } from '../hot/value/encoding.ts'
+import type { Clouds } from '../resources/cloud/clouds.ts'
+import type { Cloud } from '../resources/cloud/cloud.ts'
+import type { Spec } from '../api/spec.ts'
+import { Blocked } from './source-error.ts'
+import { decodeCredentialKeys } from './credential-keys.ts'
+import type { Reader } from './object-reader.ts'
+
+const FIELD = 'spec.cloud.secretRef'
+
+/** Undefined when the spec names no Secret, or the Secret does not exist. */
+export async function readCredentials(
+  reader: Reader,
+  clouds: Clouds,
+  { cloud }: Spec,
+  owner: string,
+): Promise<CloudAccess<Cloud> | undefined> {
+  const contents = cloud && (await reader.find(FIELD, 'Secret', cloud.secretRef.name))
+  if (!cloud || !contents) return undefined
+  try {
+    return clouds.access({ keys: decodeCredentialKeys(contents), name: cloud.name, region: cloud.region }, owner)
+  } catch (error) {
+    if (!(error instanceof Failure || error instanceof EncodingError)) throw error
+    const hint = error instanceof Failure && error.details.hint ? ` ${error.details.hint}` : ''
+    const message = `${FIELD}: Secret "${cloud.secretRef.name}": ${error.message}${hint}`
+    throw new Blocked({ reason: 'Invalid', category: 'Credentials', message })
+  }
+}
+
+export function missingCredentials(secret: string, namespace: string): Blocked {
+  const message = `${FIELD}: there is no Secret "${secret}" in namespace ${namespace}`
+  return new Blocked({ reason: 'SourceNotReady', category: 'Credentials', message })
+}

@@ -1,0 +1,19 @@
+import { EncodingError } from '../hot/value/encoding.ts'
+import type { Source } from '../api/spec.ts'
+import { Blocked } from './source-error.ts'
+
+export type Decode = (bytes: Uint8Array) => string
+
+/** Throws Blocked for bytes that are not text. `origin` says where they are stored. */
+export function decodeSource(field: string, origin: string, decode: Decode, bytes: Uint8Array): string {
+  try {
+    return decode(bytes)
+  } catch (error) {
+    throw error instanceof EncodingError ? Blocked.invalid(field, `${origin} ${error.message}`) : error
+  }
+}
+
+export function originOf({ secretKeyRef, configMapKeyRef }: Pick<Source, 'secretKeyRef' | 'configMapKeyRef'>): string {
+  const ref = secretKeyRef ?? configMapKeyRef
+  return ref ? `key "${ref.key}" of ${secretKeyRef ? 'Secret' : 'ConfigMap'} "${ref.name}"` : 'the file'
+}

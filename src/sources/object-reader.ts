@@ -1,0 +1,101 @@
+import { DEFAULT_LIMITS, describeLimit } from '../hot/core/limits.ts'
+import type { TermDict } from '../hot/value/value.ts'
+import { hasCode } from '../kube/client.ts'
+import { DATA_COLLECTIONS, type DataKind, type DataObject, pathOf } from '../kube/objects.ts'
+import type { Services } from '../controller/reconcile/dependencies.ts'
+import type { Peer } from '../controller/watch/watches.ts'
+import { Blocked, listNames } from './source-error.ts'
+
+export type Contents = ReadonlyMap<string, Uint8Array>
+
+function contentsOf(kind: DataKind, { data = {}, binaryData = {} }: DataObject): Contents {
+  const decode = (entries: Readonly<Record<string, string>>, encoding: BufferEncoding): [string, Uint8Array][] =>
+    Object.entries(entries).map(([key, text]) => [key, Buffer.from(text, encoding)])
+  return new Map([...decode(data, kind === 'Secret' ? 'base64' : 'utf8'), ...decode(binaryData, 'base64')])
+}
+
+function bytesOf(contents: Contents): number {
+  return [...contents.values()].reduce((sum, bytes) => sum + bytes.length, 0)
+}
+
+/** The plugin has no watches, and so knows of no peers. */
+type Means = Pick<Services, 'client' | 'subscriptions' | 'outputsOf'> & Partial<Pick<Services, 'watches' | 'limits'>>
+
+/** One reading of a stack's namespace. Each object is fetched once, and `onChange` hears of later changes to it. */
+export class Reader {
+  readonly #services: Means
+  readonly #namespace: string
+  readonly #onChange: () => void
+  readonly #objects = new Map<string, Promise<Contents | undefined>>()
+  /** One object may be used many times, and a large one for a single small key. */
+  readonly #bytes = { fetched: 0, used: 0 }
+
+  constructor(services: Means, namespace: string, onChange: () => void) {
+    this.#services = services
+    this.#namespace = namespace
+    this.#onChange = onChange
+    services.subscriptions.clear(onChange)
+  }
+
+  find(field: string, kind: DataKind, name: string): Promise<Contents | undefined> {
+    const contents = this.#objects.get(`${kind}/${name}`) ?? this.#fetch(field, kind, name)
+    this.#objects.set(`${kind}/${name}`, contents)
+    return contents
+  }
+
+  async all(field: string, kind: DataKind, name: string): Promise<Contents> {
+    const contents = await this.#require(field, kind, name)
+    this.count(field, bytesOf(contents))
+    return contents
+  }
+
+  async key(field: string, kind: DataKind, { name, key }: { name: string; key: string }): Promise<Uint8Array> {
+    const contents = await this.#require(field, kind, name)
+    const bytes = contents.get(key)
+    this.count(field, bytes?.length ?? 0)
+    if (bytes) return bytes
+    throw Blocked.notReady(field, `${kind} "${name}" has no key "${key}" (its keys: ${listNames(contents.keys())})`)
+  }
+
+  /** Throws Blocked once the input is too large. It is held as bytes, as text and as a revision. */
+  count(field: string, bytes: number, tally: 'fetched' | 'used' = 'used'): void {
+    const limits = this.#services.limits ?? DEFAULT_LIMITS
+    if ((this.#bytes[tally] += bytes) <= limits.stackBytes / 2) return
+    throw Blocked.invalid(field, `the stack's sources together are past half of ${describeLimit(limits, 'stackBytes')}`)
+  }
+
+  peer(name: string): Peer | undefined {
+    const objectName = { namespace: this.#namespace, name }
+    this.#services.subscriptions.add(this.#onChange, 'HeatStack', objectName)
+    return this.#services.watches?.peers.get(objectName)
+  }
+
+  referrers(name: string): Peer[] {
+    return (this.#services.watches?.peers.list(this.#namespace) ?? [])
+      .filter(({ standing }) => standing.dependencies.includes(name))
+      .flatMap(({ metadata }) => this.peer(metadata.name) ?? [])
+  }
+
+  outputs(name: string): Promise<TermDict | undefined> {
+    return this.#services.outputsOf({ namespace: this.#namespace, name })
+  }
+
+  async #require(field: string, kind: DataKind, name: string): Promise<Contents> {
+    const contents = await this.find(field, kind, name)
+    if (!contents) throw Blocked.notReady(field, `there is no ${kind} "${name}" in namespace ${this.#namespace}`)
+    return contents
+  }
+
+  async #fetch(field: string, kind: DataKind, name: string): Promise<Contents | undefined> {
+    const objectName = { namespace: this.#namespace, name }
+    this.#services.subscriptions.add(this.#onChange, kind, objectName)
+    try {
+      const object = await this.#services.client.findShared<DataObject>(pathOf(DATA_COLLECTIONS[kind], objectName))
+      const contents = object && contentsOf(kind, object)
+      if (contents) this.count(field, bytesOf(contents), 'fetched')
+      return contents
+    } catch (error) {
+      throw hasCode(error, 403) ? Blocked.notReady(field, error.message, { poll: true }) : error
+    }
+  }
+}

@@ -1,0 +1,29 @@
+import type { Obstacle } from '../engine/model/desired-state.ts'
+
+/** A source cannot be used as it is. */
+export class Blocked extends Error {
+  override readonly name = 'Blocked'
+  readonly obstacle: Obstacle
+  /** No watch will tell when it is mended, so it has to be tried again. */
+  readonly poll: boolean
+
+  constructor(obstacle: Obstacle, { poll = false } = {}) {
+    super(obstacle.message)
+    this.obstacle = obstacle
+    this.poll = poll
+  }
+
+  static notReady(field: string, problem: string, options?: { poll: boolean }): Blocked {
+    return new Blocked({ reason: 'SourceNotReady', message: `${field}: ${problem}` }, options)
+  }
+
+  static invalid(field: string, problem: string): Blocked {
+    return new Blocked({ reason: 'Invalid', category: 'Template', message: `${field}: ${problem}` })
+  }
+}
+
+export function listNames(names: Iterable<string>): string {
+  const all = [...names]
+  if (all.length === 0) return 'none'
+  return all.slice(0, 10).join(', ') + (all.length > 10 ? ` and ${all.length - 10} more` : '')
+}
