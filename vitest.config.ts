@@ -17,8 +17,8 @@ function againstCloud(name: string, cloud: string, include: string[], timeout: n
       name,
       include,
       exclude: EXCLUDED,
-      globalSetup: [`test/support/setup/${cloud}.ts`],
-      setupFiles: ['test/support/setup/cloud-variables.ts'],
+      globalSetup: [`testbed/setup/${cloud}.ts`],
+      setupFiles: ['testbed/setup/cloud-variables.ts'],
       testTimeout: timeout,
       hookTimeout: timeout,
     },
@@ -27,7 +27,7 @@ function againstCloud(name: string, cloud: string, include: string[], timeout: n
 
 export default defineConfig({
   test: {
-    globalSetup: ['test/support/setup/cluster.ts'],
+    globalSetup: ['testbed/setup/cluster.ts'],
     // The slow tests wait on servers rather than compute, so a small machine still gains from several at once.
     maxWorkers: 4,
     teardownTimeout: 30 * SECOND,
@@ -36,17 +36,17 @@ export default defineConfig({
         test: {
           ...QUICK_START,
           name: 'unit',
-          include: ['test/**/*.test.ts'],
-          exclude: [...tests('e2e', 'controller', 'cloud', 'lab-only', 'package', 'image'), ...EXCLUDED],
+          include: tests('unit', 'conformance', 'integration/faults', 'packaging/{argocd,monitoring,tooling}'),
+          exclude: EXCLUDED,
           testTimeout: MINUTE,
           hookTimeout: MINUTE,
         },
       },
-      againstCloud('e2e', 'simulator', tests('e2e', 'controller'), 2 * MINUTE),
-      againstCloud('simulator', 'simulator', tests('cloud'), 2 * MINUTE),
-      againstCloud('lab', 'lab', tests('cloud', 'lab-only'), 10 * MINUTE),
+      againstCloud('e2e', 'simulator', tests('e2e', 'integration/{api,controller,kube,sources,store}'), 2 * MINUTE),
+      againstCloud('simulator', 'simulator', tests('integration/cloud'), 2 * MINUTE),
+      againstCloud('lab', 'lab', tests('integration/cloud', 'lab'), 10 * MINUTE),
       ...['package', 'image'].map((name) => ({
-        test: { name, include: tests(name), testTimeout: 10 * MINUTE, hookTimeout: 10 * MINUTE },
+        test: { name, include: tests(`packaging/${name}`), testTimeout: 10 * MINUTE, hookTimeout: 10 * MINUTE },
       })),
     ],
   },

@@ -1,4 +1,4 @@
-# Generated from resource_customizations by `npm test -- test/argocd --update`.
+# Generated from resource_customizations by `npm test -- test/packaging/argocd --update`.
 apiVersion: v1
 kind: ConfigMap
 metadata:

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import type { JsonObject } from '../src/hot/value/plain.ts'
 import { objectIn, objectsIn, textIn } from '../src/openstack/http/fields.ts'
 import type { Api, Cloud } from '../src/resources/cloud/cloud.ts'
-import { api } from '../test/support/cloud.ts'
+import { api } from '../testbed/cloud/cloud.ts'
 import { numbered, SERVERS } from './templates.ts'
 
 const POLL_MILLIS = 1000

@@ -3,12 +3,12 @@ import { basename, dirname, join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { objectIn, textIn } from '../src/openstack/http/fields.ts'
 import type { Cloud } from '../src/resources/cloud/cloud.ts'
-import { api, testCloud } from '../test/support/cloud.ts'
-import { outputOf } from '../test/support/process.ts'
+import { api, testCloud } from '../testbed/cloud/cloud.ts'
+import { outputOf } from '../testbed/process/process.ts'
 import { secondsByGroup } from './processor.ts'
 import { CLOUD } from './rig.ts'
 
-const PROGRAM = join(import.meta.dirname, '../test/lab/openstack-lab')
+const PROGRAM = join(import.meta.dirname, '../testbed/lab/openstack-lab')
 const API_LOGS = ['nova-api', 'neutron-server', 'cinder-api', 'glance-api']
 const HEAT_POLL_MILLIS = 500
 

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { answersOk, Daemon, freePort } from '../test/support/process.ts'
+import { answersOk, Daemon, freePort } from '../testbed/process/process.ts'
 import { usageOf } from './processor.ts'
 
 const PROGRAM = join(import.meta.dirname, '../bin/heatstack-operator.js')

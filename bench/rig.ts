@@ -6,7 +6,7 @@ import { API_VERSION, KIND } from '../src/api/names.ts'
 import { KubeClient } from '../src/kube/client.ts'
 import { Informer } from '../src/kube/informer.ts'
 import { keyOf, type ObjectName, pathOf, SECRETS } from '../src/kube/objects.ts'
-import { type Cluster, startCluster } from '../test/support/kubernetes.ts'
+import { type Cluster, startCluster } from '../testbed/cluster/kubernetes.ts'
 import { MeasuredOperator } from './operator.ts'
 import { independentValues } from './templates.ts'
 

@@ -17,4 +17,4 @@ fi
 export DEBIAN_FRONTEND=noninteractive
 apt-get update -q
 [ -x /usr/bin/python3 ] || apt-get install -y -q --no-install-recommends python3
-exec "$(dirname "$0")/../test/lab/openstack-lab" install
+exec "$(dirname "$0")/../testbed/lab/openstack-lab" install

@@ -1,7 +1,7 @@
-import { run } from '../test/support/process.ts'
+import { run } from '../testbed/process/process.ts'
 import { foreground } from './foreground.ts'
 
-const LAB = 'test/lab/openstack-lab'
+const LAB = 'testbed/lab/openstack-lab'
 
 /** Installs and starts the lab for the work, and stops it again unless it was running. Gives an exit code. */
 export async function withLab(services: readonly string[], work: () => Promise<number>): Promise<number> {

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { startSimulator } from '../../test/simulator/index.ts'
+import { startSimulator } from '../../testbed/simulator/index.ts'
 import { MeasuredOperator } from '../operator.ts'
 import { Samples } from '../report.ts'
 import { CLOUD, NAMESPACE, type Rig, stackNamed } from '../rig.ts'

@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { outputOf } from '../../test/support/process.ts'
+import { outputOf } from '../../testbed/process/process.ts'
 import { Samples } from '../report.ts'
 
 const PLUGIN = join(import.meta.dirname, '../../bin/kubectl-heat.js')

@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { type DataObject, pathOf, SECRETS } from '../../src/kube/objects.ts'
-import { Daemon, freePort } from '../../test/support/process.ts'
+import { Daemon, freePort } from '../../testbed/process/process.ts'
 import { figure, line, median } from '../report.ts'
 import { Rig, stackNamed } from '../rig.ts'
 import { hot } from '../templates.ts'

@@ -16,7 +16,7 @@ export interface DemoCloud {
 const cloudsSchema = z.object({ clouds: z.record(z.string(), z.object({ cacert: z.string().nullish() }).nullable()) })
 
 export async function simulatedCloud(): Promise<DemoCloud> {
-  const { startSimulator } = await import('../../test/simulator/index.ts')
+  const { startSimulator } = await import('../../testbed/simulator/index.ts')
   const simulator = await startSimulator()
   return {
     description: `an OpenStack SIMULATOR at ${simulator.url}, not a real cloud (use --cloud NAME for one)`,

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { ClusterClient } from '../../test/support/kubernetes.ts'
+import type { ClusterClient } from '../../testbed/cluster/kubernetes.ts'
 
 interface Condition {
   readonly type: string

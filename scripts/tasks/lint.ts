@@ -1,7 +1,7 @@
 import { globSync } from 'node:fs'
 import { foreground } from '../foreground.ts'
 
-const shellScripts = ['.ci/run', ...globSync('{bench,deploy,examples,scripts,test}/**/*.sh')]
+const shellScripts = ['.ci/run', ...globSync('{bench,deploy,examples,scripts,test,testbed}/**/*.sh')]
 const checks: readonly (readonly [string, ...string[]])[] = [
   ['oxfmt', '--check'],
   ['oxlint'],

@@ -11,12 +11,14 @@ const SAMPLE = [
   'nova-server',
   'nova-keys-and-groups',
   'cinder',
-  'lifecycle',
-  'safe-defaults',
+  'lifecycle.slow',
+  'safe-defaults.slow',
 ]
 
 const args = process.argv.slice(2)
 const sampled = args.length === 0
 if (sampled) process.env.LIFECYCLE_SAMPLE = 'true'
-const selection = sampled ? SAMPLE.map((name) => `test/cloud/${name}.test.ts`) : args.filter((arg) => arg !== '--all')
+const selection = sampled
+  ? SAMPLE.map((name) => `test/integration/cloud/${name}.test.ts`)
+  : args.filter((arg) => arg !== '--all')
 process.exitCode = await withLab(sampled ? [] : OPTIONAL_SERVICES, () => vitest(['lab'], selection))

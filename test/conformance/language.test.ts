@@ -3,7 +3,7 @@ import { expect, test } from 'vitest'
 import type { StackView } from '../../src/engine/model/stack-status.ts'
 import { dumps } from '../../src/hot/value/json.ts'
 import { reveal } from '../../src/hot/value/value.ts'
-import { runStack } from '../support/engine.ts'
+import { runStack } from '../../testbed/engine/engine.ts'
 import { type Case, recordedCases } from './cases.ts'
 
 /** What happens here instead of what Heat does. docs/compatibility.md gives the reason for each. */

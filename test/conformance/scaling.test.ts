@@ -3,7 +3,7 @@ import { expect, test } from 'vitest'
 import { DEFAULT_LIMITS } from '../../src/hot/core/limits.ts'
 import { toPlain } from '../../src/hot/value/plain.ts'
 import { parseDocument } from '../../src/hot/yaml/index.ts'
-import { ScalingStack } from '../resources/heat/scaling-stack.ts'
+import { ScalingStack } from '../unit/resources/heat/scaling-stack.ts'
 
 type Step = { parameters?: Record<string, unknown>; desired?: number; signal?: string; wait?: number }
 

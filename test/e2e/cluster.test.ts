@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs'
 import { expect, onTestFinished, test } from 'vitest'
-import { ClusterClient, sharedCluster, startCluster } from '../support/kubernetes.ts'
+import { ClusterClient, sharedCluster, startCluster } from '../../testbed/cluster/kubernetes.ts'
 
 const configMap = (name: string, metadata = {}) => ({
   apiVersion: 'v1',

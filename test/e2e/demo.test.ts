@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { expect, onTestFinished, test } from 'vitest'
-import { ClusterClient } from '../support/kubernetes.ts'
-import { Daemon, run } from '../support/process.ts'
+import { ClusterClient } from '../../testbed/cluster/kubernetes.ts'
+import { Daemon, run } from '../../testbed/process/process.ts'
 
 test('the demo builds the example, stays up with --keep, and deletes it when interrupted', async () => {
   const demo = new Daemon(process.execPath, ['scripts/tasks/demo.ts', '--keep', '--parameter', 'app_servers=1'])

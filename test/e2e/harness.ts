@@ -9,10 +9,10 @@ import type { SpecInput } from '../../src/api/spec.ts'
 import { KubeClient } from '../../src/kube/client.ts'
 import { Informer } from '../../src/kube/informer.ts'
 import { type Collection, CONFIG_MAPS, pathOf, SECRETS } from '../../src/kube/objects.ts'
-import { api, testCloud } from '../support/cloud.ts'
-import { brokenConditionRules } from '../support/conditions.ts'
-import { type ClusterClient, type KubeObject, Namespace, sharedCluster } from '../support/kubernetes.ts'
-import { type Operator, startOperator } from '../support/operator.ts'
+import { api, testCloud } from '../../testbed/cloud/cloud.ts'
+import { brokenConditionRules } from '../../testbed/engine/conditions.ts'
+import { type ClusterClient, type KubeObject, Namespace, sharedCluster } from '../../testbed/cluster/kubernetes.ts'
+import { type Operator, startOperator } from '../../testbed/operator/operator.ts'
 
 export const PATIENCE = { timeout: 90_000, interval: 200 }
 export const CLOUD = { secretRef: { name: 'openstack' }, name: 'demo' }

@@ -1,7 +1,7 @@
 import { once } from 'node:events'
 import { connect, createServer } from 'node:net'
 import { describe, expect } from 'vitest'
-import { freePort } from '../support/process.ts'
+import { freePort } from '../../testbed/process/process.ts'
 import { credentials, echo, endToEnd, heatStack, hot, PATIENCE, ready, secret } from './harness.ts'
 
 const test = endToEnd({ sites: 9 })

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect } from 'vitest'
-import type { KubeObject } from '../support/kubernetes.ts'
+import type { KubeObject } from '../../testbed/cluster/kubernetes.ts'
 import { endToEnd, heatStack, PATIENCE, ready } from './harness.ts'
 
 const test = endToEnd({ sites: 1 })

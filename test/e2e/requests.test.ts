@@ -1,6 +1,6 @@
 import { describe, expect } from 'vitest'
-import { api, testCloud } from '../support/cloud.ts'
-import type { KubeObject } from '../support/kubernetes.ts'
+import { api, testCloud } from '../../testbed/cloud/cloud.ts'
+import type { KubeObject } from '../../testbed/cluster/kubernetes.ts'
 import { echo, endToEnd, heatStack, hot } from './harness.ts'
 
 const test = endToEnd({ sites: 6 })

@@ -1,5 +1,5 @@
 import { describe, expect } from 'vitest'
-import { webServer } from '../support/web-server.ts'
+import { webServer } from '../../testbed/cloud/web-server.ts'
 import { configMap, endToEnd, heatStack, hot, type Site, type Suite } from './harness.ts'
 
 const test = endToEnd({ sites: 2, shareOperator: false })

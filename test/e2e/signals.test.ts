@@ -1,5 +1,5 @@
 import { expect } from 'vitest'
-import { freePort } from '../support/process.ts'
+import { freePort } from '../../testbed/process/process.ts'
 import { endToEnd, heatStack, hot, PATIENCE, type Site, type Suite } from './harness.ts'
 
 const test = endToEnd({ sites: 2, shareOperator: false })

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto'
 import { describe, expect } from 'vitest'
-import { webServer } from '../support/web-server.ts'
+import { webServer } from '../../testbed/cloud/web-server.ts'
 import { configMap, credentials, echo, endToEnd, heatStack, hot, PATIENCE, ready, secret } from './harness.ts'
 
 const test = endToEnd({ sites: 17 })

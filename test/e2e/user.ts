@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect } from 'vitest'
-import { runPlugin } from '../cli/built.ts'
-import { temporaryFolder } from '../support/process.ts'
+import { runPlugin } from '../unit/cli/built.ts'
+import { temporaryFolder } from '../../testbed/process/process.ts'
 import type { Site } from './harness.ts'
 
 /** A user of the plugin, in a folder of these files. The folder goes when the test process ends. */

@@ -1,6 +1,11 @@
 import { expect, type TestContext } from 'vitest'
-import { type SimulatedRequest, type Simulator, type SimulatorOptions, startSimulator } from '../../simulator/index.ts'
-import { CORE_OBJECTS, everyCoreType } from '../../support/every-core-type.ts'
+import {
+  type SimulatedRequest,
+  type Simulator,
+  type SimulatorOptions,
+  startSimulator,
+} from '../../../testbed/simulator/index.ts'
+import { CORE_OBJECTS, everyCoreType } from '../../../testbed/cloud/every-core-type.ts'
 import { CLOUD, heatStack, PATIENCE, secret, type Site } from '../harness.ts'
 
 type Context = Pick<TestContext, 'onTestFinished'> & { readonly site: Site }

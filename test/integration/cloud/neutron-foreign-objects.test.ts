@@ -1,0 +1,115 @@
+import { describe, it, type TestContext } from 'vitest'
+import { network, openStack, ref, resource, routedNetwork, server } from '../../unit/resources/neutron/stack.ts'
+
+type Resources = Record<string, object>
+
+/** Builds a second stack on the first, fails to delete the first, and then deletes both. */
+async function blockedDelete(test: TestContext, own: Resources, theirs: (ids: Record<string, string>) => Resources) {
+  const stack = await openStack(test)
+  await stack.reach(own)
+  const stranger = await openStack(test)
+  const ids = stack.ids()
+  await stranger.reach(theirs(ids))
+  const strangers = stranger.ids()
+
+  const failure = await stack.failToDestroy()
+  test.expect(failure.category).toBe('InUse')
+  test.expect(await stranger.drift()).toEqual({})
+
+  await stranger.destroy()
+  await stack.destroy()
+  test.expect(await stack.survivors()).toEqual([])
+  return { failure, strangers }
+}
+
+describe.concurrent("a stranger's object", () => {
+  it('blocks a subnet, which names the port and its device in the words of Neutron', async (test) => {
+    const { failure, strangers } = await blockedDelete(test, network(), ({ net }) => ({
+      port: resource('Port', { network: net, device_id: 'appliance', device_owner: 'vendor' }),
+    }))
+    test.expect(failure).toMatchObject({
+      path: 'subnet',
+      message: test.expect.stringContaining('One or more ports have an IP allocation'),
+      requestId: test.expect.stringMatching(/^req-/),
+      blockedBy: [
+        { type: 'port', id: strangers.port },
+        { type: 'device', id: 'appliance' },
+      ],
+    })
+  })
+
+  it('is not deleted along with a network', async (test) => {
+    const { failure, strangers } = await blockedDelete(test, { net: resource('Net') }, ({ net }) => ({
+      subnet: resource('Subnet', { network: net, cidr: '10.63.0.0/24' }),
+    }))
+    test.expect(failure.blockedBy).toEqual([{ type: 'subnet', id: strangers.subnet }])
+  })
+
+  it('does not lose its automatic IPv6 address', async (test) => {
+    const subnet = resource('Subnet', {
+      network: ref('net'),
+      cidr: 'fd00:63::/64',
+      ip_version: 6,
+      ipv6_address_mode: 'slaac',
+    })
+    const { failure, strangers } = await blockedDelete(test, { net: resource('Net'), subnet }, ({ net }) => ({
+      port: resource('Port', { network: net }),
+    }))
+    test.expect(failure).toMatchObject({ path: 'subnet', blockedBy: [{ type: 'port', id: strangers.port }] })
+  })
+
+  it('does not lose the port that it runs on', async (test) => {
+    const own = { ...network(), port: resource('Port', { network: ref('net') }) }
+    const { failure, strangers } = await blockedDelete(test, own, ({ port }) => ({ server: server(port!) }))
+    test.expect(failure).toMatchObject({ path: 'port', blockedBy: [{ type: 'server', id: strangers.server }] })
+  })
+
+  it('blocks a router interface with its floating IP', async (test) => {
+    const { failure, strangers } = await blockedDelete(test, routedNetwork(), ({ net }) => ({
+      port: resource('Port', { network: net }),
+      address: resource('FloatingIP', { floating_network: 'public', port_id: ref('port') }),
+    }))
+    test.expect(failure.path).toBe('uplink')
+    test.expect(failure.blockedBy).toContainEqual({ type: 'floating_ip', id: strangers.address })
+  })
+
+  it.for([
+    [
+      'router',
+      resource('Router'),
+      (id: string) => ({ uplink: resource('RouterInterface', { router: id, port: ref('port') }) }),
+    ],
+    [
+      'security group',
+      resource('SecurityGroup'),
+      (id: string) => ({ port: resource('Port', { network: ref('net'), security_groups: [id] }) }),
+    ],
+  ] as const)('blocks a %s with its port', async ([, used, user], test) => {
+    const { failure, strangers } = await blockedDelete(test, { used }, (ids) => ({
+      ...network(),
+      port: resource('Port', { network: ref('net') }),
+      ...user(ids.used!),
+    }))
+    test.expect(failure.blockedBy).toEqual([{ type: 'port', id: strangers.port }])
+  })
+
+  it('is never taken for an interface or an association of the stack', async (test) => {
+    const stranger = await openStack(test)
+    await stranger.reach({
+      ...routedNetwork(),
+      port: resource('Port', { network: ref('net') }),
+      address: resource('FloatingIP', { floating_network: 'public', port_id: ref('port') }),
+    })
+    const { router, subnet, address, port } = stranger.ids()
+    for (const twin of [
+      resource('RouterInterface', { router, subnet }),
+      resource('FloatingIPAssociation', { floatingip_id: address, port_id: port }),
+    ]) {
+      const stack = await openStack(test)
+      const { failure } = await stack.reach({ twin }, 'CREATE_FAILED')
+      test.expect(failure?.category).toBe('InUse')
+      await stack.destroy()
+    }
+    test.expect(await stranger.drift()).toEqual({})
+  })
+})

@@ -1,0 +1,53 @@
+import { readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { dump, load, loadAll } from 'js-yaml'
+import { afterAll, expect, test } from 'vitest'
+import type { KubeObject } from '../../../testbed/cluster/kubernetes.ts'
+import { outputOf, run, temporaryFolder } from '../../../testbed/process/process.ts'
+import { ALERTS, DASHBOARD_QUERIES, RULE_FILE } from './manifests.ts'
+
+const folder = temporaryFolder('monitoring')
+afterAll(() => folder.remove())
+
+function write(name: string, text: string) {
+  writeFileSync(join(folder.path, name), text)
+  return join(folder.path, name)
+}
+
+async function build(path: string): Promise<KubeObject[]> {
+  return loadAll(await outputOf('kubectl', ['kustomize', path]))
+}
+
+test('every alert passes promtool, fires when it should and is documented', async () => {
+  const rules = write('rules.yaml', dump(RULE_FILE))
+  expect(await outputOf('promtool', ['check', 'rules', '--lint-fatal', rules])).toContain(
+    `${ALERTS.length} rules found`,
+  )
+  const cases = readFileSync('test/packaging/monitoring/alerts.yaml', 'utf8')
+  const { stdout, stderr } = await run('promtool', ['test', 'rules', write('alerts.yaml', cases)])
+  expect(stdout + stderr).toContain('SUCCESS')
+  const fired = (load(cases) as KubeObject).tests
+    .flatMap((each: KubeObject) => each.alert_rule_test ?? [])
+    .flatMap((each: KubeObject) => (each.exp_alerts ? each.alertname : []))
+  const names = ALERTS.map(({ alert }) => alert)
+  expect(new Set(fired)).toEqual(new Set(names))
+  expect(readFileSync('docs/monitoring.md', 'utf8').match(/(?<=^\| `)HeatStack\w+/gm)).toEqual(names)
+})
+
+test("the dashboard's queries are PromQL", async () => {
+  const rules = DASHBOARD_QUERIES.map((expr, index) => ({ record: `query_${index}`, expr }))
+  const file = write('dashboard.yaml', dump({ groups: [{ name: 'dashboard', rules }] }))
+  expect(await outputOf('promtool', ['check', 'rules', file])).toContain(`${rules.length} rules found`)
+})
+
+test("the ServiceMonitor selects one Service of the install, at the operator's metrics port", async () => {
+  const [install, monitoring] = [await build('deploy'), await build('deploy/monitoring')]
+  const { metadata, spec } = monitoring.find(({ kind }) => kind === 'ServiceMonitor')
+  const selected = install.filter(
+    (object) =>
+      object.kind === 'Service' &&
+      object.metadata.namespace === metadata.namespace &&
+      Object.entries(spec.selector.matchLabels).every(([key, value]) => object.metadata.labels?.[key] === value),
+  )
+  expect(selected).toMatchObject([{ spec: { ports: [{ name: spec.endpoints[0].port, targetPort: 'metrics' }] } }])
+})

@@ -1,0 +1,75 @@
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { afterAll, beforeAll, describe, expect, test } from 'vitest'
+import { outputOf, temporaryFolder } from '../../../testbed/process/process.ts'
+
+const folder = temporaryFolder('package')
+const source = join(folder.path, 'source')
+const QUIET = ['--prefer-offline', '--no-audit', '--no-fund']
+afterAll(folder.remove)
+
+/** A repository of the working tree as it is now, committed or not, with nothing built or installed. */
+beforeAll(async () => {
+  const files = await outputOf('git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard'])
+  for (const file of files.split('\0').filter(existsSync)) cpSync(file, join(source, file))
+  const git = (...args: string[]) =>
+    outputOf('git', ['-c', 'user.name=test', '-c', 'user.email=test@example.com', ...args], { cwd: source })
+  await git('init')
+  await git('add', '.')
+  await git('commit', '--no-gpg-sign', '--message=Snapshot')
+})
+
+async function tarball() {
+  await outputOf('npm', ['ci', '--ignore-scripts', ...QUIET], { cwd: source })
+  await outputOf('npm', ['pack', '--pack-destination', folder.path], { cwd: source })
+  return join(
+    folder.path,
+    readdirSync(folder.path).find((name) => name.endsWith('.tgz'))!,
+  )
+}
+
+describe.each([
+  ['tarball', tarball],
+  ['git', async () => `git+file://${source}`],
+])('installed from %s', (name, specifier) => {
+  const cwd = join(folder.path, name)
+  const installed = join(cwd, 'node_modules/heatstack-operator')
+  const program = (command: string, ...args: string[]) =>
+    outputOf(join(cwd, 'node_modules/.bin', command), args, { cwd })
+
+  beforeAll(async () => {
+    mkdirSync(cwd)
+    writeFileSync(join(cwd, 'package.json'), '{}')
+    await outputOf('npm', ['install', ...QUIET, await specifier()], { cwd })
+  })
+
+  test('holds the programs and the manifests, and no tests or simulator', () => {
+    const entries = readdirSync(installed).filter((entry) => !['README.md', 'node_modules'].includes(entry))
+    expect(entries.sort()).toEqual(['LICENSE', 'argocd', 'bin', 'crds', 'deploy', 'dist', 'package.json'])
+    for (const manifests of ['crds', 'deploy'])
+      expect(readdirSync(join(installed, manifests))).toEqual(readdirSync(manifests))
+  })
+
+  test('the controller runs', async () => {
+    expect(await program('heatstack-operator', '--help')).toContain('--allow-network')
+  })
+
+  test.runIf(process.platform === 'linux')('the controller saves memory, unless its user has chosen', async () => {
+    const telling = join(cwd, 'tell.cjs')
+    writeFileSync(telling, `process.on('exit', () => console.log('options:', process.execArgv.join(' ')))`)
+    const options = async (...given: string[]) => {
+      const args = ['--require', telling, ...given, join(installed, 'bin/heatstack-operator.js'), '--help']
+      return /^options: (.*)$/m.exec(await outputOf(process.execPath, args))![1]!.split(' ')
+    }
+    expect(await options()).toEqual(expect.arrayContaining(['--max-semi-space-size=8', '--memory-saver-mode']))
+    expect(await options('--max-semi-space-size=32')).toEqual(['--require', telling, '--max-semi-space-size=32'])
+  })
+
+  test('the plugin validates the example and makes its manifest', async () => {
+    const template = join(source, 'examples/three-tier/template.yaml')
+    expect(await program('kubectl-heat', 'validate', '-t', template)).toContain('is valid')
+    expect(await program('kubectl-heat', 'manifest', 'shop', '-t', template, '--cloud-secret', 'openstack')).toBe(
+      readFileSync('examples/three-tier/heatstack.yaml', 'utf8'),
+    )
+  })
+})

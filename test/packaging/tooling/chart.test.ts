@@ -1,0 +1,108 @@
+import { readFileSync } from 'node:fs'
+import { load } from 'js-yaml'
+import { describe, expect, test } from 'vitest'
+import { parseFlags } from '../../../src/controller/process/flags.ts'
+import { CHART, CUSTOMISED, MONITORING, rendered } from '../../../testbed/operator/chart.ts'
+import { kustomized } from '../../../testbed/operator/install.ts'
+import type { KubeObject } from '../../../testbed/cluster/kubernetes.ts'
+
+const HELMS_OWN = /^(app\.kubernetes\.io\/(instance|version|managed-by)|helm\.sh\/resource-policy)$/
+
+const idOf = ({ kind, metadata }: KubeObject) => [kind, metadata.namespace, metadata.name].filter(Boolean).join('/')
+
+/** Helm makes the namespace itself, and marks what belongs to a release. */
+function comparable(objects: KubeObject[]) {
+  const byId = Object.fromEntries(objects.filter(({ kind }) => kind !== 'Namespace').map((item) => [idOf(item), item]))
+  return JSON.parse(JSON.stringify(byId), (key, value) =>
+    HELMS_OWN.test(key) || (key === 'annotations' && Object.keys(value).length === 0) ? undefined : value,
+  )
+}
+
+const ofKind = (objects: KubeObject[], wanted: string) => objects.filter(({ kind }) => kind === wanted)
+
+describe('the chart gives the same objects as kustomize', () => {
+  test.for<[string, object, string[]]>([
+    ['by default', {}, ['deploy']],
+    ['for chosen namespaces', { namespaces: ['team-a', 'team-b'] }, ['examples/namespaced-install']],
+    ['with monitoring', { monitoring: MONITORING }, ['deploy', 'deploy/monitoring']],
+  ])('%s', async ([, values, folders]) => {
+    const kustomize = await Promise.all(folders.map(kustomized))
+    expect(comparable(await rendered(values))).toEqual(comparable(kustomize.flat()))
+  })
+
+  test("and has the package's version", () => {
+    const { version } = JSON.parse(readFileSync('package.json', 'utf8'))
+    expect(load(readFileSync(`${CHART}/Chart.yaml`, 'utf8'))).toMatchObject({ version, appVersion: version })
+  })
+})
+
+test("each shard gets flags that the operator takes, and Pods that no other shard's selector matches", async () => {
+  const objects = await rendered(CUSTOMISED)
+  const [large, rest] = ofKind(objects, 'Deployment').map(({ spec }) => spec)
+  const { containers, ...pod } = large.template.spec
+  expect(parseFlags(containers[0].args)).toMatchObject({
+    leaderElect: true,
+    selector: 'size in (large, huge)',
+    namespace: ['team-a'],
+    allowNetwork: CUSTOMISED.allowNetworks,
+    logLevel: 'debug',
+    limits: { resources: 20_000 },
+    signalUrl: 'https://signals.example.com',
+    signalTlsCert: '/etc/signal-tls/tls.crt',
+    signalTlsKey: '/etc/signal-tls/tls.key',
+  })
+  expect(containers[0]).toMatchObject({
+    image: `registry.example/heat@${CUSTOMISED.image.digest}`,
+    env: CUSTOMISED.env,
+    resources: { requests: { cpu: '100m' }, limits: { memory: '4Gi' } },
+    volumeMounts: [{ name: 'ca' }, { name: 'signal-tls', mountPath: '/etc/signal-tls' }],
+  })
+  const { imagePullSecrets, priorityClassName, nodeSelector, tolerations, affinity, topologySpreadConstraints } =
+    CUSTOMISED
+  const placing = { priorityClassName, nodeSelector, tolerations, affinity, topologySpreadConstraints }
+  expect(pod).toMatchObject({
+    ...placing,
+    imagePullSecrets,
+    volumes: [{ name: 'ca' }, { secret: { secretName: 'inner' } }],
+  })
+  expect([large.replicas, rest.replicas, rest.template.spec.containers[0].resources.limits.memory]).toEqual([
+    0,
+    3,
+    '1Gi',
+  ])
+  expect(large.template.metadata).toMatchObject({ labels: { team: 'platform' }, annotations: { g: 'h' } })
+  expect(rest.template.metadata.labels).not.toMatchObject(large.selector.matchLabels)
+  expect(ofKind(objects, 'PodDisruptionBudget').map(({ spec }) => spec.selector)).toEqual([
+    large.selector,
+    rest.selector,
+  ])
+  for (const { spec } of ofKind(objects, 'Service')) expect(rest.template.metadata.labels).toMatchObject(spec.selector)
+})
+
+test('a second release shares no object with the first', async () => {
+  const off = { enabled: false }
+  const first = (await rendered({ monitoring: MONITORING })).map(idOf)
+  const second = await rendered({ monitoring: MONITORING, crd: off, admissionPolicy: off, userRoles: off }, 'blue')
+  expect(second.map(idOf).filter((id) => first.includes(id))).toEqual([])
+})
+
+test("the chart passes on the cluster's name, and an Ingress without TLS when that is allowed", async () => {
+  const signals = { allowHttp: true, ingress: { enabled: true, host: 'signals.example' } }
+  const [{ spec }] = ofKind(await rendered({ clusterName: 'eu 1', signals }), 'Deployment')
+  const flags = parseFlags(spec.template.spec.containers[0].args)
+  expect(flags).toMatchObject({ clusterName: 'eu 1', signalUrl: 'http://signals.example' })
+})
+
+const shard = { name: 'a', selector: 'a=b' }
+
+test.for<[object, string]>([
+  [{ namespace: ['team-a'] }, 'namespace'],
+  [{ allowNetworks: ['10.0.0.1'] }, 'allowNetworks'],
+  [{ shards: [{ name: 'a' }] }, 'selector'],
+  [{ shards: [shard, shard] }, 'two are named "a"'],
+  [{ signals: { ingress: { enabled: true } } }, 'signals.ingress.host'],
+  [{ signals: { ingress: { enabled: true, host: 'signals.example' } } }, 'clear text'],
+  [{ signals: { url: 'http://signals.example' } }, 'clear text'],
+])('the chart refuses %j', async ([values, place]) => {
+  await expect(rendered(values)).rejects.toThrow(new RegExp(`Error: [^]*${place}`))
+})

@@ -1,0 +1,32 @@
+import { expect, test } from 'vitest'
+import { poll } from '../../../src/engine/resource/poll.ts'
+
+/** How often it asks while it waits ten seconds for a service that takes this long to answer. */
+async function questions(answerMillis: number) {
+  let [now, asked] = [0, 0]
+  const clock = { now: () => now, sleep: async (millis: number) => void (now += millis) }
+  await poll({ clock, signal: new AbortController().signal, waitingFor() {} }, 'a server', async () => {
+    asked++
+    now += answerMillis
+    return now >= 10_000
+  })
+  return { asked, now }
+}
+
+test('a service that is slow to answer is asked less often, and the end is still seen soon', async () => {
+  const [quick, slow] = [await questions(5), await questions(400)]
+  expect(slow.asked).toBeLessThan(quick.asked * 0.6)
+  expect(slow.now).toBeLessThan(12_000)
+})
+
+test.for([
+  [undefined, 0],
+  [5, 100],
+  [200, 800],
+  [60_000, 1600],
+])('after a request that took %s ms, the first question waits %s ms', async ([requestMillis, expected]) => {
+  let now = 0
+  const clock = { now: () => now, sleep: async (millis: number) => void (now += millis) }
+  const context = { clock, signal: new AbortController().signal, waitingFor() {} }
+  expect(await poll(context, 'a server', async () => now, requestMillis)).toBe(expected)
+})

@@ -1,0 +1,49 @@
+import { join } from 'node:path'
+import { installOnce } from './install.ts'
+import { answersOk, Daemon, type Exit, freePort } from '../process/process.ts'
+
+export interface OperatorOptions {
+  readonly cluster: { readonly kubeconfig: string }
+  /** Always give these on the shared cluster, or the operator takes other tests' stacks too. */
+  readonly namespaces?: readonly (string | { readonly name: string })[]
+  readonly args?: readonly string[]
+  readonly nodeFlags?: readonly string[]
+  /** Instead of that of the service account in deploy/. */
+  readonly kubeconfig?: string
+  readonly env?: NodeJS.ProcessEnv
+  /** False leaves out `--allow-network 127.0.0.0/8`. */
+  readonly allowLoopback?: boolean
+  /** False returns without waiting for /readyz. */
+  readonly waitUntilReady?: boolean
+}
+
+export class Operator extends Daemon {
+  /** Serves /metrics, /healthz and /readyz. */
+  readonly url: string
+
+  constructor(options: OperatorOptions & { readonly kubeconfig: string }, address: string) {
+    const namespaces = (options.namespaces ?? []).map((item) => (typeof item === 'string' ? item : item.name))
+    const args = [
+      ...(options.nodeFlags ?? []),
+      join(import.meta.dirname, 'operator-from-source.ts'),
+      `--metrics-address=${address}`,
+      ...(options.allowLoopback === false ? [] : ['--allow-network=127.0.0.0/8']),
+      ...namespaces.map((name) => `--namespace=${name}`),
+      ...(options.args ?? []),
+    ]
+    super(process.execPath, args, { KUBECONFIG: options.kubeconfig, ...options.env })
+    this.url = `http://${address}`
+  }
+
+  stop(): Promise<Exit> {
+    return this.kill('SIGTERM')
+  }
+}
+
+/** The real controller, run from source in a process of its own, with the roles of deploy/ and no others. */
+export async function startOperator(options: OperatorOptions): Promise<Operator> {
+  const kubeconfig = options.kubeconfig ?? (await installOnce(options.cluster))
+  const operator = new Operator({ ...options, kubeconfig }, `127.0.0.1:${await freePort()}`)
+  if (options.waitUntilReady !== false) await operator.untilReady(() => answersOk(`${operator.url}/readyz`))
+  return operator
+}
