@@ -1,6 +1,6 @@
 import { CommanderError } from 'commander'
 import { describeProblem, TemplateError } from '../hot/core/template-error.ts'
-import { CliError, Exit } from '../client/user-error.ts'
+import { UserError, Exit } from '../client/user-error.ts'
 import { programFor } from './program.ts'
 import { tell } from './terminal/style.ts'
 
@@ -21,7 +21,7 @@ export async function main(argv: readonly string[]): Promise<number> {
 
 function explain(error: unknown): string[] {
   if (error instanceof TemplateError) return error.problems.map(describeProblem)
-  if (error instanceof CliError) return [error.message]
+  if (error instanceof UserError) return [error.message]
   throw error
 }
 

@@ -8,11 +8,11 @@ import { KubeconfigError } from '../kube/kubeconfig/error.ts'
 import { loadKubeconfig } from '../kube/kubeconfig/load.ts'
 import { type Metadata, pathOf } from '../kube/objects.ts'
 import { didYouMean } from '../hot/core/suggest.ts'
-import { CliError } from './user-error.ts'
+import { UserError } from './user-error.ts'
 import type { ClusterOptions } from '../cli/options/options.ts'
 import { note } from '../cli/terminal/style.ts'
 import { listAbandoned } from './abandoned.ts'
-import { type Picture, pictureOf } from './stack-details.ts'
+import { type StackDetails, stackDetailsOf } from './stack-details.ts'
 
 const PAUSE_MILLIS = 1000
 const MOST_FAILURES = 30
@@ -34,7 +34,7 @@ function loadContext(options: ClusterOptions): KubeContext {
   try {
     return loadKubeconfig(options)
   } catch (error) {
-    throw error instanceof KubeconfigError ? new CliError(error.message) : error
+    throw error instanceof KubeconfigError ? new UserError(error.message) : error
   }
 }
 
@@ -65,25 +65,25 @@ export class Cluster {
     const stack = await this.find(name)
     if (stack) return stack
     if ((await listAbandoned(this.client, this.namespace))?.some((abandoned) => abandoned.name === name)) {
-      throw new CliError(
+      throw new UserError(
         `${name} is abandoned: it has resources and state, but no HeatStack. A new one of that name takes them back; ` +
           '`delete` destroys them, and `abandon` lists them.',
       )
     }
     const others = await this.list().catch((error: unknown) => (hasCode(error, 403) ? [] : Promise.reject(error)))
     const names = others.map(({ metadata }) => metadata.name)
-    throw new CliError(`there is no HeatStack "${name}" in namespace ${this.namespace}.${didYouMean(name, names)}`)
+    throw new UserError(`there is no HeatStack "${name}" in namespace ${this.namespace}.${didYouMean(name, names)}`)
   }
 
   /** With its state. The user is told if that cannot be read. */
-  async look(name: string): Promise<Picture> {
+  async look(name: string): Promise<StackDetails> {
     const picture = await this.picture(await this.get(name))
     if (picture.gap) note(picture.gap)
     return picture
   }
 
-  picture(stack: LiveStack): Promise<Picture> {
-    return pictureOf(this.client, stack)
+  picture(stack: LiveStack): Promise<StackDetails> {
+    return stackDetailsOf(this.client, stack)
   }
 
   async list(everywhere = false, labelSelector?: string): Promise<LiveStack[]> {
@@ -115,7 +115,7 @@ export class Cluster {
       return toLive(await this.client.patch(this.#path(name), steps))
     } catch (error) {
       if (!hasCode(error, 422) || (await this.get(name)).metadata.generation === generation) throw error
-      throw new CliError(`someone else has just changed ${name}, so nothing was done; run the command again`)
+      throw new UserError(`someone else has just changed ${name}, so nothing was done; run the command again`)
     }
   }
 
@@ -147,15 +147,15 @@ export class Cluster {
 
   explain(error: unknown): unknown {
     if (hasCode(error, 404) && error.reason === '') {
-      return new CliError('this cluster does not know HeatStacks; install the operator, with its CRD')
+      return new UserError('this cluster does not know HeatStacks; install the operator, with its CRD')
     }
-    if (error instanceof KubeError || error instanceof KubeconfigError) return new CliError(error.message)
+    if (error instanceof KubeError || error instanceof KubeconfigError) return new UserError(error.message)
     const cause: unknown = error instanceof AggregateError ? error.errors[0] : error
     if (cause instanceof DOMException && cause.name === 'TimeoutError')
-      return new CliError(`no answer from ${this.#server}`)
+      return new UserError(`no answer from ${this.#server}`)
     const isNetworks = cause instanceof Error && 'code' in cause && typeof cause.code === 'string'
     if (!isNetworks || cause instanceof TypeError) return error
-    return new CliError(`cannot reach Kubernetes at ${this.#server}: ${cause.message}`)
+    return new UserError(`cannot reach Kubernetes at ${this.#server}: ${cause.message}`)
   }
 
   #path(name?: string): string {

@@ -1,8 +1,8 @@
 import type { State } from '../engine/state/state.ts'
 import type { ResourceRow } from '../engine/model/stack-status.ts'
 import { byPath, parentOf } from './paths.ts'
-import type { Picture } from './stack-details.ts'
-import type { Blueprint } from './static-graph.ts'
+import type { StackDetails } from './stack-details.ts'
+import type { StaticGraph } from './static-graph.ts'
 
 export interface GraphNode extends Pick<ResourceRow, 'path' | 'type'> {
   /** Absent for one that does not exist. */
@@ -19,8 +19,8 @@ function storedRequirements(state: State, path: string): string[] {
 
 /** What exists, with the implicit dependencies that state knows, and what the blueprint adds to it. */
 export function dependencyGraph(
-  { resources, state }: Pick<Picture, 'resources' | 'state'>,
-  blueprint?: Blueprint,
+  { resources, state }: Pick<StackDetails, 'resources' | 'state'>,
+  blueprint?: StaticGraph,
 ): GraphNode[] {
   const nodes = new Map<string, GraphNode>()
   for (const { path, type, requires } of blueprint?.resources ?? []) nodes.set(path, { path, type, requires })

@@ -1,6 +1,6 @@
 import { hasCode } from '../kube/client.ts'
 import { keyOf, type ObjectName } from '../kube/objects.ts'
-import { type FindHoldings, type Holding, holdingsIn } from '../engine/model/object-owners.ts'
+import { type FindOwners, type ObjectOwner, ownedIn } from '../engine/model/object-owners.ts'
 import { readState } from '../engine/state/state.ts'
 import { listAbandoned } from './abandoned.ts'
 import type { Cluster, LiveStack } from './cluster.ts'
@@ -13,19 +13,19 @@ function listStacks(cluster: Cluster): Promise<LiveStack[]> {
 }
 
 /** What the stacks that this user can see hold. Where their state cannot be read, status and `spec.adopt` stand in. */
-export function holdingsFinder(cluster: Cluster, self?: ObjectName): FindHoldings {
+export function ownersFinder(cluster: Cluster, self?: ObjectName): FindOwners {
   const { client, namespace } = cluster
   return async ({ cloud, ids, queueing }) => {
     const isOther = (stack: ObjectName): boolean => !self || keyOf(stack) !== keyOf(self)
-    const stored = async (stack: ObjectName): Promise<Holding[] | undefined> => {
+    const stored = async (stack: ObjectName): Promise<ObjectOwner[] | undefined> => {
       const found = await readStored(client, stack)
       if ('obstacle' in found) return undefined
       if (found.documents.size === 0) return []
       const state = readState(found.documents)
-      return state.head.cloud?.projectId === cloud.projectId ? holdingsIn(state, keyOf(stack), ids) : []
+      return state.record.cloud?.projectId === cloud.projectId ? ownedIn(state, keyOf(stack), ids) : []
     }
-    const ofLive = async ({ metadata, spec, status }: LiveStack): Promise<Holding[]> => {
-      const named = (all: readonly (string | undefined)[]): Holding[] =>
+    const ofLive = async ({ metadata, spec, status }: LiveStack): Promise<ObjectOwner[]> => {
+      const named = (all: readonly (string | undefined)[]): ObjectOwner[] =>
         all.flatMap((id) => (id !== undefined && ids.has(id) ? [{ stack: keyOf(metadata), id, abandoned: false }] : []))
       const held = (await stored(metadata)) ?? named(status.resources?.map(({ physicalId }) => physicalId) ?? [])
       const adopting = queueing && !status.revision?.applied ? Object.values(spec.adopt?.resources ?? {}) : []
@@ -35,7 +35,7 @@ export function holdingsFinder(cluster: Cluster, self?: ObjectName): FindHolding
       ({ metadata, status }) => isOther(metadata) && (status.cloud ?? cloud).projectId === cloud.projectId,
     )
     const abandoned = (await listAbandoned(client)) ?? (await listAbandoned(client, namespace)) ?? []
-    const ofAbandoned = async (stack: ObjectName): Promise<Holding[]> =>
+    const ofAbandoned = async (stack: ObjectName): Promise<ObjectOwner[]> =>
       ((await stored(stack)) ?? []).map((holding) => ({ ...holding, abandoned: true }))
     return (await Promise.all([...live.map(ofLive), ...abandoned.filter(isOther).map(ofAbandoned)])).flat()
   }

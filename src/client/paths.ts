@@ -1,6 +1,6 @@
 import type { ResourceRow } from '../engine/model/stack-status.ts'
 import { didYouMean } from '../hot/core/suggest.ts'
-import { CliError } from './user-error.ts'
+import { UserError } from './user-error.ts'
 
 interface Placed {
   readonly path: string
@@ -43,7 +43,7 @@ export function resourceAt(resources: readonly ResourceRow[], path: string): Res
   if (row) return row
   const paths = resources.map((each) => each.path)
   const nested = paths.find((each) => each.endsWith(`/${path}`))
-  throw new CliError(
+  throw new UserError(
     `there is no resource "${path}".${nested ? ` Did you mean "${nested}"?` : didYouMean(path, paths)}`,
   )
 }

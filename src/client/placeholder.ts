@@ -1,5 +1,5 @@
 import { GROUP } from '../api/names.ts'
-import { CliError } from './user-error.ts'
+import { UserError } from './user-error.ts'
 import type { LiveStack } from './cluster.ts'
 
 /** On the HeatStack that the plugin makes in order to delete or forget an abandoned stack. */
@@ -11,7 +11,7 @@ export function isPlaceholder({ metadata, spec }: LiveStack): boolean {
 
 export function refusePlaceholder(stack: LiveStack): void {
   if (!isPlaceholder(stack)) return
-  throw new CliError(
+  throw new UserError(
     `a command that deletes or forgets the abandoned stack ${stack.metadata.name} was interrupted. ` +
       'Run it again, or run `abandon` first to keep the stack.',
   )

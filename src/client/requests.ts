@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { requestAnnotation } from '../api/names.ts'
 import type { RequestName } from '../engine/model/desired-state.ts'
-import { CliError } from './user-error.ts'
+import { UserError } from './user-error.ts'
 import type { Cluster, LiveStack } from './cluster.ts'
 
 const ANSWER_MILLIS = 60_000
@@ -36,13 +36,13 @@ export async function ask(cluster: Cluster, before: LiveStack, request: Request,
   for await (const stack of cluster.follow(before, deadline)) {
     const answer = stack.status.requests?.[request.name]
     if (answer?.value === value) {
-      if (answer.result === 'Refused') throw new CliError(`${request.name} was refused: ${answer.message}`)
+      if (answer.result === 'Refused') throw new UserError(`${request.name} was refused: ${answer.message}`)
       return { ...answer, stack }
     }
     if (stack.metadata.annotations?.[annotation] !== value) {
-      throw new CliError(`someone else has changed ${annotation} before the operator answered`)
+      throw new UserError(`someone else has changed ${annotation} before the operator answered`)
     }
   }
-  if (!deadline?.aborted) throw new CliError(`${before.metadata.name} has been deleted`)
-  throw new CliError(`no answer within ${ANSWER_MILLIS / 1000} s. The request stands; see status.requests later.`)
+  if (!deadline?.aborted) throw new UserError(`${before.metadata.name} has been deleted`)
+  throw new UserError(`no answer within ${ANSWER_MILLIS / 1000} s. The request stands; see status.requests later.`)
 }

@@ -20,7 +20,7 @@ const LIMITS = {
 export type EventRow = NonNullable<Status['events']>[number]
 
 /** All that this user can see of a stack. The rows are masked; `state` is not. */
-export interface Picture extends LiveStack {
+export interface StackDetails extends LiveStack {
   readonly state?: State
   /** Why there is no `state`, and what is missing for that reason. */
   readonly gap?: string
@@ -40,7 +40,7 @@ export async function readStored(client: KubeClient, stack: ObjectName): Promise
   }
 }
 
-export async function pictureOf(client: KubeClient, stack: LiveStack): Promise<Picture> {
+export async function stackDetailsOf(client: KubeClient, stack: LiveStack): Promise<StackDetails> {
   const { resources = [], events = [], omitted = {}, stackId } = stack.status
   const stored = await readStored(client, stack.metadata)
   if ('documents' in stored && stored.documents.size > 0) return withState(stack, readState(stored.documents))
@@ -51,7 +51,7 @@ export async function pictureOf(client: KubeClient, stack: LiveStack): Promise<P
   return { ...stack, gap: obstacle && gap, resources: resources.toSorted(byPath), events }
 }
 
-function withState(stack: LiveStack, state: State): Picture {
+function withState(stack: LiveStack, state: State): StackDetails {
   const published = new Map(stack.status.resources?.map((row) => [row.path, row]))
   // Only the running operator knows what a resource waits for.
   const resources = state.secrets.mask(resourceRows(state, undefined, Date.now())).map((row) => {

@@ -1,7 +1,7 @@
 import type { Status } from '../api/status.ts'
-import type { Outline } from '../engine/validate/check-attributes.ts'
+import type { TypeTree } from '../engine/validate/check-attributes.ts'
 import { childPath } from '../engine/model/path.ts'
-import { Survey, TooLarge } from '../engine/validate/validator.ts'
+import { Validator, TooLarge } from '../engine/validate/validator.ts'
 import { builtinTypes, type Validated } from '../engine/validate/validate.ts'
 import type { StackDefinition, StackIdentity, StackInput } from '../hot/core/definition.ts'
 import { DEFAULT_LIMITS } from '../hot/core/limits.ts'
@@ -20,7 +20,7 @@ export interface Drawn {
 }
 
 /** The resources that an input asks for, at every depth. Of a large group it has only the first members. */
-export interface Blueprint {
+export interface StaticGraph {
   readonly resources: readonly Drawn[]
   readonly parameters: TermDict
 }
@@ -31,7 +31,7 @@ interface Owner {
 }
 
 /** Undefined for input that cannot be loaded. Other faults leave out what they spoil. */
-export function blueprintOf(input: StackInput, owner?: Owner): Blueprint | undefined {
+export function staticGraphOf(input: StackInput, owner?: Owner): StaticGraph | undefined {
   const identity: StackIdentity = {
     name: owner?.metadata.name ?? UNKNOWN,
     id: owner?.status.stackId ?? UNKNOWN,
@@ -41,7 +41,7 @@ export function blueprintOf(input: StackInput, owner?: Owner): Blueprint | undef
   const options = { limits: DEFAULT_LIMITS, missingParameters: 'unknown' } as const
   try {
     const stack = loadStack(input, identity, { ...options, builtin: builtinTypes(catalogue) })
-    const outline = new Survey(identity, { ...options, catalogue }).stack(stack)
+    const outline = new Validator(identity, { ...options, catalogue }).stack(stack)
     return draw({ stack, outline })
   } catch (error) {
     if (error instanceof TemplateError || error instanceof TooLarge) return undefined
@@ -49,11 +49,11 @@ export function blueprintOf(input: StackInput, owner?: Owner): Blueprint | undef
   }
 }
 
-export function draw({ stack, outline = new Map() }: Pick<Validated, 'stack' | 'outline'>): Blueprint {
+export function draw({ stack, outline = new Map() }: Pick<Validated, 'stack' | 'outline'>): StaticGraph {
   return { resources: flatten(stack, outline, ''), parameters: stack.parameters }
 }
 
-function flatten(stack: StackDefinition, outline: Outline, parent: string): Drawn[] {
+function flatten(stack: StackDefinition, outline: TypeTree, parent: string): Drawn[] {
   return [...stack.resources.values()].flatMap(({ name, declaredType: type, place, dependsOn }) => {
     const path = childPath(parent, name)
     const inner = outline.get(name)?.expanded

@@ -1,5 +1,5 @@
 import { lineage, parentOf } from './paths.ts'
-import type { Picture } from './stack-details.ts'
+import type { StackDetails } from './stack-details.ts'
 import { dependencyGraph } from './dependency-graph.ts'
 
 /** One resource's part in an operation. Times are milliseconds since the epoch. */
@@ -16,7 +16,7 @@ export interface Timeline {
   readonly critical: readonly string[]
 }
 
-export function timelineOf(picture: Picture, now: number): Timeline {
+export function timelineOf(picture: StackDetails, now: number): Timeline {
   const spans = (picture.state ? storedSpans(picture, now) : eventSpans(picture, now)).toSorted(
     (a, b) => a.start - b.start,
   )
@@ -28,7 +28,7 @@ export function timelineOf(picture: Picture, now: number): Timeline {
 }
 
 /** Of the last operation that worked on any resource. */
-function storedSpans({ state }: Picture, now: number): Span[] {
+function storedSpans({ state }: StackDetails, now: number): Span[] {
   const timed =
     state?.current().flatMap(({ timing, ...instance }) => (timing ? [{ ...instance, ...timing }] : [])) ?? []
   const last = timed.reduce((most, { serial }) => Math.max(most, serial), 0)
@@ -42,7 +42,7 @@ function storedSpans({ state }: Picture, now: number): Span[] {
   return state?.secrets.mask(spans) ?? []
 }
 
-function eventSpans({ events }: Picture, now: number): Span[] {
+function eventSpans({ events }: StackDetails, now: number): Span[] {
   const opened = events.findLastIndex(({ path, status }) => path === undefined && status.endsWith('_IN_PROGRESS'))
   const spans = new Map<string, Span>()
   for (const { path, status, time } of events.slice(opened + 1)) {

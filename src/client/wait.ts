@@ -1,4 +1,4 @@
-import { CliError, Exit } from './user-error.ts'
+import { UserError, Exit } from './user-error.ts'
 import { Progress } from '../cli/terminal/progress.ts'
 import { kubectl } from '../cli/terminal/shell.ts'
 import { tell, note } from '../cli/terminal/style.ts'
@@ -19,7 +19,7 @@ export interface Goal {
 }
 
 /** Shows progress from `start` on, until the stack has come to rest. Throws unless that is the goal. */
-export async function awaitRest(cluster: Cluster, start: LiveStack, goal: Goal = {}): Promise<void> {
+export async function waitUntilSettled(cluster: Cluster, start: LiveStack, goal: Goal = {}): Promise<void> {
   const { name } = start.metadata
   const progress = goal.quiet ? undefined : new Progress(start)
   let last = start
@@ -37,7 +37,7 @@ export async function awaitRest(cluster: Cluster, start: LiveStack, goal: Goal =
     progress?.end()
   }
   if (resting) return conclude(cluster, last, goal)
-  if (!goal.gone) throw new CliError(`${name} has been deleted`)
+  if (!goal.gone) throw new UserError(`${name} has been deleted`)
   if (!goal.quiet) console.log(`${name} is gone`)
 }
 
@@ -60,7 +60,7 @@ function conclude(cluster: Cluster, stack: LiveStack, goal: Goal): void {
   if (phase === 'done' || expected) return console.log(`${name} ${stackStatus ?? reason}`)
   const next = `For the ways out: ${kubectl(cluster.target, 'heat', 'diagnose', name)}`
   if (phase !== 'needs-person') {
-    throw new CliError(`${name} ${reason === 'Invalid' ? 'is invalid' : (stackStatus ?? reason)}: ${message}\n${next}`)
+    throw new UserError(`${name} ${reason === 'Invalid' ? 'is invalid' : (stackStatus ?? reason)}: ${message}\n${next}`)
   }
   tell(`${name} needs a person (${reason}): ${message}\n${next}`)
   throw new Exit(NEEDS_PERSON)

@@ -13,7 +13,7 @@ export interface Sharing {
   /** More for one namespace would only lengthen the API server's queue, in which the others' requests then wait. */
   readonly perNamespace?: number
   /** Awaited before an answer is handed over, or all the work that a burst of answers sets off would run in one go. */
-  readonly turns?: { take(namespace: string): Promise<void> }
+  readonly scheduler?: { take(namespace: string): Promise<void> }
 }
 
 const REQUEST_MILLIS = 30_000
@@ -83,18 +83,18 @@ export class KubeClient {
   readonly #queue: FairQueue
   readonly #queuedFinds = new Map<string, Promise<KubeObject | undefined>>()
   readonly #mayWrite: () => boolean
-  readonly #turns: Sharing['turns']
+  readonly #scheduler: Sharing['scheduler']
 
   /** `mayWrite` is asked just before each request that changes something. */
   constructor(
     config: ClusterConfig,
     mayWrite: () => boolean = (): boolean => true,
-    { total = 32, perNamespace = 8, turns }: Sharing = {},
+    { total = 32, perNamespace = 8, scheduler }: Sharing = {},
   ) {
     this.#queue = new FairQueue(total, () => undefined, perNamespace)
     this.#connection = new Connection(config)
     this.#mayWrite = mayWrite
-    this.#turns = turns
+    this.#scheduler = scheduler
   }
 
   /** Undefined for a 404. */
@@ -191,7 +191,7 @@ export class KubeClient {
         clearTimeout(timer)
       }
     })
-    await this.#turns?.take(namespace)
+    await this.#scheduler?.take(namespace)
     return answer
   }
 

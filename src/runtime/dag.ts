@@ -2,7 +2,7 @@
  * Works through a graph, each vertex the moment that those it waits for are done. `work` tells whether it succeeded; what
  * waits for a failure never starts. Records of different revisions can form a cycle, which is broken at its first vertex.
  */
-export async function drain<V>(
+export async function runDag<V>(
   waitsFor: ReadonlyMap<V, readonly V[]>,
   work: (vertex: V) => Promise<boolean>,
 ): Promise<boolean> {

@@ -1,8 +1,8 @@
 /** Wakes whoever is waiting. */
-export class Bell {
+export class Notifier {
   private readonly waiters = new Set<() => void>()
 
-  ring(): void {
+  notify(): void {
     for (const wake of this.waiters) wake()
   }
 

@@ -36,7 +36,7 @@ export class SharedCall<T> {
 }
 
 /** Concurrent calls with one key share their work, and its result for a while. A failure is never kept. */
-export class SharedCalls<T> {
+export class SingleFlight<T> {
   readonly #running = new Map<string, SharedCall<T>>()
   readonly #kept = new Map<string, { readonly value: T; readonly until: number }>()
 

@@ -4,10 +4,10 @@ const REST_MILLIS = { least: 200, perSignal: 5, most: 1000 }
 const WORK = { factor: 20, mostMillis: 2000 }
 
 /** The stacks on this thread that are getting signals. They share one allowance of its time. */
-const busy = new Set<Pace>()
+const busy = new Set<BatchThrottle>()
 
 /** When a stack may be handed its next batch of signals. One that has been quiet gets it at once. */
-export class Pace {
+export class BatchThrottle {
   #rest = REST_MILLIS.least
   #workMillis = 0
   #due = 0

@@ -1,8 +1,8 @@
 import { setImmediate as yieldTurn, setTimeout as sleep } from 'node:timers/promises'
 import type { Signal } from '../engine/model/desired-state.ts'
 import type { InboxStore } from './inbox.ts'
-import { type Letter, lettersIn, toSignal } from './message.ts'
-import { Pace } from './batch-throttle.ts'
+import { type SignalMessage, messagesIn, toSignal } from './message.ts'
+import { BatchThrottle } from './batch-throttle.ts'
 
 const STEP_MILLIS = 50
 const RETRY_MILLIS = 2000
@@ -18,11 +18,11 @@ export interface Listener {
 }
 
 /** Brings one stack's inbox to its engine, and takes out of it what the engine has heard. */
-export class Feed {
+export class InboxConsumer {
   signals: readonly Signal[] = []
   readonly #store: InboxStore
   readonly #listener: Listener
-  readonly #pace = new Pace()
+  readonly #pace = new BatchThrottle()
   readonly #junk = new Set<string>()
   #alarm: NodeJS.Timeout | undefined
   #stale = false
@@ -110,16 +110,16 @@ export class Feed {
   }
 
   /** The letters that are new, oldest first. */
-  async #read(): Promise<Letter[]> {
+  async #read(): Promise<SignalMessage[]> {
     const entries = new Map((await this.#store.read())?.entries)
     for (const { id } of this.signals) entries.delete(id)
-    const letters = lettersIn(entries)
+    const letters = messagesIn(entries)
     for (const { id } of letters) entries.delete(id)
     for (const key of entries.keys()) this.#junk.add(key)
     return letters
   }
 
-  #take(letters: readonly Letter[]): void {
+  #take(letters: readonly SignalMessage[]): void {
     const signals = new Map(this.signals.map((signal) => [signal.id, signal]))
     for (const letter of letters) {
       const signal = toSignal(letter)

@@ -4,11 +4,11 @@ import { JsonError } from '../hot/value/json.ts'
 import { EncodingError } from '../hot/value/encoding.ts'
 import type { Value } from '../hot/value/value.ts'
 import { type Callee, calleeOf, stackKey, type StackName } from './address.ts'
-import { Directory, type Line, type StateSource } from './token-cache.ts'
+import { TokenCache, type Line, type StateSource } from './token-cache.ts'
 import { Inbox, type InboxStore } from './inbox.ts'
 import { parseBody } from './message.ts'
 import { RateLimit } from './rate-limit.ts'
-import { Refusal } from './http-error.ts'
+import { HttpError } from './http-error.ts'
 import { jsonReply, metadataReply, type Reply } from './reply.ts'
 
 export const BODY_BYTES = 512 * 1024
@@ -26,7 +26,7 @@ export interface EndpointOptions {
   onError(stack: StackName, error: unknown): void
 }
 
-const tooLarge = (): Refusal => new Refusal(413, `a signal may have up to ${BODY_BYTES} bytes`)
+const tooLarge = (): HttpError => new HttpError(413, `a signal may have up to ${BODY_BYTES} bytes`)
 
 /** The most that its body can come to. */
 function sizeOf({ headers }: IncomingMessage): number {
@@ -42,7 +42,7 @@ async function readBody(request: IncomingMessage): Promise<Buffer> {
       chunks.push(chunk)
     }
   } catch {
-    throw new Refusal(400, 'the body was cut short')
+    throw new HttpError(400, 'the body was cut short')
   }
   if (size > BODY_BYTES) throw tooLarge()
   return Buffer.concat(chunks)
@@ -52,22 +52,22 @@ function parse(body: Buffer): Value {
   try {
     return parseBody(body)
   } catch (error) {
-    if (error instanceof EncodingError) throw new Refusal(400, 'the body is not UTF-8')
-    throw error instanceof JsonError ? new Refusal(400, `the body is not JSON: ${error.message}`) : error
+    if (error instanceof EncodingError) throw new HttpError(400, 'the body is not UTF-8')
+    throw error instanceof JsonError ? new HttpError(400, `the body is not JSON: ${error.message}`) : error
   }
 }
 
 /** Answers guests and alarms. It needs only stored state, so every replica can. */
 export class Endpoint {
   readonly #options: EndpointOptions
-  readonly #directory: Directory
+  readonly #directory: TokenCache
   readonly #rates = new RateLimit()
   readonly #inboxes = new Map<string, Inbox>()
   #buffered = 0
 
   constructor(options: EndpointOptions) {
     this.#options = options
-    this.#directory = new Directory(options.states)
+    this.#directory = new TokenCache(options.states)
   }
 
   /** `onAdmitted` is called once the caller has shown a good token and is within its rate. */
@@ -77,16 +77,16 @@ export class Endpoint {
     const callee = calleeOf(path)
     try {
       const line = callee && (await this.#directory.open(callee))
-      if (!line) throw new Refusal(404, 'not found')
+      if (!line) throw new HttpError(404, 'not found')
       const cost = 1 + Math.min(sizeOf(request), BODY_BYTES) / BYTES_PER_REQUEST
-      if (!this.#rates.take(callee.token, cost, performance.now())) throw new Refusal(429, 'too many requests')
+      if (!this.#rates.take(callee.token, cost, performance.now())) throw new HttpError(429, 'too many requests')
       onAdmitted()
       const reply = await this.#dispatch(request, callee, line, new URLSearchParams(query))
       this.#rates.charge(callee.token, reply.text.length / BYTES_PER_REQUEST, performance.now())
       return reply
     } catch (error) {
-      if (callee && !(error instanceof Refusal)) this.#options.onError(callee.stack, error)
-      const { status, message } = error instanceof Refusal ? error : new Refusal(503, 'unavailable; try again')
+      if (callee && !(error instanceof HttpError)) this.#options.onError(callee.stack, error)
+      const { status, message } = error instanceof HttpError ? error : new HttpError(503, 'unavailable; try again')
       if ([404, 429, 503].includes(status)) await sleep(Math.max(0, began + REFUSAL_MILLIS - performance.now()))
       return jsonReply(status, new Map([['error', message]]))
     }
@@ -100,18 +100,18 @@ export class Endpoint {
     }
     const metadata = method === 'GET' || method === 'HEAD' ? line.serve() : undefined
     if (metadata !== undefined) return metadataReply(metadata, query)
-    throw new Refusal(405, line.takesSignals ? 'a signal is sent with POST or PUT' : 'this URL takes no signals')
+    throw new HttpError(405, line.takesSignals ? 'a signal is sent with POST or PUT' : 'this URL takes no signals')
   }
 
   async #receive(request: IncomingMessage, { stack, token }: Callee, line: Line): Promise<void> {
     const size = sizeOf(request)
     if (size > BODY_BYTES) throw tooLarge()
-    if (this.#buffered + size > BUFFERED_BYTES) throw new Refusal(503, 'busy; try again')
+    if (this.#buffered + size > BUFFERED_BYTES) throw new HttpError(503, 'busy; try again')
     this.#buffered += size
     try {
       const body = await readBody(request)
       const fault = line.check(parse(body))
-      if (fault !== undefined) throw new Refusal(400, fault)
+      if (fault !== undefined) throw new HttpError(400, fault)
       await this.#inbox(stack).post(token, body)
     } finally {
       this.#buffered -= size

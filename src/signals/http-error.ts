@@ -1,5 +1,5 @@
 /** An answer other than 200. Its message goes to the caller. */
-export class Refusal extends Error {
+export class HttpError extends Error {
   override readonly name = 'Refusal'
   readonly status: number
 

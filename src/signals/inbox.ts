@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { type Letter, lettersIn, seal } from './message.ts'
-import { Refusal } from './http-error.ts'
+import { type SignalMessage, messagesIn, encodeMessage } from './message.ts'
+import { HttpError } from './http-error.ts'
 
 /** Where one stack's signals are kept between their 200 and their effect. */
 export interface InboxStore {
@@ -26,16 +26,16 @@ const PAUSE_MILLIS = { least: 50, perSignal: 1, most: 500, stuck: 250 }
 const PATIENCE_MILLIS = 15_000
 
 interface Waiting extends Pick<PromiseWithResolvers<void>, 'resolve' | 'reject'> {
-  readonly letter: Omit<Letter, 'sequence'>
+  readonly letter: Omit<SignalMessage, 'sequence'>
   readonly until: number
 }
 
-function fits(letters: readonly Pick<Letter, 'body'>[], room: Room): boolean {
+function fits(letters: readonly Pick<SignalMessage, 'body'>[], room: Room): boolean {
   return letters.length <= room.letters && letters.reduce((sum, { body }) => sum + body.length, 0) <= room.bytes
 }
 
 /** The letters that there is room for. Those to one resource keep their order. */
-function admit(stored: readonly Letter[], waiting: readonly Waiting[]): Letter[] {
+function admit(stored: readonly SignalMessage[], waiting: readonly Waiting[]): SignalMessage[] {
   const all = [...stored]
   const full = new Set<string>()
   for (const { letter } of waiting) {
@@ -73,7 +73,7 @@ export class Inbox {
     this.#busy = true
     let pause = PAUSE_MILLIS.least
     while (this.#waiting.length > 0) {
-      let trouble: unknown = new Refusal(503, 'too many signals are waiting for this stack; try again')
+      let trouble: unknown = new HttpError(503, 'too many signals are waiting for this stack; try again')
       const written = await this.#write().catch((error: unknown) => void (trouble = error))
       const now = performance.now()
       this.#settle(({ until }) => until <= now, trouble)
@@ -88,9 +88,9 @@ export class Inbox {
   async #write(): Promise<number> {
     const found = await this.#store.read()
     if (!found) throw new Error('the stack has no inbox')
-    const stored = lettersIn(found.entries)
+    const stored = messagesIn(found.entries)
     this.#settle(({ letter }) => found.entries.has(letter.id))
-    const entries = new Map(admit(stored, this.#waiting).map((letter) => [letter.id, seal(letter)]))
+    const entries = new Map(admit(stored, this.#waiting).map((letter) => [letter.id, encodeMessage(letter)]))
     if (entries.size === 0 || !(await this.#store.add(entries, found.version))) return 0
     this.#settle(({ letter }) => entries.has(letter.id))
     return entries.size

@@ -7,7 +7,7 @@ import type { Value } from '../hot/value/value.ts'
 const envelopeSchema = z.object({ token: z.string(), time: z.number(), sequence: z.number() })
 
 /** A signal as it is stored: a line of JSON, and then the body as it came. */
-export interface Letter extends Readonly<z.output<typeof envelopeSchema>> {
+export interface SignalMessage extends Readonly<z.output<typeof envelopeSchema>> {
   readonly id: string
   readonly body: Buffer
 }
@@ -18,12 +18,12 @@ export function parseBody(bytes: Buffer): Value {
   return text.trim() === '' ? null : loads(text)
 }
 
-export function seal({ token, time, sequence, body }: Letter): Buffer {
+export function encodeMessage({ token, time, sequence, body }: SignalMessage): Buffer {
   return Buffer.concat([Buffer.from(`${JSON.stringify({ token, time, sequence })}\n`), body])
 }
 
 /** Undefined for an entry that the endpoint did not write. */
-export function unseal(id: string, bytes: Buffer): Letter | undefined {
+export function decodeMessage(id: string, bytes: Buffer): SignalMessage | undefined {
   const end = bytes.indexOf('\n')
   try {
     return { ...envelopeSchema.parse(JSON.parse(bytes.toString('utf8', 0, end))), id, body: bytes.subarray(end + 1) }
@@ -33,11 +33,13 @@ export function unseal(id: string, bytes: Buffer): Letter | undefined {
 }
 
 /** Oldest first. */
-export function lettersIn(entries: ReadonlyMap<string, Buffer>): Letter[] {
-  return [...entries].flatMap(([id, bytes]) => unseal(id, bytes) ?? []).toSorted((a, b) => a.sequence - b.sequence)
+export function messagesIn(entries: ReadonlyMap<string, Buffer>): SignalMessage[] {
+  return [...entries]
+    .flatMap(([id, bytes]) => decodeMessage(id, bytes) ?? [])
+    .toSorted((a, b) => a.sequence - b.sequence)
 }
 
-export function toSignal({ id, token, time, body }: Letter): Signal | undefined {
+export function toSignal({ id, token, time, body }: SignalMessage): Signal | undefined {
   try {
     return { id, token, time, body: parseBody(body) }
   } catch {

@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import PQueue from 'p-queue'
-import type { Switchboard } from '../engine/state/signal-router.ts'
+import type { SignalRouter } from '../engine/state/signal-router.ts'
 import { type Callee, stackKey, type StackName } from './address.ts'
 
-export type Line = NonNullable<ReturnType<Switchboard['open']>>
+export type Line = NonNullable<ReturnType<SignalRouter['open']>>
 
 export interface StateSource {
   /** Changes with the stack's stored state, and costs no request. Undefined if there is none. */
   version(stack: StackName): string | undefined
-  read(stack: StackName): Promise<Switchboard | undefined>
+  read(stack: StackName): Promise<SignalRouter | undefined>
 }
 
 const CONCURRENT_READS = 4
@@ -23,18 +23,18 @@ interface Reading {
   readonly version: string | undefined
   readonly at: number
   readonly restUntil: number
-  readonly switchboard: Promise<Switchboard | undefined>
+  readonly switchboard: Promise<SignalRouter | undefined>
 }
 
 interface Entry {
   last?: Reading
   /** A read that has not begun, which whoever needs a newer reading can share. */
-  next?: Promise<Switchboard | undefined>
+  next?: Promise<SignalRouter | undefined>
   readonly expiry: NodeJS.Timeout
 }
 
 /** Opens tokens from stored state. However many ask, each stack is read at a bounded rate, and an unknown one never. */
-export class Directory {
+export class TokenCache {
   readonly #source: StateSource
   readonly #entries = new Map<string, Entry>()
   readonly #reads = new PQueue({ concurrency: CONCURRENT_READS })
@@ -50,7 +50,7 @@ export class Directory {
     return (await this.#switchboard(stack, TRUSTED_MILLIS.miss))?.open(token)
   }
 
-  async #switchboard(stack: StackName, trusted: number): Promise<Switchboard | undefined> {
+  async #switchboard(stack: StackName, trusted: number): Promise<SignalRouter | undefined> {
     const version = this.#source.version(stack)
     if (version === undefined) return undefined
     const entry = this.#entry(stackKey(stack))
@@ -68,7 +68,7 @@ export class Directory {
     return entry
   }
 
-  async #read(stack: StackName, entry: Entry): Promise<Switchboard | undefined> {
+  async #read(stack: StackName, entry: Entry): Promise<SignalRouter | undefined> {
     await entry.last?.switchboard.catch(() => undefined)
     await sleep(Math.max(0, (entry.last?.restUntil ?? 0) - performance.now()))
     return this.#reads.add(async () => {

@@ -1,11 +1,11 @@
 import { FAILSAFE_SCHEMA, load, YAMLException } from 'js-yaml'
 import { z } from 'zod'
-import type { Heritage } from '../engine/model/desired-state.ts'
+import type { AdoptEntry } from '../engine/model/desired-state.ts'
 import { decodeDocument } from '../hot/value/encoding.ts'
 import { isObject } from '../openstack/http/fields.ts'
 import type { Spec } from '../api/spec.ts'
-import { Blocked } from './source-error.ts'
-import type { Reader } from './object-reader.ts'
+import { SourceError } from './source-error.ts'
+import type { ObjectReader } from './object-reader.ts'
 import { decodeSource, originOf } from './decode.ts'
 
 const FIELD = 'spec.adopt.valuesFrom'
@@ -26,25 +26,28 @@ function parse(text: string): unknown {
   } catch (error) {
     // The parser's own words can quote the text.
     const line = error instanceof YAMLException && error.mark ? ` at line ${error.mark.line + 1}` : ''
-    throw Blocked.invalid(FIELD, `the Secret's key is not valid YAML${line}`)
+    throw SourceError.invalid(FIELD, `the Secret's key is not valid YAML${line}`)
   }
 }
 
-export function parseHeritage(text: string): Map<string, Heritage> {
+export function parseAdoptData(text: string): Map<string, AdoptEntry> {
   const document = parse(text)
-  if (!isObject(document)) throw Blocked.invalid(FIELD, "the Secret's key must hold a map by resource path")
-  const entries = Object.entries(document).map(([path, entry]): [string, Heritage] => {
+  if (!isObject(document)) throw SourceError.invalid(FIELD, "the Secret's key must hold a map by resource path")
+  const entries = Object.entries(document).map(([path, entry]): [string, AdoptEntry] => {
     const { data, error } = heritageShape.safeParse(entry)
     if (data) return [path, data]
     const [issue] = error.issues
-    throw Blocked.invalid(FIELD, `${[`"${path}"`, ...(issue?.path ?? [])].join('.')}: ${issue?.message}`)
+    throw SourceError.invalid(FIELD, `${[`"${path}"`, ...(issue?.path ?? [])].join('.')}: ${issue?.message}`)
   })
   return new Map(entries)
 }
 
-export async function readHeritage(reader: Reader, { adopt }: Spec): Promise<Map<string, Heritage> | undefined> {
+export async function readAdoptData(
+  reader: ObjectReader,
+  { adopt }: Spec,
+): Promise<Map<string, AdoptEntry> | undefined> {
   const source = adopt?.valuesFrom?.secretKeyRef
   if (!source) return undefined
   const bytes = await reader.key(FIELD, 'Secret', source)
-  return parseHeritage(decodeSource(FIELD, originOf({ secretKeyRef: source }), decodeDocument, bytes))
+  return parseAdoptData(decodeSource(FIELD, originOf({ secretKeyRef: source }), decodeDocument, bytes))
 }

@@ -4,15 +4,15 @@ import { EncodingError } from '../hot/value/encoding.ts'
 import type { Clouds } from '../resources/cloud/clouds.ts'
 import type { Cloud } from '../resources/cloud/cloud.ts'
 import type { Spec } from '../api/spec.ts'
-import { Blocked } from './source-error.ts'
+import { SourceError } from './source-error.ts'
 import { decodeCredentialKeys } from './credential-keys.ts'
-import type { Reader } from './object-reader.ts'
+import type { ObjectReader } from './object-reader.ts'
 
 const FIELD = 'spec.cloud.secretRef'
 
 /** Undefined when the spec names no Secret, or the Secret does not exist. */
 export async function readCredentials(
-  reader: Reader,
+  reader: ObjectReader,
   clouds: Clouds,
   { cloud }: Spec,
   owner: string,
@@ -25,11 +25,11 @@ export async function readCredentials(
     if (!(error instanceof Failure || error instanceof EncodingError)) throw error
     const hint = error instanceof Failure && error.details.hint ? ` ${error.details.hint}` : ''
     const message = `${FIELD}: Secret "${cloud.secretRef.name}": ${error.message}${hint}`
-    throw new Blocked({ reason: 'Invalid', category: 'Credentials', message })
+    throw new SourceError({ reason: 'Invalid', category: 'Credentials', message })
   }
 }
 
-export function missingCredentials(secret: string, namespace: string): Blocked {
+export function missingCredentials(secret: string, namespace: string): SourceError {
   const message = `${FIELD}: there is no Secret "${secret}" in namespace ${namespace}`
-  return new Blocked({ reason: 'SourceNotReady', category: 'Credentials', message })
+  return new SourceError({ reason: 'SourceNotReady', category: 'Credentials', message })
 }

@@ -1,6 +1,6 @@
 import { EncodingError } from '../hot/value/encoding.ts'
 import type { Source } from '../api/spec.ts'
-import { Blocked } from './source-error.ts'
+import { SourceError } from './source-error.ts'
 
 export type Decode = (bytes: Uint8Array) => string
 
@@ -9,7 +9,7 @@ export function decodeSource(field: string, origin: string, decode: Decode, byte
   try {
     return decode(bytes)
   } catch (error) {
-    throw error instanceof EncodingError ? Blocked.invalid(field, `${origin} ${error.message}`) : error
+    throw error instanceof EncodingError ? SourceError.invalid(field, `${origin} ${error.message}`) : error
   }
 }
 

@@ -3,7 +3,7 @@ import type { Limits } from '../hot/core/limits.ts'
 import { ByteBudget, type Reservation } from '../runtime/byte-budget.ts'
 import type { NetworkPolicy } from '../openstack/http/network-guard.ts'
 import { OPERATOR } from '../api/names.ts'
-import { Blocked } from './source-error.ts'
+import { SourceError } from './source-error.ts'
 
 const DOWNLOAD_MILLIS = 30_000
 const REDIRECTS = 5
@@ -19,9 +19,9 @@ export function createFetcher(network: NetworkPolicy): Dispatcher {
 
 function checkUrl(field: string, text: string): URL {
   const url = URL.parse(text)
-  if (!url) throw Blocked.invalid(field, 'the URL is malformed')
+  if (!url) throw SourceError.invalid(field, 'the URL is malformed')
   if (url.username || url.password) {
-    throw Blocked.invalid(field, 'a URL cannot hold a user name or password; put the text in a Secret instead')
+    throw SourceError.invalid(field, 'a URL cannot hold a user name or password; put the text in a Secret instead')
   }
   return url
 }
@@ -77,7 +77,7 @@ export class Downloads {
       signal.throwIfAborted()
       const problem = deadline.aborted ? `it took more than ${this.#patienceMillis / 1000}s` : describe(error)
       // A query often carries a token.
-      throw Blocked.notReady(field, `cannot fetch ${target.origin}${target.pathname}: ${problem}`, { poll: true })
+      throw SourceError.notReady(field, `cannot fetch ${target.origin}${target.pathname}: ${problem}`, { poll: true })
     }
   }
 
@@ -94,7 +94,7 @@ export class Downloads {
     const most = this.#limit * MOST_TEMPLATES_WORTH
     const total = [...this.#fetched.values()].reduce((sum, { bytes }) => sum + bytes.length, 0)
     if (this.#fetched.size < MOST_FILES && total < most) return
-    throw Blocked.invalid(field, `a stack may fetch at most ${MOST_FILES} files and ${most} bytes`)
+    throw SourceError.invalid(field, `a stack may fetch at most ${MOST_FILES} files and ${most} bytes`)
   }
 
   async #fetch(url: URL, reservation: Reservation, signal: AbortSignal): Promise<Uint8Array> {

@@ -4,14 +4,14 @@ import type { Limits } from '../hot/core/limits.ts'
 import { resolvePath } from '../hot/template/file-references.ts'
 import { decodeDocument, decodeFile } from '../hot/value/encoding.ts'
 import type { Source, Spec } from '../api/spec.ts'
-import { Blocked } from './source-error.ts'
+import { SourceError } from './source-error.ts'
 import type { Downloads } from './downloads.ts'
 import { asDocument, asFetched, fetchLinkedFiles, type Located } from './linked-files.ts'
-import type { Reader } from './object-reader.ts'
+import type { ObjectReader } from './object-reader.ts'
 import { type Decode, decodeSource, originOf } from './decode.ts'
 
 export interface TreeContext {
-  readonly reader: Reader
+  readonly reader: ObjectReader
   readonly downloads: Downloads
   /** Asked before each download: an earlier reading, whose texts stand for what the URLs serve now. */
   readonly stored?: () => StackInput | undefined
@@ -48,7 +48,7 @@ async function readSource(
     if (url !== undefined) context.downloads.forget(url)
     // The digest of a short secret gives the secret away.
     const problem = `the content's sha256 is ${secretKeyRef ? '' : `${actual}, `}not ${sha256}`
-    throw Blocked.notReady(field, problem, { poll: url !== undefined })
+    throw SourceError.notReady(field, problem, { poll: url !== undefined })
   }
   const text = decodeSource(field, originOf(source), decode, bytes)
   return { url, bytes, file: { path, text, ...(secretKeyRef && { secret: true }) } }
@@ -69,7 +69,7 @@ async function readFiles(context: TreeContext, spec: Spec): Promise<Map<string, 
     const field = `spec.files[${key}]`
     const path = normalise(key)
     if (source.path !== undefined && normalise(source.path) !== path) {
-      throw Blocked.invalid(field, `a file's place is its key, so leave out path "${source.path}"`)
+      throw SourceError.invalid(field, `a file's place is its key, so leave out path "${source.path}"`)
     }
     tree.set(path, await readSource(context, field, source, path, decodeFile, ({ files }) => files))
   }

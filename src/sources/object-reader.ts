@@ -2,9 +2,9 @@ import { DEFAULT_LIMITS, describeLimit } from '../hot/core/limits.ts'
 import type { TermDict } from '../hot/value/value.ts'
 import { hasCode } from '../kube/client.ts'
 import { DATA_COLLECTIONS, type DataKind, type DataObject, pathOf } from '../kube/objects.ts'
-import type { Services } from '../controller/reconcile/dependencies.ts'
-import type { Peer } from '../controller/watch/watches.ts'
-import { Blocked, listNames } from './source-error.ts'
+import type { Dependencies } from '../controller/reconcile/dependencies.ts'
+import type { StackSummary } from '../controller/watch/watches.ts'
+import { SourceError, listNames } from './source-error.ts'
 
 export type Contents = ReadonlyMap<string, Uint8Array>
 
@@ -19,10 +19,11 @@ function bytesOf(contents: Contents): number {
 }
 
 /** The plugin has no watches, and so knows of no peers. */
-type Means = Pick<Services, 'client' | 'subscriptions' | 'outputsOf'> & Partial<Pick<Services, 'watches' | 'limits'>>
+type Means = Pick<Dependencies, 'client' | 'references' | 'outputsOf'> &
+  Partial<Pick<Dependencies, 'watches' | 'limits'>>
 
 /** One reading of a stack's namespace. Each object is fetched once, and `onChange` hears of later changes to it. */
-export class Reader {
+export class ObjectReader {
   readonly #services: Means
   readonly #namespace: string
   readonly #onChange: () => void
@@ -34,7 +35,7 @@ export class Reader {
     this.#services = services
     this.#namespace = namespace
     this.#onChange = onChange
-    services.subscriptions.clear(onChange)
+    services.references.clear(onChange)
   }
 
   find(field: string, kind: DataKind, name: string): Promise<Contents | undefined> {
@@ -54,24 +55,27 @@ export class Reader {
     const bytes = contents.get(key)
     this.count(field, bytes?.length ?? 0)
     if (bytes) return bytes
-    throw Blocked.notReady(field, `${kind} "${name}" has no key "${key}" (its keys: ${listNames(contents.keys())})`)
+    throw SourceError.notReady(field, `${kind} "${name}" has no key "${key}" (its keys: ${listNames(contents.keys())})`)
   }
 
   /** Throws Blocked once the input is too large. It is held as bytes, as text and as a revision. */
   count(field: string, bytes: number, tally: 'fetched' | 'used' = 'used'): void {
     const limits = this.#services.limits ?? DEFAULT_LIMITS
     if ((this.#bytes[tally] += bytes) <= limits.stackBytes / 2) return
-    throw Blocked.invalid(field, `the stack's sources together are past half of ${describeLimit(limits, 'stackBytes')}`)
+    throw SourceError.invalid(
+      field,
+      `the stack's sources together are past half of ${describeLimit(limits, 'stackBytes')}`,
+    )
   }
 
-  peer(name: string): Peer | undefined {
+  peer(name: string): StackSummary | undefined {
     const objectName = { namespace: this.#namespace, name }
-    this.#services.subscriptions.add(this.#onChange, 'HeatStack', objectName)
-    return this.#services.watches?.peers.get(objectName)
+    this.#services.references.add(this.#onChange, 'HeatStack', objectName)
+    return this.#services.watches?.summaries.get(objectName)
   }
 
-  referrers(name: string): Peer[] {
-    return (this.#services.watches?.peers.list(this.#namespace) ?? [])
+  referrers(name: string): StackSummary[] {
+    return (this.#services.watches?.summaries.list(this.#namespace) ?? [])
       .filter(({ standing }) => standing.dependencies.includes(name))
       .flatMap(({ metadata }) => this.peer(metadata.name) ?? [])
   }
@@ -82,20 +86,20 @@ export class Reader {
 
   async #require(field: string, kind: DataKind, name: string): Promise<Contents> {
     const contents = await this.find(field, kind, name)
-    if (!contents) throw Blocked.notReady(field, `there is no ${kind} "${name}" in namespace ${this.#namespace}`)
+    if (!contents) throw SourceError.notReady(field, `there is no ${kind} "${name}" in namespace ${this.#namespace}`)
     return contents
   }
 
   async #fetch(field: string, kind: DataKind, name: string): Promise<Contents | undefined> {
     const objectName = { namespace: this.#namespace, name }
-    this.#services.subscriptions.add(this.#onChange, kind, objectName)
+    this.#services.references.add(this.#onChange, kind, objectName)
     try {
       const object = await this.#services.client.findShared<DataObject>(pathOf(DATA_COLLECTIONS[kind], objectName))
       const contents = object && contentsOf(kind, object)
       if (contents) this.count(field, bytesOf(contents), 'fetched')
       return contents
     } catch (error) {
-      throw hasCode(error, 403) ? Blocked.notReady(field, error.message, { poll: true }) : error
+      throw hasCode(error, 403) ? SourceError.notReady(field, error.message, { poll: true }) : error
     }
   }
 }

@@ -4,27 +4,27 @@ import { sizeOf } from '../hot/value/size.ts'
 import { decodeValue } from '../hot/value/encoding.ts'
 import { Secret, type Term } from '../hot/value/value.ts'
 import type { ParameterSource, Spec } from '../api/spec.ts'
-import { Blocked, listNames } from './source-error.ts'
-import type { Reader } from './object-reader.ts'
+import { SourceError, listNames } from './source-error.ts'
+import type { ObjectReader } from './object-reader.ts'
 import { decodeSource, originOf } from './decode.ts'
 
-async function readParameter(reader: Reader, field: string, source: ParameterSource): Promise<Term> {
+async function readParameter(reader: ObjectReader, field: string, source: ParameterSource): Promise<Term> {
   const { secretKeyRef, configMapKeyRef, stackOutputRef } = source
   const decode = (bytes: Uint8Array): string => decodeSource(field, originOf(source), decodeValue, bytes)
   if (secretKeyRef) return new Secret(decode(await reader.key(field, 'Secret', secretKeyRef)))
   if (configMapKeyRef) return decode(await reader.key(field, 'ConfigMap', configMapKeyRef))
-  if (!stackOutputRef) throw Blocked.invalid(field, 'give one of secretKeyRef, configMapKeyRef, stackOutputRef')
+  if (!stackOutputRef) throw SourceError.invalid(field, 'give one of secretKeyRef, configMapKeyRef, stackOutputRef')
   const { name, key } = stackOutputRef
   const outputs = await reader.outputs(name)
   const value = outputs?.get(key)
   reader.count(field, sizeOf(value ?? null))
   if (value !== undefined) return value
   const message = `${field}: HeatStack "${name}" has no output "${key}" (its outputs: ${listNames(outputs?.keys() ?? [])})`
-  throw new Blocked({ reason: 'DependencyNotReady', message })
+  throw new SourceError({ reason: 'DependencyNotReady', message })
 }
 
 export async function readParameters(
-  reader: Reader,
+  reader: ObjectReader,
   spec: Spec,
 ): Promise<Pick<StackInput, 'parameters' | 'referenced'>> {
   const given = Object.entries(spec.parameters ?? {})
@@ -33,7 +33,7 @@ export async function readParameters(
     const field = `spec.parametersFrom[${index}]`
     if (parameters.has(source.name)) {
       const other = given.some(([name]) => name === source.name) ? 'spec.parameters' : 'an earlier entry'
-      throw Blocked.invalid(field, `parameter "${source.name}" is also given in ${other}`)
+      throw SourceError.invalid(field, `parameter "${source.name}" is also given in ${other}`)
     }
     parameters.set(source.name, await readParameter(reader, field, source))
   }

@@ -1,24 +1,24 @@
-import type { Obstacle } from '../engine/model/desired-state.ts'
+import type { InputNotReady } from '../engine/model/desired-state.ts'
 
 /** A source cannot be used as it is. */
-export class Blocked extends Error {
+export class SourceError extends Error {
   override readonly name = 'Blocked'
-  readonly obstacle: Obstacle
+  readonly notReady: InputNotReady
   /** No watch will tell when it is mended, so it has to be tried again. */
   readonly poll: boolean
 
-  constructor(obstacle: Obstacle, { poll = false } = {}) {
-    super(obstacle.message)
-    this.obstacle = obstacle
+  constructor(notReady: InputNotReady, { poll = false } = {}) {
+    super(notReady.message)
+    this.notReady = notReady
     this.poll = poll
   }
 
-  static notReady(field: string, problem: string, options?: { poll: boolean }): Blocked {
-    return new Blocked({ reason: 'SourceNotReady', message: `${field}: ${problem}` }, options)
+  static notReady(field: string, problem: string, options?: { poll: boolean }): SourceError {
+    return new SourceError({ reason: 'SourceNotReady', message: `${field}: ${problem}` }, options)
   }
 
-  static invalid(field: string, problem: string): Blocked {
-    return new Blocked({ reason: 'Invalid', category: 'Template', message: `${field}: ${problem}` })
+  static invalid(field: string, problem: string): SourceError {
+    return new SourceError({ reason: 'Invalid', category: 'Template', message: `${field}: ${problem}` })
   }
 }
 

@@ -9,7 +9,7 @@ import { type DataObject, type KubeObject, type ObjectName, pathOf, SECRETS } fr
 import { TooLarge } from './compression.ts'
 import { type Manifest, manifestData, readManifest } from './manifest.ts'
 import { SecretStore } from './secret-store.ts'
-import { Shard, shardName } from './segment.ts'
+import { Segment, segmentName } from './segment.ts'
 
 export type StoredState =
   /** `documents` is empty for a stack that has no state. */
@@ -59,14 +59,14 @@ async function readShards(
   head: DataObject,
   count: number,
   limits: Limits,
-): Promise<Shard[]> {
-  const read = async (index: number): Promise<Shard> => {
-    const name = shardName(stack, index)
+): Promise<Segment[]> {
+  const read = async (index: number): Promise<Segment> => {
+    const name = segmentName(stack, index)
     const secret = index === 0 ? head : await client.find<DataObject>(pathOf(SECRETS, name))
     if (!secret) throw new Unreadable(`Secret ${name.name}, a part of the state, is missing. Restore it from a backup.`)
-    return decode(name.name, () => Shard.read(client, secret))
+    return decode(name.name, () => Segment.read(client, secret))
   }
-  const shards: Shard[] = []
+  const shards: Segment[] = []
   while (shards.length < count) {
     const length = Math.min(SHARDS_AT_ONCE, count - shards.length)
     shards.push(...(await Promise.all(Array.from({ length }, (_, offset) => read(shards.length + offset)))))
@@ -78,7 +78,7 @@ async function readShards(
 /** A move has made the state whole under its new name, and has yet to remove this copy. */
 async function hasMoved(client: KubeClient, { namespace }: ObjectName, { movingTo, uid }: Manifest): Promise<boolean> {
   if (movingTo === undefined) return false
-  const name = shardName({ namespace, name: movingTo }, 0)
+  const name = segmentName({ namespace, name: movingTo }, 0)
   const head = await client.find<DataObject>(pathOf(SECRETS, name))
   const target = head && (await decode(name.name, () => readManifest(head)))
   return target?.movedFrom?.uid === uid && !target.partial
@@ -87,14 +87,14 @@ async function hasMoved(client: KubeClient, { namespace }: ObjectName, { movingT
 async function removeMovedCopy(client: KubeClient, { namespace }: ObjectName, { movedFrom }: Manifest): Promise<void> {
   if (!movedFrom) return
   const source = { namespace, name: movedFrom.name }
-  const head = await client.find(pathOf(SECRETS, shardName(source, 0)), { metadataOnly: true })
+  const head = await client.find(pathOf(SECRETS, segmentName(source, 0)), { metadataOnly: true })
   if (head && head.metadata.uid === movedFrom.uid) await destroyState(client, source)
 }
 
 async function readState(client: KubeClient, stack: ObjectName, options: LoadOptions): Promise<StoredState> {
   const { readOnly = false, only = (): boolean => true } = options
   const limits: Limits = options.limits ?? DEFAULT_LIMITS
-  const name = shardName(stack, 0)
+  const name = segmentName(stack, 0)
   const head = await client.find<DataObject>(pathOf(SECRETS, name))
   const manifest = head && (await decode(name.name, () => readManifest(head)))
   const obsolete = manifest && (manifest.destroyed || (await hasMoved(client, stack, manifest)))
@@ -144,11 +144,11 @@ async function removeSecret(client: KubeClient, secret: KubeObject): Promise<voi
 export async function destroyState(client: KubeClient, stack: ObjectName): Promise<void> {
   const all = pathOf(SECRETS, { namespace: stack.namespace })
   const secrets = await client.select(all, `${STATE_LABEL}=${nameHash(stack.name)}`)
-  const head = secrets.find(({ metadata }) => metadata.name === shardName(stack, 0).name)
+  const head = secrets.find(({ metadata }) => metadata.name === segmentName(stack, 0).name)
   const others = secrets.filter((secret) => secret !== head)
   if (head) {
     const tombstone: Manifest = { format: STATE_FORMAT, uid: head.metadata.uid, shards: 1, destroyed: true }
-    await new Shard(client, head).write(new Map(), manifestData(tombstone))
+    await new Segment(client, head).write(new Map(), manifestData(tombstone))
   }
   await Promise.all(others.map((secret) => removeSecret(client, secret)))
   if (head) await removeSecret(client, head)

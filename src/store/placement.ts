@@ -1,5 +1,5 @@
 import { isPiece, type Line, pieceKeys } from './entries.ts'
-import type { Shard } from './segment.ts'
+import type { Segment } from './segment.ts'
 
 /** How far a shard is filled, before compression. */
 export interface Room {
@@ -17,7 +17,7 @@ export const RESERVE_ROOM: Room = { fill: 960 * 1024, full: 960 * 1024 }
 export type Edits = Map<number, Map<string, Line>>
 
 /** The shard that holds the true copy of a document. */
-export function homeOf(shards: readonly Shard[], key: string): number | undefined {
+export function homeOf(shards: readonly Segment[], key: string): number | undefined {
   let home: number | undefined
   let newest = -1
   for (const [index, { lines }] of shards.entries()) {
@@ -27,11 +27,11 @@ export function homeOf(shards: readonly Shard[], key: string): number | undefine
   return home
 }
 
-export function findLine(shards: readonly Shard[], key: string): Line | undefined {
+export function findLine(shards: readonly Segment[], key: string): Line | undefined {
   return shards[homeOf(shards, key) ?? -1]?.lines.get(key)
 }
 
-export function documentLines(shards: readonly Shard[]): Line[] {
+export function documentLines(shards: readonly Segment[]): Line[] {
   return shards.flatMap(({ lines }, index) =>
     [...lines.values()].filter(({ key }) => !isPiece(key) && homeOf(shards, key) === index),
   )
@@ -42,7 +42,7 @@ export function documentLines(shards: readonly Shard[]): Line[] {
  * together change together. One that moves leaves its old copy for `litter` to find: a crash then loses neither.
  */
 export function place(
-  shards: readonly Shard[],
+  shards: readonly Segment[],
   changes: ReadonlyMap<string, Line | undefined>,
   { fill, full }: Room,
 ): { edits: Edits; littered: boolean } {
@@ -72,7 +72,7 @@ export function place(
 }
 
 /** Removes the copies that documents left when they moved, and pieces that no document names. */
-export function litter(shards: readonly Shard[]): Edits {
+export function garbage(shards: readonly Segment[]): Edits {
   const documents = documentLines(shards)
   const pieces = documents.flatMap(pieceKeys).map((key) => findLine(shards, key))
   const live = new Set([...documents, ...pieces])

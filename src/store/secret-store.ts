@@ -12,8 +12,8 @@ import type { KubeClient } from '../kube/client.ts'
 import type { ObjectName } from '../kube/objects.ts'
 import { bytesOf, type Line, pack, unpack } from './entries.ts'
 import { type Manifest, manifestData, MOST_SHARDS, type MoveNotes, readManifest } from './manifest.ts'
-import { documentLines, type Edits, findLine, litter, ORDINARY_ROOM, place, RESERVE_ROOM } from './placement.ts'
-import { Shard } from './segment.ts'
+import { documentLines, type Edits, findLine, garbage, ORDINARY_ROOM, place, RESERVE_ROOM } from './placement.ts'
+import { Segment } from './segment.ts'
 
 const sum = (numbers: readonly number[]): number => numbers.reduce((total, each) => total + each, 0)
 
@@ -37,7 +37,7 @@ export class SecretStore implements StateStore {
   readonly #client: KubeClient
   readonly #stack: ObjectName
   readonly #limits: Bounds
-  readonly #shards: Shard[]
+  readonly #shards: Segment[]
   /** By key, for the documents in pieces: their size, or the larger of two while a write is in doubt. */
   readonly #unpackedBytes = new Map<string, number>()
   #recordedUid: string | undefined
@@ -53,7 +53,7 @@ export class SecretStore implements StateStore {
     client: KubeClient,
     stack: ObjectName,
     limits: Bounds,
-    shards: readonly Shard[] = [],
+    shards: readonly Segment[] = [],
     manifest?: Manifest,
   ) {
     this.#client = client
@@ -167,7 +167,7 @@ export class SecretStore implements StateStore {
   }
 
   async #tidy(): Promise<void> {
-    if (this.#littered) await this.#apply(litter(this.#shards))
+    if (this.#littered) await this.#apply(garbage(this.#shards))
     this.#littered = false
   }
 
@@ -208,17 +208,17 @@ export class SecretStore implements StateStore {
     if (shard) await this.#write(shard, lines, index === 0 ? this.#manifest(shard, this.#shards.length) : {})
   }
 
-  async #write(shard: Shard, lines: ReadonlyMap<string, Line>, extra?: Record<string, string>): Promise<void> {
+  async #write(shard: Segment, lines: ReadonlyMap<string, Line>, extra?: Record<string, string>): Promise<void> {
     const bytes = await shard.write(lines, extra)
     this.onWrite?.(bytes)
   }
 
-  async #touch(shard: Shard): Promise<void> {
+  async #touch(shard: Segment): Promise<void> {
     await shard.touch()
     this.onWrite?.(0)
   }
 
-  #manifest(head: Shard, shards: number): Record<string, string> {
+  #manifest(head: Segment, shards: number): Record<string, string> {
     return manifestData({ format: STATE_FORMAT, uid: head.uid, shards, ...this.#notes })
   }
 
@@ -228,8 +228,8 @@ export class SecretStore implements StateStore {
     const head = this.#shards[0] ?? (await this.#createHead())
     const missing = Array.from({ length: count - this.#shards.length }, (_, offset) => this.#shards.length + offset)
     if (missing.length === 0) return
-    const secrets = await Promise.all(missing.map((index) => Shard.provide(this.#client, this.#stack, index)))
-    const added = secrets.map((secret) => new Shard(this.#client, secret))
+    const secrets = await Promise.all(missing.map((index) => Segment.provide(this.#client, this.#stack, index)))
+    const added = secrets.map((secret) => new Segment(this.#client, secret))
     const leftovers = added.filter((_, index) => secrets[index]?.data)
     if (leftovers.length > 0) {
       // They belong to state whose head is gone, or to a rival: the head says which.
@@ -240,12 +240,12 @@ export class SecretStore implements StateStore {
     this.#shards.push(...added)
   }
 
-  async #createHead(): Promise<Shard> {
-    const secret = await Shard.provide(this.#client, this.#stack, 0)
+  async #createHead(): Promise<Segment> {
+    const secret = await Segment.provide(this.#client, this.#stack, 0)
     const manifest = readManifest(secret)
     if (manifest && !manifest.partial)
       throw new Fenced(`Secret ${secret.metadata.name} has appeared since the state was read`)
-    const head = new Shard(this.#client, secret)
+    const head = new Segment(this.#client, secret)
     this.#shards.push(head)
     return head
   }

@@ -14,7 +14,7 @@ const ATTEMPTS = 5
 const UNPACKED_BYTES = 2 * 1024 * 1024
 
 /** Shard 0 is the head. */
-export function shardName(stack: ObjectName, index: number): ObjectName {
+export function segmentName(stack: ObjectName, index: number): ObjectName {
   const head = `heatstack-state-${nameStem(stack.name)}-${nameHash(stack.name)}`
   return { namespace: stack.namespace, name: index === 0 ? head : `${head}.${index}` }
 }
@@ -29,7 +29,7 @@ function markOf({ metadata }: KubeObject): string {
 }
 
 /** One Secret of a stack's state, written only if no other writer has written it since it was read. */
-export class Shard {
+export class Segment {
   readonly #client: KubeClient
   readonly #path: string
   readonly #writer = randomUUID()
@@ -51,8 +51,8 @@ export class Shard {
     this.uid = secret.metadata.uid
   }
 
-  static async read(client: KubeClient, secret: DataObject): Promise<Shard> {
-    const shard = new Shard(client, secret)
+  static async read(client: KubeClient, secret: DataObject): Promise<Segment> {
+    const shard = new Segment(client, secret)
     const stored = secret.data?.[DOCUMENTS_KEY]
     const text = stored ? (await decompress(Buffer.from(stored, 'base64'), UNPACKED_BYTES)).toString() : ''
     const lines = text.split('\n').filter(Boolean).map(parseLine)
@@ -63,7 +63,7 @@ export class Shard {
 
   /** Makes an empty Secret, or gives the one that is there already. */
   static async provide(client: KubeClient, stack: ObjectName, index: number): Promise<DataObject> {
-    const name = shardName(stack, index)
+    const name = segmentName(stack, index)
     const metadata = {
       ...name,
       labels: { [STATE_LABEL]: nameHash(stack.name) },

@@ -20,10 +20,10 @@ const DIFFERENCES = new Map<string, string | RegExp>([
   ['extra-composition/random-string-external', /^\{"out": \["(\w{32})", "\1"\]\}$/],
 ])
 
-function outcome({ situation, outputErrors, outputs }: StackView): string {
-  if (situation.reason === 'Invalid') return 'validate'
-  if (situation.reason === 'Failed') return 'create'
-  if (situation.reason !== 'Succeeded') return situation.reason
+function outcome({ readiness, outputErrors, outputs }: StackView): string {
+  if (readiness.reason === 'Invalid') return 'validate'
+  if (readiness.reason === 'Failed') return 'create'
+  if (readiness.reason !== 'Succeeded') return readiness.reason
   return outputErrors.size > 0 ? 'output' : dumps(reveal(outputs ?? new Map()), { sortKeys: true })
 }
 
@@ -39,7 +39,7 @@ const cases = recordedCases()
 
 test.for(cases.map((each) => [each.id, each] as const))('%s', async ([, each]) => {
   const view = await runStack(each.input)
-  const story = [view.situation.message, ...view.outputErrors.values()].join('\n')
+  const story = [view.readiness.message, ...view.outputErrors.values()].join('\n')
   expect(outcome(view), story).toBeOneOf(acceptable(each))
   expect(view.failure?.category, story).not.toBe('Internal')
 })

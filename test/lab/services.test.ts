@@ -173,7 +173,7 @@ describe.concurrent('Swift', () => {
     await stack.apply(holding({}))
     const marker = 'x-container-meta-heatstack-marker'
     await swift.raw('PUT', [clone], { headers: { [marker]: (await swift.head([stack.ids.box!]))![marker]! } })
-    expect((await twin.apply(holding({}))).situation.message).not.toContain(clone)
+    expect((await twin.apply(holding({}))).readiness.message).not.toContain(clone)
     await twin.request('claim')
     expect(twin.ids).toEqual(stack.ids)
     await twin.delete()

@@ -27,5 +27,5 @@ export async function testCloud(name = 'demo'): Promise<TestCloud> {
 }
 
 export function api(cloud: Cloud, service: Service): Api {
-  return cloud.api(service, { signal: NEVER, abandon: NEVER })
+  return cloud.api(service, { signal: NEVER, forceSignal: NEVER })
 }

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto'
 import { stackDigest } from '../../src/engine/model/marker.ts'
 import { Stack } from '../../src/engine/stack/stack.ts'
-import type { CloudAccess, Desire, Policy, RequestName } from '../../src/engine/model/desired-state.ts'
+import type { CloudAccess, DesiredState, Policy, RequestName } from '../../src/engine/model/desired-state.ts'
 import type { Clock, Random } from '../../src/runtime/clock.ts'
 import type { Catalogue } from '../../src/engine/resource/resource-type.ts'
-import type { Seat } from '../../src/engine/stack/options.ts'
+import type { Slot } from '../../src/engine/stack/options.ts'
 import type { StateStore } from '../../src/engine/model/state-store.ts'
 import { systemClock, systemRandom } from '../../src/runtime/system-clock.ts'
 import type { StackEvent, StackView } from '../../src/engine/model/stack-status.ts'
@@ -27,10 +27,10 @@ export const DEFAULT_POLICY: Policy = {
   adopt: new Map(),
 }
 
-export type Amendment<C> = Partial<Omit<Desire<C>, 'policy'>> & { policy?: Partial<Policy> }
+export type Amendment<C> = Partial<Omit<DesiredState<C>, 'policy'>> & { policy?: Partial<Policy> }
 
-export function amended<C>(desire: Desire<C>, change: Amendment<C>): Desire<C> {
-  return { ...desire, ...change, policy: { ...desire.policy, ...change.policy }, generation: desire.generation + 1 }
+export function amended<C>(desired: DesiredState<C>, change: Amendment<C>): DesiredState<C> {
+  return { ...desired, ...change, policy: { ...desired.policy, ...change.policy }, generation: desired.generation + 1 }
 }
 
 export interface Extras {
@@ -80,14 +80,14 @@ export interface HarnessOptions<C> {
   random?: Random
   store?: MemoryStore
   signalUrl?: string
-  askForSeat?: () => Seat
+  acquireSlot?: () => Slot
   onEvent?: (event: StackEvent) => void
 }
 
 /** Drives one stack through the real engine, as the controller would, with its state in memory. */
 export class Harness<C = unknown> {
   readonly store: MemoryStore
-  desire: Desire<C>
+  desired: DesiredState<C>
   stack: Stack<C>
   private readonly options: HarnessOptions<C>
   private readonly watchers = new Set<() => void>()
@@ -98,10 +98,10 @@ export class Harness<C = unknown> {
     this.options = options
     this.store = options.store ?? new MemoryStore()
     const policy = { ...DEFAULT_POLICY, ...options.policy }
-    this.desire = {
+    this.desired = {
       generation: 0,
       input: undefined,
-      obstacle: undefined,
+      notReady: undefined,
       cloud: options.cloud,
       policy,
       requests: new Map(),
@@ -135,7 +135,7 @@ export class Harness<C = unknown> {
       clock,
       random,
       signalUrl: this.options.signalUrl,
-      askForSeat: this.options.askForSeat,
+      acquireSlot: this.options.acquireSlot,
       catalogue: types,
       store,
       documents: new Map(store.documents),
@@ -161,8 +161,8 @@ export class Harness<C = unknown> {
 
   /** Changes what is desired, without waiting. */
   set(change: Amendment<C>) {
-    this.desire = amended(this.desire, change)
-    this.stack.want(this.desire)
+    this.desired = amended(this.desired, change)
+    this.stack.setDesired(this.desired)
   }
 
   until(test: (view: StackView) => unknown): Promise<StackView> {
@@ -182,10 +182,10 @@ export class Harness<C = unknown> {
   /** Until it is done, holding, waiting for a person, released, or has failed to delete. */
   settled() {
     return this.until(
-      ({ situation, released, stackStatus }) =>
+      ({ readiness, released, stackStatus }) =>
         released ||
-        situation.kind !== 'working' ||
-        (stackStatus === 'DELETE_FAILED' && situation.reason === 'ProgressingWithRetry'),
+        readiness.kind !== 'working' ||
+        (stackStatus === 'DELETE_FAILED' && readiness.reason === 'ProgressingWithRetry'),
     )
   }
 
@@ -198,7 +198,7 @@ export class Harness<C = unknown> {
 
   /** Sets an annotation, and waits for its answer. */
   async ask(name: RequestName, value = `${++this.tokens}`) {
-    this.set({ requests: new Map(this.desire.requests).set(name, value) })
+    this.set({ requests: new Map(this.desired.requests).set(name, value) })
     const view = await this.until(({ requests }) => requests.get(name)?.value === value)
     return view.requests.get(name)!
   }
@@ -218,7 +218,7 @@ export class Harness<C = unknown> {
 
   /** Gives DELETE_FAILED after one failed try; the stack keeps trying until it is stopped. */
   async delete() {
-    const again = this.desire.deleting && !this.view.released
+    const again = this.desired.deleting && !this.view.released
     this.set({ deleting: true })
     return again ? this.request('retry') : this.settled()
   }
@@ -227,7 +227,7 @@ export class Harness<C = unknown> {
   async restart() {
     await this.stack.stop()
     this.stack = this.open()
-    this.stack.want(this.desire)
+    this.stack.setDesired(this.desired)
   }
 
   stop() {

@@ -60,7 +60,7 @@ class Owners {
       this.broken.push(`${actor.owner} may not ${change} ${id}`)
     const standing = change === 'delete' ? this.established.get(id) : undefined
     if (standing?.retained) this.broken.push(`${id} was to be retained`)
-    const { deleting, deletion, policy } = actor.desire
+    const { deleting, deletion, policy } = actor.desired
     const typed = deleting && (policy.deletionPolicy === 'Delete' || (!deletion?.trackedBy && !policy.requireApproval))
     if (standing && kind === 'volume' && !typed && !this.approved.has(id)) this.broken.push(`${id} was lost unasked`)
   }
@@ -80,7 +80,7 @@ class Owners {
   }
 
   private tell(world: World, what: string) {
-    this.story.push(`${world.owner} ${world.view.stackStatus} ${world.view.situation.reason}: ${what}`)
+    this.story.push(`${world.owner} ${world.view.stackStatus} ${world.view.readiness.reason}: ${what}`)
     return world
   }
 
@@ -99,8 +99,8 @@ class Owners {
       return this.give(this.tell(world, 'apply again').recreate(takeBack), layout!)
     }
     if (!layout) return this.give(world, FIRST)
-    if (view.plan && (world.desire.deleting || dice.below(2) === 0)) return this.approve(world)
-    if (view.situation.reason === 'StateLost' && dice.below(4) > 0) {
+    if (view.plan && (world.desired.deleting || dice.below(2) === 0)) return this.approve(world)
+    if (view.readiness.reason === 'StateLost' && dice.below(4) > 0) {
       const choice = dice.pick(['claim', 'claim', 'start-over'] as const)
       return this.tell(world, choice).annotate(choice, world.owner)
     }
@@ -123,7 +123,7 @@ class Owners {
     }
     const request = (name: 'cancel' | 'rollback' | 'retry' | 'check') => () => this.tell(world, name).annotate(name)
     const policy = (change: object) => () => this.tell(world, JSON.stringify(change)).set({ policy: change })
-    if (world.desire.deleting) return undefined
+    if (world.desired.deleting) return undefined
     return dice.pick<() => unknown>([
       ...Array.from({ length: 4 }, () => revise),
       adopt,
@@ -138,12 +138,12 @@ class Owners {
 
   private async rest(world: World) {
     await world.until(
-      ({ situation, released, stackStatus }) =>
-        released || situation.kind !== 'working' || stackStatus === 'DELETE_FAILED',
+      ({ readiness, released, stackStatus }) =>
+        released || readiness.kind !== 'working' || stackStatus === 'DELETE_FAILED',
     )
     await world.pass(45_000)
-    const { situation, resources } = world.view
-    for (const { path, physicalId = '' } of situation.kind === 'done' ? resources : []) {
+    const { readiness, resources } = world.view
+    for (const { path, physicalId = '' } of readiness.kind === 'done' ? resources : []) {
       const [root = ''] = path.split('/')
       const policy = CHOICES.diskName.includes(root)
         ? this.policies.disk

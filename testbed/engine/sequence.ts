@@ -85,9 +85,9 @@ class Sequence {
     if (this.story.at(-1)?.includes('mark-unhealthy disk')) this.risked = true
   }
 
-  private check = ({ situation }: StackView) => {
+  private check = ({ readiness }: StackView) => {
     const { world } = this
-    if (situation.kind === 'done') this.precious ??= world.ids.disk
+    if (readiness.kind === 'done') this.precious ??= world.ids.disk
     if (this.precious && !this.risked && !world.cloud.things.has(this.precious)) throw new Error('the disk was lost')
   }
 
@@ -127,14 +127,14 @@ class Sequence {
     } as const
     this.tell('recover').set({ policy: { ...policy, retryIntervalMillis: undefined } })
     world.give(...site({ cidr: '10.9', size: 4, label: 'last', count: 2 }))
-    const view = await this.finish(({ situation, plan }) => {
-      if (plan && world.desire.requests.get('approve') !== plan.id) world.annotate('approve', plan.id)
+    const view = await this.finish(({ readiness, plan }) => {
+      if (plan && world.desired.requests.get('approve') !== plan.id) world.annotate('approve', plan.id)
       // A restore that was still queued goes after the new revision.
-      if (situation.message.startsWith('The snapshot is restored') && situation.kind === 'holding')
+      if (readiness.message.startsWith('The snapshot is restored') && readiness.kind === 'holding')
         return void world.annotate('retry')
-      return situation.kind === 'done' || situation.kind === 'holding'
+      return readiness.kind === 'done' || readiness.kind === 'holding'
     })
-    deepEqual(view.situation.reason, 'Succeeded', view.situation.message)
+    deepEqual(view.readiness.reason, 'Succeeded', view.readiness.message)
     await world.pass(60_000, this.check)
     await world.settle()
     deepEqual(world.mismatches(), [])

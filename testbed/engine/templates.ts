@@ -12,8 +12,8 @@ export const UNSTATED = { requireApproval: undefined, deletionPolicy: undefined 
 /** A stack that is Ready, under the default policy, with an empty log. */
 export async function builtFrom(given: Parameters<World['give']>, policy: Partial<Policy> = {}) {
   const world = new World({ ...UNSTATED, ...policy }).give(...given)
-  const { situation } = await world.settle()
-  if (situation.kind !== 'done') throw new Error(situation.message)
+  const { readiness } = await world.settle()
+  if (readiness.kind !== 'done') throw new Error(readiness.message)
   world.cloud.log.length = 0
   return world
 }

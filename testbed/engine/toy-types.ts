@@ -1,7 +1,7 @@
 import { Failure } from '../../src/engine/model/failure.ts'
 import { parseMarker } from '../../src/engine/model/marker.ts'
 import { poll } from '../../src/engine/resource/poll.ts'
-import type { Catalogue, Context, ObjectType, ResourceType } from '../../src/engine/resource/resource-type.ts'
+import type { Catalogue, ResourceContext, ObjectType, ResourceType } from '../../src/engine/resource/resource-type.ts'
 import { integer, reference, type Schema, string } from '../../src/engine/resource/schema.ts'
 import { fromPlain } from '../../src/hot/value/plain.ts'
 import type { Dict } from '../../src/hot/value/value.ts'
@@ -10,12 +10,16 @@ import { EXCLUSIVE, type Fields, type Kind, type ToyCloud } from './toy-cloud.ts
 
 /** One process's way to the cloud. `method` is as in HTTP: only a POST is unsafe to repeat. */
 export interface Line {
-  call<T>(method: 'GET' | 'POST' | 'PUT' | 'DELETE', context: Context<Line>, effect: (cloud: ToyCloud) => T): Promise<T>
+  call<T>(
+    method: 'GET' | 'POST' | 'PUT' | 'DELETE',
+    context: ResourceContext<Line>,
+    effect: (cloud: ToyCloud) => T,
+  ): Promise<T>
 }
 
 const UNMARKED = 'stranger'
 
-type Toy = Context<Line>
+type Toy = ResourceContext<Line>
 
 const get = (context: Toy) => context.cloud.call('GET', context, (cloud) => cloud.read(context.id))
 const put = (context: Toy, fields: Fields) =>
@@ -50,7 +54,7 @@ function toy(kind: Kind, schema: Schema, more: Partial<ObjectType<Line>> = {}): 
           cloud.ofKind(kind).flatMap(({ id, marker }) => (marker === UNMARKED ? [] : [{ id, marker }])),
         ),
     },
-    finish: (context) =>
+    completeCreate: (context) =>
       poll(context, `the ${kind} to be ready`, async () => {
         const thing = await get(context)
         if (!thing) throw new Failure('Rejected', `${context.id} could not be found`)
@@ -64,14 +68,14 @@ function toy(kind: Kind, schema: Schema, more: Partial<ObjectType<Line>> = {}): 
       const thing = await get(context)
       return thing && (fromPlain(thing.fields) as Dict)
     },
-    async inspect(context) {
+    async check(context) {
       const thing = await get(context)
       if (!thing) return { kind: 'missing' }
       if (thing.error) return { kind: 'unhealthy', reason: 'it is in ERROR' }
       const changed = Object.keys(properties).filter((name) => thing.fields[name] !== context.properties[name])
       return changed.length > 0 ? { kind: 'changed', properties: changed } : { kind: 'ok' }
     },
-    claims: (given) =>
+    exclusives: (given) =>
       given[exclusive] === undefined
         ? []
         : [{ key: `${exclusive}:${given[exclusive]}`, releasable: kind === 'port' || kind === 'server' }],

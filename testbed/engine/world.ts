@@ -1,10 +1,10 @@
 import { conditions } from '../../src/controller/status/conditions.ts'
 import type { Clock } from '../../src/runtime/clock.ts'
-import type { CloudAccess, Desire, Policy, RequestName } from '../../src/engine/model/desired-state.ts'
+import type { CloudAccess, DesiredState, Policy, RequestName } from '../../src/engine/model/desired-state.ts'
 import { Failure } from '../../src/engine/model/failure.ts'
 import type { StackOptions } from '../../src/engine/stack/options.ts'
 import { readState } from '../../src/engine/state/state.ts'
-import { type FindHoldings, holdingsIn } from '../../src/engine/model/object-owners.ts'
+import { type FindOwners, ownedIn } from '../../src/engine/model/object-owners.ts'
 import { Stack } from '../../src/engine/stack/stack.ts'
 import { Fenced, type StateStore } from '../../src/engine/model/state-store.ts'
 import type { StackEvent, StackView } from '../../src/engine/model/stack-status.ts'
@@ -63,7 +63,7 @@ export class World {
   crashes = 0
   /** Why each process stopped by itself. */
   readonly stops: unknown[] = []
-  desire: Desire<Line>
+  desired: DesiredState<Line>
   stack!: Stack<Line>
   private life = { alive: true }
   private epoch = 0
@@ -79,8 +79,8 @@ export class World {
     this.name = name
     this.cluster = cluster
     this.dice = beside?.dice ?? new Dice(seed)
-    const base = { generation: 0, input: undefined, obstacle: undefined, requests: new Map(), deleting: false }
-    this.desire = { ...base, cloud: this.access(), policy: { ...DEFAULT_POLICY, ...policy } }
+    const base = { generation: 0, input: undefined, notReady: undefined, requests: new Map(), deleting: false }
+    this.desired = { ...base, cloud: this.access(), policy: { ...DEFAULT_POLICY, ...policy } }
     this.boot()
   }
 
@@ -133,11 +133,11 @@ export class World {
         }),
       fence: async () => void (epoch = ++this.epoch),
     }
-    const { name, owner, takeBack, findHoldings } = this
+    const { name, owner, takeBack, findOwners } = this
     const options = {
       name,
       owner,
-      findHoldings,
+      findOwners,
       catalogue: toyCatalogue,
       limits: DEFAULT_LIMITS,
       random: this.dice,
@@ -160,7 +160,7 @@ export class World {
       },
       onStop,
     })
-    if (this.desire.generation > 0) this.stack.want(this.desire)
+    if (this.desired.generation > 0) this.stack.setDesired(this.desired)
   }
 
   /** Another stack in the same cloud. */
@@ -173,15 +173,15 @@ export class World {
     const takeBack = state === 'none' ? undefined : state
     this.life.alive = false
     Object.assign(this, { owner: `${this.owner}+`, takeBack })
-    this.desire = { ...this.desire, generation: 0, deleting: false, deletion: undefined, requests: new Map() }
+    this.desired = { ...this.desired, generation: 0, deleting: false, deletion: undefined, requests: new Map() }
     this.boot()
     return this
   }
 
-  private readonly findHoldings: FindHoldings = async ({ ids }) =>
+  private readonly findOwners: FindOwners = async ({ ids }) =>
     this.worlds
       .filter((other) => other !== this && other.cluster === this.cluster)
-      .flatMap((other) => holdingsIn(readState(other.documents), other.name, ids))
+      .flatMap((other) => ownedIn(readState(other.documents), other.name, ids))
 
   crash() {
     this.life.alive = false
@@ -230,8 +230,8 @@ export class World {
   }
 
   set(change: Amendment<Line>) {
-    this.desire = amended(this.desire, change)
-    this.stack.want(this.desire)
+    this.desired = amended(this.desired, change)
+    this.stack.setDesired(this.desired)
     return this
   }
 
@@ -240,7 +240,7 @@ export class World {
   }
 
   annotate(name: RequestName, value = `${++this.tokens}`) {
-    return this.set({ requests: new Map(this.desire.requests).set(name, value) })
+    return this.set({ requests: new Map(this.desired.requests).set(name, value) })
   }
 
   /** Lets time pass, showing `test` every new state of things, until it is content. No state may be a violation. */
@@ -258,7 +258,7 @@ export class World {
   async until(test: (view: StackView) => unknown, millis = 2 * HOUR) {
     if (!(await this.pass(millis, test))) {
       throw new Error(
-        `still waiting: ${JSON.stringify([this.view.stackStatus, this.view.situation, this.stops.map(String)])}`,
+        `still waiting: ${JSON.stringify([this.view.stackStatus, this.view.readiness, this.stops.map(String)])}`,
       )
     }
     return this.view
@@ -266,11 +266,11 @@ export class World {
 
   /** Until it no longer works, and every request is answered. */
   settle() {
-    return this.until(({ situation, released, requests }) => {
+    return this.until(({ readiness, released, requests }) => {
       const stored = () => JSON.parse(this.documents.get('head') ?? '{}')
       const handled = ([name, value]: [RequestName, string]) =>
         requests.get(name)?.value === value || stored().handled?.[name]?.includes(value)
-      return released || (situation.kind !== 'working' && [...this.desire.requests].every(handled))
+      return released || (readiness.kind !== 'working' && [...this.desired.requests].every(handled))
     })
   }
 
@@ -280,17 +280,17 @@ export class World {
     const orphans = [...this.cloud.things.values()].filter(
       ({ id, marker }) => marker !== 'stranger' && !markers.has(marker.split('_')[0]!) && !markers.has(id),
     )
-    const { generation = 0, situation, drift, revision, stackStatus, failure } = view
+    const { generation = 0, readiness, drift, revision, stackStatus, failure } = view
     const status = {
       observedGeneration: generation,
-      conditions: conditions({ generation, situation, drift }, [], 0),
+      conditions: conditions({ generation, readiness, drift }, [], 0),
       revision,
       stackStatus,
       drift,
     }
     return [
       ...orphans.map(({ id }) => `${id} is an orphan`),
-      ...brokenConditionRules({ metadata: this.desire, status: status as never }),
+      ...brokenConditionRules({ metadata: this.desired, status: status as never }),
       ...(failure?.category === 'Internal' ? [failure.message] : []),
       ...this.stops
         .filter((error) => !(error instanceof Fenced))

@@ -98,7 +98,7 @@ export function runAction<T>(
   call: Call,
   row: T,
 ): Reply {
-  const [name = '', argument]: [string?, unknown?] = Object.entries(call.body ?? {})[0] ?? []
+  const [name, argument] = Object.entries(call.body ?? {})[0] ?? ['', undefined]
   const action = new Map(Object.entries(actions)).get(name) ?? refuse(400, `There is no such action: ${name}`)
   return action(call, row, argument) ?? accepted()
 }

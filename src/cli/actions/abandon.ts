@@ -1,8 +1,8 @@
 import { writeFile } from 'node:fs/promises'
 import { nameStem } from '../../api/names.ts'
-import { CliError } from '../../client/user-error.ts'
+import { UserError } from '../../client/user-error.ts'
 import type { Cluster } from '../../client/cluster.ts'
-import { awaitRest } from '../../client/wait.ts'
+import { waitUntilSettled } from '../../client/wait.ts'
 import { confirm } from '../terminal/confirm.ts'
 import { secretFor } from '../files/secret.ts'
 import { byPath } from '../migration/printing.ts'
@@ -34,7 +34,7 @@ async function print(name: string, data: AdoptData, { output = 'yaml', outputFil
   if (outputFile === undefined) await new Promise((resolve) => process.stdout.write(text, resolve))
   else {
     await writeFile(outputFile, text, { mode: 0o600 }).catch((error: Error) => {
-      throw new CliError(`nothing was abandoned: ${error.message}`)
+      throw new UserError(`nothing was abandoned: ${error.message}`)
     })
   }
   if (data.values.size > 0) note('the Secret has the generated values in clear text: keep it out of Git')
@@ -44,12 +44,12 @@ async function print(name: string, data: AdoptData, { output = 'yaml', outputFil
 function readAdoptData(target: Target, forget: boolean): AdoptData {
   if (target.kind === 'abandoned') return adoptDataOf(target.state)
   const { picture, state } = target
-  const running = state?.head.operation?.kind ?? 'delete'
+  const running = state?.record.operation?.kind ?? 'delete'
   if (forget && running !== 'delete') {
-    throw new CliError(`${target.name} is in the middle of an operation, so its ids may change; wait, or cancel it`)
+    throw new UserError(`${target.name} is in the middle of an operation, so its ids may change; wait, or cancel it`)
   }
   if (forget && picture.gap)
-    throw new CliError(`nothing was forgotten, because the state cannot be read. ${picture.gap}`)
+    throw new UserError(`nothing was forgotten, because the state cannot be read. ${picture.gap}`)
   const data = state ? adoptDataOf(state) : adoptDataInStatus(picture)
   if (picture.gap) note(picture.gap)
   return data
@@ -57,7 +57,7 @@ function readAdoptData(target: Target, forget: boolean): AdoptData {
 
 export async function abandonStack(cluster: Cluster, name: string, options: AbandonOptions): Promise<void> {
   const { forget = false } = options
-  if (options.cloudSecret !== undefined && !forget) throw new CliError('--cloud-secret is for --forget')
+  if (options.cloudSecret !== undefined && !forget) throw new UserError('--cloud-secret is for --forget')
   const target = await findTarget(cluster, name, options)
   const before = readAdoptData(target, forget)
   const abandoned = target.kind === 'abandoned'
@@ -74,5 +74,5 @@ export async function abandonStack(cluster: Cluster, name: string, options: Aban
   const stack = abandoned ? await claimAbandoned(cluster, target, options) : target.picture
   await deleteHeatStack(cluster, stack, { deletionPolicy: 'Abandon', forget, unpause: forget || abandoned })
   if (options.wait)
-    await awaitRest(cluster, stack, { gone: forget ? 'unless-it-fails' : 'whatever-happens', quiet: true })
+    await waitUntilSettled(cluster, stack, { gone: forget ? 'unless-it-fails' : 'whatever-happens', quiet: true })
 }

@@ -1,12 +1,12 @@
-import type { Heritage } from '../../engine/model/desired-state.ts'
+import type { AdoptEntry } from '../../engine/model/desired-state.ts'
 import { type Instance, isInCloud } from '../../engine/state/instance.ts'
 import type { State } from '../../engine/state/state.ts'
 import { str } from '../../hot/value/python.ts'
 import { isList, MASK, reveal } from '../../hot/value/value.ts'
 import { catalogue } from '../../resources/catalogue.ts'
 import { rosterIn } from '../../resources/heat/scaling/group-data.ts'
-import { CliError } from '../../client/user-error.ts'
-import type { Picture } from '../../client/stack-details.ts'
+import { UserError } from '../../client/user-error.ts'
+import type { StackDetails } from '../../client/stack-details.ts'
 
 /** The names under which types keep what they have generated. */
 const GENERATED = ['value', 'private_key', 'secret']
@@ -14,12 +14,12 @@ const GENERATED = ['value', 'private_key', 'secret']
 /** What another HeatStack needs in order to take a stack's place, by resource path. Nothing in it is masked. */
 export interface AdoptData {
   readonly ids: ReadonlyMap<string, string>
-  readonly values: ReadonlyMap<string, Heritage>
+  readonly values: ReadonlyMap<string, AdoptEntry>
   /** What stays in the cloud and has no place in `spec.adopt`. */
   readonly others: readonly string[]
 }
 
-function generatedBy({ type: name, data }: Instance): Heritage {
+function generatedBy({ type: name, data }: Instance): AdoptEntry {
   const type = catalogue.types.get(name)
   if (type?.kind === 'composite' || (type?.kind === 'local' && !type.generated)) return {}
   const secrets = GENERATED.filter((key) => type?.kind === 'local' || key === 'private_key').flatMap((key) => {
@@ -29,7 +29,7 @@ function generatedBy({ type: name, data }: Instance): Heritage {
   return secrets.length > 0 ? { secrets: Object.fromEntries(secrets) } : {}
 }
 
-function valuesOf(instance: Instance): Heritage {
+function valuesOf(instance: Instance): AdoptEntry {
   const { kind, id, key, physicalName: name, data } = instance
   if (kind !== 'composite') {
     return { ...(kind === 'local' && id === key && { id }), ...(id === name && { name }), ...generatedBy(instance) }
@@ -39,7 +39,7 @@ function valuesOf(instance: Instance): Heritage {
 }
 
 function readsStackId(state: State): boolean {
-  const { applied } = state.head
+  const { applied } = state.record
   const input = applied === undefined ? undefined : state.revision(applied)
   return /OS::stack_id|AWS::StackId/.test(input?.template.text ?? '')
 }
@@ -48,7 +48,7 @@ function readsStackId(state: State): boolean {
 export function adoptDataOf(state: State): AdoptData {
   const own = state.all().filter(({ ownership }) => ownership !== 'external')
   const unknown = own.find((instance) => isInCloud(instance) && instance.id === '' && instance.unanswered)
-  if (unknown) throw new CliError(`${unknown.path} may be being created, so not all ids are known; try again later`)
+  if (unknown) throw new UserError(`${unknown.path} may be being created, so not all ids are known; try again later`)
   const chosen = [...Map.groupBy(own, ({ path }) => path).values()].flatMap(
     (instances) => instances.findLast(({ ready }) => ready) ?? instances.findLast(({ id }) => id !== '') ?? [],
   )
@@ -59,12 +59,12 @@ export function adoptDataOf(state: State): AdoptData {
       .map((instance) => [instance.path, valuesOf(instance)] as const)
       .filter(([, each]) => Object.keys(each).length > 0),
   )
-  if (values.size > 0 || readsStackId(state)) values.set('', { id: state.head.stackId })
+  if (values.size > 0 || readsStackId(state)) values.set('', { id: state.record.stackId })
   const others = [
     ...own
       .filter((each) => hasObject(each) && ids.get(each.path) !== each.id)
       .map(({ path, type, id }) => `${path} (${type} ${id})`),
-    ...state.head.snapshots.flatMap(({ name, parts }) =>
+    ...state.record.snapshots.flatMap(({ name, parts }) =>
       parts.map(({ path, token }) => `snapshot ${name} of ${path} (${token})`),
     ),
   ]
@@ -72,7 +72,7 @@ export function adoptDataOf(state: State): AdoptData {
 }
 
 /** For a stack whose state cannot be read. Throws CliError unless status has all that `adoptDataOf` would give. */
-export function adoptDataInStatus({ status, resources, gap }: Picture): AdoptData {
+export function adoptDataInStatus({ status, resources, gap }: StackDetails): AdoptData {
   const isPlain = ({ type: name, physicalId = '' }: (typeof resources)[number]): boolean => {
     const type = catalogue.types.get(name)
     const generates = type?.kind === 'object' ? type.generates !== undefined : type?.kind === 'local' && type.generated
@@ -81,7 +81,7 @@ export function adoptDataInStatus({ status, resources, gap }: Picture): AdoptDat
   const isLost = status.conditions?.some(({ reason }) => reason === 'StateLost') === true
   // A stack that has lost its state has nothing more to lose.
   if (!isLost && (status.omitted?.resources || !resources.every(isPlain))) {
-    throw new CliError(`nothing was abandoned, because its ids and generated values cannot all be listed. ${gap}`)
+    throw new UserError(`nothing was abandoned, because its ids and generated values cannot all be listed. ${gap}`)
   }
   const isObject = (type: string): boolean => catalogue.types.get(type)?.kind === 'object'
   const ids = resources.flatMap(({ path, type, physicalId: id }) =>

@@ -1,6 +1,6 @@
 import type { ClusterOptions } from '../options/options.ts'
 import type { Cluster } from '../../client/cluster.ts'
-import type { Picture } from '../../client/stack-details.ts'
+import type { StackDetails } from '../../client/stack-details.ts'
 
 /** The Kubernetes client is slow to load, so nothing imports it before a command runs. */
 export async function onCluster<T>(options: ClusterOptions, work: (cluster: Cluster) => Promise<T>): Promise<T> {
@@ -14,6 +14,6 @@ export async function onCluster<T>(options: ClusterOptions, work: (cluster: Clus
   }
 }
 
-export function lookAt(name: string, options: ClusterOptions): Promise<Picture> {
+export function lookAt(name: string, options: ClusterOptions): Promise<StackDetails> {
   return onCluster(options, (cluster) => cluster.look(name))
 }

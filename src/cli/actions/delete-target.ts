@@ -3,10 +3,10 @@ import type { SpecInput } from '../../api/spec.ts'
 import { hasCode } from '../../kube/client.ts'
 import { loadState } from '../../store/lifecycle.ts'
 import { readState, type State } from '../../engine/state/state.ts'
-import { CliError } from '../../client/user-error.ts'
+import { UserError } from '../../client/user-error.ts'
 import { ask } from '../../client/requests.ts'
 import type { Cluster, LiveStack } from '../../client/cluster.ts'
-import type { Picture } from '../../client/stack-details.ts'
+import type { StackDetails } from '../../client/stack-details.ts'
 import { isPlaceholder, PLACEHOLDER_ANNOTATION } from '../../client/placeholder.ts'
 import type { CloudOptions } from '../options/options.ts'
 
@@ -14,7 +14,7 @@ const FORGET_ANNOTATION = requestAnnotation('forget')
 
 /** A stack that is to be deleted or abandoned. */
 export type Target = { readonly name: string } & (
-  | { readonly kind: 'live'; readonly picture: Picture; readonly state: State | undefined }
+  | { readonly kind: 'live'; readonly picture: StackDetails; readonly state: State | undefined }
   /** With a `placeholder` if an earlier command was interrupted. */
   | { readonly kind: 'abandoned'; readonly placeholder?: LiveStack; readonly state: State }
 )
@@ -24,10 +24,10 @@ async function abandonedState({ client, namespace }: Cluster, name: string): Pro
     if (hasCode(error, 403)) return undefined
     throw error
   })
-  if (stored?.kind === 'unreadable') throw new CliError(stored.message)
+  if (stored?.kind === 'unreadable') throw new UserError(stored.message)
   if (!stored || stored.documents.size === 0) return undefined
   if (!stored.store.isCopy) return readState(stored.documents)
-  throw new CliError(
+  throw new UserError(
     `the state of ${name} is a restored copy, and the original may still be running elsewhere. ` +
       'To act on its resources, apply its HeatStack and claim the state first.',
   )
@@ -35,14 +35,14 @@ async function abandonedState({ client, namespace }: Cluster, name: string): Pro
 
 export async function findTarget(cluster: Cluster, name: string, options: CloudOptions): Promise<Target> {
   if (options.cloud !== undefined && options.cloudSecret === undefined) {
-    throw new CliError('--cloud names an entry of the clouds.yaml in a Secret; name that Secret with --cloud-secret')
+    throw new UserError('--cloud names an entry of the clouds.yaml in a Secret; name that Secret with --cloud-secret')
   }
   const stack = await cluster.find(name)
   const state = !stack || isPlaceholder(stack) ? await abandonedState(cluster, name) : undefined
   if (state) return { kind: 'abandoned', name, placeholder: stack, state }
   const picture = await cluster.picture(stack ?? (await cluster.get(name)))
   if (options.cloudSecret !== undefined) {
-    throw new CliError(`--cloud-secret is for an abandoned stack; ${name} uses the credentials in its spec.cloud`)
+    throw new UserError(`--cloud-secret is for an abandoned stack; ${name} uses the credentials in its spec.cloud`)
   }
   return { kind: 'live', name, picture, state: picture.state }
 }
@@ -56,7 +56,7 @@ export async function claimAbandoned(
   { name, placeholder, state }: Target & { kind: 'abandoned' },
   { cloudSecret, cloud: entry }: CloudOptions,
 ): Promise<LiveStack> {
-  const region = state.head.cloud?.region || undefined
+  const region = state.record.cloud?.region || undefined
   const cloud = cloudSecret === undefined ? undefined : { secretRef: { name: cloudSecret }, name: entry, region }
   const spec: SpecInput = { cloud, template: { inline: '' }, paused: true, deletionPolicy: 'Abandon' }
   const metadata = { name, annotations: { [PLACEHOLDER_ANNOTATION]: 'true' } }
@@ -65,7 +65,7 @@ export async function claimAbandoned(
     : await cluster.create({ apiVersion: API_VERSION, kind: KIND, metadata, spec })
   if (stack.metadata.deletionTimestamp) return stack
   const { result, message, stack: claimed } = await ask(cluster, stack, { name: 'claim', value: stack.metadata.uid })
-  if (result !== 'Accepted') throw new CliError(`the state of ${name} cannot be claimed: ${message}`)
+  if (result !== 'Accepted') throw new UserError(`the state of ${name} cannot be claimed: ${message}`)
   return claimed
 }
 

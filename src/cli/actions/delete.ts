@@ -3,13 +3,13 @@ import { decideDeletion } from '../../engine/stack/deletion-policy.ts'
 import type { Instance } from '../../engine/state/instance.ts'
 import type { State } from '../../engine/state/state.ts'
 import { catalogue } from '../../resources/catalogue.ts'
-import { CliError } from '../../client/user-error.ts'
+import { UserError } from '../../client/user-error.ts'
 import { listAbandoned } from '../../client/abandoned.ts'
 import { ask, post } from '../../client/requests.ts'
 import type { Cluster, LiveStack } from '../../client/cluster.ts'
 import { byPath } from '../../client/paths.ts'
 import { condition } from '../../client/phase.ts'
-import { awaitRest } from '../../client/wait.ts'
+import { waitUntilSettled } from '../../client/wait.ts'
 import { confirm } from '../terminal/confirm.ts'
 import type { ChangeOptions, CloudOptions } from '../options/options.ts'
 import { listObjects } from '../terminal/plan.ts'
@@ -53,7 +53,7 @@ function dataOf(target: Target): string[] {
     .filter((instance) => isLost(instance) && !isRetained(state, instance))
     .map(({ path, declaredType: type, id: physicalId }) => state.secrets.mask({ path, type, physicalId }))
   const lost = (stored ?? shown).toSorted(byPath)
-  const snapshots = state?.head.snapshots.filter(({ parts }) => parts.length > 0) ?? []
+  const snapshots = state?.record.snapshots.filter(({ parts }) => parts.length > 0) ?? []
   return [...(lost.length > 0 ? [listObjects(lost)] : []), ...snapshots.map(({ name }) => `snapshot ${name}`)]
 }
 
@@ -109,11 +109,11 @@ export async function deleteStacks(cluster: Cluster, names: readonly string[], o
   for (const target of targets) stacks.push(await begin(cluster, target, options))
   if (!options.wait) return
   const gone = options.force ? 'whatever-happens' : 'unless-it-fails'
-  for (const stack of stacks) await awaitRest(cluster, stack, { gone })
+  for (const stack of stacks) await waitUntilSettled(cluster, stack, { gone })
   // A GitOps tool can take the policy out again before the operator has seen it.
   const left = new Set((await listAbandoned(cluster.client, cluster.namespace))?.map(({ name }) => name))
   const spared = targets.filter((target) => left.has(target.name) && whyKept(target) === undefined)
   if (spared.length > 0) {
-    throw new CliError(`the resources of ${spared.map(({ name }) => name).join(', ')} were abandoned; delete again`)
+    throw new UserError(`the resources of ${spared.map(({ name }) => name).join(', ')} were abandoned; delete again`)
   }
 }

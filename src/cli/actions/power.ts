@@ -1,7 +1,7 @@
 import type { ChangeOptions } from '../options/options.ts'
 import { onCluster } from './connect.ts'
 import { ask } from '../../client/requests.ts'
-import { awaitRest } from '../../client/wait.ts'
+import { waitUntilSettled } from '../../client/wait.ts'
 
 export function switchPower(name: string, action: 'SUSPEND' | 'RESUME', options: ChangeOptions): Promise<void> {
   const powerState = action === 'SUSPEND' ? 'Suspended' : 'Running'
@@ -10,6 +10,6 @@ export function switchPower(name: string, action: 'SUSPEND' | 'RESUME', options:
     if (before.spec.powerState !== powerState) await cluster.patch(before, { powerState })
     else if (before.status.stackStatus === `${action}_FAILED`) await ask(cluster, before, { name: 'retry' })
     console.log(`${name} has spec.powerState ${powerState}`)
-    if (options.wait) await awaitRest(cluster, before, { status: `${action}_COMPLETE` })
+    if (options.wait) await waitUntilSettled(cluster, before, { status: `${action}_COMPLETE` })
   })
 }

@@ -4,7 +4,7 @@ import { inert } from '../terminal/style.ts'
 import { ask, type Request } from '../../client/requests.ts'
 import type { LiveStack } from '../../client/cluster.ts'
 import { onCluster } from './connect.ts'
-import { awaitRest, type Goal } from '../../client/wait.ts'
+import { waitUntilSettled, type Goal } from '../../client/wait.ts'
 
 export interface RequestCommand extends Request {
   /** Asked first, unless `--yes`. */
@@ -29,6 +29,6 @@ export function sendRequest(
     if (result !== 'Accepted') return
     if (request.mayNeedApproval)
       await (await import('./approval.ts')).handleApproval(cluster, before, { wait: options.wait })
-    if (options.wait) await awaitRest(cluster, before, request.goal)
+    if (options.wait) await waitUntilSettled(cluster, before, request.goal)
   })
 }

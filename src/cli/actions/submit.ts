@@ -7,14 +7,14 @@ import { DEFAULT_LIMITS as limits } from '../../hot/core/limits.ts'
 import { TemplateError } from '../../hot/core/template-error.ts'
 import { UNKNOWN } from '../../hot/value/value.ts'
 import { catalogue } from '../../resources/catalogue.ts'
-import { CliError } from '../../client/user-error.ts'
+import { UserError } from '../../client/user-error.ts'
 import { listAbandoned } from '../../client/abandoned.ts'
 import { handleApproval } from './approval.ts'
 import type { Cluster, LiveStack } from '../../client/cluster.ts'
 import { ask } from '../../client/requests.ts'
 import { refusePlaceholder } from '../../client/placeholder.ts'
 import { phaseOf } from '../../client/phase.ts'
-import { awaitRest } from '../../client/wait.ts'
+import { waitUntilSettled } from '../../client/wait.ts'
 import { canAsk, confirm } from '../terminal/confirm.ts'
 import type { Draft } from '../hidden/draft.ts'
 import { terminalWidth } from '../terminal/layout.ts'
@@ -29,13 +29,13 @@ async function vet(cluster: Cluster, name: string, draft: Draft): Promise<void> 
   try {
     input = await readDraft(cluster, draft)
   } catch (error) {
-    if (!(error instanceof CliError)) throw error
+    if (!(error instanceof UserError)) throw error
     return note(`left to the operator to validate, because of ${error.message}`)
   }
   const identity = { name, id: UNKNOWN, projectId: UNKNOWN, region: UNKNOWN } as const
   const { needsCloud } = validateStack(input, identity, { catalogue, limits, parametersFromManifest: true })
   if (needsCloud && !draft.spec.cloud)
-    throw new CliError('the template uses the cloud; name its credentials with --cloud-secret')
+    throw new UserError('the template uses the cloud; name its credentials with --cloud-secret')
 }
 
 /**
@@ -56,7 +56,7 @@ async function confirmPlan(
   )
     .planFor(cluster, name, old, wanted)
     .catch((error: unknown) => {
-      if (!(error instanceof CliError || error instanceof TemplateError)) throw error
+      if (!(error instanceof UserError || error instanceof TemplateError)) throw error
     })
   if (!report?.changes || !report.needsApproval) return undefined
   printLines(planLines(report, terminalWidth()))
@@ -83,13 +83,13 @@ export async function create(cluster: Cluster, name: string, options: SpecOption
     note(`an abandoned stack has this name; if it is in the same cloud, ${name} takes its resources back`)
     await handleApproval(cluster, stack, { wait: options.wait })
   }
-  if (options.wait) await awaitRest(cluster, stack)
+  if (options.wait) await waitUntilSettled(cluster, stack)
 }
 
 export async function update(cluster: Cluster, old: LiveStack, options: SpecOptions): Promise<void> {
   const { name, deletionTimestamp } = old.metadata
   refusePlaceholder(old)
-  if (deletionTimestamp) throw new CliError(`${name} is being deleted`)
+  if (deletionTimestamp) throw new UserError(`${name} is being deleted`)
   const wanted = await readWanted(cluster, name, old, options)
   await vet(cluster, name, wanted.written)
   const confirmed = await confirmPlan(cluster, old, wanted, options)
@@ -100,7 +100,7 @@ export async function update(cluster: Cluster, old: LiveStack, options: SpecOpti
   const changed = again || stack.metadata.generation !== old.metadata.generation
   console.log(changed ? `${name} is being updated` : `${name} has this spec already`)
   if (confirmed || mayNeedApproval(stack, old, options)) await handleApproval(cluster, stack, { ...options, confirmed })
-  if (options.wait) await awaitRest(cluster, stack)
+  if (options.wait) await waitUntilSettled(cluster, stack)
 }
 
 function inputOf({ template, environments, files, parameters, parametersFrom }: Spec): unknown {

@@ -2,21 +2,21 @@ import type { Status } from '../../api/status.ts'
 import { isWithin } from '../../engine/model/path.ts'
 import type { StackInput } from '../../hot/core/definition.ts'
 import { failedLeaves, lineage, parentOf } from '../../client/paths.ts'
-import type { Picture } from '../../client/stack-details.ts'
+import type { StackDetails } from '../../client/stack-details.ts'
 import { condition, phaseOf } from '../../client/phase.ts'
 import { dependencyGraph } from '../../client/dependency-graph.ts'
-import type { Blueprint } from '../../client/static-graph.ts'
+import type { StaticGraph } from '../../client/static-graph.ts'
 import type { ClusterOptions } from '../options/options.ts'
 import type { Change } from '../terminal/plan.ts'
 import { type Excerpt, excerptOf } from './excerpt.ts'
-import { type WayOut, waysOut } from './remedies.ts'
+import { type Remedy, remedies } from './remedies.ts'
 
 export interface Evidence {
-  readonly picture: Picture
+  readonly picture: StackDetails
   readonly target: ClusterOptions
   /** What the spec asks for, as far as the user may read it. */
   readonly input?: StackInput
-  readonly blueprint?: Blueprint
+  readonly blueprint?: StaticGraph
 }
 
 type Failure = NonNullable<Status['failure']>
@@ -47,7 +47,7 @@ export interface Diagnosis {
   readonly drifted: readonly string[]
   /** The changes of a waiting plan that lose data. */
   readonly dataLoss: readonly Change[]
-  readonly waysOut: readonly WayOut[]
+  readonly waysOut: readonly Remedy[]
   readonly leftOut: readonly string[]
 }
 
@@ -85,11 +85,11 @@ export function diagnose(evidence: Evidence): Diagnosis {
     failure?.path !== undefined && !blueprint
       ? ["The spec's sources cannot be read, so what follows from the template is left out."]
       : []
-  return { ...findings, waysOut: waysOut(findings, evidence), leftOut: [...(gap ? [gap] : []), ...unread] }
+  return { ...findings, waysOut: remedies(findings, evidence), leftOut: [...(gap ? [gap] : []), ...unread] }
 }
 
 /** The engine reports no failure while it still tries a request again. */
-function passingTrouble({ status, resources }: Picture): Failure | undefined {
+function passingTrouble({ status, resources }: StackDetails): Failure | undefined {
   const working = condition(status, 'Reconciling')
   if (working?.reason !== 'ProgressingWithRetry') return undefined
   const row = resources.find(({ path }) => working.message.startsWith(`${path}: `))
@@ -131,7 +131,7 @@ function neverStarted(failure: Failure, { picture, blueprint }: Evidence): strin
   return unstarted.filter((path) => !lineage(parentOf(path)).some((p) => held.has(p) && !around.has(p)))
 }
 
-function waitsOf({ resources, events, state, status }: Picture): Wait[] {
+function waitsOf({ resources, events, state, status }: StackDetails): Wait[] {
   const hooks = (status.hooks ?? []).map(({ path, hook }) => ({ path, for: `a person to clear its ${hook} hook` }))
   const busy = resources.filter((row) => row.status.endsWith('_IN_PROGRESS'))
   const outer = new Set(busy.map(({ path }) => parentOf(path)))

@@ -1,4 +1,4 @@
-import { Secrets } from '../../engine/masking/secret-index.ts'
+import { SecretIndex } from '../../engine/masking/secret-index.ts'
 import { MASK } from '../../hot/value/value.ts'
 import { looksSecret } from '../lint/secret-names.ts'
 import type { Evidence } from './diagnose.ts'
@@ -25,7 +25,7 @@ export function excerptOf(
   const file = input && [input.template, ...input.files, ...input.environments].find((each) => each.path === path)
   if (!file || file.secret) return undefined
   const properties = picture.state?.all().map((instance) => instance.properties) ?? []
-  const secrets = new Secrets([input.parameters, blueprint?.parameters ?? null, ...properties])
+  const secrets = new SecretIndex([input.parameters, blueprint?.parameters ?? null, ...properties])
   const hasHidden = /\b(hidden|NoEcho)\b/.test(file.text)
   const isEnvironment = input.environments.includes(file)
   const hides = (key: string): boolean => isEnvironment || looksSecret(key) || (hasHidden && /^default$/i.test(key))

@@ -2,7 +2,7 @@ import { listObjects } from '../terminal/plan.ts'
 import { kubectl, shellWord } from '../terminal/shell.ts'
 import type { Diagnosis, Evidence } from './diagnose.ts'
 
-export interface WayOut {
+export interface Remedy {
   readonly advice: string
   readonly commands: readonly string[]
   /** Set if it is dangerous. */
@@ -17,10 +17,10 @@ interface Case extends Findings, Evidence {
   readonly k: (...words: readonly string[]) => string
 }
 
-type Rule = (facts: Case) => readonly (WayOut | false | undefined)[]
+type Rule = (facts: Case) => readonly (Remedy | false | undefined)[]
 
-const way = (advice: string, ...commands: string[]): WayOut => ({ advice, commands })
-const risky = (cost: string, advice: string, ...commands: string[]): WayOut => ({ advice, commands, cost })
+const way = (advice: string, ...commands: string[]): Remedy => ({ advice, commands })
+const risky = (cost: string, advice: string, ...commands: string[]): Remedy => ({ advice, commands, cost })
 const openstack = (...words: string[]): string => ['openstack', ...words].map(shellWord).join(' ')
 const retry = ({ k, name }: Case): string => k('heat', 'retry', name, '--wait')
 const patchSpec = ({ k, name }: Case, spec: object): string =>
@@ -140,12 +140,12 @@ const BY_CATEGORY: Readonly<Record<string, Rule>> = {
   Internal: (facts) => [way('Try again. If it repeats, report it with the log of the operator.', retry(facts))],
 }
 
-function change({ k, name, picture }: Case, advice: string): WayOut {
+function change({ k, name, picture }: Case, advice: string): Remedy {
   const { path = 'TEMPLATE' } = picture.spec.template
   return way(advice, k('heat', 'update', name, '--existing', '-t', path, '--wait'))
 }
 
-function blockers({ cause }: Case): WayOut[] {
+function blockers({ cause }: Case): Remedy[] {
   const known = (cause?.blockedBy ?? []).slice(0, 5).flatMap(({ type, id }) => {
     const noun = NOUNS.get(type.replaceAll(/[_ -]/g, '').toLowerCase())
     return noun ? [(verb: string): string => openstack(...noun, verb, id)] : []
@@ -246,7 +246,7 @@ function ruleFor({ state, cause, drifted: drift, picture }: Case): Rule | undefi
 }
 
 /** From the safe to the last resort. */
-export function waysOut(findings: Findings, evidence: Evidence): WayOut[] {
+export function remedies(findings: Findings, evidence: Evidence): Remedy[] {
   const k = (...words: readonly string[]): string => kubectl(evidence.target, ...words)
   const facts: Case = { ...findings, ...evidence, name: evidence.picture.metadata.name, k }
   const all = [...(ruleFor(facts)?.(facts) ?? []), ...lastResorts(facts)].flatMap((each) => (each ? [each] : []))

@@ -4,7 +4,7 @@ import { inert, oneLine, paint, statusStyle } from '../terminal/style.ts'
 import { duration } from '../terminal/time.ts'
 import type { Diagnosis, Fault } from './diagnose.ts'
 import type { Excerpt } from './excerpt.ts'
-import type { WayOut } from './remedies.ts'
+import type { Remedy } from './remedies.ts'
 
 const MOST_ITEMS = 10
 
@@ -23,7 +23,7 @@ type Section = { readonly title: string } & (
   | { readonly fields: readonly Field[] }
   | { readonly items: readonly string[] }
   | { readonly code: readonly string[] }
-  | { readonly steps: readonly WayOut[] }
+  | { readonly steps: readonly Remedy[] }
 )
 
 function codeOf({ line, lines }: Excerpt): string[] {

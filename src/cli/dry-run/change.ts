@@ -3,16 +3,16 @@ import type { Spec } from '../../api/spec.ts'
 import { takeBack } from '../../engine/stack/abandonment.ts'
 import { review } from '../../engine/plan/approval.ts'
 import { requireNoTwin } from '../../engine/plan/lost-state.ts'
-import type { CloudAccess, Connection, Desire } from '../../engine/model/desired-state.ts'
+import type { CloudAccess, Connection, DesiredState } from '../../engine/model/desired-state.ts'
 import { Failure } from '../../engine/model/failure.ts'
-import { Inputs } from '../../engine/stack/revisions.ts'
+import { Revisions } from '../../engine/stack/revisions.ts'
 import { leadsToObjects, login } from '../../engine/context/connect.ts'
 import { stackDigest } from '../../engine/model/marker.ts'
-import type { FindHoldings } from '../../engine/model/object-owners.ts'
-import type { Forecast } from '../../engine/plan/plan.ts'
+import type { FindOwners } from '../../engine/model/object-owners.ts'
+import type { PlanResult } from '../../engine/plan/plan.ts'
 import { checkLookups } from '../../engine/stack/preflight.ts'
 import { forward } from '../../engine/stack/next-operation.ts'
-import { Run, type Workshop } from '../../engine/context/job-context.ts'
+import { JobContext, type StackContext } from '../../engine/context/job-context.ts'
 import type { State } from '../../engine/state/state.ts'
 import type { StackInput } from '../../hot/core/definition.ts'
 import type { TermDict } from '../../hot/value/value.ts'
@@ -24,17 +24,17 @@ export interface Script {
   readonly namespace: string
   /** There is no HeatStack of this name yet. */
   readonly isNew: boolean
-  readonly findHoldings: FindHoldings
+  readonly findOwners: FindOwners
   readonly spec: Spec
   readonly input: StackInput
-  readonly heritage: Desire<Cloud>['heritage']
+  readonly adoptData: DesiredState<Cloud>['adoptData']
   readonly documents: ReadonlyMap<string, string>
   /** Absent if the stack has no cloud, or it cannot be reached. */
   readonly access: CloudAccess<Cloud> | undefined
   readonly signal: AbortSignal
 }
 
-export interface Rehearsal extends Forecast {
+export interface DryRun extends PlanResult {
   readonly needsApproval: boolean
   /** Why the operator would not begin, if the cloud has objects with the stack's identity. */
   readonly hold: string | undefined
@@ -52,62 +52,62 @@ async function openWorkshop({
   isNew,
   documents,
   access,
-  findHoldings,
+  findOwners,
   signal,
-}: Script): Promise<Workshop<Cloud>> {
-  const open = (stored: ReadonlyMap<string, string>): Workshop<Cloud> => {
+}: Script): Promise<StackContext<Cloud>> {
+  const open = (stored: ReadonlyMap<string, string>): StackContext<Cloud> => {
     const shop = scratchWorkshop(name, stored)
-    return { ...shop, digest: shop.digest || stackDigest('', namespace, name), findHoldings }
+    return { ...shop, digest: shop.digest || stackDigest('', namespace, name), findOwners }
   }
   const shop = open(documents)
   if (!isNew || documents.size === 0) return shop
   const connection = await access?.connect(signal)
-  if (connection && !(await leadsToObjects(shop, connection, { signal, abandon: signal }))) return open(new Map())
+  if (connection && !(await leadsToObjects(shop, connection, { signal, forceSignal: signal }))) return open(new Map())
   takeBack(shop, false)
   return shop
 }
 
 /** The engine's own plan. */
-export async function rehearseChange(script: Script): Promise<Rehearsal> {
+export async function dryRunChange(script: Script): Promise<DryRun> {
   const shop = await openWorkshop(script)
   return rehearseIn(shop, script).catch((error: unknown) => {
     throw shop.state.secrets.maskError(error)
   })
 }
 
-async function rehearseIn(shop: Workshop<Cloud>, script: Script): Promise<Rehearsal> {
-  const { spec, input, heritage, access, signal } = script
+async function rehearseIn(shop: StackContext<Cloud>, script: Script): Promise<DryRun> {
+  const { spec, input, adoptData, access, signal } = script
   const { state } = shop
   const offline = spec.cloud !== undefined && !access
   const connection = offline ? unreachable() : await login(shop, access, signal)
   const policy = policyOf(spec)
-  const desire = {
+  const desired = {
     generation: 0,
     input,
-    heritage,
-    obstacle: undefined,
+    adoptData,
+    notReady: undefined,
     cloud: access,
     policy,
     requests: new Map(),
     deleting: false,
   }
-  const inputs = new Inputs(shop)
-  inputs.take(desire)
-  state.secrets.noticeDesire(desire, inputs.current)
+  const inputs = new Revisions(shop)
+  inputs.take(desired)
+  state.secrets.noticeDesire(desired, inputs.current)
   const fault = inputs.fault(spec.cloud !== undefined)
   if (fault !== undefined || !inputs.current) throw fault
   const compiled = inputs.compile(inputs.current.revision)
   const names = pinnedNames(state)
-  const run = new Run(shop, connection && noting(connection, names), { signal, abandon: signal })
+  const run = new JobContext(shop, connection && noting(connection, names), { signal, forceSignal: signal })
   if (!offline) await checkLookups(run, compiled)
-  const { opening } = forward(shop, desire, inputs.current)
+  const { opening } = forward(shop, desired, inputs.current)
   const twin = opening.kind === 'create' && access ? await requireNoTwin(run, opening, compiled) : undefined
   const { planned, changes, needed } = await review(run, opening, compiled, policy)
   return {
     ...planned,
     changes,
     needsApproval: needed,
-    hold: twin && state.secrets.scrub(twin.situation.message),
+    hold: twin && state.secrets.scrub(twin.readiness.message),
     state,
     names,
     parameters: compiled.stack.parameters,

@@ -1,6 +1,6 @@
-import { Bell } from '../../runtime/notifier.ts'
+import { Notifier } from '../../runtime/notifier.ts'
 import { parseMarker } from '../../engine/model/marker.ts'
-import type { Workshop } from '../../engine/context/job-context.ts'
+import type { StackContext } from '../../engine/context/job-context.ts'
 import { State } from '../../engine/state/state.ts'
 import { systemClock as clock, systemRandom as random } from '../../runtime/system-clock.ts'
 import { DEFAULT_LIMITS as limits } from '../../hot/core/limits.ts'
@@ -27,7 +27,7 @@ export function scratchWorkshop(
   name: string,
   documents: ReadonlyMap<string, string>,
   onChange = (): void => undefined,
-): Workshop<Cloud> {
+): StackContext<Cloud> {
   const system = { clock, random, onChange }
   const state = new State({ ...system, documents, store: { write: forget, fence: forget }, onEvent() {} })
   return {
@@ -38,6 +38,6 @@ export function scratchWorkshop(
     catalogue,
     limits,
     signalUrl: SOME_SIGNAL_URL,
-    bell: new Bell(),
+    notifier: new Notifier(),
   }
 }

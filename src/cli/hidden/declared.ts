@@ -1,5 +1,5 @@
 import type { StackInput } from '../../hot/core/definition.ts'
-import { Library } from '../../hot/template/files.ts'
+import { TemplateFiles } from '../../hot/template/files.ts'
 import { DEFAULT_LIMITS } from '../../hot/core/limits.ts'
 import type { ParameterSchema } from '../../hot/template/parameter-schema.ts'
 import { str } from '../../hot/value/python.ts'
@@ -22,7 +22,7 @@ function hiddenIn({ parameters }: Template): string[] {
 
 /** Throws TemplateError if the template or an environment cannot be parsed. */
 export function findHiddenNames(files: Omit<StackInput, 'parameters'>): HiddenNames {
-  const library = new Library({ ...files, parameters: new Map() }, DEFAULT_LIMITS)
+  const library = new TemplateFiles({ ...files, parameters: new Map() }, DEFAULT_LIMITS)
   const root = library.template(files.template)
   const encrypted = files.environments.flatMap((file) => {
     const names = childOf(parseDocument(file, DEFAULT_LIMITS, 'yaml').value, 'encrypted_param_names')

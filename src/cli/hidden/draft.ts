@@ -6,7 +6,7 @@ import { fromPlain } from '../../hot/value/plain.ts'
 import { str } from '../../hot/value/python.ts'
 import { type Dict, isDict, isList, type Value } from '../../hot/value/value.ts'
 import { parseDocument } from '../../hot/yaml/index.ts'
-import { CliError } from '../../client/user-error.ts'
+import { UserError } from '../../client/user-error.ts'
 import { dictIn, readable } from '../migration/import/documents.ts'
 import type { HiddenNames } from './declared.ts'
 
@@ -31,7 +31,7 @@ function asText(name: string, type: ParameterType | undefined, value: Value): st
   if (type === 'json') return dumps(value)
   if (type !== 'comma_delimited_list' || !isList(value)) return str(value)
   if (value.every((item) => !str(item).includes(','))) return value.map(str).join(',')
-  throw new CliError(`an item of the hidden list "${name}" has a comma; give the list in an environment`)
+  throw new UserError(`an item of the hidden list "${name}" has a comma; give the list in an environment`)
 }
 
 /** The file without its hidden values, and a second that has only those. Undefined if it has none. */

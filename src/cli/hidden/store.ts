@@ -4,7 +4,7 @@ import { HIDDEN_VALUES_LABEL, nameHash, nameStem } from '../../api/names.ts'
 import type { SpecInput } from '../../api/spec.ts'
 import { hasCode } from '../../kube/client.ts'
 import { type DataObject, pathOf, SECRETS } from '../../kube/objects.ts'
-import { CliError } from '../../client/user-error.ts'
+import { UserError } from '../../client/user-error.ts'
 import type { Cluster, LiveStack } from '../../client/cluster.ts'
 import { note } from '../terminal/style.ts'
 import { type Draft, seal, unseal } from './draft.ts'
@@ -42,7 +42,7 @@ export class HiddenValues {
       names.map((name) =>
         client.find<DataObject>(pathOf(SECRETS, { namespace, name })).catch((error: unknown) => {
           if (!hasCode(error, 403)) throw error
-          throw new CliError(`the hidden values of ${stack} are in Secret ${name}, which you may not read`)
+          throw new UserError(`the hidden values of ${stack} are in Secret ${name}, which you may not read`)
         }),
       ),
     )
@@ -68,7 +68,7 @@ export class HiddenValues {
     const { spec } = seal(draft, same?.metadata.name ?? fresh)
     const stack = await write(spec).catch(async (error: unknown) => {
       // Without an answer, the spec may have been written after all.
-      if (made && (error instanceof CliError || hasCode(error, 400, 403, 404, 409, 413, 422))) await this.#remove(made)
+      if (made && (error instanceof UserError || hasCode(error, 400, 403, 404, 409, 413, 422))) await this.#remove(made)
       throw error
     })
     const named = secretsNamedIn(spec)
@@ -83,7 +83,7 @@ export class HiddenValues {
       return await client.create(pathOf(SECRETS, { namespace }), { metadata, stringData: Object.fromEntries(values) })
     } catch (error) {
       if (!hasCode(error, 403)) throw error
-      throw new CliError(
+      throw new UserError(
         `the hidden values go in a Secret, which cannot be created: ${error.message}. ` +
           '--secret-parameter names one that exists.',
       )

@@ -12,14 +12,14 @@ export interface Call {
 }
 
 /** One template as it is written. */
-export interface Sheet {
+export interface LintContext {
   readonly template: Template
   readonly calls: readonly Call[]
   /** The text that `get_file` gives for a name in this template. */
   file(name: string): string | undefined
 }
 
-export type Rule = (sheet: Sheet) => Problem[]
+export type Rule = (sheet: LintContext) => Problem[]
 
 export function callsIn(term: Term, path: readonly PathStep[], found: Call[] = []): Call[] {
   if (!isDict(term) && !isList(term)) return found

@@ -5,20 +5,20 @@ import { VERSIONS } from '../../hot/evaluate/versions.ts'
 import { childOf } from '../../hot/yaml/source-map.ts'
 import { looksSecret } from './secret-names.ts'
 import { RETIRED } from './retired.ts'
-import { type Call, type Rule, type Sheet, subjectOf } from './lint-context.ts'
+import { type Call, type Rule, type LintContext, subjectOf } from './lint-context.ts'
 
 const READS_RESOURCE = ['get_resource', 'get_attr', 'Ref', 'Fn::GetAtt']
 const CONFIGS = ['SoftwareConfig', 'StructuredConfig', 'SoftwareComponent', 'CloudConfig', 'MultipartMime', 'None']
 /** Comparing each key with every other costs the square of this. */
 const MOST_KEYS = 500
 
-function typeOf({ template }: Sheet, name: Term | undefined): string {
+function typeOf({ template }: LintContext, name: Term | undefined): string {
   const type = typeof name === 'string' ? childOf(template.resources.get(name), template.version.words.type) : undefined
   return typeof type === 'string' ? type : ''
 }
 
 /** One warning, or none, for each resource. */
-function onResources(judge: (sheet: Sheet, name: string, type: string) => string | false | undefined): Rule {
+function onResources(judge: (sheet: LintContext, name: string, type: string) => string | false | undefined): Rule {
   return (sheet) =>
     [...sheet.template.resources.keys()].flatMap((name) => {
       const message = judge(sheet, name, typeOf(sheet, name))
@@ -74,7 +74,7 @@ const placeholders: Rule = (sheet) =>
     .filter(({ name }) => /^str_replace(_v?strict)?$/.test(name))
     .flatMap((call) => judgePlaceholders(sheet, call))
 
-function judgePlaceholders(sheet: Sheet, { name, args, path }: Call): Problem[] {
+function judgePlaceholders(sheet: LintContext, { name, args, path }: Call): Problem[] {
   const { locate, version } = sheet.template
   const given = childOf(args, 'template')
   const params = childOf(args, 'params')

@@ -4,7 +4,7 @@ import { OpenStackError } from '../../openstack/http/error.ts'
 import { NetworkPolicy } from '../../openstack/http/network-guard.ts'
 import { Clouds } from '../../resources/cloud/clouds.ts'
 import type { Api, Cloud, Service } from '../../resources/cloud/cloud.ts'
-import { CliError } from '../../client/user-error.ts'
+import { UserError } from '../../client/user-error.ts'
 import { findCredentials } from './credentials.ts'
 import type { MigrationOptions } from '../options/migration-options.ts'
 
@@ -14,7 +14,7 @@ const NEVER = new AbortController().signal
 const ANYWHERE = new NetworkPolicy(['0.0.0.0/0', '::/0'])
 
 export function apiOf(cloud: Cloud, service: Service): Api {
-  return cloud.api(service, { signal: NEVER, abandon: NEVER })
+  return cloud.api(service, { signal: NEVER, forceSignal: NEVER })
 }
 
 /** Logs in, and turns what the cloud refuses into a message. */
@@ -30,7 +30,7 @@ export async function visitCloud<T>(
     return await work(await clouds.access(credentials, 'cli').connect(NEVER))
   } catch (error) {
     if (!(error instanceof Failure) && !(error instanceof OpenStackError)) throw error
-    throw new CliError(`${error.message} (using ${origin})`)
+    throw new UserError(`${error.message} (using ${origin})`)
   } finally {
     await clouds.close()
   }

@@ -5,7 +5,7 @@ import { type DataObject, pathOf, SECRETS } from '../../kube/objects.ts'
 import { decodeCredentialKeys } from '../../sources/credential-keys.ts'
 import { cloudNames, readCloudsYaml } from '../../openstack/config/clouds-yaml.ts'
 import type { SettingsSource } from '../../openstack/config/settings.ts'
-import { CliError } from '../../client/user-error.ts'
+import { UserError } from '../../client/user-error.ts'
 import { onCluster } from '../actions/connect.ts'
 import type { MigrationOptions } from '../options/migration-options.ts'
 
@@ -27,7 +27,7 @@ function contentsOf(path: string, key = basename(path)): string {
   try {
     return decodeCredentialKeys([[key, readFileSync(path)]]).get(key) ?? ''
   } catch (error) {
-    throw new CliError(`cannot read ${path}: ${error instanceof Error ? error.message : String(error)}`)
+    throw new UserError(`cannot read ${path}: ${error instanceof Error ? error.message : String(error)}`)
   }
 }
 
@@ -68,7 +68,7 @@ export function localCredentials(cloud: string | undefined, variables: Variables
 function readSecret(options: MigrationOptions): Promise<Credentials> {
   return onCluster(options, async ({ client, namespace }) => {
     const secret = await client.find<DataObject>(pathOf(SECRETS, { namespace, name: options.cloudSecret }))
-    if (!secret) throw new CliError(`it is not in namespace ${namespace}`)
+    if (!secret) throw new UserError(`it is not in namespace ${namespace}`)
     const entries = Object.entries(secret.data ?? {})
     const keys = decodeCredentialKeys(entries.map(([key, text]) => [key, Buffer.from(text, 'base64')]))
     return { keys, name: options.cloud, origin: `Secret ${namespace}/${options.cloudSecret}` }
@@ -82,7 +82,7 @@ export async function findCredentials(options: MigrationOptions): Promise<Creden
     (await readSecret(options).catch((error: unknown) => {
       const local = options.cloud ? `no clouds.yaml here has a cloud "${options.cloud}"` : '--cloud is not given'
       const cause = error instanceof Error ? error.message : String(error)
-      throw new CliError(`no credentials: ${local}, and Secret "${options.cloudSecret}" cannot be read: ${cause}`)
+      throw new UserError(`no credentials: ${local}, and Secret "${options.cloudSecret}" cannot be read: ${cause}`)
     }))
   return { ...found, region: options.region }
 }

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander'
-import { CliError } from '../../client/user-error.ts'
+import { UserError } from '../../client/user-error.ts'
 import type { Format } from '../terminal/serialize.ts'
 
 /** The flags that name a stack's local input. */
@@ -97,7 +97,7 @@ export function parseParameters(flags: readonly string[] = []): Parameters {
   for (const [index, pair] of pairs.entries()) {
     const equals = pair.indexOf('=')
     // It may be a password that lost its key, so it is not repeated.
-    if (equals < 1) throw new CliError(`--parameter number ${index + 1} is not of the form key=value`)
+    if (equals < 1) throw new UserError(`--parameter number ${index + 1} is not of the form key=value`)
     const [key, value] = [pair.slice(0, equals), pair.slice(equals + 1)]
     const earlier = parameters.get(key)
     parameters.set(key, earlier === undefined ? value : [earlier, value].flat())

@@ -1,7 +1,7 @@
 import { type Spec, type SpecInput, specSchema } from '../../api/spec.ts'
 import type { StackInput } from '../../hot/core/definition.ts'
 import { conceal } from '../../hot/value/value.ts'
-import { CliError } from '../../client/user-error.ts'
+import { UserError } from '../../client/user-error.ts'
 import type { Cluster, LiveStack } from '../../client/cluster.ts'
 import { readFiles, readInput } from '../../client/sources.ts'
 import { findHiddenNames, type HiddenNames } from '../hidden/declared.ts'
@@ -24,17 +24,17 @@ export interface Wanted {
 export function withDefaults(spec: SpecInput): Spec {
   const { data, error } = specSchema.safeParse(spec)
   if (data) return data
-  throw new CliError(error.issues.map(({ path, message }) => `spec.${path.join('.')}: ${message}`).join('\n'))
+  throw new UserError(error.issues.map(({ path, message }) => `spec.${path.join('.')}: ${message}`).join('\n'))
 }
 
 async function readHiddenNames(cluster: Cluster, spec: SpecInput, local: Gathered): Promise<HiddenNames | undefined> {
   try {
     return findHiddenNames(await readFiles(cluster, withDefaults(spec)))
   } catch (error) {
-    if (!(error instanceof CliError)) throw error
+    if (!(error instanceof UserError)) throw error
     if (local.template) return findHiddenNames({ ...local, template: local.template })
     if (local.parameters.size === 0 && local.environments.length === 0) return undefined
-    throw new CliError(`cannot tell which values are hidden, because of ${error.message}. Give --template too.`)
+    throw new UserError(`cannot tell which values are hidden, because of ${error.message}. Give --template too.`)
   }
 }
 

@@ -1,23 +1,23 @@
-import { Secrets } from '../../engine/masking/secret-index.ts'
+import { SecretIndex } from '../../engine/masking/secret-index.ts'
 import type { PlannedChange } from '../../engine/model/stack-status.ts'
 import { equal, isKnown, mapLeaves, reveal, type Term, type TermDict, UNKNOWN } from '../../hot/value/value.ts'
 import { catalogue } from '../../resources/catalogue.ts'
 import type { Change, Difference } from '../terminal/plan.ts'
 import { masked } from '../terminal/present.ts'
-import type { Rehearsal } from '../dry-run/change.ts'
+import type { DryRun } from '../dry-run/change.ts'
 
 const UNTIL_APPLIED = '(known once applied)'
 
 /** What is secret on one side of a change is masked on both. */
-export function secretsIn({ state, wanted, parameters }: Rehearsal): Secrets {
-  return new Secrets([parameters, ...[...state.all(), ...wanted.values()].map(({ properties }) => properties)])
+export function secretsIn({ state, wanted, parameters }: DryRun): SecretIndex {
+  return new SecretIndex([parameters, ...[...state.all(), ...wanted.values()].map(({ properties }) => properties)])
 }
 
 /** Adds the old and new values. */
 export function detail(
   planned: PlannedChange,
-  { state, wanted, names }: Rehearsal,
-  secrets: Secrets,
+  { state, wanted, names }: DryRun,
+  secrets: SecretIndex,
 ): Change & PlannedChange {
   const change = state.secrets.mask(planned)
   const { path, action, properties: named = [] } = planned

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Spec, SpecInput } from '../../api/spec.ts'
-import { Blocked } from '../../sources/source-error.ts'
+import { SourceError } from '../../sources/source-error.ts'
 import { missingCredentials, readCredentials } from '../../sources/credentials.ts'
-import { readHeritage } from '../../sources/adopt-data.ts'
+import { readAdoptData } from '../../sources/adopt-data.ts'
 import type { CloudAccess } from '../../engine/model/desired-state.ts'
 import { Reported } from '../../engine/model/failure-report.ts'
 import { Failure } from '../../engine/model/failure.ts'
@@ -10,13 +10,13 @@ import { CloudChanged } from '../../engine/context/connect.ts'
 import { isDestructive } from '../../engine/plan/plan.ts'
 import { Clouds } from '../../resources/cloud/clouds.ts'
 import type { Cloud } from '../../resources/cloud/cloud.ts'
-import { CliError } from '../../client/user-error.ts'
+import { UserError } from '../../client/user-error.ts'
 import type { Cluster, LiveStack } from '../../client/cluster.ts'
-import { holdingsFinder } from '../../client/object-owners.ts'
+import { ownersFinder } from '../../client/object-owners.ts'
 import { readStored } from '../../client/stack-details.ts'
 import { NETWORK, readerOf, rethrowBlocked } from '../../client/sources.ts'
 import type { ReadOptions } from '../options/options.ts'
-import { rehearseChange } from '../dry-run/change.ts'
+import { dryRunChange } from '../dry-run/change.ts'
 import { type PlanReport, planLines } from '../terminal/plan.ts'
 import { present } from '../terminal/present.ts'
 import { detail, secretsIn } from './details.ts'
@@ -40,7 +40,7 @@ export function planFor(
   return plan({ cluster, clouds, name, old, spec, wanted })
     .catch((error: unknown) => {
       throw error instanceof Failure || error instanceof Reported || error instanceof CloudChanged
-        ? new CliError(error.message)
+        ? new UserError(error.message)
         : error
     })
     .finally(() => clouds.close())
@@ -82,23 +82,23 @@ async function plan(subject: Subject): Promise<PlanReport> {
   if (documents.size === 0 && old?.status.stackId)
     return blind("The stack's state is gone, so there is nothing to compare with.")
   const input = await readDraft(cluster, wanted.written)
-  const heritage = await readHeritage(readerOf(cluster), spec).catch(rethrowBlocked)
+  const adoptData = await readAdoptData(readerOf(cluster), spec).catch(rethrowBlocked)
   const { access, leftOut } = await reach(subject)
   const { signal } = new AbortController()
   try {
-    const findHoldings = holdingsFinder(cluster, stack)
-    const rehearsal = await rehearseChange({
+    const findOwners = ownersFinder(cluster, stack)
+    const rehearsal = await dryRunChange({
       ...stack,
       isNew: !old,
-      findHoldings,
+      findOwners,
       spec,
       input,
-      heritage,
+      adoptData,
       documents,
       access,
       signal,
     })
-    const quotas = rehearsal.cloud && (await checkQuotas(rehearsal, rehearsal.cloud, { signal, abandon: signal }))
+    const quotas = rehearsal.cloud && (await checkQuotas(rehearsal, rehearsal.cloud, { signal, forceSignal: signal }))
     const secrets = secretsIn(rehearsal)
     const open = rehearsal.open.map((path) =>
       rehearsal.state.secrets.scrub(`Which members ${path} has is not known until applied.`),
@@ -129,7 +129,7 @@ async function reach({
     await access?.connect(AbortSignal.timeout(LOGIN_MILLIS))
     return { access, leftOut: [] }
   } catch (error) {
-    if (!(error instanceof Blocked || error instanceof Failure || error instanceof DOMException)) throw error
+    if (!(error instanceof SourceError || error instanceof Failure || error instanceof DOMException)) throw error
     return { leftOut: [`New names and quotas were not checked, for lack of access to the cloud: ${error.message}`] }
   }
 }

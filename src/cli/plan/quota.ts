@@ -1,14 +1,14 @@
 import { Failure } from '../../engine/model/failure.ts'
-import type { Signals } from '../../engine/context/job-context.ts'
+import type { AbortSignals } from '../../engine/context/job-context.ts'
 import type { PlannedChange } from '../../engine/model/stack-status.ts'
 import type { Json, JsonObject } from '../../hot/value/plain.ts'
 import { objectIn, textIn } from '../../openstack/http/fields.ts'
 import type { Api, Cloud } from '../../resources/cloud/cloud.ts'
 import { plainTerms } from '../../resources/rest/hook-context.ts'
-import type { Rehearsal } from '../dry-run/change.ts'
+import type { DryRun } from '../dry-run/change.ts'
 import { type Cost, costOf, costOfBackup, type Facts, type Metered } from './costs.ts'
 
-type Planned = Pick<Rehearsal, 'changes' | 'wanted' | 'state'>
+type Planned = Pick<DryRun, 'changes' | 'wanted' | 'state'>
 type Need = Cost & { readonly path: string }
 
 export interface QuotaFindings {
@@ -20,10 +20,10 @@ export interface QuotaFindings {
 class Meter implements Facts {
   readonly leftOut = new Map<Metered, string>()
   readonly #cloud: Cloud
-  readonly #signals: Signals
+  readonly #signals: AbortSignals
   readonly #answers = new Map<string, Promise<JsonObject>>()
 
-  constructor(cloud: Cloud, signals: Signals) {
+  constructor(cloud: Cloud, signals: AbortSignals) {
     this.#cloud = cloud
     this.#signals = signals
   }
@@ -105,7 +105,7 @@ async function judge(needs: readonly Need[], meter: Meter): Promise<string[]> {
   return used + total > limit ? [`${warning}: it needs ${total} more, and ${used} of ${limit} are used.`] : []
 }
 
-export async function checkQuotas(planned: Planned, cloud: Cloud, signals: Signals): Promise<QuotaFindings> {
+export async function checkQuotas(planned: Planned, cloud: Cloud, signals: AbortSignals): Promise<QuotaFindings> {
   const meter = new Meter(cloud, signals)
   const needs = (await Promise.all(planned.changes.map((change) => needsOf(change, planned, meter)))).flat()
   // Groups that are not made yet cannot be told apart.

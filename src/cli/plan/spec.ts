@@ -2,7 +2,7 @@ import type { ParameterSource, Source, SpecInput } from '../../api/spec.ts'
 import { toPlain } from '../../hot/value/plain.ts'
 import { didYouMean } from '../../hot/core/suggest.ts'
 import { reveal } from '../../hot/value/value.ts'
-import { CliError } from '../../client/user-error.ts'
+import { UserError } from '../../client/user-error.ts'
 import type { Gathered } from '../files/load.ts'
 import { inline } from '../files/manifest.ts'
 import type { SpecOptions } from '../options/spec-options.ts'
@@ -11,7 +11,7 @@ import type { SpecOptions } from '../options/spec-options.ts'
 export function specFor(old: SpecInput | undefined, local: Gathered, options: SpecOptions): SpecInput {
   const kept = options.existing ? old : undefined
   const template = local.template ? inline(local.template) : kept?.template
-  if (!template) throw new CliError("give --template, or --existing to keep the stack's own")
+  if (!template) throw new UserError("give --template, or --existing to keep the stack's own")
   const files = local.files.map(({ path, text }) => [path, { inline: text }] as const)
   const allFiles = { ...kept?.files, ...Object.fromEntries(files) }
   const { timeout = old?.timeout, enableRollback, disableRollback } = options
@@ -37,7 +37,7 @@ function cloudFor(
 ): SpecInput['cloud'] {
   if (cloudSecret !== undefined) return { ...old, secretRef: { name: cloudSecret }, name: cloud ?? old?.name }
   if (cloud === undefined) return undefined
-  throw new CliError('--cloud names an entry of the clouds.yaml in a Secret; name that Secret with --cloud-secret')
+  throw new UserError('--cloud names an entry of the clouds.yaml in a Secret; name that Secret with --cloud-secret')
 }
 
 /** As in Heat they pile up, and the latest wins. One that is given again unchanged only moves to the end. */
@@ -56,10 +56,10 @@ function parametersFor(
   const known = [...Object.keys(old?.parameters ?? {}), ...(old?.parametersFrom ?? []).map(({ name }) => name)]
   const unknown = clearParameter.find((name) => !known.includes(name))
   if (unknown !== undefined)
-    throw new CliError(`the spec gives no parameter "${unknown}".${didYouMean(unknown, known)}`)
+    throw new UserError(`the spec gives no parameter "${unknown}".${didYouMean(unknown, known)}`)
   const references = secretParameter.map(parseReference)
   const twice = references.find(({ name }) => local.parameters.has(name))
-  if (twice) throw new CliError(`"${twice.name}" is given by both --parameter and --secret-parameter`)
+  if (twice) throw new UserError(`"${twice.name}" is given by both --parameter and --secret-parameter`)
   const dropped = new Set([...clearParameter, ...local.parameters.keys(), ...references.map(({ name }) => name)])
   const values = [
     ...Object.entries((existing ? old?.parameters : undefined) ?? {}).filter(([name]) => !dropped.has(name)),
@@ -78,5 +78,5 @@ function parseReference(flag: string, index: number): ParameterSource {
   const [, name, secret, key] = /^([^=]+)=([a-z0-9.-]+)\/([\w.-]+)$/.exec(flag) ?? []
   if (name && secret && key) return { name, secretKeyRef: { name: secret, key } }
   // It may be the password itself, so it is not repeated.
-  throw new CliError(`--secret-parameter number ${index + 1} is not of the form parameter=secret/key`)
+  throw new UserError(`--secret-parameter number ${index + 1} is not of the form parameter=secret/key`)
 }

@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline'
-import { CliError } from '../../client/user-error.ts'
+import { UserError } from '../../client/user-error.ts'
 import type { Cluster } from '../../client/cluster.ts'
 import { inert } from './style.ts'
 
@@ -25,6 +25,6 @@ export async function agrees(place: Place, question: string): Promise<boolean> {
 /** Throws unless a person, or `--yes`, agrees. */
 export async function confirm(place: Place, { yes }: { readonly yes?: boolean }, question: string): Promise<void> {
   if (yes) return
-  if (!canAsk()) throw new CliError(`${located(place, question)} There is no terminal to ask; pass --yes to go ahead.`)
-  if (!(await agrees(place, question))) throw new CliError('nothing was done')
+  if (!canAsk()) throw new UserError(`${located(place, question)} There is no terminal to ask; pass --yes to go ahead.`)
+  if (!(await agrees(place, question))) throw new UserError('nothing was done')
 }

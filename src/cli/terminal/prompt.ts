@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline'
-import { CliError } from '../../client/user-error.ts'
+import { UserError } from '../../client/user-error.ts'
 import { inert } from './style.ts'
 
 /** Reads one line for each name from the terminal, without showing what is typed. */
@@ -13,7 +13,7 @@ export async function askForSecrets(names: readonly string[]): Promise<Map<strin
       process.stderr.write(`${inert(name)}: `)
       const line = await lines.next()
       process.stderr.write('\n')
-      if (line.done || line.value === '') throw new CliError(`no value was given for ${name}`)
+      if (line.done || line.value === '') throw new UserError(`no value was given for ${name}`)
       answers.set(name, line.value)
     }
     return answers

@@ -10,7 +10,7 @@ export function moment(): Moment {
 }
 
 /** Until when this process may act as the leader. Another thread makes its own from `memory`. */
-export class Tenure {
+export class LeaseDeadline {
   readonly memory: SharedArrayBuffer
   readonly #ends: BigInt64Array
 

@@ -11,7 +11,7 @@ import {
 } from './lease-directory.ts'
 import { LEASES, type Metadata, type ObjectName, pathOf } from '../../kube/objects.ts'
 import { EVERY_STACK, includesStack, type Scope, SCOPE_ANNOTATION } from './scope.ts'
-import { moment, Tenure } from './lease-deadline.ts'
+import { moment, LeaseDeadline } from './lease-deadline.ts'
 
 /** Between a standby's looks at the Lease. The first is the longest that a handover leaves it free. */
 const STANDBY_MILLIS = { taken: 250, unknown: 1000 }
@@ -36,7 +36,7 @@ function microTime(): string {
 
 /** Leader election, among the replicas of one scope and against the leaders of scopes that overlap it. */
 export class Lease {
-  readonly tenure = new Tenure()
+  readonly deadline = new LeaseDeadline()
   /** Called when `isLeftToAnother` may answer differently. */
   onEarlierLeadersChange: (() => void) | undefined
   readonly #options: LeaseOptions
@@ -76,7 +76,7 @@ export class Lease {
    * was frozen goes on where it stopped, before any timer can fire. It calls `onLost` if it is the first to notice.
    */
   isHeld(): boolean {
-    if (this.tenure.millisLeft > 0) return true
+    if (this.deadline.millisLeft > 0) return true
     if (this.#renewing) this.#lose()
     return false
   }
@@ -126,7 +126,7 @@ export class Lease {
 
   #end(): void {
     this.#released.abort()
-    this.tenure.end()
+    this.deadline.end()
     clearTimeout(this.#deadline)
   }
 
@@ -154,9 +154,9 @@ export class Lease {
       return 'unknown'
     }
     if (this.#released.signal.aborted) return 'unknown'
-    this.tenure.extend(began, (seconds * 2000) / 3)
+    this.deadline.extend(began, (seconds * 2000) / 3)
     clearTimeout(this.#deadline)
-    this.#deadline = setTimeout(() => this.#lose(), Math.max(0, this.tenure.millisLeft))
+    this.#deadline = setTimeout(() => this.#lose(), Math.max(0, this.deadline.millisLeft))
     return 'held'
   }
 

@@ -1,10 +1,10 @@
 import { STATUS_CODES } from 'node:http'
 import { Counter, Gauge, Histogram, Registry } from 'prom-client'
 import type { Outcome } from '../../openstack/http/http.ts'
-import { type Action, ACTIONS, type Meter, type Result, RESULTS } from './sink.ts'
+import { type Action, ACTIONS, type MetricsSink, type Result, RESULTS } from './sink.ts'
 
 /** What is counted as it happens. */
-export class ActivityMetrics implements Meter {
+export class ActivityMetrics implements MetricsSink {
   readonly registry = new Registry()
   readonly #operations = new Histogram({
     name: 'heatstack_operation_duration_seconds',

@@ -1,14 +1,14 @@
 import type { StackEvent } from '../../engine/model/stack-status.ts'
 import type { Status } from '../../api/status.ts'
-import { type Action, ACTIONS, type Meter, RESULTS } from './sink.ts'
+import { type Action, ACTIONS, type MetricsSink, RESULTS } from './sink.ts'
 
 /** Times one stack's operations from its events. */
 export class OperationTimer {
-  readonly #meter: Pick<Meter, 'operationEnded'>
+  readonly #meter: Pick<MetricsSink, 'operationEnded'>
   #running: { readonly action: Action; readonly since: number } | undefined
 
   /** The status tells of an operation that another process began. */
-  constructor(meter: Pick<Meter, 'operationEnded'>, { stackStatus = '', events = [] }: Status) {
+  constructor(meter: Pick<MetricsSink, 'operationEnded'>, { stackStatus = '', events = [] }: Status) {
     this.#meter = meter
     const began = events.findLast(({ path, status }) => !path && status === stackStatus)
     this.notice({ path: '', status: stackStatus, time: Date.parse(began?.time ?? '') || Date.now() })

@@ -7,7 +7,7 @@ export type Action = (typeof ACTIONS)[number]
 export type Result = (typeof RESULTS)[number]
 
 /** What running stacks report. Every argument is plain data, so a call can be passed between threads. */
-export interface Meter extends HttpObserver {
+export interface MetricsSink extends HttpObserver {
   operationEnded(action: Action, result: Result, millis: number): void
   stateWritten(bytes: number): void
   reconcileFailed(): void

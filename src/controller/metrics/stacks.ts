@@ -1,10 +1,10 @@
 import { Gauge, type Registry } from 'prom-client'
 import { z } from 'zod'
 import { CATEGORIES } from '../../engine/model/failure.ts'
-import type { DriftRow, Situation } from '../../engine/model/stack-status.ts'
+import type { DriftRow, Readiness } from '../../engine/model/stack-status.ts'
 import type { HeatStack } from '../../api/heat-stack.ts'
 
-const STATES: Readonly<Record<Situation['reason'], string>> = {
+const STATES: Readonly<Record<Readiness['reason'], string>> = {
   Succeeded: 'ready',
   Progressing: 'reconciling',
   ProgressingWithRetry: 'reconciling',

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs'
 import { networkInterfaces } from 'node:os'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { ClusterNetwork } from '../../openstack/http/network-guard.ts'
-import { SharedCalls } from '../../runtime/single-flight.ts'
+import { SingleFlight } from '../../runtime/single-flight.ts'
 import { hasCode, type KubeClient } from '../../kube/client.ts'
 import type { Log } from '../../kube/informer.ts'
 import { type Collection, type KubeObject, pathOf } from '../../kube/objects.ts'
@@ -46,8 +46,8 @@ export class KubeClusterNetwork implements ClusterNetwork {
   readonly #log: Log
   readonly #addresses: readonly string[]
   readonly #resolver = new Resolver({ timeout: PATIENCE_MILLIS, tries: 1 })
-  readonly #listings = new SharedCalls<readonly string[]>()
-  readonly #names = new SharedCalls<readonly string[]>()
+  readonly #listings = new SingleFlight<readonly string[]>()
+  readonly #names = new SingleFlight<readonly string[]>()
   readonly #forbidden = new Set<Collection>()
   #known: readonly string[] | undefined
 

@@ -8,7 +8,7 @@ export interface Address {
   readonly port: number
 }
 
-export async function serveHealth(address: Address, isReady: () => boolean, metrics: Metrics): Promise<Server> {
+export async function serveProbes(address: Address, isReady: () => boolean, metrics: Metrics): Promise<Server> {
   const server = createServer((request, response) => {
     const answer = (code: number, text: string): void => {
       response.writeHead(code, { 'content-type': 'text/plain' }).end(`${text}\n`)

@@ -3,10 +3,10 @@ import { once } from 'node:events'
 import { hostname } from 'node:os'
 import type { Logger } from 'pino'
 import type { Listener } from '../../signals/listener.ts'
-import { Annex } from '../workers/overflow-worker.ts'
-import { equip } from './wiring.ts'
+import { OverflowWorker } from '../workers/overflow-worker.ts'
+import { createDependencies } from './wiring.ts'
 import type { Flags } from './flags.ts'
-import { serveHealth } from './probes.ts'
+import { serveProbes } from './probes.ts'
 import { KubeClient } from '../../kube/client.ts'
 import type { KubeContext } from '../../kube/kubeconfig/context.ts'
 import { loadKubeconfig } from '../../kube/kubeconfig/load.ts'
@@ -15,7 +15,7 @@ import { leaseName, type Scope } from '../lease/scope.ts'
 import { Metrics, type Workload } from '../metrics/metrics.ts'
 import { Operator, type OperatorOptions } from '../reconcile/operator.ts'
 import { serveSignals } from '../workers/signal-worker.ts'
-import { Turns } from '../scheduling/fair-scheduler.ts'
+import { FairScheduler } from '../scheduling/fair-scheduler.ts'
 
 /** Inside a Pod's default grace period of 30 seconds. State is safe whenever the process ends. */
 const SHUTDOWN_MILLIS = 20_000
@@ -74,13 +74,13 @@ export async function serve(flags: Flags, log: Logger, signal: AbortSignal): Pro
   const leaseClient = new KubeClient(config)
   const lease = flags.leaderElect ? createLease(flags, config, leaseClient, log) : undefined
   const mayAct = (): boolean => lease?.isHeld() ?? true
-  const turns = new Turns()
-  const client = new KubeClient(config, mayAct, { turns })
+  const scheduler = new FairScheduler()
+  const client = new KubeClient(config, mayAct, { scheduler })
   let ready = false
   let signals: Listener | undefined
   const metrics = new Metrics(leaseName(scopeOfFlags(flags)))
   const isReady = (): boolean => ready && !signal.aborted
-  const health = flags.metricsAddress && (await serveHealth(flags.metricsAddress, isReady, metrics))
+  const health = flags.metricsAddress && (await serveProbes(flags.metricsAddress, isReady, metrics))
   signal.addEventListener('abort', () => limitShutdown(log))
   try {
     if (flags.signalAddress) signals = await serveSignals(flags.signalAddress, { flags, config, log }, signal)
@@ -95,9 +95,9 @@ export async function serve(flags: Flags, log: Logger, signal: AbortSignal): Pro
       ready = signals !== undefined
     }
     const { meter } = metrics
-    const annex = new Annex({ flags, config, log, meter, tenure: lease?.tenure.memory })
-    const options = equip(flags, { client, log, meter, turns, mayAct })
-    await operate({ ...options, annex, lease }, metrics, signal, () => (ready = true))
+    const overflow = new OverflowWorker({ flags, config, log, meter, deadline: lease?.deadline.memory })
+    const options = createDependencies(flags, { client, log, meter, scheduler, mayAct })
+    await operate({ ...options, overflow, lease }, metrics, signal, () => (ready = true))
   } finally {
     await Promise.all([lease?.release(), signals?.close()])
     health?.close().closeAllConnections()

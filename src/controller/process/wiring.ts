@@ -4,17 +4,17 @@ import { Clouds } from '../../resources/cloud/clouds.ts'
 import type { Flags } from './flags.ts'
 import { KubeClusterNetwork, readPodFacts } from './cluster-network.ts'
 import type { OperatorOptions } from '../reconcile/operator.ts'
-import { Seats } from '../scheduling/operation-limiter.ts'
-import type { Services } from '../reconcile/dependencies.ts'
+import { OperationLimiter } from '../scheduling/operation-limiter.ts'
+import type { Dependencies } from '../reconcile/dependencies.ts'
 import { createFetcher } from '../../sources/downloads.ts'
 
-export interface Basics extends Pick<Services, 'client' | 'log' | 'meter' | 'turns'> {
+export interface Basics extends Pick<Dependencies, 'client' | 'log' | 'meter' | 'scheduler'> {
   /** False once another process may be leading. */
   readonly mayAct: () => boolean
 }
 
 /** What one thread needs to run stacks as the flags say. */
-export function equip(flags: Flags, { mayAct, ...basics }: Basics): OperatorOptions {
+export function createDependencies(flags: Flags, { mayAct, ...basics }: Basics): OperatorOptions {
   const { limits, selector, clusterName, namespace: namespaces, settleTime: settleMillis, signalUrl } = flags
   const cluster = new KubeClusterNetwork(basics.client, basics.log, readPodFacts())
   const network = new NetworkPolicy(flags.allowNetwork, undefined, cluster)
@@ -32,6 +32,6 @@ export function equip(flags: Flags, { mayAct, ...basics }: Basics): OperatorOpti
     clouds,
     fetcher: createFetcher(network),
     downloadBudget: new ByteBudget('downloads', flags.maxNamespaceBytes),
-    seats: new Seats(),
+    limiter: new OperationLimiter(),
   }
 }

@@ -1,15 +1,15 @@
 import type { CloudIdentity, Connection } from '../../engine/model/desired-state.ts'
 import { blockOf } from '../../engine/stack/job.ts'
 import type { Stack } from '../../engine/stack/stack.ts'
-import type { Situation } from '../../engine/model/stack-status.ts'
+import type { Readiness } from '../../engine/model/stack-status.ts'
 import type { Cloud } from '../../resources/cloud/cloud.ts'
 import { ABANDONED_LABEL, nameHash, SET_ASIDE } from '../../api/names.ts'
 import { hasCode, type KubeClient } from '../../kube/client.ts'
 import { type ObjectName, pathOf, SECRETS } from '../../kube/objects.ts'
-import type { Services } from './dependencies.ts'
+import type { Dependencies } from './dependencies.ts'
 import type { Resolved } from './source-watcher.ts'
 import { moveState } from '../../store/lifecycle.ts'
-import { shardName } from '../../store/segment.ts'
+import { segmentName } from '../../store/segment.ts'
 
 /** Slowly, since Keystone may lock an account after a few wrong passwords. */
 const LOGIN_RETRY_MILLIS = { passing: 5000, refused: 120_000 }
@@ -18,12 +18,12 @@ const LOGIN_MILLIS = 60_000
 export type Succession =
   /** The state under the HeatStack's name, if there is any now, is to be its own. */
   | { readonly kind: 'settled' }
-  | { readonly kind: 'waiting'; readonly situation: Situation; readonly retryMillis?: number }
+  | { readonly kind: 'waiting'; readonly readiness: Readiness; readonly retryMillis?: number }
 
 /** The label lets the plugin, the metric and the admission policy find the state. */
 export async function labelAbandoned(client: KubeClient, stack: ObjectName, abandoned: boolean): Promise<void> {
   const body = { metadata: { labels: { [ABANDONED_LABEL]: abandoned ? 'true' : null } } }
-  await client.patch(pathOf(SECRETS, shardName(stack, 0)), body, { metadataOnly: true }).catch((error: unknown) => {
+  await client.patch(pathOf(SECRETS, segmentName(stack, 0)), body, { metadataOnly: true }).catch((error: unknown) => {
     if (!hasCode(error, 404)) throw error
   })
 }
@@ -33,8 +33,8 @@ function nameAside({ namespace, name }: ObjectName, { authURL, projectId, region
   return { namespace, name: name + SET_ASIDE + nameHash(JSON.stringify([authURL, projectId, region])).slice(0, 8) }
 }
 
-export function hasStateAside({ watches }: Services, { namespace, name }: ObjectName): boolean {
-  return watches.traces.Secret.list(namespace).some(
+export function hasStateAside({ watches }: Dependencies, { namespace, name }: ObjectName): boolean {
+  return watches.stubs.Secret.list(namespace).some(
     ({ of }) => of?.role === 'state' && of.stack.startsWith(name + SET_ASIDE),
   )
 }
@@ -44,18 +44,18 @@ export function hasStateAside({ watches }: Services, { namespace, name }: Object
  * other cloud. `left` is the engine on the state that has the name now.
  */
 export async function succeed(
-  { client, log, limits }: Services,
+  { client, log, limits }: Dependencies,
   stack: ObjectName,
   left: Stack<Cloud> | undefined,
-  { cloud, obstacle }: Pick<Resolved, 'cloud' | 'obstacle'>,
+  { cloud, notReady }: Pick<Resolved, 'cloud' | 'notReady'>,
 ): Promise<Succession> {
-  if (obstacle) {
-    const { reason, message } = obstacle
-    const situation: Situation =
+  if (notReady) {
+    const { reason, message } = notReady
+    const readiness: Readiness =
       reason === 'Invalid'
         ? { kind: 'holding', reason, message }
         : { kind: 'working', reason: 'SourceNotReady', message }
-    return { kind: 'waiting', situation, retryMillis: LOGIN_RETRY_MILLIS.refused }
+    return { kind: 'waiting', readiness, retryMillis: LOGIN_RETRY_MILLIS.refused }
   }
   const signal = AbortSignal.timeout(LOGIN_MILLIS)
   let connection: Connection<Cloud> | undefined
@@ -63,11 +63,11 @@ export async function succeed(
     connection = await cloud?.connect(signal)
     if (await left?.isReachedBy(connection, signal)) return { kind: 'settled' }
   } catch (error) {
-    const { situation } = blockOf(error)
+    const { readiness } = blockOf(error)
     return {
       kind: 'waiting',
-      situation,
-      retryMillis: LOGIN_RETRY_MILLIS[situation.kind === 'working' ? 'passing' : 'refused'],
+      readiness,
+      retryMillis: LOGIN_RETRY_MILLIS[readiness.kind === 'working' ? 'passing' : 'refused'],
     }
   }
   const elsewhere = left?.view().cloud
@@ -77,7 +77,7 @@ export async function succeed(
   for (const [from, to] of moves) {
     const move = await moveState(client, from, to, limits)
     if (move.kind === 'refused')
-      return { kind: 'waiting', situation: { kind: 'holding', reason: 'CloudChanged', message: move.message } }
+      return { kind: 'waiting', readiness: { kind: 'holding', reason: 'CloudChanged', message: move.message } }
     if (move.kind === 'moved')
       log.info({ namespace: stack.namespace, stack: from.name, to: to.name }, 'renamed abandoned state')
   }

@@ -1,6 +1,6 @@
 import type { Logger } from 'pino'
 import { z } from 'zod'
-import type { Situation } from '../../engine/model/stack-status.ts'
+import type { Readiness } from '../../engine/model/stack-status.ts'
 import { parseJson } from '../../openstack/http/fields.ts'
 import { HEAT_STACKS, type HeatStack, statusOf } from '../../api/heat-stack.ts'
 import { GROUP, STACK_FINALIZER } from '../../api/names.ts'
@@ -21,7 +21,7 @@ type Attempts = z.output<typeof attemptsSchema>
 
 export interface Delay {
   readonly millis: number
-  readonly situation: Situation
+  readonly readiness: Readiness
 }
 
 interface Attempt {
@@ -89,7 +89,7 @@ export class CrashBackoff {
     const message =
       `The operator crashed ${count} times in a row while it worked on this stack, perhaps for lack of memory. ` +
       `It tries again at ${new Date(delay.until).toISOString()}, or as soon as the spec changes.`
-    return { millis: delay.until - Date.now(), situation: { kind: 'working', reason: 'ProgressingWithRetry', message } }
+    return { millis: delay.until - Date.now(), readiness: { kind: 'working', reason: 'ProgressingWithRetry', message } }
   }
 
   /** Does nothing while an attempt is open. */

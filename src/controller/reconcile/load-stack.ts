@@ -1,43 +1,43 @@
-import type { Desire } from '../../engine/model/desired-state.ts'
-import type { Head } from '../../engine/state/stack-record.ts'
+import type { DesiredState } from '../../engine/model/desired-state.ts'
+import type { StackRecord } from '../../engine/state/stack-record.ts'
 import type { Stack } from '../../engine/stack/stack.ts'
 import { readState } from '../../engine/state/state.ts'
-import type { Situation, StackView } from '../../engine/model/stack-status.ts'
+import type { Readiness, StackView } from '../../engine/model/stack-status.ts'
 import { RESOURCE_STEPS } from '../../hot/core/budget.ts'
 import type { Cloud } from '../../resources/cloud/cloud.ts'
 import { hasStateAside } from './abandoned-state.ts'
 import type { HeatStack } from '../../api/heat-stack.ts'
 import type { Status } from '../../api/status.ts'
 import { stateLost, stateRestored } from './restored-state.ts'
-import { type Listeners, openStack } from './create-engine.ts'
-import type { Services } from './dependencies.ts'
-import type { Mailroom } from './signal-consumer.ts'
+import { type Listeners, createEngine } from './create-engine.ts'
+import type { Dependencies } from './dependencies.ts'
+import type { SignalConsumer } from './signal-consumer.ts'
 import { fetchIdOf } from './source-watcher.ts'
 import { destroyState, loadState } from '../../store/lifecycle.ts'
 import type { SecretStore } from '../../store/secret-store.ts'
 import { WatchedStore } from './watched-store.ts'
 
-export interface OwnSession {
+export interface OwnStack {
   readonly kind: 'own'
   readonly stack: Stack<Cloud>
   readonly store: SecretStore
   /** The engine's view, and why it cannot go on if its state cannot be written. */
   view(): StackView
   /** The last that the engine was given. */
-  desire?: Desire<Cloud>
+  desired?: DesiredState<Cloud>
 }
 
 /** One reading of a stack's state, and the engine on it if there can be one. */
-export type Session =
-  | OwnSession
-  | { readonly kind: 'copy'; readonly stack: Stack<Cloud>; readonly situation: Situation }
-  | { readonly kind: 'lost' | 'damaged' | 'unsupported'; readonly stack?: undefined; readonly situation: Situation }
+export type LoadedStack =
+  | OwnStack
+  | { readonly kind: 'copy'; readonly stack: Stack<Cloud>; readonly readiness: Readiness }
+  | { readonly kind: 'lost' | 'damaged' | 'unsupported'; readonly stack?: undefined; readonly readiness: Readiness }
   /** An earlier HeatStack of this name left state. `left` is the engine on it, unless that has been set aside. */
   | {
       readonly kind: 'abandoned'
       readonly stack?: undefined
       readonly left?: Stack<Cloud>
-      readonly situation: Situation
+      readonly readiness: Readiness
     }
 
 export interface Custody {
@@ -49,68 +49,72 @@ export interface Custody {
   readonly inherits: boolean
 }
 
-const UNCLAIMED: Situation = {
+const UNCLAIMED: Readiness = {
   kind: 'needs-person',
   reason: 'Paused',
   message: 'spec.paused is set, so the abandoned stack of this name is not taken back',
 }
 
-function headOf(documents: ReadonlyMap<string, string>): Head | undefined {
+function headOf(documents: ReadonlyMap<string, string>): StackRecord | undefined {
   const text = documents.get('head')
-  return text === undefined ? undefined : readState(new Map([['head', text]])).head
+  return text === undefined ? undefined : readState(new Map([['head', text]])).record
 }
 
 /** State in format 1 does not say what its URLs served, but a status that is up to date does. */
-function fetchedByStatus({ metadata }: HeatStack, { observedGeneration, revision }: Status): Head['fetched'] {
+function fetchedByStatus({ metadata }: HeatStack, { observedGeneration, revision }: Status): StackRecord['fetched'] {
   return observedGeneration === metadata.generation
     ? { id: fetchIdOf(metadata), revision: revision?.desired }
     : undefined
 }
 
-export async function openSession(
-  services: Services,
+export async function loadStack(
+  dependencies: Dependencies,
   object: HeatStack,
   custody: Custody,
   listeners: Listeners,
-  mailroom: Mailroom,
-): Promise<Session> {
+  signalConsumer: SignalConsumer,
+): Promise<LoadedStack> {
   const { metadata } = object
   const { status, claimed, startsOver, inherits } = custody
-  const state = await loadState(services.client, metadata, { limits: services.limits })
+  const state = await loadState(dependencies.client, metadata, { limits: dependencies.limits })
   if (state.kind === 'unreadable') {
-    const situation = { kind: 'holding', reason: 'StateLost', message: state.message } as const
-    return { kind: state.damaged ? 'damaged' : 'unsupported', situation }
+    const readiness = { kind: 'holding', reason: 'StateLost', message: state.message } as const
+    return { kind: state.damaged ? 'damaged' : 'unsupported', readiness }
   }
   const { store, documents } = state
   if (status.stackId && documents.size === 0 && !claimed && !startsOver) {
-    return { kind: 'lost', situation: stateLost(object, status.stackId) }
+    return { kind: 'lost', readiness: stateLost(object, status.stackId) }
   }
   const head = headOf(documents)
   if (head?.released && !head.abandoned && !metadata.deletionTimestamp) {
     // An earlier HeatStack of this name was removed by force between the end of its delete and the clean-up.
-    await destroyState(services.client, metadata)
-    return openSession(services, object, custody, listeners, mailroom)
+    await destroyState(dependencies.client, metadata)
+    return loadStack(dependencies, object, custody, listeners, signalConsumer)
   }
-  services.limits.toll?.(documents.size * RESOURCE_STEPS)
+  dependencies.limits.toll?.(documents.size * RESOURCE_STEPS)
   const isLeft = head !== undefined && (head.owner === undefined ? !status.stackId : head.owner !== metadata.uid)
-  const mayInherit = isLeft || (!head && !status.stackId && hasStateAside(services, metadata))
+  const mayInherit = isLeft || (!head && !status.stackId && hasStateAside(dependencies, metadata))
   if (mayInherit && !store.isCopy && !claimed && !inherits) {
-    return { kind: 'abandoned', left: head && openStack(services, metadata, state, listeners), situation: UNCLAIMED }
+    return {
+      kind: 'abandoned',
+      left: head && createEngine(dependencies, metadata, state, listeners),
+      readiness: UNCLAIMED,
+    }
   }
   const takeBack = store.isCopy ? 'restored' : isLeft ? 'abandoned' : undefined
   const fetched = head && head.owner === undefined && !takeBack ? fetchedByStatus(object, status) : undefined
   if (store.isCopy && claimed) await store.claim()
-  if (!store.isCopy) await mailroom.open(documents)
-  const watched = new WatchedStore(mailroom.guard(store), (trouble) => {
-    if (trouble) services.log.warn({ namespace: object.metadata.namespace, stack: object.metadata.name }, trouble)
+  if (!store.isCopy) await signalConsumer.open(documents)
+  const watched = new WatchedStore(signalConsumer.guard(store), (trouble) => {
+    if (trouble) dependencies.log.warn({ namespace: object.metadata.namespace, stack: object.metadata.name }, trouble)
     listeners.onChange()
   })
-  const stack = openStack(
-    services,
+  const stack = createEngine(
+    dependencies,
     object.metadata,
     { store: watched, documents, owner: metadata.uid, takeBack, fetched },
     listeners,
   )
-  if (store.isCopy) return { kind: 'copy', stack, situation: stateRestored(object) }
+  if (store.isCopy) return { kind: 'copy', stack, readiness: stateRestored(object) }
   return { kind: 'own', stack, store, view: () => watched.explain(stack.view()) }
 }

@@ -1,20 +1,20 @@
 import { stackDigest } from '../../engine/model/marker.ts'
-import { type Holding, holdingsIn, type HoldingsQuery } from '../../engine/model/object-owners.ts'
+import { type ObjectOwner, ownedIn, type OwnersQuery } from '../../engine/model/object-owners.ts'
 import { readState } from '../../engine/state/state.ts'
 import { keyOf, type Metadata, type ObjectName } from '../../kube/objects.ts'
-import type { Services } from './dependencies.ts'
+import type { Dependencies } from './dependencies.ts'
 import { loadState } from '../../store/lifecycle.ts'
-import type { Peer } from '../watch/watches.ts'
+import type { StackSummary } from '../watch/watches.ts'
 
 const ON_ITS_WAY = new Set(['Progressing', 'ProgressingWithRetry', 'DependencyNotReady', 'SourceNotReady'])
 
-export async function storedHoldings(
-  { client, limits }: Services,
+export async function storedOwned(
+  { client, limits }: Dependencies,
   stack: ObjectName,
   ids: ReadonlySet<string>,
-): Promise<Holding[]> {
+): Promise<ObjectOwner[]> {
   const state = await loadState(client, stack, { readOnly: true, limits })
-  return state.kind === 'readable' ? holdingsIn(readState(state.documents), keyOf(stack), ids) : []
+  return state.kind === 'readable' ? ownedIn(readState(state.documents), keyOf(stack), ids) : []
 }
 
 function isOlder(a: Metadata, b: Metadata): boolean {
@@ -22,26 +22,30 @@ function isOlder(a: Metadata, b: Metadata): boolean {
 }
 
 /** Which of the cluster's other stacks, live or abandoned, hold these objects. */
-export async function findHoldings(services: Services, self: ObjectName, query: HoldingsQuery): Promise<Holding[]> {
-  const { watches, clusterName } = services
+export async function findOwners(
+  dependencies: Dependencies,
+  self: ObjectName,
+  query: OwnersQuery,
+): Promise<ObjectOwner[]> {
+  const { watches, clusterName } = dependencies
   const { cloud, ids, digests, queueing } = query
   const isNamed = ({ namespace, name }: ObjectName): boolean => digests.has(stackDigest(clusterName, namespace, name))
-  const adopting = (peer: Peer): string[] =>
+  const adopting = (peer: StackSummary): string[] =>
     (peer.cloud ?? cloud).projectId === cloud.projectId ? peer.adopts.filter((id) => ids.has(id)) : []
-  const peers = watches.peers.list().filter(({ metadata }) => keyOf(metadata) !== keyOf(self))
+  const peers = watches.summaries.list().filter(({ metadata }) => keyOf(metadata) !== keyOf(self))
   const live = peers.filter(
     (peer) => peer.cloud?.projectId === cloud.projectId || adopting(peer).length > 0 || isNamed(peer.metadata),
   )
-  const abandoned = watches.traces.Secret.list()
+  const abandoned = watches.stubs.Secret.list()
     .flatMap(({ abandoned: left, of, metadata: { namespace } }) => (left && of ? [{ namespace, name: of.stack }] : []))
     .filter((stack) => keyOf(stack) !== keyOf(self) && (stack.namespace === self.namespace || isNamed(stack)))
   // One at a time, since each may have to be loaded whole.
-  const held: Holding[] = []
-  for (const { metadata } of live) held.push(...(await services.holdingsOf(metadata, ids)))
+  const held: ObjectOwner[] = []
+  for (const { metadata } of live) held.push(...(await dependencies.ownedBy(metadata, ids)))
   for (const stack of abandoned) {
-    held.push(...(await storedHoldings(services, stack, ids)).map((each) => ({ ...each, abandoned: true })))
+    held.push(...(await storedOwned(dependencies, stack, ids)).map((each) => ({ ...each, abandoned: true })))
   }
-  const own = watches.peers.get(self)?.metadata
+  const own = watches.summaries.get(self)?.metadata
   const ahead = live.filter(
     ({ metadata, standing }) =>
       queueing && own && isOlder(metadata, own) && !standing.deleting && ON_ITS_WAY.has(standing.notReady ?? ''),

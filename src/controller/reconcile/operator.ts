@@ -1,23 +1,23 @@
-import type { Holding } from '../../engine/model/object-owners.ts'
+import type { ObjectOwner } from '../../engine/model/object-owners.ts'
 import type { TermDict } from '../../hot/value/value.ts'
-import type { Annex } from '../workers/overflow-worker.ts'
+import type { OverflowWorker } from '../workers/overflow-worker.ts'
 import { CrashBackoff, wasInterrupted } from './crash-backoff.ts'
-import { HeldStack } from './waiting-stack.ts'
+import { WaitingStack } from './waiting-stack.ts'
 import type { Lease } from '../lease/lease.ts'
-import { storedHoldings } from './object-owners.ts'
+import { storedOwned } from './object-owners.ts'
 import { keyOf, type ObjectName } from '../../kube/objects.ts'
 import type { Workload } from '../metrics/metrics.ts'
 import { storedOutputs } from './create-engine.ts'
 import { releaseOrphanedState } from './orphans.ts'
 import { Reconciler } from './reconciler.ts'
-import type { Services } from './dependencies.ts'
+import type { Dependencies } from './dependencies.ts'
 import { inboxName } from '../../store/inbox-secret.ts'
-import { Subscriptions } from '../watch/references.ts'
+import { References } from '../watch/references.ts'
 import { overCap } from './stack-cap.ts'
-import { type Trace, type WatchedStack, Watches } from '../watch/watches.ts'
+import { type ObjectStub, type WatchedStack, Watches } from '../watch/watches.ts'
 import { WorkQueue } from '../watch/work-queue.ts'
 
-export interface OperatorOptions extends Omit<Services, 'watches' | 'subscriptions' | 'outputsOf' | 'holdingsOf'> {
+export interface OperatorOptions extends Omit<Dependencies, 'watches' | 'references' | 'outputsOf' | 'ownedBy'> {
   /** Empty for all. */
   readonly namespaces: readonly string[]
   readonly selector: string | undefined
@@ -25,21 +25,21 @@ export interface OperatorOptions extends Omit<Services, 'watches' | 'subscriptio
   readonly maxStacks: number
   readonly lease?: Lease
   /** Takes over the stacks that prove costly. */
-  readonly annex?: Annex
+  readonly overflow?: OverflowWorker
   /** The uids of the stacks to run, where another Operator has the rest. */
   readonly only?: ReadonlySet<string>
 }
 
 /** Turns what the watches see into work for one Reconciler a stack. */
 export class Operator {
-  readonly #services: Services
+  readonly #dependencies: Dependencies
   readonly #reconcilers = new Map<string, Reconciler>()
-  readonly #held = new Map<string, HeldStack>()
+  readonly #held = new Map<string, WaitingStack>()
   readonly #queue: WorkQueue
   readonly #crashes: CrashBackoff
   readonly #maxStacks: number
   readonly #lease: Lease | undefined
-  readonly #annex: Annex | undefined
+  readonly #overflow: OverflowWorker | undefined
   readonly #only: ReadonlySet<string> | undefined
   /** Until a namespace is listed, a dependency that is not there may only be late. */
   readonly #early = new Map<string, ObjectName>()
@@ -47,11 +47,11 @@ export class Operator {
   #stopped = false
 
   constructor(options: OperatorOptions) {
-    this.#annex = options.annex
+    this.#overflow = options.overflow
     this.#only = options.only
     this.#maxStacks = options.maxStacks
     this.#lease = options.lease
-    const subscriptions = new Subscriptions()
+    const references = new References()
     const watches = new Watches({
       ...options,
       onStack: (name): void => {
@@ -59,16 +59,16 @@ export class Operator {
         this.wake(name)
         if (!watches.stacks.get(name)) this.#wakeHeld(name.namespace)
       },
-      onReferent: (kind, name): void => subscriptions.notify(kind, name),
+      onReferent: (kind, name): void => references.notify(kind, name),
       onTrace: (now, before): void => this.#onTrace(now, before),
       onListed: (): void => this.#wakeEarly(),
     })
-    this.#services = {
+    this.#dependencies = {
       ...options,
       watches,
-      subscriptions,
+      references,
       outputsOf: (name) => this.#outputsOf(name),
-      holdingsOf: (name, ids) => this.#holdingsOf(name, ids),
+      ownedBy: (name, ids) => this.#ownedBy(name, ids),
     }
     this.#queue = new WorkQueue(
       (key) => this.#work(key),
@@ -78,12 +78,12 @@ export class Operator {
       },
     )
     this.#crashes = new CrashBackoff({ ...options, latest: (name) => watches.stacks.get(name) })
-    if (this.#annex) this.#annex.onCrash = (name): void => this.#onAnnexCrash(name)
+    if (this.#overflow) this.#overflow.onCrash = (name): void => this.#onAnnexCrash(name)
     if (this.#lease) this.#lease.onEarlierLeadersChange = (): void => this.#wakeAll()
   }
 
   get workload(): Workload {
-    const { stacks, peers, traces, failingNamespaces } = this.#services.watches
+    const { stacks, summaries: peers, stubs: traces, failingNamespaces } = this.#dependencies.watches
     return {
       stacks: stacks.list().filter((stack) => this.#isOurs(stack)),
       queue: this.#queue.depth,
@@ -95,7 +95,7 @@ export class Operator {
 
   /** Resolves once the cluster has been read and work has begun, or the signal is aborted. */
   async start(signal: AbortSignal): Promise<void> {
-    await this.#services.watches.start(signal)
+    await this.#dependencies.watches.start(signal)
     if (signal.aborted) return
     this.#started = true
     this.#wakeEarly()
@@ -109,17 +109,17 @@ export class Operator {
     const closed = stopped.then(() =>
       Promise.all([...this.#reconcilers.values(), ...this.#held.values()].map((each) => each.close())),
     )
-    await Promise.all([closed, this.#annex?.close()])
+    await Promise.all([closed, this.#overflow?.close()])
     await this.#crashes.endAll()
   }
 
   wake(name: ObjectName): void {
-    if (this.#started && this.#services.watches.isListed(name.namespace)) this.#queue.add(keyOf(name))
+    if (this.#started && this.#dependencies.watches.isListed(name.namespace)) this.#queue.add(keyOf(name))
     else this.#early.set(keyOf(name), name)
   }
 
   #wakeAll(): void {
-    for (const { metadata } of this.#services.watches.stacks.list()) this.wake(metadata)
+    for (const { metadata } of this.#dependencies.watches.stacks.list()) this.wake(metadata)
   }
 
   #wakeEarly(): void {
@@ -142,7 +142,7 @@ export class Operator {
     return this.#only ? this.#only.has(metadata.uid) : !this.#lease?.isLeftToAnother(metadata)
   }
 
-  #onTrace(now: Trace | undefined, before: Trace | undefined): void {
+  #onTrace(now: ObjectStub | undefined, before: ObjectStub | undefined): void {
     const trace = now ?? before
     if (trace?.of?.role !== 'state') return
     const stack = { namespace: trace.metadata.namespace, name: trace.of.stack }
@@ -152,26 +152,26 @@ export class Operator {
     else reconciler?.noticeState(goneUid)
     const deleted = now?.metadata.deletionTimestamp && !before?.metadata.deletionTimestamp
     // The label must be there exactly while the HeatStack is not.
-    const mislabelled = now?.abandoned === (this.#services.watches.peers.get(stack) !== undefined)
+    const mislabelled = now?.abandoned === (this.#dependencies.watches.summaries.get(stack) !== undefined)
     if (deleted || mislabelled) this.wake(stack)
   }
 
-  async #holdingsOf(name: ObjectName, ids: ReadonlySet<string>): Promise<Holding[]> {
-    return this.#reconcilers.get(keyOf(name))?.holdings(ids) ?? storedHoldings(this.#services, name, ids)
+  async #ownedBy(name: ObjectName, ids: ReadonlySet<string>): Promise<ObjectOwner[]> {
+    return this.#reconcilers.get(keyOf(name))?.holdings(ids) ?? storedOwned(this.#dependencies, name, ids)
   }
 
   async #outputsOf(name: ObjectName): Promise<TermDict | undefined> {
-    return this.#reconcilers.get(keyOf(name))?.outputs ?? storedOutputs(this.#services, name)
+    return this.#reconcilers.get(keyOf(name))?.outputs ?? storedOutputs(this.#dependencies, name)
   }
 
   async #work(key: string): Promise<number | undefined> {
     const [namespace = '', name = ''] = key.split('/')
     const stack = { namespace, name }
-    await this.#services.turns.take(namespace)
+    await this.#dependencies.scheduler.take(namespace)
     if (this.#stopped) return undefined
-    const watched = this.#services.watches.stacks.get(stack)
+    const watched = this.#dependencies.watches.stacks.get(stack)
     const object = watched && this.#isOurs(watched) ? watched : undefined
-    if (this.#annex?.keeps(stack, object?.metadata.uid)) return undefined
+    if (this.#overflow?.keeps(stack, object?.metadata.uid)) return undefined
     const reconciler = this.#reconcilers.get(key)
     if (reconciler && (reconciler.uid !== object?.metadata.uid || reconciler.isCostly)) {
       this.#reconcilers.delete(key)
@@ -183,13 +183,13 @@ export class Operator {
     if (reconciler) return reconciler.reconcile()
     if (object) return this.#admit(object)
     await Promise.all([this.#endHold(key), this.#crashes.end(stack)])
-    if (!this.#only) await releaseOrphanedState(this.#services, stack)
+    if (!this.#only) await releaseOrphanedState(this.#dependencies, stack)
     return undefined
   }
 
   async #moveToAnnex(object: WatchedStack): Promise<void> {
     await this.#crashes.begin(object)
-    if (!this.#stopped) this.#annex?.take(object.metadata)
+    if (!this.#stopped) this.#overflow?.take(object.metadata)
   }
 
   /** Starts to run a stack, or says why not. The second thread's stacks have been admitted by the first. */
@@ -197,15 +197,15 @@ export class Operator {
     const { namespace, name, uid } = object.metadata
     const stack = { namespace, name }
     const key = keyOf(stack)
-    const { stacks } = this.#services.watches
+    const { stacks } = this.#dependencies.watches
     if (!this.#only) {
       const delay = this.#crashes.delay(object)
-      const situation = overCap(object, stacks.list(namespace), this.#maxStacks) ?? delay?.situation
-      if (!situation || this.#held.get(key)?.uid !== uid) await this.#endHold(key)
-      if (situation) {
-        const held = this.#held.get(key) ?? new HeldStack(this.#services, object)
+      const readiness = overCap(object, stacks.list(namespace), this.#maxStacks) ?? delay?.readiness
+      if (!readiness || this.#held.get(key)?.uid !== uid) await this.#endHold(key)
+      if (readiness) {
+        const held = this.#held.get(key) ?? new WaitingStack(this.#dependencies, object)
         this.#held.set(key, held)
-        held.show(object, situation)
+        held.show(object, readiness)
         return delay?.millis
       }
       if (wasInterrupted(object)) await this.#crashes.begin(object)
@@ -213,7 +213,7 @@ export class Operator {
     // A Reconciler hears only of the changes that come after it is made.
     const latest = stacks.get(stack)
     if (latest?.metadata.uid !== uid || this.#stopped) return 0
-    const reconciler = new Reconciler(this.#services, latest, () => this.wake(stack), this.#annex?.allowances)
+    const reconciler = new Reconciler(this.#dependencies, latest, () => this.wake(stack), this.#overflow?.allowances)
     this.#reconcilers.set(key, reconciler)
     return reconciler.reconcile()
   }

@@ -3,9 +3,9 @@ import { HEAT_STACKS } from '../../api/heat-stack.ts'
 import { nameHash, STATE_LABEL } from '../../api/names.ts'
 import { type KubeObject, type ObjectName, pathOf, SECRETS } from '../../kube/objects.ts'
 import { storedView } from './create-engine.ts'
-import type { Services } from './dependencies.ts'
+import type { Dependencies } from './dependencies.ts'
 import { destroyState } from '../../store/lifecycle.ts'
-import { shardName } from '../../store/segment.ts'
+import { segmentName } from '../../store/segment.ts'
 
 function isTerminating({ metadata }: KubeObject): boolean {
   return metadata.deletionTimestamp !== undefined
@@ -15,18 +15,19 @@ function isTerminating({ metadata }: KubeObject): boolean {
  * State whose HeatStack is gone is labelled, and kept for the day that it is applied again, until someone deletes it or its
  * namespace. Then the log is the last place that knows what is still in the cloud.
  */
-export async function releaseOrphanedState(services: Services, stack: ObjectName): Promise<void> {
-  const { client, watches, log } = services
+export async function releaseOrphanedState(dependencies: Dependencies, stack: ObjectName): Promise<void> {
+  const { client, watches, log } = dependencies
   const { namespace, name } = stack
   const deleted = watches.madeFor(stack, 'Secret', 'state').some(isTerminating)
-  const unlabelled = watches.traces.Secret.get(shardName(stack, 0))?.abandoned === false && !watches.peers.get(stack)
+  const unlabelled =
+    watches.stubs.Secret.get(segmentName(stack, 0))?.abandoned === false && !watches.summaries.get(stack)
   if (!deleted && !unlabelled) return
   // The watches may lag, and a selector hides the stacks that other processes run.
   if (await client.find(pathOf(HEAT_STACKS, stack), { metadataOnly: true })) return
   if (!deleted) return labelAbandoned(client, stack, true)
   const secrets = await client.select(pathOf(SECRETS, { namespace }), `${STATE_LABEL}=${nameHash(name)}`)
   if (!secrets.some(isTerminating)) return
-  const view = await storedView(services, stack)
+  const view = await storedView(dependencies, stack)
   const resources = view?.resources.flatMap(({ path, type, physicalId }) =>
     physicalId ? { path, type, physicalId } : [],
   )

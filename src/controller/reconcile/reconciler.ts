@@ -1,15 +1,15 @@
 import type { Logger } from 'pino'
 import { z } from 'zod'
-import type { CloudAccess, Connection, Obstacle } from '../../engine/model/desired-state.ts'
+import type { CloudAccess, Connection, InputNotReady } from '../../engine/model/desired-state.ts'
 import { Failure } from '../../engine/model/failure.ts'
-import type { Holding } from '../../engine/model/object-owners.ts'
+import type { ObjectOwner } from '../../engine/model/object-owners.ts'
 import { Fenced } from '../../engine/model/state-store.ts'
-import type { Situation } from '../../engine/model/stack-status.ts'
+import type { Readiness } from '../../engine/model/stack-status.ts'
 import type { StackInput } from '../../hot/core/definition.ts'
 import type { TermDict } from '../../hot/value/value.ts'
 import type { Cloud } from '../../resources/cloud/cloud.ts'
 import { labelAbandoned, succeed } from './abandoned-state.ts'
-import { type Allowances, Stint } from '../workers/cpu-budget.ts'
+import { type Allowances, CpuBudget } from '../workers/cpu-budget.ts'
 import { HEAT_STACKS, type HeatStack, policyOf, requestsOf, requestValue } from '../../api/heat-stack.ts'
 import { STACK_FINALIZER } from '../../api/names.ts'
 import { type Spec, specSchema } from '../../api/spec.ts'
@@ -22,19 +22,19 @@ import { setFinalizer } from '../../kube/finalizers.ts'
 import { keyOf } from '../../kube/objects.ts'
 import { OperationTimer } from '../metrics/operation-timer.ts'
 import type { Listeners } from './create-engine.ts'
-import type { Services } from './dependencies.ts'
-import { openSession, type OwnSession, type Session } from './load-stack.ts'
-import { Mailroom } from './signal-consumer.ts'
-import { fetchIdOf, Inputs } from './source-watcher.ts'
+import type { Dependencies } from './dependencies.ts'
+import { loadStack, type OwnStack, type LoadedStack } from './load-stack.ts'
+import { SignalConsumer } from './signal-consumer.ts'
+import { fetchIdOf, SourceWatcher } from './source-watcher.ts'
 import { destroyState } from '../../store/lifecycle.ts'
-import { shardName } from '../../store/segment.ts'
-import { Recorder } from '../status/event-recorder.ts'
+import { segmentName } from '../../store/segment.ts'
+import { EventRecorder } from '../status/event-recorder.ts'
 import { Publisher } from '../status/publisher.ts'
 
 const LONGEST_RESTART_MILLIS = 60_000
-const READING: Obstacle = { reason: 'SourceNotReady', message: 'A source has changed, and is being read' }
+const READING: InputNotReady = { reason: 'SourceNotReady', message: 'A source has changed, and is being read' }
 
-function retrying(error: unknown): Situation {
+function retrying(error: unknown): Readiness {
   const message = error instanceof Error ? error.message : String(error)
   return { kind: 'working', reason: 'ProgressingWithRetry', message }
 }
@@ -42,19 +42,19 @@ function retrying(error: unknown): Situation {
 /** Feeds one HeatStack, by uid, to the engine, and publishes what the engine says. */
 export class Reconciler {
   readonly uid: string
-  readonly #services: Services
+  readonly #dependencies: Dependencies
   readonly #wake: () => void
   readonly #log: Logger
-  readonly #recorder: Recorder
+  readonly #recorder: EventRecorder
   readonly #publisher: Publisher
-  readonly #inputs: Inputs
+  readonly #inputs: SourceWatcher
   readonly #claim: UidRequest
   readonly #startOver: UidRequest
-  readonly #stint: Stint | undefined
+  readonly #stint: CpuBudget | undefined
   readonly #operations: OperationTimer
   #object: HeatStack
-  #session: Session | undefined
-  #mailroom: Mailroom | undefined
+  #session: LoadedStack | undefined
+  #signalConsumer: SignalConsumer | undefined
   #outdated = false
   #restart = { count: 0, at: 0 }
   #guarded = false
@@ -65,27 +65,27 @@ export class Reconciler {
   #orphaned: boolean
 
   /** With `allowances`, it stops for good at the first piece of work that would keep the thread long. */
-  constructor(shared: Services, object: HeatStack, wake: () => void, allowances: Allowances | undefined) {
+  constructor(shared: Dependencies, object: HeatStack, wake: () => void, allowances: Allowances | undefined) {
     const { namespace, name, uid } = object.metadata
     this.uid = uid
     this.#stint =
       allowances &&
-      new Stint(
+      new CpuBudget(
         (steps) => allowances.draw(namespace, steps),
         () => this.#desert(),
       )
-    const services = { ...shared, limits: { ...shared.limits, toll: this.#stint?.toll } }
-    this.#services = services
+    const dependencies = { ...shared, limits: { ...shared.limits, toll: this.#stint?.toll } }
+    this.#dependencies = dependencies
     this.#object = object
     this.#wake = wake
-    this.#log = services.log.child({ namespace, stack: name })
-    this.#recorder = new Recorder(services.client, this.#log, object.metadata)
-    this.#publisher = new Publisher(services, object, this.#recorder, wake)
-    this.#inputs = new Inputs(services, { namespace, name }, wake)
+    this.#log = dependencies.log.child({ namespace, stack: name })
+    this.#recorder = new EventRecorder(dependencies.client, this.#log, object.metadata)
+    this.#publisher = new Publisher(dependencies, object, this.#recorder, wake)
+    this.#inputs = new SourceWatcher(dependencies, { namespace, name }, wake)
     this.#claim = new UidRequest('claim', object)
     this.#startOver = new UidRequest('start-over', object)
     this.#orphaned = isOrphaning(object)
-    this.#operations = new OperationTimer(services.meter, this.#publisher.status)
+    this.#operations = new OperationTimer(dependencies.meter, this.#publisher.status)
   }
 
   get isCostly(): boolean {
@@ -96,7 +96,7 @@ export class Reconciler {
     return this.#session?.stack?.view().outputs
   }
 
-  holdings(ids: ReadonlySet<string>): Holding[] | undefined {
+  holdings(ids: ReadonlySet<string>): ObjectOwner[] | undefined {
     return this.#session?.stack?.holdings(keyOf(this.#object.metadata), ids)
   }
 
@@ -125,7 +125,7 @@ export class Reconciler {
   }
 
   noticeInbox(gone: boolean): void {
-    this.#mailroom?.notice(gone)
+    this.#signalConsumer?.notice(gone)
   }
 
   /** Gives the time until it should run again, if it should. */
@@ -135,7 +135,7 @@ export class Reconciler {
       return await this.#reconcile(object)
     } catch (error) {
       if (this.isCostly) return 0
-      const given = this.#session?.kind === 'own' ? this.#session.desire?.generation : undefined
+      const given = this.#session?.kind === 'own' ? this.#session.desired?.generation : undefined
       if (given !== object.metadata.generation) this.#pronounce(object, retrying(error))
       throw error
     }
@@ -161,7 +161,7 @@ export class Reconciler {
     if (deleting && this.#leavesNothingToDo(object, session, spec.data)) await this.#finish(object, session)
     else if (session.kind === 'abandoned' && spec.success && !spec.data.paused)
       return this.#succeed(object, spec.data, session)
-    else if (session.kind !== 'own') this.#pronounce(object, session.situation)
+    else if (session.kind !== 'own') this.#pronounce(object, session.readiness)
     else if (spec.success) return this.#feed(object, spec.data, session)
     else this.#pronounce(object, { kind: 'holding', reason: 'Invalid', message: z.prettifyError(spec.error) })
     return undefined
@@ -174,18 +174,18 @@ export class Reconciler {
   }
 
   async #unlabel({ metadata }: HeatStack): Promise<void> {
-    const { client, watches } = this.#services
-    if (watches.traces.Secret.get(shardName(metadata, 0))?.abandoned) await labelAbandoned(client, metadata, false)
+    const { client, watches } = this.#dependencies
+    if (watches.stubs.Secret.get(segmentName(metadata, 0))?.abandoned) await labelAbandoned(client, metadata, false)
   }
 
   async #succeed(
     object: HeatStack,
     spec: Spec,
-    { left }: Session & { kind: 'abandoned' },
+    { left }: LoadedStack & { kind: 'abandoned' },
   ): Promise<number | undefined> {
-    const succession = await succeed(this.#services, object.metadata, left, await this.#inputs.forLogin(spec))
+    const succession = await succeed(this.#dependencies, object.metadata, left, await this.#inputs.forLogin(spec))
     if (succession.kind === 'waiting') {
-      this.#pronounce(object, succession.situation)
+      this.#pronounce(object, succession.readiness)
       return succession.retryMillis
     }
     this.#inherits = true
@@ -193,22 +193,24 @@ export class Reconciler {
     return 0
   }
 
-  async #feed(object: HeatStack, spec: Spec, session: OwnSession): Promise<number | undefined> {
+  async #feed(object: HeatStack, spec: Spec, session: OwnStack): Promise<number | undefined> {
     const { generation = 0, deletionTimestamp } = object.metadata
     const deleting = deletionTimestamp !== undefined
     const { stack } = session
     const fetched = (): StackInput | undefined =>
       stack.fetchedInput(fetchIdOf(object.metadata), requestValue(object, 'retry'))
-    const deletion = deleting ? await deletionContext(this.#services.client, object, spec, this.#orphaned) : undefined
+    const deletion = deleting
+      ? await deletionContext(this.#dependencies.client, object, spec, this.#orphaned)
+      : undefined
     const resolved = deleting
       ? await this.#inputs.forDeletion(spec, stack.savedCredentials)
       : await this.#inputs.current(object, spec, fetched)
     // A newer object is waiting, and its annotations may already have reached the engine.
     if (!resolved || this.#askedOf(object) !== this.#askedOf(this.#object)) return 0
     const cloud = resolved.cloud && this.#behindFinalizer(resolved.cloud)
-    const asked = { policy: policyOf(spec), requests: requestsOf(object), signals: this.#mailroom?.feed.signals }
-    session.desire = { ...resolved, ...asked, cloud, generation, deleting, deletion }
-    stack.want(session.desire)
+    const asked = { policy: policyOf(spec), requests: requestsOf(object), signals: this.#signalConsumer?.feed.signals }
+    session.desired = { ...resolved, ...asked, cloud, generation, deleting, deletion }
+    stack.setDesired(session.desired)
     const outputs = deleting ? undefined : { to: spec.outputsTo }
     for (const request of [this.#claim, this.#startOver]) request.handOver(object)
     this.#publisher.show({ stack: session, outputs })
@@ -223,16 +225,16 @@ export class Reconciler {
   #hurryCancel(object: HeatStack, before: HeatStack): void {
     const cancel = requestValue(object, 'cancel')
     const session = this.#session
-    if (!cancel || cancel === requestValue(before, 'cancel') || session?.kind !== 'own' || !session.desire) return
-    const { requests, deleting } = session.desire
+    if (!cancel || cancel === requestValue(before, 'cancel') || session?.kind !== 'own' || !session.desired) return
+    const { requests, deleting } = session.desired
     const awaited = !deleting &&
-      this.#inputs.unsettled && { obstacle: READING, generation: object.metadata.generation ?? 0 }
-    session.desire = { ...session.desire, ...awaited, requests: new Map(requests).set('cancel', cancel) }
-    session.stack.want(session.desire)
+      this.#inputs.unsettled && { notReady: READING, generation: object.metadata.generation ?? 0 }
+    session.desired = { ...session.desired, ...awaited, requests: new Map(requests).set('cancel', cancel) }
+    session.stack.setDesired(session.desired)
   }
 
-  #pronounce(object: HeatStack, situation: Situation): void {
-    const verdict = { generation: object.metadata.generation ?? 0, situation }
+  #pronounce(object: HeatStack, readiness: Readiness): void {
+    const verdict = { generation: object.metadata.generation ?? 0, readiness }
     const claim = this.#claim.answer(object)
     this.#publisher.show({ stack: this.#session?.stack, verdict, claim })
   }
@@ -242,7 +244,7 @@ export class Reconciler {
     if (this.#guarded) return true
     const object = this.#object
     const finalizer = STACK_FINALIZER
-    const stored = await setFinalizer(this.#services.client, HEAT_STACKS, object, { finalizer, present: true })
+    const stored = await setFinalizer(this.#dependencies.client, HEAT_STACKS, object, { finalizer, present: true })
     const guarded = stored?.metadata.finalizers?.includes(finalizer) === true
     this.#guarded = guarded && object === this.#object
     return guarded
@@ -260,16 +262,16 @@ export class Reconciler {
   /** Deleting the CRD deletes every HeatStack, which must not delete every cloud resource. */
   async #mayDelete(object: HeatStack): Promise<boolean> {
     if (this.#deleteAllowed) return true
-    this.#deleteAllowed = !(await isUninstalling(this.#services.client, object.metadata))
+    this.#deleteAllowed = !(await isUninstalling(this.#dependencies.client, object.metadata))
     if (this.#deleteAllowed) return true
     await this.#endSession()
     this.#log.warn('the CRD is being deleted: the stack is abandoned and its state kept')
-    await labelAbandoned(this.#services.client, object.metadata, true)
+    await labelAbandoned(this.#dependencies.client, object.metadata, true)
     await this.#letGo(object)
     return false
   }
 
-  #leavesNothingToDo(object: HeatStack, session: Session, spec: Spec | undefined): boolean {
+  #leavesNothingToDo(object: HeatStack, session: LoadedStack, spec: Spec | undefined): boolean {
     if (session.kind === 'own') return session.store.isEmpty || session.stack.view().released
     if (session.kind !== 'damaged' && session.kind !== 'unsupported') return true
     const abandons = spec?.deletionPolicy === 'Abandon' || spec?.dryRun === true || this.#orphaned
@@ -277,12 +279,12 @@ export class Reconciler {
   }
 
   /** After a crash anywhere in here, the next reconcile finds released state or none, and comes back here. */
-  async #finish(object: HeatStack, session: Session): Promise<void> {
+  async #finish(object: HeatStack, session: LoadedStack): Promise<void> {
     await this.#endSession()
     // The stack's very first write may have been on its way.
     if (session.kind === 'own' && !this.#leavesNothingToDo(object, session, undefined)) return this.#wake()
     if (session.kind !== 'own') {
-      this.#recorder.warn('Abandoned', `Nothing in the cloud is deleted (${session.situation.reason}).`)
+      this.#recorder.warn('Abandoned', `Nothing in the cloud is deleted (${session.readiness.reason}).`)
     }
     const view = session.kind === 'own' ? session.stack.view() : undefined
     if (view?.abandoned) this.#recorder.warn('Abandoned', view.stackStatusReason ?? '')
@@ -290,27 +292,32 @@ export class Reconciler {
     const forgotten = requestValue(object, 'forget') === this.uid && session.kind !== 'abandoned'
     const kept = view ? view.abandoned : session.kind !== 'damaged' && session.kind !== 'lost' && !forgotten
     await (kept
-      ? labelAbandoned(this.#services.client, object.metadata, true)
-      : destroyState(this.#services.client, object.metadata))
-    if (view && !kept) await removeHiddenValues(this.#services.client, object.metadata)
+      ? labelAbandoned(this.#dependencies.client, object.metadata, true)
+      : destroyState(this.#dependencies.client, object.metadata))
+    if (view && !kept) await removeHiddenValues(this.#dependencies.client, object.metadata)
     await this.#letGo(object)
     this.#log.info('released')
   }
 
   async #letGo(object: HeatStack): Promise<void> {
-    await setFinalizer(this.#services.client, HEAT_STACKS, object, { finalizer: STACK_FINALIZER, present: false })
+    await setFinalizer(this.#dependencies.client, HEAT_STACKS, object, { finalizer: STACK_FINALIZER, present: false })
     this.#finished = true
   }
 
-  async #beginSession(object: HeatStack): Promise<Session> {
+  async #beginSession(object: HeatStack): Promise<LoadedStack> {
     this.#outdated = false
-    this.#mailroom?.close()
-    const mailroom = new Mailroom(this.#services.client, this.#log, object.metadata, () => this.#session)
-    this.#mailroom = mailroom
+    this.#signalConsumer?.close()
+    const signalConsumer = new SignalConsumer(
+      this.#dependencies.client,
+      this.#log,
+      object.metadata,
+      () => this.#session,
+    )
+    this.#signalConsumer = signalConsumer
     const listeners: Listeners = {
       onChange: () => {
         this.#publisher.touch()
-        mailroom.feed.stackChanged()
+        signalConsumer.feed.stackChanged()
       },
       onEvent: (event, notable) => {
         if (this.isCostly) return
@@ -325,23 +332,23 @@ export class Reconciler {
       startsOver: this.#startOver.isOpen(object),
       inherits: this.#inherits,
     }
-    const session = await openSession(this.#services, object, custody, listeners, mailroom)
-    if (session.kind === 'own') session.store.onWrite = (bytes): void => this.#services.meter.stateWritten(bytes)
+    const session = await loadStack(this.#dependencies, object, custody, listeners, signalConsumer)
+    if (session.kind === 'own') session.store.onWrite = (bytes): void => this.#dependencies.meter.stateWritten(bytes)
     return session
   }
 
   async #endSession(): Promise<void> {
-    this.#mailroom?.close()
+    this.#signalConsumer?.close()
     const session = this.#session
     if (!session) return
     this.#session = undefined
-    await Promise.all([this.#publisher.hush(), session.stack?.stop()])
+    await Promise.all([this.#publisher.pause(), session.stack?.stop()])
   }
 
   /** The work under way is about to throw, so what follows from that must be neither stored nor shown. */
   #desert(): void {
     this.#session?.stack?.desert()
-    this.#mailroom?.close()
+    this.#signalConsumer?.close()
     this.#publisher.mute()
     this.#wake()
   }

@@ -1,18 +1,18 @@
-import type { Answer, Situation } from '../../engine/model/stack-status.ts'
+import type { Answer, Readiness } from '../../engine/model/stack-status.ts'
 import { type HeatStack, requestValue, statusOf } from '../../api/heat-stack.ts'
 import { requestAnnotation } from '../../api/names.ts'
-import { shardName } from '../../store/segment.ts'
+import { segmentName } from '../../store/segment.ts'
 import { clip } from '../../api/clip.ts'
 
-export function stateLost({ metadata }: HeatStack, stackId: string): Situation {
+export function stateLost({ metadata }: HeatStack, stackId: string): Readiness {
   const message =
-    `The state of stack ${stackId}, Secret ${shardName(metadata, 0).name}, is gone, so nothing is created or ` +
+    `The state of stack ${stackId}, Secret ${segmentName(metadata, 0).name}, is gone, so nothing is created or ` +
     `deleted. Restore it from a backup. Or annotate it ${requestAnnotation('claim')}=${metadata.uid} to take its objects ` +
     `back from the cloud without its generated values, or ${requestAnnotation('start-over')}=${metadata.uid} to leave them and build anew.`
   return { kind: 'holding', reason: 'StateLost', message }
 }
 
-export function stateRestored({ metadata }: HeatStack): Situation {
+export function stateRestored({ metadata }: HeatStack): Readiness {
   const message =
     'The state is a restored copy, and the original may still be running elsewhere. It is read-only, and deleting ' +
     `this HeatStack leaves its resources alone. To take charge, annotate it ${requestAnnotation('claim')}=${metadata.uid}`

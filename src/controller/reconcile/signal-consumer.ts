@@ -2,10 +2,10 @@ import type { Logger } from 'pino'
 import type { StoredInstance } from '../../engine/state/instance.ts'
 import type { Changes, StateStore, WriteOptions } from '../../engine/model/state-store.ts'
 import { catalogue } from '../../resources/catalogue.ts'
-import { Feed } from '../../signals/consumer.ts'
+import { InboxConsumer } from '../../signals/consumer.ts'
 import type { KubeClient } from '../../kube/client.ts'
 import type { ObjectName } from '../../kube/objects.ts'
-import type { Session } from './load-stack.ts'
+import type { LoadedStack } from './load-stack.ts'
 import { asStoreFull } from '../../store/segment.ts'
 import { InboxSecret } from '../../store/inbox-secret.ts'
 
@@ -17,16 +17,16 @@ function takesSignals(documents: Changes): boolean {
 }
 
 /** The leader's side of one stack's inbox, for one session. Stacks that take no signals get no inbox. */
-export class Mailroom {
-  readonly feed: Feed
+export class SignalConsumer {
+  readonly feed: InboxConsumer
   readonly #inbox: InboxSecret
   readonly #log: Logger
   #provided = false
 
-  constructor(client: KubeClient, log: Logger, stack: ObjectName, session: () => Session | undefined) {
+  constructor(client: KubeClient, log: Logger, stack: ObjectName, session: () => LoadedStack | undefined) {
     this.#inbox = new InboxSecret(client, stack)
     this.#log = log
-    this.feed = new Feed(this.#inbox, {
+    this.feed = new InboxConsumer(this.#inbox, {
       onSignals: (): void => this.#deliver(session()),
       heard: (): readonly string[] => session()?.stack?.view().heard ?? [],
       onError: (error): void => this.#warn(error),
@@ -63,10 +63,10 @@ export class Mailroom {
   }
 
   /** Signals do not wait for a reconcile, which may be in a slow download. */
-  #deliver(session: Session | undefined): void {
-    if (session?.kind !== 'own' || !session.desire) return
-    session.desire = { ...session.desire, signals: this.feed.signals }
-    session.stack.want(session.desire)
+  #deliver(session: LoadedStack | undefined): void {
+    if (session?.kind !== 'own' || !session.desired) return
+    session.desired = { ...session.desired, signals: this.feed.signals }
+    session.stack.setDesired(session.desired)
   }
 
   /** Someone may have removed it by force. A stack must be able to go on without it, if only to be deleted. */

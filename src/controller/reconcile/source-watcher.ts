@@ -1,24 +1,24 @@
 import { isDeepStrictEqual } from 'node:util'
-import type { Desire } from '../../engine/model/desired-state.ts'
+import type { DesiredState } from '../../engine/model/desired-state.ts'
 import type { StackInput } from '../../hot/core/definition.ts'
 import type { Cloud } from '../../resources/cloud/cloud.ts'
 import { dependenciesOf, type HeatStack, requestValue } from '../../api/heat-stack.ts'
 import type { Spec } from '../../api/spec.ts'
 import { backoffMillis } from '../../runtime/jittered-backoff.ts'
 import { keyOf, type Metadata, type ObjectName } from '../../kube/objects.ts'
-import type { Services } from './dependencies.ts'
-import { Blocked } from '../../sources/source-error.ts'
+import type { Dependencies } from './dependencies.ts'
+import { SourceError } from '../../sources/source-error.ts'
 import { missingCredentials, readCredentials } from '../../sources/credentials.ts'
 import { referrersInTheWay, requireDependencies } from './stack-dependencies.ts'
 import { Downloads } from '../../sources/downloads.ts'
 import { readFileTree } from '../../sources/file-tree.ts'
-import { readHeritage } from '../../sources/adopt-data.ts'
+import { readAdoptData } from '../../sources/adopt-data.ts'
 import { readParameters } from '../../sources/parameters.ts'
-import { Reader } from '../../sources/object-reader.ts'
+import { ObjectReader } from '../../sources/object-reader.ts'
 
 const LONGEST_POLL_MILLIS = 120_000
 
-export type Resolved = Pick<Desire<Cloud>, 'input' | 'obstacle' | 'cloud' | 'heritage' | 'fetchId'>
+export type Resolved = Pick<DesiredState<Cloud>, 'input' | 'notReady' | 'cloud' | 'adoptData' | 'fetchId'>
 
 /** Gives the input that holds what the spec's URLs served, if they need not be fetched again. */
 export type Fetched = () => StackInput | undefined
@@ -28,11 +28,11 @@ export function fetchIdOf({ uid, generation }: Metadata): string {
 }
 
 function isSame(a: Resolved, b: Resolved): boolean {
-  const essence = ({ input, obstacle, cloud, heritage }: Resolved): unknown => [
+  const essence = ({ input, notReady, cloud, adoptData }: Resolved): unknown => [
     input,
-    obstacle,
+    notReady,
     cloud?.credentials,
-    heritage,
+    adoptData,
   ]
   return isDeepStrictEqual(essence(a), essence(b))
 }
@@ -44,8 +44,8 @@ function editionOf(object: HeatStack): string {
 }
 
 /** One stack's sources: read when something that they came from changes, and handed on once that has settled. */
-export class Inputs {
-  readonly #services: Services
+export class SourceWatcher {
+  readonly #dependencies: Dependencies
   readonly #stack: ObjectName
   readonly #downloads: Downloads
   readonly #onChange: () => void
@@ -59,11 +59,11 @@ export class Inputs {
   #readAt = 0
   #polls = 0
 
-  constructor(services: Services, stack: ObjectName, wake: () => void) {
-    this.#services = services
+  constructor(dependencies: Dependencies, stack: ObjectName, wake: () => void) {
+    this.#dependencies = dependencies
     this.#stack = stack
-    const account = { budget: services.downloadBudget, owner: keyOf(stack) }
-    this.#downloads = new Downloads(services.fetcher, services.limits, undefined, account)
+    const account = { budget: dependencies.downloadBudget, owner: keyOf(stack) }
+    this.#downloads = new Downloads(dependencies.fetcher, dependencies.limits, undefined, account)
     this.#onChange = (): void => {
       this.#readAt = 0
       wake()
@@ -109,39 +109,39 @@ export class Inputs {
   }
 
   /** Reads only the credentials. */
-  async forLogin(spec: Spec): Promise<Pick<Resolved, 'cloud' | 'obstacle'>> {
-    const reader = new Reader(this.#services, this.#stack.namespace, this.#onChange)
+  async forLogin(spec: Spec): Promise<Pick<Resolved, 'cloud' | 'notReady'>> {
+    const reader = new ObjectReader(this.#dependencies, this.#stack.namespace, this.#onChange)
     // That reader has taken the place of the last one's subscriptions.
     this.#readAt = 0
     try {
-      return { cloud: await this.#credentials(reader, spec), obstacle: undefined }
+      return { cloud: await this.#credentials(reader, spec), notReady: undefined }
     } catch (error) {
-      if (!(error instanceof Blocked)) throw error
-      return { cloud: undefined, obstacle: error.obstacle }
+      if (!(error instanceof SourceError)) throw error
+      return { cloud: undefined, notReady: error.notReady }
     }
   }
 
   /** Reads no source. The saved credentials stand in for a Secret that is gone. */
   async forDeletion(spec: Spec, savedCredentials: string | undefined): Promise<Resolved> {
-    const { clouds } = this.#services
-    const reader = new Reader(this.#services, this.#stack.namespace, this.#onChange)
+    const { clouds } = this.#dependencies
+    const reader = new ObjectReader(this.#dependencies, this.#stack.namespace, this.#onChange)
     const owner = keyOf(this.#stack)
-    const obstacle = referrersInTheWay(reader, this.#stack.name)
+    const notReady = referrersInTheWay(reader, this.#stack.name)
     try {
       const cloud = await readCredentials(reader, clouds, spec, owner)
       const saved = !cloud && savedCredentials !== undefined ? clouds.restore(savedCredentials, owner) : undefined
-      return { input: undefined, obstacle, cloud: cloud ?? saved }
+      return { input: undefined, notReady, cloud: cloud ?? saved }
     } catch (error) {
-      if (!(error instanceof Blocked) || error.poll) throw error
+      if (!(error instanceof SourceError) || error.poll) throw error
       const needed = savedCredentials !== undefined && spec.deletionPolicy !== 'Abandon'
-      return { input: undefined, obstacle: obstacle ?? (needed ? error.obstacle : undefined), cloud: undefined }
+      return { input: undefined, notReady: notReady ?? (needed ? error.notReady : undefined), cloud: undefined }
     }
   }
 
   close(): void {
     this.#reading.abort()
     this.#downloads.clear()
-    this.#services.subscriptions.clear(this.#onChange)
+    this.#dependencies.references.clear(this.#onChange)
   }
 
   /** A new cancel or rollback is meant for a change that is still settling too, so the engine must see both at once. */
@@ -165,7 +165,7 @@ export class Inputs {
     if (!this.#accepted || !this.#hadInput) this.#accept(resolved)
     else if (isSame(resolved, this.#accepted)) this.#pending = undefined
     else if (!this.#pending || !isSame(resolved, this.#pending.resolved)) {
-      this.#pending = { resolved, at: performance.now() + this.#services.settleMillis }
+      this.#pending = { resolved, at: performance.now() + this.#dependencies.settleMillis }
     }
   }
 
@@ -175,39 +175,39 @@ export class Inputs {
     this.#hadInput ||= resolved.input !== undefined
   }
 
-  async #credentials(reader: Reader, spec: Spec): Promise<Resolved['cloud']> {
-    const cloud = await readCredentials(reader, this.#services.clouds, spec, keyOf(this.#stack))
+  async #credentials(reader: ObjectReader, spec: Spec): Promise<Resolved['cloud']> {
+    const cloud = await readCredentials(reader, this.#dependencies.clouds, spec, keyOf(this.#stack))
     if (spec.cloud && !cloud) throw missingCredentials(spec.cloud.secretRef.name, this.#stack.namespace)
     return cloud
   }
 
   async #read({ metadata }: HeatStack, spec: Spec, fetched: Fetched, signal: AbortSignal): Promise<Resolved> {
-    const { limits } = this.#services
+    const { limits } = this.#dependencies
     const { namespace, name } = this.#stack
-    const reader = new Reader(this.#services, namespace, this.#onChange)
+    const reader = new ObjectReader(this.#dependencies, namespace, this.#onChange)
     this.#readAt = Infinity
     let cloud: Resolved['cloud']
     try {
       cloud = await this.#credentials(reader, spec)
       requireDependencies(reader, name, dependenciesOf(spec))
       const parameters = await readParameters(reader, spec)
-      const heritage = await readHeritage(reader, spec)
+      const adoptData = await readAdoptData(reader, spec)
       let urls: { readonly stored: StackInput | undefined } | undefined
       const stored = (): StackInput | undefined => (urls ??= { stored: fetched() }).stored
       const tree = await readFileTree({ reader, downloads: this.#downloads, stored, limits, signal }, spec)
       this.#polls = 0
       return {
         input: { ...tree, ...parameters },
-        obstacle: undefined,
+        notReady: undefined,
         cloud,
-        heritage,
+        adoptData,
         fetchId: urls && fetchIdOf(metadata),
       }
     } catch (error) {
-      if (!(error instanceof Blocked)) throw error
+      if (!(error instanceof SourceError)) throw error
       const pollAt = error.poll ? performance.now() + backoffMillis(2 + this.#polls++, LONGEST_POLL_MILLIS) : Infinity
       this.#readAt = Math.min(this.#readAt, pollAt)
-      return { input: undefined, obstacle: error.obstacle, cloud }
+      return { input: undefined, notReady: error.notReady, cloud }
     }
   }
 }

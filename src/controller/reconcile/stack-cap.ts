@@ -1,4 +1,4 @@
-import type { Situation } from '../../engine/model/stack-status.ts'
+import type { Readiness } from '../../engine/model/stack-status.ts'
 import { STACK_FINALIZER } from '../../api/names.ts'
 import type { KubeObject } from '../../kube/objects.ts'
 
@@ -8,7 +8,7 @@ function rankOf({ metadata: { finalizers, creationTimestamp, name } }: KubeObjec
 }
 
 /** Why a stack is not run, if its namespace has too many. `all` are that namespace's. A deletion is always run. */
-export function overCap(stack: KubeObject, all: readonly KubeObject[], cap: number): Situation | undefined {
+export function overCap(stack: KubeObject, all: readonly KubeObject[], cap: number): Readiness | undefined {
   if (all.length <= cap || stack.metadata.deletionTimestamp) return undefined
   const rank = rankOf(stack)
   if (all.filter((other) => rankOf(other) < rank).length < cap) return undefined

@@ -1,9 +1,9 @@
-import type { Obstacle } from '../../engine/model/desired-state.ts'
-import { Blocked, listNames } from '../../sources/source-error.ts'
-import type { Reader } from '../../sources/object-reader.ts'
+import type { InputNotReady } from '../../engine/model/desired-state.ts'
+import { SourceError, listNames } from '../../sources/source-error.ts'
+import type { ObjectReader } from '../../sources/object-reader.ts'
 
 /** The shortest chain of references that leads from one stack to another, both included. */
-function chain(reader: Reader, from: string, to: string): string[] | undefined {
+function chain(reader: ObjectReader, from: string, to: string): string[] | undefined {
   const chains = new Map([[from, [from]]])
   for (const [name, soFar] of chains) {
     if (name === to) return soFar
@@ -14,7 +14,7 @@ function chain(reader: Reader, from: string, to: string): string[] | undefined {
   return undefined
 }
 
-function whyNotReady(reader: Reader, name: string): string | undefined {
+function whyNotReady(reader: ObjectReader, name: string): string | undefined {
   const standing = reader.peer(name)?.standing
   if (!standing) return 'does not exist'
   if (standing.deleting) return 'is being deleted'
@@ -22,22 +22,22 @@ function whyNotReady(reader: Reader, name: string): string | undefined {
 }
 
 /** Throws Blocked unless all are Ready. */
-export function requireDependencies(reader: Reader, stack: string, dependencies: readonly string[]): void {
+export function requireDependencies(reader: ObjectReader, stack: string, dependencies: readonly string[]): void {
   for (const name of dependencies) {
     const cycle = chain(reader, name, stack)
     if (!cycle) continue
     const message = `Stacks depend on each other: ${[stack, ...cycle].join(' -> ')}`
-    throw new Blocked({ reason: 'DependencyCycle', message })
+    throw new SourceError({ reason: 'DependencyCycle', message })
   }
   for (const name of dependencies) {
     const why = whyNotReady(reader, name)
     if (why)
-      throw new Blocked({ reason: 'DependencyNotReady', message: `Waiting for HeatStack "${name}", which ${why}` })
+      throw new SourceError({ reason: 'DependencyNotReady', message: `Waiting for HeatStack "${name}", which ${why}` })
   }
 }
 
 /** Stacks in a cycle that are deleted together do not wait for each other, or they would wait for ever. */
-export function referrersInTheWay(reader: Reader, stack: string): Obstacle | undefined {
+export function referrersInTheWay(reader: ObjectReader, stack: string): InputNotReady | undefined {
   const names = reader
     .referrers(stack)
     .filter(({ metadata, standing }) => !(standing.deleting && chain(reader, stack, metadata.name)))

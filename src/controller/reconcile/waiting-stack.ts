@@ -1,23 +1,23 @@
-import type { Situation } from '../../engine/model/stack-status.ts'
+import type { Readiness } from '../../engine/model/stack-status.ts'
 import type { HeatStack } from '../../api/heat-stack.ts'
-import type { Services } from './dependencies.ts'
-import { Recorder } from '../status/event-recorder.ts'
+import type { Dependencies } from './dependencies.ts'
+import { EventRecorder } from '../status/event-recorder.ts'
 import { Publisher } from '../status/publisher.ts'
 
 /** Says in a HeatStack's status why it is not being run, without reading its state or its sources. */
-export class HeldStack {
+export class WaitingStack {
   readonly uid: string
   readonly #publisher: Publisher
 
-  constructor(services: Services, object: HeatStack) {
+  constructor(dependencies: Dependencies, object: HeatStack) {
     this.uid = object.metadata.uid
-    const recorder = new Recorder(services.client, services.log, object.metadata)
-    this.#publisher = new Publisher(services, object, recorder, () => {})
+    const recorder = new EventRecorder(dependencies.client, dependencies.log, object.metadata)
+    this.#publisher = new Publisher(dependencies, object, recorder, () => {})
   }
 
-  show(object: HeatStack, situation: Situation): void {
+  show(object: HeatStack, readiness: Readiness): void {
     this.#publisher.notice(object)
-    this.#publisher.show({ verdict: { generation: object.metadata.generation ?? 0, situation } })
+    this.#publisher.show({ verdict: { generation: object.metadata.generation ?? 0, readiness } })
   }
 
   close(): Promise<void> {

@@ -24,7 +24,7 @@ export class WatchedStore implements StateStore {
 
   explain(view: StackView): StackView {
     if (this.#trouble === undefined) return view
-    return { ...view, situation: { kind: 'working', reason: 'ProgressingWithRetry', message: this.#trouble } }
+    return { ...view, readiness: { kind: 'working', reason: 'ProgressingWithRetry', message: this.#trouble } }
   }
 
   async #watch(write: Promise<void>): Promise<void> {

@@ -10,7 +10,7 @@ const ACTIVE_MILLIS = 1000
  * Shares a thread between namespaces. Each pass of the event loop has one turn, and namespaces have them in rotation.
  * After a long turn a namespace rests as long again, unless it is the only one at work.
  */
-export class Turns {
+export class FairScheduler {
   readonly #waiting = new Map<string, (() => void)[]>()
   /** By namespace, when it may have its next turn. */
   readonly #rests = new Map<string, number>()

@@ -1,4 +1,4 @@
-import type { Seat } from '../../engine/stack/options.ts'
+import type { Slot } from '../../engine/stack/options.ts'
 
 /** Enough to keep a cloud and the API server busy. More would only wait, each with its operation in memory. */
 const SEATS = 48
@@ -8,12 +8,12 @@ const RESERVED = 4
 const SEAT_MILLIS = 10_000
 
 /** Bounds how many stacks are beginning an operation at once. Namespaces get seats in rotation. */
-export class Seats {
+export class OperationLimiter {
   readonly #waiting = new Map<string, Set<() => void>>()
   readonly #taken = new Map<string, number>()
   #total = 0
 
-  ask(namespace: string): Seat {
+  ask(namespace: string): Slot {
     const { promise, resolve } = Promise.withResolvers<void>()
     let timer: NodeJS.Timeout | undefined
     const leave = (): void => {

@@ -1,4 +1,4 @@
-import type { DriftRow, Situation } from '../../engine/model/stack-status.ts'
+import type { DriftRow, Readiness } from '../../engine/model/stack-status.ts'
 import type { Condition } from '../../api/status.ts'
 import { clip, timestamp } from '../../api/clip.ts'
 
@@ -6,7 +6,7 @@ const MESSAGE_LENGTH = 4096
 
 export interface Standing {
   readonly generation: number
-  readonly situation: Situation
+  readonly readiness: Readiness
   /** Undefined until the first comparison. */
   readonly drift: readonly Pick<DriftRow, 'path'>[] | undefined
 }
@@ -25,11 +25,11 @@ function drifted(drift: NonNullable<Standing['drift']>): Verdict {
 
 /** By the rules of kstatus: Ready is always there, and Reconciling and Stalled only while they are true. */
 export function conditions(
-  { generation, situation, drift }: Standing,
+  { generation, readiness, drift }: Standing,
   previous: readonly Condition[],
   now: number,
 ): Condition[] {
-  const { kind, reason, message } = situation
+  const { kind, reason, message } = readiness
   const verdicts: Verdict[] = [{ type: 'Ready', status: kind === 'done' ? 'True' : 'False', reason, message }]
   if (kind === 'working') verdicts.push({ type: 'Reconciling', status: 'True', reason, message })
   if (kind === 'holding') verdicts.push({ type: 'Stalled', status: 'True', reason, message })

@@ -25,7 +25,7 @@ class Allowance {
 }
 
 /** One stack's log lines and Kubernetes Events. Events are best effort, and bounded; the log has them all. */
-export class Recorder {
+export class EventRecorder {
   readonly #client: KubeClient
   readonly #log: Logger
   readonly #stack: Metadata

@@ -1,12 +1,12 @@
-import type { Answer, Situation, StackView } from '../../engine/model/stack-status.ts'
+import type { Answer, Readiness, StackView } from '../../engine/model/stack-status.ts'
 import type { HeatStack } from '../../api/heat-stack.ts'
 import type { Spec } from '../../api/spec.ts'
 import type { Status } from '../../api/status.ts'
 import { backoffMillis } from '../../runtime/jittered-backoff.ts'
 import type { DataKind } from '../../kube/objects.ts'
-import type { Services } from '../reconcile/dependencies.ts'
+import type { Dependencies } from '../reconcile/dependencies.ts'
 import { conditions } from './conditions.ts'
-import type { Recorder } from './event-recorder.ts'
+import type { EventRecorder } from './event-recorder.ts'
 import { OutputConflict, OutputTargets, unpublishable } from './outputs.ts'
 import { render } from './render.ts'
 import { isTooLarge, StatusWriter } from './writer.ts'
@@ -21,11 +21,11 @@ const TIGHT_SHARE = 1 / 32
 /** The engine announces the others. */
 const ANNOUNCED = new Set(['SourceNotReady', 'DependencyCycle', 'StateRestored', 'StateLost', 'OutputConflict'])
 
-export interface Subject {
+export interface StatusSource {
   /** Without one, the last status stays but for its conditions. */
   readonly stack?: { view(): StackView }
   /** Said in place of the engine, about a generation that it was not given. */
-  readonly verdict?: { readonly generation: number; readonly situation: Situation }
+  readonly verdict?: { readonly generation: number; readonly readiness: Readiness }
   /** Undefined while the targets must be left as they are. */
   readonly outputs?: { readonly to: Spec['outputsTo'] }
   readonly claim?: Answer
@@ -33,19 +33,19 @@ export interface Subject {
 
 interface Report {
   readonly generation: number
-  readonly situation: Situation
+  readonly readiness: Readiness
   readonly view: StackView | undefined
 }
 
 /** Makes a stack known: its `outputsTo` first, and then its status, so that Ready never comes before the outputs. */
 export class Publisher {
-  readonly #services: Services
+  readonly #dependencies: Dependencies
   readonly #object: HeatStack
-  readonly #recorder: Recorder
+  readonly #recorder: EventRecorder
   readonly #writer: StatusWriter
   readonly #targets: OutputTargets
   readonly #onReleased: () => void
-  #subject: Subject = {}
+  #subject: StatusSource = {}
   #due = false
   #muted = false
   #timer: NodeJS.Timeout | undefined
@@ -56,14 +56,14 @@ export class Publisher {
   #last = { headline: '', until: 0 }
   #progressTimer: NodeJS.Timeout | undefined
 
-  constructor(services: Services, object: HeatStack, recorder: Recorder, onReleased: () => void) {
-    this.#services = services
+  constructor(dependencies: Dependencies, object: HeatStack, recorder: EventRecorder, onReleased: () => void) {
+    this.#dependencies = dependencies
     this.#object = { metadata: object.metadata }
     this.#recorder = recorder
     this.#onReleased = onReleased
-    this.#writer = new StatusWriter(services.client, object)
-    this.#targets = new OutputTargets(services.client, object.metadata, (kind, name) =>
-      services.subscriptions.add(this.#onTargetChange, kind, { namespace: object.metadata.namespace, name }),
+    this.#writer = new StatusWriter(dependencies.client, object)
+    this.#targets = new OutputTargets(dependencies.client, object.metadata, (kind, name) =>
+      dependencies.references.add(this.#onTargetChange, kind, { namespace: object.metadata.namespace, name }),
     )
   }
 
@@ -75,7 +75,7 @@ export class Publisher {
     this.#writer.notice(object)
   }
 
-  show(subject: Subject): void {
+  show(subject: StatusSource): void {
     this.#subject = subject
     this.touch()
   }
@@ -91,7 +91,7 @@ export class Publisher {
   }
 
   /** Writes nothing more until the next `show`. */
-  async hush(): Promise<void> {
+  async pause(): Promise<void> {
     this.#subject = {}
     await this.#running
     clearTimeout(this.#timer)
@@ -109,8 +109,8 @@ export class Publisher {
   }
 
   async close(): Promise<void> {
-    await this.hush()
-    this.#services.subscriptions.clear(this.#onTargetChange)
+    await this.pause()
+    this.#dependencies.references.clear(this.#onTargetChange)
   }
 
   readonly #onTargetChange = (): void => {
@@ -125,7 +125,7 @@ export class Publisher {
       () => this.#outputsFailed,
       (error: unknown) => {
         const { namespace, name } = this.#object.metadata
-        this.#services.log.warn({ namespace, stack: name, error: String(error) }, 'cannot write the status')
+        this.#dependencies.log.warn({ namespace, stack: name, error: String(error) }, 'cannot write the status')
         return true
       },
     )
@@ -135,22 +135,22 @@ export class Publisher {
     if (this.#due || failed) this.touch()
   }
 
-  async #publish(subject: Subject): Promise<void> {
+  async #publish(subject: StatusSource): Promise<void> {
     if (this.#muted) return
     const began = performance.now()
     const view = subject.stack?.view()
     this.#restMillis = Math.max(GATHER_MILLIS, (performance.now() - began) * REST_FACTOR)
     if (view?.released && !subject.verdict) return this.#onReleased()
-    const { generation, situation } = subject.verdict ?? view ?? {}
-    if (generation === undefined || !situation) return
-    const report = await this.#withOutputs(subject, { generation, situation, view })
+    const { generation, readiness } = subject.verdict ?? view ?? {}
+    if (generation === undefined || !readiness) return
+    const report = await this.#withOutputs(subject, { generation, readiness, view })
     const headline = JSON.stringify([
       generation,
-      report.situation.reason,
+      report.readiness.reason,
       view?.stackStatus,
       [...(view?.requests ?? [])],
     ])
-    if (situation.kind === 'working' && headline === this.#last.headline && began < this.#last.until) {
+    if (readiness.kind === 'working' && headline === this.#last.headline && began < this.#last.until) {
       clearTimeout(this.#progressTimer)
       this.#progressTimer = setTimeout(() => this.touch(), this.#last.until - began).unref()
       return
@@ -162,28 +162,28 @@ export class Publisher {
     this.#last = { headline, until: now + Math.min(Math.max(least, (now - writing) * REST_FACTOR * 2), most) }
   }
 
-  async #withOutputs({ outputs }: Subject, report: Report): Promise<Report> {
+  async #withOutputs({ outputs }: StatusSource, report: Report): Promise<Report> {
     const { view } = report
     if (!outputs || !view?.outputs) return report
     const outputErrors = new Map([...view.outputErrors, ...(outputs.to ? unpublishable(view.outputs) : [])])
     const leftovers = (kind: DataKind): boolean =>
-      this.#services.watches.madeFor(this.#object.metadata, kind, 'outputs').length > 0
-    let situation = report.situation
+      this.#dependencies.watches.madeFor(this.#object.metadata, kind, 'outputs').length > 0
+    let readiness = report.readiness
     try {
       await this.#targets.write(outputs.to, view.outputs, leftovers)
     } catch (error) {
       const message = error instanceof Error ? error.message : String(error)
       this.#outputsFailed = !(error instanceof OutputConflict)
-      if (situation.kind === 'done') {
-        situation = this.#outputsFailed
+      if (readiness.kind === 'done') {
+        readiness = this.#outputsFailed
           ? { kind: 'working', reason: 'ProgressingWithRetry', message: `Cannot write spec.outputsTo: ${message}` }
           : { kind: 'holding', reason: 'OutputConflict', message }
       }
     }
-    return { ...report, situation, view: { ...view, outputErrors } }
+    return { ...report, readiness, view: { ...view, outputErrors } }
   }
 
-  async #write({ claim }: Subject, { generation, situation, view }: Report): Promise<boolean> {
+  async #write({ claim }: StatusSource, { generation, readiness, view }: Report): Promise<boolean> {
     const previous = this.status
     const status = (share: number): Status => {
       const body = view ? render(view, share) : previous
@@ -191,15 +191,15 @@ export class Publisher {
         ...body,
         requests: claim ? { ...body.requests, claim } : body.requests,
         observedGeneration: generation,
-        conditions: conditions({ generation, situation, drift: view?.drift }, previous.conditions ?? [], Date.now()),
+        conditions: conditions({ generation, readiness, drift: view?.drift }, previous.conditions ?? [], Date.now()),
       }
     }
     const written = await this.#writer.write(status(1)).catch((error: unknown) => {
       if (isTooLarge(error)) return this.#writer.write(status(TIGHT_SHARE))
       throw error
     })
-    const wasKnown = previous.conditions?.some(({ reason }) => reason === situation.reason)
-    if (!wasKnown && ANNOUNCED.has(situation.reason)) this.#recorder.warn(situation.reason, situation.message)
+    const wasKnown = previous.conditions?.some(({ reason }) => reason === readiness.reason)
+    if (!wasKnown && ANNOUNCED.has(readiness.reason)) this.#recorder.warn(readiness.reason, readiness.message)
     return written
   }
 }

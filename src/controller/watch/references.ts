@@ -4,7 +4,7 @@ type Kind = DataKind | 'HeatStack'
 type Listener = () => void
 
 /** Who has read which object, and so must hear when it changes. */
-export class Subscriptions {
+export class References {
   readonly #listeners = new Map<string, Set<Listener>>()
   readonly #topics = new Map<Listener, Set<string>>()
 

@@ -10,7 +10,7 @@ import { Informer } from '../../kube/informer.ts'
 import { DATA_COLLECTIONS, type DataKind, type KubeObject, type Metadata, type ObjectName } from '../../kube/objects.ts'
 
 /** What stacks need to know about each other. */
-export interface Peer extends KubeObject {
+export interface StackSummary extends KubeObject {
   readonly standing: {
     readonly dependencies: readonly string[]
     readonly deleting: boolean
@@ -23,13 +23,13 @@ export interface Peer extends KubeObject {
 }
 
 /** A HeatStack that this process runs. */
-export interface WatchedStack extends HeatStack, Peer {
+export interface WatchedStack extends HeatStack, StackSummary {
   /** The GitOps tool that tracks it. */
   readonly trackedBy: string | undefined
 }
 
 /** A ConfigMap or Secret without its contents. */
-export interface Trace extends KubeObject {
+export interface ObjectStub extends KubeObject {
   /** Set on those that the operator made. */
   readonly of?: { readonly stack: string; readonly role: 'state' | 'outputs' }
   /** Set on the first Secret of state that has no HeatStack. */
@@ -45,7 +45,7 @@ export interface WatchOptions {
   onStack(name: ObjectName): void
   /** Something that stacks may refer to. */
   onReferent(kind: DataKind | 'HeatStack', name: ObjectName): void
-  onTrace(now: Trace | undefined, before: Trace | undefined): void
+  onTrace(now: ObjectStub | undefined, before: ObjectStub | undefined): void
   /** `isListed` may have become true of a namespace. */
   onListed(): void
 }
@@ -57,7 +57,7 @@ function essentials(metadata: Metadata): Metadata {
   return { name, namespace, uid, resourceVersion, creationTimestamp, deletionTimestamp }
 }
 
-function toPeer(object: HeatStack): Peer {
+function toPeer(object: HeatStack): StackSummary {
   const spec = specSchema.safeParse(object.spec).data
   const { observedGeneration, conditions, cloud } = statusOf(object)
   const ready = conditions?.find(({ type }) => type === 'Ready')
@@ -85,7 +85,7 @@ function toStack(object: HeatStack): WatchedStack {
   }
 }
 
-function toTrace({ metadata }: KubeObject): Trace {
+function toTrace({ metadata }: KubeObject): ObjectStub {
   const stack = metadata.annotations?.[STACK_ANNOTATION]
   const role = metadata.labels?.[STATE_LABEL] ? 'state' : metadata.labels?.[OUTPUTS_LABEL] ? 'outputs' : undefined
   const abandoned = metadata.labels?.[ABANDONED_LABEL] === 'true'
@@ -96,15 +96,15 @@ function toTrace({ metadata }: KubeObject): Trace {
 export class Watches {
   readonly stacks: Informer<HeatStack, WatchedStack>
   /** All HeatStacks, also those that the selector leaves to another process. */
-  readonly peers: Pick<Informer<HeatStack, Peer>, 'get' | 'list' | keyof Watch>
-  readonly traces: Readonly<Record<DataKind, Informer<KubeObject, Trace>>>
+  readonly summaries: Pick<Informer<HeatStack, StackSummary>, 'get' | 'list' | keyof Watch>
+  readonly stubs: Readonly<Record<DataKind, Informer<KubeObject, ObjectStub>>>
   readonly #all: readonly Watch[]
 
   constructor(options: WatchOptions) {
     const { client, log, namespaces, selector } = options
     const shared = { client, log, namespaces, onListed: (): void => options.onListed() }
     const heatStacks = { ...shared, collection: HEAT_STACKS }
-    const onPeer = (name: ObjectName, now: Peer | undefined, before: Peer | undefined): void => {
+    const onPeer = (name: ObjectName, now: StackSummary | undefined, before: StackSummary | undefined): void => {
       // A Ready stack's secret outputs can change without its standing showing it.
       const quiet = now?.standing.notReady !== undefined && isDeepStrictEqual(now.standing, before?.standing)
       if (!quiet) options.onReferent('HeatStack', name)
@@ -118,8 +118,8 @@ export class Watches {
         if (!selector) onPeer(name, now, before)
       },
     })
-    this.peers = selector ? new Informer({ ...heatStacks, keep: toPeer, onChange: onPeer }) : this.stacks
-    const traces = (kind: DataKind): Informer<KubeObject, Trace> =>
+    this.summaries = selector ? new Informer({ ...heatStacks, keep: toPeer, onChange: onPeer }) : this.stacks
+    const stubs = (kind: DataKind): Informer<KubeObject, ObjectStub> =>
       new Informer({
         ...shared,
         collection: DATA_COLLECTIONS[kind],
@@ -130,8 +130,8 @@ export class Watches {
           if (now?.of ?? before?.of) options.onTrace(now, before)
         },
       })
-    this.traces = { ConfigMap: traces('ConfigMap'), Secret: traces('Secret') }
-    this.#all = [...new Set([this.stacks, this.peers, this.traces.ConfigMap, this.traces.Secret])]
+    this.stubs = { ConfigMap: stubs('ConfigMap'), Secret: stubs('Secret') }
+    this.#all = [...new Set([this.stacks, this.summaries, this.stubs.ConfigMap, this.stubs.Secret])]
   }
 
   /** Resolves once all that can be listed has been, or the signal is aborted. */
@@ -149,7 +149,7 @@ export class Watches {
   }
 
   /** The objects that the operator made for a stack. */
-  madeFor(stack: ObjectName, kind: DataKind, role: 'state' | 'outputs'): Trace[] {
-    return this.traces[kind].list(stack.namespace).filter(({ of }) => of?.stack === stack.name && of.role === role)
+  madeFor(stack: ObjectName, kind: DataKind, role: 'state' | 'outputs'): ObjectStub[] {
+    return this.stubs[kind].list(stack.namespace).filter(({ of }) => of?.stack === stack.name && of.role === role)
   }
 }

@@ -29,7 +29,7 @@ export class Allowances {
 }
 
 /** Counts the steps of one stack's work in each pass of the event loop. */
-export class Stint {
+export class CpuBudget {
   /** Once set, it stays. */
   overrun = false
   readonly #draw: (steps: number) => boolean

@@ -1,12 +1,12 @@
 import type { Flags } from '../process/flags.ts'
 import type { ConfigLoan } from './credentials-proxy.ts'
-import type { Meter } from '../metrics/sink.ts'
+import type { MetricsSink } from '../metrics/sink.ts'
 
 export interface Assignment {
   readonly flags: Flags
   readonly loan: ConfigLoan
   /** The lease's, if there is one. */
-  readonly tenure: SharedArrayBuffer | undefined
+  readonly deadline: SharedArrayBuffer | undefined
 }
 
 /** From the main thread. */
@@ -14,7 +14,9 @@ export type Order =
   | { readonly kind: 'take' | 'release'; readonly namespace: string; readonly name: string; readonly uid: string }
   | { readonly kind: 'stop' }
 
-export type Reading = { [M in keyof Meter]: { readonly method: M; readonly args: Parameters<Meter[M]> } }[keyof Meter]
+export type Reading = {
+  [M in keyof MetricsSink]: { readonly method: M; readonly args: Parameters<MetricsSink[M]> }
+}[keyof MetricsSink]
 
 /** To the main thread, which alone writes the log and serves the metrics. */
 export type Report = { readonly kind: 'log'; readonly line: string } | ({ readonly kind: 'meter' } & Reading)

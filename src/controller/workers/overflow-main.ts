@@ -1,13 +1,13 @@
 import { on } from 'node:events'
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads'
 import { type Logger, pino } from 'pino'
-import { equip } from '../process/wiring.ts'
+import { createDependencies } from '../process/wiring.ts'
 import { KubeClient } from '../../kube/client.ts'
 import { borrowConfig } from './credentials-proxy.ts'
-import { Tenure } from '../lease/lease-deadline.ts'
-import type { Meter } from '../metrics/sink.ts'
+import { LeaseDeadline } from '../lease/lease-deadline.ts'
+import type { MetricsSink } from '../metrics/sink.ts'
 import { Operator, type OperatorOptions } from '../reconcile/operator.ts'
-import { Turns } from '../scheduling/fair-scheduler.ts'
+import { FairScheduler } from '../scheduling/fair-scheduler.ts'
 import type { Assignment, Order, Reading, Report } from './messages.ts'
 
 /** Its writes are large, and the API server is shared too. */
@@ -23,7 +23,7 @@ function logThrough(port: MessagePort, level: string): Logger {
   return pino(options, { write: (line): void => port.postMessage({ kind: 'log', line } satisfies Report) })
 }
 
-function meterThrough(port: MessagePort): Meter {
+function meterThrough(port: MessagePort): MetricsSink {
   const pass = (reading: Reading): void => port.postMessage({ kind: 'meter', ...reading } satisfies Report)
   return {
     operationEnded: (...args): void => pass({ method: 'operationEnded', args }),
@@ -35,7 +35,7 @@ function meterThrough(port: MessagePort): Meter {
 }
 
 /** Watches one namespace, and runs those of its stacks that it has been given. */
-class Wing {
+class NamespaceOperator {
   readonly uids = new Set<string>()
   readonly operator: Operator
   readonly #closed = new AbortController()
@@ -51,17 +51,17 @@ class Wing {
   }
 }
 
-async function run(port: MessagePort, { flags, loan, tenure: memory }: Assignment): Promise<void> {
-  const tenure = memory && new Tenure(memory)
-  const mayAct = (): boolean => !tenure || tenure.millisLeft > 0
+async function run(port: MessagePort, { flags, loan, deadline: memory }: Assignment): Promise<void> {
+  const deadline = memory && new LeaseDeadline(memory)
+  const mayAct = (): boolean => !deadline || deadline.millisLeft > 0
   const client = new KubeClient(borrowConfig(loan), mayAct, CONCURRENCY)
   const [log, meter] = [logThrough(port, flags.logLevel), meterThrough(port)]
-  const options = equip(flags, { client, mayAct, log, meter, turns: new Turns() })
-  const wings = new Map<string, Wing>()
+  const options = createDependencies(flags, { client, mayAct, log, meter, scheduler: new FairScheduler() })
+  const wings = new Map<string, NamespaceOperator>()
   for await (const [order] of on(port, 'message') as AsyncIterable<[Order]>) {
     if (order.kind === 'stop') break
     const { kind, uid, namespace, name } = order
-    const wing = wings.get(namespace) ?? new Wing(options, namespace)
+    const wing = wings.get(namespace) ?? new NamespaceOperator(options, namespace)
     if (kind === 'take') wing.uids.add(uid)
     else wing.uids.delete(uid)
     wings.set(namespace, wing)

@@ -4,7 +4,7 @@ import type { Level, Logger } from 'pino'
 import { lendConfig } from './credentials-proxy.ts'
 import type { ClusterConfig } from '../../kube/connection.ts'
 import { keyOf, type Metadata, type ObjectName } from '../../kube/objects.ts'
-import type { Meter } from '../metrics/sink.ts'
+import type { MetricsSink } from '../metrics/sink.ts'
 import type { Assignment, Order, Report } from './messages.ts'
 import { Allowances } from './cpu-budget.ts'
 
@@ -13,10 +13,10 @@ const THREAD = new URL(`overflow-main${extname(import.meta.filename)}`, import.m
 /** How long the thread, and its memory, outlasts its last stack. */
 const LINGER_MILLIS = 60_000
 
-export interface AnnexOptions extends Omit<Assignment, 'loan'> {
+export interface OverflowWorkerOptions extends Omit<Assignment, 'loan'> {
   readonly config: ClusterConfig
   readonly log: Logger
-  readonly meter: Meter
+  readonly meter: MetricsSink
 }
 
 interface Thread {
@@ -28,17 +28,17 @@ interface Thread {
  * A second thread, for the stacks whose templates would hold the others up. It runs them as another shard would, with
  * its own watches, and from their stored state.
  */
-export class Annex {
+export class OverflowWorker {
   /** What stacks may do before they are moved here. */
   readonly allowances = new Allowances()
   /** The thread has died, and this stack is no longer here. */
   onCrash: ((stack: ObjectName) => void) | undefined
-  readonly #options: AnnexOptions
+  readonly #options: OverflowWorkerOptions
   readonly #stacks = new Map<string, ObjectName & { readonly uid: string }>()
   #thread: Thread | undefined
   #timer: NodeJS.Timeout | undefined
 
-  constructor(options: AnnexOptions) {
+  constructor(options: OverflowWorkerOptions) {
     this.#options = options
   }
 
@@ -75,9 +75,9 @@ export class Annex {
   }
 
   #start(): void {
-    const { flags, config, tenure, log } = this.#options
+    const { flags, config, deadline, log } = this.#options
     const loan = lendConfig(config)
-    const workerData: Assignment = { flags, loan, tenure }
+    const workerData: Assignment = { flags, loan, deadline }
     const worker = new Worker(THREAD, { name: 'annex', workerData, transferList: [loan.port] })
     worker.on('message', (report: Report) => this.#pass(report))
     worker.on('error', (error) => log.error({ err: error }, 'the second thread failed'))

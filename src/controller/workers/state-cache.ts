@@ -1,4 +1,4 @@
-import { Switchboard } from '../../engine/state/signal-router.ts'
+import { SignalRouter } from '../../engine/state/signal-router.ts'
 import { readState } from '../../engine/state/state.ts'
 import type { Bounds } from '../../hot/core/limits.ts'
 import { stackUrl } from '../../signals/address.ts'
@@ -8,7 +8,7 @@ import type { KubeClient } from '../../kube/client.ts'
 import { Informer, type Log } from '../../kube/informer.ts'
 import { keyOf, type KubeObject, type ObjectName, SECRETS } from '../../kube/objects.ts'
 import { loadState } from '../../store/lifecycle.ts'
-import { shardName } from '../../store/segment.ts'
+import { segmentName } from '../../store/segment.ts'
 import { inboxName } from '../../store/inbox-secret.ts'
 
 export interface StatesOptions {
@@ -46,7 +46,7 @@ export async function watchStates(options: StatesOptions, signal: AbortSignal): 
     onChange({ name }, now, before): void {
       const stack = (now ?? before)?.stack
       if (!stack || name === inboxName(stack).name) return
-      if (parts.get(shardName(stack, 0))) versions.set(keyOf(stack), String(++changes))
+      if (parts.get(segmentName(stack, 0))) versions.set(keyOf(stack), String(++changes))
       else versions.delete(keyOf(stack))
     },
   })
@@ -58,13 +58,18 @@ export async function watchStates(options: StatesOptions, signal: AbortSignal): 
       if (parts.isPending(stack.namespace)) throw new Error('the namespace cannot be listed')
       return versions.get(keyOf(stack))
     },
-    async read(stack): Promise<Switchboard | undefined> {
+    async read(stack): Promise<SignalRouter | undefined> {
       const { catalogue } = await import('../../resources/catalogue.ts')
       const stored = await loadState(client, stack, { readOnly: true, limits, only: opensTokens })
       if (stored.kind !== 'readable') throw new Error(stored.message)
       const state = readState(stored.documents)
-      if (state.head.released) return undefined
-      return new Switchboard({ name: stack.name, state, catalogue, signalUrl: signalUrl && stackUrl(signalUrl, stack) })
+      if (state.record.released) return undefined
+      return new SignalRouter({
+        name: stack.name,
+        state,
+        catalogue,
+        signalUrl: signalUrl && stackUrl(signalUrl, stack),
+      })
     },
   }
 }

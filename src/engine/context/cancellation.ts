@@ -18,12 +18,17 @@ export function broadcast(): AbortController {
 }
 
 /** Stops one piece of work in up to three stages: start no resource, end the waits, drop the requests in flight. */
-export class Brake {
+export class Cancellation {
   readonly causes = new Set<Cause>()
-  private readonly stages = { halt: broadcast(), signal: broadcast(), abandon: broadcast(), finished: broadcast() }
-  readonly halt = this.stages.halt.signal
+  private readonly stages = {
+    draining: broadcast(),
+    signal: broadcast(),
+    forceSignal: broadcast(),
+    finished: broadcast(),
+  }
+  readonly draining = this.stages.draining.signal
   readonly signal = this.stages.signal.signal
-  readonly abandon = this.stages.abandon.signal
+  readonly forceSignal = this.stages.forceSignal.signal
   /** The work is over, however it ended. */
   readonly finished = this.stages.finished.signal
   private readonly clock: Clock
@@ -33,17 +38,17 @@ export class Brake {
   }
 
   /** Lets what has started run to its end. */
-  ease(): void {
-    this.stages.halt.abort(new Interrupted('halted'))
+  drain(): void {
+    this.stages.draining.abort(new Interrupted('halted'))
   }
 
-  pull(cause: Cause): void {
+  cancel(cause: Cause): void {
     if (this.causes.has(cause)) return
     this.causes.add(cause)
     const reason = new Interrupted(cause)
-    this.stages.halt.abort(reason)
+    this.stages.draining.abort(reason)
     this.stages.signal.abort(reason)
-    this.after(GRACE[cause], () => this.stages.abandon.abort(reason))
+    this.after(GRACE[cause], () => this.stages.forceSignal.abort(reason))
   }
 
   /** Runs `action` later, unless the work is over by then. */

@@ -1,6 +1,6 @@
 import type { CloudAccess, CloudIdentity, Connection } from '../model/desired-state.ts'
 import { isInCloud } from '../state/instance.ts'
-import { Run, type Signals, type Workshop } from './job-context.ts'
+import { JobContext, type AbortSignals, type StackContext } from './job-context.ts'
 
 const SAMPLE = 20
 
@@ -15,13 +15,13 @@ export class CloudChanged extends Error {
   }
 }
 
-export function holdsCloudObjects<C>({ state, catalogue }: Workshop<C>): boolean {
+export function holdsCloudObjects<C>({ state, catalogue }: StackContext<C>): boolean {
   const inCloud = (name: string): boolean => {
     const type = catalogue.types.get(name)
     return type?.kind !== 'object' || !type.cloudless
   }
   const objects = state.all().filter(isInCloud)
-  return objects.some(({ type }) => inCloud(type)) || state.head.snapshots.some(({ parts }) => parts.length > 0)
+  return objects.some(({ type }) => inCloud(type)) || state.record.snapshots.some(({ parts }) => parts.length > 0)
 }
 
 function isSamePlace(a: CloudIdentity | undefined, b: CloudIdentity | undefined): boolean {
@@ -30,16 +30,16 @@ function isSamePlace(a: CloudIdentity | undefined, b: CloudIdentity | undefined)
 
 /** Whether the stack's objects, if it has any, are where the connection leads. */
 export async function leadsToObjects<C>(
-  shop: Workshop<C>,
+  shop: StackContext<C>,
   connection: Connection<C> | undefined,
-  signals: Signals,
+  signals: AbortSignals,
 ): Promise<boolean> {
-  const pinned = shop.state.head.cloud
+  const pinned = shop.state.record.cloud
   if (!pinned || !holdsCloudObjects(shop)) return true
   if (!connection || !isSamePlace(pinned, connection.identity)) return false
   if (pinned.authURL === connection.identity.authURL) return true
   // One Keystone may have several addresses, and a clone of a cloud has the same ids, so only the objects can tell.
-  const run = new Run(shop, connection, signals)
+  const run = new JobContext(shop, connection, signals)
   const objects = shop.state.all().filter((each) => each.ready && isInCloud(each) && !run.objectType(each).cloudless)
   const sample = objects.toSorted((a, b) => b.born - a.born).slice(0, SAMPLE)
   const shown = await Promise.all(sample.map((each) => run.objectType(each).read(run.context(each))))
@@ -48,24 +48,24 @@ export async function leadsToObjects<C>(
 
 /** Logs in and pins the cloud. A 404 means "gone" only in the right one. */
 export async function login<C>(
-  shop: Workshop<C>,
+  shop: StackContext<C>,
   access: CloudAccess<C> | undefined,
   signal: AbortSignal,
 ): Promise<Connection<C> | undefined> {
   const { state } = shop
-  const { head } = state
+  const { record } = state
   const connection = await access?.connect(signal)
   const found = connection?.identity
-  const moved = !isSamePlace(head.cloud, found)
-  if (head.cloud && !(await leadsToObjects(shop, connection, { signal, abandon: signal }))) {
-    throw new CloudChanged(head.cloud, found)
+  const moved = !isSamePlace(record.cloud, found)
+  if (record.cloud && !(await leadsToObjects(shop, connection, { signal, forceSignal: signal }))) {
+    throw new CloudChanged(record.cloud, found)
   }
-  if (moved || head.credentials !== access?.credentials) {
-    const cured = head.failure?.category === 'Credentials' || head.failure?.category === 'Transport'
-    if (cured && head.hold?.reason === 'Failed' && head.hold.retryable) head.pending.retry = true
-    if (moved) Object.assign(head, { verified: [], lostRequests: undefined })
-    Object.assign(head, { cloud: found, credentials: access?.credentials })
-    state.touchHead()
+  if (moved || record.credentials !== access?.credentials) {
+    const cured = record.failure?.category === 'Credentials' || record.failure?.category === 'Transport'
+    if (cured && record.hold?.reason === 'Failed' && record.hold.retryable) record.pending.retry = true
+    if (moved) Object.assign(record, { verified: [], lostRequests: undefined })
+    Object.assign(record, { cloud: found, credentials: access?.credentials })
+    state.touchRecord()
     await state.flush()
   }
   return connection

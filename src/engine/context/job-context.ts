@@ -3,17 +3,17 @@ import type { Lookup, StackIdentity } from '../../hot/core/definition.ts'
 import type { Limits } from '../../hot/core/limits.ts'
 import { Secret, type Term, type TermDict } from '../../hot/value/value.ts'
 import { backoff } from '../../runtime/backoff.ts'
-import type { Bell } from '../../runtime/notifier.ts'
-import { Bulk } from '../limits/size-limit.ts'
+import type { Notifier } from '../../runtime/notifier.ts'
+import { SizeLimit } from '../limits/size-limit.ts'
 import type { Clock, Random } from '../../runtime/clock.ts'
 import type { Connection } from '../model/desired-state.ts'
 import { Failure } from '../model/failure.ts'
 import type { Action, Instance, Progress } from '../state/instance.ts'
 import { knownOf, merged } from '../state/resource-data.ts'
-import type { FindHoldings } from '../model/object-owners.ts'
+import type { FindOwners } from '../model/object-owners.ts'
 import { Ownership } from './ownership.ts'
 import { PayloadLimiter } from './payload-limiter.ts'
-import type { Catalogue, Context, Known, Notes, ObjectType } from '../resource/resource-type.ts'
+import type { Catalogue, ResourceContext, ResourceData, DataPatch, ObjectType } from '../resource/resource-type.ts'
 import type { Schema } from '../resource/schema.ts'
 import type { State } from '../state/state.ts'
 
@@ -21,7 +21,7 @@ import type { State } from '../state/state.ts'
 const ANSWERED_TRIES = 6
 const STEPS_PER_TURN = 100
 
-export interface Workshop<C> {
+export interface StackContext<C> {
   readonly name: string
   /** The stack's identity in markers. */
   readonly digest: string
@@ -33,13 +33,13 @@ export interface Workshop<C> {
   readonly onChange: () => void
   readonly signalUrl: string | undefined
   /** Rings when a person has cleared a hook, or a signal has come. */
-  readonly bell: Bell
-  readonly findHoldings?: FindHoldings
+  readonly notifier: Notifier
+  readonly findOwners?: FindOwners
 }
 
-export interface Signals {
+export interface AbortSignals {
   readonly signal: AbortSignal
-  readonly abandon: AbortSignal
+  readonly forceSignal: AbortSignal
   readonly onWrite?: () => void
 }
 
@@ -49,11 +49,11 @@ export interface Wait {
 }
 
 /** One stretch of work on a stack, with one connection to its cloud. */
-export class Run<C> {
-  readonly shop: Workshop<C>
+export class JobContext<C> {
+  readonly shop: StackContext<C>
   readonly state: State
-  readonly signals: Signals
-  readonly bulk: Bulk
+  readonly signals: AbortSignals
+  readonly sizeLimit: SizeLimit
   readonly payloads: PayloadLimiter
   /** By path. */
   readonly waits = new Map<string, Wait>()
@@ -67,12 +67,12 @@ export class Run<C> {
   private steps = 0
   private turn: Promise<void> = Promise.resolve()
 
-  constructor(shop: Workshop<C>, connection: Connection<C> | undefined, signals: Signals) {
+  constructor(shop: StackContext<C>, connection: Connection<C> | undefined, signals: AbortSignals) {
     this.shop = shop
     this.state = shop.state
     this.connection = connection
     this.signals = signals
-    this.bulk = new Bulk(shop.limits, (id) => shop.state.texts.find(id))
+    this.sizeLimit = new SizeLimit(shop.limits, (id) => shop.state.texts.find(id))
     this.payloads = new PayloadLimiter(shop.state)
   }
 
@@ -86,11 +86,15 @@ export class Run<C> {
     return type
   }
 
-  known(instance: Instance, schema: Schema, terms?: TermDict): Known {
+  known(instance: Instance, schema: Schema, terms?: TermDict): ResourceData {
     return knownOf(this.shop, instance, schema, terms)
   }
 
-  context(instance: Instance, terms: TermDict = instance.properties, signals: Signals = this.signals): Context<C> {
+  context(
+    instance: Instance,
+    terms: TermDict = instance.properties,
+    signals: AbortSignals = this.signals,
+  ): ResourceContext<C> {
     const context = Object.assign(this.known(instance, this.objectType(instance).properties, terms), {
       ...signals,
       key: instance.key,
@@ -98,16 +102,16 @@ export class Run<C> {
       foreign: instance.ownership !== 'own',
       clock: this.shop.clock,
       random: this.shop.random,
-      save: (notes: Notes, peerId?: string): Promise<void> =>
+      save: (notes: DataPatch, peerId?: string): Promise<void> =>
         this.save(peerId === undefined ? instance : this.state.byId(peerId), notes),
       nextSignal: (millis: number): Promise<void> => this.nextSignal(millis, signals.signal),
       waitingFor: (what: string): void => this.waitingFor(instance.path, what),
       lookup: (kind: string, nameOrId: string): Promise<string> => this.lookup(kind, nameOrId, instance.region),
-      secrets: (): ReturnType<Context<C>['secrets']> => this.state.secrets,
+      secrets: (): ReturnType<ResourceContext<C>['secrets']> => this.state.secrets,
     })
     // Only a type that uses the cloud needs the stack to have one.
     const cloud = { get: (): C => this.connected(instance.region).cloud, enumerable: this.connection !== undefined }
-    return Object.defineProperty(context, 'cloud', cloud) as Context<C>
+    return Object.defineProperty(context, 'cloud', cloud) as ResourceContext<C>
   }
 
   get hasCloud(): boolean {
@@ -128,7 +132,7 @@ export class Run<C> {
   async verify(lookup: Lookup, region?: string): Promise<void> {
     const { kind, value, secret, place } = lookup
     this.pinned ??= new Set(this.state.all().flatMap(({ pins, ready }) => (ready ? pins.map(([name]) => name) : [])))
-    if (this.pinned.has(`${kind}:${value}`) || this.state.head.verified.includes(lookupDigest(this.state, lookup)))
+    if (this.pinned.has(`${kind}:${value}`) || this.state.record.verified.includes(lookupDigest(this.state, lookup)))
       return
     if (secret) this.state.secrets.noticeTerm(new Secret(value))
     await this.lookup(kind, value, region).catch((error: unknown) => {
@@ -143,14 +147,14 @@ export class Run<C> {
 
   /** Moves an instance to a new status, with an event. */
   transition(instance: Instance, action: Action, status: Progress, reason = '', notable = false): void {
-    const { serial } = this.state.head
+    const { serial } = this.state.record
     const now = this.shop.clock.now()
     const startedAt = instance.timing?.serial === serial ? instance.timing.startedAt : now
     const timing = { serial, startedAt, endedAt: status === 'IN_PROGRESS' ? undefined : now }
     Object.assign(instance, { action, status, reason, timing })
     this.waits.delete(instance.path)
     this.state.touch(instance)
-    this.state.record(instance.path, `${action}_${status}`, reason, notable || status === 'FAILED')
+    this.state.addEvent(instance.path, `${action}_${status}`, reason, notable || status === 'FAILED')
   }
 
   waitingFor(path: string, what: string): void {
@@ -158,13 +162,13 @@ export class Run<C> {
   }
 
   /** Repeats a step that can be repeated for as long as the cloud is out of reach, or until `giveUp` aborts. */
-  async persevere<T>(path: string, giveUp: AbortSignal, step: () => Promise<T>): Promise<T> {
+  async retry<T>(path: string, giveUp: AbortSignal, step: () => Promise<T>): Promise<T> {
     try {
       for (let failures = 1, answered = 0; ; failures++) {
         try {
           return await step()
         } catch (error) {
-          if (!isPassing(error) || giveUp.aborted) throw error
+          if (!isTransient(error) || giveUp.aborted) throw error
           if (error.details.requestId !== undefined && ++answered >= ANSWERED_TRIES) throw error
           this.troubles.set(path, error)
           this.shop.onChange()
@@ -177,7 +181,7 @@ export class Run<C> {
   }
 
   /** Lets other stacks have the event loop between runs of steps that do no I/O. */
-  breathe(): Promise<void> {
+  yieldToEventLoop(): Promise<void> {
     if (++this.steps % STEPS_PER_TURN === 0) {
       this.turn = this.turn.then(() => this.shop.clock.sleep(0, new AbortController().signal))
     }
@@ -187,10 +191,12 @@ export class Run<C> {
   private async nextSignal(millis: number, signal: AbortSignal): Promise<void> {
     const over = new AbortController()
     const either = AbortSignal.any([signal, over.signal])
-    await Promise.race([this.shop.bell.wait(either), this.shop.clock.sleep(millis, either)]).finally(() => over.abort())
+    await Promise.race([this.shop.notifier.wait(either), this.shop.clock.sleep(millis, either)]).finally(() =>
+      over.abort(),
+    )
   }
 
-  private async save(instance: Instance | undefined, notes: Notes): Promise<void> {
+  private async save(instance: Instance | undefined, notes: DataPatch): Promise<void> {
     if (!instance) return undefined
     instance.data = merged(instance.data, notes)
     this.state.touch(instance)
@@ -209,11 +215,11 @@ export function lookupDigest(state: State, { kind, value }: Lookup): string {
 }
 
 /** Trouble that says nothing about the request itself. */
-export function isPassing(error: unknown): error is Failure {
+export function isTransient(error: unknown): error is Failure {
   if (!(error instanceof Failure)) return false
   return error.category === 'Transport' || (error.details.uncertain === true && error.category !== 'Internal')
 }
 
-export function identityOf({ name, state: { head } }: Pick<Workshop<unknown>, 'name' | 'state'>): StackIdentity {
-  return { name, id: head.stackId, projectId: head.cloud?.projectId ?? '', region: head.cloud?.region ?? '' }
+export function identityOf({ name, state: { record } }: Pick<StackContext<unknown>, 'name' | 'state'>): StackIdentity {
+  return { name, id: record.stackId, projectId: record.cloud?.projectId ?? '', region: record.cloud?.region ?? '' }
 }

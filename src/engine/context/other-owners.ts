@@ -1,40 +1,40 @@
 import { Failure } from '../model/failure.ts'
 import type { Takeover } from '../state/stack-record.ts'
 import { parseMarker } from '../model/marker.ts'
-import type { Holding } from '../model/object-owners.ts'
-import type { Run } from './job-context.ts'
+import type { ObjectOwner } from '../model/object-owners.ts'
+import type { JobContext } from './job-context.ts'
 
 const UUID = /[\da-f]{8}-?(?:[\da-f]{4}-?){3}[\da-f]{12}/i
 
 /** For each of these objects, the other stacks of the cluster that hold it. */
-export async function holdersOf<C, T extends Takeover>(
-  run: Run<C>,
+export async function otherOwnersOf<C, T extends Takeover>(
+  run: JobContext<C>,
   objects: readonly T[],
   queueing = false,
-): Promise<[T, Holding[]][]> {
-  const { catalogue, findHoldings, state } = run.shop
-  const { cloud } = state.head
+): Promise<[T, ObjectOwner[]][]> {
+  const { catalogue, findOwners, state } = run.shop
+  const { cloud } = state.record
   const ids = new Set(objects.map(({ id }) => id))
   const digests = new Set(objects.flatMap(({ marker = '' }) => parseMarker(marker).stack ?? []))
-  const holdings = cloud && ids.size > 0 ? await findHoldings?.({ cloud, ids, digests, queueing }) : undefined
+  const holdings = cloud && ids.size > 0 ? await findOwners?.({ cloud, ids, digests, queueing }) : undefined
   const byId = Map.groupBy(holdings ?? [], ({ id }) => id)
   const isLink = (name = ''): boolean => {
     const type = catalogue.types.get(name)
     return type?.kind === 'object' && type.link === true
   }
   // An attachment has its volume's id, and objects of two types may have one name for an id.
-  const isSame = ({ type, id }: Takeover, { type: other }: Holding): boolean =>
+  const isSame = ({ type, id }: Takeover, { type: other }: ObjectOwner): boolean =>
     type === other || (isLink(type) === isLink(other) && (other === undefined || UUID.test(id)))
   return objects.map((object) => [object, (byId.get(object.id) ?? []).filter((holding) => isSame(object, holding))])
 }
 
 /** Throws if a live stack holds one of the objects. Gives those that carry the marker of a stack that is not known here. */
 export async function checkTakeovers<C>(
-  run: Run<C>,
+  run: JobContext<C>,
   objects: readonly Takeover[],
   queueing: boolean,
 ): Promise<Takeover[]> {
-  const held = await holdersOf(run, objects, queueing)
+  const held = await otherOwnersOf(run, objects, queueing)
   for (const [{ path, id }, holdings] of held) {
     const live = holdings.find(({ abandoned }) => !abandoned)
     if (!live) continue

@@ -1,13 +1,13 @@
 import { mentions } from '../graph/conflicts.ts'
 import { Forbidden } from '../model/failure.ts'
-import { holdersOf } from './other-owners.ts'
+import { otherOwnersOf } from './other-owners.ts'
 import type { Instance } from '../state/instance.ts'
 import { formatMarker, marksSamePath, memberTag, parseMarker } from '../model/marker.ts'
 import { nameOf } from '../model/path.ts'
 import type { Markers } from '../resource/resource-type.ts'
-import type { Run, Workshop } from './job-context.ts'
+import type { JobContext, StackContext } from './job-context.ts'
 
-type Stack = Pick<Workshop<unknown>, 'state' | 'catalogue' | 'digest'>
+type Stack = Pick<StackContext<unknown>, 'state' | 'catalogue' | 'digest'>
 
 /** The marker that an instance's object should carry now. */
 export function markerOf({ state, catalogue, digest }: Stack, instance: Instance): string {
@@ -16,11 +16,11 @@ export function markerOf({ state, catalogue, digest }: Stack, instance: Instance
     const type = catalogue.types.get(group.type)
     if (type?.kind === 'composite' && type.scales) members.unshift(memberTag(digest, group.path, nameOf(member.path)))
   }
-  return formatMarker(instance.key, digest, instance.path, state.head.holder ?? state.head.salt) + members.join('')
+  return formatMarker(instance.key, digest, instance.path, state.record.holder ?? state.record.salt) + members.join('')
 }
 
 export function markersOf<C>(
-  { catalogue }: Pick<Workshop<C>, 'catalogue'>,
+  { catalogue }: Pick<StackContext<C>, 'catalogue'>,
   instance: Instance,
 ): Markers<C> | undefined {
   const type = catalogue.types.get(instance.type)
@@ -41,12 +41,12 @@ export function isOwnMarker(stack: Stack, instance: Instance, marker: string): b
 }
 
 /** As `isOwnMarker`. State in format 1 does not say which key was on an object that it adopted, so that is noted here. */
-export async function acceptMarker<C>(run: Run<C>, instance: Instance, marker: string): Promise<boolean> {
+export async function acceptMarker<C>(run: JobContext<C>, instance: Instance, marker: string): Promise<boolean> {
   if (isOwnMarker(run.shop, instance, marker)) return true
   const unrecorded =
     instance.ownership === 'adopted' && instance.adoptedAt === undefined && instance.marker === undefined
   if (!unrecorded || parseMarker(marker).stack !== undefined) return false
-  if ((await holdersOf(run, [instance])).some(([, holdings]) => holdings.some(({ abandoned }) => !abandoned)))
+  if ((await otherOwnersOf(run, [instance])).some(([, holdings]) => holdings.some(({ abandoned }) => !abandoned)))
     return false
   run.state.amend(instance, { formerMarker: marker })
   return true
@@ -57,10 +57,10 @@ type Mark = 'own' | 'other' | 'none'
 
 /** Tells which of a stack's objects another stack has taken. The cloud is asked once for each. */
 export class Ownership<C> {
-  private readonly run: Run<C>
+  private readonly run: JobContext<C>
   private readonly answers = new Map<Instance, Promise<Mark>>()
 
-  constructor(run: Run<C>) {
+  constructor(run: JobContext<C>) {
     this.run = run
   }
 
@@ -80,7 +80,7 @@ export class Ownership<C> {
       .flatMap((key) => state.byKey(key) ?? [])
       .filter((end) => markersOf(shop, end)?.write && mentions(instance, end.id))
     const taken = await Promise.all(ends.map(async (end) => (await this.markOn(end)) === 'other'))
-    const claimed = instance.born <= (state.head.claimedElsewhereAt ?? -1)
+    const claimed = instance.born <= (state.record.claimedElsewhereAt ?? -1)
     return claimed || instance.usedElsewhere === true || (taken.length > 0 && taken.every(Boolean))
   }
 
@@ -115,9 +115,9 @@ export class Ownership<C> {
     if (marker === undefined) return 'none'
     if (await acceptMarker(run, instance, marker)) return 'own'
     // A stack with this identity in another cluster has claimed all paths, also those whose objects have no marker.
-    if (marksSamePath(marker, markerOf(shop, instance)) && state.head.claimedElsewhereAt === undefined) {
-      state.head.claimedElsewhereAt = state.head.serial
-      state.touchHead()
+    if (marksSamePath(marker, markerOf(shop, instance)) && state.record.claimedElsewhereAt === undefined) {
+      state.record.claimedElsewhereAt = state.record.serial
+      state.touchRecord()
     }
     return 'other'
   }

@@ -6,37 +6,37 @@ import { sizeOf } from '../../hot/value/size.ts'
 import { didYouMean } from '../../hot/core/suggest.ts'
 import { type Dict, mask, type Term, UNKNOWN } from '../../hot/value/value.ts'
 import { Failure } from '../model/failure.ts'
-import type { Frame, Node } from './graph.ts'
+import type { StackNode, ResourceNode } from './graph.ts'
 import type { Instance } from '../state/instance.ts'
 import type { Nested, ObjectType } from '../resource/resource-type.ts'
-import type { Run } from '../context/job-context.ts'
-import { Secrets } from '../masking/secret-index.ts'
+import type { JobContext } from '../context/job-context.ts'
+import { SecretIndex } from '../masking/secret-index.ts'
 
 /** `remember` stores what it reads, `recall` only uses what is stored, and `fresh` asks the cloud for everything. */
-export type Memory = 'remember' | 'recall' | 'fresh'
+export type Caching = 'remember' | 'recall' | 'fresh'
 
 /**
  * Evaluates expressions against the resources of a graph. Evaluation is synchronous and reading the cloud is not, so an
  * attribute that has not been fetched reads as UNKNOWN; all such are fetched together, and the expression is run again.
  */
-export class Reader<C> {
-  private readonly run: Run<C>
-  private readonly memory: Memory
+export class AttributeResolver<C> {
+  private readonly run: JobContext<C>
+  private readonly memory: Caching
   private readonly values = new Map<string, Term>()
   private readonly shown = new Map<Instance, Promise<Dict | undefined>>()
   private wanted = new Map<string, () => Promise<Term>>()
 
-  constructor(run: Run<C>, memory: Memory) {
+  constructor(run: JobContext<C>, memory: Caching) {
     this.run = run
     this.memory = memory
   }
 
-  async evaluate(expression: Expression, frame: Frame<C>): Promise<Term> {
+  async evaluate(expression: Expression, frame: StackNode<C>): Promise<Term> {
     for (;;) {
       const wanted = (this.wanted = new Map<string, () => Promise<Term>>())
       try {
         const term = expression.evaluate(this.scope(frame))
-        if (wanted.size === 0) return this.run.bulk.addResult(expression, term)
+        if (wanted.size === 0) return this.run.sizeLimit.addResult(expression, term)
       } catch (error) {
         if (wanted.size === 0) throw error
       }
@@ -44,8 +44,8 @@ export class Reader<C> {
     }
   }
 
-  private scope(frame: Frame<C>): Scope {
-    const ask = (name: string, question: (node: Node<C>) => Term): Term => {
+  private scope(frame: StackNode<C>): Scope {
+    const ask = (name: string, question: (node: ResourceNode<C>) => Term): Term => {
       const node = frame.nodes.get(name)
       if (!node) return null
       return node.unknown === 'everything' || !node.instance ? UNKNOWN : question(node)
@@ -59,7 +59,7 @@ export class Reader<C> {
     }
   }
 
-  private reference(node: Node<C>): Term {
+  private reference(node: ResourceNode<C>): Term {
     const { type, instance, child } = node
     if (!instance || node.imagined) return UNKNOWN
     if (type.kind === 'composite')
@@ -67,14 +67,14 @@ export class Reader<C> {
     return referenceOf(this.run, instance)
   }
 
-  private attributes(node: Node<C>): Term {
+  private attributes(node: ResourceNode<C>): Term {
     const { type, child } = node
     const dynamic = type.kind === 'composite' && child ? type.attributeNames?.(this.nested(node, child)) : undefined
     const names = (dynamic ?? Object.keys(type.attributes)).filter((name) => name !== 'show')
     return new Map(names.map((name) => [name, this.attribute(node, name, [])]))
   }
 
-  private attribute(node: Node<C>, name: string, path: readonly Term[]): Term {
+  private attribute(node: ResourceNode<C>, name: string, path: readonly Term[]): Term {
     const { type, instance, child } = node
     if (type.kind === 'composite') {
       if (!child || child.undecided) return UNKNOWN
@@ -90,7 +90,7 @@ export class Reader<C> {
     return followPath(type.attribute(this.run.known(instance, type.properties), name), path)
   }
 
-  private nested(node: Node<C>, child: Frame<C>): Nested {
+  private nested(node: ResourceNode<C>, child: StackNode<C>): Nested {
     const scope = this.scope(child)
     const temporary = new Set(child.expansion.temporary)
     let bytes = 0
@@ -120,14 +120,14 @@ export class Reader<C> {
     const spec = type.attributes[name]
     const live = spec === undefined || (typeof spec !== 'string' && spec.live === true)
     const stored = live || this.memory === 'fresh' ? undefined : instance.attributes.get(name)
-    if (stored !== undefined) return new Secrets([instance.properties]).taint(stored)
+    if (stored !== undefined) return new SecretIndex([instance.properties]).taint(stored)
     const [first = null] = path
     const hint = mask(first)
     const key = `${instance.key} ${name} ${live && typeof hint === 'string' ? hint : ''}`
     return this.demand(key, async () => {
       const term = await this.fetch(instance, type, name, path)
       if (!live && this.memory === 'remember') {
-        instance.attributes = new Map([...instance.attributes, ...this.run.bulk.addNotes(new Map([[name, term]]))])
+        instance.attributes = new Map([...instance.attributes, ...this.run.sizeLimit.addNotes(new Map([[name, term]]))])
         this.run.state.touch(instance)
       }
       return term
@@ -166,19 +166,23 @@ export class Reader<C> {
         : type.attribute
           ? await type.attribute(context, name, shown, path)
           : shown.get(name)
-    return new Secrets([instance.properties]).taint(term ?? null)
+    return new SecretIndex([instance.properties]).taint(term ?? null)
   }
 }
 
 /** What `get_resource` gives for an instance, as far as state alone can tell. */
-export function referenceOf<C>(run: Run<C>, instance: Instance): Term {
+export function referenceOf<C>(run: JobContext<C>, instance: Instance): Term {
   const type = run.shop.catalogue.types.get(instance.type)
   const own = type?.kind === 'composite' ? undefined : type?.reference?.(run.known(instance, type.properties))
   if (own !== undefined) return own
-  return instance.kind === 'object' ? new Secrets([instance.properties]).taint(instance.id) : instance.id
+  return instance.kind === 'object' ? new SecretIndex([instance.properties]).taint(instance.id) : instance.id
 }
 
-function noSuchAttribute<C>({ definition, type }: Node<C>, name: string, more: readonly string[]): TemplateError {
+function noSuchAttribute<C>(
+  { definition, type }: ResourceNode<C>,
+  name: string,
+  more: readonly string[],
+): TemplateError {
   const hint = didYouMean(name, [...Object.keys(type.attributes), ...more])
   return TemplateError.at(
     undefined,

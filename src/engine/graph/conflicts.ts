@@ -1,30 +1,30 @@
 import { isDict, isList, reveal, type TermDict, type Value } from '../../hot/value/value.ts'
 import type { Instance } from '../state/instance.ts'
 import { peerWithId } from '../state/resource-data.ts'
-import type { Claim, ObjectType } from '../resource/resource-type.ts'
-import type { Run } from '../context/job-context.ts'
+import type { Exclusive, ObjectType } from '../resource/resource-type.ts'
+import type { JobContext } from '../context/job-context.ts'
 import { typed } from '../resource/typed-properties.ts'
 
-export interface Collision {
+export interface Conflict {
   readonly holder: Instance
   readonly keys: readonly string[]
   readonly releasable: boolean
 }
 
-export function claimsOf<C>(run: Run<C>, type: ObjectType<C>, properties: TermDict): readonly Claim[] {
-  return type.claims?.(typed(type.properties, properties), (id) => peerWithId(run.shop, id)) ?? []
+export function exclusivesOf<C>(run: JobContext<C>, type: ObjectType<C>, properties: TermDict): readonly Exclusive[] {
+  return type.exclusives?.(typed(type.properties, properties), (id) => peerWithId(run.shop, id)) ?? []
 }
 
-function overlap({ range: a }: Claim, { range: b }: Claim): boolean {
+function overlap({ range: a }: Exclusive, { range: b }: Exclusive): boolean {
   return !a || !b || (a[0] <= b[1] && b[0] <= a[1])
 }
 
 /** Who held each exclusive thing when the work began. What is made afterwards is wanted, so it never gives way. */
-export class Claims<C> {
-  private readonly run: Run<C>
+export class Conflicts<C> {
+  private readonly run: JobContext<C>
   private readonly holders = new Map<string, Set<Instance>>()
 
-  constructor(run: Run<C>) {
+  constructor(run: JobContext<C>) {
     this.run = run
     for (const instance of run.state.all()) {
       for (const { key } of this.held(instance))
@@ -32,7 +32,7 @@ export class Claims<C> {
     }
   }
 
-  collisions(claims: readonly Claim[], self: Instance | undefined): Collision[] {
+  find(claims: readonly Exclusive[], self: Instance | undefined): Conflict[] {
     const holders = new Set(claims.flatMap(({ key }) => [...(this.holders.get(key) ?? [])]))
     return [...holders].flatMap((holder) => {
       if (holder === self || !this.run.state.byKey(holder.key)) return []
@@ -44,13 +44,13 @@ export class Claims<C> {
     })
   }
 
-  private held(instance: Instance): Claim[] {
+  private held(instance: Instance): Exclusive[] {
     if (instance.kind !== 'object' || instance.ownership === 'external') return []
     if (instance.id === '' && !instance.intended) return []
     const type = this.run.objectType(instance)
     const versions = instance.attempted ? [instance.properties, instance.attempted] : [instance.properties]
     return versions
-      .flatMap((terms) => claimsOf(this.run, type, terms))
+      .flatMap((terms) => exclusivesOf(this.run, type, terms))
       .filter(({ key }) => !instance.released?.includes(key))
   }
 }

@@ -1,6 +1,6 @@
 import { equal, isDict, isKnown, isList, reveal, type Term, type TermDict, type Value } from '../../hot/value/value.ts'
 import type { Instance } from '../state/instance.ts'
-import type { Health, Known, ResourceType, Verdict } from '../resource/resource-type.ts'
+import type { Health, ResourceData, ResourceType, ChangeMethod } from '../resource/resource-type.ts'
 import { typed } from '../resource/typed-properties.ts'
 
 /**
@@ -11,7 +11,7 @@ export type Mode = 'forward' | 'steady' | 'undo' | 'rewind' | 'repair'
 
 export interface Candidate {
   readonly instance: Instance
-  readonly peer: Known['peer']
+  readonly peer: ResourceData['peer']
   readonly established: boolean
   readonly marked: boolean
   /** Made by the running operation. */
@@ -144,7 +144,7 @@ function compare(type: ResourceType<unknown>, wanted: TermDict, candidate: Candi
   }
 }
 
-function mustLeave(type: ResourceType<unknown>, verdict: Verdict, mode: Mode): boolean {
+function mustLeave(type: ResourceType<unknown>, verdict: ChangeMethod, mode: Mode): boolean {
   if (mode === 'forward') return false
   if (verdict.action === 'update') return verdict.losesData === true || (mode === 'repair' && Boolean(verdict.destroys))
   if (mode !== 'repair' || verdict.action !== 'replace') return verdict.action !== 'replace'
@@ -152,7 +152,7 @@ function mustLeave(type: ResourceType<unknown>, verdict: Verdict, mode: Mode): b
   return !(type.kind === 'object' ? type.link : type.kind === 'local' && !type.generated && !type.endpoint)
 }
 
-function forcedBy(verdict: Verdict, changed: readonly string[]): readonly string[] {
+function forcedBy(verdict: ChangeMethod, changed: readonly string[]): readonly string[] {
   return verdict.action === 'update' ? (verdict.irreversible ?? changed) : verdict.because
 }
 
@@ -162,7 +162,7 @@ function classify(
   properties: TermDict,
   changed: readonly string[],
   mode: Mode,
-): Verdict {
+): ChangeMethod {
   const fixed = changed.filter((name) => type.properties[name]?.spec.immutable && isKnown(properties.get(name) ?? null))
   if (fixed.length > 0) return { action: 'refuse', because: fixed, message: `${fixed.join(', ')} cannot be changed` }
   const forcing = changed.filter((name) => !isUpdatable(type, name))

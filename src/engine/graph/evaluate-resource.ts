@@ -1,35 +1,35 @@
 import { Secret, type Term, type TermDict, UNKNOWN } from '../../hot/value/value.ts'
 import { type Candidate, decide, type Mode, type Step } from './decide.ts'
-import type { Heritage } from '../model/desired-state.ts'
+import type { AdoptEntry } from '../model/desired-state.ts'
 import { Failure } from '../model/failure.ts'
-import { type Node, parentKey, requirements } from './graph.ts'
+import { type ResourceNode, parentKey, requirements } from './graph.ts'
 import { type Instance, newInstance } from '../state/instance.ts'
 import { parseMarker } from '../model/marker.ts'
 import { physicalName, resolveNames } from '../resource/resolve-names.ts'
 import { markerOf } from '../context/ownership.ts'
 import { checkProperties } from '../resource/check-properties.ts'
-import { Reader } from './attribute-resolver.ts'
+import { AttributeResolver } from './attribute-resolver.ts'
 import { peerWithId } from '../state/resource-data.ts'
 import type { Recovery } from './recovery.ts'
-import type { Health, Peer } from '../resource/resource-type.ts'
-import type { Run } from '../context/job-context.ts'
+import type { Health, PeerResource } from '../resource/resource-type.ts'
+import type { JobContext } from '../context/job-context.ts'
 
 const UUID_LENGTH = 36
 
 /** One resource as the revision wants it now that its dependencies are done. */
-export interface Wanted {
+export interface DesiredResource {
   readonly properties: TermDict
   readonly metadata: Term
   readonly pins: ReadonlyMap<string, string>
 }
 
-export interface Course {
+export interface WalkOptions {
   readonly mode: Mode
   /** Decide, but change nothing. */
   readonly planning: boolean
   /** Physical ids by path. */
   readonly adopt: ReadonlyMap<string, string>
-  readonly heritage?: ReadonlyMap<string, Heritage>
+  readonly heritage?: ReadonlyMap<string, AdoptEntry>
   /** Keys of the instances to replace. */
   readonly marks: readonly string[]
   /** By instance key, what a drift check found. */
@@ -38,19 +38,23 @@ export interface Course {
   readonly recovery?: Recovery
 }
 
-export type Choice = Step | { readonly kind: 'adopt'; readonly id: string; readonly external: boolean }
+export type Decision = Step | { readonly kind: 'adopt'; readonly id: string; readonly external: boolean }
 
-export function whyReplaced({ because, why }: Choice & { kind: 'replace' }): string {
+export function whyReplaced({ because, why }: Decision & { kind: 'replace' }): string {
   return why ?? (because.length > 0 ? `${because.join(', ')} changed` : 'its policy says so')
 }
 
-export async function evaluateNode<C>(run: Run<C>, node: Node<C>, { planning, mode }: Course): Promise<Wanted> {
+export async function evaluateNode<C>(
+  run: JobContext<C>,
+  node: ResourceNode<C>,
+  { planning, mode }: WalkOptions,
+): Promise<DesiredResource> {
   const { definition, type, frame } = node
   const pins = new Map<string, string>()
   // Heat does not even evaluate the properties of an external object or of OS::Heat::None.
   const inert = type.kind === 'local' ? type.open : definition.externalId !== undefined
   if (inert) return { properties: new Map(), metadata: new Map(), pins }
-  const reader = new Reader(run, planning ? 'recall' : 'remember')
+  const reader = new AttributeResolver(run, planning ? 'recall' : 'remember')
   const given = await reader.evaluate(definition.properties, frame)
   run.state.secrets.noticeTerm(given)
   const metadata = await reader.evaluate(definition.metadata, frame)
@@ -79,20 +83,25 @@ export async function evaluateNode<C>(run: Run<C>, node: Node<C>, { planning, mo
   return { properties, metadata, pins }
 }
 
-function pinsAt<C>({ state }: Run<C>, { path, frame }: Node<C>, mode: Mode): Map<string, string> {
+function pinsAt<C>({ state }: JobContext<C>, { path, frame }: ResourceNode<C>, mode: Mode): Map<string, string> {
   const sound = state.at(path).filter(({ ready, broken, region }) => region === frame.region && (ready || !broken))
   return new Map((mode === 'undo' ? sound.toReversed() : sound).flatMap((instance) => instance.pins))
 }
 
 /** A name that was pinned to one of the stack's own objects follows that object's replacement. */
-function successorOf<C>(run: Run<C>, kind: string, id: string | undefined): string | undefined {
+function successorOf<C>(run: JobContext<C>, kind: string, id: string | undefined): string | undefined {
   const owner = id === undefined ? undefined : run.ownObject(kind, id)
   const current = owner && run.state.at(owner.path).at(-1)
   return current?.ready && current.type === owner?.type ? current.id : id
 }
 
 /** Decides what to do for a node, asking the cloud about any instance that has failed. */
-export async function choose<C>(run: Run<C>, node: Node<C>, wanted: Wanted, course: Course): Promise<Choice> {
+export async function choose<C>(
+  run: JobContext<C>,
+  node: ResourceNode<C>,
+  wanted: DesiredResource,
+  course: WalkOptions,
+): Promise<Decision> {
   const { state } = run
   const { externalId } = node.definition
   const instances = state.at(node.path).filter((instance) => instance.parent === parentKey(node.frame))
@@ -100,16 +109,16 @@ export async function choose<C>(run: Run<C>, node: Node<C>, wanted: Wanted, cour
   const adopted =
     course.adopt.get(node.path) ??
     (instances.length === 0 ? renamedAway(run, node, course) : undefined) ??
-    (course.recovery && (await course.recovery.idFor(run, node, conceive(run, node, wanted))))
+    (course.recovery && (await course.recovery.idFor(run, node, newInstanceFor(run, node, wanted))))
   if (adopted !== undefined && node.type.kind === 'object' && !instances.some((instance) => instance.ready)) {
     return { kind: 'adopt', id: adopted, external: false }
   }
   const candidates = instances.toReversed().map(async (instance): Promise<Candidate> => ({
     instance: instance.ownership === 'external' ? { ...instance, properties: wanted.properties } : instance,
-    peer: (id): Peer | undefined => peerWithId(run.shop, id),
+    peer: (id): PeerResource | undefined => peerWithId(run.shop, id),
     established: state.isEstablished(instance),
     marked: course.marks.includes(instance.key),
-    newborn: !course.planning && instance.born === state.head.serial,
+    newborn: !course.planning && instance.born === state.record.serial,
     health: course.drift?.get(instance.key) ?? (await probe(run, instance)),
   }))
   const step = decide(node.type, wanted.properties, await Promise.all(candidates), course.mode)
@@ -117,20 +126,29 @@ export async function choose<C>(run: Run<C>, node: Node<C>, wanted: Wanted, cour
 }
 
 /** Going back, the object that left this path by adoption returns to it. */
-function renamedAway<C>({ state }: Run<C>, { path, type }: Node<C>, { mode }: Course): string | undefined {
+function renamedAway<C>(
+  { state }: JobContext<C>,
+  { path, type }: ResourceNode<C>,
+  { mode }: WalkOptions,
+): string | undefined {
   if (mode !== 'undo' && mode !== 'rewind') return undefined
   return state.all().find((instance) => instance.formerPath === path && instance.type === type.name)?.id
 }
 
-async function probe<C>(run: Run<C>, instance: Instance): Promise<Health | undefined> {
+async function probe<C>(run: JobContext<C>, instance: Instance): Promise<Health | undefined> {
   if (instance.kind !== 'object' || instance.id === '') return undefined
   if (!instance.broken && instance.action !== 'DELETE') return undefined
-  const health = await run.objectType(instance).inspect?.(run.context(instance))
+  const health = await run.objectType(instance).check?.(run.context(instance))
   return health ?? (instance.action === 'DELETE' ? { kind: 'missing' } : undefined)
 }
 
 /** A new instance for a node, not yet in state. With its object's `marker` it has the key that the object's parts carry. */
-export function conceive<C>(run: Run<C>, node: Node<C>, wanted: Wanted, marker?: string): Instance {
+export function newInstanceFor<C>(
+  run: JobContext<C>,
+  node: ResourceNode<C>,
+  wanted: DesiredResource,
+  marker?: string,
+): Instance {
   const { path, type, frame, definition } = node
   const { id, name, secrets = {} } = node.heritage ?? {}
   const given = type.kind === 'object' ? marker && parseMarker(marker).key : id
@@ -141,7 +159,7 @@ export function conceive<C>(run: Run<C>, node: Node<C>, wanted: Wanted, marker?:
     parent: parentKey(frame),
     kind: type.kind,
     type: type.name,
-    born: run.state.head.serial,
+    born: run.state.record.serial,
     region: frame.region,
     physicalName: name ?? physicalName(frame.name, definition.name, key),
   })
@@ -154,7 +172,7 @@ export function conceive<C>(run: Run<C>, node: Node<C>, wanted: Wanted, marker?:
 type NodeFacts = Pick<Instance, 'declaredType' | 'deletionPolicy' | 'hooks' | 'requires' | 'pins' | 'metadata'>
 
 /** What an instance takes from its definition without any call to the cloud. */
-export function factsOf<C>(node: Node<C>, { pins, metadata }: Wanted): NodeFacts {
+export function factsOf<C>(node: ResourceNode<C>, { pins, metadata }: DesiredResource): NodeFacts {
   const { declaredType, deletionPolicy, hooks } = node.definition
   const sorted = [...pins].toSorted(([a], [b]) => (a < b ? -1 : 1))
   return { declaredType, deletionPolicy, hooks, requires: requirements(node), pins: sorted, metadata }

@@ -1,16 +1,16 @@
 import type { ResourceDefinition, StackDefinition, StackIdentity } from '../../hot/core/definition.ts'
-import type { Heritage } from '../model/desired-state.ts'
+import type { AdoptEntry } from '../model/desired-state.ts'
 import type { Instance } from '../state/instance.ts'
 import type { Expansion, ResourceType } from '../resource/resource-type.ts'
 
 /** A resource of the revision being walked. */
-export interface Node<C> {
+export interface ResourceNode<C> {
   readonly path: string
   readonly definition: ResourceDefinition
   readonly type: ResourceType<C>
-  readonly frame: Frame<C>
+  readonly frame: StackNode<C>
   /** Explicit and implicit. */
-  readonly dependencies: Node<C>[]
+  readonly dependencies: ResourceNode<C>[]
   /** The instance that serves it, once that is decided. */
   instance?: Instance
   /** What a plan cannot know of it: its attributes, or its id too. */
@@ -18,15 +18,15 @@ export interface Node<C> {
   /** A plan made `instance` up, so it has no id. */
   imagined?: boolean
   /** Only while nothing at its path has been completed. */
-  heritage?: Heritage
-  child?: Frame<C>
+  heritage?: AdoptEntry
+  child?: StackNode<C>
 }
 
 /** The root stack or a nested one. */
-export interface Frame<C> {
+export interface StackNode<C> {
   readonly path: string
   /** The composite that it is the expansion of. */
-  readonly owner: Node<C> | undefined
+  readonly owner: ResourceNode<C> | undefined
   readonly stack: StackDefinition
   readonly identity: StackIdentity
   readonly expansion: Expansion
@@ -38,27 +38,27 @@ export interface Frame<C> {
   readonly inherited: readonly string[]
   /** A plan cannot tell which members it or an ancestor will have. */
   readonly undecided: boolean
-  readonly nodes: Map<string, Node<C>>
+  readonly nodes: Map<string, ResourceNode<C>>
   /** Something within it has been changed, or begun to be. */
   changes: number
 }
 
 /** A resource that lives in state alone is adopted by being made from its heritage. */
-export function isInherited<C>({ type, heritage }: Node<C>): boolean {
+export function isInherited<C>({ type, heritage }: ResourceNode<C>): boolean {
   return type.kind === 'local' && heritage !== undefined
 }
 
-export function parentKey<C>(frame: Frame<C>): string {
+export function parentKey<C>(frame: StackNode<C>): string {
   return frame.owner?.instance?.key ?? ''
 }
 
 /** Keys of the instances that must outlive this node's. */
-export function requirements<C>(node: Node<C>): string[] {
+export function requirements<C>(node: ResourceNode<C>): string[] {
   const own = node.dependencies.flatMap(({ instance }) => (instance ? [instance.key] : []))
   return [...new Set([...own, ...node.frame.inherited])]
 }
 
 /** The composites around a node, innermost first. */
-export function* ancestors<C>(node: Node<C>): Generator<Node<C>> {
+export function* ancestors<C>(node: ResourceNode<C>): Generator<ResourceNode<C>> {
   for (let owner = node.frame.owner; owner; owner = owner.frame.owner) yield owner
 }

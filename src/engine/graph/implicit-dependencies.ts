@@ -1,8 +1,8 @@
 import type { Scope } from '../../hot/core/definition.ts'
 import { TemplateError } from '../../hot/core/template-error.ts'
 import { isDict, mapLeaves, Secret, type Term, type TermDict, UNKNOWN } from '../../hot/value/value.ts'
-import type { Bulk } from '../limits/size-limit.ts'
-import type { Node } from './graph.ts'
+import type { SizeLimit } from '../limits/size-limit.ts'
+import type { ResourceNode } from './graph.ts'
 import { moveOldSpellings } from '../resource/check-properties.ts'
 import type { Sibling, Siblings } from '../resource/resource-type.ts'
 
@@ -15,10 +15,10 @@ const BEFORE_CREATION: Scope = {
 }
 
 /** Adds the dependencies that types infer from their properties, such as a port after its network's subnets. */
-export function addImplicitEdges<C>(nodes: ReadonlyMap<string, Node<C>>, bulk: Bulk): void {
-  const views = new Map<Node<C>, Sibling>()
-  const view = (node: Node<C>): Sibling =>
-    views.get(node) ?? views.set(node, asSibling(node, bulk)).get(node) ?? asSibling(node, bulk)
+export function addImplicitEdges<C>(nodes: ReadonlyMap<string, ResourceNode<C>>, sizeLimit: SizeLimit): void {
+  const views = new Map<ResourceNode<C>, Sibling>()
+  const view = (node: ResourceNode<C>): Sibling =>
+    views.get(node) ?? views.set(node, asSibling(node, sizeLimit)).get(node) ?? asSibling(node, sizeLimit)
   const byType = Map.groupBy(nodes.values(), (node) => node.type.name)
   const siblings: Siblings = {
     ofType: (type): Sibling[] => (byType.get(type) ?? []).map(view),
@@ -28,22 +28,22 @@ export function addImplicitEdges<C>(nodes: ReadonlyMap<string, Node<C>>, bulk: B
     },
   }
   for (const node of nodes.values()) {
-    for (const { name } of node.type.after?.(view(node), siblings) ?? []) {
+    for (const { name } of node.type.implicitDependencies?.(view(node), siblings) ?? []) {
       const first = nodes.get(name)
       if (first && !node.dependencies.includes(first) && !reaches(first, node)) node.dependencies.push(first)
     }
-    bulk.check(() => node.definition.place)
+    sizeLimit.check(() => node.definition.place)
   }
 }
 
-function asSibling<C>(node: Node<C>, bulk: Bulk): Sibling {
+function asSibling<C>(node: ResourceNode<C>, sizeLimit: SizeLimit): Sibling {
   const { name, dependsOn } = node.definition
-  return { name, dependsOn, reference: PREFIX + name, properties: staticProperties(node, bulk) }
+  return { name, dependsOn, reference: PREFIX + name, properties: staticProperties(node, sizeLimit) }
 }
 
-function staticProperties<C>({ type, definition }: Node<C>, bulk: Bulk): TermDict {
+function staticProperties<C>({ type, definition }: ResourceNode<C>, sizeLimit: SizeLimit): TermDict {
   try {
-    const evaluated = bulk.addResult(definition.properties, definition.properties.evaluate(BEFORE_CREATION))
+    const evaluated = sizeLimit.addResult(definition.properties, definition.properties.evaluate(BEFORE_CREATION))
     const given = mapLeaves(evaluated, (leaf): Term => (leaf instanceof Secret ? leaf.value : leaf))
     return isDict(given) ? moveOldSpellings(type, given) : new Map()
   } catch (error) {
@@ -53,7 +53,7 @@ function staticProperties<C>({ type, definition }: Node<C>, bulk: Bulk): TermDic
   }
 }
 
-function reaches<C>(from: Node<C>, target: Node<C>): boolean {
+function reaches<C>(from: ResourceNode<C>, target: ResourceNode<C>): boolean {
   const seen = new Set([from])
   for (const node of seen) for (const dependency of node.dependencies) seen.add(dependency)
   return seen.has(target)

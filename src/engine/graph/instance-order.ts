@@ -1,4 +1,4 @@
-import { drain, isAcyclic } from '../../runtime/dag.ts'
+import { runDag, isAcyclic } from '../../runtime/dag.ts'
 import type { Instance } from '../state/instance.ts'
 import type { State } from '../state/state.ts'
 
@@ -50,7 +50,7 @@ export function inOrder(
 ): Promise<boolean> {
   const chosen = new Map(instances.map((instance) => [instance.key, instance]))
   const shortened = carriers?.size ? graphOf(state, chosen, order, carriers) : undefined
-  return drain(shortened && isAcyclic(shortened) ? shortened : graphOf(state, chosen, order), async (vertex) => {
+  return runDag(shortened && isAcyclic(shortened) ? shortened : graphOf(state, chosen, order), async (vertex) => {
     const instance = chosen.get(vertex)
     return instance ? work(instance) : true
   })

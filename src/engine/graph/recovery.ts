@@ -1,12 +1,12 @@
 import { isKnown } from '../../hot/value/value.ts'
-import type { Heritage } from '../model/desired-state.ts'
+import type { AdoptEntry } from '../model/desired-state.ts'
 import { Failure } from '../model/failure.ts'
-import type { Node } from './graph.ts'
+import type { ResourceNode } from './graph.ts'
 import type { FoundObject } from '../state/stack-record.ts'
 import { type Instance, isInCloud, placeholder } from '../state/instance.ts'
 import { membersOf, parseMarker, pathDigest } from '../model/marker.ts'
 import { markerOf } from '../context/ownership.ts'
-import type { Run } from '../context/job-context.ts'
+import type { JobContext } from '../context/job-context.ts'
 
 export interface TypeInRegion {
   readonly type: string
@@ -14,10 +14,10 @@ export interface TypeInRegion {
 }
 
 /** The cloud's objects of these types whose markers have this stack's identity. One request for each type. */
-export async function findByIdentity<C>(run: Run<C>, types: readonly TypeInRegion[]): Promise<FoundObject[]> {
+export async function findByIdentity<C>(run: JobContext<C>, types: readonly TypeInRegion[]): Promise<FoundObject[]> {
   const distinct = new Map(types.map(({ type, region }) => [`${type} ${region}`, { type, region }]))
   const lists = [...distinct.values()].map(async ({ type, region }): Promise<FoundObject[]> => {
-    const any = placeholder({ key: run.state.head.stackId, path: '', type, region })
+    const any = placeholder({ key: run.state.record.stackId, path: '', type, region })
     const context = run.context({ ...any, marker: markerOf(run.shop, any) })
     try {
       const marked = (await run.objectType({ type }).markers?.list?.(context)) ?? []
@@ -62,7 +62,11 @@ export class Recovery {
   }
 
   /** `wanted` is the instance that would be made for the node. */
-  async idFor<C>(run: Run<C>, { path, type, frame }: Node<C>, wanted: Instance): Promise<string | undefined> {
+  async idFor<C>(
+    run: JobContext<C>,
+    { path, type, frame }: ResourceNode<C>,
+    wanted: Instance,
+  ): Promise<string | undefined> {
     if (type.kind !== 'object' || run.state.at(path).some(isInCloud)) return undefined
     const here = this.byPath.get(pathDigest(this.digest, path)) ?? []
     const matches = here.filter((object) => object.type === type.name && object.region === frame.region)
@@ -75,7 +79,7 @@ export class Recovery {
   }
 
   /** A scaling group has the members that it had been scaled to. */
-  heritageFor<C>({ path, type }: Node<C>): Heritage | undefined {
+  adoptEntryFor<C>({ path, type }: ResourceNode<C>): AdoptEntry | undefined {
     if (type.kind !== 'composite' || !type.scales) return undefined
     const members = new Set(this.found.flatMap(({ marker }) => membersOf(marker, this.digest, path)))
     return members.size > 0 ? { members: [...members].toSorted() } : undefined

@@ -1,65 +1,72 @@
 import type { Facade, StackDefinition } from '../../hot/core/definition.ts'
 import { TemplateError } from '../../hot/core/template-error.ts'
 import { UNKNOWN } from '../../hot/value/value.ts'
-import { Bulk, memberSteps } from '../limits/size-limit.ts'
-import { type Frame, type Node, requirements } from './graph.ts'
+import { SizeLimit, memberSteps } from '../limits/size-limit.ts'
+import { type StackNode, type ResourceNode, requirements } from './graph.ts'
 import { addImplicitEdges } from './implicit-dependencies.ts'
 import type { Instance } from '../state/instance.ts'
 import { asPeer, hasFailed, peerWithId } from '../state/resource-data.ts'
 import { childPath, nameOf } from '../model/path.ts'
 import { checkUpdatePolicy } from '../resource/check-properties.ts'
 import { typeOf } from '../resource/template-resource.ts'
-import { Reader, referenceOf } from './attribute-resolver.ts'
-import type { Batch, CompositeType, Expanding, Peer } from '../resource/resource-type.ts'
-import type { Run } from '../context/job-context.ts'
+import { AttributeResolver, referenceOf } from './attribute-resolver.ts'
+import type { Batch, CompositeType, Expanding, PeerResource } from '../resource/resource-type.ts'
+import type { JobContext } from '../context/job-context.ts'
 import { typed } from '../resource/typed-properties.ts'
-import { type Choice, choose, conceive, type Course, evaluateNode, type Wanted } from './evaluate-resource.ts'
+import {
+  type Decision,
+  choose,
+  newInstanceFor,
+  type WalkOptions,
+  evaluateNode,
+  type DesiredResource,
+} from './evaluate-resource.ts'
 
 /** What is done about each decision: an operation acts on it, and a plan writes it down. */
-export interface Effects<C> {
+export interface Visitor<C> {
   /** Start nothing more. */
-  readonly halt: AbortSignal
+  readonly draining: AbortSignal
   /** Runs before anything is decided for the node. */
-  before(node: Node<C>): Promise<void>
+  before(node: ResourceNode<C>): Promise<void>
   /** Sets `node.instance`. */
-  leaf(node: Node<C>, wanted: Wanted, choice: Choice): Promise<void>
+  leaf(node: ResourceNode<C>, wanted: DesiredResource, choice: Decision): Promise<void>
   /** `node.instance` and `node.child` are set; the members come next. */
-  enter(node: Node<C>, wanted: Wanted, choice: Choice): Promise<void>
-  leave(node: Node<C>, wanted: Wanted): Promise<void>
+  enter(node: ResourceNode<C>, wanted: DesiredResource, choice: Decision): Promise<void>
+  leave(node: ResourceNode<C>, wanted: DesiredResource): Promise<void>
   /** `pause` is false after the last batch and after one that changed nothing. */
-  afterBatch(frame: Frame<C>, batch: Batch, pause: boolean): Promise<void>
-  failed(node: Node<C>, error: unknown): void
+  afterBatch(frame: StackNode<C>, batch: Batch, pause: boolean): Promise<void>
+  failed(node: ResourceNode<C>, error: unknown): void
 }
 
 /** Visits a revision's resources in dependency order, each the moment its dependencies are done, at every depth. */
 export class Walk<C> {
   /** Every node so far, by path. */
-  readonly nodes = new Map<string, Node<C>>()
-  readonly done = new Set<Node<C>>()
+  readonly nodes = new Map<string, ResourceNode<C>>()
+  readonly done = new Set<ResourceNode<C>>()
   /** How many nodes are at work, as opposed to waiting for another. */
   busy = 0
-  private readonly run: Run<C>
-  private readonly course: Course
-  private readonly effects: Effects<C>
+  private readonly run: JobContext<C>
+  private readonly course: WalkOptions
+  private readonly effects: Visitor<C>
   private membersByParent: Map<string, Instance[]> | undefined
 
-  constructor(run: Run<C>, course: Course, effects: Effects<C>) {
+  constructor(run: JobContext<C>, course: WalkOptions, effects: Visitor<C>) {
     this.run = run
     this.course = course
     this.effects = effects
   }
 
-  root(stack: StackDefinition): Frame<C> {
+  root(stack: StackDefinition): StackNode<C> {
     const { identity, shop } = this.run
     const base = { path: '', owner: undefined, name: shop.name, inherited: [], undecided: false }
     return this.populate({ ...base, stack, identity, expansion: { stack }, nodes: new Map(), changes: 0 })
   }
 
   /** Whether every resource in the frame is done. */
-  async visit(frame: Frame<C>): Promise<boolean> {
+  async visit(frame: StackNode<C>): Promise<boolean> {
     const outcomes = new Map([...frame.nodes.values()].map((node) => [node, Promise.withResolvers<boolean>()]))
     const unstarted = new Set(frame.nodes.values())
-    const start = async (nodes: readonly Node<C>[]): Promise<boolean> => {
+    const start = async (nodes: readonly ResourceNode<C>[]): Promise<boolean> => {
       const visits = nodes.map(async (node) => {
         unstarted.delete(node)
         let ready = true
@@ -88,12 +95,12 @@ export class Walk<C> {
     }
   }
 
-  private async visitNode(node: Node<C>): Promise<boolean> {
+  private async visitNode(node: ResourceNode<C>): Promise<boolean> {
     const { run, effects, course } = this
-    const settle = async (): Promise<Wanted> => {
+    const settle = async (): Promise<DesiredResource> => {
       await effects.before(node)
       const completed = run.state.at(node.path).some(({ ready }) => ready)
-      node.heritage = completed ? undefined : (course.heritage?.get(node.path) ?? course.recovery?.heritageFor(node))
+      node.heritage = completed ? undefined : (course.heritage?.get(node.path) ?? course.recovery?.adoptEntryFor(node))
       const wanted = await evaluateNode(run, node, course)
       const choice = await choose(run, node, wanted, course)
       if (node.type.kind === 'composite') await this.expand(node, node.type, wanted, choice)
@@ -102,9 +109,9 @@ export class Walk<C> {
     }
     try {
       const settled = await this.working(async () => {
-        await run.breathe()
-        if (effects.halt.aborted) return undefined
-        return course.planning ? settle() : run.persevere(node.path, effects.halt, settle)
+        await run.yieldToEventLoop()
+        if (effects.draining.aborted) return undefined
+        return course.planning ? settle() : run.retry(node.path, effects.draining, settle)
       })
       if (!settled) return false
       if (node.child) {
@@ -119,17 +126,22 @@ export class Walk<C> {
     }
   }
 
-  private async expand(node: Node<C>, type: CompositeType, wanted: Wanted, choice: Choice): Promise<void> {
+  private async expand(
+    node: ResourceNode<C>,
+    type: CompositeType,
+    wanted: DesiredResource,
+    choice: Decision,
+  ): Promise<void> {
     const { run, course } = this
     const { definition, frame } = node
     const old = 'properties' in choice ? choice.instance : undefined
-    const instance = old ?? conceive(run, node, wanted)
+    const instance = old ?? newInstanceFor(run, node, wanted)
     node.imagined = course.planning && !old
     const named = node.imagined
       ? ({ name: UNKNOWN, id: UNKNOWN } as const)
       : { name: instance.physicalName, id: instance.key }
     const identity = { ...frame.identity, ...named }
-    const policy = await new Reader(run, 'recall').evaluate(definition.updatePolicy, frame)
+    const policy = await new AttributeResolver(run, 'recall').evaluate(definition.updatePolicy, frame)
     const facade: Facade = {
       metadata: wanted.metadata,
       updatePolicy: checkUpdatePolicy(type, policy, (path) => definition.updatePolicy.locate(path), run.shop.limits),
@@ -146,11 +158,11 @@ export class Walk<C> {
       identity,
       room: run.shop.limits.resources - this.nodes.size,
       reserve(members, each, placeholder): void {
-        run.bulk.reserve(definition, members, each, placeholder)
+        run.sizeLimit.reserve(definition, members, each, placeholder)
         run.shop.limits.toll?.(memberSteps(members, each))
       },
       peer: (id) => peerWithId(run.shop, id),
-      sibling(name): Peer | undefined {
+      sibling(name): PeerResource | undefined {
         const chosen = frame.nodes.get(name)?.instance
         return chosen && asPeer(run.shop, chosen)
       },
@@ -176,7 +188,7 @@ export class Walk<C> {
 
   private previous(composite: Instance): Expanding['previous'] {
     const { state } = this.run
-    const undoing = this.course.mode === 'undo' && (composite.priorSerial ?? 0) > state.head.completedSerial
+    const undoing = this.course.mode === 'undo' && (composite.priorSerial ?? 0) > state.record.completedSerial
     const members = (): NonNullable<Expanding['previous']>['members'] => {
       this.membersByParent ??= Map.groupBy(state.current(), (instance) => instance.parent)
       return (this.membersByParent.get(composite.key) ?? []).map((member) => ({
@@ -196,7 +208,7 @@ export class Walk<C> {
     }
   }
 
-  private populate(frame: Frame<C>): Frame<C> {
+  private populate(frame: StackNode<C>): StackNode<C> {
     const { catalogue, limits } = this.run.shop
     for (const [name, definition] of frame.stack.resources) {
       const type = typeOf(catalogue, definition)
@@ -210,8 +222,8 @@ export class Walk<C> {
     if (this.nodes.size > limits.resources) {
       throw TemplateError.at(frame.owner?.definition.place, `a stack may have at most ${limits.resources} resources`)
     }
-    addImplicitEdges(frame.nodes, new Bulk(limits))
-    this.run.bulk.addFrame(frame)
+    addImplicitEdges(frame.nodes, new SizeLimit(limits))
+    this.run.sizeLimit.addFrame(frame)
     return frame
   }
 }

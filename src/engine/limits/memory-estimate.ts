@@ -13,7 +13,7 @@ function bytesOf(text: string): number {
 }
 
 /** Adds up the memory that some terms take, if equal long texts are one string. */
-export class Footprint {
+export class MemoryEstimate {
   bytes = 0
   private readonly texts = new Map<string, string>()
   private readonly ids = new TextIds()

@@ -4,8 +4,8 @@ import { type Place, TemplateError } from '../../hot/core/template-error.ts'
 import { sizeOf } from '../../hot/value/size.ts'
 import { isDict, type Term, type TermDict } from '../../hot/value/value.ts'
 import { BYTE_STEPS, RESOURCE_STEPS } from '../../hot/core/budget.ts'
-import { Footprint } from './memory-estimate.ts'
-import type { Frame } from '../graph/graph.ts'
+import { MemoryEstimate } from './memory-estimate.ts'
+import type { StackNode } from '../graph/graph.ts'
 
 /**
  * What a resource counts for apart from its values. These are set against the peaks that the operator reaches, where a
@@ -14,12 +14,12 @@ import type { Frame } from '../graph/graph.ts'
 const BYTES = { resource: 1536, object: 5120, dependency: 64 }
 
 /** Keeps the values of one pass over a stack within `stackBytes`. A small template can give thousands of members one each. */
-export class Bulk {
+export class SizeLimit {
   private readonly limits: Limits
   private readonly storedText: (id: string) => string | undefined
-  private readonly values = new Footprint()
+  private readonly values = new MemoryEstimate()
   /** What groups copy for their members. It is counted apart, because it turns up again in the members' values. */
-  private readonly copies = new Footprint()
+  private readonly copies = new MemoryEstimate()
   /** A step that is tried again counts once. */
   private readonly counted = new WeakSet<object>()
 
@@ -47,7 +47,7 @@ export class Bulk {
   }
 
   /** A root or nested stack, before any of its resources starts. */
-  addFrame<C>(frame: Frame<C>): void {
+  addFrame<C>(frame: StackNode<C>): void {
     if (!this.isNew(frame.owner ?? frame)) return
     for (const { type, dependencies } of frame.nodes.values()) {
       this.values.bytes += type.kind === 'object' ? BYTES.object : BYTES.resource

@@ -28,7 +28,7 @@ const FIELDS = new Map<string, TextKind | 'shown'>([
 /** By parent, a field that is shown there although its name means something else elsewhere. */
 const SHOWN_WITHIN = new Map([
   ['plan', 'id'],
-  ['situation', 'reason'],
+  ['readiness', 'reason'],
   ['requests', 'value'],
   ['snapshots', 'name'],
 ])

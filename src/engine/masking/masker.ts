@@ -1,6 +1,6 @@
 import { conceal, isDict, isList, MASK, Secret, type Term } from '../../hot/value/value.ts'
 import { nameOf } from '../model/path.ts'
-import { markSecret, Secrets } from './secret-index.ts'
+import { markSecret, SecretIndex } from './secret-index.ts'
 import type { State } from '../state/state.ts'
 import type { KnownSecrets } from './known-secrets.ts'
 import { joinSpans, replaceSpans, type Span, spanOf, standsAlone } from './spans.ts'
@@ -108,7 +108,7 @@ export class Masker {
   }
 
   /** A value is itself of use, so an ordinary word counts only if no template has it, and a short one only on its own. */
-  private inValue(secrets: Secrets, text: string): Span[] {
+  private inValue(secrets: SecretIndex, text: string): Span[] {
     return secrets.find(text).filter((span) => {
       const found = textAt(text, span)
       if (!isOrdinary(found)) return true
@@ -124,7 +124,7 @@ export class Masker {
   private inId(id: string): Span[] {
     const { original, derived } = this.known
     const holders = derived.areIn(id) ? this.state.withId(id) : undefined
-    if (holders?.length && holders.every(({ properties }) => new Secrets([properties]).areIn(id))) {
+    if (holders?.length && holders.every(({ properties }) => new SecretIndex([properties]).areIn(id))) {
       const spans = derived.find(id)
       return spans.length > 0 ? spans : [{ start: 0, end: id.length }]
     }
@@ -183,7 +183,7 @@ export class Masker {
   private publicTokens(message: string, spans: readonly Span[]): Span[] {
     const { state, known } = this
     const isPublic = (token: string): boolean =>
-      token === state.head.plan?.id ||
+      token === state.record.plan?.id ||
       (state.byId(token) !== undefined && this.inId(token).length === 0) ||
       (state.at(token).length > 0 && this.inPath(token).length === 0) ||
       (token.includes('::') ? known.clear.hasType(token) : known.clear.hasName(token))

@@ -20,7 +20,7 @@ function search(index: { find(decoding: Decoding): Span[] }, text: string): Span
 }
 
 /** Recognises the secrets of some terms in text that came back from outside, however that escaped them. */
-export class Secrets {
+export class SecretIndex {
   private readonly texts: string[] = []
   private readonly seen = new Set<string>()
   private readonly mapKeys = new Set<string>()

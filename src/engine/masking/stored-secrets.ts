@@ -16,7 +16,7 @@ interface Entry {
 }
 
 /** The stored document of those secrets that cannot be read from the rest of a stack's state. */
-export class Ledger {
+export class StoredSecrets {
   /** What stored messages quote, which may have outlived the input or the resource that it came from. */
   quoted: readonly string[] = []
   /** The values of hidden parameters, and all secrets of a revision that failed. Oldest first. */

@@ -36,7 +36,7 @@ export interface Policy {
 }
 
 /** What a resource had in the stack that it is adopted from, and the cloud cannot tell. */
-export interface Heritage {
+export interface AdoptEntry {
   /** Its physical name. */
   readonly name?: string
   /** The id of a stack, or of a resource that lives in state alone. */
@@ -74,7 +74,7 @@ export interface CloudAccess<C> {
 }
 
 /** Why nothing new can start. An operation that is running goes on. */
-export interface Obstacle {
+export interface InputNotReady {
   readonly reason: 'SourceNotReady' | 'DependencyNotReady' | 'DependencyCycle' | 'Invalid'
   readonly message: string
   readonly category?: Category
@@ -100,16 +100,16 @@ export interface DeletionContext {
 }
 
 /** All that is asked of one stack right now. */
-export interface Desire<C> {
+export interface DesiredState<C> {
   readonly generation: number
   /** Not read while deleting. */
   readonly input: StackInput | undefined
   /** Also holds a delete back; while deleting, give one only for stacks that still reference this one, or no credentials. */
-  readonly obstacle: Obstacle | undefined
+  readonly notReady: InputNotReady | undefined
   readonly cloud: CloudAccess<C> | undefined
   readonly policy: Policy
   /** By resource path; the empty path is the stack itself. Comes with `input`. */
-  readonly heritage?: ReadonlyMap<string, Heritage>
+  readonly adoptData?: ReadonlyMap<string, AdoptEntry>
   readonly requests: ReadonlyMap<RequestName, string>
   readonly deleting: boolean
   readonly deletion?: DeletionContext

@@ -17,7 +17,7 @@ const HINTS: Readonly<Record<Category, string>> = {
   Internal: "This is a fault in the operator; please report it with the operator's log.",
 }
 
-export interface Culprit {
+export interface FailureLocation {
   readonly path?: string
   readonly type?: string
   readonly place?: Place
@@ -30,7 +30,7 @@ function shortened(text: string): string {
   return text.slice(0, space > LONGEST_MESSAGE / 2 ? space : LONGEST_MESSAGE)
 }
 
-export function reportFailure(failure: Failure, { path, type, place }: Culprit = {}): FailureReport {
+export function reportFailure(failure: Failure, { path, type, place }: FailureLocation = {}): FailureReport {
   const { category, details } = failure
   const source = details.place ?? place
   return {

@@ -2,7 +2,7 @@ import type { CloudIdentity } from './desired-state.ts'
 import type { State } from '../state/state.ts'
 
 /** Another stack's hold on an object. */
-export interface Holding {
+export interface ObjectOwner {
   /** As `namespace/name`. */
   readonly stack: string
   readonly id: string
@@ -12,7 +12,7 @@ export interface Holding {
   readonly adoptedAt?: number
 }
 
-export interface HoldingsQuery {
+export interface OwnersQuery {
   readonly cloud: CloudIdentity
   readonly ids: ReadonlySet<string>
   /** Stacks to ask although they are in another project, by the digests in the objects' markers. */
@@ -22,17 +22,17 @@ export interface HoldingsQuery {
 }
 
 /** Asks the other stacks of the cluster. */
-export type FindHoldings = (query: HoldingsQuery) => Promise<readonly Holding[]>
+export type FindOwners = (query: OwnersQuery) => Promise<readonly ObjectOwner[]>
 
 /** Which of these objects a stack's state holds, or its running operation is about to adopt. */
-export function holdingsIn(state: State, stack: string, ids: ReadonlySet<string>): Holding[] {
-  const { operation, released, abandoned } = state.head
+export function ownedIn(state: State, stack: string, ids: ReadonlySet<string>): ObjectOwner[] {
+  const { operation, released, abandoned } = state.record
   if (released && !abandoned) return []
   const held = [...ids]
     .flatMap((id) => state.withId(id))
     .filter((each) => each.kind === 'object' && each.ownership !== 'external')
   const adopting = (operation?.takeovers ?? []).filter(({ id }) => ids.has(id))
-  return [...held, ...adopting].map(({ id, type, adoptedAt }: Pick<Holding, 'id' | 'type' | 'adoptedAt'>) => ({
+  return [...held, ...adopting].map(({ id, type, adoptedAt }: Pick<ObjectOwner, 'id' | 'type' | 'adoptedAt'>) => ({
     stack,
     id,
     type,

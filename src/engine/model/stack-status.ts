@@ -3,7 +3,7 @@ import type { TermDict } from '../../hot/value/value.ts'
 import type { CloudIdentity, RequestName } from './desired-state.ts'
 import type { Blocker, Category } from './failure.ts'
 
-export type Situation = { readonly message: string } & (
+export type Readiness = { readonly message: string } & (
   | { readonly kind: 'done'; readonly reason: 'Succeeded' }
   | {
       readonly kind: 'working'
@@ -95,7 +95,7 @@ export interface Answer {
 export interface StackView {
   /** Of the newest Desire that `situation` accounts for; undefined before the first. */
   readonly generation: number | undefined
-  readonly situation: Situation
+  readonly readiness: Readiness
   /** Set once state is durable. */
   readonly stackId: string | undefined
   readonly cloud: CloudIdentity | undefined

@@ -1,47 +1,54 @@
 import { EXPIRATION } from '../../hot/constraints/custom-constraints.ts'
 import type { Hook } from '../../hot/core/definition.ts'
 import type { Term } from '../../hot/value/value.ts'
-import { admit, requireTakeover } from '../steps/step-checks.ts'
-import { markerBefore, takeOver } from '../steps/adopt.ts'
-import { blame } from '../steps/record-failure.ts'
+import { checkStep, requireTakeover } from '../steps/step-checks.ts'
+import { markerBefore, adoptObject } from '../steps/adopt.ts'
+import { recordFailure } from '../steps/record-failure.ts'
 import { computeLocal, createObject, updateSecrecy } from '../steps/create.ts'
 import { takesData } from '../state/data-loss.ts'
 import { differences, keeping, type Reuse } from '../graph/decide.ts'
-import { resolveUnanswered } from '../steps/lost-requests.ts'
-import type { Effort } from '../context/operation-context.ts'
+import { findLostCreate } from '../steps/lost-requests.ts'
+import type { OperationContext } from '../context/operation-context.ts'
 import { Failure } from '../model/failure.ts'
-import { ancestors, type Frame, type Node } from '../graph/graph.ts'
-import { Handover } from '../steps/resolve-conflicts.ts'
+import { ancestors, type StackNode, type ResourceNode } from '../graph/graph.ts'
+import { ConflictResolver } from '../steps/resolve-conflicts.ts'
 import type { Instance } from '../state/instance.ts'
 import { mark, needsMarking, unmark } from '../steps/marking.ts'
 import { childPath, isWithin } from '../model/path.ts'
-import { remove } from '../steps/delete.ts'
+import { deleteInstance } from '../steps/delete.ts'
 import type { Batch } from '../resource/resource-type.ts'
-import type { Run } from '../context/job-context.ts'
-import { tearDown } from './delete-all.ts'
+import type { JobContext } from '../context/job-context.ts'
+import { deleteAll } from './delete-all.ts'
 import { updateObject } from '../steps/update.ts'
-import { type Effects, Walk } from '../graph/walk.ts'
-import { type Choice, conceive, type Course, factsOf, type Wanted, whyReplaced } from '../graph/evaluate-resource.ts'
+import { type Visitor, Walk } from '../graph/walk.ts'
+import {
+  type Decision,
+  newInstanceFor,
+  type WalkOptions,
+  factsOf,
+  type DesiredResource,
+  whyReplaced,
+} from '../graph/evaluate-resource.ts'
 
 /** Acts on each decision of a walk. Nothing is deleted here but what is in the way or never came to be. */
-export class Applier<C> implements Effects<C> {
-  readonly halt: AbortSignal
+export class ApplyVisitor<C> implements Visitor<C> {
+  readonly draining: AbortSignal
   readonly walk: Walk<C>
-  private readonly effort: Effort<C>
-  private readonly run: Run<C>
-  private readonly course: Course
-  private readonly handover: Handover<C>
+  private readonly effort: OperationContext<C>
+  private readonly run: JobContext<C>
+  private readonly course: WalkOptions
+  private readonly handover: ConflictResolver<C>
   /** Nodes whose instance a hook is working on, and which is to blame if that fails. */
-  private readonly acting = new Set<Node<C>>()
+  private readonly acting = new Set<ResourceNode<C>>()
   private membersByParent: Map<string, Instance[]> | undefined
 
-  constructor(effort: Effort<C>, course: Course) {
+  constructor(effort: OperationContext<C>, course: WalkOptions) {
     this.effort = effort
     this.run = effort.run
     this.course = course
-    this.halt = effort.brake.halt
+    this.draining = effort.cancellation.draining
     this.walk = new Walk(effort.run, course, this)
-    this.handover = new Handover(effort, this.walk, course.mode)
+    this.handover = new ConflictResolver(effort, this.walk, course.mode)
   }
 
   /** What the walk has not chosen, and what it chose only for a while. */
@@ -57,7 +64,7 @@ export class Applier<C> implements Effects<C> {
   /** Without a person, only scaling in deletes data. Any other stays, with the stacks around it, and shows as drift. */
   private spareData(unchosen: readonly Instance[]): Set<Instance> {
     const { state, shop } = this.run
-    const marked = state.head.marks.flatMap((key) => state.byKey(key)?.path ?? [])
+    const marked = state.record.marks.flatMap((key) => state.byKey(key)?.path ?? [])
     const spared = new Set<Instance>()
     for (const instance of unchosen.filter((each) => each.ready && takesData(shop, each))) {
       const line = [instance]
@@ -70,26 +77,26 @@ export class Applier<C> implements Effects<C> {
     return spared
   }
 
-  async before(node: Node<C>): Promise<void> {
+  async before(node: ResourceNode<C>): Promise<void> {
     this.acting.delete(node)
     await this.handover.quiet(node.path)
-    for (const instance of this.run.state.at(node.path)) await resolveUnanswered(this.run, instance)
+    for (const instance of this.run.state.at(node.path)) await findLostCreate(this.run, instance)
   }
 
-  async leaf(node: Node<C>, wanted: Wanted, choice: Choice): Promise<void> {
-    await admit(this.effort, node, choice, this.course.mode)
+  async leaf(node: ResourceNode<C>, wanted: DesiredResource, choice: Decision): Promise<void> {
+    await checkStep(this.effort, node, choice, this.course.mode)
     if (choice.kind === 'adopt') await this.adopt(node, wanted, choice)
     else if (choice.kind === 'finish') await this.create(node, this.serve(node, choice.instance))
     else if ('properties' in choice) await this.reuse(node, wanted, choice)
-    else await this.create(node, await this.succeed(node, wanted), replacing(choice))
+    else await this.create(node, await this.createSuccessor(node, wanted), replacing(choice))
     this.acting.delete(node)
     await this.wrapUp(node, wanted)
   }
 
-  async enter(node: Node<C>, wanted: Wanted, choice: Choice): Promise<void> {
+  async enter(node: ResourceNode<C>, wanted: DesiredResource, choice: Decision): Promise<void> {
     const { instance, child } = node
     if (!instance || !child) return
-    await admit(this.effort, node, choice, this.course.mode)
+    await checkStep(this.effort, node, choice, this.course.mode)
     const data = child.expansion.data ?? new Map<string, Term>()
     const regrouped = differences(instance.data, data).length > 0
     const changing = choice.kind !== 'keep' || instance.status !== 'COMPLETE' || regrouped
@@ -97,18 +104,18 @@ export class Applier<C> implements Effects<C> {
     if (names.length > 0) await Promise.all(names.map((lookup) => this.run.verify(lookup, child.region)))
     this.watchTime(node, child.expansion.timeoutMillis)
     const { state } = this.run
-    const leavesPrior = regrouped && (instance.priorSerial ?? 0) <= state.head.completedSerial
+    const leavesPrior = regrouped && (instance.priorSerial ?? 0) <= state.record.completedSerial
     state.amend(this.serve(node, instance), {
       id: instance.key,
       deferred: 'deferred' in choice && choice.deferred.length > 0 ? choice.deferred : undefined,
       requires: [...new Set([...instance.requires, ...child.inherited])],
       data,
-      ...(leavesPrior && { priorData: instance.data, priorSerial: state.head.serial }),
+      ...(leavesPrior && { priorData: instance.data, priorSerial: state.record.serial }),
     })
     if (changing) this.begin(node, instance, replacing(choice))
   }
 
-  async leave(node: Node<C>, wanted: Wanted): Promise<void> {
+  async leave(node: ResourceNode<C>, wanted: DesiredResource): Promise<void> {
     const { instance } = node
     if (!instance) return
     this.run.state.amend(instance, {
@@ -118,7 +125,7 @@ export class Applier<C> implements Effects<C> {
     await this.wrapUp(node, wanted)
   }
 
-  async afterBatch(frame: Frame<C>, batch: Batch, pause: boolean): Promise<void> {
+  async afterBatch(frame: StackNode<C>, batch: Batch, pause: boolean): Promise<void> {
     const { state } = this.run
     // Whatever is made after this was chosen by the walk, so the index need not know it.
     this.membersByParent ??= Map.groupBy(state.all(), ({ parent }) => parent)
@@ -128,63 +135,67 @@ export class Applier<C> implements Effects<C> {
       (old) => state.byKey(old.key) && this.walk.nodes.get(old.path)?.instance !== old,
     )
     const spared = this.course.mode === 'repair' ? this.spareData(replaced) : new Set()
-    await tearDown(
+    await deleteAll(
       this.effort,
       replaced.filter((old) => !spared.has(old)),
     )
     if (this.effort.failure) this.effort.windDown()
-    this.halt.throwIfAborted()
+    this.draining.throwIfAborted()
     if (!pause || batch.pauseMillis <= 0) return
     this.run.waitingFor(frame.path, 'the pause between two batches to end')
-    await this.run.shop.clock.sleep(batch.pauseMillis, this.halt)
+    await this.run.shop.clock.sleep(batch.pauseMillis, this.draining)
     this.run.waits.delete(frame.path)
   }
 
-  failed(node: Node<C>, error: unknown): void {
-    blame(this.effort, node, error, { acting: this.acting.has(node) })
+  failed(node: ResourceNode<C>, error: unknown): void {
+    recordFailure(this.effort, node, error, { acting: this.acting.has(node) })
   }
 
-  private watchTime(node: Node<C>, millis: number | undefined): void {
+  private watchTime(node: ResourceNode<C>, millis: number | undefined): void {
     if (millis === undefined) return
-    const { brake } = this.effort
-    brake.after(millis, () => {
-      if (this.walk.done.has(node) || brake.halt.aborted) return
+    const { cancellation } = this.effort
+    cancellation.after(millis, () => {
+      if (this.walk.done.has(node) || cancellation.draining.aborted) return
       const hint = "Find out what its resources were waiting for, or raise the nested stack's own time-out."
       this.failed(node, new Failure('Timeout', `timed out after ${Math.round(millis / 1000)} s`, { hint }))
-      brake.pull('failed')
+      cancellation.cancel('failed')
     })
   }
 
-  private serve(node: Node<C>, instance: Instance): Instance {
+  private serve(node: ResourceNode<C>, instance: Instance): Instance {
     node.instance = instance
     this.run.state.promote(instance)
     return instance
   }
 
   /** Clears away attempts that came to nothing, and gives a new instance. */
-  private async succeed(node: Node<C>, wanted: Wanted): Promise<Instance> {
+  private async createSuccessor(node: ResourceNode<C>, wanted: DesiredResource): Promise<Instance> {
     const { run, effort, course } = this
     for (const old of run.state.at(node.path)) {
       const missing = course.drift?.get(old.key)?.kind === 'missing'
       const abortive = !old.ready && !old.doubt && old.kind !== 'composite'
-      if (missing || abortive) await remove(effort, old, { missing })
+      if (missing || abortive) await deleteInstance(effort, old, { missing })
     }
     if (course.mode === 'undo' && node.type.kind === 'object' && !node.type.link) {
       effort.note(`${node.path} had to be made again, because the original is gone`)
     }
-    return this.serve(node, conceive(run, node, wanted))
+    return this.serve(node, newInstanceFor(run, node, wanted))
   }
 
-  private async create(node: Node<C>, instance: Instance, reason = ''): Promise<void> {
+  private async create(node: ResourceNode<C>, instance: Instance, reason = ''): Promise<void> {
     this.begin(node, instance, reason)
-    if (instance.kind === 'object') await this.handover.makeWay(node, instance, instance.properties)
+    if (instance.kind === 'object') await this.handover.resolveConflicts(node, instance, instance.properties)
     this.acting.add(node)
     if (node.type.kind === 'local') computeLocal(this.run, node.type, instance, instance.properties)
     else await createObject(this.run, instance)
     this.complete(node, instance)
   }
 
-  private async adopt(node: Node<C>, wanted: Wanted, { id, external }: Choice & { kind: 'adopt' }): Promise<void> {
+  private async adopt(
+    node: ResourceNode<C>,
+    wanted: DesiredResource,
+    { id, external }: Decision & { kind: 'adopt' },
+  ): Promise<void> {
     const known = this.run.state
       .at(node.path)
       .findLast((old) => old.id === id && old.type === node.type.name && old.ready)
@@ -194,10 +205,13 @@ export class Applier<C> implements Effects<C> {
       run.state.amend(this.serve(node, known), external ? { ownership: 'external' } : {})
       return this.markAdopted(known)
     }
-    const formerMarker = external ? undefined : await markerBefore(run, conceive(run, node, wanted), id)
-    const instance = Object.assign(conceive(run, node, wanted, formerMarker), { marker: formerMarker, formerMarker })
+    const formerMarker = external ? undefined : await markerBefore(run, newInstanceFor(run, node, wanted), id)
+    const instance = Object.assign(newInstanceFor(run, node, wanted, formerMarker), {
+      marker: formerMarker,
+      formerMarker,
+    })
     if (!external) await requireTakeover(this.effort, { ...instance, id })
-    await takeOver(run, instance, id, external)
+    await adoptObject(run, instance, id, external)
     if (node.type.kind === 'local') computeLocal(run, node.type, instance, wanted.properties)
     if (formerMarker !== undefined && run.state.withId(id).length === 0) this.effort.tookBack()
     run.transition(this.serve(node, instance), external ? 'CREATE' : 'ADOPT', 'COMPLETE', external ? '' : id, !external)
@@ -221,7 +235,7 @@ export class Applier<C> implements Effects<C> {
     await this.markAdopted(instance)
   }
 
-  private async reuse(node: Node<C>, wanted: Wanted, step: Reuse): Promise<void> {
+  private async reuse(node: ResourceNode<C>, wanted: DesiredResource, step: Reuse): Promise<void> {
     const { run } = this
     const instance = this.serve(node, step.instance)
     if (instance.ownership === 'external' && instance.kind === 'object') {
@@ -235,7 +249,7 @@ export class Applier<C> implements Effects<C> {
       const changes = step.changed.length > 0 ? `changing ${step.changed.join(', ')}` : 'taking back what it gave up'
       this.begin(node, instance, step.kind === 'rebuild' ? `rebuilding for ${step.because.join(', ')}` : changes)
       instance.requires = [...new Set([...instance.requires, ...factsOf(node, wanted).requires])]
-      if (instance.kind === 'object') await this.handover.makeWay(node, instance, step.properties)
+      if (instance.kind === 'object') await this.handover.resolveConflicts(node, instance, step.properties)
       this.acting.add(node)
       if (node.type.kind === 'local') computeLocal(run, node.type, instance, step.properties)
       else await updateObject(run, step)
@@ -251,12 +265,12 @@ export class Applier<C> implements Effects<C> {
     })
     if (step.kind === 'rebuild' || step.destroys !== undefined) {
       const what = step.destroys === undefined ? 'was rebuilt' : `lost ${step.destroys}`
-      run.state.record(node.path, 'UPDATE_IN_PROGRESS', `${instance.id} ${what}`, true, step.losesData)
+      run.state.addEvent(node.path, 'UPDATE_IN_PROGRESS', `${instance.id} ${what}`, true, step.losesData)
     }
     if (instance.status !== 'COMPLETE') this.complete(node, instance)
   }
 
-  private begin(node: Node<C>, instance: Instance, reason: string): void {
+  private begin(node: ResourceNode<C>, instance: Instance, reason: string): void {
     for (const outer of ancestors(node)) this.stir(outer)
     this.run.transition(
       instance,
@@ -267,12 +281,12 @@ export class Applier<C> implements Effects<C> {
     )
   }
 
-  private stir({ instance, child }: Node<C>): void {
+  private stir({ instance, child }: ResourceNode<C>): void {
     if (child) child.changes++
     if (instance?.status === 'COMPLETE') this.run.transition(instance, 'UPDATE', 'IN_PROGRESS')
   }
 
-  private complete({ definition }: Node<C>, instance: Instance): void {
+  private complete({ definition }: ResourceNode<C>, instance: Instance): void {
     const action = instance.ready ? 'UPDATE' : 'CREATE'
     const hook: Hook = instance.ready ? 'post-update' : 'post-create'
     Object.assign(instance, {
@@ -284,7 +298,7 @@ export class Applier<C> implements Effects<C> {
     this.run.transition(instance, action, 'COMPLETE')
   }
 
-  private async wrapUp(node: Node<C>, wanted: Wanted): Promise<void> {
+  private async wrapUp(node: ResourceNode<C>, wanted: DesiredResource): Promise<void> {
     const { instance } = node
     if (!instance) return
     this.run.state.amend(instance, factsOf(node, wanted))
@@ -294,11 +308,11 @@ export class Applier<C> implements Effects<C> {
   }
 }
 
-function replacing(choice: Choice): string {
+function replacing(choice: Decision): string {
   return choice.kind === 'replace' ? `replacing it, because ${whyReplaced(choice)}` : ''
 }
 
-function isTemporary<C>(node: Node<C>): boolean {
+function isTemporary<C>(node: ResourceNode<C>): boolean {
   return [node, ...ancestors(node)].some(({ frame, definition }) =>
     frame.expansion.temporary?.includes(definition.name),
   )

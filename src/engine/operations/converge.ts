@@ -1,15 +1,15 @@
 import type { StackDefinition } from '../../hot/core/definition.ts'
-import { Applier } from './apply.ts'
+import { ApplyVisitor } from './apply.ts'
 import type { Mode } from '../graph/decide.ts'
-import { sweep, sweepLostRequests } from '../steps/lost-requests.ts'
-import type { Effort } from '../context/operation-context.ts'
-import { claims, type Head, type Operation } from '../state/stack-record.ts'
+import { deleteLateCreates, sweepLostRequests } from '../steps/lost-requests.ts'
+import type { OperationContext } from '../context/operation-context.ts'
+import { claims, type StackRecord, type Operation } from '../state/stack-record.ts'
 import { checkTakeovers } from '../context/other-owners.ts'
 import { readOutputs } from './outputs.ts'
 import { Recovery } from '../graph/recovery.ts'
 import type { Outputs } from '../state/state.ts'
-import { tearDown } from './delete-all.ts'
-import type { Course } from '../graph/evaluate-resource.ts'
+import { deleteAll } from './delete-all.ts'
+import type { WalkOptions } from '../graph/evaluate-resource.ts'
 
 export interface Target {
   readonly stack: StackDefinition
@@ -19,11 +19,11 @@ export interface Target {
 
 type Heading = Pick<Operation, 'kind' | 'revision' | 'adopt' | 'heritage' | 'marks' | 'drift'>
 
-export function courseOf(
-  { state: { head }, digest }: { readonly state: { readonly head: Head }; readonly digest: string },
+export function walkOptionsOf(
+  { state: { record }, digest }: { readonly state: { readonly record: StackRecord }; readonly digest: string },
   { kind, revision, adopt, heritage, marks = [], drift }: Heading,
-): Omit<Course, 'planning'> {
-  const back: Mode = revision === head.applied && kind === 'rollback' ? 'undo' : 'rewind'
+): Omit<WalkOptions, 'planning'> {
+  const back: Mode = revision === record.applied && kind === 'rollback' ? 'undo' : 'rewind'
   const modes: Partial<Record<Operation['kind'], Mode>> = {
     create: 'forward',
     update: 'forward',
@@ -37,7 +37,7 @@ export function courseOf(
     heritage: new Map(heritage),
     marks,
     drift: drift && new Map(drift),
-    recovery: claims(head, kind) ? new Recovery(digest, head.found?.objects ?? []) : undefined,
+    recovery: claims(record, kind) ? new Recovery(digest, record.found?.objects ?? []) : undefined,
   }
 }
 
@@ -45,36 +45,41 @@ export function courseOf(
  * The one algorithm: makes all that the target wants, and only then removes all else. No target means nothing is wanted.
  * Gives the outputs, or undefined if it did not get to the end.
  */
-export async function converge<C>(effort: Effort<C>, target: Target | undefined): Promise<Outputs | undefined> {
+export async function converge<C>(
+  effort: OperationContext<C>,
+  target: Target | undefined,
+): Promise<Outputs | undefined> {
   const { run, operation } = effort
   const { state } = run
   if (!target) {
-    const total = Math.max(state.current().length, state.head.progress.total)
-    effort.progress = (): Head['progress'] => ({ done: total - state.current().length, total })
+    const total = Math.max(state.current().length, state.record.progress.total)
+    effort.progress = (): StackRecord['progress'] => ({ done: total - state.current().length, total })
     // What a late request made may be in the way.
     await sweepLostRequests(run)
-    if (!(await tearDown(effort, state.all())) || effort.failure) return undefined
+    if (!(await deleteAll(effort, state.all())) || effort.failure) return undefined
     return { values: new Map(), errors: new Map() }
   }
-  const applier = new Applier(effort, { ...courseOf(run.shop, operation), planning: false })
+  const applier = new ApplyVisitor(effort, { ...walkOptionsOf(run.shop, operation), planning: false })
   const { walk } = applier
-  effort.progress = (): Head['progress'] => ({
+  effort.progress = (): StackRecord['progress'] => ({
     done: walk.done.size,
     total: Math.max(walk.nodes.size, target.resources),
   })
   // Another stack may have passed the same check in the same moment. Now each can see what the other is about to adopt.
   const adopting = (operation.takeovers ?? []).filter(({ id }) => state.withId(id).length === 0)
-  await run.persevere('', effort.brake.halt, () => checkTakeovers(run, adopting, false))
+  await run.retry('', effort.cancellation.draining, () => checkTakeovers(run, adopting, false))
   // A duplicate that landed late may hold something that this revision needs.
   await sweepAll(effort)
   const root = walk.root(target.stack)
-  if (!(await walk.visit(root)) || !(await tearDown(effort, applier.leftovers()))) return undefined
+  if (!(await walk.visit(root)) || !(await deleteAll(effort, applier.leftovers()))) return undefined
   await sweepAll(effort)
   return readOutputs(effort, root)
 }
 
-async function sweepAll<C>({ run, brake }: Effort<C>): Promise<void> {
+async function sweepAll<C>({ run, cancellation }: OperationContext<C>): Promise<void> {
   const doubtful = run.state.all().filter(({ doubt }) => doubt)
-  await Promise.all(doubtful.map((instance) => run.persevere(instance.path, brake.halt, () => sweep(run, instance))))
+  await Promise.all(
+    doubtful.map((instance) => run.retry(instance.path, cancellation.draining, () => deleteLateCreates(run, instance))),
+  )
   await sweepLostRequests(run)
 }

@@ -1,24 +1,24 @@
-import type { Effort } from '../context/operation-context.ts'
+import type { OperationContext } from '../context/operation-context.ts'
 import type { Instance } from '../state/instance.ts'
 import { inOrder } from '../graph/instance-order.ts'
-import { reasonToKeep, remove } from '../steps/delete.ts'
-import type { Run } from '../context/job-context.ts'
+import { reasonToKeep, deleteInstance } from '../steps/delete.ts'
+import type { JobContext } from '../context/job-context.ts'
 
 /** Removes instances in reverse dependency order. A failure holds back only what the failed one uses. */
-export async function tearDown<C>(effort: Effort<C>, instances: readonly Instance[]): Promise<boolean> {
-  const { run, brake } = effort
+export async function deleteAll<C>(effort: OperationContext<C>, instances: readonly Instance[]): Promise<boolean> {
+  const { run, cancellation } = effort
   const { state } = run
   const doomed = new Set(instances)
-  const forced = state.head.pending.force === true
+  const forced = state.record.pending.force === true
   const work = async (instance: Instance): Promise<boolean> => {
-    await run.breathe()
-    if (brake.halt.aborted) return false
+    await run.yieldToEventLoop()
+    if (cancellation.draining.aborted) return false
     if (!state.byKey(instance.key)) return true
     try {
       const real = instance.ready && instance.kind !== 'composite' && !reasonToKeep(state, instance, doomed)
       if (real && state.isEstablished(instance)) effort.permit(instance.path, 'Delete')
-      const step = (): Promise<void> => remove(effort, instance, { doomed })
-      await (forced ? step() : run.persevere(instance.path, brake.halt, step))
+      const step = (): Promise<void> => deleteInstance(effort, instance, { doomed })
+      await (forced ? step() : run.retry(instance.path, cancellation.draining, step))
       return true
     } catch (error) {
       effort.failInstance(instance, error, 'DELETE')
@@ -31,7 +31,7 @@ export async function tearDown<C>(effort: Effort<C>, instances: readonly Instanc
 }
 
 /** For each link that need not be undone by itself, the instance whose deletion takes it along. */
-function carriersOf<C>(run: Run<C>, doomed: ReadonlySet<Instance>): Map<Instance, Instance> {
+function carriersOf<C>(run: JobContext<C>, doomed: ReadonlySet<Instance>): Map<Instance, Instance> {
   const { state } = run
   const simplyGoes = (instance: Instance | undefined): instance is Instance =>
     instance !== undefined &&
@@ -42,8 +42,8 @@ function carriersOf<C>(run: Run<C>, doomed: ReadonlySet<Instance>): Map<Instance
   const carriers = new Map<Instance, Instance>()
   for (const link of doomed) {
     const type = run.shop.catalogue.types.get(link.type)
-    if (type?.kind !== 'object' || !type.goesWith || !link.ready || !simplyGoes(link)) continue
-    const ids = type.goesWith(run.known(link, type.properties))
+    if (type?.kind !== 'object' || !type.deletedWith || !link.ready || !simplyGoes(link)) continue
+    const ids = type.deletedWith(run.known(link, type.properties))
     const ends = ids.map((id) => state.withId(id).find((end) => link.requires.includes(end.key)))
     const [carrier] = ends
     if (carrier && ends.every(simplyGoes)) carriers.set(link, carrier)

@@ -3,7 +3,7 @@ import { holdsData } from '../state/data-loss.ts'
 import { toFailure } from '../model/failure.ts'
 import type { Instance } from '../state/instance.ts'
 import type { Health } from '../resource/resource-type.ts'
-import { isPassing, type Run } from '../context/job-context.ts'
+import { isTransient, type JobContext } from '../context/job-context.ts'
 import type { State } from '../state/state.ts'
 import type { DriftRow } from '../model/stack-status.ts'
 
@@ -18,7 +18,7 @@ export interface Drift {
 type Finding = Health | { readonly kind: 'taken' }
 
 /** Compares every object with its record. All are asked at once, so that the cloud's client can make list calls. */
-export async function findDrift<C>(run: Run<C>): Promise<Drift> {
+export async function findDrift<C>(run: JobContext<C>): Promise<Drift> {
   const { state, shop } = run
   const objects = state.current().filter(({ kind, ready }) => kind === 'object' && ready)
   const findings = new Map<Instance, Finding>()
@@ -33,34 +33,34 @@ export async function findDrift<C>(run: Run<C>): Promise<Drift> {
   )
   run.signals.signal.throwIfAborted()
   if (findings.size === 0 && errors.size > 0) throw [...errors.values()][0]
-  const unread = [...errors].flatMap(([{ path }, error]) => (isPassing(error) ? [path] : []))
+  const unread = [...errors].flatMap(([{ path }, error]) => (isTransient(error) ? [path] : []))
   const rows = [
     ...[...findings].flatMap(([instance, finding]) => rowOf(run, instance, finding) ?? []),
     ...[...errors].flatMap(([{ path }, error]): DriftRow[] =>
-      isPassing(error) ? [] : [{ path, kind: 'Unreadable', reason: toFailure(error).message }],
+      isTransient(error) ? [] : [{ path, kind: 'Unreadable', reason: toFailure(error).message }],
     ),
-    ...(state.head.drift ?? []).filter(({ path }) => unread.includes(path)),
+    ...(state.record.drift ?? []).filter(({ path }) => unread.includes(path)),
   ]
   const lost = objects.filter((each) => findings.get(each)?.kind === 'missing' && holdsData(shop, each))
   const repairable = objects.flatMap((instance): [string, Health][] => {
     const finding = findings.get(instance)
     // What is missing may have been replaced by the stack that has claimed this one's objects.
-    if (state.head.claimedElsewhereAt !== undefined) return []
+    if (state.record.claimedElsewhereAt !== undefined) return []
     if (!finding || finding.kind === 'taken' || !isCurable(run, instance, finding)) return []
     return lost.some((gone) => gone === instance || mentions(instance, gone.id)) ? [] : [[instance.key, finding]]
   })
   return { rows: mergeDrift(rows, deferredDrift(state)), repairable, unread }
 }
 
-async function inspect<C>(run: Run<C>, instance: Instance): Promise<Finding> {
+async function inspect<C>(run: JobContext<C>, instance: Instance): Promise<Finding> {
   const type = run.objectType(instance)
   const context = run.context(instance)
   if (instance.ownership === 'external') return { kind: (await type.read(context)) ? 'ok' : 'missing' }
-  const [health, taken] = await Promise.all([type.inspect?.(context), run.ownership.isTaken(instance)])
+  const [health, taken] = await Promise.all([type.check?.(context), run.ownership.isTaken(instance)])
   return taken ? { kind: 'taken' } : (health ?? { kind: 'ok' })
 }
 
-function rowOf<C>({ state, shop }: Run<C>, instance: Instance, finding: Finding): DriftRow | undefined {
+function rowOf<C>({ state, shop }: JobContext<C>, instance: Instance, finding: Finding): DriftRow | undefined {
   const { path, id } = instance
   if (finding.kind === 'taken') return { path, kind: 'Taken', reason: `another stack has taken ${id}` }
   if (finding.kind === 'unhealthy') return { path, kind: 'Unhealthy', reason: finding.reason }
@@ -69,13 +69,13 @@ function rowOf<C>({ state, shop }: Run<C>, instance: Instance, finding: Finding)
     return { path, kind: 'Missing', ...(holdsData(shop, instance) && { reason }) }
   }
   const properties = finding.kind === 'changed' && { properties: finding.properties }
-  if (finding.stopped !== undefined && state.head.power === 'Running') {
+  if (finding.stopped !== undefined && state.record.power === 'Running') {
     return { path, kind: 'Unhealthy', ...properties, reason: finding.stopped }
   }
   return properties ? { path, kind: 'Changed', ...properties } : undefined
 }
 
-function isCurable<C>(run: Run<C>, instance: Instance, health: Health): boolean {
+function isCurable<C>(run: JobContext<C>, instance: Instance, health: Health): boolean {
   if (instance.ownership === 'external') return false
   const { properties } = run.objectType(instance)
   return (

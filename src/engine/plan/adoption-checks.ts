@@ -1,12 +1,12 @@
 import { didYouMean } from '../../hot/core/suggest.ts'
 import { Failure } from '../model/failure.ts'
-import type { Opening } from '../stack/transitions.ts'
+import type { OperationSpec } from '../stack/transitions.ts'
 import { isWithin } from '../model/path.ts'
-import type { Forecast } from './plan.ts'
-import type { Run } from '../context/job-context.ts'
+import type { PlanResult } from './plan.ts'
+import type { JobContext } from '../context/job-context.ts'
 
 /** A misspelt path would otherwise generate a new password in place of the one in use. */
-export function checkHeritage({ heritage = [] }: Opening, { paths, open }: Forecast): void {
+export function checkAdoptData({ heritage = [] }: OperationSpec, { paths, open }: PlanResult): void {
   const [stray] = heritage.find(([path]) => !paths.has(path) && !open.some((within) => isWithin(path, within))) ?? []
   if (stray === undefined) return
   const message = `spec.adopt.valuesFrom names "${stray}", but the template has no resource there.`
@@ -14,7 +14,11 @@ export function checkHeritage({ heritage = [] }: Opening, { paths, open }: Forec
 }
 
 /** A misspelt path would otherwise create a second object beside the one that was meant. */
-export function checkAdoption<C>({ state }: Run<C>, { adopt = [] }: Opening, { changes, open }: Forecast): void {
+export function checkAdoption<C>(
+  { state }: JobContext<C>,
+  { adopt = [] }: OperationSpec,
+  { changes, open }: PlanResult,
+): void {
   const adopting = new Set(changes.filter(({ action }) => action === 'Adopt').map(({ path }) => path))
   for (const [path, id] of adopt) {
     const held = state.at(path).filter(({ ready }) => ready)

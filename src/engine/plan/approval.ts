@@ -1,30 +1,30 @@
-import { courseOf } from '../operations/converge.ts'
-import { checkAdoption, checkHeritage } from './adoption-checks.ts'
+import { walkOptionsOf } from '../operations/converge.ts'
+import { checkAdoption, checkAdoptData } from './adoption-checks.ts'
 import { holdsData, isInService, takesData } from '../state/data-loss.ts'
 import type { Policy } from '../model/desired-state.ts'
 import type { Operation, Takeover } from '../state/stack-record.ts'
 import { checkTakeovers } from '../context/other-owners.ts'
 import type { Compiled } from '../stack/revisions.ts'
-import type { Block } from '../stack/job.ts'
-import type { Opening } from '../stack/transitions.ts'
+import type { JobBlock } from '../stack/job.ts'
+import type { OperationSpec } from '../stack/transitions.ts'
 import { isWithin } from '../model/path.ts'
-import { type Forecast, forecast, isDestructive } from './plan.ts'
-import type { Proposal } from '../stack/preflight.ts'
+import { type PlanResult, plan, isDestructive } from './plan.ts'
+import type { PendingOperation } from '../stack/preflight.ts'
 import { deletedAlong } from '../steps/delete.ts'
-import type { Run } from '../context/job-context.ts'
+import type { JobContext } from '../context/job-context.ts'
 import type { Plan, PlannedChange } from '../model/stack-status.ts'
 
 const NAMED = 10
 
 /** The reason to wait, or what the operation may do. */
 export interface Authorisation extends Pick<Operation, 'permit' | 'allowedLosses' | 'takeovers'> {
-  readonly block?: Block
+  readonly block?: JobBlock
 }
 
 type Level = NonNullable<Policy['requireApproval']>
 
 export interface Review {
-  readonly planned: Forecast
+  readonly planned: PlanResult
   /** Objects to adopt that have the marker of a stack that is not known here. */
   readonly strangers: readonly Takeover[]
   readonly changes: readonly PlannedChange[]
@@ -34,15 +34,15 @@ export interface Review {
 
 /** What an operation would do, and whether a person must agree first. It changes nothing. */
 export async function review<C>(
-  run: Run<C>,
-  opening: Opening,
+  run: JobContext<C>,
+  opening: OperationSpec,
   compiled: Compiled | undefined,
   policy: Policy,
 ): Promise<Review> {
   const level = levelOf(run, opening, policy)
-  const planned = withSnapshots(run, opening, await forecast(run, compiled?.stack, courseOf(run.shop, opening)))
+  const planned = withSnapshots(run, opening, await plan(run, compiled?.stack, walkOptionsOf(run.shop, opening)))
   checkAdoption(run, opening, planned)
-  checkHeritage(opening, planned)
+  checkAdoptData(opening, planned)
   const strangers = await checkTakeovers(run, planned.takeovers, true)
   const changes = planned.changes.map((change) => withStranger(change, strangers))
   const needed = !opening.automatic && (strangers.length > 0 || marksData(run, opening) || exceeds(level, planned))
@@ -51,12 +51,12 @@ export async function review<C>(
 
 /** Plans where a plan is needed. */
 export async function authorise<C>(
-  run: Run<C>,
-  { opening, subject }: Pick<Proposal, 'opening' | 'subject'>,
+  run: JobContext<C>,
+  { opening, subject }: Pick<PendingOperation, 'opening' | 'subject'>,
   compiled: Compiled | undefined,
   policy: Policy,
 ): Promise<Authorisation> {
-  const { head } = run.state
+  const { record } = run.state
   const level = levelOf(run, opening, policy)
   // Scaling deletes the data of the members that it drops, and spares all other by itself.
   const unplanned = { allowedLosses: level === 'Never' || opening.kind === 'scale' ? undefined : [] }
@@ -89,10 +89,10 @@ export async function authorise<C>(
     ...(along.length > 0 ? [`The cloud deletes ${along.slice(0, NAMED).join(', ')} too`] : []),
     ...(emptied.length > 0 ? [`An empty object takes the place of ${nameObjects(emptied)}, which is kept`] : []),
     ...(strangers.length > 0 ? [`A stack that this cluster does not know has marked ${nameObjects(strangers)}`] : []),
-    ...(head.reread ? ['This is the first operation since an upgrade found the sources to have changed'] : []),
-    ...(head.takenBack ? ['This is the first operation since the stack took its objects back'] : []),
+    ...(record.reread ? ['This is the first operation since an upgrade found the sources to have changed'] : []),
+    ...(record.takenBack ? ['This is the first operation since the stack took its objects back'] : []),
   ]
-  const situation = policy.dryRun
+  const readiness = policy.dryRun
     ? ({ reason: 'DryRun', message: `Dry run: ${summary}` } as const)
     : ({
         reason: 'AwaitingApproval',
@@ -101,19 +101,25 @@ export async function authorise<C>(
           ...remarks,
         ].join('. '),
       } as const)
-  return { block: { situation: { kind: 'needs-person', ...situation }, yields: true } }
+  return { block: { readiness: { kind: 'needs-person', ...readiness }, yields: true } }
 }
 
-function levelOf<C>({ state }: Run<C>, { kind }: Opening, { requireApproval = 'DataLoss' }: Policy): Level {
+function levelOf<C>(
+  { state }: JobContext<C>,
+  { kind }: OperationSpec,
+  { requireApproval = 'DataLoss' }: Policy,
+): Level {
   if (kind === 'delete') return 'Always'
-  return (state.head.takenBack || state.head.reread) && requireApproval !== 'Always' ? 'Destructive' : requireApproval
+  return (state.record.takenBack || state.record.reread) && requireApproval !== 'Always'
+    ? 'Destructive'
+    : requireApproval
 }
 
-function needsPlan<C>(run: Run<C>, opening: Opening, level: Level): boolean {
+function needsPlan<C>(run: JobContext<C>, opening: OperationSpec, level: Level): boolean {
   const { state, shop } = run
   const { kind, automatic, adopt = [], heritage = [] } = opening
   if (automatic || kind === 'repair' || kind === 'scale') return false
-  if (adopt.length + heritage.length > 0 || state.head.found || marksData(run, opening)) return true
+  if (adopt.length + heritage.length > 0 || state.record.found || marksData(run, opening)) return true
   if (level === 'Destructive' || level === 'Always') return true
   // Taking an external_id out of the template adopts the object.
   return state
@@ -124,7 +130,7 @@ function needsPlan<C>(run: Run<C>, opening: Opening, level: Level): boolean {
     )
 }
 
-function exceeds(level: Level, { changes, losses }: Forecast): boolean {
+function exceeds(level: Level, { changes, losses }: PlanResult): boolean {
   if (level === 'Never') return false
   return (
     losses.length > 0 ||
@@ -133,15 +139,19 @@ function exceeds(level: Level, { changes, losses }: Forecast): boolean {
 }
 
 /** Replacing what holds data on a mark always waits, because a mark is so easily set on the wrong path. */
-function marksData<C>({ state, shop }: Run<C>, { marks = [] }: Opening): boolean {
+function marksData<C>({ state, shop }: JobContext<C>, { marks = [] }: OperationSpec): boolean {
   const marked = marks.flatMap((key) => state.byKey(key) ?? [])
   const isMarked = (path: string): boolean => marked.some((each) => isWithin(path, each.path))
   return marked.length > 0 && state.all().some((each) => each.ready && holdsData(shop, each) && isMarked(each.path))
 }
 
 /** What a restore overwrites, or a delete takes along. */
-function withSnapshots<C>({ state, shop }: Run<C>, { kind, snapshot }: Opening, planned: Forecast): Forecast {
-  const deletions = (kind === 'delete' ? state.head.snapshots : []).flatMap(({ name, parts }) =>
+function withSnapshots<C>(
+  { state, shop }: JobContext<C>,
+  { kind, snapshot }: OperationSpec,
+  planned: PlanResult,
+): PlanResult {
+  const deletions = (kind === 'delete' ? state.record.snapshots : []).flatMap(({ name, parts }) =>
     parts.map(({ path, type, token }): PlannedChange => ({
       path,
       type,
@@ -151,7 +161,7 @@ function withSnapshots<C>({ state, shop }: Run<C>, { kind, snapshot }: Opening, 
       reason: `its snapshot "${name}" goes with the stack`,
     })),
   )
-  const parts = kind === 'restore' ? state.head.snapshots.find(({ name }) => name === snapshot)?.parts : undefined
+  const parts = kind === 'restore' ? state.record.snapshots.find(({ name }) => name === snapshot)?.parts : undefined
   const losses = [...planned.losses]
   const restorations = (parts ?? []).map(({ path, type }): PlannedChange => {
     const instance = state.at(path).at(-1)
@@ -170,17 +180,17 @@ function withStranger(change: PlannedChange, strangers: readonly Takeover[]): Pl
 
 /** A plan keeps its id for as long as it stays the same. */
 async function publish<C>(
-  { state, shop }: Run<C>,
+  { state, shop }: JobContext<C>,
   subject: string,
   changes: readonly PlannedChange[],
   summary: string,
 ): Promise<Plan & { approved?: boolean }> {
-  const { plan: known } = state.head
+  const { plan: known } = state.record
   if (known?.subject === subject && JSON.stringify(known.changes) === JSON.stringify(changes)) return known
   const plan = { id: `p${shop.random.uuid().replaceAll('-', '').slice(0, 12)}`, subject, changes }
-  state.head.plan = plan
-  state.record('', 'PLAN_READY', `plan ${plan.id}: ${summary}`, true)
-  state.touchHead()
+  state.record.plan = plan
+  state.addEvent('', 'PLAN_READY', `plan ${plan.id}: ${summary}`, true)
+  state.touchRecord()
   await state.flush()
   return plan
 }

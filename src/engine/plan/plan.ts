@@ -2,26 +2,32 @@ import type { StackDefinition } from '../../hot/core/definition.ts'
 import { isKnown, type TermDict } from '../../hot/value/value.ts'
 import { refusalOf } from '../steps/step-checks.ts'
 import { markerBefore } from '../steps/adopt.ts'
-import { culpritOf } from '../steps/record-failure.ts'
+import { failureLocationOf } from '../steps/record-failure.ts'
 import { Interrupted } from '../context/cancellation.ts'
 import { Reported, reportFailure } from '../model/failure-report.ts'
 import { toFailure } from '../model/failure.ts'
-import { Claims, claimsOf } from '../graph/conflicts.ts'
+import { Conflicts, exclusivesOf } from '../graph/conflicts.ts'
 import { computeLocal } from '../steps/create.ts'
 import { holdsData, isInService } from '../state/data-loss.ts'
 import type { Mode, Reuse } from '../graph/decide.ts'
-import { ancestors, isInherited, type Node } from '../graph/graph.ts'
+import { ancestors, isInherited, type ResourceNode } from '../graph/graph.ts'
 import type { Takeover } from '../state/stack-record.ts'
 import type { Instance } from '../state/instance.ts'
 import { isWithin } from '../model/path.ts'
 import { deletedAlong, reasonToKeep } from '../steps/delete.ts'
-import { isPassing, type Run } from '../context/job-context.ts'
+import { isTransient, type JobContext } from '../context/job-context.ts'
 import { typed } from '../resource/typed-properties.ts'
 import type { PlannedChange } from '../model/stack-status.ts'
-import { type Effects, Walk } from '../graph/walk.ts'
-import { type Choice, conceive, type Course, type Wanted, whyReplaced } from '../graph/evaluate-resource.ts'
+import { type Visitor, Walk } from '../graph/walk.ts'
+import {
+  type Decision,
+  newInstanceFor,
+  type WalkOptions,
+  type DesiredResource,
+  whyReplaced,
+} from '../graph/evaluate-resource.ts'
 
-export interface Forecast {
+export interface PlanResult {
   /** What each resource would be, by path. */
   readonly wanted: ReadonlyMap<string, { readonly type: string; readonly properties: TermDict }>
   /** Every resource that there would be. */
@@ -44,23 +50,23 @@ export function isDestructive({ action, irreversible, reason }: PlannedChange): 
 }
 
 /** What converging would do: the same walk and the same decisions, without their effects. */
-export async function forecast<C>(
-  run: Run<C>,
+export async function plan<C>(
+  run: JobContext<C>,
   stack: StackDefinition | undefined,
-  course: Omit<Course, 'planning'>,
-): Promise<Forecast> {
-  const planner = new Planner(run, course.mode)
+  course: Omit<WalkOptions, 'planning'>,
+): Promise<PlanResult> {
+  const planner = new PlanVisitor(run, course.mode)
   const walk = new Walk(run, { ...course, planning: true }, planner)
   if (stack) await walk.visit(walk.root(stack))
   if (planner.errors.length > 0) throw planner.errors[0]
   return planner.conclude(walk)
 }
 
-class Planner<C> implements Effects<C> {
-  readonly halt: AbortSignal
+class PlanVisitor<C> implements Visitor<C> {
+  readonly draining: AbortSignal
   readonly errors: unknown[] = []
-  private readonly run: Run<C>
-  private readonly claims: Claims<C>
+  private readonly run: JobContext<C>
+  private readonly claims: Conflicts<C>
   private readonly changes = new Map<string, PlannedChange>()
   private readonly open: string[] = []
   private readonly wanted = new Map<string, { type: string; properties: TermDict }>()
@@ -71,27 +77,27 @@ class Planner<C> implements Effects<C> {
 
   private readonly mode: Mode
 
-  constructor(run: Run<C>, mode: Mode) {
+  constructor(run: JobContext<C>, mode: Mode) {
     this.mode = mode
     this.run = run
-    this.halt = run.signals.signal
-    this.claims = new Claims(run)
+    this.draining = run.signals.signal
+    this.claims = new Conflicts(run)
   }
 
   async before(): Promise<void> {}
   async leave(): Promise<void> {}
   async afterBatch(): Promise<void> {}
 
-  failed(node: Node<C>, error: unknown): void {
-    const explained = error instanceof Interrupted || isPassing(error)
-    this.errors.push(explained ? error : new Reported(reportFailure(toFailure(error), culpritOf(node, error))))
+  failed(node: ResourceNode<C>, error: unknown): void {
+    const explained = error instanceof Interrupted || isTransient(error)
+    this.errors.push(explained ? error : new Reported(reportFailure(toFailure(error), failureLocationOf(node, error))))
   }
 
-  async enter(node: Node<C>): Promise<void> {
+  async enter(node: ResourceNode<C>): Promise<void> {
     if (node.child?.undecided && !node.frame.undecided) this.open.push(node.path)
   }
 
-  async leaf(node: Node<C>, wanted: Wanted, choice: Choice): Promise<void> {
+  async leaf(node: ResourceNode<C>, wanted: DesiredResource, choice: Decision): Promise<void> {
     this.wanted.set(node.path, { type: node.type.name, properties: wanted.properties })
     const old = this.run.state.at(node.path).findLast((instance) => instance.ready)
     const refusal = isKnown(wanted.properties) ? refusalOf(node, choice, this.mode) : undefined
@@ -99,7 +105,7 @@ class Planner<C> implements Effects<C> {
     if (choice.kind === 'adopt') {
       const known = this.run.state.at(node.path).findLast(({ id, ready }) => ready && id === choice.id)
       const ownership = choice.external ? 'external' : 'adopted'
-      node.instance = known ?? { ...conceive(this.run, node, wanted), id: choice.id, ownership }
+      node.instance = known ?? { ...newInstanceFor(this.run, node, wanted), id: choice.id, ownership }
       if (choice.id === '') node.unknown = 'everything'
       if (!known) this.add(node, { action: 'Adopt', physicalId: choice.id || undefined })
       if (!known && !choice.external) await this.takeOver(node.instance)
@@ -109,7 +115,7 @@ class Planner<C> implements Effects<C> {
     else {
       const because = choice.kind === 'replace' ? choice.because : []
       const conditional = because.length > 0 && because.every((name) => !isKnown(wanted.properties.get(name) ?? null))
-      this.imagine(node, conceive(this.run, node, wanted), wanted.properties)
+      this.imagine(node, newInstanceFor(this.run, node, wanted), wanted.properties)
       node.imagined = true
       this.noteGenerated(node, wanted)
       const reason = choice.kind === 'replace' ? whyReplaced(choice) : undefined
@@ -134,14 +140,14 @@ class Planner<C> implements Effects<C> {
     this.takeovers.push({ path, type, id, marker: await markerBefore(this.run, instance, id) })
   }
 
-  private noteGenerated({ type, heritage, path }: Node<C>, { properties }: Wanted): void {
+  private noteGenerated({ type, heritage, path }: ResourceNode<C>, { properties }: DesiredResource): void {
     const given = typed(type.properties, properties)
     const makesUp = type.kind === 'object' ? type.generates?.(given) : type.kind === 'local' && type.generated
     const isCalled = type.endpoint && (type.endpoint.isUsed?.(given) ?? true)
     if (isCalled || (makesUp && !heritage?.secrets)) this.generated.push(path)
   }
 
-  private async reuse(node: Node<C>, step: Reuse): Promise<void> {
+  private async reuse(node: ResourceNode<C>, step: Reuse): Promise<void> {
     const { kind, instance, properties, changed, because, irreversible, destroys } = step
     node.instance = instance
     if (instance.ownership === 'external' && instance.kind === 'object') await this.takeOver(instance)
@@ -170,25 +176,25 @@ class Planner<C> implements Effects<C> {
   }
 
   /** A local resource's attributes follow from its properties; an object's are the cloud's to say. */
-  private imagine(node: Node<C>, instance: Instance, properties: TermDict): void {
+  private imagine(node: ResourceNode<C>, instance: Instance, properties: TermDict): void {
     node.instance = instance
     if (node.type.kind === 'local' && !node.type.generated && !node.type.endpoint && isKnown(properties)) {
       computeLocal(this.run, node.type, instance, properties)
     } else node.unknown = 'attributes'
   }
 
-  private contest(node: Node<C>, properties: TermDict, old: Instance | undefined): void {
+  private contest(node: ResourceNode<C>, properties: TermDict, old: Instance | undefined): void {
     const guessed = [...properties].map(
       ([name, term]) => [name, isKnown(term) ? term : old?.properties.get(name)] as const,
     )
     const known = new Map(guessed.flatMap(([name, term]) => (term === undefined ? [] : [[name, term] as const])))
     if (node.type.kind !== 'object' || known.size < properties.size) return
-    for (const { holder, releasable } of this.claims.collisions(claimsOf(this.run, node.type, known), undefined)) {
+    for (const { holder, releasable } of this.claims.find(exclusivesOf(this.run, node.type, known), undefined)) {
       if (!releasable && holder.key !== node.instance?.key) this.inTheWay.add(holder)
     }
   }
 
-  private add(node: Node<C>, change: Omit<PlannedChange, 'path' | 'type'>): void {
+  private add(node: ResourceNode<C>, change: Omit<PlannedChange, 'path' | 'type'>): void {
     const rolling =
       change.action === 'Replace' && [node, ...ancestors(node)].some(({ frame }) => frame.expansion.batches?.length)
     this.changes.set(node.path, {
@@ -200,7 +206,7 @@ class Planner<C> implements Effects<C> {
     })
   }
 
-  conclude(walk: Walk<C>): Forecast {
+  conclude(walk: Walk<C>): PlanResult {
     const { state } = this.run
     const doomed = new Set(state.all().filter(({ path, key }) => walk.nodes.get(path)?.instance?.key !== key))
     const goingBack = this.mode === 'undo' || this.mode === 'rewind'

@@ -1,4 +1,4 @@
-import type { Context } from './resource-type.ts'
+import type { ResourceContext } from './resource-type.ts'
 
 const FIRST_DELAY = 100
 const LONGEST_DELAY = 3000
@@ -10,7 +10,7 @@ const DELAY_PER_ANSWER_TIME = 5
  * that cannot be done yet, `requestMillis` is how long the request for it took, and the wait begins with a pause.
  */
 export async function poll<T>(
-  context: Pick<Context<unknown>, 'clock' | 'signal' | 'waitingFor'>,
+  context: Pick<ResourceContext<unknown>, 'clock' | 'signal' | 'waitingFor'>,
   what: string,
   probe: () => Promise<T | undefined | false>,
   requestMillis?: number,

@@ -2,11 +2,11 @@ import type { Facade, ResourceDefinition, StackDefinition, StackIdentity } from 
 import type { Dict, Secret, Term, TermDict, Value } from '../../hot/value/value.ts'
 import type { StackSecrets } from '../state/stack-secrets.ts'
 import type { Clock, Random } from '../../runtime/clock.ts'
-import type { Heritage } from '../model/desired-state.ts'
+import type { AdoptEntry } from '../model/desired-state.ts'
 import type { Attributes, Properties, Schema } from './schema.ts'
 
 /** What the stack knows of one resource. */
-export interface Known<S extends Schema = Schema> {
+export interface ResourceData<S extends Schema = Schema> {
   /** The physical id. Empty until `create` has returned. */
   readonly id: string
   /** Checked, with defaults filled in and names resolved to ids. */
@@ -20,9 +20,9 @@ export interface Known<S extends Schema = Schema> {
   /** Heat's default name for the object: `<stack>-<resource>-<12 characters>`. Stable for its life. */
   readonly physicalName: string
   /** Another resource of this stack, at any depth, by its physical id. */
-  peer(id: string): Peer | undefined
+  peer(id: string): PeerResource | undefined
   /** The stack's resources of one type that have a physical id, at any depth. */
-  peersOfType?(type: string): readonly Peer[]
+  peersOfType?(type: string): readonly PeerResource[]
   readonly path?: string
   /** The root stack. */
   readonly stack: { readonly name: string; readonly id: string }
@@ -30,7 +30,10 @@ export interface Known<S extends Schema = Schema> {
   readonly address?: { readonly url: Secret; readonly token: Secret }
 }
 
-export interface Peer extends Pick<Known, 'id' | 'terms' | 'data' | 'address' | 'physicalName' | 'metadata'> {
+export interface PeerResource extends Pick<
+  ResourceData,
+  'id' | 'terms' | 'data' | 'address' | 'physicalName' | 'metadata'
+> {
   /** A group's members. */
   members(): readonly { readonly name: string; readonly failed: boolean }[]
   readonly type: string
@@ -44,28 +47,28 @@ export interface Peer extends Pick<Known, 'id' | 'terms' | 'data' | 'address' | 
 }
 
 /** Undefined removes a note. */
-export type Notes = Readonly<Record<string, Term | undefined>>
+export type DataPatch = Readonly<Record<string, Term | undefined>>
 
 /** What a signal does: nothing but an event, notes for the resource's own `data`, or notes for a group, which then converges. */
-export interface Reception {
+export interface SignalResult {
   readonly message: string
-  readonly notes?: Notes
-  readonly scale?: { readonly id: string; readonly notes: Notes }
+  readonly notes?: DataPatch
+  readonly scale?: { readonly id: string; readonly notes: DataPatch }
 }
 
 /** What guests and alarms can call. All are pure; `check` and `serve` run on any replica, from stored state. */
-export interface Endpoint<S extends Schema = Schema> {
+export interface SignalEndpoint<S extends Schema = Schema> {
   /** Whether a resource with these properties is ever called. By default, each is. */
   isUsed?(properties: Properties<S>): boolean
   /** Why a body is refused. */
-  check?(known: Known<S>, body: Value): string | undefined
-  receive?(known: Known<S>, body: Value, time: number): Reception
+  check?(known: ResourceData<S>, body: Value): string | undefined
+  receive?(known: ResourceData<S>, body: Value, time: number): SignalResult
   /** The answer to a GET, if it has one. */
-  serve?(known: Known<S>): Value | undefined
+  serve?(known: ResourceData<S>): Value | undefined
 }
 
 /** One resource at work against a cloud of type `C`. */
-export interface Context<C, S extends Schema = Schema> extends Known<S> {
+export interface ResourceContext<C, S extends Schema = Schema> extends ResourceData<S> {
   readonly cloud: C
   /** Unique to this object for all its life, and durable before `create` is called. Search by this. */
   readonly key: string
@@ -78,11 +81,11 @@ export interface Context<C, S extends Schema = Schema> extends Known<S> {
   /** Stop waiting, and start no further request. */
   readonly signal: AbortSignal
   /** Follows `signal` after a grace period: drop even a request that is in flight. */
-  readonly abandon: AbortSignal
+  readonly forceSignal: AbortSignal
   /** To be called as each request that changes something leaves. */
   readonly onWrite?: () => void
   /** Merges notes into `data` (undefined removes one). They are durable when this resolves. */
-  save(notes: Notes, peerId?: string): Promise<void>
+  save(notes: DataPatch, peerId?: string): Promise<void>
   /** Every secret of the stack, since a guest may repeat any of them. */
   secrets(): Pick<StackSecrets, 'scrub' | 'taint'>
   /** Resolves when any resource of the stack has had a signal, or after this long. */
@@ -102,11 +105,11 @@ export interface Change<S extends Schema = Schema> {
   /** In a plan, the changed properties that are not wholly known yet. `after` has them as they were before. */
   readonly unknown?: TermDict
   readonly data: TermDict
-  readonly peer: Known['peer']
+  readonly peer: ResourceData['peer']
 }
 
 /** How a change is made. `because` lists the properties that force it. */
-export type Verdict =
+export type ChangeMethod =
   | {
       readonly action: 'update'
       readonly irreversible?: readonly string[]
@@ -129,7 +132,7 @@ export type Health =
   | { readonly kind: 'changed'; readonly properties: readonly string[]; readonly stopped?: string }
 
 /** Something that only one object can hold: a port, a fixed IP, a unique name, an address range. */
-export interface Claim {
+export interface Exclusive {
   /** Claims with the same key collide, unless both have ranges and those are apart. */
   readonly key: string
   readonly range?: readonly [first: bigint, last: bigint]
@@ -163,7 +166,7 @@ export interface Need {
   readonly value: string
 }
 
-interface Described<S extends Schema> {
+interface BaseType<S extends Schema> {
   readonly name: string
   readonly summary: string
   readonly properties: S
@@ -173,14 +176,14 @@ interface Described<S extends Schema> {
   /** What validation says of each use of the type. */
   readonly warning?: string
   /** What validation says of properties that Heat accepts and does nothing with. */
-  advise?(terms: TermDict): readonly PropertyProblem[]
+  warnings?(terms: TermDict): readonly PropertyProblem[]
   /** Looked up with the template's names, before anything is made. */
   readonly needs?: readonly Need[]
   /** Takes any property and gives null for any attribute. */
   readonly open?: boolean
   readonly updatePolicy?: Schema
   /** Each instance gets a random token of its own, which dies with it. */
-  readonly endpoint?: Endpoint<S>
+  readonly endpoint?: SignalEndpoint<S>
   /** Whether it is of no use without a signal URL. A property that is not known yet is undefined. */
   needsSignalUrl?(properties: Properties<S>): boolean
   /** Rewrites old spellings that `renamedTo` cannot express, before defaults are filled in. */
@@ -188,16 +191,16 @@ interface Described<S extends Schema> {
   /** Rules across properties. One that is not known yet is undefined in `properties` and not in `terms`. */
   validate?(properties: Properties<S>, terms: TermDict): readonly PropertyProblem[]
   /** Heat's implicit dependencies: siblings to wait for. One that would make a cycle is dropped. */
-  after?(self: Sibling, siblings: Siblings): readonly Sibling[]
+  implicitDependencies?(self: Sibling, siblings: Siblings): readonly Sibling[]
   /**
    * Asked on every converge in which no changed property forces a replacement by its schema, even when nothing
    * changed. Undefined means an ordinary update, or nothing to do.
    */
-  classify?(change: Change<S>): Verdict | undefined
+  classify?(change: Change<S>): ChangeMethod | undefined
 }
 
 /** A type with an effect outside the stack. Any hook may be interrupted, and is then called again. */
-export interface ObjectType<C, S extends Schema = Schema> extends Described<S> {
+export interface ObjectType<C, S extends Schema = Schema> extends BaseType<S> {
   readonly kind: 'object'
   /** Works in a stack that has no cloud. */
   readonly cloudless?: boolean
@@ -208,56 +211,56 @@ export interface ObjectType<C, S extends Schema = Schema> extends Described<S> {
   /** It has disks of its own. A plan marks their loss, which needs no approval. */
   readonly hasDisks?: boolean
   /** The ids of objects with data that it did not make, and that the cloud deletes with it. */
-  deletesAlong?(known: Known<S>): readonly string[]
+  deletesAlong?(known: ResourceData<S>): readonly string[]
   /** Absent for a type whose objects have no lasting place for a marker. */
   readonly markers?: Markers<C, S>
   /**
    * For a stack that claims its objects after losing its state, where `markers.list` cannot find them: the id of the
    * object that was made from these properties, by `marksSamePath` or by a natural key. The context has no id.
    */
-  recover?(context: Context<C, S>): Promise<string | undefined>
+  recover?(context: ResourceContext<C, S>): Promise<string | undefined>
   /** Only joins two other objects, so nothing is lost by making it again. It goes first if one of them must. */
   readonly link?: boolean
   /**
    * The ids of a link's ends, if deleting the first of them also removes the link. When a whole stack is deleted, and
    * all of them with it, `delete` is then called after that and not before.
    */
-  goesWith?(known: Known<S>): readonly string[]
+  deletedWith?(known: ResourceData<S>): readonly string[]
   /** `attribute` is asked for any name, and throws TemplateError for one that does not exist. */
   readonly anyAttribute?: boolean
   /** Runs once, before the intent is stored: checks that a natural key is free, generates values. Gives `data`. */
-  prepare?(context: Context<C, S>): Promise<Readonly<Record<string, Term>>>
+  prepare?(context: ResourceContext<C, S>): Promise<Readonly<Record<string, Term>>>
   /** Gives the `data` of an object that is adopted or external. */
-  adopted?(context: Context<C, S>): Promise<Readonly<Record<string, Term>>>
+  adopted?(context: ResourceContext<C, S>): Promise<Readonly<Record<string, Term>>>
   /** Sends the creating request and gives the physical id, without waiting for the object to be ready. */
-  create(context: Context<C, S>): Promise<string>
+  create(context: ResourceContext<C, S>): Promise<string>
   /** The ids of all objects whose marker has the key, but not users' copies. Absent only where repeating `create` is harmless. */
-  find?(context: Context<C, S>): Promise<readonly string[]>
+  find?(context: ResourceContext<C, S>): Promise<readonly string[]>
   /** Waits until the new object is ready, and applies what the creating request could not carry. */
-  finish?(context: Context<C, S>): Promise<void>
+  completeCreate?(context: ResourceContext<C, S>): Promise<void>
   /** `context.properties` is `change.after`. Gives a new physical id if that changed. */
-  update?(context: Context<C, S>, change: Change<S>): Promise<string | void>
+  update?(context: ResourceContext<C, S>, change: Change<S>): Promise<string | void>
   /** Waits until the object is gone; one that is gone already is a success. */
-  delete(context: Context<C, S>): Promise<void>
+  delete(context: ResourceContext<C, S>): Promise<void>
   /** Removes objects made on the side, after `delete`, or in its place if `create` never gave an id. */
-  tidy?(context: Context<C, S>): Promise<void>
+  cleanUp?(context: ResourceContext<C, S>): Promise<void>
   /** The `show` attribute, without markers. Undefined if the object is gone. */
-  read(context: Context<C, S>): Promise<Dict | undefined>
+  read(context: ResourceContext<C, S>): Promise<Dict | undefined>
   /** By default, the field of that name in `shown`. The engine follows `path`; it is given here only as a hint. */
-  attribute?(context: Context<C, S>, name: string, shown: Dict, path: readonly Term[]): Promise<Term> | Term
+  attribute?(context: ResourceContext<C, S>, name: string, shown: Dict, path: readonly Term[]): Promise<Term> | Term
   /** What `get_resource` gives. By default, the id. */
-  reference?(known: Known<S>): Term
+  reference?(known: ResourceData<S>): Term
   /** Compares the object with its properties. Called for many resources at once, so that reads become list calls. */
-  inspect?(context: Context<C, S>): Promise<Health>
-  claims?(properties: Properties<S>, peer: Known['peer']): readonly Claim[]
+  check?(context: ResourceContext<C, S>): Promise<Health>
+  exclusives?(properties: Properties<S>, peer: ResourceData['peer']): readonly Exclusive[]
   /** Gives up these claims, reversibly. */
-  release?(context: Context<C, S>, keys: readonly string[]): Promise<void>
+  release?(context: ResourceContext<C, S>, keys: readonly string[]): Promise<void>
   /** Takes back what `release` gave up, as far as `context.properties` still ask for it. */
-  reclaim?(context: Context<C, S>, keys: readonly string[]): Promise<void>
+  reclaim?(context: ResourceContext<C, S>, keys: readonly string[]): Promise<void>
   /** Runs before `delete` when that comes early, so that a successor can have these claims: keep them intact. */
-  spare?(context: Context<C, S>, keys: readonly string[]): Promise<void>
-  suspend?(context: Context<C, S>): Promise<void>
-  resume?(context: Context<C, S>): Promise<void>
+  preserve?(context: ResourceContext<C, S>, keys: readonly string[]): Promise<void>
+  suspend?(context: ResourceContext<C, S>): Promise<void>
+  resume?(context: ResourceContext<C, S>): Promise<void>
   readonly snapshots?: Snapshots<C, S>
 }
 
@@ -269,39 +272,39 @@ export interface MarkedObject {
 /** The cloud's own record of who owns an object. */
 export interface Markers<C, S extends Schema = Schema> {
   /** Any stack's marker. Undefined if the object has none, or is gone. */
-  read(context: Context<C, S>): Promise<string | undefined>
+  read(context: ResourceContext<C, S>): Promise<string | undefined>
   /**
    * Puts this marker in the place of any other, or removes it, and changes nothing else. Does nothing if the object is
    * gone, or has no room. Absent where a marker can never be changed.
    */
-  write?(context: Context<C, S>, marker: string | undefined): Promise<void>
+  write?(context: ResourceContext<C, S>, marker: string | undefined): Promise<void>
   /** The project's objects of this type that have any marker, but not users' copies. The context has no id or properties. */
-  list?(context: Context<C, S>): Promise<readonly MarkedObject[]>
+  list?(context: ResourceContext<C, S>): Promise<readonly MarkedObject[]>
 }
 
 /** A snapshot is found by its token alone, which travels in the request that makes it. */
 export interface Snapshots<C, S extends Schema> {
   /** Finds or makes it, and waits until it is complete. Also serves `deletion_policy: Snapshot`. */
-  take(context: Context<C, S>, token: string): Promise<void>
+  take(context: ResourceContext<C, S>, token: string): Promise<void>
   /** Puts its contents back in place. The object may be a successor of the one that it was taken from. */
-  restore(context: Context<C, S>, token: string): Promise<void>
+  restore(context: ResourceContext<C, S>, token: string): Promise<void>
   /** The object that it was taken from may be gone. */
-  remove(context: Context<C, S>, token: string): Promise<void>
+  remove(context: ResourceContext<C, S>, token: string): Promise<void>
 }
 
 /** A type that lives in state alone. Its physical id is a UUID unless `physicalId` says otherwise. */
-export interface LocalType<S extends Schema = Schema> extends Described<S> {
+export interface LocalType<S extends Schema = Schema> extends BaseType<S> {
   readonly kind: 'local'
   /** Gives `data`, on create and on each update. Throws Failure. Only called with properties that are known. */
-  compute?(known: Known<S>, random: Random): Readonly<Record<string, Term>>
+  compute?(known: ResourceData<S>, random: Random): Readonly<Record<string, Term>>
   /** `compute` uses `random`, so a plan cannot tell the result. */
   readonly generated?: boolean
   /** In Heat its id names an object in Heat's own database, so there is nothing that `external_id` could name. */
   readonly onlyInStack?: boolean
-  physicalId?(known: Known<S>): string
+  physicalId?(known: ResourceData<S>): string
   /** Also asked for `show`. */
-  attribute(known: Known<S>, name: string): Term
-  reference?(known: Known<S>): Term
+  attribute(known: ResourceData<S>, name: string): Term
+  reference?(known: ResourceData<S>): Term
 }
 
 export interface Expanding<S extends Schema = Schema> {
@@ -321,11 +324,11 @@ export interface Expanding<S extends Schema = Schema> {
   /** Validation wants no more than this many of a group's like members. */
   readonly sample?: number
   /** This and `sibling` are absent in validation. */
-  readonly peer?: Known['peer']
+  readonly peer?: ResourceData['peer']
   /** The resource of this name in the same template, once the walk has chosen its instance. */
-  readonly sibling?: (name: string) => Peer | undefined
+  readonly sibling?: (name: string) => PeerResource | undefined
   /** For a group that is being adopted. */
-  readonly heritage?: Heritage
+  readonly heritage?: AdoptEntry
   /** Absent for a new resource. */
   readonly previous?: {
     /** As last fully applied; those of the first attempt if it never completed. */
@@ -382,7 +385,7 @@ export interface Nested {
 }
 
 /** A type that expands into a nested stack, in the same graph and the same state. */
-export interface CompositeType<S extends Schema = Schema> extends Described<S> {
+export interface CompositeType<S extends Schema = Schema> extends BaseType<S> {
   readonly kind: 'composite'
   /** As in Heat, an output that reads an attribute which it lacks is in error by itself, and does not stop the stack. */
   readonly lateAttributes?: boolean

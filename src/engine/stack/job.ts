@@ -1,13 +1,13 @@
-import type { Brake } from '../context/cancellation.ts'
+import type { Cancellation } from '../context/cancellation.ts'
 import { Reported, reportFailure, summarise } from '../model/failure-report.ts'
 import { toFailure } from '../model/failure.ts'
 import { CloudChanged } from '../context/connect.ts'
-import { isPassing } from '../context/job-context.ts'
-import type { FailureReport, Situation } from '../model/stack-status.ts'
+import { isTransient } from '../context/job-context.ts'
+import type { FailureReport, Readiness } from '../model/stack-status.ts'
 
 /** Why a job cannot go on. It stands until the job's id changes, or its time to try again comes. */
-export interface Block {
-  readonly situation: Situation
+export interface JobBlock {
+  readonly readiness: Readiness
   readonly failure?: FailureReport
   /** The first and the longest wait before another try. */
   readonly retry?: readonly [first: number, longest: number]
@@ -24,27 +24,27 @@ export interface Job {
   /** Waits for a seat. */
   readonly demanding?: boolean
   /** Known without running it. */
-  readonly block?: Block
-  run(brake: Brake): Promise<Block | void>
+  readonly block?: JobBlock
+  run(cancellation: Cancellation): Promise<JobBlock | void>
 }
 
-export function blockOf(error: unknown): Block {
+export function blockOf(error: unknown): JobBlock {
   if (error instanceof CloudChanged) {
     const hint = 'Point spec.cloud back, or set deletionPolicy: Abandon to let go of the resources.'
     const { message } = error
     return {
-      situation: { kind: 'holding', reason: 'CloudChanged', message },
+      readiness: { kind: 'holding', reason: 'CloudChanged', message },
       failure: { category: 'Credentials', message, hint },
     }
   }
   const failure = error instanceof Reported ? error.report : reportFailure(toFailure(error))
   const message = summarise(failure)
-  if (isPassing(error)) {
-    return { situation: { kind: 'working', reason: 'ProgressingWithRetry', message }, failure, retry: [1000, 30_000] }
+  if (isTransient(error)) {
+    return { readiness: { kind: 'working', reason: 'ProgressingWithRetry', message }, failure, retry: [1000, 30_000] }
   }
   if (failure.category === 'Template') {
-    return { situation: { kind: 'holding', reason: 'Invalid', message }, failure, retry: [5000, 300_000], yields: true }
+    return { readiness: { kind: 'holding', reason: 'Invalid', message }, failure, retry: [5000, 300_000], yields: true }
   }
   // Slowly, since Keystone may lock an account after a few wrong passwords.
-  return { situation: { kind: 'holding', reason: 'Failed', message }, failure, retry: [30_000, 600_000] }
+  return { readiness: { kind: 'holding', reason: 'Failed', message }, failure, retry: [30_000, 600_000] }
 }

@@ -1,13 +1,13 @@
 import type { Limits } from '../../hot/core/limits.ts'
 import type { Clock, Random } from '../../runtime/clock.ts'
-import type { Head } from '../state/stack-record.ts'
-import type { FindHoldings } from '../model/object-owners.ts'
+import type { StackRecord } from '../state/stack-record.ts'
+import type { FindOwners } from '../model/object-owners.ts'
 import type { Catalogue } from '../resource/resource-type.ts'
 import type { StateStore } from '../model/state-store.ts'
 import type { StackEvent } from '../model/stack-status.ts'
 
 /** Leave to work, where many stacks share a process. */
-export interface Seat {
+export interface Slot {
   /** Undefined if it was free. */
   readonly given: Promise<void> | undefined
   /** Also withdraws the request. May be called again. */
@@ -24,8 +24,8 @@ export interface StackOptions<C> {
   /** The state was another HeatStack's, or is a copy from a backup. It becomes this one's with the first Desire. */
   readonly takeBack?: 'abandoned' | 'restored'
   /** For state in format 1, which does not record it. */
-  readonly fetched?: Head['fetched']
-  readonly findHoldings?: FindHoldings
+  readonly fetched?: StackRecord['fetched']
+  readonly findOwners?: FindOwners
   /** All stored documents; empty for a new stack. */
   readonly documents: ReadonlyMap<string, string>
   readonly store: StateStore
@@ -36,7 +36,7 @@ export interface StackOptions<C> {
   readonly clock: Clock
   readonly random: Random
   /** Asked before an operation is prepared or performed. The seat is left once the stack has nothing to do. */
-  readonly askForSeat?: () => Seat
+  readonly acquireSlot?: () => Slot
   /** The view may differ now. Called very often: coalesce. */
   readonly onChange: () => void
   /** `notable` ones are the stack's own transitions, failures, replacements and answers to requests. */

@@ -1,11 +1,11 @@
 import { TemplateError } from '../../hot/core/template-error.ts'
 import type { Compiled } from './revisions.ts'
-import type { Opening } from './transitions.ts'
-import type { Run } from '../context/job-context.ts'
+import type { OperationSpec } from './transitions.ts'
+import type { JobContext } from '../context/job-context.ts'
 
 /** An operation that is wanted and has not begun. */
-export interface Proposal {
-  readonly opening: Opening
+export interface PendingOperation {
+  readonly opening: OperationSpec
   /** Changes with what is asked for, so that an approval covers one thing only. */
   readonly subject: string
   readonly reason: string
@@ -14,7 +14,7 @@ export interface Proposal {
 }
 
 /** Checks every name in the input against the cloud, before anything is created. */
-export async function checkLookups<C>(run: Run<C>, { lookups, givenNames }: Compiled): Promise<void> {
+export async function checkLookups<C>(run: JobContext<C>, { lookups, givenNames }: Compiled): Promise<void> {
   const { catalogue } = run.shop
   const isGiven = (kind: string, name: string): boolean =>
     [...(givenNames.get(name) ?? [])].some((type) => catalogue.serves?.(type, kind))

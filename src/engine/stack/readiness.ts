@@ -1,75 +1,75 @@
-import type { Desire, Obstacle } from '../model/desired-state.ts'
-import type { Effort } from '../context/operation-context.ts'
+import type { DesiredState, InputNotReady } from '../model/desired-state.ts'
+import type { OperationContext } from '../context/operation-context.ts'
 import { reportFailure } from '../model/failure-report.ts'
 import { Failure } from '../model/failure.ts'
-import type { Block } from './job.ts'
+import type { JobBlock } from './job.ts'
 import { retryTime } from './next-operation.ts'
 import type { State } from '../state/state.ts'
-import type { FailureReport, Situation } from '../model/stack-status.ts'
+import type { FailureReport, Readiness } from '../model/stack-status.ts'
 
 /** A wait shows in status once it has lasted this long. */
 export const LONG_WAIT = 10_000
 
-export interface Standing {
-  readonly situation: Situation
+export interface ReadinessReport {
+  readonly readiness: Readiness
   readonly failure?: FailureReport
 }
 
 export interface Present<C> {
   readonly state: State
-  readonly desire: Desire<C> | undefined
+  readonly desired: DesiredState<C> | undefined
   /** Why the most urgent job is not running. */
-  readonly block: Block | undefined
+  readonly block: JobBlock | undefined
   readonly busy: boolean
-  readonly effort: Effort<C> | undefined
+  readonly effort: OperationContext<C> | undefined
   readonly now: number
 }
 
 /** The one place that decides which row of the table of conditions a stack is in. */
-export function standingOf<C>(present: Present<C>): Standing {
-  const { state, desire, block, busy } = present
-  const { head } = state
-  const { failure } = head
-  const working = (message: string): Standing => ({
-    situation: { kind: 'working', reason: 'Progressing', message },
+export function readinessOf<C>(present: Present<C>): ReadinessReport {
+  const { state, desired, block, busy } = present
+  const { record } = state
+  const { failure } = record
+  const working = (message: string): ReadinessReport => ({
+    readiness: { kind: 'working', reason: 'Progressing', message },
     failure,
   })
-  const { trouble } = state.journal
+  const { writeError: trouble } = state.writer
   if (trouble !== undefined) return retrying(`The stack's state cannot be written: ${trouble}`, failure)
-  if (!desire || head.released) return working(head.reason ?? 'Starting')
-  const obstacle = desire.obstacle && obstructed(desire.obstacle)
-  if (obstacle?.situation.kind === 'holding') return obstacle
-  if (block && !(busy && desire.obstacle)) return { situation: block.situation, failure: block.failure ?? failure }
-  if (busy) return { situation: progressing(present), failure }
-  if (desire.policy.paused) {
+  if (!desired || record.released) return working(record.reason ?? 'Starting')
+  const notReady = desired.notReady && obstructed(desired.notReady)
+  if (notReady?.readiness.kind === 'holding') return notReady
+  if (block && !(busy && desired.notReady)) return { readiness: block.readiness, failure: block.failure ?? failure }
+  if (busy) return { readiness: progressing(present), failure }
+  if (desired.policy.paused) {
     return {
-      situation: { kind: 'needs-person', reason: 'Paused', message: 'spec.paused is set, so nothing starts' },
+      readiness: { kind: 'needs-person', reason: 'Paused', message: 'spec.paused is set, so nothing starts' },
       failure,
     }
   }
-  if (obstacle) return { situation: obstacle.situation, failure: obstacle.failure ?? failure }
-  const stalled = head.setback ?? head.hold
-  if (!stalled) return { situation: { kind: 'done', reason: 'Succeeded', message: head.reason ?? '' } }
-  const again = retryTime(head, desire)
+  if (notReady) return { readiness: notReady.readiness, failure: notReady.failure ?? failure }
+  const stalled = record.setback ?? record.hold
+  if (!stalled) return { readiness: { kind: 'done', reason: 'Succeeded', message: record.reason ?? '' } }
+  const again = retryTime(record, desired)
   if (again === undefined)
-    return { situation: { kind: 'holding', reason: stalled.reason, message: stalled.message }, failure }
+    return { readiness: { kind: 'holding', reason: stalled.reason, message: stalled.message }, failure }
   return retrying(`${stalled.message} (next try at ${new Date(again).toISOString()})`, failure)
 }
 
-function retrying(message: string, failure: FailureReport | undefined): Standing {
-  return { situation: { kind: 'working', reason: 'ProgressingWithRetry', message }, failure }
+function retrying(message: string, failure: FailureReport | undefined): ReadinessReport {
+  return { readiness: { kind: 'working', reason: 'ProgressingWithRetry', message }, failure }
 }
 
-function obstructed({ reason, message, category }: Obstacle): Standing {
+function obstructed({ reason, message, category }: InputNotReady): ReadinessReport {
   const kind = reason === 'Invalid' ? (category ?? 'Template') : category
   const failure = kind && reportFailure(new Failure(kind, message))
   if (reason === 'Invalid' || reason === 'DependencyCycle')
-    return { situation: { kind: 'holding', reason, message }, failure }
-  return { situation: { kind: 'working', reason, message }, failure }
+    return { readiness: { kind: 'holding', reason, message }, failure }
+  return { readiness: { kind: 'working', reason, message }, failure }
 }
 
-function progressing<C>({ state: { head }, effort, now }: Present<C>): Situation {
-  const { operation } = head
+function progressing<C>({ state: { record }, effort, now }: Present<C>): Readiness {
+  const { operation } = record
   if (operation?.waiting.length && !operation.cancelled && !effort?.failure) {
     const hooks = operation.waiting.slice(0, 5).map(({ path, hook }) => `${hook} of ${path}`)
     return {
@@ -78,7 +78,7 @@ function progressing<C>({ state: { head }, effort, now }: Present<C>): Situation
       message: `Set heatstack.dev/clear-hook to pass ${hooks.join(', ')}`,
     }
   }
-  const message = (operation ? head.reason : undefined) ?? 'Checking the input'
+  const message = (operation ? record.reason : undefined) ?? 'Checking the input'
   if (!effort) return { kind: 'working', reason: 'Progressing', message }
   const { run } = effort
   for (const [path, trouble] of run.troubles) {

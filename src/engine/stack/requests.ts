@@ -1,11 +1,11 @@
-import { type Desire, type RequestName, REQUESTS } from '../model/desired-state.ts'
-import type { Input, Inputs } from './revisions.ts'
+import { type DesiredState, type RequestName, REQUESTS } from '../model/desired-state.ts'
+import type { DesiredRevision, Revisions } from './revisions.ts'
 import type { Instance } from '../state/instance.ts'
 import { didYouMean } from '../../hot/core/suggest.ts'
 import { setStatus, withdrawMarks } from './transitions.ts'
 import { goesOnForMarks } from './next-operation.ts'
 import { describeFound, describeLostValues } from '../graph/recovery.ts'
-import type { Workshop } from '../context/job-context.ts'
+import type { StackContext } from '../context/job-context.ts'
 import type { State } from '../state/state.ts'
 import type { Answer } from '../model/stack-status.ts'
 
@@ -15,9 +15,9 @@ const WHILE_DELETING: readonly RequestName[] = ['force-delete', 'retry', 'clear-
 type Reply = Omit<Answer, 'value'>
 
 export interface Asked<C> {
-  readonly shop: Workshop<C>
-  readonly desire: Desire<C>
-  readonly inputs: Inputs<C>
+  readonly shop: StackContext<C>
+  readonly desired: DesiredState<C>
+  readonly inputs: Revisions<C>
   /** The subjects of the changes that are waiting to begin. */
   readonly proposed: () => readonly string[]
 }
@@ -26,26 +26,30 @@ const accepted = (message: string): Reply => ({ result: 'Accepted', message })
 const refused = (message: string): Reply => ({ result: 'Refused', message })
 const ignored = (message: string): Reply => ({ result: 'Ignored', message })
 
-export function unanswered({ head }: State, { requests }: Desire<unknown>, name: RequestName): string | undefined {
+export function unanswered(
+  { record }: State,
+  { requests }: DesiredState<unknown>,
+  name: RequestName,
+): string | undefined {
   const value = requests.get(name)
-  return value === undefined || value === '' || head.handled[name]?.includes(value) ? undefined : value
+  return value === undefined || value === '' || record.handled[name]?.includes(value) ? undefined : value
 }
 
 export function answer(state: State, name: RequestName, value: string, reply: Reply): void {
-  const { head } = state
-  head.handled[name] = [...new Set([...(head.handled[name] ?? []), value])].slice(-REMEMBERED)
-  head.answers[name] = { value, ...reply }
-  head.withdrawn = head.withdrawn?.filter((other) => other !== name)
-  state.record('', `REQUEST_${reply.result.toUpperCase()}`, `${name}: ${reply.message}`, true)
-  state.touchHead()
+  const { record } = state
+  record.handled[name] = [...new Set([...(record.handled[name] ?? []), value])].slice(-REMEMBERED)
+  record.answers[name] = { value, ...reply }
+  record.withdrawn = record.withdrawn?.filter((other) => other !== name)
+  state.addEvent('', `REQUEST_${reply.result.toUpperCase()}`, `${name}: ${reply.message}`, true)
+  state.touchRecord()
 }
 
 /** Acts on each new request by changing the head, and gives the names of those answered. `check` is answered when done. */
 export function takeRequests<C>(asked: Asked<C>, atCreation: boolean): RequestName[] {
-  const { shop, desire } = asked
+  const { shop, desired } = asked
   finishCancel(asked)
   return REQUESTS.filter((name) => {
-    const value = desire.requests.get(name) ?? ''
+    const value = desired.requests.get(name) ?? ''
     if (value === '') noteWithdrawal(shop.state, name)
     const reply = value === '' ? undefined : replyTo(asked, name, value, atCreation)
     if (reply) answer(shop.state, name, value, reply)
@@ -54,19 +58,19 @@ export function takeRequests<C>(asked: Asked<C>, atCreation: boolean): RequestNa
 }
 
 function noteWithdrawal(state: State, name: RequestName): void {
-  const { head } = state
-  if (!head.answers[name] || head.withdrawn?.includes(name)) return
-  head.withdrawn = [...(head.withdrawn ?? []), name]
-  state.touchHead()
+  const { record } = state
+  if (!record.answers[name] || record.withdrawn?.includes(name)) return
+  record.withdrawn = [...(record.withdrawn ?? []), name]
+  state.touchRecord()
 }
 
 function replyTo<C>(asked: Asked<C>, name: RequestName, value: string, atCreation: boolean): Reply | undefined {
-  const { head } = asked.shop.state
-  const { deleting } = asked.desire
+  const { record } = asked.shop.state
+  const { deleting } = asked.desired
   // These two name the HeatStack's uid, so they cannot be left over from another, and have no other value to take.
   const namesUid = name === 'claim' || name === 'start-over'
-  if (head.answers[name]?.value === value && !head.withdrawn?.includes(name)) return undefined
-  if (head.handled[name]?.includes(value) && !namesUid) {
+  if (record.answers[name]?.value === value && !record.withdrawn?.includes(name)) return undefined
+  if (record.handled[name]?.includes(value) && !namesUid) {
     return ignored(
       'This value was used before, and each works once. Set a new one, such as the time or @ and a new token',
     )
@@ -82,16 +86,16 @@ const pathsIn = ({ secrets }: State, value: string): string[] =>
     .split(',')
     .map((path) => secrets.realPath(path.trim()))
 
-function cancel<C>({ shop, desire, inputs, proposed }: Asked<C>): Reply {
-  const { head } = shop.state
-  const awaited = desire.obstacle !== undefined && desire.obstacle.reason !== 'Invalid'
-  const waiting = awaited || proposed().length > 0 || head.pending.queue.length > 0 || head.hold?.retryable
-  if (!head.operation && !waiting && head.marks.length === 0) return ignored('Nothing is running')
+function cancel<C>({ shop, desired, inputs, proposed }: Asked<C>): Reply {
+  const { record } = shop.state
+  const awaited = desired.notReady !== undefined && desired.notReady.reason !== 'Invalid'
+  const waiting = awaited || proposed().length > 0 || record.pending.queue.length > 0 || record.hold?.retryable
+  if (!record.operation && !waiting && record.marks.length === 0) return ignored('Nothing is running')
   withdrawMarks(shop.state)
-  head.pending = { queue: [], cancelAt: awaited ? desire.generation : undefined }
-  if (head.operation) {
-    head.operation.cancelled = true
-    head.attempted = inputs.current?.key ?? head.attempted
+  record.pending = { queue: [], cancelAt: awaited ? desired.generation : undefined }
+  if (record.operation) {
+    record.operation.cancelled = true
+    record.attempted = inputs.current?.key ?? record.attempted
     return accepted('Cancelling the operation')
   }
   withhold(shop, inputs.current)
@@ -99,21 +103,21 @@ function cancel<C>({ shop, desire, inputs, proposed }: Asked<C>): Reply {
 }
 
 /** Keeps the stack from going to this input. */
-function withhold<C>({ state, clock }: Workshop<C>, input: Input | undefined): void {
-  const { head } = state
-  head.attempted = input?.key ?? head.attempted
-  if (!head.clean || head.applied !== (input?.revision ?? head.applied)) {
-    head.hold = { reason: 'Cancelled', message: 'Cancelled on request', since: clock.now(), retryable: false }
-  } else if (head.hold) head.hold = { ...head.hold, retryable: false }
-  state.touchHead()
+function withhold<C>({ state, clock }: StackContext<C>, input: DesiredRevision | undefined): void {
+  const { record } = state
+  record.attempted = input?.key ?? record.attempted
+  if (!record.clean || record.applied !== (input?.revision ?? record.applied)) {
+    record.hold = { reason: 'Cancelled', message: 'Cancelled on request', since: clock.now(), retryable: false }
+  } else if (record.hold) record.hold = { ...record.hold, retryable: false }
+  state.touchRecord()
 }
 
-function finishCancel<C>({ shop, desire, inputs }: Asked<C>): void {
-  const { pending } = shop.state.head
-  if (pending.cancelAt === undefined || desire.obstacle || !inputs.current) return
-  if (pending.cancelAt === desire.generation) withhold(shop, inputs.current)
+function finishCancel<C>({ shop, desired, inputs }: Asked<C>): void {
+  const { pending } = shop.state.record
+  if (pending.cancelAt === undefined || desired.notReady || !inputs.current) return
+  if (pending.cancelAt === desired.generation) withhold(shop, inputs.current)
   pending.cancelAt = undefined
-  shop.state.touchHead()
+  shop.state.touchRecord()
 }
 
 function rollback<C>(asked: Asked<C>): Reply {
@@ -121,30 +125,30 @@ function rollback<C>(asked: Asked<C>): Reply {
     shop: { state },
     inputs,
   } = asked
-  const { head } = state
+  const { record } = state
   // There is nothing to go back from, and the first operation must be the create, which searches the cloud.
-  if (head.serial === 0) return cancel(asked)
-  const { operation, hold } = head
+  if (record.serial === 0) return cancel(asked)
+  const { operation, hold } = record
   if (operation?.kind === 'rollback' && !operation.cancelled) {
     operation.automatic = false
     withdrawMarks(state)
     return ignored('A rollback is running already')
   }
-  if (head.clean && hold && head.rollbackTo) {
-    head.hold = { ...hold, retryable: false }
+  if (record.clean && hold && record.rollbackTo) {
+    record.hold = { ...hold, retryable: false }
     withdrawMarks(state)
     return ignored('The stack is rolled back already')
   }
   // A revision that is invalid, or has not begun, is the one to back away from.
-  const healthy = head.clean && !hold && inputs.current?.revision === head.applied
-  if (healthy && head.previous === undefined) return refused('There is no earlier good revision to go back to')
+  const healthy = record.clean && !hold && inputs.current?.revision === record.applied
+  if (healthy && record.previous === undefined) return refused('There is no earlier good revision to go back to')
   withdrawMarks(state)
   if (operation) operation.cancelled = true
-  head.pending = {
-    rollback: head.rollbackTo ?? { revision: healthy ? head.previous : head.applied },
-    queue: head.pending.queue,
+  record.pending = {
+    rollback: record.rollbackTo ?? { revision: healthy ? record.previous : record.applied },
+    queue: record.pending.queue,
   }
-  head.attempted = inputs.current?.key ?? head.attempted
+  record.attempted = inputs.current?.key ?? record.attempted
   return accepted('Rolling back')
 }
 
@@ -165,32 +169,32 @@ function resolvePaths(state: State, value: string): Instance[] | Reply {
 }
 
 function markUnhealthy<C>({ shop: { state } }: Asked<C>, value: string): Reply {
-  const { head } = state
+  const { record } = state
   const instances = resolvePaths(state, value)
   if (!Array.isArray(instances)) return instances
   const external = instances.find(({ ownership }) => ownership === 'external')
   if (external) return refused(`${external.path} is external, so the stack cannot replace it`)
   // While a replacement is unfinished, the older instances would otherwise come back into service.
   const keys = instances.flatMap(({ path }) => state.at(path).map(({ key }) => key))
-  head.marks = [...new Set([...head.marks, ...keys])]
-  head.pending.mend = true
-  for (const { path } of instances) state.record(path, 'CHECK_FAILED', 'marked unhealthy', true)
-  const when = head.clean || head.operation || goesOnForMarks(head) ? '' : ' at the next retry or new revision'
+  record.marks = [...new Set([...record.marks, ...keys])]
+  record.pending.mend = true
+  for (const { path } of instances) state.addEvent(path, 'CHECK_FAILED', 'marked unhealthy', true)
+  const when = record.clean || record.operation || goesOnForMarks(record) ? '' : ' at the next retry or new revision'
   return accepted(`Marked ${instances.map(({ path }) => path).join(', ')} for replacement${when}`)
 }
 
 function markHealthy<C>({ shop: { state } }: Asked<C>, value: string): Reply {
-  const { head } = state
+  const { record } = state
   const instances = resolvePaths(state, value)
   if (!Array.isArray(instances)) return instances
-  const unwell = instances.filter(({ key, status }) => head.marks.includes(key) || status === 'FAILED')
+  const unwell = instances.filter(({ key, status }) => record.marks.includes(key) || status === 'FAILED')
   if (unwell.length === 0) return ignored('It is neither marked nor failed')
-  const busy = unwell.find(({ path }) => state.at(path).some(({ key }) => head.operation?.marks?.includes(key)))
+  const busy = unwell.find(({ path }) => state.at(path).some(({ key }) => record.operation?.marks?.includes(key)))
   if (busy) return refused(`${busy.path} is being replaced already; cancel or roll back first`)
   const unborn = unwell.find(({ id }) => id === '')
   if (unborn) return refused(`${unborn.path} was never created, so there is nothing to accept`)
   for (const instance of unwell) {
-    head.marks = head.marks.filter((key) => state.byKey(key)?.path !== instance.path)
+    record.marks = record.marks.filter((key) => state.byKey(key)?.path !== instance.path)
     if (instance.status === 'FAILED' && instance.kind !== 'composite') {
       Object.assign(instance, {
         broken: undefined,
@@ -201,81 +205,81 @@ function markHealthy<C>({ shop: { state } }: Asked<C>, value: string): Reply {
       })
       state.touch(instance)
     }
-    state.record(instance.path, 'CHECK_COMPLETE', 'marked healthy', true)
+    state.addEvent(instance.path, 'CHECK_COMPLETE', 'marked healthy', true)
   }
-  if (head.marks.length === 0) head.pending.mend = undefined
+  if (record.marks.length === 0) record.pending.mend = undefined
   return accepted(`Marked ${unwell.map(({ path }) => path).join(', ')} healthy`)
 }
 
-function retry<C>({ shop: { state }, desire }: Asked<C>): Reply {
-  const { head } = state
-  const running = head.operation && !head.operation.cancelled ? head.operation.kind : undefined
+function retry<C>({ shop: { state }, desired }: Asked<C>): Reply {
+  const { record } = state
+  const running = record.operation && !record.operation.cancelled ? record.operation.kind : undefined
   if (running === 'delete') setStatus(state, { kind: running }, 'IN_PROGRESS', 'Deleting all resources')
-  if (desire.deleting) return accepted('Trying the deletion again')
-  head.fetched &&= { id: '' }
-  if ((running === 'create' || running === 'update') && !head.failure)
+  if (desired.deleting) return accepted('Trying the deletion again')
+  record.fetched &&= { id: '' }
+  if ((running === 'create' || running === 'update') && !record.failure)
     return accepted('The stack is converging already')
-  Object.assign(head, { setback: undefined, powerAttempted: undefined })
-  Object.assign(head.pending, { retry: true, cancelAt: undefined })
+  Object.assign(record, { setback: undefined, powerAttempted: undefined })
+  Object.assign(record.pending, { retry: true, cancelAt: undefined })
   return accepted('Converging again')
 }
 
-function approve<C>({ shop: { state }, desire, proposed }: Asked<C>, value: string): Reply {
-  const { plan } = state.head
+function approve<C>({ shop: { state }, desired, proposed }: Asked<C>, value: string): Reply {
+  const { plan } = state.record
   if (!plan || !proposed().includes(plan.subject)) return refused('No such plan is awaiting approval')
   if (plan.id !== value.trim()) return refused(`The plan that is awaiting approval is ${plan.id}`)
-  if (desire.policy.dryRun) {
+  if (desired.policy.dryRun) {
     // The id is used up, so the plan needs a new one.
-    state.head.plan = undefined
+    state.record.plan = undefined
     return refused('spec.dryRun is set, so nothing is applied')
   }
   plan.approved = true
   return accepted(`Applying plan ${plan.id}`)
 }
 
-function clearHook<C>({ shop: { state, bell } }: Asked<C>, value: string): Reply {
-  const { operation } = state.head
+function clearHook<C>({ shop: { state, notifier } }: Asked<C>, value: string): Reply {
+  const { operation } = state.record
   const paths = pathsIn(state, value)
   const idle = paths.find((path) => !operation?.waiting.some((waiting) => waiting.path === path))
   if (!operation || idle !== undefined) return refused(`"${idle}" is not waiting at a hook`)
   const passed = operation.waiting.filter(({ path }) => paths.includes(path))
   operation.waiting = operation.waiting.filter((waiting) => !passed.includes(waiting))
   operation.cleared.push(...passed.map(({ path, hook }) => `${hook} ${path}`))
-  bell.ring()
+  notifier.notify()
   return accepted(`Cleared ${passed.map(({ path, hook }) => `${hook} of ${path}`).join(', ')}`)
 }
 
 function onSnapshot(kind: 'snapshot' | 'restore' | 'delete-snapshot'): <C>(asked: Asked<C>, value: string) => Reply {
   return ({ shop: { state } }, value): Reply => {
-    const { head } = state
+    const { record } = state
     const name = withoutToken(value)
-    const found = head.snapshots.find((snapshot) => snapshot.name === name)
-    const queued = head.pending.queue.some((entry) => entry.kind === 'snapshot' && entry.snapshot === name)
+    const found = record.snapshots.find((snapshot) => snapshot.name === name)
+    const queued = record.pending.queue.some((entry) => entry.kind === 'snapshot' && entry.snapshot === name)
     if (name === '') return refused('The value must begin with the name of the snapshot')
     if (kind === 'snapshot' && (found || queued)) return refused(`There is a snapshot "${name}" already`)
-    if (kind === 'snapshot' && (!head.clean || head.applied === undefined)) {
+    if (kind === 'snapshot' && (!record.clean || record.applied === undefined)) {
       return refused('Only a stack whose last operation completed can have a snapshot taken')
     }
     if (kind !== 'snapshot' && !found) return refused(`There is no snapshot "${name}"`)
     if (kind === 'restore' && found?.status !== 'COMPLETE') return refused(`Snapshot "${name}" is not complete`)
-    head.pending.queue.push({ kind, snapshot: name })
+    record.pending.queue.push({ kind, snapshot: name })
     return accepted(
       `${{ snapshot: 'Taking', restore: 'Restoring', 'delete-snapshot': 'Deleting' }[kind]} snapshot "${name}"`,
     )
   }
 }
 
-function forceDelete<C>({ shop: { state }, desire }: Asked<C>): Reply {
-  if (!desire.deleting) return refused('The stack is not being deleted')
-  state.head.pending.force = true
+function forceDelete<C>({ shop: { state }, desired }: Asked<C>): Reply {
+  if (!desired.deleting) return refused('The stack is not being deleted')
+  state.record.pending.force = true
   return accepted('Deleting what can be deleted, then letting go')
 }
 
 function onLostState(choice: 'claim' | 'start-over'): <C>(asked: Asked<C>, value: string) => Reply {
   return ({ shop: { state } }, value): Reply => {
-    const { head } = state
-    const { found, owner = value } = head
-    const open = head.serial === 0
+    const { record } = state
+    const { found, owner = value } = record
+    const open = record.serial === 0
     if (value !== owner) {
       return open
         ? refused(`The value must be this HeatStack's uid, ${owner}`)
@@ -285,9 +289,9 @@ function onLostState(choice: 'claim' | 'start-over'): <C>(asked: Asked<C>, value
       return choice === 'claim'
         ? accepted('This HeatStack is in charge of its state.')
         : ignored('This HeatStack has its state')
-    head.recovery = choice
+    record.recovery = choice
     if (choice === 'start-over') {
-      head.found = undefined
+      record.found = undefined
       return accepted(found ? `Building anew, and leaving ${describeFound(found.objects)}` : 'Building anew')
     }
     const lost = found?.lostValues.length ? `; ${describeLostValues(found.lostValues)}` : ''

@@ -1,12 +1,12 @@
-import type { Desire } from '../model/desired-state.ts'
-import { nextSweep, sweep, sweepLostRequests } from '../steps/lost-requests.ts'
+import type { DesiredState } from '../model/desired-state.ts'
+import { nextSweep, deleteLateCreates, sweepLostRequests } from '../steps/lost-requests.ts'
 import { type Drift, findDrift } from '../operations/drift.ts'
 import { toFailure } from '../model/failure.ts'
 import type { OperationKind } from '../state/stack-record.ts'
 import { mark, needsMarking } from '../steps/marking.ts'
 import { describeFound, findByIdentity } from '../graph/recovery.ts'
 import { answer, unanswered } from './requests.ts'
-import type { Run, Workshop } from '../context/job-context.ts'
+import type { JobContext, StackContext } from '../context/job-context.ts'
 
 const SWEEP_RETRY_MILLIS = 30_000
 const MARK_RETRY_MILLIS = 600_000
@@ -14,10 +14,10 @@ const MARK_RETRY_MILLIS = 600_000
 const SEARCH_MILLIS = 3_600_000
 
 /** What an idle stack does by itself: it brings markers up to date, and looks for drift and for what late requests made. */
-export class Upkeep<C> {
+export class Resync<C> {
   repairable: Drift['repairable'] = []
   sweeping = false
-  private readonly shop: Workshop<C>
+  private readonly shop: StackContext<C>
   private checkedAt: number
   /** Spreads the checks of many stacks, also after a restart. */
   private jitter: number
@@ -30,7 +30,7 @@ export class Upkeep<C> {
   private markedThrough: number | undefined
   private searched = { at: -Infinity, report: '' }
 
-  constructor(shop: Workshop<C>) {
+  constructor(shop: StackContext<C>) {
     this.shop = shop
     this.checkedAt = shop.clock.now()
     this.jitter = this.nextJitter()
@@ -38,18 +38,18 @@ export class Upkeep<C> {
 
   /** An operation has opened, so what was found before no longer holds. */
   forget(kind: OperationKind): void {
-    const { drift, found } = this.shop.state.head
+    const { drift, found } = this.shop.state.record
     this.repairable = []
     // A claim takes objects as they are, and the template may have moved on since they were made.
     if (drift?.length || found) this.recheck = kind === 'repair' ? 'after repair' : 'yes'
     else this.checkedAt = this.shop.clock.now()
   }
 
-  checkTime(desire: Desire<C>): number | undefined {
+  checkTime(desired: DesiredState<C>): number | undefined {
     const { state } = this.shop
-    const { mode, intervalMillis } = desire.policy.drift
-    if (unanswered(state, desire, 'check') !== undefined) return 0
-    if (!state.head.clean || state.head.applied === undefined) return undefined
+    const { mode, intervalMillis } = desired.policy.drift
+    if (unanswered(state, desired, 'check') !== undefined) return 0
+    if (!state.record.clean || state.record.applied === undefined) return undefined
     if (this.recheck !== 'no') return 0
     return mode === 'Disabled' ? undefined : this.checkedAt + Math.round(intervalMillis * this.jitter)
   }
@@ -59,16 +59,16 @@ export class Upkeep<C> {
     return due === Infinity ? undefined : Math.max(due, this.sweptAt + SWEEP_RETRY_MILLIS)
   }
 
-  markTime({ policy, cloud }: Desire<C>): number | undefined {
+  markTime({ policy, cloud }: DesiredState<C>): number | undefined {
     const { shop } = this
-    const { serial, operation } = shop.state.head
+    const { serial, operation } = shop.state.record
     if (!cloud || operation || policy.paused || policy.dryRun || this.markedThrough === serial) return undefined
     if (shop.state.all().some((instance) => needsMarking(shop, instance))) return this.markedAt + MARK_RETRY_MILLIS
     this.markedThrough = serial
     return undefined
   }
 
-  async mark(connect: () => Promise<Run<C>>): Promise<void> {
+  async mark(connect: () => Promise<JobContext<C>>): Promise<void> {
     const { shop } = this
     const run = await connect()
     const outdated = shop.state.all().filter((instance) => needsMarking(shop, instance))
@@ -78,13 +78,13 @@ export class Upkeep<C> {
     const failed = results.flatMap((result, index) => (result.status === 'rejected' ? [{ result, index }] : []))
     for (const { result, index } of failed.slice(0, 1)) {
       const reason = `its marker could not be written, and will be tried again: ${toFailure(result.reason).message}`
-      shop.state.record(outdated[index]?.path ?? '', 'CHECK_FAILED', reason, true)
+      shop.state.addEvent(outdated[index]?.path ?? '', 'CHECK_FAILED', reason, true)
     }
   }
 
-  async check(desire: Desire<C>, connect: () => Promise<Run<C>>, signal: AbortSignal): Promise<void> {
+  async check(desired: DesiredState<C>, connect: () => Promise<JobContext<C>>, signal: AbortSignal): Promise<void> {
     const { state, clock } = this.shop
-    const asked = unanswered(state, desire, 'check')
+    const asked = unanswered(state, desired, 'check')
     try {
       const run = await connect()
       await this.removeDuplicates(run)
@@ -102,10 +102,10 @@ export class Upkeep<C> {
               .map(({ path }) => path)
               .join(', ')}`
           : 'No drift'
-      if (JSON.stringify(rows) !== JSON.stringify(state.head.drift)) {
-        if (rows.length > 0) state.record('', 'DRIFT_DETECTED', message, true)
-        state.head.drift = rows
-        state.touchHead()
+      if (JSON.stringify(rows) !== JSON.stringify(state.record.drift)) {
+        if (rows.length > 0) state.addEvent('', 'DRIFT_DETECTED', message, true)
+        state.record.drift = rows
+        state.touchRecord()
       }
       if (asked !== undefined) answer(state, 'check', asked, { result: 'Accepted', message: message + gap + others })
     } catch (error) {
@@ -113,12 +113,12 @@ export class Upkeep<C> {
       const message = `The cloud could not be compared with the stack: ${toFailure(error).message}`
       if (asked !== undefined) answer(state, 'check', asked, { result: 'Refused', message })
       else if (state.events.at(-1)?.reason !== state.secrets.mask(message))
-        state.record('', 'CHECK_FAILED', message, true)
+        state.addEvent('', 'CHECK_FAILED', message, true)
     }
     Object.assign(this, { checkedAt: clock.now(), jitter: this.nextJitter(), recheck: 'no' })
   }
 
-  async sweep(connect: () => Promise<Run<C>>): Promise<void> {
+  async sweep(connect: () => Promise<JobContext<C>>): Promise<void> {
     this.sweptAt = this.shop.clock.now()
     this.sweeping = true
     try {
@@ -128,14 +128,14 @@ export class Upkeep<C> {
     }
   }
 
-  private async removeDuplicates(run: Run<C>): Promise<void> {
+  private async removeDuplicates(run: JobContext<C>): Promise<void> {
     const doubtful = run.state.all().filter(({ doubt, unanswered: open }) => doubt ?? open)
-    await Promise.allSettled(doubtful.map((instance) => sweep(run, instance)))
+    await Promise.allSettled(doubtful.map((instance) => deleteLateCreates(run, instance)))
     await sweepLostRequests(run)
   }
 
   /** Reports objects that have the stack's identity and are not its own. Gives the end of a message. */
-  private async findOthers(run: Run<C>, asked: boolean): Promise<string> {
+  private async findOthers(run: JobContext<C>, asked: boolean): Promise<string> {
     const { state, clock } = this.shop
     if (!run.hasCloud || (!asked && clock.now() < this.searched.at + SEARCH_MILLIS)) return ''
     const objects = state.current().filter(({ kind }) => kind === 'object')
@@ -145,7 +145,7 @@ export class Upkeep<C> {
       others.length > 0
         ? `a stack of this name made ${describeFound(others)}, which this one does not own or touch`
         : ''
-    if (report !== '' && report !== this.searched.report) state.record('', 'UNOWNED_FOUND', report, true)
+    if (report !== '' && report !== this.searched.report) state.addEvent('', 'UNOWNED_FOUND', report, true)
     this.searched = { at: clock.now(), report }
     return report && `; ${report}`
   }

@@ -2,16 +2,16 @@ import type { StackInput } from '../../hot/core/definition.ts'
 import { checkExpiries } from '../../hot/constraints/expiry.ts'
 import { TemplateError } from '../../hot/core/template-error.ts'
 import { UNKNOWN, type Value } from '../../hot/value/value.ts'
-import type { Desire } from '../model/desired-state.ts'
+import type { DesiredState } from '../model/desired-state.ts'
 import { parameterDigest } from './transitions.ts'
 import { storeInput } from '../state/revision.ts'
-import { identityOf, type Workshop } from '../context/job-context.ts'
+import { identityOf, type StackContext } from '../context/job-context.ts'
 import { validateStack } from '../validate/validate.ts'
 
 export type Compiled = ReturnType<typeof validateStack>
 
 /** The user's input as it stands. */
-export interface Input {
+export interface DesiredRevision {
   readonly source: StackInput
   readonly text: string
   readonly revision: string
@@ -20,17 +20,17 @@ export interface Input {
 }
 
 /** Names and validates inputs, doing each only once. */
-export class Inputs<C> {
-  current: Input | undefined
-  private readonly shop: Workshop<C>
+export class Revisions<C> {
+  current: DesiredRevision | undefined
+  private readonly shop: StackContext<C>
   private compiled: { readonly key: string; readonly result: Compiled } | undefined
   private verdict: { readonly key: string; readonly error: unknown } | undefined
 
-  constructor(shop: Workshop<C>) {
+  constructor(shop: StackContext<C>) {
     this.shop = shop
   }
 
-  take({ input, policy, heritage, deleting }: Desire<C>): void {
+  take({ input, policy, adoptData: heritage, deleting }: DesiredState<C>): void {
     if (!input || deleting) {
       this.current = undefined
       return
@@ -40,8 +40,8 @@ export class Inputs<C> {
     const text = same?.text ?? storeInput(input)
     const revision = same?.revision ?? `r${state.digest(text).slice(0, 12)}`
     const stackId = heritage?.get('')?.id
-    if (stackId !== undefined && state.head.serial === 0 && stackId !== state.head.stackId) {
-      Object.assign(state.head, { stackId })
+    if (stackId !== undefined && state.record.serial === 0 && stackId !== state.record.stackId) {
+      Object.assign(state.record, { stackId })
       this.rest()
     }
     const adopt = [...policy.adopt, ...(heritage ?? [])].map((entry) => JSON.stringify(entry)).toSorted()
@@ -54,24 +54,24 @@ export class Inputs<C> {
   }
 
   /** Stores an input that came from URLs, applied or not, so that a restart need not fetch them again. */
-  keepFetched({ fetchId: id }: Desire<C>): void {
+  keepFetched({ fetchId: id }: DesiredState<C>): void {
     const { state } = this.shop
     const { current } = this
-    const { fetched } = state.head
+    const { fetched } = state.record
     if (!current || (fetched?.id === id && (id === undefined || fetched?.revision === current.revision))) return
     if (id !== undefined) state.addRevision(current.revision, current.text)
-    state.head.fetched = id === undefined ? undefined : { id, revision: current.revision }
-    state.touchHead()
+    state.record.fetched = id === undefined ? undefined : { id, revision: current.revision }
+    state.touchRecord()
   }
 
   /** Why the current input cannot be applied, as far as that can be told without the cloud. */
   fault(hasCloud: boolean): unknown {
     const { current } = this
     if (!current) return undefined
-    const key = `${current.revision} ${hasCloud} ${this.shop.state.head.completedSerial}`
+    const key = `${current.revision} ${hasCloud} ${this.shop.state.record.completedSerial}`
     if (this.verdict?.key !== key) {
       try {
-        this.check(this.compile(current.revision, hasCloud && !this.shop.state.head.cloud), hasCloud)
+        this.check(this.compile(current.revision, hasCloud && !this.shop.state.record.cloud), hasCloud)
         this.verdict = { key, error: undefined }
       } catch (error) {
         this.verdict = { key, error }
@@ -83,7 +83,7 @@ export class Inputs<C> {
   /** Throws TemplateError. */
   compile(revision: string, beforeLogin = false): Compiled {
     const { state, catalogue, limits, signalUrl } = this.shop
-    const key = JSON.stringify([revision, beforeLogin, state.head.cloud])
+    const key = JSON.stringify([revision, beforeLogin, state.record.cloud])
     if (this.compiled?.key !== key) {
       const source = this.current?.revision === revision ? this.current.source : state.revision(revision)
       const identity = {
@@ -107,7 +107,7 @@ export class Inputs<C> {
     checkExpiries(expiries, clock.now())
     if (needsCloud && !hasCloud)
       throw TemplateError.at(undefined, 'the template uses the cloud, so spec.cloud must be set')
-    const changed = state.head.immutable.filter(
+    const changed = state.record.immutable.filter(
       ([name, digest]) => stack.parameters.has(name) && parameterDigest(state, stack, name) !== digest,
     )
     if (changed.length === 0) return

@@ -1,188 +1,200 @@
 import { abandon, forget, letGo, noteOtherHolders } from './abandonment.ts'
 import { authorise } from '../plan/approval.ts'
-import type { Brake } from '../context/cancellation.ts'
+import type { Cancellation } from '../context/cancellation.ts'
 import { requireNoTwin } from '../plan/lost-state.ts'
 import { stackHoldsData } from '../state/data-loss.ts'
 import { decideDeletion, type DeletionDecision } from './deletion-policy.ts'
-import type { Connection, Desire } from '../model/desired-state.ts'
-import { Effort } from '../context/operation-context.ts'
+import type { Connection, DesiredState } from '../model/desired-state.ts'
+import { OperationContext } from '../context/operation-context.ts'
 import { reportFailure } from '../model/failure-report.ts'
 import { Failure } from '../model/failure.ts'
 import { converges, type Operation } from '../state/stack-record.ts'
-import { Inputs } from './revisions.ts'
-import { type Block, blockOf, type Job } from './job.ts'
+import { Revisions } from './revisions.ts'
+import { type JobBlock, blockOf, type Job } from './job.ts'
 import { holdsCloudObjects, login } from '../context/connect.ts'
 import { open, stall } from './transitions.ts'
-import { perform, rollsBack } from './run-operation.ts'
-import { checkLookups, type Proposal } from './preflight.ts'
-import { type Circumstances, proposeChanges, proposeChore, retryTime, wantsInput } from './next-operation.ts'
-import { Run, type Workshop } from '../context/job-context.ts'
-import { Upkeep } from './resync.ts'
+import { runOperation, rollsBack } from './run-operation.ts'
+import { checkLookups, type PendingOperation } from './preflight.ts'
+import { type Circumstances, nextChanges, nextMaintenance, retryTime, wantsInput } from './next-operation.ts'
+import { JobContext, type StackContext } from '../context/job-context.ts'
+import { Resync } from './resync.ts'
 
 const DELETION = { opening: { kind: 'delete' }, subject: 'delete' } as const
 
 /** Turns what is desired and what is stored into jobs, the most urgent first. */
-export class Agenda<C> {
-  readonly inputs: Inputs<C>
+export class Scheduler<C> {
+  readonly inputs: Revisions<C>
   /** The operation that is being performed right now. */
-  effort: Effort<C> | undefined
-  desire: Desire<C>
-  private readonly shop: Workshop<C>
-  private readonly upkeep: Upkeep<C>
+  effort: OperationContext<C> | undefined
+  desired: DesiredState<C>
+  private readonly shop: StackContext<C>
+  private readonly resync: Resync<C>
   /** Whoever left the stored operation unfinished may still be running. */
   private inherited: boolean
 
-  constructor(shop: Workshop<C>, desire: Desire<C>) {
+  constructor(shop: StackContext<C>, desired: DesiredState<C>) {
     this.shop = shop
-    this.desire = desire
-    this.inputs = new Inputs(shop)
-    this.upkeep = new Upkeep(shop)
-    this.inherited = shop.state.head.operation !== undefined
+    this.desired = desired
+    this.inputs = new Revisions(shop)
+    this.resync = new Resync(shop)
+    this.inherited = shop.state.record.operation !== undefined
   }
 
   jobs(): Job[] {
     const { state } = this.shop
-    const { operation, released } = state.head
+    const { operation, released } = state.record
     if (released) return []
     if (this.inherited) return [{ id: 'fence', run: (): Promise<void> => this.fence() }]
     if (operation?.cancelled) return [{ id: 'cancel', run: async (): Promise<void> => this.concludeCancel(operation) }]
-    const jobs = this.desire.deleting ? this.deletionJobs(operation) : this.livingJobs(operation)
+    const jobs = this.desired.deleting ? this.deletionJobs(operation) : this.livingJobs(operation)
     return jobs.filter((job) => job !== undefined)
   }
 
   /** The times at which there may be a new job although nothing else has changed. */
   alarms(): (number | undefined)[] {
-    if (this.desire.deleting || this.shop.state.head.released) return []
-    const { upkeep, desire } = this
+    if (this.desired.deleting || this.shop.state.record.released) return []
+    const { resync, desired } = this
     return [
-      retryTime(this.shop.state.head, desire),
-      upkeep.checkTime(desire),
-      upkeep.sweepTime(),
-      upkeep.markTime(desire),
+      retryTime(this.shop.state.record, desired),
+      resync.checkTime(desired),
+      resync.sweepTime(),
+      resync.markTime(desired),
     ]
   }
 
   /** The subjects of the changes that are waiting to begin. */
   proposed(): string[] {
-    if (this.desire.deleting) return this.deletion().kind === 'await-approval' ? [DELETION.subject] : []
-    return proposeChanges(this.circumstances()).map(({ subject }) => subject)
+    if (this.desired.deleting) return this.deletion().kind === 'await-approval' ? [DELETION.subject] : []
+    return nextChanges(this.circumstances()).map(({ subject }) => subject)
   }
 
   private fault(): unknown {
-    const { desire, inputs } = this
-    const wanted = inputs.current && (desire.policy.dryRun || wantsInput(this.shop, desire, inputs.current))
-    return wanted && !desire.obstacle ? inputs.fault(desire.cloud !== undefined) : undefined
+    const { desired, inputs } = this
+    const wanted = inputs.current && (desired.policy.dryRun || wantsInput(this.shop, desired, inputs.current))
+    return wanted && !desired.notReady ? inputs.fault(desired.cloud !== undefined) : undefined
   }
 
   private circumstances(): Circumstances<C> {
-    const { shop, desire } = this
-    const input = desire.obstacle || this.fault() ? undefined : this.inputs.current
-    return { shop, desire, input, repairable: this.upkeep.repairable }
+    const { shop, desired } = this
+    const input = desired.notReady || this.fault() ? undefined : this.inputs.current
+    return { shop, desired, input, repairable: this.resync.repairable }
   }
 
   private livingJobs(operation: Operation | undefined): (Job | undefined)[] {
-    const { desire, upkeep } = this
-    const { head } = this.shop.state
+    const { desired, resync } = this
+    const { record } = this.shop.state
     const fault = this.fault()
     const invalid =
       fault === undefined ? undefined : { id: 'invalid', block: { ...blockOf(fault), yields: true }, run: noWork }
     // Without its credentials nothing can be done, and the obstacle says why.
-    if (desire.obstacle && !desire.cloud && head.cloud) return []
+    if (desired.notReady && !desired.cloud && record.cloud) return []
     const circumstances = this.circumstances()
-    const changes = desire.policy.paused ? [] : proposeChanges(circumstances)
-    const chore = desire.policy.paused ? undefined : proposeChore(circumstances)
+    const changes = desired.policy.paused ? [] : nextChanges(circumstances)
+    const chore = desired.policy.paused ? undefined : nextMaintenance(circumstances)
     // A snapshot is there to guard the change that comes after it.
     const first = chore?.opening.kind === 'resume' || chore?.opening.kind === 'snapshot'
     const proposals = first ? [chore, ...changes] : [...changes, chore]
     const due = (time: number | undefined): boolean => !operation && time !== undefined && time <= this.shop.clock.now()
-    const unverified = head.serial > 0 && head.credentials !== desire.cloud?.credentials
+    const unverified = record.serial > 0 && record.credentials !== desired.cloud?.credentials
     return [
       invalid,
       ...proposals.map((proposal) => proposal && this.preparing(proposal)),
       operation && this.performing(operation),
       unverified
-        ? { id: `login ${this.credentials()}`, run: async (brake): Promise<void> => void (await this.connect(brake)) }
+        ? {
+            id: `login ${this.credentials()}`,
+            run: async (cancellation): Promise<void> => void (await this.connect(cancellation)),
+          }
         : undefined,
-      due(upkeep.markTime(desire))
-        ? { id: 'mark', quiet: true, run: (brake): Promise<void> => upkeep.mark(() => this.connect(brake)) }
+      due(resync.markTime(desired))
+        ? {
+            id: 'mark',
+            quiet: true,
+            run: (cancellation): Promise<void> => resync.mark(() => this.connect(cancellation)),
+          }
         : undefined,
-      due(upkeep.checkTime(desire))
+      due(resync.checkTime(desired))
         ? {
             id: 'check',
             quiet: true,
-            run: (brake): Promise<void> => upkeep.check(desire, () => this.connect(brake), brake.signal),
+            run: (cancellation): Promise<void> =>
+              resync.check(desired, () => this.connect(cancellation), cancellation.signal),
           }
         : undefined,
-      due(upkeep.sweepTime()) || upkeep.sweeping
-        ? { id: 'sweep', quiet: true, run: (brake): Promise<void> => upkeep.sweep(() => this.connect(brake)) }
+      due(resync.sweepTime()) || resync.sweeping
+        ? {
+            id: 'sweep',
+            quiet: true,
+            run: (cancellation): Promise<void> => resync.sweep(() => this.connect(cancellation)),
+          }
         : undefined,
     ]
   }
 
   private deletion(): DeletionDecision {
-    const { shop, desire } = this
-    const begun = shop.state.head.operation?.kind === 'delete'
-    return decideDeletion({ ...desire.policy, ...desire.deletion, holdsData: !begun && stackHoldsData(shop) })
+    const { shop, desired } = this
+    const begun = shop.state.record.operation?.kind === 'delete'
+    return decideDeletion({ ...desired.policy, ...desired.deletion, holdsData: !begun && stackHoldsData(shop) })
   }
 
   private deletionJobs(operation: Operation | undefined): (Job | undefined)[] {
-    const { shop, desire } = this
-    const { head } = shop.state
+    const { shop, desired } = this
+    const { record } = shop.state
     const decision = this.deletion()
-    const forgetting = desire.deletion?.forget === true
-    const needsCredentials = !desire.cloud && holdsCloudObjects(shop)
-    const blocked = desire.obstacle !== undefined && !head.pending.force
+    const forgetting = desired.deletion?.forget === true
+    const needsCredentials = !desired.cloud && holdsCloudObjects(shop)
+    const blocked = desired.notReady !== undefined && !record.pending.force
     const waitsForOthers =
-      desire.obstacle?.reason === 'DependencyNotReady' || desire.obstacle?.reason === 'DependencyCycle'
+      desired.notReady?.reason === 'DependencyNotReady' || desired.notReady?.reason === 'DependencyCycle'
     const running =
-      operation?.kind === 'delete' && head.status !== 'DELETE_FAILED' && !needsCredentials
+      operation?.kind === 'delete' && record.status !== 'DELETE_FAILED' && !needsCredentials
         ? this.performing(operation)
         : undefined
     const usesCloud = forgetting || decision.kind !== 'abandon'
-    if (desire.policy.paused || (blocked && (waitsForOthers || (needsCredentials && usesCloud)))) return [running]
+    if (desired.policy.paused || (blocked && (waitsForOthers || (needsCredentials && usesCloud)))) return [running]
     if (forgetting) return [this.forgetting()]
     if (decision.kind === 'abandon')
       return [{ id: 'abandon', run: async (): Promise<void> => abandon(shop, decision.because) }]
     if (operation?.kind === 'delete') return [this.performing(operation)]
-    const run = async (brake: Brake): Promise<Block | void> => {
-      const offline = new Run(shop, undefined, brake)
+    const run = async (cancellation: Cancellation): Promise<JobBlock | void> => {
+      const offline = new JobContext(shop, undefined, cancellation)
       const { block } =
-        decision.kind === 'await-approval' ? await authorise(offline, DELETION, undefined, desire.policy) : {}
+        decision.kind === 'await-approval' ? await authorise(offline, DELETION, undefined, desired.policy) : {}
       return block ?? open(shop, DELETION.opening, 'Deleting all resources')
     }
-    return [{ id: JSON.stringify(['delete', decision.kind, head.plan?.approved]), run }]
+    return [{ id: JSON.stringify(['delete', decision.kind, record.plan?.approved]), run }]
   }
 
   private forgetting(): Job {
-    const { force } = this.shop.state.head.pending
-    const run = (brake: Brake): Promise<void> =>
-      this.connect(brake)
+    const { force } = this.shop.state.record.pending
+    const run = (cancellation: Cancellation): Promise<void> =>
+      this.connect(cancellation)
         .then(forget)
         .catch((error: unknown) => {
-          if (!force || brake.signal.aborted) throw error
+          if (!force || cancellation.signal.aborted) throw error
           letGo(this.shop, 'Forgotten by force, with markers left on its objects')
         })
     return { id: `forget ${this.credentials()} ${force}`, run }
   }
 
   private credentials(): string {
-    return this.shop.state.digest(this.desire.cloud?.credentials ?? '')
+    return this.shop.state.digest(this.desired.cloud?.credentials ?? '')
   }
 
-  private async connect(brake: Brake): Promise<Run<C>> {
-    const { shop, desire } = this
-    const needless = desire.deleting && !holdsCloudObjects(shop)
-    const logIn = (): Promise<Connection<C> | undefined> => login(shop, desire.cloud, brake.signal)
+  private async connect(cancellation: Cancellation): Promise<JobContext<C>> {
+    const { shop, desired } = this
+    const needless = desired.deleting && !holdsCloudObjects(shop)
+    const logIn = (): Promise<Connection<C> | undefined> => login(shop, desired.cloud, cancellation.signal)
     // A last search for what a late request made is no reason to hold a delete back.
-    const searching = needless && shop.state.head.lostRequests?.length
+    const searching = needless && shop.state.record.lostRequests?.length
     const connection = needless ? (searching ? await logIn().catch(() => undefined) : undefined) : await logIn()
-    const run = new Run(shop, connection, { signal: brake.signal, abandon: brake.abandon })
+    const run = new JobContext(shop, connection, { signal: cancellation.signal, forceSignal: cancellation.forceSignal })
     await noteOtherHolders(run)
     return run
   }
 
   private async fence(): Promise<void> {
-    await this.shop.state.journal.fence()
+    await this.shop.state.writer.fence()
     this.inherited = false
   }
 
@@ -190,17 +202,17 @@ export class Agenda<C> {
     stall(this.shop, operation, reportFailure(new Failure('Cancelled', 'Cancelled on request')))
   }
 
-  private preparing(proposal: Proposal): Job {
+  private preparing(proposal: PendingOperation): Job {
     const { state } = this.shop
-    const { head } = state
-    const { policy } = this.desire
+    const { record } = state
+    const { policy } = this.desired
     const facts = [proposal.subject, this.credentials(), policy.dryRun, policy.requireApproval]
-    const id = JSON.stringify([...facts, head.serial, head.operation?.kind, head.plan?.approved, head.recovery])
+    const id = JSON.stringify([...facts, record.serial, record.operation?.kind, record.plan?.approved, record.recovery])
     const input = this.inputs.current
-    const run = async (brake: Brake): Promise<Block | void> => {
+    const run = async (cancellation: Cancellation): Promise<JobBlock | void> => {
       const { opening } = proposal
       const { kind, revision } = opening
-      const connected = await this.connect(brake)
+      const connected = await this.connect(cancellation)
       const compiled = revision === undefined ? undefined : this.inputs.compile(revision)
       if (compiled && (kind === 'create' || kind === 'update')) await checkLookups(connected, compiled)
       const twin = compiled && (await requireNoTwin(connected, opening, compiled))
@@ -209,32 +221,36 @@ export class Agenda<C> {
       if (block) return block
       if (input && input.revision === revision) state.addRevision(revision, input.text)
       await state.flush()
-      brake.signal.throwIfAborted()
+      cancellation.signal.throwIfAborted()
       proposal.accept()
-      if (converges(kind)) this.upkeep.forget(kind)
+      if (converges(kind)) this.resync.forget(kind)
       return open(this.shop, { ...opening, ...granted }, proposal.reason)
     }
     return { id, run, demanding: true }
   }
 
   private performing(operation: Operation): Job {
-    const { head } = this.shop.state
-    const run = async (brake: Brake): Promise<Block | void> => {
-      const connected = await this.connect(brake).catch((error: unknown) => {
-        if (!head.pending.force || brake.signal.aborted) throw error
+    const { record } = this.shop.state
+    const run = async (cancellation: Cancellation): Promise<JobBlock | void> => {
+      const connected = await this.connect(cancellation).catch((error: unknown) => {
+        if (!record.pending.force || cancellation.signal.aborted) throw error
       })
       if (!connected) return letGo(this.shop, 'Deleted by force, without reaching the cloud')
-      this.effort = new Effort(
+      this.effort = new OperationContext(
         connected,
         operation,
-        brake,
-        () => rollsBack(operation, this.desire.policy) && head.pointOfNoReturn === undefined,
+        cancellation,
+        () => rollsBack(operation, this.desired.policy) && record.pointOfNoReturn === undefined,
       )
-      return perform(this.effort, this.inputs, () => this.desire.policy).finally(() => (this.effort = undefined))
+      return runOperation(this.effort, this.inputs, () => this.desired.policy).finally(() => (this.effort = undefined))
     }
     // A try at deleting that is under way may have looked before the cause of the retry was mended.
-    const retried = operation.kind === 'delete' && head.answers.retry?.value
-    return { id: `perform ${head.serial} ${this.credentials()} ${head.pending.force} ${retried}`, run, demanding: true }
+    const retried = operation.kind === 'delete' && record.answers.retry?.value
+    return {
+      id: `perform ${record.serial} ${this.credentials()} ${record.pending.force} ${retried}`,
+      run,
+      demanding: true,
+    }
   }
 }
 

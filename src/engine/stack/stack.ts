@@ -1,21 +1,21 @@
 import { once } from 'node:events'
 import type { StackInput } from '../../hot/core/definition.ts'
 import { takeBack } from './abandonment.ts'
-import { Agenda } from './scheduler.ts'
+import { Scheduler } from './scheduler.ts'
 import { backoff } from '../../runtime/backoff.ts'
-import { Bell } from '../../runtime/notifier.ts'
-import { Brake, Interrupted } from '../context/cancellation.ts'
-import { type Connection, type Desire, type RequestName, REQUESTS, type Signal } from '../model/desired-state.ts'
-import { type Block, blockOf, type Job } from './job.ts'
+import { Notifier } from '../../runtime/notifier.ts'
+import { Cancellation, Interrupted } from '../context/cancellation.ts'
+import { type Connection, type DesiredState, type RequestName, REQUESTS, type Signal } from '../model/desired-state.ts'
+import { type JobBlock, blockOf, type Job } from './job.ts'
 import { leadsToObjects } from '../context/connect.ts'
 import { stackDigest } from '../model/marker.ts'
-import { type Holding, holdingsIn } from '../model/object-owners.ts'
+import { type ObjectOwner, ownedIn } from '../model/object-owners.ts'
 import { takeRequests } from './requests.ts'
 import { resourceRows } from '../state/resource-status.ts'
-import type { Workshop } from '../context/job-context.ts'
-import { Switchboard } from '../state/signal-router.ts'
-import { LONG_WAIT, standingOf } from './readiness.ts'
-import type { Seat, StackOptions } from './options.ts'
+import type { StackContext } from '../context/job-context.ts'
+import { SignalRouter } from '../state/signal-router.ts'
+import { LONG_WAIT, readinessOf } from './readiness.ts'
+import type { Slot, StackOptions } from './options.ts'
 import { Fenced } from '../model/state-store.ts'
 import { State } from '../state/state.ts'
 import { noteRereading } from './upgrade.ts'
@@ -32,22 +32,22 @@ interface Durable {
 }
 
 interface Blocked {
-  readonly block: Block
+  readonly block: JobBlock
   readonly failures: number
   readonly until: number
 }
 
 /** One stack's life: told what is desired, it runs one job at a time until there is none left. */
 export class Stack<C> {
-  private readonly shop: Workshop<C>
+  private readonly shop: StackContext<C>
   private readonly onStop: (error: unknown) => void
-  private readonly askForSeat: (() => Seat) | undefined
+  private readonly acquireSlot: (() => Slot) | undefined
   private readonly custody: Pick<StackOptions<C>, 'owner' | 'takeBack'>
-  private seat: Seat | undefined
-  private agenda: Agenda<C> | undefined
-  private running: { readonly job: Job; readonly brake: Brake; readonly ended: Promise<void> } | undefined
+  private seat: Slot | undefined
+  private scheduler: Scheduler<C> | undefined
+  private running: { readonly job: Job; readonly cancellation: Cancellation; readonly ended: Promise<void> } | undefined
   private readonly blocked = new Map<string, Blocked>()
-  private block: Block | undefined
+  private block: JobBlock | undefined
   /** A job that shows in the conditions is running, or waits for a quiet one to stop. */
   private busy = false
   /** The ids of the Desire's signals that have been delivered. */
@@ -73,83 +73,84 @@ export class Stack<C> {
       signalUrl,
       state,
       onChange,
-      bell: new Bell(),
-      findHoldings: options.findHoldings,
+      notifier: new Notifier(),
+      findOwners: options.findOwners,
     }
     this.custody = { owner: options.owner, takeBack: options.takeBack }
-    state.head.fetched ??= options.fetched
+    state.record.fetched ??= options.fetched
     this.shownBefore = options.fetched
     this.onStop = onStop
-    this.askForSeat = options.askForSeat
+    this.acquireSlot = options.acquireSlot
     this.durable = { ...this.publishable(), exists: !state.fresh }
   }
 
   /** The credentials that last worked, for deleting a stack whose Secret is gone. */
   get savedCredentials(): string | undefined {
-    return this.shop.state.head.credentials
+    return this.shop.state.record.credentials
   }
 
-  holdings(name: string, ids: ReadonlySet<string>): Holding[] {
-    return holdingsIn(this.shop.state, name, ids)
+  holdings(name: string, ids: ReadonlySet<string>): ObjectOwner[] {
+    return ownedIn(this.shop.state, name, ids)
   }
 
   /** Whether the stack's objects, if it has any, are where this connection leads. */
   isReachedBy(connection: Connection<C> | undefined, signal: AbortSignal): Promise<boolean> {
-    return leadsToObjects(this.shop, connection, { signal, abandon: signal })
+    return leadsToObjects(this.shop, connection, { signal, forceSignal: signal })
   }
 
   /** The input that has what the spec's URLs served for this `fetchId`, unless `retry` is a new request. */
   fetchedInput(fetchId: string, retry: string | undefined): StackInput | undefined {
     const { state } = this.shop
-    const { id, revision } = state.head.fetched ?? {}
-    const retried = retry && !state.head.handled.retry?.includes(retry)
+    const { id, revision } = state.record.fetched ?? {}
+    const retried = retry && !state.record.handled.retry?.includes(retry)
     const current = id === fetchId && !retried ? revision : undefined
     return current !== undefined && state.hasRevision(current) ? state.revision(current) : undefined
   }
 
-  want(desire: Desire<C>): void {
+  setDesired(desired: DesiredState<C>): void {
     if (this.stopped) return
     const { shop } = this
-    const atCreation = !this.agenda && this.takeCharge(desire)
-    const agenda = (this.agenda ??= new Agenda(shop, desire))
-    if (desire.policy.drift.mode === 'Disabled' && agenda.desire.policy.drift.mode !== 'Disabled') {
-      shop.state.head.drift = undefined
-      shop.state.touchHead()
+    const atCreation = !this.scheduler && this.takeCharge(desired)
+    const scheduler = (this.scheduler ??= new Scheduler(shop, desired))
+    if (desired.policy.drift.mode === 'Disabled' && scheduler.desired.policy.drift.mode !== 'Disabled') {
+      shop.state.record.drift = undefined
+      shop.state.touchRecord()
     }
-    if (desire.deleting) this.expectDeletion()
-    if (desire.generation !== agenda.desire.generation) this.shownBefore = undefined
-    const earlierInput = agenda.inputs.current?.key
-    agenda.desire = desire
-    agenda.inputs.take(desire)
+    if (desired.deleting) this.expectDeletion()
+    if (desired.generation !== scheduler.desired.generation) this.shownBefore = undefined
+    const earlierInput = scheduler.inputs.current?.key
+    scheduler.desired = desired
+    scheduler.inputs.take(desired)
     // Validation binds every template, and so finds the hidden parameters.
-    if (shop.state.secrets.noticeDesire(desire, agenda.inputs.current)) agenda.inputs.fault(desire.cloud !== undefined)
-    const proposed = (): string[] => agenda.proposed()
-    const answered = shop.state.head.released
+    if (shop.state.secrets.noticeDesire(desired, scheduler.inputs.current))
+      scheduler.inputs.fault(desired.cloud !== undefined)
+    const proposed = (): string[] => scheduler.proposed()
+    const answered = shop.state.record.released
       ? []
-      : takeRequests({ shop, desire, inputs: agenda.inputs, proposed }, atCreation)
-    const redirected = answered.length > 0 || agenda.inputs.current?.key !== earlierInput
-    if (redirected && shop.state.journal.isFull && !shop.state.journal.deleting) {
+      : takeRequests({ shop, desired, inputs: scheduler.inputs, proposed }, atCreation)
+    const redirected = answered.length > 0 || scheduler.inputs.current?.key !== earlierInput
+    if (redirected && shop.state.writer.isFull && !shop.state.writer.deleting) {
       return this.die(new Fenced('what the full store cannot take is dropped, so that new input can take over'))
     }
     if (answered.includes('retry') || answered.includes('approve')) this.blocked.clear()
-    if (atCreation && !desire.deleting) shop.state.touchHead()
-    if (agenda.inputs.current) {
+    if (atCreation && !desired.deleting) shop.state.touchRecord()
+    if (scheduler.inputs.current) {
       if (!answered.includes('retry'))
-        noteRereading(shop.state, this.shownBefore, agenda.inputs.current, desire.fetchId !== undefined)
+        noteRereading(shop.state, this.shownBefore, scheduler.inputs.current, desired.fetchId !== undefined)
       this.shownBefore = undefined
     }
-    agenda.inputs.keepFetched(desire)
-    this.deliver(desire.signals ?? [])
+    scheduler.inputs.keepFetched(desired)
+    this.deliver(desired.signals ?? [])
     this.advance()
-    if (earlierInput !== agenda.inputs.current?.key) shop.state.secrets.save(this.unmaskedView())
+    if (earlierInput !== scheduler.inputs.current?.key) shop.state.secrets.save(this.unmaskedView())
     this.commit().catch((error: unknown) => this.die(error))
   }
 
   /** Nothing more is created from now on. No job starts until a Desire says that the stack is being deleted. */
   expectDeletion(): void {
-    const { journal } = this.shop.state
-    if (!journal.deleting) this.running?.brake.pull('superseded')
-    journal.expectDeletion()
+    const { writer } = this.shop.state
+    if (!writer.deleting) this.running?.cancellation.cancel('superseded')
+    writer.expectDeletion()
   }
 
   view(): StackView {
@@ -158,37 +159,37 @@ export class Stack<C> {
 
   private unmaskedView(): StackView {
     const { state, clock } = this.shop
-    const { head } = state
-    const { agenda, block, busy, durable } = this
-    const effort = agenda?.effort
+    const { record } = state
+    const { scheduler, block, busy, durable } = this
+    const effort = scheduler?.effort
     const now = clock.now()
-    const { situation, failure } = standingOf({
+    const { readiness, failure } = readinessOf({
       state,
-      desire: durable.takingBack ? undefined : agenda?.desire,
+      desired: durable.takingBack ? undefined : scheduler?.desired,
       block,
       busy,
       effort,
       now,
     })
     return {
-      generation: agenda?.desire.generation,
-      situation,
+      generation: scheduler?.desired.generation,
+      readiness,
       failure,
-      stackId: durable.exists ? head.stackId : undefined,
-      cloud: head.cloud,
-      revision: { desired: agenda?.inputs.current?.revision, applied: head.applied },
-      stackStatus: head.status,
-      stackStatusReason: head.reason,
-      progress: effort?.progress() ?? head.progress,
+      stackId: durable.exists ? record.stackId : undefined,
+      cloud: record.cloud,
+      revision: { desired: scheduler?.inputs.current?.revision, applied: record.applied },
+      stackStatus: record.status,
+      stackStatusReason: record.reason,
+      progress: effort?.progress() ?? record.progress,
       outputs: state.outputs?.values,
       outputErrors: state.outputs?.errors ?? new Map(),
       resources: resourceRows(state, effort?.run.waits, now),
       events: [...state.events],
-      plan: head.plan && { id: head.plan.id, changes: head.plan.changes },
-      drift: head.drift,
+      plan: record.plan && { id: record.plan.id, changes: record.plan.changes },
+      drift: record.drift,
       requests: durable.answers,
-      hooks: head.operation?.waiting.map((waiting) => ({ ...waiting })) ?? [],
-      snapshots: head.snapshots.map(({ name, time, status }) => ({ name, time, status })),
+      hooks: record.operation?.waiting.map((waiting) => ({ ...waiting })) ?? [],
+      snapshots: record.snapshots.map(({ name, time, status }) => ({ name, time, status })),
       heard: durable.heard,
       released: durable.released,
       abandoned: durable.abandoned,
@@ -204,20 +205,20 @@ export class Stack<C> {
 
   /** Stops as a crash would: nothing from now on is stored. `stop` still tells when the work has ended. */
   desert(): void {
-    this.shop.state.journal.seal()
+    this.shop.state.writer.seal()
     this.halt('stopped')
   }
 
   /** Gives whether the stack is new to this HeatStack. */
-  private takeCharge({ deleting }: Desire<C>): boolean {
+  private takeCharge({ deleting }: DesiredState<C>): boolean {
     const { shop } = this
-    const { head, fresh } = shop.state
-    const { owner, takeBack: given = head.abandoned && !deleting ? 'abandoned' : undefined } = this.custody
+    const { record, fresh } = shop.state
+    const { owner, takeBack: given = record.abandoned && !deleting ? 'abandoned' : undefined } = this.custody
     if (given) takeBack(shop, given === 'restored')
     if (given)
       this.durable = { ...this.durable, released: false, abandoned: false, takingBack: true, answers: new Map() }
-    if (head.owner !== owner && !fresh) shop.state.touchHead()
-    head.owner = owner
+    if (record.owner !== owner && !fresh) shop.state.touchRecord()
+    record.owner = owner
     return fresh || given === 'abandoned'
   }
 
@@ -225,17 +226,17 @@ export class Stack<C> {
     const news = signals.filter(({ id }) => !this.heard.includes(id))
     this.heard = signals.map(({ id }) => id)
     if (news.length === 0) return
-    const switchboard = new Switchboard(this.shop)
+    const switchboard = new SignalRouter(this.shop)
     for (const signal of news) switchboard.deliver(signal)
-    this.shop.bell.ring()
+    this.shop.notifier.notify()
   }
 
   private halt(cause: 'stopped' | 'fenced'): void {
     this.stopped = true
     this.alarm.abort()
-    this.leaveSeat()
-    this.shop.state.journal.close()
-    this.running?.brake.pull(cause)
+    this.releaseSlot()
+    this.shop.state.writer.close()
+    this.running?.cancellation.cancel(cause)
   }
 
   private die(error: unknown): void {
@@ -245,7 +246,7 @@ export class Stack<C> {
   }
 
   private publishable(): Durable {
-    const { answers, released = false, abandoned } = this.shop.state.head
+    const { answers, released = false, abandoned } = this.shop.state.record
     return {
       exists: true,
       heard: this.heard,
@@ -258,7 +259,7 @@ export class Stack<C> {
   private async commit(): Promise<void> {
     const { state } = this.shop
     // A stack that was deleted before it had any state needs none.
-    const needless = !this.durable.exists && this.agenda?.desire.deleting === true && state.all().length === 0
+    const needless = !this.durable.exists && this.scheduler?.desired.deleting === true && state.all().length === 0
     const next = { ...this.publishable(), exists: !needless }
     if (!needless) await state.flush()
     this.durable = next
@@ -266,28 +267,28 @@ export class Stack<C> {
   }
 
   private advance(): void {
-    const { agenda, running } = this
+    const { scheduler, running } = this
     const { state } = this.shop
-    if (this.stopped || !agenda || (state.journal.deleting && !agenda.desire.deleting)) return
+    if (this.stopped || !scheduler || (state.writer.deleting && !scheduler.desired.deleting)) return
     // Read first, so that what falls due while this runs still gets an alarm.
     const began = this.shop.clock.now()
-    const jobs = agenda.jobs()
+    const jobs = scheduler.jobs()
     if (this.stopped) return
     const next = this.pick(jobs)
-    if (state.head.plan && !agenda.proposed().includes(state.head.plan.subject)) {
-      state.head.plan = undefined
-      state.touchHead()
+    if (state.record.plan && !scheduler.proposed().includes(state.record.plan.subject)) {
+      state.record.plan = undefined
+      state.touchRecord()
     }
     if (!running) {
       for (const id of this.blocked.keys()) if (!jobs.some((job) => job.id === id)) this.blocked.delete(id)
       if (next) this.start(next)
-      else agenda.inputs.rest()
-      if (!next || next.quiet) this.leaveSeat()
+      else scheduler.inputs.rest()
+      if (!next || next.quiet) this.releaseSlot()
     } else if (next?.id !== running.job.id) {
-      running.brake.pull(state.head.operation?.cancelled ? 'cancelled' : 'superseded')
+      running.cancellation.cancel(state.record.operation?.cancelled ? 'cancelled' : 'superseded')
     }
     this.busy = [this.running?.job, next].some((job) => job && !job.quiet)
-    this.setAlarm(agenda, began)
+    this.setAlarm(scheduler, began)
     this.shop.onChange()
   }
 
@@ -310,36 +311,36 @@ export class Stack<C> {
   }
 
   private start(job: Job): void {
-    const brake = new Brake(this.shop.clock)
-    const ended = this.see(job, brake).then(
+    const cancellation = new Cancellation(this.shop.clock)
+    const ended = this.runJob(job, cancellation).then(
       () => {
         this.running = undefined
         this.advance()
       },
       (error: unknown) => this.die(error),
     )
-    this.running = { job, brake, ended: ended.finally(() => brake.finish()) }
+    this.running = { job, cancellation, ended: ended.finally(() => cancellation.finish()) }
   }
 
-  private async see(job: Job, brake: Brake): Promise<void> {
+  private async runJob(job: Job, cancellation: Cancellation): Promise<void> {
     const { state, clock } = this.shop
-    const seated = job.demanding ? this.takeSeat() : undefined
+    const seated = job.demanding ? this.takeSlot() : undefined
     await this.commit()
-    let block: Block | void = undefined
+    let block: JobBlock | void = undefined
     try {
-      if (seated && !brake.signal.aborted) await Promise.race([seated, once(brake.signal, 'abort')])
-      if (!brake.signal.aborted) block = await job.run(brake)
+      if (seated && !cancellation.signal.aborted) await Promise.race([seated, once(cancellation.signal, 'abort')])
+      if (!cancellation.signal.aborted) block = await job.run(cancellation)
     } catch (error) {
-      if (!(error instanceof Interrupted) && !brake.signal.aborted) block = blockOf(error)
+      if (!(error instanceof Interrupted) && !cancellation.signal.aborted) block = blockOf(error)
     }
     const before = this.blocked.get(job.id)
     if (block) {
       const failures = (before?.failures ?? 0) + 1
       const until = block.retry ? clock.now() + backoff(failures, ...block.retry) : Infinity
       this.blocked.set(job.id, { block, failures, until })
-      const { reason, message } = block.situation
-      if (block.failure && block.failure !== state.head.failure && before?.block.situation.message !== message) {
-        state.record('', reason === 'Invalid' ? 'VALIDATE_FAILED' : 'CONNECT_FAILED', message, true)
+      const { reason, message } = block.readiness
+      if (block.failure && block.failure !== state.record.failure && before?.block.readiness.message !== message) {
+        state.addEvent('', reason === 'Invalid' ? 'VALIDATE_FAILED' : 'CONNECT_FAILED', message, true)
       }
     } else this.blocked.delete(job.id)
     state.secrets.save(this.unmaskedView())
@@ -350,24 +351,24 @@ export class Stack<C> {
   }
 
   /** Undefined if there is no need to wait. A stack that waits keeps no parsed templates in memory. */
-  private takeSeat(): Promise<void> | undefined {
+  private takeSlot(): Promise<void> | undefined {
     if (this.seat) return this.seat.given
-    this.seat = this.askForSeat?.()
-    if (this.seat?.given) this.agenda?.inputs.rest()
+    this.seat = this.acquireSlot?.()
+    if (this.seat?.given) this.scheduler?.inputs.rest()
     return this.seat?.given
   }
 
-  private leaveSeat(): void {
+  private releaseSlot(): void {
     this.seat?.leave()
     this.seat = undefined
   }
 
-  private setAlarm(agenda: Agenda<C>, now: number): void {
+  private setAlarm(scheduler: Scheduler<C>, now: number): void {
     const { clock } = this.shop
     // While a job runs, the alarm only refreshes what the view says about long waits.
     const times = this.running
       ? [now + LONG_WAIT / 2]
-      : [...agenda.alarms(), ...[...this.blocked.values()].map(({ until }) => until)]
+      : [...scheduler.alarms(), ...[...this.blocked.values()].map(({ until }) => until)]
     const next = Math.min(...times.filter((time) => time !== undefined).filter((time) => time > now))
     this.alarm.abort('set again')
     this.alarm = new AbortController()

@@ -1,5 +1,5 @@
-import type { Head } from '../state/stack-record.ts'
-import type { Input } from './revisions.ts'
+import type { StackRecord } from '../state/stack-record.ts'
+import type { DesiredRevision } from './revisions.ts'
 import type { State } from '../state/state.ts'
 
 /**
@@ -7,10 +7,15 @@ import type { State } from '../state/state.ts'
  * spec. They differ if this release decodes a file otherwise, or if a URL had to be fetched again, since that format kept
  * no revision that had failed or was waiting. Nobody has asked for such a change.
  */
-export function noteRereading(state: State, shown: Head['fetched'], input: Input, hasUrls: boolean): void {
-  const { head } = state
+export function noteRereading(
+  state: State,
+  shown: StackRecord['fetched'],
+  input: DesiredRevision,
+  hasUrls: boolean,
+): void {
+  const { record } = state
   if (shown?.revision === undefined || shown.revision === input.revision) return
-  if (hasUrls && head.hold) head.attempted = input.key
-  head.reread = true
-  state.touchHead()
+  if (hasUrls && record.hold) record.attempted = input.key
+  record.reread = true
+  state.touchRecord()
 }

@@ -2,10 +2,10 @@ import { Unplanned } from '../model/failure.ts'
 import type { Operation } from './stack-record.ts'
 import { type Instance, isInCloud } from './instance.ts'
 import { knownOf } from './resource-data.ts'
-import type { Workshop } from '../context/job-context.ts'
+import type { StackContext } from '../context/job-context.ts'
 import type { State } from './state.ts'
 
-type Stack = Pick<Workshop<unknown>, 'state' | 'catalogue' | 'signalUrl'>
+type Stack = Pick<StackContext<unknown>, 'state' | 'catalogue' | 'signalUrl'>
 
 export function holdsData({ catalogue }: Stack, instance: Instance): boolean {
   const type = catalogue.types.get(instance.type)
@@ -22,7 +22,7 @@ export function takesData(stack: Stack, instance: Instance): boolean {
 /** Whether deleting the whole stack could lose data. */
 export function stackHoldsData(stack: Stack): boolean {
   const { state } = stack
-  if (state.head.snapshots.some(({ parts }) => parts.length > 0)) return true
+  if (state.record.snapshots.some(({ parts }) => parts.length > 0)) return true
   return state.all().some((instance) => isInCloud(instance) && takesData(stack, instance))
 }
 

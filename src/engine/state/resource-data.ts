@@ -1,7 +1,7 @@
 import { Secret, type Term, type TermDict } from '../../hot/value/value.ts'
 import type { Instance } from './instance.ts'
 import { isWithin, nameOf } from '../model/path.ts'
-import type { Catalogue, Known, Notes, Peer } from '../resource/resource-type.ts'
+import type { Catalogue, ResourceData, DataPatch, PeerResource } from '../resource/resource-type.ts'
 import type { Schema } from '../resource/schema.ts'
 import type { State } from './state.ts'
 import { typed } from '../resource/typed-properties.ts'
@@ -19,7 +19,7 @@ export function knownOf(
   instance: Instance,
   schema: Schema,
   terms: TermDict = instance.properties,
-): Known {
+): ResourceData {
   const { state } = stack
   return {
     get id(): string {
@@ -33,29 +33,29 @@ export function knownOf(
     metadata: instance.metadata,
     physicalName: instance.physicalName,
     path: instance.path,
-    stack: { name: stack.name ?? '', id: state.head.stackId },
+    stack: { name: stack.name ?? '', id: state.record.stackId },
     address: addressOf(stack, instance),
-    peer: (id): Peer | undefined => peerWithId(stack, id),
-    peersOfType: (type): Peer[] => peersOfType(stack, type),
+    peer: (id): PeerResource | undefined => peerWithId(stack, id),
+    peersOfType: (type): PeerResource[] => peersOfType(stack, type),
   }
 }
 
-export function peerWithId(stack: Acquaintance, id: string): Peer | undefined {
+export function peerWithId(stack: Acquaintance, id: string): PeerResource | undefined {
   const instance = stack.state.byId(id)
   return instance && asPeer(stack, instance)
 }
 
-function peersOfType(stack: Acquaintance, type: string): Peer[] {
+function peersOfType(stack: Acquaintance, type: string): PeerResource[] {
   return stack.state.all().flatMap((peer) => (peer.type === type && peer.id !== '' ? [asPeer(stack, peer)] : []))
 }
 
 /** A nested stack has failed if anything in it has failed or is marked unhealthy. */
 export function hasFailed(state: State, { broken, kind, status, path }: Instance): boolean {
-  const marked = state.head.marks.some((key) => isWithin(state.byKey(key)?.path ?? '', path))
+  const marked = state.record.marks.some((key) => isWithin(state.byKey(key)?.path ?? '', path))
   return broken === true || marked || (kind === 'composite' && status === 'FAILED')
 }
 
-export function asPeer(stack: Acquaintance, instance: Instance): Peer {
+export function asPeer(stack: Acquaintance, instance: Instance): PeerResource {
   const {
     id,
     type,
@@ -69,7 +69,7 @@ export function asPeer(stack: Acquaintance, instance: Instance): Peer {
   } = instance
   const busy = instance.status === 'IN_PROGRESS' || instance.rescale === true
   const { state } = stack
-  const members = (): ReturnType<Peer['members']> =>
+  const members = (): ReturnType<PeerResource['members']> =>
     state
       .current()
       .flatMap((each) =>
@@ -79,12 +79,12 @@ export function asPeer(stack: Acquaintance, instance: Instance): Peer {
   return { id, type, path, terms, data, physicalName, metadata, scaled, busy, completedAt, address, members }
 }
 
-function addressOf({ signalUrl }: Acquaintance, { token }: Instance): Known['address'] {
+function addressOf({ signalUrl }: Acquaintance, { token }: Instance): ResourceData['address'] {
   if (token === undefined || signalUrl === undefined) return undefined
   return { url: new Secret(`${signalUrl}/${token}`), token: new Secret(token) }
 }
 
-export function merged(data: TermDict | undefined, notes: Notes): TermDict {
+export function merged(data: TermDict | undefined, notes: DataPatch): TermDict {
   const result = new Map(data)
   for (const [name, note] of Object.entries(notes)) {
     if (note === undefined) result.delete(name)

@@ -5,7 +5,7 @@ import type { ResourceRow } from '../model/stack-status.ts'
 
 /** One row for each path, for the instance that is in service or on its way to it. Not masked. */
 export function resourceRows(state: State, waits: ReadonlyMap<string, Wait> | undefined, now: number): ResourceRow[] {
-  const marks = new Set(state.head.marks)
+  const marks = new Set(state.record.marks)
   return state.current().map((instance): ResourceRow => {
     const { path, declaredType: type, action, status, key } = instance
     const wait = status === 'IN_PROGRESS' ? waits?.get(path) : undefined

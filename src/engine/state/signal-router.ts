@@ -3,22 +3,22 @@ import type { Value } from '../../hot/value/value.ts'
 import type { Signal } from '../model/desired-state.ts'
 import type { Instance } from './instance.ts'
 import { type Acquaintance, knownOf, merged } from './resource-data.ts'
-import type { Endpoint, Known } from '../resource/resource-type.ts'
+import type { SignalEndpoint, ResourceData } from '../resource/resource-type.ts'
 
 /** More than can be waiting for one stack, so that none is acted on twice. */
 const IDS_REMEMBERED = 256
 
-interface Line {
+interface SignalTarget {
   readonly instance: Instance
-  readonly endpoint: Endpoint
-  readonly known: Known
+  readonly endpoint: SignalEndpoint
+  readonly known: ResourceData
 }
 
 /** Comparing digests takes a time that says nothing about a token. */
 const digest = (token: string): string => createHash('sha256').update(token).digest('hex')
 
 /** The resources of one stack that can be called, by their tokens. */
-export class Switchboard {
+export class SignalRouter {
   private readonly stack: Acquaintance
   private readonly instances: ReadonlyMap<string, Instance>
 
@@ -31,12 +31,12 @@ export class Switchboard {
   open(
     token: string,
   ): { takesSignals: boolean; check(body: Value): string | undefined; serve(): Value | undefined } | undefined {
-    const line = this.line(token)
+    const target = this.target(token)
     return (
-      line && {
-        takesSignals: line.endpoint.receive !== undefined,
-        check: (body): string | undefined => line.endpoint.check?.(line.known, body),
-        serve: (): Value | undefined => line.endpoint.serve?.(line.known),
+      target && {
+        takesSignals: target.endpoint.receive !== undefined,
+        check: (body): string | undefined => target.endpoint.check?.(target.known, body),
+        serve: (): Value | undefined => target.endpoint.serve?.(target.known),
       }
     )
   }
@@ -44,9 +44,9 @@ export class Switchboard {
   /** Acts on a signal once. Its id is stored in the same record as its effect. */
   deliver(signal: Signal): void {
     const { state } = this.stack
-    const line = this.line(signal.token)
-    if (!line?.endpoint.receive || line.instance.heard?.includes(signal.id)) return
-    const { instance, endpoint, known } = line
+    const called = this.target(signal.token)
+    if (!called?.endpoint.receive || called.instance.heard?.includes(signal.id)) return
+    const { instance, endpoint, known } = called
     const { message, notes, scale } = endpoint.receive?.(known, signal.body, signal.time) ?? { message: '' }
     const target = scale ? state.byId(scale.id) : instance
     if (!target || target.heard?.includes(signal.id)) return
@@ -55,10 +55,10 @@ export class Switchboard {
     target.heard = [...(target.heard ?? []), signal.id].slice(-IDS_REMEMBERED)
     state.touch(target)
     const shown = state.secrets.scrub(message).slice(0, 1000)
-    state.record(instance.path, 'SIGNAL_COMPLETE', shown, notes !== undefined || scale !== undefined)
+    state.addEvent(instance.path, 'SIGNAL_COMPLETE', shown, notes !== undefined || scale !== undefined)
   }
 
-  private line(token: string): Line | undefined {
+  private target(token: string): SignalTarget | undefined {
     const instance = this.instances.get(digest(token))
     const type = instance && this.stack.catalogue.types.get(instance.type)
     if (!instance || !type?.endpoint) return undefined

@@ -1,5 +1,5 @@
 import type { Hook } from '../../hot/core/definition.ts'
-import type { CloudIdentity, Heritage, Policy, RequestName } from '../model/desired-state.ts'
+import type { CloudIdentity, AdoptEntry, Policy, RequestName } from '../model/desired-state.ts'
 import type { StoredInstance } from './instance.ts'
 import type { Health } from '../resource/resource-type.ts'
 import type { Answer, DriftRow, FailureReport, Plan, PlannedChange } from '../model/stack-status.ts'
@@ -23,7 +23,7 @@ export type OperationKind =
   | 'delete-snapshot'
 
 /** What an operation may do without asking again. */
-export interface Permit {
+export interface ApprovedPlan {
   /** Even a harmless step must be listed. */
   readonly strict: boolean
   readonly changes: readonly (readonly [path: string, action: PlannedChange['action']])[]
@@ -47,14 +47,14 @@ export interface Operation {
   readonly snapshot?: string
   /** A rollback that nobody asked for. */
   automatic?: boolean
-  readonly permit?: Permit
+  readonly permit?: ApprovedPlan
   /** Keys of the instances whose data it may destroy. Absent where it needs no approval for that. */
   readonly allowedLosses?: readonly string[]
   readonly takeovers?: readonly Takeover[]
   /** How much of its time-out it has used. */
   spentMillis?: number
   readonly adopt?: readonly (readonly [path: string, id: string])[]
-  readonly heritage?: readonly (readonly [path: string, heritage: Heritage])[]
+  readonly heritage?: readonly (readonly [path: string, heritage: AdoptEntry])[]
   /** Keys of the marked instances that it replaces. */
   readonly marks?: readonly string[]
   /** For a repair, what the drift check found, by instance key. */
@@ -99,7 +99,7 @@ export interface FoundObject {
 }
 
 /** The stack's own record. It is one document, so a request and its effect are stored together. */
-export interface Head {
+export interface StackRecord {
   readonly stackId: string
   /** Keeps published digests from confirming a guess at a secret. */
   readonly salt: string
@@ -181,10 +181,10 @@ export interface Head {
   lostRequests?: readonly StoredInstance[]
   released?: boolean
   /** Released with its state kept. This is its status from before. */
-  abandoned?: Pick<Head, 'status' | 'reason'>
+  abandoned?: Pick<StackRecord, 'status' | 'reason'>
 }
 
-export function newHead(stackId: string, salt: string): Head {
+export function newStackRecord(stackId: string, salt: string): StackRecord {
   return {
     stackId,
     salt,
@@ -234,6 +234,6 @@ export function converges(kind: OperationKind): boolean {
 }
 
 /** Whether it takes back what a stack with no state has found. */
-export function claims({ recovery, found }: Head, kind: OperationKind): boolean {
+export function claims({ recovery, found }: StackRecord, kind: OperationKind): boolean {
   return recovery === 'claim' && found !== undefined && (kind === 'create' || kind === 'update')
 }

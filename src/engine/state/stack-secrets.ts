@@ -1,7 +1,7 @@
 import type { StackInput } from '../../hot/core/definition.ts'
 import { TemplateError } from '../../hot/core/template-error.ts'
 import { MASK, type Term, type TermDict, type Value } from '../../hot/value/value.ts'
-import type { Desire } from '../model/desired-state.ts'
+import type { DesiredState } from '../model/desired-state.ts'
 import type { Instance } from './instance.ts'
 import { markSecret } from '../masking/secret-index.ts'
 import type { State } from './state.ts'
@@ -10,7 +10,7 @@ import { ClearText } from '../masking/clear-text.ts'
 import { maskFields } from '../masking/fields.ts'
 import { partsOf, passwordsIn, piecesOf, secretsOfInput } from '../masking/input-secrets.ts'
 import { KnownSecrets } from '../masking/known-secrets.ts'
-import { Ledger } from '../masking/stored-secrets.ts'
+import { StoredSecrets } from '../masking/stored-secrets.ts'
 import { type Masked, Masker, type TextKind } from '../masking/masker.ts'
 
 export const SECRETS_DOCUMENT = 'secrets'
@@ -20,7 +20,7 @@ const FAILURES_KEPT = 4
 const MOST_CACHED = 50_000
 const HIDES = /hidden|NoEcho|encrypted_param_names/
 
-type Given = Pick<Desire<unknown>, 'cloud' | 'heritage'>
+type Given = Pick<DesiredState<unknown>, 'cloud' | 'adoptData'>
 
 interface Revision {
   readonly revision: string
@@ -30,7 +30,7 @@ interface Revision {
 /** The one place where a stack's secrets are masked: it is told of each, and all that is shown passes through it. */
 export class StackSecrets {
   private readonly state: State
-  private readonly ledger: Ledger
+  private readonly ledger: StoredSecrets
   /** The last that the stack was given, which may be invalid and is not stored. */
   private input: Revision | undefined
   private given: Given | undefined
@@ -42,14 +42,14 @@ export class StackSecrets {
 
   constructor(state: State, document: string | undefined) {
     this.state = state
-    this.ledger = new Ledger(document, () => state.journal.touch(SECRETS_DOCUMENT, () => this.ledger.render()))
+    this.ledger = new StoredSecrets(document, () => state.writer.touch(SECRETS_DOCUMENT, () => this.ledger.render()))
   }
 
   /** True if the input may have hidden parameters that only binding its templates will tell of. */
-  noticeDesire({ cloud, heritage }: Given, input: Revision | undefined): boolean {
+  noticeDesire({ cloud, adoptData: heritage }: Given, input: Revision | undefined): boolean {
     const { given } = this
-    this.given = { cloud, heritage }
-    if (cloud?.credentials !== given?.cloud?.credentials || heritage !== given?.heritage) this.addGiven(this.index)
+    this.given = { cloud, adoptData: heritage }
+    if (cloud?.credentials !== given?.cloud?.credentials || heritage !== given?.adoptData) this.addGiven(this.index)
     if (!input || input.revision === this.input?.revision) return false
     this.input = { revision: input.revision, source: input.source }
     this.index?.inputChanged()
@@ -123,7 +123,7 @@ export class StackSecrets {
   /** The path that a request means, if it names one as it is shown. */
   realPath(shown: string): string {
     if (!shown.includes(MASK)) return shown
-    const places = [...this.state.current(), ...(this.state.head.operation?.waiting ?? [])]
+    const places = [...this.state.current(), ...(this.state.record.operation?.waiting ?? [])]
     return places.find(({ path }) => this.maskText('path', path).text === shown)?.path ?? shown
   }
 
@@ -133,8 +133,8 @@ export class StackSecrets {
    */
   save({ outputs: _, ...view }: StackView): void {
     const { state, ledger } = this
-    if (state.head.released && !state.head.abandoned) return
-    const { serial, operation } = state.head
+    if (state.record.released && !state.record.abandoned) return
+    const { serial, operation } = state.record
     const standing = JSON.stringify([this.input?.revision, serial, operation?.kind, state.revisionIds()])
     const changed = standing !== this.standing
     this.standing = standing
@@ -179,7 +179,7 @@ export class StackSecrets {
 
   private forget(): void {
     const { state, ledger } = this
-    const { clean, applied, previous, operation } = state.head
+    const { clean, applied, previous, operation } = state.record
     const stored = state.revisionIds()
     for (const revision of clean ? [] : stored) {
       if ([applied, previous, operation?.revision].includes(revision)) continue
@@ -199,8 +199,10 @@ export class StackSecrets {
   }
 
   private addGiven(known: KnownSecrets | undefined): void {
-    const credentials = [this.given?.cloud?.credentials, this.state.head.credentials]
-    const inherited = [...(this.given?.heritage?.values() ?? [])].flatMap(({ secrets }) => Object.values(secrets ?? {}))
+    const credentials = [this.given?.cloud?.credentials, this.state.record.credentials]
+    const inherited = [...(this.given?.adoptData?.values() ?? [])].flatMap(({ secrets }) =>
+      Object.values(secrets ?? {}),
+    )
     known?.original.add([...credentials.flatMap((text) => passwordsIn(text ?? '')), ...inherited], true)
     this.marked = undefined
   }
@@ -214,10 +216,10 @@ export class StackSecrets {
 
   private gather(): KnownSecrets {
     const { state, ledger } = this
-    const known = new KnownSecrets(() => [...this.inputs().values()], !state.head.operation)
+    const known = new KnownSecrets(() => [...this.inputs().values()], !state.record.operation)
     const inputs = this.inputs()
     // Only for a revision that was found valid are the hidden parameters known.
-    const running = state.head.operation?.revision ?? state.head.applied ?? ''
+    const running = state.record.operation?.revision ?? state.record.applied ?? ''
     const newest = [running, this.input?.revision ?? running]
     const isClear = clearIn(inputs.get(running))
     for (const revision of new Set([...newest, ...inputs.keys(), ...ledger.revisions])) {

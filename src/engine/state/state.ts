@@ -1,7 +1,7 @@
 import { createHmac } from 'node:crypto'
 import type { StackInput } from '../../hot/core/definition.ts'
 import type { TermDict } from '../../hot/value/value.ts'
-import { type Head, newHead } from './stack-record.ts'
+import { type StackRecord, newStackRecord } from './stack-record.ts'
 import {
   type Amendment,
   type Instance,
@@ -10,7 +10,7 @@ import {
   type StoredInstance,
   storeInstance,
 } from './instance.ts'
-import { Journal } from './write-batcher.ts'
+import { WriteBatcher } from './write-batcher.ts'
 import { SECRETS_DOCUMENT, StackSecrets } from './stack-secrets.ts'
 import { loadInput } from './revision.ts'
 import { SharedTexts } from './shared-texts.ts'
@@ -29,7 +29,7 @@ export interface Outputs {
   readonly errors: ReadonlyMap<string, string>
 }
 
-type Surroundings = Pick<StackOptions<unknown>, 'documents' | 'store' | 'clock' | 'random' | 'onChange' | 'onEvent'>
+type StateOptions = Pick<StackOptions<unknown>, 'documents' | 'store' | 'clock' | 'random' | 'onChange' | 'onEvent'>
 
 /** Stored state for reading only. */
 export function readState(documents: ReadonlyMap<string, string>): State {
@@ -41,8 +41,8 @@ export function readState(documents: ReadonlyMap<string, string>): State {
 
 /** One stack's state in memory. Change a record, then touch it; `flush` makes it durable. */
 export class State {
-  readonly head: Head
-  readonly journal: Journal
+  readonly record: StackRecord
+  readonly writer: WriteBatcher
   readonly secrets: StackSecrets
   readonly texts: SharedTexts
   readonly events: StackEvent[] = []
@@ -53,17 +53,18 @@ export class State {
   private readonly keys = new Map<string, Instance>()
   private readonly ids = new Map<string, Set<Instance>>()
   private readonly revisions = new Map<string, string>()
-  private readonly surroundings: Surroundings
+  private readonly options: StateOptions
 
-  constructor({ documents, ...surroundings }: Surroundings) {
+  constructor({ documents, ...surroundings }: StateOptions) {
     const { store, clock, random } = surroundings
-    this.surroundings = { ...surroundings, documents: new Map() }
+    this.options = { ...surroundings, documents: new Map() }
     this.texts = new SharedTexts(store, documents)
-    this.journal = new Journal(this.texts, documents.keys(), clock, () => surroundings.onChange())
+    this.writer = new WriteBatcher(this.texts, documents.keys(), clock, () => surroundings.onChange())
     this.secrets = new StackSecrets(this, documents.get(SECRETS_DOCUMENT))
-    const head = documents.get('head')
-    this.fresh = head === undefined
-    this.head = head === undefined ? newHead(random.uuid(), random.uuid()) : (JSON.parse(head) as Head)
+    const record = documents.get('head')
+    this.fresh = record === undefined
+    this.record =
+      record === undefined ? newStackRecord(random.uuid(), random.uuid()) : (JSON.parse(record) as StackRecord)
     for (const [key, text] of documents) this.load(key, text)
   }
 
@@ -79,7 +80,7 @@ export class State {
   }
 
   flush(): Promise<void> {
-    return this.journal.flush()
+    return this.writer.flush()
   }
 
   /** Starts a write that nothing waits for. If it fails for good, so does the next `flush`. */
@@ -88,12 +89,12 @@ export class State {
   }
 
   digest(text: string): string {
-    return createHmac('sha256', this.head.salt).update(text).digest('hex').slice(0, 16)
+    return createHmac('sha256', this.record.salt).update(text).digest('hex').slice(0, 16)
   }
 
-  touchHead(): void {
-    this.journal.touch('head', () => JSON.stringify(this.head))
-    this.surroundings.onChange()
+  touchRecord(): void {
+    this.writer.touch('head', () => JSON.stringify(this.record))
+    this.options.onChange()
   }
 
   all(): Instance[] {
@@ -123,7 +124,7 @@ export class State {
   }
 
   isEstablished(instance: Instance): boolean {
-    return instance.born <= this.head.completedSerial
+    return instance.born <= this.record.completedSerial
   }
 
   /** Adds an instance, or brings an older one back, as its path's current one. */
@@ -146,10 +147,10 @@ export class State {
     const { path } = instance
     this.secrets.noticeInstance(instance)
     if (this.keys.has(instance.key)) this.indexId(instance)
-    this.journal.touch(PATH + path, () =>
+    this.writer.touch(PATH + path, () =>
       this.paths.has(path) ? this.texts.stringify(this.at(path).map(storeInstance)) : undefined,
     )
-    this.surroundings.onChange()
+    this.options.onChange()
   }
 
   /** Makes a change that is usually none, and writes only if it is one. */
@@ -168,23 +169,23 @@ export class State {
     if (instance.id !== '') this.ids.set(instance.id, new Set([...this.withId(instance.id), instance]))
   }
 
-  record(path: string, status: string, reason: string, notable: boolean, aboutData = false): void {
+  addEvent(path: string, status: string, reason: string, notable: boolean, aboutData = false): void {
     const event = this.secrets.mask({
-      time: this.surroundings.clock.now(),
+      time: this.options.clock.now(),
       path,
       status,
       reason,
       ...(aboutData && { aboutData }),
     })
     if (this.events.push(event) > EVENTS_KEPT) this.events.shift()
-    this.journal.touch('events', () => JSON.stringify(this.events))
-    this.surroundings.onEvent(event, notable)
-    this.surroundings.onChange()
+    this.writer.touch('events', () => JSON.stringify(this.events))
+    this.options.onEvent(event, notable)
+    this.options.onChange()
   }
 
   setOutputs(outputs: Outputs): void {
     this.outputs = outputs
-    this.journal.touch('outputs', () =>
+    this.writer.touch('outputs', () =>
       this.texts.stringify({ values: encode(outputs.values), errors: [...outputs.errors] }),
     )
   }
@@ -192,7 +193,7 @@ export class State {
   addRevision(id: string, text: string): void {
     if (this.revisions.has(id)) return
     this.revisions.set(id, text)
-    this.journal.touch(REVISION + id, () => text)
+    this.writer.touch(REVISION + id, () => text)
   }
 
   hasRevision(id: string): boolean {
@@ -211,12 +212,12 @@ export class State {
 
   /** Call only while the head is durable, so that no stored head names a revision that is gone. */
   pruneRevisions(): void {
-    const { applied, previous, operation, rollbackTo, snapshots, fetched } = this.head
+    const { applied, previous, operation, rollbackTo, snapshots, fetched } = this.record
     const needed = [applied, previous, operation?.revision, rollbackTo?.revision, ...snapshots.map((s) => s.revision)]
     for (const id of this.revisions.keys()) {
       if (needed.includes(id) || id === fetched?.revision) continue
       this.revisions.delete(id)
-      this.journal.touch(REVISION + id, () => undefined)
+      this.writer.touch(REVISION + id, () => undefined)
     }
   }
 }

@@ -6,9 +6,9 @@ type Render = () => string | undefined
 type Batch = readonly (readonly [key: string, render: Render])[]
 
 /** Group commit: one write covers every document that has changed, however many resources are waiting for it. */
-export class Journal {
+export class WriteBatcher {
   /** Why the last write failed, while it is being retried. */
-  trouble: string | undefined
+  writeError: string | undefined
   /** That reason is a StoreFull. */
   isFull = false
   /** `expectDeletion` has been called. */
@@ -26,13 +26,13 @@ export class Journal {
   private readonly closing = new AbortController()
   private readonly store: StateStore
   private readonly clock: Clock
-  private readonly onTrouble: () => void
+  private readonly onWriteError: () => void
 
-  constructor(store: StateStore, stored: Iterable<string>, clock: Clock, onTrouble: () => void) {
+  constructor(store: StateStore, stored: Iterable<string>, clock: Clock, onWriteError: () => void) {
     this.store = store
     this.stored = new Set(stored)
     this.clock = clock
-    this.onTrouble = onTrouble
+    this.onWriteError = onWriteError
   }
 
   /** The document is rendered when it is written, so many changes cost one rendering. */
@@ -47,12 +47,12 @@ export class Journal {
       // Resources that became ready together join this write.
       await this.clock.sleep(0, new AbortController().signal)
       this.next = undefined
-      await this.persevere(() => this.write())
+      await this.retry(() => this.write())
     }))
   }
 
   fence(): Promise<void> {
-    return this.enqueue(() => this.persevere(() => this.store.fence()))
+    return this.enqueue(() => this.retry(() => this.store.fence()))
   }
 
   /**
@@ -115,24 +115,24 @@ export class Journal {
     return true
   }
 
-  private async persevere(attempt: () => Promise<void>): Promise<void> {
+  private async retry(attempt: () => Promise<void>): Promise<void> {
     for (let failures = 1; ; failures++) {
       try {
         await attempt()
         this.isFull = false
-        return this.setTrouble(undefined)
+        return this.setWriteError(undefined)
       } catch (error) {
         if (error instanceof Fenced) throw error
         this.isFull = error instanceof StoreFull
-        this.setTrouble(error instanceof Error ? error.message : String(error))
+        this.setWriteError(error instanceof Error ? error.message : String(error))
         await this.clock.sleep(backoff(failures, 100, 10_000), this.closing.signal)
       }
     }
   }
 
-  private setTrouble(trouble: string | undefined): void {
-    if (trouble === this.trouble) return
-    this.trouble = trouble
-    this.onTrouble()
+  private setWriteError(writeError: string | undefined): void {
+    if (writeError === this.writeError) return
+    this.writeError = writeError
+    this.onWriteError()
   }
 }

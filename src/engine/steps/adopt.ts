@@ -1,17 +1,22 @@
-import type { Heritage } from '../model/desired-state.ts'
+import type { AdoptEntry } from '../model/desired-state.ts'
 import { Failure } from '../model/failure.ts'
 import type { Instance } from '../state/instance.ts'
-import type { Run } from '../context/job-context.ts'
+import type { JobContext } from '../context/job-context.ts'
 import type { State } from '../state/state.ts'
 
 /** The marker that an object carries before it is adopted. */
-export async function markerBefore<C>(run: Run<C>, instance: Instance, id: string): Promise<string | undefined> {
+export async function markerBefore<C>(run: JobContext<C>, instance: Instance, id: string): Promise<string | undefined> {
   if (instance.kind !== 'object' || id === '') return undefined
   return run.objectType(instance).markers?.read(run.context({ ...instance, id, ownership: 'adopted' }))
 }
 
 /** Makes a new instance stand for an object that exists already. Nothing in the cloud changes. */
-export async function takeOver<C>(run: Run<C>, instance: Instance, id: string, external: boolean): Promise<void> {
+export async function adoptObject<C>(
+  run: JobContext<C>,
+  instance: Instance,
+  id: string,
+  external: boolean,
+): Promise<void> {
   const ownership = external ? 'external' : 'adopted'
   if (instance.kind === 'object') {
     const type = run.objectType(instance)
@@ -26,7 +31,7 @@ export async function takeOver<C>(run: Run<C>, instance: Instance, id: string, e
   Object.assign(instance, { id, ownership, ready: true, adoptedAt: external ? undefined : run.shop.clock.now() })
 }
 
-export function heritageKey(state: State, [path, heritage]: readonly [string, Heritage]): string {
+export function adoptEntryKey(state: State, [path, heritage]: readonly [string, AdoptEntry]): string {
   return adoptionKey(path, state.digest(JSON.stringify(heritage)))
 }
 

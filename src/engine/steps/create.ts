@@ -1,10 +1,10 @@
 import { equal, reveal, type Term, type TermDict } from '../../hot/value/value.ts'
 import { broadcast, Interrupted } from '../context/cancellation.ts'
-import { claimByMarker } from './lost-requests.ts'
+import { takeByMarker } from './lost-requests.ts'
 import { Failure } from '../model/failure.ts'
 import type { Instance } from '../state/instance.ts'
 import type { LocalType } from '../resource/resource-type.ts'
-import type { Run, Signals } from '../context/job-context.ts'
+import type { JobContext, AbortSignals } from '../context/job-context.ts'
 
 /**
  * A request that was given up after this long may still be running, so even finding its object settles nothing: Neutron
@@ -13,16 +13,16 @@ import type { Run, Signals } from '../context/job-context.ts'
 const STRUGGLING_MILLIS = 30_000
 
 /** Takes a new object from wherever its creation stands to ready. */
-export async function createObject<C>(run: Run<C>, instance: Instance): Promise<void> {
+export async function createObject<C>(run: JobContext<C>, instance: Instance): Promise<void> {
   if (instance.id === '') await send(run, instance)
   const failed = new Set<string>()
   for (;;) {
     try {
-      return await run.objectType(instance).finish?.(run.context(instance))
+      return await run.objectType(instance).completeCreate?.(run.context(instance))
     } catch (error) {
       // A request that landed late may have taken what this object needed, such as a server's port.
       const broken = error instanceof Failure && error.category !== 'Transport'
-      if (!broken || !instance.doubt || !(await claimByMarker(run, instance, failed.add(instance.id)))) throw error
+      if (!broken || !instance.doubt || !(await takeByMarker(run, instance, failed.add(instance.id)))) throw error
     }
   }
 }
@@ -31,22 +31,26 @@ export async function createObject<C>(run: Run<C>, instance: Instance): Promise<
 class Withdrawn extends Interrupted {}
 
 /** Once a request has left, the creation gets the whole grace period: an answer is worth more than a prompt stop. */
-async function withdrawable<T>({ signal, abandon }: Signals, create: (own: Signals) => Promise<T>): Promise<T> {
+async function withdrawable<T>(
+  { signal, forceSignal }: AbortSignals,
+  create: (own: AbortSignals) => Promise<T>,
+): Promise<T> {
   const own = broadcast()
   let written = false
-  const drop = (): void => own.abort(abandon.reason)
-  const stop = (): void => (written ? abandon.addEventListener('abort', drop) : own.abort(new Withdrawn('withdrawn')))
+  const drop = (): void => own.abort(forceSignal.reason)
+  const stop = (): void =>
+    written ? forceSignal.addEventListener('abort', drop) : own.abort(new Withdrawn('withdrawn'))
   signal.addEventListener('abort', stop)
   try {
-    return await create({ signal: own.signal, abandon, onWrite: (): void => void (written = true) })
+    return await create({ signal: own.signal, forceSignal, onWrite: (): void => void (written = true) })
   } finally {
     signal.removeEventListener('abort', stop)
-    abandon.removeEventListener('abort', drop)
+    forceSignal.removeEventListener('abort', drop)
   }
 }
 
 /** OpenStack has no idempotency keys, so the intent is durable before the request that carries its marker. */
-async function send<C>(run: Run<C>, instance: Instance): Promise<void> {
+async function send<C>(run: JobContext<C>, instance: Instance): Promise<void> {
   const { state, signals } = run
   const type = run.objectType(instance)
   if (!instance.intended) instance.data = new Map(Object.entries((await type.prepare?.(run.context(instance))) ?? {}))
@@ -73,7 +77,7 @@ async function send<C>(run: Run<C>, instance: Instance): Promise<void> {
     }
     instance.unanswered = undefined
     // An earlier request that landed late may be the very thing that this one collided with.
-    if (!sent || !instance.doubt || !(await claimByMarker(run, instance))) throw error
+    if (!sent || !instance.doubt || !(await takeByMarker(run, instance))) throw error
   } finally {
     state.touch(instance)
     state.flushSoon()
@@ -81,21 +85,21 @@ async function send<C>(run: Run<C>, instance: Instance): Promise<void> {
 }
 
 /** Gives a local instance these properties, and what follows from them. */
-export function computeLocal<C>(run: Run<C>, type: LocalType, instance: Instance, properties: TermDict): void {
+export function computeLocal<C>(run: JobContext<C>, type: LocalType, instance: Instance, properties: TermDict): void {
   if (instance.id === '')
     instance.id = type.physicalId?.(run.known(instance, type.properties, properties)) ?? instance.key
   const data = type.compute?.(run.known(instance, type.properties, properties), run.shop.random)
-  instance.data = run.bulk.addNotes(new Map(Object.entries(data ?? {})))
+  instance.data = run.sizeLimit.addNotes(new Map(Object.entries(data ?? {})))
   instance.properties = properties
 }
 
 /** For a local instance that is kept: a value can become secret, or cease to be, without changing. */
-export function updateSecrecy<C>(run: Run<C>, type: LocalType, instance: Instance, properties: TermDict): void {
+export function updateSecrecy<C>(run: JobContext<C>, type: LocalType, instance: Instance, properties: TermDict): void {
   if (!type.compute || type.endpoint || type.generated) return
   const computed = type.compute(run.known(instance, type.properties, properties), run.shop.random)
   const notes = [...instance.data].map(([name, note]): [string, Term] => {
     const fresh = computed[name] ?? null
     return [name, equal(reveal(fresh), reveal(note)) ? fresh : note]
   })
-  run.state.amend(instance, { data: run.bulk.addNotes(new Map(notes)) })
+  run.state.amend(instance, { data: run.sizeLimit.addNotes(new Map(notes)) })
 }

@@ -1,15 +1,15 @@
 import { adoptionKey } from './adopt.ts'
-import { claimsOf, mentions } from '../graph/conflicts.ts'
+import { exclusivesOf, mentions } from '../graph/conflicts.ts'
 import { holdsData, requireLossAllowed } from '../state/data-loss.ts'
-import { outlastDoubt, rememberLostRequest, resolveUnanswered } from './lost-requests.ts'
-import type { Effort } from '../context/operation-context.ts'
+import { awaitLateCreate, rememberLostRequest, findLostCreate } from './lost-requests.ts'
+import type { OperationContext } from '../context/operation-context.ts'
 import { goesBack } from '../state/stack-record.ts'
 import { type Instance, isInCloud } from '../state/instance.ts'
 import { mark, unmark } from './marking.ts'
-import type { Run } from '../context/job-context.ts'
+import type { JobContext } from '../context/job-context.ts'
 import type { State } from '../state/state.ts'
 
-export interface Removal {
+export interface DeleteOptions {
   /** What else is going, so that a nested stack's Retain covers its members. */
   readonly doomed?: ReadonlySet<Instance>
   /** Claims that a successor needs intact. */
@@ -24,7 +24,7 @@ export function reasonToKeep(
   state: State,
   instance: Instance,
   doomed?: ReadonlySet<Instance>,
-  goingBack = goesBack(state.head.operation),
+  goingBack = goesBack(state.record.operation),
 ): string | undefined {
   if (instance.ownership === 'external') return 'external, so left as it is'
   if (isReleased(state, instance, goingBack)) {
@@ -39,7 +39,7 @@ export function reasonToKeep(
 }
 
 /** An adoption that did not complete, or is taken back, leaves the object as it was found. */
-function isReleased(state: State, instance: Instance, goingBack = goesBack(state.head.operation)): boolean {
+function isReleased(state: State, instance: Instance, goingBack = goesBack(state.record.operation)): boolean {
   return instance.ownership === 'adopted' && (goingBack || !state.isEstablished(instance))
 }
 
@@ -49,12 +49,12 @@ function heirOf(state: State, instance: Instance, doomed?: ReadonlySet<Instance>
   return others.find((other) => other.ownership !== 'own' && !doomed?.has(other))
 }
 
-function boundIds<C>(run: Run<C>, instance: Instance): readonly string[] {
+function boundIds<C>(run: JobContext<C>, instance: Instance): readonly string[] {
   const type = run.objectType(instance)
   return type.deletesAlong?.(run.known(instance, type.properties)) ?? []
 }
 
-function dataHolders<C>({ state, shop }: Run<C>, id: string): Instance[] {
+function dataHolders<C>({ state, shop }: JobContext<C>, id: string): Instance[] {
   return state.withId(id).filter((holder) => holdsData(shop, holder))
 }
 
@@ -62,24 +62,32 @@ function dataHolders<C>({ state, shop }: Run<C>, id: string): Instance[] {
  * The ids of other objects whose data goes when this one is deleted. What takes its place keeps those that it uses, and
  * one that is to be retained or backed up stays.
  */
-export function deletedAlong<C>(run: Run<C>, instance: Instance, successor: Instance | undefined): readonly string[] {
+export function deletedAlong<C>(
+  run: JobContext<C>,
+  instance: Instance,
+  successor: Instance | undefined,
+): readonly string[] {
   return boundIds(run, instance)
     .filter((id) => !successor || !mentions(successor, id))
     .filter((id) => dataHolders(run, id).every(({ deletionPolicy }) => deletionPolicy === 'Delete'))
 }
 
 /** The instance's claims on objects that must not go with it: by their deletion policy, or because another stack has them. */
-async function claimsOnKept<C>(run: Run<C>, instance: Instance): Promise<string[]> {
+async function claimsOnKept<C>(run: JobContext<C>, instance: Instance): Promise<string[]> {
   const kept: string[] = []
   for (const holder of boundIds(run, instance).flatMap((id) => dataHolders(run, id))) {
     if (holder.deletionPolicy !== 'Delete' || (await run.ownership.isTaken(holder))) kept.push(holder.id)
   }
-  const claims = kept.length > 0 ? claimsOf(run, run.objectType(instance), instance.properties) : []
+  const claims = kept.length > 0 ? exclusivesOf(run, run.objectType(instance), instance.properties) : []
   return claims.map(({ key }) => key).filter((key) => kept.some((id) => key.endsWith(id)))
 }
 
 /** Deletes an instance's object, unless it is to be kept, and then forgets it. */
-export async function remove<C>(effort: Effort<C>, instance: Instance, removal: Removal = {}): Promise<void> {
+export async function deleteInstance<C>(
+  effort: OperationContext<C>,
+  instance: Instance,
+  removal: DeleteOptions = {},
+): Promise<void> {
   const { run } = effort
   const { state } = run
   const hooks = instance.ready && !removal.missing ? instance.hooks : []
@@ -94,15 +102,20 @@ export async function remove<C>(effort: Effort<C>, instance: Instance, removal: 
   const real = outcome !== undefined && instance.id !== ''
   const reason = [real && `${instance.id} ${outcome}`, removal.reason].filter(Boolean).join(': ')
   const notable = real && !run.objectType(instance).cloudless
-  state.record(instance.path, 'DELETE_COMPLETE', reason, notable, notable && holdsData(run.shop, instance))
+  state.addEvent(instance.path, 'DELETE_COMPLETE', reason, notable, notable && holdsData(run.shop, instance))
 }
 
 /** Gives what became of the object, in words that follow its id. */
-async function dispose<C>(effort: Effort<C>, instance: Instance, removal: Removal, kept?: string): Promise<string> {
+async function dispose<C>(
+  effort: OperationContext<C>,
+  instance: Instance,
+  removal: DeleteOptions,
+  kept?: string,
+): Promise<string> {
   const { run } = effort
   const taken = !removal.missing && (await run.ownership.isTaken(instance))
   if (!taken && kept === undefined) return deleteObject(effort, instance, removal)
-  await outlastDoubt(run, instance)
+  await awaitLateCreate(run, instance)
   if (taken || kept === undefined) {
     run.ownership.spareWhatItUses(instance)
     return 'left as it is: another stack has taken it'
@@ -115,16 +128,20 @@ async function dispose<C>(effort: Effort<C>, instance: Instance, removal: Remova
 }
 
 /** Leaves word, so that a rollback finds the object under its new name and the next update adopts it again. */
-function handOn(state: State, instance: Instance, doomed: Removal['doomed']): void {
-  const { head } = state
+function handOn(state: State, instance: Instance, doomed: DeleteOptions['doomed']): void {
+  const { record } = state
   const heir = heirOf(state, instance, doomed)
   if (heir) state.touch(Object.assign(heir, { formerPath: instance.path }))
-  if (instance.ownership !== 'adopted' || !goesBack(head.operation)) return
-  head.adopted = head.adopted.filter((entry) => entry !== adoptionKey(instance.path, instance.id))
-  state.touchHead()
+  if (instance.ownership !== 'adopted' || !goesBack(record.operation)) return
+  record.adopted = record.adopted.filter((entry) => entry !== adoptionKey(instance.path, instance.id))
+  state.touchRecord()
 }
 
-async function deleteObject<C>(effort: Effort<C>, instance: Instance, removal: Removal): Promise<string> {
+async function deleteObject<C>(
+  effort: OperationContext<C>,
+  instance: Instance,
+  removal: DeleteOptions,
+): Promise<string> {
   const { run, operation } = effort
   const { state } = run
   const type = run.objectType(instance)
@@ -136,8 +153,8 @@ async function deleteObject<C>(effort: Effort<C>, instance: Instance, removal: R
   }
   await state.flush()
   run.signals.signal.throwIfAborted()
-  await resolveUnanswered(run, instance)
-  if (instance.id === '') await outlastDoubt(run, instance)
+  await findLostCreate(run, instance)
+  if (instance.id === '') await awaitLateCreate(run, instance)
   let outcome = removal.missing
     ? 'was gone already'
     : successor?.ready
@@ -151,16 +168,16 @@ async function deleteObject<C>(effort: Effort<C>, instance: Instance, removal: R
     }
     // An attempt that came to nothing, or that is being taken back, must take nothing with it.
     const undone = !instance.ready || operation.kind === 'rollback' || successor !== undefined
-    const needed = removal.sparing ?? (undone ? claimsOf(run, type, instance.properties).map(({ key }) => key) : [])
+    const needed = removal.sparing ?? (undone ? exclusivesOf(run, type, instance.properties).map(({ key }) => key) : [])
     const sparing = [...needed, ...(await claimsOnKept(run, instance))]
-    if (sparing.length > 0) await type.spare?.(context, sparing)
+    if (sparing.length > 0) await type.preserve?.(context, sparing)
     await type.delete(context)
     if (type.holdsData && instance.ready && state.isEstablished(instance)) {
-      state.head.pointOfNoReturn ??= instance.path
-      state.touchHead()
+      state.record.pointOfNoReturn ??= instance.path
+      state.touchRecord()
     }
   }
-  await outlastDoubt(run, instance)
-  await type.tidy?.(run.context(instance))
+  await awaitLateCreate(run, instance)
+  await type.cleanUp?.(run.context(instance))
   return outcome
 }

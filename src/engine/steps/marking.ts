@@ -1,15 +1,15 @@
 import type { Instance } from '../state/instance.ts'
 import { acceptMarker, markerOf, markersOf } from '../context/ownership.ts'
-import type { Run, Workshop } from '../context/job-context.ts'
+import type { JobContext, StackContext } from '../context/job-context.ts'
 
 /** Its object was marked in an earlier state format, under another identity, or not at all. */
-export function needsMarking<C>(shop: Workshop<C>, instance: Instance): boolean {
+export function needsMarking<C>(shop: StackContext<C>, instance: Instance): boolean {
   if (!instance.ready || !markersOf(shop, instance)?.write) return false
   return instance.restored === true || instance.marker !== markerOf(shop, instance)
 }
 
 /** Puts the current marker on an object, unless another stack has taken it. */
-export async function mark<C>(run: Run<C>, instance: Instance): Promise<void> {
+export async function mark<C>(run: JobContext<C>, instance: Instance): Promise<void> {
   const { shop, state } = run
   const markers = markersOf(shop, instance)
   const marker = markerOf(shop, instance)
@@ -20,7 +20,7 @@ export async function mark<C>(run: Run<C>, instance: Instance): Promise<void> {
 }
 
 /** Takes this stack's marker off an object that stays in the cloud, and puts `replacement` there if there is one. */
-export async function unmark<C>(run: Run<C>, instance: Instance, replacement?: string): Promise<void> {
+export async function unmark<C>(run: JobContext<C>, instance: Instance, replacement?: string): Promise<void> {
   const { shop, state } = run
   const markers = markersOf(shop, instance)
   if (!markers?.write) return

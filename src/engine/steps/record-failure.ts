@@ -1,27 +1,32 @@
-import type { Effort } from '../context/operation-context.ts'
-import type { Culprit } from '../model/failure-report.ts'
+import type { OperationContext } from '../context/operation-context.ts'
+import type { FailureLocation } from '../model/failure-report.ts'
 import { Failure, Forbidden } from '../model/failure.ts'
-import { ancestors, type Node } from '../graph/graph.ts'
-import { conceive } from '../graph/evaluate-resource.ts'
+import { ancestors, type ResourceNode } from '../graph/graph.ts'
+import { newInstanceFor } from '../graph/evaluate-resource.ts'
 
-export function culpritOf<C>({ path, definition }: Node<C>, error: unknown): Culprit {
+export function failureLocationOf<C>({ path, definition }: ResourceNode<C>, error: unknown): FailureLocation {
   const property = error instanceof Failure ? error.details.property : undefined
   const place = property === undefined ? definition.place : definition.properties.locate([property])
   return { path, type: definition.declaredType, place }
 }
 
 /** Records a node's failure on it and on the stacks around it. `acting` says that a hook was working on its object. */
-export function blame<C>(effort: Effort<C>, node: Node<C>, error: unknown, { acting }: { acting: boolean }): void {
+export function recordFailure<C>(
+  effort: OperationContext<C>,
+  node: ResourceNode<C>,
+  error: unknown,
+  { acting }: { acting: boolean },
+): void {
   const { run } = effort
   const { state } = run
   const { path } = node
-  const report = effort.fail(error, culpritOf(node, error))
+  const report = effort.fail(error, failureLocationOf(node, error))
   effort.windDown()
   if (!report) return
-  if (error instanceof Forbidden) state.record(path, 'UPDATE_FAILED', report.message, true)
+  if (error instanceof Forbidden) state.addEvent(path, 'UPDATE_FAILED', report.message, true)
   else {
     const blamed =
-      state.at(path).at(-1) ?? conceive(run, node, { properties: new Map(), metadata: null, pins: new Map() })
+      state.at(path).at(-1) ?? newInstanceFor(run, node, { properties: new Map(), metadata: null, pins: new Map() })
     if (acting || (!blamed.intended && !blamed.ready)) blamed.broken = true
     state.promote(blamed)
     run.transition(blamed, blamed.ready ? 'UPDATE' : 'CREATE', 'FAILED', report.message)

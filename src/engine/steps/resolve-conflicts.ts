@@ -1,13 +1,13 @@
 import type { TermDict } from '../../hot/value/value.ts'
-import { Claims, claimsOf, type Collision, mentions } from '../graph/conflicts.ts'
+import { Conflicts, exclusivesOf, type Conflict, mentions } from '../graph/conflicts.ts'
 import type { Mode } from '../graph/decide.ts'
-import type { Effort } from '../context/operation-context.ts'
+import type { OperationContext } from '../context/operation-context.ts'
 import { Failure } from '../model/failure.ts'
-import type { Node } from '../graph/graph.ts'
+import type { ResourceNode } from '../graph/graph.ts'
 import type { Instance } from '../state/instance.ts'
 import { inOrder } from '../graph/instance-order.ts'
-import { reasonToKeep, remove, type Removal } from './delete.ts'
-import type { Claim } from '../resource/resource-type.ts'
+import { reasonToKeep, deleteInstance, type DeleteOptions } from './delete.ts'
+import type { Exclusive } from '../resource/resource-type.ts'
 import type { Walk } from '../graph/walk.ts'
 
 const RECHECK_MILLIS = 50
@@ -15,22 +15,22 @@ const RECHECK_MILLIS = 50
 type Fate = 'staying' | 'going' | 'undecided'
 
 /** Gets the stack's outgoing objects out of the way of their successors, reversibly wherever that can be done. */
-export class Handover<C> {
-  private readonly effort: Effort<C>
+export class ConflictResolver<C> {
+  private readonly effort: OperationContext<C>
   private readonly walk: Walk<C>
-  private readonly claims: Claims<C>
+  private readonly claims: Conflicts<C>
   /** By path, the releases and removals under way. */
   private readonly turns = new Map<string, Promise<unknown>>()
 
   /** What each instance that has come this far will claim. */
-  private readonly wants = new Map<Instance, readonly Claim[]>()
+  private readonly wants = new Map<Instance, readonly Exclusive[]>()
   private readonly mode: Mode
 
-  constructor(effort: Effort<C>, walk: Walk<C>, mode: Mode) {
+  constructor(effort: OperationContext<C>, walk: Walk<C>, mode: Mode) {
     this.mode = mode
     this.effort = effort
     this.walk = walk
-    this.claims = new Claims(effort.run)
+    this.claims = new Conflicts(effort.run)
   }
 
   /** Resolves when nobody is working on the path's old instances. */
@@ -38,15 +38,15 @@ export class Handover<C> {
     await this.turns.get(path)
   }
 
-  async makeWay(node: Node<C>, self: Instance, properties: TermDict): Promise<void> {
-    const { run, brake } = this.effort
-    const claims = claimsOf(run, run.objectType(self), properties)
+  async resolveConflicts(node: ResourceNode<C>, self: Instance, properties: TermDict): Promise<void> {
+    const { run, cancellation } = this.effort
+    const claims = exclusivesOf(run, run.objectType(self), properties)
     this.wants.set(self, claims)
-    const open = (): Collision[] => this.claims.collisions(claims, self)
+    const open = (): Conflict[] => this.claims.find(claims, self)
     // A holder that the revision has not reached may let go by itself. If nothing else can move, the cloud decides.
     while (this.walk.busy > 1 && open().some(({ holder }) => this.fate(holder) === 'undecided')) {
       this.walk.busy--
-      await run.shop.clock.sleep(RECHECK_MILLIS, brake.halt).finally(() => this.walk.busy++)
+      await run.shop.clock.sleep(RECHECK_MILLIS, cancellation.draining).finally(() => this.walk.busy++)
     }
     for (const collision of open()) {
       const { holder } = collision
@@ -57,7 +57,7 @@ export class Handover<C> {
   }
 
   /** Whether a holder that cannot move before its successor does is known not to want these claims. */
-  private willLetGo({ holder, keys, releasable }: Collision): boolean {
+  private willLetGo({ holder, keys, releasable }: Conflict): boolean {
     if (!releasable || this.fate(holder) !== 'undecided') return false
     const wants = this.wants.get(holder)
     if (wants) return holder.ready && !wants.some(({ key }) => keys.includes(key))
@@ -98,7 +98,7 @@ export class Handover<C> {
     return turn
   }
 
-  private async release({ holder, keys }: Collision, heir: Node<C>): Promise<void> {
+  private async release({ holder, keys }: Conflict, heir: ResourceNode<C>): Promise<void> {
     const { run } = this.effort
     await run.ownership.require(holder)
     // Noted first so that a rollback takes it back, and again afterwards so that a retry does not skip it.
@@ -108,10 +108,10 @@ export class Handover<C> {
     await run.objectType(holder).release?.(run.context(holder), keys)
     holder.released = [...new Set([...(holder.released ?? []), ...keys])]
     run.state.touch(holder)
-    run.state.record(holder.path, 'UPDATE_IN_PROGRESS', `the old object made way for ${heir.path}`, false)
+    run.state.addEvent(holder.path, 'UPDATE_IN_PROGRESS', `the old object made way for ${heir.path}`, false)
   }
 
-  private async evict({ holder, keys }: Collision, heir: Node<C>): Promise<void> {
+  private async evict({ holder, keys }: Conflict, heir: ResourceNode<C>): Promise<void> {
     const { run } = this.effort
     if (this.isKept(holder)) return
     await run.ownership.require(holder)
@@ -128,7 +128,7 @@ export class Handover<C> {
     }
   }
 
-  private async removeAll(instances: readonly Instance[], removal: Removal): Promise<void> {
+  private async removeAll(instances: readonly Instance[], removal: DeleteOptions): Promise<void> {
     const errors: unknown[] = []
     await inOrder(this.effort.run.state, instances, 'users first', async (instance) => {
       await this.removeWithLinks(instance, removal).catch((error: unknown) => errors.push(error))
@@ -137,7 +137,7 @@ export class Handover<C> {
     if (errors.length > 0) throw errors[0]
   }
 
-  private async removeWithLinks(instance: Instance, removal: Removal): Promise<void> {
+  private async removeWithLinks(instance: Instance, removal: DeleteOptions): Promise<void> {
     const { run } = this.effort
     const isLink = (other: Instance): boolean =>
       other !== instance &&
@@ -147,8 +147,9 @@ export class Handover<C> {
       this.walk.nodes.get(other.path)?.instance !== other &&
       !this.isKept(other)
     const links = run.objectType(instance).link ? [] : run.state.all().filter(isLink)
-    for (const link of links) await this.inTurn(link, () => remove(this.effort, link, { reason: removal.reason }))
-    await this.inTurn(instance, () => remove(this.effort, instance, removal))
+    for (const link of links)
+      await this.inTurn(link, () => deleteInstance(this.effort, link, { reason: removal.reason }))
+    await this.inTurn(instance, () => deleteInstance(this.effort, instance, removal))
   }
 
   /** What is built on the holder, directly or not, and is on its way out anyway. Never anything that holds data. */

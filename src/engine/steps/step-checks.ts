@@ -1,16 +1,16 @@
 import { holdsData, requireLossAllowed } from '../state/data-loss.ts'
 import type { Mode } from '../graph/decide.ts'
-import type { Effort } from '../context/operation-context.ts'
+import type { OperationContext } from '../context/operation-context.ts'
 import { Failure, Forbidden, Unplanned } from '../model/failure.ts'
-import { isInherited, type Node } from '../graph/graph.ts'
+import { isInherited, type ResourceNode } from '../graph/graph.ts'
 import type { Takeover } from '../state/stack-record.ts'
 import { checkTakeovers } from '../context/other-owners.ts'
-import type { Choice } from '../graph/evaluate-resource.ts'
+import type { Decision } from '../graph/evaluate-resource.ts'
 
 const ACTIONS = { create: 'Create', adopt: 'Adopt', update: 'Update', rebuild: 'Rebuild', replace: 'Replace' } as const
 
 /** Why the type or the environment does not allow a step, if so. */
-export function refusalOf<C>({ definition }: Node<C>, choice: Choice, mode: Mode): Failure | undefined {
+export function refusalOf<C>({ definition }: ResourceNode<C>, choice: Decision, mode: Mode): Failure | undefined {
   const property = 'because' in choice ? choice.because[0] : undefined
   if (choice.kind === 'refuse') {
     const hint = 'Put the value back, or mark the resource unhealthy to have it replaced.'
@@ -27,7 +27,12 @@ export function refusalOf<C>({ definition }: Node<C>, choice: Choice, mode: Mode
 }
 
 /** What stands between a decision and its effect: a refusal, the approved plan, another owner and the pre hook. */
-export async function admit<C>(effort: Effort<C>, node: Node<C>, choice: Choice, mode: Mode): Promise<void> {
+export async function checkStep<C>(
+  effort: OperationContext<C>,
+  node: ResourceNode<C>,
+  choice: Decision,
+  mode: Mode,
+): Promise<void> {
   const { path, definition, type } = node
   const refusal = refusalOf(node, choice, mode)
   if (refusal) throw refusal
@@ -41,7 +46,7 @@ export async function admit<C>(effort: Effort<C>, node: Node<C>, choice: Choice,
 }
 
 /** Stops a step that would lose data without approval, or change or replace what another stack has taken. */
-async function guardObject<C>({ run, operation }: Effort<C>, choice: Choice): Promise<void> {
+async function guardObject<C>({ run, operation }: OperationContext<C>, choice: Decision): Promise<void> {
   if (!('instance' in choice) || choice.instance.kind !== 'object') return
   const { instance } = choice
   const replaced = choice.kind === 'replace'
@@ -51,7 +56,7 @@ async function guardObject<C>({ run, operation }: Effort<C>, choice: Choice): Pr
 }
 
 /** A plan does not see every adoption: it cannot look into a group whose size is not known yet. */
-export async function requireTakeover<C>({ run, operation }: Effort<C>, takeover: Takeover): Promise<void> {
+export async function requireTakeover<C>({ run, operation }: OperationContext<C>, takeover: Takeover): Promise<void> {
   const { id, marker } = takeover
   if (operation.takeovers?.some((planned) => planned.id === id && planned.marker === marker)) return
   if ((await checkTakeovers(run, [takeover], false)).length === 0) return

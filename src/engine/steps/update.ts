@@ -1,9 +1,9 @@
 import type { Reuse } from '../graph/decide.ts'
-import type { Run } from '../context/job-context.ts'
+import type { JobContext } from '../context/job-context.ts'
 import { typed } from '../resource/typed-properties.ts'
 
 /** Changes an object in place. What it touches is durable first, so that a retry or a rollback covers all of it. */
-export async function updateObject<C>(run: Run<C>, { instance, properties, changed }: Reuse): Promise<void> {
+export async function updateObject<C>(run: JobContext<C>, { instance, properties, changed }: Reuse): Promise<void> {
   const type = run.objectType(instance)
   const { releasing } = instance
   Object.assign(instance, { attempted: properties, dirty: changed, attributes: new Map(), released: undefined })

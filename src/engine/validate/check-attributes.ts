@@ -2,14 +2,14 @@ import type { Expression, Scope, StackIdentity } from '../../hot/core/definition
 import { TemplateError } from '../../hot/core/template-error.ts'
 import { didYouMean } from '../../hot/core/suggest.ts'
 import { type Term, UNKNOWN } from '../../hot/value/value.ts'
-import type { SurveyFindings } from './diagnostics.ts'
+import type { ValidatorDiagnostics } from './diagnostics.ts'
 import { provider } from '../resource/template-resource.ts'
 import type { CompositeType, Expansion, Nested, ResourceType } from '../resource/resource-type.ts'
 
 /** What validation knows of a stack's resources: their types and what they expand into, but no value. */
-export type Outline = Map<string, Outlined>
+export type TypeTree = Map<string, TypeNode>
 
-interface Outlined {
+interface TypeNode {
   readonly type: ResourceType<unknown>
   readonly expanded?: Expanded
   /** The operator has no signal URL. */
@@ -23,11 +23,11 @@ export function withoutSignalUrl(what: string): string {
 export interface Expanded {
   readonly identity: StackIdentity
   readonly expansion: Expansion
-  readonly outline: Outline
+  readonly outline: TypeTree
 }
 
 /** Heat finds a name that a nested template lacks only when it reads it: that fails a resource, but not the stack's outputs. */
-type Reader = 'resource' | 'output'
+type ExpressionUse = 'resource' | 'output'
 
 function nestedView({ identity, expansion, outline }: Expanded, read: Scope['attribute']): Nested {
   return {
@@ -50,7 +50,7 @@ function compositeFault(
   type: CompositeType,
   expanded: Expanded,
   [name, ...path]: readonly [string, ...Term[]],
-  reader: Reader,
+  reader: ExpressionUse,
 ): string | undefined {
   if (type === provider && reader === 'output') return undefined
   let fault: string | undefined
@@ -70,10 +70,10 @@ function compositeFault(
 }
 
 function attributeFault(
-  outline: Outline,
+  outline: TypeTree,
   resource: string,
   attribute: readonly [string, ...Term[]],
-  reader: Reader,
+  reader: ExpressionUse,
 ): string | undefined {
   const { type, expanded, unreachable } = outline.get(resource) ?? {}
   if (type?.kind === 'composite') return expanded && compositeFault(type, expanded, attribute, reader)
@@ -89,7 +89,12 @@ function attributeFault(
  * Evaluates with every reference and attribute unknown, and reports each attribute that does not exist. Other errors
  * are reported for a resource only: in an output they do not stop the stack.
  */
-export function preview(expression: Expression, outline: Outline, reader: Reader, findings: SurveyFindings): Term {
+export function checkExpression(
+  expression: Expression,
+  outline: TypeTree,
+  reader: ExpressionUse,
+  findings: ValidatorDiagnostics,
+): Term {
   const faults = new Set<string>()
   const scope: Scope = {
     reference: () => UNKNOWN,

@@ -1,10 +1,10 @@
 import type { Lookup } from '../../hot/core/definition.ts'
-import { Findings } from '../../hot/core/diagnostics.ts'
+import { Diagnostics } from '../../hot/core/diagnostics.ts'
 import { type Place, type Problem, TemplateError } from '../../hot/core/template-error.ts'
 
 /** What validation has found so far. Members of a group repeat each other, so each finding is kept once. */
-export class SurveyFindings {
-  readonly errors = new Findings()
+export class ValidatorDiagnostics {
+  readonly errors = new Diagnostics()
   readonly warnings: Problem[] = []
   private readonly seen = new Set<string>()
   private readonly lookupsByName = new Map<string, Lookup>()

@@ -2,7 +2,7 @@ import type { StackInput } from '../../hot/core/definition.ts'
 import { checkExpiries } from '../../hot/constraints/expiry.ts'
 import { type Problem, TemplateError } from '../../hot/core/template-error.ts'
 import { UNKNOWN } from '../../hot/value/value.ts'
-import type { SurveyOptions } from './validator.ts'
+import type { ValidatorOptions } from './validator.ts'
 import { type Validated, validateStack } from './validate.ts'
 
 const NO_STACK = { name: UNKNOWN, id: UNKNOWN, projectId: UNKNOWN, region: UNKNOWN } as const
@@ -15,7 +15,7 @@ function isInProperties({ place }: Problem): boolean {
  * Validation without a cloud or parameter values. Many templates have a placeholder for a default, such as an empty
  * address, and are sound once that parameter is given: such faults are warnings here. Throws TemplateError.
  */
-export function validateOffline<C>(input: StackInput, options: SurveyOptions<C>, now: number): Validated {
+export function validateOffline<C>(input: StackInput, options: ValidatorOptions<C>, now: number): Validated {
   const attempt = (openDefaults: boolean): Validated | TemplateError => {
     try {
       const offline = { ...options, missingParameters: 'unknown', openDefaults } as const

@@ -3,19 +3,19 @@ import type { Lookup, StackDefinition, StackIdentity, StackInput } from '../../h
 import { type LoadOptions, loadStack } from '../../hot/bind/load.ts'
 import { type Problem, TemplateError } from '../../hot/core/template-error.ts'
 import { withinTotal } from '../../hot/core/budget.ts'
-import type { Outline } from './check-attributes.ts'
+import type { TypeTree } from './check-attributes.ts'
 import type { TypeInRegion } from '../graph/recovery.ts'
 import type { Catalogue } from '../resource/resource-type.ts'
-import { Survey, type SurveyOptions, TooLarge } from './validator.ts'
+import { Validator, type ValidatorOptions, TooLarge } from './validator.ts'
 
-export interface ValidateOptions<C> extends SurveyOptions<C> {
+export interface ValidateOptions<C> extends ValidatorOptions<C> {
   readonly parametersFromManifest?: boolean
   readonly onHidden?: LoadOptions['onHidden']
 }
 
 export interface Validated {
   readonly stack: StackDefinition
-  readonly outline?: Outline
+  readonly outline?: TypeTree
   readonly lookups: Lookup[]
   /** For `checkExpiries`. */
   readonly expiries: Lookup[]
@@ -42,7 +42,7 @@ export function builtinTypes({ types, missing }: Catalogue<unknown>): LoadOption
 export function validateStack<C>(input: StackInput, identity: StackIdentity, options: ValidateOptions<C>): Validated {
   const { catalogue, ...loading } = options
   const examine = (
-    survey: Survey,
+    survey: Validator,
     report?: (problem: Problem) => void,
   ): Pick<Validated, 'stack' | 'outline'> | undefined => {
     const { findings } = survey
@@ -59,7 +59,7 @@ export function validateStack<C>(input: StackInput, identity: StackIdentity, opt
     }
   }
 
-  const survey = new Survey(identity, options)
+  const survey = new Validator(identity, options)
   const examined = examine(survey)
   if (examined) {
     const { givenNames, resources, findings } = survey
@@ -79,7 +79,7 @@ export function validateStack<C>(input: StackInput, identity: StackIdentity, opt
     }
   }
   // A stack that is loaded to go on past its problems must never run, so only this second survey gets one.
-  const thorough = new Survey(identity, options)
+  const thorough = new Validator(identity, options)
   examine(thorough, (problem) => thorough.findings.report(problem))
   const { problems } = thorough.findings.errors
   throw new TemplateError(problems.length > 0 ? problems : survey.findings.errors.problems)

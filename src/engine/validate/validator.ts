@@ -3,17 +3,17 @@ import type { Limits } from '../../hot/core/limits.ts'
 import { type Place, TemplateError } from '../../hot/core/template-error.ts'
 import { sizeOf } from '../../hot/value/size.ts'
 import { reveal, type TermDict, UNKNOWN } from '../../hot/value/value.ts'
-import { Bulk, checkOutputsSize } from '../limits/size-limit.ts'
+import { SizeLimit, checkOutputsSize } from '../limits/size-limit.ts'
 import { deprecations, policyFault } from './check-definition.ts'
-import { type Expanded, type Outline, preview, withoutSignalUrl } from './check-attributes.ts'
+import { type Expanded, type TypeTree, checkExpression, withoutSignalUrl } from './check-attributes.ts'
 import { checkProperties, checkUpdatePolicy } from '../resource/check-properties.ts'
 import { typeOf } from '../resource/template-resource.ts'
 import type { TypeInRegion } from '../graph/recovery.ts'
 import type { Catalogue, CompositeType, Expanding, Expansion, ResourceType } from '../resource/resource-type.ts'
-import { SurveyFindings } from './diagnostics.ts'
+import { ValidatorDiagnostics } from './diagnostics.ts'
 import { typed } from '../resource/typed-properties.ts'
 
-export interface SurveyOptions<C = unknown> {
+export interface ValidatorOptions<C = unknown> {
   readonly catalogue: Catalogue<C>
   readonly limits: Limits
   readonly missingParameters?: 'error' | 'unknown'
@@ -33,29 +33,29 @@ const ONE_MEMBER = { members: ['sample'] }
 export class TooLarge extends Error {}
 
 /** Visits every resource at every depth, with each reference and attribute unknown. */
-export class Survey {
-  readonly findings = new SurveyFindings()
+export class Validator {
+  readonly findings = new ValidatorDiagnostics()
   readonly givenNames = new Map<string, Set<string>>()
   readonly objectTypes = new Map<string, TypeInRegion>()
   readonly memberTypes = new Map<string, TypeInRegion>()
   resources = 0
   private visited = 0
-  private readonly bulk: Bulk
-  private readonly options: SurveyOptions
+  private readonly sizeLimit: SizeLimit
+  private readonly options: ValidatorOptions
   private readonly nestedIdentity: StackIdentity
 
-  constructor(identity: StackIdentity, options: SurveyOptions) {
+  constructor(identity: StackIdentity, options: ValidatorOptions) {
     this.options = options
-    this.bulk = new Bulk(options.limits)
+    this.sizeLimit = new SizeLimit(options.limits)
     this.nestedIdentity = { ...identity, name: UNKNOWN, id: UNKNOWN }
   }
 
-  stack(stack: StackDefinition, place?: Place, unsampled = 0): Outline {
+  stack(stack: StackDefinition, place?: Place, unsampled = 0): TypeTree {
     this.findings.lookUp(stack.lookups)
     this.count(stack.resources.size + unsampled, place)
     this.weigh(stack, place)
     this.visited += stack.resources.size
-    const outline: Outline = new Map()
+    const outline: TypeTree = new Map()
     let smallest = Infinity
     for (const definition of dependenciesFirst(stack)) {
       const before = this.resources
@@ -67,7 +67,8 @@ export class Survey {
     }
     if (unsampled > 0) this.count(smallest * unsampled, place)
     let bytes = 0
-    for (const output of stack.outputs.values()) bytes += sizeOf(preview(output, outline, 'output', this.findings))
+    for (const output of stack.outputs.values())
+      bytes += sizeOf(checkExpression(output, outline, 'output', this.findings))
     if (!place) this.findings.attempt(undefined, () => checkOutputsSize(bytes, this.options.limits))
     return outline
   }
@@ -82,7 +83,7 @@ export class Survey {
 
   private weigh(stack: StackDefinition, place: Place | undefined): void {
     try {
-      this.bulk.addParameters(stack, place)
+      this.sizeLimit.addParameters(stack, place)
     } catch (error) {
       if (!(error instanceof TemplateError)) throw error
       for (const { message } of error.problems) this.findings.errors.add(place, message)
@@ -90,7 +91,7 @@ export class Survey {
     }
   }
 
-  private resource(stack: StackDefinition, definition: ResourceDefinition, outline: Outline): void {
+  private resource(stack: StackDefinition, definition: ResourceDefinition, outline: TypeTree): void {
     const type = this.findings.attempt(definition.place, () => typeOf(this.options.catalogue, definition))
     if (!type) return
     outline.set(definition.name, { type, unreachable: this.options.signals === false })
@@ -121,15 +122,15 @@ export class Survey {
   private properties(
     type: ResourceType<unknown>,
     definition: ResourceDefinition,
-    outline: Outline,
+    outline: TypeTree,
   ): TermDict | undefined {
     const { properties, place } = definition
-    const given = preview(properties, outline, 'resource', this.findings)
+    const given = checkExpression(properties, outline, 'resource', this.findings)
     const checked = this.findings.attempt(place, () =>
       checkProperties(type, given, (path) => properties.locate(path), this.options.limits, definition.description),
     )
     for (const warning of deprecations(type, definition, given)) this.findings.warn(warning)
-    for (const { property, message } of (checked && type.advise?.(checked.terms)) ?? []) {
+    for (const { property, message } of (checked && type.warnings?.(checked.terms)) ?? []) {
       this.findings.warn({ place: properties.locate(property === undefined ? [] : [property]), message })
     }
     this.findings.lookUp(checked?.lookups ?? [])
@@ -140,14 +141,14 @@ export class Survey {
     return checked?.terms
   }
 
-  private facade(type: ResourceType<unknown>, definition: ResourceDefinition, outline: Outline): Facade {
+  private facade(type: ResourceType<unknown>, definition: ResourceDefinition, outline: TypeTree): Facade {
     const { metadata, updatePolicy, deletionPolicy, place } = definition
-    const given = preview(updatePolicy, outline, 'resource', this.findings)
+    const given = checkExpression(updatePolicy, outline, 'resource', this.findings)
     const policy = this.findings.attempt(place, () =>
       checkUpdatePolicy(type, given, (path) => updatePolicy.locate(path), this.options.limits),
     )
     return {
-      metadata: preview(metadata, outline, 'resource', this.findings),
+      metadata: checkExpression(metadata, outline, 'resource', this.findings),
       updatePolicy: policy ?? UNKNOWN,
       deletionPolicy,
     }
@@ -155,7 +156,7 @@ export class Survey {
 
   /** A scaling group that starts empty may have members in the cloud. What is wrong with one is reported when it is made. */
   private noteMemberTypes(expand: () => Expansion): void {
-    const scratch = new Survey(this.nestedIdentity, this.options)
+    const scratch = new Validator(this.nestedIdentity, this.options)
     scratch.findings.region = this.findings.region
     scratch.findings.attempt(undefined, () => scratch.stack(expand().stack))
     for (const [key, type] of [...scratch.objectTypes, ...scratch.memberTypes]) this.memberTypes.set(key, type)
@@ -171,7 +172,7 @@ export class Survey {
     const properties = typed(type.properties, given.terms)
     const reserve: Expanding['reserve'] = (members, ...each) => {
       // Too many members have a message of their own.
-      if (members <= this.options.limits.resources) this.bulk.reserve(given.definition, members, ...each)
+      if (members <= this.options.limits.resources) this.sizeLimit.reserve(given.definition, members, ...each)
     }
     const expansion = this.findings.attempt(place, () =>
       type.expand({ ...given, properties, identity, room: Infinity, sample, reserve }),

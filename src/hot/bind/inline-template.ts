@@ -1,6 +1,6 @@
 import type { Embedding, ResourceDefinition, SourceFile } from '../core/definition.ts'
-import type { Findings } from '../core/diagnostics.ts'
-import type { Library } from '../template/files.ts'
+import type { Diagnostics } from '../core/diagnostics.ts'
+import type { TemplateFiles } from '../template/files.ts'
 import { bindParameters, type BoundParameters, type Given } from '../template/parameters.ts'
 import { type Place, TemplateError } from '../core/template-error.ts'
 import type { Tree } from './stack.ts'
@@ -9,7 +9,7 @@ import type { Template } from '../template/template.ts'
 
 /** `origins` are the template that names it, and then that template's ancestors. */
 export function embeddedFile(
-  library: Library,
+  library: TemplateFiles,
   resource: ResourceDefinition,
   { template, from }: Embedding,
   origins: readonly string[],
@@ -30,7 +30,7 @@ export function embeddedParameters(
   template: Template,
   resource: ResourceDefinition,
   { parameters, from }: Embedding,
-  findings: Findings,
+  findings: Diagnostics,
 ): BoundParameters {
   const values = new Map<string, Given>()
   for (const [name, value] of parameters) {

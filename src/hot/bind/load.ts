@@ -1,8 +1,8 @@
 import type { ParameterType } from '../constraints/convert.ts'
 import type { StackDefinition, StackIdentity, StackInput } from '../core/definition.ts'
 import { mergeEnvironments, type Environment } from '../template/environment.ts'
-import { Findings } from '../core/diagnostics.ts'
-import { Library } from '../template/files.ts'
+import { Diagnostics } from '../core/diagnostics.ts'
+import { TemplateFiles } from '../template/files.ts'
 import type { Limits } from '../core/limits.ts'
 import type { ParameterSchema } from '../template/parameter-schema.ts'
 import { bindParameters, type Given, type Givens, type OnHidden } from '../template/parameters.ts'
@@ -44,8 +44,8 @@ export function loadStack(input: StackInput, identity: StackIdentity, options: L
 
 function bindRoot(input: StackInput, identity: StackIdentity, options: LoadOptions): StackDefinition {
   const { limits, report, builtin, onHidden } = options
-  const findings = new Findings(report)
-  const library = new Library(input, limits)
+  const findings = new Diagnostics(report)
+  const library = new TemplateFiles(input, limits)
   const template = library.template(input.template)
   findings.addAll(template.problems)
 
@@ -89,7 +89,7 @@ function withBlanksOpen(defaults: Givens): Givens {
 }
 
 /** The other files are parsed only if an environment sets a parameter that the root template lacks. */
-function parameterTypes(root: Template, library: Library): (name: string) => ParameterType | undefined {
+function parameterTypes(root: Template, library: TemplateFiles): (name: string) => ParameterType | undefined {
   let others: Template['parameters'] | undefined
   return (name) => {
     if (root.parameters.has(name)) return root.parameters.get(name)?.type
@@ -98,7 +98,7 @@ function parameterTypes(root: Template, library: Library): (name: string) => Par
   }
 }
 
-function givenValues(explicit: TermDict, environment: Environment, template: Template, findings: Findings): Givens {
+function givenValues(explicit: TermDict, environment: Environment, template: Template, findings: Diagnostics): Givens {
   const values = new Map<string, Given>(environment.parameters)
   for (const [name, value] of explicit) {
     const locate = (): Place => template.locate([template.version.words.parameters, name])
@@ -111,7 +111,7 @@ function givenValues(explicit: TermDict, environment: Environment, template: Tem
   return values
 }
 
-function checkManifestValues(values: TermDict, template: Template, findings: Findings): void {
+function checkManifestValues(values: TermDict, template: Template, findings: Diagnostics): void {
   for (const [name, value] of values) {
     const schema = template.parameters.get(name)
     if (schema?.type !== 'string' || (typeof value !== 'boolean' && typeof value !== 'number')) continue

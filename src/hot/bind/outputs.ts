@@ -1,8 +1,8 @@
 import type { Expression, Scope } from '../core/definition.ts'
 import type { Evaluator, Path } from '../evaluate/evaluator.ts'
 import { bindExpression } from '../evaluate/expression.ts'
-import type { Findings } from '../core/diagnostics.ts'
-import { Inspector } from '../evaluate/static-check.ts'
+import type { Diagnostics } from '../core/diagnostics.ts'
+import { StaticChecker } from '../evaluate/static-check.ts'
 import { typeName } from '../value/python.ts'
 import { concealLiterals } from '../template/secret-template.ts'
 import { didYouMean } from '../core/suggest.ts'
@@ -14,7 +14,7 @@ export function bindOutputs(
   { outputs, secret }: Template,
   nested: boolean,
   evaluator: Evaluator,
-  findings: Findings,
+  findings: Diagnostics,
 ): Map<string, Expression> {
   const { words, format, hasConditions, functions } = evaluator.version
   const keys = [words.value, words.description, ...(hasConditions ? [words.condition] : [])]
@@ -32,7 +32,7 @@ export function bindOutputs(
   )
 }
 
-function readValue(output: Value, path: Path, evaluator: Evaluator, findings: Findings): Term {
+function readValue(output: Value, path: Path, evaluator: Evaluator, findings: Diagnostics): Term {
   const { words, hasConditions } = evaluator.version
   const value = isDict(output) ? output.get(words.value) : undefined
   if (!isDict(output) || value === undefined) {
@@ -43,7 +43,7 @@ function readValue(output: Value, path: Path, evaluator: Evaluator, findings: Fi
     findings.add(evaluator.locate(path), `the output ${fault}.${hint ?? ''}`)
     return UNKNOWN
   }
-  const inspector = new Inspector(evaluator, findings)
+  const inspector = new StaticChecker(evaluator, findings)
   const enabled = inspector.decide(hasConditions ? (output.get(words.condition) ?? null) : null, [
     ...path,
     words.condition,

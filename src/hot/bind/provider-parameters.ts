@@ -1,6 +1,6 @@
 import { refuse, splitList, type ParameterType } from '../constraints/convert.ts'
 import type { ResourceDefinition } from '../core/definition.ts'
-import type { Findings } from '../core/diagnostics.ts'
+import type { Diagnostics } from '../core/diagnostics.ts'
 import { dumps } from '../value/json.ts'
 import type { Limits } from '../core/limits.ts'
 import { ParameterChecker, type Given, type Givens } from '../template/parameters.ts'
@@ -19,7 +19,7 @@ export function propertiesToParameters(
   properties: TermDict,
   template: Template,
   limits: Limits,
-  findings: Findings,
+  findings: Diagnostics,
 ): Givens {
   const givens = new Map<string, Given>()
   for (const [name, term] of properties) {

@@ -2,9 +2,9 @@ import type { DeletionPolicy, Expression, ResourceDefinition, Scope } from '../c
 import { breakCycles } from './dependencies.ts'
 import { BEFORE_CREATION, type Evaluator, type Path } from '../evaluate/evaluator.ts'
 import { bindDictExpression, bindExpression } from '../evaluate/expression.ts'
-import type { Findings } from '../core/diagnostics.ts'
+import type { Diagnostics } from '../core/diagnostics.ts'
 import type { Truth } from '../functions/call.ts'
-import { Inspector } from '../evaluate/static-check.ts'
+import { StaticChecker } from '../evaluate/static-check.ts'
 import { TemplateError, type Place, type Problem } from '../core/template-error.ts'
 import { str } from '../value/python.ts'
 import { quote } from '../value/quote.ts'
@@ -25,7 +25,7 @@ const UNKNOWN_ATTRIBUTES: Scope = { ...NULL_ATTRIBUTES, attribute: () => UNKNOWN
 
 export interface ResourceContext {
   readonly evaluator: Evaluator
-  readonly findings: Findings
+  readonly findings: Diagnostics
   readonly registry: Registry
   /** The evaluator's view of which resources exist, which is filled in here. */
   readonly enabled: Map<string, Truth>
@@ -36,12 +36,12 @@ export interface ResourceContext {
 /** Turns a template's `resources` into definitions. */
 export class ResourceBinder {
   private readonly context: ResourceContext
-  private readonly inspector: Inspector
+  private readonly inspector: StaticChecker
   private readonly needs = new Map<string, Map<string, boolean>>()
 
   constructor(context: ResourceContext) {
     this.context = context
-    this.inspector = new Inspector(context.evaluator, context.findings)
+    this.inspector = new StaticChecker(context.evaluator, context.findings)
   }
 
   bind(resources: TermDict): Map<string, ResourceDefinition> {

@@ -12,10 +12,10 @@ import type {
 import { embeddedFile, embeddedParameters } from './inline-template.ts'
 import type { Environment } from '../template/environment.ts'
 import { Evaluator } from '../evaluate/evaluator.ts'
-import { Findings } from '../core/diagnostics.ts'
+import { Diagnostics } from '../core/diagnostics.ts'
 import { asText, Misuse, type Bindings, type Truth } from '../functions/call.ts'
-import { Inspector } from '../evaluate/static-check.ts'
-import type { Library } from '../template/files.ts'
+import { StaticChecker } from '../evaluate/static-check.ts'
+import type { TemplateFiles } from '../template/files.ts'
 import type { Limits } from '../core/limits.ts'
 import { templateOfMembers } from './members.ts'
 import { bindOutputs } from './outputs.ts'
@@ -32,13 +32,13 @@ import { checkSize } from '../yaml/index.ts'
 
 /** What the root stack and all that is nested in it share. */
 export interface Tree {
-  readonly library: Library
+  readonly library: TemplateFiles
   readonly environment: Environment
   readonly limits: Limits
   readonly builtin: BuiltinTypes | undefined
   readonly onHidden: OnHidden | undefined
   /** Present when problems are reported as they are found, and not thrown. */
-  readonly findings: Findings | undefined
+  readonly findings: Diagnostics | undefined
 }
 
 /** How a stack comes to be. */
@@ -67,7 +67,7 @@ export class BoundStack implements StackDefinition {
   private readonly lineage: readonly Placement[]
   private readonly providers = new Map<string, { readonly file: SourceFile; readonly mapping: Mapping }>()
 
-  constructor(tree: Tree, placement: Placement, findings: Findings) {
+  constructor(tree: Tree, placement: Placement, findings: Diagnostics) {
     const { template, parameters, registry, parent } = placement
     this.tree = tree
     this.placement = placement
@@ -78,7 +78,7 @@ export class BoundStack implements StackDefinition {
 
     const enabled = new Map<string, Truth>([...template.resources.keys()].map((name) => [name, UNKNOWN]))
     const evaluator = new Evaluator(template.version, this.bindings(enabled), template.conditions, template.locate)
-    new Inspector(evaluator, findings).conditions(template.conditions)
+    new StaticChecker(evaluator, findings).conditions(template.conditions)
     const implement = this.implement.bind(this)
     this.resources = new ResourceBinder({ evaluator, findings, registry, enabled, implement }).bind(template.resources)
     this.outputs = bindOutputs(template, parent !== undefined, evaluator, findings)
@@ -105,7 +105,7 @@ export class BoundStack implements StackDefinition {
     const provider = this.providers.get(resource.name)
     if (!provider) throw TemplateError.at(resource.place, `${resource.declaredType} is not a template`)
     const template = library.template(provider.file)
-    const findings = this.tree.findings ?? new Findings()
+    const findings = this.tree.findings ?? new Diagnostics()
     findings.addAll(template.problems)
     this.checkStandIn(resource, template, provider.mapping, findings)
     const sources = {
@@ -126,7 +126,7 @@ export class BoundStack implements StackDefinition {
   embed(resource: ResourceDefinition, embedding: Embedding, facade: Facade, identity: StackIdentity): StackDefinition {
     const { library } = this.tree
     const template = library.template(embeddedFile(library, resource, embedding, this.origins))
-    const findings = this.tree.findings ?? new Findings()
+    const findings = this.tree.findings ?? new Diagnostics()
     findings.addAll(template.problems)
     const parameters = withinTotal(this.tree.limits, () =>
       embeddedParameters(this.tree, template, resource, embedding, findings),
@@ -146,10 +146,10 @@ export class BoundStack implements StackDefinition {
       parent: { stack: this, resource },
       generated: true,
     }
-    return this.descend(placement, resource, this.tree.findings ?? new Findings())
+    return this.descend(placement, resource, this.tree.findings ?? new Diagnostics())
   }
 
-  private checkStandIn(resource: ResourceDefinition, template: Template, used: Mapping, findings: Findings): void {
+  private checkStandIn(resource: ResourceDefinition, template: Template, used: Mapping, findings: Diagnostics): void {
     const { builtin, library, environment } = this.tree
     const original = this.placement.registry.resolve(resource.declaredType, resource.name, used)
     const outline =
@@ -166,7 +166,7 @@ export class BoundStack implements StackDefinition {
   }
 
   /** A template may include itself while a condition or its parameters bring that to an end. */
-  private descend(child: Placement, resource: ResourceDefinition, findings: Findings): StackDefinition {
+  private descend(child: Placement, resource: ResourceDefinition, findings: Diagnostics): StackDefinition {
     const { nestingDepth } = this.tree.limits
     const repeated = this.lineage.findIndex((ancestor) => isRepetition(ancestor, child))
     if (repeated >= 0) {
@@ -185,7 +185,7 @@ export class BoundStack implements StackDefinition {
   }
 
   /** Stands in for a recursion whose depth is not known yet. */
-  private postponed(child: Placement, findings: Findings): StackDefinition {
+  private postponed(child: Placement, findings: Diagnostics): StackDefinition {
     const { template } = child
     const blank = new Map([[template.version.words.value, null]])
     const outputs = new Map([...template.outputs.keys()].map((name) => [name, blank]))

@@ -8,7 +8,7 @@ import { quote } from '../value/quote.ts'
 import { compileRegex, matchesWhole, RegexError, type PythonRegex } from '../regex/index.ts'
 import { didYouMean } from '../core/suggest.ts'
 import { equal, hasSecret, isDict, isKnown, isList, reveal, type Term, type Value } from '../value/value.ts'
-import { spend, weightOf } from '../core/budget.ts'
+import { charge, weightOf } from '../core/budget.ts'
 
 interface Bounds {
   readonly min?: number | bigint
@@ -29,7 +29,7 @@ export type Constraint = { readonly description?: string } & (
  */
 export function checkConstraint(constraint: Constraint, term: Term, type: string, limits: Limits): string | undefined {
   if (!isKnown(term)) return undefined
-  spend(stepsFor(constraint, term))
+  charge(stepsFor(constraint, term))
   const fault = findFault(constraint, term, type, limits)
   if (fault === undefined) return undefined
   return `${quote(term)} ${fault}${constraint.description ? ` (${constraint.description.trim()})` : ''}`

@@ -12,7 +12,7 @@ export const RESOURCE_STEPS = 100
 export const BYTE_STEPS = 1 / 16
 
 /** Not a TemplateError, so that nothing that gathers errors goes on after it. `withinTotal` turns it into one. */
-export class Overworked extends Error {
+export class BudgetExceeded extends Error {
   place: Place | undefined
 }
 
@@ -33,7 +33,7 @@ export function withinTotal<T>(limits: Limits, task: () => T): T {
   try {
     return task()
   } catch (error) {
-    throw error instanceof Overworked ? TemplateError.at(error.place, error.message) : error
+    throw error instanceof BudgetExceeded ? TemplateError.at(error.place, error.message) : error
   } finally {
     current = undefined
   }
@@ -64,15 +64,15 @@ export function foretell(steps: number): void {
   current?.limits.toll?.(steps)
 }
 
-export function spend(steps: number = 1): void {
+export function charge(steps: number = 1): void {
   if (!current) return
   const { expressionSteps, totalSteps, toll } = current.limits
   toll?.(steps)
   if ((current.expression -= steps) < 0) {
-    throw new Overworked(`this expression's work is past the limit of ${expressionSteps} steps`)
+    throw new BudgetExceeded(`this expression's work is past the limit of ${expressionSteps} steps`)
   }
   if ((current.total -= steps) < 0) {
-    throw new Overworked(
+    throw new BudgetExceeded(
       `the stack's functions and constraints together work past the limit of ${totalSteps} steps and ${STEPS_PER_RESOURCE} a resource`,
     )
   }
@@ -83,7 +83,7 @@ export function workingAt<T>(locate: () => Place, task: () => T): T {
   try {
     return task()
   } catch (error) {
-    if (error instanceof Overworked) error.place ??= locate()
+    if (error instanceof BudgetExceeded) error.place ??= locate()
     throw error
   }
 }

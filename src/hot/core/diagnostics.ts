@@ -8,7 +8,7 @@ const MOST_PROBLEMS = 200
 class TooManyProblems extends TemplateError {}
 
 /** Gathers problems, each once, so that one pass can name them all. */
-export class Findings {
+export class Diagnostics {
   private readonly found = new Map<string, Problem>()
   private readonly report: ((problem: Problem) => void) | undefined
 

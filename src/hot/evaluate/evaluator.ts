@@ -1,13 +1,13 @@
 import type { PathStep, Scope } from '../core/definition.ts'
 import { checkResultSize, Misuse, type Bindings, type Call, type Intrinsic, type Truth } from '../functions/call.ts'
 import { noSuch } from '../functions/lookup.ts'
-import type { Vocabulary } from '../functions/function-table.ts'
+import type { FunctionTable } from '../functions/function-table.ts'
 import { TemplateError, type Place, type Problem } from '../core/template-error.ts'
 import { typeName } from '../value/python.ts'
 import { sizeOf } from '../value/size.ts'
 import { isDict, isKnown, isList, reveal, UNKNOWN, type Term, type TermDict } from '../value/value.ts'
 import type { Version } from './versions.ts'
-import { Overworked, spend, weightOf, withinExpression } from '../core/budget.ts'
+import { BudgetExceeded, charge, weightOf, withinExpression } from '../core/budget.ts'
 import { childOf } from '../yaml/source-map.ts'
 
 export type Path = readonly PathStep[]
@@ -32,13 +32,13 @@ const MOST_PROBLEMS = 20
 const CALL_STEPS = 4
 
 export interface Context {
-  readonly vocabulary: Vocabulary
+  readonly vocabulary: FunctionTable
   readonly scope: Scope
 }
 
 /** A function passes over its arguments. */
 function charged<T extends Term>(argument: T): T {
-  spend(weightOf(argument))
+  charge(weightOf(argument))
   return argument
 }
 
@@ -81,7 +81,7 @@ export class Evaluator {
     try {
       return work()
     } catch (error) {
-      if (error instanceof Overworked) error.place ??= this.locate(path)
+      if (error instanceof BudgetExceeded) error.place ??= this.locate(path)
       if (error instanceof Misuse) throw TemplateError.at(this.locate(path), error.message)
       if (!(error instanceof TemplateError) || error.problems.every(({ place }) => place)) throw error
       throw new TemplateError(
@@ -124,7 +124,7 @@ export class Evaluator {
       return this.located(at, () => {
         if (this.nesting > MAX_NESTING)
           throw new Misuse(`functions and conditions nest past the limit of ${MAX_NESTING}`)
-        spend(CALL_STEPS)
+        charge(CALL_STEPS)
         const outcome = found
           ? this.invoke(found.intrinsic, this.call(found.name, found.args, at, context), at, context)
           : this.resolveContainer(written, path, context)
@@ -165,7 +165,7 @@ export class Evaluator {
     const problems = new Set<Problem>()
     let bytes = 0
     for (const [step, item] of items) {
-      spend()
+      charge()
       try {
         const outcome = context.vocabulary.containsCall(item) ? this.resolve(item, [...path, step], context) : item
         if (outcome !== OMITTED) resolved.push([step, outcome])

@@ -4,7 +4,7 @@ import { TemplateError } from '../core/template-error.ts'
 import { truthy, typeName } from '../value/python.ts'
 import { sizeOf } from '../value/size.ts'
 import { isDict, reveal, UNKNOWN, type Term } from '../value/value.ts'
-import { BYTE_STEPS, credit, spend, weightOf, withinTotal } from '../core/budget.ts'
+import { BYTE_STEPS, credit, charge, weightOf, withinTotal } from '../core/budget.ts'
 
 /** Whoever takes a result passes over it too, but lightly. */
 const RESULT_SHARE = 0.2
@@ -14,7 +14,7 @@ export function bindExpression(evaluator: Evaluator, written: Term, path: Path):
   const evaluate = (scope: Scope): Term => {
     credit(evaluator, stack.resources.size + 1)
     const result = evaluator.evaluate(written, path, { vocabulary: version.functions, scope })
-    evaluator.located(path, () => spend(weightOf(result) * RESULT_SHARE))
+    evaluator.located(path, () => charge(weightOf(result) * RESULT_SHARE))
     stack.limits.toll?.(sizeOf(result) * BYTE_STEPS)
     return result
   }

@@ -1,14 +1,14 @@
 import { BEFORE_CREATION, type Context, type Evaluator, type Path } from './evaluator.ts'
-import type { Findings } from '../core/diagnostics.ts'
+import type { Diagnostics } from '../core/diagnostics.ts'
 import { DisabledReference, type Call, type Intrinsic, type Truth } from '../functions/call.ts'
-import type { Vocabulary } from '../functions/function-table.ts'
+import type { FunctionTable } from '../functions/function-table.ts'
 import { TemplateError } from '../core/template-error.ts'
 import { didYouMean } from '../core/suggest.ts'
 import { isDict, isList, UNKNOWN, type Term, type TermDict } from '../value/value.ts'
-import { spend, workingAt } from '../core/budget.ts'
+import { charge, workingAt } from '../core/budget.ts'
 import { childOf } from '../yaml/source-map.ts'
 
-export interface Inspection {
+export interface StaticCheck {
   /** Also make the checks that Heat makes only of what it will use. */
   readonly validate: boolean
   /** What holds the expression has a condition that is not known yet. */
@@ -17,23 +17,23 @@ export interface Inspection {
   readonly onRead?: (resource: string, certain: boolean) => void
 }
 
-interface Walk extends Inspection {
+interface Walk extends StaticCheck {
   readonly context: Context
   /** Within a branch that may not be taken, where Heat would overlook any fault. */
   readonly tentative: boolean
 }
 
 /** Finds what is wrong with expressions, and what they read, without asking anything of a resource. */
-export class Inspector {
+export class StaticChecker {
   private readonly evaluator: Evaluator
-  private readonly findings: Findings
+  private readonly findings: Diagnostics
 
-  constructor(evaluator: Evaluator, findings: Findings) {
+  constructor(evaluator: Evaluator, findings: Diagnostics) {
     this.evaluator = evaluator
     this.findings = findings
   }
 
-  expression(written: Term, path: Path, inspection: Inspection): void {
+  expression(written: Term, path: Path, inspection: StaticCheck): void {
     const context = { vocabulary: this.evaluator.version.functions, scope: BEFORE_CREATION }
     workingAt(
       () => this.evaluator.locate(path),
@@ -66,7 +66,7 @@ export class Inspector {
 
   private walk(written: Term, path: Path, walk: Walk): void {
     const { vocabulary } = walk.context
-    spend()
+    charge()
     if (!vocabulary.containsCall(written)) return
     const found = vocabulary.callIn(written)
     if (!found) {
@@ -111,7 +111,7 @@ export class Inspector {
   }
 }
 
-function notACondition(written: Term, vocabulary: Vocabulary): string {
+function notACondition(written: Term, vocabulary: FunctionTable): string {
   const [key] = isDict(written) ? written.keys() : []
   const hint = key === undefined ? '' : didYouMean(key, vocabulary.names())
   return `a condition must be a boolean or a condition function.${hint}`

@@ -8,7 +8,7 @@ import { repeat } from '../functions/repeat.ts'
 import { fnReplace, strReplace } from '../functions/replace.ts'
 import * as text from '../functions/text.ts'
 import { makeUrl } from '../functions/url.ts'
-import { notInCondition, removed, Vocabulary } from '../functions/function-table.ts'
+import { notInCondition, removed, FunctionTable } from '../functions/function-table.ts'
 import { yaql } from '../functions/yaql.ts'
 
 type Functions = Readonly<Record<string, Intrinsic>>
@@ -56,8 +56,8 @@ export interface Version {
   readonly sections: readonly string[]
   readonly hasConditions: boolean
   readonly deletionPolicies: ReadonlyMap<string, DeletionPolicy>
-  readonly functions: Vocabulary
-  readonly conditionFunctions: Vocabulary
+  readonly functions: FunctionTable
+  readonly conditionFunctions: FunctionTable
 }
 
 const SHARED_WITH_CFN: Functions = {
@@ -167,8 +167,8 @@ function vocabularies(
     Object.entries(functions).map(([name, intrinsic]) => [name, intrinsic.removed ? intrinsic : notInCondition]),
   )
   return {
-    functions: new Vocabulary(functions),
-    conditionFunctions: new Vocabulary({ ...refused, ...conditions }),
+    functions: new FunctionTable(functions),
+    conditionFunctions: new FunctionTable({ ...refused, ...conditions }),
     hasConditions: Object.keys(conditions).length > 0,
   }
 }

@@ -2,7 +2,7 @@ import type { Facade, PathStep, Scope } from '../core/definition.ts'
 import type { Limits } from '../core/limits.ts'
 import { typeName } from '../value/python.ts'
 import { isDict, isList, type Term, type TermDict, type UNKNOWN, type Value } from '../value/value.ts'
-import { spend, weightOf } from '../core/budget.ts'
+import { charge, weightOf } from '../core/budget.ts'
 
 /** Whether a condition holds. */
 export type Truth = boolean | typeof UNKNOWN
@@ -113,6 +113,6 @@ export function joinWithin(parts: readonly string[], separator: string, limits: 
     limits,
   )
   const joined = parts.join(separator)
-  spend(weightOf(joined))
+  charge(weightOf(joined))
   return joined
 }

@@ -2,7 +2,7 @@ import { isDict, isList, type Term } from '../value/value.ts'
 import { Misuse, type Intrinsic } from './call.ts'
 
 /** The functions that one version of the language knows in one context. A map with any other key is data. */
-export class Vocabulary {
+export class FunctionTable {
   private readonly intrinsics: ReadonlyMap<string, Intrinsic>
   private readonly hasCalls = new WeakMap<object, boolean>()
 

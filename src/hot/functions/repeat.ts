@@ -2,7 +2,7 @@ import type { Limits } from '../core/limits.ts'
 import { characters } from '../value/python.ts'
 import { sizeOf } from '../value/size.ts'
 import { isDict, isList, type Dict, type Value } from '../value/value.ts'
-import { spend, weightOf } from '../core/budget.ts'
+import { charge, weightOf } from '../core/budget.ts'
 import { childOf } from '../yaml/source-map.ts'
 import { apply } from './apply.ts'
 import {
@@ -75,7 +75,7 @@ function expand(loops: readonly Loop[], permutes: boolean, template: Value, limi
   if (count > limits.repeatItems) throw new Misuse(`${count} items are past the limit of ${limits.repeatItems}`)
   const filler = new Filler(limits)
   checkResultSize(count * Math.max(sizeOf(template), loops.length), limits)
-  spend(count * FILL_PASSES * (1 + loops.length * weightOf(template)))
+  charge(count * FILL_PASSES * (1 + loops.length * weightOf(template)))
   let bytes = 0
   return Array.from({ length: count }, (_, index) => {
     const item = filler.fill(template, permutes ? permutation(loops, index) : row(loops, index))

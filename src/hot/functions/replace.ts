@@ -4,7 +4,7 @@ import type { Limits } from '../core/limits.ts'
 import { characters, compareText, str, truthy } from '../value/python.ts'
 import { quote } from '../value/quote.ts'
 import { isDict, isList, MASK, Secret, type Term, type Value } from '../value/value.ts'
-import { spend, weightOf } from '../core/budget.ts'
+import { charge, weightOf } from '../core/budget.ts'
 import { childOf } from '../yaml/source-map.ts'
 import { combine } from './apply.ts'
 import { asDict, asText, joinWithin, Misuse, namedArguments, takesList, type Call, type Intrinsic } from './call.ts'
@@ -85,7 +85,7 @@ function substitute(text: string, entries: [string, string][], limits: Limits): 
     if (key === '') throw new Misuse('a placeholder cannot be empty')
     work += text.length + PIECE_COST * pieces.length
     if (work > SEARCH_PASSES * limits.valueBytes) throw new Misuse('too many placeholders for a template of this size')
-    spend(weightOf(text) * SEARCH_SHARE + pieces.length / 8)
+    charge(weightOf(text) * SEARCH_SHARE + pieces.length / 8)
     const split = splitPieces(pieces, key, value)
     if (split.length === pieces.length) unused.push(key)
     pieces = split

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto'
 import { dumps } from '../value/json.ts'
 import { toInt, truthy, words } from '../value/python.ts'
 import { derive, isDict, isList, type Value } from '../value/value.ts'
-import { spend } from '../core/budget.ts'
+import { charge } from '../core/budget.ts'
 import { apply, combine } from './apply.ts'
 import { asList, asText, joinWithin, Misuse, takesList, usage, wrongType, type Intrinsic } from './call.ts'
 
@@ -38,7 +38,7 @@ export function split(text: Value, delimiter: Value): string[] {
 }
 
 function counted(parts: string[]): string[] {
-  spend(parts.length / 4)
+  charge(parts.length / 4)
   return parts
 }
 

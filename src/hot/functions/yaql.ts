@@ -1,6 +1,6 @@
 import { didYouMean } from '../core/suggest.ts'
 import { hasSecret, type Term, type TermDict } from '../value/value.ts'
-import { spend } from '../core/budget.ts'
+import { charge } from '../core/budget.ts'
 import { evaluateYaql, parseYaql, YaqlError, type YaqlExpression } from '../yaql/index.ts'
 import { combine } from './apply.ts'
 import { asText, Misuse, namedArguments, type Call, type Intrinsic } from './call.ts'
@@ -15,7 +15,7 @@ function argumentsOf(call: Call): TermDict {
 }
 
 function compile(args: TermDict, text: string): YaqlExpression {
-  if (!parsed.has(args)) spend(text.length / 2)
+  if (!parsed.has(args)) charge(text.length / 2)
   const expression = parsed.get(args) ?? parseYaql(text)
   if (args.get('expression') === text) parsed.set(args, expression)
   return expression

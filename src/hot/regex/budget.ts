@@ -1,5 +1,5 @@
 import { createContext, Script } from 'node:vm'
-import { foretell, spend } from '../core/budget.ts'
+import { foretell, charge } from '../core/budget.ts'
 import { RegexError } from './error.ts'
 
 const sandbox: { task?: () => void } = {}
@@ -46,7 +46,7 @@ export class RegexBudget {
     until(Math.min(UNANNOUNCED_MILLIS, this.#each / 2))
     if (!outcome) foretell(this.#each * STEPS_PER_MILLI)
     until(this.#each)
-    spend(MATCH_STEPS + Math.floor(this.#spent) * STEPS_PER_MILLI)
+    charge(MATCH_STEPS + Math.floor(this.#spent) * STEPS_PER_MILLI)
     if (outcome) return outcome.result
     throw new RegexError(`matching took more than ${this.#each} ms`)
   }

@@ -1,7 +1,7 @@
 import { ConversionError, type ParameterType } from '../constraints/convert.ts'
 import type { SourceFile } from '../core/definition.ts'
 import type { Locate } from '../evaluate/evaluator.ts'
-import type { Findings } from '../core/diagnostics.ts'
+import type { Diagnostics } from '../core/diagnostics.ts'
 import { combine } from '../functions/apply.ts'
 import type { Limits } from '../core/limits.ts'
 import { MERGE_STRATEGIES, mergeValues, type MergeStrategy } from '../constraints/merge.ts'
@@ -25,7 +25,7 @@ export interface Environment {
 
 export interface MergeContext {
   readonly limits: Limits
-  readonly findings: Findings
+  readonly findings: Diagnostics
   /** Of a parameter that any of the stack's templates declares. */
   readonly typeOf: (name: string) => ParameterType | undefined
   readonly hasExplicitParameters: boolean

@@ -7,7 +7,7 @@ import { readTemplate, type Template } from './template.ts'
 import { VERSION_KEYS } from '../evaluate/versions.ts'
 
 /** A stack's files. Each is parsed at most once. */
-export class Library {
+export class TemplateFiles {
   private readonly limits: Limits
   private readonly files: ReadonlyMap<string, SourceFile>
   private readonly inline = new Map<string, SourceFile>()

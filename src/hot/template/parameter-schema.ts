@@ -1,7 +1,7 @@
 import type { Constraint } from '../constraints/constraints.ts'
 import { PARAMETER_TYPES, type ParameterType } from '../constraints/convert.ts'
 import type { Locate, Path } from '../evaluate/evaluator.ts'
-import type { Findings } from '../core/diagnostics.ts'
+import type { Diagnostics } from '../core/diagnostics.ts'
 import { cfnConstraints, readConstraint } from './parameter-constraints.ts'
 import { str, truthy, typeName, words } from '../value/python.ts'
 import { quote } from '../value/quote.ts'
@@ -33,7 +33,7 @@ export function readParameter(
   written: Value,
   version: Version,
   locate: Locate,
-  findings: Findings,
+  findings: Diagnostics,
 ): ParameterSchema | undefined {
   if (!isDict(written)) {
     findings.add(locate([]), `a parameter must be a map with a "${version.words.type}", not ${typeName(written)}`)
@@ -62,7 +62,7 @@ export function readParameter(
   }
 }
 
-function readType(written: Dict, version: Version, locate: Locate, findings: Findings): ParameterType | undefined {
+function readType(written: Dict, version: Version, locate: Locate, findings: Diagnostics): ParameterType | undefined {
   const key = version.words.type
   const names: readonly string[] = version.format === 'hot' ? PARAMETER_TYPES : CFN_TYPES
   const name = written.get(key)
@@ -73,7 +73,7 @@ function readType(written: Dict, version: Version, locate: Locate, findings: Fin
   return undefined
 }
 
-function constraintEntries(written: Dict, hot: boolean, locate: Locate, findings: Findings): [Path, Value][] {
+function constraintEntries(written: Dict, hot: boolean, locate: Locate, findings: Diagnostics): [Path, Value][] {
   if (!hot) return cfnConstraints(written).map(([key, entry]) => [[key], entry])
   const entries = written.get('constraints') ?? []
   if (isList(entries)) return entries.map((entry, index) => [['constraints', index], entry])
@@ -85,7 +85,7 @@ export function checkParameterGroups(
   groups: Value,
   names: readonly string[],
   locate: Locate,
-  findings: Findings,
+  findings: Diagnostics,
 ): void {
   if (!truthy(groups)) return
   if (!isList(groups)) {

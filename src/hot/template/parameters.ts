@@ -1,7 +1,7 @@
 import { checkConstraint, lookupsFor, type Constraint } from '../constraints/constraints.ts'
 import { ConversionError, toParameterType } from '../constraints/convert.ts'
 import type { Lookup, StackIdentity } from '../core/definition.ts'
-import type { Findings } from '../core/diagnostics.ts'
+import type { Diagnostics } from '../core/diagnostics.ts'
 import { combine } from '../functions/apply.ts'
 import type { Limits } from '../core/limits.ts'
 import type { ParameterSchema } from './parameter-schema.ts'
@@ -20,7 +20,7 @@ import {
   type Value,
 } from '../value/value.ts'
 import type { Version } from '../evaluate/versions.ts'
-import { spend, workingAt } from '../core/budget.ts'
+import { charge, workingAt } from '../core/budget.ts'
 
 /** A value for a parameter, and where it was given. */
 export interface Given {
@@ -62,7 +62,7 @@ export function bindParameters(
   schemas: ReadonlyMap<string, ParameterSchema | undefined>,
   sources: ParameterSources,
   limits: Limits,
-  findings: Findings,
+  findings: Diagnostics,
 ): BoundParameters {
   const values = new Map<string, Term>()
   const lookups: Lookup[] = []
@@ -96,9 +96,9 @@ export class ParameterChecker {
   private readonly name: string
   private readonly schema: ParameterSchema
   private readonly limits: Limits
-  private readonly findings: Findings
+  private readonly findings: Diagnostics
 
-  constructor(name: string, schema: ParameterSchema, limits: Limits, findings: Findings) {
+  constructor(name: string, schema: ParameterSchema, limits: Limits, findings: Diagnostics) {
     this.name = name
     this.schema = schema
     this.limits = limits
@@ -145,7 +145,7 @@ export class ParameterChecker {
   satisfies(value: Term, constraints: readonly Constraint[], locate: () => Place, subject = ''): boolean {
     const shown = this.schema.hidden && constraints.length > 0 ? conceal(value) : value
     const faults = workingAt(locate, () => {
-      spend()
+      charge()
       return constraints.flatMap(
         (constraint) => checkConstraint(constraint, shown, this.schema.type, this.limits) ?? [],
       )

@@ -1,6 +1,6 @@
 import type { Hook } from '../core/definition.ts'
 import type { Locate } from '../evaluate/evaluator.ts'
-import type { Findings } from '../core/diagnostics.ts'
+import type { Diagnostics } from '../core/diagnostics.ts'
 import { str, typeName } from '../value/python.ts'
 import { quote } from '../value/quote.ts'
 import { registryBase } from './file-references.ts'
@@ -13,7 +13,7 @@ const ACTIONS = ['update', 'replace'] as const
 const SETTINGS = ['hooks', 'restricted_actions', 'base_url']
 
 /** Reads `resource_registry`, or one resource's entry in it, which has the same form. `from` is the file's path. */
-export function readRules(level: Dict, from: string, locate: Locate, findings: Findings): ResourceRules {
+export function readRules(level: Dict, from: string, locate: Locate, findings: Diagnostics): ResourceRules {
   const origin = registryBase(level, from)
   const types = new Map<string, Mapping>()
   const resources = new Map<string, ResourceRules>()
@@ -40,7 +40,7 @@ function readChoices<T extends string>(
   key: string,
   known: readonly T[],
   locate: Locate,
-  findings: Findings,
+  findings: Diagnostics,
 ): T[] {
   const written = level.get(key) ?? []
   return (isList(written) ? written : [written]).flatMap((item, index) => {

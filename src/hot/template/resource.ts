@@ -1,5 +1,5 @@
 import type { Locate } from '../evaluate/evaluator.ts'
-import type { Findings } from '../core/diagnostics.ts'
+import type { Diagnostics } from '../core/diagnostics.ts'
 import { typeName } from '../value/python.ts'
 import { isDict, isList, reveal, Secret, UNKNOWN, type Term, type TermDict } from '../value/value.ts'
 import type { Version } from '../evaluate/versions.ts'
@@ -19,7 +19,7 @@ export interface WrittenResource {
 
 const NEWTON_KEYS = ['external_id', 'condition']
 
-export function readResource(written: Term, version: Version, locate: Locate, findings: Findings): WrittenResource {
+export function readResource(written: Term, version: Version, locate: Locate, findings: Diagnostics): WrittenResource {
   const { words } = version
   if (!isDict(written)) {
     findings.add(locate([]), `a resource must be a map with a "${words.type}", not ${typeName(reveal(written))}`)
@@ -70,7 +70,7 @@ function isMapLike(term: Term): boolean {
   return term === UNKNOWN || isDict(term instanceof Secret ? term.value : term)
 }
 
-function checkKeys(written: TermDict, { words, hasConditions }: Version, locate: Locate, findings: Findings): void {
+function checkKeys(written: TermDict, { words, hasConditions }: Version, locate: Locate, findings: Diagnostics): void {
   const { type, properties, metadata, dependsOn, deletionPolicy, updatePolicy, description } = words
   const keys = [type, properties, metadata, dependsOn, deletionPolicy, updatePolicy, description, ...NEWTON_KEYS]
   findings.checkKeys(written, keys, 'resource key', (key) => locate([key]))

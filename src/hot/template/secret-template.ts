@@ -1,6 +1,6 @@
 import { words } from '../value/python.ts'
 import { conceal, type Dict, isDict, isList, type Term, type Value } from '../value/value.ts'
-import type { Vocabulary } from '../functions/function-table.ts'
+import type { FunctionTable } from '../functions/function-table.ts'
 
 /** Their arguments are names, and their results come from elsewhere. */
 const LOOKUPS = words('get_attr get_param get_resource get_file Ref Fn::GetAtt')
@@ -30,7 +30,7 @@ export function literalsOf(template: Dict): Value[] {
 }
 
 /** For an output of a template that is in a Secret: marks the parts of the result that come from what is written. */
-export function concealLiterals(written: Term, result: Term, vocabulary: Vocabulary): Term {
+export function concealLiterals(written: Term, result: Term, vocabulary: FunctionTable): Term {
   const call = vocabulary.callIn(written)
   if (result === null || (call && LOOKUPS.includes(call.name))) return result
   if (!call && isList(written) && isList(result) && written.length === result.length) {

@@ -1,6 +1,6 @@
 import type { SourceFile } from '../core/definition.ts'
 import type { Locate } from '../evaluate/evaluator.ts'
-import { Findings } from '../core/diagnostics.ts'
+import { Diagnostics } from '../core/diagnostics.ts'
 import type { Limits } from '../core/limits.ts'
 import { checkParameterGroups, readParameter, type ParameterSchema } from './parameter-schema.ts'
 import { TemplateError, type Problem } from '../core/template-error.ts'
@@ -38,7 +38,7 @@ export function readTemplate(file: SourceFile, limits: Limits): Template {
   if (!isDict(root)) throw TemplateError.at(locate([]), `a template must be a map of sections, not ${typeName(root)}`)
   const version = readVersion(root, locate)
   const { words } = version
-  const findings = new Findings()
+  const findings = new Diagnostics()
   checkSections(root, version, locate, findings)
 
   const section = (name: string, lenient = true): Dict => {
@@ -93,7 +93,7 @@ function readVersion(root: Dict, locate: Locate): Version {
   throw TemplateError.at(locate([key]), `unknown version ${quote(name)}; the versions are ${names.join(', ')}.${hint}`)
 }
 
-function checkSections(root: Dict, version: Version, locate: Locate, findings: Findings): void {
+function checkSections(root: Dict, version: Version, locate: Locate, findings: Diagnostics): void {
   const rest = new Map(root)
   if (version.format === 'hot' && !version.hasConditions && rest.delete('conditions')) {
     findings.add(locate(['conditions']), '"conditions" needs heat_template_version 2016-10-14 or later')

@@ -5,7 +5,7 @@ import { objectIn, textIn } from '../http/fields.ts'
 import { type Caller, reader } from '../http/http.ts'
 import type { ServiceClient } from './service-client.ts'
 import { type Collection, collectionOf } from '../session/services.ts'
-import { SharedCall, SharedCalls } from '../../runtime/single-flight.ts'
+import { SharedCall, SingleFlight } from '../../runtime/single-flight.ts'
 
 type Found = Map<string, JsonObject>
 
@@ -13,7 +13,7 @@ interface Batch {
   readonly ids: Set<string>
   readonly listing: SharedCall<Found>
   /** The GETs for what the listing lacks. They belong to the batch, so that none is older than its question. */
-  readonly singles: SharedCalls<JsonObject | undefined>
+  readonly singles: SingleFlight<JsonObject | undefined>
 }
 
 /** Long enough to gather the polls that wake on one tick. */
@@ -66,7 +66,7 @@ export class BatchReader {
       if (ids.size === 1) return new Map()
       return this.#track(path, this.#list(path, collection, ids, reader(owner, signal)))
     })
-    const batch: Batch = { ids, listing, singles: new SharedCalls() }
+    const batch: Batch = { ids, listing, singles: new SingleFlight() }
     this.#gathering.set(path, batch)
     return batch
   }

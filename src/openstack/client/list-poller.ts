@@ -3,14 +3,14 @@ import { objectsIn, textIn } from '../http/fields.ts'
 import { type Caller, reader } from '../http/http.ts'
 import type { ServiceClient } from './service-client.ts'
 import { collectionOf } from '../session/services.ts'
-import { SharedCalls } from '../../runtime/single-flight.ts'
+import { SingleFlight } from '../../runtime/single-flight.ts'
 
 export type Filter = Readonly<Record<string, string>>
 
 /** Asks which items of a collection pass a filter, in one brief list call for everyone who asks meanwhile. */
-export class RollCall {
+export class ListPoller {
   readonly #client: ServiceClient
-  readonly #calls = new SharedCalls<ReadonlySet<string | undefined>>()
+  readonly #calls = new SingleFlight<ReadonlySet<string | undefined>>()
 
   constructor(client: ServiceClient) {
     this.#client = client

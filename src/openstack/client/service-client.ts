@@ -3,11 +3,11 @@ import { atLeast, type Endpoint, isMicroversion } from '../session/discovery.ts'
 import { OpenStackError } from '../http/error.ts'
 import { type Method, overBudget } from '../http/request.ts'
 import { type Caller, type HttpRequest, type HttpResponse, reader } from '../http/http.ts'
-import { Pace } from '../http/write-spacing.ts'
+import { WriteSpacing } from '../http/write-spacing.ts'
 import { pages, type Query } from './paging.ts'
 import { type ServiceFacts, type ServiceName, SERVICES } from '../session/services.ts'
 import { DISCOVERY_MILLIS, type Scope, type Session } from '../session/session.ts'
-import { SharedCalls } from '../../runtime/single-flight.ts'
+import { SingleFlight } from '../../runtime/single-flight.ts'
 
 export interface Call {
   readonly path: readonly string[]
@@ -47,10 +47,10 @@ function versionHeaders({ microversions }: ServiceFacts, version: string | undef
 export class ServiceClient {
   readonly service: ServiceName
   readonly facts: ServiceFacts
-  readonly pace: Pace = new Pace()
+  readonly pace: WriteSpacing = new WriteSpacing()
   readonly #session: Session
   readonly #scope: Scope
-  readonly #extensions = new SharedCalls<JsonObject[]>()
+  readonly #extensions = new SingleFlight<JsonObject[]>()
 
   constructor(session: Session, scope: Scope, service: ServiceName) {
     this.service = service

@@ -7,7 +7,7 @@ import { exchange, type Exchange, type Method, type Reply, type Signals } from '
 import { FairQueue } from '../../runtime/fair-queue.ts'
 import { IdleCache } from '../../runtime/idle-cache.ts'
 import type { NetworkPolicy, TlsOptions } from './network-guard.ts'
-import type { Pace } from './write-spacing.ts'
+import type { WriteSpacing } from './write-spacing.ts'
 import { Pool } from './pool.ts'
 import { bodyOf, errorFrom, header } from './reply.ts'
 import { retryDelay, type RetryLimits } from './retry.ts'
@@ -48,7 +48,7 @@ export interface Caller extends Signals {
 
 /** The caller for work that is shared and changes nothing. */
 export function reader(owner: string, signal: AbortSignal): Caller {
-  return { owner, signal, abandon: signal }
+  return { owner, signal, forceSignal: signal }
 }
 
 export interface HttpRequest {
@@ -63,7 +63,7 @@ export interface HttpRequest {
   /** `greet` is a login or version discovery. `once` must not be repeated if it may have taken effect. */
   readonly nature: 'greet' | 'read' | 'idempotent' | 'once'
   /** For a write: what is known of the service's speed. The answer adds to it. */
-  readonly pace?: Pace
+  readonly pace?: WriteSpacing
 }
 
 export interface HttpResponse extends Omit<Reply, 'status'> {
@@ -202,7 +202,7 @@ export class HttpClient {
 
   #prepare(
     { title, method, url, headers, body, nature }: HttpRequest,
-    { signal, abandon, onWrite }: Caller,
+    { signal, forceSignal, onWrite }: Caller,
   ): Omit<Exchange, 'reservation'> {
     const { greetingMillis, readMillis, writeMillis, responseBytes } = this.limits
     const mutates = nature === 'once' || nature === 'idempotent'
@@ -218,7 +218,7 @@ export class HttpClient {
       maxBytes: nature === 'greet' ? Math.min(responseBytes, GREETING_BYTES) : responseBytes,
       mayAct: this.#hooks.mayAct,
       signal,
-      abandon,
+      forceSignal,
       onWrite,
     }
   }

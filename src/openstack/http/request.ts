@@ -10,7 +10,7 @@ export interface Signals {
   /** Stops everything but a request that changes something and has left. */
   readonly signal: AbortSignal
   /** Drops that too. */
-  readonly abandon: AbortSignal
+  readonly forceSignal: AbortSignal
   /** Called as each request that changes something leaves. */
   readonly onWrite?: () => void
 }
@@ -138,25 +138,25 @@ class Attempt implements Dispatcher.DispatchHandler {
 }
 
 export async function exchange(dispatcher: Dispatcher, request: Exchange): Promise<Reply> {
-  const { title, method, url, headers, body, signal, abandon, timeoutMillis } = request
+  const { title, method, url, headers, body, signal, forceSignal, timeoutMillis } = request
   signal.throwIfAborted()
-  abandon.throwIfAborted()
+  forceSignal.throwIfAborted()
   if (request.mutates) request.onWrite?.()
   const attempt = new Attempt(request)
   const onSignal = (): void => (attempt.uncertain ? undefined : attempt.stop(signal.reason))
-  const onAbandon = (): void => attempt.stop(abandon.reason)
+  const onForce = (): void => attempt.stop(forceSignal.reason)
   const timer = setTimeout(() => {
     const seconds = timeoutMillis / 1000
     attempt.fail('timeout', `${title} did not answer ${method} ${url.origin}${url.pathname} within ${seconds}s`)
   }, timeoutMillis)
   signal.addEventListener('abort', onSignal)
-  abandon.addEventListener('abort', onAbandon)
+  forceSignal.addEventListener('abort', onForce)
   try {
     dispatcher.dispatch({ origin: url.origin, path: url.pathname + url.search, method, headers, body }, attempt)
     return await attempt.outcome.promise
   } finally {
     clearTimeout(timer)
     signal.removeEventListener('abort', onSignal)
-    abandon.removeEventListener('abort', onAbandon)
+    forceSignal.removeEventListener('abort', onForce)
   }
 }

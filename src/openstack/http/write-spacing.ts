@@ -7,7 +7,7 @@ const WIDEST_SPACING_MILLIS = 100
  * How long a service takes over a write. Writes that arrive together, or on connections that are already open, tend to
  * land on one of its workers while the others are idle. So slow writes go out a little apart, each on a new connection.
  */
-export class Pace {
+export class WriteSpacing {
   /** The latest that succeeded, without its wait for a turn. */
   writeMillis: number = 0
 

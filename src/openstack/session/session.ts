@@ -6,7 +6,7 @@ import { type Caller, type HttpClient, type HttpRequest, type HttpResponse, read
 import { type Login, logIn } from './keystone.ts'
 import { type ServiceName, SERVICES } from './services.ts'
 import type { Settings } from '../config/settings.ts'
-import { SharedCalls } from '../../runtime/single-flight.ts'
+import { SingleFlight } from '../../runtime/single-flight.ts'
 
 /** The project and region that a caller's ids belong to. */
 export type Scope = Pick<Login, 'projectId' | 'region'>
@@ -20,8 +20,8 @@ const RENEW_AGAIN_MILLIS = 30_000
 export class Session {
   readonly settings: Settings
   readonly #http: HttpClient
-  readonly #logins = new SharedCalls<Login>()
-  readonly #endpoints = new SharedCalls<Endpoint>()
+  readonly #logins = new SingleFlight<Login>()
+  readonly #endpoints = new SingleFlight<Endpoint>()
   #current: Login | undefined
 
   constructor(http: HttpClient, settings: Settings) {

@@ -2,11 +2,11 @@ import { differences } from '../../engine/graph/decide.ts'
 import { Failure } from '../../engine/model/failure.ts'
 import type {
   Change,
-  Context,
+  ResourceContext,
   Markers,
   ObjectType,
   ResourceType,
-  Verdict,
+  ChangeMethod,
 } from '../../engine/resource/resource-type.ts'
 import type { Properties, Schema } from '../../engine/resource/schema.ts'
 import { typed } from '../../engine/resource/typed-properties.ts'
@@ -20,7 +20,7 @@ import { asObjectType, nativeContext, nativeTerms } from './native.ts'
 /** How a type's properties become those of the native type that does its work. */
 export interface Mapping<S extends Schema> {
   /** What only the cloud can tell, such as a subnet's network. Asked before a create or an update, and kept. */
-  facts?(context: Context<Cloud, S>): Promise<JsonObject>
+  facts?(context: ResourceContext<Cloud, S>): Promise<JsonObject>
   /** Claims are worked out without the facts. */
   toNative(properties: Properties<S>, facts: JsonObject): object
   /** By native property, the properties that it comes from. The first is the one to blame for drift. */
@@ -33,13 +33,13 @@ type Always =
   | 'recover'
   | 'create'
   | 'find'
-  | 'finish'
+  | 'completeCreate'
   | 'update'
   | 'delete'
-  | 'tidy'
+  | 'cleanUp'
   | 'read'
   | 'attribute'
-  | 'inspect'
+  | 'check'
 type IfNative =
   | 'holdsData'
   | 'hasDisks'
@@ -47,10 +47,10 @@ type IfNative =
   | 'classify'
   | 'markers'
   | 'link'
-  | 'claims'
+  | 'exclusives'
   | 'release'
   | 'reclaim'
-  | 'spare'
+  | 'preserve'
   | 'suspend'
   | 'resume'
   | 'snapshots'
@@ -60,13 +60,14 @@ export type Hooks<S extends Schema> = Required<Pick<ObjectType<Cloud, S>, Always
 const FACTS = 'facts'
 
 /** The hooks of a native type, for a type that has other properties for the same object. */
-export function through<S extends Schema>(type: ResourceType<Cloud>, mapping: Mapping<S>): Hooks<S> {
+export function aliasType<S extends Schema>(type: ResourceType<Cloud>, mapping: Mapping<S>): Hooks<S> {
   const native = asObjectType(type)
   const termsOf = (properties: Properties<S>, facts: JsonObject): TermDict =>
     nativeTerms(native, mapping.toNative(properties, facts))
-  const freshFacts = async (context: Context<Cloud, S>): Promise<JsonObject> => (await mapping.facts?.(context)) ?? {}
+  const freshFacts = async (context: ResourceContext<Cloud, S>): Promise<JsonObject> =>
+    (await mapping.facts?.(context)) ?? {}
 
-  function availableFacts(context: Context<Cloud, S>): Promise<JsonObject | undefined> {
+  function availableFacts(context: ResourceContext<Cloud, S>): Promise<JsonObject | undefined> {
     return freshFacts(context).catch((error: unknown) => {
       if (error instanceof Failure && error.category !== 'Transport') return undefined
       throw error
@@ -74,12 +75,12 @@ export function through<S extends Schema>(type: ResourceType<Cloud>, mapping: Ma
   }
 
   /** An adopted object has none on record, and what they are about may be gone. */
-  async function knownFacts(context: Context<Cloud, S>): Promise<JsonObject> {
+  async function knownFacts(context: ResourceContext<Cloud, S>): Promise<JsonObject> {
     if (!context.foreign || context.data.has(FACTS)) return objectIn(note(context, FACTS))
     return (await availableFacts(context)) ?? {}
   }
 
-  async function inner(context: Context<Cloud, S>): Promise<Context<Cloud>> {
+  async function inner(context: ResourceContext<Cloud, S>): Promise<ResourceContext<Cloud>> {
     const external = context.foreign && context.terms.size === 0
     const terms = external ? context.terms : termsOf(context.properties, await knownFacts(context))
     return nativeContext(native, context, terms)
@@ -90,7 +91,7 @@ export function through<S extends Schema>(type: ResourceType<Cloud>, mapping: Ma
   }
 
   /** A plan cannot ask the cloud, so both sides have the facts that are on record. */
-  function classify(change: Change<S>): Verdict | undefined {
+  function classify(change: Change<S>): ChangeMethod | undefined {
     const facts = objectIn(plainTerms(change.data)[FACTS])
     const [before, after] = [termsOf(change.before, facts), termsOf(change.after, facts)]
     const verdict = native.classify?.({
@@ -107,7 +108,8 @@ export function through<S extends Schema>(type: ResourceType<Cloud>, mapping: Ma
   }
 
   function mappedMarkers(markers: Markers<Cloud, Schema>): Markers<Cloud, S> {
-    const listing = (context: Context<Cloud, S>): Context<Cloud> => nativeContext(native, context, new Map())
+    const listing = (context: ResourceContext<Cloud, S>): ResourceContext<Cloud> =>
+      nativeContext(native, context, new Map())
     return {
       read: async (context) => markers.read(await inner(context)),
       write: async (context, marker) => markers.write?.(await inner(context), marker),
@@ -140,7 +142,7 @@ export function through<S extends Schema>(type: ResourceType<Cloud>, mapping: Ma
     },
     create: async (context) => native.create(await inner(context)),
     find: async (context) => (await native.find?.(await inner(context))) ?? [],
-    finish: async (context) => native.finish?.(await inner(context)),
+    completeCreate: async (context) => native.completeCreate?.(await inner(context)),
     async update(context, change) {
       const before = termsOf(change.before, await knownFacts(context))
       const facts = await freshFacts(context)
@@ -156,12 +158,12 @@ export function through<S extends Schema>(type: ResourceType<Cloud>, mapping: Ma
       return id
     },
     delete: async (context) => native.delete(await inner(context)),
-    tidy: async (context) => native.tidy?.(await inner(context)),
+    cleanUp: async (context) => native.cleanUp?.(await inner(context)),
     read: async (context) => native.read(await inner(context)),
     attribute: async (context, name, shown, path) =>
       native.attribute ? native.attribute(await inner(context), name, shown, path) : (shown.get(name) ?? null),
-    async inspect(context) {
-      const health = (await native.inspect?.(await inner(context))) ?? { kind: 'ok' }
+    async check(context) {
+      const health = (await native.check?.(await inner(context))) ?? { kind: 'ok' }
       if (health.kind !== 'changed') return health
       const properties = health.properties.flatMap((name) => {
         const origins = mapping.origins[name] ?? []
@@ -172,10 +174,11 @@ export function through<S extends Schema>(type: ResourceType<Cloud>, mapping: Ma
         ? { kind: 'changed', properties: [...new Set(properties)], stopped }
         : { kind: 'ok', stopped }
     },
-    claims: (properties, peer) => native.claims?.(typed(native.properties, termsOf(properties, {})), peer) ?? [],
+    exclusives: (properties, peer) =>
+      native.exclusives?.(typed(native.properties, termsOf(properties, {})), peer) ?? [],
     release: async (context, keys) => native.release?.(await inner(context), keys),
     reclaim: async (context, keys) => native.reclaim?.(await inner(context), keys),
-    spare: async (context, keys) => native.spare?.(await inner(context), keys),
+    preserve: async (context, keys) => native.preserve?.(await inner(context), keys),
     suspend: native.suspend && (async (context): Promise<void> => native.suspend?.(await inner(context))),
     resume: native.resume && (async (context): Promise<void> => native.resume?.(await inner(context))),
     snapshots: snapshots && {

@@ -1,13 +1,13 @@
 import { Failure } from '../../engine/model/failure.ts'
 import { PropertyChecker } from '../../engine/resource/property-checker.ts'
-import type { Context, ObjectType, ResourceType } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext, ObjectType, ResourceType } from '../../engine/resource/resource-type.ts'
 import { typed } from '../../engine/resource/typed-properties.ts'
 import { DEFAULT_LIMITS } from '../../hot/core/limits.ts'
 import { fromPlain } from '../../hot/value/plain.ts'
 import type { Place } from '../../hot/core/template-error.ts'
 import type { TermDict } from '../../hot/value/value.ts'
 import type { Cloud } from '../cloud/cloud.ts'
-import type { Session } from '../rest/hook-context.ts'
+import type { CallContext } from '../rest/hook-context.ts'
 
 const NOWHERE: Place = { file: '', line: 0, column: 0, path: '' }
 
@@ -22,7 +22,7 @@ export function nativeTerms(type: ObjectType<Cloud>, given: object): TermDict {
 }
 
 /** The context in which a native type's hooks work for another type. */
-export function nativeContext(type: ObjectType<Cloud>, session: Session, terms: TermDict): Context<Cloud> {
+export function nativeContext(type: ObjectType<Cloud>, session: CallContext, terms: TermDict): ResourceContext<Cloud> {
   return {
     ...session,
     get data(): TermDict {

@@ -1,13 +1,20 @@
 import { entries, items } from '../../engine/resource/coerce.ts'
 import { differences } from '../../engine/graph/decide.ts'
 import { merged } from '../../engine/state/resource-data.ts'
-import type { Context, Health, Markers, Notes, ObjectType, ResourceType } from '../../engine/resource/resource-type.ts'
+import type {
+  ResourceContext,
+  Health,
+  Markers,
+  DataPatch,
+  ObjectType,
+  ResourceType,
+} from '../../engine/resource/resource-type.ts'
 import type { Schema } from '../../engine/resource/schema.ts'
 import { typed } from '../../engine/resource/typed-properties.ts'
 import { reveal, type Term, type TermDict } from '../../hot/value/value.ts'
 import type { Cloud } from '../cloud/cloud.ts'
 import { hasKey } from '../common/marker.ts'
-import type { Session } from '../rest/hook-context.ts'
+import type { CallContext } from '../rest/hook-context.ts'
 import { asObjectType, nativeContext, nativeTerms } from './native.ts'
 
 const PREFIX = 'part:'
@@ -32,11 +39,11 @@ export function partId(data: TermDict, key: string): string {
  * like a resource it has a marker that is durable before the request that carries it. `key` is letters, digits and `-`.
  */
 export class Part {
-  private readonly session: Session
+  private readonly session: CallContext
   private readonly key: string
   private readonly type: ObjectType<Cloud>
 
-  constructor(session: Session, key: string, type: ResourceType<Cloud>) {
+  constructor(session: CallContext, key: string, type: ResourceType<Cloud>) {
     this.session = session
     this.key = key
     this.type = asObjectType(type)
@@ -55,7 +62,7 @@ export class Part {
       if (found) await this.save({ id: found })
     }
     if (this.id === '') await this.save({ id: await type.create(this.context()) })
-    await type.finish?.(this.context())
+    await type.completeCreate?.(this.context())
     await this.save({ ready: true })
     return this.id
   }
@@ -98,17 +105,17 @@ export class Part {
     if (!this.record) return
     const found = (await this.type.find?.(this.context())) ?? []
     for (const id of new Set([this.id, ...found])) if (id !== '') await this.type.delete(this.context(id))
-    await this.type.tidy?.(this.context())
+    await this.type.cleanUp?.(this.context())
     await this.session.save(this.forgotten())
   }
 
   /** The note that drops the record of it. */
-  forgotten(): Notes {
+  forgotten(): DataPatch {
     return { [PREFIX + this.key]: undefined }
   }
 
   async inspect(): Promise<Health> {
-    return (this.id === '' ? undefined : await this.type.inspect?.(this.context())) ?? { kind: 'ok' }
+    return (this.id === '' ? undefined : await this.type.check?.(this.context())) ?? { kind: 'ok' }
   }
 
   private get record(): TermDict | undefined {
@@ -123,13 +130,13 @@ export class Part {
     return entries(this.record?.get(name) ?? null) ?? new Map<string, Term>()
   }
 
-  private save(notes: Notes): Promise<void> {
+  private save(notes: DataPatch): Promise<void> {
     return this.session.save({ [PREFIX + this.key]: merged(this.record, notes) })
   }
 
-  private context(id = this.id, terms = this.field('terms')): Context<Cloud> {
+  private context(id = this.id, terms = this.field('terms')): ResourceContext<Cloud> {
     const data = (): TermDict => this.field('data')
-    const session: Session = {
+    const session: CallContext = {
       ...this.session,
       id,
       key: `${this.session.key}-${this.key}`,
@@ -147,7 +154,7 @@ export class Part {
 /** Markers whose removal also takes those of the resource's parts. */
 export function withParts<S extends Schema>(
   markers: Markers<Cloud, S> | undefined,
-  parts: (context: Context<Cloud, S>) => readonly Part[],
+  parts: (context: ResourceContext<Cloud, S>) => readonly Part[],
 ): Markers<Cloud, S> | undefined {
   return (
     markers && {

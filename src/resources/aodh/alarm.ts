@@ -8,7 +8,7 @@ import type { Api, Cloud } from '../cloud/cloud.ts'
 import { objectType } from '../common/define.ts'
 import { markerIn, remarkText, unmarked, withoutCopies } from '../common/marker.ts'
 import { differingFields } from '../rest/comparison.ts'
-import { plainTerms, type Session } from '../rest/hook-context.ts'
+import { plainTerms, type CallContext } from '../rest/hook-context.ts'
 import { fieldOf, requestBody } from '../rest/request-body.ts'
 import { textOf, textsOf } from '../rest/response.ts'
 import { shown } from '../rest/rest-resource.ts'
@@ -30,19 +30,19 @@ export interface AlarmKind {
 
 const POLICIES = ['AWS::AutoScaling::ScalingPolicy', 'OS::Heat::ScalingPolicy']
 
-function aodh(session: Session): Api {
+function aodh(session: CallContext): Api {
   return session.cloud.api('alarming', session)
 }
 
 /** An action may be the name of a scaling policy beside the alarm. */
-function actionUrl(session: Session, action: string): string {
+function actionUrl(session: CallContext, action: string): string {
   const path = (session.path ?? '').replace(/[^/]*$/, () => action)
   const policy = POLICIES.flatMap((type) => session.peersOfType?.(type) ?? []).findLast((peer) => peer.path === path)
   const url = policy?.address?.url.value
   return typeof url === 'string' ? url : action
 }
 
-function commonFields(session: Session): JsonObject {
+function commonFields(session: CallContext): JsonObject {
   const given = plainTerms(session.terms)
   const actions = STATES.map((state): [string, string[]] => [
     `${state}_actions`,
@@ -60,17 +60,17 @@ function commonFields(session: Session): JsonObject {
   return { ...fields, ...(description && { description }), ...Object.fromEntries(actions) }
 }
 
-function ruleOf(kind: AlarmKind, session: Session): JsonObject {
+function ruleOf(kind: AlarmKind, session: CallContext): JsonObject {
   const rule = requestBody(kind.rule, plainTerms(session.terms))
   return kind.adjust?.(rule) ?? rule
 }
 
-function bodyOf(kind: AlarmKind, session: Session): JsonObject {
+function bodyOf(kind: AlarmKind, session: CallContext): JsonObject {
   return { type: kind.type, ...commonFields(session), [`${kind.type}_rule`]: ruleOf(kind, session) }
 }
 
 /** Aodh only takes the whole alarm. A description that the template does not state stays. */
-async function rewrite(kind: AlarmKind, session: Session, more?: JsonObject): Promise<void> {
+async function rewrite(kind: AlarmKind, session: CallContext, more?: JsonObject): Promise<void> {
   const path = ['alarms', session.id]
   const { name, state, description } = await aodh(session).get(path)
   const body = { description, ...bodyOf(kind, session), name, state, ...more }
@@ -81,11 +81,11 @@ function remark(description: Json | undefined, marker: string | undefined): stri
   return remarkText(textOf(description), marker, Infinity)
 }
 
-function read(session: Session): Promise<JsonObject | undefined> {
+function read(session: CallContext): Promise<JsonObject | undefined> {
   return aodh(session).read('alarms', session.id)
 }
 
-async function writeMarker(kind: AlarmKind, session: Session, marker: string | undefined): Promise<void> {
+async function writeMarker(kind: AlarmKind, session: CallContext, marker: string | undefined): Promise<void> {
   const live = await read(session)
   if (!live || markerIn(live.description) === marker) return
   // Aodh would confine the rule to the project a second time.
@@ -98,7 +98,7 @@ async function writeMarker(kind: AlarmKind, session: Session, marker: string | u
   })
 }
 
-async function listMarked(kind: AlarmKind, session: Session): Promise<MarkedObject[]> {
+async function listMarked(kind: AlarmKind, session: CallContext): Promise<MarkedObject[]> {
   const found = await aodh(session).list(['alarms'], 'items', { shared: true })
   const marked = found.flatMap(({ type, alarm_id, name, description }) => {
     const marker = type === kind.type ? markerIn(description) : undefined
@@ -107,7 +107,7 @@ async function listMarked(kind: AlarmKind, session: Session): Promise<MarkedObje
   return withoutCopies(marked)
 }
 
-function drifted(kind: AlarmKind, session: Session, live: JsonObject): string[] {
+function drifted(kind: AlarmKind, session: CallContext, live: JsonObject): string[] {
   const schema = Object.entries(kind.rule)
   const [wanted, stored] = [ruleOf(kind, session), objectIn(live[`${kind.type}_rule`])]
   const inRule = differingFields(wanted, kind.unconfined?.(stored, wanted) ?? stored).flatMap(
@@ -123,7 +123,7 @@ export function alarm(name: string, kind: AlarmKind): ResourceType<Cloud> {
     notRun: kind.notRun,
     properties: { ...kind.rule, ...common },
     attributes: {},
-    after(self, siblings) {
+    implicitDependencies(self, siblings) {
       const actions = STATES.map((state) => self.properties.get(`${state}_actions`))
         .filter(isList)
         .flat()
@@ -149,7 +149,7 @@ export function alarm(name: string, kind: AlarmKind): ResourceType<Cloud> {
       list: (context) => listMarked(kind, context),
     },
     // The marker joins the description that Aodh has written.
-    finish: (context) => writeMarker(kind, context, context.marker),
+    completeCreate: (context) => writeMarker(kind, context, context.marker),
     update: (context, { before, after }) =>
       rewrite(kind, context, before.description && !after.description ? { description: '' } : {}),
     suspend: (context) => rewrite(kind, context, { enabled: false }),
@@ -159,7 +159,7 @@ export function alarm(name: string, kind: AlarmKind): ResourceType<Cloud> {
     },
 
     read: async (context) => shown(await read(context)),
-    async inspect(context) {
+    async check(context) {
       const live = await read(context)
       if (!live) return { kind: 'missing' }
       const properties = drifted(kind, context, unmarked(live))

@@ -42,7 +42,7 @@ export const autoScalingGroup = compositeType({
       'give one subnet at most',
     ),
   ],
-  after: afterLoadBalancers,
+  implicitDependencies: afterLoadBalancers,
   expand(group) {
     const { MinSize: min, MaxSize: max, DesiredCapacity: desired, Cooldown: cooldown } = group.properties
     return expandInstances(group, {

@@ -5,7 +5,7 @@ import { textOf } from '../rest/response.ts'
 import { container } from '../swift/container.ts'
 import { headerProblems, metaHeaders } from '../swift/headers.ts'
 import { pairs } from './common/common-properties.ts'
-import { through } from '../alias/alias-type.ts'
+import { aliasType } from '../alias/alias-type.ts'
 
 const properties = {
   AccessControl: string('Who may read and write, beside the members of its project.').oneOf(
@@ -43,7 +43,7 @@ export const bucket = objectType({
     ...headerProblems('Tags', metaHeaders('container', tagsOf(given))),
     ...headerProblems('WebsiteConfiguration', metaHeaders('container', siteOf(given))),
   ],
-  ...through<typeof properties>(container, {
+  ...aliasType<typeof properties>(container, {
     facts: ({ cloud }) => Promise.resolve({ project: cloud.projectId, user: cloud.userId }),
     toNative(given, { project, user }) {
       const { AccessControl: access = 'Private' } = given

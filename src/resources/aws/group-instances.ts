@@ -76,7 +76,7 @@ function launchedFrom(group: Expanding): { properties: TermDict | undefined; met
   throw TemplateError.at(definition.properties.locate([SOURCE]), message)
 }
 
-function blueprintOf(group: Expanding, labels: readonly string[]): Term {
+function staticGraphOf(group: Expanding, labels: readonly string[]): Term {
   const { properties, metadata } = launchedFrom(group)
   const subnets = items(group.terms.get('VPCZoneIdentifier') ?? [])
   if (!properties || !subnets) return UNKNOWN
@@ -128,7 +128,7 @@ export function expandInstances(group: Expanding, { sizing, sizedBy, policy, lab
   return expandScalingGroup(group, {
     sizing,
     sizedBy,
-    blueprint: blueprintOf(group, labels),
+    blueprint: staticGraphOf(group, labels),
     source: SOURCE,
     rolling: rollingOf(group, policy),
     build,

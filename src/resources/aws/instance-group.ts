@@ -22,7 +22,7 @@ export const instanceGroup = compositeType({
   updatePolicy: { RollingUpdate: rollingUpdate },
   attributes: groupAttributes,
   validate: ({ Size }) => problemIf(Size < 0, 'Size', 'Size cannot be negative'),
-  after: afterLoadBalancers,
+  implicitDependencies: afterLoadBalancers,
   expand(group) {
     const { Size: size } = group.properties
     const sizing = { min: size, max: size, property: 'Size' }

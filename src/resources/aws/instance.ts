@@ -14,7 +14,7 @@ import {
   pairs,
   texts,
 } from './common/common-properties.ts'
-import { through } from '../alias/alias-type.ts'
+import { aliasType } from '../alias/alias-type.ts'
 
 const properties = {
   ImageId: reference('glance.image', 'The image to boot from.').required(),
@@ -82,7 +82,7 @@ function devices({ BlockDeviceMappings = [], Volumes }: Given): object[] {
   ]
 }
 
-const native = through<typeof properties>(server, {
+const native = aliasType<typeof properties>(server, {
   toNative: (given) => ({
     image: given.ImageId,
     flavor: given.InstanceType,

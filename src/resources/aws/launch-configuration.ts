@@ -1,20 +1,20 @@
 import { entries } from '../../engine/resource/coerce.ts'
 import { Failure } from '../../engine/model/failure.ts'
-import type { Peer } from '../../engine/resource/resource-type.ts'
+import type { PeerResource } from '../../engine/resource/resource-type.ts'
 import { list, reference, string } from '../../engine/resource/schema.ts'
 import { fromPlain } from '../../hot/value/plain.ts'
 import { isDict, reveal, type Term, type TermDict } from '../../hot/value/value.ts'
 import { objectIn, objectsIn } from '../../openstack/http/fields.ts'
 import { objectType } from '../common/define.ts'
 import { isGiven } from '../common/given.ts'
-import type { Session } from '../rest/hook-context.ts'
+import type { CallContext } from '../rest/hook-context.ts'
 import { textOf } from '../rest/response.ts'
 import { bootProperties, mappingProblems } from './common/common-properties.ts'
 
 /** What is copied from the instance that `InstanceId` names. */
 export const COPIED = ['ImageId', 'InstanceType', 'KeyName', 'SecurityGroups']
 
-async function copyOf(session: Session, id: string): Promise<Term> {
+async function copyOf(session: CallContext, id: string): Promise<Term> {
   const found = objectIn((await session.cloud.api('compute', session).get(['servers', id])).server)
   const flavor = objectIn(found.flavor)
   return fromPlain({
@@ -27,7 +27,7 @@ async function copyOf(session: Session, id: string): Promise<Term> {
 }
 
 /** The properties of an instance that is made from a launch configuration. */
-export function launchProperties({ terms, data }: Pick<Peer, 'terms' | 'data'>): TermDict {
+export function launchProperties({ terms, data }: Pick<PeerResource, 'terms' | 'data'>): TermDict {
   const own = [...terms].filter(([name]) => name !== 'InstanceId')
   return new Map([...(entries(data.get('copied') ?? null) ?? []), ...own])
 }

@@ -5,7 +5,7 @@ import { objectType } from '../common/define.ts'
 import { feature } from '../cloud/features.ts'
 import { atLeastOne } from '../common/property-rules.ts'
 import { asMap, pairs } from './common/common-properties.ts'
-import { through } from '../alias/alias-type.ts'
+import { aliasType } from '../alias/alias-type.ts'
 
 const volumeProperties = {
   AvailabilityZone: string('The zone to store it in.').required().immutable(),
@@ -21,7 +21,7 @@ export const volume = objectType({
   properties: volumeProperties,
   attributes: {},
   validate: (_, terms) => atLeastOne(terms, 'Size', 'SnapshotId'),
-  ...through<typeof volumeProperties>(cinderVolume, {
+  ...aliasType<typeof volumeProperties>(cinderVolume, {
     toNative: ({ AvailabilityZone, Size, SnapshotId, Tags }) => ({
       availability_zone: AvailabilityZone,
       size: Size,
@@ -46,7 +46,7 @@ export const volumeAttachment = objectType({
   summary: "Attaches a volume to an instance. Its id is the volume's.",
   properties: attachmentProperties,
   attributes: {},
-  ...through<typeof attachmentProperties>(cinderAttachment, {
+  ...aliasType<typeof attachmentProperties>(cinderAttachment, {
     toNative: ({ InstanceId, VolumeId, Device }) => ({
       instance_uuid: InstanceId,
       volume_id: VolumeId,

@@ -5,12 +5,12 @@ import type { Json, JsonObject } from '../../hot/value/plain.ts'
 import { Secret } from '../../hot/value/value.ts'
 import { objectIn } from '../../openstack/http/fields.ts'
 import type { Api } from '../cloud/cloud.ts'
-import type { Session } from '../rest/hook-context.ts'
+import type { CallContext } from '../rest/hook-context.ts'
 import { textOf } from '../rest/response.ts'
 
 export type Kind = 'secret' | 'container' | 'order'
 
-export function barbican(session: Session): Api {
+export function barbican(session: CallContext): Api {
   return session.cloud.api('key-manager', session)
 }
 
@@ -23,25 +23,25 @@ export function urlOf(kind: Kind, item: JsonObject): string {
   return textOf(item[`${kind}_ref`])
 }
 
-export async function store(session: Session, kind: Kind, fields: JsonObject): Promise<string> {
+export async function store(session: CallContext, kind: Kind, fields: JsonObject): Promise<string> {
   const url = urlOf(kind, await barbican(session).post([`${kind}s`], fields))
   if (url !== '') return url
   throw new Failure('Transport', `The answer to creating a Barbican ${kind} has no URL.`, { uncertain: true })
 }
 
 export function fetchItem(
-  session: Session,
+  session: CallContext,
   kind: Kind,
   url: Json | undefined = session.id,
 ): Promise<JsonObject | undefined> {
   return barbican(session).find(pathOf(kind, url))
 }
 
-export function listItems(session: Session, kind: Kind, query: Record<string, string> = {}): Promise<JsonObject[]> {
+export function listItems(session: CallContext, kind: Kind, query: Record<string, string> = {}): Promise<JsonObject[]> {
   return barbican(session).list([`${kind}s`], `${kind}s`, { query: { ...query, limit: 100 } })
 }
 
-export async function discard(session: Session, kind: Kind, url: Json | undefined = session.id): Promise<void> {
+export async function discard(session: CallContext, kind: Kind, url: Json | undefined = session.id): Promise<void> {
   await barbican(session).delete(pathOf(kind, url))
 }
 
@@ -51,7 +51,7 @@ export function healthOf(live: JsonObject | undefined): Health {
   return { kind: 'unhealthy', reason: `Barbican: ${textOf(live.error_reason) || 'its status is ERROR'}` }
 }
 
-export async function untilActive(session: Session, kind: Kind): Promise<void> {
+export async function untilActive(session: CallContext, kind: Kind): Promise<void> {
   const health = await poll(session, `${kind} ${session.id} to be ready`, async () => {
     const live = await barbican(session).get(pathOf(kind, session.id))
     return live.status !== 'PENDING' && healthOf(live)
@@ -60,7 +60,7 @@ export async function untilActive(session: Session, kind: Kind): Promise<void> {
 }
 
 /** Null for a secret that has none yet. */
-export async function payloadOf(session: Session, url: Json | undefined): Promise<Secret | null> {
+export async function payloadOf(session: CallContext, url: Json | undefined): Promise<Secret | null> {
   const path = pathOf('secret', url)
   const accept = textOf(objectIn((await barbican(session).get(path)).content_types).default)
   if (accept === '') return null

@@ -2,7 +2,7 @@ import { type Blocker, Failure } from '../../engine/model/failure.ts'
 import type { JsonObject } from '../../hot/value/plain.ts'
 import { objectsIn } from '../../openstack/http/fields.ts'
 import { hasStatus } from '../cloud/cloud-failure.ts'
-import type { Session } from '../rest/hook-context.ts'
+import type { CallContext } from '../rest/hook-context.ts'
 import { textOf } from '../rest/response.ts'
 import { barbican, pathOf } from './client.ts'
 
@@ -21,7 +21,7 @@ export function requireUnusedContainer(url: string, live: JsonObject): void {
 }
 
 /** A secret shows its consumers only from microversion 1.1 on, but their own URL needs none. */
-export async function requireUnusedSecret(session: Session, url: string): Promise<void> {
+export async function requireUnusedSecret(session: CallContext, url: string): Promise<void> {
   const page = await barbican(session)
     .find([...pathOf('secret', url), 'consumers'], { query: { limit: 20 } })
     .catch((error: unknown) => {

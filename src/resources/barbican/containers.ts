@@ -6,7 +6,7 @@ import type { Cloud } from '../cloud/cloud.ts'
 import { objectType } from '../common/define.ts'
 import { onlyCandidate } from '../common/recovery.ts'
 import { satisfies } from '../rest/comparison.ts'
-import { plainTerms, type Session } from '../rest/hook-context.ts'
+import { plainTerms, type CallContext } from '../rest/hook-context.ts'
 import { plainProperties } from '../rest/request-body.ts'
 import { textOf } from '../rest/response.ts'
 import { shown } from '../rest/rest-resource.ts'
@@ -25,11 +25,11 @@ function entriesOf({ name: _, secrets, ...urls }: JsonObject): JsonObject[] {
   ].filter(({ secret_ref }) => secret_ref)
 }
 
-function nameOf(session: Session): string {
+function nameOf(session: CallContext): string {
   return textOf(plainTerms(session.terms).name) || session.physicalName
 }
 
-function isAlike(session: Session, type: string, item: JsonObject): boolean {
+function isAlike(session: CallContext, type: string, item: JsonObject): boolean {
   const wanted = { type, secret_refs: entriesOf(plainTerms(session.terms)).map(byId) }
   return satisfies('container', wanted, { ...item, secret_refs: objectsIn(item.secret_refs).map(byId) })
 }
@@ -62,7 +62,7 @@ function container(name: string, type: string, summary: string, contents: Schema
         urls.filter((url) => !context.peer(url)),
       )
     },
-    finish: (context) => untilActive(context, 'container'),
+    completeCreate: (context) => untilActive(context, 'container'),
     async delete(context) {
       const live = await fetchItem(context, 'container')
       if (!live) return
@@ -76,7 +76,7 @@ function container(name: string, type: string, summary: string, contents: Schema
       if (attribute !== 'secret_refs') return value
       return fromPlain(new Map(objectsIn(toPlain(value)).map((entry) => [entry.name, entry.secret_ref])))
     },
-    inspect: async (context) => healthOf(await fetchItem(context, 'container')),
+    check: async (context) => healthOf(await fetchItem(context, 'container')),
   })
 }
 

@@ -5,7 +5,7 @@ import type { JsonObject } from '../../hot/value/plain.ts'
 import { objectIn, textIn } from '../../openstack/http/fields.ts'
 import { hasStatus } from '../cloud/cloud-failure.ts'
 import type { Cloud } from '../cloud/cloud.ts'
-import type { Session } from '../rest/hook-context.ts'
+import type { CallContext } from '../rest/hook-context.ts'
 import { textOf } from '../rest/response.ts'
 import { barbican, fetchItem, pathOf, urlOf } from './client.ts'
 
@@ -25,12 +25,12 @@ export interface VaultMarking {
   /** The marker from the creating request. */
   original(item: JsonObject): string | undefined
   /** The URL of the secret whose metadata speaks for the item. Empty if there is none. */
-  secretOf(session: Session, item: JsonObject): Promise<string> | string
+  secretOf(session: CallContext, item: JsonObject): Promise<string> | string
   /** The filter for the items that may have a marker. */
   readonly query?: Readonly<Record<string, string>>
 }
 
-async function overrideOf(marking: VaultMarking, session: Session, secret: string): Promise<string | undefined> {
+async function overrideOf(marking: VaultMarking, session: CallContext, secret: string): Promise<string | undefined> {
   if (secret === '') return undefined
   try {
     const found = await barbican(session).find([...pathOf('secret', secret), 'metadata'])
@@ -42,12 +42,16 @@ async function overrideOf(marking: VaultMarking, session: Session, secret: strin
   }
 }
 
-async function markerOf(marking: VaultMarking, session: Session, item: JsonObject): Promise<string | undefined> {
+async function markerOf(marking: VaultMarking, session: CallContext, item: JsonObject): Promise<string | undefined> {
   const override = await overrideOf(marking, session, await marking.secretOf(session, item))
   return override === UNMARKED ? undefined : (override ?? marking.original(item))
 }
 
-export async function writeMarker(marking: VaultMarking, session: Session, marker: string | undefined): Promise<void> {
+export async function writeMarker(
+  marking: VaultMarking,
+  session: CallContext,
+  marker: string | undefined,
+): Promise<void> {
   const item = await fetchItem(session, marking.kind)
   const secret = item ? await marking.secretOf(session, item) : ''
   if (!item || secret === '') return
@@ -64,7 +68,7 @@ export async function writeMarker(marking: VaultMarking, session: Session, marke
   }
 }
 
-async function list(marking: VaultMarking, session: Session): Promise<MarkedObject[]> {
+async function list(marking: VaultMarking, session: CallContext): Promise<MarkedObject[]> {
   const { kind, query } = marking
   const items = await barbican(session).list([`${kind}s`], `${kind}s`, {
     query: { ...query, limit: 100 },
@@ -98,7 +102,7 @@ export function vaultMarkers<S extends Schema>(marking: VaultMarking): Markers<C
 /** Of these items, the one that was marked for this resource. */
 export async function markedFor(
   marking: VaultMarking,
-  session: Session,
+  session: CallContext,
   items: readonly JsonObject[],
 ): Promise<string | undefined> {
   for (const item of items) {

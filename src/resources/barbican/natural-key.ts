@@ -1,7 +1,7 @@
 import { fromPlain, type JsonObject } from '../../hot/value/plain.ts'
 import type { Term } from '../../hot/value/value.ts'
 import { isSameName } from '../common/recovery.ts'
-import { note, type Session } from '../rest/hook-context.ts'
+import { note, type CallContext } from '../rest/hook-context.ts'
 import { textOf, textsOf } from '../rest/response.ts'
 import { type Kind, listItems, urlOf } from './client.ts'
 
@@ -14,7 +14,7 @@ function patternOf(name: string): string {
   return name.trim().replaceAll('\\', '_')
 }
 
-async function namesakes(session: Session, kind: Kind, name: string): Promise<JsonObject[]> {
+async function namesakes(session: CallContext, kind: Kind, name: string): Promise<JsonObject[]> {
   const found = await listItems(session, kind, { name: patternOf(name) })
   const creator = note(session, CREATOR) ?? session.cloud.userId
   const isGenerated = name === session.physicalName
@@ -22,14 +22,14 @@ async function namesakes(session: Session, kind: Kind, name: string): Promise<Js
 }
 
 /** Whoever made them, and whatever the random parts of a default name were. */
-export async function formerNamesakes(session: Session, kind: Kind, name: string): Promise<JsonObject[]> {
+export async function formerNamesakes(session: CallContext, kind: Kind, name: string): Promise<JsonObject[]> {
   const pattern = name === session.physicalName ? name.replaceAll(/[\da-f]{12}/g, '%') : name
   const found = await listItems(session, kind, { name: patternOf(pattern) })
   return found.filter((item) => isSameName(session, name.trim(), textOf(item.name)))
 }
 
 /** For an object with no room for a marker: notes which of its name were there before the request. */
-export async function noteNamesakes(session: Session, kind: Kind, name: string): Promise<Record<string, Term>> {
+export async function noteNamesakes(session: CallContext, kind: Kind, name: string): Promise<Record<string, Term>> {
   const earlier = (await namesakes(session, kind, name)).map((item) => urlOf(kind, item))
   return { [EARLIER]: fromPlain(earlier), [CREATOR]: session.cloud.userId }
 }
@@ -40,7 +40,7 @@ export async function noteNamesakes(session: Session, kind: Kind, name: string):
  * digits, so every new object with that name is the resource's own.
  */
 export async function findNewNamesake(
-  session: Session,
+  session: CallContext,
   kind: Kind,
   name: string,
   isAlike: (item: JsonObject) => Promise<boolean> | boolean,

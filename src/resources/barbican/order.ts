@@ -5,7 +5,7 @@ import type { TermDict } from '../../hot/value/value.ts'
 import { objectIn, objectsIn } from '../../openstack/http/fields.ts'
 import { objectType } from '../common/define.ts'
 import { hasKey, markerInMetadata, markMetadata } from '../common/marker.ts'
-import { note, saveNote, type Session } from '../rest/hook-context.ts'
+import { note, saveNote, type CallContext } from '../rest/hook-context.ts'
 import { isGiven, problemIf } from '../common/property-rules.ts'
 import { requestBody } from '../rest/request-body.ts'
 import { textOf, textsOf } from '../rest/response.ts'
@@ -58,7 +58,7 @@ function validate(given: Properties<typeof properties>, terms: TermDict): Proper
 }
 
 /** Barbican keeps what an order generated when the order is deleted. The order goes last, as it alone knows the rest. */
-async function deleteOrder(session: Session): Promise<void> {
+async function deleteOrder(session: CallContext): Promise<void> {
   const live = await fetchItem(session, 'order')
   if (!live) return
   const container = live.container_ref && (await fetchItem(session, 'container', live.container_ref))
@@ -126,7 +126,7 @@ export const order = objectType({
     const named = found.filter(({ meta }) => textOf(objectIn(meta).name) === (context.properties.name ?? ''))
     return markedFor(marking, context, named)
   },
-  finish: (context) => untilActive(context, 'order'),
+  completeCreate: (context) => untilActive(context, 'order'),
   delete: deleteOrder,
 
   read: async (context) => shown(await fetchItem(context, 'order')),
@@ -138,5 +138,5 @@ export const order = objectType({
     const payload = entry ? await payloadOf(context, entry.secret_ref) : null
     return name === 'private_key' ? payload : (payload?.value ?? null)
   },
-  inspect: async (context) => healthOf(await fetchItem(context, 'order')),
+  check: async (context) => healthOf(await fetchItem(context, 'order')),
 })

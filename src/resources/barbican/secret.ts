@@ -1,4 +1,4 @@
-import type { Context, PropertyProblem } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext, PropertyProblem } from '../../engine/resource/resource-type.ts'
 import { integer, type Properties, string } from '../../engine/resource/schema.ts'
 import type { JsonObject } from '../../hot/value/plain.ts'
 import type { TermDict } from '../../hot/value/value.ts'
@@ -31,7 +31,7 @@ const properties = {
   expiration: string('When Barbican stops serving it, as an ISO 8601 time.').custom('expiration'),
 }
 
-type Stored = Context<Cloud, typeof properties>
+type Stored = ResourceContext<Cloud, typeof properties>
 
 function validate(given: Properties<typeof properties>, terms: TermDict): PropertyProblem[] {
   const [type, encoding] = ['payload_content_type', 'payload_content_encoding'] as const
@@ -101,7 +101,7 @@ export const secret = objectType({
   markers: vaultMarkers<typeof properties>(marking),
   recover: async (context) =>
     markedFor(marking, context, await formerNamesakes(context, 'secret', textOf(fieldsOf(context).name))),
-  async finish(context) {
+  async completeCreate(context) {
     if (!markedMode(context)) await writeMarker(marking, context, context.marker)
   },
   async delete(context) {
@@ -114,5 +114,5 @@ export const secret = objectType({
     return shown(live && { ...live, mode: unmarkText(textOf(live.mode)) || null })
   },
   attribute: (context, name, live) => (name === 'status' ? (live.get(name) ?? null) : payloadOf(context, context.id)),
-  inspect: async (context) => healthOf(await fetchItem(context, 'secret')),
+  check: async (context) => healthOf(await fetchItem(context, 'secret')),
 })

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { Failure } from '../../engine/model/failure.ts'
 import { poll } from '../../engine/resource/poll.ts'
-import type { Context } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/resource-type.ts'
 import type { Cloud } from '../cloud/cloud.ts'
 import { hasStatus } from '../cloud/cloud-failure.ts'
 import { isBroken, isBusy, listFiltered, readVolume, steadyVolume, storage, volumeFailure } from '../clients/cinder.ts'
@@ -25,7 +25,7 @@ function backupFailure(backup: Backup): Failure {
   )
 }
 
-export async function findBackups(context: Context<Cloud>, token: string): Promise<Backup[]> {
+export async function findBackups(context: ResourceContext<Cloud>, token: string): Promise<Backup[]> {
   const name = backupName(token)
   const listed = await listFiltered(context, 'backups', { query: { name } })
   return z
@@ -35,7 +35,7 @@ export async function findBackups(context: Context<Cloud>, token: string): Promi
 }
 
 /** Waits until Cinder has nothing under way for the backup. Undefined if it is gone. */
-async function steadyBackup(context: Context<Cloud>, id: string): Promise<Backup | undefined> {
+async function steadyBackup(context: ResourceContext<Cloud>, id: string): Promise<Backup | undefined> {
   const { backup } = await poll(context, `backup ${id}`, async () => {
     const now = backupShape.optional().parse(await storage(context).read('backups', id))
     return !['creating', 'restoring', 'deleting'].includes(now?.status ?? '') && { backup: now }
@@ -43,13 +43,13 @@ async function steadyBackup(context: Context<Cloud>, id: string): Promise<Backup
   return backup
 }
 
-export async function availableBackup(context: Context<Cloud>, id: string): Promise<void> {
+export async function availableBackup(context: ResourceContext<Cloud>, id: string): Promise<void> {
   const backup = await steadyBackup(context, id)
   if (!backup) throw new Failure('Rejected', `Backup ${id} does not exist`)
   if (backup.status !== 'available') throw backupFailure(backup)
 }
 
-async function requestBackup(context: Context<Cloud>, token: string): Promise<string> {
+async function requestBackup(context: ResourceContext<Cloud>, token: string): Promise<string> {
   const backup = { volume_id: context.id, name: backupName(token), description: context.physicalName, force: true }
   await steadyVolume(context, context.id)
   try {
@@ -61,7 +61,7 @@ async function requestBackup(context: Context<Cloud>, token: string): Promise<st
   }
 }
 
-export async function takeBackup(context: Context<Cloud>, token: string): Promise<void> {
+export async function takeBackup(context: ResourceContext<Cloud>, token: string): Promise<void> {
   const found = await findBackups(context, token)
   const usable = found.find((backup) => !backup.status.startsWith('error'))
   if (!usable && found.length > 0) await removeBackups(context, token)
@@ -70,14 +70,14 @@ export async function takeBackup(context: Context<Cloud>, token: string): Promis
 }
 
 /** Overwrites this volume, which must be detached. Its metadata becomes that of the backup. */
-export async function restoreBackup(context: Context<Cloud>, id: string): Promise<void> {
+export async function restoreBackup(context: ResourceContext<Cloud>, id: string): Promise<void> {
   await availableBackup(context, id)
   await storage(context).post(['backups', id, 'restore'], { restore: { volume_id: context.id } })
   const volume = await steadyVolume(context, context.id, `be restored from backup ${id}`)
   if (isBroken(volume)) throw await volumeFailure(context, volume, `be restored from backup ${id}`)
 }
 
-export async function removeBackups(context: Context<Cloud>, token: string): Promise<void> {
+export async function removeBackups(context: ResourceContext<Cloud>, token: string): Promise<void> {
   for (const { id } of await findBackups(context, token)) {
     if (!(await steadyBackup(context, id))) continue
     await storage(context).delete(['backups', id])

@@ -1,5 +1,5 @@
 import { Failure } from '../../engine/model/failure.ts'
-import type { Context } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/resource-type.ts'
 import { integer, reference, string } from '../../engine/resource/schema.ts'
 import type { JsonObject } from '../../hot/value/plain.ts'
 import type { Cloud, UrlPath } from '../cloud/cloud.ts'
@@ -21,7 +21,7 @@ const properties = {
   cipher: string('The cipher.').oneOf('aes-xts-plain64', 'aes-cbc-essiv').updatable(),
   key_size: integer('The size of a key, in bits.').updatable(),
 }
-type Encryption = Context<Cloud, typeof properties>
+type Encryption = ResourceContext<Cloud, typeof properties>
 
 /** A volume type has at most one encryption, so the type's id is the resource's. */
 function pathOf(context: Encryption): UrlPath {
@@ -38,7 +38,7 @@ export const encryptedVolumeType = objectType({
   summary: 'Encrypts the volumes of a volume type. For administrators.',
   properties,
   attributes: {},
-  claims: ({ volume_type }) => [{ key: `encryption:${volume_type}` }],
+  exclusives: ({ volume_type }) => [{ key: `encryption:${volume_type}` }],
 
   async prepare(context) {
     if (!(await read(context))) return {}
@@ -68,7 +68,7 @@ export const encryptedVolumeType = objectType({
   },
 
   read: async (context) => shown(await read(context)),
-  async inspect(context) {
+  async check(context) {
     const live = await read(context)
     if (!live) return { kind: 'missing' }
     const changed = differingFields(requestBody(properties, context.properties), live)

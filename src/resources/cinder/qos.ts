@@ -1,4 +1,4 @@
-import type { Context } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/resource-type.ts'
 import { listOf, map, reference, string } from '../../engine/resource/schema.ts'
 import { objectIn, objectsIn } from '../../openstack/http/fields.ts'
 import type { Cloud } from '../cloud/cloud.ts'
@@ -12,7 +12,7 @@ import { storage } from '../clients/cinder.ts'
 
 const COLLECTION = 'qos-specs'
 
-async function associatedTypes(context: Context<Cloud>, specs: string): Promise<string[]> {
+async function associatedTypes(context: ResourceContext<Cloud>, specs: string): Promise<string[]> {
   return objectsIn((await storage(context).find([COLLECTION, specs, 'associations']))?.qos_associations).map(idOf)
 }
 
@@ -34,7 +34,7 @@ export const qosSpecs = restResource('OS::Cinder::QoSSpecs', {
   properties,
   attributes: {},
   translate: dropEmpty('name'),
-  claims: ({ name }) => (name ? [{ key: `qos-specs:${name.toLowerCase()}` }] : []),
+  exclusives: ({ name }) => (name ? [{ key: `qos-specs:${name.toLowerCase()}` }] : []),
   ...byName('QoS specification', (context) => storage(context).list([COLLECTION], 'qos_specs')),
   separately: {
     specs: separately<typeof properties>({
@@ -57,7 +57,12 @@ export const qosSpecs = restResource('OS::Cinder::QoSSpecs', {
 })
 
 /** Cinder makes these changes on a GET. */
-async function link(context: Context<Cloud>, specs: string, action: string, types: Iterable<string>): Promise<void> {
+async function link(
+  context: ResourceContext<Cloud>,
+  specs: string,
+  action: string,
+  types: Iterable<string>,
+): Promise<void> {
   for (const id of types) await storage(context).get([COLLECTION, specs, action], { query: { vol_type_id: id } })
 }
 

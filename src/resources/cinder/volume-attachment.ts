@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { Failure } from '../../engine/model/failure.ts'
-import type { Context } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/resource-type.ts'
 import { type Properties, string } from '../../engine/resource/schema.ts'
 import { fromPlain } from '../../hot/value/plain.ts'
 import type { Cloud } from '../cloud/cloud.ts'
@@ -26,7 +26,7 @@ const properties = {
   mountpoint: string('The device in the guest, such as `/dev/vdb`. The hypervisor may choose another.').updatable(),
 }
 type Given = Properties<typeof properties>
-type AttachmentContext = Context<Cloud, typeof properties>
+type AttachmentContext = ResourceContext<Cloud, typeof properties>
 
 const heldShape = z.object({ server: z.string(), volume: z.string(), device: z.string() })
 type Held = z.infer<typeof heldShape>
@@ -95,7 +95,7 @@ export const volumeAttachment = objectType({
   properties,
   attributes: {},
   link: true,
-  goesWith: ({ properties: given }) => [given.instance_uuid, given.volume_id],
+  deletedWith: ({ properties: given }) => [given.instance_uuid, given.volume_id],
   async prepare(context) {
     const wanted = askedBy(context.properties)
     await requireAbsent(context, wanted)
@@ -111,7 +111,7 @@ export const volumeAttachment = objectType({
     const { server, volume } = askedBy(context.properties)
     return (await findAttachment(context, server, volume)) ? volume : undefined
   },
-  async finish(context) {
+  async completeCreate(context) {
     const { server, volume } = askedBy(context.properties)
     await awaitAttachment(context, server, volume)
     await suspendAgain(context, server)
@@ -129,13 +129,13 @@ export const volumeAttachment = objectType({
     const attachment = await findAttachment(context, server, volume)
     return attachment && dictFrom(attachment)
   },
-  async inspect(context) {
+  async check(context) {
     const { server, volume: id } = held(context) ?? askedBy(context.properties)
     const volume = await readVolume(context, id)
     const underWay = volume && isBusy(volume) && (await findAttachment(context, server, id))
     return { kind: isAttachedTo(volume, server) || underWay ? 'ok' : 'missing' }
   },
-  claims(given) {
+  exclusives(given) {
     const keys = [
       given.volume_id && volumeKey(given.volume_id),
       given.volume_id && given.instance_uuid && pairKey(askedBy(given)),

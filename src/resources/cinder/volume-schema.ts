@@ -1,4 +1,4 @@
-import type { Change, Context, PropertyProblem, Verdict } from '../../engine/resource/resource-type.ts'
+import type { Change, ResourceContext, PropertyProblem, ChangeMethod } from '../../engine/resource/resource-type.ts'
 import {
   type Attributes,
   boolean,
@@ -55,7 +55,7 @@ export const volumeAttributes: Attributes = {
 }
 
 export type VolumeSchema = typeof volumeProperties
-export type VolumeContext = Context<Cloud, VolumeSchema>
+export type VolumeContext = ResourceContext<Cloud, VolumeSchema>
 
 export function validateVolume(_: Properties<VolumeSchema>, terms: TermDict): PropertyProblem[] {
   if (isGiven(terms.get('backup_id'))) return []
@@ -71,7 +71,7 @@ export function shrinkingMessage(from: number, to: number): string {
   return `Shrinking volume is not supported: it has ${from} GiB, and size is ${to}`
 }
 
-export function classifyVolume({ before, after, changed }: Change<VolumeSchema>): Verdict | undefined {
+export function classifyVolume({ before, after, changed }: Change<VolumeSchema>): ChangeMethod | undefined {
   if (before.size !== undefined && after.size !== undefined && after.size < before.size) {
     return { action: 'refuse', because: ['size'], message: shrinkingMessage(before.size, after.size) }
   }

@@ -1,4 +1,4 @@
-import type { Context } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/resource-type.ts'
 import { boolean, listOf, map, reference, string } from '../../engine/resource/schema.ts'
 import { objectIn, objectsIn } from '../../openstack/http/fields.ts'
 import type { Cloud } from '../cloud/cloud.ts'
@@ -24,13 +24,17 @@ const properties = {
   metadata: map('Its extra specs, which choose and configure the backend.').updatable().sentAs(false),
 }
 
-async function changeAccess(context: Context<Cloud>, action: string, projects: Iterable<string>): Promise<void> {
+async function changeAccess(
+  context: ResourceContext<Cloud>,
+  action: string,
+  projects: Iterable<string>,
+): Promise<void> {
   for (const project of projects)
     await storage(context).post(['types', context.id, 'action'], { [action]: { project } })
 }
 
 /** The volumes, in any project, of the type whose id the resource has. */
-export async function volumesOfType(context: Context<Cloud>): Promise<Obstacle[]> {
+export async function volumesOfType(context: ResourceContext<Cloud>): Promise<Obstacle[]> {
   const query = { all_tenants: true, volume_type_id: context.id }
   const volumes = await storage(context).list(['volumes'], 'volumes', { query, microversion: '3.0' })
   return volumes.map((volume) => obstacle(context, { type: 'volume', id: idOf(volume) }))

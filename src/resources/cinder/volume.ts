@@ -78,7 +78,7 @@ async function create(context: VolumeContext): Promise<string> {
   return z.object({ id: z.string() }).parse(response['volume']).id
 }
 
-async function finish(context: VolumeContext): Promise<void> {
+async function completeCreate(context: VolumeContext): Promise<void> {
   const { backup_id: backup, metadata, description, read_only: readOnly } = context.properties
   const made = await steadyVolume(context, context.id, 'be created', await storage(context).lastWriteMillis())
   if (isBroken(made)) throw await volumeFailure(context, made, 'be created')
@@ -164,11 +164,11 @@ export const volume = objectType({
   create,
   find: findVolumes,
   markers: volumeMarkers,
-  finish,
+  completeCreate,
   update: updateVolume,
   delete: remove,
   read,
   attribute,
-  inspect: inspectVolume,
+  check: inspectVolume,
   snapshots: { take: takeBackup, restore: restoreSnapshot, remove: removeBackups },
 })

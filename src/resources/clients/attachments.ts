@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { Failure } from '../../engine/model/failure.ts'
 import { poll } from '../../engine/resource/poll.ts'
-import type { Context } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/resource-type.ts'
 import { fromPlain, type JsonObject } from '../../hot/value/plain.ts'
 import { hasStatus } from '../cloud/cloud-failure.ts'
 import type { Cloud, UrlPath } from '../cloud/cloud.ts'
@@ -16,7 +16,7 @@ const seatShape = z.object({
   tag: z.string().nullish(),
   deleteOnTermination: z.boolean().optional(),
 })
-export type Seat = z.infer<typeof seatShape>
+export type AttachmentPoint = z.infer<typeof seatShape>
 
 const attachmentShape = z
   .object({ device: z.string().nullish(), tag: z.string().nullish(), delete_on_termination: z.boolean().optional() })
@@ -35,7 +35,7 @@ function attachments(server: string): UrlPath {
 
 /** Nova's record, which exists from the moment of the request until the volume has left. */
 export async function findAttachment(
-  context: Context<Cloud>,
+  context: ResourceContext<Cloud>,
   server: string,
   volume: string,
 ): Promise<(JsonObject & z.infer<typeof attachmentShape>) | undefined> {
@@ -45,7 +45,7 @@ export async function findAttachment(
 
 /** Cinder attaches or detaches a multiattach volume for one server at a time, and refuses a request that comes second. */
 async function inTurn(
-  context: Context<Cloud>,
+  context: ResourceContext<Cloud>,
   before: Volume,
   server: string,
   request: () => Promise<unknown>,
@@ -65,7 +65,7 @@ async function inTurn(
   }
 }
 
-async function postAttachment(context: Context<Cloud>, volume: string, seat: Seat): Promise<void> {
+async function postAttachment(context: ResourceContext<Cloud>, volume: string, seat: AttachmentPoint): Promise<void> {
   const { server, device, tag, deleteOnTermination } = seat
   const volumeAttachment = {
     volumeId: volume,
@@ -78,7 +78,11 @@ async function postAttachment(context: Context<Cloud>, volume: string, seat: Sea
 }
 
 /** Asks without looking at the server or the volume. False if one of them is not in a state for it. */
-export async function tryAttachment(context: Context<Cloud>, volume: string, seat: Seat): Promise<boolean> {
+export async function tryAttachment(
+  context: ResourceContext<Cloud>,
+  volume: string,
+  seat: AttachmentPoint,
+): Promise<boolean> {
   try {
     await postAttachment(context, volume, seat)
     return true
@@ -88,11 +92,15 @@ export async function tryAttachment(context: Context<Cloud>, volume: string, sea
   }
 }
 
-export async function requestAttachment(context: Context<Cloud>, volume: string, seat: Seat): Promise<void> {
+export async function requestAttachment(
+  context: ResourceContext<Cloud>,
+  volume: string,
+  seat: AttachmentPoint,
+): Promise<void> {
   await inTurn(context, await steadyVolume(context, volume), seat.server, () => postAttachment(context, volume, seat))
 }
 
-export async function awaitAttachment(context: Context<Cloud>, server: string, id: string): Promise<void> {
+export async function awaitAttachment(context: ResourceContext<Cloud>, server: string, id: string): Promise<void> {
   const attached = async (): Promise<boolean> => {
     const volume = await readVolume(context, id)
     if (!volume) throw new Failure('Rejected', `Volume ${id} no longer exists`)
@@ -105,7 +113,7 @@ export async function awaitAttachment(context: Context<Cloud>, server: string, i
   await poll(context, `volume ${id} to attach to server ${server}`, attached, requestMillis)
 }
 
-export async function attachVolume(context: Context<Cloud>, id: string, seat: Seat): Promise<void> {
+export async function attachVolume(context: ResourceContext<Cloud>, id: string, seat: AttachmentPoint): Promise<void> {
   // A detachment that was interrupted may still be under way.
   if (!isAttachedTo(await steadyVolume(context, id), seat.server)) {
     await whileChangeable(context, seat.server, async () => {
@@ -125,7 +133,7 @@ export async function attachVolume(context: Context<Cloud>, id: string, seat: Se
   await suspendAgain(context, seat.server)
 }
 
-async function driveDetachment(context: Context<Cloud>, server: string, id: string): Promise<void> {
+async function driveDetachment(context: ResourceContext<Cloud>, server: string, id: string): Promise<void> {
   let tries = 0
   await poll(context, `volume ${id} to detach from server ${server}`, async () => {
     const volume = await readVolume(context, id)
@@ -140,19 +148,19 @@ async function driveDetachment(context: Context<Cloud>, server: string, id: stri
   })
 }
 
-export async function detachVolume(context: Context<Cloud>, server: string, id: string): Promise<void> {
+export async function detachVolume(context: ResourceContext<Cloud>, server: string, id: string): Promise<void> {
   if ((await findAttachment(context, server, id)) && (await readServer(context, server))) {
     await whileChangeable(context, server, () => driveDetachment(context, server, id), { evenBroken: true })
   }
   await suspendAgain(context, server)
 }
 
-function rememberedSeats(context: Context<Cloud>): Seat[] {
+function rememberedSeats(context: ResourceContext<Cloud>): AttachmentPoint[] {
   return note(context, 'seats', z.array(seatShape)) ?? []
 }
 
 /** Puts this volume back on the servers that `whileDetached` took it from. */
-export async function reattach(context: Context<Cloud>): Promise<void> {
+export async function reattach(context: ResourceContext<Cloud>): Promise<void> {
   if (!context.data.has('seats')) return
   for (const seat of rememberedSeats(context)) {
     if (await readServer(context, seat.server)) await attachVolume(context, context.id, seat)
@@ -161,7 +169,7 @@ export async function reattach(context: Context<Cloud>): Promise<void> {
 }
 
 /** Takes this volume off its servers for the work, and puts it back as it was, even if the work fails. */
-export async function whileDetached(context: Context<Cloud>, work: () => Promise<void>): Promise<void> {
+export async function whileDetached(context: ResourceContext<Cloud>, work: () => Promise<void>): Promise<void> {
   const seats = rememberedSeats(context)
   for (const { server_id: server } of (await steadyVolume(context, context.id)).attachments) {
     const held =

@@ -1,12 +1,12 @@
 import { z } from 'zod'
 import { type Category, Failure } from '../../engine/model/failure.ts'
 import { poll } from '../../engine/resource/poll.ts'
-import type { Context } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/resource-type.ts'
 import type { JsonObject } from '../../hot/value/plain.ts'
 import type { Api, Cloud, ListOptions } from '../cloud/cloud.ts'
 import { CloudFailure } from '../cloud/cloud-failure.ts'
 import { awaitReason } from '../common/late-reason.ts'
-import type { Session } from '../rest/hook-context.ts'
+import type { CallContext } from '../rest/hook-context.ts'
 
 export const volumeShape = z.object({
   id: z.string(),
@@ -59,15 +59,19 @@ const CATEGORIES = new Map<string, Category>([
 ])
 
 /** From 3.31 on, a filter that the cloud has not enabled is an error. Before, it may be ignored: check the items. */
-export function listFiltered(context: Context<Cloud>, collection: string, options: ListOptions): Promise<JsonObject[]> {
+export function listFiltered(
+  context: ResourceContext<Cloud>,
+  collection: string,
+  options: ListOptions,
+): Promise<JsonObject[]> {
   return storage(context).list([collection, 'detail'], collection, { ...options, microversion: '3.0' })
 }
 
-export function storage(context: Session): Api {
+export function storage(context: CallContext): Api {
   return context.cloud.api('volume', context)
 }
 
-export async function readVolume(context: Context<Cloud>, id: string): Promise<Volume | undefined> {
+export async function readVolume(context: ResourceContext<Cloud>, id: string): Promise<Volume | undefined> {
   return volumeShape.optional().parse(await storage(context).read('volumes', id))
 }
 
@@ -85,7 +89,7 @@ export function isAttachedTo(volume: Volume | undefined, server: string): boolea
 
 /** Waits until Cinder has nothing under way for the volume. */
 export function steadyVolume(
-  context: Context<Cloud>,
+  context: ResourceContext<Cloud>,
   id: string,
   what = 'finish its current task',
   requestMillis?: number,
@@ -98,7 +102,7 @@ export function steadyVolume(
   return poll(context, `volume ${id} to ${what}`, steady, requestMillis)
 }
 
-async function lastMessage(context: Context<Cloud>, id: string): Promise<Message | undefined> {
+async function lastMessage(context: ResourceContext<Cloud>, id: string): Promise<Message | undefined> {
   try {
     const listed = await storage(context).list(['messages'], 'messages', {
       query: { resource_uuid: id },
@@ -117,7 +121,7 @@ async function lastMessage(context: Context<Cloud>, id: string): Promise<Message
 }
 
 /** Why Cinder did not do what it was asked. The reason is not on the volume, but in a message of its own. */
-export async function volumeFailure(context: Context<Cloud>, volume: Volume, what: string): Promise<Failure> {
+export async function volumeFailure(context: ResourceContext<Cloud>, volume: Volume, what: string): Promise<Failure> {
   const message = await awaitReason(context, () => lastMessage(context, volume.id))
   const category = CATEGORIES.get(message?.event_id.slice(-3) ?? '') ?? 'Rejected'
   const cause = message?.user_message ?? `Cinder gave no reason, and its status is ${volume.status}`

@@ -1,6 +1,6 @@
 import type { Api } from '../cloud/cloud.ts'
-import type { Session } from '../rest/hook-context.ts'
+import type { CallContext } from '../rest/hook-context.ts'
 
-export function neutron(session: Session): Api {
+export function neutron(session: CallContext): Api {
   return session.cloud.api('network', session)
 }

@@ -1,12 +1,12 @@
 import { z } from 'zod'
 import { Failure } from '../../engine/model/failure.ts'
 import { poll } from '../../engine/resource/poll.ts'
-import type { Context } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/resource-type.ts'
 import type { JsonObject } from '../../hot/value/plain.ts'
 import type { Api, Cloud, RequestOptions } from '../cloud/cloud.ts'
 import { CloudFailure, hasStatus } from '../cloud/cloud-failure.ts'
 import { awaitReason } from '../common/late-reason.ts'
-import type { Session } from '../rest/hook-context.ts'
+import type { CallContext } from '../rest/hook-context.ts'
 import { note } from '../common/resource-data.ts'
 
 const serverShape = z.object({
@@ -52,7 +52,7 @@ const PASSING = new Set([
   'PASSWORD',
 ])
 
-export function compute(context: Session): Api {
+export function compute(context: CallContext): Api {
   return context.cloud.api('compute', context)
 }
 
@@ -66,7 +66,7 @@ export function parseServer(shown: unknown): Server {
   return serverShape.parse(shown)
 }
 
-export async function readServer(context: Context<Cloud>, id: string): Promise<Server | undefined> {
+export async function readServer(context: ResourceContext<Cloud>, id: string): Promise<Server | undefined> {
   const shown = await compute(context).read('servers', id)
   return shown && parseServer(shown)
 }
@@ -75,14 +75,14 @@ export function isBusy(server: Server): boolean {
   return server.status !== 'ERROR' && (Boolean(server['OS-EXT-STS:task_state']) || PASSING.has(server.status))
 }
 
-export async function requireServer(context: Context<Cloud>, id: string): Promise<Server> {
+export async function requireServer(context: ResourceContext<Cloud>, id: string): Promise<Server> {
   const server = await readServer(context, id)
   if (!server) throw new Failure('Rejected', `Server ${id} no longer exists`)
   return server
 }
 
 export function serverUntil(
-  context: Context<Cloud>,
+  context: ResourceContext<Cloud>,
   id: string,
   what: string,
   reached: (server: Server) => boolean,
@@ -94,12 +94,16 @@ export function serverUntil(
 }
 
 /** Waits until the server has no task, or is in ERROR. */
-export function idleServer(context: Context<Cloud>, id: string, what = 'finish its current task'): Promise<Server> {
+export function idleServer(
+  context: ResourceContext<Cloud>,
+  id: string,
+  what = 'finish its current task',
+): Promise<Server> {
   return serverUntil(context, id, what, (server) => !isBusy(server))
 }
 
 /** Nova answers 409 while a server has a task. A conflict that outlasts the tasks is real. */
-export function despiteTasks<T>(context: Context<Cloud>, id: string, request: () => Promise<T>): Promise<T> {
+export function despiteTasks<T>(context: ResourceContext<Cloud>, id: string, request: () => Promise<T>): Promise<T> {
   const attempt = async (triesLeft: number): Promise<T> => {
     try {
       return await request()
@@ -113,7 +117,7 @@ export function despiteTasks<T>(context: Context<Cloud>, id: string, request: ()
 }
 
 export function act(
-  context: Context<Cloud>,
+  context: ResourceContext<Cloud>,
   id: string,
   action: JsonObject,
   options?: RequestOptions,
@@ -122,7 +126,10 @@ export function act(
 }
 
 /** The newest action holds the request id, and the cause when a server survives a failure. */
-async function lastAction(context: Context<Cloud>, id: string): Promise<z.infer<typeof actionShape> | undefined> {
+async function lastAction(
+  context: ResourceContext<Cloud>,
+  id: string,
+): Promise<z.infer<typeof actionShape> | undefined> {
   const path = ['servers', id, 'os-instance-actions']
   try {
     const listed = await compute(context).get(path)
@@ -147,21 +154,21 @@ interface Cause {
   readonly requestId: string | undefined
 }
 
-async function statedCause(context: Context<Cloud>, id: string): Promise<Cause | undefined> {
+async function statedCause(context: ResourceContext<Cloud>, id: string): Promise<Cause | undefined> {
   const [server, action] = await Promise.all([readServer(context, id), lastAction(context, id)])
   const cause =
     server?.fault?.message ?? action?.events?.find((event) => event.details)?.details ?? unplacedResize(action)
   return cause === undefined ? undefined : { cause, requestId: action?.request_id }
 }
 
-async function unstatedCause(context: Context<Cloud>, id: string): Promise<Cause> {
+async function unstatedCause(context: ResourceContext<Cloud>, id: string): Promise<Cause> {
   const [server, action] = await Promise.all([readServer(context, id), lastAction(context, id)])
   const cause = `Nova gave no reason, and its status is ${server?.status ?? 'DELETED'}`
   return { cause, requestId: action?.request_id }
 }
 
 /** Why the server did not do what it was asked, in Nova's words. */
-export async function serverFailure(context: Context<Cloud>, id: string, what: string): Promise<Failure> {
+export async function serverFailure(context: ResourceContext<Cloud>, id: string, what: string): Promise<Failure> {
   const { cause, requestId } =
     (await awaitReason(context, () => statedCause(context, id))) ?? (await unstatedCause(context, id))
   const message = `Server ${id} failed to ${what}: ${cause.trim()}`
@@ -171,20 +178,20 @@ export async function serverFailure(context: Context<Cloud>, id: string, what: s
   return new Failure('Capacity', message, { requestId, hint })
 }
 
-async function changePower(context: Context<Cloud>, id: string, action: string, status: string): Promise<void> {
+async function changePower(context: ResourceContext<Cloud>, id: string, action: string, status: string): Promise<void> {
   await act(context, id, { [action]: null })
   const server = await serverUntil(context, id, action, (now) => !now['OS-EXT-STS:task_state'])
   if (server.status !== status) throw await serverFailure(context, id, action)
 }
 
 /** A server that is shut off or shelved uses no processor already, and stays as it is. */
-export async function suspendServer(context: Context<Cloud>, id: string): Promise<void> {
+export async function suspendServer(context: ResourceContext<Cloud>, id: string): Promise<void> {
   const { status } = await idleServer(context, id)
   if (['SUSPENDED', 'SHUTOFF', 'SHELVED', 'SHELVED_OFFLOADED'].includes(status)) return
   await changePower(context, id, 'suspend', 'SUSPENDED')
 }
 
-export async function resumeServer(context: Context<Cloud>, id: string): Promise<void> {
+export async function resumeServer(context: ResourceContext<Cloud>, id: string): Promise<void> {
   const { status } = await idleServer(context, id)
   if (status === 'ERROR') throw await serverFailure(context, id, 'resume')
   if (status === 'SUSPENDED') await changePower(context, id, 'resume', 'ACTIVE')
@@ -195,7 +202,7 @@ export async function resumeServer(context: Context<Cloud>, id: string): Promise
  * suspended again; one in ERROR is stopped if `evenBroken`. Someone else's is left for Nova to refuse.
  */
 export async function whileChangeable(
-  context: Context<Cloud>,
+  context: ResourceContext<Cloud>,
   id: string,
   work: () => Promise<void>,
   { evenBroken = false } = {},
@@ -212,7 +219,7 @@ export async function whileChangeable(
 }
 
 /** Also for a hook that was interrupted after its work, and finds nothing left to do. */
-export async function suspendAgain(context: Context<Cloud>, id: string): Promise<void> {
+export async function suspendAgain(context: ResourceContext<Cloud>, id: string): Promise<void> {
   if (!note(context, `resumed:${id}`, z.boolean())) return
   if (await readServer(context, id)) await suspendServer(context, id)
   await context.save({ [`resumed:${id}`]: undefined })

@@ -1,5 +1,5 @@
 import { poll } from '../../engine/resource/poll.ts'
-import type { Context } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/resource-type.ts'
 import type { Filter } from '../../openstack/client/list-poller.ts'
 import type { Cloud } from '../cloud/cloud.ts'
 import { compute } from './nova.ts'
@@ -12,7 +12,7 @@ const TRUST_MILLIS = 60_000
  * which is what a build or a delete is waiting for. Listing ids costs none.
  */
 export async function watchServer<T>(
-  context: Context<Cloud>,
+  context: ResourceContext<Cloud>,
   what: string,
   busy: Filter | undefined,
   probe: () => Promise<T | undefined | false>,

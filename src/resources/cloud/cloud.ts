@@ -1,4 +1,4 @@
-import type { Context } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/resource-type.ts'
 import type { Json, JsonObject } from '../../hot/value/plain.ts'
 import type { Method } from '../../openstack/http/request.ts'
 import type { Filter } from '../../openstack/client/list-poller.ts'
@@ -72,5 +72,5 @@ export interface Cloud {
   readonly authURL: string
   readonly projectId: string
   readonly userId: string
-  api(service: Service, signals: Pick<Context<unknown>, 'signal' | 'abandon' | 'onWrite'>): Api
+  api(service: Service, signals: Pick<ResourceContext<unknown>, 'signal' | 'forceSignal' | 'onWrite'>): Api
 }

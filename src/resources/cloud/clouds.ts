@@ -107,8 +107,8 @@ export class Clouds {
         authURL: account.session.settings.authURL,
         projectId,
         userId,
-        api: (service, { signal, abandon, onWrite }) =>
-          createApi(project, service, { owner, signal, abandon, onWrite }),
+        api: (service, { signal, forceSignal, onWrite }) =>
+          createApi(project, service, { owner, signal, forceSignal, onWrite }),
       },
       availabilityZones: (stop) => availabilityZones(project, reader(owner, stop)).catch(rethrowCategorized),
       lookup: (kind, nameOrId, stop) => lookUp(project, kind, nameOrId, reader(owner, stop)).catch(rethrowCategorized),

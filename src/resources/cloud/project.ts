@@ -1,10 +1,10 @@
 import type { JsonObject } from '../../hot/value/plain.ts'
 import { BatchReader } from '../../openstack/client/batch-reader.ts'
 import type { Login } from '../../openstack/session/keystone.ts'
-import { RollCall } from '../../openstack/client/list-poller.ts'
+import { ListPoller } from '../../openstack/client/list-poller.ts'
 import { ServiceClient } from '../../openstack/client/service-client.ts'
 import type { Scope, Session } from '../../openstack/session/session.ts'
-import { SharedCalls } from '../../runtime/single-flight.ts'
+import { SingleFlight } from '../../runtime/single-flight.ts'
 import { SharedLists } from '../../openstack/client/shared-lists.ts'
 import type { Service, UrlPath } from './cloud.ts'
 
@@ -24,7 +24,7 @@ export class Changes {
 interface Clients {
   readonly client: ServiceClient
   readonly batches: BatchReader
-  readonly rollCall: RollCall
+  readonly rollCall: ListPoller
   readonly lists: SharedLists
 }
 
@@ -34,7 +34,7 @@ export class Project {
   /** Keystone's description of the token's user, project and roles. */
   readonly claims: JsonObject
   readonly changes: Changes
-  readonly names = new SharedCalls<string>()
+  readonly names = new SingleFlight<string>()
   readonly #session: Session
   readonly #services = new Map<Service, Clients>()
 
@@ -52,7 +52,7 @@ export class Project {
     const clients = {
       client,
       batches: new BatchReader(client),
-      rollCall: new RollCall(client),
+      rollCall: new ListPoller(client),
       lists: new SharedLists(client),
     }
     this.#services.set(service, clients)

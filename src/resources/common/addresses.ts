@@ -1,5 +1,5 @@
 import ipaddr from 'ipaddr.js'
-import type { Claim } from '../../engine/resource/resource-type.ts'
+import type { Exclusive } from '../../engine/resource/resource-type.ts'
 
 type Address = ipaddr.IPv4 | ipaddr.IPv6
 
@@ -24,7 +24,7 @@ export function canonical(text: string): string {
 }
 
 /** The addresses in a network, or the one address. */
-export function rangeOf(text: string): Claim['range'] {
+export function rangeOf(text: string): Exclusive['range'] {
   if (isAddress(text)) return [toNumber(ipaddr.parse(text)), toNumber(ipaddr.parse(text))]
   if (!ipaddr.isValidCIDR(text)) return undefined
   const family = familyOf(text)
@@ -38,12 +38,12 @@ export function firstHost(cidr: string): string {
 }
 
 /** Networks may not overlap within `scope`. */
-export function cidrClaims(scope: string, cidr: string | undefined): Claim[] {
+export function cidrClaims(scope: string, cidr: string | undefined): Exclusive[] {
   const range = cidr ? rangeOf(cidr) : undefined
   return range ? [{ key: `cidr:${scope}:${cidr?.includes(':') ? 'ipv6' : 'ipv4'}`, range }] : []
 }
 
-export function fixedIpClaim(network: string, address: string): Claim {
+export function fixedIpClaim(network: string, address: string): Exclusive {
   return { key: `fixed-ip:${network}:${canonical(address)}` }
 }
 

@@ -1,5 +1,5 @@
 import { entries, isEmpty } from '../../engine/resource/coerce.ts'
-import type { Known, Peer, PropertyProblem } from '../../engine/resource/resource-type.ts'
+import type { ResourceData, PeerResource, PropertyProblem } from '../../engine/resource/resource-type.ts'
 import { record, string } from '../../engine/resource/schema.ts'
 import { compareText } from '../../hot/value/python.ts'
 import { reveal, type Term, type TermDict, type Value } from '../../hot/value/value.ts'
@@ -21,9 +21,9 @@ export const transportProperties = {
     .updatable(),
 }
 
-type Host = Pick<Known, 'id' | 'terms' | 'metadata' | 'address' | 'path' | 'stack' | 'peersOfType'>
+type Host = Pick<ResourceData, 'id' | 'terms' | 'metadata' | 'address' | 'path' | 'stack' | 'peersOfType'>
 
-export function takesDeployments({ type, terms }: Pick<Peer, 'type' | 'terms'>): boolean {
+export function takesDeployments({ type, terms }: Pick<PeerResource, 'type' | 'terms'>): boolean {
   return type === DEPLOYED_SERVER || reveal(terms.get('user_data_format') ?? null) === 'SOFTWARE_CONFIG'
 }
 

@@ -1,10 +1,10 @@
-import type { Context } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/resource-type.ts'
 
 const DELAYS = [250, 500, 1000, 2000]
 
 /** Nova, Cinder and Manila show that something has failed a moment before they record why. Some failures get no reason. */
 export async function awaitReason<T>(
-  { clock, signal }: Pick<Context<unknown>, 'clock' | 'signal'>,
+  { clock, signal }: Pick<ResourceContext<unknown>, 'clock' | 'signal'>,
   ask: () => Promise<T | undefined>,
 ): Promise<T | undefined> {
   for (const delay of DELAYS) {

@@ -1,4 +1,4 @@
-import type { PropertyProblem, Verdict } from '../../engine/resource/resource-type.ts'
+import type { PropertyProblem, ChangeMethod } from '../../engine/resource/resource-type.ts'
 import { isList, type TermDict } from '../../hot/value/value.ts'
 
 /** Has a value other than an empty one, or will have once it is known. */
@@ -27,7 +27,7 @@ export function atLeastOne(terms: TermDict, first: string, second: string): Prop
 }
 
 /** For a property that the service can set and change, but not clear. */
-export function neverCleared(property: string, before: unknown, after: unknown): Verdict | undefined {
+export function neverCleared(property: string, before: unknown, after: unknown): ChangeMethod | undefined {
   if (Boolean(before) === Boolean(after)) return undefined
   return after ? { action: 'update', irreversible: [property] } : { action: 'replace', because: [property] }
 }

@@ -1,5 +1,5 @@
 import { Failure } from '../../engine/model/failure.ts'
-import type { Session } from '../rest/hook-context.ts'
+import type { CallContext } from '../rest/hook-context.ts'
 
 const RANDOM_PART = /(?<=-)[\da-f]{12}(?=-|$)/g
 
@@ -7,7 +7,11 @@ const RANDOM_PART = /(?<=-)[\da-f]{12}(?=-|$)/g
  * Whether `found` is the name `wanted`. If that is the resource's default name, or the end of it, the random parts of
  * the two may differ, as they do for a stack that has lost its state.
  */
-export function isSameName({ physicalName }: Pick<Session, 'physicalName'>, wanted: string, found: string): boolean {
+export function isSameName(
+  { physicalName }: Pick<CallContext, 'physicalName'>,
+  wanted: string,
+  found: string,
+): boolean {
   if (wanted === '' || !physicalName.endsWith(wanted)) return found === wanted
   const pattern = physicalName.replace(RANDOM_PART, '\0'.repeat(12)).slice(-wanted.length)
   const fits = (unit: string, i: number): boolean =>

@@ -39,7 +39,7 @@ export const recordSet = restResource('OS::Designate::RecordSet', {
   namesOf: ({ name, zone_name }) => [textOf(name), textOf(name).slice(0, -textOf(zone_name).length - 1)],
   normalise: ({ name: _, ...fields }) => fields,
   cleared: { ttl: () => null },
-  claims({ zone, name, type }, peer) {
+  exclusives({ zone, name, type }, peer) {
     if (!name) return []
     const zoneName = textOf(plainTerms(peer(zone)?.terms ?? new Map()).name)
     const slot = BigInt(TYPES.indexOf(type))

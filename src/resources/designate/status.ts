@@ -2,7 +2,7 @@ import { integer, type Schema, string } from '../../engine/resource/schema.ts'
 import type { Api } from '../cloud/cloud.ts'
 import type { Declaration } from '../rest/declaration.ts'
 import { inDescription } from '../rest/marking.ts'
-import type { Session } from '../rest/hook-context.ts'
+import type { CallContext } from '../rest/hook-context.ts'
 
 const LONGEST_DESCRIPTION = 160
 
@@ -11,7 +11,7 @@ export const ttl = integer('For how many seconds resolvers may keep an answer.')
   .range({ min: 1, max: 2_147_483_647 })
   .updatable()
 
-export function designate(session: Session): Api {
+export function designate(session: CallContext): Api {
   return session.cloud.api('dns', session)
 }
 

@@ -47,7 +47,7 @@ export const zone = restResource('OS::Designate::Zone', {
     name: textOf(name).toLowerCase(),
     masters: masters && textsOf(masters).map((server) => server.replace(/:53$/, '')),
   }),
-  claims: ({ name }) => [{ key: `dns-zone:${name.toLowerCase()}` }],
+  exclusives: ({ name }) => [{ key: `dns-zone:${name.toLowerCase()}` }],
 
   refusals: [400, 409],
   async bystanders(context) {

@@ -1,13 +1,13 @@
 import { Failure } from '../../engine/model/failure.ts'
 import { marksSamePath } from '../../engine/model/marker.ts'
-import type { Context } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/resource-type.ts'
 import { boolean, integer, list, map, type Property, string } from '../../engine/resource/schema.ts'
 import type { Json, JsonObject } from '../../hot/value/plain.ts'
 import { objectIn, objectsIn } from '../../openstack/http/fields.ts'
 import type { Api, Cloud } from '../cloud/cloud.ts'
 import type { Declaration } from '../rest/declaration.ts'
 import { entriesOf, separately, settings } from '../rest/membership.ts'
-import { note, saveNote, type Session } from '../rest/hook-context.ts'
+import { note, saveNote, type CallContext } from '../rest/hook-context.ts'
 import { problemIf } from '../common/property-rules.ts'
 import { idOf, textOf, textsOf } from '../rest/response.ts'
 import { dropEmpty } from '../rest/unique-name.ts'
@@ -47,14 +47,14 @@ export const imageProperties = {
   owner: string('The id of the project that owns it. For administrators.').updatable(),
   extra_properties: map('More properties, such as `hw_disk_bus`.').default({}).updatable().sentAs(false),
 }
-type Image = Context<Cloud, typeof imageProperties>
+type Image = ResourceContext<Cloud, typeof imageProperties>
 
-export function glance(session: Session): Api {
+export function glance(session: CallContext): Api {
   return session.cloud.api('image', session)
 }
 
 /** Null removes a property. */
-function patch(session: Session, fields: Iterable<readonly [string, Json | undefined]>): Promise<unknown> {
+function patch(session: CallContext, fields: Iterable<readonly [string, Json | undefined]>): Promise<unknown> {
   const steps = [...fields].map(([field, value]) => {
     const path = `/${field.replaceAll('~', '~0').replaceAll('/', '~1')}`
     return value === null ? { op: 'remove', path } : { op: 'add', path, value }
@@ -63,7 +63,7 @@ function patch(session: Session, fields: Iterable<readonly [string, Json | undef
   return glance(session).patch(['images', session.id], steps, { headers })
 }
 
-async function requireWebDownload(session: Session): Promise<void> {
+async function requireWebDownload(session: CallContext): Promise<void> {
   const methods = textsOf(objectIn((await glance(session).find(['info', 'import']))?.['import-methods']).value)
   if (methods.includes('web-download')) return
   const message = `This type needs Glance's import method "web-download"; this cloud has ${methods.join(', ') || 'none'}.`
@@ -114,12 +114,12 @@ export const image = {
     problemIf(AMAZON.includes(container) && disk && disk !== container, 'disk_format', `It must be ${container} too.`),
   requires: requireWebDownload,
   whileBusy: download,
-  updateWith: ({ context }: { context: Session }, fields: JsonObject) =>
+  updateWith: ({ context }: { context: CallContext }, fields: JsonObject) =>
     patch(
       context,
       Object.entries(fields).map(([field, value]) => [field, value === '' ? null : value]),
     ),
-  cleared: { owner: (context: Session) => context.cloud.projectId },
+  cleared: { owner: (context: CallContext) => context.cloud.projectId },
   separately: {
     extra_properties: separately<typeof imageProperties>({
       property: 'extra_properties',

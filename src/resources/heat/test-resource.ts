@@ -1,5 +1,5 @@
 import { Failure } from '../../engine/model/failure.ts'
-import type { Context } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/resource-type.ts'
 import { boolean, number, record, string } from '../../engine/resource/schema.ts'
 import type { Cloud, Service } from '../cloud/cloud.ts'
 import { objectType } from '../common/define.ts'
@@ -35,7 +35,7 @@ const properties = {
     .default('')
     .updatable(),
 }
-type Test = Context<Cloud, typeof properties>
+type Test = ResourceContext<Cloud, typeof properties>
 
 async function delay({ clock, signal }: Test, seconds: number): Promise<void> {
   if (seconds > 0) await clock.sleep(seconds * SECOND, signal)
@@ -79,7 +79,7 @@ export const testResource = objectType({
     await delay(context, context.properties.constraint_prop_secs)
     return context.physicalName
   },
-  async finish(context) {
+  async completeCreate(context) {
     await work(context, 'create')
     failIfAsked(context)
   },

@@ -2,7 +2,7 @@ import type { PropertyProblem } from '../../engine/resource/resource-type.ts'
 import { listOf, type Properties, record, reference } from '../../engine/resource/schema.ts'
 import { isDict, isList, type TermDict } from '../../hot/value/value.ts'
 import { type Entries, members, membershipResource } from '../rest/membership.ts'
-import type { Session } from '../rest/hook-context.ts'
+import type { CallContext } from '../rest/hook-context.ts'
 import { isGiven, problemIf } from '../common/property-rules.ts'
 import { keystone } from './keystone-resource.ts'
 
@@ -17,14 +17,14 @@ export const roles = listOf('The roles to give. Those that others give are left 
 
 /** A grant, like a group membership, is a URL with nothing in it. Its path is its key. */
 export const byPath = {
-  async current(session: Session, keys: readonly string[]): Promise<Entries> {
+  async current(session: CallContext, keys: readonly string[]): Promise<Entries> {
     const found = await Promise.all(keys.map((key) => keystone(session).head(key.split('/'))))
     return members(keys.filter((_, i) => found[i]))
   },
-  async add(session: Session, entries: Entries): Promise<void> {
+  async add(session: CallContext, entries: Entries): Promise<void> {
     for (const key of entries.keys()) await keystone(session).raw('PUT', key.split('/'))
   },
-  async remove(session: Session, keys: readonly string[]): Promise<void> {
+  async remove(session: CallContext, keys: readonly string[]): Promise<void> {
     for (const key of keys) await keystone(session).delete(key.split('/'))
   },
 }

@@ -1,10 +1,10 @@
-import type { Verdict } from '../../engine/resource/resource-type.ts'
+import type { ChangeMethod } from '../../engine/resource/resource-type.ts'
 import { boolean, reference, type Schema, string } from '../../engine/resource/schema.ts'
 import type { Query } from '../../openstack/client/paging.ts'
 import type { Api } from '../cloud/cloud.ts'
 import type { Declaration } from '../rest/declaration.ts'
 import { inDescription } from '../rest/marking.ts'
-import type { Session } from '../rest/hook-context.ts'
+import type { CallContext } from '../rest/hook-context.ts'
 import { type Obstacle, obstacle } from '../rest/delete.ts'
 import { plainProperties } from '../rest/request-body.ts'
 import { idOf, textOf } from '../rest/response.ts'
@@ -18,7 +18,7 @@ export const homeDomain = reference('keystone.domain', 'The domain that it belon
   .default('default')
   .updatable()
 
-export function keystone(session: Session): Api {
+export function keystone(session: CallContext): Api {
   return session.cloud.api('identity', session)
 }
 
@@ -42,14 +42,14 @@ export function keystoneObject<S extends Schema>(type: Omit<Declaration<S>, 'ser
 
 type InDomain = { readonly domain: string }
 
-export function staysInDomain({ before, after }: { before: InDomain; after: InDomain }): Verdict | undefined {
+export function staysInDomain({ before, after }: { before: InDomain; after: InDomain }): ChangeMethod | undefined {
   if (before.domain === after.domain) return undefined
   const message = 'Keystone cannot move it to another domain. Rename the resource to get a new one there.'
   return { action: 'refuse', because: ['domain'], message }
 }
 
 /** The objects of one kind, such as `user`, that a filter finds. */
-export async function listed(session: Session, type: string, query: Query): Promise<Obstacle[]> {
+export async function listed(session: CallContext, type: string, query: Query): Promise<Obstacle[]> {
   const found = await keystone(session).list([`${type}s`], `${type}s`, { query })
   return found.map((each) => obstacle(session, { type, id: idOf(each) }))
 }

@@ -1,7 +1,7 @@
 import { Failure } from '../../engine/model/failure.ts'
 import { list, reference } from '../../engine/resource/schema.ts'
 import { neutron } from '../clients/neutron.ts'
-import type { Session } from '../rest/hook-context.ts'
+import type { CallContext } from '../rest/hook-context.ts'
 import { idOf } from '../rest/response.ts'
 import { restResource } from '../rest/rest-resource.ts'
 import { withUniqueName } from '../rest/unique-name.ts'
@@ -41,7 +41,7 @@ export const domain = restResource(
 )
 
 /** Neutron makes this group by itself, and never removes it. */
-async function deleteDefaultGroup(session: Session): Promise<void> {
+async function deleteDefaultGroup(session: CallContext): Promise<void> {
   const query = { project_id: session.id, name: 'default', fields: 'id' }
   try {
     for (const group of await neutron(session).list(['security-groups'], 'security_groups', { query })) {

@@ -15,7 +15,7 @@ export const region = restResource(
       parent_region: reference('keystone.region', 'The region that it is in.').sentAs('parent_region_id').updatable(),
     },
     attributes: {},
-    claims: ({ id }) => (id ? [{ key: `region:${id}` }] : []),
+    exclusives: ({ id }) => (id ? [{ key: `region:${id}` }] : []),
     /** Keystone would delete the regions in it. */
     bystanders: async (context) => [
       ...(await listed(context, 'region', { parent_region_id: context.id })),

@@ -5,15 +5,15 @@ import type { JsonObject } from '../../hot/value/plain.ts'
 import { objectsIn } from '../../openstack/http/fields.ts'
 import { canonical } from '../common/addresses.ts'
 import type { SeparateProperty } from '../rest/declaration.ts'
-import { plainTerms, type Session } from '../rest/hook-context.ts'
+import { plainTerms, type CallContext } from '../rest/hook-context.ts'
 import { textOf } from '../rest/response.ts'
 import { manila } from './client.ts'
 
-function act(session: Session, body: JsonObject, idempotent = false): Promise<JsonObject> {
+function act(session: CallContext, body: JsonObject, idempotent = false): Promise<JsonObject> {
   return manila(session).post(['shares', session.id, 'action'], body, { idempotent })
 }
 
-async function current(session: Session): Promise<JsonObject[]> {
+async function current(session: CallContext): Promise<JsonObject[]> {
   const api = manila(session)
   if (await api.supports('2.45'))
     return api.list(['share-access-rules'], 'access_list', { query: { share_id: session.id } })
@@ -24,11 +24,11 @@ function keyOf({ access_type, access_to, access_level }: JsonObject): string {
   return `${textOf(access_level) || 'rw'} access for ${textOf(access_type)} ${canonical(textOf(access_to))}`
 }
 
-function wanted(session: Session): Map<string, JsonObject> {
+function wanted(session: CallContext): Map<string, JsonObject> {
   return new Map(objectsIn(plainTerms(session.terms).access_rules).map((rule) => [keyOf(rule), rule]))
 }
 
-function settled(session: Session): Promise<JsonObject[]> {
+function settled(session: CallContext): Promise<JsonObject[]> {
   return poll(session, `the access rules of share ${session.id} to take effect`, async () => {
     const rules = await current(session)
     return rules.every(({ state }) => state === 'active' || state === 'error') && rules
@@ -36,7 +36,7 @@ function settled(session: Session): Promise<JsonObject[]> {
 }
 
 /** A client has one rule at most, so its old one must be gone before its new one is asked for. */
-async function apply(session: Session): Promise<void> {
+async function apply(session: CallContext): Promise<void> {
   const rules = wanted(session)
   const before = await settled(session)
   const kept = before.filter((rule) => rule.state === 'active' && rules.has(keyOf(rule)))
@@ -58,7 +58,7 @@ async function apply(session: Session): Promise<void> {
 
 export const accessRules = {
   apply,
-  async holds(session: Session): Promise<boolean> {
+  async holds(session: CallContext): Promise<boolean> {
     const [rules, live] = [wanted(session), await current(session)]
     return live.length === rules.size && live.every((rule) => rule.state !== 'error' && rules.has(keyOf(rule)))
   },

@@ -4,13 +4,13 @@ import { str } from '../../hot/value/python.ts'
 import { objectIn } from '../../openstack/http/fields.ts'
 import type { Api } from '../cloud/cloud.ts'
 import { inDescription } from '../rest/marking.ts'
-import type { Session } from '../rest/hook-context.ts'
+import type { CallContext } from '../rest/hook-context.ts'
 
 export const name = string('Defaults to a name made from the stack and the resource.').updatable()
 export const description = string('What it is for.').updatable()
 export const inNullableDescription = inDescription({ nullable: true })
 
-export function manila(session: Session): Api {
+export function manila(session: CallContext): Api {
   return session.cloud.api('share', session)
 }
 

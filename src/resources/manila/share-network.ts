@@ -3,7 +3,7 @@ import { listOf, reference, string } from '../../engine/resource/schema.ts'
 import type { JsonObject } from '../../hot/value/plain.ts'
 import { objectIn, objectsIn } from '../../openstack/http/fields.ts'
 import { satisfies } from '../rest/comparison.ts'
-import { plainTerms, type Session } from '../rest/hook-context.ts'
+import { plainTerms, type CallContext } from '../rest/hook-context.ts'
 import { isGiven, problemIf } from '../common/property-rules.ts'
 import { obstacle } from '../rest/delete.ts'
 import { idOf, textOf, textsOf } from '../rest/response.ts'
@@ -11,7 +11,7 @@ import { restResource } from '../rest/rest-resource.ts'
 import { description, inNullableDescription, manila, name } from './client.ts'
 
 /** Manila wants both the subnet and its network, and does not check that they belong together. */
-async function neutronFields(session: Session): Promise<JsonObject> {
+async function neutronFields(session: CallContext): Promise<JsonObject> {
   const { neutron_network: network, neutron_subnet: id } = plainTerms(session.terms)
   if (!id) return {}
   const subnet = objectIn((await session.cloud.api('network', session).get(['subnets', textOf(id)])).subnet)
@@ -21,16 +21,16 @@ async function neutronFields(session: Session): Promise<JsonObject> {
   })
 }
 
-async function joined(session: Session): Promise<string[]> {
+async function joined(session: CallContext): Promise<string[]> {
   const query = { share_network_id: session.id }
   return (await manila(session).list(['security-services'], 'security_services', { query })).map(idOf)
 }
 
-function listed(session: Session): string[] {
+function listed(session: CallContext): string[] {
   return textsOf(plainTerms(session.terms).security_services).filter(Boolean)
 }
 
-async function join(session: Session): Promise<void> {
+async function join(session: CallContext): Promise<void> {
   const [before, after] = [await joined(session), listed(session)]
   const act = (action: string, id: string): Promise<unknown> =>
     manila(session).post(['share-networks', session.id, 'action'], { [action]: { security_service_id: id } })

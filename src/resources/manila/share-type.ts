@@ -32,7 +32,7 @@ export const shareType = restResource('OS::Manila::ShareType', {
     ...fields,
     extra_specs: specsOf(given),
   }),
-  claims: ({ name }) => [{ key: `share-type:${name}` }],
+  exclusives: ({ name }) => [{ key: `share-type:${name}` }],
 
   async update(context, { before, after }) {
     const path = ['types', context.id, 'extra_specs']

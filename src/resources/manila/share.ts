@@ -5,7 +5,7 @@ import { str } from '../../hot/value/python.ts'
 import { objectIn } from '../../openstack/http/fields.ts'
 import { awaitReason } from '../common/late-reason.ts'
 import { inMetadata } from '../rest/marking.ts'
-import type { Session } from '../rest/hook-context.ts'
+import type { CallContext } from '../rest/hook-context.ts'
 import { obstacle } from '../rest/delete.ts'
 import { idOf, textOf } from '../rest/response.ts'
 import { restResource } from '../rest/rest-resource.ts'
@@ -15,7 +15,7 @@ import { asTexts, description, manila, name } from './client.ts'
 const BUILDING = ['creating', 'creating_from_snapshot']
 
 /** An update has its own names for two fields, and metadata has its own URL. */
-async function update(session: Session, fields: JsonObject): Promise<void> {
+async function update(session: CallContext, fields: JsonObject): Promise<void> {
   const { name: display_name, description: display_description, is_public, metadata } = fields
   const share = { display_name, display_description, is_public }
   if (Object.values(share).some((value) => value !== undefined))
@@ -24,7 +24,7 @@ async function update(session: Session, fields: JsonObject): Promise<void> {
 }
 
 /** Key by key, since a member may not send the keys that Manila keeps for administrators, even unchanged. */
-async function setMetadata(session: Session, wanted: JsonObject): Promise<void> {
+async function setMetadata(session: CallContext, wanted: JsonObject): Promise<void> {
   const [api, path] = [manila(session), ['shares', session.id, 'metadata']]
   const live = objectIn((await api.get(path)).metadata)
   const changed = Object.entries(wanted).filter(([key, value]) => live[key] !== value)

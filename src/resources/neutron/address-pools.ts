@@ -86,7 +86,7 @@ export const subnetPool = neutronResource('OS::Neutron::SubnetPool', {
     return covers(before.prefixes, after.prefixes) ? undefined : { action: 'update', irreversible: ['prefixes'] }
   },
 
-  claims: ({ address_scope: scope, prefixes, is_default }) => [
+  exclusives: ({ address_scope: scope, prefixes, is_default }) => [
     ...(scope ? prefixes.flatMap((prefix) => cidrClaims(`address-scope:${scope}`, prefix)) : []),
     ...(is_default ? [{ key: `default-subnetpool:${prefixes[0]?.includes(':') ? 'ipv6' : 'ipv4'}` }] : []),
   ],

@@ -4,7 +4,7 @@ import type { JsonObject } from '../../hot/value/plain.ts'
 import { objectIn, objectsIn } from '../../openstack/http/fields.ts'
 import { hasStatus } from '../cloud/cloud-failure.ts'
 import { type Entries, members, membershipResource } from '../rest/membership.ts'
-import type { Session } from '../rest/hook-context.ts'
+import type { CallContext } from '../rest/hook-context.ts'
 import { textOf } from '../rest/response.ts'
 import { canonical } from '../common/addresses.ts'
 import { route } from './common/common-properties.ts'
@@ -25,12 +25,17 @@ function routeOf(key: string): JsonObject {
   return { destination: destination.includes('/') ? destination : destination + host, nexthop }
 }
 
-async function routesOn(session: Session, router: string): Promise<Entries> {
+async function routesOn(session: CallContext, router: string): Promise<Entries> {
   return members(objectsIn((await neutron(session).read('routers', router))?.routes).map(keyOf))
 }
 
 /** Without the atomic calls, the whole list is written back, unless someone changed the router meanwhile. */
-async function edit(session: Session, router: string, verb: 'add' | 'remove', keys: readonly string[]): Promise<void> {
+async function edit(
+  session: CallContext,
+  router: string,
+  verb: 'add' | 'remove',
+  keys: readonly string[],
+): Promise<void> {
   const api = neutron(session)
   if (await api.supports('extraroute-atomic')) {
     await api.put(['routers', router, `${verb}_extraroutes`], { router: { routes: keys.map(routeOf) } })
@@ -48,7 +53,7 @@ async function edit(session: Session, router: string, verb: 'add' | 'remove', ke
   })
 }
 
-async function prepare(session: Session): Promise<Record<string, never>> {
+async function prepare(session: CallContext): Promise<Record<string, never>> {
   await requireExtension(session, 'extraroute')
   return {}
 }
@@ -64,7 +69,7 @@ export const extraRouteSet = membershipResource('OS::Neutron::ExtraRouteSet', {
   needs,
   prepare,
   id: (properties) => properties.router,
-  after: (self, siblings) => linksOf(self.properties.get('router'), siblings),
+  implicitDependencies: (self, siblings) => linksOf(self.properties.get('router'), siblings),
   wanted: ({ routes }) => members(routes.map(keyOf)),
   claim: (properties, key) => `route:${properties.router}:${key}`,
   current: (context) => routesOn(context, context.properties.router),
@@ -84,7 +89,7 @@ export const extraRoute = membershipResource('OS::Neutron::ExtraRoute', {
   needs,
   prepare,
   id: ({ router_id, destination, nexthop }) => `${router_id}:${destination}:${nexthop}`,
-  after: (self, siblings) => linksOf(self.properties.get('router_id'), siblings),
+  implicitDependencies: (self, siblings) => linksOf(self.properties.get('router_id'), siblings),
   wanted: (properties) => members([keyOf(properties)]),
   claim: (properties, key) => `route:${properties.router_id}:${key}`,
   current: (context) => routesOn(context, context.properties.router_id),

@@ -14,7 +14,7 @@ import {
   valueSpecs,
 } from './common/common-properties.ts'
 import { neutronResource } from './common/neutron-resource.ts'
-import type { Session } from '../rest/hook-context.ts'
+import type { CallContext } from '../rest/hook-context.ts'
 import { type Obstacle, obstacle } from '../rest/delete.ts'
 import { portObstacles } from './common/delete.ts'
 import { idOf } from '../rest/response.ts'
@@ -41,20 +41,20 @@ export const network = {
   builds: true,
   cleared: { port_security_enabled: (): boolean => true },
 
-  async attribute(context: Session, attribute: string, shown: Dict): Promise<Term> {
+  async attribute(context: CallContext, attribute: string, shown: Dict): Promise<Term> {
     if (attribute !== 'segments') return shown.get(attribute) ?? null
     const segments = await neutron(context).list(['segments'], 'segments', { query: { network_id: context.id } })
     return fromPlain(segments.toSorted((a, b) => Number(a.name !== null) - Number(b.name !== null)).map(unmarked))
   },
 
-  async bystanders(context: Session): Promise<Obstacle[]> {
+  async bystanders(context: CallContext): Promise<Obstacle[]> {
     const query = { network_id: context.id, fields: 'id' }
     const subnets = await neutron(context).list(['subnets'], 'subnets', { query })
     if (subnets.length === 0) return []
     const ports = await portObstacles(context, { network_id: context.id })
     return [...subnets.map((subnet) => obstacle(context, { type: 'subnet', id: idOf(subnet) })), ...ports]
   },
-  users: (context: Session): Promise<Obstacle[]> => portObstacles(context, { network_id: context.id }),
+  users: (context: CallContext): Promise<Obstacle[]> => portObstacles(context, { network_id: context.id }),
 }
 
 export const net = neutronResource('OS::Neutron::Net', {

@@ -4,14 +4,14 @@ import { objectIn, objectsIn } from '../../openstack/http/fields.ts'
 import { whileDisconnected } from './floating-ip/address-followers.ts'
 import { canonical, fixedIpClaim } from '../common/addresses.ts'
 import { textOf } from '../rest/response.ts'
-import type { Session } from '../rest/hook-context.ts'
+import type { CallContext } from '../rest/hook-context.ts'
 import { neutron } from '../clients/neutron.ts'
 
 function isClaimed(port: JsonObject, address: JsonObject, keys: readonly string[]): boolean {
   return keys.includes(fixedIpClaim(textOf(port.network_id), textOf(address.ip_address)).key)
 }
 
-async function setAddresses(session: Session, addresses: readonly JsonObject[]): Promise<void> {
+async function setAddresses(session: CallContext, addresses: readonly JsonObject[]): Promise<void> {
   await neutron(session).put(['ports', session.id], { port: { fixed_ips: addresses } })
 }
 
@@ -28,7 +28,7 @@ function droppedBy(port: JsonObject | undefined, wanted: readonly JsonObject[]):
 }
 
 /** Neutron accepts another subnet for an address that the port holds, and leaves the address where it was. */
-export async function updatePort(session: Session, fields: JsonObject): Promise<void> {
+export async function updatePort(session: CallContext, fields: JsonObject): Promise<void> {
   const api = neutron(session)
   const dropped = fields.fixed_ips ? droppedBy(await api.read('ports', session.id), objectsIn(fields.fixed_ips)) : []
   const { port } = await whileDisconnected(session, dropped, () => api.put(['ports', session.id], { port: fields }))
@@ -47,7 +47,7 @@ export async function updatePort(session: Session, fields: JsonObject): Promise<
 }
 
 /** The port keeps its other addresses and its device. */
-export async function releaseAddresses(session: Session, keys: readonly string[]): Promise<void> {
+export async function releaseAddresses(session: CallContext, keys: readonly string[]): Promise<void> {
   const port = await neutron(session).read('ports', session.id)
   if (!port) return
   const held = objectsIn(port.fixed_ips)
@@ -57,7 +57,7 @@ export async function releaseAddresses(session: Session, keys: readonly string[]
 }
 
 export async function reclaimAddresses(
-  session: Session,
+  session: CallContext,
   keys: readonly string[],
   wanted: readonly JsonObject[],
 ): Promise<void> {

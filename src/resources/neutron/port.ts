@@ -1,4 +1,4 @@
-import type { Claim } from '../../engine/resource/resource-type.ts'
+import type { Exclusive } from '../../engine/resource/resource-type.ts'
 import { boolean, listOf, type Properties, record, reference, string } from '../../engine/resource/schema.ts'
 import { fromPlain, type Json, type JsonObject, toPlain } from '../../hot/value/plain.ts'
 import { objectIn, objectsIn } from '../../openstack/http/fields.ts'
@@ -12,7 +12,7 @@ import { isOwn, obstacle } from '../rest/delete.ts'
 import { deviceOf, isLeftOver } from './common/delete.ts'
 import { requestBody } from '../rest/request-body.ts'
 import { textOf, textsOf } from '../rest/response.ts'
-import type { Session } from '../rest/hook-context.ts'
+import type { CallContext } from '../rest/hook-context.ts'
 import { neutron } from '../clients/neutron.ts'
 import { subnetsOf } from './common/topology.ts'
 
@@ -80,17 +80,17 @@ export function portBody(properties: PortProperties): JsonObject {
 }
 
 /** Only an administrator may change a MAC address, so a port cannot give one up. */
-export function portClaims({ network = '', fixed_ips = [], mac_address }: PortProperties): Claim[] {
+export function portClaims({ network = '', fixed_ips = [], mac_address }: PortProperties): Exclusive[] {
   const addresses = fixed_ips.flatMap(({ ip_address }) => (ip_address ? [fixedIpClaim(network, ip_address)] : []))
   const macs = mac_address ? [{ key: `mac:${network}:${canonicalMac(mac_address)}` }] : []
   return [...addresses.map((claim) => ({ ...claim, releasable: true })), ...macs]
 }
 
-function networkOf(session: Session, port: JsonObject): Promise<JsonObject | undefined> {
+function networkOf(session: CallContext, port: JsonObject): Promise<JsonObject | undefined> {
   return neutron(session).read('networks', textOf(port.network_id))
 }
 
-async function defaultGroups(session: Session, secured: Json | undefined): Promise<string[]> {
+async function defaultGroups(session: CallContext, secured: Json | undefined): Promise<string[]> {
   return secured === false ? [] : [await session.lookup('neutron.security_group', 'default')]
 }
 
@@ -122,7 +122,7 @@ export const port = neutronResource('OS::Neutron::Port', {
   separately: { tags: tagging },
 
   validate: (properties) => notBoth(properties, 'fixed_ips', 'no_fixed_ips'),
-  after: (self, siblings) => subnetsOf(self.properties.get('network'), siblings),
+  implicitDependencies: (self, siblings) => subnetsOf(self.properties.get('network'), siblings),
   classify: ({ after }) =>
     after.replacement_policy === 'REPLACE_ALWAYS' ? { action: 'replace', because: ['replacement_policy'] } : undefined,
 
@@ -154,7 +154,7 @@ export const port = neutronResource('OS::Neutron::Port', {
     return fromPlain(await Promise.all(ids.map(async (id) => shown(await api.read('subnets', id)))))
   },
 
-  claims: portClaims,
+  exclusives: portClaims,
   release: releaseAddresses,
   reclaim: (context, keys) => reclaimAddresses(context, keys, objectsIn(portBody(context.properties).fixed_ips)),
 

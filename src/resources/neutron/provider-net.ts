@@ -1,5 +1,5 @@
 import { Failure } from '../../engine/model/failure.ts'
-import type { Claim } from '../../engine/resource/resource-type.ts'
+import type { Exclusive } from '../../engine/resource/resource-type.ts'
 import { boolean, integer, reference, string } from '../../engine/resource/schema.ts'
 import { isGiven, problemIf } from '../common/property-rules.ts'
 import { dropEmpty } from '../rest/unique-name.ts'
@@ -23,7 +23,11 @@ interface Placement {
 }
 
 /** A physical network has one untagged segment, and one for each VLAN. */
-function claims({ network_type: type, physical_network: physical = '', segmentation_id: id = '' }: Placement): Claim[] {
+function exclusives({
+  network_type: type,
+  physical_network: physical = '',
+  segmentation_id: id = '',
+}: Placement): Exclusive[] {
   return type === 'flat' || id !== '' ? [{ key: `segment:${type}:${physical}:${id}` }] : []
 }
 
@@ -62,7 +66,7 @@ export const providerNet = neutronResource('OS::Neutron::ProviderNet', {
   translate: dropEmpty('physical_network', 'segmentation_id'),
   validate: ({ network_type: type, segmentation_id: id }) =>
     problemIf(id && type && type !== 'vlan', 'segmentation_id', 'It needs "network_type: vlan".'),
-  claims,
+  exclusives,
 })
 
 export const segment = neutronResource('OS::Neutron::Segment', {
@@ -93,8 +97,8 @@ export const segment = neutronResource('OS::Neutron::Segment', {
     ]
   },
   /** A network has one segment of a type on each physical network. */
-  claims: (given) => [
-    ...claims(given),
+  exclusives: (given) => [
+    ...exclusives(given),
     ...(given.physical_network
       ? [{ key: `segment:${given.network}:${given.network_type}:${given.physical_network}` }]
       : []),

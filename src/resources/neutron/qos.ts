@@ -62,7 +62,7 @@ function rule(type: string, { summary, kind, extension, properties }: Rule): Res
     marking: 'none',
     properties: schema,
     attributes: {},
-    claims: (given) => [{ key: `qos-rule:${given.policy}:${kind}:${String(given.direction)}` }],
+    exclusives: (given) => [{ key: `qos-rule:${given.policy}:${kind}:${String(given.direction)}` }],
     async twins(context) {
       const given = context.properties
       const rules = objectsIn((await neutron(context).read('qos/policies', given.policy))?.rules)

@@ -1,4 +1,4 @@
-import type { Context } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/resource-type.ts'
 import { string } from '../../engine/resource/schema.ts'
 import type { Cloud } from '../cloud/cloud.ts'
 import { note, saveNote } from '../rest/hook-context.ts'
@@ -20,7 +20,7 @@ const properties = {
 /** The id that `object_id` had when the policy was made. */
 const OBJECT = 'object'
 
-async function objectOf(context: Context<Cloud, typeof properties>): Promise<string> {
+async function objectOf(context: ResourceContext<Cloud, typeof properties>): Promise<string> {
   const { object_type, object_id } = context.properties
   return textOf(note(context, OBJECT)) || context.lookup(`neutron.${object_type}`, object_id)
 }
@@ -37,7 +37,7 @@ export const rbacPolicy = neutronResource('OS::Neutron::RBACPolicy', {
   attributes: {},
   validate: ({ action, object_type }) =>
     problemIf(action === 'access_as_external' && object_type === 'qos_policy', 'action', 'It is only for networks.'),
-  claims: ({ object_id, action, target_tenant }) => [{ key: `rbac:${object_id}:${action}:${target_tenant}` }],
+  exclusives: ({ object_id, action, target_tenant }) => [{ key: `rbac:${object_id}:${action}:${target_tenant}` }],
 
   async complete(context) {
     const id = await objectOf(context)

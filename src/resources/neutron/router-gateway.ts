@@ -17,7 +17,7 @@ export const routerGateway = membershipResource('OS::Neutron::RouterGateway', {
   property: 'network',
   taken: 'leave',
   validate: (_, terms) => (isGiven(terms, 'network') ? [] : [{ message: 'Give "network".' }]),
-  after: (self, siblings) => [
+  implicitDependencies: (self, siblings) => [
     ...linksOf(self.properties.get('router_id'), siblings).filter(({ properties }) => properties.has('router')),
     ...subnetsOf(self.properties.get('network'), siblings),
   ],

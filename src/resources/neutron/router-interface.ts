@@ -1,5 +1,5 @@
 import { Failure } from '../../engine/model/failure.ts'
-import type { Claim, Context, Known } from '../../engine/resource/resource-type.ts'
+import type { Exclusive, ResourceContext, ResourceData } from '../../engine/resource/resource-type.ts'
 import { type Properties, reference, string } from '../../engine/resource/schema.ts'
 import type { JsonObject } from '../../hot/value/plain.ts'
 import { objectsIn } from '../../openstack/http/fields.ts'
@@ -12,7 +12,7 @@ import { shown } from '../rest/rest-resource.ts'
 import { atLeastOne, notBoth } from '../common/property-rules.ts'
 import { remove } from '../rest/delete.ts'
 import { idOf, textOf } from '../rest/response.ts'
-import { plainTerms, type Session } from '../rest/hook-context.ts'
+import { plainTerms, type CallContext } from '../rest/hook-context.ts'
 import { neutron } from '../clients/neutron.ts'
 
 const schema = {
@@ -51,7 +51,7 @@ function subnetsOn(port: JsonObject): string[] {
   return objectsIn(port.fixed_ips).map((address) => textOf(address.subnet_id))
 }
 
-async function portOf(session: Session, { router, by, target }: Joint): Promise<JsonObject | undefined> {
+async function portOf(session: CallContext, { router, by, target }: Joint): Promise<JsonObject | undefined> {
   if (router === '' || target === '') return undefined
   const ports = await neutron(session).list(['ports'], 'ports', { query: { device_id: router } })
   return ports
@@ -59,19 +59,19 @@ async function portOf(session: Session, { router, by, target }: Joint): Promise<
     .find((port) => (by === 'port_id' ? port.id === target : subnetsOn(port).includes(target)))
 }
 
-async function routedSubnets(session: Session, joint: Joint): Promise<string[]> {
+async function routedSubnets(session: CallContext, joint: Joint): Promise<string[]> {
   return joint.by === 'subnet_id' ? [joint.target] : subnetsOn((await portOf(session, joint)) ?? {})
 }
 
 /** A subnet has one gateway address, and the subnets of one router may not overlap. */
-function claims(properties: Properties<typeof schema>, peer: Known['peer']): Claim[] {
+function exclusives(properties: Properties<typeof schema>, peer: ResourceData['peer']): Exclusive[] {
   const { router, by, target } = jointOf(properties)
   const subnet = by === 'subnet_id' ? peer(target) : undefined
   const cidr = subnet && textOf(plainTerms(subnet.terms).cidr)
   return [{ key: `router-interface:${by}=${target}` }, ...cidrClaims(`router:${router}`, cidr)]
 }
 
-async function find(context: Context<Cloud, typeof schema>): Promise<string[]> {
+async function find(context: ResourceContext<Cloud, typeof schema>): Promise<string[]> {
   const joint = jointOf(context.properties)
   return (await portOf(context, joint)) ? [formatId(joint)] : []
 }
@@ -83,7 +83,7 @@ export const routerInterface = objectType({
   properties: schema,
   attributes: {},
   validate: (properties, terms) => [...atLeastOne(terms, 'subnet', 'port'), ...notBoth(properties, 'subnet', 'port')],
-  claims,
+  exclusives,
 
   async prepare(context) {
     const joint = jointOf(context.properties)
@@ -105,7 +105,7 @@ export const routerInterface = objectType({
   find,
   recover: async (context) => (await find(context))[0],
 
-  async finish(context) {
+  async completeCreate(context) {
     await reconnectFloatingIps(context, await routedSubnets(context, parseId(context.id)))
   },
 
@@ -117,9 +117,9 @@ export const routerInterface = objectType({
     )
   },
 
-  inspect: async (context) => ({ kind: (await portOf(context, parseId(context.id))) ? 'ok' : 'missing' }),
+  check: async (context) => ({ kind: (await portOf(context, parseId(context.id))) ? 'ok' : 'missing' }),
 
-  async spare(context, keys) {
+  async preserve(context, keys) {
     const joint = parseId(context.id)
     if (!(await portOf(context, joint))) return
     if (keys.includes(`router-interface:port_id=${joint.target}`)) {

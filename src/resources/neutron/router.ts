@@ -63,7 +63,7 @@ export const router = neutronResource('OS::Neutron::Router', {
     ),
   ],
 
-  after: (self, siblings) => subnetsOf(gatewayNetworkOf(self), siblings),
+  implicitDependencies: (self, siblings) => subnetsOf(gatewayNetworkOf(self), siblings),
 
   classify({ before, after, unknown }) {
     const network = before.external_gateway_info?.network
@@ -86,7 +86,7 @@ export const router = neutronResource('OS::Neutron::Router', {
     }
   },
 
-  claims: ({ external_gateway_info: gateway }) =>
+  exclusives: ({ external_gateway_info: gateway }) =>
     gateway?.external_fixed_ips?.flatMap(({ ip_address }) =>
       ip_address ? [fixedIpClaim(gateway.network, ip_address)] : [],
     ) ?? [],

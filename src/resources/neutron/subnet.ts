@@ -82,7 +82,7 @@ export const subnet = neutronResource('OS::Neutron::Subnet', {
     return { action: 'refuse', because: ['segment'], message: 'A subnet cannot leave its segment.' }
   },
 
-  claims: ({ network, cidr }) => cidrClaims(`network:${network}`, cidr),
+  exclusives: ({ network, cidr }) => cidrClaims(`network:${network}`, cidr),
 
   /** Neutron takes automatic IPv6 addresses away from ports, where it refuses for any other kind. */
   async bystanders(context) {

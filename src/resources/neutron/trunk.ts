@@ -70,7 +70,7 @@ export const trunk = neutronResource('OS::Neutron::Trunk', {
   separately: { sub_ports: separately(subPorts) },
   cleared: { admin_state_up: () => true },
   ...moving,
-  claims: (given, peer) => [{ key: `trunk-port:${given.port}` }, ...moving.claims(given, peer)],
+  exclusives: (given, peer) => [{ key: `trunk-port:${given.port}` }, ...moving.exclusives(given, peer)],
 
   async users(context) {
     const parent = await neutron(context).read('ports', context.properties.port)

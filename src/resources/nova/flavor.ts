@@ -1,4 +1,4 @@
-import type { Context } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/resource-type.ts'
 import { boolean, integer, listOf, map, number, reference, string } from '../../engine/resource/schema.ts'
 import { fromPlain, type JsonObject } from '../../hot/value/plain.ts'
 import { objectIn, objectsIn } from '../../openstack/http/fields.ts'
@@ -31,7 +31,7 @@ const properties = {
     .sentAs(false),
   extra_specs: map('Settings for the scheduler and the hypervisor.').updatable().sentAs(false),
 }
-type Flavor = Context<Cloud, typeof properties>
+type Flavor = ResourceContext<Cloud, typeof properties>
 
 async function extraSpecs(context: Flavor): Promise<JsonObject> {
   return objectIn((await compute(context).get(['flavors', context.id, 'os-extra_specs'])).extra_specs)
@@ -57,7 +57,7 @@ export const flavor = restResource('OS::Nova::Flavor', {
   attribute: async (context, name, shown) =>
     name === 'extra_specs' ? fromPlain(await extraSpecs(context)) : (shown.get(IS_PUBLIC) ?? null),
 
-  claims: ({ name, flavorid = 'auto' }) => [
+  exclusives: ({ name, flavorid = 'auto' }) => [
     ...(name ? [{ key: `flavor-name:${name.toLowerCase()}` }] : []),
     ...(flavorid === 'auto' ? [] : [{ key: `flavor-id:${flavorid}` }]),
   ],

@@ -3,7 +3,7 @@ import { Failure } from '../../engine/model/failure.ts'
 import { reference, string } from '../../engine/resource/schema.ts'
 import { objectsIn } from '../../openstack/http/fields.ts'
 import { onlyExternalNetwork } from '../neutron/common/external-network.ts'
-import { through } from '../alias/alias-type.ts'
+import { aliasType } from '../alias/alias-type.ts'
 import { objectType } from '../common/define.ts'
 import { floatingIpAssociation } from '../neutron/floating-ip/association.ts'
 import { floatingIp } from '../neutron/floating-ip/floating-ip.ts'
@@ -20,7 +20,7 @@ export const novaFloatingIp = objectType({
   summary: 'A floating IP. Retired in favour of OS::Neutron::FloatingIP, which serves it.',
   properties: addressProperties,
   attributes: { ip: 'Its address.', pool: 'The id of its external network.' },
-  ...through<typeof addressProperties>(floatingIp, {
+  ...aliasType<typeof addressProperties>(floatingIp, {
     facts: async (context) => ({
       network: context.properties.pool || (await onlyExternalNetwork(context, 'Name the network in "pool".')),
     }),
@@ -28,7 +28,7 @@ export const novaFloatingIp = objectType({
     origins: { floating_network: ['pool'] },
   }),
   attribute: (_, name, shown) => shown.get(name === 'ip' ? 'floating_ip_address' : 'floating_network_id') ?? null,
-  after: (self, siblings) => gatewaysTo(self.properties.get('pool'), siblings),
+  implicitDependencies: (self, siblings) => gatewaysTo(self.properties.get('pool'), siblings),
 })
 
 const associationProperties = {
@@ -41,7 +41,7 @@ export const novaFloatingIpAssociation = objectType({
   summary: "Points a floating IP at a server's first IPv4 address. Retired, and served by Neutron's association.",
   properties: associationProperties,
   attributes: {},
-  ...through<typeof associationProperties>(floatingIpAssociation, {
+  ...aliasType<typeof associationProperties>(floatingIpAssociation, {
     async facts(context) {
       const { server_id: server } = context.properties
       const interfaces = await compute(context).list(['servers', server, 'os-interface'], 'interfaceAttachments')
@@ -60,6 +60,6 @@ export const novaFloatingIpAssociation = objectType({
     origins: { floatingip_id: ['floating_ip'], port_id: ['server_id'], fixed_ip_address: ['server_id'] },
   }),
   reference: (known) => known.physicalName,
-  after: (_, siblings) =>
+  implicitDependencies: (_, siblings) =>
     ['OS::Neutron::RouterInterface', 'OS::Neutron::RouterGateway'].flatMap((type) => siblings.ofType(type)),
 })

@@ -1,4 +1,4 @@
-import type { Context } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/resource-type.ts'
 import { listOf, map, string } from '../../engine/resource/schema.ts'
 import type { JsonObject } from '../../hot/value/plain.ts'
 import { objectIn } from '../../openstack/http/fields.ts'
@@ -18,7 +18,7 @@ const properties = {
   hosts: listOf('Its hosts.', string('A host.').custom('nova.host')).updatable().sentAs(false),
   metadata: map('Values for the scheduler to match.').default({}).updatable().sentAs(false),
 }
-type Aggregate = Context<Cloud, typeof properties>
+type Aggregate = ResourceContext<Cloud, typeof properties>
 
 async function live(context: Aggregate): Promise<JsonObject> {
   return (await compute(context).read(COLLECTION, context.id)) ?? {}

@@ -2,7 +2,7 @@ import PQueue from 'p-queue'
 import { z } from 'zod'
 import { Failure, toFailure } from '../../engine/model/failure.ts'
 import { parseMarker } from '../../engine/model/marker.ts'
-import type { Context } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/resource-type.ts'
 import { listOf, number, record, string } from '../../engine/resource/schema.ts'
 import type { JsonObject } from '../../hot/value/plain.ts'
 import type { Cloud } from '../cloud/cloud.ts'
@@ -24,7 +24,7 @@ const properties = {
     max_server_per_host: number('How many servers `anti-affinity` allows on one host.'),
   }),
 }
-type GroupContext = Context<Cloud, typeof properties>
+type GroupContext = ResourceContext<Cloud, typeof properties>
 
 const groupShape = z.object({
   id: z.string(),
@@ -51,7 +51,7 @@ async function inTurn<T>(context: GroupContext, work: () => Promise<T>): Promise
   const key = `${context.cloud.authURL} ${context.cloud.projectId} ${groupName(context)}`
   const queue = turns.get(key) ?? new PQueue({ concurrency: 1 })
   turns.set(key, queue)
-  const result = queue.add(work, { signal: context.abandon })
+  const result = queue.add(work, { signal: context.forceSignal })
   void queue.onIdle().then(() => queue.size + queue.pending === 0 && turns.get(key) === queue && turns.delete(key))
   return result
 }
@@ -165,5 +165,5 @@ export const serverGroup = objectType({
     return group && dictFrom(group)
   },
   // Nothing in a group can be changed.
-  inspect: async (context) => ({ kind: (await compute(context).read(COLLECTION, context.id)) ? 'ok' : 'missing' }),
+  check: async (context) => ({ kind: (await compute(context).read(COLLECTION, context.id)) ? 'ok' : 'missing' }),
 })

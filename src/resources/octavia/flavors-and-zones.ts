@@ -1,6 +1,6 @@
-import type { Claim } from '../../engine/resource/resource-type.ts'
+import type { Exclusive } from '../../engine/resource/resource-type.ts'
 import { boolean, reference, string } from '../../engine/resource/schema.ts'
-import type { Session } from '../rest/hook-context.ts'
+import type { CallContext } from '../rest/hook-context.ts'
 import { type Obstacle, obstacle } from '../rest/delete.ts'
 import { restResource } from '../rest/rest-resource.ts'
 import { blockersIn } from './relations.ts'
@@ -12,13 +12,13 @@ const common = {
   enabled: boolean('Whether new load balancers may use it.').default(true).updatable(),
 }
 
-async function balancersWith(session: Session, field: string): Promise<Obstacle[]> {
+async function balancersWith(session: CallContext, field: string): Promise<Obstacle[]> {
   const query = { [field]: session.id }
   const found = await octavia(session).list(['lbaas', 'loadbalancers'], 'loadbalancers', { query })
   return blockersIn('loadbalancer', found).map((balancer) => obstacle(session, balancer))
 }
 
-function nameClaims(kind: string, given: string | undefined): Claim[] {
+function nameClaims(kind: string, given: string | undefined): Exclusive[] {
   return given ? [{ key: `octavia-${kind}:${given}` }] : []
 }
 
@@ -33,7 +33,7 @@ export const flavor = restResource('OS::Octavia::Flavor', {
     flavor_profile: reference('octavia.flavorprofile', 'Its settings.').required().sentAs('flavor_profile_id'),
   },
   attributes: { flavor_profile_id: 'The id of its profile.' },
-  claims: (properties) => nameClaims('flavor', properties.name),
+  exclusives: (properties) => nameClaims('flavor', properties.name),
   users: (context) => balancersWith(context, 'flavor_id'),
 })
 
@@ -53,6 +53,6 @@ export const availabilityZone = restResource('OS::Octavia::AvailabilityZone', {
       .sentAs('availability_zone_profile_id'),
   },
   attributes: { availability_zone_profile_id: 'The id of its profile.' },
-  claims: (properties) => nameClaims('zone', properties.name),
+  exclusives: (properties) => nameClaims('zone', properties.name),
   users: (context) => balancersWith(context, 'availability_zone'),
 })

@@ -42,7 +42,7 @@ function monitor(type: string, dialect: Dialect, more: Schema): ResourceType<Clo
     attributes: { pools: 'Its pool, in a list.' },
     body: withoutIdleDefaults,
     cleared: { http_method: () => null, url_path: () => null, expected_codes: () => null },
-    claims: ({ pool }) => [{ key: `health-monitor:${pool}` }],
+    exclusives: ({ pool }) => [{ key: `health-monitor:${pool}` }],
   })
 }
 

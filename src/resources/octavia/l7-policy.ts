@@ -58,7 +58,7 @@ function policy(type: string, dialect: Dialect): ResourceType<Cloud> {
         ]
       }),
     // A position past the end means the end, so policies only come out in order if they are made in order.
-    after: (self, siblings) =>
+    implicitDependencies: (self, siblings) =>
       siblings
         .ofType(type)
         .filter((other) => other.properties.get('listener') === self.properties.get('listener'))

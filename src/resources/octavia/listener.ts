@@ -57,7 +57,7 @@ function listener(type: string, dialect: Dialect, protocols: readonly string[], 
       ),
     ],
     complete: async (context) => ({ loadbalancer_id: await balancerFor(context) }),
-    claims: ({ loadbalancer, default_pool, protocol, protocol_port }) => [
+    exclusives: ({ loadbalancer, default_pool, protocol, protocol_port }) => [
       { key: `listener:${loadbalancer || default_pool}:${protocol === 'UDP' ? 'udp' : 'tcp'}:${protocol_port}` },
     ],
     bystanders: foreignChildren('lbaas/listeners'),

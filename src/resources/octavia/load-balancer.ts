@@ -1,19 +1,19 @@
 import type { Blocker } from '../../engine/model/failure.ts'
-import type { Claim, Known, ResourceType } from '../../engine/resource/resource-type.ts'
+import type { Exclusive, ResourceData, ResourceType } from '../../engine/resource/resource-type.ts'
 import { type Attributes, reference, type Schema, string } from '../../engine/resource/schema.ts'
 import type { JsonObject } from '../../hot/value/plain.ts'
 import type { Cloud } from '../cloud/cloud.ts'
 import { isMarkerTag } from '../common/marker.ts'
 import { fixedIpClaim } from '../common/addresses.ts'
 import type { Declaration } from '../rest/declaration.ts'
-import { note, plainTerms, saveNote, type Session } from '../rest/hook-context.ts'
+import { note, plainTerms, saveNote, type CallContext } from '../rest/hook-context.ts'
 import { type Obstacle, obstacle, remove, strangers } from '../rest/delete.ts'
 import { textOf, textsOf } from '../rest/response.ts'
 import { RestObject } from '../rest/rest-object.ts'
-import { outlast, restResource } from '../rest/rest-resource.ts'
+import { waitUntilGone, restResource } from '../rest/rest-resource.ts'
 import { blockersIn, childrenOf } from './relations.ts'
 import { adminStateUp, description, name, PROVISIONED, tenantId } from './octavia-resource.ts'
-import { inTurn, octavia } from './lock.ts'
+import { withLock, octavia } from './lock.ts'
 
 /** It is deleted ahead of its parts, because its successor needs its address. */
 const EARLY = 'early'
@@ -35,7 +35,10 @@ const attributes = {
   vip_subnet_id: 'The subnet of its address.',
 }
 
-function addressClaims({ vip_address, vip_subnet }: Readonly<Record<string, unknown>>, peer: Known['peer']): Claim[] {
+function addressClaims(
+  { vip_address, vip_subnet }: Readonly<Record<string, unknown>>,
+  peer: ResourceData['peer'],
+): Exclusive[] {
   if (typeof vip_address !== 'string' || typeof vip_subnet !== 'string' || vip_address === '') return []
   const network = textOf(plainTerms(peer(vip_subnet)?.terms ?? new Map()).network)
   return [vip_subnet, network].filter(Boolean).map((scope) => fixedIpClaim(scope, vip_address))
@@ -46,7 +49,7 @@ function partsOf(live: JsonObject): Blocker[] {
 }
 
 /** What a cascading delete must not take. In ERROR, the stack has let go of its parts, but they carry a marker. */
-async function foreignParts(session: Session, live: JsonObject): Promise<Obstacle[]> {
+async function foreignParts(session: CallContext, live: JsonObject): Promise<Obstacle[]> {
   const found = partsOf(live).map(async (part) => {
     const item = await octavia(session).read(`lbaas/${part.type}s`, part.id)
     if (!item) return []
@@ -64,13 +67,13 @@ async function deleteBalancer<S extends Schema>(object: RestObject<S>): Promise<
   if (!PROVISIONED.leaving(live)) {
     await remove(context, {
       what: label,
-      request: () => inTurn(context, context.id, () => api.delete(path, { query: { cascade } })),
+      request: () => withLock(context, context.id, () => api.delete(path, { query: { cascade } })),
       refusals: [400, 409],
       bystanders: async () => (cascade ? foreignParts(context, live) : []),
       users: async () => partsOf((await object.read()) ?? {}).map((part) => obstacle(context, part)),
     })
   }
-  await outlast(object)
+  await waitUntilGone(object)
 }
 
 function balancer<S extends Schema>(type: string, properties: S, more: Attributes): ResourceType<Cloud> {
@@ -82,9 +85,9 @@ function balancer<S extends Schema>(type: string, properties: S, more: Attribute
     noun: 'load balancer',
     properties,
     attributes: { ...attributes, ...more },
-    inTurn: (context, request) => (context.id ? inTurn(context, context.id, request) : request()),
-    claims: addressClaims,
-    spare: (context) => saveNote(context, EARLY, true),
+    inTurn: (context, request) => (context.id ? withLock(context, context.id, request) : request()),
+    exclusives: addressClaims,
+    preserve: (context) => saveNote(context, EARLY, true),
     delete: (context) => deleteBalancer(new RestObject(declaration, context)),
   }
   return restResource(type, declaration)

@@ -2,7 +2,7 @@ import { Failure } from '../../engine/model/failure.ts'
 import { poll } from '../../engine/resource/poll.ts'
 import { hasStatus } from '../cloud/cloud-failure.ts'
 import type { Api } from '../cloud/cloud.ts'
-import type { Session } from '../rest/hook-context.ts'
+import type { CallContext } from '../rest/hook-context.ts'
 import { textOf } from '../rest/response.ts'
 
 /** A turn that is kept for a create lapses after this long, in case the create never comes. */
@@ -22,12 +22,12 @@ export class BrokenBalancer extends Failure {
   }
 }
 
-export function octavia(session: Session): Api {
+export function octavia(session: CallContext): Api {
   return session.cloud.api('load-balancer', session)
 }
 
 /** A load balancer that is gone counts as idle: the request that follows says so in the cloud's words. */
-export async function isIdle(session: Session, balancer: string): Promise<boolean> {
+export async function isIdle(session: CallContext, balancer: string): Promise<boolean> {
   const status = textOf((await octavia(session).read('lbaas/loadbalancers', balancer))?.provisioning_status)
   if (status === 'ERROR' && balancer !== session.id) throw new BrokenBalancer(balancer)
   return !status.startsWith('PENDING_')
@@ -42,7 +42,7 @@ function waitFor(previous: Promise<unknown> | undefined, signal: AbortSignal): P
 }
 
 /** Waits for those ahead, and then for the load balancer. Only the first in line polls. Gives the way to end the turn. */
-async function takeTurn(session: Session, balancer: string): Promise<() => void> {
+async function takeTurn(session: CallContext, balancer: string): Promise<() => void> {
   const key = `${session.cloud.authURL} ${session.cloud.projectId} ${balancer}`
   const previous = queues.get(key)
   const { promise: ended, resolve: end } = Promise.withResolvers<void>()
@@ -62,7 +62,7 @@ async function takeTurn(session: Session, balancer: string): Promise<() => void>
 }
 
 /** Queues before the intent to create is stored, where a cancel is prompt and leaves nothing in doubt. */
-export async function reserveTurn(session: Session, balancer: string): Promise<void> {
+export async function reserveLock(session: CallContext, balancer: string): Promise<void> {
   const end = await takeTurn(session, balancer)
   const lapse = (): void => {
     if (reserved.get(session.key) === end) reserved.delete(session.key)
@@ -73,7 +73,7 @@ export async function reserveTurn(session: Session, balancer: string): Promise<v
 }
 
 /** Octavia takes one change at a time for each load balancer, and answers 409 to the others. */
-export async function inTurn<T>(session: Session, balancer: string, request: () => Promise<T>): Promise<T> {
+export async function withLock<T>(session: CallContext, balancer: string, request: () => Promise<T>): Promise<T> {
   const kept = reserved.get(session.key)
   reserved.delete(session.key)
   const end = kept ?? (await takeTurn(session, balancer))

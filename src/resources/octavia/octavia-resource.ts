@@ -1,15 +1,15 @@
-import type { Context, ResourceType } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext, ResourceType } from '../../engine/resource/resource-type.ts'
 import { boolean, type Property, type Schema, string } from '../../engine/resource/schema.ts'
 import type { JsonObject } from '../../hot/value/plain.ts'
 import type { Cloud } from '../cloud/cloud.ts'
 import type { Declaration } from '../rest/declaration.ts'
 import { inTags } from '../rest/marking.ts'
-import { plainTerms, type Session } from '../rest/hook-context.ts'
+import { plainTerms, type CallContext } from '../rest/hook-context.ts'
 import { type Obstacle, strangers } from '../rest/delete.ts'
 import { RestObject } from '../rest/rest-object.ts'
 import { destroy, restResource } from '../rest/rest-resource.ts'
 import { balancerOf, childrenOf } from './relations.ts'
-import { BrokenBalancer, inTurn, isIdle, octavia, reserveTurn } from './lock.ts'
+import { BrokenBalancer, withLock, isIdle, octavia, reserveLock } from './lock.ts'
 
 export const name = string('Defaults to a name made from the stack and the resource.').updatable()
 export const description = string('What it is for.').updatable()
@@ -43,12 +43,12 @@ export const PROVISIONED = {
   normalise: ({ project_id: _project, provider: _provider, ...fields }) => fields,
 } satisfies Partial<Declaration<Schema>>
 
-export function balancerFor(session: Session): Promise<string> {
+export function balancerFor(session: CallContext): Promise<string> {
   return balancerOf(session, plainTerms(session.terms))
 }
 
 /** What others have added to it. The stack's own parts are made again if it has to go early. */
-export function foreignChildren(collection: string): (session: Session) => Promise<Obstacle[]> {
+export function foreignChildren(collection: string): (session: CallContext) => Promise<Obstacle[]> {
   return async (session) => strangers(session, childrenOf(await octavia(session).read(collection, session.id)))
 }
 
@@ -61,12 +61,12 @@ export function balancerPart<S extends Schema>(
     ...PROVISIONED,
     async prepare(context) {
       const balancer = await balancerFor(context)
-      if (balancer) await reserveTurn(context, balancer)
+      if (balancer) await reserveLock(context, balancer)
       return {}
     },
     async inTurn(context, request) {
       const balancer = await balancerFor(context)
-      return balancer ? inTurn(context, balancer, request) : request()
+      return balancer ? withLock(context, balancer, request) : request()
     },
     async whileBusy(context) {
       const balancer = await balancerFor(context)
@@ -79,7 +79,7 @@ export function balancerPart<S extends Schema>(
 }
 
 /** The parts of a load balancer in ERROR can only go with it, so those of the stack's own are left for that. */
-async function deletePart<S extends Schema>(type: Declaration<S>, context: Context<Cloud, S>): Promise<void> {
+async function deletePart<S extends Schema>(type: Declaration<S>, context: ResourceContext<Cloud, S>): Promise<void> {
   try {
     await destroy(new RestObject(type, context))
   } catch (error) {

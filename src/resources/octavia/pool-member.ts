@@ -23,7 +23,9 @@ function member(type: string, dialect: Dialect, more: Schema, attributes: Attrib
     },
     attributes,
     attribute: ({ properties }, name, shown) => (name === 'pool_id' ? properties.pool : (shown.get(name) ?? null)),
-    claims: ({ pool, address, protocol_port }) => [{ key: `member:${pool}:${canonical(address)}:${protocol_port}` }],
+    exclusives: ({ pool, address, protocol_port }) => [
+      { key: `member:${pool}:${canonical(address)}:${protocol_port}` },
+    ],
   })
 }
 

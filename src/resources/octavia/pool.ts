@@ -3,7 +3,7 @@ import { boolean, record, type Schema, string } from '../../engine/resource/sche
 import { isDict, type Term, UNKNOWN } from '../../hot/value/value.ts'
 import { objectIn } from '../../openstack/http/fields.ts'
 import type { Cloud } from '../cloud/cloud.ts'
-import type { Session } from '../rest/hook-context.ts'
+import type { CallContext } from '../rest/hook-context.ts'
 import { atLeastOne, isGiven, problemIf } from '../common/property-rules.ts'
 import { obstacle } from '../rest/delete.ts'
 import { blockersIn } from './relations.ts'
@@ -17,7 +17,7 @@ import {
   name,
   parent,
 } from './octavia-resource.ts'
-import { inTurn, octavia } from './lock.ts'
+import { withLock, octavia } from './lock.ts'
 
 const PROTOCOLS = ['TCP', 'HTTP', 'HTTPS']
 const ALGORITHMS = ['ROUND_ROBIN', 'LEAST_CONNECTIONS', 'SOURCE_IP']
@@ -40,11 +40,13 @@ function persistenceProblems(term: Term | undefined): PropertyProblem[] {
 }
 
 /** A pool that steps aside keeps its members, so a rollback can put it back as it was. */
-async function setDefault(session: Session, listener: string | undefined, serving: boolean): Promise<void> {
+async function setDefault(session: CallContext, listener: string | undefined, serving: boolean): Promise<void> {
   const live = listener && (await octavia(session).read('lbaas/listeners', listener))
   if (!listener || !live || (live.default_pool_id === session.id) === serving) return
   const body = { listener: { default_pool_id: serving ? session.id : null } }
-  await inTurn(session, await balancerFor(session), () => octavia(session).put(['lbaas', 'listeners', listener], body))
+  await withLock(session, await balancerFor(session), () =>
+    octavia(session).put(['lbaas', 'listeners', listener], body),
+  )
 }
 
 function pool(type: string, dialect: Dialect, more: Schema): ResourceType<Cloud> {
@@ -75,7 +77,7 @@ function pool(type: string, dialect: Dialect, more: Schema): ResourceType<Cloud>
       ...fields,
       ...(given && { session_persistence: { cookie_name: null, ...objectIn(given) } }),
     }),
-    claims: ({ listener }) => (listener ? [{ key: `default-pool:${listener}`, releasable: true }] : []),
+    exclusives: ({ listener }) => (listener ? [{ key: `default-pool:${listener}`, releasable: true }] : []),
     release: (context) => setDefault(context, context.properties.listener, false),
     reclaim: (context) => setDefault(context, context.properties.listener, true),
     bystanders: foreignChildren('lbaas/pools'),

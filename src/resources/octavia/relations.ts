@@ -1,7 +1,7 @@
 import type { Blocker } from '../../engine/model/failure.ts'
 import type { Json, JsonObject } from '../../hot/value/plain.ts'
 import { objectsIn } from '../../openstack/http/fields.ts'
-import { plainTerms, type Session } from '../rest/hook-context.ts'
+import { plainTerms, type CallContext } from '../rest/hook-context.ts'
 import { idOf, textOf } from '../rest/response.ts'
 import { octavia } from './lock.ts'
 
@@ -9,7 +9,7 @@ import { octavia } from './lock.ts'
 const PARENTS = { listener: 'listeners', pool: 'pools', default_pool: 'pools', l7policy: 'l7policies' }
 
 /** The load balancer that these properties lead to. Empty if a parent is gone. */
-export async function balancerOf(session: Session, properties: JsonObject): Promise<string> {
+export async function balancerOf(session: CallContext, properties: JsonObject): Promise<string> {
   if (properties.loadbalancer) return textOf(properties.loadbalancer)
   const [property = '', collection] = Object.entries(PARENTS).find(([name]) => properties[name]) ?? []
   if (collection === undefined) return ''

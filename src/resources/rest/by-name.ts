@@ -1,19 +1,19 @@
 import type { JsonObject } from '../../hot/value/plain.ts'
 import { isSameName, onlyCandidate } from '../common/recovery.ts'
-import { plainTerms, type Session } from './hook-context.ts'
+import { plainTerms, type CallContext } from './hook-context.ts'
 import { idOf, textOf } from './response.ts'
 
 interface NameSearch {
-  readonly twins: (context: Session) => Promise<string[]>
-  readonly recover: (context: Session) => Promise<string | undefined>
+  readonly twins: (context: CallContext) => Promise<string[]>
+  readonly recover: (context: CallContext) => Promise<string | undefined>
 }
 
-function nameOf({ terms, physicalName }: Session): string {
+function nameOf({ terms, physicalName }: CallContext): string {
   return (textOf(plainTerms(terms).name) || physicalName).trim()
 }
 
 /** Finds the objects of a type that has no place for a marker, and whose name is unique. */
-export function byName(noun: string, list: (context: Session) => Promise<JsonObject[]>): NameSearch {
+export function byName(noun: string, list: (context: CallContext) => Promise<JsonObject[]>): NameSearch {
   return {
     twins: async (context) => (await list(context)).filter(({ name }) => name === nameOf(context)).map(idOf),
     async recover(context) {

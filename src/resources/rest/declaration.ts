@@ -1,4 +1,4 @@
-import type { Context, ObjectType } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext, ObjectType } from '../../engine/resource/resource-type.ts'
 import type { Properties, Schema } from '../../engine/resource/schema.ts'
 import type { Json, JsonObject } from '../../hot/value/plain.ts'
 import type { Cloud, Service } from '../cloud/cloud.ts'
@@ -18,12 +18,12 @@ export interface Statuses {
 /** A property that is set by requests of its own, once the object exists. */
 export interface SeparateProperty<S extends Schema> {
   /** Makes the object agree with `context.properties`. May be repeated. */
-  apply(context: Context<Cloud, S>, live: JsonObject, collection: string, before?: Properties<S>): Promise<void>
+  apply(context: ResourceContext<Cloud, S>, live: JsonObject, collection: string, before?: Properties<S>): Promise<void>
   /** The creating request carries it as well, so a new object needs nothing more. */
   readonly sentOnCreate?: boolean
   /** Whether a change must be applied before the object's other fields, which would put it out of reach. */
   goesFirst?(properties: Properties<S>): boolean
-  holds(context: Context<Cloud, S>, live: JsonObject): Promise<boolean> | boolean
+  holds(context: ResourceContext<Cloud, S>, live: JsonObject): Promise<boolean> | boolean
 }
 
 type Hooks<S extends Schema> = Omit<ObjectType<Cloud, S>, 'kind' | 'name'>
@@ -49,9 +49,9 @@ export interface Declaration<S extends Schema>
   /** For a type whose delete goes on in the background: whether the object is on its way out. */
   leaving?(live: JsonObject): boolean
   /** Asked now and then while the object is busy. Throws if the wait is hopeless. */
-  whileBusy?(context: Context<Cloud, S>): Promise<unknown>
+  whileBusy?(context: ResourceContext<Cloud, S>): Promise<unknown>
   /** The cloud's reason for a failed status. */
-  reason?(context: Context<Cloud, S>, live: JsonObject): Promise<string | undefined>
+  reason?(context: ResourceContext<Cloud, S>, live: JsonObject): Promise<string | undefined>
   /** By default, `put`. A function sends the changed fields itself. */
   readonly updateWith?: 'put' | 'patch' | ((object: RestObject<S>, fields: JsonObject) => Promise<unknown>)
   /** Sends the fields that change the marker alone, where an ordinary update would not do. */
@@ -61,7 +61,7 @@ export interface Declaration<S extends Schema>
   /** Every way in which a template may spell an item's name. By default, as the cloud shows it. */
   namesOf?(item: JsonObject): readonly string[]
   /** Runs each request that changes something. */
-  inTurn?<T>(context: Context<Cloud, S>, request: () => Promise<T>): Promise<T>
+  inTurn?<T>(context: ResourceContext<Cloud, S>, request: () => Promise<T>): Promise<T>
   /** By field: the property that it comes from, where `body` made it. */
   readonly origins?: Readonly<Record<string, string>>
   /** The statuses with which the cloud refuses a delete. By default, 409. */
@@ -70,20 +70,23 @@ export interface Declaration<S extends Schema>
    * The ids of the objects with its natural key. That stands in for the marker where the type has none, or where the
    * user's text leaves no room for one and cannot be edited later.
    */
-  twins?(context: Context<Cloud, S>): Promise<string[]>
+  twins?(context: ResourceContext<Cloud, S>): Promise<string[]>
   /** Runs first of all, and throws if the cloud lacks a feature that the type needs. */
-  requires?(context: Context<Cloud, S>): Promise<void>
+  requires?(context: ResourceContext<Cloud, S>): Promise<void>
   /** Adjusts the fields that follow from the schema. */
   body?(fields: JsonObject, properties: Properties<S>): JsonObject
   /** Fields of the creating request that take a question to the cloud. */
-  complete?(context: Context<Cloud, S>, fields: JsonObject): Promise<JsonObject>
+  complete?(context: ResourceContext<Cloud, S>, fields: JsonObject): Promise<JsonObject>
   /** Brings what the cloud shows to the shape of a request. */
   view?(live: JsonObject): JsonObject
   /** Respells both the wanted fields and the live ones before they are compared. */
   normalise?(fields: JsonObject): JsonObject
   /** By field: what to send when it is taken out, if not its type's empty value. Undefined leaves it. */
   readonly cleared?: Readonly<
-    Record<string, (context: Context<Cloud, S>, live: JsonObject) => Promise<Json | undefined> | Json | undefined>
+    Record<
+      string,
+      (context: ResourceContext<Cloud, S>, live: JsonObject) => Promise<Json | undefined> | Json | undefined
+    >
   >
   /** Fields that are maps to which the cloud and others add keys. An update leaves those keys as they are. */
   readonly sharedMaps?: readonly string[]
@@ -91,9 +94,9 @@ export interface Declaration<S extends Schema>
   companions?(wanted: JsonObject, live: JsonObject): JsonObject
   readonly separately?: Readonly<Record<string, SeparateProperty<NoInfer<S>>>>
   /** What a delete would take with it silently. Any one stops the delete. */
-  bystanders?(context: Context<Cloud, S>): Promise<readonly Obstacle[]>
+  bystanders?(context: ResourceContext<Cloud, S>): Promise<readonly Obstacle[]>
   /** Runs before each request to delete, once no bystander is in the way. The object may be gone. */
-  beforeDelete?(context: Context<Cloud, S>): Promise<unknown>
+  beforeDelete?(context: ResourceContext<Cloud, S>): Promise<unknown>
   /** Why the cloud refuses a delete. */
-  users?(context: Context<Cloud, S>): Promise<readonly Obstacle[]>
+  users?(context: ResourceContext<Cloud, S>): Promise<readonly Obstacle[]>
 }

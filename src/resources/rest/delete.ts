@@ -1,7 +1,7 @@
 import { type Blocker, Failure } from '../../engine/model/failure.ts'
 import { poll } from '../../engine/resource/poll.ts'
 import { hasStatus } from '../cloud/cloud-failure.ts'
-import type { Session } from './hook-context.ts'
+import type { CallContext } from './hook-context.ts'
 
 /** The stack may be deleting one of its own objects at the same moment, with no dependency to order the two. */
 const OWN_DELETE_MILLIS = 10_000
@@ -37,7 +37,7 @@ interface Refusal {
 }
 
 /** Waits only for obstacles that are on their way out, and never touches one. */
-export async function remove(session: Session, removal: Removal): Promise<void> {
+export async function remove(session: CallContext, removal: Removal): Promise<void> {
   let firstRefused: number | undefined
   await poll(session, `${removal.what} to be deleted`, async () => {
     const refusal = await attempt(removal)
@@ -79,15 +79,15 @@ function inUse({ message, requestId, obstacles }: Refusal): Failure {
   return new Failure('InUse', message, { requestId, hint, blockedBy: blockersOf(obstacles) })
 }
 
-export function isOwn(session: Session, blockers: readonly Blocker[]): boolean {
+export function isOwn(session: CallContext, blockers: readonly Blocker[]): boolean {
   return blockers.some(({ id }) => session.peer(id) !== undefined)
 }
 
 /** Those of these objects that the stack does not know. */
-export function strangers(session: Session, blockers: readonly Blocker[]): Obstacle[] {
+export function strangers(session: CallContext, blockers: readonly Blocker[]): Obstacle[] {
   return blockers.filter((blocker) => !isOwn(session, [blocker])).map((blocker) => obstacle(session, blocker))
 }
 
-export function obstacle(session: Session, ...blockers: readonly Blocker[]): Obstacle {
+export function obstacle(session: CallContext, ...blockers: readonly Blocker[]): Obstacle {
   return { blockers, patienceMillis: isOwn(session, blockers) ? OWN_DELETE_MILLIS : 0 }
 }

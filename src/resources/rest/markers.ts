@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
-import type { Context, MarkedObject, Markers } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext, MarkedObject, Markers } from '../../engine/resource/resource-type.ts'
 import type { Schema } from '../../engine/resource/schema.ts'
 import type { JsonObject } from '../../hot/value/plain.ts'
 import { hasStatus } from '../cloud/cloud-failure.ts'
@@ -17,7 +17,7 @@ export function isListable<S extends Schema>({ collection, listedAt }: Declarati
 /** Undefined for a type whose objects do not keep a marker. */
 export function restMarkers<S extends Schema>(type: Declaration<S>): Markers<Cloud, S> | undefined {
   if (!markingOf(type)?.remark) return undefined
-  const at = (context: Context<Cloud, S>): RestObject<S> => new RestObject(type, context)
+  const at = (context: ResourceContext<Cloud, S>): RestObject<S> => new RestObject(type, context)
   const listed = { ...type, collection: type.listedAt ?? type.collection }
   return {
     read: (context) => read(at(context)),

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util'
 import { Failure } from '../../engine/model/failure.ts'
-import type { Claim, Context, ObjectType, ResourceType } from '../../engine/resource/resource-type.ts'
+import type { Exclusive, ResourceContext, ObjectType, ResourceType } from '../../engine/resource/resource-type.ts'
 import type { Properties, Schema } from '../../engine/resource/schema.ts'
 import { fromPlain, type Json, type JsonObject } from '../../hot/value/plain.ts'
 import { str } from '../../hot/value/python.ts'
@@ -8,11 +8,11 @@ import type { Dict } from '../../hot/value/value.ts'
 import type { Cloud } from '../cloud/cloud.ts'
 import { objectType } from '../common/define.ts'
 import type { SeparateProperty } from './declaration.ts'
-import { note, saveNote, type Session } from './hook-context.ts'
+import { note, saveNote, type CallContext } from './hook-context.ts'
 import { textsOf } from './response.ts'
 
 export type Entries = ReadonlyMap<string, Json>
-type Owner = Pick<Session, 'id' | 'cloud'>
+type Owner = Pick<CallContext, 'id' | 'cloud'>
 
 /**
  * A resource's part of a set that others may add to as well: routes, grants, extra specs. It notes the keys that it
@@ -22,10 +22,10 @@ export interface Membership<S extends Schema> extends Pick<SeparateProperty<S>, 
   readonly property: string
   wanted(properties: Properties<S>, owner: Owner): Entries
   /** What the cloud has, at least of these keys. */
-  current(context: Context<Cloud, S>, keys: readonly string[]): Promise<Entries>
+  current(context: ResourceContext<Cloud, S>, keys: readonly string[]): Promise<Entries>
   /** Also sets a new value for a key that is there. */
-  add(context: Context<Cloud, S>, entries: Entries): Promise<unknown>
-  remove(context: Context<Cloud, S>, keys: readonly string[]): Promise<unknown>
+  add(context: ResourceContext<Cloud, S>, entries: Entries): Promise<unknown>
+  remove(context: ResourceContext<Cloud, S>, keys: readonly string[]): Promise<unknown>
   /** For a wanted key that someone else added: leave it theirs, or fail. By default, take it. */
   readonly taken?: 'leave' | 'refuse'
 }
@@ -51,12 +51,20 @@ export function entriesOf(object: JsonObject): Entries {
   return new Map(Object.entries(object).map(([key, value]) => [key, value ?? null]))
 }
 
-function heldKeys<S extends Schema>(set: Membership<S>, context: Context<Cloud, S>, applied: Properties<S>): string[] {
+function heldKeys<S extends Schema>(
+  set: Membership<S>,
+  context: ResourceContext<Cloud, S>,
+  applied: Properties<S>,
+): string[] {
   const noted = note(context, set.property)
   return noted === undefined && context.foreign ? [...set.wanted(applied, context).keys()] : textsOf(noted)
 }
 
-async function hold<S extends Schema>(set: Membership<S>, context: Context<Cloud, S>, keys: string[]): Promise<void> {
+async function hold<S extends Schema>(
+  set: Membership<S>,
+  context: ResourceContext<Cloud, S>,
+  keys: string[],
+): Promise<void> {
   const known = note(context, set.property) ?? (context.foreign ? undefined : [])
   if (!isDeepStrictEqual(known, keys)) await saveNote(context, set.property, keys)
 }
@@ -67,7 +75,7 @@ function lacking(wanted: Entries, current: Entries): Entries {
 
 async function converge<S extends Schema>(
   set: Membership<S>,
-  context: Context<Cloud, S>,
+  context: ResourceContext<Cloud, S>,
   wanted: Entries,
   before = context.properties,
 ): Promise<void> {
@@ -94,7 +102,7 @@ async function converge<S extends Schema>(
 
 async function survey<S extends Schema>(
   set: Membership<S>,
-  context: Context<Cloud, S>,
+  context: ResourceContext<Cloud, S>,
 ): Promise<{ present: string[]; complete: boolean }> {
   const wanted = set.wanted(context.properties, context)
   const current = wanted.size > 0 ? await set.current(context, [...wanted.keys()]) : wanted
@@ -114,13 +122,13 @@ export function separately<S extends Schema>(set: Membership<S>): SeparateProper
   }
 }
 
-type Handover<S extends Schema> = Required<Pick<ObjectType<Cloud, S>, 'claims' | 'release' | 'reclaim'>>
+type ConflictHooks<S extends Schema> = Required<Pick<ObjectType<Cloud, S>, 'exclusives' | 'release' | 'reclaim'>>
 
 /** Lets an entry move to another resource of the stack, and back. */
-export function handover<S extends Schema>(set: Claimed<S>): Handover<S> {
+export function handover<S extends Schema>(set: Claimed<S>): ConflictHooks<S> {
   const claimOf = (properties: Properties<S>, key: string): string => set.claim?.(properties, key) ?? key
   return {
-    claims: (properties): Claim[] =>
+    exclusives: (properties): Exclusive[] =>
       [...set.wanted(properties).keys()].map((key) => ({ key: claimOf(properties, key), releasable: true })),
     async release(context, claims): Promise<void> {
       const held = heldKeys(set, context, context.properties)
@@ -140,7 +148,7 @@ export function handover<S extends Schema>(set: Claimed<S>): Handover<S> {
 
 export interface LinkDeclaration<S extends Schema>
   extends
-    Pick<ObjectType<Cloud, S>, 'summary' | 'properties' | 'validate' | 'after' | 'prepare' | 'needs'>,
+    Pick<ObjectType<Cloud, S>, 'summary' | 'properties' | 'validate' | 'implicitDependencies' | 'prepare' | 'needs'>,
     Claimed<S> {
   /** By default, its generated name. */
   id?(properties: Properties<S>): string
@@ -148,7 +156,7 @@ export interface LinkDeclaration<S extends Schema>
 
 /** A type that is nothing but such a set. Its create sends no request, so none can be lost. */
 export function membershipResource<S extends Schema>(name: string, type: LinkDeclaration<S>): ResourceType<Cloud> {
-  const idOf = (context: Context<Cloud, S>): string => type.id?.(context.properties) ?? context.physicalName
+  const idOf = (context: ResourceContext<Cloud, S>): string => type.id?.(context.properties) ?? context.physicalName
   return objectType<S>({
     name,
     link: true,
@@ -160,7 +168,7 @@ export function membershipResource<S extends Schema>(name: string, type: LinkDec
       const { present } = await survey(type, context)
       return present.length > 0 ? idOf(context) : undefined
     },
-    finish: (context) => converge(type, context, type.wanted(context.properties)),
+    completeCreate: (context) => converge(type, context, type.wanted(context.properties)),
     update: (context, { before }) => converge(type, context, type.wanted(context.properties), before),
     delete: (context) => converge(type, context, members()),
     async read(context) {
@@ -169,7 +177,7 @@ export function membershipResource<S extends Schema>(name: string, type: LinkDec
       const { present, complete } = await survey(type, context)
       return complete || present.length > 0 ? new Map([[type.property, fromPlain(present)]]) : undefined
     },
-    async inspect(context) {
+    async check(context) {
       const { present, complete } = await survey(type, context)
       if (complete) return { kind: 'ok' }
       return present.length > 0 ? { kind: 'changed', properties: [type.property] } : { kind: 'missing' }

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
-import type { Context, Need, ResourceType } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext, Need, ResourceType } from '../../engine/resource/resource-type.ts'
 import { integer, type Property, reference } from '../../engine/resource/schema.ts'
 import type { JsonObject } from '../../hot/value/plain.ts'
 import { objectIn } from '../../openstack/http/fields.ts'
@@ -27,7 +27,7 @@ export interface QuotaDeclaration {
   /** Sent with limits that are put back, so that the service takes them even if the project now uses more. */
   readonly insisting?: JsonObject
   /** Runs before limits are set, and throws if they cannot be. */
-  check?(context: Context<Cloud>, project: string, limits: JsonObject): Promise<void>
+  check?(context: ResourceContext<Cloud>, project: string, limits: JsonObject): Promise<void>
 }
 
 /** `what` completes "The most ...". */
@@ -36,7 +36,7 @@ export function limit(what: string): Property<number | undefined> {
 }
 
 const project = reference('keystone.project', 'The project.').required().sentAs(false)
-type QuotaContext = Context<Cloud, { project: typeof project }>
+type QuotaContext = ResourceContext<Cloud, { project: typeof project }>
 
 /** What each limit was before this resource first set it. */
 const DISPLACED = 'displaced'
@@ -128,7 +128,7 @@ export function quotaResource(name: string, type: QuotaDeclaration): ResourceTyp
     attributes: {},
     validate: (_, terms) =>
       names.some((key) => terms.has(key)) ? [] : [{ message: `Give at least one of ${names.join(', ')}.` }],
-    claims: (properties) =>
+    exclusives: (properties) =>
       Object.keys(requestBody(type.limits, properties)).map((field) => ({
         key: `quota:${type.service}:${properties.project}:${field}`,
       })),
@@ -138,14 +138,14 @@ export function quotaResource(name: string, type: QuotaDeclaration): ResourceTyp
       const live = await quota.read()
       return live && differingFields(quota.wanted, live).length === 0 ? context.physicalName : undefined
     },
-    finish: (context) => new Quota(type, context).apply(),
+    completeCreate: (context) => new Quota(type, context).apply(),
     update: (context, { before }) => new Quota(type, context, before).apply(),
     async delete(context) {
       const set = Object.keys(objectIn(note(context, DISPLACED)))
       await new Quota(type, context).restore(context.foreign ? undefined : set)
     },
     read: async (context) => shown(await new Quota(type, context).read()),
-    async inspect(context) {
+    async check(context) {
       const quota = new Quota(type, context)
       const live = await quota.read()
       if (!live) return { kind: 'missing' }

@@ -1,6 +1,6 @@
 import { Failure } from '../../engine/model/failure.ts'
 import { poll } from '../../engine/resource/poll.ts'
-import type { Context } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/resource-type.ts'
 import type { Properties, Schema } from '../../engine/resource/schema.ts'
 import type { JsonObject } from '../../hot/value/plain.ts'
 import { objectIn } from '../../openstack/http/fields.ts'
@@ -23,12 +23,12 @@ export function markingOf<S extends Schema>(type: Declaration<S>): Marking | und
 /** One resource's object, as its type declares it. */
 export class RestObject<S extends Schema> {
   readonly type: Declaration<S>
-  readonly context: Context<Cloud, S>
+  readonly context: ResourceContext<Cloud, S>
   readonly api: Api
   readonly collection: string
   readonly marking: Marking | undefined
   readonly #shape: Collection
-  constructor(type: Declaration<S>, context: Context<Cloud, S>) {
+  constructor(type: Declaration<S>, context: ResourceContext<Cloud, S>) {
     this.type = type
     this.context = context
     this.api = context.cloud.api(type.service, context)

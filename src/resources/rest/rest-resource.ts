@@ -1,6 +1,6 @@
 import { Failure } from '../../engine/model/failure.ts'
 import { poll } from '../../engine/resource/poll.ts'
-import type { Change, Context, Health, ResourceType } from '../../engine/resource/resource-type.ts'
+import type { Change, ResourceContext, Health, ResourceType } from '../../engine/resource/resource-type.ts'
 import type { Schema } from '../../engine/resource/schema.ts'
 import { fromPlain, type JsonObject } from '../../hot/value/plain.ts'
 import { type Dict, isDict } from '../../hot/value/value.ts'
@@ -17,7 +17,7 @@ import { find, markingInRequest, recover } from './search.ts'
 
 /** Derives a type's whole life from its schema. */
 export function restResource<S extends Schema>(name: string, type: Declaration<S>): ResourceType<Cloud> {
-  const at = (context: Context<Cloud, S>): RestObject<S> => new RestObject(type, context)
+  const at = (context: ResourceContext<Cloud, S>): RestObject<S> => new RestObject(type, context)
   return objectType<S>({
     name,
     ...((type.twins || type.requires) && { prepare: (context) => prepare(at(context)) }),
@@ -25,11 +25,11 @@ export function restResource<S extends Schema>(name: string, type: Declaration<S
     find: (context) => find(at(context)),
     markers: restMarkers(type),
     recover: (context) => recover(at(context)),
-    finish: (context) => finish(at(context)),
+    completeCreate: (context) => finish(at(context)),
     update: (context, change) => update(at(context), change),
     delete: (context) => destroy(at(context)),
     read: async (context) => shown(await at(context).read()),
-    inspect: (context) => inspect(at(context)),
+    check: (context) => inspect(at(context)),
     ...type,
   })
 }
@@ -96,7 +96,7 @@ export async function destroy<S extends Schema>(object: RestObject<S>): Promise<
   if (type.leaving) {
     const live = await object.read()
     if (!live) return
-    if (type.leaving(live)) return outlast(object)
+    if (type.leaving(live)) return waitUntilGone(object)
   }
   await remove(context, {
     what: label,
@@ -108,11 +108,11 @@ export async function destroy<S extends Schema>(object: RestObject<S>): Promise<
     bystanders: async () => (await type.bystanders?.(context)) ?? [],
     users: async () => (await type.users?.(context)) ?? [],
   })
-  if (type.leaving) await outlast(object)
+  if (type.leaving) await waitUntilGone(object)
 }
 
 /** Waits for a delete that goes on in the background. */
-export async function outlast<S extends Schema>(object: RestObject<S>): Promise<void> {
+export async function waitUntilGone<S extends Schema>(object: RestObject<S>): Promise<void> {
   await poll(object.context, `${object.label} to be deleted`, async () => {
     const live = await object.read()
     if (live) await object.check(live)

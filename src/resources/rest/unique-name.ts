@@ -1,4 +1,4 @@
-import type { Context } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/resource-type.ts'
 import type { Properties, Schema } from '../../engine/resource/schema.ts'
 import type { TermDict } from '../../hot/value/value.ts'
 import type { Cloud } from '../cloud/cloud.ts'
@@ -23,14 +23,14 @@ export function dropEmpty(...names: readonly string[]): (given: TermDict) => Ter
  */
 export function withUniqueName<S extends Schema>(type: Declaration<S>): Declaration<S> {
   const nameOf = (properties: Properties<S>): string => textOf(plainProperties(properties).name)
-  async function rename(context: Context<Cloud, S>, name: string): Promise<void> {
+  async function rename(context: ResourceContext<Cloud, S>, name: string): Promise<void> {
     const object = new RestObject(type, context)
     const live = await object.read()
     if (live && name !== '' && live.name !== name) await object.put({ name })
   }
   return {
     ...type,
-    claims(properties) {
+    exclusives(properties) {
       const name = nameOf(properties).toLowerCase()
       const domain = textOf(plainProperties(properties).domain)
       return name ? [{ key: `name:${type.service}:${type.item}:${domain}:${name}`, releasable: true }] : []

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import { Failure } from '../../engine/model/failure.ts'
 import { marksSamePath } from '../../engine/model/marker.ts'
-import type { Context } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/resource-type.ts'
 import { boolean, map, type Properties, string } from '../../engine/resource/schema.ts'
 import type { Cloud } from '../cloud/cloud.ts'
 import { objectType } from '../common/define.ts'
@@ -31,7 +31,7 @@ const properties = {
 }
 
 type Given = Properties<typeof properties>
-type Container = Context<Cloud, typeof properties>
+type Container = ResourceContext<Cloud, typeof properties>
 
 function nameOf(context: Container): string {
   return context.properties.name || context.physicalName.replaceAll('/', '-')
@@ -102,7 +102,7 @@ export const container = objectType({
   // Heat replaces it for any change. Under a fixed name that would mean deleting it first, objects and all.
   classify: ({ before, after, changed }) =>
     after.name || isDeepStrictEqual(before, after) ? undefined : { action: 'replace', because: [...changed] },
-  claims: ({ name }) => (name ? [{ key: `container:${name}` }] : []),
+  exclusives: ({ name }) => (name ? [{ key: `container:${name}` }] : []),
 
   async create(context) {
     const name = nameOf(context)
@@ -132,7 +132,7 @@ export const container = objectType({
     )
     return found.find(({ marker }) => marksSamePath(marker, context.marker))?.id
   },
-  finish: setAccountMeta,
+  completeCreate: setAccountMeta,
 
   async update(context, { before, changed }) {
     const removed = Object.fromEntries(Object.keys(allHeaders(before)).map((name) => [name, '']))
@@ -157,7 +157,7 @@ export const container = objectType({
     return name === 'DomainName' ? new URL(url).hostname : url
   },
 
-  async inspect(context) {
+  async check(context) {
     const live = await own(context)
     if (!live) return { kind: 'missing' }
     const changed = headersOf(context.properties).flatMap(([property, wanted]) => (holds(wanted, live) ? [] : property))

@@ -2,7 +2,7 @@ import type { MarkedObject } from '../../engine/resource/resource-type.ts'
 import { hasStatus } from '../cloud/cloud-failure.ts'
 import type { Api } from '../cloud/cloud.ts'
 import { hasDefaultForm } from '../common/recovery.ts'
-import type { Session } from '../rest/hook-context.ts'
+import type { CallContext } from '../rest/hook-context.ts'
 import { textOf } from '../rest/response.ts'
 import { fromWire, type Headers } from './headers.ts'
 
@@ -11,18 +11,18 @@ export const MARKER_HEADER = 'x-container-meta-heatstack-marker'
 /** A listing does not show metadata, so this many containers with names that users chose are asked for theirs. */
 const MOST_UNSURE = 16
 
-export function swift(session: Session): Api {
+export function swift(session: CallContext): Api {
   return session.cloud.api('object-store', session)
 }
 
 /** Swift would take a name with a slash for an object's. */
-export async function head(session: Session, name: string): Promise<Headers | undefined> {
+export async function head(session: CallContext, name: string): Promise<Headers | undefined> {
   const headers = name.includes('/') ? undefined : await swift(session).head([name])
   return headers && fromWire(headers)
 }
 
 /** The first 10,000, newest first. An account is not there until its first container is. */
-export async function containerNames(session: Session, prefix?: string): Promise<string[]> {
+export async function containerNames(session: CallContext, prefix?: string): Promise<string[]> {
   try {
     const found = await swift(session).list([], 'items', { query: { format: 'json', prefix }, shared: true })
     const newestFirst = found.toSorted((a, b) => textOf(b.last_modified).localeCompare(textOf(a.last_modified)))
@@ -33,7 +33,7 @@ export async function containerNames(session: Session, prefix?: string): Promise
   }
 }
 
-export async function markedContainers(session: Session, names: readonly string[]): Promise<MarkedObject[]> {
+export async function markedContainers(session: CallContext, names: readonly string[]): Promise<MarkedObject[]> {
   const found = names.map(async (id) => {
     const headers = await head(session, id)
     const marker = headers?.[MARKER_HEADER]
@@ -44,11 +44,11 @@ export async function markedContainers(session: Session, names: readonly string[
   return [...new Map(newestFirst.map(({ id, marker }) => [marker, { id, marker }])).values()]
 }
 
-export async function readMarker(session: Session): Promise<string | undefined> {
+export async function readMarker(session: CallContext): Promise<string | undefined> {
   return (await head(session, session.id))?.[MARKER_HEADER]
 }
 
-export async function writeMarker(session: Session, marker: string | undefined): Promise<void> {
+export async function writeMarker(session: CallContext, marker: string | undefined): Promise<void> {
   // One that the stack made had a marker, so one without was made again by someone else.
   if (!session.foreign && (await readMarker(session)) === undefined) return
   try {
@@ -59,7 +59,7 @@ export async function writeMarker(session: Session, marker: string | undefined):
   }
 }
 
-export async function listMarked(session: Session): Promise<MarkedObject[]> {
+export async function listMarked(session: CallContext): Promise<MarkedObject[]> {
   const names = await containerNames(session)
   const generated = names.filter((name) => hasDefaultForm(name) && name.startsWith(`${session.stack.name}-`))
   const chosen = names.filter((name) => !hasDefaultForm(name)).slice(0, MOST_UNSURE)

@@ -3,7 +3,7 @@ import { poll } from '../../engine/resource/poll.ts'
 import { objectsIn } from '../../openstack/http/fields.ts'
 import { hasStatus } from '../cloud/cloud-failure.ts'
 import type { Api } from '../cloud/cloud.ts'
-import type { Session } from '../rest/hook-context.ts'
+import type { CallContext } from '../rest/hook-context.ts'
 import { textOf } from '../rest/response.ts'
 
 const PAGE = 1000
@@ -31,7 +31,7 @@ async function requireEmpty(api: Api, container: string): Promise<void> {
 }
 
 /** Swift's listings lag, so it may refuse for a while to delete a container that looks empty. */
-export async function deleteContainer(session: Session, purging: boolean): Promise<void> {
+export async function deleteContainer(session: CallContext, purging: boolean): Promise<void> {
   const api = session.cloud.api('object-store', session)
   await poll(session, `container ${session.id} to be empty`, async () => {
     await (purging ? purge : requireEmpty)(api, session.id)

@@ -1,9 +1,9 @@
 import type { SpecInput } from '../../../src/api/spec.ts'
-import type { Situation } from '../../../src/engine/model/stack-status.ts'
+import type { Readiness } from '../../../src/engine/model/stack-status.ts'
 import type { KubeObject } from '../../../testbed/cluster/kubernetes.ts'
 import { CLOUD, configMap, credentials, echo, heatStack, hot, type Site } from '../harness.ts'
 
-export type Reason = Situation['reason']
+export type Reason = Readiness['reason']
 
 export const ECHO = { template: { inline: echo() }, parameters: { value: 'one' } }
 

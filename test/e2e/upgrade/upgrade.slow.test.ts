@@ -92,7 +92,7 @@ test.for(releases)(
     await putBackSecrets(site, fixture.secrets)
     await Promise.all(fixture.stacks.map((stack: KubeObject) => putBackStack(site, stack)))
     const before = new Map(await Promise.all(LIVING.map(async (name) => [name, await identities(site, name)] as const)))
-    const serial = async (name: StackName) => (await stateOf(site, name)).head.serial
+    const serial = async (name: StackName) => (await stateOf(site, name)).record.serial
     const serials = await Promise.all(LIVING.map(serial))
     const booted = { creating: servers(cloud, 'creating'), replacing: servers(cloud, 'replacing') }
     expect([booted.creating.length, booted.replacing.length]).toEqual([1, 2])

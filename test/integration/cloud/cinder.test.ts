@@ -93,7 +93,7 @@ test.concurrent("volumes come from snapshots, volumes and backups, and a strange
     restored: volume({ size: 3, backup_id: backup.id, metadata: { own: 'yes' } }),
   }
   await stack.apply({ resources }, { policy: { adopt: new Map([['data', made.id]]) } })
-  expect(stack.view.situation.reason, stack.view.situation.message).toBe('Succeeded')
+  expect(stack.view.readiness.reason, stack.view.readiness.message).toBe('Succeeded')
   expect(await cinder.read('volumes', stack.ids.thawed)).toMatchObject({ size: 2, snapshot_id: snapshot.id })
   expect(await cinder.read('volumes', stack.ids.copy)).toMatchObject({ size: 2, source_volid: made.id })
   expect(await cinder.read('volumes', stack.ids.restored)).toMatchObject({ size: 3, metadata: { own: 'yes' } })

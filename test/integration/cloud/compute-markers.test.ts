@@ -22,9 +22,9 @@ const available = (cinder: Cinder, collection: string, id: string) =>
   eventually(async () => expect((await cinder.read(collection, id)).status).toBe('available'))
 
 async function claim(stack: Harness<any>, template: object) {
-  expect((await stack.apply(template)).situation.reason).toBe('StateLost')
-  const { situation } = await stack.request('claim')
-  expect(situation.reason, situation.message).toBe('Succeeded')
+  expect((await stack.apply(template)).readiness.reason).toBe('StateLost')
+  const { readiness } = await stack.request('claim')
+  expect(readiness.reason, readiness.message).toBe('Succeeded')
 }
 
 test.concurrent('adoption marks a server and volumes, and retaining them leaves them as they were', async (context) => {
@@ -56,7 +56,7 @@ test.concurrent('adoption marks a server and volumes, and retaining them leaves 
 
   const volumes = Object.entries(descriptions).map(([path, description]) => [path, retained(volume({ description }))])
   const resources = { server: retained(bareServer({ metadata: boot.metadata })), ...Object.fromEntries(volumes) }
-  expect((await stack.apply({ resources }, { policy: { adopt } })).situation.reason).toBe('Succeeded')
+  expect((await stack.apply({ resources }, { policy: { adopt } })).readiness.reason).toBe('Succeeded')
   for (const each of await labels()) expect(JSON.stringify(each)).toMatch(MARKER)
   expect(await stack.drift()).toEqual([])
   expect((await stack.delete()).released).toBe(true)
@@ -82,7 +82,7 @@ test.concurrent('a stack without state claims every core type, and the first sta
   const [ids, made] = [stack.ids, await census()]
 
   const second = withoutState()
-  expect((await second.apply(template)).situation.message).not.toContain('signal URLs')
+  expect((await second.apply(template)).readiness.message).not.toContain('signal URLs')
   await claim(second, template)
   expect(second.ids).toEqual({ ...ids, association: expect.any(String) })
   expect((await stack.delete()).released).toBe(true)

@@ -71,12 +71,12 @@ test.for(Object.entries(REFUSALS))(
     expect(stack.view.drift ?? []).toEqual([])
     stack.set({ deleting: true })
     const during = await stack.until(
-      ({ released, situation }) =>
-        released || (situation.reason !== 'Progressing' && situation.message.includes('404')),
+      ({ released, readiness }) =>
+        released || (readiness.reason !== 'Progressing' && readiness.message.includes('404')),
     )
     expect(during).toMatchObject({
       released: false,
-      situation: { message: expect.stringContaining('did not come from') },
+      readiness: { message: expect.stringContaining('did not come from') },
     })
     expect(during.events.filter(({ status }) => status === 'DELETE_COMPLETE')).toEqual([])
     expect(await remaining()).toBe(3)

@@ -18,7 +18,7 @@ test("a network's name finds the network, although a key pair of the stack has t
   const name = `namesake-${randomUUID()}`
   const { stack, resources, neutron } = await withNamesake(name)
   const { network } = (await neutron.post(['networks'], { network: { name } })) as any
-  expect((await stack.apply({ resources: resources('a') })).situation.reason).toBe('Succeeded')
+  expect((await stack.apply({ resources: resources('a') })).readiness.reason).toBe('Succeeded')
   const { ids } = stack
   for (const description of ['b', 'c']) await stack.apply({ resources: resources(description) })
   expect([stack.ids, (await neutron.read('ports', ids.port!))?.network_id]).toEqual([ids, network.id])
@@ -29,7 +29,7 @@ test("a network's name finds the network, although a key pair of the stack has t
 test('a network that does not exist is refused before anything is made, although a key pair has its name', async () => {
   const { stack, resources } = await withNamesake(`namesake-${randomUUID()}`)
   expect(await stack.apply({ resources: resources('a') })).toMatchObject({
-    situation: { reason: 'Invalid' },
+    readiness: { reason: 'Invalid' },
     resources: [],
   })
 })

@@ -1,5 +1,5 @@
 import { describe, it } from 'vitest'
-import { BROKEN, openStack, ref, resource, routedNetwork } from '../../unit/resources/neutron/stack.ts'
+import { BROKEN, createEngine, ref, resource, routedNetwork } from '../../unit/resources/neutron/stack.ts'
 
 const floatingIp = (more = {}) => resource('FloatingIP', { floating_network: 'public', ...more })
 const portAt = (ip_address: string) => resource('Port', { network: ref('net'), fixed_ips: [{ ip_address }] })
@@ -17,7 +17,7 @@ describe.concurrent.for(Object.entries(POINTED))('a floating IP that the %s poin
   const at = (address: string) => ({ ...routedNetwork(), port: portAt(address), ...pointed })
 
   it('follows the port to a new address, and back on rollback', async (test) => {
-    const stack = await openStack(test, { policy: { rollbackOnFailure: true } })
+    const stack = await createEngine(test, { policy: { rollbackOnFailure: true } })
     await stack.reach(at(FIRST))
     await stack.reach({ ...at(SECOND), broken: { ...BROKEN, depends_on: 'port' } }, 'ROLLBACK_COMPLETE')
     test.expect(await stack.live('ip')).toMatchObject({ fixed_ip_address: FIRST })
@@ -27,7 +27,7 @@ describe.concurrent.for(Object.entries(POINTED))('a floating IP that the %s poin
   })
 
   it('has drifted once someone else moves the port, and is corrected', async (test) => {
-    const stack = await openStack(test)
+    const stack = await createEngine(test)
     await stack.reach({ ...at(FIRST), port: resource('Port', { network: ref('net') }) })
     await stack.api.put(['ports', stack.id('port')], { port: { fixed_ips: [{ ip_address: SECOND }] } })
     test.expect(await stack.drift()).toEqual({ [holder]: ['port_id'] })
@@ -37,7 +37,7 @@ describe.concurrent.for(Object.entries(POINTED))('a floating IP that the %s poin
 })
 
 it('a floating IP fails the update that takes away the address that it names', async (test) => {
-  const stack = await openStack(test)
+  const stack = await createEngine(test)
   const ip = floatingIp({ port_id: ref('port'), fixed_ip_address: FIRST })
   await stack.reach({ ...routedNetwork(), port: portAt(FIRST), ip })
   const { failure } = await stack.reach({ ...routedNetwork(), port: portAt(SECOND), ip }, 'UPDATE_FAILED')
@@ -45,7 +45,7 @@ it('a floating IP fails the update that takes away the address that it names', a
 })
 
 it('a port forward follows its port to a new address, and back on rollback', async (test) => {
-  const stack = await openStack(test, { policy: { rollbackOnFailure: true } })
+  const stack = await createEngine(test, { policy: { rollbackOnFailure: true } })
   test.skip(!(await stack.api.supports('floating-ip-port-forwarding')), 'this cloud has no port forwarding')
   const at = (address: string) => ({
     ...routedNetwork(),

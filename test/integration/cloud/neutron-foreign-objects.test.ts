@@ -1,13 +1,13 @@
 import { describe, it, type TestContext } from 'vitest'
-import { network, openStack, ref, resource, routedNetwork, server } from '../../unit/resources/neutron/stack.ts'
+import { network, createEngine, ref, resource, routedNetwork, server } from '../../unit/resources/neutron/stack.ts'
 
 type Resources = Record<string, object>
 
 /** Builds a second stack on the first, fails to delete the first, and then deletes both. */
 async function blockedDelete(test: TestContext, own: Resources, theirs: (ids: Record<string, string>) => Resources) {
-  const stack = await openStack(test)
+  const stack = await createEngine(test)
   await stack.reach(own)
-  const stranger = await openStack(test)
+  const stranger = await createEngine(test)
   const ids = stack.ids()
   await stranger.reach(theirs(ids))
   const strangers = stranger.ids()
@@ -94,7 +94,7 @@ describe.concurrent("a stranger's object", () => {
   })
 
   it('is never taken for an interface or an association of the stack', async (test) => {
-    const stranger = await openStack(test)
+    const stranger = await createEngine(test)
     await stranger.reach({
       ...routedNetwork(),
       port: resource('Port', { network: ref('net') }),
@@ -105,7 +105,7 @@ describe.concurrent("a stranger's object", () => {
       resource('RouterInterface', { router, subnet }),
       resource('FloatingIPAssociation', { floatingip_id: address, port_id: port }),
     ]) {
-      const stack = await openStack(test)
+      const stack = await createEngine(test)
       const { failure } = await stack.reach({ twin }, 'CREATE_FAILED')
       test.expect(failure?.category).toBe('InUse')
       await stack.destroy()

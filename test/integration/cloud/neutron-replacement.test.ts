@@ -1,5 +1,13 @@
 import { describe, it } from 'vitest'
-import { BROKEN, network, openStack, ref, resource, routedNetwork, server } from '../../unit/resources/neutron/stack.ts'
+import {
+  BROKEN,
+  network,
+  createEngine,
+  ref,
+  resource,
+  routedNetwork,
+  server,
+} from '../../unit/resources/neutron/stack.ts'
 
 const pinnedPort = (more = {}) =>
   resource('Port', { network: ref('net'), fixed_ips: [{ subnet: ref('subnet'), ip_address: '10.62.0.10' }], ...more })
@@ -10,7 +18,7 @@ const association = (floatingIp: string, port = 'port') =>
 describe.concurrent('replacing Neutron objects', () => {
   it("hands a port's address, server and floating IP to its successor, and back on rollback", async (test) => {
     const { expect } = test
-    const stack = await openStack(test, { policy: { rollbackOnFailure: true } })
+    const stack = await createEngine(test, { policy: { rollbackOnFailure: true } })
     const first = {
       ...routedNetwork(),
       port: pinnedPort(),
@@ -43,7 +51,7 @@ describe.concurrent('replacing Neutron objects', () => {
   })
 
   it.for(['router', 'uplink', 'net'])('keeps floating IPs pointed when the %s is replaced', async (path, test) => {
-    const stack = await openStack(test)
+    const stack = await createEngine(test)
     await stack.reach({
       ...routedNetwork(),
       port: pinnedPort(),
@@ -63,7 +71,7 @@ describe.concurrent('replacing Neutron objects', () => {
 
   it('keeps a port reachable as its floating IP and association change hands', async (test) => {
     const { expect } = test
-    const stack = await openStack(test, { policy: { rollbackOnFailure: true } })
+    const stack = await createEngine(test, { policy: { rollbackOnFailure: true } })
     const base = { ...routedNetwork(), port: pinnedPort(), one: address(), two: address() }
     const targets = async () => (await Promise.all(['one', 'two'].map(stack.live))).map((each) => each.port_id)
     await stack.reach({ ...base, link: association('one') })
@@ -87,7 +95,7 @@ describe.concurrent('replacing Neutron objects', () => {
   })
 
   it('widens a subnet that a router is on', async (test) => {
-    const stack = await openStack(test)
+    const stack = await createEngine(test)
     await stack.reach(routedNetwork())
     await stack.reach({ ...routedNetwork(), ...network('10.62.0.0/23') })
     test.expect((await stack.live('subnet')).cidr).toBe('10.62.0.0/23')
@@ -95,7 +103,7 @@ describe.concurrent('replacing Neutron objects', () => {
   })
 
   it('never loses the port of a router interface', async (test) => {
-    const stack = await openStack(test)
+    const stack = await createEngine(test)
     const uplink = resource('RouterInterface', { router: ref('router'), port: ref('port') })
     const base = { ...network(), router: resource('Router'), port: pinnedPort() }
     await stack.reach({ ...base, uplink })

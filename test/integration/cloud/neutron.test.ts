@@ -3,7 +3,7 @@ import { describe, it } from 'vitest'
 import { objectsIn } from '../../../src/openstack/http/fields.ts'
 import { CloudFailure } from '../../../src/resources/cloud/cloud-failure.ts'
 import type { Api } from '../../../src/resources/cloud/cloud.ts'
-import { BROKEN, network, openStack, ref, resource, routedNetwork } from '../../unit/resources/neutron/stack.ts'
+import { BROKEN, network, createEngine, ref, resource, routedNetwork } from '../../unit/resources/neutron/stack.ts'
 
 const EVERY_TYPE = readFileSync(new URL('../../unit/resources/neutron/every-type.yaml', import.meta.url), 'utf8')
 const LONG_TEXT = 'é'.repeat(255)
@@ -11,7 +11,7 @@ const LONG_TEXT = 'é'.repeat(255)
 describe.concurrent('Neutron types', () => {
   it('are created with all their attributes, no marker in sight and no drift, and leave nothing', async (test) => {
     const { expect } = test
-    const stack = await openStack(test)
+    const stack = await createEngine(test)
     await stack.reach(EVERY_TYPE)
     const { attributes, shown } = stack.outputs()
     const [net, subnet, port] = ['net', 'subnet', 'port'].map(stack.id)
@@ -47,7 +47,7 @@ describe.concurrent('Neutron types', () => {
         if (requests.indexOf(request) < requests.length - 1) return answer
         throw new CloudFailure('Transport', 'connection reset', { uncertain: true })
       }
-    const stack = await openStack(test, {
+    const stack = await createEngine(test, {
       intercept: (api) => ({ post: loseFirstAnswer(api.post.bind(api)), put: loseFirstAnswer(api.put.bind(api)) }),
     })
     await stack.reach(EVERY_TYPE)
@@ -56,10 +56,10 @@ describe.concurrent('Neutron types', () => {
   })
 
   it('are adopted from their ids alone, and then deleted', async (test) => {
-    const first = await openStack(test)
+    const first = await createEngine(test)
     await first.reach(EVERY_TYPE)
     const ids = first.ids()
-    const second = await openStack(test, { policy: { adopt: new Map(Object.entries(ids)) } })
+    const second = await createEngine(test, { policy: { adopt: new Map(Object.entries(ids)) } })
     await first.destroy({ deletionPolicy: 'Abandon' })
 
     // They still have the first stack's markers.
@@ -105,7 +105,7 @@ describe.concurrent('Neutron types', () => {
 
   it('change in place, and are cleared when a property is taken out', async (test) => {
     const { expect } = test
-    const stack = await openStack(test)
+    const stack = await createEngine(test)
     await stack.reach(dressed)
     const ids = stack.ids()
     await stack.reach({ ...bare, subnet: resource('Subnet', { ...bare.subnet.properties, gateway_ip: '10.62.0.254' }) })
@@ -138,7 +138,7 @@ describe.concurrent('Neutron types', () => {
   })
 
   it('get back on rollback what the cloud had chosen for them', async (test) => {
-    const stack = await openStack(test, { policy: { rollbackOnFailure: true } })
+    const stack = await createEngine(test, { policy: { rollbackOnFailure: true } })
     const lasting = async () => {
       const [net, subnet, port] = await Promise.all([stack.live('net'), stack.live('subnet'), stack.live('port')])
       return [
@@ -170,7 +170,7 @@ describe.concurrent('Neutron types', () => {
   })
 
   it('report and correct what was changed behind their back', async (test) => {
-    const stack = await openStack(test)
+    const stack = await createEngine(test)
     await stack.reach({
       ...routedNetwork(),
       net: resource('Net', { tags: ['a'] }),
@@ -208,7 +208,7 @@ describe.concurrent('Neutron types', () => {
   })
 
   it('keep a description that leaves no room for the marker', async (test) => {
-    const stack = await openStack(test)
+    const stack = await createEngine(test)
     await stack.reach({
       group: resource('SecurityGroup', { description: LONG_TEXT }),
       rule: resource('SecurityGroupRule', { security_group: ref('group'), description: LONG_TEXT }),
@@ -219,7 +219,7 @@ describe.concurrent('Neutron types', () => {
   })
 
   it('give a subnet its first address back for `gateway_ip: auto`', async (test) => {
-    const stack = await openStack(test)
+    const stack = await createEngine(test)
     const withGateway = (gateway_ip: string | null) => ({
       ...network(),
       subnet: resource('Subnet', { ...dressed.subnet.properties, gateway_ip }),
@@ -230,7 +230,7 @@ describe.concurrent('Neutron types', () => {
   })
 
   it('keep a rule as it moves between a group and a resource of its own', async (test) => {
-    const stack = await openStack(test)
+    const stack = await createEngine(test)
     const ssh = { protocol: 'tcp', port_range_min: 22, port_range_max: 22 }
     const dns = { protocol: 'udp', port_range_min: 53, port_range_max: 53 }
     const rule = resource('SecurityGroupRule', { security_group: ref('group'), ...ssh })

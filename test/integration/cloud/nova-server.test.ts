@@ -192,8 +192,8 @@ test.concurrent('removing a server waits for approval if Nova would delete an ex
   const mapping = { volume_id: ref('data'), boot_index: -1, delete_on_termination: true }
   const resources = { data, server: bareServer({ block_device_mapping_v2: [mapping] }) }
   expectStatus(await stack.apply({ resources }, { policy: { requireApproval: 'DataLoss' } }), 'CREATE_COMPLETE')
-  const { situation, plan } = await stack.apply({ resources: { data } })
-  expect(situation.reason).toBe('AwaitingApproval')
+  const { readiness, plan } = await stack.apply({ resources: { data } })
+  expect(readiness.reason).toBe('AwaitingApproval')
   expect(plan?.changes).toMatchObject([
     { path: 'server', losesData: true, reason: expect.stringContaining(stack.ids.data!) },
   ])

@@ -33,7 +33,7 @@ test('names that come from secrets stay out of what the cloud says of other thin
     },
   }
   const secrets = { name: `é ${word}` }
-  expect((await stack.apply(input(template, { secrets }))).situation.reason).toBe('Succeeded')
+  expect((await stack.apply(input(template, { secrets }))).readiness.reason).toBe('Succeeded')
   const { random, networks } = stack.outputs
   expect(networks).toHaveProperty([secrets.name])
 

@@ -3,7 +3,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import type { KubeClient } from '../../../src/kube/client.ts'
 import { Lease } from '../../../src/controller/lease/lease.ts'
 import { leaseName } from '../../../src/controller/lease/scope.ts'
-import { Tenure } from '../../../src/controller/lease/lease-deadline.ts'
+import { LeaseDeadline } from '../../../src/controller/lease/lease-deadline.ts'
 import { sharedCluster } from '../../../testbed/cluster/kubernetes.ts'
 import { directClient, faultyProxy, quiet } from '../../../testbed/cluster/faulty-proxy.ts'
 
@@ -33,7 +33,7 @@ describe('a lease', () => {
   test('is known to be lost, here and on other threads, before any timer has had the chance to fire', async () => {
     const ns = await (await sharedCluster()).namespace()
     const leader = candidate(directClient(ns), ns.name, 'leader', 60)
-    const elsewhere = new Tenure(leader.tenure.memory)
+    const elsewhere = new LeaseDeadline(leader.deadline.memory)
     expect(leader.isHeld()).toBe(false)
     await leader.acquire(NEVER)
     expect([leader.isHeld(), elsewhere.millisLeft > 0]).toEqual([true, true])

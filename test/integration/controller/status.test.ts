@@ -4,17 +4,17 @@ import { toWire } from '../../../src/kube/json.ts'
 import { conditions } from '../../../src/controller/status/conditions.ts'
 import { render } from '../../../src/controller/status/render.ts'
 import { REQUESTS } from '../../../src/engine/model/desired-state.ts'
-import type { Situation, StackView } from '../../../src/engine/model/stack-status.ts'
+import type { Readiness, StackView } from '../../../src/engine/model/stack-status.ts'
 import { Secret, type Term } from '../../../src/hot/value/value.ts'
 import { brokenConditionRules } from '../../../testbed/engine/conditions.ts'
 
-const DONE: Situation = { kind: 'done', reason: 'Succeeded', message: 'Done.' }
-const WORKING: Situation = { kind: 'working', reason: 'Progressing', message: 'Creating.' }
-const FAILED: Situation = { kind: 'holding', reason: 'Failed', message: 'No room.' }
+const DONE: Readiness = { kind: 'done', reason: 'Succeeded', message: 'Done.' }
+const WORKING: Readiness = { kind: 'working', reason: 'Progressing', message: 'Creating.' }
+const FAILED: Readiness = { kind: 'holding', reason: 'Failed', message: 'No room.' }
 
 const EMPTY: StackView = {
   generation: 1,
-  situation: DONE,
+  readiness: DONE,
   stackId: 'id',
   cloud: undefined,
   revision: {},
@@ -35,16 +35,16 @@ const EMPTY: StackView = {
 }
 
 const times = <T>(length: number, make: (index: number) => T) => Array.from({ length }, (_, index) => make(index))
-const standing = (situation: Situation, drift?: { path: string }[]) => ({ generation: 1, situation, drift })
+const standing = (readiness: Readiness, drift?: { path: string }[]) => ({ generation: 1, readiness, drift })
 
 describe('conditions', () => {
-  test.for<[Situation, string[]]>([
+  test.for<[Readiness, string[]]>([
     [DONE, ['Ready=True']],
     [WORKING, ['Ready=False', 'Reconciling=True']],
     [{ kind: 'needs-person', reason: 'Paused', message: 'Paused.' }, ['Ready=False']],
     [FAILED, ['Ready=False', 'Stalled=True']],
-  ])('for %j are %j', ([situation, expected]) => {
-    const found = conditions(standing(situation), [], 0)
+  ])('for %j are %j', ([readiness, expected]) => {
+    const found = conditions(standing(readiness), [], 0)
     expect(found.map(({ type, status }) => `${type}=${status}`)).toEqual(expected)
     const status = { observedGeneration: 1, stackStatus: 'CREATE_COMPLETE', conditions: found }
     expect(brokenConditionRules({ metadata: { generation: 1 }, status })).toEqual([])

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import type { Clock } from '../../../src/runtime/clock.ts'
-import type { CloudAccess, Desire } from '../../../src/engine/model/desired-state.ts'
+import type { CloudAccess, DesiredState } from '../../../src/engine/model/desired-state.ts'
 import { Stack } from '../../../src/engine/stack/stack.ts'
 import { systemClock, systemRandom } from '../../../src/runtime/system-clock.ts'
 import { DEFAULT_LIMITS } from '../../../src/hot/core/limits.ts'
@@ -24,7 +24,7 @@ const fastClock: Clock = {
 /** The real engine, types and client against the simulator, in a "process" that can be killed between any two steps. */
 class Victim {
   stack!: Stack<Cloud>
-  private desire: Desire<Cloud> | undefined
+  private desired: DesiredState<Cloud> | undefined
   private cloud: CloudAccess<Cloud> | undefined
   private life = new AbortController()
   private readonly store = new MemoryStore()
@@ -44,7 +44,10 @@ class Victim {
     const api =
       (cloud: Cloud): Cloud['api'] =>
       (service, signals) => {
-        const real = cloud.api(service, { signal: AbortSignal.any([signals.signal, signal]), abandon: signals.abandon })
+        const real = cloud.api(service, {
+          signal: AbortSignal.any([signals.signal, signal]),
+          forceSignal: signals.forceSignal,
+        })
         return new Proxy(real, {
           get:
             (_, name) =>
@@ -74,25 +77,25 @@ class Victim {
       onEvent() {},
       onStop: (error) => expect.unreachable(String(error)),
     })
-    if (this.desire) this.stack.want({ ...this.desire, cloud: this.cloud })
+    if (this.desired) this.stack.setDesired({ ...this.desired, cloud: this.cloud })
   }
 
   /** No variant deletes the stack. */
   async converge(variant?: Variant) {
     const policy = { ...DEFAULT_POLICY, rollbackOnFailure: true, timeoutMillis: Infinity }
     const input = variant && inputOf(everyCoreType('victim', variant))
-    this.desire = {
+    this.desired = {
       generation: 1,
       input,
-      obstacle: undefined,
+      notReady: undefined,
       cloud: this.cloud,
       policy,
       requests: new Map(),
       deleting: !variant,
     }
-    this.stack.want(this.desire)
+    this.stack.setDesired(this.desired)
     const stuck = Date.now() + 40_000
-    const atRest = () => this.stack.view().released || this.stack.view().situation.kind !== 'working'
+    const atRest = () => this.stack.view().released || this.stack.view().readiness.kind !== 'working'
     while (!atRest() && Date.now() < stuck) await new Promise((resolve) => setTimeout(resolve, 20))
     return this.stack.view()
   }
@@ -139,7 +142,7 @@ test.concurrent.for(Object.entries(MISHAPS))(
     const step = async (variant: Variant | undefined, status: string) => {
       hit.clear()
       const view = await victim.converge(variant)
-      expect(view.stackStatus, view.situation.message).toBe(status)
+      expect(view.stackStatus, view.readiness.message).toBe(status)
       await simulator.settled()
       const ids = Object.fromEntries(view.resources.map(({ path, physicalId }) => [path, physicalId]))
       if (variant) {

@@ -26,7 +26,7 @@ test("a namespace has eight requests under way at most, and another's does not w
 
 test("an answer is handed over in its namespace's turn", async () => {
   const [asked, turn] = [Promise.withResolvers<string>(), Promise.withResolvers<void>()]
-  const client = await connect({ turns: { take: (namespace) => (asked.resolve(namespace), turn.promise) } })
+  const client = await connect({ scheduler: { take: (namespace) => (asked.resolve(namespace), turn.promise) } })
   const answer = client.select(pathOf(CONFIG_MAPS, { namespace: 'empty' }), '')
   expect(await asked.promise).toBe('empty')
   expect(await Promise.race([answer, new Promise((resolve) => setImmediate(resolve, 'held'))])).toBe('held')

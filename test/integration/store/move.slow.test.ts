@@ -3,7 +3,7 @@ import { pathOf, SECRETS } from '../../../src/kube/objects.ts'
 import { InboxSecret } from '../../../src/store/inbox-secret.ts'
 import { loadState, moveState } from '../../../src/store/lifecycle.ts'
 import { manifestData } from '../../../src/store/manifest.ts'
-import { shardName } from '../../../src/store/segment.ts'
+import { segmentName } from '../../../src/store/segment.ts'
 import { Fenced, STATE_FORMAT } from '../../../src/engine/model/state-store.ts'
 import { changes, many, open, setUp } from './stores.ts'
 
@@ -58,7 +58,7 @@ describe('moving state to another name', () => {
   test('leaves both names usable when it is given up half way', async () => {
     const { client, proxy, from, to, documents } = await twoNames()
     const secondShard = ({ method, url }: { method: string; url: URL }) =>
-      method === 'PATCH' && url.pathname.endsWith(shardName(to, 1).name)
+      method === 'PATCH' && url.pathname.endsWith(segmentName(to, 1).name)
     proxy.fault = (seen) => (secondShard(seen) ? 'lose' : undefined)
     await expect(moveState(proxy.client, from, to)).rejects.toThrow('other side closed')
     await (await open(client, to)).store.write(changes({ head: 'fresh' }))
@@ -74,7 +74,7 @@ describe('moving state to another name', () => {
     expect(await moveState(client, from, from)).toEqual(refused('has state of its own'))
     expect((await open(client, to)).documents).toEqual(changes({ head: 'other' }))
     const data = manifestData({ format: STATE_FORMAT, uid: 'another', shards: 2 })
-    await client.patch(pathOf(SECRETS, shardName(from, 0)), { data })
+    await client.patch(pathOf(SECRETS, segmentName(from, 0)), { data })
     expect(await moveState(client, from, { ...to, name: 'free' })).toEqual(refused('restored copy'))
     expect((await open(client, from)).documents).toEqual(documents)
   })

@@ -93,7 +93,7 @@ test.for(fixtures)('%s opens whole, holds for the same input, and can be deleted
   const store = Object.assign(new MemoryStore(), { documents: new Map((await load()).documents) })
   // The simulator stands in for the recorded cloud, whose port is gone.
   const state = readState(store.documents)
-  const identity = state.head.cloud!
+  const identity = state.record.cloud!
   // A key pair that is missing might be another user's, which would stop the delete.
   const public_key = String(state.at('key')[0]!.data.get('public_key'))
   const { cloud: session } = await cloud.connect(AbortSignal.timeout(60_000))

@@ -5,7 +5,7 @@ import { type DataObject, pathOf, SECRETS } from '../../../src/kube/objects.ts'
 import { pack } from '../../../src/store/entries.ts'
 import { destroyState, loadState } from '../../../src/store/lifecycle.ts'
 import { manifestData, readManifest } from '../../../src/store/manifest.ts'
-import { Shard, shardName } from '../../../src/store/segment.ts'
+import { Segment, segmentName } from '../../../src/store/segment.ts'
 import { Fenced, StoreFull } from '../../../src/engine/model/state-store.ts'
 import { DEFAULT_LIMITS } from '../../../src/hot/core/limits.ts'
 import { type Changes, changes, many, noise, open, padded, setUp } from './stores.ts'
@@ -115,7 +115,7 @@ describe('state in Secrets', () => {
       proxy.fault = () => undefined
       await store.write(changes({ head: value }))
     }
-    await ns.kubectl(['label', 'secret', shardName(stack, 0).name, 'backup=yes'])
+    await ns.kubectl(['label', 'secret', segmentName(stack, 0).name, 'backup=yes'])
     await store.write(changes({ events: 'e' }))
     expect(await stored()).toEqual(changes({ head: 'updated', events: 'e' }))
   })
@@ -137,7 +137,7 @@ describe('state in Secrets', () => {
     const { proxy, stack, stored } = await setUp()
     const { store } = await open(proxy.client, stack)
     await store.write(new Map([['head', 'updating'], ...many(30, 20), ['outputs', padded('old', 20)]]))
-    proxy.fault = ({ url }) => (url.pathname.endsWith(shardName(stack, 1).name) ? 'refuse' : undefined)
+    proxy.fault = ({ url }) => (url.pathname.endsWith(segmentName(stack, 1).name) ? 'refuse' : undefined)
     await expect(store.write(changes({ head: 'complete', outputs: 'new' }))).rejects.toThrow('500')
     expect((await stored()).get('head')).toBe('updating')
   })
@@ -145,7 +145,7 @@ describe('state in Secrets', () => {
   test('repeats a write that lost to a touch of its own shard', async () => {
     const { client, stack, stored } = await setUp()
     await (await open(client, stack)).store.write(changes({ head: 'old' }))
-    const shard = await Shard.read(client, (await client.find<DataObject>(pathOf(SECRETS, shardName(stack, 0))))!)
+    const shard = await Segment.read(client, (await client.find<DataObject>(pathOf(SECRETS, segmentName(stack, 0))))!)
     const { first } = await pack('head', 9, 'new')
     await Promise.all([shard.touch(), shard.write(new Map([['head', first]]))])
     expect(await stored()).toEqual(changes({ head: 'new' }))
@@ -171,14 +171,14 @@ describe('state in Secrets', () => {
   test('says so when a shard is missing or damaged, or the format is from a later release', async () => {
     const { ns, client, stack } = await setUp()
     await (await open(client, stack)).store.write(many(30, 20))
-    const [headPath, shardPath] = [pathOf(SECRETS, shardName(stack, 0)), pathOf(SECRETS, shardName(stack, 1))]
+    const [headPath, shardPath] = [pathOf(SECRETS, segmentName(stack, 0)), pathOf(SECRETS, segmentName(stack, 1))]
     const says = (text: string) => ({ kind: 'unreadable', message: expect.stringContaining(text) })
     await client.patch(shardPath, { metadata: { finalizers: null }, data: { 'documents.jsonl.gz': btoa('junk') } })
     expect(await loadState(client, stack)).toMatchObject(says('is damaged'))
     const bomb = gzipSync('\n'.repeat(20_000_000)).toString('base64')
     await client.patch(shardPath, { data: { 'documents.jsonl.gz': bomb } })
     expect(await loadState(client, stack)).toMatchObject(says('is damaged'))
-    await ns.kubectl(['delete', 'secret', shardName(stack, 1).name])
+    await ns.kubectl(['delete', 'secret', segmentName(stack, 1).name])
     expect(await loadState(client, stack)).toMatchObject(says('is missing'))
     const manifest = readManifest((await client.find<DataObject>(headPath))!)!
     await client.patch(headPath, { data: manifestData({ ...manifest, shards: 1e9 }) })
@@ -230,7 +230,7 @@ describe('state in Secrets', () => {
   test('records the new format before it changes any document of an older one', async () => {
     const { ns, client, stack } = await setUp()
     await (await open(client, stack)).store.write(many(30, 20))
-    const headPath = pathOf(SECRETS, shardName(stack, 0))
+    const headPath = pathOf(SECRETS, segmentName(stack, 0))
     const manifest = async () => readManifest((await client.find<DataObject>(headPath))!)!
     await client.patch(headPath, { data: manifestData({ ...(await manifest()), format: 1 }) })
     await (await open(client, stack)).store.write(changes({ 'path/r29': 'in the second shard' }))

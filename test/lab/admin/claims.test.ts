@@ -19,7 +19,7 @@ test("a claim takes back an administrator's compute and storage types, which mos
       expectDone(await first.apply({ resources }))
       await withStack(
         async (second) => {
-          expect((await second.apply({ resources })).situation.reason).toBe('StateLost')
+          expect((await second.apply({ resources })).readiness.reason).toBe('StateLost')
           expectDone(await second.request('claim'))
           expect(second.ids).toEqual(first.ids)
           expect(await second.drift()).toEqual([])

@@ -110,7 +110,7 @@ test.concurrent("a claim takes back an image and never a server's snapshot, and 
       void (await Promise.all([original, snapshot].filter(Boolean).map((id) => glance.delete(['images', id])))),
   )
   const claiming = async (second: Harness<Cloud>) => {
-    expect((await second.apply(template)).situation.message).not.toContain(snapshot)
+    expect((await second.apply(template)).readiness.message).not.toContain(snapshot)
     expectDone(await second.request('claim'))
     expect(second.ids.image).toBe(original)
   }

@@ -10,9 +10,9 @@ export type Variation = (real: Api, service: Service) => Partial<Api>
 
 let count = 0
 
-export function expectDone({ failure, situation }: StackView) {
+export function expectDone({ failure, readiness }: StackView) {
   expect(failure?.message).toBeUndefined()
-  expect(situation.kind).toBe('done')
+  expect(readiness.kind).toBe('done')
 }
 
 /** Runs `work` with a stack of the lab's administrator, and deletes the stack afterwards. */

@@ -28,9 +28,9 @@ async function open(row: Row, options: HarnessOptions<Cloud> = {}) {
   })
 }
 
-function expectDone({ situation, failure }: StackView, step: string) {
+function expectDone({ readiness, failure }: StackView, step: string) {
   expect(failure && `${failure.path}: ${failure.message}`, step).toBeUndefined()
-  expect(situation, step).toMatchObject({ kind: 'done' })
+  expect(readiness, step).toMatchObject({ kind: 'done' })
 }
 
 async function dispose(stack: Harness<Cloud>) {
@@ -170,7 +170,7 @@ async function changeHands(row: Row, opened: Harness<Cloud>[]) {
   }
 
   const twin = await next({ name })
-  expect((await twin.apply(template, { files: row.files })).situation.reason).toBe('StateLost')
+  expect((await twin.apply(template, { files: row.files })).readiness.reason).toBe('StateLost')
   await twin.request('claim')
   await expectTaken(twin, 'claim')
   if (original && markers?.write) {
@@ -190,10 +190,10 @@ async function changeHands(row: Row, opened: Harness<Cloud>[]) {
   const left = await marker()
 
   const heir = await next({})
-  const { situation, plan } = await heir.apply(template, { files: row.files, policy: { adopt } })
+  const { readiness, plan } = await heir.apply(template, { files: row.files, policy: { adopt } })
   // A marker that cannot be changed still names the first stack.
   const unchangeable = made.some((each) => each.type.markers && !each.type.markers.write)
-  if (unchangeable && situation.reason === 'AwaitingApproval') await heir.request('approve', plan!.id)
+  if (unchangeable && readiness.reason === 'AwaitingApproval') await heir.request('approve', plan!.id)
   await expectTaken(heir, 'adoption')
   if (original && markers?.write) {
     expect(left, 'the marker of a retained object').toBeUndefined()

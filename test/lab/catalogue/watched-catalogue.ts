@@ -1,5 +1,10 @@
 import { Failure } from '../../../src/engine/model/failure.ts'
-import type { Catalogue, Context, ObjectType, ResourceType } from '../../../src/engine/resource/resource-type.ts'
+import type {
+  Catalogue,
+  ResourceContext,
+  ObjectType,
+  ResourceType,
+} from '../../../src/engine/resource/resource-type.ts'
 import { catalogue } from '../../../src/resources/catalogue.ts'
 import type { Cloud } from '../../../src/resources/cloud/cloud.ts'
 import { NEVER } from '../../../testbed/cloud/cloud.ts'
@@ -7,16 +12,16 @@ import { NEVER } from '../../../testbed/cloud/cloud.ts'
 /** An object that a creating request made, with the means to ask the cloud about it later. */
 export interface Made {
   readonly type: ObjectType<Cloud>
-  readonly context: Context<Cloud>
+  readonly context: ResourceContext<Cloud>
 }
 
-function watched(made: Made[], then: (context: Context<Cloud>) => void, isWatched: (path: string) => boolean) {
+function watched(made: Made[], then: (context: ResourceContext<Cloud>) => void, isWatched: (path: string) => boolean) {
   const watch = (type: ObjectType<Cloud>): ResourceType<Cloud> => ({
     ...type,
     async create(context) {
       const id = await type.create(context)
       if (!isWatched(context.path!)) return id
-      made.push({ type, context: { ...context, id, signal: NEVER, abandon: NEVER } })
+      made.push({ type, context: { ...context, id, signal: NEVER, forceSignal: NEVER } })
       then(context)
       return id
     },
@@ -37,7 +42,7 @@ export function recordingCatalogue(made: Made[]): Catalogue<Cloud> {
 /** The real catalogue, except that the first answer to each create at or under `subject` is lost. */
 export function losingCatalogue(made: Made[]): Catalogue<Cloud> {
   const lost = new Set<string | undefined>()
-  const lose = ({ path }: Context<Cloud>) => {
+  const lose = ({ path }: ResourceContext<Cloud>) => {
     if (lost.has(path)) return
     lost.add(path)
     throw new Failure('Transport', 'The answer was lost.', { uncertain: true })

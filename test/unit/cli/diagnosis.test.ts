@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import { diagnose } from '../../../src/cli/diagnosis/diagnose.ts'
 import { diagnosisLines, diagnosisMarkdown } from '../../../src/cli/diagnosis/report.ts'
-import { blueprintOf } from '../../../src/client/static-graph.ts'
+import { staticGraphOf } from '../../../src/client/static-graph.ts'
 import { specSchema } from '../../../src/api/spec.ts'
 import type { Status } from '../../../src/api/status.ts'
 import { HEAD } from './plugin.ts'
@@ -48,7 +48,7 @@ function diagnosed(reason: string, status: Partial<Status>, { metadata = {}, sec
     resources: status.resources ?? [],
     events: [],
   }
-  return diagnose({ picture, target: { namespace: 'n' }, input, blueprint: blueprintOf(input) })
+  return diagnose({ picture, target: { namespace: 'n' }, input, blueprint: staticGraphOf(input) })
 }
 
 const failed = {

@@ -1,13 +1,13 @@
 import { expect, test } from 'vitest'
-import { Allowances, Stint, TooCostly } from '../../../src/controller/workers/cpu-budget.ts'
-import { Turns } from '../../../src/controller/scheduling/fair-scheduler.ts'
+import { Allowances, CpuBudget, TooCostly } from '../../../src/controller/workers/cpu-budget.ts'
+import { FairScheduler } from '../../../src/controller/scheduling/fair-scheduler.ts'
 
 function burn(millis: number) {
   for (const end = performance.now() + millis; performance.now() < end;);
 }
 
 test('namespaces take turns, however many one of them is waiting for', async () => {
-  const turns = new Turns()
+  const turns = new FairScheduler()
   const order: string[] = []
   const take = (namespace: string) => turns.take(namespace).then(() => void order.push(namespace))
   await Promise.all([...Array.from({ length: 50 }, () => take('busy')), take('quiet')])
@@ -15,7 +15,7 @@ test('namespaces take turns, however many one of them is waiting for', async () 
 })
 
 test('a namespace rests after a long turn while another is at work', async () => {
-  const turns = new Turns()
+  const turns = new FairScheduler()
   await turns.take('quiet')
   const times = await Promise.all(
     [0, 1].map(async () => {
@@ -29,12 +29,12 @@ test('a namespace rests after a long turn while another is at work', async () =>
 })
 
 test('sleeping for no time ends with the reason of an aborted signal', async () => {
-  await expect(new Turns().clock('any').sleep(0, AbortSignal.abort('stopped'))).rejects.toBe('stopped')
+  await expect(new FairScheduler().clock('any').sleep(0, AbortSignal.abort('stopped'))).rejects.toBe('stopped')
 })
 
 test('a stint counts each pass of the event loop afresh, and never recovers from an overrun', async () => {
   let overruns = 0
-  const stint = new Stint(
+  const stint = new CpuBudget(
     () => true,
     () => overruns++,
   )
@@ -53,7 +53,7 @@ test('a stint counts each pass of the event loop afresh, and never recovers from
 test("middling stacks use up their namespace's allowance, and light ones and other namespaces do not notice", () => {
   const allowances = new Allowances()
   const overruns = (namespace: string, steps: number) => {
-    const stint = new Stint(
+    const stint = new CpuBudget(
       (amount) => allowances.draw(namespace, amount),
       () => undefined,
     )

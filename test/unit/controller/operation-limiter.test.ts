@@ -1,11 +1,11 @@
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { Seats } from '../../../src/controller/scheduling/operation-limiter.ts'
+import { OperationLimiter } from '../../../src/controller/scheduling/operation-limiter.ts'
 import { Harness } from '../../../testbed/engine/engine.ts'
 
 function crowded() {
   vi.useFakeTimers()
   onTestFinished(() => void vi.useRealTimers())
-  const seats = new Seats()
+  const seats = new OperationLimiter()
   const seated: string[] = []
   const ask = (namespace: string) => {
     const seat = seats.ask(namespace)
@@ -42,17 +42,17 @@ test('a stack that waits long for its cloud gives up its seat', async () => {
 
 test('a stack starts nothing without a seat, can be cancelled meanwhile, and leaves it when idle', async () => {
   const asked: { resolve(): void; leave: () => void }[] = []
-  const askForSeat = () => {
+  const acquireSlot = () => {
     const { promise, resolve } = Promise.withResolvers<void>()
     const leave = vi.fn()
     asked.push({ resolve, leave })
     return { given: promise, leave }
   }
-  const stack = new Harness({ askForSeat })
+  const stack = new Harness({ acquireSlot })
   const applying = stack.apply({ resources: { one: { type: 'OS::Heat::None' } } })
   await vi.waitFor(() => expect(asked).toHaveLength(1))
   await stack.ask('cancel')
-  expect(await applying).toMatchObject({ situation: { reason: 'Cancelled' }, resources: [] })
+  expect(await applying).toMatchObject({ readiness: { reason: 'Cancelled' }, resources: [] })
   await vi.waitFor(() => expect(asked[0]!.leave).toHaveBeenCalled())
 
   const retrying = stack.request('retry')

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest'
-import { parseHeritage } from '../../../src/sources/adopt-data.ts'
+import { parseAdoptData } from '../../../src/sources/adopt-data.ts'
 import type { Policy } from '../../../src/engine/model/desired-state.ts'
 import { Secret } from '../../../src/hot/value/value.ts'
 import { Harness, inputOf } from '../../../testbed/engine/engine.ts'
@@ -15,7 +15,7 @@ const password = (salt = '') => ({
 async function adopting(values: string, template: object, policy: Partial<Policy> = {}) {
   const stack = new Harness({ policy })
   onTestFinished(() => stack.stop())
-  stack.set({ input: inputOf(template), heritage: parseHeritage(values) })
+  stack.set({ input: inputOf(template), adoptData: parseAdoptData(values) })
   await stack.settled()
   return stack
 }
@@ -74,7 +74,7 @@ test('groups keep their members, and stacks their ids', async () => {
   )
   expect(Object.keys(stack.ids).toSorted()).toEqual(['group', 'group/1', 'pool', 'pool/new', 'pool/old'])
   expect([stack.outputs.id, stack.ids.group]).toEqual([ID, other])
-  stack.set({ heritage: undefined })
+  stack.set({ adoptData: undefined })
   await stack.apply(template(2, 1))
   expect(Object.keys(stack.ids).toSorted()).toEqual(['group', 'group/1', 'group/2', 'pool', 'pool/new'])
 })
@@ -85,6 +85,6 @@ test.for([
   ['password: {value: hunter2}', '"password": Unrecognized key: "value"'],
   ['pool: {members: [a, a]}', '"pool".members: a name is listed twice'],
 ])('faulty values are refused without being quoted: %s', ([text, message]) => {
-  expect(() => parseHeritage(text!)).toThrow(message)
-  expect(() => parseHeritage(text!)).not.toThrow('hunter2')
+  expect(() => parseAdoptData(text!)).toThrow(message)
+  expect(() => parseAdoptData(text!)).not.toThrow('hunter2')
 })

@@ -27,16 +27,16 @@ describe('by default, data goes only with approval', () => {
   ])('%s', async (_what, before, after, path, action) => {
     const world = await builtFrom([before])
     const id = world.ids[path]!
-    const { situation, plan } = await world.give(after).settle()
-    expect(situation.reason).toBe('AwaitingApproval')
-    expect(situation.message).toContain(`loses the data of ${path} (`)
-    expect(situation.message).toContain(id)
+    const { readiness, plan } = await world.give(after).settle()
+    expect(readiness.reason).toBe('AwaitingApproval')
+    expect(readiness.message).toContain(`loses the data of ${path} (`)
+    expect(readiness.message).toContain(id)
     expect(plan?.changes).toContainEqual(expect.objectContaining({ path, action, physicalId: id, losesData: true }))
     world.crash()
     await world.pass(3_600_000)
     expect(world.cloud.log).toEqual([])
 
-    expect((await approve(world)).situation.reason).toBe('Succeeded')
+    expect((await approve(world)).readiness.reason).toBe('Succeeded')
     expect(world.cloud.things.has(id)).toBe(false)
     const record = world.events.find(({ status, reason }) => status === 'DELETE_COMPLETE' && reason.startsWith(id))
     expect(record).toMatchObject({ path, notable: true, aboutData: true })
@@ -46,17 +46,17 @@ describe('by default, data goes only with approval', () => {
     const retained = (zone: string) => ({ resources: { disk: volume({ zone }, { deletion_policy: 'Retain' }) } })
     const world = await builtFrom([retained('a')])
     const id = world.ids.disk!
-    expect((await world.give(retained('b')).settle()).situation.message).toContain(
+    expect((await world.give(retained('b')).settle()).readiness.message).toContain(
       `takes the place of disk (Toy::volume ${id})`,
     )
     await approve(world)
-    expect([world.view.situation.reason, world.cloud.things.has(id)]).toEqual(['Succeeded', true])
+    expect([world.view.readiness.reason, world.cloud.things.has(id)]).toEqual(['Succeeded', true])
   })
 
   test('reverting the commit ends the wait, and nothing has happened', async () => {
     const world = await builtFrom([withDisk])
     await world.give({}).settle()
-    expect(await world.give(withDisk).settle()).toMatchObject({ situation: { reason: 'Succeeded' }, plan: undefined })
+    expect(await world.give(withDisk).settle()).toMatchObject({ readiness: { reason: 'Succeeded' }, plan: undefined })
     expect(world.cloud.log).toEqual([])
   })
 
@@ -68,17 +68,17 @@ describe('by default, data goes only with approval', () => {
       .give({ resources: { data: volume() } })
       .settle()
     expect(world.ids).toEqual({ data: id })
-    const { situation } = await world
+    const { readiness } = await world
       .set({ policy: { adopt: new Map() }, input: undefined })
       .give(withDisk)
       .settle()
-    expect([situation.reason, [...world.cloud.things.keys()]]).toEqual(['AwaitingApproval', [id]])
+    expect([readiness.reason, [...world.cloud.things.keys()]]).toEqual(['AwaitingApproval', [id]])
   })
 
   test('a rollback waits if it takes back the revision that added a volume', async () => {
     const world = await builtFrom([{ resources: { net: net() } }])
     await world.give({ resources: { net: net(), disk: volume() } }).settle()
-    expect((await world.annotate('rollback').settle()).situation.reason).toBe('AwaitingApproval')
+    expect((await world.annotate('rollback').settle()).readiness.reason).toBe('AwaitingApproval')
     expect(world.cloud.ofKind('volume')).toHaveLength(1)
     expect((await approve(world)).stackStatus).toBe('ROLLBACK_COMPLETE')
   })
@@ -87,8 +87,8 @@ describe('by default, data goes only with approval', () => {
     const world = await builtFrom([withDisk])
     await world.annotate('snapshot', 'monday').settle()
     world.thing('disk').fields.contents = 'newer'
-    const { situation, plan } = await world.annotate('restore', 'monday').settle()
-    expect([situation.reason, world.thing('disk').fields.contents]).toEqual(['AwaitingApproval', 'newer'])
+    const { readiness, plan } = await world.annotate('restore', 'monday').settle()
+    expect([readiness.reason, world.thing('disk').fields.contents]).toEqual(['AwaitingApproval', 'newer'])
     expect(plan?.changes).toMatchObject([{ path: 'disk', losesData: true, physicalId: world.ids.disk }])
     expect((await approve(world)).stackStatus).toBe('RESTORE_COMPLETE')
   })
@@ -101,8 +101,8 @@ describe('by default, data goes only with approval', () => {
       .set({ policy: { adopt: new Map([['disk', id]]) } })
       .give({ resources: { disk: volume(), last } })
       .settle()
-    const { situation } = await world.give({ resources: { disk: volume({ zone: 'b' }) } }).settle()
-    expect([situation.reason, world.ids.disk]).toEqual(['AwaitingApproval', id])
+    const { readiness } = await world.give({ resources: { disk: volume({ zone: 'b' }) } }).settle()
+    expect([readiness.reason, world.ids.disk]).toEqual(['AwaitingApproval', id])
   })
 })
 
@@ -114,7 +114,7 @@ describe('what loses no established data does not wait', () => {
   ])('%s', async (_what, before, after) => {
     const world = await builtFrom([before, site()[1]])
     const id = world.ids.disk!
-    expect((await world.give(after, site()[1]).settle()).situation.reason).toBe('Succeeded')
+    expect((await world.give(after, site()[1]).settle()).readiness.reason).toBe('Succeeded')
     expect(world.cloud.things.has(id)).toBe(true)
   })
 
@@ -127,7 +127,7 @@ describe('what loses no established data does not wait', () => {
 
   test('anything, under Never', async () => {
     const world = await builtFrom([withDisk], { requireApproval: 'Never' })
-    expect((await world.give({}).settle()).situation.reason).toBe('Succeeded')
+    expect((await world.give({}).settle()).readiness.reason).toBe('Succeeded')
     expect(world.cloud.things.size).toBe(0)
   })
 })
@@ -146,7 +146,7 @@ test('a loss that the plan could not see is refused, and the next plan asks for 
   world.thing('net').fields.cidr = 'changed meanwhile'
   const { failure } = await world.settle()
   expect([failure?.message, world.ids.disk]).toEqual([expect.stringContaining('nobody has approved'), id])
-  expect((await world.annotate('retry').settle()).situation.reason).toBe('AwaitingApproval')
+  expect((await world.annotate('retry').settle()).readiness.reason).toBe('AwaitingApproval')
 })
 
 describe('drift', () => {
@@ -159,7 +159,7 @@ describe('drift', () => {
     world.thing('net').fields.name = 'tampered'
     await world.pass(300_000)
     expect(world.cloud.log).toEqual([`update ${world.ids.net}`])
-    expect(world.view.situation.reason).toBe('Succeeded')
+    expect(world.view.readiness.reason).toBe('Succeeded')
     expect(world.view.drift).toEqual([
       { path: 'disk', kind: 'Missing', reason: expect.stringContaining(`${id} held data`) },
       { path: 'link', kind: 'Missing' },
@@ -204,14 +204,14 @@ test('each object that is replaced or retained leaves a record with its id, and 
 test('an upgrade that reads the same spec otherwise replaces nothing unasked, even under Never', async () => {
   const world = await builtFrom(site(), { requireApproval: 'Never' })
   world.fetched = { id: 'same spec', revision: world.view.revision.applied }
-  world.desire = { ...world.desire, input: inputOf(...site({ flavor: 'large' })) }
+  world.desired = { ...world.desired, input: inputOf(...site({ flavor: 'large' })) }
   world.crash()
-  const { situation } = await world.settle()
-  expect([situation.reason, situation.message, world.cloud.log]).toEqual([
+  const { readiness } = await world.settle()
+  expect([readiness.reason, readiness.message, world.cloud.log]).toEqual([
     'AwaitingApproval',
     expect.stringContaining('upgrade'),
     [],
   ])
   await approve(world)
-  expect((await world.give(...site()).settle()).situation.reason).toBe('Succeeded')
+  expect((await world.give(...site()).settle()).readiness.reason).toBe('Succeeded')
 })

@@ -34,8 +34,8 @@ test.each<[string, Partial<Policy>, DeletionContext, Parameters<World['give']>, 
 
 test('a delete that is held names the data, outlasts a restart, and goes on when approved', async () => {
   const world = await builtFrom(site(), { requireApproval: 'DataLoss' })
-  const { situation, plan } = await world.set({ deleting: true }).settle()
-  expect([situation.reason, situation.message]).toEqual(['AwaitingApproval', expect.stringContaining(world.ids.disk!)])
+  const { readiness, plan } = await world.set({ deleting: true }).settle()
+  expect([readiness.reason, readiness.message]).toEqual(['AwaitingApproval', expect.stringContaining(world.ids.disk!)])
   world.crash()
   expect((await world.annotate('approve', 'another').settle()).requests.get('approve')?.result).toBe('Refused')
   await world.annotate('approve', plan!.id).until(({ released }) => released)
@@ -52,23 +52,23 @@ test('a new HeatStack takes an abandoned stack back, with its generated values, 
   const world = await builtFrom(site())
   const { ids, view } = world
   const back = await (await abandoned(world)).give(...site()).settle()
-  expect(back).toMatchObject({ situation: { reason: 'Succeeded' }, stackStatus: 'CREATE_COMPLETE', released: false })
+  expect(back).toMatchObject({ readiness: { reason: 'Succeeded' }, stackStatus: 'CREATE_COMPLETE', released: false })
   expect([world.ids, back.outputs, world.cloud.log]).toEqual([ids, view.outputs, []])
 })
 
 test('the first operation after that waits if it is destructive, even under Never, and the second does not', async () => {
   const world = await abandoned(await builtFrom(site(), { requireApproval: 'Never' }))
-  const { situation, plan } = await world.give(...site({ flavor: 'large' })).settle()
-  expect([situation.reason, world.cloud.log]).toEqual(['AwaitingApproval', []])
+  const { readiness, plan } = await world.give(...site({ flavor: 'large' })).settle()
+  expect([readiness.reason, world.cloud.log]).toEqual(['AwaitingApproval', []])
   await world.annotate('approve', plan!.id).settle()
-  expect((await world.give(...site()).settle()).situation.reason).toBe('Succeeded')
+  expect((await world.give(...site()).settle()).readiness.reason).toBe('Succeeded')
 })
 
 test('a stack that was abandoned while it was being created is finished by its successor', async () => {
   const world = new World(UNSTATED).give(...site())
   await world.until(() => world.cloud.ofKind('server').length > 0)
   await abandoned(world)
-  expect((await world.give(...site()).settle()).situation.reason).toBe('Succeeded')
+  expect((await world.give(...site()).settle()).readiness.reason).toBe('Succeeded')
   await world.pass(60_000)
   expect(world.mismatches()).toEqual([])
 })
@@ -82,8 +82,8 @@ test('forgetting a stack leaves its objects without markers', async () => {
 
 test('a server that the cloud deletes an existing volume with counts as data, in an update and in a prune', async () => {
   const world = await builtFrom([{ resources: { server: { type: 'Toy::server', properties: { disk: 'volume-0' } } } }])
-  const { plan, situation } = await world.give({}).settle()
-  expect(situation.message).toContain('The cloud deletes volume-0 too')
+  const { plan, readiness } = await world.give({}).settle()
+  expect(readiness.message).toContain('The cloud deletes volume-0 too')
   expect(plan?.changes).toMatchObject([
     { losesData: true, reason: expect.stringContaining('deletes volume-0 with it') },
   ])
@@ -107,7 +107,7 @@ test.each(['abandoned', 'restored'] as const)(
     const world = await builtFrom([{ resources: { disk: volume() } }], { requireApproval: 'Never' })
     const next = { resources: { server: { type: 'Toy::server', properties: { boot: 100 } } } }
     await world.give(next).pass(5000)
-    expect((await world.recreate(state).give(next).settle()).situation.reason).toBe('AwaitingApproval')
+    expect((await world.recreate(state).give(next).settle()).readiness.reason).toBe('AwaitingApproval')
     expect(world.cloud.ofKind('volume')).toHaveLength(1)
   },
 )

@@ -27,7 +27,7 @@ async function createTwice(failing: string[]) {
       return 'repeated'
     },
     find: async () => [...objects],
-    async finish({ id }) {
+    async completeCreate({ id }) {
       if (failing.includes(id)) throw new Failure('Rejected', `${id} failed to build`)
     },
     delete: async ({ id }) => void objects.delete(id),

@@ -17,10 +17,10 @@ test('an expiry date that has passed refuses new input, but not a rollback or a 
   await stack.apply(expiring('2003-01-01'))
   now = Date.parse('2004-01-01')
   await stack.restart()
-  expect((await stack.settled()).situation.kind).toBe('done')
+  expect((await stack.settled()).readiness.kind).toBe('done')
   expect((await stack.request('rollback')).stackStatus).toBe('ROLLBACK_COMPLETE')
   expect(stack.outputs).toEqual({ when: '2002-01-01' })
-  expect((await stack.apply(expiring('2003-06-01'))).situation).toMatchObject({
+  expect((await stack.apply(expiring('2003-06-01'))).readiness).toMatchObject({
     reason: 'Invalid',
     message: expect.stringContaining('parameters.when.default: "2003-06-01" is not in the future'),
   })

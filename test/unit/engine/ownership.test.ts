@@ -15,8 +15,8 @@ describe('adoption', () => {
   test("of a live stack's object is Invalid", async () => {
     const first = await builtFrom([withDisk()])
     const second = first.neighbour({ name: 'second' }, adopting(first.ids.disk!))
-    const { situation } = await second.give(withDisk()).settle()
-    expect(situation).toMatchObject({
+    const { readiness } = await second.give(withDisk()).settle()
+    expect(readiness).toMatchObject({
       reason: 'Invalid',
       message: expect.stringContaining('belongs to the HeatStack toy'),
     })
@@ -28,7 +28,7 @@ describe('adoption', () => {
     const first = await builtFrom([withDisk()])
     const second = first.neighbour({ name: 'second' })
     await second.give({ resources: { disk: { type: 'Toy::volume', external_id: first.ids.disk } } }).settle()
-    expect((await second.give(withDisk()).settle()).situation.reason).toBe('Invalid')
+    expect((await second.give(withDisk()).settle()).readiness.reason).toBe('Invalid')
     await second.set({ deleting: true }).settle()
     expect(first.mismatches()).toEqual([])
   })
@@ -42,7 +42,7 @@ describe('adoption', () => {
         type: 'OS::Heat::ResourceGroup',
         properties: { count: { get_attr: ['net', 'name'] }, resource_def: volume() },
       }
-      expect((await second.give({ resources: { net: net({ name: '2' }), group } }).settle()).situation.reason).toBe(
+      expect((await second.give({ resources: { net: net({ name: '2' }), group } }).settle()).readiness.reason).toBe(
         'Failed',
       )
       await second.set({ deleting: true }).settle()
@@ -95,8 +95,8 @@ describe('adoption', () => {
     const first = await builtFrom([withDisk()])
     const id = first.ids.disk!
     const second = first.neighbour({ name: 'second', cluster: 'two' }, { ...adopting(id), requireApproval: 'Never' })
-    const { situation, plan } = await second.give(withDisk()).settle()
-    expect(situation).toMatchObject({ reason: 'AwaitingApproval', message: expect.stringContaining('does not know') })
+    const { readiness, plan } = await second.give(withDisk()).settle()
+    expect(readiness).toMatchObject({ reason: 'AwaitingApproval', message: expect.stringContaining('does not know') })
     await second.annotate('approve', plan!.id).settle()
 
     expect((await first.annotate('check').settle()).drift).toMatchObject([{ path: 'disk', kind: 'Taken' }])
@@ -125,7 +125,7 @@ describe('adoption', () => {
     const id = first.ids.disk!
     await first.set({ deleting: true }).settle()
     const second = first.neighbour({ name: 'second' }, adopting(id))
-    expect((await second.give(withDisk()).settle()).situation.reason).toBe('Succeeded')
+    expect((await second.give(withDisk()).settle()).readiness.reason).toBe('Succeeded')
     await first
       .recreate()
       .set({ deleting: true, policy: { deletionPolicy: 'Delete' } })
@@ -143,8 +143,8 @@ describe('the same stack in a new cluster', () => {
 
   test('creates nothing, says what a claim would lose, and can be deleted without harm', async () => {
     const { old, fresh, view } = await twins()
-    expect(view.situation.reason).toBe('StateLost')
-    expect(view.situation.message).toMatch(/of password are lost.*claim=uid-2.*start-over=uid-2/)
+    expect(view.readiness.reason).toBe('StateLost')
+    expect(view.readiness.message).toMatch(/of password are lost.*claim=uid-2.*start-over=uid-2/)
     expect((await fresh.annotate('claim', 'uid-1').settle()).requests.get('claim')?.result).toBe('Refused')
     await fresh.set({ deleting: true }).settle()
     expect(old.cloud.log).toEqual([])
@@ -152,8 +152,8 @@ describe('the same stack in a new cluster', () => {
 
   test('takes the objects back by path on a claim, and the old cluster then leaves all of them alone', async () => {
     const { old, fresh } = await twins()
-    const { situation, requests } = await fresh.annotate('claim', fresh.owner).settle()
-    expect([situation.reason, requests.get('claim')?.message]).toEqual([
+    const { readiness, requests } = await fresh.annotate('claim', fresh.owner).settle()
+    expect([readiness.reason, requests.get('claim')?.message]).toEqual([
       'Succeeded',
       expect.stringContaining('password'),
     ])
@@ -161,7 +161,7 @@ describe('the same stack in a new cluster', () => {
     await old.set({ deleting: true }).settle()
     expect([old.view.released, old.cloud.log]).toEqual([true, []])
 
-    expect((await fresh.give(...site({ count: 1 })).settle()).situation.reason).toBe('AwaitingApproval')
+    expect((await fresh.give(...site({ count: 1 })).settle()).readiness.reason).toBe('AwaitingApproval')
     await fresh.set({ deleting: true }).settle()
     expect(old.cloud.things.size).toBe(0)
   })
@@ -189,7 +189,7 @@ describe('the same stack in a new cluster', () => {
 
   test('builds anew on start-over, and reports the others without touching them', async () => {
     const { old, fresh } = await twins([withDisk(), { files: {} }])
-    expect((await fresh.annotate('start-over', fresh.owner).settle()).situation.reason).toBe('Succeeded')
+    expect((await fresh.annotate('start-over', fresh.owner).settle()).readiness.reason).toBe('Succeeded')
     expect((await fresh.annotate('check').settle()).requests.get('check')?.message).toContain(old.ids.disk)
     await fresh.set({ deleting: true }).settle()
     expect([...old.cloud.things.keys()]).toEqual([old.ids.disk])
@@ -198,7 +198,7 @@ describe('the same stack in a new cluster', () => {
   test('still holds after a rollback and a new revision', async () => {
     const { old, fresh } = await twins([withDisk(), { files: {} }])
     await fresh.annotate('rollback').settle()
-    expect([(await fresh.give(withDisk(2)).settle()).situation.reason, old.cloud.log]).toEqual(['StateLost', []])
+    expect([(await fresh.give(withDisk(2)).settle()).readiness.reason, old.cloud.log]).toEqual(['StateLost', []])
   })
 
   test('finds the members of a scaling group that may be empty', async () => {
@@ -209,7 +209,7 @@ describe('the same stack in a new cluster', () => {
     })
     const old = await builtFrom([pool(2)])
     const fresh = old.neighbour({ cluster: 'two' })
-    expect((await fresh.give(pool(0)).settle()).situation.reason).toBe('StateLost')
+    expect((await fresh.give(pool(0)).settle()).readiness.reason).toBe('StateLost')
     await fresh.annotate('claim', fresh.owner).settle()
     expect(objectIds(fresh)).toEqual(objectIds(old))
   })
@@ -226,7 +226,7 @@ describe('the same stack in a new cluster', () => {
   test('does not hold for objects that adopt names', async () => {
     const old = await builtFrom([withDisk()])
     const fresh = old.neighbour({ cluster: 'two' }, adopting(old.ids.disk!))
-    expect((await fresh.give(withDisk()).settle()).situation.reason).toBe('Succeeded')
+    expect((await fresh.give(withDisk()).settle()).readiness.reason).toBe('Succeeded')
     expect(fresh.ids).toEqual(old.ids)
   })
 
@@ -241,7 +241,7 @@ describe('the same stack in a new cluster', () => {
       .give(...site())
       .pass(5000)
     await old.set({ deleting: true }).settle()
-    expect([copy.view.situation.reason, old.cloud.log, old.cloud.snapshots.size]).toEqual(['Succeeded', [], 2])
+    expect([copy.view.readiness.reason, old.cloud.log, old.cloud.snapshots.size]).toEqual(['Succeeded', [], 2])
   })
 })
 
@@ -290,7 +290,7 @@ test('a cloud with the same ids at another Keystone is not taken for one whose o
         .set({ cloud: world.access({ authURL: 'alias' }) })
         .give(withDisk(2))
         .settle()
-    ).situation.reason,
+    ).readiness.reason,
   ).toBe('Succeeded')
   const clone = new World().access({ authURL: 'clone' })
   const elsewhere = {
@@ -300,5 +300,5 @@ test('a cloud with the same ids at another Keystone is not taken for one whose o
       cloud: { call: async () => undefined as never },
     }),
   }
-  expect((await world.set({ cloud: elsewhere, deleting: true }).settle()).situation.reason).toBe('CloudChanged')
+  expect((await world.set({ cloud: elsewhere, deleting: true }).settle()).readiness.reason).toBe('CloudChanged')
 })

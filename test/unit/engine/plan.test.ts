@@ -12,7 +12,7 @@ async function built() {
 test('a dry run lists what would be created and changes nothing', async () => {
   const world = new World({ dryRun: true }).give(...site())
   const view = await world.settle()
-  expect([view.situation.reason, view.stackStatus, world.cloud.log]).toEqual(['DryRun', undefined, []])
+  expect([view.readiness.reason, view.stackStatus, world.cloud.log]).toEqual(['DryRun', undefined, []])
   expect(view.plan?.changes.map(({ path, action }) => `${action} ${path}`)).toEqual(
     ['disk', 'last', 'link', 'net', 'password', 'port', 'server', 'workers/0/port', 'workers/0/server'].map(
       (path) => `Create ${path}`,
@@ -60,14 +60,14 @@ test('a plan names the property behind each replacement, and flags what is condi
 test('Destructive lets a harmless change through and holds a rebuild until its own id is approved', async () => {
   const world = await built()
   world.set({ policy: { requireApproval: 'Destructive' } })
-  expect((await world.give(...site({ ip: '.6' })).settle()).situation.reason).toBe('Succeeded')
+  expect((await world.give(...site({ ip: '.6' })).settle()).readiness.reason).toBe('Succeeded')
   const stale = (await world.give(...site({ ip: '.6', image: 'debian' })).settle()).plan!.id
   const { plan } = await world.give(...site({ ip: '.7', image: 'debian' })).settle()
   expect((await world.annotate('approve', stale).settle()).requests.get('approve')?.result).toBe('Refused')
   world.crash()
   expect((await world.settle()).plan).toEqual(plan)
   expect(world.thing('server').fields.image).toBe('image-1')
-  expect((await world.annotate('approve', plan!.id).settle()).situation.reason).toBe('Succeeded')
+  expect((await world.annotate('approve', plan!.id).settle()).readiness.reason).toBe('Succeeded')
   expect(world.thing('server').fields.image).toBe('image-2')
 })
 
@@ -75,8 +75,8 @@ test('approval also gates a requested rollback, but not rollbackOnFailure', asyn
   const world = await built()
   await world.give(...site({ count: 2 })).settle()
   world.set({ policy: { requireApproval: 'Destructive', rollbackOnFailure: true } })
-  expect((await world.annotate('rollback').settle()).situation.reason).toBe('AwaitingApproval')
-  expect((await world.annotate('cancel').settle()).situation.reason).toBe('Succeeded')
+  expect((await world.annotate('rollback').settle()).readiness.reason).toBe('AwaitingApproval')
+  expect((await world.annotate('cancel').settle()).readiness.reason).toBe('Succeeded')
   expect((await world.give(...site({ count: 3, last: 'forbidden' })).settle()).stackStatus).toBe('ROLLBACK_COMPLETE')
 })
 
@@ -111,6 +111,6 @@ test('a misspelt path in adopt creates nothing', async () => {
     .set({ policy: { adopt: new Map([['nett', net]]) } })
     .give(...site())
     .settle()
-  expect(view.situation).toMatchObject({ reason: 'Invalid', message: expect.stringContaining('Did you mean "net"?') })
+  expect(view.readiness).toMatchObject({ reason: 'Invalid', message: expect.stringContaining('Did you mean "net"?') })
   expect(world.cloud.things.size).toBe(1)
 })

@@ -16,7 +16,7 @@ test('cancel ends a long wait within a second, starts nothing more, and retry pi
   await building(world)
   await world.pass(60_000)
   expect(world.view.resources[0]?.reason).toMatch(/^waiting for the server to be ready since /)
-  const view = await world.annotate('cancel').until(({ situation }) => situation.reason === 'Cancelled', 1000)
+  const view = await world.annotate('cancel').until(({ readiness }) => readiness.reason === 'Cancelled', 1000)
   expect(view).toMatchObject({ stackStatus: 'CREATE_FAILED', failure: { category: 'Cancelled' } })
   await world.pass(600_000)
   expect(world.cloud.log).toEqual(['create server-1'])
@@ -27,7 +27,7 @@ test('cancel ends a long wait within a second, starts nothing more, and retry pi
 test('a new revision takes over mid-operation', async () => {
   const world = new World().give(slow())
   await building(world)
-  await world.give(slow(1)).until(({ situation }) => situation.kind === 'done', 10_000)
+  await world.give(slow(1)).until(({ readiness }) => readiness.kind === 'done', 10_000)
   expect(world.mismatches()).toEqual([])
 })
 
@@ -35,7 +35,7 @@ test('an invalid revision leaves the running operation alone', async () => {
   const world = new World().give(slow(20))
   await building(world)
   const view = await world.give({ resources: { a: { type: 'Toy::nett' } } }).settle()
-  expect(view).toMatchObject({ situation: { reason: 'Invalid' }, failure: { category: 'Template' } })
+  expect(view).toMatchObject({ readiness: { reason: 'Invalid' }, failure: { category: 'Template' } })
   await world.until(({ stackStatus }) => stackStatus === 'CREATE_COMPLETE')
 })
 
@@ -96,10 +96,10 @@ test('marking a volume needs approval, and mark-healthy withdraws it', async () 
   await world.settle()
   const { disk } = world.ids
   const marked = await world.annotate('mark-unhealthy', 'disk').settle()
-  expect(marked.situation.reason).toBe('AwaitingApproval')
+  expect(marked.readiness.reason).toBe('AwaitingApproval')
   expect(marked.resources.find(({ path }) => path === 'disk')?.status).toBe('CHECK_FAILED')
   const view = await world.annotate('mark-healthy', 'disk').settle()
-  expect([view.situation.reason, view.plan, world.ids.disk]).toEqual(['Succeeded', undefined, disk])
+  expect([view.readiness.reason, view.plan, world.ids.disk]).toEqual(['Succeeded', undefined, disk])
 })
 
 test('a hook waits for a person, through a restart and past the time-out', async () => {
@@ -107,7 +107,7 @@ test('a hook waits for a person, through a restart and past the time-out', async
   const world = new World({ timeoutMillis: 30_000 }).give(slow(1), { environments })
   expect((await world.settle()).hooks).toEqual([{ path: 'server', hook: 'pre-create' }])
   await world.pass(120_000)
-  expect([world.view.situation.reason, world.cloud.log]).toEqual(['AwaitingHook', []])
+  expect([world.view.readiness.reason, world.cloud.log]).toEqual(['AwaitingHook', []])
   await world.annotate('clear-hook', 'server@1').until(({ hooks }) => hooks[0]?.hook === 'post-create')
   await world.pass(1000)
   world.crash()
@@ -125,7 +125,7 @@ test('a paused stack starts nothing, not even its deletion', async () => {
     .give(...site({ label: 'two' }))
     .set({ deleting: true })
   await world.pass(600_000)
-  expect([world.view.situation.reason, world.calls]).toEqual(['Paused', calls])
+  expect([world.view.readiness.reason, world.calls]).toEqual(['Paused', calls])
   expect((await world.set({ policy: { paused: false } }).settle()).released).toBe(true)
 })
 
@@ -151,7 +151,7 @@ test.each(['cancel', 'rollback'] as const)(
     const { server } = world.ids
     await world.annotate('mark-unhealthy', 'server').until(() => world.cloud.ofKind('server').length > 2)
     await world.annotate(request).settle()
-    expect((await world.give(...site({ last: 'other' })).settle()).situation.reason).toBe('Succeeded')
+    expect((await world.give(...site({ last: 'other' })).settle()).readiness.reason).toBe('Succeeded')
     expect(world.ids.server).toBe(server)
   },
 )

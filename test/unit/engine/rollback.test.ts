@@ -14,7 +14,7 @@ test('a failed update deletes nothing that was replaced or removed', async () =>
   const view = await world.give(...site({ count: 0, portName: 'renamed', last: 'forbidden' })).settle()
   expect(view).toMatchObject({
     stackStatus: 'UPDATE_FAILED',
-    situation: { reason: 'Failed' },
+    readiness: { reason: 'Failed' },
     failure: { path: 'last' },
   })
   for (const path of ['port', 'workers/0/server', 'workers/0/port'])
@@ -26,7 +26,7 @@ test('rollbackOnFailure gives back the same objects, attached as they were, and 
   const view = await world.give(...site({ flavor: 'impossible', label: 'two', count: 0 })).settle()
   expect(view).toMatchObject({
     stackStatus: 'ROLLBACK_COMPLETE',
-    situation: { reason: 'RolledBack' },
+    readiness: { reason: 'RolledBack' },
     failure: {
       path: 'server',
       type: 'Toy::server',
@@ -46,8 +46,8 @@ test('a rolled back stack holds until its input changes', async () => {
   const { calls } = world
   world.crash()
   await world.pass(3_600_000)
-  expect([world.calls, world.view.situation.reason]).toEqual([calls, 'RolledBack'])
-  expect((await world.give(...site()).settle()).situation.reason).toBe('Succeeded')
+  expect([world.calls, world.view.readiness.reason]).toEqual([calls, 'RolledBack'])
+  expect((await world.give(...site()).settle()).readiness.reason).toBe('Succeeded')
 })
 
 test('applying the old input after a failed replacement reconnects the old server', async () => {
@@ -80,7 +80,7 @@ test('a healthy stack rolls back one revision, and a repeat goes no further', as
 test('a healthy first revision refuses to roll back', async () => {
   const { world } = await built()
   const view = await world.annotate('rollback').settle()
-  expect([view.requests.get('rollback')?.result, view.situation.reason, world.cloud.log]).toEqual([
+  expect([view.requests.get('rollback')?.result, view.readiness.reason, world.cloud.log]).toEqual([
     'Refused',
     'Succeeded',
     [],
@@ -101,12 +101,12 @@ test('a stack that never completed loses what it created and releases what it ad
 test('retryInterval tries a failed stack again, but never undoes a requested rollback', async () => {
   const { world } = await built({ retryIntervalMillis: 60_000 })
   const blocker = world.cloud.create('port', 'stranger', { ip: '.6' })
-  await world.give(...site({ ip: '.6' })).until(({ situation }) => situation.reason === 'ProgressingWithRetry')
+  await world.give(...site({ ip: '.6' })).until(({ readiness }) => readiness.reason === 'ProgressingWithRetry')
   world.cloud.delete(blocker)
   expect((await world.settle()).stackStatus).toBe('UPDATE_COMPLETE')
   await world.annotate('rollback').settle()
   await world.pass(600_000)
-  expect([world.view.situation.reason, world.thing('port').fields.ip]).toEqual(['RolledBack', '.5'])
+  expect([world.view.readiness.reason, world.thing('port').fields.ip]).toEqual(['RolledBack', '.5'])
 })
 
 test('nothing is rolled back by itself once a volume and its data are deleted', async () => {

@@ -13,11 +13,11 @@ async function built(policy = {}) {
 
 test('another project stalls everything, delete included, until the right one is back', async () => {
   const world = await built()
-  expect((await world.set({ cloud: world.access({ projectId: 'other' }) }).settle()).situation.reason).toBe(
+  expect((await world.set({ cloud: world.access({ projectId: 'other' }) }).settle()).readiness.reason).toBe(
     'CloudChanged',
   )
   await world.set({ deleting: true }).pass(600_000)
-  expect([world.view.situation.reason, world.cloud.log]).toEqual(['CloudChanged', []])
+  expect([world.view.readiness.reason, world.cloud.log]).toEqual(['CloudChanged', []])
   expect((await world.set({ cloud: world.access() }).settle()).released).toBe(true)
   expect(world.cloud.things.size).toBe(0)
 })
@@ -30,7 +30,7 @@ test('a wrong password creates nothing, and the stack heals when it is corrected
     .settle()
   expect(view).toMatchObject({
     stackStatus: undefined,
-    situation: { reason: 'Failed' },
+    readiness: { reason: 'Failed' },
     failure: { category: 'Credentials' },
   })
   expect((await world.set({ cloud: world.access() }).settle()).stackStatus).toBe('CREATE_COMPLETE')
@@ -38,9 +38,9 @@ test('a wrong password creates nothing, and the stack heals when it is corrected
 
 test('a missing image is found before anything is created, and a retired one replaces nothing', async () => {
   const world = new World().give(...site({ image: 'fedora' }))
-  expect([(await world.settle()).situation.reason, world.cloud.log]).toEqual(['Invalid', []])
+  expect([(await world.settle()).readiness.reason, world.cloud.log]).toEqual(['Invalid', []])
   world.images.set('fedora', 'image-3')
-  await world.until(({ situation }) => situation.kind === 'done')
+  await world.until(({ readiness }) => readiness.kind === 'done')
   world.images.delete('fedora')
   expect((await world.give(...site({ image: 'fedora', label: 'two' })).settle()).stackStatus).toBe('UPDATE_COMPLETE')
   expect(world.thing('server').fields.image).toBe('image-3')
@@ -49,7 +49,7 @@ test('a missing image is found before anything is created, and a retired one rep
 test('a blocked delete names the blocker, leaves it alone, and finishes by itself once it is gone', async () => {
   const world = await built()
   const port = world.cloud.create('port', 'stranger', { net: world.ids.net })
-  const view = await world.set({ deleting: true }).until(({ situation }) => situation.reason === 'ProgressingWithRetry')
+  const view = await world.set({ deleting: true }).until(({ readiness }) => readiness.reason === 'ProgressingWithRetry')
   expect(view).toMatchObject({
     stackStatus: 'DELETE_FAILED',
     failure: { path: 'net', category: 'InUse', blockedBy: [{ id: port }] },
@@ -64,7 +64,7 @@ test('a blocked delete names the blocker, leaves it alone, and finishes by itsel
 test('a requested retry of a failed delete does not show the old failure as its result', async () => {
   const world = await built()
   world.cloud.create('port', 'stranger', { net: world.ids.net })
-  await world.set({ deleting: true }).until(({ situation }) => situation.reason === 'ProgressingWithRetry')
+  await world.set({ deleting: true }).until(({ readiness }) => readiness.reason === 'ProgressingWithRetry')
   expect(world.annotate('retry').view.stackStatus).toBe('DELETE_IN_PROGRESS')
 })
 
@@ -124,7 +124,7 @@ test('an idle stack writes nothing, not even after a restart', async () => {
   const { writes } = world
   world.crash()
   await world.pass(600_000)
-  expect([world.writes, world.view.situation.reason]).toEqual([writes, 'Succeeded'])
+  expect([world.writes, world.view.readiness.reason]).toEqual([writes, 'Succeeded'])
 })
 
 test('a secret that the cloud echoes is masked in the failure and in the attributes', async () => {

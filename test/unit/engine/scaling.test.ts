@@ -27,7 +27,7 @@ async function scale(world: World, way: 'up' | 'down') {
     .at(-1)!
   const signal = { id: `${world.clock.now()}`, token, time: world.clock.now(), body: fromPlain(null) }
   await world.set({ signals: [signal] }).pass(30_000)
-  expect(world.view.situation).toMatchObject({ reason: 'Succeeded', message: 'Scaling is complete' })
+  expect(world.view.readiness).toMatchObject({ reason: 'Succeeded', message: 'Scaling is complete' })
 }
 
 test('scaling in deletes a member that holds data without waiting', async () => {
@@ -60,7 +60,7 @@ test('scaling in deletes no data outside the group; the next update asks for tha
   const id = world.ids['disks/1']!
   await scale(world, 'down')
   expect([world.cloud.things.has(id), world.view.drift]).toMatchObject([true, [{ path: 'disks/1' }]])
-  expect((await world.annotate('retry').settle()).situation.message).toContain(
+  expect((await world.annotate('retry').settle()).readiness.message).toContain(
     `loses the data of disks/1 (Toy::volume ${id})`,
   )
 })

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest'
-import { Secrets } from '../../../src/engine/masking/secret-index.ts'
+import { SecretIndex } from '../../../src/engine/masking/secret-index.ts'
 import { Secret } from '../../../src/hot/value/value.ts'
 
-const scrub = (secret: string, message: string) => new Secrets([new Secret(secret)]).scrub(message)
+const scrub = (secret: string, message: string) => new SecretIndex([new Secret(secret)]).scrub(message)
 
 test.each([
   ['folded', 'one\ntwo  three\n', 'got one two three.', 'got ******.'],
@@ -26,12 +26,14 @@ test('a message keeps the words that it happens to share with a secret script', 
 })
 
 test('a value that a secret script merely names is no secret', () => {
-  expect(new Secrets([new Secret('connect 192.168.100.200 Zq81kTn3')]).taint('192.168.100.200')).toBe('192.168.100.200')
+  expect(new SecretIndex([new Secret('connect 192.168.100.200 Zq81kTn3')]).taint('192.168.100.200')).toBe(
+    '192.168.100.200',
+  )
 })
 
 test('a long script is found whole in a value, and by its lines in a message', () => {
   const script = Array.from({ length: 1000 }, (_, line) => `configure --node ${line} --Key K${line * 7919}`).join('\n')
-  const secrets = new Secrets([new Secret(script)])
+  const secrets = new SecretIndex([new Secret(script)])
   expect(secrets.scrub('+ configure --node 5 --Key K39595: failed')).toBe('+ ******: failed')
   expect(secrets.scrubWhole(`ran ${JSON.stringify(script)}`)).toBe('ran "******"')
 })

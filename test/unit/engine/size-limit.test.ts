@@ -19,7 +19,7 @@ const named = <T>(count: number, each: (index: number) => T) =>
 
 test('a group whose members would be too large together is refused before anything is made', async () => {
   const view = await new Harness({ limits }).apply(groupOf(30, value(`%index%${script}`)))
-  expect(view.situation).toMatchObject({ reason: 'Invalid', message: expect.stringContaining(PAST) })
+  expect(view.readiness).toMatchObject({ reason: 'Invalid', message: expect.stringContaining(PAST) })
   expect(view.resources).toEqual([])
 })
 
@@ -54,8 +54,8 @@ test("a nested template's defaults count for each member", async () => {
     big: { type: 'json', default: JSON.stringify(named(100, () => ({}))) },
   }
   const files = { 'member.yaml': JSON.stringify({ heat_template_version: '2021-04-16', parameters }) }
-  const { situation } = await new Harness({ limits }).apply(groupOf(30, member), { files })
-  expect(situation).toMatchObject({ reason: 'Invalid', message: expect.stringContaining(PAST) })
+  const { readiness } = await new Harness({ limits }).apply(groupOf(30, member), { files })
+  expect(readiness).toMatchObject({ reason: 'Invalid', message: expect.stringContaining(PAST) })
 })
 
 test('resources count whatever their values', async () => {
@@ -90,8 +90,8 @@ test.each([
 ])('outputs that are too large together are refused (%s)', async (_, output, reason) => {
   const template = { resources: { held: value({ get_file: 'script' }) }, outputs: named(30, () => ({ value: output })) }
   const stack = new Harness({ limits: { ...DEFAULT_LIMITS, valueBytes: 100_000 } })
-  const { situation } = await stack.apply(template, { files: { script } })
-  expect(situation).toMatchObject({ reason, message: expect.stringContaining('100000 bytes (valueBytes') })
+  const { readiness } = await stack.apply(template, { files: { script } })
+  expect(readiness).toMatchObject({ reason, message: expect.stringContaining('100000 bytes (valueBytes') })
 })
 
 test('a stack that is deserted at any toll stores no failure, and is finished from its state', async () => {

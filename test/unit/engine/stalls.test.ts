@@ -52,7 +52,7 @@ test('replacing one resource does not rebuild another that a rollback left as it
 test('a retry that falls due while the stack is looking at its jobs is not lost', async () => {
   const world = await after({}, { net: net() })
   const port = world.cloud.create('port', 'stranger', { net: world.ids.net })
-  await world.set({ deleting: true }).until(({ situation }) => situation.reason === 'ProgressingWithRetry')
+  await world.set({ deleting: true }).until(({ readiness }) => readiness.reason === 'ProgressingWithRetry')
   await world.pass(500)
   world.cloud.delete(port)
   // A real timer can fire a millisecond early, and the millisecond then turns between two readings.
@@ -79,7 +79,7 @@ test('a mark does not undo a cancel', async () => {
   await world.give({ resources: { net: net(), server: server({ boot: 100 }) } }).pass(5000)
   await world.annotate('cancel').settle()
   await world.annotate('mark-unhealthy', 'net').pass(600_000)
-  expect([world.view.situation.reason, world.cloud.ofKind('volume').length]).toEqual(['Cancelled', 1])
+  expect([world.view.readiness.reason, world.cloud.ofKind('volume').length]).toEqual(['Cancelled', 1])
 })
 
 test('a failure after a requested rollback does not let retryInterval undo it', async () => {
@@ -108,7 +108,7 @@ test('a delete that was cancelled at its hook leaves the resource as it was', as
 test('a mark is acted on while a new revision waits for a name that the cloud lacks', async () => {
   const world = await after({}, { net: net() }, { net: net(), server: server({ image: 'absent' }) })
   await world.annotate('mark-unhealthy', 'net').pass(60_000)
-  expect([world.ids, world.view.situation.reason]).toEqual([{ net: 'net-2' }, 'Invalid'])
+  expect([world.ids, world.view.readiness.reason]).toEqual([{ net: 'net-2' }, 'Invalid'])
 })
 
 test('rollbackOnFailure waits while the stack is paused', async () => {
@@ -125,7 +125,7 @@ test('retry works as soon as the failure shows', async () => {
   const blocker = world.cloud.create('net', 'stranger', { cidr: 'a' })
   await world.until(({ failure }) => failure)
   world.cloud.delete(blocker)
-  expect((await world.annotate('retry').settle()).situation.reason).toBe('Succeeded')
+  expect((await world.annotate('retry').settle()).readiness.reason).toBe('Succeeded')
 })
 
 test('a failed snapshot stalls, since retryInterval does not repeat it', async () => {
@@ -135,24 +135,24 @@ test('a failed snapshot stalls, since retryInterval does not repeat it', async (
   }
   expect(await world.annotate('snapshot', 'full').settle()).toMatchObject({
     stackStatus: 'SNAPSHOT_FAILED',
-    situation: { reason: 'Failed' },
+    readiness: { reason: 'Failed' },
   })
 })
 
 test('a cancel while the input is awaited applies to that input', async () => {
-  const world = new World().set({ obstacle: { reason: 'DependencyNotReady', message: 'base is not Ready' } })
+  const world = new World().set({ notReady: { reason: 'DependencyNotReady', message: 'base is not Ready' } })
   await world.pass(1000)
-  const { generation } = world.annotate('cancel').desire
-  world.desire = { ...world.desire, generation: generation - 1 }
-  const view = await world.set({ obstacle: undefined, input: inputOf({ resources: { net: net() } }) }).settle()
-  expect([view.situation.reason, world.cloud.log]).toEqual(['Cancelled', []])
+  const { generation } = world.annotate('cancel').desired
+  world.desired = { ...world.desired, generation: generation - 1 }
+  const view = await world.set({ notReady: undefined, input: inputOf({ resources: { net: net() } }) }).settle()
+  expect([view.readiness.reason, world.cloud.log]).toEqual(['Cancelled', []])
 })
 
 test('cancel withdraws a mark that awaits approval', async () => {
   const world = await after({}, { disk: volume() })
   await world.annotate('mark-unhealthy', 'disk').settle()
   expect(await world.annotate('cancel').settle()).toMatchObject({
-    situation: { reason: 'Succeeded' },
+    readiness: { reason: 'Succeeded' },
     resources: [{ status: 'CREATE_COMPLETE' }],
   })
 })

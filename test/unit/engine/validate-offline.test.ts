@@ -19,8 +19,8 @@ const subnet = (cidr: object, more: object = {}) => ({
 test("a placeholder for a parameter's default is a warning, and a stack that keeps it is Invalid", async () => {
   expect(warnings(subnet({}))).toEqual([expect.stringMatching(/"CHANGE ME" is not a network.*must give other values/)])
   const stack = new Harness()
-  const { situation } = await stack.apply(subnet({})).finally(() => stack.stop())
-  expect(situation).toMatchObject({ reason: 'Invalid', message: expect.stringContaining('CHANGE ME') })
+  const { readiness } = await stack.apply(subnet({})).finally(() => stack.stop())
+  expect(readiness).toMatchObject({ reason: 'Invalid', message: expect.stringContaining('CHANGE ME') })
 })
 
 test.for<[string, object, Extras?]>([

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import { expect, test } from 'vitest'
-import { Journal } from '../../../src/engine/state/write-batcher.ts'
+import { WriteBatcher } from '../../../src/engine/state/write-batcher.ts'
 import { type Changes, StoreFull } from '../../../src/engine/model/state-store.ts'
 import { systemClock } from '../../../src/runtime/system-clock.ts'
 
@@ -11,9 +11,9 @@ test('a fence that is asked for just after a flush does not overlap its write', 
     for (let turn = 0; turn < 5; turn++) await nextTurn()
     calls.push(`${name} ends`)
   }
-  const journal = new Journal({ write: slowly('write'), fence: slowly('fence') }, [], systemClock, () => {})
-  journal.touch('head', () => 'one')
-  await Promise.all([journal.flush(), journal.fence()])
+  const writer = new WriteBatcher({ write: slowly('write'), fence: slowly('fence') }, [], systemClock, () => {})
+  writer.touch('head', () => 'one')
+  await Promise.all([writer.flush(), writer.fence()])
   expect(calls).toEqual(['write begins', 'write ends', 'fence begins', 'fence ends'])
 })
 
@@ -25,12 +25,12 @@ test('a full store holds a flush up until a delete, which writes what was stored
   }
   const troubled = Promise.withResolvers<void>()
   const stored = ['head', 'path/grown', 'path/answered']
-  const journal = new Journal({ write, fence: async () => {} }, stored, systemClock, troubled.resolve)
-  for (const key of [...stored, 'path/new']) journal.touch(key, () => 'changed')
-  const flushed = journal.flush()
+  const writer = new WriteBatcher({ write, fence: async () => {} }, stored, systemClock, troubled.resolve)
+  for (const key of [...stored, 'path/new']) writer.touch(key, () => 'changed')
+  const flushed = writer.flush()
   await troubled.promise
-  expect([journal.trouble, written.size]).toEqual(['no room', 0])
-  journal.expectDeletion()
+  expect([writer.writeError, written.size]).toEqual(['no room', 0])
+  writer.expectDeletion()
   await flushed
-  expect([journal.trouble, [...written.keys()]]).toEqual([undefined, ['head', 'path/answered']])
+  expect([writer.writeError, [...written.keys()]]).toEqual([undefined, ['head', 'path/answered']])
 })

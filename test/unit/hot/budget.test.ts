@@ -42,8 +42,8 @@ describe('one expression', () => {
 
 describe('one validation', () => {
   test('may not add up expressions that are each within the limit', async () => {
-    const { situation } = await apply({ resources: named(1000, () => valueOf(HEAVY)) })
-    expect(situation).toMatchObject({
+    const { readiness } = await apply({ resources: named(1000, () => valueOf(HEAVY)) })
+    expect(readiness).toMatchObject({
       reason: 'Invalid',
       message: expect.stringMatching(/resources.n\d+.properties.value.yaql: .* past the limit of 300000 steps/),
     })
@@ -58,8 +58,8 @@ describe('one validation', () => {
 
   test('has more room for more resources', async () => {
     const light = { yaql: { expression: '$.data.select($ + 1).sum()', data: range(10) } }
-    const { situation } = await apply({ resources: named(3000, () => valueOf(light)) })
-    expect(situation.kind).toBe('done')
+    const { readiness } = await apply({ resources: named(3000, () => valueOf(light)) })
+    expect(readiness.kind).toBe('done')
   })
 })
 

@@ -12,7 +12,7 @@ async function start(limits?: Partial<HttpLimits>) {
   const cloud = await scriptedCloud(limits)
   const connection = await cloud.connect()
   const [stop, abandon] = [new AbortController(), new AbortController()]
-  const neutron = connection.cloud.api('network', { signal: stop.signal, abandon: abandon.signal })
+  const neutron = connection.cloud.api('network', { signal: stop.signal, forceSignal: abandon.signal })
   const arrived = (route: string, count = 1) => vi.waitFor(() => expect(cloud.seen(route)).toHaveLength(count), 20_000)
   return { cloud, neutron, stop, abandon, arrived }
 }

@@ -123,7 +123,7 @@ test("auth_url and a service's endpoint are both checked", async () => {
   }
   await expect(connect([])).rejects.toThrow('--allow-network 127.0.0.1/32')
   expect(cloud.requests).toEqual([])
-  const neutron = (await connect(['127.0.0.1/32'])).cloud.api('network', { signal: NEVER, abandon: NEVER })
+  const neutron = (await connect(['127.0.0.1/32'])).cloud.api('network', { signal: NEVER, forceSignal: NEVER })
   await expect(neutron.post(['networks'], {})).rejects.toMatchObject({
     message: expect.stringContaining('--allow-network 127.0.0.2/32'),
     details: { uncertain: false },

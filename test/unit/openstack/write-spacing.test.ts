@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises'
 import { expect, test } from 'vitest'
 import { FairQueue } from '../../../src/runtime/fair-queue.ts'
-import { Pace } from '../../../src/openstack/http/write-spacing.ts'
+import { WriteSpacing } from '../../../src/openstack/http/write-spacing.ts'
 import { NEVER } from '../../../testbed/cloud/cloud.ts'
 import { scriptedCloud } from '../../../testbed/cloud/scripted-cloud.ts'
 
@@ -12,7 +12,7 @@ test.for([
   [600, 50],
   [20_000, 100],
 ])('writes that take %s ms go out %s ms apart', ([writeMillis, spacing]) => {
-  expect(Object.assign(new Pace(), { writeMillis }).spacingMillis).toBe(spacing)
+  expect(Object.assign(new WriteSpacing(), { writeMillis }).spacingMillis).toBe(spacing)
 })
 
 test('each write to a slow service gets a new connection', async () => {

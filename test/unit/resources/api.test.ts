@@ -134,7 +134,7 @@ describe('reading', () => {
     const cloud = await scriptedCloud()
     cloud.on(PORTS, { body: { ports: items(ids(2)) } })
     const stop = new AbortController()
-    const leaving = (await cloud.connect()).cloud.api('network', { signal: stop.signal, abandon: stop.signal })
+    const leaving = (await cloud.connect()).cloud.api('network', { signal: stop.signal, forceSignal: stop.signal })
     const staying = await cloud.service('network', 'other')
     const [first, second] = [leaving.read('ports', 'id0'), staying.read('ports', 'id1')]
     stop.abort('stopped')

@@ -18,8 +18,8 @@ test.for([
     const stack = new Harness({ cloud: cloud.clouds.access({ keys: cloud.keys }, 'stack') })
     onTestFinished(() => stack.stop())
     const resources = { first: { type: 'OS::Neutron::Net' }, lacking: { type, properties, depends_on: 'first' } }
-    const { situation } = await stack.apply({ resources })
-    expect(situation).toMatchObject({
+    const { readiness } = await stack.apply({ resources })
+    expect(readiness).toMatchObject({
       reason: 'Invalid',
       message: expect.stringMatching(`resources.lacking: .*${says}`),
     })

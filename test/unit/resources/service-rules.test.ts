@@ -42,6 +42,6 @@ test.for([
 ] as const)('OS::%s with %j is refused before anything is made', async ([type, properties, words]) => {
   const cloud = await scriptedCloud()
   const input = inputOf({ resources: { subject: { type: `OS::${type}`, properties } } })
-  const { situation } = await runStack(input, { cloud: cloud.clouds.access({ keys: cloud.keys }, 'stack') })
-  expect(situation).toMatchObject({ reason: 'Invalid', message: expect.stringContaining(words) })
+  const { readiness } = await runStack(input, { cloud: cloud.clouds.access({ keys: cloud.keys }, 'stack') })
+  expect(readiness).toMatchObject({ reason: 'Invalid', message: expect.stringContaining(words) })
 })

@@ -4,15 +4,15 @@ import { connect } from 'node:net'
 import { join } from 'node:path'
 import { Agent, request } from 'undici'
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { Switchboard } from '../../../src/engine/state/signal-router.ts'
+import { SignalRouter } from '../../../src/engine/state/signal-router.ts'
 import { readState } from '../../../src/engine/state/state.ts'
 import { catalogue } from '../../../src/resources/catalogue.ts'
 import { BODY_BYTES, Endpoint } from '../../../src/signals/endpoint.ts'
-import { Feed } from '../../../src/signals/consumer.ts'
+import { InboxConsumer } from '../../../src/signals/consumer.ts'
 import { Inbox, type InboxStore } from '../../../src/signals/inbox.ts'
-import { lettersIn } from '../../../src/signals/message.ts'
+import { messagesIn } from '../../../src/signals/message.ts'
 import { listen, type ListenOptions } from '../../../src/signals/listener.ts'
-import { Pace } from '../../../src/signals/batch-throttle.ts'
+import { BatchThrottle } from '../../../src/signals/batch-throttle.ts'
 import { RateLimit } from '../../../src/signals/rate-limit.ts'
 import { freePort, outputOf, temporaryFolder } from '../../../testbed/process/process.ts'
 import { Guested, heat, ref, SIGNAL_URL } from './guest.ts'
@@ -37,7 +37,7 @@ class MemoryInbox implements InboxStore {
     this.writes++
   }
   get bodies() {
-    return lettersIn(this.entries).map(({ body }) => body.toString())
+    return messagesIn(this.entries).map(({ body }) => body.toString())
   }
 }
 
@@ -47,7 +47,7 @@ async function serving(options: Partial<ListenOptions> = {}) {
   await stack.apply({ resources: { handle: heat('WaitConditionHandle'), server: heat('DeployedServer'), job } })
   const inbox = new MemoryInbox()
   const read = vi.fn(
-    async () => new Switchboard({ state: readState(stack.store.documents), catalogue, signalUrl: SIGNAL_URL }),
+    async () => new SignalRouter({ state: readState(stack.store.documents), catalogue, signalUrl: SIGNAL_URL }),
   )
   const version = ({ name }: { name: string }) => (name === 'test' ? String(stack.store.writes) : undefined)
   const endpoint = new Endpoint({ states: { version, read }, inboxOf: () => inbox, onError() {} })
@@ -170,7 +170,7 @@ test('a signal leaves the inbox only once it is heard, and what is no signal lea
   await new Inbox(store).post('token', Buffer.from('{}'))
   store.entries.set('junk', Buffer.from('junk'))
   const heard: string[] = []
-  const feed = new Feed(store, { onSignals() {}, heard: () => heard, onError() {} })
+  const feed = new InboxConsumer(store, { onSignals() {}, heard: () => heard, onError() {} })
   onTestFinished(() => feed.close())
   await feed.load()
   feed.stackChanged()
@@ -191,7 +191,7 @@ test('a full inbox reaches the engine in order, in slices between which other wo
     turns.push(feed.signals.length)
     setImmediate(() => turns.push('other work'))
   }
-  const feed = new Feed(store, { onSignals, heard: () => [], onError() {} })
+  const feed = new InboxConsumer(store, { onSignals, heard: () => [], onError() {} })
   onTestFinished(() => feed.close())
   feed.inboxChanged()
   await vi.waitUntil(() => turns.length === 8, 30_000)
@@ -200,7 +200,7 @@ test('a full inbox reaches the engine in order, in slices between which other wo
 })
 
 test('batches come further apart while signals keep coming, and at once again after a quiet spell', () => {
-  const pace = new Pace()
+  const pace = new BatchThrottle()
   onTestFinished(() => pace.close())
   const rests = [1, 100, 100, 100, 0, 1].map((signals) => {
     pace.afterBatch(signals, 0)
@@ -210,12 +210,12 @@ test('batches come further apart while signals keep coming, and at once again af
 })
 
 test('flooded stacks share a twentieth of the time, however many they are, and a quiet one does not wait', () => {
-  const flooded = Array.from({ length: 10 }, () => new Pace())
+  const flooded = Array.from({ length: 10 }, () => new BatchThrottle())
   onTestFinished(() => flooded.forEach((pace) => pace.close()))
   for (const pace of [...flooded, ...flooded]) {
     pace.charge(50)
     pace.afterBatch(192, 0)
   }
   expect(flooded.reduce((share, pace) => share + 50 / pace.waitMillis(0), 0)).toBeCloseTo(1 / 20)
-  expect(new Pace().waitMillis(0)).toBe(0)
+  expect(new BatchThrottle().waitMillis(0)).toBe(0)
 })

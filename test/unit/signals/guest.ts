@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { onTestFinished, vi } from 'vitest'
-import { Switchboard } from '../../../src/engine/state/signal-router.ts'
+import { SignalRouter } from '../../../src/engine/state/signal-router.ts'
 import { readState } from '../../../src/engine/state/state.ts'
 import { fromPlain, toPlain } from '../../../src/hot/value/plain.ts'
 import { mask } from '../../../src/hot/value/value.ts'
@@ -53,7 +53,7 @@ export class Guested<C = unknown> extends Harness<C> {
 
   line(token: string) {
     const state = readState(this.store.documents)
-    return new Switchboard({ name: 'test', state, catalogue, signalUrl: SIGNAL_URL }).open(token)
+    return new SignalRouter({ name: 'test', state, catalogue, signalUrl: SIGNAL_URL }).open(token)
   }
 
   /** Gives the reason if the body is refused. */

@@ -87,16 +87,16 @@ class Endpoint<T extends Row> {
   /** A bulk request makes all its objects or none. */
   post(): Reply {
     const { item } = this.#kind
-    const bulk = z.array(z.unknown()).safeParse(this.#member(`${item}s`)).data
+    const sizeLimit = z.array(z.unknown()).safeParse(this.#member(`${item}s`)).data
     const made: T[] = []
     try {
-      for (const fields of bulk ?? [this.#member(item)]) made.push(this.#create(fields))
+      for (const fields of sizeLimit ?? [this.#member(item)]) made.push(this.#create(fields))
     } catch (error) {
       for (const row of made) this.#kind.remove(this.#call, row)
       throw error
     }
     const shown = made.map((row) => this.#show(row))
-    return { status: 201, body: bulk ? { [`${item}s`]: shown } : { [item]: shown[0] } }
+    return { status: 201, body: sizeLimit ? { [`${item}s`]: shown } : { [item]: shown[0] } }
   }
 
   put(id: string): Reply {

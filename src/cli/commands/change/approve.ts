@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import { CliError } from '../../../client/user-error.ts'
+import { UserError } from '../../../client/user-error.ts'
 import { showPlan } from '../../actions/approval.ts'
 import { sendRequest } from '../../actions/request.ts'
 import { type ChangeOptions, onStack, waitOption, yesOption } from '../../options/options.ts'
@@ -16,8 +16,9 @@ function approve(name: string, id: string | undefined, options: ChangeOptions): 
   return sendRequest(name, options, (stack) => {
     const { metadata, spec, status } = stack
     const { plan } = status
-    if (!plan) throw new CliError(`${name} has no plan that awaits approval`)
-    if (id !== undefined && id !== plan.id) throw new CliError(`the plan that awaits approval is ${plan.id}, not ${id}`)
+    if (!plan) throw new UserError(`${name} has no plan that awaits approval`)
+    if (id !== undefined && id !== plan.id)
+      throw new UserError(`the plan that awaits approval is ${plan.id}, not ${id}`)
     const question = showPlan(stack, plan)
     if (metadata.deletionTimestamp)
       return { name: 'approve', value: plan.id, question, goal: { gone: 'unless-it-fails' } }

@@ -20,7 +20,7 @@ async function check(name: string, options: ReadOptions & ChangeOptions): Promis
     const { stack } = await ask(cluster, await cluster.get(name), { name: 'check' }, options.wait)
     const { drift: published = [], omitted } = stack.status
     const state = omitted?.drift ? (await cluster.look(name)).state : undefined
-    return state?.secrets.mask(state.head.drift) ?? published
+    return state?.secrets.mask(state.record.drift) ?? published
   })
   const rows = drift.map(({ path, kind, properties }) => [path, kind, properties?.join(', ')])
   present(options.output, drift, (width) =>

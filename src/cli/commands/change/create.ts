@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
 import { type SpecOptions, withSpecOptions } from '../../options/spec-options.ts'
-import { CliError } from '../../../client/user-error.ts'
+import { UserError } from '../../../client/user-error.ts'
 import { onCluster } from '../../actions/connect.ts'
 import { objectName, outputOption, type ReadOptions, waitOption } from '../../options/options.ts'
 
@@ -15,11 +15,11 @@ export function declare(command: Command): void {
 }
 
 function create(name: string, options: SpecOptions & ReadOptions): Promise<void> {
-  if (options.output && !options.dryRun) throw new CliError('--output is for the plan of --dry-run')
+  if (options.output && !options.dryRun) throw new UserError('--output is for the plan of --dry-run')
   return onCluster(options, async (cluster) => {
     const existing = await cluster.find(name)
     if (existing) (await import('../../../client/placeholder.ts')).refusePlaceholder(existing)
-    if (existing) throw new CliError(`${name} exists already in namespace ${cluster.namespace}; use update`)
+    if (existing) throw new UserError(`${name} exists already in namespace ${cluster.namespace}; use update`)
     if (options.dryRun) await (await import('../../plan/preview.ts')).preview(cluster, name, undefined, options)
     else await (await import('../../actions/submit.ts')).create(cluster, name, options)
   })

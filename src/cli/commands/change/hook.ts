@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander'
-import { CliError } from '../../../client/user-error.ts'
+import { UserError } from '../../../client/user-error.ts'
 import { onCluster } from '../../actions/connect.ts'
 import { sendRequest } from '../../actions/request.ts'
 import { type ChangeOptions, onStack, outputOption, type ReadOptions, waitOption } from '../../options/options.ts'
@@ -32,7 +32,7 @@ function clear(stack: string, patterns: string[], options: ChangeOptions & Recor
       const found = waiting.filter(({ path }) => matches(pattern, path))
       if (found.length > 0) return found.map(({ path }) => path)
       const all = hooks.map(({ path, hook }) => `${path} (${hook})`).join(', ') || 'nothing'
-      throw new CliError(`"${pattern}" is not waiting at such a hook. Waiting: ${all}`)
+      throw new UserError(`"${pattern}" is not waiting at such a hook. Waiting: ${all}`)
     })
     const goal = metadata.deletionTimestamp ? ({ gone: 'unless-it-fails' } as const) : {}
     return { name: 'clear-hook', subject: [...new Set(paths)].join(','), goal }

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander'
-import { CliError } from '../../../client/user-error.ts'
+import { UserError } from '../../../client/user-error.ts'
 import { lookAt, onCluster } from '../../actions/connect.ts'
 import { sendRequest } from '../../actions/request.ts'
 import {
@@ -62,8 +62,8 @@ async function list(stack: string, options: ReadOptions): Promise<void> {
 async function show(stack: string, name: string, options: ReadOptions): Promise<void> {
   const { status, state } = await lookAt(stack, options)
   const snapshot = status.snapshots?.find((each) => each.name === name)
-  if (!snapshot) throw new CliError(`${stack} has no snapshot "${name}"`)
-  const stored = state?.head.snapshots.find((each) => each.name === name)
+  if (!snapshot) throw new UserError(`${stack} has no snapshot "${name}"`)
+  const stored = state?.record.snapshots.find((each) => each.name === name)
   const resources = stored?.parts.map(({ path }) => path)
   const data = { ...snapshot, revision: stored?.revision, resources }
   present(options.output, data, (width) =>

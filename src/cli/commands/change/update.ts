@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
 import { type SpecOptions, withSpecOptions } from '../../options/spec-options.ts'
-import { CliError } from '../../../client/user-error.ts'
+import { UserError } from '../../../client/user-error.ts'
 import { onCluster } from '../../actions/connect.ts'
 import { onStack, outputOption, type ReadOptions, waitOption } from '../../options/options.ts'
 
@@ -14,7 +14,7 @@ export function declare(command: Command): void {
 }
 
 function update(name: string, options: SpecOptions & ReadOptions): Promise<void> {
-  if (options.output && !options.dryRun) throw new CliError('--output is for the plan of --dry-run')
+  if (options.output && !options.dryRun) throw new UserError('--output is for the plan of --dry-run')
   return onCluster(options, async (cluster) => {
     const old = await cluster.get(name)
     if (options.dryRun) await (await import('../../plan/preview.ts')).preview(cluster, name, old, options)

@@ -28,10 +28,10 @@ async function collect(cluster: Cluster, name: string): Promise<Evidence> {
   const { target } = cluster
   if (picture.state && picture.status.conditions?.some(({ reason }) => reason === 'Succeeded'))
     return { picture, target }
-  const [{ readWhatIsReadable }, { blueprintOf }] = await Promise.all([
+  const [{ readWhatIsReadable }, { staticGraphOf }] = await Promise.all([
     import('../../../client/sources.ts'),
     import('../../../client/static-graph.ts'),
   ])
   const input = await readWhatIsReadable(cluster, picture.spec)
-  return { picture, target, input, blueprint: input && blueprintOf(input, picture) }
+  return { picture, target, input, blueprint: input && staticGraphOf(input, picture) }
 }

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander'
-import { CliError } from '../../../client/user-error.ts'
+import { UserError } from '../../../client/user-error.ts'
 import type { Cluster } from '../../../client/cluster.ts'
 import { onCluster } from '../../actions/connect.ts'
 import { depthOf } from '../../../client/paths.ts'
@@ -34,7 +34,7 @@ async function graph(name: string | undefined, { template, ...options }: Options
   if (name !== undefined && template === undefined)
     nodes = await onCluster(options, (cluster) => ofStack(cluster, name))
   else if (name === undefined && template !== undefined) nodes = await ofTemplate({ ...options, template })
-  else throw new CliError('give either the name of a stack or --template')
+  else throw new UserError('give either the name of a stack or --template')
   const shown = nodes.filter(({ path }) => depthOf(path) <= options.nestedDepth)
   printLines(graphLines(shown, options.output, name !== undefined))
 }
@@ -42,12 +42,12 @@ async function graph(name: string | undefined, { template, ...options }: Options
 async function ofStack(cluster: Cluster, name: string): Promise<GraphNode[]> {
   const picture = await cluster.look(name)
   if (picture.state && phaseOf(picture) === 'done') return dependencyGraph(picture)
-  const [{ readWhatIsReadable }, { blueprintOf }] = await Promise.all([
+  const [{ readWhatIsReadable }, { staticGraphOf }] = await Promise.all([
     import('../../../client/sources.ts'),
     import('../../../client/static-graph.ts'),
   ])
   const input = await readWhatIsReadable(cluster, picture.spec)
-  return dependencyGraph(picture, input && blueprintOf(input, picture))
+  return dependencyGraph(picture, input && staticGraphOf(input, picture))
 }
 
 async function ofTemplate(options: InputOptions): Promise<GraphNode[]> {

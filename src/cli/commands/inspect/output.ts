@@ -1,8 +1,8 @@
 import type { Command } from 'commander'
 import { didYouMean } from '../../../hot/core/suggest.ts'
-import { CliError } from '../../../client/user-error.ts'
+import { UserError } from '../../../client/user-error.ts'
 import { lookAt } from '../../actions/connect.ts'
-import type { Picture } from '../../../client/stack-details.ts'
+import type { StackDetails } from '../../../client/stack-details.ts'
 import { onStack, outputOption, type ReadOptions } from '../../options/options.ts'
 import { table } from '../../terminal/layout.ts'
 import { asText, masked, present } from '../../terminal/present.ts'
@@ -23,7 +23,7 @@ export function declare(command: Command): void {
     .action(show)
 }
 
-export function outputsOf({ state, status }: Picture): Output[] {
+export function outputsOf({ state, status }: StackDetails): Output[] {
   const stored = state?.outputs && state.secrets.markOutputs(state.outputs.values)
   const values = new Map(
     stored ? [...stored].map(([key, term]) => [key, masked(term)]) : Object.entries(status.outputs ?? {}),
@@ -40,13 +40,13 @@ async function list(stack: string, options: ReadOptions): Promise<void> {
 }
 
 async function show(stack: string, key: string | undefined, options: ReadOptions & { all?: boolean }): Promise<void> {
-  if ((key === undefined) === !options.all) throw new CliError('name one output, or pass --all')
+  if ((key === undefined) === !options.all) throw new UserError('name one output, or pass --all')
   if (key === undefined) return list(stack, options)
   const outputs = outputsOf(await lookAt(stack, options))
   const output = outputs.find((each) => each.key === key)
   const keys = outputs.map((each) => each.key)
-  if (!output) throw new CliError(`${stack} has no output "${key}".${didYouMean(key, keys)}`)
-  if (output.error !== undefined && !options.output) throw new CliError(`output "${key}": ${output.error}`)
+  if (!output) throw new UserError(`${stack} has no output "${key}".${didYouMean(key, keys)}`)
+  if (output.error !== undefined && !options.output) throw new UserError(`output "${key}": ${output.error}`)
   const text = asText(output.value)
   present(options.output, output, () => [process.stdout.isTTY ? inert(text) : text])
 }

@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import { CliError } from '../../../client/user-error.ts'
+import { UserError } from '../../../client/user-error.ts'
 import { lookAt, onCluster } from '../../actions/connect.ts'
 import { depthOf, resourceAt } from '../../../client/paths.ts'
 import { sendRequest } from '../../actions/request.ts'
@@ -63,7 +63,7 @@ async function show(stack: string, path: string, options: flags.ReadOptions): Pr
 type SignalOptions = flags.ClusterOptions & { readonly data?: string; readonly dataFile?: string }
 
 async function signal(stack: string, path: string, { data, dataFile, ...options }: SignalOptions): Promise<void> {
-  if (data !== undefined && dataFile !== undefined) throw new CliError('give either --data or --data-file')
+  if (data !== undefined && dataFile !== undefined) throw new UserError('give either --data or --data-file')
   const { readBody, sendSignal } = await import('../../../client/signal.ts')
   const body = dataFile === undefined ? (data ?? '') : await readBody(dataFile)
   await onCluster(options, async (cluster) => sendSignal(cluster, await cluster.get(stack), path, body))

@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
 import { lookAt } from '../../actions/connect.ts'
-import type { Picture } from '../../../client/stack-details.ts'
+import type { StackDetails } from '../../../client/stack-details.ts'
 import { condition } from '../../../client/phase.ts'
 import { onStack, outputOption, type ReadOptions } from '../../options/options.ts'
 import { fields } from '../../terminal/layout.ts'
@@ -48,10 +48,10 @@ async function show(name: string, options: ReadOptions): Promise<void> {
 }
 
 /** Only the template tells which are hidden, so they come from the applied revision and never from the spec. */
-async function parametersOf(picture: Picture): Promise<Record<string, unknown> | undefined> {
-  const revision = picture.state?.head.applied
+async function parametersOf(picture: StackDetails): Promise<Record<string, unknown> | undefined> {
+  const revision = picture.state?.record.applied
   if (!picture.state || revision === undefined) return undefined
-  const { blueprintOf } = await import('../../../client/static-graph.ts')
-  const parameters = blueprintOf(picture.state.revision(revision), picture)?.parameters
+  const { staticGraphOf } = await import('../../../client/static-graph.ts')
+  const parameters = staticGraphOf(picture.state.revision(revision), picture)?.parameters
   return parameters && Object.fromEntries([...parameters].map(([key, term]) => [key, masked(term)]))
 }

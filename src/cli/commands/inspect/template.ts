@@ -2,7 +2,7 @@ import type { Command } from 'commander'
 import type { SourceFile } from '../../../hot/core/definition.ts'
 import { DEFAULT_LIMITS } from '../../../hot/core/limits.ts'
 import { parseDocument } from '../../../hot/yaml/index.ts'
-import { CliError } from '../../../client/user-error.ts'
+import { UserError } from '../../../client/user-error.ts'
 import type { Cluster } from '../../../client/cluster.ts'
 import { onCluster } from '../../actions/connect.ts'
 import { onStack, outputOption, type ReadOptions } from '../../options/options.ts'
@@ -21,7 +21,7 @@ export function declare(command: Command): void {
 
 async function show(name: string, options: Options): Promise<void> {
   const file = await onCluster(options, (cluster) => find(cluster, name, options.file))
-  if (file.secret) throw new CliError(`${file.path} comes from a Secret, so it is not shown`)
+  if (file.secret) throw new UserError(`${file.path} comes from a Secret, so it is not shown`)
   if (options.output) process.stdout.write(serialize(masked(parseDocument(file, DEFAULT_LIMITS).value), options.output))
   else process.stdout.write(process.stdout.isTTY ? inert(file.text) : file.text)
 }
@@ -29,10 +29,10 @@ async function show(name: string, options: Options): Promise<void> {
 async function find(cluster: Cluster, name: string, path: string | undefined): Promise<SourceFile> {
   const { state, spec, status } = await cluster.look(name)
   const { applied, desired } = status.revision ?? {}
-  const stored = state?.head.applied === undefined ? undefined : state.revision(state.head.applied)
+  const stored = state?.record.applied === undefined ? undefined : state.revision(state.record.applied)
   if (stored && applied !== desired) note('this is the last revision that completed; the spec asks for another')
   const { template, files } = stored ?? (await (await import('../../../client/sources.ts')).readFiles(cluster, spec))
   const file = path === undefined ? template : [template, ...files].find((each) => each.path === path)
   if (file) return file
-  throw new CliError(`${name} has no file "${path}". It has: ${[template, ...files].map((f) => f.path).join(', ')}`)
+  throw new UserError(`${name} has no file "${path}". It has: ${[template, ...files].map((f) => f.path).join(', ')}`)
 }

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander'
-import { CliError } from '../../../client/user-error.ts'
+import { UserError } from '../../../client/user-error.ts'
 import type { ManifestOptions } from '../../files/manifest.ts'
 import { type InputOptions, objectName, withInputOptions } from '../../options/options.ts'
 import type { Format } from '../../terminal/serialize.ts'
@@ -27,7 +27,7 @@ export function declare(command: Command): void {
 
 async function manifest(name: string, options: Options): Promise<void> {
   if (options.cloud !== undefined && options.cloudSecret === undefined) {
-    throw new CliError('--cloud names an entry of the clouds.yaml in a Secret; name that Secret with --cloud-secret')
+    throw new UserError('--cloud names an entry of the clouds.yaml in a Secret; name that Secret with --cloud-secret')
   }
   const [{ gather }, { manifestFor }, { printObjects }] = await Promise.all([
     import('../../files/load.ts'),

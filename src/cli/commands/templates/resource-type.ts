@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
 import { didYouMean } from '../../../hot/core/suggest.ts'
-import { CliError } from '../../../client/user-error.ts'
+import { UserError } from '../../../client/user-error.ts'
 import { outputOption, type ReadOptions } from '../../options/options.ts'
 import { table } from '../../terminal/layout.ts'
 import { present } from '../../terminal/present.ts'
@@ -32,8 +32,8 @@ async function list({ output, long }: ReadOptions & { readonly long?: boolean })
 async function show(name: string, { output }: ReadOptions): Promise<void> {
   const { types, missing } = (await import('../../../resources/catalogue.ts')).catalogue
   const type = types.get(name)
-  if (missing.has(name)) throw new CliError(`Heat has the type ${name}, but this operator does not`)
-  if (!type) throw new CliError(`there is no resource type "${name}".${didYouMean(name, types.keys())}`)
+  if (missing.has(name)) throw new UserError(`Heat has the type ${name}, but this operator does not`)
+  if (!type) throw new UserError(`there is no resource type "${name}".${didYouMean(name, types.keys())}`)
   const described = describeType(type)
   present(output, described, (width) => typeLines(described, width))
 }

@@ -3,12 +3,12 @@ import type { CloudIdentity, Connection } from '../../../engine/model/desired-st
 import type { StackInput } from '../../../hot/core/definition.ts'
 import { describeProblem, TemplateError } from '../../../hot/core/template-error.ts'
 import type { Cloud } from '../../../resources/cloud/cloud.ts'
-import { CliError } from '../../../client/user-error.ts'
+import { UserError } from '../../../client/user-error.ts'
 import { onCluster } from '../../actions/connect.ts'
-import { holdingsFinder } from '../../../client/object-owners.ts'
+import { ownersFinder } from '../../../client/object-owners.ts'
 import { heatStackFor } from '../../files/manifest.ts'
 import type { ClusterOptions } from '../../options/options.ts'
-import { describeDrift, rehearseAdoption } from '../../dry-run/adoption.ts'
+import { describeDrift, checkAdoptionByDryRun } from '../../dry-run/adoption.ts'
 import { serialize } from '../../terminal/serialize.ts'
 import { note } from '../../terminal/style.ts'
 import type { MigrationOptions } from '../../options/migration-options.ts'
@@ -62,7 +62,7 @@ async function troubles(
 ): Promise<string[]> {
   const edit = 'edit the template before you apply it'
   try {
-    const { obstacles, drift } = await rehearseAdoption(name, input, draft, connection)
+    const { obstacles, drift } = await checkAdoptionByDryRun(name, input, draft, connection)
     return [...[...obstacles].map(([path, reason]) => `${edit}: ${path}: ${reason}`), ...drift.map(describeDrift)]
   } catch (error) {
     if (!(error instanceof TemplateError)) throw error
@@ -78,9 +78,9 @@ async function heldInCluster(
 ): Promise<string[]> {
   try {
     const query = { cloud, ids, digests: new Set<string>(), queueing: true }
-    return (await onCluster(options, (cluster) => holdingsFinder(cluster)(query))).map(({ id }) => id)
+    return (await onCluster(options, (cluster) => ownersFinder(cluster)(query))).map(({ id }) => id)
   } catch (error) {
-    if (!(error instanceof CliError)) throw error
+    if (!(error instanceof UserError)) throw error
     note(`the cluster was not asked what its HeatStacks hold: ${error.message}`)
     return []
   }
@@ -97,7 +97,7 @@ export async function readProject(
   )
   const draft = draftFrom(inventory)
   const owned = inventory.omitted > 0 ? [`${inventory.omitted} objects that Heat or a HeatStack owns are left out`] : []
-  if (draft.adopt.size === 0) throw new CliError([`project ${projectId} holds nothing to export`, ...owned].join('; '))
+  if (draft.adopt.size === 0) throw new UserError([`project ${projectId} holds nothing to export`, ...owned].join('; '))
   const text = serialize(draft.template(`Exported from project ${projectId}.`), 'yaml')
   const input = { template: { path: 'template.yaml', text }, environments: [], files: [], parameters: new Map() }
   const warnings = [...owned, ...new Set(draft.warnings), ...(await troubles(name, input, draft, connection))]
@@ -108,7 +108,7 @@ export async function exportProject(name: string, options: ExportOptions): Promi
   const { input, adopt, warnings } = await visitCloud(options, (connection) => readProject(name, connection, options))
   if (options.templateFile !== undefined) {
     await writeFile(options.templateFile, input.template.text, { flag: 'wx' }).catch((error: Error) => {
-      throw new CliError(`--template-file: ${error.message}`)
+      throw new UserError(`--template-file: ${error.message}`)
     })
   }
   const manifest = amended(heatStackFor(name, input, options), options, { adopt: { resources: byPath(adopt) } })

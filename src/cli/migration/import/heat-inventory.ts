@@ -1,7 +1,7 @@
 import { z } from 'zod'
-import type { Heritage } from '../../../engine/model/desired-state.ts'
+import type { AdoptEntry } from '../../../engine/model/desired-state.ts'
 import { Failure } from '../../../engine/model/failure.ts'
-import type { Node } from '../../../engine/graph/graph.ts'
+import type { ResourceNode } from '../../../engine/graph/graph.ts'
 import { childPath } from '../../../engine/model/path.ts'
 import type { Cloud } from '../../../resources/cloud/cloud.ts'
 import type { Adoption } from '../../dry-run/adoption.ts'
@@ -15,7 +15,7 @@ const GENERATED = new Map([
 ])
 const SCALING_GROUPS = ['OS::Heat::AutoScalingGroup', 'OS::Heat::InstanceGroup', 'AWS::AutoScaling::AutoScalingGroup']
 
-interface Holding {
+interface ObjectOwner {
   readonly stack: StackAddress
   readonly resource: HeatResource
 }
@@ -26,9 +26,9 @@ function oldestFirst(resources: readonly HeatResource[]): string[] {
 }
 
 /** What Heat holds at each path, read as a rehearsal reaches it. */
-export class Estate implements Adoption {
+export class HeatInventory implements Adoption {
   readonly adopt = new Map<string, string>()
-  readonly heritage = new Map<string, Heritage>()
+  readonly adoptData = new Map<string, AdoptEntry>()
   /** By path, the resources that cannot leave Heat, and why. */
   readonly bound = new Map<string, string>()
   /** The built-in type at each path that the template has. */
@@ -36,16 +36,16 @@ export class Estate implements Adoption {
   /** The stacks that Heat must let go of one by one. */
   readonly stacks: StackAddress[] = []
   readonly #heat: Heat
-  readonly #holdings = new Map<string, Holding>()
+  readonly #holdings = new Map<string, ObjectOwner>()
 
   private constructor(heat: Heat) {
     this.#heat = heat
   }
 
-  static async of(heat: Heat, stack: StackAddress): Promise<Estate> {
-    const estate = new Estate(heat)
+  static async of(heat: Heat, stack: StackAddress): Promise<HeatInventory> {
+    const estate = new HeatInventory(heat)
     estate.stacks.push(stack)
-    estate.heritage.set('', { id: stack.id })
+    estate.adoptData.set('', { id: stack.id })
     await estate.#enter('', stack)
     return estate
   }
@@ -56,7 +56,7 @@ export class Estate implements Adoption {
     return made.map(([path]) => path).filter((path) => !this.met.has(path))
   }
 
-  async meet(node: Node<Cloud>): Promise<void> {
+  async meet(node: ResourceNode<Cloud>): Promise<void> {
     const { path, type, definition } = node
     this.met.set(path, type.name)
     const holding = this.#holdings.get(path)
@@ -69,8 +69,8 @@ export class Estate implements Adoption {
     if (definition.externalId !== undefined) return
     // Heat gives no id to some resources, such as a Delay. Those are found by their properties.
     if (type.kind === 'object') this.adopt.set(path, id || `heat:${path}`)
-    const heritage = type.kind === 'composite' ? await this.#ofStack(node, holding) : await this.#ofLeaf(node, holding)
-    if (Object.keys(heritage).length > 0) this.heritage.set(path, heritage)
+    const adoptData = type.kind === 'composite' ? await this.#ofStack(node, holding) : await this.#ofLeaf(node, holding)
+    if (Object.keys(adoptData).length > 0) this.adoptData.set(path, adoptData)
   }
 
   async #enter(path: string, stack: StackAddress): Promise<HeatResource[]> {
@@ -79,7 +79,7 @@ export class Estate implements Adoption {
     return resources
   }
 
-  async #ofStack({ path, type }: Node<Cloud>, { stack, resource }: Holding): Promise<Heritage> {
+  async #ofStack({ path, type }: ResourceNode<Cloud>, { stack, resource }: ObjectOwner): Promise<AdoptEntry> {
     const nested = type.name === 'OS::Heat::Stack' ? await this.#separateStack(resource) : nestedStackOf(resource)
     if (!nested) return {}
     const members = await this.#enter(path, nested)
@@ -98,7 +98,7 @@ export class Estate implements Adoption {
     return stack
   }
 
-  async #ofLeaf({ type }: Node<Cloud>, { stack, resource }: Holding): Promise<Heritage> {
+  async #ofLeaf({ type }: ResourceNode<Cloud>, { stack, resource }: ObjectOwner): Promise<AdoptEntry> {
     const { resource_name: name, physical_resource_id: id } = resource
     const identity = {
       ...(type.kind === 'local' && id && z.guid().safeParse(id).success && { id }),

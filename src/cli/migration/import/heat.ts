@@ -5,7 +5,7 @@ import { type Dict, isDict } from '../../../hot/value/value.ts'
 import { objectIn } from '../../../openstack/http/fields.ts'
 import { hasStatus } from '../../../resources/cloud/cloud-failure.ts'
 import type { Api, Cloud, UrlPath } from '../../../resources/cloud/cloud.ts'
-import { CliError } from '../../../client/user-error.ts'
+import { UserError } from '../../../client/user-error.ts'
 import { apiOf } from '../connect.ts'
 
 const listedShape = z.object({ id: z.string(), stack_name: z.string(), project: z.string().optional() })
@@ -34,7 +34,7 @@ export type HeatResource = z.infer<typeof resourceShape>
 
 function parsed<T>(shape: z.ZodType<T>, data: unknown): T {
   const { data: result, error } = shape.safeParse(data)
-  if (error) throw new CliError(`Heat's answer is not as expected: ${z.prettifyError(error)}`)
+  if (error) throw new UserError(`Heat's answer is not as expected: ${z.prettifyError(error)}`)
   return result
 }
 
@@ -90,7 +90,7 @@ export class Heat {
   /** With the order of keys and the kinds of numbers intact, which a template can see. */
   async document(stack: StackAddress, part: 'template' | 'environment' | 'files' | 'export'): Promise<Dict> {
     const value = loads((await this.#api.raw('GET', pathTo(stack, part))).text)
-    if (!isDict(value)) throw new CliError(`Heat's answer for the ${part} of stack ${stack.name} is not a JSON object`)
+    if (!isDict(value)) throw new UserError(`Heat's answer for the ${part} of stack ${stack.name} is not a JSON object`)
     return value
   }
 

@@ -5,20 +5,20 @@ import type { StackInput } from '../../../hot/core/definition.ts'
 import { decodeValue } from '../../../hot/value/encoding.ts'
 import type { Dict, Value } from '../../../hot/value/value.ts'
 import type { Cloud } from '../../../resources/cloud/cloud.ts'
-import { CliError } from '../../../client/user-error.ts'
+import { UserError } from '../../../client/user-error.ts'
 import { decodeLocal } from '../../files/decode.ts'
 import { heatStackFor } from '../../files/manifest.ts'
 import { secretFor } from '../../files/secret.ts'
 import { parseParameters } from '../../options/options.ts'
 import { askForSecrets } from '../../terminal/prompt.ts'
-import { describeDrift, type Rehearsed, rehearseAdoption } from '../../dry-run/adoption.ts'
+import { describeDrift, type AdoptionCheck, checkAdoptionByDryRun } from '../../dry-run/adoption.ts'
 import { serialize } from '../../terminal/serialize.ts'
 import { note } from '../../terminal/style.ts'
 import type { MigrationOptions } from '../../options/migration-options.ts'
 import { amended, byPath, printObjects, warn } from '../printing.ts'
 import { visitCloud } from '../connect.ts'
 import { readable } from './documents.ts'
-import { Estate } from './heat-inventory.ts'
+import { HeatInventory } from './heat-inventory.ts'
 import { fetchUnkept, placeFiles } from './files.ts'
 import { Heat, type HeatStackFacts, type StackAddress } from './heat.ts'
 import { divide, hiddenNames, maskedNames, registryOf, unknownNames } from './parameters.ts'
@@ -34,7 +34,7 @@ interface Imported {
   readonly name: string
   readonly facts: HeatStackFacts
   readonly input: StackInput
-  readonly estate: Estate
+  readonly estate: HeatInventory
   readonly warnings: readonly string[]
 }
 
@@ -44,9 +44,9 @@ async function givenParameters({ parameter, parameterFile = [] }: ImportOptions)
   const given = new Map<string, Value>(parseParameters(parameter))
   for (const pair of parameterFile) {
     const [, name, path] = /^([^=]+)=(.+)$/s.exec(pair) ?? []
-    if (!name || !path) throw new CliError('--parameter-file must be of the form key=file')
+    if (!name || !path) throw new UserError('--parameter-file must be of the form key=file')
     const bytes = await readFile(path).catch((error: Error) => {
-      throw new CliError(`--parameter-file ${name}: ${error.message}`)
+      throw new UserError(`--parameter-file ${name}: ${error.message}`)
     })
     given.set(name, decodeLocal(path, decodeValue, bytes))
   }
@@ -68,7 +68,7 @@ function requireAtRest({ name }: StackAddress, { stack_status: status }: HeatSta
   const advice = status.endsWith('_IN_PROGRESS')
     ? 'wait until it is complete'
     : 'bring it to a complete state in Heat first'
-  throw new CliError(`stack ${name} is ${status}; ${advice}`)
+  throw new UserError(`stack ${name} is ${status}; ${advice}`)
 }
 
 async function askFor(names: readonly string[]): Promise<Dict> {
@@ -76,7 +76,7 @@ async function askFor(names: readonly string[]): Promise<Dict> {
   const lack = `Heat does not reveal the hidden ${names.length > 1 ? 'parameters' : 'parameter'} ${names.join(', ')}.`
   if (!process.stdin.isTTY || !process.stderr.isTTY) {
     const flags = names.map((name) => `--parameter-file ${name}=FILE`).join(' ')
-    throw new CliError(
+    throw new UserError(
       `${lack} There is no terminal to ask; give what the stack was made with: ${flags}, or --parameter NAME=VALUE`,
     )
   }
@@ -104,10 +104,10 @@ async function readInput(heat: Heat, stack: StackAddress, given: Dict): Promise<
   return { template, environments, files, parameters }
 }
 
-function requireWhole({ name }: StackAddress, estate: Estate, { obstacles }: Rehearsed): void {
+function requireWhole({ name }: StackAddress, estate: HeatInventory, { obstacles }: AdoptionCheck): void {
   const refuse = (reasons: Iterable<readonly [string, string]>, advice = ''): never => {
     const lines = Object.entries(byPath(reasons)).map(([path, reason]) => `\n  ${path}: ${reason}`)
-    throw new CliError(`stack ${name} cannot be imported:${lines.join('')}${advice}`)
+    throw new UserError(`stack ${name} cannot be imported:${lines.join('')}${advice}`)
   }
   if (estate.bound.size > 0) {
     refuse(estate.bound, '\nTake these out of the stack in Heat, then import it. docs/migrating.md says how.')
@@ -124,15 +124,15 @@ async function readStack(
 ): Promise<Imported> {
   const heat = new Heat(connection.cloud)
   const stack = await heat.find(nameOrId)
-  if (!stack) throw new CliError(`Heat has no stack "${nameOrId}" in project ${connection.identity.projectId}`)
+  if (!stack) throw new UserError(`Heat has no stack "${nameOrId}" in project ${connection.identity.projectId}`)
   const facts = await heat.show(stack)
   requireAtRest(stack, facts)
   const name = chosen ?? kubernetesName(stack.name)
-  const estate = await Estate.of(heat, stack)
+  const estate = await HeatInventory.of(heat, stack)
   const input = await readInput(heat, stack, given)
-  const rehearsed = await rehearseAdoption(name, input, estate, connection)
+  const rehearsed = await checkAdoptionByDryRun(name, input, estate, connection)
   if (JSON.stringify(await heat.show(stack)) !== JSON.stringify(facts)) {
-    throw new CliError(`stack ${stack.name} changed while it was being read; try again`)
+    throw new UserError(`stack ${stack.name} changed while it was being read; try again`)
   }
   requireWhole(stack, estate, rehearsed)
   const warnings = [
@@ -155,7 +155,7 @@ function objectsFor({ name, facts, input, estate }: Imported, options: ImportOpt
   const secret = `${name}-import`
   const hidden = input.environments.filter((file) => file.secret)
   const stringData = {
-    [VALUES_KEY]: serialize(byPath(estate.heritage), 'yaml'),
+    [VALUES_KEY]: serialize(byPath(estate.adoptData), 'yaml'),
     ...Object.fromEntries(hidden.map(({ path, text }) => [path, text])),
   }
   const environments = input.environments.map(({ path, text, secret: isSecret }) =>

@@ -1,4 +1,4 @@
-import { spend } from '../../core/budget.ts'
+import { charge } from '../../core/budget.ts'
 import { type Datum, typeName } from '../types/datum.ts'
 import { fail } from '../types/error.ts'
 import type { Scope } from './scope.ts'
@@ -82,7 +82,7 @@ export function dispatch(call: Call, scope: Scope): Datum {
   const slots = toSlots(call, overloads[0]?.takesRules === true)
   let evaluated = false
   for (const overload of overloads) {
-    spend(0.5)
+    charge(0.5)
     const bound = bind(overload, slots)
     if (!bound) continue
     const { parameters } = overload

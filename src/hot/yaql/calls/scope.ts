@@ -1,4 +1,4 @@
-import { spend } from '../../core/budget.ts'
+import { charge } from '../../core/budget.ts'
 import { type Datum, type List, Opaque } from '../types/datum.ts'
 import type { Overload } from './signature.ts'
 
@@ -24,7 +24,7 @@ export class Scope extends Opaque {
 
   /** A child with one more function, which is given that child so that it can call itself. */
   define(name: string, make: (scope: Scope) => Overload): Scope {
-    spend(this.#functions.size)
+    charge(this.#functions.size)
     const functions = new Map(this.#functions)
     const scope = new Scope(functions, this)
     functions.set(name, [make(scope), ...this.overloads(name)])
@@ -34,7 +34,7 @@ export class Scope extends Opaque {
   variable(name: string): Datum {
     const value = this.#variables.get(name || '1')
     if (value !== undefined) return value
-    spend(0.1)
+    charge(0.1)
     return this.#parent?.variable(name) ?? null
   }
 

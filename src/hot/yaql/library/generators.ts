@@ -1,4 +1,4 @@
-import { spend } from '../../core/budget.ts'
+import { charge } from '../../core/budget.ts'
 import { type Collection, type Datum, DatumSet, isTrue, Stream, stream } from '../types/datum.ts'
 import { fail } from '../types/error.ts'
 import { checkBytes } from '../types/budget.ts'
@@ -69,7 +69,7 @@ function* traverse({ initial, producer, selector, decycle }: Recipe, depthFirst:
   const seen = new DatumSet()
   let queue = [initial]
   for (let item = queue.shift(); item !== undefined; item = queue.shift()) {
-    spend()
+    charge()
     if (decycle && !checkSize(seen).add(item)) continue
     yield selector ? selector(item) : item
     const produced = [...members(producer(item))]

@@ -1,4 +1,4 @@
-import { spend } from '../../core/budget.ts'
+import { charge } from '../../core/budget.ts'
 import {
   type Datum,
   isCollection,
@@ -47,7 +47,7 @@ export function chain(collections: readonly Iterable<Datum>[]): Stream {
 
 function* flatten(items: Iterable<Datum>, opens: (item: Datum) => boolean): Generator<Datum> {
   for (const item of items) {
-    spend()
+    charge()
     if (isCollection(item) && opens(item)) yield* stream(flatten(item, opens))
     else yield item
   }

@@ -1,6 +1,6 @@
 import { compileRegex, type PythonRegex, type RegexFlags, type RegexMatch, type Span } from '../../regex/index.ts'
 import { parseReplacement } from '../../regex/replacement.ts'
-import { spend } from '../../core/budget.ts'
+import { charge } from '../../core/budget.ts'
 import { type Datum, type List, Mapping, mutableList, Opaque, stream, typeName } from '../types/datum.ts'
 import { fail } from '../types/error.ts'
 import { meter } from '../types/budget.ts'
@@ -32,7 +32,7 @@ class Regex extends Opaque {
     super()
     const { regexes } = meter()
     const key = JSON.stringify([pattern, flags])
-    if (!regexes.has(key)) spend(200 + 20 * pattern.length)
+    if (!regexes.has(key)) charge(200 + 20 * pattern.length)
     this.compiled = regexes.get(key) ?? compileRegex(pattern, flags)
     regexes.set(key, this.compiled)
   }
@@ -44,7 +44,7 @@ class Regex extends Opaque {
   /** As in Python, a count of 0 means all and a negative one none. */
   find(text: string, count: number): RegexMatch[] {
     const matches = this.compiled.findAll(text, meter().regex, count || Infinity)
-    spend(matches.length * (1 + this.compiled.groups))
+    charge(matches.length * (1 + this.compiled.groups))
     return matches
   }
 }

@@ -1,4 +1,4 @@
-import { spend } from '../../core/budget.ts'
+import { charge } from '../../core/budget.ts'
 import { fail } from './error.ts'
 import { checkBytes } from './budget.ts'
 import { bitLength } from './size.ts'
@@ -43,7 +43,7 @@ export function scaled(value: Numeric, digits: number): bigint {
   let whole = value
   let denominator = 1n
   for (; typeof whole === 'number' && !Number.isInteger(whole); denominator *= 2n) whole *= 2
-  spend(Math.abs(digits) / 4)
+  charge(Math.abs(digits) / 4)
   const scale = 10n ** BigInt(Math.abs(digits))
   const numerator = digits < 0 ? BigInt(whole) : BigInt(whole) * scale
   if (digits < 0) denominator *= scale
@@ -80,7 +80,7 @@ export function power(base: Numeric, exponent: Numeric): Numeric {
 function inverse(value: bigint, modulus: bigint, cost: number): bigint {
   let [a, b, x, y] = [modulo(value, modulus), modulus, 1n, 0n]
   while (b !== 0n) {
-    spend(cost)
+    charge(cost)
     ;[a, b, x, y] = [b, a % b, y, x - (a / b) * y]
   }
   return a === 1n ? x : fail('the base has no inverse for this modulus')
@@ -91,7 +91,7 @@ export function modularPower(base: bigint, exponent: bigint, modulus: bigint): b
   const factor = exponent < 0n ? inverse(base, modulus < 0n ? -modulus : modulus, cost) : modulo(base, modulus)
   let result = 1n
   for (const bit of (exponent < 0n ? -exponent : exponent).toString(2)) {
-    spend(cost)
+    charge(cost)
     result = (result * result * (bit === '1' ? factor : 1n)) % modulus
   }
   return modulo(result, modulus)

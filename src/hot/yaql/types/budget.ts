@@ -1,6 +1,6 @@
 import type { Limits } from '../../core/limits.ts'
 import { type PythonRegex, RegexBudget } from '../../regex/index.ts'
-import { spend } from '../../core/budget.ts'
+import { charge } from '../../core/budget.ts'
 import { fail } from './error.ts'
 
 const MAX_DEPTH = 400
@@ -30,13 +30,13 @@ export function meter(): Meter {
 }
 
 export function spendOnText(text: string): string {
-  spend(1 + text.length / 8)
+  charge(1 + text.length / 8)
   return text
 }
 
 export function nested<T>(task: () => T): T {
   const state = meter()
-  spend()
+  charge()
   try {
     if (++state.depth > MAX_DEPTH) fail(`calls or values nest more than ${MAX_DEPTH} deep`, 'limit')
     return task()

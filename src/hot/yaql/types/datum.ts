@@ -1,6 +1,6 @@
 import { truthy } from '../../value/python.ts'
 import { equal, type Scalar } from '../../value/value.ts'
-import { spend } from '../../core/budget.ts'
+import { charge } from '../../core/budget.ts'
 import { fail } from './error.ts'
 import { checkCount, nested, spendOnText } from './budget.ts'
 
@@ -106,7 +106,7 @@ export function limited(collection: Collection): Collection {
   if (collection instanceof Lazy) return stream(counted(collection))
   const length = isSequence(collection) ? collection.length : collection.size
   checkCount(length)
-  spend(length / 8)
+  charge(length / 8)
   return collection
 }
 
@@ -138,7 +138,7 @@ export class Mapping {
   }
 
   pairs(): Pair[] {
-    spend(this.size)
+    charge(this.size)
     return [...this.#entries.values()]
   }
 }
@@ -171,7 +171,7 @@ export class DatumSet {
 
   /** Python's order follows hashes, which vary from run to run for strings and ascend for small integers. */
   [Symbol.iterator](): Iterator<Datum> {
-    spend(this.size)
+    charge(this.size)
     const items = [...this.#members.values()]
     if (!this.view && items.every((item) => typeof item === 'bigint')) items.sort((a, b) => (a < b ? -1 : 1))
     return items.values()
@@ -210,7 +210,7 @@ function hash(datum: Datum, lenient: boolean = false): string {
 }
 
 export function same(a: Datum, b: Datum): boolean {
-  spend()
+  charge()
   if (typeof a === 'string' || typeof b === 'string' || a === null || b === null) return a === b
   if (typeof a === 'object' && typeof b === 'object') return a === b || hash(a, true) === hash(b, true)
   return typeof a !== 'object' && typeof b !== 'object' && equal(a, b)

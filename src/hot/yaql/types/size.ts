@@ -1,4 +1,4 @@
-import { spend } from '../../core/budget.ts'
+import { charge } from '../../core/budget.ts'
 import { type Datum, DatumSet, isMutable, isSequence, Mapping } from './datum.ts'
 import { checkBytes } from './budget.ts'
 
@@ -29,7 +29,7 @@ export function sizeOf(datum: Datum): number {
 export function checkSize<T extends Datum>(datum: T): T {
   const bytes = sizeOf(datum)
   checkBytes(bytes)
-  spend(bytes / (typeof datum === 'bigint' ? 8 : 128))
+  charge(bytes / (typeof datum === 'bigint' ? 8 : 128))
   return datum
 }
 
@@ -38,7 +38,7 @@ export function joinText(pieces: Iterable<string>, separator: string = ''): stri
   let text: string | undefined
   for (const piece of pieces) {
     text = text === undefined ? piece : text + separator + piece
-    spend()
+    charge()
     checkBytes(text.length)
   }
   return text ?? ''

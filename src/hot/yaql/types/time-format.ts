@@ -1,4 +1,4 @@
-import { spend } from '../../core/budget.ts'
+import { charge } from '../../core/budget.ts'
 import { DateTime, MICROSECONDS, padded } from './calendar.ts'
 import { fail } from './error.ts'
 import { meter } from './budget.ts'
@@ -18,7 +18,7 @@ const SHORTHANDS = new Map(
 )
 
 function expandShorthands(format: string): string {
-  spend(format.length)
+  charge(format.length)
   return format.replaceAll(/%(.)/gs, (directive, letter: string) => SHORTHANDS.get(letter) ?? directive)
 }
 
@@ -45,7 +45,7 @@ function directives({ fields, weekday, offset, zone, instant }: DateTime): Reado
 }
 
 export function strftime(moment: DateTime, format: string): string {
-  spend(20)
+  charge(20)
   const texts = directives(moment)
   return expandShorthands(format).replaceAll(/%(-?)(.)/gs, (_, unpadded: string, letter: string) => {
     const text = texts.get(letter) ?? fail('the date format has a directive that is not supported')
@@ -105,7 +105,7 @@ export function strptime(text: string, format: string): DateTime {
     unused.delete(letter)
     return `(?<${letter}>${pattern})`
   })
-  spend(100)
+  charge(100)
   const match = meter().regex.run(() => new RegExp(`^${source}$`, 'i').exec(text))
   return match ? assemble(match.groups ?? {}) : fail('the date does not fit the format')
 }

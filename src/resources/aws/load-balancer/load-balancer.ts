@@ -13,7 +13,7 @@ import { inspectParts, makeListeners, octaviaType, part, removeParts, setMembers
 import { LOAD_BALANCER } from './pools.ts'
 import { type Balancer, balancerAttributes, balancerProperties, validateBalancer } from './schema.ts'
 import { partKeys, withParts } from '../../alias/part.ts'
-import { through } from '../../alias/alias-type.ts'
+import { aliasType } from '../../alias/alias-type.ts'
 import { resourceName } from '../common/reference.ts'
 
 const SUBNET = 'AWS::EC2::Subnet'
@@ -54,7 +54,7 @@ async function setGroups(context: Balancer): Promise<void> {
   await saveNote(context, GROUPS, wanted)
 }
 
-const native = through<typeof balancerProperties>(octaviaType('LoadBalancer'), {
+const native = aliasType<typeof balancerProperties>(octaviaType('LoadBalancer'), {
   facts: async (context) => (context.id === '' ? { subnet: await subnetFor(context) } : {}),
   toNative: (_, { subnet }) => ({ vip_subnet: subnet }),
   origins: {},
@@ -66,15 +66,15 @@ export const loadBalancer = objectType({
   properties: balancerProperties,
   attributes: balancerAttributes,
   validate: validateBalancer,
-  after: (_, siblings) => siblings.ofType(SUBNET),
+  implicitDependencies: (_, siblings) => siblings.ofType(SUBNET),
   ...native,
   needs: [feature('load-balancer')],
   markers: withParts(native.markers, (context) => partKeys(context.data).map((key) => part(context, key))),
   // An external one has no properties.
   adopted: async (context) =>
     context.terms.size === 0 ? {} : { ...(await adoptParts(context)), [GROUPS]: await groupsOf(context) },
-  async finish(context) {
-    await native.finish(context)
+  async completeCreate(context) {
+    await native.completeCreate(context)
     await setGroups(context)
     await makeListeners(context)
     await setMembers(context)
@@ -87,8 +87,8 @@ export const loadBalancer = objectType({
     await removeParts(context)
     await native.delete(context)
   },
-  async inspect(context) {
-    const health = await native.inspect(context)
+  async check(context) {
+    const health = await native.check(context)
     const parts = health.kind === 'ok' ? await inspectParts(context) : health
     return parts.kind === 'ok' ? health : parts
   },

@@ -2,7 +2,7 @@ import { Failure } from '../../../engine/model/failure.ts'
 import type { Health, ResourceType } from '../../../engine/resource/resource-type.ts'
 import type { Cloud } from '../../cloud/cloud.ts'
 import { octaviaTypes } from '../../octavia/index.ts'
-import { inTurn, octavia } from '../../octavia/lock.ts'
+import { withLock, octavia } from '../../octavia/lock.ts'
 import { texts } from '../common/common-properties.ts'
 import { addressOfInstance, type InstanceAddress } from '../common/instance-address.ts'
 import { poolKey, poolsOf, probeOf } from './pools.ts'
@@ -39,7 +39,7 @@ async function makeMonitor(context: Balancer, front: number, pool: string): Prom
   const id = await part(context, `monitor-${front}`).make({ pool, type, url_path: path, ...timing })
   // OS::Octavia::HealthMonitor has no property for this field.
   const body = { healthmonitor: { max_retries_down: check.UnhealthyThreshold } }
-  await inTurn(context, context.id, () => octavia(context).put(['lbaas', 'healthmonitors', id], body))
+  await withLock(context, context.id, () => octavia(context).put(['lbaas', 'healthmonitors', id], body))
 }
 
 export async function makeListeners(context: Balancer): Promise<void> {

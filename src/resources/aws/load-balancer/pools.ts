@@ -1,4 +1,4 @@
-import type { Peer } from '../../../engine/resource/resource-type.ts'
+import type { PeerResource } from '../../../engine/resource/resource-type.ts'
 import { objectIn, objectsIn } from '../../../openstack/http/fields.ts'
 import { plainTerms } from '../../rest/hook-context.ts'
 import { textOf } from '../../rest/response.ts'
@@ -29,7 +29,7 @@ export interface ListenerPool {
 export const poolKey = (front: number): string => `pool-${front}`
 
 /** The Octavia pool behind each listener of a load balancer. */
-export function poolsOf({ terms, data }: Pick<Peer, 'terms' | 'data'>): ListenerPool[] {
+export function poolsOf({ terms, data }: Pick<PeerResource, 'terms' | 'data'>): ListenerPool[] {
   const { Listeners: listeners, HealthCheck: check } = plainTerms(terms)
   const probed = probeOf(textOf(objectIn(check).Target)).port
   return objectsIn(listeners).map((listener) => {

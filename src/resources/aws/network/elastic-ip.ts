@@ -1,5 +1,5 @@
 import { Failure } from '../../../engine/model/failure.ts'
-import type { Context } from '../../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../../engine/resource/resource-type.ts'
 import { reference, string } from '../../../engine/resource/schema.ts'
 import type { JsonObject } from '../../../hot/value/plain.ts'
 import { objectIn } from '../../../openstack/http/fields.ts'
@@ -13,7 +13,7 @@ import { problemIf } from '../../common/property-rules.ts'
 import { idOf, textOf } from '../../rest/response.ts'
 import { externalNetwork, gatewayOf, setGateway } from '../common/external-network.ts'
 import { addressOfInstance } from '../common/instance-address.ts'
-import { through } from '../../alias/alias-type.ts'
+import { aliasType } from '../../alias/alias-type.ts'
 import { exactlyOne } from '../common/property-rules.ts'
 import { routing } from './routing.ts'
 import { routerOfVpc } from './vpc.ts'
@@ -23,7 +23,7 @@ const addressProperties = {
   Domain: string('Every address is a VPC address.').oneOf('vpc').deprecated(),
 }
 
-const nativeAddress = through<typeof addressProperties>(floatingIp, {
+const nativeAddress = aliasType<typeof addressProperties>(floatingIp, {
   async facts(context) {
     const { InstanceId: instance } = context.properties
     const live = context.id === '' ? undefined : await neutron(context).read('floatingips', context.id)
@@ -34,7 +34,7 @@ const nativeAddress = through<typeof addressProperties>(floatingIp, {
   origins: { port_id: ['InstanceId'] },
 })
 
-async function addressNote(context: Context<Cloud, typeof addressProperties>): Promise<{ address: string }> {
+async function addressNote(context: ResourceContext<Cloud, typeof addressProperties>): Promise<{ address: string }> {
   const live = objectIn((await neutron(context).get(['floatingips', context.id])).floatingip)
   return { address: textOf(live.floating_ip_address) }
 }
@@ -44,10 +44,10 @@ export const elasticIp = objectType({
   summary: "A floating IP on the cloud's only external network. `Ref` gives its address.",
   properties: addressProperties,
   attributes: { AllocationId: 'Its id.' },
-  after: (self, siblings) => (isGiven(self.properties.get('InstanceId')) ? routing(self, siblings) : []),
+  implicitDependencies: (self, siblings) => (isGiven(self.properties.get('InstanceId')) ? routing(self, siblings) : []),
   ...nativeAddress,
-  async finish(context) {
-    await nativeAddress.finish(context)
+  async completeCreate(context) {
+    await nativeAddress.completeCreate(context)
     await context.save(await addressNote(context))
   },
   adopted: async (context) => ({ ...(await nativeAddress.adopted(context)), ...(await addressNote(context)) }),
@@ -61,7 +61,7 @@ const associationProperties = {
   InstanceId: reference('nova.server', 'The instance to point it at.').updatable(),
   NetworkInterfaceId: string('The port to point it at, in place of the first of the instance.').updatable(),
 }
-type Association = Context<Cloud, typeof associationProperties>
+type Association = ResourceContext<Cloud, typeof associationProperties>
 
 async function ends(context: Association): Promise<{ address: JsonObject; port: JsonObject }> {
   const { AllocationId: id, EIP: ip, InstanceId: instance = '', NetworkInterfaceId: chosen } = context.properties
@@ -84,7 +84,7 @@ async function openVpc(context: Association): Promise<void> {
   }
 }
 
-const nativeAssociation = through<typeof associationProperties>(floatingIpAssociation, {
+const nativeAssociation = aliasType<typeof associationProperties>(floatingIpAssociation, {
   async facts(context) {
     const { address, port } = await ends(context)
     return { address: idOf(address), port: idOf(port) }
@@ -114,7 +114,7 @@ export const elasticIpAssociation = objectType({
           ),
         ]),
   ],
-  after: routing,
+  implicitDependencies: routing,
   ...nativeAssociation,
   async create(context) {
     await openVpc(context)

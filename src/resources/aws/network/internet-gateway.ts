@@ -1,7 +1,7 @@
-import type { Peer } from '../../../engine/resource/resource-type.ts'
+import type { PeerResource } from '../../../engine/resource/resource-type.ts'
 import { string } from '../../../engine/resource/schema.ts'
 import { localType, objectType } from '../../common/define.ts'
-import { plainTerms, type Session } from '../../rest/hook-context.ts'
+import { plainTerms, type CallContext } from '../../rest/hook-context.ts'
 import { NO_EQUIVALENT, pairs } from '../common/common-properties.ts'
 import { externalNetwork, gatewayOf, setGateway } from '../common/external-network.ts'
 import { resourceName } from '../common/reference.ts'
@@ -10,11 +10,11 @@ export const ROUTE_TABLE = 'AWS::EC2::RouteTable'
 export const ATTACHMENT = 'AWS::EC2::VPCGatewayAttachment'
 
 /** The stack's resources of one type that belong to a VPC. */
-export function inVpc(session: Session, type: string, vpc: string): Peer[] {
+export function inVpc(session: CallContext, type: string, vpc: string): PeerResource[] {
   return (session.peersOfType?.(type) ?? []).filter(({ terms }) => plainTerms(terms).VpcId === vpc)
 }
 
-async function setGateways(session: Session, vpc: string, network: string): Promise<void> {
+async function setGateways(session: CallContext, vpc: string, network: string): Promise<void> {
   await Promise.all(inVpc(session, ROUTE_TABLE, vpc).map(({ id }) => setGateway(session, id, network)))
 }
 
@@ -37,10 +37,10 @@ export const vpcGatewayAttachment = objectType({
     VpnGatewayId: string('A VPN gateway.').unsupported(NO_EQUIVALENT),
   },
   attributes: {},
-  after: ({ properties }, siblings) =>
+  implicitDependencies: ({ properties }, siblings) =>
     siblings.ofType(ROUTE_TABLE).filter((table) => table.properties.get('VpcId') === properties.get('VpcId')),
   create: ({ physicalName }) => Promise.resolve(physicalName),
-  finish: async (context) => setGateways(context, context.properties.VpcId, await externalNetwork(context)),
+  completeCreate: async (context) => setGateways(context, context.properties.VpcId, await externalNetwork(context)),
   async delete(context) {
     const { VpcId: vpc } = context.properties
     const others = inVpc(context, ATTACHMENT, vpc).filter(({ id }) => id !== context.id)
@@ -48,7 +48,7 @@ export const vpcGatewayAttachment = objectType({
   },
   reference: resourceName,
   read: () => Promise.resolve(new Map()),
-  async inspect(context) {
+  async check(context) {
     const tables = inVpc(context, ROUTE_TABLE, context.properties.VpcId)
     const gateways = await Promise.all(tables.map(({ id }) => gatewayOf(context, id)))
     return { kind: gateways.includes('') ? 'missing' : 'ok' }

@@ -6,7 +6,7 @@ import { port } from '../../neutron/port.ts'
 import { plainTerms } from '../../rest/hook-context.ts'
 import { textOf } from '../../rest/response.ts'
 import { asNeutronTags, neutronTags, NO_EQUIVALENT, texts } from '../common/common-properties.ts'
-import { through } from '../../alias/alias-type.ts'
+import { aliasType } from '../../alias/alias-type.ts'
 import { networkOfSubnet } from './vpc.ts'
 
 const properties = {
@@ -23,7 +23,7 @@ export const networkInterface = objectType({
   summary: 'A Neutron port.',
   properties,
   attributes: { PrivateIpAddress: 'Its address.' },
-  ...through<typeof properties>(port, {
+  ...aliasType<typeof properties>(port, {
     async facts(context) {
       const { SubnetId, GroupSet } = context.properties
       const groups = GroupSet && texts(GroupSet).map((name) => context.lookup('neutron.security_group', name))
@@ -45,7 +45,7 @@ export const networkInterface = objectType({
     },
   }),
   /** The network of a subnet from outside the stack is not known here, and a port releases addresses by network. */
-  claims({ SubnetId, PrivateIpAddress }, peer) {
+  exclusives({ SubnetId, PrivateIpAddress }, peer) {
     if (!PrivateIpAddress) return []
     const subnet = plainTerms(peer(SubnetId)?.terms ?? new Map())
     const network = textOf(subnet.VpcId ?? subnet.network)

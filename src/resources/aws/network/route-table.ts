@@ -1,4 +1,4 @@
-import type { Context } from '../../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../../engine/resource/resource-type.ts'
 import { reference, string } from '../../../engine/resource/schema.ts'
 import type { Cloud } from '../../cloud/cloud.ts'
 import { objectType } from '../../common/define.ts'
@@ -10,14 +10,14 @@ import { textOf } from '../../rest/response.ts'
 import { asNeutronTags, neutronTags } from '../common/common-properties.ts'
 import { externalNetwork, gatewayOf, setGateway } from '../common/external-network.ts'
 import { ATTACHMENT, inVpc, ROUTE_TABLE } from './internet-gateway.ts'
-import { through } from '../../alias/alias-type.ts'
+import { aliasType } from '../../alias/alias-type.ts'
 import { resourceName } from '../common/reference.ts'
 import { joinRouter, leaveRouter } from './routing.ts'
 import { networkOfSubnet, routerOfVpc } from './vpc.ts'
 
 const tableProperties = { VpcId: string('The VPC.').resolves('neutron.network').required(), Tags: neutronTags }
 
-const nativeRouter = through<typeof tableProperties>(router, {
+const nativeRouter = aliasType<typeof tableProperties>(router, {
   toNative: ({ Tags }) => ({ tags: asNeutronTags(Tags) }),
   origins: { tags: ['Tags'] },
 })
@@ -28,8 +28,8 @@ export const routeTable = objectType({
   properties: tableProperties,
   attributes: {},
   ...nativeRouter,
-  async finish(context) {
-    await nativeRouter.finish(context)
+  async completeCreate(context) {
+    await nativeRouter.completeCreate(context)
     const { VpcId: vpc } = context.properties
     const main = await routerOfVpc(context, vpc)
     const inherited = main ? await gatewayOf(context, main) : ''
@@ -43,7 +43,7 @@ const associationProperties = {
   SubnetId: reference('neutron.subnet', 'The subnet.').required(),
 }
 
-const nativeInterface = through<typeof associationProperties>(routerInterface, {
+const nativeInterface = aliasType<typeof associationProperties>(routerInterface, {
   toNative: ({ RouteTableId, SubnetId }) => ({ router: RouteTableId, subnet: SubnetId }),
   origins: {},
 })
@@ -51,7 +51,7 @@ const nativeInterface = through<typeof associationProperties>(routerInterface, {
 /** The router that the subnet was taken from. */
 const FORMER = 'former'
 
-type Association = Context<Cloud, typeof associationProperties>
+type Association = ResourceContext<Cloud, typeof associationProperties>
 
 async function vpcRouter(context: Association): Promise<string | undefined> {
   return routerOfVpc(context, await networkOfSubnet(context, context.properties.SubnetId))
@@ -80,7 +80,7 @@ export const subnetRouteTableAssociation = objectType({
     await leaveVpcRouter(context)
     return nativeInterface.create(context)
   },
-  async tidy(context) {
+  async cleanUp(context) {
     const [main, api] = [textOf(note(context, FORMER)), neutron(context)]
     const { SubnetId: subnet } = context.properties
     if (main === '' || !(await api.read('routers', main))) return

@@ -1,29 +1,29 @@
-import type { Context, Sibling, Siblings } from '../../../engine/resource/resource-type.ts'
+import type { ResourceContext, Sibling, Siblings } from '../../../engine/resource/resource-type.ts'
 import type { Cloud } from '../../cloud/cloud.ts'
 import { routerInterface } from '../../neutron/router-interface.ts'
-import type { Session } from '../../rest/hook-context.ts'
+import type { CallContext } from '../../rest/hook-context.ts'
 import { asObjectType, nativeContext, nativeTerms } from '../../alias/native.ts'
 
 const joint = asObjectType(routerInterface)
 
 /** An interface has no id of its own, so `find` tells whether it exists. */
-async function locate(session: Session, router: string, subnet: string): Promise<Context<Cloud>> {
+async function locate(session: CallContext, router: string, subnet: string): Promise<ResourceContext<Cloud>> {
   const context = nativeContext(joint, session, nativeTerms(joint, { router, subnet }))
   const [id = ''] = (await joint.find?.(context)) ?? []
   return { ...context, id }
 }
 
 /** An OS::Neutron::FloatingIP of the stack that needs the interface is parked until the subnet has a router again. */
-export async function leaveRouter(session: Session, router: string, subnet: string): Promise<void> {
+export async function leaveRouter(session: CallContext, router: string, subnet: string): Promise<void> {
   const context = await locate(session, router, subnet)
   if (context.id === '') return
-  await joint.spare?.(context, [])
+  await joint.preserve?.(context, [])
   await joint.delete(context)
 }
 
-export async function joinRouter(session: Session, router: string, subnet: string): Promise<void> {
+export async function joinRouter(session: CallContext, router: string, subnet: string): Promise<void> {
   const context = await locate(session, router, subnet)
-  await joint.finish?.({ ...context, id: context.id || (await joint.create(context)) })
+  await joint.completeCreate?.({ ...context, id: context.id || (await joint.create(context)) })
 }
 
 /** What decides whether an elastic IP can reach an address in a VPC. */

@@ -4,7 +4,7 @@ import { toInt } from '../../../hot/value/python.ts'
 import { objectType } from '../../common/define.ts'
 import { securityGroup as neutronGroup } from '../../neutron/security-group/security-group.ts'
 import { NO_EQUIVALENT } from '../common/common-properties.ts'
-import { through } from '../../alias/alias-type.ts'
+import { aliasType } from '../../alias/alias-type.ts'
 
 const ruleFields = {
   IpProtocol: string('An IP protocol, by name or number; -1 for any.'),
@@ -62,7 +62,7 @@ export const securityGroup = objectType({
     ...ruleProblems('SecurityGroupIngress', SecurityGroupIngress),
     ...ruleProblems('SecurityGroupEgress', SecurityGroupEgress),
   ],
-  ...through<typeof properties>(neutronGroup, {
+  ...aliasType<typeof properties>(neutronGroup, {
     toNative: ({ GroupDescription, SecurityGroupIngress = [], SecurityGroupEgress = [] }) => ({
       description: GroupDescription,
       rules: [

@@ -3,7 +3,7 @@ import { objectType } from '../../common/define.ts'
 import { routerInterface } from '../../neutron/router-interface.ts'
 import { subnet as neutronSubnet } from '../../neutron/subnet.ts'
 import { asNeutronTags, neutronTags } from '../common/common-properties.ts'
-import { through } from '../../alias/alias-type.ts'
+import { aliasType } from '../../alias/alias-type.ts'
 import { Part } from '../../alias/part.ts'
 import { leaveRouter } from './routing.ts'
 import { routerOfVpc } from './vpc.ts'
@@ -15,7 +15,7 @@ const properties = {
   Tags: neutronTags,
 }
 
-const native = through<typeof properties>(neutronSubnet, {
+const native = aliasType<typeof properties>(neutronSubnet, {
   toNative: ({ VpcId, CidrBlock, Tags }) => ({ network: VpcId, cidr: CidrBlock, tags: asNeutronTags(Tags) }),
   origins: { tags: ['Tags'] },
 })
@@ -26,8 +26,8 @@ export const subnet = objectType({
   properties,
   attributes: { AvailabilityZone: 'The property of that name.' },
   ...native,
-  async finish(context) {
-    await native.finish(context)
+  async completeCreate(context) {
+    await native.completeCreate(context)
     const router = await routerOfVpc(context, context.properties.VpcId)
     if (router) await new Part(context, 'interface', routerInterface).make({ router, subnet: context.id })
   },

@@ -5,16 +5,16 @@ import { objectType } from '../../common/define.ts'
 import { net } from '../../neutron/net.ts'
 import { router } from '../../neutron/router.ts'
 import { neutron } from '../../clients/neutron.ts'
-import type { Session } from '../../rest/hook-context.ts'
+import type { CallContext } from '../../rest/hook-context.ts'
 import { idOf, textOf } from '../../rest/response.ts'
 import { asNeutronTags, neutronTags, NO_EQUIVALENT } from '../common/common-properties.ts'
-import { through } from '../../alias/alias-type.ts'
+import { aliasType } from '../../alias/alias-type.ts'
 import { Part, partId, withParts } from '../../alias/part.ts'
 
 const ROUTER = 'router'
 
 /** A VPC from outside the stack is known by Heat's rule: its router has the name of its network. */
-export async function routerOfVpc(session: Session, network: string): Promise<string | undefined> {
+export async function routerOfVpc(session: CallContext, network: string): Promise<string | undefined> {
   const peer = session.peer(network)
   const own = peer && partId(peer.data, ROUTER)
   if (own) return own
@@ -25,7 +25,7 @@ export async function routerOfVpc(session: Session, network: string): Promise<st
   throw new Failure('Template', `network ${network} is no VPC: several routers have its name (${routers.join(', ')})`)
 }
 
-export async function networkOfSubnet(session: Session, subnet: string): Promise<string> {
+export async function networkOfSubnet(session: CallContext, subnet: string): Promise<string> {
   return textOf(objectIn((await neutron(session).get(['subnets', subnet])).subnet).network_id)
 }
 
@@ -38,7 +38,7 @@ const properties = {
   Tags: neutronTags,
 }
 
-const native = through<typeof properties>(net, {
+const native = aliasType<typeof properties>(net, {
   toNative: ({ CidrBlock, Tags = [] }) => ({
     tags: asNeutronTags([...(CidrBlock ? [{ Key: 'CidrBlock', Value: CidrBlock }] : []), ...Tags]),
   }),
@@ -56,13 +56,13 @@ export const vpc = objectType({
     ...(await native.adopted(context)),
     ...(await new Part(context, ROUTER, router).recovered({})),
   }),
-  async finish(context) {
-    await Promise.all([native.finish(context), new Part(context, ROUTER, router).make({})])
+  async completeCreate(context) {
+    await Promise.all([native.completeCreate(context), new Part(context, ROUTER, router).make({})])
   },
-  async inspect(context) {
-    const [network, routing] = await Promise.all([native.inspect(context), new Part(context, ROUTER, router).inspect()])
+  async check(context) {
+    const [network, routing] = await Promise.all([native.check(context), new Part(context, ROUTER, router).inspect()])
     if (network.kind === 'missing' || routing.kind === 'ok' || routing.kind === 'changed') return network
     return routing.kind === 'unhealthy' ? routing : { kind: 'unhealthy', reason: "The VPC's router is gone" }
   },
-  tidy: (context) => new Part(context, ROUTER, router).remove(),
+  cleanUp: (context) => new Part(context, ROUTER, router).remove(),
 })

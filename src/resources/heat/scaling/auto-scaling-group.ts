@@ -102,7 +102,7 @@ export const autoScalingGroup = compositeType({
     refs_map: "A map from each member's name to its id.",
   },
   validate: (_, terms) => [...sizeProblems(terms, SIZES), ...resourceProblems(terms)],
-  advise: unusedKeys,
+  warnings: unusedKeys,
   expand(group) {
     const { min_size: min, max_size: max, desired_capacity: desired, cooldown, rolling_updates } = group.properties
     return expandScalingGroup(group, {

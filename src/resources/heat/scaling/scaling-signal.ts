@@ -1,4 +1,4 @@
-import type { Known, Peer, Reception } from '../../../engine/resource/resource-type.ts'
+import type { ResourceData, PeerResource, SignalResult } from '../../../engine/resource/resource-type.ts'
 import { fromPlain } from '../../../hot/value/plain.ts'
 import { TemplateError } from '../../../hot/core/template-error.ts'
 import { isDict, type Term, type Value } from '../../../hot/value/value.ts'
@@ -21,7 +21,7 @@ function calm(body: Value): string | undefined {
 }
 
 /** The group's own cooldown follows every change of it; a policy's follows the scaling that it caused, if that worked. */
-function cooldownEnd({ completedAt, terms }: Peer, roster: Roster, order: Order | undefined): number {
+function cooldownEnd({ completedAt, terms }: PeerResource, roster: Roster, order: Order | undefined): number {
   if (completedAt === undefined) return -Infinity
   const after = (time: number, seconds: number): number => (seconds > 0 ? time + seconds * 1000 : -Infinity)
   const own = after(completedAt, roster.cooldown)
@@ -29,15 +29,15 @@ function cooldownEnd({ completedAt, terms }: Peer, roster: Roster, order: Order 
   return Math.max(own, after(order.properties === digest(terms) ? completedAt : order.time, order.cooldown))
 }
 
-function healthySize(group: Peer, roster: Roster): number {
+function healthySize(group: PeerResource, roster: Roster): number {
   const healthy = new Set(group.members().flatMap(({ name, failed }) => (failed ? [] : [name])))
   return roster.members.filter((name) => healthy.has(name)).length
 }
 
-const ignored = (reason: string): Reception => ({ message: `Not scaling: ${reason}` })
+const ignored = (reason: string): SignalResult => ({ message: `Not scaling: ${reason}` })
 
 /** What one call of a policy's URL does to its group. */
-export function scaleOnSignal(known: Known, rule: Rule, body: Value, time: number): Reception {
+export function scaleOnSignal(known: ResourceData, rule: Rule, body: Value, time: number): SignalResult {
   const state = calm(body)
   if (state !== undefined) return ignored(`the alarm's state is "${state}"`)
   const group = known.peer(rule.group)
@@ -62,12 +62,12 @@ export function scaleOnSignal(known: Known, rule: Rule, body: Value, time: numbe
 }
 
 /** The URL stays as it was first given out, so that a new --signal-url does not replace what was built from it. */
-export function keepUrl({ data, address }: Known): Record<string, Term> {
+export function keepUrl({ data, address }: ResourceData): Record<string, Term> {
   const url = data.get('url') ?? address?.url
   return url === undefined ? {} : { url }
 }
 
-export function policyUrl(known: Known): Term {
+export function policyUrl(known: ResourceData): Term {
   const { url } = keepUrl(known)
   if (url !== undefined) return url
   throw TemplateError.at(undefined, 'a scaling policy has a URL only if the operator is started with --signal-url')

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto'
 import { entries } from '../../../engine/resource/coerce.ts'
 import { Failure } from '../../../engine/model/failure.ts'
-import type { Context } from '../../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../../engine/resource/resource-type.ts'
 import { list, map, string } from '../../../engine/resource/schema.ts'
 import { dumps } from '../../../hot/value/json.ts'
 import { str, truthy } from '../../../hot/value/python.ts'
@@ -31,7 +31,7 @@ export const deploymentProperties = {
     .oneOf('CFN_SIGNAL', 'TEMP_URL_SIGNAL', 'HEAT_SIGNAL', 'NO_SIGNAL', 'ZAQAR_SIGNAL'),
 }
 
-type Deploying = Context<Cloud, typeof deploymentProperties>
+type Deploying = ResourceContext<Cloud, typeof deploymentProperties>
 type Action = (typeof ACTIONS)[number]
 
 function configOf(context: Deploying): TermDict | undefined {

@@ -1,12 +1,12 @@
 import { entries } from '../../../engine/resource/coerce.ts'
-import type { Endpoint, Known } from '../../../engine/resource/resource-type.ts'
+import type { SignalEndpoint, ResourceData } from '../../../engine/resource/resource-type.ts'
 import { str, truthy } from '../../../hot/value/python.ts'
 import { type Dict, isDict, reveal, type Term, type Value } from '../../../hot/value/value.ts'
 import { fieldsOf, nameOf } from './derived-config.ts'
 
 export const STANDARD_OUTPUTS = ['deploy_stdout', 'deploy_stderr', 'deploy_status_code']
 
-export function outputsOf({ data }: Pick<Known, 'data'>): Dict {
+export function outputsOf({ data }: Pick<ResourceData, 'data'>): Dict {
   const outputs = reveal(data.get('outputs') ?? null)
   return isDict(outputs) ? outputs : new Map()
 }
@@ -23,7 +23,7 @@ function faultsIn(body: Dict, declared: readonly ReadonlyMap<string, Term>[]): s
 }
 
 /** Only the first answer to an action counts. */
-export const deploymentEndpoint: Endpoint = {
+export const deploymentEndpoint: SignalEndpoint = {
   check: (_, body) => (isDict(body) || !truthy(body) ? undefined : 'a signal must be a JSON object'),
   receive(known, given) {
     if (known.data.get('status') !== 'IN_PROGRESS') return { message: 'Signal ignored: no answer is awaited' }

@@ -1,12 +1,12 @@
 import { entries, isEmpty, items, surface } from '../../../engine/resource/coerce.ts'
 import { Failure } from '../../../engine/model/failure.ts'
-import type { Known, Peer } from '../../../engine/resource/resource-type.ts'
+import type { ResourceData, PeerResource } from '../../../engine/resource/resource-type.ts'
 import { str } from '../../../hot/value/python.ts'
 import { quote } from '../../../hot/value/quote.ts'
 import { reveal, type Term, type TermDict } from '../../../hot/value/value.ts'
 import { storedConfig } from './software-config.ts'
 
-type Deployment = Pick<Known, 'terms' | 'physicalName' | 'path' | 'stack' | 'address'>
+type Deployment = Pick<ResourceData, 'terms' | 'physicalName' | 'path' | 'stack' | 'address'>
 
 export function fieldsOf(list: Term | undefined): TermDict[] {
   return (items(list ?? []) ?? []).flatMap((item) => entries(item) ?? [])
@@ -15,12 +15,12 @@ export function fieldsOf(list: Term | undefined): TermDict[] {
 export const nameOf = (fields: TermDict): string => str(reveal(fields.get('name') ?? null))
 
 /** A config as its `show` attribute gives it. Undefined for anything that is no config. */
-export function shownConfig(peer: Peer | undefined): TermDict | undefined {
+export function shownConfig(peer: PeerResource | undefined): TermDict | undefined {
   return peer?.data.has('config') ? entries(storedConfig.attribute(peer, 'show')) : undefined
 }
 
 /** The last step of a path. */
-export function resourceName({ path = '' }: Pick<Known, 'path'>): string {
+export function resourceName({ path = '' }: Pick<ResourceData, 'path'>): string {
   return decodeURIComponent(path.slice(path.lastIndexOf('/') + 1))
 }
 

@@ -1,5 +1,5 @@
 import { Failure } from '../../../engine/model/failure.ts'
-import type { Known } from '../../../engine/resource/resource-type.ts'
+import type { ResourceData } from '../../../engine/resource/resource-type.ts'
 import { listOf, type Properties, record, string } from '../../../engine/resource/schema.ts'
 import { sizeOf } from '../../../hot/value/size.ts'
 import { derive, reveal, type Term } from '../../../hot/value/value.ts'
@@ -22,12 +22,12 @@ const properties = {
   ).default([]),
 }
 
-function contentOf(known: Known<typeof properties>, config: string): Term {
+function contentOf(known: ResourceData<typeof properties>, config: string): Term {
   const content = known.peer(config)?.data.get('config')
   return content === undefined ? config : content
 }
 
-function render(known: Known<typeof properties>): Term {
+function render(known: ResourceData<typeof properties>): Term {
   const { parts } = known.properties
   const contents = parts.map(({ config }) => contentOf(known, config))
   // A part may be just the id of a config, so no limit on the properties bounds the message.

@@ -1,5 +1,5 @@
 import { convert, entries, isEmpty, items, mismatch, surface } from '../../../engine/resource/coerce.ts'
-import type { Known, PropertyProblem } from '../../../engine/resource/resource-type.ts'
+import type { ResourceData, PropertyProblem } from '../../../engine/resource/resource-type.ts'
 import { anything, boolean, listOf, map, type PropertySpec, record, string } from '../../../engine/resource/schema.ts'
 import { splitList } from '../../../hot/constraints/convert.ts'
 import { dumps } from '../../../hot/value/json.ts'
@@ -81,7 +81,7 @@ function showInput(input: TermDict): Term {
   return shown
 }
 
-function show({ id, physicalName, terms, data }: Pick<Known, 'id' | 'physicalName' | 'terms' | 'data'>): Term {
+function show({ id, physicalName, terms, data }: Pick<ResourceData, 'id' | 'physicalName' | 'terms' | 'data'>): Term {
   return new Map<string, Term>([
     ['id', id],
     ['name', physicalName],
@@ -101,7 +101,7 @@ export const storedConfig = {
     name === 'show' ? show(known) : (known.data.get('config') ?? null),
 }
 
-const asGiven = ({ terms }: Pick<Known, 'terms'>): { config: Term } => ({ config: terms.get('config') ?? null })
+const asGiven = ({ terms }: Pick<ResourceData, 'terms'>): { config: Term } => ({ config: terms.get('config') ?? null })
 
 export const softwareConfig = localType({
   name: 'OS::Heat::SoftwareConfig',

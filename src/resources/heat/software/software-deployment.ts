@@ -1,5 +1,11 @@
 import { entries } from '../../../engine/resource/coerce.ts'
-import type { Change, Context, Known, ObjectType, Verdict } from '../../../engine/resource/resource-type.ts'
+import type {
+  Change,
+  ResourceContext,
+  ResourceData,
+  ObjectType,
+  ChangeMethod,
+} from '../../../engine/resource/resource-type.ts'
 import { string } from '../../../engine/resource/schema.ts'
 import { TemplateError } from '../../../hot/core/template-error.ts'
 import { truthy } from '../../../hot/value/python.ts'
@@ -20,11 +26,11 @@ export const structuredProperties = {
     .oneOf('LAX', 'STRICT'),
 }
 
-function derivedOf({ data }: Pick<Known, 'data'>): TermDict | undefined {
+function derivedOf({ data }: Pick<ResourceData, 'data'>): TermDict | undefined {
   return entries(data.get('derived') ?? null)
 }
 
-function classify(change: Change<Shape>): Verdict | undefined {
+function classify(change: Change<Shape>): ChangeMethod | undefined {
   const { after, changed, peer } = change
   const config = changed.size > 0 && after.config ? shownConfig(peer(after.config)) : undefined
   if (!config) return undefined
@@ -42,7 +48,7 @@ function classify(change: Change<Shape>): Verdict | undefined {
     : undefined
 }
 
-function attribute(context: Context<Cloud, Shape>, name: string): Term {
+function attribute(context: ResourceContext<Cloud, Shape>, name: string): Term {
   const output = outputsOf(context).get(name)
   if (output !== undefined) return context.secrets().taint(output)
   const config = shownConfig(context.peer(context.properties.config ?? ''))
@@ -53,7 +59,7 @@ function attribute(context: Context<Cloud, Shape>, name: string): Term {
 }
 
 /** A guest that is taken back polls the URL that was lost, so it could not run the config again. A new one can. */
-function recover(context: Context<Cloud, Shape>): Promise<string | undefined> {
+function recover(context: ResourceContext<Cloud, Shape>): Promise<string | undefined> {
   const server = context.peer(context.properties.server)
   const isNew = server?.type === 'OS::Nova::Server' && !server.data.has('adopted')
   return Promise.resolve(isNew ? undefined : context.key)
@@ -72,7 +78,7 @@ const behaviour: Omit<ObjectType<Cloud, Shape>, 'kind' | 'name' | 'summary' | 'p
   classify,
   recover,
   create: ({ key }) => Promise.resolve(key),
-  finish: (context) => runAction(context, 'CREATE'),
+  completeCreate: (context) => runAction(context, 'CREATE'),
   update: (context) => runAction(context, 'UPDATE'),
   delete: runDelete,
   suspend: (context) => runAction(context, 'SUSPEND'),

@@ -1,6 +1,6 @@
-import type { Context } from '../../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../../engine/resource/resource-type.ts'
 
-type Timed = Pick<Context<unknown>, 'data' | 'clock' | 'save' | 'signal'>
+type Timed = Pick<ResourceContext<unknown>, 'data' | 'clock' | 'save' | 'signal'>
 
 /** The causes of an interruption after which the same operation goes on, and so does its clock. */
 const RESUMED = new Set(['stopped', 'fenced', 'superseded'])

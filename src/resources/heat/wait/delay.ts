@@ -1,4 +1,4 @@
-import type { Context } from '../../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../../engine/resource/resource-type.ts'
 import { list, number } from '../../../engine/resource/schema.ts'
 import type { Cloud } from '../../cloud/cloud.ts'
 import { objectType } from '../../common/define.ts'
@@ -17,7 +17,7 @@ const properties = {
   actions: list('The actions to delay.').default(['CREATE']).oneOf('CREATE', 'DELETE', 'SUSPEND', 'RESUME').updatable(),
 }
 
-async function wait(context: Context<Cloud, typeof properties>, action: string): Promise<void> {
+async function wait(context: ResourceContext<Cloud, typeof properties>, action: string): Promise<void> {
   const { min_wait: least, max_jitter: jitter, jitter_multiplier: unit, actions } = context.properties
   const seconds = least + (jitter * unit * context.random.below(GRAIN)) / GRAIN
   if (!actions.includes(action) || seconds === 0) return
@@ -34,7 +34,7 @@ export const delay = objectType({
   properties,
   attributes: {},
   create: ({ key }) => Promise.resolve(key),
-  finish: (context) => wait(context, 'CREATE'),
+  completeCreate: (context) => wait(context, 'CREATE'),
   delete: (context) => wait(context, 'DELETE'),
   suspend: (context) => wait(context, 'SUSPEND'),
   resume: (context) => wait(context, 'RESUME'),

@@ -1,5 +1,5 @@
 import { entries } from '../../../engine/resource/coerce.ts'
-import type { Endpoint, Known, Notes } from '../../../engine/resource/resource-type.ts'
+import type { SignalEndpoint, ResourceData, DataPatch } from '../../../engine/resource/resource-type.ts'
 import { dumps } from '../../../hot/value/json.ts'
 import { str, truthy } from '../../../hot/value/python.ts'
 import { type Dict, isDict, reveal, type Term, type TermDict, type Value } from '../../../hot/value/value.ts'
@@ -37,17 +37,17 @@ const toEntry = ({ id, ...fields }: Received): [string, Term] => [id, new Map(Ob
 const weight = ({ id, reason, data }: Received): number => dumps([id, reason, data]).length
 
 /** In the order in which their ids were first seen. */
-export function receivedBy({ data }: Pick<Known, 'data'>): Received[] {
+export function receivedBy({ data }: Pick<ResourceData, 'data'>): Received[] {
   return [...stored(data)].map(toReceived)
 }
 
 /** The size is noted, so that checking a signal costs no more than reading it. */
-export function asNotes(signals: readonly Received[]): Notes {
+export function asNotes(signals: readonly Received[]): DataPatch {
   return { signals: new Map(signals.map(toEntry)), size: signals.reduce((sum, signal) => sum + weight(signal), 0) }
 }
 
 /** The URL is kept, so that what was built from it does not change with `--signal-url`. */
-export function keepAddress({ address, data }: Pick<Known, 'address' | 'data'>): Record<string, Term> {
+export function keepAddress({ address, data }: Pick<ResourceData, 'address' | 'data'>): Record<string, Term> {
   return { url: address?.url ?? null, ...Object.fromEntries(data) }
 }
 
@@ -61,7 +61,7 @@ function formFault({ keys, complete, lenient }: Dialect, body: Dict): string | u
 }
 
 /** The signal and what the handle's would then weigh, or why it is refused. A repeated id takes the earlier one's place. */
-function accept(dialect: Dialect, known: Known, given: Value): { signal: Received; size: number } | string {
+function accept(dialect: Dialect, known: ResourceData, given: Value): { signal: Received; size: number } | string {
   const body = truthy(given) ? given : new Map<string, Value>()
   if (!isDict(body)) return 'a signal must be a JSON object'
   const fault = formFault(dialect, body)
@@ -82,7 +82,7 @@ function accept(dialect: Dialect, known: Known, given: Value): { signal: Receive
 }
 
 /** Events carry none of a guest's text: only the wait condition knows all the secrets that it might repeat. */
-export function handleEndpoint(dialect: Dialect): Endpoint {
+export function handleEndpoint(dialect: Dialect): SignalEndpoint {
   return {
     check(known, body) {
       const accepted = accept(dialect, known, body)

@@ -1,4 +1,4 @@
-import type { Known, PropertyProblem } from '../../../engine/resource/resource-type.ts'
+import type { ResourceData, PropertyProblem } from '../../../engine/resource/resource-type.ts'
 import { type Properties, string } from '../../../engine/resource/schema.ts'
 import { dumps } from '../../../hot/value/json.ts'
 import { str } from '../../../hot/value/python.ts'
@@ -22,7 +22,7 @@ function validate({ signal_transport: transport }: Properties<typeof properties>
   return [{ property: 'signal_transport', message }]
 }
 
-function attribute({ properties: given, data, address }: Known<typeof properties>, name: string): Term {
+function attribute({ properties: given, data, address }: ResourceData<typeof properties>, name: string): Term {
   const url = data.get('url') ?? null
   const transport = given.signal_transport
   if (name === 'signal') {

@@ -1,5 +1,5 @@
 import { Failure } from '../../../engine/model/failure.ts'
-import type { Context, Known, ObjectType, Peer } from '../../../engine/resource/resource-type.ts'
+import type { ResourceContext, ResourceData, ObjectType, PeerResource } from '../../../engine/resource/resource-type.ts'
 import type { Properties, Schema } from '../../../engine/resource/schema.ts'
 import { dumps } from '../../../hot/value/json.ts'
 import { str } from '../../../hot/value/python.ts'
@@ -30,14 +30,14 @@ export interface Waiting<S extends Schema> {
 
 type Hooks<S extends Schema> = Pick<
   ObjectType<Cloud, S>,
-  'cloudless' | 'recover' | 'create' | 'finish' | 'update' | 'delete' | 'read' | 'attribute'
+  'cloudless' | 'recover' | 'create' | 'completeCreate' | 'update' | 'delete' | 'read' | 'attribute'
 >
 
 function findHandle(
-  known: Pick<Known, 'peer' | 'peersOfType'>,
+  known: Pick<ResourceData, 'peer' | 'peersOfType'>,
   types: readonly string[],
   given: string,
-): Peer | undefined {
+): PeerResource | undefined {
   const byId = known.peer(given)
   if (byId && types.includes(byId.type)) return byId
   return types
@@ -46,20 +46,24 @@ function findHandle(
 }
 
 /** A handle that takes no signals has had as many as are wanted, as in Heat. */
-function signalsOf(handle: Peer | undefined, count: number): Received[] {
+function signalsOf(handle: PeerResource | undefined, count: number): Received[] {
   if (reveal(handle?.terms.get('signal_transport') ?? null) !== 'NO_SIGNAL') return handle ? receivedBy(handle) : []
   const length = Math.min(count, 10_000)
   return Array.from({ length }, (_, index) => ({ id: String(index + 1), status: 'SUCCESS', reason: '', data: null }))
 }
 
-function reasons(context: Context<Cloud>, signals: readonly Received[]): string {
+function reasons(context: ResourceContext<Cloud>, signals: readonly Received[]): string {
   const secrets = context.secrets()
   const shown = signals.slice(0, REASONS_SHOWN).map(({ reason }) => secrets.scrub(str(reason)).slice(0, REASON_LENGTH))
   return [...shown, ...(signals.length > REASONS_SHOWN ? ['...'] : [])].join('; ')
 }
 
 /** What has come is looked at before the clock: it may have come in time, while the operator was not running. */
-async function awaitSignals(context: Context<Cloud>, { timeout, count }: Wait, left: () => number): Promise<void> {
+async function awaitSignals(
+  context: ResourceContext<Cloud>,
+  { timeout, count }: Wait,
+  left: () => number,
+): Promise<void> {
   for (;;) {
     const signals = signalsOf(context.peer(str(reveal(context.data.get('handle') ?? null))), count)
     const failures = signals.filter(({ status }) => status !== 'SUCCESS')
@@ -83,7 +87,7 @@ async function awaitSignals(context: Context<Cloud>, { timeout, count }: Wait, l
  * The last condition on a handle takes its signals with it, as in Heat. One that failed takes only the failures that it
  * reported, so that its successor can succeed and loses no signal that came early.
  */
-async function leaveHandle(context: Context<Cloud>): Promise<void> {
+async function leaveHandle(context: ResourceContext<Cloud>): Promise<void> {
   const id = context.data.get('handle')
   const handle = typeof id === 'string' ? context.peer(id) : undefined
   if (!handle) return
@@ -97,7 +101,7 @@ async function leaveHandle(context: Context<Cloud>): Promise<void> {
   await context.save(asNotes(receivedBy(handle).filter((signal) => !spent(signal))), handle.id)
 }
 
-function dataOf(context: Context<Cloud>, count: number): Term {
+function dataOf(context: ResourceContext<Cloud>, count: number): Term {
   const signals = signalsOf(context.peer(str(reveal(context.data.get('handle') ?? null))), count)
   const data: Dict = new Map(signals.map((signal) => [signal.id, signal.data]))
   const text = dumps(data)
@@ -106,7 +110,7 @@ function dataOf(context: Context<Cloud>, count: number): Term {
 
 /** The hooks that every kind of wait condition shares. */
 export function waitingHooks<S extends Schema>(waiting: Waiting<S>): Hooks<S> {
-  const settle = async (context: Context<Cloud, S>): Promise<void> => {
+  const settle = async (context: ResourceContext<Cloud, S>): Promise<void> => {
     const wait = waiting.wait(context.properties)
     const limit = { purpose: `${wait.count} signals`, millis: wait.timeout * 1000 }
     await withDeadline(context, limit, (left) => awaitSignals(context, wait, left))
@@ -127,7 +131,7 @@ export function waitingHooks<S extends Schema>(waiting: Waiting<S>): Hooks<S> {
     },
     // Its guests have the URL of the handle that was lost, so no signal could come.
     recover: ({ key }) => Promise.resolve(key),
-    finish: settle,
+    completeCreate: settle,
     update: settle,
     delete: leaveHandle,
     read: () => Promise.resolve(new Map()),

@@ -5,7 +5,7 @@ import { satisfies } from '../../rest/comparison.ts'
 import type { SeparateProperty } from '../../rest/declaration.ts'
 import { plainProperties } from '../../rest/request-body.ts'
 import { idOf, textsOf } from '../../rest/response.ts'
-import { note, saveNote, type Session } from '../../rest/hook-context.ts'
+import { note, saveNote, type CallContext } from '../../rest/hook-context.ts'
 import { neutron } from '../../clients/neutron.ts'
 
 export const name = string('Defaults to a name made from the stack and the resource.').updatable()
@@ -21,7 +21,7 @@ export const route = record('A route.', {
   nexthop: string('The address to send its traffic to.').custom('ip_addr').required(),
 })
 
-type Stated = Session & { readonly properties: Properties<Schema> }
+type Stated = CallContext & { readonly properties: Properties<Schema> }
 
 function listed(context: Stated, property: string): string[] {
   return [...new Set(textsOf(plainProperties(context.properties)[property]))]
@@ -38,7 +38,7 @@ export const tagging = {
 /** The agents that host a network or a router, which only an administrator can see or choose. */
 export function hosting<S extends Schema>(agent: 'dhcp' | 'l3', hosted: 'network' | 'router'): SeparateProperty<S> {
   const property = `${agent}_agent_ids`
-  const hosts = async (context: Session): Promise<string[]> =>
+  const hosts = async (context: CallContext): Promise<string[]> =>
     (await neutron(context).list([`${hosted}s`, context.id, `${agent}-agents`], 'agents')).map(idOf)
   return {
     async apply(context) {

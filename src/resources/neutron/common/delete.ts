@@ -1,6 +1,6 @@
 import type { Blocker } from '../../../engine/model/failure.ts'
 import type { JsonObject } from '../../../hot/value/plain.ts'
-import type { Session } from '../../rest/hook-context.ts'
+import type { CallContext } from '../../rest/hook-context.ts'
 import { type Obstacle, obstacle } from '../../rest/delete.ts'
 import { idOf, textOf } from '../../rest/response.ts'
 import { neutron } from '../../clients/neutron.ts'
@@ -18,14 +18,14 @@ export function deviceOf(port: JsonObject): Blocker[] {
 }
 
 /** Whether the port's device is a server that is gone or going. */
-export async function isLeftOver(session: Session, port: JsonObject): Promise<boolean> {
+export async function isLeftOver(session: CallContext, port: JsonObject): Promise<boolean> {
   const [device] = deviceOf(port)
   if (device?.type !== 'server' || port.project_id !== session.cloud.projectId) return false
   const server = await session.cloud.api('compute', session).read('servers', device.id)
   return !server || textOf(server.status).endsWith('DELETED') || server['OS-EXT-STS:task_state'] === 'deleting'
 }
 
-export async function portObstacle(session: Session, port: JsonObject): Promise<Obstacle> {
+export async function portObstacle(session: CallContext, port: JsonObject): Promise<Obstacle> {
   const found = obstacle(session, { type: 'port', id: idOf(port) }, ...deviceOf(port))
   return (await isLeftOver(session, port)) ? { ...found, patienceMillis: NOVA_CLEAN_UP_MILLIS } : found
 }
@@ -34,7 +34,7 @@ export async function portObstacle(session: Session, port: JsonObject): Promise<
 const SERVICE_PORT_OWNERS = new Set(['network:dhcp', 'network:distributed', 'network:router_gateway'])
 
 /** The ports that match a filter. */
-export async function portObstacles(session: Session, query: Record<string, string>): Promise<Obstacle[]> {
+export async function portObstacles(session: CallContext, query: Record<string, string>): Promise<Obstacle[]> {
   const ports = await neutron(session).list(['ports'], 'ports', { query })
   const users = ports.filter((port) => !SERVICE_PORT_OWNERS.has(textOf(port.device_owner)))
   return Promise.all(users.map((port) => portObstacle(session, port)))
@@ -42,7 +42,7 @@ export async function portObstacles(session: Session, query: Record<string, stri
 
 /** The objects of one kind, such as `subnet`, that have these values. */
 export async function listedObstacles(
-  session: Session,
+  session: CallContext,
   type: string,
   query: Readonly<Record<string, string>>,
 ): Promise<Obstacle[]> {

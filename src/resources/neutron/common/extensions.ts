@@ -1,7 +1,7 @@
 import { Failure } from '../../../engine/model/failure.ts'
 import { hasStatus } from '../../cloud/cloud-failure.ts'
 import { lacksExtension } from '../../cloud/features.ts'
-import type { Session } from '../../rest/hook-context.ts'
+import type { CallContext } from '../../rest/hook-context.ts'
 import { neutron } from '../../clients/neutron.ts'
 
 /** By property, or by `item.property`: the extension without which Neutron does not know the field. */
@@ -24,13 +24,13 @@ const EXTENSIONS: ReadonlyMap<string, string> = new Map(
   }),
 )
 
-export async function requireExtension(session: Session, alias: string): Promise<void> {
+export async function requireExtension(session: CallContext, alias: string): Promise<void> {
   if (await neutron(session).supports(alias)) return
   throw lacksExtension('network', alias)
 }
 
 /** Throws the error of a request again, with the missing extension named if that explains it. */
-export async function blameExtension(session: Session, item: string, error: unknown): Promise<never> {
+export async function blameExtension(session: CallContext, item: string, error: unknown): Promise<never> {
   if (!hasStatus(error, 400)) throw error
   for (const property of session.terms.keys()) {
     const alias = EXTENSIONS.get(`${item}.${property}`) ?? EXTENSIONS.get(property)

@@ -1,11 +1,11 @@
 import { Failure } from '../../../engine/model/failure.ts'
 import { objectIn } from '../../../openstack/http/fields.ts'
-import type { Session } from '../../rest/hook-context.ts'
+import type { CallContext } from '../../rest/hook-context.ts'
 import { idOf, textOf } from '../../rest/response.ts'
 import { neutron } from '../../clients/neutron.ts'
 
 /** For a type that names none. `hint` says how to choose among several. */
-export async function onlyExternalNetwork(session: Session, hint: string): Promise<string> {
+export async function onlyExternalNetwork(session: CallContext, hint: string): Promise<string> {
   const query = { 'router:external': true, fields: 'id' }
   const [only, ...more] = (await neutron(session).list(['networks'], 'networks', { query })).map(idOf)
   if (only !== undefined && more.length === 0) return only
@@ -14,12 +14,12 @@ export async function onlyExternalNetwork(session: Session, hint: string): Promi
 }
 
 /** The external network that a router leads to; empty for none, or for a router that is gone. */
-export async function gatewayOf(session: Session, router: string): Promise<string> {
+export async function gatewayOf(session: CallContext, router: string): Promise<string> {
   return textOf(objectIn((await neutron(session).read('routers', router))?.external_gateway_info).network_id)
 }
 
 /** An empty network takes the gateway away. */
-export async function setGateway(session: Session, router: string, network: string): Promise<void> {
+export async function setGateway(session: CallContext, router: string, network: string): Promise<void> {
   if ((await gatewayOf(session, router)) === network) return
   const gateway = network === '' ? {} : { network_id: network }
   await neutron(session).put(['routers', router], { router: { external_gateway_info: gateway } })

@@ -1,16 +1,16 @@
-import type { Peer } from '../../../engine/resource/resource-type.ts'
+import type { PeerResource } from '../../../engine/resource/resource-type.ts'
 import type { JsonObject } from '../../../hot/value/plain.ts'
 import { hasStatus } from '../../cloud/cloud-failure.ts'
-import { plainTerms, type Session } from '../../rest/hook-context.ts'
+import { plainTerms, type CallContext } from '../../rest/hook-context.ts'
 import { textOf } from '../../rest/response.ts'
 import { holderOf, reconnect } from './routes.ts'
 import { DISCONNECTED, pointAt } from './target.ts'
 import { neutron } from '../../clients/neutron.ts'
 
 /** The stack's floating IPs that point at these addresses of a port, each with the resource that says so. */
-async function followers(port: Session, addresses: readonly string[]): Promise<[JsonObject, Peer][]> {
+async function followers(port: CallContext, addresses: readonly string[]): Promise<[JsonObject, PeerResource][]> {
   const pointed = await neutron(port).list(['floatingips'], 'floatingips', { query: { port_id: port.id } })
-  return pointed.flatMap((floatingIp): [JsonObject, Peer][] => {
+  return pointed.flatMap((floatingIp): [JsonObject, PeerResource][] => {
     const holder = holderOf(port, floatingIp)
     return holder && addresses.includes(textOf(floatingIp.fixed_ip_address)) ? [[floatingIp, holder]] : []
   })
@@ -21,7 +21,7 @@ async function followers(port: Session, addresses: readonly string[]): Promise<[
  * IPs on them or, since 2023.2, refuse. So the stack's own are noted first, and apply their properties again in their turn.
  */
 export async function whileDisconnected<T>(
-  port: Session,
+  port: CallContext,
   addresses: readonly string[],
   request: () => Promise<T>,
 ): Promise<T> {

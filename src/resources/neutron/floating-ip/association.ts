@@ -1,5 +1,5 @@
 import { Failure } from '../../../engine/model/failure.ts'
-import type { Context } from '../../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../../engine/resource/resource-type.ts'
 import { reference, string } from '../../../engine/resource/schema.ts'
 import type { JsonObject } from '../../../hot/value/plain.ts'
 import { objectIn, objectsIn } from '../../../openstack/http/fields.ts'
@@ -17,7 +17,7 @@ const schema = {
   port_id: reference('neutron.port', 'The port to point it at.').required().updatable(),
   fixed_ip_address: string("Which of the port's addresses, if it has several.").custom('ip_addr').updatable(),
 }
-type Association = Context<Cloud, typeof schema>
+type Association = ResourceContext<Cloud, typeof schema>
 type Pair = { readonly floatingip_id: string; readonly port_id: string }
 
 /** The pairs that unfinished updates may have joined. */
@@ -60,7 +60,7 @@ export const floatingIpAssociation = objectType({
   link: true,
   properties: schema,
   attributes: {},
-  after: (self, siblings) => routesFrom(networkOf(self.properties.get('port_id'), siblings), siblings),
+  implicitDependencies: (self, siblings) => routesFrom(networkOf(self.properties.get('port_id'), siblings), siblings),
   classify: reconnecting('port_id'),
 
   async prepare(context) {
@@ -93,7 +93,7 @@ export const floatingIpAssociation = objectType({
   },
 
   read: async (context) => shown(await joined(context)),
-  async inspect(context) {
+  async check(context) {
     const live = await neutron(context).read('floatingips', context.properties.floatingip_id)
     if (!live?.port_id) return { kind: 'missing' }
     if (pointsAt(live, context.properties))
@@ -104,7 +104,7 @@ export const floatingIpAssociation = objectType({
     }
   },
 
-  claims: (properties) => [
+  exclusives: (properties) => [
     { key: `floating-ip:${properties.floatingip_id}`, releasable: true },
     ...targetClaims(properties),
   ],

@@ -48,7 +48,7 @@ export const floatingIp = neutronResource('OS::Neutron::FloatingIP', {
   validate: ({ fixed_ip_address }, terms) =>
     problemIf(fixed_ip_address && !isGiven(terms, 'port_id'), 'fixed_ip_address', 'It needs "port_id" too.'),
 
-  after(self, siblings) {
+  implicitDependencies(self, siblings) {
     const awaited = siblings.ofType('OS::Neutron::Port').filter(({ name }) => self.dependsOn.includes(name))
     const ports: (Term | undefined)[] = [self.properties.get('port_id'), ...awaited.map((port) => port.reference)]
     return [
@@ -84,7 +84,7 @@ export const floatingIp = neutronResource('OS::Neutron::FloatingIP', {
     fixed_ip_address: wanted.fixed_ip_address ?? null,
   }),
 
-  claims: (properties) => [
+  exclusives: (properties) => [
     ...(properties.floating_ip_address
       ? [fixedIpClaim(properties.floating_network, properties.floating_ip_address)]
       : []),

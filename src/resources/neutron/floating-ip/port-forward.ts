@@ -38,7 +38,8 @@ const declaration: NeutronDeclaration<typeof properties> = {
   body: (fields) => ({ internal_port: fields.external_port, ...fields }),
   /** Neutron checks an address against the port in the same request, and a port number against its counterpart. */
   companions: (wanted) => wanted,
-  after: (self, siblings) => routesFrom(networkOf(self.properties.get('internal_port'), siblings), siblings),
+  implicitDependencies: (self, siblings) =>
+    routesFrom(networkOf(self.properties.get('internal_port'), siblings), siblings),
 
   classify: reconnecting('internal_ip_address'),
   /** Neutron deletes it when its port gives up the address. */
@@ -51,7 +52,7 @@ const declaration: NeutronDeclaration<typeof properties> = {
     return id
   },
 
-  claims({ floating_ip, protocol, external_port, internal_port, internal_ip_address, internal_port_number }) {
+  exclusives({ floating_ip, protocol, external_port, internal_port, internal_ip_address, internal_port_number }) {
     const inside = `${internal_port}:${canonical(internal_ip_address)}:${internal_port_number ?? external_port}`
     return [`${floating_ip}:${external_port}`, inside].map((end) => ({ key: `port-forward:${protocol}:${end}` }))
   },

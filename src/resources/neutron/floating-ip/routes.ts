@@ -1,16 +1,16 @@
-import type { Peer } from '../../../engine/resource/resource-type.ts'
+import type { PeerResource } from '../../../engine/resource/resource-type.ts'
 import type { JsonObject } from '../../../hot/value/plain.ts'
 import { objectsIn } from '../../../openstack/http/fields.ts'
 import { DISCONNECTED, pointAt, RELEASED, type Target } from './target.ts'
 import { type Obstacle, obstacle } from '../../rest/delete.ts'
 import { portObstacle } from '../common/delete.ts'
 import { idOf, textOf } from '../../rest/response.ts'
-import { plainTerms, type Session } from '../../rest/hook-context.ts'
+import { plainTerms, type CallContext } from '../../rest/hook-context.ts'
 import { neutron } from '../../clients/neutron.ts'
 
 /** The port, if this target is an address in one of the subnets. */
 async function portWithin(
-  session: Session,
+  session: CallContext,
   target: Target,
   subnets: readonly string[],
 ): Promise<JsonObject | undefined> {
@@ -28,7 +28,7 @@ function targetOf(fields: JsonObject): Target {
 }
 
 /** The resource that says where a floating IP points: itself by its `port_id`, or an association. */
-export function holderOf(session: Session, floatingIp: JsonObject): Peer | undefined {
+export function holderOf(session: CallContext, floatingIp: JsonObject): PeerResource | undefined {
   const id = idOf(floatingIp)
   const associations = session.peersOfType?.('OS::Neutron::FloatingIPAssociation') ?? []
   const stating = [...associations.filter(({ terms }) => plainTerms(terms).floatingip_id === id), session.peer(id)]
@@ -36,20 +36,20 @@ export function holderOf(session: Session, floatingIp: JsonObject): Peer | undef
   return holder && plainTerms(holder.terms).port_id ? holder : undefined
 }
 
-function statedTarget(session: Session, floatingIp: JsonObject): Target {
+function statedTarget(session: CallContext, floatingIp: JsonObject): Target {
   const holder = holderOf(session, floatingIp)
   return holder ? targetOf(plainTerms(holder.terms)) : {}
 }
 
 /** Points a floating IP where the stack says. */
-export async function reconnect(session: Session, floatingIp: JsonObject): Promise<void> {
+export async function reconnect(session: CallContext, floatingIp: JsonObject): Promise<void> {
   await pointAt(session, floatingIp, statedTarget(session, floatingIp))
   const holder = holderOf(session, floatingIp)
   if (holder?.data.has(DISCONNECTED)) await session.save({ [DISCONNECTED]: undefined }, holder.id)
 }
 
 async function routed(
-  session: Session,
+  session: CallContext,
   router: string,
   subnets: readonly string[],
 ): Promise<{ floatingIp: JsonObject; port: JsonObject }[]> {
@@ -60,7 +60,7 @@ async function routed(
 
 /** The floating IPs that need a router's interface. One stops needing it when its port goes. */
 export async function floatingIpsThrough(
-  session: Session,
+  session: CallContext,
   router: string,
   subnets: readonly string[],
 ): Promise<Obstacle[]> {
@@ -80,14 +80,18 @@ export async function floatingIpsThrough(
 }
 
 /** Lets an interface make way for its successor, unless a floating IP that the stack could not restore holds it too. */
-export async function suspendFloatingIps(session: Session, router: string, subnets: readonly string[]): Promise<void> {
+export async function suspendFloatingIps(
+  session: CallContext,
+  router: string,
+  subnets: readonly string[],
+): Promise<void> {
   const found = await routed(session, router, subnets)
   if (!found.every(({ floatingIp }) => statedTarget(session, floatingIp).port_id)) return
   await Promise.all(found.map(({ floatingIp }) => pointAt(session, floatingIp, {})))
 }
 
 /** Points the stack's floating IPs back at their ports in these subnets, which have a route again. */
-export async function reconnectFloatingIps(session: Session, subnets: readonly string[]): Promise<void> {
+export async function reconnectFloatingIps(session: CallContext, subnets: readonly string[]): Promise<void> {
   const all = await neutron(session).list(['floatingips'], 'floatingips', {
     query: { fields: ['id', 'port_id', 'qos_policy_id'] },
   })

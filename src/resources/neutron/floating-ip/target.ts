@@ -1,9 +1,9 @@
-import type { Change, Claim, Verdict } from '../../../engine/resource/resource-type.ts'
+import type { Change, Exclusive, ChangeMethod } from '../../../engine/resource/resource-type.ts'
 import type { JsonObject } from '../../../hot/value/plain.ts'
 import { objectsIn } from '../../../openstack/http/fields.ts'
 import { canonical, rangeOf } from '../../common/addresses.ts'
 import { idOf, textOf } from '../../rest/response.ts'
-import { saveNote, type Session } from '../../rest/hook-context.ts'
+import { saveNote, type CallContext } from '../../rest/hook-context.ts'
 import { neutron } from '../../clients/neutron.ts'
 
 /** The note of a resource that has given its target up to a successor. */
@@ -12,11 +12,11 @@ export const RELEASED = 'released'
 export const DISCONNECTED = 'disconnected'
 
 /** Applies `property` again if the resource has been disconnected. */
-export function reconnecting(property: string): (change: Pick<Change, 'data'>) => Verdict | undefined {
+export function reconnecting(property: string): (change: Pick<Change, 'data'>) => ChangeMethod | undefined {
   return ({ data }) => (data.has(DISCONNECTED) ? { action: 'update', reapply: [property] } : undefined)
 }
 
-export async function noteConnected(session: Session): Promise<void> {
+export async function noteConnected(session: CallContext): Promise<void> {
   if (session.data.has(DISCONNECTED)) await saveNote(session, DISCONNECTED, undefined)
 }
 
@@ -26,7 +26,7 @@ export interface Target {
 }
 
 /** Each fixed address takes one floating IP. A target that names none may mean any of the port's. */
-export function targetClaims({ port_id, fixed_ip_address }: Target): Claim[] {
+export function targetClaims({ port_id, fixed_ip_address }: Target): Exclusive[] {
   if (!port_id) return []
   const range = fixed_ip_address ? rangeOf(fixed_ip_address) : undefined
   return [{ key: `floating-ip-target:${port_id}`, releasable: true, ...(range && { range }) }]
@@ -43,7 +43,7 @@ export function pointsAt(floatingIp: JsonObject, { port_id, fixed_ip_address }: 
 }
 
 /** An empty target disassociates it. */
-export async function pointAt(session: Session, floatingIp: JsonObject, target: Target): Promise<void> {
+export async function pointAt(session: CallContext, floatingIp: JsonObject, target: Target): Promise<void> {
   if (pointsAt(floatingIp, target)) return
   const fields = { port_id: target.port_id || null, fixed_ip_address: target.fixed_ip_address || undefined }
   await neutron(session).put(['floatingips', idOf(floatingIp)], {
@@ -52,7 +52,7 @@ export async function pointAt(session: Session, floatingIp: JsonObject, target: 
 }
 
 /** Whether it points at an address that its port no longer has. */
-export async function isStale(session: Session, floatingIp: JsonObject): Promise<boolean> {
+export async function isStale(session: CallContext, floatingIp: JsonObject): Promise<boolean> {
   const port = floatingIp.port_id ? await neutron(session).read('ports', textOf(floatingIp.port_id)) : undefined
   return (
     port !== undefined &&
@@ -61,7 +61,7 @@ export async function isStale(session: Session, floatingIp: JsonObject): Promise
 }
 
 /** Like `pointAt`, and also moves it off an address that its port no longer has. */
-export async function pointAfresh(session: Session, floatingIp: JsonObject, target: Target): Promise<void> {
+export async function pointAfresh(session: CallContext, floatingIp: JsonObject, target: Target): Promise<void> {
   const stale = pointsAt(floatingIp, target) && (await isStale(session, floatingIp))
   // Neutron keeps the address while the port stays the same.
   if (stale) await pointAt(session, floatingIp, {})
@@ -70,7 +70,7 @@ export async function pointAfresh(session: Session, floatingIp: JsonObject, targ
 }
 
 /** Leaves a floating IP that is gone, or that has since been pointed elsewhere. */
-export async function detach(session: Session, floatingIpId: string, port: string): Promise<void> {
+export async function detach(session: CallContext, floatingIpId: string, port: string): Promise<void> {
   const live = await neutron(session).read('floatingips', floatingIpId)
   if (live?.port_id === port) await pointAt(session, live, {})
 }

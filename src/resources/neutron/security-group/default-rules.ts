@@ -2,7 +2,7 @@ import { fromPlain, type JsonObject } from '../../../hot/value/plain.ts'
 import type { Term } from '../../../hot/value/value.ts'
 import { objectsIn } from '../../../openstack/http/fields.ts'
 import { hasStatus } from '../../cloud/cloud-failure.ts'
-import { note, saveNote, type Session } from '../../rest/hook-context.ts'
+import { note, saveNote, type CallContext } from '../../rest/hook-context.ts'
 import { ruleKey } from './rule-identity.ts'
 import { neutron } from '../../clients/neutron.ts'
 
@@ -33,19 +33,19 @@ function requestFor(rule: JsonObject, group: string): JsonObject {
   return { ...Object.fromEntries(fields), security_group_id: group }
 }
 
-export function defaultRules(session: Session): JsonObject[] {
+export function defaultRules(session: CallContext): JsonObject[] {
   return objectsIn(note(session, DEFAULTS) ?? STOCK_DEFAULTS).map((rule) => requestFor(rule, session.id))
 }
 
 /** For a group that the stack has just made. */
-export async function noteDefaultRules(session: Session, group: JsonObject): Promise<void> {
+export async function noteDefaultRules(session: CallContext, group: JsonObject): Promise<void> {
   if (session.foreign || note(session, DEFAULTS) !== undefined) return
   const defaults = objectsIn(group.security_group_rules).map((rule) => requestFor(rule, session.id))
   await saveNote(session, DEFAULTS, defaults)
 }
 
 /** What a new group would get today. Administrators can choose since 2023.2. */
-async function presentDefaults(session: Session): Promise<JsonObject[]> {
+async function presentDefaults(session: CallContext): Promise<JsonObject[]> {
   const api = neutron(session)
   if (!(await api.supports('security-groups-default-rules'))) return STOCK_DEFAULTS
   try {
@@ -63,7 +63,7 @@ async function presentDefaults(session: Session): Promise<JsonObject[]> {
  * The notes for a group that exists already. No template can have asked for a rule with an address group, and a default
  * for incoming traffic that the group lacks is never added.
  */
-export async function adoptedDefaultRules(session: Session): Promise<Record<string, Term>> {
+export async function adoptedDefaultRules(session: CallContext): Promise<Record<string, Term>> {
   const [group, defaults] = await Promise.all([
     neutron(session).read('security-groups', session.id),
     presentDefaults(session),

@@ -5,7 +5,7 @@ import { unmarkText } from '../../common/marker.ts'
 import { idOf, textOf } from '../../rest/response.ts'
 import { defaultRules, noteDefaultRules } from './default-rules.ts'
 import { ruleKey } from './rule-identity.ts'
-import type { Session } from '../../rest/hook-context.ts'
+import type { CallContext } from '../../rest/hook-context.ts'
 import { neutron } from '../../clients/neutron.ts'
 
 const RULES = 'security-group-rules'
@@ -29,7 +29,7 @@ export function ruleFields(rule: JsonObject, group: string): JsonObject {
 }
 
 /** As in Heat, stating any egress rule drops the default ones, and of two equal rules the first counts. */
-function wantedRules(session: Session, stated: readonly JsonObject[]): Map<string, JsonObject> {
+function wantedRules(session: CallContext, stated: readonly JsonObject[]): Map<string, JsonObject> {
   const ownEgress = stated.some((rule) => rule.direction === 'egress')
   const defaults = defaultRules(session).filter((rule) => !ownEgress || rule.direction !== 'egress')
   const rules = [...stated.map((rule) => ruleFields(rule, session.id)), ...defaults]
@@ -37,7 +37,7 @@ function wantedRules(session: Session, stated: readonly JsonObject[]): Map<strin
 }
 
 /** An OS::Neutron::SecurityGroupRule, of this stack or another, which is not the group's to remove. */
-function isResource(session: Session, rule: JsonObject): boolean {
+function isResource(session: CallContext, rule: JsonObject): boolean {
   const description = textOf(rule.description)
   return unmarkText(description) !== description || session.peer(idOf(rule)) !== undefined
 }
@@ -49,7 +49,7 @@ interface Difference {
   readonly misdescribed: readonly JsonObject[]
 }
 
-export function ruleDifference(session: Session, stated: readonly JsonObject[], group: JsonObject): Difference {
+export function ruleDifference(session: CallContext, stated: readonly JsonObject[], group: JsonObject): Difference {
   const wanted = wantedRules(session, stated)
   const present = objectsIn(group.security_group_rules)
   const inline = present.filter((rule) => !isResource(session, rule))
@@ -66,7 +66,11 @@ export function ruleDifference(session: Session, stated: readonly JsonObject[], 
 }
 
 /** Rules that stay are never touched, and new ones come before old ones go, so traffic is not interrupted. */
-export async function applyRules(session: Session, stated: readonly JsonObject[], group: JsonObject): Promise<void> {
+export async function applyRules(
+  session: CallContext,
+  stated: readonly JsonObject[],
+  group: JsonObject,
+): Promise<void> {
   await noteDefaultRules(session, group)
   const { missing, surplus, misdescribed } = ruleDifference(session, stated, group)
   const drop = (rules: readonly JsonObject[]): Promise<unknown> =>
@@ -89,7 +93,7 @@ interface Refusal {
 }
 
 /** One request for all, which Neutron refuses as a whole if any one exists. */
-export async function addRules(session: Session, rules: readonly JsonObject[]): Promise<Refusal[]> {
+export async function addRules(session: CallContext, rules: readonly JsonObject[]): Promise<Refusal[]> {
   const [first, ...more] = rules
   if (!first) return []
   try {

@@ -44,7 +44,7 @@ export const securityGroupRule = neutronResource('OS::Neutron::SecurityGroupRule
     ]
   },
 
-  claims: (properties) => [{ key: `rule:${properties.security_group}:${keyOf(properties)}` }],
+  exclusives: (properties) => [{ key: `rule:${properties.security_group}:${keyOf(properties)}` }],
 
   async twins(context) {
     const group = await neutron(context).read('security-groups', context.properties.security_group)
@@ -55,7 +55,7 @@ export const securityGroupRule = neutronResource('OS::Neutron::SecurityGroupRule
   },
 
   /** A rule that the template moved into its group's `rules` could not be added there while this one existed. */
-  async tidy(context) {
+  async cleanUp(context) {
     const id = context.properties.security_group
     const group = context.peer(id)
     const inline = objectsIn(group && plainTerms(group.terms).rules).map((rule) => ruleFields(rule, id))

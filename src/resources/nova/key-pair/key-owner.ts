@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { Failure } from '../../../engine/model/failure.ts'
-import type { Context } from '../../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../../engine/resource/resource-type.ts'
 import { reveal } from '../../../hot/value/value.ts'
 import type { Cloud } from '../../cloud/cloud.ts'
 import { readServer } from '../../clients/nova.ts'
@@ -13,12 +13,12 @@ export const OWNER = 'owner'
 const WAYS_OUT =
   'To leave the key pair in the cloud, give it deletion_policy: Retain, or set the force-delete annotation if the stack is being deleted.'
 
-export function notedOwner(context: Context<Cloud>): string | undefined {
+export function notedOwner(context: ResourceContext<Cloud>): string | undefined {
   return note(context, OWNER, z.string())
 }
 
 /** Nova boots a server only with a key pair of the user who asks, so the stack's servers tell whose it is. */
-export async function ownerByServers(context: Context<Cloud>): Promise<string | undefined> {
+export async function ownerByServers(context: ResourceContext<Cloud>): Promise<string | undefined> {
   const users = [
     ...(context.peersOfType?.('OS::Nova::Server') ?? []),
     ...(context.peersOfType?.('AWS::EC2::Instance') ?? []),
@@ -31,21 +31,21 @@ export async function ownerByServers(context: Context<Cloud>): Promise<string | 
 }
 
 /** For a server that is about to be deleted, and is then no longer there to tell. */
-export async function noteKeyOwner(context: Context<Cloud>, keyName = ''): Promise<void> {
+export async function noteKeyOwner(context: ResourceContext<Cloud>, keyName = ''): Promise<void> {
   const key = context.peer(keyName)
   if (key?.type !== KEY_PAIR || key.data.has(OWNER)) return
   const owner = (await readServer(context, context.id))?.user_id
   if (owner) await context.save({ [OWNER]: owner }, key.id)
 }
 
-export function otherOwnerFailure({ cloud }: Context<Cloud>, name: string, owner: string): Failure {
+export function otherOwnerFailure({ cloud }: ResourceContext<Cloud>, name: string, owner: string): Failure {
   const message = `Key pair '${name}' belongs to user ${owner}, and the stack's credentials are those of user ${cloud.userId}`
   return new Failure('Rejected', message, {
     hint: `Give the stack credentials of that user, or of an administrator. ${WAYS_OUT}`,
   })
 }
 
-export function unknownOwnerFailure({ cloud }: Context<Cloud>, name: string): Failure {
+export function unknownOwnerFailure({ cloud }: ResourceContext<Cloud>, name: string): Failure {
   const message = `Key pair '${name}' is not among those of user ${cloud.userId}, and the stack has no record of whose it is, so another user may still have it`
   return new Failure('Rejected', message, {
     hint: `If the stack had another user's credentials before, give it those. ${WAYS_OUT}`,

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { Failure } from '../../../engine/model/failure.ts'
-import type { Context } from '../../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../../engine/resource/resource-type.ts'
 import { boolean, reference, string } from '../../../engine/resource/schema.ts'
 import type { JsonObject } from '../../../hot/value/plain.ts'
 import { Secret, type Term } from '../../../hot/value/value.ts'
@@ -24,7 +24,7 @@ const properties = {
   type: string('The kind of key; `ssh` by default.').oneOf('ssh', 'x509'),
   user: reference('keystone.user', 'The owner, if not the user who runs the stack. For administrators.'),
 }
-type KeyContext = Context<Cloud, typeof properties>
+type KeyContext = ResourceContext<Cloud, typeof properties>
 
 const keyShape = z.object({ public_key: z.string(), type: z.string().optional() }).catchall(z.json())
 
@@ -164,13 +164,13 @@ export const keyPair = objectType({
     return shown && dictFrom(shown)
   },
   attribute: (context, name, shown) => (name === 'private_key' ? context.data.get(name) : shown.get(name)) ?? '',
-  async inspect(context) {
+  async check(context) {
     const { owner, key, hiddenBy } = await search(context)
     await noteOwner(context, owner)
     if (hiddenBy) return healthFrom({ user: true })
     return key ? healthFrom({ public_key: !isOwn(context, key) }) : { kind: 'missing' }
   },
-  claims: ({ name, user }) => (name ? [{ key: `keypair:${user ?? ''}:${name}`, releasable: true }] : []),
+  exclusives: ({ name, user }) => (name ? [{ key: `keypair:${user ?? ''}:${name}`, releasable: true }] : []),
   async release(context) {
     const key = context.data.has('released') ? undefined : await readKey(context)
     if (key && context.foreign) await context.save({ public_key: key.public_key })

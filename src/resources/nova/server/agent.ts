@@ -1,5 +1,5 @@
 import { entries } from '../../../engine/resource/coerce.ts'
-import type { Endpoint, Known } from '../../../engine/resource/resource-type.ts'
+import type { SignalEndpoint, ResourceData } from '../../../engine/resource/resource-type.ts'
 import type { Term, Value } from '../../../hot/value/value.ts'
 import { agentMetadata, agentSettings, polledMetadata } from '../../common/agent-metadata.ts'
 import type { ServerProperties, ServerSchema } from './schema.ts'
@@ -9,17 +9,17 @@ const FIRST = ['ec2']
 
 const hasAgent = (properties: ServerProperties): boolean => properties.user_data_format === 'SOFTWARE_CONFIG'
 
-export function bootMetadata(known: Known<ServerSchema>): Value {
+export function bootMetadata(known: ResourceData<ServerSchema>): Value {
   return agentMetadata(known, FIRST)
 }
 
-export function serverAgentSettings(known: Known<ServerSchema>): Term {
+export function serverAgentSettings(known: ResourceData<ServerSchema>): Term {
   return hasAgent(known.properties)
     ? agentSettings(known, FIRST)
     : (entries(known.metadata)?.get('os-collect-config') ?? new Map())
 }
 
-export const serverEndpoint: Endpoint<ServerSchema> = {
+export const serverEndpoint: SignalEndpoint<ServerSchema> = {
   isUsed: hasAgent,
   serve: (known) => (hasAgent(known.properties) ? polledMetadata(known, FIRST) : undefined),
 }

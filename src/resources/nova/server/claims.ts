@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import type { Claim, Known } from '../../../engine/resource/resource-type.ts'
+import type { Exclusive, ResourceData } from '../../../engine/resource/resource-type.ts'
 import { fromPlain } from '../../../hot/value/plain.ts'
 import { reveal } from '../../../hot/value/value.ts'
 import { attachVolume, detachVolume, volumeKey } from '../../clients/attachments.ts'
@@ -28,7 +28,10 @@ import type { NetworkEntry, ServerContext, ServerProperties } from './schema.ts'
 /** Where an address was before it was released, and the floating IPs that pointed at it. */
 const lentShape = z.object({ port: z.string(), subnet: z.string(), floating: z.array(z.string()) })
 
-function keysOf(entry: NetworkEntry, peer: Known['peer']): Record<'port' | 'address' | 'mac' | 'floating', string[]> {
+function keysOf(
+  entry: NetworkEntry,
+  peer: ResourceData['peer'],
+): Record<'port' | 'address' | 'mac' | 'floating', string[]> {
   const { fixed_ip: address, port, floating_ip: floating } = entry
   const mac = port ? undefined : entry.port_extra_properties?.mac_address
   // The network of a subnet from outside the stack is not known here.
@@ -44,7 +47,7 @@ function keysOf(entry: NetworkEntry, peer: Known['peer']): Record<'port' | 'addr
   }
 }
 
-function allKeysOf(entry: NetworkEntry, peer: Known['peer']): string[] {
+function allKeysOf(entry: NetworkEntry, peer: ResourceData['peer']): string[] {
   return Object.values(keysOf(entry, peer)).flat()
 }
 
@@ -52,7 +55,7 @@ function isAmong(context: ServerContext, entry: NetworkEntry, keys: readonly str
   return allKeysOf(entry, (id) => context.peer(id)).some((key) => keys.includes(key))
 }
 
-export function serverClaims(properties: ServerProperties, peer: Known['peer']): Claim[] {
+export function serverClaims(properties: ServerProperties, peer: ResourceData['peer']): Exclusive[] {
   return [
     ...interfacesOf(properties)
       .flatMap((entry) => allKeysOf(entry, peer))

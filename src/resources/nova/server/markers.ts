@@ -1,5 +1,5 @@
 import { parseMarker } from '../../../engine/model/marker.ts'
-import type { Context, MarkedObject, Markers } from '../../../engine/resource/resource-type.ts'
+import type { ResourceContext, MarkedObject, Markers } from '../../../engine/resource/resource-type.ts'
 import type { Cloud, ListOptions } from '../../cloud/cloud.ts'
 import { hasStatus } from '../../cloud/cloud-failure.ts'
 import { hasKey, MARKER_KEY } from '../../common/marker.ts'
@@ -15,13 +15,16 @@ function markerOf(server: Server): string | undefined {
   return server.metadata[MARKER_KEY]?.split(' ')[0] || undefined
 }
 
-export async function readServerMarker(context: Context<Cloud>, id: string): Promise<string | undefined> {
+export async function readServerMarker(context: ResourceContext<Cloud>, id: string): Promise<string | undefined> {
   const server = await readServer(context, id)
   return server && markerOf(server)
 }
 
 /** A member cannot filter by metadata. The list includes servers that have no host yet, or never got one. */
-async function markedServers(context: Context<Cloud>, options: ListOptions): Promise<(Server & MarkedObject)[]> {
+async function markedServers(
+  context: ResourceContext<Cloud>,
+  options: ListOptions,
+): Promise<(Server & MarkedObject)[]> {
   const listed = await compute(context).list(['servers', 'detail'], 'servers', options)
   return listed
     .map(parseServer)

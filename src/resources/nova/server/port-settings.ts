@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import type { Notes } from '../../../engine/resource/resource-type.ts'
+import type { DataPatch } from '../../../engine/resource/resource-type.ts'
 import { fromPlain, type JsonObject } from '../../../hot/value/plain.ts'
 import { Part } from '../../alias/part.ts'
 import { canonicalMac } from '../../common/addresses.ts'
@@ -93,7 +93,7 @@ export async function changePort(
   const earlier = notedSettings(context, port)
   const replug = mustReplug(context, port, served, entry)
   const described = [served, entry].some((each) => each && givenDescription(each)) || earlier?.described === true
-  const noted = (tag: string | null): Notes => ({
+  const noted = (tag: string | null): DataPatch => ({
     [NOTE + port.id]: fromPlain({ settings: settingsOf(entry), tag, described }),
   })
   const unsure = served ? [] : Object.keys(extraPortProperties)

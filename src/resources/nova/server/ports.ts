@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto'
 import { z } from 'zod'
 import { Failure } from '../../../engine/model/failure.ts'
 import { poll } from '../../../engine/resource/poll.ts'
-import type { Context, Known } from '../../../engine/resource/resource-type.ts'
+import type { ResourceContext, ResourceData } from '../../../engine/resource/resource-type.ts'
 import { dumps } from '../../../hot/value/json.ts'
 import { fromPlain, type JsonObject } from '../../../hot/value/plain.ts'
 import type { Term } from '../../../hot/value/value.ts'
@@ -36,7 +36,7 @@ const floatingShape = z.object({
 })
 export type FloatingIp = z.infer<typeof floatingShape>
 
-export function neutron(context: Context<Cloud>): Api {
+export function neutron(context: ResourceContext<Cloud>): Api {
   return context.cloud.api('network', context)
 }
 
@@ -44,25 +44,25 @@ export function hasAddress(port: Port, address: string): boolean {
   return port.fixed_ips.some((ip) => canonical(ip.ip_address) === canonical(address))
 }
 
-export async function readPort(context: Context<Cloud>, id: string): Promise<Port | undefined> {
+export async function readPort(context: ResourceContext<Cloud>, id: string): Promise<Port | undefined> {
   return portShape.optional().parse(await neutron(context).read('ports', id))
 }
 
-async function listPorts(context: Context<Cloud>, query: RequestOptions['query']): Promise<Port[]> {
+async function listPorts(context: ResourceContext<Cloud>, query: RequestOptions['query']): Promise<Port[]> {
   const ports = z.array(portShape).parse(await neutron(context).list(['ports'], 'ports', { query }))
   return ports.toSorted((a, b) => a.created_at.localeCompare(b.created_at))
 }
 
 /** Oldest first. */
-export function attachedPorts(context: Context<Cloud>): Promise<Port[]> {
+export function attachedPorts(context: ResourceContext<Cloud>): Promise<Port[]> {
   return listPorts(context, { device_id: context.id })
 }
 
-export async function readFloatingIp(context: Context<Cloud>, id: string): Promise<FloatingIp | undefined> {
+export async function readFloatingIp(context: ResourceContext<Cloud>, id: string): Promise<FloatingIp | undefined> {
   return floatingShape.optional().parse(await neutron(context).read('floatingips', id))
 }
 
-export async function floatingIpsOn(context: Context<Cloud>, ports: readonly Port[]): Promise<FloatingIp[]> {
+export async function floatingIpsOn(context: ResourceContext<Cloud>, ports: readonly Port[]): Promise<FloatingIp[]> {
   if (ports.length === 0) return []
   const query = { port_id: ports.map((port) => port.id) }
   try {
@@ -75,7 +75,7 @@ export async function floatingIpsOn(context: Context<Cloud>, ports: readonly Por
 }
 
 export async function pointFloatingIp(
-  context: Context<Cloud>,
+  context: ResourceContext<Cloud>,
   id: string,
   port: string | null,
   address?: string,
@@ -128,7 +128,7 @@ export function ownDescription(context: ServerContext, entry: NetworkEntry): str
   return markText(givenDescription(entry), `${context.key}-${settingsOf(entry)}`)
 }
 
-function ownDescriptions(known: Pick<Known, 'data'>): string[] {
+function ownDescriptions(known: Pick<ResourceData, 'data'>): string[] {
   return note(known, 'portDescriptions', z.array(z.string())) ?? []
 }
 
@@ -140,7 +140,7 @@ export async function noteOwnDescription(context: ServerContext, entry: NetworkE
   return description
 }
 
-export function madePortFor(known: Pick<Known, 'data'>, entry: NetworkEntry): boolean {
+export function madePortFor(known: Pick<ResourceData, 'data'>, entry: NetworkEntry): boolean {
   return ownDescriptions(known).some((description) => markerIn(description)?.endsWith(`-${settingsOf(entry)}`))
 }
 
@@ -194,7 +194,7 @@ export async function createOwnPort(context: ServerContext, entry: NetworkEntry,
   return portShape.parse((await neutron(context).post(['ports'], { port }))['port'])
 }
 
-export async function deletePort(context: Context<Cloud>, id: string): Promise<void> {
+export async function deletePort(context: ResourceContext<Cloud>, id: string): Promise<void> {
   await neutron(context).delete(['ports', id])
 }
 

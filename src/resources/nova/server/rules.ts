@@ -1,4 +1,10 @@
-import type { Change, PropertyProblem, Sibling, Siblings, Verdict } from '../../../engine/resource/resource-type.ts'
+import type {
+  Change,
+  PropertyProblem,
+  Sibling,
+  Siblings,
+  ChangeMethod,
+} from '../../../engine/resource/resource-type.ts'
 import { isDict, isList, type Term, type TermDict, UNKNOWN } from '../../../hot/value/value.ts'
 import { transportProblems } from '../../common/agent-metadata.ts'
 import { routesFrom, subnetsOf } from '../../neutron/common/topology.ts'
@@ -125,7 +131,7 @@ export function serverAfter(self: Sibling, siblings: Siblings): Sibling[] {
   ]
 }
 
-export function classifyServer(change: Change<ServerSchema>): Verdict | undefined {
+export function classifyServer(change: Change<ServerSchema>): ChangeMethod | undefined {
   const { after, changed } = change
   const destroys = lostPorts(change)
   const policies = [

@@ -1,4 +1,4 @@
-import type { Context } from '../../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../../engine/resource/resource-type.ts'
 import {
   type Attributes,
   boolean,
@@ -114,6 +114,6 @@ export const serverAttributes: Attributes = {
 
 export type ServerSchema = typeof serverProperties
 export type ServerProperties = Properties<ServerSchema>
-export type ServerContext = Context<Cloud, ServerSchema>
+export type ServerContext = ResourceContext<Cloud, ServerSchema>
 export type NetworkEntry = Properties<typeof networkEntry>
 export type Mapping = Properties<typeof mapping>

@@ -24,7 +24,7 @@ import { bindVolumes, doomedVolumes, spareServer } from './volumes.ts'
 import { applyTags, inspectServer, updateServer } from './update.ts'
 import { watchServer } from '../../clients/server-watch.ts'
 
-async function finish(context: ServerContext): Promise<void> {
+async function completeCreate(context: ServerContext): Promise<void> {
   const built = await watchServer(context, 'build', { status: 'BUILD' }, async () => {
     const server = await requireServer(context, context.id)
     return !isBusy(server) && server
@@ -63,23 +63,23 @@ export const server = objectType({
   hasDisks: true,
   deletesAlong: ({ properties }) => doomedVolumes(properties),
   validate: validateServer,
-  after: serverAfter,
+  implicitDependencies: serverAfter,
   classify: classifyServer,
   markers: serverMarkers,
   adopted: async (context) => ({ adopted: true, ...(await recogniseOwnPorts(context)) }),
   create: boot,
   find: findServers,
-  finish,
+  completeCreate,
   update: updateServer,
   delete: remove,
-  tidy: deleteOwnPorts,
+  cleanUp: deleteOwnPorts,
   read: readShown,
   attribute: serverAttribute,
-  inspect: inspectServer,
-  claims: serverClaims,
+  check: inspectServer,
+  exclusives: serverClaims,
   release: releaseServer,
   reclaim: reclaimServer,
-  spare: spareServer,
+  preserve: spareServer,
   suspend: (context) => suspendServer(context, context.id),
   resume: (context) => resumeServer(context, context.id),
   snapshots: serverSnapshots,

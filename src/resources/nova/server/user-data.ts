@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto'
 import { Failure } from '../../../engine/model/failure.ts'
-import type { Known } from '../../../engine/resource/resource-type.ts'
+import type { ResourceData } from '../../../engine/resource/resource-type.ts'
 import { dumps } from '../../../hot/value/json.ts'
 import { truthy } from '../../../hot/value/python.ts'
 import { reveal } from '../../../hot/value/value.ts'
@@ -115,7 +115,7 @@ export function cfnToolsUserData(script: string, metadataJson: string | undefine
   ])
 }
 
-function userDataText(known: Known<ServerSchema>): string {
+function userDataText(known: ResourceData<ServerSchema>): string {
   const { user_data: given, user_data_format: format } = known.properties
   const config = reveal(known.peer(given)?.data.get('config') ?? null)
   const text = typeof config === 'string' ? config : given
@@ -126,7 +126,7 @@ function userDataText(known: Known<ServerSchema>): string {
 }
 
 /** As Nova takes it; undefined if there is none. The length is checked here because Nova's refusal quotes the data. */
-export function encodedUserData(known: Known<ServerSchema>): string | undefined {
+export function encodedUserData(known: ResourceData<ServerSchema>): string | undefined {
   const encoded = Buffer.from(userDataText(known)).toString('base64')
   if (encoded.length <= LONGEST) return encoded || undefined
   throw new Failure('Template', `user_data is ${encoded.length} bytes once encoded, and Nova takes ${LONGEST}`, {

@@ -10,7 +10,7 @@ import type { Row } from '../row.ts'
 /** Answers whatever waits, until the stack is at rest. */
 function guest(body: (id: string) => object) {
   return async (stack: Harness): Promise<void> => {
-    for (; stack.view.situation.kind === 'working'; await sleep(50)) {
+    for (; stack.view.readiness.kind === 'working'; await sleep(50)) {
       const signals = readState(stack.store.documents)
         .all()
         .flatMap(({ token }) =>

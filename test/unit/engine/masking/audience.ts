@@ -74,7 +74,7 @@ export class TalkativeCloud {
         return id
       },
       update: async ({ id, properties }) => void this.things.set(id, properties),
-      inspect: async () => {
+      check: async () => {
         if (this.complaint) throw new Failure('Rejected', this.complaint)
         return { kind: 'ok' }
       },
@@ -111,8 +111,8 @@ export class Watched extends Guested {
   /** Status with its conditions, the ConfigMap, and the events that went to Kubernetes and the log. */
   get inPublic(): string {
     const { view } = this
-    const { generation = 0, situation, drift } = view
-    const status = { ...render(view), conditions: conditions({ generation, situation, drift }, [], 0) }
+    const { generation = 0, readiness, drift } = view
+    const status = { ...render(view), conditions: conditions({ generation, readiness, drift }, [], 0) }
     return stringsOf([status, view.events, this.configMap, this.log]).join('\n')
   }
 }

@@ -200,7 +200,7 @@ describe('a value that becomes secret without changing', () => {
     stack.log.length = 0
     const invalid = { ...template, resources: { it: { type: 'Unknown' } } }
     for (const value of [SECRET, 'another-1']) {
-      expect((await stack.apply(input(invalid, { secrets: { password: value } }))).situation.reason).toBe('Invalid')
+      expect((await stack.apply(input(invalid, { secrets: { password: value } }))).readiness.reason).toBe('Invalid')
       expect(stack.inPublic).not.toContain(SECRET)
       await stack.restart()
       expect(stack.inPublic).not.toContain(SECRET)
@@ -311,12 +311,12 @@ describe('nothing is masked by chance', () => {
     const seen = async (sources: object) => {
       const stack = new Watched({ policy: { requireApproval: 'Always' } })
       stack.cloud.remark = ['10.0.0.1', 'https://admin.example.net']
-      const { plan, situation } = await stack.apply(input(template, { ...sources, files: { 'inner.yaml': inner } }))
-      expect(situation.message).toContain(plan?.id)
+      const { plan, readiness } = await stack.apply(input(template, { ...sources, files: { 'inner.yaml': inner } }))
+      expect(readiness.message).toContain(plan?.id)
       const { resources, events, stackStatus, ...view } = await stack.request('approve', plan?.id)
       const rows = resources.map((row) => ({ ...row, physicalId: row.physicalId?.replace(/^[\w-]{36}$/, 'uuid') }))
       const statuses = events.map(({ path, status }) => `${path} ${status}`).toSorted()
-      return [plan?.changes, rows, statuses, stackStatus, view.situation, stack.configMap]
+      return [plan?.changes, rows, statuses, stackStatus, view.readiness, stack.configMap]
     }
     expect(await seen({ secrets: { password: word } })).toEqual(await seen({ parameters: { password: word } }))
   })

@@ -59,7 +59,7 @@ function fleet(options: HarnessOptions<unknown> = {}) {
       return id
     },
     find: async ({ marker }) => [...alive.keys()].filter((id) => alive.get(id) === marker),
-    finish: ({ signal }) => cloud.booting(signal),
+    completeCreate: ({ signal }) => cloud.booting(signal),
     async delete({ id }) {
       if (alive.delete(id)) log.push(`-${id}`)
     },
@@ -268,13 +268,13 @@ test.for([
   [{ min_size: 1e9, max_size: 1e9 }, 'which is the limit'],
   [{ more: { up: policy(1, { min_adjustment_step: 1 }) } }, 'min_adjustment_step needs percent_change_in_capacity'],
 ] as const)('%j is refused', async ([settings, message]) => {
-  const { situation } = await fleet().apply(settings)
-  expect(situation).toMatchObject({ reason: 'Invalid', message: expect.stringContaining(message) })
+  const { readiness } = await fleet().apply(settings)
+  expect(readiness).toMatchObject({ reason: 'Invalid', message: expect.stringContaining(message) })
 })
 
 test('a template that reads a URL is refused if the operator has no signal URL', async () => {
-  const { situation } = await fleet({ signalUrl: undefined }).apply()
-  expect(situation).toMatchObject({ reason: 'Invalid', message: expect.stringContaining('--signal-url') })
+  const { readiness } = await fleet({ signalUrl: undefined }).apply()
+  expect(readiness).toMatchObject({ reason: 'Invalid', message: expect.stringContaining('--signal-url') })
 })
 
 test('min_adjustment_step grows an empty group', () => {

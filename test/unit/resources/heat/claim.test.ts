@@ -24,7 +24,7 @@ test('a claim waits for no signal from a guest that it takes back, and does wait
     done: job('old'),
     due: { ...job('fresh'), depends_on: ['done', 'wait'] },
   }
-  expect((await second.apply({ resources })).situation.reason).toBe('StateLost')
+  expect((await second.apply({ resources })).readiness.reason).toBe('StateLost')
   await second.ask('claim')
   const statusOf = (path: string) => second.view.resources.find((each) => each.path === path)?.status
   await second.until(() => statusOf('due'))

@@ -28,7 +28,7 @@ export class ScalingStack<C = unknown> extends Harness<C> {
   send(url: string, body: unknown = null) {
     const token = url.slice(url.lastIndexOf('/') + 1)
     const signal = { id: `${++this.sent}`, token, time: Date.now() + this.time.skipped, body: fromPlain(body) }
-    this.set({ signals: [...(this.desire.signals ?? []), signal] })
+    this.set({ signals: [...(this.desired.signals ?? []), signal] })
   }
 
   /** Calls a URL, waits for all that follows, and gives the policy's event. */

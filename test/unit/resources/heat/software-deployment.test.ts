@@ -170,7 +170,7 @@ test("a component's configs decide the actions", async () => {
   await answer(stack, 'DELETE')
   expect((await stack.settled()).released).toBe(true)
   const twice = deploying({}, heat('SoftwareComponent', { configs: [configs[0], configs[0]] }))
-  expect((await new Guested().apply(twice)).situation.message).toContain('an action may have only one config')
+  expect((await new Guested().apply(twice)).readiness.message).toContain('an action may have only one config')
 })
 
 test.for(['SoftwareDeploymentGroup', 'StructuredDeployments'])(

@@ -61,7 +61,7 @@ test.for([
   [linked('https://elsewhere.example/t'), 'list any other under spec.files'],
 ] as const)('a fault is found before anything is made (%#)', async ([template, message]) => {
   const { view } = await run(template)
-  expect(view.situation).toMatchObject({ reason: 'Invalid', message: expect.stringContaining(message) })
+  expect(view.readiness).toMatchObject({ reason: 'Invalid', message: expect.stringContaining(message) })
 })
 
 test('the files of an embedded template are gathered with it', () => {
@@ -86,5 +86,5 @@ test.for([
   const { view } = await run({ resources: { inner }, outputs: { absent: { value } } })
   expect([view.stackStatus, ...view.outputErrors.keys()]).toEqual(['CREATE_COMPLETE', 'absent'])
   const reader = { type: 'OS::Heat::Value', properties: { value } }
-  expect((await run({ resources: { inner, reader } })).view.situation).toMatchObject({ reason: 'Invalid' })
+  expect((await run({ resources: { inner, reader } })).view.readiness).toMatchObject({ reason: 'Invalid' })
 })

@@ -93,7 +93,7 @@ describe('a wait condition', () => {
     await stack.ask('retry')
     await stack.until(() => stack.status('wait') === 'CREATE_IN_PROGRESS')
     await stack.signal('handle')
-    expect((await stack.settled()).situation.reason).toBe('Succeeded')
+    expect((await stack.settled()).readiness.reason).toBe('Succeeded')
   })
 
   test('waits for more when its count grows', async () => {
@@ -149,8 +149,8 @@ describe('a handle', () => {
   })
 
   test.for(['HEAT_SIGNAL', 'ZAQAR_SIGNAL'])('with %s is refused, naming the alternative', async (transport) => {
-    const { situation } = await new Guested().apply(waiting({}, { signal_transport: transport }))
-    expect(situation).toMatchObject({ reason: 'Invalid', message: expect.stringContaining('Use TOKEN_SIGNAL') })
+    const { readiness } = await new Guested().apply(waiting({}, { signal_transport: transport }))
+    expect(readiness).toMatchObject({ reason: 'Invalid', message: expect.stringContaining('Use TOKEN_SIGNAL') })
   })
 
   test('for updates makes its condition wait again on each', async () => {
@@ -178,8 +178,8 @@ describe('without a signal URL', () => {
     { resources: { group: heat('SoftwareDeploymentGroup', { servers: { a: 'x' } }) } },
     { resources: { server }, outputs: { agent: attr('server', 'os_collect_config') } },
   ])('what needs one is invalid (%#)', async (template) => {
-    const { situation } = await new Guested({ signalUrl: undefined }).apply(template)
-    expect(situation).toMatchObject({ reason: 'Invalid', message: expect.stringContaining('--signal-url') })
+    const { readiness } = await new Guested({ signalUrl: undefined }).apply(template)
+    expect(readiness).toMatchObject({ reason: 'Invalid', message: expect.stringContaining('--signal-url') })
   })
 
   test('what needs none works', async () => {

@@ -11,7 +11,7 @@ const group = (...rules: object[]) => ({ resources: { group: resource('SecurityG
 
 async function onNewer(defaultRules: object[] = EGRESS) {
   const { simulator, stack } = await onSimulator({ newerNeutron: { defaultRules } })
-  const neutron = api((await stack.desire.cloud!.connect(NEVER)).cloud, 'network')
+  const neutron = api((await stack.desired.cloud!.connect(NEVER)).cloud, 'network')
   const rules = async (direction = 'ingress') => {
     const live = await neutron.read('security-groups', stack.ids.group!)
     return objectsIn(live!.security_group_rules).filter((rule) => rule.direction === direction)

@@ -7,7 +7,7 @@ import { ref, resource } from './stack.ts'
 
 async function project() {
   const { simulator, stack } = await onSimulator()
-  const { cloud } = stack.desire
+  const { cloud } = stack.desired
   const open = (name: string, clock = systemClock) => {
     const named = new Harness({ name, cloud, clock })
     onTestFinished(() => named.stop())

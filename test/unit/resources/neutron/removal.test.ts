@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest'
 import { CloudFailure } from '../../../../src/resources/cloud/cloud-failure.ts'
 import { remove } from '../../../../src/resources/rest/delete.ts'
 import { portObstacles } from '../../../../src/resources/neutron/common/delete.ts'
-import type { Session } from '../../../../src/resources/rest/hook-context.ts'
+import type { CallContext } from '../../../../src/resources/rest/hook-context.ts'
 
 const PORT = { id: 'port', project_id: 'project', device_owner: 'compute:nova', device_id: 'server' }
 
@@ -15,7 +15,7 @@ function deleteSubnet(server: object | undefined, portLifeMillis: number) {
     clock: { now: () => now, sleep: async (millis: number) => void (now += millis) },
     peer: () => undefined,
     waitingFor() {},
-  } as unknown as Session
+  } as unknown as CallContext
   const deleted = remove(session, {
     what: 'subnet',
     async request() {

@@ -52,7 +52,10 @@ function intercepted(access: CloudAccess<Cloud>, intercept: Intercept): CloudAcc
 }
 
 /** A stack on the test cloud, which is deleted when the test ends. */
-export async function openStack(test: TestContext, options: { policy?: Partial<Policy>; intercept?: Intercept } = {}) {
+export async function createEngine(
+  test: TestContext,
+  options: { policy?: Partial<Policy>; intercept?: Intercept } = {},
+) {
   const { access, cloud } = await testCloud()
   const neutron = api(cloud, 'network')
   const harness = new Harness({
@@ -68,13 +71,13 @@ export async function openStack(test: TestContext, options: { policy?: Partial<P
     for (const { type, physicalId } of view.resources) {
       if (physicalId && COLLECTIONS.has(type)) seen.set(physicalId, COLLECTIONS.get(type)!)
     }
-    const cause = `${view.situation.message} ${JSON.stringify(view.failure)}`
-    test.expect(`${view.stackStatus} ${view.situation.reason}`, cause).toMatch(status)
+    const cause = `${view.readiness.message} ${JSON.stringify(view.failure)}`
+    test.expect(`${view.stackStatus} ${view.readiness.reason}`, cause).toMatch(status)
     return view
   }
 
   test.onTestFinished(async () => {
-    if (harness.desire.generation > 0 && !harness.view.released) await harness.delete()
+    if (harness.desired.generation > 0 && !harness.view.released) await harness.delete()
     await harness.stop()
   })
 
@@ -101,7 +104,7 @@ export async function openStack(test: TestContext, options: { policy?: Partial<P
       Object.fromEntries((await harness.drift())!.map((row) => [row.path, row.properties ?? row.kind])),
     async correctDrift() {
       harness.set({ policy: { drift: { mode: 'Correct', intervalMillis: 1000 } } })
-      await harness.until(({ drift, situation }) => drift?.length === 0 || situation.kind === 'holding')
+      await harness.until(({ drift, readiness }) => drift?.length === 0 || readiness.kind === 'holding')
       await harness.settled()
       expectStatus('COMPLETE Succeeded')
     },

@@ -22,8 +22,8 @@ export const bareServer = (properties: object = {}) =>
   })
 
 export function expectStatus(view: StackView, status: string) {
-  expect(view.stackStatus, view.situation.message).toBe(status)
-  expect(view.situation.reason, view.situation.message).not.toBe('Invalid')
+  expect(view.stackStatus, view.readiness.message).toBe(status)
+  expect(view.readiness.reason, view.readiness.message).not.toBe('Invalid')
 }
 
 export const eventually = (check: () => Promise<unknown>) => vi.waitFor(check, { timeout: 300_000, interval: 300 })
@@ -58,7 +58,7 @@ export async function onCloud({ onTestFinished }: TestContext, project = 'demo')
   const open = () => {
     const opened = new Harness({ name, cloud: losing(access, lost) })
     onTestFinished(async () => {
-      if (opened.desire.input && !opened.view.released) await opened.delete()
+      if (opened.desired.input && !opened.view.released) await opened.delete()
       await opened.stop()
     })
     return opened

@@ -78,7 +78,7 @@ test('a server can give up all that it holds but the volume it boots from', () =
       { network: 'n', fixed_ip: '2001:DB8:0::1' },
     ],
   })
-  expect(server.kind === 'object' && server.claims?.(properties, () => undefined)).toEqual([
+  expect(server.kind === 'object' && server.exclusives?.(properties, () => undefined)).toEqual([
     { key: 'port:p', releasable: true },
     { key: 'floating-ip:f', releasable: true },
     { key: 'fixed-ip:n:2001:db8::1', releasable: true },
