@@ -32,7 +32,8 @@ export function isOwnMarker(stack: Stack, instance: Instance, marker: string): b
   const { state } = stack
   return [instance, ...state.withId(instance.id)].some((each) => {
     const wanted = markerOf(stack, each)
-    if ([each.key, each.marker, each.formerMarker, wanted].includes(marker)) return true
+    // Once the object has carried this stack's marker, the former one means that its former owner has it back.
+    if ([each.key, each.marker ?? each.formerMarker, wanted].includes(marker)) return true
     // A backup does not know who claimed an earlier copy of it.
     return (
       each.restored === true && parseMarker(marker).key === each.key && marksSamePath(marker, each.marker ?? wanted)

@@ -30,6 +30,8 @@ export function walkOptionsOf(
     mend: 'steady',
     scale: 'repair',
     repair: 'repair',
+    // Going back would release adopted objects, which a delete does not.
+    delete: 'forward',
   }
   return {
     mode: modes[kind] ?? back,

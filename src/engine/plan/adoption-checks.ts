@@ -13,6 +13,24 @@ export function checkAdoptData({ heritage = [] }: OperationSpec, { paths, open }
   throw new Failure('Template', message + didYouMean(stray, [...paths]), { hint: 'Correct its Secret.' })
 }
 
+/** With two paths for one object, deleting either would take it from the other, whatever that one's policy. */
+export function checkSinglePath<C>(run: JobContext<C>, { takeovers, paths, changes }: PlanResult): void {
+  const vacated = new Set(
+    changes.flatMap(({ path, action }) => (action === 'Replace' || action === 'Adopt' ? path : [])),
+  )
+  const byId = Map.groupBy(takeovers, ({ id }) => id)
+  for (const { path, id, type } of takeovers) {
+    const staying = run.state
+      .withId(id)
+      .filter((each) => each.ownership !== 'external' && paths.has(each.path) && !vacated.has(each.path))
+    const other = [...staying, ...(byId.get(id) ?? [])].find((each) => each.path !== path && each.type === type)
+    if (!other || id === '' || run.objectType({ type }).link) continue
+    throw new Failure('Template', `"${path}" would adopt ${id}, which this stack also has as "${other.path}"`, {
+      hint: 'An object has one path. To rename the resource, take its old name out of the template.',
+    })
+  }
+}
+
 /** A misspelt path would otherwise create a second object beside the one that was meant. */
 export function checkAdoption<C>(
   { state }: JobContext<C>,

@@ -1,5 +1,5 @@
 import { walkOptionsOf } from '../operations/converge.ts'
-import { checkAdoption, checkAdoptData } from './adoption-checks.ts'
+import { checkAdoptData, checkAdoption, checkSinglePath } from './adoption-checks.ts'
 import { holdsData, isInService, takesData } from '../state/data-loss.ts'
 import type { Policy } from '../model/desired-state.ts'
 import type { Operation, Takeover } from '../state/stack-record.ts'
@@ -43,6 +43,7 @@ export async function review<C>(
   const planned = withSnapshots(run, opening, await plan(run, compiled?.stack, walkOptionsOf(run.shop, opening)))
   checkAdoption(run, opening, planned)
   checkAdoptData(opening, planned)
+  checkSinglePath(run, planned)
   const strangers = await checkTakeovers(run, planned.takeovers, true)
   const changes = planned.changes.map((change) => withStranger(change, strangers))
   const needed = !opening.automatic && (strangers.length > 0 || marksData(run, opening) || exceeds(level, planned))

@@ -123,3 +123,14 @@ test('a backup of a stack that was abandoned half built is finished, not called 
     .settle()
   expect([world.view.stackStatus, world.cloud.ofKind('link').length]).toEqual(['UPDATE_COMPLETE', 1])
 })
+
+test('deleting a stack whose data was all adopted waits for approval like any other', async () => {
+  const world = new World(UNSTATED)
+  const id = world.cloud.create('volume', 'stranger', { size: 1 })
+  world.set({ policy: { adopt: new Map([['disk', id]]), requireApproval: 'DataLoss' } })
+  await world.give({ resources: { disk: volume({ size: 1 }) } }).settle()
+  if (world.view.plan) await world.annotate('approve', world.view.plan.id).settle()
+  const { plan } = await world.set({ deleting: true }).settle()
+  expect(plan?.changes).toMatchObject([{ action: 'Delete', physicalId: id, losesData: true }])
+  expect(world.cloud.things.has(id)).toBe(true)
+})

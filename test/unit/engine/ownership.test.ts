@@ -24,6 +24,23 @@ describe('adoption', () => {
     expect(first.mismatches()).toEqual([])
   })
 
+  test('of an object that the stack keeps under another path is Invalid', async () => {
+    const world = await builtFrom([withDisk()])
+    world.set({ policy: { adopt: new Map([['copy', world.ids.disk!]]) }, input: undefined })
+    const { readiness } = await world.give({ resources: { disk: volume({ size: 1 }), copy: volume() } }).settle()
+    expect(readiness).toMatchObject({ reason: 'Invalid', message: expect.stringContaining('also has as "disk"') })
+  })
+
+  test('ends when the former owner has put its marker back', async () => {
+    const first = await builtFrom([withDisk()])
+    const { id, marker } = first.thing('disk')
+    const second = first.neighbour({ name: 'second', cluster: 'two' }, adopting(id))
+    await second.annotate('approve', (await second.give(withDisk()).settle()).plan!.id).settle()
+    first.thing('disk').marker = marker
+    await second.set({ deleting: true, policy: { deletionPolicy: 'Delete' } }).settle()
+    expect(first.mismatches()).toEqual([])
+  })
+
   test("by dropping the external_id of a live stack's object is Invalid", async () => {
     const first = await builtFrom([withDisk()])
     const second = first.neighbour({ name: 'second' })
