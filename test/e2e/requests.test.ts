@@ -68,12 +68,17 @@ describe.concurrent('the annotation', () => {
   })
 })
 
-test.concurrent('a paused stack is not even deleted, and Abandon leaves its resources', async ({ site }) => {
+test.concurrent('a paused stack is not even deleted, and Abandon leaves its resources and its state', async ({
+  site,
+}) => {
   const id = await site.buildNetwork()
   await site.patch('net', { spec: { paused: true } })
   await site.kubectl(['delete', 'hs', 'net', '--wait=false'])
   await site.until('net', 'Paused')
   await site.patch('net', { spec: { paused: false, deletionPolicy: 'Abandon' } })
   await site.waitForGone('hs', 'net')
-  expect([await site.networks(), await site.state()]).toEqual([[id], []])
+  expect([await site.networks(), await site.state()]).toMatchObject([
+    [id],
+    [{ metadata: { labels: { 'heatstack.dev/abandoned': 'true' } } }],
+  ])
 })

@@ -140,7 +140,8 @@ describe.concurrent('sources', () => {
     await site.apply(secret('web', { 'main.yaml': says('wrong') }))
     await waits(`sha256 is not ${template.sha256}`)
     await site.apply(secret('web', { 'main.yaml': says('right') }))
-    await site.untilOutput('web', 'right')
+    // The text of a template in a Secret is secret.
+    await site.untilOutput('web', '******')
   })
 
   test('that change start an update', async ({ site }) => {

@@ -86,7 +86,11 @@ export class Driver {
       status?.observedGeneration === generation &&
       !isReconciling(status) &&
       [...this.#requests].every(([request, value]) => status.requests?.[request]?.value === value)
-    return (await watch.until(this.name, atRest, stepMillis))?.status
+    const status = (await watch.until(this.name, atRest, stepMillis))?.status
+    // Heat asks nobody before it deletes data, so the user of a scenario approves every plan.
+    if (!status?.plan || this.#requests.get('approve') === status.plan.id) return status
+    this.#requests.set('approve', status.plan.id)
+    return this.#send()
   }
 
   #manifest(): object {

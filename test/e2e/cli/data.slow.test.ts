@@ -154,7 +154,7 @@ describe.concurrent('an abandoned stack', () => {
   test('is forgotten: its markers and its state go', async ({ site }) => {
     const id = await prune(site)
     expect(JSON.stringify(await shown(id))).toContain('heatstack:')
-    expect(await userOf(site).ok('abandon s --forget --yes --wait')).toContain(`disk: ${id}`)
+    expect(await userOf(site).ok('abandon s --forget --yes --wait')).toMatch(new RegExp(`disk: '?${id}`))
     expect(JSON.stringify(await shown(id))).not.toContain('heatstack:')
     expect([await site.state(), await site.get('hs', 's')]).toEqual([[], undefined])
   })

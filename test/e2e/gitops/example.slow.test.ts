@@ -82,12 +82,12 @@ describe.concurrent.each(['server', 'client'] as const)('with %s-side apply', (s
       await site.until('web', 'Succeeded', ({ status }) => status.requests[action]?.value.includes('argocd'))
     }
     await git.sync()
-    const told = [...created, ...mending, ...mending, 'REQUEST_ACCEPTED']
+    const told = [...created, ...mending, ...mending, 'REQUEST_ACCEPTED', 'REQUEST_IGNORED']
     await expectAtRest(told)
 
     git.commitRequests(leftInGit)
     await git.sync()
-    expect(await story(site, 'web')).toEqual(told)
+    await expect.poll(() => story(site, 'web'), { timeout: 30_000 }).toEqual([...told, 'REQUEST_IGNORED'])
     expect(await story(site, 'network')).toEqual(['CREATE_IN_PROGRESS'])
     expect(await inCloud(site)).toEqual(EVERYTHING)
     await site.kubectl(['delete', 'hs', '--all'])

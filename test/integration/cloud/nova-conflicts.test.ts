@@ -154,7 +154,7 @@ test.concurrent('an adopted server is updated in place, and deleted with the por
   await stack.apply(template({}), { policy: { adopt: new Map([['server', server.id]]) } })
   expect(await stack.drift()).toEqual([])
   expectStatus(await stack.apply(template({ a: 'b' })), 'UPDATE_COMPLETE')
-  expect((await nova.read('servers', server.id)).metadata).toEqual({ a: 'b' })
+  expect((await nova.read('servers', server.id)).metadata).toEqual({ a: 'b', 'heatstack:marker': expect.any(String) })
   await stack.delete()
   expect(await census()).toEqual(NOTHING)
 })
