@@ -1,5 +1,5 @@
 import type { Source, SpecInput } from '../../api/spec.ts'
-import type { ParameterType } from '../../hot/constraints/convert.ts'
+import type { ParameterType } from '../../hot/core/definition.ts'
 import { dumps } from '../../hot/value/json.ts'
 import { DEFAULT_LIMITS } from '../../hot/core/limits.ts'
 import { fromPlain } from '../../hot/value/plain.ts'

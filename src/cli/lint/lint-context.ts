@@ -1,7 +1,6 @@
-import type { PathStep } from '../../hot/core/definition.ts'
+import { type PathStep, isDict, isList, type Term } from '../../hot/value/value.ts'
 import type { Problem } from '../../hot/core/template-error.ts'
 import type { Template } from '../../hot/template/template.ts'
-import { isDict, isList, type Term } from '../../hot/value/value.ts'
 
 /** A map with one key, which is how every function is written. */
 export interface Call {

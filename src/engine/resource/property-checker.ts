@@ -1,10 +1,8 @@
 import { checkConstraint } from '../../hot/constraints/constraints.ts'
 import { isDeferred } from '../../hot/constraints/custom-constraints.ts'
-import type { Lookup, PathStep } from '../../hot/core/definition.ts'
-import type { Limits } from '../../hot/core/limits.ts'
-import type { Place, Problem } from '../../hot/core/template-error.ts'
-import { didYouMean } from '../../hot/core/suggest.ts'
+import type { Lookup } from '../../hot/core/definition.ts'
 import {
+  type PathStep,
   conceal,
   equal,
   hasSecret,
@@ -15,6 +13,9 @@ import {
   type TermDict,
   UNKNOWN,
 } from '../../hot/value/value.ts'
+import type { Limits } from '../../hot/core/limits.ts'
+import type { Place, Problem } from '../../hot/core/template-error.ts'
+import { didYouMean } from '../../hot/core/suggest.ts'
 import { convert, entries, isEmpty, items, mismatch, surface } from './coerce.ts'
 import type { PropertySpec, Schema } from './schema.ts'
 

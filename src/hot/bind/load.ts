@@ -1,5 +1,4 @@
-import type { ParameterType } from '../constraints/convert.ts'
-import type { StackDefinition, StackIdentity, StackInput } from '../core/definition.ts'
+import type { ParameterType, StackDefinition, StackIdentity, StackInput } from '../core/definition.ts'
 import { mergeEnvironments, type Environment } from '../template/environment.ts'
 import { Diagnostics } from '../core/diagnostics.ts'
 import { TemplateFiles } from '../template/files.ts'

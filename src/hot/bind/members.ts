@@ -14,6 +14,7 @@ export function templateOfMembers(owner: ResourceDefinition, path: string, membe
     version: VERSION,
     locate: ([, name, ...rest]) => owner.properties.locate([...(origins.get(String(name)) ?? []), ...rest]),
     parameters: new Map(),
+    parameterGroups: [],
     mappings: null,
     conditions: new Map(),
     resources: new Map(members.map((member) => [member.name, written(member)])),

@@ -1,4 +1,4 @@
-import type { ParameterType } from '../constraints/convert.ts'
+import type { ParameterType } from '../core/definition.ts'
 import { effectiveDefault, type Givens } from '../template/parameters.ts'
 import type { Template } from '../template/template.ts'
 

@@ -1,5 +1,5 @@
-import { refuse, splitList, type ParameterType } from '../constraints/convert.ts'
-import type { ResourceDefinition } from '../core/definition.ts'
+import { refuse, splitList } from '../constraints/convert.ts'
+import type { ParameterType, ResourceDefinition } from '../core/definition.ts'
 import type { Diagnostics } from '../core/diagnostics.ts'
 import { dumps } from '../value/json.ts'
 import type { Limits } from '../core/limits.ts'

@@ -4,6 +4,8 @@ import type {
   Facade,
   Lookup,
   Member,
+  ParameterDetails,
+  ParameterGroup,
   ResourceDefinition,
   SourceFile,
   StackDefinition,
@@ -26,7 +28,7 @@ import type { Mapping, Registry } from '../template/registry.ts'
 import { ResourceBinder } from './resource-binder.ts'
 import { outlineOf, standInFaults, type BuiltinTypes } from './provider-compatibility.ts'
 import type { Template } from '../template/template.ts'
-import { equal, hasSecret, MASK, reveal, Secret, UNKNOWN, type Term, type TermDict } from '../value/value.ts'
+import { equal, hasSecret, MASK, reveal, Secret, stringAt, UNKNOWN, type Term, type TermDict } from '../value/value.ts'
 import { withinTotal } from '../core/budget.ts'
 import { checkSize } from '../yaml/index.ts'
 
@@ -85,6 +87,35 @@ export class BoundStack implements StackDefinition {
     this.switchedOff = new Set([...enabled.keys()].filter((name) => enabled.get(name) === false))
     this.undecided = [...enabled.values()].includes(UNKNOWN)
     findings.settle()
+  }
+
+  get description(): string | undefined {
+    return this.placement.template.description
+  }
+
+  get parameterGroups(): readonly ParameterGroup[] {
+    return this.placement.template.parameterGroups
+  }
+
+  // These maps are built on demand, so that the thousands of stacks in a large group do not each hold a copy.
+  get parameterDetails(): ReadonlyMap<string, ParameterDetails> {
+    const details = new Map<string, ParameterDetails>()
+    for (const [name, schema] of this.placement.template.parameters) {
+      if (!schema) continue
+      const { type, label, description, hidden } = schema
+      details.set(name, { type, label, description, hidden })
+    }
+    return details
+  }
+
+  get outputDescriptions(): ReadonlyMap<string, string> {
+    const { outputs, version } = this.placement.template
+    const descriptions = new Map<string, string>()
+    for (const [name, output] of outputs) {
+      const description = stringAt(output, version.words.description)
+      if (description !== undefined) descriptions.set(name, description)
+    }
+    return descriptions
   }
 
   get immutableParameters(): string[] {

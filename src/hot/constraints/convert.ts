@@ -1,9 +1,9 @@
+import type { ParameterType } from '../core/definition.ts'
 import { JsonError, loads } from '../value/json.ts'
 import { str, strip, toNumber, typeName } from '../value/python.ts'
 import { isList, type Value } from '../value/value.ts'
 
-export const PARAMETER_TYPES = ['string', 'number', 'comma_delimited_list', 'json', 'boolean'] as const
-export type ParameterType = (typeof PARAMETER_TYPES)[number]
+export const PARAMETER_TYPES: readonly ParameterType[] = ['string', 'number', 'comma_delimited_list', 'json', 'boolean']
 
 /** Its message never holds the value. */
 export class ConversionError extends Error {

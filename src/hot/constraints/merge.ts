@@ -1,4 +1,5 @@
-import { ConversionError, refuse, splitList, toParameterType, type ParameterType } from './convert.ts'
+import { ConversionError, refuse, splitList, toParameterType } from './convert.ts'
+import type { ParameterType } from '../core/definition.ts'
 import { truthy, typeName } from '../value/python.ts'
 import { isDict, isList, type Value } from '../value/value.ts'
 

@@ -1,5 +1,5 @@
 import type { Place } from './template-error.ts'
-import type { Term, TermDict, UNKNOWN } from '../value/value.ts'
+import type { Term, TermDict, UNKNOWN, PathStep } from '../value/value.ts'
 
 /** A text and its place in the stack's tree of files: a normalised relative path, or a URL. */
 export interface SourceFile {
@@ -29,8 +29,6 @@ export interface StackIdentity {
   readonly projectId: Term
   readonly region: Term
 }
-
-export type PathStep = string | number
 
 /** What expressions may ask of the other resources in their stack. Any answer may be UNKNOWN. */
 export interface Scope {
@@ -112,8 +110,31 @@ export interface Lookup {
   readonly place: Place
 }
 
+export type ParameterType = 'string' | 'number' | 'comma_delimited_list' | 'json' | 'boolean'
+
+/** What a template says of a parameter for people to read. `type` has HOT's spelling in either format. */
+export interface ParameterDetails {
+  readonly type: ParameterType
+  readonly label?: string
+  readonly description?: string
+  readonly hidden: boolean
+}
+
+/** An entry of `parameter_groups`. */
+export interface ParameterGroup {
+  readonly label?: string
+  readonly description?: string
+  readonly parameters: readonly string[]
+}
+
 /** One template with its parameters bound: the root stack or a nested one. */
 export interface StackDefinition {
+  /** A description or label that is not a string counts as absent, here and below. */
+  readonly description: string | undefined
+  readonly parameterGroups: readonly ParameterGroup[]
+  readonly parameterDetails: ReadonlyMap<string, ParameterDetails>
+  /** Has only the outputs that have a description. */
+  readonly outputDescriptions: ReadonlyMap<string, string>
   /** Those whose condition holds. */
   readonly resources: ReadonlyMap<string, ResourceDefinition>
   /** The names of those whose condition is false. */

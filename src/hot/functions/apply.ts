@@ -1,5 +1,4 @@
-import type { PathStep } from '../core/definition.ts'
-import { derive, isList, type Term, type Value } from '../value/value.ts'
+import { type PathStep, derive, isList, type Term, type Value } from '../value/value.ts'
 import type { Call } from './call.ts'
 
 /** Computes from the plain values of some arguments. The result is unknown or secret if any of them is. */

@@ -1,7 +1,7 @@
-import type { Facade, PathStep, Scope } from '../core/definition.ts'
+import type { Facade, Scope } from '../core/definition.ts'
+import { type PathStep, isDict, isList, type Term, type TermDict, type UNKNOWN, type Value } from '../value/value.ts'
 import type { Limits } from '../core/limits.ts'
 import { typeName } from '../value/python.ts'
-import { isDict, isList, type Term, type TermDict, type UNKNOWN, type Value } from '../value/value.ts'
 import { charge, weightOf } from '../core/budget.ts'
 
 /** Whether a condition holds. */

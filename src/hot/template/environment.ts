@@ -1,5 +1,5 @@
-import { ConversionError, type ParameterType } from '../constraints/convert.ts'
-import type { SourceFile } from '../core/definition.ts'
+import { ConversionError } from '../constraints/convert.ts'
+import type { ParameterType, SourceFile } from '../core/definition.ts'
 import type { Locate } from '../evaluate/evaluator.ts'
 import type { Diagnostics } from '../core/diagnostics.ts'
 import { combine } from '../functions/apply.ts'

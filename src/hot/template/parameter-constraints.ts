@@ -1,5 +1,5 @@
 import type { Constraint } from '../constraints/constraints.ts'
-import type { ParameterType } from '../constraints/convert.ts'
+import type { ParameterType } from '../core/definition.ts'
 import type { Locate } from '../evaluate/evaluator.ts'
 import { TemplateError } from '../core/template-error.ts'
 import { toNumber, typeName } from '../value/python.ts'

@@ -1,21 +1,20 @@
 import type { Constraint } from '../constraints/constraints.ts'
-import { PARAMETER_TYPES, type ParameterType } from '../constraints/convert.ts'
+import { PARAMETER_TYPES } from '../constraints/convert.ts'
+import type { ParameterType, ParameterDetails, ParameterGroup } from '../core/definition.ts'
 import type { Locate, Path } from '../evaluate/evaluator.ts'
 import type { Diagnostics } from '../core/diagnostics.ts'
 import { cfnConstraints, readConstraint } from './parameter-constraints.ts'
 import { str, truthy, typeName, words } from '../value/python.ts'
 import { quote } from '../value/quote.ts'
 import { didYouMean } from '../core/suggest.ts'
-import { isDict, isList, type Dict, type Value } from '../value/value.ts'
+import { isDict, isList, stringAt, type Dict, type Value } from '../value/value.ts'
 import type { Version } from '../evaluate/versions.ts'
 
-export interface ParameterSchema {
-  readonly type: ParameterType
+export interface ParameterSchema extends ParameterDetails {
   /** Null when there is none. */
   readonly default: Value
   readonly defaultKey: string
   readonly constraints: readonly Constraint[]
-  readonly hidden: boolean
   readonly immutable: boolean
   /** Within the parameter's declaration. */
   readonly locate: Locate
@@ -53,6 +52,8 @@ export function readParameter(
   const defaultKey = hot ? 'default' : 'Default'
   return {
     type,
+    label: stringAt(written, hot ? 'label' : 'Label'),
+    description: stringAt(written, version.words.description),
     default: written.get(defaultKey) ?? null,
     defaultKey,
     constraints,
@@ -81,20 +82,20 @@ function constraintEntries(written: Dict, hot: boolean, locate: Locate, findings
   return []
 }
 
-export function checkParameterGroups(
+export function readParameterGroups(
   groups: Value,
   names: readonly string[],
   locate: Locate,
   findings: Diagnostics,
-): void {
-  if (!truthy(groups)) return
+): ParameterGroup[] {
+  if (!truthy(groups)) return []
   if (!isList(groups)) {
     findings.add(locate([]), `"parameter_groups" must be a list, not ${typeName(groups)}`)
-    return
+    return []
   }
   const known = new Set<Value>([...names, 'OS::stack_id', 'OS::project_id'])
   const grouped = new Set<Value>()
-  for (const [index, group] of groups.entries()) {
+  return groups.map((group, index) => {
     const members = isDict(group) ? group.get('parameters') : undefined
     if (!isList(members)) findings.add(locate([index, 'parameters']), 'a group needs a list of "parameters"')
     for (const [position, name] of isList(members) ? members.entries() : []) {
@@ -103,5 +104,10 @@ export function checkParameterGroups(
       else if (grouped.has(name)) refuse(`the parameter ${quote(name)} is already in a group`)
       grouped.add(name)
     }
-  }
+    return {
+      label: stringAt(group, 'label'),
+      description: stringAt(group, 'description'),
+      parameters: isList(members) ? members.filter((name) => typeof name === 'string') : [],
+    }
+  })
 }

@@ -1,26 +1,28 @@
-import type { SourceFile } from '../core/definition.ts'
+import type { ParameterGroup, SourceFile } from '../core/definition.ts'
 import type { Locate } from '../evaluate/evaluator.ts'
 import { Diagnostics } from '../core/diagnostics.ts'
 import type { Limits } from '../core/limits.ts'
-import { checkParameterGroups, readParameter, type ParameterSchema } from './parameter-schema.ts'
+import { readParameter, readParameterGroups, type ParameterSchema } from './parameter-schema.ts'
 import { TemplateError, type Problem } from '../core/template-error.ts'
 import { truthy, typeName } from '../value/python.ts'
 import { quote } from '../value/quote.ts'
 import { didYouMean } from '../core/suggest.ts'
 import { isEncodedFile } from '../value/encoding.ts'
-import { isDict, type Dict, type TermDict, type Value } from '../value/value.ts'
+import { isDict, stringAt, type Dict, type TermDict, type Value } from '../value/value.ts'
 import { VERSION_KEYS, VERSIONS, type Version } from '../evaluate/versions.ts'
 import { parseDocument } from '../yaml/index.ts'
 
 /** What a file says whatever its parameters are. */
 export interface Template {
   readonly path: string
-  /** Its text is. */
+  /** The template's text came from a Secret. */
   readonly secret?: boolean
   readonly version: Version
   readonly locate: Locate
+  readonly description?: string
   /** Undefined for a parameter whose declaration is among the problems. */
   readonly parameters: ReadonlyMap<string, ParameterSchema | undefined>
+  readonly parameterGroups: readonly ParameterGroup[]
   readonly mappings: Value
   readonly conditions: Dict
   readonly resources: TermDict
@@ -56,13 +58,20 @@ export function readTemplate(file: SourceFile, limits: Limits): Template {
     ]),
   )
   const groups = version.format === 'hot' ? (root.get('parameter_groups') ?? null) : null
-  checkParameterGroups(groups, [...parameters.keys()], (path) => locate(['parameter_groups', ...path]), findings)
+  const parameterGroups = readParameterGroups(
+    groups,
+    [...parameters.keys()],
+    (path) => locate(['parameter_groups', ...path]),
+    findings,
+  )
   return {
     path: file.path,
     secret: file.secret,
     version,
     locate,
+    description: stringAt(root, words.description),
     parameters,
+    parameterGroups,
     mappings: root.get('Mappings') ?? null,
     conditions: version.hasConditions ? section(words.conditions, false) : new Map(),
     resources: section(words.resources),

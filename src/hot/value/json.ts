@@ -1,6 +1,5 @@
-import type { PathStep } from '../core/definition.ts'
+import { type PathStep, isDict, isList, type Dict, type Value } from './value.ts'
 import { compareText, MAX_INT_DIGITS, repr } from './python.ts'
-import { isDict, isList, type Dict, type Value } from './value.ts'
 
 /** How deep lists and maps may nest in one document. */
 export const MAX_DEPTH = 200

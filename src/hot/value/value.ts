@@ -101,3 +101,12 @@ function asNumber(value: Value): bigint | number | undefined {
   if (typeof value === 'boolean') return Number(value)
   return typeof value === 'bigint' || typeof value === 'number' ? value : undefined
 }
+
+/** The string that a dict has under `key`, or undefined if there is no dict or no string. */
+export function stringAt(value: Value, key: string): string | undefined {
+  const item = isDict(value) ? value.get(key) : undefined
+  return typeof item === 'string' ? item : undefined
+}
+
+/** A key of a dict or an index of a list. */
+export type PathStep = string | number

@@ -1,7 +1,6 @@
-import type { PathStep } from '../core/definition.ts'
+import { type PathStep, isDict, isList, type Term, type Value } from '../value/value.ts'
 import type { Marker } from '../value/json.ts'
 import type { Place } from '../core/template-error.ts'
-import { isDict, isList, type Term, type Value } from '../value/value.ts'
 
 /** What is written at one step inside a value. */
 export function childOf(value: Value | undefined, step: PathStep): Value | undefined

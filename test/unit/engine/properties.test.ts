@@ -13,11 +13,10 @@ import {
   string,
 } from '../../../src/engine/resource/schema.ts'
 import { typed } from '../../../src/engine/resource/typed-properties.ts'
-import type { PathStep } from '../../../src/hot/core/definition.ts'
+import { type PathStep, mask, Secret, type Term, UNKNOWN } from '../../../src/hot/value/value.ts'
 import { DEFAULT_LIMITS } from '../../../src/hot/core/limits.ts'
 import { fromPlain, toPlain } from '../../../src/hot/value/plain.ts'
 import { TemplateError } from '../../../src/hot/core/template-error.ts'
-import { mask, Secret, type Term, UNKNOWN } from '../../../src/hot/value/value.ts'
 
 const type: LocalType = {
   kind: 'local',
