@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { basename } from 'node:path'
 import { afterAll, beforeAll, describe, test } from 'vitest'
-import { heatStackFor } from '../../src/cli/files/manifest.ts'
+import { heatStackFor } from '../../src/client/spec/manifest.ts'
 import { ABSENT, entries, type Entry, openCorpus } from '../conformance/corpus/corpus.ts'
 import { heatStack, hot, ready, secret } from '../e2e/harness.ts'
 import { StackWatch } from '../conformance/lifecycle/stack-watch.ts'

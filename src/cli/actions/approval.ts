@@ -3,11 +3,11 @@ import { agrees, canAsk } from '../terminal/confirm.ts'
 import type { ChangeOptions } from '../options/options.ts'
 import { terminalWidth } from '../terminal/layout.ts'
 import { type Change, changeLines, describeLosses } from '../terminal/plan.ts'
-import { kubectl } from '../terminal/shell.ts'
+import { kubectl } from '../../client/text/shell.ts'
 import { note, printLines } from '../terminal/style.ts'
-import { ask } from '../../client/requests.ts'
-import type { Cluster, LiveStack } from '../../client/cluster.ts'
-import { condition, phaseOf } from '../../client/phase.ts'
+import { ask } from '../../client/cluster/requests.ts'
+import type { Cluster, LiveStack } from '../../client/cluster/cluster.ts'
+import { condition, phaseOf } from '../../client/cluster/phase.ts'
 
 const PLANNING_MILLIS = 30_000
 

@@ -1,7 +1,7 @@
 import type { ChangeOptions } from '../options/options.ts'
 import { onCluster } from './connect.ts'
-import { ask } from '../../client/requests.ts'
-import { waitUntilSettled } from '../../client/wait.ts'
+import { ask } from '../../client/cluster/requests.ts'
+import { waitUntilSettled } from '../../client/cluster/wait.ts'
 
 export function switchPower(name: string, action: 'SUSPEND' | 'RESUME', options: ChangeOptions): Promise<void> {
   const powerState = action === 'SUSPEND' ? 'Suspended' : 'Running'

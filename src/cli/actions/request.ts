@@ -1,10 +1,10 @@
 import { confirm } from '../terminal/confirm.ts'
 import type { ChangeOptions } from '../options/options.ts'
 import { inert } from '../terminal/style.ts'
-import { ask, type Request } from '../../client/requests.ts'
-import type { LiveStack } from '../../client/cluster.ts'
+import { ask, type Request } from '../../client/cluster/requests.ts'
+import type { LiveStack } from '../../client/cluster/cluster.ts'
 import { onCluster } from './connect.ts'
-import { waitUntilSettled, type Goal } from '../../client/wait.ts'
+import { waitUntilSettled, type Goal } from '../../client/cluster/wait.ts'
 
 export interface RequestCommand extends Request {
   /** Asked first, unless `--yes`. */

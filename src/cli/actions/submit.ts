@@ -8,20 +8,20 @@ import { TemplateError } from '../../hot/core/template-error.ts'
 import { UNKNOWN } from '../../hot/value/value.ts'
 import { catalogue } from '../../resources/catalogue.ts'
 import { UserError } from '../../client/user-error.ts'
-import { listAbandoned } from '../../client/abandoned.ts'
+import { listAbandoned } from '../../client/cluster/abandoned.ts'
 import { handleApproval } from './approval.ts'
-import type { Cluster, LiveStack } from '../../client/cluster.ts'
-import { ask } from '../../client/requests.ts'
-import { refusePlaceholder } from '../../client/placeholder.ts'
-import { phaseOf } from '../../client/phase.ts'
-import { waitUntilSettled } from '../../client/wait.ts'
+import type { Cluster, LiveStack } from '../../client/cluster/cluster.ts'
+import { ask } from '../../client/cluster/requests.ts'
+import { refusePlaceholder } from '../../client/cluster/placeholder.ts'
+import { phaseOf } from '../../client/cluster/phase.ts'
+import { waitUntilSettled } from '../../client/cluster/wait.ts'
 import { canAsk, confirm } from '../terminal/confirm.ts'
-import type { Draft } from '../hidden/draft.ts'
+import type { Draft } from '../../client/spec/draft.ts'
 import { terminalWidth } from '../terminal/layout.ts'
 import { type Change, describeLosses, planLines } from '../terminal/plan.ts'
 import { note, printLines } from '../terminal/style.ts'
 import type { SpecOptions } from '../options/spec-options.ts'
-import { readDraft, readWanted, type Wanted } from '../plan/desired-spec.ts'
+import { readDraft, readWanted, type Wanted } from '../../client/spec/spec-change.ts'
 
 /** Refuses what the operator would call invalid, so that a mistake never replaces a good spec. */
 async function vet(cluster: Cluster, name: string, draft: Draft): Promise<void> {
@@ -52,7 +52,7 @@ async function confirmPlan(
   const { cloud, requireApproval = 'DataLoss', dryRun, paused } = wanted.after.spec
   if (yes || !canAsk() || !cloud || requireApproval !== 'DataLoss' || dryRun || paused) return undefined
   const report = await (
-    await import('../plan/preview.ts')
+    await import('../../client/plan/plan-change.ts')
   )
     .planFor(cluster, name, old, wanted)
     .catch((error: unknown) => {

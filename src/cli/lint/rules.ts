@@ -3,7 +3,7 @@ import { quote } from '../../hot/value/quote.ts'
 import { isDict, type Term } from '../../hot/value/value.ts'
 import { VERSIONS } from '../../hot/evaluate/versions.ts'
 import { childOf } from '../../hot/yaml/source-map.ts'
-import { looksSecret } from './secret-names.ts'
+import { looksSecret } from '../../client/text/secret-names.ts'
 import { RETIRED } from './retired.ts'
 import { type Call, type Rule, type LintContext, subjectOf } from './lint-context.ts'
 

@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
 import { type ClusterOptions, objectName, outputOption } from './options.ts'
-import type { Format } from '../terminal/serialize.ts'
+import type { Format } from '../../client/text/serialize.ts'
 
 export interface MigrationOptions extends ClusterOptions {
   readonly cloud?: string

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander'
 import { UserError } from '../../client/user-error.ts'
-import type { Format } from '../terminal/serialize.ts'
+import type { Format } from '../../client/text/serialize.ts'
 
 /** The flags that name a stack's local input. */
 export interface InputOptions {

@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline'
 import { UserError } from '../../client/user-error.ts'
-import type { Cluster } from '../../client/cluster.ts'
+import type { Cluster } from '../../client/cluster/cluster.ts'
 import { inert } from './style.ts'
 
 type Place = Pick<Cluster, 'context' | 'namespace'>

@@ -1,4 +1,4 @@
-import type { EventRow } from '../../client/stack-details.ts'
+import type { EventRow } from '../../client/inspect/stack-details.ts'
 import { hang } from './layout.ts'
 import { oneLine, paint, statusStyle } from './style.ts'
 

@@ -1,6 +1,6 @@
 import { nameOf } from '../../engine/model/path.ts'
 import { parentOf } from '../../client/paths.ts'
-import type { GraphNode } from '../../client/dependency-graph.ts'
+import type { GraphNode } from '../../client/inspect/dependency-graph.ts'
 import { oneLine } from './style.ts'
 
 const FILLS = { failed: '#f8b4b4', working: '#fde68a', absent: '#e5e7eb' }

@@ -1,6 +1,6 @@
 import { diff } from 'node:util'
 import type { PlannedChange } from '../../engine/model/stack-status.ts'
-import { serialize } from './serialize.ts'
+import { serialize } from '../../client/text/serialize.ts'
 import { hang } from './layout.ts'
 import { asText } from './present.ts'
 import { oneLine, paint, type Style } from './style.ts'

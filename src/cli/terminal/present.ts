@@ -1,6 +1,6 @@
 import { toWire } from '../../kube/json.ts'
 import { isDict, isList, mask, type Term, type Value } from '../../hot/value/value.ts'
-import { type Format, serialize } from './serialize.ts'
+import { type Format, serialize } from '../../client/text/serialize.ts'
 import { terminalWidth } from './layout.ts'
 import { printLines } from './style.ts'
 

@@ -1,4 +1,4 @@
-import type { Timeline } from '../../client/timeline.ts'
+import type { Timeline } from '../../client/inspect/timeline.ts'
 import { hang, pad, shorten, widest } from './layout.ts'
 import { oneLine, paint, statusStyle } from './style.ts'
 import { duration } from './time.ts'

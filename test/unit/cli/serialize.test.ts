@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { serialize } from '../../../src/cli/terminal/serialize.ts'
+import { serialize } from '../../../src/client/text/serialize.ts'
 import { outputOf } from '../../../testbed/process/process.ts'
 
 const SCALARS = 'y n on Off ~ null 1.0 1e3 017 0o17 0B1 +0X1F 1_e3 -_1 0_x1F .5 .NaN 1:30 2021-04-16 << = - #a'.split(

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { specFor } from '../../../src/cli/plan/spec.ts'
+import { specFor } from '../../../src/client/spec/edit-spec.ts'
 
 const reference = { name: 'password', secretKeyRef: { name: 'db', key: 'p' } }
 const OLD = {

@@ -1,11 +1,11 @@
 import { describe, expect, test } from 'vitest'
 import { byPath } from '../../../src/client/paths.ts'
-import { criticalPath } from '../../../src/client/timeline.ts'
+import { criticalPath } from '../../../src/client/inspect/timeline.ts'
 import { newEvents } from '../../../src/cli/terminal/events.ts'
 import { graphLines } from '../../../src/cli/terminal/graph.ts'
 import { table } from '../../../src/cli/terminal/layout.ts'
 import { changeLines } from '../../../src/cli/terminal/plan.ts'
-import { kubectl } from '../../../src/cli/terminal/shell.ts'
+import { kubectl } from '../../../src/client/text/shell.ts'
 import { timelineLines } from '../../../src/cli/terminal/timeline.ts'
 import { treeLines } from '../../../src/cli/terminal/tree.ts'
 

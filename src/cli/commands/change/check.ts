@@ -1,7 +1,7 @@
 import type { Command } from 'commander'
 import { Exit } from '../../../client/user-error.ts'
 import { onCluster } from '../../actions/connect.ts'
-import { ask } from '../../../client/requests.ts'
+import { ask } from '../../../client/cluster/requests.ts'
 import { type ChangeOptions, onStack, outputOption, type ReadOptions } from '../../options/options.ts'
 import { table } from '../../terminal/layout.ts'
 import { present } from '../../terminal/present.ts'

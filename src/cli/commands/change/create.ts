@@ -18,9 +18,10 @@ function create(name: string, options: SpecOptions & ReadOptions): Promise<void>
   if (options.output && !options.dryRun) throw new UserError('--output is for the plan of --dry-run')
   return onCluster(options, async (cluster) => {
     const existing = await cluster.find(name)
-    if (existing) (await import('../../../client/placeholder.ts')).refusePlaceholder(existing)
+    if (existing) (await import('../../../client/cluster/placeholder.ts')).refusePlaceholder(existing)
     if (existing) throw new UserError(`${name} exists already in namespace ${cluster.namespace}; use update`)
-    if (options.dryRun) await (await import('../../plan/preview.ts')).preview(cluster, name, undefined, options)
+    if (options.dryRun)
+      await (await import('../../../client/plan/plan-change.ts')).preview(cluster, name, undefined, options)
     else await (await import('../../actions/submit.ts')).create(cluster, name, options)
   })
 }

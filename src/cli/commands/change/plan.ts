@@ -14,7 +14,7 @@ export function declare(command: Command): void {
 }
 
 async function plan(name: string, options: SpecOptions & ReadOptions): Promise<void> {
-  const { preview } = await import('../../plan/preview.ts')
+  const { preview } = await import('../../../client/plan/plan-change.ts')
   const verdict = await onCluster(options, async (cluster) => {
     return preview(cluster, name, await (options.existing ? cluster.get(name) : cluster.find(name)), options)
   })

@@ -1,10 +1,10 @@
 import type { Command } from 'commander'
-import type { Cluster } from '../../../client/cluster.ts'
+import type { Cluster } from '../../../client/cluster/cluster.ts'
 import { onCluster } from '../../actions/connect.ts'
-import { diagnose, type Evidence } from '../../diagnosis/diagnose.ts'
-import { diagnosisLines, diagnosisMarkdown } from '../../diagnosis/report.ts'
+import { diagnose, type Evidence } from '../../../client/diagnosis/diagnose.ts'
+import { diagnosisLines, diagnosisMarkdown } from '../../terminal/diagnosis.ts'
 import { type ClusterOptions, onStack, outputOption } from '../../options/options.ts'
-import type { Format } from '../../terminal/serialize.ts'
+import type { Format } from '../../../client/text/serialize.ts'
 import { present } from '../../terminal/present.ts'
 import { printLines } from '../../terminal/style.ts'
 
@@ -29,8 +29,8 @@ async function collect(cluster: Cluster, name: string): Promise<Evidence> {
   if (picture.state && picture.status.conditions?.some(({ reason }) => reason === 'Succeeded'))
     return { picture, target }
   const [{ readWhatIsReadable }, { staticGraphOf }] = await Promise.all([
-    import('../../../client/sources.ts'),
-    import('../../../client/static-graph.ts'),
+    import('../../../client/cluster/sources.ts'),
+    import('../../../client/inspect/static-graph.ts'),
   ])
   const input = await readWhatIsReadable(cluster, picture.spec)
   return { picture, target, input, blueprint: input && staticGraphOf(input, picture) }

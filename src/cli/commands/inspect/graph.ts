@@ -1,10 +1,10 @@
 import { type Command, Option } from 'commander'
 import { UserError } from '../../../client/user-error.ts'
-import type { Cluster } from '../../../client/cluster.ts'
+import type { Cluster } from '../../../client/cluster/cluster.ts'
 import { onCluster } from '../../actions/connect.ts'
 import { depthOf } from '../../../client/paths.ts'
-import { phaseOf } from '../../../client/phase.ts'
-import { dependencyGraph, type GraphNode } from '../../../client/dependency-graph.ts'
+import { phaseOf } from '../../../client/cluster/phase.ts'
+import { dependencyGraph, type GraphNode } from '../../../client/inspect/dependency-graph.ts'
 import {
   type ClusterOptions,
   depthOption,
@@ -43,8 +43,8 @@ async function ofStack(cluster: Cluster, name: string): Promise<GraphNode[]> {
   const picture = await cluster.look(name)
   if (picture.state && phaseOf(picture) === 'done') return dependencyGraph(picture)
   const [{ readWhatIsReadable }, { staticGraphOf }] = await Promise.all([
-    import('../../../client/sources.ts'),
-    import('../../../client/static-graph.ts'),
+    import('../../../client/cluster/sources.ts'),
+    import('../../../client/inspect/static-graph.ts'),
   ])
   const input = await readWhatIsReadable(cluster, picture.spec)
   return dependencyGraph(picture, input && staticGraphOf(input, picture))
@@ -54,7 +54,7 @@ async function ofTemplate(options: InputOptions): Promise<GraphNode[]> {
   const [{ gather }, { check }, { draw }] = await Promise.all([
     import('../../files/load.ts'),
     import('../../files/validate.ts'),
-    import('../../../client/static-graph.ts'),
+    import('../../../client/inspect/static-graph.ts'),
   ])
   return dependencyGraph({ resources: [] }, draw(check(await gather(options, 'as-given'))))
 }

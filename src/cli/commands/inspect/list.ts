@@ -1,9 +1,9 @@
 import type { Command } from 'commander'
 import { keyOf } from '../../../kube/objects.ts'
-import type { Cluster, LiveStack } from '../../../client/cluster.ts'
+import type { Cluster, LiveStack } from '../../../client/cluster/cluster.ts'
 import { onCluster } from '../../actions/connect.ts'
 import { parentOf } from '../../../client/paths.ts'
-import { condition } from '../../../client/phase.ts'
+import { condition } from '../../../client/cluster/phase.ts'
 import { outputOption, type ReadOptions } from '../../options/options.ts'
 import { table } from '../../terminal/layout.ts'
 import { present } from '../../terminal/present.ts'
@@ -56,7 +56,7 @@ async function list(cluster: Cluster, { allNamespaces, selector, nested, output 
 }
 
 async function abandonedRows(cluster: Cluster, everywhere: boolean | undefined, live: readonly Row[]): Promise<Row[]> {
-  const { listAbandoned } = await import('../../../client/abandoned.ts')
+  const { listAbandoned } = await import('../../../client/cluster/abandoned.ts')
   const abandoned = await listAbandoned(cluster.client, everywhere ? undefined : cluster.namespace)
   const taken = new Set(live.map(keyOf))
   return (abandoned ?? [])

@@ -3,7 +3,7 @@ import { UserError } from '../../../client/user-error.ts'
 import { lookAt, onCluster } from '../../actions/connect.ts'
 import { depthOf, resourceAt } from '../../../client/paths.ts'
 import { sendRequest } from '../../actions/request.ts'
-import { dependencyGraph } from '../../../client/dependency-graph.ts'
+import { dependencyGraph } from '../../../client/inspect/dependency-graph.ts'
 import * as flags from '../../options/options.ts'
 import { fields, table } from '../../terminal/layout.ts'
 import { asText, masked, present } from '../../terminal/present.ts'
@@ -64,7 +64,7 @@ type SignalOptions = flags.ClusterOptions & { readonly data?: string; readonly d
 
 async function signal(stack: string, path: string, { data, dataFile, ...options }: SignalOptions): Promise<void> {
   if (data !== undefined && dataFile !== undefined) throw new UserError('give either --data or --data-file')
-  const { readBody, sendSignal } = await import('../../../client/signal.ts')
+  const { readBody, sendSignal } = await import('../../../client/change/signal.ts')
   const body = dataFile === undefined ? (data ?? '') : await readBody(dataFile)
   await onCluster(options, async (cluster) => sendSignal(cluster, await cluster.get(stack), path, body))
   console.log(`${path} has been signalled`)

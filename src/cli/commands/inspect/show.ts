@@ -1,7 +1,7 @@
 import type { Command } from 'commander'
 import { lookAt } from '../../actions/connect.ts'
-import type { StackDetails } from '../../../client/stack-details.ts'
-import { condition } from '../../../client/phase.ts'
+import type { StackDetails } from '../../../client/inspect/stack-details.ts'
+import { condition } from '../../../client/cluster/phase.ts'
 import { onStack, outputOption, type ReadOptions } from '../../options/options.ts'
 import { fields } from '../../terminal/layout.ts'
 import { asText, masked, present } from '../../terminal/present.ts'
@@ -51,7 +51,7 @@ async function show(name: string, options: ReadOptions): Promise<void> {
 async function parametersOf(picture: StackDetails): Promise<Record<string, unknown> | undefined> {
   const revision = picture.state?.record.applied
   if (!picture.state || revision === undefined) return undefined
-  const { staticGraphOf } = await import('../../../client/static-graph.ts')
+  const { staticGraphOf } = await import('../../../client/inspect/static-graph.ts')
   const parameters = staticGraphOf(picture.state.revision(revision), picture)?.parameters
   return parameters && Object.fromEntries([...parameters].map(([key, term]) => [key, masked(term)]))
 }

@@ -3,10 +3,10 @@ import type { SourceFile } from '../../../hot/core/definition.ts'
 import { DEFAULT_LIMITS } from '../../../hot/core/limits.ts'
 import { parseDocument } from '../../../hot/yaml/index.ts'
 import { UserError } from '../../../client/user-error.ts'
-import type { Cluster } from '../../../client/cluster.ts'
+import type { Cluster } from '../../../client/cluster/cluster.ts'
 import { onCluster } from '../../actions/connect.ts'
 import { onStack, outputOption, type ReadOptions } from '../../options/options.ts'
-import { serialize } from '../../terminal/serialize.ts'
+import { serialize } from '../../../client/text/serialize.ts'
 import { masked } from '../../terminal/present.ts'
 import { inert, note } from '../../terminal/style.ts'
 
@@ -31,7 +31,8 @@ async function find(cluster: Cluster, name: string, path: string | undefined): P
   const { applied, desired } = status.revision ?? {}
   const stored = state?.record.applied === undefined ? undefined : state.revision(state.record.applied)
   if (stored && applied !== desired) note('this is the last revision that completed; the spec asks for another')
-  const { template, files } = stored ?? (await (await import('../../../client/sources.ts')).readFiles(cluster, spec))
+  const { template, files } =
+    stored ?? (await (await import('../../../client/cluster/sources.ts')).readFiles(cluster, spec))
   const file = path === undefined ? template : [template, ...files].find((each) => each.path === path)
   if (file) return file
   throw new UserError(`${name} has no file "${path}". It has: ${[template, ...files].map((f) => f.path).join(', ')}`)

@@ -1,7 +1,7 @@
 import type { Command } from 'commander'
 import { lookAt } from '../../actions/connect.ts'
 import { onStack, outputOption, type ReadOptions } from '../../options/options.ts'
-import { timelineOf } from '../../../client/timeline.ts'
+import { timelineOf } from '../../../client/inspect/timeline.ts'
 import { present } from '../../terminal/present.ts'
 import { note } from '../../terminal/style.ts'
 import { timelineLines } from '../../terminal/timeline.ts'

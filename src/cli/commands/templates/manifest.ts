@@ -1,8 +1,8 @@
 import { type Command, Option } from 'commander'
 import { UserError } from '../../../client/user-error.ts'
-import type { ManifestOptions } from '../../files/manifest.ts'
+import type { ManifestOptions } from '../../../client/spec/manifest.ts'
 import { type InputOptions, objectName, withInputOptions } from '../../options/options.ts'
-import type { Format } from '../../terminal/serialize.ts'
+import type { Format } from '../../../client/text/serialize.ts'
 import { note } from '../../terminal/style.ts'
 
 type Options = InputOptions & ManifestOptions & { readonly output: Format }
@@ -31,8 +31,8 @@ async function manifest(name: string, options: Options): Promise<void> {
   }
   const [{ gather }, { manifestFor }, { printObjects }] = await Promise.all([
     import('../../files/load.ts'),
-    import('../../hidden/manifest.ts'),
-    import('../../migration/printing.ts'),
+    import('../../../client/spec/hidden-manifest.ts'),
+    import('../../migration/manifest.ts'),
   ])
   const { heatStack, secret } = manifestFor(name, await gather(options, 'portable'), options)
   warnOfSize(Buffer.byteLength(JSON.stringify(heatStack)))

@@ -4,7 +4,7 @@ import { CloudFailure, hasStatus } from '../../../resources/cloud/cloud-failure.
 import type { Cloud, RequestOptions, Service } from '../../../resources/cloud/cloud.ts'
 import { markerIn, unmarked } from '../../../resources/common/marker.ts'
 import { idOf, textOf } from '../../../resources/rest/response.ts'
-import { Heat } from '../import/heat.ts'
+import { Heat } from '../heat-client.ts'
 import { apiOf } from '../connect.ts'
 
 /** By the key of the list in the answer. */

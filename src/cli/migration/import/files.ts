@@ -5,7 +5,7 @@ import { type FileReference, referencedFiles, resolvePath } from '../../../hot/t
 import type { Dict } from '../../../hot/value/value.ts'
 import { crawl } from '../../files/follow-references.ts'
 import { isWebUrl } from '../../files/read.ts'
-import { contentsOf, readable } from './documents.ts'
+import { contentsOf, readable } from '../../../client/text/documents.ts'
 
 type Role = FileReference['role']
 

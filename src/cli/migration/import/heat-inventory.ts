@@ -4,8 +4,8 @@ import { Failure } from '../../../engine/model/failure.ts'
 import type { ResourceNode } from '../../../engine/graph/graph.ts'
 import { childPath } from '../../../engine/model/path.ts'
 import type { Cloud } from '../../../resources/cloud/cloud.ts'
-import type { Adoption } from '../../dry-run/adoption.ts'
-import { type Heat, type HeatResource, nestedStackOf, type StackAddress } from './heat.ts'
+import type { Adoption } from '../../../client/dry-run/adoption.ts'
+import { type Heat, type HeatResource, nestedStackOf, type StackAddress } from '../heat-client.ts'
 import { whyBoundToHeat } from './blockers.ts'
 
 /** The attribute that holds what a type generated. It has the same name in the type's `data`. */

@@ -1,7 +1,7 @@
 import type { SourceFile } from '../../../hot/core/definition.ts'
 import { str } from '../../../hot/value/python.ts'
 import { type Dict, MASK, type Value } from '../../../hot/value/value.ts'
-import { contentsOf, dictIn } from './documents.ts'
+import { contentsOf, dictIn } from '../../../client/text/documents.ts'
 
 const SECTIONS = ['parameters', 'parameter_defaults'] as const
 

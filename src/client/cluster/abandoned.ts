@@ -1,0 +1,21 @@
+import { ABANDONED_LABEL, STACK_ANNOTATION } from '../../api/names.ts'
+import { hasCode, type KubeClient } from '../../kube/client.ts'
+import { type ObjectName, pathOf, SECRETS } from '../../kube/objects.ts'
+
+export interface AbandonedStack extends ObjectName {
+  readonly created: string | undefined
+}
+
+/** The stacks that have state and no HeatStack, in one namespace or all. Undefined if the user may not list Secrets. */
+export async function listAbandoned(client: KubeClient, namespace?: string): Promise<AbandonedStack[] | undefined> {
+  try {
+    const secrets = await client.select(pathOf(SECRETS, { namespace }), `${ABANDONED_LABEL}=true`)
+    return secrets.flatMap(({ metadata }) => {
+      const name = metadata.annotations?.[STACK_ANNOTATION]
+      return name === undefined ? [] : [{ namespace: metadata.namespace, name, created: metadata.creationTimestamp }]
+    })
+  } catch (error) {
+    if (hasCode(error, 403)) return undefined
+    throw error
+  }
+}

@@ -1,0 +1,164 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { HEAT_STACKS, type HeatStack, statusOf } from '../../api/heat-stack.ts'
+import { type Spec, specSchema } from '../../api/spec.ts'
+import type { Status } from '../../api/status.ts'
+import { hasCode, KubeClient, KubeError } from '../../kube/client.ts'
+import type { KubeContext } from '../../kube/kubeconfig/context.ts'
+import { KubeconfigError } from '../../kube/kubeconfig/error.ts'
+import { loadKubeconfig } from '../../kube/kubeconfig/load.ts'
+import { type Metadata, pathOf } from '../../kube/objects.ts'
+import { didYouMean } from '../../hot/core/suggest.ts'
+import { UserError } from '../user-error.ts'
+import type { ClusterOptions } from '../../cli/options/options.ts'
+import { note } from '../../cli/terminal/style.ts'
+import { listAbandoned } from './abandoned.ts'
+import { type StackDetails, stackDetailsOf } from '../inspect/stack-details.ts'
+
+const PAUSE_MILLIS = 1000
+const MOST_FAILURES = 30
+const WATCH_SECONDS = 60
+
+export interface LiveStack {
+  readonly metadata: Metadata & { readonly creationTimestamp?: string }
+  readonly spec: Spec
+  readonly status: Status
+}
+
+function toLive(object: HeatStack): LiveStack {
+  // The API server has validated it, and a field of a later release must survive an update.
+  const spec = (object.spec ?? specSchema.parse({ template: { inline: '' } })) as Spec
+  return { metadata: object.metadata, spec, status: statusOf(object) }
+}
+
+function loadContext(options: ClusterOptions): KubeContext {
+  try {
+    return loadKubeconfig(options)
+  } catch (error) {
+    throw error instanceof KubeconfigError ? new UserError(error.message) : error
+  }
+}
+
+/** The HeatStacks that the user's kubeconfig leads to. */
+export class Cluster {
+  readonly client: KubeClient
+  readonly context: string
+  readonly namespace: string
+  /** The flags that lead here. */
+  readonly target: ClusterOptions
+  readonly #server: string
+
+  constructor(options: ClusterOptions) {
+    const config = loadContext(options)
+    this.client = new KubeClient(config)
+    this.context = config.name
+    this.namespace = options.namespace ?? config.namespace
+    this.target = { namespace: this.namespace, context: options.context, kubeconfig: options.kubeconfig }
+    this.#server = config.server
+  }
+
+  async find(name: string): Promise<LiveStack | undefined> {
+    const object = await this.client.find<HeatStack>(this.#path(name))
+    return object && toLive(object)
+  }
+
+  async get(name: string): Promise<LiveStack> {
+    const stack = await this.find(name)
+    if (stack) return stack
+    if ((await listAbandoned(this.client, this.namespace))?.some((abandoned) => abandoned.name === name)) {
+      throw new UserError(
+        `${name} is abandoned: it has resources and state, but no HeatStack. A new one of that name takes them back; ` +
+          '`delete` destroys them, and `abandon` lists them.',
+      )
+    }
+    const others = await this.list().catch((error: unknown) => (hasCode(error, 403) ? [] : Promise.reject(error)))
+    const names = others.map(({ metadata }) => metadata.name)
+    throw new UserError(`there is no HeatStack "${name}" in namespace ${this.namespace}.${didYouMean(name, names)}`)
+  }
+
+  /** With its state. The user is told if that cannot be read. */
+  async look(name: string): Promise<StackDetails> {
+    const picture = await this.picture(await this.get(name))
+    if (picture.gap) note(picture.gap)
+    return picture
+  }
+
+  picture(stack: LiveStack): Promise<StackDetails> {
+    return stackDetailsOf(this.client, stack)
+  }
+
+  async list(everywhere = false, labelSelector?: string): Promise<LiveStack[]> {
+    const path = everywhere ? pathOf(HEAT_STACKS) : this.#path()
+    const stacks: LiveStack[] = []
+    for await (const { items } of this.client.pages<HeatStack>(path, { query: { labelSelector } })) {
+      stacks.push(...items.map(toLive))
+    }
+    return stacks
+  }
+
+  async create(manifest: object): Promise<LiveStack> {
+    return toLive(await this.client.create(this.#path(), manifest))
+  }
+
+  /** A merge patch. It fails if the stack has meanwhile been deleted and made again. */
+  async patch({ metadata: { name, uid } }: LiveStack, spec: object, annotations: object = {}): Promise<LiveStack> {
+    return toLive(await this.client.patch(this.#path(name), { metadata: { uid, annotations }, spec }))
+  }
+
+  /** Fails if someone else has changed the spec since it was read. */
+  async replaceSpec({ metadata: { name, uid, generation } }: LiveStack, spec: object): Promise<LiveStack> {
+    const steps = [
+      { op: 'test', path: '/metadata/uid', value: uid },
+      { op: 'test', path: '/metadata/generation', value: generation },
+      { op: 'replace', path: '/spec', value: spec },
+    ]
+    try {
+      return toLive(await this.client.patch(this.#path(name), steps))
+    } catch (error) {
+      if (!hasCode(error, 422) || (await this.get(name)).metadata.generation === generation) throw error
+      throw new UserError(`someone else has just changed ${name}, so nothing was done; run the command again`)
+    }
+  }
+
+  delete({ metadata: { name, uid } }: LiveStack): Promise<void> {
+    return this.client.delete(this.#path(name), uid)
+  }
+
+  /** Each version of a stack from now on. Ends when it is gone, or on the signal. */
+  async *follow({ metadata: { name, uid } }: LiveStack, signal?: AbortSignal): AsyncGenerator<LiveStack> {
+    for (let failures = 0; !signal?.aborted; await sleep(PAUSE_MILLIS)) {
+      try {
+        const now = await this.find(name)
+        if (now?.metadata.uid !== uid) return
+        failures = 0
+        yield now
+        const { resourceVersion } = now.metadata
+        const query = { fieldSelector: `metadata.name=${name}`, resourceVersion, timeoutSeconds: `${WATCH_SECONDS}` }
+        for await (const event of this.client.watch<HeatStack>(this.#path(), { query, signal })) {
+          if (event.type === 'ERROR') break
+          yield toLive(event.object)
+          if (event.type === 'DELETED') return
+        }
+      } catch (error) {
+        // An API server may restart, and a user who may not watch can still poll.
+        if (++failures > MOST_FAILURES) throw error
+      }
+    }
+  }
+
+  explain(error: unknown): unknown {
+    if (hasCode(error, 404) && error.reason === '') {
+      return new UserError('this cluster does not know HeatStacks; install the operator, with its CRD')
+    }
+    if (error instanceof KubeError || error instanceof KubeconfigError) return new UserError(error.message)
+    const cause: unknown = error instanceof AggregateError ? error.errors[0] : error
+    if (cause instanceof DOMException && cause.name === 'TimeoutError')
+      return new UserError(`no answer from ${this.#server}`)
+    const isNetworks = cause instanceof Error && 'code' in cause && typeof cause.code === 'string'
+    if (!isNetworks || cause instanceof TypeError) return error
+    return new UserError(`cannot reach Kubernetes at ${this.#server}: ${cause.message}`)
+  }
+
+  #path(name?: string): string {
+    return pathOf(HEAT_STACKS, { namespace: this.namespace, name })
+  }
+}

@@ -1,0 +1,42 @@
+import { hasCode } from '../../kube/client.ts'
+import { keyOf, type ObjectName } from '../../kube/objects.ts'
+import { type FindOwners, type ObjectOwner, ownedIn } from '../../engine/model/object-owners.ts'
+import { readState } from '../../engine/state/state.ts'
+import { listAbandoned } from './abandoned.ts'
+import type { Cluster, LiveStack } from './cluster.ts'
+import { readStored } from '../inspect/stack-details.ts'
+
+function listStacks(cluster: Cluster): Promise<LiveStack[]> {
+  const orElse = (next: () => Promise<LiveStack[]>) => (error: unknown) =>
+    hasCode(error, 403) ? next() : Promise.reject(error)
+  return cluster.list(true).catch(orElse(() => cluster.list().catch(orElse(() => Promise.resolve([])))))
+}
+
+/** What the stacks that this user can see hold. Where their state cannot be read, status and `spec.adopt` stand in. */
+export function ownersFinder(cluster: Cluster, self?: ObjectName): FindOwners {
+  const { client, namespace } = cluster
+  return async ({ cloud, ids, queueing }) => {
+    const isOther = (stack: ObjectName): boolean => !self || keyOf(stack) !== keyOf(self)
+    const stored = async (stack: ObjectName): Promise<ObjectOwner[] | undefined> => {
+      const found = await readStored(client, stack)
+      if ('obstacle' in found) return undefined
+      if (found.documents.size === 0) return []
+      const state = readState(found.documents)
+      return state.record.cloud?.projectId === cloud.projectId ? ownedIn(state, keyOf(stack), ids) : []
+    }
+    const ofLive = async ({ metadata, spec, status }: LiveStack): Promise<ObjectOwner[]> => {
+      const named = (all: readonly (string | undefined)[]): ObjectOwner[] =>
+        all.flatMap((id) => (id !== undefined && ids.has(id) ? [{ stack: keyOf(metadata), id, abandoned: false }] : []))
+      const held = (await stored(metadata)) ?? named(status.resources?.map(({ physicalId }) => physicalId) ?? [])
+      const adopting = queueing && !status.revision?.applied ? Object.values(spec.adopt?.resources ?? {}) : []
+      return [...held, ...named(adopting)]
+    }
+    const live = (await listStacks(cluster)).filter(
+      ({ metadata, status }) => isOther(metadata) && (status.cloud ?? cloud).projectId === cloud.projectId,
+    )
+    const abandoned = (await listAbandoned(client)) ?? (await listAbandoned(client, namespace)) ?? []
+    const ofAbandoned = async (stack: ObjectName): Promise<ObjectOwner[]> =>
+      ((await stored(stack)) ?? []).map((holding) => ({ ...holding, abandoned: true }))
+    return (await Promise.all([...live.map(ofLive), ...abandoned.filter(isOther).map(ofAbandoned)])).flat()
+  }
+}

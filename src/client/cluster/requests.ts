@@ -1,0 +1,48 @@
+import { randomUUID } from 'node:crypto'
+import { requestAnnotation } from '../../api/names.ts'
+import type { RequestName } from '../../engine/model/desired-state.ts'
+import { UserError } from '../user-error.ts'
+import type { Cluster, LiveStack } from './cluster.ts'
+
+const ANSWER_MILLIS = 60_000
+
+export interface Request {
+  readonly name: RequestName
+  /** The paths or the snapshot that it is about. */
+  readonly subject?: string
+  /** The whole value, where it takes no token. */
+  readonly value?: string
+}
+
+export interface Answered {
+  readonly stack: LiveStack
+  readonly result: string
+  readonly message: string
+}
+
+/** Sets the annotation to a fresh value, and gives that. */
+export async function post(cluster: Cluster, stack: LiveStack, { name, subject, value }: Request): Promise<string> {
+  const token = randomUUID().slice(0, 13)
+  const fresh = value ?? (subject === undefined ? token : `${subject}@${token}`)
+  await cluster.patch(stack, {}, { [requestAnnotation(name)]: fresh })
+  return fresh
+}
+
+/** Posts a request and waits for the operator's answer. Throws if that is a refusal. */
+export async function ask(cluster: Cluster, before: LiveStack, request: Request, patient = false): Promise<Answered> {
+  const value = await post(cluster, before, request)
+  const annotation = requestAnnotation(request.name)
+  const deadline = patient ? undefined : AbortSignal.timeout(ANSWER_MILLIS)
+  for await (const stack of cluster.follow(before, deadline)) {
+    const answer = stack.status.requests?.[request.name]
+    if (answer?.value === value) {
+      if (answer.result === 'Refused') throw new UserError(`${request.name} was refused: ${answer.message}`)
+      return { ...answer, stack }
+    }
+    if (stack.metadata.annotations?.[annotation] !== value) {
+      throw new UserError(`someone else has changed ${annotation} before the operator answered`)
+    }
+  }
+  if (!deadline?.aborted) throw new UserError(`${before.metadata.name} has been deleted`)
+  throw new UserError(`no answer within ${ANSWER_MILLIS / 1000} s. The request stands; see status.requests later.`)
+}

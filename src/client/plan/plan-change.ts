@@ -1,0 +1,155 @@
+import { isDeepStrictEqual } from 'node:util'
+import type { Spec, SpecInput } from '../../api/spec.ts'
+import { SourceError } from '../../sources/source-error.ts'
+import { missingCredentials, readCredentials } from '../../sources/credentials.ts'
+import { readAdoptData } from '../../sources/adopt-data.ts'
+import type { CloudAccess } from '../../engine/model/desired-state.ts'
+import { Reported } from '../../engine/model/failure-report.ts'
+import { Failure } from '../../engine/model/failure.ts'
+import { CloudChanged } from '../../engine/context/connect.ts'
+import { isDestructive } from '../../engine/plan/plan.ts'
+import { Clouds } from '../../resources/cloud/clouds.ts'
+import type { Cloud } from '../../resources/cloud/cloud.ts'
+import { UserError } from '../user-error.ts'
+import type { Cluster, LiveStack } from '../cluster/cluster.ts'
+import { ownersFinder } from '../cluster/object-owners.ts'
+import { readStored } from '../inspect/stack-details.ts'
+import { NETWORK, readerOf, rethrowBlocked } from '../cluster/sources.ts'
+import type { ReadOptions } from '../../cli/options/options.ts'
+import { dryRunChange } from '../dry-run/change.ts'
+import { type PlanReport, planLines } from '../../cli/terminal/plan.ts'
+import { present } from '../../cli/terminal/present.ts'
+import { detail, secretsIn } from './differences.ts'
+import type { SpecOptions } from '../../cli/options/spec-options.ts'
+import { checkQuotas } from './quota.ts'
+import { readDraft, readWanted, type Wanted, withDefaults } from '../spec/spec-change.ts'
+
+const LOGIN_MILLIS = 15_000
+
+export type Verdict = 'none' | 'harmless' | 'destructive' | 'unknown'
+
+/** What the flags would do to a stack, or to none. It writes nothing, to the cluster or to the cloud. */
+export function planFor(
+  cluster: Cluster,
+  name: string,
+  old: LiveStack | undefined,
+  wanted: Wanted,
+): Promise<PlanReport> {
+  const spec = withDefaults(wanted.after.spec)
+  const clouds = new Clouds({ network: NETWORK })
+  return plan({ cluster, clouds, name, old, spec, wanted })
+    .catch((error: unknown) => {
+      throw error instanceof Failure || error instanceof Reported || error instanceof CloudChanged
+        ? new UserError(error.message)
+        : error
+    })
+    .finally(() => clouds.close())
+}
+
+export async function preview(
+  cluster: Cluster,
+  name: string,
+  old: LiveStack | undefined,
+  options: SpecOptions & ReadOptions,
+): Promise<Verdict> {
+  const report = await planFor(cluster, name, old, await readWanted(cluster, name, old, options))
+  present(options.output, report, (width) => planLines(report, width))
+  if (!report.changes) return 'unknown'
+  if (report.changes.some(isDestructive)) return 'destructive'
+  return report.changes.length > 0 ? 'harmless' : 'none'
+}
+
+interface Subject {
+  readonly cluster: Cluster
+  readonly clouds: Clouds
+  readonly name: string
+  readonly old: LiveStack | undefined
+  readonly spec: Spec
+  readonly wanted: Wanted
+}
+
+async function plan(subject: Subject): Promise<PlanReport> {
+  const { cluster, name, old, spec, wanted } = subject
+  const inputs = wanted.before ? changedInputs(wanted.before.spec, spec) : []
+  const blind = (...why: string[]): PlanReport => ({ inputs, warnings: [], leftOut: why })
+  // An abandoned stack has state, so it is read even for a new HeatStack.
+  const stack = { namespace: cluster.namespace, name }
+  const stored = await readStored(cluster.client, stack)
+  if ('obstacle' in stored && old) {
+    return blind(`${stored.obstacle} What happens to each resource is left out; spec.dryRun has the operator say it.`)
+  }
+  const documents = 'documents' in stored ? stored.documents : new Map<string, string>()
+  if (documents.size === 0 && old?.status.stackId)
+    return blind("The stack's state is gone, so there is nothing to compare with.")
+  const input = await readDraft(cluster, wanted.written)
+  const adoptData = await readAdoptData(readerOf(cluster), spec).catch(rethrowBlocked)
+  const { access, leftOut } = await reach(subject)
+  const { signal } = new AbortController()
+  try {
+    const findOwners = ownersFinder(cluster, stack)
+    const rehearsal = await dryRunChange({
+      ...stack,
+      isNew: !old,
+      findOwners,
+      spec,
+      input,
+      adoptData,
+      documents,
+      access,
+      signal,
+    })
+    const quotas = rehearsal.cloud && (await checkQuotas(rehearsal, rehearsal.cloud, { signal, forceSignal: signal }))
+    const secrets = secretsIn(rehearsal)
+    const open = rehearsal.open.map((path) =>
+      rehearsal.state.secrets.scrub(`Which members ${path} has is not known until applied.`),
+    )
+    return {
+      inputs,
+      changes: rehearsal.changes.map((change) => detail(change, rehearsal, secrets)),
+      needsApproval: rehearsal.needsApproval,
+      warnings: [...(rehearsal.hold ? [rehearsal.hold] : []), ...(quotas?.warnings ?? [])],
+      leftOut: [...leftOut, ...open, ...(quotas?.leftOut ?? [])],
+    }
+  } catch (error) {
+    const category = error instanceof Reported ? error.report.category : error instanceof Failure && error.category
+    if (leftOut.length === 0 || category !== 'Credentials' || !(error instanceof Error)) throw error
+    return blind(...leftOut, `What happens to each resource is left out too: ${error.message}.`)
+  }
+}
+
+async function reach({
+  cluster,
+  clouds,
+  name,
+  spec,
+}: Subject): Promise<{ access?: CloudAccess<Cloud>; leftOut: string[] }> {
+  try {
+    const access = await readCredentials(readerOf(cluster), clouds, spec, name)
+    if (spec.cloud && !access) throw missingCredentials(spec.cloud.secretRef.name, cluster.namespace)
+    await access?.connect(AbortSignal.timeout(LOGIN_MILLIS))
+    return { access, leftOut: [] }
+  } catch (error) {
+    if (!(error instanceof SourceError || error instanceof Failure || error instanceof DOMException)) throw error
+    return { leftOut: [`New names and quotas were not checked, for lack of access to the cloud: ${error.message}`] }
+  }
+}
+
+/** Names only: without the template, there is no telling which values are hidden. */
+function changedInputs(before: SpecInput, after: SpecInput): string[] {
+  const partsOf = ({
+    template,
+    environments,
+    files = {},
+    parameters = {},
+    parametersFrom = [],
+  }: SpecInput): Map<string, unknown> =>
+    new Map<string, unknown>([
+      ['template', template],
+      ['environments', environments],
+      ...Object.entries(files).map(([path, source]) => [`file ${path}`, source] as const),
+      ...Object.entries(parameters).map(([key, value]) => [`parameter ${key}`, value] as const),
+      ...parametersFrom.map((source) => [`parameter ${source.name}`, source] as const),
+    ])
+  const [old, now] = [partsOf(before), partsOf(after)]
+  return [...new Set([...old.keys(), ...now.keys()])].filter((part) => !isDeepStrictEqual(old.get(part), now.get(part)))
+}

@@ -1,0 +1,72 @@
+import { type Spec, type SpecInput, specSchema } from '../../api/spec.ts'
+import type { StackInput } from '../../hot/core/definition.ts'
+import { conceal } from '../../hot/value/value.ts'
+import { UserError } from '../user-error.ts'
+import type { Cluster, LiveStack } from '../cluster/cluster.ts'
+import { readFiles, readInput } from '../cluster/sources.ts'
+import { findHiddenNames, type HiddenNames } from './hidden-names.ts'
+import { type Draft, draftOf, withHiddenEnvironments, withHiddenParameters } from './draft.ts'
+import { HiddenValues } from './hidden-values.ts'
+import { gather, type Gathered } from '../../cli/files/load.ts'
+import type { SpecOptions } from '../../cli/options/spec-options.ts'
+import { specFor } from './edit-spec.ts'
+
+/** What the flags make of a stack, or of none. */
+export interface Wanted {
+  readonly store: HiddenValues
+  readonly before: Draft | undefined
+  /** With the environments as the user wrote them, so that a message has the right line. */
+  readonly written: Draft
+  /** With the environments' hidden values set apart. */
+  readonly after: Draft
+}
+
+export function withDefaults(spec: SpecInput): Spec {
+  const { data, error } = specSchema.safeParse(spec)
+  if (data) return data
+  throw new UserError(error.issues.map(({ path, message }) => `spec.${path.join('.')}: ${message}`).join('\n'))
+}
+
+async function readHiddenNames(cluster: Cluster, spec: SpecInput, local: Gathered): Promise<HiddenNames | undefined> {
+  try {
+    return findHiddenNames(await readFiles(cluster, withDefaults(spec)))
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error
+    if (local.template) return findHiddenNames({ ...local, template: local.template })
+    if (local.parameters.size === 0 && local.environments.length === 0) return undefined
+    throw new UserError(`cannot tell which values are hidden, because of ${error.message}. Give --template too.`)
+  }
+}
+
+export async function readWanted(
+  cluster: Cluster,
+  name: string,
+  old: LiveStack | undefined,
+  options: SpecOptions,
+): Promise<Wanted> {
+  const local = await gather(options, 'portable')
+  const store = await HiddenValues.read(cluster, name, old?.spec)
+  const before = old && store.open(old.spec)
+  const spec = specFor(before?.spec, local, options)
+  const kept = [...(before?.secretParameters ?? [])].filter((key) => !local.parameters.has(key))
+  const draft = { ...(before ?? draftOf(spec)), spec, secretParameters: new Set(kept) }
+  const hidden = await readHiddenNames(cluster, spec, local)
+  if (!hidden) return { store, before, written: draft, after: draft }
+  const written = withHiddenParameters(draft, hidden)
+  return { store, before, written, after: withHiddenEnvironments(written, hidden) }
+}
+
+/** The input as the operator will read it once the draft's hidden values are in their Secret. */
+export async function readDraft(cluster: Cluster, draft: Draft): Promise<StackInput> {
+  const { spec, secretParameters, secretEnvironments } = draft
+  const input = await readInput(cluster, withDefaults(spec))
+  const secret = spec.environments?.map((source) => secretEnvironments.has(source)) ?? []
+  return {
+    ...input,
+    environments: input.environments.map((file, index) => (secret[index] ? { ...file, secret: true } : file)),
+    parameters: new Map(
+      [...input.parameters].map(([key, term]) => [key, secretParameters.has(key) ? conceal(term) : term]),
+    ),
+    referenced: new Set([...(input.referenced ?? []), ...secretParameters]),
+  }
+}
