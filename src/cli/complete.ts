@@ -1,5 +1,5 @@
 import type { Command, Option } from 'commander'
-import { onCluster } from './actions/connect.ts'
+import { withCluster } from './actions/connect.ts'
 import type { ClusterOptions } from './options/options.ts'
 
 /** Cobra's directives. */
@@ -53,7 +53,7 @@ async function candidates(program: Command, position: Position, start: string): 
 
 async function namesInCluster(kind: string | undefined, stack: string, options: ClusterOptions): Promise<string[]> {
   if (!['stack', 'resource', 'output', 'snapshot'].includes(kind ?? '')) return []
-  return onCluster(options, async (cluster) => {
+  return withCluster(options, async (cluster) => {
     if (kind === 'stack') return (await cluster.list()).map(({ metadata }) => metadata.name)
     const { resources = [], outputs = {}, snapshots = [] } = (await cluster.get(stack)).status
     if (kind === 'resource') return resources.map(({ path }) => path)

@@ -2,10 +2,10 @@ import { CommanderError } from 'commander'
 import { describeProblem, TemplateError } from '../hot/core/template-error.ts'
 import { UserError, Exit } from '../client/user-error.ts'
 import { programFor } from './program.ts'
-import { tell } from './terminal/style.ts'
+import { printToStderr } from './terminal/style.ts'
 
 export async function main(argv: readonly string[]): Promise<number> {
-  process.stdout.on('error', endIfReaderLeft)
+  process.stdout.on('error', exitOnBrokenPipe)
   try {
     const program = await programFor(argv)
     if (argv[0] === '__complete') await (await import('./complete.ts')).complete(program, argv.slice(1))
@@ -14,19 +14,19 @@ export async function main(argv: readonly string[]): Promise<number> {
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode
     if (error instanceof Exit) return error.code
-    for (const line of explain(error)) tell(`error: ${line}`)
+    for (const line of errorLines(error)) printToStderr(`error: ${line}`)
     return 1
   }
 }
 
-function explain(error: unknown): string[] {
+function errorLines(error: unknown): string[] {
   if (error instanceof TemplateError) return error.problems.map(describeProblem)
   if (error instanceof UserError) return [error.message]
   throw error
 }
 
 /** As in `kubectl heat manifest ... | head`. */
-function endIfReaderLeft(error: NodeJS.ErrnoException): void {
+function exitOnBrokenPipe(error: NodeJS.ErrnoException): void {
   if (error.code !== 'EPIPE') throw error
   process.exit(0)
 }

@@ -2,10 +2,10 @@ import { readFileSync } from 'node:fs'
 import { Command } from 'commander'
 import { namespaceName } from './options/options.ts'
 
-type Verb = readonly [name: string, summary: string, load: () => Promise<{ declare(command: Command): void }>]
+type CommandEntry = readonly [name: string, summary: string, load: () => Promise<{ declare(command: Command): void }>]
 
 /** A command's file is loaded only when it is named, so that the program starts fast. */
-const VERBS: Readonly<Record<string, readonly Verb[]>> = {
+const COMMANDS: Readonly<Record<string, readonly CommandEntry[]>> = {
   'Templates (no cluster needed):': [
     ['validate', 'check a template and all that it includes', () => import('./commands/templates/validate.ts')],
     ['manifest', 'print a HeatStack for a template', () => import('./commands/templates/manifest.ts')],
@@ -61,9 +61,9 @@ export async function programFor(words: readonly string[]): Promise<Command> {
     .hook('preAction', (root, command) => {
       for (const [key, value] of Object.entries(root.opts())) command.setOptionValue(key, value)
     })
-  for (const [group, verbs] of Object.entries(VERBS)) {
+  for (const [group, entries] of Object.entries(COMMANDS)) {
     program.commandsGroup(group)
-    for (const [name, summary, load] of verbs) {
+    for (const [name, summary, load] of entries) {
       const command = program.command(name).summary(summary)
       if (words.includes(name)) (await load()).declare(command)
     }

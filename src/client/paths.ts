@@ -2,14 +2,14 @@ import type { ResourceRow } from '../engine/model/stack-status.ts'
 import { didYouMean } from '../hot/core/suggest.ts'
 import { UserError } from './user-error.ts'
 
-interface Placed {
+interface HasPath {
   readonly path: string
 }
 
 let collator: Intl.Collator | undefined
 
 /** A nested stack comes just before its members, and member 2 before member 10. */
-export function byPath(a: Placed, b: Placed): number {
+export function byPath(a: HasPath, b: HasPath): number {
   collator ??= new Intl.Collator('en', { numeric: true })
   const [ours, theirs] = [a.path.split('/'), b.path.split('/')]
   const at = ours.findIndex((step, index) => step !== theirs[index])
@@ -27,15 +27,15 @@ export function parentOf(path: string): string {
 }
 
 /** The path and those of the stacks around it, outermost first. */
-export function lineage(path: string): string[] {
+export function ancestorsAndSelf(path: string): string[] {
   return path.split('/').map((_, index, steps) => steps.slice(0, index + 1).join('/'))
 }
 
 /** The failed resources that have no failed member to blame. */
 export function failedLeaves(resources: readonly ResourceRow[]): ResourceRow[] {
   const failed = resources.filter(({ status }) => status.endsWith('_FAILED'))
-  const outer = new Set(failed.flatMap(({ path }) => lineage(path).slice(0, -1)))
-  return failed.filter(({ path }) => !outer.has(path))
+  const ancestors = new Set(failed.flatMap(({ path }) => ancestorsAndSelf(path).slice(0, -1)))
+  return failed.filter(({ path }) => !ancestors.has(path))
 }
 
 export function resourceAt(resources: readonly ResourceRow[], path: string): ResourceRow {

@@ -5,12 +5,17 @@ import type { Cluster } from '../../client/cluster/cluster.ts'
 import { waitUntilSettled } from '../../client/cluster/wait.ts'
 import { confirm } from '../terminal/confirm.ts'
 import { secretFor } from '../../client/spec/secret-manifest.ts'
-import { byPath } from '../migration/manifest.ts'
+import { sortedByPath } from '../migration/manifest.ts'
 import type { ChangeOptions, CloudOptions, ReadOptions } from '../options/options.ts'
 import { type Format, serialize } from '../../client/text/serialize.ts'
 import { note } from '../terminal/style.ts'
 import { type AdoptData, adoptDataInStatus, adoptDataOf } from '../../client/delete/adopt-data.ts'
-import { claimAbandoned, deleteHeatStack, findTarget, type Target } from '../../client/delete/candidate.ts'
+import {
+  claimAbandoned,
+  deleteHeatStack,
+  findCandidate,
+  type DeletionCandidate,
+} from '../../client/delete/candidate.ts'
 
 const VALUES_KEY = 'values.yaml'
 
@@ -21,9 +26,11 @@ export interface AbandonOptions extends ChangeOptions, ReadOptions, CloudOptions
 
 /** In JSON the Secret is the one item of a List that also has `adopt`, so that the text is a single value. */
 function render(name: string, { ids, values }: AdoptData, format: Format): string {
-  const resources = byPath(ids)
+  const resources = sortedByPath(ids)
   if (values.size === 0) return serialize({ adopt: { resources } }, format)
-  const secret = secretFor(`${nameStem(name)}-adopt`, undefined, [[VALUES_KEY, serialize(byPath(values), 'yaml')]])
+  const secret = secretFor(`${nameStem(name)}-adopt`, undefined, [
+    [VALUES_KEY, serialize(sortedByPath(values), 'yaml')],
+  ])
   const adopt = { valuesFrom: { secretKeyRef: { name: secret.metadata.name, key: VALUES_KEY } }, resources }
   if (format === 'json') return serialize({ apiVersion: 'v1', kind: 'List', items: [secret], adopt }, format)
   return `${serialize(secret, format)}---\n${serialize({ adopt }, format)}`
@@ -41,24 +48,24 @@ async function print(name: string, data: AdoptData, { output = 'yaml', outputFil
   if (data.others.length > 0) note(`these stay in the cloud too, and cannot be adopted: ${data.others.join(', ')}`)
 }
 
-function readAdoptData(target: Target, forget: boolean): AdoptData {
+function readAdoptData(target: DeletionCandidate, forget: boolean): AdoptData {
   if (target.kind === 'abandoned') return adoptDataOf(target.state)
-  const { picture, state } = target
+  const { details, state } = target
   const running = state?.record.operation?.kind ?? 'delete'
   if (forget && running !== 'delete') {
     throw new UserError(`${target.name} is in the middle of an operation, so its ids may change; wait, or cancel it`)
   }
-  if (forget && picture.gap)
-    throw new UserError(`nothing was forgotten, because the state cannot be read. ${picture.gap}`)
-  const data = state ? adoptDataOf(state) : adoptDataInStatus(picture)
-  if (picture.gap) note(picture.gap)
+  if (forget && details.whyNoState)
+    throw new UserError(`nothing was forgotten, because the state cannot be read. ${details.whyNoState}`)
+  const data = state ? adoptDataOf(state) : adoptDataInStatus(details)
+  if (details.whyNoState) note(details.whyNoState)
   return data
 }
 
 export async function abandonStack(cluster: Cluster, name: string, options: AbandonOptions): Promise<void> {
   const { forget = false } = options
   if (options.cloudSecret !== undefined && !forget) throw new UserError('--cloud-secret is for --forget')
-  const target = await findTarget(cluster, name, options)
+  const target = await findCandidate(cluster, name, options)
   const before = readAdoptData(target, forget)
   const abandoned = target.kind === 'abandoned'
   if (abandoned && !forget && !target.placeholder) {
@@ -70,8 +77,8 @@ export async function abandonStack(cluster: Cluster, name: string, options: Aban
     : `Abandon ${name}? Its resources and its state stay, and a new HeatStack of this name takes them back.`
   await confirm(cluster, options, question)
   // The stack may have changed while the question stood.
-  await print(name, options.yes ? before : readAdoptData(await findTarget(cluster, name, options), forget), options)
-  const stack = abandoned ? await claimAbandoned(cluster, target, options) : target.picture
+  await print(name, options.yes ? before : readAdoptData(await findCandidate(cluster, name, options), forget), options)
+  const stack = abandoned ? await claimAbandoned(cluster, target, options) : target.details
   await deleteHeatStack(cluster, stack, { deletionPolicy: 'Abandon', forget, unpause: forget || abandoned })
   if (options.wait)
     await waitUntilSettled(cluster, stack, { gone: forget ? 'unless-it-fails' : 'whatever-happens', quiet: true })

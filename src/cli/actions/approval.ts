@@ -1,11 +1,11 @@
 import type { Status } from '../../api/status.ts'
-import { agrees, canAsk } from '../terminal/confirm.ts'
+import { askYesNo, canPrompt } from '../terminal/confirm.ts'
 import type { ChangeOptions } from '../options/options.ts'
 import { terminalWidth } from '../terminal/layout.ts'
 import { type Change, changeLines, describeLosses } from '../terminal/plan.ts'
 import { kubectl } from '../../client/text/shell.ts'
 import { note, printLines } from '../terminal/style.ts'
-import { ask } from '../../client/cluster/requests.ts'
+import { sendRequest } from '../../client/cluster/requests.ts'
 import type { Cluster, LiveStack } from '../../client/cluster/cluster.ts'
 import { condition, phaseOf } from '../../client/cluster/phase.ts'
 
@@ -35,7 +35,7 @@ function isCovered(confirmed: readonly Change[], { plan, omitted }: Status): boo
 /** The stack if it comes to await approval. Undefined once it has begun the change, or is held up by something else. */
 async function untilPlanned(cluster: Cluster, stack: LiveStack, patient: boolean): Promise<LiveStack | undefined> {
   const deadline = patient ? undefined : AbortSignal.timeout(PLANNING_MILLIS)
-  for await (const now of cluster.follow(stack, deadline)) {
+  for await (const now of cluster.watch(stack, deadline)) {
     const { reason } = condition(now.status, 'Ready') ?? {}
     if (phaseOf(now) === 'unseen') continue
     if (reason === 'AwaitingApproval') return now
@@ -44,7 +44,7 @@ async function untilPlanned(cluster: Cluster, stack: LiveStack, patient: boolean
     if (begun || reason !== 'Progressing') return undefined
   }
   if (deadline?.aborted) {
-    const diagnose = kubectl(cluster.target, 'heat', 'diagnose', stack.metadata.name)
+    const diagnose = kubectl(cluster.kubectlFlags, 'heat', 'diagnose', stack.metadata.name)
     note(`the change has not begun, and may yet need approval: ${diagnose}`)
   }
   return undefined
@@ -59,12 +59,12 @@ export async function handleApproval(cluster: Cluster, changed: LiveStack, conse
   if (!confirmed || !isCovered(confirmed, stack.status)) {
     if (confirmed) note("the operator's plan is not the one that you confirmed")
     const question = showPlan(stack, plan)
-    if (!yes && !(canAsk() && (await agrees(cluster, question)))) {
+    if (!yes && !(canPrompt() && (await askYesNo(cluster, question)))) {
       const { name } = stack.metadata
-      const command = kubectl(cluster.target, 'heat', 'approve', name, plan.id)
+      const command = kubectl(cluster.kubectlFlags, 'heat', 'approve', name, plan.id)
       return note(`${name} is not changed until this plan is approved: ${command}`, 'warning')
     }
   }
-  await ask(cluster, stack, { name: 'approve', value: plan.id }, wait)
+  await sendRequest(cluster, stack, { name: 'approve', value: plan.id }, wait)
   console.log(`plan ${plan.id} is approved`)
 }

@@ -5,7 +5,7 @@ import type { State } from '../../engine/state/state.ts'
 import { catalogue } from '../../resources/catalogue.ts'
 import { UserError } from '../../client/user-error.ts'
 import { listAbandoned } from '../../client/cluster/abandoned.ts'
-import { ask, post } from '../../client/cluster/requests.ts'
+import { sendRequest, postRequest } from '../../client/cluster/requests.ts'
 import type { Cluster, LiveStack } from '../../client/cluster/cluster.ts'
 import { byPath } from '../../client/paths.ts'
 import { condition } from '../../client/cluster/phase.ts'
@@ -14,14 +14,19 @@ import { confirm } from '../terminal/confirm.ts'
 import type { ChangeOptions, CloudOptions } from '../options/options.ts'
 import { listObjects } from '../terminal/plan.ts'
 import { note } from '../terminal/style.ts'
-import { claimAbandoned, deleteHeatStack, findTarget, type Target } from '../../client/delete/candidate.ts'
+import {
+  claimAbandoned,
+  deleteHeatStack,
+  findCandidate,
+  type DeletionCandidate,
+} from '../../client/delete/candidate.ts'
 
 export type DeleteOptions = ChangeOptions & CloudOptions & { readonly force?: boolean }
 
 /** Why deleting the HeatStack leaves its resources in the cloud, if it does. */
-function whyKept(target: Target): string | undefined {
+function whyKept(target: DeletionCandidate): string | undefined {
   if (target.kind === 'abandoned') return undefined
-  const { spec, status } = target.picture
+  const { spec, status } = target.details
   const { reason } = condition(status, 'Ready') ?? {}
   if (reason === 'StateRestored') return 'its state is a restored copy that nobody has claimed'
   if (reason === 'StateLost') return 'it has lost its state'
@@ -43,11 +48,11 @@ function hasData(name: string): boolean {
 }
 
 /** What would be destroyed with its data, masked. */
-function dataOf(target: Target): string[] {
+function dataOf(target: DeletionCandidate): string[] {
   const { state } = target
   const isLost = (instance: Instance): boolean =>
     hasData(instance.type) && instance.id !== '' && instance.ownership !== 'external'
-  const shown = target.kind === 'live' ? target.picture.resources.filter(({ type }) => hasData(type)) : []
+  const shown = target.kind === 'live' ? target.details.resources.filter(({ type }) => hasData(type)) : []
   const stored = state
     ?.all()
     .filter((instance) => isLost(instance) && !isRetained(state, instance))
@@ -57,16 +62,16 @@ function dataOf(target: Target): string[] {
   return [...(lost.length > 0 ? [listObjects(lost)] : []), ...snapshots.map(({ name }) => `snapshot ${name}`)]
 }
 
-function describe(target: Target): string {
+function describe(target: DeletionCandidate): string {
   const { name } = target
   const because = whyKept(target)
   if (because !== undefined) return `The resources of ${name} stay in the cloud, because ${because}.`
   const data = dataOf(target)
-  const tool = target.kind === 'live' ? trackedBy(target.picture.metadata) : undefined
+  const tool = target.kind === 'live' ? trackedBy(target.details.metadata) : undefined
   return [
     `The resources of ${target.kind === 'abandoned' ? 'the abandoned stack ' : ''}${name} are destroyed.`,
     ...(data.length > 0 ? [`DATA LOSS: ${data.join(', ')}.`] : []),
-    ...(target.kind === 'live' && target.picture.gap ? ['It may hold data that status does not show.'] : []),
+    ...(target.kind === 'live' && target.details.whyNoState ? ['It may hold data that status does not show.'] : []),
     ...(tool === undefined ? [] : [`${tool} tracks it, and may create it again, empty.`]),
   ].join(' ')
 }
@@ -78,9 +83,9 @@ function needsPolicy({ metadata, spec }: LiveStack): boolean {
   return decideDeletion(facts).kind !== 'delete'
 }
 
-async function begin(cluster: Cluster, target: Target, options: DeleteOptions): Promise<LiveStack> {
+async function begin(cluster: Cluster, target: DeletionCandidate, options: DeleteOptions): Promise<LiveStack> {
   const abandoned = target.kind === 'abandoned'
-  const stack = abandoned ? await claimAbandoned(cluster, target, options) : target.picture
+  const stack = abandoned ? await claimAbandoned(cluster, target, options) : target.details
   const destroys = whyKept(target) === undefined
   const deletionPolicy = destroys && needsPolicy(stack) ? 'Delete' : undefined
   await deleteHeatStack(cluster, stack, { deletionPolicy, unpause: abandoned })
@@ -93,14 +98,16 @@ async function begin(cluster: Cluster, target: Target, options: DeleteOptions): 
 /** The stack may go at any moment, which is what was wanted. */
 async function urge(cluster: Cluster, stack: LiveStack, { force }: DeleteOptions): Promise<void> {
   try {
-    await (force ? post(cluster, stack, { name: 'force-delete' }) : ask(cluster, stack, { name: 'retry' }))
+    await (force
+      ? postRequest(cluster, stack, { name: 'force-delete' })
+      : sendRequest(cluster, stack, { name: 'retry' }))
   } catch (error) {
     if (await cluster.find(stack.metadata.name)) throw error
   }
 }
 
 export async function deleteStacks(cluster: Cluster, names: readonly string[], options: DeleteOptions): Promise<void> {
-  const targets = await Promise.all([...new Set(names)].map((name) => findTarget(cluster, name, options)))
+  const targets = await Promise.all([...new Set(names)].map((name) => findCandidate(cluster, name, options)))
   const risk = options.force ? ['What cannot be deleted stays in the cloud, owned by no stack.'] : []
   const effects = [...targets.map(describe), ...risk]
   if (options.yes) for (const effect of effects) note(effect)

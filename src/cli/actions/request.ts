@@ -1,34 +1,34 @@
 import { confirm } from '../terminal/confirm.ts'
 import type { ChangeOptions } from '../options/options.ts'
-import { inert } from '../terminal/style.ts'
-import { ask, type Request } from '../../client/cluster/requests.ts'
+import { sanitize } from '../terminal/style.ts'
+import { sendRequest, type StackRequest } from '../../client/cluster/requests.ts'
 import type { LiveStack } from '../../client/cluster/cluster.ts'
-import { onCluster } from './connect.ts'
-import { waitUntilSettled, type Goal } from '../../client/cluster/wait.ts'
+import { withCluster } from './connect.ts'
+import { waitUntilSettled, type ExpectedResult } from '../../client/cluster/wait.ts'
 
-export interface RequestCommand extends Request {
+export interface RequestCommand extends StackRequest {
   /** Asked first, unless `--yes`. */
   readonly question?: string
   /** The operator may want its plan approved. `--yes` answers only `question`, which names no data. */
   readonly mayNeedApproval?: boolean
-  readonly goal?: Goal
+  readonly expected?: ExpectedResult
 }
 
 /** All of a command that is one request. */
-export function sendRequest(
+export function runRequestCommand(
   name: string,
   options: ChangeOptions,
   compose: RequestCommand | ((stack: LiveStack) => RequestCommand),
 ): Promise<void> {
-  return onCluster(options, async (cluster) => {
+  return withCluster(options, async (cluster) => {
     const before = await cluster.get(name)
     const request = typeof compose === 'function' ? compose(before) : compose
     if (request.question !== undefined) await confirm(cluster, options, request.question)
-    const { result, message } = await ask(cluster, before, request, options.wait)
-    console.log(inert(`${result}: ${message}`))
+    const { result, message } = await sendRequest(cluster, before, request, options.wait)
+    console.log(sanitize(`${result}: ${message}`))
     if (result !== 'Accepted') return
     if (request.mayNeedApproval)
       await (await import('./approval.ts')).handleApproval(cluster, before, { wait: options.wait })
-    if (options.wait) await waitUntilSettled(cluster, before, request.goal)
+    if (options.wait) await waitUntilSettled(cluster, before, request.expected)
   })
 }

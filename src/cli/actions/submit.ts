@@ -11,23 +11,23 @@ import { UserError } from '../../client/user-error.ts'
 import { listAbandoned } from '../../client/cluster/abandoned.ts'
 import { handleApproval } from './approval.ts'
 import type { Cluster, LiveStack } from '../../client/cluster/cluster.ts'
-import { ask } from '../../client/cluster/requests.ts'
+import { sendRequest } from '../../client/cluster/requests.ts'
 import { refusePlaceholder } from '../../client/cluster/placeholder.ts'
 import { phaseOf } from '../../client/cluster/phase.ts'
 import { waitUntilSettled } from '../../client/cluster/wait.ts'
-import { canAsk, confirm } from '../terminal/confirm.ts'
-import type { Draft } from '../../client/spec/draft.ts'
+import { canPrompt, confirm } from '../terminal/confirm.ts'
+import type { SpecDraft } from '../../client/spec/draft.ts'
 import { terminalWidth } from '../terminal/layout.ts'
 import { type Change, describeLosses, planLines } from '../terminal/plan.ts'
 import { note, printLines } from '../terminal/style.ts'
 import type { SpecOptions } from '../options/spec-options.ts'
-import { readDraft, readWanted, type Wanted } from '../../client/spec/spec-change.ts'
+import { readDraftInput, prepareSpecChange, type SpecChange } from '../../client/spec/spec-change.ts'
 
 /** Refuses what the operator would call invalid, so that a mistake never replaces a good spec. */
-async function vet(cluster: Cluster, name: string, draft: Draft): Promise<void> {
+async function validateDraft(cluster: Cluster, name: string, draft: SpecDraft): Promise<void> {
   let input: StackInput
   try {
-    input = await readDraft(cluster, draft)
+    input = await readDraftInput(cluster, draft)
   } catch (error) {
     if (!(error instanceof UserError)) throw error
     return note(`left to the operator to validate, because of ${error.message}`)
@@ -45,16 +45,16 @@ async function vet(cluster: Cluster, name: string, draft: Draft): Promise<void> 
 async function confirmPlan(
   cluster: Cluster,
   old: LiveStack,
-  wanted: Wanted,
+  change: SpecChange,
   { yes }: SpecOptions,
 ): Promise<Change[] | undefined> {
   const { name } = old.metadata
-  const { cloud, requireApproval = 'DataLoss', dryRun, paused } = wanted.after.spec
-  if (yes || !canAsk() || !cloud || requireApproval !== 'DataLoss' || dryRun || paused) return undefined
+  const { cloud, requireApproval = 'DataLoss', dryRun, paused } = change.after.spec
+  if (yes || !canPrompt() || !cloud || requireApproval !== 'DataLoss' || dryRun || paused) return undefined
   const report = await (
     await import('../../client/plan/plan-change.ts')
   )
-    .planFor(cluster, name, old, wanted)
+    .planChange(cluster, name, old, change)
     .catch((error: unknown) => {
       if (!(error instanceof UserError || error instanceof TemplateError)) throw error
     })
@@ -72,10 +72,10 @@ function mayNeedApproval({ spec }: LiveStack, old: LiveStack, { wait }: SpecOpti
 }
 
 export async function create(cluster: Cluster, name: string, options: SpecOptions): Promise<void> {
-  const { store, written, after } = await readWanted(cluster, name, undefined, options)
-  await vet(cluster, name, written)
+  const { hiddenValues, written, after } = await prepareSpecChange(cluster, name, undefined, options)
+  await validateDraft(cluster, name, written)
   const abandoned = (await listAbandoned(cluster.client, cluster.namespace))?.some((each) => each.name === name)
-  const stack = await store.save(after, (spec) =>
+  const stack = await hiddenValues.save(after, (spec) =>
     cluster.create({ apiVersion: API_VERSION, kind: KIND, metadata: { name }, spec }),
   )
   console.log(`${name} is being created`)
@@ -90,13 +90,13 @@ export async function update(cluster: Cluster, old: LiveStack, options: SpecOpti
   const { name, deletionTimestamp } = old.metadata
   refusePlaceholder(old)
   if (deletionTimestamp) throw new UserError(`${name} is being deleted`)
-  const wanted = await readWanted(cluster, name, old, options)
-  await vet(cluster, name, wanted.written)
-  const confirmed = await confirmPlan(cluster, old, wanted, options)
-  const stack = await wanted.store.save(wanted.after, (spec) => cluster.replaceSpec(old, spec))
+  const change = await prepareSpecChange(cluster, name, old, options)
+  await validateDraft(cluster, name, change.written)
+  const confirmed = await confirmPlan(cluster, old, change, options)
+  const stack = await change.hiddenValues.save(change.after, (spec) => cluster.replaceSpec(old, spec))
   // As in Heat, updating a failed stack with the same input tries again.
   const again = phaseOf(old) === 'holding' && isDeepStrictEqual(inputOf(old.spec), inputOf(stack.spec))
-  if (again) await ask(cluster, stack, { name: 'retry' }, options.wait)
+  if (again) await sendRequest(cluster, stack, { name: 'retry' }, options.wait)
   const changed = again || stack.metadata.generation !== old.metadata.generation
   console.log(changed ? `${name} is being updated` : `${name} has this spec already`)
   if (confirmed || mayNeedApproval(stack, old, options)) await handleApproval(cluster, stack, { ...options, confirmed })

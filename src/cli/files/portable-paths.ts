@@ -9,11 +9,11 @@ import { isUrl } from './read.ts'
 export function portablePaths(bundles: readonly Bundle[]): Map<Bundle, string> {
   const tops = new Map(bundles.filter(({ location }) => !isUrl(location)).map((bundle) => [bundle, topOf(bundle)]))
   const candidates = [...new Set(tops.values())]
-  const roots = candidates.filter((top) => !candidates.some((other) => other !== top && holds(other, top)))
+  const roots = candidates.filter((top) => !candidates.some((other) => other !== top && contains(other, top)))
   const names = folderNames(roots)
   const paths = new Map<Bundle, string>()
   for (const [bundle, top] of tops) {
-    const root = roots.find((candidate) => holds(candidate, top)) ?? top
+    const root = roots.find((candidate) => contains(candidate, top)) ?? top
     paths.set(bundle, posix.join(names.get(root) ?? '', posix.relative(root, bundle.location)))
   }
   return paths
@@ -21,12 +21,12 @@ export function portablePaths(bundles: readonly Bundle[]): Map<Bundle, string> {
 
 /** The highest folder that a bundle's relative paths reach. */
 function topOf({ location, files }: Bundle): string {
-  const climbs = files.map(({ path }) => /^(\.\.\/)*/.exec(path)?.[0] ?? '')
-  const longest = climbs.reduce((a, b) => (b.length > a.length ? b : a), '')
+  const parentSteps = files.map(({ path }) => /^(\.\.\/)*/.exec(path)?.[0] ?? '')
+  const longest = parentSteps.reduce((a, b) => (b.length > a.length ? b : a), '')
   return posix.resolve(posix.dirname(location), longest)
 }
 
-function holds(folder: string, path: string): boolean {
+function contains(folder: string, path: string): boolean {
   return posix.relative(folder, path).split('/')[0] !== '..'
 }
 

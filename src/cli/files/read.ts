@@ -6,7 +6,7 @@ const TIMEOUT_MILLIS = 30_000
 const { templateBytes } = DEFAULT_LIMITS
 
 /** Its message is the cause alone; the caller knows what was being read, and for whom. */
-export class Unreadable extends Error {}
+export class ReadError extends Error {}
 
 export function isUrl(location: string): boolean {
   return isWebUrl(location) || /^file:\/\//i.test(location)
@@ -22,7 +22,7 @@ export async function readBytes(location: string): Promise<Uint8Array> {
     if (isWebUrl(location)) return await download(location)
     return await collect(createReadStream(isUrl(location) ? new URL(location) : location))
   } catch (error) {
-    throw new Unreadable(causeOf(error))
+    throw new ReadError(causeOf(error))
   }
 }
 

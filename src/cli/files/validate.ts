@@ -5,6 +5,6 @@ import { DEFAULT_LIMITS } from '../../hot/core/limits.ts'
 import { catalogue } from '../../resources/catalogue.ts'
 
 /** The operator's own validation, short of what needs a cloud. Throws TemplateError. */
-export function check(input: StackInput): Validated {
+export function validateLocalInput(input: StackInput): Validated {
   return validateOffline(input, { catalogue, limits: DEFAULT_LIMITS }, Date.now())
 }

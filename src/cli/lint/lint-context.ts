@@ -18,7 +18,7 @@ export interface LintContext {
   file(name: string): string | undefined
 }
 
-export type Rule = (sheet: LintContext) => Problem[]
+export type Rule = (context: LintContext) => Problem[]
 
 export function callsIn(term: Term, path: readonly PathStep[], found: Call[] = []): Call[] {
   if (!isDict(term) && !isList(term)) return found

@@ -5,19 +5,19 @@ import { type Problem, TemplateError } from '../../hot/core/template-error.ts'
 import { referencedFiles, resolvePath } from '../../hot/template/file-references.ts'
 import { readTemplate } from '../../hot/template/template.ts'
 import { depthOf } from '../../client/paths.ts'
-import { draw } from '../../client/inspect/static-graph.ts'
+import { staticGraphFrom } from '../../client/inspect/static-graph.ts'
 import { RULES } from './rules.ts'
 import { callsIn } from './lint-context.ts'
-import { spellingWarnings } from './text-checks.ts'
+import { textWarnings } from './text-checks.ts'
 
-const LEVELS = 3
+const MAX_NESTING = 3
 
 /** What is allowed and probably not meant. It takes invalid input too, since a warning may explain the error. */
 export function lint(input: StackInput): Problem[] {
   const files = new Map(input.files.map((file) => [file.path, file]))
   const templates = new Set([input.template])
   const follow = (file: SourceFile, role: 'template' | 'environment'): void => {
-    for (const reference of unlessBroken(() => referencedFiles(file, role, DEFAULT_LIMITS))) {
+    for (const reference of ignoringTemplateErrors(() => referencedFiles(file, role, DEFAULT_LIMITS))) {
       const nested =
         reference.role === 'template' && reference.path !== input.template.path && files.get(reference.path)
       if (nested) templates.add(nested)
@@ -29,14 +29,14 @@ export function lint(input: StackInput): Problem[] {
     warnings.toSorted((a, b) => (a.place?.line ?? 0) - (b.place?.line ?? 0))
   return [
     ...[...templates].flatMap((file) =>
-      inOrder([...spellingWarnings(file), ...unlessBroken(() => judge(file, files))]),
+      inOrder([...textWarnings(file), ...ignoringTemplateErrors(() => applyRules(file, files))]),
     ),
-    ...input.environments.flatMap(spellingWarnings),
+    ...input.environments.flatMap(textWarnings),
   ]
 }
 
 /** Validation reports what cannot be read. */
-function unlessBroken<T>(read: () => T[]): T[] {
+function ignoringTemplateErrors<T>(read: () => T[]): T[] {
   try {
     return read()
   } catch (error) {
@@ -45,7 +45,7 @@ function unlessBroken<T>(read: () => T[]): T[] {
   }
 }
 
-function judge(source: SourceFile, files: ReadonlyMap<string, SourceFile>): Problem[] {
+function applyRules(source: SourceFile, files: ReadonlyMap<string, SourceFile>): Problem[] {
   const template = readTemplate(source, DEFAULT_LIMITS)
   const { words } = template.version
   const sections = ['resources', 'outputs', 'conditions'] as const
@@ -55,9 +55,11 @@ function judge(source: SourceFile, files: ReadonlyMap<string, SourceFile>): Prob
 }
 
 export function deepNesting(validated: Validated): Problem[] {
-  const deep = draw(validated).resources.filter(({ nested, path }) => nested && depthOf(path) === LEVELS)
+  const deep = staticGraphFrom(validated).resources.filter(
+    ({ nested, path }) => nested && depthOf(path) === MAX_NESTING,
+  )
   const places = new Map(deep.toReversed().map((each) => [`${each.place.file} ${each.place.path}`, each]))
   return [...places.values()].map(({ path, place }) => {
-    return { place, message: `${path} nests stacks more than ${LEVELS} levels deep, which is hard to follow` }
+    return { place, message: `${path} nests stacks more than ${MAX_NESTING} levels deep, which is hard to follow` }
   })
 }

@@ -10,7 +10,7 @@ import { type Call, type Rule, type LintContext, subjectOf } from './lint-contex
 const READS_RESOURCE = ['get_resource', 'get_attr', 'Ref', 'Fn::GetAtt']
 const CONFIGS = ['SoftwareConfig', 'StructuredConfig', 'SoftwareComponent', 'CloudConfig', 'MultipartMime', 'None']
 /** Comparing each key with every other costs the square of this. */
-const MOST_KEYS = 500
+const MAX_KEYS = 500
 
 function typeOf({ template }: LintContext, name: Term | undefined): string {
   const type = typeof name === 'string' ? childOf(template.resources.get(name), template.version.words.type) : undefined
@@ -18,11 +18,13 @@ function typeOf({ template }: LintContext, name: Term | undefined): string {
 }
 
 /** One warning, or none, for each resource. */
-function onResources(judge: (sheet: LintContext, name: string, type: string) => string | false | undefined): Rule {
-  return (sheet) =>
-    [...sheet.template.resources.keys()].flatMap((name) => {
-      const message = judge(sheet, name, typeOf(sheet, name))
-      return message ? [{ place: sheet.template.locate([sheet.template.version.words.resources, name]), message }] : []
+function onResources(check: (context: LintContext, name: string, type: string) => string | false | undefined): Rule {
+  return (context) =>
+    [...context.template.resources.keys()].flatMap((name) => {
+      const message = check(context, name, typeOf(context, name))
+      return message
+        ? [{ place: context.template.locate([context.template.version.words.resources, name]), message }]
+        : []
     })
 }
 
@@ -44,43 +46,43 @@ const exposedSecrets: Rule = ({ template: { parameters, version } }) =>
     return [{ place: schema.locate([]), message: `this looks like a secret, and would be shown; add "${flag}: true"` }]
   })
 
-const configsThatAreNot = onResources((sheet, name, type) => {
+const invalidConfigs = onResources((context, name, type) => {
   if (!/^OS::Heat::(Software|Structured)Deployment(s|Group)?$/.test(type)) return undefined
-  const config = childOf(childOf(sheet.template.resources.get(name), 'properties'), 'config')
+  const config = childOf(childOf(context.template.resources.get(name), 'properties'), 'config')
   const target = childOf(config, 'get_resource')
-  const found = typeOf(sheet, target)
+  const found = typeOf(context, target)
   // Any other type may be a template, or be mapped to one, whose OS::stack_id is a config.
   const isBuiltin = /^(OS::(Heat|Nova|Neutron|Cinder)|AWS::EC2)::/.test(found)
   if (!isBuiltin || CONFIGS.includes(found.replace('OS::Heat::', ''))) return undefined
   return `its config is ${quote(target ?? null)}, whose type ${found} is not a software config`
 })
 
-const silentHandles = onResources((sheet, name, type) => {
+const unusedHandles = onResources((context, name, type) => {
   if (!/(WaitCondition|SwiftSignal)Handle$/.test(type)) return undefined
-  const { words } = sheet.template.version
+  const { words } = context.template.version
   const isWaiter = ({ path: [section, user] }: Call): boolean =>
-    section === words.resources && /(WaitCondition|SwiftSignal)$/.test(typeOf(sheet, String(user)))
-  const readers = sheet.calls.filter((call) => READS_RESOURCE.includes(call.name) && subjectOf(call) === name)
+    section === words.resources && /(WaitCondition|SwiftSignal)$/.test(typeOf(context, String(user)))
+  const readers = context.calls.filter((call) => READS_RESOURCE.includes(call.name) && subjectOf(call) === name)
   return readers.every(isWaiter) && 'no resource or output is given this handle, so nothing can signal it'
 })
 
-const retiredTypes = onResources((_sheet, _name, type) => {
+const retiredTypes = onResources((_context, _name, type) => {
   const advice = RETIRED.get(type) ?? RETIRED.get(type.replace(/\w+$/, '*'))
   return advice && `Heat has retired the type ${type}; use ${advice}`
 })
 
-const placeholders: Rule = (sheet) =>
-  sheet.calls
+const placeholders: Rule = (context) =>
+  context.calls
     .filter(({ name }) => /^str_replace(_v?strict)?$/.test(name))
-    .flatMap((call) => judgePlaceholders(sheet, call))
+    .flatMap((call) => checkPlaceholders(context, call))
 
-function judgePlaceholders(sheet: LintContext, { name, args, path }: Call): Problem[] {
-  const { locate, version } = sheet.template
+function checkPlaceholders(context: LintContext, { name, args, path }: Call): Problem[] {
+  const { locate, version } = context.template
   const given = childOf(args, 'template')
   const params = childOf(args, 'params')
-  if (!isDict(params) || version.functions.callIn(params) || params.size > MOST_KEYS) return []
+  if (!isDict(params) || version.functions.callIn(params) || params.size > MAX_KEYS) return []
   const file = childOf(given, 'get_file')
-  const text = typeof file === 'string' ? sheet.file(file) : given
+  const text = typeof file === 'string' ? context.file(file) : given
   const keys = [...params.keys()]
   return keys.flatMap((key) => {
     const longer = keys.find((other) => other !== key && other.includes(key))
@@ -110,8 +112,8 @@ const tooNewFunctions: Rule = ({ template: { version, locate }, calls }) => {
 export const RULES: readonly Rule[] = [
   unusedParameters,
   exposedSecrets,
-  configsThatAreNot,
-  silentHandles,
+  invalidConfigs,
+  unusedHandles,
   retiredTypes,
   placeholders,
   tooNewFunctions,

@@ -18,7 +18,7 @@ export function apiOf(cloud: Cloud, service: Service): Api {
 }
 
 /** Logs in, and turns what the cloud refuses into a message. */
-export async function visitCloud<T>(
+export async function withCloud<T>(
   options: MigrationOptions,
   work: (connection: Connection<Cloud>) => Promise<T>,
 ): Promise<T> {

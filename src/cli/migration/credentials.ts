@@ -6,7 +6,7 @@ import { decodeCredentialKeys } from '../../sources/credential-keys.ts'
 import { cloudNames, readCloudsYaml } from '../../openstack/config/clouds-yaml.ts'
 import type { SettingsSource } from '../../openstack/config/settings.ts'
 import { UserError } from '../../client/user-error.ts'
-import { onCluster } from '../actions/connect.ts'
+import { withCluster } from '../actions/connect.ts'
 import type { MigrationOptions } from '../options/migration-options.ts'
 
 export interface Credentials extends SettingsSource {
@@ -41,8 +41,8 @@ function fromCloudsYaml(name: string | undefined, variables: Variables): Credent
   if (path === undefined) return undefined
   const keys = new Map([['clouds.yaml', contentsOf(path, 'clouds.yaml')]])
   if (name === undefined || !cloudNames(keys, 'clouds.yaml').includes(name)) return undefined
-  const companions = { secure: variables.OS_CLIENT_SECURE_FILE, 'clouds-public': undefined }
-  for (const [stem, given] of Object.entries(companions)) {
+  const extraFiles = { secure: variables.OS_CLIENT_SECURE_FILE, 'clouds-public': undefined }
+  for (const [stem, given] of Object.entries(extraFiles)) {
     const found = configFile(stem, given, variables)
     if (found) keys.set(`${stem}.yaml`, contentsOf(found, `${stem}.yaml`))
   }
@@ -66,7 +66,7 @@ export function localCredentials(cloud: string | undefined, variables: Variables
 }
 
 function readSecret(options: MigrationOptions): Promise<Credentials> {
-  return onCluster(options, async ({ client, namespace }) => {
+  return withCluster(options, async ({ client, namespace }) => {
     const secret = await client.find<DataObject>(pathOf(SECRETS, { namespace, name: options.cloudSecret }))
     if (!secret) throw new UserError(`it is not in namespace ${namespace}`)
     const entries = Object.entries(secret.data ?? {})

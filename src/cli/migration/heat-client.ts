@@ -29,7 +29,7 @@ export interface StackAddress {
   readonly name: string
   readonly id: string
 }
-export type HeatStackFacts = z.infer<typeof stackShape>
+export type HeatStackSummary = z.infer<typeof stackShape>
 export type HeatResource = z.infer<typeof resourceShape>
 
 function parsed<T>(shape: z.ZodType<T>, data: unknown): T {
@@ -50,7 +50,7 @@ export function nestedStackOf({ links }: HeatResource): StackAddress | undefined
 }
 
 /** Reads Heat's API. It has no way to change anything. */
-export class Heat {
+export class HeatClient {
   readonly #api: Api
   readonly #project: string
 
@@ -72,7 +72,7 @@ export class Heat {
     return named ?? (await this.stacks({ id: nameOrId })).find(({ id }) => id === nameOrId)
   }
 
-  async show(stack: StackAddress): Promise<HeatStackFacts> {
+  async show(stack: StackAddress): Promise<HeatStackSummary> {
     return parsed(stackShape, (await this.#api.get(pathTo(stack), { query: { resolve_outputs: false } })).stack)
   }
 

@@ -4,12 +4,12 @@ import { type Format, serialize } from '../../client/text/serialize.ts'
 import { note } from '../terminal/style.ts'
 import type { MigrationOptions } from '../options/migration-options.ts'
 
-export function byPath<T>(entries: Iterable<readonly [string, T]>): Record<string, T> {
+export function sortedByPath<T>(entries: Iterable<readonly [string, T]>): Record<string, T> {
   return Object.fromEntries([...entries].toSorted(([a], [b]) => a.localeCompare(b, 'en', { numeric: true })))
 }
 
 /** Adds to a HeatStack's spec, ahead of the long texts. */
-export function amended(manifest: Manifest, options: MigrationOptions, more: Partial<SpecInput>): Manifest {
+export function withSpecFields(manifest: Manifest, options: MigrationOptions, more: Partial<SpecInput>): Manifest {
   const { template, environments, files, ...short } = manifest.spec
   const cloud = { secretRef: { name: options.cloudSecret }, name: options.cloud, region: options.region }
   return {

@@ -46,7 +46,7 @@ export function withSavedCloudOptions(command: Command): Command {
     .option('--cloud <name>', 'the entry in clouds.yaml, if it has several')
 }
 
-export function onStack(command: Command, description: string): Command {
+export function withStackArgument(command: Command, description: string): Command {
   return command.description(description).argument('<stack>', 'the name of the HeatStack', objectName)
 }
 

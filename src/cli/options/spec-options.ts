@@ -15,15 +15,15 @@ export interface SpecOptions extends ChangeOptions, Partial<InputOptions> {
   readonly dryRun?: boolean
 }
 
-export function withSpecOptions(command: Command, { revising }: { readonly revising: boolean }): Command {
-  withInputOptions(command, !revising)
+export function withSpecOptions(command: Command, { isUpdate }: { readonly isUpdate: boolean }): Command {
+  withInputOptions(command, !isUpdate)
     .option('--secret-parameter <key=secret/key>', 'a parameter whose value is in a Secret; repeat for more', append)
     .option('--cloud-secret <name>', 'the Secret with clouds.yaml or OS_* variables', objectName)
     .option('--cloud <name>', 'the entry in clouds.yaml, if it has several')
     .addOption(new Option('--enable-rollback', 'roll back when an operation fails').conflicts('disableRollback'))
     .option('--disable-rollback', 'leave a failed operation as it is')
     .option('--timeout <minutes>', 'the limit for one operation: minutes, or a duration such as 90s', timeout)
-  if (!revising) return command
+  if (!isUpdate) return command
   return command
     .option('--existing', "keep the stack's template, environments and parameters, and add to them")
     .option('--clear-parameter <key>', 'drop a value that the stack has, so that the default applies', append)

@@ -1,14 +1,14 @@
-import { type Field, fields, hang } from './layout.ts'
+import { type Field, fields, hangingIndent } from './layout.ts'
 import { listObjects } from './plan.ts'
-import { inert, oneLine, paint, statusStyle } from './style.ts'
+import { sanitize, oneLine, colorize, statusStyle } from './style.ts'
 import { duration } from './time.ts'
-import type { Diagnosis, Fault } from '../../client/diagnosis/diagnose.ts'
+import type { Diagnosis, FailureOrigin } from '../../client/diagnosis/diagnose.ts'
 import type { Excerpt } from '../../client/diagnosis/excerpt.ts'
 import type { Remedy } from '../../client/diagnosis/remedies.ts'
 
-const MOST_ITEMS = 10
+const MAX_ITEMS = 10
 
-const FAULTS: Readonly<Record<Fault, string>> = {
+const ORIGIN_TEXTS: Readonly<Record<FailureOrigin, string>> = {
   template: 'in the template or its parameters',
   credentials: 'in the credentials',
   backend: 'the backend refused',
@@ -29,21 +29,21 @@ type Section = { readonly title: string } & (
 function codeOf({ line, lines }: Excerpt): string[] {
   const digits = `${lines.at(-1)?.number}`.length
   return lines.map(({ number, text }) =>
-    inert(`${number === line ? '>' : ' '} ${`${number}`.padStart(digits)} | ${text}`).trimEnd(),
+    sanitize(`${number === line ? '>' : ' '} ${`${number}`.padStart(digits)} | ${text}`).trimEnd(),
   )
 }
 
 function list(title: string, all: readonly string[]): Section[] {
-  const more = all.length > MOST_ITEMS ? [`and ${all.length - MOST_ITEMS} more`] : []
-  return all.length > 0 ? [{ title, items: [...all.slice(0, MOST_ITEMS), ...more] }] : []
+  const more = all.length > MAX_ITEMS ? [`and ${all.length - MAX_ITEMS} more`] : []
+  return all.length > 0 ? [{ title, items: [...all.slice(0, MAX_ITEMS), ...more] }] : []
 }
 
 function causeSections({ cause }: Diagnosis): Section[] {
   if (!cause) return []
   const { path, type, fault, category, message, requestId, hint, source, chain, excerpt, blockedBy = [] } = cause
-  const facts: Field[] = [
+  const causeFields: Field[] = [
     ['Resource', path && (type ? `${path} (${type})` : path)],
-    ['Fault', `${FAULTS[fault]} (${category})`],
+    ['Fault', `${ORIGIN_TEXTS[fault]} (${category})`],
     ['Message', message],
     ['Request id', requestId],
     ['Source', excerpt || !source ? undefined : `${source.file}:${source.line}:${source.column}`],
@@ -53,7 +53,7 @@ function causeSections({ cause }: Diagnosis): Section[] {
     [link.path, link.type && `(${link.type})`, link.at && `at ${link.at}`].filter(Boolean).join(' '),
   )
   return [
-    { title: 'Root cause', fields: facts },
+    { title: 'Root cause', fields: causeFields },
     ...(links.length > 1 ? [{ title: 'The chain to it', items: links }] : []),
     ...(excerpt ? [{ title: `Template, ${excerpt.file}:${excerpt.line}`, code: codeOf(excerpt) }] : []),
     ...list(
@@ -68,10 +68,10 @@ function sectionsOf(diagnosis: Diagnosis, now: number): Section[] {
   const waiting = waits.map(({ path, for: what, since }) => {
     return `${path} waits for ${what}${since ? `, since ${since.replace(/\.\d+/, '')} (${duration(now - Date.parse(since))})` : ''}`
   })
-  const isWell = diagnosis.state === 'Succeeded' && drifted.length === 0
-  const said = cause !== undefined && summary.endsWith(cause.message) && !summary.includes('; ')
+  const isHealthy = diagnosis.state === 'Succeeded' && drifted.length === 0
+  const repeatsCause = cause !== undefined && summary.endsWith(cause.message) && !summary.includes('; ')
   return [
-    ...list('Situation', said ? [] : [isWell ? `Nothing is wrong. ${summary}` : summary]),
+    ...list('Situation', repeatsCause ? [] : [isHealthy ? `Nothing is wrong. ${summary}` : summary]),
     ...list(
       'DATA LOSS if the plan is applied',
       diagnosis.dataLoss.map(
@@ -97,21 +97,23 @@ export function diagnosisLines(diagnosis: Diagnosis, now: number, width: number)
   const body = (section: Section): string[] => {
     if ('fields' in section) return fields(section.fields, width, '  ')
     if ('items' in section)
-      return section.items.flatMap((item) => hang(section.items.length > 1 ? '  - ' : '  ', item, width))
+      return section.items.flatMap((item) => hangingIndent(section.items.length > 1 ? '  - ' : '  ', item, width))
     if ('code' in section) return section.code.map((line) => `  ${line}`)
     return section.steps.flatMap(({ advice, commands, cost }, index) => [
-      ...hang(`  ${index + 1}. `, advice, width),
-      ...(cost === undefined ? [] : hang('     ', `DANGEROUS: ${cost}.`, width).map((line) => paint('red', line))),
+      ...hangingIndent(`  ${index + 1}. `, advice, width),
+      ...(cost === undefined
+        ? []
+        : hangingIndent('     ', `DANGEROUS: ${cost}.`, width).map((line) => colorize('red', line))),
       // The terminal wraps a long command, so that it is still one line when it is copied.
-      ...commands.map((command) => `       ${paint('cyan', oneLine(command))}`),
+      ...commands.map((command) => `       ${colorize('cyan', oneLine(command))}`),
     ])
   }
   const sections = sectionsOf(diagnosis, now).flatMap((section) => [
     '',
-    paint('bold', oneLine(section.title)),
+    colorize('bold', oneLine(section.title)),
     ...body(section),
   ])
-  return [paint(statusStyle(diagnosis.status ?? ''), headline(diagnosis)), ...sections]
+  return [colorize(statusStyle(diagnosis.status ?? ''), headline(diagnosis)), ...sections]
 }
 
 const escaped = (text: string): string => oneLine(text).replaceAll(/[\\`*_[\]<>&|#~!@]/g, String.raw`\$&`)

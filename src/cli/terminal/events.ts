@@ -1,6 +1,6 @@
 import type { EventRow } from '../../client/inspect/stack-details.ts'
-import { hang } from './layout.ts'
-import { oneLine, paint, statusStyle } from './style.ts'
+import { hangingIndent } from './layout.ts'
+import { oneLine, colorize, statusStyle } from './style.ts'
 
 /** Status holds a window that slides over the events: gives those that `after` has beyond `before`. */
 export function newEvents(before: readonly EventRow[], after: readonly EventRow[]): EventRow[] {
@@ -14,5 +14,7 @@ export function newEvents(before: readonly EventRow[], after: readonly EventRow[
 export function eventLines(stack: string, { time, path, status, reason }: EventRow, width: number): string[] {
   const text = [`[${oneLine(path ?? stack)}]`, status, oneLine(reason ?? '')].join(' ')
   const when = width === Infinity ? time : time.slice(5, 19).replace('T', ' ')
-  return hang(`${when} `, text, width).map((line) => line.replace(status, paint(statusStyle(status), status)))
+  return hangingIndent(`${when} `, text, width).map((line) =>
+    line.replace(status, colorize(statusStyle(status), status)),
+  )
 }

@@ -4,9 +4,9 @@ import type { GraphNode } from '../../client/inspect/dependency-graph.ts'
 import { oneLine } from './style.ts'
 
 const FILLS = { failed: '#f8b4b4', working: '#fde68a', absent: '#e5e7eb' }
-type Shade = keyof typeof FILLS
+type Highlight = keyof typeof FILLS
 
-function shadeOf({ status }: GraphNode, live: boolean): Shade | undefined {
+function highlightOf({ status }: GraphNode, live: boolean): Highlight | undefined {
   if (status === undefined) return live ? 'absent' : undefined
   return status.endsWith('_FAILED') ? 'failed' : status.endsWith('_IN_PROGRESS') ? 'working' : undefined
 }
@@ -14,8 +14,8 @@ function shadeOf({ status }: GraphNode, live: boolean): Shade | undefined {
 interface Notation {
   readonly head: readonly string[]
   readonly foot: readonly string[]
-  node(id: string, label: readonly string[], shade: Shade | undefined): string[]
-  group(id: string, label: readonly string[], shade: Shade | undefined, members: readonly string[]): string[]
+  node(id: string, label: readonly string[], highlight: Highlight | undefined): string[]
+  group(id: string, label: readonly string[], highlight: Highlight | undefined, members: readonly string[]): string[]
   edge(from: string, to: string): string
 }
 
@@ -25,34 +25,35 @@ const indent = (lines: readonly string[]): string[] => lines.map((line) => `  ${
 const mermaidLabel = (lines: readonly string[]): string =>
   `"${lines.map((line) => line.replaceAll(/[^\p{L}\p{N} :./_-]/gu, (c) => `#${c.codePointAt(0)};`)).join('<br>')}"`
 
-const mermaidShade = (id: string, shade: Shade | undefined): string[] => (shade ? [`class ${id} ${shade}`] : [])
+const mermaidHighlight = (id: string, highlight: Highlight | undefined): string[] =>
+  highlight ? [`class ${id} ${highlight}`] : []
 
 const MERMAID: Notation = {
   head: ['flowchart LR'],
-  foot: indent(Object.entries(FILLS).map(([shade, fill]) => `classDef ${shade} fill:${fill},color:#000`)),
-  node: (id, label, shade) => [`${id}[${mermaidLabel(label)}]`, ...mermaidShade(id, shade)],
-  group: (id, label, shade, members) => [
+  foot: indent(Object.entries(FILLS).map(([highlight, fill]) => `classDef ${highlight} fill:${fill},color:#000`)),
+  node: (id, label, highlight) => [`${id}[${mermaidLabel(label)}]`, ...mermaidHighlight(id, highlight)],
+  group: (id, label, highlight, members) => [
     `subgraph ${id}[${mermaidLabel([label.join(' ')])}]`,
     ...indent(members),
     'end',
-    ...mermaidShade(id, shade),
+    ...mermaidHighlight(id, highlight),
   ],
   edge: (from, to) => `${from} --> ${to}`,
 }
 
-function dotNode(id: string, label: readonly string[], shade: Shade | undefined): string {
+function dotNode(id: string, label: readonly string[], highlight: Highlight | undefined): string {
   const text = label.map((line) => line.replaceAll(/["\\]/g, String.raw`\$&`).replaceAll('&', '&amp;')).join('\\n')
-  return `${id} [label="${text}"${shade ? `, style=filled, fillcolor="${FILLS[shade]}"` : ''}]`
+  return `${id} [label="${text}"${highlight ? `, style=filled, fillcolor="${FILLS[highlight]}"` : ''}]`
 }
 
 const DOT: Notation = {
   head: ['digraph stack {', '  rankdir=LR', '  node [shape=box]'],
   foot: ['}'],
-  node: (id, label, shade) => [dotNode(id, label, shade)],
+  node: (id, label, highlight) => [dotNode(id, label, highlight)],
   // An edge cannot end at a cluster, so the nested stack is a node in its own cluster.
-  group: (id, label, shade, members) => [
+  group: (id, label, highlight, members) => [
     `subgraph cluster_${id} {`,
-    ...indent([dotNode(id, label, shade), ...members]),
+    ...indent([dotNode(id, label, highlight), ...members]),
     '}',
   ],
   edge: (from, to) => `${from} -> ${to}`,
@@ -63,16 +64,16 @@ export function graphLines(nodes: readonly GraphNode[], format: 'mermaid' | 'dot
   const notation = format === 'dot' ? DOT : MERMAID
   const ids = new Map(nodes.map(({ path }, index) => [path, `n${index}`]))
   const members = Map.groupBy(nodes, ({ path }) => (ids.has(parentOf(path)) ? parentOf(path) : ''))
-  const draw = (parent: string): string[] =>
+  const nodeLines = (parent: string): string[] =>
     (members.get(parent) ?? []).flatMap((node) => {
-      const [id, shade] = [ids.get(node.path) ?? '', shadeOf(node, live)]
-      const label = [nameOf(node.path), node.type, ...(shade && node.status ? [node.status] : [])].map(oneLine)
+      const [id, highlight] = [ids.get(node.path) ?? '', highlightOf(node, live)]
+      const label = [nameOf(node.path), node.type, ...(highlight && node.status ? [node.status] : [])].map(oneLine)
       return members.has(node.path)
-        ? notation.group(id, label, shade, draw(node.path))
-        : notation.node(id, label, shade)
+        ? notation.group(id, label, highlight, nodeLines(node.path))
+        : notation.node(id, label, highlight)
     })
   const edges = nodes.flatMap(({ path, requires }) =>
-    requires.flatMap((first) => ids.get(first) ?? []).map((from) => notation.edge(from, ids.get(path) ?? '')),
+    requires.flatMap((dependency) => ids.get(dependency) ?? []).map((from) => notation.edge(from, ids.get(path) ?? '')),
   )
-  return [...notation.head, ...indent([...draw(''), ...edges]), ...notation.foot]
+  return [...notation.head, ...indent([...nodeLines(''), ...edges]), ...notation.foot]
 }

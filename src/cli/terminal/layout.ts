@@ -1,5 +1,5 @@
-import { fold, widthOf } from './measure.ts'
-import { inert, oneLine, paint, statusStyle } from './style.ts'
+import { wrapText, widthOf } from './measure.ts'
+import { sanitize, oneLine, colorize, statusStyle } from './style.ts'
 
 const GAP = '  '
 /** A last column of prose that would be narrower than this goes under its row instead. */
@@ -19,9 +19,11 @@ export function widest(texts: readonly string[]): number {
 }
 
 /** Text after `first`, with its further lines indented as far. */
-export function hang(first: string, text: string, width: number): string[] {
+export function hangingIndent(first: string, text: string, width: number): string[] {
   const indent = widthOf(first)
-  return fold(inert(text), width - indent).map((line, i) => ((i === 0 ? first : ' '.repeat(indent)) + line).trimEnd())
+  return wrapText(sanitize(text), width - indent).map((line, i) =>
+    ((i === 0 ? first : ' '.repeat(indent)) + line).trimEnd(),
+  )
 }
 
 /** Keeps the end, which tells paths apart. */
@@ -36,18 +38,18 @@ export type Field = readonly [label: string, value: string | undefined]
 
 export function fields(all: readonly Field[], width: number, indent = ''): string[] {
   const given = all.flatMap(([label, value]) => (value === undefined ? [] : [{ label: `${oneLine(label)}:`, value }]))
-  const room = Math.min(widest(given.map(({ label }) => label)), width / 3)
-  return given.flatMap(({ label, value }) => hang(indent + pad(label, room) + GAP, value, width))
+  const labelWidth = Math.min(widest(given.map(({ label }) => label)), width / 3)
+  return given.flatMap(({ label, value }) => hangingIndent(indent + pad(label, labelWidth) + GAP, value, width))
 }
 
 type Cells = readonly (string | undefined)[]
 
 /** Nothing is cut off. What does not fit goes under its row if it is one of the last `spill` columns, or else wraps. */
-export function table(head: readonly string[], body: readonly Cells[], width: number, spill = 0): string[] {
+export function table(head: readonly string[], body: readonly Cells[], width: number, movableColumns = 0): string[] {
   const rows = [head, ...body].map((row) => head.map((_, column) => oneLine(row[column] ?? '')))
   const widths = head.map((_, column) => widest(rows.map((row) => row[column] ?? '')))
   const excess = (): number => widths.reduce((sum, each) => sum + each + GAP.length, -GAP.length) - width
-  while (excess() > 0 && widths.length > head.length - spill) {
+  while (excess() > 0 && widths.length > head.length - movableColumns) {
     const isProse = head[widths.length - 1] === 'REASON'
     if (isProse && (widths.at(-1) ?? 0) - excess() >= NARROWEST_PROSE) widths.push(-excess() + (widths.pop() ?? 0))
     else widths.pop()
@@ -60,8 +62,8 @@ export function table(head: readonly string[], body: readonly Cells[], width: nu
     const below = index === 0 ? [] : row.slice(widths.length).filter((text) => text !== '')
     const lines = rowLines(row, widths, head.indexOf('STATUS'))
     return [
-      ...lines.map((line) => paint(index === 0 ? 'bold' : undefined, line)),
-      ...below.flatMap((text) => hang('    ', text, width)).map((line) => paint('dim', line)),
+      ...lines.map((line) => colorize(index === 0 ? 'bold' : undefined, line)),
+      ...below.flatMap((text) => hangingIndent('    ', text, width)).map((line) => colorize('dim', line)),
     ]
   })
 }
@@ -69,8 +71,8 @@ export function table(head: readonly string[], body: readonly Cells[], width: nu
 function rowLines(row: readonly string[], widths: readonly number[], statusColumn: number): string[] {
   const cells = widths.map((width, column) => {
     const text = row[column] ?? ''
-    const lines = widthOf(text) > width ? fold(text, width) : [text]
-    return column === statusColumn ? lines.map((line) => paint(statusStyle(text), line)) : lines
+    const lines = widthOf(text) > width ? wrapText(text, width) : [text]
+    return column === statusColumn ? lines.map((line) => colorize(statusStyle(text), line)) : lines
   })
   return Array.from({ length: Math.max(...cells.map(({ length }) => length)) }, (_, line) =>
     cells

@@ -13,7 +13,7 @@ export function widthOf(text: string): number {
   return (load('string-width') as { default: typeof stringWidth }).default(text)
 }
 
-export function fold(text: string, width: number): string[] {
+export function wrapText(text: string, width: number): string[] {
   if (width === Infinity) return text.split('\n')
   if (!text.includes('\n') && widthOf(text) <= width) return [text.trim()]
   const wrap = (load('wrap-ansi') as { default: typeof wrapAnsi }).default

@@ -1,9 +1,9 @@
 import { diff } from 'node:util'
 import type { PlannedChange } from '../../engine/model/stack-status.ts'
 import { serialize } from '../../client/text/serialize.ts'
-import { hang } from './layout.ts'
+import { hangingIndent } from './layout.ts'
 import { asText } from './present.ts'
-import { oneLine, paint, type Style } from './style.ts'
+import { oneLine, colorize, type Style } from './style.ts'
 
 const LINES_SHOWN = 20
 /** The comparison takes memory in the square of this. */
@@ -34,7 +34,7 @@ export interface PlanReport {
   readonly leftOut: readonly string[]
 }
 
-const LOOKS = new Map<string, readonly [sign: string, style: Style]>([
+const ACTION_STYLES = new Map<string, readonly [sign: string, style: Style]>([
   ['Create', ['+', 'green']],
   ['Adopt', ['<', 'cyan']],
   ['Update', ['~', 'yellow']],
@@ -45,14 +45,14 @@ const LOOKS = new Map<string, readonly [sign: string, style: Style]>([
 
 export function planLines({ inputs, changes, needsApproval, warnings, leftOut }: PlanReport, width: number): string[] {
   const paragraphs = [
-    inputs.length > 0 ? hang('Changed input: ', inputs.join(', '), width) : [],
+    inputs.length > 0 ? hangingIndent('Changed input: ', inputs.join(', '), width) : [],
     changeLines(changes ?? [], width),
     [
-      ...warnings.flatMap((text) => hang(`${paint('red', 'WARNING')} `, text, width)),
-      ...leftOut.flatMap((text) => hang('Left out: ', text, width)),
+      ...warnings.flatMap((text) => hangingIndent(`${colorize('red', 'WARNING')} `, text, width)),
+      ...leftOut.flatMap((text) => hangingIndent('Left out: ', text, width)),
       ...(changes
-        ? hang('', summary(changes) + (needsApproval ? ' It needs approval.' : ''), width).map((line) =>
-            paint('bold', line),
+        ? hangingIndent('', summary(changes) + (needsApproval ? ' It needs approval.' : ''), width).map((line) =>
+            colorize('bold', line),
           )
         : []),
     ],
@@ -85,7 +85,7 @@ export function describeLosses(changes: readonly Change[]): string {
 export function changeLines(changes: readonly Change[], width: number): string[] {
   return changes.flatMap((change) => {
     const { action, path, type, properties = [], differences } = change
-    const [sign, style] = LOOKS.get(action) ?? ['?', 'yellow']
+    const [sign, style] = ACTION_STYLES.get(action) ?? ['?', 'yellow']
     const verb = `${sign} ${(style === 'red' ? action.toUpperCase() : action.toLowerCase()).padEnd(7)} `
     const forces = (property: string): string =>
       style === 'red' && properties.includes(property)
@@ -93,20 +93,20 @@ export function changeLines(changes: readonly Change[], width: number): string[]
         : ''
     const details = differences
       ? differences.flatMap((each) => differenceLines(each, forces(each.property), width))
-      : properties.flatMap((property) => hang('    ', property + forces(property), width))
+      : properties.flatMap((property) => hangingIndent('    ', property + forces(property), width))
     return [
-      ...hang(paint(style, verb), `${oneLine(path)} (${oneLine(type)})`, width),
+      ...hangingIndent(colorize(style, verb), `${oneLine(path)} (${oneLine(type)})`, width),
       ...details,
       ...(change.conditional
-        ? hang('    ', 'Only if a value that is not known until applied turns out so.', width)
+        ? hangingIndent('    ', 'Only if a value that is not known until applied turns out so.', width)
         : []),
-      ...(change.reason && !change.losesData ? hang('    ', `Reason: ${oneLine(change.reason)}.`, width) : []),
-      ...dangers(change).flatMap((text) => hang('    ', text, width).map((line) => paint('red', line))),
+      ...(change.reason && !change.losesData ? hangingIndent('    ', `Reason: ${oneLine(change.reason)}.`, width) : []),
+      ...warningsOf(change).flatMap((text) => hangingIndent('    ', text, width).map((line) => colorize('red', line))),
     ]
   })
 }
 
-function dangers({ losesData, physicalId = 'it', reason, irreversible, early }: Change): string[] {
+function warningsOf({ losesData, physicalId = 'it', reason, irreversible, early }: Change): string[] {
   const loss = `DATA LOSS: what is stored on ${physicalId} is destroyed${reason ? `; ${reason}` : ''}.`
   const why = early ? 'the old object is deleted before the rest has succeeded' : 'a rollback cannot undo this'
   return [...(losesData ? [oneLine(loss)] : []), ...(irreversible ? [`IRREVERSIBLE: ${why}.`] : [])]
@@ -117,21 +117,25 @@ function differenceLines({ property, before, after }: Difference, remark: string
     value === undefined ? '(not set)' : asText(value) || "''",
   )
   if (![old, now].some((text) => text.includes('\n') || text.length > SHORT_VALUE)) {
-    return hang('    ', `${oneLine(property)}: ${old} -> ${now}${remark}`, width)
+    return hangingIndent('    ', `${oneLine(property)}: ${old} -> ${now}${remark}`, width)
   }
   const [left = [], right = []] = [before, after].map(linesOf)
   const tooLong = left.length + right.length > LINES_COMPARED
   // Node marks what only its first argument has with 1.
   const edits = tooLong ? [] : diff(left, right).filter(([side]) => side !== 0)
   const lines = edits.slice(0, LINES_SHOWN).flatMap(([side, text]) => {
-    return hang(side === 1 ? '      - ' : '      + ', text, width).map((line) =>
-      paint(side === 1 ? 'red' : 'green', line),
+    return hangingIndent(side === 1 ? '      - ' : '      + ', text, width).map((line) =>
+      colorize(side === 1 ? 'red' : 'green', line),
     )
   })
   const more = tooLong
     ? 'too long to compare'
     : edits.length > LINES_SHOWN && `and ${edits.length - LINES_SHOWN} more lines`
-  return [...hang('    ', `${oneLine(property)}:${remark}`, width), ...lines, ...(more ? [`      ${more}`] : [])]
+  return [
+    ...hangingIndent('    ', `${oneLine(property)}:${remark}`, width),
+    ...lines,
+    ...(more ? [`      ${more}`] : []),
+  ]
 }
 
 function linesOf(value: unknown): string[] {

@@ -5,7 +5,11 @@ import { terminalWidth } from './layout.ts'
 import { printLines } from './style.ts'
 
 /** Prints the data if a format was asked for, and otherwise the lines for a person. */
-export function present(format: Format | undefined, data: unknown, lines: (width: number) => readonly string[]): void {
+export function printResult(
+  format: Format | undefined,
+  data: unknown,
+  lines: (width: number) => readonly string[],
+): void {
   if (format) process.stdout.write(serialize(data, format))
   else printLines(lines(terminalWidth()))
 }

@@ -4,12 +4,12 @@ import type { LiveStack } from '../../client/cluster/cluster.ts'
 import { parentOf } from '../../client/paths.ts'
 import { condition } from '../../client/cluster/phase.ts'
 import { eventLines, newEvents } from './events.ts'
-import { hang, terminalWidth } from './layout.ts'
+import { hangingIndent, terminalWidth } from './layout.ts'
 import { oneLine, printLines } from './style.ts'
 import { duration } from './time.ts'
 
-const BAR = 24
-const BUSY_SHOWN = 5
+const BAR_WIDTH = 24
+const RESOURCES_SHOWN = 5
 const TICK_MILLIS = 500
 
 /** Slow to load, and needed only on a terminal. */
@@ -21,7 +21,7 @@ function liveRegion(): typeof logUpdate {
 export class Progress {
   #stack: LiveStack
   readonly #began = Date.now()
-  readonly #ticker = process.stdout.isTTY ? setInterval(() => this.#draw(), TICK_MILLIS) : undefined
+  readonly #ticker = process.stdout.isTTY ? setInterval(() => this.#render(), TICK_MILLIS) : undefined
 
   constructor(start: LiveStack) {
     this.#stack = start
@@ -30,12 +30,12 @@ export class Progress {
   show(stack: LiveStack): void {
     const events = newEvents(this.#stack.status.events ?? [], stack.status.events ?? [])
     const lines = events.flatMap((event) => eventLines(stack.metadata.name, event, terminalWidth()))
-    const [before, now] = [holdUp(this.#stack), holdUp(stack)]
+    const [before, now] = [blockingReason(this.#stack), blockingReason(stack)]
     this.#stack = stack
     if (!this.#ticker) return printLines(now !== undefined && now !== before ? [...lines, oneLine(now)] : lines)
     liveRegion().clear()
     printLines(lines)
-    this.#draw()
+    this.#render()
   }
 
   end(): void {
@@ -45,31 +45,31 @@ export class Progress {
     liveRegion().done()
   }
 
-  #draw(): void {
-    liveRegion()(panel(this.#stack, Date.now() - this.#began, terminalWidth()).join('\n'))
+  #render(): void {
+    liveRegion()(progressPanel(this.#stack, Date.now() - this.#began, terminalWidth()).join('\n'))
   }
 }
 
 /** What keeps a stack from going on without causing an event, such as a missing Secret. */
-function holdUp({ status }: LiveStack): string | undefined {
+function blockingReason({ status }: LiveStack): string | undefined {
   const working = condition(status, 'Reconciling')
   return working && working.reason !== 'Progressing' ? `${working.reason}: ${working.message}` : undefined
 }
 
-export function panel(stack: LiveStack, millis: number, width: number): string[] {
+export function progressPanel(stack: LiveStack, millis: number, width: number): string[] {
   const { progress = '0/0', stackStatus = 'waiting for the operator', resources = [] } = stack.status
   const [done = 0, total = 0] = progress.split('/').map(Number)
-  const filled = total > 0 ? Math.min(BAR, Math.max(0, Math.round((BAR * done) / total))) : 0
+  const filled = total > 0 ? Math.min(BAR_WIDTH, Math.max(0, Math.round((BAR_WIDTH * done) / total))) : 0
   const working = resources.filter(({ status }) => status.endsWith('_IN_PROGRESS'))
-  const outer = new Set(working.map(({ path }) => parentOf(path)))
-  const busy = working.filter(({ path }) => !outer.has(path))
+  const parents = new Set(working.map(({ path }) => parentOf(path)))
+  const leaves = working.filter(({ path }) => !parents.has(path))
   const details = [
-    holdUp(stack),
-    ...busy.slice(0, BUSY_SHOWN).map(({ path, reason }) => (reason ? `${path}: ${reason}` : path)),
-    busy.length > BUSY_SHOWN ? `and ${busy.length - BUSY_SHOWN} more` : undefined,
+    blockingReason(stack),
+    ...leaves.slice(0, RESOURCES_SHOWN).map(({ path, reason }) => (reason ? `${path}: ${reason}` : path)),
+    leaves.length > RESOURCES_SHOWN ? `and ${leaves.length - RESOURCES_SHOWN} more` : undefined,
   ]
   return [
-    `${'█'.repeat(filled)}${'░'.repeat(BAR - filled)} ${progress} ${stackStatus} ${duration(millis)}`,
-    ...details.flatMap((text) => (text === undefined ? [] : hang('  ', text, width))),
+    `${'█'.repeat(filled)}${'░'.repeat(BAR_WIDTH - filled)} ${progress} ${stackStatus} ${duration(millis)}`,
+    ...details.flatMap((text) => (text === undefined ? [] : hangingIndent('  ', text, width))),
   ]
 }

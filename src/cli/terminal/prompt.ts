@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline'
 import { UserError } from '../../client/user-error.ts'
-import { inert } from './style.ts'
+import { sanitize } from './style.ts'
 
 /** Reads one line for each name from the terminal, without showing what is typed. */
 export async function askForSecrets(names: readonly string[]): Promise<Map<string, string>> {
@@ -10,7 +10,7 @@ export async function askForSecrets(names: readonly string[]): Promise<Map<strin
   const answers = new Map<string, string>()
   try {
     for (const name of names) {
-      process.stderr.write(`${inert(name)}: `)
+      process.stderr.write(`${sanitize(name)}: `)
       const line = await lines.next()
       process.stderr.write('\n')
       if (line.done || line.value === '') throw new UserError(`no value was given for ${name}`)

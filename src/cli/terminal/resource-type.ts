@@ -1,22 +1,22 @@
 import type { ResourceType } from '../../engine/resource/resource-type.ts'
 import type { PropertyConstraint, PropertySpec, Schema } from '../../engine/resource/schema.ts'
-import { hang } from './layout.ts'
+import { hangingIndent } from './layout.ts'
 import { asText, masked } from './present.ts'
-import { paint } from './style.ts'
+import { colorize } from './style.ts'
 
-interface PropertyFacts extends Pick<PropertySpec, 'type' | 'description' | 'required' | 'unsupported'> {
+interface PropertyDescription extends Pick<PropertySpec, 'type' | 'description' | 'required' | 'unsupported'> {
   readonly default?: unknown
   readonly onChange: 'update' | 'replace' | 'refuse'
   readonly deprecated?: boolean
   readonly constraints: readonly string[]
   /** Of a map, or of each map in a list. */
-  readonly schema?: Record<string, PropertyFacts>
+  readonly schema?: Record<string, PropertyDescription>
 }
 
-interface TypeFacts {
+interface TypeDescription {
   readonly type: string
   readonly description: string
-  readonly properties: Record<string, PropertyFacts>
+  readonly properties: Record<string, PropertyDescription>
   readonly attributes: Record<string, string>
 }
 
@@ -27,12 +27,12 @@ function constraintText(constraint: PropertyConstraint): string {
   return `${constraint.kind} ${constraint.min ?? ''}..${constraint.max ?? ''}`
 }
 
-function describeSchema(schema: Schema): Record<string, PropertyFacts> {
+function describeSchema(schema: Schema): Record<string, PropertyDescription> {
   const shown = Object.entries(schema).filter(([, { spec }]) => spec.support !== 'HIDDEN')
   return Object.fromEntries(shown.map(([name, { spec }]) => [name, describeProperty(spec)]))
 }
 
-function describeProperty(spec: PropertySpec): PropertyFacts {
+function describeProperty(spec: PropertySpec): PropertyDescription {
   const { type, description, required, unsupported } = spec
   const inner = spec.schema ?? spec.items?.schema
   return {
@@ -48,7 +48,7 @@ function describeProperty(spec: PropertySpec): PropertyFacts {
   }
 }
 
-export function describeType({ name, summary, properties, attributes }: ResourceType<never>): TypeFacts {
+export function describeType({ name, summary, properties, attributes }: ResourceType<never>): TypeDescription {
   const described = Object.entries(attributes).map(
     ([key, spec]) => [key, typeof spec === 'string' ? spec : spec.description] as const,
   )
@@ -62,35 +62,37 @@ export function describeType({ name, summary, properties, attributes }: Resource
 
 const ON_CHANGE = { update: 'updatable', replace: 'a change replaces', refuse: 'cannot change' }
 
-function propertyLines(properties: Record<string, PropertyFacts>, depth: number, width: number): string[] {
+function propertyLines(properties: Record<string, PropertyDescription>, depth: number, width: number): string[] {
   const indent = '  '.repeat(2 * depth + 1)
-  return Object.entries(properties).flatMap(([name, facts]) => {
+  return Object.entries(properties).flatMap(([name, property]) => {
     const traits = [
-      facts.type,
-      facts.required && 'required',
-      facts.default !== undefined && `default ${asText(facts.default) || "''"}`,
-      depth === 0 && ON_CHANGE[facts.onChange],
-      facts.deprecated && 'deprecated',
-      ...facts.constraints,
+      property.type,
+      property.required && 'required',
+      property.default !== undefined && `default ${asText(property.default) || "''"}`,
+      depth === 0 && ON_CHANGE[property.onChange],
+      property.deprecated && 'deprecated',
+      ...property.constraints,
     ]
-    const unsupported = facts.unsupported === undefined ? '' : ` Not supported: ${facts.unsupported}`
+    const unsupported = property.unsupported === undefined ? '' : ` Not supported: ${property.unsupported}`
     return [
-      ...hang(`${indent}${paint('cyan', name)} `, `(${traits.filter(Boolean).join(', ')})`, width),
-      ...hang(`${indent}    `, facts.description + unsupported, width),
-      ...propertyLines(facts.schema ?? {}, depth + 1, width),
+      ...hangingIndent(`${indent}${colorize('cyan', name)} `, `(${traits.filter(Boolean).join(', ')})`, width),
+      ...hangingIndent(`${indent}    `, property.description + unsupported, width),
+      ...propertyLines(property.schema ?? {}, depth + 1, width),
     ]
   })
 }
 
-export function typeLines({ type, description, properties, attributes }: TypeFacts, width: number): string[] {
+export function typeLines({ type, description, properties, attributes }: TypeDescription, width: number): string[] {
   return [
-    paint('bold', type),
-    ...hang('  ', description, width),
+    colorize('bold', type),
+    ...hangingIndent('  ', description, width),
     '',
-    paint('bold', 'Properties'),
+    colorize('bold', 'Properties'),
     ...propertyLines(properties, 0, width),
     '',
-    paint('bold', 'Attributes'),
-    ...Object.entries(attributes).flatMap(([name, text]) => hang(`  ${paint('cyan', name)}  `, text, width)),
+    colorize('bold', 'Attributes'),
+    ...Object.entries(attributes).flatMap(([name, text]) =>
+      hangingIndent(`  ${colorize('cyan', name)}  `, text, width),
+    ),
   ]
 }

@@ -3,7 +3,7 @@ import { styleText } from 'node:util'
 export type Style = 'red' | 'green' | 'yellow' | 'cyan' | 'bold' | 'dim'
 
 /** Leaves the text alone in a pipe and under NO_COLOR. */
-export function paint(style: Style | undefined, text: string): string {
+export function colorize(style: Style | undefined, text: string): string {
   return style ? styleText(style, text) : text
 }
 
@@ -14,7 +14,7 @@ export function statusStyle(status: string): Style | undefined {
 }
 
 /** Names and reasons come from templates, guests and clouds, and must not drive the terminal. */
-export function inert(text: string): string {
+export function sanitize(text: string): string {
   return text
     .replaceAll('\r\n', '\n')
     .replaceAll('\t', '  ')
@@ -22,17 +22,17 @@ export function inert(text: string): string {
 }
 
 export function oneLine(text: string): string {
-  return inert(text).replaceAll(/\s*\n\s*/g, ' ')
+  return sanitize(text).replaceAll(/\s*\n\s*/g, ' ')
 }
 
 export function note(message: string, kind: 'note' | 'warning' = 'note'): void {
-  tell(`${kind}: ${message}`)
+  printToStderr(`${kind}: ${message}`)
 }
 
 /** Writes to standard error. A terminal would break a long line inside a word; a command stays whole, to be copied. */
-export function tell(message: string): void {
+export function printToStderr(message: string): void {
   const { isTTY, columns } = process.stderr
-  const lines = inert(message).split('\n')
+  const lines = sanitize(message).split('\n')
   const reflow = (line: string): string => (line.includes('kubectl ') ? line : breakAtSpaces(line, columns || 80))
   console.error((isTTY ? lines.map(reflow) : lines).join('\n'))
 }

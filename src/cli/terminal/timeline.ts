@@ -1,14 +1,14 @@
 import type { Timeline } from '../../client/inspect/timeline.ts'
-import { hang, pad, shorten, widest } from './layout.ts'
-import { oneLine, paint, statusStyle } from './style.ts'
+import { hangingIndent, pad, shorten, widest } from './layout.ts'
+import { oneLine, colorize, statusStyle } from './style.ts'
 import { duration } from './time.ts'
 
-const WIDEST = 100
+const MAX_WIDTH = 100
 /** A mark before the label, and the duration and a flag after the bar. */
 const MARGINS = 19
 
 export function timelineLines({ spans, critical }: Timeline, most: number, terminal: number): string[] {
-  const width = Math.min(terminal, WIDEST)
+  const width = Math.min(terminal, MAX_WIDTH)
   const start = spans[0]?.start ?? 0
   const total = spans.reduce((latest, { end }) => Math.max(latest, end), start) - start
   const slowest = new Set(spans.toSorted((a, b) => b.end - b.start - (a.end - a.start)).slice(0, most))
@@ -22,12 +22,12 @@ export function timelineLines({ spans, critical }: Timeline, most: number, termi
     const bar = ' '.repeat(left) + (onPath.has(path) ? '█' : '░').repeat(Math.max(1, column(end) - left))
     const flag = status.endsWith('_FAILED') ? ' failed' : status.endsWith('_IN_PROGRESS') ? ' running' : ''
     const label = `${onPath.has(path) ? '*' : ' '} ${pad(shorten(oneLine(path), labels), labels)}`
-    return `${label} ${paint(statusStyle(status), pad(bar, columns))} ${duration(end - from).padStart(6)}${flag}`
+    return `${label} ${colorize(statusStyle(status), pad(bar, columns))} ${duration(end - from).padStart(6)}${flag}`
   })
   return [
-    paint('dim', `${' '.repeat(labels + 3)}0s${duration(total).padStart(columns - 2)}`),
+    colorize('dim', `${' '.repeat(labels + 3)}0s${duration(total).padStart(columns - 2)}`),
     ...rows,
     ...(shown.length < spans.length ? [`  and ${spans.length - shown.length} quicker ones; --all shows them`] : []),
-    ...(critical.length > 0 ? ['', ...hang('* Critical path: ', critical.join(' > '), terminal)] : []),
+    ...(critical.length > 0 ? ['', ...hangingIndent('* Critical path: ', critical.join(' > '), terminal)] : []),
   ]
 }

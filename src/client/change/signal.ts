@@ -35,8 +35,9 @@ function parse(body: Buffer): Value {
 export async function sendSignal(cluster: Cluster, stack: LiveStack, path: string, text: string): Promise<void> {
   const body = Buffer.from(text)
   const value = parse(body)
-  const { state, gap, resources } = await cluster.picture(stack)
-  if (gap) throw new UserError(`a signal needs the resource's token, which is in the stack's state. ${gap}`)
+  const { state, whyNoState, resources } = await cluster.details(stack)
+  if (whyNoState)
+    throw new UserError(`a signal needs the resource's token, which is in the stack's state. ${whyNoState}`)
   const { type } = resourceAt(resources, path)
   const token = state?.at(state.secrets.realPath(path)).at(-1)?.token
   const line = state && token ? new SignalRouter({ state, catalogue, signalUrl: undefined }).open(token) : undefined

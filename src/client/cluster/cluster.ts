@@ -15,7 +15,7 @@ import { listAbandoned } from './abandoned.ts'
 import { type StackDetails, stackDetailsOf } from '../inspect/stack-details.ts'
 
 const PAUSE_MILLIS = 1000
-const MOST_FAILURES = 30
+const MAX_FAILURES = 30
 const WATCH_SECONDS = 60
 
 export interface LiveStack {
@@ -24,7 +24,7 @@ export interface LiveStack {
   readonly status: Status
 }
 
-function toLive(object: HeatStack): LiveStack {
+function toLiveStack(object: HeatStack): LiveStack {
   // The API server has validated it, and a field of a later release must survive an update.
   const spec = (object.spec ?? specSchema.parse({ template: { inline: '' } })) as Spec
   return { metadata: object.metadata, spec, status: statusOf(object) }
@@ -44,7 +44,7 @@ export class Cluster {
   readonly context: string
   readonly namespace: string
   /** The flags that lead here. */
-  readonly target: ClusterOptions
+  readonly kubectlFlags: ClusterOptions
   readonly #server: string
 
   constructor(options: ClusterOptions) {
@@ -52,13 +52,13 @@ export class Cluster {
     this.client = new KubeClient(config)
     this.context = config.name
     this.namespace = options.namespace ?? config.namespace
-    this.target = { namespace: this.namespace, context: options.context, kubeconfig: options.kubeconfig }
+    this.kubectlFlags = { namespace: this.namespace, context: options.context, kubeconfig: options.kubeconfig }
     this.#server = config.server
   }
 
   async find(name: string): Promise<LiveStack | undefined> {
     const object = await this.client.find<HeatStack>(this.#path(name))
-    return object && toLive(object)
+    return object && toLiveStack(object)
   }
 
   async get(name: string): Promise<LiveStack> {
@@ -77,42 +77,42 @@ export class Cluster {
 
   /** With its state. The user is told if that cannot be read. */
   async look(name: string): Promise<StackDetails> {
-    const picture = await this.picture(await this.get(name))
-    if (picture.gap) note(picture.gap)
-    return picture
+    const details = await this.details(await this.get(name))
+    if (details.whyNoState) note(details.whyNoState)
+    return details
   }
 
-  picture(stack: LiveStack): Promise<StackDetails> {
+  details(stack: LiveStack): Promise<StackDetails> {
     return stackDetailsOf(this.client, stack)
   }
 
-  async list(everywhere = false, labelSelector?: string): Promise<LiveStack[]> {
-    const path = everywhere ? pathOf(HEAT_STACKS) : this.#path()
+  async list(allNamespaces = false, labelSelector?: string): Promise<LiveStack[]> {
+    const path = allNamespaces ? pathOf(HEAT_STACKS) : this.#path()
     const stacks: LiveStack[] = []
     for await (const { items } of this.client.pages<HeatStack>(path, { query: { labelSelector } })) {
-      stacks.push(...items.map(toLive))
+      stacks.push(...items.map(toLiveStack))
     }
     return stacks
   }
 
   async create(manifest: object): Promise<LiveStack> {
-    return toLive(await this.client.create(this.#path(), manifest))
+    return toLiveStack(await this.client.create(this.#path(), manifest))
   }
 
   /** A merge patch. It fails if the stack has meanwhile been deleted and made again. */
   async patch({ metadata: { name, uid } }: LiveStack, spec: object, annotations: object = {}): Promise<LiveStack> {
-    return toLive(await this.client.patch(this.#path(name), { metadata: { uid, annotations }, spec }))
+    return toLiveStack(await this.client.patch(this.#path(name), { metadata: { uid, annotations }, spec }))
   }
 
   /** Fails if someone else has changed the spec since it was read. */
   async replaceSpec({ metadata: { name, uid, generation } }: LiveStack, spec: object): Promise<LiveStack> {
-    const steps = [
+    const operations = [
       { op: 'test', path: '/metadata/uid', value: uid },
       { op: 'test', path: '/metadata/generation', value: generation },
       { op: 'replace', path: '/spec', value: spec },
     ]
     try {
-      return toLive(await this.client.patch(this.#path(name), steps))
+      return toLiveStack(await this.client.patch(this.#path(name), operations))
     } catch (error) {
       if (!hasCode(error, 422) || (await this.get(name)).metadata.generation === generation) throw error
       throw new UserError(`someone else has just changed ${name}, so nothing was done; run the command again`)
@@ -124,7 +124,7 @@ export class Cluster {
   }
 
   /** Each version of a stack from now on. Ends when it is gone, or on the signal. */
-  async *follow({ metadata: { name, uid } }: LiveStack, signal?: AbortSignal): AsyncGenerator<LiveStack> {
+  async *watch({ metadata: { name, uid } }: LiveStack, signal?: AbortSignal): AsyncGenerator<LiveStack> {
     for (let failures = 0; !signal?.aborted; await sleep(PAUSE_MILLIS)) {
       try {
         const now = await this.find(name)
@@ -135,17 +135,17 @@ export class Cluster {
         const query = { fieldSelector: `metadata.name=${name}`, resourceVersion, timeoutSeconds: `${WATCH_SECONDS}` }
         for await (const event of this.client.watch<HeatStack>(this.#path(), { query, signal })) {
           if (event.type === 'ERROR') break
-          yield toLive(event.object)
+          yield toLiveStack(event.object)
           if (event.type === 'DELETED') return
         }
       } catch (error) {
         // An API server may restart, and a user who may not watch can still poll.
-        if (++failures > MOST_FAILURES) throw error
+        if (++failures > MAX_FAILURES) throw error
       }
     }
   }
 
-  explain(error: unknown): unknown {
+  toUserError(error: unknown): unknown {
     if (hasCode(error, 404) && error.reason === '') {
       return new UserError('this cluster does not know HeatStacks; install the operator, with its CRD')
     }
@@ -153,8 +153,8 @@ export class Cluster {
     const cause: unknown = error instanceof AggregateError ? error.errors[0] : error
     if (cause instanceof DOMException && cause.name === 'TimeoutError')
       return new UserError(`no answer from ${this.#server}`)
-    const isNetworks = cause instanceof Error && 'code' in cause && typeof cause.code === 'string'
-    if (!isNetworks || cause instanceof TypeError) return error
+    const isNetworkError = cause instanceof Error && 'code' in cause && typeof cause.code === 'string'
+    if (!isNetworkError || cause instanceof TypeError) return error
     return new UserError(`cannot reach Kubernetes at ${this.#server}: ${cause.message}`)
   }
 

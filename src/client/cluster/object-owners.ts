@@ -4,7 +4,7 @@ import { type FindOwners, type ObjectOwner, ownedIn } from '../../engine/model/o
 import { readState } from '../../engine/state/state.ts'
 import { listAbandoned } from './abandoned.ts'
 import type { Cluster, LiveStack } from './cluster.ts'
-import { readStored } from '../inspect/stack-details.ts'
+import { readStateDocuments } from '../inspect/stack-details.ts'
 
 function listStacks(cluster: Cluster): Promise<LiveStack[]> {
   const orElse = (next: () => Promise<LiveStack[]>) => (error: unknown) =>
@@ -18,8 +18,8 @@ export function ownersFinder(cluster: Cluster, self?: ObjectName): FindOwners {
   return async ({ cloud, ids, queueing }) => {
     const isOther = (stack: ObjectName): boolean => !self || keyOf(stack) !== keyOf(self)
     const stored = async (stack: ObjectName): Promise<ObjectOwner[] | undefined> => {
-      const found = await readStored(client, stack)
-      if ('obstacle' in found) return undefined
+      const found = await readStateDocuments(client, stack)
+      if ('unreadable' in found) return undefined
       if (found.documents.size === 0) return []
       const state = readState(found.documents)
       return state.record.cloud?.projectId === cloud.projectId ? ownedIn(state, keyOf(stack), ids) : []
@@ -27,16 +27,16 @@ export function ownersFinder(cluster: Cluster, self?: ObjectName): FindOwners {
     const ofLive = async ({ metadata, spec, status }: LiveStack): Promise<ObjectOwner[]> => {
       const named = (all: readonly (string | undefined)[]): ObjectOwner[] =>
         all.flatMap((id) => (id !== undefined && ids.has(id) ? [{ stack: keyOf(metadata), id, abandoned: false }] : []))
-      const held = (await stored(metadata)) ?? named(status.resources?.map(({ physicalId }) => physicalId) ?? [])
+      const owned = (await stored(metadata)) ?? named(status.resources?.map(({ physicalId }) => physicalId) ?? [])
       const adopting = queueing && !status.revision?.applied ? Object.values(spec.adopt?.resources ?? {}) : []
-      return [...held, ...named(adopting)]
+      return [...owned, ...named(adopting)]
     }
     const live = (await listStacks(cluster)).filter(
       ({ metadata, status }) => isOther(metadata) && (status.cloud ?? cloud).projectId === cloud.projectId,
     )
     const abandoned = (await listAbandoned(client)) ?? (await listAbandoned(client, namespace)) ?? []
     const ofAbandoned = async (stack: ObjectName): Promise<ObjectOwner[]> =>
-      ((await stored(stack)) ?? []).map((holding) => ({ ...holding, abandoned: true }))
+      ((await stored(stack)) ?? []).map((owner) => ({ ...owner, abandoned: true }))
     return (await Promise.all([...live.map(ofLive), ...abandoned.filter(isOther).map(ofAbandoned)])).flat()
   }
 }

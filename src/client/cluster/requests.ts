@@ -6,7 +6,7 @@ import type { Cluster, LiveStack } from './cluster.ts'
 
 const ANSWER_MILLIS = 60_000
 
-export interface Request {
+export interface StackRequest {
   readonly name: RequestName
   /** The paths or the snapshot that it is about. */
   readonly subject?: string
@@ -14,26 +14,35 @@ export interface Request {
   readonly value?: string
 }
 
-export interface Answered {
+export interface RequestAnswer {
   readonly stack: LiveStack
   readonly result: string
   readonly message: string
 }
 
 /** Sets the annotation to a fresh value, and gives that. */
-export async function post(cluster: Cluster, stack: LiveStack, { name, subject, value }: Request): Promise<string> {
+export async function postRequest(
+  cluster: Cluster,
+  stack: LiveStack,
+  { name, subject, value }: StackRequest,
+): Promise<string> {
   const token = randomUUID().slice(0, 13)
-  const fresh = value ?? (subject === undefined ? token : `${subject}@${token}`)
-  await cluster.patch(stack, {}, { [requestAnnotation(name)]: fresh })
-  return fresh
+  const annotationValue = value ?? (subject === undefined ? token : `${subject}@${token}`)
+  await cluster.patch(stack, {}, { [requestAnnotation(name)]: annotationValue })
+  return annotationValue
 }
 
 /** Posts a request and waits for the operator's answer. Throws if that is a refusal. */
-export async function ask(cluster: Cluster, before: LiveStack, request: Request, patient = false): Promise<Answered> {
-  const value = await post(cluster, before, request)
+export async function sendRequest(
+  cluster: Cluster,
+  before: LiveStack,
+  request: StackRequest,
+  waitForever = false,
+): Promise<RequestAnswer> {
+  const value = await postRequest(cluster, before, request)
   const annotation = requestAnnotation(request.name)
-  const deadline = patient ? undefined : AbortSignal.timeout(ANSWER_MILLIS)
-  for await (const stack of cluster.follow(before, deadline)) {
+  const deadline = waitForever ? undefined : AbortSignal.timeout(ANSWER_MILLIS)
+  for await (const stack of cluster.watch(before, deadline)) {
     const answer = stack.status.requests?.[request.name]
     if (answer?.value === value) {
       if (answer.result === 'Refused') throw new UserError(`${request.name} was refused: ${answer.message}`)

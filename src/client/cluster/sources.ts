@@ -12,43 +12,43 @@ import type { TermDict } from '../../hot/value/value.ts'
 import { NetworkPolicy } from '../../openstack/http/network-guard.ts'
 import { UserError } from '../user-error.ts'
 import type { Cluster } from './cluster.ts'
-import { readStored } from '../inspect/stack-details.ts'
+import { readStateDocuments } from '../inspect/stack-details.ts'
 
 /** What the openstack client would reach from here. Someone else may have written the spec, so never instance metadata. */
 export const NETWORK = new NetworkPolicy(['127.0.0.0/8', '::1', '10.0.0.0/8', '172.16.0.0/12', '192.168.0.0/16'])
 
-export function readerOf({ client, namespace }: Cluster): ObjectReader {
+export function objectReaderFor({ client, namespace }: Cluster): ObjectReader {
   const outputsOf = async (stack: { namespace: string; name: string }): Promise<TermDict | undefined> => {
-    const stored = await readStored(client, stack)
-    if ('obstacle' in stored) throw new UserError(`cannot read the outputs of ${stack.name}. ${stored.obstacle}`)
+    const stored = await readStateDocuments(client, stack)
+    if ('unreadable' in stored) throw new UserError(`cannot read the outputs of ${stack.name}. ${stored.unreadable}`)
     return readState(stored.documents).outputs?.values
   }
   return new ObjectReader({ client, outputsOf, references: new References() }, namespace, () => undefined)
 }
 
-export function rethrowBlocked(error: unknown): never {
+export function rethrowAsUserError(error: unknown): never {
   throw error instanceof SourceError ? new UserError(error.message) : error
 }
 
 /** A spec's texts, read as the operator reads them but with the user's rights. */
 export async function readFiles(cluster: Cluster, spec: Spec): Promise<Omit<StackInput, 'parameters'>> {
   const fetcher = createFetcher(NETWORK)
-  const context = { reader: readerOf(cluster), downloads: new Downloads(fetcher, limits), limits }
+  const context = { reader: objectReaderFor(cluster), downloads: new Downloads(fetcher, limits), limits }
   return readFileTree({ ...context, signal: new AbortController().signal }, spec)
-    .catch(rethrowBlocked)
+    .catch(rethrowAsUserError)
     .finally(() => fetcher.close())
 }
 
 export async function readInput(cluster: Cluster, spec: Spec): Promise<StackInput> {
-  const parameters = await readParameters(readerOf(cluster), spec).catch(rethrowBlocked)
+  const parameters = await readParameters(objectReaderFor(cluster), spec).catch(rethrowAsUserError)
   return { ...(await readFiles(cluster, spec)), ...parameters }
 }
 
 /** As much of the input that a stack last tried as this user can read. State keeps no revision that failed. */
-export async function readWhatIsReadable(cluster: Cluster, spec: Spec): Promise<StackInput | undefined> {
-  const unreadable = (error: unknown): undefined => {
+export async function readInputIfAllowed(cluster: Cluster, spec: Spec): Promise<StackInput | undefined> {
+  const ignoreUserError = (error: unknown): undefined => {
     if (!(error instanceof UserError)) throw error
   }
-  const whole = await readInput(cluster, spec).catch(unreadable)
-  return whole ?? readInput(cluster, { ...spec, parametersFrom: [] }).catch(unreadable)
+  const whole = await readInput(cluster, spec).catch(ignoreUserError)
+  return whole ?? readInput(cluster, { ...spec, parametersFrom: [] }).catch(ignoreUserError)
 }

@@ -1,14 +1,14 @@
 import { UserError, Exit } from '../user-error.ts'
 import { Progress } from '../../cli/terminal/progress.ts'
 import { kubectl } from '../text/shell.ts'
-import { tell, note } from '../../cli/terminal/style.ts'
+import { printToStderr, note } from '../../cli/terminal/style.ts'
 import type { Cluster, LiveStack } from './cluster.ts'
 import { condition, phaseOf } from './phase.ts'
 
 const NEEDS_PERSON = 2
 const UNSEEN_MILLIS = 20_000
 
-export interface Goal {
+export interface ExpectedResult {
   /** The status that counts as success although the stack then holds, as it does after a rollback. */
   readonly status?: string
   /** The Stalled reason that does. */
@@ -19,7 +19,7 @@ export interface Goal {
 }
 
 /** Shows progress from `start` on, until the stack has come to rest. Throws unless that is the goal. */
-export async function waitUntilSettled(cluster: Cluster, start: LiveStack, goal: Goal = {}): Promise<void> {
+export async function waitUntilSettled(cluster: Cluster, start: LiveStack, goal: ExpectedResult = {}): Promise<void> {
   const { name } = start.metadata
   const progress = goal.quiet ? undefined : new Progress(start)
   let last = start
@@ -28,7 +28,7 @@ export async function waitUntilSettled(cluster: Cluster, start: LiveStack, goal:
     if (phaseOf(last) === 'unseen') note(`no operator has taken ${name} up yet; is one watching ${cluster.namespace}?`)
   }, UNSEEN_MILLIS)
   try {
-    for await (last of cluster.follow(start)) {
+    for await (last of cluster.watch(start)) {
       progress?.show(last)
       if ((resting = isAtRest(last, goal))) break
     }
@@ -41,7 +41,7 @@ export async function waitUntilSettled(cluster: Cluster, start: LiveStack, goal:
   if (!goal.quiet) console.log(`${name} is gone`)
 }
 
-function isAtRest(stack: LiveStack, { gone }: Goal): boolean {
+function isAtRest(stack: LiveStack, { gone }: ExpectedResult): boolean {
   const phase = phaseOf(stack)
   if (phase === 'unseen') return false
   const reason = condition(stack.status, 'Ready')?.reason
@@ -51,17 +51,17 @@ function isAtRest(stack: LiveStack, { gone }: Goal): boolean {
   return failed || phase === 'needs-person' || phase === 'holding'
 }
 
-function conclude(cluster: Cluster, stack: LiveStack, goal: Goal): void {
+function conclude(cluster: Cluster, stack: LiveStack, goal: ExpectedResult): void {
   const { name } = stack.metadata
   const { stackStatus } = stack.status
   const { reason = '', message = '' } = condition(stack.status, 'Ready') ?? {}
   const phase = phaseOf(stack)
   const expected = reason === goal.reason || (phase === 'holding' && goal.status && stackStatus === goal.status)
   if (phase === 'done' || expected) return console.log(`${name} ${stackStatus ?? reason}`)
-  const next = `For the ways out: ${kubectl(cluster.target, 'heat', 'diagnose', name)}`
+  const next = `For the ways out: ${kubectl(cluster.kubectlFlags, 'heat', 'diagnose', name)}`
   if (phase !== 'needs-person') {
     throw new UserError(`${name} ${reason === 'Invalid' ? 'is invalid' : (stackStatus ?? reason)}: ${message}\n${next}`)
   }
-  tell(`${name} needs a person (${reason}): ${message}\n${next}`)
+  printToStderr(`${name} needs a person (${reason}): ${message}\n${next}`)
   throw new Exit(NEEDS_PERSON)
 }

@@ -72,7 +72,7 @@ export function adoptDataOf(state: State): AdoptData {
 }
 
 /** For a stack whose state cannot be read. Throws CliError unless status has all that `adoptDataOf` would give. */
-export function adoptDataInStatus({ status, resources, gap }: StackDetails): AdoptData {
+export function adoptDataInStatus({ status, resources, whyNoState }: StackDetails): AdoptData {
   const isPlain = ({ type: name, physicalId = '' }: (typeof resources)[number]): boolean => {
     const type = catalogue.types.get(name)
     const generates = type?.kind === 'object' ? type.generates !== undefined : type?.kind === 'local' && type.generated
@@ -81,7 +81,9 @@ export function adoptDataInStatus({ status, resources, gap }: StackDetails): Ado
   const isLost = status.conditions?.some(({ reason }) => reason === 'StateLost') === true
   // A stack that has lost its state has nothing more to lose.
   if (!isLost && (status.omitted?.resources || !resources.every(isPlain))) {
-    throw new UserError(`nothing was abandoned, because its ids and generated values cannot all be listed. ${gap}`)
+    throw new UserError(
+      `nothing was abandoned, because its ids and generated values cannot all be listed. ${whyNoState}`,
+    )
   }
   const isObject = (type: string): boolean => catalogue.types.get(type)?.kind === 'object'
   const ids = resources.flatMap(({ path, type, physicalId: id }) =>

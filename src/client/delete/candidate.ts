@@ -4,7 +4,7 @@ import { hasCode } from '../../kube/client.ts'
 import { loadState } from '../../store/lifecycle.ts'
 import { readState, type State } from '../../engine/state/state.ts'
 import { UserError } from '../user-error.ts'
-import { ask } from '../cluster/requests.ts'
+import { sendRequest } from '../cluster/requests.ts'
 import type { Cluster, LiveStack } from '../cluster/cluster.ts'
 import type { StackDetails } from '../inspect/stack-details.ts'
 import { isPlaceholder, PLACEHOLDER_ANNOTATION } from '../cluster/placeholder.ts'
@@ -13,8 +13,8 @@ import type { CloudOptions } from '../../cli/options/options.ts'
 const FORGET_ANNOTATION = requestAnnotation('forget')
 
 /** A stack that is to be deleted or abandoned. */
-export type Target = { readonly name: string } & (
-  | { readonly kind: 'live'; readonly picture: StackDetails; readonly state: State | undefined }
+export type DeletionCandidate = { readonly name: string } & (
+  | { readonly kind: 'live'; readonly details: StackDetails; readonly state: State | undefined }
   /** With a `placeholder` if an earlier command was interrupted. */
   | { readonly kind: 'abandoned'; readonly placeholder?: LiveStack; readonly state: State }
 )
@@ -33,18 +33,18 @@ async function abandonedState({ client, namespace }: Cluster, name: string): Pro
   )
 }
 
-export async function findTarget(cluster: Cluster, name: string, options: CloudOptions): Promise<Target> {
+export async function findCandidate(cluster: Cluster, name: string, options: CloudOptions): Promise<DeletionCandidate> {
   if (options.cloud !== undefined && options.cloudSecret === undefined) {
     throw new UserError('--cloud names an entry of the clouds.yaml in a Secret; name that Secret with --cloud-secret')
   }
   const stack = await cluster.find(name)
   const state = !stack || isPlaceholder(stack) ? await abandonedState(cluster, name) : undefined
   if (state) return { kind: 'abandoned', name, placeholder: stack, state }
-  const picture = await cluster.picture(stack ?? (await cluster.get(name)))
+  const details = await cluster.details(stack ?? (await cluster.get(name)))
   if (options.cloudSecret !== undefined) {
     throw new UserError(`--cloud-secret is for an abandoned stack; ${name} uses the credentials in its spec.cloud`)
   }
-  return { kind: 'live', name, picture, state: picture.state }
+  return { kind: 'live', name, details, state: details.state }
 }
 
 /**
@@ -53,7 +53,7 @@ export async function findTarget(cluster: Cluster, name: string, options: CloudO
  */
 export async function claimAbandoned(
   cluster: Cluster,
-  { name, placeholder, state }: Target & { kind: 'abandoned' },
+  { name, placeholder, state }: DeletionCandidate & { kind: 'abandoned' },
   { cloudSecret, cloud: entry }: CloudOptions,
 ): Promise<LiveStack> {
   const region = state.record.cloud?.region || undefined
@@ -64,7 +64,11 @@ export async function claimAbandoned(
     ? await cluster.patch(placeholder, cloud ? { cloud: { ...cloud, name: entry ?? null } } : {})
     : await cluster.create({ apiVersion: API_VERSION, kind: KIND, metadata, spec })
   if (stack.metadata.deletionTimestamp) return stack
-  const { result, message, stack: claimed } = await ask(cluster, stack, { name: 'claim', value: stack.metadata.uid })
+  const {
+    result,
+    message,
+    stack: claimed,
+  } = await sendRequest(cluster, stack, { name: 'claim', value: stack.metadata.uid })
   if (result !== 'Accepted') throw new UserError(`the state of ${name} cannot be claimed: ${message}`)
   return claimed
 }

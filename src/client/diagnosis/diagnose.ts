@@ -1,7 +1,7 @@
 import type { Status } from '../../api/status.ts'
 import { isWithin } from '../../engine/model/path.ts'
 import type { StackInput } from '../../hot/core/definition.ts'
-import { failedLeaves, lineage, parentOf } from '../paths.ts'
+import { failedLeaves, ancestorsAndSelf, parentOf } from '../paths.ts'
 import type { StackDetails } from '../inspect/stack-details.ts'
 import { condition, phaseOf } from '../cluster/phase.ts'
 import { dependencyGraph } from '../inspect/dependency-graph.ts'
@@ -11,25 +11,33 @@ import type { Change } from '../../cli/terminal/plan.ts'
 import { type Excerpt, excerptOf } from './excerpt.ts'
 import { type Remedy, remedies } from './remedies.ts'
 
-export interface Evidence {
-  readonly picture: StackDetails
-  readonly target: ClusterOptions
+export interface DiagnosisSources {
+  readonly details: StackDetails
+  readonly kubectlFlags: ClusterOptions
   /** What the spec asks for, as far as the user may read it. */
   readonly input?: StackInput
-  readonly blueprint?: StaticGraph
+  readonly staticGraph?: StaticGraph
 }
 
 type Failure = NonNullable<Status['failure']>
-export type Fault = 'template' | 'credentials' | 'backend' | 'transport' | 'guest' | 'timeout' | 'person' | 'operator'
+export type FailureOrigin =
+  | 'template'
+  | 'credentials'
+  | 'backend'
+  | 'transport'
+  | 'guest'
+  | 'timeout'
+  | 'person'
+  | 'operator'
 
-export interface Link {
+export interface ChainEntry {
   readonly path: string
   readonly type?: string
   /** Where it is declared. */
   readonly at?: string
 }
 
-export interface Wait {
+export interface WaitingResource {
   readonly path: string
   readonly for: string
   readonly since?: string
@@ -40,10 +48,14 @@ export interface Diagnosis {
   readonly status?: string
   readonly state: string
   readonly summary: string
-  readonly cause?: Failure & { readonly fault: Fault; readonly chain: readonly Link[]; readonly excerpt?: Excerpt }
+  readonly cause?: Failure & {
+    readonly fault: FailureOrigin
+    readonly chain: readonly ChainEntry[]
+    readonly excerpt?: Excerpt
+  }
   readonly alsoFailed: readonly { readonly path: string; readonly reason?: string }[]
   readonly neverStarted: readonly string[]
-  readonly waits: readonly Wait[]
+  readonly waits: readonly WaitingResource[]
   readonly drifted: readonly string[]
   /** The changes of a waiting plan that lose data. */
   readonly dataLoss: readonly Change[]
@@ -51,7 +63,7 @@ export interface Diagnosis {
   readonly leftOut: readonly string[]
 }
 
-const FAULTS = new Map<string, Fault>([
+const ORIGINS = new Map<string, FailureOrigin>([
   ['Template', 'template'],
   ['Credentials', 'credentials'],
   ['Transport', 'transport'],
@@ -60,36 +72,40 @@ const FAULTS = new Map<string, Fault>([
   ['Internal', 'operator'],
 ])
 
-export function diagnose(evidence: Evidence): Diagnosis {
-  const { picture, blueprint } = evidence
-  const { metadata, status, gap } = picture
-  const unseen = phaseOf(picture) === 'unseen'
+export function diagnose(sources: DiagnosisSources): Diagnosis {
+  const { details, staticGraph } = sources
+  const { metadata, status, whyNoState } = details
+  const unseen = phaseOf(details) === 'unseen'
   const ready = unseen ? undefined : condition(status, 'Ready')
-  const failure = unseen ? undefined : (status.failure ?? passingTrouble(picture))
+  const failure = unseen ? undefined : (status.failure ?? retriedFailure(details))
   const findings = {
     stack: `${metadata.namespace}/${metadata.name}`,
     status: status.stackStatus,
     state: ready?.reason ?? 'Unseen',
     summary: ready?.message ?? 'No operator has taken up this version of the HeatStack.',
-    cause: failure && causeOf(failure, evidence),
-    alsoFailed: failedLeaves(picture.resources)
+    cause: failure && causeOf(failure, sources),
+    alsoFailed: failedLeaves(details.resources)
       .filter(({ path, reason }) => path !== failure?.path && !reason?.startsWith('stopped, because'))
       .map(({ path, reason }) => ({ path, reason })),
     neverStarted:
-      failure && !metadata.deletionTimestamp && ready?.reason !== 'Invalid' ? neverStarted(failure, evidence) : [],
-    waits: waitsOf(picture),
+      failure && !metadata.deletionTimestamp && ready?.reason !== 'Invalid' ? neverStarted(failure, sources) : [],
+    waits: waitsOf(details),
     dataLoss: unseen ? [] : (status.plan?.changes.filter(({ losesData }) => losesData) ?? []),
     drifted: (status.drift ?? []).map(({ path, kind }) => `${path} (${kind})`),
   }
   const unread =
-    failure?.path !== undefined && !blueprint
+    failure?.path !== undefined && !staticGraph
       ? ["The spec's sources cannot be read, so what follows from the template is left out."]
       : []
-  return { ...findings, waysOut: remedies(findings, evidence), leftOut: [...(gap ? [gap] : []), ...unread] }
+  return {
+    ...findings,
+    waysOut: remedies(findings, sources),
+    leftOut: [...(whyNoState ? [whyNoState] : []), ...unread],
+  }
 }
 
 /** The engine reports no failure while it still tries a request again. */
-function passingTrouble({ status, resources }: StackDetails): Failure | undefined {
+function retriedFailure({ status, resources }: StackDetails): Failure | undefined {
   const working = condition(status, 'Reconciling')
   if (working?.reason !== 'ProgressingWithRetry') return undefined
   const row = resources.find(({ path }) => working.message.startsWith(`${path}: `))
@@ -97,47 +113,47 @@ function passingTrouble({ status, resources }: StackDetails): Failure | undefine
   return { category: 'Transport', path: row?.path, type: row?.type, message }
 }
 
-function causeOf(failure: Failure, evidence: Evidence): Diagnosis['cause'] {
-  const { picture, blueprint } = evidence
+function causeOf(failure: Failure, sources: DiagnosisSources): Diagnosis['cause'] {
+  const { details, staticGraph } = sources
   const { path, category } = failure
-  const drawn = new Map(blueprint?.resources.map((each) => [each.path, each]))
-  const chain = (path === undefined ? [] : lineage(path)).map((step): Link => {
-    const { place, type } = drawn.get(step) ?? {}
-    const known = step === path ? failure.type : picture.resources.find((row) => row.path === step)?.type
+  const declared = new Map(staticGraph?.resources.map((each) => [each.path, each]))
+  const chain = (path === undefined ? [] : ancestorsAndSelf(path)).map((step): ChainEntry => {
+    const { place, type } = declared.get(step) ?? {}
+    const known = step === path ? failure.type : details.resources.find((row) => row.path === step)?.type
     return { path: step, type: known ?? type, at: place && `${place.file}:${place.line}` }
   })
-  const type = picture.state?.at(path ?? '').at(-1)?.type ?? failure.type ?? ''
-  const isGuests = /(WaitCondition|Deployment|SwiftSignal)$/.test(type) && ['Timeout', 'Rejected'].includes(category)
-  const fault = isGuests ? 'guest' : (FAULTS.get(category) ?? 'backend')
-  const source = failure.source ?? drawn.get(path ?? '')?.place
-  return { ...failure, fault, chain, excerpt: source && excerptOf(source, evidence) }
+  const type = details.state?.at(path ?? '').at(-1)?.type ?? failure.type ?? ''
+  const isFromGuest = /(WaitCondition|Deployment|SwiftSignal)$/.test(type) && ['Timeout', 'Rejected'].includes(category)
+  const fault = isFromGuest ? 'guest' : (ORIGINS.get(category) ?? 'backend')
+  const source = failure.source ?? declared.get(path ?? '')?.place
+  return { ...failure, fault, chain, excerpt: source && excerptOf(source, sources) }
 }
 
 /** What waits for the failed resource, and what the operation never got to. A nested stack stands for its members. */
-function neverStarted(failure: Failure, { picture, blueprint }: Evidence): string[] {
-  const graph = dependencyGraph(picture, blueprint)
-  const around = new Set(failure.path === undefined ? [] : lineage(failure.path))
-  const users = Map.groupBy(
-    graph.flatMap(({ path, requires }) => requires.map((first) => ({ path, first }))),
-    ({ first }) => first,
+function neverStarted(failure: Failure, { details, staticGraph }: DiagnosisSources): string[] {
+  const graph = dependencyGraph(details, staticGraph)
+  const ancestors = new Set(failure.path === undefined ? [] : ancestorsAndSelf(failure.path))
+  const dependents = Map.groupBy(
+    graph.flatMap(({ path, requires }) => requires.map((dependency) => ({ path, dependency }))),
+    ({ dependency }) => dependency,
   )
-  const held = new Set(around)
-  for (const first of held) for (const { path } of users.get(first) ?? []) held.add(path)
+  const blocked = new Set(ancestors)
+  for (const dependency of blocked) for (const { path } of dependents.get(dependency) ?? []) blocked.add(path)
   // What a rollback has deleted cannot be told from what was never made, and neither can what status leaves out.
   const isComplete =
-    !picture.status.stackStatus?.startsWith('ROLLBACK') && (picture.state ?? !picture.status.omitted?.resources)
-  if (isComplete && phaseOf(picture) !== 'working') for (const { path, status } of graph) if (!status) held.add(path)
-  const unstarted = graph.map(({ path }) => path).filter((path) => held.has(path) && !around.has(path))
-  return unstarted.filter((path) => !lineage(parentOf(path)).some((p) => held.has(p) && !around.has(p)))
+    !details.status.stackStatus?.startsWith('ROLLBACK') && (details.state ?? !details.status.omitted?.resources)
+  if (isComplete && phaseOf(details) !== 'working') for (const { path, status } of graph) if (!status) blocked.add(path)
+  const unstarted = graph.map(({ path }) => path).filter((path) => blocked.has(path) && !ancestors.has(path))
+  return unstarted.filter((path) => !ancestorsAndSelf(parentOf(path)).some((p) => blocked.has(p) && !ancestors.has(p)))
 }
 
-function waitsOf({ resources, events, state, status }: StackDetails): Wait[] {
+function waitsOf({ resources, events, state, status }: StackDetails): WaitingResource[] {
   const hooks = (status.hooks ?? []).map(({ path, hook }) => ({ path, for: `a person to clear its ${hook} hook` }))
-  const busy = resources.filter((row) => row.status.endsWith('_IN_PROGRESS'))
-  const outer = new Set(busy.map(({ path }) => parentOf(path)))
-  const waits = busy
-    .filter(({ path }) => !outer.has(path) && !hooks.some((hook) => isWithin(hook.path, path)))
-    .map(({ path, status: doing, reason = '' }): Wait => {
+  const inProgress = resources.filter((row) => row.status.endsWith('_IN_PROGRESS'))
+  const parents = new Set(inProgress.map(({ path }) => parentOf(path)))
+  const waits = inProgress
+    .filter(({ path }) => !parents.has(path) && !hooks.some((hook) => isWithin(hook.path, path)))
+    .map(({ path, status: resourceStatus, reason = '' }): WaitingResource => {
       const [, what, since] = /^waiting for (.*) since (\S+)$/s.exec(reason) ?? []
       const startedAt = state?.at(path).at(-1)?.timing?.startedAt
       const began = startedAt
@@ -145,7 +161,7 @@ function waitsOf({ resources, events, state, status }: StackDetails): Wait[] {
         : events.findLast((event) => event.path === path)?.time
       return {
         path,
-        for: what ?? `its ${doing.replace('_IN_PROGRESS', '').toLowerCase()} to finish`,
+        for: what ?? `its ${resourceStatus.replace('_IN_PROGRESS', '').toLowerCase()} to finish`,
         since: since ?? began,
       }
     })

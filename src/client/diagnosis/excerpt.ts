@@ -1,10 +1,10 @@
 import { SecretIndex } from '../../engine/masking/secret-index.ts'
 import { MASK } from '../../hot/value/value.ts'
 import { looksSecret } from '../text/secret-names.ts'
-import type { Evidence } from './diagnose.ts'
+import type { DiagnosisSources } from './diagnose.ts'
 
 const LINES_BEFORE = 2
-const MOST_AFTER = 10
+const MAX_LINES_AFTER = 10
 /** A template in JSON may be one line. */
 const LONGEST_LINE = 160
 const ENTRY = /(["']?)([\w.$%-]+)\1\s*[:=]\s*/g
@@ -20,19 +20,19 @@ const indentOf = (line: string): number => line.search(/\S/)
 /** The entry at a place, with what is under it. Undefined for a file that is secret or out of reach. */
 export function excerptOf(
   { file: path, line }: { readonly file: string; readonly line: number },
-  { input, blueprint, picture }: Evidence,
+  { input, staticGraph, details }: DiagnosisSources,
 ): Excerpt | undefined {
   const file = input && [input.template, ...input.files, ...input.environments].find((each) => each.path === path)
   if (!file || file.secret) return undefined
-  const properties = picture.state?.all().map((instance) => instance.properties) ?? []
-  const secrets = new SecretIndex([input.parameters, blueprint?.parameters ?? null, ...properties])
+  const properties = details.state?.all().map((instance) => instance.properties) ?? []
+  const secrets = new SecretIndex([input.parameters, staticGraph?.parameters ?? null, ...properties])
   const hasHidden = /\b(hidden|NoEcho)\b/.test(file.text)
   const isEnvironment = input.environments.includes(file)
   const hides = (key: string): boolean => isEnvironment || looksSecret(key) || (hasHidden && /^default$/i.test(key))
   const all = maskValues(file.text.split(/\r\n?|\n/), hides, isEnvironment)
   const own = all[line - 1]
   if (own === undefined) return undefined
-  const after = all.slice(line, line + MOST_AFTER)
+  const after = all.slice(line, line + MAX_LINES_AFTER)
   const end = after.findIndex((text) => indentOf(text) <= indentOf(own))
   const first = Math.max(1, line - (indentOf(all[line - 2] ?? '') < indentOf(own) ? 1 : LINES_BEFORE))
   const lines = all.slice(first - 1, line + (end < 0 ? after.length : end)).map((text, index) => {

@@ -20,10 +20,10 @@ function storedRequirements(state: State, path: string): string[] {
 /** What exists, with the implicit dependencies that state knows, and what the blueprint adds to it. */
 export function dependencyGraph(
   { resources, state }: Pick<StackDetails, 'resources' | 'state'>,
-  blueprint?: StaticGraph,
+  staticGraph?: StaticGraph,
 ): GraphNode[] {
   const nodes = new Map<string, GraphNode>()
-  for (const { path, type, requires } of blueprint?.resources ?? []) nodes.set(path, { path, type, requires })
+  for (const { path, type, requires } of staticGraph?.resources ?? []) nodes.set(path, { path, type, requires })
   for (const { path, type, status } of resources) {
     const stored = state ? storedRequirements(state, path) : []
     const siblings = stored.filter((other) => other !== path && parentOf(other) === parentOf(path))

@@ -23,32 +23,32 @@ export type EventRow = NonNullable<Status['events']>[number]
 export interface StackDetails extends LiveStack {
   readonly state?: State
   /** Why there is no `state`, and what is missing for that reason. */
-  readonly gap?: string
+  readonly whyNoState?: string
   readonly resources: readonly ResourceRow[]
   readonly events: readonly EventRow[]
 }
 
-export type Stored = { readonly documents: ReadonlyMap<string, string> } | { readonly obstacle: string }
+export type StateDocuments = { readonly documents: ReadonlyMap<string, string> } | { readonly unreadable: string }
 
-export async function readStored(client: KubeClient, stack: ObjectName): Promise<Stored> {
+export async function readStateDocuments(client: KubeClient, stack: ObjectName): Promise<StateDocuments> {
   try {
     const stored = await loadState(client, stack, { readOnly: true, limits: LIMITS })
-    return stored.kind === 'readable' ? { documents: stored.documents } : { obstacle: stored.message }
+    return stored.kind === 'readable' ? { documents: stored.documents } : { unreadable: stored.message }
   } catch (error) {
     if (!hasCode(error, 403)) throw error
-    return { obstacle: `You may not read the state Secrets in namespace ${stack.namespace}.` }
+    return { unreadable: `You may not read the state Secrets in namespace ${stack.namespace}.` }
   }
 }
 
 export async function stackDetailsOf(client: KubeClient, stack: LiveStack): Promise<StackDetails> {
   const { resources = [], events = [], omitted = {}, stackId } = stack.status
-  const stored = await readStored(client, stack.metadata)
+  const stored = await readStateDocuments(client, stack.metadata)
   if ('documents' in stored && stored.documents.size > 0) return withState(stack, readState(stored.documents))
   const lost = stackId === undefined ? undefined : "The stack's state Secrets are gone."
-  const obstacle = 'obstacle' in stored ? stored.obstacle : lost
+  const unreadable = 'unreadable' in stored ? stored.unreadable : lost
   const missing = Object.entries(omitted).map(([list, count]) => `${count} of its ${list}`)
-  const gap = `${obstacle} This is only what status holds${missing.length > 0 ? `, less ${missing.join(', ')}` : ''}.`
-  return { ...stack, gap: obstacle && gap, resources: resources.toSorted(byPath), events }
+  const whyNoState = `${unreadable} This is only what status holds${missing.length > 0 ? `, less ${missing.join(', ')}` : ''}.`
+  return { ...stack, whyNoState: unreadable && whyNoState, resources: resources.toSorted(byPath), events }
 }
 
 function withState(stack: LiveStack, state: State): StackDetails {

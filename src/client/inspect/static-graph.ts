@@ -10,7 +10,7 @@ import { type Place, TemplateError } from '../../hot/core/template-error.ts'
 import { type TermDict, UNKNOWN } from '../../hot/value/value.ts'
 import { catalogue } from '../../resources/catalogue.ts'
 
-export interface Drawn {
+export interface DeclaredResource {
   readonly path: string
   readonly type: string
   readonly place: Place
@@ -21,7 +21,7 @@ export interface Drawn {
 
 /** The resources that an input asks for, at every depth. Of a large group it has only the first members. */
 export interface StaticGraph {
-  readonly resources: readonly Drawn[]
+  readonly resources: readonly DeclaredResource[]
   readonly parameters: TermDict
 }
 
@@ -42,18 +42,18 @@ export function staticGraphOf(input: StackInput, owner?: Owner): StaticGraph | u
   try {
     const stack = loadStack(input, identity, { ...options, builtin: builtinTypes(catalogue) })
     const outline = new Validator(identity, { ...options, catalogue }).stack(stack)
-    return draw({ stack, outline })
+    return staticGraphFrom({ stack, outline })
   } catch (error) {
     if (error instanceof TemplateError || error instanceof TooLarge) return undefined
     throw error
   }
 }
 
-export function draw({ stack, outline = new Map() }: Pick<Validated, 'stack' | 'outline'>): StaticGraph {
+export function staticGraphFrom({ stack, outline = new Map() }: Pick<Validated, 'stack' | 'outline'>): StaticGraph {
   return { resources: flatten(stack, outline, ''), parameters: stack.parameters }
 }
 
-function flatten(stack: StackDefinition, outline: TypeTree, parent: string): Drawn[] {
+function flatten(stack: StackDefinition, outline: TypeTree, parent: string): DeclaredResource[] {
   return [...stack.resources.values()].flatMap(({ name, declaredType: type, place, dependsOn }) => {
     const path = childPath(parent, name)
     const inner = outline.get(name)?.expanded

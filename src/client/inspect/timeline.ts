@@ -1,4 +1,4 @@
-import { lineage, parentOf } from '../paths.ts'
+import { ancestorsAndSelf, parentOf } from '../paths.ts'
 import type { StackDetails } from './stack-details.ts'
 import { dependencyGraph } from './dependency-graph.ts'
 
@@ -16,15 +16,15 @@ export interface Timeline {
   readonly critical: readonly string[]
 }
 
-export function timelineOf(picture: StackDetails, now: number): Timeline {
-  const spans = (picture.state ? storedSpans(picture, now) : eventSpans(picture, now)).toSorted(
+export function timelineOf(details: StackDetails, now: number): Timeline {
+  const spans = (details.state ? storedSpans(details, now) : eventSpans(details, now)).toSorted(
     (a, b) => a.start - b.start,
   )
-  const edges = dependencyGraph(picture).flatMap(({ path, requires }) =>
-    requires.map((first) => [path, first] as const),
+  const edges = dependencyGraph(details).flatMap(({ path, requires }) =>
+    requires.map((dependency) => [path, dependency] as const),
   )
   const deleting = spans.every(({ status }) => status.startsWith('DELETE') || status.startsWith('SUSPEND'))
-  return { spans, critical: picture.state ? criticalPath(spans, deleting ? edges.map(([a, b]) => [b, a]) : edges) : [] }
+  return { spans, critical: details.state ? criticalPath(spans, deleting ? edges.map(([a, b]) => [b, a]) : edges) : [] }
 }
 
 /** Of the last operation that worked on any resource. */
@@ -43,9 +43,11 @@ function storedSpans({ state }: StackDetails, now: number): Span[] {
 }
 
 function eventSpans({ events }: StackDetails, now: number): Span[] {
-  const opened = events.findLastIndex(({ path, status }) => path === undefined && status.endsWith('_IN_PROGRESS'))
+  const operationStart = events.findLastIndex(
+    ({ path, status }) => path === undefined && status.endsWith('_IN_PROGRESS'),
+  )
   const spans = new Map<string, Span>()
-  for (const { path, status, time } of events.slice(opened + 1)) {
+  for (const { path, status, time } of events.slice(operationStart + 1)) {
     if (path === undefined) continue
     const start = spans.get(path)?.start ?? Date.parse(time)
     spans.set(path, { path, status, start, end: status.endsWith('_IN_PROGRESS') ? now : Date.parse(time) })
@@ -55,24 +57,24 @@ function eventSpans({ events }: StackDetails, now: number): Span[] {
 
 /** From what ended last, back through whichever of its dependencies ended last. `edges` lead to what goes first. */
 export function criticalPath(spans: readonly Span[], edges: readonly (readonly [string, string])[]): string[] {
-  const outer = new Set(spans.map(({ path }) => parentOf(path)))
-  const leaves = spans.filter(({ path }) => !outer.has(path)).toSorted((a, b) => b.end - a.end || b.start - a.start)
+  const parents = new Set(spans.map(({ path }) => parentOf(path)))
+  const leaves = spans.filter(({ path }) => !parents.has(path)).toSorted((a, b) => b.end - a.end || b.start - a.start)
   const latestIn = new Map<string, Span>()
-  for (const leaf of leaves.toReversed()) for (const path of lineage(leaf.path)) latestIn.set(path, leaf)
+  for (const leaf of leaves.toReversed()) for (const path of ancestorsAndSelf(leaf.path)) latestIn.set(path, leaf)
   const requirements = Map.groupBy(edges, ([path]) => path)
   const before = (paths: readonly string[], seen: Set<string>): Span[] =>
     paths.flatMap((path) =>
-      (requirements.get(path) ?? []).flatMap(([, first]) => {
-        if (seen.has(first)) return []
-        seen.add(first)
+      (requirements.get(path) ?? []).flatMap(([, dependency]) => {
+        if (seen.has(dependency)) return []
+        seen.add(dependency)
         // One that the operation left alone still passes its own dependencies on.
-        return latestIn.get(first) ?? before([first], seen)
+        return latestIn.get(dependency) ?? before([dependency], seen)
       }),
     )
   const chain = new Set<string>()
   for (let span = leaves[0]; span && !chain.has(span.path);) {
     chain.add(span.path)
-    span = before(lineage(span.path), new Set()).toSorted((a, b) => b.end - a.end)[0]
+    span = before(ancestorsAndSelf(span.path), new Set()).toSorted((a, b) => b.end - a.end)[0]
   }
   return [...chain].toReversed()
 }

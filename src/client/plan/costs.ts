@@ -1,28 +1,28 @@
 import type { Json, JsonObject } from '../../hot/value/plain.ts'
 import { objectIn, objectsIn, textIn } from '../../openstack/http/fields.ts'
 
-export type Metered = 'compute' | 'volume' | 'network'
+export type QuotaService = 'compute' | 'volume' | 'network'
 
 export interface Cost {
-  readonly service: Metered
+  readonly service: QuotaService
   /** As the service names it. */
   readonly quota: string
   readonly amount: number
   /** The quota limits this one object, not the project's total. */
-  readonly alone?: boolean
+  readonly perObject?: boolean
   /** The server group that the quota applies to. Empty for one that is not made yet. */
   readonly group?: string
 }
 
 /** What only the cloud knows. Each gives nothing for an object that is not there. */
-export interface Facts {
-  read(service: Metered, collection: string, id: Json | undefined): Promise<JsonObject>
+export interface CloudReader {
+  read(service: QuotaService, collection: string, id: Json | undefined): Promise<JsonObject>
   /** The name of a volume type, or of the default one. */
   volumeType(nameOrId: string | undefined): Promise<string | undefined>
 }
 
 /** A value that is not known until applied is null. */
-type Pricing = (properties: JsonObject, facts: Facts) => Cost[] | Promise<Cost[]>
+type CostRule = (properties: JsonObject, reader: CloudReader) => Cost[] | Promise<Cost[]>
 
 const network = (quota: string, amount = 1): Cost => ({ service: 'network', quota, amount })
 const compute = (quota: string, amount = 1): Cost => ({ service: 'compute', quota, amount })
@@ -30,16 +30,16 @@ const storage = (quota: string, amount = 1): Cost => ({ service: 'volume', quota
 
 const VOLUME_SOURCES = { snapshot_id: 'snapshots', source_volid: 'volumes', backup_id: 'backups' }
 
-const volume: Pricing = async (properties, facts) => {
-  const sources = Object.entries(VOLUME_SOURCES).map(([key, from]) => facts.read('volume', from, properties[key]))
+const volume: CostRule = async (properties, reader) => {
+  const sources = Object.entries(VOLUME_SOURCES).map(([key, from]) => reader.read('volume', from, properties[key]))
   const source = (await Promise.all(sources)).find(({ size }) => size)
   const size = Number(properties.size || source?.size || 0)
   // A copy takes the type of its original, which a snapshot does not show.
   const type = textIn(properties.volume_type) || textIn(source?.volume_type)
-  const name = type || !source ? await facts.volumeType(type || undefined) : undefined
+  const name = type || !source ? await reader.volumeType(type || undefined) : undefined
   return [
     ...['', ...(name ? [`_${name}`] : [])].flatMap((of) => [storage(`volumes${of}`), storage(`gigabytes${of}`, size)]),
-    { ...storage('per_volume_gigabytes', size), alone: true },
+    { ...storage('per_volume_gigabytes', size), perObject: true },
   ]
 }
 
@@ -55,17 +55,17 @@ function ownVolumes({ block_device_mapping: legacy, block_device_mapping_v2: cur
     .map((mapping) => ({ ...mapping, size: mapping.volume_size }))
 }
 
-const server: Pricing = async (properties, facts) => {
-  const { vcpus = 0, ram = 0 } = await facts.read('compute', 'flavors', properties.flavor)
+const server: CostRule = async (properties, reader) => {
+  const { vcpus = 0, ram = 0 } = await reader.read('compute', 'flavors', properties.flavor)
   const { group } = objectIn(properties.scheduler_hints)
-  const volumes = await Promise.all(ownVolumes(properties).map(async (each) => volume(each, facts)))
+  const volumes = await Promise.all(ownVolumes(properties).map(async (each) => volume(each, reader)))
   // The marker is one more item.
   const metadata = Object.keys(objectIn(properties.metadata)).length + 1
   return [
     compute('instances'),
     compute('cores', Number(vcpus)),
     compute('ram', Number(ram)),
-    { ...compute('metadata_items', metadata), alone: true },
+    { ...compute('metadata_items', metadata), perObject: true },
     ...(group === undefined ? [] : [{ ...compute('server_group_members'), group: textIn(group) ?? '' }]),
     network('port', ownPorts(properties)),
     ...volumes.flat(),
@@ -73,13 +73,13 @@ const server: Pricing = async (properties, facts) => {
 }
 
 /** Neutron adds an egress rule for each IP version, which stay unless the group has one of its own. */
-const securityGroup: Pricing = (properties) => {
+const securityGroup: CostRule = (properties) => {
   const rules = objectsIn(properties.rules)
-  const stock = rules.some(({ direction }) => direction === 'egress') ? 0 : 2
-  return [network('security_group'), network('security_group_rule', rules.length + stock)]
+  const defaultRules = rules.some(({ direction }) => direction === 'egress') ? 0 : 2
+  return [network('security_group'), network('security_group_rule', rules.length + defaultRules)]
 }
 
-const PRICES = new Map<string, Cost | Pricing>([
+const COSTS = new Map<string, Cost | CostRule>([
   ['OS::Cinder::Volume', volume],
   ['OS::Neutron::FloatingIP', network('floatingip')],
   ['OS::Neutron::Net', network('network')],
@@ -100,13 +100,13 @@ const PRICES = new Map<string, Cost | Pricing>([
 ])
 
 /** What one resource holds of the project's quotas, with the objects that it makes for itself. */
-export async function costOf(type: string, properties: JsonObject, facts: Facts): Promise<Cost[]> {
-  const price = PRICES.get(type) ?? []
-  return typeof price === 'function' ? price(properties, facts) : [price].flat()
+export async function costOf(type: string, properties: JsonObject, reader: CloudReader): Promise<Cost[]> {
+  const rule = COSTS.get(type) ?? []
+  return typeof rule === 'function' ? rule(properties, reader) : [rule].flat()
 }
 
 /** A volume with `deletion_policy: Snapshot` leaves a backup. */
-export function costOfBackup(held: readonly Cost[]): Cost[] {
-  const size = held.find(({ quota }) => quota === 'gigabytes')?.amount ?? 0
+export function costOfBackup(current: readonly Cost[]): Cost[] {
+  const size = current.find(({ quota }) => quota === 'gigabytes')?.amount ?? 0
   return [storage('backups'), storage('backup_gigabytes', size)]
 }

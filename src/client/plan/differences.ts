@@ -14,7 +14,7 @@ export function secretsIn({ state, wanted, parameters }: DryRun): SecretIndex {
 }
 
 /** Adds the old and new values. */
-export function detail(
+export function withDifferences(
   planned: PlannedChange,
   { state, wanted, names }: DryRun,
   secrets: SecretIndex,
@@ -25,7 +25,7 @@ export function detail(
   const next = wanted.get(path)?.properties
   if (!old || action === 'Create' || action === 'Adopt') return change
   const type = catalogue.types.get(old.type)
-  const spelt = (properties: TermDict | undefined, key: string): Term | undefined => {
+  const withName = (properties: TermDict | undefined, key: string): Term | undefined => {
     const term = properties?.get(key)
     const kind = type && Object.hasOwn(type.properties, key) ? type.properties[key]?.spec.resolves : undefined
     return (typeof term === 'string' ? names.get(`${kind}:${term}`) : undefined) ?? term
@@ -38,8 +38,8 @@ export function detail(
     .filter((key) => named.includes(key) || differs(old.properties.get(key) ?? null, next?.get(key) ?? null))
     .map((key): Difference => ({
       property: key,
-      before: show(spelt(old.properties, key)),
-      after: show(spelt(next, key)),
+      before: show(withName(old.properties, key)),
+      after: show(withName(next, key)),
     }))
   return { ...change, differences }
 }

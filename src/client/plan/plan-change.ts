@@ -13,27 +13,27 @@ import type { Cloud } from '../../resources/cloud/cloud.ts'
 import { UserError } from '../user-error.ts'
 import type { Cluster, LiveStack } from '../cluster/cluster.ts'
 import { ownersFinder } from '../cluster/object-owners.ts'
-import { readStored } from '../inspect/stack-details.ts'
-import { NETWORK, readerOf, rethrowBlocked } from '../cluster/sources.ts'
+import { readStateDocuments } from '../inspect/stack-details.ts'
+import { NETWORK, objectReaderFor, rethrowAsUserError } from '../cluster/sources.ts'
 import type { ReadOptions } from '../../cli/options/options.ts'
 import { dryRunChange } from '../dry-run/change.ts'
 import { type PlanReport, planLines } from '../../cli/terminal/plan.ts'
-import { present } from '../../cli/terminal/present.ts'
-import { detail, secretsIn } from './differences.ts'
+import { printResult } from '../../cli/terminal/present.ts'
+import { withDifferences, secretsIn } from './differences.ts'
 import type { SpecOptions } from '../../cli/options/spec-options.ts'
 import { checkQuotas } from './quota.ts'
-import { readDraft, readWanted, type Wanted, withDefaults } from '../spec/spec-change.ts'
+import { readDraftInput, prepareSpecChange, type SpecChange, withDefaults } from '../spec/spec-change.ts'
 
 const LOGIN_MILLIS = 15_000
 
-export type Verdict = 'none' | 'harmless' | 'destructive' | 'unknown'
+export type PlanSeverity = 'none' | 'harmless' | 'destructive' | 'unknown'
 
 /** What the flags would do to a stack, or to none. It writes nothing, to the cluster or to the cloud. */
-export function planFor(
+export function planChange(
   cluster: Cluster,
   name: string,
   old: LiveStack | undefined,
-  wanted: Wanted,
+  wanted: SpecChange,
 ): Promise<PlanReport> {
   const spec = withDefaults(wanted.after.spec)
   const clouds = new Clouds({ network: NETWORK })
@@ -51,43 +51,45 @@ export async function preview(
   name: string,
   old: LiveStack | undefined,
   options: SpecOptions & ReadOptions,
-): Promise<Verdict> {
-  const report = await planFor(cluster, name, old, await readWanted(cluster, name, old, options))
-  present(options.output, report, (width) => planLines(report, width))
+): Promise<PlanSeverity> {
+  const report = await planChange(cluster, name, old, await prepareSpecChange(cluster, name, old, options))
+  printResult(options.output, report, (width) => planLines(report, width))
   if (!report.changes) return 'unknown'
   if (report.changes.some(isDestructive)) return 'destructive'
   return report.changes.length > 0 ? 'harmless' : 'none'
 }
 
-interface Subject {
+interface PlanRequest {
   readonly cluster: Cluster
   readonly clouds: Clouds
   readonly name: string
   readonly old: LiveStack | undefined
   readonly spec: Spec
-  readonly wanted: Wanted
+  readonly wanted: SpecChange
 }
 
-async function plan(subject: Subject): Promise<PlanReport> {
-  const { cluster, name, old, spec, wanted } = subject
+async function plan(request: PlanRequest): Promise<PlanReport> {
+  const { cluster, name, old, spec, wanted } = request
   const inputs = wanted.before ? changedInputs(wanted.before.spec, spec) : []
-  const blind = (...why: string[]): PlanReport => ({ inputs, warnings: [], leftOut: why })
+  const withoutChanges = (...why: string[]): PlanReport => ({ inputs, warnings: [], leftOut: why })
   // An abandoned stack has state, so it is read even for a new HeatStack.
   const stack = { namespace: cluster.namespace, name }
-  const stored = await readStored(cluster.client, stack)
-  if ('obstacle' in stored && old) {
-    return blind(`${stored.obstacle} What happens to each resource is left out; spec.dryRun has the operator say it.`)
+  const stored = await readStateDocuments(cluster.client, stack)
+  if ('unreadable' in stored && old) {
+    return withoutChanges(
+      `${stored.unreadable} What happens to each resource is left out; spec.dryRun has the operator say it.`,
+    )
   }
   const documents = 'documents' in stored ? stored.documents : new Map<string, string>()
   if (documents.size === 0 && old?.status.stackId)
-    return blind("The stack's state is gone, so there is nothing to compare with.")
-  const input = await readDraft(cluster, wanted.written)
-  const adoptData = await readAdoptData(readerOf(cluster), spec).catch(rethrowBlocked)
-  const { access, leftOut } = await reach(subject)
+    return withoutChanges("The stack's state is gone, so there is nothing to compare with.")
+  const input = await readDraftInput(cluster, wanted.written)
+  const adoptData = await readAdoptData(objectReaderFor(cluster), spec).catch(rethrowAsUserError)
+  const { access, leftOut } = await logIn(request)
   const { signal } = new AbortController()
   try {
     const findOwners = ownersFinder(cluster, stack)
-    const rehearsal = await dryRunChange({
+    const dryRun = await dryRunChange({
       ...stack,
       isNew: !old,
       findOwners,
@@ -98,33 +100,33 @@ async function plan(subject: Subject): Promise<PlanReport> {
       access,
       signal,
     })
-    const quotas = rehearsal.cloud && (await checkQuotas(rehearsal, rehearsal.cloud, { signal, forceSignal: signal }))
-    const secrets = secretsIn(rehearsal)
-    const open = rehearsal.open.map((path) =>
-      rehearsal.state.secrets.scrub(`Which members ${path} has is not known until applied.`),
+    const quotas = dryRun.cloud && (await checkQuotas(dryRun, dryRun.cloud, { signal, forceSignal: signal }))
+    const secrets = secretsIn(dryRun)
+    const open = dryRun.open.map((path) =>
+      dryRun.state.secrets.scrub(`Which members ${path} has is not known until applied.`),
     )
     return {
       inputs,
-      changes: rehearsal.changes.map((change) => detail(change, rehearsal, secrets)),
-      needsApproval: rehearsal.needsApproval,
-      warnings: [...(rehearsal.hold ? [rehearsal.hold] : []), ...(quotas?.warnings ?? [])],
+      changes: dryRun.changes.map((change) => withDifferences(change, dryRun, secrets)),
+      needsApproval: dryRun.needsApproval,
+      warnings: [...(dryRun.hold ? [dryRun.hold] : []), ...(quotas?.warnings ?? [])],
       leftOut: [...leftOut, ...open, ...(quotas?.leftOut ?? [])],
     }
   } catch (error) {
     const category = error instanceof Reported ? error.report.category : error instanceof Failure && error.category
     if (leftOut.length === 0 || category !== 'Credentials' || !(error instanceof Error)) throw error
-    return blind(...leftOut, `What happens to each resource is left out too: ${error.message}.`)
+    return withoutChanges(...leftOut, `What happens to each resource is left out too: ${error.message}.`)
   }
 }
 
-async function reach({
+async function logIn({
   cluster,
   clouds,
   name,
   spec,
-}: Subject): Promise<{ access?: CloudAccess<Cloud>; leftOut: string[] }> {
+}: PlanRequest): Promise<{ access?: CloudAccess<Cloud>; leftOut: string[] }> {
   try {
-    const access = await readCredentials(readerOf(cluster), clouds, spec, name)
+    const access = await readCredentials(objectReaderFor(cluster), clouds, spec, name)
     if (spec.cloud && !access) throw missingCredentials(spec.cloud.secretRef.name, cluster.namespace)
     await access?.connect(AbortSignal.timeout(LOGIN_MILLIS))
     return { access, leftOut: [] }

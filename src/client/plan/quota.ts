@@ -6,19 +6,19 @@ import { objectIn, textIn } from '../../openstack/http/fields.ts'
 import type { Api, Cloud } from '../../resources/cloud/cloud.ts'
 import { plainTerms } from '../../resources/rest/hook-context.ts'
 import type { DryRun } from '../dry-run/change.ts'
-import { type Cost, costOf, costOfBackup, type Facts, type Metered } from './costs.ts'
+import { type Cost, costOf, costOfBackup, type CloudReader, type QuotaService } from './costs.ts'
 
 type Planned = Pick<DryRun, 'changes' | 'wanted' | 'state'>
 type Need = Cost & { readonly path: string }
 
-export interface QuotaFindings {
+export interface QuotaCheck {
   readonly warnings: string[]
   readonly leftOut: string[]
 }
 
 /** Asks the cloud each question once. One that it refuses has an empty answer, and is noted. */
-class Meter implements Facts {
-  readonly leftOut = new Map<Metered, string>()
+class QuotaReader implements CloudReader {
+  readonly leftOut = new Map<QuotaService, string>()
   readonly #cloud: Cloud
   readonly #signals: AbortSignals
   readonly #answers = new Map<string, Promise<JsonObject>>()
@@ -28,9 +28,9 @@ class Meter implements Facts {
     this.#signals = signals
   }
 
-  async read(service: Metered, collection: string, id: Json | undefined): Promise<JsonObject> {
+  async read(service: QuotaService, collection: string, id: Json | undefined): Promise<JsonObject> {
     if (typeof id !== 'string' || id === '') return {}
-    return this.#ask(service, `${collection}/${id}`, async (api) => {
+    return this.#cached(service, `${collection}/${id}`, async (api) => {
       return objectIn(Object.values((await api.find([collection, id])) ?? {})[0])
     })
   }
@@ -50,7 +50,7 @@ class Meter implements Facts {
     if (cost.group !== undefined) return count((await this.read('compute', 'os-server-groups', cost.group)).members)
     if (cost.quota === 'key_pairs') {
       const list = async (api: Api): Promise<JsonObject> => ({ all: await api.list(['os-keypairs'], 'keypairs') })
-      return count((await this.#ask('compute', 'key pairs', list)).all)
+      return count((await this.#cached('compute', 'key pairs', list)).all)
     }
     const { used, in_use: inUse, reserved } = await this.#entry(cost)
     return Number(used ?? inUse ?? 0) + Number(reserved ?? 0)
@@ -58,7 +58,7 @@ class Meter implements Facts {
 
   async #entry({ service, quota }: Cost): Promise<JsonObject> {
     const project = this.#cloud.projectId
-    const quotas = await this.#ask(service, 'quotas', async (api) => {
+    const quotas = await this.#cached(service, 'quotas', async (api) => {
       if (service === 'network') return objectIn((await api.get(['quotas', project, 'details'])).quota)
       if (service === 'compute') return objectIn((await api.get(['os-quota-sets', project, 'detail'])).quota_set)
       return objectIn((await api.get(['os-quota-sets', project], { query: { usage: true } })).quota_set)
@@ -66,11 +66,11 @@ class Meter implements Facts {
     return objectIn(quotas[quota])
   }
 
-  #ask(service: Metered, question: string, ask: (api: Api) => Promise<JsonObject>): Promise<JsonObject> {
-    const key = `${service} ${question}`
+  #cached(service: QuotaService, what: string, read: (api: Api) => Promise<JsonObject>): Promise<JsonObject> {
+    const key = `${service} ${what}`
     const answer =
       this.#answers.get(key) ??
-      ask(this.#cloud.api(service, this.#signals)).catch((error: unknown) => {
+      read(this.#cloud.api(service, this.#signals)).catch((error: unknown) => {
         if (!(error instanceof Failure)) throw error
         this.leftOut.set(service, `The ${service} quotas were not all checked: ${error.message}`)
         return {}
@@ -81,37 +81,38 @@ class Meter implements Facts {
 }
 
 /** At the plan's peak: an old object is deleted last, unless it goes early. */
-async function needsOf(change: PlannedChange, { wanted, state }: Planned, facts: Facts): Promise<Need[]> {
+async function needsOf(change: PlannedChange, { wanted, state }: Planned, reader: CloudReader): Promise<Need[]> {
   const { path, action, early } = change
   const [next, old] = [wanted.get(path), state.at(path).findLast(({ ready }) => ready)]
-  const added = next && action !== 'Adopt' ? await costOf(next.type, plainTerms(next.properties), facts) : []
-  const held = old && old.ownership !== 'external' ? await costOf(old.type, plainTerms(old.properties), facts) : []
+  const added = next && action !== 'Adopt' ? await costOf(next.type, plainTerms(next.properties), reader) : []
+  const current = old && old.ownership !== 'external' ? await costOf(old.type, plainTerms(old.properties), reader) : []
   const stays = action === 'Update' || action === 'Rebuild'
-  const freed = stays || (early && old?.deletionPolicy !== 'Retain') ? held.filter(({ alone }) => !alone) : []
+  const freed =
+    stays || (early && old?.deletionPolicy !== 'Retain') ? current.filter(({ perObject }) => !perObject) : []
   const isBackedUp = !stays && old?.type === 'OS::Cinder::Volume' && old.deletionPolicy === 'Snapshot'
   const costs = [...added, ...freed.map((cost) => ({ ...cost, amount: -cost.amount }))]
-  return [...costs, ...(isBackedUp ? costOfBackup(held) : [])].map((cost) => ({ ...cost, path }))
+  return [...costs, ...(isBackedUp ? costOfBackup(current) : [])].map((cost) => ({ ...cost, path }))
 }
 
-async function judge(needs: readonly Need[], meter: Meter): Promise<string[]> {
+async function quotaWarnings(needs: readonly Need[], reader: QuotaReader): Promise<string[]> {
   const [need] = needs.toSorted((a, b) => b.amount - a.amount)
   const total = needs.reduce((sum, { amount }) => sum + amount, 0)
-  const limit = need && total > 0 ? await meter.limit(need) : -1
+  const limit = need && total > 0 ? await reader.limit(need) : -1
   if (!need || limit < 0) return []
   const warning = `This would exceed the quota "${need.quota}"`
-  if (need.alone)
+  if (need.perObject)
     return need.amount > limit ? [`${warning}: ${need.path} needs ${need.amount}, of at most ${limit}.`] : []
-  const used = await meter.used(need)
+  const used = await reader.used(need)
   return used + total > limit ? [`${warning}: it needs ${total} more, and ${used} of ${limit} are used.`] : []
 }
 
-export async function checkQuotas(planned: Planned, cloud: Cloud, signals: AbortSignals): Promise<QuotaFindings> {
-  const meter = new Meter(cloud, signals)
-  const needs = (await Promise.all(planned.changes.map((change) => needsOf(change, planned, meter)))).flat()
+export async function checkQuotas(planned: Planned, cloud: Cloud, signals: AbortSignals): Promise<QuotaCheck> {
+  const reader = new QuotaReader(cloud, signals)
+  const needs = (await Promise.all(planned.changes.map((change) => needsOf(change, planned, reader)))).flat()
   // Groups that are not made yet cannot be told apart.
   const oneNewGroup = needs.filter(({ quota, amount }) => quota === 'server_groups' && amount > 0).length === 1
   const countable = needs.filter(({ group }) => group !== '' || oneNewGroup)
   const byQuota = Map.groupBy(countable, ({ service, quota, group }) => `${service} ${quota} ${group}`)
-  const warnings = await Promise.all([...byQuota.values()].map((each) => judge(each, meter)))
-  return { warnings: warnings.flat(), leftOut: [...meter.leftOut.values()] }
+  const warnings = await Promise.all([...byQuota.values()].map((each) => quotaWarnings(each, reader)))
+  return { warnings: warnings.flat(), leftOut: [...reader.leftOut.values()] }
 }

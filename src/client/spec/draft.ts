@@ -7,21 +7,21 @@ import { str } from '../../hot/value/python.ts'
 import { type Dict, isDict, isList, type Value } from '../../hot/value/value.ts'
 import { parseDocument } from '../../hot/yaml/index.ts'
 import { UserError } from '../user-error.ts'
-import { dictIn, readable } from '../text/documents.ts'
+import { dictIn, documentFile } from '../text/documents.ts'
 import type { HiddenNames } from './hidden-names.ts'
 
 const SECTIONS = ['parameters', 'parameter_defaults'] as const
 const STRATEGIES = 'parameter_merge_strategies'
 
 /** A spec that has its hidden values in place, to be edited and validated. It is never sent to the cluster as it is. */
-export interface Draft {
+export interface SpecDraft {
   readonly spec: SpecInput
   /** The entries of `spec.parameters` and `spec.environments` that belong in a Secret. */
   readonly secretParameters: ReadonlySet<string>
   readonly secretEnvironments: ReadonlySet<Source>
 }
 
-export function draftOf(spec: SpecInput): Draft {
+export function draftOf(spec: SpecInput): SpecDraft {
   return { spec, secretParameters: new Set(), secretEnvironments: new Set() }
 }
 
@@ -35,28 +35,28 @@ function asText(name: string, type: ParameterType | undefined, value: Value): st
 }
 
 /** The file without its hidden values, and a second that has only those. Undefined if it has none. */
-function splitEnvironment(source: Source, hidden: HiddenNames): { open: Source; secret: Source } | undefined {
+function splitEnvironment(source: Source, hidden: HiddenNames): { visible: Source; secret: Source } | undefined {
   if (source.inline === undefined) return undefined
   const path = source.path ?? 'environment.yaml'
   const { value: root } = parseDocument({ path, text: source.inline }, DEFAULT_LIMITS, 'yaml')
   if (!isDict(root)) return undefined
-  const [open, secret] = [new Map(root), new Map<string, Dict>()]
+  const [visible, secret] = [new Map(root), new Map<string, Dict>()]
   for (const section of SECTIONS) {
     const isSecret = ([name, value]: [string, Value]): boolean => value !== null && hidden[section].has(name)
     const parts = Map.groupBy(dictIn(root.get(section)), isSecret)
     if (!parts.has(true)) continue
-    open.set(section, new Map(parts.get(false)))
+    visible.set(section, new Map(parts.get(false)))
     secret.set(section, new Map(parts.get(true)))
   }
   if (secret.size === 0) return undefined
   if (root.has(STRATEGIES)) secret.set(STRATEGIES, dictIn(root.get(STRATEGIES)))
   return {
-    open: { ...(source.path !== undefined && { path }), inline: readable(path, open).text },
-    secret: { path: `${path}.hidden`, inline: readable(path, secret).text },
+    visible: { ...(source.path !== undefined && { path }), inline: documentFile(path, visible).text },
+    secret: { path: `${path}.hidden`, inline: documentFile(path, secret).text },
   }
 }
 
-export function withHiddenParameters(draft: Draft, hidden: HiddenNames): Draft {
+export function withHiddenParameters(draft: SpecDraft, hidden: HiddenNames): SpecDraft {
   const secretParameters = new Set<string>()
   const entries = Object.entries(draft.spec.parameters ?? {}).map(([name, value]) => {
     if (value === null || !(hidden.parameters.has(name) || draft.secretParameters.has(name)))
@@ -69,32 +69,35 @@ export function withHiddenParameters(draft: Draft, hidden: HiddenNames): Draft {
 }
 
 /** The halves of an environment that was given before, unchanged, move to the end, as a whole one does. */
-export function withHiddenEnvironments(draft: Draft, hidden: HiddenNames): Draft {
+export function withHiddenEnvironments(draft: SpecDraft, hidden: HiddenNames): SpecDraft {
   const secretEnvironments = new Set(draft.secretEnvironments)
   let environments: Source[] = []
   for (const source of draft.spec.environments ?? []) {
     const split = secretEnvironments.has(source) ? undefined : splitEnvironment(source, hidden)
-    const halves = split ? [split.open, split.secret] : []
+    const parts = split ? [split.visible, split.secret] : []
     const isRepeated = ({ path, inline }: Source): boolean =>
-      halves.some((half) => half.path === path && half.inline === inline)
-    environments = [...environments.filter((earlier) => !isRepeated(earlier)), ...(split ? halves : [source])]
+      parts.some((part) => part.path === path && part.inline === inline)
+    environments = [...environments.filter((earlier) => !isRepeated(earlier)), ...(split ? parts : [source])]
     if (split) secretEnvironments.add(split.secret)
   }
   const spec = { ...draft.spec, environments: draft.spec.environments && environments }
   return { ...draft, spec, secretEnvironments }
 }
 
-export interface Sealed {
+export interface ExtractedValues {
   readonly spec: SpecInput
   /** The Secret's keys. There is no Secret if this is empty. */
   readonly values: ReadonlyMap<string, string>
 }
 
 /** Replaces each hidden value by a reference to the Secret of this name. */
-export function seal({ spec, secretParameters, secretEnvironments }: Draft, name: string): Sealed {
+export function extractHiddenValues(
+  { spec, secretParameters, secretEnvironments }: SpecDraft,
+  name: string,
+): ExtractedValues {
   const values = new Map<string, string>()
-  const store = (wanted: string, text: string): { secretKeyRef: { name: string; key: string } } => {
-    const stem = wanted.replaceAll(/[^\w.-]|^\./g, '_').slice(0, 200)
+  const store = (preferredKey: string, text: string): { secretKeyRef: { name: string; key: string } } => {
+    const stem = preferredKey.replaceAll(/[^\w.-]|^\./g, '_').slice(0, 200)
     let key = stem
     for (let count = 2; key === '' || values.has(key); count++) key = `${stem}-${count}`
     values.set(key, text)
@@ -109,12 +112,12 @@ export function seal({ spec, secretParameters, secretEnvironments }: Draft, name
     return secretEnvironments.has(source) ? { path, ...store(path, inline) } : source
   })
   if (values.size === 0) return { spec, values }
-  const [open, parametersFrom] = [parts.get(false), [...(spec.parametersFrom ?? []), ...references]]
+  const [visible, parametersFrom] = [parts.get(false), [...(spec.parametersFrom ?? []), ...references]]
   return {
     values,
     spec: {
       ...spec,
-      parameters: open && Object.fromEntries(open),
+      parameters: visible && Object.fromEntries(visible),
       parametersFrom: parametersFrom.length > 0 ? parametersFrom : undefined,
       environments,
     },
@@ -122,14 +125,17 @@ export function seal({ spec, secretParameters, secretEnvironments }: Draft, name
 }
 
 /** The reverse of `seal`. `find` gives the text for a reference that `seal` made, and undefined for any other. */
-export function unseal(spec: SpecInput, find: (reference: Source['secretKeyRef']) => string | undefined): Draft {
+export function inlineHiddenValues(
+  spec: SpecInput,
+  find: (reference: Source['secretKeyRef']) => string | undefined,
+): SpecDraft {
   const secretEnvironments = new Set<Source>()
   const environments = spec.environments?.map((source) => {
     const inline = find(source.secretKeyRef)
     if (inline === undefined) return source
-    const opened = { path: source.path, inline }
-    secretEnvironments.add(opened)
-    return opened
+    const inlined = { path: source.path, inline }
+    secretEnvironments.add(inlined)
+    return inlined
   })
   const values = new Map<string, string>()
   for (const { name, secretKeyRef } of spec.parametersFrom ?? []) {
@@ -138,6 +144,6 @@ export function unseal(spec: SpecInput, find: (reference: Source['secretKeyRef']
   }
   const parameters = { ...spec.parameters, ...Object.fromEntries(values) }
   const parametersFrom = spec.parametersFrom?.filter(({ name }) => !values.has(name))
-  const opened = { ...spec, environments, ...(values.size > 0 && { parameters, parametersFrom }) }
-  return { spec: opened, secretParameters: new Set(values.keys()), secretEnvironments }
+  const inlined = { ...spec, environments, ...(values.size > 0 && { parameters, parametersFrom }) }
+  return { spec: inlined, secretParameters: new Set(values.keys()), secretEnvironments }
 }

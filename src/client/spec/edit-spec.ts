@@ -3,14 +3,14 @@ import { toPlain } from '../../hot/value/plain.ts'
 import { didYouMean } from '../../hot/core/suggest.ts'
 import { reveal } from '../../hot/value/value.ts'
 import { UserError } from '../user-error.ts'
-import type { Gathered } from '../../cli/files/load.ts'
-import { inline } from './manifest.ts'
+import type { LocalInput } from '../../cli/files/load.ts'
+import { inlineSource } from './manifest.ts'
 import type { SpecOptions } from '../../cli/options/spec-options.ts'
 
 /** The spec that the flags ask for. All that they do not speak of stays as it is in `old`. */
-export function specFor(old: SpecInput | undefined, local: Gathered, options: SpecOptions): SpecInput {
+export function editSpec(old: SpecInput | undefined, local: LocalInput, options: SpecOptions): SpecInput {
   const kept = options.existing ? old : undefined
-  const template = local.template ? inline(local.template) : kept?.template
+  const template = local.template ? inlineSource(local.template) : kept?.template
   if (!template) throw new UserError("give --template, or --existing to keep the stack's own")
   const files = local.files.map(({ path, text }) => [path, { inline: text }] as const)
   const allFiles = { ...kept?.files, ...Object.fromEntries(files) }
@@ -19,7 +19,7 @@ export function specFor(old: SpecInput | undefined, local: Gathered, options: Sp
     ...old,
     cloud: cloudFor(old?.cloud, options),
     template,
-    environments: unlessEmpty(mergeEnvironments(kept?.environments ?? [], local.environments.map(inline))),
+    environments: unlessEmpty(mergeEnvironments(kept?.environments ?? [], local.environments.map(inlineSource))),
     files: unlessEmpty(allFiles),
     ...parametersFor(old, local, options),
     timeout,
@@ -50,7 +50,7 @@ function mergeEnvironments(old: readonly Source[], added: readonly Source[]): So
 /** References to other objects outlive an update without `--existing`, since no file can give them again. */
 function parametersFor(
   old: SpecInput | undefined,
-  local: Gathered,
+  local: LocalInput,
   { existing, secretParameter = [], clearParameter = [] }: SpecOptions,
 ): Pick<SpecInput, 'parameters' | 'parametersFrom'> {
   const known = [...Object.keys(old?.parameters ?? {}), ...(old?.parametersFrom ?? []).map(({ name }) => name)]
@@ -58,8 +58,8 @@ function parametersFor(
   if (unknown !== undefined)
     throw new UserError(`the spec gives no parameter "${unknown}".${didYouMean(unknown, known)}`)
   const references = secretParameter.map(parseReference)
-  const twice = references.find(({ name }) => local.parameters.has(name))
-  if (twice) throw new UserError(`"${twice.name}" is given by both --parameter and --secret-parameter`)
+  const duplicate = references.find(({ name }) => local.parameters.has(name))
+  if (duplicate) throw new UserError(`"${duplicate.name}" is given by both --parameter and --secret-parameter`)
   const dropped = new Set([...clearParameter, ...local.parameters.keys(), ...references.map(({ name }) => name)])
   const values = [
     ...Object.entries((existing ? old?.parameters : undefined) ?? {}).filter(([name]) => !dropped.has(name)),

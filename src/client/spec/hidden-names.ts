@@ -22,13 +22,13 @@ function hiddenIn({ parameters }: Template): string[] {
 
 /** Throws TemplateError if the template or an environment cannot be parsed. */
 export function findHiddenNames(files: Omit<StackInput, 'parameters'>): HiddenNames {
-  const library = new TemplateFiles({ ...files, parameters: new Map() }, DEFAULT_LIMITS)
-  const root = library.template(files.template)
+  const templates = new TemplateFiles({ ...files, parameters: new Map() }, DEFAULT_LIMITS)
+  const root = templates.template(files.template)
   const encrypted = files.environments.flatMap((file) => {
     const names = childOf(parseDocument(file, DEFAULT_LIMITS, 'yaml').value, 'encrypted_param_names')
     return isList(names) ? names.map(str) : []
   })
   const parameters = new Set([...hiddenIn(root), ...encrypted])
-  const nested = files.environments.length > 0 ? library.allTemplates().flatMap(hiddenIn) : []
+  const nested = files.environments.length > 0 ? templates.allTemplates().flatMap(hiddenIn) : []
   return { parameters, parameter_defaults: new Set([...parameters, ...nested]), root: root.parameters }
 }

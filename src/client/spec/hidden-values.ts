@@ -7,7 +7,7 @@ import { type DataObject, pathOf, SECRETS } from '../../kube/objects.ts'
 import { UserError } from '../user-error.ts'
 import type { Cluster, LiveStack } from '../cluster/cluster.ts'
 import { note } from '../../cli/terminal/style.ts'
-import { type Draft, seal, unseal } from './draft.ts'
+import { type SpecDraft, extractHiddenValues, inlineHiddenValues } from './draft.ts'
 
 function secretsNamedIn({ parametersFrom = [], environments = [] }: SpecInput): Set<string> {
   return new Set([...parametersFrom, ...environments].flatMap(({ secretKeyRef }) => secretKeyRef?.name ?? []))
@@ -54,21 +54,22 @@ export class HiddenValues {
     )
   }
 
-  open(spec: SpecInput): Draft {
+  toDraft(spec: SpecInput): SpecDraft {
     const texts = new Map(this.#secrets.map((secret) => [secret.metadata.name, textsOf(secret)]))
-    return unseal(spec, (reference) => reference && texts.get(reference.name)?.get(reference.key))
+    return inlineHiddenValues(spec, (reference) => reference && texts.get(reference.name)?.get(reference.key))
   }
 
   /** Stores the draft's values, has `write` store its spec, and removes the Secrets that are no longer named. */
-  async save(draft: Draft, write: (spec: SpecInput) => Promise<LiveStack>): Promise<LiveStack> {
-    const fresh = `${nameStem(this.#stack)}-hidden-${randomBytes(4).toString('hex')}`
-    const { values } = seal(draft, fresh)
-    const same = this.#secrets.find((secret) => isDeepStrictEqual(textsOf(secret), values))
-    const made = same || values.size === 0 ? undefined : await this.#create(fresh, values)
-    const { spec } = seal(draft, same?.metadata.name ?? fresh)
+  async save(draft: SpecDraft, write: (spec: SpecInput) => Promise<LiveStack>): Promise<LiveStack> {
+    const newName = `${nameStem(this.#stack)}-hidden-${randomBytes(4).toString('hex')}`
+    const { values } = extractHiddenValues(draft, newName)
+    const unchanged = this.#secrets.find((secret) => isDeepStrictEqual(textsOf(secret), values))
+    const created = unchanged || values.size === 0 ? undefined : await this.#create(newName, values)
+    const { spec } = extractHiddenValues(draft, unchanged?.metadata.name ?? newName)
     const stack = await write(spec).catch(async (error: unknown) => {
       // Without an answer, the spec may have been written after all.
-      if (made && (error instanceof UserError || hasCode(error, 400, 403, 404, 409, 413, 422))) await this.#remove(made)
+      if (created && (error instanceof UserError || hasCode(error, 400, 403, 404, 409, 413, 422)))
+        await this.#remove(created)
       throw error
     })
     const named = secretsNamedIn(spec)

@@ -25,13 +25,13 @@ export function heatStackFor(name: string, input: StackInput, options: ManifestO
   const spec: SpecInput = {
     ...(cloudSecret !== undefined && { cloud: { secretRef: { name: cloudSecret }, name: cloud } }),
     ...(parameters.length > 0 && { parameters: Object.fromEntries(parameters) }),
-    template: inline(input.template),
-    ...(input.environments.length > 0 && { environments: input.environments.map(inline) }),
+    template: inlineSource(input.template),
+    ...(input.environments.length > 0 && { environments: input.environments.map(inlineSource) }),
     ...(files.length > 0 && { files: Object.fromEntries(files.map(({ path, text }) => [path, { inline: text }])) }),
   }
   return { apiVersion: API_VERSION, kind: KIND, metadata: { name, namespace }, spec }
 }
 
-export function inline({ path, text }: SourceFile): Source {
+export function inlineSource({ path, text }: SourceFile): Source {
   return { path, inline: text }
 }

@@ -5,20 +5,20 @@ import { UserError } from '../user-error.ts'
 import type { Cluster, LiveStack } from '../cluster/cluster.ts'
 import { readFiles, readInput } from '../cluster/sources.ts'
 import { findHiddenNames, type HiddenNames } from './hidden-names.ts'
-import { type Draft, draftOf, withHiddenEnvironments, withHiddenParameters } from './draft.ts'
+import { type SpecDraft, draftOf, withHiddenEnvironments, withHiddenParameters } from './draft.ts'
 import { HiddenValues } from './hidden-values.ts'
-import { gather, type Gathered } from '../../cli/files/load.ts'
+import { loadLocalInput, type LocalInput } from '../../cli/files/load.ts'
 import type { SpecOptions } from '../../cli/options/spec-options.ts'
-import { specFor } from './edit-spec.ts'
+import { editSpec } from './edit-spec.ts'
 
 /** What the flags make of a stack, or of none. */
-export interface Wanted {
-  readonly store: HiddenValues
-  readonly before: Draft | undefined
+export interface SpecChange {
+  readonly hiddenValues: HiddenValues
+  readonly before: SpecDraft | undefined
   /** With the environments as the user wrote them, so that a message has the right line. */
-  readonly written: Draft
+  readonly written: SpecDraft
   /** With the environments' hidden values set apart. */
-  readonly after: Draft
+  readonly after: SpecDraft
 }
 
 export function withDefaults(spec: SpecInput): Spec {
@@ -27,7 +27,7 @@ export function withDefaults(spec: SpecInput): Spec {
   throw new UserError(error.issues.map(({ path, message }) => `spec.${path.join('.')}: ${message}`).join('\n'))
 }
 
-async function readHiddenNames(cluster: Cluster, spec: SpecInput, local: Gathered): Promise<HiddenNames | undefined> {
+async function readHiddenNames(cluster: Cluster, spec: SpecInput, local: LocalInput): Promise<HiddenNames | undefined> {
   try {
     return findHiddenNames(await readFiles(cluster, withDefaults(spec)))
   } catch (error) {
@@ -38,26 +38,26 @@ async function readHiddenNames(cluster: Cluster, spec: SpecInput, local: Gathere
   }
 }
 
-export async function readWanted(
+export async function prepareSpecChange(
   cluster: Cluster,
   name: string,
   old: LiveStack | undefined,
   options: SpecOptions,
-): Promise<Wanted> {
-  const local = await gather(options, 'portable')
-  const store = await HiddenValues.read(cluster, name, old?.spec)
-  const before = old && store.open(old.spec)
-  const spec = specFor(before?.spec, local, options)
+): Promise<SpecChange> {
+  const local = await loadLocalInput(options, 'portable')
+  const hiddenValues = await HiddenValues.read(cluster, name, old?.spec)
+  const before = old && hiddenValues.toDraft(old.spec)
+  const spec = editSpec(before?.spec, local, options)
   const kept = [...(before?.secretParameters ?? [])].filter((key) => !local.parameters.has(key))
   const draft = { ...(before ?? draftOf(spec)), spec, secretParameters: new Set(kept) }
   const hidden = await readHiddenNames(cluster, spec, local)
-  if (!hidden) return { store, before, written: draft, after: draft }
+  if (!hidden) return { hiddenValues, before, written: draft, after: draft }
   const written = withHiddenParameters(draft, hidden)
-  return { store, before, written, after: withHiddenEnvironments(written, hidden) }
+  return { hiddenValues, before, written, after: withHiddenEnvironments(written, hidden) }
 }
 
 /** The input as the operator will read it once the draft's hidden values are in their Secret. */
-export async function readDraft(cluster: Cluster, draft: Draft): Promise<StackInput> {
+export async function readDraftInput(cluster: Cluster, draft: SpecDraft): Promise<StackInput> {
   const { spec, secretParameters, secretEnvironments } = draft
   const input = await readInput(cluster, withDefaults(spec))
   const secret = spec.environments?.map((source) => secretEnvironments.has(source)) ?? []

@@ -22,7 +22,7 @@ export function contentsOf(file: SourceFile): Dict {
 }
 
 /** Heat keeps documents as JSON. They become YAML, unless that would change what they mean, as it would for `1.0`. */
-export function readable(path: string, document: Dict): SourceFile {
+export function documentFile(path: string, document: Dict): SourceFile {
   const [json, yaml] = [dumps(document), { path, text: serialize(toPlain(document), 'yaml') }]
   return dumps(contentsOf(yaml)) === json ? yaml : { path, text: `${json}\n` }
 }

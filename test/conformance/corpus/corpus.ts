@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
 import { dirname, join, relative, resolve } from 'node:path'
-import { gather } from '../../../src/cli/files/load.ts'
+import { loadLocalInput } from '../../../src/cli/files/load.ts'
 import { temporaryFolder } from '../../../testbed/process/process.ts'
 
 /** A line of the corpus's manifest.jsonl, which its README explains. */
@@ -43,6 +43,9 @@ export function openCorpus() {
     writeFileSync(place(path), '#!/bin/sh\n# placeholder\n', { flag: 'wx' })
   }
   const inputOf = ({ path, environments = [] }: Entry) =>
-    gather({ template: join(root, path), environment: environments.map((file) => join(root, file)) }, 'portable')
+    loadLocalInput(
+      { template: join(root, path), environment: environments.map((file) => join(root, file)) },
+      'portable',
+    )
   return { inputOf, remove }
 }

@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, test } from 'vitest'
-import { check } from '../../../src/cli/files/validate.ts'
+import { validateLocalInput } from '../../../src/cli/files/validate.ts'
 import { TemplateError } from '../../../src/hot/core/template-error.ts'
 import { ABSENT, entries, type Entry, openCorpus } from './corpus.ts'
 import { SERVED, STRICTER } from './stricter.ts'
@@ -27,7 +27,7 @@ describe.skipIf(ABSENT)('validation of the corpus', () => {
 
   async function refusalOf(entry: Entry) {
     try {
-      check(await corpus.inputOf(entry))
+      validateLocalInput(await corpus.inputOf(entry))
       return undefined
     } catch (error) {
       if (error instanceof TemplateError) return error.message

@@ -41,14 +41,14 @@ function diagnosed(reason: string, status: Partial<Status>, { metadata = {}, sec
     files: [],
     parameters: new Map(),
   }
-  const picture = {
+  const details = {
     metadata: { name: 's', namespace: 'n', uid: 'u', resourceVersion: '1', generation: 1, ...metadata },
     spec: specSchema.parse({ template: { inline: TEMPLATE } }),
     status: { observedGeneration: 1, conditions, ...status },
     resources: status.resources ?? [],
     events: [],
   }
-  return diagnose({ picture, target: { namespace: 'n' }, input, blueprint: staticGraphOf(input) })
+  return diagnose({ details, kubectlFlags: { namespace: 'n' }, input, staticGraph: staticGraphOf(input) })
 }
 
 const failed = {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { specFor } from '../../../src/client/spec/edit-spec.ts'
+import { editSpec } from '../../../src/client/spec/edit-spec.ts'
 
 const reference = { name: 'password', secretKeyRef: { name: 'db', key: 'p' } }
 const OLD = {
@@ -16,7 +16,7 @@ const NOTHING = { template: undefined, environments: [], files: [], parameters: 
 
 test('an update replaces all that files and flags can give, and keeps references and policies', () => {
   const local = { ...NOTHING, template: { path: 't.yaml', text: 'new' } }
-  expect(specFor(OLD, local, {})).toEqual({
+  expect(editSpec(OLD, local, {})).toEqual({
     cloud: OLD.cloud,
     template: { path: 't.yaml', inline: 'new' },
     parametersFrom: [reference],
@@ -27,7 +27,7 @@ test('an update replaces all that files and flags can give, and keeps references
 
 test('--existing adds to what the stack has', () => {
   const local = { ...NOTHING, environments: [{ path: 'f.yaml', text: 'f' }], parameters: new Map([['password', 'x']]) }
-  expect(specFor(OLD, local, { existing: true, clearParameter: ['zone'], disableRollback: true })).toEqual({
+  expect(editSpec(OLD, local, { existing: true, clearParameter: ['zone'], disableRollback: true })).toEqual({
     ...OLD,
     environments: [...OLD.environments, { path: 'f.yaml', inline: 'f' }],
     parameters: { size: 1, password: 'x' },
@@ -44,5 +44,5 @@ test.each([
     /^--secret-parameter number 1 is not of the form parameter=secret\/key$/,
   ],
 ])('%j is refused', (options, message) => {
-  expect(() => specFor(OLD, NOTHING, options)).toThrow(message)
+  expect(() => editSpec(OLD, NOTHING, options)).toThrow(message)
 })

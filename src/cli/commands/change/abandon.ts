@@ -1,12 +1,12 @@
 import type { Command } from 'commander'
-import { onCluster } from '../../actions/connect.ts'
-import { onStack, outputOption, waitOption, withSavedCloudOptions, yesOption } from '../../options/options.ts'
+import { withCluster } from '../../actions/connect.ts'
+import { withStackArgument, outputOption, waitOption, withSavedCloudOptions, yesOption } from '../../options/options.ts'
 import type { AbandonOptions } from '../../actions/abandon.ts'
 
 export function declare(command: Command): void {
   const description =
     'Delete the HeatStack, and keep its resources and its state. Prints the ids and generated values as a spec.adopt.'
-  withSavedCloudOptions(onStack(command, description))
+  withSavedCloudOptions(withStackArgument(command, description))
     .option('--forget', "also remove the resources' markers, and destroy the state")
     .option('--output-file <file>', 'write the ids and values there instead')
     .addOption(outputOption())
@@ -14,6 +14,6 @@ export function declare(command: Command): void {
     .addOption(yesOption())
     .action(async (name: string, options: AbandonOptions) => {
       const { abandonStack } = await import('../../actions/abandon.ts')
-      await onCluster(options, (cluster) => abandonStack(cluster, name, options))
+      await withCluster(options, (cluster) => abandonStack(cluster, name, options))
     })
 }

@@ -1,29 +1,29 @@
 import type { Command } from 'commander'
 import { Exit } from '../../../client/user-error.ts'
-import { onCluster } from '../../actions/connect.ts'
-import { ask } from '../../../client/cluster/requests.ts'
-import { type ChangeOptions, onStack, outputOption, type ReadOptions } from '../../options/options.ts'
+import { withCluster } from '../../actions/connect.ts'
+import { sendRequest } from '../../../client/cluster/requests.ts'
+import { type ChangeOptions, withStackArgument, outputOption, type ReadOptions } from '../../options/options.ts'
 import { table } from '../../terminal/layout.ts'
-import { present } from '../../terminal/present.ts'
+import { printResult } from '../../terminal/present.ts'
 
 const DRIFTED = 2
 
 export function declare(command: Command): void {
-  onStack(command, 'Compare the stack with the cloud now, and change nothing. Exits with 2 if they differ.')
+  withStackArgument(command, 'Compare the stack with the cloud now, and change nothing. Exits with 2 if they differ.')
     .option('--wait', 'wait for the result however long it takes, not just a minute')
     .addOption(outputOption())
     .action(check)
 }
 
 async function check(name: string, options: ReadOptions & ChangeOptions): Promise<void> {
-  const drift = await onCluster(options, async (cluster) => {
-    const { stack } = await ask(cluster, await cluster.get(name), { name: 'check' }, options.wait)
+  const drift = await withCluster(options, async (cluster) => {
+    const { stack } = await sendRequest(cluster, await cluster.get(name), { name: 'check' }, options.wait)
     const { drift: published = [], omitted } = stack.status
     const state = omitted?.drift ? (await cluster.look(name)).state : undefined
     return state?.secrets.mask(state.record.drift) ?? published
   })
   const rows = drift.map(({ path, kind, properties }) => [path, kind, properties?.join(', ')])
-  present(options.output, drift, (width) =>
+  printResult(options.output, drift, (width) =>
     rows.length > 0 ? table(['RESOURCE', 'DRIFT', 'PROPERTIES'], rows, width) : [`${name} matches the cloud`],
   )
   if (drift.length > 0) throw new Exit(DRIFTED)

@@ -1,11 +1,11 @@
 import type { Command } from 'commander'
 import { type SpecOptions, withSpecOptions } from '../../options/spec-options.ts'
 import { UserError } from '../../../client/user-error.ts'
-import { onCluster } from '../../actions/connect.ts'
+import { withCluster } from '../../actions/connect.ts'
 import { objectName, outputOption, type ReadOptions, waitOption } from '../../options/options.ts'
 
 export function declare(command: Command): void {
-  withSpecOptions(command, { revising: false })
+  withSpecOptions(command, { isUpdate: false })
     .description('Create a HeatStack from a template and every file that it needs.')
     .argument('<name>', 'the name of the HeatStack', objectName)
     .option('--dry-run', 'show the plan, and create nothing')
@@ -16,7 +16,7 @@ export function declare(command: Command): void {
 
 function create(name: string, options: SpecOptions & ReadOptions): Promise<void> {
   if (options.output && !options.dryRun) throw new UserError('--output is for the plan of --dry-run')
-  return onCluster(options, async (cluster) => {
+  return withCluster(options, async (cluster) => {
     const existing = await cluster.find(name)
     if (existing) (await import('../../../client/cluster/placeholder.ts')).refusePlaceholder(existing)
     if (existing) throw new UserError(`${name} exists already in namespace ${cluster.namespace}; use update`)

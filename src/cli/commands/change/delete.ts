@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import { onCluster } from '../../actions/connect.ts'
+import { withCluster } from '../../actions/connect.ts'
 import { objectName, waitOption, withSavedCloudOptions, yesOption } from '../../options/options.ts'
 import type { DeleteOptions } from '../../actions/delete.ts'
 
@@ -13,6 +13,6 @@ export function declare(command: Command): void {
     .addOption(yesOption())
     .action(async (names: string[], options: DeleteOptions) => {
       const { deleteStacks } = await import('../../actions/delete.ts')
-      await onCluster(options, (cluster) => deleteStacks(cluster, names, options))
+      await withCluster(options, (cluster) => deleteStacks(cluster, names, options))
     })
 }

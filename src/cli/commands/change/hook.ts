@@ -1,17 +1,25 @@
 import { type Command, Option } from 'commander'
 import { UserError } from '../../../client/user-error.ts'
-import { onCluster } from '../../actions/connect.ts'
-import { sendRequest } from '../../actions/request.ts'
-import { type ChangeOptions, onStack, outputOption, type ReadOptions, waitOption } from '../../options/options.ts'
+import { withCluster } from '../../actions/connect.ts'
+import { runRequestCommand } from '../../actions/request.ts'
+import {
+  type ChangeOptions,
+  withStackArgument,
+  outputOption,
+  type ReadOptions,
+  waitOption,
+} from '../../options/options.ts'
 import { table } from '../../terminal/layout.ts'
-import { present } from '../../terminal/present.ts'
+import { printResult } from '../../terminal/present.ts'
 
 const HOOKS = ['pre', 'post'].flatMap((when) => ['create', 'update', 'delete'].map((action) => `${when}-${action}`))
 const flagOf = (hook: string): Option => new Option(`--${hook}`, `only ${hook} hooks`)
 
 export function declare(command: Command): void {
-  onStack(command.command('list').alias('poll'), 'List the hooks that wait.').addOption(outputOption()).action(list)
-  const clearing = onStack(command.command('clear'), 'Let resources pass the hooks that they wait at.')
+  withStackArgument(command.command('list').alias('poll'), 'List the hooks that wait.')
+    .addOption(outputOption())
+    .action(list)
+  const clearing = withStackArgument(command.command('clear'), 'Let resources pass the hooks that they wait at.')
     .argument('<resource...>', 'their paths; * stands for any part of a name')
     .addOption(waitOption())
     .action(clear)
@@ -19,14 +27,14 @@ export function declare(command: Command): void {
 }
 
 async function list(stack: string, options: ReadOptions): Promise<void> {
-  const { hooks = [] } = (await onCluster(options, (cluster) => cluster.get(stack))).status
+  const { hooks = [] } = (await withCluster(options, (cluster) => cluster.get(stack))).status
   const rows = hooks.map(({ path, hook }) => [path, hook])
-  present(options.output, hooks, (width) => table(['RESOURCE', 'HOOK'], rows, width))
+  printResult(options.output, hooks, (width) => table(['RESOURCE', 'HOOK'], rows, width))
 }
 
 function clear(stack: string, patterns: string[], options: ChangeOptions & Record<string, unknown>): Promise<void> {
   const kinds = HOOKS.filter((hook) => options[flagOf(hook).attributeName()] === true)
-  return sendRequest(stack, options, ({ metadata, status: { hooks = [] } }) => {
+  return runRequestCommand(stack, options, ({ metadata, status: { hooks = [] } }) => {
     const waiting = hooks.filter(({ hook }) => kinds.length === 0 || kinds.includes(hook))
     const paths = patterns.flatMap((pattern) => {
       const found = waiting.filter(({ path }) => matches(pattern, path))
@@ -34,8 +42,8 @@ function clear(stack: string, patterns: string[], options: ChangeOptions & Recor
       const all = hooks.map(({ path, hook }) => `${path} (${hook})`).join(', ') || 'nothing'
       throw new UserError(`"${pattern}" is not waiting at such a hook. Waiting: ${all}`)
     })
-    const goal = metadata.deletionTimestamp ? ({ gone: 'unless-it-fails' } as const) : {}
-    return { name: 'clear-hook', subject: [...new Set(paths)].join(','), goal }
+    const expected = metadata.deletionTimestamp ? ({ gone: 'unless-it-fails' } as const) : {}
+    return { name: 'clear-hook', subject: [...new Set(paths)].join(','), expected }
   })
 }
 

@@ -1,22 +1,22 @@
 import type { Command } from 'commander'
 import { type SpecOptions, withSpecOptions } from '../../options/spec-options.ts'
 import { Exit } from '../../../client/user-error.ts'
-import { onCluster } from '../../actions/connect.ts'
-import { onStack, outputOption, type ReadOptions } from '../../options/options.ts'
+import { withCluster } from '../../actions/connect.ts'
+import { withStackArgument, outputOption, type ReadOptions } from '../../options/options.ts'
 
-const CODES = { none: 0, harmless: 2, destructive: 3, unknown: 4 }
+const EXIT_CODES = { none: 0, harmless: 2, destructive: 3, unknown: 4 }
 
 export function declare(command: Command): void {
   const description =
     'Show what create or update would do with these flags, and change nothing. Exits with 0 for no changes, ' +
     '2 for changes, 3 if any is destructive, 4 if it lacks the access to tell, and 1 on an error.'
-  withSpecOptions(onStack(command, description), { revising: true }).addOption(outputOption()).action(plan)
+  withSpecOptions(withStackArgument(command, description), { isUpdate: true }).addOption(outputOption()).action(plan)
 }
 
 async function plan(name: string, options: SpecOptions & ReadOptions): Promise<void> {
   const { preview } = await import('../../../client/plan/plan-change.ts')
-  const verdict = await onCluster(options, async (cluster) => {
+  const severity = await withCluster(options, async (cluster) => {
     return preview(cluster, name, await (options.existing ? cluster.get(name) : cluster.find(name)), options)
   })
-  if (verdict !== 'none') throw new Exit(CODES[verdict])
+  if (severity !== 'none') throw new Exit(EXIT_CODES[severity])
 }

@@ -1,26 +1,30 @@
 import { type Command, InvalidArgumentError } from 'commander'
 import { UserError } from '../../../client/user-error.ts'
-import { lookAt, onCluster } from '../../actions/connect.ts'
-import { sendRequest } from '../../actions/request.ts'
+import { fetchDetails, withCluster } from '../../actions/connect.ts'
+import { runRequestCommand } from '../../actions/request.ts'
 import {
   type ChangeOptions,
-  onStack,
+  withStackArgument,
   outputOption,
   type ReadOptions,
   waitOption,
   yesOption,
 } from '../../options/options.ts'
 import { fields, table } from '../../terminal/layout.ts'
-import { present } from '../../terminal/present.ts'
+import { printResult } from '../../terminal/present.ts'
 
 export function declare(command: Command): void {
   const onSnapshot = (verb: string, description: string): Command =>
-    onStack(command.command(verb), description).argument('<snapshot>', 'the name of the snapshot', snapshotName)
-  onStack(command.command('create'), 'Take a snapshot.')
+    withStackArgument(command.command(verb), description).argument(
+      '<snapshot>',
+      'the name of the snapshot',
+      snapshotName,
+    )
+  withStackArgument(command.command('create'), 'Take a snapshot.')
     .option('--name <name>', 'its name; by default the time', snapshotName)
     .addOption(waitOption())
     .action(create)
-  onStack(command.command('list'), 'List the snapshots.').addOption(outputOption()).action(list)
+  withStackArgument(command.command('list'), 'List the snapshots.').addOption(outputOption()).action(list)
   onSnapshot('show', 'Show what a snapshot holds.').addOption(outputOption()).action(show)
   onSnapshot('restore', 'Go back to a snapshot.').addOption(waitOption()).addOption(yesOption()).action(restore)
   onSnapshot('delete', 'Delete a snapshot.').addOption(waitOption()).addOption(yesOption()).action(remove)
@@ -33,40 +37,40 @@ function snapshotName(value: string): string {
 
 function create(stack: string, options: ChangeOptions & { readonly name?: string }): Promise<void> {
   const subject = options.name ?? new Date().toISOString().replaceAll(/[-:]|\.\d+/g, '')
-  return sendRequest(stack, options, { name: 'snapshot', subject, goal: { status: 'SNAPSHOT_COMPLETE' } })
+  return runRequestCommand(stack, options, { name: 'snapshot', subject, expected: { status: 'SNAPSHOT_COMPLETE' } })
 }
 
 function restore(stack: string, subject: string, options: ChangeOptions): Promise<void> {
   const question = `Restore ${stack} to "${subject}"? All that was written to its disks since then is lost.`
-  return sendRequest(stack, options, {
+  return runRequestCommand(stack, options, {
     name: 'restore',
     subject,
     question,
     mayNeedApproval: true,
-    goal: { status: 'RESTORE_COMPLETE' },
+    expected: { status: 'RESTORE_COMPLETE' },
   })
 }
 
 function remove(stack: string, subject: string, options: ChangeOptions): Promise<void> {
   const question = `Delete the snapshot "${subject}" of ${stack}?`
-  const goal = { status: 'SNAPSHOT_COMPLETE' }
-  return sendRequest(stack, options, { name: 'delete-snapshot', subject, question, goal })
+  const expected = { status: 'SNAPSHOT_COMPLETE' }
+  return runRequestCommand(stack, options, { name: 'delete-snapshot', subject, question, expected })
 }
 
 async function list(stack: string, options: ReadOptions): Promise<void> {
-  const { snapshots = [] } = (await onCluster(options, (cluster) => cluster.get(stack))).status
+  const { snapshots = [] } = (await withCluster(options, (cluster) => cluster.get(stack))).status
   const rows = snapshots.map(({ name, status, time }) => [name, status, time])
-  present(options.output, snapshots, (width) => table(['NAME', 'STATUS', 'TIME'], rows, width))
+  printResult(options.output, snapshots, (width) => table(['NAME', 'STATUS', 'TIME'], rows, width))
 }
 
 async function show(stack: string, name: string, options: ReadOptions): Promise<void> {
-  const { status, state } = await lookAt(stack, options)
+  const { status, state } = await fetchDetails(stack, options)
   const snapshot = status.snapshots?.find((each) => each.name === name)
   if (!snapshot) throw new UserError(`${stack} has no snapshot "${name}"`)
   const stored = state?.record.snapshots.find((each) => each.name === name)
   const resources = stored?.parts.map(({ path }) => path)
   const data = { ...snapshot, revision: stored?.revision, resources }
-  present(options.output, data, (width) =>
+  printResult(options.output, data, (width) =>
     fields(Object.entries({ ...data, resources: resources && (resources.join(', ') || 'none') }), width),
   )
 }

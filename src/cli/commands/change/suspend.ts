@@ -1,9 +1,9 @@
 import type { Command } from 'commander'
-import { switchPower } from '../../actions/power.ts'
-import { type ChangeOptions, onStack, waitOption } from '../../options/options.ts'
+import { runPowerCommand } from '../../actions/power.ts'
+import { type ChangeOptions, withStackArgument, waitOption } from '../../options/options.ts'
 
 export function declare(command: Command): void {
-  onStack(command, "Suspend the stack's resources, by setting spec.powerState.")
+  withStackArgument(command, "Suspend the stack's resources, by setting spec.powerState.")
     .addOption(waitOption())
-    .action((name: string, options: ChangeOptions) => switchPower(name, 'SUSPEND', options))
+    .action((name: string, options: ChangeOptions) => runPowerCommand(name, 'SUSPEND', options))
 }

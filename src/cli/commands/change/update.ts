@@ -1,11 +1,13 @@
 import type { Command } from 'commander'
 import { type SpecOptions, withSpecOptions } from '../../options/spec-options.ts'
 import { UserError } from '../../../client/user-error.ts'
-import { onCluster } from '../../actions/connect.ts'
-import { onStack, outputOption, type ReadOptions, waitOption } from '../../options/options.ts'
+import { withCluster } from '../../actions/connect.ts'
+import { withStackArgument, outputOption, type ReadOptions, waitOption } from '../../options/options.ts'
 
 export function declare(command: Command): void {
-  withSpecOptions(onStack(command, 'Give a stack a new template, environments or parameters.'), { revising: true })
+  withSpecOptions(withStackArgument(command, 'Give a stack a new template, environments or parameters.'), {
+    isUpdate: true,
+  })
     .option('--dry-run', 'show the plan, and change nothing')
     .addOption(outputOption())
     .addOption(waitOption().conflicts('dryRun'))
@@ -15,7 +17,7 @@ export function declare(command: Command): void {
 
 function update(name: string, options: SpecOptions & ReadOptions): Promise<void> {
   if (options.output && !options.dryRun) throw new UserError('--output is for the plan of --dry-run')
-  return onCluster(options, async (cluster) => {
+  return withCluster(options, async (cluster) => {
     const old = await cluster.get(name)
     if (options.dryRun) await (await import('../../../client/plan/plan-change.ts')).preview(cluster, name, old, options)
     else await (await import('../../actions/submit.ts')).update(cluster, old, options)

@@ -1,14 +1,14 @@
 import type { Command } from 'commander'
 import { isWithin } from '../../../engine/model/path.ts'
 import type { Cluster } from '../../../client/cluster/cluster.ts'
-import { onCluster } from '../../actions/connect.ts'
+import { withCluster } from '../../actions/connect.ts'
 import { depthOf } from '../../../client/paths.ts'
 import type { EventRow } from '../../../client/inspect/stack-details.ts'
-import { depthOption, type DepthOptions, onStack, outputOption, wholeNumber } from '../../options/options.ts'
+import { depthOption, type DepthOptions, withStackArgument, outputOption, wholeNumber } from '../../options/options.ts'
 import { serialize } from '../../../client/text/serialize.ts'
 import { eventLines, newEvents } from '../../terminal/events.ts'
 import { terminalWidth } from '../../terminal/layout.ts'
-import { present } from '../../terminal/present.ts'
+import { printResult } from '../../terminal/present.ts'
 import { note, printLines } from '../../terminal/style.ts'
 
 interface Options extends DepthOptions {
@@ -18,14 +18,14 @@ interface Options extends DepthOptions {
 }
 
 export function declare(command: Command): void {
-  onStack(command.command('list'), "List a stack's latest events, oldest first. Times are in UTC.")
+  withStackArgument(command.command('list'), "List a stack's latest events, oldest first. Times are in UTC.")
     .option('-f, --follow', 'go on printing new events')
     .option('--resource <path>', 'only those of this resource, and of what is in it')
     .option('--limit <count>', 'only the newest so many', wholeNumber)
     .addOption(depthOption(Infinity))
     .addOption(outputOption())
     .action((name: string, options: Options) =>
-      onCluster(options, (cluster) => (options.follow ? follow : list)(cluster, name, options)),
+      withCluster(options, (cluster) => (options.follow ? follow : list)(cluster, name, options)),
     )
 }
 
@@ -36,7 +36,7 @@ function select(events: readonly EventRow[], { resource = '', nestedDepth }: Opt
 
 async function list(cluster: Cluster, name: string, options: Options): Promise<void> {
   const events = select((await cluster.look(name)).events, options, options.limit)
-  present(options.output, events, (width) => events.flatMap((event) => eventLines(name, event, width)))
+  printResult(options.output, events, (width) => events.flatMap((event) => eventLines(name, event, width)))
 }
 
 async function follow(cluster: Cluster, name: string, options: Options): Promise<void> {
@@ -46,7 +46,7 @@ async function follow(cluster: Cluster, name: string, options: Options): Promise
     return output ? [JSON.stringify(event)] : eventLines(name, event, terminalWidth())
   }
   let seen: readonly EventRow[] | undefined
-  for await (const { status } of cluster.follow(await cluster.get(name))) {
+  for await (const { status } of cluster.watch(await cluster.get(name))) {
     const { events = [] } = status
     const fresh = newEvents(seen ?? [], events)
     if (seen?.length && fresh.length === events.length && status.omitted?.events) {

@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander'
 import { UserError } from '../../../client/user-error.ts'
 import type { Cluster } from '../../../client/cluster/cluster.ts'
-import { onCluster } from '../../actions/connect.ts'
+import { withCluster } from '../../actions/connect.ts'
 import { depthOf } from '../../../client/paths.ts'
 import { phaseOf } from '../../../client/cluster/phase.ts'
 import { dependencyGraph, type GraphNode } from '../../../client/inspect/dependency-graph.ts'
@@ -32,7 +32,7 @@ export function declare(command: Command): void {
 async function graph(name: string | undefined, { template, ...options }: Options): Promise<void> {
   let nodes: GraphNode[]
   if (name !== undefined && template === undefined)
-    nodes = await onCluster(options, (cluster) => ofStack(cluster, name))
+    nodes = await withCluster(options, (cluster) => ofStack(cluster, name))
   else if (name === undefined && template !== undefined) nodes = await ofTemplate({ ...options, template })
   else throw new UserError('give either the name of a stack or --template')
   const shown = nodes.filter(({ path }) => depthOf(path) <= options.nestedDepth)
@@ -40,18 +40,18 @@ async function graph(name: string | undefined, { template, ...options }: Options
 }
 
 async function ofStack(cluster: Cluster, name: string): Promise<GraphNode[]> {
-  const picture = await cluster.look(name)
-  if (picture.state && phaseOf(picture) === 'done') return dependencyGraph(picture)
-  const [{ readWhatIsReadable }, { staticGraphOf }] = await Promise.all([
+  const details = await cluster.look(name)
+  if (details.state && phaseOf(details) === 'done') return dependencyGraph(details)
+  const [{ readInputIfAllowed: readWhatIsReadable }, { staticGraphOf }] = await Promise.all([
     import('../../../client/cluster/sources.ts'),
     import('../../../client/inspect/static-graph.ts'),
   ])
-  const input = await readWhatIsReadable(cluster, picture.spec)
-  return dependencyGraph(picture, input && staticGraphOf(input, picture))
+  const input = await readWhatIsReadable(cluster, details.spec)
+  return dependencyGraph(details, input && staticGraphOf(input, details))
 }
 
 async function ofTemplate(options: InputOptions): Promise<GraphNode[]> {
-  const [{ gather }, { check }, { draw }] = await Promise.all([
+  const [{ loadLocalInput: gather }, { validateLocalInput: check }, { staticGraphFrom: draw }] = await Promise.all([
     import('../../files/load.ts'),
     import('../../files/validate.ts'),
     import('../../../client/inspect/static-graph.ts'),

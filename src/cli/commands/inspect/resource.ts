@@ -1,19 +1,19 @@
 import type { Command } from 'commander'
 import { UserError } from '../../../client/user-error.ts'
-import { lookAt, onCluster } from '../../actions/connect.ts'
+import { fetchDetails, withCluster } from '../../actions/connect.ts'
 import { depthOf, resourceAt } from '../../../client/paths.ts'
-import { sendRequest } from '../../actions/request.ts'
+import { runRequestCommand } from '../../actions/request.ts'
 import { dependencyGraph } from '../../../client/inspect/dependency-graph.ts'
 import * as flags from '../../options/options.ts'
 import { fields, table } from '../../terminal/layout.ts'
-import { asText, masked, present } from '../../terminal/present.ts'
-import { paint } from '../../terminal/style.ts'
+import { asText, masked, printResult } from '../../terminal/present.ts'
+import { colorize } from '../../terminal/style.ts'
 
 export function declare(command: Command): void {
   const onResource = (verb: Command, description: string): Command =>
-    flags.onStack(verb, description).argument('<resource>', 'its path, such as web_group/14/server')
+    flags.withStackArgument(verb, description).argument('<resource>', 'its path, such as web_group/14/server')
   flags
-    .onStack(command.command('list'), "List a stack's resources.")
+    .withStackArgument(command.command('list'), "List a stack's resources.")
     .addOption(flags.depthOption(0))
     .addOption(flags.outputOption())
     .action(list)
@@ -31,33 +31,47 @@ export function declare(command: Command): void {
 }
 
 async function list(stack: string, options: flags.DepthOptions): Promise<void> {
-  const resources = (await lookAt(stack, options)).resources.filter(({ path }) => depthOf(path) <= options.nestedDepth)
+  const resources = (await fetchDetails(stack, options)).resources.filter(
+    ({ path }) => depthOf(path) <= options.nestedDepth,
+  )
   const paths = new Set(resources.map(({ path }) => path))
   const rows = resources.map(({ path, type, status, physicalId, reason }) => {
     // A nested stack repeats the reason of its failed member.
-    const blamed = reason?.split(': ', 1)[0] ?? ''
-    return [path, type, status, physicalId, blamed.startsWith(`${path}/`) && paths.has(blamed) ? undefined : reason]
+    const memberPath = reason?.split(': ', 1)[0] ?? ''
+    return [
+      path,
+      type,
+      status,
+      physicalId,
+      memberPath.startsWith(`${path}/`) && paths.has(memberPath) ? undefined : reason,
+    ]
   })
-  present(options.output, resources, (width) => table(['RESOURCE', 'TYPE', 'STATUS', 'ID', 'REASON'], rows, width, 2))
+  printResult(options.output, resources, (width) =>
+    table(['RESOURCE', 'TYPE', 'STATUS', 'ID', 'REASON'], rows, width, 2),
+  )
 }
 
 async function show(stack: string, path: string, options: flags.ReadOptions): Promise<void> {
-  const picture = await lookAt(stack, options)
-  const row = resourceAt(picture.resources, path)
-  const instance = picture.state?.at(path).at(-1)
-  const graph = dependencyGraph(picture)
+  const details = await fetchDetails(stack, options)
+  const row = resourceAt(details.resources, path)
+  const instance = details.state?.at(path).at(-1)
+  const graph = dependencyGraph(details)
   const links = instance && {
     requires: graph.find((node) => node.path === path)?.requires ?? [],
     requiredBy: graph.filter(({ requires }) => requires.includes(path)).map((node) => node.path),
   }
   const properties = instance && [...instance.properties].map(([key, term]) => [key, masked(term)] as const)
-  const facts = { ...row, ownership: instance?.ownership, deletionPolicy: instance?.deletionPolicy }
-  present(options.output, { ...facts, ...links, properties: properties && Object.fromEntries(properties) }, (width) => {
-    const linked = Object.entries(links ?? {}).map(([key, paths]) => [key, paths.join(', ') || undefined] as const)
-    const values = properties?.map(([key, value]) => [key, asText(value)] as const) ?? []
-    const heading = values.length > 0 ? ['', paint('bold', 'Properties')] : []
-    return [...fields([...Object.entries(facts), ...linked], width), ...heading, ...fields(values, width, '  ')]
-  })
+  const summary = { ...row, ownership: instance?.ownership, deletionPolicy: instance?.deletionPolicy }
+  printResult(
+    options.output,
+    { ...summary, ...links, properties: properties && Object.fromEntries(properties) },
+    (width) => {
+      const linked = Object.entries(links ?? {}).map(([key, paths]) => [key, paths.join(', ') || undefined] as const)
+      const values = properties?.map(([key, value]) => [key, asText(value)] as const) ?? []
+      const heading = values.length > 0 ? ['', colorize('bold', 'Properties')] : []
+      return [...fields([...Object.entries(summary), ...linked], width), ...heading, ...fields(values, width, '  ')]
+    },
+  )
 }
 
 type SignalOptions = flags.ClusterOptions & { readonly data?: string; readonly dataFile?: string }
@@ -66,12 +80,12 @@ async function signal(stack: string, path: string, { data, dataFile, ...options 
   if (data !== undefined && dataFile !== undefined) throw new UserError('give either --data or --data-file')
   const { readBody, sendSignal } = await import('../../../client/change/signal.ts')
   const body = dataFile === undefined ? (data ?? '') : await readBody(dataFile)
-  await onCluster(options, async (cluster) => sendSignal(cluster, await cluster.get(stack), path, body))
+  await withCluster(options, async (cluster) => sendSignal(cluster, await cluster.get(stack), path, body))
   console.log(`${path} has been signalled`)
 }
 
 function mark(stack: string, subject: string, options: flags.ChangeOptions & { reset?: boolean }): Promise<void> {
-  if (options.reset) return sendRequest(stack, options, { name: 'mark-healthy', subject })
+  if (options.reset) return runRequestCommand(stack, options, { name: 'mark-healthy', subject })
   const question = `Replace ${subject} of ${stack} now? Whatever data it holds is lost.`
-  return sendRequest(stack, options, { name: 'mark-unhealthy', subject, question, mayNeedApproval: true })
+  return runRequestCommand(stack, options, { name: 'mark-unhealthy', subject, question, mayNeedApproval: true })
 }

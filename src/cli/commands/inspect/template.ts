@@ -4,26 +4,26 @@ import { DEFAULT_LIMITS } from '../../../hot/core/limits.ts'
 import { parseDocument } from '../../../hot/yaml/index.ts'
 import { UserError } from '../../../client/user-error.ts'
 import type { Cluster } from '../../../client/cluster/cluster.ts'
-import { onCluster } from '../../actions/connect.ts'
-import { onStack, outputOption, type ReadOptions } from '../../options/options.ts'
+import { withCluster } from '../../actions/connect.ts'
+import { withStackArgument, outputOption, type ReadOptions } from '../../options/options.ts'
 import { serialize } from '../../../client/text/serialize.ts'
 import { masked } from '../../terminal/present.ts'
-import { inert, note } from '../../terminal/style.ts'
+import { sanitize, note } from '../../terminal/style.ts'
 
 type Options = ReadOptions & { readonly file?: string }
 
 export function declare(command: Command): void {
-  onStack(command.command('show'), "Print the template that was last applied, or else the spec's.")
+  withStackArgument(command.command('show'), "Print the template that was last applied, or else the spec's.")
     .option('--file <path>', 'a nested template or another of its files instead')
     .addOption(outputOption())
     .action(show)
 }
 
 async function show(name: string, options: Options): Promise<void> {
-  const file = await onCluster(options, (cluster) => find(cluster, name, options.file))
+  const file = await withCluster(options, (cluster) => find(cluster, name, options.file))
   if (file.secret) throw new UserError(`${file.path} comes from a Secret, so it is not shown`)
   if (options.output) process.stdout.write(serialize(masked(parseDocument(file, DEFAULT_LIMITS).value), options.output))
-  else process.stdout.write(process.stdout.isTTY ? inert(file.text) : file.text)
+  else process.stdout.write(process.stdout.isTTY ? sanitize(file.text) : file.text)
 }
 
 async function find(cluster: Cluster, name: string, path: string | undefined): Promise<SourceFile> {

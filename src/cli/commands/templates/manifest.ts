@@ -29,7 +29,7 @@ async function manifest(name: string, options: Options): Promise<void> {
   if (options.cloud !== undefined && options.cloudSecret === undefined) {
     throw new UserError('--cloud names an entry of the clouds.yaml in a Secret; name that Secret with --cloud-secret')
   }
-  const [{ gather }, { manifestFor }, { printObjects }] = await Promise.all([
+  const [{ loadLocalInput: gather }, { manifestFor }, { printObjects }] = await Promise.all([
     import('../../files/load.ts'),
     import('../../../client/spec/hidden-manifest.ts'),
     import('../../migration/manifest.ts'),

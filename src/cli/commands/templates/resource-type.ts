@@ -3,7 +3,7 @@ import { didYouMean } from '../../../hot/core/suggest.ts'
 import { UserError } from '../../../client/user-error.ts'
 import { outputOption, type ReadOptions } from '../../options/options.ts'
 import { table } from '../../terminal/layout.ts'
-import { present } from '../../terminal/present.ts'
+import { printResult } from '../../terminal/present.ts'
 import { describeType, typeLines } from '../../terminal/resource-type.ts'
 
 export function declare(command: Command): void {
@@ -26,7 +26,7 @@ async function list({ output, long }: ReadOptions & { readonly long?: boolean })
   const sorted = [...catalogue.types.values()].toSorted((a, b) => (a.name < b.name ? -1 : 1))
   const types = sorted.map(({ name, summary }) => ({ type: name, description: summary }))
   const rows = types.map(({ type, description }) => [type, description])
-  present(output, types, (width) => table(long ? ['TYPE', 'DESCRIPTION'] : ['TYPE'], rows, width))
+  printResult(output, types, (width) => table(long ? ['TYPE', 'DESCRIPTION'] : ['TYPE'], rows, width))
 }
 
 async function show(name: string, { output }: ReadOptions): Promise<void> {
@@ -35,5 +35,5 @@ async function show(name: string, { output }: ReadOptions): Promise<void> {
   if (missing.has(name)) throw new UserError(`Heat has the type ${name}, but this operator does not`)
   if (!type) throw new UserError(`there is no resource type "${name}".${didYouMean(name, types.keys())}`)
   const described = describeType(type)
-  present(output, described, (width) => typeLines(described, width))
+  printResult(output, described, (width) => typeLines(described, width))
 }

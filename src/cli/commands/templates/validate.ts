@@ -12,7 +12,7 @@ export function declare(command: Command): void {
 }
 
 async function validate(options: InputOptions): Promise<void> {
-  const [{ gather }, { check }, { deepNesting, lint }] = await Promise.all([
+  const [{ loadLocalInput: gather }, { validateLocalInput: check }, { deepNesting, lint }] = await Promise.all([
     import('../../files/load.ts'),
     import('../../files/validate.ts'),
     import('../../lint/lint.ts'),

@@ -4,7 +4,7 @@ import type { StackInput } from '../../../hot/core/definition.ts'
 import { describeProblem, TemplateError } from '../../../hot/core/template-error.ts'
 import type { Cloud } from '../../../resources/cloud/cloud.ts'
 import { UserError } from '../../../client/user-error.ts'
-import { onCluster } from '../../actions/connect.ts'
+import { withCluster } from '../../actions/connect.ts'
 import { ownersFinder } from '../../../client/cluster/object-owners.ts'
 import { heatStackFor } from '../../../client/spec/manifest.ts'
 import type { ClusterOptions } from '../../options/options.ts'
@@ -12,9 +12,9 @@ import { describeDrift, checkAdoptionByDryRun } from '../../../client/dry-run/ad
 import { serialize } from '../../../client/text/serialize.ts'
 import { note } from '../../terminal/style.ts'
 import type { MigrationOptions } from '../../options/migration-options.ts'
-import { amended, byPath, printObjects, warn } from '../manifest.ts'
-import { visitCloud } from '../connect.ts'
-import { Draft } from './template-builder.ts'
+import { withSpecFields, sortedByPath, printObjects, warn } from '../manifest.ts'
+import { withCloud } from '../connect.ts'
+import { TemplateBuilder } from './template-builder.ts'
 import { type Inventory, takeInventory } from './inventory.ts'
 import { describeLoadBalancers, nameLoadBalancers } from './load-balancers.ts'
 import { describeNetworks } from './networks.ts'
@@ -42,27 +42,27 @@ const NOUNS = [
   ['floatingips', 'floating_ip'],
 ] as const
 
-export function draftFrom(inventory: Inventory): Draft {
-  const draft = new Draft(inventory)
-  for (const [kind, noun] of NOUNS) for (const object of draft.all(kind)) draft.name(object, noun)
-  for (const group of draft.all('security_groups')) if (!isDefault(group)) draft.name(group, 'security_group')
-  nameLoadBalancers(draft)
-  for (const port of standalonePorts(draft)) draft.name(port, 'port')
+export function buildTemplate(inventory: Inventory): TemplateBuilder {
+  const builder = new TemplateBuilder(inventory)
+  for (const [kind, noun] of NOUNS) for (const object of builder.all(kind)) builder.include(object, noun)
+  for (const group of builder.all('security_groups')) if (!isDefault(group)) builder.include(group, 'security_group')
+  nameLoadBalancers(builder)
+  for (const port of standalonePorts(builder)) builder.include(port, 'port')
   const steps = [describeNetworks, describeSecurityGroups, describePorts, describeServers, describeLoadBalancers]
-  for (const describe of steps) describe(draft)
-  return draft
+  for (const describe of steps) describe(builder)
+  return builder
 }
 
 /** The template is worth having even if it needs an edit before it applies. */
-async function troubles(
+async function adoptionWarnings(
   name: string,
   input: StackInput,
-  draft: Draft,
+  builder: TemplateBuilder,
   connection: Connection<Cloud>,
 ): Promise<string[]> {
   const edit = 'edit the template before you apply it'
   try {
-    const { obstacles, drift } = await checkAdoptionByDryRun(name, input, draft, connection)
+    const { obstacles, drift } = await checkAdoptionByDryRun(name, input, builder, connection)
     return [...[...obstacles].map(([path, reason]) => `${edit}: ${path}: ${reason}`), ...drift.map(describeDrift)]
   } catch (error) {
     if (!(error instanceof TemplateError)) throw error
@@ -71,14 +71,14 @@ async function troubles(
 }
 
 /** An export needs no cluster. Without one, markers are all that it goes by. */
-async function heldInCluster(
+async function ownedInCluster(
   options: ClusterOptions,
   cloud: CloudIdentity,
   ids: ReadonlySet<string>,
 ): Promise<string[]> {
   try {
     const query = { cloud, ids, digests: new Set<string>(), queueing: true }
-    return (await onCluster(options, (cluster) => ownersFinder(cluster)(query))).map(({ id }) => id)
+    return (await withCluster(options, (cluster) => ownersFinder(cluster)(query))).map(({ id }) => id)
   } catch (error) {
     if (!(error instanceof UserError)) throw error
     note(`the cluster was not asked what its HeatStacks hold: ${error.message}`)
@@ -93,25 +93,32 @@ export async function readProject(
 ): Promise<Exported> {
   const { projectId } = connection.identity
   const inventory = await takeInventory(connection.cloud, async (ids) =>
-    cluster ? heldInCluster(cluster, connection.identity, ids) : [],
+    cluster ? ownedInCluster(cluster, connection.identity, ids) : [],
   )
-  const draft = draftFrom(inventory)
+  const builder = buildTemplate(inventory)
   const owned = inventory.omitted > 0 ? [`${inventory.omitted} objects that Heat or a HeatStack owns are left out`] : []
-  if (draft.adopt.size === 0) throw new UserError([`project ${projectId} holds nothing to export`, ...owned].join('; '))
-  const text = serialize(draft.template(`Exported from project ${projectId}.`), 'yaml')
+  if (builder.adopt.size === 0)
+    throw new UserError([`project ${projectId} holds nothing to export`, ...owned].join('; '))
+  const text = serialize(builder.template(`Exported from project ${projectId}.`), 'yaml')
   const input = { template: { path: 'template.yaml', text }, environments: [], files: [], parameters: new Map() }
-  const warnings = [...owned, ...new Set(draft.warnings), ...(await troubles(name, input, draft, connection))]
-  return { input, adopt: draft.adopt, warnings }
+  const warnings = [
+    ...owned,
+    ...new Set(builder.warnings),
+    ...(await adoptionWarnings(name, input, builder, connection)),
+  ]
+  return { input, adopt: builder.adopt, warnings }
 }
 
 export async function exportProject(name: string, options: ExportOptions): Promise<void> {
-  const { input, adopt, warnings } = await visitCloud(options, (connection) => readProject(name, connection, options))
+  const { input, adopt, warnings } = await withCloud(options, (connection) => readProject(name, connection, options))
   if (options.templateFile !== undefined) {
     await writeFile(options.templateFile, input.template.text, { flag: 'wx' }).catch((error: Error) => {
       throw new UserError(`--template-file: ${error.message}`)
     })
   }
-  const manifest = amended(heatStackFor(name, input, options), options, { adopt: { resources: byPath(adopt) } })
+  const manifest = withSpecFields(heatStackFor(name, input, options), options, {
+    adopt: { resources: sortedByPath(adopt) },
+  })
   printObjects([manifest], options.output)
   warn(warnings)
   note(

@@ -4,7 +4,7 @@ import { CloudFailure, hasStatus } from '../../../resources/cloud/cloud-failure.
 import type { Cloud, RequestOptions, Service } from '../../../resources/cloud/cloud.ts'
 import { markerIn, unmarked } from '../../../resources/common/marker.ts'
 import { idOf, textOf } from '../../../resources/rest/response.ts'
-import { Heat } from '../heat-client.ts'
+import { HeatClient } from '../heat-client.ts'
 import { apiOf } from '../connect.ts'
 
 /** By the key of the list in the answer. */
@@ -69,7 +69,7 @@ function list(
 
 function heatIds(cloud: Cloud): Promise<string[]> {
   return optional(cloud, 'orchestration', async () => {
-    const heat = new Heat(cloud)
+    const heat = new HeatClient(cloud)
     const resources = await Promise.all((await heat.stacks()).map((stack) => heat.resources(stack, HEAT_DEPTH)))
     return resources.flat().flatMap(({ physical_resource_id: id }) => id || [])
   })
@@ -92,8 +92,8 @@ async function childrenOf(
 
 /** Whether it has the marker of some HeatStack, of any cluster. */
 export function isMarked({ name, description, metadata, tags }: JsonObject): boolean {
-  const carriers = { description, metadata, tags }
-  return markerIn(name) !== undefined || JSON.stringify(unmarked(carriers)) !== JSON.stringify(carriers)
+  const markable = { description, metadata, tags }
+  return markerIn(name) !== undefined || JSON.stringify(unmarked(markable)) !== JSON.stringify(markable)
 }
 
 function age(object: JsonObject): string {
@@ -103,7 +103,7 @@ function age(object: JsonObject): string {
 /** `findHeld` gives those of some ids that the cluster's HeatStacks hold, since not every object can be marked. */
 export async function takeInventory(
   cloud: Cloud,
-  findHeld: (ids: ReadonlySet<string>) => Promise<readonly string[]>,
+  findOwned: (ids: ReadonlySet<string>) => Promise<readonly string[]>,
 ): Promise<Inventory> {
   const lists = Object.entries(COLLECTIONS).map(async ([kind, [service, path]]): Promise<[Kind, JsonObject[]]> => {
     const query = service === 'network' || service === 'load-balancer' ? { project_id: cloud.projectId } : {}
@@ -118,16 +118,16 @@ export async function takeInventory(
   found.set('rules', await childrenOf(cloud, found.get('l7policies') ?? [], 'rules'))
   const all = [...found.values()].flat()
   const rules = (found.get('security_groups') ?? []).flatMap((group) => objectsIn(group.security_group_rules))
-  const held = await findHeld(new Set([...all, ...rules].map(idOf)))
-  const owned = new Set([...inHeat, ...held, ...all.filter(isMarked).map(idOf)])
+  const inCluster = await findOwned(new Set([...all, ...rules].map(idOf)))
+  const owned = new Set([...inHeat, ...inCluster, ...all.filter(isMarked).map(idOf)])
   // Nova makes a server's boot volume without a marker.
   for (const volume of found.get('volumes') ?? []) {
     if (objectsIn(volume.attachments).some(({ server_id: id }) => owned.has(textOf(id)))) owned.add(idOf(volume))
   }
-  const free = (objects: JsonObject[]): JsonObject[] =>
+  const unowned = (objects: JsonObject[]): JsonObject[] =>
     objects.filter((object) => !owned.has(idOf(object))).toSorted((a, b) => (age(a) < age(b) ? -1 : 1))
   return {
-    objects: new Map([...found].map(([kind, objects]) => [kind, free(objects)])),
+    objects: new Map([...found].map(([kind, objects]) => [kind, unowned(objects)])),
     owned,
     omitted: all.filter((object) => owned.has(idOf(object))).length,
     networkNames: new Map(visible.map((network) => [idOf(network), textOf(network.name)])),

@@ -1,6 +1,6 @@
 import type { Json, JsonObject } from '../../../hot/value/plain.ts'
 import { objectIn, objectsIn } from '../../../openstack/http/fields.ts'
-import { type Draft, pick } from './template-builder.ts'
+import { type TemplateBuilder, pick } from './template-builder.ts'
 import type { Kind } from './inventory.ts'
 
 /** The field that holds the id, or a list of one object, and what to call the object. */
@@ -15,7 +15,7 @@ interface Part {
   /** Properties that have the same name and value in Octavia, besides `admin_state_up`. */
   readonly copied: readonly string[]
   readonly links: Readonly<Record<string, Link>>
-  more?(object: JsonObject, draft: Draft): JsonObject
+  more?(object: JsonObject, builder: TemplateBuilder): JsonObject
 }
 
 const LABELS = ['name', 'description']
@@ -29,7 +29,7 @@ const PARTS: readonly Part[] = [
     noun: 'balancer',
     copied: [...LABELS, 'provider', 'availability_zone'],
     links: { vip_subnet: ['vip_subnet_id', 'subnet'], flavor: ['flavor_id', 'load balancer flavor'] },
-    more: (balancer, draft) => (draft.has(balancer.vip_subnet_id) ? pick(balancer, 'vip_address') : {}),
+    more: (balancer, builder) => (builder.has(balancer.vip_subnet_id) ? pick(balancer, 'vip_address') : {}),
   },
   {
     kind: 'pools',
@@ -91,23 +91,24 @@ function follow(object: JsonObject, [field]: Link): Json | undefined {
   return objectsIn(object[field])[0]?.id ?? object[field]
 }
 
-export function nameLoadBalancers(draft: Draft): void {
+export function nameLoadBalancers(builder: TemplateBuilder): void {
   for (const { kind, noun, owner = '', links } of PARTS) {
     const link = links[owner]
-    for (const object of draft.all(kind)) if (!link || draft.has(follow(object, link))) draft.name(object, noun)
+    for (const object of builder.all(kind))
+      if (!link || builder.has(follow(object, link))) builder.include(object, noun)
   }
 }
 
-export function describeLoadBalancers(draft: Draft): void {
+export function describeLoadBalancers(builder: TemplateBuilder): void {
   for (const part of PARTS) {
-    for (const object of draft.chosen(part.kind)) {
+    for (const object of builder.included(part.kind)) {
       const links = Object.entries(part.links).map(
-        ([key, link]) => [key, draft.refer(follow(object, link), link[1])] as const,
+        ([key, link]) => [key, builder.reference(follow(object, link), link[1])] as const,
       )
-      draft.describe(object, `OS::Octavia::${part.type}`, {
+      builder.describe(object, `OS::Octavia::${part.type}`, {
         ...pick(object, ...part.copied, 'admin_state_up'),
         ...Object.fromEntries(links),
-        ...part.more?.(object, draft),
+        ...part.more?.(object, builder),
       })
     }
   }

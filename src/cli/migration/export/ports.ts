@@ -2,30 +2,30 @@ import { isDeepStrictEqual } from 'node:util'
 import type { Json, JsonObject } from '../../../hot/value/plain.ts'
 import { objectsIn } from '../../../openstack/http/fields.ts'
 import { textOf } from '../../../resources/rest/response.ts'
-import { type Draft, pick, textsIn } from './template-builder.ts'
-import { described, isAtGateway, isAutomatic, isRouterPort } from './networks.ts'
+import { type TemplateBuilder, pick, textsIn } from './template-builder.ts'
+import { descriptionSpecs, isAtGateway, isAutomatic, isRouterPort } from './networks.ts'
 import { groupReference } from './security-groups.ts'
 
 const SETTINGS = ['name', 'description', 'tags', 'allowed_address_pairs', 'qos_policy_id', 'trunk_details']
 
-export function portsOf(draft: Draft, server: JsonObject): JsonObject[] {
-  return draft.all('ports').filter((port) => port.device_id === server.id)
+export function portsOf(builder: TemplateBuilder, server: JsonObject): JsonObject[] {
+  return builder.all('ports').filter((port) => port.device_id === server.id)
 }
 
-export function chosenAddresses(draft: Draft, port: JsonObject): JsonObject[] {
-  return objectsIn(port.fixed_ips).filter((address) => !isAutomatic(draft, address))
+export function requestedAddresses(builder: TemplateBuilder, port: JsonObject): JsonObject[] {
+  return objectsIn(port.fixed_ips).filter((address) => !isAutomatic(builder, address))
 }
 
-export function groupsOf(draft: Draft, port: JsonObject): Json[] {
+export function groupsOf(builder: TemplateBuilder, port: JsonObject): Json[] {
   return textsIn(port.security_groups)
     .toSorted()
-    .map((id) => groupReference(draft, id) ?? id)
+    .map((id) => groupReference(builder, id) ?? id)
 }
 
-function looksNovaMade(draft: Draft, port: JsonObject): boolean {
+function looksNovaMade(builder: TemplateBuilder, port: JsonObject): boolean {
   const addresses = objectsIn(port.fixed_ips)
   const families = new Set(addresses.map(({ ip_address: address }) => textOf(address).includes(':')))
-  const network = draft.all('networks').find(({ id }) => id === port.network_id)
+  const network = builder.all('networks').find(({ id }) => id === port.network_id)
   const asNetwork = port.port_security_enabled !== false || network?.port_security_enabled === false
   const ordinary = (port['binding:vnic_type'] ?? 'normal') === 'normal' && port.admin_state_up !== false && asNetwork
   const usualAddresses = addresses.length > 0 && addresses.length === families.size
@@ -36,18 +36,18 @@ function looksNovaMade(draft: Draft, port: JsonObject): boolean {
  * Nova deletes a port that it made as soon as that leaves its server, so such a port belongs in the server's `networks`.
  * There it gets the server's `security_groups`, which cannot be combined with a port that is given.
  */
-function novaPorts(draft: Draft, server: JsonObject): JsonObject[] {
-  const ports = portsOf(draft, server)
-  const plain = ports.filter((port) => looksNovaMade(draft, port))
+function novaPorts(builder: TemplateBuilder, server: JsonObject): JsonObject[] {
+  const ports = portsOf(builder, server)
+  const plain = ports.filter((port) => looksNovaMade(builder, port))
   const groups = new Set(plain.map((port) => textsIn(port.security_groups).toSorted().join()))
   const secured = plain.every(
     (port) => textsIn(port.security_groups).length > 0 || port.port_security_enabled === false,
   )
   if (plain.length === ports.length && groups.size === 1 && secured) return plain
-  const kept = plain.filter((port) => isDeepStrictEqual(groupsOf(draft, port), ['default']))
+  const kept = plain.filter((port) => isDeepStrictEqual(groupsOf(builder, port), ['default']))
   if (kept.length < plain.length) {
-    const name = draft.nameOf(server.id)
-    draft.warnings.push(
+    const name = builder.nameOf(server.id)
+    builder.warnings.push(
       `${name} has a nameless port as a resource; if Nova made it, replacing the server loses that port`,
     )
   }
@@ -55,38 +55,38 @@ function novaPorts(draft: Draft, server: JsonObject): JsonObject[] {
 }
 
 /** The ports that are resources of their own. The rest come and go with a server, a router or another service. */
-export function standalonePorts(draft: Draft): JsonObject[] {
-  const implied = new Set(draft.chosen('servers').flatMap((server) => novaPorts(draft, server)))
-  const balancing = new Set(draft.all('loadbalancers').map(({ vip_port_id: id }) => id))
-  return draft.all('ports').filter((port) => {
-    if (isRouterPort(draft, port)) return !isAtGateway(draft, port)
-    if (textOf(port.device_owner).startsWith('compute:')) return draft.has(port.device_id) && !implied.has(port)
-    return !port.device_owner && !balancing.has(port.id)
+export function standalonePorts(builder: TemplateBuilder): JsonObject[] {
+  const implied = new Set(builder.included('servers').flatMap((server) => novaPorts(builder, server)))
+  const vipPorts = new Set(builder.all('loadbalancers').map(({ vip_port_id: id }) => id))
+  return builder.all('ports').filter((port) => {
+    if (isRouterPort(builder, port)) return !isAtGateway(builder, port)
+    if (textOf(port.device_owner).startsWith('compute:')) return builder.has(port.device_id) && !implied.has(port)
+    return !port.device_owner && !vipPorts.has(port.id)
   })
 }
 
 /** An address on someone else's subnet is not kept, since a copy of the stack would collide with it. */
-function addressOf(draft: Draft, address: JsonObject): JsonObject {
+function addressOf(builder: TemplateBuilder, address: JsonObject): JsonObject {
   return {
-    subnet: draft.refer(address.subnet_id, 'subnet'),
-    ...(draft.has(address.subnet_id) && pick(address, 'ip_address')),
+    subnet: builder.reference(address.subnet_id, 'subnet'),
+    ...(builder.has(address.subnet_id) && pick(address, 'ip_address')),
   }
 }
 
-function describePort(draft: Draft, port: JsonObject): void {
-  const addresses = chosenAddresses(draft, port)
+function describePort(builder: TemplateBuilder, port: JsonObject): void {
+  const addresses = requestedAddresses(builder, port)
   const pairs = objectsIn(port.allowed_address_pairs).map((pair) =>
     pair.mac_address === port.mac_address ? pick(pair, 'ip_address') : pair,
   )
-  const secured = port.port_security_enabled !== false && !isRouterPort(draft, port)
-  const network = draft.all('networks').find(({ id }) => id === port.network_id)
+  const secured = port.port_security_enabled !== false && !isRouterPort(builder, port)
+  const network = builder.all('networks').find(({ id }) => id === port.network_id)
   const asNetwork = port.port_security_enabled === (network?.port_security_enabled ?? true)
-  draft.describe(port, 'OS::Neutron::Port', {
+  builder.describe(port, 'OS::Neutron::Port', {
     ...pick(port, 'name'),
-    network: draft.refer(port.network_id, 'network'),
-    fixed_ips: addresses.length > 0 ? addresses.map((address) => addressOf(draft, address)) : undefined,
+    network: builder.reference(port.network_id, 'network'),
+    fixed_ips: addresses.length > 0 ? addresses.map((address) => addressOf(builder, address)) : undefined,
     no_fixed_ips: objectsIn(port.fixed_ips).length === 0,
-    security_groups: secured ? groupsOf(draft, port) : undefined,
+    security_groups: secured ? groupsOf(builder, port) : undefined,
     port_security_enabled: asNetwork ? undefined : port.port_security_enabled,
     ...pick(
       { ...port, allowed_address_pairs: pairs },
@@ -96,32 +96,32 @@ function describePort(draft: Draft, port: JsonObject): void {
       'tags',
     ),
     ...(!port.device_id && pick(port, 'dns_name')),
-    qos_policy: draft.refer(port.qos_policy_id, 'QoS policy'),
-    ...described(port),
+    qos_policy: builder.reference(port.qos_policy_id, 'QoS policy'),
+    ...descriptionSpecs(port),
   })
 }
 
 /** A port that Nova made is pointed at from its server's `networks`. */
-function targetOf(draft: Draft, address: JsonObject): JsonObject {
-  const balancer = draft.chosen('loadbalancers').find(({ vip_port_id: id }) => id === address.port_id)
-  if (balancer) return { port_id: { get_attr: [draft.nameOf(balancer.id), 'vip_port_id'] } }
-  const port = draft.chosen('ports').find(({ id }) => id === address.port_id)
+function targetOf(builder: TemplateBuilder, address: JsonObject): JsonObject {
+  const balancer = builder.included('loadbalancers').find(({ vip_port_id: id }) => id === address.port_id)
+  if (balancer) return { port_id: { get_attr: [builder.nameOf(balancer.id), 'vip_port_id'] } }
+  const port = builder.included('ports').find(({ id }) => id === address.port_id)
   if (!port) return {}
-  const several = objectsIn(port.fixed_ips).length > 1 && draft.has(port.network_id)
-  return { port_id: draft.refer(port.id, 'port'), ...(several && pick(address, 'fixed_ip_address')) }
+  const several = objectsIn(port.fixed_ips).length > 1 && builder.has(port.network_id)
+  return { port_id: builder.reference(port.id, 'port'), ...(several && pick(address, 'fixed_ip_address')) }
 }
 
 /** Only an administrator may ask for a given address, so the template names none. */
-function describeFloatingIp(draft: Draft, address: JsonObject): void {
+function describeFloatingIp(builder: TemplateBuilder, address: JsonObject): void {
   const router = address.port_id ? textOf(address.router_id) : ''
-  const interfaces = [...draft.adopt].filter(([, id]) => router !== '' && id.startsWith(`${router}:subnet_id=`))
+  const interfaces = [...builder.adopt].filter(([, id]) => router !== '' && id.startsWith(`${router}:subnet_id=`))
   const properties = {
-    floating_network: draft.refer(address.floating_network_id, 'network'),
-    ...targetOf(draft, address),
+    floating_network: builder.reference(address.floating_network_id, 'network'),
+    ...targetOf(builder, address),
     ...pick(address, 'dns_name', 'dns_domain'),
-    ...described(address),
+    ...descriptionSpecs(address),
   }
-  draft.describe(
+  builder.describe(
     address,
     'OS::Neutron::FloatingIP',
     properties,
@@ -129,7 +129,7 @@ function describeFloatingIp(draft: Draft, address: JsonObject): void {
   )
 }
 
-export function describePorts(draft: Draft): void {
-  for (const port of draft.chosen('ports')) describePort(draft, port)
-  for (const address of draft.chosen('floatingips')) describeFloatingIp(draft, address)
+export function describePorts(builder: TemplateBuilder): void {
+  for (const port of builder.included('ports')) describePort(builder, port)
+  for (const address of builder.included('floatingips')) describeFloatingIp(builder, address)
 }

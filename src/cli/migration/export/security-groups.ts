@@ -1,7 +1,7 @@
 import type { Json, JsonObject } from '../../../hot/value/plain.ts'
 import { objectsIn } from '../../../openstack/http/fields.ts'
 import { idOf, textOf } from '../../../resources/rest/response.ts'
-import { type Draft, pick } from './template-builder.ts'
+import { type TemplateBuilder, pick } from './template-builder.ts'
 import { isMarked } from './inventory.ts'
 
 const FIELDS = [
@@ -19,12 +19,12 @@ export function isDefault(group: JsonObject): boolean {
   return group.name === 'default'
 }
 
-export function groupReference(draft: Draft, id: Json | undefined): Json | undefined {
-  const stock = draft.all('security_groups').find(isDefault)
-  return stock && stock.id === id ? 'default' : draft.refer(id, 'security group')
+export function groupReference(builder: TemplateBuilder, id: Json | undefined): Json | undefined {
+  const defaultGroup = builder.all('security_groups').find(isDefault)
+  return defaultGroup && defaultGroup.id === id ? 'default' : builder.reference(id, 'security group')
 }
 
-function admitsAllOut(rule: JsonObject): boolean {
+function allowsAllEgress(rule: JsonObject): boolean {
   return rule.direction === 'egress' && !rule.protocol && !rule.remote_ip_prefix && !rule.remote_group_id
 }
 
@@ -36,38 +36,41 @@ function textOrNumber(value: Json | undefined): string {
   return typeof value === 'number' ? `${value}` : textOf(value)
 }
 
-function rulesOf(draft: Draft, group: JsonObject): JsonObject[] {
+function rulesOf(builder: TemplateBuilder, group: JsonObject): JsonObject[] {
   return objectsIn(group.security_group_rules)
-    .filter((rule) => !draft.inventory.owned.has(idOf(rule)) && !isMarked(rule))
+    .filter((rule) => !builder.inventory.owned.has(idOf(rule)) && !isMarked(rule))
     .toSorted((a, b) => `${summary(a)} ${textOf(a.ethertype)}`.localeCompare(`${summary(b)} ${textOf(b.ethertype)}`))
     .filter((rule) => {
-      if (rule.remote_address_group_id) draft.warnings.push(`rule ${idOf(rule)} is left out: HOT has no address groups`)
+      if (rule.remote_address_group_id)
+        builder.warnings.push(`rule ${idOf(rule)} is left out: HOT has no address groups`)
       return !rule.remote_address_group_id
     })
 }
 
-function describeSeparately(draft: Draft, group: JsonObject, rule: JsonObject): void {
+function describeSeparately(builder: TemplateBuilder, group: JsonObject, rule: JsonObject): void {
   const properties = {
-    security_group: groupReference(draft, group.id),
+    security_group: groupReference(builder, group.id),
     ...pick(rule, ...FIELDS),
-    remote_group: groupReference(draft, rule.remote_group_id),
+    remote_group: groupReference(builder, rule.remote_group_id),
   }
-  const name = `${draft.nameOf(group.id) || 'default'}_${summary(rule).replaceAll('-', '_')}`
-  draft.link(name, idOf(rule), { type: 'OS::Neutron::SecurityGroupRule', properties })
+  const name = `${builder.nameOf(group.id) || 'default'}_${summary(rule).replaceAll('-', '_')}`
+  builder.addUnreferenced(name, idOf(rule), { type: 'OS::Neutron::SecurityGroupRule', properties })
 }
 
 /** A rule of its own must name a protocol. */
-function describeDefault(draft: Draft, group: JsonObject): void {
-  for (const rule of rulesOf(draft, group)) {
-    if (rule.protocol) describeSeparately(draft, group, rule)
-    else if (!admitsAllOut(rule) && rule.remote_group_id !== group.id) {
-      draft.warnings.push(`rule ${idOf(rule)} of the default group is left out: HOT cannot add one for every protocol`)
+function describeDefault(builder: TemplateBuilder, group: JsonObject): void {
+  for (const rule of rulesOf(builder, group)) {
+    if (rule.protocol) describeSeparately(builder, group, rule)
+    else if (!allowsAllEgress(rule) && rule.remote_group_id !== group.id) {
+      builder.warnings.push(
+        `rule ${idOf(rule)} of the default group is left out: HOT cannot add one for every protocol`,
+      )
     }
   }
 }
 
 /** The rules that would make groups depend on each other in a circle. Those that cannot stand alone get first choice. */
-function circular(rules: readonly JsonObject[]): Set<JsonObject> {
+function rulesClosingCycles(rules: readonly JsonObject[]): Set<JsonObject> {
   const needs = new Map<Json | undefined, Json[]>()
   const reaches = (from: Json, to: Json | undefined, seen = new Set<Json>()): boolean =>
     from === to || (!seen.has(from) && (needs.get(from) ?? []).some((next) => reaches(next, to, seen.add(from))))
@@ -81,40 +84,42 @@ function circular(rules: readonly JsonObject[]): Set<JsonObject> {
   return closing
 }
 
-function inline(draft: Draft, rule: JsonObject, closesCircle: boolean): JsonObject {
+function inline(builder: TemplateBuilder, rule: JsonObject, closesCycle: boolean): JsonObject {
   const { security_group_id: group, remote_group_id: remote } = rule
   const fields = pick(rule, ...FIELDS)
   if (!remote) return fields
   if (remote === group) return { ...fields, remote_mode: 'remote_group_id' }
-  if (closesCircle) {
-    const [one, other] = [draft.nameOf(group), draft.nameOf(remote)]
-    draft.warnings.push(
+  if (closesCycle) {
+    const [one, other] = [builder.nameOf(group), builder.nameOf(remote)]
+    builder.warnings.push(
       `${one} and ${other} admit every protocol from each other; HOT cannot link both ways, so one is a parameter`,
     )
   }
-  const target = closesCircle ? draft.parameter('security group', textOf(remote)) : groupReference(draft, remote)
+  const target = closesCycle ? builder.parameter('security group', textOf(remote)) : groupReference(builder, remote)
   return { ...fields, remote_mode: 'remote_group_id', remote_group_id: target }
 }
 
-export function describeSecurityGroups(draft: Draft): void {
-  const groups = new Map(draft.chosen('security_groups').map((group) => [group, rulesOf(draft, group)]))
-  const closing = circular([...groups.values()].flat())
+export function describeSecurityGroups(builder: TemplateBuilder): void {
+  const groups = new Map(builder.included('security_groups').map((group) => [group, rulesOf(builder, group)]))
+  const closing = rulesClosingCycles([...groups.values()].flat())
   for (const [group, rules] of groups) {
-    const apart = rules.filter((rule) => closing.has(rule) && rule.protocol)
-    const within = rules.filter((rule) => !apart.includes(rule))
-    const egress = within.filter(({ direction }) => direction === 'egress')
-    const asNew = egress.length === 2 && egress.every((rule) => admitsAllOut(rule) && !rule.description)
+    const separate = rules.filter((rule) => closing.has(rule) && rule.protocol)
+    const inlined = rules.filter((rule) => !separate.includes(rule))
+    const egress = inlined.filter(({ direction }) => direction === 'egress')
+    const hasDefaultEgress = egress.length === 2 && egress.every((rule) => allowsAllEgress(rule) && !rule.description)
     if (egress.length === 0) {
-      draft.warnings.push(`${draft.nameOf(group.id)} has no egress rule, which in HOT means that all traffic may leave`)
+      builder.warnings.push(
+        `${builder.nameOf(group.id)} has no egress rule, which in HOT means that all traffic may leave`,
+      )
     }
-    draft.describe(group, 'OS::Neutron::SecurityGroup', {
+    builder.describe(group, 'OS::Neutron::SecurityGroup', {
       ...pick(group, 'name', 'description'),
       stateful: group.stateful === false ? false : undefined,
-      rules: within
-        .filter((rule) => !asNew || !egress.includes(rule))
-        .map((rule) => inline(draft, rule, closing.has(rule))),
+      rules: inlined
+        .filter((rule) => !hasDefaultEgress || !egress.includes(rule))
+        .map((rule) => inline(builder, rule, closing.has(rule))),
     })
-    for (const rule of apart) describeSeparately(draft, group, rule)
+    for (const rule of separate) describeSeparately(builder, group, rule)
   }
-  for (const group of draft.all('security_groups').filter(isDefault)) describeDefault(draft, group)
+  for (const group of builder.all('security_groups').filter(isDefault)) describeDefault(builder, group)
 }

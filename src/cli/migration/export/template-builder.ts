@@ -5,10 +5,10 @@ import { catalogue } from '../../../resources/catalogue.ts'
 import { idOf, textOf } from '../../../resources/rest/response.ts'
 import type { Inventory, Kind } from './inventory.ts'
 
-interface Entry {
+interface ResourceEntry {
   readonly type: string
   readonly properties: JsonObject
-  readonly after?: readonly string[]
+  readonly dependsOn?: readonly string[]
 }
 
 function isBlank(value: Json | undefined): boolean {
@@ -28,14 +28,14 @@ function slug(text: string): string {
   return (text.toLowerCase().match(/[a-z\d]+/g) ?? []).join('_').slice(0, 60)
 }
 
-function freeName(wanted: string, taken: { has(name: string): boolean }): string {
-  let name = wanted
-  for (let serial = 2; taken.has(name); serial++) name = `${wanted}_${serial}`
+function freeName(preferredName: string, taken: { has(name: string): boolean }): string {
+  let name = preferredName
+  for (let serial = 2; taken.has(name); serial++) name = `${preferredName}_${serial}`
   return name
 }
 
 /** A template in the making. An object is named first, so that others can refer to it, and described later. */
-export class Draft {
+export class TemplateBuilder {
   readonly inventory: Inventory
   readonly warnings: string[] = []
   /** Physical ids by resource name. */
@@ -53,7 +53,7 @@ export class Draft {
   }
 
   /** Those of a kind that have been named. */
-  chosen(kind: Kind): JsonObject[] {
+  included(kind: Kind): JsonObject[] {
     return this.all(kind).filter((object) => this.has(object.id))
   }
 
@@ -66,25 +66,25 @@ export class Draft {
   }
 
   /** `noun` stands in for a name that the object lacks, and sets it apart from a namesake of another kind. */
-  name(object: JsonObject, noun: string): void {
+  include(object: JsonObject, noun: string): void {
     const own = slug(textOf(object.name))
-    const wanted = /^[a-z]/.test(own) && !this.adopt.has(own) ? own : [noun, own].filter(Boolean).join('_')
-    this.#names.set(idOf(object), this.#reserve(wanted, idOf(object)))
+    const preferredName = /^[a-z]/.test(own) && !this.adopt.has(own) ? own : [noun, own].filter(Boolean).join('_')
+    this.#names.set(idOf(object), this.#reserve(preferredName, idOf(object)))
   }
 
-  describe(object: JsonObject, type: string, properties: JsonObject, after?: readonly string[]): void {
-    this.#write(this.nameOf(object.id), { type, properties, after })
+  describe(object: JsonObject, type: string, properties: JsonObject, dependsOn?: readonly string[]): void {
+    this.#write(this.nameOf(object.id), { type, properties, dependsOn })
   }
 
   /** A resource that nothing refers to by id. Gives its name. */
-  link(wanted: string, id: string, entry: Entry): string {
-    const name = this.#reserve(wanted, id)
+  addUnreferenced(preferredName: string, id: string, entry: ResourceEntry): string {
+    const name = this.#reserve(preferredName, id)
     this.#write(name, entry)
     return name
   }
 
   /** A link to the object if it is in the template, and otherwise a parameter. */
-  refer(id: Json | undefined, noun: string): Json | undefined {
+  reference(id: Json | undefined, noun: string): Json | undefined {
     const text = textOf(id)
     if (text === '') return undefined
     if (this.has(text)) return { get_resource: this.nameOf(text) }
@@ -108,21 +108,21 @@ export class Draft {
     return { heat_template_version: '2021-04-16', description, ...pick(sections, 'parameters', 'resources') }
   }
 
-  #reserve(wanted: string, id: string): string {
-    const name = freeName(wanted, this.adopt)
+  #reserve(preferredName: string, id: string): string {
+    const name = freeName(preferredName, this.adopt)
     this.adopt.set(name, id)
     return name
   }
 
   /** Leaves out what is undefined, and what is the type's default. */
-  #write(name: string, { type, properties, after = [] }: Entry): void {
+  #write(name: string, { type, properties, dependsOn = [] }: ResourceEntry): void {
     const schema = catalogue.types.get(type)?.properties
     const stated = Object.entries(properties).filter(
       ([key, value]) => value !== undefined && !isDeepStrictEqual(value, schema?.[key]?.spec.default),
     )
     this.#resources.set(
       name,
-      pick({ type, depends_on: after, properties: Object.fromEntries(stated) }, 'type', 'depends_on', 'properties'),
+      pick({ type, depends_on: dependsOn, properties: Object.fromEntries(stated) }, 'type', 'depends_on', 'properties'),
     )
   }
 }

@@ -1,7 +1,7 @@
 import type { ResourceType } from '../../../engine/resource/resource-type.ts'
 import type { Cloud } from '../../../resources/cloud/cloud.ts'
 
-const TIES: readonly (readonly [RegExp, string])[] = [
+const BOUND_TO_HEAT: readonly (readonly [RegExp, string])[] = [
   [/WaitCondition(Handle)?$|SwiftSignal(Handle)?$/, "its guests signal Heat's URL"],
   [/(Software|Structured)Deployment$|DeployedServer$/, "its server's agent polls and signals Heat"],
   [/^AWS::IAM::AccessKey$/, "it is a credential of one of Heat's own users"],
@@ -10,11 +10,11 @@ const TIES: readonly (readonly [RegExp, string])[] = [
 
 /** Why a resource of this type stops working once Heat lets go, if it does. */
 export function whyBoundToHeat({ name }: ResourceType<Cloud>): string | undefined {
-  return TIES.find(([pattern]) => pattern.test(name))?.[1]
+  return BOUND_TO_HEAT.find(([pattern]) => pattern.test(name))?.[1]
 }
 
 /** What changes for a resource that can be adopted. */
-export function caveatFor(path: string, type: string): string[] {
+export function adoptionWarning(path: string, type: string): string[] {
   if (!type.endsWith('::ScalingPolicy')) return []
   return [`${path} gets a new URL, under the operator's --signal-url: point whatever calls Heat's at it`]
 }

@@ -3,9 +3,9 @@ import { DEFAULT_LIMITS } from '../../../hot/core/limits.ts'
 import { TemplateError } from '../../../hot/core/template-error.ts'
 import { type FileReference, referencedFiles, resolvePath } from '../../../hot/template/file-references.ts'
 import type { Dict } from '../../../hot/value/value.ts'
-import { crawl } from '../../files/follow-references.ts'
+import { readBundle } from '../../files/follow-references.ts'
 import { isWebUrl } from '../../files/read.ts'
-import { contentsOf, readable } from '../../../client/text/documents.ts'
+import { contentsOf, documentFile } from '../../../client/text/documents.ts'
 
 type Role = FileReference['role']
 
@@ -50,7 +50,7 @@ export function placeFiles(stored: Dict, template: SourceFile, environment: Sour
     const file = { path, text }
     // The client sends nested templates as one line of JSON. What `get_file` reads must stay as it is.
     const contents = role === 'template' && text.startsWith('{') ? contentsOf(file) : undefined
-    placed.set(path, contents?.size ? readable(path, contents) : file)
+    placed.set(path, contents?.size ? documentFile(path, contents) : file)
     follow(file, role, [...within, key])
   }
 
@@ -65,12 +65,12 @@ export function placeFiles(stored: Dict, template: SourceFile, environment: Sour
 }
 
 /** Heat fetches a `TemplateURL` itself, and does not keep it. */
-export async function fetchUnkept(template: SourceFile, files: readonly SourceFile[]): Promise<SourceFile[]> {
+export async function fetchTemplateUrls(template: SourceFile, files: readonly SourceFile[]): Promise<SourceFile[]> {
   const all = new Map(files.map((file) => [file.path, file]))
   const references = [template, ...files].flatMap((file) => referencesIn(file, roleOf(contentsOf(file))))
   for (const { path, role } of references) {
     if (role !== 'template' || !isWebUrl(path) || all.has(path)) continue
-    const { entry, files: named } = await crawl(path, role)
+    const { entry, files: named } = await readBundle(path, role)
     for (const file of [entry, ...named]) if (!all.has(file.path)) all.set(file.path, file)
   }
   return [...all.values()]

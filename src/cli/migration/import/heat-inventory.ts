@@ -5,7 +5,7 @@ import type { ResourceNode } from '../../../engine/graph/graph.ts'
 import { childPath } from '../../../engine/model/path.ts'
 import type { Cloud } from '../../../resources/cloud/cloud.ts'
 import type { Adoption } from '../../../client/dry-run/adoption.ts'
-import { type Heat, type HeatResource, nestedStackOf, type StackAddress } from '../heat-client.ts'
+import { type HeatClient, type HeatResource, nestedStackOf, type StackAddress } from '../heat-client.ts'
 import { whyBoundToHeat } from './blockers.ts'
 
 /** The attribute that holds what a type generated. It has the same name in the type's `data`. */
@@ -15,7 +15,7 @@ const GENERATED = new Map([
 ])
 const SCALING_GROUPS = ['OS::Heat::AutoScalingGroup', 'OS::Heat::InstanceGroup', 'AWS::AutoScaling::AutoScalingGroup']
 
-interface ObjectOwner {
+interface LocatedResource {
   readonly stack: StackAddress
   readonly resource: HeatResource
 }
@@ -30,59 +30,59 @@ export class HeatInventory implements Adoption {
   readonly adopt = new Map<string, string>()
   readonly adoptData = new Map<string, AdoptEntry>()
   /** By path, the resources that cannot leave Heat, and why. */
-  readonly bound = new Map<string, string>()
+  readonly boundToHeat = new Map<string, string>()
   /** The built-in type at each path that the template has. */
-  readonly met = new Map<string, string>()
+  readonly visited = new Map<string, string>()
   /** The stacks that Heat must let go of one by one. */
   readonly stacks: StackAddress[] = []
-  readonly #heat: Heat
-  readonly #holdings = new Map<string, ObjectOwner>()
+  readonly #heat: HeatClient
+  readonly #resources = new Map<string, LocatedResource>()
 
-  private constructor(heat: Heat) {
+  private constructor(heat: HeatClient) {
     this.#heat = heat
   }
 
-  static async of(heat: Heat, stack: StackAddress): Promise<HeatInventory> {
-    const estate = new HeatInventory(heat)
-    estate.stacks.push(stack)
-    estate.adoptData.set('', { id: stack.id })
-    await estate.#enter('', stack)
-    return estate
+  static async of(heat: HeatClient, stack: StackAddress): Promise<HeatInventory> {
+    const inventory = new HeatInventory(heat)
+    inventory.stacks.push(stack)
+    inventory.adoptData.set('', { id: stack.id })
+    await inventory.#listMembers('', stack)
+    return inventory
   }
 
   /** What Heat has made and the template does not describe. */
-  unaccounted(): string[] {
-    const made = [...this.#holdings].filter(([, { resource }]) => resource.physical_resource_id)
-    return made.map(([path]) => path).filter((path) => !this.met.has(path))
+  notInTemplate(): string[] {
+    const made = [...this.#resources].filter(([, { resource }]) => resource.physical_resource_id)
+    return made.map(([path]) => path).filter((path) => !this.visited.has(path))
   }
 
   async meet(node: ResourceNode<Cloud>): Promise<void> {
     const { path, type, definition } = node
-    this.met.set(path, type.name)
-    const holding = this.#holdings.get(path)
-    if (!holding) throw new Failure('Template', 'Heat has no such resource, so applying the HeatStack would create it')
-    const { resource_status: status, physical_resource_id: id } = holding.resource
+    this.visited.set(path, type.name)
+    const located = this.#resources.get(path)
+    if (!located) throw new Failure('Template', 'Heat has no such resource, so applying the HeatStack would create it')
+    const { resource_status: status, physical_resource_id: id } = located.resource
     const usable = status === 'CHECK_FAILED' || (status.endsWith('_COMPLETE') && !/^(INIT|DELETE)_/.test(status))
     if (!usable) throw new Failure('Template', `it is ${status} in Heat; mend it there first`)
-    const tie = whyBoundToHeat(type)
-    if (tie) this.bound.set(path, `${definition.declaredType}: ${tie}`)
+    const whyBound = whyBoundToHeat(type)
+    if (whyBound) this.boundToHeat.set(path, `${definition.declaredType}: ${whyBound}`)
     if (definition.externalId !== undefined) return
     // Heat gives no id to some resources, such as a Delay. Those are found by their properties.
     if (type.kind === 'object') this.adopt.set(path, id || `heat:${path}`)
-    const adoptData = type.kind === 'composite' ? await this.#ofStack(node, holding) : await this.#ofLeaf(node, holding)
+    const adoptData = type.kind === 'composite' ? await this.#ofStack(node, located) : await this.#ofLeaf(node, located)
     if (Object.keys(adoptData).length > 0) this.adoptData.set(path, adoptData)
   }
 
-  async #enter(path: string, stack: StackAddress): Promise<HeatResource[]> {
+  async #listMembers(path: string, stack: StackAddress): Promise<HeatResource[]> {
     const resources = await this.#heat.resources(stack)
-    for (const resource of resources) this.#holdings.set(childPath(path, resource.resource_name), { stack, resource })
+    for (const resource of resources) this.#resources.set(childPath(path, resource.resource_name), { stack, resource })
     return resources
   }
 
-  async #ofStack({ path, type }: ResourceNode<Cloud>, { stack, resource }: ObjectOwner): Promise<AdoptEntry> {
+  async #ofStack({ path, type }: ResourceNode<Cloud>, { stack, resource }: LocatedResource): Promise<AdoptEntry> {
     const nested = type.name === 'OS::Heat::Stack' ? await this.#separateStack(resource) : nestedStackOf(resource)
     if (!nested) return {}
-    const members = await this.#enter(path, nested)
+    const members = await this.#listMembers(path, nested)
     if (SCALING_GROUPS.includes(type.name)) return { ...nested, members: oldestFirst(members) }
     if (type.name !== 'OS::Heat::ResourceGroup') return nested
     const listed = await this.#heat.attribute(stack, resource.resource_name, 'removed_rsrc_list')
@@ -98,7 +98,7 @@ export class HeatInventory implements Adoption {
     return stack
   }
 
-  async #ofLeaf({ type }: ResourceNode<Cloud>, { stack, resource }: ObjectOwner): Promise<AdoptEntry> {
+  async #ofLeaf({ type }: ResourceNode<Cloud>, { stack, resource }: LocatedResource): Promise<AdoptEntry> {
     const { resource_name: name, physical_resource_id: id } = resource
     const identity = {
       ...(type.kind === 'local' && id && z.guid().safeParse(id).success && { id }),

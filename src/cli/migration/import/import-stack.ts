@@ -15,14 +15,14 @@ import { describeDrift, type AdoptionCheck, checkAdoptionByDryRun } from '../../
 import { serialize } from '../../../client/text/serialize.ts'
 import { note } from '../../terminal/style.ts'
 import type { MigrationOptions } from '../../options/migration-options.ts'
-import { amended, byPath, printObjects, warn } from '../manifest.ts'
-import { visitCloud } from '../connect.ts'
-import { readable } from '../../../client/text/documents.ts'
+import { withSpecFields, sortedByPath, printObjects, warn } from '../manifest.ts'
+import { withCloud } from '../connect.ts'
+import { documentFile } from '../../../client/text/documents.ts'
 import { HeatInventory } from './heat-inventory.ts'
-import { fetchUnkept, placeFiles } from './files.ts'
-import { Heat, type HeatStackFacts, type StackAddress } from '../heat-client.ts'
-import { divide, hiddenNames, maskedNames, registryOf, unknownNames } from './parameters.ts'
-import { caveatFor } from './blockers.ts'
+import { fetchTemplateUrls, placeFiles } from './files.ts'
+import { HeatClient, type HeatStackSummary, type StackAddress } from '../heat-client.ts'
+import { splitEnvironment, hiddenNames, maskedNames, registryOf, unknownNames } from './parameters.ts'
+import { adoptionWarning } from './blockers.ts'
 
 export interface ImportOptions extends MigrationOptions {
   readonly name?: string
@@ -32,9 +32,9 @@ export interface ImportOptions extends MigrationOptions {
 
 interface Imported {
   readonly name: string
-  readonly facts: HeatStackFacts
+  readonly summary: HeatStackSummary
   readonly input: StackInput
-  readonly estate: HeatInventory
+  readonly inventory: HeatInventory
   readonly warnings: readonly string[]
 }
 
@@ -63,7 +63,7 @@ function kubernetesName(name: string): string {
 }
 
 /** After a failed update, Heat holds objects that its API does not list. */
-function requireAtRest({ name }: StackAddress, { stack_status: status }: HeatStackFacts): void {
+function requireComplete({ name }: StackAddress, { stack_status: status }: HeatStackSummary): void {
   if (status.endsWith('_COMPLETE') || status === 'CHECK_FAILED') return
   const advice = status.endsWith('_IN_PROGRESS')
     ? 'wait until it is complete'
@@ -71,50 +71,58 @@ function requireAtRest({ name }: StackAddress, { stack_status: status }: HeatSta
   throw new UserError(`stack ${name} is ${status}; ${advice}`)
 }
 
-async function askFor(names: readonly string[]): Promise<Dict> {
+async function promptForHidden(names: readonly string[]): Promise<Dict> {
   if (names.length === 0) return new Map()
-  const lack = `Heat does not reveal the hidden ${names.length > 1 ? 'parameters' : 'parameter'} ${names.join(', ')}.`
+  const problem = `Heat does not reveal the hidden ${names.length > 1 ? 'parameters' : 'parameter'} ${names.join(', ')}.`
   if (!process.stdin.isTTY || !process.stderr.isTTY) {
     const flags = names.map((name) => `--parameter-file ${name}=FILE`).join(' ')
     throw new UserError(
-      `${lack} There is no terminal to ask; give what the stack was made with: ${flags}, or --parameter NAME=VALUE`,
+      `${problem} There is no terminal to ask; give what the stack was made with: ${flags}, or --parameter NAME=VALUE`,
     )
   }
-  note(`${lack} Type what the stack was made with; it is not shown. A value of several lines needs --parameter-file.`)
+  note(
+    `${problem} Type what the stack was made with; it is not shown. A value of several lines needs --parameter-file.`,
+  )
   return askForSecrets(names)
 }
 
-async function readInput(heat: Heat, stack: StackAddress, given: Dict): Promise<StackInput> {
+async function readInput(heat: HeatClient, stack: StackAddress, given: Dict): Promise<StackInput> {
   const [written, environment, stored] = await Promise.all([
     heat.document(stack, 'template'),
     heat.document(stack, 'environment'),
     heat.document(stack, 'files'),
   ])
-  const template = readable('template.yaml', written)
-  const registry = readable('environment.yaml', new Map([['resource_registry', registryOf(environment)]]))
-  const files = await fetchUnkept(template, placeFiles(stored, template, registry))
+  const template = documentFile('template.yaml', written)
+  const registry = documentFile('environment.yaml', new Map([['resource_registry', registryOf(environment)]]))
+  const files = await fetchTemplateUrls(template, placeFiles(stored, template, registry))
   const lacking = maskedNames(environment).some((name) => !given.has(name))
   const unmasked = lacking ? await heat.unmaskedEnvironment(stack) : undefined
-  const told = new Map([...given, ...(await askFor(unknownNames(environment, unmasked, given)))])
-  const { parameters, open, hidden } = divide(environment, unmasked, told, hiddenNames([template, ...files]))
+  const values = new Map([...given, ...(await promptForHidden(unknownNames(environment, unmasked, given)))])
+  const { parameters, visible, hidden } = splitEnvironment(
+    environment,
+    unmasked,
+    values,
+    hiddenNames([template, ...files]),
+  )
   const environments = [
-    ...(open.size > 0 ? [readable('environment.yaml', open)] : []),
-    ...(hidden.size > 0 ? [{ ...readable('hidden.yaml', hidden), secret: true }] : []),
+    ...(visible.size > 0 ? [documentFile('environment.yaml', visible)] : []),
+    ...(hidden.size > 0 ? [{ ...documentFile('hidden.yaml', hidden), secret: true }] : []),
   ]
   return { template, environments, files, parameters }
 }
 
-function requireWhole({ name }: StackAddress, estate: HeatInventory, { obstacles }: AdoptionCheck): void {
+function requireImportable({ name }: StackAddress, inventory: HeatInventory, { obstacles }: AdoptionCheck): void {
   const refuse = (reasons: Iterable<readonly [string, string]>, advice = ''): never => {
-    const lines = Object.entries(byPath(reasons)).map(([path, reason]) => `\n  ${path}: ${reason}`)
+    const lines = Object.entries(sortedByPath(reasons)).map(([path, reason]) => `\n  ${path}: ${reason}`)
     throw new UserError(`stack ${name} cannot be imported:${lines.join('')}${advice}`)
   }
-  if (estate.bound.size > 0) {
-    refuse(estate.bound, '\nTake these out of the stack in Heat, then import it. docs/migrating.md says how.')
+  if (inventory.boundToHeat.size > 0) {
+    refuse(inventory.boundToHeat, '\nTake these out of the stack in Heat, then import it. docs/migrating.md says how.')
   }
   if (obstacles.size > 0) refuse(obstacles)
-  const strays = estate.unaccounted()
-  if (strays.length > 0) refuse(strays.map((path) => [path, "Heat holds it, but the stack's template leaves it out"]))
+  const leftOver = inventory.notInTemplate()
+  if (leftOver.length > 0)
+    refuse(leftOver.map((path) => [path, "Heat holds it, but the stack's template leaves it out"]))
 }
 
 async function readStack(
@@ -122,28 +130,28 @@ async function readStack(
   nameOrId: string,
   { name: chosen, given }: { readonly name?: string; readonly given: Dict },
 ): Promise<Imported> {
-  const heat = new Heat(connection.cloud)
+  const heat = new HeatClient(connection.cloud)
   const stack = await heat.find(nameOrId)
   if (!stack) throw new UserError(`Heat has no stack "${nameOrId}" in project ${connection.identity.projectId}`)
-  const facts = await heat.show(stack)
-  requireAtRest(stack, facts)
+  const summary = await heat.show(stack)
+  requireComplete(stack, summary)
   const name = chosen ?? kubernetesName(stack.name)
-  const estate = await HeatInventory.of(heat, stack)
+  const inventory = await HeatInventory.of(heat, stack)
   const input = await readInput(heat, stack, given)
-  const rehearsed = await checkAdoptionByDryRun(name, input, estate, connection)
-  if (JSON.stringify(await heat.show(stack)) !== JSON.stringify(facts)) {
+  const checked = await checkAdoptionByDryRun(name, input, inventory, connection)
+  if (JSON.stringify(await heat.show(stack)) !== JSON.stringify(summary)) {
     throw new UserError(`stack ${stack.name} changed while it was being read; try again`)
   }
-  requireWhole(stack, estate, rehearsed)
+  requireImportable(stack, inventory, checked)
   const warnings = [
     ...(name === stack.name ? [] : [`the HeatStack is called ${name}, so OS::stack_name is no longer ${stack.name}`]),
-    ...[...estate.met].flatMap(([path, type]) => caveatFor(path, type)),
-    ...rehearsed.drift.map(describeDrift),
+    ...[...inventory.visited].flatMap(([path, type]) => adoptionWarning(path, type)),
+    ...checked.drift.map(describeDrift),
   ]
-  return { name, facts, input, estate, warnings }
+  return { name, summary, input, inventory, warnings }
 }
 
-function policyOf({ timeout_mins: minutes, disable_rollback, stack_status }: HeatStackFacts): Partial<SpecInput> {
+function policyOf({ timeout_mins: minutes, disable_rollback, stack_status }: HeatStackSummary): Partial<SpecInput> {
   return {
     ...(minutes && { timeout: `${minutes}m` }),
     ...(!disable_rollback && { rollbackOnFailure: true }),
@@ -151,29 +159,32 @@ function policyOf({ timeout_mins: minutes, disable_rollback, stack_status }: Hea
   }
 }
 
-function objectsFor({ name, facts, input, estate }: Imported, options: ImportOptions): object[] {
+function objectsFor({ name, summary, input, inventory }: Imported, options: ImportOptions): object[] {
   const secret = `${name}-import`
   const hidden = input.environments.filter((file) => file.secret)
   const stringData = {
-    [VALUES_KEY]: serialize(byPath(estate.adoptData), 'yaml'),
+    [VALUES_KEY]: serialize(sortedByPath(inventory.adoptData), 'yaml'),
     ...Object.fromEntries(hidden.map(({ path, text }) => [path, text])),
   }
   const environments = input.environments.map(({ path, text, secret: isSecret }) =>
     isSecret ? { secretKeyRef: { name: secret, key: path } } : { path, inline: text },
   )
-  const adopt = { valuesFrom: { secretKeyRef: { name: secret, key: VALUES_KEY } }, resources: byPath(estate.adopt) }
+  const adopt = {
+    valuesFrom: { secretKeyRef: { name: secret, key: VALUES_KEY } },
+    resources: sortedByPath(inventory.adopt),
+  }
   const plain = heatStackFor(name, { ...input, environments: [] }, options)
   return [
     secretFor(secret, options.namespace, Object.entries(stringData)),
-    amended(plain, options, { ...policyOf(facts), adopt, ...(environments.length > 0 && { environments }) }),
+    withSpecFields(plain, options, { ...policyOf(summary), adopt, ...(environments.length > 0 && { environments }) }),
   ]
 }
 
-function nextSteps({ name, estate }: Imported): string {
+function nextSteps({ name, inventory }: Imported): string {
   return [
     `the Secret ${name}-import is printed in clear text: keep it out of Git.`,
     'Apply both; once the HeatStack is Ready, make Heat let go without deleting:',
-    ...estate.stacks.map((stack) => `  openstack stack abandon ${stack.id}`),
+    ...inventory.stacks.map((stack) => `  openstack stack abandon ${stack.id}`),
     'If Heat does not allow that, give every resource of the root template',
     '"deletion_policy: Retain", update the stack in Heat, and only then delete it.',
     'Until Heat has let go, deleting either stack deletes the resources of both.',
@@ -183,7 +194,7 @@ function nextSteps({ name, estate }: Imported): string {
 
 export async function importStack(nameOrId: string, options: ImportOptions): Promise<void> {
   const given = await givenParameters(options)
-  const imported = await visitCloud(options, (cloud) => readStack(cloud, nameOrId, { name: options.name, given }))
+  const imported = await withCloud(options, (cloud) => readStack(cloud, nameOrId, { name: options.name, given }))
   printObjects(objectsFor(imported, options), options.output)
   warn(imported.warnings)
   note(nextSteps(imported))

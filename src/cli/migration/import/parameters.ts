@@ -5,11 +5,11 @@ import { contentsOf, dictIn } from '../../../client/text/documents.ts'
 
 const SECTIONS = ['parameters', 'parameter_defaults'] as const
 
-export interface Divided {
+export interface SplitEnvironment {
   /** For `spec.parameters`, which keeps nothing but text exactly. */
   readonly parameters: Dict
   /** Two environments; either may be empty. */
-  readonly open: Dict
+  readonly visible: Dict
   readonly hidden: Dict
 }
 
@@ -59,19 +59,19 @@ export function registryOf(environment: Dict): Dict {
 }
 
 /** Parts Heat's merged environment into what may be seen and what goes in a Secret. No name may be unknown. */
-export function divide(
+export function splitEnvironment(
   environment: Dict,
   unmasked: Dict | undefined,
   given: Dict,
   hidden: ReadonlySet<string>,
-): Divided {
+): SplitEnvironment {
   const secret = new Set([...hidden, ...maskedNames(environment)])
   const [values = [], defaults = []] = SECTIONS.map((section) => valuesIn(section, environment, unmasked, given))
   const kindOf = ([name, value]: [string, Value]): string => (secret.has(name) ? 'hidden' : typeof value)
   const parts = Map.groupBy(values, (entry) => (['hidden', 'string'].includes(kindOf(entry)) ? kindOf(entry) : 'other'))
   return {
     parameters: new Map(parts.get('string')),
-    open: withoutEmpty([
+    visible: withoutEmpty([
       ['parameters', new Map(parts.get('other'))],
       ['parameter_defaults', new Map(defaults.filter(([name]) => !secret.has(name)))],
       ['resource_registry', registryOf(environment)],

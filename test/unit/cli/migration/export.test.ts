@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest'
-import type { Draft } from '../../../../src/cli/migration/export/template-builder.ts'
-import { draftFrom, readProject } from '../../../../src/cli/migration/export/export-project.ts'
+import type { TemplateBuilder } from '../../../../src/cli/migration/export/template-builder.ts'
+import { buildTemplate, readProject } from '../../../../src/cli/migration/export/export-project.ts'
 import type { Kind } from '../../../../src/cli/migration/export/inventory.ts'
 import type { JsonObject } from '../../../../src/hot/value/plain.ts'
 import { objectIn } from '../../../../src/openstack/http/fields.ts'
@@ -10,16 +10,17 @@ import { startSimulator } from '../../../../testbed/simulator/index.ts'
 import { api, NEVER, testClouds } from '../../../../testbed/cloud/cloud.ts'
 import { Harness } from '../../../../testbed/engine/engine.ts'
 
-function drafted(objects: Partial<Record<Kind, JsonObject[]>>): Draft {
+function drafted(objects: Partial<Record<Kind, JsonObject[]>>): TemplateBuilder {
   const inventory = {
     objects: new Map(Object.entries(objects) as [Kind, JsonObject[]][]),
     owned: new Set<string>(),
     omitted: 0,
   }
-  return draftFrom({ ...inventory, networkNames: new Map([['ext', 'public']]) })
+  return buildTemplate({ ...inventory, networkNames: new Map([['ext', 'public']]) })
 }
 
-const resourcesOf = (draft: Draft) => draft.template('').resources as Record<string, { properties: JsonObject }>
+const resourcesOf = (builder: TemplateBuilder) =>
+  builder.template('').resources as Record<string, { properties: JsonObject }>
 
 test('namesakes and nameless objects get names of their own', () => {
   const networks = ['Web Net', 'web-net', '', '42', 'constructor'].map((name, index) => ({ id: `n${index}`, name }))

@@ -4,9 +4,9 @@ import type { AddressInfo } from 'node:net'
 import { join } from 'node:path'
 import { loadAll } from 'js-yaml'
 import { expect, onTestFinished, test } from 'vitest'
-import { readable } from '../../../../src/client/text/documents.ts'
-import { fetchUnkept, placeFiles } from '../../../../src/cli/migration/import/files.ts'
-import { divide, hiddenNames } from '../../../../src/cli/migration/import/parameters.ts'
+import { documentFile } from '../../../../src/client/text/documents.ts'
+import { fetchTemplateUrls, placeFiles } from '../../../../src/cli/migration/import/files.ts'
+import { splitEnvironment, hiddenNames } from '../../../../src/cli/migration/import/parameters.ts'
 import { dumps, loads } from '../../../../src/hot/value/json.ts'
 import { fromPlain, toPlain } from '../../../../src/hot/value/plain.ts'
 import type { Dict } from '../../../../src/hot/value/value.ts'
@@ -19,9 +19,9 @@ const file = (text: string) => ({ path: 'template.yaml', text })
 const NO_REGISTRY = { path: 'environment.yaml', text: '{}' }
 
 test('a document becomes YAML only if it still means the same', () => {
-  expect(readable('t', loads('{"b": "on", "a": [1]}') as Dict).text).toBe("b: 'on'\na:\n  - 1\n")
+  expect(documentFile('t', loads('{"b": "on", "a": [1]}') as Dict).text).toBe("b: 'on'\na:\n  - 1\n")
   for (const json of ['{"ratio": 1.0}', '{"big": 12345678901234567891}', '{"b": 1, "2": 1}']) {
-    expect(dumps(loads(readable('t', loads(json) as Dict).text))).toBe(json)
+    expect(dumps(loads(documentFile('t', loads(json) as Dict).text))).toBe(json)
   }
 })
 
@@ -45,7 +45,7 @@ test('a template that names itself is placed once', () => {
 test('a TemplateURL, which Heat does not keep, is fetched', async () => {
   const url = `${await siteOf({ '/inner.template': HEAD })}/inner.template`
   const template = file(`${nesting('AWS::CloudFormation::Stack')}    properties: {TemplateURL: '${url}'}\n`)
-  expect(await fetchUnkept(template, [])).toEqual([{ path: url, text: HEAD }])
+  expect(await fetchTemplateUrls(template, [])).toEqual([{ path: url, text: HEAD }])
 })
 
 test('hidden values are set apart, also those that Heat forgot to mask', () => {
@@ -55,10 +55,15 @@ test('hidden values are set apart, also those that Heat forgot to mask', () => {
     parameter_defaults: { key: 'in the clear', zone: 'a' },
     resource_registry: { resources: {} },
   })
-  const parts = divide(environment, dict({ parameters: { password: '0123' } }), new Map(), hiddenNames([member]))
+  const parts = splitEnvironment(
+    environment,
+    dict({ parameters: { password: '0123' } }),
+    new Map(),
+    hiddenNames([member]),
+  )
   expect(toPlain(fromPlain(parts))).toEqual({
     parameters: { name: 'web' },
-    open: { parameters: { count: 2 }, parameter_defaults: { zone: 'a' } },
+    visible: { parameters: { count: 2 }, parameter_defaults: { zone: 'a' } },
     hidden: { parameters: { password: '0123' }, parameter_defaults: { key: 'in the clear' } },
   })
 })

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { check } from '../../../../src/cli/files/validate.ts'
+import { validateLocalInput } from '../../../../src/cli/files/validate.ts'
 import type { Clock } from '../../../../src/runtime/clock.ts'
 import { Failure } from '../../../../src/engine/model/failure.ts'
 import { string } from '../../../../src/engine/resource/schema.ts'
@@ -283,7 +283,7 @@ test('min_adjustment_step grows an empty group', () => {
 
 test('a key of `resource` that has no effect is warned of, and accepted as in Heat', () => {
   const resource = { type: 'OS::Heat::None', propertes: {}, condition: false }
-  expect(check(inputOf(template({ resource }))).warnings.map(({ message }) => message)).toEqual([
+  expect(validateLocalInput(inputOf(template({ resource }))).warnings.map(({ message }) => message)).toEqual([
     '"propertes" has no effect on a group\'s members, as in Heat. Did you mean "properties"?',
     '"condition" has no effect on a group\'s members, as in Heat.',
   ])
