@@ -4,6 +4,8 @@ export interface Clock {
   now(): number
   /** Rejects with the signal's reason. */
   sleep(millis: number, signal: AbortSignal): Promise<void>
+  /** Lets other work have the event loop, and resolves when it is the caller's turn again. */
+  yield(): Promise<void>
 }
 
 export interface Random {

@@ -19,6 +19,7 @@ function pause(millis: number, signal: AbortSignal): Promise<void> {
 
 export const systemClock: Clock = {
   now: (): number => Date.now(),
+  yield: (): Promise<void> => new Promise((resolve) => setTimeout(resolve, 0)),
   async sleep(millis: number, signal: AbortSignal): Promise<void> {
     signal.throwIfAborted()
     let left = Math.max(0, millis)

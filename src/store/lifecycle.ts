@@ -25,8 +25,6 @@ export interface LoadOptions {
 }
 
 const SHARDS_AT_ONCE = 16
-/** For `Limits.toll`: unpacking and parsing one shard. */
-const SHARD_STEPS = 5000
 const READ_ATTEMPTS = 3
 
 class Unreadable extends Error {}
@@ -108,7 +106,6 @@ async function readState(client: KubeClient, stack: ObjectName, options: LoadOpt
     )
   }
   if (!readOnly) await removeMovedCopy(client, stack, manifest)
-  limits.toll?.(manifest.shards * SHARD_STEPS)
   const shards = await readShards(client, stack, head, manifest.shards, limits)
   const store = new SecretStore(client, stack, limits, shards, manifest)
   const documents = await store.documents(only).catch((error: unknown) => {

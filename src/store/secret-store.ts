@@ -7,7 +7,7 @@ import {
   StoreFull,
   type WriteOptions,
 } from '../engine/model/state-store.ts'
-import { type Bounds, describeLimit } from '../hot/core/limits.ts'
+import { type Limits, describeLimit } from '../hot/core/limits.ts'
 import type { KubeClient } from '../kube/client.ts'
 import type { ObjectName } from '../kube/objects.ts'
 import { bytesOf, type Line, pack, unpack } from './entries.ts'
@@ -36,7 +36,7 @@ const WRITES_AT_ONCE = 8
 export class SecretStore implements StateStore {
   readonly #client: KubeClient
   readonly #stack: ObjectName
-  readonly #limits: Bounds
+  readonly #limits: Limits
   readonly #shards: Segment[]
   /** By key, for the documents in pieces: their size, or the larger of two while a write is in doubt. */
   readonly #unpackedBytes = new Map<string, number>()
@@ -52,7 +52,7 @@ export class SecretStore implements StateStore {
   constructor(
     client: KubeClient,
     stack: ObjectName,
-    limits: Bounds,
+    limits: Limits,
     shards: readonly Segment[] = [],
     manifest?: Manifest,
   ) {

@@ -15,6 +15,10 @@ export class VirtualClock implements Clock {
     return this.time
   }
 
+  yield() {
+    return this.sleep(0)
+  }
+
   sleep(millis: number, signal?: AbortSignal) {
     return new Promise<void>((resolve, reject) => {
       signal?.throwIfAborted()

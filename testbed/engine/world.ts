@@ -109,6 +109,7 @@ export class World {
     let epoch = this.epoch
     const clock: Clock = {
       now: () => this.clock.now(),
+      yield: () => clock.sleep(0, new AbortController().signal),
       sleep: (millis, signal) => this.clock.sleep(millis, signal).finally(() => (life.alive ? undefined : never())),
     }
     const store: StateStore = {

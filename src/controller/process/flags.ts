@@ -2,7 +2,7 @@ import { createRequire } from 'node:module'
 import { Command, InvalidArgumentError, Option } from 'commander'
 import ipaddr from 'ipaddr.js'
 import { z } from 'zod'
-import { type Bounds, DEFAULT_LIMITS } from '../../hot/core/limits.ts'
+import { type Limits, DEFAULT_LIMITS } from '../../hot/core/limits.ts'
 import { DEFAULT_BUDGET_BYTES } from '../../runtime/byte-budget.ts'
 import { DURATION, durationMillis } from '../../api/duration.ts'
 import { OPERATOR } from '../../api/names.ts'
@@ -27,10 +27,10 @@ export interface Flags {
   readonly maxNamespaceBytes: number
   readonly settleTime: number
   readonly logLevel: string
-  readonly limits: Bounds
+  readonly limits: Limits
 }
 
-const LIMITS: Readonly<Record<keyof Bounds, string>> = {
+const LIMITS: Readonly<Record<keyof Limits, string>> = {
   templateBytes: 'size of one template, environment or file',
   aliasNodes: 'nodes in one document once its YAML aliases are expanded',
   nestingDepth: 'depth of nested stacks',
@@ -155,7 +155,7 @@ export function parseFlags(argv: readonly string[]): Flags {
   const { version } = z.object({ version: z.string() }).parse(createRequire(import.meta.url)('../../../package.json'))
   const command = new Command(OPERATOR).description('Runs HeatStacks.').version(version).exitOverride()
   for (const option of [...generalOptions(), ...signalOptions()]) command.addOption(option)
-  const limits: Record<string, number> & Bounds = { ...DEFAULT_LIMITS }
+  const limits: Record<string, number> & Limits = { ...DEFAULT_LIMITS }
   for (const [limit, description] of Object.entries(LIMITS)) {
     const usage = `--max-${limit.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)} <number>`
     const parse = (text: string): number => (limits[limit] = toCount(text))

@@ -46,7 +46,7 @@ export function createEngine(
 /** Without the resources, which take long to read if there are many. */
 export async function storedOutputs({ client, limits }: Dependencies, name: ObjectName): Promise<TermDict | undefined> {
   const only = (key: string): boolean => key === 'outputs' || key.startsWith(TEXT)
-  const state = await loadState(client, name, { readOnly: true, limits: { ...limits, toll: undefined }, only })
+  const state = await loadState(client, name, { readOnly: true, limits, only })
   if (state.kind !== 'readable') return undefined
   return readState(state.documents).outputs?.values
 }

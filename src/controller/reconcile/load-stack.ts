@@ -3,7 +3,6 @@ import type { StackRecord } from '../../engine/state/stack-record.ts'
 import type { Stack } from '../../engine/stack/stack.ts'
 import { readState } from '../../engine/state/state.ts'
 import type { Readiness, StackView } from '../../engine/model/stack-status.ts'
-import { RESOURCE_STEPS } from '../../hot/core/budget.ts'
 import type { Cloud } from '../../resources/cloud/cloud.ts'
 import { hasStateAside } from './abandoned-state.ts'
 import type { HeatStack } from '../../api/heat-stack.ts'
@@ -91,7 +90,6 @@ export async function loadStack(
     await destroyState(dependencies.client, metadata)
     return loadStack(dependencies, object, custody, listeners, signalConsumer)
   }
-  dependencies.limits.toll?.(documents.size * RESOURCE_STEPS)
   const isLeft = head !== undefined && (head.owner === undefined ? !status.stackId : head.owner !== metadata.uid)
   const mayInherit = isLeft || (!head && !status.stackId && hasStateAside(dependencies, metadata))
   if (mayInherit && !store.isCopy && !claimed && !inherits) {

@@ -173,7 +173,7 @@ export class Operator {
     const object = watched && this.#isOurs(watched) ? watched : undefined
     if (this.#overflow?.keeps(stack, object?.metadata.uid)) return undefined
     const reconciler = this.#reconcilers.get(key)
-    if (reconciler && (reconciler.uid !== object?.metadata.uid || reconciler.isCostly)) {
+    if (reconciler && reconciler.uid !== object?.metadata.uid) {
       this.#reconcilers.delete(key)
       await reconciler.close()
       if (reconciler.uid === object?.metadata.uid) await this.#moveToAnnex(object)
@@ -213,7 +213,7 @@ export class Operator {
     // A Reconciler hears only of the changes that come after it is made.
     const latest = stacks.get(stack)
     if (latest?.metadata.uid !== uid || this.#stopped) return 0
-    const reconciler = new Reconciler(this.#dependencies, latest, () => this.wake(stack), this.#overflow?.allowances)
+    const reconciler = new Reconciler(this.#dependencies, latest, () => this.wake(stack))
     this.#reconcilers.set(key, reconciler)
     return reconciler.reconcile()
   }

@@ -9,7 +9,6 @@ import type { StackInput } from '../../hot/core/definition.ts'
 import type { TermDict } from '../../hot/value/value.ts'
 import type { Cloud } from '../../resources/cloud/cloud.ts'
 import { labelAbandoned, succeed } from './abandoned-state.ts'
-import { type Allowances, CpuBudget } from '../workers/cpu-budget.ts'
 import { HEAT_STACKS, type HeatStack, policyOf, requestsOf, requestValue } from '../../api/heat-stack.ts'
 import { STACK_FINALIZER } from '../../api/names.ts'
 import { type Spec, specSchema } from '../../api/spec.ts'
@@ -50,7 +49,6 @@ export class Reconciler {
   readonly #inputs: SourceWatcher
   readonly #claim: UidRequest
   readonly #startOver: UidRequest
-  readonly #stint: CpuBudget | undefined
   readonly #operations: OperationTimer
   #object: HeatStack
   #session: LoadedStack | undefined
@@ -64,17 +62,9 @@ export class Reconciler {
   /** Kubernetes may take its `orphan` finalizer off at any moment. */
   #orphaned: boolean
 
-  /** With `allowances`, it stops for good at the first piece of work that would keep the thread long. */
-  constructor(shared: Dependencies, object: HeatStack, wake: () => void, allowances: Allowances | undefined) {
+  constructor(dependencies: Dependencies, object: HeatStack, wake: () => void) {
     const { namespace, name, uid } = object.metadata
     this.uid = uid
-    this.#stint =
-      allowances &&
-      new CpuBudget(
-        (steps) => allowances.draw(namespace, steps),
-        () => this.#desert(),
-      )
-    const dependencies = { ...shared, limits: { ...shared.limits, toll: this.#stint?.toll } }
     this.#dependencies = dependencies
     this.#object = object
     this.#wake = wake
@@ -86,10 +76,6 @@ export class Reconciler {
     this.#startOver = new UidRequest('start-over', object)
     this.#orphaned = isOrphaning(object)
     this.#operations = new OperationTimer(dependencies.meter, this.#publisher.status)
-  }
-
-  get isCostly(): boolean {
-    return this.#stint?.overrun === true
   }
 
   get outputs(): TermDict | undefined {
@@ -134,7 +120,6 @@ export class Reconciler {
     try {
       return await this.#reconcile(object)
     } catch (error) {
-      if (this.isCostly) return 0
       const given = this.#session?.kind === 'own' ? this.#session.desired?.generation : undefined
       if (given !== object.metadata.generation) this.#pronounce(object, retrying(error))
       throw error
@@ -320,7 +305,6 @@ export class Reconciler {
         signalConsumer.feed.stackChanged()
       },
       onEvent: (event, notable) => {
-        if (this.isCostly) return
         this.#recorder.engineEvent(event, notable)
         this.#operations.notice(event)
       },
@@ -343,14 +327,6 @@ export class Reconciler {
     if (!session) return
     this.#session = undefined
     await Promise.all([this.#publisher.pause(), session.stack?.stop()])
-  }
-
-  /** The work under way is about to throw, so what follows from that must be neither stored nor shown. */
-  #desert(): void {
-    this.#session?.stack?.desert()
-    this.#signalConsumer?.close()
-    this.#publisher.mute()
-    this.#wake()
   }
 
   #onEngineStop(error: unknown): void {

@@ -26,13 +26,9 @@ export class FairScheduler {
     return promise
   }
 
-  /** The engine gives way by sleeping for no time. */
+  /** A clock whose `yield` waits for the namespace's next turn. */
   clock(namespace: string): Clock {
-    return {
-      ...systemClock,
-      sleep: (millis, signal) =>
-        millis > 0 ? systemClock.sleep(millis, signal) : this.take(namespace).then(() => signal.throwIfAborted()),
-    }
+    return { ...systemClock, yield: () => this.take(namespace) }
   }
 
   #giveNext(): void {

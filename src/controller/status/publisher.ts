@@ -47,7 +47,6 @@ export class Publisher {
   readonly #onReleased: () => void
   #subject: StatusSource = {}
   #due = false
-  #muted = false
   #timer: NodeJS.Timeout | undefined
   #running: Promise<void> | undefined
   #restMillis = GATHER_MILLIS
@@ -99,11 +98,6 @@ export class Publisher {
     this.#timer = undefined
   }
 
-  /** Writes nothing more at all. */
-  mute(): void {
-    this.#muted = true
-  }
-
   async removeOutputs(): Promise<void> {
     await this.#targets.remove()
   }
@@ -136,7 +130,6 @@ export class Publisher {
   }
 
   async #publish(subject: StatusSource): Promise<void> {
-    if (this.#muted) return
     const began = performance.now()
     const view = subject.stack?.view()
     this.#restMillis = Math.max(GATHER_MILLIS, (performance.now() - began) * REST_FACTOR)

@@ -6,7 +6,6 @@ import type { ClusterConfig } from '../../kube/connection.ts'
 import { keyOf, type Metadata, type ObjectName } from '../../kube/objects.ts'
 import type { MetricsSink } from '../metrics/sink.ts'
 import type { Assignment, Order, Report } from './messages.ts'
-import { Allowances } from './cpu-budget.ts'
 
 /** The compiler rewrites the extensions of imports, and not those of URLs. */
 const THREAD = new URL(`overflow-main${extname(import.meta.filename)}`, import.meta.url)
@@ -29,8 +28,6 @@ interface Thread {
  * its own watches, and from their stored state.
  */
 export class OverflowWorker {
-  /** What stacks may do before they are moved here. */
-  readonly allowances = new Allowances()
   /** The thread has died, and this stack is no longer here. */
   onCrash: ((stack: ObjectName) => void) | undefined
   readonly #options: OverflowWorkerOptions

@@ -1,7 +1,7 @@
 import { once } from 'node:events'
 import { getPriority, setPriority } from 'node:os'
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads'
-import type { Bounds } from '../../hot/core/limits.ts'
+import type { Limits } from '../../hot/core/limits.ts'
 import type { Certificate } from '../../signals/certificate.ts'
 import { Endpoint } from '../../signals/endpoint.ts'
 import { listen } from '../../signals/listener.ts'
@@ -23,7 +23,7 @@ export interface Assignment {
   readonly certificate: Certificate | undefined
   readonly namespaces: readonly string[]
   readonly signalUrl: string | undefined
-  readonly limits: Bounds
+  readonly limits: Limits
   readonly loan: ConfigLoan
 }
 

@@ -1,6 +1,6 @@
 import { SignalRouter } from '../../engine/state/signal-router.ts'
 import { readState } from '../../engine/state/state.ts'
-import type { Bounds } from '../../hot/core/limits.ts'
+import type { Limits } from '../../hot/core/limits.ts'
 import { stackUrl } from '../../signals/address.ts'
 import type { StateSource } from '../../signals/token-cache.ts'
 import { STACK_ANNOTATION, STATE_LABEL } from '../../api/names.ts'
@@ -16,7 +16,7 @@ export interface StatesOptions {
   readonly log: Log
   readonly namespaces: readonly string[]
   readonly signalUrl: string | undefined
-  readonly limits: Bounds
+  readonly limits: Limits
 }
 
 interface Part extends KubeObject {

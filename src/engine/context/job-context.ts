@@ -183,7 +183,7 @@ export class JobContext<C> {
   /** Lets other stacks have the event loop between runs of steps that do no I/O. */
   yieldToEventLoop(): Promise<void> {
     if (++this.steps % STEPS_PER_TURN === 0) {
-      this.turn = this.turn.then(() => this.shop.clock.sleep(0, new AbortController().signal))
+      this.turn = this.turn.then(() => this.shop.clock.yield())
     }
     return this.turn
   }

@@ -1,7 +1,7 @@
 import type { Facade, StackDefinition } from '../../hot/core/definition.ts'
 import { TemplateError } from '../../hot/core/template-error.ts'
 import { UNKNOWN } from '../../hot/value/value.ts'
-import { SizeLimit, memberSteps } from '../limits/size-limit.ts'
+import { SizeLimit } from '../limits/size-limit.ts'
 import { type StackNode, type ResourceNode, requirements } from './graph.ts'
 import { addImplicitEdges } from './implicit-dependencies.ts'
 import type { Instance } from '../state/instance.ts'
@@ -159,7 +159,6 @@ export class Walk<C> {
       room: run.shop.limits.resources - this.nodes.size,
       reserve(members, each, placeholder): void {
         run.sizeLimit.reserve(definition, members, each, placeholder)
-        run.shop.limits.toll?.(memberSteps(members, each))
       },
       peer: (id) => peerWithId(run.shop, id),
       sibling(name): PeerResource | undefined {

@@ -3,7 +3,6 @@ import { describeLimit, type Limits } from '../../hot/core/limits.ts'
 import { type Place, TemplateError } from '../../hot/core/template-error.ts'
 import { sizeOf } from '../../hot/value/size.ts'
 import { isDict, type Term, type TermDict } from '../../hot/value/value.ts'
-import { BYTE_STEPS, RESOURCE_STEPS } from '../../hot/core/budget.ts'
 import { MemoryEstimate } from './memory-estimate.ts'
 import type { StackNode } from '../graph/graph.ts'
 
@@ -78,11 +77,6 @@ export class SizeLimit {
   private isNew(source: object): boolean {
     return !this.counted.has(source) && Boolean(this.counted.add(source))
   }
-}
-
-/** For `Limits.toll`, before a group makes its members. Binding them takes a toll of its own. */
-export function memberSteps(members: number, each: Term): number {
-  return members * (RESOURCE_STEPS / 4 + sizeOf(each) * BYTE_STEPS)
 }
 
 /** Outputs are written out in full for whoever reads them, so here a text counts each time. */

@@ -203,12 +203,6 @@ export class Stack<C> {
     await this.shop.state.flush().catch(() => undefined)
   }
 
-  /** Stops as a crash would: nothing from now on is stored. `stop` still tells when the work has ended. */
-  desert(): void {
-    this.shop.state.writer.seal()
-    this.halt('stopped')
-  }
-
   /** Gives whether the stack is new to this HeatStack. */
   private takeCharge({ deleting }: DesiredState<C>): boolean {
     const { shop } = this

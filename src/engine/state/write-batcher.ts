@@ -20,7 +20,6 @@ export class WriteBatcher {
   private last: Promise<void> = Promise.resolve()
   /** A write in the queue that has not taken its documents yet. */
   private next: Promise<void> | undefined
-  private sealed = false
   /** The documents that the store has, or may have. */
   private readonly stored: Set<string>
   private readonly closing = new AbortController()
@@ -45,7 +44,7 @@ export class WriteBatcher {
     if (this.dirty.size === 0) return this.last
     return (this.next ??= this.enqueue(async () => {
       // Resources that became ready together join this write.
-      await this.clock.sleep(0, new AbortController().signal)
+      await this.clock.yield()
       this.next = undefined
       await this.retry(() => this.write())
     }))
@@ -68,18 +67,12 @@ export class WriteBatcher {
     this.closing.abort(new Error('the stack was stopped before its state could be written'))
   }
 
-  /** From now on no write begins. */
-  seal(): void {
-    this.sealed = true
-  }
-
   private enqueue(task: () => Promise<void>): Promise<void> {
     this.last = this.last.then(task)
     return this.last
   }
 
   private async write(): Promise<void> {
-    if (this.sealed) throw new Fenced('the stack has been handed on')
     const batch = [...this.dirty]
     this.dirty = new Map()
     try {

@@ -12,7 +12,7 @@ import type { Registry } from '../template/registry.ts'
 import { readResource, type WrittenResource } from '../template/resource.ts'
 import { didYouMean } from '../core/suggest.ts'
 import { isKnown, reveal, UNKNOWN, type Term, type TermDict } from '../value/value.ts'
-import { credit, RESOURCE_STEPS } from '../core/budget.ts'
+import { credit } from '../core/budget.ts'
 
 type Implementation = ResourceDefinition['implementation']
 
@@ -48,7 +48,6 @@ export class ResourceBinder {
     const { evaluator, findings, enabled } = this.context
     const { version } = evaluator
     credit(evaluator, resources.size + 1)
-    evaluator.stack.limits.toll?.(resources.size * RESOURCE_STEPS)
     const read = [...resources].map(([name, written]) => {
       const resource = readResource(written, version, (path) => this.locate(name, path), findings)
       enabled.set(name, this.inspector.decide(resource.condition ?? null, this.path(name, version.words.condition)))

@@ -7,10 +7,6 @@ import { isDict, isList, Secret, type Term } from '../value/value.ts'
 /** Lets the total grow with an honest stack's size. */
 const STEPS_PER_RESOURCE = 250
 
-/** For `Limits.toll`: reading one resource's definition or state, and writing out one byte of a value. */
-export const RESOURCE_STEPS = 100
-export const BYTE_STEPS = 1 / 16
-
 /** Not a TemplateError, so that nothing that gathers errors goes on after it. `withinTotal` turns it into one. */
 export class BudgetExceeded extends Error {
   place: Place | undefined
@@ -59,15 +55,9 @@ export function credit(owner: object, resources: number): void {
   current.total += resources * STEPS_PER_RESOURCE
 }
 
-/** Tells `Limits.toll` of work that can only be counted afterwards. */
-export function foretell(steps: number): void {
-  current?.limits.toll?.(steps)
-}
-
 export function charge(steps: number = 1): void {
   if (!current) return
-  const { expressionSteps, totalSteps, toll } = current.limits
-  toll?.(steps)
+  const { expressionSteps, totalSteps } = current.limits
   if ((current.expression -= steps) < 0) {
     throw new BudgetExceeded(`this expression's work is past the limit of ${expressionSteps} steps`)
   }

@@ -1,5 +1,5 @@
 /** What one stack's input may cost. */
-export interface Bounds {
+export interface Limits {
   /** Of one template, environment or file. */
   readonly templateBytes: number
   /** Nodes in one document once its YAML aliases are expanded. */
@@ -25,12 +25,7 @@ export interface Bounds {
   readonly yaqlMemory: number
 }
 
-export interface Limits extends Bounds {
-  /** Told of work in steps, before it is done wherever that can be. It may throw to prevent it. */
-  readonly toll?: (steps: number) => void
-}
-
-export const DEFAULT_LIMITS: Bounds = {
+export const DEFAULT_LIMITS: Limits = {
   templateBytes: 4 * 1024 * 1024,
   aliasNodes: 1_000_000,
   nestingDepth: 16,
@@ -47,7 +42,7 @@ export const DEFAULT_LIMITS: Bounds = {
 }
 
 /** For a message: the limit's value, its name and the flag that sets it. */
-export function describeLimit(limits: Bounds, name: 'valueBytes' | 'stackBytes' | 'stateBytes'): string {
+export function describeLimit(limits: Limits, name: 'valueBytes' | 'stackBytes' | 'stateBytes'): string {
   const flag = `--max-${name.replace('Bytes', '')}-bytes`
   return `the limit of ${limits[name]} bytes (${name}, which the operator's ${flag} sets)`
 }

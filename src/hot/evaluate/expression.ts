@@ -2,9 +2,8 @@ import type { Expression, Scope } from '../core/definition.ts'
 import type { Evaluator, Path } from './evaluator.ts'
 import { TemplateError } from '../core/template-error.ts'
 import { truthy, typeName } from '../value/python.ts'
-import { sizeOf } from '../value/size.ts'
 import { isDict, reveal, UNKNOWN, type Term } from '../value/value.ts'
-import { BYTE_STEPS, credit, charge, weightOf, withinTotal } from '../core/budget.ts'
+import { credit, charge, weightOf, withinTotal } from '../core/budget.ts'
 
 /** Whoever takes a result passes over it too, but lightly. */
 const RESULT_SHARE = 0.2
@@ -15,7 +14,6 @@ export function bindExpression(evaluator: Evaluator, written: Term, path: Path):
     credit(evaluator, stack.resources.size + 1)
     const result = evaluator.evaluate(written, path, { vocabulary: version.functions, scope })
     evaluator.located(path, () => charge(weightOf(result) * RESULT_SHARE))
-    stack.limits.toll?.(sizeOf(result) * BYTE_STEPS)
     return result
   }
   return {

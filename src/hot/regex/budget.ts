@@ -1,5 +1,5 @@
 import { createContext, Script } from 'node:vm'
-import { foretell, charge } from '../core/budget.ts'
+import { charge } from '../core/budget.ts'
 import { RegexError } from './error.ts'
 
 const sandbox: { task?: () => void } = {}
@@ -15,8 +15,6 @@ function runTask(timeout: number): void {
 /** Setting up the time-out costs more than most matches. */
 const MATCH_STEPS = 100
 const STEPS_PER_MILLI = 3000
-/** A match that needs longer is announced, and begins again. */
-const UNANNOUNCED_MILLIS = 10
 
 function processorMillis(): number {
   const { user, system } = process.threadCpuUsage()
@@ -40,12 +38,7 @@ export class RegexBudget {
   run<T>(task: () => T): T {
     let outcome: { result: T } | undefined
     this.#spent = 0
-    const until = (millis: number): void => {
-      while (!outcome && this.#spent < millis) outcome = this.#attempt(task, Math.ceil(millis - this.#spent))
-    }
-    until(Math.min(UNANNOUNCED_MILLIS, this.#each / 2))
-    if (!outcome) foretell(this.#each * STEPS_PER_MILLI)
-    until(this.#each)
+    while (!outcome && this.#spent < this.#each) outcome = this.#attempt(task, Math.ceil(this.#each - this.#spent))
     charge(MATCH_STEPS + Math.floor(this.#spent) * STEPS_PER_MILLI)
     if (outcome) return outcome.result
     throw new RegexError(`matching took more than ${this.#each} ms`)

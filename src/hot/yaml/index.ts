@@ -22,7 +22,6 @@ export interface Document {
  */
 export function parseDocument(file: SourceFile, limits: Limits, first: 'json' | 'yaml' = 'json'): Document {
   checkSize(file, limits)
-  limits.toll?.(file.text.length)
   const text = file.text.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n')
   const json = first === 'json' && !file.text.startsWith('\ufeff') ? readJson(file, text) : undefined
   try {

@@ -17,6 +17,7 @@ import { CORE_OBJECTS, everyCoreType, type Variant } from '../../../testbed/clou
 const SPEED = 40
 const never = new Promise<never>(() => undefined)
 const fastClock: Clock = {
+  ...systemClock,
   now: () => performance.now() * SPEED,
   sleep: (millis, signal) => systemClock.sleep(millis / SPEED, signal),
 }
@@ -68,6 +69,7 @@ class Victim {
       store: { write: (changes) => mortal(() => this.store.write(changes)), fence: () => this.store.fence() },
       clock: {
         now: fastClock.now,
+        yield: () => mortal(() => fastClock.sleep(0, signal)),
         sleep: (millis, stop) => mortal(() => fastClock.sleep(millis, AbortSignal.any([stop, signal]))),
       },
       catalogue,

@@ -6,6 +6,7 @@ import { systemClock } from '../../../src/runtime/system-clock.ts'
 import { Harness } from '../../../testbed/engine/engine.ts'
 
 const clock: Clock = {
+  ...systemClock,
   now: () => performance.now() * 50,
   sleep: (millis, signal) => systemClock.sleep(millis / 50, signal),
 }

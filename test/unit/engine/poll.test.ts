@@ -4,7 +4,7 @@ import { poll } from '../../../src/engine/resource/poll.ts'
 /** How often it asks while it waits ten seconds for a service that takes this long to answer. */
 async function questions(answerMillis: number) {
   let [now, asked] = [0, 0]
-  const clock = { now: () => now, sleep: async (millis: number) => void (now += millis) }
+  const clock = { now: () => now, yield: async () => {}, sleep: async (millis: number) => void (now += millis) }
   await poll({ clock, signal: new AbortController().signal, waitingFor() {} }, 'a server', async () => {
     asked++
     now += answerMillis
@@ -26,7 +26,7 @@ test.for([
   [60_000, 1600],
 ])('after a request that took %s ms, the first question waits %s ms', async ([requestMillis, expected]) => {
   let now = 0
-  const clock = { now: () => now, sleep: async (millis: number) => void (now += millis) }
+  const clock = { now: () => now, yield: async () => {}, sleep: async (millis: number) => void (now += millis) }
   const context = { clock, signal: new AbortController().signal, waitingFor() {} }
   expect(await poll(context, 'a server', async () => now, requestMillis)).toBe(expected)
 })

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
 import { DEFAULT_LIMITS } from '../../../src/hot/core/limits.ts'
+import { systemClock } from '../../../src/runtime/system-clock.ts'
 import { Harness, MemoryStore } from '../../../testbed/engine/engine.ts'
 
 const value = (of: unknown) => ({ type: 'OS::Heat::Value', properties: { value: of } })
@@ -94,23 +95,24 @@ test.each([
   expect(readiness).toMatchObject({ reason, message: expect.stringContaining('100000 bytes (valueBytes') })
 })
 
-test('a stack that is deserted at any toll stores no failure, and is finished from its state', async () => {
+test('a stack that is stopped at any moment stores no failure, and is finished from its state', async () => {
   const template = groupOf(3, value({ list_join: ['-', ['member', '%index%']] }))
-  for (let allowed = 0, finished = false; !finished; allowed += 3) {
+  for (let allowed = 0, finished = false; !finished; allowed++) {
     const store = new MemoryStore()
-    const deserted = Promise.withResolvers<void>()
-    let tolls = 0
-    const toll = () => {
-      if (++tolls <= allowed) return
-      first.stack.desert()
-      deserted.resolve()
-      throw new Error('too costly')
+    const due = Promise.withResolvers<void>()
+    let yields = 0
+    const clock = {
+      ...systemClock,
+      yield() {
+        if (++yields > allowed) due.resolve()
+        return systemClock.yield()
+      },
     }
-    const first = new Harness({ store, limits: { ...DEFAULT_LIMITS, toll } })
-    await Promise.race([first.apply(template), deserted.promise])
-    finished = tolls <= allowed
+    const first = new Harness({ store, clock })
+    await Promise.race([first.apply(template), due.promise])
+    finished = yields <= allowed
     await first.stack.stop()
-    expect([...store.documents.values()].join()).not.toMatch(/too costly|FAILED/)
+    expect([...store.documents.values()].join()).not.toMatch(/FAILED/)
     expect(await new Harness({ store }).apply(template)).toMatchObject({ stackStatus: 'CREATE_COMPLETE' })
   }
 })

@@ -31,6 +31,7 @@ test('a build is seen to end on a cloud that ignores the filter', async () => {
   let skipped = 0
   const clock = {
     now: () => Date.now() + skipped,
+    yield: async () => {},
     sleep: (millis: number, signal: AbortSignal) => setTimeout(millis, undefined, { signal }),
   }
   const { simulator, stack } = await onSimulator({}, { clock })

@@ -8,6 +8,7 @@ test("the search for a lost request's volume leaves a user's restored copy, whic
   let ahead = 0
   const clock = {
     now: () => Date.now() + ahead,
+    yield: async () => {},
     sleep: (millis: number, signal: AbortSignal) => systemClock.sleep(millis, signal),
   }
   const { simulator, stack } = await onSimulator({ transitionMillis: 5 }, { clock })

@@ -66,6 +66,7 @@ function fleet(options: HarnessOptions<unknown> = {}) {
     read: async () => new Map(),
   })
   const clock: Clock = {
+    ...systemClock,
     now: () => systemClock.now(),
     sleep: async (millis, signal) =>
       millis === PAUSE * 1000 ? void log.push('pause') : systemClock.sleep(millis, signal),

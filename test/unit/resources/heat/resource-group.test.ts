@@ -33,6 +33,7 @@ function fleet(updatePolicy: object = {}) {
     read: async () => new Map(),
   })
   const clock: Clock = {
+    ...systemClock,
     now: () => systemClock.now(),
     sleep(millis, signal) {
       if (millis !== PAUSE * 1000) return systemClock.sleep(millis, signal)

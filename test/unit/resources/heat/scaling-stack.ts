@@ -14,7 +14,11 @@ export class ScalingStack<C = unknown> extends Harness<C> {
   constructor(options: HarnessOptions<C> = {}) {
     const time = { skipped: 0 }
     const { clock: base = systemClock } = options
-    const clock: Clock = { now: () => base.now() + time.skipped, sleep: (millis, signal) => base.sleep(millis, signal) }
+    const clock: Clock = {
+      now: () => base.now() + time.skipped,
+      sleep: (millis, signal) => base.sleep(millis, signal),
+      yield: () => base.yield(),
+    }
     super({ signalUrl: SIGNAL_URL, ...options, clock })
     this.time = time
     onTestFinished(() => this.stop())
