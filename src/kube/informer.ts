@@ -1,11 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { backoffMillis } from '../runtime/jittered-backoff.ts'
+import { backoff } from '../runtime/backoff.ts'
+import { systemRandom } from '../runtime/system-clock.ts'
 import { hasCode, type KubeClient, KubeError } from './client.ts'
 import { type Collection, keyOf, type KubeObject, type ObjectName, pathOf } from './objects.ts'
 
 const WATCH_SECONDS = 30
 /** How far past its own time-out a watch may run before it counts as stalled. */
 const OVERRUN = 1.2
+const FIRST_BACKOFF_MILLIS = 200
 const LONGEST_BACKOFF_MILLIS = 5000
 /** How long a start waits for a namespace that is slow to list. */
 const START_MILLIS = 10_000
@@ -105,7 +107,10 @@ export class Informer<Served extends KubeObject, Kept extends KubeObject> {
         onAttempt()
       }
       if (performance.now() - began > LONGEST_BACKOFF_MILLIS) failures = 0
-      else await sleep(backoffMillis(failures++, LONGEST_BACKOFF_MILLIS), undefined, { signal }).catch(() => {})
+      else
+        await sleep(backoff(++failures, FIRST_BACKOFF_MILLIS, LONGEST_BACKOFF_MILLIS, systemRandom), undefined, {
+          signal,
+        }).catch(() => {})
     }
   }
 

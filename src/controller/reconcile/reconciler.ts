@@ -12,7 +12,8 @@ import { labelAbandoned, succeed } from './abandoned-state.ts'
 import { HEAT_STACKS, type HeatStack, policyOf, requestsOf, requestValue } from '../../api/heat-stack.ts'
 import { STACK_FINALIZER } from '../../api/names.ts'
 import { type Spec, specSchema } from '../../api/spec.ts'
-import { backoffMillis } from '../../runtime/jittered-backoff.ts'
+import { backoff } from '../../runtime/backoff.ts'
+import { systemRandom } from '../../runtime/system-clock.ts'
 import { UidRequest } from './restored-state.ts'
 import { deletionContext, isOrphaning } from './deletion-context.ts'
 import { removeHiddenValues } from './hidden-values.ts'
@@ -30,6 +31,7 @@ import { segmentName } from '../../store/segment.ts'
 import { EventRecorder } from '../status/event-recorder.ts'
 import { Publisher } from '../status/publisher.ts'
 
+const FIRST_RESTART_MILLIS = 200
 const LONGEST_RESTART_MILLIS = 60_000
 const READING: InputNotReady = { reason: 'SourceNotReady', message: 'A source has changed, and is being read' }
 
@@ -332,7 +334,10 @@ export class Reconciler {
   #onEngineStop(error: unknown): void {
     const now = performance.now()
     const count = now - this.#restart.at > 2 * LONGEST_RESTART_MILLIS ? 0 : this.#restart.count
-    this.#restart = { count: count + 1, at: now + backoffMillis(count, LONGEST_RESTART_MILLIS) }
+    this.#restart = {
+      count: count + 1,
+      at: now + backoff(count + 1, FIRST_RESTART_MILLIS, LONGEST_RESTART_MILLIS, systemRandom),
+    }
     if (error instanceof Fenced) this.#log.warn({ error: error.message }, 'reading the state again')
     else this.#log.error({ err: error }, 'the engine stopped; reading the state again')
     this.#outdated = true

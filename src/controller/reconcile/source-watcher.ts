@@ -4,7 +4,8 @@ import type { StackInput } from '../../hot/core/definition.ts'
 import type { Cloud } from '../../resources/cloud/cloud.ts'
 import { dependenciesOf, type HeatStack, requestValue } from '../../api/heat-stack.ts'
 import type { Spec } from '../../api/spec.ts'
-import { backoffMillis } from '../../runtime/jittered-backoff.ts'
+import { backoff } from '../../runtime/backoff.ts'
+import { systemRandom } from '../../runtime/system-clock.ts'
 import { keyOf, type Metadata, type ObjectName } from '../../kube/objects.ts'
 import type { Dependencies } from './dependencies.ts'
 import { SourceError } from '../../sources/source-error.ts'
@@ -16,6 +17,7 @@ import { readAdoptData } from '../../sources/adopt-data.ts'
 import { readParameters } from '../../sources/parameters.ts'
 import { ObjectReader } from '../../sources/object-reader.ts'
 
+const FIRST_POLL_MILLIS = 800
 const LONGEST_POLL_MILLIS = 120_000
 
 export type Resolved = Pick<DesiredState<Cloud>, 'input' | 'notReady' | 'cloud' | 'adoptData' | 'fetchId'>
@@ -205,7 +207,9 @@ export class SourceWatcher {
       }
     } catch (error) {
       if (!(error instanceof SourceError)) throw error
-      const pollAt = error.poll ? performance.now() + backoffMillis(2 + this.#polls++, LONGEST_POLL_MILLIS) : Infinity
+      const pollAt = error.poll
+        ? performance.now() + backoff(++this.#polls, FIRST_POLL_MILLIS, LONGEST_POLL_MILLIS, systemRandom)
+        : Infinity
       this.#readAt = Math.min(this.#readAt, pollAt)
       return { input: undefined, notReady: error.notReady, cloud }
     }

@@ -2,7 +2,8 @@ import type { Answer, Readiness, StackView } from '../../engine/model/stack-stat
 import type { HeatStack } from '../../api/heat-stack.ts'
 import type { Spec } from '../../api/spec.ts'
 import type { Status } from '../../api/status.ts'
-import { backoffMillis } from '../../runtime/jittered-backoff.ts'
+import { backoff } from '../../runtime/backoff.ts'
+import { systemRandom } from '../../runtime/system-clock.ts'
 import type { DataKind } from '../../kube/objects.ts'
 import type { Dependencies } from '../reconcile/dependencies.ts'
 import { conditions } from './conditions.ts'
@@ -16,6 +17,7 @@ const GATHER_MILLIS = 20
 const PROGRESS_MILLIS = { least: 500, most: 5000 }
 /** A view of a large stack takes long to make: wait this many times as long before the next. */
 const REST_FACTOR = 10
+const FIRST_BACKOFF_MILLIS = 200
 const LONGEST_BACKOFF_MILLIS = 10_000
 const TIGHT_SHARE = 1 / 32
 /** The engine announces the others. */
@@ -123,7 +125,7 @@ export class Publisher {
         return true
       },
     )
-    if (failed) this.#restMillis = backoffMillis(this.#failures++, LONGEST_BACKOFF_MILLIS)
+    if (failed) this.#restMillis = backoff(++this.#failures, FIRST_BACKOFF_MILLIS, LONGEST_BACKOFF_MILLIS, systemRandom)
     else this.#failures = 0
     this.#running = undefined
     if (this.#due || failed) this.touch()

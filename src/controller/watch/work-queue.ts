@@ -1,5 +1,7 @@
-import { backoffMillis } from '../../runtime/jittered-backoff.ts'
+import { backoff } from '../../runtime/backoff.ts'
+import { systemRandom } from '../../runtime/system-clock.ts'
 
+const FIRST_BACKOFF_MILLIS = 200
 const LONGEST_BACKOFF_MILLIS = 30_000
 
 interface Entry {
@@ -61,7 +63,7 @@ export class WorkQueue {
         entry.failures = 0
       } catch (error) {
         this.#onError(key, error)
-        delay = backoffMillis(entry.failures++, LONGEST_BACKOFF_MILLIS)
+        delay = backoff(++entry.failures, FIRST_BACKOFF_MILLIS, LONGEST_BACKOFF_MILLIS, systemRandom)
       }
     }
     entry.running = undefined
