@@ -10,7 +10,7 @@ import { markerOf } from '../context/ownership.ts'
 import { checkProperties } from '../resource/check-properties.ts'
 import { AttributeResolver } from './attribute-resolver.ts'
 import { peerWithId } from '../state/resource-data.ts'
-import type { Recovery } from './recovery.ts'
+import type { Recovery } from './found-objects.ts'
 import type { Health, PeerResource } from '../resource/resource-type.ts'
 import type { JobContext } from '../context/job-context.ts'
 

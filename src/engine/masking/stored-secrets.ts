@@ -1,5 +1,5 @@
 import { reveal, type Value } from '../../hot/value/value.ts'
-import { decode, encode, type Encoded } from '../state/term-codec.ts'
+import { decode, encode, type Encoded } from '../model/term-codec.ts'
 
 /** For one revision. The document is written whole, and again with each new value. */
 const MOST_CHARACTERS = 1024 * 1024

@@ -1,5 +1,5 @@
 import { mentions } from '../graph/conflicts.ts'
-import { holdsData } from '../state/data-loss.ts'
+import { holdsData } from '../context/data-loss.ts'
 import { toFailure } from '../model/failure.ts'
 import type { Instance } from '../state/instance.ts'
 import type { Health } from '../resource/resource-type.ts'

@@ -1,4 +1,4 @@
-import { holdsData, requireLossAllowed } from '../state/data-loss.ts'
+import { holdsData, requireLossAllowed } from '../context/data-loss.ts'
 import type { OperationContext } from '../context/operation-context.ts'
 import type { Snapshot } from '../state/stack-record.ts'
 import { placeholder } from '../state/instance.ts'

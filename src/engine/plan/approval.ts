@@ -1,6 +1,6 @@
 import { walkOptionsOf } from '../operations/converge.ts'
 import { checkAdoptData, checkAdoption, checkSinglePath } from './adoption-checks.ts'
-import { holdsData, isInService, takesData } from '../state/data-loss.ts'
+import { holdsData, isInService, takesData } from '../context/data-loss.ts'
 import type { Policy } from '../model/desired-state.ts'
 import type { Operation, Takeover } from '../state/stack-record.ts'
 import { checkTakeovers } from '../context/other-owners.ts'

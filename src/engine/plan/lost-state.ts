@@ -4,7 +4,7 @@ import type { Compiled } from '../stack/revisions.ts'
 import type { JobBlock } from '../stack/job.ts'
 import type { OperationSpec } from '../stack/transitions.ts'
 import { plan } from './plan.ts'
-import { describeFound, describeLostValues, findByIdentity, Recovery } from '../graph/recovery.ts'
+import { describeFound, describeLostValues, findByIdentity, Recovery } from '../graph/found-objects.ts'
 import { isTransient, type JobContext } from '../context/job-context.ts'
 
 /**

@@ -4,7 +4,7 @@ import { type Drift, findDrift } from '../operations/drift.ts'
 import { toFailure } from '../model/failure.ts'
 import type { OperationKind } from '../state/stack-record.ts'
 import { mark, needsMarking } from '../steps/marking.ts'
-import { describeFound, findByIdentity } from '../graph/recovery.ts'
+import { describeFound, findByIdentity } from '../graph/found-objects.ts'
 import { answer, unanswered } from './requests.ts'
 import type { JobContext, StackContext } from '../context/job-context.ts'
 

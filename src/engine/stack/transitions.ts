@@ -6,10 +6,10 @@ import { summarise } from '../model/failure-report.ts'
 import { actionOf, claims, converges, type Hold, type Operation } from '../state/stack-record.ts'
 import type { Progress } from '../state/instance.ts'
 import type { Compiled } from './revisions.ts'
-import { describeFound, describeLostValues } from '../graph/recovery.ts'
+import { describeFound, describeLostValues } from '../graph/found-objects.ts'
 import { lookupDigest, type StackContext } from '../context/job-context.ts'
 import type { Outputs, State } from '../state/state.ts'
-import { encode } from '../state/term-codec.ts'
+import { encode } from '../model/term-codec.ts'
 import type { FailureReport } from '../model/stack-status.ts'
 
 type Shop = Pick<StackContext<unknown>, 'state' | 'clock'>

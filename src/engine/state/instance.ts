@@ -1,6 +1,6 @@
 import type { DeletionPolicy, Hook } from '../../hot/core/definition.ts'
 import type { Term, TermDict } from '../../hot/value/value.ts'
-import { decode, decodeDict, encode, type Encoded } from './term-codec.ts'
+import { decode, decodeDict, encode, type Encoded } from '../model/term-codec.ts'
 
 export type Action = 'CREATE' | 'UPDATE' | 'DELETE' | 'ADOPT' | 'CHECK' | 'SUSPEND' | 'RESUME' | 'SNAPSHOT' | 'RESTORE'
 export type Progress = 'IN_PROGRESS' | 'COMPLETE' | 'FAILED'

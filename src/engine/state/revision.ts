@@ -1,5 +1,5 @@
 import type { SourceFile, StackInput } from '../../hot/core/definition.ts'
-import { decodeDict, encode, type Encoded } from './term-codec.ts'
+import { decodeDict, encode, type Encoded } from '../model/term-codec.ts'
 
 type StoredInput = Omit<StackInput, 'parameters'> & { readonly parameters: Encoded }
 

@@ -17,7 +17,7 @@ import { SharedTexts } from './shared-texts.ts'
 import type { StackOptions } from '../stack/options.ts'
 import { Fenced } from '../model/state-store.ts'
 import { systemClock, systemRandom } from '../../runtime/system-clock.ts'
-import { decodeDict, encode, type Encoded } from './term-codec.ts'
+import { decodeDict, encode, type Encoded } from '../model/term-codec.ts'
 import type { StackEvent } from '../model/stack-status.ts'
 
 const EVENTS_KEPT = 200

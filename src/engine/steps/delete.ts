@@ -1,6 +1,6 @@
 import { adoptionKey } from './adopt.ts'
 import { exclusivesOf, mentions } from '../graph/conflicts.ts'
-import { holdsData, requireLossAllowed } from '../state/data-loss.ts'
+import { holdsData, requireLossAllowed } from '../context/data-loss.ts'
 import { awaitLateCreate, rememberLostRequest, findLostCreate } from './lost-requests.ts'
 import type { OperationContext } from '../context/operation-context.ts'
 import { goesBack } from '../state/stack-record.ts'

@@ -1,4 +1,4 @@
-import { holdsData, requireLossAllowed } from '../state/data-loss.ts'
+import { holdsData, requireLossAllowed } from '../context/data-loss.ts'
 import type { Mode } from '../graph/decide.ts'
 import type { OperationContext } from '../context/operation-context.ts'
 import { Failure, Forbidden, Unplanned } from '../model/failure.ts'

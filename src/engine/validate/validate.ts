@@ -4,7 +4,7 @@ import { type LoadOptions, loadStack } from '../../hot/bind/load.ts'
 import { type Problem, TemplateError } from '../../hot/core/template-error.ts'
 import { withinTotal } from '../../hot/core/budget.ts'
 import type { TypeTree } from './check-attributes.ts'
-import type { TypeInRegion } from '../graph/recovery.ts'
+import type { TypeInRegion } from '../graph/found-objects.ts'
 import type { Catalogue } from '../resource/resource-type.ts'
 import { Validator, type ValidatorOptions, TooLarge } from './validator.ts'
 

@@ -1,9 +1,9 @@
 import { Unplanned } from '../model/failure.ts'
-import type { Operation } from './stack-record.ts'
-import { type Instance, isInCloud } from './instance.ts'
-import { knownOf } from './resource-data.ts'
-import type { StackContext } from '../context/job-context.ts'
-import type { State } from './state.ts'
+import type { Operation } from '../state/stack-record.ts'
+import { type Instance, isInCloud } from '../state/instance.ts'
+import { knownOf } from '../state/resource-data.ts'
+import type { StackContext } from './job-context.ts'
+import type { State } from '../state/state.ts'
 
 type Stack = Pick<StackContext<unknown>, 'state' | 'catalogue' | 'signalUrl'>
 
