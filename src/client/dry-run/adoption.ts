@@ -1,15 +1,16 @@
+import { createJobContext, type JobContext } from '../../engine/context/job-context.ts'
+import { identityOf } from '../../engine/context/stack-context.ts'
+import { type Decision, type DesiredResource, newInstanceFor } from '../../engine/graph/evaluate-resource.ts'
+import type { ResourceNode } from '../../engine/graph/graph.ts'
+import { type Visitor, Walk } from '../../engine/graph/walk.ts'
+import type { AdoptEntry, Connection } from '../../engine/model/desired-state.ts'
+import { Failure, toFailure } from '../../engine/model/failure.ts'
+import type { DriftRow } from '../../engine/model/stack-status.ts'
+import { findDrift } from '../../engine/operations/drift.ts'
+import { checkLookups } from '../../engine/stack/preflight.ts'
 import { adoptObject } from '../../engine/steps/adopt.ts'
 import { computeLocal } from '../../engine/steps/create.ts'
-import type { Connection, AdoptEntry } from '../../engine/model/desired-state.ts'
-import { findDrift } from '../../engine/operations/drift.ts'
-import { Failure, toFailure } from '../../engine/model/failure.ts'
-import type { ResourceNode } from '../../engine/graph/graph.ts'
-import { checkLookups } from '../../engine/stack/preflight.ts'
-import { JobContext } from '../../engine/context/job-context.ts'
 import { validateStack } from '../../engine/validate/validate.ts'
-import type { DriftRow } from '../../engine/model/stack-status.ts'
-import { type Visitor, Walk } from '../../engine/graph/walk.ts'
-import { type Decision, newInstanceFor, type DesiredResource } from '../../engine/graph/evaluate-resource.ts'
 import type { StackInput } from '../../hot/core/definition.ts'
 import { DEFAULT_LIMITS } from '../../hot/core/limits.ts'
 import type { Value } from '../../hot/value/value.ts'
@@ -22,7 +23,7 @@ export interface Adoption {
   readonly adopt: ReadonlyMap<string, string>
   readonly adoptData?: ReadonlyMap<string, AdoptEntry>
   /** May add a resource's entries as the walk reaches it, once its real type is known. Throws Failure. */
-  meet?(node: ResourceNode<Cloud>): Promise<void>
+  meet?(node: ResourceNode): Promise<void>
 }
 
 export interface AdoptionCheck {
@@ -33,23 +34,23 @@ export interface AdoptionCheck {
 }
 
 /** Takes each step of an adoption that only reads, and refuses any other. */
-class Understudy implements Visitor<Cloud> {
+class Understudy implements Visitor {
   readonly obstacles = new Map<string, string>()
   readonly draining: AbortSignal
-  private readonly run: JobContext<Cloud>
+  private readonly run: JobContext
   private readonly adoption: Adoption
 
-  constructor(run: JobContext<Cloud>, adoption: Adoption) {
+  constructor(run: JobContext, adoption: Adoption) {
     this.run = run
     this.adoption = adoption
     this.draining = run.signals.signal
   }
 
-  async before(node: ResourceNode<Cloud>): Promise<void> {
+  async before(node: ResourceNode): Promise<void> {
     await this.adoption.meet?.(node)
   }
 
-  async leaf(node: ResourceNode<Cloud>, wanted: DesiredResource, choice: Decision): Promise<void> {
+  async leaf(node: ResourceNode, wanted: DesiredResource, choice: Decision): Promise<void> {
     const instance = newInstanceFor(this.run, node, wanted)
     if (choice.kind === 'adopt') await adoptObject(this.run, instance, choice.id, choice.external)
     else if (node.type.kind === 'object') throw new Failure('Template', 'applying the HeatStack would create it')
@@ -58,29 +59,29 @@ class Understudy implements Visitor<Cloud> {
     this.run.state.promote(instance)
   }
 
-  async enter({ instance, child }: ResourceNode<Cloud>): Promise<void> {
+  async enter({ instance, child }: ResourceNode): Promise<void> {
     if (!instance || !child) return
-    await Promise.all(child.stack.lookups.map((lookup) => this.run.verify(lookup, child.region)))
+    await Promise.all(child.stack.lookups.map((lookup) => this.run.lookups.verify(lookup, child.region)))
     this.run.state.promote(Object.assign(instance, { id: instance.key, data: child.expansion.data ?? instance.data }))
   }
 
   async leave(): Promise<void> {}
   async afterBatch(): Promise<void> {}
 
-  failed({ path }: ResourceNode<Cloud>, error: unknown): void {
+  failed({ path }: ResourceNode, error: unknown): void {
     this.obstacles.set(path, this.run.state.secrets.scrub(toFailure(error).message))
   }
 }
 
 /** A run that stops where the operator would wait for the cloud to come back. */
-function scratchRun(name: string, stackId: string | undefined, connection: Connection<Cloud>): JobContext<Cloud> {
+function scratchRun(name: string, stackId: string | undefined, connection: Connection<Cloud>): JobContext {
   const stop = new AbortController()
   const shop = scratchWorkshop(name, new Map(), () => {
-    for (const trouble of run.troubles.values()) stop.abort(trouble)
+    for (const trouble of run.activity.transientErrors.values()) stop.abort(trouble)
   })
   const { record: head } = shop.state
   Object.assign(head, { cloud: connection.identity, stackId: stackId ?? head.stackId })
-  const run: JobContext<Cloud> = new JobContext(shop, connection, { signal: stop.signal, forceSignal: stop.signal })
+  const run: JobContext = createJobContext(shop, connection, { signal: stop.signal, forceSignal: stop.signal })
   return run
 }
 
@@ -97,7 +98,7 @@ export async function checkAdoptionByDryRun(
   secrets.noticeDesire({ cloud: undefined, adoptData }, { revision: '', source: input })
   const onHidden = (value: Value): void => secrets.noticeHidden('', value)
   const options = { onHidden, catalogue, limits: DEFAULT_LIMITS, parametersFromManifest: true, signals: true }
-  const compiled = validateStack(input, run.identity, options)
+  const compiled = validateStack(input, identityOf(run), options)
   const understudy = new Understudy(run, adoption)
   const walk = new Walk(run, { mode: 'forward', planning: false, marks: [], adopt, heritage: adoptData }, understudy)
   const root = walk.root(compiled.stack)

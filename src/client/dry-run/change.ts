@@ -1,18 +1,19 @@
 import { policyOf } from '../../api/heat-stack.ts'
 import type { Spec } from '../../api/spec.ts'
-import { takeBack } from '../../engine/stack/abandonment.ts'
-import { review } from '../../engine/plan/approval.ts'
-import { requireNoTwin } from '../../engine/plan/lost-state.ts'
+import { leadsToObjects, login } from '../../engine/context/connect.ts'
+import { createJobContext } from '../../engine/context/job-context.ts'
+import type { StackContext } from '../../engine/context/stack-context.ts'
 import type { CloudAccess, Connection, DesiredState } from '../../engine/model/desired-state.ts'
 import { Failure } from '../../engine/model/failure.ts'
-import { Revisions } from '../../engine/stack/revisions.ts'
-import { leadsToObjects, login } from '../../engine/context/connect.ts'
 import { stackDigest } from '../../engine/model/marker.ts'
 import type { FindOwners } from '../../engine/model/object-owners.ts'
+import { review } from '../../engine/plan/approval.ts'
+import { requireNoTwin } from '../../engine/plan/lost-state.ts'
 import type { PlanResult } from '../../engine/plan/plan.ts'
-import { checkLookups } from '../../engine/stack/preflight.ts'
+import { takeBack } from '../../engine/stack/abandonment.ts'
 import { forward } from '../../engine/stack/next-operation.ts'
-import { JobContext, type StackContext } from '../../engine/context/job-context.ts'
+import { checkLookups } from '../../engine/stack/preflight.ts'
+import { Revisions } from '../../engine/stack/revisions.ts'
 import type { State } from '../../engine/state/state.ts'
 import type { StackInput } from '../../hot/core/definition.ts'
 import type { TermDict } from '../../hot/value/value.ts'
@@ -54,8 +55,8 @@ async function openWorkshop({
   access,
   findOwners,
   signal,
-}: Script): Promise<StackContext<Cloud>> {
-  const open = (stored: ReadonlyMap<string, string>): StackContext<Cloud> => {
+}: Script): Promise<StackContext> {
+  const open = (stored: ReadonlyMap<string, string>): StackContext => {
     const shop = scratchWorkshop(name, stored)
     return { ...shop, digest: shop.digest || stackDigest('', namespace, name), findOwners }
   }
@@ -75,7 +76,7 @@ export async function dryRunChange(script: Script): Promise<DryRun> {
   })
 }
 
-async function rehearseIn(shop: StackContext<Cloud>, script: Script): Promise<DryRun> {
+async function rehearseIn(shop: StackContext, script: Script): Promise<DryRun> {
   const { spec, input, adoptData, access, signal } = script
   const { state } = shop
   const offline = spec.cloud !== undefined && !access
@@ -98,7 +99,7 @@ async function rehearseIn(shop: StackContext<Cloud>, script: Script): Promise<Dr
   if (fault !== undefined || !inputs.current) throw fault
   const compiled = inputs.compile(inputs.current.revision)
   const names = pinnedNames(state)
-  const run = new JobContext(shop, connection && noting(connection, names), { signal, forceSignal: signal })
+  const run = createJobContext(shop, connection && noting(connection, names), { signal, forceSignal: signal })
   if (!offline) await checkLookups(run, compiled)
   const { opening } = forward(shop, desired, inputs.current)
   const twin = opening.kind === 'create' && access ? await requireNoTwin(run, opening, compiled) : undefined

@@ -1,11 +1,10 @@
-import { Notifier } from '../../runtime/notifier.ts'
-import { parseMarker } from '../../engine/model/marker.ts'
-import type { StackContext } from '../../engine/context/job-context.ts'
-import { State } from '../../engine/state/state.ts'
 import { systemClock as clock, systemRandom as random } from '../../runtime/system-clock.ts'
 import { DEFAULT_LIMITS as limits } from '../../hot/core/limits.ts'
+import type { StackContext } from '../../engine/context/stack-context.ts'
+import { parseMarker } from '../../engine/model/marker.ts'
+import { State } from '../../engine/state/state.ts'
 import { catalogue } from '../../resources/catalogue.ts'
-import type { Cloud } from '../../resources/cloud/cloud.ts'
+import { Notifier } from '../../runtime/notifier.ts'
 
 /** Only the operator knows its own. A URL that a resource already has is in its data. */
 const SOME_SIGNAL_URL = 'https://signals.invalid'
@@ -27,7 +26,7 @@ export function scratchWorkshop(
   name: string,
   documents: ReadonlyMap<string, string>,
   onChange = (): void => undefined,
-): StackContext<Cloud> {
+): StackContext {
   const system = { clock, random, onChange }
   const state = new State({ ...system, documents, store: { write: forget, fence: forget }, onEvent() {} })
   return {

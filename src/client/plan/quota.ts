@@ -1,5 +1,5 @@
+import type { AbortSignals } from '../../engine/context/resource-context.ts'
 import { Failure } from '../../engine/model/failure.ts'
-import type { AbortSignals } from '../../engine/context/job-context.ts'
 import type { PlannedChange } from '../../engine/model/stack-status.ts'
 import type { Json, JsonObject } from '../../hot/value/plain.ts'
 import { objectIn, textIn } from '../../openstack/http/fields.ts'

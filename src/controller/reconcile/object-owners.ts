@@ -1,10 +1,11 @@
 import { stackDigest } from '../../engine/model/marker.ts'
-import { type ObjectOwner, ownedIn, type OwnersQuery } from '../../engine/model/object-owners.ts'
+import type { ObjectOwner, OwnersQuery } from '../../engine/model/object-owners.ts'
+import { ownedIn } from '../../engine/state/owned-objects.ts'
 import { readState } from '../../engine/state/state.ts'
 import { keyOf, type Metadata, type ObjectName } from '../../kube/objects.ts'
-import type { Dependencies } from './dependencies.ts'
 import { loadState } from '../../store/lifecycle.ts'
 import type { StackSummary } from '../watch/watches.ts'
+import type { Dependencies } from './dependencies.ts'
 
 const ON_ITS_WAY = new Set(['Progressing', 'ProgressingWithRetry', 'DependencyNotReady', 'SourceNotReady'])
 

@@ -1,6 +1,8 @@
 import type { CloudAccess, CloudIdentity, Connection } from '../model/desired-state.ts'
 import { isInCloud } from '../state/instance.ts'
-import { JobContext, type AbortSignals, type StackContext } from './job-context.ts'
+import { createJobContext } from './job-context.ts'
+import { type AbortSignals, resourceContext } from './resource-context.ts'
+import { objectTypeOf, type StackContext } from './stack-context.ts'
 
 const SAMPLE = 20
 
@@ -15,7 +17,7 @@ export class CloudChanged extends Error {
   }
 }
 
-export function holdsCloudObjects<C>({ state, catalogue }: StackContext<C>): boolean {
+export function holdsCloudObjects({ state, catalogue }: StackContext): boolean {
   const inCloud = (name: string): boolean => {
     const type = catalogue.types.get(name)
     return type?.kind !== 'object' || !type.cloudless
@@ -29,35 +31,39 @@ function isSamePlace(a: CloudIdentity | undefined, b: CloudIdentity | undefined)
 }
 
 /** Whether the stack's objects, if it has any, are where the connection leads. */
-export async function leadsToObjects<C>(
-  shop: StackContext<C>,
-  connection: Connection<C> | undefined,
+export async function leadsToObjects(
+  stack: StackContext,
+  connection: Connection | undefined,
   signals: AbortSignals,
 ): Promise<boolean> {
-  const pinned = shop.state.record.cloud
-  if (!pinned || !holdsCloudObjects(shop)) return true
+  const pinned = stack.state.record.cloud
+  if (!pinned || !holdsCloudObjects(stack)) return true
   if (!connection || !isSamePlace(pinned, connection.identity)) return false
   if (pinned.authURL === connection.identity.authURL) return true
   // One Keystone may have several addresses, and a clone of a cloud has the same ids, so only the objects can tell.
-  const run = new JobContext(shop, connection, signals)
-  const objects = shop.state.all().filter((each) => each.ready && isInCloud(each) && !run.objectType(each).cloudless)
+  const context = createJobContext(stack, connection, signals)
+  const objects = context.state
+    .all()
+    .filter((each) => each.ready && isInCloud(each) && !objectTypeOf(context, each).cloudless)
   const sample = objects.toSorted((a, b) => b.born - a.born).slice(0, SAMPLE)
-  const shown = await Promise.all(sample.map((each) => run.objectType(each).read(run.context(each))))
+  const shown = await Promise.all(
+    sample.map((each) => objectTypeOf(context, each).read(resourceContext(context, each))),
+  )
   return sample.length === 0 || shown.some(Boolean)
 }
 
 /** Logs in and pins the cloud. A 404 means "gone" only in the right one. */
 export async function login<C>(
-  shop: StackContext<C>,
+  context: StackContext,
   access: CloudAccess<C> | undefined,
   signal: AbortSignal,
 ): Promise<Connection<C> | undefined> {
-  const { state } = shop
+  const { state } = context
   const { record } = state
   const connection = await access?.connect(signal)
   const found = connection?.identity
   const moved = !isSamePlace(record.cloud, found)
-  if (record.cloud && !(await leadsToObjects(shop, connection, { signal, forceSignal: signal }))) {
+  if (record.cloud && !(await leadsToObjects(context, connection, { signal, forceSignal: signal }))) {
     throw new CloudChanged(record.cloud, found)
   }
   if (moved || record.credentials !== access?.credentials) {

@@ -1,11 +1,11 @@
 import { Unplanned } from '../model/failure.ts'
-import type { Operation } from '../state/stack-record.ts'
 import { type Instance, isInCloud } from '../state/instance.ts'
-import { knownOf } from '../state/resource-data.ts'
-import type { StackContext } from './job-context.ts'
+import { resourceData } from '../state/resource-data.ts'
+import type { Operation } from '../state/stack-record.ts'
 import type { State } from '../state/state.ts'
+import type { StackContext } from './stack-context.ts'
 
-type Stack = Pick<StackContext<unknown>, 'state' | 'catalogue' | 'signalUrl'>
+type Stack = Pick<StackContext, 'state' | 'catalogue' | 'signalUrl'>
 
 export function holdsData({ catalogue }: Stack, instance: Instance): boolean {
   const type = catalogue.types.get(instance.type)
@@ -16,7 +16,7 @@ export function holdsData({ catalogue }: Stack, instance: Instance): boolean {
 export function takesData(stack: Stack, instance: Instance): boolean {
   const type = stack.catalogue.types.get(instance.type)
   if (type?.kind !== 'object' || instance.ownership === 'external') return false
-  return type.holdsData === true || Boolean(type.deletesAlong?.(knownOf(stack, instance, type.properties)).length)
+  return type.holdsData === true || Boolean(type.deletesAlong?.(resourceData(stack, instance, type.properties)).length)
 }
 
 /** Whether deleting the whole stack could lose data. */

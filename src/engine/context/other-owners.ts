@@ -1,18 +1,18 @@
 import { Failure } from '../model/failure.ts'
-import type { Takeover } from '../state/stack-record.ts'
 import { parseMarker } from '../model/marker.ts'
 import type { ObjectOwner } from '../model/object-owners.ts'
-import type { JobContext } from './job-context.ts'
+import type { Takeover } from '../state/stack-record.ts'
+import type { CloudContext } from './resource-context.ts'
 
 const UUID = /[\da-f]{8}-?(?:[\da-f]{4}-?){3}[\da-f]{12}/i
 
 /** For each of these objects, the other stacks of the cluster that hold it. */
-export async function otherOwnersOf<C, T extends Takeover>(
-  run: JobContext<C>,
+export async function otherOwnersOf<T extends Takeover>(
+  context: CloudContext,
   objects: readonly T[],
   queueing = false,
 ): Promise<[T, ObjectOwner[]][]> {
-  const { catalogue, findOwners, state } = run.shop
+  const { catalogue, findOwners, state } = context
   const { cloud } = state.record
   const ids = new Set(objects.map(({ id }) => id))
   const digests = new Set(objects.flatMap(({ marker = '' }) => parseMarker(marker).stack ?? []))
@@ -29,12 +29,12 @@ export async function otherOwnersOf<C, T extends Takeover>(
 }
 
 /** Throws if a live stack holds one of the objects. Gives those that carry the marker of a stack that is not known here. */
-export async function checkTakeovers<C>(
-  run: JobContext<C>,
+export async function checkTakeovers(
+  context: CloudContext,
   objects: readonly Takeover[],
   queueing: boolean,
 ): Promise<Takeover[]> {
-  const held = await otherOwnersOf(run, objects, queueing)
+  const held = await otherOwnersOf(context, objects, queueing)
   for (const [{ path, id }, holdings] of held) {
     const live = holdings.find(({ abandoned }) => !abandoned)
     if (!live) continue
@@ -43,7 +43,8 @@ export async function checkTakeovers<C>(
     })
   }
   return held.flatMap(([object, holdings]) => {
-    const known = holdings.length > 0 || run.state.withId(object.id).some(({ ownership }) => ownership !== 'external')
-    return object.marker === undefined || known || parseMarker(object.marker).stack === run.shop.digest ? [] : [object]
+    const known =
+      holdings.length > 0 || context.state.withId(object.id).some(({ ownership }) => ownership !== 'external')
+    return object.marker === undefined || known || parseMarker(object.marker).stack === context.digest ? [] : [object]
   })
 }

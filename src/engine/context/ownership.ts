@@ -1,13 +1,13 @@
-import { mentions } from '../graph/conflicts.ts'
 import { Forbidden } from '../model/failure.ts'
-import { otherOwnersOf } from './other-owners.ts'
-import type { Instance } from '../state/instance.ts'
 import { formatMarker, marksSamePath, memberTag, parseMarker } from '../model/marker.ts'
 import { nameOf } from '../model/path.ts'
 import type { Markers } from '../resource/resource-type.ts'
-import type { JobContext, StackContext } from './job-context.ts'
+import { type Instance, mentions } from '../state/instance.ts'
+import { otherOwnersOf } from './other-owners.ts'
+import { type CloudContext, resourceContext } from './resource-context.ts'
+import { objectTypeOf, type StackContext } from './stack-context.ts'
 
-type Stack = Pick<StackContext<unknown>, 'state' | 'catalogue' | 'digest'>
+type Stack = Pick<StackContext, 'state' | 'catalogue' | 'digest'>
 
 /** The marker that an instance's object should carry now. */
 export function markerOf({ state, catalogue, digest }: Stack, instance: Instance): string {
@@ -19,10 +19,7 @@ export function markerOf({ state, catalogue, digest }: Stack, instance: Instance
   return formatMarker(instance.key, digest, instance.path, state.record.holder ?? state.record.salt) + members.join('')
 }
 
-export function markersOf<C>(
-  { catalogue }: Pick<StackContext<C>, 'catalogue'>,
-  instance: Instance,
-): Markers<C> | undefined {
+export function markersOf({ catalogue }: Pick<StackContext, 'catalogue'>, instance: Instance): Markers | undefined {
   const type = catalogue.types.get(instance.type)
   return type?.kind === 'object' && instance.ownership !== 'external' && instance.id !== '' ? type.markers : undefined
 }
@@ -42,14 +39,14 @@ export function isOwnMarker(stack: Stack, instance: Instance, marker: string): b
 }
 
 /** As `isOwnMarker`. State in format 1 does not say which key was on an object that it adopted, so that is noted here. */
-export async function acceptMarker<C>(run: JobContext<C>, instance: Instance, marker: string): Promise<boolean> {
-  if (isOwnMarker(run.shop, instance, marker)) return true
+export async function acceptMarker(context: CloudContext, instance: Instance, marker: string): Promise<boolean> {
+  if (isOwnMarker(context, instance, marker)) return true
   const unrecorded =
     instance.ownership === 'adopted' && instance.adoptedAt === undefined && instance.marker === undefined
   if (!unrecorded || parseMarker(marker).stack !== undefined) return false
-  if ((await otherOwnersOf(run, [instance])).some(([, holdings]) => holdings.some(({ abandoned }) => !abandoned)))
+  if ((await otherOwnersOf(context, [instance])).some(([, holdings]) => holdings.some(({ abandoned }) => !abandoned)))
     return false
-  run.state.amend(instance, { formerMarker: marker })
+  context.state.amend(instance, { formerMarker: marker })
   return true
 }
 
@@ -57,12 +54,12 @@ export async function acceptMarker<C>(run: JobContext<C>, instance: Instance, ma
 type Mark = 'own' | 'other' | 'none'
 
 /** Tells which of a stack's objects another stack has taken. The cloud is asked once for each. */
-export class Ownership<C> {
-  private readonly run: JobContext<C>
+export class Ownership {
+  private readonly context: CloudContext
   private readonly answers = new Map<Instance, Promise<Mark>>()
 
-  constructor(run: JobContext<C>) {
-    this.run = run
+  constructor(context: CloudContext) {
+    this.context = context
   }
 
   /** Asks for many at once, so that the reads become list calls. What cannot be read is asked for again later. */
@@ -72,14 +69,16 @@ export class Ownership<C> {
 
   /** An object that cannot be marked goes with the marked ones that it joins, or that use it. */
   async isTaken(instance: Instance): Promise<boolean> {
-    const { shop, state } = this.run
+    const { context } = this
+    const { state } = context
     if (instance.kind !== 'object' || instance.ownership === 'external' || instance.id === '') return false
     const mark = await this.markOn(instance)
     if (mark === 'other') return true
-    if ((mark === 'own' && markersOf(shop, instance)?.write) || this.run.objectType(instance).cloudless) return false
+    if ((mark === 'own' && markersOf(context, instance)?.write) || objectTypeOf(this.context, instance).cloudless)
+      return false
     const ends = instance.requires
       .flatMap((key) => state.byKey(key) ?? [])
-      .filter((end) => markersOf(shop, end)?.write && mentions(instance, end.id))
+      .filter((end) => markersOf(context, end)?.write && mentions(instance, end.id))
     const taken = await Promise.all(ends.map(async (end) => (await this.markOn(end)) === 'other'))
     const claimed = instance.born <= (state.record.claimedElsewhereAt ?? -1)
     return claimed || instance.usedElsewhere === true || (taken.length > 0 && taken.every(Boolean))
@@ -95,9 +94,10 @@ export class Ownership<C> {
 
   /** Call before forgetting a taken instance: what it uses, and cannot be marked, must stay too. */
   spareWhatItUses(taken: Instance): void {
-    const { shop, state } = this.run
+    const { context } = this
+    const { state } = context
     for (const used of taken.requires.flatMap((key) => state.byKey(key) ?? [])) {
-      const unmarked = used.kind === 'object' && !markersOf(shop, used)?.write
+      const unmarked = used.kind === 'object' && !markersOf(context, used)?.write
       if (unmarked && mentions(taken, used.id)) state.amend(used, { usedElsewhere: true })
     }
   }
@@ -110,13 +110,13 @@ export class Ownership<C> {
   }
 
   private async read(instance: Instance): Promise<Mark> {
-    const { run } = this
-    const { shop, state } = run
-    const marker = await markersOf(shop, instance)?.read(run.context(instance))
+    const { context } = this
+    const { state } = context
+    const marker = await markersOf(context, instance)?.read(resourceContext(context, instance))
     if (marker === undefined) return 'none'
-    if (await acceptMarker(run, instance, marker)) return 'own'
+    if (await acceptMarker(context, instance, marker)) return 'own'
     // A stack with this identity in another cluster has claimed all paths, also those whose objects have no marker.
-    if (marksSamePath(marker, markerOf(shop, instance)) && state.record.claimedElsewhereAt === undefined) {
+    if (marksSamePath(marker, markerOf(context, instance)) && state.record.claimedElsewhereAt === undefined) {
       state.record.claimedElsewhereAt = state.record.serial
       state.touchRecord()
     }

@@ -1,16 +1,18 @@
 import type { Expression, Scope } from '../../hot/core/definition.ts'
+import { didYouMean } from '../../hot/core/suggest.ts'
+import { TemplateError } from '../../hot/core/template-error.ts'
 import { checkResultSize } from '../../hot/functions/call.ts'
 import { followPath } from '../../hot/functions/select-path.ts'
-import { TemplateError } from '../../hot/core/template-error.ts'
 import { sizeOf } from '../../hot/value/size.ts'
-import { didYouMean } from '../../hot/core/suggest.ts'
 import { type Dict, mask, type Term, UNKNOWN } from '../../hot/value/value.ts'
-import { Failure } from '../model/failure.ts'
-import type { StackNode, ResourceNode } from './graph.ts'
-import type { Instance } from '../state/instance.ts'
-import type { Nested, ObjectType } from '../resource/resource-type.ts'
 import type { JobContext } from '../context/job-context.ts'
+import { resourceContext } from '../context/resource-context.ts'
 import { SecretIndex } from '../masking/secret-index.ts'
+import { Failure } from '../model/failure.ts'
+import type { Nested, ObjectType } from '../resource/resource-type.ts'
+import type { Instance } from '../state/instance.ts'
+import { resourceData } from '../state/resource-data.ts'
+import type { ResourceNode, StackNode } from './graph.ts'
 
 /** `remember` stores what it reads, `recall` only uses what is stored, and `fresh` asks the cloud for everything. */
 export type Caching = 'remember' | 'recall' | 'fresh'
@@ -19,24 +21,24 @@ export type Caching = 'remember' | 'recall' | 'fresh'
  * Evaluates expressions against the resources of a graph. Evaluation is synchronous and reading the cloud is not, so an
  * attribute that has not been fetched reads as UNKNOWN; all such are fetched together, and the expression is run again.
  */
-export class AttributeResolver<C> {
-  private readonly run: JobContext<C>
+export class AttributeResolver {
+  private readonly context: JobContext
   private readonly memory: Caching
   private readonly values = new Map<string, Term>()
   private readonly shown = new Map<Instance, Promise<Dict | undefined>>()
   private wanted = new Map<string, () => Promise<Term>>()
 
-  constructor(run: JobContext<C>, memory: Caching) {
-    this.run = run
+  constructor(context: JobContext, memory: Caching) {
+    this.context = context
     this.memory = memory
   }
 
-  async evaluate(expression: Expression, frame: StackNode<C>): Promise<Term> {
+  async evaluate(expression: Expression, frame: StackNode): Promise<Term> {
     for (;;) {
       const wanted = (this.wanted = new Map<string, () => Promise<Term>>())
       try {
         const term = expression.evaluate(this.scope(frame))
-        if (wanted.size === 0) return this.run.sizeLimit.addResult(expression, term)
+        if (wanted.size === 0) return this.context.sizeLimit.addResult(expression, term)
       } catch (error) {
         if (wanted.size === 0) throw error
       }
@@ -44,8 +46,8 @@ export class AttributeResolver<C> {
     }
   }
 
-  private scope(frame: StackNode<C>): Scope {
-    const ask = (name: string, question: (node: ResourceNode<C>) => Term): Term => {
+  private scope(frame: StackNode): Scope {
+    const ask = (name: string, question: (node: ResourceNode) => Term): Term => {
       const node = frame.nodes.get(name)
       if (!node) return null
       return node.unknown === 'everything' || !node.instance ? UNKNOWN : question(node)
@@ -55,26 +57,26 @@ export class AttributeResolver<C> {
       attribute: (name, attribute, path): Term => ask(name, (node) => this.attribute(node, attribute, path)),
       attributes: (name): Term => ask(name, (node) => this.attributes(node)),
       availabilityZones: (): Term =>
-        this.demand(`zones ${frame.region}`, () => this.run.availabilityZones(frame.region)),
+        this.demand(`zones ${frame.region}`, () => this.context.lookups.availabilityZones(frame.region)),
     }
   }
 
-  private reference(node: ResourceNode<C>): Term {
+  private reference(node: ResourceNode): Term {
     const { type, instance, child } = node
     if (!instance || node.imagined) return UNKNOWN
     if (type.kind === 'composite')
       return child && type.reference ? type.reference(this.nested(node, child)) : instance.id
-    return referenceOf(this.run, instance)
+    return referenceOf(this.context, instance)
   }
 
-  private attributes(node: ResourceNode<C>): Term {
+  private attributes(node: ResourceNode): Term {
     const { type, child } = node
     const dynamic = type.kind === 'composite' && child ? type.attributeNames?.(this.nested(node, child)) : undefined
     const names = (dynamic ?? Object.keys(type.attributes)).filter((name) => name !== 'show')
     return new Map(names.map((name) => [name, this.attribute(node, name, [])]))
   }
 
-  private attribute(node: ResourceNode<C>, name: string, path: readonly Term[]): Term {
+  private attribute(node: ResourceNode, name: string, path: readonly Term[]): Term {
     const { type, instance, child } = node
     if (type.kind === 'composite') {
       if (!child || child.undecided) return UNKNOWN
@@ -87,10 +89,10 @@ export class AttributeResolver<C> {
     if (name !== 'show' && !anyName && !Object.hasOwn(type.attributes, name)) throw noSuchAttribute(node, name, [])
     if (!instance || node.unknown || (node.imagined && name === 'show')) return UNKNOWN
     if (type.kind === 'object') return followPath(this.fetched(instance, type, name, path), path)
-    return followPath(type.attribute(this.run.known(instance, type.properties), name), path)
+    return followPath(type.attribute(resourceData(this.context, instance, type.properties), name), path)
   }
 
-  private nested(node: ResourceNode<C>, child: StackNode<C>): Nested {
+  private nested(node: ResourceNode, child: StackNode): Nested {
     const scope = this.scope(child)
     const temporary = new Set(child.expansion.temporary)
     let bytes = 0
@@ -99,7 +101,7 @@ export class AttributeResolver<C> {
       // A group collects these from all its members before any function could check the size of the list.
       attribute: (member, name, path): Term => {
         const term = scope.attribute(member, name, path)
-        checkResultSize((bytes += sizeOf(term)), this.run.shop.limits)
+        checkResultSize((bytes += sizeOf(term)), this.context.limits)
         return term
       },
       id: child.identity.id,
@@ -116,7 +118,7 @@ export class AttributeResolver<C> {
     }
   }
 
-  private fetched(instance: Instance, type: ObjectType<C>, name: string, path: readonly Term[]): Term {
+  private fetched(instance: Instance, type: ObjectType, name: string, path: readonly Term[]): Term {
     const spec = type.attributes[name]
     const live = spec === undefined || (typeof spec !== 'string' && spec.live === true)
     const stored = live || this.memory === 'fresh' ? undefined : instance.attributes.get(name)
@@ -127,8 +129,11 @@ export class AttributeResolver<C> {
     return this.demand(key, async () => {
       const term = await this.fetch(instance, type, name, path)
       if (!live && this.memory === 'remember') {
-        instance.attributes = new Map([...instance.attributes, ...this.run.sizeLimit.addNotes(new Map([[name, term]]))])
-        this.run.state.touch(instance)
+        instance.attributes = new Map([
+          ...instance.attributes,
+          ...this.context.sizeLimit.addNotes(new Map([[name, term]])),
+        ])
+        this.context.state.touch(instance)
       }
       return term
     })
@@ -141,9 +146,9 @@ export class AttributeResolver<C> {
     return UNKNOWN
   }
 
-  private async fetch(instance: Instance, type: ObjectType<C>, name: string, path: readonly Term[]): Promise<Term> {
-    const context = this.run.context(instance)
-    const reading = this.shown.get(instance) ?? type.read(context)
+  private async fetch(instance: Instance, type: ObjectType, name: string, path: readonly Term[]): Promise<Term> {
+    const resource = resourceContext(this.context, instance)
+    const reading = this.shown.get(instance) ?? type.read(resource)
     this.shown.set(instance, reading)
     const shown = await reading.catch((error: unknown) => {
       this.shown.delete(instance)
@@ -164,25 +169,22 @@ export class AttributeResolver<C> {
           ? shown
           : null
         : type.attribute
-          ? await type.attribute(context, name, shown, path)
+          ? await type.attribute(resource, name, shown, path)
           : shown.get(name)
     return new SecretIndex([instance.properties]).taint(term ?? null)
   }
 }
 
 /** What `get_resource` gives for an instance, as far as state alone can tell. */
-export function referenceOf<C>(run: JobContext<C>, instance: Instance): Term {
-  const type = run.shop.catalogue.types.get(instance.type)
-  const own = type?.kind === 'composite' ? undefined : type?.reference?.(run.known(instance, type.properties))
+export function referenceOf(context: JobContext, instance: Instance): Term {
+  const type = context.catalogue.types.get(instance.type)
+  const own =
+    type?.kind === 'composite' ? undefined : type?.reference?.(resourceData(context, instance, type.properties))
   if (own !== undefined) return own
   return instance.kind === 'object' ? new SecretIndex([instance.properties]).taint(instance.id) : instance.id
 }
 
-function noSuchAttribute<C>(
-  { definition, type }: ResourceNode<C>,
-  name: string,
-  more: readonly string[],
-): TemplateError {
+function noSuchAttribute({ definition, type }: ResourceNode, name: string, more: readonly string[]): TemplateError {
   const hint = didYouMean(name, [...Object.keys(type.attributes), ...more])
   return TemplateError.at(
     undefined,

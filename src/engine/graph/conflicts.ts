@@ -1,9 +1,10 @@
-import { isDict, isList, reveal, type TermDict, type Value } from '../../hot/value/value.ts'
+import type { TermDict } from '../../hot/value/value.ts'
+import type { JobContext } from '../context/job-context.ts'
+import { objectTypeOf } from '../context/stack-context.ts'
+import type { Exclusive, ObjectType } from '../resource/resource-type.ts'
+import { typed } from '../resource/typed-properties.ts'
 import type { Instance } from '../state/instance.ts'
 import { peerWithId } from '../state/resource-data.ts'
-import type { Exclusive, ObjectType } from '../resource/resource-type.ts'
-import type { JobContext } from '../context/job-context.ts'
-import { typed } from '../resource/typed-properties.ts'
 
 export interface Conflict {
   readonly holder: Instance
@@ -11,8 +12,8 @@ export interface Conflict {
   readonly releasable: boolean
 }
 
-export function exclusivesOf<C>(run: JobContext<C>, type: ObjectType<C>, properties: TermDict): readonly Exclusive[] {
-  return type.exclusives?.(typed(type.properties, properties), (id) => peerWithId(run.shop, id)) ?? []
+export function exclusivesOf(context: JobContext, type: ObjectType, properties: TermDict): readonly Exclusive[] {
+  return type.exclusives?.(typed(type.properties, properties), (id) => peerWithId(context, id)) ?? []
 }
 
 function overlap({ range: a }: Exclusive, { range: b }: Exclusive): boolean {
@@ -20,13 +21,13 @@ function overlap({ range: a }: Exclusive, { range: b }: Exclusive): boolean {
 }
 
 /** Who held each exclusive thing when the work began. What is made afterwards is wanted, so it never gives way. */
-export class Conflicts<C> {
-  private readonly run: JobContext<C>
+export class Conflicts {
+  private readonly context: JobContext
   private readonly holders = new Map<string, Set<Instance>>()
 
-  constructor(run: JobContext<C>) {
-    this.run = run
-    for (const instance of run.state.all()) {
+  constructor(context: JobContext) {
+    this.context = context
+    for (const instance of context.state.all()) {
       for (const { key } of this.held(instance))
         this.holders.set(key, (this.holders.get(key) ?? new Set()).add(instance))
     }
@@ -35,7 +36,7 @@ export class Conflicts<C> {
   find(claims: readonly Exclusive[], self: Instance | undefined): Conflict[] {
     const holders = new Set(claims.flatMap(({ key }) => [...(this.holders.get(key) ?? [])]))
     return [...holders].flatMap((holder) => {
-      if (holder === self || !this.run.state.byKey(holder.key)) return []
+      if (holder === self || !this.context.state.byKey(holder.key)) return []
       const contested = this.held(holder).filter((held) =>
         claims.some((claim) => claim.key === held.key && overlap(claim, held)),
       )
@@ -47,17 +48,10 @@ export class Conflicts<C> {
   private held(instance: Instance): Exclusive[] {
     if (instance.kind !== 'object' || instance.ownership === 'external') return []
     if (instance.id === '' && !instance.intended) return []
-    const type = this.run.objectType(instance)
+    const type = objectTypeOf(this.context, instance)
     const versions = instance.attempted ? [instance.properties, instance.attempted] : [instance.properties]
     return versions
-      .flatMap((terms) => exclusivesOf(this.run, type, terms))
+      .flatMap((terms) => exclusivesOf(this.context, type, terms))
       .filter(({ key }) => !instance.released?.includes(key))
   }
-}
-
-/** Whether an instance was built with this id. */
-export function mentions(instance: Instance, id: string): boolean {
-  const holds = (value: Value): boolean =>
-    isList(value) || isDict(value) ? [...value.values()].some(holds) : value === id
-  return id !== '' && holds(reveal(instance.properties))
 }

@@ -1,18 +1,20 @@
 import { Secret, type Term, type TermDict, UNKNOWN } from '../../hot/value/value.ts'
-import { type Candidate, decide, type Mode, type Step } from './decide.ts'
+import type { JobContext } from '../context/job-context.ts'
+import { markerOf } from '../context/ownership.ts'
+import { resourceContext } from '../context/resource-context.ts'
+import { objectTypeOf } from '../context/stack-context.ts'
 import type { AdoptEntry } from '../model/desired-state.ts'
 import { Failure } from '../model/failure.ts'
-import { type ResourceNode, parentKey, requirements } from './graph.ts'
-import { type Instance, newInstance } from '../state/instance.ts'
 import { parseMarker } from '../model/marker.ts'
-import { physicalName, resolveNames } from '../resource/resolve-names.ts'
-import { markerOf } from '../context/ownership.ts'
 import { checkProperties } from '../resource/check-properties.ts'
-import { AttributeResolver } from './attribute-resolver.ts'
-import { peerWithId } from '../state/resource-data.ts'
-import type { Recovery } from './found-objects.ts'
+import { physicalName, resolveNames } from '../resource/resolve-names.ts'
 import type { Health, PeerResource } from '../resource/resource-type.ts'
-import type { JobContext } from '../context/job-context.ts'
+import { type Instance, newInstance } from '../state/instance.ts'
+import { peerWithId } from '../state/resource-data.ts'
+import { AttributeResolver } from './attribute-resolver.ts'
+import { type Candidate, decide, type Mode, type Step } from './decide.ts'
+import type { Recovery } from './found-objects.ts'
+import { parentKey, requirements, type ResourceNode } from './graph.ts'
 
 const UUID_LENGTH = 36
 
@@ -44,9 +46,9 @@ export function whyReplaced({ because, why }: Decision & { kind: 'replace' }): s
   return why ?? (because.length > 0 ? `${because.join(', ')} changed` : 'its policy says so')
 }
 
-export async function evaluateNode<C>(
-  run: JobContext<C>,
-  node: ResourceNode<C>,
+export async function evaluateNode(
+  context: JobContext,
+  node: ResourceNode,
   { planning, mode }: WalkOptions,
 ): Promise<DesiredResource> {
   const { definition, type, frame } = node
@@ -54,24 +56,26 @@ export async function evaluateNode<C>(
   // Heat does not even evaluate the properties of an external object or of OS::Heat::None.
   const inert = type.kind === 'local' ? type.open : definition.externalId !== undefined
   if (inert) return { properties: new Map(), metadata: new Map(), pins }
-  const reader = new AttributeResolver(run, planning ? 'recall' : 'remember')
+  const reader = new AttributeResolver(context, planning ? 'recall' : 'remember')
   const given = await reader.evaluate(definition.properties, frame)
-  run.state.secrets.noticeTerm(given)
+  context.state.secrets.noticeTerm(given)
   const metadata = await reader.evaluate(definition.metadata, frame)
   const { terms } = checkProperties(
     type,
     given,
     (path) => definition.properties.locate(path),
-    run.shop.limits,
+    context.limits,
     definition.description,
   )
   if (type.kind !== 'object') return { properties: terms, metadata, pins }
 
-  const pinned = pinsAt(run, node, mode)
+  const pinned = pinsAt(context, node, mode)
   const properties = await resolveNames(type.properties, terms, async (kind, name, property) => {
     try {
-      const id = successorOf(run, kind, pinned.get(`${kind}:${name}`)) ?? (await run.lookup(kind, name, frame.region))
-      if (!run.ownObject(kind, name)) pins.set(`${kind}:${name}`, id)
+      const id =
+        successorOf(context, kind, pinned.get(`${kind}:${name}`)) ??
+        (await context.lookups.find(kind, name, frame.region))
+      if (!context.lookups.ownObject(kind, name)) pins.set(`${kind}:${name}`, id)
       return id
     } catch (error) {
       if (!(error instanceof Failure)) throw error
@@ -83,96 +87,92 @@ export async function evaluateNode<C>(
   return { properties, metadata, pins }
 }
 
-function pinsAt<C>({ state }: JobContext<C>, { path, frame }: ResourceNode<C>, mode: Mode): Map<string, string> {
+function pinsAt({ state }: JobContext, { path, frame }: ResourceNode, mode: Mode): Map<string, string> {
   const sound = state.at(path).filter(({ ready, broken, region }) => region === frame.region && (ready || !broken))
   return new Map((mode === 'undo' ? sound.toReversed() : sound).flatMap((instance) => instance.pins))
 }
 
 /** A name that was pinned to one of the stack's own objects follows that object's replacement. */
-function successorOf<C>(run: JobContext<C>, kind: string, id: string | undefined): string | undefined {
-  const owner = id === undefined ? undefined : run.ownObject(kind, id)
-  const current = owner && run.state.at(owner.path).at(-1)
+function successorOf(context: JobContext, kind: string, id: string | undefined): string | undefined {
+  const owner = id === undefined ? undefined : context.lookups.ownObject(kind, id)
+  const current = owner && context.state.at(owner.path).at(-1)
   return current?.ready && current.type === owner?.type ? current.id : id
 }
 
 /** Decides what to do for a node, asking the cloud about any instance that has failed. */
-export async function choose<C>(
-  run: JobContext<C>,
-  node: ResourceNode<C>,
+export async function choose(
+  context: JobContext,
+  node: ResourceNode,
   wanted: DesiredResource,
   course: WalkOptions,
 ): Promise<Decision> {
-  const { state } = run
+  const { state } = context
   const { externalId } = node.definition
   const instances = state.at(node.path).filter((instance) => instance.parent === parentKey(node.frame))
   if (externalId !== undefined) return { kind: 'adopt', id: externalId === UNKNOWN ? '' : externalId, external: true }
   const adopted =
     course.adopt.get(node.path) ??
-    (instances.length === 0 ? renamedAway(run, node, course) : undefined) ??
-    (course.recovery && (await course.recovery.idFor(run, node, newInstanceFor(run, node, wanted))))
+    (instances.length === 0 ? renamedAway(context, node, course) : undefined) ??
+    (course.recovery && (await course.recovery.idFor(context, node, newInstanceFor(context, node, wanted))))
   if (adopted !== undefined && node.type.kind === 'object' && !instances.some((instance) => instance.ready)) {
     return { kind: 'adopt', id: adopted, external: false }
   }
   const candidates = instances.toReversed().map(async (instance): Promise<Candidate> => ({
     instance: instance.ownership === 'external' ? { ...instance, properties: wanted.properties } : instance,
-    peer: (id): PeerResource | undefined => peerWithId(run.shop, id),
+    peer: (id): PeerResource | undefined => peerWithId(context, id),
     established: state.isEstablished(instance),
     marked: course.marks.includes(instance.key),
     newborn: !course.planning && instance.born === state.record.serial,
-    health: course.drift?.get(instance.key) ?? (await probe(run, instance)),
+    health: course.drift?.get(instance.key) ?? (await probe(context, instance)),
   }))
   const step = decide(node.type, wanted.properties, await Promise.all(candidates), course.mode)
   return 'instance' in step ? { ...step, instance: state.byKey(step.instance.key) ?? step.instance } : step
 }
 
 /** Going back, the object that left this path by adoption returns to it. */
-function renamedAway<C>(
-  { state }: JobContext<C>,
-  { path, type }: ResourceNode<C>,
-  { mode }: WalkOptions,
-): string | undefined {
+function renamedAway({ state }: JobContext, { path, type }: ResourceNode, { mode }: WalkOptions): string | undefined {
   if (mode !== 'undo' && mode !== 'rewind') return undefined
   return state.all().find((instance) => instance.formerPath === path && instance.type === type.name)?.id
 }
 
-async function probe<C>(run: JobContext<C>, instance: Instance): Promise<Health | undefined> {
+async function probe(context: JobContext, instance: Instance): Promise<Health | undefined> {
   if (instance.kind !== 'object' || instance.id === '') return undefined
   if (!instance.broken && instance.action !== 'DELETE') return undefined
-  const health = await run.objectType(instance).check?.(run.context(instance))
+  const health = await objectTypeOf(context, instance).check?.(resourceContext(context, instance))
   return health ?? (instance.action === 'DELETE' ? { kind: 'missing' } : undefined)
 }
 
 /** A new instance for a node, not yet in state. With its object's `marker` it has the key that the object's parts carry. */
-export function newInstanceFor<C>(
-  run: JobContext<C>,
-  node: ResourceNode<C>,
+export function newInstanceFor(
+  context: JobContext,
+  node: ResourceNode,
   wanted: DesiredResource,
   marker?: string,
 ): Instance {
   const { path, type, frame, definition } = node
   const { id, name, secrets = {} } = node.heritage ?? {}
   const given = type.kind === 'object' ? marker && parseMarker(marker).key : id
-  const key = given?.length === UUID_LENGTH && !run.state.byKey(given) ? given : run.shop.random.uuid()
+  const key = given?.length === UUID_LENGTH && !context.state.byKey(given) ? given : context.random.uuid()
   const instance = newInstance({
     key,
     path,
     parent: parentKey(frame),
     kind: type.kind,
     type: type.name,
-    born: run.state.record.serial,
+    born: context.state.record.serial,
     region: frame.region,
     physicalName: name ?? physicalName(frame.name, definition.name, key),
   })
   instance.data = new Map(Object.entries(secrets).map(([note, text]) => [note, new Secret(text)]))
-  if (type.kind === 'object') instance.marker = markerOf(run.shop, instance)
-  if (type.endpoint) instance.token = (run.shop.random.uuid() + run.shop.random.uuid()).replaceAll('-', '')
+  if (type.kind === 'object') instance.marker = markerOf(context, instance)
+  if (type.endpoint) instance.token = (context.random.uuid() + context.random.uuid()).replaceAll('-', '')
   return Object.assign(instance, factsOf(node, wanted), { properties: wanted.properties })
 }
 
 type NodeFacts = Pick<Instance, 'declaredType' | 'deletionPolicy' | 'hooks' | 'requires' | 'pins' | 'metadata'>
 
 /** What an instance takes from its definition without any call to the cloud. */
-export function factsOf<C>(node: ResourceNode<C>, { pins, metadata }: DesiredResource): NodeFacts {
+export function factsOf(node: ResourceNode, { pins, metadata }: DesiredResource): NodeFacts {
   const { declaredType, deletionPolicy, hooks } = node.definition
   const sorted = [...pins].toSorted(([a], [b]) => (a < b ? -1 : 1))
   return { declaredType, deletionPolicy, hooks, requires: requirements(node), pins: sorted, metadata }

@@ -1,12 +1,14 @@
 import { isKnown } from '../../hot/value/value.ts'
+import type { JobContext } from '../context/job-context.ts'
+import { markerOf } from '../context/ownership.ts'
+import { resourceContext } from '../context/resource-context.ts'
+import { objectTypeOf } from '../context/stack-context.ts'
 import type { AdoptEntry } from '../model/desired-state.ts'
 import { Failure } from '../model/failure.ts'
-import type { ResourceNode } from './graph.ts'
-import type { FoundObject } from '../state/stack-record.ts'
-import { type Instance, isInCloud, placeholder } from '../state/instance.ts'
 import { membersOf, parseMarker, pathDigest } from '../model/marker.ts'
-import { markerOf } from '../context/ownership.ts'
-import type { JobContext } from '../context/job-context.ts'
+import { type Instance, isInCloud, placeholder } from '../state/instance.ts'
+import type { FoundObject } from '../state/stack-record.ts'
+import type { ResourceNode } from './graph.ts'
 
 export interface TypeInRegion {
   readonly type: string
@@ -14,15 +16,15 @@ export interface TypeInRegion {
 }
 
 /** The cloud's objects of these types whose markers have this stack's identity. One request for each type. */
-export async function findByIdentity<C>(run: JobContext<C>, types: readonly TypeInRegion[]): Promise<FoundObject[]> {
+export async function findByIdentity(context: JobContext, types: readonly TypeInRegion[]): Promise<FoundObject[]> {
   const distinct = new Map(types.map(({ type, region }) => [`${type} ${region}`, { type, region }]))
   const lists = [...distinct.values()].map(async ({ type, region }): Promise<FoundObject[]> => {
-    const any = placeholder({ key: run.state.record.stackId, path: '', type, region })
-    const context = run.context({ ...any, marker: markerOf(run.shop, any) })
+    const any = placeholder({ key: context.state.record.stackId, path: '', type, region })
+    const resource = resourceContext(context, { ...any, marker: markerOf(context, any) })
     try {
-      const marked = (await run.objectType({ type }).markers?.list?.(context)) ?? []
+      const marked = (await objectTypeOf(context, { type }).markers?.list?.(resource)) ?? []
       return marked.flatMap(({ id, marker }) =>
-        parseMarker(marker).stack === run.shop.digest ? [{ id, marker, type, region }] : [],
+        parseMarker(marker).stack === context.digest ? [{ id, marker, type, region }] : [],
       )
     } catch (error) {
       // Whoever may not list a type, or has no such service, has made none. Creating one then says why in its own place.
@@ -62,12 +64,8 @@ export class Recovery {
   }
 
   /** `wanted` is the instance that would be made for the node. */
-  async idFor<C>(
-    run: JobContext<C>,
-    { path, type, frame }: ResourceNode<C>,
-    wanted: Instance,
-  ): Promise<string | undefined> {
-    if (type.kind !== 'object' || run.state.at(path).some(isInCloud)) return undefined
+  async idFor(context: JobContext, { path, type, frame }: ResourceNode, wanted: Instance): Promise<string | undefined> {
+    if (type.kind !== 'object' || context.state.at(path).some(isInCloud)) return undefined
     const here = this.byPath.get(pathDigest(this.digest, path)) ?? []
     const matches = here.filter((object) => object.type === type.name && object.region === frame.region)
     if (matches.length > 1) {
@@ -75,11 +73,11 @@ export class Recovery {
         hint: 'Name the right one in spec.adopt.resources.',
       })
     }
-    return matches[0]?.id ?? (isKnown(wanted.properties) ? type.recover?.(run.context(wanted)) : undefined)
+    return matches[0]?.id ?? (isKnown(wanted.properties) ? type.recover?.(resourceContext(context, wanted)) : undefined)
   }
 
   /** A scaling group has the members that it had been scaled to. */
-  adoptEntryFor<C>({ path, type }: ResourceNode<C>): AdoptEntry | undefined {
+  adoptEntryFor({ path, type }: ResourceNode): AdoptEntry | undefined {
     if (type.kind !== 'composite' || !type.scales) return undefined
     const members = new Set(this.found.flatMap(({ marker }) => membersOf(marker, this.digest, path)))
     return members.size > 0 ? { members: [...members].toSorted() } : undefined

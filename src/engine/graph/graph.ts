@@ -1,16 +1,16 @@
 import type { ResourceDefinition, StackDefinition, StackIdentity } from '../../hot/core/definition.ts'
 import type { AdoptEntry } from '../model/desired-state.ts'
-import type { Instance } from '../state/instance.ts'
 import type { Expansion, ResourceType } from '../resource/resource-type.ts'
+import type { Instance } from '../state/instance.ts'
 
 /** A resource of the revision being walked. */
-export interface ResourceNode<C> {
+export interface ResourceNode {
   readonly path: string
   readonly definition: ResourceDefinition
-  readonly type: ResourceType<C>
-  readonly frame: StackNode<C>
+  readonly type: ResourceType
+  readonly frame: StackNode
   /** Explicit and implicit. */
-  readonly dependencies: ResourceNode<C>[]
+  readonly dependencies: ResourceNode[]
   /** The instance that serves it, once that is decided. */
   instance?: Instance
   /** What a plan cannot know of it: its attributes, or its id too. */
@@ -19,14 +19,14 @@ export interface ResourceNode<C> {
   imagined?: boolean
   /** Only while nothing at its path has been completed. */
   heritage?: AdoptEntry
-  child?: StackNode<C>
+  child?: StackNode
 }
 
 /** The root stack or a nested one. */
-export interface StackNode<C> {
+export interface StackNode {
   readonly path: string
   /** The composite that it is the expansion of. */
-  readonly owner: ResourceNode<C> | undefined
+  readonly owner: ResourceNode | undefined
   readonly stack: StackDefinition
   readonly identity: StackIdentity
   readonly expansion: Expansion
@@ -38,27 +38,27 @@ export interface StackNode<C> {
   readonly inherited: readonly string[]
   /** A plan cannot tell which members it or an ancestor will have. */
   readonly undecided: boolean
-  readonly nodes: Map<string, ResourceNode<C>>
+  readonly nodes: Map<string, ResourceNode>
   /** Something within it has been changed, or begun to be. */
   changes: number
 }
 
 /** A resource that lives in state alone is adopted by being made from its heritage. */
-export function isInherited<C>({ type, heritage }: ResourceNode<C>): boolean {
+export function isInherited({ type, heritage }: ResourceNode): boolean {
   return type.kind === 'local' && heritage !== undefined
 }
 
-export function parentKey<C>(frame: StackNode<C>): string {
+export function parentKey(frame: StackNode): string {
   return frame.owner?.instance?.key ?? ''
 }
 
 /** Keys of the instances that must outlive this node's. */
-export function requirements<C>(node: ResourceNode<C>): string[] {
+export function requirements(node: ResourceNode): string[] {
   const own = node.dependencies.flatMap(({ instance }) => (instance ? [instance.key] : []))
   return [...new Set([...own, ...node.frame.inherited])]
 }
 
 /** The composites around a node, innermost first. */
-export function* ancestors<C>(node: ResourceNode<C>): Generator<ResourceNode<C>> {
+export function* ancestors(node: ResourceNode): Generator<ResourceNode> {
   for (let owner = node.frame.owner; owner; owner = owner.frame.owner) yield owner
 }

@@ -2,9 +2,9 @@ import type { Scope } from '../../hot/core/definition.ts'
 import { TemplateError } from '../../hot/core/template-error.ts'
 import { isDict, mapLeaves, Secret, type Term, type TermDict, UNKNOWN } from '../../hot/value/value.ts'
 import type { SizeLimit } from '../limits/size-limit.ts'
-import type { ResourceNode } from './graph.ts'
 import { moveOldSpellings } from '../resource/check-properties.ts'
 import type { Sibling, Siblings } from '../resource/resource-type.ts'
+import type { ResourceNode } from './graph.ts'
 
 const PREFIX = '\0resource:'
 
@@ -15,9 +15,9 @@ const BEFORE_CREATION: Scope = {
 }
 
 /** Adds the dependencies that types infer from their properties, such as a port after its network's subnets. */
-export function addImplicitEdges<C>(nodes: ReadonlyMap<string, ResourceNode<C>>, sizeLimit: SizeLimit): void {
-  const views = new Map<ResourceNode<C>, Sibling>()
-  const view = (node: ResourceNode<C>): Sibling =>
+export function addImplicitEdges(nodes: ReadonlyMap<string, ResourceNode>, sizeLimit: SizeLimit): void {
+  const views = new Map<ResourceNode, Sibling>()
+  const view = (node: ResourceNode): Sibling =>
     views.get(node) ?? views.set(node, asSibling(node, sizeLimit)).get(node) ?? asSibling(node, sizeLimit)
   const byType = Map.groupBy(nodes.values(), (node) => node.type.name)
   const siblings: Siblings = {
@@ -36,12 +36,12 @@ export function addImplicitEdges<C>(nodes: ReadonlyMap<string, ResourceNode<C>>,
   }
 }
 
-function asSibling<C>(node: ResourceNode<C>, sizeLimit: SizeLimit): Sibling {
+function asSibling(node: ResourceNode, sizeLimit: SizeLimit): Sibling {
   const { name, dependsOn } = node.definition
   return { name, dependsOn, reference: PREFIX + name, properties: staticProperties(node, sizeLimit) }
 }
 
-function staticProperties<C>({ type, definition }: ResourceNode<C>, sizeLimit: SizeLimit): TermDict {
+function staticProperties({ type, definition }: ResourceNode, sizeLimit: SizeLimit): TermDict {
   try {
     const evaluated = sizeLimit.addResult(definition.properties, definition.properties.evaluate(BEFORE_CREATION))
     const given = mapLeaves(evaluated, (leaf): Term => (leaf instanceof Secret ? leaf.value : leaf))
@@ -53,7 +53,7 @@ function staticProperties<C>({ type, definition }: ResourceNode<C>, sizeLimit: S
   }
 }
 
-function reaches<C>(from: ResourceNode<C>, target: ResourceNode<C>): boolean {
+function reaches(from: ResourceNode, target: ResourceNode): boolean {
   const seen = new Set([from])
   for (const node of seen) for (const dependency of node.dependencies) seen.add(dependency)
   return seen.has(target)

@@ -1,4 +1,4 @@
-import { runDag, isAcyclic } from '../../runtime/dag.ts'
+import { isAcyclic, runDag } from '../../runtime/dag.ts'
 import type { Instance } from '../state/instance.ts'
 import type { State } from '../state/state.ts'
 

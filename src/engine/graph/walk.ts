@@ -1,72 +1,74 @@
 import type { Facade, StackDefinition } from '../../hot/core/definition.ts'
 import { TemplateError } from '../../hot/core/template-error.ts'
 import { UNKNOWN } from '../../hot/value/value.ts'
-import { SizeLimit } from '../limits/size-limit.ts'
-import { type StackNode, type ResourceNode, requirements } from './graph.ts'
-import { addImplicitEdges } from './implicit-dependencies.ts'
-import type { Instance } from '../state/instance.ts'
-import { asPeer, hasFailed, peerWithId } from '../state/resource-data.ts'
+import type { JobContext } from '../context/job-context.ts'
+import { identityOf } from '../context/stack-context.ts'
+import { memberSteps, SizeLimit } from '../limits/size-limit.ts'
 import { childPath, nameOf } from '../model/path.ts'
 import { checkUpdatePolicy } from '../resource/check-properties.ts'
-import { typeOf } from '../resource/template-resource.ts'
-import { AttributeResolver, referenceOf } from './attribute-resolver.ts'
 import type { Batch, CompositeType, Expanding, PeerResource } from '../resource/resource-type.ts'
-import type { JobContext } from '../context/job-context.ts'
+import { typeOf } from '../resource/template-resource.ts'
 import { typed } from '../resource/typed-properties.ts'
+import type { Instance } from '../state/instance.ts'
+import { asPeer, hasFailed, peerWithId } from '../state/resource-data.ts'
+import { AttributeResolver, referenceOf } from './attribute-resolver.ts'
 import {
-  type Decision,
   choose,
+  type Decision,
+  type DesiredResource,
+  evaluateNode,
   newInstanceFor,
   type WalkOptions,
-  evaluateNode,
-  type DesiredResource,
 } from './evaluate-resource.ts'
+import { requirements, type ResourceNode, type StackNode } from './graph.ts'
+import { addImplicitEdges } from './implicit-dependencies.ts'
 
 /** What is done about each decision: an operation acts on it, and a plan writes it down. */
-export interface Visitor<C> {
+export interface Visitor {
   /** Start nothing more. */
   readonly draining: AbortSignal
   /** Runs before anything is decided for the node. */
-  before(node: ResourceNode<C>): Promise<void>
+  before(node: ResourceNode): Promise<void>
   /** Sets `node.instance`. */
-  leaf(node: ResourceNode<C>, wanted: DesiredResource, choice: Decision): Promise<void>
+  leaf(node: ResourceNode, wanted: DesiredResource, choice: Decision): Promise<void>
   /** `node.instance` and `node.child` are set; the members come next. */
-  enter(node: ResourceNode<C>, wanted: DesiredResource, choice: Decision): Promise<void>
-  leave(node: ResourceNode<C>, wanted: DesiredResource): Promise<void>
+  enter(node: ResourceNode, wanted: DesiredResource, choice: Decision): Promise<void>
+  leave(node: ResourceNode, wanted: DesiredResource): Promise<void>
   /** `pause` is false after the last batch and after one that changed nothing. */
-  afterBatch(frame: StackNode<C>, batch: Batch, pause: boolean): Promise<void>
-  failed(node: ResourceNode<C>, error: unknown): void
+  afterBatch(frame: StackNode, batch: Batch, pause: boolean): Promise<void>
+  failed(node: ResourceNode, error: unknown): void
 }
 
 /** Visits a revision's resources in dependency order, each the moment its dependencies are done, at every depth. */
-export class Walk<C> {
+export class Walk {
   /** Every node so far, by path. */
-  readonly nodes = new Map<string, ResourceNode<C>>()
-  readonly done = new Set<ResourceNode<C>>()
+  readonly nodes = new Map<string, ResourceNode>()
+  readonly done = new Set<ResourceNode>()
   /** How many nodes are at work, as opposed to waiting for another. */
   busy = 0
-  private readonly run: JobContext<C>
+  private readonly context: JobContext
   private readonly course: WalkOptions
-  private readonly effects: Visitor<C>
+  private readonly effects: Visitor
   private membersByParent: Map<string, Instance[]> | undefined
 
-  constructor(run: JobContext<C>, course: WalkOptions, effects: Visitor<C>) {
-    this.run = run
+  constructor(context: JobContext, course: WalkOptions, effects: Visitor) {
+    this.context = context
     this.course = course
     this.effects = effects
   }
 
-  root(stack: StackDefinition): StackNode<C> {
-    const { identity, shop } = this.run
-    const base = { path: '', owner: undefined, name: shop.name, inherited: [], undecided: false }
+  root(stack: StackDefinition): StackNode {
+    const { context } = this
+    const identity = identityOf(context)
+    const base = { path: '', owner: undefined, name: context.name, inherited: [], undecided: false }
     return this.populate({ ...base, stack, identity, expansion: { stack }, nodes: new Map(), changes: 0 })
   }
 
   /** Whether every resource in the frame is done. */
-  async visit(frame: StackNode<C>): Promise<boolean> {
+  async visit(frame: StackNode): Promise<boolean> {
     const outcomes = new Map([...frame.nodes.values()].map((node) => [node, Promise.withResolvers<boolean>()]))
     const unstarted = new Set(frame.nodes.values())
-    const start = async (nodes: readonly ResourceNode<C>[]): Promise<boolean> => {
+    const start = async (nodes: readonly ResourceNode[]): Promise<boolean> => {
       const visits = nodes.map(async (node) => {
         unstarted.delete(node)
         let ready = true
@@ -95,23 +97,23 @@ export class Walk<C> {
     }
   }
 
-  private async visitNode(node: ResourceNode<C>): Promise<boolean> {
-    const { run, effects, course } = this
+  private async visitNode(node: ResourceNode): Promise<boolean> {
+    const { context, effects, course } = this
     const settle = async (): Promise<DesiredResource> => {
       await effects.before(node)
-      const completed = run.state.at(node.path).some(({ ready }) => ready)
+      const completed = context.state.at(node.path).some(({ ready }) => ready)
       node.heritage = completed ? undefined : (course.heritage?.get(node.path) ?? course.recovery?.adoptEntryFor(node))
-      const wanted = await evaluateNode(run, node, course)
-      const choice = await choose(run, node, wanted, course)
+      const wanted = await evaluateNode(context, node, course)
+      const choice = await choose(context, node, wanted, course)
       if (node.type.kind === 'composite') await this.expand(node, node.type, wanted, choice)
       else await effects.leaf(node, wanted, choice)
       return wanted
     }
     try {
       const settled = await this.working(async () => {
-        await run.yieldToEventLoop()
+        await context.activity.yieldToEventLoop()
         if (effects.draining.aborted) return undefined
-        return course.planning ? settle() : run.retry(node.path, effects.draining, settle)
+        return course.planning ? settle() : context.activity.retry(node.path, effects.draining, settle)
       })
       if (!settled) return false
       if (node.child) {
@@ -127,27 +129,27 @@ export class Walk<C> {
   }
 
   private async expand(
-    node: ResourceNode<C>,
+    node: ResourceNode,
     type: CompositeType,
     wanted: DesiredResource,
     choice: Decision,
   ): Promise<void> {
-    const { run, course } = this
+    const { context, course } = this
     const { definition, frame } = node
     const old = 'properties' in choice ? choice.instance : undefined
-    const instance = old ?? newInstanceFor(run, node, wanted)
+    const instance = old ?? newInstanceFor(context, node, wanted)
     node.imagined = course.planning && !old
     const named = node.imagined
       ? ({ name: UNKNOWN, id: UNKNOWN } as const)
       : { name: instance.physicalName, id: instance.key }
     const identity = { ...frame.identity, ...named }
-    const policy = await new AttributeResolver(run, 'recall').evaluate(definition.updatePolicy, frame)
+    const policy = await new AttributeResolver(context, 'recall').evaluate(definition.updatePolicy, frame)
     const facade: Facade = {
       metadata: wanted.metadata,
-      updatePolicy: checkUpdatePolicy(type, policy, (path) => definition.updatePolicy.locate(path), run.shop.limits),
+      updatePolicy: checkUpdatePolicy(type, policy, (path) => definition.updatePolicy.locate(path), context.limits),
       deletionPolicy: definition.deletionPolicy,
     }
-    if (old?.rescale && !course.planning) run.state.touch(Object.assign(old, { rescale: undefined }))
+    if (old?.rescale && !course.planning) context.state.touch(Object.assign(old, { rescale: undefined }))
     const terms = 'properties' in choice ? choice.properties : wanted.properties
     const expansion = type.expand({
       parent: frame.stack,
@@ -156,14 +158,15 @@ export class Walk<C> {
       properties: typed(type.properties, terms),
       facade,
       identity,
-      room: run.shop.limits.resources - this.nodes.size,
+      room: context.limits.resources - this.nodes.size,
       reserve(members, each, placeholder): void {
-        run.sizeLimit.reserve(definition, members, each, placeholder)
+        context.sizeLimit.reserve(definition, members, each, placeholder)
+        context.limits.toll?.(memberSteps(members, each))
       },
-      peer: (id) => peerWithId(run.shop, id),
+      peer: (id) => peerWithId(context, id),
       sibling(name): PeerResource | undefined {
         const chosen = frame.nodes.get(name)?.instance
-        return chosen && asPeer(run.shop, chosen)
+        return chosen && asPeer(context, chosen)
       },
       heritage: node.heritage,
       previous: old && this.previous(old),
@@ -186,13 +189,13 @@ export class Walk<C> {
   }
 
   private previous(composite: Instance): Expanding['previous'] {
-    const { state } = this.run
+    const { state } = this.context
     const undoing = this.course.mode === 'undo' && (composite.priorSerial ?? 0) > state.record.completedSerial
     const members = (): NonNullable<Expanding['previous']>['members'] => {
       this.membersByParent ??= Map.groupBy(state.current(), (instance) => instance.parent)
       return (this.membersByParent.get(composite.key) ?? []).map((member) => ({
         name: nameOf(member.path),
-        reference: member.ready ? referenceOf(this.run, member) : member.id,
+        reference: member.ready ? referenceOf(this.context, member) : member.id,
         failed: hasFailed(state, member),
       }))
     }
@@ -207,8 +210,8 @@ export class Walk<C> {
     }
   }
 
-  private populate(frame: StackNode<C>): StackNode<C> {
-    const { catalogue, limits } = this.run.shop
+  private populate(frame: StackNode): StackNode {
+    const { catalogue, limits } = this.context
     for (const [name, definition] of frame.stack.resources) {
       const type = typeOf(catalogue, definition)
       frame.nodes.set(name, { path: childPath(frame.path, name), definition, type, frame, dependencies: [] })
@@ -216,13 +219,17 @@ export class Walk<C> {
     for (const node of frame.nodes.values()) {
       node.dependencies.push(...node.definition.dependsOn.flatMap((name) => frame.nodes.get(name) ?? []))
       this.nodes.set(node.path, node)
-      this.run.places.set(node.path, node.definition.place)
+      this.context.activity.places.set(node.path, node.definition.place)
     }
     if (this.nodes.size > limits.resources) {
       throw TemplateError.at(frame.owner?.definition.place, `a stack may have at most ${limits.resources} resources`)
     }
     addImplicitEdges(frame.nodes, new SizeLimit(limits))
-    this.run.sizeLimit.addFrame(frame)
+    const sizes = [...frame.nodes.values()].map(({ type, dependencies }) => ({
+      isObject: type.kind === 'object',
+      dependencies: dependencies.length + frame.inherited.length,
+    }))
+    this.context.sizeLimit.addStack(frame.owner ?? frame, frame.stack, frame.owner?.definition.place, sizes)
     return frame
   }
 }

@@ -1,16 +1,21 @@
+import { BYTE_STEPS, RESOURCE_STEPS } from '../../hot/core/budget.ts'
 import type { Expression, StackDefinition } from '../../hot/core/definition.ts'
 import { describeLimit, type Limits } from '../../hot/core/limits.ts'
 import { type Place, TemplateError } from '../../hot/core/template-error.ts'
 import { sizeOf } from '../../hot/value/size.ts'
 import { isDict, type Term, type TermDict } from '../../hot/value/value.ts'
 import { MemoryEstimate } from './memory-estimate.ts'
-import type { StackNode } from '../graph/graph.ts'
 
 /**
  * What a resource counts for apart from its values. These are set against the peaks that the operator reaches, where a
  * byte of a value is there several times. An object has requests and polls under way.
  */
 const BYTES = { resource: 1536, object: 5120, dependency: 64 }
+
+interface ResourceSize {
+  readonly isObject: boolean
+  readonly dependencies: number
+}
 
 /** Keeps the values of one pass over a stack within `stackBytes`. A small template can give thousands of members one each. */
 export class SizeLimit {
@@ -46,13 +51,12 @@ export class SizeLimit {
   }
 
   /** A root or nested stack, before any of its resources starts. */
-  addFrame<C>(frame: StackNode<C>): void {
-    if (!this.isNew(frame.owner ?? frame)) return
-    for (const { type, dependencies } of frame.nodes.values()) {
-      this.values.bytes += type.kind === 'object' ? BYTES.object : BYTES.resource
-      this.values.bytes += (dependencies.length + frame.inherited.length) * BYTES.dependency
+  addStack(source: object, stack: StackDefinition, place: Place | undefined, resources: Iterable<ResourceSize>): void {
+    if (!this.isNew(source)) return
+    for (const { isObject, dependencies } of resources) {
+      this.values.bytes += (isObject ? BYTES.object : BYTES.resource) + dependencies * BYTES.dependency
     }
-    this.addParameters(frame.stack, frame.owner?.definition.place)
+    this.addParameters(stack, place)
   }
 
   /** Each nested stack has its own copy of its template's defaults. */

@@ -1,10 +1,10 @@
 import type { SourceFile, StackInput } from '../../hot/core/definition.ts'
-import { JsonError, loads } from '../../hot/value/json.ts'
 import { DEFAULT_LIMITS } from '../../hot/core/limits.ts'
 import { TemplateError } from '../../hot/core/template-error.ts'
-import { literalsOf } from '../../hot/template/secret-template.ts'
-import { isDict, isList, Secret, type Term, type Value } from '../../hot/value/value.ts'
 import { VERSION_KEYS } from '../../hot/evaluate/versions.ts'
+import { literalsOf } from '../../hot/template/secret-template.ts'
+import { JsonError, loads } from '../../hot/value/json.ts'
+import { isDict, isList, Secret, type Term, type Value } from '../../hot/value/value.ts'
 import { parseDocument } from '../../hot/yaml/index.ts'
 
 /** As in INI files, YAML, JSON and shell scripts. A value without quotes ends its line, or follows `=` at once. */

@@ -1,9 +1,14 @@
 import type { StackInput } from '../../hot/core/definition.ts'
-import { isDict, Secret, type Term, type Value } from '../../hot/value/value.ts'
-import type { Instance } from '../state/instance.ts'
-import { SecretIndex } from './secret-index.ts'
+import { isDict, Secret, type Term, type TermDict, type Value } from '../../hot/value/value.ts'
 import { ClearText } from './clear-text.ts'
 import { piecesOf } from './input-secrets.ts'
+import { SecretIndex } from './secret-index.ts'
+
+interface InstanceValues extends Readonly<Record<'properties' | 'data' | 'attributes', TermDict>> {
+  readonly token?: string
+  readonly attempted?: TermDict
+  readonly metadata: Term
+}
 
 /**
  * What a stack knows to be secret. A function of a secret gives a secret, so much that is marked is public in itself:
@@ -51,7 +56,7 @@ export class KnownSecrets {
     this.derived.add(term)
   }
 
-  addInstance({ token, properties, attempted, metadata, data, attributes }: Instance): void {
+  addInstance({ token, properties, attempted, metadata, data, attributes }: InstanceValues): void {
     if (token !== undefined) this.original.add(token, true)
     // A cloud shows an object's name in the attributes of others.
     const name = properties.get('name')

@@ -1,8 +1,7 @@
-import { conceal, isDict, isList, MASK, Secret, type Term } from '../../hot/value/value.ts'
+import { conceal, isDict, isList, MASK, Secret, type Term, type TermDict } from '../../hot/value/value.ts'
 import { nameOf } from '../model/path.ts'
-import { markSecret, SecretIndex } from './secret-index.ts'
-import type { State } from '../state/state.ts'
 import type { KnownSecrets } from './known-secrets.ts'
+import { markSecret, SecretIndex } from './secret-index.ts'
 import { joinSpans, replaceSpans, type Span, spanOf, standsAlone } from './spans.ts'
 import { isCommon, isOrdinary } from './text-index.ts'
 
@@ -45,12 +44,20 @@ function blanked(text: string, spans: readonly Span[]): string {
   return replaceSpans(text, spans, ({ start, end }) => '\0'.repeat(end - start))
 }
 
+/** What the status shows of a stack in any case. */
+export interface PublicNames {
+  readonly record: { readonly plan?: { readonly id: string } }
+  withId(id: string): readonly { readonly properties: TermDict }[]
+  at(path: string): readonly unknown[]
+  digest(text: string): string
+}
+
 /** Decides which parts of a text or a value repeat a stack's secrets. */
 export class Masker {
   private readonly known: KnownSecrets
-  private readonly state: State
+  private readonly state: PublicNames
 
-  constructor(known: KnownSecrets, state: State) {
+  constructor(known: KnownSecrets, state: PublicNames) {
     this.known = known
     this.state = state
   }
@@ -184,7 +191,7 @@ export class Masker {
     const { state, known } = this
     const isPublic = (token: string): boolean =>
       token === state.record.plan?.id ||
-      (state.byId(token) !== undefined && this.inId(token).length === 0) ||
+      (state.withId(token).length > 0 && this.inId(token).length === 0) ||
       (state.at(token).length > 0 && this.inPath(token).length === 0) ||
       (token.includes('::') ? known.clear.hasType(token) : known.clear.hasName(token))
     const tokens = [...around(message, spans, WORDS), ...around(message, spans, TOKENS)]

@@ -55,7 +55,7 @@ export interface CloudIdentity {
   readonly region: string
 }
 
-export interface Connection<C> {
+export interface Connection<C = unknown> {
   readonly identity: CloudIdentity
   readonly cloud: C
   /** The id for a name or id. Throws Failure: category `Template` if there is none, or several. */
@@ -66,7 +66,7 @@ export interface Connection<C> {
   availabilityZones?(signal: AbortSignal): Promise<readonly string[]>
 }
 
-export interface CloudAccess<C> {
+export interface CloudAccess<C = unknown> {
   /** Opaque and secret. Stored once they have worked; a change lets a stack that failed on them try again. */
   readonly credentials: string
   /** Logs in, or reuses a token. Throws Failure. */
@@ -100,7 +100,7 @@ export interface DeletionContext {
 }
 
 /** All that is asked of one stack right now. */
-export interface DesiredState<C> {
+export interface DesiredState<C = unknown> {
   readonly generation: number
   /** Not read while deleting. */
   readonly input: StackInput | undefined

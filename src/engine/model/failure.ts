@@ -62,3 +62,9 @@ export function toFailure(error: unknown): Failure {
   failure.cause = error
   return failure
 }
+
+/** The error says nothing about the request itself, so the same request may succeed later. */
+export function isTransient(error: unknown): error is Failure {
+  if (!(error instanceof Failure)) return false
+  return error.category === 'Transport' || (error.details.uncertain === true && error.category !== 'Internal')
+}

@@ -1,5 +1,4 @@
 import type { CloudIdentity } from './desired-state.ts'
-import type { State } from '../state/state.ts'
 
 /** Another stack's hold on an object. */
 export interface ObjectOwner {
@@ -23,20 +22,3 @@ export interface OwnersQuery {
 
 /** Asks the other stacks of the cluster. */
 export type FindOwners = (query: OwnersQuery) => Promise<readonly ObjectOwner[]>
-
-/** Which of these objects a stack's state holds, or its running operation is about to adopt. */
-export function ownedIn(state: State, stack: string, ids: ReadonlySet<string>): ObjectOwner[] {
-  const { operation, released, abandoned } = state.record
-  if (released && !abandoned) return []
-  const held = [...ids]
-    .flatMap((id) => state.withId(id))
-    .filter((each) => each.kind === 'object' && each.ownership !== 'external')
-  const adopting = (operation?.takeovers ?? []).filter(({ id }) => ids.has(id))
-  return [...held, ...adopting].map(({ id, type, adoptedAt }: Pick<ObjectOwner, 'id' | 'type' | 'adoptedAt'>) => ({
-    stack,
-    id,
-    type,
-    adoptedAt,
-    abandoned: abandoned !== undefined,
-  }))
-}

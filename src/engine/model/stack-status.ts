@@ -123,3 +123,12 @@ export interface StackView {
   /** Released, but its state must be kept. */
   readonly abandoned?: boolean
 }
+
+/** What a resource is waiting for. */
+export interface Wait {
+  readonly what: string
+  readonly since: number
+}
+
+/** A wait shows in status once it has lasted this many milliseconds. */
+export const LONG_WAIT = 10_000

@@ -1,4 +1,4 @@
-import { isDict, isList, Secret, reveal, type Term, type TermDict, UNKNOWN } from '../../hot/value/value.ts'
+import { isDict, isList, reveal, Secret, type Term, type TermDict, UNKNOWN } from '../../hot/value/value.ts'
 
 /** A term as JSON that loses nothing. A bare number is an int. */
 export type Encoded =

@@ -1,59 +1,58 @@
 import { EXPIRATION } from '../../hot/constraints/custom-constraints.ts'
 import type { Hook } from '../../hot/core/definition.ts'
 import type { Term } from '../../hot/value/value.ts'
-import { checkStep, requireTakeover } from '../steps/step-checks.ts'
-import { markerBefore, adoptObject } from '../steps/adopt.ts'
-import { recordFailure } from '../steps/record-failure.ts'
-import { computeLocal, createObject, updateSecrecy } from '../steps/create.ts'
+import { setResourceStatus } from '../context/activity.ts'
 import { takesData } from '../context/data-loss.ts'
+import { addNote, noteTakenBack, type OperationContext } from '../context/operation-context.ts'
 import { differences, keeping, type Reuse } from '../graph/decide.ts'
-import { findLostCreate } from '../steps/lost-requests.ts'
-import type { OperationContext } from '../context/operation-context.ts'
-import { Failure } from '../model/failure.ts'
-import { ancestors, type StackNode, type ResourceNode } from '../graph/graph.ts'
-import { ConflictResolver } from '../steps/resolve-conflicts.ts'
-import type { Instance } from '../state/instance.ts'
-import { mark, needsMarking, unmark } from '../steps/marking.ts'
-import { childPath, isWithin } from '../model/path.ts'
-import { deleteInstance } from '../steps/delete.ts'
-import type { Batch } from '../resource/resource-type.ts'
-import type { JobContext } from '../context/job-context.ts'
-import { deleteAll } from './delete-all.ts'
-import { updateObject } from '../steps/update.ts'
-import { type Visitor, Walk } from '../graph/walk.ts'
 import {
   type Decision,
+  type DesiredResource,
+  factsOf,
   newInstanceFor,
   type WalkOptions,
-  factsOf,
-  type DesiredResource,
   whyReplaced,
 } from '../graph/evaluate-resource.ts'
+import { ancestors, type ResourceNode, type StackNode } from '../graph/graph.ts'
+import { type Visitor, Walk } from '../graph/walk.ts'
+import { Failure } from '../model/failure.ts'
+import { childPath, isWithin } from '../model/path.ts'
+import type { Batch } from '../resource/resource-type.ts'
+import type { Instance } from '../state/instance.ts'
+import { adoptObject, markerBefore } from '../steps/adopt.ts'
+import { computeLocal, createObject, updateSecrecy } from '../steps/create.ts'
+import { deleteInstance } from '../steps/delete.ts'
+import { passHook } from '../steps/hooks.ts'
+import { findLostCreate } from '../steps/lost-requests.ts'
+import { mark, needsMarking, unmark } from '../steps/marking.ts'
+import { recordFailure } from '../steps/record-failure.ts'
+import { ConflictResolver } from '../steps/resolve-conflicts.ts'
+import { checkStep, requireTakeover } from '../steps/step-checks.ts'
+import { updateObject } from '../steps/update.ts'
+import { deleteAll } from './delete-all.ts'
 
 /** Acts on each decision of a walk. Nothing is deleted here but what is in the way or never came to be. */
-export class ApplyVisitor<C> implements Visitor<C> {
+export class ApplyVisitor implements Visitor {
   readonly draining: AbortSignal
-  readonly walk: Walk<C>
-  private readonly effort: OperationContext<C>
-  private readonly run: JobContext<C>
+  readonly walk: Walk
+  private readonly context: OperationContext
   private readonly course: WalkOptions
-  private readonly handover: ConflictResolver<C>
+  private readonly handover: ConflictResolver
   /** Nodes whose instance a hook is working on, and which is to blame if that fails. */
-  private readonly acting = new Set<ResourceNode<C>>()
+  private readonly acting = new Set<ResourceNode>()
   private membersByParent: Map<string, Instance[]> | undefined
 
-  constructor(effort: OperationContext<C>, course: WalkOptions) {
-    this.effort = effort
-    this.run = effort.run
+  constructor(context: OperationContext, course: WalkOptions) {
+    this.context = context
     this.course = course
-    this.draining = effort.cancellation.draining
-    this.walk = new Walk(effort.run, course, this)
-    this.handover = new ConflictResolver(effort, this.walk, course.mode)
+    this.draining = context.cancellation.draining
+    this.walk = new Walk(context, course, this)
+    this.handover = new ConflictResolver(context, this.walk, course.mode)
   }
 
   /** What the walk has not chosen, and what it chose only for a while. */
   leftovers(): Instance[] {
-    const unchosen = this.run.state.all().filter((instance) => {
+    const unchosen = this.context.state.all().filter((instance) => {
       const node = this.walk.nodes.get(instance.path)
       return node?.instance !== instance || isTemporary(node)
     })
@@ -63,10 +62,11 @@ export class ApplyVisitor<C> implements Visitor<C> {
 
   /** Without a person, only scaling in deletes data. Any other stays, with the stacks around it, and shows as drift. */
   private spareData(unchosen: readonly Instance[]): Set<Instance> {
-    const { state, shop } = this.run
+    const { context } = this
+    const { state } = context
     const marked = state.record.marks.flatMap((key) => state.byKey(key)?.path ?? [])
     const spared = new Set<Instance>()
-    for (const instance of unchosen.filter((each) => each.ready && takesData(shop, each))) {
+    for (const instance of unchosen.filter((each) => each.ready && takesData(context, each))) {
       const line = [instance]
       for (const each of line) line.push(...[state.byKey(each.parent) ?? []].flat())
       const member = line.find((each) => state.byKey(each.parent)?.scaled && !this.walk.nodes.has(each.path))
@@ -77,14 +77,14 @@ export class ApplyVisitor<C> implements Visitor<C> {
     return spared
   }
 
-  async before(node: ResourceNode<C>): Promise<void> {
+  async before(node: ResourceNode): Promise<void> {
     this.acting.delete(node)
     await this.handover.quiet(node.path)
-    for (const instance of this.run.state.at(node.path)) await findLostCreate(this.run, instance)
+    for (const instance of this.context.state.at(node.path)) await findLostCreate(this.context, instance)
   }
 
-  async leaf(node: ResourceNode<C>, wanted: DesiredResource, choice: Decision): Promise<void> {
-    await checkStep(this.effort, node, choice, this.course.mode)
+  async leaf(node: ResourceNode, wanted: DesiredResource, choice: Decision): Promise<void> {
+    await checkStep(this.context, node, choice, this.course.mode)
     if (choice.kind === 'adopt') await this.adopt(node, wanted, choice)
     else if (choice.kind === 'finish') await this.create(node, this.serve(node, choice.instance))
     else if ('properties' in choice) await this.reuse(node, wanted, choice)
@@ -93,17 +93,17 @@ export class ApplyVisitor<C> implements Visitor<C> {
     await this.wrapUp(node, wanted)
   }
 
-  async enter(node: ResourceNode<C>, wanted: DesiredResource, choice: Decision): Promise<void> {
+  async enter(node: ResourceNode, wanted: DesiredResource, choice: Decision): Promise<void> {
     const { instance, child } = node
     if (!instance || !child) return
-    await checkStep(this.effort, node, choice, this.course.mode)
+    await checkStep(this.context, node, choice, this.course.mode)
     const data = child.expansion.data ?? new Map<string, Term>()
     const regrouped = differences(instance.data, data).length > 0
     const changing = choice.kind !== 'keep' || instance.status !== 'COMPLETE' || regrouped
     const names = changing ? child.stack.lookups.filter(({ kind }) => kind !== EXPIRATION) : []
-    if (names.length > 0) await Promise.all(names.map((lookup) => this.run.verify(lookup, child.region)))
+    if (names.length > 0) await Promise.all(names.map((lookup) => this.context.lookups.verify(lookup, child.region)))
     this.watchTime(node, child.expansion.timeoutMillis)
-    const { state } = this.run
+    const { state } = this.context
     const leavesPrior = regrouped && (instance.priorSerial ?? 0) <= state.record.completedSerial
     state.amend(this.serve(node, instance), {
       id: instance.key,
@@ -115,18 +115,18 @@ export class ApplyVisitor<C> implements Visitor<C> {
     if (changing) this.begin(node, instance, replacing(choice))
   }
 
-  async leave(node: ResourceNode<C>, wanted: DesiredResource): Promise<void> {
+  async leave(node: ResourceNode, wanted: DesiredResource): Promise<void> {
     const { instance } = node
     if (!instance) return
-    this.run.state.amend(instance, {
+    this.context.state.amend(instance, {
       properties: keeping(new Set(instance.deferred), instance.properties, wanted.properties),
     })
     if (instance.status !== 'COMPLETE') this.complete(node, instance)
     await this.wrapUp(node, wanted)
   }
 
-  async afterBatch(frame: StackNode<C>, batch: Batch, pause: boolean): Promise<void> {
-    const { state } = this.run
+  async afterBatch(frame: StackNode, batch: Batch, pause: boolean): Promise<void> {
+    const { state } = this.context
     // Whatever is made after this was chosen by the walk, so the index need not know it.
     this.membersByParent ??= Map.groupBy(state.all(), ({ parent }) => parent)
     const within = new Set(batch.members.flatMap((name) => state.at(childPath(frame.path, name))))
@@ -136,24 +136,24 @@ export class ApplyVisitor<C> implements Visitor<C> {
     )
     const spared = this.course.mode === 'repair' ? this.spareData(replaced) : new Set()
     await deleteAll(
-      this.effort,
+      this.context,
       replaced.filter((old) => !spared.has(old)),
     )
-    if (this.effort.failure) this.effort.windDown()
+    if (this.context.failures.first) this.context.failures.windDown()
     this.draining.throwIfAborted()
     if (!pause || batch.pauseMillis <= 0) return
-    this.run.waitingFor(frame.path, 'the pause between two batches to end')
-    await this.run.shop.clock.sleep(batch.pauseMillis, this.draining)
-    this.run.waits.delete(frame.path)
+    this.context.activity.waitingFor(frame.path, 'the pause between two batches to end')
+    await this.context.clock.sleep(batch.pauseMillis, this.draining)
+    this.context.activity.waits.delete(frame.path)
   }
 
-  failed(node: ResourceNode<C>, error: unknown): void {
-    recordFailure(this.effort, node, error, { acting: this.acting.has(node) })
+  failed(node: ResourceNode, error: unknown): void {
+    recordFailure(this.context, node, error, { acting: this.acting.has(node) })
   }
 
-  private watchTime(node: ResourceNode<C>, millis: number | undefined): void {
+  private watchTime(node: ResourceNode, millis: number | undefined): void {
     if (millis === undefined) return
-    const { cancellation } = this.effort
+    const { cancellation } = this.context
     cancellation.after(millis, () => {
       if (this.walk.done.has(node) || cancellation.draining.aborted) return
       const hint = "Find out what its resources were waiting for, or raise the nested stack's own time-out."
@@ -162,88 +162,95 @@ export class ApplyVisitor<C> implements Visitor<C> {
     })
   }
 
-  private serve(node: ResourceNode<C>, instance: Instance): Instance {
+  private serve(node: ResourceNode, instance: Instance): Instance {
     node.instance = instance
-    this.run.state.promote(instance)
+    this.context.state.promote(instance)
     return instance
   }
 
   /** Clears away attempts that came to nothing, and gives a new instance. */
-  private async createSuccessor(node: ResourceNode<C>, wanted: DesiredResource): Promise<Instance> {
-    const { run, effort, course } = this
-    for (const old of run.state.at(node.path)) {
+  private async createSuccessor(node: ResourceNode, wanted: DesiredResource): Promise<Instance> {
+    const { context, course } = this
+    for (const old of context.state.at(node.path)) {
       const missing = course.drift?.get(old.key)?.kind === 'missing'
       const abortive = !old.ready && !old.doubt && old.kind !== 'composite'
-      if (missing || abortive) await deleteInstance(effort, old, { missing })
+      if (missing || abortive) await deleteInstance(context, old, { missing })
     }
     if (course.mode === 'undo' && node.type.kind === 'object' && !node.type.link) {
-      effort.note(`${node.path} had to be made again, because the original is gone`)
+      addNote(context, `${node.path} had to be made again, because the original is gone`)
     }
-    return this.serve(node, newInstanceFor(run, node, wanted))
+    return this.serve(node, newInstanceFor(context, node, wanted))
   }
 
-  private async create(node: ResourceNode<C>, instance: Instance, reason = ''): Promise<void> {
+  private async create(node: ResourceNode, instance: Instance, reason = ''): Promise<void> {
     this.begin(node, instance, reason)
     if (instance.kind === 'object') await this.handover.resolveConflicts(node, instance, instance.properties)
     this.acting.add(node)
-    if (node.type.kind === 'local') computeLocal(this.run, node.type, instance, instance.properties)
-    else await createObject(this.run, instance)
+    if (node.type.kind === 'local') computeLocal(this.context, node.type, instance, instance.properties)
+    else await createObject(this.context, instance)
     this.complete(node, instance)
   }
 
   private async adopt(
-    node: ResourceNode<C>,
+    node: ResourceNode,
     wanted: DesiredResource,
     { id, external }: Decision & { kind: 'adopt' },
   ): Promise<void> {
-    const known = this.run.state
+    const known = this.context.state
       .at(node.path)
       .findLast((old) => old.id === id && old.type === node.type.name && old.ready)
-    const { run } = this
+    const { context } = this
     if (known) {
-      if (external) await unmark(run, known)
-      run.state.amend(this.serve(node, known), external ? { ownership: 'external' } : {})
+      if (external) await unmark(context, known)
+      context.state.amend(this.serve(node, known), external ? { ownership: 'external' } : {})
       return this.markAdopted(known)
     }
-    const formerMarker = external ? undefined : await markerBefore(run, newInstanceFor(run, node, wanted), id)
-    const instance = Object.assign(newInstanceFor(run, node, wanted, formerMarker), {
+    const formerMarker = external ? undefined : await markerBefore(context, newInstanceFor(context, node, wanted), id)
+    const instance = Object.assign(newInstanceFor(context, node, wanted, formerMarker), {
       marker: formerMarker,
       formerMarker,
     })
-    if (!external) await requireTakeover(this.effort, { ...instance, id })
-    await adoptObject(run, instance, id, external)
-    if (node.type.kind === 'local') computeLocal(run, node.type, instance, wanted.properties)
-    if (formerMarker !== undefined && run.state.withId(id).length === 0) this.effort.tookBack()
-    run.transition(this.serve(node, instance), external ? 'CREATE' : 'ADOPT', 'COMPLETE', external ? '' : id, !external)
+    if (!external) await requireTakeover(this.context, { ...instance, id })
+    await adoptObject(context, instance, id, external)
+    if (node.type.kind === 'local') computeLocal(context, node.type, instance, wanted.properties)
+    if (formerMarker !== undefined && context.state.withId(id).length === 0) noteTakenBack(this.context)
+    setResourceStatus(
+      context,
+      this.serve(node, instance),
+      external ? 'CREATE' : 'ADOPT',
+      'COMPLETE',
+      external ? '' : id,
+      !external,
+    )
     for (const outer of ancestors(node)) this.stir(outer)
     return this.markAdopted(instance)
   }
 
   /** The record is durable first, so that no object carries a marker that no state accounts for. */
   private async markAdopted(instance: Instance): Promise<void> {
-    if (!needsMarking(this.run.shop, instance)) return
-    await this.run.state.flush()
-    await mark(this.run, instance)
+    if (!needsMarking(this.context, instance)) return
+    await this.context.state.flush()
+    await mark(this.context, instance)
   }
 
   /** An object whose `external_id` is taken out of the template is adopted. */
   private async own(instance: Instance): Promise<void> {
-    const formerMarker = await markerBefore(this.run, instance, instance.id)
-    await requireTakeover(this.effort, { ...instance, marker: formerMarker })
-    const adoptedAt = this.run.shop.clock.now()
-    this.run.state.amend(instance, { ownership: 'adopted', adoptedAt, marker: formerMarker, formerMarker })
+    const formerMarker = await markerBefore(this.context, instance, instance.id)
+    await requireTakeover(this.context, { ...instance, marker: formerMarker })
+    const adoptedAt = this.context.clock.now()
+    this.context.state.amend(instance, { ownership: 'adopted', adoptedAt, marker: formerMarker, formerMarker })
     await this.markAdopted(instance)
   }
 
-  private async reuse(node: ResourceNode<C>, wanted: DesiredResource, step: Reuse): Promise<void> {
-    const { run } = this
+  private async reuse(node: ResourceNode, wanted: DesiredResource, step: Reuse): Promise<void> {
+    const { context } = this
     const instance = this.serve(node, step.instance)
     if (instance.ownership === 'external' && instance.kind === 'object') {
       instance.properties = step.properties
       await this.own(instance)
     }
     if (step.left.length > 0 && this.course.mode !== 'forward') {
-      this.effort.note(`${node.path} keeps its ${step.left.join(' and ')}, which cannot be taken back`)
+      addNote(this.context, `${node.path} keeps its ${step.left.join(' and ')}, which cannot be taken back`)
     }
     if (step.kind !== 'keep' || instance.releasing) {
       const changes = step.changed.length > 0 ? `changing ${step.changed.join(', ')}` : 'taking back what it gave up'
@@ -251,10 +258,10 @@ export class ApplyVisitor<C> implements Visitor<C> {
       instance.requires = [...new Set([...instance.requires, ...factsOf(node, wanted).requires])]
       if (instance.kind === 'object') await this.handover.resolveConflicts(node, instance, step.properties)
       this.acting.add(node)
-      if (node.type.kind === 'local') computeLocal(run, node.type, instance, step.properties)
-      else await updateObject(run, step)
-    } else if (node.type.kind === 'local') updateSecrecy(run, node.type, instance, step.properties)
-    run.state.amend(instance, {
+      if (node.type.kind === 'local') computeLocal(context, node.type, instance, step.properties)
+      else await updateObject(context, step)
+    } else if (node.type.kind === 'local') updateSecrecy(context, node.type, instance, step.properties)
+    context.state.amend(instance, {
       properties: step.properties,
       tolerated: step.tolerated.size > 0 ? step.tolerated : undefined,
       left: step.left.length > 0 ? step.left : undefined,
@@ -265,14 +272,15 @@ export class ApplyVisitor<C> implements Visitor<C> {
     })
     if (step.kind === 'rebuild' || step.destroys !== undefined) {
       const what = step.destroys === undefined ? 'was rebuilt' : `lost ${step.destroys}`
-      run.state.addEvent(node.path, 'UPDATE_IN_PROGRESS', `${instance.id} ${what}`, true, step.losesData)
+      context.state.addEvent(node.path, 'UPDATE_IN_PROGRESS', `${instance.id} ${what}`, true, step.losesData)
     }
     if (instance.status !== 'COMPLETE') this.complete(node, instance)
   }
 
-  private begin(node: ResourceNode<C>, instance: Instance, reason: string): void {
+  private begin(node: ResourceNode, instance: Instance, reason: string): void {
     for (const outer of ancestors(node)) this.stir(outer)
-    this.run.transition(
+    setResourceStatus(
+      this.context,
       instance,
       instance.ready ? 'UPDATE' : 'CREATE',
       'IN_PROGRESS',
@@ -281,12 +289,12 @@ export class ApplyVisitor<C> implements Visitor<C> {
     )
   }
 
-  private stir({ instance, child }: ResourceNode<C>): void {
+  private stir({ instance, child }: ResourceNode): void {
     if (child) child.changes++
-    if (instance?.status === 'COMPLETE') this.run.transition(instance, 'UPDATE', 'IN_PROGRESS')
+    if (instance?.status === 'COMPLETE') setResourceStatus(this.context, instance, 'UPDATE', 'IN_PROGRESS')
   }
 
-  private complete({ definition }: ResourceNode<C>, instance: Instance): void {
+  private complete({ definition }: ResourceNode, instance: Instance): void {
     const action = instance.ready ? 'UPDATE' : 'CREATE'
     const hook: Hook = instance.ready ? 'post-update' : 'post-create'
     Object.assign(instance, {
@@ -294,17 +302,17 @@ export class ApplyVisitor<C> implements Visitor<C> {
       broken: undefined,
       owedHook: definition.hooks.includes(hook) ? hook : undefined,
     })
-    if (instance.kind === 'composite') instance.completedAt = this.run.shop.clock.now()
-    this.run.transition(instance, action, 'COMPLETE')
+    if (instance.kind === 'composite') instance.completedAt = this.context.clock.now()
+    setResourceStatus(this.context, instance, action, 'COMPLETE')
   }
 
-  private async wrapUp(node: ResourceNode<C>, wanted: DesiredResource): Promise<void> {
+  private async wrapUp(node: ResourceNode, wanted: DesiredResource): Promise<void> {
     const { instance } = node
     if (!instance) return
-    this.run.state.amend(instance, factsOf(node, wanted))
+    this.context.state.amend(instance, factsOf(node, wanted))
     if (!instance.owedHook) return
-    await this.effort.passHook(node.path, node.definition.hooks, instance.owedHook)
-    this.run.state.amend(instance, { owedHook: undefined })
+    await passHook(this.context, node.path, node.definition.hooks, instance.owedHook)
+    this.context.state.amend(instance, { owedHook: undefined })
   }
 }
 
@@ -312,7 +320,7 @@ function replacing(choice: Decision): string {
   return choice.kind === 'replace' ? `replacing it, because ${whyReplaced(choice)}` : ''
 }
 
-function isTemporary<C>(node: ResourceNode<C>): boolean {
+function isTemporary(node: ResourceNode): boolean {
   return [node, ...ancestors(node)].some(({ frame, definition }) =>
     frame.expansion.temporary?.includes(definition.name),
   )

@@ -1,15 +1,15 @@
 import type { StackDefinition } from '../../hot/core/definition.ts'
-import { ApplyVisitor } from './apply-visitor.ts'
-import type { Mode } from '../graph/decide.ts'
-import { deleteLateCreates, sweepLostRequests } from '../steps/lost-requests.ts'
 import type { OperationContext } from '../context/operation-context.ts'
-import { claims, type StackRecord, type Operation } from '../state/stack-record.ts'
 import { checkTakeovers } from '../context/other-owners.ts'
-import { readOutputs } from './outputs.ts'
-import { Recovery } from '../graph/found-objects.ts'
-import type { Outputs } from '../state/state.ts'
-import { deleteAll } from './delete-all.ts'
+import type { Mode } from '../graph/decide.ts'
 import type { WalkOptions } from '../graph/evaluate-resource.ts'
+import { Recovery } from '../graph/found-objects.ts'
+import { claims, type Operation, type StackRecord } from '../state/stack-record.ts'
+import type { Outputs } from '../state/state.ts'
+import { deleteLateCreates, sweepLostRequests } from '../steps/lost-requests.ts'
+import { ApplyVisitor } from './apply-visitor.ts'
+import { deleteAll } from './delete-all.ts'
+import { readOutputs } from './outputs.ts'
 
 export interface Target {
   readonly stack: StackDefinition
@@ -47,41 +47,41 @@ export function walkOptionsOf(
  * The one algorithm: makes all that the target wants, and only then removes all else. No target means nothing is wanted.
  * Gives the outputs, or undefined if it did not get to the end.
  */
-export async function converge<C>(
-  effort: OperationContext<C>,
-  target: Target | undefined,
-): Promise<Outputs | undefined> {
-  const { run, operation } = effort
-  const { state } = run
+export async function converge(context: OperationContext, target: Target | undefined): Promise<Outputs | undefined> {
+  const { operation } = context
+  const { state } = context
   if (!target) {
     const total = Math.max(state.current().length, state.record.progress.total)
-    effort.progress = (): StackRecord['progress'] => ({ done: total - state.current().length, total })
+    context.progress.read = (): StackRecord['progress'] => ({ done: total - state.current().length, total })
     // What a late request made may be in the way.
-    await sweepLostRequests(run)
-    if (!(await deleteAll(effort, state.all())) || effort.failure) return undefined
+    await sweepLostRequests(context)
+    if (!(await deleteAll(context, state.all())) || context.failures.first) return undefined
     return { values: new Map(), errors: new Map() }
   }
-  const applier = new ApplyVisitor(effort, { ...walkOptionsOf(run.shop, operation), planning: false })
+  const applier = new ApplyVisitor(context, { ...walkOptionsOf(context, operation), planning: false })
   const { walk } = applier
-  effort.progress = (): StackRecord['progress'] => ({
+  context.progress.read = (): StackRecord['progress'] => ({
     done: walk.done.size,
     total: Math.max(walk.nodes.size, target.resources),
   })
   // Another stack may have passed the same check in the same moment. Now each can see what the other is about to adopt.
   const adopting = (operation.takeovers ?? []).filter(({ id }) => state.withId(id).length === 0)
-  await run.retry('', effort.cancellation.draining, () => checkTakeovers(run, adopting, false))
+  await context.activity.retry('', context.cancellation.draining, () => checkTakeovers(context, adopting, false))
   // A duplicate that landed late may hold something that this revision needs.
-  await sweepAll(effort)
+  await sweepAll(context)
   const root = walk.root(target.stack)
-  if (!(await walk.visit(root)) || !(await deleteAll(effort, applier.leftovers()))) return undefined
-  await sweepAll(effort)
-  return readOutputs(effort, root)
+  if (!(await walk.visit(root)) || !(await deleteAll(context, applier.leftovers()))) return undefined
+  await sweepAll(context)
+  return readOutputs(context, root)
 }
 
-async function sweepAll<C>({ run, cancellation }: OperationContext<C>): Promise<void> {
-  const doubtful = run.state.all().filter(({ doubt }) => doubt)
+async function sweepAll(context: OperationContext): Promise<void> {
+  const { cancellation } = context
+  const doubtful = context.state.all().filter(({ doubt }) => doubt)
   await Promise.all(
-    doubtful.map((instance) => run.retry(instance.path, cancellation.draining, () => deleteLateCreates(run, instance))),
+    doubtful.map((instance) =>
+      context.activity.retry(instance.path, cancellation.draining, () => deleteLateCreates(context, instance)),
+    ),
   )
-  await sweepLostRequests(run)
+  await sweepLostRequests(context)
 }

@@ -1,11 +1,12 @@
-import { mentions } from '../graph/conflicts.ts'
 import { holdsData } from '../context/data-loss.ts'
-import { toFailure } from '../model/failure.ts'
-import type { Instance } from '../state/instance.ts'
-import type { Health } from '../resource/resource-type.ts'
-import { isTransient, type JobContext } from '../context/job-context.ts'
-import type { State } from '../state/state.ts'
+import type { JobContext } from '../context/job-context.ts'
+import { resourceContext } from '../context/resource-context.ts'
+import { objectTypeOf } from '../context/stack-context.ts'
+import { isTransient, toFailure } from '../model/failure.ts'
 import type { DriftRow } from '../model/stack-status.ts'
+import type { Health } from '../resource/resource-type.ts'
+import { type Instance, mentions } from '../state/instance.ts'
+import type { State } from '../state/state.ts'
 
 export interface Drift {
   readonly rows: readonly DriftRow[]
@@ -18,55 +19,56 @@ export interface Drift {
 type Finding = Health | { readonly kind: 'taken' }
 
 /** Compares every object with its record. All are asked at once, so that the cloud's client can make list calls. */
-export async function findDrift<C>(run: JobContext<C>): Promise<Drift> {
-  const { state, shop } = run
+export async function findDrift(context: JobContext): Promise<Drift> {
+  const { state } = context
   const objects = state.current().filter(({ kind, ready }) => kind === 'object' && ready)
   const findings = new Map<Instance, Finding>()
   const errors = new Map<Instance, unknown>()
   await Promise.all(
     objects.map((instance) =>
-      inspect(run, instance).then(
+      inspect(context, instance).then(
         (finding) => findings.set(instance, finding),
         (error: unknown) => errors.set(instance, error),
       ),
     ),
   )
-  run.signals.signal.throwIfAborted()
+  context.signals.signal.throwIfAborted()
   if (findings.size === 0 && errors.size > 0) throw [...errors.values()][0]
   const unread = [...errors].flatMap(([{ path }, error]) => (isTransient(error) ? [path] : []))
   const rows = [
-    ...[...findings].flatMap(([instance, finding]) => rowOf(run, instance, finding) ?? []),
+    ...[...findings].flatMap(([instance, finding]) => rowOf(context, instance, finding) ?? []),
     ...[...errors].flatMap(([{ path }, error]): DriftRow[] =>
       isTransient(error) ? [] : [{ path, kind: 'Unreadable', reason: toFailure(error).message }],
     ),
     ...(state.record.drift ?? []).filter(({ path }) => unread.includes(path)),
   ]
-  const lost = objects.filter((each) => findings.get(each)?.kind === 'missing' && holdsData(shop, each))
+  const lost = objects.filter((each) => findings.get(each)?.kind === 'missing' && holdsData(context, each))
   const repairable = objects.flatMap((instance): [string, Health][] => {
     const finding = findings.get(instance)
     // What is missing may have been replaced by the stack that has claimed this one's objects.
     if (state.record.claimedElsewhereAt !== undefined) return []
-    if (!finding || finding.kind === 'taken' || !isCurable(run, instance, finding)) return []
+    if (!finding || finding.kind === 'taken' || !isCurable(context, instance, finding)) return []
     return lost.some((gone) => gone === instance || mentions(instance, gone.id)) ? [] : [[instance.key, finding]]
   })
   return { rows: mergeDrift(rows, deferredDrift(state)), repairable, unread }
 }
 
-async function inspect<C>(run: JobContext<C>, instance: Instance): Promise<Finding> {
-  const type = run.objectType(instance)
-  const context = run.context(instance)
-  if (instance.ownership === 'external') return { kind: (await type.read(context)) ? 'ok' : 'missing' }
-  const [health, taken] = await Promise.all([type.check?.(context), run.ownership.isTaken(instance)])
+async function inspect(context: JobContext, instance: Instance): Promise<Finding> {
+  const type = objectTypeOf(context, instance)
+  const resource = resourceContext(context, instance)
+  if (instance.ownership === 'external') return { kind: (await type.read(resource)) ? 'ok' : 'missing' }
+  const [health, taken] = await Promise.all([type.check?.(resource), context.ownership.isTaken(instance)])
   return taken ? { kind: 'taken' } : (health ?? { kind: 'ok' })
 }
 
-function rowOf<C>({ state, shop }: JobContext<C>, instance: Instance, finding: Finding): DriftRow | undefined {
+function rowOf(context: JobContext, instance: Instance, finding: Finding): DriftRow | undefined {
+  const { state } = context
   const { path, id } = instance
   if (finding.kind === 'taken') return { path, kind: 'Taken', reason: `another stack has taken ${id}` }
   if (finding.kind === 'unhealthy') return { path, kind: 'Unhealthy', reason: finding.reason }
   if (finding.kind === 'missing') {
     const reason = `${id} held data. Restore it, or mark the resource unhealthy to have an empty one made`
-    return { path, kind: 'Missing', ...(holdsData(shop, instance) && { reason }) }
+    return { path, kind: 'Missing', ...(holdsData(context, instance) && { reason }) }
   }
   const properties = finding.kind === 'changed' && { properties: finding.properties }
   if (finding.stopped !== undefined && state.record.power === 'Running') {
@@ -75,9 +77,9 @@ function rowOf<C>({ state, shop }: JobContext<C>, instance: Instance, finding: F
   return properties ? { path, kind: 'Changed', ...properties } : undefined
 }
 
-function isCurable<C>(run: JobContext<C>, instance: Instance, health: Health): boolean {
+function isCurable(context: JobContext, instance: Instance, health: Health): boolean {
   if (instance.ownership === 'external') return false
-  const { properties } = run.objectType(instance)
+  const { properties } = objectTypeOf(context, instance)
   return (
     health.kind === 'missing' ||
     (health.kind === 'changed' && health.properties.some((name) => properties[name]?.spec.updatable))

@@ -1,9 +1,10 @@
 import { didYouMean } from '../../hot/core/suggest.ts'
-import { Failure } from '../model/failure.ts'
-import type { OperationSpec } from '../stack/transitions.ts'
-import { isWithin } from '../model/path.ts'
-import type { PlanResult } from './plan.ts'
 import type { JobContext } from '../context/job-context.ts'
+import { objectTypeOf } from '../context/stack-context.ts'
+import { Failure } from '../model/failure.ts'
+import { isWithin } from '../model/path.ts'
+import type { OperationSpec } from '../stack/transitions.ts'
+import type { PlanResult } from './plan.ts'
 
 /** A misspelt path would otherwise generate a new password in place of the one in use. */
 export function checkAdoptData({ heritage = [] }: OperationSpec, { paths, open }: PlanResult): void {
@@ -14,17 +15,17 @@ export function checkAdoptData({ heritage = [] }: OperationSpec, { paths, open }
 }
 
 /** With two paths for one object, deleting either would take it from the other, whatever that one's policy. */
-export function checkSinglePath<C>(run: JobContext<C>, { takeovers, paths, changes }: PlanResult): void {
+export function checkSinglePath(context: JobContext, { takeovers, paths, changes }: PlanResult): void {
   const vacated = new Set(
     changes.flatMap(({ path, action }) => (action === 'Replace' || action === 'Adopt' ? path : [])),
   )
   const byId = Map.groupBy(takeovers, ({ id }) => id)
   for (const { path, id, type } of takeovers) {
-    const staying = run.state
+    const staying = context.state
       .withId(id)
       .filter((each) => each.ownership !== 'external' && paths.has(each.path) && !vacated.has(each.path))
     const other = [...staying, ...(byId.get(id) ?? [])].find((each) => each.path !== path && each.type === type)
-    if (!other || id === '' || run.objectType({ type }).link) continue
+    if (!other || id === '' || objectTypeOf(context, { type }).link) continue
     throw new Failure('Template', `"${path}" would adopt ${id}, which this stack also has as "${other.path}"`, {
       hint: 'An object has one path. To rename the resource, take its old name out of the template.',
     })
@@ -32,8 +33,8 @@ export function checkSinglePath<C>(run: JobContext<C>, { takeovers, paths, chang
 }
 
 /** A misspelt path would otherwise create a second object beside the one that was meant. */
-export function checkAdoption<C>(
-  { state }: JobContext<C>,
+export function checkAdoption(
+  { state }: JobContext,
   { adopt = [] }: OperationSpec,
   { changes, open }: PlanResult,
 ): void {

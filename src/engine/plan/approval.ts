@@ -1,18 +1,18 @@
-import { walkOptionsOf } from '../operations/converge.ts'
-import { checkAdoptData, checkAdoption, checkSinglePath } from './adoption-checks.ts'
 import { holdsData, isInService, takesData } from '../context/data-loss.ts'
-import type { Policy } from '../model/desired-state.ts'
-import type { Operation, Takeover } from '../state/stack-record.ts'
-import { checkTakeovers } from '../context/other-owners.ts'
-import type { Compiled } from '../stack/revisions.ts'
-import type { JobBlock } from '../stack/job.ts'
-import type { OperationSpec } from '../stack/transitions.ts'
-import { isWithin } from '../model/path.ts'
-import { type PlanResult, plan, isDestructive } from './plan.ts'
-import type { PendingOperation } from '../stack/preflight.ts'
-import { deletedAlong } from '../steps/delete.ts'
 import type { JobContext } from '../context/job-context.ts'
+import { checkTakeovers } from '../context/other-owners.ts'
+import type { Policy } from '../model/desired-state.ts'
+import { isWithin } from '../model/path.ts'
 import type { Plan, PlannedChange } from '../model/stack-status.ts'
+import { walkOptionsOf } from '../operations/converge.ts'
+import type { JobBlock } from '../stack/job.ts'
+import type { PendingOperation } from '../stack/preflight.ts'
+import type { Compiled } from '../stack/revisions.ts'
+import type { OperationSpec } from '../stack/transitions.ts'
+import type { Operation, Takeover } from '../state/stack-record.ts'
+import { deletedAlong } from '../steps/delete.ts'
+import { checkAdoptData, checkAdoption, checkSinglePath } from './adoption-checks.ts'
+import { isDestructive, plan, type PlanResult } from './plan.ts'
 
 const NAMED = 10
 
@@ -33,37 +33,37 @@ export interface Review {
 }
 
 /** What an operation would do, and whether a person must agree first. It changes nothing. */
-export async function review<C>(
-  run: JobContext<C>,
+export async function review(
+  context: JobContext,
   opening: OperationSpec,
   compiled: Compiled | undefined,
   policy: Policy,
 ): Promise<Review> {
-  const level = levelOf(run, opening, policy)
-  const planned = withSnapshots(run, opening, await plan(run, compiled?.stack, walkOptionsOf(run.shop, opening)))
-  checkAdoption(run, opening, planned)
+  const level = levelOf(context, opening, policy)
+  const planned = withSnapshots(context, opening, await plan(context, compiled?.stack, walkOptionsOf(context, opening)))
+  checkAdoption(context, opening, planned)
   checkAdoptData(opening, planned)
-  checkSinglePath(run, planned)
-  const strangers = await checkTakeovers(run, planned.takeovers, true)
+  checkSinglePath(context, planned)
+  const strangers = await checkTakeovers(context, planned.takeovers, true)
   const changes = planned.changes.map((change) => withStranger(change, strangers))
-  const needed = !opening.automatic && (strangers.length > 0 || marksData(run, opening) || exceeds(level, planned))
+  const needed = !opening.automatic && (strangers.length > 0 || marksData(context, opening) || exceeds(level, planned))
   return { planned, strangers, changes, needed }
 }
 
 /** Plans where a plan is needed. */
-export async function authorise<C>(
-  run: JobContext<C>,
+export async function authorise(
+  context: JobContext,
   { opening, subject }: Pick<PendingOperation, 'opening' | 'subject'>,
   compiled: Compiled | undefined,
   policy: Policy,
 ): Promise<Authorisation> {
-  const { record } = run.state
-  const level = levelOf(run, opening, policy)
+  const { record } = context.state
+  const level = levelOf(context, opening, policy)
   // Scaling deletes the data of the members that it drops, and spares all other by itself.
   const unplanned = { allowedLosses: level === 'Never' || opening.kind === 'scale' ? undefined : [] }
-  if (!needsPlan(run, opening, level) && !policy.dryRun) return unplanned
+  if (!needsPlan(context, opening, level) && !policy.dryRun) return unplanned
 
-  const { planned, strangers, changes, needed } = await review(run, opening, compiled, policy)
+  const { planned, strangers, changes, needed } = await review(context, opening, compiled, policy)
   const permit = {
     strict: level === 'Always' || needed,
     open: planned.open,
@@ -78,14 +78,14 @@ export async function authorise<C>(
   if (!policy.dryRun && !needed) return granted
 
   const summary = summarisePlan(changes)
-  const { id, approved } = await publish(run, subject, changes, summary)
+  const { id, approved } = await publish(context, subject, changes, summary)
   if (approved && !policy.dryRun) return granted
   const emptied = planned.losses
-    .flatMap((key) => run.state.byKey(key) ?? [])
+    .flatMap((key) => context.state.byKey(key) ?? [])
     .filter(({ id }) => !changes.some((change) => change.losesData && change.physicalId === id))
   const along = planned.losses
-    .flatMap((key) => run.state.byKey(key) ?? [])
-    .flatMap((each) => deletedAlong(run, each, undefined))
+    .flatMap((key) => context.state.byKey(key) ?? [])
+    .flatMap((each) => deletedAlong(context, each, undefined))
   const remarks = [
     ...(along.length > 0 ? [`The cloud deletes ${along.slice(0, NAMED).join(', ')} too`] : []),
     ...(emptied.length > 0 ? [`An empty object takes the place of ${nameObjects(emptied)}, which is kept`] : []),
@@ -94,7 +94,7 @@ export async function authorise<C>(
     ...(record.takenBack ? ['This is the first operation since the stack took its objects back'] : []),
   ]
   const readiness = policy.dryRun
-    ? ({ reason: 'DryRun', message: `Dry run: ${summary}` } as const)
+    ? ({ reason: 'DryRun', message: `Dry context: ${summary}` } as const)
     : ({
         reason: 'AwaitingApproval',
         message: [
@@ -105,29 +105,25 @@ export async function authorise<C>(
   return { block: { readiness: { kind: 'needs-person', ...readiness }, yields: true } }
 }
 
-function levelOf<C>(
-  { state }: JobContext<C>,
-  { kind }: OperationSpec,
-  { requireApproval = 'DataLoss' }: Policy,
-): Level {
+function levelOf({ state }: JobContext, { kind }: OperationSpec, { requireApproval = 'DataLoss' }: Policy): Level {
   if (kind === 'delete') return 'Always'
   return (state.record.takenBack || state.record.reread) && requireApproval !== 'Always'
     ? 'Destructive'
     : requireApproval
 }
 
-function needsPlan<C>(run: JobContext<C>, opening: OperationSpec, level: Level): boolean {
-  const { state, shop } = run
+function needsPlan(context: JobContext, opening: OperationSpec, level: Level): boolean {
+  const { state } = context
   const { kind, automatic, adopt = [], heritage = [] } = opening
   if (automatic || kind === 'repair' || kind === 'scale') return false
-  if (adopt.length + heritage.length > 0 || state.record.found || marksData(run, opening)) return true
+  if (adopt.length + heritage.length > 0 || state.record.found || marksData(context, opening)) return true
   if (level === 'Destructive' || level === 'Always') return true
   // Taking an external_id out of the template adopts the object.
   return state
     .all()
     .some(
       (each) =>
-        each.ownership === 'external' || (level === 'DataLoss' && isInService(state, each) && takesData(shop, each)),
+        each.ownership === 'external' || (level === 'DataLoss' && isInService(state, each) && takesData(context, each)),
     )
 }
 
@@ -140,18 +136,16 @@ function exceeds(level: Level, { changes, losses }: PlanResult): boolean {
 }
 
 /** Replacing what holds data on a mark always waits, because a mark is so easily set on the wrong path. */
-function marksData<C>({ state, shop }: JobContext<C>, { marks = [] }: OperationSpec): boolean {
+function marksData(context: JobContext, { marks = [] }: OperationSpec): boolean {
+  const { state } = context
   const marked = marks.flatMap((key) => state.byKey(key) ?? [])
   const isMarked = (path: string): boolean => marked.some((each) => isWithin(path, each.path))
-  return marked.length > 0 && state.all().some((each) => each.ready && holdsData(shop, each) && isMarked(each.path))
+  return marked.length > 0 && state.all().some((each) => each.ready && holdsData(context, each) && isMarked(each.path))
 }
 
 /** What a restore overwrites, or a delete takes along. */
-function withSnapshots<C>(
-  { state, shop }: JobContext<C>,
-  { kind, snapshot }: OperationSpec,
-  planned: PlanResult,
-): PlanResult {
+function withSnapshots(context: JobContext, { kind, snapshot }: OperationSpec, planned: PlanResult): PlanResult {
+  const { state } = context
   const deletions = (kind === 'delete' ? state.record.snapshots : []).flatMap(({ name, parts }) =>
     parts.map(({ path, type, token }): PlannedChange => ({
       path,
@@ -167,7 +161,7 @@ function withSnapshots<C>(
   const restorations = (parts ?? []).map(({ path, type }): PlannedChange => {
     const instance = state.at(path).at(-1)
     const reason = `its contents are overwritten from snapshot "${snapshot}"`
-    if (instance && holdsData(shop, instance) && isInService(state, instance)) losses.push(instance.key)
+    if (instance && holdsData(context, instance) && isInService(state, instance)) losses.push(instance.key)
     const existing = instance && { physicalId: instance.id, losesData: true }
     return { path, type, action: 'Rebuild', irreversible: true, reason, ...existing }
   })
@@ -180,15 +174,16 @@ function withStranger(change: PlannedChange, strangers: readonly Takeover[]): Pl
 }
 
 /** A plan keeps its id for as long as it stays the same. */
-async function publish<C>(
-  { state, shop }: JobContext<C>,
+async function publish(
+  context: JobContext,
   subject: string,
   changes: readonly PlannedChange[],
   summary: string,
 ): Promise<Plan & { approved?: boolean }> {
+  const { state } = context
   const { plan: known } = state.record
   if (known?.subject === subject && JSON.stringify(known.changes) === JSON.stringify(changes)) return known
-  const plan = { id: `p${shop.random.uuid().replaceAll('-', '').slice(0, 12)}`, subject, changes }
+  const plan = { id: `p${context.random.uuid().replaceAll('-', '').slice(0, 12)}`, subject, changes }
   state.record.plan = plan
   state.addEvent('', 'PLAN_READY', `plan ${plan.id}: ${summary}`, true)
   state.touchRecord()

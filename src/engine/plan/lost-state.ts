@@ -1,34 +1,35 @@
-import { walkOptionsOf } from '../operations/converge.ts'
-import type { FoundObject } from '../state/stack-record.ts'
-import type { Compiled } from '../stack/revisions.ts'
-import type { JobBlock } from '../stack/job.ts'
-import type { OperationSpec } from '../stack/transitions.ts'
-import { plan } from './plan.ts'
+import type { JobContext } from '../context/job-context.ts'
 import { describeFound, describeLostValues, findByIdentity, Recovery } from '../graph/found-objects.ts'
-import { isTransient, type JobContext } from '../context/job-context.ts'
+import { isTransient } from '../model/failure.ts'
+import { walkOptionsOf } from '../operations/converge.ts'
+import type { JobBlock } from '../stack/job.ts'
+import type { Compiled } from '../stack/revisions.ts'
+import type { OperationSpec } from '../stack/transitions.ts'
+import type { FoundObject } from '../state/stack-record.ts'
+import { plan } from './plan.ts'
 
 /**
  * Before a stack's first create: holds it if the cloud has objects with its identity, until a person has chosen. During a
  * claim, also one of a backup that may lack the newest objects: notes what there is to take back.
  */
-export async function requireNoTwin<C>(
-  run: JobContext<C>,
+export async function requireNoTwin(
+  context: JobContext,
   opening: OperationSpec,
   compiled: Compiled,
 ): Promise<JobBlock | undefined> {
-  const { state } = run
+  const { state } = context
   const { record } = state
   const searches =
     opening.kind === 'create'
       ? record.recovery !== 'start-over'
       : opening.kind === 'update' && record.recovery === 'claim'
-  if (!searches || !run.hasCloud) return undefined
+  if (!searches || !context.connection) return undefined
   const named = new Set(opening.adopt?.map(([, id]) => id))
-  const found = (await findByIdentity(run, compiled.objectTypes)).filter(
+  const found = (await findByIdentity(context, compiled.objectTypes)).filter(
     ({ id }) => !named.has(id) && state.withId(id).length === 0,
   )
   const now =
-    found.length > 0 ? { objects: found, lostValues: await lostValues(run, opening, compiled, found) } : undefined
+    found.length > 0 ? { objects: found, lostValues: await lostValues(context, opening, compiled, found) } : undefined
   if (JSON.stringify(record.found) !== JSON.stringify(now)) state.touchRecord()
   record.found = now
   if (!now && record.serial > 0) record.recovery = undefined
@@ -43,18 +44,18 @@ export async function requireNoTwin<C>(
   return { readiness: { kind: 'holding', reason: 'StateLost', message }, retry: [30_000, 600_000] }
 }
 
-async function lostValues<C>(
-  run: JobContext<C>,
+async function lostValues(
+  context: JobContext,
   opening: OperationSpec,
   { stack }: Compiled,
   found: readonly FoundObject[],
 ): Promise<readonly string[]> {
   try {
-    const recovery = new Recovery(run.shop.digest, found)
-    return (await plan(run, stack, { ...walkOptionsOf(run.shop, opening), recovery })).generated
+    const recovery = new Recovery(context.digest, found)
+    return (await plan(context, stack, { ...walkOptionsOf(context, opening), recovery })).generated
   } catch (error) {
     // The claim itself reports what is in its way.
-    if (isTransient(error) || run.signals.signal.aborted) throw error
+    if (isTransient(error) || context.signals.signal.aborted) throw error
     return []
   }
 }

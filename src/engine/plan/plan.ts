@@ -1,31 +1,32 @@
 import type { StackDefinition } from '../../hot/core/definition.ts'
 import { isKnown, type TermDict } from '../../hot/value/value.ts'
-import { refusalOf } from '../steps/step-checks.ts'
-import { markerBefore } from '../steps/adopt.ts'
-import { failureLocationOf } from '../steps/record-failure.ts'
 import { Interrupted } from '../context/cancellation.ts'
-import { Reported, reportFailure } from '../model/failure-report.ts'
-import { toFailure } from '../model/failure.ts'
-import { Conflicts, exclusivesOf } from '../graph/conflicts.ts'
-import { computeLocal } from '../steps/create.ts'
 import { holdsData, isInService } from '../context/data-loss.ts'
+import type { JobContext } from '../context/job-context.ts'
+import { objectTypeOf } from '../context/stack-context.ts'
+import { Conflicts, exclusivesOf } from '../graph/conflicts.ts'
 import type { Mode, Reuse } from '../graph/decide.ts'
-import { ancestors, isInherited, type ResourceNode } from '../graph/graph.ts'
-import type { Takeover } from '../state/stack-record.ts'
-import type { Instance } from '../state/instance.ts'
-import { isWithin } from '../model/path.ts'
-import { deletedAlong, reasonToKeep } from '../steps/delete.ts'
-import { isTransient, type JobContext } from '../context/job-context.ts'
-import { typed } from '../resource/typed-properties.ts'
-import type { PlannedChange } from '../model/stack-status.ts'
-import { type Visitor, Walk } from '../graph/walk.ts'
 import {
   type Decision,
+  type DesiredResource,
   newInstanceFor,
   type WalkOptions,
-  type DesiredResource,
   whyReplaced,
 } from '../graph/evaluate-resource.ts'
+import { ancestors, isInherited, type ResourceNode } from '../graph/graph.ts'
+import { type Visitor, Walk } from '../graph/walk.ts'
+import { Reported, reportFailure } from '../model/failure-report.ts'
+import { isTransient, toFailure } from '../model/failure.ts'
+import { isWithin } from '../model/path.ts'
+import type { PlannedChange } from '../model/stack-status.ts'
+import { typed } from '../resource/typed-properties.ts'
+import type { Instance } from '../state/instance.ts'
+import type { Takeover } from '../state/stack-record.ts'
+import { markerBefore } from '../steps/adopt.ts'
+import { computeLocal } from '../steps/create.ts'
+import { deletedAlong, reasonToKeep } from '../steps/delete.ts'
+import { failureLocationOf } from '../steps/record-failure.ts'
+import { refusalOf } from '../steps/step-checks.ts'
 
 export interface PlanResult {
   /** What each resource would be, by path. */
@@ -50,23 +51,23 @@ export function isDestructive({ action, irreversible, reason }: PlannedChange): 
 }
 
 /** What converging would do: the same walk and the same decisions, without their effects. */
-export async function plan<C>(
-  run: JobContext<C>,
+export async function plan(
+  context: JobContext,
   stack: StackDefinition | undefined,
   course: Omit<WalkOptions, 'planning'>,
 ): Promise<PlanResult> {
-  const planner = new PlanVisitor(run, course.mode)
-  const walk = new Walk(run, { ...course, planning: true }, planner)
+  const planner = new PlanVisitor(context, course.mode)
+  const walk = new Walk(context, { ...course, planning: true }, planner)
   if (stack) await walk.visit(walk.root(stack))
   if (planner.errors.length > 0) throw planner.errors[0]
   return planner.conclude(walk)
 }
 
-class PlanVisitor<C> implements Visitor<C> {
+class PlanVisitor implements Visitor {
   readonly draining: AbortSignal
   readonly errors: unknown[] = []
-  private readonly run: JobContext<C>
-  private readonly claims: Conflicts<C>
+  private readonly context: JobContext
+  private readonly claims: Conflicts
   private readonly changes = new Map<string, PlannedChange>()
   private readonly open: string[] = []
   private readonly wanted = new Map<string, { type: string; properties: TermDict }>()
@@ -77,35 +78,35 @@ class PlanVisitor<C> implements Visitor<C> {
 
   private readonly mode: Mode
 
-  constructor(run: JobContext<C>, mode: Mode) {
+  constructor(context: JobContext, mode: Mode) {
     this.mode = mode
-    this.run = run
-    this.draining = run.signals.signal
-    this.claims = new Conflicts(run)
+    this.context = context
+    this.draining = context.signals.signal
+    this.claims = new Conflicts(context)
   }
 
   async before(): Promise<void> {}
   async leave(): Promise<void> {}
   async afterBatch(): Promise<void> {}
 
-  failed(node: ResourceNode<C>, error: unknown): void {
+  failed(node: ResourceNode, error: unknown): void {
     const explained = error instanceof Interrupted || isTransient(error)
     this.errors.push(explained ? error : new Reported(reportFailure(toFailure(error), failureLocationOf(node, error))))
   }
 
-  async enter(node: ResourceNode<C>): Promise<void> {
+  async enter(node: ResourceNode): Promise<void> {
     if (node.child?.undecided && !node.frame.undecided) this.open.push(node.path)
   }
 
-  async leaf(node: ResourceNode<C>, wanted: DesiredResource, choice: Decision): Promise<void> {
+  async leaf(node: ResourceNode, wanted: DesiredResource, choice: Decision): Promise<void> {
     this.wanted.set(node.path, { type: node.type.name, properties: wanted.properties })
-    const old = this.run.state.at(node.path).findLast((instance) => instance.ready)
+    const old = this.context.state.at(node.path).findLast((instance) => instance.ready)
     const refusal = isKnown(wanted.properties) ? refusalOf(node, choice, this.mode) : undefined
     if (refusal) throw refusal
     if (choice.kind === 'adopt') {
-      const known = this.run.state.at(node.path).findLast(({ id, ready }) => ready && id === choice.id)
+      const known = this.context.state.at(node.path).findLast(({ id, ready }) => ready && id === choice.id)
       const ownership = choice.external ? 'external' : 'adopted'
-      node.instance = known ?? { ...newInstanceFor(this.run, node, wanted), id: choice.id, ownership }
+      node.instance = known ?? { ...newInstanceFor(this.context, node, wanted), id: choice.id, ownership }
       if (choice.id === '') node.unknown = 'everything'
       if (!known) this.add(node, { action: 'Adopt', physicalId: choice.id || undefined })
       if (!known && !choice.external) await this.takeOver(node.instance)
@@ -115,7 +116,7 @@ class PlanVisitor<C> implements Visitor<C> {
     else {
       const because = choice.kind === 'replace' ? choice.because : []
       const conditional = because.length > 0 && because.every((name) => !isKnown(wanted.properties.get(name) ?? null))
-      this.imagine(node, newInstanceFor(this.run, node, wanted), wanted.properties)
+      this.imagine(node, newInstanceFor(this.context, node, wanted), wanted.properties)
       node.imagined = true
       this.noteGenerated(node, wanted)
       const reason = choice.kind === 'replace' ? whyReplaced(choice) : undefined
@@ -137,17 +138,17 @@ class PlanVisitor<C> implements Visitor<C> {
 
   private async takeOver(instance: Instance): Promise<void> {
     const { path, type, id } = instance
-    this.takeovers.push({ path, type, id, marker: await markerBefore(this.run, instance, id) })
+    this.takeovers.push({ path, type, id, marker: await markerBefore(this.context, instance, id) })
   }
 
-  private noteGenerated({ type, heritage, path }: ResourceNode<C>, { properties }: DesiredResource): void {
+  private noteGenerated({ type, heritage, path }: ResourceNode, { properties }: DesiredResource): void {
     const given = typed(type.properties, properties)
     const makesUp = type.kind === 'object' ? type.generates?.(given) : type.kind === 'local' && type.generated
     const isCalled = type.endpoint && (type.endpoint.isUsed?.(given) ?? true)
     if (isCalled || (makesUp && !heritage?.secrets)) this.generated.push(path)
   }
 
-  private async reuse(node: ResourceNode<C>, step: Reuse): Promise<void> {
+  private async reuse(node: ResourceNode, step: Reuse): Promise<void> {
     const { kind, instance, properties, changed, because, irreversible, destroys } = step
     node.instance = instance
     if (instance.ownership === 'external' && instance.kind === 'object') await this.takeOver(instance)
@@ -161,7 +162,7 @@ class PlanVisitor<C> implements Visitor<C> {
       ...(destroys ? [`it destroys ${destroys}`] : []),
     ]
     const reason = losses.join(', and ') || undefined
-    if (step.losesData && isInService(this.run.state, instance)) this.losses.add(instance.key)
+    if (step.losesData && isInService(this.context.state, instance)) this.losses.add(instance.key)
     this.add(node, {
       action,
       properties: listed,
@@ -176,25 +177,25 @@ class PlanVisitor<C> implements Visitor<C> {
   }
 
   /** A local resource's attributes follow from its properties; an object's are the cloud's to say. */
-  private imagine(node: ResourceNode<C>, instance: Instance, properties: TermDict): void {
+  private imagine(node: ResourceNode, instance: Instance, properties: TermDict): void {
     node.instance = instance
     if (node.type.kind === 'local' && !node.type.generated && !node.type.endpoint && isKnown(properties)) {
-      computeLocal(this.run, node.type, instance, properties)
+      computeLocal(this.context, node.type, instance, properties)
     } else node.unknown = 'attributes'
   }
 
-  private contest(node: ResourceNode<C>, properties: TermDict, old: Instance | undefined): void {
+  private contest(node: ResourceNode, properties: TermDict, old: Instance | undefined): void {
     const guessed = [...properties].map(
       ([name, term]) => [name, isKnown(term) ? term : old?.properties.get(name)] as const,
     )
     const known = new Map(guessed.flatMap(([name, term]) => (term === undefined ? [] : [[name, term] as const])))
     if (node.type.kind !== 'object' || known.size < properties.size) return
-    for (const { holder, releasable } of this.claims.find(exclusivesOf(this.run, node.type, known), undefined)) {
+    for (const { holder, releasable } of this.claims.find(exclusivesOf(this.context, node.type, known), undefined)) {
       if (!releasable && holder.key !== node.instance?.key) this.inTheWay.add(holder)
     }
   }
 
-  private add(node: ResourceNode<C>, change: Omit<PlannedChange, 'path' | 'type'>): void {
+  private add(node: ResourceNode, change: Omit<PlannedChange, 'path' | 'type'>): void {
     const rolling =
       change.action === 'Replace' && [node, ...ancestors(node)].some(({ frame }) => frame.expansion.batches?.length)
     this.changes.set(node.path, {
@@ -206,8 +207,8 @@ class PlanVisitor<C> implements Visitor<C> {
     })
   }
 
-  conclude(walk: Walk<C>): PlanResult {
-    const { state } = this.run
+  conclude(walk: Walk): PlanResult {
+    const { state } = this.context
     const doomed = new Set(state.all().filter(({ path, key }) => walk.nodes.get(path)?.instance?.key !== key))
     const goingBack = this.mode === 'undo' || this.mode === 'rewind'
     const taken = [...walk.nodes.values()].filter(({ instance }) => instance && instance.ownership !== 'own')
@@ -251,10 +252,10 @@ class PlanVisitor<C> implements Visitor<C> {
     successor: Instance | undefined,
   ): Pick<PlannedChange, 'physicalId' | 'losesData' | 'reason'> {
     if (instance.kind !== 'object') return {}
-    const { run } = this
-    const { holdsData: holds = false, hasDisks = false } = run.objectType(instance)
-    const along = deletedAlong(run, instance, successor)
-    if ((holds || along.length > 0) && isInService(run.state, instance)) this.losses.add(instance.key)
+    const { context } = this
+    const { holdsData: holds = false, hasDisks = false } = objectTypeOf(context, instance)
+    const along = deletedAlong(context, instance, successor)
+    if ((holds || along.length > 0) && isInService(context.state, instance)) this.losses.add(instance.key)
     const reasons = [
       holds && instance.deletionPolicy === 'Snapshot' && 'it is backed up first',
       hasDisks && 'its own disks go with it',
@@ -266,8 +267,9 @@ class PlanVisitor<C> implements Visitor<C> {
 
   /** Its data stays, but what used it gets an empty object in its place. */
   private keepReplaced(instance: Instance, replacement: PlannedChange, kept: string): void {
-    const { shop, state } = this.run
-    if (holdsData(shop, instance) && isInService(state, instance)) this.losses.add(instance.key)
+    const { context } = this
+    const { state } = context
+    if (holdsData(context, instance) && isInService(state, instance)) this.losses.add(instance.key)
     const reason = [replacement.reason, `the old one is ${kept}`].filter(Boolean).join('; ')
     this.changes.set(instance.path, { ...replacement, reason })
   }

@@ -3,10 +3,10 @@ import type { Limits } from '../../hot/core/limits.ts'
 import { TemplateError } from '../../hot/core/template-error.ts'
 import { type Term, type TermDict, UNKNOWN } from '../../hot/value/value.ts'
 import { entries, mismatch } from './coerce.ts'
-import { rename } from './translation.ts'
 import { type Locate, PropertyChecker } from './property-checker.ts'
 import type { ResourceType } from './resource-type.ts'
 import type { Schema } from './schema.ts'
+import { rename } from './translation.ts'
 import { typed } from './typed-properties.ts'
 
 /** The only key in an open type's terms while even the names of its properties are not known. */

@@ -1,21 +1,21 @@
 import { checkConstraint } from '../../hot/constraints/constraints.ts'
 import { isDeferred } from '../../hot/constraints/custom-constraints.ts'
 import type { Lookup } from '../../hot/core/definition.ts'
+import type { Limits } from '../../hot/core/limits.ts'
+import { didYouMean } from '../../hot/core/suggest.ts'
+import type { Place, Problem } from '../../hot/core/template-error.ts'
 import {
-  type PathStep,
   conceal,
   equal,
   hasSecret,
   isKnown,
+  type PathStep,
   reveal,
   Secret,
   type Term,
   type TermDict,
   UNKNOWN,
 } from '../../hot/value/value.ts'
-import type { Limits } from '../../hot/core/limits.ts'
-import type { Place, Problem } from '../../hot/core/template-error.ts'
-import { didYouMean } from '../../hot/core/suggest.ts'
 import { convert, entries, isEmpty, items, mismatch, surface } from './coerce.ts'
 import type { PropertySpec, Schema } from './schema.ts'
 

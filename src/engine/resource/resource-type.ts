@@ -1,6 +1,5 @@
 import type { Facade, ResourceDefinition, StackDefinition, StackIdentity } from '../../hot/core/definition.ts'
 import type { Dict, Secret, Term, TermDict, Value } from '../../hot/value/value.ts'
-import type { StackSecrets } from '../state/stack-secrets.ts'
 import type { Clock, Random } from '../../runtime/clock.ts'
 import type { AdoptEntry } from '../model/desired-state.ts'
 import type { Attributes, Properties, Schema } from './schema.ts'
@@ -68,7 +67,7 @@ export interface SignalEndpoint<S extends Schema = Schema> {
 }
 
 /** One resource at work against a cloud of type `C`. */
-export interface ResourceContext<C, S extends Schema = Schema> extends ResourceData<S> {
+export interface ResourceContext<C = unknown, S extends Schema = Schema> extends ResourceData<S> {
   readonly cloud: C
   /** Unique to this object for all its life, and durable before `create` is called. Search by this. */
   readonly key: string
@@ -87,7 +86,7 @@ export interface ResourceContext<C, S extends Schema = Schema> extends ResourceD
   /** Merges notes into `data` (undefined removes one). They are durable when this resolves. */
   save(notes: DataPatch, peerId?: string): Promise<void>
   /** Every secret of the stack, since a guest may repeat any of them. */
-  secrets(): Pick<StackSecrets, 'scrub' | 'taint'>
+  secrets(): { scrub(message: string): string; taint(term: Term): Term }
   /** Resolves when any resource of the stack has had a signal, or after this long. */
   nextSignal(millis: number): Promise<void>
   /** Says what the resource is waiting for; shown in status once the wait is long. */
@@ -200,7 +199,7 @@ interface BaseType<S extends Schema> {
 }
 
 /** A type with an effect outside the stack. Any hook may be interrupted, and is then called again. */
-export interface ObjectType<C, S extends Schema = Schema> extends BaseType<S> {
+export interface ObjectType<C = unknown, S extends Schema = Schema> extends BaseType<S> {
   readonly kind: 'object'
   /** Works in a stack that has no cloud. */
   readonly cloudless?: boolean
@@ -270,7 +269,7 @@ export interface MarkedObject {
 }
 
 /** The cloud's own record of who owns an object. */
-export interface Markers<C, S extends Schema = Schema> {
+export interface Markers<C = unknown, S extends Schema = Schema> {
   /** Any stack's marker. Undefined if the object has none, or is gone. */
   read(context: ResourceContext<C, S>): Promise<string | undefined>
   /**
@@ -283,7 +282,7 @@ export interface Markers<C, S extends Schema = Schema> {
 }
 
 /** A snapshot is found by its token alone, which travels in the request that makes it. */
-export interface Snapshots<C, S extends Schema> {
+export interface Snapshots<C = unknown, S extends Schema = Schema> {
   /** Finds or makes it, and waits until it is complete. Also serves `deletion_policy: Snapshot`. */
   take(context: ResourceContext<C, S>, token: string): Promise<void>
   /** Puts its contents back in place. The object may be a successor of the one that it was taken from. */
@@ -400,9 +399,9 @@ export interface CompositeType<S extends Schema = Schema> extends BaseType<S> {
   reference?(nested: Nested): Term
 }
 
-export type ResourceType<C> = ObjectType<C> | LocalType | CompositeType
+export type ResourceType<C = unknown> = ObjectType<C> | LocalType | CompositeType
 
-export interface Catalogue<C> {
+export interface Catalogue<C = unknown> {
   readonly types: ReadonlyMap<string, ResourceType<C>>
   /** Types that Heat has and this catalogue lacks. */
   readonly missing: ReadonlySet<string>

@@ -1,4 +1,4 @@
-import { isDict, isKnown, isList, reveal, type Dict, type TermDict, type Value } from '../../hot/value/value.ts'
+import { type Dict, isDict, isKnown, isList, reveal, type TermDict, type Value } from '../../hot/value/value.ts'
 import type { Properties, PropertySpec, Schema } from './schema.ts'
 
 function view(spec: PropertySpec, value: Value): unknown {

@@ -1,14 +1,15 @@
-import { converges } from '../state/stack-record.ts'
+import type { JobContext } from '../context/job-context.ts'
 import { otherOwnersOf } from '../context/other-owners.ts'
+import { markersOf } from '../context/ownership.ts'
+import type { StackContext } from '../context/stack-context.ts'
 import { isInCloud } from '../state/instance.ts'
+import { converges } from '../state/stack-record.ts'
+import type { State } from '../state/state.ts'
 import { unmark } from '../steps/marking.ts'
 import { setStatus } from './transitions.ts'
-import { markersOf } from '../context/ownership.ts'
-import type { JobContext, StackContext } from '../context/job-context.ts'
-import type { State } from '../state/state.ts'
 
 /** Ends the stack without deleting what is left of it, and lists that. */
-export function letGo<C>({ state }: StackContext<C>, how: string): void {
+export function letGo({ state }: StackContext, how: string): void {
   const left = [
     ...state
       .all()
@@ -24,25 +25,25 @@ export function letGo<C>({ state }: StackContext<C>, how: string): void {
 }
 
 /** Ends the stack and keeps its state, for a later HeatStack of its name. */
-export function abandon<C>(shop: StackContext<C>, because: string): void {
-  const { state } = shop
+export function abandon(context: StackContext, because: string): void {
+  const { state } = context
   const { record } = state
   if (record.operation) Object.assign(record, { clean: false })
   if (state.all().length > 0 || record.snapshots.length > 0)
     record.abandoned = { status: record.status, reason: record.reason }
-  letGo(shop, `Abandoned, because ${because}`)
+  letGo(context, `Abandoned, because ${because}`)
 }
 
 /** Ends the stack and leaves no trace of it on its objects. */
-export async function forget<C>(run: JobContext<C>): Promise<void> {
-  const results = await Promise.allSettled(run.state.all().map((instance) => unmark(run, instance)))
+export async function forget(context: JobContext): Promise<void> {
+  const results = await Promise.allSettled(context.state.all().map((instance) => unmark(context, instance)))
   const failure = results.find((result) => result.status === 'rejected')
   if (failure) throw failure.reason
-  letGo(run.shop, 'Forgotten')
+  letGo(context, 'Forgotten')
 }
 
 /** Gives state that another HeatStack left, or that was restored from a backup, to this one. */
-export function takeBack<C>({ state, random }: StackContext<C>, restored: boolean): void {
+export function takeBack({ state, random }: StackContext, restored: boolean): void {
   const { record } = state
   // What was under way is planned again, since it may now need approval.
   if (record.operation && converges(record.operation.kind)) record.operation = undefined
@@ -71,13 +72,13 @@ function startAfresh({ record }: State): void {
 }
 
 /** While nobody ran the stack, others may have adopted objects of it that cannot show so by a marker. */
-export async function noteOtherHolders<C>(run: JobContext<C>): Promise<void> {
-  const { state, shop } = run
+export async function noteOtherHolders(context: JobContext): Promise<void> {
+  const { state } = context
   if (!state.record.holdersUnchecked) return
   const owned = state.all().filter((each) => isInCloud(each) && each.ownership !== 'external')
   for (const [instance, holdings] of await otherOwnersOf(
-    run,
-    owned.filter((each) => !markersOf(shop, each)?.write),
+    context,
+    owned.filter((each) => !markersOf(context, each)?.write),
   )) {
     // Of two abandoned stacks, the one that took the object last has it.
     if (holdings.some(({ abandoned, adoptedAt = 0 }) => !abandoned || adoptedAt > (instance.adoptedAt ?? 0)))

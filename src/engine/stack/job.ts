@@ -1,8 +1,7 @@
 import type { Cancellation } from '../context/cancellation.ts'
-import { Reported, reportFailure, summarise } from '../model/failure-report.ts'
-import { toFailure } from '../model/failure.ts'
 import { CloudChanged } from '../context/connect.ts'
-import { isTransient } from '../context/job-context.ts'
+import { Reported, reportFailure, summarise } from '../model/failure-report.ts'
+import { isTransient, toFailure } from '../model/failure.ts'
 import type { FailureReport, Readiness } from '../model/stack-status.ts'
 
 /** Why a job cannot go on. It stands until the job's id changes, or its time to try again comes. */

@@ -1,16 +1,16 @@
-import { adoptionKey, adoptEntryKey } from '../steps/adopt.ts'
+import type { StackContext } from '../context/stack-context.ts'
 import type { DesiredState } from '../model/desired-state.ts'
 import type { Drift } from '../operations/drift.ts'
+import { describeSnapshot } from '../operations/snapshots.ts'
 import { converges, type StackRecord } from '../state/stack-record.ts'
+import { adoptEntryKey, adoptionKey } from '../steps/adopt.ts'
+import type { PendingOperation } from './preflight.ts'
 import type { DesiredRevision } from './revisions.ts'
 import type { OperationSpec } from './transitions.ts'
-import type { PendingOperation } from './preflight.ts'
-import type { StackContext } from '../context/job-context.ts'
-import { describeSnapshot } from '../operations/snapshots.ts'
 
-export interface Circumstances<C> {
-  readonly shop: StackContext<C>
-  readonly desired: DesiredState<C>
+export interface Circumstances {
+  readonly context: StackContext
+  readonly desired: DesiredState
   /** Absent while it is missing or invalid. */
   readonly input: DesiredRevision | undefined
   readonly repairable: Drift['repairable']
@@ -27,9 +27,9 @@ export function retryTime(
 }
 
 /** Whether the input is to be applied: it is new, or something asks for it again. */
-export function wantsInput<C>(
-  { state: { record }, clock }: StackContext<C>,
-  desired: DesiredState<C>,
+export function wantsInput(
+  { state: { record }, clock }: StackContext,
+  desired: DesiredState,
   input: DesiredRevision,
 ): boolean {
   if (input.key !== record.attempted) return true
@@ -44,20 +44,20 @@ export function goesOnForMarks({ operation, clean, hold, rollbackTo }: StackReco
 }
 
 /** The operations that would change what the stack consists of. Only new input or a rollback takes over from another. */
-export function nextChanges<C>(circumstances: Circumstances<C>): PendingOperation[] {
-  const { shop, desired, input } = circumstances
-  const { operation, plan } = shop.state.record
+export function nextChanges(circumstances: Circumstances): PendingOperation[] {
+  const { context, desired, input } = circumstances
+  const { operation, plan } = context.state.record
   const { dryRun } = desired.policy
   if (operation && (dryRun || !converges(operation.kind) || operation.kind === 'restore')) return []
-  const wanted = input && wantsInput(shop, desired, input) ? forward(shop, desired, input) : undefined
+  const wanted = input && wantsInput(context, desired, input) ? forward(context, desired, input) : undefined
   // The second runs while the first waits for a person or for the cloud. There is room for only one plan.
   const planned = wanted !== undefined && (dryRun || plan?.subject === wanted.subject)
-  const other = operation ? undefined : ((planned ? undefined : requested(shop)) ?? unattended(circumstances))
+  const other = operation ? undefined : ((planned ? undefined : requested(context)) ?? unattended(circumstances))
   const proposals = [wanted, other].filter((each) => each !== undefined)
-  return proposals.length === 0 && dryRun && input ? [forward(shop, desired, input)] : proposals
+  return proposals.length === 0 && dryRun && input ? [forward(context, desired, input)] : proposals
 }
 
-function requested<C>({ state: { record } }: StackContext<C>): PendingOperation | undefined {
+function requested({ state: { record } }: StackContext): PendingOperation | undefined {
   const { pending, applied } = record
   if (pending.rollback) {
     const reason = pending.rollback.automatic ? 'Rolling back after a failure' : 'Rolling back on request'
@@ -75,11 +75,11 @@ function requested<C>({ state: { record } }: StackContext<C>): PendingOperation 
 }
 
 /** What needs no approval. */
-function unattended<C>({
-  shop: { state },
+function unattended({
+  context: { state },
   desired: { policy },
   repairable,
-}: Circumstances<C>): PendingOperation | undefined {
+}: Circumstances): PendingOperation | undefined {
   const { applied: revision, clean, unscaled } = state.record
   if (policy.dryRun || revision === undefined) return undefined
   // After a failed attempt to scale, the next signal may try again: the revision is still the applied one.
@@ -95,9 +95,9 @@ function proposal(opening: OperationSpec, reason: string, accept: () => unknown)
   return { opening, reason, accept, subject: JSON.stringify([kind, revision, snapshot, marks, adopt]) }
 }
 
-export function forward<C>(
-  { state }: StackContext<C>,
-  { policy, adoptData: given = new Map() }: DesiredState<C>,
+export function forward(
+  { state }: StackContext,
+  { policy, adoptData: given = new Map() }: DesiredState,
   { revision, key }: DesiredRevision,
 ): PendingOperation {
   const { record } = state
@@ -113,12 +113,12 @@ export function forward<C>(
 }
 
 /** The next operation that leaves the stack's make-up as it is. */
-export function nextMaintenance<C>({ shop, desired }: Circumstances<C>): PendingOperation | undefined {
-  const { record } = shop.state
+export function nextMaintenance({ context, desired }: Circumstances): PendingOperation | undefined {
+  const { record } = context.state
   const { queue } = record.pending
   const { powerState, dryRun } = desired.policy
   if (record.operation || dryRun) return undefined
-  const due = record.setback !== undefined && (retryTime(record, desired) ?? Infinity) <= shop.clock.now()
+  const due = record.setback !== undefined && (retryTime(record, desired) ?? Infinity) <= context.clock.now()
   if (record.power !== powerState && (record.powerAttempted !== powerState || due) && record.applied !== undefined) {
     const [kind, reason] =
       powerState === 'Running' ? (['resume', 'Resuming'] as const) : (['suspend', 'Suspending'] as const)
@@ -133,7 +133,7 @@ export function nextMaintenance<C>({ shop, desired }: Circumstances<C>): Pending
     if (applied === undefined || !record.clean) return undefined
     return proposal({ kind, snapshot: name }, `Taking snapshot "${name}"`, () => {
       queue.shift()
-      record.snapshots.push(describeSnapshot(shop, name, applied))
+      record.snapshots.push(describeSnapshot(context, name, applied))
     })
   }
   if (kind === 'restore') return undefined

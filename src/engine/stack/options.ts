@@ -1,10 +1,8 @@
 import type { Limits } from '../../hot/core/limits.ts'
-import type { Clock, Random } from '../../runtime/clock.ts'
-import type { StackRecord } from '../state/stack-record.ts'
 import type { FindOwners } from '../model/object-owners.ts'
 import type { Catalogue } from '../resource/resource-type.ts'
-import type { StateStore } from '../model/state-store.ts'
-import type { StackEvent } from '../model/stack-status.ts'
+import type { StackRecord } from '../state/stack-record.ts'
+import type { StateOptions } from '../state/state.ts'
 
 /** Leave to work, where many stacks share a process. */
 export interface Slot {
@@ -14,7 +12,7 @@ export interface Slot {
   leave(): void
 }
 
-export interface StackOptions<C> {
+export interface StackOptions<C> extends StateOptions {
   /** What templates read as `OS::stack_name`. */
   readonly name: string
   /** Its identity in markers: a `stackDigest`. By default, that of its name alone. */
@@ -26,21 +24,12 @@ export interface StackOptions<C> {
   /** For state in format 1, which does not record it. */
   readonly fetched?: StackRecord['fetched']
   readonly findOwners?: FindOwners
-  /** All stored documents; empty for a new stack. */
-  readonly documents: ReadonlyMap<string, string>
-  readonly store: StateStore
   readonly catalogue: Catalogue<C>
   readonly limits: Limits
   /** This stack's part of the signal endpoint. A resource's URL is this, a slash and its token. */
   readonly signalUrl?: string
-  readonly clock: Clock
-  readonly random: Random
   /** Asked before an operation is prepared or performed. The seat is left once the stack has nothing to do. */
   readonly acquireSlot?: () => Slot
-  /** The view may differ now. Called very often: coalesce. */
-  readonly onChange: () => void
-  /** `notable` ones are the stack's own transitions, failures, replacements and answers to requests. */
-  readonly onEvent: (event: StackEvent, notable: boolean) => void
   /** The stack has stopped for good (Fenced, or a fault of ours). Load its state again to go on. */
   readonly onStop: (error: unknown) => void
 }

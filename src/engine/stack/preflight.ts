@@ -1,7 +1,7 @@
 import { TemplateError } from '../../hot/core/template-error.ts'
+import type { JobContext } from '../context/job-context.ts'
 import type { Compiled } from './revisions.ts'
 import type { OperationSpec } from './transitions.ts'
-import type { JobContext } from '../context/job-context.ts'
 
 /** An operation that is wanted and has not begun. */
 export interface PendingOperation {
@@ -14,12 +14,12 @@ export interface PendingOperation {
 }
 
 /** Checks every name in the input against the cloud, before anything is created. */
-export async function checkLookups<C>(run: JobContext<C>, { lookups, givenNames }: Compiled): Promise<void> {
-  const { catalogue } = run.shop
+export async function checkLookups(context: JobContext, { lookups, givenNames }: Compiled): Promise<void> {
+  const { catalogue } = context
   const isGiven = (kind: string, name: string): boolean =>
     [...(givenNames.get(name) ?? [])].some((type) => catalogue.serves?.(type, kind))
   const checked = lookups.filter(({ kind, value }) => !isGiven(kind, value))
-  const results = await Promise.allSettled(checked.map((lookup) => run.verify(lookup)))
+  const results = await Promise.allSettled(checked.map((lookup) => context.lookups.verify(lookup)))
   const errors = results.flatMap((result): unknown[] => (result.status === 'rejected' ? [result.reason] : []))
   const other = errors.findIndex((error) => !(error instanceof TemplateError))
   if (other >= 0) throw errors[other]

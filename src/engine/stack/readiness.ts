@@ -1,32 +1,29 @@
-import type { DesiredState, InputNotReady } from '../model/desired-state.ts'
 import type { OperationContext } from '../context/operation-context.ts'
+import type { DesiredState, InputNotReady } from '../model/desired-state.ts'
 import { reportFailure } from '../model/failure-report.ts'
 import { Failure } from '../model/failure.ts'
+import { type FailureReport, LONG_WAIT, type Readiness } from '../model/stack-status.ts'
+import type { State } from '../state/state.ts'
 import type { JobBlock } from './job.ts'
 import { retryTime } from './next-operation.ts'
-import type { State } from '../state/state.ts'
-import type { FailureReport, Readiness } from '../model/stack-status.ts'
-
-/** A wait shows in status once it has lasted this long. */
-export const LONG_WAIT = 10_000
 
 export interface ReadinessReport {
   readonly readiness: Readiness
   readonly failure?: FailureReport
 }
 
-export interface Present<C> {
+export interface Present {
   readonly state: State
-  readonly desired: DesiredState<C> | undefined
+  readonly desired: DesiredState | undefined
   /** Why the most urgent job is not running. */
   readonly block: JobBlock | undefined
   readonly busy: boolean
-  readonly effort: OperationContext<C> | undefined
+  readonly context: OperationContext | undefined
   readonly now: number
 }
 
 /** The one place that decides which row of the table of conditions a stack is in. */
-export function readinessOf<C>(present: Present<C>): ReadinessReport {
+export function readinessOf(present: Present): ReadinessReport {
   const { state, desired, block, busy } = present
   const { record } = state
   const { failure } = record
@@ -68,9 +65,9 @@ function obstructed({ reason, message, category }: InputNotReady): ReadinessRepo
   return { readiness: { kind: 'working', reason, message }, failure }
 }
 
-function progressing<C>({ state: { record }, effort, now }: Present<C>): Readiness {
+function progressing({ state: { record }, context, now }: Present): Readiness {
   const { operation } = record
-  if (operation?.waiting.length && !operation.cancelled && !effort?.failure) {
+  if (operation?.waiting.length && !operation.cancelled && !context?.failures.first) {
     const hooks = operation.waiting.slice(0, 5).map(({ path, hook }) => `${hook} of ${path}`)
     return {
       kind: 'needs-person',
@@ -79,12 +76,11 @@ function progressing<C>({ state: { record }, effort, now }: Present<C>): Readine
     }
   }
   const message = (operation ? record.reason : undefined) ?? 'Checking the input'
-  if (!effort) return { kind: 'working', reason: 'Progressing', message }
-  const { run } = effort
-  for (const [path, trouble] of run.troubles) {
+  if (!context) return { kind: 'working', reason: 'Progressing', message }
+  for (const [path, trouble] of context.activity.transientErrors) {
     return { kind: 'working', reason: 'ProgressingWithRetry', message: `${path}: ${trouble.message}` }
   }
-  const [longest] = [...run.waits]
+  const [longest] = [...context.activity.waits]
     .filter(([, { since }]) => now - since >= LONG_WAIT)
     .toSorted(([, a], [, b]) => a.since - b.since)
   const wait = longest ? `; ${longest[0]} is waiting for ${longest[1].what}` : ''

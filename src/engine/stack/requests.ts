@@ -1,23 +1,23 @@
-import { type DesiredState, type RequestName, REQUESTS } from '../model/desired-state.ts'
-import type { DesiredRevision, Revisions } from './revisions.ts'
-import type { Instance } from '../state/instance.ts'
 import { didYouMean } from '../../hot/core/suggest.ts'
-import { setStatus, withdrawMarks } from './transitions.ts'
-import { goesOnForMarks } from './next-operation.ts'
+import type { StackContext } from '../context/stack-context.ts'
 import { describeFound, describeLostValues } from '../graph/found-objects.ts'
-import type { StackContext } from '../context/job-context.ts'
-import type { State } from '../state/state.ts'
+import { type DesiredState, type RequestName, REQUESTS } from '../model/desired-state.ts'
 import type { Answer } from '../model/stack-status.ts'
+import type { Instance } from '../state/instance.ts'
+import type { State } from '../state/state.ts'
+import { goesOnForMarks } from './next-operation.ts'
+import type { DesiredRevision, Revisions } from './revisions.ts'
+import { setStatus, withdrawMarks } from './transitions.ts'
 
 const REMEMBERED = 100
 const WHILE_DELETING: readonly RequestName[] = ['force-delete', 'retry', 'clear-hook', 'approve', 'claim']
 
 type Reply = Omit<Answer, 'value'>
 
-export interface Asked<C> {
-  readonly shop: StackContext<C>
-  readonly desired: DesiredState<C>
-  readonly inputs: Revisions<C>
+export interface Asked {
+  readonly context: StackContext
+  readonly desired: DesiredState
+  readonly inputs: Revisions
   /** The subjects of the changes that are waiting to begin. */
   readonly proposed: () => readonly string[]
 }
@@ -45,14 +45,14 @@ export function answer(state: State, name: RequestName, value: string, reply: Re
 }
 
 /** Acts on each new request by changing the head, and gives the names of those answered. `check` is answered when done. */
-export function takeRequests<C>(asked: Asked<C>, atCreation: boolean): RequestName[] {
-  const { shop, desired } = asked
+export function takeRequests(asked: Asked, atCreation: boolean): RequestName[] {
+  const { context, desired } = asked
   finishCancel(asked)
   return REQUESTS.filter((name) => {
     const value = desired.requests.get(name) ?? ''
-    if (value === '') noteWithdrawal(shop.state, name)
+    if (value === '') noteWithdrawal(context.state, name)
     const reply = value === '' ? undefined : replyTo(asked, name, value, atCreation)
-    if (reply) answer(shop.state, name, value, reply)
+    if (reply) answer(context.state, name, value, reply)
     return reply !== undefined && reply.result !== 'Ignored'
   })
 }
@@ -64,8 +64,8 @@ function noteWithdrawal(state: State, name: RequestName): void {
   state.touchRecord()
 }
 
-function replyTo<C>(asked: Asked<C>, name: RequestName, value: string, atCreation: boolean): Reply | undefined {
-  const { record } = asked.shop.state
+function replyTo(asked: Asked, name: RequestName, value: string, atCreation: boolean): Reply | undefined {
+  const { record } = asked.context.state
   const { deleting } = asked.desired
   // These two name the HeatStack's uid, so they cannot be left over from another, and have no other value to take.
   const namesUid = name === 'claim' || name === 'start-over'
@@ -86,24 +86,24 @@ const pathsIn = ({ secrets }: State, value: string): string[] =>
     .split(',')
     .map((path) => secrets.realPath(path.trim()))
 
-function cancel<C>({ shop, desired, inputs, proposed }: Asked<C>): Reply {
-  const { record } = shop.state
+function cancel({ context, desired, inputs, proposed }: Asked): Reply {
+  const { record } = context.state
   const awaited = desired.notReady !== undefined && desired.notReady.reason !== 'Invalid'
   const waiting = awaited || proposed().length > 0 || record.pending.queue.length > 0 || record.hold?.retryable
   if (!record.operation && !waiting && record.marks.length === 0) return ignored('Nothing is running')
-  withdrawMarks(shop.state)
+  withdrawMarks(context.state)
   record.pending = { queue: [], cancelAt: awaited ? desired.generation : undefined }
   if (record.operation) {
     record.operation.cancelled = true
     record.attempted = inputs.current?.key ?? record.attempted
     return accepted('Cancelling the operation')
   }
-  withhold(shop, inputs.current)
+  withhold(context, inputs.current)
   return accepted('What was waiting to start will not')
 }
 
 /** Keeps the stack from going to this input. */
-function withhold<C>({ state, clock }: StackContext<C>, input: DesiredRevision | undefined): void {
+function withhold({ state, clock }: StackContext, input: DesiredRevision | undefined): void {
   const { record } = state
   record.attempted = input?.key ?? record.attempted
   if (!record.clean || record.applied !== (input?.revision ?? record.applied)) {
@@ -112,17 +112,17 @@ function withhold<C>({ state, clock }: StackContext<C>, input: DesiredRevision |
   state.touchRecord()
 }
 
-function finishCancel<C>({ shop, desired, inputs }: Asked<C>): void {
-  const { pending } = shop.state.record
+function finishCancel({ context, desired, inputs }: Asked): void {
+  const { pending } = context.state.record
   if (pending.cancelAt === undefined || desired.notReady || !inputs.current) return
-  if (pending.cancelAt === desired.generation) withhold(shop, inputs.current)
+  if (pending.cancelAt === desired.generation) withhold(context, inputs.current)
   pending.cancelAt = undefined
-  shop.state.touchRecord()
+  context.state.touchRecord()
 }
 
-function rollback<C>(asked: Asked<C>): Reply {
+function rollback(asked: Asked): Reply {
   const {
-    shop: { state },
+    context: { state },
     inputs,
   } = asked
   const { record } = state
@@ -168,7 +168,7 @@ function resolvePaths(state: State, value: string): Instance[] | Reply {
   return instances
 }
 
-function markUnhealthy<C>({ shop: { state } }: Asked<C>, value: string): Reply {
+function markUnhealthy({ context: { state } }: Asked, value: string): Reply {
   const { record } = state
   const instances = resolvePaths(state, value)
   if (!Array.isArray(instances)) return instances
@@ -183,7 +183,7 @@ function markUnhealthy<C>({ shop: { state } }: Asked<C>, value: string): Reply {
   return accepted(`Marked ${instances.map(({ path }) => path).join(', ')} for replacement${when}`)
 }
 
-function markHealthy<C>({ shop: { state } }: Asked<C>, value: string): Reply {
+function markHealthy({ context: { state } }: Asked, value: string): Reply {
   const { record } = state
   const instances = resolvePaths(state, value)
   if (!Array.isArray(instances)) return instances
@@ -211,7 +211,7 @@ function markHealthy<C>({ shop: { state } }: Asked<C>, value: string): Reply {
   return accepted(`Marked ${unwell.map(({ path }) => path).join(', ')} healthy`)
 }
 
-function retry<C>({ shop: { state }, desired }: Asked<C>): Reply {
+function retry({ context: { state }, desired }: Asked): Reply {
   const { record } = state
   const running = record.operation && !record.operation.cancelled ? record.operation.kind : undefined
   if (running === 'delete') setStatus(state, { kind: running }, 'IN_PROGRESS', 'Deleting all resources')
@@ -224,7 +224,7 @@ function retry<C>({ shop: { state }, desired }: Asked<C>): Reply {
   return accepted('Converging again')
 }
 
-function approve<C>({ shop: { state }, desired, proposed }: Asked<C>, value: string): Reply {
+function approve({ context: { state }, desired, proposed }: Asked, value: string): Reply {
   const { plan } = state.record
   if (!plan || !proposed().includes(plan.subject)) return refused('No such plan is awaiting approval')
   if (plan.id !== value.trim()) return refused(`The plan that is awaiting approval is ${plan.id}`)
@@ -237,7 +237,7 @@ function approve<C>({ shop: { state }, desired, proposed }: Asked<C>, value: str
   return accepted(`Applying plan ${plan.id}`)
 }
 
-function clearHook<C>({ shop: { state, notifier } }: Asked<C>, value: string): Reply {
+function clearHook({ context: { state, notifier } }: Asked, value: string): Reply {
   const { operation } = state.record
   const paths = pathsIn(state, value)
   const idle = paths.find((path) => !operation?.waiting.some((waiting) => waiting.path === path))
@@ -249,8 +249,8 @@ function clearHook<C>({ shop: { state, notifier } }: Asked<C>, value: string): R
   return accepted(`Cleared ${passed.map(({ path, hook }) => `${hook} of ${path}`).join(', ')}`)
 }
 
-function onSnapshot(kind: 'snapshot' | 'restore' | 'delete-snapshot'): <C>(asked: Asked<C>, value: string) => Reply {
-  return ({ shop: { state } }, value): Reply => {
+function onSnapshot(kind: 'snapshot' | 'restore' | 'delete-snapshot'): (asked: Asked, value: string) => Reply {
+  return ({ context: { state } }, value): Reply => {
     const { record } = state
     const name = withoutToken(value)
     const found = record.snapshots.find((snapshot) => snapshot.name === name)
@@ -269,14 +269,14 @@ function onSnapshot(kind: 'snapshot' | 'restore' | 'delete-snapshot'): <C>(asked
   }
 }
 
-function forceDelete<C>({ shop: { state }, desired }: Asked<C>): Reply {
+function forceDelete({ context: { state }, desired }: Asked): Reply {
   if (!desired.deleting) return refused('The stack is not being deleted')
   state.record.pending.force = true
   return accepted('Deleting what can be deleted, then letting go')
 }
 
-function onLostState(choice: 'claim' | 'start-over'): <C>(asked: Asked<C>, value: string) => Reply {
-  return ({ shop: { state } }, value): Reply => {
+function onLostState(choice: 'claim' | 'start-over'): (asked: Asked, value: string) => Reply {
+  return ({ context: { state } }, value): Reply => {
     const { record } = state
     const { found, owner = value } = record
     const open = record.serial === 0
@@ -299,7 +299,7 @@ function onLostState(choice: 'claim' | 'start-over'): <C>(asked: Asked<C>, value
   }
 }
 
-const HANDLERS: Readonly<Record<RequestName, <C>(asked: Asked<C>, value: string) => Reply | undefined>> = {
+const HANDLERS: Readonly<Record<RequestName, (asked: Asked, value: string) => Reply | undefined>> = {
   cancel,
   rollback,
   'mark-unhealthy': markUnhealthy,

@@ -1,12 +1,13 @@
-import type { DesiredState } from '../model/desired-state.ts'
-import { nextSweep, deleteLateCreates, sweepLostRequests } from '../steps/lost-requests.ts'
-import { type Drift, findDrift } from '../operations/drift.ts'
-import { toFailure } from '../model/failure.ts'
-import type { OperationKind } from '../state/stack-record.ts'
-import { mark, needsMarking } from '../steps/marking.ts'
+import type { JobContext } from '../context/job-context.ts'
+import type { StackContext } from '../context/stack-context.ts'
 import { describeFound, findByIdentity } from '../graph/found-objects.ts'
+import type { DesiredState } from '../model/desired-state.ts'
+import { toFailure } from '../model/failure.ts'
+import { type Drift, findDrift } from '../operations/drift.ts'
+import type { OperationKind } from '../state/stack-record.ts'
+import { deleteLateCreates, nextSweep, sweepLostRequests } from '../steps/lost-requests.ts'
+import { mark, needsMarking } from '../steps/marking.ts'
 import { answer, unanswered } from './requests.ts'
-import type { JobContext, StackContext } from '../context/job-context.ts'
 
 const SWEEP_RETRY_MILLIS = 30_000
 const MARK_RETRY_MILLIS = 600_000
@@ -14,10 +15,10 @@ const MARK_RETRY_MILLIS = 600_000
 const SEARCH_MILLIS = 3_600_000
 
 /** What an idle stack does by itself: it brings markers up to date, and looks for drift and for what late requests made. */
-export class Resync<C> {
+export class Resync {
   repairable: Drift['repairable'] = []
   sweeping = false
-  private readonly shop: StackContext<C>
+  private readonly context: StackContext
   private checkedAt: number
   /** Spreads the checks of many stacks, also after a restart. */
   private jitter: number
@@ -30,23 +31,23 @@ export class Resync<C> {
   private markedThrough: number | undefined
   private searched = { at: -Infinity, report: '' }
 
-  constructor(shop: StackContext<C>) {
-    this.shop = shop
-    this.checkedAt = shop.clock.now()
+  constructor(context: StackContext) {
+    this.context = context
+    this.checkedAt = context.clock.now()
     this.jitter = this.nextJitter()
   }
 
   /** An operation has opened, so what was found before no longer holds. */
   forget(kind: OperationKind): void {
-    const { drift, found } = this.shop.state.record
+    const { drift, found } = this.context.state.record
     this.repairable = []
     // A claim takes objects as they are, and the template may have moved on since they were made.
     if (drift?.length || found) this.recheck = kind === 'repair' ? 'after repair' : 'yes'
-    else this.checkedAt = this.shop.clock.now()
+    else this.checkedAt = this.context.clock.now()
   }
 
-  checkTime(desired: DesiredState<C>): number | undefined {
-    const { state } = this.shop
+  checkTime(desired: DesiredState): number | undefined {
+    const { state } = this.context
     const { mode, intervalMillis } = desired.policy.drift
     if (unanswered(state, desired, 'check') !== undefined) return 0
     if (!state.record.clean || state.record.applied === undefined) return undefined
@@ -55,42 +56,42 @@ export class Resync<C> {
   }
 
   sweepTime(): number | undefined {
-    const due = nextSweep(this.shop.state)
+    const due = nextSweep(this.context.state)
     return due === Infinity ? undefined : Math.max(due, this.sweptAt + SWEEP_RETRY_MILLIS)
   }
 
-  markTime({ policy, cloud }: DesiredState<C>): number | undefined {
-    const { shop } = this
-    const { serial, operation } = shop.state.record
+  markTime({ policy, cloud }: DesiredState): number | undefined {
+    const { context } = this
+    const { serial, operation } = context.state.record
     if (!cloud || operation || policy.paused || policy.dryRun || this.markedThrough === serial) return undefined
-    if (shop.state.all().some((instance) => needsMarking(shop, instance))) return this.markedAt + MARK_RETRY_MILLIS
+    if (context.state.all().some((instance) => needsMarking(context, instance)))
+      return this.markedAt + MARK_RETRY_MILLIS
     this.markedThrough = serial
     return undefined
   }
 
-  async mark(connect: () => Promise<JobContext<C>>): Promise<void> {
-    const { shop } = this
-    const run = await connect()
-    const outdated = shop.state.all().filter((instance) => needsMarking(shop, instance))
-    const results = await Promise.allSettled(outdated.map((instance) => mark(run, instance)))
-    run.signals.signal.throwIfAborted()
-    this.markedAt = shop.clock.now()
+  async mark(connect: () => Promise<JobContext>): Promise<void> {
+    const context = await connect()
+    const outdated = context.state.all().filter((instance) => needsMarking(context, instance))
+    const results = await Promise.allSettled(outdated.map((instance) => mark(context, instance)))
+    context.signals.signal.throwIfAborted()
+    this.markedAt = context.clock.now()
     const failed = results.flatMap((result, index) => (result.status === 'rejected' ? [{ result, index }] : []))
     for (const { result, index } of failed.slice(0, 1)) {
       const reason = `its marker could not be written, and will be tried again: ${toFailure(result.reason).message}`
-      shop.state.addEvent(outdated[index]?.path ?? '', 'CHECK_FAILED', reason, true)
+      context.state.addEvent(outdated[index]?.path ?? '', 'CHECK_FAILED', reason, true)
     }
   }
 
-  async check(desired: DesiredState<C>, connect: () => Promise<JobContext<C>>, signal: AbortSignal): Promise<void> {
-    const { state, clock } = this.shop
+  async check(desired: DesiredState, connect: () => Promise<JobContext>, signal: AbortSignal): Promise<void> {
+    const { state, clock } = this.context
     const asked = unanswered(state, desired, 'check')
     try {
-      const run = await connect()
-      await this.removeDuplicates(run)
+      const context = await connect()
+      await this.removeDuplicates(context)
       const [{ rows, repairable, unread }, others] = await Promise.all([
-        findDrift(run),
-        this.findOthers(run, asked !== undefined),
+        findDrift(context),
+        this.findOthers(context, asked !== undefined),
       ])
       const gap = unread.length > 0 ? `; the cloud did not answer for ${unread.slice(0, 10).join(', ')}` : ''
       if (this.recheck === 'after repair') this.incurable = JSON.stringify(repairable)
@@ -118,8 +119,8 @@ export class Resync<C> {
     Object.assign(this, { checkedAt: clock.now(), jitter: this.nextJitter(), recheck: 'no' })
   }
 
-  async sweep(connect: () => Promise<JobContext<C>>): Promise<void> {
-    this.sweptAt = this.shop.clock.now()
+  async sweep(connect: () => Promise<JobContext>): Promise<void> {
+    this.sweptAt = this.context.clock.now()
     this.sweeping = true
     try {
       await this.removeDuplicates(await connect())
@@ -128,18 +129,18 @@ export class Resync<C> {
     }
   }
 
-  private async removeDuplicates(run: JobContext<C>): Promise<void> {
-    const doubtful = run.state.all().filter(({ doubt, unanswered: open }) => doubt ?? open)
-    await Promise.allSettled(doubtful.map((instance) => deleteLateCreates(run, instance)))
-    await sweepLostRequests(run)
+  private async removeDuplicates(context: JobContext): Promise<void> {
+    const doubtful = context.state.all().filter(({ doubt, unanswered: open }) => doubt ?? open)
+    await Promise.allSettled(doubtful.map((instance) => deleteLateCreates(context, instance)))
+    await sweepLostRequests(context)
   }
 
   /** Reports objects that have the stack's identity and are not its own. Gives the end of a message. */
-  private async findOthers(run: JobContext<C>, asked: boolean): Promise<string> {
-    const { state, clock } = this.shop
-    if (!run.hasCloud || (!asked && clock.now() < this.searched.at + SEARCH_MILLIS)) return ''
+  private async findOthers(context: JobContext, asked: boolean): Promise<string> {
+    const { state, clock } = this.context
+    if (!context.connection || (!asked && clock.now() < this.searched.at + SEARCH_MILLIS)) return ''
     const objects = state.current().filter(({ kind }) => kind === 'object')
-    const found = await findByIdentity(run, objects).catch(() => [])
+    const found = await findByIdentity(context, objects).catch(() => [])
     const others = found.filter(({ id }) => state.withId(id).length === 0)
     const report =
       others.length > 0
@@ -151,6 +152,6 @@ export class Resync<C> {
   }
 
   private nextJitter(): number {
-    return 0.8 + this.shop.random.below(400) / 1000
+    return 0.8 + this.context.random.below(400) / 1000
   }
 }

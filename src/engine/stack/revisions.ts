@@ -1,12 +1,12 @@
-import type { StackInput } from '../../hot/core/definition.ts'
 import { checkExpiries } from '../../hot/constraints/expiry.ts'
+import type { StackInput } from '../../hot/core/definition.ts'
 import { TemplateError } from '../../hot/core/template-error.ts'
 import { UNKNOWN, type Value } from '../../hot/value/value.ts'
+import { identityOf, type StackContext } from '../context/stack-context.ts'
 import type { DesiredState } from '../model/desired-state.ts'
-import { parameterDigest } from './transitions.ts'
 import { storeInput } from '../state/revision.ts'
-import { identityOf, type StackContext } from '../context/job-context.ts'
 import { validateStack } from '../validate/validate.ts'
+import { parameterDigest } from './transitions.ts'
 
 export type Compiled = ReturnType<typeof validateStack>
 
@@ -20,22 +20,22 @@ export interface DesiredRevision {
 }
 
 /** Names and validates inputs, doing each only once. */
-export class Revisions<C> {
+export class Revisions {
   current: DesiredRevision | undefined
-  private readonly shop: StackContext<C>
+  private readonly context: StackContext
   private compiled: { readonly key: string; readonly result: Compiled } | undefined
   private verdict: { readonly key: string; readonly error: unknown } | undefined
 
-  constructor(shop: StackContext<C>) {
-    this.shop = shop
+  constructor(context: StackContext) {
+    this.context = context
   }
 
-  take({ input, policy, adoptData: heritage, deleting }: DesiredState<C>): void {
+  take({ input, policy, adoptData: heritage, deleting }: DesiredState): void {
     if (!input || deleting) {
       this.current = undefined
       return
     }
-    const { state } = this.shop
+    const { state } = this.context
     const same = this.current?.source === input ? this.current : undefined
     const text = same?.text ?? storeInput(input)
     const revision = same?.revision ?? `r${state.digest(text).slice(0, 12)}`
@@ -54,8 +54,8 @@ export class Revisions<C> {
   }
 
   /** Stores an input that came from URLs, applied or not, so that a restart need not fetch them again. */
-  keepFetched({ fetchId: id }: DesiredState<C>): void {
-    const { state } = this.shop
+  keepFetched({ fetchId: id }: DesiredState): void {
+    const { state } = this.context
     const { current } = this
     const { fetched } = state.record
     if (!current || (fetched?.id === id && (id === undefined || fetched?.revision === current.revision))) return
@@ -68,10 +68,10 @@ export class Revisions<C> {
   fault(hasCloud: boolean): unknown {
     const { current } = this
     if (!current) return undefined
-    const key = `${current.revision} ${hasCloud} ${this.shop.state.record.completedSerial}`
+    const key = `${current.revision} ${hasCloud} ${this.context.state.record.completedSerial}`
     if (this.verdict?.key !== key) {
       try {
-        this.check(this.compile(current.revision, hasCloud && !this.shop.state.record.cloud), hasCloud)
+        this.check(this.compile(current.revision, hasCloud && !this.context.state.record.cloud), hasCloud)
         this.verdict = { key, error: undefined }
       } catch (error) {
         this.verdict = { key, error }
@@ -82,12 +82,12 @@ export class Revisions<C> {
 
   /** Throws TemplateError. */
   compile(revision: string, beforeLogin = false): Compiled {
-    const { state, catalogue, limits, signalUrl } = this.shop
+    const { state, catalogue, limits, signalUrl } = this.context
     const key = JSON.stringify([revision, beforeLogin, state.record.cloud])
     if (this.compiled?.key !== key) {
       const source = this.current?.revision === revision ? this.current.source : state.revision(revision)
       const identity = {
-        ...identityOf(this.shop),
+        ...identityOf(this.context),
         ...(beforeLogin && ({ projectId: UNKNOWN, region: UNKNOWN } as const)),
       }
       const onHidden = (value: Value): void => state.secrets.noticeHidden(revision, value)
@@ -103,7 +103,7 @@ export class Revisions<C> {
   }
 
   private check({ stack, needsCloud, expiries }: Compiled, hasCloud: boolean): void {
-    const { state, clock } = this.shop
+    const { state, clock } = this.context
     checkExpiries(expiries, clock.now())
     if (needsCloud && !hasCloud)
       throw TemplateError.at(undefined, 'the template uses the cloud, so spec.cloud must be set')

@@ -1,47 +1,48 @@
-import { abandon, forget, letGo, noteOtherHolders } from './abandonment.ts'
-import { authorise } from '../plan/approval.ts'
 import type { Cancellation } from '../context/cancellation.ts'
-import { requireNoTwin } from '../plan/lost-state.ts'
+import { holdsCloudObjects, login } from '../context/connect.ts'
 import { stackHoldsData } from '../context/data-loss.ts'
-import { decideDeletion, type DeletionDecision } from './deletion-policy.ts'
+import { createJobContext, type JobContext } from '../context/job-context.ts'
+import { createOperationContext, type OperationContext } from '../context/operation-context.ts'
+import type { StackContext } from '../context/stack-context.ts'
 import type { Connection, DesiredState } from '../model/desired-state.ts'
-import { OperationContext } from '../context/operation-context.ts'
 import { reportFailure } from '../model/failure-report.ts'
 import { Failure } from '../model/failure.ts'
+import { authorise } from '../plan/approval.ts'
+import { requireNoTwin } from '../plan/lost-state.ts'
 import { converges, type Operation } from '../state/stack-record.ts'
-import { Revisions } from './revisions.ts'
-import { type JobBlock, blockOf, type Job } from './job.ts'
-import { holdsCloudObjects, login } from '../context/connect.ts'
-import { open, stall } from './transitions.ts'
-import { runOperation, rollsBack } from './run-operation.ts'
-import { checkLookups, type PendingOperation } from './preflight.ts'
+import { abandon, forget, letGo, noteOtherHolders } from './abandonment.ts'
+import { decideDeletion, type DeletionDecision } from './deletion-policy.ts'
+import { blockOf, type Job, type JobBlock } from './job.ts'
 import { type Circumstances, nextChanges, nextMaintenance, retryTime, wantsInput } from './next-operation.ts'
-import { JobContext, type StackContext } from '../context/job-context.ts'
+import { checkLookups, type PendingOperation } from './preflight.ts'
 import { Resync } from './resync.ts'
+import { Revisions } from './revisions.ts'
+import { rollsBack, runOperation } from './run-operation.ts'
+import { open, stall } from './transitions.ts'
 
 const DELETION = { opening: { kind: 'delete' }, subject: 'delete' } as const
 
 /** Turns what is desired and what is stored into jobs, the most urgent first. */
-export class Scheduler<C> {
-  readonly inputs: Revisions<C>
+export class Scheduler {
+  readonly inputs: Revisions
   /** The operation that is being performed right now. */
-  effort: OperationContext<C> | undefined
-  desired: DesiredState<C>
-  private readonly shop: StackContext<C>
-  private readonly resync: Resync<C>
+  effort: OperationContext | undefined
+  desired: DesiredState
+  private readonly context: StackContext
+  private readonly resync: Resync
   /** Whoever left the stored operation unfinished may still be running. */
   private inherited: boolean
 
-  constructor(shop: StackContext<C>, desired: DesiredState<C>) {
-    this.shop = shop
+  constructor(context: StackContext, desired: DesiredState) {
+    this.context = context
     this.desired = desired
-    this.inputs = new Revisions(shop)
-    this.resync = new Resync(shop)
-    this.inherited = shop.state.record.operation !== undefined
+    this.inputs = new Revisions(context)
+    this.resync = new Resync(context)
+    this.inherited = context.state.record.operation !== undefined
   }
 
   jobs(): Job[] {
-    const { state } = this.shop
+    const { state } = this.context
     const { operation, released } = state.record
     if (released) return []
     if (this.inherited) return [{ id: 'fence', run: (): Promise<void> => this.fence() }]
@@ -52,10 +53,10 @@ export class Scheduler<C> {
 
   /** The times at which there may be a new job although nothing else has changed. */
   alarms(): (number | undefined)[] {
-    if (this.desired.deleting || this.shop.state.record.released) return []
+    if (this.desired.deleting || this.context.state.record.released) return []
     const { resync, desired } = this
     return [
-      retryTime(this.shop.state.record, desired),
+      retryTime(this.context.state.record, desired),
       resync.checkTime(desired),
       resync.sweepTime(),
       resync.markTime(desired),
@@ -70,19 +71,19 @@ export class Scheduler<C> {
 
   private fault(): unknown {
     const { desired, inputs } = this
-    const wanted = inputs.current && (desired.policy.dryRun || wantsInput(this.shop, desired, inputs.current))
+    const wanted = inputs.current && (desired.policy.dryRun || wantsInput(this.context, desired, inputs.current))
     return wanted && !desired.notReady ? inputs.fault(desired.cloud !== undefined) : undefined
   }
 
-  private circumstances(): Circumstances<C> {
-    const { shop, desired } = this
+  private circumstances(): Circumstances {
+    const { context, desired } = this
     const input = desired.notReady || this.fault() ? undefined : this.inputs.current
-    return { shop, desired, input, repairable: this.resync.repairable }
+    return { context, desired, input, repairable: this.resync.repairable }
   }
 
   private livingJobs(operation: Operation | undefined): (Job | undefined)[] {
     const { desired, resync } = this
-    const { record } = this.shop.state
+    const { record } = this.context.state
     const fault = this.fault()
     const invalid =
       fault === undefined ? undefined : { id: 'invalid', block: { ...blockOf(fault), yields: true }, run: noWork }
@@ -94,7 +95,8 @@ export class Scheduler<C> {
     // A snapshot is there to guard the change that comes after it.
     const first = chore?.opening.kind === 'resume' || chore?.opening.kind === 'snapshot'
     const proposals = first ? [chore, ...changes] : [...changes, chore]
-    const due = (time: number | undefined): boolean => !operation && time !== undefined && time <= this.shop.clock.now()
+    const due = (time: number | undefined): boolean =>
+      !operation && time !== undefined && time <= this.context.clock.now()
     const unverified = record.serial > 0 && record.credentials !== desired.cloud?.credentials
     return [
       invalid,
@@ -132,17 +134,17 @@ export class Scheduler<C> {
   }
 
   private deletion(): DeletionDecision {
-    const { shop, desired } = this
-    const begun = shop.state.record.operation?.kind === 'delete'
-    return decideDeletion({ ...desired.policy, ...desired.deletion, holdsData: !begun && stackHoldsData(shop) })
+    const { context, desired } = this
+    const begun = context.state.record.operation?.kind === 'delete'
+    return decideDeletion({ ...desired.policy, ...desired.deletion, holdsData: !begun && stackHoldsData(context) })
   }
 
   private deletionJobs(operation: Operation | undefined): (Job | undefined)[] {
-    const { shop, desired } = this
-    const { record } = shop.state
+    const { context, desired } = this
+    const { record } = context.state
     const decision = this.deletion()
     const forgetting = desired.deletion?.forget === true
-    const needsCredentials = !desired.cloud && holdsCloudObjects(shop)
+    const needsCredentials = !desired.cloud && holdsCloudObjects(context)
     const blocked = desired.notReady !== undefined && !record.pending.force
     const waitsForOthers =
       desired.notReady?.reason === 'DependencyNotReady' || desired.notReady?.reason === 'DependencyCycle'
@@ -154,56 +156,59 @@ export class Scheduler<C> {
     if (desired.policy.paused || (blocked && (waitsForOthers || (needsCredentials && usesCloud)))) return [running]
     if (forgetting) return [this.forgetting()]
     if (decision.kind === 'abandon')
-      return [{ id: 'abandon', run: async (): Promise<void> => abandon(shop, decision.because) }]
+      return [{ id: 'abandon', run: async (): Promise<void> => abandon(context, decision.because) }]
     if (operation?.kind === 'delete') return [this.performing(operation)]
     const run = async (cancellation: Cancellation): Promise<JobBlock | void> => {
-      const offline = new JobContext(shop, undefined, cancellation)
+      const offline = createJobContext(context, undefined, cancellation)
       const { block } =
         decision.kind === 'await-approval' ? await authorise(offline, DELETION, undefined, desired.policy) : {}
-      return block ?? open(shop, DELETION.opening, 'Deleting all resources')
+      return block ?? open(context, DELETION.opening, 'Deleting all resources')
     }
     return [{ id: JSON.stringify(['delete', decision.kind, record.plan?.approved]), run }]
   }
 
   private forgetting(): Job {
-    const { force } = this.shop.state.record.pending
+    const { force } = this.context.state.record.pending
     const run = (cancellation: Cancellation): Promise<void> =>
       this.connect(cancellation)
         .then(forget)
         .catch((error: unknown) => {
           if (!force || cancellation.signal.aborted) throw error
-          letGo(this.shop, 'Forgotten by force, with markers left on its objects')
+          letGo(this.context, 'Forgotten by force, with markers left on its objects')
         })
     return { id: `forget ${this.credentials()} ${force}`, run }
   }
 
   private credentials(): string {
-    return this.shop.state.digest(this.desired.cloud?.credentials ?? '')
+    return this.context.state.digest(this.desired.cloud?.credentials ?? '')
   }
 
-  private async connect(cancellation: Cancellation): Promise<JobContext<C>> {
-    const { shop, desired } = this
-    const needless = desired.deleting && !holdsCloudObjects(shop)
-    const logIn = (): Promise<Connection<C> | undefined> => login(shop, desired.cloud, cancellation.signal)
+  private async connect(cancellation: Cancellation): Promise<JobContext> {
+    const { context, desired } = this
+    const needless = desired.deleting && !holdsCloudObjects(context)
+    const logIn = (): Promise<Connection | undefined> => login(context, desired.cloud, cancellation.signal)
     // A last search for what a late request made is no reason to hold a delete back.
-    const searching = needless && shop.state.record.lostRequests?.length
+    const searching = needless && context.state.record.lostRequests?.length
     const connection = needless ? (searching ? await logIn().catch(() => undefined) : undefined) : await logIn()
-    const run = new JobContext(shop, connection, { signal: cancellation.signal, forceSignal: cancellation.forceSignal })
+    const run = createJobContext(context, connection, {
+      signal: cancellation.signal,
+      forceSignal: cancellation.forceSignal,
+    })
     await noteOtherHolders(run)
     return run
   }
 
   private async fence(): Promise<void> {
-    await this.shop.state.writer.fence()
+    await this.context.state.writer.fence()
     this.inherited = false
   }
 
   private concludeCancel(operation: Operation): void {
-    stall(this.shop, operation, reportFailure(new Failure('Cancelled', 'Cancelled on request')))
+    stall(this.context, operation, reportFailure(new Failure('Cancelled', 'Cancelled on request')))
   }
 
   private preparing(proposal: PendingOperation): Job {
-    const { state } = this.shop
+    const { state } = this.context
     const { record } = state
     const { policy } = this.desired
     const facts = [proposal.subject, this.credentials(), policy.dryRun, policy.requireApproval]
@@ -224,19 +229,19 @@ export class Scheduler<C> {
       cancellation.signal.throwIfAborted()
       proposal.accept()
       if (converges(kind)) this.resync.forget(kind)
-      return open(this.shop, { ...opening, ...granted }, proposal.reason)
+      return open(this.context, { ...opening, ...granted }, proposal.reason)
     }
     return { id, run, demanding: true }
   }
 
   private performing(operation: Operation): Job {
-    const { record } = this.shop.state
+    const { record } = this.context.state
     const run = async (cancellation: Cancellation): Promise<JobBlock | void> => {
       const connected = await this.connect(cancellation).catch((error: unknown) => {
         if (!record.pending.force || cancellation.signal.aborted) throw error
       })
-      if (!connected) return letGo(this.shop, 'Deleted by force, without reaching the cloud')
-      this.effort = new OperationContext(
+      if (!connected) return letGo(this.context, 'Deleted by force, without reaching the cloud')
+      this.effort = createOperationContext(
         connected,
         operation,
         cancellation,

@@ -1,25 +1,26 @@
 import { once } from 'node:events'
 import type { StackInput } from '../../hot/core/definition.ts'
-import { takeBack } from './abandonment.ts'
-import { Scheduler } from './scheduler.ts'
 import { backoff } from '../../runtime/backoff.ts'
 import { Notifier } from '../../runtime/notifier.ts'
 import { Cancellation, Interrupted } from '../context/cancellation.ts'
-import { type Connection, type DesiredState, type RequestName, REQUESTS, type Signal } from '../model/desired-state.ts'
-import { type JobBlock, blockOf, type Job } from './job.ts'
 import { leadsToObjects } from '../context/connect.ts'
+import type { StackContext } from '../context/stack-context.ts'
+import { type Connection, type DesiredState, type RequestName, REQUESTS, type Signal } from '../model/desired-state.ts'
 import { stackDigest } from '../model/marker.ts'
-import { type ObjectOwner, ownedIn } from '../model/object-owners.ts'
-import { takeRequests } from './requests.ts'
-import { resourceRows } from '../state/resource-status.ts'
-import type { StackContext } from '../context/job-context.ts'
-import { SignalRouter } from '../state/signal-router.ts'
-import { LONG_WAIT, readinessOf } from './readiness.ts'
-import type { Slot, StackOptions } from './options.ts'
+import type { ObjectOwner } from '../model/object-owners.ts'
+import { type Answer, LONG_WAIT, type StackView } from '../model/stack-status.ts'
 import { Fenced } from '../model/state-store.ts'
+import { ownedIn } from '../state/owned-objects.ts'
+import { resourceRows } from '../state/resource-status.ts'
+import { SignalRouter } from '../state/signal-router.ts'
 import { State } from '../state/state.ts'
+import { takeBack } from './abandonment.ts'
+import { blockOf, type Job, type JobBlock } from './job.ts'
+import type { Slot, StackOptions } from './options.ts'
+import { readinessOf } from './readiness.ts'
+import { takeRequests } from './requests.ts'
+import { Scheduler } from './scheduler.ts'
 import { noteRereading } from './upgrade.ts'
-import type { Answer, StackView } from '../model/stack-status.ts'
 
 interface Durable {
   readonly exists: boolean
@@ -39,12 +40,12 @@ interface Blocked {
 
 /** One stack's life: told what is desired, it runs one job at a time until there is none left. */
 export class Stack<C> {
-  private readonly shop: StackContext<C>
+  private readonly context: StackContext
   private readonly onStop: (error: unknown) => void
   private readonly acquireSlot: (() => Slot) | undefined
   private readonly custody: Pick<StackOptions<C>, 'owner' | 'takeBack'>
   private seat: Slot | undefined
-  private scheduler: Scheduler<C> | undefined
+  private scheduler: Scheduler | undefined
   private running: { readonly job: Job; readonly cancellation: Cancellation; readonly ended: Promise<void> } | undefined
   private readonly blocked = new Map<string, Blocked>()
   private block: JobBlock | undefined
@@ -63,7 +64,7 @@ export class Stack<C> {
     const { name, catalogue, limits, clock, random, signalUrl, onChange, onStop } = options
     const state = new State(options)
     const digest = options.digest ?? stackDigest('', '', name)
-    this.shop = {
+    this.context = {
       name,
       digest,
       catalogue,
@@ -86,21 +87,21 @@ export class Stack<C> {
 
   /** The credentials that last worked, for deleting a stack whose Secret is gone. */
   get savedCredentials(): string | undefined {
-    return this.shop.state.record.credentials
+    return this.context.state.record.credentials
   }
 
   holdings(name: string, ids: ReadonlySet<string>): ObjectOwner[] {
-    return ownedIn(this.shop.state, name, ids)
+    return ownedIn(this.context.state, name, ids)
   }
 
   /** Whether the stack's objects, if it has any, are where this connection leads. */
   isReachedBy(connection: Connection<C> | undefined, signal: AbortSignal): Promise<boolean> {
-    return leadsToObjects(this.shop, connection, { signal, forceSignal: signal })
+    return leadsToObjects(this.context, connection, { signal, forceSignal: signal })
   }
 
   /** The input that has what the spec's URLs served for this `fetchId`, unless `retry` is a new request. */
   fetchedInput(fetchId: string, retry: string | undefined): StackInput | undefined {
-    const { state } = this.shop
+    const { state } = this.context
     const { id, revision } = state.record.fetched ?? {}
     const retried = retry && !state.record.handled.retry?.includes(retry)
     const current = id === fetchId && !retried ? revision : undefined
@@ -109,12 +110,12 @@ export class Stack<C> {
 
   setDesired(desired: DesiredState<C>): void {
     if (this.stopped) return
-    const { shop } = this
+    const { context } = this
     const atCreation = !this.scheduler && this.takeCharge(desired)
-    const scheduler = (this.scheduler ??= new Scheduler(shop, desired))
+    const scheduler = (this.scheduler ??= new Scheduler(context, desired))
     if (desired.policy.drift.mode === 'Disabled' && scheduler.desired.policy.drift.mode !== 'Disabled') {
-      shop.state.record.drift = undefined
-      shop.state.touchRecord()
+      context.state.record.drift = undefined
+      context.state.touchRecord()
     }
     if (desired.deleting) this.expectDeletion()
     if (desired.generation !== scheduler.desired.generation) this.shownBefore = undefined
@@ -122,43 +123,43 @@ export class Stack<C> {
     scheduler.desired = desired
     scheduler.inputs.take(desired)
     // Validation binds every template, and so finds the hidden parameters.
-    if (shop.state.secrets.noticeDesire(desired, scheduler.inputs.current))
+    if (context.state.secrets.noticeDesire(desired, scheduler.inputs.current))
       scheduler.inputs.fault(desired.cloud !== undefined)
     const proposed = (): string[] => scheduler.proposed()
-    const answered = shop.state.record.released
+    const answered = context.state.record.released
       ? []
-      : takeRequests({ shop, desired, inputs: scheduler.inputs, proposed }, atCreation)
+      : takeRequests({ context, desired, inputs: scheduler.inputs, proposed }, atCreation)
     const redirected = answered.length > 0 || scheduler.inputs.current?.key !== earlierInput
-    if (redirected && shop.state.writer.isFull && !shop.state.writer.deleting) {
+    if (redirected && context.state.writer.isFull && !context.state.writer.deleting) {
       return this.die(new Fenced('what the full store cannot take is dropped, so that new input can take over'))
     }
     if (answered.includes('retry') || answered.includes('approve')) this.blocked.clear()
-    if (atCreation && !desired.deleting) shop.state.touchRecord()
+    if (atCreation && !desired.deleting) context.state.touchRecord()
     if (scheduler.inputs.current) {
       if (!answered.includes('retry'))
-        noteRereading(shop.state, this.shownBefore, scheduler.inputs.current, desired.fetchId !== undefined)
+        noteRereading(context.state, this.shownBefore, scheduler.inputs.current, desired.fetchId !== undefined)
       this.shownBefore = undefined
     }
     scheduler.inputs.keepFetched(desired)
     this.deliver(desired.signals ?? [])
     this.advance()
-    if (earlierInput !== scheduler.inputs.current?.key) shop.state.secrets.save(this.unmaskedView())
+    if (earlierInput !== scheduler.inputs.current?.key) context.state.secrets.save(this.unmaskedView())
     this.commit().catch((error: unknown) => this.die(error))
   }
 
   /** Nothing more is created from now on. No job starts until a Desire says that the stack is being deleted. */
   expectDeletion(): void {
-    const { writer } = this.shop.state
+    const { writer } = this.context.state
     if (!writer.deleting) this.running?.cancellation.cancel('superseded')
     writer.expectDeletion()
   }
 
   view(): StackView {
-    return this.shop.state.secrets.maskView(this.unmaskedView())
+    return this.context.state.secrets.maskView(this.unmaskedView())
   }
 
   private unmaskedView(): StackView {
-    const { state, clock } = this.shop
+    const { state, clock } = this.context
     const { record } = state
     const { scheduler, block, busy, durable } = this
     const effort = scheduler?.effort
@@ -168,7 +169,7 @@ export class Stack<C> {
       desired: durable.takingBack ? undefined : scheduler?.desired,
       block,
       busy,
-      effort,
+      context: effort,
       now,
     })
     return {
@@ -180,10 +181,10 @@ export class Stack<C> {
       revision: { desired: scheduler?.inputs.current?.revision, applied: record.applied },
       stackStatus: record.status,
       stackStatusReason: record.reason,
-      progress: effort?.progress() ?? record.progress,
+      progress: effort?.progress.read() ?? record.progress,
       outputs: state.outputs?.values,
       outputErrors: state.outputs?.errors ?? new Map(),
-      resources: resourceRows(state, effort?.run.waits, now),
+      resources: resourceRows(state, effort?.activity.waits, now),
       events: [...state.events],
       plan: record.plan && { id: record.plan.id, changes: record.plan.changes },
       drift: record.drift,
@@ -200,18 +201,24 @@ export class Stack<C> {
   async stop(): Promise<void> {
     this.halt('stopped')
     await this.running?.ended
-    await this.shop.state.flush().catch(() => undefined)
+    await this.context.state.flush().catch(() => undefined)
+  }
+
+  /** Stops as a crash would: nothing from now on is stored. `stop` still tells when the work has ended. */
+  desert(): void {
+    this.context.state.writer.seal()
+    this.halt('stopped')
   }
 
   /** Gives whether the stack is new to this HeatStack. */
   private takeCharge({ deleting }: DesiredState<C>): boolean {
-    const { shop } = this
-    const { record, fresh } = shop.state
+    const { context } = this
+    const { record, fresh } = context.state
     const { owner, takeBack: given = record.abandoned && !deleting ? 'abandoned' : undefined } = this.custody
-    if (given) takeBack(shop, given === 'restored')
+    if (given) takeBack(context, given === 'restored')
     if (given)
       this.durable = { ...this.durable, released: false, abandoned: false, takingBack: true, answers: new Map() }
-    if (record.owner !== owner && !fresh) shop.state.touchRecord()
+    if (record.owner !== owner && !fresh) context.state.touchRecord()
     record.owner = owner
     return fresh || given === 'abandoned'
   }
@@ -220,27 +227,27 @@ export class Stack<C> {
     const news = signals.filter(({ id }) => !this.heard.includes(id))
     this.heard = signals.map(({ id }) => id)
     if (news.length === 0) return
-    const switchboard = new SignalRouter(this.shop)
+    const switchboard = new SignalRouter(this.context)
     for (const signal of news) switchboard.deliver(signal)
-    this.shop.notifier.notify()
+    this.context.notifier.notify()
   }
 
   private halt(cause: 'stopped' | 'fenced'): void {
     this.stopped = true
     this.alarm.abort()
     this.releaseSlot()
-    this.shop.state.writer.close()
+    this.context.state.writer.close()
     this.running?.cancellation.cancel(cause)
   }
 
   private die(error: unknown): void {
     if (this.stopped) return
     this.halt('fenced')
-    this.onStop(this.shop.state.secrets.maskError(error))
+    this.onStop(this.context.state.secrets.maskError(error))
   }
 
   private publishable(): Durable {
-    const { answers, released = false, abandoned } = this.shop.state.record
+    const { answers, released = false, abandoned } = this.context.state.record
     return {
       exists: true,
       heard: this.heard,
@@ -251,21 +258,21 @@ export class Stack<C> {
   }
 
   private async commit(): Promise<void> {
-    const { state } = this.shop
+    const { state } = this.context
     // A stack that was deleted before it had any state needs none.
     const needless = !this.durable.exists && this.scheduler?.desired.deleting === true && state.all().length === 0
     const next = { ...this.publishable(), exists: !needless }
     if (!needless) await state.flush()
     this.durable = next
-    this.shop.onChange()
+    this.context.onChange()
   }
 
   private advance(): void {
     const { scheduler, running } = this
-    const { state } = this.shop
+    const { state } = this.context
     if (this.stopped || !scheduler || (state.writer.deleting && !scheduler.desired.deleting)) return
     // Read first, so that what falls due while this runs still gets an alarm.
-    const began = this.shop.clock.now()
+    const began = this.context.clock.now()
     const jobs = scheduler.jobs()
     if (this.stopped) return
     const next = this.pick(jobs)
@@ -283,12 +290,12 @@ export class Stack<C> {
     }
     this.busy = [this.running?.job, next].some((job) => job && !job.quiet)
     this.setAlarm(scheduler, began)
-    this.shop.onChange()
+    this.context.onChange()
   }
 
   /** The first job that can run. Notes the block, if any, that keeps a more urgent one from it. */
   private pick(jobs: readonly Job[]): Job | undefined {
-    const now = this.shop.clock.now()
+    const now = this.context.clock.now()
     const urgent = this.running && !this.running.job.quiet ? this.running.job.id : undefined
     this.block = undefined
     for (const job of jobs) {
@@ -305,7 +312,7 @@ export class Stack<C> {
   }
 
   private start(job: Job): void {
-    const cancellation = new Cancellation(this.shop.clock)
+    const cancellation = new Cancellation(this.context.clock)
     const ended = this.runJob(job, cancellation).then(
       () => {
         this.running = undefined
@@ -317,7 +324,7 @@ export class Stack<C> {
   }
 
   private async runJob(job: Job, cancellation: Cancellation): Promise<void> {
-    const { state, clock } = this.shop
+    const { state, clock } = this.context
     const seated = job.demanding ? this.takeSlot() : undefined
     await this.commit()
     let block: JobBlock | void = undefined
@@ -357,8 +364,8 @@ export class Stack<C> {
     this.seat = undefined
   }
 
-  private setAlarm(scheduler: Scheduler<C>, now: number): void {
-    const { clock } = this.shop
+  private setAlarm(scheduler: Scheduler, now: number): void {
+    const { clock } = this.context
     // While a job runs, the alarm only refreshes what the view says about long waits.
     const times = this.running
       ? [now + LONG_WAIT / 2]

@@ -1,18 +1,19 @@
 import type { StackDefinition } from '../../hot/core/definition.ts'
 import { reveal } from '../../hot/value/value.ts'
-import { adoptionKey, adoptEntryKey } from '../steps/adopt.ts'
-import { deferredDrift, mergeDrift } from '../operations/drift.ts'
-import { summarise } from '../model/failure-report.ts'
-import { actionOf, claims, converges, type Hold, type Operation } from '../state/stack-record.ts'
-import type { Progress } from '../state/instance.ts'
-import type { Compiled } from './revisions.ts'
+import { lookupDigest } from '../context/lookups.ts'
+import type { StackContext } from '../context/stack-context.ts'
 import { describeFound, describeLostValues } from '../graph/found-objects.ts'
-import { lookupDigest, type StackContext } from '../context/job-context.ts'
-import type { Outputs, State } from '../state/state.ts'
-import { encode } from '../model/term-codec.ts'
+import { summarise } from '../model/failure-report.ts'
 import type { FailureReport } from '../model/stack-status.ts'
+import { encode } from '../model/term-codec.ts'
+import { deferredDrift, mergeDrift } from '../operations/drift.ts'
+import type { Progress } from '../state/instance.ts'
+import { actionOf, claims, converges, type Hold, type Operation } from '../state/stack-record.ts'
+import type { Outputs, State } from '../state/state.ts'
+import { adoptEntryKey, adoptionKey } from '../steps/adopt.ts'
+import type { Compiled } from './revisions.ts'
 
-type Shop = Pick<StackContext<unknown>, 'state' | 'clock'>
+type Shop = Pick<StackContext, 'state' | 'clock'>
 
 const NOTES_SHOWN = 10
 

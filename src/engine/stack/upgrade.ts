@@ -1,6 +1,6 @@
 import type { StackRecord } from '../state/stack-record.ts'
-import type { DesiredRevision } from './revisions.ts'
 import type { State } from '../state/state.ts'
+import type { DesiredRevision } from './revisions.ts'
 
 /**
  * Compares the first input of a stack whose state was in format 1 with the revision that its status showed for the same

@@ -1,5 +1,5 @@
 import type { DeletionPolicy, Hook } from '../../hot/core/definition.ts'
-import type { Term, TermDict } from '../../hot/value/value.ts'
+import { isDict, isList, reveal, type Term, type TermDict, type Value } from '../../hot/value/value.ts'
 import { decode, decodeDict, encode, type Encoded } from '../model/term-codec.ts'
 
 export type Action = 'CREATE' | 'UPDATE' | 'DELETE' | 'ADOPT' | 'CHECK' | 'SUSPEND' | 'RESUME' | 'SNAPSHOT' | 'RESTORE'
@@ -185,4 +185,11 @@ export function placeholder(object: Pick<Birth, 'key' | 'path' | 'type' | 'regio
 /** Something of it exists in the cloud, or may. */
 export function isInCloud({ kind, id, intended }: Instance): boolean {
   return kind === 'object' && (id !== '' || intended === true)
+}
+
+/** Whether an instance was built with this id. */
+export function mentions(instance: Instance, id: string): boolean {
+  const holds = (value: Value): boolean =>
+    isList(value) || isDict(value) ? [...value.values()].some(holds) : value === id
+  return id !== '' && holds(reveal(instance.properties))
 }

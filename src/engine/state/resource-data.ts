@@ -1,21 +1,21 @@
 import { Secret, type Term, type TermDict } from '../../hot/value/value.ts'
-import type { Instance } from './instance.ts'
 import { isWithin, nameOf } from '../model/path.ts'
-import type { Catalogue, ResourceData, DataPatch, PeerResource } from '../resource/resource-type.ts'
+import type { Catalogue, DataPatch, PeerResource, ResourceData } from '../resource/resource-type.ts'
 import type { Schema } from '../resource/schema.ts'
-import type { State } from './state.ts'
 import { typed } from '../resource/typed-properties.ts'
+import type { Instance } from './instance.ts'
+import type { State } from './state.ts'
 
 /** All that it takes to show a type's hooks what the stack knows. */
-export interface Acquaintance {
+export interface StoredStack {
   readonly name?: string
   readonly state: State
   readonly catalogue: Catalogue<unknown>
   readonly signalUrl: string | undefined
 }
 
-export function knownOf(
-  stack: Acquaintance,
+export function resourceData(
+  stack: StoredStack,
   instance: Instance,
   schema: Schema,
   terms: TermDict = instance.properties,
@@ -40,12 +40,12 @@ export function knownOf(
   }
 }
 
-export function peerWithId(stack: Acquaintance, id: string): PeerResource | undefined {
+export function peerWithId(stack: StoredStack, id: string): PeerResource | undefined {
   const instance = stack.state.byId(id)
   return instance && asPeer(stack, instance)
 }
 
-function peersOfType(stack: Acquaintance, type: string): PeerResource[] {
+function peersOfType(stack: StoredStack, type: string): PeerResource[] {
   return stack.state.all().flatMap((peer) => (peer.type === type && peer.id !== '' ? [asPeer(stack, peer)] : []))
 }
 
@@ -55,7 +55,7 @@ export function hasFailed(state: State, { broken, kind, status, path }: Instance
   return broken === true || marked || (kind === 'composite' && status === 'FAILED')
 }
 
-export function asPeer(stack: Acquaintance, instance: Instance): PeerResource {
+export function asPeer(stack: StoredStack, instance: Instance): PeerResource {
   const {
     id,
     type,
@@ -79,7 +79,7 @@ export function asPeer(stack: Acquaintance, instance: Instance): PeerResource {
   return { id, type, path, terms, data, physicalName, metadata, scaled, busy, completedAt, address, members }
 }
 
-function addressOf({ signalUrl }: Acquaintance, { token }: Instance): ResourceData['address'] {
+function addressOf({ signalUrl }: StoredStack, { token }: Instance): ResourceData['address'] {
   if (token === undefined || signalUrl === undefined) return undefined
   return { url: new Secret(`${signalUrl}/${token}`), token: new Secret(token) }
 }

@@ -1,7 +1,5 @@
-import type { Wait } from '../context/job-context.ts'
-import { LONG_WAIT } from '../stack/readiness.ts'
+import { LONG_WAIT, type ResourceRow, type Wait } from '../model/stack-status.ts'
 import type { State } from './state.ts'
-import type { ResourceRow } from '../model/stack-status.ts'
 
 /** One row for each path, for the instance that is in service or on its way to it. Not masked. */
 export function resourceRows(state: State, waits: ReadonlyMap<string, Wait> | undefined, now: number): ResourceRow[] {

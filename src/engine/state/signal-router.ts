@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto'
 import type { Value } from '../../hot/value/value.ts'
 import type { Signal } from '../model/desired-state.ts'
+import type { ResourceData, SignalEndpoint } from '../resource/resource-type.ts'
 import type { Instance } from './instance.ts'
-import { type Acquaintance, knownOf, merged } from './resource-data.ts'
-import type { SignalEndpoint, ResourceData } from '../resource/resource-type.ts'
+import { merged, resourceData, type StoredStack } from './resource-data.ts'
 
 /** More than can be waiting for one stack, so that none is acted on twice. */
 const IDS_REMEMBERED = 256
@@ -19,10 +19,10 @@ const digest = (token: string): string => createHash('sha256').update(token).dig
 
 /** The resources of one stack that can be called, by their tokens. */
 export class SignalRouter {
-  private readonly stack: Acquaintance
+  private readonly stack: StoredStack
   private readonly instances: ReadonlyMap<string, Instance>
 
-  constructor(stack: Acquaintance) {
+  constructor(stack: StoredStack) {
     this.stack = stack
     this.instances = new Map(stack.state.all().flatMap((each) => (each.token ? [[digest(each.token), each]] : [])))
   }
@@ -62,6 +62,6 @@ export class SignalRouter {
     const instance = this.instances.get(digest(token))
     const type = instance && this.stack.catalogue.types.get(instance.type)
     if (!instance || !type?.endpoint) return undefined
-    return { instance, endpoint: type.endpoint, known: knownOf(this.stack, instance, type.properties) }
+    return { instance, endpoint: type.endpoint, known: resourceData(this.stack, instance, type.properties) }
   }
 }

@@ -1,8 +1,8 @@
 import type { Hook } from '../../hot/core/definition.ts'
-import type { CloudIdentity, AdoptEntry, Policy, RequestName } from '../model/desired-state.ts'
-import type { StoredInstance } from './instance.ts'
-import type { Health } from '../resource/resource-type.ts'
+import type { AdoptEntry, CloudIdentity, Policy, RequestName } from '../model/desired-state.ts'
 import type { Answer, DriftRow, FailureReport, Plan, PlannedChange } from '../model/stack-status.ts'
+import type { Health } from '../resource/resource-type.ts'
+import type { StoredInstance } from './instance.ts'
 
 /**
  * `create` and `update` go to the user's input. `mend` replaces what is marked unhealthy, `repair` corrects drift and

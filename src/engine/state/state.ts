@@ -1,7 +1,11 @@
 import { createHmac } from 'node:crypto'
 import type { StackInput } from '../../hot/core/definition.ts'
 import type { TermDict } from '../../hot/value/value.ts'
-import { type StackRecord, newStackRecord } from './stack-record.ts'
+import type { Clock, Random } from '../../runtime/clock.ts'
+import { systemClock, systemRandom } from '../../runtime/system-clock.ts'
+import type { StackEvent } from '../model/stack-status.ts'
+import { Fenced, type StateStore } from '../model/state-store.ts'
+import { decodeDict, encode, type Encoded } from '../model/term-codec.ts'
 import {
   type Amendment,
   type Instance,
@@ -10,15 +14,11 @@ import {
   type StoredInstance,
   storeInstance,
 } from './instance.ts'
-import { WriteBatcher } from './write-batcher.ts'
-import { SECRETS_DOCUMENT, StackSecrets } from './stack-secrets.ts'
 import { loadInput } from './revision.ts'
 import { SharedTexts } from './shared-texts.ts'
-import type { StackOptions } from '../stack/options.ts'
-import { Fenced } from '../model/state-store.ts'
-import { systemClock, systemRandom } from '../../runtime/system-clock.ts'
-import { decodeDict, encode, type Encoded } from '../model/term-codec.ts'
-import type { StackEvent } from '../model/stack-status.ts'
+import { newStackRecord, type StackRecord } from './stack-record.ts'
+import { SECRETS_DOCUMENT, StackSecrets } from './stack-secrets.ts'
+import { WriteBatcher } from './write-batcher.ts'
 
 const EVENTS_KEPT = 200
 const PATH = 'path/'
@@ -29,7 +29,17 @@ export interface Outputs {
   readonly errors: ReadonlyMap<string, string>
 }
 
-type StateOptions = Pick<StackOptions<unknown>, 'documents' | 'store' | 'clock' | 'random' | 'onChange' | 'onEvent'>
+export interface StateOptions {
+  /** All stored documents; empty for a new stack. */
+  readonly documents: ReadonlyMap<string, string>
+  readonly store: StateStore
+  readonly clock: Clock
+  readonly random: Random
+  /** The view may differ now. It is called very often, so coalesce. */
+  readonly onChange: () => void
+  /** `notable` events are the stack's own status changes, failures, replacements and answers to requests. */
+  readonly onEvent: (event: StackEvent, notable: boolean) => void
+}
 
 /** Stored state for reading only. */
 export function readState(documents: ReadonlyMap<string, string>): State {

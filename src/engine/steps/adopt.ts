@@ -1,34 +1,38 @@
+import type { JobContext } from '../context/job-context.ts'
+import { resourceContext } from '../context/resource-context.ts'
+import { objectTypeOf } from '../context/stack-context.ts'
 import type { AdoptEntry } from '../model/desired-state.ts'
 import { Failure } from '../model/failure.ts'
 import type { Instance } from '../state/instance.ts'
-import type { JobContext } from '../context/job-context.ts'
 import type { State } from '../state/state.ts'
 
 /** The marker that an object carries before it is adopted. */
-export async function markerBefore<C>(run: JobContext<C>, instance: Instance, id: string): Promise<string | undefined> {
+export async function markerBefore(context: JobContext, instance: Instance, id: string): Promise<string | undefined> {
   if (instance.kind !== 'object' || id === '') return undefined
-  return run.objectType(instance).markers?.read(run.context({ ...instance, id, ownership: 'adopted' }))
+  return objectTypeOf(context, instance).markers?.read(
+    resourceContext(context, { ...instance, id, ownership: 'adopted' }),
+  )
 }
 
 /** Makes a new instance stand for an object that exists already. Nothing in the cloud changes. */
-export async function adoptObject<C>(
-  run: JobContext<C>,
+export async function adoptObject(
+  context: JobContext,
   instance: Instance,
   id: string,
   external: boolean,
 ): Promise<void> {
   const ownership = external ? 'external' : 'adopted'
   if (instance.kind === 'object') {
-    const type = run.objectType(instance)
-    const context = run.context({ ...instance, id, ownership })
-    const shown = await type.read(context)
+    const type = objectTypeOf(context, instance)
+    const resource = resourceContext(context, { ...instance, id, ownership })
+    const shown = await type.read(resource)
     if (!shown) {
       const where = external ? 'external_id' : 'spec.adopt'
       throw new Failure('Template', `${where} names ${id}, but this project has no ${instance.type} with that id`)
     }
-    instance.data = new Map([...instance.data, ...Object.entries((await type.adopted?.(context)) ?? {})])
+    instance.data = new Map([...instance.data, ...Object.entries((await type.adopted?.(resource)) ?? {})])
   }
-  Object.assign(instance, { id, ownership, ready: true, adoptedAt: external ? undefined : run.shop.clock.now() })
+  Object.assign(instance, { id, ownership, ready: true, adoptedAt: external ? undefined : context.clock.now() })
 }
 
 export function adoptEntryKey(state: State, [path, heritage]: readonly [string, AdoptEntry]): string {

@@ -1,10 +1,13 @@
 import { equal, reveal, type Term, type TermDict } from '../../hot/value/value.ts'
 import { broadcast, Interrupted } from '../context/cancellation.ts'
-import { takeByMarker } from './lost-requests.ts'
+import type { JobContext } from '../context/job-context.ts'
+import { type AbortSignals, resourceContext } from '../context/resource-context.ts'
+import { objectTypeOf } from '../context/stack-context.ts'
 import { Failure } from '../model/failure.ts'
-import type { Instance } from '../state/instance.ts'
 import type { LocalType } from '../resource/resource-type.ts'
-import type { JobContext, AbortSignals } from '../context/job-context.ts'
+import type { Instance } from '../state/instance.ts'
+import { resourceData } from '../state/resource-data.ts'
+import { takeByMarker } from './lost-requests.ts'
 
 /**
  * A request that was given up after this long may still be running, so even finding its object settles nothing: Neutron
@@ -13,16 +16,16 @@ import type { JobContext, AbortSignals } from '../context/job-context.ts'
 const STRUGGLING_MILLIS = 30_000
 
 /** Takes a new object from wherever its creation stands to ready. */
-export async function createObject<C>(run: JobContext<C>, instance: Instance): Promise<void> {
-  if (instance.id === '') await send(run, instance)
+export async function createObject(context: JobContext, instance: Instance): Promise<void> {
+  if (instance.id === '') await send(context, instance)
   const failed = new Set<string>()
   for (;;) {
     try {
-      return await run.objectType(instance).completeCreate?.(run.context(instance))
+      return await objectTypeOf(context, instance).completeCreate?.(resourceContext(context, instance))
     } catch (error) {
       // A request that landed late may have taken what this object needed, such as a server's port.
       const broken = error instanceof Failure && error.category !== 'Transport'
-      if (!broken || !instance.doubt || !(await takeByMarker(run, instance, failed.add(instance.id)))) throw error
+      if (!broken || !instance.doubt || !(await takeByMarker(context, instance, failed.add(instance.id)))) throw error
     }
   }
 }
@@ -50,10 +53,11 @@ async function withdrawable<T>(
 }
 
 /** OpenStack has no idempotency keys, so the intent is durable before the request that carries its marker. */
-async function send<C>(run: JobContext<C>, instance: Instance): Promise<void> {
-  const { state, signals } = run
-  const type = run.objectType(instance)
-  if (!instance.intended) instance.data = new Map(Object.entries((await type.prepare?.(run.context(instance))) ?? {}))
+async function send(context: JobContext, instance: Instance): Promise<void> {
+  const { state, signals } = context
+  const type = objectTypeOf(context, instance)
+  if (!instance.intended)
+    instance.data = new Map(Object.entries((await type.prepare?.(resourceContext(context, instance))) ?? {}))
   instance.intended = true
   instance.unanswered = type.find ? true : undefined
   state.touch(instance)
@@ -61,23 +65,23 @@ async function send<C>(run: JobContext<C>, instance: Instance): Promise<void> {
   let sent = false
   let began = 0
   try {
-    instance.id = await run.payloads.run(type, instance.properties, () => {
+    instance.id = await context.payloads.run(type, instance.properties, () => {
       signals.signal.throwIfAborted()
       sent = true
-      began = run.shop.clock.now()
-      return withdrawable(signals, (own) => type.create(run.context(instance, undefined, own)))
+      began = context.clock.now()
+      return withdrawable(signals, (own) => type.create(resourceContext(context, instance, undefined, own)))
     })
     instance.unanswered = undefined
   } catch (error) {
     sent &&= !(error instanceof Withdrawn)
     if (sent && (!(error instanceof Failure) || error.details.uncertain)) {
-      const now = run.shop.clock.now()
+      const now = context.clock.now()
       if (type.find && now - began >= STRUGGLING_MILLIS) instance.doubt = { since: now, searchedAt: now }
       throw error
     }
     instance.unanswered = undefined
     // An earlier request that landed late may be the very thing that this one collided with.
-    if (!sent || !instance.doubt || !(await takeByMarker(run, instance))) throw error
+    if (!sent || !instance.doubt || !(await takeByMarker(context, instance))) throw error
   } finally {
     state.touch(instance)
     state.flushSoon()
@@ -85,21 +89,21 @@ async function send<C>(run: JobContext<C>, instance: Instance): Promise<void> {
 }
 
 /** Gives a local instance these properties, and what follows from them. */
-export function computeLocal<C>(run: JobContext<C>, type: LocalType, instance: Instance, properties: TermDict): void {
+export function computeLocal(context: JobContext, type: LocalType, instance: Instance, properties: TermDict): void {
   if (instance.id === '')
-    instance.id = type.physicalId?.(run.known(instance, type.properties, properties)) ?? instance.key
-  const data = type.compute?.(run.known(instance, type.properties, properties), run.shop.random)
-  instance.data = run.sizeLimit.addNotes(new Map(Object.entries(data ?? {})))
+    instance.id = type.physicalId?.(resourceData(context, instance, type.properties, properties)) ?? instance.key
+  const data = type.compute?.(resourceData(context, instance, type.properties, properties), context.random)
+  instance.data = context.sizeLimit.addNotes(new Map(Object.entries(data ?? {})))
   instance.properties = properties
 }
 
 /** For a local instance that is kept: a value can become secret, or cease to be, without changing. */
-export function updateSecrecy<C>(run: JobContext<C>, type: LocalType, instance: Instance, properties: TermDict): void {
+export function updateSecrecy(context: JobContext, type: LocalType, instance: Instance, properties: TermDict): void {
   if (!type.compute || type.endpoint || type.generated) return
-  const computed = type.compute(run.known(instance, type.properties, properties), run.shop.random)
+  const computed = type.compute(resourceData(context, instance, type.properties, properties), context.random)
   const notes = [...instance.data].map(([name, note]): [string, Term] => {
     const fresh = computed[name] ?? null
     return [name, equal(reveal(fresh), reveal(note)) ? fresh : note]
   })
-  run.state.amend(instance, { data: run.sizeLimit.addNotes(new Map(notes)) })
+  context.state.amend(instance, { data: context.sizeLimit.addNotes(new Map(notes)) })
 }

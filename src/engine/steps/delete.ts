@@ -1,13 +1,18 @@
-import { adoptionKey } from './adopt.ts'
-import { exclusivesOf, mentions } from '../graph/conflicts.ts'
+import { setResourceStatus } from '../context/activity.ts'
 import { holdsData, requireLossAllowed } from '../context/data-loss.ts'
-import { awaitLateCreate, rememberLostRequest, findLostCreate } from './lost-requests.ts'
-import type { OperationContext } from '../context/operation-context.ts'
-import { goesBack } from '../state/stack-record.ts'
-import { type Instance, isInCloud } from '../state/instance.ts'
-import { mark, unmark } from './marking.ts'
 import type { JobContext } from '../context/job-context.ts'
+import type { OperationContext } from '../context/operation-context.ts'
+import { resourceContext } from '../context/resource-context.ts'
+import { objectTypeOf } from '../context/stack-context.ts'
+import { exclusivesOf } from '../graph/conflicts.ts'
+import { type Instance, isInCloud, mentions } from '../state/instance.ts'
+import { resourceData } from '../state/resource-data.ts'
+import { goesBack } from '../state/stack-record.ts'
 import type { State } from '../state/state.ts'
+import { adoptionKey } from './adopt.ts'
+import { passHook } from './hooks.ts'
+import { awaitLateCreate, findLostCreate, rememberLostRequest } from './lost-requests.ts'
+import { mark, unmark } from './marking.ts'
 
 export interface DeleteOptions {
   /** What else is going, so that a nested stack's Retain covers its members. */
@@ -49,81 +54,80 @@ function heirOf(state: State, instance: Instance, doomed?: ReadonlySet<Instance>
   return others.find((other) => other.ownership !== 'own' && !doomed?.has(other))
 }
 
-function boundIds<C>(run: JobContext<C>, instance: Instance): readonly string[] {
-  const type = run.objectType(instance)
-  return type.deletesAlong?.(run.known(instance, type.properties)) ?? []
+function boundIds(context: JobContext, instance: Instance): readonly string[] {
+  const type = objectTypeOf(context, instance)
+  return type.deletesAlong?.(resourceData(context, instance, type.properties)) ?? []
 }
 
-function dataHolders<C>({ state, shop }: JobContext<C>, id: string): Instance[] {
-  return state.withId(id).filter((holder) => holdsData(shop, holder))
+function dataHolders(context: JobContext, id: string): Instance[] {
+  const { state } = context
+  return state.withId(id).filter((holder) => holdsData(context, holder))
 }
 
 /**
  * The ids of other objects whose data goes when this one is deleted. What takes its place keeps those that it uses, and
  * one that is to be retained or backed up stays.
  */
-export function deletedAlong<C>(
-  run: JobContext<C>,
+export function deletedAlong(
+  context: JobContext,
   instance: Instance,
   successor: Instance | undefined,
 ): readonly string[] {
-  return boundIds(run, instance)
+  return boundIds(context, instance)
     .filter((id) => !successor || !mentions(successor, id))
-    .filter((id) => dataHolders(run, id).every(({ deletionPolicy }) => deletionPolicy === 'Delete'))
+    .filter((id) => dataHolders(context, id).every(({ deletionPolicy }) => deletionPolicy === 'Delete'))
 }
 
 /** The instance's claims on objects that must not go with it: by their deletion policy, or because another stack has them. */
-async function claimsOnKept<C>(run: JobContext<C>, instance: Instance): Promise<string[]> {
+async function claimsOnKept(context: JobContext, instance: Instance): Promise<string[]> {
   const kept: string[] = []
-  for (const holder of boundIds(run, instance).flatMap((id) => dataHolders(run, id))) {
-    if (holder.deletionPolicy !== 'Delete' || (await run.ownership.isTaken(holder))) kept.push(holder.id)
+  for (const holder of boundIds(context, instance).flatMap((id) => dataHolders(context, id))) {
+    if (holder.deletionPolicy !== 'Delete' || (await context.ownership.isTaken(holder))) kept.push(holder.id)
   }
-  const claims = kept.length > 0 ? exclusivesOf(run, run.objectType(instance), instance.properties) : []
+  const claims = kept.length > 0 ? exclusivesOf(context, objectTypeOf(context, instance), instance.properties) : []
   return claims.map(({ key }) => key).filter((key) => kept.some((id) => key.endsWith(id)))
 }
 
 /** Deletes an instance's object, unless it is to be kept, and then forgets it. */
-export async function deleteInstance<C>(
-  effort: OperationContext<C>,
+export async function deleteInstance(
+  context: OperationContext,
   instance: Instance,
   removal: DeleteOptions = {},
 ): Promise<void> {
-  const { run } = effort
-  const { state } = run
+  const { state } = context
   const hooks = instance.ready && !removal.missing ? instance.hooks : []
-  await effort.passHook(instance.path, hooks, 'pre-delete')
+  await passHook(context, instance.path, hooks, 'pre-delete')
   const kept = reasonToKeep(state, instance, removal.doomed)
-  const outcome = isInCloud(instance) ? await dispose(effort, instance, removal, kept) : undefined
-  await effort.passHook(instance.path, hooks, 'post-delete')
-  run.waits.delete(instance.path)
+  const outcome = isInCloud(instance) ? await dispose(context, instance, removal, kept) : undefined
+  await passHook(context, instance.path, hooks, 'post-delete')
+  context.activity.waits.delete(instance.path)
   if (kept !== undefined) handOn(state, instance, removal.doomed)
-  if (outcome !== undefined) rememberLostRequest(run, instance)
+  if (outcome !== undefined) rememberLostRequest(context, instance)
   state.remove(instance)
   const real = outcome !== undefined && instance.id !== ''
   const reason = [real && `${instance.id} ${outcome}`, removal.reason].filter(Boolean).join(': ')
-  const notable = real && !run.objectType(instance).cloudless
-  state.addEvent(instance.path, 'DELETE_COMPLETE', reason, notable, notable && holdsData(run.shop, instance))
+  const notable = real && !objectTypeOf(context, instance).cloudless
+  state.addEvent(instance.path, 'DELETE_COMPLETE', reason, notable, notable && holdsData(context, instance))
 }
 
 /** Gives what became of the object, in words that follow its id. */
-async function dispose<C>(
-  effort: OperationContext<C>,
+async function dispose(
+  context: OperationContext,
   instance: Instance,
   removal: DeleteOptions,
   kept?: string,
 ): Promise<string> {
-  const { run } = effort
-  const taken = !removal.missing && (await run.ownership.isTaken(instance))
-  if (!taken && kept === undefined) return deleteObject(effort, instance, removal)
-  await awaitLateCreate(run, instance)
+  const taken = !removal.missing && (await context.ownership.isTaken(instance))
+  if (!taken && kept === undefined) return deleteObject(context, instance, removal)
+  await awaitLateCreate(context, instance)
   if (taken || kept === undefined) {
-    run.ownership.spareWhatItUses(instance)
+    context.ownership.spareWhatItUses(instance)
     return 'left as it is: another stack has taken it'
   }
-  const others = run.state.withId(instance.id).filter((other) => other !== instance && other.type === instance.type)
+  const others = context.state.withId(instance.id).filter((other) => other !== instance && other.type === instance.type)
   const staying = others.find((other) => other.ownership !== 'external' && !removal.doomed?.has(other))
-  if (staying) await mark(run, staying)
-  else await unmark(run, instance, isReleased(run.state, instance) ? instance.formerMarker : undefined)
+  if (staying) await mark(context, staying)
+  else await unmark(context, instance, isReleased(context.state, instance) ? instance.formerMarker : undefined)
   return kept
 }
 
@@ -137,47 +141,44 @@ function handOn(state: State, instance: Instance, doomed: DeleteOptions['doomed'
   state.touchRecord()
 }
 
-async function deleteObject<C>(
-  effort: OperationContext<C>,
-  instance: Instance,
-  removal: DeleteOptions,
-): Promise<string> {
-  const { run, operation } = effort
-  const { state } = run
-  const type = run.objectType(instance)
+async function deleteObject(context: OperationContext, instance: Instance, removal: DeleteOptions): Promise<string> {
+  const { operation } = context
+  const { state } = context
+  const type = objectTypeOf(context, instance)
   const successor = state.at(instance.path).findLast((other) => other !== instance)
-  const takesOthers = !removal.sparing && deletedAlong(run, instance, successor).length > 0
+  const takesOthers = !removal.sparing && deletedAlong(context, instance, successor).length > 0
   if (type.holdsData || takesOthers) requireLossAllowed(state, operation, instance)
   if (instance.action !== 'DELETE' || instance.status === 'COMPLETE') {
-    run.transition(instance, 'DELETE', 'IN_PROGRESS', removal.reason)
+    setResourceStatus(context, instance, 'DELETE', 'IN_PROGRESS', removal.reason)
   }
   await state.flush()
-  run.signals.signal.throwIfAborted()
-  await findLostCreate(run, instance)
-  if (instance.id === '') await awaitLateCreate(run, instance)
+  context.signals.signal.throwIfAborted()
+  await findLostCreate(context, instance)
+  if (instance.id === '') await awaitLateCreate(context, instance)
   let outcome = removal.missing
     ? 'was gone already'
     : successor?.ready
       ? `deleted, and replaced by ${successor.id}`
       : 'deleted'
   if (instance.id !== '' && !removal.missing) {
-    const context = run.context(instance)
-    if (instance.ready && instance.deletionPolicy === 'Snapshot' && (await type.read(context))) {
-      await type.snapshots?.take(context, instance.key)
+    const resource = resourceContext(context, instance)
+    if (instance.ready && instance.deletionPolicy === 'Snapshot' && (await type.read(resource))) {
+      await type.snapshots?.take(resource, instance.key)
       outcome = `backed up with the marker ${instance.key}, then ${outcome}`
     }
     // An attempt that came to nothing, or that is being taken back, must take nothing with it.
     const undone = !instance.ready || operation.kind === 'rollback' || successor !== undefined
-    const needed = removal.sparing ?? (undone ? exclusivesOf(run, type, instance.properties).map(({ key }) => key) : [])
-    const sparing = [...needed, ...(await claimsOnKept(run, instance))]
-    if (sparing.length > 0) await type.preserve?.(context, sparing)
-    await type.delete(context)
+    const needed =
+      removal.sparing ?? (undone ? exclusivesOf(context, type, instance.properties).map(({ key }) => key) : [])
+    const sparing = [...needed, ...(await claimsOnKept(context, instance))]
+    if (sparing.length > 0) await type.preserve?.(resource, sparing)
+    await type.delete(resource)
     if (type.holdsData && instance.ready && state.isEstablished(instance)) {
       state.record.pointOfNoReturn ??= instance.path
       state.touchRecord()
     }
   }
-  await awaitLateCreate(run, instance)
-  await type.cleanUp?.(run.context(instance))
+  await awaitLateCreate(context, instance)
+  await type.cleanUp?.(resourceContext(context, instance))
   return outcome
 }

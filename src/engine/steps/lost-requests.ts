@@ -1,6 +1,8 @@
-import { type Instance, loadInstance, storeInstance } from '../state/instance.ts'
-import { isOwnMarker } from '../context/ownership.ts'
 import type { JobContext } from '../context/job-context.ts'
+import { isOwnMarker } from '../context/ownership.ts'
+import { resourceContext } from '../context/resource-context.ts'
+import { objectTypeOf } from '../context/stack-context.ts'
+import { type Instance, loadInstance, storeInstance } from '../state/instance.ts'
 import type { State } from '../state/state.ts'
 
 /** How long to keep looking for an unanswered request's object before sending the request again. */
@@ -14,60 +16,62 @@ const MEMORY_MILLIS = 30 * 24 * 3_600_000
 const LOST_REQUESTS_KEPT = 200
 
 /** The ids that carry an instance's marker, but for any that the stack knows as something else. */
-async function search<C>(run: JobContext<C>, instance: Instance): Promise<string[]> {
-  const found = (await run.objectType(instance).find?.(run.context(instance))) ?? []
-  return found.filter((id) => run.state.withId(id).every((owner) => owner === instance || owner.type !== instance.type))
+async function search(context: JobContext, instance: Instance): Promise<string[]> {
+  const found = (await objectTypeOf(context, instance).find?.(resourceContext(context, instance))) ?? []
+  return found.filter((id) =>
+    context.state.withId(id).every((owner) => owner === instance || owner.type !== instance.type),
+  )
 }
 
 /** Takes the object that carries the marker, if there is one that has not `failed`. The next sweep deletes the rest. */
-export async function takeByMarker<C>(run: JobContext<C>, instance: Instance, failed?: Set<string>): Promise<boolean> {
-  const [id, ...extras] = (await search(run, instance)).filter((found) => !failed?.has(found))
+export async function takeByMarker(context: JobContext, instance: Instance, failed?: Set<string>): Promise<boolean> {
+  const [id, ...extras] = (await search(context, instance)).filter((found) => !failed?.has(found))
   if (id === undefined) return false
   instance.id = id
-  if (extras.length > 0) instance.doubt ??= { since: run.shop.clock.now(), searchedAt: 0 }
-  run.state.touch(instance)
+  if (extras.length > 0) instance.doubt ??= { since: context.clock.now(), searchedAt: 0 }
+  context.state.touch(instance)
   return true
 }
 
 /** Settles whether a request that got no answer made an object. If none shows, it may still: that is a doubt. */
-export async function findLostCreate<C>(run: JobContext<C>, instance: Instance): Promise<void> {
+export async function findLostCreate(context: JobContext, instance: Instance): Promise<void> {
   if (!instance.unanswered) return
-  const { clock } = run.shop
+  const { clock } = context
   const since = clock.now()
-  run.waitingFor(instance.path, 'the outcome of a request that got no answer')
-  for (let pause = 200; !(await takeByMarker(run, instance)); pause *= 2) {
+  context.activity.waitingFor(instance.path, 'the outcome of a request that got no answer')
+  for (let pause = 200; !(await takeByMarker(context, instance)); pause *= 2) {
     if (clock.now() - since >= SEARCH_MILLIS) {
       instance.doubt = { since, searchedAt: clock.now() }
       break
     }
-    await clock.sleep(pause, run.signals.signal)
+    await clock.sleep(pause, context.signals.signal)
   }
   instance.unanswered = undefined
-  run.state.touch(instance)
+  context.state.touch(instance)
 }
 
 /** Deletes what a late request made beside the instance's own object. An instance with none takes the first. */
-export async function deleteLateCreates<C>(run: JobContext<C>, instance: Instance): Promise<void> {
-  await findLostCreate(run, instance)
+export async function deleteLateCreates(context: JobContext, instance: Instance): Promise<void> {
+  await findLostCreate(context, instance)
   if (!instance.doubt) return
-  if (instance.id === '') await takeByMarker(run, instance)
-  await deleteDuplicates(run, instance)
-  run.state.touch(instance)
+  if (instance.id === '') await takeByMarker(context, instance)
+  await deleteDuplicates(context, instance)
+  context.state.touch(instance)
 }
 
-async function deleteDuplicates<C>(run: JobContext<C>, instance: Instance): Promise<void> {
+async function deleteDuplicates(context: JobContext, instance: Instance): Promise<void> {
   const { doubt } = instance
   if (!doubt) return
-  const type = run.objectType(instance)
-  const searchedAt = run.shop.clock.now()
-  for (const id of await search(run, instance)) {
+  const type = objectTypeOf(context, instance)
+  const searchedAt = context.clock.now()
+  for (const id of await search(context, instance)) {
     if (id === instance.id) continue
-    const context = run.context({ ...instance, id })
-    const marker = await type.markers?.read(context)
-    if (marker !== undefined && !isOwnMarker(run.shop, instance, marker)) continue
-    await type.delete(context)
+    const resource = resourceContext(context, { ...instance, id })
+    const marker = await type.markers?.read(resource)
+    if (marker !== undefined && !isOwnMarker(context, instance, marker)) continue
+    await type.delete(resource)
     const reason = `deleted ${id}, a duplicate from a request that landed late`
-    run.state.addEvent(instance.path, 'DELETE_COMPLETE', reason, true)
+    context.state.addEvent(instance.path, 'DELETE_COMPLETE', reason, true)
   }
   // What is found by a natural key may be a stranger's before long.
   const memory = type.markers ? MEMORY_MILLIS : Math.max(...SWEEPS)
@@ -75,34 +79,34 @@ async function deleteDuplicates<C>(run: JobContext<C>, instance: Instance): Prom
 }
 
 /** Keeps an instance's unanswered request in mind after the instance itself is gone. */
-export function rememberLostRequest<C>(run: JobContext<C>, instance: Instance): void {
-  const { state } = run
-  if (!instance.doubt || !run.objectType(instance).markers) return
+export function rememberLostRequest(context: JobContext, instance: Instance): void {
+  const { state } = context
+  if (!instance.doubt || !objectTypeOf(context, instance).markers) return
   state.record.lostRequests = [...(state.record.lostRequests ?? []), storeInstance(instance)].slice(-LOST_REQUESTS_KEPT)
   state.touchRecord()
 }
 
 /** Deletes what the requests of instances that are gone have made since. One that cannot be settled now is kept. */
-export async function sweepLostRequests<C>(run: JobContext<C>): Promise<void> {
-  const { state } = run
+export async function sweepLostRequests(context: JobContext): Promise<void> {
+  const { state } = context
   const before = state.record.lostRequests ?? []
-  if (before.length === 0 || !run.hasCloud) return
+  if (before.length === 0 || !context.connection) return
   const instances = before.map(loadInstance)
-  await Promise.allSettled(instances.map((instance) => deleteDuplicates(run, instance)))
-  run.signals.signal.throwIfAborted()
+  await Promise.allSettled(instances.map((instance) => deleteDuplicates(context, instance)))
+  context.signals.signal.throwIfAborted()
   const open = instances.filter(({ doubt }) => doubt).map(storeInstance)
   state.record.lostRequests = [...open, ...(state.record.lostRequests ?? []).filter((each) => !before.includes(each))]
   state.touchRecord()
 }
 
 /** The last look before an instance is forgotten. It deletes all that it finds, but for the instance's own object. */
-export async function awaitLateCreate<C>(run: JobContext<C>, instance: Instance): Promise<void> {
-  await findLostCreate(run, instance)
+export async function awaitLateCreate(context: JobContext, instance: Instance): Promise<void> {
+  await findLostCreate(context, instance)
   if (!instance.doubt) return
-  const { clock } = run.shop
-  run.waitingFor(instance.path, 'a request that got no answer and may still land')
-  await clock.sleep(instance.doubt.since + HOLD_MILLIS - clock.now(), run.signals.signal)
-  await deleteDuplicates(run, instance)
+  const { clock } = context
+  context.activity.waitingFor(instance.path, 'a request that got no answer and may still land')
+  await clock.sleep(instance.doubt.since + HOLD_MILLIS - clock.now(), context.signals.signal)
+  await deleteDuplicates(context, instance)
 }
 
 /** When a marker is next due to be searched for. */

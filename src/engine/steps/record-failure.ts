@@ -1,39 +1,51 @@
+import { setResourceStatus } from '../context/activity.ts'
 import type { OperationContext } from '../context/operation-context.ts'
+import { newInstanceFor } from '../graph/evaluate-resource.ts'
+import { ancestors, type ResourceNode } from '../graph/graph.ts'
 import type { FailureLocation } from '../model/failure-report.ts'
 import { Failure, Forbidden } from '../model/failure.ts'
-import { ancestors, type ResourceNode } from '../graph/graph.ts'
-import { newInstanceFor } from '../graph/evaluate-resource.ts'
+import type { Action, Instance } from '../state/instance.ts'
 
-export function failureLocationOf<C>({ path, definition }: ResourceNode<C>, error: unknown): FailureLocation {
+export function failureLocationOf({ path, definition }: ResourceNode, error: unknown): FailureLocation {
   const property = error instanceof Failure ? error.details.property : undefined
   const place = property === undefined ? definition.place : definition.properties.locate([property])
   return { path, type: definition.declaredType, place }
 }
 
 /** Records a node's failure on it and on the stacks around it. `acting` says that a hook was working on its object. */
-export function recordFailure<C>(
-  effort: OperationContext<C>,
-  node: ResourceNode<C>,
+export function recordFailure(
+  context: OperationContext,
+  node: ResourceNode,
   error: unknown,
   { acting }: { acting: boolean },
 ): void {
-  const { run } = effort
-  const { state } = run
+  const { state } = context
   const { path } = node
-  const report = effort.fail(error, failureLocationOf(node, error))
-  effort.windDown()
+  const report = context.failures.add(error, failureLocationOf(node, error))
+  context.failures.windDown()
   if (!report) return
   if (error instanceof Forbidden) state.addEvent(path, 'UPDATE_FAILED', report.message, true)
   else {
     const blamed =
-      state.at(path).at(-1) ?? newInstanceFor(run, node, { properties: new Map(), metadata: null, pins: new Map() })
+      state.at(path).at(-1) ?? newInstanceFor(context, node, { properties: new Map(), metadata: null, pins: new Map() })
     if (acting || (!blamed.intended && !blamed.ready)) blamed.broken = true
     state.promote(blamed)
-    run.transition(blamed, blamed.ready ? 'UPDATE' : 'CREATE', 'FAILED', report.message)
+    setResourceStatus(context, blamed, blamed.ready ? 'UPDATE' : 'CREATE', 'FAILED', report.message)
   }
   for (const { instance: outer } of ancestors(node)) {
     if (!outer || outer.status === 'FAILED') continue
     const reason = `${path}: ${report.message}`
     state.touch(Object.assign(outer, { action: outer.ready ? 'UPDATE' : 'CREATE', status: 'FAILED', reason }))
   }
+}
+
+/** Records the failure of a step that was working on this instance's object. */
+export function failInstance(
+  context: OperationContext,
+  instance: Instance,
+  error: unknown,
+  action: Action = instance.action,
+): void {
+  const report = context.failures.add(error, { path: instance.path, type: instance.declaredType })
+  if (report && !(error instanceof Forbidden)) setResourceStatus(context, instance, action, 'FAILED', report.message)
 }

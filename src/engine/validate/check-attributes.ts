@@ -1,10 +1,10 @@
 import type { Expression, Scope, StackIdentity } from '../../hot/core/definition.ts'
-import { TemplateError } from '../../hot/core/template-error.ts'
 import { didYouMean } from '../../hot/core/suggest.ts'
+import { TemplateError } from '../../hot/core/template-error.ts'
 import { type Term, UNKNOWN } from '../../hot/value/value.ts'
-import type { ValidatorDiagnostics } from './diagnostics.ts'
-import { provider } from '../resource/template-resource.ts'
 import type { CompositeType, Expansion, Nested, ResourceType } from '../resource/resource-type.ts'
+import { provider } from '../resource/template-resource.ts'
+import type { ValidatorDiagnostics } from './diagnostics.ts'
 
 /** What validation knows of a stack's resources: their types and what they expand into, but no value. */
 export type TypeTree = Map<string, TypeNode>

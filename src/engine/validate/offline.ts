@@ -1,9 +1,9 @@
-import type { StackInput } from '../../hot/core/definition.ts'
 import { checkExpiries } from '../../hot/constraints/expiry.ts'
+import type { StackInput } from '../../hot/core/definition.ts'
 import { type Problem, TemplateError } from '../../hot/core/template-error.ts'
 import { UNKNOWN } from '../../hot/value/value.ts'
-import type { ValidatorOptions } from './validator.ts'
 import { type Validated, validateStack } from './validate.ts'
+import type { ValidatorOptions } from './validator.ts'
 
 const NO_STACK = { name: UNKNOWN, id: UNKNOWN, projectId: UNKNOWN, region: UNKNOWN } as const
 

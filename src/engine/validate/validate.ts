@@ -1,12 +1,12 @@
-import { EXPIRATION } from '../../hot/constraints/custom-constraints.ts'
-import type { Lookup, StackDefinition, StackIdentity, StackInput } from '../../hot/core/definition.ts'
 import { type LoadOptions, loadStack } from '../../hot/bind/load.ts'
-import { type Problem, TemplateError } from '../../hot/core/template-error.ts'
+import { EXPIRATION } from '../../hot/constraints/custom-constraints.ts'
 import { withinTotal } from '../../hot/core/budget.ts'
-import type { TypeTree } from './check-attributes.ts'
+import type { Lookup, StackDefinition, StackIdentity, StackInput } from '../../hot/core/definition.ts'
+import { type Problem, TemplateError } from '../../hot/core/template-error.ts'
 import type { TypeInRegion } from '../graph/found-objects.ts'
 import type { Catalogue } from '../resource/resource-type.ts'
-import { Validator, type ValidatorOptions, TooLarge } from './validator.ts'
+import type { TypeTree } from './check-attributes.ts'
+import { TooLarge, Validator, type ValidatorOptions } from './validator.ts'
 
 export interface ValidateOptions<C> extends ValidatorOptions<C> {
   readonly parametersFromManifest?: boolean

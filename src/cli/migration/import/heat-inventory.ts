@@ -56,7 +56,7 @@ export class HeatInventory implements Adoption {
     return made.map(([path]) => path).filter((path) => !this.visited.has(path))
   }
 
-  async meet(node: ResourceNode<Cloud>): Promise<void> {
+  async meet(node: ResourceNode): Promise<void> {
     const { path, type, definition } = node
     this.visited.set(path, type.name)
     const located = this.#resources.get(path)
@@ -79,7 +79,7 @@ export class HeatInventory implements Adoption {
     return resources
   }
 
-  async #ofStack({ path, type }: ResourceNode<Cloud>, { stack, resource }: LocatedResource): Promise<AdoptEntry> {
+  async #ofStack({ path, type }: ResourceNode, { stack, resource }: LocatedResource): Promise<AdoptEntry> {
     const nested = type.name === 'OS::Heat::Stack' ? await this.#separateStack(resource) : nestedStackOf(resource)
     if (!nested) return {}
     const members = await this.#listMembers(path, nested)
@@ -98,7 +98,7 @@ export class HeatInventory implements Adoption {
     return stack
   }
 
-  async #ofLeaf({ type }: ResourceNode<Cloud>, { stack, resource }: LocatedResource): Promise<AdoptEntry> {
+  async #ofLeaf({ type }: ResourceNode, { stack, resource }: LocatedResource): Promise<AdoptEntry> {
     const { resource_name: name, physical_resource_id: id } = resource
     const identity = {
       ...(type.kind === 'local' && id && z.guid().safeParse(id).success && { id }),

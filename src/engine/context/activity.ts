@@ -1,0 +1,79 @@
+import type { Place } from '../../hot/core/template-error.ts'
+import { backoff } from '../../runtime/backoff.ts'
+import type { Clock } from '../../runtime/clock.ts'
+import { type Failure, isTransient } from '../model/failure.ts'
+import type { Wait } from '../model/stack-status.ts'
+import type { Action, Instance, Progress } from '../state/instance.ts'
+import type { StackContext } from './stack-context.ts'
+
+/** A service that keeps answering the same request with its own error will not get better. */
+const ANSWERED_TRIES = 6
+const STEPS_PER_YIELD = 100
+
+/** Runs a job's steps with retries, and knows what each resource is waiting for. All maps are by path. */
+export class Activity {
+  readonly waits = new Map<string, Wait>()
+  /** The errors that are being retried. */
+  readonly transientErrors = new Map<string, Failure>()
+  /** Where each resource is written in the templates. */
+  readonly places = new Map<string, Place>()
+  private readonly clock: Clock
+  private readonly onChange: () => void
+  private steps = 0
+  private yielded: Promise<void> = Promise.resolve()
+
+  constructor({ clock, onChange }: Pick<StackContext, 'clock' | 'onChange'>) {
+    this.clock = clock
+    this.onChange = onChange
+  }
+
+  waitingFor(path: string, what: string): void {
+    if (this.waits.get(path)?.what !== what) this.waits.set(path, { what, since: this.clock.now() })
+  }
+
+  /** Repeats an idempotent step for as long as the cloud is out of reach, or until `giveUp` aborts. */
+  async retry<T>(path: string, giveUp: AbortSignal, step: () => Promise<T>): Promise<T> {
+    try {
+      for (let failures = 1, answered = 0; ; failures++) {
+        try {
+          return await step()
+        } catch (error) {
+          if (!isTransient(error) || giveUp.aborted) throw error
+          if (error.details.requestId !== undefined && ++answered >= ANSWERED_TRIES) throw error
+          this.transientErrors.set(path, error)
+          this.onChange()
+          await this.clock.sleep(backoff(failures, 500, 15_000), giveUp)
+        }
+      }
+    } finally {
+      if (this.transientErrors.delete(path)) this.onChange()
+    }
+  }
+
+  /** Lets other stacks run between steps that do no I/O. */
+  yieldToEventLoop(): Promise<void> {
+    if (++this.steps % STEPS_PER_YIELD === 0) {
+      this.yielded = this.yielded.then(() => this.clock.sleep(0, new AbortController().signal))
+    }
+    return this.yielded
+  }
+}
+
+/** Gives an instance a new status, with an event. */
+export function setResourceStatus(
+  { state, clock, activity }: Pick<StackContext, 'state' | 'clock'> & { readonly activity: Activity },
+  instance: Instance,
+  action: Action,
+  status: Progress,
+  reason = '',
+  notable = false,
+): void {
+  const { serial } = state.record
+  const now = clock.now()
+  const startedAt = instance.timing?.serial === serial ? instance.timing.startedAt : now
+  const timing = { serial, startedAt, endedAt: status === 'IN_PROGRESS' ? undefined : now }
+  Object.assign(instance, { action, status, reason, timing })
+  activity.waits.delete(instance.path)
+  state.touch(instance)
+  state.addEvent(instance.path, `${action}_${status}`, reason, notable || status === 'FAILED')
+}

@@ -1,0 +1,19 @@
+import type { ObjectOwner } from '../model/object-owners.ts'
+import type { State } from './state.ts'
+
+/** Which of these objects a stack's state holds, or its running operation is about to adopt. */
+export function ownedIn(state: State, stack: string, ids: ReadonlySet<string>): ObjectOwner[] {
+  const { operation, released, abandoned } = state.record
+  if (released && !abandoned) return []
+  const held = [...ids]
+    .flatMap((id) => state.withId(id))
+    .filter((each) => each.kind === 'object' && each.ownership !== 'external')
+  const adopting = (operation?.takeovers ?? []).filter(({ id }) => ids.has(id))
+  return [...held, ...adopting].map(({ id, type, adoptedAt }: Pick<ObjectOwner, 'id' | 'type' | 'adoptedAt'>) => ({
+    stack,
+    id,
+    type,
+    adoptedAt,
+    abandoned: abandoned !== undefined,
+  }))
+}
