@@ -1,9 +1,9 @@
 /** Wakes whoever is waiting. */
 export class Notifier {
-  private readonly waiters = new Set<() => void>()
+  readonly #waiters = new Set<() => void>()
 
   notify(): void {
-    for (const wake of this.waiters) wake()
+    for (const wake of this.#waiters) wake()
   }
 
   /** Resolves at the next ring; rejects with the signal's reason. */
@@ -11,10 +11,10 @@ export class Notifier {
     signal.throwIfAborted()
     const { promise, resolve } = Promise.withResolvers<void>()
     const wake = (): void => resolve()
-    this.waiters.add(wake)
+    this.#waiters.add(wake)
     signal.addEventListener('abort', wake)
     await promise
-    this.waiters.delete(wake)
+    this.#waiters.delete(wake)
     signal.removeEventListener('abort', wake)
     signal.throwIfAborted()
   }

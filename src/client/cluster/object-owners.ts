@@ -1,10 +1,11 @@
+import type { FindOwners, ObjectOwner } from '../../engine/model/object-owners.ts'
+import { ownedIn } from '../../engine/state/owned-objects.ts'
+import { readState } from '../../engine/state/state.ts'
 import { hasCode } from '../../kube/client.ts'
 import { keyOf, type ObjectName } from '../../kube/objects.ts'
-import { type FindOwners, type ObjectOwner, ownedIn } from '../../engine/model/object-owners.ts'
-import { readState } from '../../engine/state/state.ts'
+import { readStateDocuments } from '../inspect/stack-details.ts'
 import { listAbandoned } from './abandoned.ts'
 import type { Cluster, LiveStack } from './cluster.ts'
-import { readStateDocuments } from '../inspect/stack-details.ts'
 
 function listStacks(cluster: Cluster): Promise<LiveStack[]> {
   const orElse = (next: () => Promise<LiveStack[]>) => (error: unknown) =>

@@ -8,7 +8,7 @@ import { Failure } from '../../engine/model/failure.ts'
 import { stackDigest } from '../../engine/model/marker.ts'
 import type { FindOwners } from '../../engine/model/object-owners.ts'
 import { review } from '../../engine/plan/approval.ts'
-import { requireNoTwin } from '../../engine/plan/lost-state.ts'
+import { checkForLostState } from '../../engine/plan/lost-state.ts'
 import type { PlanResult } from '../../engine/plan/plan.ts'
 import { takeBack } from '../../engine/stack/abandonment.ts'
 import { forward } from '../../engine/stack/next-operation.ts'
@@ -102,7 +102,7 @@ async function rehearseIn(shop: StackContext, script: Script): Promise<DryRun> {
   const run = createJobContext(shop, connection && noting(connection, names), { signal, forceSignal: signal })
   if (!offline) await checkLookups(run, compiled)
   const { opening } = forward(shop, desired, inputs.current)
-  const twin = opening.kind === 'create' && access ? await requireNoTwin(run, opening, compiled) : undefined
+  const twin = opening.kind === 'create' && access ? await checkForLostState(run, opening, compiled) : undefined
   const { planned, changes, needed } = await review(run, opening, compiled, policy)
   return {
     ...planned,

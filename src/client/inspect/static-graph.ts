@@ -41,24 +41,24 @@ export function staticGraphOf(input: StackInput, owner?: Owner): StaticGraph | u
   const options = { limits: DEFAULT_LIMITS, missingParameters: 'unknown' } as const
   try {
     const stack = loadStack(input, identity, { ...options, builtin: builtinTypes(catalogue) })
-    const outline = new Validator(identity, { ...options, catalogue }).stack(stack)
-    return staticGraphFrom({ stack, outline })
+    const typeTree = new Validator(identity, { ...options, catalogue }).stack(stack)
+    return staticGraphFrom({ stack, typeTree })
   } catch (error) {
     if (error instanceof TemplateError || error instanceof TooLarge) return undefined
     throw error
   }
 }
 
-export function staticGraphFrom({ stack, outline = new Map() }: Pick<Validated, 'stack' | 'outline'>): StaticGraph {
-  return { resources: flatten(stack, outline, ''), parameters: stack.parameters }
+export function staticGraphFrom({ stack, typeTree = new Map() }: Pick<Validated, 'stack' | 'typeTree'>): StaticGraph {
+  return { resources: flatten(stack, typeTree, ''), parameters: stack.parameters }
 }
 
-function flatten(stack: StackDefinition, outline: TypeTree, parent: string): DeclaredResource[] {
+function flatten(stack: StackDefinition, typeTree: TypeTree, parent: string): DeclaredResource[] {
   return [...stack.resources.values()].flatMap(({ name, declaredType: type, place, dependsOn }) => {
     const path = childPath(parent, name)
-    const inner = outline.get(name)?.expanded
+    const inner = typeTree.get(name)?.expanded
     const requires = dependsOn.map((sibling) => childPath(parent, sibling))
-    const members = inner ? flatten(inner.expansion.stack, inner.outline, path) : []
+    const members = inner ? flatten(inner.expansion.stack, inner.typeTree, path) : []
     return [{ path, type, place, requires, nested: inner !== undefined }, ...members]
   })
 }

@@ -1,6 +1,6 @@
 import type { Place } from '../../hot/core/template-error.ts'
 import { backoff } from '../../runtime/backoff.ts'
-import type { Clock } from '../../runtime/clock.ts'
+import type { Clock, Random } from '../../runtime/clock.ts'
 import { type Failure, isTransient } from '../model/failure.ts'
 import type { Wait } from '../model/stack-status.ts'
 import type { Action, Instance, Progress } from '../state/instance.ts'
@@ -17,18 +17,20 @@ export class Activity {
   readonly transientErrors = new Map<string, Failure>()
   /** Where each resource is written in the templates. */
   readonly places = new Map<string, Place>()
-  private readonly clock: Clock
-  private readonly onChange: () => void
-  private steps = 0
-  private yielded: Promise<void> = Promise.resolve()
+  readonly #clock: Clock
+  readonly #random: Random
+  readonly #onChange: () => void
+  #steps = 0
+  #yielded: Promise<void> = Promise.resolve()
 
-  constructor({ clock, onChange }: Pick<StackContext, 'clock' | 'onChange'>) {
-    this.clock = clock
-    this.onChange = onChange
+  constructor({ clock, random, onChange }: Pick<StackContext, 'clock' | 'random' | 'onChange'>) {
+    this.#random = random
+    this.#clock = clock
+    this.#onChange = onChange
   }
 
   waitingFor(path: string, what: string): void {
-    if (this.waits.get(path)?.what !== what) this.waits.set(path, { what, since: this.clock.now() })
+    if (this.waits.get(path)?.what !== what) this.waits.set(path, { what, since: this.#clock.now() })
   }
 
   /** Repeats an idempotent step for as long as the cloud is out of reach, or until `giveUp` aborts. */
@@ -41,21 +43,21 @@ export class Activity {
           if (!isTransient(error) || giveUp.aborted) throw error
           if (error.details.requestId !== undefined && ++answered >= ANSWERED_TRIES) throw error
           this.transientErrors.set(path, error)
-          this.onChange()
-          await this.clock.sleep(backoff(failures, 500, 15_000), giveUp)
+          this.#onChange()
+          await this.#clock.sleep(backoff(failures, 500, 15_000, this.#random), giveUp)
         }
       }
     } finally {
-      if (this.transientErrors.delete(path)) this.onChange()
+      if (this.transientErrors.delete(path)) this.#onChange()
     }
   }
 
   /** Lets other stacks run between steps that do no I/O. */
   yieldToEventLoop(): Promise<void> {
-    if (++this.steps % STEPS_PER_YIELD === 0) {
-      this.yielded = this.yielded.then(() => this.clock.sleep(0, new AbortController().signal))
+    if (++this.#steps % STEPS_PER_YIELD === 0) {
+      this.#yielded = this.#yielded.then(() => this.#clock.yield())
     }
-    return this.yielded
+    return this.#yielded
   }
 }
 

@@ -20,44 +20,44 @@ export function broadcast(): AbortController {
 /** Stops one piece of work in up to three stages: start no resource, end the waits, drop the requests in flight. */
 export class Cancellation {
   readonly causes = new Set<Cause>()
-  private readonly stages = {
+  readonly #stages = {
     draining: broadcast(),
     signal: broadcast(),
     forceSignal: broadcast(),
     finished: broadcast(),
   }
-  readonly draining = this.stages.draining.signal
-  readonly signal = this.stages.signal.signal
-  readonly forceSignal = this.stages.forceSignal.signal
+  readonly draining = this.#stages.draining.signal
+  readonly signal = this.#stages.signal.signal
+  readonly forceSignal = this.#stages.forceSignal.signal
   /** The work is over, however it ended. */
-  readonly finished = this.stages.finished.signal
-  private readonly clock: Clock
+  readonly finished = this.#stages.finished.signal
+  readonly #clock: Clock
 
   constructor(clock: Clock) {
-    this.clock = clock
+    this.#clock = clock
   }
 
   /** Lets what has started run to its end. */
   drain(): void {
-    this.stages.draining.abort(new Interrupted('halted'))
+    this.#stages.draining.abort(new Interrupted('halted'))
   }
 
   cancel(cause: Cause): void {
     if (this.causes.has(cause)) return
     this.causes.add(cause)
     const reason = new Interrupted(cause)
-    this.stages.draining.abort(reason)
-    this.stages.signal.abort(reason)
-    this.after(GRACE[cause], () => this.stages.forceSignal.abort(reason))
+    this.#stages.draining.abort(reason)
+    this.#stages.signal.abort(reason)
+    this.after(GRACE[cause], () => this.#stages.forceSignal.abort(reason))
   }
 
   /** Runs `action` later, unless the work is over by then. */
   after(millis: number, action: () => void): void {
-    this.clock.sleep(millis, this.finished).then(action, () => undefined)
+    this.#clock.sleep(millis, this.finished).then(action, () => undefined)
   }
 
   finish(): void {
     const reason = new Interrupted('finished')
-    for (const stage of Object.values(this.stages)) stage.abort(reason)
+    for (const stage of Object.values(this.#stages)) stage.abort(reason)
   }
 }

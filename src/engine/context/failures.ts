@@ -13,25 +13,25 @@ export class Failures {
   first: FailureReport | undefined
   /** A step was refused because the approved plan did not list it. */
   unplanned = false
-  private readonly state: State
-  private readonly cancellation: Cancellation
+  readonly #state: State
+  readonly #cancellation: Cancellation
   /** Whether a rollback follows a failure, so that nothing is gained by waiting for the other resources. */
-  private readonly willRollBack: () => boolean
+  readonly #willRollBack: () => boolean
 
   constructor(state: State, cancellation: Cancellation, willRollBack: () => boolean) {
-    this.state = state
-    this.cancellation = cancellation
-    this.willRollBack = willRollBack
+    this.#state = state
+    this.#cancellation = cancellation
+    this.#willRollBack = willRollBack
   }
 
   /** Gives undefined if the error only says that the work was stopped. */
   add(error: unknown, location: FailureLocation = {}): FailureReport | undefined {
-    if (error instanceof Interrupted || this.cancellation.signal.aborted) return undefined
+    if (error instanceof Interrupted || this.#cancellation.signal.aborted) return undefined
     const report = reportFailure(toFailure(error), location)
     this.unplanned ||= error instanceof Unplanned
     if (!this.first) {
       this.first = report
-      const { state } = this
+      const state = this.#state
       if (state.record.operation?.kind !== 'rollback' || !state.record.failure) state.record.failure = report
       state.touchRecord()
     }
@@ -40,9 +40,9 @@ export class Failures {
 
   /** Starts nothing more, and gives what is under way some time to finish. */
   windDown(): void {
-    const { cancellation } = this
+    const cancellation = this.#cancellation
     if (cancellation.draining.aborted) return
     cancellation.drain()
-    cancellation.after(this.willRollBack() ? 0 : FINISH_MILLIS, () => cancellation.cancel('failed'))
+    cancellation.after(this.#willRollBack() ? 0 : FINISH_MILLIS, () => cancellation.cancel('failed'))
   }
 }

@@ -20,37 +20,37 @@ export function lookupDigest(state: State, { kind, value }: Lookup): string {
 
 /** Turns the names in a template into ids, among the stack's own objects first and then in the cloud. */
 export class Lookups {
-  private readonly stack: Pick<StackContext, 'state' | 'catalogue'>
-  private readonly connection: Connection | undefined
-  private readonly signal: AbortSignal
-  private pinned: ReadonlySet<string> | undefined
+  readonly #stack: Pick<StackContext, 'state' | 'catalogue'>
+  readonly #connection: Connection | undefined
+  readonly #signal: AbortSignal
+  #pinned: ReadonlySet<string> | undefined
 
   constructor(
     stack: Pick<StackContext, 'state' | 'catalogue'>,
     connection: Connection | undefined,
     signal: AbortSignal,
   ) {
-    this.stack = stack
-    this.connection = connection
-    this.signal = signal
+    this.#stack = stack
+    this.#connection = connection
+    this.#signal = signal
   }
 
   /** The stack's own object that a look-up of this kind would find by its id. Some ids are names, such as a key pair's. */
   ownObject(kind: string, id: string): Instance | undefined {
-    return this.stack.state.withId(id).find(({ type }) => this.stack.catalogue.serves?.(type, kind))
+    return this.#stack.state.withId(id).find(({ type }) => this.#stack.catalogue.serves?.(type, kind))
   }
 
   async find(kind: string, nameOrId: string, region?: string): Promise<string> {
     if (this.ownObject(kind, nameOrId)) return nameOrId
-    return connectionFor(this.connection, region).lookup(kind, nameOrId, this.signal)
+    return connectionFor(this.#connection, region).lookup(kind, nameOrId, this.#signal)
   }
 
   /** Throws TemplateError if the cloud has no such object, unless it had one when the input first named it. */
   async verify(lookup: Lookup, region?: string): Promise<void> {
-    const { state } = this.stack
+    const { state } = this.#stack
     const { kind, value, secret, place } = lookup
-    this.pinned ??= new Set(state.all().flatMap(({ pins, ready }) => (ready ? pins.map(([name]) => name) : [])))
-    if (this.pinned.has(`${kind}:${value}`) || state.record.verified.includes(lookupDigest(state, lookup))) return
+    this.#pinned ??= new Set(state.all().flatMap(({ pins, ready }) => (ready ? pins.map(([name]) => name) : [])))
+    if (this.#pinned.has(`${kind}:${value}`) || state.record.verified.includes(lookupDigest(state, lookup))) return
     if (secret) state.secrets.noticeTerm(new Secret(value))
     await this.find(kind, value, region).catch((error: unknown) => {
       if (!(error instanceof Failure) || error.category !== 'Template') throw error
@@ -59,6 +59,6 @@ export class Lookups {
   }
 
   async availabilityZones(region?: string): Promise<Term> {
-    return connectionFor(this.connection, region).availabilityZones?.(this.signal) ?? []
+    return connectionFor(this.#connection, region).availabilityZones?.(this.#signal) ?? []
   }
 }

@@ -55,31 +55,31 @@ type Mark = 'own' | 'other' | 'none'
 
 /** Tells which of a stack's objects another stack has taken. The cloud is asked once for each. */
 export class Ownership {
-  private readonly context: CloudContext
-  private readonly answers = new Map<Instance, Promise<Mark>>()
+  readonly #context: CloudContext
+  readonly #answers = new Map<Instance, Promise<Mark>>()
 
   constructor(context: CloudContext) {
-    this.context = context
+    this.#context = context
   }
 
   /** Asks for many at once, so that the reads become list calls. What cannot be read is asked for again later. */
   async readAll(instances: readonly Instance[]): Promise<void> {
-    await Promise.allSettled(instances.map((instance) => this.markOn(instance)))
+    await Promise.allSettled(instances.map((instance) => this.#markOn(instance)))
   }
 
   /** An object that cannot be marked goes with the marked ones that it joins, or that use it. */
   async isTaken(instance: Instance): Promise<boolean> {
-    const { context } = this
+    const context = this.#context
     const { state } = context
     if (instance.kind !== 'object' || instance.ownership === 'external' || instance.id === '') return false
-    const mark = await this.markOn(instance)
+    const mark = await this.#markOn(instance)
     if (mark === 'other') return true
-    if ((mark === 'own' && markersOf(context, instance)?.write) || objectTypeOf(this.context, instance).cloudless)
+    if ((mark === 'own' && markersOf(context, instance)?.write) || objectTypeOf(this.#context, instance).cloudless)
       return false
     const ends = instance.requires
       .flatMap((key) => state.byKey(key) ?? [])
       .filter((end) => markersOf(context, end)?.write && mentions(instance, end.id))
-    const taken = await Promise.all(ends.map(async (end) => (await this.markOn(end)) === 'other'))
+    const taken = await Promise.all(ends.map(async (end) => (await this.#markOn(end)) === 'other'))
     const claimed = instance.born <= (state.record.claimedElsewhereAt ?? -1)
     return claimed || instance.usedElsewhere === true || (taken.length > 0 && taken.every(Boolean))
   }
@@ -93,8 +93,8 @@ export class Ownership {
   }
 
   /** Call before forgetting a taken instance: what it uses, and cannot be marked, must stay too. */
-  spareWhatItUses(taken: Instance): void {
-    const { context } = this
+  keepWhatItUses(taken: Instance): void {
+    const context = this.#context
     const { state } = context
     for (const used of taken.requires.flatMap((key) => state.byKey(key) ?? [])) {
       const unmarked = used.kind === 'object' && !markersOf(context, used)?.write
@@ -102,15 +102,15 @@ export class Ownership {
     }
   }
 
-  private markOn(instance: Instance): Promise<Mark> {
-    const answer = this.answers.get(instance) ?? this.read(instance)
-    this.answers.set(instance, answer)
-    answer.catch(() => this.answers.delete(instance))
+  #markOn(instance: Instance): Promise<Mark> {
+    const answer = this.#answers.get(instance) ?? this.#read(instance)
+    this.#answers.set(instance, answer)
+    answer.catch(() => this.#answers.delete(instance))
     return answer
   }
 
-  private async read(instance: Instance): Promise<Mark> {
-    const { context } = this
+  async #read(instance: Instance): Promise<Mark> {
+    const context = this.#context
     const { state } = context
     const marker = await markersOf(context, instance)?.read(resourceContext(context, instance))
     if (marker === undefined) return 'none'

@@ -11,12 +11,12 @@ const LARGE_BYTES = 4096
  * but each request that waits for its turn at the cloud holds an encoded copy.
  */
 export class PayloadLimiter {
-  private readonly state: State
-  private readonly waiting: { readonly bytes: number; readonly start: () => void }[] = []
-  private bytes = 0
+  readonly #state: State
+  readonly #waiting: { readonly bytes: number; readonly start: () => void }[] = []
+  #bytes = 0
 
   constructor(state: State) {
-    this.state = state
+    this.#state = state
   }
 
   /** A property may be the id of a config, whose content is then sent in its place. */
@@ -26,27 +26,27 @@ export class PayloadLimiter {
     send: () => Promise<T>,
   ): Promise<T> {
     const configs = [...properties.values()].map((term) =>
-      typeof term === 'string' ? this.state.byId(term) : undefined,
+      typeof term === 'string' ? this.#state.byId(term) : undefined,
     )
     const size = configs.reduce((sum, config) => sum + sizeOf(config?.data ?? null), sizeOf(properties))
     if (cloudless || size < LARGE_BYTES) return send()
     const bytes = Math.min(size, MOST_BYTES)
     await new Promise<void>((start) => {
-      this.waiting.push({ bytes, start })
-      this.admit()
+      this.#waiting.push({ bytes, start })
+      this.#admit()
     })
     try {
       return await send()
     } finally {
-      this.bytes -= bytes
-      this.admit()
+      this.#bytes -= bytes
+      this.#admit()
     }
   }
 
-  private admit(): void {
-    for (let next = this.waiting[0]; next && this.bytes + next.bytes <= MOST_BYTES; next = this.waiting[0]) {
-      this.waiting.shift()
-      this.bytes += next.bytes
+  #admit(): void {
+    for (let next = this.#waiting[0]; next && this.#bytes + next.bytes <= MOST_BYTES; next = this.#waiting[0]) {
+      this.#waiting.shift()
+      this.#bytes += next.bytes
       next.start()
     }
   }

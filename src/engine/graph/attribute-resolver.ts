@@ -22,78 +22,78 @@ export type Caching = 'remember' | 'recall' | 'fresh'
  * attribute that has not been fetched reads as UNKNOWN; all such are fetched together, and the expression is run again.
  */
 export class AttributeResolver {
-  private readonly context: JobContext
-  private readonly memory: Caching
-  private readonly values = new Map<string, Term>()
-  private readonly shown = new Map<Instance, Promise<Dict | undefined>>()
-  private wanted = new Map<string, () => Promise<Term>>()
+  readonly #context: JobContext
+  readonly #memory: Caching
+  readonly #values = new Map<string, Term>()
+  readonly #shown = new Map<Instance, Promise<Dict | undefined>>()
+  #wanted = new Map<string, () => Promise<Term>>()
 
   constructor(context: JobContext, memory: Caching) {
-    this.context = context
-    this.memory = memory
+    this.#context = context
+    this.#memory = memory
   }
 
-  async evaluate(expression: Expression, frame: StackNode): Promise<Term> {
+  async evaluate(expression: Expression, stackNode: StackNode): Promise<Term> {
     for (;;) {
-      const wanted = (this.wanted = new Map<string, () => Promise<Term>>())
+      const wanted = (this.#wanted = new Map<string, () => Promise<Term>>())
       try {
-        const term = expression.evaluate(this.scope(frame))
-        if (wanted.size === 0) return this.context.sizeLimit.addResult(expression, term)
+        const term = expression.evaluate(this.#scope(stackNode))
+        if (wanted.size === 0) return this.#context.sizeLimit.addResult(expression, term)
       } catch (error) {
         if (wanted.size === 0) throw error
       }
-      await Promise.all([...wanted].map(async ([key, fetch]) => this.values.set(key, await fetch())))
+      await Promise.all([...wanted].map(async ([key, fetch]) => this.#values.set(key, await fetch())))
     }
   }
 
-  private scope(frame: StackNode): Scope {
+  #scope(stackNode: StackNode): Scope {
     const ask = (name: string, question: (node: ResourceNode) => Term): Term => {
-      const node = frame.nodes.get(name)
+      const node = stackNode.nodes.get(name)
       if (!node) return null
       return node.unknown === 'everything' || !node.instance ? UNKNOWN : question(node)
     }
     return {
-      reference: (name): Term => ask(name, (node) => this.reference(node)),
-      attribute: (name, attribute, path): Term => ask(name, (node) => this.attribute(node, attribute, path)),
-      attributes: (name): Term => ask(name, (node) => this.attributes(node)),
+      reference: (name): Term => ask(name, (node) => this.#reference(node)),
+      attribute: (name, attribute, path): Term => ask(name, (node) => this.#attribute(node, attribute, path)),
+      attributes: (name): Term => ask(name, (node) => this.#attributes(node)),
       availabilityZones: (): Term =>
-        this.demand(`zones ${frame.region}`, () => this.context.lookups.availabilityZones(frame.region)),
+        this.#demand(`zones ${stackNode.region}`, () => this.#context.lookups.availabilityZones(stackNode.region)),
     }
   }
 
-  private reference(node: ResourceNode): Term {
+  #reference(node: ResourceNode): Term {
     const { type, instance, child } = node
-    if (!instance || node.imagined) return UNKNOWN
+    if (!instance || node.placeholder) return UNKNOWN
     if (type.kind === 'composite')
-      return child && type.reference ? type.reference(this.nested(node, child)) : instance.id
-    return referenceOf(this.context, instance)
+      return child && type.reference ? type.reference(this.#nested(node, child)) : instance.id
+    return referenceOf(this.#context, instance)
   }
 
-  private attributes(node: ResourceNode): Term {
+  #attributes(node: ResourceNode): Term {
     const { type, child } = node
-    const dynamic = type.kind === 'composite' && child ? type.attributeNames?.(this.nested(node, child)) : undefined
+    const dynamic = type.kind === 'composite' && child ? type.attributeNames?.(this.#nested(node, child)) : undefined
     const names = (dynamic ?? Object.keys(type.attributes)).filter((name) => name !== 'show')
-    return new Map(names.map((name) => [name, this.attribute(node, name, [])]))
+    return new Map(names.map((name) => [name, this.#attribute(node, name, [])]))
   }
 
-  private attribute(node: ResourceNode, name: string, path: readonly Term[]): Term {
+  #attribute(node: ResourceNode, name: string, path: readonly Term[]): Term {
     const { type, instance, child } = node
     if (type.kind === 'composite') {
       if (!child || child.undecided) return UNKNOWN
-      const term = type.attribute(this.nested(node, child), name, path)
+      const term = type.attribute(this.#nested(node, child), name, path)
       if (term === undefined) throw noSuchAttribute(node, name, [...child.stack.outputs.keys()])
       return term
     }
     if (type.open) return null
     const anyName = type.kind === 'object' && type.anyAttribute === true
     if (name !== 'show' && !anyName && !Object.hasOwn(type.attributes, name)) throw noSuchAttribute(node, name, [])
-    if (!instance || node.unknown || (node.imagined && name === 'show')) return UNKNOWN
-    if (type.kind === 'object') return followPath(this.fetched(instance, type, name, path), path)
-    return followPath(type.attribute(resourceData(this.context, instance, type.properties), name), path)
+    if (!instance || node.unknown || (node.placeholder && name === 'show')) return UNKNOWN
+    if (type.kind === 'object') return followPath(this.#fetched(instance, type, name, path), path)
+    return followPath(type.attribute(resourceData(this.#context, instance, type.properties), name), path)
   }
 
-  private nested(node: ResourceNode, child: StackNode): Nested {
-    const scope = this.scope(child)
+  #nested(node: ResourceNode, child: StackNode): Nested {
+    const scope = this.#scope(child)
     const temporary = new Set(child.expansion.temporary)
     let bytes = 0
     return {
@@ -101,7 +101,7 @@ export class AttributeResolver {
       // A group collects these from all its members before any function could check the size of the list.
       attribute: (member, name, path): Term => {
         const term = scope.attribute(member, name, path)
-        checkResultSize((bytes += sizeOf(term)), this.context.limits)
+        checkResultSize((bytes += sizeOf(term)), this.#context.limits)
         return term
       },
       id: child.identity.id,
@@ -118,40 +118,40 @@ export class AttributeResolver {
     }
   }
 
-  private fetched(instance: Instance, type: ObjectType, name: string, path: readonly Term[]): Term {
+  #fetched(instance: Instance, type: ObjectType, name: string, path: readonly Term[]): Term {
     const spec = type.attributes[name]
     const live = spec === undefined || (typeof spec !== 'string' && spec.live === true)
-    const stored = live || this.memory === 'fresh' ? undefined : instance.attributes.get(name)
+    const stored = live || this.#memory === 'fresh' ? undefined : instance.attributes.get(name)
     if (stored !== undefined) return new SecretIndex([instance.properties]).taint(stored)
     const [first = null] = path
     const hint = mask(first)
     const key = `${instance.key} ${name} ${live && typeof hint === 'string' ? hint : ''}`
-    return this.demand(key, async () => {
-      const term = await this.fetch(instance, type, name, path)
-      if (!live && this.memory === 'remember') {
+    return this.#demand(key, async () => {
+      const term = await this.#fetch(instance, type, name, path)
+      if (!live && this.#memory === 'remember') {
         instance.attributes = new Map([
           ...instance.attributes,
-          ...this.context.sizeLimit.addNotes(new Map([[name, term]])),
+          ...this.#context.sizeLimit.addNotes(new Map([[name, term]])),
         ])
-        this.context.state.touch(instance)
+        this.#context.state.touch(instance)
       }
       return term
     })
   }
 
-  private demand(key: string, fetch: () => Promise<Term>): Term {
-    const value = this.values.get(key)
+  #demand(key: string, fetch: () => Promise<Term>): Term {
+    const value = this.#values.get(key)
     if (value !== undefined) return value
-    this.wanted.set(key, fetch)
+    this.#wanted.set(key, fetch)
     return UNKNOWN
   }
 
-  private async fetch(instance: Instance, type: ObjectType, name: string, path: readonly Term[]): Promise<Term> {
-    const resource = resourceContext(this.context, instance)
-    const reading = this.shown.get(instance) ?? type.read(resource)
-    this.shown.set(instance, reading)
+  async #fetch(instance: Instance, type: ObjectType, name: string, path: readonly Term[]): Promise<Term> {
+    const resource = resourceContext(this.#context, instance)
+    const reading = this.#shown.get(instance) ?? type.read(resource)
+    this.#shown.set(instance, reading)
     const shown = await reading.catch((error: unknown) => {
-      this.shown.delete(instance)
+      this.#shown.delete(instance)
       throw error
     })
     if (!shown) {

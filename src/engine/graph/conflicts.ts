@@ -22,36 +22,36 @@ function overlap({ range: a }: Exclusive, { range: b }: Exclusive): boolean {
 
 /** Who held each exclusive thing when the work began. What is made afterwards is wanted, so it never gives way. */
 export class Conflicts {
-  private readonly context: JobContext
-  private readonly holders = new Map<string, Set<Instance>>()
+  readonly #context: JobContext
+  readonly #holders = new Map<string, Set<Instance>>()
 
   constructor(context: JobContext) {
-    this.context = context
+    this.#context = context
     for (const instance of context.state.all()) {
-      for (const { key } of this.held(instance))
-        this.holders.set(key, (this.holders.get(key) ?? new Set()).add(instance))
+      for (const { key } of this.#held(instance))
+        this.#holders.set(key, (this.#holders.get(key) ?? new Set()).add(instance))
     }
   }
 
-  find(claims: readonly Exclusive[], self: Instance | undefined): Conflict[] {
-    const holders = new Set(claims.flatMap(({ key }) => [...(this.holders.get(key) ?? [])]))
+  find(wanted: readonly Exclusive[], self: Instance | undefined): Conflict[] {
+    const holders = new Set(wanted.flatMap(({ key }) => [...(this.#holders.get(key) ?? [])]))
     return [...holders].flatMap((holder) => {
-      if (holder === self || !this.context.state.byKey(holder.key)) return []
-      const contested = this.held(holder).filter((held) =>
-        claims.some((claim) => claim.key === held.key && overlap(claim, held)),
+      if (holder === self || !this.#context.state.byKey(holder.key)) return []
+      const contested = this.#held(holder).filter((held) =>
+        wanted.some((exclusive) => exclusive.key === held.key && overlap(exclusive, held)),
       )
       const keys = [...new Set(contested.map(({ key }) => key))]
       return keys.length > 0 ? [{ holder, keys, releasable: contested.every(({ releasable }) => releasable) }] : []
     })
   }
 
-  private held(instance: Instance): Exclusive[] {
+  #held(instance: Instance): Exclusive[] {
     if (instance.kind !== 'object' || instance.ownership === 'external') return []
     if (instance.id === '' && !instance.intended) return []
-    const type = objectTypeOf(this.context, instance)
+    const type = objectTypeOf(this.#context, instance)
     const versions = instance.attempted ? [instance.properties, instance.attempted] : [instance.properties]
     return versions
-      .flatMap((terms) => exclusivesOf(this.context, type, terms))
+      .flatMap((terms) => exclusivesOf(this.#context, type, terms))
       .filter(({ key }) => !instance.released?.includes(key))
   }
 }

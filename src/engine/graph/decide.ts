@@ -15,7 +15,7 @@ export interface Candidate {
   readonly established: boolean
   readonly marked: boolean
   /** Made by the running operation. */
-  readonly newborn: boolean
+  readonly isNew: boolean
   /** Known if the instance has failed or drifted, and the type can tell. */
   readonly health: Health | undefined
 }
@@ -64,27 +64,27 @@ export function decide(
   mode: Mode,
 ): Step {
   const ranked = candidates.map((candidate) => {
-    const step = judge(type, wanted, candidate, mode)
+    const step = stepFor(type, wanted, candidate, mode)
     const original = mode === 'undo' && candidate.established && 'properties' in step
     return { step, rank: original ? -1 : PREFERENCE.indexOf(step.kind) }
   })
   return ranked.toSorted((a, b) => a.rank - b.rank)[0]?.step ?? { kind: 'create' }
 }
 
-function judge(type: ResourceType<unknown>, wanted: TermDict, candidate: Candidate, mode: Mode): Step {
+function stepFor(type: ResourceType<unknown>, wanted: TermDict, candidate: Candidate, mode: Mode): Step {
   const { instance, health, marked } = candidate
-  const unwell = health ? health.kind === 'missing' || health.kind === 'unhealthy' : instance.broken === true
+  const unhealthy = health ? health.kind === 'missing' || health.kind === 'unhealthy' : instance.broken === true
   const replace = (why: string): Step => ({ kind: 'replace', instance, because: [], why })
   if (instance.type !== type.name) return instance.ready ? replace('its type changed') : { kind: 'create' }
   if (marked) return replace('it is marked unhealthy')
   if (type.kind === 'composite') return compare(type, wanted, candidate, mode)
   if (!instance.ready) {
-    const resumable = !unwell && differences(instance.properties, wanted).length === 0
+    const resumable = !unhealthy && differences(instance.properties, wanted).length === 0
     return resumable ? { ...unchanged(instance, wanted), kind: 'finish' } : { kind: 'create' }
   }
   const holdsData = type.kind === 'object' && type.holdsData === true
   // An empty object in the place of one that held data would pass for a cure.
-  if (mode === 'repair' && holdsData && unwell) return unchanged(instance, instance.properties)
+  if (mode === 'repair' && holdsData && unhealthy) return unchanged(instance, instance.properties)
   if (health?.kind === 'missing') return mode === 'repair' ? { kind: 'create' } : replace('it no longer exists')
   if (health?.kind === 'unhealthy' && mode === 'repair') return unchanged(instance, instance.properties)
   if (health?.kind === 'unhealthy' && holdsData) {
@@ -92,7 +92,7 @@ function judge(type: ResourceType<unknown>, wanted: TermDict, candidate: Candida
     return { kind: 'refuse', instance, because: [], message }
   }
   // A rollback hands back the same object, even if the type cannot say how it is.
-  if (unwell && (health || mode !== 'undo')) return replace('it has failed')
+  if (unhealthy && (health || mode !== 'undo')) return replace('it has failed')
   return compare(type, wanted, candidate, mode)
 }
 
@@ -121,44 +121,44 @@ function compare(type: ResourceType<unknown>, wanted: TermDict, candidate: Candi
     const properties = keeping(left, instance.properties, wanted)
     const touched = new Set([...differences(instance.properties, properties), ...(instance.dirty ?? []), ...drifted])
     const changed = [...touched].filter((name) => !left.has(name))
-    const verdict = classify(type, candidate, properties, changed, mode)
-    const stuck = mustLeave(type, verdict, mode) ? forcedBy(verdict, changed) : []
+    const method = classify(type, candidate, properties, changed, mode)
+    const stuck = mustStay(type, method, mode) ? forcedBy(method, changed) : []
     if (stuck.some((name) => !left.has(name))) {
       for (const name of stuck) left.add(name)
-      if (mode === 'repair' && verdict.action !== 'refuse') for (const name of stuck) deferred.add(name)
-      if (verdict.action === 'refuse') for (const name of stuck) tolerated.set(name, wanted.get(name) ?? null)
+      if (mode === 'repair' && method.action !== 'refuse') for (const name of stuck) deferred.add(name)
+      if (method.action === 'refuse') for (const name of stuck) tolerated.set(name, wanted.get(name) ?? null)
       continue
     }
-    if (verdict.action === 'replace') return { kind: 'replace', instance, because: verdict.because }
-    if (verdict.action === 'refuse')
-      return { kind: 'refuse', instance, because: verdict.because, message: verdict.message }
+    if (method.action === 'replace') return { kind: 'replace', instance, because: method.because }
+    if (method.action === 'refuse')
+      return { kind: 'refuse', instance, because: method.because, message: method.message }
     const kept = { left: [...left].filter((name) => !deferred.has(name)), deferred: [...deferred], tolerated }
     const base = { ...unchanged(instance, properties), changed, ...kept }
-    if (verdict.action === 'update') {
-      const { irreversible = [], reapply = [], destroys, losesData } = verdict
+    if (method.action === 'update') {
+      const { irreversible = [], reapply = [], destroys, losesData } = method
       const all = [...new Set([...changed, ...reapply])]
       return { ...base, kind: all.length > 0 ? 'update' : 'keep', changed: all, irreversible, destroys, losesData }
     }
-    const { because, destroys } = verdict
+    const { because, destroys } = method
     return { ...base, kind: 'rebuild', because, irreversible: because, destroys }
   }
 }
 
-function mustLeave(type: ResourceType<unknown>, verdict: ChangeMethod, mode: Mode): boolean {
+function mustStay(type: ResourceType<unknown>, method: ChangeMethod, mode: Mode): boolean {
   if (mode === 'forward') return false
-  if (verdict.action === 'update') return verdict.losesData === true || (mode === 'repair' && Boolean(verdict.destroys))
-  if (mode !== 'repair' || verdict.action !== 'replace') return verdict.action !== 'replace'
+  if (method.action === 'update') return method.losesData === true || (mode === 'repair' && Boolean(method.destroys))
+  if (mode !== 'repair' || method.action !== 'replace') return method.action !== 'replace'
   // Nothing is lost by making a link again, or a value that follows from its properties.
   return !(type.kind === 'object' ? type.link : type.kind === 'local' && !type.generated && !type.endpoint)
 }
 
-function forcedBy(verdict: ChangeMethod, changed: readonly string[]): readonly string[] {
-  return verdict.action === 'update' ? (verdict.irreversible ?? changed) : verdict.because
+function forcedBy(method: ChangeMethod, changed: readonly string[]): readonly string[] {
+  return method.action === 'update' ? (method.irreversible ?? changed) : method.because
 }
 
 function classify(
   type: ResourceType<unknown>,
-  { instance, established, newborn, peer }: Candidate,
+  { instance, established, isNew, peer }: Candidate,
   properties: TermDict,
   changed: readonly string[],
   mode: Mode,
@@ -172,12 +172,11 @@ function classify(
   const before = typed(type.properties, instance.properties)
   const after = typed(type.properties, keeping(unknown, instance.properties, properties))
   const change = { before, after, changed: new Set(changed), unknown: keeping(unknown, properties, new Map()) }
-  const verdict = type.classify({ ...change, data: instance.data, peer }) ?? { action: 'update' }
+  const method = type.classify({ ...change, data: instance.data, peer }) ?? { action: 'update' }
   // A policy that replaces on every update applies once, and only to the user's input.
-  if (changed.length === 0 && verdict.action !== 'update' && (mode !== 'forward' || newborn))
-    return { action: 'update' }
+  if (changed.length === 0 && method.action !== 'update' && (mode !== 'forward' || isNew)) return { action: 'update' }
   // What was changed in place goes back in place, whatever policy the older revision had.
-  return verdict.action === 'replace' && mode === 'undo' && established ? { action: 'update' } : verdict
+  return method.action === 'replace' && mode === 'undo' && established ? { action: 'update' } : method
 }
 
 function isUpdatable(type: ResourceType<unknown>, name: string): boolean {

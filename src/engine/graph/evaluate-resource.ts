@@ -13,7 +13,7 @@ import { type Instance, newInstance } from '../state/instance.ts'
 import { peerWithId } from '../state/resource-data.ts'
 import { AttributeResolver } from './attribute-resolver.ts'
 import { type Candidate, decide, type Mode, type Step } from './decide.ts'
-import type { Recovery } from './found-objects.ts'
+import type { FoundObjects } from './found-objects.ts'
 import { parentKey, requirements, type ResourceNode } from './graph.ts'
 
 const UUID_LENGTH = 36
@@ -37,7 +37,7 @@ export interface WalkOptions {
   /** By instance key, what a drift check found. */
   readonly drift?: ReadonlyMap<string, Health>
   /** Set while the stack claims its objects. */
-  readonly recovery?: Recovery
+  readonly recovery?: FoundObjects
 }
 
 export type Decision = Step | { readonly kind: 'adopt'; readonly id: string; readonly external: boolean }
@@ -51,15 +51,15 @@ export async function evaluateNode(
   node: ResourceNode,
   { planning, mode }: WalkOptions,
 ): Promise<DesiredResource> {
-  const { definition, type, frame } = node
+  const { definition, type, stackNode } = node
   const pins = new Map<string, string>()
   // Heat does not even evaluate the properties of an external object or of OS::Heat::None.
   const inert = type.kind === 'local' ? type.open : definition.externalId !== undefined
   if (inert) return { properties: new Map(), metadata: new Map(), pins }
   const reader = new AttributeResolver(context, planning ? 'recall' : 'remember')
-  const given = await reader.evaluate(definition.properties, frame)
+  const given = await reader.evaluate(definition.properties, stackNode)
   context.state.secrets.noticeTerm(given)
-  const metadata = await reader.evaluate(definition.metadata, frame)
+  const metadata = await reader.evaluate(definition.metadata, stackNode)
   const { terms } = checkProperties(
     type,
     given,
@@ -74,7 +74,7 @@ export async function evaluateNode(
     try {
       const id =
         successorOf(context, kind, pinned.get(`${kind}:${name}`)) ??
-        (await context.lookups.find(kind, name, frame.region))
+        (await context.lookups.find(kind, name, stackNode.region))
       if (!context.lookups.ownObject(kind, name)) pins.set(`${kind}:${name}`, id)
       return id
     } catch (error) {
@@ -87,9 +87,9 @@ export async function evaluateNode(
   return { properties, metadata, pins }
 }
 
-function pinsAt({ state }: JobContext, { path, frame }: ResourceNode, mode: Mode): Map<string, string> {
-  const sound = state.at(path).filter(({ ready, broken, region }) => region === frame.region && (ready || !broken))
-  return new Map((mode === 'undo' ? sound.toReversed() : sound).flatMap((instance) => instance.pins))
+function pinsAt({ state }: JobContext, { path, stackNode }: ResourceNode, mode: Mode): Map<string, string> {
+  const usable = state.at(path).filter(({ ready, broken, region }) => region === stackNode.region && (ready || !broken))
+  return new Map((mode === 'undo' ? usable.toReversed() : usable).flatMap((instance) => instance.pins))
 }
 
 /** A name that was pinned to one of the stack's own objects follows that object's replacement. */
@@ -104,16 +104,16 @@ export async function choose(
   context: JobContext,
   node: ResourceNode,
   wanted: DesiredResource,
-  course: WalkOptions,
+  options: WalkOptions,
 ): Promise<Decision> {
   const { state } = context
   const { externalId } = node.definition
-  const instances = state.at(node.path).filter((instance) => instance.parent === parentKey(node.frame))
+  const instances = state.at(node.path).filter((instance) => instance.parent === parentKey(node.stackNode))
   if (externalId !== undefined) return { kind: 'adopt', id: externalId === UNKNOWN ? '' : externalId, external: true }
   const adopted =
-    course.adopt.get(node.path) ??
-    (instances.length === 0 ? renamedAway(context, node, course) : undefined) ??
-    (course.recovery && (await course.recovery.idFor(context, node, newInstanceFor(context, node, wanted))))
+    options.adopt.get(node.path) ??
+    (instances.length === 0 ? renamedAway(context, node, options) : undefined) ??
+    (options.recovery && (await options.recovery.idFor(context, node, newInstanceFor(context, node, wanted))))
   if (adopted !== undefined && node.type.kind === 'object' && !instances.some((instance) => instance.ready)) {
     return { kind: 'adopt', id: adopted, external: false }
   }
@@ -121,11 +121,11 @@ export async function choose(
     instance: instance.ownership === 'external' ? { ...instance, properties: wanted.properties } : instance,
     peer: (id): PeerResource | undefined => peerWithId(context, id),
     established: state.isEstablished(instance),
-    marked: course.marks.includes(instance.key),
-    newborn: !course.planning && instance.born === state.record.serial,
-    health: course.drift?.get(instance.key) ?? (await probe(context, instance)),
+    marked: options.marks.includes(instance.key),
+    isNew: !options.planning && instance.born === state.record.serial,
+    health: options.drift?.get(instance.key) ?? (await probe(context, instance)),
   }))
-  const step = decide(node.type, wanted.properties, await Promise.all(candidates), course.mode)
+  const step = decide(node.type, wanted.properties, await Promise.all(candidates), options.mode)
   return 'instance' in step ? { ...step, instance: state.byKey(step.instance.key) ?? step.instance } : step
 }
 
@@ -149,19 +149,19 @@ export function newInstanceFor(
   wanted: DesiredResource,
   marker?: string,
 ): Instance {
-  const { path, type, frame, definition } = node
+  const { path, type, stackNode, definition } = node
   const { id, name, secrets = {} } = node.heritage ?? {}
   const given = type.kind === 'object' ? marker && parseMarker(marker).key : id
   const key = given?.length === UUID_LENGTH && !context.state.byKey(given) ? given : context.random.uuid()
   const instance = newInstance({
     key,
     path,
-    parent: parentKey(frame),
+    parent: parentKey(stackNode),
     kind: type.kind,
     type: type.name,
     born: context.state.record.serial,
-    region: frame.region,
-    physicalName: name ?? physicalName(frame.name, definition.name, key),
+    region: stackNode.region,
+    physicalName: name ?? physicalName(stackNode.name, definition.name, key),
   })
   instance.data = new Map(Object.entries(secrets).map(([note, text]) => [note, new Secret(text)]))
   if (type.kind === 'object') instance.marker = markerOf(context, instance)

@@ -52,22 +52,26 @@ export function describeLostValues(paths: readonly string[]): string {
 }
 
 /** The objects that a stack which has lost its state takes back, by path. */
-export class Recovery {
-  private readonly digest: string
-  private readonly found: readonly FoundObject[]
-  private readonly byPath: ReadonlyMap<string | undefined, readonly FoundObject[]>
+export class FoundObjects {
+  readonly #digest: string
+  readonly #found: readonly FoundObject[]
+  readonly #byPath: ReadonlyMap<string | undefined, readonly FoundObject[]>
 
   constructor(digest: string, found: readonly FoundObject[]) {
-    this.digest = digest
-    this.found = found
-    this.byPath = Map.groupBy(found, ({ marker }) => parseMarker(marker).path)
+    this.#digest = digest
+    this.#found = found
+    this.#byPath = Map.groupBy(found, ({ marker }) => parseMarker(marker).path)
   }
 
   /** `wanted` is the instance that would be made for the node. */
-  async idFor(context: JobContext, { path, type, frame }: ResourceNode, wanted: Instance): Promise<string | undefined> {
+  async idFor(
+    context: JobContext,
+    { path, type, stackNode }: ResourceNode,
+    wanted: Instance,
+  ): Promise<string | undefined> {
     if (type.kind !== 'object' || context.state.at(path).some(isInCloud)) return undefined
-    const here = this.byPath.get(pathDigest(this.digest, path)) ?? []
-    const matches = here.filter((object) => object.type === type.name && object.region === frame.region)
+    const here = this.#byPath.get(pathDigest(this.#digest, path)) ?? []
+    const matches = here.filter((object) => object.type === type.name && object.region === stackNode.region)
     if (matches.length > 1) {
       throw new Failure('Template', `several objects were made for this resource: ${describeFound(matches)}`, {
         hint: 'Name the right one in spec.adopt.resources.',
@@ -79,7 +83,7 @@ export class Recovery {
   /** A scaling group has the members that it had been scaled to. */
   adoptEntryFor({ path, type }: ResourceNode): AdoptEntry | undefined {
     if (type.kind !== 'composite' || !type.scales) return undefined
-    const members = new Set(this.found.flatMap(({ marker }) => membersOf(marker, this.digest, path)))
+    const members = new Set(this.#found.flatMap(({ marker }) => membersOf(marker, this.#digest, path)))
     return members.size > 0 ? { members: [...members].toSorted() } : undefined
   }
 }

@@ -8,7 +8,7 @@ export interface ResourceNode {
   readonly path: string
   readonly definition: ResourceDefinition
   readonly type: ResourceType
-  readonly frame: StackNode
+  readonly stackNode: StackNode
   /** Explicit and implicit. */
   readonly dependencies: ResourceNode[]
   /** The instance that serves it, once that is decided. */
@@ -16,7 +16,7 @@ export interface ResourceNode {
   /** What a plan cannot know of it: its attributes, or its id too. */
   unknown?: 'attributes' | 'everything'
   /** A plan made `instance` up, so it has no id. */
-  imagined?: boolean
+  placeholder?: boolean
   /** Only while nothing at its path has been completed. */
   heritage?: AdoptEntry
   child?: StackNode
@@ -48,17 +48,17 @@ export function isInherited({ type, heritage }: ResourceNode): boolean {
   return type.kind === 'local' && heritage !== undefined
 }
 
-export function parentKey(frame: StackNode): string {
-  return frame.owner?.instance?.key ?? ''
+export function parentKey(stackNode: StackNode): string {
+  return stackNode.owner?.instance?.key ?? ''
 }
 
 /** Keys of the instances that must outlive this node's. */
 export function requirements(node: ResourceNode): string[] {
   const own = node.dependencies.flatMap(({ instance }) => (instance ? [instance.key] : []))
-  return [...new Set([...own, ...node.frame.inherited])]
+  return [...new Set([...own, ...node.stackNode.inherited])]
 }
 
 /** The composites around a node, innermost first. */
 export function* ancestors(node: ResourceNode): Generator<ResourceNode> {
-  for (let owner = node.frame.owner; owner; owner = owner.frame.owner) yield owner
+  for (let owner = node.stackNode.owner; owner; owner = owner.stackNode.owner) yield owner
 }

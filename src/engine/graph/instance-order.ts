@@ -11,7 +11,7 @@ function graphOf(
   state: State,
   chosen: ReadonlyMap<string, Instance>,
   order: Order,
-  carriers: ReadonlyMap<Instance, Instance> = new Map(),
+  deleters: ReadonlyMap<Instance, Instance> = new Map(),
 ): Map<string, string[]> {
   const waitsFor = new Map<string, string[]>([...chosen.keys()].map((key) => [key, []]))
   const edge = (first: string, then: string): void => {
@@ -21,13 +21,13 @@ function graphOf(
   }
   const linked = new Set<Instance>()
   for (const instance of chosen.values()) {
-    const carrier = carriers.get(instance)?.key
+    const deleter = deleters.get(instance)?.key
     edge(usersOf(instance.key), instance.key)
     if (chosen.has(instance.parent)) edge(instance.key, instance.parent)
-    for (const key of instance.requires) if (key !== carrier) edge(instance.key, usersOf(key))
-    if (carrier !== undefined) {
-      edge(usersOf(instance.key), carrier)
-      edge(carrier, instance.key)
+    for (const key of instance.requires) if (key !== deleter) edge(instance.key, usersOf(key))
+    if (deleter !== undefined) {
+      edge(usersOf(instance.key), deleter)
+      edge(deleter, instance.key)
     }
     for (let inner = instance, outer; !linked.has(inner) && (outer = state.byKey(inner.parent)); inner = outer) {
       linked.add(inner)
@@ -46,10 +46,10 @@ export function inOrder(
   instances: readonly Instance[],
   order: Order,
   work: (instance: Instance) => Promise<boolean>,
-  carriers?: ReadonlyMap<Instance, Instance>,
+  deleters?: ReadonlyMap<Instance, Instance>,
 ): Promise<boolean> {
   const chosen = new Map(instances.map((instance) => [instance.key, instance]))
-  const shortened = carriers?.size ? graphOf(state, chosen, order, carriers) : undefined
+  const shortened = deleters?.size ? graphOf(state, chosen, order, deleters) : undefined
   return runDag(shortened && isAcyclic(shortened) ? shortened : graphOf(state, chosen, order), async (vertex) => {
     const instance = chosen.get(vertex)
     return instance ? work(instance) : true

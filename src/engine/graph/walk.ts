@@ -3,7 +3,7 @@ import { TemplateError } from '../../hot/core/template-error.ts'
 import { UNKNOWN } from '../../hot/value/value.ts'
 import type { JobContext } from '../context/job-context.ts'
 import { identityOf } from '../context/stack-context.ts'
-import { memberSteps, SizeLimit } from '../limits/size-limit.ts'
+import { SizeLimit } from '../limits/size-limit.ts'
 import { childPath, nameOf } from '../model/path.ts'
 import { checkUpdatePolicy } from '../resource/check-properties.ts'
 import type { Batch, CompositeType, Expanding, PeerResource } from '../resource/resource-type.ts'
@@ -30,12 +30,12 @@ export interface Visitor {
   /** Runs before anything is decided for the node. */
   before(node: ResourceNode): Promise<void>
   /** Sets `node.instance`. */
-  leaf(node: ResourceNode, wanted: DesiredResource, choice: Decision): Promise<void>
+  leaf(node: ResourceNode, wanted: DesiredResource, decision: Decision): Promise<void>
   /** `node.instance` and `node.child` are set; the members come next. */
-  enter(node: ResourceNode, wanted: DesiredResource, choice: Decision): Promise<void>
+  enter(node: ResourceNode, wanted: DesiredResource, decision: Decision): Promise<void>
   leave(node: ResourceNode, wanted: DesiredResource): Promise<void>
   /** `pause` is false after the last batch and after one that changed nothing. */
-  afterBatch(frame: StackNode, batch: Batch, pause: boolean): Promise<void>
+  afterBatch(stackNode: StackNode, batch: Batch, pause: boolean): Promise<void>
   failed(node: ResourceNode, error: unknown): void
 }
 
@@ -46,49 +46,51 @@ export class Walk {
   readonly done = new Set<ResourceNode>()
   /** How many nodes are at work, as opposed to waiting for another. */
   busy = 0
-  private readonly context: JobContext
-  private readonly course: WalkOptions
-  private readonly effects: Visitor
-  private membersByParent: Map<string, Instance[]> | undefined
+  readonly #context: JobContext
+  readonly #options: WalkOptions
+  readonly #visitor: Visitor
+  #membersByParent: Map<string, Instance[]> | undefined
 
-  constructor(context: JobContext, course: WalkOptions, effects: Visitor) {
-    this.context = context
-    this.course = course
-    this.effects = effects
+  constructor(context: JobContext, options: WalkOptions, visitor: Visitor) {
+    this.#context = context
+    this.#options = options
+    this.#visitor = visitor
   }
 
   root(stack: StackDefinition): StackNode {
-    const { context } = this
+    const context = this.#context
     const identity = identityOf(context)
     const base = { path: '', owner: undefined, name: context.name, inherited: [], undecided: false }
-    return this.populate({ ...base, stack, identity, expansion: { stack }, nodes: new Map(), changes: 0 })
+    return this.#populate({ ...base, stack, identity, expansion: { stack }, nodes: new Map(), changes: 0 })
   }
 
   /** Whether every resource in the frame is done. */
-  async visit(frame: StackNode): Promise<boolean> {
-    const outcomes = new Map([...frame.nodes.values()].map((node) => [node, Promise.withResolvers<boolean>()]))
-    const unstarted = new Set(frame.nodes.values())
+  async visit(stackNode: StackNode): Promise<boolean> {
+    const outcomes = new Map([...stackNode.nodes.values()].map((node) => [node, Promise.withResolvers<boolean>()]))
+    const unstarted = new Set(stackNode.nodes.values())
     const start = async (nodes: readonly ResourceNode[]): Promise<boolean> => {
       const visits = nodes.map(async (node) => {
         unstarted.delete(node)
         let ready = true
         for (const first of node.dependencies) ready = (await outcomes.get(first)?.promise) === true && ready
-        const done = ready && (await this.visitNode(node))
+        const done = ready && (await this.#visitNode(node))
         outcomes.get(node)?.resolve(done)
         return done
       })
       return (await Promise.all(visits)).every(Boolean)
     }
-    for (const batch of frame.expansion.batches ?? []) {
-      const changes = frame.changes
-      const members = batch.members.flatMap((name) => frame.nodes.get(name) ?? [])
+    for (const batch of stackNode.expansion.batches ?? []) {
+      const changes = stackNode.changes
+      const members = batch.members.flatMap((name) => stackNode.nodes.get(name) ?? [])
       if (!(await start(members.filter((node) => unstarted.has(node))))) return false
-      await this.working(() => this.effects.afterBatch(frame, batch, frame.changes > changes && unstarted.size > 0))
+      await this.#working(() =>
+        this.#visitor.afterBatch(stackNode, batch, stackNode.changes > changes && unstarted.size > 0),
+      )
     }
     return start([...unstarted])
   }
 
-  private async working<T>(work: () => Promise<T>): Promise<T> {
+  async #working<T>(work: () => Promise<T>): Promise<T> {
     this.busy++
     try {
       return await work()
@@ -97,62 +99,62 @@ export class Walk {
     }
   }
 
-  private async visitNode(node: ResourceNode): Promise<boolean> {
-    const { context, effects, course } = this
+  async #visitNode(node: ResourceNode): Promise<boolean> {
+    const context = this.#context
+    const visitor = this.#visitor
+    const options = this.#options
     const settle = async (): Promise<DesiredResource> => {
-      await effects.before(node)
+      await visitor.before(node)
       const completed = context.state.at(node.path).some(({ ready }) => ready)
-      node.heritage = completed ? undefined : (course.heritage?.get(node.path) ?? course.recovery?.adoptEntryFor(node))
-      const wanted = await evaluateNode(context, node, course)
-      const choice = await choose(context, node, wanted, course)
-      if (node.type.kind === 'composite') await this.expand(node, node.type, wanted, choice)
-      else await effects.leaf(node, wanted, choice)
+      node.heritage = completed
+        ? undefined
+        : (options.heritage?.get(node.path) ?? options.recovery?.adoptEntryFor(node))
+      const wanted = await evaluateNode(context, node, options)
+      const decision = await choose(context, node, wanted, options)
+      if (node.type.kind === 'composite') await this.#expand(node, node.type, wanted, decision)
+      else await visitor.leaf(node, wanted, decision)
       return wanted
     }
     try {
-      const settled = await this.working(async () => {
+      const settled = await this.#working(async () => {
         await context.activity.yieldToEventLoop()
-        if (effects.draining.aborted) return undefined
-        return course.planning ? settle() : context.activity.retry(node.path, effects.draining, settle)
+        if (visitor.draining.aborted) return undefined
+        return options.planning ? settle() : context.activity.retry(node.path, visitor.draining, settle)
       })
       if (!settled) return false
       if (node.child) {
         if (!(await this.visit(node.child))) return false
-        await this.working(() => effects.leave(node, settled))
+        await this.#working(() => visitor.leave(node, settled))
       }
       this.done.add(node)
       return true
     } catch (error) {
-      effects.failed(node, error)
+      visitor.failed(node, error)
       return false
     }
   }
 
-  private async expand(
-    node: ResourceNode,
-    type: CompositeType,
-    wanted: DesiredResource,
-    choice: Decision,
-  ): Promise<void> {
-    const { context, course } = this
-    const { definition, frame } = node
-    const old = 'properties' in choice ? choice.instance : undefined
+  async #expand(node: ResourceNode, type: CompositeType, wanted: DesiredResource, decision: Decision): Promise<void> {
+    const context = this.#context
+    const options = this.#options
+    const { definition, stackNode } = node
+    const old = 'properties' in decision ? decision.instance : undefined
     const instance = old ?? newInstanceFor(context, node, wanted)
-    node.imagined = course.planning && !old
-    const named = node.imagined
+    node.placeholder = options.planning && !old
+    const named = node.placeholder
       ? ({ name: UNKNOWN, id: UNKNOWN } as const)
       : { name: instance.physicalName, id: instance.key }
-    const identity = { ...frame.identity, ...named }
-    const policy = await new AttributeResolver(context, 'recall').evaluate(definition.updatePolicy, frame)
+    const identity = { ...stackNode.identity, ...named }
+    const policy = await new AttributeResolver(context, 'recall').evaluate(definition.updatePolicy, stackNode)
     const facade: Facade = {
       metadata: wanted.metadata,
       updatePolicy: checkUpdatePolicy(type, policy, (path) => definition.updatePolicy.locate(path), context.limits),
       deletionPolicy: definition.deletionPolicy,
     }
-    if (old?.rescale && !course.planning) context.state.touch(Object.assign(old, { rescale: undefined }))
-    const terms = 'properties' in choice ? choice.properties : wanted.properties
+    if (old?.rescale && !options.planning) context.state.touch(Object.assign(old, { rescale: undefined }))
+    const terms = 'properties' in decision ? decision.properties : wanted.properties
     const expansion = type.expand({
-      parent: frame.stack,
+      parent: stackNode.stack,
       definition,
       terms,
       properties: typed(type.properties, terms),
@@ -161,41 +163,40 @@ export class Walk {
       room: context.limits.resources - this.nodes.size,
       reserve(members, each, placeholder): void {
         context.sizeLimit.reserve(definition, members, each, placeholder)
-        context.limits.toll?.(memberSteps(members, each))
       },
       peer: (id) => peerWithId(context, id),
       sibling(name): PeerResource | undefined {
-        const chosen = frame.nodes.get(name)?.instance
+        const chosen = stackNode.nodes.get(name)?.instance
         return chosen && asPeer(context, chosen)
       },
       heritage: node.heritage,
-      previous: old && this.previous(old),
+      previous: old && this.#previous(old),
     })
     node.instance = instance
-    node.child = this.populate({
+    node.child = this.#populate({
       path: node.path,
       owner: node,
       stack: expansion.stack,
       identity: { ...identity, region: expansion.region ?? identity.region },
       expansion,
       name: instance.physicalName,
-      region: expansion.region ?? frame.region,
+      region: expansion.region ?? stackNode.region,
       inherited: requirements(node),
-      undecided: frame.undecided || expansion.undecided === true || expansion.stack.undecided,
+      undecided: stackNode.undecided || expansion.undecided === true || expansion.stack.undecided,
       nodes: new Map(),
       changes: 0,
     })
-    await this.effects.enter(node, wanted, choice)
+    await this.#visitor.enter(node, wanted, decision)
   }
 
-  private previous(composite: Instance): Expanding['previous'] {
-    const { state } = this.context
-    const undoing = this.course.mode === 'undo' && (composite.priorSerial ?? 0) > state.record.completedSerial
+  #previous(composite: Instance): Expanding['previous'] {
+    const { state } = this.#context
+    const undoing = this.#options.mode === 'undo' && (composite.priorSerial ?? 0) > state.record.completedSerial
     const members = (): NonNullable<Expanding['previous']>['members'] => {
-      this.membersByParent ??= Map.groupBy(state.current(), (instance) => instance.parent)
-      return (this.membersByParent.get(composite.key) ?? []).map((member) => ({
+      this.#membersByParent ??= Map.groupBy(state.current(), (instance) => instance.parent)
+      return (this.#membersByParent.get(composite.key) ?? []).map((member) => ({
         name: nameOf(member.path),
-        reference: member.ready ? referenceOf(this.context, member) : member.id,
+        reference: member.ready ? referenceOf(this.#context, member) : member.id,
         failed: hasFailed(state, member),
       }))
     }
@@ -210,26 +211,40 @@ export class Walk {
     }
   }
 
-  private populate(frame: StackNode): StackNode {
-    const { catalogue, limits } = this.context
-    for (const [name, definition] of frame.stack.resources) {
+  #populate(stackNode: StackNode): StackNode {
+    const { catalogue, limits } = this.#context
+    for (const [name, definition] of stackNode.stack.resources) {
       const type = typeOf(catalogue, definition)
-      frame.nodes.set(name, { path: childPath(frame.path, name), definition, type, frame, dependencies: [] })
+      stackNode.nodes.set(name, {
+        path: childPath(stackNode.path, name),
+        definition,
+        type,
+        stackNode,
+        dependencies: [],
+      })
     }
-    for (const node of frame.nodes.values()) {
-      node.dependencies.push(...node.definition.dependsOn.flatMap((name) => frame.nodes.get(name) ?? []))
+    for (const node of stackNode.nodes.values()) {
+      node.dependencies.push(...node.definition.dependsOn.flatMap((name) => stackNode.nodes.get(name) ?? []))
       this.nodes.set(node.path, node)
-      this.context.activity.places.set(node.path, node.definition.place)
+      this.#context.activity.places.set(node.path, node.definition.place)
     }
     if (this.nodes.size > limits.resources) {
-      throw TemplateError.at(frame.owner?.definition.place, `a stack may have at most ${limits.resources} resources`)
+      throw TemplateError.at(
+        stackNode.owner?.definition.place,
+        `a stack may have at most ${limits.resources} resources`,
+      )
     }
-    addImplicitEdges(frame.nodes, new SizeLimit(limits))
-    const sizes = [...frame.nodes.values()].map(({ type, dependencies }) => ({
+    addImplicitEdges(stackNode.nodes, new SizeLimit(limits))
+    const sizes = [...stackNode.nodes.values()].map(({ type, dependencies }) => ({
       isObject: type.kind === 'object',
-      dependencies: dependencies.length + frame.inherited.length,
+      dependencies: dependencies.length + stackNode.inherited.length,
     }))
-    this.context.sizeLimit.addStack(frame.owner ?? frame, frame.stack, frame.owner?.definition.place, sizes)
-    return frame
+    this.#context.sizeLimit.addStack(
+      stackNode.owner ?? stackNode,
+      stackNode.stack,
+      stackNode.owner?.definition.place,
+      sizes,
+    )
+    return stackNode
   }
 }

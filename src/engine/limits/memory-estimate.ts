@@ -15,15 +15,15 @@ function bytesOf(text: string): number {
 /** Adds up the memory that some terms take, if equal long texts are one string. */
 export class MemoryEstimate {
   bytes = 0
-  private readonly texts = new Map<string, string>()
-  private readonly ids = new TextIds()
+  readonly #texts = new Map<string, string>()
+  readonly #ids = new TextIds()
 
   /** A text that has the placeholder is different in each copy. */
   add(term: Term, copies = 1, placeholder?: string): void {
     if (typeof term === 'string' && term.length >= LONG_TEXT && !(placeholder && term.includes(placeholder))) {
-      const id = this.ids.of(term)
-      this.bytes += copies * term.length * REPEAT_SHARE + (this.texts.has(id) ? 0 : bytesOf(term))
-      if (!this.texts.has(id)) this.texts.set(id, term)
+      const id = this.#ids.of(term)
+      this.bytes += copies * term.length * REPEAT_SHARE + (this.#texts.has(id) ? 0 : bytesOf(term))
+      if (!this.#texts.has(id)) this.#texts.set(id, term)
       return
     }
     this.bytes += copies * ownBytes(term)
@@ -33,13 +33,13 @@ export class MemoryEstimate {
 
   /** An equal term, whose long texts are the strings that `known` gives, or else the first that were added. */
   share(term: Term, known: (id: string) => string | undefined): Term {
-    if (this.texts.size === 0 || sizeOf(term) < LONG_TEXT) return term
+    if (this.#texts.size === 0 || sizeOf(term) < LONG_TEXT) return term
     return mapLeaves(term, (leaf): Term => {
       if (leaf instanceof Secret) return new Secret(reveal(this.share(leaf.value, known)))
       if (typeof leaf !== 'string' || leaf.length < LONG_TEXT) return leaf
-      const id = this.ids.of(leaf)
-      const text = known(id) ?? this.texts.get(id) ?? leaf
-      this.texts.set(id, text)
+      const id = this.#ids.of(leaf)
+      const text = known(id) ?? this.#texts.get(id) ?? leaf
+      this.#texts.set(id, text)
       return text
     })
   }

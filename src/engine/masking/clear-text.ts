@@ -18,35 +18,35 @@ const endsWord = (rest: string): boolean => !WITHIN_WORD.test(rest.charAt(0))
 
 /** What some inputs say in the clear. Masking that would hide nothing, and would tell that a secret equals it. */
 export class ClearText {
-  private readonly clear: readonly string[]
+  readonly #clear: readonly string[]
   /** Also the templates that are in Secrets, whose names and types are shown. */
-  private readonly named: readonly string[]
-  private readonly answers = new Map<string, boolean>()
+  readonly #named: readonly string[]
+  readonly #answers = new Map<string, boolean>()
 
   constructor(inputs: readonly StackInput[]) {
     const files = inputs.flatMap(({ template, environments, files: more }) => [template, ...environments, ...more])
     const secretParameters = inputs.flatMap(({ parameters }) => partsOf(parameters, true))
     const texts = [...files.map(({ text }) => text), ...secretParameters.filter((value) => typeof value === 'string')]
-    this.clear = [...new Set(files.filter(({ secret }) => !secret).map(({ text }) => text))]
-    this.named = [...new Set([...this.clear, ...texts.filter(isTemplate)])]
+    this.#clear = [...new Set(files.filter(({ secret }) => !secret).map(({ text }) => text))]
+    this.#named = [...new Set([...this.#clear, ...texts.filter(isTemplate)])]
   }
 
   hasWord(word: string): boolean {
-    return this.ask(`word ${word}`, () => occurs(this.clear, word, endsWord))
+    return this.#ask(`word ${word}`, () => occurs(this.#clear, word, endsWord))
   }
 
   hasType(type: string): boolean {
-    return this.ask(`type ${type}`, () => occurs(this.named, type, endsWord))
+    return this.#ask(`type ${type}`, () => occurs(this.#named, type, endsWord))
   }
 
   /** Whether it is written as a key, as the name of a resource, a parameter or a property is. */
   hasName(name: string): boolean {
-    return this.ask(`name ${name}`, () => occurs(this.named, name, (rest) => AFTER_KEY.test(rest)))
+    return this.#ask(`name ${name}`, () => occurs(this.#named, name, (rest) => AFTER_KEY.test(rest)))
   }
 
-  private ask(question: string, find: () => boolean): boolean {
-    const answer = this.answers.get(question) ?? find()
-    this.answers.set(question, answer)
+  #ask(question: string, find: () => boolean): boolean {
+    const answer = this.#answers.get(question) ?? find()
+    this.#answers.set(question, answer)
     return answer
   }
 }

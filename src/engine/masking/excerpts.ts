@@ -36,27 +36,27 @@ export class ExcerptIndex {
   /** How many texts it has been given. */
   texts = 0
   /** A hash table with linear probing. A Set would take several times the memory. */
-  private slots = new Float64Array(256)
-  private size = 0
-  private characters = 0
-  private readonly parts = new Set<string>()
+  #slots = new Float64Array(256)
+  #size = 0
+  #characters = 0
+  readonly #parts = new Set<string>()
 
   add(text: string): void {
     this.texts++
-    if (text.length <= LONGEST_PART) return this.addStretches(foldSpace(text), 1)
+    if (text.length <= LONGEST_PART) return this.#addStretches(foldSpace(text), 1)
     for (const part of partsOf(text)) {
-      if (this.size > MOST_STRETCHES || this.parts.has(part)) continue
-      const overlapping = this.characters < MOST_OVERLAPPING
-      this.characters += part.length
-      if (overlapping) this.parts.add(part)
-      this.addStretches(foldSpace(part), overlapping ? 1 : SHORTEST_EXCERPT)
+      if (this.#size > MOST_STRETCHES || this.#parts.has(part)) continue
+      const overlapping = this.#characters < MOST_OVERLAPPING
+      this.#characters += part.length
+      if (overlapping) this.#parts.add(part)
+      this.#addStretches(foldSpace(part), overlapping ? 1 : SHORTEST_EXCERPT)
     }
   }
 
   find({ text }: Decoding): Span[] {
     const stretches: Span[] = []
     for (let start = 0; start + SHORTEST_EXCERPT <= text.length; start++) {
-      if (this.slots[this.slotOf(fingerprint(text, start))]) stretches.push({ start, end: start + SHORTEST_EXCERPT })
+      if (this.#slots[this.#slotOf(fingerprint(text, start))]) stretches.push({ start, end: start + SHORTEST_EXCERPT })
     }
     return joinSpans(stretches)
       .filter(({ start, end }) => end - start >= SHORTEST_PLAIN || !PLAIN.test(text.slice(start, end)))
@@ -66,27 +66,27 @@ export class ExcerptIndex {
       }))
   }
 
-  private addStretches(text: string, step: number): void {
+  #addStretches(text: string, step: number): void {
     const last = text.length - SHORTEST_EXCERPT
-    for (let start = 0; start < last; start += step) this.insert(fingerprint(text, start))
-    if (last >= 0) this.insert(fingerprint(text, last))
+    for (let start = 0; start < last; start += step) this.#insert(fingerprint(text, start))
+    if (last >= 0) this.#insert(fingerprint(text, last))
   }
 
   /** The slot that has it, or the empty one where it would go. */
-  private slotOf(print: number): number {
-    const last = this.slots.length - 1
+  #slotOf(print: number): number {
+    const last = this.#slots.length - 1
     let slot = print & last
-    while (this.slots[slot] !== 0 && this.slots[slot] !== print) slot = (slot + 1) & last
+    while (this.#slots[slot] !== 0 && this.#slots[slot] !== print) slot = (slot + 1) & last
     return slot
   }
 
-  private insert(print: number): void {
-    const slot = this.slotOf(print)
-    if (this.slots[slot] === print) return
-    this.slots[slot] = print
-    if (++this.size < 0.75 * this.slots.length) return
-    const old = this.slots
-    this.slots = new Float64Array(2 * old.length)
-    for (const each of old) if (each !== 0) this.slots[this.slotOf(each)] = each
+  #insert(print: number): void {
+    const slot = this.#slotOf(print)
+    if (this.#slots[slot] === print) return
+    this.#slots[slot] = print
+    if (++this.#size < 0.75 * this.#slots.length) return
+    const old = this.#slots
+    this.#slots = new Float64Array(2 * old.length)
+    for (const each of old) if (each !== 0) this.#slots[this.#slotOf(each)] = each
   }
 }

@@ -19,14 +19,14 @@ export class KnownSecrets {
   readonly original: SecretIndex
   readonly derived: SecretIndex
   /** Terms are never changed in place, and an instance is touched many times with the same ones. */
-  private readonly seen = new WeakSet<object>()
-  private readonly inputs: () => readonly StackInput[]
-  private clearText: ClearText | undefined
+  readonly #seen = new WeakSet<object>()
+  readonly #inputs: () => readonly StackInput[]
+  #clearText: ClearText | undefined
 
   constructor(inputs: () => readonly StackInput[], idle: boolean) {
     this.original = new SecretIndex([], { idle })
     this.derived = new SecretIndex([], { idle })
-    this.inputs = inputs
+    this.#inputs = inputs
   }
 
   get size(): number {
@@ -35,11 +35,11 @@ export class KnownSecrets {
 
   /** Read only once a secret has been found, which for most stacks is never. */
   get clear(): ClearText {
-    return (this.clearText ??= new ClearText(this.inputs()))
+    return (this.#clearText ??= new ClearText(this.#inputs()))
   }
 
   inputChanged(): void {
-    this.clearText = undefined
+    this.#clearText = undefined
   }
 
   hasKey(key: string): boolean {
@@ -51,8 +51,8 @@ export class KnownSecrets {
   }
 
   addDerived(term: Term | undefined): void {
-    if (typeof term !== 'object' || term === null || this.seen.has(term)) return
-    this.seen.add(term)
+    if (typeof term !== 'object' || term === null || this.#seen.has(term)) return
+    this.#seen.add(term)
     this.derived.add(term)
   }
 
@@ -61,7 +61,7 @@ export class KnownSecrets {
     // A cloud shows an object's name in the attributes of others.
     const name = properties.get('name')
     if (name instanceof Secret && typeof name.value === 'string') this.original.add(name)
-    if (!this.seen.has(data)) {
+    if (!this.#seen.has(data)) {
       for (const note of data.values())
         if (note instanceof Secret && typeof note.value === 'string') this.original.add(note)
     }

@@ -21,55 +21,55 @@ function search(index: { find(decoding: Decoding): Span[] }, text: string): Span
 
 /** Recognises the secrets of some terms in text that came back from outside, however that escaped them. */
 export class SecretIndex {
-  private readonly texts: string[] = []
-  private readonly seen = new Set<string>()
-  private readonly mapKeys = new Set<string>()
-  private readonly whole = new TextIndex()
+  readonly #texts: string[] = []
+  readonly #seen = new Set<string>()
+  readonly #mapKeys = new Set<string>()
+  readonly #whole = new TextIndex()
   /** Long ones, until there is a text that could have one in it. */
-  private readonly unindexed: string[] = []
-  private excerpts: { deref(): ExcerptIndex | undefined } | undefined
-  private readonly idle: boolean
+  readonly #unindexed: string[] = []
+  #excerpts: { deref(): ExcerptIndex | undefined } | undefined
+  readonly #idle: boolean
 
   /** The index of excerpts is many times the size of the secrets. With `idle`, it may be collected between searches. */
   constructor(terms: readonly Term[] = [], { idle = false } = {}) {
-    this.idle = idle
+    this.#idle = idle
     this.add(terms)
   }
 
   /** Grows with each new secret. */
   get size(): number {
-    return this.texts.length + this.mapKeys.size
+    return this.#texts.length + this.#mapKeys.size
   }
 
   /** Takes the parts of a term that are marked as secret. */
   add(term: Term, secret = false): void {
     if (term instanceof Secret) this.add(term.value, true)
     else if (isList(term) || isDict(term)) {
-      if (secret && isDict(term)) for (const key of term.keys()) this.mapKeys.add(key)
+      if (secret && isDict(term)) for (const key of term.keys()) this.#mapKeys.add(key)
       for (const item of term.values()) this.add(item, secret)
-    } else if (secret && term !== UNKNOWN && term !== null && typeof term !== 'boolean') this.addText(String(term))
+    } else if (secret && term !== UNKNOWN && term !== null && typeof term !== 'boolean') this.#addText(String(term))
   }
 
   has(text: string): boolean {
-    return this.seen.has(keyOf(text))
+    return this.#seen.has(keyOf(text))
   }
 
   /** Whether a secret map has this key. */
   hasKey(key: string): boolean {
-    return this.mapKeys.has(key)
+    return this.#mapKeys.has(key)
   }
 
   find(text: string): Span[] {
     // Folding its white space may have made it much shorter.
-    if (text.length > LONG / 8) for (const long of this.unindexed.splice(0)) this.whole.add(foldSpace(long))
-    return this.texts.length > 0 ? search(this.whole, text) : []
+    if (text.length > LONG / 8) for (const long of this.#unindexed.splice(0)) this.#whole.add(foldSpace(long))
+    return this.#texts.length > 0 ? search(this.#whole, text) : []
   }
 
   findExcerpts(text: string): Span[] {
-    if (this.texts.length === 0 || text.length < SHORTEST_EXCERPT) return []
-    const index = this.excerpts?.deref() ?? new ExcerptIndex()
-    this.excerpts = this.idle ? new WeakRef(index) : { deref: (): ExcerptIndex => index }
-    for (const secret of this.texts.slice(index.texts)) index.add(secret)
+    if (this.#texts.length === 0 || text.length < SHORTEST_EXCERPT) return []
+    const index = this.#excerpts?.deref() ?? new ExcerptIndex()
+    this.#excerpts = this.#idle ? new WeakRef(index) : { deref: (): ExcerptIndex => index }
+    for (const secret of this.#texts.slice(index.texts)) index.add(secret)
     return search(index, text)
   }
 
@@ -90,16 +90,16 @@ export class SecretIndex {
 
   /** Marks the parts of an attribute that repeat a secret. */
   taint(term: Term): Term {
-    return this.texts.length > 0 ? markSecret(term, (text) => this.areIn(text)) : term
+    return this.#texts.length > 0 ? markSecret(term, (text) => this.areIn(text)) : term
   }
 
-  private addText(text: string): void {
+  #addText(text: string): void {
     const key = keyOf(text)
-    if (text === '' || this.seen.has(key)) return
-    this.seen.add(key)
-    this.texts.push(text)
-    if (text.length > LONG) this.unindexed.push(text)
-    else this.whole.add(foldSpace(text))
+    if (text === '' || this.#seen.has(key)) return
+    this.#seen.add(key)
+    this.#texts.push(text)
+    if (text.length > LONG) this.#unindexed.push(text)
+    else this.#whole.add(foldSpace(text))
   }
 }
 

@@ -20,56 +20,56 @@ export class StoredSecrets {
   /** What stored messages quote, which may have outlived the input or the resource that it came from. */
   quoted: readonly string[] = []
   /** The values of hidden parameters, and all secrets of a revision that failed. Oldest first. */
-  private readonly entries = new Map<string, Entry>()
-  private readonly onChange: () => void
+  readonly #entries = new Map<string, Entry>()
+  readonly #onChange: () => void
 
   constructor(document: string | undefined, onChange: () => void) {
-    this.onChange = onChange
+    this.#onChange = onChange
     if (document === undefined) return
     const { revisions, quoted } = JSON.parse(document) as Stored
     this.quoted = quoted
     for (const [revision, values] of revisions) {
-      this.entries.set(revision, { values: new Set(values), characters: values.join('').length })
+      this.#entries.set(revision, { values: new Set(values), characters: values.join('').length })
     }
   }
 
   get revisions(): string[] {
-    return [...this.entries.keys()]
+    return [...this.#entries.keys()]
   }
 
   valuesOf(revision: string): Value[] {
-    return [...(this.entries.get(revision)?.values ?? [])].map((json) => reveal(decode(JSON.parse(json) as Encoded)))
+    return [...(this.#entries.get(revision)?.values ?? [])].map((json) => reveal(decode(JSON.parse(json) as Encoded)))
   }
 
   /** Gives those that it did not have. The revision has an entry from now on, even an empty one. */
   add(revision: string, values: readonly Value[]): Value[] {
-    const entry = this.entries.get(revision) ?? { values: new Set<string>(), characters: 0 }
-    if (!this.entries.has(revision)) this.onChange()
-    this.entries.set(revision, entry)
+    const entry = this.#entries.get(revision) ?? { values: new Set<string>(), characters: 0 }
+    if (!this.#entries.has(revision)) this.#onChange()
+    this.#entries.set(revision, entry)
     return values.filter((value) => {
       const json = JSON.stringify(encode(value))
       if (entry.values.has(json)) return false
       if (entry.characters + json.length > MOST_CHARACTERS) return true
       entry.values.add(json)
       entry.characters += json.length
-      this.onChange()
+      this.#onChange()
       return true
     })
   }
 
   drop(revision: string): void {
-    if (this.entries.delete(revision)) this.onChange()
+    if (this.#entries.delete(revision)) this.#onChange()
   }
 
   setQuoted(texts: ReadonlySet<string>): void {
     if (texts.size === this.quoted.length && this.quoted.every((text) => texts.has(text))) return
     this.quoted = [...texts]
-    this.onChange()
+    this.#onChange()
   }
 
   render(): string | undefined {
-    if (this.entries.size === 0 && this.quoted.length === 0) return undefined
-    const revisions = [...this.entries].map(([revision, { values }]) => [revision, [...values]] as const)
+    if (this.#entries.size === 0 && this.quoted.length === 0) return undefined
+    const revisions = [...this.#entries].map(([revision, { values }]) => [revision, [...values]] as const)
     return JSON.stringify({ revisions, quoted: this.quoted } satisfies Stored)
   }
 }

@@ -37,45 +37,45 @@ function keyAt(text: string, start: number, end: number): string {
  */
 export class TextIndex {
   /** The lengths of the texts that begin alike. */
-  private readonly lengths = new Map<number, number[]>()
-  private readonly widths = new Set<number>()
-  private readonly exact = new Set<string>()
+  readonly #lengths = new Map<number, number[]>()
+  readonly #widths = new Set<number>()
+  readonly #exact = new Set<string>()
   /** Clouds change the case of names, as in host names. */
-  private readonly anyCase = new Set<string>()
+  readonly #anyCase = new Set<string>()
 
   add(text: string): void {
     if (isCommon(text)) return
     const folded = foldCase(text)
-    if (isOrdinary(text)) this.exact.add(text)
-    else this.anyCase.add(keyAt(folded, 0, text.length))
+    if (isOrdinary(text)) this.#exact.add(text)
+    else this.#anyCase.add(keyAt(folded, 0, text.length))
     const width = text.length < DISTINCTIVE ? SHORTEST : DISTINCTIVE
     const anchor = anchorAt(folded, 0, width)
-    const lengths = this.lengths.get(anchor) ?? []
-    if (!lengths.includes(text.length)) this.lengths.set(anchor, [...lengths, text.length])
-    this.widths.add(width)
+    const lengths = this.#lengths.get(anchor) ?? []
+    if (!lengths.includes(text.length)) this.#lengths.set(anchor, [...lengths, text.length])
+    this.#widths.add(width)
   }
 
   find({ text, noisy }: Decoding): Span[] {
     const folded = foldCase(text)
     const spans: Span[] = []
-    for (const width of this.widths) {
+    for (const width of this.#widths) {
       if (noisy && width < DISTINCTIVE) continue
       for (let start = 0; start + width <= text.length; start++) {
-        const lengths = this.lengths.get(anchorAt(folded, start, width))
+        const lengths = this.#lengths.get(anchorAt(folded, start, width))
         if (!lengths) continue
         for (const length of lengths) {
           const span = { start, end: start + length }
-          if (span.end <= text.length && this.matches(text, folded, span)) spans.push(span)
+          if (span.end <= text.length && this.#matches(text, folded, span)) spans.push(span)
         }
       }
     }
     return spans
   }
 
-  private matches(text: string, folded: string, span: Span): boolean {
+  #matches(text: string, folded: string, span: Span): boolean {
     const { start, end } = span
-    if (this.anyCase.has(keyAt(folded, start, end))) return true
-    if (end - start > LONGEST_WORD || !this.exact.has(text.slice(start, end))) return false
+    if (this.#anyCase.has(keyAt(folded, start, end))) return true
+    if (end - start > LONGEST_WORD || !this.#exact.has(text.slice(start, end))) return false
     return end - start >= DISTINCTIVE || standsAlone(text, span)
   }
 }

@@ -35,125 +35,125 @@ import { deleteAll } from './delete-all.ts'
 export class ApplyVisitor implements Visitor {
   readonly draining: AbortSignal
   readonly walk: Walk
-  private readonly context: OperationContext
-  private readonly course: WalkOptions
-  private readonly handover: ConflictResolver
+  readonly #context: OperationContext
+  readonly #options: WalkOptions
+  readonly #conflicts: ConflictResolver
   /** Nodes whose instance a hook is working on, and which is to blame if that fails. */
-  private readonly acting = new Set<ResourceNode>()
-  private membersByParent: Map<string, Instance[]> | undefined
+  readonly #acting = new Set<ResourceNode>()
+  #membersByParent: Map<string, Instance[]> | undefined
 
-  constructor(context: OperationContext, course: WalkOptions) {
-    this.context = context
-    this.course = course
+  constructor(context: OperationContext, options: WalkOptions) {
+    this.#context = context
+    this.#options = options
     this.draining = context.cancellation.draining
-    this.walk = new Walk(context, course, this)
-    this.handover = new ConflictResolver(context, this.walk, course.mode)
+    this.walk = new Walk(context, options, this)
+    this.#conflicts = new ConflictResolver(context, this.walk, options.mode)
   }
 
   /** What the walk has not chosen, and what it chose only for a while. */
   leftovers(): Instance[] {
-    const unchosen = this.context.state.all().filter((instance) => {
+    const unchosen = this.#context.state.all().filter((instance) => {
       const node = this.walk.nodes.get(instance.path)
       return node?.instance !== instance || isTemporary(node)
     })
-    const spared = this.course.mode === 'repair' ? this.spareData(unchosen) : undefined
-    return spared ? unchosen.filter((instance) => !spared.has(instance)) : unchosen
+    const kept = this.#options.mode === 'repair' ? this.#keepData(unchosen) : undefined
+    return kept ? unchosen.filter((instance) => !kept.has(instance)) : unchosen
   }
 
   /** Without a person, only scaling in deletes data. Any other stays, with the stacks around it, and shows as drift. */
-  private spareData(unchosen: readonly Instance[]): Set<Instance> {
-    const { context } = this
+  #keepData(unchosen: readonly Instance[]): Set<Instance> {
+    const context = this.#context
     const { state } = context
     const marked = state.record.marks.flatMap((key) => state.byKey(key)?.path ?? [])
-    const spared = new Set<Instance>()
+    const kept = new Set<Instance>()
     for (const instance of unchosen.filter((each) => each.ready && takesData(context, each))) {
       const line = [instance]
       for (const each of line) line.push(...[state.byKey(each.parent) ?? []].flat())
       const member = line.find((each) => state.byKey(each.parent)?.scaled && !this.walk.nodes.has(each.path))
       if (member && !marked.some((path) => isWithin(path, member.path))) continue
       state.amend(instance, { deferred: [] })
-      for (const each of line) spared.add(each)
+      for (const each of line) kept.add(each)
     }
-    return spared
+    return kept
   }
 
   async before(node: ResourceNode): Promise<void> {
-    this.acting.delete(node)
-    await this.handover.quiet(node.path)
-    for (const instance of this.context.state.at(node.path)) await findLostCreate(this.context, instance)
+    this.#acting.delete(node)
+    await this.#conflicts.whenIdle(node.path)
+    for (const instance of this.#context.state.at(node.path)) await findLostCreate(this.#context, instance)
   }
 
-  async leaf(node: ResourceNode, wanted: DesiredResource, choice: Decision): Promise<void> {
-    await checkStep(this.context, node, choice, this.course.mode)
-    if (choice.kind === 'adopt') await this.adopt(node, wanted, choice)
-    else if (choice.kind === 'finish') await this.create(node, this.serve(node, choice.instance))
-    else if ('properties' in choice) await this.reuse(node, wanted, choice)
-    else await this.create(node, await this.createSuccessor(node, wanted), replacing(choice))
-    this.acting.delete(node)
-    await this.wrapUp(node, wanted)
+  async leaf(node: ResourceNode, wanted: DesiredResource, decision: Decision): Promise<void> {
+    await checkStep(this.#context, node, decision, this.#options.mode)
+    if (decision.kind === 'adopt') await this.#adopt(node, wanted, decision)
+    else if (decision.kind === 'finish') await this.#create(node, this.#putInService(node, decision.instance))
+    else if ('properties' in decision) await this.#reuse(node, wanted, decision)
+    else await this.#create(node, await this.#createSuccessor(node, wanted), replacing(decision))
+    this.#acting.delete(node)
+    await this.#finishNode(node, wanted)
   }
 
-  async enter(node: ResourceNode, wanted: DesiredResource, choice: Decision): Promise<void> {
+  async enter(node: ResourceNode, wanted: DesiredResource, decision: Decision): Promise<void> {
     const { instance, child } = node
     if (!instance || !child) return
-    await checkStep(this.context, node, choice, this.course.mode)
+    await checkStep(this.#context, node, decision, this.#options.mode)
     const data = child.expansion.data ?? new Map<string, Term>()
     const regrouped = differences(instance.data, data).length > 0
-    const changing = choice.kind !== 'keep' || instance.status !== 'COMPLETE' || regrouped
+    const changing = decision.kind !== 'keep' || instance.status !== 'COMPLETE' || regrouped
     const names = changing ? child.stack.lookups.filter(({ kind }) => kind !== EXPIRATION) : []
-    if (names.length > 0) await Promise.all(names.map((lookup) => this.context.lookups.verify(lookup, child.region)))
-    this.watchTime(node, child.expansion.timeoutMillis)
-    const { state } = this.context
+    if (names.length > 0) await Promise.all(names.map((lookup) => this.#context.lookups.verify(lookup, child.region)))
+    this.#watchTime(node, child.expansion.timeoutMillis)
+    const { state } = this.#context
     const leavesPrior = regrouped && (instance.priorSerial ?? 0) <= state.record.completedSerial
-    state.amend(this.serve(node, instance), {
+    state.amend(this.#putInService(node, instance), {
       id: instance.key,
-      deferred: 'deferred' in choice && choice.deferred.length > 0 ? choice.deferred : undefined,
+      deferred: 'deferred' in decision && decision.deferred.length > 0 ? decision.deferred : undefined,
       requires: [...new Set([...instance.requires, ...child.inherited])],
       data,
       ...(leavesPrior && { priorData: instance.data, priorSerial: state.record.serial }),
     })
-    if (changing) this.begin(node, instance, replacing(choice))
+    if (changing) this.#begin(node, instance, replacing(decision))
   }
 
   async leave(node: ResourceNode, wanted: DesiredResource): Promise<void> {
     const { instance } = node
     if (!instance) return
-    this.context.state.amend(instance, {
+    this.#context.state.amend(instance, {
       properties: keeping(new Set(instance.deferred), instance.properties, wanted.properties),
     })
-    if (instance.status !== 'COMPLETE') this.complete(node, instance)
-    await this.wrapUp(node, wanted)
+    if (instance.status !== 'COMPLETE') this.#complete(node, instance)
+    await this.#finishNode(node, wanted)
   }
 
-  async afterBatch(frame: StackNode, batch: Batch, pause: boolean): Promise<void> {
-    const { state } = this.context
+  async afterBatch(stackNode: StackNode, batch: Batch, pause: boolean): Promise<void> {
+    const { state } = this.#context
     // Whatever is made after this was chosen by the walk, so the index need not know it.
-    this.membersByParent ??= Map.groupBy(state.all(), ({ parent }) => parent)
-    const within = new Set(batch.members.flatMap((name) => state.at(childPath(frame.path, name))))
-    for (const { key } of within) for (const member of this.membersByParent.get(key) ?? []) within.add(member)
+    this.#membersByParent ??= Map.groupBy(state.all(), ({ parent }) => parent)
+    const within = new Set(batch.members.flatMap((name) => state.at(childPath(stackNode.path, name))))
+    for (const { key } of within) for (const member of this.#membersByParent.get(key) ?? []) within.add(member)
     const replaced = [...within].filter(
       (old) => state.byKey(old.key) && this.walk.nodes.get(old.path)?.instance !== old,
     )
-    const spared = this.course.mode === 'repair' ? this.spareData(replaced) : new Set()
+    const kept = this.#options.mode === 'repair' ? this.#keepData(replaced) : new Set()
     await deleteAll(
-      this.context,
-      replaced.filter((old) => !spared.has(old)),
+      this.#context,
+      replaced.filter((old) => !kept.has(old)),
     )
-    if (this.context.failures.first) this.context.failures.windDown()
+    if (this.#context.failures.first) this.#context.failures.windDown()
     this.draining.throwIfAborted()
     if (!pause || batch.pauseMillis <= 0) return
-    this.context.activity.waitingFor(frame.path, 'the pause between two batches to end')
-    await this.context.clock.sleep(batch.pauseMillis, this.draining)
-    this.context.activity.waits.delete(frame.path)
+    this.#context.activity.waitingFor(stackNode.path, 'the pause between two batches to end')
+    await this.#context.clock.sleep(batch.pauseMillis, this.draining)
+    this.#context.activity.waits.delete(stackNode.path)
   }
 
   failed(node: ResourceNode, error: unknown): void {
-    recordFailure(this.context, node, error, { acting: this.acting.has(node) })
+    recordFailure(this.#context, node, error, { acting: this.#acting.has(node) })
   }
 
-  private watchTime(node: ResourceNode, millis: number | undefined): void {
+  #watchTime(node: ResourceNode, millis: number | undefined): void {
     if (millis === undefined) return
-    const { cancellation } = this.context
+    const { cancellation } = this.#context
     cancellation.after(millis, () => {
       if (this.walk.done.has(node) || cancellation.draining.aborted) return
       const hint = "Find out what its resources were waiting for, or raise the nested stack's own time-out."
@@ -162,102 +162,103 @@ export class ApplyVisitor implements Visitor {
     })
   }
 
-  private serve(node: ResourceNode, instance: Instance): Instance {
+  #putInService(node: ResourceNode, instance: Instance): Instance {
     node.instance = instance
-    this.context.state.promote(instance)
+    this.#context.state.promote(instance)
     return instance
   }
 
   /** Clears away attempts that came to nothing, and gives a new instance. */
-  private async createSuccessor(node: ResourceNode, wanted: DesiredResource): Promise<Instance> {
-    const { context, course } = this
+  async #createSuccessor(node: ResourceNode, wanted: DesiredResource): Promise<Instance> {
+    const context = this.#context
+    const options = this.#options
     for (const old of context.state.at(node.path)) {
-      const missing = course.drift?.get(old.key)?.kind === 'missing'
+      const missing = options.drift?.get(old.key)?.kind === 'missing'
       const abortive = !old.ready && !old.doubt && old.kind !== 'composite'
       if (missing || abortive) await deleteInstance(context, old, { missing })
     }
-    if (course.mode === 'undo' && node.type.kind === 'object' && !node.type.link) {
+    if (options.mode === 'undo' && node.type.kind === 'object' && !node.type.link) {
       addNote(context, `${node.path} had to be made again, because the original is gone`)
     }
-    return this.serve(node, newInstanceFor(context, node, wanted))
+    return this.#putInService(node, newInstanceFor(context, node, wanted))
   }
 
-  private async create(node: ResourceNode, instance: Instance, reason = ''): Promise<void> {
-    this.begin(node, instance, reason)
-    if (instance.kind === 'object') await this.handover.resolveConflicts(node, instance, instance.properties)
-    this.acting.add(node)
-    if (node.type.kind === 'local') computeLocal(this.context, node.type, instance, instance.properties)
-    else await createObject(this.context, instance)
-    this.complete(node, instance)
+  async #create(node: ResourceNode, instance: Instance, reason = ''): Promise<void> {
+    this.#begin(node, instance, reason)
+    if (instance.kind === 'object') await this.#conflicts.resolveConflicts(node, instance, instance.properties)
+    this.#acting.add(node)
+    if (node.type.kind === 'local') computeLocal(this.#context, node.type, instance, instance.properties)
+    else await createObject(this.#context, instance)
+    this.#complete(node, instance)
   }
 
-  private async adopt(
+  async #adopt(
     node: ResourceNode,
     wanted: DesiredResource,
     { id, external }: Decision & { kind: 'adopt' },
   ): Promise<void> {
-    const known = this.context.state
+    const known = this.#context.state
       .at(node.path)
       .findLast((old) => old.id === id && old.type === node.type.name && old.ready)
-    const { context } = this
+    const context = this.#context
     if (known) {
       if (external) await unmark(context, known)
-      context.state.amend(this.serve(node, known), external ? { ownership: 'external' } : {})
-      return this.markAdopted(known)
+      context.state.amend(this.#putInService(node, known), external ? { ownership: 'external' } : {})
+      return this.#markAdopted(known)
     }
     const formerMarker = external ? undefined : await markerBefore(context, newInstanceFor(context, node, wanted), id)
     const instance = Object.assign(newInstanceFor(context, node, wanted, formerMarker), {
       marker: formerMarker,
       formerMarker,
     })
-    if (!external) await requireTakeover(this.context, { ...instance, id })
+    if (!external) await requireTakeover(this.#context, { ...instance, id })
     await adoptObject(context, instance, id, external)
     if (node.type.kind === 'local') computeLocal(context, node.type, instance, wanted.properties)
-    if (formerMarker !== undefined && context.state.withId(id).length === 0) noteTakenBack(this.context)
+    if (formerMarker !== undefined && context.state.withId(id).length === 0) noteTakenBack(this.#context)
     setResourceStatus(
       context,
-      this.serve(node, instance),
+      this.#putInService(node, instance),
       external ? 'CREATE' : 'ADOPT',
       'COMPLETE',
       external ? '' : id,
       !external,
     )
-    for (const outer of ancestors(node)) this.stir(outer)
-    return this.markAdopted(instance)
+    for (const outer of ancestors(node)) this.#markInProgress(outer)
+    return this.#markAdopted(instance)
   }
 
   /** The record is durable first, so that no object carries a marker that no state accounts for. */
-  private async markAdopted(instance: Instance): Promise<void> {
-    if (!needsMarking(this.context, instance)) return
-    await this.context.state.flush()
-    await mark(this.context, instance)
+  async #markAdopted(instance: Instance): Promise<void> {
+    if (!needsMarking(this.#context, instance)) return
+    await this.#context.state.flush()
+    await mark(this.#context, instance)
   }
 
   /** An object whose `external_id` is taken out of the template is adopted. */
-  private async own(instance: Instance): Promise<void> {
-    const formerMarker = await markerBefore(this.context, instance, instance.id)
-    await requireTakeover(this.context, { ...instance, marker: formerMarker })
-    const adoptedAt = this.context.clock.now()
-    this.context.state.amend(instance, { ownership: 'adopted', adoptedAt, marker: formerMarker, formerMarker })
-    await this.markAdopted(instance)
+  async #own(instance: Instance): Promise<void> {
+    const formerMarker = await markerBefore(this.#context, instance, instance.id)
+    await requireTakeover(this.#context, { ...instance, marker: formerMarker })
+    const adoptedAt = this.#context.clock.now()
+    this.#context.state.amend(instance, { ownership: 'adopted', adoptedAt, marker: formerMarker, formerMarker })
+    await this.#markAdopted(instance)
   }
 
-  private async reuse(node: ResourceNode, wanted: DesiredResource, step: Reuse): Promise<void> {
-    const { context } = this
-    const instance = this.serve(node, step.instance)
+  async #reuse(node: ResourceNode, wanted: DesiredResource, step: Reuse): Promise<void> {
+    const context = this.#context
+    const instance = this.#putInService(node, step.instance)
     if (instance.ownership === 'external' && instance.kind === 'object') {
       instance.properties = step.properties
-      await this.own(instance)
+      await this.#own(instance)
     }
-    if (step.left.length > 0 && this.course.mode !== 'forward') {
-      addNote(this.context, `${node.path} keeps its ${step.left.join(' and ')}, which cannot be taken back`)
+    if (step.left.length > 0 && this.#options.mode !== 'forward') {
+      addNote(this.#context, `${node.path} keeps its ${step.left.join(' and ')}, which cannot be taken back`)
     }
     if (step.kind !== 'keep' || instance.releasing) {
       const changes = step.changed.length > 0 ? `changing ${step.changed.join(', ')}` : 'taking back what it gave up'
-      this.begin(node, instance, step.kind === 'rebuild' ? `rebuilding for ${step.because.join(', ')}` : changes)
+      this.#begin(node, instance, step.kind === 'rebuild' ? `rebuilding for ${step.because.join(', ')}` : changes)
       instance.requires = [...new Set([...instance.requires, ...factsOf(node, wanted).requires])]
-      if (instance.kind === 'object') await this.handover.resolveConflicts(node, instance, step.properties)
-      this.acting.add(node)
+      if (instance.kind === 'object') await this.#conflicts.resolveConflicts(node, instance, step.properties)
+      this.#acting.add(node)
       if (node.type.kind === 'local') computeLocal(context, node.type, instance, step.properties)
       else await updateObject(context, step)
     } else if (node.type.kind === 'local') updateSecrecy(context, node.type, instance, step.properties)
@@ -274,13 +275,13 @@ export class ApplyVisitor implements Visitor {
       const what = step.destroys === undefined ? 'was rebuilt' : `lost ${step.destroys}`
       context.state.addEvent(node.path, 'UPDATE_IN_PROGRESS', `${instance.id} ${what}`, true, step.losesData)
     }
-    if (instance.status !== 'COMPLETE') this.complete(node, instance)
+    if (instance.status !== 'COMPLETE') this.#complete(node, instance)
   }
 
-  private begin(node: ResourceNode, instance: Instance, reason: string): void {
-    for (const outer of ancestors(node)) this.stir(outer)
+  #begin(node: ResourceNode, instance: Instance, reason: string): void {
+    for (const outer of ancestors(node)) this.#markInProgress(outer)
     setResourceStatus(
-      this.context,
+      this.#context,
       instance,
       instance.ready ? 'UPDATE' : 'CREATE',
       'IN_PROGRESS',
@@ -289,12 +290,12 @@ export class ApplyVisitor implements Visitor {
     )
   }
 
-  private stir({ instance, child }: ResourceNode): void {
+  #markInProgress({ instance, child }: ResourceNode): void {
     if (child) child.changes++
-    if (instance?.status === 'COMPLETE') setResourceStatus(this.context, instance, 'UPDATE', 'IN_PROGRESS')
+    if (instance?.status === 'COMPLETE') setResourceStatus(this.#context, instance, 'UPDATE', 'IN_PROGRESS')
   }
 
-  private complete({ definition }: ResourceNode, instance: Instance): void {
+  #complete({ definition }: ResourceNode, instance: Instance): void {
     const action = instance.ready ? 'UPDATE' : 'CREATE'
     const hook: Hook = instance.ready ? 'post-update' : 'post-create'
     Object.assign(instance, {
@@ -302,26 +303,26 @@ export class ApplyVisitor implements Visitor {
       broken: undefined,
       owedHook: definition.hooks.includes(hook) ? hook : undefined,
     })
-    if (instance.kind === 'composite') instance.completedAt = this.context.clock.now()
-    setResourceStatus(this.context, instance, action, 'COMPLETE')
+    if (instance.kind === 'composite') instance.completedAt = this.#context.clock.now()
+    setResourceStatus(this.#context, instance, action, 'COMPLETE')
   }
 
-  private async wrapUp(node: ResourceNode, wanted: DesiredResource): Promise<void> {
+  async #finishNode(node: ResourceNode, wanted: DesiredResource): Promise<void> {
     const { instance } = node
     if (!instance) return
-    this.context.state.amend(instance, factsOf(node, wanted))
+    this.#context.state.amend(instance, factsOf(node, wanted))
     if (!instance.owedHook) return
-    await passHook(this.context, node.path, node.definition.hooks, instance.owedHook)
-    this.context.state.amend(instance, { owedHook: undefined })
+    await passHook(this.#context, node.path, node.definition.hooks, instance.owedHook)
+    this.#context.state.amend(instance, { owedHook: undefined })
   }
 }
 
-function replacing(choice: Decision): string {
-  return choice.kind === 'replace' ? `replacing it, because ${whyReplaced(choice)}` : ''
+function replacing(decision: Decision): string {
+  return decision.kind === 'replace' ? `replacing it, because ${whyReplaced(decision)}` : ''
 }
 
 function isTemporary(node: ResourceNode): boolean {
-  return [node, ...ancestors(node)].some(({ frame, definition }) =>
-    frame.expansion.temporary?.includes(definition.name),
+  return [node, ...ancestors(node)].some(({ stackNode, definition }) =>
+    stackNode.expansion.temporary?.includes(definition.name),
   )
 }

@@ -3,7 +3,7 @@ import type { OperationContext } from '../context/operation-context.ts'
 import { checkTakeovers } from '../context/other-owners.ts'
 import type { Mode } from '../graph/decide.ts'
 import type { WalkOptions } from '../graph/evaluate-resource.ts'
-import { Recovery } from '../graph/found-objects.ts'
+import { FoundObjects } from '../graph/found-objects.ts'
 import { claims, type Operation, type StackRecord } from '../state/stack-record.ts'
 import type { Outputs } from '../state/state.ts'
 import { deleteLateCreates, sweepLostRequests } from '../steps/lost-requests.ts'
@@ -39,7 +39,7 @@ export function walkOptionsOf(
     heritage: new Map(heritage),
     marks,
     drift: drift && new Map(drift),
-    recovery: claims(record, kind) ? new Recovery(digest, record.found?.objects ?? []) : undefined,
+    recovery: claims(record, kind) ? new FoundObjects(digest, record.found?.objects ?? []) : undefined,
   }
 }
 
@@ -58,8 +58,8 @@ export async function converge(context: OperationContext, target: Target | undef
     if (!(await deleteAll(context, state.all())) || context.failures.first) return undefined
     return { values: new Map(), errors: new Map() }
   }
-  const applier = new ApplyVisitor(context, { ...walkOptionsOf(context, operation), planning: false })
-  const { walk } = applier
+  const visitor = new ApplyVisitor(context, { ...walkOptionsOf(context, operation), planning: false })
+  const { walk } = visitor
   context.progress.read = (): StackRecord['progress'] => ({
     done: walk.done.size,
     total: Math.max(walk.nodes.size, target.resources),
@@ -68,18 +68,18 @@ export async function converge(context: OperationContext, target: Target | undef
   const adopting = (operation.takeovers ?? []).filter(({ id }) => state.withId(id).length === 0)
   await context.activity.retry('', context.cancellation.draining, () => checkTakeovers(context, adopting, false))
   // A duplicate that landed late may hold something that this revision needs.
-  await sweepAll(context)
+  await deleteAllLateCreates(context)
   const root = walk.root(target.stack)
-  if (!(await walk.visit(root)) || !(await deleteAll(context, applier.leftovers()))) return undefined
-  await sweepAll(context)
+  if (!(await walk.visit(root)) || !(await deleteAll(context, visitor.leftovers()))) return undefined
+  await deleteAllLateCreates(context)
   return readOutputs(context, root)
 }
 
-async function sweepAll(context: OperationContext): Promise<void> {
+async function deleteAllLateCreates(context: OperationContext): Promise<void> {
   const { cancellation } = context
-  const doubtful = context.state.all().filter(({ doubt }) => doubt)
+  const uncertain = context.state.all().filter(({ doubt }) => doubt)
   await Promise.all(
-    doubtful.map((instance) =>
+    uncertain.map((instance) =>
       context.activity.retry(instance.path, cancellation.draining, () => deleteLateCreates(context, instance)),
     ),
   )

@@ -11,16 +11,16 @@ import { failInstance } from '../steps/record-failure.ts'
 export async function deleteAll(context: OperationContext, instances: readonly Instance[]): Promise<boolean> {
   const { cancellation } = context
   const { state } = context
-  const doomed = new Set(instances)
+  const deleting = new Set(instances)
   const forced = state.record.pending.force === true
   const work = async (instance: Instance): Promise<boolean> => {
     await context.activity.yieldToEventLoop()
     if (cancellation.draining.aborted) return false
     if (!state.byKey(instance.key)) return true
     try {
-      const real = instance.ready && instance.kind !== 'composite' && !reasonToKeep(state, instance, doomed)
+      const real = instance.ready && instance.kind !== 'composite' && !reasonToKeep(state, instance, deleting)
       if (real && state.isEstablished(instance)) requireApproved(context.operation, instance.path, 'Delete')
-      const step = (): Promise<void> => deleteInstance(context, instance, { doomed })
+      const step = (): Promise<void> => deleteInstance(context, instance, { deleting })
       await (forced ? step() : context.activity.retry(instance.path, cancellation.draining, step))
       return true
     } catch (error) {
@@ -30,26 +30,26 @@ export async function deleteAll(context: OperationContext, instances: readonly I
   }
   await context.ownership.readAll(instances)
   const final = context.operation.kind === 'delete'
-  return inOrder(state, instances, 'users first', work, final ? carriersOf(context, doomed) : undefined)
+  return inOrder(state, instances, 'users first', work, final ? deletersOf(context, deleting) : undefined)
 }
 
 /** For each link that need not be undone by itself, the instance whose deletion takes it along. */
-function carriersOf(context: JobContext, doomed: ReadonlySet<Instance>): Map<Instance, Instance> {
+function deletersOf(context: JobContext, deleting: ReadonlySet<Instance>): Map<Instance, Instance> {
   const { state } = context
-  const simplyGoes = (instance: Instance | undefined): instance is Instance =>
+  const isPlainDelete = (instance: Instance | undefined): instance is Instance =>
     instance !== undefined &&
-    doomed.has(instance) &&
+    deleting.has(instance) &&
     instance.deletionPolicy === 'Delete' &&
     instance.hooks.length === 0 &&
-    reasonToKeep(state, instance, doomed) === undefined
-  const carriers = new Map<Instance, Instance>()
-  for (const link of doomed) {
+    reasonToKeep(state, instance, deleting) === undefined
+  const deleters = new Map<Instance, Instance>()
+  for (const link of deleting) {
     const type = context.catalogue.types.get(link.type)
-    if (type?.kind !== 'object' || !type.deletedWith || !link.ready || !simplyGoes(link)) continue
+    if (type?.kind !== 'object' || !type.deletedWith || !link.ready || !isPlainDelete(link)) continue
     const ids = type.deletedWith(resourceData(context, link, type.properties))
     const ends = ids.map((id) => state.withId(id).find((end) => link.requires.includes(end.key)))
-    const [carrier] = ends
-    if (carrier && ends.every(simplyGoes)) carriers.set(link, carrier)
+    const [deleter] = ends
+    if (deleter && ends.every(isPlainDelete)) deleters.set(link, deleter)
   }
-  return carriers
+  return deleters
 }

@@ -26,7 +26,7 @@ export async function findDrift(context: JobContext): Promise<Drift> {
   const errors = new Map<Instance, unknown>()
   await Promise.all(
     objects.map((instance) =>
-      inspect(context, instance).then(
+      checkObject(context, instance).then(
         (finding) => findings.set(instance, finding),
         (error: unknown) => errors.set(instance, error),
       ),
@@ -47,13 +47,13 @@ export async function findDrift(context: JobContext): Promise<Drift> {
     const finding = findings.get(instance)
     // What is missing may have been replaced by the stack that has claimed this one's objects.
     if (state.record.claimedElsewhereAt !== undefined) return []
-    if (!finding || finding.kind === 'taken' || !isCurable(context, instance, finding)) return []
+    if (!finding || finding.kind === 'taken' || !isCorrectable(context, instance, finding)) return []
     return lost.some((gone) => gone === instance || mentions(instance, gone.id)) ? [] : [[instance.key, finding]]
   })
   return { rows: mergeDrift(rows, deferredDrift(state)), repairable, unread }
 }
 
-async function inspect(context: JobContext, instance: Instance): Promise<Finding> {
+async function checkObject(context: JobContext, instance: Instance): Promise<Finding> {
   const type = objectTypeOf(context, instance)
   const resource = resourceContext(context, instance)
   if (instance.ownership === 'external') return { kind: (await type.read(resource)) ? 'ok' : 'missing' }
@@ -77,7 +77,7 @@ function rowOf(context: JobContext, instance: Instance, finding: Finding): Drift
   return properties ? { path, kind: 'Changed', ...properties } : undefined
 }
 
-function isCurable(context: JobContext, instance: Instance, health: Health): boolean {
+function isCorrectable(context: JobContext, instance: Instance, health: Health): boolean {
   if (instance.ownership === 'external') return false
   const { properties } = objectTypeOf(context, instance)
   return (

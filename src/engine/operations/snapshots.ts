@@ -57,7 +57,7 @@ async function onPart(
 }
 
 /** One part at a time, since a server's snapshot and that of its volume each need the other to be idle. */
-export async function throughSnapshot(
+export async function forEachPart(
   context: OperationContext,
   snapshot: Snapshot,
   hook: 'take' | 'restore',
@@ -69,14 +69,14 @@ export async function throughSnapshot(
 export async function removeSnapshot(context: OperationContext, snapshot: Snapshot): Promise<boolean> {
   const { cancellation } = context
   const removals = snapshot.parts.map(async ({ path, type, token, region }) => {
-    const stand = placeholder({ key: token, region, path, type })
+    const stub = placeholder({ key: token, region, path, type })
     try {
       await context.activity.retry(path, cancellation.draining, async () => {
         // Whoever took the object may have done so from a backup of this state, which lists the snapshot too.
         const source = context.state.at(path).at(-1)
         const taken =
           (source && (await context.ownership.isTaken(source))) || context.state.record.claimedElsewhereAt !== undefined
-        if (!taken) await objectTypeOf(context, stand).snapshots?.remove(resourceContext(context, stand), token)
+        if (!taken) await objectTypeOf(context, stub).snapshots?.remove(resourceContext(context, stub), token)
         const outcome = taken ? 'left as it is: another stack has taken its source' : 'deleted'
         context.state.addEvent(
           path,

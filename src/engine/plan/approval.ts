@@ -26,7 +26,7 @@ type Level = NonNullable<Policy['requireApproval']>
 export interface Review {
   readonly planned: PlanResult
   /** Objects to adopt that have the marker of a stack that is not known here. */
-  readonly strangers: readonly Takeover[]
+  readonly foreign: readonly Takeover[]
   readonly changes: readonly PlannedChange[]
   /** It must wait for approval. */
   readonly needed: boolean
@@ -44,10 +44,10 @@ export async function review(
   checkAdoption(context, opening, planned)
   checkAdoptData(opening, planned)
   checkSinglePath(context, planned)
-  const strangers = await checkTakeovers(context, planned.takeovers, true)
-  const changes = planned.changes.map((change) => withStranger(change, strangers))
-  const needed = !opening.automatic && (strangers.length > 0 || marksData(context, opening) || exceeds(level, planned))
-  return { planned, strangers, changes, needed }
+  const foreign = await checkTakeovers(context, planned.takeovers, true)
+  const changes = planned.changes.map((change) => withForeignReason(change, foreign))
+  const needed = !opening.automatic && (foreign.length > 0 || marksData(context, opening) || exceeds(level, planned))
+  return { planned, foreign, changes, needed }
 }
 
 /** Plans where a plan is needed. */
@@ -63,7 +63,7 @@ export async function authorise(
   const unplanned = { allowedLosses: level === 'Never' || opening.kind === 'scale' ? undefined : [] }
   if (!needsPlan(context, opening, level) && !policy.dryRun) return unplanned
 
-  const { planned, strangers, changes, needed } = await review(context, opening, compiled, policy)
+  const { planned, foreign, changes, needed } = await review(context, opening, compiled, policy)
   const permit = {
     strict: level === 'Always' || needed,
     open: planned.open,
@@ -89,7 +89,7 @@ export async function authorise(
   const remarks = [
     ...(along.length > 0 ? [`The cloud deletes ${along.slice(0, NAMED).join(', ')} too`] : []),
     ...(emptied.length > 0 ? [`An empty object takes the place of ${nameObjects(emptied)}, which is kept`] : []),
-    ...(strangers.length > 0 ? [`A stack that this cluster does not know has marked ${nameObjects(strangers)}`] : []),
+    ...(foreign.length > 0 ? [`A stack that this cluster does not know has marked ${nameObjects(foreign)}`] : []),
     ...(record.reread ? ['This is the first operation since an upgrade found the sources to have changed'] : []),
     ...(record.takenBack ? ['This is the first operation since the stack took its objects back'] : []),
   ]
@@ -168,9 +168,9 @@ function withSnapshots(context: JobContext, { kind, snapshot }: OperationSpec, p
   return { ...planned, changes: [...planned.changes, ...restorations, ...deletions], losses }
 }
 
-function withStranger(change: PlannedChange, strangers: readonly Takeover[]): PlannedChange {
-  const isStranger = change.action === 'Adopt' && strangers.some(({ path }) => path === change.path)
-  return isStranger ? { ...change, reason: 'it has the marker of a stack that this cluster does not know' } : change
+function withForeignReason(change: PlannedChange, foreign: readonly Takeover[]): PlannedChange {
+  const isForeign = change.action === 'Adopt' && foreign.some(({ path }) => path === change.path)
+  return isForeign ? { ...change, reason: 'it has the marker of a stack that this cluster does not know' } : change
 }
 
 /** A plan keeps its id for as long as it stays the same. */

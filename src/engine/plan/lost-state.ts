@@ -1,5 +1,5 @@
 import type { JobContext } from '../context/job-context.ts'
-import { describeFound, describeLostValues, findByIdentity, Recovery } from '../graph/found-objects.ts'
+import { describeFound, describeLostValues, findByIdentity, FoundObjects } from '../graph/found-objects.ts'
 import { isTransient } from '../model/failure.ts'
 import { walkOptionsOf } from '../operations/converge.ts'
 import type { JobBlock } from '../stack/job.ts'
@@ -12,7 +12,7 @@ import { plan } from './plan.ts'
  * Before a stack's first create: holds it if the cloud has objects with its identity, until a person has chosen. During a
  * claim, also one of a backup that may lack the newest objects: notes what there is to take back.
  */
-export async function requireNoTwin(
+export async function checkForLostState(
   context: JobContext,
   opening: OperationSpec,
   compiled: Compiled,
@@ -51,7 +51,7 @@ async function lostValues(
   found: readonly FoundObject[],
 ): Promise<readonly string[]> {
   try {
-    const recovery = new Recovery(context.digest, found)
+    const recovery = new FoundObjects(context.digest, found)
     return (await plan(context, stack, { ...walkOptionsOf(context, opening), recovery })).generated
   } catch (error) {
     // The claim itself reports what is in its way.

@@ -54,35 +54,35 @@ export function isDestructive({ action, irreversible, reason }: PlannedChange): 
 export async function plan(
   context: JobContext,
   stack: StackDefinition | undefined,
-  course: Omit<WalkOptions, 'planning'>,
+  options: Omit<WalkOptions, 'planning'>,
 ): Promise<PlanResult> {
-  const planner = new PlanVisitor(context, course.mode)
-  const walk = new Walk(context, { ...course, planning: true }, planner)
+  const visitor = new PlanVisitor(context, options.mode)
+  const walk = new Walk(context, { ...options, planning: true }, visitor)
   if (stack) await walk.visit(walk.root(stack))
-  if (planner.errors.length > 0) throw planner.errors[0]
-  return planner.conclude(walk)
+  if (visitor.errors.length > 0) throw visitor.errors[0]
+  return visitor.conclude(walk)
 }
 
 class PlanVisitor implements Visitor {
   readonly draining: AbortSignal
   readonly errors: unknown[] = []
-  private readonly context: JobContext
-  private readonly claims: Conflicts
-  private readonly changes = new Map<string, PlannedChange>()
-  private readonly open: string[] = []
-  private readonly wanted = new Map<string, { type: string; properties: TermDict }>()
-  private readonly inTheWay = new Set<Instance>()
-  private readonly losses = new Set<string>()
-  private readonly takeovers: Takeover[] = []
-  private readonly generated: string[] = []
+  readonly #context: JobContext
+  readonly #conflicts: Conflicts
+  readonly #changes = new Map<string, PlannedChange>()
+  readonly #open: string[] = []
+  readonly #wanted = new Map<string, { type: string; properties: TermDict }>()
+  readonly #inTheWay = new Set<Instance>()
+  readonly #losses = new Set<string>()
+  readonly #takeovers: Takeover[] = []
+  readonly #generated: string[] = []
 
-  private readonly mode: Mode
+  readonly #mode: Mode
 
   constructor(context: JobContext, mode: Mode) {
-    this.mode = mode
-    this.context = context
+    this.#mode = mode
+    this.#context = context
     this.draining = context.signals.signal
-    this.claims = new Conflicts(context)
+    this.#conflicts = new Conflicts(context)
   }
 
   async before(): Promise<void> {}
@@ -95,33 +95,33 @@ class PlanVisitor implements Visitor {
   }
 
   async enter(node: ResourceNode): Promise<void> {
-    if (node.child?.undecided && !node.frame.undecided) this.open.push(node.path)
+    if (node.child?.undecided && !node.stackNode.undecided) this.#open.push(node.path)
   }
 
-  async leaf(node: ResourceNode, wanted: DesiredResource, choice: Decision): Promise<void> {
-    this.wanted.set(node.path, { type: node.type.name, properties: wanted.properties })
-    const old = this.context.state.at(node.path).findLast((instance) => instance.ready)
-    const refusal = isKnown(wanted.properties) ? refusalOf(node, choice, this.mode) : undefined
+  async leaf(node: ResourceNode, wanted: DesiredResource, decision: Decision): Promise<void> {
+    this.#wanted.set(node.path, { type: node.type.name, properties: wanted.properties })
+    const old = this.#context.state.at(node.path).findLast((instance) => instance.ready)
+    const refusal = isKnown(wanted.properties) ? refusalOf(node, decision, this.#mode) : undefined
     if (refusal) throw refusal
-    if (choice.kind === 'adopt') {
-      const known = this.context.state.at(node.path).findLast(({ id, ready }) => ready && id === choice.id)
-      const ownership = choice.external ? 'external' : 'adopted'
-      node.instance = known ?? { ...newInstanceFor(this.context, node, wanted), id: choice.id, ownership }
-      if (choice.id === '') node.unknown = 'everything'
-      if (!known) this.add(node, { action: 'Adopt', physicalId: choice.id || undefined })
-      if (!known && !choice.external) await this.takeOver(node.instance)
-      if (!known) this.noteGenerated(node, wanted)
-    } else if (choice.kind === 'refuse') throw refusalOf(node, choice, this.mode)
-    else if ('properties' in choice && choice.kind !== 'finish') await this.reuse(node, choice)
+    if (decision.kind === 'adopt') {
+      const known = this.#context.state.at(node.path).findLast(({ id, ready }) => ready && id === decision.id)
+      const ownership = decision.external ? 'external' : 'adopted'
+      node.instance = known ?? { ...newInstanceFor(this.#context, node, wanted), id: decision.id, ownership }
+      if (decision.id === '') node.unknown = 'everything'
+      if (!known) this.#add(node, { action: 'Adopt', physicalId: decision.id || undefined })
+      if (!known && !decision.external) await this.#takeOver(node.instance)
+      if (!known) this.#noteGenerated(node, wanted)
+    } else if (decision.kind === 'refuse') throw refusalOf(node, decision, this.#mode)
+    else if ('properties' in decision && decision.kind !== 'finish') await this.#reuse(node, decision)
     else {
-      const because = choice.kind === 'replace' ? choice.because : []
+      const because = decision.kind === 'replace' ? decision.because : []
       const conditional = because.length > 0 && because.every((name) => !isKnown(wanted.properties.get(name) ?? null))
-      this.imagine(node, newInstanceFor(this.context, node, wanted), wanted.properties)
-      node.imagined = true
-      this.noteGenerated(node, wanted)
-      const reason = choice.kind === 'replace' ? whyReplaced(choice) : undefined
-      if (node.type.kind === 'object') this.contest(node, wanted.properties, old)
-      this.add(
+      this.#predict(node, newInstanceFor(this.#context, node, wanted), wanted.properties)
+      node.placeholder = true
+      this.#noteGenerated(node, wanted)
+      const reason = decision.kind === 'replace' ? whyReplaced(decision) : undefined
+      if (node.type.kind === 'object') this.#findConflicts(node, wanted.properties, old)
+      this.#add(
         node,
         old
           ? {
@@ -136,22 +136,22 @@ class PlanVisitor implements Visitor {
     }
   }
 
-  private async takeOver(instance: Instance): Promise<void> {
+  async #takeOver(instance: Instance): Promise<void> {
     const { path, type, id } = instance
-    this.takeovers.push({ path, type, id, marker: await markerBefore(this.context, instance, id) })
+    this.#takeovers.push({ path, type, id, marker: await markerBefore(this.#context, instance, id) })
   }
 
-  private noteGenerated({ type, heritage, path }: ResourceNode, { properties }: DesiredResource): void {
+  #noteGenerated({ type, heritage, path }: ResourceNode, { properties }: DesiredResource): void {
     const given = typed(type.properties, properties)
     const makesUp = type.kind === 'object' ? type.generates?.(given) : type.kind === 'local' && type.generated
     const isCalled = type.endpoint && (type.endpoint.isUsed?.(given) ?? true)
-    if (isCalled || (makesUp && !heritage?.secrets)) this.generated.push(path)
+    if (isCalled || (makesUp && !heritage?.secrets)) this.#generated.push(path)
   }
 
-  private async reuse(node: ResourceNode, step: Reuse): Promise<void> {
+  async #reuse(node: ResourceNode, step: Reuse): Promise<void> {
     const { kind, instance, properties, changed, because, irreversible, destroys } = step
     node.instance = instance
-    if (instance.ownership === 'external' && instance.kind === 'object') await this.takeOver(instance)
+    if (instance.ownership === 'external' && instance.kind === 'object') await this.#takeOver(instance)
     if (kind === 'keep' && !instance.releasing) return
     const listed = kind === 'rebuild' ? because : changed
     const conditional = listed.length > 0 && listed.every((name) => !isKnown(properties.get(name) ?? null))
@@ -162,8 +162,8 @@ class PlanVisitor implements Visitor {
       ...(destroys ? [`it destroys ${destroys}`] : []),
     ]
     const reason = losses.join(', and ') || undefined
-    if (step.losesData && isInService(this.context.state, instance)) this.losses.add(instance.key)
-    this.add(node, {
+    if (step.losesData && isInService(this.#context.state, instance)) this.#losses.add(instance.key)
+    this.#add(node, {
       action,
       properties: listed,
       conditional,
@@ -172,90 +172,94 @@ class PlanVisitor implements Visitor {
       losesData: erased || step.losesData,
       reason,
     })
-    this.imagine(node, { ...instance }, properties)
-    if (node.type.kind === 'object') this.contest(node, properties, instance)
+    this.#predict(node, { ...instance }, properties)
+    if (node.type.kind === 'object') this.#findConflicts(node, properties, instance)
   }
 
   /** A local resource's attributes follow from its properties; an object's are the cloud's to say. */
-  private imagine(node: ResourceNode, instance: Instance, properties: TermDict): void {
+  #predict(node: ResourceNode, instance: Instance, properties: TermDict): void {
     node.instance = instance
     if (node.type.kind === 'local' && !node.type.generated && !node.type.endpoint && isKnown(properties)) {
-      computeLocal(this.context, node.type, instance, properties)
+      computeLocal(this.#context, node.type, instance, properties)
     } else node.unknown = 'attributes'
   }
 
-  private contest(node: ResourceNode, properties: TermDict, old: Instance | undefined): void {
+  #findConflicts(node: ResourceNode, properties: TermDict, old: Instance | undefined): void {
     const guessed = [...properties].map(
       ([name, term]) => [name, isKnown(term) ? term : old?.properties.get(name)] as const,
     )
     const known = new Map(guessed.flatMap(([name, term]) => (term === undefined ? [] : [[name, term] as const])))
     if (node.type.kind !== 'object' || known.size < properties.size) return
-    for (const { holder, releasable } of this.claims.find(exclusivesOf(this.context, node.type, known), undefined)) {
-      if (!releasable && holder.key !== node.instance?.key) this.inTheWay.add(holder)
+    for (const { holder, releasable } of this.#conflicts.find(
+      exclusivesOf(this.#context, node.type, known),
+      undefined,
+    )) {
+      if (!releasable && holder.key !== node.instance?.key) this.#inTheWay.add(holder)
     }
   }
 
-  private add(node: ResourceNode, change: Omit<PlannedChange, 'path' | 'type'>): void {
+  #add(node: ResourceNode, change: Omit<PlannedChange, 'path' | 'type'>): void {
     const rolling =
-      change.action === 'Replace' && [node, ...ancestors(node)].some(({ frame }) => frame.expansion.batches?.length)
-    this.changes.set(node.path, {
+      change.action === 'Replace' &&
+      [node, ...ancestors(node)].some(({ stackNode }) => stackNode.expansion.batches?.length)
+    this.#changes.set(node.path, {
       path: node.path,
       type: node.definition.declaredType,
       ...change,
-      conditional: change.conditional === true || node.frame.undecided,
+      conditional: change.conditional === true || node.stackNode.undecided,
       early: rolling,
     })
   }
 
   conclude(walk: Walk): PlanResult {
-    const { state } = this.context
-    const doomed = new Set(state.all().filter(({ path, key }) => walk.nodes.get(path)?.instance?.key !== key))
-    const goingBack = this.mode === 'undo' || this.mode === 'rewind'
+    const { state } = this.#context
+    const deleting = new Set(state.all().filter(({ path, key }) => walk.nodes.get(path)?.instance?.key !== key))
+    const goingBack = this.#mode === 'undo' || this.#mode === 'rewind'
     const taken = [...walk.nodes.values()].filter(({ instance }) => instance && instance.ownership !== 'own')
     const adopted = new Set(taken.map(({ instance }) => instance?.id))
     const deletions: PlannedChange[] = []
-    for (const instance of doomed) {
+    for (const instance of deleting) {
       const { path, declaredType: type } = instance
       if (!instance.ready || instance.kind === 'composite') continue
-      const replacement = this.changes.get(path)
-      const kept = reasonToKeep(state, instance, doomed, goingBack)
-      if (kept !== undefined && replacement?.action === 'Replace') this.keepReplaced(instance, replacement, kept)
+      const replacement = this.#changes.get(path)
+      const kept = reasonToKeep(state, instance, deleting, goingBack)
+      if (kept !== undefined && replacement?.action === 'Replace') this.#keepReplaced(instance, replacement, kept)
       if (kept !== undefined || (adopted.has(instance.id) && instance.kind === 'object')) continue
-      const early = this.inTheWay.has(instance)
-      const loss = this.lossOf(instance, early ? instance : walk.nodes.get(path)?.instance)
+      const early = this.#inTheWay.has(instance)
+      const loss = this.#lossOf(instance, early ? instance : walk.nodes.get(path)?.instance)
       if (replacement?.action === 'Replace' && (!replacement.losesData || !loss.losesData)) {
         const reason = [replacement.reason, loss.reason].filter(Boolean).join('; ')
         const own = replacement.losesData ? {} : { ...loss, reason }
-        this.changes.set(path, { ...replacement, ...own, early: early || replacement.early })
+        this.#changes.set(path, { ...replacement, ...own, early: early || replacement.early })
       } else {
-        const conditional = this.open.some((open) => isWithin(path, open))
+        const conditional = this.#open.some((open) => isWithin(path, open))
         const why = walk.nodes.has(path) ? 'another object has taken its place' : 'the stack no longer has it'
         const reason = [why, loss.reason].filter(Boolean).join('; ')
         deletions.push({ path, type, action: 'Delete', early, conditional, ...loss, reason })
       }
     }
-    const changes = [...this.changes.values(), ...deletions].map(tidied)
+    const changes = [...this.#changes.values(), ...deletions].map(normalised)
     return {
       changes: changes.toSorted((a, b) => a.path.localeCompare(b.path, 'en', { numeric: true })),
-      open: this.open,
-      wanted: this.wanted,
+      open: this.#open,
+      wanted: this.#wanted,
       paths: new Set(walk.nodes.keys()),
-      losses: [...this.losses],
-      takeovers: this.takeovers,
-      generated: this.generated.toSorted(),
+      losses: [...this.#losses],
+      takeovers: this.#takeovers,
+      generated: this.#generated.toSorted(),
     }
   }
 
   /** What goes with an instance that is deleted. */
-  private lossOf(
+  #lossOf(
     instance: Instance,
     successor: Instance | undefined,
   ): Pick<PlannedChange, 'physicalId' | 'losesData' | 'reason'> {
     if (instance.kind !== 'object') return {}
-    const { context } = this
+    const context = this.#context
     const { holdsData: holds = false, hasDisks = false } = objectTypeOf(context, instance)
     const along = deletedAlong(context, instance, successor)
-    if ((holds || along.length > 0) && isInService(context.state, instance)) this.losses.add(instance.key)
+    if ((holds || along.length > 0) && isInService(context.state, instance)) this.#losses.add(instance.key)
     const reasons = [
       holds && instance.deletionPolicy === 'Snapshot' && 'it is backed up first',
       hasDisks && 'its own disks go with it',
@@ -266,17 +270,17 @@ class PlanVisitor implements Visitor {
   }
 
   /** Its data stays, but what used it gets an empty object in its place. */
-  private keepReplaced(instance: Instance, replacement: PlannedChange, kept: string): void {
-    const { context } = this
+  #keepReplaced(instance: Instance, replacement: PlannedChange, kept: string): void {
+    const context = this.#context
     const { state } = context
-    if (holdsData(context, instance) && isInService(state, instance)) this.losses.add(instance.key)
+    if (holdsData(context, instance) && isInService(state, instance)) this.#losses.add(instance.key)
     const reason = [replacement.reason, `the old one is ${kept}`].filter(Boolean).join('; ')
-    this.changes.set(instance.path, { ...replacement, reason })
+    this.#changes.set(instance.path, { ...replacement, reason })
   }
 }
 
 /** What is deleted early is not there for a rollback to give back. */
-function tidied(change: PlannedChange): PlannedChange {
+function normalised(change: PlannedChange): PlannedChange {
   const { path, type, action, properties, conditional, irreversible, early, physicalId, losesData, reason } = change
   return {
     path,

@@ -26,24 +26,24 @@ export type Locate = (path: Path) => Place
 export class PropertyChecker {
   readonly problems: Problem[] = []
   readonly lookups: Lookup[] = []
-  private readonly owner: string
-  private readonly locate: Locate
-  private readonly limits: Limits
+  readonly #owner: string
+  readonly #locate: Locate
+  readonly #limits: Limits
 
   constructor(owner: string, locate: Locate, limits: Limits) {
-    this.owner = owner
-    this.locate = locate
-    this.limits = limits
+    this.#owner = owner
+    this.#locate = locate
+    this.#limits = limits
   }
 
   report(path: Path, message: string): void {
-    this.problems.push({ place: this.locate(path), message })
+    this.problems.push({ place: this.#locate(path), message })
   }
 
   record(schema: Schema, given: Term, path: Path): TermDict {
     const fields = entries(given) ?? new Map<string, Term>()
     for (const name of fields.keys()) {
-      if (!Object.hasOwn(schema, name)) this.unknownProperty(schema, name, fields, path)
+      if (!Object.hasOwn(schema, name)) this.#unknownProperty(schema, name, fields, path)
     }
     const checked = new Map<string, Term>()
     for (const [name, { spec }] of Object.entries(schema)) {
@@ -52,60 +52,60 @@ export class PropertyChecker {
         if (term === undefined) continue
         this.report([...path, name], `"${name}" is an old spelling of "${spec.renamedTo}": give only one of them`)
       } else if (term !== undefined || spec.default !== undefined) {
-        checked.set(name, this.value(spec, term ?? null, [...path, name]))
-      } else if (spec.required) this.report(path, `the property "${name}" is required for ${this.owner}`)
+        checked.set(name, this.#value(spec, term ?? null, [...path, name]))
+      } else if (spec.required) this.report(path, `the property "${name}" is required for ${this.#owner}`)
     }
     return checked
   }
 
   /** A value that a function made is located at the function, so then the message names the property. */
-  private reportValue(path: Path, message: string | undefined): void {
+  #reportValue(path: Path, message: string | undefined): void {
     if (message === undefined) return
     const label = path.map((step) => (typeof step === 'number' ? `[${step}]` : `.${step}`)).join('')
-    this.report(path, `.${this.locate(path).path}`.endsWith(label) ? message : `${label.slice(1)}: ${message}`)
+    this.report(path, `.${this.#locate(path).path}`.endsWith(label) ? message : `${label.slice(1)}: ${message}`)
   }
 
-  private unknownProperty(schema: Schema, name: string, fields: TermDict, path: Path): void {
+  #unknownProperty(schema: Schema, name: string, fields: TermDict, path: Path): void {
     // The keys may be part of the secret when every value is, and the name is written in no file.
     const secret = [...fields.values()].every((term) => term instanceof Secret)
-    if (secret && !this.locate([...path, name]).path.endsWith(name)) {
-      return this.report(path, `a key of this secret map is not a property of ${this.owner}`)
+    if (secret && !this.#locate([...path, name]).path.endsWith(name)) {
+      return this.report(path, `a key of this secret map is not a property of ${this.#owner}`)
     }
     const current = Object.keys(schema).filter((key) => schema[key]?.spec.support !== 'HIDDEN')
-    this.report([...path, name], `unknown property "${name}" for ${this.owner}.${didYouMean(name, current)}`)
+    this.report([...path, name], `unknown property "${name}" for ${this.#owner}.${didYouMean(name, current)}`)
   }
 
-  private value(spec: PropertySpec, given: Term, path: Path): Term {
+  #value(spec: PropertySpec, given: Term, path: Path): Term {
     const term = surface(given) === null ? (spec.default ?? given) : given
     const marked = spec.secret && isKnown(term) && !isEmpty(term) ? conceal(term) : term
     const converted = convert(spec.type, marked)
-    if (converted === undefined) this.reportValue(path, mismatch(spec.type, marked))
+    if (converted === undefined) this.#reportValue(path, mismatch(spec.type, marked))
     if (converted === undefined || converted === UNKNOWN) return UNKNOWN
     if (spec.unsupported !== undefined && !isDefault(spec, converted)) this.report(path, spec.unsupported)
-    const checked = this.children(spec, converted, path)
-    if (isKnown(checked)) this.constrain(spec, checked, path)
+    const checked = this.#children(spec, converted, path)
+    if (isKnown(checked)) this.#constrain(spec, checked, path)
     return checked
   }
 
-  private children({ schema, items: item }: PropertySpec, term: Term, path: Path): Term {
+  #children({ schema, items: item }: PropertySpec, term: Term, path: Path): Term {
     if (schema) return this.record(schema, term, path)
-    return item ? (items(term) ?? []).map((each, index) => this.value(item, each, [...path, index])) : term
+    return item ? (items(term) ?? []).map((each, index) => this.#value(item, each, [...path, index])) : term
   }
 
-  private constrain(spec: PropertySpec, term: Term, path: Path): void {
+  #constrain(spec: PropertySpec, term: Term, path: Path): void {
     for (const constraint of spec.constraints) {
-      const message = checkConstraint(constraint, term, spec.type, this.limits)
-      this.reportValue(path, message)
+      const message = checkConstraint(constraint, term, spec.type, this.#limits)
+      this.#reportValue(path, message)
     }
     const custom = spec.constraints.flatMap((constraint) => ('name' in constraint ? [constraint.name] : []))
     const kinds = new Set([...custom.filter(isDeferred), spec.resolves])
-    for (const kind of kinds) if (kind) for (const name of items(term) ?? [term]) this.lookUp(kind, name, path)
+    for (const kind of kinds) if (kind) for (const name of items(term) ?? [term]) this.#lookUp(kind, name, path)
   }
 
-  private lookUp(kind: string, term: Term, path: Path): void {
+  #lookUp(kind: string, term: Term, path: Path): void {
     const value = reveal(term)
     if (typeof value !== 'string' || value === '') return
-    this.lookups.push({ kind, value, secret: hasSecret(term), place: this.locate(path) })
+    this.lookups.push({ kind, value, secret: hasSecret(term), place: this.#locate(path) })
   }
 }
 

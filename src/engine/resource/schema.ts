@@ -56,20 +56,20 @@ export class Property<T> {
     return this.with({ immutable: true })
   }
   oneOf(...values: readonly Json[]): Property<T> {
-    return this.constrain({ kind: 'allowed_values', values: values.map(fromPlain) })
+    return this.#constrain({ kind: 'allowed_values', values: values.map(fromPlain) })
   }
   range(bounds: { min?: number; max?: number }): Property<T> {
-    return this.constrain({ kind: 'range', ...bounds })
+    return this.#constrain({ kind: 'range', ...bounds })
   }
   length(bounds: { min?: number; max?: number }): Property<T> {
-    return this.constrain({ kind: 'length', ...bounds })
+    return this.#constrain({ kind: 'length', ...bounds })
   }
   pattern(pattern: string): Property<T> {
-    return this.constrain({ kind: 'allowed_pattern', pattern })
+    return this.#constrain({ kind: 'allowed_pattern', pattern })
   }
   /** One of Heat's custom constraints, such as `ip_addr` or `nova.keypair`. */
   custom(name: string): Property<T> {
-    return this.constrain({ kind: 'custom_constraint', name })
+    return this.#constrain({ kind: 'custom_constraint', name })
   }
   resolves(kind: string): Property<T> {
     return this.with({ resolves: kind })
@@ -93,7 +93,7 @@ export class Property<T> {
     return this.with({ unsupported: message })
   }
 
-  private constrain(constraint: PropertyConstraint): Property<T> {
+  #constrain(constraint: PropertyConstraint): Property<T> {
     return this.with({ constraints: [...this.spec.constraints, constraint] })
   }
 }

@@ -18,55 +18,55 @@ const SEARCH_MILLIS = 3_600_000
 export class Resync {
   repairable: Drift['repairable'] = []
   sweeping = false
-  private readonly context: StackContext
-  private checkedAt: number
+  readonly #context: StackContext
+  #checkedAt: number
   /** Spreads the checks of many stacks, also after a restart. */
-  private jitter: number
-  private recheck: 'no' | 'yes' | 'after repair' = 'no'
+  #jitter: number
+  #recheck: 'no' | 'yes' | 'after repair' = 'no'
   /** What the last repair left as it was. */
-  private incurable = ''
-  private sweptAt = -Infinity
-  private markedAt = -Infinity
+  #incurable = ''
+  #sweptAt = -Infinity
+  #markedAt = -Infinity
   /** The serial at which no marker was out of date. Finding that out takes a digest for each object. */
-  private markedThrough: number | undefined
-  private searched = { at: -Infinity, report: '' }
+  #markedThrough: number | undefined
+  #searched = { at: -Infinity, report: '' }
 
   constructor(context: StackContext) {
-    this.context = context
-    this.checkedAt = context.clock.now()
-    this.jitter = this.nextJitter()
+    this.#context = context
+    this.#checkedAt = context.clock.now()
+    this.#jitter = this.#nextJitter()
   }
 
   /** An operation has opened, so what was found before no longer holds. */
   forget(kind: OperationKind): void {
-    const { drift, found } = this.context.state.record
+    const { drift, found } = this.#context.state.record
     this.repairable = []
     // A claim takes objects as they are, and the template may have moved on since they were made.
-    if (drift?.length || found) this.recheck = kind === 'repair' ? 'after repair' : 'yes'
-    else this.checkedAt = this.context.clock.now()
+    if (drift?.length || found) this.#recheck = kind === 'repair' ? 'after repair' : 'yes'
+    else this.#checkedAt = this.#context.clock.now()
   }
 
   checkTime(desired: DesiredState): number | undefined {
-    const { state } = this.context
+    const { state } = this.#context
     const { mode, intervalMillis } = desired.policy.drift
     if (unanswered(state, desired, 'check') !== undefined) return 0
     if (!state.record.clean || state.record.applied === undefined) return undefined
-    if (this.recheck !== 'no') return 0
-    return mode === 'Disabled' ? undefined : this.checkedAt + Math.round(intervalMillis * this.jitter)
+    if (this.#recheck !== 'no') return 0
+    return mode === 'Disabled' ? undefined : this.#checkedAt + Math.round(intervalMillis * this.#jitter)
   }
 
   sweepTime(): number | undefined {
-    const due = nextSweep(this.context.state)
-    return due === Infinity ? undefined : Math.max(due, this.sweptAt + SWEEP_RETRY_MILLIS)
+    const due = nextSweep(this.#context.state)
+    return due === Infinity ? undefined : Math.max(due, this.#sweptAt + SWEEP_RETRY_MILLIS)
   }
 
   markTime({ policy, cloud }: DesiredState): number | undefined {
-    const { context } = this
+    const context = this.#context
     const { serial, operation } = context.state.record
-    if (!cloud || operation || policy.paused || policy.dryRun || this.markedThrough === serial) return undefined
+    if (!cloud || operation || policy.paused || policy.dryRun || this.#markedThrough === serial) return undefined
     if (context.state.all().some((instance) => needsMarking(context, instance)))
-      return this.markedAt + MARK_RETRY_MILLIS
-    this.markedThrough = serial
+      return this.#markedAt + MARK_RETRY_MILLIS
+    this.#markedThrough = serial
     return undefined
   }
 
@@ -75,7 +75,7 @@ export class Resync {
     const outdated = context.state.all().filter((instance) => needsMarking(context, instance))
     const results = await Promise.allSettled(outdated.map((instance) => mark(context, instance)))
     context.signals.signal.throwIfAborted()
-    this.markedAt = context.clock.now()
+    this.#markedAt = context.clock.now()
     const failed = results.flatMap((result, index) => (result.status === 'rejected' ? [{ result, index }] : []))
     for (const { result, index } of failed.slice(0, 1)) {
       const reason = `its marker could not be written, and will be tried again: ${toFailure(result.reason).message}`
@@ -84,18 +84,18 @@ export class Resync {
   }
 
   async check(desired: DesiredState, connect: () => Promise<JobContext>, signal: AbortSignal): Promise<void> {
-    const { state, clock } = this.context
+    const { state, clock } = this.#context
     const asked = unanswered(state, desired, 'check')
     try {
       const context = await connect()
-      await this.removeDuplicates(context)
+      await this.#removeDuplicates(context)
       const [{ rows, repairable, unread }, others] = await Promise.all([
         findDrift(context),
-        this.findOthers(context, asked !== undefined),
+        this.#findOthers(context, asked !== undefined),
       ])
       const gap = unread.length > 0 ? `; the cloud did not answer for ${unread.slice(0, 10).join(', ')}` : ''
-      if (this.recheck === 'after repair') this.incurable = JSON.stringify(repairable)
-      this.repairable = JSON.stringify(repairable) === this.incurable ? [] : repairable
+      if (this.#recheck === 'after repair') this.#incurable = JSON.stringify(repairable)
+      this.repairable = JSON.stringify(repairable) === this.#incurable ? [] : repairable
       const message =
         rows.length > 0
           ? `Drifted: ${rows
@@ -116,29 +116,31 @@ export class Resync {
       else if (state.events.at(-1)?.reason !== state.secrets.mask(message))
         state.addEvent('', 'CHECK_FAILED', message, true)
     }
-    Object.assign(this, { checkedAt: clock.now(), jitter: this.nextJitter(), recheck: 'no' })
+    this.#checkedAt = clock.now()
+    this.#jitter = this.#nextJitter()
+    this.#recheck = 'no'
   }
 
   async sweep(connect: () => Promise<JobContext>): Promise<void> {
-    this.sweptAt = this.context.clock.now()
+    this.#sweptAt = this.#context.clock.now()
     this.sweeping = true
     try {
-      await this.removeDuplicates(await connect())
+      await this.#removeDuplicates(await connect())
     } finally {
       this.sweeping = false
     }
   }
 
-  private async removeDuplicates(context: JobContext): Promise<void> {
+  async #removeDuplicates(context: JobContext): Promise<void> {
     const doubtful = context.state.all().filter(({ doubt, unanswered: open }) => doubt ?? open)
     await Promise.allSettled(doubtful.map((instance) => deleteLateCreates(context, instance)))
     await sweepLostRequests(context)
   }
 
   /** Reports objects that have the stack's identity and are not its own. Gives the end of a message. */
-  private async findOthers(context: JobContext, asked: boolean): Promise<string> {
-    const { state, clock } = this.context
-    if (!context.connection || (!asked && clock.now() < this.searched.at + SEARCH_MILLIS)) return ''
+  async #findOthers(context: JobContext, asked: boolean): Promise<string> {
+    const { state, clock } = this.#context
+    if (!context.connection || (!asked && clock.now() < this.#searched.at + SEARCH_MILLIS)) return ''
     const objects = state.current().filter(({ kind }) => kind === 'object')
     const found = await findByIdentity(context, objects).catch(() => [])
     const others = found.filter(({ id }) => state.withId(id).length === 0)
@@ -146,12 +148,12 @@ export class Resync {
       others.length > 0
         ? `a stack of this name made ${describeFound(others)}, which this one does not own or touch`
         : ''
-    if (report !== '' && report !== this.searched.report) state.addEvent('', 'UNOWNED_FOUND', report, true)
-    this.searched = { at: clock.now(), report }
+    if (report !== '' && report !== this.#searched.report) state.addEvent('', 'UNOWNED_FOUND', report, true)
+    this.#searched = { at: clock.now(), report }
     return report && `; ${report}`
   }
 
-  private nextJitter(): number {
-    return 0.8 + this.context.random.below(400) / 1000
+  #nextJitter(): number {
+    return 0.8 + this.#context.random.below(400) / 1000
   }
 }

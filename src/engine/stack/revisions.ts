@@ -22,12 +22,12 @@ export interface DesiredRevision {
 /** Names and validates inputs, doing each only once. */
 export class Revisions {
   current: DesiredRevision | undefined
-  private readonly context: StackContext
-  private compiled: { readonly key: string; readonly result: Compiled } | undefined
-  private verdict: { readonly key: string; readonly error: unknown } | undefined
+  readonly #context: StackContext
+  #compiled: { readonly key: string; readonly result: Compiled } | undefined
+  #verdict: { readonly key: string; readonly error: unknown } | undefined
 
   constructor(context: StackContext) {
-    this.context = context
+    this.#context = context
   }
 
   take({ input, policy, adoptData: heritage, deleting }: DesiredState): void {
@@ -35,7 +35,7 @@ export class Revisions {
       this.current = undefined
       return
     }
-    const { state } = this.context
+    const { state } = this.#context
     const same = this.current?.source === input ? this.current : undefined
     const text = same?.text ?? storeInput(input)
     const revision = same?.revision ?? `r${state.digest(text).slice(0, 12)}`
@@ -55,7 +55,7 @@ export class Revisions {
 
   /** Stores an input that came from URLs, applied or not, so that a restart need not fetch them again. */
   keepFetched({ fetchId: id }: DesiredState): void {
-    const { state } = this.context
+    const { state } = this.#context
     const { current } = this
     const { fetched } = state.record
     if (!current || (fetched?.id === id && (id === undefined || fetched?.revision === current.revision))) return
@@ -68,42 +68,42 @@ export class Revisions {
   fault(hasCloud: boolean): unknown {
     const { current } = this
     if (!current) return undefined
-    const key = `${current.revision} ${hasCloud} ${this.context.state.record.completedSerial}`
-    if (this.verdict?.key !== key) {
+    const key = `${current.revision} ${hasCloud} ${this.#context.state.record.completedSerial}`
+    if (this.#verdict?.key !== key) {
       try {
-        this.check(this.compile(current.revision, hasCloud && !this.context.state.record.cloud), hasCloud)
-        this.verdict = { key, error: undefined }
+        this.#check(this.compile(current.revision, hasCloud && !this.#context.state.record.cloud), hasCloud)
+        this.#verdict = { key, error: undefined }
       } catch (error) {
-        this.verdict = { key, error }
+        this.#verdict = { key, error }
       }
     }
-    return this.verdict.error
+    return this.#verdict.error
   }
 
   /** Throws TemplateError. */
   compile(revision: string, beforeLogin = false): Compiled {
-    const { state, catalogue, limits, signalUrl } = this.context
+    const { state, catalogue, limits, signalUrl } = this.#context
     const key = JSON.stringify([revision, beforeLogin, state.record.cloud])
-    if (this.compiled?.key !== key) {
+    if (this.#compiled?.key !== key) {
       const source = this.current?.revision === revision ? this.current.source : state.revision(revision)
       const identity = {
-        ...identityOf(this.context),
+        ...identityOf(this.#context),
         ...(beforeLogin && ({ projectId: UNKNOWN, region: UNKNOWN } as const)),
       }
       const onHidden = (value: Value): void => state.secrets.noticeHidden(revision, value)
       const options = { onHidden, catalogue, limits, parametersFromManifest: true, signals: signalUrl !== undefined }
-      this.compiled = { key, result: validateStack(source, identity, options) }
+      this.#compiled = { key, result: validateStack(source, identity, options) }
     }
-    return this.compiled.result
+    return this.#compiled.result
   }
 
   /** An idle stack keeps no parsed templates in memory. */
   rest(): void {
-    this.compiled = undefined
+    this.#compiled = undefined
   }
 
-  private check({ stack, needsCloud, expiries }: Compiled, hasCloud: boolean): void {
-    const { state, clock } = this.context
+  #check({ stack, needsCloud, expiries }: Compiled, hasCloud: boolean): void {
+    const { state, clock } = this.#context
     checkExpiries(expiries, clock.now())
     if (needsCloud && !hasCloud)
       throw TemplateError.at(undefined, 'the template uses the cloud, so spec.cloud must be set')

@@ -6,7 +6,7 @@ import { Failure } from '../model/failure.ts'
 import type { FailureReport } from '../model/stack-status.ts'
 import { converge } from '../operations/converge.ts'
 import { rereadOutputs } from '../operations/outputs.ts'
-import { removeSnapshot, throughSnapshot } from '../operations/snapshots.ts'
+import { forEachPart, removeSnapshot } from '../operations/snapshots.ts'
 import { switchPower } from '../operations/suspend.ts'
 import type { Operation } from '../state/stack-record.ts'
 import { letGo } from './abandonment.ts'
@@ -68,7 +68,7 @@ async function work(context: OperationContext, inputs: Revisions): Promise<(() =
       return !snapshot || (await removeSnapshot(context, snapshot)) ? (): void => undefined : undefined
     case 'snapshot':
       if (!snapshot) throw new Failure('Internal', `the record of snapshot "${operation.snapshot}" is missing`)
-      return (await throughSnapshot(context, snapshot, 'take'))
+      return (await forEachPart(context, snapshot, 'take'))
         ? (): void => void (snapshot.status = 'COMPLETE')
         : undefined
     case 'delete':
@@ -82,7 +82,7 @@ async function work(context: OperationContext, inputs: Revisions): Promise<(() =
     case 'restore': {
       if (!snapshot) throw new Failure('Internal', `the record of snapshot "${operation.snapshot}" is missing`)
       const conclusion = await convergeTo(context, targetOf(operation, inputs))
-      return conclusion && (await throughSnapshot(context, snapshot, 'restore')) ? conclusion : undefined
+      return conclusion && (await forEachPart(context, snapshot, 'restore')) ? conclusion : undefined
     }
     case 'create':
     case 'update':

@@ -40,31 +40,31 @@ interface Blocked {
 
 /** One stack's life: told what is desired, it runs one job at a time until there is none left. */
 export class Stack<C> {
-  private readonly context: StackContext
-  private readonly onStop: (error: unknown) => void
-  private readonly acquireSlot: (() => Slot) | undefined
-  private readonly custody: Pick<StackOptions<C>, 'owner' | 'takeBack'>
-  private seat: Slot | undefined
-  private scheduler: Scheduler | undefined
-  private running: { readonly job: Job; readonly cancellation: Cancellation; readonly ended: Promise<void> } | undefined
-  private readonly blocked = new Map<string, Blocked>()
-  private block: JobBlock | undefined
+  readonly #context: StackContext
+  readonly #onStop: (error: unknown) => void
+  readonly #acquireSlot: (() => Slot) | undefined
+  readonly #custody: Pick<StackOptions<C>, 'owner' | 'takeBack'>
+  #seat: Slot | undefined
+  #scheduler: Scheduler | undefined
+  #running: { readonly job: Job; readonly cancellation: Cancellation; readonly ended: Promise<void> } | undefined
+  readonly #blocked = new Map<string, Blocked>()
+  #block: JobBlock | undefined
   /** A job that shows in the conditions is running, or waits for a quiet one to stop. */
-  private busy = false
+  #busy = false
   /** The ids of the Desire's signals that have been delivered. */
-  private heard: readonly string[] = []
-  private alarm = new AbortController()
-  private stopped = false
+  #heard: readonly string[] = []
+  #alarm = new AbortController()
+  #stopped = false
   /** What the status showed of state in format 1, until the first input or a new spec comes. */
-  private shownBefore: StackOptions<C>['fetched']
+  #shownBefore: StackOptions<C>['fetched']
   /** What is shown only once it is durable. */
-  private durable: Durable
+  #durable: Durable
 
   constructor(options: StackOptions<C>) {
     const { name, catalogue, limits, clock, random, signalUrl, onChange, onStop } = options
     const state = new State(options)
     const digest = options.digest ?? stackDigest('', '', name)
-    this.context = {
+    this.#context = {
       name,
       digest,
       catalogue,
@@ -77,31 +77,31 @@ export class Stack<C> {
       notifier: new Notifier(),
       findOwners: options.findOwners,
     }
-    this.custody = { owner: options.owner, takeBack: options.takeBack }
+    this.#custody = { owner: options.owner, takeBack: options.takeBack }
     state.record.fetched ??= options.fetched
-    this.shownBefore = options.fetched
-    this.onStop = onStop
-    this.acquireSlot = options.acquireSlot
-    this.durable = { ...this.publishable(), exists: !state.fresh }
+    this.#shownBefore = options.fetched
+    this.#onStop = onStop
+    this.#acquireSlot = options.acquireSlot
+    this.#durable = { ...this.#publishable(), exists: !state.fresh }
   }
 
   /** The credentials that last worked, for deleting a stack whose Secret is gone. */
   get savedCredentials(): string | undefined {
-    return this.context.state.record.credentials
+    return this.#context.state.record.credentials
   }
 
   holdings(name: string, ids: ReadonlySet<string>): ObjectOwner[] {
-    return ownedIn(this.context.state, name, ids)
+    return ownedIn(this.#context.state, name, ids)
   }
 
   /** Whether the stack's objects, if it has any, are where this connection leads. */
   isReachedBy(connection: Connection<C> | undefined, signal: AbortSignal): Promise<boolean> {
-    return leadsToObjects(this.context, connection, { signal, forceSignal: signal })
+    return leadsToObjects(this.#context, connection, { signal, forceSignal: signal })
   }
 
   /** The input that has what the spec's URLs served for this `fetchId`, unless `retry` is a new request. */
   fetchedInput(fetchId: string, retry: string | undefined): StackInput | undefined {
-    const { state } = this.context
+    const { state } = this.#context
     const { id, revision } = state.record.fetched ?? {}
     const retried = retry && !state.record.handled.retry?.includes(retry)
     const current = id === fetchId && !retried ? revision : undefined
@@ -109,16 +109,16 @@ export class Stack<C> {
   }
 
   setDesired(desired: DesiredState<C>): void {
-    if (this.stopped) return
-    const { context } = this
-    const atCreation = !this.scheduler && this.takeCharge(desired)
-    const scheduler = (this.scheduler ??= new Scheduler(context, desired))
+    if (this.#stopped) return
+    const context = this.#context
+    const atCreation = !this.#scheduler && this.#takeCharge(desired)
+    const scheduler = (this.#scheduler ??= new Scheduler(context, desired))
     if (desired.policy.drift.mode === 'Disabled' && scheduler.desired.policy.drift.mode !== 'Disabled') {
       context.state.record.drift = undefined
       context.state.touchRecord()
     }
     if (desired.deleting) this.expectDeletion()
-    if (desired.generation !== scheduler.desired.generation) this.shownBefore = undefined
+    if (desired.generation !== scheduler.desired.generation) this.#shownBefore = undefined
     const earlierInput = scheduler.inputs.current?.key
     scheduler.desired = desired
     scheduler.inputs.take(desired)
@@ -131,37 +131,40 @@ export class Stack<C> {
       : takeRequests({ context, desired, inputs: scheduler.inputs, proposed }, atCreation)
     const redirected = answered.length > 0 || scheduler.inputs.current?.key !== earlierInput
     if (redirected && context.state.writer.isFull && !context.state.writer.deleting) {
-      return this.die(new Fenced('what the full store cannot take is dropped, so that new input can take over'))
+      return this.#die(new Fenced('what the full store cannot take is dropped, so that new input can take over'))
     }
-    if (answered.includes('retry') || answered.includes('approve')) this.blocked.clear()
+    if (answered.includes('retry') || answered.includes('approve')) this.#blocked.clear()
     if (atCreation && !desired.deleting) context.state.touchRecord()
     if (scheduler.inputs.current) {
       if (!answered.includes('retry'))
-        noteRereading(context.state, this.shownBefore, scheduler.inputs.current, desired.fetchId !== undefined)
-      this.shownBefore = undefined
+        noteRereading(context.state, this.#shownBefore, scheduler.inputs.current, desired.fetchId !== undefined)
+      this.#shownBefore = undefined
     }
     scheduler.inputs.keepFetched(desired)
-    this.deliver(desired.signals ?? [])
-    this.advance()
-    if (earlierInput !== scheduler.inputs.current?.key) context.state.secrets.save(this.unmaskedView())
-    this.commit().catch((error: unknown) => this.die(error))
+    this.#deliver(desired.signals ?? [])
+    this.#advance()
+    if (earlierInput !== scheduler.inputs.current?.key) context.state.secrets.save(this.#unmaskedView())
+    this.#commit().catch((error: unknown) => this.#die(error))
   }
 
   /** Nothing more is created from now on. No job starts until a Desire says that the stack is being deleted. */
   expectDeletion(): void {
-    const { writer } = this.context.state
-    if (!writer.deleting) this.running?.cancellation.cancel('superseded')
+    const { writer } = this.#context.state
+    if (!writer.deleting) this.#running?.cancellation.cancel('superseded')
     writer.expectDeletion()
   }
 
   view(): StackView {
-    return this.context.state.secrets.maskView(this.unmaskedView())
+    return this.#context.state.secrets.maskView(this.#unmaskedView())
   }
 
-  private unmaskedView(): StackView {
-    const { state, clock } = this.context
+  #unmaskedView(): StackView {
+    const { state, clock } = this.#context
     const { record } = state
-    const { scheduler, block, busy, durable } = this
+    const scheduler = this.#scheduler
+    const block = this.#block
+    const busy = this.#busy
+    const durable = this.#durable
     const effort = scheduler?.effort
     const now = clock.now()
     const { readiness, failure } = readinessOf({
@@ -199,110 +202,105 @@ export class Stack<C> {
 
   /** Stops at the next safe point and stores what is known. Whoever loads the state next goes on from there. */
   async stop(): Promise<void> {
-    this.halt('stopped')
-    await this.running?.ended
-    await this.context.state.flush().catch(() => undefined)
-  }
-
-  /** Stops as a crash would: nothing from now on is stored. `stop` still tells when the work has ended. */
-  desert(): void {
-    this.context.state.writer.seal()
-    this.halt('stopped')
+    this.#halt('stopped')
+    await this.#running?.ended
+    await this.#context.state.flush().catch(() => undefined)
   }
 
   /** Gives whether the stack is new to this HeatStack. */
-  private takeCharge({ deleting }: DesiredState<C>): boolean {
-    const { context } = this
+  #takeCharge({ deleting }: DesiredState<C>): boolean {
+    const context = this.#context
     const { record, fresh } = context.state
-    const { owner, takeBack: given = record.abandoned && !deleting ? 'abandoned' : undefined } = this.custody
+    const { owner, takeBack: given = record.abandoned && !deleting ? 'abandoned' : undefined } = this.#custody
     if (given) takeBack(context, given === 'restored')
     if (given)
-      this.durable = { ...this.durable, released: false, abandoned: false, takingBack: true, answers: new Map() }
+      this.#durable = { ...this.#durable, released: false, abandoned: false, takingBack: true, answers: new Map() }
     if (record.owner !== owner && !fresh) context.state.touchRecord()
     record.owner = owner
     return fresh || given === 'abandoned'
   }
 
-  private deliver(signals: readonly Signal[]): void {
-    const news = signals.filter(({ id }) => !this.heard.includes(id))
-    this.heard = signals.map(({ id }) => id)
+  #deliver(signals: readonly Signal[]): void {
+    const news = signals.filter(({ id }) => !this.#heard.includes(id))
+    this.#heard = signals.map(({ id }) => id)
     if (news.length === 0) return
-    const switchboard = new SignalRouter(this.context)
+    const switchboard = new SignalRouter(this.#context)
     for (const signal of news) switchboard.deliver(signal)
-    this.context.notifier.notify()
+    this.#context.notifier.notify()
   }
 
-  private halt(cause: 'stopped' | 'fenced'): void {
-    this.stopped = true
-    this.alarm.abort()
-    this.releaseSlot()
-    this.context.state.writer.close()
-    this.running?.cancellation.cancel(cause)
+  #halt(cause: 'stopped' | 'fenced'): void {
+    this.#stopped = true
+    this.#alarm.abort()
+    this.#releaseSlot()
+    this.#context.state.writer.close()
+    this.#running?.cancellation.cancel(cause)
   }
 
-  private die(error: unknown): void {
-    if (this.stopped) return
-    this.halt('fenced')
-    this.onStop(this.context.state.secrets.maskError(error))
+  #die(error: unknown): void {
+    if (this.#stopped) return
+    this.#halt('fenced')
+    this.#onStop(this.#context.state.secrets.maskError(error))
   }
 
-  private publishable(): Durable {
-    const { answers, released = false, abandoned } = this.context.state.record
+  #publishable(): Durable {
+    const { answers, released = false, abandoned } = this.#context.state.record
     return {
       exists: true,
-      heard: this.heard,
+      heard: this.#heard,
       released,
       abandoned: abandoned !== undefined,
       answers: new Map(REQUESTS.flatMap((name) => (answers[name] ? [[name, answers[name]]] : []))),
     }
   }
 
-  private async commit(): Promise<void> {
-    const { state } = this.context
+  async #commit(): Promise<void> {
+    const { state } = this.#context
     // A stack that was deleted before it had any state needs none.
-    const needless = !this.durable.exists && this.scheduler?.desired.deleting === true && state.all().length === 0
-    const next = { ...this.publishable(), exists: !needless }
+    const needless = !this.#durable.exists && this.#scheduler?.desired.deleting === true && state.all().length === 0
+    const next = { ...this.#publishable(), exists: !needless }
     if (!needless) await state.flush()
-    this.durable = next
-    this.context.onChange()
+    this.#durable = next
+    this.#context.onChange()
   }
 
-  private advance(): void {
-    const { scheduler, running } = this
-    const { state } = this.context
-    if (this.stopped || !scheduler || (state.writer.deleting && !scheduler.desired.deleting)) return
+  #advance(): void {
+    const scheduler = this.#scheduler
+    const running = this.#running
+    const { state } = this.#context
+    if (this.#stopped || !scheduler || (state.writer.deleting && !scheduler.desired.deleting)) return
     // Read first, so that what falls due while this runs still gets an alarm.
-    const began = this.context.clock.now()
+    const began = this.#context.clock.now()
     const jobs = scheduler.jobs()
-    if (this.stopped) return
-    const next = this.pick(jobs)
+    if (this.#stopped) return
+    const next = this.#pick(jobs)
     if (state.record.plan && !scheduler.proposed().includes(state.record.plan.subject)) {
       state.record.plan = undefined
       state.touchRecord()
     }
     if (!running) {
-      for (const id of this.blocked.keys()) if (!jobs.some((job) => job.id === id)) this.blocked.delete(id)
-      if (next) this.start(next)
+      for (const id of this.#blocked.keys()) if (!jobs.some((job) => job.id === id)) this.#blocked.delete(id)
+      if (next) this.#start(next)
       else scheduler.inputs.rest()
-      if (!next || next.quiet) this.releaseSlot()
+      if (!next || next.quiet) this.#releaseSlot()
     } else if (next?.id !== running.job.id) {
       running.cancellation.cancel(state.record.operation?.cancelled ? 'cancelled' : 'superseded')
     }
-    this.busy = [this.running?.job, next].some((job) => job && !job.quiet)
-    this.setAlarm(scheduler, began)
-    this.context.onChange()
+    this.#busy = [this.#running?.job, next].some((job) => job && !job.quiet)
+    this.#setAlarm(scheduler, began)
+    this.#context.onChange()
   }
 
   /** The first job that can run. Notes the block, if any, that keeps a more urgent one from it. */
-  private pick(jobs: readonly Job[]): Job | undefined {
-    const now = this.context.clock.now()
-    const urgent = this.running && !this.running.job.quiet ? this.running.job.id : undefined
-    this.block = undefined
+  #pick(jobs: readonly Job[]): Job | undefined {
+    const now = this.#context.clock.now()
+    const urgent = this.#running && !this.#running.job.quiet ? this.#running.job.id : undefined
+    this.#block = undefined
     for (const job of jobs) {
-      const blocked = this.blocked.get(job.id)
+      const blocked = this.#blocked.get(job.id)
       const block = job.block ?? blocked?.block
       if (!block) return job
-      if (!job.quiet) this.block ??= block
+      if (!job.quiet) this.#block ??= block
       // Trying again is no reason to interrupt other work.
       if (blocked && blocked.until <= now && (urgent === undefined || urgent === job.id)) return job
       // A check still runs, so that a request for one is answered.
@@ -311,22 +309,22 @@ export class Stack<C> {
     return undefined
   }
 
-  private start(job: Job): void {
-    const cancellation = new Cancellation(this.context.clock)
-    const ended = this.runJob(job, cancellation).then(
+  #start(job: Job): void {
+    const cancellation = new Cancellation(this.#context.clock)
+    const ended = this.#runJob(job, cancellation).then(
       () => {
-        this.running = undefined
-        this.advance()
+        this.#running = undefined
+        this.#advance()
       },
-      (error: unknown) => this.die(error),
+      (error: unknown) => this.#die(error),
     )
-    this.running = { job, cancellation, ended: ended.finally(() => cancellation.finish()) }
+    this.#running = { job, cancellation, ended: ended.finally(() => cancellation.finish()) }
   }
 
-  private async runJob(job: Job, cancellation: Cancellation): Promise<void> {
-    const { state, clock } = this.context
-    const seated = job.demanding ? this.takeSlot() : undefined
-    await this.commit()
+  async #runJob(job: Job, cancellation: Cancellation): Promise<void> {
+    const { state, clock } = this.#context
+    const seated = job.demanding ? this.#takeSlot() : undefined
+    await this.#commit()
     let block: JobBlock | void = undefined
     try {
       if (seated && !cancellation.signal.aborted) await Promise.race([seated, once(cancellation.signal, 'abort')])
@@ -334,48 +332,48 @@ export class Stack<C> {
     } catch (error) {
       if (!(error instanceof Interrupted) && !cancellation.signal.aborted) block = blockOf(error)
     }
-    const before = this.blocked.get(job.id)
+    const before = this.#blocked.get(job.id)
     if (block) {
       const failures = (before?.failures ?? 0) + 1
       const until = block.retry ? clock.now() + backoff(failures, ...block.retry) : Infinity
-      this.blocked.set(job.id, { block, failures, until })
+      this.#blocked.set(job.id, { block, failures, until })
       const { reason, message } = block.readiness
       if (block.failure && block.failure !== state.record.failure && before?.block.readiness.message !== message) {
         state.addEvent('', reason === 'Invalid' ? 'VALIDATE_FAILED' : 'CONNECT_FAILED', message, true)
       }
-    } else this.blocked.delete(job.id)
-    state.secrets.save(this.unmaskedView())
-    await this.commit()
-    if (!this.durable.exists) return
+    } else this.#blocked.delete(job.id)
+    state.secrets.save(this.#unmaskedView())
+    await this.#commit()
+    if (!this.#durable.exists) return
     state.pruneRevisions()
     await state.flush()
   }
 
   /** Undefined if there is no need to wait. A stack that waits keeps no parsed templates in memory. */
-  private takeSlot(): Promise<void> | undefined {
-    if (this.seat) return this.seat.given
-    this.seat = this.acquireSlot?.()
-    if (this.seat?.given) this.scheduler?.inputs.rest()
-    return this.seat?.given
+  #takeSlot(): Promise<void> | undefined {
+    if (this.#seat) return this.#seat.given
+    this.#seat = this.#acquireSlot?.()
+    if (this.#seat?.given) this.#scheduler?.inputs.rest()
+    return this.#seat?.given
   }
 
-  private releaseSlot(): void {
-    this.seat?.leave()
-    this.seat = undefined
+  #releaseSlot(): void {
+    this.#seat?.leave()
+    this.#seat = undefined
   }
 
-  private setAlarm(scheduler: Scheduler, now: number): void {
-    const { clock } = this.context
+  #setAlarm(scheduler: Scheduler, now: number): void {
+    const { clock } = this.#context
     // While a job runs, the alarm only refreshes what the view says about long waits.
-    const times = this.running
+    const times = this.#running
       ? [now + LONG_WAIT / 2]
-      : [...scheduler.alarms(), ...[...this.blocked.values()].map(({ until }) => until)]
+      : [...scheduler.alarms(), ...[...this.#blocked.values()].map(({ until }) => until)]
     const next = Math.min(...times.filter((time) => time !== undefined).filter((time) => time > now))
-    this.alarm.abort('set again')
-    this.alarm = new AbortController()
+    this.#alarm.abort('set again')
+    this.#alarm = new AbortController()
     if (next === Infinity) return
-    clock.sleep(next - clock.now(), this.alarm.signal).then(
-      () => this.advance(),
+    clock.sleep(next - clock.now(), this.#alarm.signal).then(
+      () => this.#advance(),
       () => undefined,
     )
   }

@@ -27,21 +27,21 @@ export function hasAllTexts(documents: ReadonlyMap<string, string>): boolean {
  * atomic together, so a text is written before any document that names it, and removed after the last one.
  */
 export class SharedTexts implements StateStore {
-  private readonly store: StateStore
-  private readonly texts = new Map<string, Shared>()
-  private readonly idsByDocument = new Map<string, ReadonlySet<string>>()
-  private ids = new TextIds()
+  readonly #store: StateStore
+  readonly #texts = new Map<string, Shared>()
+  readonly #idsByDocument = new Map<string, ReadonlySet<string>>()
+  #ids = new TextIds()
 
   constructor(store: StateStore, documents: ReadonlyMap<string, string>) {
-    this.store = store
+    this.#store = store
     for (const [key, document] of documents) {
       if (!key.startsWith(TEXT)) continue
-      this.texts.set(key.slice(TEXT.length), { text: document, users: 0, stored: 'yes' })
+      this.#texts.set(key.slice(TEXT.length), { text: document, users: 0, stored: 'yes' })
     }
   }
 
   find(id: string): string | undefined {
-    return this.texts.get(id)?.text
+    return this.#texts.get(id)?.text
   }
 
   /** Format 1 has its long texts in place. They are shared in memory now, and in the store at the next write. */
@@ -49,75 +49,75 @@ export class SharedTexts implements StateStore {
     if (document.length < LONG_TEXT && !document.includes('"$text"')) return JSON.parse(document)
     const ids: string[] = []
     const value: unknown = JSON.parse(document, (_, item: unknown) => {
-      const id = typeof item === 'object' && item !== null && '$text' in item ? String(item.$text) : this.add(item)
+      const id = typeof item === 'object' && item !== null && '$text' in item ? String(item.$text) : this.#add(item)
       if (id === undefined) return item
       ids.push(id)
       const text = this.find(id)
       if (text === undefined) throw new Error(`a text of ${key} is missing from the stack's state`)
       return text
     })
-    this.use(key, ids)
+    this.#use(key, ids)
     return value
   }
 
   /** The result must go into the next `write`, which forgets the texts that nothing names. */
   stringify(value: unknown): string {
     return JSON.stringify(value, (_, item: unknown) => {
-      const id = this.add(item)
+      const id = this.#add(item)
       return id === undefined ? item : { $text: id }
     })
   }
 
   async write(changes: Changes, options?: WriteOptions): Promise<void> {
     const named = new Map([...changes].map(([key, document]) => [key, idsIn(key, document)]))
-    for (const [key, ids] of named) this.use(key, [...(this.idsByDocument.get(key) ?? []), ...ids])
+    for (const [key, ids] of named) this.#use(key, [...(this.#idsByDocument.get(key) ?? []), ...ids])
     const needed = new Set([...named.values()].flat())
-    await this.writeTexts((id, { stored }) => needed.has(id) && stored !== 'yes', 'yes', options)
-    await this.store.write(changes, options)
-    for (const [key, ids] of named) this.use(key, ids)
-    await this.writeTexts((_, { users, stored }) => users === 0 && stored !== 'no', 'no', options)
-    for (const [id, { users }] of this.texts) if (users === 0) this.texts.delete(id)
-    this.ids = new TextIds()
+    await this.#writeTexts((id, { stored }) => needed.has(id) && stored !== 'yes', 'yes', options)
+    await this.#store.write(changes, options)
+    for (const [key, ids] of named) this.#use(key, ids)
+    await this.#writeTexts((_, { users, stored }) => users === 0 && stored !== 'no', 'no', options)
+    for (const [id, { users }] of this.#texts) if (users === 0) this.#texts.delete(id)
+    this.#ids = new TextIds()
   }
 
   fence(): Promise<void> {
-    return this.store.fence()
+    return this.#store.fence()
   }
 
-  private add(item: unknown): string | undefined {
+  #add(item: unknown): string | undefined {
     if (typeof item !== 'string' || item.length < LONG_TEXT) return undefined
-    const id = this.ids.of(item)
-    if (!this.texts.has(id)) this.texts.set(id, { text: item, users: 0, stored: 'no' })
+    const id = this.#ids.of(item)
+    if (!this.#texts.has(id)) this.#texts.set(id, { text: item, users: 0, stored: 'no' })
     return id
   }
 
-  private use(key: string, ids: readonly string[]): void {
+  #use(key: string, ids: readonly string[]): void {
     const count = (step: number): void => {
-      for (const id of this.idsByDocument.get(key) ?? []) {
-        const shared = this.texts.get(id)
+      for (const id of this.#idsByDocument.get(key) ?? []) {
+        const shared = this.#texts.get(id)
         if (shared) shared.users += step
       }
     }
     count(-1)
-    if (ids.length > 0) this.idsByDocument.set(key, new Set(ids))
-    else this.idsByDocument.delete(key)
+    if (ids.length > 0) this.#idsByDocument.set(key, new Set(ids))
+    else this.#idsByDocument.delete(key)
     count(1)
   }
 
-  private async writeTexts(
+  async #writeTexts(
     chooses: (id: string, shared: Shared) => boolean,
     stored: 'yes' | 'no',
     options: WriteOptions | undefined,
   ): Promise<void> {
     const changes = new Map<string, string | undefined>()
     const chosen: Shared[] = []
-    for (const [id, shared] of this.texts) {
+    for (const [id, shared] of this.#texts) {
       if (!chooses(id, shared)) continue
       shared.stored = 'perhaps'
       chosen.push(shared)
       changes.set(TEXT + id, stored === 'yes' ? shared.text : undefined)
     }
-    if (changes.size > 0) await this.store.write(changes, options)
+    if (changes.size > 0) await this.#store.write(changes, options)
     for (const shared of chosen) shared.stored = stored
   }
 }

@@ -19,19 +19,19 @@ const digest = (token: string): string => createHash('sha256').update(token).dig
 
 /** The resources of one stack that can be called, by their tokens. */
 export class SignalRouter {
-  private readonly stack: StoredStack
-  private readonly instances: ReadonlyMap<string, Instance>
+  readonly #stack: StoredStack
+  readonly #instances: ReadonlyMap<string, Instance>
 
   constructor(stack: StoredStack) {
-    this.stack = stack
-    this.instances = new Map(stack.state.all().flatMap((each) => (each.token ? [[digest(each.token), each]] : [])))
+    this.#stack = stack
+    this.#instances = new Map(stack.state.all().flatMap((each) => (each.token ? [[digest(each.token), each]] : [])))
   }
 
   /** Undefined for a token that opens nothing. */
   open(
     token: string,
   ): { takesSignals: boolean; check(body: Value): string | undefined; serve(): Value | undefined } | undefined {
-    const target = this.target(token)
+    const target = this.#target(token)
     return (
       target && {
         takesSignals: target.endpoint.receive !== undefined,
@@ -43,8 +43,8 @@ export class SignalRouter {
 
   /** Acts on a signal once. Its id is stored in the same record as its effect. */
   deliver(signal: Signal): void {
-    const { state } = this.stack
-    const called = this.target(signal.token)
+    const { state } = this.#stack
+    const called = this.#target(signal.token)
     if (!called?.endpoint.receive || called.instance.heard?.includes(signal.id)) return
     const { instance, endpoint, known } = called
     const { message, notes, scale } = endpoint.receive?.(known, signal.body, signal.time) ?? { message: '' }
@@ -58,10 +58,10 @@ export class SignalRouter {
     state.addEvent(instance.path, 'SIGNAL_COMPLETE', shown, notes !== undefined || scale !== undefined)
   }
 
-  private target(token: string): SignalTarget | undefined {
-    const instance = this.instances.get(digest(token))
-    const type = instance && this.stack.catalogue.types.get(instance.type)
+  #target(token: string): SignalTarget | undefined {
+    const instance = this.#instances.get(digest(token))
+    const type = instance && this.#stack.catalogue.types.get(instance.type)
     if (!instance || !type?.endpoint) return undefined
-    return { instance, endpoint: type.endpoint, known: resourceData(this.stack, instance, type.properties) }
+    return { instance, endpoint: type.endpoint, known: resourceData(this.#stack, instance, type.properties) }
   }
 }

@@ -29,56 +29,58 @@ interface Revision {
 
 /** The one place where a stack's secrets are masked: it is told of each, and all that is shown passes through it. */
 export class StackSecrets {
-  private readonly state: State
-  private readonly ledger: StoredSecrets
+  readonly #state: State
+  readonly #storedSecrets: StoredSecrets
   /** The last that the stack was given, which may be invalid and is not stored. */
-  private input: Revision | undefined
-  private given: Given | undefined
-  private index: KnownSecrets | undefined
+  #input: Revision | undefined
+  #given: Given | undefined
+  #index: KnownSecrets | undefined
   /** How the stack stood when secrets were last forgotten. */
-  private standing = ''
-  private cache = { size: -1, texts: new Map<TextKind, Map<string, Masked>>() }
-  private marked: { readonly from: TermDict; readonly outputs: TermDict } | undefined
+  #savedAt = ''
+  #cache = { size: -1, texts: new Map<TextKind, Map<string, Masked>>() }
+  #marked: { readonly from: TermDict; readonly outputs: TermDict } | undefined
 
   constructor(state: State, document: string | undefined) {
-    this.state = state
-    this.ledger = new StoredSecrets(document, () => state.writer.touch(SECRETS_DOCUMENT, () => this.ledger.render()))
+    this.#state = state
+    this.#storedSecrets = new StoredSecrets(document, () =>
+      state.writer.touch(SECRETS_DOCUMENT, () => this.#storedSecrets.render()),
+    )
   }
 
   /** True if the input may have hidden parameters that only binding its templates will tell of. */
   noticeDesire({ cloud, adoptData: heritage }: Given, input: Revision | undefined): boolean {
-    const { given } = this
-    this.given = { cloud, adoptData: heritage }
-    if (cloud?.credentials !== given?.cloud?.credentials || heritage !== given?.adoptData) this.addGiven(this.index)
-    if (!input || input.revision === this.input?.revision) return false
-    this.input = { revision: input.revision, source: input.source }
-    this.index?.inputChanged()
-    this.addOriginal(secretsOfInput(input.source))
+    const given = this.#given
+    this.#given = { cloud, adoptData: heritage }
+    if (cloud?.credentials !== given?.cloud?.credentials || heritage !== given?.adoptData) this.#addGiven(this.#index)
+    if (!input || input.revision === this.#input?.revision) return false
+    this.#input = { revision: input.revision, source: input.source }
+    this.#index?.inputChanged()
+    this.#addOriginal(secretsOfInput(input.source))
     const { template, files, environments } = input.source
     const hides = [template, ...files, ...environments].some(({ text }) => HIDES.test(text))
-    if (!hides || this.ledger.revisions.includes(input.revision)) return false
-    this.ledger.add(input.revision, [])
+    if (!hides || this.#storedSecrets.revisions.includes(input.revision)) return false
+    this.#storedSecrets.add(input.revision, [])
     return true
   }
 
   noticeHidden(revision: string, value: Value): void {
-    if (typeof value === 'string' && this.state.byId(value)) return
-    const added = this.ledger.add(revision, [value])
-    if (added.length > 0) this.addOriginal(added, this.known)
+    if (typeof value === 'string' && this.#state.byId(value)) return
+    const added = this.#storedSecrets.add(revision, [value])
+    if (added.length > 0) this.#addOriginal(added, this.#known)
   }
 
   noticeInstance(instance: Instance): void {
-    this.index?.addInstance(instance)
+    this.#index?.addInstance(instance)
   }
 
   /** For a value that may be quoted before any instance has it. */
   noticeTerm(term: Term): void {
-    this.known.addDerived(term)
+    this.#known.addDerived(term)
   }
 
   /** For an event, a row, or any other plain data that is shown. */
   mask<T>(data: T): T {
-    return maskFields(data, (kind, text) => this.maskText(kind, text).text)
+    return maskFields(data, (kind, text) => this.#maskText(kind, text).text)
   }
 
   /** Outputs keep their values, for `outputsTo.secret` and for other stacks. Those that repeat a secret are marked. */
@@ -87,26 +89,26 @@ export class StackSecrets {
   }
 
   markOutputs(outputs: TermDict): TermDict {
-    if (this.marked?.from !== outputs) {
-      const masker = this.masker
+    if (this.#marked?.from !== outputs) {
+      const masker = this.#masker
       const answers = new Map<string, boolean>()
       const marked = new Map(
         [...outputs].map(([name, term]): [string, Term] => [name, masker.markOutput(term, answers)]),
       )
       const same = [...marked].every(([name, term]) => term === outputs.get(name))
-      this.marked = { from: outputs, outputs: same ? outputs : marked }
+      this.#marked = { from: outputs, outputs: same ? outputs : marked }
     }
-    return this.marked.outputs
+    return this.#marked.outputs
   }
 
   /** For a text that is about to be cut short, after which a secret in it could not be recognised. */
   scrub(message: string): string {
-    return this.masker.mask('message', message).text
+    return this.#masker.mask('message', message).text
   }
 
   /** Marks the parts of what a guest sent that repeat a secret, so that all that is made of them is secret too. */
   taint(term: Term): Term {
-    const masker = this.masker
+    const masker = this.#masker
     return markSecret(term, (text) => masker.quotedIn(text).length > 0)
   }
 
@@ -123,8 +125,8 @@ export class StackSecrets {
   /** The path that a request means, if it names one as it is shown. */
   realPath(shown: string): string {
     if (!shown.includes(MASK)) return shown
-    const places = [...this.state.current(), ...(this.state.record.operation?.waiting ?? [])]
-    return places.find(({ path }) => this.maskText('path', path).text === shown)?.path ?? shown
+    const places = [...this.#state.current(), ...(this.#state.record.operation?.waiting ?? [])]
+    return places.find(({ path }) => this.#maskText('path', path).text === shown)?.path ?? shown
   }
 
   /**
@@ -132,109 +134,115 @@ export class StackSecrets {
    * needs. Call before a revision is pruned.
    */
   save({ outputs: _, ...view }: StackView): void {
-    const { state, ledger } = this
+    const state = this.#state
+    const storedSecrets = this.#storedSecrets
     if (state.record.released && !state.record.abandoned) return
     const { serial, operation } = state.record
-    const standing = JSON.stringify([this.input?.revision, serial, operation?.kind, state.revisionIds()])
-    const changed = standing !== this.standing
-    this.standing = standing
-    const quoted = new Set(changed ? this.quotedByGuests() : ledger.quoted)
+    const savedAt = JSON.stringify([this.#input?.revision, serial, operation?.kind, state.revisionIds()])
+    const changed = savedAt !== this.#savedAt
+    this.#savedAt = savedAt
+    const quoted = new Set(changed ? this.#quotedByGuests() : storedSecrets.quoted)
     maskFields(view, (kind, text) => {
-      for (const secret of this.maskText(kind, text).secrets) quoted.add(secret)
+      for (const secret of this.#maskText(kind, text).secrets) quoted.add(secret)
       return text
     })
-    ledger.setQuoted(quoted)
-    if (changed) this.forget()
+    storedSecrets.setQuoted(quoted)
+    if (changed) this.#forget()
     // Other stacks and the plugin read the stored outputs.
     const stored = state.outputs
     const values = stored && this.markOutputs(stored.values)
     if (values && values !== stored.values) state.setOutputs({ ...stored, values })
   }
 
-  private get known(): KnownSecrets {
-    return (this.index ??= this.gather())
+  get #known(): KnownSecrets {
+    return (this.#index ??= this.#gather())
   }
 
-  private get masker(): Masker {
-    return new Masker(this.known, this.state)
+  get #masker(): Masker {
+    return new Masker(this.#known, this.#state)
   }
 
-  private maskText(kind: TextKind, text: string): Masked {
-    const { size } = this.known
+  #maskText(kind: TextKind, text: string): Masked {
+    const { size } = this.#known
     if (size === 0) return { text, secrets: [] }
-    if (size !== this.cache.size) this.cache = { size, texts: new Map() }
-    let texts = this.cache.texts.get(kind)
-    if (!texts || texts.size > MOST_CACHED) this.cache.texts.set(kind, (texts = new Map<string, Masked>()))
+    if (size !== this.#cache.size) this.#cache = { size, texts: new Map() }
+    let texts = this.#cache.texts.get(kind)
+    if (!texts || texts.size > MOST_CACHED) this.#cache.texts.set(kind, (texts = new Map<string, Masked>()))
     let masked = texts.get(text)
-    if (!masked) texts.set(text, (masked = this.masker.mask(kind, text)))
+    if (!masked) texts.set(text, (masked = this.#masker.mask(kind, text)))
     return masked
   }
 
   /** What guests sent is stored as it came, and is read into the outputs again by each operation. */
-  private quotedByGuests(): string[] {
-    const masker = this.masker
-    const sent = this.state.all().flatMap(({ heard, data }) => (heard ? partsOf(data, false) : []))
+  #quotedByGuests(): string[] {
+    const masker = this.#masker
+    const sent = this.#state.all().flatMap(({ heard, data }) => (heard ? partsOf(data, false) : []))
     return [...new Set(sent)].flatMap((value) => (typeof value === 'string' ? masker.quotedIn(value) : []))
   }
 
-  private forget(): void {
-    const { state, ledger } = this
+  #forget(): void {
+    const state = this.#state
+    const storedSecrets = this.#storedSecrets
     const { clean, applied, previous, operation } = state.record
     const stored = state.revisionIds()
     for (const revision of clean ? [] : stored) {
       if ([applied, previous, operation?.revision].includes(revision)) continue
       const secrets = secretsOfInput(state.revision(revision))
-      if (secrets.length > 0) ledger.add(revision, secrets)
+      if (secrets.length > 0) storedSecrets.add(revision, secrets)
     }
-    const gone = ledger.revisions.filter((revision) => revision !== this.input?.revision && !stored.includes(revision))
-    for (const revision of clean ? gone : gone.slice(0, -FAILURES_KEPT)) ledger.drop(revision)
-    this.index = undefined
-    this.marked = undefined
-    this.cache = { size: -1, texts: new Map() }
+    const gone = storedSecrets.revisions.filter(
+      (revision) => revision !== this.#input?.revision && !stored.includes(revision),
+    )
+    for (const revision of clean ? gone : gone.slice(0, -FAILURES_KEPT)) storedSecrets.drop(revision)
+    this.#index = undefined
+    this.#marked = undefined
+    this.#cache = { size: -1, texts: new Map() }
   }
 
-  private addOriginal(values: readonly Value[], known = this.index): void {
+  #addOriginal(values: readonly Value[], known = this.#index): void {
     known?.addOriginal(values)
-    this.marked = undefined
+    this.#marked = undefined
   }
 
-  private addGiven(known: KnownSecrets | undefined): void {
-    const credentials = [this.given?.cloud?.credentials, this.state.record.credentials]
-    const inherited = [...(this.given?.adoptData?.values() ?? [])].flatMap(({ secrets }) =>
+  #addGiven(known: KnownSecrets | undefined): void {
+    const credentials = [this.#given?.cloud?.credentials, this.#state.record.credentials]
+    const inherited = [...(this.#given?.adoptData?.values() ?? [])].flatMap(({ secrets }) =>
       Object.values(secrets ?? {}),
     )
     known?.original.add([...credentials.flatMap((text) => passwordsIn(text ?? '')), ...inherited], true)
-    this.marked = undefined
+    this.#marked = undefined
   }
 
-  private inputs(): Map<string, StackInput> {
-    const { state, input } = this
+  #inputs(): Map<string, StackInput> {
+    const state = this.#state
+    const input = this.#input
     const stored = state.revisionIds().filter((revision) => revision !== input?.revision)
     const inputs = new Map(stored.map((revision) => [revision, state.revision(revision)]))
     return input ? inputs.set(input.revision, input.source) : inputs
   }
 
-  private gather(): KnownSecrets {
-    const { state, ledger } = this
-    const known = new KnownSecrets(() => [...this.inputs().values()], !state.record.operation)
-    const inputs = this.inputs()
+  #gather(): KnownSecrets {
+    const state = this.#state
+    const storedSecrets = this.#storedSecrets
+    const known = new KnownSecrets(() => [...this.#inputs().values()], !state.record.operation)
+    const inputs = this.#inputs()
     // Only for a revision that was found valid are the hidden parameters known.
     const running = state.record.operation?.revision ?? state.record.applied ?? ''
-    const newest = [running, this.input?.revision ?? running]
+    const newest = [running, this.#input?.revision ?? running]
     const isClear = clearIn(inputs.get(running))
-    for (const revision of new Set([...newest, ...inputs.keys(), ...ledger.revisions])) {
+    for (const revision of new Set([...newest, ...inputs.keys(), ...storedSecrets.revisions])) {
       const input = inputs.get(revision)
-      const pieces = piecesOf([...(input ? secretsOfInput(input) : []), ...ledger.valuesOf(revision)])
+      const pieces = piecesOf([...(input ? secretsOfInput(input) : []), ...storedSecrets.valuesOf(revision)])
       const isNews = (piece: Value): boolean => !(typeof piece === 'string' && known.original.has(piece))
       known.original.add(
         newest.includes(revision) ? pieces : pieces.filter((piece) => isNews(piece) && !isClear(piece)),
         true,
       )
     }
-    this.addGiven(known)
+    this.#addGiven(known)
     for (const instance of state.all()) known.addInstance(instance)
     known.addDerived(state.outputs?.values)
-    known.derived.add([ledger.quoted, new Map(ledger.quoted.map((text) => [text, null]))], true)
+    known.derived.add([storedSecrets.quoted, new Map(storedSecrets.quoted.map((text) => [text, null]))], true)
     return known
   }
 }

@@ -59,15 +59,15 @@ export class State {
   /** Nothing was stored when it was opened. */
   readonly fresh: boolean
   outputs: Outputs | undefined
-  private readonly paths = new Map<string, Instance[]>()
-  private readonly keys = new Map<string, Instance>()
-  private readonly ids = new Map<string, Set<Instance>>()
-  private readonly revisions = new Map<string, string>()
-  private readonly options: StateOptions
+  readonly #paths = new Map<string, Instance[]>()
+  readonly #keys = new Map<string, Instance>()
+  readonly #ids = new Map<string, Set<Instance>>()
+  readonly #revisions = new Map<string, string>()
+  readonly #options: StateOptions
 
   constructor({ documents, ...surroundings }: StateOptions) {
     const { store, clock, random } = surroundings
-    this.options = { ...surroundings, documents: new Map() }
+    this.#options = { ...surroundings, documents: new Map() }
     this.texts = new SharedTexts(store, documents)
     this.writer = new WriteBatcher(this.texts, documents.keys(), clock, () => surroundings.onChange())
     this.secrets = new StackSecrets(this, documents.get(SECRETS_DOCUMENT))
@@ -75,13 +75,13 @@ export class State {
     this.fresh = record === undefined
     this.record =
       record === undefined ? newStackRecord(random.uuid(), random.uuid()) : (JSON.parse(record) as StackRecord)
-    for (const [key, text] of documents) this.load(key, text)
+    for (const [key, text] of documents) this.#load(key, text)
   }
 
-  private load(key: string, text: string): void {
-    if (key.startsWith(REVISION)) this.revisions.set(key.slice(REVISION.length), text)
+  #load(key: string, text: string): void {
+    if (key.startsWith(REVISION)) this.#revisions.set(key.slice(REVISION.length), text)
     else if (key.startsWith(PATH)) {
-      for (const stored of this.texts.parse(key, text) as StoredInstance[]) this.index(loadInstance(stored))
+      for (const stored of this.texts.parse(key, text) as StoredInstance[]) this.#index(loadInstance(stored))
     } else if (key === 'events') this.events.push(...(JSON.parse(text) as StackEvent[]))
     else if (key === 'outputs') {
       const stored = this.texts.parse(key, text) as { values: Encoded; errors: [string, string][] }
@@ -104,29 +104,29 @@ export class State {
 
   touchRecord(): void {
     this.writer.touch('head', () => JSON.stringify(this.record))
-    this.options.onChange()
+    this.#options.onChange()
   }
 
   all(): Instance[] {
-    return [...this.keys.values()]
+    return [...this.#keys.values()]
   }
 
   /** Oldest first; the last is the one in service, or on its way to it. */
   at(path: string): readonly Instance[] {
-    return this.paths.get(path) ?? []
+    return this.#paths.get(path) ?? []
   }
 
   current(): Instance[] {
-    return [...this.paths.values()].flatMap((instances) => instances.slice(-1))
+    return [...this.#paths.values()].flatMap((instances) => instances.slice(-1))
   }
 
   byKey(key: string): Instance | undefined {
-    return this.keys.get(key)
+    return this.#keys.get(key)
   }
 
   /** Several can share an id: an attachment has its volume's, and two paths may name one object. */
   withId(id: string): Instance[] {
-    return [...(this.ids.get(id) ?? [])].filter((instance) => instance.id === id && this.keys.has(instance.key))
+    return [...(this.#ids.get(id) ?? [])].filter((instance) => instance.id === id && this.#keys.has(instance.key))
   }
 
   byId(id: string): Instance | undefined {
@@ -140,27 +140,27 @@ export class State {
   /** Adds an instance, or brings an older one back, as its path's current one. */
   promote(instance: Instance): void {
     if (this.at(instance.path).at(-1) === instance) return
-    this.index(instance)
+    this.#index(instance)
     this.touch(instance)
   }
 
   remove(instance: Instance): void {
     const others = this.at(instance.path).filter((other) => other !== instance)
-    if (others.length > 0) this.paths.set(instance.path, others)
-    else this.paths.delete(instance.path)
-    this.keys.delete(instance.key)
-    if (this.withId(instance.id).length === 0) this.ids.delete(instance.id)
+    if (others.length > 0) this.#paths.set(instance.path, others)
+    else this.#paths.delete(instance.path)
+    this.#keys.delete(instance.key)
+    if (this.withId(instance.id).length === 0) this.#ids.delete(instance.id)
     this.touch(instance)
   }
 
   touch(instance: Instance): void {
     const { path } = instance
     this.secrets.noticeInstance(instance)
-    if (this.keys.has(instance.key)) this.indexId(instance)
+    if (this.#keys.has(instance.key)) this.#indexId(instance)
     this.writer.touch(PATH + path, () =>
-      this.paths.has(path) ? this.texts.stringify(this.at(path).map(storeInstance)) : undefined,
+      this.#paths.has(path) ? this.texts.stringify(this.at(path).map(storeInstance)) : undefined,
     )
-    this.options.onChange()
+    this.#options.onChange()
   }
 
   /** Makes a change that is usually none, and writes only if it is one. */
@@ -169,19 +169,19 @@ export class State {
     this.touch(Object.assign(instance, changes))
   }
 
-  private index(instance: Instance): void {
-    this.paths.set(instance.path, [...this.at(instance.path).filter((other) => other !== instance), instance])
-    this.keys.set(instance.key, instance)
-    this.indexId(instance)
+  #index(instance: Instance): void {
+    this.#paths.set(instance.path, [...this.at(instance.path).filter((other) => other !== instance), instance])
+    this.#keys.set(instance.key, instance)
+    this.#indexId(instance)
   }
 
-  private indexId(instance: Instance): void {
-    if (instance.id !== '') this.ids.set(instance.id, new Set([...this.withId(instance.id), instance]))
+  #indexId(instance: Instance): void {
+    if (instance.id !== '') this.#ids.set(instance.id, new Set([...this.withId(instance.id), instance]))
   }
 
   addEvent(path: string, status: string, reason: string, notable: boolean, aboutData = false): void {
     const event = this.secrets.mask({
-      time: this.options.clock.now(),
+      time: this.#options.clock.now(),
       path,
       status,
       reason,
@@ -189,8 +189,8 @@ export class State {
     })
     if (this.events.push(event) > EVENTS_KEPT) this.events.shift()
     this.writer.touch('events', () => JSON.stringify(this.events))
-    this.options.onEvent(event, notable)
-    this.options.onChange()
+    this.#options.onEvent(event, notable)
+    this.#options.onChange()
   }
 
   setOutputs(outputs: Outputs): void {
@@ -201,21 +201,21 @@ export class State {
   }
 
   addRevision(id: string, text: string): void {
-    if (this.revisions.has(id)) return
-    this.revisions.set(id, text)
+    if (this.#revisions.has(id)) return
+    this.#revisions.set(id, text)
     this.writer.touch(REVISION + id, () => text)
   }
 
   hasRevision(id: string): boolean {
-    return this.revisions.has(id)
+    return this.#revisions.has(id)
   }
 
   revisionIds(): string[] {
-    return [...this.revisions.keys()]
+    return [...this.#revisions.keys()]
   }
 
   revision(id: string): StackInput {
-    const text = this.revisions.get(id)
+    const text = this.#revisions.get(id)
     if (text === undefined) throw new Error(`revision ${id} is missing from the stack's state`)
     return loadInput(text)
   }
@@ -224,9 +224,9 @@ export class State {
   pruneRevisions(): void {
     const { applied, previous, operation, rollbackTo, snapshots, fetched } = this.record
     const needed = [applied, previous, operation?.revision, rollbackTo?.revision, ...snapshots.map((s) => s.revision)]
-    for (const id of this.revisions.keys()) {
+    for (const id of this.#revisions.keys()) {
       if (needed.includes(id) || id === fetched?.revision) continue
-      this.revisions.delete(id)
+      this.#revisions.delete(id)
       this.writer.touch(REVISION + id, () => undefined)
     }
   }

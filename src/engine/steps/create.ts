@@ -13,7 +13,7 @@ import { takeByMarker } from './lost-requests.ts'
  * A request that was given up after this long may still be running, so even finding its object settles nothing: Neutron
  * takes a half-made router back when its gateway meets a conflict, and makes another.
  */
-const STRUGGLING_MILLIS = 30_000
+const SLOW_REQUEST_MILLIS = 30_000
 
 /** Takes a new object from wherever its creation stands to ready. */
 export async function createObject(context: JobContext, instance: Instance): Promise<void> {
@@ -76,7 +76,7 @@ async function send(context: JobContext, instance: Instance): Promise<void> {
     sent &&= !(error instanceof Withdrawn)
     if (sent && (!(error instanceof Failure) || error.details.uncertain)) {
       const now = context.clock.now()
-      if (type.find && now - began >= STRUGGLING_MILLIS) instance.doubt = { since: now, searchedAt: now }
+      if (type.find && now - began >= SLOW_REQUEST_MILLIS) instance.doubt = { since: now, searchedAt: now }
       throw error
     }
     instance.unanswered = undefined

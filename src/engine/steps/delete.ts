@@ -16,9 +16,9 @@ import { mark, unmark } from './marking.ts'
 
 export interface DeleteOptions {
   /** What else is going, so that a nested stack's Retain covers its members. */
-  readonly doomed?: ReadonlySet<Instance>
+  readonly deleting?: ReadonlySet<Instance>
   /** Claims that a successor needs intact. */
-  readonly sparing?: readonly string[]
+  readonly preserving?: readonly string[]
   /** A drift check found it missing, so nothing is asked to delete it. */
   readonly missing?: boolean
   readonly reason?: string
@@ -28,7 +28,7 @@ export interface DeleteOptions {
 export function reasonToKeep(
   state: State,
   instance: Instance,
-  doomed?: ReadonlySet<Instance>,
+  deleting?: ReadonlySet<Instance>,
   goingBack = goesBack(state.record.operation),
 ): string | undefined {
   if (instance.ownership === 'external') return 'external, so left as it is'
@@ -37,10 +37,12 @@ export function reasonToKeep(
   }
   if (!instance.ready) return undefined
   if (instance.deletionPolicy === 'Retain') return 'retained'
-  for (let owner = state.byKey(instance.parent); owner && doomed?.has(owner); owner = state.byKey(owner.parent)) {
+  for (let owner = state.byKey(instance.parent); owner && deleting?.has(owner); owner = state.byKey(owner.parent)) {
     if (owner.deletionPolicy === 'Retain') return `retained with ${owner.path}`
   }
-  return instance.kind === 'object' && heirOf(state, instance, doomed) ? 'now known under another name' : undefined
+  return instance.kind === 'object' && newOwnerOf(state, instance, deleting)
+    ? 'now known under another name'
+    : undefined
 }
 
 /** An adoption that did not complete, or is taken back, leaves the object as it was found. */
@@ -49,9 +51,9 @@ function isReleased(state: State, instance: Instance, goingBack = goesBack(state
 }
 
 /** The instance that has taken this one's object over. */
-function heirOf(state: State, instance: Instance, doomed?: ReadonlySet<Instance>): Instance | undefined {
+function newOwnerOf(state: State, instance: Instance, deleting?: ReadonlySet<Instance>): Instance | undefined {
   const others = state.withId(instance.id).filter((other) => other !== instance && other.type === instance.type)
-  return others.find((other) => other.ownership !== 'own' && !doomed?.has(other))
+  return others.find((other) => other.ownership !== 'own' && !deleting?.has(other))
 }
 
 function boundIds(context: JobContext, instance: Instance): readonly string[] {
@@ -79,88 +81,88 @@ export function deletedAlong(
 }
 
 /** The instance's claims on objects that must not go with it: by their deletion policy, or because another stack has them. */
-async function claimsOnKept(context: JobContext, instance: Instance): Promise<string[]> {
+async function exclusivesOfKept(context: JobContext, instance: Instance): Promise<string[]> {
   const kept: string[] = []
   for (const holder of boundIds(context, instance).flatMap((id) => dataHolders(context, id))) {
     if (holder.deletionPolicy !== 'Delete' || (await context.ownership.isTaken(holder))) kept.push(holder.id)
   }
-  const claims = kept.length > 0 ? exclusivesOf(context, objectTypeOf(context, instance), instance.properties) : []
-  return claims.map(({ key }) => key).filter((key) => kept.some((id) => key.endsWith(id)))
+  const exclusives = kept.length > 0 ? exclusivesOf(context, objectTypeOf(context, instance), instance.properties) : []
+  return exclusives.map(({ key }) => key).filter((key) => kept.some((id) => key.endsWith(id)))
 }
 
 /** Deletes an instance's object, unless it is to be kept, and then forgets it. */
 export async function deleteInstance(
   context: OperationContext,
   instance: Instance,
-  removal: DeleteOptions = {},
+  options: DeleteOptions = {},
 ): Promise<void> {
   const { state } = context
-  const hooks = instance.ready && !removal.missing ? instance.hooks : []
+  const hooks = instance.ready && !options.missing ? instance.hooks : []
   await passHook(context, instance.path, hooks, 'pre-delete')
-  const kept = reasonToKeep(state, instance, removal.doomed)
-  const outcome = isInCloud(instance) ? await dispose(context, instance, removal, kept) : undefined
+  const kept = reasonToKeep(state, instance, options.deleting)
+  const outcome = isInCloud(instance) ? await deleteOrRelease(context, instance, options, kept) : undefined
   await passHook(context, instance.path, hooks, 'post-delete')
   context.activity.waits.delete(instance.path)
-  if (kept !== undefined) handOn(state, instance, removal.doomed)
+  if (kept !== undefined) recordNewPath(state, instance, options.deleting)
   if (outcome !== undefined) rememberLostRequest(context, instance)
   state.remove(instance)
   const real = outcome !== undefined && instance.id !== ''
-  const reason = [real && `${instance.id} ${outcome}`, removal.reason].filter(Boolean).join(': ')
+  const reason = [real && `${instance.id} ${outcome}`, options.reason].filter(Boolean).join(': ')
   const notable = real && !objectTypeOf(context, instance).cloudless
   state.addEvent(instance.path, 'DELETE_COMPLETE', reason, notable, notable && holdsData(context, instance))
 }
 
 /** Gives what became of the object, in words that follow its id. */
-async function dispose(
+async function deleteOrRelease(
   context: OperationContext,
   instance: Instance,
-  removal: DeleteOptions,
+  options: DeleteOptions,
   kept?: string,
 ): Promise<string> {
-  const taken = !removal.missing && (await context.ownership.isTaken(instance))
-  if (!taken && kept === undefined) return deleteObject(context, instance, removal)
+  const taken = !options.missing && (await context.ownership.isTaken(instance))
+  if (!taken && kept === undefined) return deleteObject(context, instance, options)
   await awaitLateCreate(context, instance)
   if (taken || kept === undefined) {
-    context.ownership.spareWhatItUses(instance)
+    context.ownership.keepWhatItUses(instance)
     return 'left as it is: another stack has taken it'
   }
   const others = context.state.withId(instance.id).filter((other) => other !== instance && other.type === instance.type)
-  const staying = others.find((other) => other.ownership !== 'external' && !removal.doomed?.has(other))
+  const staying = others.find((other) => other.ownership !== 'external' && !options.deleting?.has(other))
   if (staying) await mark(context, staying)
   else await unmark(context, instance, isReleased(context.state, instance) ? instance.formerMarker : undefined)
   return kept
 }
 
 /** Leaves word, so that a rollback finds the object under its new name and the next update adopts it again. */
-function handOn(state: State, instance: Instance, doomed: DeleteOptions['doomed']): void {
+function recordNewPath(state: State, instance: Instance, deleting: DeleteOptions['deleting']): void {
   const { record } = state
-  const heir = heirOf(state, instance, doomed)
-  if (heir) state.touch(Object.assign(heir, { formerPath: instance.path }))
+  const successor = newOwnerOf(state, instance, deleting)
+  if (successor) state.touch(Object.assign(successor, { formerPath: instance.path }))
   if (instance.ownership !== 'adopted' || !goesBack(record.operation)) return
   record.adopted = record.adopted.filter((entry) => entry !== adoptionKey(instance.path, instance.id))
   state.touchRecord()
 }
 
-async function deleteObject(context: OperationContext, instance: Instance, removal: DeleteOptions): Promise<string> {
+async function deleteObject(context: OperationContext, instance: Instance, options: DeleteOptions): Promise<string> {
   const { operation } = context
   const { state } = context
   const type = objectTypeOf(context, instance)
   const successor = state.at(instance.path).findLast((other) => other !== instance)
-  const takesOthers = !removal.sparing && deletedAlong(context, instance, successor).length > 0
+  const takesOthers = !options.preserving && deletedAlong(context, instance, successor).length > 0
   if (type.holdsData || takesOthers) requireLossAllowed(state, operation, instance)
   if (instance.action !== 'DELETE' || instance.status === 'COMPLETE') {
-    setResourceStatus(context, instance, 'DELETE', 'IN_PROGRESS', removal.reason)
+    setResourceStatus(context, instance, 'DELETE', 'IN_PROGRESS', options.reason)
   }
   await state.flush()
   context.signals.signal.throwIfAborted()
   await findLostCreate(context, instance)
   if (instance.id === '') await awaitLateCreate(context, instance)
-  let outcome = removal.missing
+  let outcome = options.missing
     ? 'was gone already'
     : successor?.ready
       ? `deleted, and replaced by ${successor.id}`
       : 'deleted'
-  if (instance.id !== '' && !removal.missing) {
+  if (instance.id !== '' && !options.missing) {
     const resource = resourceContext(context, instance)
     if (instance.ready && instance.deletionPolicy === 'Snapshot' && (await type.read(resource))) {
       await type.snapshots?.take(resource, instance.key)
@@ -169,9 +171,9 @@ async function deleteObject(context: OperationContext, instance: Instance, remov
     // An attempt that came to nothing, or that is being taken back, must take nothing with it.
     const undone = !instance.ready || operation.kind === 'rollback' || successor !== undefined
     const needed =
-      removal.sparing ?? (undone ? exclusivesOf(context, type, instance.properties).map(({ key }) => key) : [])
-    const sparing = [...needed, ...(await claimsOnKept(context, instance))]
-    if (sparing.length > 0) await type.preserve?.(resource, sparing)
+      options.preserving ?? (undone ? exclusivesOf(context, type, instance.properties).map(({ key }) => key) : [])
+    const preserving = [...needed, ...(await exclusivesOfKept(context, instance))]
+    if (preserving.length > 0) await type.preserve?.(resource, preserving)
     await type.delete(resource)
     if (type.holdsData && instance.ready && state.isEstablished(instance)) {
       state.record.pointOfNoReturn ??= instance.path

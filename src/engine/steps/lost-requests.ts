@@ -8,11 +8,11 @@ import type { State } from '../state/state.ts'
 /** How long to keep looking for an unanswered request's object before sending the request again. */
 const SEARCH_MILLIS = 3000
 /** How long a record must outlive its unanswered request, in case that still lands. */
-const HOLD_MILLIS = 30_000
+const WAIT_MILLIS = 30_000
 /** When the marker is searched for again, counted from the moment of doubt. */
-const SWEEPS = [HOLD_MILLIS, 300_000]
+const SWEEPS = [WAIT_MILLIS, 300_000]
 /** After those, each drift check and operation searches too, until one has done so this late. */
-const MEMORY_MILLIS = 30 * 24 * 3_600_000
+const REMEMBER_MILLIS = 30 * 24 * 3_600_000
 const LOST_REQUESTS_KEPT = 200
 
 /** The ids that carry an instance's marker, but for any that the stack knows as something else. */
@@ -74,7 +74,7 @@ async function deleteDuplicates(context: JobContext, instance: Instance): Promis
     context.state.addEvent(instance.path, 'DELETE_COMPLETE', reason, true)
   }
   // What is found by a natural key may be a stranger's before long.
-  const memory = type.markers ? MEMORY_MILLIS : Math.max(...SWEEPS)
+  const memory = type.markers ? REMEMBER_MILLIS : Math.max(...SWEEPS)
   instance.doubt = doubt.since + memory > searchedAt ? { ...doubt, searchedAt } : undefined
 }
 
@@ -105,7 +105,7 @@ export async function awaitLateCreate(context: JobContext, instance: Instance): 
   if (!instance.doubt) return
   const { clock } = context
   context.activity.waitingFor(instance.path, 'a request that got no answer and may still land')
-  await clock.sleep(instance.doubt.since + HOLD_MILLIS - clock.now(), context.signals.signal)
+  await clock.sleep(instance.doubt.since + WAIT_MILLIS - clock.now(), context.signals.signal)
   await deleteDuplicates(context, instance)
 }
 

@@ -26,11 +26,11 @@ export function recordFailure(
   if (!report) return
   if (error instanceof Forbidden) state.addEvent(path, 'UPDATE_FAILED', report.message, true)
   else {
-    const blamed =
+    const failed =
       state.at(path).at(-1) ?? newInstanceFor(context, node, { properties: new Map(), metadata: null, pins: new Map() })
-    if (acting || (!blamed.intended && !blamed.ready)) blamed.broken = true
-    state.promote(blamed)
-    setResourceStatus(context, blamed, blamed.ready ? 'UPDATE' : 'CREATE', 'FAILED', report.message)
+    if (acting || (!failed.intended && !failed.ready)) failed.broken = true
+    state.promote(failed)
+    setResourceStatus(context, failed, failed.ready ? 'UPDATE' : 'CREATE', 'FAILED', report.message)
   }
   for (const { instance: outer } of ancestors(node)) {
     if (!outer || outer.status === 'FAILED') continue

@@ -12,14 +12,18 @@ import { passHook } from './hooks.ts'
 const ACTIONS = { create: 'Create', adopt: 'Adopt', update: 'Update', rebuild: 'Rebuild', replace: 'Replace' } as const
 
 /** Why the type or the environment does not allow a step, if so. */
-export function refusalOf({ definition }: ResourceNode, choice: Decision, mode: Mode): Failure | undefined {
-  const property = 'because' in choice ? choice.because[0] : undefined
-  if (choice.kind === 'refuse') {
+export function refusalOf({ definition }: ResourceNode, decision: Decision, mode: Mode): Failure | undefined {
+  const property = 'because' in decision ? decision.because[0] : undefined
+  if (decision.kind === 'refuse') {
     const hint = 'Put the value back, or mark the resource unhealthy to have it replaced.'
-    return new Failure('Rejected', choice.message, { property, hint })
+    return new Failure('Rejected', decision.message, { property, hint })
   }
   const action =
-    choice.kind === 'replace' ? 'replace' : choice.kind === 'update' || choice.kind === 'rebuild' ? 'update' : undefined
+    decision.kind === 'replace'
+      ? 'replace'
+      : decision.kind === 'update' || decision.kind === 'rebuild'
+        ? 'update'
+        : undefined
   if (!action || mode === 'undo' || !definition.restrictedActions.includes(action)) return undefined
   const hint = "Undo the change, or take the action out of the environment's restricted_actions."
   return new Forbidden('Rejected', `the environment has restricted the action "${action}" for this resource`, {
@@ -32,29 +36,29 @@ export function refusalOf({ definition }: ResourceNode, choice: Decision, mode: 
 export async function checkStep(
   context: OperationContext,
   node: ResourceNode,
-  choice: Decision,
+  decision: Decision,
   mode: Mode,
 ): Promise<void> {
   const { path, definition, type } = node
-  const refusal = refusalOf(node, choice, mode)
+  const refusal = refusalOf(node, decision, mode)
   if (refusal) throw refusal
-  if (choice.kind === 'keep' || choice.kind === 'finish' || choice.kind === 'refuse') return
-  if (choice.kind === 'adopt' && context.state.at(path).some(({ id }) => id === choice.id)) return
-  const fresh = choice.kind === 'create' || choice.kind === 'adopt'
-  const destroys = choice.kind === 'update' && choice.destroys !== undefined
+  if (decision.kind === 'keep' || decision.kind === 'finish' || decision.kind === 'refuse') return
+  if (decision.kind === 'adopt' && context.state.at(path).some(({ id }) => id === decision.id)) return
+  const fresh = decision.kind === 'create' || decision.kind === 'adopt'
+  const destroys = decision.kind === 'update' && decision.destroys !== undefined
   if (type.kind !== 'composite')
-    requireApproved(context.operation, path, isInherited(node) ? 'Adopt' : ACTIONS[choice.kind], destroys)
-  await guardObject(context, choice)
+    requireApproved(context.operation, path, isInherited(node) ? 'Adopt' : ACTIONS[decision.kind], destroys)
+  await checkObject(context, decision)
   await passHook(context, path, definition.hooks, fresh ? 'pre-create' : 'pre-update')
 }
 
 /** Stops a step that would lose data without approval, or change or replace what another stack has taken. */
-async function guardObject(context: OperationContext, choice: Decision): Promise<void> {
+async function checkObject(context: OperationContext, decision: Decision): Promise<void> {
   const { operation } = context
-  if (!('instance' in choice) || choice.instance.kind !== 'object') return
-  const { instance } = choice
-  const replaced = choice.kind === 'replace'
-  const lost = replaced ? holdsData(context, instance) : 'losesData' in choice && choice.losesData
+  if (!('instance' in decision) || decision.instance.kind !== 'object') return
+  const { instance } = decision
+  const replaced = decision.kind === 'replace'
+  const lost = replaced ? holdsData(context, instance) : 'losesData' in decision && decision.losesData
   if (lost) requireLossAllowed(context.state, operation, instance)
   if (!replaced || !operation.marks?.includes(instance.key)) await context.ownership.require(instance)
 }

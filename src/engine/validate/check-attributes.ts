@@ -23,18 +23,18 @@ export function withoutSignalUrl(what: string): string {
 export interface Expanded {
   readonly identity: StackIdentity
   readonly expansion: Expansion
-  readonly outline: TypeTree
+  readonly typeTree: TypeTree
 }
 
 /** Heat finds a name that a nested template lacks only when it reads it: that fails a resource, but not the stack's outputs. */
 type ExpressionUse = 'resource' | 'output'
 
-function nestedView({ identity, expansion, outline }: Expanded, read: Scope['attribute']): Nested {
+function nestedView({ identity, expansion, typeTree }: Expanded, read: Scope['attribute']): Nested {
   return {
     id: UNKNOWN,
     identity,
     expansion,
-    members: [...outline.keys()],
+    members: [...typeTree.keys()],
     reference: () => UNKNOWN,
     attribute: read,
     attributes: () => UNKNOWN,
@@ -55,7 +55,7 @@ function compositeFault(
   if (type === provider && reader === 'output') return undefined
   let fault: string | undefined
   const nested = nestedView(expanded, (member, attribute, rest) => {
-    fault ??= attributeFault(expanded.outline, member, [attribute, ...rest], reader)
+    fault ??= attributeFault(expanded.typeTree, member, [attribute, ...rest], reader)
     return UNKNOWN
   })
   try {
@@ -70,12 +70,12 @@ function compositeFault(
 }
 
 function attributeFault(
-  outline: TypeTree,
+  typeTree: TypeTree,
   resource: string,
   attribute: readonly [string, ...Term[]],
   reader: ExpressionUse,
 ): string | undefined {
-  const { type, expanded, unreachable } = outline.get(resource) ?? {}
+  const { type, expanded, unreachable } = typeTree.get(resource) ?? {}
   if (type?.kind === 'composite') return expanded && compositeFault(type, expanded, attribute, reader)
   const [name] = attribute
   if (!type || type.open || name === 'show' || (type.kind === 'object' && type.anyAttribute)) return undefined
@@ -91,9 +91,9 @@ function attributeFault(
  */
 export function checkExpression(
   expression: Expression,
-  outline: TypeTree,
+  typeTree: TypeTree,
   reader: ExpressionUse,
-  findings: ValidatorDiagnostics,
+  diagnostics: ValidatorDiagnostics,
 ): Term {
   const faults = new Set<string>()
   const scope: Scope = {
@@ -101,7 +101,7 @@ export function checkExpression(
     attributes: () => UNKNOWN,
     availabilityZones: () => UNKNOWN,
     attribute(resource, name, path) {
-      const fault = attributeFault(outline, resource, [name, ...path], reader)
+      const fault = attributeFault(typeTree, resource, [name, ...path], reader)
       if (fault === undefined || faults.has(fault)) return UNKNOWN
       // Throwing is what gives the fault its place. The next pass goes on to the rest of the expression.
       faults.add(fault)
@@ -115,7 +115,7 @@ export function checkExpression(
       if (!(error instanceof TemplateError)) throw error
       for (const { message, place = expression.locate() } of error.problems) {
         if (reader === 'resource' || [...faults].some((fault) => message.includes(fault)))
-          findings.report({ message, place })
+          diagnostics.report({ message, place })
       }
     }
   }

@@ -6,29 +6,29 @@ import { type Place, type Problem, TemplateError } from '../../hot/core/template
 export class ValidatorDiagnostics {
   readonly errors = new Diagnostics()
   readonly warnings: Problem[] = []
-  private readonly seen = new Set<string>()
-  private readonly lookupsByName = new Map<string, Lookup>()
-  private doubtful = false
+  readonly #seen = new Set<string>()
+  readonly #lookupsByName = new Map<string, Lookup>()
+  #undecided = false
   /** Of the nested stack that is being visited, unless that is the root stack's. */
   region: string | undefined
 
   get lookups(): Lookup[] {
-    return [...this.lookupsByName.values()]
+    return [...this.#lookupsByName.values()]
   }
 
   report(problem: Problem): void {
-    if (this.doubtful) this.warn({ ...problem, message: `${problem.message} (if its condition turns out true)` })
-    else if (this.isNew(problem)) this.errors.add(problem.place, problem.message)
+    if (this.#undecided) this.warn({ ...problem, message: `${problem.message} (if its condition turns out true)` })
+    else if (this.#isNew(problem)) this.errors.add(problem.place, problem.message)
   }
 
   warn(problem: Problem): void {
-    if (this.isNew(problem)) this.warnings.push(problem)
+    if (this.#isNew(problem)) this.warnings.push(problem)
   }
 
   lookUp(lookups: readonly Lookup[]): void {
-    for (const lookup of this.doubtful || this.region !== undefined ? [] : lookups) {
+    for (const lookup of this.#undecided || this.region !== undefined ? [] : lookups) {
       const key = `${lookup.kind} ${lookup.value}`
-      if (lookup.secret || !this.lookupsByName.has(key)) this.lookupsByName.set(key, lookup)
+      if (lookup.secret || !this.#lookupsByName.has(key)) this.#lookupsByName.set(key, lookup)
     }
   }
 
@@ -44,11 +44,11 @@ export class ValidatorDiagnostics {
   }
 
   /** For a resource that may never exist: its problems are only warnings, and nothing is looked up for it. */
-  inDoubt(step: () => void): void {
-    const before = this.doubtful
-    this.doubtful = true
+  whileUndecided(step: () => void): void {
+    const before = this.#undecided
+    this.#undecided = true
     step()
-    this.doubtful = before
+    this.#undecided = before
   }
 
   /** Names in another region are looked up there, when their resource's turn comes. */
@@ -61,8 +61,8 @@ export class ValidatorDiagnostics {
   }
 
   /** Members of a group share a position, and their messages differ only in the index. */
-  private isNew({ place, message }: Problem): boolean {
+  #isNew({ place, message }: Problem): boolean {
     const key = place ? `${place.file}:${place.line}:${place.column} ${message.replaceAll(/\d+/g, '')}` : message
-    return !this.seen.has(key) && Boolean(this.seen.add(key))
+    return !this.#seen.has(key) && Boolean(this.#seen.add(key))
   }
 }

@@ -15,7 +15,7 @@ export interface ValidateOptions<C> extends ValidatorOptions<C> {
 
 export interface Validated {
   readonly stack: StackDefinition
-  readonly outline?: TypeTree
+  readonly typeTree?: TypeTree
   readonly lookups: Lookup[]
   /** For `checkExpiries`. */
   readonly expiries: Lookup[]
@@ -42,31 +42,31 @@ export function builtinTypes({ types, missing }: Catalogue<unknown>): LoadOption
 export function validateStack<C>(input: StackInput, identity: StackIdentity, options: ValidateOptions<C>): Validated {
   const { catalogue, ...loading } = options
   const examine = (
-    survey: Validator,
+    validator: Validator,
     report?: (problem: Problem) => void,
-  ): Pick<Validated, 'stack' | 'outline'> | undefined => {
-    const { findings } = survey
+  ): Pick<Validated, 'stack' | 'typeTree'> | undefined => {
+    const { diagnostics } = validator
     const load = (): StackDefinition =>
       loadStack(input, identity, { ...loading, builtin: builtinTypes(catalogue), report })
     try {
       return withinTotal(options.limits, () => {
-        const stack = findings.attempt(undefined, load)
-        const examined = stack && { stack, outline: survey.stack(stack) }
-        return findings.errors.problems.length === 0 ? examined : undefined
+        const stack = diagnostics.attempt(undefined, load)
+        const examined = stack && { stack, typeTree: validator.stack(stack) }
+        return diagnostics.errors.problems.length === 0 ? examined : undefined
       })
     } catch (error) {
-      throw error instanceof TooLarge ? new TemplateError(findings.errors.problems) : error
+      throw error instanceof TooLarge ? new TemplateError(diagnostics.errors.problems) : error
     }
   }
 
-  const survey = new Validator(identity, options)
-  const examined = examine(survey)
+  const validator = new Validator(identity, options)
+  const examined = examine(validator)
   if (examined) {
-    const { givenNames, resources, findings } = survey
-    const objectTypes = [...survey.objectTypes.values(), ...survey.memberTypes.values()]
-    const lookups = findings.lookups.filter(({ kind }) => kind !== EXPIRATION)
-    const expiries = findings.lookups.filter(({ kind }) => kind === EXPIRATION)
-    const needsCloud = survey.objectTypes.size > 0 || lookups.length > 0
+    const { givenNames, resources, diagnostics } = validator
+    const objectTypes = [...validator.objectTypes.values(), ...validator.memberTypes.values()]
+    const lookups = diagnostics.lookups.filter(({ kind }) => kind !== EXPIRATION)
+    const expiries = diagnostics.lookups.filter(({ kind }) => kind === EXPIRATION)
+    const needsCloud = validator.objectTypes.size > 0 || lookups.length > 0
     return {
       ...examined,
       lookups,
@@ -75,12 +75,12 @@ export function validateStack<C>(input: StackInput, identity: StackIdentity, opt
       objectTypes,
       needsCloud,
       resources,
-      warnings: findings.warnings,
+      warnings: diagnostics.warnings,
     }
   }
   // A stack that is loaded to go on past its problems must never run, so only this second survey gets one.
-  const thorough = new Validator(identity, options)
-  examine(thorough, (problem) => thorough.findings.report(problem))
-  const { problems } = thorough.findings.errors
-  throw new TemplateError(problems.length > 0 ? problems : survey.findings.errors.problems)
+  const complete = new Validator(identity, options)
+  examine(complete, (problem) => complete.diagnostics.report(problem))
+  const { problems } = complete.diagnostics.errors
+  throw new TemplateError(problems.length > 0 ? problems : validator.diagnostics.errors.problems)
 }

@@ -34,106 +34,102 @@ export class TooLarge extends Error {}
 
 /** Visits every resource at every depth, with each reference and attribute unknown. */
 export class Validator {
-  readonly findings = new ValidatorDiagnostics()
+  readonly diagnostics = new ValidatorDiagnostics()
   readonly givenNames = new Map<string, Set<string>>()
   readonly objectTypes = new Map<string, TypeInRegion>()
   readonly memberTypes = new Map<string, TypeInRegion>()
   resources = 0
-  private visited = 0
-  private readonly sizeLimit: SizeLimit
-  private readonly options: ValidatorOptions
-  private readonly nestedIdentity: StackIdentity
+  #visited = 0
+  readonly #sizeLimit: SizeLimit
+  readonly #options: ValidatorOptions
+  readonly #nestedIdentity: StackIdentity
 
   constructor(identity: StackIdentity, options: ValidatorOptions) {
-    this.options = options
-    this.sizeLimit = new SizeLimit(options.limits)
-    this.nestedIdentity = { ...identity, name: UNKNOWN, id: UNKNOWN }
+    this.#options = options
+    this.#sizeLimit = new SizeLimit(options.limits)
+    this.#nestedIdentity = { ...identity, name: UNKNOWN, id: UNKNOWN }
   }
 
   stack(stack: StackDefinition, place?: Place, unsampled = 0): TypeTree {
-    this.findings.lookUp(stack.lookups)
-    this.count(stack.resources.size + unsampled, place)
-    this.weigh(stack, place)
-    this.visited += stack.resources.size
-    const outline: TypeTree = new Map()
+    this.diagnostics.lookUp(stack.lookups)
+    this.#count(stack.resources.size + unsampled, place)
+    this.#checkSize(stack, place)
+    this.#visited += stack.resources.size
+    const typeTree: TypeTree = new Map()
     let smallest = Infinity
     for (const definition of dependenciesFirst(stack)) {
       const before = this.resources
-      const visit = (): void => this.resource(stack, definition, outline)
+      const visit = (): void => this.#resource(stack, definition, typeTree)
       // Offline, a condition is usually unknown only because no parameters were given.
-      if (definition.undecided && this.options.missingParameters !== 'unknown') this.findings.inDoubt(visit)
+      if (definition.undecided && this.#options.missingParameters !== 'unknown') this.diagnostics.whileUndecided(visit)
       else visit()
       smallest = Math.min(smallest, this.resources - before)
     }
-    if (unsampled > 0) this.count(smallest * unsampled, place)
+    if (unsampled > 0) this.#count(smallest * unsampled, place)
     let bytes = 0
     for (const output of stack.outputs.values())
-      bytes += sizeOf(checkExpression(output, outline, 'output', this.findings))
-    if (!place) this.findings.attempt(undefined, () => checkOutputsSize(bytes, this.options.limits))
-    return outline
+      bytes += sizeOf(checkExpression(output, typeTree, 'output', this.diagnostics))
+    if (!place) this.diagnostics.attempt(undefined, () => checkOutputsSize(bytes, this.#options.limits))
+    return typeTree
   }
 
-  private count(more: number, place: Place | undefined): void {
-    const limit = this.options.limits.resources
+  #count(more: number, place: Place | undefined): void {
+    const limit = this.#options.limits.resources
     this.resources += more
     if (this.resources <= limit) return
-    this.findings.errors.add(place, `the stack would have more than ${limit} resources, which is the limit`)
+    this.diagnostics.errors.add(place, `the stack would have more than ${limit} resources, which is the limit`)
     throw new TooLarge()
   }
 
-  private weigh(stack: StackDefinition, place: Place | undefined): void {
+  #checkSize(stack: StackDefinition, place: Place | undefined): void {
     try {
-      this.sizeLimit.addParameters(stack, place)
+      this.#sizeLimit.addParameters(stack, place)
     } catch (error) {
       if (!(error instanceof TemplateError)) throw error
-      for (const { message } of error.problems) this.findings.errors.add(place, message)
+      for (const { message } of error.problems) this.diagnostics.errors.add(place, message)
       throw new TooLarge()
     }
   }
 
-  private resource(stack: StackDefinition, definition: ResourceDefinition, outline: TypeTree): void {
-    const type = this.findings.attempt(definition.place, () => typeOf(this.options.catalogue, definition))
+  #resource(stack: StackDefinition, definition: ResourceDefinition, typeTree: TypeTree): void {
+    const type = this.diagnostics.attempt(definition.place, () => typeOf(this.#options.catalogue, definition))
     if (!type) return
-    outline.set(definition.name, { type, unreachable: this.options.signals === false })
-    if (type.warning !== undefined) this.findings.warn({ place: definition.place, message: type.warning })
+    typeTree.set(definition.name, { type, unreachable: this.#options.signals === false })
+    if (type.warning !== undefined) this.diagnostics.warn({ place: definition.place, message: type.warning })
     // Heat looks at nothing in a placeholder.
     if (type.kind === 'local' && type.open) return
     if (type.kind === 'object' && !type.cloudless) {
-      const { region } = this.findings
+      const { region } = this.diagnostics
       this.objectTypes.set(`${type.name} ${region}`, { type: type.name, region })
     }
-    this.findings.lookUp((type.needs ?? []).map((need) => ({ ...need, secret: false, place: definition.place })))
+    this.diagnostics.lookUp((type.needs ?? []).map((need) => ({ ...need, secret: false, place: definition.place })))
     const message = policyFault(type, definition)
-    if (message !== undefined) this.findings.report({ place: definition.place, message })
+    if (message !== undefined) this.diagnostics.report({ place: definition.place, message })
     if (definition.externalId !== undefined) return
 
-    const terms = this.properties(type, definition, outline)
-    const facade = this.facade(type, definition, outline)
-    if (terms) this.requireSignals(type, definition, terms)
+    const terms = this.#properties(type, definition, typeTree)
+    const facade = this.#facade(type, definition, typeTree)
+    if (terms) this.#requireSignals(type, definition, terms)
     if (type.kind !== 'composite' || !terms) return
-    outline.set(definition.name, { type, expanded: this.expand(type, { parent: stack, definition, terms, facade }) })
+    typeTree.set(definition.name, { type, expanded: this.#expand(type, { parent: stack, definition, terms, facade }) })
   }
 
-  private requireSignals(type: ResourceType<unknown>, { place }: ResourceDefinition, terms: TermDict): void {
-    if (this.options.signals !== false || !type.needsSignalUrl?.(typed(type.properties, terms))) return
-    this.findings.report({ place, message: withoutSignalUrl(type.name) })
+  #requireSignals(type: ResourceType<unknown>, { place }: ResourceDefinition, terms: TermDict): void {
+    if (this.#options.signals !== false || !type.needsSignalUrl?.(typed(type.properties, terms))) return
+    this.diagnostics.report({ place, message: withoutSignalUrl(type.name) })
   }
 
-  private properties(
-    type: ResourceType<unknown>,
-    definition: ResourceDefinition,
-    outline: TypeTree,
-  ): TermDict | undefined {
+  #properties(type: ResourceType<unknown>, definition: ResourceDefinition, typeTree: TypeTree): TermDict | undefined {
     const { properties, place } = definition
-    const given = checkExpression(properties, outline, 'resource', this.findings)
-    const checked = this.findings.attempt(place, () =>
-      checkProperties(type, given, (path) => properties.locate(path), this.options.limits, definition.description),
+    const given = checkExpression(properties, typeTree, 'resource', this.diagnostics)
+    const checked = this.diagnostics.attempt(place, () =>
+      checkProperties(type, given, (path) => properties.locate(path), this.#options.limits, definition.description),
     )
-    for (const warning of deprecations(type, definition, given)) this.findings.warn(warning)
+    for (const warning of deprecations(type, definition, given)) this.diagnostics.warn(warning)
     for (const { property, message } of (checked && type.warnings?.(checked.terms)) ?? []) {
-      this.findings.warn({ place: properties.locate(property === undefined ? [] : [property]), message })
+      this.diagnostics.warn({ place: properties.locate(property === undefined ? [] : [property]), message })
     }
-    this.findings.lookUp(checked?.lookups ?? [])
+    this.diagnostics.lookUp(checked?.lookups ?? [])
     const name = reveal(checked?.terms.get('name') ?? null)
     if (type.kind === 'object' && typeof name === 'string') {
       this.givenNames.set(name, (this.givenNames.get(name) ?? new Set<string>()).add(type.name))
@@ -141,52 +137,52 @@ export class Validator {
     return checked?.terms
   }
 
-  private facade(type: ResourceType<unknown>, definition: ResourceDefinition, outline: TypeTree): Facade {
+  #facade(type: ResourceType<unknown>, definition: ResourceDefinition, typeTree: TypeTree): Facade {
     const { metadata, updatePolicy, deletionPolicy, place } = definition
-    const given = checkExpression(updatePolicy, outline, 'resource', this.findings)
-    const policy = this.findings.attempt(place, () =>
-      checkUpdatePolicy(type, given, (path) => updatePolicy.locate(path), this.options.limits),
+    const given = checkExpression(updatePolicy, typeTree, 'resource', this.diagnostics)
+    const policy = this.diagnostics.attempt(place, () =>
+      checkUpdatePolicy(type, given, (path) => updatePolicy.locate(path), this.#options.limits),
     )
     return {
-      metadata: checkExpression(metadata, outline, 'resource', this.findings),
+      metadata: checkExpression(metadata, typeTree, 'resource', this.diagnostics),
       updatePolicy: policy ?? UNKNOWN,
       deletionPolicy,
     }
   }
 
   /** A scaling group that starts empty may have members in the cloud. What is wrong with one is reported when it is made. */
-  private noteMemberTypes(expand: () => Expansion): void {
-    const scratch = new Validator(this.nestedIdentity, this.options)
-    scratch.findings.region = this.findings.region
-    scratch.findings.attempt(undefined, () => scratch.stack(expand().stack))
+  #noteMemberTypes(expand: () => Expansion): void {
+    const scratch = new Validator(this.#nestedIdentity, this.#options)
+    scratch.diagnostics.region = this.diagnostics.region
+    scratch.diagnostics.attempt(undefined, () => scratch.stack(expand().stack))
     for (const [key, type] of [...scratch.objectTypes, ...scratch.memberTypes]) this.memberTypes.set(key, type)
   }
 
-  private expand(
+  #expand(
     type: CompositeType,
     given: { parent: StackDefinition; definition: ResourceDefinition; terms: TermDict; facade: Facade },
   ): Expanded | undefined {
     const { place } = given.definition
-    const identity = this.nestedIdentity
-    const sample = this.visited < BUDGET ? SAMPLE : 1
+    const identity = this.#nestedIdentity
+    const sample = this.#visited < BUDGET ? SAMPLE : 1
     const properties = typed(type.properties, given.terms)
     const reserve: Expanding['reserve'] = (members, ...each) => {
       // Too many members have a message of their own.
-      if (members <= this.options.limits.resources) this.sizeLimit.reserve(given.definition, members, ...each)
+      if (members <= this.#options.limits.resources) this.#sizeLimit.reserve(given.definition, members, ...each)
     }
-    const expansion = this.findings.attempt(place, () =>
+    const expansion = this.diagnostics.attempt(place, () =>
       type.expand({ ...given, properties, identity, room: Infinity, sample, reserve }),
     )
     if (!expansion) return undefined
     if (type.scales && expansion.startsEmpty) {
-      this.noteMemberTypes(() =>
+      this.#noteMemberTypes(() =>
         type.expand({ ...given, properties, identity, room: Infinity, sample: 1, heritage: ONE_MEMBER }),
       )
     }
-    const outline = this.findings.inRegion(expansion.region, () =>
+    const typeTree = this.diagnostics.inRegion(expansion.region, () =>
       this.stack(expansion.stack, place, expansion.unsampled),
     )
-    return { identity, expansion, outline }
+    return { identity, expansion, typeTree }
   }
 }
 
