@@ -4,7 +4,7 @@ import type { State } from '../../engine/state/state.ts'
 import { str } from '../../hot/value/python.ts'
 import { isList, MASK, reveal } from '../../hot/value/value.ts'
 import { catalogue } from '../../resources/catalogue.ts'
-import { rosterIn } from '../../resources/heat/scaling/group-data.ts'
+import { rosterIn } from '../../resources/heat/scaling/scaling-data.ts'
 import { UserError } from '../user-error.ts'
 import type { StackDetails } from '../inspect/stack-details.ts'
 

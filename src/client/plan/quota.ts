@@ -4,7 +4,7 @@ import type { PlannedChange } from '../../engine/model/stack-status.ts'
 import type { Json, JsonObject } from '../../hot/value/plain.ts'
 import { objectIn, textIn } from '../../openstack/http/fields.ts'
 import type { Api, Cloud } from '../../resources/cloud/cloud.ts'
-import { plainTerms } from '../../resources/rest/hook-context.ts'
+import { plainTerms } from '../../resources/common/hook-context.ts'
 import type { DryRun } from '../dry-run/change.ts'
 import { type Cost, costOf, costOfBackup, type CloudReader, type QuotaService } from './costs.ts'
 

@@ -3,7 +3,7 @@ import type { Diagnostics } from '../core/diagnostics.ts'
 import type { TemplateFiles } from '../template/files.ts'
 import { bindParameters, type BoundParameters, type Given } from '../template/parameters.ts'
 import { type Place, TemplateError } from '../core/template-error.ts'
-import type { Tree } from './stack.ts'
+import type { Tree } from './bind-context.ts'
 import { didYouMean } from '../core/suggest.ts'
 import type { Template } from '../template/template.ts'
 

@@ -12,36 +12,24 @@ import type {
   StackIdentity,
 } from '../core/definition.ts'
 import { embeddedFile, embeddedParameters } from './inline-template.ts'
-import type { Environment } from '../template/environment.ts'
 import { Evaluator } from '../evaluate/evaluator.ts'
 import { Diagnostics } from '../core/diagnostics.ts'
 import { asText, Misuse, type Bindings, type Truth } from '../functions/call.ts'
 import { StaticChecker } from '../evaluate/static-check.ts'
-import type { TemplateFiles } from '../template/files.ts'
 import type { Limits } from '../core/limits.ts'
 import { templateOfMembers } from './members.ts'
 import { bindOutputs } from './outputs.ts'
-import { bindParameters, pseudoParameters, type BoundParameters, type OnHidden } from '../template/parameters.ts'
+import { bindParameters, pseudoParameters, type BoundParameters } from '../template/parameters.ts'
 import { TemplateError, type Place } from '../core/template-error.ts'
 import { propertiesToParameters } from './provider-parameters.ts'
 import type { Mapping, Registry } from '../template/registry.ts'
 import { ResourceBinder } from './resource-binder.ts'
-import { outlineOf, standInFaults, type BuiltinTypes } from './provider-compatibility.ts'
+import { outlineOf, standInFaults } from './provider-compatibility.ts'
 import type { Template } from '../template/template.ts'
 import { equal, hasSecret, MASK, reveal, Secret, stringAt, UNKNOWN, type Term, type TermDict } from '../value/value.ts'
 import { withinTotal } from '../core/budget.ts'
 import { checkSize } from '../yaml/index.ts'
-
-/** What the root stack and all that is nested in it share. */
-export interface Tree {
-  readonly library: TemplateFiles
-  readonly environment: Environment
-  readonly limits: Limits
-  readonly builtin: BuiltinTypes | undefined
-  readonly onHidden: OnHidden | undefined
-  /** Present when problems are reported as they are found, and not thrown. */
-  readonly findings: Diagnostics | undefined
-}
+import type { Tree } from './bind-context.ts'
 
 /** How a stack comes to be. */
 export interface Placement {

@@ -5,7 +5,7 @@ import { JsonError, loads, MAX_DEPTH } from '../value/json.ts'
 import type { Limits } from '../core/limits.ts'
 import { TemplateError, type Place } from '../core/template-error.ts'
 import { Composer, YamlFault } from './compose.ts'
-import { pastingFault } from './paste-hints.ts'
+import { pastingFault } from '../value/paste-hints.ts'
 import { relax } from './pyyaml-compat.ts'
 import { SourceMap } from './source-map.ts'
 

@@ -4,8 +4,7 @@ import { dispatch } from './calls/dispatch.ts'
 import { fail, YaqlError } from './types/error.ts'
 import { nested } from './types/budget.ts'
 import type { Arguments, Node } from './syntax/parser.ts'
-import type { Scope } from './calls/scope.ts'
-import { Deferred } from './calls/signature.ts'
+import { type Scope, Deferred } from './calls/scope.ts'
 import { checkSize } from './types/size.ts'
 
 /** Runs a task, giving its failure a position unless it has one. */

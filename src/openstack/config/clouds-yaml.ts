@@ -1,5 +1,5 @@
 import { FAILSAFE_SCHEMA, loadAll, mergeTag, realMapTag, YAMLException } from 'js-yaml'
-import { pastingFault } from '../../hot/yaml/paste-hints.ts'
+import { pastingFault } from '../../hot/value/paste-hints.ts'
 import { isVerbatim, type Options, unusable, withoutLineBreak } from './options.ts'
 
 type Mapping = ReadonlyMap<unknown, unknown>

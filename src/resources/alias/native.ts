@@ -7,7 +7,7 @@ import { fromPlain } from '../../hot/value/plain.ts'
 import type { Place } from '../../hot/core/template-error.ts'
 import type { TermDict } from '../../hot/value/value.ts'
 import type { Cloud } from '../cloud/cloud.ts'
-import type { CallContext } from '../rest/hook-context.ts'
+import type { CallContext } from '../common/hook-context.ts'
 
 const NOWHERE: Place = { file: '', line: 0, column: 0, path: '' }
 

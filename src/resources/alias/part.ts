@@ -14,7 +14,7 @@ import { typed } from '../../engine/resource/typed-properties.ts'
 import { reveal, type Term, type TermDict } from '../../hot/value/value.ts'
 import type { Cloud } from '../cloud/cloud.ts'
 import { hasKey } from '../common/marker.ts'
-import type { CallContext } from '../rest/hook-context.ts'
+import type { CallContext } from '../common/hook-context.ts'
 import { asObjectType, nativeContext, nativeTerms } from './native.ts'
 
 const PREFIX = 'part:'

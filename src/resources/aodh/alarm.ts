@@ -8,10 +8,10 @@ import type { Api, Cloud } from '../cloud/cloud.ts'
 import { objectType } from '../common/define.ts'
 import { markerIn, remarkText, unmarked, withoutCopies } from '../common/marker.ts'
 import { differingFields } from '../rest/comparison.ts'
-import { plainTerms, type CallContext } from '../rest/hook-context.ts'
+import { plainTerms, type CallContext } from '../common/hook-context.ts'
 import { fieldOf, requestBody } from '../rest/request-body.ts'
 import { textOf, textsOf } from '../rest/response.ts'
-import { shown } from '../rest/rest-resource.ts'
+import { shown } from '../common/shown.ts'
 import { common, STATES } from './alarm-properties.ts'
 
 /** One kind of alarm. */

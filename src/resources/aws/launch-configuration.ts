@@ -7,7 +7,7 @@ import { isDict, reveal, type Term, type TermDict } from '../../hot/value/value.
 import { objectIn, objectsIn } from '../../openstack/http/fields.ts'
 import { objectType } from '../common/define.ts'
 import { isGiven } from '../common/given.ts'
-import type { CallContext } from '../rest/hook-context.ts'
+import type { CallContext } from '../common/hook-context.ts'
 import { textOf } from '../rest/response.ts'
 import { bootProperties, mappingProblems } from './common/common-properties.ts'
 

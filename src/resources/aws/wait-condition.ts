@@ -3,7 +3,7 @@ import { integer } from '../../engine/resource/schema.ts'
 import { localType, objectType } from '../common/define.ts'
 import { handleEndpoint, keepAddress } from '../heat/wait/handle-signals.ts'
 import { signalData, waitProperties } from '../heat/wait/wait-condition.ts'
-import { waitingHooks } from '../heat/wait/waiting.ts'
+import { waitingHooks } from '../heat/wait/wait-hooks.ts'
 
 const handle: Omit<LocalType, 'kind' | 'name' | 'summary'> = {
   properties: {},

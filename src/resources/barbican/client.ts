@@ -5,7 +5,7 @@ import type { Json, JsonObject } from '../../hot/value/plain.ts'
 import { Secret } from '../../hot/value/value.ts'
 import { objectIn } from '../../openstack/http/fields.ts'
 import type { Api } from '../cloud/cloud.ts'
-import type { CallContext } from '../rest/hook-context.ts'
+import type { CallContext } from '../common/hook-context.ts'
 import { textOf } from '../rest/response.ts'
 
 export type Kind = 'secret' | 'container' | 'order'

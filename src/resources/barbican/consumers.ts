@@ -2,7 +2,7 @@ import { type Blocker, Failure } from '../../engine/model/failure.ts'
 import type { JsonObject } from '../../hot/value/plain.ts'
 import { objectsIn } from '../../openstack/http/fields.ts'
 import { hasStatus } from '../cloud/cloud-failure.ts'
-import type { CallContext } from '../rest/hook-context.ts'
+import type { CallContext } from '../common/hook-context.ts'
 import { textOf } from '../rest/response.ts'
 import { barbican, pathOf } from './client.ts'
 

@@ -5,7 +5,7 @@ import type { JsonObject } from '../../hot/value/plain.ts'
 import { objectIn, textIn } from '../../openstack/http/fields.ts'
 import { hasStatus } from '../cloud/cloud-failure.ts'
 import type { Cloud } from '../cloud/cloud.ts'
-import type { CallContext } from '../rest/hook-context.ts'
+import type { CallContext } from '../common/hook-context.ts'
 import { textOf } from '../rest/response.ts'
 import { barbican, fetchItem, pathOf, urlOf } from './client.ts'
 

@@ -1,7 +1,7 @@
 import { fromPlain, type JsonObject } from '../../hot/value/plain.ts'
 import type { Term } from '../../hot/value/value.ts'
 import { isSameName } from '../common/recovery.ts'
-import { note, type CallContext } from '../rest/hook-context.ts'
+import { note, type CallContext } from '../common/hook-context.ts'
 import { textOf, textsOf } from '../rest/response.ts'
 import { type Kind, listItems, urlOf } from './client.ts'
 

@@ -7,7 +7,7 @@ import { objectType } from '../common/define.ts'
 import { differingFields } from '../rest/comparison.ts'
 import { remove } from '../rest/delete.ts'
 import { requestBody } from '../rest/request-body.ts'
-import { shown } from '../rest/rest-resource.ts'
+import { shown } from '../common/shown.ts'
 import { storage } from '../clients/cinder.ts'
 import { volumesOfType } from './volume-type.ts'
 

@@ -6,7 +6,7 @@ import type { JsonObject } from '../../hot/value/plain.ts'
 import type { Api, Cloud, RequestOptions } from '../cloud/cloud.ts'
 import { CloudFailure, hasStatus } from '../cloud/cloud-failure.ts'
 import { awaitReason } from '../common/late-reason.ts'
-import type { CallContext } from '../rest/hook-context.ts'
+import type { CallContext } from '../common/hook-context.ts'
 import { note } from '../common/resource-data.ts'
 
 const serverShape = z.object({

@@ -1,9 +1,9 @@
 import { entries, isEmpty } from '../../engine/resource/coerce.ts'
 import type { ResourceData, PeerResource, PropertyProblem } from '../../engine/resource/resource-type.ts'
 import { record, string } from '../../engine/resource/schema.ts'
-import { compareText } from '../../hot/value/python.ts'
+import { compareText, str } from '../../hot/value/python.ts'
 import { reveal, type Term, type TermDict, type Value } from '../../hot/value/value.ts'
-import { nameOf, resourceName } from '../heat/software/derived-config.ts'
+import { resourceName } from './resource-name.ts'
 
 const DEPLOYED_SERVER = 'OS::Heat::DeployedServer'
 const DEPLOYMENTS = ['OS::Heat::SoftwareDeployment', 'OS::Heat::StructuredDeployment']
@@ -71,3 +71,5 @@ export function polledMetadata(host: Host, first: readonly string[]): Value {
     .toSorted((a, b) => compareText(nameOf(a), nameOf(b)))
   return agentMetadata(host, first, deployments)
 }
+
+export const nameOf = (fields: TermDict): string => str(reveal(fields.get('name') ?? null))

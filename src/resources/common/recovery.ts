@@ -1,5 +1,5 @@
 import { Failure } from '../../engine/model/failure.ts'
-import type { CallContext } from '../rest/hook-context.ts'
+import type { CallContext } from './hook-context.ts'
 
 const RANDOM_PART = /(?<=-)[\da-f]{12}(?=-|$)/g
 

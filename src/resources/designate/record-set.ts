@@ -1,8 +1,8 @@
 import { list, reference, string } from '../../engine/resource/schema.ts'
-import { plainTerms } from '../rest/hook-context.ts'
+import { plainTerms } from '../common/hook-context.ts'
 import { textOf } from '../rest/response.ts'
 import { restResource } from '../rest/rest-resource.ts'
-import { description, designate, PUBLISHED, ttl } from './status.ts'
+import { description, designate, PUBLISHED, ttl } from './designate-resource.ts'
 
 const TYPES = ['A', 'AAAA', 'CNAME', 'MX', 'SRV', 'TXT', 'SPF', 'NS', 'PTR', 'SSHFP', 'SOA', 'CAA', 'CERT', 'NAPTR']
 

@@ -4,7 +4,7 @@ import { isGiven, problemIf } from '../common/property-rules.ts'
 import { obstacle, strangers } from '../rest/delete.ts'
 import { idOf, textOf, textsOf } from '../rest/response.ts'
 import { restResource } from '../rest/rest-resource.ts'
-import { description, designate, PUBLISHED, ttl } from './status.ts'
+import { description, designate, PUBLISHED, ttl } from './designate-resource.ts'
 
 /** Designate keeps these for every zone. */
 function isAutomatic({ type, name, zone_name }: JsonObject): boolean {

@@ -2,7 +2,7 @@ import type { PropertyProblem } from '../../engine/resource/resource-type.ts'
 import { listOf, type Properties, record, reference } from '../../engine/resource/schema.ts'
 import { isDict, isList, type TermDict } from '../../hot/value/value.ts'
 import { type Entries, members, membershipResource } from '../rest/membership.ts'
-import type { CallContext } from '../rest/hook-context.ts'
+import type { CallContext } from '../common/hook-context.ts'
 import { isGiven, problemIf } from '../common/property-rules.ts'
 import { keystone } from './keystone-resource.ts'
 

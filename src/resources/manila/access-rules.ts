@@ -5,7 +5,7 @@ import type { JsonObject } from '../../hot/value/plain.ts'
 import { objectsIn } from '../../openstack/http/fields.ts'
 import { canonical } from '../common/addresses.ts'
 import type { SeparateProperty } from '../rest/declaration.ts'
-import { plainTerms, type CallContext } from '../rest/hook-context.ts'
+import { plainTerms, type CallContext } from '../common/hook-context.ts'
 import { textOf } from '../rest/response.ts'
 import { manila } from './client.ts'
 

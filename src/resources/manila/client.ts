@@ -4,7 +4,7 @@ import { str } from '../../hot/value/python.ts'
 import { objectIn } from '../../openstack/http/fields.ts'
 import type { Api } from '../cloud/cloud.ts'
 import { inDescription } from '../rest/marking.ts'
-import type { CallContext } from '../rest/hook-context.ts'
+import type { CallContext } from '../common/hook-context.ts'
 
 export const name = string('Defaults to a name made from the stack and the resource.').updatable()
 export const description = string('What it is for.').updatable()

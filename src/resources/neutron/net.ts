@@ -2,23 +2,14 @@ import { boolean, list, string } from '../../engine/resource/schema.ts'
 import { fromPlain } from '../../hot/value/plain.ts'
 import type { Dict, Term } from '../../hot/value/value.ts'
 import { unmarked } from '../common/marker.ts'
-import {
-  adminStateUp,
-  hosting,
-  name,
-  qosPolicy,
-  shared,
-  tagging,
-  tags,
-  tenantId,
-  valueSpecs,
-} from './common/common-properties.ts'
+import { hosting, shared, tagging, tenantId } from './common/common-properties.ts'
+import { adminStateUp, name, qosPolicy, tags, valueSpecs } from '../clients/neutron/properties.ts'
 import { neutronResource } from './common/neutron-resource.ts'
-import type { CallContext } from '../rest/hook-context.ts'
+import type { CallContext } from '../common/hook-context.ts'
 import { type Obstacle, obstacle } from '../rest/delete.ts'
 import { portObstacles } from './common/delete.ts'
 import { idOf } from '../rest/response.ts'
-import { neutron } from '../clients/neutron.ts'
+import { neutron } from '../clients/neutron/api.ts'
 
 export const netProperties = {
   name,

@@ -1,11 +1,11 @@
 import { Failure } from '../../engine/model/failure.ts'
 import type { JsonObject } from '../../hot/value/plain.ts'
 import { objectIn, objectsIn } from '../../openstack/http/fields.ts'
-import { whileDisconnected } from './floating-ip/address-followers.ts'
+import { whileDisconnected } from './floating-ip/address-change.ts'
 import { canonical, fixedIpClaim } from '../common/addresses.ts'
 import { textOf } from '../rest/response.ts'
-import type { CallContext } from '../rest/hook-context.ts'
-import { neutron } from '../clients/neutron.ts'
+import type { CallContext } from '../common/hook-context.ts'
+import { neutron } from '../clients/neutron/api.ts'
 
 function isClaimed(port: JsonObject, address: JsonObject, keys: readonly string[]): boolean {
   return keys.includes(fixedIpClaim(textOf(port.network_id), textOf(address.ip_address)).key)

@@ -3,10 +3,11 @@ import { integer, type Property, reference, type Schema, string } from '../../en
 import { objectsIn } from '../../openstack/http/fields.ts'
 import type { Cloud } from '../cloud/cloud.ts'
 import { idOf } from '../rest/response.ts'
-import { description, name, shared, tenantId } from './common/common-properties.ts'
+import { description, shared, tenantId } from './common/common-properties.ts'
+import { name } from '../clients/neutron/properties.ts'
 import { neutronResource } from './common/neutron-resource.ts'
 import { obstacle } from '../rest/delete.ts'
-import { neutron } from '../clients/neutron.ts'
+import { neutron } from '../clients/neutron/api.ts'
 
 const qosPolicy = neutronResource('OS::Neutron::QoSPolicy', {
   summary: 'A set of traffic rules for ports and networks. Usually for administrators.',

@@ -1,13 +1,13 @@
 import type { ResourceContext } from '../../engine/resource/resource-type.ts'
 import { string } from '../../engine/resource/schema.ts'
 import type { Cloud } from '../cloud/cloud.ts'
-import { note, saveNote } from '../rest/hook-context.ts'
+import { note, saveNote } from '../common/hook-context.ts'
 import { problemIf } from '../common/property-rules.ts'
 import { idOf, textOf } from '../rest/response.ts'
 import { tenantId } from './common/common-properties.ts'
 import { neutronResource } from './common/neutron-resource.ts'
 import { portObstacles } from './common/delete.ts'
-import { neutron } from '../clients/neutron.ts'
+import { neutron } from '../clients/neutron/api.ts'
 
 const properties = {
   object_type: string('The kind of object to share.').oneOf('network', 'qos_policy').required(),

@@ -1,11 +1,11 @@
 import { Failure } from '../../engine/model/failure.ts'
 import { reference, string } from '../../engine/resource/schema.ts'
-import { gatewayOf, setGateway } from './common/external-network.ts'
+import { gatewayOf, setGateway } from '../clients/neutron/external-network.ts'
 import { members, membershipResource } from '../rest/membership.ts'
 import { isGiven } from '../common/property-rules.ts'
 import { remove } from '../rest/delete.ts'
 import { listedObstacles } from './common/delete.ts'
-import { linksOf, subnetsOf } from './common/topology.ts'
+import { linksOf, subnetsOf } from '../clients/neutron/topology.ts'
 
 export const routerGateway = membershipResource('OS::Neutron::RouterGateway', {
   summary: "Joins a router to an external network. Retired in favour of the router's `external_gateway_info`.",

@@ -8,12 +8,12 @@ import type { Cloud } from '../cloud/cloud.ts'
 import { objectType } from '../common/define.ts'
 import { cidrClaims } from '../common/addresses.ts'
 import { floatingIpsThrough, reconnectFloatingIps, suspendFloatingIps } from './floating-ip/routes.ts'
-import { shown } from '../rest/rest-resource.ts'
+import { shown } from '../common/shown.ts'
 import { atLeastOne, notBoth } from '../common/property-rules.ts'
 import { remove } from '../rest/delete.ts'
 import { idOf, textOf } from '../rest/response.ts'
-import { plainTerms, type CallContext } from '../rest/hook-context.ts'
-import { neutron } from '../clients/neutron.ts'
+import { plainTerms, type CallContext } from '../common/hook-context.ts'
+import { neutron } from '../clients/neutron/api.ts'
 
 const schema = {
   router: reference('neutron.router', 'The router.').required(),

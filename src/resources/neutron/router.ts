@@ -2,12 +2,13 @@ import { boolean, list, listOf, record, reference, string } from '../../engine/r
 import { isDict, isList } from '../../hot/value/value.ts'
 import { objectIn, objectsIn } from '../../openstack/http/fields.ts'
 import { fixedIpClaim } from '../common/addresses.ts'
-import { adminStateUp, hosting, name, tagging, tags, tenantId, valueSpecs } from './common/common-properties.ts'
+import { hosting, tagging, tenantId } from './common/common-properties.ts'
+import { adminStateUp, name, tags, valueSpecs } from '../clients/neutron/properties.ts'
 import { neutronResource } from './common/neutron-resource.ts'
 import { notBoth, problemIf } from '../common/property-rules.ts'
 import { obstacle } from '../rest/delete.ts'
 import { portObstacles } from './common/delete.ts'
-import { gatewayNetworkOf, subnetsOf } from './common/topology.ts'
+import { gatewayNetworkOf, subnetsOf } from '../clients/neutron/topology.ts'
 
 const externalAddress = record('An address, a subnet to take one from, or both.', {
   ip_address: string('The address.').custom('ip_addr'),

@@ -1,12 +1,13 @@
 import { isIP } from 'node:net'
 import { boolean, integer, list, listOf, record, reference, string } from '../../engine/resource/schema.ts'
 import { cidrClaims, firstHost } from '../common/addresses.ts'
-import { name, route, tagging, tags, tenantId, valueSpecs } from './common/common-properties.ts'
+import { route, tagging, tenantId } from './common/common-properties.ts'
+import { name, tags, valueSpecs } from '../clients/neutron/properties.ts'
 import { neutronResource } from './common/neutron-resource.ts'
 import { atLeastOne, notBoth, problemIf } from '../common/property-rules.ts'
 import { portObstacles } from './common/delete.ts'
 import { textOf } from '../rest/response.ts'
-import { neutron } from '../clients/neutron.ts'
+import { neutron } from '../clients/neutron/api.ts'
 
 const NO_GATEWAY = ['', '~']
 const IPV6_MODES = ['dhcpv6-stateful', 'dhcpv6-stateless', 'slaac']

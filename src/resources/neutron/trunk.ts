@@ -4,10 +4,11 @@ import { objectsIn } from '../../openstack/http/fields.ts'
 import { handover, type Claimed, members, separately } from '../rest/membership.ts'
 import { obstacle } from '../rest/delete.ts'
 import { textOf } from '../rest/response.ts'
-import { description, name } from './common/common-properties.ts'
+import { description } from './common/common-properties.ts'
+import { name } from '../clients/neutron/properties.ts'
 import { neutronResource } from './common/neutron-resource.ts'
 import { deviceOf } from './common/delete.ts'
-import { neutron } from '../clients/neutron.ts'
+import { neutron } from '../clients/neutron/api.ts'
 
 const subPort = record('A port whose traffic it carries, tagged.', {
   port: reference('neutron.port', 'The port.').required(),

@@ -1,6 +1,6 @@
 import type { Exclusive } from '../../engine/resource/resource-type.ts'
 import { boolean, reference, string } from '../../engine/resource/schema.ts'
-import type { CallContext } from '../rest/hook-context.ts'
+import type { CallContext } from '../common/hook-context.ts'
 import { type Obstacle, obstacle } from '../rest/delete.ts'
 import { restResource } from '../rest/rest-resource.ts'
 import { blockersIn } from './relations.ts'

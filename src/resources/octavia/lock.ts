@@ -2,7 +2,7 @@ import { Failure } from '../../engine/model/failure.ts'
 import { poll } from '../../engine/resource/poll.ts'
 import { hasStatus } from '../cloud/cloud-failure.ts'
 import type { Api } from '../cloud/cloud.ts'
-import type { CallContext } from '../rest/hook-context.ts'
+import type { CallContext } from '../common/hook-context.ts'
 import { textOf } from '../rest/response.ts'
 
 /** A turn that is kept for a create lapses after this long, in case the create never comes. */

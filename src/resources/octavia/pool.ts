@@ -3,7 +3,7 @@ import { boolean, record, type Schema, string } from '../../engine/resource/sche
 import { isDict, type Term, UNKNOWN } from '../../hot/value/value.ts'
 import { objectIn } from '../../openstack/http/fields.ts'
 import type { Cloud } from '../cloud/cloud.ts'
-import type { CallContext } from '../rest/hook-context.ts'
+import type { CallContext } from '../common/hook-context.ts'
 import { atLeastOne, isGiven, problemIf } from '../common/property-rules.ts'
 import { obstacle } from '../rest/delete.ts'
 import { blockersIn } from './relations.ts'

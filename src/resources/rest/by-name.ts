@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../hot/value/plain.ts'
 import { isSameName, onlyCandidate } from '../common/recovery.ts'
-import { plainTerms, type CallContext } from './hook-context.ts'
+import { plainTerms, type CallContext } from '../common/hook-context.ts'
 import { idOf, textOf } from './response.ts'
 
 interface NameSearch {

@@ -1,10 +1,9 @@
 import type { ResourceContext, ObjectType } from '../../engine/resource/resource-type.ts'
 import type { Properties, Schema } from '../../engine/resource/schema.ts'
 import type { Json, JsonObject } from '../../hot/value/plain.ts'
-import type { Cloud, Service } from '../cloud/cloud.ts'
+import type { Cloud, Service, Api } from '../cloud/cloud.ts'
 import type { Marking } from './marking.ts'
 import type { Obstacle } from './delete.ts'
-import type { RestObject } from './rest-object.ts'
 
 /** What an object's status means. Any other value is a settled, healthy one. */
 export interface Statuses {
@@ -24,6 +23,14 @@ export interface SeparateProperty<S extends Schema> {
   /** Whether a change must be applied before the object's other fields, which would put it out of reach. */
   goesFirst?(properties: Properties<S>): boolean
   holds(context: ResourceContext<Cloud, S>, live: JsonObject): Promise<boolean> | boolean
+}
+
+/** The object that a type's own update request is for. */
+export interface UpdateTarget<S extends Schema> {
+  readonly context: ResourceContext<Cloud, S>
+  readonly api: Api
+  readonly path: readonly string[]
+  put(fields: JsonObject): Promise<void>
 }
 
 type Hooks<S extends Schema> = Omit<ObjectType<Cloud, S>, 'kind' | 'name'>
@@ -53,9 +60,9 @@ export interface Declaration<S extends Schema>
   /** The cloud's reason for a failed status. */
   reason?(context: ResourceContext<Cloud, S>, live: JsonObject): Promise<string | undefined>
   /** By default, `put`. A function sends the changed fields itself. */
-  readonly updateWith?: 'put' | 'patch' | ((object: RestObject<S>, fields: JsonObject) => Promise<unknown>)
+  readonly updateWith?: 'put' | 'patch' | ((object: UpdateTarget<S>, fields: JsonObject) => Promise<unknown>)
   /** Sends the fields that change the marker alone, where an ordinary update would not do. */
-  sendMarker?(object: RestObject<S>, fields: JsonObject, live: JsonObject): Promise<unknown>
+  sendMarker?(object: UpdateTarget<S>, fields: JsonObject, live: JsonObject): Promise<unknown>
   /** Its objects cannot be edited, so each keeps the marker that it was made with. */
   readonly readOnly?: boolean
   /** Every way in which a template may spell an item's name. By default, as the cloud shows it. */

@@ -1,7 +1,7 @@
 import { type Blocker, Failure } from '../../engine/model/failure.ts'
 import { poll } from '../../engine/resource/poll.ts'
 import { hasStatus } from '../cloud/cloud-failure.ts'
-import type { CallContext } from './hook-context.ts'
+import type { CallContext } from '../common/hook-context.ts'
 
 /** The stack may be deleting one of its own objects at the same moment, with no dependency to order the two. */
 const OWN_DELETE_MILLIS = 10_000

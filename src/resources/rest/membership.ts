@@ -8,7 +8,7 @@ import type { Dict } from '../../hot/value/value.ts'
 import type { Cloud } from '../cloud/cloud.ts'
 import { objectType } from '../common/define.ts'
 import type { SeparateProperty } from './declaration.ts'
-import { note, saveNote, type CallContext } from './hook-context.ts'
+import { note, saveNote, type CallContext } from '../common/hook-context.ts'
 import { textsOf } from './response.ts'
 
 export type Entries = ReadonlyMap<string, Json>

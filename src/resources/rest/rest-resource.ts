@@ -2,18 +2,17 @@ import { Failure } from '../../engine/model/failure.ts'
 import { poll } from '../../engine/resource/poll.ts'
 import type { Change, ResourceContext, Health, ResourceType } from '../../engine/resource/resource-type.ts'
 import type { Schema } from '../../engine/resource/schema.ts'
-import { fromPlain, type JsonObject } from '../../hot/value/plain.ts'
-import { type Dict, isDict } from '../../hot/value/value.ts'
 import type { Cloud } from '../cloud/cloud.ts'
 import { objectType } from '../common/define.ts'
 import { unmarked } from '../common/marker.ts'
 import { amend } from './update.ts'
 import { differingFields } from './comparison.ts'
 import type { Declaration, SeparateProperty } from './declaration.ts'
-import { restMarkers } from './markers.ts'
+import { restMarkers } from './marker-hooks.ts'
 import { remove } from './delete.ts'
 import { RestObject } from './rest-object.ts'
 import { find, markingInRequest, recover } from './search.ts'
+import { shown } from '../common/shown.ts'
 
 /** Derives a type's whole life from its schema. */
 export function restResource<S extends Schema>(name: string, type: Declaration<S>): ResourceType<Cloud> {
@@ -32,12 +31,6 @@ export function restResource<S extends Schema>(name: string, type: Declaration<S
     check: (context) => inspect(at(context)),
     ...type,
   })
-}
-
-/** An object as templates see it. */
-export function shown(live: JsonObject | undefined): Dict | undefined {
-  const value = live && fromPlain(unmarked(live))
-  return isDict(value) ? value : undefined
 }
 
 async function prepare<S extends Schema>(object: RestObject<S>): Promise<Record<string, never>> {

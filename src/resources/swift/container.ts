@@ -19,7 +19,7 @@ import {
   swift,
   writeMarker,
 } from './markers.ts'
-import { deleteContainer } from './removal.ts'
+import { deleteContainer } from './delete.ts'
 
 const properties = {
   name: string('Defaults to a name made from the stack and the resource.'),

@@ -2,7 +2,7 @@ import type { MarkedObject } from '../../engine/resource/resource-type.ts'
 import { hasStatus } from '../cloud/cloud-failure.ts'
 import type { Api } from '../cloud/cloud.ts'
 import { hasDefaultForm } from '../common/recovery.ts'
-import type { CallContext } from '../rest/hook-context.ts'
+import type { CallContext } from '../common/hook-context.ts'
 import { textOf } from '../rest/response.ts'
 import { fromWire, type Headers } from './headers.ts'
 

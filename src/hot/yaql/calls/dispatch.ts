@@ -1,8 +1,7 @@
 import { charge } from '../../core/budget.ts'
 import { type Datum, typeName } from '../types/datum.ts'
 import { fail } from '../types/error.ts'
-import type { Scope } from './scope.ts'
-import { type Argument, Deferred, force, type Overload } from './signature.ts'
+import { type Scope, type Argument, Deferred, force, type Overload } from './scope.ts'
 import { checkSize } from '../types/size.ts'
 
 export interface Call {

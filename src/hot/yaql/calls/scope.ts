@@ -1,6 +1,6 @@
 import { charge } from '../../core/budget.ts'
 import { type Datum, type List, Opaque } from '../types/datum.ts'
-import type { Overload } from './signature.ts'
+import type { Node } from '../syntax/parser.ts'
 
 /** The variables and the functions from `def` that an expression sees. `$` is another name for `$1`. */
 export class Scope extends Opaque {
@@ -41,4 +41,50 @@ export class Scope extends Opaque {
   overloads(name: string): readonly Overload[] {
     return this.#functions.get(name) ?? []
   }
+}
+
+/** An argument that has not been evaluated. */
+export class Deferred {
+  readonly node: Node
+  readonly #evaluate: (node: Node, scope: Scope) => Datum
+  constructor(node: Node, evaluate: (node: Node, scope: Scope) => Datum) {
+    this.node = node
+    this.#evaluate = evaluate
+  }
+
+  /** The two sides, if this is `source => destination`. */
+  get sides(): readonly [Deferred, Deferred] | undefined {
+    if (this.node.kind !== 'rule') return undefined
+    return [new Deferred(this.node.source, this.#evaluate), new Deferred(this.node.destination, this.#evaluate)]
+  }
+
+  run(scope: Scope): Datum {
+    return this.#evaluate(this.node, scope)
+  }
+}
+
+export type Argument = Datum | Deferred
+
+export function force(argument: Argument, scope: Scope): Datum {
+  return argument instanceof Deferred ? argument.run(scope) : argument
+}
+
+export interface Parameter<T> {
+  /** Takes its argument unevaluated. */
+  readonly lazy?: boolean
+  /** Takes all the remaining positional or named arguments. */
+  readonly gathers?: 'positional' | 'named'
+  readonly optional?: boolean
+  accepts(argument: Argument): boolean
+  /** The value for the function, given the arguments bound to this parameter. */
+  take(bound: readonly Argument[], scope: Scope, names: readonly string[]): T
+}
+
+export interface Overload {
+  readonly name: string
+  readonly form: 'function' | 'method' | 'both'
+  readonly parameters: readonly (readonly [string, Parameter<unknown>])[]
+  /** Reads `a => b` as a value, not as a named argument. */
+  readonly takesRules?: boolean
+  run(values: Readonly<Record<string, unknown>>, scope: Scope): Datum
 }

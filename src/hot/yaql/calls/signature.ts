@@ -8,46 +8,8 @@ import {
   type List,
   Mapping,
 } from '../types/datum.ts'
-import type { Node } from '../syntax/parser.ts'
-import type { Scope } from './scope.ts'
+import { type Scope, Deferred, type Argument, force, type Parameter, type Overload } from './scope.ts'
 import { checkSize } from '../types/size.ts'
-
-/** An argument that has not been evaluated. */
-export class Deferred {
-  readonly node: Node
-  readonly #evaluate: (node: Node, scope: Scope) => Datum
-  constructor(node: Node, evaluate: (node: Node, scope: Scope) => Datum) {
-    this.node = node
-    this.#evaluate = evaluate
-  }
-
-  /** The two sides, if this is `source => destination`. */
-  get sides(): readonly [Deferred, Deferred] | undefined {
-    if (this.node.kind !== 'rule') return undefined
-    return [new Deferred(this.node.source, this.#evaluate), new Deferred(this.node.destination, this.#evaluate)]
-  }
-
-  run(scope: Scope): Datum {
-    return this.#evaluate(this.node, scope)
-  }
-}
-
-export type Argument = Datum | Deferred
-
-export function force(argument: Argument, scope: Scope): Datum {
-  return argument instanceof Deferred ? argument.run(scope) : argument
-}
-
-export interface Parameter<T> {
-  /** Takes its argument unevaluated. */
-  readonly lazy?: boolean
-  /** Takes all the remaining positional or named arguments. */
-  readonly gathers?: 'positional' | 'named'
-  readonly optional?: boolean
-  accepts(argument: Argument): boolean
-  /** The value for the function, given the arguments bound to this parameter. */
-  take(bound: readonly Argument[], scope: Scope, names: readonly string[]): T
-}
 
 export function ofType<T extends Datum, U = T>(
   test: (datum: Datum) => datum is T,
@@ -134,15 +96,6 @@ export const keywords: Parameter<ReadonlyMap<string, Datum>> = {
   ...anything,
   gathers: 'named',
   take: (bound, scope, names) => new Map(names.map((name, i) => [name, checkSize(force(bound[i] ?? null, scope))])),
-}
-
-export interface Overload {
-  readonly name: string
-  readonly form: 'function' | 'method' | 'both'
-  readonly parameters: readonly (readonly [string, Parameter<unknown>])[]
-  /** Reads `a => b` as a value, not as a named argument. */
-  readonly takesRules?: boolean
-  run(values: Readonly<Record<string, unknown>>, scope: Scope): Datum
 }
 
 type Declare = <V extends Record<string, unknown>>(

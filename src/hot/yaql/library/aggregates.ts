@@ -1,18 +1,8 @@
 import { type Datum, isTrue, same, Stream, stream } from '../types/datum.ts'
 import { applyOperator } from '../calls/dispatch.ts'
 import { fail } from '../types/error.ts'
-import type { Scope } from '../calls/scope.ts'
-import {
-  anything,
-  extension,
-  instanceOf,
-  iterable,
-  type Lambda,
-  lambda,
-  method,
-  optional,
-  type Overload,
-} from '../calls/signature.ts'
+import type { Scope, Overload } from '../calls/scope.ts'
+import { anything, extension, instanceOf, iterable, type Lambda, lambda, method, optional } from '../calls/signature.ts'
 import { larger, smaller } from './math.ts'
 
 function orElse(item: Datum | undefined, fallback?: Datum): Datum {

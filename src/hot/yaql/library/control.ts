@@ -1,14 +1,11 @@
 import { type Datum, isTrue, type List, same, Stream, stream } from '../types/datum.ts'
 import { dispatch } from '../calls/dispatch.ts'
 import { fail } from '../types/error.ts'
-import { Scope } from '../calls/scope.ts'
+import { Scope, type Argument, Deferred, force, type Overload } from '../calls/scope.ts'
 import {
   anything,
-  type Argument,
-  Deferred,
   deferred,
   dict,
-  force,
   func,
   index,
   instanceOf,
@@ -21,7 +18,6 @@ import {
   operator,
   optional,
   ordering,
-  type Overload,
   rest,
   string,
   typeTest,

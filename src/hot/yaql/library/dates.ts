@@ -12,10 +12,10 @@ import {
   operator,
   optional,
   ordering,
-  type Overload,
   string,
   typeTest,
 } from '../calls/signature.ts'
+import type { Overload } from '../calls/scope.ts'
 import { parseIso, strftime, strptime } from '../types/time-format.ts'
 import { unrepeatable } from './math.ts'
 

@@ -27,11 +27,11 @@ import {
   method,
   operator,
   optional,
-  type Overload,
   rest,
   typeTest,
   withRules,
 } from '../calls/signature.ts'
+import type { Overload } from '../calls/scope.ts'
 import { members } from './lists.ts'
 import { distinct } from './queries.ts'
 

@@ -13,8 +13,8 @@ import {
   lambda,
   method,
   optional,
-  type Overload,
 } from '../calls/signature.ts'
+import type { Overload } from '../calls/scope.ts'
 import { checkSize } from '../types/size.ts'
 import { members } from './lists.ts'
 

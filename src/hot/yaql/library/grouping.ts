@@ -12,8 +12,8 @@ import {
 } from '../types/datum.ts'
 import { applyOperator } from '../calls/dispatch.ts'
 import { YaqlError } from '../types/error.ts'
-import type { Scope } from '../calls/scope.ts'
-import { instanceOf, iterable, type Lambda, lambda, method, optional, type Overload } from '../calls/signature.ts'
+import type { Scope, Overload } from '../calls/scope.ts'
+import { instanceOf, iterable, type Lambda, lambda, method, optional } from '../calls/signature.ts'
 
 type Comparison = (a: Datum, b: Datum) => number
 

@@ -1,4 +1,4 @@
-import type { Overload } from '../calls/signature.ts'
+import type { Overload } from '../calls/scope.ts'
 import { AGGREGATES } from './aggregates.ts'
 import { CONTROL } from './control.ts'
 import { DATES } from './dates.ts'

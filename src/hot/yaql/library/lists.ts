@@ -27,10 +27,10 @@ import {
   ofType,
   operator,
   optional,
-  type Overload,
   rest,
   typeTest,
 } from '../calls/signature.ts'
+import type { Overload } from '../calls/scope.ts'
 import { sizeOf } from '../types/size.ts'
 import { codePoints } from '../types/text.ts'
 

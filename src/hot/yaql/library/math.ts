@@ -15,7 +15,7 @@ import { type Datum, isTrue, typeName } from '../types/datum.ts'
 import { applyOperator } from '../calls/dispatch.ts'
 import { fail } from '../types/error.ts'
 import { checkBytes } from '../types/budget.ts'
-import type { Scope } from '../calls/scope.ts'
+import type { Scope, Overload } from '../calls/scope.ts'
 import {
   anything,
   func,
@@ -27,7 +27,6 @@ import {
   operator,
   optional,
   ordering,
-  type Overload,
   rest,
   typeTest,
 } from '../calls/signature.ts'

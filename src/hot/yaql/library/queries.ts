@@ -10,9 +10,9 @@ import {
   lambda,
   method,
   optional,
-  type Overload,
   rest,
 } from '../calls/signature.ts'
+import type { Overload } from '../calls/scope.ts'
 import { memorize } from './generators.ts'
 
 export function* distinct(items: Iterable<Datum>, keyOf?: Lambda): Generator<Datum> {

@@ -4,12 +4,10 @@ import { charge } from '../../core/budget.ts'
 import { type Datum, type List, Mapping, mutableList, Opaque, stream, typeName } from '../types/datum.ts'
 import { fail } from '../types/error.ts'
 import { meter } from '../types/budget.ts'
-import type { Scope } from '../calls/scope.ts'
+import { type Scope, type Argument, force, type Overload } from '../calls/scope.ts'
 import {
-  type Argument,
   boolean,
   deferred,
-  force,
   func,
   index,
   instanceOf,
@@ -17,7 +15,6 @@ import {
   ofType,
   operator,
   optional,
-  type Overload,
   string,
   typeTest,
 } from '../calls/signature.ts'

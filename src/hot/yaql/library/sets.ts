@@ -9,11 +9,11 @@ import {
   ofType,
   operator,
   ordering,
-  type Overload,
   rest,
   set,
   typeTest,
 } from '../calls/signature.ts'
+import type { Overload } from '../calls/scope.ts'
 import { spread } from './lists.ts'
 
 function real(members: DatumSet): DatumSet {

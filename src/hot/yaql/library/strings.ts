@@ -18,12 +18,12 @@ import {
   operator,
   optional,
   ordering,
-  type Overload,
   rest,
   string,
   stringOrNull,
   typeTest,
 } from '../calls/signature.ts'
+import type { Overload } from '../calls/scope.ts'
 import { joinText } from '../types/size.ts'
 import { codePoints, toText } from '../types/text.ts'
 

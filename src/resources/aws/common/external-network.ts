@@ -1,7 +1,5 @@
-import { onlyExternalNetwork } from '../../neutron/common/external-network.ts'
-import type { CallContext } from '../../rest/hook-context.ts'
-
-export { gatewayOf, setGateway } from '../../neutron/common/external-network.ts'
+import { onlyExternalNetwork } from '../../clients/neutron/external-network.ts'
+import type { CallContext } from '../../common/hook-context.ts'
 
 /** The AWS types have no property that could choose among several. */
 export function externalNetwork(session: CallContext): Promise<string> {

@@ -1,8 +1,8 @@
 import { Failure } from '../../../engine/model/failure.ts'
 import type { JsonObject } from '../../../hot/value/plain.ts'
 import { objectsIn } from '../../../openstack/http/fields.ts'
-import { neutron } from '../../clients/neutron.ts'
-import type { CallContext } from '../../rest/hook-context.ts'
+import { neutron } from '../../clients/neutron/api.ts'
+import type { CallContext } from '../../common/hook-context.ts'
 import { idOf, textOf } from '../../rest/response.ts'
 
 export interface InstanceAddress {

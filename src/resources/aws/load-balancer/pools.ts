@@ -1,6 +1,6 @@
 import type { PeerResource } from '../../../engine/resource/resource-type.ts'
 import { objectIn, objectsIn } from '../../../openstack/http/fields.ts'
-import { plainTerms } from '../../rest/hook-context.ts'
+import { plainTerms } from '../../common/hook-context.ts'
 import { textOf } from '../../rest/response.ts'
 import { partId } from '../../alias/part.ts'
 

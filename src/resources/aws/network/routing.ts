@@ -1,7 +1,7 @@
 import type { ResourceContext, Sibling, Siblings } from '../../../engine/resource/resource-type.ts'
 import type { Cloud } from '../../cloud/cloud.ts'
 import { routerInterface } from '../../neutron/router-interface.ts'
-import type { CallContext } from '../../rest/hook-context.ts'
+import type { CallContext } from '../../common/hook-context.ts'
 import { asObjectType, nativeContext, nativeTerms } from '../../alias/native.ts'
 
 const joint = asObjectType(routerInterface)

@@ -1,6 +1,6 @@
 import type { Expanding } from '../../../engine/resource/resource-type.ts'
 import { requireRoom } from '../groups/members.ts'
-import { digest, orderIn, type Roster, rosterIn } from './group-data.ts'
+import { digest, orderIn, type Roster, rosterIn } from './scaling-data.ts'
 import { within } from './scaling-rules.ts'
 
 /** What the template says of a group's size. A part that is not known yet is undefined. */

@@ -4,7 +4,7 @@ import type { Member } from '../../../hot/core/definition.ts'
 import { fromPlain } from '../../../hot/value/plain.ts'
 import { equal, isKnown, reveal, type Term, type TermDict } from '../../../hot/value/value.ts'
 import { inBatches, roll, type Rolling, type Schedule } from '../groups/group-batches.ts'
-import { rosterIn } from './group-data.ts'
+import { rosterIn } from './scaling-data.ts'
 import { memberName, nextRoster, type Sizing } from './member-list.ts'
 
 /** What sets one kind of scaling group apart from the others. */

@@ -2,7 +2,7 @@ import type { ResourceData, PeerResource, SignalResult } from '../../../engine/r
 import { fromPlain } from '../../../hot/value/plain.ts'
 import { TemplateError } from '../../../hot/core/template-error.ts'
 import { isDict, type Term, type Value } from '../../../hot/value/value.ts'
-import { digest, type Order, orderIn, type Roster, rosterIn } from './group-data.ts'
+import { digest, type Order, orderIn, type Roster, rosterIn } from './scaling-data.ts'
 import { adjusted, type Adjustment } from './scaling-rules.ts'
 
 export interface Rule extends Adjustment {

@@ -2,7 +2,8 @@ import { entries } from '../../../engine/resource/coerce.ts'
 import type { SignalEndpoint, ResourceData } from '../../../engine/resource/resource-type.ts'
 import { str, truthy } from '../../../hot/value/python.ts'
 import { type Dict, isDict, reveal, type Term, type Value } from '../../../hot/value/value.ts'
-import { fieldsOf, nameOf } from './derived-config.ts'
+import { fieldsOf } from './derived-config.ts'
+import { nameOf } from '../../common/agent-metadata.ts'
 
 export const STANDARD_OUTPUTS = ['deploy_stdout', 'deploy_stderr', 'deploy_status_code']
 

@@ -5,6 +5,8 @@ import { str } from '../../../hot/value/python.ts'
 import { quote } from '../../../hot/value/quote.ts'
 import { reveal, type Term, type TermDict } from '../../../hot/value/value.ts'
 import { storedConfig } from './software-config.ts'
+import { nameOf } from '../../common/agent-metadata.ts'
+import { resourceName } from '../../common/resource-name.ts'
 
 type Deployment = Pick<ResourceData, 'terms' | 'physicalName' | 'path' | 'stack' | 'address'>
 
@@ -12,16 +14,9 @@ export function fieldsOf(list: Term | undefined): TermDict[] {
   return (items(list ?? []) ?? []).flatMap((item) => entries(item) ?? [])
 }
 
-export const nameOf = (fields: TermDict): string => str(reveal(fields.get('name') ?? null))
-
 /** A config as its `show` attribute gives it. Undefined for anything that is no config. */
 export function shownConfig(peer: PeerResource | undefined): TermDict | undefined {
   return peer?.data.has('config') ? entries(storedConfig.attribute(peer, 'show')) : undefined
-}
-
-/** The last step of a path. */
-export function resourceName({ path = '' }: Pick<ResourceData, 'path'>): string {
-  return decodeURIComponent(path.slice(path.lastIndexOf('/') + 1))
 }
 
 function input(name: string, value: Term, description?: string): TermDict {

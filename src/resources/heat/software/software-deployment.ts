@@ -15,7 +15,9 @@ import type { Cloud } from '../../cloud/cloud.ts'
 import { objectType } from '../../common/define.ts'
 import { deploymentProperties, runAction, runDelete } from './deployment-action.ts'
 import { deploymentEndpoint, outputsOf, STANDARD_OUTPUTS } from './deployment-outcome.ts'
-import { fieldsOf, givenInputs, nameOf, resourceName, shownConfig } from './derived-config.ts'
+import { fieldsOf, givenInputs, shownConfig } from './derived-config.ts'
+import { resourceName } from '../../common/resource-name.ts'
+import { nameOf } from '../../common/agent-metadata.ts'
 
 type Shape = typeof deploymentProperties
 

@@ -5,7 +5,7 @@ import { localType, objectType } from '../../common/define.ts'
 import { handleEndpoint, keepAddress } from './handle-signals.ts'
 import { NATIVE_KEYS } from './wait-condition-handle.ts'
 import { signalData, waitProperties } from './wait-condition.ts'
-import { waitingHooks } from './waiting.ts'
+import { waitingHooks } from './wait-hooks.ts'
 
 export const swiftSignalHandle = localType({
   name: 'OS::Heat::SwiftSignalHandle',

@@ -1,6 +1,6 @@
 import { integer, number, string } from '../../../engine/resource/schema.ts'
 import { objectType } from '../../common/define.ts'
-import { waitingHooks } from './waiting.ts'
+import { waitingHooks } from './wait-hooks.ts'
 
 export const waitProperties = {
   handle: string('The handle that the guests signal, by `get_resource`.').required(),

@@ -1,19 +1,14 @@
-import type { Properties, Schema } from '../../../engine/resource/schema.ts'
-import { boolean, listOf, map, record, reference, string } from '../../../engine/resource/schema.ts'
+import { type Properties, type Schema, boolean, record, string } from '../../../engine/resource/schema.ts'
 import type { JsonObject } from '../../../hot/value/plain.ts'
 import { satisfies } from '../../rest/comparison.ts'
 import type { SeparateProperty } from '../../rest/declaration.ts'
 import { plainProperties } from '../../rest/request-body.ts'
 import { idOf, textsOf } from '../../rest/response.ts'
-import { note, saveNote, type CallContext } from '../../rest/hook-context.ts'
-import { neutron } from '../../clients/neutron.ts'
+import { note, saveNote, type CallContext } from '../../common/hook-context.ts'
+import { neutron } from '../../clients/neutron/api.ts'
+import { name, tags } from '../../clients/neutron/properties.ts'
 
-export const name = string('Defaults to a name made from the stack and the resource.').updatable()
-export const adminStateUp = boolean('Whether it forwards traffic.').default(true).updatable()
 export const tenantId = string('The project that owns it. Only an administrator may name another.')
-export const valueSpecs = map('More fields for the request, sent as they are.').default({}).sentAs(false)
-export const tags = listOf('Its tags.', string('A tag.')).updatable().sentAs(false)
-export const qosPolicy = reference('neutron.qos_policy', 'Its QoS policy.').sentAs('qos_policy_id').updatable()
 export const description = string('Free text.').updatable()
 export const shared = boolean('Whether every project may use it. For administrators.').default(false)
 export const route = record('A route.', {

@@ -1,8 +1,8 @@
 import { Failure } from '../../../engine/model/failure.ts'
 import { hasStatus } from '../../cloud/cloud-failure.ts'
 import { lacksExtension } from '../../cloud/features.ts'
-import type { CallContext } from '../../rest/hook-context.ts'
-import { neutron } from '../../clients/neutron.ts'
+import type { CallContext } from '../../common/hook-context.ts'
+import { neutron } from '../../clients/neutron/api.ts'
 
 /** By property, or by `item.property`: the extension without which Neutron does not know the field. */
 const EXTENSIONS: ReadonlyMap<string, string> = new Map(

@@ -6,11 +6,11 @@ import { objectIn, objectsIn } from '../../../openstack/http/fields.ts'
 import type { Cloud } from '../../cloud/cloud.ts'
 import { objectType } from '../../common/define.ts'
 import { detach, isStale, pointAfresh, pointAt, pointsAt, reconnecting, RELEASED, targetClaims } from './target.ts'
-import { shown } from '../../rest/rest-resource.ts'
+import { shown } from '../../common/shown.ts'
 import { idOf, textOf } from '../../rest/response.ts'
-import { note, saveNote } from '../../rest/hook-context.ts'
-import { neutron } from '../../clients/neutron.ts'
-import { networkOf, routesFrom } from '../common/topology.ts'
+import { note, saveNote } from '../../common/hook-context.ts'
+import { neutron } from '../../clients/neutron/api.ts'
+import { networkOf, routesFrom } from '../../clients/neutron/topology.ts'
 
 const schema = {
   floatingip_id: string('The id of the floating IP.').required().updatable(),

@@ -1,7 +1,7 @@
 import { reference, string } from '../../../engine/resource/schema.ts'
 import type { Term } from '../../../hot/value/value.ts'
 import { fixedIpClaim } from '../../common/addresses.ts'
-import { valueSpecs } from '../common/common-properties.ts'
+import { valueSpecs } from '../../clients/neutron/properties.ts'
 import {
   detach,
   isStale,
@@ -15,9 +15,9 @@ import {
 } from './target.ts'
 import { neutronResource } from '../common/neutron-resource.ts'
 import { isGiven, problemIf } from '../../common/property-rules.ts'
-import { saveNote } from '../../rest/hook-context.ts'
-import { neutron } from '../../clients/neutron.ts'
-import { gatewaysTo, networkOf, routesFrom } from '../common/topology.ts'
+import { saveNote } from '../../common/hook-context.ts'
+import { neutron } from '../../clients/neutron/api.ts'
+import { gatewaysTo, networkOf, routesFrom } from '../../clients/neutron/topology.ts'
 
 export const floatingIp = neutronResource('OS::Neutron::FloatingIP', {
   summary: 'An address on an external network that can point at a port.',

@@ -6,8 +6,8 @@ import { find } from '../../rest/search.ts'
 import { canonical } from '../../common/addresses.ts'
 import { noteConnected, reconnecting } from './target.ts'
 import { type NeutronDeclaration, neutronResource } from '../common/neutron-resource.ts'
-import { neutron } from '../../clients/neutron.ts'
-import { networkOf, routesFrom } from '../common/topology.ts'
+import { neutron } from '../../clients/neutron/api.ts'
+import { networkOf, routesFrom } from '../../clients/neutron/topology.ts'
 
 const PORTS = { min: 1, max: 65535 }
 

@@ -5,8 +5,8 @@ import { DISCONNECTED, pointAt, RELEASED, type Target } from './target.ts'
 import { type Obstacle, obstacle } from '../../rest/delete.ts'
 import { portObstacle } from '../common/delete.ts'
 import { idOf, textOf } from '../../rest/response.ts'
-import { plainTerms, type CallContext } from '../../rest/hook-context.ts'
-import { neutron } from '../../clients/neutron.ts'
+import { plainTerms, type CallContext } from '../../common/hook-context.ts'
+import { neutron } from '../../clients/neutron/api.ts'
 
 /** The port, if this target is an address in one of the subnets. */
 async function portWithin(

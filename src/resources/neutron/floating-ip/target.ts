@@ -3,8 +3,8 @@ import type { JsonObject } from '../../../hot/value/plain.ts'
 import { objectsIn } from '../../../openstack/http/fields.ts'
 import { canonical, rangeOf } from '../../common/addresses.ts'
 import { idOf, textOf } from '../../rest/response.ts'
-import { saveNote, type CallContext } from '../../rest/hook-context.ts'
-import { neutron } from '../../clients/neutron.ts'
+import { saveNote, type CallContext } from '../../common/hook-context.ts'
+import { neutron } from '../../clients/neutron/api.ts'
 
 /** The note of a resource that has given its target up to a successor. */
 export const RELEASED = 'released'

@@ -2,9 +2,9 @@ import { fromPlain, type JsonObject } from '../../../hot/value/plain.ts'
 import type { Term } from '../../../hot/value/value.ts'
 import { objectsIn } from '../../../openstack/http/fields.ts'
 import { hasStatus } from '../../cloud/cloud-failure.ts'
-import { note, saveNote, type CallContext } from '../../rest/hook-context.ts'
+import { note, saveNote, type CallContext } from '../../common/hook-context.ts'
 import { ruleKey } from './rule-identity.ts'
-import { neutron } from '../../clients/neutron.ts'
+import { neutron } from '../../clients/neutron/api.ts'
 
 /** The rules that the cloud gave the group when it was new. */
 const DEFAULTS = 'defaults'

@@ -5,8 +5,8 @@ import { unmarkText } from '../../common/marker.ts'
 import { idOf, textOf } from '../../rest/response.ts'
 import { defaultRules, noteDefaultRules } from './default-rules.ts'
 import { ruleKey } from './rule-identity.ts'
-import type { CallContext } from '../../rest/hook-context.ts'
-import { neutron } from '../../clients/neutron.ts'
+import type { CallContext } from '../../common/hook-context.ts'
+import { neutron } from '../../clients/neutron/api.ts'
 
 const RULES = 'security-group-rules'
 

@@ -7,8 +7,8 @@ import { notBoth, problemIf } from '../../common/property-rules.ts'
 import { requestBody } from '../../rest/request-body.ts'
 import { idOf } from '../../rest/response.ts'
 import { PROTOCOL_NAMES, ruleIdentity, ruleKey, ruleProperties } from './rule-identity.ts'
-import { plainTerms } from '../../rest/hook-context.ts'
-import { neutron } from '../../clients/neutron.ts'
+import { plainTerms } from '../../common/hook-context.ts'
+import { neutron } from '../../clients/neutron/api.ts'
 
 const NUMBERS = Array.from({ length: 256 }, (_, number) => number)
 const NAMES = PROTOCOL_NAMES.filter((name) => !['hopopt', 'ip', 'ipip'].includes(name))

@@ -1,7 +1,7 @@
 import { boolean, listOf, record, reference, string } from '../../../engine/resource/schema.ts'
 import type { JsonObject } from '../../../hot/value/plain.ts'
 import { objectsIn } from '../../../openstack/http/fields.ts'
-import { name } from '../common/common-properties.ts'
+import { name } from '../../clients/neutron/properties.ts'
 import { adoptedDefaultRules } from './default-rules.ts'
 import { applyRules, ruleDifference } from './group-rules.ts'
 import { neutronResource } from '../common/neutron-resource.ts'

@@ -13,7 +13,6 @@ import {
   isOwnPort,
   needsOwnPort,
   networkOf,
-  neutron,
   ownDescription,
   ownPorts,
   plug,
@@ -24,6 +23,7 @@ import {
   settingsOf,
   unplug,
 } from './ports.ts'
+import { neutron } from '../../clients/neutron/api.ts'
 import type { NetworkEntry, ServerContext, ServerProperties } from './schema.ts'
 
 const ids = z.array(z.string())

@@ -3,13 +3,13 @@ import type { DataPatch } from '../../../engine/resource/resource-type.ts'
 import { fromPlain, type JsonObject } from '../../../hot/value/plain.ts'
 import { Part } from '../../alias/part.ts'
 import { canonicalMac } from '../../common/addresses.ts'
-import { extraPortProperties, port as portType } from '../../neutron/port.ts'
+import { port as portType } from '../../neutron/port.ts'
+import { extraPortProperties } from '../../clients/neutron/port-schema.ts'
 import { textsOf } from '../../rest/response.ts'
 import { note } from '../../common/resource-data.ts'
 import {
   givenDescription,
   isOwnPort,
-  neutron,
   noteOwnDescription,
   plug,
   type Port,
@@ -19,6 +19,7 @@ import {
   unplug,
   vnicTypeOf,
 } from './ports.ts'
+import { neutron } from '../../clients/neutron/api.ts'
 import type { NetworkEntry, ServerContext } from './schema.ts'
 
 const NOTE = 'settings:'

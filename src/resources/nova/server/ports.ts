@@ -6,15 +6,16 @@ import type { ResourceContext, ResourceData } from '../../../engine/resource/res
 import { dumps } from '../../../hot/value/json.ts'
 import { fromPlain, type JsonObject } from '../../../hot/value/plain.ts'
 import type { Term } from '../../../hot/value/value.ts'
-import type { Api, Cloud, RequestOptions } from '../../cloud/cloud.ts'
+import type { Cloud, RequestOptions } from '../../cloud/cloud.ts'
 import { hasStatus } from '../../cloud/cloud-failure.ts'
 import { markerIn, markText, unmarkText } from '../../common/marker.ts'
 import { canonical } from '../../common/addresses.ts'
-import { portBody } from '../../neutron/port.ts'
+import { portBody } from '../../clients/neutron/port-schema.ts'
 import { textIn } from '../../../openstack/http/fields.ts'
 import { compute, despiteTasks, requireMicroversion } from '../../clients/nova.ts'
 import { note } from '../../common/resource-data.ts'
 import type { NetworkEntry, ServerContext } from './schema.ts'
+import { neutron } from '../../clients/neutron/api.ts'
 
 const portShape = z.object({
   id: z.string(),
@@ -35,10 +36,6 @@ const floatingShape = z.object({
   port_id: z.string().nullable(),
 })
 export type FloatingIp = z.infer<typeof floatingShape>
-
-export function neutron(context: ResourceContext<Cloud>): Api {
-  return context.cloud.api('network', context)
-}
 
 export function hasAddress(port: Port, address: string): boolean {
   return port.fixed_ips.some((ip) => canonical(ip.ip_address) === canonical(address))

@@ -7,7 +7,7 @@ import type {
 } from '../../../engine/resource/resource-type.ts'
 import { isDict, isList, type Term, type TermDict, UNKNOWN } from '../../../hot/value/value.ts'
 import { transportProblems } from '../../common/agent-metadata.ts'
-import { routesFrom, subnetsOf } from '../../neutron/common/topology.ts'
+import { routesFrom, subnetsOf } from '../../clients/neutron/topology.ts'
 import { givenKeys, isGiven } from '../../common/given.ts'
 import { lostPorts } from './lost-ports.ts'
 import type { ServerProperties, ServerSchema } from './schema.ts'

@@ -13,7 +13,7 @@ import {
 } from '../../../engine/resource/schema.ts'
 import type { Cloud } from '../../cloud/cloud.ts'
 import { transportProperties } from '../../common/agent-metadata.ts'
-import { extraPortProperties } from '../../neutron/port.ts'
+import { extraPortProperties } from '../../clients/neutron/port-schema.ts'
 
 export const networkEntry = {
   uuid: string('The old name of `network`.').custom('neutron.network').renamedTo('network'),

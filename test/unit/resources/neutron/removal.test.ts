@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest'
 import { CloudFailure } from '../../../../src/resources/cloud/cloud-failure.ts'
 import { remove } from '../../../../src/resources/rest/delete.ts'
 import { portObstacles } from '../../../../src/resources/neutron/common/delete.ts'
-import type { CallContext } from '../../../../src/resources/rest/hook-context.ts'
+import type { CallContext } from '../../../../src/resources/common/hook-context.ts'
 
 const PORT = { id: 'port', project_id: 'project', device_owner: 'compute:nova', device_id: 'server' }
 

@@ -5,7 +5,7 @@ import { reveal } from '../../../hot/value/value.ts'
 import { attachVolume, detachVolume, volumeKey } from '../../clients/attachments.ts'
 import { readVolume } from '../../clients/cinder.ts'
 import { canonical, fixedIpClaim } from '../../common/addresses.ts'
-import { portClaims } from '../../neutron/port.ts'
+import { portClaims } from '../../clients/neutron/port-schema.ts'
 import { readServer, suspendAgain, whileChangeable } from '../../clients/nova.ts'
 import { note } from '../../common/resource-data.ts'
 import { interfacesOf, servingPorts } from './port-matching.ts'
@@ -15,13 +15,13 @@ import {
   deletePort,
   floatingIpsOn,
   hasAddress,
-  neutron,
   pointFloatingIp,
   type Port,
   readFloatingIp,
   readPort,
   unplug,
 } from './ports.ts'
+import { neutron } from '../../clients/neutron/api.ts'
 import { mappedVolumes, spareServer } from './volumes.ts'
 import type { NetworkEntry, ServerContext, ServerProperties } from './schema.ts'
 

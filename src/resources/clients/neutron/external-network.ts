@@ -1,8 +1,8 @@
 import { Failure } from '../../../engine/model/failure.ts'
 import { objectIn } from '../../../openstack/http/fields.ts'
-import type { CallContext } from '../../rest/hook-context.ts'
+import type { CallContext } from '../../common/hook-context.ts'
 import { idOf, textOf } from '../../rest/response.ts'
-import { neutron } from '../../clients/neutron.ts'
+import { neutron } from './api.ts'
 
 /** For a type that names none. `hint` says how to choose among several. */
 export async function onlyExternalNetwork(session: CallContext, hint: string): Promise<string> {

@@ -2,7 +2,7 @@ import { integer, type Schema, string } from '../../engine/resource/schema.ts'
 import type { Api } from '../cloud/cloud.ts'
 import type { Declaration } from '../rest/declaration.ts'
 import { inDescription } from '../rest/marking.ts'
-import type { CallContext } from '../rest/hook-context.ts'
+import type { CallContext } from '../common/hook-context.ts'
 
 const LONGEST_DESCRIPTION = 160
 

@@ -1,5 +1,3 @@
-import { YamlFault } from './compose.ts'
-
 const FAULTS = [
   { pattern: /^```/m, message: 'a Markdown fence; remove this line and the one that closes it' },
   {
@@ -9,9 +7,9 @@ const FAULTS = [
 ]
 
 /** What a web page leaves in copied text. It may be some lines before `offset`, where the parser stumbled. */
-export function pastingFault(text: string, offset: number): YamlFault | undefined {
+export function pastingFault(text: string, offset: number): { message: string; offset: number } | undefined {
   const end = text.indexOf('\n', offset)
   const read = end < 0 ? text : text.slice(0, end)
   const fault = FAULTS.find(({ pattern }) => pattern.test(read))
-  return fault && new YamlFault(fault.message, read.search(fault.pattern))
+  return fault && { message: fault.message, offset: read.search(fault.pattern) }
 }

@@ -3,7 +3,7 @@ import { poll } from '../../engine/resource/poll.ts'
 import { objectsIn } from '../../openstack/http/fields.ts'
 import { hasStatus } from '../cloud/cloud-failure.ts'
 import type { Api } from '../cloud/cloud.ts'
-import type { CallContext } from '../rest/hook-context.ts'
+import type { CallContext } from '../common/hook-context.ts'
 import { textOf } from '../rest/response.ts'
 
 const PAGE = 1000

@@ -1,11 +1,11 @@
 import type { PeerResource } from '../../../engine/resource/resource-type.ts'
 import type { JsonObject } from '../../../hot/value/plain.ts'
 import { hasStatus } from '../../cloud/cloud-failure.ts'
-import { plainTerms, type CallContext } from '../../rest/hook-context.ts'
+import { plainTerms, type CallContext } from '../../common/hook-context.ts'
 import { textOf } from '../../rest/response.ts'
 import { holderOf, reconnect } from './routes.ts'
 import { DISCONNECTED, pointAt } from './target.ts'
-import { neutron } from '../../clients/neutron.ts'
+import { neutron } from '../../clients/neutron/api.ts'
 
 /** The stack's floating IPs that point at these addresses of a port, each with the resource that says so. */
 async function followers(port: CallContext, addresses: readonly string[]): Promise<[JsonObject, PeerResource][]> {

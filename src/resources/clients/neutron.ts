@@ -1,6 +1,0 @@
-import type { Api } from '../cloud/cloud.ts'
-import type { CallContext } from '../rest/hook-context.ts'
-
-export function neutron(session: CallContext): Api {
-  return session.cloud.api('network', session)
-}
