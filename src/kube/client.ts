@@ -1,7 +1,7 @@
+import { createInterface } from 'node:readline'
 import { type Dispatcher, request } from 'undici'
 import { z } from 'zod'
 import { FairQueue } from '../runtime/fair-queue.ts'
-import { OPERATOR } from '../api/names.ts'
 import { type ClusterConfig, Connection } from './connection.ts'
 import type { KubeObject } from './objects.ts'
 import { fromWire, toWire } from './json.ts'
@@ -16,6 +16,8 @@ export interface Sharing {
   readonly scheduler?: { take(namespace: string): Promise<void> }
 }
 
+/** The API server also takes the name of the field manager from it. */
+const USER_AGENT = 'heatstack-operator'
 const REQUEST_MILLIS = 30_000
 const PAGE_SIZE = 250
 
@@ -159,13 +161,11 @@ export class KubeClient {
 
   async *watch<T extends KubeObject>(path: string, options: CallOptions): AsyncGenerator<WatchEvent<T>> {
     const body = await this.#send(path, { ...options, query: { ...options.query, watch: 'true' }, method: 'GET' })
-    const decoder = new TextDecoder()
-    let partial = ''
-    for await (const chunk of body as AsyncIterable<Uint8Array>) {
-      const lines = decoder.decode(chunk, { stream: true }).split('\n')
-      lines[0] = partial + (lines[0] ?? '')
-      partial = lines.pop() ?? ''
-      for (const line of lines) yield trust<WatchEvent<T>>(line)
+    try {
+      for await (const line of createInterface({ input: body })) yield trust<WatchEvent<T>>(line)
+    } finally {
+      // Leaving the loop early closes the line reader, but not the response under it.
+      body.on('error', () => {}).destroy()
     }
   }
 
@@ -209,7 +209,7 @@ export class KubeClient {
       body: call.body === undefined ? undefined : toWire(call.body),
       headers: {
         ...headers,
-        'user-agent': OPERATOR,
+        'user-agent': USER_AGENT,
         accept: `application/json${call.metadataOnly ? partial : ''}`,
         'content-type': call.contentType ?? 'application/json',
       },

@@ -1,9 +1,7 @@
-import { DEFAULT_LIMITS, describeLimit } from '../hot/core/limits.ts'
+import { DEFAULT_LIMITS, describeLimit, type Limits } from '../hot/core/limits.ts'
 import type { TermDict } from '../hot/value/value.ts'
-import { hasCode } from '../kube/client.ts'
-import { DATA_COLLECTIONS, type DataKind, type DataObject, pathOf } from '../kube/objects.ts'
-import type { Dependencies } from '../controller/reconcile/dependencies.ts'
-import type { StackSummary } from '../controller/watch/watches.ts'
+import { hasCode, type KubeClient } from '../kube/client.ts'
+import { DATA_COLLECTIONS, type DataKind, type DataObject, type ObjectName, pathOf } from '../kube/objects.ts'
 import { SourceError, listNames } from './source-error.ts'
 
 export type Contents = ReadonlyMap<string, Uint8Array>
@@ -18,24 +16,25 @@ function bytesOf(contents: Contents): number {
   return [...contents.values()].reduce((sum, bytes) => sum + bytes.length, 0)
 }
 
-/** The plugin has no watches, and so knows of no peers. */
-type Means = Pick<Dependencies, 'client' | 'references' | 'outputsOf'> &
-  Partial<Pick<Dependencies, 'watches' | 'limits'>>
+export interface ObjectReaderOptions {
+  readonly client: KubeClient
+  readonly limits?: Limits
+  outputsOf(stack: ObjectName): Promise<TermDict | undefined>
+  /** Called before an object is read, so that the caller can watch it for changes. */
+  onRead?(kind: DataKind, name: ObjectName): void
+}
 
-/** One reading of a stack's namespace. Each object is fetched once, and `onChange` hears of later changes to it. */
+/** One reading of a stack's namespace. Each object is fetched once. */
 export class ObjectReader {
-  readonly #services: Means
+  readonly #options: ObjectReaderOptions
   readonly #namespace: string
-  readonly #onChange: () => void
   readonly #objects = new Map<string, Promise<Contents | undefined>>()
   /** One object may be used many times, and a large one for a single small key. */
   readonly #bytes = { fetched: 0, used: 0 }
 
-  constructor(services: Means, namespace: string, onChange: () => void) {
-    this.#services = services
+  constructor(options: ObjectReaderOptions, namespace: string) {
+    this.#options = options
     this.#namespace = namespace
-    this.#onChange = onChange
-    services.references.clear(onChange)
   }
 
   find(field: string, kind: DataKind, name: string): Promise<Contents | undefined> {
@@ -58,9 +57,9 @@ export class ObjectReader {
     throw SourceError.notReady(field, `${kind} "${name}" has no key "${key}" (its keys: ${listNames(contents.keys())})`)
   }
 
-  /** Throws Blocked once the input is too large. It is held as bytes, as text and as a revision. */
+  /** Throws SourceError once the input is too large. It is held as bytes, as text and as a revision. */
   count(field: string, bytes: number, tally: 'fetched' | 'used' = 'used'): void {
-    const limits = this.#services.limits ?? DEFAULT_LIMITS
+    const limits = this.#options.limits ?? DEFAULT_LIMITS
     if ((this.#bytes[tally] += bytes) <= limits.stackBytes / 2) return
     throw SourceError.invalid(
       field,
@@ -68,20 +67,8 @@ export class ObjectReader {
     )
   }
 
-  peer(name: string): StackSummary | undefined {
-    const objectName = { namespace: this.#namespace, name }
-    this.#services.references.add(this.#onChange, 'HeatStack', objectName)
-    return this.#services.watches?.summaries.get(objectName)
-  }
-
-  referrers(name: string): StackSummary[] {
-    return (this.#services.watches?.summaries.list(this.#namespace) ?? [])
-      .filter(({ standing }) => standing.dependencies.includes(name))
-      .flatMap(({ metadata }) => this.peer(metadata.name) ?? [])
-  }
-
   outputs(name: string): Promise<TermDict | undefined> {
-    return this.#services.outputsOf({ namespace: this.#namespace, name })
+    return this.#options.outputsOf({ namespace: this.#namespace, name })
   }
 
   async #require(field: string, kind: DataKind, name: string): Promise<Contents> {
@@ -92,9 +79,9 @@ export class ObjectReader {
 
   async #fetch(field: string, kind: DataKind, name: string): Promise<Contents | undefined> {
     const objectName = { namespace: this.#namespace, name }
-    this.#services.references.add(this.#onChange, kind, objectName)
+    this.#options.onRead?.(kind, objectName)
     try {
-      const object = await this.#services.client.findShared<DataObject>(pathOf(DATA_COLLECTIONS[kind], objectName))
+      const object = await this.#options.client.findShared<DataObject>(pathOf(DATA_COLLECTIONS[kind], objectName))
       const contents = object && contentsOf(kind, object)
       if (contents) this.count(field, bytesOf(contents), 'fetched')
       return contents

@@ -4,7 +4,6 @@ import { createFetcher, Downloads } from '../../sources/downloads.ts'
 import { readFileTree } from '../../sources/file-tree.ts'
 import { readParameters } from '../../sources/parameters.ts'
 import { ObjectReader } from '../../sources/object-reader.ts'
-import { References } from '../../controller/watch/references.ts'
 import { readState } from '../../engine/state/state.ts'
 import type { StackInput } from '../../hot/core/definition.ts'
 import { DEFAULT_LIMITS as limits } from '../../hot/core/limits.ts'
@@ -23,7 +22,7 @@ export function objectReaderFor({ client, namespace }: Cluster): ObjectReader {
     if ('unreadable' in stored) throw new UserError(`cannot read the outputs of ${stack.name}. ${stored.unreadable}`)
     return readState(stored.documents).outputs?.values
   }
-  return new ObjectReader({ client, outputsOf, references: new References() }, namespace, () => undefined)
+  return new ObjectReader({ client, outputsOf }, namespace)
 }
 
 export function rethrowAsUserError(error: unknown): never {

@@ -1,7 +1,7 @@
 import type { Logger } from 'pino'
 import { z } from 'zod'
 import type { Readiness } from '../../engine/model/stack-status.ts'
-import { parseJson } from '../../openstack/http/fields.ts'
+import { parseJson } from '../../kube/json.ts'
 import { HEAT_STACKS, type HeatStack, statusOf } from '../../api/heat-stack.ts'
 import { GROUP, STACK_FINALIZER } from '../../api/names.ts'
 import { hasCode, type KubeClient } from '../../kube/client.ts'

@@ -6,11 +6,11 @@ import { dependenciesOf, type HeatStack, requestValue } from '../../api/heat-sta
 import type { Spec } from '../../api/spec.ts'
 import { backoff } from '../../runtime/backoff.ts'
 import { systemRandom } from '../../runtime/system-clock.ts'
-import { keyOf, type Metadata, type ObjectName } from '../../kube/objects.ts'
+import { type DataKind, keyOf, type Metadata, type ObjectName } from '../../kube/objects.ts'
 import type { Dependencies } from './dependencies.ts'
 import { SourceError } from '../../sources/source-error.ts'
 import { missingCredentials, readCredentials } from '../../sources/credentials.ts'
-import { referrersInTheWay, requireDependencies } from './stack-dependencies.ts'
+import { referrersInTheWay, requireDependencies, type StackLookup } from './stack-dependencies.ts'
 import { Downloads } from '../../sources/downloads.ts'
 import { readFileTree } from '../../sources/file-tree.ts'
 import { readAdoptData } from '../../sources/adopt-data.ts'
@@ -112,7 +112,7 @@ export class SourceWatcher {
 
   /** Reads only the credentials. */
   async forLogin(spec: Spec): Promise<Pick<Resolved, 'cloud' | 'notReady'>> {
-    const reader = new ObjectReader(this.#dependencies, this.#stack.namespace, this.#onChange)
+    const reader = this.#newReader()
     // That reader has taken the place of the last one's subscriptions.
     this.#readAt = 0
     try {
@@ -126,9 +126,9 @@ export class SourceWatcher {
   /** Reads no source. The saved credentials stand in for a Secret that is gone. */
   async forDeletion(spec: Spec, savedCredentials: string | undefined): Promise<Resolved> {
     const { clouds } = this.#dependencies
-    const reader = new ObjectReader(this.#dependencies, this.#stack.namespace, this.#onChange)
+    const reader = this.#newReader()
     const owner = keyOf(this.#stack)
-    const notReady = referrersInTheWay(reader, this.#stack.name)
+    const notReady = referrersInTheWay(this.#otherStacks(), this.#stack.name)
     try {
       const cloud = await readCredentials(reader, clouds, spec, owner)
       const saved = !cloud && savedCredentials !== undefined ? clouds.restore(savedCredentials, owner) : undefined
@@ -144,6 +144,26 @@ export class SourceWatcher {
     this.#reading.abort()
     this.#downloads.clear()
     this.#dependencies.references.clear(this.#onChange)
+  }
+
+  /** Ends the subscriptions of the reading before, and subscribes to whatever this one reads. */
+  #newReader(): ObjectReader {
+    const { client, limits, references, outputsOf } = this.#dependencies
+    references.clear(this.#onChange)
+    const onRead = (kind: DataKind, name: ObjectName): void => references.add(this.#onChange, kind, name)
+    return new ObjectReader({ client, limits, outputsOf, onRead }, this.#stack.namespace)
+  }
+
+  #otherStacks(): StackLookup {
+    const { references, watches } = this.#dependencies
+    const { namespace } = this.#stack
+    return {
+      get: (name) => {
+        references.add(this.#onChange, 'HeatStack', { namespace, name })
+        return watches.summaries.get({ namespace, name })
+      },
+      list: () => watches.summaries.list(namespace),
+    }
   }
 
   /** A new cancel or rollback is meant for a change that is still settling too, so the engine must see both at once. */
@@ -185,13 +205,13 @@ export class SourceWatcher {
 
   async #read({ metadata }: HeatStack, spec: Spec, fetched: Fetched, signal: AbortSignal): Promise<Resolved> {
     const { limits } = this.#dependencies
-    const { namespace, name } = this.#stack
-    const reader = new ObjectReader(this.#dependencies, namespace, this.#onChange)
+    const { name } = this.#stack
+    const reader = this.#newReader()
     this.#readAt = Infinity
     let cloud: Resolved['cloud']
     try {
       cloud = await this.#credentials(reader, spec)
-      requireDependencies(reader, name, dependenciesOf(spec))
+      requireDependencies(this.#otherStacks(), name, dependenciesOf(spec))
       const parameters = await readParameters(reader, spec)
       const adoptData = await readAdoptData(reader, spec)
       let urls: { readonly stored: StackInput | undefined } | undefined

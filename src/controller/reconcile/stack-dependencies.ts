@@ -1,46 +1,54 @@
 import type { InputNotReady } from '../../engine/model/desired-state.ts'
 import { SourceError, listNames } from '../../sources/source-error.ts'
-import type { ObjectReader } from '../../sources/object-reader.ts'
+import type { StackSummary } from '../watch/watches.ts'
+
+/** The stacks of one namespace. The caller is told of later changes to each that `get` was asked for. */
+export interface StackLookup {
+  get(name: string): StackSummary | undefined
+  list(): readonly StackSummary[]
+}
 
 /** The shortest chain of references that leads from one stack to another, both included. */
-function chain(reader: ObjectReader, from: string, to: string): string[] | undefined {
+function chain(stacks: StackLookup, from: string, to: string): string[] | undefined {
   const chains = new Map([[from, [from]]])
   for (const [name, soFar] of chains) {
     if (name === to) return soFar
-    for (const next of reader.peer(name)?.standing.dependencies ?? []) {
+    for (const next of stacks.get(name)?.standing.dependencies ?? []) {
       if (!chains.has(next)) chains.set(next, [...soFar, next])
     }
   }
   return undefined
 }
 
-function whyNotReady(reader: ObjectReader, name: string): string | undefined {
-  const standing = reader.peer(name)?.standing
+function whyNotReady(stacks: StackLookup, name: string): string | undefined {
+  const standing = stacks.get(name)?.standing
   if (!standing) return 'does not exist'
   if (standing.deleting) return 'is being deleted'
   return standing.notReady && `is not Ready (${standing.notReady})`
 }
 
-/** Throws Blocked unless all are Ready. */
-export function requireDependencies(reader: ObjectReader, stack: string, dependencies: readonly string[]): void {
+/** Throws SourceError unless all are Ready. */
+export function requireDependencies(stacks: StackLookup, stack: string, dependencies: readonly string[]): void {
   for (const name of dependencies) {
-    const cycle = chain(reader, name, stack)
+    const cycle = chain(stacks, name, stack)
     if (!cycle) continue
     const message = `Stacks depend on each other: ${[stack, ...cycle].join(' -> ')}`
     throw new SourceError({ reason: 'DependencyCycle', message })
   }
   for (const name of dependencies) {
-    const why = whyNotReady(reader, name)
+    const why = whyNotReady(stacks, name)
     if (why)
       throw new SourceError({ reason: 'DependencyNotReady', message: `Waiting for HeatStack "${name}", which ${why}` })
   }
 }
 
 /** Stacks in a cycle that are deleted together do not wait for each other, or they would wait for ever. */
-export function referrersInTheWay(reader: ObjectReader, stack: string): InputNotReady | undefined {
-  const names = reader
-    .referrers(stack)
-    .filter(({ metadata, standing }) => !(standing.deleting && chain(reader, stack, metadata.name)))
+export function referrersInTheWay(stacks: StackLookup, stack: string): InputNotReady | undefined {
+  const names = stacks
+    .list()
+    .filter(({ standing }) => standing.dependencies.includes(stack))
+    .flatMap(({ metadata }) => stacks.get(metadata.name) ?? [])
+    .filter(({ metadata, standing }) => !(standing.deleting && chain(stacks, stack, metadata.name)))
     .map(({ metadata }) => metadata.name)
   if (names.length === 0) return undefined
   const message = `Deletion waits for the stacks that reference this one: ${listNames(names.toSorted())}`

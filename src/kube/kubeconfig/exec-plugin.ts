@@ -3,7 +3,7 @@ import { once } from 'node:events'
 import { text } from 'node:stream/consumers'
 import { isatty } from 'node:tty'
 import { z } from 'zod'
-import { parseJson } from '../../openstack/http/fields.ts'
+import { parseJson } from '../json.ts'
 import { KubeconfigError } from './error.ts'
 import type { ClusterEntry, ExecEntry } from './format.ts'
 

@@ -1,8 +1,11 @@
 import { KubeConfig } from '@kubernetes/client-node'
 import { expect, onTestFinished, test } from 'vitest'
+import { HEAT_STACKS } from '../../../src/api/heat-stack.ts'
+import { API_VERSION, KIND } from '../../../src/api/names.ts'
 import { KubeClient, type Sharing } from '../../../src/kube/client.ts'
 import { CONFIG_MAPS, type DataObject, pathOf } from '../../../src/kube/objects.ts'
 import { sharedCluster } from '../../../testbed/cluster/kubernetes.ts'
+import { installOnce } from '../../../testbed/operator/install.ts'
 
 async function connect(sharing?: Sharing) {
   const config = new KubeConfig()
@@ -48,4 +51,19 @@ test('readers share a request that is still waiting, and never one that has left
   expect([(await before)?.data, one?.data]).toEqual([{ edition: '1' }, { edition: '2' }])
   expect(two).toBe(one)
   expect(await client.findShared(`${path}-missing`)).toBeUndefined()
+})
+
+// node:readline also ends a line at U+2028 and U+2029, so the watch relies on the API server to escape them.
+test('a watch gives an object whole, whatever line separators its text has', async () => {
+  const client = await connect()
+  const text = 'a\u2028b\u2029c\r\nd'
+  const spec = { template: { inline: text }, parameters: { [text]: text } }
+  const body = { apiVersion: API_VERSION, kind: KIND, metadata: { generateName: 'lines-' }, spec }
+  const path = pathOf(HEAT_STACKS, { namespace: 'default' })
+  await installOnce(await sharedCluster())
+  const { metadata } = await client.create(path, body)
+  onTestFinished(() => client.delete(pathOf(HEAT_STACKS, metadata), metadata.uid))
+  const events = client.watch(path, { query: { fieldSelector: `metadata.name=${metadata.name}` } })
+  expect((await events.next()).value).toMatchObject({ object: { spec } })
+  await events.return(undefined)
 })
