@@ -7,13 +7,15 @@ import { type Callee, calleeOf, stackKey, type StackName } from './address.ts'
 import { TokenCache, type Line, type StateSource } from './token-cache.ts'
 import { Inbox, type InboxStore } from './inbox.ts'
 import { parseBody } from './message.ts'
-import { RateLimit } from './rate-limit.ts'
+import { TokenBuckets, type TokenRate } from '../runtime/token-bucket.ts'
 import { HttpError } from './http-error.ts'
 import { jsonReply, metadataReply, type Reply } from './reply.ts'
 
 export const BODY_BYTES = 512 * 1024
 /** Of all the bodies that are being read or written. */
 const BUFFERED_BYTES = 64 * 1024 * 1024
+/** For each token. The burst is for the guests of a large group that share one handle: `curl_cli` does not try again. */
+export const REQUEST_RATE: TokenRate = { burst: 1000, perSecond: 20 }
 /** A body counts as one more request for each of these. */
 const BYTES_PER_REQUEST = 16 * 1024
 /** A refusal takes this long, which slows a flood down and hides how far the look-up got. */
@@ -61,7 +63,8 @@ function parse(body: Buffer): Value {
 export class Endpoint {
   readonly #options: EndpointOptions
   readonly #directory: TokenCache
-  readonly #rates = new RateLimit()
+  /** By the caller's token, and only once that is known to be good, which bounds the number of buckets. */
+  readonly #rates = new TokenBuckets<string>(REQUEST_RATE)
   readonly #inboxes = new Map<string, Inbox>()
   #buffered = 0
 

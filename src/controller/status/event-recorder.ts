@@ -5,32 +5,18 @@ import { API_VERSION, KIND, nameStem, OPERATOR } from '../../api/names.ts'
 import type { KubeClient } from '../../kube/client.ts'
 import { EVENTS, type Metadata, pathOf } from '../../kube/objects.ts'
 import { clip, timestamp } from '../../api/clip.ts'
+import { TokenBuckets, type TokenRate } from '../../runtime/token-bucket.ts'
 
-const BURST = 25
-const REFILL_MILLIS = 10_000
+const EVENT_RATE: TokenRate = { burst: 25, perSecond: 0.1 }
 const MESSAGE_LENGTH = 1024
-
-class Allowance {
-  #left = BURST
-  #at = performance.now()
-
-  take(): boolean {
-    const now = performance.now()
-    this.#left = Math.min(BURST, this.#left + (now - this.#at) / REFILL_MILLIS)
-    this.#at = now
-    if (this.#left < 1) return false
-    this.#left--
-    return true
-  }
-}
 
 /** One stack's log lines and Kubernetes Events. Events are best effort, and bounded; the log has them all. */
 export class EventRecorder {
   readonly #client: KubeClient
   readonly #log: Logger
   readonly #stack: Metadata
-  /** Apart, so that a thousand failed resources cannot crowd out the stack's own last word. */
-  readonly #allowances = { stack: new Allowance(), resources: new Allowance() }
+  /** Two buckets, so that a thousand failed resources cannot crowd out the Event for the stack's own outcome. */
+  readonly #rates = new TokenBuckets<'stack' | 'resources'>(EVENT_RATE)
   #sending = Promise.resolve()
 
   constructor(client: KubeClient, log: Logger, stack: Metadata) {
@@ -42,13 +28,13 @@ export class EventRecorder {
   engineEvent({ path, status, reason, aboutData }: StackEvent, notable: boolean): void {
     const failed = status.endsWith('_FAILED')
     this.#log[failed ? 'warn' : notable ? 'info' : 'debug']({ path: path || undefined, status }, reason)
-    if (!notable || !(aboutData || this.#allowances[path ? 'resources' : 'stack'].take())) return
+    if (!notable || !(aboutData || this.#rates.take(path ? 'resources' : 'stack', 1, Date.now()))) return
     this.#send(failed ? 'Warning' : 'Normal', status, [path, reason].filter(Boolean).join(': ') || status)
   }
 
   warn(reason: string, message: string): void {
     this.#log.warn({ reason }, message)
-    if (this.#allowances.stack.take()) this.#send('Warning', reason, message)
+    if (this.#rates.take('stack', 1, Date.now())) this.#send('Warning', reason, message)
   }
 
   flush(): Promise<void> {

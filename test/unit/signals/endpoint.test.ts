@@ -7,13 +7,13 @@ import { expect, onTestFinished, test, vi } from 'vitest'
 import { SignalRouter } from '../../../src/engine/state/signal-router.ts'
 import { readState } from '../../../src/engine/state/state.ts'
 import { catalogue } from '../../../src/resources/catalogue.ts'
-import { BODY_BYTES, Endpoint } from '../../../src/signals/endpoint.ts'
+import { BODY_BYTES, Endpoint, REQUEST_RATE } from '../../../src/signals/endpoint.ts'
 import { InboxConsumer } from '../../../src/signals/consumer.ts'
 import { Inbox, type InboxStore } from '../../../src/signals/inbox.ts'
 import { messagesIn } from '../../../src/signals/message.ts'
 import { listen, type ListenOptions } from '../../../src/signals/listener.ts'
 import { BatchThrottle } from '../../../src/signals/batch-throttle.ts'
-import { RateLimit } from '../../../src/signals/rate-limit.ts'
+import { TokenBuckets } from '../../../src/runtime/token-bucket.ts'
 import { freePort, outputOf, temporaryFolder } from '../../../testbed/process/process.ts'
 import { Guested, heat, ref, SIGNAL_URL } from './guest.ts'
 
@@ -144,7 +144,7 @@ test('it speaks TLS', async () => {
 })
 
 test('each token has a rate of its own, which recovers', () => {
-  const limit = new RateLimit()
+  const limit = new TokenBuckets<string>(REQUEST_RATE)
   const taken = (key: string, now: number) => Array.from({ length: 2000 }).filter(() => limit.take(key, 1, now)).length
   expect([taken('a', 0), taken('b', 0), taken('a', 1000), taken('a', 100_000)]).toEqual([1000, 1000, 20, 1000])
 })
