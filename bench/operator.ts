@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { IMAGE_ENVIRONMENT, IMAGE_NODE_FLAGS } from '../testbed/operator/image-settings.ts'
 import { answersOk, Daemon, freePort } from '../testbed/process/process.ts'
 import { usageOf } from './processor.ts'
 
@@ -11,7 +12,7 @@ export class MeasuredOperator extends Daemon {
 
   private constructor(kubeconfig: string, address: string, args: readonly string[]) {
     const flags = [`--metrics-address=${address}`, '--allow-network=127.0.0.0/8', '--log-level=warn', ...args]
-    super(process.execPath, [PROGRAM, ...flags], { KUBECONFIG: kubeconfig })
+    super(process.execPath, [...IMAGE_NODE_FLAGS, PROGRAM, ...flags], { ...IMAGE_ENVIRONMENT, KUBECONFIG: kubeconfig })
     this.#url = `http://${address}`
   }
 

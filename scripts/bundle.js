@@ -3,15 +3,6 @@
 import { join } from 'node:path'
 import { build } from 'rolldown'
 
-/** Built-in modules that take many milliseconds to load, and that most commands never call. */
-const SELDOM_CALLED = /require\("node:(child_process|crypto|net|querystring|vm)"\)/g
-
-/** @type {import('rolldown').Plugin} */
-const loadOnFirstUse = {
-  name: 'load-on-first-use',
-  renderChunk: (code) => code.replaceAll(SELDOM_CALLED, 'new Proxy({}, { get: (_, key) => $&[key] })'),
-}
-
 /** @type {import('rolldown').InputOptions} */
 const common = {
   cwd: join(import.meta.dirname, '..'),
@@ -30,7 +21,6 @@ if (!process.argv[2]) {
 await build({
   ...common,
   input: 'src/cli/main.ts',
-  plugins: [loadOnFirstUse],
   output: {
     dir: process.argv[2] ?? 'dist/cli',
     cleanDir: true,

@@ -1,4 +1,5 @@
 import { join } from 'node:path'
+import { IMAGE_ENVIRONMENT, IMAGE_NODE_FLAGS } from './image-settings.ts'
 import { installOnce } from './install.ts'
 import { answersOk, Daemon, type Exit, freePort } from '../process/process.ts'
 
@@ -24,6 +25,7 @@ export class Operator extends Daemon {
   constructor(options: OperatorOptions & { readonly kubeconfig: string }, address: string) {
     const namespaces = (options.namespaces ?? []).map((item) => (typeof item === 'string' ? item : item.name))
     const args = [
+      ...IMAGE_NODE_FLAGS,
       ...(options.nodeFlags ?? []),
       join(import.meta.dirname, 'operator-from-source.ts'),
       `--metrics-address=${address}`,
@@ -31,7 +33,7 @@ export class Operator extends Daemon {
       ...namespaces.map((name) => `--namespace=${name}`),
       ...(options.args ?? []),
     ]
-    super(process.execPath, args, { KUBECONFIG: options.kubeconfig, ...options.env })
+    super(process.execPath, args, { ...IMAGE_ENVIRONMENT, KUBECONFIG: options.kubeconfig, ...options.env })
     this.url = `http://${address}`
   }
 

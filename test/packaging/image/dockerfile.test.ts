@@ -45,6 +45,11 @@ test('its user is not root, and can write nowhere in it', async () => {
   expect(await outputOf('find', [root, '!', '-type', 'l', ...writable])).toBe('')
 })
 
+test('it starts Node with the flags and variables that save memory', () => {
+  expect(config.Entrypoint).toEqual(expect.arrayContaining(['--max-semi-space-size=8', '--memory-saver-mode']))
+  expect(config.Env).toEqual(expect.arrayContaining(['UV_THREADPOOL_SIZE=64', 'MALLOC_ARENA_MAX=2']))
+})
+
 /** What the kubelet gives a Pod, as flags of `buildah run`. */
 function podIdentity(kubeconfig: string) {
   const login = new KubeConfig()

@@ -54,17 +54,6 @@ describe.each([
     expect(await program('heatstack-operator', '--help')).toContain('--allow-network')
   })
 
-  test.runIf(process.platform === 'linux')('the controller saves memory, unless its user has chosen', async () => {
-    const telling = join(cwd, 'tell.cjs')
-    writeFileSync(telling, `process.on('exit', () => console.log('options:', process.execArgv.join(' ')))`)
-    const options = async (...given: string[]) => {
-      const args = ['--require', telling, ...given, join(installed, 'bin/heatstack-operator.js'), '--help']
-      return /^options: (.*)$/m.exec(await outputOf(process.execPath, args))![1]!.split(' ')
-    }
-    expect(await options()).toEqual(expect.arrayContaining(['--max-semi-space-size=8', '--memory-saver-mode']))
-    expect(await options('--max-semi-space-size=32')).toEqual(['--require', telling, '--max-semi-space-size=32'])
-  })
-
   test('the plugin validates the example and makes its manifest', async () => {
     const template = join(source, 'examples/three-tier/template.yaml')
     expect(await program('kubectl-heat', 'validate', '-t', template)).toContain('is valid')

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
 import { isSupportedNode } from '../../../bin/launch.js'
+import { IMAGE_ENVIRONMENT, IMAGE_NODE_FLAGS } from '../../../testbed/operator/image-settings.ts'
 import { run } from '../../../testbed/process/process.ts'
 
 test.each(['heatstack-operator', 'kubectl-heat'])('%s refuses an old Node in one line', async (program) => {
@@ -11,15 +12,10 @@ test.each(['heatstack-operator', 'kubectl-heat'])('%s refuses an old Node in one
   })
 })
 
-test.runIf(process.platform === 'linux').for([
-  [[], undefined, '64'],
-  [['--max-semi-space-size=32'], undefined, '64'],
-  [[], '8', '8'],
-] as const)('the operator, given %j and a pool of %s threads, runs with %s', async ([flags, given, expected]) => {
-  const tell = `data:text/javascript,process.on('exit', () => console.log('threads', process.env.UV_THREADPOOL_SIZE))`
-  const args = ['--import', tell, ...flags, 'bin/heatstack-operator.js', '--help']
-  const { stdout } = await run(process.execPath, args, { env: { UV_THREADPOOL_SIZE: given } })
-  expect(stdout).toContain(`threads ${expected}\n`)
+test('the image gives the operator a small young generation and 64 threads for name look-ups, and Node accepts its flags', async () => {
+  expect(IMAGE_NODE_FLAGS).toContain('--max-semi-space-size=8')
+  expect(IMAGE_ENVIRONMENT).toMatchObject({ UV_THREADPOOL_SIZE: '64', MALLOC_ARENA_MAX: '2' })
+  expect(await run(process.execPath, [...IMAGE_NODE_FLAGS, '--eval=0'])).toMatchObject({ code: 0, stderr: '' })
 })
 
 test('the oldest supported Node is 22.19', () => {

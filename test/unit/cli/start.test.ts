@@ -34,5 +34,5 @@ test.for<[string, RegExp, string[]]>([
   expect(Object.entries(HEAVY).flatMap(([name, text]) => (code.includes(text) ? name : []))).toEqual(needs)
   expect(files!.filter((file) => file.includes('node_modules'))).toEqual([])
   expect(files!.length).toBeLessThan(50)
-  expect(builtins!.filter((name) => /^NativeModule (child_process|crypto|http|tls|zlib)$/.test(name))).toEqual([])
+  expect(builtins!.filter((name) => /^NativeModule (http|tls|zlib)$/.test(name))).toEqual([])
 })
