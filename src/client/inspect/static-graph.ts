@@ -40,7 +40,11 @@ export function staticGraphOf(input: StackInput, owner?: Owner): StaticGraph | u
   }
   const options = { limits: DEFAULT_LIMITS, missingParameters: 'unknown' } as const
   try {
-    const stack = loadStack(input, identity, { ...options, builtin: builtinTypes(catalogue) })
+    const stack = loadStack(input, identity, {
+      ...options,
+      builtin: builtinTypes(catalogue),
+      cloudConstraints: catalogue.cloudConstraints,
+    })
     const typeTree = new Validator(identity, { ...options, catalogue }).stack(stack)
     return staticGraphFrom({ stack, typeTree })
   } catch (error) {

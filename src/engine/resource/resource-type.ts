@@ -3,6 +3,7 @@ import type { Dict, Secret, Term, TermDict, Value } from '../../hot/value/value.
 import type { Clock, Random } from '../../runtime/clock.ts'
 import type { AdoptEntry } from '../model/desired-state.ts'
 import type { Attributes, Properties, Schema } from './schema.ts'
+import type { CloudConstraints } from '../../hot/constraints/custom-constraints.ts'
 
 /** What the stack knows of one resource. */
 export interface ResourceData<S extends Schema = Schema> {
@@ -405,6 +406,8 @@ export interface Catalogue<C = unknown> {
   readonly types: ReadonlyMap<string, ResourceType<C>>
   /** Types that Heat has and this catalogue lacks. */
   readonly missing: ReadonlySet<string>
+  /** The custom constraints that templates may name, beside those that need no cloud. */
+  readonly cloudConstraints?: CloudConstraints
   /** Whether a look-up of this kind can find objects of this type. */
   serves?(type: string, kind: string): boolean
 }

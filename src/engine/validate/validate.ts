@@ -47,7 +47,12 @@ export function validateStack<C>(input: StackInput, identity: StackIdentity, opt
   ): Pick<Validated, 'stack' | 'typeTree'> | undefined => {
     const { diagnostics } = validator
     const load = (): StackDefinition =>
-      loadStack(input, identity, { ...loading, builtin: builtinTypes(catalogue), report })
+      loadStack(input, identity, {
+        ...loading,
+        builtin: builtinTypes(catalogue),
+        cloudConstraints: catalogue.cloudConstraints,
+        report,
+      })
     try {
       return withinTotal(options.limits, () => {
         const stack = diagnostics.attempt(undefined, load)

@@ -26,7 +26,7 @@ export function embeddedFile(
 
 /** Unlike a provider's properties, these are read as a root stack's parameters are. */
 export function embeddedParameters(
-  { environment, limits, onHidden }: Tree,
+  tree: Tree,
   template: Template,
   resource: ResourceDefinition,
   { parameters, from }: Embedding,
@@ -49,11 +49,11 @@ export function embeddedParameters(
     )
   const sources = {
     values,
-    defaults: environment.defaults,
+    defaults: tree.environment.defaults,
     nested: true,
     hidden: new Set<string>(),
     onMissing,
-    onHidden,
+    onHidden: tree.onHidden,
   }
-  return bindParameters(template.parameters, sources, limits, findings)
+  return bindParameters(template.parameters, sources, tree, findings)
 }

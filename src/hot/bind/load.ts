@@ -13,6 +13,7 @@ import { didYouMean } from '../core/suggest.ts'
 import type { Template } from '../template/template.ts'
 import { type TermDict, UNKNOWN } from '../value/value.ts'
 import { withinTotal } from '../core/budget.ts'
+import type { CloudConstraints } from '../constraints/custom-constraints.ts'
 
 export interface LoadOptions {
   readonly limits: Limits
@@ -32,6 +33,8 @@ export interface LoadOptions {
    * Without this, every `OS::` and `AWS::` name counts as a type.
    */
   readonly builtin?: BuiltinTypes
+  /** A parameter's `custom_constraint` that is neither local nor among these is refused. */
+  readonly cloudConstraints?: CloudConstraints
   /** Called here and in `nest` and `embed`. */
   readonly onHidden?: OnHidden
 }
@@ -42,7 +45,7 @@ export function loadStack(input: StackInput, identity: StackIdentity, options: L
 }
 
 function bindRoot(input: StackInput, identity: StackIdentity, options: LoadOptions): StackDefinition {
-  const { limits, report, builtin, onHidden } = options
+  const { limits, report, builtin, cloudConstraints, onHidden } = options
   const findings = new Diagnostics(report)
   const library = new TemplateFiles(input, limits)
   const template = library.template(input.template)
@@ -67,7 +70,7 @@ function bindRoot(input: StackInput, identity: StackIdentity, options: LoadOptio
       if (options.missingParameters !== 'unknown') findings.add(schema.locate([]), `parameter "${name}" needs a value`)
     },
   }
-  const parameters = bindParameters(template.parameters, sources, limits, findings)
+  const parameters = bindParameters(template.parameters, sources, options, findings)
   const isBuiltin = (type: string): boolean => (builtin ? builtin(type) !== undefined : /^(OS|AWS)::/.test(type))
   const registry = new Registry(environment.types, environment.resources, isBuiltin)
   const defaults = options.missingParameters === 'unknown' ? withBlanksOpen(environment.defaults) : environment.defaults
@@ -76,6 +79,7 @@ function bindRoot(input: StackInput, identity: StackIdentity, options: LoadOptio
     environment: { ...environment, defaults },
     limits,
     builtin,
+    cloudConstraints,
     onHidden,
     findings: report && findings,
   }

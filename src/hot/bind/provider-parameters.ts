@@ -2,13 +2,13 @@ import { refuse, splitList } from '../constraints/convert.ts'
 import type { ParameterType, ResourceDefinition } from '../core/definition.ts'
 import type { Diagnostics } from '../core/diagnostics.ts'
 import { dumps } from '../value/json.ts'
-import type { Limits } from '../core/limits.ts'
 import { ParameterChecker, type Given, type Givens } from '../template/parameters.ts'
 import type { Place } from '../core/template-error.ts'
 import { str, toNumber } from '../value/python.ts'
 import { didYouMean } from '../core/suggest.ts'
 import type { Template } from '../template/template.ts'
 import { derive, isDict, isList, UNKNOWN, type Term, type TermDict, type Value } from '../value/value.ts'
+import type { ConstraintContext } from '../constraints/constraints.ts'
 
 /**
  * The parameter values for the template that implements a resource. In Heat they pass first through the stricter rules
@@ -18,7 +18,7 @@ export function propertiesToParameters(
   resource: ResourceDefinition,
   properties: TermDict,
   template: Template,
-  limits: Limits,
+  context: ConstraintContext,
   findings: Diagnostics,
 ): Givens {
   const givens = new Map<string, Given>()
@@ -32,7 +32,7 @@ export function propertiesToParameters(
       )
     }
     if (!schema) continue
-    const checker = new ParameterChecker(name, schema, limits, findings)
+    const checker = new ParameterChecker(name, schema, context, findings)
     const value = checker.converting(locate, () => {
       const property = keepsStructure(schema.type, term)
         ? term

@@ -120,7 +120,7 @@ export class BoundStack implements StackDefinition {
     facade: Facade,
     identity: StackIdentity,
   ): StackDefinition {
-    const { library, environment, limits } = this.tree
+    const { library, environment } = this.tree
     const provider = this.providers.get(resource.name)
     if (!provider) throw TemplateError.at(resource.place, `${resource.declaredType} is not a template`)
     const template = library.template(provider.file)
@@ -128,7 +128,7 @@ export class BoundStack implements StackDefinition {
     findings.addAll(template.problems)
     this.checkStandIn(resource, template, provider.mapping, findings)
     const sources = {
-      values: propertiesToParameters(resource, properties, template, limits, findings),
+      values: propertiesToParameters(resource, properties, template, this.tree, findings),
       defaults: environment.defaults,
       nested: true,
       hidden: new Set<string>(),
@@ -136,7 +136,7 @@ export class BoundStack implements StackDefinition {
       onMissing: (name: string): void =>
         findings.add(resource.properties.locate(), `the property "${name}" is required by ${template.path}`),
     }
-    const parameters = bindParameters(template.parameters, sources, limits, findings)
+    const parameters = bindParameters(template.parameters, sources, this.tree, findings)
     const registry = this.placement.registry.within(resource.name, provider.mapping)
     const placement = { template, parameters, identity, registry, facade, parent: { stack: this, resource } }
     return this.descend(placement, resource, findings)

@@ -1,5 +1,5 @@
 import { toBoolean } from './convert.ts'
-import { CLOUD_CONSTRAINTS, isDeferred, LOCAL_CONSTRAINTS } from './custom-constraints.ts'
+import { type CloudConstraints, isDeferred, LOCAL_CONSTRAINTS, needsCloud } from './custom-constraints.ts'
 import type { Lookup } from '../core/definition.ts'
 import type { Limits } from '../core/limits.ts'
 import type { Place } from '../core/template-error.ts'
@@ -23,25 +23,41 @@ export type Constraint = { readonly description?: string } & (
   | { readonly kind: 'custom_constraint'; readonly name: string }
 )
 
+export interface ConstraintContext {
+  readonly limits: Limits
+  readonly cloudConstraints?: CloudConstraints
+}
+
 /**
  * Why `term` breaks the constraint, with secrets masked; undefined if it does not, is not known yet, or only the cloud
  * can tell (see `lookupsFor`). `type` is the parameter's or property's, to which allowed values are converted.
  */
-export function checkConstraint(constraint: Constraint, term: Term, type: string, limits: Limits): string | undefined {
+export function checkConstraint(
+  constraint: Constraint,
+  term: Term,
+  type: string,
+  limits: Limits,
+  cloudConstraints?: CloudConstraints,
+): string | undefined {
   if (!isKnown(term)) return undefined
   charge(stepsFor(constraint, term))
-  const fault = findFault(constraint, term, type, limits)
+  const fault = findFault(constraint, term, type, { limits, cloudConstraints })
   if (fault === undefined) return undefined
   return `${quote(term)} ${fault}${constraint.description ? ` (${constraint.description.trim()})` : ''}`
 }
 
 /** What the cloud or the clock must confirm about `term`. */
-export function lookupsFor(constraints: readonly Constraint[], term: Term, locate: () => Place): Lookup[] {
+export function lookupsFor(
+  constraints: readonly Constraint[],
+  term: Term,
+  locate: () => Place,
+  cloudConstraints?: CloudConstraints,
+): Lookup[] {
   return constraints.flatMap((constraint) => {
     if (constraint.kind !== 'custom_constraint' || !isDeferred(constraint.name) || !isKnown(term)) return []
     const value = reveal(term)
-    // Heat takes an empty key pair to mean none.
-    const names = (isList(value) ? value : [value]).filter((name) => name !== '' || constraint.name !== 'nova.keypair')
+    const allowsEmpty = cloudConstraints?.get(constraint.name)?.allowsEmpty
+    const names = (isList(value) ? value : [value]).filter((name) => name !== '' || !allowsEmpty)
     return names.map((name) => ({ kind: constraint.name, value: str(name), secret: hasSecret(term), place: locate() }))
   })
 }
@@ -51,7 +67,12 @@ function stepsFor(constraint: Constraint, term: Term): number {
   return weightOf(term) * (constraint.kind === 'allowed_values' ? 1 + constraint.values.length / 8 : 1)
 }
 
-function findFault(constraint: Constraint, term: Term, type: string, limits: Limits): string | undefined {
+function findFault(
+  constraint: Constraint,
+  term: Term,
+  type: string,
+  { limits, cloudConstraints }: ConstraintContext,
+): string | undefined {
   const value = reveal(term)
   switch (constraint.kind) {
     case 'allowed_values':
@@ -65,7 +86,7 @@ function findFault(constraint: Constraint, term: Term, type: string, limits: Lim
     case 'allowed_pattern':
       return patternFault(constraint, value, limits)
     case 'custom_constraint':
-      return customFault(constraint.name, value)
+      return customFault(constraint.name, value, cloudConstraints)
   }
 }
 
@@ -148,10 +169,10 @@ function patternFault(constraint: { readonly pattern: string }, value: Value, li
   }
 }
 
-function customFault(name: string, value: Value): string | undefined {
+function customFault(name: string, value: Value, cloudConstraints: CloudConstraints | undefined): string | undefined {
   const local = LOCAL_CONSTRAINTS.get(name)
   if (local) return local.accepts(value) ? undefined : `is not ${local.expected}`
-  if (CLOUD_CONSTRAINTS.has(name)) return undefined
-  const known = [...LOCAL_CONSTRAINTS.keys(), ...CLOUD_CONSTRAINTS]
+  if (cloudConstraints?.has(name) ?? needsCloud(name)) return undefined
+  const known = [...LOCAL_CONSTRAINTS.keys(), ...(cloudConstraints?.keys() ?? [])]
   return `cannot be checked: there is no custom constraint "${name}".${didYouMean(name, known)}`
 }

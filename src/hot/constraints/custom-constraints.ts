@@ -3,40 +3,25 @@ import { isCronExpression } from './cron.ts'
 import { strip, truthy } from '../value/python.ts'
 import type { Value } from '../value/value.ts'
 
-const CLOUD_KINDS = {
-  barbican: 'container secret',
-  blazar: 'reservation',
-  cinder: 'backup qos_specs snapshot volume vtype',
-  designate: 'zone',
-  glance: 'image',
-  ironic: 'node portgroup',
-  keystone: 'domain group project region role service user',
-  magnum: 'cluster_template',
-  manila: 'share_network share_snapshot share_type',
-  mistral: 'workflow',
-  monasca: 'notification',
-  neutron:
-    'address_scope flow_classifier lb.provider lbaas.listener lbaas.loadbalancer lbaas.pool lbaas.provider network ' +
-    'port port_pair port_pair_group qos_policy router security_group segment subnet subnetpool taas.tap_flow ' +
-    'taas.tap_service',
-  nova: 'flavor host keypair network server',
-  octavia: 'flavor flavorprofile l7policy listener loadbalancer pool',
-  sahara: 'cluster cluster_template data_source image job_binary job_type plugin',
-  senlin: 'cluster policy policy_type profile profile_type',
-  trove: 'flavor',
-  zaqar: 'queue',
+/** A custom constraint that only the cloud can check, such as `nova.flavor`. */
+export interface CloudConstraint {
+  /** An empty value means "none", and is not looked up. */
+  readonly allowsEmpty?: boolean
 }
 
-/** The custom constraints that only the cloud can check. */
-export const CLOUD_CONSTRAINTS: ReadonlySet<string> = new Set(
-  Object.entries(CLOUD_KINDS).flatMap(([service, kinds]) => kinds.split(' ').map((kind) => `${service}.${kind}`)),
-)
+/** By name. Where they are not given, every name of the form `service.kind` counts as one. */
+export type CloudConstraints = ReadonlyMap<string, CloudConstraint>
+
+/** Heat names every constraint that needs the cloud `service.kind`, and no other constraint has a dot. */
+export function needsCloud(name: string): boolean {
+  return name.includes('.')
+}
 
 export const EXPIRATION = 'expiration'
 
 /** Whether a custom constraint needs the cloud or the clock, so that values are gathered for a later check. */
 export function isDeferred(name: string): boolean {
-  return CLOUD_CONSTRAINTS.has(name) || name === EXPIRATION
+  return needsCloud(name) || name === EXPIRATION
 }
 
 interface LocalConstraint {

@@ -1,9 +1,8 @@
-import { checkConstraint, lookupsFor, type Constraint } from '../constraints/constraints.ts'
+import { checkConstraint, lookupsFor, type Constraint, type ConstraintContext } from '../constraints/constraints.ts'
 import { ConversionError, toParameterType } from '../constraints/convert.ts'
 import type { Lookup, StackIdentity } from '../core/definition.ts'
 import type { Diagnostics } from '../core/diagnostics.ts'
 import { combine } from '../functions/apply.ts'
-import type { Limits } from '../core/limits.ts'
 import type { ParameterSchema } from './parameter-schema.ts'
 import type { Place } from '../core/template-error.ts'
 import { str, typeName } from '../value/python.ts'
@@ -61,7 +60,7 @@ export function effectiveDefault(name: string, schema: ParameterSchema, defaults
 export function bindParameters(
   schemas: ReadonlyMap<string, ParameterSchema | undefined>,
   sources: ParameterSources,
-  limits: Limits,
+  context: ConstraintContext,
   findings: Diagnostics,
 ): BoundParameters {
   const values = new Map<string, Term>()
@@ -70,7 +69,7 @@ export function bindParameters(
     values.set(name, UNKNOWN)
     if (!declared) continue
     const schema = sources.hidden.has(name) ? { ...declared, hidden: true } : declared
-    const checker = new ParameterChecker(name, schema, limits, findings)
+    const checker = new ParameterChecker(name, schema, context, findings)
     const fallback = effectiveDefault(name, schema, sources.defaults, sources.nested)
     const fallbackFits = checker.checkDefault(fallback)
     const given = [sources.values.get(name), sources.defaults.get(name), fallback].find(
@@ -82,7 +81,7 @@ export function bindParameters(
     const value = checker.accept(given)
     if (sources.openDefaults && given === fallback && ['string', 'number'].includes(schema.type)) continue
     values.set(name, value)
-    lookups.push(...lookupsFor(schema.constraints, value, given.locate))
+    lookups.push(...lookupsFor(schema.constraints, value, given.locate, context.cloudConstraints))
   }
   return { values, lookups }
 }
@@ -95,13 +94,13 @@ function isNull(term: Term): boolean {
 export class ParameterChecker {
   private readonly name: string
   private readonly schema: ParameterSchema
-  private readonly limits: Limits
+  private readonly context: ConstraintContext
   private readonly findings: Diagnostics
 
-  constructor(name: string, schema: ParameterSchema, limits: Limits, findings: Diagnostics) {
+  constructor(name: string, schema: ParameterSchema, context: ConstraintContext, findings: Diagnostics) {
     this.name = name
     this.schema = schema
-    this.limits = limits
+    this.context = context
     this.findings = findings
   }
 
@@ -144,10 +143,11 @@ export class ParameterChecker {
 
   satisfies(value: Term, constraints: readonly Constraint[], locate: () => Place, subject = ''): boolean {
     const shown = this.schema.hidden && constraints.length > 0 ? conceal(value) : value
+    const { limits, cloudConstraints } = this.context
     const faults = workingAt(locate, () => {
       charge()
       return constraints.flatMap(
-        (constraint) => checkConstraint(constraint, shown, this.schema.type, this.limits) ?? [],
+        (constraint) => checkConstraint(constraint, shown, this.schema.type, limits, cloudConstraints) ?? [],
       )
     })
     for (const fault of faults) this.refuse(locate, subject + fault)
