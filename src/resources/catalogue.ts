@@ -1,42 +1,33 @@
-import type { Catalogue } from '../engine/resource/resource-type.ts'
-import { aodhTypes } from './aodh/index.ts'
-import { awsTypes } from './aws/index.ts'
-import { barbicanTypes } from './barbican/index.ts'
-import { cinderTypes } from './cinder/index.ts'
-import type { Cloud } from './cloud/cloud.ts'
-import { designateTypes } from './designate/index.ts'
-import { servedBy } from './cloud/features.ts'
-import { glanceTypes } from './glance/index.ts'
-import { heatTypes } from './heat/index.ts'
-import { HEAT_TYPE_NAMES } from './heat/type-names.ts'
-import { servesLookup } from './cloud/lookup-types.ts'
-import { manilaTypes } from './manila/index.ts'
-import { keystoneTypes } from './keystone/index.ts'
-import { neutronTypes } from './neutron/index.ts'
-import { novaTypes } from './nova/index.ts'
-import { octaviaTypes } from './octavia/index.ts'
-import { swiftTypes } from './swift/index.ts'
+import { aodhService } from './aodh/index.ts'
+import { awsService } from './aws/index.ts'
+import { barbicanService } from './barbican/index.ts'
+import { cinderService } from './cinder/index.ts'
+import { designateService } from './designate/index.ts'
+import { glanceService } from './glance/index.ts'
+import { heatService } from './heat/index.ts'
+import { keystoneService } from './keystone/index.ts'
+import { manilaService } from './manila/index.ts'
+import { neutronService } from './neutron/index.ts'
+import { novaService } from './nova/index.ts'
+import { octaviaService } from './octavia/index.ts'
+import { swiftService } from './swift/index.ts'
+import { type CloudCatalogue, createCatalogue, type ServiceDescriptor } from './cloud/service-descriptor.ts'
 
-const types = new Map(
-  [
-    ...heatTypes,
-    ...awsTypes,
-    ...neutronTypes,
-    ...novaTypes,
-    ...servedBy('volume', cinderTypes),
-    ...keystoneTypes,
-    ...servedBy('image', glanceTypes),
-    ...servedBy('share', manilaTypes),
-    ...servedBy('alarming', aodhTypes),
-    ...servedBy('key-manager', barbicanTypes),
-    ...servedBy('dns', designateTypes),
-    ...servedBy('object-store', swiftTypes),
-    ...servedBy('load-balancer', octaviaTypes),
-  ].map((type) => [type.name, type]),
-)
+/** Add a new service at the end: stored credentials list their endpoint overrides in this order, and are compared as text. */
+export const SERVICES: readonly ServiceDescriptor[] = [
+  keystoneService,
+  novaService,
+  neutronService,
+  cinderService,
+  glanceService,
+  octaviaService,
+  designateService,
+  barbicanService,
+  swiftService,
+  aodhService,
+  heatService,
+  manilaService,
+  awsService,
+]
 
-export const catalogue: Catalogue<Cloud> = {
-  types,
-  missing: new Set(HEAT_TYPE_NAMES.filter((name) => !types.has(name))),
-  serves: servesLookup,
-}
+export const catalogue: CloudCatalogue = createCatalogue(SERVICES)

@@ -6,13 +6,14 @@ import { Harness } from '../../testbed/engine/engine.ts'
 import { addToCatalog } from './catalog-entry.ts'
 import { unique } from './catalogue/row.ts'
 import { ref, resource } from './catalogue/shorthand.ts'
+import { catalogue } from '../../src/resources/catalogue.ts'
 
 const { keys, cloud } = await testCloud()
 const neutron = api(cloud, 'network')
 
 /** With a login of its own, which has the catalog as it is now. */
 function open() {
-  const clouds = new Clouds({ network: LOOPBACK })
+  const clouds = new Clouds({ catalogue, network: LOOPBACK })
   const stack = new Harness<Cloud>({ name: unique('far'), cloud: clouds.access({ keys, name: 'demo' }, 'test') })
   onTestFinished(async () => {
     await stack.delete().finally(() => stack.stop())

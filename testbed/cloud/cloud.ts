@@ -3,6 +3,7 @@ import type { CloudAccess, Connection } from '../../src/engine/model/desired-sta
 import { NetworkPolicy } from '../../src/openstack/http/network-guard.ts'
 import { Clouds } from '../../src/resources/cloud/clouds.ts'
 import type { Api, Cloud, Service } from '../../src/resources/cloud/cloud.ts'
+import { catalogue } from '../../src/resources/catalogue.ts'
 
 export interface TestCloud {
   readonly keys: Map<string, string>
@@ -14,7 +15,7 @@ export interface TestCloud {
 
 export const NEVER: AbortSignal = new AbortController().signal
 export const LOOPBACK = new NetworkPolicy(['127.0.0.0/8', '::1/128'])
-export const testClouds = new Clouds({ network: LOOPBACK })
+export const testClouds = new Clouds({ catalogue, network: LOOPBACK })
 
 /** Logs in to the lab or the simulator, whichever HEATSTACK_TEST_CLOUDS describes. */
 export async function testCloud(name = 'demo'): Promise<TestCloud> {

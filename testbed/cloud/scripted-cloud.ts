@@ -9,6 +9,7 @@ import type { HttpLimits } from '../../src/openstack/http/http.ts'
 import { Clouds } from '../../src/resources/cloud/clouds.ts'
 import type { Service } from '../../src/resources/cloud/cloud.ts'
 import { api, LOOPBACK, NEVER } from './cloud.ts'
+import { catalogue } from '../../src/resources/catalogue.ts'
 
 export interface Seen {
   readonly method: string
@@ -79,7 +80,7 @@ export function endpoint(type: string, url: string, region = 'one', facing = 'pu
 }
 
 /** A Keystone and version documents on a scripted server, and a client for it. Tests change `token` and `keys`. */
-export async function scriptedCloud(limits: Partial<HttpLimits> = {}, tls?: ServerOptions) {
+export async function scriptedCloud(limits: Partial<HttpLimits> = {}, tls?: ServerOptions, services = catalogue) {
   const server = await scriptedServer(tls)
   const { url } = server
   const token: Record<string, Json> = {
@@ -99,7 +100,11 @@ export async function scriptedCloud(limits: Partial<HttpLimits> = {}, tls?: Serv
   server.on('POST /v3/auth/tokens', grant)
   server.on('GET /nova/v2.1/', { body: { version: { id: 'v2.1', min_version: '2.1', version: '2.100' } } })
   server.on('GET /cinder/v3/', { body: { versions: [{ id: 'v3.0', min_version: '3.0', version: '3.71' }] } })
-  const clouds = new Clouds({ network: LOOPBACK, limits: { firstDelayMillis: 2, longestDelayMillis: 10, ...limits } })
+  const clouds = new Clouds({
+    catalogue: services,
+    network: LOOPBACK,
+    limits: { firstDelayMillis: 2, longestDelayMillis: 10, ...limits },
+  })
   onTestFinished(() => clouds.close())
   const keys = new Map(
     Object.entries({ OS_AUTH_URL: url, OS_USERNAME: 'me', OS_PASSWORD: PASSWORD, OS_PROJECT_NAME: 'mine' }),

@@ -5,7 +5,7 @@ import type { Catalogue, ResourceContext, ObjectType, ResourceType } from '../..
 import { integer, reference, type Schema, string } from '../../src/engine/resource/schema.ts'
 import { fromPlain } from '../../src/hot/value/plain.ts'
 import type { Dict } from '../../src/hot/value/value.ts'
-import { heatTypes } from '../../src/resources/heat/index.ts'
+import { heatService } from '../../src/resources/heat/index.ts'
 import { EXCLUSIVE, type Fields, type Kind, type ToyCloud } from './toy-cloud.ts'
 
 /** One process's way to the cloud. `method` is as in HTTP: only a POST is unsafe to repeat. */
@@ -156,7 +156,7 @@ const types: ResourceType<Line>[] = [
         ),
     },
   ),
-  ...(heatTypes as unknown as ResourceType<Line>[]),
+  ...(heatService.types as unknown as ResourceType<Line>[]),
 ]
 
 export const toyCatalogue: Catalogue<Line> = {

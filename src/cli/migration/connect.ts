@@ -7,6 +7,7 @@ import type { Api, Cloud, Service } from '../../resources/cloud/cloud.ts'
 import { UserError } from '../../client/user-error.ts'
 import { findCredentials } from './credentials.ts'
 import type { MigrationOptions } from '../options/migration-options.ts'
+import { catalogue } from '../../resources/catalogue.ts'
 
 const NEVER = new AbortController().signal
 
@@ -22,7 +23,7 @@ export async function withCloud<T>(
   options: MigrationOptions,
   work: (connection: Connection<Cloud>) => Promise<T>,
 ): Promise<T> {
-  const clouds = new Clouds({ network: ANYWHERE })
+  const clouds = new Clouds({ catalogue, network: ANYWHERE })
   let origin = 'clouds.yaml'
   try {
     const credentials = await findCredentials(options)

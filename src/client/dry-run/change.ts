@@ -137,7 +137,7 @@ function unreachable(): Connection<Cloud> {
   }
   const connection: Connection<Cloud> = {
     identity: { authURL: '', projectId: '', region: '' },
-    cloud: { authURL: '', projectId: '', userId: '', api: refuse },
+    cloud: { authURL: '', projectId: '', userId: '', collection: refuse, api: refuse },
     lookup: () => Promise.reject(new Failure('Template', 'a new name cannot be looked up')),
     availabilityZones: refuse,
     inRegion: () => connection,

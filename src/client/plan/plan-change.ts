@@ -23,6 +23,7 @@ import { withDifferences, secretsIn } from './differences.ts'
 import type { SpecOptions } from '../../cli/options/spec-options.ts'
 import { checkQuotas } from './quota.ts'
 import { readDraftInput, prepareSpecChange, type SpecChange, withDefaults } from '../spec/spec-change.ts'
+import { catalogue } from '../../resources/catalogue.ts'
 
 const LOGIN_MILLIS = 15_000
 
@@ -36,7 +37,7 @@ export function planChange(
   wanted: SpecChange,
 ): Promise<PlanReport> {
   const spec = withDefaults(wanted.after.spec)
-  const clouds = new Clouds({ network: NETWORK })
+  const clouds = new Clouds({ catalogue, network: NETWORK })
   return plan({ cluster, clouds, name, old, spec, wanted })
     .catch((error: unknown) => {
       throw error instanceof Failure || error instanceof Reported || error instanceof CloudChanged

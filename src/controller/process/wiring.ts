@@ -7,6 +7,7 @@ import type { OperatorOptions } from '../reconcile/operator.ts'
 import { OperationLimiter } from '../scheduling/operation-limiter.ts'
 import type { Dependencies } from '../reconcile/dependencies.ts'
 import { createFetcher } from '../../sources/downloads.ts'
+import { catalogue } from '../../resources/catalogue.ts'
 
 export interface Basics extends Pick<Dependencies, 'client' | 'log' | 'meter' | 'scheduler'> {
   /** False once another process may be leading. */
@@ -19,6 +20,7 @@ export function createDependencies(flags: Flags, { mayAct, ...basics }: Basics):
   const cluster = new KubeClusterNetwork(basics.client, basics.log, readPodFacts())
   const network = new NetworkPolicy(flags.allowNetwork, undefined, cluster)
   const clouds = new Clouds({
+    catalogue,
     network,
     mayAct,
     observer: basics.meter,

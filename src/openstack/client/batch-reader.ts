@@ -38,13 +38,13 @@ export class BatchReader {
   /** Undefined if the item is gone. Only a GET is believed on that. */
   async read(path: string, id: string, caller: Caller): Promise<JsonObject | undefined> {
     const item = await this.readEvenIfGone(path, id, caller)
-    return collectionOf(this.#client.service, path).gone?.includes(textIn(item?.status) ?? '') ? undefined : item
+    return collectionOf(this.#client.facts, path).gone?.includes(textIn(item?.status) ?? '') ? undefined : item
   }
 
   /** Also gives an item whose status says that it is as good as gone. */
   async readEvenIfGone(path: string, id: string, { owner, signal }: Caller): Promise<JsonObject | undefined> {
     signal.throwIfAborted()
-    const collection = collectionOf(this.#client.service, path)
+    const collection = collectionOf(this.#client.facts, path)
     const get = (shared: AbortSignal): Promise<JsonObject | undefined> =>
       this.#get(path, collection, id, reader(owner, shared))
     const batch = collection.batch === 'none' ? undefined : this.#batch(path, collection, owner)

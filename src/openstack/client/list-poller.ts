@@ -25,7 +25,7 @@ export class ListPoller {
   async #ids(path: string, query: Filter, caller: Caller): Promise<ReadonlySet<string | undefined>> {
     try {
       const page = await this.#client.request('GET', { path: path.split('/'), query }, caller)
-      return new Set(objectsIn(page[collectionOf(this.#client.service, path).plural]).map(({ id }) => textIn(id)))
+      return new Set(objectsIn(page[collectionOf(this.#client.facts, path).plural]).map(({ id }) => textIn(id)))
     } catch (error) {
       // A policy may forbid the list or its filter.
       if (answered(error, 400, 403, 404, 500)) return new Set()

@@ -5,7 +5,7 @@ import { type Method, overBudget } from '../http/request.ts'
 import { type Caller, type HttpRequest, type HttpResponse, reader } from '../http/http.ts'
 import { WriteSpacing } from '../http/write-spacing.ts'
 import { pages, type Query } from './paging.ts'
-import { type ServiceFacts, type ServiceName, SERVICES } from '../session/services.ts'
+import type { ServiceFacts } from '../session/services.ts'
 import { DISCOVERY_MILLIS, type Scope, type Session } from '../session/session.ts'
 import { SingleFlight } from '../../runtime/single-flight.ts'
 
@@ -45,16 +45,14 @@ function versionHeaders({ microversions }: ServiceFacts, version: string | undef
 
 /** One service of one project. Every method throws OpenStackError, or the reason of the caller's signal. */
 export class ServiceClient {
-  readonly service: ServiceName
   readonly facts: ServiceFacts
   readonly pace: WriteSpacing = new WriteSpacing()
   readonly #session: Session
   readonly #scope: Scope
   readonly #extensions = new SingleFlight<JsonObject[]>()
 
-  constructor(session: Session, scope: Scope, service: ServiceName) {
-    this.service = service
-    this.facts = SERVICES[service]
+  constructor(session: Session, scope: Scope, facts: ServiceFacts) {
+    this.facts = facts
     this.#session = session
     this.#scope = scope
   }
@@ -66,7 +64,8 @@ export class ServiceClient {
   async send(method: Method, call: Call, caller: Caller): Promise<HttpResponse> {
     const { base, microversions } = await this.#endpoint(caller)
     const headers = { ...versionHeaders(this.facts, call.microversion ?? microversions?.usual), ...call.headers }
-    const request = { title: this.facts.title, method, url: locate(base, call), headers, body: call.body }
+    const { title, notFound } = this.facts
+    const request = { title, notFound, method, url: locate(base, call), headers, body: call.body }
     const nature = natureOf(method, call)
     const pace = nature === 'read' ? undefined : this.pace
     return this.#session.send({ ...request, raw: call.raw, nature, pace }, this.#scope, caller)
@@ -114,6 +113,6 @@ export class ServiceClient {
   }
 
   #endpoint(caller: Caller): Promise<Endpoint> {
-    return this.#session.endpoint(this.service, this.#scope, caller)
+    return this.#session.endpoint(this.facts, this.#scope, caller)
   }
 }

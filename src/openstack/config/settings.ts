@@ -3,7 +3,6 @@ import { keyOf, readCloudsYaml } from './clouds-yaml.ts'
 import { parseJson } from '../http/fields.ts'
 import { readOpenrc } from './openrc.ts'
 import { type Options, unusable } from './options.ts'
-import { SERVICES } from '../session/services.ts'
 import { readTls } from './tls-settings.ts'
 
 const optional = z.string().optional()
@@ -35,6 +34,12 @@ const settingsSchema = z.object({
 export type Settings = z.infer<typeof settingsSchema>
 export type Auth = Settings['auth']
 type Named = z.infer<typeof named>
+
+/** A service whose endpoint may be overridden, by an option that is named after any of its catalog `types`. */
+interface ServiceTypes {
+  readonly name: string
+  readonly types: readonly string[]
+}
 
 export interface SettingsSource {
   /** The Secret's keys, as text. */
@@ -130,9 +135,13 @@ function endpointInterface(options: Options, prefix: string): string | undefined
   throw unusable(options.place, `${options.spell(name)} must be public, internal or admin`)
 }
 
-function overrides(options: Options, region: string | undefined): Settings['overrides'] {
+function overrides(
+  options: Options,
+  region: string | undefined,
+  services: readonly ServiceTypes[],
+): Settings['overrides'] {
   const result: Settings['overrides'] = {}
-  for (const [service, { types }] of Object.entries(SERVICES)) {
+  for (const { name: service, types } of services) {
     const prefixes = types.map((type) => `${type.replaceAll('-', '_')}_`)
     const name = prefixes.map((prefix) => `${prefix}endpoint_override`).find((option) => options.get(option))
     const facing = prefixes.map((prefix) => endpointInterface(options, prefix)).find(Boolean)
@@ -155,7 +164,7 @@ function readOptions({ keys, name, region }: SettingsSource): Options {
 }
 
 /** Throws OpenStackError. Nothing but the source is read: no file and no environment variable. */
-export function readSettings(source: SettingsSource): Settings {
+export function readSettings(source: SettingsSource, services: readonly ServiceTypes[]): Settings {
   const options = readOptions(source)
   const region = source.region || options.get('region_name')
   const root = webAddress(options, 'auth_url', region).replace(/\/v(3(\.\d+)?|2\.0)(\/auth\/tokens)?$/, '')
@@ -164,7 +173,7 @@ export function readSettings(source: SettingsSource): Settings {
     auth: auth(options),
     region,
     interface: endpointInterface(options, '') ?? 'public',
-    overrides: overrides(options, region),
+    overrides: overrides(options, region, services),
     tls: readTls(source.keys, options),
   }
 }

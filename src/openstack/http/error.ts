@@ -16,6 +16,25 @@ export type ErrorKind =
   /** The request cannot be put into a URL. */
   | 'request'
 
+/** The shapes of error body that OpenStack's web frameworks send. */
+export type ErrorFormat =
+  | 'named-fault'
+  | 'neutron-error'
+  | 'titled-error'
+  | 'explained-error'
+  | 'wsme'
+  | 'wrapped-wsme'
+  | 'typed-error'
+  | 'webob'
+  | 'pecan'
+
+/** How a service says that an object does not exist. A 404 in no known format counts if it has a request id. */
+export interface NotFoundStyle {
+  readonly formats: readonly ErrorFormat[]
+  /** It never answers with an HTML page, so such a 404 comes from a gateway. */
+  readonly alwaysJson?: boolean
+}
+
 export interface ErrorFacts {
   readonly status?: number
   /** The service's own name for the error. */

@@ -2,7 +2,7 @@ import { setTimeout } from 'node:timers/promises'
 import type { Dispatcher } from 'undici'
 import type { Json, JsonObject } from '../../hot/value/plain.ts'
 import { ByteBudget, DEFAULT_BUDGET_BYTES, type Reservation } from '../../runtime/byte-budget.ts'
-import { type ErrorKind, OpenStackError } from './error.ts'
+import { type ErrorKind, OpenStackError, type NotFoundStyle } from './error.ts'
 import { exchange, type Exchange, type Method, type Reply, type Signals } from './request.ts'
 import { FairQueue } from '../../runtime/fair-queue.ts'
 import { IdleCache } from '../../runtime/idle-cache.ts'
@@ -53,6 +53,7 @@ export function reader(owner: string, signal: AbortSignal): Caller {
 
 export interface HttpRequest {
   readonly title: string
+  readonly notFound?: NotFoundStyle
   readonly method: Method
   readonly url: URL
   readonly tls: TlsOptions
@@ -201,7 +202,7 @@ export class HttpClient {
   }
 
   #prepare(
-    { title, method, url, headers, body, nature }: HttpRequest,
+    { title, notFound, method, url, headers, body, nature }: HttpRequest,
     { signal, forceSignal, onWrite }: Caller,
   ): Omit<Exchange, 'reservation'> {
     const { greetingMillis, readMillis, writeMillis, responseBytes } = this.limits
@@ -209,6 +210,7 @@ export class HttpClient {
     const content = body === undefined ? undefined : { 'content-type': 'application/json' }
     return {
       title,
+      notFound,
       method,
       url,
       headers: { accept: 'application/json', 'user-agent': 'heatstack-operator', ...content, ...headers },

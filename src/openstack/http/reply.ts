@@ -81,7 +81,7 @@ export function errorFrom(request: Exchange, reply: Reply, asked: URL): OpenStac
   const requestId = requestIdOf(reply)
   const facts = { requestId, retryAfterMillis: retryAfter(reply), uncertain: request.mutates && status >= 500 }
   const where = `${request.method} ${request.url.origin}${request.url.pathname}`
-  if (status === 404 && !isOwnNotFound(request.title, asked, request.url, reply)) {
+  if (status === 404 && !isOwnNotFound(request.notFound, asked, request.url, reply)) {
     return new OpenStackError('malformed', `A 404 for ${where} did not come from ${request.title}`, {
       ...facts,
       unrouted: true,

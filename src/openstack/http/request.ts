@@ -1,6 +1,6 @@
 import type { Dispatcher } from 'undici'
 import type { Reservation } from '../../runtime/byte-budget.ts'
-import { type ErrorKind, OpenStackError } from './error.ts'
+import { type ErrorKind, OpenStackError, type NotFoundStyle } from './error.ts'
 import { AddressRefused } from './network-guard.ts'
 
 export type Method = 'GET' | 'HEAD' | 'POST' | 'PUT' | 'PATCH' | 'DELETE'
@@ -18,6 +18,7 @@ export interface Signals {
 export interface Exchange extends Signals {
   /** The service's name, for messages. */
   readonly title: string
+  readonly notFound?: NotFoundStyle
   readonly method: Method
   readonly url: URL
   readonly headers: Readonly<Record<string, string>>

@@ -1,7 +1,7 @@
 import type { Json } from '../../hot/value/plain.ts'
 import { OpenStackError } from '../http/error.ts'
 import { objectsIn, textIn } from '../http/fields.ts'
-import { type ServiceName, SERVICES } from './services.ts'
+import type { ServiceFacts } from './services.ts'
 import type { Settings } from '../config/settings.ts'
 
 export interface CatalogEntry {
@@ -45,11 +45,10 @@ export function chooseRegion(catalog: readonly CatalogEntry[], { region }: Setti
 
 /** The service's URL as the settings or the catalog give it. */
 export function serviceUrl(
-  service: ServiceName,
+  { name: service, title, types }: ServiceFacts,
   settings: Settings,
   { catalog, region, projectId }: { catalog: readonly CatalogEntry[]; region: string; projectId: string },
 ): URL {
-  const { title, types } = SERVICES[service]
   const override = settings.overrides[service]
   const facing = override?.interface ?? settings.interface
   const offered = [region, ''].flatMap((place) =>

@@ -5,6 +5,7 @@ import { objectIn, textIn } from '../http/fields.ts'
 import type { Caller, HttpClient, HttpRequest, HttpResponse } from '../http/http.ts'
 import { header } from '../http/reply.ts'
 import type { Auth, Settings } from '../config/settings.ts'
+import { KEYSTONE } from './services.ts'
 
 export interface Login {
   readonly token: string
@@ -35,7 +36,8 @@ function proof(auth: Auth): JsonObject {
 }
 
 function loginRequest({ authURL, auth, tls }: Settings): HttpRequest {
-  const request = { title: 'Keystone', url: new URL(`${authURL}/auth/tokens`), tls, nature: 'greet' } as const
+  const { title, notFound } = KEYSTONE
+  const request = { title, notFound, url: new URL(`${authURL}/auth/tokens`), tls, nature: 'greet' } as const
   // An application credential has its project built in, and Keystone refuses a scope beside it.
   const project = auth.method === 'application_credential' ? undefined : auth.project
   if (auth.method === 'token' && !project) {

@@ -4,7 +4,7 @@ import { discover, type Endpoint } from './discovery.ts'
 import { answered, OpenStackError } from '../http/error.ts'
 import { type Caller, type HttpClient, type HttpRequest, type HttpResponse, reader } from '../http/http.ts'
 import { type Login, logIn } from './keystone.ts'
-import { type ServiceName, SERVICES } from './services.ts'
+import type { ServiceFacts } from './services.ts'
 import type { Settings } from '../config/settings.ts'
 import { SingleFlight } from '../../runtime/single-flight.ts'
 
@@ -36,14 +36,19 @@ export class Session {
     return this.#logins.run('', 0, signal, (shared) => this.#renew(reader(owner, shared)))
   }
 
-  async endpoint(service: ServiceName, scope: Scope, caller: Caller): Promise<Endpoint> {
-    const facts = SERVICES[service]
-    const url = serviceUrl(service, this.settings, await this.#loginTo(scope, caller))
-    const key = `${service} ${scope.projectId} ${url.href}`
+  async endpoint(facts: ServiceFacts, scope: Scope, caller: Caller): Promise<Endpoint> {
+    const url = serviceUrl(facts, this.settings, await this.#loginTo(scope, caller))
+    const key = `${facts.name} ${scope.projectId} ${url.href}`
     const keep = ({ guessed }: Endpoint): number => (guessed ? GUESS_MILLIS : DISCOVERY_MILLIS)
     return this.#endpoints.run(key, keep, caller.signal, (shared) =>
       discover(facts, url, scope.projectId, async (at) => {
-        const request = { title: facts.title, method: 'GET', url: at, nature: 'greet' } as const
+        const request = {
+          title: facts.title,
+          notFound: facts.notFound,
+          method: 'GET',
+          url: at,
+          nature: 'greet',
+        } as const
         return (await this.send(request, scope, reader(caller.owner, shared))).body
       }),
     )

@@ -6,6 +6,7 @@ import { isObject, objectIn, objectsIn, parseJson } from '../../openstack/http/f
 import { textOf } from '../rest/response.ts'
 import { comparison, evaluationPeriods, filters } from './alarm-properties.ts'
 import { alarm } from './alarm.ts'
+import type { ServiceDescriptor } from '../cloud/service-descriptor.ts'
 
 const gnocchi = {
   ...comparison,
@@ -46,88 +47,99 @@ function unwrappedQuery(stored: JsonObject, wanted: JsonObject): JsonObject {
   return isDeepStrictEqual(inner, parseJson(textOf(wanted.query))) ? { ...stored, query: wanted.query } : stored
 }
 
-export const aodhTypes = [
-  alarm('OS::Aodh::EventAlarm', {
-    type: 'event',
-    summary: 'An alarm that fires on an event in the cloud.',
-    rule: { event_type: string('The type of event, with * as a wildcard.').default('*').updatable(), query: filters },
-  }),
-  alarm('OS::Aodh::GnocchiResourcesAlarm', {
-    type: 'gnocchi_resources_threshold',
-    summary: 'An alarm on a metric of one resource.',
-    notRun: NO_GNOCCHI,
-    rule: {
-      ...gnocchi,
-      metric,
-      resource_type: resourceType,
-      resource_id: string('The id of the resource.').required().updatable(),
-    },
-  }),
-  alarm('OS::Aodh::GnocchiAggregationByMetricsAlarm', {
-    type: 'gnocchi_aggregation_by_metrics_threshold',
-    summary: 'An alarm on several metrics together.',
-    notRun: NO_GNOCCHI,
-    rule: { ...gnocchi, metrics: list('The ids of the metrics.').required().updatable() },
-  }),
-  alarm('OS::Aodh::GnocchiAggregationByResourcesAlarm', {
-    type: 'gnocchi_aggregation_by_resources_threshold',
-    summary: 'An alarm on a metric of all the resources that match a query.',
-    unconfined: unwrappedQuery,
-    notRun: NO_GNOCCHI,
-    rule: {
-      ...gnocchi,
-      metric,
-      resource_type: resourceType,
-      query: string("Which resources, in Gnocchi's query language.").required().updatable(),
-    },
-  }),
-  alarm('OS::Aodh::PrometheusAlarm', {
-    type: 'prometheus',
-    summary: 'An alarm on the result of a Prometheus query.',
-    notRun:
-      "The lab's Aodh is older than this kind of alarm. Its request is checked against the source of a newer Aodh.",
-    rule: { ...comparison, query: string('The query, in PromQL.').required().updatable() },
-  }),
-  alarm('OS::Aodh::CompositeAlarm', {
-    type: 'composite',
-    summary: 'An alarm that combines several threshold rules.',
-    rule: {
-      composite_rule: record('The rules, and how they combine.', {
-        operator: string('Whether any rule or all of them must hold.').required().oneOf('or', 'and'),
-        rules: list('Threshold rules, or combinations of them.').required().length({ min: 2 }),
-      })
-        .required()
-        .updatable(),
-    },
-    adjust({ composite_rule }) {
-      const { operator, rules } = objectIn(composite_rule)
-      return { [textOf(operator)]: rules }
-    },
-  }),
-  alarm('OS::Aodh::LBMemberHealthAlarm', {
-    type: 'loadbalancer_member_health',
-    summary: "An alarm that fires when a member of a load balancer's pool is unhealthy.",
-    rule: {
-      pool: string('The pool.').required().resolves('octavia.pool').sentAs('pool_id').updatable(),
-      stack: string('The id of the stack that the members belong to.').required().sentAs('stack_id'),
-      autoscaling_group_id: string('The id of the group that the members belong to.').required().updatable(),
-    },
-  }),
-  alarm('OS::Aodh::Alarm', {
-    type: 'threshold',
-    notRun:
-      "The lab's Aodh no longer has this kind of alarm. Its request is checked against the source of an older Aodh.",
-    summary: "An alarm on a meter in Ceilometer's retired API. Use a Gnocchi or Prometheus alarm instead.",
-    rule: {
-      ...comparison,
-      meter_name: string('The meter to watch.').required(),
-      statistic: string('How samples are combined.').oneOf('count', 'avg', 'sum', 'min', 'max').updatable(),
-      period: integer('The length of a period, in seconds.').updatable(),
-      evaluation_periods: evaluationPeriods,
-      matching_metadata: map('Metadata that a sample must have.').default({}).updatable(),
-      query: filters,
-    },
-    adjust: withMetadataFilters,
-    unconfined: withoutProjectFilter,
-  }),
-]
+/** Alarms. */
+export const aodhService: ServiceDescriptor = {
+  endpoint: {
+    name: 'alarming',
+    title: 'Aodh',
+    types: ['alarming', 'alarm'],
+    version: 'v2',
+    usually: { singular: undefined, plural: 'items' },
+    notFound: { formats: ['wrapped-wsme', 'pecan'] },
+  },
+  types: [
+    alarm('OS::Aodh::EventAlarm', {
+      type: 'event',
+      summary: 'An alarm that fires on an event in the cloud.',
+      rule: { event_type: string('The type of event, with * as a wildcard.').default('*').updatable(), query: filters },
+    }),
+    alarm('OS::Aodh::GnocchiResourcesAlarm', {
+      type: 'gnocchi_resources_threshold',
+      summary: 'An alarm on a metric of one resource.',
+      notRun: NO_GNOCCHI,
+      rule: {
+        ...gnocchi,
+        metric,
+        resource_type: resourceType,
+        resource_id: string('The id of the resource.').required().updatable(),
+      },
+    }),
+    alarm('OS::Aodh::GnocchiAggregationByMetricsAlarm', {
+      type: 'gnocchi_aggregation_by_metrics_threshold',
+      summary: 'An alarm on several metrics together.',
+      notRun: NO_GNOCCHI,
+      rule: { ...gnocchi, metrics: list('The ids of the metrics.').required().updatable() },
+    }),
+    alarm('OS::Aodh::GnocchiAggregationByResourcesAlarm', {
+      type: 'gnocchi_aggregation_by_resources_threshold',
+      summary: 'An alarm on a metric of all the resources that match a query.',
+      unconfined: unwrappedQuery,
+      notRun: NO_GNOCCHI,
+      rule: {
+        ...gnocchi,
+        metric,
+        resource_type: resourceType,
+        query: string("Which resources, in Gnocchi's query language.").required().updatable(),
+      },
+    }),
+    alarm('OS::Aodh::PrometheusAlarm', {
+      type: 'prometheus',
+      summary: 'An alarm on the result of a Prometheus query.',
+      notRun:
+        "The lab's Aodh is older than this kind of alarm. Its request is checked against the source of a newer Aodh.",
+      rule: { ...comparison, query: string('The query, in PromQL.').required().updatable() },
+    }),
+    alarm('OS::Aodh::CompositeAlarm', {
+      type: 'composite',
+      summary: 'An alarm that combines several threshold rules.',
+      rule: {
+        composite_rule: record('The rules, and how they combine.', {
+          operator: string('Whether any rule or all of them must hold.').required().oneOf('or', 'and'),
+          rules: list('Threshold rules, or combinations of them.').required().length({ min: 2 }),
+        })
+          .required()
+          .updatable(),
+      },
+      adjust({ composite_rule }) {
+        const { operator, rules } = objectIn(composite_rule)
+        return { [textOf(operator)]: rules }
+      },
+    }),
+    alarm('OS::Aodh::LBMemberHealthAlarm', {
+      type: 'loadbalancer_member_health',
+      summary: "An alarm that fires when a member of a load balancer's pool is unhealthy.",
+      rule: {
+        pool: string('The pool.').required().resolves('octavia.pool').sentAs('pool_id').updatable(),
+        stack: string('The id of the stack that the members belong to.').required().sentAs('stack_id'),
+        autoscaling_group_id: string('The id of the group that the members belong to.').required().updatable(),
+      },
+    }),
+    alarm('OS::Aodh::Alarm', {
+      type: 'threshold',
+      notRun:
+        "The lab's Aodh no longer has this kind of alarm. Its request is checked against the source of an older Aodh.",
+      summary: "An alarm on a meter in Ceilometer's retired API. Use a Gnocchi or Prometheus alarm instead.",
+      rule: {
+        ...comparison,
+        meter_name: string('The meter to watch.').required(),
+        statistic: string('How samples are combined.').oneOf('count', 'avg', 'sum', 'min', 'max').updatable(),
+        period: integer('The length of a period, in seconds.').updatable(),
+        evaluation_periods: evaluationPeriods,
+        matching_metadata: map('Metadata that a sample must have.').default({}).updatable(),
+        query: filters,
+      },
+      adjust: withMetadataFilters,
+      unconfined: withoutProjectFilter,
+    }),
+  ],
+}

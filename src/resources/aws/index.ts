@@ -1,5 +1,3 @@
-import type { ResourceType } from '../../engine/resource/resource-type.ts'
-import type { Cloud } from '../cloud/cloud.ts'
 import { autoScalingGroup } from './auto-scaling-group.ts'
 import { bucket } from './bucket.ts'
 import { elasticIp, elasticIpAssociation } from './network/elastic-ip.ts'
@@ -18,31 +16,35 @@ import { subnet } from './network/subnet.ts'
 import { volume, volumeAttachment } from './volume.ts'
 import { vpc } from './network/vpc.ts'
 import { awsWaitCondition, awsWaitConditionHandle, updateWaitConditionHandle } from './wait-condition.ts'
+import type { ServiceDescriptor } from '../cloud/service-descriptor.ts'
 
-export const awsTypes: readonly ResourceType<Cloud>[] = [
-  accessKey,
-  autoScalingGroup,
-  awsWaitCondition,
-  awsWaitConditionHandle,
-  bucket,
-  elasticIp,
-  elasticIpAssociation,
-  instance,
-  instanceGroup,
-  internetGateway,
-  launchConfiguration,
-  loadBalancer,
-  networkInterface,
-  routeTable,
-  scalingPolicy,
-  securityGroup,
-  stack,
-  subnet,
-  subnetRouteTableAssociation,
-  updateWaitConditionHandle,
-  user,
-  volume,
-  volumeAttachment,
-  vpc,
-  vpcGatewayAttachment,
-]
+/** CloudFormation's types, which OpenStack's services implement. */
+export const awsService: ServiceDescriptor = {
+  types: [
+    accessKey,
+    autoScalingGroup,
+    awsWaitCondition,
+    awsWaitConditionHandle,
+    bucket,
+    elasticIp,
+    elasticIpAssociation,
+    instance,
+    instanceGroup,
+    internetGateway,
+    launchConfiguration,
+    loadBalancer,
+    networkInterface,
+    routeTable,
+    scalingPolicy,
+    securityGroup,
+    stack,
+    subnet,
+    subnetRouteTableAssociation,
+    updateWaitConditionHandle,
+    user,
+    volume,
+    volumeAttachment,
+    vpc,
+    vpcGatewayAttachment,
+  ],
+}

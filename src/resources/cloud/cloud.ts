@@ -2,7 +2,7 @@ import type { ResourceContext } from '../../engine/resource/resource-type.ts'
 import type { Json, JsonObject } from '../../hot/value/plain.ts'
 import type { Method } from '../../openstack/http/request.ts'
 import type { Filter } from '../../openstack/client/list-poller.ts'
-import type { ServiceName } from '../../openstack/session/services.ts'
+import type { ServiceName, Collection } from '../../openstack/session/services.ts'
 
 export type Service = ServiceName
 
@@ -72,5 +72,7 @@ export interface Cloud {
   readonly authURL: string
   readonly projectId: string
   readonly userId: string
+  /** How the service lists and wraps the items at a path such as `qos/policies`. */
+  collection(service: Service, path: string): Collection
   api(service: Service, signals: Pick<ResourceContext<unknown>, 'signal' | 'forceSignal' | 'onWrite'>): Api
 }

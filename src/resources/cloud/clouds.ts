@@ -15,7 +15,8 @@ import { createApi } from './api.ts'
 import { rethrowCategorized } from './classify-error.ts'
 import type { Cloud } from './cloud.ts'
 import { availabilityZones, lookUp } from './lookups.ts'
-import { Changes, Project } from './project.ts'
+import { Changes, Project, type ServiceTables } from './project.ts'
+import { collectionOf } from '../../openstack/session/services.ts'
 
 const READ_MILLIS = 10_000
 
@@ -33,15 +34,23 @@ interface Account {
   project?: Project
 }
 
-/** The way to every cloud. Stacks with the same credentials share a token, a catalog and look-ups. */
+export interface CloudsOptions extends HttpHooks {
+  readonly catalogue: ServiceTables
+  readonly network: NetworkPolicy
+  readonly limits?: Partial<HttpLimits>
+}
+
+/** Connects to clouds. Stacks with the same credentials share a token, a catalog and look-ups. */
 export class Clouds {
   readonly #http: HttpClient
+  readonly #catalogue: ServiceTables
   readonly #accounts: IdleCache<Account>
   readonly #changes = new Changes()
   /** Many stacks name one Secret, and after a restart they all read it at once. */
   readonly #read = new IdleCache<Credentials>(READ_MILLIS)
 
-  constructor(options: HttpHooks & { readonly network: NetworkPolicy; readonly limits?: Partial<HttpLimits> }) {
+  constructor(options: CloudsOptions) {
+    this.#catalogue = options.catalogue
     this.#http = new HttpClient(options.network, options.limits, options)
     this.#accounts = new IdleCache(this.#http.limits.idleMillis)
   }
@@ -49,7 +58,10 @@ export class Clouds {
   /** Throws Failure for an unusable Secret. `owner` names the stack: owners take turns at a busy endpoint. */
   access(source: SettingsSource, owner: string): CloudAccess<Cloud> {
     const key = JSON.stringify([[...source.keys], source.name, source.region])
-    return this.#open(() => this.#read.get(key, () => withStoredForm(readSettings(source))), owner)
+    return this.#open(
+      () => this.#read.get(key, () => withStoredForm(readSettings(source, this.#catalogue.endpoints))),
+      owner,
+    )
   }
 
   /** From the `credentials` of an earlier access. */
@@ -98,7 +110,7 @@ export class Clouds {
   #connection(account: Account, login: Login, owner: string): Connection<Cloud> {
     const { projectId, region, userId } = login
     if (account.project?.scope.projectId !== projectId || account.project.scope.region !== region) {
-      account.project = new Project(account.session, login, this.#changes)
+      account.project = new Project(account.session, login, this.#changes, this.#catalogue)
     }
     const { project } = account
     return {
@@ -107,6 +119,7 @@ export class Clouds {
         authURL: account.session.settings.authURL,
         projectId,
         userId,
+        collection: (service, path) => collectionOf(project.service(service).client.facts, path),
         api: (service, { signal, forceSignal, onWrite }) =>
           createApi(project, service, { owner, signal, forceSignal, onWrite }),
       },

@@ -6,8 +6,8 @@ import { objectIn, textIn } from '../../openstack/http/fields.ts'
 import { type Caller, reader } from '../../openstack/http/http.ts'
 import type { Query } from '../../openstack/client/paging.ts'
 import { collectionOf } from '../../openstack/session/services.ts'
-import { FEATURE, requireFeature } from './features.ts'
-import { LOOKUP_KINDS, type LookupKind } from './lookup-kinds.ts'
+import { FEATURE, lacksExtension } from './features.ts'
+import type { LookupKind } from './lookup-kind.ts'
 import type { Project } from './project.ts'
 
 /** Long enough for the members of a group to share one answer. */
@@ -30,8 +30,8 @@ interface Wanted {
 }
 
 async function* candidates({ project, kind, caller }: Search, query: Query): AsyncGenerator<JsonObject[]> {
-  const { plural } = collectionOf(kind.service, kind.collection)
   const { client } = project.service(kind.service)
+  const { plural } = collectionOf(client.facts, kind.collection)
   const call = { path: kind.collection.split('/'), query, microversion: kind.microversion }
   for await (const page of client.pages(plural, call, caller)) {
     yield kind.normalize ? page.map(kind.normalize) : page
@@ -121,10 +121,11 @@ async function checkUrl(search: Search, url: string): Promise<string> {
 
 async function resolve(search: Search, text: string): Promise<string> {
   const { project, kind, caller } = search
-  if (kind.extension && !(await project.service(kind.service).client.supports(kind.extension, caller))) {
+  const { client } = project.service(kind.service)
+  if (kind.extension && !(await client.supports(kind.extension, caller))) {
     throw new Failure(
       'Template',
-      `Cannot use the ${kind.noun} "${text}": Neutron lacks the extension ${kind.extension}`,
+      `Cannot use the ${kind.noun} "${text}": ${client.facts.title} lacks the extension ${kind.extension}`,
     )
   }
   if (kind.byUrl) return checkUrl(search, text)
@@ -146,10 +147,9 @@ async function resolve(search: Search, text: string): Promise<string> {
 
 /** The id for a name or id, by the name of Heat's custom constraint. A key pair's id is its name. */
 export async function lookUp(project: Project, constraint: string, text: string, caller: Caller): Promise<string> {
-  // Templates pass an empty key name to mean "no key".
-  if (constraint === 'test_constr' || (constraint === 'nova.keypair' && text === '')) return text
+  const kind = project.catalogue.lookups.get(constraint)
+  if (constraint === 'test_constr' || (kind?.allowsEmpty && text === '')) return text
   if (constraint === FEATURE) return requireFeature(project, text, caller).then(() => text)
-  const kind = LOOKUP_KINDS.get(constraint)
   if (!kind) {
     throw new Failure('Template', `Cannot check "${text}" as ${constraint}: the operator does not support that service`)
   }
@@ -164,4 +164,16 @@ export async function availabilityZones(project: Project, caller: Caller): Promi
   const { client } = project.service('compute')
   const zones = await client.list('availabilityZoneInfo', { path: ['os-availability-zone'] }, caller)
   return zones.flatMap(({ zoneName }) => textIn(zoneName) ?? [])
+}
+
+/** Throws Failure if the cloud lacks what `feature` named. */
+async function requireFeature(project: Project, value: string, caller: Caller): Promise<void> {
+  const [service = '', extension] = value.split('/')
+  const { client } = project.service(service)
+  await client.url([], caller).catch((error: unknown) => {
+    if (!(error instanceof OpenStackError) || error.kind !== 'settings') throw error
+    throw new Failure('Template', `${error.message}. ${error.facts.hint ?? ''}`.trim())
+  })
+  if (extension !== undefined && !(await client.supports(extension, caller)))
+    throw lacksExtension(client.facts.title, extension)
 }

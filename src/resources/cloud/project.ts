@@ -7,6 +7,8 @@ import type { Scope, Session } from '../../openstack/session/session.ts'
 import { SingleFlight } from '../../runtime/single-flight.ts'
 import { SharedLists } from '../../openstack/client/shared-lists.ts'
 import type { Service, UrlPath } from './cloud.ts'
+import type { CloudCatalogue } from './service-descriptor.ts'
+import { Failure } from '../../engine/model/failure.ts'
 
 /** Counts the writes to each kind of collection, through any credential. A name found before one may be stale. */
 export class Changes {
@@ -21,6 +23,8 @@ export class Changes {
   }
 }
 
+export type ServiceTables = Pick<CloudCatalogue, 'endpoints' | 'lookups'>
+
 interface Clients {
   readonly client: ServiceClient
   readonly batches: BatchReader
@@ -34,21 +38,25 @@ export class Project {
   /** Keystone's description of the token's user, project and roles. */
   readonly claims: JsonObject
   readonly changes: Changes
+  readonly catalogue: ServiceTables
   readonly names = new SingleFlight<string>()
   readonly #session: Session
   readonly #services = new Map<Service, Clients>()
 
-  constructor(session: Session, { projectId, region, claims }: Login, changes: Changes) {
+  constructor(session: Session, { projectId, region, claims }: Login, changes: Changes, catalogue: ServiceTables) {
     this.scope = { projectId, region }
     this.claims = claims
     this.changes = changes
+    this.catalogue = catalogue
     this.#session = session
   }
 
   service(service: Service): Clients {
     const known = this.#services.get(service)
     if (known) return known
-    const client = new ServiceClient(this.#session, this.scope, service)
+    const facts = this.catalogue.endpoints.find(({ name }) => name === service)
+    if (!facts) throw new Failure('Internal', `the catalogue has no service "${service}"`)
+    const client = new ServiceClient(this.#session, this.scope, facts)
     const clients = {
       client,
       batches: new BatchReader(client),

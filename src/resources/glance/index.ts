@@ -1,5 +1,27 @@
-import type { ResourceType } from '../../engine/resource/resource-type.ts'
-import type { Cloud } from '../cloud/cloud.ts'
 import { retiredImage, webImage } from './images.ts'
+import type { ServiceDescriptor } from '../cloud/service-descriptor.ts'
 
-export const glanceTypes: readonly ResourceType<Cloud>[] = [retiredImage, webImage]
+/** Images. */
+export const glanceService: ServiceDescriptor = {
+  endpoint: {
+    name: 'image',
+    title: 'Glance',
+    types: ['image'],
+    version: 'v2',
+    usually: { singular: undefined, gone: ['deleted', 'pending_delete'] },
+    notFound: { formats: ['webob'] },
+  },
+  types: [retiredImage, webImage],
+  lookups: {
+    'glance.image': {
+      noun: 'image',
+      service: 'image',
+      collection: 'images',
+      types: ['OS::Glance::Image', 'OS::Glance::WebImage'],
+      // Glance reads what comes before a colon as an operator.
+      filter: (name) => ({ name: name.includes(':') ? `eq:${name}` : name }),
+      anyCase: true,
+      steady: true,
+    },
+  },
+}

@@ -1,5 +1,3 @@
-import type { ResourceType } from '../../engine/resource/resource-type.ts'
-import type { Cloud } from '../cloud/cloud.ts'
 import { accessPolicy } from './access-policy.ts'
 import { autoScalingGroup } from './scaling/auto-scaling-group.ts'
 import { cloudConfig } from './software/cloud-config.ts'
@@ -22,31 +20,46 @@ import { testResource } from './test-resource.ts'
 import { value } from './value.ts'
 import { waitConditionHandle } from './wait/wait-condition-handle.ts'
 import { waitCondition } from './wait/wait-condition.ts'
+import type { ServiceDescriptor } from '../cloud/service-descriptor.ts'
+import { HEAT_TYPE_NAMES, UNSUPPORTED_CONSTRAINTS } from './type-names.ts'
 
-export const heatTypes: readonly ResourceType<Cloud>[] = [
-  ...deploymentGroups,
-  ...removedTypes,
-  accessPolicy,
-  autoScalingGroup,
-  cloudConfig,
-  delay,
-  deployedServer,
-  multipartMime,
-  none,
-  randomString,
-  resourceChain,
-  resourceGroup,
-  scalingPolicy,
-  softwareComponent,
-  softwareConfig,
-  softwareDeployment,
-  stack,
-  structuredConfig,
-  structuredDeployment,
-  swiftSignal,
-  swiftSignalHandle,
-  testResource,
-  value,
-  waitCondition,
-  waitConditionHandle,
-]
+/** Heat's own types need no Heat in the cloud. Only the migration commands use its endpoint. */
+export const heatService: ServiceDescriptor = {
+  endpoint: {
+    name: 'orchestration',
+    title: 'Heat',
+    types: ['orchestration'],
+    version: 'v1',
+    notFound: { formats: ['explained-error'] },
+  },
+  skipEndpointCheck: true,
+  types: [
+    ...deploymentGroups,
+    ...removedTypes,
+    accessPolicy,
+    autoScalingGroup,
+    cloudConfig,
+    delay,
+    deployedServer,
+    multipartMime,
+    none,
+    randomString,
+    resourceChain,
+    resourceGroup,
+    scalingPolicy,
+    softwareComponent,
+    softwareConfig,
+    softwareDeployment,
+    stack,
+    structuredConfig,
+    structuredDeployment,
+    swiftSignal,
+    swiftSignalHandle,
+    testResource,
+    value,
+    waitCondition,
+    waitConditionHandle,
+  ],
+  heatTypes: HEAT_TYPE_NAMES,
+  heatConstraints: UNSUPPORTED_CONSTRAINTS,
+}

@@ -49,3 +49,17 @@ const NAMESPACES = {
 export const HEAT_TYPE_NAMES: readonly string[] = Object.entries(NAMESPACES).flatMap(([namespace, names]) =>
   names.split(/\s+/).map((name) => `${namespace}::${name}`),
 )
+
+/** Heat's custom constraints for services that the operator lacks. A look-up of the same name takes one over. */
+export const UNSUPPORTED_CONSTRAINTS: readonly string[] = Object.entries({
+  blazar: 'reservation',
+  ironic: 'node portgroup',
+  magnum: 'cluster_template',
+  mistral: 'workflow',
+  monasca: 'notification',
+  neutron: 'lb.provider',
+  sahara: 'cluster cluster_template data_source image job_binary job_type plugin',
+  senlin: 'cluster policy policy_type profile profile_type',
+  trove: 'flavor',
+  zaqar: 'queue',
+}).flatMap(([service, kinds]) => kinds.split(' ').map((kind) => `${service}.${kind}`))

@@ -1,5 +1,3 @@
-import type { ResourceType } from '../../engine/resource/resource-type.ts'
-import type { Cloud } from '../cloud/cloud.ts'
 import { addressScope, subnetPool } from './address-pools.ts'
 import { extraRoute, extraRouteSet } from './extra-routes.ts'
 import { floatingIpAssociation } from './floating-ip/association.ts'
@@ -18,27 +16,52 @@ import { securityGroupRule } from './security-group/rule.ts'
 import { securityGroup } from './security-group/security-group.ts'
 import { subnet } from './subnet.ts'
 import { trunk } from './trunk.ts'
+import type { ServiceDescriptor } from '../cloud/service-descriptor.ts'
+import { lookups } from './lookups.ts'
 
-export const neutronTypes: readonly ResourceType<Cloud>[] = [
-  addressScope,
-  extraRoute,
-  extraRouteSet,
-  floatingIp,
-  floatingIpAssociation,
-  net,
-  port,
-  portForward,
-  providerNet,
-  ...qosTypes,
-  quota,
-  rbacPolicy,
-  router,
-  routerGateway,
-  routerInterface,
-  securityGroup,
-  securityGroupRule,
-  segment,
-  subnet,
-  subnetPool,
-  trunk,
-]
+const UNBATCHED = { batch: 'none' } as const
+
+/** Networks. */
+export const neutronService: ServiceDescriptor = {
+  endpoint: {
+    name: 'network',
+    title: 'Neutron',
+    types: ['network'],
+    version: 'v2.0',
+    extensions: true,
+    usually: { batch: 'filter' },
+    collections: {
+      bandwidth_limit_rules: UNBATCHED,
+      dscp_marking_rules: UNBATCHED,
+      minimum_bandwidth_rules: UNBATCHED,
+      minimum_packet_rate_rules: UNBATCHED,
+      port_forwardings: UNBATCHED,
+    },
+    notFound: { formats: ['neutron-error'], alwaysJson: true },
+  },
+  skipEndpointCheck: true,
+  types: [
+    addressScope,
+    extraRoute,
+    extraRouteSet,
+    floatingIp,
+    floatingIpAssociation,
+    net,
+    port,
+    portForward,
+    providerNet,
+    ...qosTypes,
+    quota,
+    rbacPolicy,
+    router,
+    routerGateway,
+    routerInterface,
+    securityGroup,
+    securityGroupRule,
+    segment,
+    subnet,
+    subnetPool,
+    trunk,
+  ],
+  lookups,
+}

@@ -1,5 +1,3 @@
-import type { ResourceType } from '../../engine/resource/resource-type.ts'
-import type { Cloud } from '../cloud/cloud.ts'
 import { flavor } from './flavor.ts'
 import { novaFloatingIp, novaFloatingIpAssociation } from './floating-ip.ts'
 import { hostAggregate } from './host-aggregate.ts'
@@ -7,14 +5,24 @@ import { keyPair } from './key-pair/key-pair.ts'
 import { quota } from './quota.ts'
 import { server } from './server/server.ts'
 import { serverGroup } from './server-group.ts'
+import type { ServiceDescriptor } from '../cloud/service-descriptor.ts'
+import { lookups } from './lookups.ts'
 
-export const novaTypes: readonly ResourceType<Cloud>[] = [
-  flavor,
-  hostAggregate,
-  keyPair,
-  novaFloatingIp,
-  novaFloatingIpAssociation,
-  quota,
-  server,
-  serverGroup,
-]
+/** Servers. */
+export const novaService: ServiceDescriptor = {
+  endpoint: {
+    name: 'compute',
+    title: 'Nova',
+    types: ['compute'],
+    version: 'v2.1',
+    microversions: { newest: '2.93', name: 'compute', legacyHeader: 'x-openstack-nova-api-version' },
+    collections: {
+      servers: { batch: 'scan', detail: 'detail', gone: ['DELETED', 'SOFT_DELETED'] },
+      'os-server-groups': { batch: 'scan' },
+    },
+    notFound: { formats: ['named-fault'], alwaysJson: true },
+  },
+  skipEndpointCheck: true,
+  types: [flavor, hostAggregate, keyPair, novaFloatingIp, novaFloatingIpAssociation, quota, server, serverGroup],
+  lookups,
+}

@@ -8,17 +8,36 @@ import { poolMemberTypes } from './pool-member.ts'
 import { poolTypes } from './pool.ts'
 import { profileTypes } from './profiles.ts'
 import { quota } from './quota.ts'
+import type { ServiceDescriptor } from '../cloud/service-descriptor.ts'
+import { lookups } from './lookups.ts'
 
-export const octaviaTypes = [
-  ...loadBalancerTypes,
-  ...listenerTypes,
-  ...poolTypes,
-  ...poolMemberTypes,
-  ...healthMonitorTypes,
-  ...l7PolicyTypes,
-  ...l7RuleTypes,
-  ...profileTypes,
-  flavor,
-  availabilityZone,
-  quota,
-]
+/** Load balancers. */
+export const octaviaService: ServiceDescriptor = {
+  endpoint: {
+    name: 'load-balancer',
+    title: 'Octavia',
+    types: ['load-balancer'],
+    version: 'v2.0',
+    collections: {
+      'lbaas/availabilityzones': { singular: 'availability_zone', plural: 'availability_zones' },
+      'lbaas/availabilityzoneprofiles': { singular: 'availability_zone_profile', plural: 'availability_zone_profiles' },
+      members: { batch: 'scan' },
+    },
+    // Octavia answers in Pecan's format when the parent is missing.
+    notFound: { formats: ['wsme', 'pecan'] },
+  },
+  types: [
+    ...loadBalancerTypes,
+    ...listenerTypes,
+    ...poolTypes,
+    ...poolMemberTypes,
+    ...healthMonitorTypes,
+    ...l7PolicyTypes,
+    ...l7RuleTypes,
+    ...profileTypes,
+    flavor,
+    availabilityZone,
+    quota,
+  ],
+  lookups,
+}

@@ -5,7 +5,7 @@ import type { Properties, Schema } from '../../engine/resource/schema.ts'
 import type { JsonObject } from '../../hot/value/plain.ts'
 import { objectIn } from '../../openstack/http/fields.ts'
 import type { Query } from '../../openstack/client/paging.ts'
-import { type Collection, collectionOf } from '../../openstack/session/services.ts'
+import type { Collection } from '../../openstack/session/services.ts'
 import { categoryOfReason } from '../cloud/classify-error.ts'
 import { hasStatus } from '../cloud/cloud-failure.ts'
 import type { Api, Cloud, ListOptions } from '../cloud/cloud.ts'
@@ -34,7 +34,7 @@ export class RestObject<S extends Schema> {
     this.api = context.cloud.api(type.service, context)
     this.collection = typeof type.collection === 'string' ? type.collection : type.collection(context.properties)
     this.marking = markingOf(type)
-    this.#shape = collectionOf(type.service, this.collection)
+    this.#shape = context.cloud.collection(type.service, this.collection)
   }
 
   get path(): string[] {

@@ -1,3 +1,14 @@
 import { container } from './container.ts'
+import type { ServiceDescriptor } from '../cloud/service-descriptor.ts'
 
-export const swiftTypes = [container]
+/** Object storage. */
+export const swiftService: ServiceDescriptor = {
+  endpoint: {
+    name: 'object-store',
+    title: 'Swift',
+    types: ['object-store'],
+    version: 'v1',
+    verbatim: true,
+  },
+  types: [container],
+}

@@ -29,7 +29,7 @@ class Victim {
   private cloud: CloudAccess<Cloud> | undefined
   private life = new AbortController()
   private readonly store = new MemoryStore()
-  private readonly clouds = new Clouds({ network: LOOPBACK })
+  private readonly clouds = new Clouds({ catalogue, network: LOOPBACK })
   private readonly access: CloudAccess<Cloud>
 
   constructor(simulator: Simulator) {

@@ -7,7 +7,7 @@ import { describeProblem, TemplateError } from '../../../src/hot/core/template-e
 import { UNKNOWN } from '../../../src/hot/value/value.ts'
 import type { Cloud } from '../../../src/resources/cloud/cloud.ts'
 import { objectType } from '../../../src/resources/common/define.ts'
-import { heatTypes } from '../../../src/resources/heat/index.ts'
+import { heatService } from '../../../src/resources/heat/index.ts'
 
 const untouched = () => Promise.reject(new Error('validation must not use the cloud'))
 const machine = objectType({
@@ -20,7 +20,7 @@ const machine = objectType({
   read: untouched,
 })
 const catalogue = {
-  types: new Map<string, ResourceType<Cloud>>([...heatTypes, machine].map((type) => [type.name, type])),
+  types: new Map<string, ResourceType<Cloud>>([...heatService.types, machine].map((type) => [type.name, type])),
   missing: new Set(['OS::Trove::Instance']),
 }
 

@@ -6,6 +6,7 @@ import { NetworkPolicy, type Purpose } from '../../../src/openstack/http/network
 import { Clouds } from '../../../src/resources/cloud/clouds.ts'
 import { NEVER } from '../../../testbed/cloud/cloud.ts'
 import { scriptedCloud, scriptedServer } from '../../../testbed/cloud/scripted-cloud.ts'
+import { catalogue } from '../../../src/resources/catalogue.ts'
 
 function allows(address: string, purpose: Purpose, allowed: string[] = []) {
   try {
@@ -117,7 +118,7 @@ test("auth_url and a service's endpoint are both checked", async () => {
   const cloud = await scriptedCloud()
   cloud.keys.set('OS_NETWORK_ENDPOINT_OVERRIDE', (await scriptedServer(undefined, '127.0.0.2')).url)
   const connect = (allowed: string[]) => {
-    const clouds = new Clouds({ network: new NetworkPolicy(allowed) })
+    const clouds = new Clouds({ catalogue, network: new NetworkPolicy(allowed) })
     onTestFinished(() => clouds.close())
     return clouds.access({ keys: cloud.keys }, 'stack').connect(NEVER)
   }

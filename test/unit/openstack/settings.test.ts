@@ -1,6 +1,7 @@
 import { rootCertificates } from 'node:tls'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { readSettings, restoreSettings, storeSettings } from '../../../src/openstack/config/settings.ts'
+import { catalogue } from '../../../src/resources/catalogue.ts'
 
 const CA = rootCertificates[0] ?? ''
 const VARIABLES = {
@@ -11,7 +12,7 @@ const VARIABLES = {
 }
 
 function read(keys: Record<string, string>, choice: { name?: string; region?: string } = {}) {
-  return readSettings({ keys: new Map(Object.entries(keys)), ...choice })
+  return readSettings({ keys: new Map(Object.entries(keys)), ...choice }, catalogue.endpoints)
 }
 
 function yaml(password = 'hunter2', ...options: string[]) {

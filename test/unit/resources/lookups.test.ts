@@ -1,8 +1,7 @@
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { CLOUD_CONSTRAINTS } from '../../../src/hot/constraints/custom-constraints.ts'
-import { LOOKUP_KINDS } from '../../../src/resources/cloud/lookup-kinds.ts'
 import { NEVER } from '../../../testbed/cloud/cloud.ts'
 import { fault, PROJECT, scriptedCloud } from '../../../testbed/cloud/scripted-cloud.ts'
+import { catalogue } from '../../../src/resources/catalogue.ts'
 
 const NETWORKS = 'GET /neutron/v2.0/networks'
 const UUID = '11111111-2222-3333-4444-555555555555'
@@ -16,8 +15,10 @@ async function start() {
 }
 
 test("every constraint of the core services has a look-up, but those of Neutron's retired load balancer", () => {
-  const core = [...CLOUD_CONSTRAINTS].filter((kind) => /^(nova|glance|cinder|keystone|neutron)\.(?!lb)/.test(kind))
-  expect([...LOOKUP_KINDS.keys()]).toEqual(expect.arrayContaining(core))
+  const core = [...catalogue.cloudConstraints.keys()].filter((kind) =>
+    /^(nova|glance|cinder|keystone|neutron)\.(?!lb)/.test(kind),
+  )
+  expect([...catalogue.lookups.keys()]).toEqual(expect.arrayContaining(core))
 })
 
 test('concurrent look-ups share a request, and what is found is kept briefly', async () => {

@@ -1,7 +1,7 @@
 import { Failure } from '../../../engine/model/failure.ts'
 import type { Health, ResourceType } from '../../../engine/resource/resource-type.ts'
 import type { Cloud } from '../../cloud/cloud.ts'
-import { octaviaTypes } from '../../octavia/index.ts'
+import { octaviaService } from '../../octavia/index.ts'
 import { withLock, octavia } from '../../octavia/lock.ts'
 import { texts } from '../common/common-properties.ts'
 import { addressOfInstance, type InstanceAddress } from '../common/instance-address.ts'
@@ -18,7 +18,7 @@ const KINDS = new Map([
 ])
 
 export function octaviaType(kind: string | undefined): ResourceType<Cloud> {
-  const type = octaviaTypes.find(({ name }) => name === `OS::Octavia::${kind}`)
+  const type = octaviaService.types.find(({ name }) => name === `OS::Octavia::${kind}`)
   if (type) return type
   throw new Failure('Internal', `this release has no resource type OS::Octavia::${kind}`)
 }

@@ -26,7 +26,7 @@ const EXTENSIONS: ReadonlyMap<string, string> = new Map(
 
 export async function requireExtension(session: CallContext, alias: string): Promise<void> {
   if (await neutron(session).supports(alias)) return
-  throw lacksExtension('network', alias)
+  throw lacksExtension('Neutron', alias)
 }
 
 /** Throws the error of a request again, with the missing extension named if that explains it. */

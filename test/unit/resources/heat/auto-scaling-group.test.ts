@@ -5,7 +5,7 @@ import { Failure } from '../../../../src/engine/model/failure.ts'
 import { string } from '../../../../src/engine/resource/schema.ts'
 import { systemClock } from '../../../../src/runtime/system-clock.ts'
 import { objectType } from '../../../../src/resources/common/define.ts'
-import { heatTypes } from '../../../../src/resources/heat/index.ts'
+import { heatService } from '../../../../src/resources/heat/index.ts'
 import { adjusted } from '../../../../src/resources/heat/scaling/scaling-rules.ts'
 import { type HarnessOptions, inputOf } from '../../../../testbed/engine/engine.ts'
 import { ScalingStack, SIGNAL_URL } from './scaling-stack.ts'
@@ -71,7 +71,7 @@ function fleet(options: HarnessOptions<unknown> = {}) {
     sleep: async (millis, signal) =>
       millis === PAUSE * 1000 ? void log.push('pause') : systemClock.sleep(millis, signal),
   }
-  const types = new Map([...heatTypes, machine].map((type) => [type.name, type]))
+  const types = new Map([...heatService.types, machine].map((type) => [type.name, type]))
   const stack = new ScalingStack({ clock, catalogue: { types, missing: new Set() }, ...options })
   return {
     stack,

@@ -4,7 +4,7 @@ import { Failure } from '../../../../src/engine/model/failure.ts'
 import { string } from '../../../../src/engine/resource/schema.ts'
 import { systemClock } from '../../../../src/runtime/system-clock.ts'
 import { objectType } from '../../../../src/resources/common/define.ts'
-import { heatTypes } from '../../../../src/resources/heat/index.ts'
+import { heatService } from '../../../../src/resources/heat/index.ts'
 import { Harness } from '../../../../testbed/engine/engine.ts'
 
 const PAUSE = 77
@@ -41,7 +41,7 @@ function fleet(updatePolicy: object = {}) {
       return hooks.pause(signal)
     },
   }
-  const types = new Map([...heatTypes, machine].map((type) => [type.name, type]))
+  const types = new Map([...heatService.types, machine].map((type) => [type.name, type]))
   const stack = new Harness({ clock, catalogue: { types, missing: new Set() } })
   onTestFinished(() => stack.stop())
 

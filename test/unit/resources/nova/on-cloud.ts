@@ -43,8 +43,7 @@ function losing(access: CloudAccess<Cloud>, lost: Set<string>): CloudAccess<Clou
     ...access,
     async connect(signal) {
       const connection = await access.connect(signal)
-      const { authURL, projectId, userId } = connection.cloud
-      const cloud: Cloud = { authURL, projectId, userId, api: (...args) => forgetful(connection.cloud.api(...args)) }
+      const cloud: Cloud = { ...connection.cloud, api: (...args) => forgetful(connection.cloud.api(...args)) }
       return { ...connection, cloud }
     },
   }

@@ -1,0 +1,23 @@
+import { objectIn } from '../../openstack/http/fields.ts'
+import type { LookupKind } from '../cloud/lookup-kind.ts'
+
+function kind(noun: string, collection: string, rest: Partial<LookupKind>): LookupKind {
+  return { noun, service: 'compute', collection, ...rest }
+}
+
+export const lookups: Readonly<Record<string, LookupKind>> = {
+  'nova.flavor': kind('flavor', 'flavors', { types: ['OS::Nova::Flavor'], anyId: true, steady: true }),
+  'nova.keypair': kind('key pair', 'os-keypairs', {
+    types: ['OS::Nova::KeyPair'],
+    allowsEmpty: true,
+    normalize: (item) => ({ id: objectIn(item.keypair).name, name: objectIn(item.keypair).name }),
+  }),
+  'nova.server': kind('server', 'servers', {
+    types: ['OS::Nova::Server', 'AWS::EC2::Instance'],
+    // Nova takes the name as a regular expression, in its database's dialect: "." is safe in all of them.
+    filter: (name) => ({ name: name.replaceAll(/[^\w -]+/g, '.+') }),
+  }),
+  'nova.host': kind('host', 'os-hypervisors', {
+    normalize: (item) => ({ id: item.hypervisor_hostname, name: item.hypervisor_hostname }),
+  }),
+}
