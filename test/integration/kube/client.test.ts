@@ -63,7 +63,7 @@ test('a watch gives an object whole, whatever line separators its text has', asy
   await installOnce(await sharedCluster())
   const { metadata } = await client.create(path, body)
   onTestFinished(() => client.delete(pathOf(HEAT_STACKS, metadata), metadata.uid))
-  const events = client.watch(path, { query: { fieldSelector: `metadata.name=${metadata.name}` } })
+  const events = client.watch(path, { query: { resourceVersion: '0', fieldSelector: `metadata.name=${metadata.name}` } })
   expect((await events.next()).value).toMatchObject({ object: { spec } })
   await events.return(undefined)
 })
