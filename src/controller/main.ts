@@ -1,7 +1,7 @@
 import { CommanderError } from 'commander'
 import { pino } from 'pino'
 import { OPERATOR } from '../api/names.ts'
-import { type Flags, parseFlags } from './process/flags.ts'
+import { type Flags, parseFlags } from './config/flags.ts'
 
 /** Runs the operator until SIGTERM or SIGINT, and gives the exit code. */
 export async function main(argv: string[]): Promise<number> {

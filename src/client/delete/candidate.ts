@@ -1,7 +1,7 @@
 import { API_VERSION, KIND, requestAnnotation } from '../../api/names.ts'
 import type { SpecInput } from '../../api/spec.ts'
 import { hasCode } from '../../kube/client.ts'
-import { loadState } from '../../store/lifecycle.ts'
+import { loadState } from '../../store/load.ts'
 import { readState, type State } from '../../engine/state/state.ts'
 import { UserError } from '../user-error.ts'
 import { sendRequest } from '../cluster/requests.ts'

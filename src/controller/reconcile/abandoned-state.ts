@@ -6,9 +6,9 @@ import type { Cloud } from '../../resources/cloud/cloud.ts'
 import { ABANDONED_LABEL, nameHash, SET_ASIDE } from '../../api/names.ts'
 import { hasCode, type KubeClient } from '../../kube/client.ts'
 import { type ObjectName, pathOf, SECRETS } from '../../kube/objects.ts'
-import type { Dependencies } from './dependencies.ts'
+import type { Dependencies } from './context.ts'
 import type { Resolved } from './source-watcher.ts'
-import { moveState } from '../../store/lifecycle.ts'
+import { moveState } from '../../store/load.ts'
 import { segmentName } from '../../store/segment.ts'
 
 /** Slowly, since Keystone may lock an account after a few wrong passwords. */

@@ -12,8 +12,8 @@ import type { Cloud } from '../../resources/cloud/cloud.ts'
 import { stackUrl } from '../../signals/address.ts'
 import { findOwners } from './object-owners.ts'
 import type { ObjectName } from '../../kube/objects.ts'
-import type { Dependencies } from './dependencies.ts'
-import { loadState } from '../../store/lifecycle.ts'
+import type { Dependencies } from './context.ts'
+import { loadState } from '../../store/load.ts'
 
 export type Listeners = Pick<StackOptions<Cloud>, 'onChange' | 'onEvent' | 'onStop'>
 

@@ -3,9 +3,9 @@ import type { ObjectOwner, OwnersQuery } from '../../engine/model/object-owners.
 import { ownedIn } from '../../engine/state/owned-objects.ts'
 import { readState } from '../../engine/state/state.ts'
 import { keyOf, type Metadata, type ObjectName } from '../../kube/objects.ts'
-import { loadState } from '../../store/lifecycle.ts'
+import { loadState } from '../../store/load.ts'
 import type { StackSummary } from '../watch/watches.ts'
-import type { Dependencies } from './dependencies.ts'
+import type { Dependencies } from './context.ts'
 
 const ON_ITS_WAY = new Set(['Progressing', 'ProgressingWithRetry', 'DependencyNotReady', 'SourceNotReady'])
 

@@ -3,8 +3,8 @@ import { HEAT_STACKS } from '../../api/heat-stack.ts'
 import { nameHash, STATE_LABEL } from '../../api/names.ts'
 import { type KubeObject, type ObjectName, pathOf, SECRETS } from '../../kube/objects.ts'
 import { storedView } from './create-engine.ts'
-import type { Dependencies } from './dependencies.ts'
-import { destroyState } from '../../store/lifecycle.ts'
+import type { Dependencies } from './context.ts'
+import { destroyState } from '../../store/load.ts'
 import { segmentName } from '../../store/segment.ts'
 
 function isTerminating({ metadata }: KubeObject): boolean {

@@ -2,12 +2,12 @@ import { extname } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { Worker } from 'node:worker_threads'
 import type { Logger } from 'pino'
-import type { Listener } from '../../signals/listener.ts'
-import type { Flags } from '../process/flags.ts'
+import type { Listener } from '../../signals/server.ts'
+import type { Flags } from '../config/flags.ts'
 import type { Address } from '../process/probes.ts'
-import { lendConfig } from './credentials-proxy.ts'
+import { lendConfig } from '../threads/credentials-proxy.ts'
 import type { ClusterConfig } from '../../kube/connection.ts'
-import type { Assignment, Report } from './signal-main.ts'
+import type { Assignment, Report } from '../process/signal-endpoint.ts'
 
 /** The compiler rewrites the extensions of imports, and not those of URLs. */
 const THREAD = new URL(`signal-main${extname(import.meta.filename)}`, import.meta.url)

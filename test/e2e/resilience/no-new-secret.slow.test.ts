@@ -1,5 +1,5 @@
 import { describe, expect, vi } from 'vitest'
-import { loadState } from '../../../src/store/lifecycle.ts'
+import { loadState } from '../../../src/store/load.ts'
 import { readState } from '../../../src/engine/state/state.ts'
 import { directClient } from '../../../testbed/cluster/faulty-proxy.ts'
 import type { Simulator } from '../../../testbed/simulator/index.ts'

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { expect, vi } from 'vitest'
-import { loadState } from '../../../src/store/lifecycle.ts'
+import { loadState } from '../../../src/store/load.ts'
 import { manifestData, readManifest } from '../../../src/store/manifest.ts'
 import { stackDigest } from '../../../src/engine/model/marker.ts'
 import { readState } from '../../../src/engine/state/state.ts'

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { pathOf, SECRETS } from '../../../src/kube/objects.ts'
 import { InboxSecret } from '../../../src/store/inbox-secret.ts'
-import { loadState, moveState } from '../../../src/store/lifecycle.ts'
+import { loadState, moveState } from '../../../src/store/load.ts'
 import { manifestData } from '../../../src/store/manifest.ts'
 import { segmentName } from '../../../src/store/segment.ts'
 import { Fenced, STATE_FORMAT } from '../../../src/engine/model/state-store.ts'

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto'
 import type { KubeClient } from '../../../src/kube/client.ts'
 import { type ObjectName, pathOf, SECRETS } from '../../../src/kube/objects.ts'
-import { type LoadOptions, loadState } from '../../../src/store/lifecycle.ts'
+import { type LoadOptions, loadState } from '../../../src/store/load.ts'
 import { sharedCluster } from '../../../testbed/cluster/kubernetes.ts'
 import { directClient, faultyProxy } from '../../../testbed/cluster/faulty-proxy.ts'
 

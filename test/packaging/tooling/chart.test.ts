@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { load } from 'js-yaml'
 import { describe, expect, test } from 'vitest'
-import { parseFlags } from '../../../src/controller/process/flags.ts'
+import { parseFlags } from '../../../src/controller/config/flags.ts'
 import { CHART, CUSTOMISED, MONITORING, rendered } from '../../../testbed/operator/chart.ts'
 import { kustomized } from '../../../testbed/operator/install.ts'
 import type { KubeObject } from '../../../testbed/cluster/kubernetes.ts'

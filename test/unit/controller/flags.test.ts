@@ -1,5 +1,5 @@
 import { afterEach, describe, expect, test, vi } from 'vitest'
-import { parseFlags } from '../../../src/controller/process/flags.ts'
+import { parseFlags } from '../../../src/controller/config/flags.ts'
 import { main } from '../../../src/controller/main.ts'
 import { DEFAULT_LIMITS } from '../../../src/hot/core/limits.ts'
 

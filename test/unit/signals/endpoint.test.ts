@@ -11,7 +11,7 @@ import { BODY_BYTES, Endpoint, REQUEST_RATE } from '../../../src/signals/endpoin
 import { InboxConsumer } from '../../../src/signals/consumer.ts'
 import { Inbox, type InboxStore } from '../../../src/signals/inbox.ts'
 import { messagesIn } from '../../../src/signals/message.ts'
-import { listen, type ListenOptions } from '../../../src/signals/listener.ts'
+import { listen, type ListenOptions } from '../../../src/signals/server.ts'
 import { BatchThrottle } from '../../../src/signals/batch-throttle.ts'
 import { TokenBuckets } from '../../../src/runtime/token-bucket.ts'
 import { freePort, outputOf, temporaryFolder } from '../../../testbed/process/process.ts'

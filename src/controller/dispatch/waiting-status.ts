@@ -1,6 +1,6 @@
 import type { Readiness } from '../../engine/model/stack-status.ts'
 import type { HeatStack } from '../../api/heat-stack.ts'
-import type { Dependencies } from './dependencies.ts'
+import type { Dependencies } from '../reconcile/context.ts'
 import { EventRecorder } from '../status/event-recorder.ts'
 import { Publisher } from '../status/publisher.ts'
 

@@ -1,14 +1,14 @@
 import { on } from 'node:events'
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads'
 import { type Logger, pino } from 'pino'
-import { createDependencies } from '../process/wiring.ts'
+import { createDependencies } from './context.ts'
 import { KubeClient } from '../../kube/client.ts'
-import { borrowConfig } from './credentials-proxy.ts'
+import { borrowConfig } from '../threads/credentials-proxy.ts'
 import { LeaseDeadline } from '../lease/lease-deadline.ts'
 import type { MetricsSink } from '../metrics/sink.ts'
-import { Operator, type OperatorOptions } from '../reconcile/operator.ts'
+import { Operator, type OperatorOptions } from '../dispatch/dispatcher.ts'
 import { FairScheduler } from '../scheduling/fair-scheduler.ts'
-import type { Assignment, Order, Reading, Report } from './messages.ts'
+import type { Assignment, Order, Reading, Report } from '../threads/messages.ts'
 
 /** Its writes are large, and the API server is shared too. */
 const CONCURRENCY = { total: 4, perNamespace: 3 }

@@ -7,7 +7,7 @@ import { STACK_ANNOTATION, STATE_LABEL } from '../../api/names.ts'
 import type { KubeClient } from '../../kube/client.ts'
 import { Informer, type Log } from '../../kube/informer.ts'
 import { keyOf, type KubeObject, type ObjectName, SECRETS } from '../../kube/objects.ts'
-import { loadState } from '../../store/lifecycle.ts'
+import { loadState } from '../../store/load.ts'
 import { segmentName } from '../../store/segment.ts'
 import { inboxName } from '../../store/inbox-secret.ts'
 

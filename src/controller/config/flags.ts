@@ -6,7 +6,7 @@ import { type Limits, DEFAULT_LIMITS } from '../../hot/core/limits.ts'
 import { DEFAULT_BUDGET_BYTES } from '../../runtime/byte-budget.ts'
 import { DURATION, durationMillis } from '../../api/duration.ts'
 import { OPERATOR } from '../../api/names.ts'
-import type { Address } from './probes.ts'
+import type { Address } from '../process/probes.ts'
 
 export interface Flags {
   readonly namespace: readonly string[]

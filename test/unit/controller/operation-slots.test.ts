@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { OperationLimiter } from '../../../src/controller/scheduling/operation-limiter.ts'
+import { OperationLimiter } from '../../../src/controller/scheduling/operation-slots.ts'
 import { Harness } from '../../../testbed/engine/engine.ts'
 
 function crowded() {

@@ -4,14 +4,14 @@ import { type MessagePort, parentPort, workerData } from 'node:worker_threads'
 import type { Limits } from '../../hot/core/limits.ts'
 import type { Certificate } from '../../signals/certificate.ts'
 import { Endpoint } from '../../signals/endpoint.ts'
-import { listen } from '../../signals/listener.ts'
-import type { Address } from '../process/probes.ts'
+import { listen } from '../../signals/server.ts'
+import type { Address } from './probes.ts'
 import { KubeClient } from '../../kube/client.ts'
-import { borrowConfig, type ConfigLoan } from './credentials-proxy.ts'
+import { borrowConfig, type ConfigLoan } from '../threads/credentials-proxy.ts'
 import type { Log } from '../../kube/informer.ts'
 import type { ObjectName } from '../../kube/objects.ts'
 import { InboxSecret } from '../../store/inbox-secret.ts'
-import { watchStates } from './state-cache.ts'
+import { watchStates } from './state-versions.ts'
 
 const WARNING_MILLIS = 1000
 /** Against a busy thread this one gets a tenth of a core, which is still enough for real guests. */

@@ -1,4 +1,4 @@
-import type { Flags } from '../process/flags.ts'
+import type { Flags } from '../config/flags.ts'
 import type { ConfigLoan } from './credentials-proxy.ts'
 import type { MetricsSink } from '../metrics/sink.ts'
 

@@ -1,11 +1,11 @@
 import { extname } from 'node:path'
 import { Worker } from 'node:worker_threads'
 import type { Level, Logger } from 'pino'
-import { lendConfig } from './credentials-proxy.ts'
+import { lendConfig } from '../threads/credentials-proxy.ts'
 import type { ClusterConfig } from '../../kube/connection.ts'
 import { keyOf, type Metadata, type ObjectName } from '../../kube/objects.ts'
 import type { MetricsSink } from '../metrics/sink.ts'
-import type { Assignment, Order, Report } from './messages.ts'
+import type { Assignment, Order, Report } from '../threads/messages.ts'
 
 /** The compiler rewrites the extensions of imports, and not those of URLs. */
 const THREAD = new URL(`overflow-main${extname(import.meta.filename)}`, import.meta.url)
