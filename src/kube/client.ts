@@ -2,12 +2,12 @@ import { createInterface } from 'node:readline'
 import { type Dispatcher, request } from 'undici'
 import { z } from 'zod'
 import { FairQueue } from '../runtime/fair-queue.ts'
-import { type ClusterConfig, Connection } from './connection.ts'
+import { type ClusterConfig, KubeConnection } from './connection.ts'
 import type { KubeObject } from './objects.ts'
 import { fromWire, toWire } from './json.ts'
 
 /** How namespaces share the client. */
-export interface Sharing {
+export interface ConcurrencyOptions {
   /** Requests under way at once. */
   readonly total?: number
   /** More for one namespace would only lengthen the API server's queue, in which the others' requests then wait. */
@@ -21,7 +21,7 @@ const USER_AGENT = 'heatstack-operator'
 const REQUEST_MILLIS = 30_000
 const PAGE_SIZE = 250
 
-const refusalSchema = z.object({
+const errorStatusSchema = z.object({
   code: z.number(),
   reason: z.string().default(''),
   message: z.string().default(''),
@@ -36,11 +36,11 @@ export class KubeError extends Error {
   readonly causes: readonly string[]
 
   constructor(code: number, body: unknown) {
-    const refusal = refusalSchema.safeParse(body).data
-    super(refusal?.message || `the Kubernetes API answered HTTP ${code}`)
-    this.code = refusal?.code ?? code
-    this.reason = refusal?.reason ?? ''
-    this.causes = refusal?.details?.causes.map(({ reason }) => reason) ?? []
+    const status = errorStatusSchema.safeParse(body).data
+    super(status?.message || `the Kubernetes API answered HTTP ${code}`)
+    this.code = status?.code ?? code
+    this.reason = status?.reason ?? ''
+    this.causes = status?.details?.causes.map(({ reason }) => reason) ?? []
   }
 }
 
@@ -75,26 +75,26 @@ export type WatchEvent<T> =
 
 /** The API server has validated what it serves, so its answers are taken at their word. */
 // oxlint-disable-next-line typescript/no-unnecessary-type-parameters
-function trust<T>(text: string): T {
+function parseResponse<T>(text: string): T {
   // oxlint-disable-next-line typescript/no-unsafe-type-assertion
   return fromWire(text) as T
 }
 
 export class KubeClient {
-  readonly #connection: Connection
+  readonly #connection: KubeConnection
   readonly #queue: FairQueue
   readonly #queuedFinds = new Map<string, Promise<KubeObject | undefined>>()
   readonly #mayWrite: () => boolean
-  readonly #scheduler: Sharing['scheduler']
+  readonly #scheduler: ConcurrencyOptions['scheduler']
 
   /** `mayWrite` is asked just before each request that changes something. */
   constructor(
     config: ClusterConfig,
     mayWrite: () => boolean = (): boolean => true,
-    { total = 32, perNamespace = 8, scheduler }: Sharing = {},
+    { total = 32, perNamespace = 8, scheduler }: ConcurrencyOptions = {},
   ) {
     this.#queue = new FairQueue(total, () => undefined, perNamespace)
-    this.#connection = new Connection(config)
+    this.#connection = new KubeConnection(config)
     this.#mayWrite = mayWrite
     this.#scheduler = scheduler
   }
@@ -162,7 +162,7 @@ export class KubeClient {
   async *watch<T extends KubeObject>(path: string, options: CallOptions): AsyncGenerator<WatchEvent<T>> {
     const body = await this.#send(path, { ...options, query: { ...options.query, watch: 'true' }, method: 'GET' })
     try {
-      for await (const line of createInterface({ input: body })) yield trust<WatchEvent<T>>(line)
+      for await (const line of createInterface({ input: body })) yield parseResponse<WatchEvent<T>>(line)
     } finally {
       // Leaving the loop early closes the line reader, but not the response under it.
       body.on('error', () => {}).destroy()
@@ -179,14 +179,14 @@ export class KubeClient {
     const answer = await this.#queue.run(namespace, call.signal ?? new AbortController().signal, async () => {
       if (call.onStart) queueMicrotask(call.onStart)
       // A login may wait for a person, which is no part of the server's time to answer.
-      await this.#connection.session()
+      await this.#connection.transport()
       // `AbortSignal.timeout` would keep each request's timer and signal for the whole time.
       const deadline = new AbortController()
       const late = (): void => deadline.abort(new Error('the Kubernetes API did not answer in time'))
       const timer = setTimeout(late, REQUEST_MILLIS)
       try {
         const body = await this.#send(path, { ...call, signal: call.signal ?? deadline.signal })
-        return trust<T>(await body.text())
+        return parseResponse<T>(await body.text())
       } finally {
         clearTimeout(timer)
       }
@@ -196,7 +196,7 @@ export class KubeClient {
   }
 
   async #send(path: string, call: Call): Promise<Dispatcher.ResponseData['body']> {
-    const { headers, dispatcher } = await this.#connection.session()
+    const { headers, dispatcher } = await this.#connection.transport()
     if (call.method !== 'GET' && !this.#mayWrite()) throw new Error('this process does not hold the lease')
     const url = new URL(this.#connection.server + path)
     for (const [key, value] of Object.entries(call.query ?? {})) if (value) url.searchParams.set(key, value)

@@ -14,18 +14,18 @@ export interface ClusterConfig extends Pick<KubeConfig, 'getCurrentCluster' | 'a
   forgetCredentials?(): void
 }
 
-export interface Session {
+export interface Transport {
   readonly headers: Readonly<Record<string, string | string[]>>
   readonly dispatcher: Dispatcher
 }
 
 /** The kubeconfig's credentials, on pooled connections: the client library would open one for each request. */
-export class Connection {
+export class KubeConnection {
   readonly server: string
   readonly #config: ClusterConfig
   readonly #proxy: string | undefined
   #pool: { readonly tls: object; readonly dispatcher: Dispatcher } | undefined
-  #session: Promise<Session> | undefined
+  #transport: Promise<Transport> | undefined
   #expires = 0
 
   constructor(config: ClusterConfig) {
@@ -36,18 +36,18 @@ export class Connection {
     this.#config = config
   }
 
-  session(): Promise<Session> {
-    if (!this.#session || performance.now() > this.#expires) {
+  transport(): Promise<Transport> {
+    if (!this.#transport || performance.now() > this.#expires) {
       this.#expires = Infinity
-      this.#session = this.#authenticate()
-      this.#session.catch(() => (this.#session = undefined))
+      this.#transport = this.#authenticate()
+      this.#transport.catch(() => (this.#transport = undefined))
     }
-    return this.#session
+    return this.#transport
   }
 
   /** After a 401. */
   expire(): void {
-    this.#session = undefined
+    this.#transport = undefined
     this.#config.forgetCredentials?.()
   }
 
@@ -55,7 +55,7 @@ export class Connection {
     await this.#pool?.dispatcher.destroy()
   }
 
-  async #authenticate(): Promise<Session> {
+  async #authenticate(): Promise<Transport> {
     const options: RequestOptions = { headers: {} }
     await this.#config.applyToHTTPSOptions(options)
     const validMillis = (this.#config.credentialsExpireAt?.() ?? Infinity) - Date.now()

@@ -3,7 +3,7 @@ export interface StackName {
   readonly name: string
 }
 
-export interface Callee {
+export interface SignalAddress {
   readonly stack: StackName
   readonly token: string
 }
@@ -16,7 +16,7 @@ export function stackUrl(signalUrl: string, { namespace, name }: StackName): str
   return `${signalUrl}/${namespace}/${name}`
 }
 
-export function calleeOf(path: string): Callee | undefined {
+export function parseSignalPath(path: string): SignalAddress | undefined {
   const [, namespace, name, token] = PATH.exec(path) ?? []
   return namespace && name && token ? { stack: { namespace, name }, token } : undefined
 }

@@ -1,6 +1,6 @@
-/** While signals keep coming, each one makes the rest between two batches longer. */
-const REST_MILLIS = { least: 200, perSignal: 5, most: 1000 }
-/** A rest is also this many times as long as the work before it, but not so long that senders give up. */
+/** While signals keep coming, each one makes the pause between two batches longer. */
+const PAUSE_MILLIS = { least: 200, perSignal: 5, most: 1000 }
+/** A pause is also this many times as long as the work before it, but not so long that senders give up. */
 const WORK = { factor: 20, mostMillis: 2000 }
 
 /** The stacks on this thread that are getting signals. They share one allowance of its time. */
@@ -8,7 +8,7 @@ const busy = new Set<BatchThrottle>()
 
 /** When a stack may be handed its next batch of signals. One that has been quiet gets it at once. */
 export class BatchThrottle {
-  #rest = REST_MILLIS.least
+  #pauseMillis = PAUSE_MILLIS.least
   #workMillis = 0
   #due = 0
 
@@ -23,14 +23,14 @@ export class BatchThrottle {
   afterBatch(signals: number, now: number): void {
     if (signals === 0) this.close()
     else busy.add(this)
-    this.#rest = Math.min(this.#rest + signals * REST_MILLIS.perSignal, REST_MILLIS.most)
-    const earned = Math.min(this.#workMillis * WORK.factor, WORK.mostMillis) * (signals === 0 ? 0 : busy.size)
-    this.#due = now + Math.max(this.#rest, earned)
+    this.#pauseMillis = Math.min(this.#pauseMillis + signals * PAUSE_MILLIS.perSignal, PAUSE_MILLIS.most)
+    const forWork = Math.min(this.#workMillis * WORK.factor, WORK.mostMillis) * (signals === 0 ? 0 : busy.size)
+    this.#due = now + Math.max(this.#pauseMillis, forWork)
     this.#workMillis = 0
   }
 
   close(): void {
     busy.delete(this)
-    this.#rest = REST_MILLIS.least
+    this.#pauseMillis = PAUSE_MILLIS.least
   }
 }

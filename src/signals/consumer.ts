@@ -9,28 +9,28 @@ const RETRY_MILLIS = 2000
 /** Other stacks get a turn after each of these. */
 const SLICE = 32
 
-export interface Listener {
-  /** `Feed.signals` has something new. */
+export interface InboxListener {
+  /** `InboxConsumer.signals` has something new. */
   onSignals(): void
   /** The ids of the signals whose effects are durable. */
-  heard(): readonly string[]
+  handledIds(): readonly string[]
   onError(error: unknown): void
 }
 
-/** Brings one stack's inbox to its engine, and takes out of it what the engine has heard. */
+/** Brings one stack's inbox to its engine, and takes out of it what the engine has handled. */
 export class InboxConsumer {
   signals: readonly Signal[] = []
   readonly #store: InboxStore
-  readonly #listener: Listener
-  readonly #pace = new BatchThrottle()
-  readonly #junk = new Set<string>()
-  #alarm: NodeJS.Timeout | undefined
+  readonly #listener: InboxListener
+  readonly #throttle = new BatchThrottle()
+  readonly #unreadableIds = new Set<string>()
+  #timer: NodeJS.Timeout | undefined
   #stale = false
-  #stirred = false
+  #woken = false
   #running = false
   #closed = false
 
-  constructor(store: InboxStore, listener: Listener) {
+  constructor(store: InboxStore, listener: InboxListener) {
     this.#store = store
     this.#listener = listener
   }
@@ -42,21 +42,21 @@ export class InboxConsumer {
 
   inboxChanged(): void {
     this.#stale = true
-    this.#stir()
+    this.#wake()
   }
 
   stackChanged(): void {
-    if (this.signals.length > 0) this.#stir()
+    if (this.signals.length > 0) this.#wake()
   }
 
   close(): void {
     this.#closed = true
-    clearTimeout(this.#alarm)
-    this.#pace.close()
+    clearTimeout(this.#timer)
+    this.#throttle.close()
   }
 
-  #stir(): void {
-    this.#stirred = true
+  #wake(): void {
+    this.#woken = true
     if (!this.#running) void this.#run()
   }
 
@@ -64,10 +64,10 @@ export class InboxConsumer {
     this.#running = true
     // The engine calls `stackChanged` in the middle of its own work.
     await yieldTurn()
-    while (this.#stirred && !this.#closed) {
-      this.#stirred = false
+    while (this.#woken && !this.#closed) {
+      this.#woken = false
       try {
-        await this.#clear()
+        await this.#removeHandled()
         if (this.#stale) await this.#deliverWhenDue()
         await sleep(STEP_MILLIS, undefined, { ref: false })
       } catch (error) {
@@ -79,60 +79,60 @@ export class InboxConsumer {
     this.#running = false
   }
 
-  async #clear(): Promise<void> {
-    const heard = new Set(this.signals.length > 0 ? this.#charged(() => this.#listener.heard()) : [])
-    const done = [...this.#junk, ...this.signals.map(({ id }) => id).filter((id) => heard.has(id))]
+  async #removeHandled(): Promise<void> {
+    const handledIds = new Set(this.signals.length > 0 ? this.#timed(() => this.#listener.handledIds()) : [])
+    const done = [...this.#unreadableIds, ...this.signals.map(({ id }) => id).filter((id) => handledIds.has(id))]
     if (done.length === 0) return
     await this.#store.remove(done)
-    for (const id of done) this.#junk.delete(id)
-    this.signals = this.signals.filter(({ id }) => !heard.has(id))
+    for (const id of done) this.#unreadableIds.delete(id)
+    this.signals = this.signals.filter(({ id }) => !handledIds.has(id))
     this.#stale = true
   }
 
   async #deliverWhenDue(): Promise<void> {
-    const wait = this.#pace.waitMillis(performance.now())
-    clearTimeout(this.#alarm)
+    const wait = this.#throttle.waitMillis(performance.now())
+    clearTimeout(this.#timer)
     if (wait > 0) {
-      this.#alarm = setTimeout(() => this.#stir(), wait).unref()
+      this.#timer = setTimeout(() => this.#wake(), wait).unref()
       return
     }
     this.#stale = false
-    const letters = await this.#read()
-    for (let start = 0; start < letters.length && !this.#closed; start += SLICE) {
-      this.#charged(() => {
-        this.#take(letters.slice(start, start + SLICE))
+    const messages = await this.#read()
+    for (let start = 0; start < messages.length && !this.#closed; start += SLICE) {
+      this.#timed(() => {
+        this.#take(messages.slice(start, start + SLICE))
         this.#listener.onSignals()
       })
       await yieldTurn()
     }
-    if (!this.#closed) this.#pace.afterBatch(letters.length, performance.now())
-    this.#stirred ||= this.#junk.size > 0
+    if (!this.#closed) this.#throttle.afterBatch(messages.length, performance.now())
+    this.#woken ||= this.#unreadableIds.size > 0
   }
 
-  /** The letters that are new, oldest first. */
+  /** The messages that are new, oldest first. */
   async #read(): Promise<SignalMessage[]> {
     const entries = new Map((await this.#store.read())?.entries)
     for (const { id } of this.signals) entries.delete(id)
-    const letters = messagesIn(entries)
-    for (const { id } of letters) entries.delete(id)
-    for (const key of entries.keys()) this.#junk.add(key)
-    return letters
+    const messages = messagesIn(entries)
+    for (const { id } of messages) entries.delete(id)
+    for (const key of entries.keys()) this.#unreadableIds.add(key)
+    return messages
   }
 
-  #take(letters: readonly SignalMessage[]): void {
+  #take(messages: readonly SignalMessage[]): void {
     const signals = new Map(this.signals.map((signal) => [signal.id, signal]))
-    for (const letter of letters) {
-      const signal = toSignal(letter)
+    for (const message of messages) {
+      const signal = toSignal(message)
       if (signal) signals.set(signal.id, signal)
-      else this.#junk.add(letter.id)
+      else this.#unreadableIds.add(message.id)
     }
     this.signals = [...signals.values()]
   }
 
-  #charged<T>(work: () => T): T {
+  #timed<T>(work: () => T): T {
     const began = performance.now()
     const result = work()
-    this.#pace.charge(performance.now() - began)
+    this.#throttle.charge(performance.now() - began)
     return result
   }
 }

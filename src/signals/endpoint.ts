@@ -3,8 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { JsonError } from '../hot/value/json.ts'
 import { EncodingError } from '../hot/value/encoding.ts'
 import type { Value } from '../hot/value/value.ts'
-import { type Callee, calleeOf, stackKey, type StackName } from './address.ts'
-import { TokenCache, type Line, type StateSource } from './token-cache.ts'
+import { type SignalAddress, parseSignalPath, stackKey, type StackName } from './address.ts'
+import { TokenCache, type SignalTarget, type StateSource } from './token-cache.ts'
 import { Inbox, type InboxStore } from './inbox.ts'
 import { parseBody } from './message.ts'
 import { TokenBuckets, type TokenRate } from '../runtime/token-bucket.ts'
@@ -21,7 +21,7 @@ const BYTES_PER_REQUEST = 16 * 1024
 /** A refusal takes this long, which slows a flood down and hides how far the look-up got. */
 const REFUSAL_MILLIS = 1000
 
-export interface EndpointOptions {
+export interface SignalHandlerOptions {
   readonly states: StateSource
   inboxOf(stack: StackName): InboxStore
   /** Never given a token. */
@@ -60,60 +60,65 @@ function parse(body: Buffer): Value {
 }
 
 /** Answers guests and alarms. It needs only stored state, so every replica can. */
-export class Endpoint {
-  readonly #options: EndpointOptions
-  readonly #directory: TokenCache
+export class SignalHandler {
+  readonly #options: SignalHandlerOptions
+  readonly #tokens: TokenCache
   /** By the caller's token, and only once that is known to be good, which bounds the number of buckets. */
   readonly #rates = new TokenBuckets<string>(REQUEST_RATE)
   readonly #inboxes = new Map<string, Inbox>()
   #buffered = 0
 
-  constructor(options: EndpointOptions) {
+  constructor(options: SignalHandlerOptions) {
     this.#options = options
-    this.#directory = new TokenCache(options.states)
+    this.#tokens = new TokenCache(options.states)
   }
 
   /** `onAdmitted` is called once the caller has shown a good token and is within its rate. */
   async answer(request: IncomingMessage, onAdmitted: () => void): Promise<Reply> {
     const began = performance.now()
     const [path = '', query] = (request.url ?? '').split('?')
-    const callee = calleeOf(path)
+    const address = parseSignalPath(path)
     try {
-      const line = callee && (await this.#directory.open(callee))
-      if (!line) throw new HttpError(404, 'not found')
+      const target = address && (await this.#tokens.open(address))
+      if (!target) throw new HttpError(404, 'not found')
       const cost = 1 + Math.min(sizeOf(request), BODY_BYTES) / BYTES_PER_REQUEST
-      if (!this.#rates.take(callee.token, cost, performance.now())) throw new HttpError(429, 'too many requests')
+      if (!this.#rates.take(address.token, cost, performance.now())) throw new HttpError(429, 'too many requests')
       onAdmitted()
-      const reply = await this.#dispatch(request, callee, line, new URLSearchParams(query))
-      this.#rates.charge(callee.token, reply.text.length / BYTES_PER_REQUEST, performance.now())
+      const reply = await this.#dispatch(request, address, target, new URLSearchParams(query))
+      this.#rates.charge(address.token, reply.text.length / BYTES_PER_REQUEST, performance.now())
       return reply
     } catch (error) {
-      if (callee && !(error instanceof HttpError)) this.#options.onError(callee.stack, error)
+      if (address && !(error instanceof HttpError)) this.#options.onError(address.stack, error)
       const { status, message } = error instanceof HttpError ? error : new HttpError(503, 'unavailable; try again')
       if ([404, 429, 503].includes(status)) await sleep(Math.max(0, began + REFUSAL_MILLIS - performance.now()))
       return jsonReply(status, new Map([['error', message]]))
     }
   }
 
-  async #dispatch(request: IncomingMessage, callee: Callee, line: Line, query: URLSearchParams): Promise<Reply> {
+  async #dispatch(
+    request: IncomingMessage,
+    address: SignalAddress,
+    target: SignalTarget,
+    query: URLSearchParams,
+  ): Promise<Reply> {
     const { method } = request
-    if (line.takesSignals && (method === 'POST' || method === 'PUT')) {
-      await this.#receive(request, callee, line)
+    if (target.takesSignals && (method === 'POST' || method === 'PUT')) {
+      await this.#receive(request, address, target)
       return jsonReply(200, null)
     }
-    const metadata = method === 'GET' || method === 'HEAD' ? line.serve() : undefined
+    const metadata = method === 'GET' || method === 'HEAD' ? target.serve() : undefined
     if (metadata !== undefined) return metadataReply(metadata, query)
-    throw new HttpError(405, line.takesSignals ? 'a signal is sent with POST or PUT' : 'this URL takes no signals')
+    throw new HttpError(405, target.takesSignals ? 'a signal is sent with POST or PUT' : 'this URL takes no signals')
   }
 
-  async #receive(request: IncomingMessage, { stack, token }: Callee, line: Line): Promise<void> {
+  async #receive(request: IncomingMessage, { stack, token }: SignalAddress, target: SignalTarget): Promise<void> {
     const size = sizeOf(request)
     if (size > BODY_BYTES) throw tooLarge()
     if (this.#buffered + size > BUFFERED_BYTES) throw new HttpError(503, 'busy; try again')
     this.#buffered += size
     try {
       const body = await readBody(request)
-      const fault = line.check(parse(body))
+      const fault = target.check(parse(body))
       if (fault !== undefined) throw new HttpError(400, fault)
       await this.#inbox(stack).post(token, body)
     } finally {

@@ -12,38 +12,40 @@ export interface InboxStore {
   remove(ids: readonly string[]): Promise<void>
 }
 
-interface Room {
-  readonly letters: number
+interface Capacity {
+  readonly messages: number
   readonly bytes: number
 }
 
 /** The engine remembers as many ids as this, and a Secret holds 1 MiB. */
-const ROOM: Room = { letters: 256, bytes: 900 * 1024 }
+const INBOX_CAPACITY: Capacity = { messages: 256, bytes: 900 * 1024 }
 /** One resource's callers cannot take all of it. */
-const SHARE: Room = { letters: 192, bytes: 640 * 1024 }
+const RESOURCE_CAPACITY: Capacity = { messages: 192, bytes: 640 * 1024 }
 /** While signals keep coming, each one makes the pause after a write longer, so that a flood makes few, large writes. */
 const PAUSE_MILLIS = { least: 50, perSignal: 1, most: 500, stuck: 250 }
-const PATIENCE_MILLIS = 15_000
+const TIMEOUT_MILLIS = 15_000
 
-interface Waiting extends Pick<PromiseWithResolvers<void>, 'resolve' | 'reject'> {
-  readonly letter: Omit<SignalMessage, 'sequence'>
+interface PendingSignal extends Pick<PromiseWithResolvers<void>, 'resolve' | 'reject'> {
+  readonly message: Omit<SignalMessage, 'sequence'>
   readonly until: number
 }
 
-function fits(letters: readonly Pick<SignalMessage, 'body'>[], room: Room): boolean {
-  return letters.length <= room.letters && letters.reduce((sum, { body }) => sum + body.length, 0) <= room.bytes
+function fits(messages: readonly Pick<SignalMessage, 'body'>[], capacity: Capacity): boolean {
+  return (
+    messages.length <= capacity.messages && messages.reduce((sum, { body }) => sum + body.length, 0) <= capacity.bytes
+  )
 }
 
-/** The letters that there is room for. Those to one resource keep their order. */
-function admit(stored: readonly SignalMessage[], waiting: readonly Waiting[]): SignalMessage[] {
+/** The messages that there is room for. Those to one resource keep their order. */
+function thoseThatFit(stored: readonly SignalMessage[], waiting: readonly PendingSignal[]): SignalMessage[] {
   const all = [...stored]
   const full = new Set<string>()
-  for (const { letter } of waiting) {
-    if (full.has(letter.token) || stored.some(({ id }) => id === letter.id)) continue
-    const same = all.filter(({ token }) => token === letter.token)
-    if (fits([...all, letter], ROOM) && fits([...same, letter], SHARE)) {
-      all.push({ ...letter, sequence: (all.at(-1)?.sequence ?? 0) + 1 })
-    } else full.add(letter.token)
+  for (const { message } of waiting) {
+    if (full.has(message.token) || stored.some(({ id }) => id === message.id)) continue
+    const same = all.filter(({ token }) => token === message.token)
+    if (fits([...all, message], INBOX_CAPACITY) && fits([...same, message], RESOURCE_CAPACITY)) {
+      all.push({ ...message, sequence: (all.at(-1)?.sequence ?? 0) + 1 })
+    } else full.add(message.token)
   }
   return all.slice(stored.length)
 }
@@ -52,7 +54,7 @@ function admit(stored: readonly SignalMessage[], waiting: readonly Waiting[]): S
 export class Inbox {
   readonly #store: InboxStore
   readonly #onIdle: () => void
-  #waiting: Waiting[] = []
+  #waiting: PendingSignal[] = []
   #busy = false
 
   constructor(store: InboxStore, onIdle: () => void = (): void => undefined) {
@@ -61,10 +63,10 @@ export class Inbox {
   }
 
   /** Resolves once the signal is durable. Waits a while for room, or for the store to come back. */
-  post(token: string, body: Buffer, patience = PATIENCE_MILLIS): Promise<void> {
+  post(token: string, body: Buffer, timeoutMillis = TIMEOUT_MILLIS): Promise<void> {
     const { promise, resolve, reject } = Promise.withResolvers<void>()
-    const letter = { id: randomUUID(), token, time: Date.now(), body }
-    this.#waiting.push({ letter, until: performance.now() + patience, resolve, reject })
+    const message = { id: randomUUID(), token, time: Date.now(), body }
+    this.#waiting.push({ message, until: performance.now() + timeoutMillis, resolve, reject })
     if (!this.#busy) void this.#drain()
     return promise
   }
@@ -73,10 +75,10 @@ export class Inbox {
     this.#busy = true
     let pause = PAUSE_MILLIS.least
     while (this.#waiting.length > 0) {
-      let trouble: unknown = new HttpError(503, 'too many signals are waiting for this stack; try again')
-      const written = await this.#write().catch((error: unknown) => void (trouble = error))
+      let failure: unknown = new HttpError(503, 'too many signals are waiting for this stack; try again')
+      const written = await this.#write().catch((error: unknown) => void (failure = error))
       const now = performance.now()
-      this.#settle(({ until }) => until <= now, trouble)
+      this.#settle(({ until }) => until <= now, failure)
       pause = Math.min(pause + (written ?? 0) * PAUSE_MILLIS.perSignal, PAUSE_MILLIS.most)
       await sleep(written ? pause : PAUSE_MILLIS.stuck * (0.5 + Math.random()))
     }
@@ -84,19 +86,19 @@ export class Inbox {
     this.#onIdle()
   }
 
-  /** Gives how many. A letter keeps its id, so one whose write was answered with an error but took effect counts once. */
+  /** Gives how many. A message keeps its id, so one whose write was answered with an error but took effect counts once. */
   async #write(): Promise<number> {
     const found = await this.#store.read()
     if (!found) throw new Error('the stack has no inbox')
     const stored = messagesIn(found.entries)
-    this.#settle(({ letter }) => found.entries.has(letter.id))
-    const entries = new Map(admit(stored, this.#waiting).map((letter) => [letter.id, encodeMessage(letter)]))
+    this.#settle(({ message }) => found.entries.has(message.id))
+    const entries = new Map(thoseThatFit(stored, this.#waiting).map((message) => [message.id, encodeMessage(message)]))
     if (entries.size === 0 || !(await this.#store.add(entries, found.version))) return 0
-    this.#settle(({ letter }) => entries.has(letter.id))
+    this.#settle(({ message }) => entries.has(message.id))
     return entries.size
   }
 
-  #settle(isOver: (waiting: Waiting) => boolean, error?: unknown): void {
+  #settle(isOver: (waiting: PendingSignal) => boolean, error?: unknown): void {
     const { over = [], rest = [] } = Object.groupBy(this.#waiting, (waiting) => (isOver(waiting) ? 'over' : 'rest'))
     this.#waiting = rest
     for (const { resolve, reject } of over) {

@@ -3,10 +3,10 @@ import { createServer, type IncomingMessage, type Server, type ServerResponse } 
 import { createServer as createTlsServer, type Server as TlsServer } from 'node:https'
 import type { Socket } from 'node:net'
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { Endpoint } from './endpoint.ts'
+import type { SignalHandler } from './endpoint.ts'
 import { type Certificate, followCertificate, readCertificate } from './certificate.ts'
 
-export interface Caps {
+export interface ServerLimits {
   readonly connections: number
   readonly headersMillis: number
   readonly requestMillis: number
@@ -14,52 +14,57 @@ export interface Caps {
   readonly connectionMillis: number
 }
 
-const CAPS: Caps = { connections: 2048, headersMillis: 10_000, requestMillis: 30_000, connectionMillis: 60_000 }
+const SERVER_LIMITS: ServerLimits = {
+  connections: 2048,
+  headersMillis: 10_000,
+  requestMillis: 30_000,
+  connectionMillis: 60_000,
+}
 const DRAIN_MILLIS = 3000
 
 export interface ListenOptions {
   readonly host: string | undefined
   readonly port: number
   readonly certificate?: Certificate
-  readonly caps?: Partial<Caps>
+  readonly limits?: Partial<ServerLimits>
   onError(error: unknown): void
 }
 
-export interface Listener {
+export interface SignalServer {
   /** Lets the requests that are under way finish, for a moment. */
   close(): Promise<void>
 }
 
 /** A TLS socket and the one beneath it are different objects with the same ends. */
-const endsOf = (socket: Socket): string => `${socket.remoteAddress} ${socket.remotePort} ${socket.localAddress}`
+const addressesOf = (socket: Socket): string => `${socket.remoteAddress} ${socket.remotePort} ${socket.localAddress}`
 
-/** At the cap, the oldest connection that has shown no good token makes room, so strangers cannot lock guests out. */
+/** At the cap, the oldest connection that has shown no good token makes room, so unauthenticated callers cannot lock guests out. */
 class Connections {
-  readonly #caps: Caps
+  readonly #limits: ServerLimits
   readonly #all = new Set<Socket>()
-  readonly #strangers = new Map<string, Socket>()
+  readonly #unauthenticated = new Map<string, Socket>()
 
-  constructor(caps: Caps) {
-    this.#caps = caps
+  constructor(limits: ServerLimits) {
+    this.#limits = limits
   }
 
   add(socket: Socket): void {
-    const ends = endsOf(socket)
-    const limit = setTimeout(() => socket.destroy(), this.#caps.connectionMillis)
+    const ends = addressesOf(socket)
+    const limit = setTimeout(() => socket.destroy(), this.#limits.connectionMillis)
     this.#all.add(socket)
-    this.#strangers.set(ends, socket)
+    this.#unauthenticated.set(ends, socket)
     socket.once('close', () => {
       clearTimeout(limit)
       this.#forget(ends, socket)
     })
-    const [oldest] = this.#all.size > this.#caps.connections ? this.#strangers : []
+    const [oldest] = this.#all.size > this.#limits.connections ? this.#unauthenticated : []
     if (!oldest) return
     this.#forget(...oldest)
     oldest[1].destroy()
   }
 
-  admit(socket: Socket): void {
-    this.#strangers.delete(endsOf(socket))
+  markAuthenticated(socket: Socket): void {
+    this.#unauthenticated.delete(addressesOf(socket))
   }
 
   destroy(): void {
@@ -68,12 +73,12 @@ class Connections {
 
   #forget(ends: string, socket: Socket): void {
     this.#all.delete(socket)
-    if (this.#strangers.get(ends) === socket) this.#strangers.delete(ends)
+    if (this.#unauthenticated.get(ends) === socket) this.#unauthenticated.delete(ends)
   }
 }
 
-async function create(options: ListenOptions, caps: Caps): Promise<Server | TlsServer> {
-  const { headersMillis: headersTimeout, requestMillis: requestTimeout } = caps
+async function create(options: ListenOptions, limits: ServerLimits): Promise<Server | TlsServer> {
+  const { headersMillis: headersTimeout, requestMillis: requestTimeout } = limits
   const settings = { headersTimeout, requestTimeout, connectionsCheckingInterval: headersTimeout / 10 }
   const { certificate } = options
   if (!certificate) return createServer(settings)
@@ -86,12 +91,12 @@ async function create(options: ListenOptions, caps: Caps): Promise<Server | TlsS
   return server
 }
 
-export async function listen(endpoint: Pick<Endpoint, 'answer'>, options: ListenOptions): Promise<Listener> {
-  const caps = { ...CAPS, ...options.caps }
-  const server = await create(options, caps)
-  const connections = new Connections(caps)
+export async function listen(endpoint: Pick<SignalHandler, 'answer'>, options: ListenOptions): Promise<SignalServer> {
+  const limits = { ...SERVER_LIMITS, ...options.limits }
+  const server = await create(options, limits)
+  const connections = new Connections(limits)
   const respond = async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
-    const { status, type, text } = await endpoint.answer(request, () => connections.admit(request.socket))
+    const { status, type, text } = await endpoint.answer(request, () => connections.markAuthenticated(request.socket))
     const retry = status === 429 || status === 503 ? { 'retry-after': '5' } : {}
     const headers = { 'content-type': type, 'content-length': Buffer.byteLength(text), 'cache-control': 'no-store' }
     response.writeHead(status, { ...headers, ...retry, connection: 'close' }).end(text)
@@ -100,7 +105,7 @@ export async function listen(endpoint: Pick<Endpoint, 'answer'>, options: Listen
   server.maxRequestsPerSocket = 1
   server.on('connection', (socket: Socket) => connections.add(socket))
   server.on('request', (request, response) => void respond(request, response).catch(() => response.destroy()))
-  await once(server.listen({ host: options.host, port: options.port, backlog: caps.connections }), 'listening')
+  await once(server.listen({ host: options.host, port: options.port, backlog: limits.connections }), 'listening')
   server.on('error', (error) => options.onError(error))
   return {
     async close(): Promise<void> {

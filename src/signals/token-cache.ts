@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import PQueue from 'p-queue'
 import type { SignalRouter } from '../engine/state/signal-router.ts'
-import { type Callee, stackKey, type StackName } from './address.ts'
+import { type SignalAddress, stackKey, type StackName } from './address.ts'
 
-export type Line = NonNullable<ReturnType<SignalRouter['open']>>
+export type SignalTarget = NonNullable<ReturnType<SignalRouter['open']>>
 
 export interface StateSource {
   /** Changes with the stack's stored state, and costs no request. Undefined if there is none. */
@@ -13,21 +13,21 @@ export interface StateSource {
 
 const CONCURRENT_READS = 4
 /** Between two reads of a stack, this many times as long as the last one took, within these bounds. */
-const REST = { factor: 5, least: 100, most: 2000 }
+const PAUSE = { factor: 5, least: 100, most: 2000 }
 /** A watch may be behind without knowing, so a reading is also too old after this long, or for a miss after that. */
-const TRUSTED_MILLIS = { hit: 30_000, miss: 1000 }
+const MAX_AGE_MILLIS = { hit: 30_000, miss: 1000 }
 /** Time for the watch to tell of a token that has only just been stored. */
 const LAG_MILLIS = 250
 
-interface Reading {
+interface CachedRead {
   readonly version: string | undefined
   readonly at: number
-  readonly restUntil: number
-  readonly switchboard: Promise<SignalRouter | undefined>
+  readonly pauseUntil: number
+  readonly router: Promise<SignalRouter | undefined>
 }
 
 interface Entry {
-  last?: Reading
+  last?: CachedRead
   /** A read that has not begun, which whoever needs a newer reading can share. */
   next?: Promise<SignalRouter | undefined>
   readonly expiry: NodeJS.Timeout
@@ -43,25 +43,25 @@ export class TokenCache {
     this.#source = source
   }
 
-  async open({ stack, token }: Callee): Promise<Line | undefined> {
-    const line = (await this.#switchboard(stack, TRUSTED_MILLIS.hit))?.open(token)
-    if (line) return line
+  async open({ stack, token }: SignalAddress): Promise<SignalTarget | undefined> {
+    const target = (await this.#router(stack, MAX_AGE_MILLIS.hit))?.open(token)
+    if (target) return target
     await sleep(LAG_MILLIS)
-    return (await this.#switchboard(stack, TRUSTED_MILLIS.miss))?.open(token)
+    return (await this.#router(stack, MAX_AGE_MILLIS.miss))?.open(token)
   }
 
-  async #switchboard(stack: StackName, trusted: number): Promise<SignalRouter | undefined> {
+  async #router(stack: StackName, maxAgeMillis: number): Promise<SignalRouter | undefined> {
     const version = this.#source.version(stack)
     if (version === undefined) return undefined
     const entry = this.#entry(stackKey(stack))
     const { last } = entry
-    if (last?.version === version && performance.now() - last.at < trusted) return last.switchboard
+    if (last?.version === version && performance.now() - last.at < maxAgeMillis) return last.router
     return (entry.next ??= this.#read(stack, entry))
   }
 
   #entry(key: string): Entry {
     const entry = this.#entries.get(key) ?? {
-      expiry: setTimeout(() => this.#entries.delete(key), TRUSTED_MILLIS.hit).unref(),
+      expiry: setTimeout(() => this.#entries.delete(key), MAX_AGE_MILLIS.hit).unref(),
     }
     entry.expiry.refresh()
     this.#entries.set(key, entry)
@@ -69,21 +69,21 @@ export class TokenCache {
   }
 
   async #read(stack: StackName, entry: Entry): Promise<SignalRouter | undefined> {
-    await entry.last?.switchboard.catch(() => undefined)
-    await sleep(Math.max(0, (entry.last?.restUntil ?? 0) - performance.now()))
+    await entry.last?.router.catch(() => undefined)
+    await sleep(Math.max(0, (entry.last?.pauseUntil ?? 0) - performance.now()))
     return this.#reads.add(async () => {
       const [version, at] = [this.#source.version(stack), performance.now()]
-      const switchboard = this.#source.read(stack)
-      const reading = { version, at, restUntil: at, switchboard }
-      Object.assign(entry, { last: reading, next: undefined })
+      const router = this.#source.read(stack)
+      const read = { version, at, restUntil: at, router }
+      Object.assign(entry, { last: read, next: undefined })
       try {
-        return await switchboard
+        return await router
       } catch (error) {
-        reading.version = undefined
+        read.version = undefined
         throw error
       } finally {
         const now = performance.now()
-        reading.restUntil = now + Math.min(Math.max((now - at) * REST.factor, REST.least), REST.most)
+        read.restUntil = now + Math.min(Math.max((now - at) * PAUSE.factor, PAUSE.least), PAUSE.most)
       }
     })
   }

@@ -11,7 +11,7 @@ import { decodeSource, originOf } from './decode.ts'
 const FIELD = 'spec.adopt.valuesFrom'
 
 const names = z.array(z.string().min(1)).refine((all) => new Set(all).size === all.length, 'a name is listed twice')
-const heritageShape = z.strictObject({
+const adoptEntrySchema = z.strictObject({
   name: z.string().min(1).max(255).optional(),
   id: z.guid().optional(),
   secrets: z.partialRecord(z.enum(['value', 'private_key', 'secret']), z.string()).optional(),
@@ -34,7 +34,7 @@ export function parseAdoptData(text: string): Map<string, AdoptEntry> {
   const document = parse(text)
   if (!isObject(document)) throw SourceError.invalid(FIELD, "the Secret's key must hold a map by resource path")
   const entries = Object.entries(document).map(([path, entry]): [string, AdoptEntry] => {
-    const { data, error } = heritageShape.safeParse(entry)
+    const { data, error } = adoptEntrySchema.safeParse(entry)
     if (data) return [path, data]
     const [issue] = error.issues
     throw SourceError.invalid(FIELD, `${[`"${path}"`, ...(issue?.path ?? [])].join('.')}: ${issue?.message}`)

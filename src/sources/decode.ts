@@ -4,7 +4,7 @@ import { SourceError } from './source-error.ts'
 
 export type Decode = (bytes: Uint8Array) => string
 
-/** Throws Blocked for bytes that are not text. `origin` says where they are stored. */
+/** Throws SourceError for bytes that are not text. `origin` says where they are stored. */
 export function decodeSource(field: string, origin: string, decode: Decode, bytes: Uint8Array): string {
   try {
     return decode(bytes)

@@ -42,29 +42,29 @@ interface Account {
 export class Downloads {
   readonly #fetcher: Dispatcher
   readonly #limit: number
-  readonly #patienceMillis: number
+  readonly #timeoutMillis: number
   readonly #reserve: () => Reservation
   readonly #fetched = new Map<string, { readonly bytes: Uint8Array; readonly reservation: Reservation }>()
 
   constructor(
     fetcher: Dispatcher,
     { templateBytes }: Limits,
-    patienceMillis = DOWNLOAD_MILLIS,
+    timeoutMillis = DOWNLOAD_MILLIS,
     { budget, owner }: Account = { budget: new ByteBudget('downloads'), owner: '' },
   ) {
     this.#reserve = (): Reservation => budget.reserve(owner)
     this.#fetcher = fetcher
     this.#limit = templateBytes
-    this.#patienceMillis = patienceMillis
+    this.#timeoutMillis = timeoutMillis
   }
 
-  /** Throws Blocked, or the signal's reason. */
+  /** Throws SourceError, or the signal's reason. */
   async get(field: string, url: string, signal: AbortSignal): Promise<Uint8Array> {
     const known = this.#fetched.get(url)
     if (known) return known.bytes
     this.#checkTotal(field)
     const target = checkUrl(field, url)
-    const deadline = AbortSignal.timeout(this.#patienceMillis)
+    const deadline = AbortSignal.timeout(this.#timeoutMillis)
     const reservation = this.#reserve()
     try {
       const bytes = await this.#fetch(target, reservation, AbortSignal.any([signal, deadline]))
@@ -75,7 +75,7 @@ export class Downloads {
     } catch (error) {
       reservation.release()
       signal.throwIfAborted()
-      const problem = deadline.aborted ? `it took more than ${this.#patienceMillis / 1000}s` : describe(error)
+      const problem = deadline.aborted ? `it took more than ${this.#timeoutMillis / 1000}s` : describe(error)
       // A query often carries a token.
       throw SourceError.notReady(field, `cannot fetch ${target.origin}${target.pathname}: ${problem}`, { poll: true })
     }

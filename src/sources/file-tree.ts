@@ -85,11 +85,11 @@ export async function readFileTree(context: TreeContext, spec: Spec): Promise<Om
     const root = await readSource(context, field, source, normalise(path), decodeDocument, (input) => [
       index === undefined ? input.template : input.environments[index],
     ])
-    const namesake = tree.get(root.file.path)
-    const isSame = namesake !== undefined && Buffer.compare(namesake.bytes, root.bytes) === 0
-    if (isSame) tree.set(root.file.path, asDocument(namesake))
+    const samePath = tree.get(root.file.path)
+    const isSame = samePath !== undefined && Buffer.compare(samePath.bytes, root.bytes) === 0
+    if (isSame) tree.set(root.file.path, asDocument(samePath))
     // A name that we made up must not hide one of the user's files.
-    const hides = given === undefined && namesake !== undefined && !isSame
+    const hides = given === undefined && samePath !== undefined && !isSame
     return hides ? { ...root, file: { ...root.file, path: field } } : root
   }
   const template = await readRoot('spec.template', spec.template, 'template.yaml')

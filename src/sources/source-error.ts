@@ -2,9 +2,9 @@ import type { InputNotReady } from '../engine/model/desired-state.ts'
 
 /** A source cannot be used as it is. */
 export class SourceError extends Error {
-  override readonly name = 'Blocked'
+  override readonly name = 'SourceError'
   readonly notReady: InputNotReady
-  /** No watch will tell when it is mended, so it has to be tried again. */
+  /** No watch will tell when it is fixed, so it has to be tried again. */
   readonly poll: boolean
 
   constructor(notReady: InputNotReady, { poll = false } = {}) {

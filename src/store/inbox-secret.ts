@@ -19,7 +19,7 @@ export class InboxSecret implements InboxStore {
     this.#path = pathOf(SECRETS, inboxName(stack))
   }
 
-  async provide(): Promise<void> {
+  async ensure(): Promise<void> {
     const { namespace, name } = this.#stack
     if (await this.#client.find(this.#path, { metadataOnly: true })) return
     const metadata = {

@@ -24,7 +24,7 @@ export interface LoadOptions {
   readonly only?: (key: string) => boolean
 }
 
-const SHARDS_AT_ONCE = 16
+const SEGMENTS_AT_ONCE = 16
 const READ_ATTEMPTS = 3
 
 class Unreadable extends Error {}
@@ -51,53 +51,53 @@ async function decode<T>(secret: string, read: () => T | Promise<T>): Promise<T>
   }
 }
 
-async function readShards(
+async function readSegments(
   client: KubeClient,
   stack: ObjectName,
-  head: DataObject,
+  first: DataObject,
   count: number,
   limits: Limits,
 ): Promise<Segment[]> {
   const read = async (index: number): Promise<Segment> => {
     const name = segmentName(stack, index)
-    const secret = index === 0 ? head : await client.find<DataObject>(pathOf(SECRETS, name))
+    const secret = index === 0 ? first : await client.find<DataObject>(pathOf(SECRETS, name))
     if (!secret) throw new Unreadable(`Secret ${name.name}, a part of the state, is missing. Restore it from a backup.`)
     return decode(name.name, () => Segment.read(client, secret))
   }
-  const shards: Segment[] = []
-  while (shards.length < count) {
-    const length = Math.min(SHARDS_AT_ONCE, count - shards.length)
-    shards.push(...(await Promise.all(Array.from({ length }, (_, offset) => read(shards.length + offset)))))
-    if (shards.reduce((total, { bytes }) => total + bytes, 0) > limits.stateBytes) throw tooLarge(limits)
+  const segments: Segment[] = []
+  while (segments.length < count) {
+    const length = Math.min(SEGMENTS_AT_ONCE, count - segments.length)
+    segments.push(...(await Promise.all(Array.from({ length }, (_, offset) => read(segments.length + offset)))))
+    if (segments.reduce((total, { bytes }) => total + bytes, 0) > limits.stateBytes) throw tooLarge(limits)
   }
-  return shards
+  return segments
 }
 
 /** A move has made the state whole under its new name, and has yet to remove this copy. */
 async function hasMoved(client: KubeClient, { namespace }: ObjectName, { movingTo, uid }: Manifest): Promise<boolean> {
   if (movingTo === undefined) return false
   const name = segmentName({ namespace, name: movingTo }, 0)
-  const head = await client.find<DataObject>(pathOf(SECRETS, name))
-  const target = head && (await decode(name.name, () => readManifest(head)))
+  const first = await client.find<DataObject>(pathOf(SECRETS, name))
+  const target = first && (await decode(name.name, () => readManifest(first)))
   return target?.movedFrom?.uid === uid && !target.partial
 }
 
 async function removeMovedCopy(client: KubeClient, { namespace }: ObjectName, { movedFrom }: Manifest): Promise<void> {
   if (!movedFrom) return
   const source = { namespace, name: movedFrom.name }
-  const head = await client.find(pathOf(SECRETS, segmentName(source, 0)), { metadataOnly: true })
-  if (head && head.metadata.uid === movedFrom.uid) await destroyState(client, source)
+  const first = await client.find(pathOf(SECRETS, segmentName(source, 0)), { metadataOnly: true })
+  if (first && first.metadata.uid === movedFrom.uid) await destroyState(client, source)
 }
 
-async function readState(client: KubeClient, stack: ObjectName, options: LoadOptions): Promise<StoredState> {
+async function readOnce(client: KubeClient, stack: ObjectName, options: LoadOptions): Promise<StoredState> {
   const { readOnly = false, only = (): boolean => true } = options
   const limits: Limits = options.limits ?? DEFAULT_LIMITS
   const name = segmentName(stack, 0)
-  const head = await client.find<DataObject>(pathOf(SECRETS, name))
-  const manifest = head && (await decode(name.name, () => readManifest(head)))
+  const first = await client.find<DataObject>(pathOf(SECRETS, name))
+  const manifest = first && (await decode(name.name, () => readManifest(first)))
   const obsolete = manifest && (manifest.destroyed || (await hasMoved(client, stack, manifest)))
   if (obsolete && !readOnly) await destroyState(client, stack)
-  if (!head || !manifest || manifest.partial || obsolete) {
+  if (!first || !manifest || manifest.partial || obsolete) {
     return { kind: 'readable', store: new SecretStore(client, stack, limits), documents: new Map() }
   }
   if (manifest.format > STATE_FORMAT) {
@@ -106,8 +106,8 @@ async function readState(client: KubeClient, stack: ObjectName, options: LoadOpt
     )
   }
   if (!readOnly) await removeMovedCopy(client, stack, manifest)
-  const shards = await readShards(client, stack, head, manifest.shards, limits)
-  const store = new SecretStore(client, stack, limits, shards, manifest)
+  const segments = await readSegments(client, stack, first, manifest.shards, limits)
+  const store = new SecretStore(client, stack, limits, segments, manifest)
   const documents = await store.documents(only).catch((error: unknown) => {
     if (error instanceof TooLarge) throw tooLarge(limits)
   })
@@ -122,7 +122,7 @@ export async function loadState(
 ): Promise<StoredState> {
   for (let attempt = 1; ; attempt++) {
     try {
-      return await readState(client, stack, options)
+      return await readOnce(client, stack, options)
     } catch (error) {
       if (!(error instanceof Unreadable)) throw error
       if (!(error instanceof Incomplete) || attempt === READ_ATTEMPTS)
@@ -137,18 +137,18 @@ async function removeSecret(client: KubeClient, secret: KubeObject): Promise<voi
   await setFinalizer(client, SECRETS, secret, { finalizer: STATE_FINALIZER, present: false })
 }
 
-/** The head is marked first and goes last, so what a crash leaves is never taken for state with a part missing. */
+/** The first Secret is marked before any is deleted, and goes last, so what a crash leaves is never taken for state with a part missing. */
 export async function destroyState(client: KubeClient, stack: ObjectName): Promise<void> {
   const all = pathOf(SECRETS, { namespace: stack.namespace })
   const secrets = await client.select(all, `${STATE_LABEL}=${nameHash(stack.name)}`)
-  const head = secrets.find(({ metadata }) => metadata.name === segmentName(stack, 0).name)
-  const others = secrets.filter((secret) => secret !== head)
-  if (head) {
-    const tombstone: Manifest = { format: STATE_FORMAT, uid: head.metadata.uid, shards: 1, destroyed: true }
-    await new Segment(client, head).write(new Map(), manifestData(tombstone))
+  const first = secrets.find(({ metadata }) => metadata.name === segmentName(stack, 0).name)
+  const others = secrets.filter((secret) => secret !== first)
+  if (first) {
+    const tombstone: Manifest = { format: STATE_FORMAT, uid: first.metadata.uid, shards: 1, destroyed: true }
+    await new Segment(client, first).write(new Map(), manifestData(tombstone))
   }
   await Promise.all(others.map((secret) => removeSecret(client, secret)))
-  if (head) await removeSecret(client, head)
+  if (first) await removeSecret(client, first)
 }
 
 export type MoveOutcome =
@@ -161,7 +161,7 @@ async function copyInbox(client: KubeClient, from: ObjectName, to: ObjectName): 
   const signals = await new InboxSecret(client, from).read()
   if (!signals) return
   const inbox = new InboxSecret(client, to)
-  await inbox.provide()
+  await inbox.ensure()
   const version = (await inbox.read())?.version
   if (!version || !(await inbox.add(signals.entries, version))) throw new Error('the inbox changed while it was copied')
 }
@@ -188,14 +188,14 @@ export async function moveState(
   if (source.store.isCopy) return refuse('It is a restored copy. Claim it under its old name first.')
   const target = await loadState(client, to, { limits })
   if (target.kind === 'unreadable' || target.documents.size > 0) return refuse('That name has state of its own.')
-  await source.store.noteMove({ movingTo: to.name })
+  await source.store.recordMove({ movingTo: to.name })
   await source.store.fence()
-  await target.store.noteMove({ partial: true, movedFrom: { name: from.name, uid: source.store.uid } })
+  await target.store.recordMove({ partial: true, movedFrom: { name: from.name, uid: source.store.uid } })
   await target.store.write(source.documents)
   await copyInbox(client, from, to)
   // This fails if anyone has written the source since it was read.
   await source.store.fence()
-  await target.store.noteMove({ partial: undefined })
+  await target.store.recordMove({ partial: undefined })
   await destroyState(client, from)
   return { kind: 'moved' }
 }

@@ -2,32 +2,32 @@ import { z } from 'zod'
 import type { DataObject } from '../kube/objects.ts'
 
 const MANIFEST_KEY = 'manifest.json'
-export const MOST_SHARDS = 10_000
+export const MOST_SEGMENTS = 10_000
 
 const manifestSchema = z.object({
   format: z.number(),
-  /** Of the head Secret. Kubernetes gives a restored copy another. */
+  /** Of the first Secret. Kubernetes gives a restored copy another. */
   uid: z.string(),
-  /** A Secret beyond this count was made by a write that never finished, and holds nothing. */
-  shards: z.int().max(MOST_SHARDS),
+  /** The number of segments. A Secret beyond this count was made by a write that never finished, and holds nothing. */
+  shards: z.int().max(MOST_SEGMENTS),
   /** The Secrets are being removed. */
   destroyed: z.boolean().optional(),
   /** A move is still filling the Secrets, so they hold no state yet. */
   partial: z.boolean().optional(),
   /** The stack name that a move began to give this state. */
   movingTo: z.string().optional(),
-  /** The stack name, and the uid of the head Secret, that a move copied this state from. */
+  /** The stack name, and the uid of the first Secret, that a move copied this state from. */
   movedFrom: z.object({ name: z.string(), uid: z.string().optional() }).optional(),
 })
 
-/** What the head Secret says about the whole state. */
+/** What the first Secret says about the whole state. */
 export type Manifest = Readonly<z.output<typeof manifestSchema>>
 
-export type MoveNotes = Pick<Manifest, 'partial' | 'movingTo' | 'movedFrom'>
+export type MoveFields = Pick<Manifest, 'partial' | 'movingTo' | 'movedFrom'>
 
 /** Undefined until the first write. */
-export function readManifest(head: DataObject): Manifest | undefined {
-  const stored = head.data?.[MANIFEST_KEY]
+export function readManifest(first: DataObject): Manifest | undefined {
+  const stored = first.data?.[MANIFEST_KEY]
   return stored ? manifestSchema.parse(JSON.parse(Buffer.from(stored, 'base64').toString())) : undefined
 }
 

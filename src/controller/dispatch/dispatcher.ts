@@ -10,14 +10,14 @@ import type { Workload } from '../metrics/metrics.ts'
 import { storedOutputs } from '../reconcile/create-engine.ts'
 import { releaseOrphanedState } from '../reconcile/orphans.ts'
 import { Reconciler } from '../reconcile/reconciler.ts'
-import type { Dependencies } from '../reconcile/context.ts'
+import type { ControllerContext } from '../reconcile/context.ts'
 import { inboxName } from '../../store/inbox-secret.ts'
 import { References } from '../watch/references.ts'
 import { overCap } from './stack-cap.ts'
 import { type ObjectStub, type WatchedStack, Watches } from '../watch/watches.ts'
 import { WorkQueue } from '../watch/work-queue.ts'
 
-export interface OperatorOptions extends Omit<Dependencies, 'watches' | 'references' | 'outputsOf' | 'ownedBy'> {
+export interface OperatorOptions extends Omit<ControllerContext, 'watches' | 'references' | 'outputsOf' | 'ownedBy'> {
   /** Empty for all. */
   readonly namespaces: readonly string[]
   readonly selector: string | undefined
@@ -32,7 +32,7 @@ export interface OperatorOptions extends Omit<Dependencies, 'watches' | 'referen
 
 /** Turns what the watches see into work for one Reconciler a stack. */
 export class Operator {
-  readonly #dependencies: Dependencies
+  readonly #dependencies: ControllerContext
   readonly #reconcilers = new Map<string, Reconciler>()
   readonly #held = new Map<string, WaitingStack>()
   readonly #queue: WorkQueue

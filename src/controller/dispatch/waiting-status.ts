@@ -1,6 +1,6 @@
 import type { Readiness } from '../../engine/model/stack-status.ts'
 import type { HeatStack } from '../../api/heat-stack.ts'
-import type { Dependencies } from '../reconcile/context.ts'
+import type { ControllerContext } from '../reconcile/context.ts'
 import { EventRecorder } from '../status/event-recorder.ts'
 import { Publisher } from '../status/publisher.ts'
 
@@ -9,7 +9,7 @@ export class WaitingStack {
   readonly uid: string
   readonly #publisher: Publisher
 
-  constructor(dependencies: Dependencies, object: HeatStack) {
+  constructor(dependencies: ControllerContext, object: HeatStack) {
     this.uid = object.metadata.uid
     const recorder = new EventRecorder(dependencies.client, dependencies.log, object.metadata)
     this.#publisher = new Publisher(dependencies, object, recorder, () => {})
@@ -17,7 +17,7 @@ export class WaitingStack {
 
   show(object: HeatStack, readiness: Readiness): void {
     this.#publisher.notice(object)
-    this.#publisher.show({ verdict: { generation: object.metadata.generation ?? 0, readiness } })
+    this.#publisher.show({ override: { generation: object.metadata.generation ?? 0, readiness } })
   }
 
   close(): Promise<void> {

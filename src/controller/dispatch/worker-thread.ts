@@ -1,7 +1,7 @@
 import { extname } from 'node:path'
 import { Worker } from 'node:worker_threads'
 import type { Level, Logger } from 'pino'
-import { lendConfig } from '../threads/credentials-proxy.ts'
+import { serveCredentials } from '../threads/credentials-proxy.ts'
 import type { ClusterConfig } from '../../kube/connection.ts'
 import { keyOf, type Metadata, type ObjectName } from '../../kube/objects.ts'
 import type { MetricsSink } from '../metrics/sink.ts'
@@ -73,7 +73,7 @@ export class OverflowWorker {
 
   #start(): void {
     const { flags, config, deadline, log } = this.#options
-    const loan = lendConfig(config)
+    const loan = serveCredentials(config)
     const workerData: Assignment = { flags, loan, deadline }
     const worker = new Worker(THREAD, { name: 'annex', workerData, transferList: [loan.port] })
     worker.on('message', (report: Report) => this.#pass(report))

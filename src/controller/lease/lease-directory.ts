@@ -66,13 +66,13 @@ export class LeaseDirectory {
     }
     const before = this.#firstSeenAt
     this.#firstSeenAt = new Map()
-    const seen = objects.map((object) => this.#see(object, before))
+    const seen = objects.map((object) => this.#observe(object, before))
     const own = seen.find(({ object }) => object.metadata.name === name)
     const others = seen.filter((lease) => lease !== own)
     return { own, others: others.map((lease) => ({ ...lease, overlap: this.#overlap(lease, own) })) }
   }
 
-  #see(object: LeaseObject, before: ReadonlyMap<string, number>): SeenLease {
+  #observe(object: LeaseObject, before: ReadonlyMap<string, number>): SeenLease {
     const { metadata, spec = {} } = object
     const version = `${metadata.name} ${metadata.resourceVersion}`
     const since = before.get(version) ?? performance.now()

@@ -105,7 +105,7 @@ export class Lease {
       { op: 'replace', path: '/spec/holderIdentity', value: '' },
     ]
     await client
-      .patch(pathOf(LEASES, name), handOver, { signal: this.#patience() })
+      .patch(pathOf(LEASES, name), handOver, { signal: this.#requestTimeout() })
       .catch((error: unknown) => log.warn({ error: String(error) }, 'cannot release the lease'))
   }
 
@@ -130,7 +130,7 @@ export class Lease {
     clearTimeout(this.#deadline)
   }
 
-  #patience(): AbortSignal {
+  #requestTimeout(): AbortSignal {
     return AbortSignal.timeout(Math.ceil((this.#options.seconds * 1000) / 4))
   }
 
@@ -138,17 +138,17 @@ export class Lease {
   async #attempt(): Promise<'held' | 'taken' | 'unknown'> {
     const { identity, seconds, log } = this.#options
     const began = moment()
-    const signal = this.#patience()
+    const signal = this.#requestTimeout()
     try {
       const listing = await this.#directory.list(signal)
       const ours = listing.own?.object.spec?.holderIdentity === identity
       if (!ours && listing.own?.term) return 'taken'
       // Once the Lease has been out of this process's hands, another scope's leader may have started.
       const fresh = !ours || !this.#renewing
-      if (fresh && !(await this.#clearWay(listing, signal))) return 'taken'
+      if (fresh && !(await this.#excludeOverlapping(listing, signal))) return 'taken'
       await this.#write(listing.own?.object, fresh, signal)
       if (fresh && !(await this.#wasFirst(listing, signal))) return 'taken'
-      this.#note(listing, fresh)
+      this.#recordOtherLeaders(listing, fresh)
     } catch (error) {
       if (!hasCode(error, 409)) log.warn({ error: String(error) }, 'cannot read or write the lease')
       return 'unknown'
@@ -161,14 +161,14 @@ export class Lease {
   }
 
   /** False while another leader runs stacks that are sure to be in this scope too. */
-  async #clearWay({ others }: LeaseListing, signal: AbortSignal): Promise<boolean> {
+  async #excludeOverlapping({ others }: LeaseListing, signal: AbortSignal): Promise<boolean> {
     const { client, log } = this.#options
-    const rival = others.find(({ term, overlap }) => term && overlap === 'certain')?.object.metadata.name
-    if (rival && rival !== this.#waitingFor) {
-      log.warn({ lease: rival }, 'waiting for the holder of another lease, which may run the same stacks')
+    const blocking = others.find(({ term, overlap }) => term && overlap === 'certain')?.object.metadata.name
+    if (blocking && blocking !== this.#waitingFor) {
+      log.warn({ lease: blocking }, 'waiting for the holder of another lease, which may run the same stacks')
     }
-    this.#waitingFor = rival
-    if (rival) return false
+    this.#waitingFor = blocking
+    if (blocking) return false
     for (const { object } of others.filter(needsSuperseding)) {
       const body = { metadata: object.metadata, spec: { ...object.spec, ...SUPERSEDED } }
       await client.replace(pathOf(LEASES, object.metadata), body, { signal })
@@ -196,7 +196,7 @@ export class Lease {
     return false
   }
 
-  #note({ others }: LeaseListing, fresh: boolean): void {
+  #recordOtherLeaders({ others }: LeaseListing, fresh: boolean): void {
     const before = new Set(this.#earlier.map(({ term }) => term))
     this.#leaders = others.filter(({ term }) => term)
     this.#earlier = this.#leaders.filter(({ term, overlap }) => overlap === 'by-label' && (fresh || before.has(term)))

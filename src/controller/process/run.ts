@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
 import { hostname } from 'node:os'
 import type { Logger } from 'pino'
-import type { Listener } from '../../signals/server.ts'
+import type { SignalServer } from '../../signals/server.ts'
 import { OverflowWorker } from '../dispatch/worker-thread.ts'
 import { createDependencies } from '../worker/context.ts'
 import type { Flags } from '../config/flags.ts'
@@ -77,7 +77,7 @@ export async function serve(flags: Flags, log: Logger, signal: AbortSignal): Pro
   const scheduler = new FairScheduler()
   const client = new KubeClient(config, mayAct, { scheduler })
   let ready = false
-  let signals: Listener | undefined
+  let signals: SignalServer | undefined
   const metrics = new Metrics(leaseName(scopeOfFlags(flags)))
   const isReady = (): boolean => ready && !signal.aborted
   const health = flags.metricsAddress && (await serveProbes(flags.metricsAddress, isReady, metrics))

@@ -3,11 +3,11 @@ import { getPriority, setPriority } from 'node:os'
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads'
 import type { Limits } from '../../hot/core/limits.ts'
 import type { Certificate } from '../../signals/certificate.ts'
-import { Endpoint } from '../../signals/endpoint.ts'
+import { SignalHandler } from '../../signals/endpoint.ts'
 import { listen } from '../../signals/server.ts'
 import type { Address } from './probes.ts'
 import { KubeClient } from '../../kube/client.ts'
-import { borrowConfig, type ConfigLoan } from '../threads/credentials-proxy.ts'
+import { proxiedConfig, type CredentialsChannel } from '../threads/credentials-proxy.ts'
 import type { Log } from '../../kube/informer.ts'
 import type { ObjectName } from '../../kube/objects.ts'
 import { InboxSecret } from '../../store/inbox-secret.ts'
@@ -24,7 +24,7 @@ export interface Assignment {
   readonly namespaces: readonly string[]
   readonly signalUrl: string | undefined
   readonly limits: Limits
-  readonly loan: ConfigLoan
+  readonly loan: CredentialsChannel
 }
 
 /** Log lines go through the main thread, so that two writers cannot tear each other's. */
@@ -63,8 +63,8 @@ async function run(port: MessagePort, assignment: Assignment): Promise<void> {
   const { address, certificate, namespaces, signalUrl, limits, loan } = assignment
   const log = logThrough(port)
   const warn = rareWarnings(log)
-  const client = new KubeClient(borrowConfig(loan))
-  const endpoint = new Endpoint({
+  const client = new KubeClient(proxiedConfig(loan))
+  const endpoint = new SignalHandler({
     states: await watchStates({ client, log, namespaces, signalUrl, limits }, new AbortController().signal),
     inboxOf: (stack): InboxSecret => new InboxSecret(client, stack),
     onError: (stack, error): void => warn(error, stack),

@@ -6,7 +6,7 @@ import type { Cloud } from '../../resources/cloud/cloud.ts'
 import { ABANDONED_LABEL, nameHash, SET_ASIDE } from '../../api/names.ts'
 import { hasCode, type KubeClient } from '../../kube/client.ts'
 import { type ObjectName, pathOf, SECRETS } from '../../kube/objects.ts'
-import type { Dependencies } from './context.ts'
+import type { ControllerContext } from './context.ts'
 import type { Resolved } from './source-watcher.ts'
 import { moveState } from '../../store/load.ts'
 import { segmentName } from '../../store/segment.ts'
@@ -15,7 +15,7 @@ import { segmentName } from '../../store/segment.ts'
 const LOGIN_RETRY_MILLIS = { passing: 5000, refused: 120_000 }
 const LOGIN_MILLIS = 60_000
 
-export type Succession =
+export type Inheritance =
   /** The state under the HeatStack's name, if there is any now, is to be its own. */
   | { readonly kind: 'settled' }
   | { readonly kind: 'waiting'; readonly readiness: Readiness; readonly retryMillis?: number }
@@ -33,7 +33,7 @@ function nameAside({ namespace, name }: ObjectName, { authURL, projectId, region
   return { namespace, name: name + SET_ASIDE + nameHash(JSON.stringify([authURL, projectId, region])).slice(0, 8) }
 }
 
-export function hasStateAside({ watches }: Dependencies, { namespace, name }: ObjectName): boolean {
+export function hasStateAside({ watches }: ControllerContext, { namespace, name }: ObjectName): boolean {
   return watches.stubs.Secret.list(namespace).some(
     ({ of }) => of?.role === 'state' && of.stack.startsWith(name + SET_ASIDE),
   )
@@ -43,12 +43,12 @@ export function hasStateAside({ watches }: Dependencies, { namespace, name }: Ob
  * Gives a new HeatStack the state that an earlier one of its name left in the same cloud, and sets aside state of any
  * other cloud. `left` is the engine on the state that has the name now.
  */
-export async function succeed(
-  { client, log, limits }: Dependencies,
+export async function inheritState(
+  { client, log, limits }: ControllerContext,
   stack: ObjectName,
-  left: Stack<Cloud> | undefined,
+  abandonedStack: Stack<Cloud> | undefined,
   { cloud, notReady }: Pick<Resolved, 'cloud' | 'notReady'>,
-): Promise<Succession> {
+): Promise<Inheritance> {
   if (notReady) {
     const { reason, message } = notReady
     const readiness: Readiness =
@@ -61,7 +61,7 @@ export async function succeed(
   let connection: Connection<Cloud> | undefined
   try {
     connection = await cloud?.connect(signal)
-    if (await left?.isReachedBy(connection, signal)) return { kind: 'settled' }
+    if (await abandonedStack?.isReachedBy(connection, signal)) return { kind: 'settled' }
   } catch (error) {
     const { readiness } = blockOf(error)
     return {
@@ -70,7 +70,7 @@ export async function succeed(
       retryMillis: LOGIN_RETRY_MILLIS[readiness.kind === 'working' ? 'passing' : 'refused'],
     }
   }
-  const elsewhere = left?.view().cloud
+  const elsewhere = abandonedStack?.view().cloud
   const moves: [ObjectName, ObjectName][] = []
   if (elsewhere) moves.push([stack, nameAside(stack, elsewhere)])
   if (connection) moves.push([nameAside(stack, connection.identity), stack])

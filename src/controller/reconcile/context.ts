@@ -14,7 +14,7 @@ import type { FairScheduler } from '../scheduling/fair-scheduler.ts'
 import type { Watches } from '../watch/watches.ts'
 
 /** What all stacks share. */
-export interface Dependencies {
+export interface ControllerContext {
   readonly client: KubeClient
   readonly log: Logger
   readonly meter: MetricsSink

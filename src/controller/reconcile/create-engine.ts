@@ -12,14 +12,14 @@ import type { Cloud } from '../../resources/cloud/cloud.ts'
 import { stackUrl } from '../../signals/address.ts'
 import { findOwners } from './object-owners.ts'
 import type { ObjectName } from '../../kube/objects.ts'
-import type { Dependencies } from './context.ts'
+import type { ControllerContext } from './context.ts'
 import { loadState } from '../../store/load.ts'
 
 export type Listeners = Pick<StackOptions<Cloud>, 'onChange' | 'onEvent' | 'onStop'>
 
 /** The engine on a stack's stored state. It touches nothing until it is given a Desire. */
 export function createEngine(
-  dependencies: Dependencies,
+  dependencies: ControllerContext,
   { namespace, name }: ObjectName,
   {
     store,
@@ -44,7 +44,10 @@ export function createEngine(
 }
 
 /** Without the resources, which take long to read if there are many. */
-export async function storedOutputs({ client, limits }: Dependencies, name: ObjectName): Promise<TermDict | undefined> {
+export async function storedOutputs(
+  { client, limits }: ControllerContext,
+  name: ObjectName,
+): Promise<TermDict | undefined> {
   const only = (key: string): boolean => key === 'outputs' || key.startsWith(TEXT)
   const state = await loadState(client, name, { readOnly: true, limits, only })
   if (state.kind !== 'readable') return undefined
@@ -52,7 +55,7 @@ export async function storedOutputs({ client, limits }: Dependencies, name: Obje
 }
 
 /** What the stored state says of a stack that this process is not running. */
-export async function storedView(dependencies: Dependencies, name: ObjectName): Promise<StackView | undefined> {
+export async function storedView(dependencies: ControllerContext, name: ObjectName): Promise<StackView | undefined> {
   const state = await loadState(dependencies.client, name, { limits: dependencies.limits })
   if (state.kind !== 'readable' || state.documents.size === 0) return undefined
   const stack = createEngine(dependencies, name, state, { onChange() {}, onEvent() {}, onStop() {} })

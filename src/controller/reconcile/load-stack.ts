@@ -9,7 +9,7 @@ import type { HeatStack } from '../../api/heat-stack.ts'
 import type { Status } from '../../api/status.ts'
 import { stateLost, stateRestored } from './restored-state.ts'
 import { type Listeners, createEngine } from './create-engine.ts'
-import type { Dependencies } from './context.ts'
+import type { ControllerContext } from './context.ts'
 import type { SignalConsumer } from './signal-consumer.ts'
 import { fetchIdOf } from './source-watcher.ts'
 import { destroyState, loadState } from '../../store/load.ts'
@@ -67,7 +67,7 @@ function fetchedByStatus({ metadata }: HeatStack, { observedGeneration, revision
 }
 
 export async function loadStack(
-  dependencies: Dependencies,
+  dependencies: ControllerContext,
   object: HeatStack,
   custody: Custody,
   listeners: Listeners,

@@ -3,7 +3,7 @@ import { HEAT_STACKS } from '../../api/heat-stack.ts'
 import { nameHash, STATE_LABEL } from '../../api/names.ts'
 import { type KubeObject, type ObjectName, pathOf, SECRETS } from '../../kube/objects.ts'
 import { storedView } from './create-engine.ts'
-import type { Dependencies } from './context.ts'
+import type { ControllerContext } from './context.ts'
 import { destroyState } from '../../store/load.ts'
 import { segmentName } from '../../store/segment.ts'
 
@@ -15,7 +15,7 @@ function isTerminating({ metadata }: KubeObject): boolean {
  * State whose HeatStack is gone is labelled, and kept for the day that it is applied again, until someone deletes it or its
  * namespace. Then the log is the last place that knows what is still in the cloud.
  */
-export async function releaseOrphanedState(dependencies: Dependencies, stack: ObjectName): Promise<void> {
+export async function releaseOrphanedState(dependencies: ControllerContext, stack: ObjectName): Promise<void> {
   const { client, watches, log } = dependencies
   const { namespace, name } = stack
   const deleted = watches.madeFor(stack, 'Secret', 'state').some(isTerminating)

@@ -8,7 +8,7 @@ import type { Readiness } from '../../engine/model/stack-status.ts'
 import type { StackInput } from '../../hot/core/definition.ts'
 import type { TermDict } from '../../hot/value/value.ts'
 import type { Cloud } from '../../resources/cloud/cloud.ts'
-import { labelAbandoned, succeed } from './abandoned-state.ts'
+import { labelAbandoned, inheritState } from './abandoned-state.ts'
 import { HEAT_STACKS, type HeatStack, policyOf, requestsOf, requestValue } from '../../api/heat-stack.ts'
 import { STACK_FINALIZER } from '../../api/names.ts'
 import { type Spec, specSchema } from '../../api/spec.ts'
@@ -22,7 +22,7 @@ import { setFinalizer } from '../../kube/finalizers.ts'
 import { keyOf } from '../../kube/objects.ts'
 import { OperationTimer } from '../metrics/operation-timer.ts'
 import type { Listeners } from './create-engine.ts'
-import type { Dependencies } from './context.ts'
+import type { ControllerContext } from './context.ts'
 import { loadStack, type OwnStack, type LoadedStack } from './load-stack.ts'
 import { SignalConsumer } from './signal-consumer.ts'
 import { fetchIdOf, SourceWatcher } from './source-watcher.ts'
@@ -43,7 +43,7 @@ function retrying(error: unknown): Readiness {
 /** Feeds one HeatStack, by uid, to the engine, and publishes what the engine says. */
 export class Reconciler {
   readonly uid: string
-  readonly #dependencies: Dependencies
+  readonly #dependencies: ControllerContext
   readonly #wake: () => void
   readonly #log: Logger
   readonly #recorder: EventRecorder
@@ -64,7 +64,7 @@ export class Reconciler {
   /** Kubernetes may take its `orphan` finalizer off at any moment. */
   #orphaned: boolean
 
-  constructor(dependencies: Dependencies, object: HeatStack, wake: () => void) {
+  constructor(dependencies: ControllerContext, object: HeatStack, wake: () => void) {
     const { namespace, name, uid } = object.metadata
     this.uid = uid
     this.#dependencies = dependencies
@@ -107,7 +107,7 @@ export class Reconciler {
   /** One of the state's Secrets has changed; `goneUid` is set if it was deleted. */
   noticeState(goneUid: string | undefined): void {
     const session = this.#session
-    if (session?.kind === 'own' && !(goneUid && session.store.holds(goneUid))) return
+    if (session?.kind === 'own' && !(goneUid && session.store.hasSecret(goneUid))) return
     this.#outdated = true
     this.#wake()
   }
@@ -170,7 +170,7 @@ export class Reconciler {
     spec: Spec,
     { left }: LoadedStack & { kind: 'abandoned' },
   ): Promise<number | undefined> {
-    const succession = await succeed(this.#dependencies, object.metadata, left, await this.#inputs.forLogin(spec))
+    const succession = await inheritState(this.#dependencies, object.metadata, left, await this.#inputs.forLogin(spec))
     if (succession.kind === 'waiting') {
       this.#pronounce(object, succession.readiness)
       return succession.retryMillis
@@ -199,7 +199,7 @@ export class Reconciler {
     session.desired = { ...resolved, ...asked, cloud, generation, deleting, deletion }
     stack.setDesired(session.desired)
     const outputs = deleting ? undefined : { to: spec.outputsTo }
-    for (const request of [this.#claim, this.#startOver]) request.handOver(object)
+    for (const request of [this.#claim, this.#startOver]) request.markUsed(object)
     this.#publisher.show({ stack: session, outputs })
     return deleting ? undefined : this.#inputs.nextMillis
   }
@@ -223,7 +223,7 @@ export class Reconciler {
   #pronounce(object: HeatStack, readiness: Readiness): void {
     const verdict = { generation: object.metadata.generation ?? 0, readiness }
     const claim = this.#claim.answer(object)
-    this.#publisher.show({ stack: this.#session?.stack, verdict, claim })
+    this.#publisher.show({ stack: this.#session?.stack, override: verdict, claim })
   }
 
   /** Puts our finalizer on the object. False if it is gone, or going without one. */

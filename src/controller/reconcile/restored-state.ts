@@ -44,7 +44,7 @@ export class UidRequest {
   }
 
   /** The engine has it, and answers it. */
-  handOver(object: HeatStack): void {
+  markUsed(object: HeatStack): void {
     this.#used = this.#isSet(object)
   }
 

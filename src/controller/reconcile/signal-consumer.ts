@@ -28,7 +28,7 @@ export class SignalConsumer {
     this.#log = log
     this.feed = new InboxConsumer(this.#inbox, {
       onSignals: (): void => this.#deliver(session()),
-      heard: (): readonly string[] => session()?.stack?.view().heard ?? [],
+      handledIds: (): readonly string[] => session()?.stack?.view().heard ?? [],
       onError: (error): void => this.#warn(error),
     })
   }
@@ -44,7 +44,7 @@ export class SignalConsumer {
   guard(store: StateStore): StateStore {
     const write = async (changes: Changes, options?: WriteOptions): Promise<void> => {
       if (!this.#provided && !options?.useReserve && takesSignals(changes)) {
-        await this.#inbox.provide().catch((error: unknown) => Promise.reject(asStoreFull(error)))
+        await this.#inbox.ensure().catch((error: unknown) => Promise.reject(asStoreFull(error)))
         this.#provided = true
       }
       await store.write(changes, options)
@@ -71,7 +71,7 @@ export class SignalConsumer {
 
   /** Someone may have removed it by force. A stack must be able to go on without it, if only to be deleted. */
   #restore(): Promise<void> {
-    return this.#inbox.provide().catch((error: unknown) => this.#warn(error))
+    return this.#inbox.ensure().catch((error: unknown) => this.#warn(error))
   }
 
   #warn(error: unknown): void {

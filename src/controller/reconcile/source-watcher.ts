@@ -7,10 +7,10 @@ import type { Spec } from '../../api/spec.ts'
 import { backoff } from '../../runtime/backoff.ts'
 import { systemRandom } from '../../runtime/system-clock.ts'
 import { type DataKind, keyOf, type Metadata, type ObjectName } from '../../kube/objects.ts'
-import type { Dependencies } from './context.ts'
+import type { ControllerContext } from './context.ts'
 import { SourceError } from '../../sources/source-error.ts'
 import { missingCredentials, readCredentials } from '../../sources/credentials.ts'
-import { referrersInTheWay, requireDependencies, type StackLookup } from './stack-dependencies.ts'
+import { blockingDependents, requireDependencies, type StackLookup } from './stack-dependencies.ts'
 import { Downloads } from '../../sources/downloads.ts'
 import { readFileTree } from '../../sources/file-tree.ts'
 import { readAdoptData } from '../../sources/adopt-data.ts'
@@ -30,38 +30,38 @@ export function fetchIdOf({ uid, generation }: Metadata): string {
 }
 
 function isSame(a: Resolved, b: Resolved): boolean {
-  const essence = ({ input, notReady, cloud, adoptData }: Resolved): unknown => [
+  const compared = ({ input, notReady, cloud, adoptData }: Resolved): unknown => [
     input,
     notReady,
     cloud?.credentials,
     adoptData,
   ]
-  return isDeepStrictEqual(essence(a), essence(b))
+  return isDeepStrictEqual(compared(a), compared(b))
 }
 
 /** What makes every source be read again, and take effect at once. */
-function editionOf(object: HeatStack): string {
+function specVersionOf(object: HeatStack): string {
   const { generation, deletionTimestamp } = object.metadata
   return JSON.stringify([generation, deletionTimestamp, requestValue(object, 'retry')])
 }
 
 /** One stack's sources: read when something that they came from changes, and handed on once that has settled. */
 export class SourceWatcher {
-  readonly #dependencies: Dependencies
+  readonly #dependencies: ControllerContext
   readonly #stack: ObjectName
   readonly #downloads: Downloads
   readonly #onChange: () => void
-  #edition = ''
+  #specVersion = ''
   #reading = new AbortController()
   #accepted: Resolved | undefined
   #hadInput = false
   #pending: { readonly resolved: Resolved; readonly at: number } | undefined
-  #stops: readonly (string | undefined)[] = []
+  #cancelValues: readonly (string | undefined)[] = []
   #busy = false
   #readAt = 0
   #polls = 0
 
-  constructor(dependencies: Dependencies, stack: ObjectName, wake: () => void) {
+  constructor(dependencies: ControllerContext, stack: ObjectName, wake: () => void) {
     this.#dependencies = dependencies
     this.#stack = stack
     const account = { budget: dependencies.downloadBudget, owner: keyOf(stack) }
@@ -85,12 +85,12 @@ export class SourceWatcher {
 
   /** A download for an outdated spec must not hold the new one, or a delete, back. */
   notice(object: HeatStack | undefined): void {
-    if (!object || editionOf(object) !== this.#edition) this.#reading.abort()
+    if (!object || specVersionOf(object) !== this.#specVersion) this.#reading.abort()
   }
 
   /** Undefined if `notice` interrupted it. */
   async current(object: HeatStack, spec: Spec, fetched: Fetched): Promise<Resolved | undefined> {
-    if (editionOf(object) !== this.#edition) this.#begin(editionOf(object))
+    if (specVersionOf(object) !== this.#specVersion) this.#begin(specVersionOf(object))
     if (performance.now() >= this.#readAt) {
       this.#reading = new AbortController()
       const { signal } = this.#reading
@@ -105,8 +105,8 @@ export class SourceWatcher {
         this.#busy = false
       }
     }
-    const stopped = this.#isStopped(object)
-    if (this.#pending && (stopped || performance.now() >= this.#pending.at)) this.#accept(this.#pending.resolved)
+    const cancelled = this.#hasNewCancel(object)
+    if (this.#pending && (cancelled || performance.now() >= this.#pending.at)) this.#accept(this.#pending.resolved)
     return this.#accepted
   }
 
@@ -128,7 +128,7 @@ export class SourceWatcher {
     const { clouds } = this.#dependencies
     const reader = this.#newReader()
     const owner = keyOf(this.#stack)
-    const notReady = referrersInTheWay(this.#otherStacks(), this.#stack.name)
+    const notReady = blockingDependents(this.#otherStacks(), this.#stack.name)
     try {
       const cloud = await readCredentials(reader, clouds, spec, owner)
       const saved = !cloud && savedCredentials !== undefined ? clouds.restore(savedCredentials, owner) : undefined
@@ -167,14 +167,14 @@ export class SourceWatcher {
   }
 
   /** A new cancel or rollback is meant for a change that is still settling too, so the engine must see both at once. */
-  #isStopped(object: HeatStack): boolean {
-    const before = this.#stops
-    this.#stops = [requestValue(object, 'cancel'), requestValue(object, 'rollback')]
-    return this.#stops.some((value, index) => value && value !== before[index])
+  #hasNewCancel(object: HeatStack): boolean {
+    const before = this.#cancelValues
+    this.#cancelValues = [requestValue(object, 'cancel'), requestValue(object, 'rollback')]
+    return this.#cancelValues.some((value, index) => value && value !== before[index])
   }
 
-  #begin(edition: string): void {
-    this.#edition = edition
+  #begin(specVersion: string): void {
+    this.#specVersion = specVersion
     this.#downloads.clear()
     this.#pending = undefined
     this.#hadInput = false

@@ -43,7 +43,7 @@ export function requireDependencies(stacks: StackLookup, stack: string, dependen
 }
 
 /** Stacks in a cycle that are deleted together do not wait for each other, or they would wait for ever. */
-export function referrersInTheWay(stacks: StackLookup, stack: string): InputNotReady | undefined {
+export function blockingDependents(stacks: StackLookup, stack: string): InputNotReady | undefined {
   const names = stacks
     .list()
     .filter(({ standing }) => standing.dependencies.includes(stack))

@@ -4,16 +4,16 @@ import { clip, timestamp } from '../../api/clip.ts'
 
 const MESSAGE_LENGTH = 4096
 
-export interface Standing {
+export interface ConditionInput {
   readonly generation: number
   readonly readiness: Readiness
   /** Undefined until the first comparison. */
   readonly drift: readonly Pick<DriftRow, 'path'>[] | undefined
 }
 
-type Verdict = Pick<Condition, 'type' | 'status' | 'reason' | 'message'>
+type BareCondition = Pick<Condition, 'type' | 'status' | 'reason' | 'message'>
 
-function drifted(drift: NonNullable<Standing['drift']>): Verdict {
+function drifted(drift: NonNullable<ConditionInput['drift']>): BareCondition {
   if (drift.length === 0) {
     return { type: 'Drifted', status: 'False', reason: 'InSync', message: 'The cloud matches the template.' }
   }
@@ -25,21 +25,21 @@ function drifted(drift: NonNullable<Standing['drift']>): Verdict {
 
 /** By the rules of kstatus: Ready is always there, and Reconciling and Stalled only while they are true. */
 export function conditions(
-  { generation, readiness, drift }: Standing,
+  { generation, readiness, drift }: ConditionInput,
   previous: readonly Condition[],
   now: number,
 ): Condition[] {
   const { kind, reason, message } = readiness
-  const verdicts: Verdict[] = [{ type: 'Ready', status: kind === 'done' ? 'True' : 'False', reason, message }]
-  if (kind === 'working') verdicts.push({ type: 'Reconciling', status: 'True', reason, message })
-  if (kind === 'holding') verdicts.push({ type: 'Stalled', status: 'True', reason, message })
-  if (drift) verdicts.push(drifted(drift))
-  return verdicts.map((verdict) => ({
-    ...verdict,
-    message: clip(verdict.message, MESSAGE_LENGTH),
+  const all: BareCondition[] = [{ type: 'Ready', status: kind === 'done' ? 'True' : 'False', reason, message }]
+  if (kind === 'working') all.push({ type: 'Reconciling', status: 'True', reason, message })
+  if (kind === 'holding') all.push({ type: 'Stalled', status: 'True', reason, message })
+  if (drift) all.push(drifted(drift))
+  return all.map((condition) => ({
+    ...condition,
+    message: clip(condition.message, MESSAGE_LENGTH),
     observedGeneration: generation,
     lastTransitionTime:
-      previous.find(({ type, status }) => type === verdict.type && status === verdict.status)?.lastTransitionTime ??
+      previous.find(({ type, status }) => type === condition.type && status === condition.status)?.lastTransitionTime ??
       timestamp(now),
   }))
 }

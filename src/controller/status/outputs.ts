@@ -45,7 +45,7 @@ export class OutputTargets {
   readonly #written = new Map<DataKind, { readonly name: string; readonly data: Data }>()
   /** The name that each kind was last pruned down to. */
   readonly #pruned = new Map<DataKind, string | undefined>()
-  #doubts = 0
+  #invalidations = 0
 
   constructor(client: KubeClient, stack: Metadata, onRead: (kind: DataKind, name: string) => void) {
     this.#client = client
@@ -54,8 +54,8 @@ export class OutputTargets {
   }
 
   /** Someone has changed a target, so the next `write` looks at it. */
-  doubt(): void {
-    this.#doubts++
+  invalidate(): void {
+    this.#invalidations++
     this.#written.clear()
   }
 
@@ -69,10 +69,10 @@ export class OutputTargets {
       if (name === undefined) continue
       const target = { name, data: toData(kind, outputs) }
       if (isDeepStrictEqual(this.#written.get(kind), target)) continue
-      const doubts = this.#doubts
+      const invalidations = this.#invalidations
       this.#written.delete(kind)
       await this.#put(kind, name, target.data)
-      if (doubts === this.#doubts) this.#written.set(kind, target)
+      if (invalidations === this.#invalidations) this.#written.set(kind, target)
     }
   }
 

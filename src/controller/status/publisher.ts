@@ -5,7 +5,7 @@ import type { Status } from '../../api/status.ts'
 import { backoff } from '../../runtime/backoff.ts'
 import { systemRandom } from '../../runtime/system-clock.ts'
 import type { DataKind } from '../../kube/objects.ts'
-import type { Dependencies } from '../reconcile/context.ts'
+import type { ControllerContext } from '../reconcile/context.ts'
 import { conditions } from './conditions.ts'
 import type { EventRecorder } from './event-recorder.ts'
 import { OutputConflict, OutputTargets, unpublishable } from './outputs.ts'
@@ -16,7 +16,7 @@ const GATHER_MILLIS = 20
 /** Between two writes that differ only in how far an operation has come. It grows as the API server slows down. */
 const PROGRESS_MILLIS = { least: 500, most: 5000 }
 /** A view of a large stack takes long to make: wait this many times as long before the next. */
-const REST_FACTOR = 10
+const DELAY_FACTOR = 10
 const FIRST_BACKOFF_MILLIS = 200
 const LONGEST_BACKOFF_MILLIS = 10_000
 const TIGHT_SHARE = 1 / 32
@@ -27,13 +27,13 @@ export interface StatusSource {
   /** Without one, the last status stays but for its conditions. */
   readonly stack?: { view(): StackView }
   /** Said in place of the engine, about a generation that it was not given. */
-  readonly verdict?: { readonly generation: number; readonly readiness: Readiness }
+  readonly override?: { readonly generation: number; readonly readiness: Readiness }
   /** Undefined while the targets must be left as they are. */
   readonly outputs?: { readonly to: Spec['outputsTo'] }
   readonly claim?: Answer
 }
 
-interface Report {
+interface Outcome {
   readonly generation: number
   readonly readiness: Readiness
   readonly view: StackView | undefined
@@ -41,23 +41,23 @@ interface Report {
 
 /** Makes a stack known: its `outputsTo` first, and then its status, so that Ready never comes before the outputs. */
 export class Publisher {
-  readonly #dependencies: Dependencies
+  readonly #dependencies: ControllerContext
   readonly #object: HeatStack
   readonly #recorder: EventRecorder
   readonly #writer: StatusWriter
   readonly #targets: OutputTargets
   readonly #onReleased: () => void
-  #subject: StatusSource = {}
+  #source: StatusSource = {}
   #due = false
   #timer: NodeJS.Timeout | undefined
   #running: Promise<void> | undefined
-  #restMillis = GATHER_MILLIS
+  #delayMillis = GATHER_MILLIS
   #failures = 0
   #outputsFailed = false
   #last = { headline: '', until: 0 }
   #progressTimer: NodeJS.Timeout | undefined
 
-  constructor(dependencies: Dependencies, object: HeatStack, recorder: EventRecorder, onReleased: () => void) {
+  constructor(dependencies: ControllerContext, object: HeatStack, recorder: EventRecorder, onReleased: () => void) {
     this.#dependencies = dependencies
     this.#object = { metadata: object.metadata }
     this.#recorder = recorder
@@ -76,8 +76,8 @@ export class Publisher {
     this.#writer.notice(object)
   }
 
-  show(subject: StatusSource): void {
-    this.#subject = subject
+  show(source: StatusSource): void {
+    this.#source = source
     this.touch()
   }
 
@@ -88,12 +88,12 @@ export class Publisher {
     this.#timer ??= setTimeout(() => {
       this.#timer = undefined
       this.#running = this.#run()
-    }, this.#restMillis)
+    }, this.#delayMillis)
   }
 
   /** Writes nothing more until the next `show`. */
   async pause(): Promise<void> {
-    this.#subject = {}
+    this.#source = {}
     await this.#running
     clearTimeout(this.#timer)
     clearTimeout(this.#progressTimer)
@@ -110,14 +110,14 @@ export class Publisher {
   }
 
   readonly #onTargetChange = (): void => {
-    this.#targets.doubt()
+    this.#targets.invalidate()
     this.touch()
   }
 
   async #run(): Promise<void> {
     this.#due = false
     this.#outputsFailed = false
-    const failed = await this.#publish(this.#subject).then(
+    const failed = await this.#publish(this.#source).then(
       () => this.#outputsFailed,
       (error: unknown) => {
         const { namespace, name } = this.#object.metadata
@@ -125,23 +125,24 @@ export class Publisher {
         return true
       },
     )
-    if (failed) this.#restMillis = backoff(++this.#failures, FIRST_BACKOFF_MILLIS, LONGEST_BACKOFF_MILLIS, systemRandom)
+    if (failed)
+      this.#delayMillis = backoff(++this.#failures, FIRST_BACKOFF_MILLIS, LONGEST_BACKOFF_MILLIS, systemRandom)
     else this.#failures = 0
     this.#running = undefined
     if (this.#due || failed) this.touch()
   }
 
-  async #publish(subject: StatusSource): Promise<void> {
+  async #publish(source: StatusSource): Promise<void> {
     const began = performance.now()
-    const view = subject.stack?.view()
-    this.#restMillis = Math.max(GATHER_MILLIS, (performance.now() - began) * REST_FACTOR)
-    if (view?.released && !subject.verdict) return this.#onReleased()
-    const { generation, readiness } = subject.verdict ?? view ?? {}
+    const view = source.stack?.view()
+    this.#delayMillis = Math.max(GATHER_MILLIS, (performance.now() - began) * DELAY_FACTOR)
+    if (view?.released && !source.override) return this.#onReleased()
+    const { generation, readiness } = source.override ?? view ?? {}
     if (generation === undefined || !readiness) return
-    const report = await this.#withOutputs(subject, { generation, readiness, view })
+    const outcome = await this.#withOutputs(source, { generation, readiness, view })
     const headline = JSON.stringify([
       generation,
-      report.readiness.reason,
+      outcome.readiness.reason,
       view?.stackStatus,
       [...(view?.requests ?? [])],
     ])
@@ -151,19 +152,19 @@ export class Publisher {
       return
     }
     const writing = performance.now()
-    if (!(await this.#write(subject, report))) return
+    if (!(await this.#write(source, outcome))) return
     const now = performance.now()
     const { least, most } = PROGRESS_MILLIS
-    this.#last = { headline, until: now + Math.min(Math.max(least, (now - writing) * REST_FACTOR * 2), most) }
+    this.#last = { headline, until: now + Math.min(Math.max(least, (now - writing) * DELAY_FACTOR * 2), most) }
   }
 
-  async #withOutputs({ outputs }: StatusSource, report: Report): Promise<Report> {
-    const { view } = report
-    if (!outputs || !view?.outputs) return report
+  async #withOutputs({ outputs }: StatusSource, outcome: Outcome): Promise<Outcome> {
+    const { view } = outcome
+    if (!outputs || !view?.outputs) return outcome
     const outputErrors = new Map([...view.outputErrors, ...(outputs.to ? unpublishable(view.outputs) : [])])
     const leftovers = (kind: DataKind): boolean =>
       this.#dependencies.watches.madeFor(this.#object.metadata, kind, 'outputs').length > 0
-    let readiness = report.readiness
+    let readiness = outcome.readiness
     try {
       await this.#targets.write(outputs.to, view.outputs, leftovers)
     } catch (error) {
@@ -175,10 +176,10 @@ export class Publisher {
           : { kind: 'holding', reason: 'OutputConflict', message }
       }
     }
-    return { ...report, readiness, view: { ...view, outputErrors } }
+    return { ...outcome, readiness, view: { ...view, outputErrors } }
   }
 
-  async #write({ claim }: StatusSource, { generation, readiness, view }: Report): Promise<boolean> {
+  async #write({ claim }: StatusSource, { generation, readiness, view }: Outcome): Promise<boolean> {
     const previous = this.status
     const status = (share: number): Status => {
       const body = view ? render(view, share) : previous

@@ -15,7 +15,7 @@ const SHORT_LIST = 50
 const OUTPUT_DEPTH = 100
 
 /** Items and bytes for each list. Together they stay far below what etcd takes for one object, 1.5 MiB. */
-const BOUNDS = {
+const LIST_LIMITS = {
   resources: [200, 96 * KIB],
   events: [50, 32 * KIB],
   outputs: [1000, 128 * KIB],
@@ -27,7 +27,7 @@ const BOUNDS = {
 } as const
 
 /** Keeps what fits, and counts the rest. */
-class Bounds {
+class ListLimiter {
   readonly omitted: Record<string, number> = {}
   readonly #share: number
 
@@ -36,12 +36,12 @@ class Bounds {
   }
 
   keep<T, Row>(
-    list: keyof typeof BOUNDS,
+    list: keyof typeof LIST_LIMITS,
     items: readonly T[],
     toRow: (item: T) => Row,
     mayFit = (_: T): boolean => true,
   ): Row[] {
-    const [count, bytes] = BOUNDS[list]
+    const [count, bytes] = LIST_LIMITS[list]
     let room = bytes * this.#share
     const rows = items
       .slice(0, count)
@@ -90,14 +90,14 @@ function toJson(value: Value, depth = 0): unknown {
 
 /** Spares writing out megabytes at each change. `sizeOf` is at most five times what is written, and a secret is short. */
 function mayFitInStatus(term: Term): boolean {
-  return sizeOf(term) <= 5 * BOUNDS.outputs[1] || hasSecret(term)
+  return sizeOf(term) <= 5 * LIST_LIMITS.outputs[1] || hasSecret(term)
 }
 
 function urgency({ status }: ResourceRow): number {
   return status.endsWith('_FAILED') ? 0 : status.endsWith('_IN_PROGRESS') ? 1 : 2
 }
 
-function gravity(change: PlannedChange): number {
+function severity(change: PlannedChange): number {
   return change.losesData ? 2 : Number(isDestructive(change))
 }
 
@@ -115,28 +115,28 @@ function renderFailure(failure: FailureReport): Status['failure'] {
   }
 }
 
-function renderLists(view: StackView, bounds: Bounds): Partial<Status> {
+function renderLists(view: StackView, limiter: ListLimiter): Partial<Status> {
   const urgentFirst = view.resources.toSorted((a, b) => urgency(a) - urgency(b))
-  const resources = bounds.keep('resources', urgentFirst, (row) => ({
+  const resources = limiter.keep('resources', urgentFirst, (row) => ({
     path: name(row.path),
     type: name(row.type),
     status: row.status,
     reason: optional(row.reason),
     physicalId: optional(row.physicalId),
   }))
-  const newestFirst = bounds.keep('events', view.events.toReversed(), (event) => ({
+  const newestFirst = limiter.keep('events', view.events.toReversed(), (event) => ({
     time: timestamp(event.time),
     path: optional(event.path),
     status: event.status,
     reason: optional(event.reason),
   }))
-  const drift = bounds.keep('drift', view.drift ?? [], ({ path, kind, properties, reason }) => ({
+  const drift = limiter.keep('drift', view.drift ?? [], ({ path, kind, properties, reason }) => ({
     path: name(path),
     kind,
     properties: names(properties),
     reason: optional(reason),
   }))
-  const snapshots = bounds.keep('snapshots', view.snapshots, (snapshot) => ({
+  const snapshots = limiter.keep('snapshots', view.snapshots, (snapshot) => ({
     name: name(snapshot.name),
     time: timestamp(snapshot.time),
     status: name(snapshot.status),
@@ -145,15 +145,15 @@ function renderLists(view: StackView, bounds: Bounds): Partial<Status> {
     resources: unlessEmpty(resources),
     events: unlessEmpty(newestFirst.toReversed()),
     drift: unlessEmpty(drift),
-    hooks: unlessEmpty(bounds.keep('hooks', view.hooks, ({ path, hook }) => ({ path: name(path), hook }))),
+    hooks: unlessEmpty(limiter.keep('hooks', view.hooks, ({ path, hook }) => ({ path: name(path), hook }))),
     snapshots: unlessEmpty(snapshots),
   }
 }
 
-function renderPlan({ plan }: StackView, bounds: Bounds): Status['plan'] {
+function renderPlan({ plan }: StackView, limiter: ListLimiter): Status['plan'] {
   if (!plan) return undefined
-  const destructiveFirst = plan.changes.toSorted((a, b) => gravity(b) - gravity(a))
-  const changes = bounds.keep('plan', destructiveFirst, (change) => ({
+  const destructiveFirst = plan.changes.toSorted((a, b) => severity(b) - severity(a))
+  const changes = limiter.keep('plan', destructiveFirst, (change) => ({
     path: name(change.path),
     type: name(change.type),
     action: change.action,
@@ -170,15 +170,15 @@ function renderPlan({ plan }: StackView, bounds: Bounds): Status['plan'] {
 
 /** All of a status but its generation and conditions. `share` scales the room for lists. */
 export function render(view: StackView, share = 1): Partial<Status> {
-  const bounds = new Bounds(share)
+  const limiter = new ListLimiter(share)
   const { cloud, revision, progress } = view
-  const outputs = bounds.keep(
+  const outputs = limiter.keep(
     'outputs',
     [...(view.outputs ?? [])],
     ([key, term]) => [key, toJson(mask(term))] as const,
     ([, term]) => mayFitInStatus(term),
   )
-  const errors = bounds.keep('outputErrors', [...view.outputErrors], ([key, message]) => {
+  const errors = limiter.keep('outputErrors', [...view.outputErrors], ([key, message]) => {
     return [key, clip(message, REASON_LENGTH)] as const
   })
   const requests = [...view.requests].map(([request, { value, result, message }]) => {
@@ -194,9 +194,9 @@ export function render(view: StackView, share = 1): Partial<Status> {
     outputs: toRecord(outputs),
     outputErrors: toRecord(errors),
     failure: view.failure && renderFailure(view.failure),
-    plan: renderPlan(view, bounds),
+    plan: renderPlan(view, limiter),
     requests: toRecord(requests),
-    ...renderLists(view, bounds),
-    omitted: toRecord(Object.entries(bounds.omitted)),
+    ...renderLists(view, limiter),
+    omitted: toRecord(Object.entries(limiter.omitted)),
   }
 }

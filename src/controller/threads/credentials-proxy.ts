@@ -4,20 +4,22 @@ import type { Cluster } from '@kubernetes/client-node'
 import type { ClusterConfig } from '../../kube/connection.ts'
 
 /** Goes to a worker thread, with `port` in the transfer list. */
-export interface ConfigLoan {
+export interface CredentialsChannel {
   readonly cluster: Cluster | null
   readonly port: MessagePort
 }
 
-interface Question {
+interface CredentialsRequest {
   readonly reply: MessagePort
   /** The server has refused the last answer's credentials. */
   readonly refused: boolean
 }
 
-type Answer = { readonly options: RequestOptions; readonly expiresAt: number | undefined } | { readonly error: string }
+type CredentialsReply =
+  | { readonly options: RequestOptions; readonly expiresAt: number | undefined }
+  | { readonly error: string }
 
-async function credentialsOf(config: ClusterConfig): Promise<Answer> {
+async function credentialsOf(config: ClusterConfig): Promise<CredentialsReply> {
   try {
     const options: RequestOptions = { headers: {} }
     await config.applyToHTTPSOptions(options)
@@ -30,17 +32,17 @@ async function credentialsOf(config: ClusterConfig): Promise<Answer> {
 }
 
 /** Lets a worker thread log in as this one does, so that a credential plugin runs once for all. */
-export function lendConfig(config: ClusterConfig): ConfigLoan {
-  const { port1: lender, port2: port } = new MessageChannel()
-  lender.on('message', ({ reply, refused }: Question) => {
+export function serveCredentials(config: ClusterConfig): CredentialsChannel {
+  const { port1: server, port2: port } = new MessageChannel()
+  server.on('message', ({ reply, refused }: CredentialsRequest) => {
     if (refused) config.forgetCredentials?.()
     void credentialsOf(config).then((answer) => reply.postMessage(answer))
   })
-  lender.unref()
+  server.unref()
   return { cluster: config.getCurrentCluster(), port }
 }
 
-export function borrowConfig({ cluster, port }: ConfigLoan): ClusterConfig {
+export function proxiedConfig({ cluster, port }: CredentialsChannel): ClusterConfig {
   let refused = false
   let expiresAt: number | undefined
   return {
@@ -49,9 +51,9 @@ export function borrowConfig({ cluster, port }: ConfigLoan): ClusterConfig {
     forgetCredentials: () => void (refused = true),
     async applyToHTTPSOptions(options): Promise<void> {
       const { port1: mine, port2: reply } = new MessageChannel()
-      port.postMessage({ reply, refused } satisfies Question, [reply])
+      port.postMessage({ reply, refused } satisfies CredentialsRequest, [reply])
       refused = false
-      const answer = await new Promise<Answer>((resolve) => mine.once('message', resolve))
+      const answer = await new Promise<CredentialsReply>((resolve) => mine.once('message', resolve))
       mine.close()
       if ('error' in answer) throw new Error(answer.error)
       Object.assign(options, answer.options)

@@ -1,10 +1,10 @@
 import type { Flags } from '../config/flags.ts'
-import type { ConfigLoan } from './credentials-proxy.ts'
+import type { CredentialsChannel } from './credentials-proxy.ts'
 import type { MetricsSink } from '../metrics/sink.ts'
 
 export interface Assignment {
   readonly flags: Flags
-  readonly loan: ConfigLoan
+  readonly loan: CredentialsChannel
   /** The lease's, if there is one. */
   readonly deadline: SharedArrayBuffer | undefined
 }

@@ -1,29 +1,29 @@
 import { type DataKind, keyOf, type ObjectName } from '../../kube/objects.ts'
 
 type Kind = DataKind | 'HeatStack'
-type Listener = () => void
+type Subscriber = () => void
 
 /** Who has read which object, and so must hear when it changes. */
 export class References {
-  readonly #listeners = new Map<string, Set<Listener>>()
-  readonly #topics = new Map<Listener, Set<string>>()
+  readonly #subscribers = new Map<string, Set<Subscriber>>()
+  readonly #topics = new Map<Subscriber, Set<string>>()
 
-  add(listener: Listener, kind: Kind, name: ObjectName): void {
+  add(subscriber: Subscriber, kind: Kind, name: ObjectName): void {
     const topic = `${kind}/${keyOf(name)}`
-    this.#listeners.set(topic, (this.#listeners.get(topic) ?? new Set<Listener>()).add(listener))
-    this.#topics.set(listener, (this.#topics.get(listener) ?? new Set<string>()).add(topic))
+    this.#subscribers.set(topic, (this.#subscribers.get(topic) ?? new Set<Subscriber>()).add(subscriber))
+    this.#topics.set(subscriber, (this.#topics.get(subscriber) ?? new Set<string>()).add(topic))
   }
 
-  clear(listener: Listener): void {
-    for (const topic of this.#topics.get(listener) ?? []) {
-      const listeners = this.#listeners.get(topic)
-      listeners?.delete(listener)
-      if (listeners?.size === 0) this.#listeners.delete(topic)
+  clear(subscriber: Subscriber): void {
+    for (const topic of this.#topics.get(subscriber) ?? []) {
+      const subscribers = this.#subscribers.get(topic)
+      subscribers?.delete(subscriber)
+      if (subscribers?.size === 0) this.#subscribers.delete(topic)
     }
-    this.#topics.delete(listener)
+    this.#topics.delete(subscriber)
   }
 
   notify(kind: Kind, name: ObjectName): void {
-    for (const listener of this.#listeners.get(`${kind}/${keyOf(name)}`) ?? []) listener()
+    for (const subscriber of this.#subscribers.get(`${kind}/${keyOf(name)}`) ?? []) subscriber()
   }
 }

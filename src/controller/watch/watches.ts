@@ -57,7 +57,7 @@ function essentials(metadata: Metadata): Metadata {
   return { name, namespace, uid, resourceVersion, creationTimestamp, deletionTimestamp }
 }
 
-function toPeer(object: HeatStack): StackSummary {
+function toSummary(object: HeatStack): StackSummary {
   const spec = specSchema.safeParse(object.spec).data
   const { observedGeneration, conditions, cloud } = statusOf(object)
   const ready = conditions?.find(({ type }) => type === 'Ready')
@@ -74,10 +74,10 @@ function toPeer(object: HeatStack): StackSummary {
 function toStack(object: HeatStack): WatchedStack {
   const { generation, finalizers, annotations = {} } = object.metadata
   const ours = Object.entries(annotations).filter(([key]) => key.startsWith(`${GROUP}/`))
-  const peer = toPeer(object)
-  const metadata = { ...peer.metadata, generation, finalizers, annotations: Object.fromEntries(ours) }
+  const summary = toSummary(object)
+  const metadata = { ...summary.metadata, generation, finalizers, annotations: Object.fromEntries(ours) }
   return {
-    ...peer,
+    ...summary,
     metadata,
     spec: object.spec,
     status: object.status,
@@ -85,7 +85,7 @@ function toStack(object: HeatStack): WatchedStack {
   }
 }
 
-function toTrace({ metadata }: KubeObject): ObjectStub {
+function toStub({ metadata }: KubeObject): ObjectStub {
   const stack = metadata.annotations?.[STACK_ANNOTATION]
   const role = metadata.labels?.[STATE_LABEL] ? 'state' : metadata.labels?.[OUTPUTS_LABEL] ? 'outputs' : undefined
   const abandoned = metadata.labels?.[ABANDONED_LABEL] === 'true'
@@ -104,7 +104,7 @@ export class Watches {
     const { client, log, namespaces, selector } = options
     const shared = { client, log, namespaces, onListed: (): void => options.onListed() }
     const heatStacks = { ...shared, collection: HEAT_STACKS }
-    const onPeer = (name: ObjectName, now: StackSummary | undefined, before: StackSummary | undefined): void => {
+    const onSummary = (name: ObjectName, now: StackSummary | undefined, before: StackSummary | undefined): void => {
       // A Ready stack's secret outputs can change without its standing showing it.
       const quiet = now?.standing.notReady !== undefined && isDeepStrictEqual(now.standing, before?.standing)
       if (!quiet) options.onReferent('HeatStack', name)
@@ -115,16 +115,16 @@ export class Watches {
       keep: toStack,
       onChange: (name, now, before): void => {
         options.onStack(name)
-        if (!selector) onPeer(name, now, before)
+        if (!selector) onSummary(name, now, before)
       },
     })
-    this.summaries = selector ? new Informer({ ...heatStacks, keep: toPeer, onChange: onPeer }) : this.stacks
+    this.summaries = selector ? new Informer({ ...heatStacks, keep: toSummary, onChange: onSummary }) : this.stacks
     const stubs = (kind: DataKind): Informer<KubeObject, ObjectStub> =>
       new Informer({
         ...shared,
         collection: DATA_COLLECTIONS[kind],
         metadataOnly: true,
-        keep: toTrace,
+        keep: toStub,
         onChange: (name, now, before): void => {
           options.onReferent(kind, name)
           if (now?.of ?? before?.of) options.onTrace(now, before)

@@ -13,7 +13,7 @@ const SERVICE_CIDRS: Collection = { apiVersion: 'networking.k8s.io/v1', plural: 
 
 const KEEP_MILLIS = 60_000
 /** How long a connection waits for newer ranges, or for a reverse look-up. */
-const PATIENCE_MILLIS = 1000
+const TIMEOUT_MILLIS = 1000
 const NEVER = new AbortController().signal
 
 interface WithRanges extends KubeObject {
@@ -45,7 +45,7 @@ export class KubeClusterNetwork implements ClusterNetwork {
   readonly #client: KubeClient
   readonly #log: Log
   readonly #addresses: readonly string[]
-  readonly #resolver = new Resolver({ timeout: PATIENCE_MILLIS, tries: 1 })
+  readonly #resolver = new Resolver({ timeout: TIMEOUT_MILLIS, tries: 1 })
   readonly #listings = new SingleFlight<readonly string[]>()
   readonly #names = new SingleFlight<readonly string[]>()
   readonly #forbidden = new Set<Collection>()
@@ -65,7 +65,7 @@ export class KubeClusterNetwork implements ClusterNetwork {
     })
     const known = this.#known
     // An outage of the API server must not cut the clouds off.
-    return known ? Promise.race([current.catch(() => known), sleep(PATIENCE_MILLIS, known, { ref: false })]) : current
+    return known ? Promise.race([current.catch(() => known), sleep(TIMEOUT_MILLIS, known, { ref: false })]) : current
   }
 
   /** The cluster's DNS has a name for each Service, and for each Pod behind one, whatever ranges they are in. */

@@ -5,11 +5,11 @@ import type { Flags } from '../config/flags.ts'
 import { KubeClusterNetwork, readPodFacts } from './cluster-network.ts'
 import type { OperatorOptions } from '../dispatch/dispatcher.ts'
 import { OperationLimiter } from '../scheduling/operation-slots.ts'
-import type { Dependencies } from '../reconcile/context.ts'
+import type { ControllerContext } from '../reconcile/context.ts'
 import { createFetcher } from '../../sources/downloads.ts'
 import { catalogue } from '../../resources/catalogue.ts'
 
-export interface Basics extends Pick<Dependencies, 'client' | 'log' | 'meter' | 'scheduler'> {
+export interface Basics extends Pick<ControllerContext, 'client' | 'log' | 'meter' | 'scheduler'> {
   /** False once another process may be leading. */
   readonly mayAct: () => boolean
 }

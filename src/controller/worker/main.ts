@@ -3,7 +3,7 @@ import { type MessagePort, parentPort, workerData } from 'node:worker_threads'
 import { type Logger, pino } from 'pino'
 import { createDependencies } from './context.ts'
 import { KubeClient } from '../../kube/client.ts'
-import { borrowConfig } from '../threads/credentials-proxy.ts'
+import { proxiedConfig } from '../threads/credentials-proxy.ts'
 import { LeaseDeadline } from '../lease/lease-deadline.ts'
 import type { MetricsSink } from '../metrics/sink.ts'
 import { Operator, type OperatorOptions } from '../dispatch/dispatcher.ts'
@@ -54,7 +54,7 @@ class NamespaceOperator {
 async function run(port: MessagePort, { flags, loan, deadline: memory }: Assignment): Promise<void> {
   const deadline = memory && new LeaseDeadline(memory)
   const mayAct = (): boolean => !deadline || deadline.millisLeft > 0
-  const client = new KubeClient(borrowConfig(loan), mayAct, CONCURRENCY)
+  const client = new KubeClient(proxiedConfig(loan), mayAct, CONCURRENCY)
   const [log, meter] = [logThrough(port, flags.logLevel), meterThrough(port)]
   const options = createDependencies(flags, { client, mayAct, log, meter, scheduler: new FairScheduler() })
   const wings = new Map<string, NamespaceOperator>()

@@ -2,10 +2,10 @@ import { extname } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { Worker } from 'node:worker_threads'
 import type { Logger } from 'pino'
-import type { Listener } from '../../signals/server.ts'
+import type { SignalServer } from '../../signals/server.ts'
 import type { Flags } from '../config/flags.ts'
 import type { Address } from '../process/probes.ts'
-import { lendConfig } from '../threads/credentials-proxy.ts'
+import { serveCredentials } from '../threads/credentials-proxy.ts'
 import type { ClusterConfig } from '../../kube/connection.ts'
 import type { Assignment, Report } from '../process/signal-endpoint.ts'
 
@@ -30,7 +30,7 @@ class EndpointThread {
 
   constructor(address: Address, { flags, config, log }: Context) {
     const { signalTlsCert: cert, signalTlsKey: key, namespace: namespaces, signalUrl, limits } = flags
-    const loan = lendConfig(config)
+    const loan = serveCredentials(config)
     const certificate = cert && key ? { cert, key } : undefined
     this.#worker = new Worker(THREAD, {
       name: 'signals',
@@ -70,7 +70,7 @@ class EndpointThread {
  * Runs on every replica, on a thread and with a client of its own, so that callers never queue in front of reconciling.
  * If that thread dies, another takes its place and the stacks go on.
  */
-export async function serveSignals(address: Address, context: Context, signal: AbortSignal): Promise<Listener> {
+export async function serveSignals(address: Address, context: Context, signal: AbortSignal): Promise<SignalServer> {
   let thread = new EndpointThread(address, context)
   await thread.start(signal)
   const closed = new AbortController()

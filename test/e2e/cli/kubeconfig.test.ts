@@ -6,7 +6,7 @@ import { join } from 'node:path'
 import { load } from 'js-yaml'
 import { beforeAll, expect, onTestFinished, test } from 'vitest'
 import { KubeClient } from '../../../src/kube/client.ts'
-import { borrowConfig, lendConfig } from '../../../src/controller/threads/credentials-proxy.ts'
+import { proxiedConfig, serveCredentials } from '../../../src/controller/threads/credentials-proxy.ts'
 import { loadKubeconfig } from '../../../src/kube/kubeconfig/load.ts'
 import { runPlugin } from '../../unit/cli/built.ts'
 import { folderOf } from '../../unit/cli/plugin.ts'
@@ -125,7 +125,7 @@ test('a credential plugin is told what kubectl tells it', async () => {
 test.for(['this thread', 'a worker'])('a token that is refused in %s is asked for again', async (where) => {
   const { folder, calls, kubeconfig } = withPlugin('revoked')
   const context = loadKubeconfig({ kubeconfig })
-  const whoAmI = clientFor(where === 'a worker' ? borrowConfig(lendConfig(context)) : context)
+  const whoAmI = clientFor(where === 'a worker' ? proxiedConfig(serveCredentials(context)) : context)
   await expect(whoAmI()).rejects.toMatchObject({ code: 401 })
   writeFileSync(join(folder, 'token'), token)
   expect(await Promise.all([whoAmI(), whoAmI()])).toMatchObject([{ username: 'admin' }, { username: 'admin' }])

@@ -2,12 +2,12 @@ import { KubeConfig } from '@kubernetes/client-node'
 import { expect, onTestFinished, test } from 'vitest'
 import { HEAT_STACKS } from '../../../src/api/heat-stack.ts'
 import { API_VERSION, KIND } from '../../../src/api/names.ts'
-import { KubeClient, type Sharing } from '../../../src/kube/client.ts'
+import { KubeClient, type ConcurrencyOptions } from '../../../src/kube/client.ts'
 import { CONFIG_MAPS, type DataObject, pathOf } from '../../../src/kube/objects.ts'
 import { sharedCluster } from '../../../testbed/cluster/kubernetes.ts'
 import { installOnce } from '../../../testbed/operator/install.ts'
 
-async function connect(sharing?: Sharing) {
+async function connect(sharing?: ConcurrencyOptions) {
   const config = new KubeConfig()
   config.loadFromFile((await sharedCluster()).kubeconfig)
   const client = new KubeClient(config, undefined, sharing)
@@ -63,7 +63,9 @@ test('a watch gives an object whole, whatever line separators its text has', asy
   await installOnce(await sharedCluster())
   const { metadata } = await client.create(path, body)
   onTestFinished(() => client.delete(pathOf(HEAT_STACKS, metadata), metadata.uid))
-  const events = client.watch(path, { query: { resourceVersion: '0', fieldSelector: `metadata.name=${metadata.name}` } })
+  const events = client.watch(path, {
+    query: { resourceVersion: '0', fieldSelector: `metadata.name=${metadata.name}` },
+  })
   expect((await events.next()).value).toMatchObject({ object: { spec } })
   await events.return(undefined)
 })

@@ -20,7 +20,7 @@ describe('moving state to another name', () => {
     const { client, from, to, documents, secrets } = await twoNames()
     const inbox = new InboxSecret(client, from)
     const signals = new Map([['one', Buffer.from('done')]])
-    await inbox.provide()
+    await inbox.ensure()
     await inbox.add(signals, (await inbox.read())!.version)
     const earlier = (await open(client, from)).store
     expect(await moveState(client, from, to)).toEqual({ kind: 'moved' })

@@ -7,7 +7,7 @@ import { expect, onTestFinished, test, vi } from 'vitest'
 import { SignalRouter } from '../../../src/engine/state/signal-router.ts'
 import { readState } from '../../../src/engine/state/state.ts'
 import { catalogue } from '../../../src/resources/catalogue.ts'
-import { BODY_BYTES, Endpoint, REQUEST_RATE } from '../../../src/signals/endpoint.ts'
+import { BODY_BYTES, SignalHandler, REQUEST_RATE } from '../../../src/signals/endpoint.ts'
 import { InboxConsumer } from '../../../src/signals/consumer.ts'
 import { Inbox, type InboxStore } from '../../../src/signals/inbox.ts'
 import { messagesIn } from '../../../src/signals/message.ts'
@@ -50,7 +50,7 @@ async function serving(options: Partial<ListenOptions> = {}) {
     async () => new SignalRouter({ state: readState(stack.store.documents), catalogue, signalUrl: SIGNAL_URL }),
   )
   const version = ({ name }: { name: string }) => (name === 'test' ? String(stack.store.writes) : undefined)
-  const endpoint = new Endpoint({ states: { version, read }, inboxOf: () => inbox, onError() {} })
+  const endpoint = new SignalHandler({ states: { version, read }, inboxOf: () => inbox, onError() {} })
   const port = await freePort()
   const listener = await listen(endpoint, { host: '127.0.0.1', port, onError() {}, ...options })
   onTestFinished(() => listener.close())
@@ -123,7 +123,7 @@ test("a server's metadata is JSON, or XML for the cfn collector", async () => {
 })
 
 test('idle connections are closed, and cannot lock a guest out', async () => {
-  const { port, handle } = await serving({ caps: { connections: 5, connectionMillis: 3000 } })
+  const { port, handle } = await serving({ limits: { connections: 5, connectionMillis: 3000 } })
   const idle = Array.from({ length: 5 }, () => connect(port, '127.0.0.1').resume())
   const closed = idle.map((socket) => once(socket, 'close'))
   await Promise.all(idle.map((socket) => once(socket, 'connect')))
@@ -170,7 +170,7 @@ test('a signal leaves the inbox only once it is heard, and what is no signal lea
   await new Inbox(store).post('token', Buffer.from('{}'))
   store.entries.set('junk', Buffer.from('junk'))
   const heard: string[] = []
-  const feed = new InboxConsumer(store, { onSignals() {}, heard: () => heard, onError() {} })
+  const feed = new InboxConsumer(store, { onSignals() {}, handledIds: () => heard, onError() {} })
   onTestFinished(() => feed.close())
   await feed.load()
   feed.stackChanged()
@@ -191,7 +191,7 @@ test('a full inbox reaches the engine in order, in slices between which other wo
     turns.push(feed.signals.length)
     setImmediate(() => turns.push('other work'))
   }
-  const feed = new InboxConsumer(store, { onSignals, heard: () => [], onError() {} })
+  const feed = new InboxConsumer(store, { onSignals, handledIds: () => [], onError() {} })
   onTestFinished(() => feed.close())
   feed.inboxChanged()
   await vi.waitUntil(() => turns.length === 8, 30_000)
