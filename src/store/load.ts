@@ -1,13 +1,11 @@
 import { hasAllTexts } from '../engine/state/shared-texts.ts'
 import { STATE_FORMAT } from '../engine/model/state-store.ts'
 import { DEFAULT_LIMITS, describeLimit, type Limits } from '../hot/core/limits.ts'
-import { nameHash, STATE_FINALIZER, STATE_LABEL } from '../api/names.ts'
 import type { KubeClient } from '../kube/client.ts'
-import { setFinalizer } from '../kube/finalizers.ts'
-import { InboxSecret } from './inbox-secret.ts'
-import { type DataObject, type KubeObject, type ObjectName, pathOf, SECRETS } from '../kube/objects.ts'
+import { destroyState } from './destroy.ts'
+import { type DataObject, type ObjectName, pathOf, SECRETS } from '../kube/objects.ts'
 import { TooLarge } from './compression.ts'
-import { type Manifest, manifestData, readManifest } from './manifest.ts'
+import { type Manifest, readManifest } from './manifest.ts'
 import { SecretStore } from './secret-store.ts'
 import { Segment, segmentName } from './segment.ts'
 
@@ -129,73 +127,4 @@ export async function loadState(
         return { kind: 'unreadable', message: error.message, damaged: !(error instanceof Unsupported) }
     }
   }
-}
-
-async function removeSecret(client: KubeClient, secret: KubeObject): Promise<void> {
-  // In this order, a crash leaves a terminating Secret, which is noticed, and never an unprotected one.
-  await client.delete(pathOf(SECRETS, secret.metadata), secret.metadata.uid)
-  await setFinalizer(client, SECRETS, secret, { finalizer: STATE_FINALIZER, present: false })
-}
-
-/** The first Secret is marked before any is deleted, and goes last, so what a crash leaves is never taken for state with a part missing. */
-export async function destroyState(client: KubeClient, stack: ObjectName): Promise<void> {
-  const all = pathOf(SECRETS, { namespace: stack.namespace })
-  const secrets = await client.select(all, `${STATE_LABEL}=${nameHash(stack.name)}`)
-  const first = secrets.find(({ metadata }) => metadata.name === segmentName(stack, 0).name)
-  const others = secrets.filter((secret) => secret !== first)
-  if (first) {
-    const tombstone: Manifest = { format: STATE_FORMAT, uid: first.metadata.uid, shards: 1, destroyed: true }
-    await new Segment(client, first).write(new Map(), manifestData(tombstone))
-  }
-  await Promise.all(others.map((secret) => removeSecret(client, secret)))
-  if (first) await removeSecret(client, first)
-}
-
-export type MoveOutcome =
-  | { readonly kind: 'moved' }
-  /** The old name has no state: it never had, or an earlier call has moved it. */
-  | { readonly kind: 'absent' }
-  | { readonly kind: 'refused'; readonly message: string }
-
-async function copyInbox(client: KubeClient, from: ObjectName, to: ObjectName): Promise<void> {
-  const signals = await new InboxSecret(client, from).read()
-  if (!signals) return
-  const inbox = new InboxSecret(client, to)
-  await inbox.ensure()
-  const version = (await inbox.read())?.version
-  if (!version || !(await inbox.add(signals.entries, version))) throw new Error('the inbox changed while it was copied')
-}
-
-/**
- * Gives one stack's whole state another name in its namespace. No engine may be running under either name. One write,
- * which clears the target's `partial`, is the move: before it only the old name has state, and after it only the new.
- * If it throws, call it again.
- */
-export async function moveState(
-  client: KubeClient,
-  from: ObjectName,
-  to: ObjectName,
-  limits: Limits = DEFAULT_LIMITS,
-): Promise<MoveOutcome> {
-  const refuse = (why: string): MoveOutcome => ({
-    kind: 'refused',
-    message: `The state of stack "${from.name}" cannot move to "${to.name}". ${why}`,
-  })
-  if (from.namespace !== to.namespace) return refuse('They are in different namespaces.')
-  const source = await loadState(client, from, { limits })
-  if (source.kind === 'unreadable') return refuse(source.message)
-  if (source.documents.size === 0) return { kind: 'absent' }
-  if (source.store.isCopy) return refuse('It is a restored copy. Claim it under its old name first.')
-  const target = await loadState(client, to, { limits })
-  if (target.kind === 'unreadable' || target.documents.size > 0) return refuse('That name has state of its own.')
-  await source.store.recordMove({ movingTo: to.name })
-  await source.store.fence()
-  await target.store.recordMove({ partial: true, movedFrom: { name: from.name, uid: source.store.uid } })
-  await target.store.write(source.documents)
-  await copyInbox(client, from, to)
-  // This fails if anyone has written the source since it was read.
-  await source.store.fence()
-  await target.store.recordMove({ partial: undefined })
-  await destroyState(client, from)
-  return { kind: 'moved' }
 }

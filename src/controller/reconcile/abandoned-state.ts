@@ -8,7 +8,7 @@ import { hasCode, type KubeClient } from '../../kube/client.ts'
 import { type ObjectName, pathOf, SECRETS } from '../../kube/objects.ts'
 import type { ControllerContext } from './context.ts'
 import type { Resolved } from './source-watcher.ts'
-import { moveState } from '../../store/load.ts'
+import { moveState } from '../../store/move.ts'
 import { segmentName } from '../../store/segment.ts'
 
 /** Slowly, since Keystone may lock an account after a few wrong passwords. */

@@ -4,7 +4,7 @@ import { nameHash, STATE_LABEL } from '../../api/names.ts'
 import { type KubeObject, type ObjectName, pathOf, SECRETS } from '../../kube/objects.ts'
 import { storedView } from './create-engine.ts'
 import type { ControllerContext } from './context.ts'
-import { destroyState } from '../../store/load.ts'
+import { destroyState } from '../../store/destroy.ts'
 import { segmentName } from '../../store/segment.ts'
 
 function isTerminating({ metadata }: KubeObject): boolean {
