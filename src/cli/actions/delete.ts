@@ -1,6 +1,6 @@
 import { trackedBy } from '../../api/tracking.ts'
-import { decideDeletion } from '../../engine/stack/deletion-policy.ts'
-import type { Instance } from '../../engine/state/instance.ts'
+import { decideDeletion } from '../../engine/machine/deletion-policy.ts'
+import type { Instance } from '../../engine/machine/instance.ts'
 import type { State } from '../../engine/state/state.ts'
 import { catalogue } from '../../resources/catalogue.ts'
 import { UserError } from '../../client/user-error.ts'

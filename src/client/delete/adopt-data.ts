@@ -1,5 +1,5 @@
 import type { AdoptEntry } from '../../engine/model/desired-state.ts'
-import { type Instance, isInCloud } from '../../engine/state/instance.ts'
+import { type Instance, isInCloud } from '../../engine/machine/instance.ts'
 import type { State } from '../../engine/state/state.ts'
 import { str } from '../../hot/value/python.ts'
 import { isList, MASK, reveal } from '../../hot/value/value.ts'

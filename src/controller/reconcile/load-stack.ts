@@ -1,5 +1,5 @@
 import type { DesiredState } from '../../engine/model/desired-state.ts'
-import type { StackRecord } from '../../engine/state/stack-record.ts'
+import type { StackRecord } from '../../engine/machine/stack-record.ts'
 import type { Stack } from '../../engine/stack/stack.ts'
 import { readState } from '../../engine/state/state.ts'
 import type { Readiness, StackView } from '../../engine/model/stack-status.ts'

@@ -1,5 +1,5 @@
 import type { Logger } from 'pino'
-import type { StoredInstance } from '../../engine/state/instance.ts'
+import type { StoredInstance } from '../../engine/machine/instance.ts'
 import type { Changes, StateStore, WriteOptions } from '../../engine/model/state-store.ts'
 import { catalogue } from '../../resources/catalogue.ts'
 import { InboxConsumer } from '../../signals/consumer.ts'

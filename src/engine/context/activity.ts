@@ -3,7 +3,7 @@ import { backoff } from '../../runtime/backoff.ts'
 import type { Clock, Random } from '../../runtime/clock.ts'
 import { type Failure, isTransient } from '../model/failure.ts'
 import type { Wait } from '../model/stack-status.ts'
-import type { Action, Instance, Progress } from '../state/instance.ts'
+import type { Action, Instance, Progress } from '../machine/instance.ts'
 import type { StackContext } from './stack-context.ts'
 
 /** A service that keeps answering the same request with its own error will not get better. */

@@ -1,5 +1,5 @@
 import type { CloudAccess, CloudIdentity, Connection } from '../model/desired-state.ts'
-import { isInCloud } from '../state/instance.ts'
+import { isInCloud } from '../machine/instance.ts'
 import { createJobContext } from './job-context.ts'
 import { type AbortSignals, resourceContext } from './resource-context.ts'
 import { objectTypeOf, type StackContext } from './stack-context.ts'

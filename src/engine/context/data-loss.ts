@@ -1,7 +1,7 @@
 import { Unplanned } from '../model/failure.ts'
-import { type Instance, isInCloud } from '../state/instance.ts'
+import { type Instance, isInCloud } from '../machine/instance.ts'
 import { resourceData } from '../state/resource-data.ts'
-import type { Operation } from '../state/stack-record.ts'
+import type { Operation } from '../machine/stack-record.ts'
 import type { State } from '../state/state.ts'
 import type { StackContext } from './stack-context.ts'
 

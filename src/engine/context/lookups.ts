@@ -3,7 +3,7 @@ import { TemplateError } from '../../hot/core/template-error.ts'
 import { Secret, type Term } from '../../hot/value/value.ts'
 import type { Connection } from '../model/desired-state.ts'
 import { Failure } from '../model/failure.ts'
-import type { Instance } from '../state/instance.ts'
+import type { Instance } from '../machine/instance.ts'
 import type { State } from '../state/state.ts'
 import type { StackContext } from './stack-context.ts'
 

@@ -1,4 +1,4 @@
-import type { Operation, StackRecord } from '../state/stack-record.ts'
+import type { Operation, StackRecord } from '../machine/stack-record.ts'
 import type { Cancellation } from './cancellation.ts'
 import { Failures } from './failures.ts'
 import type { JobContext } from './job-context.ts'

@@ -1,7 +1,7 @@
 import type { TermDict } from '../../hot/value/value.ts'
 import type { Connection } from '../model/desired-state.ts'
 import type { DataPatch, ResourceContext } from '../resource/resource-type.ts'
-import type { Instance } from '../state/instance.ts'
+import type { Instance } from '../machine/instance.ts'
 import { merged, resourceData } from '../state/resource-data.ts'
 import type { State } from '../state/state.ts'
 import type { Activity } from './activity.ts'

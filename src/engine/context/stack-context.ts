@@ -5,7 +5,7 @@ import type { Notifier } from '../../runtime/notifier.ts'
 import { Failure } from '../model/failure.ts'
 import type { FindOwners } from '../model/object-owners.ts'
 import type { Catalogue, ObjectType } from '../resource/resource-type.ts'
-import type { Instance } from '../state/instance.ts'
+import type { Instance } from '../machine/instance.ts'
 import type { State } from '../state/state.ts'
 
 /** What all work on one stack shares, for as long as the stack is loaded. */

@@ -10,7 +10,7 @@ import { resourceContext } from '../context/resource-context.ts'
 import { SecretIndex } from '../masking/secret-index.ts'
 import { Failure } from '../model/failure.ts'
 import type { Nested, ObjectType } from '../resource/resource-type.ts'
-import type { Instance } from '../state/instance.ts'
+import type { Instance } from '../machine/instance.ts'
 import { resourceData } from '../state/resource-data.ts'
 import type { ResourceNode, StackNode } from './graph.ts'
 

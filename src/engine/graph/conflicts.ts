@@ -3,7 +3,7 @@ import type { JobContext } from '../context/job-context.ts'
 import { objectTypeOf } from '../context/stack-context.ts'
 import type { Exclusive, ObjectType } from '../resource/resource-type.ts'
 import { typed } from '../resource/typed-properties.ts'
-import type { Instance } from '../state/instance.ts'
+import type { Instance } from '../machine/instance.ts'
 import { peerWithId } from '../state/resource-data.ts'
 
 export interface Conflict {

@@ -1,7 +1,7 @@
 import { equal, isDict, isKnown, isList, reveal, type Term, type TermDict, type Value } from '../../hot/value/value.ts'
 import type { ChangeMethod, Health, ResourceData, ResourceType } from '../resource/resource-type.ts'
 import { typed } from '../resource/typed-properties.ts'
-import type { Instance } from '../state/instance.ts'
+import type { Instance } from '../machine/instance.ts'
 
 /**
  * `forward` goes to the user's input; `steady` goes to a revision that was applied before; `undo` takes back an

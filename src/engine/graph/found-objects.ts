@@ -6,8 +6,8 @@ import { objectTypeOf } from '../context/stack-context.ts'
 import type { AdoptEntry } from '../model/desired-state.ts'
 import { Failure } from '../model/failure.ts'
 import { membersOf, parseMarker, pathDigest } from '../model/marker.ts'
-import { type Instance, isInCloud, placeholder } from '../state/instance.ts'
-import type { FoundObject } from '../state/stack-record.ts'
+import { type Instance, isInCloud, placeholder } from '../machine/instance.ts'
+import type { FoundObject } from '../machine/stack-record.ts'
 import type { ResourceNode } from './graph.ts'
 
 export interface TypeInRegion {

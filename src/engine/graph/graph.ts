@@ -1,7 +1,7 @@
 import type { ResourceDefinition, StackDefinition, StackIdentity } from '../../hot/core/definition.ts'
 import type { AdoptEntry } from '../model/desired-state.ts'
 import type { Expansion, ResourceType } from '../resource/resource-type.ts'
-import type { Instance } from '../state/instance.ts'
+import type { Instance } from '../machine/instance.ts'
 
 /** A resource of the revision being walked. */
 export interface ResourceNode {

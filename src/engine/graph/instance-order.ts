@@ -1,5 +1,5 @@
 import { isAcyclic, runDag } from '../../runtime/dag.ts'
-import type { Instance } from '../state/instance.ts'
+import type { Instance } from '../machine/instance.ts'
 import type { State } from '../state/state.ts'
 
 type Order = 'users first' | 'users last'

@@ -9,7 +9,7 @@ import { checkUpdatePolicy } from '../resource/check-properties.ts'
 import type { Batch, CompositeType, Expanding, PeerResource } from '../resource/resource-type.ts'
 import { typeOf } from '../resource/template-resource.ts'
 import { typed } from '../resource/typed-properties.ts'
-import type { Instance } from '../state/instance.ts'
+import type { Instance } from '../machine/instance.ts'
 import { asPeer, hasFailed, peerWithId } from '../state/resource-data.ts'
 import { AttributeResolver, referenceOf } from './attribute-resolver.ts'
 import {

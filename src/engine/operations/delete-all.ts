@@ -1,7 +1,7 @@
 import type { JobContext } from '../context/job-context.ts'
 import type { OperationContext } from '../context/operation-context.ts'
 import { inOrder } from '../graph/instance-order.ts'
-import type { Instance } from '../state/instance.ts'
+import type { Instance } from '../machine/instance.ts'
 import { resourceData } from '../state/resource-data.ts'
 import { requireApproved } from '../steps/approved-plan.ts'
 import { deleteInstance, reasonToKeep } from '../steps/delete.ts'

@@ -5,7 +5,7 @@ import { objectTypeOf } from '../context/stack-context.ts'
 import { isTransient, toFailure } from '../model/failure.ts'
 import type { DriftRow } from '../model/stack-status.ts'
 import type { Health } from '../resource/resource-type.ts'
-import { type Instance, mentions } from '../state/instance.ts'
+import { type Instance, mentions } from '../machine/instance.ts'
 import type { State } from '../state/state.ts'
 
 export interface Drift {

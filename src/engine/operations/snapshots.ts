@@ -3,8 +3,8 @@ import { holdsData, requireLossAllowed } from '../context/data-loss.ts'
 import type { OperationContext } from '../context/operation-context.ts'
 import { resourceContext } from '../context/resource-context.ts'
 import { objectTypeOf, type StackContext } from '../context/stack-context.ts'
-import { placeholder } from '../state/instance.ts'
-import type { Snapshot } from '../state/stack-record.ts'
+import { placeholder } from '../machine/instance.ts'
+import type { Snapshot } from '../machine/stack-record.ts'
 import { failInstance } from '../steps/record-failure.ts'
 
 type Part = Snapshot['parts'][number]

@@ -2,10 +2,10 @@ import type { JobContext } from '../context/job-context.ts'
 import { describeFound, describeLostValues, findByIdentity, FoundObjects } from '../graph/found-objects.ts'
 import { isTransient } from '../model/failure.ts'
 import { walkOptionsOf } from '../operations/converge.ts'
-import type { JobBlock } from '../stack/job.ts'
+import type { JobBlock } from '../stack/blocks.ts'
 import type { Compiled } from '../stack/revisions.ts'
 import type { OperationSpec } from '../stack/transitions.ts'
-import type { FoundObject } from '../state/stack-record.ts'
+import type { FoundObject } from '../machine/stack-record.ts'
 import { plan } from './plan.ts'
 
 /**

@@ -4,8 +4,8 @@ import { reportFailure } from '../model/failure-report.ts'
 import { Failure } from '../model/failure.ts'
 import { type FailureReport, LONG_WAIT, type Readiness } from '../model/stack-status.ts'
 import type { State } from '../state/state.ts'
-import type { JobBlock } from './job.ts'
-import { retryTime } from './next-operation.ts'
+import type { JobBlock } from './blocks.ts'
+import { retryTime } from '../machine/next-operation.ts'
 
 export interface ReadinessReport {
   readonly readiness: Readiness

@@ -1,4 +1,4 @@
-import type { StackRecord } from '../state/stack-record.ts'
+import type { StackRecord } from '../machine/stack-record.ts'
 import type { State } from '../state/state.ts'
 import type { DesiredRevision } from './revisions.ts'
 

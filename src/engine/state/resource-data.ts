@@ -3,7 +3,7 @@ import { isWithin, nameOf } from '../model/path.ts'
 import type { Catalogue, DataPatch, PeerResource, ResourceData } from '../resource/resource-type.ts'
 import type { Schema } from '../resource/schema.ts'
 import { typed } from '../resource/typed-properties.ts'
-import type { Instance } from './instance.ts'
+import type { Instance } from '../machine/instance.ts'
 import type { State } from './state.ts'
 
 /** All that it takes to show a type's hooks what the stack knows. */

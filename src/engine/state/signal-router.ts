@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto'
 import type { Value } from '../../hot/value/value.ts'
 import type { Signal } from '../model/desired-state.ts'
 import type { ResourceData, SignalEndpoint } from '../resource/resource-type.ts'
-import type { Instance } from './instance.ts'
+import type { Instance } from '../machine/instance.ts'
 import { merged, resourceData, type StoredStack } from './resource-data.ts'
 
 /** More than can be waiting for one stack, so that none is acted on twice. */

@@ -10,7 +10,7 @@ import { markSecret } from '../masking/secret-index.ts'
 import { StoredSecrets } from '../masking/stored-secrets.ts'
 import type { DesiredState } from '../model/desired-state.ts'
 import type { StackView } from '../model/stack-status.ts'
-import type { Instance } from './instance.ts'
+import type { Instance } from '../machine/instance.ts'
 import type { State } from './state.ts'
 
 export const SECRETS_DOCUMENT = 'secrets'

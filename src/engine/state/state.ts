@@ -13,10 +13,10 @@ import {
   loadInstance,
   type StoredInstance,
   storeInstance,
-} from './instance.ts'
+} from '../machine/instance.ts'
 import { loadInput } from './revision.ts'
 import { SharedTexts } from './shared-texts.ts'
-import { newStackRecord, type StackRecord } from './stack-record.ts'
+import { newStackRecord, type StackRecord } from '../machine/stack-record.ts'
 import { SECRETS_DOCUMENT, StackSecrets } from './stack-secrets.ts'
 import { WriteBatcher } from './write-batcher.ts'
 

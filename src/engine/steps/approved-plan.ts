@@ -1,7 +1,7 @@
 import { Unplanned } from '../model/failure.ts'
 import { isWithin } from '../model/path.ts'
 import type { PlannedChange } from '../model/stack-status.ts'
-import type { ApprovedPlan, Operation } from '../state/stack-record.ts'
+import type { ApprovedPlan, Operation } from '../machine/stack-record.ts'
 
 type PlannedAction = PlannedChange['action']
 

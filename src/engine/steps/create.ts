@@ -5,7 +5,7 @@ import { type AbortSignals, resourceContext } from '../context/resource-context.
 import { objectTypeOf } from '../context/stack-context.ts'
 import { Failure } from '../model/failure.ts'
 import type { LocalType } from '../resource/resource-type.ts'
-import type { Instance } from '../state/instance.ts'
+import type { Instance } from '../machine/instance.ts'
 import { resourceData } from '../state/resource-data.ts'
 import { takeByMarker } from './lost-requests.ts'
 

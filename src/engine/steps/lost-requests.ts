@@ -2,7 +2,7 @@ import type { JobContext } from '../context/job-context.ts'
 import { isOwnMarker } from '../context/ownership.ts'
 import { resourceContext } from '../context/resource-context.ts'
 import { objectTypeOf } from '../context/stack-context.ts'
-import { type Instance, loadInstance, storeInstance } from '../state/instance.ts'
+import { type Instance, loadInstance, storeInstance } from '../machine/instance.ts'
 import type { State } from '../state/state.ts'
 
 /** How long to keep looking for an unanswered request's object before sending the request again. */

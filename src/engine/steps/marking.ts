@@ -2,7 +2,7 @@ import type { JobContext } from '../context/job-context.ts'
 import { acceptMarker, markerOf, markersOf } from '../context/ownership.ts'
 import { resourceContext } from '../context/resource-context.ts'
 import type { StackContext } from '../context/stack-context.ts'
-import type { Instance } from '../state/instance.ts'
+import type { Instance } from '../machine/instance.ts'
 
 /** Its object was marked in an earlier state format, under another identity, or not at all. */
 export function needsMarking(context: StackContext, instance: Instance): boolean {

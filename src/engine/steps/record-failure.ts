@@ -4,7 +4,7 @@ import { newInstanceFor } from '../graph/evaluate-resource.ts'
 import { ancestors, type ResourceNode } from '../graph/graph.ts'
 import type { FailureLocation } from '../model/failure-report.ts'
 import { Failure, Forbidden } from '../model/failure.ts'
-import type { Action, Instance } from '../state/instance.ts'
+import type { Action, Instance } from '../machine/instance.ts'
 
 export function failureLocationOf({ path, definition }: ResourceNode, error: unknown): FailureLocation {
   const property = error instanceof Failure ? error.details.property : undefined

@@ -9,7 +9,7 @@ import { inOrder } from '../graph/instance-order.ts'
 import type { Walk } from '../graph/walk.ts'
 import { Failure } from '../model/failure.ts'
 import type { Exclusive } from '../resource/resource-type.ts'
-import { type Instance, mentions } from '../state/instance.ts'
+import { type Instance, mentions } from '../machine/instance.ts'
 import { requireApproved } from './approved-plan.ts'
 import { deleteInstance, type DeleteOptions, reasonToKeep } from './delete.ts'
 

@@ -5,7 +5,7 @@ import type { Mode } from '../graph/decide.ts'
 import type { Decision } from '../graph/evaluate-resource.ts'
 import { isInherited, type ResourceNode } from '../graph/graph.ts'
 import { Failure, Forbidden, Unplanned } from '../model/failure.ts'
-import type { Takeover } from '../state/stack-record.ts'
+import type { Takeover } from '../machine/stack-record.ts'
 import { requireApproved } from './approved-plan.ts'
 import { passHook } from './hooks.ts'
 

@@ -2,11 +2,11 @@ import type { StackContext } from '../context/stack-context.ts'
 import type { DesiredState } from '../model/desired-state.ts'
 import type { Drift } from '../operations/drift.ts'
 import { describeSnapshot } from '../operations/snapshots.ts'
-import { converges, type StackRecord } from '../state/stack-record.ts'
+import { converges, type StackRecord } from './stack-record.ts'
 import { adoptEntryKey, adoptionKey } from '../steps/adopt.ts'
-import type { PendingOperation } from './preflight.ts'
-import type { DesiredRevision } from './revisions.ts'
-import type { OperationSpec } from './transitions.ts'
+import type { PendingOperation } from '../stack/preflight.ts'
+import type { DesiredRevision } from '../stack/revisions.ts'
+import type { OperationSpec } from '../stack/transitions.ts'
 
 export interface Circumstances {
   readonly context: StackContext
