@@ -1,27 +1,25 @@
-/** Values that are made on demand and dropped once nobody has asked for them for a while. */
-export class IdleCache<T> {
-  readonly #entries = new Map<string, { readonly value: T; readonly timer: NodeJS.Timeout }>()
-  readonly #idleMillis: number
+import { LRUCache } from 'lru-cache'
+
+/** Values that are created on demand, and dropped once nobody has asked for them for a while. */
+export class IdleCache<T extends object> {
+  readonly #values: LRUCache<string, T>
 
   constructor(idleMillis: number) {
-    this.#idleMillis = idleMillis
+    this.#values = new LRUCache({ ttl: idleMillis, ttlAutopurge: true, ttlResolution: 0, updateAgeOnGet: true })
   }
 
-  get(key: string, make: () => T): T {
-    const entry = this.#entries.get(key) ?? {
-      value: make(),
-      timer: setTimeout(() => this.#entries.delete(key), this.#idleMillis).unref(),
-    }
-    this.#entries.set(key, entry)
-    entry.timer.refresh()
-    return entry.value
+  get(key: string, create: () => T): T {
+    const cached = this.#values.get(key)
+    if (cached) return cached
+    const value = create()
+    this.#values.set(key, value)
+    return value
   }
 
-  /** Empties the cache and gives what was in it. */
+  /** Empties the cache and returns what was in it. */
   drain(): T[] {
-    const entries = [...this.#entries.values()]
-    this.#entries.clear()
-    for (const { timer } of entries) clearTimeout(timer)
-    return entries.map(({ value }) => value)
+    const values = [...this.#values.values()]
+    this.#values.clear()
+    return values
   }
 }

@@ -1,15 +1,8 @@
-/** Settles as `promise` does, or rejects with the signal's reason. */
-export async function untilAborted<T>(promise: Promise<T>, signal: AbortSignal): Promise<T> {
-  const aborted = Promise.withResolvers<never>()
-  const abort = (): void => aborted.reject(signal.reason)
-  if (signal.aborted) abort()
-  signal.addEventListener('abort', abort)
-  try {
-    return await Promise.race([aborted.promise, promise])
-  } finally {
-    signal.removeEventListener('abort', abort)
-  }
-}
+import { LRUCache } from 'lru-cache'
+import { untilAborted } from './until-aborted.ts'
+
+/** Kept results expire by the same clock as Keystone's tokens. */
+const WALL_CLOCK = { now: (): number => Date.now() }
 
 /** Work that several callers wait for. It is stopped only once every one of them has left. */
 export class SharedCall<T> {
@@ -38,7 +31,8 @@ export class SharedCall<T> {
 /** Concurrent calls with one key share their work, and its result for a while. A failure is never kept. */
 export class SingleFlight<T> {
   readonly #running = new Map<string, SharedCall<T>>()
-  readonly #kept = new Map<string, { readonly value: T; readonly until: number }>()
+  /** Created on first use, since most instances keep nothing. */
+  #kept: LRUCache<string, { readonly value: T }> | undefined
 
   async run(
     key: string,
@@ -47,8 +41,8 @@ export class SingleFlight<T> {
     work: (signal: AbortSignal) => Promise<T>,
   ): Promise<T> {
     signal.throwIfAborted()
-    const kept = this.#kept.get(key)
-    if (kept && kept.until > Date.now()) return kept.value
+    const kept = this.#kept?.get(key)
+    if (kept) return kept.value
     const running = this.#running.get(key)
     if (running && !running.deserted) return running.join(signal)
     const call: SharedCall<T> = new SharedCall((shared) =>
@@ -61,13 +55,9 @@ export class SingleFlight<T> {
   }
 
   #keep(key: string, value: T, millis: number): T {
-    const now = Date.now()
-    this.#kept.delete(key)
-    for (const [oldest, { until }] of this.#kept) {
-      if (until > now) break
-      this.#kept.delete(oldest)
-    }
-    if (millis > 0) this.#kept.set(key, { value, until: now + millis })
+    if (millis <= 0) return value
+    this.#kept ??= new LRUCache({ ttl: millis, ttlAutopurge: true, ttlResolution: 0, perf: WALL_CLOCK })
+    this.#kept.set(key, { value }, { ttl: millis })
     return value
   }
 }

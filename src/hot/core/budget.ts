@@ -1,6 +1,7 @@
 import type { Limits } from './limits.ts'
 import { type Place, TemplateError } from './template-error.ts'
-import { isDict, isList, Secret, type Term } from '../value/value.ts'
+import type { Term } from '../value/value.ts'
+import { measureBy } from '../value/size.ts'
 
 // A step is about a third of a microsecond of work. Counting steps gives the same verdict on a busy machine as on an idle one.
 
@@ -78,19 +79,5 @@ export function workingAt<T>(locate: () => Place, task: () => T): T {
   }
 }
 
-const NODE_STEPS = 0.5
-const CHARACTERS_PER_STEP = 512
-const weights = new WeakMap<object, number>()
-
-/** The steps in one pass over a term. Shared parts count each time they appear, but are measured once. */
-export function weightOf(term: Term): number {
-  if (typeof term === 'string') return NODE_STEPS + term.length / CHARACTERS_PER_STEP
-  if (term instanceof Secret) return weightOf(term.value)
-  if (!isList(term) && !isDict(term)) return NODE_STEPS
-  let weight = weights.get(term)
-  if (weight !== undefined) return weight
-  weight = NODE_STEPS
-  for (const item of term.values()) weight += weightOf(item)
-  weights.set(term, weight)
-  return weight
-}
+/** The steps in one pass over a term. */
+export const weightOf: (term: Term) => number = measureBy({ node: 0.5, textCharacter: 1 / 512, keyCharacter: 0 })

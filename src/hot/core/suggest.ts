@@ -1,3 +1,5 @@
+import editDistance from 'damerau-levenshtein'
+
 const LONGEST_WORD = 100
 /** Keeps a template with thousands of wrong names from costing their square. */
 const MOST_CANDIDATES = 1000
@@ -15,7 +17,7 @@ export function didYouMean(word: string, candidates: Iterable<string>): string {
     if (++compared > MOST_CANDIDATES) break
     const folded = fold(candidate)
     if (candidate === word || Math.abs(folded.length - wanted.length) >= bound) continue
-    const edits = distance(wanted, folded)
+    const edits = editDistance(wanted, folded).steps
     if (edits < bound && edits < Math.max(wanted.length, folded.length)) [best, bound] = [candidate, edits]
   }
   return best === undefined ? '' : ` Did you mean "${best}"?`
@@ -23,21 +25,4 @@ export function didYouMean(word: string, candidates: Iterable<string>): string {
 
 function fold(word: string): string {
   return word.toLowerCase().replace(/[-_]/g, '')
-}
-
-/** Insertions, deletions, substitutions and swaps of neighbours. */
-function distance(a: string, b: string): number {
-  let older: number[] = []
-  let last = Array.from({ length: b.length + 1 }, (_, j) => j)
-  for (let i = 1; i <= a.length; i++) {
-    const row = [i]
-    for (let j = 1; j <= b.length; j++) {
-      const swap = a[i - 1] === b[j - 2] && a[i - 2] === b[j - 1] ? (older[j - 2] ?? Infinity) + 1 : Infinity
-      const replace = (last[j - 1] ?? 0) + (a[i - 1] === b[j - 1] ? 0 : 1)
-      row.push(Math.min((last[j] ?? 0) + 1, (row[j - 1] ?? 0) + 1, replace, swap))
-    }
-    older = last
-    last = row
-  }
-  return last[b.length] ?? 0
 }

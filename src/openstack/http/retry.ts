@@ -1,4 +1,5 @@
 import type { OpenStackError } from './error.ts'
+import { backoff } from '../../runtime/backoff.ts'
 
 export interface RetryLimits {
   /** In all, for failures that pass: a refused connection, a gateway's error. */
@@ -37,7 +38,8 @@ export function retryDelay(
 ): number | undefined {
   if (error.facts.uncertain && !progress.repeatable) return undefined
   if (!isThrottled(error) && progress.failures >= attemptsFor(error, limits)) return undefined
-  const backoff = Math.min(limits.firstDelayMillis * 2 ** (progress.failures - 1), limits.longestDelayMillis)
-  const delay = Math.max(error.facts.retryAfterMillis ?? 0, backoff / 2) + (backoff / 2) * jitter
+  const half = backoff(progress.failures, limits.firstDelayMillis, limits.longestDelayMillis) / 2
+  // The jitter is added here, after Retry-After, so that it also spreads requests that were told the same time.
+  const delay = Math.max(error.facts.retryAfterMillis ?? 0, half) + half * jitter
   return progress.waitedMillis + delay <= limits.throttleMillis ? delay : undefined
 }
