@@ -14,7 +14,8 @@ import { fromPlain, type JsonObject } from '../../hot/value/plain.ts'
 import { type TermDict, UNKNOWN } from '../../hot/value/value.ts'
 import { objectIn } from '../../openstack/http/fields.ts'
 import type { Cloud } from '../cloud/cloud.ts'
-import { note, plainTerms, saveNote } from '../common/hook-context.ts'
+import { plainTerms } from '../common/hook-context.ts'
+import { note, saveNote } from '../common/resource-data.ts'
 import { asObjectType, nativeContext, nativeTerms } from './native.ts'
 
 /** How a type's properties become those of the native type that does its work. */

@@ -10,7 +10,7 @@ import { markerIn, remarkText, unmarked, withoutCopies } from '../common/marker.
 import { differingFields } from '../rest/comparison.ts'
 import { plainTerms, type CallContext } from '../common/hook-context.ts'
 import { fieldOf, requestBody } from '../rest/request-body.ts'
-import { textOf, textsOf } from '../rest/response.ts'
+import { textOf, textsOf } from '../common/response.ts'
 import { shown } from '../common/shown.ts'
 import { common, STATES } from './alarm-properties.ts'
 

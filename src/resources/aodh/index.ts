@@ -3,7 +3,7 @@ import { integer, list, map, record, string } from '../../engine/resource/schema
 import { fromPlain, type JsonObject } from '../../hot/value/plain.ts'
 import { str } from '../../hot/value/python.ts'
 import { isObject, objectIn, objectsIn, parseJson } from '../../openstack/http/fields.ts'
-import { textOf } from '../rest/response.ts'
+import { textOf } from '../common/response.ts'
 import { comparison, evaluationPeriods, filters } from './alarm-properties.ts'
 import { alarm } from './alarm.ts'
 import type { ServiceDescriptor } from '../cloud/service-descriptor.ts'

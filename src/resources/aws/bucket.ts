@@ -1,7 +1,7 @@
 import { type Properties, record, string } from '../../engine/resource/schema.ts'
 import { objectType } from '../common/define.ts'
 import { feature } from '../cloud/features.ts'
-import { textOf } from '../rest/response.ts'
+import { textOf } from '../common/response.ts'
 import { container } from '../swift/container.ts'
 import { headerProblems, metaHeaders } from '../swift/headers.ts'
 import { pairs } from './common/common-properties.ts'

@@ -6,9 +6,9 @@ import { fromPlain } from '../../hot/value/plain.ts'
 import { isDict, reveal, type Term, type TermDict } from '../../hot/value/value.ts'
 import { objectIn, objectsIn } from '../../openstack/http/fields.ts'
 import { objectType } from '../common/define.ts'
-import { isGiven } from '../common/given.ts'
+import { isGiven } from '../common/property-rules.ts'
 import type { CallContext } from '../common/hook-context.ts'
-import { textOf } from '../rest/response.ts'
+import { textOf } from '../common/response.ts'
 import { bootProperties, mappingProblems } from './common/common-properties.ts'
 
 /** What is copied from the instance that `InstanceId` names. */

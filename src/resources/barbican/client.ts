@@ -6,7 +6,7 @@ import { Secret } from '../../hot/value/value.ts'
 import { objectIn } from '../../openstack/http/fields.ts'
 import type { Api } from '../cloud/cloud.ts'
 import type { CallContext } from '../common/hook-context.ts'
-import { textOf } from '../rest/response.ts'
+import { textOf } from '../common/response.ts'
 
 export type Kind = 'secret' | 'container' | 'order'
 

@@ -3,7 +3,7 @@ import type { JsonObject } from '../../hot/value/plain.ts'
 import { objectsIn } from '../../openstack/http/fields.ts'
 import { hasStatus } from '../cloud/cloud-failure.ts'
 import type { CallContext } from '../common/hook-context.ts'
-import { textOf } from '../rest/response.ts'
+import { textOf } from '../common/response.ts'
 import { barbican, pathOf } from './client.ts'
 
 /** Barbican would delete an object from under the services that have registered as using it. */

@@ -6,7 +6,7 @@ import { objectIn, textIn } from '../../openstack/http/fields.ts'
 import { hasStatus } from '../cloud/cloud-failure.ts'
 import type { Cloud } from '../cloud/cloud.ts'
 import type { CallContext } from '../common/hook-context.ts'
-import { textOf } from '../rest/response.ts'
+import { textOf } from '../common/response.ts'
 import { barbican, fetchItem, pathOf, urlOf } from './client.ts'
 
 /** In metadata: the marker from the creating request no longer counts. */

@@ -1,8 +1,9 @@
 import { fromPlain, type JsonObject } from '../../hot/value/plain.ts'
 import type { Term } from '../../hot/value/value.ts'
 import { isSameName } from '../common/recovery.ts'
-import { note, type CallContext } from '../common/hook-context.ts'
-import { textOf, textsOf } from '../rest/response.ts'
+import type { CallContext } from '../common/hook-context.ts'
+import { note } from '../common/resource-data.ts'
+import { textOf, textsOf } from '../common/response.ts'
 import { type Kind, listItems, urlOf } from './client.ts'
 
 const EARLIER = 'earlier'

@@ -5,10 +5,11 @@ import type { TermDict } from '../../hot/value/value.ts'
 import { objectIn, objectsIn } from '../../openstack/http/fields.ts'
 import { objectType } from '../common/define.ts'
 import { hasKey, markerInMetadata, markMetadata } from '../common/marker.ts'
-import { note, saveNote, type CallContext } from '../common/hook-context.ts'
+import type { CallContext } from '../common/hook-context.ts'
+import { note, saveNote } from '../common/resource-data.ts'
 import { isGiven, problemIf } from '../common/property-rules.ts'
 import { requestBody } from '../rest/request-body.ts'
-import { textOf, textsOf } from '../rest/response.ts'
+import { textOf, textsOf } from '../common/response.ts'
 import { shown } from '../common/shown.ts'
 import { requireUnusedContainer, requireUnusedSecret } from './consumers.ts'
 import { markedFor, type VaultMarking, vaultMarkers } from './markers.ts'
@@ -50,10 +51,8 @@ function validate(given: Properties<typeof properties>, terms: TermDict): Proper
   const needed = given.type === 'certificate' ? [] : ['algorithm', 'bit_length']
   return [
     ...stray.map(([property]) => ({ property, message: `An order of type ${given.type} does not take it.` })),
-    ...needed.flatMap((name) =>
-      problemIf(!isGiven(terms, name), 'type', `An order of type ${given.type} needs "${name}".`),
-    ),
-    ...problemIf(given.profile && !isGiven(terms, 'ca_id'), 'profile', 'It needs "ca_id".'),
+    ...needed.flatMap((name) => problemIf(!terms.get(name), 'type', `An order of type ${given.type} needs "${name}".`)),
+    ...problemIf(given.profile && !isGiven(terms.get('ca_id')), 'profile', 'It needs "ca_id".'),
   ]
 }
 

@@ -8,7 +8,7 @@ import { carriesMarker, markerIn, markText, unmarkText } from '../common/marker.
 import { satisfies } from '../rest/comparison.ts'
 import { isGiven, problemIf } from '../common/property-rules.ts'
 import { requestBody } from '../rest/request-body.ts'
-import { textOf } from '../rest/response.ts'
+import { textOf } from '../common/response.ts'
 import { shown } from '../common/shown.ts'
 import { requireUnusedSecret } from './consumers.ts'
 import { markedFor, type VaultMarking, vaultMarkers, writeMarker } from './markers.ts'
@@ -37,11 +37,11 @@ function validate(given: Properties<typeof properties>, terms: TermDict): Proper
   const [type, encoding] = ['payload_content_type', 'payload_content_encoding'] as const
   const binary = given[type] === BINARY
   return [
-    ...problemIf(given[type] && !isGiven(terms, 'payload'), type, 'It needs "payload".'),
-    ...problemIf(binary && !isGiven(terms, encoding), type, `${BINARY} needs "${encoding}".`),
+    ...problemIf(given[type] && !isGiven(terms.get('payload')), type, 'It needs "payload".'),
+    ...problemIf(binary && !isGiven(terms.get(encoding)), type, `${BINARY} needs "${encoding}".`),
     ...problemIf(binary && !/^[\w+/\s-]*[=\s]*$/.test(given.payload ?? ''), 'payload', 'It is not base64.'),
     ...problemIf(
-      given[encoding] && (given[type] === 'text/plain' || !isGiven(terms, type)),
+      given[encoding] && (given[type] === 'text/plain' || !isGiven(terms.get(type))),
       encoding,
       `It is only for the content type ${BINARY}.`,
     ),

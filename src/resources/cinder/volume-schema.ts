@@ -10,7 +10,7 @@ import {
 } from '../../engine/resource/schema.ts'
 import { type TermDict, UNKNOWN } from '../../hot/value/value.ts'
 import type { Cloud } from '../cloud/cloud.ts'
-import { givenKeys, isGiven } from '../common/given.ts'
+import { givenKeys, isGiven } from '../common/property-rules.ts'
 
 export const volumeProperties = {
   name: string('Defaults to a name made from the stack and the resource.').updatable(),

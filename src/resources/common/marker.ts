@@ -2,6 +2,7 @@ import { parseMarker } from '../../engine/model/marker.ts'
 import type { MarkedObject } from '../../engine/resource/resource-type.ts'
 import type { Json, JsonObject } from '../../hot/value/plain.ts'
 import { objectIn, textIn } from '../../openstack/http/fields.ts'
+import { isArray } from './response.ts'
 
 /** The marker's key in an object's metadata. Nova allows no slash in a key. */
 export const MARKER_KEY = 'heatstack:marker'
@@ -105,8 +106,4 @@ function unmarkedField(key: string, value: Json | undefined): Json | undefined {
   if (typeof value !== 'object' || value === null) return value
   if (!isArray(value)) return unmarked(value)
   return value.filter((item) => key !== 'tags' || !isMarkerTag(item)).map((item) => unmarkedField(key, item) ?? null)
-}
-
-function isArray(value: Json): value is readonly Json[] {
-  return Array.isArray(value)
 }

@@ -1,10 +1,13 @@
 import type { PropertyProblem, ChangeMethod } from '../../engine/resource/resource-type.ts'
-import { isList, type TermDict } from '../../hot/value/value.ts'
+import { isList, type TermDict, type Term } from '../../hot/value/value.ts'
 
-/** Has a value other than an empty one, or will have once it is known. */
-export function isGiven(terms: TermDict, property: string): boolean {
-  const term = terms.get(property)
-  return isList(term) ? term.length > 0 : Boolean(term)
+/** Templates pass an empty string or list for "none". A value that is not known yet counts as given. */
+export function isGiven(term: Term | undefined): boolean {
+  return isList(term) ? term.length > 0 : term !== undefined && term !== null && term !== ''
+}
+
+export function givenKeys(terms: TermDict, keys: readonly string[]): string[] {
+  return keys.filter((key) => isGiven(terms.get(key)))
 }
 
 export function problemIf(condition: unknown, property: string, message: string): PropertyProblem[] {
@@ -23,7 +26,9 @@ export function notBoth(
 }
 
 export function atLeastOne(terms: TermDict, first: string, second: string): PropertyProblem[] {
-  return isGiven(terms, first) || isGiven(terms, second) ? [] : [{ message: `Give either "${first}" or "${second}".` }]
+  return isGiven(terms.get(first)) || isGiven(terms.get(second))
+    ? []
+    : [{ message: `Give either "${first}" or "${second}".` }]
 }
 
 /** For a property that the service can set and change, but not clear. */

@@ -1,10 +1,20 @@
 import type { z } from 'zod'
 import type { ResourceData } from '../../engine/resource/resource-type.ts'
-import { toPlain } from '../../hot/value/plain.ts'
+import { fromPlain, type Json, toPlain } from '../../hot/value/plain.ts'
 import { reveal } from '../../hot/value/value.ts'
+import type { CallContext } from './hook-context.ts'
 
-/** One of a resource's notes in state, or undefined if it was never saved. */
-export function note<T>(known: Pick<ResourceData, 'data'>, name: string, shape: z.ZodType<T>): T | undefined {
-  const term = known.data.get(name)
-  return term === undefined ? undefined : shape.parse(toPlain(reveal(term)))
+/** One entry of a resource's stored `data`, parsed with `shape` if there is one. Undefined if it was never saved. */
+export function note(resource: Pick<ResourceData, 'data'>, key: string): Json | undefined
+export function note<T>(resource: Pick<ResourceData, 'data'>, key: string, shape: z.ZodType<T>): T | undefined
+export function note({ data }: Pick<ResourceData, 'data'>, key: string, shape?: z.ZodType): unknown {
+  const term = data.get(key)
+  if (term === undefined) return undefined
+  const value = toPlain(reveal(term))
+  return shape ? shape.parse(value) : value
+}
+
+/** Undefined removes the entry. */
+export function saveNote(session: CallContext, key: string, value: Json | undefined): Promise<void> {
+  return session.save({ [key]: value === undefined ? undefined : fromPlain(value) })
 }

@@ -1,6 +1,6 @@
 import { list, reference, string } from '../../engine/resource/schema.ts'
 import { plainTerms } from '../common/hook-context.ts'
-import { textOf } from '../rest/response.ts'
+import { textOf } from '../common/response.ts'
 import { restResource } from '../rest/rest-resource.ts'
 import { description, designate, PUBLISHED, ttl } from './designate-resource.ts'
 

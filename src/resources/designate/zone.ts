@@ -2,7 +2,7 @@ import { list, map, string } from '../../engine/resource/schema.ts'
 import type { JsonObject } from '../../hot/value/plain.ts'
 import { isGiven, problemIf } from '../common/property-rules.ts'
 import { obstacle, strangers } from '../rest/delete.ts'
-import { idOf, textOf, textsOf } from '../rest/response.ts'
+import { idOf, textOf, textsOf } from '../common/response.ts'
 import { restResource } from '../rest/rest-resource.ts'
 import { description, designate, PUBLISHED, ttl } from './designate-resource.ts'
 
@@ -32,8 +32,12 @@ export const zone = restResource('OS::Designate::Zone', {
   attributes: { serial: { description: 'Its serial number.', live: true } },
 
   validate: ({ type }, terms) => [
-    ...problemIf(type === 'PRIMARY' && !isGiven(terms, 'email'), 'email', 'A PRIMARY zone needs "email".'),
-    ...problemIf(type === 'SECONDARY' && !isGiven(terms, 'primaries'), 'type', 'A SECONDARY zone needs "primaries".'),
+    ...problemIf(type === 'PRIMARY' && !isGiven(terms.get('email')), 'email', 'A PRIMARY zone needs "email".'),
+    ...problemIf(
+      type === 'SECONDARY' && !isGiven(terms.get('primaries')),
+      'type',
+      'A SECONDARY zone needs "primaries".',
+    ),
   ],
   // Designate refuses the field that belongs to the other type of zone, even if it is empty.
   body: ({ email, masters, ...fields }) => ({

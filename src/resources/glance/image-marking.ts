@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../hot/value/plain.ts'
 import { MARKER_KEY, markerInMetadata } from '../common/marker.ts'
 import type { Marking } from '../rest/marking.ts'
-import { idOf } from '../rest/response.ts'
+import { idOf } from '../common/response.ts'
 
 /**
  * A server's snapshot and an uploaded volume inherit the properties of the image that they came from. So the image's own

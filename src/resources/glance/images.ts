@@ -1,7 +1,7 @@
 import { boolean, listOf, string } from '../../engine/resource/schema.ts'
 import { members, separately } from '../rest/membership.ts'
 import { problemIf } from '../common/property-rules.ts'
-import { textOf } from '../rest/response.ts'
+import { textOf } from '../common/response.ts'
 import { restResource } from '../rest/rest-resource.ts'
 import { containerFormat, diskFormat, glance, image, imageProperties } from './image-resource.ts'
 

@@ -42,7 +42,7 @@ export function grantsTo(holder: string, given: Properties<{ roles: typeof roles
 export function validateRoles(_: unknown, terms: TermDict): PropertyProblem[] {
   const given = terms.get('roles')
   return (isList(given) ? given : []).flatMap((each, index) => {
-    const wrong = isDict(each) && isGiven(each, 'project') === isGiven(each, 'domain')
+    const wrong = isDict(each) && isGiven(each.get('project')) === isGiven(each.get('domain'))
     return problemIf(wrong, 'roles', `Entry ${index} needs either "project" or "domain", and not both.`)
   })
 }

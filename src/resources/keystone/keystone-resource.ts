@@ -7,7 +7,7 @@ import { inDescription } from '../rest/marking.ts'
 import type { CallContext } from '../common/hook-context.ts'
 import { type Obstacle, obstacle } from '../rest/delete.ts'
 import { plainProperties } from '../rest/request-body.ts'
-import { idOf, textOf } from '../rest/response.ts'
+import { idOf, textOf } from '../common/response.ts'
 import { dropEmpty, shortName } from '../rest/unique-name.ts'
 
 export const name = string('Defaults to a name made from the stack and the resource.').updatable()

@@ -2,7 +2,7 @@ import { Failure } from '../../engine/model/failure.ts'
 import { list, reference } from '../../engine/resource/schema.ts'
 import { neutron } from '../clients/neutron/api.ts'
 import type { CallContext } from '../common/hook-context.ts'
-import { idOf } from '../rest/response.ts'
+import { idOf } from '../common/response.ts'
 import { restResource } from '../rest/rest-resource.ts'
 import { withUniqueName } from '../rest/unique-name.ts'
 import {

@@ -6,7 +6,7 @@ import { objectsIn } from '../../openstack/http/fields.ts'
 import { canonical } from '../common/addresses.ts'
 import type { SeparateProperty } from '../rest/declaration.ts'
 import { plainTerms, type CallContext } from '../common/hook-context.ts'
-import { textOf } from '../rest/response.ts'
+import { textOf } from '../common/response.ts'
 import { manila } from './client.ts'
 
 function act(session: CallContext, body: JsonObject, idempotent = false): Promise<JsonObject> {

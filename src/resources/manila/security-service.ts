@@ -1,6 +1,6 @@
 import { string } from '../../engine/resource/schema.ts'
 import { obstacle } from '../rest/delete.ts'
-import { idOf } from '../rest/response.ts'
+import { idOf } from '../common/response.ts'
 import { restResource } from '../rest/rest-resource.ts'
 import { description, inNullableDescription, manila, name } from './client.ts'
 

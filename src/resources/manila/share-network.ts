@@ -6,7 +6,7 @@ import { satisfies } from '../rest/comparison.ts'
 import { plainTerms, type CallContext } from '../common/hook-context.ts'
 import { isGiven, problemIf } from '../common/property-rules.ts'
 import { obstacle } from '../rest/delete.ts'
-import { idOf, textOf, textsOf } from '../rest/response.ts'
+import { idOf, textOf, textsOf } from '../common/response.ts'
 import { restResource } from '../rest/rest-resource.ts'
 import { description, inNullableDescription, manila, name } from './client.ts'
 
@@ -65,7 +65,11 @@ export const shareNetwork = restResource('OS::Manila::ShareNetwork', {
   },
   validate: ({ neutron_network, nova_network }, terms) => [
     ...problemIf(nova_network, 'nova_network', 'nova-network is gone from OpenStack. Give "neutron_subnet".'),
-    ...problemIf(neutron_network && !isGiven(terms, 'neutron_subnet'), 'neutron_network', 'It needs "neutron_subnet".'),
+    ...problemIf(
+      neutron_network && !isGiven(terms.get('neutron_subnet')),
+      'neutron_network',
+      'It needs "neutron_subnet".',
+    ),
   ],
 
   complete: neutronFields,

@@ -3,7 +3,7 @@ import type { JsonObject } from '../../hot/value/plain.ts'
 import { inDescription } from '../rest/marking.ts'
 import { obstacle } from '../rest/delete.ts'
 import { plainProperties } from '../rest/request-body.ts'
-import { idOf } from '../rest/response.ts'
+import { idOf } from '../common/response.ts'
 import { restResource } from '../rest/rest-resource.ts'
 import { asTexts, manila } from './client.ts'
 

@@ -1,7 +1,7 @@
 import { boolean, integer, listOf, reference, string } from '../../engine/resource/schema.ts'
 import { inFirstName } from '../rest/marking.ts'
 import { problemIf } from '../common/property-rules.ts'
-import { textsOf } from '../rest/response.ts'
+import { textsOf } from '../common/response.ts'
 import { cidrClaims, rangeOf } from '../common/addresses.ts'
 import { shared, tagging, tenantId } from './common/common-properties.ts'
 import { name, tags } from '../clients/neutron/properties.ts'

@@ -8,7 +8,7 @@ import { neutronResource } from './common/neutron-resource.ts'
 import type { CallContext } from '../common/hook-context.ts'
 import { type Obstacle, obstacle } from '../rest/delete.ts'
 import { portObstacles } from './common/delete.ts'
-import { idOf } from '../rest/response.ts'
+import { idOf } from '../common/response.ts'
 import { neutron } from '../clients/neutron/api.ts'
 
 export const netProperties = {

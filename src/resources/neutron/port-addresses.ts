@@ -3,7 +3,7 @@ import type { JsonObject } from '../../hot/value/plain.ts'
 import { objectIn, objectsIn } from '../../openstack/http/fields.ts'
 import { whileDisconnected } from './floating-ip/address-change.ts'
 import { canonical, fixedIpClaim } from '../common/addresses.ts'
-import { textOf } from '../rest/response.ts'
+import { textOf } from '../common/response.ts'
 import type { CallContext } from '../common/hook-context.ts'
 import { neutron } from '../clients/neutron/api.ts'
 

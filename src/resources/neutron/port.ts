@@ -9,7 +9,7 @@ import { reclaimAddresses, releaseAddresses, updatePort } from './port-addresses
 import { notBoth } from '../common/property-rules.ts'
 import { isOwn, obstacle } from '../rest/delete.ts'
 import { deviceOf, isLeftOver } from './common/delete.ts'
-import { textOf, textsOf } from '../rest/response.ts'
+import { textOf, textsOf } from '../common/response.ts'
 import type { CallContext } from '../common/hook-context.ts'
 import { neutron } from '../clients/neutron/api.ts'
 import { subnetsOf } from '../clients/neutron/topology.ts'

@@ -90,9 +90,9 @@ export const segment = neutronResource('OS::Neutron::Segment', {
     const [needed, unwanted] = [`A ${type} segment needs it.`, `A ${type} segment cannot have it.`]
     const [flat, vlan] = [type === 'flat', type === 'vlan']
     return [
-      ...problemIf((flat || vlan) && !isGiven(terms, 'physical_network'), 'physical_network', needed),
+      ...problemIf((flat || vlan) && !isGiven(terms.get('physical_network')), 'physical_network', needed),
       ...problemIf(TUNNELS.includes(type) && physical, 'physical_network', unwanted),
-      ...problemIf(vlan && !isGiven(terms, 'segmentation_id'), 'segmentation_id', needed),
+      ...problemIf(vlan && !isGiven(terms.get('segmentation_id')), 'segmentation_id', needed),
       ...problemIf((flat || type === 'local') && id, 'segmentation_id', unwanted),
       ...problemIf(vlan && Number(id) > HIGHEST_VLAN, 'segmentation_id', `VLANs end at ${HIGHEST_VLAN}.`),
     ]

@@ -16,7 +16,7 @@ export const routerGateway = membershipResource('OS::Neutron::RouterGateway', {
   },
   property: 'network',
   taken: 'leave',
-  validate: (_, terms) => (isGiven(terms, 'network') ? [] : [{ message: 'Give "network".' }]),
+  validate: (_, terms) => (isGiven(terms.get('network')) ? [] : [{ message: 'Give "network".' }]),
   implicitDependencies: (self, siblings) => [
     ...linksOf(self.properties.get('router_id'), siblings).filter(({ properties }) => properties.has('router')),
     ...subnetsOf(self.properties.get('network'), siblings),

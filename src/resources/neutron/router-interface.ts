@@ -11,7 +11,7 @@ import { floatingIpsThrough, reconnectFloatingIps, suspendFloatingIps } from './
 import { shown } from '../common/shown.ts'
 import { atLeastOne, notBoth } from '../common/property-rules.ts'
 import { remove } from '../rest/delete.ts'
-import { idOf, textOf } from '../rest/response.ts'
+import { idOf, textOf } from '../common/response.ts'
 import { plainTerms, type CallContext } from '../common/hook-context.ts'
 import { neutron } from '../clients/neutron/api.ts'
 

@@ -6,7 +6,7 @@ import { name, tags, valueSpecs } from '../clients/neutron/properties.ts'
 import { neutronResource } from './common/neutron-resource.ts'
 import { atLeastOne, notBoth, problemIf } from '../common/property-rules.ts'
 import { portObstacles } from './common/delete.ts'
-import { textOf } from '../rest/response.ts'
+import { textOf } from '../common/response.ts'
 import { neutron } from '../clients/neutron/api.ts'
 
 const NO_GATEWAY = ['', '~']

@@ -8,7 +8,7 @@ import { objectType } from '../common/define.ts'
 import { floatingIpAssociation } from '../neutron/floating-ip/association.ts'
 import { floatingIp } from '../neutron/floating-ip/floating-ip.ts'
 import { gatewaysTo } from '../clients/neutron/topology.ts'
-import { textOf } from '../rest/response.ts'
+import { textOf } from '../common/response.ts'
 import { compute } from '../clients/nova.ts'
 
 const addressProperties = {

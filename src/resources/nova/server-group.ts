@@ -1,4 +1,3 @@
-import PQueue from 'p-queue'
 import { z } from 'zod'
 import { Failure, toFailure } from '../../engine/model/failure.ts'
 import { parseMarker } from '../../engine/model/marker.ts'
@@ -12,6 +11,8 @@ import { compute, requireMicroversion } from '../clients/nova.ts'
 import { note } from '../common/resource-data.ts'
 import { readServerMarker } from './server/markers.ts'
 import { dictFrom } from '../common/shown.ts'
+import { KeyedLock } from '../common/keyed-lock.ts'
+import { untilAborted } from '../../runtime/until-aborted.ts'
 
 const COLLECTION = 'os-server-groups'
 
@@ -40,7 +41,7 @@ type Group = z.infer<typeof groupShape>
  * A group has no field for a marker, and its name need not be unique. So this process makes groups of one name in turn,
  * each noting the namesakes that it saw just before its request, and remembers whose key each id belongs to.
  */
-const turns = new Map<string, PQueue>()
+const locks = new KeyedLock()
 const owners = new Map<string, string>()
 
 function groupName(context: GroupContext): string {
@@ -49,11 +50,8 @@ function groupName(context: GroupContext): string {
 
 async function inTurn<T>(context: GroupContext, work: () => Promise<T>): Promise<T> {
   const key = `${context.cloud.authURL} ${context.cloud.projectId} ${groupName(context)}`
-  const queue = turns.get(key) ?? new PQueue({ concurrency: 1 })
-  turns.set(key, queue)
-  const result = queue.add(work, { signal: context.forceSignal })
-  void queue.onIdle().then(() => queue.size + queue.pending === 0 && turns.get(key) === queue && turns.delete(key))
-  return result
+  const release = await locks.acquire(key, context.forceSignal)
+  return untilAborted(work(), context.forceSignal).finally(release)
 }
 
 async function groupsWithPolicy(context: GroupContext): Promise<Group[]> {

@@ -49,7 +49,7 @@ function policy(type: string, dialect: Dialect): ResourceType<Cloud> {
       (['redirect_pool', 'redirect_url'] as const).flatMap((target) => {
         const [{ action }, needing] = [properties, TARGETS[target]]
         return [
-          ...problemIf(action === needing && !isGiven(terms, target), 'action', `${action} needs "${target}".`),
+          ...problemIf(action === needing && !isGiven(terms.get(target)), 'action', `${action} needs "${target}".`),
           ...problemIf(
             action && action !== needing && properties[target],
             target,

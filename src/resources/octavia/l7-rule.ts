@@ -30,7 +30,7 @@ function rule(typeName: string, l7policy: Property<string>): ResourceType<Cloud>
     attributes: {},
     cleared: { key: () => null },
     validate: ({ type }, terms) =>
-      problemIf((type === 'HEADER' || type === 'COOKIE') && !isGiven(terms, 'key'), 'type', `${type} needs "key".`),
+      problemIf((type === 'HEADER' || type === 'COOKIE') && !isGiven(terms.get('key')), 'type', `${type} needs "key".`),
   })
 }
 

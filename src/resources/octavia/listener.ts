@@ -51,7 +51,7 @@ function listener(type: string, dialect: Dialect, protocols: readonly string[], 
     validate: ({ protocol }, terms) => [
       ...atLeastOne(terms, 'loadbalancer', 'default_pool'),
       ...problemIf(
-        protocol === 'TERMINATED_HTTPS' && !isGiven(terms, 'default_tls_container_ref'),
+        protocol === 'TERMINATED_HTTPS' && !isGiven(terms.get('default_tls_container_ref')),
         'protocol',
         'TERMINATED_HTTPS needs "default_tls_container_ref".',
       ),

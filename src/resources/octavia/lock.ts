@@ -3,14 +3,16 @@ import { poll } from '../../engine/resource/poll.ts'
 import { hasStatus } from '../cloud/cloud-failure.ts'
 import type { Api } from '../cloud/cloud.ts'
 import type { CallContext } from '../common/hook-context.ts'
-import { textOf } from '../rest/response.ts'
+import { textOf } from '../common/response.ts'
+import { KeyedLock } from '../common/keyed-lock.ts'
 
-/** A turn that is kept for a create lapses after this long, in case the create never comes. */
+/** A lock that is reserved for a create is released after this long, in case the create never comes. */
 const RESERVED_MILLIS = 5000
 
-/** By cloud, project and load balancer: the end of the last turn that has been asked for, by any stack. */
-const queues = new Map<string, Promise<unknown>>()
-/** By key: how to end the turn that is kept for it. */
+/** By cloud, project and load balancer, for all the stacks on this thread. */
+const locks = new KeyedLock()
+
+/** By resource key: the function that releases the lock which is reserved for its create. */
 const reserved = new Map<string, () => void>()
 
 /** Octavia takes no change to a load balancer in ERROR but its deletion. */
@@ -33,50 +35,35 @@ export async function isIdle(session: CallContext, balancer: string): Promise<bo
   return !status.startsWith('PENDING_')
 }
 
-function waitFor(previous: Promise<unknown> | undefined, signal: AbortSignal): Promise<unknown> {
-  signal.throwIfAborted()
-  const { promise: aborted, reject } = Promise.withResolvers()
-  const stop = (): void => reject(signal.reason)
-  signal.addEventListener('abort', stop)
-  return Promise.race([previous, aborted]).finally(() => signal.removeEventListener('abort', stop))
-}
-
-/** Waits for those ahead, and then for the load balancer. Only the first in line polls. Gives the way to end the turn. */
-async function takeTurn(session: CallContext, balancer: string): Promise<() => void> {
-  const key = `${session.cloud.authURL} ${session.cloud.projectId} ${balancer}`
-  const previous = queues.get(key)
-  const { promise: ended, resolve: end } = Promise.withResolvers<void>()
-  const last: Promise<unknown> = Promise.all([previous, ended]).then(
-    () => queues.get(key) === last && queues.delete(key),
-  )
-  queues.set(key, last)
+/** Waits for the lock and then for the load balancer, so that only the lock's holder polls. Returns the release function. */
+async function acquireLock(session: CallContext, balancer: string): Promise<() => void> {
+  session.waitingFor(`its turn at load balancer ${balancer}`)
+  const release = await locks.acquire(`${session.cloud.authURL} ${session.cloud.projectId} ${balancer}`, session.signal)
   try {
-    session.waitingFor(`its turn at load balancer ${balancer}`)
-    await waitFor(previous, session.signal)
     await poll(session, `load balancer ${balancer} to finish another change`, () => isIdle(session, balancer))
-    return end
+    return release
   } catch (error) {
-    end()
+    release()
     throw error
   }
 }
 
-/** Queues before the intent to create is stored, where a cancel is prompt and leaves nothing in doubt. */
+/** Takes the lock before the intent to create is stored, so that a cancel during the wait leaves no request to search for. */
 export async function reserveLock(session: CallContext, balancer: string): Promise<void> {
-  const end = await takeTurn(session, balancer)
-  const lapse = (): void => {
-    if (reserved.get(session.key) === end) reserved.delete(session.key)
-    end()
+  const release = await acquireLock(session, balancer)
+  const expire = (): void => {
+    if (reserved.get(session.key) === release) reserved.delete(session.key)
+    release()
   }
-  reserved.set(session.key, end)
-  session.clock.sleep(RESERVED_MILLIS, session.signal).then(lapse, lapse)
+  reserved.set(session.key, release)
+  session.clock.sleep(RESERVED_MILLIS, session.signal).then(expire, expire)
 }
 
 /** Octavia takes one change at a time for each load balancer, and answers 409 to the others. */
 export async function withLock<T>(session: CallContext, balancer: string, request: () => Promise<T>): Promise<T> {
   const kept = reserved.get(session.key)
   reserved.delete(session.key)
-  const end = kept ?? (await takeTurn(session, balancer))
+  const release = kept ?? (await acquireLock(session, balancer))
   try {
     for (let tries = 0; ; tries++) {
       try {
@@ -89,6 +76,6 @@ export async function withLock<T>(session: CallContext, balancer: string, reques
       await poll(session, `load balancer ${balancer} to finish another change`, () => isIdle(session, balancer))
     }
   } finally {
-    end()
+    release()
   }
 }

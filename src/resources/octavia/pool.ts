@@ -31,7 +31,7 @@ const persistence = record('How it keeps a client with one member.', {
 
 function persistenceProblems(term: Term | undefined): PropertyProblem[] {
   if (!isDict(term)) return []
-  const [type, named] = [term.get('type'), isGiven(term, 'cookie_name')]
+  const [type, named] = [term.get('type'), isGiven(term.get('cookie_name'))]
   const surely = named && term.get('cookie_name') !== UNKNOWN
   return [
     ...problemIf(type === 'APP_COOKIE' && !named, 'session_persistence', 'APP_COOKIE needs "cookie_name".'),

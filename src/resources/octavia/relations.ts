@@ -2,7 +2,7 @@ import type { Blocker } from '../../engine/model/failure.ts'
 import type { Json, JsonObject } from '../../hot/value/plain.ts'
 import { objectsIn } from '../../openstack/http/fields.ts'
 import { plainTerms, type CallContext } from '../common/hook-context.ts'
-import { idOf, textOf } from '../rest/response.ts'
+import { idOf, textOf } from '../common/response.ts'
 import { octavia } from './lock.ts'
 
 /** By the property that names a parent: its collection. */

@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../hot/value/plain.ts'
 import { isSameName, onlyCandidate } from '../common/recovery.ts'
 import { plainTerms, type CallContext } from '../common/hook-context.ts'
-import { idOf, textOf } from './response.ts'
+import { idOf, textOf } from '../common/response.ts'
 
 interface NameSearch {
   readonly twins: (context: CallContext) => Promise<string[]>

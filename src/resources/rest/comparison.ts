@@ -1,7 +1,7 @@
 import type { Json, JsonObject } from '../../hot/value/plain.ts'
 import { isObject, objectIn } from '../../openstack/http/fields.ts'
 import { canonical, canonicalMac } from '../common/addresses.ts'
-import { isArray, textOf } from './response.ts'
+import { isArray, textOf } from '../common/response.ts'
 
 /** Whether a field of a live object is what a request asked for. The cloud may add keys and respell values. */
 export function satisfies(field: string, wanted: Json | undefined, actual: Json | undefined): boolean {

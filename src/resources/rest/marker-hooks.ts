@@ -6,7 +6,7 @@ import { hasStatus } from '../cloud/cloud-failure.ts'
 import type { Cloud } from '../cloud/cloud.ts'
 import { withoutCopies } from '../common/marker.ts'
 import type { Declaration } from './declaration.ts'
-import { textOf } from './response.ts'
+import { textOf } from '../common/response.ts'
 import { markingOf, RestObject } from './rest-object.ts'
 
 /** Most nested collections cannot be listed without their parent. */

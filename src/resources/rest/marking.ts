@@ -14,7 +14,7 @@ import {
   markText,
   remarkText,
 } from '../common/marker.ts'
-import { isArray, textOf } from './response.ts'
+import { isArray, textOf } from '../common/response.ts'
 
 /** How a type's objects carry the marker. */
 export interface Marking {

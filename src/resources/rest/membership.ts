@@ -8,8 +8,9 @@ import type { Dict } from '../../hot/value/value.ts'
 import type { Cloud } from '../cloud/cloud.ts'
 import { objectType } from '../common/define.ts'
 import type { SeparateProperty } from './declaration.ts'
-import { note, saveNote, type CallContext } from '../common/hook-context.ts'
-import { textsOf } from './response.ts'
+import type { CallContext } from '../common/hook-context.ts'
+import { note, saveNote } from '../common/resource-data.ts'
+import { textsOf } from '../common/response.ts'
 
 export type Entries = ReadonlyMap<string, Json>
 type Owner = Pick<CallContext, 'id' | 'cloud'>

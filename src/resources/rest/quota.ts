@@ -7,7 +7,7 @@ import { hasStatus } from '../cloud/cloud-failure.ts'
 import type { Api, Cloud, RequestOptions, Service, UrlPath } from '../cloud/cloud.ts'
 import { objectType } from '../common/define.ts'
 import { differingFields } from './comparison.ts'
-import { note, saveNote } from '../common/hook-context.ts'
+import { note, saveNote } from '../common/resource-data.ts'
 import { fieldOf, requestBody } from './request-body.ts'
 import { shown } from '../common/shown.ts'
 

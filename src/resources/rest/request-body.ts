@@ -1,7 +1,7 @@
 import type { PropertySpec, Schema } from '../../engine/resource/schema.ts'
 import { fromPlain, type Json, type JsonObject, toPlain } from '../../hot/value/plain.ts'
 import { isObject, objectIn } from '../../openstack/http/fields.ts'
-import { isArray } from './response.ts'
+import { isArray } from '../common/response.ts'
 
 /** The API's name for a property. Undefined for one that is not a field of the object. */
 export function fieldOf(name: string, spec: PropertySpec): string | undefined {

@@ -12,7 +12,7 @@ import type { Api, Cloud, ListOptions } from '../cloud/cloud.ts'
 import type { Declaration } from './declaration.ts'
 import { inDescription, type Marking } from './marking.ts'
 import { fieldOf, plainProperties, requestBody } from './request-body.ts'
-import { textOf } from './response.ts'
+import { textOf } from '../common/response.ts'
 
 const POLLS_BETWEEN_DOUBTS = 6
 

@@ -7,8 +7,8 @@ import { FIRST_NAME } from './update.ts'
 import { differingFields } from './comparison.ts'
 import { isListable, markedAmong } from './marker-hooks.ts'
 import type { Marking } from './marking.ts'
-import { note } from '../common/hook-context.ts'
-import { textOf } from './response.ts'
+import { note } from '../common/resource-data.ts'
+import { textOf } from '../common/response.ts'
 import type { RestObject } from './rest-object.ts'
 
 /** Undefined for an object that is known by its natural key. */

@@ -4,7 +4,7 @@ import type { TermDict } from '../../hot/value/value.ts'
 import type { Cloud } from '../cloud/cloud.ts'
 import type { Declaration } from './declaration.ts'
 import { plainProperties } from './request-body.ts'
-import { textOf } from './response.ts'
+import { textOf } from '../common/response.ts'
 import { RestObject } from './rest-object.ts'
 
 /** Keystone's limit for a project, the shortest of all. The end of a generated name is what makes it unique. */

@@ -7,9 +7,9 @@ import { hasStatus } from '../cloud/cloud-failure.ts'
 import { unmarked } from '../common/marker.ts'
 import { satisfies } from './comparison.ts'
 import { emptyValue, fieldOf } from './request-body.ts'
-import { textsOf } from './response.ts'
+import { textsOf } from '../common/response.ts'
 import type { RestObject } from './rest-object.ts'
-import { note, saveNote } from '../common/hook-context.ts'
+import { note, saveNote } from '../common/resource-data.ts'
 
 /**
  * What the cloud had chosen for each field that an update was the first to set. It goes back when the property is

@@ -4,7 +4,7 @@ import { objectsIn } from '../../openstack/http/fields.ts'
 import { hasStatus } from '../cloud/cloud-failure.ts'
 import type { Api } from '../cloud/cloud.ts'
 import type { CallContext } from '../common/hook-context.ts'
-import { textOf } from '../rest/response.ts'
+import { textOf } from '../common/response.ts'
 
 const PAGE = 1000
 const MOST_BLOCKERS = 20

@@ -3,7 +3,7 @@ import { hasStatus } from '../cloud/cloud-failure.ts'
 import type { Api } from '../cloud/cloud.ts'
 import { hasDefaultForm } from '../common/recovery.ts'
 import type { CallContext } from '../common/hook-context.ts'
-import { textOf } from '../rest/response.ts'
+import { textOf } from '../common/response.ts'
 import { fromWire, type Headers } from './headers.ts'
 
 export const MARKER_HEADER = 'x-container-meta-heatstack-marker'

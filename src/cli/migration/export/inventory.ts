@@ -3,7 +3,7 @@ import { objectsIn } from '../../../openstack/http/fields.ts'
 import { CloudFailure, hasStatus } from '../../../resources/cloud/cloud-failure.ts'
 import type { Cloud, RequestOptions, Service } from '../../../resources/cloud/cloud.ts'
 import { markerIn, unmarked } from '../../../resources/common/marker.ts'
-import { idOf, textOf } from '../../../resources/rest/response.ts'
+import { idOf, textOf } from '../../../resources/common/response.ts'
 import { HeatClient } from '../heat-client.ts'
 import { apiOf } from '../connect.ts'
 

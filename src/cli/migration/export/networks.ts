@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../../hot/value/plain.ts'
 import { objectIn, objectsIn } from '../../../openstack/http/fields.ts'
-import { idOf, textOf } from '../../../resources/rest/response.ts'
+import { idOf, textOf } from '../../../resources/common/response.ts'
 import { type TemplateBuilder, pick } from './template-builder.ts'
 
 const INTERFACE_OWNER = /^network:(router_interface|ha_router_replicated_interface)/

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Json, JsonObject } from '../../../hot/value/plain.ts'
 import { objectsIn } from '../../../openstack/http/fields.ts'
-import { textOf } from '../../../resources/rest/response.ts'
+import { textOf } from '../../../resources/common/response.ts'
 import { type TemplateBuilder, pick, textsIn } from './template-builder.ts'
 import { descriptionSpecs, isAtGateway, isAutomatic, isRouterPort } from './networks.ts'
 import { groupReference } from './security-groups.ts'

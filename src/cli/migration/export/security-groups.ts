@@ -1,6 +1,6 @@
 import type { Json, JsonObject } from '../../../hot/value/plain.ts'
 import { objectsIn } from '../../../openstack/http/fields.ts'
-import { idOf, textOf } from '../../../resources/rest/response.ts'
+import { idOf, textOf } from '../../../resources/common/response.ts'
 import { type TemplateBuilder, pick } from './template-builder.ts'
 import { isMarked } from './inventory.ts'
 

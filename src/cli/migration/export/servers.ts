@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../../hot/value/plain.ts'
 import { objectIn, objectsIn } from '../../../openstack/http/fields.ts'
-import { idOf, textOf } from '../../../resources/rest/response.ts'
+import { idOf, textOf } from '../../../resources/common/response.ts'
 import { type TemplateBuilder, pick, textsIn } from './template-builder.ts'
 import { requestedAddresses, groupsOf, portsOf } from './ports.ts'
 

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util'
 import type { Json, JsonObject } from '../../../hot/value/plain.ts'
 import { isObject } from '../../../openstack/http/fields.ts'
 import { catalogue } from '../../../resources/catalogue.ts'
-import { idOf, textOf } from '../../../resources/rest/response.ts'
+import { idOf, textOf } from '../../../resources/common/response.ts'
 import type { Inventory, Kind } from './inventory.ts'
 
 interface ResourceEntry {

@@ -3,7 +3,7 @@ import type { PropertyProblem } from '../../../engine/resource/resource-type.ts'
 import { boolean, listOf, map, number, type Properties, record, string } from '../../../engine/resource/schema.ts'
 import { str } from '../../../hot/value/python.ts'
 import type { TermDict, Value } from '../../../hot/value/value.ts'
-import { isGiven } from '../../common/given.ts'
+import { isGiven } from '../../common/property-rules.ts'
 
 export const NO_EQUIVALENT = 'OpenStack has no equivalent of this property, and Heat refuses it too; remove it.'
 

@@ -3,7 +3,7 @@ import type { JsonObject } from '../../../hot/value/plain.ts'
 import { objectsIn } from '../../../openstack/http/fields.ts'
 import { neutron } from '../../clients/neutron/api.ts'
 import type { CallContext } from '../../common/hook-context.ts'
-import { idOf, textOf } from '../../rest/response.ts'
+import { idOf, textOf } from '../../common/response.ts'
 
 export interface InstanceAddress {
   readonly port: JsonObject

@@ -1,6 +1,6 @@
 import type { PropertyProblem } from '../../../engine/resource/resource-type.ts'
 import { type TermDict, UNKNOWN } from '../../../hot/value/value.ts'
-import { givenKeys } from '../../common/given.ts'
+import { givenKeys } from '../../common/property-rules.ts'
 
 /** One that is not known yet may turn out empty. */
 export function exactlyOne(terms: TermDict, first: string, second: string): PropertyProblem[] {

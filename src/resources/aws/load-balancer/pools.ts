@@ -1,7 +1,7 @@
 import type { PeerResource } from '../../../engine/resource/resource-type.ts'
 import { objectIn, objectsIn } from '../../../openstack/http/fields.ts'
 import { plainTerms } from '../../common/hook-context.ts'
-import { textOf } from '../../rest/response.ts'
+import { textOf } from '../../common/response.ts'
 import { partId } from '../../alias/part.ts'
 
 export const LOAD_BALANCER = 'AWS::ElasticLoadBalancing::LoadBalancer'

@@ -1,7 +1,7 @@
 import { Failure } from '../../../engine/model/failure.ts'
 import { objectIn } from '../../../openstack/http/fields.ts'
 import type { CallContext } from '../../common/hook-context.ts'
-import { idOf, textOf } from '../../rest/response.ts'
+import { idOf, textOf } from '../../common/response.ts'
 import { neutron } from './api.ts'
 
 /** For a type that names none. `hint` says how to choose among several. */

@@ -2,7 +2,7 @@ import type { Blocker } from '../../../engine/model/failure.ts'
 import type { JsonObject } from '../../../hot/value/plain.ts'
 import type { CallContext } from '../../common/hook-context.ts'
 import { type Obstacle, obstacle } from '../../rest/delete.ts'
-import { idOf, textOf } from '../../rest/response.ts'
+import { idOf, textOf } from '../../common/response.ts'
 import { neutron } from '../../clients/neutron/api.ts'
 
 /** Nova removes a server's ports in the background, and they can outlast it. */

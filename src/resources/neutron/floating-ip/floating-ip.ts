@@ -15,7 +15,7 @@ import {
 } from './target.ts'
 import { neutronResource } from '../common/neutron-resource.ts'
 import { isGiven, problemIf } from '../../common/property-rules.ts'
-import { saveNote } from '../../common/hook-context.ts'
+import { saveNote } from '../../common/resource-data.ts'
 import { neutron } from '../../clients/neutron/api.ts'
 import { gatewaysTo, networkOf, routesFrom } from '../../clients/neutron/topology.ts'
 
@@ -46,7 +46,7 @@ export const floatingIp = neutronResource('OS::Neutron::FloatingIP', {
   },
 
   validate: ({ fixed_ip_address }, terms) =>
-    problemIf(fixed_ip_address && !isGiven(terms, 'port_id'), 'fixed_ip_address', 'It needs "port_id" too.'),
+    problemIf(fixed_ip_address && !isGiven(terms.get('port_id')), 'fixed_ip_address', 'It needs "port_id" too.'),
 
   implicitDependencies(self, siblings) {
     const awaited = siblings.ofType('OS::Neutron::Port').filter(({ name }) => self.dependsOn.includes(name))

@@ -1,5 +1,5 @@
 import { integer, reference, string } from '../../../engine/resource/schema.ts'
-import { idOf } from '../../rest/response.ts'
+import { idOf } from '../../common/response.ts'
 import { RestObject } from '../../rest/rest-object.ts'
 import { create, update } from '../../rest/rest-resource.ts'
 import { find } from '../../rest/search.ts'

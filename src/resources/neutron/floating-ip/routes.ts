@@ -4,7 +4,7 @@ import { objectsIn } from '../../../openstack/http/fields.ts'
 import { DISCONNECTED, pointAt, RELEASED, type Target } from './target.ts'
 import { type Obstacle, obstacle } from '../../rest/delete.ts'
 import { portObstacle } from '../common/delete.ts'
-import { idOf, textOf } from '../../rest/response.ts'
+import { idOf, textOf } from '../../common/response.ts'
 import { plainTerms, type CallContext } from '../../common/hook-context.ts'
 import { neutron } from '../../clients/neutron/api.ts'
 

@@ -2,8 +2,9 @@ import type { Change, Exclusive, ChangeMethod } from '../../../engine/resource/r
 import type { JsonObject } from '../../../hot/value/plain.ts'
 import { objectsIn } from '../../../openstack/http/fields.ts'
 import { canonical, rangeOf } from '../../common/addresses.ts'
-import { idOf, textOf } from '../../rest/response.ts'
-import { saveNote, type CallContext } from '../../common/hook-context.ts'
+import { idOf, textOf } from '../../common/response.ts'
+import type { CallContext } from '../../common/hook-context.ts'
+import { saveNote } from '../../common/resource-data.ts'
 import { neutron } from '../../clients/neutron/api.ts'
 
 /** The note of a resource that has given its target up to a successor. */

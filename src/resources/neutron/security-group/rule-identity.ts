@@ -1,7 +1,7 @@
 import { integer, string } from '../../../engine/resource/schema.ts'
 import type { Json, JsonObject } from '../../../hot/value/plain.ts'
 import { canonical } from '../../common/addresses.ts'
-import { textOf } from '../../rest/response.ts'
+import { textOf } from '../../common/response.ts'
 
 /** What a rule has both inside a group and as a resource of its own. */
 export const ruleProperties = {

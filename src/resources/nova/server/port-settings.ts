@@ -5,7 +5,7 @@ import { Part } from '../../alias/part.ts'
 import { canonicalMac } from '../../common/addresses.ts'
 import { port as portType } from '../../neutron/port.ts'
 import { extraPortProperties } from '../../clients/neutron/port-schema.ts'
-import { textsOf } from '../../rest/response.ts'
+import { textsOf } from '../../common/response.ts'
 import { note } from '../../common/resource-data.ts'
 import {
   givenDescription,

@@ -8,7 +8,7 @@ import type {
 import { isDict, isList, type Term, type TermDict, UNKNOWN } from '../../../hot/value/value.ts'
 import { transportProblems } from '../../common/agent-metadata.ts'
 import { routesFrom, subnetsOf } from '../../clients/neutron/topology.ts'
-import { givenKeys, isGiven } from '../../common/given.ts'
+import { givenKeys, isGiven } from '../../common/property-rules.ts'
 import { lostPorts } from './lost-ports.ts'
 import type { ServerProperties, ServerSchema } from './schema.ts'
 

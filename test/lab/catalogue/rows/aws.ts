@@ -1,7 +1,7 @@
 import { expect } from 'vitest'
 import { objectsIn } from '../../../../src/openstack/http/fields.ts'
 import type { Cloud } from '../../../../src/resources/cloud/cloud.ts'
-import { textOf } from '../../../../src/resources/rest/response.ts'
+import { textOf } from '../../../../src/resources/common/response.ts'
 import { api } from '../../../../testbed/cloud/cloud.ts'
 import type { Row } from '../row.ts'
 
