@@ -1,6 +1,7 @@
 import { CommanderError } from 'commander'
 import { describeProblem, TemplateError } from '../hot/core/template-error.ts'
-import { UserError, Exit } from '../client/user-error.ts'
+import { UserError } from '../client/user-error.ts'
+import { Exit } from './terminal/exit.ts'
 import { programFor } from './program.ts'
 import { printToStderr } from './terminal/style.ts'
 

@@ -31,7 +31,7 @@ export function ancestorsAndSelf(path: string): string[] {
   return path.split('/').map((_, index, steps) => steps.slice(0, index + 1).join('/'))
 }
 
-/** The failed resources that have no failed member to blame. */
+/** The failed resources, without the nested stacks that failed only because a member did. */
 export function failedLeaves(resources: readonly ResourceRow[]): ResourceRow[] {
   const failed = resources.filter(({ status }) => status.endsWith('_FAILED'))
   const ancestors = new Set(failed.flatMap(({ path }) => ancestorsAndSelf(path).slice(0, -1)))
@@ -46,4 +46,9 @@ export function resourceAt(resources: readonly ResourceRow[], path: string): Res
   throw new UserError(
     `there is no resource "${path}".${nested ? ` Did you mean "${nested}"?` : didYouMean(path, paths)}`,
   )
+}
+
+/** For `spec.adopt` and its values, in an order that is easy to read. */
+export function sortedByPath<T>(entries: Iterable<readonly [string, T]>): Record<string, T> {
+  return Object.fromEntries([...entries].toSorted(([a], [b]) => a.localeCompare(b, 'en', { numeric: true })))
 }

@@ -1,26 +1,21 @@
 import { writeFile } from 'node:fs/promises'
 import { nameStem } from '../../api/names.ts'
-import { UserError } from '../../client/user-error.ts'
 import type { Cluster } from '../../client/cluster/cluster.ts'
-import { waitUntilSettled } from '../../client/cluster/wait.ts'
-import { confirm } from '../terminal/confirm.ts'
+import { type AbandonOptions, abandonStack, readAdoptData } from '../../client/delete/abandon.ts'
+import type { AdoptData } from '../../client/delete/adopt-data.ts'
+import { type DeletionCandidate, findCandidate } from '../../client/delete/candidate.ts'
+import { sortedByPath } from '../../client/paths.ts'
 import { secretFor } from '../../client/spec/secret-manifest.ts'
-import { sortedByPath } from '../migration/manifest.ts'
-import type { ChangeOptions, CloudOptions, ReadOptions } from '../options/options.ts'
 import { type Format, serialize } from '../../client/text/serialize.ts'
+import { UserError } from '../../client/user-error.ts'
+import type { ChangeOptions, ReadOptions } from '../options/options.ts'
+import { confirm } from '../terminal/confirm.ts'
 import { note } from '../terminal/style.ts'
-import { type AdoptData, adoptDataInStatus, adoptDataOf } from '../../client/delete/adopt-data.ts'
-import {
-  claimAbandoned,
-  deleteHeatStack,
-  findCandidate,
-  type DeletionCandidate,
-} from '../../client/delete/candidate.ts'
+import { waitWithProgress } from './wait.ts'
 
 const VALUES_KEY = 'values.yaml'
 
-export interface AbandonOptions extends ChangeOptions, ReadOptions, CloudOptions {
-  readonly forget?: boolean
+export interface AbandonFlags extends ChangeOptions, ReadOptions, AbandonOptions {
   readonly outputFile?: string
 }
 
@@ -36,7 +31,7 @@ function render(name: string, { ids, values }: AdoptData, format: Format): strin
   return `${serialize(secret, format)}---\n${serialize({ adopt }, format)}`
 }
 
-async function print(name: string, data: AdoptData, { output = 'yaml', outputFile }: AbandonOptions): Promise<void> {
+async function print(name: string, data: AdoptData, { output = 'yaml', outputFile }: AbandonFlags): Promise<void> {
   const text = render(name, data, output)
   if (outputFile === undefined) await new Promise((resolve) => process.stdout.write(text, resolve))
   else {
@@ -48,27 +43,18 @@ async function print(name: string, data: AdoptData, { output = 'yaml', outputFil
   if (data.others.length > 0) note(`these stay in the cloud too, and cannot be adopted: ${data.others.join(', ')}`)
 }
 
-function readAdoptData(target: DeletionCandidate, forget: boolean): AdoptData {
-  if (target.kind === 'abandoned') return adoptDataOf(target.state)
-  const { details, state } = target
-  const running = state?.record.operation?.kind ?? 'delete'
-  if (forget && running !== 'delete') {
-    throw new UserError(`${target.name} is in the middle of an operation, so its ids may change; wait, or cancel it`)
-  }
-  if (forget && details.whyNoState)
-    throw new UserError(`nothing was forgotten, because the state cannot be read. ${details.whyNoState}`)
-  const data = state ? adoptDataOf(state) : adoptDataInStatus(details)
-  if (details.whyNoState) note(details.whyNoState)
+function adoptDataWithNote(candidate: DeletionCandidate, options: AbandonFlags): AdoptData {
+  const data = readAdoptData(candidate, options)
+  if (candidate.kind === 'live' && candidate.details.whyNoState) note(candidate.details.whyNoState)
   return data
 }
 
-export async function abandonStack(cluster: Cluster, name: string, options: AbandonOptions): Promise<void> {
+export async function runAbandon(cluster: Cluster, name: string, options: AbandonFlags): Promise<void> {
   const { forget = false } = options
   if (options.cloudSecret !== undefined && !forget) throw new UserError('--cloud-secret is for --forget')
-  const target = await findCandidate(cluster, name, options)
-  const before = readAdoptData(target, forget)
-  const abandoned = target.kind === 'abandoned'
-  if (abandoned && !forget && !target.placeholder) {
+  const candidate = await findCandidate(cluster, name, options)
+  const before = adoptDataWithNote(candidate, options)
+  if (candidate.kind === 'abandoned' && !forget && !candidate.placeholder) {
     note(`${name} is abandoned already`)
     return print(name, before, options)
   }
@@ -76,10 +62,10 @@ export async function abandonStack(cluster: Cluster, name: string, options: Aban
     ? `Forget ${name}? Its resources stay and lose their markers. Its state is destroyed, so keep what is printed.`
     : `Abandon ${name}? Its resources and its state stay, and a new HeatStack of this name takes them back.`
   await confirm(cluster, options, question)
-  // The stack may have changed while the question stood.
-  await print(name, options.yes ? before : readAdoptData(await findCandidate(cluster, name, options), forget), options)
-  const stack = abandoned ? await claimAbandoned(cluster, target, options) : target.details
-  await deleteHeatStack(cluster, stack, { deletionPolicy: 'Abandon', forget, unpause: forget || abandoned })
-  if (options.wait)
-    await waitUntilSettled(cluster, stack, { gone: forget ? 'unless-it-fails' : 'whatever-happens', quiet: true })
+  // The stack may have changed while the user was being asked.
+  const data = options.yes ? before : adoptDataWithNote(await findCandidate(cluster, name, options), options)
+  await print(name, data, options)
+  const stack = await abandonStack(cluster, candidate, options)
+  const gone = forget ? 'unless-it-fails' : 'whatever-happens'
+  if (options.wait) await waitWithProgress(cluster, stack, { gone }, { quiet: true })
 }

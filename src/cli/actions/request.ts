@@ -4,17 +4,18 @@ import { sanitize } from '../terminal/style.ts'
 import { sendRequest, type StackRequest } from '../../client/cluster/requests.ts'
 import type { LiveStack } from '../../client/cluster/cluster.ts'
 import { withCluster } from './connect.ts'
-import { waitUntilSettled, type ExpectedResult } from '../../client/cluster/wait.ts'
+import type { ExpectedResult } from '../../client/cluster/wait.ts'
+import { waitWithProgress } from './wait.ts'
 
 export interface RequestCommand extends StackRequest {
-  /** Asked first, unless `--yes`. */
+  /** Asked before the request is sent, unless `--yes` is given. */
   readonly question?: string
-  /** The operator may want its plan approved. `--yes` answers only `question`, which names no data. */
+  /** The operator may want its plan approved. `--yes` does not approve it, since `question` names no data. */
   readonly mayNeedApproval?: boolean
   readonly expected?: ExpectedResult
 }
 
-/** All of a command that is one request. */
+/** Runs a command that consists of one request to the operator. */
 export function runRequestCommand(
   name: string,
   options: ChangeOptions,
@@ -29,6 +30,6 @@ export function runRequestCommand(
     if (result !== 'Accepted') return
     if (request.mayNeedApproval)
       await (await import('./approval.ts')).handleApproval(cluster, before, { wait: options.wait })
-    if (options.wait) await waitUntilSettled(cluster, before, request.expected)
+    if (options.wait) await waitWithProgress(cluster, before, request.expected)
   })
 }

@@ -1,20 +1,20 @@
 import { fileURLToPath } from 'node:url'
 import type { SourceFile, StackInput } from '../../hot/core/definition.ts'
 import { resolvePath } from '../../hot/template/file-references.ts'
+import type { GivenInput } from '../../client/spec/edit-spec.ts'
 import { type InputOptions, parseParameters } from '../options/options.ts'
 import { type Bundle, readBundle } from './follow-references.ts'
 import { portablePaths } from './portable-paths.ts'
 
 type Paths = 'as-given' | 'portable'
-export type LocalInput = Omit<StackInput, 'template'> & { readonly template: SourceFile | undefined }
 
 /**
- * Reads all that the flags lead to, as the `openstack` client does. Throws TemplateError.
+ * Reads the files that the flags name and every file that those refer to, as the `openstack` client does. Throws TemplateError.
  * Paths `as-given` suit messages, since they lead from the current folder; `portable` ones suit a manifest.
  */
 export async function loadLocalInput(options: InputOptions, paths: Paths): Promise<StackInput>
-export async function loadLocalInput(options: Partial<InputOptions>, paths: Paths): Promise<LocalInput>
-export async function loadLocalInput(options: Partial<InputOptions>, paths: Paths): Promise<LocalInput> {
+export async function loadLocalInput(options: Partial<InputOptions>, paths: Paths): Promise<GivenInput>
+export async function loadLocalInput(options: Partial<InputOptions>, paths: Paths): Promise<GivenInput> {
   const parameters = parseParameters(options.parameter)
   const template =
     options.template === undefined ? undefined : await readBundle(pathOrUrl(options.template), 'template')

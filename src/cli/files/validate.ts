@@ -1,5 +1,4 @@
-import { validateOffline } from '../../engine/validate/offline.ts'
-import type { Validated } from '../../engine/validate/validate.ts'
+import { type StaticGraph, staticGraphFrom, type Validated, validateOffline } from '../../engine/index.ts'
 import type { StackInput } from '../../hot/core/definition.ts'
 import { DEFAULT_LIMITS } from '../../hot/core/limits.ts'
 import { catalogue } from '../../resources/catalogue.ts'
@@ -7,4 +6,9 @@ import { catalogue } from '../../resources/catalogue.ts'
 /** The operator's own validation, short of what needs a cloud. Throws TemplateError. */
 export function validateLocalInput(input: StackInput): Validated {
   return validateOffline(input, { catalogue, limits: DEFAULT_LIMITS }, Date.now())
+}
+
+/** Throws TemplateError. */
+export function localStaticGraph(input: StackInput): StaticGraph {
+  return staticGraphFrom(validateLocalInput(input))
 }

@@ -1,18 +1,17 @@
-import type { Validated } from '../../engine/validate/validate.ts'
+import { staticGraphFrom, type Validated } from '../../engine/index.ts'
 import type { SourceFile, StackInput } from '../../hot/core/definition.ts'
 import { DEFAULT_LIMITS } from '../../hot/core/limits.ts'
 import { type Problem, TemplateError } from '../../hot/core/template-error.ts'
 import { referencedFiles, resolvePath } from '../../hot/template/file-references.ts'
 import { readTemplate } from '../../hot/template/template.ts'
 import { depthOf } from '../../client/paths.ts'
-import { staticGraphFrom } from '../../client/inspect/static-graph.ts'
 import { RULES } from './rules.ts'
 import { callsIn } from './lint-context.ts'
 import { textWarnings } from './text-checks.ts'
 
 const MAX_NESTING = 3
 
-/** What is allowed and probably not meant. It takes invalid input too, since a warning may explain the error. */
+/** Warns of what is valid but probably a mistake. It takes invalid input too, since a warning may explain the error. */
 export function lint(input: StackInput): Problem[] {
   const files = new Map(input.files.map((file) => [file.path, file]))
   const templates = new Set([input.template])

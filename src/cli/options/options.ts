@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander'
 import { UserError } from '../../client/user-error.ts'
+import type { KubectlFlags } from '../../client/text/shell.ts'
 import type { Format } from '../../client/text/serialize.ts'
 
 /** The flags that name a stack's local input. */
@@ -12,11 +13,7 @@ export interface InputOptions {
 export type Parameters = ReadonlyMap<string, string | readonly string[]>
 
 /** The program's own flags, which every command gets. */
-export interface ClusterOptions {
-  readonly namespace?: string
-  readonly context?: string
-  readonly kubeconfig?: string
-}
+export type ClusterOptions = KubectlFlags
 
 export interface ReadOptions extends ClusterOptions {
   readonly output?: Format
@@ -29,11 +26,6 @@ export interface DepthOptions extends ReadOptions {
 export interface ChangeOptions extends ClusterOptions {
   readonly wait?: boolean
   readonly yes?: boolean
-}
-
-export interface CloudOptions {
-  readonly cloudSecret?: string
-  readonly cloud?: string
 }
 
 export function withSavedCloudOptions(command: Command): Command {

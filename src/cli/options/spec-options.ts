@@ -1,17 +1,10 @@
 import { type Command, InvalidArgumentError, Option } from 'commander'
 import { DURATION } from '../../api/duration.ts'
+import type { SpecEdit } from '../../client/spec/edit-spec.ts'
 import { append, type ChangeOptions, type InputOptions, objectName, withInputOptions } from './options.ts'
 
 /** The flags that make a spec, or change one. */
-export interface SpecOptions extends ChangeOptions, Partial<InputOptions> {
-  readonly secretParameter?: readonly string[]
-  readonly cloudSecret?: string
-  readonly cloud?: string
-  readonly enableRollback?: boolean
-  readonly disableRollback?: boolean
-  readonly timeout?: string
-  readonly existing?: boolean
-  readonly clearParameter?: readonly string[]
+export interface SpecOptions extends ChangeOptions, Partial<InputOptions>, SpecEdit {
   readonly dryRun?: boolean
 }
 

@@ -1,10 +1,8 @@
 import { type Field, fields, hangingIndent } from './layout.ts'
-import { listObjects } from './plan.ts'
+import { listObjects } from '../../client/text/list-objects.ts'
 import { sanitize, oneLine, colorize, statusStyle } from './style.ts'
 import { duration } from './time.ts'
-import type { Diagnosis, FailureOrigin } from '../../client/diagnosis/diagnose.ts'
-import type { Excerpt } from '../../client/diagnosis/excerpt.ts'
-import type { Remedy } from '../../client/diagnosis/remedies.ts'
+import type { Diagnosis, Excerpt, FailureOrigin, Remedy } from '../../client/diagnosis/diagnosis.ts'
 
 const MAX_ITEMS = 10
 

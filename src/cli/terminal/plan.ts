@@ -1,5 +1,6 @@
 import { diff } from 'node:util'
-import type { PlannedChange } from '../../engine/model/stack-status.ts'
+import type { Change, Difference, PlanReport } from '../../client/plan/report.ts'
+import { listObjects } from '../../client/text/list-objects.ts'
 import { serialize } from '../../client/text/serialize.ts'
 import { hangingIndent } from './layout.ts'
 import { asText } from './present.ts'
@@ -9,30 +10,6 @@ const LINES_SHOWN = 20
 /** The comparison takes memory in the square of this. */
 const LINES_COMPARED = 2000
 const SHORT_VALUE = 100
-const OBJECTS_NAMED = 10
-
-/** Masked. A side is absent where the property is not set. */
-export interface Difference {
-  readonly property: string
-  readonly before?: unknown
-  readonly after?: unknown
-}
-
-export interface Change extends Omit<PlannedChange, 'action'> {
-  readonly action: string
-  readonly differences?: readonly Difference[]
-}
-
-export interface PlanReport {
-  /** The parts of the spec that differ. */
-  readonly inputs: readonly string[]
-  /** Absent when they cannot be told. */
-  readonly changes?: readonly (Change & PlannedChange)[]
-  /** The operator would wait for `approve`. */
-  readonly needsApproval?: boolean
-  readonly warnings: readonly string[]
-  readonly leftOut: readonly string[]
-}
 
 const ACTION_STYLES = new Map<string, readonly [sign: string, style: Style]>([
   ['Create', ['+', 'green']],
@@ -69,14 +46,7 @@ function summary(changes: readonly Change[]): string {
   return `Plan: ${counts.join(', ')}.${losses > 0 ? ` ${losses} would lose data.` : ''}`
 }
 
-export function listObjects(objects: readonly Pick<Change, 'path' | 'type' | 'physicalId'>[]): string {
-  const named = objects
-    .slice(0, OBJECTS_NAMED)
-    .map(({ path, type, physicalId }) => `${path} (${physicalId === undefined ? type : `${type} ${physicalId}`})`)
-  return named.join(', ') + (objects.length > OBJECTS_NAMED ? ` and ${objects.length - OBJECTS_NAMED} more` : '')
-}
-
-/** A sentence to follow a question, or nothing. */
+/** A sentence to append to a question. Empty if no data is lost. */
 export function describeLosses(changes: readonly Change[]): string {
   const lost = changes.filter(({ losesData }) => losesData)
   return lost.length > 0 ? ` DATA LOSS: ${listObjects(lost)}.` : ''

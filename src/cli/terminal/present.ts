@@ -1,5 +1,4 @@
 import { toWire } from '../../kube/json.ts'
-import { isDict, isList, mask, type Term, type Value } from '../../hot/value/value.ts'
 import { type Format, serialize } from '../../client/text/serialize.ts'
 import { terminalWidth } from './layout.ts'
 import { printLines } from './style.ts'
@@ -14,16 +13,12 @@ export function printResult(
   else printLines(lines(terminalWidth()))
 }
 
-/** As status shows it. An integer that a float would round stays a bigint. */
-export function masked(term: Term): unknown {
-  const plain = (value: Value): unknown => {
-    if (isList(value)) return value.map(plain)
-    if (isDict(value)) return Object.fromEntries([...value].map(([key, item]) => [key, plain(item)]))
-    return typeof value === 'bigint' && Number.isSafeInteger(Number(value)) ? Number(value) : value
-  }
-  return plain(mask(term))
-}
-
 export function asText(data: unknown): string {
   return typeof data === 'string' ? data : toWire(data ?? null)
+}
+
+/** Prints Kubernetes objects in a form that `kubectl apply -f -` takes. */
+export function printObjects(objects: readonly object[], format: Format): void {
+  const list = objects.length === 1 ? objects : [{ apiVersion: 'v1', kind: 'List', items: objects }]
+  process.stdout.write((format === 'json' ? list : objects).map((object) => serialize(object, format)).join('---\n'))
 }

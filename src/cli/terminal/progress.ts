@@ -3,7 +3,8 @@ import type logUpdate from 'log-update'
 import type { LiveStack } from '../../client/cluster/cluster.ts'
 import { parentOf } from '../../client/paths.ts'
 import { condition } from '../../client/cluster/phase.ts'
-import { eventLines, newEvents } from './events.ts'
+import { newEvents } from '../../client/inspect/events.ts'
+import { eventLines } from './events.ts'
 import { hangingIndent, terminalWidth } from './layout.ts'
 import { oneLine, printLines } from './style.ts'
 import { duration } from './time.ts'
@@ -50,7 +51,7 @@ export class Progress {
   }
 }
 
-/** What keeps a stack from going on without causing an event, such as a missing Secret. */
+/** Why a stack is not progressing, where that causes no event, such as a missing Secret. */
 function blockingReason({ status }: LiveStack): string | undefined {
   const working = condition(status, 'Reconciling')
   return working && working.reason !== 'Progressing' ? `${working.reason}: ${working.message}` : undefined

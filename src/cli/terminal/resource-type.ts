@@ -1,7 +1,7 @@
-import type { ResourceType } from '../../engine/resource/resource-type.ts'
-import type { PropertyConstraint, PropertySpec, Schema } from '../../engine/resource/schema.ts'
+import type { PropertyConstraint, PropertySpec, ResourceType, Schema } from '../../engine/index.ts'
 import { hangingIndent } from './layout.ts'
-import { asText, masked } from './present.ts'
+import { masked } from '../../client/text/masked.ts'
+import { asText } from './present.ts'
 import { colorize } from './style.ts'
 
 interface PropertyDescription extends Pick<PropertySpec, 'type' | 'description' | 'required' | 'unsupported'> {

@@ -13,7 +13,7 @@ export function statusStyle(status: string): Style | undefined {
   return status.endsWith('COMPLETE') ? 'green' : undefined
 }
 
-/** Names and reasons come from templates, guests and clouds, and must not drive the terminal. */
+/** Names and reasons come from templates, guests and clouds, so control characters and escape sequences are replaced. */
 export function sanitize(text: string): string {
   return text
     .replaceAll('\r\n', '\n')
@@ -29,7 +29,11 @@ export function note(message: string, kind: 'note' | 'warning' = 'note'): void {
   printToStderr(`${kind}: ${message}`)
 }
 
-/** Writes to standard error. A terminal would break a long line inside a word; a command stays whole, to be copied. */
+export function warn(message: string): void {
+  note(message, 'warning')
+}
+
+/** Writes to standard error. Long lines are wrapped at spaces, except for commands, which must stay whole to be copied. */
 export function printToStderr(message: string): void {
   const { isTTY, columns } = process.stderr
   const lines = sanitize(message).split('\n')

@@ -2,22 +2,19 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { HEAT_STACKS, type HeatStack, statusOf } from '../../api/heat-stack.ts'
 import { type Spec, specSchema } from '../../api/spec.ts'
 import type { Status } from '../../api/status.ts'
-import { hasCode, KubeClient, KubeError } from '../../kube/client.ts'
-import type { KubeContext } from '../../kube/kubeconfig/context.ts'
+import { hasCode, type KubeClient, KubeError } from '../../kube/client.ts'
 import { KubeconfigError } from '../../kube/kubeconfig/error.ts'
-import { loadKubeconfig } from '../../kube/kubeconfig/load.ts'
 import { type Metadata, pathOf } from '../../kube/objects.ts'
 import { didYouMean } from '../../hot/core/suggest.ts'
 import { UserError } from '../user-error.ts'
-import type { ClusterOptions } from '../../cli/options/options.ts'
-import { note } from '../../cli/terminal/style.ts'
+import type { KubectlFlags } from '../text/shell.ts'
 import { listAbandoned } from './abandoned.ts'
-import { type StackDetails, stackDetailsOf } from '../inspect/stack-details.ts'
 
 const PAUSE_MILLIS = 1000
 const MAX_FAILURES = 30
 const WATCH_SECONDS = 60
 
+/** A HeatStack as it is in the cluster. */
 export interface LiveStack {
   readonly metadata: Metadata & { readonly creationTimestamp?: string }
   readonly spec: Spec
@@ -30,30 +27,35 @@ function toLiveStack(object: HeatStack): LiveStack {
   return { metadata: object.metadata, spec, status: statusOf(object) }
 }
 
-function loadContext(options: ClusterOptions): KubeContext {
-  try {
-    return loadKubeconfig(options)
-  } catch (error) {
-    throw error instanceof KubeconfigError ? new UserError(error.message) : error
-  }
+export interface ClusterSettings {
+  /** Several Clusters may share one, such as one for each namespace. Whoever made it closes it. */
+  readonly client: KubeClient
+  readonly namespace: string
+  /** The names of the kubeconfig context and of the API server, for messages. */
+  readonly context: string
+  readonly server: string
+  /** The flags that select this cluster, for the commands that messages suggest. */
+  readonly kubectlFlags: KubectlFlags
+  /** The private address ranges that a spec's URLs and clouds may be in. */
+  readonly allowedNetworks: readonly string[]
 }
 
-/** The HeatStacks that the user's kubeconfig leads to. */
+/** Reads and writes the HeatStacks of one namespace. */
 export class Cluster {
   readonly client: KubeClient
-  readonly context: string
   readonly namespace: string
-  /** The flags that lead here. */
-  readonly kubectlFlags: ClusterOptions
+  readonly context: string
+  readonly kubectlFlags: KubectlFlags
+  readonly allowedNetworks: readonly string[]
   readonly #server: string
 
-  constructor(options: ClusterOptions) {
-    const config = loadContext(options)
-    this.client = new KubeClient(config)
-    this.context = config.name
-    this.namespace = options.namespace ?? config.namespace
-    this.kubectlFlags = { namespace: this.namespace, context: options.context, kubeconfig: options.kubeconfig }
-    this.#server = config.server
+  constructor({ client, namespace, context, server, kubectlFlags, allowedNetworks }: ClusterSettings) {
+    this.client = client
+    this.namespace = namespace
+    this.context = context
+    this.kubectlFlags = { ...kubectlFlags, namespace }
+    this.allowedNetworks = allowedNetworks
+    this.#server = server
   }
 
   async find(name: string): Promise<LiveStack | undefined> {
@@ -73,17 +75,6 @@ export class Cluster {
     const others = await this.list().catch((error: unknown) => (hasCode(error, 403) ? [] : Promise.reject(error)))
     const names = others.map(({ metadata }) => metadata.name)
     throw new UserError(`there is no HeatStack "${name}" in namespace ${this.namespace}.${didYouMean(name, names)}`)
-  }
-
-  /** With its state. The user is told if that cannot be read. */
-  async look(name: string): Promise<StackDetails> {
-    const details = await this.details(await this.get(name))
-    if (details.whyNoState) note(details.whyNoState)
-    return details
-  }
-
-  details(stack: LiveStack): Promise<StackDetails> {
-    return stackDetailsOf(this.client, stack)
   }
 
   async list(allNamespaces = false, labelSelector?: string): Promise<LiveStack[]> {
@@ -123,7 +114,7 @@ export class Cluster {
     return this.client.delete(this.#path(name), uid)
   }
 
-  /** Each version of a stack from now on. Ends when it is gone, or on the signal. */
+  /** Yields the stack now and after each change. Ends when it has been deleted, or when the signal aborts. */
   async *watch({ metadata: { name, uid } }: LiveStack, signal?: AbortSignal): AsyncGenerator<LiveStack> {
     for (let failures = 0; !signal?.aborted; await sleep(PAUSE_MILLIS)) {
       try {
@@ -145,6 +136,7 @@ export class Cluster {
     }
   }
 
+  /** Turns a refusal by the API server, or a network error, into a UserError. Any other error is returned as it is. */
   toUserError(error: unknown): unknown {
     if (hasCode(error, 404) && error.reason === '') {
       return new UserError('this cluster does not know HeatStacks; install the operator, with its CRD')

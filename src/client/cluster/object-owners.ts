@@ -1,11 +1,10 @@
-import type { FindOwners, ObjectOwner } from '../../engine/model/object-owners.ts'
-import { ownedIn } from '../../engine/state/owned-objects.ts'
-import { readState } from '../../engine/state/state.ts'
 import { hasCode } from '../../kube/client.ts'
 import { keyOf, type ObjectName } from '../../kube/objects.ts'
-import { readStateDocuments } from '../inspect/stack-details.ts'
+import type { FindOwners, ObjectOwner } from '../../engine/model/object-owners.ts'
+import { StoredStack } from '../../engine/index.ts'
 import { listAbandoned } from './abandoned.ts'
 import type { Cluster, LiveStack } from './cluster.ts'
+import { readStateDocuments } from './state-documents.ts'
 
 function listStacks(cluster: Cluster): Promise<LiveStack[]> {
   const orElse = (next: () => Promise<LiveStack[]>) => (error: unknown) =>
@@ -13,7 +12,10 @@ function listStacks(cluster: Cluster): Promise<LiveStack[]> {
   return cluster.list(true).catch(orElse(() => cluster.list().catch(orElse(() => Promise.resolve([])))))
 }
 
-/** What the stacks that this user can see hold. Where their state cannot be read, status and `spec.adopt` stand in. */
+/**
+ * Finds which of the stacks that this user can see own some objects. For a stack whose state cannot be read, it uses
+ * status and `spec.adopt`.
+ */
 export function ownersFinder(cluster: Cluster, self?: ObjectName): FindOwners {
   const { client, namespace } = cluster
   return async ({ cloud, ids, queueing }) => {
@@ -22,8 +24,8 @@ export function ownersFinder(cluster: Cluster, self?: ObjectName): FindOwners {
       const found = await readStateDocuments(client, stack)
       if ('unreadable' in found) return undefined
       if (found.documents.size === 0) return []
-      const state = readState(found.documents)
-      return state.record.cloud?.projectId === cloud.projectId ? ownedIn(state, keyOf(stack), ids) : []
+      const state = new StoredStack(found.documents)
+      return state.cloud?.projectId === cloud.projectId ? state.owned(keyOf(stack), ids) : []
     }
     const ofLive = async ({ metadata, spec, status }: LiveStack): Promise<ObjectOwner[]> => {
       const named = (all: readonly (string | undefined)[]): ObjectOwner[] =>

@@ -5,11 +5,13 @@ export function condition({ conditions }: Status, type: string): Condition | und
   return conditions?.find((each) => each.type === type)
 }
 
-/** `unseen`: status describes an earlier spec, or none. */
-export function phaseOf({ metadata, status }: LiveStack): 'unseen' | 'done' | 'working' | 'holding' | 'needs-person' {
-  const holds = (type: string): boolean => condition(status, type)?.status === 'True'
-  if (status.observedGeneration < (metadata.generation ?? 0)) return 'unseen'
-  if (holds('Ready')) return 'done'
-  if (holds('Reconciling')) return 'working'
-  return holds('Stalled') ? 'holding' : 'needs-person'
+/** `unobserved`: status describes an earlier spec, or none. The others follow the conditions. */
+export type Phase = 'unobserved' | 'ready' | 'reconciling' | 'stalled' | 'needs-person'
+
+export function phaseOf({ metadata, status }: LiveStack): Phase {
+  const isTrue = (type: string): boolean => condition(status, type)?.status === 'True'
+  if (status.observedGeneration < (metadata.generation ?? 0)) return 'unobserved'
+  if (isTrue('Ready')) return 'ready'
+  if (isTrue('Reconciling')) return 'reconciling'
+  return isTrue('Stalled') ? 'stalled' : 'needs-person'
 }

@@ -10,7 +10,7 @@ export interface StackRequest {
   readonly name: RequestName
   /** The paths or the snapshot that it is about. */
   readonly subject?: string
-  /** The whole value, where it takes no token. */
+  /** The annotation's whole value, for a request that needs no random token, such as a plan's id. */
   readonly value?: string
 }
 
@@ -20,7 +20,7 @@ export interface RequestAnswer {
   readonly message: string
 }
 
-/** Sets the annotation to a fresh value, and gives that. */
+/** Sets the request's annotation to a new value, and returns that value. */
 export async function postRequest(
   cluster: Cluster,
   stack: LiveStack,
@@ -32,7 +32,7 @@ export async function postRequest(
   return annotationValue
 }
 
-/** Posts a request and waits for the operator's answer. Throws if that is a refusal. */
+/** Posts a request and waits for the operator's answer. Throws UserError if it is refused. */
 export async function sendRequest(
   cluster: Cluster,
   before: LiveStack,

@@ -1,67 +1,55 @@
-import { UserError, Exit } from '../user-error.ts'
-import { Progress } from '../../cli/terminal/progress.ts'
-import { kubectl } from '../text/shell.ts'
-import { printToStderr, note } from '../../cli/terminal/style.ts'
 import type { Cluster, LiveStack } from './cluster.ts'
 import { condition, phaseOf } from './phase.ts'
 
-const NEEDS_PERSON = 2
-const UNSEEN_MILLIS = 20_000
-
+/** What counts as success, besides the stack being Ready. */
 export interface ExpectedResult {
-  /** The status that counts as success although the stack then holds, as it does after a rollback. */
+  /** A stack status that counts although the stack is then Stalled, as it is after a restore. */
   readonly status?: string
-  /** The Stalled reason that does. */
+  /** A reason of the Ready condition that counts. */
   readonly reason?: string
+  /** The stack is being deleted. `whatever-happens` waits on through failed attempts. */
   readonly gone?: 'unless-it-fails' | 'whatever-happens'
-  /** Standard output is taken, by data for another program. */
-  readonly quiet?: boolean
 }
 
-/** Shows progress from `start` on, until the stack has come to rest. Throws unless that is the goal. */
-export async function waitUntilSettled(cluster: Cluster, start: LiveStack, goal: ExpectedResult = {}): Promise<void> {
-  const { name } = start.metadata
-  const progress = goal.quiet ? undefined : new Progress(start)
-  let last = start
-  let resting = false
-  const doubt = setTimeout(() => {
-    if (phaseOf(last) === 'unseen') note(`no operator has taken ${name} up yet; is one watching ${cluster.namespace}?`)
-  }, UNSEEN_MILLIS)
-  try {
-    for await (last of cluster.watch(start)) {
-      progress?.show(last)
-      if ((resting = isAtRest(last, goal))) break
-    }
-  } finally {
-    clearTimeout(doubt)
-    progress?.end()
+export interface WaitOptions {
+  readonly expected?: ExpectedResult
+  /** Called with each version of the stack. */
+  readonly onChange?: (stack: LiveStack) => void
+  readonly signal?: AbortSignal
+}
+
+export type WaitResult =
+  | { readonly kind: 'succeeded' | 'failed' | 'needs-person'; readonly stack: LiveStack }
+  | { readonly kind: 'deleted' }
+
+/** Waits until the operator has nothing more to do for the stack. Throws the signal's reason if that aborts first. */
+export async function waitUntilSettled(
+  cluster: Cluster,
+  start: LiveStack,
+  { expected = {}, onChange, signal }: WaitOptions = {},
+): Promise<WaitResult> {
+  for await (const stack of cluster.watch(start, signal)) {
+    onChange?.(stack)
+    if (isSettled(stack, expected)) return { kind: outcomeOf(stack, expected), stack }
   }
-  if (resting) return conclude(cluster, last, goal)
-  if (!goal.gone) throw new UserError(`${name} has been deleted`)
-  if (!goal.quiet) console.log(`${name} is gone`)
+  signal?.throwIfAborted()
+  return { kind: 'deleted' }
 }
 
-function isAtRest(stack: LiveStack, { gone }: ExpectedResult): boolean {
+function isSettled(stack: LiveStack, { gone }: ExpectedResult): boolean {
   const phase = phaseOf(stack)
-  if (phase === 'unseen') return false
+  if (phase === 'unobserved') return false
   const reason = condition(stack.status, 'Ready')?.reason
-  if (!gone) return phase !== 'working'
+  if (!gone) return phase !== 'reconciling'
   if (gone === 'whatever-happens') return reason === 'Paused'
   const failed = stack.status.stackStatus === 'DELETE_FAILED' && reason === 'ProgressingWithRetry'
-  return failed || phase === 'needs-person' || phase === 'holding'
+  return failed || phase === 'needs-person' || phase === 'stalled'
 }
 
-function conclude(cluster: Cluster, stack: LiveStack, goal: ExpectedResult): void {
-  const { name } = stack.metadata
-  const { stackStatus } = stack.status
-  const { reason = '', message = '' } = condition(stack.status, 'Ready') ?? {}
+function outcomeOf(stack: LiveStack, expected: ExpectedResult): 'succeeded' | 'failed' | 'needs-person' {
+  const { reason = '' } = condition(stack.status, 'Ready') ?? {}
   const phase = phaseOf(stack)
-  const expected = reason === goal.reason || (phase === 'holding' && goal.status && stackStatus === goal.status)
-  if (phase === 'done' || expected) return console.log(`${name} ${stackStatus ?? reason}`)
-  const next = `For the ways out: ${kubectl(cluster.kubectlFlags, 'heat', 'diagnose', name)}`
-  if (phase !== 'needs-person') {
-    throw new UserError(`${name} ${reason === 'Invalid' ? 'is invalid' : (stackStatus ?? reason)}: ${message}\n${next}`)
-  }
-  printToStderr(`${name} needs a person (${reason}): ${message}\n${next}`)
-  throw new Exit(NEEDS_PERSON)
+  const hasStatus = phase === 'stalled' && expected.status !== undefined && stack.status.stackStatus === expected.status
+  if (phase === 'ready' || reason === expected.reason || hasStatus) return 'succeeded'
+  return phase === 'needs-person' ? 'needs-person' : 'failed'
 }

@@ -1,67 +1,19 @@
-import type { Status } from '../../api/status.ts'
 import { isWithin } from '../../engine/model/path.ts'
-import type { StackInput } from '../../hot/core/definition.ts'
-import { failedLeaves, ancestorsAndSelf, parentOf } from '../paths.ts'
-import type { StackDetails } from '../inspect/stack-details.ts'
+import type { Cluster, LiveStack } from '../cluster/cluster.ts'
 import { condition, phaseOf } from '../cluster/phase.ts'
 import { dependencyGraph } from '../inspect/dependency-graph.ts'
-import type { StaticGraph } from '../inspect/static-graph.ts'
-import type { ClusterOptions } from '../../cli/options/options.ts'
-import type { Change } from '../../cli/terminal/plan.ts'
-import { type Excerpt, excerptOf } from './excerpt.ts'
-import { type Remedy, remedies } from './remedies.ts'
-
-export interface DiagnosisSources {
-  readonly details: StackDetails
-  readonly kubectlFlags: ClusterOptions
-  /** What the spec asks for, as far as the user may read it. */
-  readonly input?: StackInput
-  readonly staticGraph?: StaticGraph
-}
-
-type Failure = NonNullable<Status['failure']>
-export type FailureOrigin =
-  | 'template'
-  | 'credentials'
-  | 'backend'
-  | 'transport'
-  | 'guest'
-  | 'timeout'
-  | 'person'
-  | 'operator'
-
-export interface ChainEntry {
-  readonly path: string
-  readonly type?: string
-  /** Where it is declared. */
-  readonly at?: string
-}
-
-export interface WaitingResource {
-  readonly path: string
-  readonly for: string
-  readonly since?: string
-}
-
-export interface Diagnosis {
-  readonly stack: string
-  readonly status?: string
-  readonly state: string
-  readonly summary: string
-  readonly cause?: Failure & {
-    readonly fault: FailureOrigin
-    readonly chain: readonly ChainEntry[]
-    readonly excerpt?: Excerpt
-  }
-  readonly alsoFailed: readonly { readonly path: string; readonly reason?: string }[]
-  readonly neverStarted: readonly string[]
-  readonly waits: readonly WaitingResource[]
-  readonly drifted: readonly string[]
-  /** The changes of a waiting plan that lose data. */
-  readonly dataLoss: readonly Change[]
-  readonly waysOut: readonly Remedy[]
-  readonly leftOut: readonly string[]
-}
+import { readStackDetails, type StackDetails } from '../inspect/stack-details.ts'
+import { ancestorsAndSelf, failedLeaves, parentOf } from '../paths.ts'
+import type {
+  ChainEntry,
+  Diagnosis,
+  DiagnosisSources,
+  FailureOrigin,
+  StatusFailure,
+  WaitingResource,
+} from './diagnosis.ts'
+import { excerptOf } from './excerpt.ts'
+import { remedies } from './remedies.ts'
 
 const ORIGINS = new Map<string, FailureOrigin>([
   ['Template', 'template'],
@@ -72,12 +24,21 @@ const ORIGINS = new Map<string, FailureOrigin>([
   ['Internal', 'operator'],
 ])
 
+/** Says why a stack has failed or what it waits for. The spec's templates are read only if something may be wrong. */
+export async function diagnoseStack(cluster: Cluster, stack: LiveStack): Promise<Diagnosis> {
+  const details = await readStackDetails(cluster, stack)
+  const sources = { details, kubectlFlags: cluster.kubectlFlags }
+  if (details.state && details.status.conditions?.some(({ reason }) => reason === 'Succeeded')) return diagnose(sources)
+  const { readStaticGraph } = await import('../inspect/static-graph.ts')
+  return diagnose({ ...sources, ...(await readStaticGraph(cluster, details)) })
+}
+
 export function diagnose(sources: DiagnosisSources): Diagnosis {
   const { details, staticGraph } = sources
   const { metadata, status, whyNoState } = details
-  const unseen = phaseOf(details) === 'unseen'
-  const ready = unseen ? undefined : condition(status, 'Ready')
-  const failure = unseen ? undefined : (status.failure ?? retriedFailure(details))
+  const unobserved = phaseOf(details) === 'unobserved'
+  const ready = unobserved ? undefined : condition(status, 'Ready')
+  const failure = unobserved ? undefined : (status.failure ?? retriedFailure(details))
   const findings = {
     stack: `${metadata.namespace}/${metadata.name}`,
     status: status.stackStatus,
@@ -90,7 +51,7 @@ export function diagnose(sources: DiagnosisSources): Diagnosis {
     neverStarted:
       failure && !metadata.deletionTimestamp && ready?.reason !== 'Invalid' ? neverStarted(failure, sources) : [],
     waits: waitsOf(details),
-    dataLoss: unseen ? [] : (status.plan?.changes.filter(({ losesData }) => losesData) ?? []),
+    dataLoss: unobserved ? [] : (status.plan?.changes.filter(({ losesData }) => losesData) ?? []),
     drifted: (status.drift ?? []).map(({ path, kind }) => `${path} (${kind})`),
   }
   const unread =
@@ -104,8 +65,8 @@ export function diagnose(sources: DiagnosisSources): Diagnosis {
   }
 }
 
-/** The engine reports no failure while it still tries a request again. */
-function retriedFailure({ status, resources }: StackDetails): Failure | undefined {
+/** While the engine retries a request, status has no failure, so it is taken from the Reconciling condition. */
+function retriedFailure({ status, resources }: StackDetails): StatusFailure | undefined {
   const working = condition(status, 'Reconciling')
   if (working?.reason !== 'ProgressingWithRetry') return undefined
   const row = resources.find(({ path }) => working.message.startsWith(`${path}: `))
@@ -113,7 +74,7 @@ function retriedFailure({ status, resources }: StackDetails): Failure | undefine
   return { category: 'Transport', path: row?.path, type: row?.type, message }
 }
 
-function causeOf(failure: Failure, sources: DiagnosisSources): Diagnosis['cause'] {
+function causeOf(failure: StatusFailure, sources: DiagnosisSources): Diagnosis['cause'] {
   const { details, staticGraph } = sources
   const { path, category } = failure
   const declared = new Map(staticGraph?.resources.map((each) => [each.path, each]))
@@ -122,15 +83,15 @@ function causeOf(failure: Failure, sources: DiagnosisSources): Diagnosis['cause'
     const known = step === path ? failure.type : details.resources.find((row) => row.path === step)?.type
     return { path: step, type: known ?? type, at: place && `${place.file}:${place.line}` }
   })
-  const type = details.state?.at(path ?? '').at(-1)?.type ?? failure.type ?? ''
+  const type = details.state?.resource(path ?? '')?.builtinType ?? failure.type ?? ''
   const isFromGuest = /(WaitCondition|Deployment|SwiftSignal)$/.test(type) && ['Timeout', 'Rejected'].includes(category)
   const fault = isFromGuest ? 'guest' : (ORIGINS.get(category) ?? 'backend')
   const source = failure.source ?? declared.get(path ?? '')?.place
   return { ...failure, fault, chain, excerpt: source && excerptOf(source, sources) }
 }
 
-/** What waits for the failed resource, and what the operation never got to. A nested stack stands for its members. */
-function neverStarted(failure: Failure, { details, staticGraph }: DiagnosisSources): string[] {
+/** The resources that depend on the failed one, or that the operation never reached. Members of those are not listed. */
+function neverStarted(failure: StatusFailure, { details, staticGraph }: DiagnosisSources): string[] {
   const graph = dependencyGraph(details, staticGraph)
   const ancestors = new Set(failure.path === undefined ? [] : ancestorsAndSelf(failure.path))
   const dependents = Map.groupBy(
@@ -139,10 +100,11 @@ function neverStarted(failure: Failure, { details, staticGraph }: DiagnosisSourc
   )
   const blocked = new Set(ancestors)
   for (const dependency of blocked) for (const { path } of dependents.get(dependency) ?? []) blocked.add(path)
-  // What a rollback has deleted cannot be told from what was never made, and neither can what status leaves out.
+  // After a rollback, or if status omits resources, a missing resource may well have been started.
   const isComplete =
     !details.status.stackStatus?.startsWith('ROLLBACK') && (details.state ?? !details.status.omitted?.resources)
-  if (isComplete && phaseOf(details) !== 'working') for (const { path, status } of graph) if (!status) blocked.add(path)
+  if (isComplete && phaseOf(details) !== 'reconciling')
+    for (const { path, status } of graph) if (!status) blocked.add(path)
   const unstarted = graph.map(({ path }) => path).filter((path) => blocked.has(path) && !ancestors.has(path))
   return unstarted.filter((path) => !ancestorsAndSelf(parentOf(path)).some((p) => blocked.has(p) && !ancestors.has(p)))
 }
@@ -155,7 +117,7 @@ function waitsOf({ resources, events, state, status }: StackDetails): WaitingRes
     .filter(({ path }) => !parents.has(path) && !hooks.some((hook) => isWithin(hook.path, path)))
     .map(({ path, status: resourceStatus, reason = '' }): WaitingResource => {
       const [, what, since] = /^waiting for (.*) since (\S+)$/s.exec(reason) ?? []
-      const startedAt = state?.at(path).at(-1)?.timing?.startedAt
+      const startedAt = state?.resource(path)?.startedAt
       const began = startedAt
         ? new Date(startedAt).toISOString()
         : events.findLast((event) => event.path === path)?.time

@@ -1,7 +1,7 @@
-import { SecretIndex } from '../../engine/masking/secret-index.ts'
+import { secretMasker } from '../../engine/index.ts'
 import { MASK } from '../../hot/value/value.ts'
 import { looksSecret } from '../text/secret-names.ts'
-import type { DiagnosisSources } from './diagnose.ts'
+import type { DiagnosisSources, Excerpt } from './diagnosis.ts'
 
 const LINES_BEFORE = 2
 const MAX_LINES_AFTER = 10
@@ -9,23 +9,17 @@ const MAX_LINES_AFTER = 10
 const LONGEST_LINE = 160
 const ENTRY = /(["']?)([\w.$%-]+)\1\s*[:=]\s*/g
 
-export interface Excerpt {
-  readonly file: string
-  readonly line: number
-  readonly lines: readonly { readonly number: number; readonly text: string }[]
-}
-
 const indentOf = (line: string): number => line.search(/\S/)
 
-/** The entry at a place, with what is under it. Undefined for a file that is secret or out of reach. */
+/** The YAML entry at a line, with what is nested in it. Undefined for a file that is secret or cannot be read. */
 export function excerptOf(
   { file: path, line }: { readonly file: string; readonly line: number },
   { input, staticGraph, details }: DiagnosisSources,
 ): Excerpt | undefined {
   const file = input && [input.template, ...input.files, ...input.environments].find((each) => each.path === path)
   if (!file || file.secret) return undefined
-  const properties = details.state?.all().map((instance) => instance.properties) ?? []
-  const secrets = new SecretIndex([input.parameters, staticGraph?.parameters ?? null, ...properties])
+  const parameters = [input.parameters, staticGraph?.parameters ?? null]
+  const maskSecrets = details.state?.secretMasker(parameters) ?? secretMasker(parameters)
   const hasHidden = /\b(hidden|NoEcho)\b/.test(file.text)
   const isEnvironment = input.environments.includes(file)
   const hides = (key: string): boolean => isEnvironment || looksSecret(key) || (hasHidden && /^default$/i.test(key))
@@ -36,13 +30,16 @@ export function excerptOf(
   const end = after.findIndex((text) => indentOf(text) <= indentOf(own))
   const first = Math.max(1, line - (indentOf(all[line - 2] ?? '') < indentOf(own) ? 1 : LINES_BEFORE))
   const lines = all.slice(first - 1, line + (end < 0 ? after.length : end)).map((text, index) => {
-    const shown = secrets.scrubWhole(text)
+    const shown = maskSecrets(text)
     return { number: first + index, text: shown.length > LONGEST_LINE ? `${shown.slice(0, LONGEST_LINE)}…` : shown }
   })
   return { file: path, line, lines }
 }
 
-/** A template that does not load cannot say what is hidden, so names decide too. A function's call gives nothing away. */
+/**
+ * Masks values by the names of their keys, because a template that does not load cannot say what is hidden. A function
+ * call such as `get_param` has no secret in it, and stays.
+ */
 function maskValues(lines: readonly string[], hides: (key: string) => boolean, keepsSections: boolean): string[] {
   let maskedBelow = Infinity
   return lines.map((line) => {

@@ -1,13 +1,6 @@
-import { listObjects } from '../../cli/terminal/plan.ts'
+import { listObjects } from '../text/list-objects.ts'
 import { kubectl, shellWord } from '../text/shell.ts'
-import type { Diagnosis, DiagnosisSources } from './diagnose.ts'
-
-export interface Remedy {
-  readonly advice: string
-  readonly commands: readonly string[]
-  /** Set if it is dangerous. */
-  readonly cost?: string
-}
+import type { Diagnosis, DiagnosisSources, Remedy } from './diagnosis.ts'
 
 type Findings = Omit<Diagnosis, 'waysOut' | 'leftOut'>
 
@@ -256,7 +249,7 @@ const lastResorts: Rule = ({ command, name, cause, details, state }) => {
 
 function ruleFor({ state, cause, drifted: drift, details }: RuleContext): Rule | undefined {
   if (Object.hasOwn(BY_STATE, state)) return BY_STATE[state]
-  // A failed deletion is tried again and again, with its cause still standing.
+  // A failed deletion is retried, so the stack is Progressing although it has a cause to remove.
   if (state === 'Progressing' && !(cause && details.metadata.deletionTimestamp)) return whileWorking
   if (cause?.fault === 'guest') return guestFailure
   // A deletion reads no template, so a new one is of no help.
@@ -268,7 +261,7 @@ function ruleFor({ state, cause, drifted: drift, details }: RuleContext): Rule |
   return drift.length > 0 ? drifted : undefined
 }
 
-/** From the safe to the last resort. */
+/** Safe remedies come first, and dangerous ones last. */
 export function remedies(findings: Findings, sources: DiagnosisSources): Remedy[] {
   const command = (...words: readonly string[]): string => kubectl(sources.kubectlFlags, ...words)
   const context: RuleContext = { ...findings, ...sources, name: sources.details.metadata.name, command }

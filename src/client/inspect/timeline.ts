@@ -1,3 +1,4 @@
+import type { StoredStack } from '../../engine/index.ts'
 import { ancestorsAndSelf, parentOf } from '../paths.ts'
 import type { StackDetails } from './stack-details.ts'
 import { dependencyGraph } from './dependency-graph.ts'
@@ -12,12 +13,12 @@ export interface Span {
 
 export interface Timeline {
   readonly spans: readonly Span[]
-  /** The resources that each held up the next, first to last. */
+  /** The critical path: each of these resources delayed the next. */
   readonly critical: readonly string[]
 }
 
 export function timelineOf(details: StackDetails, now: number): Timeline {
-  const spans = (details.state ? storedSpans(details, now) : eventSpans(details, now)).toSorted(
+  const spans = (details.state ? storedSpans(details.state, now) : eventSpans(details, now)).toSorted(
     (a, b) => a.start - b.start,
   )
   const edges = dependencyGraph(details).flatMap(({ path, requires }) =>
@@ -27,19 +28,13 @@ export function timelineOf(details: StackDetails, now: number): Timeline {
   return { spans, critical: details.state ? criticalPath(spans, deleting ? edges.map(([a, b]) => [b, a]) : edges) : [] }
 }
 
-/** Of the last operation that worked on any resource. */
-function storedSpans({ state }: StackDetails, now: number): Span[] {
-  const timed =
-    state?.current().flatMap(({ timing, ...instance }) => (timing ? [{ ...instance, ...timing }] : [])) ?? []
-  const last = timed.reduce((most, { serial }) => Math.max(most, serial), 0)
-  const stopped = state?.events.findLast(({ path, status }) => path === '' && status.endsWith('_FAILED'))?.time ?? now
-  const spans = timed
-    .filter(({ serial }) => serial === last)
-    .map(({ path, action, status, startedAt: start, endedAt }) => {
-      const end = endedAt ?? (status === 'IN_PROGRESS' ? now : stopped)
-      return { path, status: `${action}_${status}`, start, end: Math.max(start, end) }
-    })
-  return state?.secrets.mask(spans) ?? []
+/** A resource that a failed operation left unfinished ends when the operation did. */
+function storedSpans(state: StoredStack, now: number): Span[] {
+  const stopped = state.events().findLast(({ path, status }) => path === '' && status.endsWith('_FAILED'))?.time ?? now
+  return state.timings().map(({ path, status, startedAt: start, endedAt }) => {
+    const end = endedAt ?? (status.endsWith('_IN_PROGRESS') ? now : stopped)
+    return { path, status, start, end: Math.max(start, end) }
+  })
 }
 
 function eventSpans({ events }: StackDetails, now: number): Span[] {
@@ -55,7 +50,10 @@ function eventSpans({ events }: StackDetails, now: number): Span[] {
   return [...spans.values()]
 }
 
-/** From what ended last, back through whichever of its dependencies ended last. `edges` lead to what goes first. */
+/**
+ * Starts at the resource that ended last, and goes back through whichever of its dependencies ended last. Each edge
+ * leads from a resource to a dependency.
+ */
 export function criticalPath(spans: readonly Span[], edges: readonly (readonly [string, string])[]): string[] {
   const parents = new Set(spans.map(({ path }) => parentOf(path)))
   const leaves = spans.filter(({ path }) => !parents.has(path)).toSorted((a, b) => b.end - a.end || b.start - a.start)
@@ -67,7 +65,7 @@ export function criticalPath(spans: readonly Span[], edges: readonly (readonly [
       (requirements.get(path) ?? []).flatMap(([, dependency]) => {
         if (seen.has(dependency)) return []
         seen.add(dependency)
-        // One that the operation left alone still passes its own dependencies on.
+        // A resource that the operation did not change has no span, so its own dependencies count instead.
         return latestIn.get(dependency) ?? before([dependency], seen)
       }),
     )

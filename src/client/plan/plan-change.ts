@@ -7,38 +7,36 @@ import type { CloudAccess } from '../../engine/model/desired-state.ts'
 import { Reported } from '../../engine/model/failure-report.ts'
 import { Failure } from '../../engine/model/failure.ts'
 import { CloudChanged } from '../../engine/context/connect.ts'
-import { isDestructive } from '../../engine/plan/plan.ts'
+import { isDestructive } from '../../engine/index.ts'
+import { NetworkPolicy } from '../../openstack/http/network-guard.ts'
+import { catalogue } from '../../resources/catalogue.ts'
 import { Clouds } from '../../resources/cloud/clouds.ts'
 import type { Cloud } from '../../resources/cloud/cloud.ts'
 import { UserError } from '../user-error.ts'
 import type { Cluster, LiveStack } from '../cluster/cluster.ts'
 import { ownersFinder } from '../cluster/object-owners.ts'
-import { readStateDocuments } from '../inspect/stack-details.ts'
-import { NETWORK, objectReaderFor, rethrowAsUserError } from '../cluster/sources.ts'
-import type { ReadOptions } from '../../cli/options/options.ts'
+import { readStateDocuments } from '../cluster/state-documents.ts'
+import { objectReaderFor, rethrowAsUserError } from '../cluster/sources.ts'
 import { dryRunChange } from '../dry-run/change.ts'
-import { type PlanReport, planLines } from '../../cli/terminal/plan.ts'
-import { printResult } from '../../cli/terminal/present.ts'
+import type { PlanReport } from './report.ts'
 import { withDifferences, secretsIn } from './differences.ts'
-import type { SpecOptions } from '../../cli/options/spec-options.ts'
 import { checkQuotas } from './quota.ts'
-import { readDraftInput, prepareSpecChange, type SpecChange, withDefaults } from '../spec/spec-change.ts'
-import { catalogue } from '../../resources/catalogue.ts'
+import { readDraftInput, type SpecChange, withDefaults } from '../spec/spec-change.ts'
 
 const LOGIN_MILLIS = 15_000
 
 export type PlanSeverity = 'none' | 'harmless' | 'destructive' | 'unknown'
 
-/** What the flags would do to a stack, or to none. It writes nothing, to the cluster or to the cloud. */
+/** What a change would do to a stack; `old` is undefined for a new one. It writes nothing, to the cluster or to the cloud. */
 export function planChange(
   cluster: Cluster,
   name: string,
   old: LiveStack | undefined,
-  wanted: SpecChange,
+  change: SpecChange,
 ): Promise<PlanReport> {
-  const spec = withDefaults(wanted.after.spec)
-  const clouds = new Clouds({ catalogue, network: NETWORK })
-  return plan({ cluster, clouds, name, old, spec, wanted })
+  const spec = withDefaults(change.after.spec)
+  const clouds = new Clouds({ catalogue, network: new NetworkPolicy(cluster.allowedNetworks) })
+  return plan({ cluster, clouds, name, old, spec, change })
     .catch((error: unknown) => {
       throw error instanceof Failure || error instanceof Reported || error instanceof CloudChanged
         ? new UserError(error.message)
@@ -47,14 +45,7 @@ export function planChange(
     .finally(() => clouds.close())
 }
 
-export async function preview(
-  cluster: Cluster,
-  name: string,
-  old: LiveStack | undefined,
-  options: SpecOptions & ReadOptions,
-): Promise<PlanSeverity> {
-  const report = await planChange(cluster, name, old, await prepareSpecChange(cluster, name, old, options))
-  printResult(options.output, report, (width) => planLines(report, width))
+export function severityOf(report: PlanReport): PlanSeverity {
   if (!report.changes) return 'unknown'
   if (report.changes.some(isDestructive)) return 'destructive'
   return report.changes.length > 0 ? 'harmless' : 'none'
@@ -66,12 +57,12 @@ interface PlanRequest {
   readonly name: string
   readonly old: LiveStack | undefined
   readonly spec: Spec
-  readonly wanted: SpecChange
+  readonly change: SpecChange
 }
 
 async function plan(request: PlanRequest): Promise<PlanReport> {
-  const { cluster, name, old, spec, wanted } = request
-  const inputs = wanted.before ? changedInputs(wanted.before.spec, spec) : []
+  const { cluster, name, old, spec, change } = request
+  const inputs = change.before ? changedInputs(change.before.spec, spec) : []
   const withoutChanges = (...why: string[]): PlanReport => ({ inputs, warnings: [], leftOut: why })
   // An abandoned stack has state, so it is read even for a new HeatStack.
   const stack = { namespace: cluster.namespace, name }
@@ -84,7 +75,7 @@ async function plan(request: PlanRequest): Promise<PlanReport> {
   const documents = 'documents' in stored ? stored.documents : new Map<string, string>()
   if (documents.size === 0 && old?.status.stackId)
     return withoutChanges("The stack's state is gone, so there is nothing to compare with.")
-  const input = await readDraftInput(cluster, wanted.written)
+  const input = await readDraftInput(cluster, change.written)
   const adoptData = await readAdoptData(objectReaderFor(cluster), spec).catch(rethrowAsUserError)
   const { access, leftOut } = await logIn(request)
   const { signal } = new AbortController()
@@ -108,7 +99,7 @@ async function plan(request: PlanRequest): Promise<PlanReport> {
     )
     return {
       inputs,
-      changes: dryRun.changes.map((change) => withDifferences(change, dryRun, secrets)),
+      changes: dryRun.changes.map((each) => withDifferences(each, dryRun, secrets)),
       needsApproval: dryRun.needsApproval,
       warnings: [...(dryRun.hold ? [dryRun.hold] : []), ...(quotas?.warnings ?? [])],
       leftOut: [...leftOut, ...open, ...(quotas?.leftOut ?? [])],
@@ -137,7 +128,7 @@ async function logIn({
   }
 }
 
-/** Names only: without the template, there is no telling which values are hidden. */
+/** Gives names and no values, because only the template tells which values are hidden. */
 function changedInputs(before: SpecInput, after: SpecInput): string[] {
   const partsOf = ({
     template,

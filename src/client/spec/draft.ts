@@ -25,7 +25,7 @@ export function draftOf(spec: SpecInput): SpecDraft {
   return { spec, secretParameters: new Set(), secretEnvironments: new Set() }
 }
 
-/** A Secret holds only text, from which the parameter's type must make the same value again. */
+/** A Secret holds only text, so this must be a text that the parameter's type parses to the same value. */
 function asText(name: string, type: ParameterType | undefined, value: Value): string {
   if (typeof value === 'string') return value
   if (type === 'json') return dumps(value)
@@ -68,7 +68,7 @@ export function withHiddenParameters(draft: SpecDraft, hidden: HiddenNames): Spe
   return { ...draft, spec: { ...draft.spec, parameters }, secretParameters }
 }
 
-/** The halves of an environment that was given before, unchanged, move to the end, as a whole one does. */
+/** Splits each environment that has hidden values in two. If the same parts are there already, they move to the end. */
 export function withHiddenEnvironments(draft: SpecDraft, hidden: HiddenNames): SpecDraft {
   const secretEnvironments = new Set(draft.secretEnvironments)
   let environments: Source[] = []
@@ -124,7 +124,7 @@ export function extractHiddenValues(
   }
 }
 
-/** The reverse of `seal`. `find` gives the text for a reference that `seal` made, and undefined for any other. */
+/** The reverse of `extractHiddenValues`. `find` gives the text for a reference to a hidden value, and otherwise undefined. */
 export function inlineHiddenValues(
   spec: SpecInput,
   find: (reference: Source['secretKeyRef']) => string | undefined,

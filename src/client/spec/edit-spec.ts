@@ -3,25 +3,42 @@ import { toPlain } from '../../hot/value/plain.ts'
 import { didYouMean } from '../../hot/core/suggest.ts'
 import { reveal } from '../../hot/value/value.ts'
 import { UserError } from '../user-error.ts'
-import type { LocalInput } from '../../cli/files/load.ts'
+import type { SourceFile, StackInput } from '../../hot/core/definition.ts'
 import { inlineSource } from './manifest.ts'
-import type { SpecOptions } from '../../cli/options/spec-options.ts'
 
-/** The spec that the flags ask for. All that they do not speak of stays as it is in `old`. */
-export function editSpec(old: SpecInput | undefined, local: LocalInput, options: SpecOptions): SpecInput {
-  const kept = options.existing ? old : undefined
-  const template = local.template ? inlineSource(local.template) : kept?.template
+/** The files and parameter values that a user gives. An update with `existing` needs no template. */
+export type GivenInput = Omit<StackInput, 'template'> & { readonly template: SourceFile | undefined }
+
+/** What a user can ask of a spec besides its input, named as in the openstack client. */
+export interface SpecEdit {
+  /** Keep the stack's template, environments and parameters, and add to them. */
+  readonly existing?: boolean
+  readonly clearParameter?: readonly string[]
+  /** Each is `parameter=secret/key`. */
+  readonly secretParameter?: readonly string[]
+  readonly cloudSecret?: string
+  /** The entry in that Secret's clouds.yaml. */
+  readonly cloud?: string
+  readonly enableRollback?: boolean
+  readonly disableRollback?: boolean
+  readonly timeout?: string
+}
+
+/** The new spec. Each field that the input and the edit do not set stays as it is in `old`. */
+export function editSpec(old: SpecInput | undefined, given: GivenInput, edit: SpecEdit): SpecInput {
+  const kept = edit.existing ? old : undefined
+  const template = given.template ? inlineSource(given.template) : kept?.template
   if (!template) throw new UserError("give --template, or --existing to keep the stack's own")
-  const files = local.files.map(({ path, text }) => [path, { inline: text }] as const)
+  const files = given.files.map(({ path, text }) => [path, { inline: text }] as const)
   const allFiles = { ...kept?.files, ...Object.fromEntries(files) }
-  const { timeout = old?.timeout, enableRollback, disableRollback } = options
+  const { timeout = old?.timeout, enableRollback, disableRollback } = edit
   return {
     ...old,
-    cloud: cloudFor(old?.cloud, options),
+    cloud: cloudFor(old?.cloud, edit),
     template,
-    environments: unlessEmpty(mergeEnvironments(kept?.environments ?? [], local.environments.map(inlineSource))),
+    environments: unlessEmpty(mergeEnvironments(kept?.environments ?? [], given.environments.map(inlineSource))),
     files: unlessEmpty(allFiles),
-    ...parametersFor(old, local, options),
+    ...parametersFor(old, given, edit),
     timeout,
     rollbackOnFailure: enableRollback ?? (disableRollback ? false : old?.rollbackOnFailure),
   }
@@ -31,39 +48,36 @@ function unlessEmpty<T extends object>(value: T): T | undefined {
   return Object.keys(value).length > 0 ? value : undefined
 }
 
-function cloudFor(
-  old: SpecInput['cloud'],
-  { cloudSecret = old?.secretRef.name, cloud }: SpecOptions,
-): SpecInput['cloud'] {
+function cloudFor(old: SpecInput['cloud'], { cloudSecret = old?.secretRef.name, cloud }: SpecEdit): SpecInput['cloud'] {
   if (cloudSecret !== undefined) return { ...old, secretRef: { name: cloudSecret }, name: cloud ?? old?.name }
   if (cloud === undefined) return undefined
   throw new UserError('--cloud names an entry of the clouds.yaml in a Secret; name that Secret with --cloud-secret')
 }
 
-/** As in Heat they pile up, and the latest wins. One that is given again unchanged only moves to the end. */
+/** As in Heat, new environments are appended and the last wins. One that is given again unchanged moves to the end. */
 function mergeEnvironments(old: readonly Source[], added: readonly Source[]): Source[] {
   const isRepeated = ({ path, inline: text }: Source): boolean =>
     added.some((source) => source.path === path && source.inline === text)
   return [...old.filter((source) => !isRepeated(source)), ...added]
 }
 
-/** References to other objects outlive an update without `--existing`, since no file can give them again. */
+/** `parametersFrom` is kept even without `existing`, because no file can give those references again. */
 function parametersFor(
   old: SpecInput | undefined,
-  local: LocalInput,
-  { existing, secretParameter = [], clearParameter = [] }: SpecOptions,
+  given: GivenInput,
+  { existing, secretParameter = [], clearParameter = [] }: SpecEdit,
 ): Pick<SpecInput, 'parameters' | 'parametersFrom'> {
   const known = [...Object.keys(old?.parameters ?? {}), ...(old?.parametersFrom ?? []).map(({ name }) => name)]
   const unknown = clearParameter.find((name) => !known.includes(name))
   if (unknown !== undefined)
     throw new UserError(`the spec gives no parameter "${unknown}".${didYouMean(unknown, known)}`)
   const references = secretParameter.map(parseReference)
-  const duplicate = references.find(({ name }) => local.parameters.has(name))
+  const duplicate = references.find(({ name }) => given.parameters.has(name))
   if (duplicate) throw new UserError(`"${duplicate.name}" is given by both --parameter and --secret-parameter`)
-  const dropped = new Set([...clearParameter, ...local.parameters.keys(), ...references.map(({ name }) => name)])
+  const dropped = new Set([...clearParameter, ...given.parameters.keys(), ...references.map(({ name }) => name)])
   const values = [
     ...Object.entries((existing ? old?.parameters : undefined) ?? {}).filter(([name]) => !dropped.has(name)),
-    ...[...local.parameters].map(([name, value]) => [name, toPlain(reveal(value))] as const),
+    ...[...given.parameters].map(([name, value]) => [name, toPlain(reveal(value))] as const),
   ]
   return {
     parameters: unlessEmpty(Object.fromEntries(values)),

@@ -8,14 +8,14 @@ import { isList } from '../../hot/value/value.ts'
 import { parseDocument } from '../../hot/yaml/index.ts'
 import { childOf } from '../../hot/yaml/source-map.ts'
 
-/** Which names are hidden, for each section of an environment. `parameters` also goes for the spec's. */
+/** Which names are hidden, for each section of an environment. `parameters` also applies to `spec.parameters`. */
 export interface HiddenNames {
   readonly parameters: ReadonlySet<string>
   readonly parameter_defaults: ReadonlySet<string>
   readonly root: ReadonlyMap<string, ParameterSchema | undefined>
 }
 
-/** A declaration that is broken may have been meant to hide its value. */
+/** A parameter whose declaration is invalid counts as hidden, since it may have been meant to be. */
 function hiddenIn({ parameters }: Template): string[] {
   return [...parameters].filter(([, schema]) => schema?.hidden ?? true).map(([name]) => name)
 }

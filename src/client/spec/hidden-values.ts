@@ -6,7 +6,6 @@ import { hasCode } from '../../kube/client.ts'
 import { type DataObject, pathOf, SECRETS } from '../../kube/objects.ts'
 import { UserError } from '../user-error.ts'
 import type { Cluster, LiveStack } from '../cluster/cluster.ts'
-import { note } from '../../cli/terminal/style.ts'
 import { type SpecDraft, extractHiddenValues, inlineHiddenValues } from './draft.ts'
 
 function secretsNamedIn({ parametersFrom = [], environments = [] }: SpecInput): Set<string> {
@@ -18,9 +17,9 @@ function textsOf({ data = {} }: DataObject): Map<string, string> {
 }
 
 /**
- * The Secrets in which the plugin keeps one stack's hidden values. New values get a new Secret, so that one write to the
- * spec changes them together with the template. It has no owner reference, with which the garbage collector would delete
- * it when it is restored from a backup; the operator deletes it with the stack's state.
+ * The Secrets that keep one stack's hidden parameter values. New values get a new Secret, so that one write to the
+ * spec changes them together with the template. It has no owner reference, because the garbage collector would then
+ * delete it after a restore from a backup. The operator deletes it with the stack's state.
  */
 export class HiddenValues {
   readonly #cluster: Cluster
@@ -60,20 +59,27 @@ export class HiddenValues {
   }
 
   /** Stores the draft's values, has `write` store its spec, and removes the Secrets that are no longer named. */
-  async save(draft: SpecDraft, write: (spec: SpecInput) => Promise<LiveStack>): Promise<LiveStack> {
+  async save(
+    draft: SpecDraft,
+    write: (spec: SpecInput) => Promise<LiveStack>,
+    onWarning: (message: string) => void,
+  ): Promise<LiveStack> {
+    const remove = ({ metadata }: DataObject): Promise<void> =>
+      this.#cluster.client.delete(pathOf(SECRETS, metadata), metadata.uid).catch((error: Error) => {
+        onWarning(`Secret ${metadata.name} is not in use, and could not be deleted: ${error.message}`)
+      })
     const newName = `${nameStem(this.#stack)}-hidden-${randomBytes(4).toString('hex')}`
     const { values } = extractHiddenValues(draft, newName)
     const unchanged = this.#secrets.find((secret) => isDeepStrictEqual(textsOf(secret), values))
     const created = unchanged || values.size === 0 ? undefined : await this.#create(newName, values)
     const { spec } = extractHiddenValues(draft, unchanged?.metadata.name ?? newName)
     const stack = await write(spec).catch(async (error: unknown) => {
-      // Without an answer, the spec may have been written after all.
-      if (created && (error instanceof UserError || hasCode(error, 400, 403, 404, 409, 413, 422)))
-        await this.#remove(created)
+      // After any other error the spec may have been written, and would then need the Secret.
+      if (created && (error instanceof UserError || hasCode(error, 400, 403, 404, 409, 413, 422))) await remove(created)
       throw error
     })
     const named = secretsNamedIn(spec)
-    for (const secret of this.#secrets) if (!named.has(secret.metadata.name)) await this.#remove(secret)
+    for (const secret of this.#secrets) if (!named.has(secret.metadata.name)) await remove(secret)
     return stack
   }
 
@@ -89,11 +95,5 @@ export class HiddenValues {
           '--secret-parameter names one that exists.',
       )
     }
-  }
-
-  async #remove({ metadata }: DataObject): Promise<void> {
-    await this.#cluster.client.delete(pathOf(SECRETS, metadata), metadata.uid).catch((error: Error) => {
-      note(`Secret ${metadata.name} is not in use, and could not be deleted: ${error.message}`, 'warning')
-    })
   }
 }

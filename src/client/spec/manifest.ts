@@ -17,7 +17,7 @@ export interface Manifest {
   readonly spec: SpecInput
 }
 
-/** What people edit comes first, and the long texts last. */
+/** The fields that people edit come first, and the long texts last. */
 export function heatStackFor(name: string, input: StackInput, options: ManifestOptions): Manifest {
   const { namespace, cloudSecret, cloud } = options
   const parameters = [...input.parameters].map(([key, value]) => [key, toPlain(reveal(value))] as const)

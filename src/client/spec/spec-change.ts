@@ -7,11 +7,9 @@ import { readFiles, readInput } from '../cluster/sources.ts'
 import { findHiddenNames, type HiddenNames } from './hidden-names.ts'
 import { type SpecDraft, draftOf, withHiddenEnvironments, withHiddenParameters } from './draft.ts'
 import { HiddenValues } from './hidden-values.ts'
-import { loadLocalInput, type LocalInput } from '../../cli/files/load.ts'
-import type { SpecOptions } from '../../cli/options/spec-options.ts'
-import { editSpec } from './edit-spec.ts'
+import { editSpec, type GivenInput, type SpecEdit } from './edit-spec.ts'
 
-/** What the flags make of a stack, or of none. */
+/** A stack's spec before and after a change, with the hidden values in place. `before` is undefined for a new stack. */
 export interface SpecChange {
   readonly hiddenValues: HiddenValues
   readonly before: SpecDraft | undefined
@@ -27,30 +25,31 @@ export function withDefaults(spec: SpecInput): Spec {
   throw new UserError(error.issues.map(({ path, message }) => `spec.${path.join('.')}: ${message}`).join('\n'))
 }
 
-async function readHiddenNames(cluster: Cluster, spec: SpecInput, local: LocalInput): Promise<HiddenNames | undefined> {
+async function readHiddenNames(cluster: Cluster, spec: SpecInput, given: GivenInput): Promise<HiddenNames | undefined> {
   try {
     return findHiddenNames(await readFiles(cluster, withDefaults(spec)))
   } catch (error) {
     if (!(error instanceof UserError)) throw error
-    if (local.template) return findHiddenNames({ ...local, template: local.template })
-    if (local.parameters.size === 0 && local.environments.length === 0) return undefined
+    if (given.template) return findHiddenNames({ ...given, template: given.template })
+    if (given.parameters.size === 0 && given.environments.length === 0) return undefined
     throw new UserError(`cannot tell which values are hidden, because of ${error.message}. Give --template too.`)
   }
 }
 
+/** Works out the new spec, and which of its values belong in a Secret. It writes nothing. */
 export async function prepareSpecChange(
   cluster: Cluster,
   name: string,
   old: LiveStack | undefined,
-  options: SpecOptions,
+  given: GivenInput,
+  edit: SpecEdit,
 ): Promise<SpecChange> {
-  const local = await loadLocalInput(options, 'portable')
   const hiddenValues = await HiddenValues.read(cluster, name, old?.spec)
   const before = old && hiddenValues.toDraft(old.spec)
-  const spec = editSpec(before?.spec, local, options)
-  const kept = [...(before?.secretParameters ?? [])].filter((key) => !local.parameters.has(key))
+  const spec = editSpec(before?.spec, given, edit)
+  const kept = [...(before?.secretParameters ?? [])].filter((key) => !given.parameters.has(key))
   const draft = { ...(before ?? draftOf(spec)), spec, secretParameters: new Set(kept) }
-  const hidden = await readHiddenNames(cluster, spec, local)
+  const hidden = await readHiddenNames(cluster, spec, given)
   if (!hidden) return { hiddenValues, before, written: draft, after: draft }
   const written = withHiddenParameters(draft, hidden)
   return { hiddenValues, before, written, after: withHiddenEnvironments(written, hidden) }

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { byPath } from '../../../src/client/paths.ts'
 import { criticalPath } from '../../../src/client/inspect/timeline.ts'
-import { newEvents } from '../../../src/cli/terminal/events.ts'
+import { newEvents } from '../../../src/client/inspect/events.ts'
 import { graphLines } from '../../../src/cli/terminal/graph.ts'
 import { table } from '../../../src/cli/terminal/layout.ts'
 import { changeLines } from '../../../src/cli/terminal/plan.ts'

@@ -1,7 +1,7 @@
 import type { Command } from 'commander'
 import { withCluster } from '../../actions/connect.ts'
 import { withStackArgument, outputOption, waitOption, withSavedCloudOptions, yesOption } from '../../options/options.ts'
-import type { AbandonOptions } from '../../actions/abandon.ts'
+import type { AbandonFlags } from '../../actions/abandon.ts'
 
 export function declare(command: Command): void {
   const description =
@@ -12,8 +12,8 @@ export function declare(command: Command): void {
     .addOption(outputOption())
     .addOption(waitOption())
     .addOption(yesOption())
-    .action(async (name: string, options: AbandonOptions) => {
-      const { abandonStack } = await import('../../actions/abandon.ts')
-      await withCluster(options, (cluster) => abandonStack(cluster, name, options))
+    .action(async (name: string, options: AbandonFlags) => {
+      const { runAbandon } = await import('../../actions/abandon.ts')
+      await withCluster(options, (cluster) => runAbandon(cluster, name, options))
     })
 }

@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import { UserError } from '../../../client/user-error.ts'
+import { approvalOf, expectedAfterApproval, pendingPlan } from '../../../client/change/approval.ts'
 import { showPlan } from '../../actions/approval.ts'
 import { runRequestCommand } from '../../actions/request.ts'
 import { type ChangeOptions, withStackArgument, waitOption, yesOption } from '../../options/options.ts'
@@ -14,16 +14,7 @@ export function declare(command: Command): void {
 
 function approve(name: string, id: string | undefined, options: ChangeOptions): Promise<void> {
   return runRequestCommand(name, options, (stack) => {
-    const { metadata, spec, status } = stack
-    const { plan } = status
-    if (!plan) throw new UserError(`${name} has no plan that awaits approval`)
-    if (id !== undefined && id !== plan.id)
-      throw new UserError(`the plan that awaits approval is ${plan.id}, not ${id}`)
-    const question = showPlan(stack, plan)
-    if (metadata.deletionTimestamp)
-      return { name: 'approve', value: plan.id, question, expected: { gone: 'unless-it-fails' } }
-    // The plan may be that of a rollback or a restore. Only rollbackOnFailure makes that outcome a failure.
-    const expected = spec.rollbackOnFailure ? { status: 'RESTORE_COMPLETE' } : { reason: 'RolledBack' }
-    return { name: 'approve', value: plan.id, question, expected }
+    const plan = pendingPlan(stack, id)
+    return { ...approvalOf(plan), question: showPlan(stack, plan), expected: expectedAfterApproval(stack) }
   })
 }

@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
-import { Exit } from '../../../client/user-error.ts'
-import { withCluster } from '../../actions/connect.ts'
+import { Exit } from '../../terminal/exit.ts'
+import { detailsIn, withCluster } from '../../actions/connect.ts'
 import { sendRequest } from '../../../client/cluster/requests.ts'
 import { type ChangeOptions, withStackArgument, outputOption, type ReadOptions } from '../../options/options.ts'
 import { table } from '../../terminal/layout.ts'
@@ -19,8 +19,8 @@ async function check(name: string, options: ReadOptions & ChangeOptions): Promis
   const drift = await withCluster(options, async (cluster) => {
     const { stack } = await sendRequest(cluster, await cluster.get(name), { name: 'check' }, options.wait)
     const { drift: published = [], omitted } = stack.status
-    const state = omitted?.drift ? (await cluster.look(name)).state : undefined
-    return state?.secrets.mask(state.record.drift) ?? published
+    const state = omitted?.drift ? (await detailsIn(cluster, name)).state : undefined
+    return state?.drift() ?? published
   })
   const rows = drift.map(({ path, kind, properties }) => [path, kind, properties?.join(', ')])
   printResult(options.output, drift, (width) =>

@@ -20,8 +20,7 @@ function create(name: string, options: SpecOptions & ReadOptions): Promise<void>
     const existing = await cluster.find(name)
     if (existing) (await import('../../../client/cluster/placeholder.ts')).refusePlaceholder(existing)
     if (existing) throw new UserError(`${name} exists already in namespace ${cluster.namespace}; use update`)
-    if (options.dryRun)
-      await (await import('../../../client/plan/plan-change.ts')).preview(cluster, name, undefined, options)
+    if (options.dryRun) await (await import('../../actions/plan.ts')).printPlan(cluster, name, undefined, options)
     else await (await import('../../actions/submit.ts')).create(cluster, name, options)
   })
 }

@@ -1,7 +1,7 @@
 import type { Command } from 'commander'
 import { withCluster } from '../../actions/connect.ts'
 import { objectName, waitOption, withSavedCloudOptions, yesOption } from '../../options/options.ts'
-import type { DeleteOptions } from '../../actions/delete.ts'
+import type { DeleteFlags } from '../../actions/delete.ts'
 
 export function declare(command: Command): void {
   const more = (name: string, earlier: readonly string[] = []): string[] => [...earlier, objectName(name)]
@@ -11,8 +11,8 @@ export function declare(command: Command): void {
     .option('--force', 'delete what can be deleted, and leave the rest in the cloud')
     .addOption(waitOption())
     .addOption(yesOption())
-    .action(async (names: string[], options: DeleteOptions) => {
-      const { deleteStacks } = await import('../../actions/delete.ts')
-      await withCluster(options, (cluster) => deleteStacks(cluster, names, options))
+    .action(async (names: string[], options: DeleteFlags) => {
+      const { runDelete } = await import('../../actions/delete.ts')
+      await withCluster(options, (cluster) => runDelete(cluster, names, options))
     })
 }

@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
 import { type SpecOptions, withSpecOptions } from '../../options/spec-options.ts'
-import { Exit } from '../../../client/user-error.ts'
+import { Exit } from '../../terminal/exit.ts'
 import { withCluster } from '../../actions/connect.ts'
 import { withStackArgument, outputOption, type ReadOptions } from '../../options/options.ts'
 
@@ -14,9 +14,9 @@ export function declare(command: Command): void {
 }
 
 async function plan(name: string, options: SpecOptions & ReadOptions): Promise<void> {
-  const { preview } = await import('../../../client/plan/plan-change.ts')
+  const { printPlan } = await import('../../actions/plan.ts')
   const severity = await withCluster(options, async (cluster) => {
-    return preview(cluster, name, await (options.existing ? cluster.get(name) : cluster.find(name)), options)
+    return printPlan(cluster, name, await (options.existing ? cluster.get(name) : cluster.find(name)), options)
   })
   if (severity !== 'none') throw new Exit(EXIT_CODES[severity])
 }

@@ -5,5 +5,5 @@ import { type ChangeOptions, withStackArgument, waitOption } from '../../options
 export function declare(command: Command): void {
   withStackArgument(command, "Resume the stack's resources, by setting spec.powerState.")
     .addOption(waitOption())
-    .action((name: string, options: ChangeOptions) => runPowerCommand(name, 'RESUME', options))
+    .action((name: string, options: ChangeOptions) => runPowerCommand(name, 'Running', options))
 }

@@ -67,8 +67,8 @@ async function show(stack: string, name: string, options: ReadOptions): Promise<
   const { status, state } = await fetchDetails(stack, options)
   const snapshot = status.snapshots?.find((each) => each.name === name)
   if (!snapshot) throw new UserError(`${stack} has no snapshot "${name}"`)
-  const stored = state?.record.snapshots.find((each) => each.name === name)
-  const resources = stored?.parts.map(({ path }) => path)
+  const stored = state?.snapshots().find((each) => each.name === name)
+  const resources = stored?.paths
   const data = { ...snapshot, revision: stored?.revision, resources }
   printResult(options.output, data, (width) =>
     fields(Object.entries({ ...data, resources: resources && (resources.join(', ') || 'none') }), width),

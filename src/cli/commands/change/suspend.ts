@@ -5,5 +5,5 @@ import { type ChangeOptions, withStackArgument, waitOption } from '../../options
 export function declare(command: Command): void {
   withStackArgument(command, "Suspend the stack's resources, by setting spec.powerState.")
     .addOption(waitOption())
-    .action((name: string, options: ChangeOptions) => runPowerCommand(name, 'SUSPEND', options))
+    .action((name: string, options: ChangeOptions) => runPowerCommand(name, 'Suspended', options))
 }

@@ -19,7 +19,7 @@ function update(name: string, options: SpecOptions & ReadOptions): Promise<void>
   if (options.output && !options.dryRun) throw new UserError('--output is for the plan of --dry-run')
   return withCluster(options, async (cluster) => {
     const old = await cluster.get(name)
-    if (options.dryRun) await (await import('../../../client/plan/plan-change.ts')).preview(cluster, name, old, options)
+    if (options.dryRun) await (await import('../../actions/plan.ts')).printPlan(cluster, name, old, options)
     else await (await import('../../actions/submit.ts')).update(cluster, old, options)
   })
 }

@@ -1,12 +1,13 @@
 import type { Command } from 'commander'
 import { isWithin } from '../../../engine/model/path.ts'
 import type { Cluster } from '../../../client/cluster/cluster.ts'
-import { withCluster } from '../../actions/connect.ts'
+import { detailsIn, withCluster } from '../../actions/connect.ts'
 import { depthOf } from '../../../client/paths.ts'
 import type { EventRow } from '../../../client/inspect/stack-details.ts'
 import { depthOption, type DepthOptions, withStackArgument, outputOption, wholeNumber } from '../../options/options.ts'
 import { serialize } from '../../../client/text/serialize.ts'
-import { eventLines, newEvents } from '../../terminal/events.ts'
+import { newEvents } from '../../../client/inspect/events.ts'
+import { eventLines } from '../../terminal/events.ts'
 import { terminalWidth } from '../../terminal/layout.ts'
 import { printResult } from '../../terminal/present.ts'
 import { note, printLines } from '../../terminal/style.ts'
@@ -35,7 +36,7 @@ function select(events: readonly EventRow[], { resource = '', nestedDepth }: Opt
 }
 
 async function list(cluster: Cluster, name: string, options: Options): Promise<void> {
-  const events = select((await cluster.look(name)).events, options, options.limit)
+  const events = select((await detailsIn(cluster, name)).events, options, options.limit)
   printResult(options.output, events, (width) => events.flatMap((event) => eventLines(name, event, width)))
 }
 

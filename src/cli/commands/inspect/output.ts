@@ -2,17 +2,11 @@ import type { Command } from 'commander'
 import { didYouMean } from '../../../hot/core/suggest.ts'
 import { UserError } from '../../../client/user-error.ts'
 import { fetchDetails } from '../../actions/connect.ts'
-import type { StackDetails } from '../../../client/inspect/stack-details.ts'
+import { outputsOf } from '../../../client/inspect/outputs.ts'
 import { withStackArgument, outputOption, type ReadOptions } from '../../options/options.ts'
 import { table } from '../../terminal/layout.ts'
-import { asText, masked, printResult } from '../../terminal/present.ts'
+import { asText, printResult } from '../../terminal/present.ts'
 import { sanitize } from '../../terminal/style.ts'
-
-interface Output {
-  readonly key: string
-  readonly value: unknown
-  readonly error?: string
-}
 
 export function declare(command: Command): void {
   withStackArgument(command.command('list'), 'List the outputs, with secrets masked.')
@@ -23,16 +17,6 @@ export function declare(command: Command): void {
     .option('--all', 'all outputs')
     .addOption(outputOption())
     .action(show)
-}
-
-export function outputsOf({ state, status }: StackDetails): Output[] {
-  const stored = state?.outputs && state.secrets.markOutputs(state.outputs.values)
-  const values = new Map(
-    stored ? [...stored].map(([key, term]) => [key, masked(term)]) : Object.entries(status.outputs ?? {}),
-  )
-  const errors = new Map(Object.entries(status.outputErrors ?? {}))
-  const keys = new Set([...values.keys(), ...errors.keys()])
-  return [...keys].map((key) => ({ key, value: values.get(key) ?? null, error: errors.get(key) }))
 }
 
 async function list(stack: string, options: ReadOptions): Promise<void> {

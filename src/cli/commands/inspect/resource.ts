@@ -6,7 +6,8 @@ import { runRequestCommand } from '../../actions/request.ts'
 import { dependencyGraph } from '../../../client/inspect/dependency-graph.ts'
 import * as flags from '../../options/options.ts'
 import { fields, table } from '../../terminal/layout.ts'
-import { asText, masked, printResult } from '../../terminal/present.ts'
+import { masked } from '../../../client/text/masked.ts'
+import { asText, printResult } from '../../terminal/present.ts'
 import { colorize } from '../../terminal/style.ts'
 
 export function declare(command: Command): void {
@@ -54,14 +55,14 @@ async function list(stack: string, options: flags.DepthOptions): Promise<void> {
 async function show(stack: string, path: string, options: flags.ReadOptions): Promise<void> {
   const details = await fetchDetails(stack, options)
   const row = resourceAt(details.resources, path)
-  const instance = details.state?.at(path).at(-1)
+  const stored = details.state?.resource(path)
   const graph = dependencyGraph(details)
-  const links = instance && {
+  const links = stored && {
     requires: graph.find((node) => node.path === path)?.requires ?? [],
     requiredBy: graph.filter(({ requires }) => requires.includes(path)).map((node) => node.path),
   }
-  const properties = instance && [...instance.properties].map(([key, term]) => [key, masked(term)] as const)
-  const summary = { ...row, ownership: instance?.ownership, deletionPolicy: instance?.deletionPolicy }
+  const properties = stored && [...stored.properties].map(([key, term]) => [key, masked(term)] as const)
+  const summary = { ...row, ownership: stored?.ownership, deletionPolicy: stored?.deletionPolicy }
   printResult(
     options.output,
     { ...summary, ...links, properties: properties && Object.fromEntries(properties) },
@@ -78,8 +79,8 @@ type SignalOptions = flags.ClusterOptions & { readonly data?: string; readonly d
 
 async function signal(stack: string, path: string, { data, dataFile, ...options }: SignalOptions): Promise<void> {
   if (data !== undefined && dataFile !== undefined) throw new UserError('give either --data or --data-file')
-  const { readBody, sendSignal } = await import('../../../client/change/signal.ts')
-  const body = dataFile === undefined ? (data ?? '') : await readBody(dataFile)
+  const { sendSignal } = await import('../../../client/change/signal.ts')
+  const body = dataFile === undefined ? (data ?? '') : await (await import('../../files/decode.ts')).readText(dataFile)
   await withCluster(options, async (cluster) => sendSignal(cluster, await cluster.get(stack), path, body))
   console.log(`${path} has been signalled`)
 }

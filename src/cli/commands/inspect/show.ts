@@ -1,12 +1,11 @@
 import type { Command } from 'commander'
 import { fetchDetails } from '../../actions/connect.ts'
-import type { StackDetails } from '../../../client/inspect/stack-details.ts'
 import { condition } from '../../../client/cluster/phase.ts'
 import { withStackArgument, outputOption, type ReadOptions } from '../../options/options.ts'
 import { fields } from '../../terminal/layout.ts'
-import { asText, masked, printResult } from '../../terminal/present.ts'
+import { asText, printResult } from '../../terminal/present.ts'
 import { colorize } from '../../terminal/style.ts'
-import { outputsOf } from './output.ts'
+import { outputsOf } from '../../../client/inspect/outputs.ts'
 
 export function declare(command: Command): void {
   withStackArgument(command, 'Show a stack with its parameters and outputs.').addOption(outputOption()).action(show)
@@ -32,7 +31,7 @@ async function show(name: string, options: ReadOptions): Promise<void> {
     timeout: spec.timeout,
     rollbackOnFailure: spec.rollbackOnFailure,
   }
-  const parameters = await parametersOf(details)
+  const parameters = details.state && (await import('../../../client/inspect/parameters.ts')).parametersOf(details)
   const outputs = Object.fromEntries(outputsOf(details).map(({ key, value }) => [key, value]))
   printResult(options.output, { ...summary, failure: status.failure, parameters, outputs }, (width) => {
     const block = (data: object, indent: string): string[] => {
@@ -45,13 +44,4 @@ async function show(name: string, options: ReadOptions): Promise<void> {
       Object.keys(data).length > 0 ? ['', colorize('bold', title), ...block(data, '  ')] : []
     return [...block(summary, ''), ...section('Parameters', parameters), ...section('Outputs', outputs)]
   })
-}
-
-/** Only the template tells which are hidden, so they come from the applied revision and never from the spec. */
-async function parametersOf(details: StackDetails): Promise<Record<string, unknown> | undefined> {
-  const revision = details.state?.record.applied
-  if (!details.state || revision === undefined) return undefined
-  const { staticGraphOf } = await import('../../../client/inspect/static-graph.ts')
-  const parameters = staticGraphOf(details.state.revision(revision), details)?.parameters
-  return parameters && Object.fromEntries([...parameters].map(([key, term]) => [key, masked(term)]))
 }

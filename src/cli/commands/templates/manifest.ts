@@ -32,7 +32,7 @@ async function manifest(name: string, options: Options): Promise<void> {
   const [{ loadLocalInput: gather }, { manifestFor }, { printObjects }] = await Promise.all([
     import('../../files/load.ts'),
     import('../../../client/spec/hidden-manifest.ts'),
-    import('../../migration/manifest.ts'),
+    import('../../terminal/present.ts'),
   ])
   const { heatStack, secret } = manifestFor(name, await gather(options, 'portable'), options)
   warnOfSize(Buffer.byteLength(JSON.stringify(heatStack)))

@@ -10,9 +10,11 @@ import { heatStackFor } from '../../../client/spec/manifest.ts'
 import type { ClusterOptions } from '../../options/options.ts'
 import { describeDrift, checkAdoptionByDryRun } from '../../../client/dry-run/adoption.ts'
 import { serialize } from '../../../client/text/serialize.ts'
-import { note } from '../../terminal/style.ts'
+import { note, warn } from '../../terminal/style.ts'
 import type { MigrationOptions } from '../../options/migration-options.ts'
-import { withSpecFields, sortedByPath, printObjects, warn } from '../manifest.ts'
+import { sortedByPath } from '../../../client/paths.ts'
+import { printObjects } from '../../terminal/present.ts'
+import { withSpecFields } from '../manifest.ts'
 import { withCloud } from '../connect.ts'
 import { TemplateBuilder } from './template-builder.ts'
 import { type Inventory, takeInventory } from './inventory.ts'
@@ -120,7 +122,7 @@ export async function exportProject(name: string, options: ExportOptions): Promi
     adopt: { resources: sortedByPath(adopt) },
   })
   printObjects([manifest], options.output)
-  warn(warnings)
+  for (const warning of warnings) warn(warning)
   note(
     `once it is applied, deleting the HeatStack deletes all ${adopt.size} resources.\n` +
       "The template has neither the servers' user data nor the contents of any disk.",

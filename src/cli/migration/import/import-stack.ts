@@ -13,9 +13,11 @@ import { parseParameters } from '../../options/options.ts'
 import { askForSecrets } from '../../terminal/prompt.ts'
 import { describeDrift, type AdoptionCheck, checkAdoptionByDryRun } from '../../../client/dry-run/adoption.ts'
 import { serialize } from '../../../client/text/serialize.ts'
-import { note } from '../../terminal/style.ts'
+import { note, warn } from '../../terminal/style.ts'
 import type { MigrationOptions } from '../../options/migration-options.ts'
-import { withSpecFields, sortedByPath, printObjects, warn } from '../manifest.ts'
+import { sortedByPath } from '../../../client/paths.ts'
+import { printObjects } from '../../terminal/present.ts'
+import { withSpecFields } from '../manifest.ts'
 import { withCloud } from '../connect.ts'
 import { documentFile } from '../../../client/text/documents.ts'
 import { HeatInventory } from './heat-inventory.ts'
@@ -196,6 +198,6 @@ export async function importStack(nameOrId: string, options: ImportOptions): Pro
   const given = await givenParameters(options)
   const imported = await withCloud(options, (cloud) => readStack(cloud, nameOrId, { name: options.name, given }))
   printObjects(objectsFor(imported, options), options.output)
-  warn(imported.warnings)
+  for (const warning of imported.warnings) warn(warning)
   note(nextSteps(imported))
 }

@@ -1,0 +1,27 @@
+// The engine's public interface. Outside src/engine, only resource types (which are written against resource/) import
+// anything but this file and the plain types in model/.
+
+// Run: one stack's life, from a desired state to objects in the cloud.
+export { Stack } from './stack/stack.ts'
+export type { Slot, StackOptions } from './stack/options.ts'
+export { blockOf } from './stack/blocks.ts'
+export { decideDeletion } from './machine/deletion-policy.ts'
+
+// Validate: the checks that need no cloud.
+export { type Validated, validateStack } from './validate/validate.ts'
+export { validateOffline } from './validate/offline.ts'
+
+// Plan: what a change would do, without doing it.
+export { isDestructive } from './plan/plan.ts'
+
+// Query: read-only answers from a stack's stored documents, or from its input.
+export { secretMasker, StoredStack } from './query/stored-stack.ts'
+export type { ExportedResource } from './query/export-state.ts'
+export { queryParameters } from './query/parameters.ts'
+export { loadStaticGraph, type StaticGraph, staticGraphFrom } from './query/static-graph.ts'
+export { SignalRouter } from './state/signal-router.ts'
+export { hasAllTexts } from './state/shared-texts.ts'
+
+// The description of resource types, for programs that list them.
+export type { ResourceType } from './resource/resource-type.ts'
+export type { PropertyConstraint, PropertySpec, Schema } from './resource/schema.ts'

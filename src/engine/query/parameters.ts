@@ -1,0 +1,41 @@
+import { loadStack } from '../../hot/bind/load.ts'
+import type { Limits } from '../../hot/core/limits.ts'
+import { TemplateError } from '../../hot/core/template-error.ts'
+import { type Dict, UNKNOWN } from '../../hot/value/value.ts'
+import type { Catalogue } from '../resource/resource-type.ts'
+import { readState } from '../state/state.ts'
+import { builtinTypes } from '../validate/validate.ts'
+import { maskDict } from './mask-dict.ts'
+import { appliedInput } from './stored-input.ts'
+
+export interface QueryOptions<C> {
+  /** What templates read as `OS::stack_name`. */
+  readonly name: string
+  readonly documents: ReadonlyMap<string, string>
+  readonly catalogue: Catalogue<C>
+  readonly limits: Limits
+}
+
+/**
+ * The root template's parameters in the last revision that completed, with their defaults, and masked. Undefined if
+ * there is no such revision, or if this release cannot load it.
+ */
+export function queryParameters<C>({ name, documents, catalogue, limits }: QueryOptions<C>): Dict | undefined {
+  const state = readState(documents)
+  const input = appliedInput(state)
+  if (!input) return undefined
+  const { stackId: id, cloud } = state.record
+  const identity = { name, id, projectId: cloud?.projectId ?? UNKNOWN, region: cloud?.region ?? UNKNOWN } as const
+  try {
+    const options = {
+      limits,
+      missingParameters: 'unknown',
+      builtin: builtinTypes(catalogue),
+      cloudConstraints: catalogue.cloudConstraints,
+    } as const
+    return maskDict(loadStack(input, identity, options).parameters)
+  } catch (error) {
+    if (error instanceof TemplateError) return undefined
+    throw error
+  }
+}

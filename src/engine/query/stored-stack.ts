@@ -1,0 +1,192 @@
+import type { DeletionPolicy } from '../../hot/core/definition.ts'
+import { type Dict, type Term, type TermDict } from '../../hot/value/value.ts'
+import { SecretIndex } from '../masking/secret-index.ts'
+import type { CloudIdentity } from '../model/desired-state.ts'
+import type { ObjectOwner } from '../model/object-owners.ts'
+import { ownedIn } from '../state/owned-objects.ts'
+import type { DriftRow, ResourceRow, StackEvent } from '../model/stack-status.ts'
+import type { Catalogue } from '../resource/resource-type.ts'
+import type { Instance } from '../machine/instance.ts'
+import { resourceRows } from '../state/resource-status.ts'
+import { SignalRouter } from '../state/signal-router.ts'
+import type { OperationKind } from '../machine/stack-record.ts'
+import { readState, type State } from '../state/state.ts'
+import { type Dependencies, dependenciesIn } from './dependencies.ts'
+import { type ExportedState, exportState } from './export-state.ts'
+import { maskDict } from './mask-dict.ts'
+import { appliedInput, maskedSources, type StoredInput } from './stored-input.ts'
+
+/** What state knows of one resource, beyond its row in status. */
+export interface ResourceDetails {
+  readonly kind: Instance['kind']
+  /** The built-in type that implements it, after the resource registry is applied. */
+  readonly builtinType: string
+  readonly ownership: Instance['ownership']
+  readonly deletionPolicy: DeletionPolicy
+  /** As last applied. */
+  readonly properties: Dict
+  /** When the last operation that worked on it began to do so, in milliseconds since the epoch. */
+  readonly startedAt: number | undefined
+}
+
+/** One resource's part in an operation, in milliseconds since the epoch. */
+export interface ResourceTiming {
+  readonly path: string
+  readonly status: string
+  readonly startedAt: number
+  /** Absent while it is in progress, and if the operation stopped first. */
+  readonly endedAt: number | undefined
+}
+
+export interface StoredSnapshot {
+  readonly name: string
+  readonly revision: string
+  /** The resources that have a snapshot in the cloud. */
+  readonly paths: readonly string[]
+}
+
+/** Where a resource's signals go. The token is a secret: it is all that a caller needs. */
+export interface SignalAddress extends NonNullable<ReturnType<SignalRouter['open']>> {
+  readonly token: string
+}
+
+/**
+ * Answers questions from a stack's stored documents alone, and changes nothing. Secrets are masked as in status unless a
+ * method says otherwise, and a path may be given as it is shown, with a mask in it.
+ */
+export class StoredStack {
+  readonly #state: State
+
+  constructor(documents: ReadonlyMap<string, string>) {
+    this.#state = readState(documents)
+  }
+
+  get stackId(): string {
+    return this.#state.record.stackId
+  }
+
+  get cloud(): CloudIdentity | undefined {
+    return this.#state.record.cloud
+  }
+
+  /** The kind of the operation that has begun and not ended. */
+  get operation(): OperationKind | undefined {
+    return this.#state.record.operation?.kind
+  }
+
+  /** One row for each path, at every depth. */
+  resources(): ResourceRow[] {
+    return this.#state.secrets.mask(resourceRows(this.#state, undefined, 0))
+  }
+
+  resource(path: string): ResourceDetails | undefined {
+    const instance = this.#instanceAt(path)
+    if (!instance) return undefined
+    const { kind, type: builtinType, ownership, deletionPolicy, properties, timing } = instance
+    return {
+      kind,
+      builtinType,
+      ownership,
+      deletionPolicy,
+      properties: maskDict(properties),
+      startedAt: timing?.startedAt,
+    }
+  }
+
+  /** Oldest first. */
+  events(): readonly StackEvent[] {
+    return this.#state.secrets.mask(this.#state.events)
+  }
+
+  /** The last good values. Undefined until there are any. */
+  outputs(): Dict | undefined {
+    const { outputs, secrets } = this.#state
+    return outputs && maskDict(secrets.markOutputs(outputs.values))
+  }
+
+  /** Not masked, for another stack's parameters. Each secret is a `Secret`. */
+  unmaskedOutputs(): TermDict | undefined {
+    return this.#state.outputs?.values
+  }
+
+  /** The files of the last revision that completed. */
+  input(): StoredInput | undefined {
+    const input = appliedInput(this.#state)
+    return input && maskedSources(this.#state, input)
+  }
+
+  /** The dependency graph by path, implicit dependencies included. */
+  dependencies(): Map<string, Dependencies> {
+    return dependenciesIn(this.#state)
+  }
+
+  /** The resources that the last operation worked on. */
+  timings(): ResourceTiming[] {
+    const instances = this.#state.current()
+    const last = instances.reduce((most, { timing }) => Math.max(most, timing?.serial ?? 0), 0)
+    const timings = instances.flatMap(({ path, action, status, timing }) =>
+      timing?.serial === last
+        ? [{ path, status: `${action}_${status}`, startedAt: timing.startedAt, endedAt: timing.endedAt }]
+        : [],
+    )
+    return this.#state.secrets.mask(timings)
+  }
+
+  /** Undefined until the first comparison with the cloud. */
+  drift(): readonly DriftRow[] | undefined {
+    return this.#state.secrets.mask(this.#state.record.drift)
+  }
+
+  snapshots(): StoredSnapshot[] {
+    const { record, secrets } = this.#state
+    return record.snapshots.map(({ name, revision, parts }) => ({
+      name,
+      revision,
+      paths: secrets.mask(parts).map(({ path }) => path),
+    }))
+  }
+
+  /** The objects of these built-in types that deleting the stack would delete: not external, and not retained. */
+  objectsToDelete(isOfInterest: (type: string) => boolean): Pick<ResourceRow, 'path' | 'type' | 'physicalId'>[] {
+    const state = this.#state
+    const isRetained = (instance: Instance | undefined): boolean =>
+      instance !== undefined && (instance.deletionPolicy === 'Retain' || isRetained(state.byKey(instance.parent)))
+    return state
+      .all()
+      .filter((each) => isOfInterest(each.type) && each.id !== '' && each.ownership !== 'external' && !isRetained(each))
+      .map(({ path, declaredType: type, id: physicalId }) => state.secrets.mask({ path, type, physicalId }))
+  }
+
+  /** Which of these objects the stack owns or is about to adopt. `stack` is its `namespace/name`. */
+  owned(stack: string, ids: ReadonlySet<string>): ObjectOwner[] {
+    return ownedIn(this.#state, stack, ids)
+  }
+
+  /** Undefined for a resource that has no endpoint. */
+  signalAddress(path: string, catalogue: Catalogue<unknown>): SignalAddress | undefined {
+    const token = this.#instanceAt(path)?.token
+    if (!token) return undefined
+    const endpoint = new SignalRouter({ state: this.#state, catalogue, signalUrl: undefined }).open(token)
+    return endpoint && { ...endpoint, token }
+  }
+
+  /** Not masked: what another stack needs in order to adopt this one's resources. */
+  export(): ExportedState {
+    return exportState(this.#state)
+  }
+
+  /** As `secretMasker`, and with the secrets in this stack's properties too. */
+  secretMasker(terms: readonly Term[]): (text: string) => string {
+    return secretMasker([...terms, ...this.#state.all().map(({ properties }) => properties)])
+  }
+
+  #instanceAt(path: string): Instance | undefined {
+    return this.#state.at(this.#state.secrets.realPath(path)).at(-1)
+  }
+}
+
+/** A function that masks, in any text, the values that are marked as secret in these terms. */
+export function secretMasker(terms: readonly Term[]): (text: string) => string {
+  const secrets = new SecretIndex(terms)
+  return (text) => secrets.scrubWhole(text)
+}
