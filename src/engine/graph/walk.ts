@@ -28,14 +28,16 @@ export interface Visitor {
   /** Start nothing more. */
   readonly draining: AbortSignal
   /** Runs before anything is decided for the node. */
-  before(node: ResourceNode): Promise<void>
+  before?(node: ResourceNode): Promise<void>
+  /** Answers for a node in place of evaluating its properties and deciding. Undefined leaves that to the walk. */
+  recall?(node: ResourceNode): { readonly wanted: DesiredResource; readonly decision: Decision } | undefined
   /** Sets `node.instance`. */
   leaf(node: ResourceNode, wanted: DesiredResource, decision: Decision): Promise<void>
   /** `node.instance` and `node.child` are set; the members come next. */
-  enter(node: ResourceNode, wanted: DesiredResource, decision: Decision): Promise<void>
-  leave(node: ResourceNode, wanted: DesiredResource): Promise<void>
+  enter?(node: ResourceNode, wanted: DesiredResource, decision: Decision): Promise<void>
+  leave?(node: ResourceNode, wanted: DesiredResource): Promise<void>
   /** `pause` is false after the last batch and after one that changed nothing. */
-  afterBatch(stackNode: StackNode, batch: Batch, pause: boolean): Promise<void>
+  afterBatch?(stackNode: StackNode, batch: Batch, pause: boolean): Promise<void>
   failed(node: ResourceNode, error: unknown): void
 }
 
@@ -83,8 +85,8 @@ export class Walk {
       const changes = stackNode.changes
       const members = batch.members.flatMap((name) => stackNode.nodes.get(name) ?? [])
       if (!(await start(members.filter((node) => unstarted.has(node))))) return false
-      await this.#working(() =>
-        this.#visitor.afterBatch(stackNode, batch, stackNode.changes > changes && unstarted.size > 0),
+      await this.#working(async () =>
+        this.#visitor.afterBatch?.(stackNode, batch, stackNode.changes > changes && unstarted.size > 0),
       )
     }
     return start([...unstarted])
@@ -104,13 +106,14 @@ export class Walk {
     const visitor = this.#visitor
     const options = this.#options
     const settle = async (): Promise<DesiredResource> => {
-      await visitor.before(node)
+      await visitor.before?.(node)
       const completed = context.state.at(node.path).some(({ ready }) => ready)
       node.heritage = completed
         ? undefined
         : (options.heritage?.get(node.path) ?? options.recovery?.adoptEntryFor(node))
-      const wanted = await evaluateNode(context, node, options)
-      const decision = await choose(context, node, wanted, options)
+      const recalled = visitor.recall?.(node)
+      const wanted = recalled?.wanted ?? (await evaluateNode(context, node, options))
+      const decision = recalled?.decision ?? (await choose(context, node, wanted, options))
       if (node.type.kind === 'composite') await this.#expand(node, node.type, wanted, decision)
       else await visitor.leaf(node, wanted, decision)
       return wanted
@@ -124,7 +127,7 @@ export class Walk {
       if (!settled) return false
       if (node.child) {
         if (!(await this.visit(node.child))) return false
-        await this.#working(() => visitor.leave(node, settled))
+        await this.#working(async () => visitor.leave?.(node, settled))
       }
       this.done.add(node)
       return true
@@ -186,7 +189,7 @@ export class Walk {
       nodes: new Map(),
       changes: 0,
     })
-    await this.#visitor.enter(node, wanted, decision)
+    await this.#visitor.enter?.(node, wanted, decision)
   }
 
   #previous(composite: Instance): Expanding['previous'] {

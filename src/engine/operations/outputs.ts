@@ -4,7 +4,7 @@ import type { Term } from '../../hot/value/value.ts'
 import type { OperationContext } from '../context/operation-context.ts'
 import { AttributeResolver } from '../graph/attribute-resolver.ts'
 import type { StackNode } from '../graph/graph.ts'
-import { Walk } from '../graph/walk.ts'
+import { rebuildGraph } from '../graph/rebuild-graph.ts'
 import { checkOutputsSize } from '../limits/size-limit.ts'
 import { isTransient, toFailure } from '../model/failure.ts'
 import type { Outputs } from '../state/state.ts'
@@ -38,21 +38,6 @@ export async function readOutputs(context: OperationContext, root: StackNode): P
 
 /** The outputs of a stack as it stands, after an operation that changed its objects without converging. */
 export async function rereadOutputs(context: OperationContext, stack: StackDefinition): Promise<Outputs | undefined> {
-  const { cancellation } = context
-  const nothing = async (): Promise<void> => undefined
-  const walk = new Walk(
-    context,
-    { mode: 'steady', planning: true, adopt: new Map(), marks: [] },
-    {
-      draining: cancellation.draining,
-      leaf: async (node): Promise<void> => void (node.instance = context.state.at(node.path).at(-1)),
-      before: nothing,
-      enter: nothing,
-      leave: nothing,
-      afterBatch: nothing,
-      failed: (): void => undefined,
-    },
-  )
-  const root = walk.root(stack)
-  return (await walk.visit(root)) ? readOutputs(context, root) : undefined
+  const { root, complete } = await rebuildGraph(context, stack, context.cancellation.draining)
+  return complete ? readOutputs(context, root) : undefined
 }
