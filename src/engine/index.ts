@@ -12,11 +12,15 @@ export { type Validated, validateStack } from './validate/validate.ts'
 export { validateOffline } from './validate/offline.ts'
 
 // Plan: what a change would do, without doing it.
+export { cloudNeeded, type DryRunChange, dryRunChange } from './dry-run/change.ts'
+export { type AdoptedResource, type AdoptionCheck, dryRunAdoption } from './dry-run/adoption.ts'
+export { CloudChanged } from './context/connect.ts'
 export { isDestructive } from './plan/plan.ts'
 
 // Query: read-only answers from a stack's stored documents, or from its input.
 export { secretMasker, StoredStack } from './query/stored-stack.ts'
 export type { ExportedResource } from './query/export-state.ts'
+export { StackGraph } from './query/stack-graph.ts'
 export { queryParameters } from './query/parameters.ts'
 export { loadStaticGraph, type StaticGraph, staticGraphFrom } from './query/static-graph.ts'
 export { SignalRouter } from './state/signal-router.ts'

@@ -14,7 +14,7 @@ export interface Cost {
   readonly group?: string
 }
 
-/** What only the cloud knows. Each gives nothing for an object that is not there. */
+/** Reads what only the cloud knows. An object that does not exist gives an empty answer. */
 export interface CloudReader {
   read(service: QuotaService, collection: string, id: Json | undefined): Promise<JsonObject>
   /** The name of a volume type, or of the default one. */
@@ -99,7 +99,7 @@ const COSTS = new Map<string, Cost | CostRule>([
   ['OS::Nova::ServerGroup', compute('server_groups')],
 ])
 
-/** What one resource holds of the project's quotas, with the objects that it makes for itself. */
+/** What one resource uses of the project's quotas, including the ports and volumes that it creates for itself. */
 export async function costOf(type: string, properties: JsonObject, reader: CloudReader): Promise<Cost[]> {
   const rule = COSTS.get(type) ?? []
   return typeof rule === 'function' ? rule(properties, reader) : [rule].flat()

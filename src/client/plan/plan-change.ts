@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
+import { policyOf } from '../../api/heat-stack.ts'
 import type { Spec, SpecInput } from '../../api/spec.ts'
 import { SourceError } from '../../sources/source-error.ts'
 import { missingCredentials, readCredentials } from '../../sources/credentials.ts'
@@ -6,8 +7,8 @@ import { readAdoptData } from '../../sources/adopt-data.ts'
 import type { CloudAccess } from '../../engine/model/desired-state.ts'
 import { Reported } from '../../engine/model/failure-report.ts'
 import { Failure } from '../../engine/model/failure.ts'
-import { CloudChanged } from '../../engine/context/connect.ts'
-import { isDestructive } from '../../engine/index.ts'
+import type { PlannedChange } from '../../engine/model/stack-status.ts'
+import { CloudChanged, cloudNeeded, type DryRunChange, dryRunChange, isDestructive } from '../../engine/index.ts'
 import { NetworkPolicy } from '../../openstack/http/network-guard.ts'
 import { catalogue } from '../../resources/catalogue.ts'
 import { Clouds } from '../../resources/cloud/clouds.ts'
@@ -17,13 +18,19 @@ import type { Cluster, LiveStack } from '../cluster/cluster.ts'
 import { ownersFinder } from '../cluster/object-owners.ts'
 import { readStateDocuments } from '../cluster/state-documents.ts'
 import { objectReaderFor, rethrowAsUserError } from '../cluster/sources.ts'
-import { dryRunChange } from '../dry-run/change.ts'
-import type { PlanReport } from './report.ts'
-import { withDifferences, secretsIn } from './differences.ts'
+import { masked } from '../text/masked.ts'
+import type { Change, PlanReport } from './report.ts'
+import { ENGINE_SETTINGS } from './engine-settings.ts'
 import { checkQuotas } from './quota.ts'
 import { readDraftInput, type SpecChange, withDefaults } from '../spec/spec-change.ts'
 
 const LOGIN_MILLIS = 15_000
+
+function refuse(): never {
+  throw cloudNeeded()
+}
+
+const UNREACHABLE_CLOUD: Cloud = { authURL: '', projectId: '', userId: '', collection: refuse, api: refuse }
 
 export type PlanSeverity = 'none' | 'harmless' | 'destructive' | 'unknown'
 
@@ -80,28 +87,24 @@ async function plan(request: PlanRequest): Promise<PlanReport> {
   const { access, leftOut } = await logIn(request)
   const { signal } = new AbortController()
   try {
-    const findOwners = ownersFinder(cluster, stack)
     const dryRun = await dryRunChange({
+      ...ENGINE_SETTINGS,
       ...stack,
-      isNew: !old,
-      findOwners,
-      spec,
-      input,
-      adoptData,
       documents,
-      access,
+      isNew: !old,
+      findOwners: ownersFinder(cluster, stack),
+      desired: { input, adoptData, policy: policyOf(spec), cloud: access },
+      unreachableCloud: spec.cloud && !access ? UNREACHABLE_CLOUD : undefined,
       signal,
     })
-    const quotas = dryRun.cloud && (await checkQuotas(dryRun, dryRun.cloud, { signal, forceSignal: signal }))
-    const secrets = secretsIn(dryRun)
-    const open = dryRun.open.map((path) =>
-      dryRun.state.secrets.scrub(`Which members ${path} has is not known until applied.`),
-    )
+    const { changes, needsApproval, blockedBecause, undecided, cloud } = dryRun
+    const quotas = cloud && (await checkQuotas(changes, cloud, { signal, forceSignal: signal }))
+    const open = undecided.map((path) => `Which members ${path} has is not known until applied.`)
     return {
       inputs,
-      changes: dryRun.changes.map((each) => withDifferences(each, dryRun, secrets)),
-      needsApproval: dryRun.needsApproval,
-      warnings: [...(dryRun.hold ? [dryRun.hold] : []), ...(quotas?.warnings ?? [])],
+      changes: changes.map(reported),
+      needsApproval,
+      warnings: [...(blockedBecause ? [blockedBecause] : []), ...(quotas?.warnings ?? [])],
       leftOut: [...leftOut, ...open, ...(quotas?.leftOut ?? [])],
     }
   } catch (error) {
@@ -109,6 +112,16 @@ async function plan(request: PlanRequest): Promise<PlanReport> {
     if (leftOut.length === 0 || category !== 'Credentials' || !(error instanceof Error)) throw error
     return withoutChanges(...leftOut, `What happens to each resource is left out too: ${error.message}.`)
   }
+}
+
+function reported({ change, differences }: DryRunChange): Change & PlannedChange {
+  if (!differences) return change
+  const plain = differences.map(({ property, before, after }) => ({
+    property,
+    before: before === undefined ? undefined : masked(before),
+    after: after === undefined ? undefined : masked(after),
+  }))
+  return { ...change, differences: plain }
 }
 
 async function logIn({

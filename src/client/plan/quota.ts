@@ -1,14 +1,12 @@
-import type { AbortSignals } from '../../engine/context/resource-context.ts'
 import { Failure } from '../../engine/model/failure.ts'
-import type { PlannedChange } from '../../engine/model/stack-status.ts'
+import type { DryRunChange } from '../../engine/index.ts'
 import type { Json, JsonObject } from '../../hot/value/plain.ts'
 import { objectIn, textIn } from '../../openstack/http/fields.ts'
 import type { Api, Cloud } from '../../resources/cloud/cloud.ts'
 import { plainTerms } from '../../resources/common/hook-context.ts'
-import type { DryRun } from '../dry-run/change.ts'
 import { type Cost, costOf, costOfBackup, type CloudReader, type QuotaService } from './costs.ts'
 
-type Planned = Pick<DryRun, 'changes' | 'wanted' | 'state'>
+type AbortSignals = Parameters<Cloud['api']>[1]
 type Need = Cost & { readonly path: string }
 
 export interface QuotaCheck {
@@ -16,7 +14,7 @@ export interface QuotaCheck {
   readonly leftOut: string[]
 }
 
-/** Asks the cloud each question once. One that it refuses has an empty answer, and is noted. */
+/** Reads quotas and objects, each only once. If the cloud refuses a request, its answer is empty and `leftOut` says so. */
 class QuotaReader implements CloudReader {
   readonly leftOut = new Map<QuotaService, string>()
   readonly #cloud: Cloud
@@ -80,10 +78,9 @@ class QuotaReader implements CloudReader {
   }
 }
 
-/** At the plan's peak: an old object is deleted last, unless it goes early. */
-async function needsOf(change: PlannedChange, { wanted, state }: Planned, reader: CloudReader): Promise<Need[]> {
+/** What a change needs at its peak. A replaced object is deleted last, so it frees no quota unless it is deleted early. */
+async function needsOf({ change, current: old, desired: next }: DryRunChange, reader: CloudReader): Promise<Need[]> {
   const { path, action, early } = change
-  const [next, old] = [wanted.get(path), state.at(path).findLast(({ ready }) => ready)]
   const added = next && action !== 'Adopt' ? await costOf(next.type, plainTerms(next.properties), reader) : []
   const current = old && old.ownership !== 'external' ? await costOf(old.type, plainTerms(old.properties), reader) : []
   const stays = action === 'Update' || action === 'Rebuild'
@@ -106,10 +103,14 @@ async function quotaWarnings(needs: readonly Need[], reader: QuotaReader): Promi
   return used + total > limit ? [`${warning}: it needs ${total} more, and ${used} of ${limit} are used.`] : []
 }
 
-export async function checkQuotas(planned: Planned, cloud: Cloud, signals: AbortSignals): Promise<QuotaCheck> {
+export async function checkQuotas(
+  changes: readonly DryRunChange[],
+  cloud: Cloud,
+  signals: AbortSignals,
+): Promise<QuotaCheck> {
   const reader = new QuotaReader(cloud, signals)
-  const needs = (await Promise.all(planned.changes.map((change) => needsOf(change, planned, reader)))).flat()
-  // Groups that are not made yet cannot be told apart.
+  const needs = (await Promise.all(changes.map((change) => needsOf(change, reader)))).flat()
+  // Server groups that do not exist yet have no id, so their members can be counted only if there is one such group.
   const oneNewGroup = needs.filter(({ quota, amount }) => quota === 'server_groups' && amount > 0).length === 1
   const countable = needs.filter(({ group }) => group !== '' || oneNewGroup)
   const byQuota = Map.groupBy(countable, ({ service, quota, group }) => `${service} ${quota} ${group}`)

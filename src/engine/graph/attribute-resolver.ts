@@ -69,11 +69,15 @@ export class AttributeResolver {
     return referenceOf(this.#context, instance)
   }
 
-  #attributes(node: ResourceNode): Term {
+  /** What `get_attr` without an attribute's name gives values for. */
+  attributeNames(node: ResourceNode): string[] {
     const { type, child } = node
     const dynamic = type.kind === 'composite' && child ? type.attributeNames?.(this.#nested(node, child)) : undefined
-    const names = (dynamic ?? Object.keys(type.attributes)).filter((name) => name !== 'show')
-    return new Map(names.map((name) => [name, this.#attribute(node, name, [])]))
+    return (dynamic ?? Object.keys(type.attributes)).filter((name) => name !== 'show')
+  }
+
+  #attributes(node: ResourceNode): Term {
+    return new Map(this.attributeNames(node).map((name) => [name, this.#attribute(node, name, [])]))
   }
 
   #attribute(node: ResourceNode, name: string, path: readonly Term[]): Term {

@@ -1,4 +1,5 @@
-import { loadStack } from '../../hot/bind/load.ts'
+import { type LoadOptions, loadStack } from '../../hot/bind/load.ts'
+import type { StackDefinition, StackIdentity, StackInput } from '../../hot/core/definition.ts'
 import type { Limits } from '../../hot/core/limits.ts'
 import { TemplateError } from '../../hot/core/template-error.ts'
 import { type Dict, UNKNOWN } from '../../hot/value/value.ts'
@@ -16,6 +17,24 @@ export interface QueryOptions<C> {
   readonly limits: Limits
 }
 
+/** Binds the root template without validating it again. Throws TemplateError. */
+export function bindStoredInput<C>(
+  input: StackInput,
+  identity: StackIdentity,
+  { catalogue, limits, onHidden }: Pick<QueryOptions<C>, 'catalogue' | 'limits'> & Pick<LoadOptions, 'onHidden'>,
+): StackDefinition {
+  const { cloudConstraints } = catalogue
+  const builtin = builtinTypes(catalogue)
+  return loadStack(input, identity, {
+    limits,
+    onHidden,
+    builtin,
+    cloudConstraints,
+    parametersFromManifest: true,
+    missingParameters: 'unknown',
+  })
+}
+
 /**
  * The root template's parameters in the last revision that completed, with their defaults, and masked. Undefined if
  * there is no such revision, or if this release cannot load it.
@@ -27,13 +46,7 @@ export function queryParameters<C>({ name, documents, catalogue, limits }: Query
   const { stackId: id, cloud } = state.record
   const identity = { name, id, projectId: cloud?.projectId ?? UNKNOWN, region: cloud?.region ?? UNKNOWN } as const
   try {
-    const options = {
-      limits,
-      missingParameters: 'unknown',
-      builtin: builtinTypes(catalogue),
-      cloudConstraints: catalogue.cloudConstraints,
-    } as const
-    return maskDict(loadStack(input, identity, options).parameters)
+    return maskDict(bindStoredInput(input, identity, { catalogue, limits }).parameters)
   } catch (error) {
     if (error instanceof TemplateError) return undefined
     throw error

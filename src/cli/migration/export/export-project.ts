@@ -8,7 +8,7 @@ import { withCluster } from '../../actions/connect.ts'
 import { ownersFinder } from '../../../client/cluster/object-owners.ts'
 import { heatStackFor } from '../../../client/spec/manifest.ts'
 import type { ClusterOptions } from '../../options/options.ts'
-import { describeDrift, checkAdoptionByDryRun } from '../../../client/dry-run/adoption.ts'
+import { describeDrift, checkAdoption } from '../../../client/plan/check-adoption.ts'
 import { serialize } from '../../../client/text/serialize.ts'
 import { note, warn } from '../../terminal/style.ts'
 import type { MigrationOptions } from '../../options/migration-options.ts'
@@ -64,8 +64,8 @@ async function adoptionWarnings(
 ): Promise<string[]> {
   const edit = 'edit the template before you apply it'
   try {
-    const { obstacles, drift } = await checkAdoptionByDryRun(name, input, builder, connection)
-    return [...[...obstacles].map(([path, reason]) => `${edit}: ${path}: ${reason}`), ...drift.map(describeDrift)]
+    const { problems, drift } = await checkAdoption(name, input, builder, connection)
+    return [...[...problems].map(([path, reason]) => `${edit}: ${path}: ${reason}`), ...drift.map(describeDrift)]
   } catch (error) {
     if (!(error instanceof TemplateError)) throw error
     return error.problems.map((problem) => `${edit}: ${describeProblem(problem)}`)

@@ -1,6 +1,3 @@
-import type { ResourceType } from '../../../engine/resource/resource-type.ts'
-import type { Cloud } from '../../../resources/cloud/cloud.ts'
-
 const BOUND_TO_HEAT: readonly (readonly [RegExp, string])[] = [
   [/WaitCondition(Handle)?$|SwiftSignal(Handle)?$/, "its guests signal Heat's URL"],
   [/(Software|Structured)Deployment$|DeployedServer$/, "its server's agent polls and signals Heat"],
@@ -8,9 +5,9 @@ const BOUND_TO_HEAT: readonly (readonly [RegExp, string])[] = [
   [/^AWS::ElasticLoadBalancing::LoadBalancer$/, 'Heat runs it on a server of its own, and the operator on Octavia'],
 ]
 
-/** Why a resource of this type stops working once Heat lets go, if it does. */
-export function whyBoundToHeat({ name }: ResourceType<Cloud>): string | undefined {
-  return BOUND_TO_HEAT.find(([pattern]) => pattern.test(name))?.[1]
+/** Why a resource of this type stops working once Heat has abandoned it, if it does. */
+export function whyBoundToHeat(type: string): string | undefined {
+  return BOUND_TO_HEAT.find(([pattern]) => pattern.test(type))?.[1]
 }
 
 /** What changes for a resource that can be adopted. */

@@ -1,10 +1,10 @@
 import { z } from 'zod'
 import type { AdoptEntry } from '../../../engine/model/desired-state.ts'
 import { Failure } from '../../../engine/model/failure.ts'
-import type { ResourceNode } from '../../../engine/graph/graph.ts'
+import type { AdoptedResource } from '../../../engine/index.ts'
 import { childPath } from '../../../engine/model/path.ts'
 import type { Cloud } from '../../../resources/cloud/cloud.ts'
-import type { Adoption } from '../../../client/dry-run/adoption.ts'
+import type { Adoption } from '../../../client/plan/check-adoption.ts'
 import { type HeatClient, type HeatResource, nestedStackOf, type StackAddress } from '../heat-client.ts'
 import { whyBoundToHeat } from './blockers.ts'
 
@@ -25,7 +25,7 @@ function oldestFirst(resources: readonly HeatResource[]): string[] {
   return resources.toSorted((a, b) => (age(a) < age(b) ? -1 : 1)).map(({ resource_name: name }) => name)
 }
 
-/** What Heat holds at each path, read as a rehearsal reaches it. */
+/** What Heat has at each path. A nested stack is read when the dry run of the adoption reaches it. */
 export class HeatInventory implements Adoption {
   readonly adopt = new Map<string, string>()
   readonly adoptData = new Map<string, AdoptEntry>()
@@ -33,7 +33,7 @@ export class HeatInventory implements Adoption {
   readonly boundToHeat = new Map<string, string>()
   /** The built-in type at each path that the template has. */
   readonly visited = new Map<string, string>()
-  /** The stacks that Heat must let go of one by one. */
+  /** The stacks that must each be abandoned in Heat. */
   readonly stacks: StackAddress[] = []
   readonly #heat: HeatClient
   readonly #resources = new Map<string, LocatedResource>()
@@ -50,26 +50,27 @@ export class HeatInventory implements Adoption {
     return inventory
   }
 
-  /** What Heat has made and the template does not describe. */
+  /** The paths of resources that Heat has created, and that the template does not have. */
   notInTemplate(): string[] {
     const made = [...this.#resources].filter(([, { resource }]) => resource.physical_resource_id)
     return made.map(([path]) => path).filter((path) => !this.visited.has(path))
   }
 
-  async meet(node: ResourceNode): Promise<void> {
-    const { path, type, definition } = node
-    this.visited.set(path, type.name)
+  async onResource(adopted: AdoptedResource): Promise<void> {
+    const { path, type, kind, declaredType, external } = adopted
+    this.visited.set(path, type)
     const located = this.#resources.get(path)
     if (!located) throw new Failure('Template', 'Heat has no such resource, so applying the HeatStack would create it')
     const { resource_status: status, physical_resource_id: id } = located.resource
     const usable = status === 'CHECK_FAILED' || (status.endsWith('_COMPLETE') && !/^(INIT|DELETE)_/.test(status))
     if (!usable) throw new Failure('Template', `it is ${status} in Heat; mend it there first`)
     const whyBound = whyBoundToHeat(type)
-    if (whyBound) this.boundToHeat.set(path, `${definition.declaredType}: ${whyBound}`)
-    if (definition.externalId !== undefined) return
+    if (whyBound) this.boundToHeat.set(path, `${declaredType}: ${whyBound}`)
+    if (external) return
     // Heat gives no id to some resources, such as a Delay. Those are found by their properties.
-    if (type.kind === 'object') this.adopt.set(path, id || `heat:${path}`)
-    const adoptData = type.kind === 'composite' ? await this.#ofStack(node, located) : await this.#ofLeaf(node, located)
+    if (kind === 'object') this.adopt.set(path, id || `heat:${path}`)
+    const adoptData =
+      kind === 'composite' ? await this.#ofStack(adopted, located) : await this.#ofLeaf(adopted, located)
     if (Object.keys(adoptData).length > 0) this.adoptData.set(path, adoptData)
   }
 
@@ -79,12 +80,12 @@ export class HeatInventory implements Adoption {
     return resources
   }
 
-  async #ofStack({ path, type }: ResourceNode, { stack, resource }: LocatedResource): Promise<AdoptEntry> {
-    const nested = type.name === 'OS::Heat::Stack' ? await this.#separateStack(resource) : nestedStackOf(resource)
+  async #ofStack({ path, type }: AdoptedResource, { stack, resource }: LocatedResource): Promise<AdoptEntry> {
+    const nested = type === 'OS::Heat::Stack' ? await this.#separateStack(resource) : nestedStackOf(resource)
     if (!nested) return {}
     const members = await this.#listMembers(path, nested)
-    if (SCALING_GROUPS.includes(type.name)) return { ...nested, members: oldestFirst(members) }
-    if (type.name !== 'OS::Heat::ResourceGroup') return nested
+    if (SCALING_GROUPS.includes(type)) return { ...nested, members: oldestFirst(members) }
+    if (type !== 'OS::Heat::ResourceGroup') return nested
     const listed = await this.#heat.attribute(stack, resource.resource_name, 'removed_rsrc_list')
     const removed = z.array(z.string()).safeParse(listed).data
     if (!removed) throw new Failure('Template', 'Heat does not say which members it has removed from the group')
@@ -98,14 +99,14 @@ export class HeatInventory implements Adoption {
     return stack
   }
 
-  async #ofLeaf({ type }: ResourceNode, { stack, resource }: LocatedResource): Promise<AdoptEntry> {
+  async #ofLeaf({ type, kind }: AdoptedResource, { stack, resource }: LocatedResource): Promise<AdoptEntry> {
     const { resource_name: name, physical_resource_id: id } = resource
     const identity = {
-      ...(type.kind === 'local' && id && z.guid().safeParse(id).success && { id }),
+      ...(kind === 'local' && id && z.guid().safeParse(id).success && { id }),
       // Where Heat uses the physical name as the id.
       ...(id?.startsWith(`${stack.name}-${name}-`) && { name: id }),
     }
-    const attribute = GENERATED.get(type.name)
+    const attribute = GENERATED.get(type)
     if (attribute === undefined) return identity
     const value = await this.#heat.attribute(stack, name, attribute)
     if (typeof value !== 'string') throw new Failure('Template', `Heat does not reveal its ${attribute}`)

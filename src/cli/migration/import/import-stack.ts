@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises'
 import type { SpecInput } from '../../../api/spec.ts'
+import type { AdoptionCheck } from '../../../engine/index.ts'
 import type { Connection } from '../../../engine/model/desired-state.ts'
 import type { StackInput } from '../../../hot/core/definition.ts'
 import { decodeValue } from '../../../hot/value/encoding.ts'
@@ -11,7 +12,7 @@ import { heatStackFor } from '../../../client/spec/manifest.ts'
 import { secretFor } from '../../../client/spec/secret-manifest.ts'
 import { parseParameters } from '../../options/options.ts'
 import { askForSecrets } from '../../terminal/prompt.ts'
-import { describeDrift, type AdoptionCheck, checkAdoptionByDryRun } from '../../../client/dry-run/adoption.ts'
+import { describeDrift, checkAdoption } from '../../../client/plan/check-adoption.ts'
 import { serialize } from '../../../client/text/serialize.ts'
 import { note, warn } from '../../terminal/style.ts'
 import type { MigrationOptions } from '../../options/migration-options.ts'
@@ -113,7 +114,7 @@ async function readInput(heat: HeatClient, stack: StackAddress, given: Dict): Pr
   return { template, environments, files, parameters }
 }
 
-function requireImportable({ name }: StackAddress, inventory: HeatInventory, { obstacles }: AdoptionCheck): void {
+function requireImportable({ name }: StackAddress, inventory: HeatInventory, { problems }: AdoptionCheck): void {
   const refuse = (reasons: Iterable<readonly [string, string]>, advice = ''): never => {
     const lines = Object.entries(sortedByPath(reasons)).map(([path, reason]) => `\n  ${path}: ${reason}`)
     throw new UserError(`stack ${name} cannot be imported:${lines.join('')}${advice}`)
@@ -121,7 +122,7 @@ function requireImportable({ name }: StackAddress, inventory: HeatInventory, { o
   if (inventory.boundToHeat.size > 0) {
     refuse(inventory.boundToHeat, '\nTake these out of the stack in Heat, then import it. docs/migrating.md says how.')
   }
-  if (obstacles.size > 0) refuse(obstacles)
+  if (problems.size > 0) refuse(problems)
   const leftOver = inventory.notInTemplate()
   if (leftOver.length > 0)
     refuse(leftOver.map((path) => [path, "Heat holds it, but the stack's template leaves it out"]))
@@ -140,7 +141,7 @@ async function readStack(
   const name = chosen ?? kubernetesName(stack.name)
   const inventory = await HeatInventory.of(heat, stack)
   const input = await readInput(heat, stack, given)
-  const checked = await checkAdoptionByDryRun(name, input, inventory, connection)
+  const checked = await checkAdoption(name, input, inventory, connection)
   if (JSON.stringify(await heat.show(stack)) !== JSON.stringify(summary)) {
     throw new UserError(`stack ${stack.name} changed while it was being read; try again`)
   }

@@ -1,0 +1,127 @@
+import type { TermDict } from '../../hot/value/value.ts'
+import { leadsToObjects, login } from '../context/connect.ts'
+import { createJobContext } from '../context/job-context.ts'
+import type { StackContext } from '../context/stack-context.ts'
+import type { Instance } from '../machine/instance.ts'
+import type { Connection } from '../model/desired-state.ts'
+import { Failure } from '../model/failure.ts'
+import type { PlannedChange } from '../model/stack-status.ts'
+import { review } from '../plan/approval.ts'
+import { checkForLostState } from '../plan/lost-state.ts'
+import { noteOtherHolders, takeBack } from '../stack/abandonment.ts'
+import { checkLookups } from '../stack/preflight.ts'
+import { type DesiredInput, operationFor } from './desired-input.ts'
+import { differenceFinder, LookedUpNames, type PropertyDifference } from './differences.ts'
+import { scratchContext, type ScratchOptions } from './scratch-context.ts'
+
+export interface DryRunOptions<C> extends ScratchOptions<C> {
+  readonly desired: DesiredInput<C>
+  /** There is no HeatStack of this name yet, so any documents are those of an abandoned stack. */
+  readonly isNew: boolean
+  /**
+   * For a stack whose cloud cannot be reached, in place of `desired.cloud`. Each request to it must throw a Failure. New
+   * names then count as not known yet.
+   */
+  readonly unreachableCloud?: C
+  readonly signal: AbortSignal
+}
+
+export interface DryRunChange {
+  /** Masked, as in status. */
+  readonly change: PlannedChange
+  /** Masked. Absent for a resource that is new to the stack. */
+  readonly differences: readonly PropertyDifference[] | undefined
+  /** The resource that is there now, and the one that would be. Their secrets are `Secret` values, and not masked. */
+  readonly current: Readonly<Pick<Instance, 'type' | 'properties' | 'ownership' | 'deletionPolicy'>> | undefined
+  readonly desired: { readonly type: string; readonly properties: TermDict } | undefined
+}
+
+export interface DryRun<C> {
+  readonly changes: readonly DryRunChange[]
+  readonly needsApproval: boolean
+  /** Why the operator would not begin, such as objects in the cloud that a stack of this name has made. */
+  readonly blockedBecause: string | undefined
+  /** The nested stacks whose members are not known until applied. */
+  readonly undecided: readonly string[]
+  /** Undefined if the stack has no cloud, or it cannot be reached. */
+  readonly cloud: C | undefined
+}
+
+/**
+ * What the operator would do for a desired state, with its own validation, checks and decisions. It writes nothing, to
+ * the state or to the cloud. Throws what would stop the operator, with secrets masked.
+ */
+export async function dryRunChange<C>(options: DryRunOptions<C>): Promise<DryRun<C>> {
+  const context = await contextFor(options)
+  return planIn(context, options).catch((error: unknown) => {
+    throw context.state.secrets.maskError(error)
+  })
+}
+
+/** A new HeatStack takes back the state of an abandoned stack in the same cloud, and starts anew in another. */
+async function contextFor<C>(options: DryRunOptions<C>): Promise<StackContext> {
+  const { isNew, documents, desired, signal } = options
+  const context = scratchContext(options)
+  if (!isNew || documents.size === 0) return context
+  const connection = await desired.cloud?.connect(signal)
+  if (connection && !(await leadsToObjects(context, connection, { signal, forceSignal: signal }))) {
+    return scratchContext({ ...options, documents: new Map() })
+  }
+  takeBack(context, false)
+  return context
+}
+
+async function planIn<C>(
+  stack: StackContext,
+  { desired, unreachableCloud, signal }: DryRunOptions<C>,
+): Promise<DryRun<C>> {
+  const { state } = stack
+  const online = unreachableCloud === undefined
+  const connection = online ? await login(stack, desired.cloud, signal) : offlineConnection(unreachableCloud)
+  const { spec, compiled } = operationFor(stack, desired, connection !== undefined)
+  const names = new LookedUpNames(state)
+  const context = createJobContext(stack, connection && names.recording(connection), { signal, forceSignal: signal })
+  if (online) await noteOtherHolders(context)
+  if (online) await checkLookups(context, compiled)
+  const block = online ? await checkForLostState(context, spec, compiled) : undefined
+  const { planned, changes, needed } = await review(context, spec, compiled, desired.policy)
+  const differencesOf = differenceFinder(stack, planned.wanted, compiled.stack.parameters, names)
+  const describe = (change: PlannedChange): DryRunChange => {
+    const old = state.at(change.path).findLast(({ ready }) => ready)
+    return {
+      change: state.secrets.mask(change),
+      differences: old && differencesOf(change, old),
+      current: old && {
+        type: old.type,
+        properties: old.properties,
+        ownership: old.ownership,
+        deletionPolicy: old.deletionPolicy,
+      },
+      desired: planned.wanted.get(change.path),
+    }
+  }
+  return {
+    changes: changes.map(describe),
+    needsApproval: needed,
+    blockedBecause: block && state.secrets.scrub(block.readiness.message),
+    undecided: planned.open.map((path) => state.secrets.mask({ path }).path),
+    cloud: online ? connection?.cloud : undefined,
+  }
+}
+
+/** A plan takes a name that it cannot find for one that is not known yet. */
+function offlineConnection<C>(cloud: C): Connection<C> {
+  const connection: Connection<C> = {
+    identity: { authURL: '', projectId: '', region: '' },
+    cloud,
+    lookup: () => Promise.reject(new Failure('Template', 'a new name cannot be looked up')),
+    availabilityZones: () => Promise.reject(cloudNeeded()),
+    inRegion: () => connection,
+  }
+  return connection
+}
+
+/** What a request to an `unreachableCloud` throws. */
+export function cloudNeeded(): Failure {
+  return new Failure('Credentials', 'it depends on a value that only the cloud has')
+}

@@ -1,0 +1,51 @@
+import { Notifier } from '../../runtime/notifier.ts'
+import type { StackContext } from '../context/stack-context.ts'
+import { parseMarker, stackDigest } from '../model/marker.ts'
+import type { StackOptions } from '../stack/options.ts'
+import { State } from '../state/state.ts'
+
+/** Only the operator knows the real one. A URL that a resource already has is in its data. */
+const PLACEHOLDER_SIGNAL_URL = 'https://signals.invalid'
+
+export interface ScratchOptions<C> extends Pick<
+  StackOptions<C>,
+  'name' | 'documents' | 'catalogue' | 'limits' | 'clock' | 'random' | 'findOwners' | 'signalUrl'
+> {
+  /** With the name, it makes the identity in markers of a stack that has no marked object yet. */
+  readonly namespace?: string
+}
+
+/** The operator's `--cluster-name` is not known here, but the markers in state have the digest that was made from it. */
+function digestIn(state: State): string | undefined {
+  return state
+    .all()
+    .flatMap(({ marker = '' }) => parseMarker(marker).stack ?? [])
+    .at(-1)
+}
+
+/** A context on a copy of the stored state. What the engine writes to it is discarded. */
+export function scratchContext<C>(options: ScratchOptions<C>, onChange = (): void => undefined): StackContext {
+  const { name, namespace = '', documents, catalogue, limits, clock, random, findOwners } = options
+  const discard = (): Promise<void> => Promise.resolve()
+  const state = new State({
+    documents,
+    store: { write: discard, fence: discard },
+    clock,
+    random,
+    onChange,
+    onEvent() {},
+  })
+  return {
+    name,
+    digest: digestIn(state) ?? stackDigest('', namespace, name),
+    state,
+    catalogue,
+    limits,
+    clock,
+    random,
+    onChange,
+    signalUrl: options.signalUrl ?? PLACEHOLDER_SIGNAL_URL,
+    notifier: new Notifier(),
+    findOwners,
+  }
+}

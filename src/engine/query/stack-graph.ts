@@ -1,0 +1,159 @@
+import type { Expression, SourceFile, StackInput } from '../../hot/core/definition.ts'
+import { type Dict, isKnown, type Term, type Value } from '../../hot/value/value.ts'
+import { CloudChanged, leadsToObjects } from '../context/connect.ts'
+import { createJobContext, type JobContext } from '../context/job-context.ts'
+import { identityOf } from '../context/stack-context.ts'
+import { scratchContext, type ScratchOptions } from '../dry-run/scratch-context.ts'
+import { AttributeResolver } from '../graph/attribute-resolver.ts'
+import type { ResourceNode, StackNode } from '../graph/graph.ts'
+import { type RebuiltGraph, rebuildGraph } from '../graph/rebuild-graph.ts'
+import type { Connection } from '../model/desired-state.ts'
+import { toFailure } from '../model/failure.ts'
+import { bindStoredInput } from './parameters.ts'
+import { maskDict } from './mask-dict.ts'
+import { maskedFile } from './stored-input.ts'
+
+export interface StackGraphOptions<C> extends ScratchOptions<C> {
+  /** With it, attributes and outputs are read from the cloud. Without it, only what state has is known. */
+  readonly connection?: Connection<C>
+  /** Used if state has no revision, as after a first create that failed. */
+  readonly fallbackInput?: StackInput
+  readonly signal: AbortSignal
+}
+
+/** Attributes or outputs, masked. Each name is in one of the two maps. */
+export interface ResolvedValues {
+  readonly values: Dict
+  readonly errors: ReadonlyMap<string, string>
+}
+
+export interface NestedStack {
+  /** Its `OS::stack_id` and `OS::stack_name`. */
+  readonly id: string
+  readonly name: string
+  /**
+   * The file of a template resource. It is undefined for a type that makes the template from its own properties, such as
+   * a group or `OS::Heat::Stack`.
+   */
+  readonly template: SourceFile | undefined
+  readonly description: string | undefined
+  /** With their defaults, and masked. */
+  readonly parameters: Dict
+  /** The declared types of its members, by name. */
+  readonly resources: ReadonlyMap<string, string>
+}
+
+/** A stack's templates bound to its stored resources. Secrets are masked as in status, and nothing is changed. */
+export class StackGraph {
+  readonly #context: JobContext
+  readonly #input: StackInput
+  readonly #graph: RebuiltGraph
+
+  private constructor(context: JobContext, input: StackInput, graph: RebuiltGraph) {
+    this.#context = context
+    this.#input = input
+    this.#graph = graph
+  }
+
+  /**
+   * At the revision of the running operation, or else at the last that completed. Undefined if there is no input. Throws
+   * TemplateError if this release cannot load the input, and CloudChanged if the connection leads to another project.
+   */
+  static async open<C>(options: StackGraphOptions<C>): Promise<StackGraph | undefined> {
+    const { connection, fallbackInput, signal } = options
+    const stack = scratchContext(options)
+    const { state } = stack
+    const { operation, applied, cloud } = state.record
+    const revision = operation?.revision ?? applied
+    const input = revision === undefined ? fallbackInput : state.revision(revision)
+    if (!input) return undefined
+    const signals = { signal, forceSignal: signal }
+    if (connection && cloud && !(await leadsToObjects(stack, connection, signals))) {
+      throw new CloudChanged(cloud, connection.identity)
+    }
+    const context = createJobContext(stack, connection, signals)
+    try {
+      state.secrets.noticeDesire({ cloud: undefined }, { revision: revision ?? '', source: input })
+      const onHidden = (value: Value): void => state.secrets.noticeHidden(revision ?? '', value)
+      const definition = bindStoredInput(input, identityOf(stack), { ...options, onHidden })
+      const graph = await rebuildGraph(context, definition, signal)
+      signal.throwIfAborted()
+      return new StackGraph(context, input, graph)
+    } catch (error) {
+      throw state.secrets.maskError(error)
+    }
+  }
+
+  /**
+   * A resource's attributes: those that are named, or else all but `show`. Undefined for a path that has no resource.
+   * Without a connection, an object in the cloud has only the attributes that other resources were built from.
+   */
+  async attributes(path: string, names?: readonly string[]): Promise<ResolvedValues | undefined> {
+    const node = this.#nodeAt(path)
+    if (!node) return undefined
+    const { definition, stackNode } = node
+    const resolver = this.#resolver()
+    const expressionFor = (name: string): [string, Expression] => [
+      name,
+      { evaluate: (scope) => scope.attribute(definition.name, name, []), locate: () => definition.place },
+    ]
+    return this.#resolve(resolver, (names ?? resolver.attributeNames(node)).map(expressionFor), stackNode)
+  }
+
+  /** Undefined for a path that has no nested stack. */
+  nestedStack(path: string): NestedStack | undefined {
+    const { instance, child, definition } = this.#nodeAt(path) ?? {}
+    if (!instance || !child || !definition) return undefined
+    const { secrets } = this.#context.state
+    const { implementation } = definition
+    const { template, files } = this.#input
+    const file = [template, ...files].find(
+      (each) => implementation.kind === 'template' && each.path === implementation.name,
+    )
+    const members = [...child.nodes].map(([name, node]) => ({ path: name, type: node.definition.declaredType }))
+    return {
+      ...secrets.mask({ id: instance.key, name: instance.physicalName, description: child.stack.description }),
+      template: file && maskedFile(file),
+      parameters: maskDict(secrets.markOutputs(child.stack.parameters)),
+      resources: new Map(secrets.mask(members).map(({ path: name, type }) => [name, type])),
+    }
+  }
+
+  /** The outputs of a nested stack, or with the empty path of the root stack. Undefined for any other path. */
+  async outputs(path: string): Promise<ResolvedValues | undefined> {
+    const stackNode = path === '' ? this.#graph.root : this.#nodeAt(path)?.child
+    return stackNode && this.#resolve(this.#resolver(), [...stackNode.stack.outputs], stackNode)
+  }
+
+  #nodeAt(path: string): ResourceNode | undefined {
+    const node = this.#graph.nodes.get(this.#context.state.secrets.realPath(path))
+    return node?.instance && !node.placeholder ? node : undefined
+  }
+
+  #resolver(): AttributeResolver {
+    return new AttributeResolver(this.#context, this.#context.connection ? 'fresh' : 'recall')
+  }
+
+  async #resolve(
+    resolver: AttributeResolver,
+    expressions: readonly (readonly [string, Expression])[],
+    stackNode: StackNode,
+  ): Promise<ResolvedValues> {
+    const { state, connection, signals } = this.#context
+    const results = await Promise.allSettled(
+      expressions.map(([, expression]) => resolver.evaluate(expression, stackNode)),
+    )
+    signals.signal.throwIfAborted()
+    const [values, errors] = [new Map<string, Term>(), new Map<string, string>()]
+    for (const [index, result] of results.entries()) {
+      const [name = ''] = expressions[index] ?? []
+      if (result.status === 'rejected') {
+        const { category, message } = toFailure(result.reason)
+        const needsCloud = !connection && category === 'Credentials'
+        errors.set(name, needsCloud ? 'it is not stored, and only the cloud has it' : state.secrets.scrub(message))
+      } else if (isKnown(result.value)) values.set(name, result.value)
+      else errors.set(name, 'it depends on a resource that does not exist yet')
+    }
+    return { values: maskDict(state.secrets.markOutputs(values)), errors }
+  }
+}
