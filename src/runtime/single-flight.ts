@@ -14,7 +14,7 @@ export class SharedCall<T> {
     this.#result = work(this.#controller.signal)
   }
 
-  get deserted(): boolean {
+  get aborted(): boolean {
     return this.#controller.signal.aborted
   }
 
@@ -44,7 +44,7 @@ export class SingleFlight<T> {
     const kept = this.#kept?.get(key)
     if (kept) return kept.value
     const running = this.#running.get(key)
-    if (running && !running.deserted) return running.join(signal)
+    if (running && !running.aborted) return running.join(signal)
     const call: SharedCall<T> = new SharedCall((shared) =>
       work(shared)
         .then((value) => this.#keep(key, value, typeof keepMillis === 'number' ? keepMillis : keepMillis(value)))

@@ -3,7 +3,7 @@ import type { ExportedResource, StoredStack } from '../../engine/index.ts'
 import { str } from '../../hot/value/python.ts'
 import { isList, MASK, reveal } from '../../hot/value/value.ts'
 import { catalogue } from '../../resources/catalogue.ts'
-import { rosterIn } from '../../resources/heat/scaling/scaling-data.ts'
+import { groupStateIn } from '../../resources/heat/scaling/scaling-data.ts'
 import { UserError } from '../user-error.ts'
 import type { StackDetails } from '../inspect/stack-details.ts'
 
@@ -33,7 +33,7 @@ function valuesOf(resource: ExportedResource): AdoptEntry {
   if (kind !== 'composite') {
     return { ...(kind === 'local' && id === key && { id }), ...(id === name && { name }), ...generatedBy(resource) }
   }
-  const [members, removed] = [rosterIn(data)?.members, reveal(data.get('removed') ?? null)]
+  const [members, removed] = [groupStateIn(data)?.members, reveal(data.get('removed') ?? null)]
   return { id: key, name, ...(members && { members }), ...(isList(removed) && { removed: removed.map(str) }) }
 }
 

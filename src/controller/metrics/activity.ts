@@ -1,6 +1,6 @@
 import { STATUS_CODES } from 'node:http'
 import { Counter, Gauge, Histogram, Registry } from 'prom-client'
-import type { Outcome } from '../../openstack/http/http.ts'
+import type { RequestOutcome } from '../../openstack/http/http.ts'
 import { type Action, ACTIONS, type MetricsSink, type Result, RESULTS } from './sink.ts'
 
 /** What is counted as it happens. */
@@ -49,7 +49,7 @@ export class ActivityMetrics implements MetricsSink {
     this.#pending.inc({ service: title.toLowerCase() }, change)
   }
 
-  requestEnded(title: string, outcome: Outcome, millis: number): void {
+  requestEnded(title: string, outcome: RequestOutcome, millis: number): void {
     const service = title.toLowerCase()
     // A tenant's cloud can answer with any three digits.
     const code = typeof outcome === 'number' && !STATUS_CODES[outcome] ? 'other' : outcome

@@ -1,6 +1,6 @@
 import { type LoadOptions, loadStack } from '../../hot/bind/load.ts'
 import { EXPIRATION } from '../../hot/constraints/custom-constraints.ts'
-import { withinTotal } from '../../hot/core/budget.ts'
+import { withTotalBudget } from '../../hot/core/budget.ts'
 import type { Lookup, StackDefinition, StackIdentity, StackInput } from '../../hot/core/definition.ts'
 import { type Problem, TemplateError } from '../../hot/core/template-error.ts'
 import type { TypeInRegion } from '../graph/found-objects.ts'
@@ -54,7 +54,7 @@ export function validateStack<C>(input: StackInput, identity: StackIdentity, opt
         report,
       })
     try {
-      return withinTotal(options.limits, () => {
+      return withTotalBudget(options.limits, () => {
         const stack = diagnostics.attempt(undefined, load)
         const examined = stack && { stack, typeTree: validator.stack(stack) }
         return diagnostics.errors.problems.length === 0 ? examined : undefined

@@ -6,11 +6,11 @@ import type { BuiltinTypes } from './provider-compatibility.ts'
 import type { ConstraintContext } from '../constraints/constraints.ts'
 
 /** What the root stack and all that is nested in it share. */
-export interface Tree extends ConstraintContext {
-  readonly library: TemplateFiles
+export interface BindContext extends ConstraintContext {
+  readonly files: TemplateFiles
   readonly environment: Environment
   readonly builtin: BuiltinTypes | undefined
   readonly onHidden: OnHidden | undefined
   /** Present when problems are reported as they are found, and not thrown. */
-  readonly findings: Diagnostics | undefined
+  readonly diagnostics: Diagnostics | undefined
 }

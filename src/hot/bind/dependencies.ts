@@ -1,28 +1,28 @@
 /** For each resource, those that it needs, and whether it surely does: an undecided condition leaves that open. */
-export type Needs = ReadonlyMap<string, Map<string, boolean>>
+export type DependencyEdges = ReadonlyMap<string, Map<string, boolean>>
 
 /**
  * Removes edges until no cycle is left. A cycle of sure edges goes to `onCycle`, as `[a, b, a]`. One with a doubtful
  * edge may never come about, and just loses that edge.
  */
-export function breakCycles(needs: Needs, onCycle: (cycle: string[]) => void): void {
-  const doubtful = [...needs].flatMap(([from, edges]) =>
-    [...edges].filter(([, sure]) => !sure).map(([to]) => [from, to] as const),
+export function breakCycles(dependencies: DependencyEdges, onCycle: (cycle: string[]) => void): void {
+  const uncertain = [...dependencies].flatMap(([from, edges]) =>
+    [...edges].filter(([, certain]) => !certain).map(([to]) => [from, to] as const),
   )
-  if (doubtful.length === 0) {
-    removeBackEdges(needs, onCycle)
+  if (uncertain.length === 0) {
+    removeBackEdges(dependencies, onCycle)
     return
   }
-  const tangled = unsortable(needs)
-  for (const [from, to] of doubtful) if (tangled.has(from) && tangled.has(to)) needs.get(from)?.delete(to)
-  removeBackEdges(needs, onCycle)
+  const cyclic = unsortable(dependencies)
+  for (const [from, to] of uncertain) if (cyclic.has(from) && cyclic.has(to)) dependencies.get(from)?.delete(to)
+  removeBackEdges(dependencies, onCycle)
 }
 
 /** The resources that are in a cycle or need one that is. */
-function unsortable(needs: Needs): Set<string> {
-  const waiting = new Map([...needs].map(([name, edges]) => [name, edges.size]))
+function unsortable(dependencies: DependencyEdges): Set<string> {
+  const waiting = new Map([...dependencies].map(([name, edges]) => [name, edges.size]))
   const dependents = Map.groupBy(
-    [...needs].flatMap(([from, edges]) => [...edges.keys()].map((to) => ({ from, to }))),
+    [...dependencies].flatMap(([from, edges]) => [...edges.keys()].map((to) => ({ from, to }))),
     ({ to }) => to,
   )
   const ready = [...waiting].filter(([, count]) => count === 0).map(([name]) => name)
@@ -38,23 +38,23 @@ function unsortable(needs: Needs): Set<string> {
 }
 
 /** Depth first with its own stack, since a chain can be as long as the stack has resources. */
-function removeBackEdges(needs: Needs, onCycle: (cycle: string[]) => void): void {
+function removeBackEdges(dependencies: DependencyEdges, onCycle: (cycle: string[]) => void): void {
   const state = new Map<string, 'open' | 'done'>()
-  const trail: { name: string; rest: Iterator<string, undefined> }[] = []
+  const path: { name: string; rest: Iterator<string, undefined> }[] = []
   const enter = (name: string): void => {
     state.set(name, 'open')
-    trail.push({ name, rest: (needs.get(name) ?? new Map<string, boolean>()).keys() })
+    path.push({ name, rest: (dependencies.get(name) ?? new Map<string, boolean>()).keys() })
   }
-  for (const start of needs.keys()) {
+  for (const start of dependencies.keys()) {
     if (!state.has(start)) enter(start)
-    for (let top = trail.at(-1); top; top = trail.at(-1)) {
+    for (let top = path.at(-1); top; top = path.at(-1)) {
       const next = top.rest.next().value
       if (next === undefined) {
         state.set(top.name, 'done')
-        trail.pop()
+        path.pop()
       } else if (state.get(next) === 'open') {
-        const names = trail.map(({ name }) => name)
-        needs.get(top.name)?.delete(next)
+        const names = path.map(({ name }) => name)
+        dependencies.get(top.name)?.delete(next)
         onCycle([...names.slice(names.indexOf(next)), next])
       } else if (!state.has(next)) enter(next)
     }

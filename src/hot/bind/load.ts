@@ -4,7 +4,7 @@ import { Diagnostics } from '../core/diagnostics.ts'
 import { TemplateFiles } from '../template/files.ts'
 import type { Limits } from '../core/limits.ts'
 import type { ParameterSchema } from '../template/parameter-schema.ts'
-import { bindParameters, type Given, type Givens, type OnHidden } from '../template/parameters.ts'
+import { bindParameters, type ParameterValue, type ParameterValues, type OnHidden } from '../template/parameters.ts'
 import type { Place, Problem } from '../core/template-error.ts'
 import { Registry } from '../template/registry.ts'
 import { BoundStack } from './stack.ts'
@@ -12,7 +12,7 @@ import type { BuiltinTypes } from './provider-compatibility.ts'
 import { didYouMean } from '../core/suggest.ts'
 import type { Template } from '../template/template.ts'
 import { type TermDict, UNKNOWN } from '../value/value.ts'
-import { withinTotal } from '../core/budget.ts'
+import { withTotalBudget } from '../core/budget.ts'
 import type { CloudConstraints } from '../constraints/custom-constraints.ts'
 
 export interface LoadOptions {
@@ -41,85 +41,91 @@ export interface LoadOptions {
 
 /** Reads a stack's template and environments, and binds its parameters. Throws TemplateError. */
 export function loadStack(input: StackInput, identity: StackIdentity, options: LoadOptions): StackDefinition {
-  return withinTotal(options.limits, () => bindRoot(input, identity, options))
+  return withTotalBudget(options.limits, () => bindRoot(input, identity, options))
 }
 
 function bindRoot(input: StackInput, identity: StackIdentity, options: LoadOptions): StackDefinition {
   const { limits, report, builtin, cloudConstraints, onHidden } = options
-  const findings = new Diagnostics(report)
-  const library = new TemplateFiles(input, limits)
-  const template = library.template(input.template)
-  findings.addAll(template.problems)
+  const diagnostics = new Diagnostics(report)
+  const files = new TemplateFiles(input, limits)
+  const template = files.template(input.template)
+  diagnostics.addAll(template.problems)
 
   const environment = mergeEnvironments(input.environments, {
     limits,
-    findings,
-    typeOf: parameterTypes(template, library),
+    diagnostics,
+    typeOf: parameterTypes(template, files),
     hasExplicitParameters: input.parameters.keys().some((name) => !input.referenced?.has(name)),
     declared: input.referenced && [...template.parameters.keys()],
   })
-  if (options.parametersFromManifest) checkManifestValues(input.parameters, template, findings)
+  if (options.parametersFromManifest) checkManifestValues(input.parameters, template, diagnostics)
   const sources = {
-    values: givenValues(input.parameters, environment, template, findings),
+    values: givenValues(input.parameters, environment, template, diagnostics),
     defaults: environment.defaults,
     nested: false,
     openDefaults: options.openDefaults,
     hidden: environment.encrypted,
     onHidden,
     onMissing(name: string, schema: ParameterSchema): void {
-      if (options.missingParameters !== 'unknown') findings.add(schema.locate([]), `parameter "${name}" needs a value`)
+      if (options.missingParameters !== 'unknown')
+        diagnostics.add(schema.locate([]), `parameter "${name}" needs a value`)
     },
   }
-  const parameters = bindParameters(template.parameters, sources, options, findings)
+  const parameters = bindParameters(template.parameters, sources, options, diagnostics)
   const isBuiltin = (type: string): boolean => (builtin ? builtin(type) !== undefined : /^(OS|AWS)::/.test(type))
   const registry = new Registry(environment.types, environment.resources, isBuiltin)
   const defaults = options.missingParameters === 'unknown' ? withBlanksOpen(environment.defaults) : environment.defaults
-  const tree = {
-    library,
+  const context = {
+    files,
     environment: { ...environment, defaults },
     limits,
     builtin,
     cloudConstraints,
     onHidden,
-    findings: report && findings,
+    diagnostics: report && diagnostics,
   }
-  return new BoundStack(tree, { template, parameters, identity, registry }, findings)
+  return new BoundStack(context, { template, parameters, identity, registry }, diagnostics)
 }
 
 /** A name without a value under `parameter_defaults` is a blank that the user has yet to fill in for nested templates. */
-function withBlanksOpen(defaults: Givens): Givens {
+function withBlanksOpen(defaults: ParameterValues): ParameterValues {
   return new Map([...defaults].map(([name, given]) => [name, { ...given, value: given.value ?? UNKNOWN }]))
 }
 
 /** The other files are parsed only if an environment sets a parameter that the root template lacks. */
-function parameterTypes(root: Template, library: TemplateFiles): (name: string) => ParameterType | undefined {
+function parameterTypes(root: Template, files: TemplateFiles): (name: string) => ParameterType | undefined {
   let others: Template['parameters'] | undefined
   return (name) => {
     if (root.parameters.has(name)) return root.parameters.get(name)?.type
-    others ??= new Map(library.allTemplates().flatMap(({ parameters }) => [...parameters]))
+    others ??= new Map(files.allTemplates().flatMap(({ parameters }) => [...parameters]))
     return others.get(name)?.type
   }
 }
 
-function givenValues(explicit: TermDict, environment: Environment, template: Template, findings: Diagnostics): Givens {
-  const values = new Map<string, Given>(environment.parameters)
+function givenValues(
+  explicit: TermDict,
+  environment: Environment,
+  template: Template,
+  diagnostics: Diagnostics,
+): ParameterValues {
+  const values = new Map<string, ParameterValue>(environment.parameters)
   for (const [name, value] of explicit) {
     const locate = (): Place => template.locate([template.version.words.parameters, name])
     if (value !== null || !values.has(name)) values.set(name, { value, locate })
   }
   for (const [name, { locate }] of values) {
     if (template.parameters.has(name)) continue
-    findings.add(locate(), `the template has no parameter "${name}".${didYouMean(name, template.parameters.keys())}`)
+    diagnostics.add(locate(), `the template has no parameter "${name}".${didYouMean(name, template.parameters.keys())}`)
   }
   return values
 }
 
-function checkManifestValues(values: TermDict, template: Template, findings: Diagnostics): void {
+function checkManifestValues(values: TermDict, template: Template, diagnostics: Diagnostics): void {
   for (const [name, value] of values) {
     const schema = template.parameters.get(name)
     if (schema?.type !== 'string' || (typeof value !== 'boolean' && typeof value !== 'number')) continue
     const kind = typeof value === 'boolean' ? 'a boolean' : 'a fraction'
-    findings.add(
+    diagnostics.add(
       schema.locate([]),
       `parameter "${name}" is a string, but spec.parameters gives it ${kind}; quote the value`,
     )

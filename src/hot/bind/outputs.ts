@@ -14,7 +14,7 @@ export function bindOutputs(
   { outputs, secret }: Template,
   nested: boolean,
   evaluator: Evaluator,
-  findings: Diagnostics,
+  diagnostics: Diagnostics,
 ): Map<string, Expression> {
   const { words, format, hasConditions, functions } = evaluator.version
   const keys = [words.value, words.description, ...(hasConditions ? [words.condition] : [])]
@@ -22,9 +22,9 @@ export function bindOutputs(
     [...outputs].map(([name, output]) => {
       const path = [words.outputs, name]
       if (nested && format === 'hot' && isDict(output)) {
-        findings.checkKeys(output, keys, 'output key', (key) => evaluator.locate([...path, key]))
+        diagnostics.checkKeys(output, keys, 'output key', (key) => evaluator.locate([...path, key]))
       }
-      const written = readValue(output, path, evaluator, findings)
+      const written = readValue(output, path, evaluator, diagnostics)
       const expression = bindExpression(evaluator, written, [...path, words.value])
       const evaluate = (scope: Scope): Term => concealLiterals(written, expression.evaluate(scope), functions)
       return [name, secret ? { ...expression, evaluate } : expression]
@@ -32,7 +32,7 @@ export function bindOutputs(
   )
 }
 
-function readValue(output: Value, path: Path, evaluator: Evaluator, findings: Diagnostics): Term {
+function readValue(output: Value, path: Path, evaluator: Evaluator, diagnostics: Diagnostics): Term {
   const { words, hasConditions } = evaluator.version
   const value = isDict(output) ? output.get(words.value) : undefined
   if (!isDict(output) || value === undefined) {
@@ -40,15 +40,15 @@ function readValue(output: Value, path: Path, evaluator: Evaluator, findings: Di
     const fault = isDict(output)
       ? `has no "${words.value}"`
       : `must be a map with a "${words.value}", not ${typeName(output)}`
-    findings.add(evaluator.locate(path), `the output ${fault}.${hint ?? ''}`)
+    diagnostics.add(evaluator.locate(path), `the output ${fault}.${hint ?? ''}`)
     return UNKNOWN
   }
-  const inspector = new StaticChecker(evaluator, findings)
-  const enabled = inspector.decide(hasConditions ? (output.get(words.condition) ?? null) : null, [
+  const checker = new StaticChecker(evaluator, diagnostics)
+  const enabled = checker.decide(hasConditions ? (output.get(words.condition) ?? null) : null, [
     ...path,
     words.condition,
   ])
   if (enabled === false) return null
-  inspector.expression(value, [...path, words.value], { validate: true, undecided: enabled === UNKNOWN })
+  checker.expression(value, [...path, words.value], { validate: true, undecided: enabled === UNKNOWN })
   return enabled === UNKNOWN ? UNKNOWN : value
 }

@@ -1,5 +1,5 @@
 import type { ParameterType } from '../core/definition.ts'
-import { effectiveDefault, type Givens } from '../template/parameters.ts'
+import { effectiveDefault, type ParameterValues } from '../template/parameters.ts'
 import type { Template } from '../template/template.ts'
 
 const PROPERTY_TYPES = {
@@ -13,15 +13,15 @@ const PROPERTY_TYPES = {
 type PropertyType = (typeof PROPERTY_TYPES)[ParameterType] | 'integer' | 'any'
 
 /** What the users of a resource type rely on. */
-export interface TypeOutline {
+export interface TypeInterface {
   readonly properties: ReadonlyMap<string, { readonly type: PropertyType; readonly required?: boolean }>
   readonly attributes: readonly string[]
 }
 
 /** `unimplemented` is for a type that Heat has and this operator lacks. */
-export type BuiltinTypes = (type: string) => TypeOutline | 'unimplemented' | undefined
+export type BuiltinTypes = (type: string) => TypeInterface | 'unimplemented' | undefined
 
-export function outlineOf({ parameters, outputs }: Template, defaults: Givens): TypeOutline {
+export function interfaceOf({ parameters, outputs }: Template, defaults: ParameterValues): TypeInterface {
   const properties = [...parameters].map(([name, schema]) => {
     const required = schema && effectiveDefault(name, schema, defaults, true).value === null
     return [name, { type: schema ? PROPERTY_TYPES[schema.type] : 'any', required }] as const
@@ -30,20 +30,20 @@ export function outlineOf({ parameters, outputs }: Template, defaults: Givens): 
 }
 
 /** Why a template cannot take the place of a type that the registry would otherwise choose. */
-export function standInFaults(template: TypeOutline, original: TypeOutline): string[] {
-  const faults: string[] = []
+export function substitutionProblems(template: TypeInterface, original: TypeInterface): string[] {
+  const problems: string[] = []
   for (const [name, { type, required }] of original.properties) {
     // Heat has no parameter type to match a property of any type.
     const offered = template.properties.get(name)?.type
-    if (!offered && required) faults.push(`it lacks the required parameter "${name}"`)
+    if (!offered && required) problems.push(`it lacks the required parameter "${name}"`)
     if (offered && offered !== 'any' && offered !== (type === 'integer' ? 'number' : type)) {
-      faults.push(`its parameter "${name}" takes a ${offered}, where the property is of type ${type}`)
+      problems.push(`its parameter "${name}" takes a ${offered}, where the property is of type ${type}`)
     }
   }
   for (const [name, { required }] of template.properties) {
     if (required && !original.properties.has(name))
-      faults.push(`it requires "${name}", which is not a property of the type`)
+      problems.push(`it requires "${name}", which is not a property of the type`)
   }
   const lacking = original.attributes.filter((name) => name !== 'show' && !template.attributes.includes(name))
-  return [...faults, ...lacking.map((name) => `it lacks the output "${name}"`)]
+  return [...problems, ...lacking.map((name) => `it lacks the output "${name}"`)]
 }

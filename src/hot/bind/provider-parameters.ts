@@ -2,7 +2,7 @@ import { refuse, splitList } from '../constraints/convert.ts'
 import type { ParameterType, ResourceDefinition } from '../core/definition.ts'
 import type { Diagnostics } from '../core/diagnostics.ts'
 import { dumps } from '../value/json.ts'
-import { ParameterChecker, type Given, type Givens } from '../template/parameters.ts'
+import { ParameterChecker, type ParameterValue, type ParameterValues } from '../template/parameters.ts'
 import type { Place } from '../core/template-error.ts'
 import { str, toNumber } from '../value/python.ts'
 import { didYouMean } from '../core/suggest.ts'
@@ -19,20 +19,20 @@ export function propertiesToParameters(
   properties: TermDict,
   template: Template,
   context: ConstraintContext,
-  findings: Diagnostics,
-): Givens {
-  const givens = new Map<string, Given>()
+  diagnostics: Diagnostics,
+): ParameterValues {
+  const values = new Map<string, ParameterValue>()
   for (const [name, term] of properties) {
     const locate = (): Place => resource.properties.locate([name])
     const schema = template.parameters.get(name)
     if (!template.parameters.has(name)) {
-      findings.add(
+      diagnostics.add(
         locate(),
         `unknown property "${name}" for ${template.path}.${didYouMean(name, template.parameters.keys())}`,
       )
     }
     if (!schema) continue
-    const checker = new ParameterChecker(name, schema, context, findings)
+    const checker = new ParameterChecker(name, schema, context, diagnostics)
     const value = checker.converting(locate, () => {
       const property = keepsStructure(schema.type, term)
         ? term
@@ -42,9 +42,9 @@ export function propertiesToParameters(
       if (!checker.satisfies(measured ? derive(property, dumps) : property, schema.constraints, locate)) return UNKNOWN
       return schema.type === 'comma_delimited_list' ? derive(property, flatten) : property
     })
-    givens.set(name, { value, locate })
+    values.set(name, { value, locate })
   }
-  return givens
+  return values
 }
 
 function keepsStructure(type: ParameterType, term: Term): boolean {

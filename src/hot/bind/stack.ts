@@ -14,7 +14,7 @@ import type {
 import { embeddedFile, embeddedParameters } from './inline-template.ts'
 import { Evaluator } from '../evaluate/evaluator.ts'
 import { Diagnostics } from '../core/diagnostics.ts'
-import { asText, Misuse, type Bindings, type Truth } from '../functions/call.ts'
+import { asText, FunctionError, type Bindings, type Truth } from '../functions/call.ts'
 import { StaticChecker } from '../evaluate/static-check.ts'
 import type { Limits } from '../core/limits.ts'
 import { templateOfMembers } from './members.ts'
@@ -22,17 +22,17 @@ import { bindOutputs } from './outputs.ts'
 import { bindParameters, pseudoParameters, type BoundParameters } from '../template/parameters.ts'
 import { TemplateError, type Place } from '../core/template-error.ts'
 import { propertiesToParameters } from './provider-parameters.ts'
-import type { Mapping, Registry } from '../template/registry.ts'
+import type { RegistryMapping, Registry } from '../template/registry.ts'
 import { ResourceBinder } from './resource-binder.ts'
-import { outlineOf, standInFaults } from './provider-compatibility.ts'
+import { interfaceOf, substitutionProblems } from './provider-compatibility.ts'
 import type { Template } from '../template/template.ts'
 import { equal, hasSecret, MASK, reveal, Secret, stringAt, UNKNOWN, type Term, type TermDict } from '../value/value.ts'
-import { withinTotal } from '../core/budget.ts'
+import { withTotalBudget } from '../core/budget.ts'
 import { checkSize } from '../yaml/index.ts'
-import type { Tree } from './bind-context.ts'
+import type { BindContext } from './bind-context.ts'
 
 /** How a stack comes to be. */
-export interface Placement {
+export interface StackSetup {
   readonly template: Template
   readonly parameters: BoundParameters
   readonly identity: StackIdentity
@@ -51,44 +51,48 @@ export class BoundStack implements StackDefinition {
   readonly parameters: TermDict
   readonly lookups: readonly Lookup[]
   readonly undecided: boolean
-  private readonly tree: Tree
-  private readonly placement: Placement
+  readonly #context: BindContext
+  readonly #setup: StackSetup
   /** This stack, then its parent, and so on to the root. */
-  private readonly lineage: readonly Placement[]
-  private readonly providers = new Map<string, { readonly file: SourceFile; readonly mapping: Mapping }>()
+  readonly #ancestry: readonly StackSetup[]
+  readonly #providers = new Map<string, { readonly file: SourceFile; readonly mapping: RegistryMapping }>()
 
-  constructor(tree: Tree, placement: Placement, findings: Diagnostics) {
-    const { template, parameters, registry, parent } = placement
-    this.tree = tree
-    this.placement = placement
-    this.lineage = [placement, ...(parent?.stack.lineage ?? [])]
+  constructor(context: BindContext, setup: StackSetup, diagnostics: Diagnostics) {
+    const { template, parameters, registry, parent } = setup
+    this.#context = context
+    this.#setup = setup
+    this.#ancestry = [setup, ...(parent ? parent.stack.#ancestry : [])]
     this.parameters = parameters.values
     this.lookups = parameters.lookups
-    checkResourceCount(template.resources.size, tree.limits, () => template.locate([template.version.words.resources]))
+    checkResourceCount(template.resources.size, context.limits, () =>
+      template.locate([template.version.words.resources]),
+    )
 
     const enabled = new Map<string, Truth>([...template.resources.keys()].map((name) => [name, UNKNOWN]))
-    const evaluator = new Evaluator(template.version, this.bindings(enabled), template.conditions, template.locate)
-    new StaticChecker(evaluator, findings).conditions(template.conditions)
-    const implement = this.implement.bind(this)
-    this.resources = new ResourceBinder({ evaluator, findings, registry, enabled, implement }).bind(template.resources)
-    this.outputs = bindOutputs(template, parent !== undefined, evaluator, findings)
+    const evaluator = new Evaluator(template.version, this.#bindings(enabled), template.conditions, template.locate)
+    new StaticChecker(evaluator, diagnostics).conditions(template.conditions)
+    const implement = this.#implement.bind(this)
+    this.resources = new ResourceBinder({ evaluator, diagnostics, registry, enabled, implement }).bind(
+      template.resources,
+    )
+    this.outputs = bindOutputs(template, parent !== undefined, evaluator, diagnostics)
     this.switchedOff = new Set([...enabled.keys()].filter((name) => enabled.get(name) === false))
     this.undecided = [...enabled.values()].includes(UNKNOWN)
-    findings.settle()
+    diagnostics.throwIfAny()
   }
 
   get description(): string | undefined {
-    return this.placement.template.description
+    return this.#setup.template.description
   }
 
   get parameterGroups(): readonly ParameterGroup[] {
-    return this.placement.template.parameterGroups
+    return this.#setup.template.parameterGroups
   }
 
   // These maps are built on demand, so that the thousands of stacks in a large group do not each hold a copy.
   get parameterDetails(): ReadonlyMap<string, ParameterDetails> {
     const details = new Map<string, ParameterDetails>()
-    for (const [name, schema] of this.placement.template.parameters) {
+    for (const [name, schema] of this.#setup.template.parameters) {
       if (!schema) continue
       const { type, label, description, hidden } = schema
       details.set(name, { type, label, description, hidden })
@@ -97,7 +101,7 @@ export class BoundStack implements StackDefinition {
   }
 
   get outputDescriptions(): ReadonlyMap<string, string> {
-    const { outputs, version } = this.placement.template
+    const { outputs, version } = this.#setup.template
     const descriptions = new Map<string, string>()
     for (const [name, output] of outputs) {
       const description = stringAt(output, version.words.description)
@@ -107,77 +111,82 @@ export class BoundStack implements StackDefinition {
   }
 
   get immutableParameters(): string[] {
-    return [...this.placement.template.parameters].filter(([, schema]) => schema?.immutable).map(([name]) => name)
+    return [...this.#setup.template.parameters].filter(([, schema]) => schema?.immutable).map(([name]) => name)
   }
 
   nest(resource: ResourceDefinition, properties: TermDict, facade: Facade, identity: StackIdentity): StackDefinition {
-    return withinTotal(this.tree.limits, () => this.provide(resource, properties, facade, identity))
+    return withTotalBudget(this.#context.limits, () => this.#bindProvider(resource, properties, facade, identity))
   }
 
-  private provide(
+  #bindProvider(
     resource: ResourceDefinition,
     properties: TermDict,
     facade: Facade,
     identity: StackIdentity,
   ): StackDefinition {
-    const { library, environment } = this.tree
-    const provider = this.providers.get(resource.name)
+    const { files, environment } = this.#context
+    const provider = this.#providers.get(resource.name)
     if (!provider) throw TemplateError.at(resource.place, `${resource.declaredType} is not a template`)
-    const template = library.template(provider.file)
-    const findings = this.tree.findings ?? new Diagnostics()
-    findings.addAll(template.problems)
-    this.checkStandIn(resource, template, provider.mapping, findings)
+    const template = files.template(provider.file)
+    const diagnostics = this.#context.diagnostics ?? new Diagnostics()
+    diagnostics.addAll(template.problems)
+    this.#checkSubstitute(resource, template, provider.mapping, diagnostics)
     const sources = {
-      values: propertiesToParameters(resource, properties, template, this.tree, findings),
+      values: propertiesToParameters(resource, properties, template, this.#context, diagnostics),
       defaults: environment.defaults,
       nested: true,
       hidden: new Set<string>(),
-      onHidden: this.tree.onHidden,
+      onHidden: this.#context.onHidden,
       onMissing: (name: string): void =>
-        findings.add(resource.properties.locate(), `the property "${name}" is required by ${template.path}`),
+        diagnostics.add(resource.properties.locate(), `the property "${name}" is required by ${template.path}`),
     }
-    const parameters = bindParameters(template.parameters, sources, this.tree, findings)
-    const registry = this.placement.registry.within(resource.name, provider.mapping)
-    const placement = { template, parameters, identity, registry, facade, parent: { stack: this, resource } }
-    return this.descend(placement, resource, findings)
+    const parameters = bindParameters(template.parameters, sources, this.#context, diagnostics)
+    const registry = this.#setup.registry.within(resource.name, provider.mapping)
+    const setup = { template, parameters, identity, registry, facade, parent: { stack: this, resource } }
+    return this.#bindChild(setup, resource, diagnostics)
   }
 
   embed(resource: ResourceDefinition, embedding: Embedding, facade: Facade, identity: StackIdentity): StackDefinition {
-    const { library } = this.tree
-    const template = library.template(embeddedFile(library, resource, embedding, this.origins))
-    const findings = this.tree.findings ?? new Diagnostics()
-    findings.addAll(template.problems)
-    const parameters = withinTotal(this.tree.limits, () =>
-      embeddedParameters(this.tree, template, resource, embedding, findings),
+    const { files } = this.#context
+    const template = files.template(embeddedFile(files, resource, embedding, this.#origins))
+    const diagnostics = this.#context.diagnostics ?? new Diagnostics()
+    diagnostics.addAll(template.problems)
+    const parameters = withTotalBudget(this.#context.limits, () =>
+      embeddedParameters(this.#context, template, resource, embedding, diagnostics),
     )
-    const registry = this.placement.registry.within(resource.name, undefined)
-    const placement = { template, parameters, identity, registry, facade, parent: { stack: this, resource } }
-    return this.descend(placement, resource, findings)
+    const registry = this.#setup.registry.within(resource.name, undefined)
+    const setup = { template, parameters, identity, registry, facade, parent: { stack: this, resource } }
+    return this.#bindChild(setup, resource, diagnostics)
   }
 
   assemble(resource: ResourceDefinition, members: readonly Member[], identity: StackIdentity): StackDefinition {
-    checkResourceCount(members.length, this.tree.limits, () => resource.place)
-    const placement = {
-      template: templateOfMembers(resource, this.placement.template.path, members),
+    checkResourceCount(members.length, this.#context.limits, () => resource.place)
+    const setup = {
+      template: templateOfMembers(resource, this.#setup.template.path, members),
       parameters: { values: new Map(), lookups: [] },
       identity,
-      registry: this.placement.registry.within(resource.name, undefined),
+      registry: this.#setup.registry.within(resource.name, undefined),
       parent: { stack: this, resource },
       generated: true,
     }
-    return this.descend(placement, resource, this.tree.findings ?? new Diagnostics())
+    return this.#bindChild(setup, resource, this.#context.diagnostics ?? new Diagnostics())
   }
 
-  private checkStandIn(resource: ResourceDefinition, template: Template, used: Mapping, findings: Diagnostics): void {
-    const { builtin, library, environment } = this.tree
-    const original = this.placement.registry.resolve(resource.declaredType, resource.name, used)
+  #checkSubstitute(
+    resource: ResourceDefinition,
+    template: Template,
+    used: RegistryMapping,
+    diagnostics: Diagnostics,
+  ): void {
+    const { builtin, files, environment } = this.#context
+    const original = this.#setup.registry.resolve(resource.declaredType, resource.name, used)
     const outline =
       original.kind === 'builtin'
         ? builtin?.(original.name)
-        : outlineOf(library.template(this.fileOf(original.mapping, () => resource.place)), environment.defaults)
+        : interfaceOf(files.template(this.#fileOf(original.mapping, () => resource.place)), environment.defaults)
     if (typeof outline !== 'object') return
-    for (const fault of standInFaults(outlineOf(template, environment.defaults), outline)) {
-      findings.add(
+    for (const fault of substitutionProblems(interfaceOf(template, environment.defaults), outline)) {
+      diagnostics.add(
         used.place ?? resource.place,
         `${template.path} cannot stand in for ${resource.declaredType}: ${fault}`,
       )
@@ -185,33 +194,33 @@ export class BoundStack implements StackDefinition {
   }
 
   /** A template may include itself while a condition or its parameters bring that to an end. */
-  private descend(child: Placement, resource: ResourceDefinition, findings: Diagnostics): StackDefinition {
-    const { nestingDepth } = this.tree.limits
-    const repeated = this.lineage.findIndex((ancestor) => isRepetition(ancestor, child))
+  #bindChild(child: StackSetup, resource: ResourceDefinition, diagnostics: Diagnostics): StackDefinition {
+    const { nestingDepth } = this.#context.limits
+    const repeated = this.#ancestry.findIndex((ancestor) => isRepetition(ancestor, child))
     if (repeated >= 0) {
-      const loop = [child, ...this.lineage.slice(0, repeated)]
-      if (loop.some(({ parent }) => parent?.resource.undecided)) return this.postponed(child, findings)
+      const loop = [child, ...this.#ancestry.slice(0, repeated)]
+      if (loop.some(({ parent }) => parent?.resource.undecided)) return this.#undecidedStack(child, diagnostics)
       throw TemplateError.at(
         resource.place,
-        `a template includes itself without end: ${this.trail(child, repeated + 1)}`,
+        `a template includes itself without end: ${this.#nesting(child, repeated + 1)}`,
       )
     }
-    if (this.lineage.length > nestingDepth) {
-      const trail = this.trail(child, this.lineage.length)
-      throw TemplateError.at(resource.place, `stacks nest past the limit of ${nestingDepth} levels: ${trail}`)
+    if (this.#ancestry.length > nestingDepth) {
+      const nesting = this.#nesting(child, this.#ancestry.length)
+      throw TemplateError.at(resource.place, `stacks nest past the limit of ${nestingDepth} levels: ${nesting}`)
     }
-    return withinTotal(this.tree.limits, () => new BoundStack(this.tree, child, findings))
+    return withTotalBudget(this.#context.limits, () => new BoundStack(this.#context, child, diagnostics))
   }
 
   /** Stands in for a recursion whose depth is not known yet. */
-  private postponed(child: Placement, findings: Diagnostics): StackDefinition {
+  #undecidedStack(child: StackSetup, diagnostics: Diagnostics): StackDefinition {
     const { template } = child
     const blank = new Map([[template.version.words.value, null]])
     const outputs = new Map([...template.outputs.keys()].map((name) => [name, blank]))
     const stack = new BoundStack(
-      this.tree,
+      this.#context,
       { ...child, template: { ...template, resources: new Map(), outputs } },
-      findings,
+      diagnostics,
     )
     const unknown = [...stack.outputs].map(
       ([name, output]) => [name, { ...output, evaluate: (): Term => UNKNOWN }] as const,
@@ -219,53 +228,53 @@ export class BoundStack implements StackDefinition {
     return Object.assign(stack, { undecided: true, outputs: new Map(unknown) })
   }
 
-  private trail(child: Placement, ancestors: number): string {
-    const written = [child, ...this.lineage.slice(0, ancestors)].filter(({ generated }) => !generated)
+  #nesting(child: StackSetup, ancestors: number): string {
+    const written = [child, ...this.#ancestry.slice(0, ancestors)].filter(({ generated }) => !generated)
     return written
       .map(({ template }) => template.path)
       .toReversed()
       .join(' -> ')
   }
 
-  private get origins(): string[] {
-    return this.lineage.map(({ template }) => template.path)
+  get #origins(): string[] {
+    return this.#ancestry.map(({ template }) => template.path)
   }
 
-  private implement(type: string, resource: string, locate: () => Place): ResourceDefinition['implementation'] {
-    const resolution = this.placement.registry.resolve(type, resource)
+  #implement(type: string, resource: string, locate: () => Place): ResourceDefinition['implementation'] {
+    const resolution = this.#setup.registry.resolve(type, resource)
     if (resolution.kind === 'builtin') return { kind: 'builtin', name: resolution.name }
     const { mapping } = resolution
-    const file = this.fileOf(mapping, locate)
-    this.providers.set(resource, { file, mapping })
+    const file = this.#fileOf(mapping, locate)
+    this.#providers.set(resource, { file, mapping })
     return { kind: 'template', name: file.path }
   }
 
-  private fileOf({ target, origin, place }: Mapping, locate: () => Place): SourceFile {
-    const { library } = this.tree
-    const file = library.find(target, origin === undefined ? this.origins : [origin])
+  #fileOf({ target, origin, place }: RegistryMapping, locate: () => Place): SourceFile {
+    const { files } = this.#context
+    const file = files.find(target, origin === undefined ? this.#origins : [origin])
     if (file) return file
-    throw TemplateError.at(place ?? locate(), library.describeMissing(target, origin ?? this.placement.template.path))
+    throw TemplateError.at(place ?? locate(), files.describeMissing(target, origin ?? this.#setup.template.path))
   }
 
-  private bindings(resources: ReadonlyMap<string, Truth>): Bindings {
-    const { template, identity, facade } = this.placement
-    const pseudo = pseudoParameters(template.version, identity, this.tree.environment.defaults)
+  #bindings(resources: ReadonlyMap<string, Truth>): Bindings {
+    const { template, identity, facade } = this.#setup
+    const pseudo = pseudoParameters(template.version, identity, this.#context.environment.defaults)
     return {
-      limits: this.tree.limits,
+      limits: this.#context.limits,
       parameters: new Map([...pseudo, ...this.parameters]),
       mappings: template.mappings,
       facade,
       resources,
-      readFile: (name) => this.readFile(name),
+      readFile: (name) => this.#readFile(name),
     }
   }
 
-  private readFile(name: Term): Term {
-    const { library, limits } = this.tree
+  #readFile(name: Term): Term {
+    const { files, limits } = this.#context
     const reference = asText(reveal(name), 'the path')
-    const file = library.find(reference, this.origins)
-    if (!file && hasSecret(name)) throw new Misuse(`the file ${MASK} is not among the stack's files`)
-    if (!file) throw new Misuse(library.describeMissing(reference, this.placement.template.path))
+    const file = files.find(reference, this.#origins)
+    if (!file && hasSecret(name)) throw new FunctionError(`the file ${MASK} is not among the stack's files`)
+    if (!file) throw new FunctionError(files.describeMissing(reference, this.#setup.template.path))
     checkSize(file, limits)
     return file.secret || hasSecret(name) ? new Secret(file.text) : file.text
   }
@@ -275,7 +284,7 @@ function checkResourceCount(count: number, { resources }: Limits, locate: () => 
   if (count > resources) throw TemplateError.at(locate(), `${count} resources are past the limit of ${resources}`)
 }
 
-function isRepetition(a: Placement, b: Placement): boolean {
+function isRepetition(a: StackSetup, b: StackSetup): boolean {
   return (
     a.template === b.template &&
     a.registry === b.registry &&

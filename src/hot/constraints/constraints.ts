@@ -8,16 +8,16 @@ import { quote } from '../value/quote.ts'
 import { compileRegex, matchesWhole, RegexError, type PythonRegex } from '../regex/index.ts'
 import { didYouMean } from '../core/suggest.ts'
 import { equal, hasSecret, isDict, isKnown, isList, reveal, type Term, type Value } from '../value/value.ts'
-import { charge, weightOf } from '../core/budget.ts'
+import { charge, stepsOf } from '../core/budget.ts'
 
-interface Bounds {
+interface MinMax {
   readonly min?: number | bigint
   readonly max?: number | bigint
 }
 
 export type Constraint = { readonly description?: string } & (
   | { readonly kind: 'allowed_values'; readonly values: readonly Value[] }
-  | ({ readonly kind: 'range' | 'length' } & Bounds)
+  | ({ readonly kind: 'range' | 'length' } & MinMax)
   | { readonly kind: 'modulo'; readonly step: bigint; readonly offset: bigint }
   | { readonly kind: 'allowed_pattern'; readonly pattern: string }
   | { readonly kind: 'custom_constraint'; readonly name: string }
@@ -41,9 +41,9 @@ export function checkConstraint(
 ): string | undefined {
   if (!isKnown(term)) return undefined
   charge(stepsFor(constraint, term))
-  const fault = findFault(constraint, term, type, { limits, cloudConstraints })
-  if (fault === undefined) return undefined
-  return `${quote(term)} ${fault}${constraint.description ? ` (${constraint.description.trim()})` : ''}`
+  const violation = findViolation(constraint, term, type, { limits, cloudConstraints })
+  if (violation === undefined) return undefined
+  return `${quote(term)} ${violation}${constraint.description ? ` (${constraint.description.trim()})` : ''}`
 }
 
 /** What the cloud or the clock must confirm about `term`. */
@@ -64,10 +64,10 @@ export function lookupsFor(
 
 /** Each item of a list is compared with each allowed value. */
 function stepsFor(constraint: Constraint, term: Term): number {
-  return weightOf(term) * (constraint.kind === 'allowed_values' ? 1 + constraint.values.length / 8 : 1)
+  return stepsOf(term) * (constraint.kind === 'allowed_values' ? 1 + constraint.values.length / 8 : 1)
 }
 
-function findFault(
+function findViolation(
   constraint: Constraint,
   term: Term,
   type: string,
@@ -76,21 +76,21 @@ function findFault(
   const value = reveal(term)
   switch (constraint.kind) {
     case 'allowed_values':
-      return allowedValuesFault(constraint.values, term, type)
+      return allowedValuesViolation(constraint.values, term, type)
     case 'range':
-      return rangeFault(constraint, value)
+      return rangeViolation(constraint, value)
     case 'length':
-      return lengthFault(constraint, value)
+      return lengthViolation(constraint, value)
     case 'modulo':
-      return moduloFault(constraint.step, constraint.offset, value)
+      return moduloViolation(constraint.step, constraint.offset, value)
     case 'allowed_pattern':
-      return patternFault(constraint, value, limits)
+      return patternViolation(constraint, value, limits)
     case 'custom_constraint':
-      return customFault(constraint.name, value, cloudConstraints)
+      return customViolation(constraint.name, value, cloudConstraints)
   }
 }
 
-function allowedValuesFault(allowed: readonly Value[], term: Term, type: string): string | undefined {
+function allowedValuesViolation(allowed: readonly Value[], term: Term, type: string): string | undefined {
   const value = reveal(term)
   if (isList(value)) {
     const fits = value.every((item) => allowed.some((option) => equal(item, option)))
@@ -115,27 +115,27 @@ function numeric(value: Value): bigint | number | undefined {
   return typeof number === 'boolean' ? BigInt(number) : number
 }
 
-function unmetBounds({ min, max }: Bounds, amount: bigint | number): string | undefined {
+function unmetBounds({ min, max }: MinMax, amount: bigint | number): string | undefined {
   if (!(min !== undefined && amount < min) && !(max !== undefined && amount > max)) return undefined
   if (min === undefined) return `at most ${max}`
   return max === undefined ? `at least ${min}` : `from ${min} to ${max}`
 }
 
-function rangeFault(bounds: Bounds, value: Value): string | undefined {
+function rangeViolation(bounds: MinMax, value: Value): string | undefined {
   const number = numeric(value)
   if (number === undefined) return 'is not a number'
   const unmet = unmetBounds(bounds, number)
   return unmet && `is out of range: it must be ${unmet}`
 }
 
-function lengthFault(bounds: Bounds, value: Value): string | undefined {
+function lengthViolation(bounds: MinMax, value: Value): string | undefined {
   const items = typeof value === 'string' ? characters(value) : value
   if (!isList(items) && !isDict(items)) return `is ${typeName(value)}, which has no length`
   const unmet = unmetBounds(bounds, isList(items) ? items.length : items.size)
   return unmet && `has the wrong length: it must be ${unmet}`
 }
 
-function moduloFault(step: bigint, offset: bigint, value: Value): string | undefined {
+function moduloViolation(step: bigint, offset: bigint, value: Value): string | undefined {
   const number = numeric(value)
   const whole = typeof number === 'number' && Number.isInteger(number) ? BigInt(number) : number
   if (typeof whole === 'bigint' && (whole - offset) % step === 0n) return undefined
@@ -143,22 +143,22 @@ function moduloFault(step: bigint, offset: bigint, value: Value): string | undef
 }
 
 /** A timed match is costly, and each member of a group checks the same default, and its own value twice. */
-const patterns = new WeakMap<object, { readonly regex: PythonRegex; readonly verdicts: Map<string, boolean> }>()
-const VERDICTS_KEPT = 16
+const patterns = new WeakMap<object, { readonly regex: PythonRegex; readonly results: Map<string, boolean> }>()
+const MAX_CACHED_MATCHES = 16
 
 function matches(constraint: { readonly pattern: string }, text: string, limits: Limits): boolean {
   const known = patterns.get(constraint) ?? {
     regex: compileRegex(constraint.pattern),
-    verdicts: new Map<string, boolean>(),
+    results: new Map<string, boolean>(),
   }
   patterns.set(constraint, known)
-  const verdict = known.verdicts.get(text) ?? matchesWhole(known.regex, text, limits)
-  if (known.verdicts.size >= VERDICTS_KEPT) known.verdicts.clear()
-  known.verdicts.set(text, verdict)
-  return verdict
+  const result = known.results.get(text) ?? matchesWhole(known.regex, text, limits)
+  if (known.results.size >= MAX_CACHED_MATCHES) known.results.clear()
+  known.results.set(text, result)
+  return result
 }
 
-function patternFault(constraint: { readonly pattern: string }, value: Value, limits: Limits): string | undefined {
+function patternViolation(constraint: { readonly pattern: string }, value: Value, limits: Limits): string | undefined {
   const { pattern } = constraint
   if (typeof value !== 'string') return `is ${typeName(value)}, and only text can match a pattern; quote it`
   try {
@@ -169,7 +169,11 @@ function patternFault(constraint: { readonly pattern: string }, value: Value, li
   }
 }
 
-function customFault(name: string, value: Value, cloudConstraints: CloudConstraints | undefined): string | undefined {
+function customViolation(
+  name: string,
+  value: Value,
+  cloudConstraints: CloudConstraints | undefined,
+): string | undefined {
   const local = LOCAL_CONSTRAINTS.get(name)
   if (local) return local.accepts(value) ? undefined : `is not ${local.expected}`
   if (cloudConstraints?.has(name) ?? needsCloud(name)) return undefined

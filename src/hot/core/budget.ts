@@ -24,7 +24,7 @@ interface Meter {
 let current: Meter | undefined
 
 /** Runs a task within `totalSteps`, or within what is left of the total that is already running. */
-export function withinTotal<T>(limits: Limits, task: () => T): T {
+export function withTotalBudget<T>(limits: Limits, task: () => T): T {
   if (current) return task()
   current = { limits, credited: new Set(), total: limits.totalSteps, expression: Infinity }
   try {
@@ -37,9 +37,9 @@ export function withinTotal<T>(limits: Limits, task: () => T): T {
 }
 
 /** Runs a task within `expressionSteps`. The outputs of nested stacks that it reads count only towards the total. */
-export function withinExpression<T>(limits: Limits, task: () => T): T {
+export function withExpressionBudget<T>(limits: Limits, task: () => T): T {
   const meter = current
-  if (!meter) return withinTotal(limits, () => withinExpression(limits, task))
+  if (!meter) return withTotalBudget(limits, () => withExpressionBudget(limits, task))
   const outer = meter.expression
   meter.expression = limits.expressionSteps
   try {
@@ -50,7 +50,7 @@ export function withinExpression<T>(limits: Limits, task: () => T): T {
 }
 
 /** Adds to the total for a stack's resources, once for each `owner`. */
-export function credit(owner: object, resources: number): void {
+export function addResourceBudget(owner: object, resources: number): void {
   if (!current || current.credited.has(owner)) return
   current.credited.add(owner)
   current.total += resources * STEPS_PER_RESOURCE
@@ -70,7 +70,7 @@ export function charge(steps: number = 1): void {
 }
 
 /** Gives a refusal that has no place yet this one. */
-export function workingAt<T>(locate: () => Place, task: () => T): T {
+export function locateBudgetError<T>(locate: () => Place, task: () => T): T {
   try {
     return task()
   } catch (error) {
@@ -80,4 +80,4 @@ export function workingAt<T>(locate: () => Place, task: () => T): T {
 }
 
 /** The steps in one pass over a term. */
-export const weightOf: (term: Term) => number = measureBy({ node: 0.5, textCharacter: 1 / 512, keyCharacter: 0 })
+export const stepsOf: (term: Term) => number = measureBy({ node: 0.5, textCharacter: 1 / 512, keyCharacter: 0 })

@@ -3,34 +3,34 @@ import { didYouMean } from './suggest.ts'
 import type { TermDict } from '../value/value.ts'
 
 /** More than anyone reads. Stopping here keeps a hopeless file from being slow as well. */
-const MOST_PROBLEMS = 200
+const MAX_PROBLEMS = 200
 
 class TooManyProblems extends TemplateError {}
 
 /** Gathers problems, each once, so that one pass can name them all. */
 export class Diagnostics {
-  private readonly found = new Map<string, Problem>()
-  private readonly report: ((problem: Problem) => void) | undefined
+  readonly #found = new Map<string, Problem>()
+  readonly #report: ((problem: Problem) => void) | undefined
 
   /** With `report`, problems go there as they are found and `settle` does not throw. */
   constructor(report?: (problem: Problem) => void) {
-    this.report = report
+    this.#report = report
   }
 
   get problems(): Problem[] {
-    return [...this.found.values()]
+    return [...this.#found.values()]
   }
 
   add(place: Place | undefined, message: string): void {
     const problem = { place, message }
     const key = describeProblem(problem)
-    if (this.found.has(key)) return
-    if (this.found.size >= MOST_PROBLEMS) {
-      const last = { place, message: `stopped after ${MOST_PROBLEMS} errors` }
-      throw new TooManyProblems(this.report ? [last] : [...this.problems, last])
+    if (this.#found.has(key)) return
+    if (this.#found.size >= MAX_PROBLEMS) {
+      const last = { place, message: `stopped after ${MAX_PROBLEMS} errors` }
+      throw new TooManyProblems(this.#report ? [last] : [...this.problems, last])
     }
-    this.found.set(key, problem)
-    this.report?.(problem)
+    this.#found.set(key, problem)
+    this.#report?.(problem)
   }
 
   addAll(problems: readonly Problem[]): void {
@@ -54,7 +54,7 @@ export class Diagnostics {
     }
   }
 
-  settle(): void {
-    if (!this.report && this.found.size > 0) throw new TemplateError(this.problems)
+  throwIfAny(): void {
+    if (!this.#report && this.#found.size > 0) throw new TemplateError(this.problems)
   }
 }

@@ -2,7 +2,7 @@ import editDistance from 'damerau-levenshtein'
 
 const LONGEST_WORD = 100
 /** Keeps a template with thousands of wrong names from costing their square. */
-const MOST_CANDIDATES = 1000
+const MAX_CANDIDATES = 1000
 
 /** ` Did you mean "x"?` for the nearest candidate, or nothing when none is near. */
 export function didYouMean(word: string, candidates: Iterable<string>): string {
@@ -14,7 +14,7 @@ export function didYouMean(word: string, candidates: Iterable<string>): string {
   let bound = Math.min(3, Math.max(1, Math.floor(wanted.length / 3))) + 1
   let compared = 0
   for (const candidate of candidates) {
-    if (++compared > MOST_CANDIDATES) break
+    if (++compared > MAX_CANDIDATES) break
     const folded = fold(candidate)
     if (candidate === word || Math.abs(folded.length - wanted.length) >= bound) continue
     const edits = editDistance(wanted, folded).steps

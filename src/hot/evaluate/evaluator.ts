@@ -1,13 +1,20 @@
 import type { Scope } from '../core/definition.ts'
 import { type PathStep, isDict, isKnown, isList, reveal, UNKNOWN, type Term, type TermDict } from '../value/value.ts'
-import { checkResultSize, Misuse, type Bindings, type Call, type Intrinsic, type Truth } from '../functions/call.ts'
+import {
+  checkResultSize,
+  FunctionError,
+  type Bindings,
+  type FunctionCall,
+  type Intrinsic,
+  type Truth,
+} from '../functions/call.ts'
 import { noSuch } from '../functions/lookup.ts'
 import type { FunctionTable } from '../functions/function-table.ts'
 import { TemplateError, type Place, type Problem } from '../core/template-error.ts'
 import { typeName } from '../value/python.ts'
 import { sizeOf } from '../value/size.ts'
 import type { Version } from './versions.ts'
-import { BudgetExceeded, charge, weightOf, withinExpression } from '../core/budget.ts'
+import { BudgetExceeded, charge, stepsOf, withExpressionBudget } from '../core/budget.ts'
 import { childOf } from '../yaml/source-map.ts'
 
 export type Path = readonly PathStep[]
@@ -28,17 +35,17 @@ type Outcome = Term | typeof OMITTED | typeof PERHAPS_OMITTED
 
 /** Conditions that name each other nest beyond any one document's depth. This stays within the call stack. */
 const MAX_NESTING = 500
-const MOST_PROBLEMS = 20
+const MAX_PROBLEMS = 20
 const CALL_STEPS = 4
 
-export interface Context {
-  readonly vocabulary: FunctionTable
+export interface EvaluationContext {
+  readonly functions: FunctionTable
   readonly scope: Scope
 }
 
 /** A function passes over its arguments. */
 function charged<T extends Term>(argument: T): T {
-  charge(weightOf(argument))
+  charge(stepsOf(argument))
   return argument
 }
 
@@ -47,33 +54,33 @@ export class Evaluator {
   readonly version: Version
   readonly stack: Bindings
   readonly locate: Locate
-  readonly inCondition: Context
+  readonly inCondition: EvaluationContext
   /** Calls whose fault has been reported. They give UNKNOWN, so that it is not reported again in other words. */
   readonly broken = new Set<Term>()
   /** The named conditions that have been used so far. */
   readonly decided = new Map<string, Truth | TemplateError>()
-  private readonly conditions: TermDict
-  private readonly deciding: string[] = []
-  private nesting = 0
+  readonly #conditions: TermDict
+  readonly #deciding: string[] = []
+  #nesting = 0
 
   constructor(version: Version, stack: Bindings, conditions: TermDict, locate: Locate) {
     this.version = version
     this.stack = stack
-    this.conditions = conditions
+    this.#conditions = conditions
     this.locate = locate
-    this.inCondition = { vocabulary: version.conditionFunctions, scope: BEFORE_CREATION }
+    this.inCondition = { functions: version.conditionFunctions, scope: BEFORE_CREATION }
   }
 
   /** Throws TemplateError. */
-  evaluate(written: Term, path: Path, context: Context): Term {
-    const resolve = (): Outcome => this.resolve(written, path, context)
-    const outcome = this.nesting > 0 ? resolve() : withinExpression(this.stack.limits, resolve)
+  evaluate(written: Term, path: Path, context: EvaluationContext): Term {
+    const resolve = (): Outcome => this.#resolve(written, path, context)
+    const outcome = this.#nesting > 0 ? resolve() : withExpressionBudget(this.stack.limits, resolve)
     return outcome === OMITTED ? null : outcome === PERHAPS_OMITTED ? UNKNOWN : outcome
   }
 
   /** Decides a condition written as a name, a boolean or a function. Throws TemplateError. */
   test(written: Term, path: Path): Truth {
-    return this.located(path, () => this.holds(this.evaluate(written, path, this.inCondition)))
+    return this.located(path, () => this.#holds(this.evaluate(written, path, this.inCondition)))
   }
 
   /** Runs part of a function, and gives what goes wrong its place. */
@@ -82,7 +89,7 @@ export class Evaluator {
       return work()
     } catch (error) {
       if (error instanceof BudgetExceeded) error.place ??= this.locate(path)
-      if (error instanceof Misuse) throw TemplateError.at(this.locate(path), error.message)
+      if (error instanceof FunctionError) throw TemplateError.at(this.locate(path), error.message)
       if (!(error instanceof TemplateError) || error.problems.every(({ place }) => place)) throw error
       throw new TemplateError(
         error.problems.map(({ place, message }) => ({ place: place ?? this.locate(path), message })),
@@ -91,14 +98,14 @@ export class Evaluator {
   }
 
   /** `path` leads to the arguments. */
-  call(name: string, args: Term, path: Path, context: Context): Call {
+  call(name: string, args: Term, path: Path, context: EvaluationContext): FunctionCall {
     const argument = (step: PathStep): Term => childOf(args, step) ?? null
     return {
       name,
       args,
       stack: this.stack,
       scope: context.scope,
-      isCall: (written) => context.vocabulary.callIn(written) !== undefined,
+      isCall: (written) => context.functions.callIn(written) !== undefined,
       evaluate: (step) =>
         charged(
           step === undefined
@@ -106,59 +113,59 @@ export class Evaluator {
             : this.evaluate(argument(step), [...path, step], context),
         ),
       evaluateFrom: (index) => {
-        const items = this.resolveItems(isList(args) ? [...args.entries()].slice(index) : [], path, context)
+        const items = this.#resolveItems(isList(args) ? [...args.entries()].slice(index) : [], path, context)
         return charged(items.map(([, item]) => (item === PERHAPS_OMITTED ? UNKNOWN : item)))
       },
       test: (step) => this.test(argument(step), [...path, step]),
-      holds: (condition) => this.holds(condition),
+      holds: (condition) => this.#holds(condition),
     }
   }
 
-  private resolve(written: Term, path: Path, context: Context): Outcome {
-    if (!context.vocabulary.containsCall(written)) return written
+  #resolve(written: Term, path: Path, context: EvaluationContext): Outcome {
+    if (!context.functions.containsCall(written)) return written
     if (this.broken.has(written)) return UNKNOWN
-    const found = context.vocabulary.callIn(written)
+    const found = context.functions.callIn(written)
     const at = found ? [...path, found.name] : path
-    this.nesting++
+    this.#nesting++
     try {
       return this.located(at, () => {
-        if (this.nesting > MAX_NESTING)
-          throw new Misuse(`functions and conditions nest past the limit of ${MAX_NESTING}`)
+        if (this.#nesting > MAX_NESTING)
+          throw new FunctionError(`functions and conditions nest past the limit of ${MAX_NESTING}`)
         charge(CALL_STEPS)
         const outcome = found
-          ? this.invoke(found.intrinsic, this.call(found.name, found.args, at, context), at, context)
-          : this.resolveContainer(written, path, context)
+          ? this.#invoke(found.intrinsic, this.call(found.name, found.args, at, context), at, context)
+          : this.#resolveContainer(written, path, context)
         if (typeof outcome !== 'symbol') checkResultSize(sizeOf(outcome), this.stack.limits)
         return outcome
       })
     } finally {
-      this.nesting--
+      this.#nesting--
     }
   }
 
-  private invoke(intrinsic: Intrinsic, call: Call, path: Path, context: Context): Outcome {
+  #invoke(intrinsic: Intrinsic, call: FunctionCall, path: Path, context: EvaluationContext): Outcome {
     intrinsic.parse?.(call)
     if ('evaluate' in intrinsic) return intrinsic.evaluate(call)
     const index = intrinsic.choose(call)
     if (index === UNKNOWN) return childOf(call.args, 2) === undefined ? PERHAPS_OMITTED : UNKNOWN
     const branch = childOf(call.args, index)
-    return branch === undefined ? OMITTED : this.resolve(branch, [...path, index], context)
+    return branch === undefined ? OMITTED : this.#resolve(branch, [...path, index], context)
   }
 
-  private resolveContainer(written: Term, path: Path, context: Context): Term {
+  #resolveContainer(written: Term, path: Path, context: EvaluationContext): Term {
     if (isDict(written)) {
-      const entries = this.resolveItems(written, path, context)
+      const entries = this.#resolveItems(written, path, context)
       return new Map(entries.map(([key, item]) => [key, item === PERHAPS_OMITTED ? UNKNOWN : item]))
     }
-    const items = this.resolveItems(isList(written) ? written.entries() : [], path, context).map(([, item]) => item)
+    const items = this.#resolveItems(isList(written) ? written.entries() : [], path, context).map(([, item]) => item)
     return items.every((item) => item !== PERHAPS_OMITTED) ? items : UNKNOWN
   }
 
   /** Goes on after a fault, to name them all. */
-  private resolveItems<K extends PathStep>(
+  #resolveItems<K extends PathStep>(
     items: Iterable<readonly [K, Term]>,
     path: Path,
-    context: Context,
+    context: EvaluationContext,
   ): [K, Exclude<Outcome, typeof OMITTED>][] {
     const resolved: [K, Exclude<Outcome, typeof OMITTED>][] = []
     const errors = new Set<TemplateError>()
@@ -167,14 +174,14 @@ export class Evaluator {
     for (const [step, item] of items) {
       charge()
       try {
-        const outcome = context.vocabulary.containsCall(item) ? this.resolve(item, [...path, step], context) : item
+        const outcome = context.functions.containsCall(item) ? this.#resolve(item, [...path, step], context) : item
         if (outcome !== OMITTED) resolved.push([step, outcome])
         if (typeof outcome !== 'symbol') checkResultSize((bytes += sizeOf(outcome)), this.stack.limits)
       } catch (error) {
         if (!(error instanceof TemplateError)) throw error
         errors.add(error)
         for (const problem of error.problems) problems.add(problem)
-        if (problems.size >= MOST_PROBLEMS) break
+        if (problems.size >= MAX_PROBLEMS) break
       }
     }
     const [first] = errors
@@ -183,27 +190,28 @@ export class Evaluator {
   }
 
   /** Which way a condition went is not a secret: it shows in which resources exist. */
-  private holds(condition: Term): Truth {
+  #holds(condition: Term): Truth {
     if (!isKnown(condition)) return UNKNOWN
     const value = reveal(condition) ?? true
     if (typeof value === 'boolean') return value
-    if (typeof value !== 'string') throw new Misuse(`a condition must be a name or a boolean, not ${typeName(value)}`)
-    if (!this.conditions.has(value)) throw noSuch('condition', condition, this.conditions.keys())
-    const truth = this.decided.get(value) ?? this.decide(value)
+    if (typeof value !== 'string')
+      throw new FunctionError(`a condition must be a name or a boolean, not ${typeName(value)}`)
+    if (!this.#conditions.has(value)) throw noSuch('condition', condition, this.#conditions.keys())
+    const truth = this.decided.get(value) ?? this.#decide(value)
     this.decided.set(value, truth)
     if (truth instanceof TemplateError) throw truth
     return truth
   }
 
-  private decide(name: string): Truth | TemplateError {
+  #decide(name: string): Truth | TemplateError {
     const path = [this.version.words.conditions, name]
-    if (this.deciding.includes(name)) {
-      const cycle = [...this.deciding.slice(this.deciding.indexOf(name)), name]
+    if (this.#deciding.includes(name)) {
+      const cycle = [...this.#deciding.slice(this.#deciding.indexOf(name)), name]
       return TemplateError.at(this.locate(path), `conditions depend on each other: ${cycle.join(' -> ')}`)
     }
-    this.deciding.push(name)
+    this.#deciding.push(name)
     try {
-      const result = this.evaluate(this.conditions.get(name) ?? null, path, this.inCondition)
+      const result = this.evaluate(this.#conditions.get(name) ?? null, path, this.inCondition)
       const truth = isKnown(result) ? reveal(result) : UNKNOWN
       if (truth === UNKNOWN || typeof truth === 'boolean') return truth
       return TemplateError.at(this.locate(path), `a condition must give a boolean, not ${typeName(truth)}`)
@@ -211,7 +219,7 @@ export class Evaluator {
       if (error instanceof TemplateError) return error
       throw error
     } finally {
-      this.deciding.pop()
+      this.#deciding.pop()
     }
   }
 }

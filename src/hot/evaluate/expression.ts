@@ -3,7 +3,7 @@ import type { Evaluator, Path } from './evaluator.ts'
 import { TemplateError } from '../core/template-error.ts'
 import { truthy, typeName } from '../value/python.ts'
 import { isDict, reveal, UNKNOWN, type Term } from '../value/value.ts'
-import { credit, charge, weightOf, withinTotal } from '../core/budget.ts'
+import { addResourceBudget, charge, stepsOf, withTotalBudget } from '../core/budget.ts'
 
 /** Whoever takes a result passes over it too, but lightly. */
 const RESULT_SHARE = 0.2
@@ -11,13 +11,13 @@ const RESULT_SHARE = 0.2
 export function bindExpression(evaluator: Evaluator, written: Term, path: Path): Expression {
   const { version, stack } = evaluator
   const evaluate = (scope: Scope): Term => {
-    credit(evaluator, stack.resources.size + 1)
-    const result = evaluator.evaluate(written, path, { vocabulary: version.functions, scope })
-    evaluator.located(path, () => charge(weightOf(result) * RESULT_SHARE))
+    addResourceBudget(evaluator, stack.resources.size + 1)
+    const result = evaluator.evaluate(written, path, { functions: version.functions, scope })
+    evaluator.located(path, () => charge(stepsOf(result) * RESULT_SHARE))
     return result
   }
   return {
-    evaluate: (scope) => withinTotal(stack.limits, () => evaluate(scope)),
+    evaluate: (scope) => withTotalBudget(stack.limits, () => evaluate(scope)),
     locate: (inner = []) => evaluator.locate([...path, ...inner]),
   }
 }

@@ -1,11 +1,11 @@
-import { BEFORE_CREATION, type Context, type Evaluator, type Path } from './evaluator.ts'
+import { BEFORE_CREATION, type EvaluationContext, type Evaluator, type Path } from './evaluator.ts'
 import type { Diagnostics } from '../core/diagnostics.ts'
-import { DisabledReference, type Call, type Intrinsic, type Truth } from '../functions/call.ts'
+import { DisabledReference, type FunctionCall, type Intrinsic, type Truth } from '../functions/call.ts'
 import type { FunctionTable } from '../functions/function-table.ts'
 import { TemplateError } from '../core/template-error.ts'
 import { didYouMean } from '../core/suggest.ts'
 import { isDict, isList, UNKNOWN, type Term, type TermDict } from '../value/value.ts'
-import { charge, workingAt } from '../core/budget.ts'
+import { charge, locateBudgetError } from '../core/budget.ts'
 import { childOf } from '../yaml/source-map.ts'
 
 export interface StaticCheck {
@@ -18,84 +18,84 @@ export interface StaticCheck {
 }
 
 interface Walk extends StaticCheck {
-  readonly context: Context
+  readonly context: EvaluationContext
   /** Within a branch that may not be taken, where Heat would overlook any fault. */
   readonly tentative: boolean
 }
 
 /** Finds what is wrong with expressions, and what they read, without asking anything of a resource. */
 export class StaticChecker {
-  private readonly evaluator: Evaluator
-  private readonly findings: Diagnostics
+  readonly #evaluator: Evaluator
+  readonly #diagnostics: Diagnostics
 
-  constructor(evaluator: Evaluator, findings: Diagnostics) {
-    this.evaluator = evaluator
-    this.findings = findings
+  constructor(evaluator: Evaluator, diagnostics: Diagnostics) {
+    this.#evaluator = evaluator
+    this.#diagnostics = diagnostics
   }
 
-  expression(written: Term, path: Path, inspection: StaticCheck): void {
-    const context = { vocabulary: this.evaluator.version.functions, scope: BEFORE_CREATION }
-    workingAt(
-      () => this.evaluator.locate(path),
-      () => this.walk(written, path, { ...inspection, context, tentative: false }),
+  expression(written: Term, path: Path, options: StaticCheck): void {
+    const context = { functions: this.#evaluator.version.functions, scope: BEFORE_CREATION }
+    locateBudgetError(
+      () => this.#evaluator.locate(path),
+      () => this.#walk(written, path, { ...options, context, tentative: false }),
     )
   }
 
   /** Checks the named conditions. Heat evaluates only those that something uses. */
   conditions(definitions: TermDict): void {
-    const { version, inCondition, locate } = this.evaluator
+    const { version, inCondition, locate } = this.#evaluator
     for (const [name, written] of definitions) {
       const path = [version.words.conditions, name]
-      if (typeof written !== 'boolean' && !inCondition.vocabulary.callIn(written)) {
-        this.findings.add(locate(path), notACondition(written, inCondition.vocabulary))
-        this.evaluator.decided.set(name, UNKNOWN)
+      if (typeof written !== 'boolean' && !inCondition.functions.callIn(written)) {
+        this.#diagnostics.add(locate(path), notACondition(written, inCondition.functions))
+        this.#evaluator.decided.set(name, UNKNOWN)
       }
-      this.condition(written, path, true)
+      this.#condition(written, path, true)
     }
   }
 
-  private condition(written: Term, path: Path, validate: boolean): void {
-    this.walk(written, path, { validate, context: this.evaluator.inCondition, tentative: false })
+  #condition(written: Term, path: Path, validate: boolean): void {
+    this.#walk(written, path, { validate, context: this.#evaluator.inCondition, tentative: false })
   }
 
   /** Checks and decides the condition of a resource or an output. One that is wrong is UNKNOWN. */
   decide(written: Term, path: Path): Truth {
-    this.condition(written, path, false)
-    return this.findings.attempt(() => this.evaluator.test(written, path)) ?? UNKNOWN
+    this.#condition(written, path, false)
+    return this.#diagnostics.attempt(() => this.#evaluator.test(written, path)) ?? UNKNOWN
   }
 
-  private walk(written: Term, path: Path, walk: Walk): void {
-    const { vocabulary } = walk.context
+  #walk(written: Term, path: Path, walk: Walk): void {
+    const { functions } = walk.context
     charge()
-    if (!vocabulary.containsCall(written)) return
-    const found = vocabulary.callIn(written)
+    if (!functions.containsCall(written)) return
+    const found = functions.callIn(written)
     if (!found) {
       const items = isList(written) || isDict(written) ? written.entries() : []
-      for (const [step, item] of items) this.walk(item, [...path, step], walk)
+      for (const [step, item] of items) this.#walk(item, [...path, step], walk)
       return
     }
     const at = [...path, found.name]
-    if ('evaluate' in found.intrinsic) this.walk(found.args, at, walk)
-    const call = this.evaluator.call(found.name, found.args, at, walk.context)
-    const branches = this.guard(written, at, walk, () => this.check(found.intrinsic, call, at, walk)) ?? []
+    if ('evaluate' in found.intrinsic) this.#walk(found.args, at, walk)
+    const call = this.#evaluator.call(found.name, found.args, at, walk.context)
+    const branches = this.#guard(written, at, walk, () => this.#check(found.intrinsic, call, at, walk)) ?? []
     const inBranch = branches.length > 1 ? { ...walk, tentative: true } : walk
-    for (const index of branches) this.walk(childOf(found.args, index) ?? null, [...at, index], inBranch)
+    for (const index of branches) this.#walk(childOf(found.args, index) ?? null, [...at, index], inBranch)
   }
 
   /** Gives the arguments of a choice that may be taken. */
-  private check(intrinsic: Intrinsic, call: Call, path: Path, walk: Walk): number[] {
+  #check(intrinsic: Intrinsic, call: FunctionCall, path: Path, walk: Walk): number[] {
     intrinsic.parse?.(call)
     if (walk.validate) intrinsic.validate?.(call)
     const resource = walk.onRead && intrinsic.reads?.(call)
     if (typeof resource === 'string') walk.onRead?.(resource, !walk.tentative)
     if ('evaluate' in intrinsic) return []
-    if (!walk.tentative) this.condition(childOf(call.args, 0) ?? null, [...path, 0], false)
+    if (!walk.tentative) this.#condition(childOf(call.args, 0) ?? null, [...path, 0], false)
     const index = intrinsic.choose(call)
     return index === UNKNOWN ? [1, 2] : [index]
   }
 
-  private guard<T>(written: Term, path: Path, walk: Walk, work: () => T): T | undefined {
-    const excusing = (): T | undefined => {
+  #guard<T>(written: Term, path: Path, walk: Walk, work: () => T): T | undefined {
+    const allowingDisabled = (): T | undefined => {
       try {
         return work()
       } catch (error) {
@@ -103,21 +103,21 @@ export class StaticChecker {
         throw error
       }
     }
-    const run = (): T | undefined => this.evaluator.located(path, excusing)
-    if (walk.tentative) return overlooking(run)
-    const result = this.findings.attempt(run)
-    if (result === undefined) this.evaluator.broken.add(written)
+    const run = (): T | undefined => this.#evaluator.located(path, allowingDisabled)
+    if (walk.tentative) return ignoringErrors(run)
+    const result = this.#diagnostics.attempt(run)
+    if (result === undefined) this.#evaluator.broken.add(written)
     return result
   }
 }
 
-function notACondition(written: Term, vocabulary: FunctionTable): string {
+function notACondition(written: Term, functions: FunctionTable): string {
   const [key] = isDict(written) ? written.keys() : []
-  const hint = key === undefined ? '' : didYouMean(key, vocabulary.names())
+  const hint = key === undefined ? '' : didYouMean(key, functions.names())
   return `a condition must be a boolean or a condition function.${hint}`
 }
 
-function overlooking<T>(work: () => T): T | undefined {
+function ignoringErrors<T>(work: () => T): T | undefined {
   try {
     return work()
   } catch (error) {

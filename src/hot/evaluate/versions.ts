@@ -159,7 +159,7 @@ const RELEASES: readonly Release[] = [
 
 const POLICIES: readonly DeletionPolicy[] = ['Delete', 'Retain', 'Snapshot']
 
-function vocabularies(
+function functionTables(
   functions: Functions,
   conditions: Functions,
 ): Pick<Version, 'functions' | 'conditionFunctions' | 'hasConditions'> {
@@ -177,7 +177,7 @@ export function hotVersion(date: string): Version {
   const history = RELEASES.filter((release) => release.date <= date)
   const gather = (part: 'functions' | 'conditions'): Functions =>
     Object.fromEntries(history.flatMap((release) => Object.entries(release[part] ?? {})))
-  const known = vocabularies(gather('functions'), gather('conditions'))
+  const known = functionTables(gather('functions'), gather('conditions'))
   const sections = ['heat_template_version', 'description', 'parameter_groups', 'parameters', 'resources', 'outputs']
   const spellings = (policy: string): string[] => (date >= '2016-10-14' ? [policy, policy.toLowerCase()] : [policy])
   return {
@@ -194,7 +194,7 @@ export function hotVersion(date: string): Version {
 
 function cfnVersion(key: string, date: string, extra: Functions, conditions: Functions): Version {
   const functions = { ...SHARED_WITH_CFN, 'Fn::FindInMap': cfn.findInMap, 'Fn::GetAtt': lookup.getAtt, ...extra }
-  const known = vocabularies(functions, conditions)
+  const known = functionTables(functions, conditions)
   const keys = ['AWSTemplateFormatVersion', 'HeatTemplateFormatVersion']
   const sections = [...keys, 'Description', 'Mappings', 'Parameters', 'Resources', 'Outputs']
   return {

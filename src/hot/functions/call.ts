@@ -2,7 +2,7 @@ import type { Facade, Scope } from '../core/definition.ts'
 import { type PathStep, isDict, isList, type Term, type TermDict, type UNKNOWN, type Value } from '../value/value.ts'
 import type { Limits } from '../core/limits.ts'
 import { typeName } from '../value/python.ts'
-import { charge, weightOf } from '../core/budget.ts'
+import { charge, stepsOf } from '../core/budget.ts'
 
 /** Whether a condition holds. */
 export type Truth = boolean | typeof UNKNOWN
@@ -21,7 +21,7 @@ export interface Bindings {
 }
 
 /** One use of a function. */
-export interface Call {
+export interface FunctionCall {
   readonly name: string
   /** As written. */
   readonly args: Term
@@ -41,32 +41,32 @@ export interface Call {
 interface Checks {
   readonly removed?: boolean
   /** Heat makes this check wherever the function is written, even in a resource whose condition is false. */
-  readonly parse?: (call: Call) => void
+  readonly parse?: (call: FunctionCall) => void
   /** Heat makes this check before it creates anything, on what is enabled. */
-  readonly validate?: (call: Call) => void
+  readonly validate?: (call: FunctionCall) => void
   /** The resource that the call reads, if any. */
-  readonly reads?: (call: Call) => string | typeof UNKNOWN | undefined
+  readonly reads?: (call: FunctionCall) => string | typeof UNKNOWN | undefined
 }
 
 export interface Computation extends Checks {
-  readonly evaluate: (call: Call) => Term
+  readonly evaluate: (call: FunctionCall) => Term
 }
 
 /** A function that stands for one of its arguments; the others may hold anything. */
 export interface Choice extends Checks {
-  readonly choose: (call: Call) => number | typeof UNKNOWN
+  readonly choose: (call: FunctionCall) => number | typeof UNKNOWN
 }
 
 export type Intrinsic = Computation | Choice
 
 /** A wrong call. The evaluator adds the place. The message holds no value that may be secret. */
-export class Misuse extends Error {}
+export class FunctionError extends Error {}
 
 /** A reference to a resource that its condition leaves out. */
-export class DisabledReference extends Misuse {}
+export class DisabledReference extends FunctionError {}
 
-export function wrongType(what: string, expected: string, value: Value): Misuse {
-  return new Misuse(`${what} must be ${expected}, not ${typeName(value)}`)
+export function wrongType(what: string, expected: string, value: Value): FunctionError {
+  return new FunctionError(`${what} must be ${expected}, not ${typeName(value)}`)
 }
 
 export function asText(value: Value | undefined, what: string): string {
@@ -84,26 +84,26 @@ export function asDict(value: Value | undefined, what: string): ReadonlyMap<stri
   return value
 }
 
-export function usage(form: string): Misuse {
-  return new Misuse(`the arguments must have the form ${form}`)
+export function usage(form: string): FunctionError {
+  return new FunctionError(`the arguments must have the form ${form}`)
 }
 
 /** A check that the arguments are written as a list of `min` to `max` items. */
-export function takesList(form: string, min: number, max = min): (call: Call) => void {
+export function takesList(form: string, min: number, max = min): (call: FunctionCall) => void {
   return ({ args }) => {
     if (!isList(args) || args.length < min || args.length > max) throw usage(form)
   }
 }
 
 /** The arguments, which must be written as a map that has the `required` keys. */
-export function namedArguments(call: Call, form: string, required: readonly string[]): TermDict {
+export function namedArguments(call: FunctionCall, form: string, required: readonly string[]): TermDict {
   const { args } = call
   if (!isDict(args) || call.isCall(args) || !required.every((key) => args.has(key))) throw usage(form)
   return args
 }
 
 export function checkResultSize(bytes: number, { valueBytes }: Limits): void {
-  if (bytes > valueBytes) throw new Misuse(`the value grows past the limit of ${valueBytes} bytes`)
+  if (bytes > valueBytes) throw new FunctionError(`the value grows past the limit of ${valueBytes} bytes`)
 }
 
 /** Joins without first building a text that is too large to keep. */
@@ -113,6 +113,6 @@ export function joinWithin(parts: readonly string[], separator: string, limits: 
     limits,
   )
   const joined = parts.join(separator)
-  charge(weightOf(joined))
+  charge(stepsOf(joined))
   return joined
 }

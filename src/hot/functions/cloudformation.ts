@@ -4,7 +4,7 @@ import { toInt } from '../value/python.ts'
 import { derive, isDict, isKnown, isList, reveal, UNKNOWN, conceal, hasSecret, type Value } from '../value/value.ts'
 import { childOf } from '../yaml/source-map.ts'
 import { apply } from './apply.ts'
-import { asList, asText, Misuse, takesList, wrongType, type Intrinsic } from './call.ts'
+import { asList, asText, FunctionError, takesList, wrongType, type Intrinsic } from './call.ts'
 import { noSuch } from './lookup.ts'
 import { split } from './text.ts'
 
@@ -24,7 +24,7 @@ export const findInMap: Intrinsic = {
 
 export const getAzs: Intrinsic = {
   evaluate({ scope }) {
-    if (!scope.availabilityZones) throw new Misuse("the cloud's availability zones are not known here")
+    if (!scope.availabilityZones) throw new FunctionError("the cloud's availability zones are not known here")
     return scope.availabilityZones()
   },
 }
@@ -47,7 +47,7 @@ function readJson(text: string): Value {
   try {
     return loads(text)
   } catch (error) {
-    if (error instanceof JsonError) throw new Misuse(`text to select from must be JSON: ${error.message}`)
+    if (error instanceof JsonError) throw new FunctionError(`text to select from must be JSON: ${error.message}`)
     throw error
   }
 }
@@ -55,7 +55,7 @@ function readJson(text: string): Value {
 export const fnSplit: Intrinsic = {
   parse: takesList('[delimiter, text]', 2),
   evaluate(call) {
-    if (call.isCall(childOf(call.args, 0))) throw new Misuse('the delimiter must be written as a string')
+    if (call.isCall(childOf(call.args, 0))) throw new FunctionError('the delimiter must be written as a string')
     return apply(call, [1, 0], split)
   },
 }
@@ -69,7 +69,7 @@ export const memberListToMap: Intrinsic = {
   parse(call) {
     takesList('[name of the key field, name of the value field, list]', 3)(call)
     if ([0, 1].some((index) => typeof childOf(call.args, index) !== 'string')) {
-      throw new Misuse('the names of the fields must be written as strings')
+      throw new FunctionError('the names of the fields must be written as strings')
     }
   },
   evaluate: (call) =>
@@ -89,7 +89,7 @@ export const memberListToMap: Intrinsic = {
 function readMembers(lines: readonly Value[]): Value[] {
   const members = new Map<number, Map<string, Value>>()
   for (const line of lines.map((item) => asText(item, 'each member'))) {
-    if (!line.includes('=')) throw new Misuse('each member must have the form .member.0.Field=value')
+    if (!line.includes('=')) throw new FunctionError('each member must have the form .member.0.Field=value')
     const [, index, field = '', value = ''] = /^\.member\.(\d+)\.([^=]*)=(.*)$/s.exec(line) ?? []
     if (index === undefined) continue
     members.set(Number(index), (members.get(Number(index)) ?? new Map<string, Value>()).set(field, value))

@@ -2,7 +2,7 @@ import { dumps } from '../value/json.ts'
 import { compareText, truthy } from '../value/python.ts'
 import { derive, equal, isDict, isList, type Dict, type Value } from '../value/value.ts'
 import { apply } from './apply.ts'
-import { asDict, asList, asText, Misuse, takesList, usage, wrongType, type Intrinsic } from './call.ts'
+import { asDict, asList, asText, FunctionError, takesList, usage, wrongType, type Intrinsic } from './call.ts'
 
 /** The same text for values that are `equal`, so that a Set can stand in for a quadratic search. */
 function fingerprint(value: Value): string {
@@ -49,7 +49,8 @@ function replaceInMap(input: Dict, keys: Dict, values: Dict): Dict {
     const renamed = keys.get(old) ?? old
     if (isList(renamed) || isDict(renamed)) throw wrongType('a new key', 'a string', renamed)
     const key = typeof renamed === 'string' ? renamed : dumps(renamed)
-    if (key !== old && (input.has(key) || output.has(key))) throw new Misuse('a new key collides with another key')
+    if (key !== old && (input.has(key) || output.has(key)))
+      throw new FunctionError('a new key collides with another key')
     output.set(key, typeof value === 'string' && values.has(value) ? (values.get(value) ?? null) : value)
   }
   return output

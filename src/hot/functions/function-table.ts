@@ -1,33 +1,33 @@
 import { isDict, isList, type Term } from '../value/value.ts'
-import { Misuse, type Intrinsic } from './call.ts'
+import { FunctionError, type Intrinsic } from './call.ts'
 
 /** The functions that one version of the language knows in one context. A map with any other key is data. */
 export class FunctionTable {
-  private readonly intrinsics: ReadonlyMap<string, Intrinsic>
-  private readonly hasCalls = new WeakMap<object, boolean>()
+  readonly #intrinsics: ReadonlyMap<string, Intrinsic>
+  readonly #hasCalls = new WeakMap<object, boolean>()
 
   constructor(intrinsics: Readonly<Record<string, Intrinsic>>) {
-    this.intrinsics = new Map(Object.entries(intrinsics))
+    this.#intrinsics = new Map(Object.entries(intrinsics))
   }
 
   names(): Iterable<string> {
-    return this.intrinsics.keys()
+    return this.#intrinsics.keys()
   }
 
   callIn(term: Term | undefined): { name: string; args: Term; intrinsic: Intrinsic } | undefined {
     if (!isDict(term) || term.size !== 1) return undefined
     const [name = '', args = null] = term.entries().next().value ?? []
-    const intrinsic = this.intrinsics.get(name)
+    const intrinsic = this.#intrinsics.get(name)
     return intrinsic && { name, args, intrinsic }
   }
 
   /** Remembered, so that the stacks made from one template skip its plain data. */
   containsCall(term: Term): boolean {
     if (!isList(term) && !isDict(term)) return false
-    let found = this.hasCalls.get(term)
+    let found = this.#hasCalls.get(term)
     if (found === undefined) {
       found = this.callIn(term) !== undefined || [...term.values()].some((item) => this.containsCall(item))
-      this.hasCalls.set(term, found)
+      this.#hasCalls.set(term, found)
     }
     return found
   }
@@ -38,14 +38,14 @@ export function removed(advice: string): Intrinsic {
   return {
     removed: true,
     validate() {
-      throw new Misuse(`this template version no longer has the function; ${advice}`)
+      throw new FunctionError(`this template version no longer has the function; ${advice}`)
     },
     evaluate: ({ name, args }) => new Map([[name, args]]),
   }
 }
 
 function refuseInCondition(): never {
-  throw new Misuse('this function cannot be used in a condition')
+  throw new FunctionError('this function cannot be used in a condition')
 }
 
 export const notInCondition: Intrinsic = { parse: refuseInCondition, evaluate: refuseInCondition }

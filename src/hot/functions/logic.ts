@@ -1,8 +1,8 @@
 import { equal, isList, UNKNOWN, type Term } from '../value/value.ts'
 import { apply } from './apply.ts'
-import { takesList, usage, type Call, type Intrinsic, type Truth } from './call.ts'
+import { takesList, usage, type FunctionCall, type Intrinsic, type Truth } from './call.ts'
 
-function choose(call: Call): number | typeof UNKNOWN {
+function choose(call: FunctionCall): number | typeof UNKNOWN {
   const truth = call.test(0)
   return truth === UNKNOWN ? UNKNOWN : truth ? 1 : 2
 }
@@ -20,7 +20,7 @@ export const equals: Intrinsic = {
   evaluate: (call) => apply(call, [0, 1], equal),
 }
 
-function negate(call: Call, condition: Term): Truth {
+function negate(call: FunctionCall, condition: Term): Truth {
   const truth = call.holds(condition)
   return truth === UNKNOWN ? UNKNOWN : !truth
 }

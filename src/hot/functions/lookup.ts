@@ -18,21 +18,23 @@ import {
 import {
   asText,
   DisabledReference,
-  Misuse,
+  FunctionError,
   takesList,
   usage,
-  type Call,
+  type FunctionCall,
   type Computation,
   type Intrinsic,
 } from './call.ts'
 
 /** A message about a name that is not among `known`. A secret name gets no suggestion, which would give it away. */
-export function noSuch(noun: string, name: Term, known: Iterable<string>): Misuse {
-  return new Misuse(`there is no ${noun} ${quote(name)}.${typeof name === 'string' ? didYouMean(name, known) : ''}`)
+export function noSuch(noun: string, name: Term, known: Iterable<string>): FunctionError {
+  return new FunctionError(
+    `there is no ${noun} ${quote(name)}.${typeof name === 'string' ? didYouMean(name, known) : ''}`,
+  )
 }
 
 function parameter(
-  { stack }: Call,
+  { stack }: FunctionCall,
   name: Term,
   noun = 'parameter',
   known: Iterable<string> = stack.parameters.keys(),
@@ -54,7 +56,7 @@ export const getParam: Intrinsic = {
   },
 }
 
-function resourceName({ stack }: Call, term: Term): string | typeof UNKNOWN {
+function resourceName({ stack }: FunctionCall, term: Term): string | typeof UNKNOWN {
   if (!isKnown(term)) return UNKNOWN
   const name = asText(reveal(term), 'the name of the resource')
   const enabled = stack.resources.get(name)
@@ -71,7 +73,7 @@ export const getResource: Computation = {
   },
 }
 
-function namesResource({ args, stack }: Call): boolean {
+function namesResource({ args, stack }: FunctionCall): boolean {
   return typeof args === 'string' && stack.resources.has(args)
 }
 
@@ -95,7 +97,7 @@ function* keysOf(...maps: ReadonlyMap<string, unknown>[]): Generator<string> {
 export const parameterRef: Intrinsic = { evaluate: (call) => parameter(call, call.evaluate()) }
 
 /** Heat takes a string as a list of its characters, so one of a single character names a resource. */
-function attributeOwner(call: Call): string | typeof UNKNOWN {
+function attributeOwner(call: FunctionCall): string | typeof UNKNOWN {
   return resourceName(call, typeof call.args === 'string' ? call.args : call.evaluate(0))
 }
 
@@ -103,7 +105,7 @@ function attributeName(name: Term): string | typeof UNKNOWN {
   return isKnown(name) ? asText(reveal(name), 'the name of the attribute') : UNKNOWN
 }
 
-function attribute(call: Call, read: (resource: string, name: string, path: readonly Term[]) => Term): Term {
+function attribute(call: FunctionCall, read: (resource: string, name: string, path: readonly Term[]) => Term): Term {
   const resource = attributeOwner(call)
   const given = call.evaluate(1)
   const name = attributeName(given)
@@ -115,7 +117,9 @@ function attribute(call: Call, read: (resource: string, name: string, path: read
   } catch (error) {
     // Its message would quote the name, or suggest one that is nearly the same.
     if (!(error instanceof TemplateError)) throw error
-    throw new Misuse(`the attribute ${MASK} cannot be read; check that the resource has an attribute of that name`)
+    throw new FunctionError(
+      `the attribute ${MASK} cannot be read; check that the resource has an attribute of that name`,
+    )
   }
 }
 
@@ -145,7 +149,7 @@ export const getAttrThenSelect: Intrinsic = {
 
 export const getAtt: Intrinsic = { ...getAttrThenSelect, parse: takesList('[resource, attribute]', 2) }
 
-function wantsAll({ args }: Call): boolean {
+function wantsAll({ args }: FunctionCall): boolean {
   return isList(args) ? args.length > 0 && (args[1] ?? null) === null : typeof args === 'string' && args.length === 1
 }
 
@@ -175,18 +179,18 @@ export const getFile: Intrinsic = {
 /** `spellings` gives the format's name for each part. */
 export function resourceFacade(spellings: Readonly<Record<string, keyof Facade>>): Intrinsic {
   const parts = new Map(Object.entries(spellings))
-  function partOf(call: Call): keyof Facade | typeof UNKNOWN {
+  function partOf(call: FunctionCall): keyof Facade | typeof UNKNOWN {
     const name = call.evaluate()
     if (!isKnown(name)) return UNKNOWN
     const part = parts.get(asText(reveal(name), 'the argument'))
-    if (!part) throw new Misuse(`the argument must be one of ${[...parts.keys()].join(', ')}`)
+    if (!part) throw new FunctionError(`the argument must be one of ${[...parts.keys()].join(', ')}`)
     return part
   }
   return {
     parse: (call) => void partOf(call),
     evaluate(call) {
       const part = partOf(call)
-      if (!call.stack.facade) throw new Misuse('only a template that implements a resource has a facade')
+      if (!call.stack.facade) throw new FunctionError('only a template that implements a resource has a facade')
       return part === UNKNOWN ? UNKNOWN : call.stack.facade[part]
     },
   }

@@ -2,7 +2,7 @@ import type { Limits } from '../core/limits.ts'
 import { characters } from '../value/python.ts'
 import { sizeOf } from '../value/size.ts'
 import { isDict, isList, type Dict, type Value } from '../value/value.ts'
-import { charge, weightOf } from '../core/budget.ts'
+import { charge, stepsOf } from '../core/budget.ts'
 import { childOf } from '../yaml/source-map.ts'
 import { apply } from './apply.ts'
 import {
@@ -10,10 +10,10 @@ import {
   asText,
   checkResultSize,
   joinWithin,
-  Misuse,
+  FunctionError,
   namedArguments,
   wrongType,
-  type Call,
+  type FunctionCall,
   type Intrinsic,
 } from './call.ts'
 
@@ -34,16 +34,17 @@ const SEARCH_PASSES = 8
 const FILL_PASSES = 3
 
 export function repeat(features: Features): Intrinsic {
-  const permutes = (call: Call): boolean => !features.permutations || childOf(call.args, 'permutations') !== false
+  const permutes = (call: FunctionCall): boolean =>
+    !features.permutations || childOf(call.args, 'permutations') !== false
   return {
     parse(call) {
       const args = namedArguments(call, '{for_each: {placeholder: list}, template: value}', ['for_each', 'template'])
       if (features.permutations && args.has('permutations') && typeof args.get('permutations') !== 'boolean') {
-        throw new Misuse('"permutations" must be written as true or false')
+        throw new FunctionError('"permutations" must be written as true or false')
       }
     },
     validate(call) {
-      if (!isDict(childOf(call.args, 'for_each'))) throw new Misuse('"for_each" must be a map')
+      if (!isDict(childOf(call.args, 'for_each'))) throw new FunctionError('"for_each" must be a map')
     },
     evaluate: (call) =>
       apply(call, ['for_each', 'template'], (forEach, template) => {
@@ -54,7 +55,7 @@ export function repeat(features: Features): Intrinsic {
 }
 
 function readLoops(forEach: Dict, permutes: boolean, features: Features): Loop[] {
-  if (forEach.size === 0) throw new Misuse('"for_each" needs at least one placeholder')
+  if (forEach.size === 0) throw new FunctionError('"for_each" needs at least one placeholder')
   const lengths = new Set<number>()
   const loops = [...forEach].map(([placeholder, value]): Loop => {
     if (value === null) return { placeholder, items: [] }
@@ -63,7 +64,8 @@ function readLoops(forEach: Dict, permutes: boolean, features: Features): Loop[]
     lengths.add(items.length)
     return { placeholder, items }
   })
-  if (!permutes && lengths.size > 1) throw new Misuse('without permutations, the lists must have the same length')
+  if (!permutes && lengths.size > 1)
+    throw new FunctionError('without permutations, the lists must have the same length')
   return loops
 }
 
@@ -72,10 +74,10 @@ function expand(loops: readonly Loop[], permutes: boolean, template: Value, limi
   const count = permutes
     ? loops.reduce((product, { items }) => product * items.length, 1)
     : (loops[0]?.items.length ?? 0)
-  if (count > limits.repeatItems) throw new Misuse(`${count} items are past the limit of ${limits.repeatItems}`)
+  if (count > limits.repeatItems) throw new FunctionError(`${count} items are past the limit of ${limits.repeatItems}`)
   const filler = new Filler(limits)
   checkResultSize(count * Math.max(sizeOf(template), loops.length), limits)
-  charge(count * FILL_PASSES * (1 + loops.length * weightOf(template)))
+  charge(count * FILL_PASSES * (1 + loops.length * stepsOf(template)))
   let bytes = 0
   return Array.from({ length: count }, (_, index) => {
     const item = filler.fill(template, permutes ? permutation(loops, index) : row(loops, index))
@@ -103,28 +105,28 @@ function permutation(loops: readonly Loop[], index: number): Assignment {
 
 /** Placeholders are replaced in turn, so a later one also matches in what an earlier one put in. */
 class Filler {
-  private readonly limits: Limits
-  private work = 0
+  readonly #limits: Limits
+  #work = 0
 
   constructor(limits: Limits) {
-    this.limits = limits
+    this.#limits = limits
   }
 
   fill(template: Value, assignment: Assignment): Value {
-    if (typeof template === 'string') return this.fillText(template, assignment)
+    if (typeof template === 'string') return this.#fillText(template, assignment)
     if (isList(template)) return template.map((item) => this.fill(item, assignment))
     if (!isDict(template)) return template
-    return new Map([...template].map(([key, item]) => [this.fillText(key, assignment), this.fill(item, assignment)]))
+    return new Map([...template].map(([key, item]) => [this.#fillText(key, assignment), this.fill(item, assignment)]))
   }
 
-  private fillText(template: string, assignment: Assignment): string {
+  #fillText(template: string, assignment: Assignment): string {
     return assignment.reduce((text, [placeholder, value]) => {
       const replacement = asText(value, 'each item in "for_each"')
-      checkResultSize((this.work += sizeOf(text)) / SEARCH_PASSES, this.limits)
+      checkResultSize((this.#work += sizeOf(text)) / SEARCH_PASSES, this.#limits)
       if (!text.includes(placeholder)) return text
       const parts = placeholder === '' ? ['', ...characters(text), ''] : text.split(placeholder)
-      const filled = joinWithin(parts, replacement, this.limits)
-      this.work += filled.length
+      const filled = joinWithin(parts, replacement, this.#limits)
+      this.#work += filled.length
       return filled
     }, template)
   }

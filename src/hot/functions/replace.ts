@@ -3,10 +3,19 @@ import { dumps } from '../value/json.ts'
 import type { Limits } from '../core/limits.ts'
 import { characters, compareText, str, truthy } from '../value/python.ts'
 import { quote } from '../value/quote.ts'
-import { charge, weightOf } from '../core/budget.ts'
+import { charge, stepsOf } from '../core/budget.ts'
 import { childOf } from '../yaml/source-map.ts'
 import { combine } from './apply.ts'
-import { asDict, asText, joinWithin, Misuse, namedArguments, takesList, type Call, type Intrinsic } from './call.ts'
+import {
+  asDict,
+  asText,
+  joinWithin,
+  FunctionError,
+  namedArguments,
+  takesList,
+  type FunctionCall,
+  type Intrinsic,
+} from './call.ts'
 
 interface Rules {
   /** Lists and maps are written as JSON. */
@@ -40,11 +49,11 @@ export const fnReplace: Intrinsic = {
   evaluate: replacer(1, 0, {}),
 }
 
-function checkParams(call: Call, step: PathStep): void {
-  if (!isDict(childOf(call.args, step))) throw new Misuse('the params must be a map')
+function checkParams(call: FunctionCall, step: PathStep): void {
+  if (!isDict(childOf(call.args, step))) throw new FunctionError('the params must be a map')
 }
 
-function replacer(templateStep: PathStep, paramsStep: PathStep, rules: Rules): (call: Call) => Term {
+function replacer(templateStep: PathStep, paramsStep: PathStep, rules: Rules): (call: FunctionCall) => Term {
   return (call) => {
     const terms: Term[] = [call.evaluate(templateStep), call.evaluate(paramsStep)]
     const show = (key: string): string => (terms[1] instanceof Secret ? MASK : quote(key))
@@ -55,7 +64,8 @@ function replacer(templateStep: PathStep, paramsStep: PathStep, rules: Rules): (
         replacement(value, rules, () => show(key)),
       ])
       const { result, unused } = substitute(text, entries, call.stack.limits)
-      if (rules.strict && unused.length > 0) throw new Misuse(`the template lacks ${unused.map(show).join(', ')}`)
+      if (rules.strict && unused.length > 0)
+        throw new FunctionError(`the template lacks ${unused.map(show).join(', ')}`)
       return result
     })
   }
@@ -63,10 +73,11 @@ function replacer(templateStep: PathStep, paramsStep: PathStep, rules: Rules): (
 
 function replacement(value: Value, rules: Rules, name: () => string): string {
   const structured = isList(value) || isDict(value)
-  if (structured && !rules.json) throw new Misuse(`the param ${name()} must be a string or a number in this version`)
+  if (structured && !rules.json)
+    throw new FunctionError(`the param ${name()} must be a string or a number in this version`)
   const text = structured ? dumps(value, { sortKeys: true }) : str(value ?? '')
   if (rules.refusesEmpty && (text === '' || (structured && !truthy(value)))) {
-    throw new Misuse(`the param ${name()} must not be empty`)
+    throw new FunctionError(`the param ${name()} must not be empty`)
   }
   return text
 }
@@ -81,10 +92,11 @@ function substitute(text: string, entries: [string, string][], limits: Limits): 
   let pieces = [text]
   let work = 0
   for (const { key, value } of ordered) {
-    if (key === '') throw new Misuse('a placeholder cannot be empty')
+    if (key === '') throw new FunctionError('a placeholder cannot be empty')
     work += text.length + PIECE_COST * pieces.length
-    if (work > SEARCH_PASSES * limits.valueBytes) throw new Misuse('too many placeholders for a template of this size')
-    charge(weightOf(text) * SEARCH_SHARE + pieces.length / 8)
+    if (work > SEARCH_PASSES * limits.valueBytes)
+      throw new FunctionError('too many placeholders for a template of this size')
+    charge(stepsOf(text) * SEARCH_SHARE + pieces.length / 8)
     const split = splitPieces(pieces, key, value)
     if (split.length === pieces.length) unused.push(key)
     pieces = split

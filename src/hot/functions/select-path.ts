@@ -24,9 +24,9 @@ export function followParameterPath(term: Term, path: readonly Term[]): Term {
   return follow(term, path, selectLoosely, '')
 }
 
-type Pick = (from: Term, step: Value) => Term | undefined
+type Selector = (from: Term, step: Value) => Term | undefined
 
-function follow(term: Term, path: readonly Term[], pick: Pick, missing: Value): Term {
+function follow(term: Term, path: readonly Term[], pick: Selector, missing: Value): Term {
   if (!isKnown(path)) return UNKNOWN
   let secret = hasSecret(path)
   let current = term

@@ -4,7 +4,7 @@ import { toInt, truthy, words } from '../value/python.ts'
 import { derive, isDict, isList, type Value } from '../value/value.ts'
 import { charge } from '../core/budget.ts'
 import { apply, combine } from './apply.ts'
-import { asList, asText, joinWithin, Misuse, takesList, usage, wrongType, type Intrinsic } from './call.ts'
+import { asList, asText, joinWithin, FunctionError, takesList, usage, wrongType, type Intrinsic } from './call.ts'
 
 export const join: Intrinsic = {
   parse: takesList('[delimiter, list]', 2),
@@ -33,7 +33,7 @@ function joinedText(item: Value): string {
 }
 
 export function split(text: Value, delimiter: Value): string[] {
-  if (delimiter === '') throw new Misuse('the delimiter cannot be empty')
+  if (delimiter === '') throw new FunctionError('the delimiter cannot be empty')
   return counted(asText(text, 'what is split').split(asText(delimiter, 'the delimiter')))
 }
 
@@ -58,7 +58,7 @@ export const strSplit: Intrinsic = {
       const position = toInt(index)
       if (position === undefined) throw wrongType('the index', 'an integer', index)
       const part = parts.at(Number(position))
-      if (part === undefined) throw new Misuse(`the index must be from 0 to ${parts.length - 1}`)
+      if (part === undefined) throw new FunctionError(`the index must be from 0 to ${parts.length - 1}`)
       return part
     }),
 }
@@ -83,8 +83,8 @@ export const digest: Intrinsic = {
         ALGORITHMS.get(name) ??
         [...ALGORITHMS].find(([python, ssl]) => python === ssl && ssl === name.toLowerCase())?.[1]
       const text = asText(args[1], 'the text')
-      if (!algorithm) throw new Misuse(`the algorithm must be one of ${[...ALGORITHMS.keys()].join(', ')}`)
-      if (/[\u0100-\uffff]/.test(text)) throw new Misuse('the text must be Latin-1')
+      if (!algorithm) throw new FunctionError(`the algorithm must be one of ${[...ALGORITHMS.keys()].join(', ')}`)
+      if (/[\u0100-\uffff]/.test(text)) throw new FunctionError('the text must be Latin-1')
       return createHash(algorithm).update(text, 'latin1').digest('hex')
     }),
 }

@@ -1,7 +1,7 @@
 import { str, toInt, words } from '../value/python.ts'
 import { didYouMean } from '../core/suggest.ts'
 import { derive, isDict, Secret, UNKNOWN, type Dict, type Term } from '../value/value.ts'
-import { asDict, asText, Misuse, namedArguments, type Intrinsic } from './call.ts'
+import { asDict, asText, FunctionError, namedArguments, type Intrinsic } from './call.ts'
 
 const PARTS = words('scheme username password host port path query fragment')
 
@@ -14,7 +14,7 @@ export const makeUrl: Intrinsic = {
   validate(call) {
     const args = namedArguments(call, `{${PARTS.join(', ')}}`, [])
     for (const [part, value] of args) {
-      if (!PARTS.includes(part)) throw new Misuse(`a URL has no part "${part}".${didYouMean(part, PARTS)}`)
+      if (!PARTS.includes(part)) throw new FunctionError(`a URL has no part "${part}".${didYouMean(part, PARTS)}`)
       const computed = call.isCall(value) || value === UNKNOWN || value instanceof Secret
       // Heat's early check stops at the query.
       if (!computed && !(part === 'fragment' && args.has('query'))) checkPart(part, value)
@@ -30,17 +30,18 @@ export const makeUrl: Intrinsic = {
 
 function checkPart(part: string, value: Term): void {
   if (part === 'query') {
-    if (!isDict(value)) throw new Misuse('"query" must be a map')
+    if (!isDict(value)) throw new FunctionError('"query" must be a map')
   } else if (part === 'port') {
     const port = typeof value === 'object' || value === UNKNOWN ? undefined : toInt(value)
-    if (port === undefined || port < 1 || port > 65535) throw new Misuse('"port" must be a number from 1 to 65535')
-  } else if (typeof value !== 'string') throw new Misuse(`"${part}" must be a string`)
+    if (port === undefined || port < 1 || port > 65535)
+      throw new FunctionError('"port" must be a number from 1 to 65535')
+  } else if (typeof value !== 'string') throw new FunctionError(`"${part}" must be a string`)
 }
 
 function assembleUrl(parts: Dict): string {
   const text = (part: string): string => asText(parts.get(part) ?? '', `"${part}"`)
   const scheme = text('scheme')
-  if (scheme.includes(':')) throw new Misuse('"scheme" must not contain ":"')
+  if (scheme.includes(':')) throw new FunctionError('"scheme" must not contain ":"')
   const port = parts.has('port') ? `:${str(parts.get('port') ?? '')}` : ''
   const authority = userInfo(text('username'), text('password')) + host(text('host')) + port
   let url = percentEncode(text('path'), '/')

@@ -3,14 +3,14 @@ import { hasSecret, type Term, type TermDict } from '../value/value.ts'
 import { charge } from '../core/budget.ts'
 import { evaluateYaql, parseYaql, YaqlError, type YaqlExpression } from '../yaql/index.ts'
 import { combine } from './apply.ts'
-import { asText, Misuse, namedArguments, type Call, type Intrinsic } from './call.ts'
+import { asText, FunctionError, namedArguments, type FunctionCall, type Intrinsic } from './call.ts'
 
 const KEYS = ['expression', 'data']
 
 /** By the call's arguments as written, which every stack made from one template shares. */
 const parsed = new WeakMap<TermDict, YaqlExpression>()
 
-function argumentsOf(call: Call): TermDict {
+function argumentsOf(call: FunctionCall): TermDict {
   return namedArguments(call, '{expression: text, data: value}', ['expression'])
 }
 
@@ -27,7 +27,7 @@ function guarded<T>(inputs: Term, work: () => T): T {
     return work()
   } catch (error) {
     if (!(error instanceof YaqlError)) throw error
-    throw new Misuse(
+    throw new FunctionError(
       hasSecret(inputs) ? 'the expression failed; the reason is withheld because its data is secret' : error.message,
     )
   }
@@ -36,13 +36,13 @@ function guarded<T>(inputs: Term, work: () => T): T {
 export const yaql: Intrinsic = {
   parse(call) {
     const unknown = [...argumentsOf(call).keys()].find((key) => !KEYS.includes(key))
-    if (unknown !== undefined) throw new Misuse(`unknown argument "${unknown}".${didYouMean(unknown, KEYS)}`)
+    if (unknown !== undefined) throw new FunctionError(`unknown argument "${unknown}".${didYouMean(unknown, KEYS)}`)
   },
   validate(call) {
     const args = argumentsOf(call)
     const text = args.get('expression')
     if (typeof text === 'string') guarded(text, () => compile(args, text))
-    else if (!call.isCall(text)) throw new Misuse('the expression must be a string')
+    else if (!call.isCall(text)) throw new FunctionError('the expression must be a string')
   },
   evaluate(call) {
     const args = argumentsOf(call)

@@ -5,27 +5,27 @@ import type { Diagnostics } from '../core/diagnostics.ts'
 import { combine } from '../functions/apply.ts'
 import type { Limits } from '../core/limits.ts'
 import { MERGE_STRATEGIES, mergeValues, type MergeStrategy } from '../constraints/merge.ts'
-import type { Given, Givens } from './parameters.ts'
+import type { ParameterValue, ParameterValues } from './parameters.ts'
 import type { Place } from '../core/template-error.ts'
 import { str, truthy, typeName, words } from '../value/python.ts'
 import { readRules } from './registry-format.ts'
-import type { Mapping, ResourceRules } from './registry.ts'
+import type { RegistryMapping, ResourceRules } from './registry.ts'
 import { didYouMean } from '../core/suggest.ts'
 import { isDict, isList, Secret, UNKNOWN, type Dict, type Term, type Value } from '../value/value.ts'
 import { parseDocument } from '../yaml/index.ts'
 
 /** A stack's environment files, merged. */
 export interface Environment {
-  readonly parameters: Givens
-  readonly defaults: Givens
+  readonly parameters: ParameterValues
+  readonly defaults: ParameterValues
   readonly encrypted: ReadonlySet<string>
-  readonly types: ReadonlyMap<string, Mapping>
+  readonly types: ReadonlyMap<string, RegistryMapping>
   readonly resources: ReadonlyMap<string, ResourceRules>
 }
 
 export interface MergeContext {
   readonly limits: Limits
-  readonly findings: Diagnostics
+  readonly diagnostics: Diagnostics
   /** Of a parameter that any of the stack's templates declares. */
   readonly typeOf: (name: string) => ParameterType | undefined
   readonly hasExplicitParameters: boolean
@@ -44,35 +44,36 @@ interface EnvironmentFile {
 }
 
 export function mergeEnvironments(sources: readonly SourceFile[], context: MergeContext): Environment {
-  const { findings } = context
+  const { diagnostics } = context
   const merger = new ParameterMerger(context)
-  const parameters = new Map<string, Given>()
-  const defaults = new Map<string, Given>()
+  const parameters = new Map<string, ParameterValue>()
+  const defaults = new Map<string, ParameterValue>()
   const encrypted = new Set<string>()
-  const types = new Map<string, Mapping>()
+  const types = new Map<string, RegistryMapping>()
   let resources: Environment['resources'] = new Map()
   for (const source of sources) {
-    const file = findings.attempt(() => readEnvironment(source, context))
+    const file = diagnostics.attempt(() => readEnvironment(source, context))
     if (!file) continue
     merger.merge(parameters, file, 'parameters', parameters.size === 0 && !context.hasExplicitParameters)
     merger.merge(defaults, file, 'parameter_defaults', defaults.size === 0)
     for (const name of file.list('encrypted_param_names')) encrypted.add(str(name))
     const locate: Locate = (path) => file.locate(['resource_registry', ...path])
-    const rules = readRules(file.map('resource_registry'), source.path, locate, findings)
+    const rules = readRules(file.map('resource_registry'), source.path, locate, diagnostics)
     for (const [key, mapping] of rules.types) types.set(key, mapping)
     resources = rules.resources.get('resources')?.resources ?? resources
   }
   return { parameters, defaults, encrypted, types, resources }
 }
 
-function readEnvironment(source: SourceFile, { limits, findings }: MergeContext): EnvironmentFile {
+function readEnvironment(source: SourceFile, { limits, diagnostics }: MergeContext): EnvironmentFile {
   const { value, locate } = parseDocument(source, limits, 'yaml')
   const root = isDict(value) ? value : new Map<string, Value>()
-  if (value !== null && !isDict(value)) findings.add(locate([]), `an environment must be a map, not ${typeName(value)}`)
-  findings.checkKeys(root, [...MAP_SECTIONS, ...LIST_SECTIONS], 'environment section', (key) => locate([key]))
+  if (value !== null && !isDict(value))
+    diagnostics.add(locate([]), `an environment must be a map, not ${typeName(value)}`)
+  diagnostics.checkKeys(root, [...MAP_SECTIONS, ...LIST_SECTIONS], 'environment section', (key) => locate([key]))
   for (const [name, section] of root) {
-    const fault = sectionFault(name, section)
-    if (fault) findings.add(locate([name]), `"${name}" ${fault}`)
+    const fault = sectionProblem(name, section)
+    if (fault) diagnostics.add(locate([name]), `"${name}" ${fault}`)
   }
   return {
     source,
@@ -82,7 +83,7 @@ function readEnvironment(source: SourceFile, { limits, findings }: MergeContext)
   }
 }
 
-function sectionFault(name: string, section: Value): string | undefined {
+function sectionProblem(name: string, section: Value): string | undefined {
   const wantsMap = MAP_SECTIONS.includes(name)
   if (!wantsMap && !LIST_SECTIONS.includes(name)) return undefined
   if (section === null) return `is empty; remove it or write ${wantsMap ? '{}' : '[]'}`
@@ -93,58 +94,64 @@ function sectionFault(name: string, section: Value): string | undefined {
 }
 
 class ParameterMerger {
-  private readonly context: MergeContext
+  readonly #context: MergeContext
   /** The first file that sets a parameter fixes its strategy. */
-  private readonly strategies = new Map<string, Value>()
+  readonly #strategies = new Map<string, Value>()
 
   constructor(context: MergeContext) {
-    this.context = context
+    this.#context = context
   }
 
   /** Heat takes the `first` section whole, and from later ones only the parameters that some template declares. */
-  merge(into: Map<string, Given>, file: EnvironmentFile, section: string, first: boolean): void {
+  merge(into: Map<string, ParameterValue>, file: EnvironmentFile, section: string, first: boolean): void {
     for (const [name, value] of file.map(section)) {
       const locate = (): Place => file.locate([section, name])
       const given = { value: file.source.secret && value !== null ? new Secret(value) : value, locate }
-      const type = value === null ? undefined : this.context.typeOf(name)
-      const strategy = type && this.strategyFor(name, file, locate)
+      const type = value === null ? undefined : this.#context.typeOf(name)
+      const strategy = type && this.#strategyFor(name, file, locate)
       if (first || strategy === 'overwrite') into.set(name, given)
-      else if (type) into.set(name, this.merged(name, type, into.get(name), given, strategy === 'deep_merge'))
-      else if (section === 'parameters') this.checkSpelling(name, file, locate)
+      else if (type) into.set(name, this.#merged(name, type, into.get(name), given, strategy === 'deep_merge'))
+      else if (section === 'parameters') this.#checkSpelling(name, file, locate)
     }
   }
 
   /** An environment that serves several templates has names that this one lacks, so only a near miss is an error. */
-  private checkSpelling(name: string, file: EnvironmentFile, locate: () => Place): void {
-    const { declared = [], findings } = this.context
+  #checkSpelling(name: string, file: EnvironmentFile, locate: () => Place): void {
+    const { declared = [], diagnostics } = this.#context
     if (declared.includes(name)) return
     const given = file.map('parameters')
     const unset = declared.filter((other) => !given.has(other))
     const suggestion = didYouMean(name, unset)
-    if (suggestion) findings.add(locate(), `the template has no parameter "${name}".${suggestion}`)
+    if (suggestion) diagnostics.add(locate(), `the template has no parameter "${name}".${suggestion}`)
   }
 
-  private strategyFor(name: string, file: EnvironmentFile, locate: () => Place): MergeStrategy {
+  #strategyFor(name: string, file: EnvironmentFile, locate: () => Place): MergeStrategy {
     const written = file.map('parameter_merge_strategies')
     const fallback = written.get('default') ?? 'overwrite'
-    const earlier = this.strategies.get(name)
+    const earlier = this.#strategies.get(name)
     const wanted = written.has(name) ? written.get(name) : (earlier ?? fallback)
     const strategy = MERGE_STRATEGIES.find((known) => known === wanted) ?? fallback
-    if (earlier === undefined) this.strategies.set(name, strategy)
+    if (earlier === undefined) this.#strategies.set(name, strategy)
     else if (earlier !== strategy) {
       const conflict = `the merge strategy "${str(strategy)}" conflicts with "${str(earlier)}" in an earlier environment`
-      this.context.findings.add(locate(), `parameter "${name}": ${conflict}`)
+      this.#context.diagnostics.add(locate(), `parameter "${name}": ${conflict}`)
     }
     return MERGE_STRATEGIES.find((known) => known === strategy) ?? 'overwrite'
   }
 
-  private merged(name: string, type: ParameterType, old: Given | undefined, added: Given, deep: boolean): Given {
+  #merged(
+    name: string,
+    type: ParameterType,
+    old: ParameterValue | undefined,
+    added: ParameterValue,
+    deep: boolean,
+  ): ParameterValue {
     try {
       const terms: Term[] = [old?.value ?? null, added.value]
       return { ...added, value: combine(terms, (earlier, later) => mergeValues(type, earlier, later, deep)) }
     } catch (error) {
       if (!(error instanceof ConversionError)) throw error
-      this.context.findings.add(added.locate(), `parameter "${name}": ${error.message}`)
+      this.#context.diagnostics.add(added.locate(), `parameter "${name}": ${error.message}`)
       return { ...added, value: UNKNOWN }
     }
   }

@@ -8,14 +8,14 @@ import { VERSION_KEYS } from '../evaluate/versions.ts'
 
 /** A stack's files. Each is parsed at most once. */
 export class TemplateFiles {
-  private readonly limits: Limits
-  private readonly files: ReadonlyMap<string, SourceFile>
-  private readonly inline = new Map<string, SourceFile>()
-  private readonly templates = new Map<SourceFile, Template | TemplateError>()
+  readonly #limits: Limits
+  readonly #files: ReadonlyMap<string, SourceFile>
+  readonly #inline = new Map<string, SourceFile>()
+  readonly #templates = new Map<SourceFile, Template | TemplateError>()
 
   constructor({ template, files }: StackInput, limits: Limits) {
-    this.limits = limits
-    this.files = new Map([template, ...files].map((file) => [resolvePath('', file.path), file]))
+    this.#limits = limits
+    this.#files = new Map([template, ...files].map((file) => [resolvePath('', file.path), file]))
   }
 
   /**
@@ -24,50 +24,50 @@ export class TemplateFiles {
    */
   find(reference: string, origins: readonly string[]): SourceFile | undefined {
     for (const origin of [...origins, '']) {
-      const file = this.files.get(resolvePath(origin, reference))
+      const file = this.#files.get(resolvePath(origin, reference))
       if (file) return file
     }
     return undefined
   }
 
   /** The file with this text, whose neighbours the text may name. Any other text becomes a file beside `origin`. */
-  holding(text: string, secret: boolean, origin: string): SourceFile {
-    const known = [...this.files.values()].find((file) => file.text === text) ?? this.inline.get(text)
+  fileWithText(text: string, secret: boolean, origin: string): SourceFile {
+    const known = [...this.#files.values()].find((file) => file.text === text) ?? this.#inline.get(text)
     if (known) return known
     const file = { path: origin, text, secret }
-    this.inline.set(text, file)
+    this.#inline.set(text, file)
     return file
   }
 
   describeMissing(reference: string, origin: string): string {
     const path = resolvePath(origin, reference)
-    return `the file "${path}" is not among the stack's files.${didYouMean(path, this.files.keys())}`
+    return `the file "${path}" is not among the stack's files.${didYouMean(path, this.#files.keys())}`
   }
 
   /** Throws TemplateError. */
   template(file: SourceFile): Template {
-    const template = this.read(file)
+    const template = this.#read(file)
     if (template instanceof TemplateError) throw template
     return template
   }
 
   /** Every file that can be read as a template. */
   allTemplates(): Template[] {
-    return [...this.files.values()]
+    return [...this.#files.values()]
       .filter(({ text }) => VERSION_KEYS.some((key) => text.includes(key)))
-      .map((file) => this.read(file))
+      .map((file) => this.#read(file))
       .filter((template): template is Template => !(template instanceof TemplateError))
   }
 
-  private read(file: SourceFile): Template | TemplateError {
-    let template = this.templates.get(file)
+  #read(file: SourceFile): Template | TemplateError {
+    let template = this.#templates.get(file)
     try {
-      template ??= readTemplate(file, this.limits)
+      template ??= readTemplate(file, this.#limits)
     } catch (error) {
       if (!(error instanceof TemplateError)) throw error
       template = error
     }
-    this.templates.set(file, template)
+    this.#templates.set(file, template)
     return template
   }
 }

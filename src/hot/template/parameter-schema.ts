@@ -32,22 +32,22 @@ export function readParameter(
   written: Value,
   version: Version,
   locate: Locate,
-  findings: Diagnostics,
+  diagnostics: Diagnostics,
 ): ParameterSchema | undefined {
   if (!isDict(written)) {
-    findings.add(locate([]), `a parameter must be a map with a "${version.words.type}", not ${typeName(written)}`)
+    diagnostics.add(locate([]), `a parameter must be a map with a "${version.words.type}", not ${typeName(written)}`)
     return undefined
   }
   const hot = version.format === 'hot'
   const keys = hot ? [...HOT_KEYS, ...(version.date >= '2018-03-02' ? ['tags'] : [])] : CFN_KEYS
-  findings.checkKeys(written, keys, 'parameter key', (key) => locate([key]))
-  if (written.has('tags') && !isList(written.get('tags'))) findings.add(locate(['tags']), '"tags" must be a list')
-  const type = readType(written, version, locate, findings)
+  diagnostics.checkKeys(written, keys, 'parameter key', (key) => locate([key]))
+  if (written.has('tags') && !isList(written.get('tags'))) diagnostics.add(locate(['tags']), '"tags" must be a list')
+  const type = readType(written, version, locate, diagnostics)
   if (!type) return undefined
 
   const hasModulo = version.date >= '2017-02-24'
-  const constraints = constraintEntries(written, hot, locate, findings).flatMap(
-    ([path, entry]) => findings.attempt(() => readConstraint(entry, type, hasModulo, () => locate(path))) ?? [],
+  const constraints = constraintEntries(written, hot, locate, diagnostics).flatMap(
+    ([path, entry]) => diagnostics.attempt(() => readConstraint(entry, type, hasModulo, () => locate(path))) ?? [],
   )
   const defaultKey = hot ? 'default' : 'Default'
   return {
@@ -63,22 +63,27 @@ export function readParameter(
   }
 }
 
-function readType(written: Dict, version: Version, locate: Locate, findings: Diagnostics): ParameterType | undefined {
+function readType(
+  written: Dict,
+  version: Version,
+  locate: Locate,
+  diagnostics: Diagnostics,
+): ParameterType | undefined {
   const key = version.words.type
   const names: readonly string[] = version.format === 'hot' ? PARAMETER_TYPES : CFN_TYPES
   const name = written.get(key)
   const type = typeof name === 'string' ? PARAMETER_TYPES[names.indexOf(name)] : undefined
   if (type) return type
   const fault = name === undefined ? `the parameter has no "${key}"` : `unknown parameter type ${quote(name)}`
-  findings.add(locate([key]), `${fault}; the types are ${names.join(', ')}.${didYouMean(str(name ?? ''), names)}`)
+  diagnostics.add(locate([key]), `${fault}; the types are ${names.join(', ')}.${didYouMean(str(name ?? ''), names)}`)
   return undefined
 }
 
-function constraintEntries(written: Dict, hot: boolean, locate: Locate, findings: Diagnostics): [Path, Value][] {
+function constraintEntries(written: Dict, hot: boolean, locate: Locate, diagnostics: Diagnostics): [Path, Value][] {
   if (!hot) return cfnConstraints(written).map(([key, entry]) => [[key], entry])
   const entries = written.get('constraints') ?? []
   if (isList(entries)) return entries.map((entry, index) => [['constraints', index], entry])
-  findings.add(locate(['constraints']), `"constraints" must be a list, not ${typeName(entries)}`)
+  diagnostics.add(locate(['constraints']), `"constraints" must be a list, not ${typeName(entries)}`)
   return []
 }
 
@@ -86,20 +91,20 @@ export function readParameterGroups(
   groups: Value,
   names: readonly string[],
   locate: Locate,
-  findings: Diagnostics,
+  diagnostics: Diagnostics,
 ): ParameterGroup[] {
   if (!truthy(groups)) return []
   if (!isList(groups)) {
-    findings.add(locate([]), `"parameter_groups" must be a list, not ${typeName(groups)}`)
+    diagnostics.add(locate([]), `"parameter_groups" must be a list, not ${typeName(groups)}`)
     return []
   }
   const known = new Set<Value>([...names, 'OS::stack_id', 'OS::project_id'])
   const grouped = new Set<Value>()
   return groups.map((group, index) => {
     const members = isDict(group) ? group.get('parameters') : undefined
-    if (!isList(members)) findings.add(locate([index, 'parameters']), 'a group needs a list of "parameters"')
+    if (!isList(members)) diagnostics.add(locate([index, 'parameters']), 'a group needs a list of "parameters"')
     for (const [position, name] of isList(members) ? members.entries() : []) {
-      const refuse = (message: string): void => findings.add(locate([index, 'parameters', position]), message)
+      const refuse = (message: string): void => diagnostics.add(locate([index, 'parameters', position]), message)
       if (!known.has(name)) refuse(`there is no parameter ${quote(name)}.${didYouMean(str(name), names)}`)
       else if (grouped.has(name)) refuse(`the parameter ${quote(name)} is already in a group`)
       grouped.add(name)

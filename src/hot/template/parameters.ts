@@ -19,23 +19,23 @@ import {
   type Value,
 } from '../value/value.ts'
 import type { Version } from '../evaluate/versions.ts'
-import { charge, workingAt } from '../core/budget.ts'
+import { charge, locateBudgetError } from '../core/budget.ts'
 
 /** A value for a parameter, and where it was given. */
-export interface Given {
+export interface ParameterValue {
   readonly value: Term
   readonly locate: () => Place
 }
 
-export type Givens = ReadonlyMap<string, Given>
+export type ParameterValues = ReadonlyMap<string, ParameterValue>
 
 /** Told of each value that becomes secret by being given to a hidden parameter. */
 export type OnHidden = (value: Value) => void
 
 export interface ParameterSources {
-  readonly values: Givens
+  readonly values: ParameterValues
   /** The environment's `parameter_defaults`. */
-  readonly defaults: Givens
+  readonly defaults: ParameterValues
   /** In a nested template the environment's default replaces the template's, which is then never checked. */
   readonly nested: boolean
   /** A string or a number that has only the template's default is checked, and then UNKNOWN. */
@@ -51,7 +51,12 @@ export interface BoundParameters {
   readonly lookups: readonly Lookup[]
 }
 
-export function effectiveDefault(name: string, schema: ParameterSchema, defaults: Givens, nested: boolean): Given {
+export function effectiveDefault(
+  name: string,
+  schema: ParameterSchema,
+  defaults: ParameterValues,
+  nested: boolean,
+): ParameterValue {
   const own = { value: schema.default, locate: (): Place => schema.locate([schema.defaultKey]) }
   return (nested ? defaults.get(name) : undefined) ?? own
 }
@@ -61,7 +66,7 @@ export function bindParameters(
   schemas: ReadonlyMap<string, ParameterSchema | undefined>,
   sources: ParameterSources,
   context: ConstraintContext,
-  findings: Diagnostics,
+  diagnostics: Diagnostics,
 ): BoundParameters {
   const values = new Map<string, Term>()
   const lookups: Lookup[] = []
@@ -69,7 +74,7 @@ export function bindParameters(
     values.set(name, UNKNOWN)
     if (!declared) continue
     const schema = sources.hidden.has(name) ? { ...declared, hidden: true } : declared
-    const checker = new ParameterChecker(name, schema, context, findings)
+    const checker = new ParameterChecker(name, schema, context, diagnostics)
     const fallback = effectiveDefault(name, schema, sources.defaults, sources.nested)
     const fallbackFits = checker.checkDefault(fallback)
     const given = [sources.values.get(name), sources.defaults.get(name), fallback].find(
@@ -92,36 +97,36 @@ function isNull(term: Term): boolean {
 
 /** Checks values against one parameter's declaration. */
 export class ParameterChecker {
-  private readonly name: string
-  private readonly schema: ParameterSchema
-  private readonly context: ConstraintContext
-  private readonly findings: Diagnostics
+  readonly #name: string
+  readonly #schema: ParameterSchema
+  readonly #context: ConstraintContext
+  readonly #diagnostics: Diagnostics
 
-  constructor(name: string, schema: ParameterSchema, context: ConstraintContext, findings: Diagnostics) {
-    this.name = name
-    this.schema = schema
-    this.context = context
-    this.findings = findings
+  constructor(name: string, schema: ParameterSchema, context: ConstraintContext, diagnostics: Diagnostics) {
+    this.#name = name
+    this.#schema = schema
+    this.#context = context
+    this.#diagnostics = diagnostics
   }
 
   /** Heat holds a default, used or not, to the constraints as it is written, before any conversion. */
-  checkDefault({ value, locate }: Given): boolean {
+  checkDefault({ value, locate }: ParameterValue): boolean {
     const plain = reveal(value)
     if (plain === null) return true
     let written = value
-    if (this.schema.type === 'comma_delimited_list') {
+    if (this.#schema.type === 'comma_delimited_list') {
       if (!isList(plain) && typeof plain !== 'string') {
-        return this.refuse(locate, `the default must be a list or comma-separated text, not ${typeName(plain)}`)
+        return this.#refuse(locate, `the default must be a list or comma-separated text, not ${typeName(plain)}`)
       }
       written = derive(value, () => (isList(plain) ? plain.map(str) : plain.split(',')))
     }
-    const constraints = this.schema.constraints.filter(({ kind }) => kind !== 'custom_constraint')
+    const constraints = this.#schema.constraints.filter(({ kind }) => kind !== 'custom_constraint')
     return this.satisfies(written, constraints, locate, 'the default ')
   }
 
   /** The converted value, or UNKNOWN if it is wrong. */
-  accept({ value, locate }: Given): Term {
-    const { type, hidden, constraints } = this.schema
+  accept({ value, locate }: ParameterValue): Term {
+    const { type, hidden, constraints } = this.#schema
     const converted = this.converting(locate, () =>
       type === 'json' && (isDict(value) || isList(value))
         ? value
@@ -136,26 +141,26 @@ export class ParameterChecker {
       return convert()
     } catch (error) {
       if (!(error instanceof ConversionError)) throw error
-      this.refuse(locate, error.message)
+      this.#refuse(locate, error.message)
       return UNKNOWN
     }
   }
 
   satisfies(value: Term, constraints: readonly Constraint[], locate: () => Place, subject = ''): boolean {
-    const shown = this.schema.hidden && constraints.length > 0 ? conceal(value) : value
-    const { limits, cloudConstraints } = this.context
-    const faults = workingAt(locate, () => {
+    const shown = this.#schema.hidden && constraints.length > 0 ? conceal(value) : value
+    const { limits, cloudConstraints } = this.#context
+    const problems = locateBudgetError(locate, () => {
       charge()
       return constraints.flatMap(
-        (constraint) => checkConstraint(constraint, shown, this.schema.type, limits, cloudConstraints) ?? [],
+        (constraint) => checkConstraint(constraint, shown, this.#schema.type, limits, cloudConstraints) ?? [],
       )
     })
-    for (const fault of faults) this.refuse(locate, subject + fault)
-    return faults.length === 0
+    for (const fault of problems) this.#refuse(locate, subject + fault)
+    return problems.length === 0
   }
 
-  private refuse(locate: () => Place, reason: string): false {
-    this.findings.add(locate(), `parameter "${this.name}": ${reason}`)
+  #refuse(locate: () => Place, reason: string): false {
+    this.#diagnostics.add(locate(), `parameter "${this.#name}": ${reason}`)
     return false
   }
 }
@@ -163,7 +168,11 @@ export class ParameterChecker {
 /** Heat's value, whatever the cloud; `parameter_defaults` can change it. */
 const AWS_REGION = 'ap-southeast-1'
 
-export function pseudoParameters(version: Version, { name, id, projectId }: StackIdentity, defaults: Givens): TermDict {
+export function pseudoParameters(
+  version: Version,
+  { name, id, projectId }: StackIdentity,
+  defaults: ParameterValues,
+): TermDict {
   const arn = (): Term =>
     combine(
       [projectId, name, id],

@@ -4,7 +4,7 @@ import type { Diagnostics } from '../core/diagnostics.ts'
 import { str, typeName } from '../value/python.ts'
 import { quote } from '../value/quote.ts'
 import { registryBase } from './file-references.ts'
-import type { Mapping, ResourceRules } from './registry.ts'
+import type { RegistryMapping, ResourceRules } from './registry.ts'
 import { didYouMean } from '../core/suggest.ts'
 import { isDict, isList, type Dict } from '../value/value.ts'
 
@@ -13,9 +13,9 @@ const ACTIONS = ['update', 'replace'] as const
 const SETTINGS = ['hooks', 'restricted_actions', 'base_url']
 
 /** Reads `resource_registry`, or one resource's entry in it, which has the same form. `from` is the file's path. */
-export function readRules(level: Dict, from: string, locate: Locate, findings: Diagnostics): ResourceRules {
+export function readRules(level: Dict, from: string, locate: Locate, diagnostics: Diagnostics): ResourceRules {
   const origin = registryBase(level, from)
-  const types = new Map<string, Mapping>()
+  const types = new Map<string, RegistryMapping>()
   const resources = new Map<string, ResourceRules>()
   for (const [key, target] of level) {
     if (target === null || SETTINGS.includes(key)) continue
@@ -23,15 +23,15 @@ export function readRules(level: Dict, from: string, locate: Locate, findings: D
     else if (isDict(target))
       resources.set(
         key,
-        readRules(target, origin, (path) => locate([key, ...path]), findings),
+        readRules(target, origin, (path) => locate([key, ...path]), diagnostics),
       )
-    else findings.add(locate([key]), `a type maps to another type or a template's path, not to ${typeName(target)}`)
+    else diagnostics.add(locate([key]), `a type maps to another type or a template's path, not to ${typeName(target)}`)
   }
   return {
     types,
     resources,
-    hooks: readChoices(level, 'hooks', HOOKS, locate, findings),
-    restrictedActions: readChoices(level, 'restricted_actions', ACTIONS, locate, findings),
+    hooks: readChoices(level, 'hooks', HOOKS, locate, diagnostics),
+    restrictedActions: readChoices(level, 'restricted_actions', ACTIONS, locate, diagnostics),
   }
 }
 
@@ -40,13 +40,13 @@ function readChoices<T extends string>(
   key: string,
   known: readonly T[],
   locate: Locate,
-  findings: Diagnostics,
+  diagnostics: Diagnostics,
 ): T[] {
   const written = level.get(key) ?? []
   return (isList(written) ? written : [written]).flatMap((item, index) => {
     const choice = known.find((name) => name === item)
     if (!choice) {
-      findings.add(
+      diagnostics.add(
         locate([key, index]),
         `${quote(item)} is not one of ${known.join(', ')}.${didYouMean(str(item), known)}`,
       )

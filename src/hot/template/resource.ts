@@ -19,19 +19,27 @@ export interface WrittenResource {
 
 const NEWTON_KEYS = ['external_id', 'condition']
 
-export function readResource(written: Term, version: Version, locate: Locate, findings: Diagnostics): WrittenResource {
+export function readResource(
+  written: Term,
+  version: Version,
+  locate: Locate,
+  diagnostics: Diagnostics,
+): WrittenResource {
   const { words } = version
   if (!isDict(written)) {
-    findings.add(locate([]), `a resource must be a map with a "${words.type}", not ${typeName(reveal(written))}`)
+    diagnostics.add(locate([]), `a resource must be a map with a "${words.type}", not ${typeName(reveal(written))}`)
     return { dependsOn: [] }
   }
-  if (version.format === 'hot') checkKeys(written, version, locate, findings)
-  if (!written.has(words.type)) findings.add(locate([]), `the resource has no "${words.type}"`)
+  if (version.format === 'hot') checkKeys(written, version, locate, diagnostics)
+  if (!written.has(words.type)) diagnostics.add(locate([]), `the resource has no "${words.type}"`)
 
   const field = (key: string, expected: string, fits: (term: Term) => boolean): Term | undefined => {
     const term = written.get(key)
     if (term === undefined || fits(term)) return term
-    findings.add(locate([key]), `"${key}" must be ${expected}, not ${term === '' ? 'empty' : typeName(reveal(term))}`)
+    diagnostics.add(
+      locate([key]),
+      `"${key}" must be ${expected}, not ${term === '' ? 'empty' : typeName(reveal(term))}`,
+    )
     return undefined
   }
   const map = (key: string): Term | undefined =>
@@ -70,11 +78,16 @@ function isMapLike(term: Term): boolean {
   return term === UNKNOWN || isDict(term instanceof Secret ? term.value : term)
 }
 
-function checkKeys(written: TermDict, { words, hasConditions }: Version, locate: Locate, findings: Diagnostics): void {
+function checkKeys(
+  written: TermDict,
+  { words, hasConditions }: Version,
+  locate: Locate,
+  diagnostics: Diagnostics,
+): void {
   const { type, properties, metadata, dependsOn, deletionPolicy, updatePolicy, description } = words
   const keys = [type, properties, metadata, dependsOn, deletionPolicy, updatePolicy, description, ...NEWTON_KEYS]
-  findings.checkKeys(written, keys, 'resource key', (key) => locate([key]))
+  diagnostics.checkKeys(written, keys, 'resource key', (key) => locate([key]))
   for (const key of hasConditions ? [] : NEWTON_KEYS) {
-    if (written.has(key)) findings.add(locate([key]), `"${key}" needs heat_template_version 2016-10-14 or later`)
+    if (written.has(key)) diagnostics.add(locate([key]), `"${key}" needs heat_template_version 2016-10-14 or later`)
   }
 }

@@ -30,12 +30,12 @@ export function literalsOf(template: Dict): Value[] {
 }
 
 /** For an output of a template that is in a Secret: marks the parts of the result that come from what is written. */
-export function concealLiterals(written: Term, result: Term, vocabulary: FunctionTable): Term {
-  const call = vocabulary.callIn(written)
+export function concealLiterals(written: Term, result: Term, functions: FunctionTable): Term {
+  const call = functions.callIn(written)
   if (result === null || (call && LOOKUPS.includes(call.name))) return result
   if (!call && isList(written) && isList(result) && written.length === result.length) {
-    return result.map((item, index) => concealLiterals(written[index] ?? null, item, vocabulary))
+    return result.map((item, index) => concealLiterals(written[index] ?? null, item, functions))
   }
   if (call || !isDict(written) || !isDict(result)) return conceal(result)
-  return new Map([...result].map(([key, item]) => [key, concealLiterals(written.get(key) ?? null, item, vocabulary)]))
+  return new Map([...result].map(([key, item]) => [key, concealLiterals(written.get(key) ?? null, item, functions)]))
 }

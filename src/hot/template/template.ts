@@ -40,21 +40,21 @@ export function readTemplate(file: SourceFile, limits: Limits): Template {
   if (!isDict(root)) throw TemplateError.at(locate([]), `a template must be a map of sections, not ${typeName(root)}`)
   const version = readVersion(root, locate)
   const { words } = version
-  const findings = new Diagnostics()
-  checkSections(root, version, locate, findings)
+  const diagnostics = new Diagnostics()
+  checkSections(root, version, locate, diagnostics)
 
   const section = (name: string, lenient = true): Dict => {
     const content = root.get(name)
     if (isDict(content)) return content
     if (content !== undefined && (truthy(content) || !lenient)) {
-      findings.add(locate([name]), `"${name}" must be a map, not ${typeName(content)}`)
+      diagnostics.add(locate([name]), `"${name}" must be a map, not ${typeName(content)}`)
     }
     return new Map()
   }
   const parameters = new Map(
     [...section(words.parameters)].map(([name, written]) => [
       name,
-      readParameter(written, version, (path) => locate([words.parameters, name, ...path]), findings),
+      readParameter(written, version, (path) => locate([words.parameters, name, ...path]), diagnostics),
     ]),
   )
   const groups = version.format === 'hot' ? (root.get('parameter_groups') ?? null) : null
@@ -62,7 +62,7 @@ export function readTemplate(file: SourceFile, limits: Limits): Template {
     groups,
     [...parameters.keys()],
     (path) => locate(['parameter_groups', ...path]),
-    findings,
+    diagnostics,
   )
   return {
     path: file.path,
@@ -76,7 +76,7 @@ export function readTemplate(file: SourceFile, limits: Limits): Template {
     conditions: version.hasConditions ? section(words.conditions, false) : new Map(),
     resources: section(words.resources),
     outputs: section(words.outputs),
-    problems: findings.problems,
+    problems: diagnostics.problems,
   }
 }
 
@@ -102,10 +102,10 @@ function readVersion(root: Dict, locate: Locate): Version {
   throw TemplateError.at(locate([key]), `unknown version ${quote(name)}; the versions are ${names.join(', ')}.${hint}`)
 }
 
-function checkSections(root: Dict, version: Version, locate: Locate, findings: Diagnostics): void {
+function checkSections(root: Dict, version: Version, locate: Locate, diagnostics: Diagnostics): void {
   const rest = new Map(root)
   if (version.format === 'hot' && !version.hasConditions && rest.delete('conditions')) {
-    findings.add(locate(['conditions']), '"conditions" needs heat_template_version 2016-10-14 or later')
+    diagnostics.add(locate(['conditions']), '"conditions" needs heat_template_version 2016-10-14 or later')
   }
-  findings.checkKeys(rest, version.sections, 'section', (key) => locate([key]))
+  diagnostics.checkKeys(rest, version.sections, 'section', (key) => locate([key]))
 }

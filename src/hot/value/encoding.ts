@@ -9,9 +9,9 @@ export class EncodingError extends Error {}
 /** A file that is parsed, decoded as the Encoding Standard says: a byte order mark may choose UTF-16, and is dropped. */
 export function decodeDocument(bytes: Uint8Array): string {
   const text = legacyHookDecode(bytes)
-  const fault = text.indexOf(REPLACEMENT_CHARACTER)
-  if (fault < 0 || isUtf8(bytes)) return text
-  const line = text.slice(0, fault).split('\n').length
+  const firstInvalid = text.indexOf(REPLACEMENT_CHARACTER)
+  if (firstInvalid < 0 || isUtf8(bytes)) return text
+  const line = text.slice(0, firstInvalid).split('\n').length
   throw new EncodingError(`is not UTF-8 at line ${line}; save it as UTF-8`)
 }
 

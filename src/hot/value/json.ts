@@ -28,10 +28,10 @@ export class JsonError extends Error {
 }
 
 /** Told where in the text each entry of a list or map begins. */
-export type Marker = (container: readonly Value[] | Dict, step: PathStep, offset: number) => void
+export type OffsetRecorder = (container: readonly Value[] | Dict, step: PathStep, offset: number) => void
 
 /** Python's `json.loads`: `1.0` stays a float, integers are exact and keys keep their order. Throws JsonError. */
-export function loads(text: string, mark?: Marker): Value {
+export function loads(text: string, mark?: OffsetRecorder): Value {
   return new JsonReader(text, mark).document()
 }
 
@@ -40,98 +40,98 @@ const NUMBER = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y
 const WORD = /null|true|false|NaN|-?Infinity/y
 
 class JsonReader {
-  private readonly text: string
-  private readonly mark: Marker | undefined
-  private at = 0
+  readonly #text: string
+  readonly #mark: OffsetRecorder | undefined
+  #at = 0
 
-  constructor(text: string, mark: Marker | undefined) {
-    this.text = text
-    this.mark = mark
+  constructor(text: string, mark: OffsetRecorder | undefined) {
+    this.#text = text
+    this.#mark = mark
   }
 
   document(): Value {
-    const value = this.value(0)
-    if (this.peek() !== '') throw new JsonError('unexpected text after the value', this.at)
+    const value = this.#value(0)
+    if (this.#peek() !== '') throw new JsonError('unexpected text after the value', this.#at)
     return value
   }
 
-  private value(depth: number): Value {
-    if (depth > MAX_DEPTH) throw new JsonError(`more than ${MAX_DEPTH} levels of nesting`, this.at)
-    if (this.accept('[')) return this.list(depth)
-    if (this.accept('{')) return this.dict(depth)
-    if (this.peek() === '"') return this.string()
-    const word = this.match(WORD)
-    if (word === undefined) return this.number()
+  #value(depth: number): Value {
+    if (depth > MAX_DEPTH) throw new JsonError(`more than ${MAX_DEPTH} levels of nesting`, this.#at)
+    if (this.#accept('[')) return this.#list(depth)
+    if (this.#accept('{')) return this.#dict(depth)
+    if (this.#peek() === '"') return this.#string()
+    const word = this.#match(WORD)
+    if (word === undefined) return this.#number()
     if (word === 'true' || word === 'false') return word === 'true'
     return word === 'null' ? null : Number(word)
   }
 
-  private number(): bigint | number {
-    const digits = this.match(NUMBER)
-    if (digits === undefined) throw new JsonError('expected a value', this.at)
+  #number(): bigint | number {
+    const digits = this.#match(NUMBER)
+    if (digits === undefined) throw new JsonError('expected a value', this.#at)
     if (/[.eE]/.test(digits)) return Number(digits)
-    if (digits.length > MAX_INT_DIGITS) throw new JsonError(`an integer of over ${MAX_INT_DIGITS} digits`, this.at)
+    if (digits.length > MAX_INT_DIGITS) throw new JsonError(`an integer of over ${MAX_INT_DIGITS} digits`, this.#at)
     return BigInt(digits)
   }
 
-  private string(): string {
-    const start = this.at
+  #string(): string {
+    const start = this.#at
     let end = start + 1
-    while (end < this.text.length && this.text[end] !== '"') end += this.text[end] === '\\' ? 2 : 1
-    this.at = end + 1
+    while (end < this.#text.length && this.#text[end] !== '"') end += this.#text[end] === '\\' ? 2 : 1
+    this.#at = end + 1
     try {
-      return String(JSON.parse(this.text.slice(start, this.at)))
+      return String(JSON.parse(this.#text.slice(start, this.#at)))
     } catch {
       throw new JsonError('a malformed string', start)
     }
   }
 
-  private list(depth: number): Value {
+  #list(depth: number): Value {
     const list: Value[] = []
-    if (this.accept(']')) return list
+    if (this.#accept(']')) return list
     do {
-      this.peek()
-      this.mark?.(list, list.length, this.at)
-      list.push(this.value(depth + 1))
-    } while (this.accept(','))
-    this.expect(']')
+      this.#peek()
+      this.#mark?.(list, list.length, this.#at)
+      list.push(this.#value(depth + 1))
+    } while (this.#accept(','))
+    this.#expect(']')
     return list
   }
 
-  private dict(depth: number): Value {
+  #dict(depth: number): Value {
     const dict = new Map<string, Value>()
-    if (this.accept('}')) return dict
+    if (this.#accept('}')) return dict
     do {
-      if (this.peek() !== '"') throw new JsonError('expected a key in double quotes', this.at)
-      const start = this.at
-      const key = this.string()
-      this.mark?.(dict, key, start)
-      this.expect(':')
-      dict.set(key, this.value(depth + 1))
-    } while (this.accept(','))
-    this.expect('}')
+      if (this.#peek() !== '"') throw new JsonError('expected a key in double quotes', this.#at)
+      const start = this.#at
+      const key = this.#string()
+      this.#mark?.(dict, key, start)
+      this.#expect(':')
+      dict.set(key, this.#value(depth + 1))
+    } while (this.#accept(','))
+    this.#expect('}')
     return dict
   }
 
-  private match(pattern: RegExp): string | undefined {
-    pattern.lastIndex = this.at
-    const found = pattern.exec(this.text)?.[0]
-    this.at += found?.length ?? 0
+  #match(pattern: RegExp): string | undefined {
+    pattern.lastIndex = this.#at
+    const found = pattern.exec(this.#text)?.[0]
+    this.#at += found?.length ?? 0
     return found
   }
 
-  private peek(): string {
-    this.match(BLANKS)
-    return this.text.charAt(this.at)
+  #peek(): string {
+    this.#match(BLANKS)
+    return this.#text.charAt(this.#at)
   }
 
-  private accept(char: string): boolean {
-    const found = this.peek() === char
-    if (found) this.at++
+  #accept(char: string): boolean {
+    const found = this.#peek() === char
+    if (found) this.#at++
     return found
   }
 
-  private expect(char: string): void {
-    if (!this.accept(char)) throw new JsonError(`expected "${char}"`, this.at)
+  #expect(char: string): void {
+    if (!this.#accept(char)) throw new JsonError(`expected "${char}"`, this.#at)
   }
 }

@@ -1,4 +1,4 @@
-const FAULTS = [
+const PASTE_MISTAKES = [
   { pattern: /^```/m, message: 'a Markdown fence; remove this line and the one that closes it' },
   {
     pattern: /\u00a0(?<=^ {0,200}(?:- ?)?(?:[\w:.-]{1,200}:)?.)/m,
@@ -7,9 +7,9 @@ const FAULTS = [
 ]
 
 /** What a web page leaves in copied text. It may be some lines before `offset`, where the parser stumbled. */
-export function pastingFault(text: string, offset: number): { message: string; offset: number } | undefined {
+export function findPasteMistake(text: string, offset: number): { message: string; offset: number } | undefined {
   const end = text.indexOf('\n', offset)
   const read = end < 0 ? text : text.slice(0, end)
-  const fault = FAULTS.find(({ pattern }) => pattern.test(read))
-  return fault && { message: fault.message, offset: read.search(fault.pattern) }
+  const mistake = PASTE_MISTAKES.find(({ pattern }) => pattern.test(read))
+  return mistake && { message: mistake.message, offset: read.search(mistake.pattern) }
 }

@@ -9,13 +9,13 @@ import {
   type ScalarEvent,
   type SequenceEvent,
 } from 'js-yaml'
-import { dumps, MAX_DEPTH, type Marker } from '../value/json.ts'
+import { dumps, MAX_DEPTH, type OffsetRecorder } from '../value/json.ts'
 import type { Limits } from '../core/limits.ts'
 import { isDict, isList, type Dict, type Value } from '../value/value.ts'
 import { construct, implicitTag } from './scalars.ts'
 
 /** Its message never quotes the text: a mistyped tag or alias is often an unquoted password. */
-export class YamlFault extends Error {
+export class YamlError extends Error {
   readonly offset: number
   constructor(message: string, offset: number) {
     super(message)
@@ -35,162 +35,162 @@ type NodeEvent = ScalarEvent | SequenceEvent | MappingEvent
 
 /** Builds the value of a single document from js-yaml's events, by PyYAML's rules. */
 export class Composer {
-  private readonly text: string
-  private readonly events: readonly Event[]
-  private readonly limits: Limits
-  private readonly mark: Marker
-  private readonly anchors = new Map<string, Anchor | 'open'>()
-  private next = 0
-  private offset = 0
-  private nodes = 0
-  private bytes = 0
-  private deepest = 0
+  readonly #text: string
+  readonly #events: readonly Event[]
+  readonly #limits: Limits
+  readonly #mark: OffsetRecorder
+  readonly #anchors = new Map<string, Anchor | 'open'>()
+  #next = 0
+  #offset = 0
+  #nodes = 0
+  #bytes = 0
+  #deepest = 0
 
-  constructor(text: string, events: readonly Event[], limits: Limits, mark: Marker) {
-    this.text = text
-    this.events = events
-    this.limits = limits
-    this.mark = mark
+  constructor(text: string, events: readonly Event[], limits: Limits, mark: OffsetRecorder) {
+    this.#text = text
+    this.#events = events
+    this.#limits = limits
+    this.#mark = mark
   }
 
   document(): Value {
-    if (this.events.length === 0) return null
-    this.next = 1
-    const value = this.node(0)
-    if (this.next + 1 >= this.events.length) return value
-    this.offset = this.text.indexOf('\n---', this.offset) + 1
-    throw this.fault('a second YAML document starts here; a file holds only one')
+    if (this.#events.length === 0) return null
+    this.#next = 1
+    const value = this.#node(0)
+    if (this.#next + 1 >= this.#events.length) return value
+    this.#offset = this.#text.indexOf('\n---', this.#offset) + 1
+    throw this.#error('a second YAML document starts here; a file holds only one')
   }
 
-  private node(depth: number, isKey = false): Value {
-    this.advanceOffset()
-    const event = this.events[this.next++]
-    if (!event || event.type === EVENT_ID.POP || event.type === EVENT_ID.DOCUMENT) throw this.fault('expected a value')
-    if (event.type === EVENT_ID.ALIAS) return this.alias(event, depth)
-    if (event.anchorStart < 0) return this.content(event, depth, isKey)
+  #node(depth: number, isKey = false): Value {
+    this.#advanceOffset()
+    const event = this.#events[this.#next++]
+    if (!event || event.type === EVENT_ID.POP || event.type === EVENT_ID.DOCUMENT) throw this.#error('expected a value')
+    if (event.type === EVENT_ID.ALIAS) return this.#alias(event, depth)
+    if (event.anchorStart < 0) return this.#content(event, depth, isKey)
 
-    const name = this.text.slice(event.anchorStart, event.anchorEnd)
-    if (this.anchors.has(name)) throw this.fault('this anchor is already defined')
-    this.anchors.set(name, 'open')
-    const { nodes, bytes, deepest } = this
-    this.deepest = depth
-    const value = this.content(event, depth, isKey)
-    this.anchors.set(name, {
+    const name = this.#text.slice(event.anchorStart, event.anchorEnd)
+    if (this.#anchors.has(name)) throw this.#error('this anchor is already defined')
+    this.#anchors.set(name, 'open')
+    const [nodes, bytes, deepest] = [this.#nodes, this.#bytes, this.#deepest]
+    this.#deepest = depth
+    const value = this.#content(event, depth, isKey)
+    this.#anchors.set(name, {
       value,
-      nodes: this.nodes - nodes,
-      bytes: this.bytes - bytes,
-      height: this.deepest - depth,
+      nodes: this.#nodes - nodes,
+      bytes: this.#bytes - bytes,
+      height: this.#deepest - depth,
     })
-    this.deepest = Math.max(this.deepest, deepest)
+    this.#deepest = Math.max(this.#deepest, deepest)
     return value
   }
 
-  private alias(event: AliasEvent, depth: number): Value {
-    const anchor = this.anchors.get(this.text.slice(event.anchorStart, event.anchorEnd))
-    if (!anchor) throw this.fault('this alias has no anchor before it; quote text that starts with "*"')
-    if (anchor === 'open') throw this.fault('this alias is inside the value that it names')
-    this.spend(anchor.nodes, anchor.bytes, depth + anchor.height)
+  #alias(event: AliasEvent, depth: number): Value {
+    const anchor = this.#anchors.get(this.#text.slice(event.anchorStart, event.anchorEnd))
+    if (!anchor) throw this.#error('this alias has no anchor before it; quote text that starts with "*"')
+    if (anchor === 'open') throw this.#error('this alias is inside the value that it names')
+    this.#countSize(anchor.nodes, anchor.bytes, depth + anchor.height)
     return anchor.value
   }
 
-  private content(event: NodeEvent, depth: number, isKey: boolean): Value {
-    this.spend(1, event.type === EVENT_ID.SCALAR ? event.valueEnd - event.valueStart : 0, depth)
-    if (event.type === EVENT_ID.SCALAR) return this.scalar(event, isKey)
-    const tag = this.tag(event)
+  #content(event: NodeEvent, depth: number, isKey: boolean): Value {
+    this.#countSize(1, event.type === EVENT_ID.SCALAR ? event.valueEnd - event.valueStart : 0, depth)
+    if (event.type === EVENT_ID.SCALAR) return this.#scalar(event, isKey)
+    const tag = this.#tag(event)
     if (event.type === EVENT_ID.MAPPING) {
-      if (tag === undefined || tag === 'map') return this.mapping(depth)
-      if (tag === 'set') return [...this.mapping(depth).keys()]
+      if (tag === undefined || tag === 'map') return this.#mapping(depth)
+      if (tag === 'set') return [...this.#mapping(depth).keys()]
     } else {
-      if (tag === undefined || tag === 'seq') return this.sequence(depth)
-      if (tag === 'omap' || tag === 'pairs') return this.sequence(depth).map((item) => this.pair(item))
+      if (tag === undefined || tag === 'seq') return this.#sequence(depth)
+      if (tag === 'omap' || tag === 'pairs') return this.#sequence(depth).map((item) => this.#pair(item))
     }
-    throw this.fault('this tag does not fit its value')
+    throw this.#error('this tag does not fit its value')
   }
 
-  private pair(item: Value): Value {
-    if (!isDict(item) || item.size !== 1) throw this.fault('each item of an ordered map must have one key')
+  #pair(item: Value): Value {
+    if (!isDict(item) || item.size !== 1) throw this.#error('each item of an ordered map must have one key')
     return [...item].flat()
   }
 
-  private scalar(event: ScalarEvent, isKey: boolean): Value {
-    const text = this.scalarText(event)
+  #scalar(event: ScalarEvent, isKey: boolean): Value {
+    const text = this.#scalarText(event)
     if (
       event.style === SCALAR_STYLE.DOUBLE_QUOTED &&
-      escapesSurrogate(this.text.slice(event.valueStart, event.valueEnd))
+      escapesSurrogate(this.#text.slice(event.valueStart, event.valueEnd))
     )
-      throw this.fault('YAML has no surrogate pairs; write such a character as \\U0001F600')
-    const tag = this.scalarTag(event, text)
+      throw this.#error('YAML has no surrogate pairs; write such a character as \\U0001F600')
+    const tag = this.#scalarTag(event, text)
     if (tag === 'value' && isKey) return text
     const value = construct(tag, text)
-    if (value === undefined) throw this.fault('YAML cannot read this value; quote it if it is text')
+    if (value === undefined) throw this.#error('YAML cannot read this value; quote it if it is text')
     return value
   }
 
-  private scalarTag(event: ScalarEvent, text: string): string {
-    return this.tag(event) ?? (event.style === SCALAR_STYLE.PLAIN || event.tagStart >= 0 ? implicitTag(text) : 'str')
+  #scalarTag(event: ScalarEvent, text: string): string {
+    return this.#tag(event) ?? (event.style === SCALAR_STYLE.PLAIN || event.tagStart >= 0 ? implicitTag(text) : 'str')
   }
 
   /** Unlike js-yaml, PyYAML adds no line break to a block of text that ends with the file. */
-  private scalarText(event: ScalarEvent): string {
-    const text = getScalarValue(this.text, event)
+  #scalarText(event: ScalarEvent): string {
+    const text = getScalarValue(this.#text, event)
     const isBlock = event.style === SCALAR_STYLE.LITERAL_BLOCK || event.style === SCALAR_STYLE.FOLDED_BLOCK
-    if (!isBlock || event.valueEnd < this.text.length || event.chomping === CHOMPING_MODE.STRIP) return text
-    return this.text.endsWith('\n') ? text : text.replace(/\n$/, '')
+    if (!isBlock || event.valueEnd < this.#text.length || event.chomping === CHOMPING_MODE.STRIP) return text
+    return this.#text.endsWith('\n') ? text : text.replace(/\n$/, '')
   }
 
-  private tag(event: NodeEvent): string | undefined {
-    const written = event.tagStart < 0 ? '!' : this.text.slice(event.tagStart, event.tagEnd)
+  #tag(event: NodeEvent): string | undefined {
+    const written = event.tagStart < 0 ? '!' : this.#text.slice(event.tagStart, event.tagEnd)
     if (written === '!') return undefined
     const standard = /^(?:!!|!<tag:yaml\.org,2002:)(\w+)>?$/.exec(written)?.[1]
     if (standard !== undefined) return standard
-    this.offset = event.tagStart
-    throw this.fault(
+    this.#offset = event.tagStart
+    throw this.#error(
       'unknown YAML tag; write a function as a map, like {Ref: name}, and quote text that starts with "!"',
     )
   }
 
-  private sequence(depth: number): Value[] {
+  #sequence(depth: number): Value[] {
     const list: Value[] = []
-    while (!this.closes()) {
-      this.mark(list, list.length, this.advanceOffset())
-      list.push(this.node(depth + 1))
+    while (!this.#closes()) {
+      this.#mark(list, list.length, this.#advanceOffset())
+      list.push(this.#node(depth + 1))
     }
     return list
   }
 
   /** Merged keys come first and lose to the map's own; in a list of merges, the first wins. */
-  private mapping(depth: number): Dict {
+  #mapping(depth: number): Dict {
     const own = new Map<string, Value>()
     const offsets = new Map<string, number>()
     const merged: Dict[] = []
     const spellings = new Map<bigint, string>()
-    while (!this.closes()) {
-      const offset = this.advanceOffset()
-      if (this.skipsMergeKey()) {
-        for (const source of this.mergeSources(depth)) merged.push(source)
+    while (!this.#closes()) {
+      const offset = this.#advanceOffset()
+      if (this.#skipsMergeKey()) {
+        for (const source of this.#mergeSources(depth)) merged.push(source)
         continue
       }
-      const key = this.key(depth, spellings)
+      const key = this.#key(depth, spellings)
       offsets.set(key, offset)
-      own.set(key, this.node(depth + 1))
+      own.set(key, this.#node(depth + 1))
     }
     const dict = merged.length > 0 ? new Map([...merged, own].flatMap((source) => [...source])) : own
-    for (const [key, offset] of offsets) this.mark(dict, key, offset)
+    for (const [key, offset] of offsets) this.#mark(dict, key, offset)
     return dict
   }
 
-  private skipsMergeKey(): boolean {
-    const event = this.events[this.next]
+  #skipsMergeKey(): boolean {
+    const event = this.#events[this.#next]
     if (event?.type !== EVENT_ID.SCALAR || event.valueEnd - event.valueStart !== 2) return false
-    const merges = this.scalarTag(event, this.scalarText(event)) === 'merge'
-    if (merges) this.next++
+    const merges = this.#scalarTag(event, this.#scalarText(event)) === 'merge'
+    if (merges) this.#next++
     return merges
   }
 
-  private mergeSources(depth: number): Dict[] {
-    const value = this.node(depth + 1)
+  #mergeSources(depth: number): Dict[] {
+    const value = this.#node(depth + 1)
     const sources = isList(value) ? value.toReversed() : [value]
-    if (!sources.every((source) => isDict(source))) throw this.fault('"<<" merges a map or a list of maps')
+    if (!sources.every((source) => isDict(source))) throw this.#error('"<<" merges a map or a list of maps')
     return sources
   }
 
@@ -198,12 +198,13 @@ export class Composer {
    * Heat passes every template through JSON, which turns `80`, `yes` and `~` into `"80"`, `"true"` and `"null"`.
    * Before that `1`, `1.0` and `true` are one key, spelt as it first was.
    */
-  private key(depth: number, spellings: Map<bigint, string>): string {
-    const event = this.events[this.next]
+  #key(depth: number, spellings: Map<bigint, string>): string {
+    const event = this.#events[this.#next]
     if (event?.type === EVENT_ID.SCALAR && event.valueStart < 0 && event.style === SCALAR_STYLE.PLAIN)
-      throw this.fault('a key is missing before ":"')
-    const key = this.node(depth + 1, true)
-    if (isList(key) || isDict(key)) throw this.fault('a key cannot be a list or a map; quote text that starts with "{"')
+      throw this.#error('a key is missing before ":"')
+    const key = this.#node(depth + 1, true)
+    if (isList(key) || isDict(key))
+      throw this.#error('a key cannot be a list or a map; quote text that starts with "{"')
     if (typeof key === 'string') return key
     if (key === null || (typeof key === 'number' && !Number.isInteger(key))) return dumps(key)
     const spelling = spellings.get(BigInt(key)) ?? dumps(key)
@@ -211,37 +212,37 @@ export class Composer {
     return spelling
   }
 
-  private closes(): boolean {
-    const closed = this.events[this.next]?.type === EVENT_ID.POP
-    if (closed) this.next++
+  #closes(): boolean {
+    const closed = this.#events[this.#next]?.type === EVENT_ID.POP
+    if (closed) this.#next++
     return closed
   }
 
   /** An empty value has no offset of its own, and takes that of what came before it. */
-  private advanceOffset(): number {
-    const event = this.events[this.next]
-    if (event?.type === EVENT_ID.ALIAS) this.offset = event.anchorStart - 1
-    else if (event && 'start' in event) this.offset = event.start
+  #advanceOffset(): number {
+    const event = this.#events[this.#next]
+    if (event?.type === EVENT_ID.ALIAS) this.#offset = event.anchorStart - 1
+    else if (event && 'start' in event) this.#offset = event.start
     else if (event?.type === EVENT_ID.SCALAR && event.valueStart >= 0) {
       const quoted = event.style === SCALAR_STYLE.SINGLE_QUOTED || event.style === SCALAR_STYLE.DOUBLE_QUOTED
-      this.offset = event.valueStart - (quoted ? 1 : 0)
+      this.#offset = event.valueStart - (quoted ? 1 : 0)
     }
-    return this.offset
+    return this.#offset
   }
 
-  private spend(nodes: number, bytes: number, depth: number): void {
-    this.nodes += nodes
-    this.bytes += bytes
-    this.deepest = Math.max(this.deepest, depth)
-    const { aliasNodes, valueBytes, templateBytes } = this.limits
+  #countSize(nodes: number, bytes: number, depth: number): void {
+    this.#nodes += nodes
+    this.#bytes += bytes
+    this.#deepest = Math.max(this.#deepest, depth)
+    const { aliasNodes, valueBytes, templateBytes } = this.#limits
     const maxBytes = Math.max(valueBytes, templateBytes)
-    if (this.nodes > aliasNodes) throw this.fault(`the document expands past the limit of ${aliasNodes} values`)
-    if (this.bytes > maxBytes) throw this.fault(`the document's aliases expand past the limit of ${maxBytes} bytes`)
-    if (depth > MAX_DEPTH) throw this.fault(`the document nests past the limit of ${MAX_DEPTH} levels`)
+    if (this.#nodes > aliasNodes) throw this.#error(`the document expands past the limit of ${aliasNodes} values`)
+    if (this.#bytes > maxBytes) throw this.#error(`the document's aliases expand past the limit of ${maxBytes} bytes`)
+    if (depth > MAX_DEPTH) throw this.#error(`the document nests past the limit of ${MAX_DEPTH} levels`)
   }
 
-  private fault(message: string): YamlFault {
-    return new YamlFault(message, this.offset)
+  #error(message: string): YamlError {
+    return new YamlError(message, this.#offset)
   }
 }
 

@@ -4,8 +4,8 @@ import type { PathStep, Value } from '../value/value.ts'
 import { JsonError, loads, MAX_DEPTH } from '../value/json.ts'
 import type { Limits } from '../core/limits.ts'
 import { TemplateError, type Place } from '../core/template-error.ts'
-import { Composer, YamlFault } from './compose.ts'
-import { pastingFault } from '../value/paste-hints.ts'
+import { Composer, YamlError } from './compose.ts'
+import { findPasteMistake } from '../value/paste-hints.ts'
 import { relax } from './pyyaml-compat.ts'
 import { SourceMap } from './source-map.ts'
 
@@ -79,12 +79,12 @@ function located<T>(map: SourceMap, text: string, read: () => T): T {
   try {
     return read()
   } catch (error) {
-    if (error instanceof YamlFault) throw TemplateError.at(map.placeAt(error.offset), error.message)
+    if (error instanceof YamlError) throw TemplateError.at(map.placeAt(error.offset), error.message)
     // The regular expression engine runs out of stack on a single token of some megabytes.
     if (error instanceof RangeError) throw TemplateError.at(map.placeAt(0), 'a value is too long to read as YAML')
     if (!(error instanceof YAMLException)) throw error
     const offset = error.mark?.position ?? 0
-    const pasted = pastingFault(text, offset)
+    const pasted = findPasteMistake(text, offset)
     if (pasted) throw TemplateError.at(map.placeAt(pasted.offset), pasted.message)
     throw TemplateError.at(map.placeAt(offset), `not valid YAML: ${explain(error.reason, text, offset)}`)
   }
@@ -93,8 +93,8 @@ function located<T>(map: SourceMap, text: string, read: () => T): T {
 function checkCharacters(text: string): void {
   const offset = text.search(/[^\t\n\x20-\x7e\xa0-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/u)
   if (offset < 0) return
-  if (text[offset] === '\0') throw new YamlFault('a NUL character; if the file is UTF-16, save it as UTF-8', offset)
-  throw new YamlFault('a control character, which YAML allows only as an escape in double quotes', offset)
+  if (text[offset] === '\0') throw new YamlError('a NUL character; if the file is UTF-16, save it as UTF-8', offset)
+  throw new YamlError('a control character, which YAML allows only as an escape in double quotes', offset)
 }
 
 /** js-yaml's reasons quote the text only after a colon or in double quotes. */

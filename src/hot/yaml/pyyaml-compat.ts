@@ -1,4 +1,4 @@
-import { YamlFault } from './compose.ts'
+import { YamlError } from './compose.ts'
 
 const QUOTED = String.raw`"[^"\\]*(?:\\[^][^"\\]*)*"|'[^']*(?:''[^']*)*'`
 const PROPERTIES = String.raw`(?:[&!]\S*[ \t]+){0,2}`
@@ -35,11 +35,11 @@ export function relax(text: string, maxLength: number): Relaxed {
     const continues = start < flowEnd
     if (!continues && inScalar && indent > parent) continue
     if (!continues && line[indent] === '\t')
-      throw new YamlFault('this line is indented with a tab; use spaces', start + indent)
+      throw new YamlError('this line is indented with a tab; use spaces', start + indent)
     if (continues || (!inScalar && /[|>]/.test(line.charAt(indent)) && indent === parent)) {
       padding.set(index + 1, parent + 1)
       if ((length += parent + 1) > maxLength)
-        throw new YamlFault('too many lines are indented less than their key', start)
+        throw new YamlError('too many lines are indented less than their key', start)
     }
     if (continues || /^ *(#|$)|^(---|%)/.test(line)) continue
     const lead = readLead(line)
@@ -86,8 +86,8 @@ function endOfFlow(text: string, start: number, { blanks, dashes }: Edits): numb
   do {
     const at = FLOW_TOKEN.lastIndex
     const token = FLOW_TOKEN.exec(text)?.[0]
-    if (token === undefined && at < text.length) throw new YamlFault('this quote is never closed', at)
-    if (token === undefined) throw new YamlFault('this bracket is never closed', open.at(-1) ?? start)
+    if (token === undefined && at < text.length) throw new YamlError('this quote is never closed', at)
+    if (token === undefined) throw new YamlError('this bracket is never closed', open.at(-1) ?? start)
     if (token === '[' || token === '{') open.push(at)
     if (token === ']' || token === '}') open.pop()
     if (/^\s/.test(token)) for (const { index } of token.matchAll(/\t/g)) blanks.add(at + index)

@@ -1,5 +1,5 @@
 import { type PathStep, isDict, isList, type Term, type Value } from '../value/value.ts'
-import type { Marker } from '../value/json.ts'
+import type { OffsetRecorder } from '../value/json.ts'
 import type { Place } from '../core/template-error.ts'
 
 /** What is written at one step inside a value. */
@@ -12,22 +12,22 @@ export function childOf(value: Term | undefined, step: PathStep): Term | undefin
 
 /** Remembers where in a text each entry of each list and map was written. */
 export class SourceMap {
-  private readonly file: string
-  private readonly text: string
-  private readonly padding: ReadonlyMap<number, number> | undefined
-  private readonly offsets = new Map<Value, Map<PathStep, number>>()
-  private lineStarts: number[] | undefined
+  readonly #file: string
+  readonly #text: string
+  readonly #padding: ReadonlyMap<number, number> | undefined
+  readonly #offsets = new Map<Value, Map<PathStep, number>>()
+  #lineStarts: number[] | undefined
 
   /** `padding` holds the spaces that `text` has at the start of a line and the file does not. */
   constructor(file: string, text: string, padding?: ReadonlyMap<number, number>) {
-    this.file = file
-    this.text = text
-    this.padding = padding
+    this.#file = file
+    this.#text = text
+    this.#padding = padding
   }
 
-  readonly mark: Marker = (container, step, offset) => {
-    const entries = this.offsets.get(container) ?? new Map<PathStep, number>()
-    this.offsets.set(container, entries.set(step, offset))
+  readonly mark: OffsetRecorder = (container, step, offset) => {
+    const entries = this.#offsets.get(container) ?? new Map<PathStep, number>()
+    this.#offsets.set(container, entries.set(step, offset))
   }
 
   /** The place of the longest start of `path` that is written in `root`. */
@@ -36,7 +36,7 @@ export class SourceMap {
     for (const step of path) {
       const child = childOf(value, step)
       if (child === undefined) break
-      offset = this.offsets.get(value)?.get(isDict(value) ? String(step) : step) ?? offset
+      offset = this.#offsets.get(value)?.get(isDict(value) ? String(step) : step) ?? offset
       written += isList(value) ? `[${step}]` : `${written ? '.' : ''}${step}`
       value = child
     }
@@ -44,14 +44,14 @@ export class SourceMap {
   }
 
   placeAt(offset: number, path = ''): Place {
-    const starts = (this.lineStarts ??= [0, ...Array.from(this.text.matchAll(/\n/g), (match) => match.index + 1)])
+    const starts = (this.#lineStarts ??= [0, ...Array.from(this.#text.matchAll(/\n/g), (match) => match.index + 1)])
     let [low, high] = [0, starts.length]
     while (high - low > 1) {
       const middle = (low + high) >> 1
       if ((starts[middle] ?? 0) <= offset) low = middle
       else high = middle
     }
-    const column = offset - (starts[low] ?? 0) - (this.padding?.get(low + 1) ?? 0) + 1
-    return { file: this.file, line: low + 1, column: Math.max(column, 1), path }
+    const column = offset - (starts[low] ?? 0) - (this.#padding?.get(low + 1) ?? 0) + 1
+    return { file: this.#file, line: low + 1, column: Math.max(column, 1), path }
   }
 }

@@ -1,10 +1,10 @@
 import { RegexError } from '../regex/index.ts'
-import { type Datum, isCollection, limited, Mapping, Opaque, Rule, stream, typeName } from './types/datum.ts'
+import { type Datum, isCollection, limited, YaqlDict, Opaque, Rule, stream, typeName } from './types/datum.ts'
 import { dispatch } from './calls/dispatch.ts'
 import { fail, YaqlError } from './types/error.ts'
 import { nested } from './types/budget.ts'
 import type { Arguments, Node } from './syntax/parser.ts'
-import { type Scope, Deferred } from './calls/scope.ts'
+import { type YaqlScope, Deferred } from './calls/scope.ts'
 import { checkSize } from './types/size.ts'
 
 /** Runs a task, giving its failure a position unless it has one. */
@@ -29,14 +29,14 @@ function readMember(owner: Datum, name: string, position: number): Datum {
     const read = (item: Datum): Datum => located(position, () => readMember(item, name, position))
     return stream(Iterator.from(limited(owner)).map(read))
   }
-  const value = owner instanceof Mapping ? owner.get(name) : owner instanceof Opaque ? owner.property(name) : undefined
+  const value = owner instanceof YaqlDict ? owner.get(name) : owner instanceof Opaque ? owner.property(name) : undefined
   if (value !== undefined) return checkSize(value)
   return fail(
-    owner instanceof Mapping ? `the dict has no key "${name}"` : `cannot read "${name}" of ${typeName(owner)}`,
+    owner instanceof YaqlDict ? `the dict has no key "${name}"` : `cannot read "${name}" of ${typeName(owner)}`,
   )
 }
 
-function evaluateMember(node: Extract<Node, { kind: 'member' }>, scope: Scope): Datum {
+function evaluateMember(node: Extract<Node, { kind: 'member' }>, scope: YaqlScope): Datum {
   const owner = evaluate(node.owner, scope)
   const { member } = node
   if (owner === null && node.nullSafe) return null
@@ -47,7 +47,7 @@ function evaluateMember(node: Extract<Node, { kind: 'member' }>, scope: Scope): 
   })
 }
 
-function compute(node: Node, scope: Scope): Datum {
+function compute(node: Node, scope: YaqlScope): Datum {
   if (node.kind === 'constant' || node.kind === 'word') return node.value
   if (node.kind === 'variable') return scope.variable(node.name)
   if (node.kind === 'group') return evaluate(node.inner, scope)
@@ -56,6 +56,6 @@ function compute(node: Node, scope: Scope): Datum {
   return dispatch({ name: node.name, args: defer(node.args), isMethod: false }, scope)
 }
 
-export function evaluate(node: Node, scope: Scope): Datum {
+export function evaluate(node: Node, scope: YaqlScope): Datum {
   return located(node.position, () => nested(() => compute(node, scope)))
 }

@@ -1,12 +1,12 @@
 import type { Limits } from '../core/limits.ts'
 import type { Value } from '../value/value.ts'
 import { fromValue, toValue } from './types/convert.ts'
-import { Mapping } from './types/datum.ts'
+import { YaqlDict } from './types/datum.ts'
 import { evaluate, located } from './evaluator.ts'
 import { LIBRARY } from './library/index.ts'
 import { metered } from './types/budget.ts'
 import { type Node, parse } from './syntax/parser.ts'
-import { Scope } from './calls/scope.ts'
+import { YaqlScope } from './calls/scope.ts'
 import { checkSize } from './types/size.ts'
 
 export { YaqlError } from './types/error.ts'
@@ -24,7 +24,7 @@ export function parseYaql(expression: string): YaqlExpression {
 /** The expression sees `data` as `$.data`. Every failure is a YaqlError with a position; the caller limits the work. */
 export function evaluateYaql({ root }: YaqlExpression, data: Value, limits: Limits): Value {
   return located(root.position, () => {
-    const input = metered(limits, () => new Mapping([['data', fromValue(data)]]))
-    return metered(limits, () => toValue(checkSize(evaluate(root, new Scope(LIBRARY).child([input])))))
+    const input = metered(limits, () => new YaqlDict([['data', fromValue(data)]]))
+    return metered(limits, () => toValue(checkSize(evaluate(root, new YaqlScope(LIBRARY).child([input])))))
   })
 }

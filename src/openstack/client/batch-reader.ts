@@ -1,8 +1,8 @@
 import { setTimeout } from 'node:timers/promises'
 import type { JsonObject } from '../../hot/value/plain.ts'
-import { answered, OpenStackError, unlessMissing } from '../http/error.ts'
+import { isHttpStatus, OpenStackError, unlessMissing } from '../http/error.ts'
 import { objectIn, textIn } from '../http/fields.ts'
-import { type Caller, reader } from '../http/http.ts'
+import { type Caller, readOnlyCaller } from '../http/http.ts'
 import type { ServiceClient } from './service-client.ts'
 import { type Collection, collectionOf } from '../session/services.ts'
 import { SharedCall, SingleFlight } from '../../runtime/single-flight.ts'
@@ -19,7 +19,7 @@ interface Batch {
 /** Long enough to gather the polls that wake on one tick. */
 const GATHER_MILLIS = 4
 /** While one list call is under way the next batch goes on gathering, but no longer than this. */
-const PATIENCE_MILLIS = 500
+const MAX_GATHER_MILLIS = 500
 /** 80 UUIDs keep a URL under the 4 KiB that the strictest front ends take. */
 const IDS_PER_CALL = 80
 /** Listing this many items costs a service about as much as one GET. */
@@ -29,7 +29,7 @@ const ITEMS_PER_GET = 20
 export class BatchReader {
   readonly #client: ServiceClient
   readonly #gathering = new Map<string, Batch>()
-  readonly #underWay = new Map<string, Promise<unknown>>()
+  readonly #inFlight = new Map<string, Promise<unknown>>()
 
   constructor(client: ServiceClient) {
     this.#client = client
@@ -46,7 +46,7 @@ export class BatchReader {
     signal.throwIfAborted()
     const collection = collectionOf(this.#client.facts, path)
     const get = (shared: AbortSignal): Promise<JsonObject | undefined> =>
-      this.#get(path, collection, id, reader(owner, shared))
+      this.#get(path, collection, id, readOnlyCaller(owner, shared))
     const batch = collection.batch === 'none' ? undefined : this.#batch(path, collection, owner)
     batch?.ids.add(id)
     return batch
@@ -56,15 +56,15 @@ export class BatchReader {
 
   #batch(path: string, collection: Collection, owner: string): Batch {
     const open = this.#gathering.get(path)
-    if (open && !open.listing.deserted) return open
+    if (open && !open.listing.aborted) return open
     const ids = new Set<string>()
     const listing = new SharedCall(async (signal): Promise<Found> => {
       await setTimeout(GATHER_MILLIS)
-      const previous = this.#underWay.get(path)
-      if (previous) await Promise.race([previous, setTimeout(PATIENCE_MILLIS, undefined, { ref: false })])
+      const previous = this.#inFlight.get(path)
+      if (previous) await Promise.race([previous, setTimeout(MAX_GATHER_MILLIS, undefined, { ref: false })])
       if (this.#gathering.get(path)?.ids === ids) this.#gathering.delete(path)
       if (ids.size === 1) return new Map()
-      return this.#track(path, this.#list(path, collection, ids, reader(owner, signal)))
+      return this.#track(path, this.#list(path, collection, ids, readOnlyCaller(owner, signal)))
     })
     const batch: Batch = { ids, listing, singles: new SingleFlight() }
     this.#gathering.set(path, batch)
@@ -72,9 +72,9 @@ export class BatchReader {
   }
 
   #track(path: string, listing: Promise<Found>): Promise<Found> {
-    const forget = (): boolean => this.#underWay.get(path) === ended && this.#underWay.delete(path)
+    const forget = (): boolean => this.#inFlight.get(path) === ended && this.#inFlight.delete(path)
     const ended: Promise<boolean> = listing.then(forget, forget)
-    this.#underWay.set(path, ended)
+    this.#inFlight.set(path, ended)
     return listing
   }
 
@@ -87,7 +87,7 @@ export class BatchReader {
       return new Map(items.map((item) => [textIn(item.id) ?? '', item]))
     } catch (error) {
       // A policy may forbid the list, and one broken item or odd id can fail it for all the others.
-      if (answered(error, 400, 403, 404, 414, 500)) return new Map()
+      if (isHttpStatus(error, 400, 403, 404, 414, 500)) return new Map()
       throw error
     }
   }

@@ -1,6 +1,6 @@
-import { answered } from '../http/error.ts'
+import { isHttpStatus } from '../http/error.ts'
 import { objectsIn, textIn } from '../http/fields.ts'
-import { type Caller, reader } from '../http/http.ts'
+import { type Caller, readOnlyCaller } from '../http/http.ts'
 import type { ServiceClient } from './service-client.ts'
 import { collectionOf } from '../session/services.ts'
 import { SingleFlight } from '../../runtime/single-flight.ts'
@@ -18,7 +18,9 @@ export class ListPoller {
 
   async includes(path: string, filter: Filter, id: string, { owner, signal }: Caller): Promise<boolean> {
     const key = JSON.stringify([path, filter])
-    const ids = await this.#calls.run(key, 0, signal, (shared) => this.#ids(path, filter, reader(owner, shared)))
+    const ids = await this.#calls.run(key, 0, signal, (shared) =>
+      this.#ids(path, filter, readOnlyCaller(owner, shared)),
+    )
     return ids.has(id)
   }
 
@@ -28,7 +30,7 @@ export class ListPoller {
       return new Set(objectsIn(page[collectionOf(this.#client.facts, path).plural]).map(({ id }) => textIn(id)))
     } catch (error) {
       // A policy may forbid the list or its filter.
-      if (answered(error, 400, 403, 404, 500)) return new Set()
+      if (isHttpStatus(error, 400, 403, 404, 500)) return new Set()
       throw error
     }
   }

@@ -4,8 +4,8 @@ import { objectIn, objectsIn, textIn } from '../http/fields.ts'
 
 export type Query = Readonly<Record<string, string | number | boolean | readonly string[] | undefined>>
 
-const MOST_PAGES = 10_000
-const MOST_ITEMS = 500_000
+const MAX_PAGES = 10_000
+const MAX_ITEMS = 500_000
 
 function nextLink(page: JsonObject, key: string): string | undefined {
   // Cinder names some lists' links after one item: `volume_types` has `volume_type_links`.
@@ -39,7 +39,7 @@ export async function* pages(
     const link = nextLink(page, key)
     if (link === undefined || (items.length === 0 && followed.has(link))) return
     count += items.length
-    if (followed.has(link) || followed.size >= MOST_PAGES || count > MOST_ITEMS) {
+    if (followed.has(link) || followed.size >= MAX_PAGES || count > MAX_ITEMS) {
       throw new OpenStackError('malformed', `${title}'s list of ${key} has no end`)
     }
     followed.add(link)

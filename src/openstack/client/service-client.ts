@@ -1,15 +1,15 @@
 import type { Json, JsonObject } from '../../hot/value/plain.ts'
-import { atLeast, type Endpoint, isMicroversion } from '../session/discovery.ts'
+import { atLeast, type DiscoveredEndpoint, isMicroversion } from '../session/discovery.ts'
 import { OpenStackError } from '../http/error.ts'
 import { type Method, overBudget } from '../http/request.ts'
-import { type Caller, type HttpRequest, type HttpResponse, reader } from '../http/http.ts'
+import { type Caller, type HttpRequest, type HttpResponse, readOnlyCaller } from '../http/http.ts'
 import { WriteSpacing } from '../http/write-spacing.ts'
 import { pages, type Query } from './paging.ts'
 import type { ServiceFacts } from '../session/services.ts'
-import { DISCOVERY_MILLIS, type Scope, type Session } from '../session/session.ts'
+import { DISCOVERY_MILLIS, type ProjectScope, type KeystoneSession } from '../session/session.ts'
 import { SingleFlight } from '../../runtime/single-flight.ts'
 
-export interface Call {
+export interface ServiceRequest {
   readonly path: readonly string[]
   readonly query?: Query
   readonly body?: Json
@@ -21,10 +21,11 @@ export interface Call {
   readonly repeatable?: boolean
 }
 
-function locate(base: string, { path, query = {} }: Call): URL {
+function urlOf(base: string, { path, query = {} }: ServiceRequest): URL {
   // Encoding leaves these as they are, and they would address the collection or its parent.
-  const stray = path.find((segment) => /^\.{0,2}$/.test(segment))
-  if (stray !== undefined) throw new OpenStackError('request', `"${stray}" is not a name or id, in ${path.join('/')}`)
+  const invalid = path.find((segment) => /^\.{0,2}$/.test(segment))
+  if (invalid !== undefined)
+    throw new OpenStackError('request', `"${invalid}" is not a name or id, in ${path.join('/')}`)
   const url = new URL([base, ...path.map((segment) => encodeURIComponent(segment.toWellFormed()))].join('/'))
   for (const [name, value] of Object.entries(query)) {
     for (const item of [value ?? []].flat()) url.searchParams.append(name, String(item))
@@ -32,7 +33,7 @@ function locate(base: string, { path, query = {} }: Call): URL {
   return url
 }
 
-function natureOf(method: Method, { repeatable = method !== 'POST' }: Call): HttpRequest['nature'] {
+function kindOf(method: Method, { repeatable = method !== 'POST' }: ServiceRequest): HttpRequest['kind'] {
   if (method === 'GET' || method === 'HEAD') return 'read'
   return repeatable ? 'idempotent' : 'once'
 }
@@ -46,42 +47,42 @@ function versionHeaders({ microversions }: ServiceFacts, version: string | undef
 /** One service of one project. Every method throws OpenStackError, or the reason of the caller's signal. */
 export class ServiceClient {
   readonly facts: ServiceFacts
-  readonly pace: WriteSpacing = new WriteSpacing()
-  readonly #session: Session
-  readonly #scope: Scope
+  readonly writeSpacing: WriteSpacing = new WriteSpacing()
+  readonly #session: KeystoneSession
+  readonly #scope: ProjectScope
   readonly #extensions = new SingleFlight<JsonObject[]>()
 
-  constructor(session: Session, scope: Scope, facts: ServiceFacts) {
+  constructor(session: KeystoneSession, scope: ProjectScope, facts: ServiceFacts) {
     this.facts = facts
     this.#session = session
     this.#scope = scope
   }
 
-  async request(method: Method, call: Call, caller: Caller): Promise<JsonObject> {
+  async request(method: Method, call: ServiceRequest, caller: Caller): Promise<JsonObject> {
     return (await this.send(method, call, caller)).body
   }
 
-  async send(method: Method, call: Call, caller: Caller): Promise<HttpResponse> {
+  async send(method: Method, call: ServiceRequest, caller: Caller): Promise<HttpResponse> {
     const { base, microversions } = await this.#endpoint(caller)
     const headers = { ...versionHeaders(this.facts, call.microversion ?? microversions?.usual), ...call.headers }
     const { title, notFound } = this.facts
-    const request = { title, notFound, method, url: locate(base, call), headers, body: call.body }
-    const nature = natureOf(method, call)
-    const pace = nature === 'read' ? undefined : this.pace
-    return this.#session.send({ ...request, raw: call.raw, nature, pace }, this.#scope, caller)
+    const request = { title, notFound, method, url: urlOf(base, call), headers, body: call.body }
+    const kind = kindOf(method, call)
+    const writeSpacing = kind === 'read' ? undefined : this.writeSpacing
+    return this.#session.send({ ...request, raw: call.raw, kind, writeSpacing }, this.#scope, caller)
   }
 
   async url(path: readonly string[], caller: Caller): Promise<string> {
-    return locate((await this.#endpoint(caller)).base, { path }).href
+    return urlOf((await this.#endpoint(caller)).base, { path }).href
   }
 
   /** Pages count against the namespace's budget until the list ends, since callers keep them. */
-  async *pages(key: string, call: Call, caller: Caller): AsyncGenerator<JsonObject[]> {
+  async *pages(key: string, call: ServiceRequest, caller: Caller): AsyncGenerator<JsonObject[]> {
     const reservation = this.#session.reserve(caller)
     const get = async (query: Query): Promise<JsonObject> => {
-      const { body, weight } = await this.send('GET', { ...call, query }, caller)
+      const { body, parsedBytes } = await this.send('GET', { ...call, query }, caller)
       try {
-        reservation.add(weight)
+        reservation.add(parsedBytes)
       } catch (error) {
         throw overBudget(this.facts.title, error)
       }
@@ -94,7 +95,7 @@ export class ServiceClient {
     }
   }
 
-  async list(key: string, call: Call, caller: Caller): Promise<JsonObject[]> {
+  async list(key: string, call: ServiceRequest, caller: Caller): Promise<JsonObject[]> {
     const all: JsonObject[][] = []
     for await (const page of this.pages(key, call, caller)) all.push(page)
     return all.flat()
@@ -107,12 +108,12 @@ export class ServiceClient {
       return microversions !== undefined && isMicroversion(feature) && atLeast(microversions.max, feature)
     }
     const extensions = await this.#extensions.run('', DISCOVERY_MILLIS, caller.signal, (shared) =>
-      this.list('extensions', { path: ['extensions'] }, reader(caller.owner, shared)),
+      this.list('extensions', { path: ['extensions'] }, readOnlyCaller(caller.owner, shared)),
     )
     return extensions.some(({ alias }) => alias === feature)
   }
 
-  #endpoint(caller: Caller): Promise<Endpoint> {
+  #endpoint(caller: Caller): Promise<DiscoveredEndpoint> {
     return this.#session.endpoint(this.facts, this.#scope, caller)
   }
 }

@@ -1,8 +1,8 @@
 import { FAILSAFE_SCHEMA, loadAll, mergeTag, realMapTag, YAMLException } from 'js-yaml'
-import { pastingFault } from '../../hot/value/paste-hints.ts'
-import { isVerbatim, type Options, unusable, withoutLineBreak } from './options.ts'
+import { findPasteMistake } from '../../hot/value/paste-hints.ts'
+import { isVerbatim, type CloudOptions, settingsError, withoutLineBreak } from './options.ts'
 
-type Mapping = ReadonlyMap<unknown, unknown>
+type YamlMap = ReadonlyMap<unknown, unknown>
 
 /** Every scalar stays a string, so a password such as 0123 or 1e5 is sent as typed. */
 const SCHEMA = FAILSAFE_SCHEMA.withTags(mergeTag, realMapTag)
@@ -21,8 +21,8 @@ function position(key: string, text: string, offset: number): string {
 
 function parse(key: string, text: string): unknown {
   // Lines that are indented with no-break spaces parse, as keys that nothing reads.
-  const pasted = pastingFault(text, text.length)
-  if (pasted) throw unusable(position(key, text, pasted.offset), pasted.message)
+  const pasted = findPasteMistake(text, text.length)
+  if (pasted) throw settingsError(position(key, text, pasted.offset), pasted.message)
   try {
     return loadAll(text, { schema: SCHEMA, json: true })[0]
   } catch (error) {
@@ -30,9 +30,9 @@ function parse(key: string, text: string): unknown {
     const mark = error instanceof YAMLException ? error.mark : undefined
     const tab = text.search(/^ *\t/m)
     if (tab >= 0 && tab <= (mark?.position ?? 0)) {
-      throw unusable(position(key, text, tab), 'this line is indented with a tab; use spaces')
+      throw settingsError(position(key, text, tab), 'this line is indented with a tab; use spaces')
     }
-    throw unusable(
+    throw settingsError(
       mark ? position(key, text, mark.position) : key,
       'not valid YAML',
       'Check the indentation, and quote values that contain ": " or start with a symbol such as *, !, @ or %.',
@@ -40,27 +40,27 @@ function parse(key: string, text: string): unknown {
   }
 }
 
-function child(parent: unknown, name: string): Mapping | undefined {
+function child(parent: unknown, name: string): YamlMap | undefined {
   const value: unknown = parent instanceof Map ? parent.get(name) : undefined
   return value instanceof Map ? value : undefined
 }
 
-function section(keys: ReadonlyMap<string, string>, stem: string, name: string): Mapping {
+function section(keys: ReadonlyMap<string, string>, stem: string, name: string): YamlMap {
   const key = keyOf(keys, stem)
   return (key === undefined ? undefined : child(parse(key, keys.get(key) ?? ''), name)) ?? new Map()
 }
 
-function chooseCloud(key: string, clouds: Mapping, wanted: string | undefined): string {
+function chooseCloud(key: string, clouds: YamlMap, wanted: string | undefined): string {
   const names = [...clouds.keys()].filter((name) => typeof name === 'string')
   const chosen = wanted ?? (names.length === 1 ? names[0] : undefined)
   if (chosen !== undefined && names.includes(chosen)) return chosen
-  if (names.length === 0) throw unusable(key, 'there is no entry under a top-level "clouds:"')
+  if (names.length === 0) throw settingsError(key, 'there is no entry under a top-level "clouds:"')
   const problem = wanted === undefined ? 'spec.cloud.name must choose a cloud' : `there is no cloud "${wanted}"`
-  throw unusable(key, `${problem}; it has ${names.join(', ')}`)
+  throw settingsError(key, `${problem}; it has ${names.join(', ')}`)
 }
 
 /** Later layers win. Within one, `auth:` wins over the top level, and `-` may stand for `_`. */
-function flatten(layers: readonly (Mapping | undefined)[]): Map<string, unknown> {
+function flatten(layers: readonly (YamlMap | undefined)[]): Map<string, unknown> {
   const entries = layers.flatMap((layer) => [...(layer ?? []), ...(child(layer, 'auth') ?? [])])
   return new Map(
     entries.flatMap(([name, value]): [string, unknown][] =>
@@ -70,7 +70,7 @@ function flatten(layers: readonly (Mapping | undefined)[]): Map<string, unknown>
 }
 
 /** `regions:` lists names, or `{name, values}` with options for that region alone. */
-function regionLayers(options: ReadonlyMap<string, unknown>, wanted: string | undefined): (Mapping | undefined)[] {
+function regionLayers(options: ReadonlyMap<string, unknown>, wanted: string | undefined): (YamlMap | undefined)[] {
   const listed = options.get('regions')
   const regions: unknown[] = Array.isArray(listed) ? listed : []
   const names = regions.map((region): unknown => (region instanceof Map ? region.get('name') : region))
@@ -86,7 +86,7 @@ export function readCloudsYaml(
   keys: ReadonlyMap<string, string>,
   key: string,
   choice: { readonly name?: string; readonly region?: string },
-): Options {
+): CloudOptions {
   const clouds = child(parse(key, keys.get(key) ?? ''), 'clouds') ?? new Map<unknown, unknown>()
   const name = chooseCloud(key, clouds, choice.name)
   const place = `${key}, cloud "${name}"`
@@ -95,7 +95,7 @@ export function readCloudsYaml(
   const base = typeof profile === 'string' ? child(section(keys, 'clouds-public', 'public-clouds'), profile) : undefined
   const general = flatten([base, ...own])
   if (typeof profile === 'string' && !base && !general.has('auth_url')) {
-    throw unusable(place, `the vendor profile "${profile}" is not built in; add auth.auth_url`)
+    throw settingsError(place, `the vendor profile "${profile}" is not built in; add auth.auth_url`)
   }
   const options = flatten([base, ...own, ...regionLayers(general, choice.region)])
   const spell = (option: string): string => (IN_AUTH.test(option) ? `auth.${option}` : option)
@@ -107,7 +107,7 @@ export function readCloudsYaml(
         ? withoutLineBreak(keys.get(`OS_${option.toUpperCase()}`) ?? '') || undefined
         : undefined
     }
-    if (typeof value !== 'string') throw unusable(place, `${spell(option)} must be text; put it in quotes`)
+    if (typeof value !== 'string') throw settingsError(place, `${spell(option)} must be text; put it in quotes`)
     if (isVerbatim(option)) return value
     return NULL.test(value.trim()) ? undefined : value.trim()
   }

@@ -1,4 +1,4 @@
-import { isVerbatim, type Options, unusable, withoutLineBreak } from './options.ts'
+import { isVerbatim, type CloudOptions, settingsError, withoutLineBreak } from './options.ts'
 import { shellCommands } from './shell-commands.ts'
 
 /** A value that only running the script would give: from a prompt, a command, a condition or the caller's environment. */
@@ -60,12 +60,12 @@ function assignments(script: string, keys: ReadonlyMap<string, string>): Variabl
 
 /** Either fault would hide assignments, and the login would then use a default in their place. */
 function checkScript(place: string, script: string): void {
-  if (script.length > LONGEST_SCRIPT) throw unusable(place, 'too long for an openrc file')
+  if (script.length > LONGEST_SCRIPT) throw settingsError(place, 'too long for an openrc file')
   const line = script.split(/\r?\n/).findIndex((text) => /[\0-\x08\x0a-\x1f]/.test(text)) + 1
   if (line > 0)
-    throw unusable(`${place}:${line}`, 'a control character or a lone carriage return; save it as plain text')
+    throw settingsError(`${place}:${line}`, 'a control character or a lone carriage return; save it as plain text')
   const unclosed = shellCommands(script).find(({ words }) => words.some((text) => /\n *(export +)?OS_\w+=/.test(text)))
-  if (unclosed) throw unusable(`${place}:${unclosed.line}`, 'a quote is not closed before the next OS_ variable')
+  if (unclosed) throw settingsError(`${place}:${unclosed.line}`, 'a quote is not closed before the next OS_ variable')
 }
 
 function spell(option: string): string {
@@ -73,10 +73,13 @@ function spell(option: string): string {
 }
 
 /** From `OS_*` keys, an openrc file under any key, or both. Undefined if the Secret has neither. */
-export function readOpenrc(keys: ReadonlyMap<string, string>): Options | undefined {
+export function readOpenrc(keys: ReadonlyMap<string, string>): CloudOptions | undefined {
   const scripts = [...keys].filter(([key, text]) => !key.startsWith('OS_') && /\bOS_AUTH_URL=/.test(text))
   if (scripts.length > 1) {
-    throw unusable('the Secret', `it has several openrc files (${scripts.map(([key]) => key).join(', ')}); keep one`)
+    throw settingsError(
+      'the Secret',
+      `it has several openrc files (${scripts.map(([key]) => key).join(', ')}); keep one`,
+    )
   }
   const [script] = scripts
   if (!script && ![...keys.keys()].some((key) => key.startsWith('OS_') && key !== 'OS_CLOUD')) return undefined
@@ -90,13 +93,13 @@ export function readOpenrc(keys: ReadonlyMap<string, string>): Options | undefin
     // A path only ever stands for the Secret's key of the same purpose.
     if (['cacert', 'cert', 'key'].includes(option)) return option
     if (value.conditional) {
-      throw unusable(
+      throw settingsError(
         `${place}:${value.line}`,
         `${spell(option)} is set inside a condition, a loop or a function, and the script is never run`,
         `Add a key ${spell(option)} to the Secret, or set it on a line of its own outside the condition.`,
       )
     }
-    throw unusable(
+    throw settingsError(
       `${place}:${value.line}`,
       `${spell(option)} comes from a prompt, a command or a variable, and the script is never run`,
       `Add a key ${spell(option)} to the Secret, or write the value in single quotes.`,

@@ -1,7 +1,7 @@
 import { OpenStackError } from '../http/error.ts'
 
 /** One cloud's options under their clouds.yaml names, whichever form they came in. */
-export interface Options {
+export interface CloudOptions {
   /** Where they are written, for messages. */
   readonly place: string
   /** Undefined if it is absent or empty. */
@@ -10,7 +10,7 @@ export interface Options {
   spell(name: string): string
 }
 
-export function unusable(place: string, problem: string, hint?: string): OpenStackError {
+export function settingsError(place: string, problem: string, hint?: string): OpenStackError {
   return new OpenStackError('settings', `${place}: ${problem}`, { hint })
 }
 

@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { keyOf, readCloudsYaml } from './clouds-yaml.ts'
 import { parseJson } from '../http/fields.ts'
 import { readOpenrc } from './openrc.ts'
-import { type Options, unusable } from './options.ts'
+import { type CloudOptions, settingsError } from './options.ts'
 import { readTls } from './tls-settings.ts'
 
 const optional = z.string().optional()
@@ -49,15 +49,15 @@ export interface SettingsSource {
   readonly region?: string
 }
 
-function required(options: Options, name: string): string {
+function required(options: CloudOptions, name: string): string {
   const value = options.get(name)
-  if (value === undefined) throw unusable(options.place, `${options.spell(name)} is missing`)
+  if (value === undefined) throw settingsError(options.place, `${options.spell(name)} is missing`)
   return value
 }
 
-function webAddress(options: Options, name: string, region: string | undefined): string {
+function webAddress(options: CloudOptions, name: string, region: string | undefined): string {
   const text = required(options, name)
-  const problem = (what: string): Error => unusable(options.place, `${options.spell(name)} ${what}`)
+  const problem = (what: string): Error => settingsError(options.place, `${options.spell(name)} ${what}`)
   if (text.includes('{region_name}') && !region) throw problem('depends on the region; set spec.cloud.region')
   const url = URL.parse(text.replaceAll('{region_name}', region ?? ''))
   if (!url || !['http:', 'https:'].includes(url.protocol)) throw problem('must be a URL that starts with https://')
@@ -66,7 +66,7 @@ function webAddress(options: Options, name: string, region: string | undefined):
   return url.origin + url.pathname.replaceAll(/\/+/g, '/').replace(/\/$/, '')
 }
 
-function domainOf(options: Options, ...prefixes: readonly string[]): Named {
+function domainOf(options: CloudOptions, ...prefixes: readonly string[]): Named {
   for (const prefix of prefixes) {
     const [id, name] = [options.get(`${prefix}_id`), options.get(`${prefix}_name`)]
     if (id ?? name) return id ? { id } : { name }
@@ -74,14 +74,14 @@ function domainOf(options: Options, ...prefixes: readonly string[]): Named {
   return { id: options.get('default_domain') ?? 'default' }
 }
 
-function user(options: Options): Named {
+function user(options: CloudOptions): Named {
   const id = options.get('user_id')
   if (id) return { id }
   const name = options.get('user_name') ?? required(options, 'username')
   return { name, domain: domainOf(options, 'user_domain', 'domain', 'default_domain', 'project_domain') }
 }
 
-function project(options: Options): Named | undefined {
+function project(options: CloudOptions): Named | undefined {
   const id = options.get('project_id') ?? options.get('tenant_id')
   if (id) return { id }
   const name = options.get('project_name') ?? options.get('tenant_name')
@@ -89,7 +89,7 @@ function project(options: Options): Named | undefined {
   return { name, domain: domainOf(options, 'project_domain', 'domain', 'default_domain', 'user_domain') }
 }
 
-function authType(options: Options): string {
+function authType(options: CloudOptions): string {
   const given = options.get('auth_type')
   if (given) return given.toLowerCase().replaceAll(/^v[23]|_/g, '')
   const credential = ['id', 'name', 'secret'].some((part) => options.get(`application_credential_${part}`))
@@ -97,7 +97,7 @@ function authType(options: Options): string {
   return !options.get('password') && (options.get('token') ?? options.get('auth_token')) ? 'token' : 'password'
 }
 
-function applicationCredential(options: Options): Auth {
+function applicationCredential(options: CloudOptions): Auth {
   const method = 'application_credential'
   const secret = required(options, `${method}_secret`)
   const name = options.get(`${method}_id`) ? undefined : options.get(`${method}_name`)
@@ -106,37 +106,37 @@ function applicationCredential(options: Options): Auth {
     : { method, id: required(options, `${method}_id`), secret }
 }
 
-function token(options: Options): Auth {
+function token(options: CloudOptions): Auth {
   const text = options.get('auth_token') ?? required(options, 'token')
   if (!/^[!-~]+$/.test(text))
-    throw unusable(options.place, `${options.spell('token')} has characters that no token has`)
+    throw settingsError(options.place, `${options.spell('token')} has characters that no token has`)
   return { method: 'token', token: text, project: project(options) }
 }
 
-function auth(options: Options): Auth {
+function auth(options: CloudOptions): Auth {
   const type = authType(options)
   if (type === 'applicationcredential') return applicationCredential(options)
   if (type === 'token') return token(options)
   if (type === 'password') {
     return { method: type, user: user(options), password: required(options, 'password'), project: project(options) }
   }
-  throw unusable(
+  throw settingsError(
     options.place,
     `${options.spell('auth_type')} "${options.get('auth_type')}" is not supported; use password, v3applicationcredential or token`,
     'With single sign-on, create an application credential for the operator.',
   )
 }
 
-function endpointInterface(options: Options, prefix: string): string | undefined {
+function endpointInterface(options: CloudOptions, prefix: string): string | undefined {
   const name = [`${prefix}interface`, `${prefix}endpoint_type`].find((option) => options.get(option))
   if (name === undefined) return undefined
   const value = required(options, name).toLowerCase().replace(/url$/, '')
   if (['public', 'internal', 'admin'].includes(value)) return value
-  throw unusable(options.place, `${options.spell(name)} must be public, internal or admin`)
+  throw settingsError(options.place, `${options.spell(name)} must be public, internal or admin`)
 }
 
 function overrides(
-  options: Options,
+  options: CloudOptions,
   region: string | undefined,
   services: readonly ServiceTypes[],
 ): Settings['overrides'] {
@@ -144,13 +144,14 @@ function overrides(
   for (const { name: service, types } of services) {
     const prefixes = types.map((type) => `${type.replaceAll('-', '_')}_`)
     const name = prefixes.map((prefix) => `${prefix}endpoint_override`).find((option) => options.get(option))
-    const facing = prefixes.map((prefix) => endpointInterface(options, prefix)).find(Boolean)
-    if (name ?? facing) result[service] = { endpoint: name && webAddress(options, name, region), interface: facing }
+    const wantedInterface = prefixes.map((prefix) => endpointInterface(options, prefix)).find(Boolean)
+    if (name ?? wantedInterface)
+      result[service] = { endpoint: name && webAddress(options, name, region), interface: wantedInterface }
   }
   return result
 }
 
-function readOptions({ keys, name, region }: SettingsSource): Options {
+function readOptions({ keys, name, region }: SettingsSource): CloudOptions {
   const key = keyOf(keys, 'clouds')
   const options = key
     ? readCloudsYaml(keys, key, {
@@ -160,7 +161,7 @@ function readOptions({ keys, name, region }: SettingsSource): Options {
     : readOpenrc(keys)
   if (options) return options
   const found = keys.size > 0 ? `its keys are ${[...keys.keys()].join(', ')}` : 'it is empty'
-  throw unusable('the Secret', `it needs a key clouds.yaml, an openrc file or OS_* keys; ${found}`)
+  throw settingsError('the Secret', `it needs a key clouds.yaml, an openrc file or OS_* keys; ${found}`)
 }
 
 /** Throws OpenStackError. Nothing but the source is read: no file and no environment variable. */
@@ -185,6 +186,7 @@ export function storeSettings(settings: Settings): string {
 
 export function restoreSettings(text: string): Settings {
   const { data } = settingsSchema.safeParse(parseJson(text))
-  if (!data) throw unusable("the stack's state", 'its stored credentials cannot be read', 'Create the Secret again.')
+  if (!data)
+    throw settingsError("the stack's state", 'its stored credentials cannot be read', 'Create the Secret again.')
   return data
 }

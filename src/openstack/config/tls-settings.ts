@@ -2,7 +2,7 @@ import { X509Certificate } from 'node:crypto'
 import { posix } from 'node:path'
 import { createSecureContext } from 'node:tls'
 import type { TlsOptions } from '../http/network-guard.ts'
-import { type Options, unusable } from './options.ts'
+import { type CloudOptions, settingsError } from './options.ts'
 
 export interface TlsSettings extends TlsOptions {
   readonly ca?: string
@@ -21,7 +21,7 @@ const USUAL_KEYS = {
 /** PEM text given in place, or the Secret's key that a path stands for. No file is ever opened. */
 function pem(
   keys: ReadonlyMap<string, string>,
-  options: Options,
+  options: CloudOptions,
   option: keyof typeof USUAL_KEYS,
   given: string | undefined,
 ): string | undefined {
@@ -30,37 +30,41 @@ function pem(
   const name = names.find((candidate) => keys.has(candidate))
   if (name !== undefined) return keys.get(name)?.trim() || undefined
   if (given === undefined) return undefined
-  throw unusable(
+  throw settingsError(
     options.place,
     `${options.spell(option)} names a file, and the Secret has no key "${option}" with its contents`,
     `The operator reads no files. Add the key, or remove ${options.spell(option)}.`,
   )
 }
 
-function authority(keys: ReadonlyMap<string, string>, options: Options, path: string | undefined): string | undefined {
+function authority(
+  keys: ReadonlyMap<string, string>,
+  options: CloudOptions,
+  path: string | undefined,
+): string | undefined {
   const ca = pem(keys, options, 'cacert', options.get('cacert') ?? path)
   try {
     // Node would ignore a CA that it cannot parse, and then trust nothing.
     if (ca !== undefined) new X509Certificate(ca)
   } catch {
-    throw unusable(options.place, 'the CA certificate is not in PEM form (-----BEGIN CERTIFICATE-----)')
+    throw settingsError(options.place, 'the CA certificate is not in PEM form (-----BEGIN CERTIFICATE-----)')
   }
   return ca
 }
 
-function clientCertificate(keys: ReadonlyMap<string, string>, options: Options): TlsSettings {
+function clientCertificate(keys: ReadonlyMap<string, string>, options: CloudOptions): TlsSettings {
   if (options.get('cert') === undefined) return {}
   const cert = pem(keys, options, 'cert', options.get('cert'))
   const key = pem(keys, options, 'key', options.get('key')) ?? cert
   try {
     createSecureContext({ cert, key })
   } catch {
-    throw unusable(options.place, 'the client certificate and its key are not a matching, unencrypted PEM pair')
+    throw settingsError(options.place, 'the client certificate and its key are not a matching, unencrypted PEM pair')
   }
   return { cert, key }
 }
 
-export function readTls(keys: ReadonlyMap<string, string>, options: Options): TlsSettings {
+export function readTls(keys: ReadonlyMap<string, string>, options: CloudOptions): TlsSettings {
   const verify = options.get('verify') ?? 'true'
   const client = clientCertificate(keys, options)
   if (FALSE.test(verify) || TRUE.test(options.get('insecure') ?? '')) return { rejectUnauthorized: false, ...client }

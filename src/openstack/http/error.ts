@@ -64,7 +64,7 @@ export class OpenStackError extends Error {
   }
 }
 
-export function answered(error: unknown, ...statuses: readonly number[]): error is OpenStackError {
+export function isHttpStatus(error: unknown, ...statuses: readonly number[]): error is OpenStackError {
   return error instanceof OpenStackError && error.kind === 'status' && statuses.includes(error.facts.status ?? 0)
 }
 
@@ -72,7 +72,7 @@ export async function unlessMissing<T>(request: Promise<T>): Promise<T | undefin
   try {
     return await request
   } catch (error) {
-    if (answered(error, 404)) return undefined
+    if (isHttpStatus(error, 404)) return undefined
     throw error
   }
 }

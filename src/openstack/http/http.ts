@@ -3,7 +3,7 @@ import type { Dispatcher } from 'undici'
 import type { Json, JsonObject } from '../../hot/value/plain.ts'
 import { ByteBudget, DEFAULT_BUDGET_BYTES, type Reservation } from '../../runtime/byte-budget.ts'
 import { type ErrorKind, OpenStackError, type NotFoundStyle } from './error.ts'
-import { exchange, type Exchange, type Method, type Reply, type Signals } from './request.ts'
+import { sendRequest, type PreparedRequest, type Method, type Reply, type RequestSignals } from './request.ts'
 import { FairQueue } from '../../runtime/fair-queue.ts'
 import { IdleCache } from '../../runtime/idle-cache.ts'
 import type { NetworkPolicy, TlsOptions } from './network-guard.ts'
@@ -18,7 +18,7 @@ export interface HttpLimits extends RetryLimits {
   readonly readMillis: number
   readonly writeMillis: number
   /** For a login or version discovery, which are also how an unreachable cloud is noticed. */
-  readonly greetingMillis: number
+  readonly handshakeMillis: number
   readonly responseBytes: number
   /** For all of one namespace's answers that are being read, and the earlier pages of its lists. */
   readonly namespaceBytes: number
@@ -30,7 +30,7 @@ export const DEFAULT_HTTP_LIMITS: HttpLimits = {
   concurrency: 16,
   readMillis: 60_000,
   writeMillis: 120_000,
-  greetingMillis: 20_000,
+  handshakeMillis: 20_000,
   responseBytes: 32 * 1024 * 1024,
   namespaceBytes: DEFAULT_BUDGET_BYTES,
   idleMillis: 30 * 60_000,
@@ -41,13 +41,13 @@ export const DEFAULT_HTTP_LIMITS: HttpLimits = {
 }
 
 /** On whose behalf a request is made. */
-export interface Caller extends Signals {
+export interface Caller extends RequestSignals {
   /** Owners take turns at a busy endpoint. */
   readonly owner: string
 }
 
 /** The caller for work that is shared and changes nothing. */
-export function reader(owner: string, signal: AbortSignal): Caller {
+export function readOnlyCaller(owner: string, signal: AbortSignal): Caller {
   return { owner, signal, forceSignal: signal }
 }
 
@@ -61,10 +61,10 @@ export interface HttpRequest {
   readonly body?: Json
   /** The answer need not be JSON. */
   readonly raw?: boolean
-  /** `greet` is a login or version discovery. `once` must not be repeated if it may have taken effect. */
-  readonly nature: 'greet' | 'read' | 'idempotent' | 'once'
+  /** `handshake` is a login or version discovery. `once` must not be repeated if it may have taken effect. */
+  readonly kind: 'handshake' | 'read' | 'idempotent' | 'once'
   /** For a write: what is known of the service's speed. The answer adds to it. */
-  readonly pace?: WriteSpacing
+  readonly writeSpacing?: WriteSpacing
 }
 
 export interface HttpResponse extends Omit<Reply, 'status'> {
@@ -73,32 +73,32 @@ export interface HttpResponse extends Omit<Reply, 'status'> {
 }
 
 /** The HTTP status, or why there was none. */
-export type Outcome = number | ErrorKind | 'cancelled'
+export type RequestOutcome = number | ErrorKind | 'cancelled'
 
 /** Told of requests by their service's title, and never of an address or a body. */
 export interface HttpObserver {
   /** A request has joined its endpoint's queue, or has ended. */
   requestsPending(title: string, change: 1 | -1): void
-  requestEnded(title: string, outcome: Outcome, millis: number): void
+  requestEnded(title: string, outcome: RequestOutcome, millis: number): void
 }
 
-export interface HttpHooks extends Pick<Exchange, 'mayAct'> {
+export interface HttpHooks extends Pick<PreparedRequest, 'mayAct'> {
   readonly observer?: HttpObserver
 }
 
-const MOST_REDIRECTS = 5
-const GREETING_ATTEMPTS = 4
+const MAX_REDIRECTS = 5
+const HANDSHAKE_ATTEMPTS = 4
 /** A catalog is kept for as long as its token. */
-const GREETING_BYTES = 2 * 1024 * 1024
+const HANDSHAKE_BYTES = 2 * 1024 * 1024
 
 /** Every request carries a token or a password, so it follows a redirect only on its own host, and never out of TLS. */
-function redirected(request: Exchange, reply: Reply, hops: number): URL {
+function redirected(request: PreparedRequest, reply: Reply, hops: number): URL {
   const { url, title, mutates } = request
   const target = URL.parse(header(reply.headers, 'location') ?? '', url.href)
   const safe = target?.hostname === url.hostname && ['https:', url.protocol].includes(target.protocol)
   // A 303 says that the request has been carried out, and proxies use 302 in that sense too.
   const uncertain = mutates && [302, 303].includes(reply.status)
-  if (safe && !uncertain && hops < MOST_REDIRECTS) return target
+  if (safe && !uncertain && hops < MAX_REDIRECTS) return target
   const where = target ? `${target.protocol}//${target.host}${target.pathname}` : 'an invalid URL'
   throw new OpenStackError('malformed', `${title} at ${url.origin} redirects to ${where}, which is not followed`, {
     uncertain,
@@ -126,8 +126,8 @@ export class HttpClient {
 
   /** Throws OpenStackError, or the reason of the caller's signal. */
   async send(request: HttpRequest, caller: Caller): Promise<HttpResponse> {
-    const attempts = Math.min(this.limits.attempts, request.nature === 'greet' ? GREETING_ATTEMPTS : Infinity)
-    const progress = { repeatable: request.nature !== 'once', failures: 0, waitedMillis: 0 }
+    const attempts = Math.min(this.limits.attempts, request.kind === 'handshake' ? HANDSHAKE_ATTEMPTS : Infinity)
+    const progress = { repeatable: request.kind !== 'once', failures: 0, waitedMillis: 0 }
     let uncertain = false
     for (;;) {
       try {
@@ -158,7 +158,7 @@ export class HttpClient {
     // Reads take their own turns, so that a stack sees its first failure before its thousandth create has gone out.
     const flow = `${['GET', 'HEAD'].includes(request.method) ? 'read' : 'write'} ${caller.owner}`
     this.#hooks.observer?.requestsPending(request.title, 1)
-    const spacing = (): number => request.pace?.spacingMillis ?? 0
+    const spacing = (): number => request.writeSpacing?.spacingMillis ?? 0
     return queue
       .run(flow, caller.signal, () => this.#reserving(request, caller), spacing)
       .finally(() => this.#hooks.observer?.requestsPending(request.title, -1))
@@ -172,14 +172,16 @@ export class HttpClient {
   async #attempt(request: HttpRequest, caller: Caller, reservation: Reservation): Promise<HttpResponse> {
     if (this.#closed) throw new OpenStackError('connection', 'The operator is shutting down')
     const pool = this.#pools.get(JSON.stringify(request.tls), () => new Pool(this.#network, request.tls))
-    let outgoing: Exchange = { ...this.#prepare(request, caller), reservation }
+    let outgoing: PreparedRequest = { ...this.#prepare(request, caller), reservation }
     const began = performance.now()
     for (let hops = 0; ; hops++) {
-      const dispatcher = request.pace?.slow ? pool.fresh : pool.dispatcher(outgoing.url, request.nature !== 'once')
+      const dispatcher = request.writeSpacing?.slow
+        ? pool.fresh
+        : pool.dispatcher(outgoing.url, request.kind !== 'once')
       const reply = await this.#exchange(dispatcher, outgoing)
       // A list of API versions comes with 300.
-      if (reply.status < 300 || (reply.status === 300 && request.nature === 'greet')) {
-        if (request.pace) request.pace.writeMillis = performance.now() - began
+      if (reply.status < 300 || (reply.status === 300 && request.kind === 'handshake')) {
+        if (request.writeSpacing) request.writeSpacing.writeMillis = performance.now() - began
         return { ...reply, body: request.raw ? {} : bodyOf(outgoing, reply) }
       }
       if (reply.status >= 400 || !reply.headers.location) throw errorFrom(outgoing, reply, request.url)
@@ -187,12 +189,12 @@ export class HttpClient {
     }
   }
 
-  async #exchange(dispatcher: Dispatcher, outgoing: Exchange): Promise<Reply> {
+  async #exchange(dispatcher: Dispatcher, outgoing: PreparedRequest): Promise<Reply> {
     const began = performance.now()
-    const report = (outcome: Outcome): void =>
+    const report = (outcome: RequestOutcome): void =>
       this.#hooks.observer?.requestEnded(outgoing.title, outcome, performance.now() - began)
     try {
-      const reply = await exchange(dispatcher, outgoing)
+      const reply = await sendRequest(dispatcher, outgoing)
       report(reply.status)
       return reply
     } catch (error) {
@@ -202,11 +204,11 @@ export class HttpClient {
   }
 
   #prepare(
-    { title, notFound, method, url, headers, body, nature }: HttpRequest,
+    { title, notFound, method, url, headers, body, kind }: HttpRequest,
     { signal, forceSignal, onWrite }: Caller,
-  ): Omit<Exchange, 'reservation'> {
-    const { greetingMillis, readMillis, writeMillis, responseBytes } = this.limits
-    const mutates = nature === 'once' || nature === 'idempotent'
+  ): Omit<PreparedRequest, 'reservation'> {
+    const { handshakeMillis, readMillis, writeMillis, responseBytes } = this.limits
+    const mutates = kind === 'once' || kind === 'idempotent'
     const content = body === undefined ? undefined : { 'content-type': 'application/json' }
     return {
       title,
@@ -216,8 +218,8 @@ export class HttpClient {
       headers: { accept: 'application/json', 'user-agent': 'heatstack-operator', ...content, ...headers },
       body: body === undefined ? undefined : JSON.stringify(body),
       mutates,
-      timeoutMillis: mutates ? writeMillis : nature === 'greet' ? greetingMillis : readMillis,
-      maxBytes: nature === 'greet' ? Math.min(responseBytes, GREETING_BYTES) : responseBytes,
+      timeoutMillis: mutates ? writeMillis : kind === 'handshake' ? handshakeMillis : readMillis,
+      maxBytes: kind === 'handshake' ? Math.min(responseBytes, HANDSHAKE_BYTES) : responseBytes,
       mayAct: this.#hooks.mayAct,
       signal,
       forceSignal,

@@ -10,14 +10,15 @@ export class Pool {
   readonly fresh: Agent
   readonly #reusing: Agent
   /** Origins that have closed a connection without announcing it. */
-  readonly #abrupt = new Set<string>()
+  readonly #closesWithoutNotice = new Set<string>()
 
   constructor(network: NetworkPolicy, tls: TlsOptions) {
     const options = { connect: network.connector('cloud', tls), headersTimeout: 0, bodyTimeout: 0 }
     this.#reusing = new Agent({ ...options, keepAliveTimeout: KEEP_ALIVE_MILLIS, keepAliveMaxTimeout: 60_000 })
     this.fresh = new Agent({ ...options, pipelining: 0 })
     this.#reusing.on('disconnect', (origin, _, error) => {
-      if (['UND_ERR_SOCKET', 'ECONNRESET', 'EPIPE'].includes(error.code)) this.#abrupt.add(new URL(origin).origin)
+      if (['UND_ERR_SOCKET', 'ECONNRESET', 'EPIPE'].includes(error.code))
+        this.#closesWithoutNotice.add(new URL(origin).origin)
     })
   }
 
@@ -26,7 +27,7 @@ export class Pool {
    * server is known to do that, a request that cannot be repeated gets a connection of its own.
    */
   dispatcher(url: URL, repeatable: boolean): Dispatcher {
-    return !repeatable && this.#abrupt.has(url.origin) ? this.fresh : this.#reusing
+    return !repeatable && this.#closesWithoutNotice.has(url.origin) ? this.fresh : this.#reusing
   }
 
   async destroy(): Promise<void> {

@@ -3,7 +3,7 @@ import type { Json, JsonObject } from '../../hot/value/plain.ts'
 import { MASK } from '../../hot/value/value.ts'
 import { isFromOpenStack, isOwnNotFound, requestIdOf } from './error-origin.ts'
 import { OpenStackError } from './error.ts'
-import type { Exchange, Headers, Reply } from './request.ts'
+import type { PreparedRequest, Headers, Reply } from './request.ts'
 import { isObject, objectIn, objectsIn, parseJson, textIn } from './fields.ts'
 
 const LONGEST_MESSAGE = 1000
@@ -33,7 +33,7 @@ function secretsIn(data: unknown, sensitive: boolean): string[] {
 }
 
 /** Nova's validation errors quote the value at fault, or the whole request, sometimes cut short. */
-function redact(message: string, request: Exchange): string {
+function redact(message: string, request: PreparedRequest): string {
   const { 'x-auth-token': token = '' } = request.headers
   const secrets = [...secretsIn(parseJson(request.body ?? ''), false), token].filter(
     (secret) => secret.length >= SHORTEST_SECRET,
@@ -44,24 +44,24 @@ function redact(message: string, request: Exchange): string {
     .replaceAll(/[A-Za-z0-9+/=]{24,}/g, (run) => (secrets.some((secret) => secret.includes(run)) ? MASK : run))
 }
 
-function wordsOf(fault: JsonObject): string | undefined {
+function messageOf(fault: JsonObject): string | undefined {
   return ['message', 'faultstring', 'detail', 'description'].map((key) => textIn(fault[key])).find(Boolean)
 }
 
 /** Designate says which fields are invalid in a list of its own, with no message beside it. */
-function particulars(body: JsonObject): string[] {
+function fieldErrors(body: JsonObject): string[] {
   return objectsIn(objectIn(body.errors).errors).map(
-    (error) => `${[error.path ?? []].flat().map(String).join('.')}: ${wordsOf(error)}`,
+    (error) => `${[error.path ?? []].flat().map(String).join('.')}: ${messageOf(error)}`,
   )
 }
 
 /** The message is at the top (Glance), under `errors` (Placement), or under one key that names the error. */
 function faultIn(body: JsonObject): { message?: string; code?: string } {
   const [name, inner]: [string?, Json?] = Object.entries(body)[0] ?? []
-  const message = [wordsOf(body) ?? [], particulars(body)].flat().join('; ')
+  const message = [messageOf(body) ?? [], fieldErrors(body)].flat().join('; ')
   if (message) return { message, code: textIn(body.type) }
   const fault = objectsIn(inner)[0] ?? objectIn(inner)
-  return { message: wordsOf(fault) ?? textIn(inner), code: textIn(fault.type) ?? name }
+  return { message: messageOf(fault) ?? textIn(inner), code: textIn(fault.type) ?? name }
 }
 
 function withoutMarkup(text: string): string {
@@ -69,7 +69,7 @@ function withoutMarkup(text: string): string {
 }
 
 /** The error for a reply that is not a success, in the service's own words. `asked` is the URL before any redirect. */
-export function errorFrom(request: Exchange, reply: Reply, asked: URL): OpenStackError {
+export function errorFrom(request: PreparedRequest, reply: Reply, asked: URL): OpenStackError {
   const { status } = reply
   // A tenant chooses the address, and must not read what some other server there says.
   const text = isFromOpenStack(reply) ? reply.text : ''
@@ -95,7 +95,7 @@ export function errorFrom(request: Exchange, reply: Reply, asked: URL): OpenStac
 }
 
 /** The body of a successful reply. */
-export function bodyOf(request: Exchange, reply: Reply): JsonObject {
+export function bodyOf(request: PreparedRequest, reply: Reply): JsonObject {
   const body = parseJson(reply.text)
   if (isObject(body)) return body
   // Aodh's and Swift's lists are bare arrays.

@@ -6,7 +6,7 @@ import { AddressRefused } from './network-guard.ts'
 export type Method = 'GET' | 'HEAD' | 'POST' | 'PUT' | 'PATCH' | 'DELETE'
 export type Headers = Readonly<Record<string, string | string[] | undefined>>
 
-export interface Signals {
+export interface RequestSignals {
   /** Stops everything but a request that changes something and has left. */
   readonly signal: AbortSignal
   /** Drops that too. */
@@ -15,7 +15,7 @@ export interface Signals {
   readonly onWrite?: () => void
 }
 
-export interface Exchange extends Signals {
+export interface PreparedRequest extends RequestSignals {
   /** The service's name, for messages. */
   readonly title: string
   readonly notFound?: NotFoundStyle
@@ -37,7 +37,7 @@ export interface Reply {
   readonly headers: Headers
   readonly text: string
   /** About the bytes that it takes once parsed. */
-  readonly weight: number
+  readonly parsedBytes: number
 }
 
 const CERTIFICATE = /CERT|UNABLE_TO_VERIFY|^ERR_SSL_|^ERR_TLS_|^INVALID_(CA|PURPOSE)/
@@ -45,7 +45,7 @@ const CERTIFICATE = /CERT|UNABLE_TO_VERIFY|^ERR_SSL_|^ERR_TLS_|^INVALID_(CA|PURP
 /** What an empty object or array costs in V8, although it is two bytes of JSON. */
 const CONTAINER_BYTES = 64
 
-function weightOf(chunk: Buffer): number {
+function parsedBytesOf(chunk: Buffer): number {
   let containers = 0
   for (const opener of Buffer.from('{[')) {
     for (let at = chunk.indexOf(opener); at >= 0; at = chunk.indexOf(opener, at + 1)) containers++
@@ -70,15 +70,15 @@ function describe(error: Error): [kind: ErrorKind, reason: string] {
 /** One request and its response. It is written against undici's handler API to learn whether the request ever left. */
 class Attempt implements Dispatcher.DispatchHandler {
   readonly outcome = Promise.withResolvers<Reply>()
-  readonly #request: Exchange
+  readonly #request: PreparedRequest
   readonly #chunks: Buffer[] = []
   #controller: Dispatcher.DispatchController | undefined
   #head = { status: 0, headers: {} as Headers }
   #bytes = 0
-  #weight = 0
+  #parsedBytes = 0
   #stopped = false
 
-  constructor(request: Exchange) {
+  constructor(request: PreparedRequest) {
     this.#request = request
   }
 
@@ -111,20 +111,20 @@ class Attempt implements Dispatcher.DispatchHandler {
     this.#bytes += chunk.length
     if (this.#bytes > maxBytes) return this.fail('malformed', `${title} sent an answer of more than ${maxBytes} bytes`)
     if (this.#stopped) return
-    const weight = weightOf(chunk)
+    const parsedBytes = parsedBytesOf(chunk)
     try {
-      reservation.add(weight)
+      reservation.add(parsedBytes)
     } catch (error) {
       return this.stop(overBudget(title, error, this.uncertain))
     }
-    this.#weight += weight
+    this.#parsedBytes += parsedBytes
     this.#chunks.push(chunk)
   }
 
   onResponseEnd(): void {
     this.outcome.resolve({
       ...this.#head,
-      weight: this.#weight,
+      parsedBytes: this.#parsedBytes,
       text: new TextDecoder().decode(Buffer.concat(this.#chunks)),
     })
   }
@@ -138,7 +138,7 @@ class Attempt implements Dispatcher.DispatchHandler {
   }
 }
 
-export async function exchange(dispatcher: Dispatcher, request: Exchange): Promise<Reply> {
+export async function sendRequest(dispatcher: Dispatcher, request: PreparedRequest): Promise<Reply> {
   const { title, method, url, headers, body, signal, forceSignal, timeoutMillis } = request
   signal.throwIfAborted()
   forceSignal.throwIfAborted()

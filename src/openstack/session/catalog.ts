@@ -50,15 +50,16 @@ export function serviceUrl(
   { catalog, region, projectId }: { catalog: readonly CatalogEntry[]; region: string; projectId: string },
 ): URL {
   const override = settings.overrides[service]
-  const facing = override?.interface ?? settings.interface
+  const wantedInterface = override?.interface ?? settings.interface
   const offered = [region, ''].flatMap((place) =>
     types.flatMap((type) => catalog.filter((entry) => entry.type === type && entry.region === place)),
   )
-  const listed = service === 'identity' ? settings.authURL : offered.find((entry) => entry.interface === facing)?.url
+  const listed =
+    service === 'identity' ? settings.authURL : offered.find((entry) => entry.interface === wantedInterface)?.url
   const text = override?.endpoint ?? listed
   if (text === undefined) {
     const others = distinct(offered.map((entry) => entry.interface))
-    const missing = `The cloud has no ${facing} endpoint for ${title} (${types[0]})${region && ` in ${region}`}`
+    const missing = `The cloud has no ${wantedInterface} endpoint for ${title} (${types[0]})${region && ` in ${region}`}`
     throw new OpenStackError('settings', others.length > 0 ? `${missing}; it has ${others.join(', ')}` : missing, {
       hint: `Check the region and interface, or set ${(types.includes(service) ? service : types[0])?.replaceAll('-', '_')}_endpoint_override in the Secret.`,
     })

@@ -1,9 +1,9 @@
 import type { JsonObject } from '../../hot/value/plain.ts'
-import { answered, OpenStackError } from '../http/error.ts'
+import { isHttpStatus, OpenStackError } from '../http/error.ts'
 import { objectIn, objectsIn, textIn } from '../http/fields.ts'
 import type { ServiceFacts } from './services.ts'
 
-export interface Endpoint {
+export interface DiscoveredEndpoint {
   /** With the version and, where needed, the project. No trailing slash. */
   readonly base: string
   /** No version document was found, which may be a passing fault. */
@@ -51,7 +51,7 @@ async function describeVersion(
     } catch (error) {
       // Some providers' gateways publish the API and not its version documents.
       const gateway = error instanceof OpenStackError && error.kind === 'malformed'
-      if (!gateway && !answered(error, 400, 401, 403, 404, 405)) throw error
+      if (!gateway && !isHttpStatus(error, 400, 401, 403, 404, 405)) throw error
     }
   }
   return undefined
@@ -67,7 +67,7 @@ async function requireRoute(base: string, get: (url: URL) => Promise<JsonObject>
   }
 }
 
-function negotiate(version: JsonObject | undefined, newest: string): Endpoint['microversions'] {
+function negotiate(version: JsonObject | undefined, newest: string): DiscoveredEndpoint['microversions'] {
   const max = textIn(version?.version) ?? textIn(version?.max_version)
   const min = textIn(version?.min_version)
   if (!isMicroversion(max) || !isMicroversion(min)) return undefined
@@ -79,7 +79,7 @@ export async function discover(
   url: URL,
   projectId: string,
   get: (url: URL) => Promise<JsonObject>,
-): Promise<Endpoint> {
+): Promise<DiscoveredEndpoint> {
   const { root, version, project } = split(url, projectId)
   if (facts.verbatim) return { base: url.origin + url.pathname.replace(/\/+$/, '') }
   if (!facts.microversions) return { base: `${root}/${facts.version}${project}` }

@@ -1,15 +1,15 @@
 import type { Reservation } from '../../runtime/byte-budget.ts'
 import { serviceUrl } from './catalog.ts'
-import { discover, type Endpoint } from './discovery.ts'
-import { answered, OpenStackError } from '../http/error.ts'
-import { type Caller, type HttpClient, type HttpRequest, type HttpResponse, reader } from '../http/http.ts'
+import { discover, type DiscoveredEndpoint } from './discovery.ts'
+import { isHttpStatus, OpenStackError } from '../http/error.ts'
+import { type Caller, type HttpClient, type HttpRequest, type HttpResponse, readOnlyCaller } from '../http/http.ts'
 import { type Login, logIn } from './keystone.ts'
 import type { ServiceFacts } from './services.ts'
 import type { Settings } from '../config/settings.ts'
 import { SingleFlight } from '../../runtime/single-flight.ts'
 
 /** The project and region that a caller's ids belong to. */
-export type Scope = Pick<Login, 'projectId' | 'region'>
+export type ProjectScope = Pick<Login, 'projectId' | 'region'>
 
 /** How long what a service says of itself is believed. */
 export const DISCOVERY_MILLIS = 60 * 60_000
@@ -17,11 +17,11 @@ const GUESS_MILLIS = 10_000
 const RENEW_AGAIN_MILLIS = 30_000
 
 /** One credential's token and endpoints. */
-export class Session {
+export class KeystoneSession {
   readonly settings: Settings
   readonly #http: HttpClient
   readonly #logins = new SingleFlight<Login>()
-  readonly #endpoints = new SingleFlight<Endpoint>()
+  readonly #endpoints = new SingleFlight<DiscoveredEndpoint>()
   #current: Login | undefined
 
   constructor(http: HttpClient, settings: Settings) {
@@ -33,13 +33,13 @@ export class Session {
   async login({ owner, signal }: Caller): Promise<Login> {
     signal.throwIfAborted()
     if (this.#current && Date.now() < this.#current.renewAt) return this.#current
-    return this.#logins.run('', 0, signal, (shared) => this.#renew(reader(owner, shared)))
+    return this.#logins.run('', 0, signal, (shared) => this.#renew(readOnlyCaller(owner, shared)))
   }
 
-  async endpoint(facts: ServiceFacts, scope: Scope, caller: Caller): Promise<Endpoint> {
+  async endpoint(facts: ServiceFacts, scope: ProjectScope, caller: Caller): Promise<DiscoveredEndpoint> {
     const url = serviceUrl(facts, this.settings, await this.#loginTo(scope, caller))
     const key = `${facts.name} ${scope.projectId} ${url.href}`
-    const keep = ({ guessed }: Endpoint): number => (guessed ? GUESS_MILLIS : DISCOVERY_MILLIS)
+    const keep = ({ guessed }: DiscoveredEndpoint): number => (guessed ? GUESS_MILLIS : DISCOVERY_MILLIS)
     return this.#endpoints.run(key, keep, caller.signal, (shared) =>
       discover(facts, url, scope.projectId, async (at) => {
         const request = {
@@ -47,9 +47,9 @@ export class Session {
           notFound: facts.notFound,
           method: 'GET',
           url: at,
-          nature: 'greet',
+          kind: 'handshake',
         } as const
-        return (await this.send(request, scope, reader(caller.owner, shared))).body
+        return (await this.send(request, scope, readOnlyCaller(caller.owner, shared))).body
       }),
     )
   }
@@ -59,33 +59,33 @@ export class Session {
   }
 
   /** A 401 means that nothing was done, so even a POST is sent again, once, after a new login. */
-  async send(request: Omit<HttpRequest, 'tls'>, scope: Scope, caller: Caller): Promise<HttpResponse> {
+  async send(request: Omit<HttpRequest, 'tls'>, scope: ProjectScope, caller: Caller): Promise<HttpResponse> {
     try {
       return await this.#sendOnce(request, scope, caller)
     } catch (first) {
-      if (!answered(first, 401)) throw first
+      if (!isHttpStatus(first, 401)) throw first
       return this.#sendOnce(request, scope, caller).catch((second: unknown) => {
         throw second instanceof OpenStackError && first.facts.uncertain ? second.with({ uncertain: true }) : second
       })
     }
   }
 
-  async #sendOnce(request: Omit<HttpRequest, 'tls'>, scope: Scope, caller: Caller): Promise<HttpResponse> {
+  async #sendOnce(request: Omit<HttpRequest, 'tls'>, scope: ProjectScope, caller: Caller): Promise<HttpResponse> {
     const { token } = await this.#loginTo(scope, caller)
     const headers = { ...request.headers, 'x-auth-token': token }
     try {
       return await this.#http.send({ ...request, headers, tls: this.settings.tls }, caller)
     } catch (error) {
-      if (answered(error, 401) && this.#current?.token === token) this.#current = undefined
+      if (isHttpStatus(error, 401) && this.#current?.token === token) this.#current = undefined
       throw error
     }
   }
 
   /** A project that is deleted and made again keeps its name. A 404 from the new one says nothing of the old. */
-  async #loginTo(scope: Scope, caller: Caller): Promise<Login> {
+  async #loginTo(scope: ProjectScope, caller: Caller): Promise<Login> {
     const login = await this.login(caller)
     if (login.projectId === scope.projectId && login.region === scope.region) return login
-    const place = ({ projectId, region }: Scope): string => `project ${projectId} in region "${region}"`
+    const place = ({ projectId, region }: ProjectScope): string => `project ${projectId} in region "${region}"`
     throw new OpenStackError('settings', `The credentials now lead to ${place(login)}, not to ${place(scope)}`)
   }
 

@@ -15,11 +15,11 @@ import { type TermDict, UNKNOWN } from '../../hot/value/value.ts'
 import { objectIn } from '../../openstack/http/fields.ts'
 import type { Cloud } from '../cloud/cloud.ts'
 import { plainTerms } from '../common/hook-context.ts'
-import { note, saveNote } from '../common/resource-data.ts'
+import { readData, saveData } from '../common/resource-data.ts'
 import { asObjectType, nativeContext, nativeTerms } from './native.ts'
 
 /** How a type's properties become those of the native type that does its work. */
-export interface Mapping<S extends Schema> {
+export interface PropertyMapping<S extends Schema> {
   /** What only the cloud can tell, such as a subnet's network. Asked before a create or an update, and kept. */
   facts?(context: ResourceContext<Cloud, S>): Promise<JsonObject>
   /** Claims are worked out without the facts. */
@@ -28,7 +28,7 @@ export interface Mapping<S extends Schema> {
   readonly origins: Readonly<Record<string, readonly (keyof S & string)[]>>
 }
 
-type Always =
+type RequiredHook =
   | 'prepare'
   | 'adopted'
   | 'recover'
@@ -41,7 +41,7 @@ type Always =
   | 'read'
   | 'attribute'
   | 'check'
-type IfNative =
+type OptionalHook =
   | 'holdsData'
   | 'hasDisks'
   | 'deletesAlong'
@@ -55,13 +55,13 @@ type IfNative =
   | 'suspend'
   | 'resume'
   | 'snapshots'
-export type Hooks<S extends Schema> = Required<Pick<ObjectType<Cloud, S>, Always>> &
-  Pick<ObjectType<Cloud, S>, IfNative>
+export type AliasHooks<S extends Schema> = Required<Pick<ObjectType<Cloud, S>, RequiredHook>> &
+  Pick<ObjectType<Cloud, S>, OptionalHook>
 
 const FACTS = 'facts'
 
 /** The hooks of a native type, for a type that has other properties for the same object. */
-export function aliasType<S extends Schema>(type: ResourceType<Cloud>, mapping: Mapping<S>): Hooks<S> {
+export function aliasType<S extends Schema>(type: ResourceType<Cloud>, mapping: PropertyMapping<S>): AliasHooks<S> {
   const native = asObjectType(type)
   const termsOf = (properties: Properties<S>, facts: JsonObject): TermDict =>
     nativeTerms(native, mapping.toNative(properties, facts))
@@ -76,14 +76,14 @@ export function aliasType<S extends Schema>(type: ResourceType<Cloud>, mapping: 
   }
 
   /** An adopted object has none on record, and what they are about may be gone. */
-  async function knownFacts(context: ResourceContext<Cloud, S>): Promise<JsonObject> {
-    if (!context.foreign || context.data.has(FACTS)) return objectIn(note(context, FACTS))
+  async function storedFacts(context: ResourceContext<Cloud, S>): Promise<JsonObject> {
+    if (!context.foreign || context.data.has(FACTS)) return objectIn(readData(context, FACTS))
     return (await availableFacts(context)) ?? {}
   }
 
-  async function inner(context: ResourceContext<Cloud, S>): Promise<ResourceContext<Cloud>> {
+  async function toNativeContext(context: ResourceContext<Cloud, S>): Promise<ResourceContext<Cloud>> {
     const external = context.foreign && context.terms.size === 0
-    const terms = external ? context.terms : termsOf(context.properties, await knownFacts(context))
+    const terms = external ? context.terms : termsOf(context.properties, await storedFacts(context))
     return nativeContext(native, context, terms)
   }
 
@@ -95,7 +95,7 @@ export function aliasType<S extends Schema>(type: ResourceType<Cloud>, mapping: 
   function classify(change: Change<S>): ChangeMethod | undefined {
     const facts = objectIn(plainTerms(change.data)[FACTS])
     const [before, after] = [termsOf(change.before, facts), termsOf(change.after, facts)]
-    const verdict = native.classify?.({
+    const method = native.classify?.({
       ...change,
       before: typed(native.properties, before),
       after: typed(native.properties, after),
@@ -104,16 +104,16 @@ export function aliasType<S extends Schema>(type: ResourceType<Cloud>, mapping: 
     })
     const ownNames = (names: readonly string[] = []): string[] =>
       names.flatMap((name) => mapping.origins[name]?.slice(0, 1) ?? [])
-    if (verdict?.action !== 'update') return verdict && { ...verdict, because: ownNames(verdict.because) }
-    return { ...verdict, irreversible: ownNames(verdict.irreversible), reapply: ownNames(verdict.reapply) }
+    if (method?.action !== 'update') return method && { ...method, because: ownNames(method.because) }
+    return { ...method, irreversible: ownNames(method.irreversible), reapply: ownNames(method.reapply) }
   }
 
   function mappedMarkers(markers: Markers<Cloud, Schema>): Markers<Cloud, S> {
     const listing = (context: ResourceContext<Cloud, S>): ResourceContext<Cloud> =>
       nativeContext(native, context, new Map())
     return {
-      read: async (context) => markers.read(await inner(context)),
-      write: async (context, marker) => markers.write?.(await inner(context), marker),
+      read: async (context) => markers.read(await toNativeContext(context)),
+      write: async (context, marker) => markers.write?.(await toNativeContext(context), marker),
       list: async (context) => (await markers.list?.(listing(context))) ?? [],
     }
   }
@@ -131,7 +131,7 @@ export function aliasType<S extends Schema>(type: ResourceType<Cloud>, mapping: 
     classify: native.classify && classify,
     link: native.link,
     markers: native.markers && mappedMarkers(native.markers),
-    adopted: async (context) => (native.adopted ? native.adopted(await inner(context)) : {}),
+    adopted: async (context) => (native.adopted ? native.adopted(await toNativeContext(context)) : {}),
     async recover(context) {
       const facts = native.recover && (await availableFacts(context))
       return facts && native.recover?.(nativeContext(native, context, termsOf(context.properties, facts)))
@@ -141,11 +141,11 @@ export function aliasType<S extends Schema>(type: ResourceType<Cloud>, mapping: 
       const data = await native.prepare?.(nativeContext(native, context, termsOf(context.properties, facts)))
       return { ...data, [FACTS]: fromPlain(facts) }
     },
-    create: async (context) => native.create(await inner(context)),
-    find: async (context) => (await native.find?.(await inner(context))) ?? [],
-    completeCreate: async (context) => native.completeCreate?.(await inner(context)),
+    create: async (context) => native.create(await toNativeContext(context)),
+    find: async (context) => (await native.find?.(await toNativeContext(context))) ?? [],
+    completeCreate: async (context) => native.completeCreate?.(await toNativeContext(context)),
     async update(context, change) {
-      const before = termsOf(change.before, await knownFacts(context))
+      const before = termsOf(change.before, await storedFacts(context))
       const facts = await freshFacts(context)
       const now = nativeContext(native, context, termsOf(change.after, facts))
       const changed = new Set([...differences(before, now.terms), ...nativeNames(change.changed)])
@@ -155,16 +155,18 @@ export function aliasType<S extends Schema>(type: ResourceType<Cloud>, mapping: 
         after: now.properties,
         changed,
       })
-      if (mapping.facts) await saveNote(context, FACTS, facts)
+      if (mapping.facts) await saveData(context, FACTS, facts)
       return id
     },
-    delete: async (context) => native.delete(await inner(context)),
-    cleanUp: async (context) => native.cleanUp?.(await inner(context)),
-    read: async (context) => native.read(await inner(context)),
+    delete: async (context) => native.delete(await toNativeContext(context)),
+    cleanUp: async (context) => native.cleanUp?.(await toNativeContext(context)),
+    read: async (context) => native.read(await toNativeContext(context)),
     attribute: async (context, name, shown, path) =>
-      native.attribute ? native.attribute(await inner(context), name, shown, path) : (shown.get(name) ?? null),
+      native.attribute
+        ? native.attribute(await toNativeContext(context), name, shown, path)
+        : (shown.get(name) ?? null),
     async check(context) {
-      const health = (await native.check?.(await inner(context))) ?? { kind: 'ok' }
+      const health = (await native.check?.(await toNativeContext(context))) ?? { kind: 'ok' }
       if (health.kind !== 'changed') return health
       const properties = health.properties.flatMap((name) => {
         const origins = mapping.origins[name] ?? []
@@ -177,15 +179,15 @@ export function aliasType<S extends Schema>(type: ResourceType<Cloud>, mapping: 
     },
     exclusives: (properties, peer) =>
       native.exclusives?.(typed(native.properties, termsOf(properties, {})), peer) ?? [],
-    release: async (context, keys) => native.release?.(await inner(context), keys),
-    reclaim: async (context, keys) => native.reclaim?.(await inner(context), keys),
-    preserve: async (context, keys) => native.preserve?.(await inner(context), keys),
-    suspend: native.suspend && (async (context): Promise<void> => native.suspend?.(await inner(context))),
-    resume: native.resume && (async (context): Promise<void> => native.resume?.(await inner(context))),
+    release: async (context, keys) => native.release?.(await toNativeContext(context), keys),
+    reclaim: async (context, keys) => native.reclaim?.(await toNativeContext(context), keys),
+    preserve: async (context, keys) => native.preserve?.(await toNativeContext(context), keys),
+    suspend: native.suspend && (async (context): Promise<void> => native.suspend?.(await toNativeContext(context))),
+    resume: native.resume && (async (context): Promise<void> => native.resume?.(await toNativeContext(context))),
     snapshots: snapshots && {
-      take: async (context, token): Promise<void> => snapshots.take(await inner(context), token),
-      restore: async (context, token): Promise<void> => snapshots.restore(await inner(context), token),
-      remove: async (context, token): Promise<void> => snapshots.remove(await inner(context), token),
+      take: async (context, token): Promise<void> => snapshots.take(await toNativeContext(context), token),
+      restore: async (context, token): Promise<void> => snapshots.restore(await toNativeContext(context), token),
+      remove: async (context, token): Promise<void> => snapshots.remove(await toNativeContext(context), token),
     },
   }
 }

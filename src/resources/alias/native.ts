@@ -7,7 +7,7 @@ import { fromPlain } from '../../hot/value/plain.ts'
 import type { Place } from '../../hot/core/template-error.ts'
 import type { TermDict } from '../../hot/value/value.ts'
 import type { Cloud } from '../cloud/cloud.ts'
-import type { CallContext } from '../common/hook-context.ts'
+import type { HookContext } from '../common/hook-context.ts'
 
 const NOWHERE: Place = { file: '', line: 0, column: 0, path: '' }
 
@@ -22,11 +22,11 @@ export function nativeTerms(type: ObjectType<Cloud>, given: object): TermDict {
 }
 
 /** The context in which a native type's hooks work for another type. */
-export function nativeContext(type: ObjectType<Cloud>, session: CallContext, terms: TermDict): ResourceContext<Cloud> {
+export function nativeContext(type: ObjectType<Cloud>, context: HookContext, terms: TermDict): ResourceContext<Cloud> {
   return {
-    ...session,
+    ...context,
     get data(): TermDict {
-      return session.data
+      return context.data
     },
     terms,
     properties: typed(type.properties, terms),

@@ -14,7 +14,7 @@ import { typed } from '../../engine/resource/typed-properties.ts'
 import { reveal, type Term, type TermDict } from '../../hot/value/value.ts'
 import type { Cloud } from '../cloud/cloud.ts'
 import { hasKey } from '../common/marker.ts'
-import type { CallContext } from '../common/hook-context.ts'
+import type { HookContext } from '../common/hook-context.ts'
 import { asObjectType, nativeContext, nativeTerms } from './native.ts'
 
 const PREFIX = 'part:'
@@ -39,115 +39,115 @@ export function partId(data: TermDict, key: string): string {
  * like a resource it has a marker that is durable before the request that carries it. `key` is letters, digits and `-`.
  */
 export class Part {
-  private readonly session: CallContext
-  private readonly key: string
-  private readonly type: ObjectType<Cloud>
+  readonly #owner: HookContext
+  readonly #key: string
+  readonly #type: ObjectType<Cloud>
 
-  constructor(session: CallContext, key: string, type: ResourceType<Cloud>) {
-    this.session = session
-    this.key = key
-    this.type = asObjectType(type)
+  constructor(owner: HookContext, key: string, type: ResourceType<Cloud>) {
+    this.#owner = owner
+    this.#key = key
+    this.#type = asObjectType(type)
   }
 
   /** Makes it, or goes on making it, and gives its id. */
-  async make(properties: object): Promise<string> {
-    const { type } = this
-    if (this.record?.has('ready')) return this.id
-    if (!this.record) {
+  async create(properties: object): Promise<string> {
+    const type = this.#type
+    if (this.#record?.has('ready')) return this.#id
+    if (!this.#record) {
       const terms = nativeTerms(type, properties)
-      const data = await type.prepare?.(this.context('', terms))
-      await this.save({ terms, data: new Map(Object.entries(data ?? {})) })
-    } else if (this.id === '') {
-      const [found] = (await type.find?.(this.context())) ?? []
-      if (found) await this.save({ id: found })
+      const data = await type.prepare?.(this.#context('', terms))
+      await this.#save({ terms, data: new Map(Object.entries(data ?? {})) })
+    } else if (this.#id === '') {
+      const [found] = (await type.find?.(this.#context())) ?? []
+      if (found) await this.#save({ id: found })
     }
-    if (this.id === '') await this.save({ id: await type.create(this.context()) })
-    await type.completeCreate?.(this.context())
-    await this.save({ ready: true })
-    return this.id
+    if (this.#id === '') await this.#save({ id: await type.create(this.#context()) })
+    await type.completeCreate?.(this.#context())
+    await this.#save({ ready: true })
+    return this.#id
   }
 
   /** Changes it in place. What it touches is noted first, so that a later call covers all of that. */
   async update(properties: object): Promise<void> {
-    const { type } = this
-    const [before, terms] = [this.field('terms'), nativeTerms(type, properties)]
-    const touched = (items(this.record?.get('touched') ?? null) ?? []).filter((name) => typeof name === 'string')
+    const type = this.#type
+    const [before, terms] = [this.#field('terms'), nativeTerms(type, properties)]
+    const touched = (items(this.#record?.get('touched') ?? null) ?? []).filter((name) => typeof name === 'string')
     const changed = new Set([...differences(before, terms), ...touched])
     if (changed.size === 0) return
-    await this.save({ touched: [...changed] })
-    const context = this.context(this.id, terms)
+    await this.#save({ touched: [...changed] })
+    const context = this.#context(this.#id, terms)
     const change = { before: typed(type.properties, before), after: context.properties, changed, data: context.data }
     await type.update?.(context, { ...change, peer: (id) => context.peer(id) })
-    await this.save({ terms, touched: undefined })
+    await this.#save({ terms, touched: undefined })
   }
 
   /** The note that makes an existing object this part. Its first update also applies the properties in `touched`. */
-  adopted(id: string, properties: object, touched: readonly string[] = []): [string, Term] {
-    const record = { id, terms: nativeTerms(this.type, properties), ready: true, touched }
-    return [PREFIX + this.key, new Map<string, Term>(Object.entries(record))]
+  adoptionEntry(id: string, properties: object, touched: readonly string[] = []): [string, Term] {
+    const record = { id, terms: nativeTerms(this.#type, properties), ready: true, touched }
+    return [PREFIX + this.#key, new Map<string, Term>(Object.entries(record))]
   }
 
   /** The notes that take back the part which was made for an object with this key, if there is one. */
-  async recovered(properties: object): Promise<Record<string, Term>> {
-    const [id] = (await this.type.find?.(this.context('', nativeTerms(this.type, properties)))) ?? []
-    return id === undefined ? {} : Object.fromEntries([this.adopted(id, properties)])
+  async recover(properties: object): Promise<Record<string, Term>> {
+    const [id] = (await this.#type.find?.(this.#context('', nativeTerms(this.#type, properties)))) ?? []
+    return id === undefined ? {} : Object.fromEntries([this.adoptionEntry(id, properties)])
   }
 
   async unmark(): Promise<void> {
-    const { markers } = this.type
-    if (this.id === '' || !markers) return
-    const context = this.context()
+    const { markers } = this.#type
+    if (this.#id === '' || !markers) return
+    const context = this.#context()
     if (hasKey(await markers.read(context), context.key)) await markers.write?.(context, undefined)
   }
 
   /** Also removes any twin left by a request whose answer was lost. */
   async remove(): Promise<void> {
-    if (!this.record) return
-    const found = (await this.type.find?.(this.context())) ?? []
-    for (const id of new Set([this.id, ...found])) if (id !== '') await this.type.delete(this.context(id))
-    await this.type.cleanUp?.(this.context())
-    await this.session.save(this.forgotten())
+    if (!this.#record) return
+    const found = (await this.#type.find?.(this.#context())) ?? []
+    for (const id of new Set([this.#id, ...found])) if (id !== '') await this.#type.delete(this.#context(id))
+    await this.#type.cleanUp?.(this.#context())
+    await this.#owner.save(this.removalPatch())
   }
 
   /** The note that drops the record of it. */
-  forgotten(): DataPatch {
-    return { [PREFIX + this.key]: undefined }
+  removalPatch(): DataPatch {
+    return { [PREFIX + this.#key]: undefined }
   }
 
-  async inspect(): Promise<Health> {
-    return (this.id === '' ? undefined : await this.type.check?.(this.context())) ?? { kind: 'ok' }
+  async check(): Promise<Health> {
+    return (this.#id === '' ? undefined : await this.#type.check?.(this.#context())) ?? { kind: 'ok' }
   }
 
-  private get record(): TermDict | undefined {
-    return recordOf(this.session.data, this.key)
+  get #record(): TermDict | undefined {
+    return recordOf(this.#owner.data, this.#key)
   }
 
-  private get id(): string {
-    return partId(this.session.data, this.key)
+  get #id(): string {
+    return partId(this.#owner.data, this.#key)
   }
 
-  private field(name: string): TermDict {
-    return entries(this.record?.get(name) ?? null) ?? new Map<string, Term>()
+  #field(name: string): TermDict {
+    return entries(this.#record?.get(name) ?? null) ?? new Map<string, Term>()
   }
 
-  private save(notes: DataPatch): Promise<void> {
-    return this.session.save({ [PREFIX + this.key]: merged(this.record, notes) })
+  #save(patch: DataPatch): Promise<void> {
+    return this.#owner.save({ [PREFIX + this.#key]: merged(this.#record, patch) })
   }
 
-  private context(id = this.id, terms = this.field('terms')): ResourceContext<Cloud> {
-    const data = (): TermDict => this.field('data')
-    const session: CallContext = {
-      ...this.session,
+  #context(id = this.#id, terms = this.#field('terms')): ResourceContext<Cloud> {
+    const data = (): TermDict => this.#field('data')
+    const owner: HookContext = {
+      ...this.#owner,
       id,
-      key: `${this.session.key}-${this.key}`,
-      marker: `${this.session.key}-${this.key}`,
+      key: `${this.#owner.key}-${this.#key}`,
+      marker: `${this.#owner.key}-${this.#key}`,
       foreign: false,
       get data(): TermDict {
         return data()
       },
-      save: (notes) => this.save({ data: merged(data(), notes) }),
+      save: (patch) => this.#save({ data: merged(data(), patch) }),
     }
-    return nativeContext(this.type, session, terms)
+    return nativeContext(this.#type, owner, terms)
   }
 }
 

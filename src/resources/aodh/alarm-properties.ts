@@ -15,10 +15,10 @@ function queues(when: string): Property<readonly string[]> {
     .sentAs(false)
 }
 
-const [FIRES, CLEARS, STARVES] = ['it fires', 'it returns to normal', 'it has too little data']
+const [FIRES, CLEARS, LACKS_DATA] = ['it fires', 'it returns to normal', 'it has too little data']
 
 /** What every alarm has. Heat spells two of the defaults as text. */
-export const common = {
+export const alarmProperties = {
   description: string('What it is for.').updatable(),
   enabled: boolean('Whether it is evaluated.').default('true').updatable(),
   severity: string('How serious it is.').default('low').oneOf('low', 'moderate', 'critical').updatable(),
@@ -27,10 +27,10 @@ export const common = {
     .updatable(),
   alarm_actions: actions(FIRES),
   ok_actions: actions(CLEARS),
-  insufficient_data_actions: actions(STARVES),
+  insufficient_data_actions: actions(LACKS_DATA),
   alarm_queues: queues(FIRES),
   ok_queues: queues(CLEARS),
-  insufficient_data_queues: queues(STARVES),
+  insufficient_data_queues: queues(LACKS_DATA),
   time_constraints: listOf(
     'When it is evaluated. By default, always.',
     record('A recurring span of time.', {

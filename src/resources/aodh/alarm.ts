@@ -6,13 +6,13 @@ import { isList } from '../../hot/value/value.ts'
 import { objectIn } from '../../openstack/http/fields.ts'
 import type { Api, Cloud } from '../cloud/cloud.ts'
 import { objectType } from '../common/define.ts'
-import { markerIn, remarkText, unmarked, withoutCopies } from '../common/marker.ts'
+import { markerIn, replaceMarker, unmarked, withoutCopies } from '../common/marker.ts'
 import { differingFields } from '../rest/comparison.ts'
-import { plainTerms, type CallContext } from '../common/hook-context.ts'
+import { plainTerms, type HookContext } from '../common/hook-context.ts'
 import { fieldOf, requestBody } from '../rest/request-body.ts'
 import { textOf, textsOf } from '../common/response.ts'
-import { shown } from '../common/shown.ts'
-import { common, STATES } from './alarm-properties.ts'
+import { templateView } from '../common/shown.ts'
+import { alarmProperties, STATES } from './alarm-properties.ts'
 
 /** One kind of alarm. */
 export interface AlarmKind {
@@ -24,82 +24,82 @@ export interface AlarmKind {
   /** Adjusts the rule that follows from them. */
   adjust?(rule: JsonObject): JsonObject
   /** Takes out of a stored rule what Aodh has added to confine it to the user's project. */
-  unconfined?(stored: JsonObject, wanted: JsonObject): JsonObject
+  withoutProjectScope?(stored: JsonObject, wanted: JsonObject): JsonObject
   readonly notRun?: string
 }
 
 const POLICIES = ['AWS::AutoScaling::ScalingPolicy', 'OS::Heat::ScalingPolicy']
 
-function aodh(session: CallContext): Api {
-  return session.cloud.api('alarming', session)
+function aodh(context: HookContext): Api {
+  return context.cloud.api('alarming', context)
 }
 
 /** An action may be the name of a scaling policy beside the alarm. */
-function actionUrl(session: CallContext, action: string): string {
-  const path = (session.path ?? '').replace(/[^/]*$/, () => action)
-  const policy = POLICIES.flatMap((type) => session.peersOfType?.(type) ?? []).findLast((peer) => peer.path === path)
+function actionUrl(context: HookContext, action: string): string {
+  const path = (context.path ?? '').replace(/[^/]*$/, () => action)
+  const policy = POLICIES.flatMap((type) => context.peersOfType?.(type) ?? []).findLast((peer) => peer.path === path)
   const url = policy?.address?.url.value
   return typeof url === 'string' ? url : action
 }
 
-function commonFields(session: CallContext): JsonObject {
-  const given = plainTerms(session.terms)
+function commonFields(context: HookContext): JsonObject {
+  const given = plainTerms(context.terms)
   const actions = STATES.map((state): [string, string[]] => [
     `${state}_actions`,
     [
       ...textsOf(given[`${state}_actions`])
         .filter(Boolean)
-        .map((action) => actionUrl(session, action)),
+        .map((action) => actionUrl(context, action)),
       ...textsOf(given[`${state}_queues`]).map(
         (queue_name) => `trust+zaqar://?${new URLSearchParams({ queue_name }).toString()}`,
       ),
     ],
   ])
   // Aodh writes a description where there is none.
-  const { description, ...fields } = requestBody(common, given)
+  const { description, ...fields } = requestBody(alarmProperties, given)
   return { ...fields, ...(description && { description }), ...Object.fromEntries(actions) }
 }
 
-function ruleOf(kind: AlarmKind, session: CallContext): JsonObject {
-  const rule = requestBody(kind.rule, plainTerms(session.terms))
+function ruleOf(kind: AlarmKind, context: HookContext): JsonObject {
+  const rule = requestBody(kind.rule, plainTerms(context.terms))
   return kind.adjust?.(rule) ?? rule
 }
 
-function bodyOf(kind: AlarmKind, session: CallContext): JsonObject {
-  return { type: kind.type, ...commonFields(session), [`${kind.type}_rule`]: ruleOf(kind, session) }
+function bodyOf(kind: AlarmKind, context: HookContext): JsonObject {
+  return { type: kind.type, ...commonFields(context), [`${kind.type}_rule`]: ruleOf(kind, context) }
 }
 
 /** Aodh only takes the whole alarm. A description that the template does not state stays. */
-async function rewrite(kind: AlarmKind, session: CallContext, more?: JsonObject): Promise<void> {
-  const path = ['alarms', session.id]
-  const { name, state, description } = await aodh(session).get(path)
-  const body = { description, ...bodyOf(kind, session), name, state, ...more }
-  await aodh(session).put(path, { ...body, description: remark(body.description, session.marker) })
+async function replaceAlarm(kind: AlarmKind, context: HookContext, more?: JsonObject): Promise<void> {
+  const path = ['alarms', context.id]
+  const { name, state, description } = await aodh(context).get(path)
+  const body = { description, ...bodyOf(kind, context), name, state, ...more }
+  await aodh(context).put(path, { ...body, description: withMarker(body.description, context.marker) })
 }
 
-function remark(description: Json | undefined, marker: string | undefined): string {
-  return remarkText(textOf(description), marker, Infinity)
+function withMarker(description: Json | undefined, marker: string | undefined): string {
+  return replaceMarker(textOf(description), marker, Infinity)
 }
 
-function read(session: CallContext): Promise<JsonObject | undefined> {
-  return aodh(session).read('alarms', session.id)
+function read(context: HookContext): Promise<JsonObject | undefined> {
+  return aodh(context).read('alarms', context.id)
 }
 
-async function writeMarker(kind: AlarmKind, session: CallContext, marker: string | undefined): Promise<void> {
-  const live = await read(session)
+async function writeMarker(kind: AlarmKind, context: HookContext, marker: string | undefined): Promise<void> {
+  const live = await read(context)
   if (!live || markerIn(live.description) === marker) return
   // Aodh would confine the rule to the project a second time.
   const [field, stored] = [`${kind.type}_rule`, objectIn(live[`${kind.type}_rule`])]
-  const rule = kind.unconfined?.(stored, ruleOf(kind, session)) ?? stored
-  await aodh(session).put(['alarms', session.id], {
+  const rule = kind.withoutProjectScope?.(stored, ruleOf(kind, context)) ?? stored
+  await aodh(context).put(['alarms', context.id], {
     ...live,
     [field]: rule,
-    description: remark(live.description, marker),
+    description: withMarker(live.description, marker),
   })
 }
 
-async function listMarked(kind: AlarmKind, session: CallContext): Promise<MarkedObject[]> {
-  const found = await aodh(session).list(['alarms'], 'items', { shared: true })
+async function listMarked(kind: AlarmKind, context: HookContext): Promise<MarkedObject[]> {
+  const found = await aodh(context).list(['alarms'], 'items', { shared: true })
   const marked = found.flatMap(({ type, alarm_id, name, description }) => {
     const marker = type === kind.type ? markerIn(description) : undefined
     return marker === undefined ? [] : [{ id: textOf(alarm_id), name: textOf(name), marker }]
@@ -107,13 +107,13 @@ async function listMarked(kind: AlarmKind, session: CallContext): Promise<Marked
   return withoutCopies(marked)
 }
 
-function drifted(kind: AlarmKind, session: CallContext, live: JsonObject): string[] {
+function driftedProperties(kind: AlarmKind, context: HookContext, live: JsonObject): string[] {
   const schema = Object.entries(kind.rule)
-  const [wanted, stored] = [ruleOf(kind, session), objectIn(live[`${kind.type}_rule`])]
-  const inRule = differingFields(wanted, kind.unconfined?.(stored, wanted) ?? stored).flatMap(
+  const [wanted, stored] = [ruleOf(kind, context), objectIn(live[`${kind.type}_rule`])]
+  const inRule = differingFields(wanted, kind.withoutProjectScope?.(stored, wanted) ?? stored).flatMap(
     (field) => (schema.find(([name, { spec }]) => fieldOf(name, spec) === field) ?? schema[0])?.[0] ?? [],
   )
-  return [...new Set([...differingFields(commonFields(session), live), ...inRule])]
+  return [...new Set([...differingFields(commonFields(context), live), ...inRule])]
 }
 
 export function alarm(name: string, kind: AlarmKind): ResourceType<Cloud> {
@@ -121,7 +121,7 @@ export function alarm(name: string, kind: AlarmKind): ResourceType<Cloud> {
     name,
     summary: kind.summary,
     notRun: kind.notRun,
-    properties: { ...kind.rule, ...common },
+    properties: { ...kind.rule, ...alarmProperties },
     attributes: {},
     implicitDependencies(self, siblings) {
       const actions = STATES.map((state) => self.properties.get(`${state}_actions`))
@@ -133,7 +133,7 @@ export function alarm(name: string, kind: AlarmKind): ResourceType<Cloud> {
     // No property names an alarm, so its name is always the generated one, which ends in the key's last digits.
     async create(context) {
       const body = bodyOf(kind, context)
-      const marked = body.description ? { description: remark(body.description, context.marker) } : {}
+      const marked = body.description ? { description: withMarker(body.description, context.marker) } : {}
       const created = await aodh(context).post(['alarms'], { ...body, ...marked, name: context.physicalName })
       if (created.alarm_id) return textOf(created.alarm_id)
       throw new Failure('Transport', 'The answer to creating an alarm has no id.', { uncertain: true })
@@ -151,18 +151,18 @@ export function alarm(name: string, kind: AlarmKind): ResourceType<Cloud> {
     // The marker joins the description that Aodh has written.
     completeCreate: (context) => writeMarker(kind, context, context.marker),
     update: (context, { before, after }) =>
-      rewrite(kind, context, before.description && !after.description ? { description: '' } : {}),
-    suspend: (context) => rewrite(kind, context, { enabled: false }),
-    resume: (context) => rewrite(kind, context),
+      replaceAlarm(kind, context, before.description && !after.description ? { description: '' } : {}),
+    suspend: (context) => replaceAlarm(kind, context, { enabled: false }),
+    resume: (context) => replaceAlarm(kind, context),
     async delete(context) {
       await aodh(context).delete(['alarms', context.id])
     },
 
-    read: async (context) => shown(await read(context)),
+    read: async (context) => templateView(await read(context)),
     async check(context) {
       const live = await read(context)
       if (!live) return { kind: 'missing' }
-      const properties = drifted(kind, context, unmarked(live))
+      const properties = driftedProperties(kind, context, unmarked(live))
       return properties.length > 0 ? { kind: 'changed', properties } : { kind: 'ok' }
     },
   })

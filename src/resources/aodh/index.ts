@@ -83,7 +83,7 @@ export const aodhService: ServiceDescriptor = {
     alarm('OS::Aodh::GnocchiAggregationByResourcesAlarm', {
       type: 'gnocchi_aggregation_by_resources_threshold',
       summary: 'An alarm on a metric of all the resources that match a query.',
-      unconfined: unwrappedQuery,
+      withoutProjectScope: unwrappedQuery,
       notRun: NO_GNOCCHI,
       rule: {
         ...gnocchi,
@@ -139,7 +139,7 @@ export const aodhService: ServiceDescriptor = {
         query: filters,
       },
       adjust: withMetadataFilters,
-      unconfined: withoutProjectFilter,
+      withoutProjectScope: withoutProjectFilter,
     }),
   ],
 }

@@ -5,7 +5,7 @@ import { sizeProblems } from '../heat/scaling/scaling-group.ts'
 import { problemIf } from '../common/property-rules.ts'
 import { NO_EQUIVALENT } from './common/common-properties.ts'
 import {
-  afterLoadBalancers,
+  loadBalancerDependencies,
   expandInstances,
   groupAttributes,
   groupProperties,
@@ -42,7 +42,7 @@ export const autoScalingGroup = compositeType({
       'give one subnet at most',
     ),
   ],
-  implicitDependencies: afterLoadBalancers,
+  implicitDependencies: loadBalancerDependencies,
   expand(group) {
     const { MinSize: min, MaxSize: max, DesiredCapacity: desired, Cooldown: cooldown } = group.properties
     return expandInstances(group, {

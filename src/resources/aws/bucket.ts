@@ -22,13 +22,13 @@ const properties = {
   }),
   Tags: pairs('Become the metadata `S3-Tag-Key`.'),
 }
-type Given = Properties<typeof properties>
+type BucketProperties = Properties<typeof properties>
 
-function tagsOf({ Tags = [] }: Given): Map<string, string> {
+function tagsOf({ Tags = [] }: BucketProperties): Map<string, string> {
   return new Map(Tags.map(({ Key, Value }) => [`S3-Tag-${Key}`, Value]))
 }
 
-function siteOf({ WebsiteConfiguration: site }: Given): Map<string, string> {
+function siteOf({ WebsiteConfiguration: site }: BucketProperties): Map<string, string> {
   const pages = Object.entries({ 'Web-Index': site?.IndexDocument, 'Web-Error': site?.ErrorDocument })
   return new Map(pages.flatMap(([key, page]) => (page ? [[key, page]] : [])))
 }

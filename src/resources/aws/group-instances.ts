@@ -7,7 +7,7 @@ import { fromPlain } from '../../hot/value/plain.ts'
 import { TemplateError } from '../../hot/core/template-error.ts'
 import { str } from '../../hot/value/python.ts'
 import { derive, isList, reveal, type Term, type TermDict, UNKNOWN } from '../../hot/value/value.ts'
-import type { Rolling } from '../heat/groups/group-batches.ts'
+import type { RollingPolicy } from '../heat/groups/group-batches.ts'
 import { expandScalingGroup, scaledMembers } from '../heat/scaling/scaling-group.ts'
 import type { Sizing } from '../heat/scaling/member-list.ts'
 import { pairs } from './common/common-properties.ts'
@@ -16,7 +16,7 @@ import { LOAD_BALANCER, poolsOf } from './load-balancer/pools.ts'
 
 const SOURCE = 'LaunchConfigurationName'
 /** The member that reads the server which a group's `InstanceId` names. */
-const MODEL = 'LaunchConfiguration'
+const SOURCE_SERVER_MEMBER = 'LaunchConfiguration'
 const LONGEST_PAUSE = 3600
 
 export const groupProperties = {
@@ -26,17 +26,20 @@ export const groupProperties = {
   Tags: pairs("Become the instances' metadata, beside keys that name the group."),
 }
 
-const pace = {
+const rollingUpdateFields = {
   MinInstancesInService: integer('How many instances stay untouched. Temporary ones are added to allow it.').default(0),
   MaxBatchSize: integer('The most instances in one batch.').default(1),
   PauseTime: string('The wait between batches, such as `PT1M30S`. At most an hour.').default('PT0S'),
 }
-export const rollingUpdate = record('Brings a new launch configuration to the existing instances, oldest first.', pace)
+export const rollingUpdate = record(
+  'Brings a new launch configuration to the existing instances, oldest first.',
+  rollingUpdateFields,
+)
 
 export const groupAttributes = { InstanceList: "The instances' addresses, separated by commas." }
 
-function rollingOf({ facade, definition }: Expanding, name: string): Rolling | undefined {
-  const policy: Properties<typeof pace> | undefined = typed(
+function rollingPolicyOf({ facade, definition }: Expanding, name: string): RollingPolicy | undefined {
+  const policy: Properties<typeof rollingUpdateFields> | undefined = typed(
     { [name]: rollingUpdate },
     entries(facade.updatePolicy) ?? new Map(),
   )[name]
@@ -65,7 +68,7 @@ function tagsOf({ terms, identity }: Expanding, labels: readonly string[]): Term
 function launchedFrom(group: Expanding): { properties: TermDict | undefined; metadata: Term } {
   const { terms, definition } = group
   if (terms.get('InstanceId')) {
-    const copied = COPIED.map((name) => [name, fromPlain({ get_attr: [MODEL, 'show', name] })] as const)
+    const copied = COPIED.map((name) => [name, fromPlain({ get_attr: [SOURCE_SERVER_MEMBER, 'show', name] })] as const)
     return { properties: new Map(copied), metadata: null }
   }
   const name = terms.get(SOURCE) ?? UNKNOWN
@@ -76,7 +79,7 @@ function launchedFrom(group: Expanding): { properties: TermDict | undefined; met
   throw TemplateError.at(definition.properties.locate([SOURCE]), message)
 }
 
-function staticGraphOf(group: Expanding, labels: readonly string[]): Term {
+function memberDefinitionOf(group: Expanding, labels: readonly string[]): Term {
   const { properties, metadata } = launchedFrom(group)
   const subnets = items(group.terms.get('VPCZoneIdentifier') ?? [])
   if (!properties || !subnets) return UNKNOWN
@@ -94,12 +97,12 @@ function servedPools(group: Expanding): { key: string; member: object }[] {
       throw TemplateError.at(place, `this template has no ${LOAD_BALANCER} called "${name}"`)
     }
     const peer = group.sibling?.(name)
-    return (peer ? poolsOf(peer) : []).map(({ front, member }) => ({ key: `${name}-${front}`, member }))
+    return (peer ? poolsOf(peer) : []).map(({ listenerPort, member }) => ({ key: `${name}-${listenerPort}`, member }))
   })
 }
 
 /** What tells an InstanceGroup from an AutoScalingGroup. */
-export interface Variant {
+export interface GroupKind {
   readonly sizing: Sizing
   readonly sizedBy: readonly string[]
   readonly policy: string
@@ -107,11 +110,11 @@ export interface Variant {
   readonly labels: readonly string[]
 }
 
-export function expandInstances(group: Expanding, { sizing, sizedBy, policy, labels }: Variant): Expansion {
+export function expandInstances(group: Expanding, { sizing, sizedBy, policy, labels }: GroupKind): Expansion {
   const pools = servedPools(group)
-  const model = group.terms.get('InstanceId')
-  const build = (name: string, blueprint: Term): Member[] => {
-    const parts = entries(blueprint)
+  const sourceServer = group.terms.get('InstanceId')
+  const build = (name: string, memberDefinition: Term): Member[] => {
+    const parts = entries(memberDefinition)
     const properties = parts?.get('properties') ?? UNKNOWN
     const subnet = reveal(entries(properties)?.get('SubnetId') ?? null) ?? undefined
     const address = { get_attr: [name, 'PrivateIp'] }
@@ -128,18 +131,25 @@ export function expandInstances(group: Expanding, { sizing, sizedBy, policy, lab
   return expandScalingGroup(group, {
     sizing,
     sizedBy,
-    blueprint: staticGraphOf(group, labels),
+    memberDefinition: memberDefinitionOf(group, labels),
     source: SOURCE,
-    rolling: rollingOf(group, policy),
+    rolling: rollingPolicyOf(group, policy),
     build,
-    shared: model
-      ? [{ name: MODEL, type: launchConfiguration.name, properties: new Map([['InstanceId', model]]), origin: [] }]
+    shared: sourceServer
+      ? [
+          {
+            name: SOURCE_SERVER_MEMBER,
+            type: launchConfiguration.name,
+            properties: new Map([['InstanceId', sourceServer]]),
+            origin: [],
+          },
+        ]
       : [],
   })
 }
 
 /** A load balancer that is named without a reference is still needed first. */
-export function afterLoadBalancers({ properties }: Sibling, siblings: Siblings): Sibling[] {
+export function loadBalancerDependencies({ properties }: Sibling, siblings: Siblings): Sibling[] {
   const names = items(properties.get('LoadBalancerNames') ?? []) ?? []
   return siblings.ofType(LOAD_BALANCER).filter(({ name }) => names.includes(name))
 }

@@ -42,12 +42,12 @@ export const accessKey = localType({
     Status: string('Whether the key works.').oneOf('Active', 'Inactive').unsupported(NO_EQUIVALENT),
   },
   attributes: { UserName: 'The name of its user.', SecretAccessKey: 'Its secret.' },
-  compute(known, random) {
-    const { UserName: name } = known.properties
-    if (!known.peersOfType?.(user.name).some(({ physicalName }) => physicalName === name)) {
+  compute(resource, random) {
+    const { UserName: name } = resource.properties
+    if (!resource.peersOfType?.(user.name).some(({ physicalName }) => physicalName === name)) {
       throw new Failure('Template', `the stack has no ${user.name} called "${name}"`, { property: 'UserName' })
     }
-    return { secret: known.data.get('secret') ?? new Secret(random.uuid().replaceAll('-', '')) }
+    return { secret: resource.data.get('secret') ?? new Secret(random.uuid().replaceAll('-', '')) }
   },
   attribute({ terms, data }, name) {
     if (name === 'show') return null

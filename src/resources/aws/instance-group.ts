@@ -2,7 +2,7 @@ import { integer } from '../../engine/resource/schema.ts'
 import { compositeType } from '../common/define.ts'
 import { problemIf } from '../common/property-rules.ts'
 import {
-  afterLoadBalancers,
+  loadBalancerDependencies,
   expandInstances,
   groupAttributes,
   groupProperties,
@@ -22,7 +22,7 @@ export const instanceGroup = compositeType({
   updatePolicy: { RollingUpdate: rollingUpdate },
   attributes: groupAttributes,
   validate: ({ Size }) => problemIf(Size < 0, 'Size', 'Size cannot be negative'),
-  implicitDependencies: afterLoadBalancers,
+  implicitDependencies: loadBalancerDependencies,
   expand(group) {
     const { Size: size } = group.properties
     const sizing = { min: size, max: size, property: 'Size' }

@@ -12,7 +12,7 @@ import {
   NO_EQUIVALENT,
   type Pairs,
   pairs,
-  texts,
+  asStrings,
 } from './common/common-properties.ts'
 import { aliasType } from '../alias/alias-type.ts'
 
@@ -42,7 +42,7 @@ const properties = {
   SourceDestCheck: boolean('Anti-spoofing.').unsupported(NO_EQUIVALENT),
   Tenancy: string('Whether it has a host to itself.').oneOf('dedicated', 'default').unsupported(NO_EQUIVALENT),
 }
-type Given = Properties<typeof properties>
+type InstanceProperties = Properties<typeof properties>
 
 /** Undefined for an entry of the wrong shape. */
 function readInterface(entry: Value, position: number): { port: string; index: number } | undefined {
@@ -52,7 +52,7 @@ function readInterface(entry: Value, position: number): { port: string; index: n
   return port && index !== undefined ? { port: str(port), index: Number(index) } : undefined
 }
 
-function networks({ NetworkInterfaces = [], SubnetId }: Given): object[] | undefined {
+function networks({ NetworkInterfaces = [], SubnetId }: InstanceProperties): object[] | undefined {
   if (NetworkInterfaces.length === 0) return SubnetId ? [{ subnet: SubnetId }] : undefined
   return NetworkInterfaces.flatMap((entry, position) => readInterface(entry, position) ?? [])
     .toSorted((a, b) => a.index - b.index)
@@ -66,7 +66,7 @@ function hints(given: Pairs = []): Map<string, string | string[]> {
   )
 }
 
-function devices({ BlockDeviceMappings = [], Volumes }: Given): object[] {
+function devices({ BlockDeviceMappings = [], Volumes }: InstanceProperties): object[] {
   return [
     ...BlockDeviceMappings.map(({ DeviceName, Ebs }) => ({
       device_name: DeviceName,
@@ -89,7 +89,7 @@ const native = aliasType<typeof properties>(server, {
     key_name: given.KeyName,
     availability_zone: given.AvailabilityZone,
     user_data: given.UserData,
-    security_groups: [...texts(given.SecurityGroups), ...texts(given.SecurityGroupIds)],
+    security_groups: [...asStrings(given.SecurityGroups), ...asStrings(given.SecurityGroupIds)],
     networks: networks(given),
     metadata: asMap(given.Tags),
     scheduler_hints: hints(given.NovaSchedulerHints),

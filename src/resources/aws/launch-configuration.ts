@@ -7,15 +7,15 @@ import { isDict, reveal, type Term, type TermDict } from '../../hot/value/value.
 import { objectIn, objectsIn } from '../../openstack/http/fields.ts'
 import { objectType } from '../common/define.ts'
 import { isGiven } from '../common/property-rules.ts'
-import type { CallContext } from '../common/hook-context.ts'
+import type { HookContext } from '../common/hook-context.ts'
 import { textOf } from '../common/response.ts'
 import { bootProperties, mappingProblems } from './common/common-properties.ts'
 
 /** What is copied from the instance that `InstanceId` names. */
 export const COPIED = ['ImageId', 'InstanceType', 'KeyName', 'SecurityGroups']
 
-async function copyOf(session: CallContext, id: string): Promise<Term> {
-  const found = objectIn((await session.cloud.api('compute', session).get(['servers', id])).server)
+async function copyOf(context: HookContext, id: string): Promise<Term> {
+  const found = objectIn((await context.cloud.api('compute', context).get(['servers', id])).server)
   const flavor = objectIn(found.flavor)
   return fromPlain({
     ImageId: textOf(objectIn(found.image).id),

@@ -29,14 +29,14 @@ export const scalingPolicy = localType({
       ? [{ property: 'MinAdjustmentStep', message: 'MinAdjustmentStep needs PercentChangeInCapacity' }]
       : [],
   endpoint: {
-    receive(known, body, time) {
-      const { AutoScalingGroupName: group, ScalingAdjustment: amount, Cooldown: cooldown, ...rest } = known.properties
+    receive(policy, body, time) {
+      const { AutoScalingGroupName: group, ScalingAdjustment: amount, Cooldown: cooldown, ...rest } = policy.properties
       const kind = KINDS.get(rest.AdjustmentType) ?? 'change'
-      return scaleOnSignal(known, { group, kind, amount, leastStep: rest.MinAdjustmentStep, cooldown }, body, time)
+      return scaleOnSignal(policy, { group, kind, amount, minStep: rest.MinAdjustmentStep, cooldown }, body, time)
     },
   },
   needsSignalUrl: () => true,
-  compute: (known) => keepUrl(known),
-  reference: (known) => policyUrl(known),
-  attribute: (known, name) => (name === 'show' ? null : policyUrl(known)),
+  compute: (policy) => keepUrl(policy),
+  reference: (policy) => policyUrl(policy),
+  attribute: (policy, name) => (name === 'show' ? null : policyUrl(policy)),
 })

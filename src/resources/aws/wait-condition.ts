@@ -3,7 +3,7 @@ import { integer } from '../../engine/resource/schema.ts'
 import { localType, objectType } from '../common/define.ts'
 import { handleEndpoint, keepAddress } from '../heat/wait/handle-signals.ts'
 import { signalData, waitProperties } from '../heat/wait/wait-condition.ts'
-import { waitingHooks } from '../heat/wait/wait-hooks.ts'
+import { waitConditionHooks } from '../heat/wait/wait-hooks.ts'
 
 const handle: Omit<LocalType, 'kind' | 'name' | 'summary'> = {
   properties: {},
@@ -43,7 +43,7 @@ export const awsWaitCondition = objectType({
   summary: 'Holds back what depends on it until guests have signalled its handle with `cfn-signal`.',
   properties,
   attributes: { Data: signalData },
-  ...waitingHooks<typeof properties>({
+  ...waitConditionHooks<typeof properties>({
     handleTypes: [awsWaitConditionHandle.name, updateWaitConditionHandle.name],
     handleProperty: 'Handle',
     wait: ({ Handle, Timeout, Count }) => ({ handle: Handle, timeout: Timeout, count: Count }),

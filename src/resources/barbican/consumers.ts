@@ -2,7 +2,7 @@ import { type Blocker, Failure } from '../../engine/model/failure.ts'
 import type { JsonObject } from '../../hot/value/plain.ts'
 import { objectsIn } from '../../openstack/http/fields.ts'
 import { hasStatus } from '../cloud/cloud-failure.ts'
-import type { CallContext } from '../common/hook-context.ts'
+import type { HookContext } from '../common/hook-context.ts'
 import { textOf } from '../common/response.ts'
 import { barbican, pathOf } from './client.ts'
 
@@ -21,8 +21,8 @@ export function requireUnusedContainer(url: string, live: JsonObject): void {
 }
 
 /** A secret shows its consumers only from microversion 1.1 on, but their own URL needs none. */
-export async function requireUnusedSecret(session: CallContext, url: string): Promise<void> {
-  const page = await barbican(session)
+export async function requireUnusedSecret(context: HookContext, url: string): Promise<void> {
+  const page = await barbican(context)
     .find([...pathOf('secret', url), 'consumers'], { query: { limit: 20 } })
     .catch((error: unknown) => {
       // Older releases have no such URL.

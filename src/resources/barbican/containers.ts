@@ -6,13 +6,13 @@ import type { Cloud } from '../cloud/cloud.ts'
 import { objectType } from '../common/define.ts'
 import { onlyCandidate } from '../common/recovery.ts'
 import { satisfies } from '../rest/comparison.ts'
-import { plainTerms, type CallContext } from '../common/hook-context.ts'
+import { plainTerms, type HookContext } from '../common/hook-context.ts'
 import { plainProperties } from '../rest/request-body.ts'
 import { textOf } from '../common/response.ts'
-import { shown } from '../common/shown.ts'
+import { templateView } from '../common/shown.ts'
 import { requireUnusedContainer } from './consumers.ts'
-import { findNewNamesake, formerNamesakes, noteNamesakes } from './natural-key.ts'
-import { discard, fetchItem, healthOf, store, untilActive, urlOf } from './client.ts'
+import { findNewByName, findByNamePattern, recordExistingByName } from './natural-key.ts'
+import { deleteItem, fetchItem, healthOf, createItem, waitUntilActive, urlOf } from './client.ts'
 
 function secretUrl(what: string): Property<string | undefined> {
   return string(`The URL of the secret with ${what}.`).custom('barbican.secret')
@@ -25,12 +25,12 @@ function entriesOf({ name: _, secrets, ...urls }: JsonObject): JsonObject[] {
   ].filter(({ secret_ref }) => secret_ref)
 }
 
-function nameOf(session: CallContext): string {
-  return textOf(plainTerms(session.terms).name) || session.physicalName
+function nameOf(context: HookContext): string {
+  return textOf(plainTerms(context.terms).name) || context.physicalName
 }
 
-function isAlike(session: CallContext, type: string, item: JsonObject): boolean {
-  const wanted = { type, secret_refs: entriesOf(plainTerms(session.terms)).map(byId) }
+function isAlike(context: HookContext, type: string, item: JsonObject): boolean {
+  const wanted = { type, secret_refs: entriesOf(plainTerms(context.terms)).map(byId) }
   return satisfies('container', wanted, { ...item, secret_refs: objectsIn(item.secret_refs).map(byId) })
 }
 
@@ -50,27 +50,31 @@ function container(name: string, type: string, summary: string, contents: Schema
       return new Set(urls).size < urls.length ? [{ message: 'The same secret is given twice.' }] : []
     },
 
-    prepare: (context) => noteNamesakes(context, 'container', nameOf(context)),
+    prepare: (context) => recordExistingByName(context, 'container', nameOf(context)),
     create: (context) =>
-      store(context, 'container', { type, name: nameOf(context), secret_refs: entriesOf(plainTerms(context.terms)) }),
-    find: (context) => findNewNamesake(context, 'container', nameOf(context), (item) => isAlike(context, type, item)),
+      createItem(context, 'container', {
+        type,
+        name: nameOf(context),
+        secret_refs: entriesOf(plainTerms(context.terms)),
+      }),
+    find: (context) => findNewByName(context, 'container', nameOf(context), (item) => isAlike(context, type, item)),
     async recover(context) {
-      const found = await formerNamesakes(context, 'container', nameOf(context))
+      const found = await findByNamePattern(context, 'container', nameOf(context))
       const urls = found.filter((item) => isAlike(context, type, item)).map((item) => urlOf('container', item))
       return onlyCandidate(
         'container',
         urls.filter((url) => !context.peer(url)),
       )
     },
-    completeCreate: (context) => untilActive(context, 'container'),
+    completeCreate: (context) => waitUntilActive(context, 'container'),
     async delete(context) {
       const live = await fetchItem(context, 'container')
       if (!live) return
       requireUnusedContainer(context.id, live)
-      await discard(context, 'container')
+      await deleteItem(context, 'container')
     },
 
-    read: async (context) => shown(await fetchItem(context, 'container')),
+    read: async (context) => templateView(await fetchItem(context, 'container')),
     attribute(_, attribute, live) {
       const value = live.get(attribute) ?? null
       if (attribute !== 'secret_refs') return value

@@ -1,12 +1,12 @@
 import { fromPlain, type JsonObject } from '../../hot/value/plain.ts'
 import type { Term } from '../../hot/value/value.ts'
 import { isSameName } from '../common/recovery.ts'
-import type { CallContext } from '../common/hook-context.ts'
-import { note } from '../common/resource-data.ts'
+import type { HookContext } from '../common/hook-context.ts'
+import { readData } from '../common/resource-data.ts'
 import { textOf, textsOf } from '../common/response.ts'
-import { type Kind, listItems, urlOf } from './client.ts'
+import { type ItemKind, listItems, urlOf } from './client.ts'
 
-const EARLIER = 'earlier'
+const EXISTING_BEFORE = 'earlier'
 /** The user who sends the request, since the stack's credentials may change before its answer is searched for. */
 const CREATOR = 'creator'
 
@@ -15,24 +15,28 @@ function patternOf(name: string): string {
   return name.trim().replaceAll('\\', '_')
 }
 
-async function namesakes(session: CallContext, kind: Kind, name: string): Promise<JsonObject[]> {
-  const found = await listItems(session, kind, { name: patternOf(name) })
-  const creator = note(session, CREATOR) ?? session.cloud.userId
-  const isGenerated = name === session.physicalName
+async function findByName(context: HookContext, kind: ItemKind, name: string): Promise<JsonObject[]> {
+  const found = await listItems(context, kind, { name: patternOf(name) })
+  const creator = readData(context, CREATOR) ?? context.cloud.userId
+  const isGenerated = name === context.physicalName
   return found.filter((item) => item.name === name.trim() && (isGenerated || item.creator_id === creator))
 }
 
 /** Whoever made them, and whatever the random parts of a default name were. */
-export async function formerNamesakes(session: CallContext, kind: Kind, name: string): Promise<JsonObject[]> {
-  const pattern = name === session.physicalName ? name.replaceAll(/[\da-f]{12}/g, '%') : name
-  const found = await listItems(session, kind, { name: patternOf(pattern) })
-  return found.filter((item) => isSameName(session, name.trim(), textOf(item.name)))
+export async function findByNamePattern(context: HookContext, kind: ItemKind, name: string): Promise<JsonObject[]> {
+  const pattern = name === context.physicalName ? name.replaceAll(/[\da-f]{12}/g, '%') : name
+  const found = await listItems(context, kind, { name: patternOf(pattern) })
+  return found.filter((item) => isSameName(context, name.trim(), textOf(item.name)))
 }
 
 /** For an object with no room for a marker: notes which of its name were there before the request. */
-export async function noteNamesakes(session: CallContext, kind: Kind, name: string): Promise<Record<string, Term>> {
-  const earlier = (await namesakes(session, kind, name)).map((item) => urlOf(kind, item))
-  return { [EARLIER]: fromPlain(earlier), [CREATOR]: session.cloud.userId }
+export async function recordExistingByName(
+  context: HookContext,
+  kind: ItemKind,
+  name: string,
+): Promise<Record<string, Term>> {
+  const earlier = (await findByName(context, kind, name)).map((item) => urlOf(kind, item))
+  return { [EXISTING_BEFORE]: fromPlain(earlier), [CREATOR]: context.cloud.userId }
 }
 
 /**
@@ -40,21 +44,21 @@ export async function noteNamesakes(session: CallContext, kind: Kind, name: stri
  * such object may be a stranger's, so it is never offered for deletion. A generated name ends in the key's last
  * digits, so every new object with that name is the resource's own.
  */
-export async function findNewNamesake(
-  session: CallContext,
-  kind: Kind,
+export async function findNewByName(
+  context: HookContext,
+  kind: ItemKind,
   name: string,
   isAlike: (item: JsonObject) => Promise<boolean> | boolean,
 ): Promise<string[]> {
-  const earlier = textsOf(note(session, EARLIER))
-  if (name === session.physicalName && !session.foreign) {
-    const urls = (await namesakes(session, kind, name)).map((item) => urlOf(kind, item))
+  const earlier = textsOf(readData(context, EXISTING_BEFORE))
+  if (name === context.physicalName && !context.foreign) {
+    const urls = (await findByName(context, kind, name)).map((item) => urlOf(kind, item))
     return urls.filter((url) => !earlier.includes(url))
   }
-  if (session.id !== '') return [session.id]
-  for (const item of await namesakes(session, kind, name)) {
+  if (context.id !== '') return [context.id]
+  for (const item of await findByName(context, kind, name)) {
     const url = urlOf(kind, item)
-    if (!earlier.includes(url) && !session.peer(url) && (await isAlike(item))) return [url]
+    if (!earlier.includes(url) && !context.peer(url) && (await isAlike(item))) return [url]
   }
   return []
 }

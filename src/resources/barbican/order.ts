@@ -5,15 +5,15 @@ import type { TermDict } from '../../hot/value/value.ts'
 import { objectIn, objectsIn } from '../../openstack/http/fields.ts'
 import { objectType } from '../common/define.ts'
 import { hasKey, markerInMetadata, markMetadata } from '../common/marker.ts'
-import type { CallContext } from '../common/hook-context.ts'
-import { note, saveNote } from '../common/resource-data.ts'
+import type { HookContext } from '../common/hook-context.ts'
+import { readData, saveData } from '../common/resource-data.ts'
 import { isGiven, problemIf } from '../common/property-rules.ts'
 import { requestBody } from '../rest/request-body.ts'
 import { textOf, textsOf } from '../common/response.ts'
-import { shown } from '../common/shown.ts'
+import { templateView } from '../common/shown.ts'
 import { requireUnusedContainer, requireUnusedSecret } from './consumers.ts'
-import { markedFor, type VaultMarking, vaultMarkers } from './markers.ts'
-import { discard, fetchItem, healthOf, listItems, payloadOf, store, untilActive, urlOf } from './client.ts'
+import { findMarked, type BarbicanMarking, barbicanMarkers } from './markers.ts'
+import { deleteItem, fetchItem, healthOf, listItems, payloadOf, createItem, waitUntilActive, urlOf } from './client.ts'
 
 /** The secrets of its container, which cannot be listed once that is gone. */
 const CONTENTS = 'contents'
@@ -47,44 +47,46 @@ const ALLOWED = new Map([
 function validate(given: Properties<typeof properties>, terms: TermDict): PropertyProblem[] {
   const allowed = ALLOWED.get(given.type)
   if (!allowed) return []
-  const stray = Object.entries(given).filter(([name, value]) => value && !['type', 'name', ...allowed].includes(name))
+  const unexpected = Object.entries(given).filter(
+    ([name, value]) => value && !['type', 'name', ...allowed].includes(name),
+  )
   const needed = given.type === 'certificate' ? [] : ['algorithm', 'bit_length']
   return [
-    ...stray.map(([property]) => ({ property, message: `An order of type ${given.type} does not take it.` })),
+    ...unexpected.map(([property]) => ({ property, message: `An order of type ${given.type} does not take it.` })),
     ...needed.flatMap((name) => problemIf(!terms.get(name), 'type', `An order of type ${given.type} needs "${name}".`)),
     ...problemIf(given.profile && !isGiven(terms.get('ca_id')), 'profile', 'It needs "ca_id".'),
   ]
 }
 
 /** Barbican keeps what an order generated when the order is deleted. The order goes last, as it alone knows the rest. */
-async function deleteOrder(session: CallContext): Promise<void> {
-  const live = await fetchItem(session, 'order')
+async function deleteOrder(context: HookContext): Promise<void> {
+  const live = await fetchItem(context, 'order')
   if (!live) return
-  const container = live.container_ref && (await fetchItem(session, 'container', live.container_ref))
+  const container = live.container_ref && (await fetchItem(context, 'container', live.container_ref))
   if (container) {
     requireUnusedContainer(textOf(live.container_ref), container)
-    await saveNote(
-      session,
+    await saveData(
+      context,
       CONTENTS,
       objectsIn(container.secret_refs).map((entry) => urlOf('secret', entry)),
     )
   }
   // A certificate's container may hold the key that it was ordered for, which is not the order's.
-  const contents = live.type === 'certificate' ? [] : textsOf(note(session, CONTENTS))
+  const contents = live.type === 'certificate' ? [] : textsOf(readData(context, CONTENTS))
   const secrets = [...contents, textOf(live.secret_ref)].filter(Boolean)
-  for (const url of secrets) await requireUnusedSecret(session, url)
-  if (container) await discard(session, 'container', live.container_ref)
-  for (const url of secrets) await discard(session, 'secret', url)
-  await discard(session, 'order')
+  for (const url of secrets) await requireUnusedSecret(context, url)
+  if (container) await deleteItem(context, 'container', live.container_ref)
+  for (const url of secrets) await deleteItem(context, 'secret', url)
+  await deleteItem(context, 'order')
 }
 
-const marking: VaultMarking = {
+const marking: BarbicanMarking = {
   kind: 'order',
   metadataKey: 'heatstack-order-marker',
   original: ({ meta }) => markerInMetadata(meta),
-  async secretOf(session, { secret_ref, container_ref }) {
+  async secretOf(context, { secret_ref, container_ref }) {
     if (!container_ref) return textOf(secret_ref)
-    const entries = objectsIn((await fetchItem(session, 'container', container_ref))?.secret_refs)
+    const entries = objectsIn((await fetchItem(context, 'container', container_ref))?.secret_refs)
     const named = (name: string): JsonObject | undefined => entries.find((entry) => entry.name === name)
     return urlOf('secret', named('certificate') ?? named('public_key') ?? {})
   },
@@ -113,22 +115,22 @@ export const order = objectType({
       ...(type === 'key' && { payload_content_type: 'application/octet-stream' }),
       ...Object.fromEntries(Object.entries(requestBody(properties, context.properties)).filter(([, value]) => value)),
     }
-    return store(context, 'order', { type, meta: markMetadata(meta, context.marker) })
+    return createItem(context, 'order', { type, meta: markMetadata(meta, context.marker) })
   },
   async find(context) {
     const found = await listItems(context, 'order')
     return found.filter(({ meta }) => hasKey(markerInMetadata(meta), context.key)).map((item) => urlOf('order', item))
   },
-  markers: vaultMarkers<typeof properties>(marking),
+  markers: barbicanMarkers<typeof properties>(marking),
   async recover(context) {
     const found = await listItems(context, 'order')
     const named = found.filter(({ meta }) => textOf(objectIn(meta).name) === (context.properties.name ?? ''))
-    return markedFor(marking, context, named)
+    return findMarked(marking, context, named)
   },
-  completeCreate: (context) => untilActive(context, 'order'),
+  completeCreate: (context) => waitUntilActive(context, 'order'),
   delete: deleteOrder,
 
-  read: async (context) => shown(await fetchItem(context, 'order')),
+  read: async (context) => templateView(await fetchItem(context, 'order')),
   async attribute(context, name, live) {
     if (name === 'status' || name.endsWith('_ref')) return live.get(name) ?? null
     const url = toPlain(live.get('container_ref') ?? null)

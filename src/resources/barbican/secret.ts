@@ -9,11 +9,11 @@ import { satisfies } from '../rest/comparison.ts'
 import { isGiven, problemIf } from '../common/property-rules.ts'
 import { requestBody } from '../rest/request-body.ts'
 import { textOf } from '../common/response.ts'
-import { shown } from '../common/shown.ts'
+import { templateView } from '../common/shown.ts'
 import { requireUnusedSecret } from './consumers.ts'
-import { markedFor, type VaultMarking, vaultMarkers, writeMarker } from './markers.ts'
-import { findNewNamesake, formerNamesakes, noteNamesakes } from './natural-key.ts'
-import { discard, fetchItem, healthOf, listItems, payloadOf, store, urlOf } from './client.ts'
+import { findMarked, type BarbicanMarking, barbicanMarkers, writeMarker } from './markers.ts'
+import { findNewByName, findByNamePattern, recordExistingByName } from './natural-key.ts'
+import { deleteItem, fetchItem, healthOf, listItems, payloadOf, createItem, urlOf } from './client.ts'
 
 const BINARY = 'application/octet-stream'
 
@@ -31,7 +31,7 @@ const properties = {
   expiration: string('When Barbican stops serving it, as an ISO 8601 time.').custom('expiration'),
 }
 
-type Stored = ResourceContext<Cloud, typeof properties>
+type SecretContext = ResourceContext<Cloud, typeof properties>
 
 function validate(given: Properties<typeof properties>, terms: TermDict): PropertyProblem[] {
   const [type, encoding] = ['payload_content_type', 'payload_content_encoding'] as const
@@ -49,7 +49,7 @@ function validate(given: Properties<typeof properties>, terms: TermDict): Proper
 }
 
 /** Barbican refuses empty values. */
-function fieldsOf(context: Stored): JsonObject {
+function fieldsOf(context: SecretContext): JsonObject {
   const given = Object.entries(requestBody(properties, context.properties)).filter(([, value]) => value)
   return {
     name: context.physicalName,
@@ -59,11 +59,11 @@ function fieldsOf(context: Stored): JsonObject {
 }
 
 /** Its name and labels are all the text that a new secret takes. Only `mode` means nothing to Barbican or its users. */
-function markedMode({ properties: { mode }, marker }: Stored): string | undefined {
+function markedMode({ properties: { mode }, marker }: SecretContext): string | undefined {
   return mode ? undefined : markText('', marker)
 }
 
-const marking: VaultMarking = {
+const marking: BarbicanMarking = {
   kind: 'secret',
   metadataKey: 'heatstack-marker',
   original: ({ mode }) => markerIn(mode),
@@ -84,34 +84,34 @@ export const secret = objectType({
   validate,
 
   prepare: async (context) =>
-    markedMode(context) ? {} : noteNamesakes(context, 'secret', textOf(fieldsOf(context).name)),
-  create: (context) => store(context, 'secret', { mode: markedMode(context), ...fieldsOf(context) }),
+    markedMode(context) ? {} : recordExistingByName(context, 'secret', textOf(fieldsOf(context).name)),
+  create: (context) => createItem(context, 'secret', { mode: markedMode(context), ...fieldsOf(context) }),
   async find(context) {
     if (markedMode(context)) {
       const found = await listItems(context, 'secret', { mode: `%${context.key}%` })
       return found.filter((item) => carriesMarker(item.mode, context.key)).map((item) => urlOf('secret', item))
     }
     const { name, expiration: _, ...labels } = fieldsOf(context)
-    return findNewNamesake(context, 'secret', textOf(name), async (item) => {
+    return findNewByName(context, 'secret', textOf(name), async (item) => {
       if (!satisfies('secret', labels, item)) return false
       if (labels.payload_content_type !== 'text/plain') return true
       return (await payloadOf(context, urlOf('secret', item)))?.value === textOf(labels.payload).trim()
     })
   },
-  markers: vaultMarkers<typeof properties>(marking),
+  markers: barbicanMarkers<typeof properties>(marking),
   recover: async (context) =>
-    markedFor(marking, context, await formerNamesakes(context, 'secret', textOf(fieldsOf(context).name))),
+    findMarked(marking, context, await findByNamePattern(context, 'secret', textOf(fieldsOf(context).name))),
   async completeCreate(context) {
     if (!markedMode(context)) await writeMarker(marking, context, context.marker)
   },
   async delete(context) {
     await requireUnusedSecret(context, context.id)
-    await discard(context, 'secret')
+    await deleteItem(context, 'secret')
   },
 
   async read(context) {
     const live = await fetchItem(context, 'secret')
-    return shown(live && { ...live, mode: unmarkText(textOf(live.mode)) || null })
+    return templateView(live && { ...live, mode: unmarkText(textOf(live.mode)) || null })
   },
   attribute: (context, name, live) => (name === 'status' ? (live.get(name) ?? null) : payloadOf(context, context.id)),
   check: async (context) => healthOf(await fetchItem(context, 'secret')),

@@ -4,7 +4,15 @@ import { poll } from '../../engine/resource/poll.ts'
 import type { ResourceContext } from '../../engine/resource/resource-type.ts'
 import type { Cloud } from '../cloud/cloud.ts'
 import { hasStatus } from '../cloud/cloud-failure.ts'
-import { isBroken, isBusy, listFiltered, readVolume, steadyVolume, storage, volumeFailure } from '../clients/cinder.ts'
+import {
+  isBroken,
+  isBusy,
+  listFiltered,
+  readVolume,
+  waitForIdleVolume,
+  cinder,
+  volumeFailure,
+} from '../clients/cinder.ts'
 
 const backupShape = z.object({
   id: z.string(),
@@ -35,25 +43,25 @@ export async function findBackups(context: ResourceContext<Cloud>, token: string
 }
 
 /** Waits until Cinder has nothing under way for the backup. Undefined if it is gone. */
-async function steadyBackup(context: ResourceContext<Cloud>, id: string): Promise<Backup | undefined> {
+async function waitForIdleBackup(context: ResourceContext<Cloud>, id: string): Promise<Backup | undefined> {
   const { backup } = await poll(context, `backup ${id}`, async () => {
-    const now = backupShape.optional().parse(await storage(context).read('backups', id))
+    const now = backupShape.optional().parse(await cinder(context).read('backups', id))
     return !['creating', 'restoring', 'deleting'].includes(now?.status ?? '') && { backup: now }
   })
   return backup
 }
 
-export async function availableBackup(context: ResourceContext<Cloud>, id: string): Promise<void> {
-  const backup = await steadyBackup(context, id)
+export async function waitForAvailableBackup(context: ResourceContext<Cloud>, id: string): Promise<void> {
+  const backup = await waitForIdleBackup(context, id)
   if (!backup) throw new Failure('Rejected', `Backup ${id} does not exist`)
   if (backup.status !== 'available') throw backupFailure(backup)
 }
 
 async function requestBackup(context: ResourceContext<Cloud>, token: string): Promise<string> {
   const backup = { volume_id: context.id, name: backupName(token), description: context.physicalName, force: true }
-  await steadyVolume(context, context.id)
+  await waitForIdleVolume(context, context.id)
   try {
-    return z.object({ id: z.string() }).parse((await storage(context).post(['backups'], { backup }))['backup']).id
+    return z.object({ id: z.string() }).parse((await cinder(context).post(['backups'], { backup }))['backup']).id
   } catch (error) {
     const volume = hasStatus(error, 400) ? await readVolume(context, context.id) : undefined
     if (volume && isBusy(volume)) return requestBackup(context, token)
@@ -65,23 +73,23 @@ export async function takeBackup(context: ResourceContext<Cloud>, token: string)
   const found = await findBackups(context, token)
   const usable = found.find((backup) => !backup.status.startsWith('error'))
   if (!usable && found.length > 0) await removeBackups(context, token)
-  await availableBackup(context, usable?.id ?? (await requestBackup(context, token)))
-  await steadyVolume(context, context.id)
+  await waitForAvailableBackup(context, usable?.id ?? (await requestBackup(context, token)))
+  await waitForIdleVolume(context, context.id)
 }
 
 /** Overwrites this volume, which must be detached. Its metadata becomes that of the backup. */
 export async function restoreBackup(context: ResourceContext<Cloud>, id: string): Promise<void> {
-  await availableBackup(context, id)
-  await storage(context).post(['backups', id, 'restore'], { restore: { volume_id: context.id } })
-  const volume = await steadyVolume(context, context.id, `be restored from backup ${id}`)
+  await waitForAvailableBackup(context, id)
+  await cinder(context).post(['backups', id, 'restore'], { restore: { volume_id: context.id } })
+  const volume = await waitForIdleVolume(context, context.id, `be restored from backup ${id}`)
   if (isBroken(volume)) throw await volumeFailure(context, volume, `be restored from backup ${id}`)
 }
 
 export async function removeBackups(context: ResourceContext<Cloud>, token: string): Promise<void> {
   for (const { id } of await findBackups(context, token)) {
-    if (!(await steadyBackup(context, id))) continue
-    await storage(context).delete(['backups', id])
-    const left = await steadyBackup(context, id)
+    if (!(await waitForIdleBackup(context, id))) continue
+    await cinder(context).delete(['backups', id])
+    const left = await waitForIdleBackup(context, id)
     if (left) throw backupFailure(left)
   }
 }

@@ -5,10 +5,10 @@ import type { JsonObject } from '../../hot/value/plain.ts'
 import type { Cloud, UrlPath } from '../cloud/cloud.ts'
 import { objectType } from '../common/define.ts'
 import { differingFields } from '../rest/comparison.ts'
-import { remove } from '../rest/delete.ts'
+import { deleteWhenUnused } from '../rest/delete.ts'
 import { requestBody } from '../rest/request-body.ts'
-import { shown } from '../common/shown.ts'
-import { storage } from '../clients/cinder.ts'
+import { templateView } from '../common/shown.ts'
+import { cinder } from '../clients/cinder.ts'
 import { volumesOfType } from './volume-type.ts'
 
 const properties = {
@@ -21,15 +21,15 @@ const properties = {
   cipher: string('The cipher.').oneOf('aes-xts-plain64', 'aes-cbc-essiv').updatable(),
   key_size: integer('The size of a key, in bits.').updatable(),
 }
-type Encryption = ResourceContext<Cloud, typeof properties>
+type EncryptionContext = ResourceContext<Cloud, typeof properties>
 
 /** A volume type has at most one encryption, so the type's id is the resource's. */
-function pathOf(context: Encryption): UrlPath {
+function pathOf(context: EncryptionContext): UrlPath {
   return ['types', context.id || context.properties.volume_type, 'encryption']
 }
 
-async function read(context: Encryption): Promise<JsonObject | undefined> {
-  const live = await storage(context).find(pathOf(context))
+async function read(context: EncryptionContext): Promise<JsonObject | undefined> {
+  const live = await cinder(context).find(pathOf(context))
   return live?.encryption_id ? live : undefined
 }
 
@@ -47,7 +47,7 @@ export const encryptedVolumeType = objectType({
     })
   },
   async create(context) {
-    await storage(context).post(pathOf(context), { encryption: requestBody(properties, context.properties) })
+    await cinder(context).post(pathOf(context), { encryption: requestBody(properties, context.properties) })
     return context.properties.volume_type
   },
   find: async (context) => ((await read(context)) ? [context.properties.volume_type] : []),
@@ -55,19 +55,19 @@ export const encryptedVolumeType = objectType({
 
   async update(context) {
     const encryption = { cipher: null, key_size: null, ...requestBody(properties, context.properties) }
-    await storage(context).put([...pathOf(context), 'provider'], { encryption })
+    await cinder(context).put([...pathOf(context), 'provider'], { encryption })
   },
   async delete(context) {
     if (!(await read(context))) return
-    await remove(context, {
+    await deleteWhenUnused(context, {
       what: `the encryption of volume type ${context.id}`,
-      request: () => storage(context).delete([...pathOf(context), 'provider']),
-      refusals: [400],
-      users: () => volumesOfType(context),
+      request: () => cinder(context).delete([...pathOf(context), 'provider']),
+      inUseStatuses: [400],
+      blockers: () => volumesOfType(context),
     })
   },
 
-  read: async (context) => shown(await read(context)),
+  read: async (context) => templateView(await read(context)),
   async check(context) {
     const live = await read(context)
     if (!live) return { kind: 'missing' }

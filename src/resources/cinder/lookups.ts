@@ -9,6 +9,10 @@ export const lookups: Readonly<Record<string, LookupKind>> = {
   'cinder.volume': kind('volume', 'volumes', { types: ['OS::Cinder::Volume', 'AWS::EC2::Volume'] }),
   'cinder.snapshot': kind('volume snapshot', 'snapshots'),
   'cinder.backup': kind('volume backup', 'backups'),
-  'cinder.vtype': kind('volume type', 'types', { types: ['OS::Cinder::VolumeType'], filter: undefined, steady: true }),
+  'cinder.vtype': kind('volume type', 'types', {
+    types: ['OS::Cinder::VolumeType'],
+    filter: undefined,
+    rarelyChanges: true,
+  }),
   'cinder.qos_specs': kind('QoS specification', 'qos-specs', { types: ['OS::Cinder::QoSSpecs'], filter: undefined }),
 }

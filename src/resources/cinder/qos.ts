@@ -4,16 +4,16 @@ import { objectIn, objectsIn } from '../../openstack/http/fields.ts'
 import type { Cloud } from '../cloud/cloud.ts'
 import { byName } from '../rest/by-name.ts'
 import { entriesOf, members, membershipResource, separately, settings } from '../rest/membership.ts'
-import { obstacle } from '../rest/delete.ts'
+import { blockedBy } from '../rest/delete.ts'
 import { idOf } from '../common/response.ts'
 import { restResource } from '../rest/rest-resource.ts'
 import { dropEmpty } from '../rest/unique-name.ts'
-import { storage } from '../clients/cinder.ts'
+import { cinder } from '../clients/cinder.ts'
 
 const COLLECTION = 'qos-specs'
 
 async function associatedTypes(context: ResourceContext<Cloud>, specs: string): Promise<string[]> {
-  return objectsIn((await storage(context).find([COLLECTION, specs, 'associations']))?.qos_associations).map(idOf)
+  return objectsIn((await cinder(context).find([COLLECTION, specs, 'associations']))?.qos_associations).map(idOf)
 }
 
 const properties = {
@@ -35,25 +35,24 @@ export const qosSpecs = restResource('OS::Cinder::QoSSpecs', {
   attributes: {},
   translate: dropEmpty('name'),
   exclusives: ({ name }) => (name ? [{ key: `qos-specs:${name.toLowerCase()}` }] : []),
-  ...byName('QoS specification', (context) => storage(context).list([COLLECTION], 'qos_specs')),
+  ...byName('QoS specification', (context) => cinder(context).list([COLLECTION], 'qos_specs')),
   separately: {
     specs: separately<typeof properties>({
       property: 'specs',
       /** Cinder keeps `consumer` apart from the other keys, and it always has a value. */
       wanted: ({ specs }) => new Map([['consumer', 'back-end'], ...settings(specs)]),
       async current(context) {
-        const live = await storage(context).read(COLLECTION, context.id)
+        const live = await cinder(context).read(COLLECTION, context.id)
         return entriesOf({ ...objectIn(live?.specs), consumer: live?.consumer })
       },
       add: (context, entries) =>
-        storage(context).put([COLLECTION, context.id], { qos_specs: Object.fromEntries(entries) }),
-      remove: (context, keys) =>
-        storage(context).put([COLLECTION, context.id, 'delete_keys'], { keys }, { once: true }),
+        cinder(context).put([COLLECTION, context.id], { qos_specs: Object.fromEntries(entries) }),
+      remove: (context, keys) => cinder(context).put([COLLECTION, context.id, 'delete_keys'], { keys }, { once: true }),
     }),
   },
-  refusals: [400],
-  users: async (context) =>
-    (await associatedTypes(context, context.id)).map((id) => obstacle(context, { type: 'volume_type', id })),
+  inUseStatuses: [400],
+  blockers: async (context) =>
+    (await associatedTypes(context, context.id)).map((id) => blockedBy(context, { type: 'volume_type', id })),
 })
 
 /** Cinder makes these changes on a GET. */
@@ -63,7 +62,7 @@ async function link(
   action: string,
   types: Iterable<string>,
 ): Promise<void> {
-  for (const id of types) await storage(context).get([COLLECTION, specs, action], { query: { vol_type_id: id } })
+  for (const id of types) await cinder(context).get([COLLECTION, specs, action], { query: { vol_type_id: id } })
 }
 
 export const qosAssociation = membershipResource('OS::Cinder::QoSAssociation', {
@@ -73,9 +72,9 @@ export const qosAssociation = membershipResource('OS::Cinder::QoSAssociation', {
     volume_types: listOf('The volume types.', reference('cinder.vtype', 'A volume type.')).required().updatable(),
   },
   property: 'volume_types',
-  taken: 'leave',
+  ifExisting: 'leave',
   wanted: ({ volume_types }) => members(volume_types),
-  claim: (_, type) => `volume-type-qos:${type}`,
+  exclusiveKey: (_, type) => `volume-type-qos:${type}`,
   current: async (context) => members(await associatedTypes(context, context.properties.qos_specs)),
   add: (context, entries) => link(context, context.properties.qos_specs, 'associate', entries.keys()),
   remove: (context, keys) => link(context, context.properties.qos_specs, 'disassociate', keys),

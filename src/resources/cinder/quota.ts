@@ -1,7 +1,7 @@
 import { Failure } from '../../engine/model/failure.ts'
 import { objectIn } from '../../openstack/http/fields.ts'
 import { limit, quotaResource } from '../rest/quota.ts'
-import { storage } from '../clients/cinder.ts'
+import { cinder } from '../clients/cinder.ts'
 
 export const quota = quotaResource('OS::Cinder::Quota', {
   summary: "Limits on a project's volumes. For administrators.",
@@ -19,7 +19,7 @@ export const quota = quotaResource('OS::Cinder::Quota', {
 
   /** Cinder itself takes a limit below what the project uses. */
   async check(context, project, limits) {
-    const { quota_set: usage } = await storage(context).get(['os-quota-sets', project], { query: { usage: true } })
+    const { quota_set: usage } = await cinder(context).get(['os-quota-sets', project], { query: { usage: true } })
     for (const [property, value] of Object.entries(limits)) {
       const used = Number(objectIn(objectIn(usage)[property]).in_use)
       if (typeof value !== 'number' || value === -1 || !(value < used)) continue

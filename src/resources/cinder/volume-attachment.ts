@@ -7,7 +7,7 @@ import type { Cloud } from '../cloud/cloud.ts'
 import { CloudFailure } from '../cloud/cloud-failure.ts'
 import { objectType } from '../common/define.ts'
 import { suspendAgain, whileChangeable } from '../clients/nova.ts'
-import { note } from '../common/resource-data.ts'
+import { readData } from '../common/resource-data.ts'
 import { dictFrom } from '../common/shown.ts'
 import {
   attachVolume,
@@ -25,28 +25,28 @@ const properties = {
   volume_id: string('The id of the volume.').custom('cinder.volume').required().updatable(),
   mountpoint: string('The device in the guest, such as `/dev/vdb`. The hypervisor may choose another.').updatable(),
 }
-type Given = Properties<typeof properties>
+type AttachmentProperties = Properties<typeof properties>
 type AttachmentContext = ResourceContext<Cloud, typeof properties>
 
-const heldShape = z.object({ server: z.string(), volume: z.string(), device: z.string() })
-type Held = z.infer<typeof heldShape>
+const attachmentShape = z.object({ server: z.string(), volume: z.string(), device: z.string() })
+type Attachment = z.infer<typeof attachmentShape>
 
-function askedBy(given: Given): Held {
+function wantedAttachment(given: AttachmentProperties): Attachment {
   return { server: given.instance_uuid, volume: given.volume_id, device: given.mountpoint ?? '' }
 }
 
 /** What this resource holds in the cloud, which an update or a release may have taken away from `applied`. */
-function held(context: AttachmentContext, applied = context.properties): Held | null {
-  const noted = note(context, 'held', heldShape.nullable())
-  return noted === undefined ? askedBy(applied) : noted
+function currentAttachment(context: AttachmentContext, applied = context.properties): Attachment | null {
+  const stored = readData(context, 'held', attachmentShape.nullable())
+  return stored === undefined ? wantedAttachment(applied) : stored
 }
 
-function pairKey({ server, volume }: Held): string {
+function pairKey({ server, volume }: Attachment): string {
   return `attachment:${server}:${volume}`
 }
 
 /** No marker can travel, so an attachment is ours only if it was absent before we asked for it. */
-async function requireAbsent(context: AttachmentContext, { server, volume }: Held): Promise<void> {
+async function requireAbsent(context: AttachmentContext, { server, volume }: Attachment): Promise<void> {
   if (!(await findAttachment(context, server, volume))) return
   throw new Failure('InUse', `Volume ${volume} is already attached to server ${server}`, {
     hint: 'Detach it, or take the attachment over with spec.adopt.',
@@ -54,17 +54,17 @@ async function requireAbsent(context: AttachmentContext, { server, volume }: Hel
   })
 }
 
-async function letGo(context: AttachmentContext, holding: Held | null): Promise<void> {
-  if (!holding) return
-  await detachVolume(context, holding.server, holding.volume)
+async function detach(context: AttachmentContext, current: Attachment | null): Promise<void> {
+  if (!current) return
+  await detachVolume(context, current.server, current.volume)
   await context.save({ held: null })
 }
 
 /** Moves from what is held to what the properties ask for. */
-async function hold(context: AttachmentContext, holding: Held | null): Promise<void> {
-  const wanted = askedBy(context.properties)
-  if (!holding || pairKey(holding) !== pairKey(wanted) || holding.device !== wanted.device) {
-    await letGo(context, holding)
+async function moveAttachment(context: AttachmentContext, current: Attachment | null): Promise<void> {
+  const wanted = wantedAttachment(context.properties)
+  if (!current || pairKey(current) !== pairKey(wanted) || current.device !== wanted.device) {
+    await detach(context, current)
     await requireAbsent(context, wanted)
     await context.save({ held: fromPlain(wanted) })
   }
@@ -73,7 +73,7 @@ async function hold(context: AttachmentContext, holding: Held | null): Promise<v
 
 /** The id is not this resource's alone, so the engine may not credit `find`, and calls again after a lost answer. */
 async function create(context: AttachmentContext): Promise<string> {
-  const wanted = askedBy(context.properties)
+  const wanted = wantedAttachment(context.properties)
   if (context.data.has('asked') && (await findAttachment(context, wanted.server, wanted.volume))) return wanted.volume
   await context.save({ asked: true })
   try {
@@ -97,40 +97,40 @@ export const volumeAttachment = objectType({
   link: true,
   deletedWith: ({ properties: given }) => [given.instance_uuid, given.volume_id],
   async prepare(context) {
-    const wanted = askedBy(context.properties)
+    const wanted = wantedAttachment(context.properties)
     await requireAbsent(context, wanted)
     return { held: fromPlain(wanted) }
   },
   create,
   async find(context) {
-    const { server, volume } = askedBy(context.properties)
+    const { server, volume } = wantedAttachment(context.properties)
     // A volume cannot be on one server twice, so there is no duplicate to look for once the id is known.
     return !context.id && (await findAttachment(context, server, volume)) ? [volume] : []
   },
   async recover(context) {
-    const { server, volume } = askedBy(context.properties)
+    const { server, volume } = wantedAttachment(context.properties)
     return (await findAttachment(context, server, volume)) ? volume : undefined
   },
   async completeCreate(context) {
-    const { server, volume } = askedBy(context.properties)
+    const { server, volume } = wantedAttachment(context.properties)
     await awaitAttachment(context, server, volume)
     await suspendAgain(context, server)
   },
   async update(context, { before, after }) {
-    await hold(context, held(context, before))
+    await moveAttachment(context, currentAttachment(context, before))
     return after.volume_id
   },
   async delete(context) {
-    const holding = held(context)
-    if (holding) await detachVolume(context, holding.server, holding.volume)
+    const current = currentAttachment(context)
+    if (current) await detachVolume(context, current.server, current.volume)
   },
   async read(context) {
-    const { server, volume } = held(context) ?? askedBy(context.properties)
+    const { server, volume } = currentAttachment(context) ?? wantedAttachment(context.properties)
     const attachment = await findAttachment(context, server, volume)
     return attachment && dictFrom(attachment)
   },
   async check(context) {
-    const { server, volume: id } = held(context) ?? askedBy(context.properties)
+    const { server, volume: id } = currentAttachment(context) ?? wantedAttachment(context.properties)
     const volume = await readVolume(context, id)
     const underWay = volume && isBusy(volume) && (await findAttachment(context, server, id))
     return { kind: isAttachedTo(volume, server) || underWay ? 'ok' : 'missing' }
@@ -138,20 +138,21 @@ export const volumeAttachment = objectType({
   exclusives(given) {
     const keys = [
       given.volume_id && volumeKey(given.volume_id),
-      given.volume_id && given.instance_uuid && pairKey(askedBy(given)),
+      given.volume_id && given.instance_uuid && pairKey(wantedAttachment(given)),
     ]
     return keys.flatMap((key) => (key ? [{ key, releasable: true }] : []))
   },
   async release(context, keys) {
-    const holding = held(context)
-    if (!holding) return
-    if (!context.data.has('held')) await context.save({ held: fromPlain(holding) })
+    const current = currentAttachment(context)
+    if (!current) return
+    if (!context.data.has('held')) await context.save({ held: fromPlain(current) })
     // A multiattach volume has room for another server.
-    if (keys.includes(pairKey(holding)) || !(await readVolume(context, holding.volume))?.multiattach)
-      await letGo(context, holding)
+    if (keys.includes(pairKey(current)) || !(await readVolume(context, current.volume))?.multiattach)
+      await detach(context, current)
   },
   async reclaim(context, keys) {
-    const wanted = askedBy(context.properties)
-    if (keys.includes(volumeKey(wanted.volume)) || keys.includes(pairKey(wanted))) await hold(context, held(context))
+    const wanted = wantedAttachment(context.properties)
+    if (keys.includes(volumeKey(wanted.volume)) || keys.includes(pairKey(wanted)))
+      await moveAttachment(context, currentAttachment(context))
   },
 })

@@ -4,7 +4,7 @@ import type { MarkedObject, Markers } from '../../engine/resource/resource-type.
 import type { Cloud } from '../cloud/cloud.ts'
 import { hasStatus } from '../cloud/cloud-failure.ts'
 import { fitsBesideMarker, hasKey, MARKER_KEY, markerIn, markText, unmarkText } from '../common/marker.ts'
-import { listFiltered, readVolume, storage, type Volume, volumeShape } from '../clients/cinder.ts'
+import { listFiltered, readVolume, cinder, type Volume, volumeShape } from '../clients/cinder.ts'
 import type { VolumeContext, VolumeSchema } from './volume-schema.ts'
 
 /** The note that a volume's description was empty, and not null, before it was marked. */
@@ -49,7 +49,7 @@ export async function markVolume(
   marker: string | undefined,
   text = unmarkText(volume.description ?? ''),
 ): Promise<void> {
-  const api = storage(context)
+  const api = cinder(context)
   const path = ['volumes', volume.id]
   const marked = marker && markedDescription(volume, text, marker)
   const inMetadata = marker && !marked ? `${marker} ${shortId(volume)}` : undefined
@@ -84,12 +84,12 @@ export async function findVolumes(context: VolumeContext): Promise<string[]> {
         volume.status !== 'restoring-backup' &&
         Boolean(volume.snapshot_id) === Boolean(snapshot) &&
         Boolean(volume.source_volid) === Boolean(original)
-  const carriers = z
+  const marked = z
     .array(volumeShape)
     .parse(listed)
     .filter((volume) => hasKey(markerIn(volume.description), context.key))
-  return carriers
-    .filter((volume) => !carriers.some(({ id }) => id === volume.source_volid))
+  return marked
+    .filter((volume) => !marked.some(({ id }) => id === volume.source_volid))
     .filter((volume) => volume.id === context.id || hasSameSource(volume))
     .map(({ id }) => id)
 }

@@ -5,11 +5,11 @@ import type { Cloud } from '../cloud/cloud.ts'
 import { inDescription } from '../rest/marking.ts'
 import { entriesOf, members, separately, settings } from '../rest/membership.ts'
 import { problemIf } from '../common/property-rules.ts'
-import { type Obstacle, obstacle } from '../rest/delete.ts'
+import { type DeleteBlocker, blockedBy } from '../rest/delete.ts'
 import { idOf, textOf } from '../common/response.ts'
 import { restResource } from '../rest/rest-resource.ts'
 import { withUniqueName } from '../rest/unique-name.ts'
-import { storage } from '../clients/cinder.ts'
+import { cinder } from '../clients/cinder.ts'
 
 const PRIVATE_TOO = { is_public: 'None' }
 
@@ -29,15 +29,14 @@ async function changeAccess(
   action: string,
   projects: Iterable<string>,
 ): Promise<void> {
-  for (const project of projects)
-    await storage(context).post(['types', context.id, 'action'], { [action]: { project } })
+  for (const project of projects) await cinder(context).post(['types', context.id, 'action'], { [action]: { project } })
 }
 
 /** The volumes, in any project, of the type whose id the resource has. */
-export async function volumesOfType(context: ResourceContext<Cloud>): Promise<Obstacle[]> {
+export async function volumesOfType(context: ResourceContext<Cloud>): Promise<DeleteBlocker[]> {
   const query = { all_tenants: true, volume_type_id: context.id }
-  const volumes = await storage(context).list(['volumes'], 'volumes', { query, microversion: '3.0' })
-  return volumes.map((volume) => obstacle(context, { type: 'volume', id: idOf(volume) }))
+  const volumes = await cinder(context).list(['volumes'], 'volumes', { query, microversion: '3.0' })
+  return volumes.map((volume) => blockedBy(context, { type: 'volume', id: idOf(volume) }))
 }
 
 export const volumeType = restResource(
@@ -53,22 +52,21 @@ export const volumeType = restResource(
     validate: ({ projects, is_public }) =>
       problemIf(projects?.length && is_public, 'projects', 'It needs "is_public: false".'),
     /** The creating request spells it differently. */
-    complete: (_, { is_public }) =>
+    extraCreateFields: (_, { is_public }) =>
       Promise.resolve({ is_public: undefined, 'os-volume-type-access:is_public': is_public }),
     separately: {
       metadata: separately<typeof properties>({
         property: 'metadata',
         wanted: ({ metadata }) => settings(metadata),
-        current: async (context) =>
-          entriesOf(objectIn((await storage(context).read('types', context.id))?.extra_specs)),
+        current: async (context) => entriesOf(objectIn((await cinder(context).read('types', context.id))?.extra_specs)),
         add: (context, entries) =>
-          storage(context).post(
+          cinder(context).post(
             ['types', context.id, 'extra_specs'],
             { extra_specs: Object.fromEntries(entries) },
             { idempotent: true },
           ),
         async remove(context, keys) {
-          for (const key of keys) await storage(context).delete(['types', context.id, 'extra_specs', key])
+          for (const key of keys) await cinder(context).delete(['types', context.id, 'extra_specs', key])
         },
       }),
       projects: separately<typeof properties>({
@@ -77,14 +75,14 @@ export const volumeType = restResource(
         goesFirst: ({ is_public }) => is_public,
         /** Cinder keeps, but hides, the list of a public type. */
         async current(context) {
-          const access = await storage(context).find(['types', context.id, 'os-volume-type-access'])
+          const access = await cinder(context).find(['types', context.id, 'os-volume-type-access'])
           return members(objectsIn(access?.volume_type_access).map(({ project_id }) => textOf(project_id)))
         },
         add: (context, entries) => changeAccess(context, 'addProjectAccess', entries.keys()),
         remove: (context, keys) => changeAccess(context, 'removeProjectAccess', keys),
       }),
     },
-    refusals: [400],
-    users: volumesOfType,
+    inUseStatuses: [400],
+    blockers: volumesOfType,
   }),
 )

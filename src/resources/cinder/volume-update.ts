@@ -7,11 +7,11 @@ import { hasStatus } from '../cloud/cloud-failure.ts'
 import { unmarkText } from '../common/marker.ts'
 import { healthFrom } from '../common/health.ts'
 import { intendedMetadata, metadataDiffers } from '../common/metadata.ts'
-import { note } from '../common/resource-data.ts'
+import { readData } from '../common/resource-data.ts'
 import { textOf } from '../common/response.ts'
 import { reattach, whileDetached } from '../clients/attachments.ts'
-import { availableBackup, findBackups, restoreBackup } from './backups.ts'
-import { isBroken, readVolume, steadyVolume, storage, type Volume, volumeFailure } from '../clients/cinder.ts'
+import { waitForAvailableBackup, findBackups, restoreBackup } from './backups.ts'
+import { isBroken, readVolume, waitForIdleVolume, cinder, type Volume, volumeFailure } from '../clients/cinder.ts'
 import { markVolume } from './volume-markers.ts'
 import { shrinkingMessage, type VolumeContext, type VolumeSchema } from './volume-schema.ts'
 
@@ -20,9 +20,9 @@ export function volumeName({ properties, physicalName }: VolumeContext): string 
   return properties.name?.trim() || physicalName
 }
 
-async function act(context: VolumeContext, action: JsonObject, what: string): Promise<Volume> {
-  await storage(context).post(['volumes', context.id, 'action'], action)
-  const volume = await steadyVolume(context, context.id, what)
+async function runAction(context: VolumeContext, action: JsonObject, what: string): Promise<Volume> {
+  await cinder(context).post(['volumes', context.id, 'action'], action)
+  const volume = await waitForIdleVolume(context, context.id, what)
   if (isBroken(volume)) throw await volumeFailure(context, volume, what)
   return volume
 }
@@ -36,7 +36,7 @@ async function typeDiffers(context: VolumeContext, volume: Volume): Promise<bool
   if (!wanted || wanted === volume.volume_type || wanted === volume.volume_type_id) return false
   // Before 3.63 a volume shows only the name of its type.
   if (volume.volume_type_id || !volume.volume_type) return true
-  const type = (await storage(context).find(['types', wanted]))?.['volume_type']
+  const type = (await cinder(context).find(['types', wanted]))?.['volume_type']
   return z.object({ name: z.string() }).optional().parse(type)?.name !== volume.volume_type
 }
 
@@ -47,16 +47,16 @@ export async function applyMetadata(context: VolumeContext, volume: Volume): Pro
   const own = intended.filter(
     ([key]) => context.properties.metadata.has(key) || !['readonly', 'attached_mode'].includes(key),
   )
-  await storage(context).put(['volumes', context.id, 'metadata'], { metadata: Object.fromEntries(own) })
+  await cinder(context).put(['volumes', context.id, 'metadata'], { metadata: Object.fromEntries(own) })
 }
 
 export async function setReadOnly(context: VolumeContext, readonly: boolean): Promise<void> {
-  await act(context, { 'os-update_readonly_flag': { readonly } }, 'change its access mode')
+  await runAction(context, { 'os-update_readonly_flag': { readonly } }, 'change its access mode')
 }
 
 async function retype(context: VolumeContext): Promise<void> {
   const action = { 'os-retype': { new_type: context.properties.volume_type, migration_policy: 'never' } }
-  const volume = await act(context, action, 'change its type')
+  const volume = await runAction(context, action, 'change its type')
   if (await typeDiffers(context, volume)) throw await volumeFailure(context, volume, 'change its type')
 }
 
@@ -69,7 +69,7 @@ const FILE_PROTOCOLS = new Set(['nfs', 'glusterfs', 'quobyte', 'smbfs', 'vzstora
  */
 async function isAttachedAsFile(context: VolumeContext, { attachments: [first] }: Volume): Promise<boolean> {
   try {
-    const shown = first && (await storage(context).find(['attachments', first.attachment_id]))
+    const shown = first && (await cinder(context).find(['attachments', first.attachment_id]))
     return FILE_PROTOCOLS.has(textOf(objectIn(objectIn(shown?.['attachment']).connection_info).driver_volume_type))
   } catch (error) {
     if (hasStatus(error, 403)) return false
@@ -78,9 +78,9 @@ async function isAttachedAsFile(context: VolumeContext, { attachments: [first] }
 }
 
 async function growInUse(context: VolumeContext, volume: Volume, size: number): Promise<boolean> {
-  if (!(await storage(context).supports('3.42')) || (await isAttachedAsFile(context, volume))) return false
+  if (!(await cinder(context).supports('3.42')) || (await isAttachedAsFile(context, volume))) return false
   try {
-    return (await act(context, { 'os-extend': { new_size: size } }, 'grow')).size >= size
+    return (await runAction(context, { 'os-extend': { new_size: size } }, 'grow')).size >= size
   } catch (error) {
     if (hasStatus(error, 400, 403)) return false
     throw error
@@ -93,19 +93,19 @@ export async function grow(context: VolumeContext, volume: Volume): Promise<void
   if (size === undefined || size <= volume.size) return
   if (volume.status === 'in-use' && (await growInUse(context, volume, size))) return
   await whileDetached(context, async () => {
-    const grown = await act(context, { 'os-extend': { new_size: size } }, 'grow')
+    const grown = await runAction(context, { 'os-extend': { new_size: size } }, 'grow')
     if (grown.size < size) throw await volumeFailure(context, grown, 'grow')
   })
 }
 
-async function overwrite(context: VolumeContext, backup: string, notes: Record<string, string> = {}): Promise<void> {
-  await availableBackup(context, backup)
+async function overwrite(context: VolumeContext, backup: string, patch: Record<string, string> = {}): Promise<void> {
+  await waitForAvailableBackup(context, backup)
   await whileDetached(context, async () => {
     await restoreBackup(context, backup)
-    const restored = await steadyVolume(context, context.id)
+    const restored = await waitForIdleVolume(context, context.id)
     await applyMetadata(context, restored)
     await markVolume(context, restored, context.marker)
-    await context.save(notes)
+    await context.save(patch)
   })
 }
 
@@ -120,13 +120,12 @@ export async function updateVolume(
   context: VolumeContext,
   { before, after, changed }: Change<VolumeSchema>,
 ): Promise<void> {
-  const volume = await steadyVolume(context, context.id)
+  const volume = await waitForIdleVolume(context, context.id)
   if (isBroken(volume)) throw await volumeFailure(context, volume, 'update')
   if (after.size !== undefined && after.size !== before.size && after.size < volume.size) {
     throw new Failure('Template', shrinkingMessage(volume.size, after.size), { property: 'size' })
   }
-  if (changed.has('name'))
-    await storage(context).put(['volumes', context.id], { volume: { name: volumeName(context) } })
+  if (changed.has('name')) await cinder(context).put(['volumes', context.id], { volume: { name: volumeName(context) } })
   // The metadata is replaced whole, and the next step may put the marker there.
   if (changed.has('metadata')) await applyMetadata(context, volume)
   if (changed.has('description')) await markVolume(context, volume, context.marker, after.description ?? '')
@@ -135,8 +134,8 @@ export async function updateVolume(
   if (changed.has('read_only') && readOnlyDiffers(readOnly, volume))
     await whileDetached(context, () => setReadOnly(context, readOnly))
   // A backup needs a volume of at least its own size.
-  if (changed.has('size')) await grow(context, await steadyVolume(context, context.id))
-  const restored = note(context, 'restored', z.string()) ?? before.backup_id
+  if (changed.has('size')) await grow(context, await waitForIdleVolume(context, context.id))
+  const restored = readData(context, 'restored', z.string()) ?? before.backup_id
   if (changed.has('backup_id') && after.backup_id && after.backup_id !== restored) {
     await overwrite(context, after.backup_id, { restored: after.backup_id })
   }
@@ -146,7 +145,7 @@ export async function updateVolume(
 /** The data is sound, but no server can attach the volume until a person acts. */
 const UNUSABLE = new Set(['maintenance', 'awaiting-transfer'])
 
-export async function inspectVolume(context: VolumeContext): Promise<Health> {
+export async function checkVolume(context: VolumeContext): Promise<Health> {
   const volume = await readVolume(context, context.id)
   if (!volume || volume.status === 'deleting') return { kind: 'missing' }
   if (isBroken(volume)) return { kind: 'unhealthy', reason: `The volume's status is ${volume.status}` }

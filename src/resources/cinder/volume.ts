@@ -9,16 +9,16 @@ import { hasStatus } from '../cloud/cloud-failure.ts'
 import { objectType } from '../common/define.ts'
 import { fitsBesideMarker, markText, unmarked } from '../common/marker.ts'
 import { requireMicroversion } from '../clients/nova.ts'
-import { noteCloudKeys, serialise } from '../common/metadata.ts'
+import { recordCloudKeys, serialise } from '../common/metadata.ts'
 import { dictFrom } from '../common/shown.ts'
-import { availableBackup, removeBackups, takeBackup } from './backups.ts'
+import { waitForAvailableBackup, removeBackups, takeBackup } from './backups.ts'
 import {
   isBroken,
   isBusy,
   listFiltered,
   readVolume,
-  steadyVolume,
-  storage,
+  waitForIdleVolume,
+  cinder,
   type Volume,
   volumeFailure,
 } from '../clients/cinder.ts'
@@ -33,7 +33,7 @@ import {
 import {
   applyMetadata,
   grow,
-  inspectVolume,
+  checkVolume,
   restoreSnapshot,
   setReadOnly,
   updateVolume,
@@ -58,8 +58,8 @@ async function source(context: VolumeContext): Promise<JsonObject> {
       snapshot_id: snapshot || undefined,
       source_volid: original || undefined,
     }
-  await requireMicroversion(storage(context), '3.47', 'backup_id')
-  await availableBackup(context, backup)
+  await requireMicroversion(cinder(context), '3.47', 'backup_id')
+  await waitForAvailableBackup(context, backup)
   return { backup_id: backup }
 }
 
@@ -74,20 +74,20 @@ async function create(context: VolumeContext): Promise<string> {
     metadata: serialise(properties.metadata),
   }
   const hints = properties.scheduler_hints?.size ? toPlain(properties.scheduler_hints) : undefined
-  const response = await storage(context).post(['volumes'], { volume, 'OS-SCH-HNT:scheduler_hints': hints })
+  const response = await cinder(context).post(['volumes'], { volume, 'OS-SCH-HNT:scheduler_hints': hints })
   return z.object({ id: z.string() }).parse(response['volume']).id
 }
 
 async function completeCreate(context: VolumeContext): Promise<void> {
   const { backup_id: backup, metadata, description, read_only: readOnly } = context.properties
-  const made = await steadyVolume(context, context.id, 'be created', await storage(context).lastWriteMillis())
-  if (isBroken(made)) throw await volumeFailure(context, made, 'be created')
+  const created = await waitForIdleVolume(context, context.id, 'be created', await cinder(context).lastWriteMillis())
+  if (isBroken(created)) throw await volumeFailure(context, created, 'be created')
   if (backup) {
-    await applyMetadata(context, made)
-    await grow(context, made)
-  } else await noteCloudKeys(context, metadata, made.metadata)
-  if (hasSourceVolume(made) || !fitsBesideMarker(description, context.marker))
-    await markVolume(context, await steadyVolume(context, context.id), context.marker, description ?? '')
+    await applyMetadata(context, created)
+    await grow(context, created)
+  } else await recordCloudKeys(context, metadata, created.metadata)
+  if (hasSourceVolume(created) || !fitsBesideMarker(description, context.marker))
+    await markVolume(context, await waitForIdleVolume(context, context.id), context.marker, description ?? '')
   if (readOnly !== undefined) await setReadOnly(context, readOnly)
 }
 
@@ -99,7 +99,7 @@ async function snapshotsOf(context: VolumeContext): Promise<z.infer<typeof snaps
     .filter((snapshot) => snapshot.volume_id === context.id)
 }
 
-function blocked(context: VolumeContext, blockedBy: readonly Blocker[]): Failure {
+function inUseFailure(context: VolumeContext, blockedBy: readonly Blocker[]): Failure {
   const names = blockedBy.map(({ type, id }) => `${type} ${id}`).join(', ')
   const hint = 'Detach the volume and delete its snapshots; the delete then goes on by itself.'
   return new Failure('InUse', `Volume ${context.id} is in use by ${names}`, { blockedBy, hint })
@@ -108,7 +108,7 @@ function blocked(context: VolumeContext, blockedBy: readonly Blocker[]): Failure
 /** False if it must be asked again. */
 async function requestDelete(context: VolumeContext, volume: Volume): Promise<boolean> {
   try {
-    await storage(context).delete(['volumes', context.id])
+    await cinder(context).delete(['volumes', context.id])
     return true
   } catch (error) {
     if (!hasStatus(error, 400, 409)) throw error
@@ -120,13 +120,13 @@ async function requestDelete(context: VolumeContext, volume: Volume): Promise<bo
       ...snapshots.filter(({ status }) => status !== 'deleting').map(({ id }) => ({ type: 'snapshot', id })),
     ]
     if (now?.status !== volume.status) return false
-    if (blockers.length > 0) throw blocked(context, blockers)
+    if (blockers.length > 0) throw inUseFailure(context, blockers)
     if (snapshots.length > 0) return false
     throw error
   }
 }
 
-async function remove(context: VolumeContext): Promise<void> {
+async function deleteVolume(context: VolumeContext): Promise<void> {
   let requested = false
   await poll(context, `volume ${context.id} to be deleted`, async () => {
     const volume = await readVolume(context, context.id)
@@ -140,7 +140,7 @@ async function remove(context: VolumeContext): Promise<void> {
 }
 
 async function read(context: VolumeContext): Promise<Dict | undefined> {
-  const found = await storage(context).read('volumes', context.id)
+  const found = await cinder(context).read('volumes', context.id)
   const shown = found && unmarked(found)
   return shown && dictFrom({ ...shown, description: shown['description'] || null })
 }
@@ -166,9 +166,9 @@ export const volume = objectType({
   markers: volumeMarkers,
   completeCreate,
   update: updateVolume,
-  delete: remove,
+  delete: deleteVolume,
   read,
   attribute,
-  check: inspectVolume,
+  check: checkVolume,
   snapshots: { take: takeBackup, restore: restoreSnapshot, remove: removeBackups },
 })

@@ -5,18 +5,18 @@ import type { ResourceContext } from '../../engine/resource/resource-type.ts'
 import { fromPlain, type JsonObject } from '../../hot/value/plain.ts'
 import { hasStatus } from '../cloud/cloud-failure.ts'
 import type { Cloud, UrlPath } from '../cloud/cloud.ts'
-import { compute, despiteTasks, readServer, serverFailure, suspendAgain, whileChangeable } from './nova.ts'
-import { note } from '../common/resource-data.ts'
-import { isAttachedTo, isBusy, readVolume, steadyVolume, type Volume } from './cinder.ts'
+import { nova, retryWhileBusy, readServer, serverFailure, suspendAgain, whileChangeable } from './nova.ts'
+import { readData } from '../common/resource-data.ts'
+import { isAttachedTo, isBusy, readVolume, waitForIdleVolume, type Volume } from './cinder.ts'
 
 /** Where and how a volume is attached. */
-const seatShape = z.object({
+const attachmentPointShape = z.object({
   server: z.string(),
   device: z.string().nullish(),
   tag: z.string().nullish(),
   deleteOnTermination: z.boolean().optional(),
 })
-export type AttachmentPoint = z.infer<typeof seatShape>
+export type AttachmentPoint = z.infer<typeof attachmentPointShape>
 
 const attachmentShape = z
   .object({ device: z.string().nullish(), tag: z.string().nullish(), delete_on_termination: z.boolean().optional() })
@@ -39,12 +39,12 @@ export async function findAttachment(
   server: string,
   volume: string,
 ): Promise<(JsonObject & z.infer<typeof attachmentShape>) | undefined> {
-  const found = await compute(context).find([...attachments(server), volume])
+  const found = await nova(context).find([...attachments(server), volume])
   return attachmentShape.optional().parse(found?.['volumeAttachment'])
 }
 
 /** Cinder attaches or detaches a multiattach volume for one server at a time, and refuses a request that comes second. */
-async function inTurn(
+async function retryAfterOtherAttachments(
   context: ResourceContext<Cloud>,
   before: Volume,
   server: string,
@@ -56,35 +56,35 @@ async function inTurn(
       .toSorted()
       .join()
   try {
-    await despiteTasks(context, server, request)
+    await retryWhileBusy(context, server, request)
   } catch (error) {
     if (!before.multiattach || !hasStatus(error, 400)) throw error
-    const now = await steadyVolume(context, before.id)
+    const now = await waitForIdleVolume(context, before.id)
     if (others(now) === others(before)) throw error
-    await inTurn(context, now, server, request)
+    await retryAfterOtherAttachments(context, now, server, request)
   }
 }
 
-async function postAttachment(context: ResourceContext<Cloud>, volume: string, seat: AttachmentPoint): Promise<void> {
-  const { server, device, tag, deleteOnTermination } = seat
+async function postAttachment(context: ResourceContext<Cloud>, volume: string, point: AttachmentPoint): Promise<void> {
+  const { server, device, tag, deleteOnTermination } = point
   const volumeAttachment = {
     volumeId: volume,
     // Boot mappings take `vdb`; this request takes only `/dev/vdb`.
     device: device ? device.replace(/^(?!\/)/, '/dev/') : undefined,
     tag: tag ?? undefined,
-    delete_on_termination: deleteOnTermination && (await compute(context).supports('2.79')) ? true : undefined,
+    delete_on_termination: deleteOnTermination && (await nova(context).supports('2.79')) ? true : undefined,
   }
-  await compute(context).post(attachments(server), { volumeAttachment })
+  await nova(context).post(attachments(server), { volumeAttachment })
 }
 
 /** Asks without looking at the server or the volume. False if one of them is not in a state for it. */
 export async function tryAttachment(
   context: ResourceContext<Cloud>,
   volume: string,
-  seat: AttachmentPoint,
+  point: AttachmentPoint,
 ): Promise<boolean> {
   try {
-    await postAttachment(context, volume, seat)
+    await postAttachment(context, volume, point)
     return true
   } catch (error) {
     if (hasStatus(error, 400, 404, 409) && !error.details.uncertain) return false
@@ -95,9 +95,11 @@ export async function tryAttachment(
 export async function requestAttachment(
   context: ResourceContext<Cloud>,
   volume: string,
-  seat: AttachmentPoint,
+  point: AttachmentPoint,
 ): Promise<void> {
-  await inTurn(context, await steadyVolume(context, volume), seat.server, () => postAttachment(context, volume, seat))
+  await retryAfterOtherAttachments(context, await waitForIdleVolume(context, volume), point.server, () =>
+    postAttachment(context, volume, point),
+  )
 }
 
 export async function awaitAttachment(context: ResourceContext<Cloud>, server: string, id: string): Promise<void> {
@@ -109,31 +111,31 @@ export async function awaitAttachment(context: ResourceContext<Cloud>, server: s
     if (!(await findAttachment(context, server, id))) throw await serverFailure(context, server, `attach volume ${id}`)
     return false
   }
-  const requestMillis = await compute(context).lastWriteMillis()
+  const requestMillis = await nova(context).lastWriteMillis()
   await poll(context, `volume ${id} to attach to server ${server}`, attached, requestMillis)
 }
 
-export async function attachVolume(context: ResourceContext<Cloud>, id: string, seat: AttachmentPoint): Promise<void> {
+export async function attachVolume(context: ResourceContext<Cloud>, id: string, point: AttachmentPoint): Promise<void> {
   // A detachment that was interrupted may still be under way.
-  if (!isAttachedTo(await steadyVolume(context, id), seat.server)) {
-    await whileChangeable(context, seat.server, async () => {
-      await poll(context, `server ${seat.server} to forget volume ${id}`, async () => {
-        const volume = await steadyVolume(context, id)
-        return isAttachedTo(volume, seat.server) || !(await findAttachment(context, seat.server, id))
+  if (!isAttachedTo(await waitForIdleVolume(context, id), point.server)) {
+    await whileChangeable(context, point.server, async () => {
+      await poll(context, `server ${point.server} to forget volume ${id}`, async () => {
+        const volume = await waitForIdleVolume(context, id)
+        return isAttachedTo(volume, point.server) || !(await findAttachment(context, point.server, id))
       })
-      if (!(await findAttachment(context, seat.server, id))) {
-        await requestAttachment(context, id, seat).catch(async (error: unknown) => {
+      if (!(await findAttachment(context, point.server, id))) {
+        await requestAttachment(context, id, point).catch(async (error: unknown) => {
           // An earlier request that got no answer may have landed just now.
-          if (!hasStatus(error, 400) || !(await findAttachment(context, seat.server, id))) throw error
+          if (!hasStatus(error, 400) || !(await findAttachment(context, point.server, id))) throw error
         })
       }
-      await awaitAttachment(context, seat.server, id)
+      await awaitAttachment(context, point.server, id)
     })
   }
-  await suspendAgain(context, seat.server)
+  await suspendAgain(context, point.server)
 }
 
-async function driveDetachment(context: ResourceContext<Cloud>, server: string, id: string): Promise<void> {
+async function detachUntilDone(context: ResourceContext<Cloud>, server: string, id: string): Promise<void> {
   let tries = 0
   await poll(context, `volume ${id} to detach from server ${server}`, async () => {
     const volume = await readVolume(context, id)
@@ -143,43 +145,48 @@ async function driveDetachment(context: ResourceContext<Cloud>, server: string, 
     // Cinder lets go a moment before Nova does.
     if (!isAttachedTo(volume, server)) return false
     if (tries++ === DETACH_TRIES) throw await serverFailure(context, server, `detach volume ${id}`)
-    await inTurn(context, volume, server, () => compute(context).delete([...attachments(server), id]))
+    await retryAfterOtherAttachments(context, volume, server, () => nova(context).delete([...attachments(server), id]))
     return false
   })
 }
 
 export async function detachVolume(context: ResourceContext<Cloud>, server: string, id: string): Promise<void> {
   if ((await findAttachment(context, server, id)) && (await readServer(context, server))) {
-    await whileChangeable(context, server, () => driveDetachment(context, server, id), { evenBroken: true })
+    await whileChangeable(context, server, () => detachUntilDone(context, server, id), { evenBroken: true })
   }
   await suspendAgain(context, server)
 }
 
-function rememberedSeats(context: ResourceContext<Cloud>): AttachmentPoint[] {
-  return note(context, 'seats', z.array(seatShape)) ?? []
+function savedAttachmentPoints(context: ResourceContext<Cloud>): AttachmentPoint[] {
+  return readData(context, 'seats', z.array(attachmentPointShape)) ?? []
 }
 
 /** Puts this volume back on the servers that `whileDetached` took it from. */
 export async function reattach(context: ResourceContext<Cloud>): Promise<void> {
   if (!context.data.has('seats')) return
-  for (const seat of rememberedSeats(context)) {
-    if (await readServer(context, seat.server)) await attachVolume(context, context.id, seat)
+  for (const point of savedAttachmentPoints(context)) {
+    if (await readServer(context, point.server)) await attachVolume(context, context.id, point)
   }
   await context.save({ seats: undefined })
 }
 
 /** Takes this volume off its servers for the work, and puts it back as it was, even if the work fails. */
 export async function whileDetached(context: ResourceContext<Cloud>, work: () => Promise<void>): Promise<void> {
-  const seats = rememberedSeats(context)
-  for (const { server_id: server } of (await steadyVolume(context, context.id)).attachments) {
-    const held =
-      server && !seats.some((seat) => seat.server === server) && (await findAttachment(context, server, context.id))
-    if (held)
-      seats.push({ server, device: held.device, tag: held.tag, deleteOnTermination: held.delete_on_termination })
+  const points = savedAttachmentPoints(context)
+  for (const { server_id: server } of (await waitForIdleVolume(context, context.id)).attachments) {
+    const attachment =
+      server && !points.some((point) => point.server === server) && (await findAttachment(context, server, context.id))
+    if (attachment)
+      points.push({
+        server,
+        device: attachment.device,
+        tag: attachment.tag,
+        deleteOnTermination: attachment.delete_on_termination,
+      })
   }
-  if (seats.length > 0) await context.save({ seats: fromPlain(seats) })
+  if (points.length > 0) await context.save({ seats: fromPlain(points) })
   try {
-    for (const seat of seats) await detachVolume(context, seat.server, context.id)
+    for (const point of points) await detachVolume(context, point.server, context.id)
     await work()
   } catch (error) {
     // If this fails too, the first failure is the one to report, and the note makes the next update try again.

@@ -6,7 +6,7 @@ import type { JsonObject } from '../../hot/value/plain.ts'
 import type { Api, Cloud, ListOptions } from '../cloud/cloud.ts'
 import { CloudFailure } from '../cloud/cloud-failure.ts'
 import { awaitReason } from '../common/late-reason.ts'
-import type { CallContext } from '../common/hook-context.ts'
+import type { HookContext } from '../common/hook-context.ts'
 
 export const volumeShape = z.object({
   id: z.string(),
@@ -37,7 +37,7 @@ const messageShape = z.object({
 type Message = z.infer<typeof messageShape>
 
 /** Statuses that end by themselves. */
-const PASSING = new Set([
+const TRANSIENT_STATUSES = new Set([
   'creating',
   'downloading',
   'uploading',
@@ -64,19 +64,19 @@ export function listFiltered(
   collection: string,
   options: ListOptions,
 ): Promise<JsonObject[]> {
-  return storage(context).list([collection, 'detail'], collection, { ...options, microversion: '3.0' })
+  return cinder(context).list([collection, 'detail'], collection, { ...options, microversion: '3.0' })
 }
 
-export function storage(context: CallContext): Api {
+export function cinder(context: HookContext): Api {
   return context.cloud.api('volume', context)
 }
 
 export async function readVolume(context: ResourceContext<Cloud>, id: string): Promise<Volume | undefined> {
-  return volumeShape.optional().parse(await storage(context).read('volumes', id))
+  return volumeShape.optional().parse(await cinder(context).read('volumes', id))
 }
 
 export function isBusy(volume: Volume): boolean {
-  return PASSING.has(volume.status)
+  return TRANSIENT_STATUSES.has(volume.status)
 }
 
 export function isBroken(volume: Volume): boolean {
@@ -88,23 +88,23 @@ export function isAttachedTo(volume: Volume | undefined, server: string): boolea
 }
 
 /** Waits until Cinder has nothing under way for the volume. */
-export function steadyVolume(
+export function waitForIdleVolume(
   context: ResourceContext<Cloud>,
   id: string,
   what = 'finish its current task',
   requestMillis?: number,
 ): Promise<Volume> {
-  const steady = async (): Promise<Volume | false> => {
+  const idle = async (): Promise<Volume | false> => {
     const volume = await readVolume(context, id)
     if (!volume) throw new Failure('Rejected', `Volume ${id} no longer exists`)
     return !isBusy(volume) && volume
   }
-  return poll(context, `volume ${id} to ${what}`, steady, requestMillis)
+  return poll(context, `volume ${id} to ${what}`, idle, requestMillis)
 }
 
 async function lastMessage(context: ResourceContext<Cloud>, id: string): Promise<Message | undefined> {
   try {
-    const listed = await storage(context).list(['messages'], 'messages', {
+    const listed = await cinder(context).list(['messages'], 'messages', {
       query: { resource_uuid: id },
       microversion: '3.5',
     })

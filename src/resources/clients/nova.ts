@@ -6,8 +6,8 @@ import type { JsonObject } from '../../hot/value/plain.ts'
 import type { Api, Cloud, RequestOptions } from '../cloud/cloud.ts'
 import { CloudFailure, hasStatus } from '../cloud/cloud-failure.ts'
 import { awaitReason } from '../common/late-reason.ts'
-import type { CallContext } from '../common/hook-context.ts'
-import { note } from '../common/resource-data.ts'
+import type { HookContext } from '../common/hook-context.ts'
+import { readData } from '../common/resource-data.ts'
 
 const serverShape = z.object({
   id: z.string(),
@@ -41,7 +41,7 @@ const actionShape = z.object({
 })
 
 /** Statuses that end by themselves. */
-const PASSING = new Set([
+const TRANSIENT_STATUSES = new Set([
   'BUILD',
   'REBUILD',
   'RESIZE',
@@ -52,7 +52,7 @@ const PASSING = new Set([
   'PASSWORD',
 ])
 
-export function compute(context: CallContext): Api {
+export function nova(context: HookContext): Api {
   return context.cloud.api('compute', context)
 }
 
@@ -67,12 +67,14 @@ export function parseServer(shown: unknown): Server {
 }
 
 export async function readServer(context: ResourceContext<Cloud>, id: string): Promise<Server | undefined> {
-  const shown = await compute(context).read('servers', id)
+  const shown = await nova(context).read('servers', id)
   return shown && parseServer(shown)
 }
 
 export function isBusy(server: Server): boolean {
-  return server.status !== 'ERROR' && (Boolean(server['OS-EXT-STS:task_state']) || PASSING.has(server.status))
+  return (
+    server.status !== 'ERROR' && (Boolean(server['OS-EXT-STS:task_state']) || TRANSIENT_STATUSES.has(server.status))
+  )
 }
 
 export async function requireServer(context: ResourceContext<Cloud>, id: string): Promise<Server> {
@@ -81,7 +83,7 @@ export async function requireServer(context: ResourceContext<Cloud>, id: string)
   return server
 }
 
-export function serverUntil(
+export function waitForServer(
   context: ResourceContext<Cloud>,
   id: string,
   what: string,
@@ -94,35 +96,35 @@ export function serverUntil(
 }
 
 /** Waits until the server has no task, or is in ERROR. */
-export function idleServer(
+export function waitForIdleServer(
   context: ResourceContext<Cloud>,
   id: string,
   what = 'finish its current task',
 ): Promise<Server> {
-  return serverUntil(context, id, what, (server) => !isBusy(server))
+  return waitForServer(context, id, what, (server) => !isBusy(server))
 }
 
 /** Nova answers 409 while a server has a task. A conflict that outlasts the tasks is real. */
-export function despiteTasks<T>(context: ResourceContext<Cloud>, id: string, request: () => Promise<T>): Promise<T> {
+export function retryWhileBusy<T>(context: ResourceContext<Cloud>, id: string, request: () => Promise<T>): Promise<T> {
   const attempt = async (triesLeft: number): Promise<T> => {
     try {
       return await request()
     } catch (error) {
       if (!hasStatus(error, 409) || triesLeft === 0) throw error
-      await idleServer(context, id)
+      await waitForIdleServer(context, id)
       return attempt(triesLeft - 1)
     }
   }
   return attempt(3)
 }
 
-export function act(
+export function serverAction(
   context: ResourceContext<Cloud>,
   id: string,
   action: JsonObject,
   options?: RequestOptions,
 ): Promise<JsonObject> {
-  return despiteTasks(context, id, () => compute(context).post(['servers', id, 'action'], action, options))
+  return retryWhileBusy(context, id, () => nova(context).post(['servers', id, 'action'], action, options))
 }
 
 /** The newest action holds the request id, and the cause when a server survives a failure. */
@@ -132,9 +134,9 @@ async function lastAction(
 ): Promise<z.infer<typeof actionShape> | undefined> {
   const path = ['servers', id, 'os-instance-actions']
   try {
-    const listed = await compute(context).get(path)
+    const listed = await nova(context).get(path)
     const [newest] = z.array(actionShape).parse(listed['instanceActions'])
-    return newest && actionShape.parse((await compute(context).get([...path, newest.request_id]))['instanceAction'])
+    return newest && actionShape.parse((await nova(context).get([...path, newest.request_id]))['instanceAction'])
   } catch (error) {
     // The failure that is being reported matters more than this detail of it.
     if (error instanceof CloudFailure) return undefined
@@ -143,7 +145,7 @@ async function lastAction(
 }
 
 /** Only administrators are told why a resize failed, but its steps show whether it ever reached a host. */
-function unplacedResize(action: z.infer<typeof actionShape> | undefined): string | undefined {
+function unscheduledResizeCause(action: z.infer<typeof actionShape> | undefined): string | undefined {
   if (action?.action !== 'resize' || !action.events?.length) return undefined
   if (action.events.some(({ event }) => event.startsWith('compute_'))) return undefined
   return 'it never reached a host, which usually means that no valid host was found'
@@ -157,7 +159,7 @@ interface Cause {
 async function statedCause(context: ResourceContext<Cloud>, id: string): Promise<Cause | undefined> {
   const [server, action] = await Promise.all([readServer(context, id), lastAction(context, id)])
   const cause =
-    server?.fault?.message ?? action?.events?.find((event) => event.details)?.details ?? unplacedResize(action)
+    server?.fault?.message ?? action?.events?.find((event) => event.details)?.details ?? unscheduledResizeCause(action)
   return cause === undefined ? undefined : { cause, requestId: action?.request_id }
 }
 
@@ -179,20 +181,20 @@ export async function serverFailure(context: ResourceContext<Cloud>, id: string,
 }
 
 async function changePower(context: ResourceContext<Cloud>, id: string, action: string, status: string): Promise<void> {
-  await act(context, id, { [action]: null })
-  const server = await serverUntil(context, id, action, (now) => !now['OS-EXT-STS:task_state'])
+  await serverAction(context, id, { [action]: null })
+  const server = await waitForServer(context, id, action, (now) => !now['OS-EXT-STS:task_state'])
   if (server.status !== status) throw await serverFailure(context, id, action)
 }
 
 /** A server that is shut off or shelved uses no processor already, and stays as it is. */
 export async function suspendServer(context: ResourceContext<Cloud>, id: string): Promise<void> {
-  const { status } = await idleServer(context, id)
+  const { status } = await waitForIdleServer(context, id)
   if (['SUSPENDED', 'SHUTOFF', 'SHELVED', 'SHELVED_OFFLOADED'].includes(status)) return
   await changePower(context, id, 'suspend', 'SUSPENDED')
 }
 
 export async function resumeServer(context: ResourceContext<Cloud>, id: string): Promise<void> {
-  const { status } = await idleServer(context, id)
+  const { status } = await waitForIdleServer(context, id)
   if (status === 'ERROR') throw await serverFailure(context, id, 'resume')
   if (status === 'SUSPENDED') await changePower(context, id, 'resume', 'ACTIVE')
 }
@@ -208,7 +210,7 @@ export async function whileChangeable(
   { evenBroken = false } = {},
 ): Promise<void> {
   if (id !== context.id && !context.peer(id)) return work()
-  const { status } = await idleServer(context, id)
+  const { status } = await waitForIdleServer(context, id)
   if (status === 'ERROR' && evenBroken) await changePower(context, id, 'os-stop', 'SHUTOFF')
   if (status === 'SUSPENDED') {
     await context.save({ [`resumed:${id}`]: true })
@@ -220,7 +222,7 @@ export async function whileChangeable(
 
 /** Also for a hook that was interrupted after its work, and finds nothing left to do. */
 export async function suspendAgain(context: ResourceContext<Cloud>, id: string): Promise<void> {
-  if (!note(context, `resumed:${id}`, z.boolean())) return
+  if (!readData(context, `resumed:${id}`, z.boolean())) return
   if (await readServer(context, id)) await suspendServer(context, id)
   await context.save({ [`resumed:${id}`]: undefined })
 }

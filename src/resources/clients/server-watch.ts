@@ -2,10 +2,10 @@ import { poll } from '../../engine/resource/poll.ts'
 import type { ResourceContext } from '../../engine/resource/resource-type.ts'
 import type { Filter } from '../../openstack/client/list-poller.ts'
 import type { Cloud } from '../cloud/cloud.ts'
-import { compute } from './nova.ts'
+import { nova } from './nova.ts'
 
 /** Nova ignores a filter that it does not allow, and then lists a server whatever its state. */
-const TRUST_MILLIS = 60_000
+const MAX_LIST_ONLY_MILLIS = 60_000
 
 /**
  * Polls with `probe`, but not while Nova lists the server under `busy`. Showing a server costs Nova two calls to Neutron,
@@ -19,12 +19,12 @@ export async function watchServer<T>(
 ): Promise<T> {
   const { clock, id } = context
   let probedAt = clock.now()
-  const nova = compute(context)
+  const api = nova(context)
   const ask = async (): Promise<T | undefined | false> => {
-    const trusted = busy !== undefined && clock.now() - probedAt < TRUST_MILLIS
-    if (trusted && (await nova.isListed('servers', busy, id))) return false
+    const listSuffices = busy !== undefined && clock.now() - probedAt < MAX_LIST_ONLY_MILLIS
+    if (listSuffices && (await api.isListed('servers', busy, id))) return false
     probedAt = clock.now()
     return probe()
   }
-  return poll(context, `server ${id} to ${what}`, ask, await nova.lastWriteMillis())
+  return poll(context, `server ${id} to ${what}`, ask, await api.lastWriteMillis())
 }

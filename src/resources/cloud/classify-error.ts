@@ -3,9 +3,9 @@ import { type ErrorKind, OpenStackError } from '../../openstack/http/error.ts'
 import { isThrottled } from '../../openstack/http/retry.ts'
 import { CloudFailure } from './cloud-failure.ts'
 
-type Diagnosis = readonly [category: Category, hint: string]
+type Classification = readonly [category: Category, hint: string]
 
-const BY_KIND: Record<Exclude<ErrorKind, 'status'>, Diagnosis> = {
+const BY_KIND: Record<Exclude<ErrorKind, 'status'>, Classification> = {
   settings: ['Credentials', 'Correct the Secret that spec.cloud.secretRef names.'],
   login: ['Credentials', 'Check the credentials in the Secret.'],
   'forbidden-address': ['Credentials', "Correct the address, or ask the operator's administrator for --allow-network."],
@@ -20,14 +20,17 @@ const BY_KIND: Record<Exclude<ErrorKind, 'status'>, Diagnosis> = {
   request: ['Template', 'Give the name or id of an existing object.'],
 }
 
-const QUOTA: Diagnosis = ['Quota', 'Delete what the project no longer needs, or ask for a higher quota; then retry.']
-const CAPACITY: Diagnosis = [
+const QUOTA: Classification = [
+  'Quota',
+  'Delete what the project no longer needs, or ask for a higher quota; then retry.',
+]
+const CAPACITY: Classification = [
   'Capacity',
   'The cloud has none left to give. Free some, or use another pool, subnet or zone.',
 ]
-const IN_USE: Diagnosis = ['InUse', 'Something else is using it. Remove or detach that first.']
+const IN_USE: Classification = ['InUse', 'Something else is using it. Remove or detach that first.']
 
-const BY_STATUS = new Map<number, Diagnosis>([
+const BY_STATUS = new Map<number, Classification>([
   [401, ['Credentials', 'The service refused a fresh token. Check that the user and the project are enabled.']],
   [403, ['Rejected', "The cloud's policy does not let this user do that. It may need another role."]],
   [404, ['Rejected', 'The object, or one that it refers to, does not exist or belongs to another project.']],
@@ -47,7 +50,7 @@ const CAPACITY_WORDS =
   /no valid (host|backend)|no storage could be allocated|no more (floating )?ip|no fixed ip addresses available|unable to find any ip/i
 const IN_USE_WORDS = /\bin[- ]use\b|already attached|must not be .{0,40}attached|dependent snapshots/i
 
-function diagnose(error: OpenStackError): Diagnosis {
+function classify(error: OpenStackError): Classification {
   if (error.kind !== 'status') return BY_KIND[error.kind]
   const { status = 0, code = '' } = error.facts
   if (isThrottled(error)) return ['Transport', 'The cloud is limiting the rate of requests. Retry later.']
@@ -70,7 +73,7 @@ export function categoryOfReason(reason: string): Category {
 /** Turns the client's error into a CloudFailure that says what to fix. Anything else, such as an abort, passes through. */
 export function rethrowCategorized(error: unknown): never {
   if (!(error instanceof OpenStackError)) throw error
-  const [category, usualHint] = diagnose(error)
+  const [category, usualHint] = classify(error)
   const { status, code, requestId, uncertain = false, hint = usualHint } = error.facts
   throw new CloudFailure(category, error.message, { status, code, requestId, uncertain, hint })
 }

@@ -1,9 +1,9 @@
 import type { CloudAccess, Connection } from '../../engine/model/desired-state.ts'
-import { HttpClient, type HttpHooks, type HttpLimits, reader } from '../../openstack/http/http.ts'
+import { HttpClient, type HttpHooks, type HttpLimits, readOnlyCaller } from '../../openstack/http/http.ts'
 import { IdleCache } from '../../runtime/idle-cache.ts'
 import type { Login } from '../../openstack/session/keystone.ts'
 import type { NetworkPolicy } from '../../openstack/http/network-guard.ts'
-import { Session } from '../../openstack/session/session.ts'
+import { KeystoneSession } from '../../openstack/session/session.ts'
 import {
   readSettings,
   restoreSettings,
@@ -15,22 +15,22 @@ import { createApi } from './api.ts'
 import { rethrowCategorized } from './classify-error.ts'
 import type { Cloud } from './cloud.ts'
 import { availabilityZones, lookUp } from './lookups.ts'
-import { Changes, Project, type ServiceTables } from './project.ts'
+import { WriteCounter, Project, type ServiceTables } from './project.ts'
 import { collectionOf } from '../../openstack/session/services.ts'
 
-const READ_MILLIS = 10_000
+const PARSED_SECRET_MILLIS = 10_000
 
-interface Credentials {
+interface ParsedCredentials {
   readonly settings: Settings
   readonly credentials: string
 }
 
-function withStoredForm(settings: Settings): Credentials {
+function withStoredForm(settings: Settings): ParsedCredentials {
   return { settings, credentials: storeSettings(settings) }
 }
 
 interface Account {
-  readonly session: Session
+  readonly session: KeystoneSession
   project?: Project
 }
 
@@ -45,9 +45,9 @@ export class Clouds {
   readonly #http: HttpClient
   readonly #catalogue: ServiceTables
   readonly #accounts: IdleCache<Account>
-  readonly #changes = new Changes()
+  readonly #writes = new WriteCounter()
   /** Many stacks name one Secret, and after a restart they all read it at once. */
-  readonly #read = new IdleCache<Credentials>(READ_MILLIS)
+  readonly #parsed = new IdleCache<ParsedCredentials>(PARSED_SECRET_MILLIS)
 
   constructor(options: CloudsOptions) {
     this.#catalogue = options.catalogue
@@ -59,7 +59,7 @@ export class Clouds {
   access(source: SettingsSource, owner: string): CloudAccess<Cloud> {
     const key = JSON.stringify([[...source.keys], source.name, source.region])
     return this.#open(
-      () => this.#read.get(key, () => withStoredForm(readSettings(source, this.#catalogue.endpoints))),
+      () => this.#parsed.get(key, () => withStoredForm(readSettings(source, this.#catalogue.endpoints))),
       owner,
     )
   }
@@ -74,7 +74,7 @@ export class Clouds {
     await this.#http.close()
   }
 
-  #open(read: () => Credentials, owner: string): CloudAccess<Cloud> {
+  #open(read: () => ParsedCredentials, owner: string): CloudAccess<Cloud> {
     try {
       const { settings, credentials } = read()
       return { credentials, connect: (signal) => this.#connect(settings, owner, signal).catch(rethrowCategorized) }
@@ -84,24 +84,24 @@ export class Clouds {
   }
 
   #account(settings: Settings): Account {
-    return this.#accounts.get(storeSettings(settings), () => ({ session: new Session(this.#http, settings) }))
+    return this.#accounts.get(storeSettings(settings), () => ({ session: new KeystoneSession(this.#http, settings) }))
   }
 
   async #connect(settings: Settings, owner: string, signal: AbortSignal): Promise<Connection<Cloud>> {
     const account = this.#account(settings)
-    const login = await account.session.login(reader(owner, signal))
+    const login = await account.session.login(readOnlyCaller(owner, signal))
     const home = this.#connection(account, login, owner)
-    const others = new Map([[login.region, home]])
+    const byRegion = new Map([[login.region, home]])
     const inRegion = (region: string): Connection<Cloud> => {
-      const known = others.get(region)
+      const known = byRegion.get(region)
       if (known) return known
       // An endpoint override is an address in the stack's own region.
       const overrides = Object.entries(settings.overrides).map(
         ([name, own]) => [name, { interface: own?.interface }] as const,
       )
-      const there = this.#account({ ...settings, region, overrides: Object.fromEntries(overrides) })
-      const connection = this.#connection(there, { ...login, region }, owner)
-      others.set(region, connection)
+      const regionAccount = this.#account({ ...settings, region, overrides: Object.fromEntries(overrides) })
+      const connection = this.#connection(regionAccount, { ...login, region }, owner)
+      byRegion.set(region, connection)
       return connection
     }
     return { ...home, inRegion }
@@ -110,7 +110,7 @@ export class Clouds {
   #connection(account: Account, login: Login, owner: string): Connection<Cloud> {
     const { projectId, region, userId } = login
     if (account.project?.scope.projectId !== projectId || account.project.scope.region !== region) {
-      account.project = new Project(account.session, login, this.#changes, this.#catalogue)
+      account.project = new Project(account.session, login, this.#writes, this.#catalogue)
     }
     const { project } = account
     return {
@@ -123,8 +123,9 @@ export class Clouds {
         api: (service, { signal, forceSignal, onWrite }) =>
           createApi(project, service, { owner, signal, forceSignal, onWrite }),
       },
-      availabilityZones: (stop) => availabilityZones(project, reader(owner, stop)).catch(rethrowCategorized),
-      lookup: (kind, nameOrId, stop) => lookUp(project, kind, nameOrId, reader(owner, stop)).catch(rethrowCategorized),
+      availabilityZones: (stop) => availabilityZones(project, readOnlyCaller(owner, stop)).catch(rethrowCategorized),
+      lookup: (kind, nameOrId, stop) =>
+        lookUp(project, kind, nameOrId, readOnlyCaller(owner, stop)).catch(rethrowCategorized),
     }
   }
 }

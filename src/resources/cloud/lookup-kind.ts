@@ -24,11 +24,11 @@ export interface LookupKind extends CloudConstraint {
   /** Among several of one name, the project's own is meant. */
   readonly preferOwn?: boolean
   /** The cloud's operator maintains these, so they change seldom. */
-  readonly steady?: boolean
+  readonly rarelyChanges?: boolean
   /** The service has it only with this extension. */
   readonly extension?: string
   /** Those that the token itself describes: a member may not list them. */
-  readonly inToken?: (claims: JsonObject) => JsonObject[]
+  readonly inToken?: (token: JsonObject) => JsonObject[]
   /** It is named by a URL that ends in its id, and never by its name. */
   readonly byUrl?: boolean
   /** May be written `name{domain}`. */

@@ -3,7 +3,7 @@ import { BatchReader } from '../../openstack/client/batch-reader.ts'
 import type { Login } from '../../openstack/session/keystone.ts'
 import { ListPoller } from '../../openstack/client/list-poller.ts'
 import { ServiceClient } from '../../openstack/client/service-client.ts'
-import type { Scope, Session } from '../../openstack/session/session.ts'
+import type { ProjectScope, KeystoneSession } from '../../openstack/session/session.ts'
 import { SingleFlight } from '../../runtime/single-flight.ts'
 import { SharedLists } from '../../openstack/client/shared-lists.ts'
 import type { Service, UrlPath } from './cloud.ts'
@@ -11,14 +11,14 @@ import type { CloudCatalogue } from './service-descriptor.ts'
 import { Failure } from '../../engine/model/failure.ts'
 
 /** Counts the writes to each kind of collection, through any credential. A name found before one may be stale. */
-export class Changes {
+export class WriteCounter {
   readonly #counts = new Map<string, number>()
 
   count(service: Service, path: UrlPath): number {
     return this.#counts.get(`${service} ${path[0]}`) ?? 0
   }
 
-  note(service: Service, path: UrlPath): void {
+  record(service: Service, path: UrlPath): void {
     this.#counts.set(`${service} ${path[0]}`, this.count(service, path) + 1)
   }
 }
@@ -28,25 +28,30 @@ export type ServiceTables = Pick<CloudCatalogue, 'endpoints' | 'lookups'>
 interface Clients {
   readonly client: ServiceClient
   readonly batches: BatchReader
-  readonly rollCall: ListPoller
+  readonly poller: ListPoller
   readonly lists: SharedLists
 }
 
 /** What all the stacks with one credential share. */
 export class Project {
-  readonly scope: Scope
+  readonly scope: ProjectScope
   /** Keystone's description of the token's user, project and roles. */
-  readonly claims: JsonObject
-  readonly changes: Changes
+  readonly tokenDetails: JsonObject
+  readonly writes: WriteCounter
   readonly catalogue: ServiceTables
   readonly names = new SingleFlight<string>()
-  readonly #session: Session
+  readonly #session: KeystoneSession
   readonly #services = new Map<Service, Clients>()
 
-  constructor(session: Session, { projectId, region, claims }: Login, changes: Changes, catalogue: ServiceTables) {
+  constructor(
+    session: KeystoneSession,
+    { projectId, region, tokenDetails }: Login,
+    writes: WriteCounter,
+    catalogue: ServiceTables,
+  ) {
     this.scope = { projectId, region }
-    this.claims = claims
-    this.changes = changes
+    this.tokenDetails = tokenDetails
+    this.writes = writes
     this.catalogue = catalogue
     this.#session = session
   }
@@ -60,7 +65,7 @@ export class Project {
     const clients = {
       client,
       batches: new BatchReader(client),
-      rollCall: new ListPoller(client),
+      poller: new ListPoller(client),
       lists: new SharedLists(client),
     }
     this.#services.set(service, clients)

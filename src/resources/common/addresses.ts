@@ -16,7 +16,7 @@ function familyOf(text: string): typeof ipaddr.IPv4 | typeof ipaddr.IPv6 {
 }
 
 /** One spelling for each address or network. A network of one address is that address. Other text stays as it is. */
-export function canonical(text: string): string {
+export function canonicalAddress(text: string): string {
   const [address = '', prefix] = text.split('/')
   if (!isAddress(address)) return text
   if (prefix === undefined || prefix === (address.includes(':') ? '128' : '32')) return ipaddr.parse(address).toString()
@@ -38,13 +38,13 @@ export function firstHost(cidr: string): string {
 }
 
 /** Networks may not overlap within `scope`. */
-export function cidrClaims(scope: string, cidr: string | undefined): Exclusive[] {
+export function cidrExclusives(scope: string, cidr: string | undefined): Exclusive[] {
   const range = cidr ? rangeOf(cidr) : undefined
   return range ? [{ key: `cidr:${scope}:${cidr?.includes(':') ? 'ipv6' : 'ipv4'}`, range }] : []
 }
 
-export function fixedIpClaim(network: string, address: string): Exclusive {
-  return { key: `fixed-ip:${network}:${canonical(address)}` }
+export function fixedIpExclusive(network: string, address: string): Exclusive {
+  return { key: `fixed-ip:${network}:${canonicalAddress(address)}` }
 }
 
 export function canonicalMac(text: string): string {

@@ -21,7 +21,7 @@ export const transportProperties = {
     .updatable(),
 }
 
-type Host = Pick<ResourceData, 'id' | 'terms' | 'metadata' | 'address' | 'path' | 'stack' | 'peersOfType'>
+type AgentHost = Pick<ResourceData, 'id' | 'terms' | 'metadata' | 'address' | 'path' | 'stack' | 'peersOfType'>
 
 export function takesDeployments({ type, terms }: Pick<PeerResource, 'type' | 'terms'>): boolean {
   return type === DEPLOYED_SERVER || reveal(terms.get('user_data_format') ?? null) === 'SOFTWARE_CONFIG'
@@ -37,7 +37,7 @@ export function transportProblems(terms: TermDict): PropertyProblem[] {
 }
 
 /** The token in the URL is the credential. The `cfn` collector will not start without a key to sign with. */
-function collector(host: Host, { url, token }: NonNullable<Host['address']>): [string, TermDict] {
+function collector(host: AgentHost, { url, token }: NonNullable<AgentHost['address']>): [string, TermDict] {
   if (reveal(host.terms.get('software_config_transport') ?? null) !== 'POLL_SERVER_CFN') {
     return ['request', new Map([['metadata_url', url]])]
   }
@@ -52,24 +52,24 @@ function collector(host: Host, { url, token }: NonNullable<Host['address']>): [s
 }
 
 /** The settings of os-collect-config, over the template's own. `first` are the collectors that come before ours. */
-export function agentSettings(host: Host, first: readonly string[]): TermDict {
+export function agentSettings(host: AgentHost, first: readonly string[]): TermDict {
   const given = entries(entries(host.metadata)?.get('os-collect-config') ?? null) ?? []
   const ours = host.address ? [collector(host, host.address)] : []
   return new Map<string, Term>([...given, ['collectors', [...first, ...ours.map(([name]) => name), 'local']], ...ours])
 }
 
-export function agentMetadata(host: Host, first: readonly string[], deployments: readonly Term[] = []): Value {
+export function agentMetadata(host: AgentHost, first: readonly string[], deployments: readonly Term[] = []): Value {
   const own = entries(host.metadata) ?? []
   return reveal(new Map([...own, ['deployments', deployments], ['os-collect-config', agentSettings(host, first)]]))
 }
 
 /** What the agent gets when it polls. */
-export function polledMetadata(host: Host, first: readonly string[]): Value {
+export function polledMetadata(host: AgentHost, first: readonly string[]): Value {
   const deployments = DEPLOYMENTS.flatMap((type) => host.peersOfType?.(type) ?? [])
     .filter(({ terms }) => reveal(terms.get('server') ?? null) === host.id)
     .flatMap(({ data }) => entries(data.get('derived') ?? null) ?? [])
-    .toSorted((a, b) => compareText(nameOf(a), nameOf(b)))
+    .toSorted((a, b) => compareText(nameField(a), nameField(b)))
   return agentMetadata(host, first, deployments)
 }
 
-export const nameOf = (fields: TermDict): string => str(reveal(fields.get('name') ?? null))
+export const nameField = (fields: TermDict): string => str(reveal(fields.get('name') ?? null))

@@ -5,7 +5,7 @@ import { objectIn } from '../../openstack/http/fields.ts'
 import type { Cloud } from '../cloud/cloud.ts'
 
 /** A hook's context, whatever the type's properties. */
-export type CallContext = Omit<ResourceContext<Cloud>, 'properties'>
+export type HookContext = Omit<ResourceContext<Cloud>, 'properties'>
 
 /** A type's notes, or a peer's properties, as plain data. */
 export function plainTerms(terms: TermDict): JsonObject {

@@ -63,7 +63,7 @@ export function withoutCopies(marked: readonly (MarkedObject & { readonly name: 
 }
 
 /** A live description with this marker in the place of any other, or with none. Unchanged if there is no room. */
-export function remarkText(text: string, marker: string | undefined, longest = LONGEST_TEXT): string {
+export function replaceMarker(text: string, marker: string | undefined, longest = LONGEST_TEXT): string {
   const plain = unmarkText(text)
   if (marker === undefined) return plain
   return fitsBesideMarker(plain, marker, longest) ? markText(plain, marker, longest) : text

@@ -3,7 +3,7 @@ import type { ResourceContext, ResourceData } from '../../engine/resource/resour
 import { dumps } from '../../hot/value/json.ts'
 import type { Dict } from '../../hot/value/value.ts'
 import { MARKER_KEY } from './marker.ts'
-import { note } from './resource-data.ts'
+import { readData } from './resource-data.ts'
 
 export type Metadata = Readonly<Record<string, string>>
 
@@ -18,19 +18,23 @@ export function serialise(metadata: Dict): Metadata {
 }
 
 /** Some backends add keys of their own to a new object. Those are neither drift nor ours to remove. */
-export async function noteCloudKeys(context: ResourceContext<unknown>, wanted: Dict, actual: Metadata): Promise<void> {
+export async function recordCloudKeys(
+  context: ResourceContext<unknown>,
+  wanted: Dict,
+  actual: Metadata,
+): Promise<void> {
   const cloudKeys = Object.keys(actual).filter((key) => !wanted.has(key) && !RESERVED.has(key))
   if (cloudKeys.length > 0) await context.save({ cloudKeys })
 }
 
 /** What the object's metadata should be: the template's, beside the keys that are not the template's business. */
-export function intendedMetadata(known: ResourceData, wanted: Dict, actual: Metadata): Metadata {
-  const cloudKeys = note(known, 'cloudKeys', z.array(z.string())) ?? []
+export function intendedMetadata(resource: ResourceData, wanted: Dict, actual: Metadata): Metadata {
+  const cloudKeys = readData(resource, 'cloudKeys', z.array(z.string())) ?? []
   const kept = Object.entries(actual).filter(([key]) => RESERVED.has(key) || cloudKeys.includes(key))
   return { ...Object.fromEntries(kept), ...serialise(wanted) }
 }
 
-export function metadataDiffers(known: ResourceData, wanted: Dict, actual: Metadata): boolean {
-  const intended = Object.entries(intendedMetadata(known, wanted, actual))
+export function metadataDiffers(resource: ResourceData, wanted: Dict, actual: Metadata): boolean {
+  const intended = Object.entries(intendedMetadata(resource, wanted, actual))
   return intended.length !== Object.keys(actual).length || intended.some(([key, value]) => actual[key] !== value)
 }

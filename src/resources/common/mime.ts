@@ -3,7 +3,7 @@ import { unescape } from 'node:querystring'
 
 // Templates can read this text, so it is laid out byte for byte as Python's email package does it for Heat.
 
-export interface Part {
+export interface MimePart {
   readonly content: string
   readonly subtype: string | undefined
   readonly filename: string | undefined
@@ -18,11 +18,11 @@ function filenameParameter(filename: string): string {
 }
 
 /** Without a subtype, Heat uses the file's name less its extension. */
-function subtypeOf({ subtype, filename }: Part): string {
+function subtypeOf({ subtype, filename }: MimePart): string {
   return subtype || filename?.replace(/^((?:.*\/)?\.*[^./][^/]*)\.[^./]*$/, '$1') || 'plain'
 }
 
-function formatPart(part: Part): string {
+function formatPart(part: MimePart): string {
   const { content, filename } = part
   const ascii = isAscii(content)
   const headers = [
@@ -40,7 +40,7 @@ function formatPart(part: Part): string {
 }
 
 /** The boundary is a digest of the parts, so the same parts always give the same message and cannot contain it. */
-export function formatMultipart(parts: readonly Part[]): string {
+export function formatMultipart(parts: readonly MimePart[]): string {
   const formatted = parts.map(formatPart)
   const digest = createHash('sha256').update(formatted.join('')).digest().readBigUInt64BE() >> 1n
   const boundary = `===============${String(digest).padStart(19, '0')}==`
@@ -80,7 +80,7 @@ function parameter(header: string | undefined, name: string): string | undefined
   return match?.[1] && value ? unescape(value.replace(/^[^']*'[^']*'/, '')) : value
 }
 
-function toPart({ headers, body }: Entity): Part {
+function toPart({ headers, body }: Entity): MimePart {
   const type = headers.get('content-type')
   const subtype = /^[^/;]*\/([^/;]*)(?:;|$)/.exec(type ?? '')?.[1]
   return {
@@ -91,7 +91,7 @@ function toPart({ headers, body }: Entity): Part {
 }
 
 /** The parts of a message, with their bodies as written. Text that is not a multipart message has none. */
-export function parseMultipart(message: string): Part[] {
+export function parseMultipart(message: string): MimePart[] {
   const { headers, body } = parseEntity(message.split(/\r\n?|\n/))
   const type = headers.get('content-type') ?? ''
   const boundary = parameter(type, 'boundary')

@@ -1,5 +1,5 @@
 import { Failure } from '../../engine/model/failure.ts'
-import type { CallContext } from './hook-context.ts'
+import type { HookContext } from './hook-context.ts'
 
 const RANDOM_PART = /(?<=-)[\da-f]{12}(?=-|$)/g
 
@@ -8,7 +8,7 @@ const RANDOM_PART = /(?<=-)[\da-f]{12}(?=-|$)/g
  * the two may differ, as they do for a stack that has lost its state.
  */
 export function isSameName(
-  { physicalName }: Pick<CallContext, 'physicalName'>,
+  { physicalName }: Pick<HookContext, 'physicalName'>,
   wanted: string,
   found: string,
 ): boolean {

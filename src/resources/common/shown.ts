@@ -8,7 +8,7 @@ export function dictFrom(object: JsonObject): Dict {
 }
 
 /** An object as templates see it. */
-export function shown(live: JsonObject | undefined): Dict | undefined {
+export function templateView(live: JsonObject | undefined): Dict | undefined {
   const value = live && fromPlain(unmarked(live))
   return isDict(value) ? value : undefined
 }

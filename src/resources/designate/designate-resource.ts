@@ -1,8 +1,8 @@
 import { integer, type Schema, string } from '../../engine/resource/schema.ts'
 import type { Api } from '../cloud/cloud.ts'
-import type { Declaration } from '../rest/declaration.ts'
+import type { RestDeclaration } from '../rest/declaration.ts'
 import { inDescription } from '../rest/marking.ts'
-import type { CallContext } from '../common/hook-context.ts'
+import type { HookContext } from '../common/hook-context.ts'
 
 const LONGEST_DESCRIPTION = 160
 
@@ -11,12 +11,12 @@ export const ttl = integer('For how many seconds resolvers may keep an answer.')
   .range({ min: 1, max: 2_147_483_647 })
   .updatable()
 
-export function designate(session: CallContext): Api {
-  return session.cloud.api('dns', session)
+export function designate(context: HookContext): Api {
+  return context.cloud.api('dns', context)
 }
 
 /** What holds for both zones and record sets. */
-export const PUBLISHED = {
+export const DESIGNATE_DEFAULTS = {
   service: 'dns',
   marking: {
     ...inDescription({ longest: LONGEST_DESCRIPTION, nullable: true }),
@@ -24,5 +24,5 @@ export const PUBLISHED = {
     listQuery: () => ({ description: '*heatstack:*' }),
   },
   statuses: { busy: ['PENDING'], failed: ['ERROR'] },
-  leaving: ({ action, status }) => action === 'DELETE' && status === 'PENDING',
-} satisfies Partial<Declaration<Schema>>
+  isDeleting: ({ action, status }) => action === 'DELETE' && status === 'PENDING',
+} satisfies Partial<RestDeclaration<Schema>>

@@ -2,7 +2,7 @@ import { list, reference, string } from '../../engine/resource/schema.ts'
 import { plainTerms } from '../common/hook-context.ts'
 import { textOf } from '../common/response.ts'
 import { restResource } from '../rest/rest-resource.ts'
-import { description, designate, PUBLISHED, ttl } from './designate-resource.ts'
+import { description, designate, DESIGNATE_DEFAULTS, ttl } from './designate-resource.ts'
 
 const TYPES = ['A', 'AAAA', 'CNAME', 'MX', 'SRV', 'TXT', 'SPF', 'NS', 'PTR', 'SSHFP', 'SOA', 'CAA', 'CERT', 'NAPTR']
 
@@ -11,7 +11,7 @@ function absolute(name: string, zone: string): string {
 }
 
 export const recordSet = restResource('OS::Designate::RecordSet', {
-  ...PUBLISHED,
+  ...DESIGNATE_DEFAULTS,
   summary: 'The DNS records of one name and type.',
   collection: ({ zone }) => `zones/${zone}/recordsets`,
   listedAt: 'recordsets',
@@ -31,7 +31,7 @@ export const recordSet = restResource('OS::Designate::RecordSet', {
   },
   attributes: {},
 
-  async complete(context, fields) {
+  async extraCreateFields(context, fields) {
     const name = textOf(fields.name) || context.physicalName
     if (name.endsWith('.')) return {}
     return { name: absolute(name, textOf((await designate(context).get(['zones', context.properties.zone])).name)) }

@@ -1,10 +1,10 @@
 import { list, map, string } from '../../engine/resource/schema.ts'
 import type { JsonObject } from '../../hot/value/plain.ts'
 import { isGiven, problemIf } from '../common/property-rules.ts'
-import { obstacle, strangers } from '../rest/delete.ts'
+import { blockedBy, foreignBlockers } from '../rest/delete.ts'
 import { idOf, textOf, textsOf } from '../common/response.ts'
 import { restResource } from '../rest/rest-resource.ts'
-import { description, designate, PUBLISHED, ttl } from './designate-resource.ts'
+import { description, designate, DESIGNATE_DEFAULTS, ttl } from './designate-resource.ts'
 
 /** Designate keeps these for every zone. */
 function isAutomatic({ type, name, zone_name }: JsonObject): boolean {
@@ -12,7 +12,7 @@ function isAutomatic({ type, name, zone_name }: JsonObject): boolean {
 }
 
 export const zone = restResource('OS::Designate::Zone', {
-  ...PUBLISHED,
+  ...DESIGNATE_DEFAULTS,
   summary: 'A DNS zone.',
   collection: 'zones',
   item: 'zone',
@@ -53,19 +53,19 @@ export const zone = restResource('OS::Designate::Zone', {
   }),
   exclusives: ({ name }) => [{ key: `dns-zone:${name.toLowerCase()}` }],
 
-  refusals: [400, 409],
-  async bystanders(context) {
+  inUseStatuses: [400, 409],
+  async cascadeBlockers(context) {
     if (context.properties.type === 'SECONDARY') return []
     const sets = await designate(context).list(['zones', context.id, 'recordsets'], 'recordsets')
     const kept = sets.filter((set) => !isAutomatic(set) && set.action !== 'DELETE')
-    return strangers(
+    return foreignBlockers(
       context,
       kept.map((set) => ({ type: 'recordset', id: idOf(set) })),
     )
   },
-  async users(context) {
+  async blockers(context) {
     const query = { name: `*.${context.properties.name}` }
     const subzones = await designate(context).list(['zones'], 'zones', { query })
-    return subzones.map((subzone) => obstacle(context, { type: 'zone', id: idOf(subzone) }))
+    return subzones.map((subzone) => blockedBy(context, { type: 'zone', id: idOf(subzone) }))
   },
 })

@@ -22,7 +22,7 @@ export const imageMarking: Marking = {
   mark: (_, marker) => ({ [MARKER_KEY]: marker }),
   keep: () => ({}),
   markerOf,
-  remark: markerField,
+  replaceMarker: markerField,
   // A list leaves other projects' community images out unless it asks for them.
   query: ({ owner, visibility }, _, project) => ({
     owner: typeof owner === 'string' ? owner : project,

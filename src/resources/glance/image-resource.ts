@@ -5,10 +5,10 @@ import { boolean, integer, list, map, type Property, string } from '../../engine
 import type { Json, JsonObject } from '../../hot/value/plain.ts'
 import { objectIn, objectsIn } from '../../openstack/http/fields.ts'
 import type { Api, Cloud } from '../cloud/cloud.ts'
-import type { Declaration } from '../rest/declaration.ts'
+import type { RestDeclaration } from '../rest/declaration.ts'
 import { entriesOf, separately, settings } from '../rest/membership.ts'
-import type { CallContext } from '../common/hook-context.ts'
-import { note, saveNote } from '../common/resource-data.ts'
+import type { HookContext } from '../common/hook-context.ts'
+import { readData, saveData } from '../common/resource-data.ts'
 import { problemIf } from '../common/property-rules.ts'
 import { idOf, textOf, textsOf } from '../common/response.ts'
 import { dropEmpty } from '../rest/unique-name.ts'
@@ -48,24 +48,24 @@ export const imageProperties = {
   owner: string('The id of the project that owns it. For administrators.').updatable(),
   extra_properties: map('More properties, such as `hw_disk_bus`.').default({}).updatable().sentAs(false),
 }
-type Image = ResourceContext<Cloud, typeof imageProperties>
+type ImageContext = ResourceContext<Cloud, typeof imageProperties>
 
-export function glance(session: CallContext): Api {
-  return session.cloud.api('image', session)
+export function glance(context: HookContext): Api {
+  return context.cloud.api('image', context)
 }
 
 /** Null removes a property. */
-function patch(session: CallContext, fields: Iterable<readonly [string, Json | undefined]>): Promise<unknown> {
+function patch(context: HookContext, fields: Iterable<readonly [string, Json | undefined]>): Promise<unknown> {
   const steps = [...fields].map(([field, value]) => {
     const path = `/${field.replaceAll('~', '~0').replaceAll('/', '~1')}`
     return value === null ? { op: 'remove', path } : { op: 'add', path, value }
   })
   const headers = { 'content-type': 'application/openstack-images-v2.1-json-patch' }
-  return glance(session).patch(['images', session.id], steps, { headers })
+  return glance(context).patch(['images', context.id], steps, { headers })
 }
 
-async function requireWebDownload(session: CallContext): Promise<void> {
-  const methods = textsOf(objectIn((await glance(session).find(['info', 'import']))?.['import-methods']).value)
+async function requireWebDownload(context: HookContext): Promise<void> {
+  const methods = textsOf(objectIn((await glance(context).find(['info', 'import']))?.['import-methods']).value)
   if (methods.includes('web-download')) return
   const message = `This type needs Glance's import method "web-download"; this cloud has ${methods.join(', ') || 'none'}.`
   throw new Failure('Template', message, { hint: 'Upload the image by other means, and refer to it by name.' })
@@ -74,15 +74,15 @@ async function requireWebDownload(session: CallContext): Promise<void> {
 const REQUESTED = 'requested'
 
 /** An image is `queued` before its import, and again after one that failed. */
-async function download(context: Image): Promise<void> {
+async function download(context: ImageContext): Promise<void> {
   const api = glance(context)
   const live = await api.read('images', context.id)
   if (live?.status !== 'queued') return
-  if (!live.os_glance_import_task && !note(context, REQUESTED)) {
+  if (!live.os_glance_import_task && !readData(context, REQUESTED)) {
     await patch(context, Object.entries(markerField(live, context.marker)))
     const method = { name: 'web-download', uri: context.properties.location }
     await api.post(['images', context.id, 'import'], { method })
-    return saveNote(context, REQUESTED, true)
+    return saveData(context, REQUESTED, true)
   }
   const tasks = objectsIn((await api.find(['images', context.id, 'tasks']))?.tasks)
   const failed = tasks.find(({ status }) => status === 'failure')
@@ -92,7 +92,7 @@ async function download(context: Image): Promise<void> {
 }
 
 /** The list of the project's images lacks one that an administrator made for another owner. */
-async function recoverForOwner(context: Image): Promise<string | undefined> {
+async function recoverForOwner(context: ImageContext): Promise<string | undefined> {
   const { owner } = context.properties
   if (!owner || owner === context.cloud.projectId) return undefined
   const images = await glance(context).list(['images'], 'images', { query: { owner, visibility: 'all' } })
@@ -115,12 +115,12 @@ export const image = {
     problemIf(AMAZON.includes(container) && disk && disk !== container, 'disk_format', `It must be ${container} too.`),
   requires: requireWebDownload,
   whileBusy: download,
-  updateWith: ({ context }: { context: CallContext }, fields: JsonObject) =>
+  updateWith: ({ context }: { context: HookContext }, fields: JsonObject) =>
     patch(
       context,
       Object.entries(fields).map(([field, value]) => [field, value === '' ? null : value]),
     ),
-  cleared: { owner: (context: CallContext) => context.cloud.projectId },
+  cleared: { owner: (context: HookContext) => context.cloud.projectId },
   separately: {
     extra_properties: separately<typeof imageProperties>({
       property: 'extra_properties',
@@ -139,7 +139,7 @@ export const image = {
         const wanted = context.properties.protected
         if (live.protected !== wanted) await patch(context, [['protected', wanted]])
       },
-      holds: (context, live) => live.protected === context.properties.protected,
+      isApplied: (context, live) => live.protected === context.properties.protected,
     },
   },
-} satisfies Omit<Declaration<typeof imageProperties>, 'summary' | 'properties'>
+} satisfies Omit<RestDeclaration<typeof imageProperties>, 'summary' | 'properties'>

@@ -58,7 +58,7 @@ export const webImage = restResource<typeof properties>('OS::Glance::WebImage', 
         if (active === (live.status !== 'deactivated')) return
         await glance(context).raw('POST', ['images', context.id, 'actions', active ? 'reactivate' : 'deactivate'])
       },
-      holds: (context, live) => context.properties.active === (live.status !== 'deactivated'),
+      isApplied: (context, live) => context.properties.active === (live.status !== 'deactivated'),
     },
     ...image.separately,
   },

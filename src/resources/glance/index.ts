@@ -21,7 +21,7 @@ export const glanceService: ServiceDescriptor = {
       // Glance reads what comes before a colon as an operator.
       filter: (name) => ({ name: name.includes(':') ? `eq:${name}` : name }),
       anyCase: true,
-      steady: true,
+      rarelyChanges: true,
     },
   },
 }

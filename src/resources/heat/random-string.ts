@@ -93,7 +93,9 @@ export const randomString = localType({
   generated: true,
   translate: sequenceAsClass,
   validate,
-  compute: (known, random) => ({ value: known.data.get('value') ?? new Secret(generate(known.properties, random)) }),
+  compute: (resource, random) => ({
+    value: resource.data.get('value') ?? new Secret(generate(resource.properties, random)),
+  }),
   physicalId: ({ physicalName }) => physicalName,
   attribute: ({ data }, name) => data.get(name) ?? null,
   reference: ({ data }) => data.get('value') ?? null,

@@ -35,14 +35,14 @@ const properties = {
     .default('')
     .updatable(),
 }
-type Test = ResourceContext<Cloud, typeof properties>
+type TestResourceContext = ResourceContext<Cloud, typeof properties>
 
-async function delay({ clock, signal }: Test, seconds: number): Promise<void> {
+async function delay({ clock, signal }: TestResourceContext, seconds: number): Promise<void> {
   if (seconds > 0) await clock.sleep(seconds * SECOND, signal)
 }
 
 /** The request exists only as load, so its outcome means nothing, as in Heat. */
-async function loadService(context: Test, service: Service): Promise<void> {
+async function loadService(context: TestResourceContext, service: Service): Promise<void> {
   const { entity_name: collection, value } = context.properties
   try {
     await context.cloud.api(service, context).find([collection, value || context.id])
@@ -51,7 +51,7 @@ async function loadService(context: Test, service: Service): Promise<void> {
   }
 }
 
-async function work(context: Test, action: 'create' | 'update' | 'delete'): Promise<void> {
+async function work(context: TestResourceContext, action: 'create' | 'update' | 'delete'): Promise<void> {
   const { clock, signal, properties: settings } = context
   const seconds = settings.action_wait_secs?.[action] ?? settings.wait_secs
   const end = seconds < 0 ? Infinity : clock.now() + seconds * SECOND
@@ -63,7 +63,7 @@ async function work(context: Test, action: 'create' | 'update' | 'delete'): Prom
   }
 }
 
-function failIfAsked(context: Test): void {
+function failIfAsked(context: TestResourceContext): void {
   if (context.properties.fail) throw new Failure('Rejected', 'Test resource failed, as asked', { property: 'fail' })
 }
 

@@ -1,8 +1,8 @@
 import type { PropertyProblem } from '../../engine/resource/resource-type.ts'
-import { listOf, type Properties, record, reference } from '../../engine/resource/schema.ts'
+import { listOf, type Properties, record, reference, type Schema } from '../../engine/resource/schema.ts'
 import { isDict, isList, type TermDict } from '../../hot/value/value.ts'
-import { type Entries, members, membershipResource } from '../rest/membership.ts'
-import type { CallContext } from '../common/hook-context.ts'
+import { type Entries, members, membershipResource, type LinkDeclaration } from '../rest/membership.ts'
+import type { HookContext } from '../common/hook-context.ts'
 import { isGiven, problemIf } from '../common/property-rules.ts'
 import { keystone } from './keystone-resource.ts'
 
@@ -17,15 +17,15 @@ export const roles = listOf('The roles to give. Those that others give are left 
 
 /** A grant, like a group membership, is a URL with nothing in it. Its path is its key. */
 export const byPath = {
-  async current(session: CallContext, keys: readonly string[]): Promise<Entries> {
-    const found = await Promise.all(keys.map((key) => keystone(session).head(key.split('/'))))
+  async current(context: HookContext, keys: readonly string[]): Promise<Entries> {
+    const found = await Promise.all(keys.map((key) => keystone(context).head(key.split('/'))))
     return members(keys.filter((_, i) => found[i]))
   },
-  async add(session: CallContext, entries: Entries): Promise<void> {
-    for (const key of entries.keys()) await keystone(session).raw('PUT', key.split('/'))
+  async add(context: HookContext, entries: Entries): Promise<void> {
+    for (const key of entries.keys()) await keystone(context).raw('PUT', key.split('/'))
   },
-  async remove(session: CallContext, keys: readonly string[]): Promise<void> {
-    for (const key of keys) await keystone(session).delete(key.split('/'))
+  async remove(context: HookContext, keys: readonly string[]): Promise<void> {
+    for (const key of keys) await keystone(context).delete(key.split('/'))
   },
 }
 
@@ -47,7 +47,9 @@ export function validateRoles(_: unknown, terms: TermDict): PropertyProblem[] {
   })
 }
 
-const assignment = { ...byPath, property: 'roles', taken: 'leave', validate: validateRoles } as const
+const assignment = { ...byPath, property: 'roles', ifExisting: 'leave', validate: validateRoles } satisfies Partial<
+  LinkDeclaration<Schema>
+>
 
 export const userRoleAssignment = membershipResource('OS::Keystone::UserRoleAssignment', {
   summary: 'Gives roles to a user that exists already.',

@@ -2,10 +2,10 @@ import type { ChangeMethod } from '../../engine/resource/resource-type.ts'
 import { boolean, reference, type Schema, string } from '../../engine/resource/schema.ts'
 import type { Query } from '../../openstack/client/paging.ts'
 import type { Api } from '../cloud/cloud.ts'
-import type { Declaration } from '../rest/declaration.ts'
+import type { RestDeclaration } from '../rest/declaration.ts'
 import { inDescription } from '../rest/marking.ts'
-import type { CallContext } from '../common/hook-context.ts'
-import { type Obstacle, obstacle } from '../rest/delete.ts'
+import type { HookContext } from '../common/hook-context.ts'
+import { type DeleteBlocker, blockedBy } from '../rest/delete.ts'
 import { plainProperties } from '../rest/request-body.ts'
 import { idOf, textOf } from '../common/response.ts'
 import { dropEmpty, shortName } from '../rest/unique-name.ts'
@@ -18,12 +18,14 @@ export const homeDomain = reference('keystone.domain', 'The domain that it belon
   .default('default')
   .updatable()
 
-export function keystone(session: CallContext): Api {
-  return session.cloud.api('identity', session)
+export function keystone(context: HookContext): Api {
+  return context.cloud.api('identity', context)
 }
 
 /** Keystone keeps fields that it does not know, so even an endpoint can carry a description. */
-export function keystoneObject<S extends Schema>(type: Omit<Declaration<S>, 'service' | 'collection'>): Declaration<S> {
+export function keystoneObject<S extends Schema>(
+  type: Omit<RestDeclaration<S>, 'service' | 'collection'>,
+): RestDeclaration<S> {
   return {
     service: 'identity',
     collection: `${type.item}s`,
@@ -49,7 +51,7 @@ export function staysInDomain({ before, after }: { before: InDomain; after: InDo
 }
 
 /** The objects of one kind, such as `user`, that a filter finds. */
-export async function listed(session: CallContext, type: string, query: Query): Promise<Obstacle[]> {
-  const found = await keystone(session).list([`${type}s`], `${type}s`, { query })
-  return found.map((each) => obstacle(session, { type, id: idOf(each) }))
+export async function listBlockers(context: HookContext, type: string, query: Query): Promise<DeleteBlocker[]> {
+  const found = await keystone(context).list([`${type}s`], `${type}s`, { query })
+  return found.map((each) => blockedBy(context, { type, id: idOf(each) }))
 }

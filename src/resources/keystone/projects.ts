@@ -1,7 +1,7 @@
 import { Failure } from '../../engine/model/failure.ts'
 import { list, reference } from '../../engine/resource/schema.ts'
 import { neutron } from '../clients/neutron/api.ts'
-import type { CallContext } from '../common/hook-context.ts'
+import type { HookContext } from '../common/hook-context.ts'
 import { idOf } from '../common/response.ts'
 import { restResource } from '../rest/rest-resource.ts'
 import { withUniqueName } from '../rest/unique-name.ts'
@@ -11,7 +11,7 @@ import {
   homeDomain,
   keystone,
   keystoneObject,
-  listed,
+  listBlockers,
   name,
   staysInDomain,
 } from './keystone-resource.ts'
@@ -26,10 +26,10 @@ export const domain = restResource(
       attributes: {},
 
       /** Keystone would delete all that is in it. */
-      async bystanders(context) {
+      async cascadeBlockers(context) {
         if (!(await keystone(context).read('domains', context.id))) return []
         const kinds = ['project', 'user', 'group', 'role']
-        return (await Promise.all(kinds.map((kind) => listed(context, kind, { domain_id: context.id })))).flat()
+        return (await Promise.all(kinds.map((kind) => listBlockers(context, kind, { domain_id: context.id })))).flat()
       },
       /** Keystone deletes only a disabled domain. */
       async beforeDelete(context) {
@@ -41,11 +41,11 @@ export const domain = restResource(
 )
 
 /** Neutron makes this group by itself, and never removes it. */
-async function deleteDefaultGroup(session: CallContext): Promise<void> {
-  const query = { project_id: session.id, name: 'default', fields: 'id' }
+async function deleteDefaultGroup(context: HookContext): Promise<void> {
+  const query = { project_id: context.id, name: 'default', fields: 'id' }
   try {
-    for (const group of await neutron(session).list(['security-groups'], 'security_groups', { query })) {
-      await neutron(session).delete(['security-groups', idOf(group)])
+    for (const group of await neutron(context).list(['security-groups'], 'security_groups', { query })) {
+      await neutron(context).delete(['security-groups', idOf(group)])
     }
   } catch (error) {
     // The cloud may have no Neutron, the user no rights there, or a port may still use the group.
@@ -75,7 +75,7 @@ export const project = restResource(
         parent_id: 'The id of its parent, or else of its domain.',
       },
       classify: staysInDomain,
-      bystanders: (context) => listed(context, 'project', { parent_id: context.id }),
+      cascadeBlockers: (context) => listBlockers(context, 'project', { parent_id: context.id }),
       beforeDelete: deleteDefaultGroup,
     }),
   ),

@@ -1,7 +1,7 @@
 import { reference, string } from '../../engine/resource/schema.ts'
 import { neverCleared } from '../common/property-rules.ts'
 import { restResource } from '../rest/rest-resource.ts'
-import { description, enabled, keystoneObject, listed, name } from './keystone-resource.ts'
+import { description, enabled, keystoneObject, listBlockers, name } from './keystone-resource.ts'
 
 export const region = restResource(
   'OS::Keystone::Region',
@@ -17,9 +17,9 @@ export const region = restResource(
     attributes: {},
     exclusives: ({ id }) => (id ? [{ key: `region:${id}` }] : []),
     /** Keystone would delete the regions in it. */
-    bystanders: async (context) => [
-      ...(await listed(context, 'region', { parent_region_id: context.id })),
-      ...(await listed(context, 'endpoint', { region_id: context.id })),
+    cascadeBlockers: async (context) => [
+      ...(await listBlockers(context, 'region', { parent_region_id: context.id })),
+      ...(await listBlockers(context, 'endpoint', { region_id: context.id })),
     ],
   }),
 )
@@ -32,7 +32,7 @@ export const service = restResource(
     properties: { name, description, enabled, type: string('Its type, such as `compute`.').required().updatable() },
     attributes: {},
     /** Keystone would delete its endpoints. */
-    bystanders: (context) => listed(context, 'endpoint', { service_id: context.id }),
+    cascadeBlockers: (context) => listBlockers(context, 'endpoint', { service_id: context.id }),
   }),
 )
 

@@ -62,7 +62,7 @@ export const user = restResource(
             const { password } = context.properties
             if (password) await keystone(context).patch(['users', context.id], { user: { password } })
           },
-          holds: () => true,
+          isApplied: () => true,
         },
         groups: separately<typeof userProperties>({
           ...byPath,

@@ -3,54 +3,54 @@ import { poll } from '../../engine/resource/poll.ts'
 import type { Schema } from '../../engine/resource/schema.ts'
 import type { JsonObject } from '../../hot/value/plain.ts'
 import { objectsIn } from '../../openstack/http/fields.ts'
-import { canonical } from '../common/addresses.ts'
+import { canonicalAddress } from '../common/addresses.ts'
 import type { SeparateProperty } from '../rest/declaration.ts'
-import { plainTerms, type CallContext } from '../common/hook-context.ts'
+import { plainTerms, type HookContext } from '../common/hook-context.ts'
 import { textOf } from '../common/response.ts'
 import { manila } from './client.ts'
 
-function act(session: CallContext, body: JsonObject, idempotent = false): Promise<JsonObject> {
-  return manila(session).post(['shares', session.id, 'action'], body, { idempotent })
+function shareAction(context: HookContext, body: JsonObject, idempotent = false): Promise<JsonObject> {
+  return manila(context).post(['shares', context.id, 'action'], body, { idempotent })
 }
 
-async function current(session: CallContext): Promise<JsonObject[]> {
-  const api = manila(session)
+async function current(context: HookContext): Promise<JsonObject[]> {
+  const api = manila(context)
   if (await api.supports('2.45'))
-    return api.list(['share-access-rules'], 'access_list', { query: { share_id: session.id } })
-  return objectsIn((await act(session, { access_list: null }, true)).access_list)
+    return api.list(['share-access-rules'], 'access_list', { query: { share_id: context.id } })
+  return objectsIn((await shareAction(context, { access_list: null }, true)).access_list)
 }
 
 function keyOf({ access_type, access_to, access_level }: JsonObject): string {
-  return `${textOf(access_level) || 'rw'} access for ${textOf(access_type)} ${canonical(textOf(access_to))}`
+  return `${textOf(access_level) || 'rw'} access for ${textOf(access_type)} ${canonicalAddress(textOf(access_to))}`
 }
 
-function wanted(session: CallContext): Map<string, JsonObject> {
-  return new Map(objectsIn(plainTerms(session.terms).access_rules).map((rule) => [keyOf(rule), rule]))
+function wanted(context: HookContext): Map<string, JsonObject> {
+  return new Map(objectsIn(plainTerms(context.terms).access_rules).map((rule) => [keyOf(rule), rule]))
 }
 
-function settled(session: CallContext): Promise<JsonObject[]> {
-  return poll(session, `the access rules of share ${session.id} to take effect`, async () => {
-    const rules = await current(session)
+function waitForRules(context: HookContext): Promise<JsonObject[]> {
+  return poll(context, `the access rules of share ${context.id} to take effect`, async () => {
+    const rules = await current(context)
     return rules.every(({ state }) => state === 'active' || state === 'error') && rules
   })
 }
 
 /** A client has one rule at most, so its old one must be gone before its new one is asked for. */
-async function apply(session: CallContext): Promise<void> {
-  const rules = wanted(session)
-  const before = await settled(session)
+async function apply(context: HookContext): Promise<void> {
+  const rules = wanted(context)
+  const before = await waitForRules(context)
   const kept = before.filter((rule) => rule.state === 'active' && rules.has(keyOf(rule)))
   const unwanted = before.filter((rule) => !kept.includes(rule))
-  for (const { id } of unwanted) await act(session, { deny_access: { access_id: id } })
-  if (unwanted.length > 0) await settled(session)
+  for (const { id } of unwanted) await shareAction(context, { deny_access: { access_id: id } })
+  if (unwanted.length > 0) await waitForRules(context)
   for (const rule of kept) rules.delete(keyOf(rule))
   for (const { access_level, ...rule } of rules.values()) {
-    await act(session, { allow_access: { ...rule, access_level: access_level || 'rw' } })
+    await shareAction(context, { allow_access: { ...rule, access_level: access_level || 'rw' } })
   }
   if (rules.size + unwanted.length === 0) return
-  const failed = (await settled(session)).filter(({ state }) => state === 'error').map(keyOf)
+  const failed = (await waitForRules(context)).filter(({ state }) => state === 'error').map(keyOf)
   if (failed.length === 0) return
-  throw new Failure('Rejected', `Manila could not change the ${failed.join(', ')} to share ${session.id}.`, {
+  throw new Failure('Rejected', `Manila could not change the ${failed.join(', ')} to share ${context.id}.`, {
     property: 'access_rules',
     hint: "Check that the share's protocol and back end support that type and level of access.",
   })
@@ -58,8 +58,8 @@ async function apply(session: CallContext): Promise<void> {
 
 export const accessRules = {
   apply,
-  async holds(session: CallContext): Promise<boolean> {
-    const [rules, live] = [wanted(session), await current(session)]
+  async isApplied(context: HookContext): Promise<boolean> {
+    const [rules, live] = [wanted(context), await current(context)]
     return live.length === rules.size && live.every((rule) => rule.state !== 'error' && rules.has(keyOf(rule)))
   },
 } satisfies SeparateProperty<Schema>

@@ -4,14 +4,14 @@ import { str } from '../../hot/value/python.ts'
 import { objectIn } from '../../openstack/http/fields.ts'
 import type { Api } from '../cloud/cloud.ts'
 import { inDescription } from '../rest/marking.ts'
-import type { CallContext } from '../common/hook-context.ts'
+import type { HookContext } from '../common/hook-context.ts'
 
 export const name = string('Defaults to a name made from the stack and the resource.').updatable()
 export const description = string('What it is for.').updatable()
 export const inNullableDescription = inDescription({ nullable: true })
 
-export function manila(session: CallContext): Api {
-  return session.cloud.api('share', session)
+export function manila(context: HookContext): Api {
+  return context.cloud.api('share', context)
 }
 
 /** Manila takes only text as the value of metadata or of an extra specification. */

@@ -1,5 +1,5 @@
 import { string } from '../../engine/resource/schema.ts'
-import { obstacle } from '../rest/delete.ts'
+import { blockedBy } from '../rest/delete.ts'
 import { idOf } from '../common/response.ts'
 import { restResource } from '../rest/rest-resource.ts'
 import { description, inNullableDescription, manila, name } from './client.ts'
@@ -21,10 +21,10 @@ export const securityService = restResource('OS::Manila::SecurityService', {
     password: string("That user's password.").secret().updatable(),
   },
   attributes: {},
-  refusals: [403, 409],
-  async users(context) {
+  inUseStatuses: [403, 409],
+  async blockers(context) {
     const query = { security_service_id: context.id }
     const networks = await manila(context).list(['share-networks'], 'share_networks', { query })
-    return networks.map((network) => obstacle(context, { type: 'share_network', id: idOf(network) }))
+    return networks.map((network) => blockedBy(context, { type: 'share_network', id: idOf(network) }))
   },
 })

@@ -3,37 +3,37 @@ import { listOf, reference, string } from '../../engine/resource/schema.ts'
 import type { JsonObject } from '../../hot/value/plain.ts'
 import { objectIn, objectsIn } from '../../openstack/http/fields.ts'
 import { satisfies } from '../rest/comparison.ts'
-import { plainTerms, type CallContext } from '../common/hook-context.ts'
+import { plainTerms, type HookContext } from '../common/hook-context.ts'
 import { isGiven, problemIf } from '../common/property-rules.ts'
-import { obstacle } from '../rest/delete.ts'
+import { blockedBy } from '../rest/delete.ts'
 import { idOf, textOf, textsOf } from '../common/response.ts'
 import { restResource } from '../rest/rest-resource.ts'
 import { description, inNullableDescription, manila, name } from './client.ts'
 
 /** Manila wants both the subnet and its network, and does not check that they belong together. */
-async function neutronFields(session: CallContext): Promise<JsonObject> {
-  const { neutron_network: network, neutron_subnet: id } = plainTerms(session.terms)
+async function neutronFields(context: HookContext): Promise<JsonObject> {
+  const { neutron_network: network, neutron_subnet: id } = plainTerms(context.terms)
   if (!id) return {}
-  const subnet = objectIn((await session.cloud.api('network', session).get(['subnets', textOf(id)])).subnet)
+  const subnet = objectIn((await context.cloud.api('network', context).get(['subnets', textOf(id)])).subnet)
   if (!network || network === subnet.network_id) return { neutron_net_id: subnet.network_id, neutron_subnet_id: id }
   throw new Failure('Template', `The subnet ${textOf(id)} is not on the network ${textOf(network)}.`, {
     property: 'neutron_subnet',
   })
 }
 
-async function joined(session: CallContext): Promise<string[]> {
-  const query = { share_network_id: session.id }
-  return (await manila(session).list(['security-services'], 'security_services', { query })).map(idOf)
+async function attachedServices(context: HookContext): Promise<string[]> {
+  const query = { share_network_id: context.id }
+  return (await manila(context).list(['security-services'], 'security_services', { query })).map(idOf)
 }
 
-function listed(session: CallContext): string[] {
-  return textsOf(plainTerms(session.terms).security_services).filter(Boolean)
+function wantedServices(context: HookContext): string[] {
+  return textsOf(plainTerms(context.terms).security_services).filter(Boolean)
 }
 
-async function join(session: CallContext): Promise<void> {
-  const [before, after] = [await joined(session), listed(session)]
+async function applySecurityServices(context: HookContext): Promise<void> {
+  const [before, after] = [await attachedServices(context), wantedServices(context)]
   const act = (action: string, id: string): Promise<unknown> =>
-    manila(session).post(['share-networks', session.id, 'action'], { [action]: { security_service_id: id } })
+    manila(context).post(['share-networks', context.id, 'action'], { [action]: { security_service_id: id } })
   for (const id of before.filter((each) => !after.includes(each))) await act('remove_security_service', id)
   for (const id of new Set(after.filter((each) => !before.includes(each)))) await act('add_security_service', id)
 }
@@ -72,7 +72,7 @@ export const shareNetwork = restResource('OS::Manila::ShareNetwork', {
     ),
   ],
 
-  complete: neutronFields,
+  extraCreateFields: neutronFields,
   // From 2.51 on, the network's facts are those of the subnet that has no availability zone.
   view: (live) => ({ ...objectsIn(live.share_network_subnets).find((subnet) => !subnet.availability_zone), ...live }),
   async updateWith({ context, api, path }, fields) {
@@ -82,12 +82,13 @@ export const shareNetwork = restResource('OS::Manila::ShareNetwork', {
   },
   separately: {
     security_services: {
-      apply: join,
-      holds: async (context) => satisfies('security_services', listed(context), await joined(context)),
+      apply: applySecurityServices,
+      isApplied: async (context) =>
+        satisfies('security_services', wantedServices(context), await attachedServices(context)),
     },
   },
-  async users(context) {
+  async blockers(context) {
     const shares = await manila(context).list(['shares'], 'shares', { query: { share_network_id: context.id } })
-    return shares.map((share) => obstacle(context, { type: 'share', id: idOf(share) }))
+    return shares.map((share) => blockedBy(context, { type: 'share', id: idOf(share) }))
   },
 })

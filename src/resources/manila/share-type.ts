@@ -1,7 +1,7 @@
 import { boolean, map, string } from '../../engine/resource/schema.ts'
 import type { JsonObject } from '../../hot/value/plain.ts'
 import { inDescription } from '../rest/marking.ts'
-import { obstacle } from '../rest/delete.ts'
+import { blockedBy } from '../rest/delete.ts'
 import { plainProperties } from '../rest/request-body.ts'
 import { idOf } from '../common/response.ts'
 import { restResource } from '../rest/rest-resource.ts'
@@ -42,10 +42,10 @@ export const shareType = restResource('OS::Manila::ShareType', {
       if (!Object.hasOwn(specs, key)) await manila(context).delete([...path, key])
     }
   },
-  refusals: [400, 409],
-  async users(context) {
+  inUseStatuses: [400, 409],
+  async blockers(context) {
     const query = { share_type_id: context.id, all_tenants: 1 }
     const shares = await manila(context).list(['shares'], 'shares', { query })
-    return shares.map((share) => obstacle(context, { type: 'share', id: idOf(share) }))
+    return shares.map((share) => blockedBy(context, { type: 'share', id: idOf(share) }))
   },
 })

@@ -5,8 +5,8 @@ import { str } from '../../hot/value/python.ts'
 import { objectIn } from '../../openstack/http/fields.ts'
 import { awaitReason } from '../common/late-reason.ts'
 import { inMetadata } from '../rest/marking.ts'
-import type { CallContext } from '../common/hook-context.ts'
-import { obstacle } from '../rest/delete.ts'
+import type { HookContext } from '../common/hook-context.ts'
+import { blockedBy } from '../rest/delete.ts'
 import { idOf, textOf } from '../common/response.ts'
 import { restResource } from '../rest/rest-resource.ts'
 import { accessRules } from './access-rules.ts'
@@ -15,17 +15,17 @@ import { asTexts, description, manila, name } from './client.ts'
 const BUILDING = ['creating', 'creating_from_snapshot']
 
 /** An update has its own names for two fields, and metadata has its own URL. */
-async function update(session: CallContext, fields: JsonObject): Promise<void> {
+async function update(context: HookContext, fields: JsonObject): Promise<void> {
   const { name: display_name, description: display_description, is_public, metadata } = fields
   const share = { display_name, display_description, is_public }
   if (Object.values(share).some((value) => value !== undefined))
-    await manila(session).put(['shares', session.id], { share })
-  if (metadata !== undefined) await setMetadata(session, objectIn(metadata))
+    await manila(context).put(['shares', context.id], { share })
+  if (metadata !== undefined) await setMetadata(context, objectIn(metadata))
 }
 
 /** Key by key, since a member may not send the keys that Manila keeps for administrators, even unchanged. */
-async function setMetadata(session: CallContext, wanted: JsonObject): Promise<void> {
-  const [api, path] = [manila(session), ['shares', session.id, 'metadata']]
+async function setMetadata(context: HookContext, wanted: JsonObject): Promise<void> {
+  const [api, path] = [manila(context), ['shares', context.id, 'metadata']]
   const live = objectIn((await api.get(path)).metadata)
   const changed = Object.entries(wanted).filter(([key, value]) => live[key] !== value)
   if (changed.length > 0) await api.post(path, { metadata: Object.fromEntries(changed) }, { idempotent: true })
@@ -74,7 +74,7 @@ export const share = restResource('OS::Manila::Share', {
     status: 'Its status.',
   },
   statuses: { busy: BUILDING, failed: ['error', 'error_deleting'] },
-  leaving: ({ status }) => status === 'deleting',
+  isDeleting: ({ status }) => status === 'deleting',
   separately: { access_rules: accessRules },
   updateWith: ({ context }, fields) => update(context, fields),
   sharedMaps: ['metadata'],
@@ -86,7 +86,7 @@ export const share = restResource('OS::Manila::Share', {
     const locations = await manila(context).list(['shares', context.id, 'export_locations'], 'export_locations')
     return fromPlain(locations.map(({ path }) => path))
   },
-  async reason(context) {
+  async failureReason(context) {
     if (!(await manila(context).supports('2.37'))) return undefined
     const query = { resource_id: context.id, sort_key: 'created_at', sort_dir: 'desc' }
     const list = (): Promise<JsonObject[]> => manila(context).list(['messages'], 'messages', { query })
@@ -95,15 +95,15 @@ export const share = restResource('OS::Manila::Share', {
   },
 
   // Manila refuses to delete a share that is still being built.
-  async inTurn(context, request) {
+  async aroundWrite(context, request) {
     const isBuilt = async (): Promise<boolean> =>
       !BUILDING.includes(textOf((await manila(context).read('shares', context.id))?.status))
     if (context.id) await poll(context, `share ${context.id} to be built`, isBuilt)
     return request()
   },
-  refusals: [403, 409],
-  async users(context) {
+  inUseStatuses: [403, 409],
+  async blockers(context) {
     const snapshots = await manila(context).list(['snapshots'], 'snapshots', { query: { share_id: context.id } })
-    return snapshots.map((snapshot) => obstacle(context, { type: 'share_snapshot', id: idOf(snapshot) }))
+    return snapshots.map((snapshot) => blockedBy(context, { type: 'share_snapshot', id: idOf(snapshot) }))
   },
 })

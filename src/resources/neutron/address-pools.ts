@@ -2,11 +2,11 @@ import { boolean, integer, listOf, reference, string } from '../../engine/resour
 import { inFirstName } from '../rest/marking.ts'
 import { problemIf } from '../common/property-rules.ts'
 import { textsOf } from '../common/response.ts'
-import { cidrClaims, rangeOf } from '../common/addresses.ts'
+import { cidrExclusives, rangeOf } from '../common/addresses.ts'
 import { shared, tagging, tenantId } from './common/common-properties.ts'
 import { name, tags } from '../clients/neutron/properties.ts'
 import { neutronResource } from './common/neutron-resource.ts'
-import { listedObstacles } from './common/delete.ts'
+import { listBlockers } from './common/delete.ts'
 
 export const addressScope = neutronResource('OS::Neutron::AddressScope', {
   summary: 'A set of subnet pools whose addresses do not overlap, and are routed to each other without NAT.',
@@ -26,7 +26,7 @@ export const addressScope = neutronResource('OS::Neutron::AddressScope', {
     if (after.shared) return { action: 'update', irreversible: ['shared'] }
     return { action: 'refuse', because: ['shared'], message: 'A shared address scope cannot be made private again.' }
   },
-  users: (context) => listedObstacles(context, 'subnetpool', { address_scope_id: context.id }),
+  blockers: (context) => listBlockers(context, 'subnetpool', { address_scope_id: context.id }),
 })
 
 /** The addresses in these networks, as the fewest ranges. Neutron too merges a pool's prefixes. */
@@ -88,9 +88,9 @@ export const subnetPool = neutronResource('OS::Neutron::SubnetPool', {
   },
 
   exclusives: ({ address_scope: scope, prefixes, is_default }) => [
-    ...(scope ? prefixes.flatMap((prefix) => cidrClaims(`address-scope:${scope}`, prefix)) : []),
+    ...(scope ? prefixes.flatMap((prefix) => cidrExclusives(`address-scope:${scope}`, prefix)) : []),
     ...(is_default ? [{ key: `default-subnetpool:${prefixes[0]?.includes(':') ? 'ipv6' : 'ipv4'}` }] : []),
   ],
-  refusals: [400, 409],
-  users: (context) => listedObstacles(context, 'subnet', { subnetpool_id: context.id }),
+  inUseStatuses: [400, 409],
+  blockers: (context) => listBlockers(context, 'subnet', { subnetpool_id: context.id }),
 })

@@ -4,19 +4,19 @@ import type { JsonObject } from '../../hot/value/plain.ts'
 import { objectIn, objectsIn } from '../../openstack/http/fields.ts'
 import { hasStatus } from '../cloud/cloud-failure.ts'
 import { type Entries, members, membershipResource } from '../rest/membership.ts'
-import type { CallContext } from '../common/hook-context.ts'
+import type { HookContext } from '../common/hook-context.ts'
 import { textOf } from '../common/response.ts'
-import { canonical } from '../common/addresses.ts'
+import { canonicalAddress } from '../common/addresses.ts'
 import { route } from './common/common-properties.ts'
 import { feature } from '../cloud/features.ts'
 import { requireExtension } from './common/extensions.ts'
 import { neutron } from '../clients/neutron/api.ts'
-import { linksOf } from '../clients/neutron/topology.ts'
+import { routerLinksOf } from '../clients/neutron/topology.ts'
 
 const VIA = ' via '
 
 function keyOf({ destination, nexthop }: JsonObject): string {
-  return canonical(textOf(destination)) + VIA + canonical(textOf(nexthop))
+  return canonicalAddress(textOf(destination)) + VIA + canonicalAddress(textOf(nexthop))
 }
 
 function routeOf(key: string): JsonObject {
@@ -25,23 +25,23 @@ function routeOf(key: string): JsonObject {
   return { destination: destination.includes('/') ? destination : destination + host, nexthop }
 }
 
-async function routesOn(session: CallContext, router: string): Promise<Entries> {
-  return members(objectsIn((await neutron(session).read('routers', router))?.routes).map(keyOf))
+async function routesOn(context: HookContext, router: string): Promise<Entries> {
+  return members(objectsIn((await neutron(context).read('routers', router))?.routes).map(keyOf))
 }
 
 /** Without the atomic calls, the whole list is written back, unless someone changed the router meanwhile. */
 async function edit(
-  session: CallContext,
+  context: HookContext,
   router: string,
   verb: 'add' | 'remove',
   keys: readonly string[],
 ): Promise<void> {
-  const api = neutron(session)
+  const api = neutron(context)
   if (await api.supports('extraroute-atomic')) {
     await api.put(['routers', router, `${verb}_extraroutes`], { router: { routes: keys.map(routeOf) } })
     return
   }
-  await poll(session, `router ${router} to stop changing`, async () => {
+  await poll(context, `router ${router} to stop changing`, async () => {
     const { routes: live, revision_number: revision } = objectIn((await api.get(['routers', router])).router)
     const others = objectsIn(live).filter((each) => !keys.includes(keyOf(each)))
     const routes = verb === 'add' ? [...others, ...keys.map(routeOf)] : others
@@ -53,8 +53,8 @@ async function edit(
   })
 }
 
-async function prepare(session: CallContext): Promise<Record<string, never>> {
-  await requireExtension(session, 'extraroute')
+async function prepare(context: HookContext): Promise<Record<string, never>> {
+  await requireExtension(context, 'extraroute')
   return {}
 }
 
@@ -65,13 +65,13 @@ export const extraRouteSet = membershipResource('OS::Neutron::ExtraRouteSet', {
   summary: 'Static routes on a router, beside any that others add.',
   properties: { router, routes: listOf('The routes.', route).default([]).updatable() },
   property: 'routes',
-  taken: 'refuse',
+  ifExisting: 'refuse',
   needs,
   prepare,
   id: (properties) => properties.router,
-  implicitDependencies: (self, siblings) => linksOf(self.properties.get('router'), siblings),
+  implicitDependencies: (self, siblings) => routerLinksOf(self.properties.get('router'), siblings),
   wanted: ({ routes }) => members(routes.map(keyOf)),
-  claim: (properties, key) => `route:${properties.router}:${key}`,
+  exclusiveKey: (properties, key) => `route:${properties.router}:${key}`,
   current: (context) => routesOn(context, context.properties.router),
   add: (context, entries) => edit(context, context.properties.router, 'add', [...entries.keys()]),
   remove: (context, keys) => edit(context, context.properties.router, 'remove', keys),
@@ -85,13 +85,13 @@ export const extraRoute = membershipResource('OS::Neutron::ExtraRoute', {
     nexthop: string('The address to send its traffic to.').required(),
   },
   property: 'destination',
-  taken: 'refuse',
+  ifExisting: 'refuse',
   needs,
   prepare,
   id: ({ router_id, destination, nexthop }) => `${router_id}:${destination}:${nexthop}`,
-  implicitDependencies: (self, siblings) => linksOf(self.properties.get('router_id'), siblings),
+  implicitDependencies: (self, siblings) => routerLinksOf(self.properties.get('router_id'), siblings),
   wanted: (properties) => members([keyOf(properties)]),
-  claim: (properties, key) => `route:${properties.router_id}:${key}`,
+  exclusiveKey: (properties, key) => `route:${properties.router_id}:${key}`,
   current: (context) => routesOn(context, context.properties.router_id),
   add: (context, entries) => edit(context, context.properties.router_id, 'add', [...entries.keys()]),
   remove: (context, keys) => edit(context, context.properties.router_id, 'remove', keys),

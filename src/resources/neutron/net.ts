@@ -1,13 +1,13 @@
-import { boolean, list, string } from '../../engine/resource/schema.ts'
+import { boolean, list, string, type Schema } from '../../engine/resource/schema.ts'
 import { fromPlain } from '../../hot/value/plain.ts'
 import type { Dict, Term } from '../../hot/value/value.ts'
 import { unmarked } from '../common/marker.ts'
 import { hosting, shared, tagging, tenantId } from './common/common-properties.ts'
 import { adminStateUp, name, qosPolicy, tags, valueSpecs } from '../clients/neutron/properties.ts'
-import { neutronResource } from './common/neutron-resource.ts'
-import type { CallContext } from '../common/hook-context.ts'
-import { type Obstacle, obstacle } from '../rest/delete.ts'
-import { portObstacles } from './common/delete.ts'
+import { neutronResource, type NeutronDeclaration } from './common/neutron-resource.ts'
+import type { HookContext } from '../common/hook-context.ts'
+import { type DeleteBlocker, blockedBy } from '../rest/delete.ts'
+import { portBlockers } from './common/delete.ts'
 import { idOf } from '../common/response.ts'
 import { neutron } from '../clients/neutron/api.ts'
 
@@ -32,21 +32,21 @@ export const network = {
   builds: true,
   cleared: { port_security_enabled: (): boolean => true },
 
-  async attribute(context: CallContext, attribute: string, shown: Dict): Promise<Term> {
+  async attribute(context: HookContext, attribute: string, shown: Dict): Promise<Term> {
     if (attribute !== 'segments') return shown.get(attribute) ?? null
     const segments = await neutron(context).list(['segments'], 'segments', { query: { network_id: context.id } })
     return fromPlain(segments.toSorted((a, b) => Number(a.name !== null) - Number(b.name !== null)).map(unmarked))
   },
 
-  async bystanders(context: CallContext): Promise<Obstacle[]> {
+  async cascadeBlockers(context: HookContext): Promise<DeleteBlocker[]> {
     const query = { network_id: context.id, fields: 'id' }
     const subnets = await neutron(context).list(['subnets'], 'subnets', { query })
     if (subnets.length === 0) return []
-    const ports = await portObstacles(context, { network_id: context.id })
-    return [...subnets.map((subnet) => obstacle(context, { type: 'subnet', id: idOf(subnet) })), ...ports]
+    const ports = await portBlockers(context, { network_id: context.id })
+    return [...subnets.map((subnet) => blockedBy(context, { type: 'subnet', id: idOf(subnet) })), ...ports]
   },
-  users: (context: CallContext): Promise<Obstacle[]> => portObstacles(context, { network_id: context.id }),
-}
+  blockers: (context: HookContext): Promise<DeleteBlocker[]> => portBlockers(context, { network_id: context.id }),
+} satisfies Partial<NeutronDeclaration<Schema>>
 
 export const net = neutronResource('OS::Neutron::Net', {
   summary: 'An isolated layer-2 network.',

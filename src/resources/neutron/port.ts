@@ -3,24 +3,24 @@ import { fromPlain, type Json, type JsonObject, toPlain } from '../../hot/value/
 import { objectIn, objectsIn } from '../../openstack/http/fields.ts'
 import { tagging } from './common/common-properties.ts'
 import { name, tags } from '../clients/neutron/properties.ts'
-import { shown } from '../common/shown.ts'
+import { templateView } from '../common/shown.ts'
 import { neutronResource } from './common/neutron-resource.ts'
 import { reclaimAddresses, releaseAddresses, updatePort } from './port-addresses.ts'
 import { notBoth } from '../common/property-rules.ts'
-import { isOwn, obstacle } from '../rest/delete.ts'
+import { isOwn, blockedBy } from '../rest/delete.ts'
 import { deviceOf, isLeftOver } from './common/delete.ts'
 import { textOf, textsOf } from '../common/response.ts'
-import type { CallContext } from '../common/hook-context.ts'
+import type { HookContext } from '../common/hook-context.ts'
 import { neutron } from '../clients/neutron/api.ts'
 import { subnetsOf } from '../clients/neutron/topology.ts'
-import { portProperties, portBody, portClaims } from '../clients/neutron/port-schema.ts'
+import { portProperties, portBody, portExclusives } from '../clients/neutron/port-schema.ts'
 
-function networkOf(session: CallContext, port: JsonObject): Promise<JsonObject | undefined> {
-  return neutron(session).read('networks', textOf(port.network_id))
+function networkOf(context: HookContext, port: JsonObject): Promise<JsonObject | undefined> {
+  return neutron(context).read('networks', textOf(port.network_id))
 }
 
-async function defaultGroups(session: CallContext, secured: Json | undefined): Promise<string[]> {
-  return secured === false ? [] : [await session.lookup('neutron.security_group', 'default')]
+async function defaultGroups(context: HookContext, secured: Json | undefined): Promise<string[]> {
+  return secured === false ? [] : [await context.lookup('neutron.security_group', 'default')]
 }
 
 export const port = neutronResource('OS::Neutron::Port', {
@@ -77,29 +77,29 @@ export const port = neutronResource('OS::Neutron::Port', {
   async attribute(context, attribute, live) {
     const api = neutron(context)
     const field = (key: string): Json => toPlain(live.get(key) ?? null)
-    if (attribute === 'network') return shown(await api.read('networks', textOf(field('network_id')))) ?? null
+    if (attribute === 'network') return templateView(await api.read('networks', textOf(field('network_id')))) ?? null
     if (attribute !== 'subnets') return live.get(attribute) ?? null
     const ids = objectsIn(field('fixed_ips')).map((address) => textOf(address.subnet_id))
-    return fromPlain(await Promise.all(ids.map(async (id) => shown(await api.read('subnets', id)))))
+    return fromPlain(await Promise.all(ids.map(async (id) => templateView(await api.read('subnets', id)))))
   },
 
-  exclusives: portClaims,
+  exclusives: portExclusives,
   release: releaseAddresses,
   reclaim: (context, keys) => reclaimAddresses(context, keys, objectsIn(portBody(context.properties).fixed_ips)),
 
   /** Neutron would pull the port out of a stranger's running server. A floating IP only loses its target. */
-  async bystanders(context) {
+  async cascadeBlockers(context) {
     const live = await neutron(context).read('ports', context.id)
     const servers = live
       ? deviceOf(live).filter(({ type, id }) => type === 'server' && id !== context.properties.device_id)
       : []
     if (!live || servers.length === 0 || isOwn(context, servers) || (await isLeftOver(context, live))) return []
-    return [obstacle(context, ...servers)]
+    return [blockedBy(context, ...servers)]
   },
-  async users(context) {
+  async blockers(context) {
     const live = await neutron(context).read('ports', context.id)
     const trunk = textOf(objectIn(live?.trunk_details).trunk_id)
     const holders = trunk ? [{ type: 'trunk', id: trunk }] : deviceOf(live ?? {})
-    return holders.map((holder) => obstacle(context, holder))
+    return holders.map((holder) => blockedBy(context, holder))
   },
 })

@@ -7,7 +7,7 @@ import { description, shared, tagging, tenantId } from './common/common-properti
 import { adminStateUp, name, tags } from '../clients/neutron/properties.ts'
 import { netProperties, network } from './net.ts'
 import { neutronResource, segmentMarking } from './common/neutron-resource.ts'
-import { listedObstacles } from './common/delete.ts'
+import { listBlockers } from './common/delete.ts'
 
 const TUNNELS = ['vxlan', 'gre', 'geneve']
 const HIGHEST_VLAN = 4094
@@ -17,7 +17,7 @@ const networkType = string('How its traffic is carried.')
   .required()
 const physicalNetwork = string('The physical network, for `flat` and `vlan`.')
 
-interface Placement {
+interface SegmentProperties {
   readonly network_type: string
   readonly physical_network?: string
   readonly segmentation_id?: string | number
@@ -28,7 +28,7 @@ function exclusives({
   network_type: type,
   physical_network: physical = '',
   segmentation_id: id = '',
-}: Placement): Exclusive[] {
+}: SegmentProperties): Exclusive[] {
   return type === 'flat' || id !== '' ? [{ key: `segment:${type}:${physical}:${id}` }] : []
 }
 
@@ -105,13 +105,13 @@ export const segment = neutronResource('OS::Neutron::Segment', {
       : []),
   ],
   /** Neutron would keep trying to add a second for minutes, and then give no reason. */
-  async complete(context) {
+  async extraCreateFields(context) {
     const { network: network_id, network_type, physical_network } = context.properties
     const query = { network_id, network_type, physical_network: physical_network ?? '' }
-    const [other] = physical_network ? await listedObstacles(context, 'segment', query) : []
+    const [other] = physical_network ? await listBlockers(context, 'segment', query) : []
     if (!other) return {}
     const message = `Network ${network_id} has a ${network_type} segment on ${physical_network} already.`
-    throw new Failure('InUse', message, { property: 'physical_network', blockedBy: other.blockers })
+    throw new Failure('InUse', message, { property: 'physical_network', blockedBy: other.objects })
   },
-  users: (context) => listedObstacles(context, 'subnet', { segment_id: context.id }),
+  blockers: (context) => listBlockers(context, 'subnet', { segment_id: context.id }),
 })

@@ -6,7 +6,7 @@ import { idOf } from '../common/response.ts'
 import { description, shared, tenantId } from './common/common-properties.ts'
 import { name } from '../clients/neutron/properties.ts'
 import { neutronResource } from './common/neutron-resource.ts'
-import { obstacle } from '../rest/delete.ts'
+import { blockedBy } from '../rest/delete.ts'
 import { neutron } from '../clients/neutron/api.ts'
 
 const qosPolicy = neutronResource('OS::Neutron::QoSPolicy', {
@@ -19,13 +19,13 @@ const qosPolicy = neutronResource('OS::Neutron::QoSPolicy', {
   attributes: { rules: { description: 'Its rules.', live: true } },
 
   /** Not every release filters these by policy, and one that does not gives them all. */
-  async users(context) {
+  async blockers(context) {
     const query = { fields: ['id', 'qos_policy_id'] }
     const kinds = ['network', 'port', 'floatingip'].map(async (type) => {
       const all = await neutron(context).list([`${type}s`], `${type}s`, { query })
       return all
         .filter((each) => each.qos_policy_id === context.id)
-        .map((each) => obstacle(context, { type, id: idOf(each) }))
+        .map((each) => blockedBy(context, { type, id: idOf(each) }))
     })
     return (await Promise.all(kinds)).flat()
   },
@@ -44,7 +44,7 @@ function rate(what: string): Property<number | undefined> {
   return integer(what).range({ min: 0 }).updatable()
 }
 
-interface Rule {
+interface RuleKind {
   readonly summary: string
   /** Its `type` in a policy's list of rules. */
   readonly kind: string
@@ -53,7 +53,7 @@ interface Rule {
 }
 
 /** A policy holds one rule of each kind and direction. */
-function rule(type: string, { summary, kind, extension, properties }: Rule): ResourceType<Cloud> {
+function rule(type: string, { summary, kind, extension, properties }: RuleKind): ResourceType<Cloud> {
   const schema: Schema & { policy: typeof policy } = { policy, ...properties, tenant_id: tenantId }
   return neutronResource(type, {
     summary,
@@ -64,7 +64,7 @@ function rule(type: string, { summary, kind, extension, properties }: Rule): Res
     properties: schema,
     attributes: {},
     exclusives: (given) => [{ key: `qos-rule:${given.policy}:${kind}:${String(given.direction)}` }],
-    async twins(context) {
+    async findByNaturalKey(context) {
       const given = context.properties
       const rules = objectsIn((await neutron(context).read('qos/policies', given.policy))?.rules)
       return rules.filter((each) => each.type === kind && each.direction === given.direction).map(idOf)

@@ -9,7 +9,7 @@ export const quota = quotaResource('OS::Neutron::Quota', {
   item: 'quota',
   defaults: (project) => ['quotas', project, 'default'],
   needs: [feature('network', 'quotas')],
-  check: (session) => requireExtension(session, 'quotas'),
+  check: (context) => requireExtension(context, 'quotas'),
   limits: {
     floatingip: limit('floating IPs'),
     network: limit('networks'),

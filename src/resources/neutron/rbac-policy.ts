@@ -1,12 +1,12 @@
 import type { ResourceContext } from '../../engine/resource/resource-type.ts'
 import { string } from '../../engine/resource/schema.ts'
 import type { Cloud } from '../cloud/cloud.ts'
-import { note, saveNote } from '../common/resource-data.ts'
+import { readData, saveData } from '../common/resource-data.ts'
 import { problemIf } from '../common/property-rules.ts'
 import { idOf, textOf } from '../common/response.ts'
 import { tenantId } from './common/common-properties.ts'
 import { neutronResource } from './common/neutron-resource.ts'
-import { portObstacles } from './common/delete.ts'
+import { portBlockers } from './common/delete.ts'
 import { neutron } from '../clients/neutron/api.ts'
 
 const properties = {
@@ -22,7 +22,7 @@ const OBJECT = 'object'
 
 async function objectOf(context: ResourceContext<Cloud, typeof properties>): Promise<string> {
   const { object_type, object_id } = context.properties
-  return textOf(note(context, OBJECT)) || context.lookup(`neutron.${object_type}`, object_id)
+  return textOf(readData(context, OBJECT)) || context.lookup(`neutron.${object_type}`, object_id)
 }
 
 export const rbacPolicy = neutronResource('OS::Neutron::RBACPolicy', {
@@ -39,23 +39,23 @@ export const rbacPolicy = neutronResource('OS::Neutron::RBACPolicy', {
     problemIf(action === 'access_as_external' && object_type === 'qos_policy', 'action', 'It is only for networks.'),
   exclusives: ({ object_id, action, target_tenant }) => [{ key: `rbac:${object_id}:${action}:${target_tenant}` }],
 
-  async complete(context) {
+  async extraCreateFields(context) {
     const id = await objectOf(context)
-    await saveNote(context, OBJECT, id)
+    await saveData(context, OBJECT, id)
     return { object_id: id }
   },
 
-  async twins(context) {
+  async findByNaturalKey(context) {
     const { action, target_tenant } = context.properties
     const query = { object_id: await objectOf(context) }
     const all = await neutron(context).list(['rbac-policies'], 'rbac_policies', { query })
     return all.filter((each) => each.action === action && each.target_tenant === target_tenant).map(idOf)
   },
 
-  async users(context) {
+  async blockers(context) {
     const live = await neutron(context).read('rbac-policies', context.id)
     if (live?.object_type !== 'network') return []
     const project = live.target_tenant === '*' ? undefined : { project_id: textOf(live.target_tenant) }
-    return portObstacles(context, { network_id: textOf(live.object_id), ...project })
+    return portBlockers(context, { network_id: textOf(live.object_id), ...project })
   },
 })

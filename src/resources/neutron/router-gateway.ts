@@ -3,9 +3,9 @@ import { reference, string } from '../../engine/resource/schema.ts'
 import { gatewayOf, setGateway } from '../clients/neutron/external-network.ts'
 import { members, membershipResource } from '../rest/membership.ts'
 import { isGiven } from '../common/property-rules.ts'
-import { remove } from '../rest/delete.ts'
-import { listedObstacles } from './common/delete.ts'
-import { linksOf, subnetsOf } from '../clients/neutron/topology.ts'
+import { deleteWhenUnused } from '../rest/delete.ts'
+import { listBlockers } from './common/delete.ts'
+import { routerLinksOf, subnetsOf } from '../clients/neutron/topology.ts'
 
 export const routerGateway = membershipResource('OS::Neutron::RouterGateway', {
   summary: "Joins a router to an external network. Retired in favour of the router's `external_gateway_info`.",
@@ -15,15 +15,15 @@ export const routerGateway = membershipResource('OS::Neutron::RouterGateway', {
     network_id: string('The old name of `network`.').custom('neutron.network').renamedTo('network'),
   },
   property: 'network',
-  taken: 'leave',
+  ifExisting: 'leave',
   validate: (_, terms) => (isGiven(terms.get('network')) ? [] : [{ message: 'Give "network".' }]),
   implicitDependencies: (self, siblings) => [
-    ...linksOf(self.properties.get('router_id'), siblings).filter(({ properties }) => properties.has('router')),
+    ...routerLinksOf(self.properties.get('router_id'), siblings).filter(({ properties }) => properties.has('router')),
     ...subnetsOf(self.properties.get('network'), siblings),
   ],
   id: ({ router_id, network }) => `${router_id}:${network}`,
   wanted: ({ network = '' }) => members([network]),
-  claim: ({ router_id }) => `router-gateway:${router_id}`,
+  exclusiveKey: ({ router_id }) => `router-gateway:${router_id}`,
   current: async (context) => members([await gatewayOf(context, context.properties.router_id)]),
 
   async add(context) {
@@ -39,9 +39,9 @@ export const routerGateway = membershipResource('OS::Neutron::RouterGateway', {
   },
 
   remove: (context) =>
-    remove(context, {
+    deleteWhenUnused(context, {
       what: `the gateway of router ${context.properties.router_id}`,
       request: () => setGateway(context, context.properties.router_id, ''),
-      users: () => listedObstacles(context, 'floatingip', { router_id: context.properties.router_id }),
+      blockers: () => listBlockers(context, 'floatingip', { router_id: context.properties.router_id }),
     }),
 })

@@ -6,13 +6,13 @@ import { objectsIn } from '../../openstack/http/fields.ts'
 import { hasStatus } from '../cloud/cloud-failure.ts'
 import type { Cloud } from '../cloud/cloud.ts'
 import { objectType } from '../common/define.ts'
-import { cidrClaims } from '../common/addresses.ts'
-import { floatingIpsThrough, reconnectFloatingIps, suspendFloatingIps } from './floating-ip/routes.ts'
-import { shown } from '../common/shown.ts'
+import { cidrExclusives } from '../common/addresses.ts'
+import { floatingIpsThrough, reconnectFloatingIps, disconnectFloatingIps } from './floating-ip/routes.ts'
+import { templateView } from '../common/shown.ts'
 import { atLeastOne, notBoth } from '../common/property-rules.ts'
-import { remove } from '../rest/delete.ts'
+import { deleteWhenUnused } from '../rest/delete.ts'
 import { idOf, textOf } from '../common/response.ts'
-import { plainTerms, type CallContext } from '../common/hook-context.ts'
+import { plainTerms, type HookContext } from '../common/hook-context.ts'
 import { neutron } from '../clients/neutron/api.ts'
 
 const schema = {
@@ -25,22 +25,22 @@ const schema = {
 }
 
 /** An interface is no object of its own in Neutron, so its id spells out what it joins. */
-interface Joint {
+interface RouterLink {
   readonly router: string
   readonly by: 'subnet_id' | 'port_id'
   readonly target: string
 }
 
-function jointOf({ router, subnet, port = '' }: Properties<typeof schema>): Joint {
+function linkOf({ router, subnet, port = '' }: Properties<typeof schema>): RouterLink {
   return subnet ? { router, by: 'subnet_id', target: subnet } : { router, by: 'port_id', target: port }
 }
 
-function formatId({ router, by, target }: Joint): string {
+function formatId({ router, by, target }: RouterLink): string {
   return `${router}:${by}=${target}`
 }
 
 /** Early releases of Heat wrote `router:subnet`. */
-function parseId(id: string): Joint {
+function parseId(id: string): RouterLink {
   const [router = '', ...rest] = id.split(/[:=]/)
   return { router, by: rest[0] === 'port_id' ? 'port_id' : 'subnet_id', target: rest.at(-1) ?? '' }
 }
@@ -51,29 +51,29 @@ function subnetsOn(port: JsonObject): string[] {
   return objectsIn(port.fixed_ips).map((address) => textOf(address.subnet_id))
 }
 
-async function portOf(session: CallContext, { router, by, target }: Joint): Promise<JsonObject | undefined> {
+async function portOf(context: HookContext, { router, by, target }: RouterLink): Promise<JsonObject | undefined> {
   if (router === '' || target === '') return undefined
-  const ports = await neutron(session).list(['ports'], 'ports', { query: { device_id: router } })
+  const ports = await neutron(context).list(['ports'], 'ports', { query: { device_id: router } })
   return ports
     .filter((port) => INTERFACE_OWNER.test(textOf(port.device_owner)))
     .find((port) => (by === 'port_id' ? port.id === target : subnetsOn(port).includes(target)))
 }
 
-async function routedSubnets(session: CallContext, joint: Joint): Promise<string[]> {
-  return joint.by === 'subnet_id' ? [joint.target] : subnetsOn((await portOf(session, joint)) ?? {})
+async function routedSubnets(context: HookContext, link: RouterLink): Promise<string[]> {
+  return link.by === 'subnet_id' ? [link.target] : subnetsOn((await portOf(context, link)) ?? {})
 }
 
 /** A subnet has one gateway address, and the subnets of one router may not overlap. */
 function exclusives(properties: Properties<typeof schema>, peer: ResourceData['peer']): Exclusive[] {
-  const { router, by, target } = jointOf(properties)
+  const { router, by, target } = linkOf(properties)
   const subnet = by === 'subnet_id' ? peer(target) : undefined
   const cidr = subnet && textOf(plainTerms(subnet.terms).cidr)
-  return [{ key: `router-interface:${by}=${target}` }, ...cidrClaims(`router:${router}`, cidr)]
+  return [{ key: `router-interface:${by}=${target}` }, ...cidrExclusives(`router:${router}`, cidr)]
 }
 
 async function find(context: ResourceContext<Cloud, typeof schema>): Promise<string[]> {
-  const joint = jointOf(context.properties)
-  return (await portOf(context, joint)) ? [formatId(joint)] : []
+  const link = linkOf(context.properties)
+  return (await portOf(context, link)) ? [formatId(link)] : []
 }
 
 export const routerInterface = objectType({
@@ -86,20 +86,20 @@ export const routerInterface = objectType({
   exclusives,
 
   async prepare(context) {
-    const joint = jointOf(context.properties)
-    const port = await portOf(context, joint)
+    const link = linkOf(context.properties)
+    const port = await portOf(context, link)
     if (!port) return {}
-    throw new Failure('InUse', `Router ${joint.router} already has an interface with ${joint.by} ${joint.target}.`, {
-      hint: `Remove that interface, or adopt it with the id "${formatId(joint)}".`,
+    throw new Failure('InUse', `Router ${link.router} already has an interface with ${link.by} ${link.target}.`, {
+      hint: `Remove that interface, or adopt it with the id "${formatId(link)}".`,
       blockedBy: [{ type: 'port', id: idOf(port) }],
     })
   },
 
   async create(context) {
-    const joint = jointOf(context.properties)
-    const path = ['routers', joint.router, 'add_router_interface']
-    await neutron(context).put(path, { [joint.by]: joint.target }, { once: true })
-    return formatId(joint)
+    const link = linkOf(context.properties)
+    const path = ['routers', link.router, 'add_router_interface']
+    await neutron(context).put(path, { [link.by]: link.target }, { once: true })
+    return formatId(link)
   },
 
   find,
@@ -110,37 +110,38 @@ export const routerInterface = objectType({
   },
 
   async read(context) {
-    const joint = parseId(context.id)
-    const port = await portOf(context, joint)
+    const link = parseId(context.id)
+    const port = await portOf(context, link)
     return (
-      port && shown({ id: joint.router, port_id: port.id, network_id: port.network_id, subnet_ids: subnetsOn(port) })
+      port &&
+      templateView({ id: link.router, port_id: port.id, network_id: port.network_id, subnet_ids: subnetsOn(port) })
     )
   },
 
   check: async (context) => ({ kind: (await portOf(context, parseId(context.id))) ? 'ok' : 'missing' }),
 
   async preserve(context, keys) {
-    const joint = parseId(context.id)
-    if (!(await portOf(context, joint))) return
-    if (keys.includes(`router-interface:port_id=${joint.target}`)) {
-      throw new Failure('InUse', `Neutron would delete port ${joint.target} on taking it off router ${joint.router}.`, {
+    const link = parseId(context.id)
+    if (!(await portOf(context, link))) return
+    if (keys.includes(`router-interface:port_id=${link.target}`)) {
+      throw new Failure('InUse', `Neutron would delete port ${link.target} on taking it off router ${link.router}.`, {
         hint: 'Remove the interface and its port from the template in one update, and add them again in the next.',
       })
     }
-    await suspendFloatingIps(context, joint.router, await routedSubnets(context, joint))
+    await disconnectFloatingIps(context, link.router, await routedSubnets(context, link))
   },
 
   async delete(context) {
-    const joint = parseId(context.id)
-    await remove(context, {
-      what: `the interface of router ${joint.router}`,
+    const link = parseId(context.id)
+    await deleteWhenUnused(context, {
+      what: `the interface of router ${link.router}`,
       request: () =>
         neutron(context)
-          .put(['routers', joint.router, 'remove_router_interface'], { [joint.by]: joint.target })
+          .put(['routers', link.router, 'remove_router_interface'], { [link.by]: link.target })
           .catch((error: unknown) => {
             if (!hasStatus(error, 404)) throw error
           }),
-      users: async () => floatingIpsThrough(context, joint.router, await routedSubnets(context, joint)),
+      blockers: async () => floatingIpsThrough(context, link.router, await routedSubnets(context, link)),
     })
   },
 })

@@ -1,13 +1,13 @@
 import { boolean, list, listOf, record, reference, string } from '../../engine/resource/schema.ts'
 import { isDict, isList } from '../../hot/value/value.ts'
 import { objectIn, objectsIn } from '../../openstack/http/fields.ts'
-import { fixedIpClaim } from '../common/addresses.ts'
+import { fixedIpExclusive } from '../common/addresses.ts'
 import { hosting, tagging, tenantId } from './common/common-properties.ts'
 import { adminStateUp, name, tags, valueSpecs } from '../clients/neutron/properties.ts'
 import { neutronResource } from './common/neutron-resource.ts'
 import { notBoth, problemIf } from '../common/property-rules.ts'
-import { obstacle } from '../rest/delete.ts'
-import { portObstacles } from './common/delete.ts'
+import { blockedBy } from '../rest/delete.ts'
+import { portBlockers } from './common/delete.ts'
 import { gatewayNetworkOf, subnetsOf } from '../clients/neutron/topology.ts'
 
 const externalAddress = record('An address, a subnet to take one from, or both.', {
@@ -89,12 +89,12 @@ export const router = neutronResource('OS::Neutron::Router', {
 
   exclusives: ({ external_gateway_info: gateway }) =>
     gateway?.external_fixed_ips?.flatMap(({ ip_address }) =>
-      ip_address ? [fixedIpClaim(gateway.network, ip_address)] : [],
+      ip_address ? [fixedIpExclusive(gateway.network, ip_address)] : [],
     ) ?? [],
 
   /** The router is every such port's device, which does not make the port one of the stack's. */
-  async users(context) {
-    const ports = await portObstacles(context, { device_id: context.id })
-    return ports.map(({ blockers }) => obstacle(context, ...blockers.filter(({ id }) => id !== context.id)))
+  async blockers(context) {
+    const ports = await portBlockers(context, { device_id: context.id })
+    return ports.map(({ objects }) => blockedBy(context, ...objects.filter(({ id }) => id !== context.id)))
   },
 })

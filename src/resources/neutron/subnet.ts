@@ -1,11 +1,11 @@
 import { isIP } from 'node:net'
 import { boolean, integer, list, listOf, record, reference, string } from '../../engine/resource/schema.ts'
-import { cidrClaims, firstHost } from '../common/addresses.ts'
+import { cidrExclusives, firstHost } from '../common/addresses.ts'
 import { route, tagging, tenantId } from './common/common-properties.ts'
 import { name, tags, valueSpecs } from '../clients/neutron/properties.ts'
 import { neutronResource } from './common/neutron-resource.ts'
 import { atLeastOne, notBoth, problemIf } from '../common/property-rules.ts'
-import { portObstacles } from './common/delete.ts'
+import { portBlockers } from './common/delete.ts'
 import { textOf } from '../common/response.ts'
 import { neutron } from '../clients/neutron/api.ts'
 
@@ -83,15 +83,15 @@ export const subnet = neutronResource('OS::Neutron::Subnet', {
     return { action: 'refuse', because: ['segment'], message: 'A subnet cannot leave its segment.' }
   },
 
-  exclusives: ({ network, cidr }) => cidrClaims(`network:${network}`, cidr),
+  exclusives: ({ network, cidr }) => cidrExclusives(`network:${network}`, cidr),
 
   /** Neutron takes automatic IPv6 addresses away from ports, where it refuses for any other kind. */
-  async bystanders(context) {
+  async cascadeBlockers(context) {
     if (context.properties.ip_version !== 6 && !context.foreign) return []
     const live = await neutron(context).read('subnets', context.id)
     if (![live?.ipv6_address_mode, live?.ipv6_ra_mode].some((mode) => /slaac|stateless/.test(textOf(mode)))) return []
-    const ports = await portObstacles(context, { fixed_ips: `subnet_id=${context.id}` })
-    return ports.filter((port) => port.patienceMillis === 0)
+    const ports = await portBlockers(context, { fixed_ips: `subnet_id=${context.id}` })
+    return ports.filter((port) => port.graceMillis === 0)
   },
-  users: (context) => portObstacles(context, { fixed_ips: `subnet_id=${context.id}` }),
+  blockers: (context) => portBlockers(context, { fixed_ips: `subnet_id=${context.id}` }),
 })

@@ -1,8 +1,8 @@
 import { boolean, integer, listOf, record, reference, string } from '../../engine/resource/schema.ts'
 import type { JsonObject } from '../../hot/value/plain.ts'
 import { objectsIn } from '../../openstack/http/fields.ts'
-import { handover, type Claimed, members, separately } from '../rest/membership.ts'
-import { obstacle } from '../rest/delete.ts'
+import { conflictHooks, type ExclusiveMembership, members, separately } from '../rest/membership.ts'
+import { blockedBy } from '../rest/delete.ts'
 import { textOf } from '../common/response.ts'
 import { description } from './common/common-properties.ts'
 import { name } from '../clients/neutron/properties.ts'
@@ -37,10 +37,10 @@ function keyOf({ port, port_id = port, segmentation_type, segmentation_id }: Jso
   return `${textOf(port_id)} ${textOf(segmentation_type)} ${Number(segmentation_id)}`
 }
 
-const subPorts: Claimed<typeof properties> = {
+const subPorts: ExclusiveMembership<typeof properties> = {
   property: 'sub_ports',
   wanted: ({ sub_ports = [] }) => members(sub_ports.map(keyOf)),
-  claim: (_, key) => `trunk-port:${textOf(subPortOf(key).port_id)}`,
+  exclusiveKey: (_, key) => `trunk-port:${textOf(subPortOf(key).port_id)}`,
   current: async (context) =>
     members(objectsIn((await neutron(context).read('trunks', context.id))?.sub_ports).map(keyOf)),
   add: (context, entries) =>
@@ -56,7 +56,7 @@ const subPorts: Claimed<typeof properties> = {
       { once: true },
     ),
 }
-const moving = handover(subPorts)
+const subPortHooks = conflictHooks(subPorts)
 
 export const trunk = neutronResource('OS::Neutron::Trunk', {
   summary: 'Carries several networks over one port of a server, as VLANs.',
@@ -67,14 +67,15 @@ export const trunk = neutronResource('OS::Neutron::Trunk', {
   properties,
   attributes: { port_id: 'The id of its parent port.' },
   /** A trunk that starts out disabled can get its sub-ports in no other way. */
-  complete: (context) => Promise.resolve({ sub_ports: [...subPorts.wanted(context.properties).keys()].map(subPortOf) }),
+  extraCreateFields: (context) =>
+    Promise.resolve({ sub_ports: [...subPorts.wanted(context.properties).keys()].map(subPortOf) }),
   separately: { sub_ports: separately(subPorts) },
   cleared: { admin_state_up: () => true },
-  ...moving,
-  exclusives: (given, peer) => [{ key: `trunk-port:${given.port}` }, ...moving.exclusives(given, peer)],
+  ...subPortHooks,
+  exclusives: (given, peer) => [{ key: `trunk-port:${given.port}` }, ...subPortHooks.exclusives(given, peer)],
 
-  async users(context) {
+  async blockers(context) {
     const parent = await neutron(context).read('ports', context.properties.port)
-    return deviceOf(parent ?? {}).map((device) => obstacle(context, device))
+    return deviceOf(parent ?? {}).map((device) => blockedBy(context, device))
   },
 })

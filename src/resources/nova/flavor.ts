@@ -8,7 +8,7 @@ import { entriesOf, members, separately, settings } from '../rest/membership.ts'
 import { textOf } from '../common/response.ts'
 import { restResource } from '../rest/rest-resource.ts'
 import { dropEmpty } from '../rest/unique-name.ts'
-import { compute } from '../clients/nova.ts'
+import { nova } from '../clients/nova.ts'
 
 const IS_PUBLIC = 'os-flavor-access:is_public'
 
@@ -31,15 +31,14 @@ const properties = {
     .sentAs(false),
   extra_specs: map('Settings for the scheduler and the hypervisor.').updatable().sentAs(false),
 }
-type Flavor = ResourceContext<Cloud, typeof properties>
+type FlavorContext = ResourceContext<Cloud, typeof properties>
 
-async function extraSpecs(context: Flavor): Promise<JsonObject> {
-  return objectIn((await compute(context).get(['flavors', context.id, 'os-extra_specs'])).extra_specs)
+async function extraSpecs(context: FlavorContext): Promise<JsonObject> {
+  return objectIn((await nova(context).get(['flavors', context.id, 'os-extra_specs'])).extra_specs)
 }
 
-async function changeAccess(context: Flavor, action: string, projects: Iterable<string>): Promise<void> {
-  for (const tenant of projects)
-    await compute(context).post(['flavors', context.id, 'action'], { [action]: { tenant } })
+async function changeAccess(context: FlavorContext, action: string, projects: Iterable<string>): Promise<void> {
+  for (const tenant of projects) await nova(context).post(['flavors', context.id, 'action'], { [action]: { tenant } })
 }
 
 export const flavor = restResource('OS::Nova::Flavor', {
@@ -61,7 +60,7 @@ export const flavor = restResource('OS::Nova::Flavor', {
     ...(name ? [{ key: `flavor-name:${name.toLowerCase()}` }] : []),
     ...(flavorid === 'auto' ? [] : [{ key: `flavor-id:${flavorid}` }]),
   ],
-  ...byName('flavor', (context) => compute(context).list(['flavors'], 'flavors', { query: { is_public: 'None' } })),
+  ...byName('flavor', (context) => nova(context).list(['flavors'], 'flavors', { query: { is_public: 'None' } })),
 
   separately: {
     extra_specs: separately<typeof properties>({
@@ -69,13 +68,13 @@ export const flavor = restResource('OS::Nova::Flavor', {
       wanted: ({ extra_specs }) => settings(extra_specs),
       current: async (context) => entriesOf(await extraSpecs(context)),
       add: (context, entries) =>
-        compute(context).post(
+        nova(context).post(
           ['flavors', context.id, 'os-extra_specs'],
           { extra_specs: Object.fromEntries(entries) },
           { idempotent: true },
         ),
       async remove(context, keys) {
-        for (const key of keys) await compute(context).delete(['flavors', context.id, 'os-extra_specs', key])
+        for (const key of keys) await nova(context).delete(['flavors', context.id, 'os-extra_specs', key])
       },
     }),
     tenants: separately<typeof properties>({
@@ -83,7 +82,7 @@ export const flavor = restResource('OS::Nova::Flavor', {
       wanted: ({ is_public, tenants }, { cloud }) =>
         members(is_public ? [] : tenants.length > 0 ? tenants : [cloud.projectId]),
       async current(context) {
-        const { flavor_access } = await compute(context).get(['flavors', context.id, 'os-flavor-access'])
+        const { flavor_access } = await nova(context).get(['flavors', context.id, 'os-flavor-access'])
         return members(objectsIn(flavor_access).map(({ tenant_id }) => textOf(tenant_id)))
       },
       add: (context, entries) => changeAccess(context, 'addTenantAccess', entries.keys()),

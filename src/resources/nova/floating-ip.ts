@@ -9,7 +9,7 @@ import { floatingIpAssociation } from '../neutron/floating-ip/association.ts'
 import { floatingIp } from '../neutron/floating-ip/floating-ip.ts'
 import { gatewaysTo } from '../clients/neutron/topology.ts'
 import { textOf } from '../common/response.ts'
-import { compute } from '../clients/nova.ts'
+import { nova } from '../clients/nova.ts'
 
 const addressProperties = {
   pool: string('The external network. May be left out if there is only one.').resolves('neutron.network'),
@@ -44,7 +44,7 @@ export const novaFloatingIpAssociation = objectType({
   ...aliasType<typeof associationProperties>(floatingIpAssociation, {
     async facts(context) {
       const { server_id: server } = context.properties
-      const interfaces = await compute(context).list(['servers', server, 'os-interface'], 'interfaceAttachments')
+      const interfaces = await nova(context).list(['servers', server, 'os-interface'], 'interfaceAttachments')
       const target = interfaces
         .flatMap(({ port_id, fixed_ips }) => objectsIn(fixed_ips).map(({ ip_address }) => ({ port_id, ip_address })))
         .find(({ ip_address }) => isIPv4(textOf(ip_address)))

@@ -8,7 +8,7 @@ import { neverCleared } from '../common/property-rules.ts'
 import { textsOf } from '../common/response.ts'
 import { restResource } from '../rest/rest-resource.ts'
 import { dropEmpty, withUniqueName } from '../rest/unique-name.ts'
-import { compute } from '../clients/nova.ts'
+import { nova } from '../clients/nova.ts'
 
 const COLLECTION = 'os-aggregates'
 
@@ -18,19 +18,19 @@ const properties = {
   hosts: listOf('Its hosts.', string('A host.').custom('nova.host')).updatable().sentAs(false),
   metadata: map('Values for the scheduler to match.').default({}).updatable().sentAs(false),
 }
-type Aggregate = ResourceContext<Cloud, typeof properties>
+type AggregateContext = ResourceContext<Cloud, typeof properties>
 
-async function live(context: Aggregate): Promise<JsonObject> {
-  return (await compute(context).read(COLLECTION, context.id)) ?? {}
+async function live(context: AggregateContext): Promise<JsonObject> {
+  return (await nova(context).read(COLLECTION, context.id)) ?? {}
 }
 
-async function changeHosts(context: Aggregate, action: string, hosts: Iterable<string>): Promise<void> {
-  for (const host of hosts) await compute(context).post([COLLECTION, context.id, 'action'], { [action]: { host } })
+async function changeHosts(context: AggregateContext, action: string, hosts: Iterable<string>): Promise<void> {
+  for (const host of hosts) await nova(context).post([COLLECTION, context.id, 'action'], { [action]: { host } })
 }
 
 /** Null removes a key. */
-function setMetadata(context: Aggregate, metadata: JsonObject): Promise<unknown> {
-  return compute(context).post([COLLECTION, context.id, 'action'], { set_metadata: { metadata } }, { idempotent: true })
+function setMetadata(context: AggregateContext, metadata: JsonObject): Promise<unknown> {
+  return nova(context).post([COLLECTION, context.id, 'action'], { set_metadata: { metadata } }, { idempotent: true })
 }
 
 export const hostAggregate = restResource(
@@ -47,8 +47,8 @@ export const hostAggregate = restResource(
     cleared: { availability_zone: () => undefined },
     classify: ({ before, after }) =>
       neverCleared('availability_zone', before.availability_zone, after.availability_zone),
-    async twins(context) {
-      const all = await compute(context).list([COLLECTION], 'aggregates')
+    async findByNaturalKey(context) {
+      const all = await nova(context).list([COLLECTION], 'aggregates')
       return all.filter(({ name }) => name === context.properties.name).map(({ id }) => String(Number(id)))
     },
     separately: {

@@ -6,7 +6,7 @@ function kind(noun: string, collection: string, rest: Partial<LookupKind>): Look
 }
 
 export const lookups: Readonly<Record<string, LookupKind>> = {
-  'nova.flavor': kind('flavor', 'flavors', { types: ['OS::Nova::Flavor'], anyId: true, steady: true }),
+  'nova.flavor': kind('flavor', 'flavors', { types: ['OS::Nova::Flavor'], anyId: true, rarelyChanges: true }),
   'nova.keypair': kind('key pair', 'os-keypairs', {
     types: ['OS::Nova::KeyPair'],
     allowsEmpty: true,

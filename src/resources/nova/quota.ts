@@ -10,7 +10,7 @@ export const quota = quotaResource('OS::Nova::Quota', {
   item: 'quota_set',
   defaults: (project) => ['os-quota-sets', project, 'defaults'],
   microversion: (fields) => (fields.some((field) => RETIRED.test(field)) ? '2.1' : undefined),
-  insisting: { force: true },
+  forceFields: { force: true },
   limits: {
     cores: limit('CPUs'),
     instances: limit('servers'),

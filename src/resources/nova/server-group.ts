@@ -7,8 +7,8 @@ import type { JsonObject } from '../../hot/value/plain.ts'
 import type { Cloud } from '../cloud/cloud.ts'
 import { objectType } from '../common/define.ts'
 import { isSameName, onlyCandidate } from '../common/recovery.ts'
-import { compute, requireMicroversion } from '../clients/nova.ts'
-import { note } from '../common/resource-data.ts'
+import { nova, requireMicroversion } from '../clients/nova.ts'
+import { readData } from '../common/resource-data.ts'
 import { readServerMarker } from './server/markers.ts'
 import { dictFrom } from '../common/shown.ts'
 import { KeyedLock } from '../common/keyed-lock.ts'
@@ -48,20 +48,20 @@ function groupName(context: GroupContext): string {
   return context.properties.name || context.physicalName
 }
 
-async function inTurn<T>(context: GroupContext, work: () => Promise<T>): Promise<T> {
+async function withNameLock<T>(context: GroupContext, work: () => Promise<T>): Promise<T> {
   const key = `${context.cloud.authURL} ${context.cloud.projectId} ${groupName(context)}`
   const release = await locks.acquire(key, context.forceSignal)
   return untilAborted(work(), context.forceSignal).finally(release)
 }
 
 async function groupsWithPolicy(context: GroupContext): Promise<Group[]> {
-  const groups = z.array(groupShape).parse(await compute(context).list([COLLECTION], 'server_groups'))
+  const groups = z.array(groupShape).parse(await nova(context).list([COLLECTION], 'server_groups'))
   return groups.filter((group) => (group.policy ?? group.policies?.[0]) === context.properties.policies[0])
 }
 
-async function namesakes(
+async function groupsWithName(
   context: GroupContext,
-  sender = note(context, 'sender', z.string()) ?? context.cloud.userId,
+  sender = readData(context, 'sender', z.string()) ?? context.cloud.userId,
 ): Promise<string[]> {
   return (await groupsWithPolicy(context))
     .filter((group) => group.name === groupName(context))
@@ -71,7 +71,7 @@ async function namesakes(
 
 async function groupBody(context: GroupContext): Promise<JsonObject> {
   const { policies, rules } = context.properties
-  const api = compute(context)
+  const api = nova(context)
   const ruled = rules?.max_server_per_host !== undefined
   if (policies[0]?.startsWith('soft-')) await requireMicroversion(api, '2.15', 'policies')
   if (ruled) await requireMicroversion(api, '2.64', 'rules')
@@ -82,16 +82,16 @@ async function groupBody(context: GroupContext): Promise<JsonObject> {
 }
 
 async function send(context: GroupContext, body: JsonObject): Promise<string> {
-  return groupShape.parse((await compute(context).post([COLLECTION], body))['server_group']).id
+  return groupShape.parse((await nova(context).post([COLLECTION], body))['server_group']).id
 }
 
 async function create(context: GroupContext): Promise<string> {
   const body = await groupBody(context)
   if (!context.properties.name) return send(context, body)
-  return inTurn(context, async () => {
+  return withNameLock(context, async () => {
     const { userId } = context.cloud
     const first = !context.data.has('namesakes') || (context.data.get('sender') ?? userId) !== userId
-    if (first) await context.save({ namesakes: await namesakes(context, userId), sender: userId })
+    if (first) await context.save({ namesakes: await groupsWithName(context, userId), sender: userId })
     try {
       const id = await send(context, body)
       owners.set(id, context.key)
@@ -106,12 +106,12 @@ async function create(context: GroupContext): Promise<string> {
 
 async function find(context: GroupContext): Promise<string[]> {
   // The default name is as good as a marker.
-  if (!context.properties.name) return namesakes(context)
-  const earlier = note(context, 'namesakes', z.array(z.string()))
+  if (!context.properties.name) return groupsWithName(context)
+  const earlier = readData(context, 'namesakes', z.array(z.string()))
   if (!earlier) return []
-  return inTurn(context, async () => {
+  return withNameLock(context, async () => {
     const isOurs = (id: string): boolean => id === context.id || owners.get(id) === context.key
-    const newer = (await namesakes(context)).filter((id) => !earlier.includes(id))
+    const newer = (await groupsWithName(context)).filter((id) => !earlier.includes(id))
     // A second group of this name that appears once ours is known may as well be someone else's.
     if (context.id || newer.some(isOurs)) return newer.filter(isOurs)
     const unowned = newer.filter((id) => !owners.has(id) && !context.peer(id))
@@ -130,12 +130,12 @@ async function recover(context: GroupContext): Promise<string | undefined> {
     ({ id, name }) => isSameName(context, groupName(context), name) && !context.peer(id),
   )
   const { stack } = parseMarker(context.marker)
-  const judged = candidates.map(async ({ id, members }) => {
+  const assessed = candidates.map(async ({ id, members }) => {
     const markers = await Promise.all(members.map((member) => readServerMarker(context, member)))
     const ours = markers.some((marker) => marker !== undefined && parseMarker(marker).stack === stack)
     return { id, ours, empty: members.length === 0 }
   })
-  const groups = await Promise.all(judged)
+  const groups = await Promise.all(assessed)
   const likely = groups.some(({ ours }) => ours)
     ? groups.filter(({ ours }) => ours)
     : groups.filter(({ empty }) => empty)
@@ -155,13 +155,13 @@ export const serverGroup = objectType({
   find,
   recover,
   async delete(context) {
-    await compute(context).delete([COLLECTION, context.id])
+    await nova(context).delete([COLLECTION, context.id])
     owners.delete(context.id)
   },
   async read(context) {
-    const group = await compute(context).read(COLLECTION, context.id)
+    const group = await nova(context).read(COLLECTION, context.id)
     return group && dictFrom(group)
   },
   // Nothing in a group can be changed.
-  check: async (context) => ({ kind: (await compute(context).read(COLLECTION, context.id)) ? 'ok' : 'missing' }),
+  check: async (context) => ({ kind: (await nova(context).read(COLLECTION, context.id)) ? 'ok' : 'missing' }),
 })

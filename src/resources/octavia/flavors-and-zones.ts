@@ -1,7 +1,7 @@
 import type { Exclusive } from '../../engine/resource/resource-type.ts'
 import { boolean, reference, string } from '../../engine/resource/schema.ts'
-import type { CallContext } from '../common/hook-context.ts'
-import { type Obstacle, obstacle } from '../rest/delete.ts'
+import type { HookContext } from '../common/hook-context.ts'
+import { type DeleteBlocker, blockedBy } from '../rest/delete.ts'
 import { restResource } from '../rest/rest-resource.ts'
 import { blockersIn } from './relations.ts'
 import { description, name } from './octavia-resource.ts'
@@ -12,13 +12,13 @@ const common = {
   enabled: boolean('Whether new load balancers may use it.').default(true).updatable(),
 }
 
-async function balancersWith(session: CallContext, field: string): Promise<Obstacle[]> {
-  const query = { [field]: session.id }
-  const found = await octavia(session).list(['lbaas', 'loadbalancers'], 'loadbalancers', { query })
-  return blockersIn('loadbalancer', found).map((balancer) => obstacle(session, balancer))
+async function balancersWith(context: HookContext, field: string): Promise<DeleteBlocker[]> {
+  const query = { [field]: context.id }
+  const found = await octavia(context).list(['lbaas', 'loadbalancers'], 'loadbalancers', { query })
+  return blockersIn('loadbalancer', found).map((balancer) => blockedBy(context, balancer))
 }
 
-function nameClaims(kind: string, given: string | undefined): Exclusive[] {
+function nameExclusives(kind: string, given: string | undefined): Exclusive[] {
   return given ? [{ key: `octavia-${kind}:${given}` }] : []
 }
 
@@ -33,8 +33,8 @@ export const flavor = restResource('OS::Octavia::Flavor', {
     flavor_profile: reference('octavia.flavorprofile', 'Its settings.').required().sentAs('flavor_profile_id'),
   },
   attributes: { flavor_profile_id: 'The id of its profile.' },
-  exclusives: (properties) => nameClaims('flavor', properties.name),
-  users: (context) => balancersWith(context, 'flavor_id'),
+  exclusives: (properties) => nameExclusives('flavor', properties.name),
+  blockers: (context) => balancersWith(context, 'flavor_id'),
 })
 
 export const availabilityZone = restResource('OS::Octavia::AvailabilityZone', {
@@ -53,6 +53,6 @@ export const availabilityZone = restResource('OS::Octavia::AvailabilityZone', {
       .sentAs('availability_zone_profile_id'),
   },
   attributes: { availability_zone_profile_id: 'The id of its profile.' },
-  exclusives: (properties) => nameClaims('zone', properties.name),
-  users: (context) => balancersWith(context, 'availability_zone'),
+  exclusives: (properties) => nameExclusives('zone', properties.name),
+  blockers: (context) => balancersWith(context, 'availability_zone'),
 })

@@ -6,7 +6,7 @@ import {
   adminStateUp,
   balancerPart,
   description,
-  type Dialect,
+  type ConstraintPrefix,
   foreignChildren,
   name,
   parent,
@@ -19,7 +19,7 @@ function positionOf({ properties }: Sibling): number {
   return typeof position === 'bigint' || typeof position === 'number' ? Number(position) : Infinity
 }
 
-function policy(type: string, dialect: Dialect): ResourceType<Cloud> {
+function policy(type: string, prefix: ConstraintPrefix): ResourceType<Cloud> {
   return balancerPart(type, {
     summary: 'What a listener does with a request that matches all of some rules.',
     collection: 'lbaas/l7policies',
@@ -29,12 +29,12 @@ function policy(type: string, dialect: Dialect): ResourceType<Cloud> {
       name,
       description,
       admin_state_up: adminStateUp,
-      listener: parent(dialect, 'listener', 'Its listener.').required().sentAs('listener_id'),
+      listener: parent(prefix, 'listener', 'Its listener.').required().sentAs('listener_id'),
       action: string('What happens to the request.')
         .required()
         .oneOf('REJECT', ...Object.values(TARGETS))
         .updatable(),
-      redirect_pool: parent(dialect, 'pool', 'The pool for REDIRECT_TO_POOL.').sentAs('redirect_pool_id').updatable(),
+      redirect_pool: parent(prefix, 'pool', 'The pool for REDIRECT_TO_POOL.').sentAs('redirect_pool_id').updatable(),
       redirect_url: string('The URL for REDIRECT_TO_URL.').updatable(),
       position: number("Its place among the listener's policies, from 1. By default, the last.")
         .range({ min: 1 })
@@ -63,7 +63,7 @@ function policy(type: string, dialect: Dialect): ResourceType<Cloud> {
         .ofType(type)
         .filter((other) => other.properties.get('listener') === self.properties.get('listener'))
         .filter((other) => positionOf(other) < positionOf(self)),
-    bystanders: foreignChildren('lbaas/l7policies'),
+    cascadeBlockers: foreignChildren('lbaas/l7policies'),
   })
 }
 

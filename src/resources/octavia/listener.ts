@@ -7,7 +7,7 @@ import {
   balancerFor,
   balancerPart,
   description,
-  type Dialect,
+  type ConstraintPrefix,
   foreignChildren,
   name,
   parent,
@@ -16,7 +16,12 @@ import {
 
 const PROTOCOLS = ['TCP', 'HTTP', 'HTTPS', 'TERMINATED_HTTPS']
 
-function listener(type: string, dialect: Dialect, protocols: readonly string[], more: Schema): ResourceType<Cloud> {
+function listener(
+  type: string,
+  prefix: ConstraintPrefix,
+  protocols: readonly string[],
+  more: Schema,
+): ResourceType<Cloud> {
   return balancerPart(type, {
     summary: 'A port on which a load balancer takes traffic.',
     collection: 'lbaas/listeners',
@@ -25,12 +30,12 @@ function listener(type: string, dialect: Dialect, protocols: readonly string[], 
       name,
       description: description.default(''),
       admin_state_up: adminStateUp,
-      loadbalancer: parent(dialect, 'loadbalancer', 'Its load balancer.').sentAs('loadbalancer_id'),
+      loadbalancer: parent(prefix, 'loadbalancer', 'Its load balancer.').sentAs('loadbalancer_id'),
       protocol: string('The protocol that it speaks.')
         .required()
         .oneOf(...protocols),
       protocol_port: integer('The port that it listens on.').required().range({ min: 1, max: 65_535 }),
-      default_pool: parent(dialect, 'pool', 'The pool for traffic that no L7 policy matches.')
+      default_pool: parent(prefix, 'pool', 'The pool for traffic that no L7 policy matches.')
         .sentAs('default_pool_id')
         .updatable(),
       connection_limit: integer('The most connections at once; -1 for no limit.')
@@ -56,11 +61,11 @@ function listener(type: string, dialect: Dialect, protocols: readonly string[], 
         'TERMINATED_HTTPS needs "default_tls_container_ref".',
       ),
     ],
-    complete: async (context) => ({ loadbalancer_id: await balancerFor(context) }),
+    extraCreateFields: async (context) => ({ loadbalancer_id: await balancerFor(context) }),
     exclusives: ({ loadbalancer, default_pool, protocol, protocol_port }) => [
       { key: `listener:${loadbalancer || default_pool}:${protocol === 'UDP' ? 'udp' : 'tcp'}:${protocol_port}` },
     ],
-    bystanders: foreignChildren('lbaas/listeners'),
+    cascadeBlockers: foreignChildren('lbaas/listeners'),
   })
 }
 

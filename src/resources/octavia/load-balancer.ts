@@ -4,20 +4,20 @@ import { type Attributes, reference, type Schema, string } from '../../engine/re
 import type { JsonObject } from '../../hot/value/plain.ts'
 import type { Cloud } from '../cloud/cloud.ts'
 import { isMarkerTag } from '../common/marker.ts'
-import { fixedIpClaim } from '../common/addresses.ts'
-import type { Declaration } from '../rest/declaration.ts'
-import { plainTerms, type CallContext } from '../common/hook-context.ts'
-import { note, saveNote } from '../common/resource-data.ts'
-import { type Obstacle, obstacle, remove, strangers } from '../rest/delete.ts'
+import { fixedIpExclusive } from '../common/addresses.ts'
+import type { RestDeclaration } from '../rest/declaration.ts'
+import { plainTerms, type HookContext } from '../common/hook-context.ts'
+import { readData, saveData } from '../common/resource-data.ts'
+import { type DeleteBlocker, blockedBy, deleteWhenUnused, foreignBlockers } from '../rest/delete.ts'
 import { textOf, textsOf } from '../common/response.ts'
 import { RestObject } from '../rest/rest-object.ts'
 import { waitUntilGone, restResource } from '../rest/rest-resource.ts'
 import { blockersIn, childrenOf } from './relations.ts'
-import { adminStateUp, description, name, PROVISIONED, tenantId } from './octavia-resource.ts'
+import { adminStateUp, description, name, OCTAVIA_DEFAULTS, tenantId } from './octavia-resource.ts'
 import { withLock, octavia } from './lock.ts'
 
 /** It is deleted ahead of its parts, because its successor needs its address. */
-const EARLY = 'early'
+const DELETED_EARLY = 'early'
 
 const provider = string('The driver that implements it, such as amphora or ovn.')
 const common = {
@@ -36,13 +36,13 @@ const attributes = {
   vip_subnet_id: 'The subnet of its address.',
 }
 
-function addressClaims(
+function addressExclusives(
   { vip_address, vip_subnet }: Readonly<Record<string, unknown>>,
   peer: ResourceData['peer'],
 ): Exclusive[] {
   if (typeof vip_address !== 'string' || typeof vip_subnet !== 'string' || vip_address === '') return []
   const network = textOf(plainTerms(peer(vip_subnet)?.terms ?? new Map()).network)
-  return [vip_subnet, network].filter(Boolean).map((scope) => fixedIpClaim(scope, vip_address))
+  return [vip_subnet, network].filter(Boolean).map((scope) => fixedIpExclusive(scope, vip_address))
 }
 
 function partsOf(live: JsonObject): Blocker[] {
@@ -50,45 +50,45 @@ function partsOf(live: JsonObject): Blocker[] {
 }
 
 /** What a cascading delete must not take. In ERROR, the stack has let go of its parts, but they carry a marker. */
-async function foreignParts(session: CallContext, live: JsonObject): Promise<Obstacle[]> {
+async function foreignParts(context: HookContext, live: JsonObject): Promise<DeleteBlocker[]> {
   const found = partsOf(live).map(async (part) => {
-    const item = await octavia(session).read(`lbaas/${part.type}s`, part.id)
+    const item = await octavia(context).read(`lbaas/${part.type}s`, part.id)
     if (!item) return []
     if (live.provisioning_status !== 'ERROR') return [part, ...childrenOf(item)]
     return textsOf(item.tags).some(isMarkerTag) ? [] : [part]
   })
-  return strangers(session, (await Promise.all(found)).flat())
+  return foreignBlockers(context, (await Promise.all(found)).flat())
 }
 
 async function deleteBalancer<S extends Schema>(object: RestObject<S>): Promise<void> {
   const { context, api, path, label } = object
   const live = await object.read()
   if (!live) return
-  const cascade = live.provisioning_status === 'ERROR' || note(context, EARLY) === true
-  if (!PROVISIONED.leaving(live)) {
-    await remove(context, {
+  const cascade = live.provisioning_status === 'ERROR' || readData(context, DELETED_EARLY) === true
+  if (!OCTAVIA_DEFAULTS.isDeleting(live)) {
+    await deleteWhenUnused(context, {
       what: label,
       request: () => withLock(context, context.id, () => api.delete(path, { query: { cascade } })),
-      refusals: [400, 409],
-      bystanders: async () => (cascade ? foreignParts(context, live) : []),
-      users: async () => partsOf((await object.read()) ?? {}).map((part) => obstacle(context, part)),
+      inUseStatuses: [400, 409],
+      cascadeBlockers: async () => (cascade ? foreignParts(context, live) : []),
+      blockers: async () => partsOf((await object.read()) ?? {}).map((part) => blockedBy(context, part)),
     })
   }
   await waitUntilGone(object)
 }
 
 function balancer<S extends Schema>(type: string, properties: S, more: Attributes): ResourceType<Cloud> {
-  const declaration: Declaration<S> = {
-    ...PROVISIONED,
+  const declaration: RestDeclaration<S> = {
+    ...OCTAVIA_DEFAULTS,
     summary: 'A load balancer: one address that spreads traffic over servers.',
     collection: 'lbaas/loadbalancers',
     item: 'loadbalancer',
     noun: 'load balancer',
     properties,
     attributes: { ...attributes, ...more },
-    inTurn: (context, request) => (context.id ? withLock(context, context.id, request) : request()),
-    exclusives: addressClaims,
-    preserve: (context) => saveNote(context, EARLY, true),
+    aroundWrite: (context, request) => (context.id ? withLock(context, context.id, request) : request()),
+    exclusives: addressExclusives,
+    preserve: (context) => saveData(context, DELETED_EARLY, true),
     delete: (context) => deleteBalancer(new RestObject(declaration, context)),
   }
   return restResource(type, declaration)

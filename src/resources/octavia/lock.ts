@@ -2,7 +2,7 @@ import { Failure } from '../../engine/model/failure.ts'
 import { poll } from '../../engine/resource/poll.ts'
 import { hasStatus } from '../cloud/cloud-failure.ts'
 import type { Api } from '../cloud/cloud.ts'
-import type { CallContext } from '../common/hook-context.ts'
+import type { HookContext } from '../common/hook-context.ts'
 import { textOf } from '../common/response.ts'
 import { KeyedLock } from '../common/keyed-lock.ts'
 
@@ -16,7 +16,7 @@ const locks = new KeyedLock()
 const reserved = new Map<string, () => void>()
 
 /** Octavia takes no change to a load balancer in ERROR but its deletion. */
-export class BrokenBalancer extends Failure {
+export class BalancerInError extends Failure {
   constructor(id: string) {
     super('Rejected', `The status of load balancer ${id} is ERROR, so nothing in it can be changed.`, {
       hint: 'Have an administrator fail it over, or mark it unhealthy to replace it. The reason is in the logs of the cloud.',
@@ -24,23 +24,23 @@ export class BrokenBalancer extends Failure {
   }
 }
 
-export function octavia(session: CallContext): Api {
-  return session.cloud.api('load-balancer', session)
+export function octavia(context: HookContext): Api {
+  return context.cloud.api('load-balancer', context)
 }
 
 /** A load balancer that is gone counts as idle: the request that follows says so in the cloud's words. */
-export async function isIdle(session: CallContext, balancer: string): Promise<boolean> {
-  const status = textOf((await octavia(session).read('lbaas/loadbalancers', balancer))?.provisioning_status)
-  if (status === 'ERROR' && balancer !== session.id) throw new BrokenBalancer(balancer)
+export async function isIdle(context: HookContext, balancer: string): Promise<boolean> {
+  const status = textOf((await octavia(context).read('lbaas/loadbalancers', balancer))?.provisioning_status)
+  if (status === 'ERROR' && balancer !== context.id) throw new BalancerInError(balancer)
   return !status.startsWith('PENDING_')
 }
 
 /** Waits for the lock and then for the load balancer, so that only the lock's holder polls. Returns the release function. */
-async function acquireLock(session: CallContext, balancer: string): Promise<() => void> {
-  session.waitingFor(`its turn at load balancer ${balancer}`)
-  const release = await locks.acquire(`${session.cloud.authURL} ${session.cloud.projectId} ${balancer}`, session.signal)
+async function acquireLock(context: HookContext, balancer: string): Promise<() => void> {
+  context.waitingFor(`its turn at load balancer ${balancer}`)
+  const release = await locks.acquire(`${context.cloud.authURL} ${context.cloud.projectId} ${balancer}`, context.signal)
   try {
-    await poll(session, `load balancer ${balancer} to finish another change`, () => isIdle(session, balancer))
+    await poll(context, `load balancer ${balancer} to finish another change`, () => isIdle(context, balancer))
     return release
   } catch (error) {
     release()
@@ -49,21 +49,21 @@ async function acquireLock(session: CallContext, balancer: string): Promise<() =
 }
 
 /** Takes the lock before the intent to create is stored, so that a cancel during the wait leaves no request to search for. */
-export async function reserveLock(session: CallContext, balancer: string): Promise<void> {
-  const release = await acquireLock(session, balancer)
+export async function reserveLock(context: HookContext, balancer: string): Promise<void> {
+  const release = await acquireLock(context, balancer)
   const expire = (): void => {
-    if (reserved.get(session.key) === release) reserved.delete(session.key)
+    if (reserved.get(context.key) === release) reserved.delete(context.key)
     release()
   }
-  reserved.set(session.key, release)
-  session.clock.sleep(RESERVED_MILLIS, session.signal).then(expire, expire)
+  reserved.set(context.key, release)
+  context.clock.sleep(RESERVED_MILLIS, context.signal).then(expire, expire)
 }
 
 /** Octavia takes one change at a time for each load balancer, and answers 409 to the others. */
-export async function withLock<T>(session: CallContext, balancer: string, request: () => Promise<T>): Promise<T> {
-  const kept = reserved.get(session.key)
-  reserved.delete(session.key)
-  const release = kept ?? (await acquireLock(session, balancer))
+export async function withLock<T>(context: HookContext, balancer: string, request: () => Promise<T>): Promise<T> {
+  const kept = reserved.get(context.key)
+  reserved.delete(context.key)
+  const release = kept ?? (await acquireLock(context, balancer))
   try {
     for (let tries = 0; ; tries++) {
       try {
@@ -72,8 +72,8 @@ export async function withLock<T>(session: CallContext, balancer: string, reques
         // Someone else was quicker. Only its words tell this 409 from that for a duplicate.
         if (!hasStatus(error, 409) || !/immutable/i.test(error.message) || error.details.uncertain) throw error
       }
-      await session.clock.sleep(Math.min(100 * tries, 3000), session.signal)
-      await poll(session, `load balancer ${balancer} to finish another change`, () => isIdle(session, balancer))
+      await context.clock.sleep(Math.min(100 * tries, 3000), context.signal)
+      await poll(context, `load balancer ${balancer} to finish another change`, () => isIdle(context, balancer))
     }
   } finally {
     release()

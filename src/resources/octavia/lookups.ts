@@ -33,5 +33,5 @@ export const lookups: Readonly<Record<string, LookupKind>> = {
   'neutron.lbaas.loadbalancer': loadBalancer,
   'neutron.lbaas.listener': listener,
   'neutron.lbaas.pool': pool,
-  'neutron.lbaas.provider': kind('load balancer provider', 'providers', { ...KNOWN_BY_NAME, steady: true }),
+  'neutron.lbaas.provider': kind('load balancer provider', 'providers', { ...KNOWN_BY_NAME, rarelyChanges: true }),
 }

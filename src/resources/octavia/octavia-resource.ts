@@ -2,14 +2,14 @@ import type { ResourceContext, ResourceType } from '../../engine/resource/resour
 import { boolean, type Property, type Schema, string } from '../../engine/resource/schema.ts'
 import type { JsonObject } from '../../hot/value/plain.ts'
 import type { Cloud } from '../cloud/cloud.ts'
-import type { Declaration } from '../rest/declaration.ts'
+import type { RestDeclaration } from '../rest/declaration.ts'
 import { inTags } from '../rest/marking.ts'
-import { plainTerms, type CallContext } from '../common/hook-context.ts'
-import { type Obstacle, strangers } from '../rest/delete.ts'
+import { plainTerms, type HookContext } from '../common/hook-context.ts'
+import { type DeleteBlocker, foreignBlockers } from '../rest/delete.ts'
 import { RestObject } from '../rest/rest-object.ts'
-import { destroy, restResource } from '../rest/rest-resource.ts'
+import { deleteObject, restResource } from '../rest/rest-resource.ts'
 import { balancerOf, childrenOf } from './relations.ts'
-import { BrokenBalancer, withLock, isIdle, octavia, reserveLock } from './lock.ts'
+import { BalancerInError, withLock, isIdle, octavia, reserveLock } from './lock.ts'
 
 export const name = string('Defaults to a name made from the stack and the resource.').updatable()
 export const description = string('What it is for.').updatable()
@@ -17,14 +17,14 @@ export const adminStateUp = boolean('Whether it is switched on.').default(true).
 export const tenantId = string('The project that owns it. Only an administrator may name another.').sentAs('project_id')
 
 /** Heat has most types twice: for Octavia, and for the Neutron plug-in whose API Octavia took over. */
-export type Dialect = 'octavia' | 'neutron.lbaas'
+export type ConstraintPrefix = 'octavia' | 'neutron.lbaas'
 
-export function parent(dialect: Dialect, kind: string, text: string): Property<string | undefined> {
-  return string(text).custom(`${dialect}.${kind}`).resolves(`${dialect}.${kind}`)
+export function parent(prefix: ConstraintPrefix, kind: string, text: string): Property<string | undefined> {
+  return string(text).custom(`${prefix}.${kind}`).resolves(`${prefix}.${kind}`)
 }
 
 /** What holds for a load balancer and for everything in one. */
-export const PROVISIONED = {
+export const OCTAVIA_DEFAULTS = {
   service: 'load-balancer',
   marking: {
     ...inTags,
@@ -34,37 +34,37 @@ export const PROVISIONED = {
   async sendMarker(object: Pick<RestObject<Schema>, 'put'>, fields: JsonObject, live: JsonObject) {
     if (live.provisioning_status === 'ERROR' && 'vip_address' in live) return
     await object.put(fields).catch((error: unknown) => {
-      if (!(error instanceof BrokenBalancer)) throw error
+      if (!(error instanceof BalancerInError)) throw error
     })
   },
   statuses: { field: 'provisioning_status', busy: ['PENDING_CREATE', 'PENDING_UPDATE'], failed: ['ERROR'] },
-  leaving: (live) => live.provisioning_status === 'PENDING_DELETE',
+  isDeleting: (live) => live.provisioning_status === 'PENDING_DELETE',
   // Octavia gives a part its load balancer's project, and a provider's real name for its alias.
   normalise: ({ project_id: _project, provider: _provider, ...fields }) => fields,
-} satisfies Partial<Declaration<Schema>>
+} satisfies Partial<RestDeclaration<Schema>>
 
-export function balancerFor(session: CallContext): Promise<string> {
-  return balancerOf(session, plainTerms(session.terms))
+export function balancerFor(context: HookContext): Promise<string> {
+  return balancerOf(context, plainTerms(context.terms))
 }
 
 /** What others have added to it. The stack's own parts are made again if it has to go early. */
-export function foreignChildren(collection: string): (session: CallContext) => Promise<Obstacle[]> {
-  return async (session) => strangers(session, childrenOf(await octavia(session).read(collection, session.id)))
+export function foreignChildren(collection: string): (context: HookContext) => Promise<DeleteBlocker[]> {
+  return async (context) => foreignBlockers(context, childrenOf(await octavia(context).read(collection, context.id)))
 }
 
 /** A part of a load balancer. */
 export function balancerPart<S extends Schema>(
   type: string,
-  part: Omit<Declaration<S>, 'service'>,
+  part: Omit<RestDeclaration<S>, 'service'>,
 ): ResourceType<Cloud> {
-  const declaration: Declaration<S> = {
-    ...PROVISIONED,
+  const declaration: RestDeclaration<S> = {
+    ...OCTAVIA_DEFAULTS,
     async prepare(context) {
       const balancer = await balancerFor(context)
       if (balancer) await reserveLock(context, balancer)
       return {}
     },
-    async inTurn(context, request) {
+    async aroundWrite(context, request) {
       const balancer = await balancerFor(context)
       return balancer ? withLock(context, balancer, request) : request()
     },
@@ -79,10 +79,13 @@ export function balancerPart<S extends Schema>(
 }
 
 /** The parts of a load balancer in ERROR can only go with it, so those of the stack's own are left for that. */
-async function deletePart<S extends Schema>(type: Declaration<S>, context: ResourceContext<Cloud, S>): Promise<void> {
+async function deletePart<S extends Schema>(
+  type: RestDeclaration<S>,
+  context: ResourceContext<Cloud, S>,
+): Promise<void> {
   try {
-    await destroy(new RestObject(type, context))
+    await deleteObject(new RestObject(type, context))
   } catch (error) {
-    if (!(error instanceof BrokenBalancer) || !context.peer(await balancerFor(context))) throw error
+    if (!(error instanceof BalancerInError) || !context.peer(await balancerFor(context))) throw error
   }
 }

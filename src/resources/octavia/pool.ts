@@ -3,16 +3,16 @@ import { boolean, record, type Schema, string } from '../../engine/resource/sche
 import { isDict, type Term, UNKNOWN } from '../../hot/value/value.ts'
 import { objectIn } from '../../openstack/http/fields.ts'
 import type { Cloud } from '../cloud/cloud.ts'
-import type { CallContext } from '../common/hook-context.ts'
+import type { HookContext } from '../common/hook-context.ts'
 import { atLeastOne, isGiven, problemIf } from '../common/property-rules.ts'
-import { obstacle } from '../rest/delete.ts'
+import { blockedBy } from '../rest/delete.ts'
 import { blockersIn } from './relations.ts'
 import {
   adminStateUp,
   balancerFor,
   balancerPart,
   description,
-  type Dialect,
+  type ConstraintPrefix,
   foreignChildren,
   name,
   parent,
@@ -40,16 +40,16 @@ function persistenceProblems(term: Term | undefined): PropertyProblem[] {
 }
 
 /** A pool that steps aside keeps its members, so a rollback can put it back as it was. */
-async function setDefault(session: CallContext, listener: string | undefined, serving: boolean): Promise<void> {
-  const live = listener && (await octavia(session).read('lbaas/listeners', listener))
-  if (!listener || !live || (live.default_pool_id === session.id) === serving) return
-  const body = { listener: { default_pool_id: serving ? session.id : null } }
-  await withLock(session, await balancerFor(session), () =>
-    octavia(session).put(['lbaas', 'listeners', listener], body),
+async function setDefault(context: HookContext, listener: string | undefined, serving: boolean): Promise<void> {
+  const live = listener && (await octavia(context).read('lbaas/listeners', listener))
+  if (!listener || !live || (live.default_pool_id === context.id) === serving) return
+  const body = { listener: { default_pool_id: serving ? context.id : null } }
+  await withLock(context, await balancerFor(context), () =>
+    octavia(context).put(['lbaas', 'listeners', listener], body),
   )
 }
 
-function pool(type: string, dialect: Dialect, more: Schema): ResourceType<Cloud> {
+function pool(type: string, prefix: ConstraintPrefix, more: Schema): ResourceType<Cloud> {
   return balancerPart(type, {
     summary: 'A group of servers that share the traffic of a listener.',
     collection: 'lbaas/pools',
@@ -58,8 +58,8 @@ function pool(type: string, dialect: Dialect, more: Schema): ResourceType<Cloud>
       name,
       description: description.default(''),
       admin_state_up: adminStateUp,
-      listener: parent(dialect, 'listener', 'The listener whose default pool it is.').sentAs('listener_id'),
-      loadbalancer: parent(dialect, 'loadbalancer', 'Its load balancer.').sentAs('loadbalancer_id'),
+      listener: parent(prefix, 'listener', 'The listener whose default pool it is.').sentAs('listener_id'),
+      loadbalancer: parent(prefix, 'loadbalancer', 'Its load balancer.').sentAs('loadbalancer_id'),
       ...more,
     },
     attributes: {
@@ -80,11 +80,11 @@ function pool(type: string, dialect: Dialect, more: Schema): ResourceType<Cloud>
     exclusives: ({ listener }) => (listener ? [{ key: `default-pool:${listener}`, releasable: true }] : []),
     release: (context) => setDefault(context, context.properties.listener, false),
     reclaim: (context) => setDefault(context, context.properties.listener, true),
-    bystanders: foreignChildren('lbaas/pools'),
-    async users(context) {
+    cascadeBlockers: foreignChildren('lbaas/pools'),
+    async blockers(context) {
       const query = { redirect_pool_id: context.id }
       const policies = await octavia(context).list(['lbaas', 'l7policies'], 'l7policies', { query })
-      return blockersIn('l7policy', policies).map((policy) => obstacle(context, policy))
+      return blockersIn('l7policy', policies).map((policy) => blockedBy(context, policy))
     },
   })
 }

@@ -4,7 +4,7 @@ import { parseJson } from '../../openstack/http/fields.ts'
 import type { Cloud } from '../cloud/cloud.ts'
 import { inFirstName } from '../rest/marking.ts'
 import { problemIf } from '../common/property-rules.ts'
-import { obstacle } from '../rest/delete.ts'
+import { blockedBy } from '../rest/delete.ts'
 import { textOf } from '../common/response.ts'
 import { restResource } from '../rest/rest-resource.ts'
 import { name } from './octavia-resource.ts'
@@ -30,11 +30,11 @@ function profile(type: string, subject: 'flavor' | 'availability_zone', item: st
       const text = properties[data]
       return problemIf(text !== undefined && parseJson(text) === undefined, data, 'It is not JSON.')
     },
-    async users(context) {
+    async blockers(context) {
       const all = await octavia(context).list(['lbaas', `${path}s`], `${subject}s`)
       return all
         .filter((user) => user[`${subject}_profile_id`] === context.id)
-        .map((user) => obstacle(context, { type: subject, id: textOf(user.id ?? user.name) }))
+        .map((user) => blockedBy(context, { type: subject, id: textOf(user.id ?? user.name) }))
     },
   })
 }

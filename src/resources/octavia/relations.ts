@@ -1,7 +1,7 @@
 import type { Blocker } from '../../engine/model/failure.ts'
 import type { Json, JsonObject } from '../../hot/value/plain.ts'
 import { objectsIn } from '../../openstack/http/fields.ts'
-import { plainTerms, type CallContext } from '../common/hook-context.ts'
+import { plainTerms, type HookContext } from '../common/hook-context.ts'
 import { idOf, textOf } from '../common/response.ts'
 import { octavia } from './lock.ts'
 
@@ -9,17 +9,17 @@ import { octavia } from './lock.ts'
 const PARENTS = { listener: 'listeners', pool: 'pools', default_pool: 'pools', l7policy: 'l7policies' }
 
 /** The load balancer that these properties lead to. Empty if a parent is gone. */
-export async function balancerOf(session: CallContext, properties: JsonObject): Promise<string> {
+export async function balancerOf(context: HookContext, properties: JsonObject): Promise<string> {
   if (properties.loadbalancer) return textOf(properties.loadbalancer)
   const [property = '', collection] = Object.entries(PARENTS).find(([name]) => properties[name]) ?? []
   if (collection === undefined) return ''
   const id = textOf(properties[property])
   // A default pool may name its listener in turn.
-  const peer = property === 'default_pool' ? undefined : session.peer(id)
-  const known = peer && (await balancerOf(session, plainTerms(peer.terms)))
+  const peer = property === 'default_pool' ? undefined : context.peer(id)
+  const known = peer && (await balancerOf(context, plainTerms(peer.terms)))
   if (known) return known
-  const live = (await octavia(session).read(`lbaas/${collection}`, id)) ?? {}
-  return balancerOf(session, { loadbalancer: objectsIn(live.loadbalancers)[0]?.id, listener: live.listener_id })
+  const live = (await octavia(context).read(`lbaas/${collection}`, id)) ?? {}
+  return balancerOf(context, { loadbalancer: objectsIn(live.loadbalancers)[0]?.id, listener: live.listener_id })
 }
 
 export function blockersIn(type: string, list: Json | undefined): Blocker[] {

@@ -1,6 +1,6 @@
 import type { Json, JsonObject } from '../../hot/value/plain.ts'
 import { isObject, objectIn } from '../../openstack/http/fields.ts'
-import { canonical, canonicalMac } from '../common/addresses.ts'
+import { canonicalAddress, canonicalMac } from '../common/addresses.ts'
 import { isArray, textOf } from '../common/response.ts'
 
 /** Whether a field of a live object is what a request asked for. The cloud may add keys and respell values. */
@@ -35,5 +35,5 @@ function spelling(field: string, value: Json): string {
   const text = typeof value === 'string' ? value : value === null ? '' : JSON.stringify(value)
   if (field === 'mac_address') return canonicalMac(text)
   if (field === 'dns_name' || field === 'dns_domain' || /^(true|false)$/i.test(text)) return text.toLowerCase()
-  return canonical(text)
+  return canonicalAddress(text)
 }

@@ -3,7 +3,7 @@ import type { Properties, Schema } from '../../engine/resource/schema.ts'
 import type { Json, JsonObject } from '../../hot/value/plain.ts'
 import type { Cloud, Service, Api } from '../cloud/cloud.ts'
 import type { Marking } from './marking.ts'
-import type { Obstacle } from './delete.ts'
+import type { DeleteBlocker } from './delete.ts'
 
 /** What an object's status means. Any other value is a settled, healthy one. */
 export interface Statuses {
@@ -22,7 +22,7 @@ export interface SeparateProperty<S extends Schema> {
   readonly sentOnCreate?: boolean
   /** Whether a change must be applied before the object's other fields, which would put it out of reach. */
   goesFirst?(properties: Properties<S>): boolean
-  holds(context: ResourceContext<Cloud, S>, live: JsonObject): Promise<boolean> | boolean
+  isApplied(context: ResourceContext<Cloud, S>, live: JsonObject): Promise<boolean> | boolean
 }
 
 /** The object that a type's own update request is for. */
@@ -33,12 +33,12 @@ export interface UpdateTarget<S extends Schema> {
   put(fields: JsonObject): Promise<void>
 }
 
-type Hooks<S extends Schema> = Omit<ObjectType<Cloud, S>, 'kind' | 'name'>
+type TypeHooks<S extends Schema> = Omit<ObjectType<Cloud, S>, 'kind' | 'name'>
 type Descriptive = 'summary' | 'properties' | 'attributes'
 
 /** A type that is one item of a REST collection. Any hook that it gives replaces the shared one. */
-export interface Declaration<S extends Schema>
-  extends Pick<Hooks<S>, Descriptive>, Partial<Omit<Hooks<S>, Descriptive>> {
+export interface RestDeclaration<S extends Schema>
+  extends Pick<TypeHooks<S>, Descriptive>, Partial<Omit<TypeHooks<S>, Descriptive>> {
   readonly service: Service
   /** As in the URL, such as `security-groups`. A function may put ids in it, but none of the user's text. */
   readonly collection: string | ((properties: Properties<S>) => string)
@@ -54,11 +54,11 @@ export interface Declaration<S extends Schema>
   readonly marking?: Marking | 'none'
   readonly statuses?: Statuses
   /** For a type whose delete goes on in the background: whether the object is on its way out. */
-  leaving?(live: JsonObject): boolean
+  isDeleting?(live: JsonObject): boolean
   /** Asked now and then while the object is busy. Throws if the wait is hopeless. */
   whileBusy?(context: ResourceContext<Cloud, S>): Promise<unknown>
   /** The cloud's reason for a failed status. */
-  reason?(context: ResourceContext<Cloud, S>, live: JsonObject): Promise<string | undefined>
+  failureReason?(context: ResourceContext<Cloud, S>, live: JsonObject): Promise<string | undefined>
   /** By default, `put`. A function sends the changed fields itself. */
   readonly updateWith?: 'put' | 'patch' | ((object: UpdateTarget<S>, fields: JsonObject) => Promise<unknown>)
   /** Sends the fields that change the marker alone, where an ordinary update would not do. */
@@ -68,22 +68,22 @@ export interface Declaration<S extends Schema>
   /** Every way in which a template may spell an item's name. By default, as the cloud shows it. */
   namesOf?(item: JsonObject): readonly string[]
   /** Runs each request that changes something. */
-  inTurn?<T>(context: ResourceContext<Cloud, S>, request: () => Promise<T>): Promise<T>
+  aroundWrite?<T>(context: ResourceContext<Cloud, S>, request: () => Promise<T>): Promise<T>
   /** By field: the property that it comes from, where `body` made it. */
   readonly origins?: Readonly<Record<string, string>>
   /** The statuses with which the cloud refuses a delete. By default, 409. */
-  readonly refusals?: readonly number[]
+  readonly inUseStatuses?: readonly number[]
   /**
    * The ids of the objects with its natural key. That stands in for the marker where the type has none, or where the
    * user's text leaves no room for one and cannot be edited later.
    */
-  twins?(context: ResourceContext<Cloud, S>): Promise<string[]>
+  findByNaturalKey?(context: ResourceContext<Cloud, S>): Promise<string[]>
   /** Runs first of all, and throws if the cloud lacks a feature that the type needs. */
   requires?(context: ResourceContext<Cloud, S>): Promise<void>
   /** Adjusts the fields that follow from the schema. */
   body?(fields: JsonObject, properties: Properties<S>): JsonObject
   /** Fields of the creating request that take a question to the cloud. */
-  complete?(context: ResourceContext<Cloud, S>, fields: JsonObject): Promise<JsonObject>
+  extraCreateFields?(context: ResourceContext<Cloud, S>, fields: JsonObject): Promise<JsonObject>
   /** Brings what the cloud shows to the shape of a request. */
   view?(live: JsonObject): JsonObject
   /** Respells both the wanted fields and the live ones before they are compared. */
@@ -98,12 +98,12 @@ export interface Declaration<S extends Schema>
   /** Fields that are maps to which the cloud and others add keys. An update leaves those keys as they are. */
   readonly sharedMaps?: readonly string[]
   /** Fields that every update must repeat. */
-  companions?(wanted: JsonObject, live: JsonObject): JsonObject
+  alwaysSend?(wanted: JsonObject, live: JsonObject): JsonObject
   readonly separately?: Readonly<Record<string, SeparateProperty<NoInfer<S>>>>
   /** What a delete would take with it silently. Any one stops the delete. */
-  bystanders?(context: ResourceContext<Cloud, S>): Promise<readonly Obstacle[]>
+  cascadeBlockers?(context: ResourceContext<Cloud, S>): Promise<readonly DeleteBlocker[]>
   /** Runs before each request to delete, once no bystander is in the way. The object may be gone. */
   beforeDelete?(context: ResourceContext<Cloud, S>): Promise<unknown>
   /** Why the cloud refuses a delete. */
-  users?(context: ResourceContext<Cloud, S>): Promise<readonly Obstacle[]>
+  blockers?(context: ResourceContext<Cloud, S>): Promise<readonly DeleteBlocker[]>
 }

@@ -1,93 +1,93 @@
 import { type Blocker, Failure } from '../../engine/model/failure.ts'
 import { poll } from '../../engine/resource/poll.ts'
 import { hasStatus } from '../cloud/cloud-failure.ts'
-import type { CallContext } from '../common/hook-context.ts'
+import type { HookContext } from '../common/hook-context.ts'
 
 /** The stack may be deleting one of its own objects at the same moment, with no dependency to order the two. */
 const OWN_DELETE_MILLIS = 10_000
 /** A refusal with no blocker in sight: it has just gone, or belongs to another project. */
-const UNSEEN_MILLIS = 1000
-const MOST_BLOCKERS = 20
+const NO_VISIBLE_BLOCKER_MILLIS = 1000
+const MAX_BLOCKERS = 20
 
 /** Something that stands in the way of a delete. */
-export interface Obstacle {
+export interface DeleteBlocker {
   /** The object, then the device that holds it. */
-  readonly blockers: readonly Blocker[]
+  readonly objects: readonly Blocker[]
   /** How long it may take to go by itself. */
-  readonly patienceMillis: number
+  readonly graceMillis: number
 }
 
-export interface Removal {
+export interface DeleteRequest {
   /** Such as `network 1234`. */
   readonly what: string
   /** Deletes the object. One that is gone already is a success. */
   request(): Promise<unknown>
   /** What the cloud would delete or cut off along with the object, without a word. Asked first. */
-  bystanders?(): Promise<readonly Obstacle[]>
+  cascadeBlockers?(): Promise<readonly DeleteBlocker[]>
   /** The statuses with which the cloud refuses. By default, 409. */
-  readonly refusals?: readonly number[]
+  readonly inUseStatuses?: readonly number[]
   /** Asked when the cloud refuses. */
-  users?(): Promise<readonly Obstacle[]>
+  blockers?(): Promise<readonly DeleteBlocker[]>
 }
 
-interface Refusal {
+interface DeleteRefusal {
   readonly message: string
   readonly requestId?: string
-  readonly obstacles: readonly Obstacle[]
+  readonly blockers: readonly DeleteBlocker[]
 }
 
 /** Waits only for obstacles that are on their way out, and never touches one. */
-export async function remove(session: CallContext, removal: Removal): Promise<void> {
+export async function deleteWhenUnused(context: HookContext, deletion: DeleteRequest): Promise<void> {
   let firstRefused: number | undefined
-  await poll(session, `${removal.what} to be deleted`, async () => {
-    const refusal = await attempt(removal)
+  await poll(context, `${deletion.what} to be deleted`, async () => {
+    const refusal = await attempt(deletion)
     if (!refusal) return true
-    firstRefused ??= session.clock.now()
-    const waits = refusal.obstacles.map((obstacle) => obstacle.patienceMillis)
-    const patience = waits.length > 0 ? Math.min(...waits) : UNSEEN_MILLIS
-    if (session.clock.now() - firstRefused >= patience) throw inUse(refusal)
+    firstRefused ??= context.clock.now()
+    const waits = refusal.blockers.map((blockedBy) => blockedBy.graceMillis)
+    const graceMillis = waits.length > 0 ? Math.min(...waits) : NO_VISIBLE_BLOCKER_MILLIS
+    if (context.clock.now() - firstRefused >= graceMillis) throw inUse(refusal)
     return false
   })
 }
 
-async function attempt(removal: Removal): Promise<Refusal | undefined> {
-  const bystanders = (await removal.bystanders?.()) ?? []
-  if (bystanders.length > 0) {
-    const names = blockersOf(bystanders).map(({ type, id }) => `${type} ${id}`)
-    return { message: `Deleting ${removal.what} would also affect ${names.join(', ')}.`, obstacles: bystanders }
+async function attempt(deletion: DeleteRequest): Promise<DeleteRefusal | undefined> {
+  const cascadeBlockers = (await deletion.cascadeBlockers?.()) ?? []
+  if (cascadeBlockers.length > 0) {
+    const names = objectsOf(cascadeBlockers).map(({ type, id }) => `${type} ${id}`)
+    return { message: `Deleting ${deletion.what} would also affect ${names.join(', ')}.`, blockers: cascadeBlockers }
   }
   try {
-    await removal.request()
+    await deletion.request()
     return undefined
   } catch (error) {
-    if (!hasStatus(error, ...(removal.refusals ?? [409]))) throw error
-    return { message: error.message, requestId: error.details.requestId, obstacles: (await removal.users?.()) ?? [] }
+    if (!hasStatus(error, ...(deletion.inUseStatuses ?? [409]))) throw error
+    return { message: error.message, requestId: error.details.requestId, blockers: (await deletion.blockers?.()) ?? [] }
   }
 }
 
 /** Those that are there to stay come first. */
-function blockersOf(obstacles: readonly Obstacle[]): Blocker[] {
-  const blockers = obstacles.toSorted((a, b) => a.patienceMillis - b.patienceMillis).flatMap((each) => each.blockers)
-  return [...new Map(blockers.map((blocker) => [blocker.id, blocker])).values()].slice(0, MOST_BLOCKERS)
+function objectsOf(blockers: readonly DeleteBlocker[]): Blocker[] {
+  const objects = blockers.toSorted((a, b) => a.graceMillis - b.graceMillis).flatMap((each) => each.objects)
+  return [...new Map(objects.map((object) => [object.id, object])).values()].slice(0, MAX_BLOCKERS)
 }
 
-function inUse({ message, requestId, obstacles }: Refusal): Failure {
+function inUse({ message, requestId, blockers }: DeleteRefusal): Failure {
   const hint =
-    obstacles.length > 0
+    blockers.length > 0
       ? 'Delete or detach what blocks it; the stack leaves those objects alone.'
       : 'What uses it is not visible to this project. Ask whoever it is shared with, or an administrator.'
-  return new Failure('InUse', message, { requestId, hint, blockedBy: blockersOf(obstacles) })
+  return new Failure('InUse', message, { requestId, hint, blockedBy: objectsOf(blockers) })
 }
 
-export function isOwn(session: CallContext, blockers: readonly Blocker[]): boolean {
-  return blockers.some(({ id }) => session.peer(id) !== undefined)
+export function isOwn(context: HookContext, blockers: readonly Blocker[]): boolean {
+  return blockers.some(({ id }) => context.peer(id) !== undefined)
 }
 
 /** Those of these objects that the stack does not know. */
-export function strangers(session: CallContext, blockers: readonly Blocker[]): Obstacle[] {
-  return blockers.filter((blocker) => !isOwn(session, [blocker])).map((blocker) => obstacle(session, blocker))
+export function foreignBlockers(context: HookContext, blockers: readonly Blocker[]): DeleteBlocker[] {
+  return blockers.filter((blocker) => !isOwn(context, [blocker])).map((blocker) => blockedBy(context, blocker))
 }
 
-export function obstacle(session: CallContext, ...blockers: readonly Blocker[]): Obstacle {
-  return { blockers, patienceMillis: isOwn(session, blockers) ? OWN_DELETE_MILLIS : 0 }
+export function blockedBy(context: HookContext, ...objects: readonly Blocker[]): DeleteBlocker {
+  return { objects, graceMillis: isOwn(context, objects) ? OWN_DELETE_MILLIS : 0 }
 }

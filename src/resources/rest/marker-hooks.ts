@@ -5,18 +5,18 @@ import type { JsonObject } from '../../hot/value/plain.ts'
 import { hasStatus } from '../cloud/cloud-failure.ts'
 import type { Cloud } from '../cloud/cloud.ts'
 import { withoutCopies } from '../common/marker.ts'
-import type { Declaration } from './declaration.ts'
+import type { RestDeclaration } from './declaration.ts'
 import { textOf } from '../common/response.ts'
 import { markingOf, RestObject } from './rest-object.ts'
 
 /** Most nested collections cannot be listed without their parent. */
-export function isListable<S extends Schema>({ collection, listedAt }: Declaration<S>): boolean {
+export function isListable<S extends Schema>({ collection, listedAt }: RestDeclaration<S>): boolean {
   return typeof collection === 'string' || listedAt !== undefined
 }
 
 /** Undefined for a type whose objects do not keep a marker. */
-export function restMarkers<S extends Schema>(type: Declaration<S>): Markers<Cloud, S> | undefined {
-  if (!markingOf(type)?.remark) return undefined
+export function restMarkers<S extends Schema>(type: RestDeclaration<S>): Markers<Cloud, S> | undefined {
+  if (!markingOf(type)?.replaceMarker) return undefined
   const at = (context: ResourceContext<Cloud, S>): RestObject<S> => new RestObject(type, context)
   const listed = { ...type, collection: type.listedAt ?? type.collection }
   return {
@@ -34,12 +34,12 @@ async function read<S extends Schema>(object: RestObject<S>): Promise<string | u
 async function write<S extends Schema>(object: RestObject<S>, marker: string | undefined): Promise<void> {
   const { type, marking } = object
   const live = await object.read()
-  if (!live || type.leaving?.(live) || marking?.markerOf(live) === marker) return
-  const fields = marking?.remark?.(live, marker) ?? {}
+  if (!live || type.isDeleting?.(live) || marking?.markerOf(live) === marker) return
+  const fields = marking?.replaceMarker?.(live, marker) ?? {}
   if (isDeepStrictEqual({ ...live, ...fields }, live)) return
   try {
     await (type.sendMarker ? type.sendMarker(object, fields, live) : object.put(fields))
-    if (type.statuses?.busy.length) await object.settled()
+    if (type.statuses?.busy.length) await object.waitUntilIdle()
   } catch (error) {
     // An object that another project shares with this one can be read and not changed.
     if (!hasStatus(error, 403, 404)) throw error
@@ -55,7 +55,7 @@ async function list<S extends Schema>(object: RestObject<S>): Promise<MarkedObje
 export function markedAmong<S extends Schema>(object: RestObject<S>, items: readonly JsonObject[]): MarkedObject[] {
   const { type, marking } = object
   const marked = items
-    .filter((item) => !type.leaving?.(item) && !marking?.isCopy?.(item))
+    .filter((item) => !type.isDeleting?.(item) && !marking?.isCopy?.(item))
     .toSorted((a, b) => textOf(a.created_at).localeCompare(textOf(b.created_at)))
     .flatMap((item) => {
       const marker = marking?.markerOf(item)

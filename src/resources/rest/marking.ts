@@ -12,7 +12,7 @@ import {
   markerTag,
   markMetadata,
   markText,
-  remarkText,
+  replaceMarker,
 } from '../common/marker.ts'
 import { isArray, textOf } from '../common/response.ts'
 
@@ -21,13 +21,13 @@ export interface Marking {
   /** Fields to lay over the creating request. */
   mark(wanted: JsonObject, marker: string): JsonObject
   /** The wanted fields that `mark` spoilt, to be sent once the id is known. */
-  spoilt?(wanted: JsonObject, marker: string): JsonObject | undefined
+  restoreAfterCreate?(wanted: JsonObject, marker: string): JsonObject | undefined
   /** Fields to lay over an update. */
   keep(fields: JsonObject, marker: string): JsonObject
   /** Any stack's. */
   markerOf(item: JsonObject): string | undefined
   /** The fields of an update that changes or removes the marker. Absent if the marker does not outlast the create. */
-  remark?(live: JsonObject, marker: string | undefined): JsonObject
+  replaceMarker?(live: JsonObject, marker: string | undefined): JsonObject
   /** Whether the item only inherited its marker from the object that a user copied. */
   isCopy?(item: JsonObject): boolean
   /** Narrows the list in which one object's key is searched for. */
@@ -44,26 +44,26 @@ interface Description {
 }
 
 /** The marker alone stands for null, and after a space for an empty text. */
-function remarkNullable(text: Json | undefined, marker: string | undefined, longest?: number): Json {
+function replaceNullableMarker(text: Json | undefined, marker: string | undefined, longest?: number): Json {
   const marked = markerIn(text)
   const wasNull = typeof text !== 'string' || (marked !== undefined && text === markText('', marked))
   if (wasNull) return marker === undefined ? null : markText('', marker)
-  const space = marker !== undefined && remarkText(text, undefined) === '' ? ' ' : ''
-  return space + remarkText(text, marker, longest)
+  const space = marker !== undefined && replaceMarker(text, undefined) === '' ? ' ' : ''
+  return space + replaceMarker(text, marker, longest)
 }
 
 export function inDescription({ longest, nullable }: Description = {}): Marking {
   return {
     mark: ({ description }, marker) => ({ description: markText(textOf(description), marker, longest) }),
-    spoilt: ({ description }, marker) =>
+    restoreAfterCreate: ({ description }, marker) =>
       fitsBesideMarker(textOf(description), marker, longest) ? undefined : { description },
     keep: (fields, marker) =>
       'description' in fields ? { description: keepMarker(textOf(fields.description), marker, longest) } : {},
     markerOf: ({ description }) => markerIn(description),
-    remark: ({ description }, marker) => ({
+    replaceMarker: ({ description }, marker) => ({
       description: nullable
-        ? remarkNullable(description, marker, longest)
-        : remarkText(textOf(description), marker, longest),
+        ? replaceNullableMarker(description, marker, longest)
+        : replaceMarker(textOf(description), marker, longest),
     }),
   }
 }
@@ -71,7 +71,7 @@ export function inDescription({ longest, nullable }: Description = {}): Marking 
 /** For an object with no other free text. It gets its real name once its id is known. */
 export const inFirstName: Marking = {
   mark: ({ name }, marker) => ({ name: markText(textOf(name), marker) }),
-  spoilt: ({ name }) => ({ name }),
+  restoreAfterCreate: ({ name }) => ({ name }),
   keep: () => ({}),
   markerOf: ({ name }) => markerIn(name),
 }
@@ -85,7 +85,7 @@ export const inTags: Marking = {
   mark: tagged,
   keep: (fields, marker) => ('tags' in fields ? tagged(fields, marker) : {}),
   markerOf: ({ tags }) => markerInTags(tags),
-  remark: tagged,
+  replaceMarker: tagged,
 }
 
 function withMetadata({ metadata }: JsonObject, marker: string | undefined): JsonObject {
@@ -97,5 +97,5 @@ export const inMetadata: Marking = {
   mark: withMetadata,
   keep: (fields, marker) => ('metadata' in fields ? withMetadata(fields, marker) : {}),
   markerOf: ({ metadata }) => markerInMetadata(metadata),
-  remark: withMetadata,
+  replaceMarker: withMetadata,
 }

@@ -8,12 +8,12 @@ import type { Dict } from '../../hot/value/value.ts'
 import type { Cloud } from '../cloud/cloud.ts'
 import { objectType } from '../common/define.ts'
 import type { SeparateProperty } from './declaration.ts'
-import type { CallContext } from '../common/hook-context.ts'
-import { note, saveNote } from '../common/resource-data.ts'
+import type { HookContext } from '../common/hook-context.ts'
+import { readData, saveData } from '../common/resource-data.ts'
 import { textsOf } from '../common/response.ts'
 
 export type Entries = ReadonlyMap<string, Json>
-type Owner = Pick<CallContext, 'id' | 'cloud'>
+type Owner = Pick<HookContext, 'id' | 'cloud'>
 
 /**
  * A resource's part of a set that others may add to as well: routes, grants, extra specs. It notes the keys that it
@@ -28,14 +28,14 @@ export interface Membership<S extends Schema> extends Pick<SeparateProperty<S>, 
   add(context: ResourceContext<Cloud, S>, entries: Entries): Promise<unknown>
   remove(context: ResourceContext<Cloud, S>, keys: readonly string[]): Promise<unknown>
   /** For a wanted key that someone else added: leave it theirs, or fail. By default, take it. */
-  readonly taken?: 'leave' | 'refuse'
+  readonly ifExisting?: 'leave' | 'refuse'
 }
 
 /** A set whose keys follow from the properties alone, so that they can be claimed. */
-export interface Claimed<S extends Schema> extends Membership<S> {
+export interface ExclusiveMembership<S extends Schema> extends Membership<S> {
   wanted(properties: Properties<S>): Entries
   /** The claim that stands for a key. By default, the key. */
-  claim?(properties: Properties<S>, key: string): string
+  exclusiveKey?(properties: Properties<S>, key: string): string
 }
 
 /** Entries that are just there or not. */
@@ -52,56 +52,56 @@ export function entriesOf(object: JsonObject): Entries {
   return new Map(Object.entries(object).map(([key, value]) => [key, value ?? null]))
 }
 
-function heldKeys<S extends Schema>(
+function ownedKeys<S extends Schema>(
   set: Membership<S>,
   context: ResourceContext<Cloud, S>,
   applied: Properties<S>,
 ): string[] {
-  const noted = note(context, set.property)
-  return noted === undefined && context.foreign ? [...set.wanted(applied, context).keys()] : textsOf(noted)
+  const stored = readData(context, set.property)
+  return stored === undefined && context.foreign ? [...set.wanted(applied, context).keys()] : textsOf(stored)
 }
 
-async function hold<S extends Schema>(
+async function saveOwnedKeys<S extends Schema>(
   set: Membership<S>,
   context: ResourceContext<Cloud, S>,
   keys: string[],
 ): Promise<void> {
-  const known = note(context, set.property) ?? (context.foreign ? undefined : [])
-  if (!isDeepStrictEqual(known, keys)) await saveNote(context, set.property, keys)
+  const known = readData(context, set.property) ?? (context.foreign ? undefined : [])
+  if (!isDeepStrictEqual(known, keys)) await saveData(context, set.property, keys)
 }
 
 function lacking(wanted: Entries, current: Entries): Entries {
   return new Map([...wanted].filter(([key, value]) => !isDeepStrictEqual(value, current.get(key))))
 }
 
-async function converge<S extends Schema>(
+async function applyMembers<S extends Schema>(
   set: Membership<S>,
   context: ResourceContext<Cloud, S>,
   wanted: Entries,
   before = context.properties,
 ): Promise<void> {
-  const held = heldKeys(set, context, before)
-  const keys = [...new Set([...held, ...wanted.keys()])]
+  const owned = ownedKeys(set, context, before)
+  const keys = [...new Set([...owned, ...wanted.keys()])]
   if (keys.length === 0) return
   const current = await set.current(context, keys)
-  const others = set.taken ? keys.filter((key) => current.has(key) && !held.includes(key)) : []
-  if (set.taken === 'refuse' && others.length > 0) {
+  const others = set.ifExisting ? keys.filter((key) => current.has(key) && !owned.includes(key)) : []
+  if (set.ifExisting === 'refuse' && others.length > 0) {
     const hint = 'Remove it there, or take it out of the template.'
     throw new Failure('InUse', `This exists already: ${others.join(', ')}.`, { property: set.property, hint })
   }
   const own = keys.filter((key) => !others.includes(key))
-  await hold(set, context, own)
-  const [surplus, missing] = [held.filter((key) => !wanted.has(key) && current.has(key)), lacking(wanted, current)]
+  await saveOwnedKeys(set, context, own)
+  const [surplus, missing] = [owned.filter((key) => !wanted.has(key) && current.has(key)), lacking(wanted, current)]
   if (surplus.length > 0) await set.remove(context, surplus)
   if (missing.size > 0) await set.add(context, missing)
-  await hold(
+  await saveOwnedKeys(
     set,
     context,
     own.filter((key) => wanted.has(key)),
   )
 }
 
-async function survey<S extends Schema>(
+async function readMembers<S extends Schema>(
   set: Membership<S>,
   context: ResourceContext<Cloud, S>,
 ): Promise<{ present: string[]; complete: boolean }> {
@@ -117,40 +117,40 @@ async function survey<S extends Schema>(
 export function separately<S extends Schema>(set: Membership<S>): SeparateProperty<S> {
   return {
     apply: (context, _live, _collection, before) =>
-      converge(set, context, set.wanted(context.properties, context), before),
+      applyMembers(set, context, set.wanted(context.properties, context), before),
     goesFirst: set.goesFirst,
-    holds: async (context) => (await survey(set, context)).complete,
+    isApplied: async (context) => (await readMembers(set, context)).complete,
   }
 }
 
 type ConflictHooks<S extends Schema> = Required<Pick<ObjectType<Cloud, S>, 'exclusives' | 'release' | 'reclaim'>>
 
 /** Lets an entry move to another resource of the stack, and back. */
-export function handover<S extends Schema>(set: Claimed<S>): ConflictHooks<S> {
-  const claimOf = (properties: Properties<S>, key: string): string => set.claim?.(properties, key) ?? key
+export function conflictHooks<S extends Schema>(set: ExclusiveMembership<S>): ConflictHooks<S> {
+  const exclusiveKeyOf = (properties: Properties<S>, key: string): string => set.exclusiveKey?.(properties, key) ?? key
   return {
     exclusives: (properties): Exclusive[] =>
-      [...set.wanted(properties).keys()].map((key) => ({ key: claimOf(properties, key), releasable: true })),
-    async release(context, claims): Promise<void> {
-      const held = heldKeys(set, context, context.properties)
-      const given = held.filter((key) => claims.includes(claimOf(context.properties, key)))
+      [...set.wanted(properties).keys()].map((key) => ({ key: exclusiveKeyOf(properties, key), releasable: true })),
+    async release(context, exclusiveKeys): Promise<void> {
+      const owned = ownedKeys(set, context, context.properties)
+      const given = owned.filter((key) => exclusiveKeys.includes(exclusiveKeyOf(context.properties, key)))
       const current = await set.current(context, given)
       const present = given.filter((key) => current.has(key))
       if (present.length > 0) await set.remove(context, present)
-      await hold(
+      await saveOwnedKeys(
         set,
         context,
-        held.filter((key) => !given.includes(key)),
+        owned.filter((key) => !given.includes(key)),
       )
     },
-    reclaim: (context): Promise<void> => converge(set, context, set.wanted(context.properties)),
+    reclaim: (context): Promise<void> => applyMembers(set, context, set.wanted(context.properties)),
   }
 }
 
 export interface LinkDeclaration<S extends Schema>
   extends
     Pick<ObjectType<Cloud, S>, 'summary' | 'properties' | 'validate' | 'implicitDependencies' | 'prepare' | 'needs'>,
-    Claimed<S> {
+    ExclusiveMembership<S> {
   /** By default, its generated name. */
   id?(properties: Properties<S>): string
 }
@@ -163,23 +163,23 @@ export function membershipResource<S extends Schema>(name: string, type: LinkDec
     link: true,
     attributes: {},
     ...type,
-    ...handover(type),
+    ...conflictHooks(type),
     create: (context) => Promise.resolve(idOf(context)),
     async recover(context) {
-      const { present } = await survey(type, context)
+      const { present } = await readMembers(type, context)
       return present.length > 0 ? idOf(context) : undefined
     },
-    completeCreate: (context) => converge(type, context, type.wanted(context.properties)),
-    update: (context, { before }) => converge(type, context, type.wanted(context.properties), before),
-    delete: (context) => converge(type, context, members()),
+    completeCreate: (context) => applyMembers(type, context, type.wanted(context.properties)),
+    update: (context, { before }) => applyMembers(type, context, type.wanted(context.properties), before),
+    delete: (context) => applyMembers(type, context, members()),
     async read(context) {
       // An external resource has no properties, and its id alone says nothing that could be checked.
       if (context.terms.size === 0) return new Map()
-      const { present, complete } = await survey(type, context)
+      const { present, complete } = await readMembers(type, context)
       return complete || present.length > 0 ? new Map([[type.property, fromPlain(present)]]) : undefined
     },
     async check(context) {
-      const { present, complete } = await survey(type, context)
+      const { present, complete } = await readMembers(type, context)
       if (complete) return { kind: 'ok' }
       return present.length > 0 ? { kind: 'changed', properties: [type.property] } : { kind: 'missing' }
     },

@@ -7,9 +7,9 @@ import { hasStatus } from '../cloud/cloud-failure.ts'
 import type { Api, Cloud, RequestOptions, Service, UrlPath } from '../cloud/cloud.ts'
 import { objectType } from '../common/define.ts'
 import { differingFields } from './comparison.ts'
-import { note, saveNote } from '../common/resource-data.ts'
+import { readData, saveData } from '../common/resource-data.ts'
 import { fieldOf, requestBody } from './request-body.ts'
-import { shown } from '../common/shown.ts'
+import { templateView } from '../common/shown.ts'
 
 export interface QuotaDeclaration {
   readonly summary: string
@@ -25,7 +25,7 @@ export interface QuotaDeclaration {
   /** The microversion that has all of these fields. */
   microversion?(fields: readonly string[]): string | undefined
   /** Sent with limits that are put back, so that the service takes them even if the project now uses more. */
-  readonly insisting?: JsonObject
+  readonly forceFields?: JsonObject
   /** Runs before limits are set, and throws if they cannot be. */
   check?(context: ResourceContext<Cloud>, project: string, limits: JsonObject): Promise<void>
 }
@@ -39,7 +39,7 @@ const project = reference('keystone.project', 'The project.').required().sentAs(
 type QuotaContext = ResourceContext<Cloud, { project: typeof project }>
 
 /** What each limit was before this resource first set it. */
-const DISPLACED = 'displaced'
+const PREVIOUS_LIMITS = 'displaced'
 
 function pick(object: JsonObject, fields: readonly string[]): JsonObject {
   return Object.fromEntries(Object.entries(object).filter(([field]) => fields.includes(field)))
@@ -62,12 +62,12 @@ class Quota {
     // An external resource has no properties, so its id names the project.
     this.#path = [...type.collection.split('/'), context.properties.project || context.id]
     this.wanted = requestBody(type.limits, context.properties)
-    this.#fields = Object.keys({ ...this.wanted, ...requestBody(type.limits, before), ...this.#displaced })
+    this.#fields = Object.keys({ ...this.wanted, ...requestBody(type.limits, before), ...this.#previousLimits })
     this.#options = { microversion: type.microversion?.(this.#fields) }
   }
 
-  get #displaced(): JsonObject {
-    return objectIn(note(this.#context, DISPLACED))
+  get #previousLimits(): JsonObject {
+    return objectIn(readData(this.#context, PREVIOUS_LIMITS))
   }
 
   /** Undefined once the project is gone, for which Nova answers 400. */
@@ -88,7 +88,7 @@ class Quota {
     const live = await this.#get(this.#path)
     const names = Object.keys(this.wanted)
     const fresh = context.foreign ? names.filter((field) => live[field] !== this.wanted[field]) : names
-    await saveNote(context, DISPLACED, { ...pick(live, fresh), ...this.#displaced })
+    await saveData(context, PREVIOUS_LIMITS, { ...pick(live, fresh), ...this.#previousLimits })
     await this.#put(this.wanted)
     await this.restore(this.#fields.filter((field) => !names.includes(field)))
   }
@@ -98,13 +98,13 @@ class Quota {
     const live = fields.length > 0 ? await this.read() : undefined
     if (!live) return
     const defaults = await this.#get(this.#type.defaults(this.#context.properties.project))
-    const former = pick({ ...defaults, ...this.#displaced }, fields)
+    const former = pick({ ...defaults, ...this.#previousLimits }, fields)
     const result = pick({ ...live, ...former }, Object.keys(defaults))
     // A project with no quota of its own follows later changes to the defaults.
     if (isDeepStrictEqual({ ...defaults, ...result }, defaults)) await this.#api.delete(this.#path)
-    else await this.#put({ ...former, ...this.#type.insisting })
-    const still = Object.keys(this.#displaced).filter((field) => !fields.includes(field))
-    await saveNote(this.#context, DISPLACED, pick(this.#displaced, still))
+    else await this.#put({ ...former, ...this.#type.forceFields })
+    const still = Object.keys(this.#previousLimits).filter((field) => !fields.includes(field))
+    await saveData(this.#context, PREVIOUS_LIMITS, pick(this.#previousLimits, still))
   }
 
   async #get(path: UrlPath): Promise<JsonObject> {
@@ -141,10 +141,10 @@ export function quotaResource(name: string, type: QuotaDeclaration): ResourceTyp
     completeCreate: (context) => new Quota(type, context).apply(),
     update: (context, { before }) => new Quota(type, context, before).apply(),
     async delete(context) {
-      const set = Object.keys(objectIn(note(context, DISPLACED)))
+      const set = Object.keys(objectIn(readData(context, PREVIOUS_LIMITS)))
       await new Quota(type, context).restore(context.foreign ? undefined : set)
     },
-    read: async (context) => shown(await new Quota(type, context).read()),
+    read: async (context) => templateView(await new Quota(type, context).read()),
     async check(context) {
       const quota = new Quota(type, context)
       const live = await quota.read()

@@ -9,26 +9,26 @@ import type { Collection } from '../../openstack/session/services.ts'
 import { categoryOfReason } from '../cloud/classify-error.ts'
 import { hasStatus } from '../cloud/cloud-failure.ts'
 import type { Api, Cloud, ListOptions } from '../cloud/cloud.ts'
-import type { Declaration } from './declaration.ts'
+import type { RestDeclaration } from './declaration.ts'
 import { inDescription, type Marking } from './marking.ts'
 import { fieldOf, plainProperties, requestBody } from './request-body.ts'
 import { textOf } from '../common/response.ts'
 
-const POLLS_BETWEEN_DOUBTS = 6
+const POLLS_BETWEEN_BUSY_CHECKS = 6
 
-export function markingOf<S extends Schema>(type: Declaration<S>): Marking | undefined {
+export function markingOf<S extends Schema>(type: RestDeclaration<S>): Marking | undefined {
   return type.marking === 'none' ? undefined : (type.marking ?? inDescription())
 }
 
 /** One resource's object, as its type declares it. */
 export class RestObject<S extends Schema> {
-  readonly type: Declaration<S>
+  readonly type: RestDeclaration<S>
   readonly context: ResourceContext<Cloud, S>
   readonly api: Api
   readonly collection: string
   readonly marking: Marking | undefined
   readonly #shape: Collection
-  constructor(type: Declaration<S>, context: ResourceContext<Cloud, S>) {
+  constructor(type: RestDeclaration<S>, context: ResourceContext<Cloud, S>) {
     this.type = type
     this.context = context
     this.api = context.cloud.api(type.service, context)
@@ -101,50 +101,50 @@ export class RestObject<S extends Schema> {
   }
 
   async post(fields: JsonObject): Promise<JsonObject> {
-    return this.#unwrap(await this.#inTurn(() => this.api.post(this.collection.split('/'), this.#wrap(fields))))
+    return this.#unwrap(await this.#aroundWrite(() => this.api.post(this.collection.split('/'), this.#wrap(fields))))
   }
 
   async put(fields: JsonObject): Promise<void> {
     const { updateWith = 'put' } = this.type
-    await this.#inTurn(() =>
+    await this.#aroundWrite(() =>
       typeof updateWith === 'string' ? this.api[updateWith](this.path, this.#wrap(fields)) : updateWith(this, fields),
     )
   }
 
   /** False if it was gone already. */
   delete(): Promise<boolean> {
-    return this.#inTurn(() => this.api.delete(this.path))
+    return this.#aroundWrite(() => this.api.delete(this.path))
   }
 
   /** Waits until it is no longer busy, and fails if that ends badly. */
-  async built(): Promise<JsonObject> {
-    const live = await this.settled()
-    await this.check(live)
+  async waitUntilReady(): Promise<JsonObject> {
+    const live = await this.waitUntilIdle()
+    await this.throwIfFailed(live)
     return live
   }
 
   /** Waits until it is no longer busy. */
-  settled(): Promise<JsonObject> {
+  waitUntilIdle(): Promise<JsonObject> {
     let polls = 0
     return poll(this.context, `${this.label} to be built`, async () => {
       const current = await this.require()
       if (!this.type.statuses?.busy.includes(this.#status(current))) return current
-      if (++polls % POLLS_BETWEEN_DOUBTS === 0) await this.type.whileBusy?.(this.context)
+      if (++polls % POLLS_BETWEEN_BUSY_CHECKS === 0) await this.type.whileBusy?.(this.context)
       return false
     })
   }
 
-  async check(live: JsonObject): Promise<void> {
-    const fault = this.fault(live)
-    if (fault === undefined) return
-    const reason = await this.type.reason?.(this.context, live)
-    if (reason !== undefined) throw new Failure(categoryOfReason(reason), `${fault} ${reason}`)
-    throw new Failure('Rejected', fault, {
+  async throwIfFailed(live: JsonObject): Promise<void> {
+    const problem = this.statusProblem(live)
+    if (problem === undefined) return
+    const reason = await this.type.failureReason?.(this.context, live)
+    if (reason !== undefined) throw new Failure(categoryOfReason(reason), `${problem} ${reason}`)
+    throw new Failure('Rejected', problem, {
       hint: 'The API gives no reason; the operator of the cloud can find it in the logs.',
     })
   }
 
-  fault(live: JsonObject): string | undefined {
+  statusProblem(live: JsonObject): string | undefined {
     const status = this.#status(live)
     return this.type.statuses?.failed.includes(status) ? `The status of ${this.label} is ${status}.` : undefined
   }
@@ -161,7 +161,7 @@ export class RestObject<S extends Schema> {
     return this.#shape.singular === undefined ? body : objectIn(body[this.type.item])
   }
 
-  #inTurn<T>(request: () => Promise<T>): Promise<T> {
-    return this.type.inTurn ? this.type.inTurn(this.context, request) : request()
+  #aroundWrite<T>(request: () => Promise<T>): Promise<T> {
+    return this.type.aroundWrite ? this.type.aroundWrite(this.context, request) : request()
   }
 }

@@ -5,30 +5,30 @@ import type { Schema } from '../../engine/resource/schema.ts'
 import type { Cloud } from '../cloud/cloud.ts'
 import { objectType } from '../common/define.ts'
 import { unmarked } from '../common/marker.ts'
-import { amend } from './update.ts'
+import { updateFields } from './update.ts'
 import { differingFields } from './comparison.ts'
-import type { Declaration, SeparateProperty } from './declaration.ts'
+import type { RestDeclaration, SeparateProperty } from './declaration.ts'
 import { restMarkers } from './marker-hooks.ts'
-import { remove } from './delete.ts'
+import { deleteWhenUnused } from './delete.ts'
 import { RestObject } from './rest-object.ts'
 import { find, markingInRequest, recover } from './search.ts'
-import { shown } from '../common/shown.ts'
+import { templateView } from '../common/shown.ts'
 
 /** Derives a type's whole life from its schema. */
-export function restResource<S extends Schema>(name: string, type: Declaration<S>): ResourceType<Cloud> {
+export function restResource<S extends Schema>(name: string, type: RestDeclaration<S>): ResourceType<Cloud> {
   const at = (context: ResourceContext<Cloud, S>): RestObject<S> => new RestObject(type, context)
   return objectType<S>({
     name,
-    ...((type.twins || type.requires) && { prepare: (context) => prepare(at(context)) }),
+    ...((type.findByNaturalKey || type.requires) && { prepare: (context) => prepare(at(context)) }),
     create: (context) => create(at(context)),
     find: (context) => find(at(context)),
     markers: restMarkers(type),
     recover: (context) => recover(at(context)),
-    completeCreate: (context) => finish(at(context)),
+    completeCreate: (context) => completeCreate(at(context)),
     update: (context, change) => update(at(context), change),
-    delete: (context) => destroy(at(context)),
-    read: async (context) => shown(await at(context).read()),
-    check: (context) => inspect(at(context)),
+    delete: (context) => deleteObject(at(context)),
+    read: async (context) => templateView(await at(context).read()),
+    check: (context) => check(at(context)),
     ...type,
   })
 }
@@ -45,7 +45,7 @@ async function prepare<S extends Schema>(object: RestObject<S>): Promise<Record<
 
 export async function create<S extends Schema>(object: RestObject<S>): Promise<string> {
   const wanted = object.wanted()
-  const fields = { ...wanted, ...(await object.type.complete?.(object.context, wanted)) }
+  const fields = { ...wanted, ...(await object.type.extraCreateFields?.(object.context, wanted)) }
   const id = object.idOf(
     await object.post({ ...fields, ...markingInRequest(object)?.mark(fields, object.context.marker) }),
   )
@@ -57,12 +57,12 @@ function builds<S extends Schema>({ type }: RestObject<S>): boolean {
   return Boolean(type.statuses?.busy.length)
 }
 
-export async function finish<S extends Schema>(object: RestObject<S>): Promise<void> {
-  const spoilt = markingInRequest(object)?.spoilt?.(object.wanted(), object.context.marker)
-  if (spoilt) await object.put(spoilt)
+export async function completeCreate<S extends Schema>(object: RestObject<S>): Promise<void> {
+  const restoreAfterCreate = markingInRequest(object)?.restoreAfterCreate?.(object.wanted(), object.context.marker)
+  if (restoreAfterCreate) await object.put(restoreAfterCreate)
   const separate = statedSeparately(object).filter(([, property]) => !property.sentOnCreate)
   if (!builds(object) && separate.length === 0) return
-  const live = await object.built()
+  const live = await object.waitUntilReady()
   for (const [, property] of separate) await property.apply(object.context, live, object.collection)
 }
 
@@ -79,51 +79,51 @@ export async function update<S extends Schema>(object: RestObject<S>, change: Ch
     each.goesFirst?.(change.after) ? 'first' : 'last',
   )
   for (const property of first) await property.apply(context, await object.require(), collection, change.before)
-  const live = await amend(object, change)
+  const live = await updateFields(object, change)
   for (const property of last) await property.apply(context, live, collection, change.before)
-  if (builds(object)) await object.built()
+  if (builds(object)) await object.waitUntilReady()
 }
 
-export async function destroy<S extends Schema>(object: RestObject<S>): Promise<void> {
+export async function deleteObject<S extends Schema>(object: RestObject<S>): Promise<void> {
   const { type, context, label } = object
-  if (type.leaving) {
+  if (type.isDeleting) {
     const live = await object.read()
     if (!live) return
-    if (type.leaving(live)) return waitUntilGone(object)
+    if (type.isDeleting(live)) return waitUntilGone(object)
   }
-  await remove(context, {
+  await deleteWhenUnused(context, {
     what: label,
     async request() {
       await type.beforeDelete?.(context)
       await object.delete()
     },
-    refusals: type.refusals,
-    bystanders: async () => (await type.bystanders?.(context)) ?? [],
-    users: async () => (await type.users?.(context)) ?? [],
+    inUseStatuses: type.inUseStatuses,
+    cascadeBlockers: async () => (await type.cascadeBlockers?.(context)) ?? [],
+    blockers: async () => (await type.blockers?.(context)) ?? [],
   })
-  if (type.leaving) await waitUntilGone(object)
+  if (type.isDeleting) await waitUntilGone(object)
 }
 
 /** Waits for a delete that goes on in the background. */
 export async function waitUntilGone<S extends Schema>(object: RestObject<S>): Promise<void> {
   await poll(object.context, `${object.label} to be deleted`, async () => {
     const live = await object.read()
-    if (live) await object.check(live)
+    if (live) await object.throwIfFailed(live)
     return !live
   })
 }
 
 /** Only what the template states can drift: Nova, and other resources, rightly set the rest. */
-async function inspect<S extends Schema>(object: RestObject<S>): Promise<Health> {
+async function check<S extends Schema>(object: RestObject<S>): Promise<Health> {
   const live = await object.read()
-  if (!live || object.type.leaving?.(live)) return { kind: 'missing' }
-  const reason = object.fault(live)
+  if (!live || object.type.isDeleting?.(live)) return { kind: 'missing' }
+  const reason = object.statusProblem(live)
   if (reason !== undefined) return { kind: 'unhealthy', reason }
   const changed = differingFields(object.normalised(object.wanted()), object.normalised(unmarked(live))).map((field) =>
     object.propertyOf(field),
   )
   for (const [name, property] of statedSeparately(object)) {
-    if (!(await property.holds(object.context, live))) changed.push(name)
+    if (!(await property.isApplied(object.context, live))) changed.push(name)
   }
   return changed.length > 0 ? { kind: 'changed', properties: [...new Set(changed)] } : { kind: 'ok' }
 }

@@ -7,14 +7,14 @@ import { FIRST_NAME } from './update.ts'
 import { differingFields } from './comparison.ts'
 import { isListable, markedAmong } from './marker-hooks.ts'
 import type { Marking } from './marking.ts'
-import { note } from '../common/resource-data.ts'
+import { readData } from '../common/resource-data.ts'
 import { textOf } from '../common/response.ts'
 import type { RestObject } from './rest-object.ts'
 
 /** Undefined for an object that is known by its natural key. */
 export function markingInRequest<S extends Schema>(object: RestObject<S>): Marking | undefined {
   const { type, marking, context } = object
-  return type.twins && marking?.spoilt?.(object.wanted(), context.marker) ? undefined : marking
+  return type.findByNaturalKey && marking?.restoreAfterCreate?.(object.wanted(), context.marker) ? undefined : marking
 }
 
 /** Some services trim a name, or store it in lower case. */
@@ -30,7 +30,7 @@ function namesOf<S extends Schema>({ type }: RestObject<S>, item: JsonObject): r
 function isCopyByHand<S extends Schema>(object: RestObject<S>, item: JsonObject): boolean {
   const { context } = object
   if (context.id === '' || context.id === object.idOf(item) || markerIn(item.name)) return false
-  const first = textOf(note(context, FIRST_NAME) ?? object.wanted().name)
+  const first = textOf(readData(context, FIRST_NAME) ?? object.wanted().name)
   return (
     first !== '' && item.name !== undefined && !namesOf(object, item).some((name) => folded(name) === folded(first))
   )
@@ -40,12 +40,12 @@ function isCopyByHand<S extends Schema>(object: RestObject<S>, item: JsonObject)
 export async function find<S extends Schema>(object: RestObject<S>): Promise<string[]> {
   const { type, context } = object
   const marking = markingInRequest(object)
-  if (!marking) return (await type.twins?.(context)) ?? []
+  if (!marking) return (await type.findByNaturalKey?.(context)) ?? []
   const wanted = object.wanted()
-  const first = { ...wanted, name: note(context, FIRST_NAME) ?? wanted.name }
+  const first = { ...wanted, name: readData(context, FIRST_NAME) ?? wanted.name }
   const found = await object.list(marking.query?.(first, context.key, context.cloud.projectId))
   return found
-    .filter((each) => hasKey(marking.markerOf(each), context.key) && !type.leaving?.(each))
+    .filter((each) => hasKey(marking.markerOf(each), context.key) && !type.isDeleting?.(each))
     .filter((each) => !marking.isCopy?.(each) && !isCopyByHand(object, each))
     .map((each) => object.idOf(each))
 }
@@ -53,15 +53,15 @@ export async function find<S extends Schema>(object: RestObject<S>): Promise<str
 /** The object that a lost state had for this resource: by its marker or, where it could keep none, by what it is. */
 export async function recover<S extends Schema>(object: RestObject<S>): Promise<string | undefined> {
   const { type, context, marking, noun } = object
-  if (type.twins) return onlyCandidate(noun, await type.twins(context))
+  if (type.findByNaturalKey) return onlyCandidate(noun, await type.findByNaturalKey(context))
   const wanted = object.wanted()
-  const keepsMarker = marking?.remark !== undefined && !marking.spoilt?.(wanted, context.marker)
+  const keepsMarker = marking?.replaceMarker !== undefined && !marking.restoreAfterCreate?.(wanted, context.marker)
   const isListed = isListable(type) && projectOf(wanted, context.cloud.projectId) === context.cloud.projectId
   if (keepsMarker && isListed) return undefined
   const items = await object.list()
   const marked = markedAmong(object, items).find(({ marker }) => marksSamePath(marker, context.marker))
   if (marked || keepsMarker) return marked?.id
-  const alike = items.filter((item) => !type.leaving?.(item) && !marking?.markerOf(item) && isAlike(object, item))
+  const alike = items.filter((item) => !type.isDeleting?.(item) && !marking?.markerOf(item) && isAlike(object, item))
   return onlyCandidate(
     noun,
     alike.map((item) => object.idOf(item)),

@@ -2,7 +2,7 @@ import type { ResourceContext } from '../../engine/resource/resource-type.ts'
 import type { Properties, Schema } from '../../engine/resource/schema.ts'
 import type { TermDict } from '../../hot/value/value.ts'
 import type { Cloud } from '../cloud/cloud.ts'
-import type { Declaration } from './declaration.ts'
+import type { RestDeclaration } from './declaration.ts'
 import { plainProperties } from './request-body.ts'
 import { textOf } from '../common/response.ts'
 import { RestObject } from './rest-object.ts'
@@ -21,7 +21,7 @@ export function dropEmpty(...names: readonly string[]): (given: TermDict) => Ter
  * For a name that is unique, within the `domain` if there is one. An outgoing object frees it by taking its generated name, so it is not
  * deleted early, and a rollback gives the same object back.
  */
-export function withUniqueName<S extends Schema>(type: Declaration<S>): Declaration<S> {
+export function withUniqueName<S extends Schema>(type: RestDeclaration<S>): RestDeclaration<S> {
   const nameOf = (properties: Properties<S>): string => textOf(plainProperties(properties).name)
   async function rename(context: ResourceContext<Cloud, S>, name: string): Promise<void> {
     const object = new RestObject(type, context)

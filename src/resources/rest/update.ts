@@ -9,13 +9,13 @@ import { satisfies } from './comparison.ts'
 import { emptyValue, fieldOf } from './request-body.ts'
 import { textsOf } from '../common/response.ts'
 import type { RestObject } from './rest-object.ts'
-import { note, saveNote } from '../common/resource-data.ts'
+import { readData, saveData } from '../common/resource-data.ts'
 
 /**
  * What the cloud had chosen for each field that an update was the first to set. It goes back when the property is
  * taken out again, so that a rollback restores a gateway, a pool or an address that no template ever named.
  */
-const DISPLACED = 'displaced'
+const PREVIOUS_VALUES = 'displaced'
 /** The name in the creating request, once an update has changed it. */
 export const FIRST_NAME = 'first name'
 
@@ -23,20 +23,23 @@ export const FIRST_NAME = 'first name'
  * Sends the fields that a change touches and no others, since policy forbids some even when they are unchanged.
  * Gives the object as it was before.
  */
-export async function amend<S extends Schema>(object: RestObject<S>, change: Change<S>): Promise<JsonObject> {
+export async function updateFields<S extends Schema>(object: RestObject<S>, change: Change<S>): Promise<JsonObject> {
   const found = await object.require()
   const live = unmarked(found)
   const [previous, wanted] = [object.wanted(change.before), object.wanted()]
   const maps = await mergedMaps(object, change, { previous, wanted, live })
   const set = { ...pick(wanted, (field) => mustSend(object, change, field, { previous, wanted, live })), ...maps }
-  const noted = objectIn(note(object.context, DISPLACED))
-  const displaced = { ...pick(live, (field) => field in set && !(field in previous) && !(field in maps)), ...noted }
-  if (!isDeepStrictEqual(displaced, noted)) await saveNote(object.context, DISPLACED, displaced)
+  const stored = objectIn(readData(object.context, PREVIOUS_VALUES))
+  const previousValues = {
+    ...pick(live, (field) => field in set && !(field in previous) && !(field in maps)),
+    ...stored,
+  }
+  if (!isDeepStrictEqual(previousValues, stored)) await saveData(object.context, PREVIOUS_VALUES, previousValues)
 
-  if ('name' in set && !object.context.foreign && note(object.context, FIRST_NAME) === undefined)
-    await saveNote(object.context, FIRST_NAME, previous.name)
+  if ('name' in set && !object.context.foreign && readData(object.context, FIRST_NAME) === undefined)
+    await saveData(object.context, FIRST_NAME, previous.name)
 
-  const restored = pick(displaced, (field) => !(field in wanted))
+  const restored = pick(previousValues, (field) => !(field in wanted))
   const touched = [...Object.keys(previous), ...Object.keys(restored), ...fieldsOf(object, change)]
   const cleared = await clearedFields(object, new Set(touched.filter((field) => !(field in wanted))), live)
   const restoring = Object.keys(restored).length > 0
@@ -48,10 +51,10 @@ export async function amend<S extends Schema>(object: RestObject<S>, change: Cha
     await send(object, set, cleared, live)
   }
   if (restoring)
-    await saveNote(
+    await saveData(
       object.context,
-      DISPLACED,
-      pick(displaced, (field) => field in wanted),
+      PREVIOUS_VALUES,
+      pick(previousValues, (field) => field in wanted),
     )
   return found
 }
@@ -68,10 +71,10 @@ async function mergedMaps<S extends Schema>(
     const [name, stated] = [`keys of ${field}`, objectIn(wanted[field])]
     const own = new Set([
       ...Object.keys({ ...objectIn(previous[field]), ...stated }),
-      ...textsOf(note(object.context, name)),
+      ...textsOf(readData(object.context, name)),
     ])
     if (own.size === 0 || !change.changed.has(object.propertyOf(field))) continue
-    await saveNote(object.context, name, [...own])
+    await saveData(object.context, name, [...own])
     merged[field] = { ...pick(objectIn(live[field]), (key) => !own.has(key)), ...stated }
   }
   return merged
@@ -128,6 +131,6 @@ async function send<S extends Schema>(
     reset[field] !== undefined && !isDeepStrictEqual(reset[field], live[field])
   const changes = { ...pick(reset, (field) => field in live && differs(field)), ...set }
   if (Object.keys(changes).length === 0) return
-  const fields = { ...object.type.companions?.(object.wanted(), live), ...changes }
+  const fields = { ...object.type.alwaysSend?.(object.wanted(), live), ...changes }
   await object.put({ ...fields, ...object.marking?.keep(fields, object.context.marker) })
 }

@@ -30,21 +30,21 @@ const properties = {
   PurgeOnDelete: boolean('Whether deleting it also deletes its objects.').default(false).updatable(),
 }
 
-type Given = Properties<typeof properties>
-type Container = ResourceContext<Cloud, typeof properties>
+type ContainerProperties = Properties<typeof properties>
+type ContainerContext = ResourceContext<Cloud, typeof properties>
 
-function nameOf(context: Container): string {
+function nameOf(context: ContainerContext): string {
   return context.properties.name || context.physicalName.replaceAll('/', '-')
 }
 
 /** One that was deleted by hand and made again under its name is someone else's. */
-async function own(context: Container): Promise<Headers | undefined> {
+async function readIfOwn(context: ContainerContext): Promise<Headers | undefined> {
   const live = await head(context, context.id)
   return context.foreign || hasKey(live?.[MARKER_HEADER], context.key) ? live : undefined
 }
 
 /** The container's headers, by property. */
-function headersOf(given: Given): [property: string, Headers][] {
+function headersOf(given: ContainerProperties): [property: string, Headers][] {
   const lists = (['X-Container-Read', 'X-Container-Write'] as const).flatMap((property): [string, Headers][] => {
     const list = given[property]?.trim()
     return list === undefined ? [] : [[property, { [property.toLowerCase()]: list }]]
@@ -52,7 +52,7 @@ function headersOf(given: Given): [property: string, Headers][] {
   return [...lists, ['X-Container-Meta', metaHeaders('container', given['X-Container-Meta'])]]
 }
 
-function allHeaders(given: Given): Headers {
+function allHeaders(given: ContainerProperties): Headers {
   return Object.fromEntries(headersOf(given).flatMap(([, headers]) => Object.entries(headers)))
 }
 
@@ -66,11 +66,11 @@ function spelling(name: string, value = ''): string {
     .join(',')
 }
 
-function holds(wanted: Headers, live: Headers): boolean {
+function hasHeaders(wanted: Headers, live: Headers): boolean {
   return Object.entries(wanted).every(([name, value]) => spelling(name, value) === spelling(name, live[name]))
 }
 
-async function setAccountMeta(context: Container): Promise<void> {
+async function setAccountMeta(context: ContainerContext): Promise<void> {
   const headers = toWire(metaHeaders('account', context.properties['X-Account-Meta']))
   if (Object.keys(headers).length > 0) await swift(context).raw('POST', [], { headers, idempotent: true })
 }
@@ -142,11 +142,11 @@ export const container = objectType({
   },
 
   async delete(context) {
-    if (await own(context)) await deleteContainer(context, context.properties.PurgeOnDelete)
+    if (await readIfOwn(context)) await deleteContainer(context, context.properties.PurgeOnDelete)
   },
 
   async read(context) {
-    const live = await own(context)
+    const live = await readIfOwn(context)
     return live && new Map(Object.entries(live).filter(([name]) => name !== MARKER_HEADER))
   },
   async attribute(context, name, shown) {
@@ -158,11 +158,13 @@ export const container = objectType({
   },
 
   async check(context) {
-    const live = await own(context)
+    const live = await readIfOwn(context)
     if (!live) return { kind: 'missing' }
-    const changed = headersOf(context.properties).flatMap(([property, wanted]) => (holds(wanted, live) ? [] : property))
+    const changed = headersOf(context.properties).flatMap(([property, wanted]) =>
+      hasHeaders(wanted, live) ? [] : property,
+    )
     const account = metaHeaders('account', context.properties['X-Account-Meta'])
-    if (Object.keys(account).length > 0 && !holds(account, fromWire((await swift(context).head([])) ?? {}))) {
+    if (Object.keys(account).length > 0 && !hasHeaders(account, fromWire((await swift(context).head([])) ?? {}))) {
       changed.push('X-Account-Meta')
     }
     return changed.length > 0 ? { kind: 'changed', properties: changed } : { kind: 'ok' }

@@ -2,29 +2,29 @@ import type { MarkedObject } from '../../engine/resource/resource-type.ts'
 import { hasStatus } from '../cloud/cloud-failure.ts'
 import type { Api } from '../cloud/cloud.ts'
 import { hasDefaultForm } from '../common/recovery.ts'
-import type { CallContext } from '../common/hook-context.ts'
+import type { HookContext } from '../common/hook-context.ts'
 import { textOf } from '../common/response.ts'
 import { fromWire, type Headers } from './headers.ts'
 
 export const MARKER_HEADER = 'x-container-meta-heatstack-marker'
 
 /** A listing does not show metadata, so this many containers with names that users chose are asked for theirs. */
-const MOST_UNSURE = 16
+const MAX_METADATA_READS = 16
 
-export function swift(session: CallContext): Api {
-  return session.cloud.api('object-store', session)
+export function swift(context: HookContext): Api {
+  return context.cloud.api('object-store', context)
 }
 
 /** Swift would take a name with a slash for an object's. */
-export async function head(session: CallContext, name: string): Promise<Headers | undefined> {
-  const headers = name.includes('/') ? undefined : await swift(session).head([name])
+export async function head(context: HookContext, name: string): Promise<Headers | undefined> {
+  const headers = name.includes('/') ? undefined : await swift(context).head([name])
   return headers && fromWire(headers)
 }
 
 /** The first 10,000, newest first. An account is not there until its first container is. */
-export async function containerNames(session: CallContext, prefix?: string): Promise<string[]> {
+export async function containerNames(context: HookContext, prefix?: string): Promise<string[]> {
   try {
-    const found = await swift(session).list([], 'items', { query: { format: 'json', prefix }, shared: true })
+    const found = await swift(context).list([], 'items', { query: { format: 'json', prefix }, shared: true })
     const newestFirst = found.toSorted((a, b) => textOf(b.last_modified).localeCompare(textOf(a.last_modified)))
     return newestFirst.map(({ name }) => textOf(name))
   } catch (error) {
@@ -33,9 +33,9 @@ export async function containerNames(session: CallContext, prefix?: string): Pro
   }
 }
 
-export async function markedContainers(session: CallContext, names: readonly string[]): Promise<MarkedObject[]> {
+export async function markedContainers(context: HookContext, names: readonly string[]): Promise<MarkedObject[]> {
   const found = names.map(async (id) => {
-    const headers = await head(session, id)
+    const headers = await head(context, id)
     const marker = headers?.[MARKER_HEADER]
     return marker ? [{ id, marker, created: Number(headers['x-timestamp']) }] : []
   })
@@ -44,24 +44,24 @@ export async function markedContainers(session: CallContext, names: readonly str
   return [...new Map(newestFirst.map(({ id, marker }) => [marker, { id, marker }])).values()]
 }
 
-export async function readMarker(session: CallContext): Promise<string | undefined> {
-  return (await head(session, session.id))?.[MARKER_HEADER]
+export async function readMarker(context: HookContext): Promise<string | undefined> {
+  return (await head(context, context.id))?.[MARKER_HEADER]
 }
 
-export async function writeMarker(session: CallContext, marker: string | undefined): Promise<void> {
+export async function writeMarker(context: HookContext, marker: string | undefined): Promise<void> {
   // One that the stack made had a marker, so one without was made again by someone else.
-  if (!session.foreign && (await readMarker(session)) === undefined) return
+  if (!context.foreign && (await readMarker(context)) === undefined) return
   try {
     // An empty value removes the header.
-    await swift(session).raw('POST', [session.id], { headers: { [MARKER_HEADER]: marker ?? '' }, idempotent: true })
+    await swift(context).raw('POST', [context.id], { headers: { [MARKER_HEADER]: marker ?? '' }, idempotent: true })
   } catch (error) {
     if (!hasStatus(error, 403, 404)) throw error
   }
 }
 
-export async function listMarked(session: CallContext): Promise<MarkedObject[]> {
-  const names = await containerNames(session)
-  const generated = names.filter((name) => hasDefaultForm(name) && name.startsWith(`${session.stack.name}-`))
-  const chosen = names.filter((name) => !hasDefaultForm(name)).slice(0, MOST_UNSURE)
-  return markedContainers(session, [...generated, ...chosen])
+export async function listMarked(context: HookContext): Promise<MarkedObject[]> {
+  const names = await containerNames(context)
+  const generated = names.filter((name) => hasDefaultForm(name) && name.startsWith(`${context.stack.name}-`))
+  const chosen = names.filter((name) => !hasDefaultForm(name)).slice(0, MAX_METADATA_READS)
+  return markedContainers(context, [...generated, ...chosen])
 }

@@ -3,7 +3,7 @@ import { dump, load } from 'js-yaml'
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest'
 import type { JsonObject } from '../../../src/hot/value/plain.ts'
 import { objectIn, textIn } from '../../../src/openstack/http/fields.ts'
-import { HttpClient, reader } from '../../../src/openstack/http/http.ts'
+import { HttpClient, readOnlyCaller } from '../../../src/openstack/http/http.ts'
 import { logIn } from '../../../src/openstack/session/keystone.ts'
 import { restoreSettings } from '../../../src/openstack/config/settings.ts'
 import { api, LOOPBACK, NEVER, type TestCloud, testCloud, testClouds } from '../../../testbed/cloud/cloud.ts'
@@ -48,7 +48,11 @@ describe('logging in', () => {
   test.each(['its own scope', 'a project'])('a token works with %s', async (scope) => {
     const http = new HttpClient(LOOPBACK)
     onTestFinished(() => http.close())
-    const { token, projectId } = await logIn(http, restoreSettings(demo.access.credentials), reader('test', NEVER))
+    const { token, projectId } = await logIn(
+      http,
+      restoreSettings(demo.access.credentials),
+      readOnlyCaller('test', NEVER),
+    )
     const connection = await connect({
       auth_url: auth.auth_url,
       token,

@@ -1,10 +1,10 @@
 import { charge } from '../../core/budget.ts'
 import { type Datum, typeName } from '../types/datum.ts'
 import { fail } from '../types/error.ts'
-import { type Scope, type Argument, Deferred, force, type Overload } from './scope.ts'
+import { type YaqlScope, type Argument, Deferred, force, type Overload } from './scope.ts'
 import { checkSize } from '../types/size.ts'
 
-export interface Call {
+export interface YaqlCall {
   readonly name: string
   /** For a method, the receiver comes first. */
   readonly args: readonly (Argument | undefined)[]
@@ -13,15 +13,15 @@ export interface Call {
   readonly named?: ReadonlyMap<string, Argument>
 }
 
-interface Slot {
+interface ArgumentSlot {
   /** Undefined for a positional argument. */
   readonly name?: string
   argument: Argument | undefined
 }
 
 /** Positional arguments first. */
-function toSlots({ args, named }: Call, takesRules: boolean): Slot[] {
-  const slots = args.map((argument): Slot => {
+function toSlots({ args, named }: YaqlCall, takesRules: boolean): ArgumentSlot[] {
+  const slots = args.map((argument): ArgumentSlot => {
     const sides = argument instanceof Deferred && !takesRules ? argument.sides : undefined
     if (!sides) return { argument }
     const { node } = sides[0]
@@ -32,8 +32,8 @@ function toSlots({ args, named }: Call, takesRules: boolean): Slot[] {
 }
 
 /** The slots that each parameter gets, or undefined if their number or names do not fit. */
-function bind({ parameters }: Overload, slots: readonly Slot[]): Slot[][] | undefined {
-  const bound = parameters.map((): Slot[] => [])
+function bind({ parameters }: Overload, slots: readonly ArgumentSlot[]): ArgumentSlot[][] | undefined {
+  const bound = parameters.map((): ArgumentSlot[] => [])
   const gathering = (kind: string): number => parameters.findIndex(([, { gathers }]) => gathers === kind)
   for (const [i, slot] of slots.entries()) {
     const own = slot.name === undefined ? i : parameters.findIndex(([name]) => name === slot.name)
@@ -50,7 +50,7 @@ function bind({ parameters }: Overload, slots: readonly Slot[]): Slot[][] | unde
   return parameters.every(([, { optional, gathers }], i) => optional ?? gathers ?? bound[i]?.length) ? bound : undefined
 }
 
-function describe({ name, isMethod, named }: Call): string {
+function describe({ name, isMethod, named }: YaqlCall): string {
   if (named) return 'function given to "call"'
   if (name === '#indexer') return 'indexing'
   if (name === '#list' || name === '#map') return `a ${name.slice(1)} literal`
@@ -58,7 +58,7 @@ function describe({ name, isMethod, named }: Call): string {
   return symbol ? `operator "${symbol}"` : `${isMethod ? 'method' : 'function'} "${name}"`
 }
 
-function mismatch(call: Call, slots: readonly Slot[]): never {
+function mismatch(call: YaqlCall, slots: readonly ArgumentSlot[]): never {
   const types = slots.map(({ name, argument }) => {
     const type = argument === undefined ? 'nothing' : argument instanceof Deferred ? 'expression' : typeName(argument)
     return name === undefined || call.named ? type : `${name} => ${type}`
@@ -67,7 +67,7 @@ function mismatch(call: Call, slots: readonly Slot[]): never {
   return fail(`${describe(call)}${receiver} is not defined for (${types.join(', ')})`, 'no-overload')
 }
 
-function candidates(call: Call, scope: Scope): Overload[] {
+function candidates(call: YaqlCall, scope: YaqlScope): Overload[] {
   const all = scope.overloads(call.name.endsWith('_') ? call.name.replace(/(?<!_)_+$/, '') : call.name)
   const usable = all.filter(({ form }) => form !== (call.isMethod ? 'function' : 'method'))
   if (usable.length > 0) return usable
@@ -76,7 +76,7 @@ function candidates(call: Call, scope: Scope): Overload[] {
 }
 
 /** Runs the first overload that fits; the library lists the more specific ones first. */
-export function dispatch(call: Call, scope: Scope): Datum {
+export function dispatch(call: YaqlCall, scope: YaqlScope): Datum {
   const overloads = candidates(call, scope)
   const slots = toSlots(call, overloads[0]?.takesRules === true)
   let evaluated = false
@@ -99,7 +99,11 @@ export function dispatch(call: Call, scope: Scope): Datum {
   return mismatch(call, slots)
 }
 
-function takeValues({ parameters }: Overload, bound: readonly Slot[][], scope: Scope): Record<string, unknown> {
+function takeValues(
+  { parameters }: Overload,
+  bound: readonly ArgumentSlot[][],
+  scope: YaqlScope,
+): Record<string, unknown> {
   const values: Record<string, unknown> = {}
   for (const [i, [name, parameter]] of parameters.entries()) {
     const slots = bound[i] ?? []
@@ -113,6 +117,6 @@ function takeValues({ parameters }: Overload, bound: readonly Slot[][], scope: S
   return values
 }
 
-export function applyOperator(symbol: string, left: Datum, right: Datum, scope: Scope): Datum {
+export function applyOperator(symbol: string, left: Datum, right: Datum, scope: YaqlScope): Datum {
   return dispatch({ name: `#operator_${symbol}`, args: [left, right], isMethod: false }, scope)
 }

@@ -3,30 +3,30 @@ import { type Datum, type List, Opaque } from '../types/datum.ts'
 import type { Node } from '../syntax/parser.ts'
 
 /** The variables and the functions from `def` that an expression sees. `$` is another name for `$1`. */
-export class Scope extends Opaque {
+export class YaqlScope extends Opaque {
   readonly type = 'context'
-  readonly #parent: Scope | undefined
+  readonly #parent: YaqlScope | undefined
   readonly #variables = new Map<string, Datum>()
   readonly #functions: ReadonlyMap<string, readonly Overload[]>
 
-  constructor(functions: ReadonlyMap<string, readonly Overload[]>, parent?: Scope) {
+  constructor(functions: ReadonlyMap<string, readonly Overload[]>, parent?: YaqlScope) {
     super()
     this.#functions = functions
     this.#parent = parent
   }
 
-  child(positional: List = [], named: Iterable<readonly [string, Datum]> = []): Scope {
-    const scope = new Scope(this.#functions, this)
+  child(positional: List = [], named: Iterable<readonly [string, Datum]> = []): YaqlScope {
+    const scope = new YaqlScope(this.#functions, this)
     for (const [i, value] of positional.entries()) scope.#variables.set(String(i + 1), value)
     for (const [name, value] of named) scope.#variables.set(name.replace(/^\$/, '') || '1', value)
     return scope
   }
 
   /** A child with one more function, which is given that child so that it can call itself. */
-  define(name: string, make: (scope: Scope) => Overload): Scope {
+  define(name: string, make: (scope: YaqlScope) => Overload): YaqlScope {
     charge(this.#functions.size)
     const functions = new Map(this.#functions)
-    const scope = new Scope(functions, this)
+    const scope = new YaqlScope(functions, this)
     functions.set(name, [make(scope), ...this.overloads(name)])
     return scope
   }
@@ -46,8 +46,8 @@ export class Scope extends Opaque {
 /** An argument that has not been evaluated. */
 export class Deferred {
   readonly node: Node
-  readonly #evaluate: (node: Node, scope: Scope) => Datum
-  constructor(node: Node, evaluate: (node: Node, scope: Scope) => Datum) {
+  readonly #evaluate: (node: Node, scope: YaqlScope) => Datum
+  constructor(node: Node, evaluate: (node: Node, scope: YaqlScope) => Datum) {
     this.node = node
     this.#evaluate = evaluate
   }
@@ -58,14 +58,14 @@ export class Deferred {
     return [new Deferred(this.node.source, this.#evaluate), new Deferred(this.node.destination, this.#evaluate)]
   }
 
-  run(scope: Scope): Datum {
+  run(scope: YaqlScope): Datum {
     return this.#evaluate(this.node, scope)
   }
 }
 
 export type Argument = Datum | Deferred
 
-export function force(argument: Argument, scope: Scope): Datum {
+export function force(argument: Argument, scope: YaqlScope): Datum {
   return argument instanceof Deferred ? argument.run(scope) : argument
 }
 
@@ -77,7 +77,7 @@ export interface Parameter<T> {
   readonly optional?: boolean
   accepts(argument: Argument): boolean
   /** The value for the function, given the arguments bound to this parameter. */
-  take(bound: readonly Argument[], scope: Scope, names: readonly string[]): T
+  take(bound: readonly Argument[], scope: YaqlScope, names: readonly string[]): T
 }
 
 export interface Overload {
@@ -86,5 +86,5 @@ export interface Overload {
   readonly parameters: readonly (readonly [string, Parameter<unknown>])[]
   /** Reads `a => b` as a value, not as a named argument. */
   readonly takesRules?: boolean
-  run(values: Readonly<Record<string, unknown>>, scope: Scope): Datum
+  run(values: Readonly<Record<string, unknown>>, scope: YaqlScope): Datum
 }

@@ -6,9 +6,9 @@ import {
   isSequence,
   limited,
   type List,
-  Mapping,
+  YaqlDict,
 } from '../types/datum.ts'
-import { type Scope, Deferred, type Argument, force, type Parameter, type Overload } from './scope.ts'
+import { type YaqlScope, Deferred, type Argument, force, type Parameter, type Overload } from './scope.ts'
 import { checkSize } from '../types/size.ts'
 
 export function ofType<T extends Datum, U = T>(
@@ -52,7 +52,7 @@ export const index = ofType(
 )
 export const list: Parameter<List> = plain((datum) => isSequence(datum))
 export const iterable: Parameter<Collection> = ofType(isCollection, limited)
-export const dict = instanceOf(Mapping)
+export const dict = instanceOf(YaqlDict)
 export const set = instanceOf(DatumSet)
 
 export const deferred: Parameter<Argument> = { lazy: true, accepts: () => true, take: ([argument = null]) => argument }
@@ -101,7 +101,7 @@ export const keywords: Parameter<ReadonlyMap<string, Datum>> = {
 type Declare = <V extends Record<string, unknown>>(
   name: string,
   parameters: { readonly [K in keyof V]: Parameter<V[K]> },
-  run: (values: V, scope: Scope) => Datum,
+  run: (values: V, scope: YaqlScope) => Datum,
 ) => Overload
 
 function declare(form: Overload['form']): Declare {
@@ -123,7 +123,7 @@ export function operator<L, R>(
   symbol: string,
   left: Parameter<L>,
   right: Parameter<R>,
-  run: (left: L, right: R, scope: Scope) => Datum,
+  run: (left: L, right: R, scope: YaqlScope) => Datum,
 ): Overload {
   return func<{ left: L; right: R }>(`#operator_${symbol}`, { left, right }, (v, scope) => run(v.left, v.right, scope))
 }

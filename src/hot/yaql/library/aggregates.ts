@@ -1,7 +1,7 @@
 import { type Datum, isTrue, same, Stream, stream } from '../types/datum.ts'
 import { applyOperator } from '../calls/dispatch.ts'
 import { fail } from '../types/error.ts'
-import type { Scope, Overload } from '../calls/scope.ts'
+import type { YaqlScope, Overload } from '../calls/scope.ts'
 import { anything, extension, instanceOf, iterable, type Lambda, lambda, method, optional } from '../calls/signature.ts'
 import { larger, smaller } from './math.ts'
 
@@ -23,7 +23,7 @@ function* accumulate(items: Iterable<Datum>, combine: Lambda, seed: Datum | unde
   orElse(total)
 }
 
-function fold(name: string, combine: (a: Datum, b: Datum, scope: Scope) => Datum): Overload {
+function fold(name: string, combine: (a: Datum, b: Datum, scope: YaqlScope) => Datum): Overload {
   return method(name, { collection: iterable, initial: optional(anything) }, (v, scope) =>
     orElse(last(accumulate(v.collection, (a, b) => combine(a, b, scope), v.initial))),
   )

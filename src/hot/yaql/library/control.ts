@@ -1,7 +1,7 @@
 import { type Datum, isTrue, type List, same, Stream, stream } from '../types/datum.ts'
 import { dispatch } from '../calls/dispatch.ts'
 import { fail } from '../types/error.ts'
-import { Scope, type Argument, Deferred, force, type Overload } from '../calls/scope.ts'
+import { YaqlScope, type Argument, Deferred, force, type Overload } from '../calls/scope.ts'
 import {
   anything,
   deferred,
@@ -25,7 +25,7 @@ import {
 } from '../calls/signature.ts'
 import { memorize } from './generators.ts'
 
-function define(name: string, body: Argument, outer: Scope): Scope {
+function define(name: string, body: Argument, outer: YaqlScope): YaqlScope {
   const camelCase = name.replace(/(?<!_)_+$/, '').replaceAll(/(?!^)_(\w)/g, (_, letter: string) => letter.toUpperCase())
   return outer.define(camelCase, (scope) =>
     func(camelCase, { args: rest(anything), named: keywords }, ({ args, named }) =>
@@ -34,7 +34,7 @@ function define(name: string, body: Argument, outer: Scope): Scope {
   )
 }
 
-function unpack(items: Iterable<Datum>, names: readonly string[], scope: Scope): Scope {
+function unpack(items: Iterable<Datum>, names: readonly string[], scope: YaqlScope): YaqlScope {
   const values = Iterator.from(items)
     .take(names.length + 1)
     .toArray()
@@ -47,7 +47,7 @@ function unpack(items: Iterable<Datum>, names: readonly string[], scope: Scope):
   )
 }
 
-function choose(cases: readonly Argument[], scope: Scope): Datum {
+function choose(cases: readonly Argument[], scope: YaqlScope): Datum {
   const rules = cases.map(
     (rule) => (rule instanceof Deferred && rule.sides) || fail('switch takes only "condition => value"'),
   )
@@ -59,7 +59,7 @@ function callByName(
   args: List,
   named: Iterable<readonly [Datum, Datum]>,
   receiver: Datum | undefined,
-  scope: Scope,
+  scope: YaqlScope,
 ): Datum {
   const byName = new Map<string, Datum>()
   for (const [key, value] of named)
@@ -110,7 +110,7 @@ export const CONTROL: Overload[] = [
   func('with', { args: rest(anything) }, ({ args }, scope) => scope.child(args)),
   func('def', { name: string, func: deferred }, (v, scope) => define(v.name, v.func, scope)),
   method('unpack', { sequence: iterable, names: rest(string) }, (v, scope) => unpack(v.sequence, v.names, scope)),
-  operator('->', instanceOf(Scope), deferred, (context, body) => force(body, context)),
+  operator('->', instanceOf(YaqlScope), deferred, (context, body) => force(body, context)),
   method('assert', { obj: anything, condition: lambda, message: optional(deferred) }, ({ obj, condition, message }) => {
     const value = obj instanceof Stream ? memorize(obj) : obj
     if (isTrue(condition(value))) return value

@@ -5,7 +5,7 @@ import {
   isSequence,
   Lazy,
   limited,
-  Mapping,
+  YaqlDict,
   type Pair,
   Rule,
   same,
@@ -45,27 +45,28 @@ function toPair(item: Datum): Pair {
   return key === undefined || value === undefined ? fail('each item for a dict needs a key and a value') : [key, value]
 }
 
-function updated(base: Mapping, pairs: readonly Pair[]): Mapping {
-  return new Mapping([...base.pairs(), ...pairs])
+function updated(base: YaqlDict, pairs: readonly Pair[]): YaqlDict {
+  return new YaqlDict([...base.pairs(), ...pairs])
 }
 
-function without(base: Mapping, keys: Iterable<Datum>): Mapping {
-  const result = new Mapping(base.pairs(), true)
+function without(base: YaqlDict, keys: Iterable<Datum>): YaqlDict {
+  const result = new YaqlDict(base.pairs(), true)
   for (const key of keys) result.delete(key)
   return result
 }
 
 function mergeValues(a: Datum, b: Datum, mergers: Mergers, levels: number): Datum {
-  if (levels === 1 || !(b instanceof Mapping || isSequence(b))) return mergers.itemMerger ? mergers.itemMerger(a, b) : b
-  if (a instanceof Mapping && b instanceof Mapping) return nested(() => merge(a, b, mergers, levels && levels - 1))
+  if (levels === 1 || !(b instanceof YaqlDict || isSequence(b)))
+    return mergers.itemMerger ? mergers.itemMerger(a, b) : b
+  if (a instanceof YaqlDict && b instanceof YaqlDict) return nested(() => merge(a, b, mergers, levels && levels - 1))
   if (!isSequence(a) || !isSequence(b)) return fail(`cannot merge ${typeName(a)} with ${typeName(b)}`)
   if (mergers.listMerger) return mergers.listMerger(a, b)
   if (isMutable(a) !== isMutable(b)) fail('cannot merge these two kinds of list; add .toList()')
   return [...limited(stream(distinct([...a, ...b])))]
 }
 
-function merge(a: Mapping, b: Mapping, mergers: Mergers, levels: number): Mapping {
-  const result = new Mapping([...a.pairs(), ...b.pairs()], true)
+function merge(a: YaqlDict, b: YaqlDict, mergers: Mergers, levels: number): YaqlDict {
+  const result = new YaqlDict([...a.pairs(), ...b.pairs()], true)
   for (const [key, value] of a.pairs()) {
     const other = b.get(key)
     if (other !== undefined) result.set(key, mergeValues(value, other, mergers, levels))
@@ -73,7 +74,7 @@ function merge(a: Mapping, b: Mapping, mergers: Mergers, levels: number): Mappin
   return result
 }
 
-function lookUp(v: { dict: Mapping; key: Datum; default: Datum | undefined }): Datum {
+function lookUp(v: { dict: YaqlDict; key: Datum; default: Datum | undefined }): Datum {
   const value = v.dict.get(v.key)
   if (value !== undefined) return value
   return v.default === undefined ? fail('the dict has no such key') : v.default
@@ -83,8 +84,8 @@ const rules = rest(instanceOf(Rule))
 
 export const DICTS: Overload[] = [
   ...[
-    ...['#map', 'dict'].map((name) => func(name, { rules }, (v) => new Mapping(v.rules.map(({ pair }) => pair)))),
-    func('dict', { items: iterable }, ({ items }) => new Mapping(Array.from(items, toPair))),
+    ...['#map', 'dict'].map((name) => func(name, { rules }, (v) => new YaqlDict(v.rules.map(({ pair }) => pair)))),
+    func('dict', { items: iterable }, ({ items }) => new YaqlDict(Array.from(items, toPair))),
     method('set', { dict, rules }, (v) =>
       updated(
         v.dict,
@@ -96,7 +97,7 @@ export const DICTS: Overload[] = [
   ].map(withRules),
   method('toDict', { collection: iterable, keySelector: lambda, valueSelector: optional(lambda) }, (v) => {
     const pair = (item: Datum): Pair => [v.keySelector(item), v.valueSelector ? v.valueSelector(item) : item]
-    return new Mapping(Array.from(v.collection, pair), true)
+    return new YaqlDict(Array.from(v.collection, pair), true)
   }),
   func('#indexer', { dict, key: anything, default: optional(anything) }, lookUp),
   method('get', { dict, key: anything, default: optional(anything, null) }, lookUp),
@@ -124,5 +125,5 @@ export const DICTS: Overload[] = [
   ),
   operator('+', dict, dict, (a, b) => updated(a, b.pairs())),
   extension('len', { dict }, (v) => BigInt(v.dict.size)),
-  typeTest('isDict', (value) => value instanceof Mapping, 'arg'),
+  typeTest('isDict', (value) => value instanceof YaqlDict, 'arg'),
 ]

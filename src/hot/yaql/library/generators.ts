@@ -50,14 +50,14 @@ function* cycle(collection: Collection): Generator<Datum> {
   while (!items[Symbol.iterator]().next().done) yield* items
 }
 
-interface Recipe {
+interface GenerateOptions {
   readonly initial: Datum
   readonly producer: Lambda
   readonly selector: Lambda | undefined
   readonly decycle: boolean
 }
 
-function* generate({ initial, producer, selector, decycle }: Recipe, predicate: Lambda): Generator<Datum> {
+function* generate({ initial, producer, selector, decycle }: GenerateOptions, predicate: Lambda): Generator<Datum> {
   const seen = new DatumSet()
   for (let item = initial; isTrue(predicate(item)); item = producer(item)) {
     if (decycle && !checkSize(seen).add(item)) return
@@ -65,7 +65,7 @@ function* generate({ initial, producer, selector, decycle }: Recipe, predicate: 
   }
 }
 
-function* traverse({ initial, producer, selector, decycle }: Recipe, depthFirst: boolean): Generator<Datum> {
+function* traverse({ initial, producer, selector, decycle }: GenerateOptions, depthFirst: boolean): Generator<Datum> {
   const seen = new DatumSet()
   let queue = [initial]
   for (let item = queue.shift(); item !== undefined; item = queue.shift()) {
@@ -77,7 +77,7 @@ function* traverse({ initial, producer, selector, decycle }: Recipe, depthFirst:
   }
 }
 
-const recipe = { producer: lambda, selector: optional(lambda), decycle: optional(boolean, false) }
+const generateParameters = { producer: lambda, selector: optional(lambda), decycle: optional(boolean, false) }
 
 export const GENERATORS: Overload[] = [
   func('range', { stop: integer }, ({ stop }) => stream(sequence(0n, 1n, stop))),
@@ -90,8 +90,10 @@ export const GENERATORS: Overload[] = [
   method('repeat', { value: anything, times: optional(index, -1) }, (v) => stream(repeat(v.value, v.times))),
   method('cycle', { collection: iterable }, (v) => stream(cycle(v.collection))),
   method('memorize', { collection: iterable }, (v) => memorize(v.collection)),
-  func('generate', { initial: anything, predicate: lambda, ...recipe }, (v) => stream(generate(v, v.predicate))),
-  func('generateMany', { initial: anything, ...recipe, depthFirst: optional(boolean, false) }, (v) =>
+  func('generate', { initial: anything, predicate: lambda, ...generateParameters }, (v) =>
+    stream(generate(v, v.predicate)),
+  ),
+  func('generateMany', { initial: anything, ...generateParameters, depthFirst: optional(boolean, false) }, (v) =>
     stream(traverse(v, v.depthFirst)),
   ),
 ]

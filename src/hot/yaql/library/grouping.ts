@@ -4,7 +4,7 @@ import {
   isTrue,
   Lazy,
   type List,
-  Mapping,
+  YaqlDict,
   mutableList,
   type Pair,
   same,
@@ -12,7 +12,7 @@ import {
 } from '../types/datum.ts'
 import { applyOperator } from '../calls/dispatch.ts'
 import { YaqlError } from '../types/error.ts'
-import type { Scope, Overload } from '../calls/scope.ts'
+import type { YaqlScope, Overload } from '../calls/scope.ts'
 import { instanceOf, iterable, type Lambda, lambda, method, optional } from '../calls/signature.ts'
 
 type Comparison = (a: Datum, b: Datum) => number
@@ -34,7 +34,7 @@ class Ordered extends Lazy {
 }
 
 function sorting(suffix: string, direction: 1 | -1): Overload[] {
-  function by(selector: Lambda, scope: Scope): Comparison {
+  function by(selector: Lambda, scope: YaqlScope): Comparison {
     return (left, right) => {
       const [a, b] = [selector(left), selector(right)]
       if (isTrue(applyOperator('<', a, b, scope))) return -direction
@@ -56,7 +56,7 @@ function sorting(suffix: string, direction: 1 | -1): Overload[] {
 type Group = readonly [Datum, List]
 
 function group(items: Iterable<Datum>, keyOf: Lambda, valueOf: Lambda | undefined): Group[] {
-  const groups = new Mapping()
+  const groups = new YaqlDict()
   for (const item of items) {
     const value = valueOf ? valueOf(item) : item
     const key = keyOf(item)
@@ -70,7 +70,7 @@ function attempt(aggregator: Lambda, argument: Datum): Datum | YaqlError {
   try {
     return aggregator(argument)
   } catch (error) {
-    if (error instanceof YaqlError && error.fault !== 'limit') return error
+    if (error instanceof YaqlError && error.kind !== 'limit') return error
     throw error
   }
 }
@@ -90,7 +90,7 @@ function* aggregate(groups: readonly Group[], aggregator: Lambda): Generator<Dat
     const result = failure ?? attempt(aggregator, values)
     if (result instanceof YaqlError) {
       failure = result
-      const old = mayBeOld && failure.fault !== 'other' ? attempt(aggregator, [key, values]) : failure
+      const old = mayBeOld && failure.kind !== 'other' ? attempt(aggregator, [key, values]) : failure
       if (!isPair(old)) throw failure
       yield old
     } else {

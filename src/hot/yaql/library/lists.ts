@@ -7,7 +7,7 @@ import {
   Lazy,
   limited,
   type List,
-  Mapping,
+  YaqlDict,
   mutableList,
   same,
   Stream,
@@ -31,13 +31,13 @@ import {
   typeTest,
 } from '../calls/signature.ts'
 import type { Overload } from '../calls/scope.ts'
-import { sizeOf } from '../types/size.ts'
+import { pythonSizeOf } from '../types/size.ts'
 import { codePoints } from '../types/text.ts'
 
 /** What a Python `for` loop would see: also the characters of a string and the keys of a dict. */
 export function members(datum: Datum): Iterable<Datum> {
   if (typeof datum === 'string') return codePoints(datum)
-  if (datum instanceof Mapping) return datum.pairs().map(([key]) => key)
+  if (datum instanceof YaqlDict) return datum.pairs().map(([key]) => key)
   return isCollection(datum) ? datum : fail(`expected a collection, not ${typeName(datum)}`)
 }
 
@@ -92,7 +92,7 @@ const count = optional(index, 1)
 
 export const LISTS: Overload[] = [
   func('#list', { args: rest(anything) }, ({ args }) => {
-    checkBytes(args.reduce((sum: number, item) => sum + sizeOf(item), 0))
+    checkBytes(args.reduce((sum: number, item) => sum + pythonSizeOf(item), 0))
     return args
   }),
   func('list', { args: rest(anything) }, ({ args }) => spread(args)),

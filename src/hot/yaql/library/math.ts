@@ -15,7 +15,7 @@ import { type Datum, isTrue, typeName } from '../types/datum.ts'
 import { applyOperator } from '../calls/dispatch.ts'
 import { fail } from '../types/error.ts'
 import { checkBytes } from '../types/budget.ts'
-import type { Scope, Overload } from '../calls/scope.ts'
+import type { YaqlScope, Overload } from '../calls/scope.ts'
 import {
   anything,
   func,
@@ -73,11 +73,11 @@ function whole(value: Numeric): bigint {
   return typeof value === 'bigint' ? value : fail('expected an integer, not a float')
 }
 
-export function larger(a: Datum, b: Datum, scope: Scope): Datum {
+export function larger(a: Datum, b: Datum, scope: YaqlScope): Datum {
   return isTrue(applyOperator('>', b, a, scope)) ? b : a
 }
 
-export function smaller(a: Datum, b: Datum, scope: Scope): Datum {
+export function smaller(a: Datum, b: Datum, scope: YaqlScope): Datum {
   return isTrue(applyOperator('>', b, a, scope)) ? a : b
 }
 

@@ -1,10 +1,10 @@
 import { compileRegex, type PythonRegex, type RegexFlags, type RegexMatch, type Span } from '../../regex/index.ts'
 import { parseReplacement } from '../../regex/replacement.ts'
 import { charge } from '../../core/budget.ts'
-import { type Datum, type List, Mapping, mutableList, Opaque, stream, typeName } from '../types/datum.ts'
+import { type Datum, type List, YaqlDict, mutableList, Opaque, stream, typeName } from '../types/datum.ts'
 import { fail } from '../types/error.ts'
 import { meter } from '../types/budget.ts'
-import { type Scope, type Argument, force, type Overload } from '../calls/scope.ts'
+import { type YaqlScope, type Argument, force, type Overload } from '../calls/scope.ts'
 import {
   boolean,
   deferred,
@@ -46,10 +46,10 @@ class Regex extends Opaque {
   }
 }
 
-function describeSpan(text: string, span: Span | undefined): Mapping {
+function describeSpan(text: string, span: Span | undefined): YaqlDict {
   const offset = (at: number | undefined): bigint =>
     BigInt(at === undefined ? -1 : codePoints(text.slice(0, at)).length)
-  return new Mapping(
+  return new YaqlDict(
     Object.entries({ value: span?.text ?? null, start: offset(span?.start), end: offset(span?.end) }),
     true,
   )
@@ -58,7 +58,7 @@ function describeSpan(text: string, span: Span | undefined): Mapping {
 type Search = Readonly<{ regexp: Regex; string: string }>
 
 /** The selector sees the match as `$1`, its groups from `$2` on, and a named group as `$name`. */
-function select(search: Search, match: RegexMatch, selector: Argument | undefined, scope: Scope): Datum {
+function select(search: Search, match: RegexMatch, selector: Argument | undefined, scope: YaqlScope): Datum {
   if (selector === undefined) return match.text
   const spans = [match, ...match.groups].map((span) => describeSpan(search.string, span))
   const named = Array.from(search.regexp.compiled.names, ([name, group]) => [name, spans[group] ?? null] as const)
@@ -91,7 +91,7 @@ function replace(v: Search & { repl: string; count: number }): string {
   return joinText(interleave(v, v.count, expand))
 }
 
-function replaceBy(v: Search & { repl: Argument; count: number }, scope: Scope): string {
+function replaceBy(v: Search & { repl: Argument; count: number }, scope: YaqlScope): string {
   function compute(match: RegexMatch): string[] {
     const text = select(v, match, v.repl, scope) ?? ''
     return typeof text === 'string' ? [text] : fail(`a replacement must be a string, not ${typeName(text)}`)

@@ -3,7 +3,7 @@ import { SPACE } from '../../regex/characters.ts'
 import { type Datum, type List, mutableList } from '../types/datum.ts'
 import { fail } from '../types/error.ts'
 import { format } from '../types/format.ts'
-import { checkBytes, spendOnText } from '../types/budget.ts'
+import { checkBytes, chargeForText } from '../types/budget.ts'
 import {
   anything,
   boolean,
@@ -66,9 +66,9 @@ function splitWords(text: string, most: number): string[] {
 }
 
 function split(text: string, separator: string | undefined, most: number): string[] {
-  if (separator === undefined) return splitWords(spendOnText(text), most)
+  if (separator === undefined) return splitWords(chargeForText(text), most)
   if (separator === '') fail('the separator is empty')
-  const parts = spendOnText(text).split(separator)
+  const parts = chargeForText(text).split(separator)
   return most < 0 || most >= parts.length ? parts : [...parts.slice(0, most), parts.slice(most).join(separator)]
 }
 
@@ -120,7 +120,7 @@ const splitting = { string, separator: nullable(string), maxSplits: optional(ind
 const trimming = { string, chars: nullable(string) }
 
 export const STRINGS: Overload[] = [
-  ...ordering(string, string, (a, b) => compareText(spendOnText(a), b)),
+  ...ordering(string, string, (a, b) => compareText(chargeForText(a), b)),
   operator('+', string, string, (a, b) => a + b),
   operator('*', string, index, repeat),
   operator('*', index, string, (times, text) => repeat(text, times)),

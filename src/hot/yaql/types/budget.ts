@@ -5,7 +5,7 @@ import { fail } from './error.ts'
 
 const MAX_DEPTH = 400
 
-interface Meter {
+interface YaqlMeter {
   readonly limits: Limits
   readonly regex: RegexBudget
   readonly regexes: Map<string, PythonRegex>
@@ -13,7 +13,7 @@ interface Meter {
 }
 
 // Evaluation is synchronous, so one meter at a time serves every hash, comparison and iterator.
-let current: Meter | undefined
+let current: YaqlMeter | undefined
 
 export function metered<T>(limits: Limits, task: () => T): T {
   current = { limits, regex: new RegexBudget(limits.regexMillis), regexes: new Map(), depth: 0 }
@@ -24,12 +24,12 @@ export function metered<T>(limits: Limits, task: () => T): T {
   }
 }
 
-export function meter(): Meter {
+export function meter(): YaqlMeter {
   if (!current) throw new Error('no yaql evaluation is running')
   return current
 }
 
-export function spendOnText(text: string): string {
+export function chargeForText(text: string): string {
   charge(1 + text.length / 8)
   return text
 }

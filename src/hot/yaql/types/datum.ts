@@ -2,10 +2,10 @@ import { truthy } from '../../value/python.ts'
 import { equal, type Scalar } from '../../value/value.ts'
 import { charge } from '../../core/budget.ts'
 import { fail } from './error.ts'
-import { checkCount, nested, spendOnText } from './budget.ts'
+import { checkCount, nested, chargeForText } from './budget.ts'
 
 /** What an expression computes with. An array is a Python tuple unless `mutableList` made it. */
-export type Datum = Scalar | List | Mapping | DatumSet | Lazy | Opaque
+export type Datum = Scalar | List | YaqlDict | DatumSet | Lazy | Opaque
 export type List = readonly Datum[]
 export type Collection = List | DatumSet | Lazy
 export type Pair = readonly [Datum, Datum]
@@ -111,7 +111,7 @@ export function limited(collection: Collection): Collection {
 }
 
 /** A dict whose keys may be of any hashable type. */
-export class Mapping {
+export class YaqlDict {
   readonly #entries = new Map<string, Pair>()
   readonly mutable: boolean
 
@@ -184,7 +184,7 @@ export function typeName(datum: Datum): string {
   if (typeof datum === 'number') return 'float'
   if (typeof datum !== 'object') return typeof datum
   if (datum instanceof Opaque) return datum.type
-  return isSequence(datum) ? 'list' : datum instanceof Mapping ? 'dict' : 'set'
+  return isSequence(datum) ? 'list' : datum instanceof YaqlDict ? 'dict' : 'set'
 }
 
 function scalarKey(scalar: Scalar): string {
@@ -196,17 +196,17 @@ function scalarKey(scalar: Scalar): string {
 function compositeKey(datum: Exclude<Datum, Scalar>, lenient: boolean): string {
   if (datum instanceof Opaque) return `<${datum.type} ${datum.key()}>`
   const key = (item: Datum): string => hash(item, lenient)
-  const mutable = isSequence(datum) ? isMutable(datum) : datum instanceof Mapping ? datum.mutable : datum.view
+  const mutable = isSequence(datum) ? isMutable(datum) : datum instanceof YaqlDict ? datum.mutable : datum.view
   if (mutable && !lenient) fail(`this ${typeName(datum)} cannot be a key or a member of a set`)
   if (isSequence(datum)) return `${mutable ? '[' : '('}${datum.map(key).join()})`
-  if (datum instanceof Mapping) return `{${datum.pairs().map(key).toSorted().join()}}`
+  if (datum instanceof YaqlDict) return `{${datum.pairs().map(key).toSorted().join()}}`
   return `<${Array.from(datum, key).toSorted().join()}>`
 }
 
 /** Text that is the same exactly for values that are equal in Python. */
 function hash(datum: Datum, lenient: boolean = false): string {
-  if (datum === null || typeof datum !== 'object') return spendOnText(scalarKey(datum))
-  return spendOnText(nested(() => compositeKey(datum, lenient)))
+  if (datum === null || typeof datum !== 'object') return chargeForText(scalarKey(datum))
+  return chargeForText(nested(() => compositeKey(datum, lenient)))
 }
 
 export function same(a: Datum, b: Datum): boolean {

@@ -1,20 +1,20 @@
 /** `groupBy` tells the first two from the rest. */
-export type YaqlFault = 'no-overload' | 'index' | 'limit' | 'other'
+export type YaqlErrorKind = 'no-overload' | 'index' | 'limit' | 'other'
 
 /** Its message names types and parts of the expression, never data, which may be secret. */
 export class YaqlError extends Error {
   override readonly name = 'YaqlError'
-  readonly fault: YaqlFault
+  readonly kind: YaqlErrorKind
   /** Offset within the expression, from 0. */
   position: number | undefined
 
-  constructor(message: string, fault: YaqlFault = 'other', position?: number) {
+  constructor(message: string, kind: YaqlErrorKind = 'other', position?: number) {
     super(message)
-    this.fault = fault
+    this.kind = kind
     this.position = position
   }
 }
 
-export function fail(message: string, fault?: YaqlFault): never {
-  throw new YaqlError(message, fault)
+export function fail(message: string, kind?: YaqlErrorKind): never {
+  throw new YaqlError(message, kind)
 }

@@ -1,7 +1,7 @@
 import { isNegative, scaled, toFloat } from './arithmetic.ts'
 import { type Datum, typeName } from './datum.ts'
 import { fail } from './error.ts'
-import { checkBytes, spendOnText } from './budget.ts'
+import { checkBytes, chargeForText } from './budget.ts'
 import { codePoints, pythonText } from './text.ts'
 
 const SPEC =
@@ -104,7 +104,7 @@ export function formatValue(value: Datum, specification: string): string {
   if (typeof value === 'number') return formatFloat(value, spec)
   if (typeof value !== 'string') {
     const asFloat = /[eEfFgG%]/.test(spec.type ?? '')
-    return asFloat ? formatFloat(toFloat(BigInt(value)), spec) : spendOnText(formatInteger(BigInt(value), spec))
+    return asFloat ? formatFloat(toFloat(BigInt(value)), spec) : chargeForText(formatInteger(BigInt(value), spec))
   }
   if ((spec.sign ?? spec.alternate ?? spec.grouping) || spec.align === '=' || (spec.type ?? 's') !== 's')
     unfit('string')

@@ -1,5 +1,5 @@
 import { DateTime } from './calendar.ts'
-import { type Datum, isSequence, type List, Mapping } from './datum.ts'
+import { type Datum, isSequence, type List, YaqlDict } from './datum.ts'
 import { fail } from './error.ts'
 import { formatValue } from './format-spec.ts'
 import { joinText } from './size.ts'
@@ -11,7 +11,7 @@ const FIELD = /^(?<name>[^.[!:{]*)(?<path>(?:\[[^\]]+\])*)(?:!(?<conversion>[rsa
 
 function subscript(owner: Datum, key: string): Datum | undefined {
   const numeric = /^\d+$/.test(key)
-  if (owner instanceof Mapping) return owner.get(numeric ? BigInt(key) : key)
+  if (owner instanceof YaqlDict) return owner.get(numeric ? BigInt(key) : key)
   const items = typeof owner === 'string' ? codePoints(owner) : isSequence(owner) ? owner : []
   return numeric ? items[Number(key)] : undefined
 }

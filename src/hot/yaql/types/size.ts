@@ -1,5 +1,5 @@
 import { charge } from '../../core/budget.ts'
-import { type Datum, DatumSet, isMutable, isSequence, Mapping } from './datum.ts'
+import { type Datum, DatumSet, isMutable, isSequence, YaqlDict } from './datum.ts'
 import { checkBytes } from './budget.ts'
 
 const WORD = 2n ** 60n
@@ -17,17 +17,17 @@ function textBytes(text: string): number {
 }
 
 /** Python's `sys.getsizeof`, which Heat's quota goes by. It leaves out what a container holds. */
-export function sizeOf(datum: Datum): number {
+export function pythonSizeOf(datum: Datum): number {
   if (typeof datum === 'string') return textBytes(datum)
   if (typeof datum === 'bigint') return datum < WORD && datum > -WORD ? 28 : 24 + 4 * Math.ceil(bitLength(datum) / 30)
   if (isSequence(datum)) return (isMutable(datum) ? 56 : 40) + 8 * datum.length
-  if (datum instanceof Mapping && datum.mutable) return 64 + 28 * datum.size
+  if (datum instanceof YaqlDict && datum.mutable) return 64 + 28 * datum.size
   if (datum instanceof DatumSet && !datum.view) return 216 + 32 * datum.size
   return typeof datum === 'object' && datum !== null ? 56 : 24
 }
 
 export function checkSize<T extends Datum>(datum: T): T {
-  const bytes = sizeOf(datum)
+  const bytes = pythonSizeOf(datum)
   checkBytes(bytes)
   charge(bytes / (typeof datum === 'bigint' ? 8 : 128))
   return datum

@@ -1,8 +1,8 @@
 /// <reference lib="esnext.iterator" />
 import { characters, MAX_INT_DIGITS, repr } from '../../value/python.ts'
-import { type Datum, isMutable, isSequence, Mapping, Opaque, typeName } from './datum.ts'
+import { type Datum, isMutable, isSequence, YaqlDict, Opaque, typeName } from './datum.ts'
 import { fail } from './error.ts'
-import { nested, spendOnText } from './budget.ts'
+import { nested, chargeForText } from './budget.ts'
 import { joinText } from './size.ts'
 
 function listed<T>(items: Iterable<T>, show: (item: T) => string): string {
@@ -12,10 +12,10 @@ function listed<T>(items: Iterable<T>, show: (item: T) => string): string {
 /** Python's `repr`. */
 export function represent(datum: Datum): string {
   if (datum === null || typeof datum !== 'object') {
-    const text = spendOnText(repr(datum))
+    const text = chargeForText(repr(datum))
     return typeof datum === 'bigint' && text.length > MAX_INT_DIGITS ? fail('the integer has too many digits') : text
   }
-  if (datum instanceof Mapping) return `{${listed(datum.pairs(), ([k, v]) => `${represent(k)}: ${represent(v)}`)}}`
+  if (datum instanceof YaqlDict) return `{${listed(datum.pairs(), ([k, v]) => `${represent(k)}: ${represent(v)}`)}}`
   if (isSequence(datum)) {
     const items = listed(datum, represent)
     return isMutable(datum) ? `[${items}]` : `(${items}${datum.length === 1 ? ',' : ''})`
@@ -37,5 +37,5 @@ export function toText(datum: Datum): string {
 
 /** Python counts and indexes text by code point. */
 export function codePoints(text: string): string[] {
-  return characters(spendOnText(text))
+  return characters(chargeForText(text))
 }

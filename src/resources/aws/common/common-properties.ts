@@ -24,7 +24,7 @@ export function asNeutronTags(list: Pairs = []): string[] | undefined {
   return list.length > 0 ? list.map(({ Key, Value }) => `${Key}=${Value}`) : undefined
 }
 
-export function texts(list: readonly Value[] = []): string[] {
+export function asStrings(list: readonly Value[] = []): string[] {
   return list.map(str)
 }
 

@@ -2,7 +2,7 @@ import { Failure } from '../../../engine/model/failure.ts'
 import type { JsonObject } from '../../../hot/value/plain.ts'
 import { objectsIn } from '../../../openstack/http/fields.ts'
 import { neutron } from '../../clients/neutron/api.ts'
-import type { CallContext } from '../../common/hook-context.ts'
+import type { HookContext } from '../../common/hook-context.ts'
 import { idOf, textOf } from '../../common/response.ts'
 
 export interface InstanceAddress {
@@ -12,8 +12,8 @@ export interface InstanceAddress {
 }
 
 /** The first IPv4 address of its oldest port, so that the choice is the same every time. */
-export async function addressOfInstance(session: CallContext, instance: string): Promise<InstanceAddress> {
-  const ports = await neutron(session).list(['ports'], 'ports', { query: { device_id: instance } })
+export async function addressOfInstance(context: HookContext, instance: string): Promise<InstanceAddress> {
+  const ports = await neutron(context).list(['ports'], 'ports', { query: { device_id: instance } })
   const age = (port: JsonObject): string => textOf(port.created_at) + idOf(port)
   const found = ports
     .toSorted((a, b) => age(a).localeCompare(age(b)))

@@ -4,14 +4,14 @@ import { objectType } from '../../common/define.ts'
 import { feature } from '../../cloud/features.ts'
 import { neutron } from '../../clients/neutron/api.ts'
 import { octavia } from '../../octavia/lock.ts'
-import { note, saveNote } from '../../common/resource-data.ts'
+import { readData, saveData } from '../../common/resource-data.ts'
 import { idOf, textOf, textsOf } from '../../common/response.ts'
-import { texts } from '../common/common-properties.ts'
+import { asStrings } from '../common/common-properties.ts'
 import { addressOfInstance } from '../common/instance-address.ts'
 import { adoptParts } from './adoption.ts'
-import { inspectParts, makeListeners, octaviaType, part, removeParts, setMembers } from './parts.ts'
+import { checkParts, createListeners, octaviaType, part, removeParts, setMembers } from './parts.ts'
 import { LOAD_BALANCER } from './pools.ts'
-import { type Balancer, balancerAttributes, balancerProperties, validateBalancer } from './schema.ts'
+import { type BalancerContext, balancerAttributes, balancerProperties, validateBalancer } from './schema.ts'
 import { partKeys, withParts } from '../../alias/part.ts'
 import { aliasType } from '../../alias/alias-type.ts'
 import { resourceName } from '../../common/resource-name.ts'
@@ -20,8 +20,8 @@ const SUBNET = 'AWS::EC2::Subnet'
 /** The security groups that it has added to its port. */
 const GROUPS = 'groups'
 
-async function subnetFor(context: Balancer): Promise<string> {
-  const [[named], [instance]] = [texts(context.properties.Subnets), texts(context.properties.Instances)]
+async function subnetFor(context: BalancerContext): Promise<string> {
+  const [[named], [instance]] = [asStrings(context.properties.Subnets), asStrings(context.properties.Instances)]
   if (named) return context.lookup('neutron.subnet', named)
   if (instance) return (await addressOfInstance(context, await context.lookup('nova.server', instance))).subnet
   const own = (context.peersOfType?.(SUBNET) ?? []).map(({ id }) => id)
@@ -35,23 +35,23 @@ async function subnetFor(context: Balancer): Promise<string> {
   })
 }
 
-function groupsOf(context: Balancer): Promise<string[]> {
-  const names = texts(context.properties.SecurityGroups)
+function groupsOf(context: BalancerContext): Promise<string[]> {
+  const names = asStrings(context.properties.SecurityGroups)
   return Promise.all(names.map((name) => context.lookup('neutron.security_group', name)))
 }
 
 /** The provider's own groups stay. */
-async function setGroups(context: Balancer): Promise<void> {
+async function setGroups(context: BalancerContext): Promise<void> {
   const wanted = await groupsOf(context)
-  const earlier = textsOf(note(context, GROUPS))
+  const earlier = textsOf(readData(context, GROUPS))
   if (wanted.length === 0 && earlier.length === 0) return
   const live = objectIn((await octavia(context).get(['lbaas', 'loadbalancers', context.id])).loadbalancer)
   const path = ['ports', textOf(live.vip_port_id)]
   const present = textsOf(objectIn((await neutron(context).get(path)).port).security_groups)
-  await saveNote(context, GROUPS, [...new Set([...earlier, ...wanted])])
+  await saveData(context, GROUPS, [...new Set([...earlier, ...wanted])])
   const groups = new Set([...present.filter((id) => !earlier.includes(id)), ...wanted])
   await neutron(context).put(path, { port: { security_groups: [...groups] } })
-  await saveNote(context, GROUPS, wanted)
+  await saveData(context, GROUPS, wanted)
 }
 
 const native = aliasType<typeof balancerProperties>(octaviaType('LoadBalancer'), {
@@ -76,7 +76,7 @@ export const loadBalancer = objectType({
   async completeCreate(context) {
     await native.completeCreate(context)
     await setGroups(context)
-    await makeListeners(context)
+    await createListeners(context)
     await setMembers(context)
   },
   async update(context, { changed }) {
@@ -89,7 +89,7 @@ export const loadBalancer = objectType({
   },
   async check(context) {
     const health = await native.check(context)
-    const parts = health.kind === 'ok' ? await inspectParts(context) : health
+    const parts = health.kind === 'ok' ? await checkParts(context) : health
     return parts.kind === 'ok' ? health : parts
   },
   reference: resourceName,

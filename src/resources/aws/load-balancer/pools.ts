@@ -21,20 +21,20 @@ export function probeOf(target: string): Probe {
 
 export interface ListenerPool {
   /** The port that the listener is on. */
-  readonly front: number
+  readonly listenerPort: number
   /** The properties that all members of the pool share. */
   readonly member: { readonly pool: string; readonly protocol_port: number; readonly monitor_port?: number }
 }
 
-export const poolKey = (front: number): string => `pool-${front}`
+export const poolKey = (listenerPort: number): string => `pool-${listenerPort}`
 
 /** The Octavia pool behind each listener of a load balancer. */
 export function poolsOf({ terms, data }: Pick<PeerResource, 'terms' | 'data'>): ListenerPool[] {
   const { Listeners: listeners, HealthCheck: check } = plainTerms(terms)
   const probed = probeOf(textOf(objectIn(check).Target)).port
   return objectsIn(listeners).map((listener) => {
-    const [front, port] = [Number(listener.LoadBalancerPort), Number(listener.InstancePort)]
-    const pool = partId(data, poolKey(front))
-    return { front, member: { pool, protocol_port: port, monitor_port: probed === port ? undefined : probed } }
+    const [listenerPort, port] = [Number(listener.LoadBalancerPort), Number(listener.InstancePort)]
+    const pool = partId(data, poolKey(listenerPort))
+    return { listenerPort, member: { pool, protocol_port: port, monitor_port: probed === port ? undefined : probed } }
   })
 }

@@ -41,7 +41,7 @@ export const balancerProperties = {
   AppCookieStickinessPolicy: string("Sessions by the application's cookie.").unsupported(USE_OCTAVIA),
   LBCookieStickinessPolicy: string('Sessions by its own cookie.').unsupported(USE_OCTAVIA),
 }
-export type Balancer = ResourceContext<Cloud, typeof balancerProperties>
+export type BalancerContext = ResourceContext<Cloud, typeof balancerProperties>
 
 const EMPTY = 'Always empty, as in Heat.'
 

@@ -15,7 +15,7 @@ import { gatewayOf, setGateway } from '../../clients/neutron/external-network.ts
 import { addressOfInstance } from '../common/instance-address.ts'
 import { aliasType } from '../../alias/alias-type.ts'
 import { exactlyOne } from '../common/property-rules.ts'
-import { routing } from './routing.ts'
+import { routingDependencies } from './routing.ts'
 import { routerOfVpc } from './vpc.ts'
 
 const addressProperties = {
@@ -34,7 +34,7 @@ const nativeAddress = aliasType<typeof addressProperties>(floatingIp, {
   origins: { port_id: ['InstanceId'] },
 })
 
-async function addressNote(context: ResourceContext<Cloud, typeof addressProperties>): Promise<{ address: string }> {
+async function addressData(context: ResourceContext<Cloud, typeof addressProperties>): Promise<{ address: string }> {
   const live = objectIn((await neutron(context).get(['floatingips', context.id])).floatingip)
   return { address: textOf(live.floating_ip_address) }
 }
@@ -44,13 +44,14 @@ export const elasticIp = objectType({
   summary: "A floating IP on the cloud's only external network. `Ref` gives its address.",
   properties: addressProperties,
   attributes: { AllocationId: 'Its id.' },
-  implicitDependencies: (self, siblings) => (isGiven(self.properties.get('InstanceId')) ? routing(self, siblings) : []),
+  implicitDependencies: (self, siblings) =>
+    isGiven(self.properties.get('InstanceId')) ? routingDependencies(self, siblings) : [],
   ...nativeAddress,
   async completeCreate(context) {
     await nativeAddress.completeCreate(context)
-    await context.save(await addressNote(context))
+    await context.save(await addressData(context))
   },
-  adopted: async (context) => ({ ...(await nativeAddress.adopted(context)), ...(await addressNote(context)) }),
+  adopted: async (context) => ({ ...(await nativeAddress.adopted(context)), ...(await addressData(context)) }),
   reference: ({ data, id }) => data.get('address') ?? id,
   attribute: ({ id }) => id,
 })
@@ -61,9 +62,9 @@ const associationProperties = {
   InstanceId: reference('nova.server', 'The instance to point it at.').updatable(),
   NetworkInterfaceId: string('The port to point it at, in place of the first of the instance.').updatable(),
 }
-type Association = ResourceContext<Cloud, typeof associationProperties>
+type AssociationContext = ResourceContext<Cloud, typeof associationProperties>
 
-async function ends(context: Association): Promise<{ address: JsonObject; port: JsonObject }> {
+async function addressAndPort(context: AssociationContext): Promise<{ address: JsonObject; port: JsonObject }> {
   const { AllocationId: id, EIP: ip, InstanceId: instance = '', NetworkInterfaceId: chosen } = context.properties
   const api = neutron(context)
   const port = chosen
@@ -76,8 +77,8 @@ async function ends(context: Association): Promise<{ address: JsonObject; port: 
 }
 
 /** As in Heat, the router of the port's VPC gets a gateway, and keeps it. */
-async function openVpc(context: Association): Promise<void> {
-  const { address, port } = await ends(context)
+async function ensureVpcGateway(context: AssociationContext): Promise<void> {
+  const { address, port } = await addressAndPort(context)
   const router = await routerOfVpc(context, textOf(port.network_id))
   if (router && (await gatewayOf(context, router)) === '') {
     await setGateway(context, router, textOf(address.floating_network_id))
@@ -86,7 +87,7 @@ async function openVpc(context: Association): Promise<void> {
 
 const nativeAssociation = aliasType<typeof associationProperties>(floatingIpAssociation, {
   async facts(context) {
-    const { address, port } = await ends(context)
+    const { address, port } = await addressAndPort(context)
     return { address: idOf(address), port: idOf(port) }
   },
   toNative: (given, { address, port }) => ({
@@ -114,14 +115,14 @@ export const elasticIpAssociation = objectType({
           ),
         ]),
   ],
-  implicitDependencies: routing,
+  implicitDependencies: routingDependencies,
   ...nativeAssociation,
   async create(context) {
-    await openVpc(context)
+    await ensureVpcGateway(context)
     return nativeAssociation.create(context)
   },
   async update(context, change) {
-    await openVpc(context)
+    await ensureVpcGateway(context)
     return nativeAssociation.update(context, change)
   },
   reference: ({ physicalName }) => physicalName,

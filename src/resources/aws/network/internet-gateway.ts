@@ -1,7 +1,7 @@
 import type { PeerResource } from '../../../engine/resource/resource-type.ts'
 import { string } from '../../../engine/resource/schema.ts'
 import { localType, objectType } from '../../common/define.ts'
-import { plainTerms, type CallContext } from '../../common/hook-context.ts'
+import { plainTerms, type HookContext } from '../../common/hook-context.ts'
 import { NO_EQUIVALENT, pairs } from '../common/common-properties.ts'
 import { externalNetwork } from '../common/external-network.ts'
 import { gatewayOf, setGateway } from '../../clients/neutron/external-network.ts'
@@ -11,12 +11,12 @@ export const ROUTE_TABLE = 'AWS::EC2::RouteTable'
 export const ATTACHMENT = 'AWS::EC2::VPCGatewayAttachment'
 
 /** The stack's resources of one type that belong to a VPC. */
-export function inVpc(session: CallContext, type: string, vpc: string): PeerResource[] {
-  return (session.peersOfType?.(type) ?? []).filter(({ terms }) => plainTerms(terms).VpcId === vpc)
+export function inVpc(context: HookContext, type: string, vpc: string): PeerResource[] {
+  return (context.peersOfType?.(type) ?? []).filter(({ terms }) => plainTerms(terms).VpcId === vpc)
 }
 
-async function setGateways(session: CallContext, vpc: string, network: string): Promise<void> {
-  await Promise.all(inVpc(session, ROUTE_TABLE, vpc).map(({ id }) => setGateway(session, id, network)))
+async function setGateways(context: HookContext, vpc: string, network: string): Promise<void> {
+  await Promise.all(inVpc(context, ROUTE_TABLE, vpc).map(({ id }) => setGateway(context, id, network)))
 }
 
 export const internetGateway = localType({

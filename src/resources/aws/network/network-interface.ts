@@ -1,11 +1,11 @@
 import { boolean, list, reference, string } from '../../../engine/resource/schema.ts'
 import { followPath } from '../../../hot/functions/select-path.ts'
 import { objectType } from '../../common/define.ts'
-import { fixedIpClaim } from '../../common/addresses.ts'
+import { fixedIpExclusive } from '../../common/addresses.ts'
 import { port } from '../../neutron/port.ts'
 import { plainTerms } from '../../common/hook-context.ts'
 import { textOf } from '../../common/response.ts'
-import { asNeutronTags, neutronTags, NO_EQUIVALENT, texts } from '../common/common-properties.ts'
+import { asNeutronTags, neutronTags, NO_EQUIVALENT, asStrings } from '../common/common-properties.ts'
 import { aliasType } from '../../alias/alias-type.ts'
 import { networkOfSubnet } from './vpc.ts'
 
@@ -26,7 +26,7 @@ export const networkInterface = objectType({
   ...aliasType<typeof properties>(port, {
     async facts(context) {
       const { SubnetId, GroupSet } = context.properties
-      const groups = GroupSet && texts(GroupSet).map((name) => context.lookup('neutron.security_group', name))
+      const groups = GroupSet && asStrings(GroupSet).map((name) => context.lookup('neutron.security_group', name))
       const [network, ...ids] = await Promise.all([networkOfSubnet(context, SubnetId), ...(groups ?? [])])
       return { network, groups: groups && ids }
     },
@@ -49,7 +49,7 @@ export const networkInterface = objectType({
     if (!PrivateIpAddress) return []
     const subnet = plainTerms(peer(SubnetId)?.terms ?? new Map())
     const network = textOf(subnet.VpcId ?? subnet.network)
-    return [{ ...fixedIpClaim(network || SubnetId, PrivateIpAddress), releasable: network !== '' }]
+    return [{ ...fixedIpExclusive(network || SubnetId, PrivateIpAddress), releasable: network !== '' }]
   },
   attribute: (_context, _name, shown) => followPath(shown, ['fixed_ips', 0n, 'ip_address']),
 })

@@ -5,7 +5,7 @@ import { objectType } from '../../common/define.ts'
 import { routerInterface } from '../../neutron/router-interface.ts'
 import { router } from '../../neutron/router.ts'
 import { neutron } from '../../clients/neutron/api.ts'
-import { note, saveNote } from '../../common/resource-data.ts'
+import { readData, saveData } from '../../common/resource-data.ts'
 import { textOf } from '../../common/response.ts'
 import { asNeutronTags, neutronTags } from '../common/common-properties.ts'
 import { externalNetwork } from '../common/external-network.ts'
@@ -50,18 +50,18 @@ const nativeInterface = aliasType<typeof associationProperties>(routerInterface,
 })
 
 /** The router that the subnet was taken from. */
-const FORMER = 'former'
+const FORMER_ROUTER = 'former'
 
-type Association = ResourceContext<Cloud, typeof associationProperties>
+type AssociationContext = ResourceContext<Cloud, typeof associationProperties>
 
-async function vpcRouter(context: Association): Promise<string | undefined> {
+async function vpcRouter(context: AssociationContext): Promise<string | undefined> {
   return routerOfVpc(context, await networkOfSubnet(context, context.properties.SubnetId))
 }
 
-async function leaveVpcRouter(context: Association): Promise<void> {
+async function leaveVpcRouter(context: AssociationContext): Promise<void> {
   const main = await vpcRouter(context)
   if (!main) return
-  await saveNote(context, FORMER, main)
+  await saveData(context, FORMER_ROUTER, main)
   await leaveRouter(context, main, context.properties.SubnetId)
 }
 
@@ -75,14 +75,14 @@ export const subnetRouteTableAssociation = objectType({
   async adopted(context) {
     // An external one has no properties.
     const main = context.terms.size > 0 && (await vpcRouter(context))
-    return { ...(await nativeInterface.adopted(context)), ...(main && { [FORMER]: main }) }
+    return { ...(await nativeInterface.adopted(context)), ...(main && { [FORMER_ROUTER]: main }) }
   },
   async create(context) {
     await leaveVpcRouter(context)
     return nativeInterface.create(context)
   },
   async cleanUp(context) {
-    const [main, api] = [textOf(note(context, FORMER)), neutron(context)]
+    const [main, api] = [textOf(readData(context, FORMER_ROUTER)), neutron(context)]
     const { SubnetId: subnet } = context.properties
     if (main === '' || !(await api.read('routers', main))) return
     const gateway = textOf((await api.read('subnets', subnet))?.gateway_ip)

@@ -15,7 +15,7 @@ const ruleFields = {
   SourceSecurityGroupName: string('The same, by name.').resolves('neutron.security_group'),
   SourceSecurityGroupOwnerId: string('The account of that group.').unsupported(NO_EQUIVALENT),
 }
-type Rule = Properties<typeof ruleFields>
+type AwsRule = Properties<typeof ruleFields>
 const rule = record('A rule.', ruleFields)
 
 const properties = {
@@ -30,7 +30,7 @@ function portOf(text: string | undefined): bigint | undefined {
   return port !== undefined && port >= 0n ? port : undefined
 }
 
-function nativeRule(given: Rule, direction: string): object {
+function nativeRule(given: AwsRule, direction: string): object {
   const group = given.SourceSecurityGroupId || given.SourceSecurityGroupName
   return {
     direction,
@@ -41,7 +41,7 @@ function nativeRule(given: Rule, direction: string): object {
   }
 }
 
-function ruleProblems(property: string, rules: readonly Rule[] = []): PropertyProblem[] {
+function ruleProblems(property: string, rules: readonly AwsRule[] = []): PropertyProblem[] {
   return rules.flatMap(({ FromPort, ToPort, CidrIp, SourceSecurityGroupId, SourceSecurityGroupName }, index) => {
     const ports = [FromPort, ToPort].filter((port) => port !== undefined)
     if (ports.some((port) => toInt(port) === undefined)) {

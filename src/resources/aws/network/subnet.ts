@@ -29,7 +29,7 @@ export const subnet = objectType({
   async completeCreate(context) {
     await native.completeCreate(context)
     const router = await routerOfVpc(context, context.properties.VpcId)
-    if (router) await new Part(context, 'interface', routerInterface).make({ router, subnet: context.id })
+    if (router) await new Part(context, 'interface', routerInterface).create({ router, subnet: context.id })
   },
   async delete(context) {
     await new Part(context, 'interface', routerInterface).remove()

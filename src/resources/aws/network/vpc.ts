@@ -5,7 +5,7 @@ import { objectType } from '../../common/define.ts'
 import { net } from '../../neutron/net.ts'
 import { router } from '../../neutron/router.ts'
 import { neutron } from '../../clients/neutron/api.ts'
-import type { CallContext } from '../../common/hook-context.ts'
+import type { HookContext } from '../../common/hook-context.ts'
 import { idOf, textOf } from '../../common/response.ts'
 import { asNeutronTags, neutronTags, NO_EQUIVALENT } from '../common/common-properties.ts'
 import { aliasType } from '../../alias/alias-type.ts'
@@ -14,19 +14,19 @@ import { Part, partId, withParts } from '../../alias/part.ts'
 const ROUTER = 'router'
 
 /** A VPC from outside the stack is known by Heat's rule: its router has the name of its network. */
-export async function routerOfVpc(session: CallContext, network: string): Promise<string | undefined> {
-  const peer = session.peer(network)
+export async function routerOfVpc(context: HookContext, network: string): Promise<string | undefined> {
+  const peer = context.peer(network)
   const own = peer && partId(peer.data, ROUTER)
   if (own) return own
-  const name = textOf((await neutron(session).read('networks', network))?.name)
+  const name = textOf((await neutron(context).read('networks', network))?.name)
   const query = { name, fields: 'id' }
-  const routers = name === '' ? [] : (await neutron(session).list(['routers'], 'routers', { query })).map(idOf)
+  const routers = name === '' ? [] : (await neutron(context).list(['routers'], 'routers', { query })).map(idOf)
   if (routers.length <= 1) return routers[0]
   throw new Failure('Template', `network ${network} is no VPC: several routers have its name (${routers.join(', ')})`)
 }
 
-export async function networkOfSubnet(session: CallContext, subnet: string): Promise<string> {
-  return textOf(objectIn((await neutron(session).get(['subnets', subnet])).subnet).network_id)
+export async function networkOfSubnet(context: HookContext, subnet: string): Promise<string> {
+  return textOf(objectIn((await neutron(context).get(['subnets', subnet])).subnet).network_id)
 }
 
 const properties = {
@@ -54,13 +54,13 @@ export const vpc = objectType({
   markers: withParts(native.markers, (context) => [new Part(context, ROUTER, router)]),
   adopted: async (context) => ({
     ...(await native.adopted(context)),
-    ...(await new Part(context, ROUTER, router).recovered({})),
+    ...(await new Part(context, ROUTER, router).recover({})),
   }),
   async completeCreate(context) {
-    await Promise.all([native.completeCreate(context), new Part(context, ROUTER, router).make({})])
+    await Promise.all([native.completeCreate(context), new Part(context, ROUTER, router).create({})])
   },
   async check(context) {
-    const [network, routing] = await Promise.all([native.check(context), new Part(context, ROUTER, router).inspect()])
+    const [network, routing] = await Promise.all([native.check(context), new Part(context, ROUTER, router).check()])
     if (network.kind === 'missing' || routing.kind === 'ok' || routing.kind === 'changed') return network
     return routing.kind === 'unhealthy' ? routing : { kind: 'unhealthy', reason: "The VPC's router is gone" }
   },

@@ -1,6 +1,6 @@
 import type { Api } from '../../cloud/cloud.ts'
-import type { CallContext } from '../../common/hook-context.ts'
+import type { HookContext } from '../../common/hook-context.ts'
 
-export function neutron(session: CallContext): Api {
-  return session.cloud.api('network', session)
+export function neutron(context: HookContext): Api {
+  return context.cloud.api('network', context)
 }

@@ -2,7 +2,7 @@ import type { Exclusive } from '../../../engine/resource/resource-type.ts'
 import { boolean, listOf, type Properties, record, reference, string } from '../../../engine/resource/schema.ts'
 import type { JsonObject } from '../../../hot/value/plain.ts'
 import { objectsIn } from '../../../openstack/http/fields.ts'
-import { canonicalMac, fixedIpClaim } from '../../common/addresses.ts'
+import { canonicalMac, fixedIpExclusive } from '../../common/addresses.ts'
 import { adminStateUp, name, qosPolicy, tags, valueSpecs } from './properties.ts'
 import { requestBody } from '../../rest/request-body.ts'
 import { neutron } from './api.ts'
@@ -73,8 +73,8 @@ export function portBody(properties: PortProperties): JsonObject {
 }
 
 /** Only an administrator may change a MAC address, so a port cannot give one up. */
-export function portClaims({ network = '', fixed_ips = [], mac_address }: PortProperties): Exclusive[] {
-  const addresses = fixed_ips.flatMap(({ ip_address }) => (ip_address ? [fixedIpClaim(network, ip_address)] : []))
+export function portExclusives({ network = '', fixed_ips = [], mac_address }: PortProperties): Exclusive[] {
+  const addresses = fixed_ips.flatMap(({ ip_address }) => (ip_address ? [fixedIpExclusive(network, ip_address)] : []))
   const macs = mac_address ? [{ key: `mac:${network}:${canonicalMac(mac_address)}` }] : []
-  return [...addresses.map((claim) => ({ ...claim, releasable: true })), ...macs]
+  return [...addresses.map((exclusive) => ({ ...exclusive, releasable: true })), ...macs]
 }

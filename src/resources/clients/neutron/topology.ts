@@ -50,7 +50,7 @@ export function routesFrom(network: Term | undefined, siblings: Siblings): Sibli
 }
 
 /** What connects a router to the networks in which a route's next hop can be. */
-export function linksOf(router: Term | undefined, siblings: Siblings): Sibling[] {
+export function routerLinksOf(router: Term | undefined, siblings: Siblings): Sibling[] {
   return [...siblings.ofType('OS::Neutron::RouterInterface'), ...siblings.ofType('OS::Neutron::RouterGateway')].filter(
     ({ properties }) => mayBeSame(properties.get('router') ?? properties.get('router_id'), router, siblings),
   )

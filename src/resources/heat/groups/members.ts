@@ -29,7 +29,7 @@ export function membersAttribute(nested: Nested, name: string, path: readonly Te
   return nested.expansion.undecided ? UNKNOWN : collected
 }
 
-export function requireRoom(
+export function checkMemberLimit(
   { room, reserve, definition }: Pick<Expanding, 'room' | 'reserve' | 'definition'>,
   size: number,
   property: string,

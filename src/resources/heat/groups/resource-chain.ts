@@ -3,7 +3,7 @@ import { boolean, list, map } from '../../../engine/resource/schema.ts'
 import type { Member } from '../../../hot/core/definition.ts'
 import { isKnown, reveal, UNKNOWN } from '../../../hot/value/value.ts'
 import { compositeType } from '../../common/define.ts'
-import { membersAttribute, requireRoom } from './members.ts'
+import { membersAttribute, checkMemberLimit } from './members.ts'
 
 export const resourceChain = compositeType({
   name: 'OS::Heat::ResourceChain',
@@ -25,7 +25,7 @@ export const resourceChain = compositeType({
     const { parent, definition, identity, properties, terms } = expanding
     const types = terms.get('resources') ?? []
     const given = terms.get('resource_properties') ?? new Map()
-    requireRoom(expanding, items(types)?.length ?? 0, 'resources')
+    checkMemberLimit(expanding, items(types)?.length ?? 0, 'resources')
     const members: Member[] = []
     for (const [index, term] of (items(types) ?? []).entries()) {
       const type = reveal(term)

@@ -5,9 +5,9 @@ import { typed } from '../../../engine/resource/typed-properties.ts'
 import type { Member } from '../../../hot/core/definition.ts'
 import { equal, isKnown, mapLeaves, reveal, Secret, type Term, UNKNOWN } from '../../../hot/value/value.ts'
 import { compositeType } from '../../common/define.ts'
-import { inBatches, roll, type Schedule, updatePolicy } from './group-batches.ts'
+import { inBatches, rollingBatches, type BatchSchedule, updatePolicy } from './group-batches.ts'
 import { removals } from './group-removals.ts'
-import { byMember, membersAttribute, requireRoom } from './members.ts'
+import { byMember, membersAttribute, checkMemberLimit } from './members.ts'
 
 const properties = {
   count: integer('How many members there are.').default(1).range({ min: 0 }).updatable(),
@@ -36,10 +36,10 @@ const properties = {
 }
 type Group = Expanding<typeof properties>
 
-const ABOUT_MEMBERSHIP = ['count', 'removal_policies', 'removal_policies_mode']
+const MEMBERSHIP_PROPERTIES = ['count', 'removal_policies', 'removal_policies_mode']
 
 /** Counts from 0, passing over the names in `taken`. */
-function namer(taken: ReadonlySet<string>): () => string {
+function nameGenerator(taken: ReadonlySet<string>): () => string {
   let next = 0
   return () => {
     while (taken.has(String(next))) next++
@@ -60,7 +60,7 @@ function isNull(term: Term): boolean {
 }
 
 /** Undefined while the members' type is not known. */
-function memberMaker({ terms, properties: settings }: Group): ((name: string) => Member) | undefined {
+function memberFactory({ terms, properties: settings }: Group): ((name: string) => Member) | undefined {
   const definition = entries(terms.get('resource_def') ?? UNKNOWN)
   const type = reveal(definition?.get('type') ?? null)
   if (typeof type !== 'string') return undefined
@@ -75,42 +75,42 @@ function memberMaker({ terms, properties: settings }: Group): ((name: string) =>
   })
 }
 
-function redefined({ terms, previous }: Group): boolean {
+function definitionChanged({ terms, previous }: Group): boolean {
   const before: Term = previous?.terms.get('resource_def') ?? null
   const after: Term = terms.get('resource_def') ?? null
   return !isKnown(after) || !equal(reveal(before), reveal(after))
 }
 
-function schedule(group: Group, names: readonly string[], removed: readonly string[]): Schedule | undefined {
+function schedule(group: Group, names: readonly string[], removed: readonly string[]): BatchSchedule | undefined {
   const { previous, facade } = group
   const policy = typed(updatePolicy, entries(facade.updatePolicy) ?? new Map())
   if (!previous?.created) return policy.batch_create && inBatches(names, policy.batch_create)
   if (!policy.rolling_update) return undefined
   const serving = new Set(previous.members.filter(({ failed }) => !failed).map(({ name }) => name))
-  if (!previous.interrupted && !redefined(group)) {
+  if (!previous.interrupted && !definitionChanged(group)) {
     // A member's template file or environment may have changed, which the group's own properties do not show.
     return inBatches(names.filter((name) => serving.has(name)).toReversed(), policy.rolling_update)
   }
   const taken = new Set([...removed, ...names, ...previous.members.map(({ name }) => name)])
   for (const name of removed) serving.delete(name)
-  return roll(names, serving, policy.rolling_update, namer(taken))
+  return rollingBatches(names, serving, policy.rolling_update, nameGenerator(taken))
 }
 
 function expand(group: Group): Expansion {
   const { parent, definition, identity, terms } = group
   const size = terms.get('count') === UNKNOWN ? 1 : group.properties.count
-  requireRoom(group, size, 'count', terms.get('resource_def'), group.properties.index_var)
+  checkMemberLimit(group, size, 'count', terms.get('resource_def'), group.properties.index_var)
   const { removed, data } = removals(group)
-  const member = memberMaker(group)
+  const member = memberFactory(group)
   if (!member) return { stack: parent.assemble(definition, [], identity), data, undecided: size > 0 }
-  const names = Array.from({ length: Math.min(size, group.sample ?? size) }, namer(new Set(removed)))
+  const names = Array.from({ length: Math.min(size, group.sample ?? size) }, nameGenerator(new Set(removed)))
   const batching = schedule(group, names, removed)
   return {
     stack: parent.assemble(definition, [...names, ...(batching?.temporary ?? [])].map(member), identity),
     ...batching,
     unsampled: size - names.length,
     data,
-    undecided: ABOUT_MEMBERSHIP.some((name) => !isKnown(terms.get(name) ?? null)),
+    undecided: MEMBERSHIP_PROPERTIES.some((name) => !isKnown(terms.get(name) ?? null)),
   }
 }
 

@@ -8,15 +8,15 @@ import { str } from '../../../hot/value/python.ts'
 import { didYouMean } from '../../../hot/core/suggest.ts'
 import { reveal, Secret, type Term, type TermDict, UNKNOWN } from '../../../hot/value/value.ts'
 import { compositeType } from '../../common/define.ts'
-import { rolling } from '../groups/group-batches.ts'
+import { rollingFields } from '../groups/group-batches.ts'
 import { expandScalingGroup, scaledMembers, sizeProblems } from './scaling-group.ts'
 
 const SIZES = ['min_size', 'max_size', 'desired_capacity'] as const
 const MEMBER_KEYS = ['type', 'properties', 'metadata', 'depends_on', 'deletion_policy', 'update_policy', 'description']
 const ONE_BY_ONE = { min_in_service: 0, max_batch_size: 1, pause_time: 0 }
 
-function build(name: string, blueprint: Term): Member[] {
-  const written = entries(blueprint)
+function build(name: string, memberDefinition: Term): Member[] {
+  const written = entries(memberDefinition)
   const type = reveal(written?.get('type') ?? null)
   if (!written || typeof type !== 'string') return []
   const needs = written.get('depends_on') ?? []
@@ -90,7 +90,7 @@ export const autoScalingGroup = compositeType({
     max_size: integer('The most members.').required().range({ min: 0 }).updatable(),
     desired_capacity: integer('How many members there are at first, and whenever this value changes.').updatable(),
     cooldown: integer('Seconds after any change of the group in which signals are ignored.').updatable(),
-    rolling_updates: record('How a new `resource` reaches the members, oldest first.', rolling)
+    rolling_updates: record('How a new `resource` reaches the members, oldest first.', rollingFields)
       .default(ONE_BY_ONE)
       .updatable(),
   },
@@ -108,7 +108,7 @@ export const autoScalingGroup = compositeType({
     return expandScalingGroup(group, {
       sizing: { min, max, desired, cooldown, property: desired ? 'desired_capacity' : 'min_size' },
       sizedBy: SIZES,
-      blueprint: group.terms.get('resource') ?? UNKNOWN,
+      memberDefinition: group.terms.get('resource') ?? UNKNOWN,
       source: 'resource',
       rolling: rolling_updates ?? ONE_BY_ONE,
       build,

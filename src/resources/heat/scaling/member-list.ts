@@ -1,7 +1,7 @@
 import type { Expanding } from '../../../engine/resource/resource-type.ts'
-import { requireRoom } from '../groups/members.ts'
-import { digest, orderIn, type Roster, rosterIn } from './scaling-data.ts'
-import { within } from './scaling-rules.ts'
+import { checkMemberLimit } from '../groups/members.ts'
+import { digest, scaleRequestIn, type GroupState, groupStateIn } from './scaling-data.ts'
+import { clamp } from './scaling-rules.ts'
 
 /** What the template says of a group's size. A part that is not known yet is undefined. */
 export interface Sizing {
@@ -24,22 +24,22 @@ export function memberName(group: string, seed: string): string {
 }
 
 /** The size stays as it is until a signal comes or the template's own changes. As in Heat, a desired 0 means none. */
-function wantedSize({ previous }: Group, desired: number, before: Roster | undefined): number {
+function wantedSize({ previous }: Group, desired: number, before: GroupState | undefined): number {
   if (!before || (desired > 0 && desired !== before.desired)) return desired
-  const order = orderIn(previous?.scaled)
-  return order && order.serial !== before.obeyed ? order.size : before.members.length
+  const request = scaleRequestIn(previous?.scaled)
+  return request && request.serial !== before.obeyed ? request.size : before.members.length
 }
 
 /** Failed members go first, then the oldest. */
-function shrunk({ previous }: Group, members: readonly string[], size: number): string[] {
+function membersKept({ previous }: Group, members: readonly string[], size: number): string[] {
   const healthy = new Set(previous?.members.filter(({ failed }) => !failed).map(({ name }) => name))
-  const byWorth = members.toSorted((a, b) => Number(healthy.has(a)) - Number(healthy.has(b)))
-  const leaving = new Set(byWorth.slice(0, Math.max(0, members.length - size)))
-  return members.filter((name) => !leaving.has(name))
+  const byRemovalOrder = members.toSorted((a, b) => Number(healthy.has(a)) - Number(healthy.has(b)))
+  const removed = new Set(byRemovalOrder.slice(0, Math.max(0, members.length - size)))
+  return members.filter((name) => !removed.has(name))
 }
 
 /** A member that an unfinished operation dropped, and has not deleted yet, is taken back before a new one is made. */
-function revived({ previous, definition }: Group, before: Roster, wanted: number): string[] {
+function membersTakenBack({ previous, definition }: Group, before: GroupState, wanted: number): string[] {
   if (wanted <= 0) return []
   const current = new Set(before.members)
   const dropped = new Set(previous?.members.flatMap(({ name, failed }) => (failed || current.has(name) ? [] : [name])))
@@ -53,20 +53,20 @@ function revived({ previous, definition }: Group, before: Roster, wanted: number
 }
 
 /** An adopted group stays at the size that it had been scaled to. */
-function inherited({ heritage }: Group, { desired = 0 }: Sizing): Roster | undefined {
+function adoptedState({ heritage }: Group, { desired = 0 }: Sizing): GroupState | undefined {
   const members = heritage?.members && [...heritage.members]
   return members && { members, named: 0, min: 0, max: members.length, desired, cooldown: 0, obeyed: 0 }
 }
 
 /** Who belongs to the group now, and how many like members a sample leaves out. */
-export function nextRoster(group: Group, sizing: Sizing): { roster: Roster; unsampled: number } {
+export function nextGroupState(group: Group, sizing: Sizing): { groupState: GroupState; unsampled: number } {
   const { definition, previous } = group
-  const before = rosterIn(previous?.data) ?? inherited(group, sizing)
+  const before = groupStateIn(previous?.data) ?? adoptedState(group, sizing)
   const { desired = 0, cooldown = 0, min = before?.min ?? 1, max = before?.max ?? Math.max(min, desired) } = sizing
-  const size = within({ min, max }, wantedSize(group, desired, before))
-  requireRoom(group, size, sizing.property)
-  const kept = shrunk(group, before?.members ?? [], size)
-  const members = [...(before ? revived(group, before, size - kept.length) : []), ...kept]
+  const size = clamp({ min, max }, wantedSize(group, desired, before))
+  checkMemberLimit(group, size, sizing.property)
+  const kept = membersKept(group, before?.members ?? [], size)
+  const members = [...(before ? membersTakenBack(group, before, size - kept.length) : []), ...kept]
   let named = before?.named ?? 0
   // Members that were adopted or claimed may have names that this group has yet to give.
   const used = new Set(before?.members)
@@ -74,6 +74,6 @@ export function nextRoster(group: Group, sizing: Sizing): { roster: Roster; unsa
     const name = memberName(definition.name, `${named++}`)
     if (!used.has(name)) members.push(name)
   }
-  const obeyed = orderIn(previous?.scaled)?.serial ?? 0
-  return { roster: { members, named, min, max, desired, cooldown, obeyed }, unsampled: size - members.length }
+  const obeyed = scaleRequestIn(previous?.scaled)?.serial ?? 0
+  return { groupState: { members, named, min, max, desired, cooldown, obeyed }, unsampled: size - members.length }
 }

@@ -4,7 +4,7 @@ import { dumps } from '../../../hot/value/json.ts'
 import { toPlain } from '../../../hot/value/plain.ts'
 import { reveal, type Term, type TermDict } from '../../../hot/value/value.ts'
 
-const rosterShape = z.object({
+const groupStateShape = z.object({
   /** Oldest first. */
   members: z.array(z.string()),
   /** How many names have been given out. */
@@ -18,7 +18,7 @@ const rosterShape = z.object({
   obeyed: z.number(),
 })
 
-const orderShape = z.object({
+const scaleRequestShape = z.object({
   serial: z.number(),
   size: z.number(),
   time: z.number(),
@@ -29,20 +29,20 @@ const orderShape = z.object({
 })
 
 /** What a scaling group keeps in its `data`. */
-export type Roster = z.infer<typeof rosterShape>
+export type GroupState = z.infer<typeof groupStateShape>
 /** What the latest scaling signal asked of a group, kept in its `scaled`. */
-export type Order = z.infer<typeof orderShape>
+export type ScaleRequest = z.infer<typeof scaleRequestShape>
 
-function read<T>(notes: TermDict | undefined, name: string, shape: z.ZodType<T>): T | undefined {
-  return shape.safeParse(toPlain(reveal(notes?.get(name) ?? null))).data
+function read<T>(data: TermDict | undefined, name: string, shape: z.ZodType<T>): T | undefined {
+  return shape.safeParse(toPlain(reveal(data?.get(name) ?? null))).data
 }
 
-export function rosterIn(data: TermDict | undefined): Roster | undefined {
-  return read(data, 'roster', rosterShape)
+export function groupStateIn(data: TermDict | undefined): GroupState | undefined {
+  return read(data, 'roster', groupStateShape)
 }
 
-export function orderIn(scaled: TermDict | undefined): Order | undefined {
-  return read(scaled, 'order', orderShape)
+export function scaleRequestIn(scaled: TermDict | undefined): ScaleRequest | undefined {
+  return read(scaled, 'order', scaleRequestShape)
 }
 
 export function digest(term: Term): string {

@@ -3,23 +3,23 @@ import type { Expanding, Expansion, Nested, PropertyProblem } from '../../../eng
 import type { Member } from '../../../hot/core/definition.ts'
 import { fromPlain } from '../../../hot/value/plain.ts'
 import { equal, isKnown, reveal, type Term, type TermDict } from '../../../hot/value/value.ts'
-import { inBatches, roll, type Rolling, type Schedule } from '../groups/group-batches.ts'
-import { rosterIn } from './scaling-data.ts'
-import { memberName, nextRoster, type Sizing } from './member-list.ts'
+import { inBatches, rollingBatches, type RollingPolicy, type BatchSchedule } from '../groups/group-batches.ts'
+import { groupStateIn } from './scaling-data.ts'
+import { memberName, nextGroupState, type Sizing } from './member-list.ts'
 
 /** What sets one kind of scaling group apart from the others. */
-export interface Design {
+export interface ScalingGroupSpec {
   readonly sizing: Sizing
   /** The properties that decide the size. */
   readonly sizedBy: readonly string[]
   /** What a new member is made from. */
-  readonly blueprint: Term
+  readonly memberDefinition: Term
   /** The property that the blueprint comes from. */
   readonly source: string
   /** Without it, members keep the blueprint that they were made from. */
-  readonly rolling: Rolling | undefined
+  readonly rolling: RollingPolicy | undefined
   /** The member, then any resources that come and go with it. */
-  build(name: string, blueprint: Term): readonly Member[]
+  build(name: string, memberDefinition: Term): readonly Member[]
   /** Resources that all members need. */
   readonly shared?: readonly Member[]
 }
@@ -29,75 +29,81 @@ function same(a: Term | undefined, b: Term): boolean {
 }
 
 /** Earlier blueprints, each with the members that stay on it. */
-function outdated({ previous }: Expanding, design: Design, members: readonly string[]): [Term, string[]][] {
+function outdatedDefinitions(
+  { previous }: Expanding,
+  spec: ScalingGroupSpec,
+  members: readonly string[],
+): [Term, string[]][] {
   const last = previous?.data.get('blueprint')
   if (!previous || last === undefined) return []
   const earlier = (items(previous.data.get('outdated') ?? []) ?? []).map((pair): [Term, string[]] => {
-    const [blueprint = null, names = []] = items(pair) ?? []
-    return [blueprint, (items(names) ?? []).filter((name) => typeof name === 'string')]
+    const [memberDefinition = null, names = []] = items(pair) ?? []
+    return [memberDefinition, (items(names) ?? []).filter((name) => typeof name === 'string')]
   })
-  if (!same(last, design.blueprint)) {
-    if (design.rolling) return []
+  if (!same(last, spec.memberDefinition)) {
+    if (spec.rolling) return []
     const older = new Set(earlier.flatMap(([, names]) => names))
-    earlier.push([last, rosterIn(previous.data)?.members.filter((name) => !older.has(name)) ?? []])
+    earlier.push([last, groupStateIn(previous.data)?.members.filter((name) => !older.has(name)) ?? []])
   }
   const healthy = new Set(previous.members.filter(({ failed }) => !failed).map(({ name }) => name))
   const staying = new Set(members.filter((name) => healthy.has(name)))
   return earlier
-    .map(([blueprint, names]): [Term, string[]] => [blueprint, names.filter((name) => staying.has(name))])
+    .map(([memberDefinition, names]): [Term, string[]] => [memberDefinition, names.filter((name) => staying.has(name))])
     .filter(([, names]) => names.length > 0)
 }
 
-function redesigned({ previous, terms }: Expanding, { source, blueprint }: Design): boolean {
+function definitionChanged({ previous, terms }: Expanding, { source, memberDefinition }: ScalingGroupSpec): boolean {
   if (!previous || previous.undoing) return true
   const applied = same(previous.terms.get(source) ?? null, terms.get(source) ?? null)
-  return !applied || !same(previous.data.get('blueprint'), blueprint)
+  return !applied || !same(previous.data.get('blueprint'), memberDefinition)
 }
 
 /** The oldest members change first. New ones that a signal asks for come all at once. */
-function schedule(group: Expanding, design: Design, members: readonly string[]): Schedule | undefined {
+function schedule(group: Expanding, spec: ScalingGroupSpec, members: readonly string[]): BatchSchedule | undefined {
   const { previous, definition } = group
-  if (!previous?.created || !design.rolling) return undefined
-  const known = new Set([...members, ...(rosterIn(previous.data)?.members ?? [])])
+  if (!previous?.created || !spec.rolling) return undefined
+  const known = new Set([...members, ...(groupStateIn(previous.data)?.members ?? [])])
   const serving = new Set(previous.members.flatMap(({ name, failed }) => (failed || !known.has(name) ? [] : [name])))
-  if (!redesigned(group, design)) {
+  if (!definitionChanged(group, spec)) {
     // A member's template file or environment may have changed, which the group's own properties do not show.
     const existing = members.filter((name) => serving.has(name))
-    return inBatches(existing, design.rolling)
+    return inBatches(existing, spec.rolling)
   }
-  let spares = 0
-  return roll(members.toReversed(), serving, design.rolling, () => memberName(definition.name, `spare ${spares++}`))
+  let temporaries = 0
+  return rollingBatches(members.toReversed(), serving, spec.rolling, () =>
+    memberName(definition.name, `spare ${temporaries++}`),
+  )
 }
 
-export function expandScalingGroup(group: Expanding, design: Design): Expansion {
+export function expandScalingGroup(group: Expanding, spec: ScalingGroupSpec): Expansion {
   const { parent, definition, identity, terms } = group
-  const { blueprint, shared = [] } = design
-  const { roster, unsampled } = nextRoster(group, design.sizing)
-  const old = outdated(group, design, roster.members)
+  const { memberDefinition, shared = [] } = spec
+  const { groupState, unsampled } = nextGroupState(group, spec.sizing)
+  const old = outdatedDefinitions(group, spec, groupState.members)
   const oldOf = new Map(old.flatMap(([earlier, names]) => names.map((name) => [name, earlier] as const)))
-  const { batches = [], temporary = [] } = schedule(group, design, roster.members) ?? {}
+  const { batches = [], temporary = [] } = schedule(group, spec, groupState.members) ?? {}
   const built = new Map(
-    [...roster.members, ...temporary].map((name) => [name, design.build(name, oldOf.get(name) ?? blueprint)]),
+    [...groupState.members, ...temporary].map((name) => [name, spec.build(name, oldOf.get(name) ?? memberDefinition)]),
   )
-  const inFull = (names: readonly string[]): string[] =>
+  const withCompanionResources = (names: readonly string[]): string[] =>
     names.flatMap((member) => built.get(member) ?? []).map(({ name }) => name)
   const first =
     shared.length > 0 && batches.length > 0 ? [{ members: shared.map(({ name }) => name), pauseMillis: 0 }] : []
   const buildable = [...built.values()].every((resources) => resources.length > 0)
   return {
     stack: parent.assemble(definition, [...shared, ...[...built.values()].flat()], identity),
-    batches: [...first, ...batches.map((batch) => ({ ...batch, members: inFull(batch.members) }))],
-    temporary: inFull(temporary),
+    batches: [...first, ...batches.map((batch) => ({ ...batch, members: withCompanionResources(batch.members) }))],
+    temporary: withCompanionResources(temporary),
     unsampled,
-    startsEmpty: roster.members.length === 0,
-    data: new Map(Object.entries({ roster: fromPlain(roster), blueprint, outdated: old })),
-    undecided: !buildable || design.sizedBy.some((name) => !isKnown(terms.get(name) ?? null)),
+    startsEmpty: groupState.members.length === 0,
+    data: new Map(Object.entries({ roster: fromPlain(groupState), blueprint: memberDefinition, outdated: old })),
+    undecided: !buildable || spec.sizedBy.some((name) => !isKnown(terms.get(name) ?? null)),
   }
 }
 
 /** Oldest first, and without the resources that only accompany them. */
 export function scaledMembers({ expansion }: Nested): readonly string[] {
-  return (rosterIn(expansion.data)?.members ?? []).filter((name) => expansion.stack.resources.has(name))
+  return (groupStateIn(expansion.data)?.members ?? []).filter((name) => expansion.stack.resources.has(name))
 }
 
 /** The rules between a group's least, greatest and desired size, whatever it calls them. */

@@ -32,12 +32,12 @@ export const scalingPolicy = localType({
       ? [{ property: 'min_adjustment_step', message: 'min_adjustment_step needs percent_change_in_capacity' }]
       : [],
   endpoint: {
-    receive(known, body, time) {
-      const { auto_scaling_group_id: group, scaling_adjustment: amount, cooldown, ...rest } = known.properties
+    receive(policy, body, time) {
+      const { auto_scaling_group_id: group, scaling_adjustment: amount, cooldown, ...rest } = policy.properties
       const kind = KINDS.get(rest.adjustment_type) ?? 'change'
-      return scaleOnSignal(known, { group, kind, amount, leastStep: rest.min_adjustment_step, cooldown }, body, time)
+      return scaleOnSignal(policy, { group, kind, amount, minStep: rest.min_adjustment_step, cooldown }, body, time)
     },
   },
-  compute: (known) => keepUrl(known),
-  attribute: (known, name) => (name === 'show' ? null : policyUrl(known)),
+  compute: (policy) => keepUrl(policy),
+  attribute: (policy, name) => (name === 'show' ? null : policyUrl(policy)),
 })

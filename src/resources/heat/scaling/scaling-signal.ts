@@ -2,62 +2,66 @@ import type { ResourceData, PeerResource, SignalResult } from '../../../engine/r
 import { fromPlain } from '../../../hot/value/plain.ts'
 import { TemplateError } from '../../../hot/core/template-error.ts'
 import { isDict, type Term, type Value } from '../../../hot/value/value.ts'
-import { digest, type Order, orderIn, type Roster, rosterIn } from './scaling-data.ts'
-import { adjusted, type Adjustment } from './scaling-rules.ts'
+import { digest, type ScaleRequest, scaleRequestIn, type GroupState, groupStateIn } from './scaling-data.ts'
+import { adjustedSize, type Adjustment } from './scaling-rules.ts'
 
-export interface Rule extends Adjustment {
+export interface ScalingRule extends Adjustment {
   /** The group's id. */
   readonly group: string
   readonly cooldown?: number
 }
 
-const CALM = new Set(['ok', 'resolved', 'insufficient data'])
+const NON_ALARM_STATES = new Set(['ok', 'resolved', 'insufficient data'])
 
 /** Aodh sends `current`, Alertmanager `status`, and Heat also reads `state`. */
-function calm(body: Value): string | undefined {
+function nonAlarmState(body: Value): string | undefined {
   if (!isDict(body)) return undefined
   const states = ['current', 'state', 'status'].map((key) => body.get(key)).filter((state) => typeof state === 'string')
-  return states.map((state) => state.toLowerCase()).find((state) => CALM.has(state))
+  return states.map((state) => state.toLowerCase()).find((state) => NON_ALARM_STATES.has(state))
 }
 
 /** The group's own cooldown follows every change of it; a policy's follows the scaling that it caused, if that worked. */
-function cooldownEnd({ completedAt, terms }: PeerResource, roster: Roster, order: Order | undefined): number {
+function cooldownEnd(
+  { completedAt, terms }: PeerResource,
+  groupState: GroupState,
+  request: ScaleRequest | undefined,
+): number {
   if (completedAt === undefined) return -Infinity
   const after = (time: number, seconds: number): number => (seconds > 0 ? time + seconds * 1000 : -Infinity)
-  const own = after(completedAt, roster.cooldown)
-  if (!order || order.time > completedAt) return own
-  return Math.max(own, after(order.properties === digest(terms) ? completedAt : order.time, order.cooldown))
+  const own = after(completedAt, groupState.cooldown)
+  if (!request || request.time > completedAt) return own
+  return Math.max(own, after(request.properties === digest(terms) ? completedAt : request.time, request.cooldown))
 }
 
-function healthySize(group: PeerResource, roster: Roster): number {
+function healthySize(group: PeerResource, groupState: GroupState): number {
   const healthy = new Set(group.members().flatMap(({ name, failed }) => (failed ? [] : [name])))
-  return roster.members.filter((name) => healthy.has(name)).length
+  return groupState.members.filter((name) => healthy.has(name)).length
 }
 
 const ignored = (reason: string): SignalResult => ({ message: `Not scaling: ${reason}` })
 
 /** What one call of a policy's URL does to its group. */
-export function scaleOnSignal(known: ResourceData, rule: Rule, body: Value, time: number): SignalResult {
-  const state = calm(body)
+export function scaleOnSignal(policy: ResourceData, rule: ScalingRule, body: Value, time: number): SignalResult {
+  const state = nonAlarmState(body)
   if (state !== undefined) return ignored(`the alarm's state is "${state}"`)
-  const group = known.peer(rule.group)
-  const roster = rosterIn(group?.data)
-  if (!group || !roster) return ignored(`the stack has no scaling group with the id "${rule.group}"`)
+  const group = policy.peer(rule.group)
+  const groupState = groupStateIn(group?.data)
+  if (!group || !groupState) return ignored(`the stack has no scaling group with the id "${rule.group}"`)
   if (group.busy) return ignored(`${group.path} is changing already`)
-  const current = healthySize(group, roster)
-  const size = adjusted(current, rule, roster)
+  const current = healthySize(group, groupState)
+  const size = adjustedSize(current, rule, groupState)
   if (!Number.isInteger(size)) return ignored(`${size} is not a whole number of members`)
-  if (size === current && size === roster.members.length) {
-    return ignored(`${group.path} stays at ${size}, within its bounds of ${roster.min} and ${roster.max}`)
+  if (size === current && size === groupState.members.length) {
+    return ignored(`${group.path} stays at ${size}, within its bounds of ${groupState.min} and ${groupState.max}`)
   }
-  const last = orderIn(group.scaled)
-  const wait = cooldownEnd(group, roster, last) - time
+  const last = scaleRequestIn(group.scaled)
+  const wait = cooldownEnd(group, groupState, last) - time
   if (wait > 0) return ignored(`${group.path} is in its cooldown for another ${Math.ceil(wait / 1000)} s`)
   const serial = (last?.serial ?? 0) + 1
-  const order: Order = { serial, size, time, cooldown: rule.cooldown ?? 0, properties: digest(group.terms) }
+  const request: ScaleRequest = { serial, size, time, cooldown: rule.cooldown ?? 0, properties: digest(group.terms) }
   return {
     message: `Scaling ${group.path} from ${current} to ${size}`,
-    scale: { id: group.id, notes: { order: fromPlain(order) } },
+    scale: { id: group.id, notes: { order: fromPlain(request) } },
   }
 }
 
@@ -67,8 +71,8 @@ export function keepUrl({ data, address }: ResourceData): Record<string, Term> {
   return url === undefined ? {} : { url }
 }
 
-export function policyUrl(known: ResourceData): Term {
-  const { url } = keepUrl(known)
+export function policyUrl(policy: ResourceData): Term {
+  const { url } = keepUrl(policy)
   if (url !== undefined) return url
   throw TemplateError.at(undefined, 'a scaling policy has a URL only if the operator is started with --signal-url')
 }

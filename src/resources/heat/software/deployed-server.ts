@@ -16,11 +16,11 @@ export const deployedServer = localType({
     os_collect_config: { description: "The settings of the machine's os-collect-config agent.", needsSignalUrl: true },
   },
   onlyInStack: true,
-  endpoint: { serve: (known) => polledMetadata(known, []) },
+  endpoint: { serve: (resource) => polledMetadata(resource, []) },
   validate: (_, terms) => transportProblems(terms),
-  attribute(known, name) {
-    if (name === 'os_collect_config') return agentSettings(known, [])
+  attribute(resource, name) {
+    if (name === 'os_collect_config') return agentSettings(resource, [])
     if (name !== 'name') return null
-    return isEmpty(known.terms.get('name')) ? known.physicalName : (known.terms.get('name') ?? null)
+    return isEmpty(resource.terms.get('name')) ? resource.physicalName : (resource.terms.get('name') ?? null)
   },
 })

@@ -14,7 +14,7 @@ import { deriveConfig, shownConfig } from './derived-config.ts'
 import { actionsOf, COMPONENT } from './software-component.ts'
 
 const ACTIONS = ['CREATE', 'UPDATE', 'DELETE', 'SUSPEND', 'RESUME'] as const
-const LOOK_MILLIS = 10_000
+const SERVER_CHECK_MILLIS = 10_000
 const TEXT_SHOWN = 600
 
 export const deploymentProperties = {
@@ -31,16 +31,16 @@ export const deploymentProperties = {
     .oneOf('CFN_SIGNAL', 'TEMP_URL_SIGNAL', 'HEAT_SIGNAL', 'NO_SIGNAL', 'ZAQAR_SIGNAL'),
 }
 
-type Deploying = ResourceContext<Cloud, typeof deploymentProperties>
+type DeploymentContext = ResourceContext<Cloud, typeof deploymentProperties>
 type Action = (typeof ACTIONS)[number]
 
-function configOf(context: Deploying): TermDict | undefined {
+function configOf(context: DeploymentContext): TermDict | undefined {
   const { config } = context.properties
   return config ? shownConfig(context.peer(config)) : new Map()
 }
 
 /** `NO_SIGNAL` takes any id, as in Heat: templates that are tried out without a server rely on it. */
-function checkServer(context: Deploying): void {
+function checkServer(context: DeploymentContext): void {
   const { properties } = context
   const server = context.peer(properties.server)
   if (server ? takesDeployments(server) : properties.signal_transport === 'NO_SIGNAL') return
@@ -51,7 +51,7 @@ function checkServer(context: Deploying): void {
   throw new Failure('Template', message, { property: 'server' })
 }
 
-function runsOn({ properties }: Deploying, config: TermDict, action: Action): boolean {
+function runsOn({ properties }: DeploymentContext, config: TermDict, action: Action): boolean {
   if (reveal(config.get('group') ?? null) !== COMPONENT) return properties.actions.includes(action)
   return actionsOf(entries(config.get('config') ?? null)?.get('configs'))
     .flat()
@@ -59,7 +59,7 @@ function runsOn({ properties }: Deploying, config: TermDict, action: Action): bo
 }
 
 /** A guest runs each config id once, so an action that is taken up again after a restart must keep its id. */
-async function publish(context: Deploying, config: TermDict, action: Action): Promise<void> {
+async function publish(context: DeploymentContext, config: TermDict, action: Action): Promise<void> {
   const round = createHash('sha256')
     .update(dumps([action, reveal(context.terms)]))
     .digest('hex')
@@ -74,13 +74,13 @@ async function publish(context: Deploying, config: TermDict, action: Action): Pr
   await context.save({ round, action, derived, status })
 }
 
-async function serverIsGone(context: Deploying): Promise<boolean> {
+async function serverIsGone(context: DeploymentContext): Promise<boolean> {
   const server = context.peer(context.properties.server)
   if (server?.type !== 'OS::Nova::Server') return !server
   return (await readServer(context, server.id)) === undefined
 }
 
-function failure(context: Deploying, action: Action): Failure {
+function failure(context: DeploymentContext, action: Action): Failure {
   const secrets = context.secrets()
   const reason = secrets.scrub(str(reveal(context.data.get('reason') ?? null))).slice(0, TEXT_SHOWN)
   const stream = ['deploy_stderr', 'deploy_stdout'].find((name) => truthy(outputsOf(context).get(name) ?? null))
@@ -97,7 +97,7 @@ function failure(context: Deploying, action: Action): Failure {
 }
 
 /** Gives the guest the config for this action, if it has one, and waits for the answer. */
-export async function runAction(context: Deploying, action: Action): Promise<void> {
+export async function runAction(context: DeploymentContext, action: Action): Promise<void> {
   const config = configOf(context)
   if (!config) {
     throw new Failure('Template', 'config must be the get_resource of a config in this stack', { property: 'config' })
@@ -109,10 +109,10 @@ export async function runAction(context: Deploying, action: Action): Promise<voi
   }
   await publish(context, config, action)
   context.waitingFor(`the server's os-collect-config to run the ${action} deployment and signal back`)
-  for (let lookAt = 0; context.data.get('status') === 'IN_PROGRESS';) {
-    if (action !== 'DELETE' || context.clock.now() < lookAt) await context.nextSignal(LOOK_MILLIS)
+  for (let nextCheckAt = 0; context.data.get('status') === 'IN_PROGRESS';) {
+    if (action !== 'DELETE' || context.clock.now() < nextCheckAt) await context.nextSignal(SERVER_CHECK_MILLIS)
     else if (await serverIsGone(context)) return
-    else lookAt = context.clock.now() + LOOK_MILLIS
+    else nextCheckAt = context.clock.now() + SERVER_CHECK_MILLIS
   }
   if (context.data.get('status') !== 'FAILED') return
   // The next try at this action runs the config again. A failed creation is replaced instead.
@@ -121,9 +121,9 @@ export async function runAction(context: Deploying, action: Action): Promise<voi
 }
 
 /** A guest that never answered the creation will not answer this either, and must not hold the stack's deletion up. */
-export async function runDelete(context: Deploying): Promise<void> {
+export async function runDelete(context: DeploymentContext): Promise<void> {
   const { data, properties } = context
-  const silent = data.get('action') === 'CREATE' && data.get('status') === 'IN_PROGRESS'
+  const neverAnswered = data.get('action') === 'CREATE' && data.get('status') === 'IN_PROGRESS'
   const server = context.peer(properties.server)
-  if (!silent && server && takesDeployments(server) && configOf(context)) await runAction(context, 'DELETE')
+  if (!neverAnswered && server && takesDeployments(server) && configOf(context)) await runAction(context, 'DELETE')
 }

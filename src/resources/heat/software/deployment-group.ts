@@ -8,8 +8,8 @@ import type { Cloud } from '../../cloud/cloud.ts'
 import { compositeType } from '../../common/define.ts'
 import { deploymentProperties } from './deployment-action.ts'
 import { STANDARD_OUTPUTS } from './deployment-outcome.ts'
-import { inBatches, pace, type Schedule } from '../groups/group-batches.ts'
-import { byMember, requireRoom } from '../groups/members.ts'
+import { inBatches, batchFields, type BatchSchedule } from '../groups/group-batches.ts'
+import { byMember, checkMemberLimit } from '../groups/members.ts'
 import { softwareDeployment, structuredDeployment, structuredProperties } from './software-deployment.ts'
 
 const { server: _, ...eachDeployment } = deploymentProperties
@@ -19,11 +19,11 @@ const properties = {
 }
 
 const updatePolicy = {
-  batch_create: record('Runs the deployments in batches when the group is created.', pace),
-  rolling_update: record('Runs the deployments in batches when the group changes.', pace),
+  batch_create: record('Runs the deployments in batches when the group is created.', batchFields),
+  rolling_update: record('Runs the deployments in batches when the group changes.', batchFields),
 }
 
-function schedule({ previous, facade }: Expanding, names: readonly string[]): Schedule | undefined {
+function schedule({ previous, facade }: Expanding, names: readonly string[]): BatchSchedule | undefined {
   const { batch_create: first, rolling_update: later } = typed(updatePolicy, entries(facade.updatePolicy) ?? new Map())
   if (!previous?.created) return first && inBatches(names, first)
   return later && inBatches(names.toReversed(), later)
@@ -33,7 +33,7 @@ function expand(type: string, group: Expanding): Expansion {
   const { parent, definition, identity, terms } = group
   const given = entries(terms.get('servers') ?? UNKNOWN)
   const servers = [...(given ?? new Map<string, Term>([['0', UNKNOWN]]))]
-  requireRoom(group, servers.length, 'servers')
+  checkMemberLimit(group, servers.length, 'servers')
   const shared = [...terms].filter(([name]) => name !== 'servers')
   const members = servers.slice(0, group.sample).map(([name, server]) => ({
     name,

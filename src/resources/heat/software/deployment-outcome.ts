@@ -3,7 +3,7 @@ import type { SignalEndpoint, ResourceData } from '../../../engine/resource/reso
 import { str, truthy } from '../../../hot/value/python.ts'
 import { type Dict, isDict, reveal, type Term, type Value } from '../../../hot/value/value.ts'
 import { fieldsOf } from './derived-config.ts'
-import { nameOf } from '../../common/agent-metadata.ts'
+import { nameField } from '../../common/agent-metadata.ts'
 
 export const STANDARD_OUTPUTS = ['deploy_stdout', 'deploy_stderr', 'deploy_status_code']
 
@@ -12,12 +12,12 @@ export function outputsOf({ data }: Pick<ResourceData, 'data'>): Dict {
   return isDict(outputs) ? outputs : new Map()
 }
 
-function faultsIn(body: Dict, declared: readonly ReadonlyMap<string, Term>[]): string[] {
+function errorsIn(body: Dict, declared: readonly ReadonlyMap<string, Term>[]): string[] {
   const code = body.get('deploy_status_code') ?? null
-  const errors = declared.filter((fields) => truthy(reveal(fields.get('error_output') ?? null))).map(nameOf)
+  const errorOutputs = declared.filter((fields) => truthy(reveal(fields.get('error_output') ?? null))).map(nameField)
   return [
     ...(truthy(code) && str(code) !== '0' ? [`it exited with status code ${str(code)}`] : []),
-    ...errors
+    ...errorOutputs
       .filter((name) => body.has(name))
       .map((name) => `it set the error output ${name}: ${str(body.get(name) ?? null)}`),
   ]
@@ -26,16 +26,16 @@ function faultsIn(body: Dict, declared: readonly ReadonlyMap<string, Term>[]): s
 /** Only the first answer to an action counts. */
 export const deploymentEndpoint: SignalEndpoint = {
   check: (_, body) => (isDict(body) || !truthy(body) ? undefined : 'a signal must be a JSON object'),
-  receive(known, given) {
-    if (known.data.get('status') !== 'IN_PROGRESS') return { message: 'Signal ignored: no answer is awaited' }
+  receive(resource, given) {
+    if (resource.data.get('status') !== 'IN_PROGRESS') return { message: 'Signal ignored: no answer is awaited' }
     const body = isDict(given) ? given : new Map<string, Value>()
-    const declared = fieldsOf(entries(known.data.get('derived') ?? null)?.get('outputs'))
-    const names = [...declared.map(nameOf).filter((name) => body.has(name)), ...STANDARD_OUTPUTS]
-    const outputs = new Map([...outputsOf(known), ...names.map((name) => [name, body.get(name) ?? null] as const)])
-    const faults = faultsIn(body, declared)
-    const outcome = { status: faults.length > 0 ? 'FAILED' : 'COMPLETE', reason: faults.join(', and ') }
+    const declared = fieldsOf(entries(resource.data.get('derived') ?? null)?.get('outputs'))
+    const names = [...declared.map(nameField).filter((name) => body.has(name)), ...STANDARD_OUTPUTS]
+    const outputs = new Map([...outputsOf(resource), ...names.map((name) => [name, body.get(name) ?? null] as const)])
+    const errors = errorsIn(body, declared)
+    const outcome = { status: errors.length > 0 ? 'FAILED' : 'COMPLETE', reason: errors.join(', and ') }
     return {
-      message: `Signal received: the deployment ${faults.length > 0 ? 'failed' : 'succeeded'}`,
+      message: `Signal received: the deployment ${errors.length > 0 ? 'failed' : 'succeeded'}`,
       notes: { ...outcome, outputs },
     }
   },

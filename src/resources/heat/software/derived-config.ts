@@ -5,7 +5,7 @@ import { str } from '../../../hot/value/python.ts'
 import { quote } from '../../../hot/value/quote.ts'
 import { reveal, type Term, type TermDict } from '../../../hot/value/value.ts'
 import { storedConfig } from './software-config.ts'
-import { nameOf } from '../../common/agent-metadata.ts'
+import { nameField } from '../../common/agent-metadata.ts'
 import { resourceName } from '../../common/resource-name.ts'
 
 type Deployment = Pick<ResourceData, 'terms' | 'physicalName' | 'path' | 'stack' | 'address'>
@@ -28,10 +28,10 @@ function input(name: string, value: Term, description?: string): TermDict {
 export function givenInputs(config: TermDict, values: Term | undefined): TermDict[] {
   const given = entries(values ?? new Map()) ?? new Map<string, Term>()
   const declared = fieldsOf(config.get('inputs')).map((fields) => {
-    const value = given.has(nameOf(fields)) ? given.get(nameOf(fields)) : fields.get('default')
+    const value = given.has(nameField(fields)) ? given.get(nameField(fields)) : fields.get('default')
     return new Map(fields).set('value', value ?? null)
   })
-  const names = new Set(declared.map(nameOf))
+  const names = new Set(declared.map(nameField))
   return [...declared, ...[...given].filter(([name]) => !names.has(name)).map(([name, value]) => input(name, value))]
 }
 
@@ -61,7 +61,7 @@ function standardInputs(deployment: Deployment, action: string): TermDict[] {
 function substituted(content: Term, terms: TermDict, inputs: readonly TermDict[]): Term {
   const key = str(reveal(terms.get('input_key') ?? null))
   const strict = reveal(terms.get('input_values_validate') ?? null) === 'STRICT'
-  const values = new Map<string, Term>(inputs.map((fields) => [nameOf(fields), fields.get('value') ?? null]))
+  const values = new Map<string, Term>(inputs.map((fields) => [nameField(fields), fields.get('value') ?? null]))
   const walk = (term: Term): Term => {
     const dict = entries(term)
     if (!dict) return items(term)?.map(walk) ?? term

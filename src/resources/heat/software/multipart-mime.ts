@@ -4,7 +4,7 @@ import { listOf, type Properties, record, string } from '../../../engine/resourc
 import { sizeOf } from '../../../hot/value/size.ts'
 import { derive, reveal, type Term } from '../../../hot/value/value.ts'
 import { localType } from '../../common/define.ts'
-import { formatMultipart, parseMultipart, type Part } from '../../common/mime.ts'
+import { formatMultipart, parseMultipart, type MimePart } from '../../common/mime.ts'
 import { group, storedConfig } from './software-config.ts'
 
 const LONGEST_BYTES = 16 * 1024 * 1024
@@ -22,28 +22,28 @@ const properties = {
   ).default([]),
 }
 
-function contentOf(known: ResourceData<typeof properties>, config: string): Term {
-  const content = known.peer(config)?.data.get('config')
+function contentOf(resource: ResourceData<typeof properties>, config: string): Term {
+  const content = resource.peer(config)?.data.get('config')
   return content === undefined ? config : content
 }
 
-function render(known: ResourceData<typeof properties>): Term {
-  const { parts } = known.properties
-  const contents = parts.map(({ config }) => contentOf(known, config))
+function render(resource: ResourceData<typeof properties>): Term {
+  const { parts } = resource.properties
+  const contents = parts.map(({ config }) => contentOf(resource, config))
   // A part may be just the id of a config, so no limit on the properties bounds the message.
   if (sizeOf(contents) > LONGEST_BYTES) {
     throw new Failure('Template', `the parts together are past the limit of ${LONGEST_BYTES} bytes`, {
       property: 'parts',
     })
   }
-  const flatten = ({ type, subtype, filename }: (typeof parts)[number], index: number): Part[] => {
+  const flatten = ({ type, subtype, filename }: (typeof parts)[number], index: number): MimePart[] => {
     const content = reveal(contents[index] ?? null)
     if (typeof content !== 'string') {
       throw new Failure('Template', `parts[${index}] names a config that holds no text`, { property: 'parts' })
     }
     return type === 'multipart' ? parseMultipart(content) : [{ content, subtype, filename }]
   }
-  return derive([known.terms.get('parts') ?? null, contents], () => formatMultipart(parts.flatMap(flatten)))
+  return derive([resource.terms.get('parts') ?? null, contents], () => formatMultipart(parts.flatMap(flatten)))
 }
 
 export const multipartMime = localType({
@@ -55,5 +55,5 @@ export const multipartMime = localType({
     parts?.some(({ filename = '', subtype = '' }) => /[\r\n]/.test(filename + subtype))
       ? [{ property: 'parts', message: 'a filename or subtype must be on one line' }]
       : [],
-  compute: (known) => ({ config: render(known) }),
+  compute: (resource) => ({ config: render(resource) }),
 })

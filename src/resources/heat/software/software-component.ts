@@ -4,7 +4,7 @@ import { listOf, record, string } from '../../../engine/resource/schema.ts'
 import { str } from '../../../hot/value/python.ts'
 import { isKnown, reveal, type Term, type TermDict } from '../../../hot/value/value.ts'
 import { localType } from '../../common/define.ts'
-import { shared, storedConfig, validate } from './software-config.ts'
+import { configProperties, storedConfig, validate } from './software-config.ts'
 
 export const COMPONENT = 'component'
 
@@ -21,9 +21,9 @@ const properties = {
   )
     .required()
     .length({ min: 1 }),
-  inputs: shared.inputs,
-  outputs: shared.outputs,
-  options: shared.options,
+  inputs: configProperties.inputs,
+  outputs: configProperties.outputs,
+  options: configProperties.options,
 }
 
 /** The actions of each of a component's configs. */
@@ -52,8 +52,8 @@ export const softwareComponent = localType({
   onlyInStack: true,
   validate: (given, terms) => [...validate(given, terms), ...repeatedActions(terms)],
   compute: ({ terms }) => ({ config: new Map([['configs', configsOf(terms)]]), group: COMPONENT }),
-  attribute(known, name) {
-    if (name === 'configs') return configsOf(known.terms)
-    return name === 'show' ? storedConfig.attribute(known, name) : null
+  attribute(resource, name) {
+    if (name === 'configs') return configsOf(resource.terms)
+    return name === 'show' ? storedConfig.attribute(resource, name) : null
   },
 })

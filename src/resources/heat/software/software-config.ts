@@ -26,7 +26,7 @@ const io = {
     .oneOf(...IO_TYPES.keys()),
 }
 
-export const shared = {
+export const configProperties = {
   group,
   options: map('Options for the tool that `group` names.'),
   inputs: listOf(
@@ -97,8 +97,8 @@ function show({ id, physicalName, terms, data }: Pick<ResourceData, 'id' | 'phys
 export const storedConfig = {
   attributes: { config: 'The content of the config.' },
   onlyInStack: true,
-  attribute: (known: Parameters<typeof show>[0], name: string): Term =>
-    name === 'show' ? show(known) : (known.data.get('config') ?? null),
+  attribute: (resource: Parameters<typeof show>[0], name: string): Term =>
+    name === 'show' ? show(resource) : (resource.data.get('config') ?? null),
 }
 
 const asGiven = ({ terms }: Pick<ResourceData, 'terms'>): { config: Term } => ({ config: terms.get('config') ?? null })
@@ -106,7 +106,7 @@ const asGiven = ({ terms }: Pick<ResourceData, 'terms'>): { config: Term } => ({
 export const softwareConfig = localType({
   name: 'OS::Heat::SoftwareConfig',
   summary: "A script or other text, for a server's user data.",
-  properties: { config: string('The text.'), ...shared },
+  properties: { config: string('The text.'), ...configProperties },
   ...storedConfig,
   validate,
   compute: asGiven,
@@ -115,7 +115,7 @@ export const softwareConfig = localType({
 export const structuredConfig = localType({
   name: 'OS::Heat::StructuredConfig',
   summary: 'A software config whose content is a map.',
-  properties: { config: map('The content.'), ...shared },
+  properties: { config: map('The content.'), ...configProperties },
   ...storedConfig,
   validate,
   compute: asGiven,

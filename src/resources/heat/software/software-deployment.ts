@@ -17,7 +17,7 @@ import { deploymentProperties, runAction, runDelete } from './deployment-action.
 import { deploymentEndpoint, outputsOf, STANDARD_OUTPUTS } from './deployment-outcome.ts'
 import { fieldsOf, givenInputs, shownConfig } from './derived-config.ts'
 import { resourceName } from '../../common/resource-name.ts'
-import { nameOf } from '../../common/agent-metadata.ts'
+import { nameField } from '../../common/agent-metadata.ts'
 
 type Shape = typeof deploymentProperties
 
@@ -38,10 +38,10 @@ function classify(change: Change<Shape>): ChangeMethod | undefined {
   if (!config) return undefined
   const valueOf = (fields: TermDict): Term => fields.get('value') ?? null
   const before = new Map<string, Term>(
-    fieldsOf(derivedOf(change)?.get('inputs')).map((fields) => [nameOf(fields), valueOf(fields)]),
+    fieldsOf(derivedOf(change)?.get('inputs')).map((fields) => [nameField(fields), valueOf(fields)]),
   )
   const forcing = givenInputs(config, after.input_values).some((fields) => {
-    const old = before.get(nameOf(fields))
+    const old = before.get(nameField(fields))
     const flagged = truthy(reveal(fields.get('replace_on_change') ?? null))
     return flagged && old !== undefined && !equal(reveal(old), reveal(valueOf(fields)))
   })
@@ -54,7 +54,7 @@ function attribute(context: ResourceContext<Cloud, Shape>, name: string): Term {
   const output = outputsOf(context).get(name)
   if (output !== undefined) return context.secrets().taint(output)
   const config = shownConfig(context.peer(context.properties.config ?? ''))
-  const names = [...STANDARD_OUTPUTS, ...fieldsOf(config?.get('outputs')).map(nameOf)]
+  const names = [...STANDARD_OUTPUTS, ...fieldsOf(config?.get('outputs')).map(nameField)]
   if (names.includes(name)) return null
   const message = `the config of "${resourceName(context)}" has no output "${name}".${didYouMean(name, names)}`
   throw TemplateError.at(undefined, message)

@@ -59,73 +59,73 @@ function literal(scalar: Exclude<Scalar, string>): string {
 
 class Emitter {
   text = ''
-  private column = 0
+  #column = 0
 
   /** `inline` is set after `- `, `? ` or `: `, where a collection starts on the same line. */
   node(value: Value, indent: number, inline: boolean): void {
-    if (isDict(value) && value.size > 0) return this.mapping(value, indent, inline)
-    if (isList(value) && value.length > 0) return this.sequence(value, inline ? indent : indent - 2, inline)
-    if (!inline) this.write(' ')
-    if (isDict(value)) this.write('{}')
-    else if (isList(value)) this.write('[]')
-    else if (typeof value === 'string') this.string(value, Math.max(indent, 2), WIDTH)
-    else this.write(literal(value))
+    if (isDict(value) && value.size > 0) return this.#mapping(value, indent, inline)
+    if (isList(value) && value.length > 0) return this.#sequence(value, inline ? indent : indent - 2, inline)
+    if (!inline) this.#write(' ')
+    if (isDict(value)) this.#write('{}')
+    else if (isList(value)) this.#write('[]')
+    else if (typeof value === 'string') this.#string(value, Math.max(indent, 2), WIDTH)
+    else this.#write(literal(value))
   }
 
-  private sequence(list: readonly Value[], indent: number, inline: boolean): void {
+  #sequence(list: readonly Value[], indent: number, inline: boolean): void {
     for (const [index, item] of list.entries()) {
-      if (index > 0 || !inline) this.newline(indent)
-      this.write('- ')
+      if (index > 0 || !inline) this.#newline(indent)
+      this.#write('- ')
       this.node(item, indent + 2, true)
     }
   }
 
-  private mapping(dict: Dict, indent: number, inline: boolean): void {
+  #mapping(dict: Dict, indent: number, inline: boolean): void {
     const keys = [...dict.keys()].toSorted(compareText)
     for (const [index, key] of keys.entries()) {
-      if (index > 0 || !inline) this.newline(indent)
+      if (index > 0 || !inline) this.#newline(indent)
       const simple = Buffer.byteLength(key) <= LONGEST_SIMPLE_KEY && !LINE_BREAK.test(key)
-      if (!simple) this.write('? ')
-      this.string(key, indent + 2, simple ? Infinity : WIDTH)
-      if (!simple) this.newline(indent)
-      this.write(simple ? ':' : ': ')
+      if (!simple) this.#write('? ')
+      this.#string(key, indent + 2, simple ? Infinity : WIDTH)
+      if (!simple) this.#newline(indent)
+      this.#write(simple ? ':' : ': ')
       this.node(dict.get(key) ?? null, indent + 2, !simple)
     }
   }
 
-  private string(text: string, indent: number, width: number): void {
-    if (NEEDS_ESCAPES.test(text)) return this.doubleQuoted(text, indent, width)
+  #string(text: string, indent: number, width: number): void {
+    if (NEEDS_ESCAPES.test(text)) return this.#doubleQuoted(text, indent, width)
     const quote = NEEDS_QUOTES.test(text) || NOT_A_STRING.test(text) ? "'" : ''
-    this.write(quote)
+    this.#write(quote)
     for (const { 0: run, index } of text.matchAll(/\n+| +|[^\n ]+/g)) {
       if (run.startsWith('\n')) {
-        this.write(run)
-        this.newline(indent)
-      } else if (run === ' ' && this.column > width && index > 0 && index < text.length - 1) this.newline(indent)
-      else this.write(quote ? run.replaceAll("'", "''") : run)
+        this.#write(run)
+        this.#newline(indent)
+      } else if (run === ' ' && this.#column > width && index > 0 && index < text.length - 1) this.#newline(indent)
+      else this.#write(quote ? run.replaceAll("'", "''") : run)
     }
-    this.write(quote)
+    this.#write(quote)
   }
 
-  private doubleQuoted(text: string, indent: number, width: number): void {
-    this.write('"')
+  #doubleQuoted(text: string, indent: number, width: number): void {
+    this.#write('"')
     for (const { 0: run, index } of text.matchAll(/ +|[^ ]+/g)) {
-      if (run.startsWith(' ') && this.column > width && index > 0 && index < text.length - 1) {
-        this.newline(indent)
-        if (run.length > 1) this.write(`\\${run.slice(1)}`)
-      } else this.write(run.replaceAll(/[^ -~]|["\\]/gu, escape))
+      if (run.startsWith(' ') && this.#column > width && index > 0 && index < text.length - 1) {
+        this.#newline(indent)
+        if (run.length > 1) this.#write(`\\${run.slice(1)}`)
+      } else this.#write(run.replaceAll(/[^ -~]|["\\]/gu, escape))
     }
-    this.write('"')
+    this.#write('"')
   }
 
-  private write(text: string): void {
+  #write(text: string): void {
     this.text += text
-    this.column += text.length
+    this.#column += text.length
   }
 
-  private newline(indent: number): void {
+  #newline(indent: number): void {
     this.text += `\n${' '.repeat(indent)}`
-    this.column = indent
+    this.#column = indent
     // Indentation can make the text hundreds of times as large as the value.
     if (this.text.length > LONGEST_TEXT)
       throw new Failure('Template', `the document is past the limit of ${LONGEST_TEXT} bytes`)

@@ -5,11 +5,11 @@ import { str, truthy } from '../../../hot/value/python.ts'
 import { type Dict, isDict, reveal, type Term, type TermDict, type Value } from '../../../hot/value/value.ts'
 
 /** What one handle keeps, so that a guest cannot grow the stack's state without end. */
-const MOST = { signals: 10_000, characters: 1024 * 1024 }
+const LIMITS = { signals: 10_000, characters: 1024 * 1024 }
 const FIELDS = ['status', 'reason', 'data', 'id'] as const
 
 /** How one family of handles spells a signal. */
-export interface Dialect {
+export interface SignalFormat {
   readonly keys: Readonly<Record<(typeof FIELDS)[number], string>>
   /** Every key must be given. */
   readonly complete?: boolean
@@ -17,7 +17,7 @@ export interface Dialect {
   readonly lenient?: boolean
 }
 
-export interface Received {
+export interface ReceivedSignal {
   readonly id: string
   readonly status: Value
   readonly reason: Value
@@ -28,22 +28,25 @@ function stored(data: TermDict): TermDict {
   return entries(data.get('signals') ?? null) ?? new Map()
 }
 
-function toReceived([id, fields]: readonly [string, Term]): Received {
+function toReceived([id, fields]: readonly [string, Term]): ReceivedSignal {
   const field = (name: string): Value => reveal(entries(fields)?.get(name) ?? null)
   return { id, status: field('status'), reason: field('reason'), data: field('data') }
 }
 
-const toEntry = ({ id, ...fields }: Received): [string, Term] => [id, new Map(Object.entries(fields))]
-const weight = ({ id, reason, data }: Received): number => dumps([id, reason, data]).length
+const toEntry = ({ id, ...fields }: ReceivedSignal): [string, Term] => [id, new Map(Object.entries(fields))]
+const sizeOfSignal = ({ id, reason, data }: ReceivedSignal): number => dumps([id, reason, data]).length
 
 /** In the order in which their ids were first seen. */
-export function receivedBy({ data }: Pick<ResourceData, 'data'>): Received[] {
+export function receivedBy({ data }: Pick<ResourceData, 'data'>): ReceivedSignal[] {
   return [...stored(data)].map(toReceived)
 }
 
 /** The size is noted, so that checking a signal costs no more than reading it. */
-export function asNotes(signals: readonly Received[]): DataPatch {
-  return { signals: new Map(signals.map(toEntry)), size: signals.reduce((sum, signal) => sum + weight(signal), 0) }
+export function asDataPatch(signals: readonly ReceivedSignal[]): DataPatch {
+  return {
+    signals: new Map(signals.map(toEntry)),
+    size: signals.reduce((sum, signal) => sum + sizeOfSignal(signal), 0),
+  }
 }
 
 /** The URL is kept, so that what was built from it does not change with `--signal-url`. */
@@ -51,48 +54,54 @@ export function keepAddress({ address, data }: Pick<ResourceData, 'address' | 'd
   return { url: address?.url ?? null, ...Object.fromEntries(data) }
 }
 
-function formFault({ keys, complete, lenient }: Dialect, body: Dict): string | undefined {
+function formatProblem({ keys, complete, lenient }: SignalFormat, body: Dict): string | undefined {
   const names = Object.values(keys)
-  const spelt = names.join(', ')
-  if (!lenient && [...body.keys()].some((key) => !names.includes(key))) return `a signal takes only the keys ${spelt}`
-  if (complete && names.some((key) => !body.has(key))) return `a signal needs all of the keys ${spelt}`
+  const listed = names.join(', ')
+  if (!lenient && [...body.keys()].some((key) => !names.includes(key))) return `a signal takes only the keys ${listed}`
+  if (complete && names.some((key) => !body.has(key))) return `a signal needs all of the keys ${listed}`
   const status = body.has(keys.status) ? body.get(keys.status) : 'SUCCESS'
   return status === 'SUCCESS' || status === 'FAILURE' ? undefined : `${keys.status} must be SUCCESS or FAILURE`
 }
 
 /** The signal and what the handle's would then weigh, or why it is refused. A repeated id takes the earlier one's place. */
-function accept(dialect: Dialect, known: ResourceData, given: Value): { signal: Received; size: number } | string {
+function accept(
+  format: SignalFormat,
+  handle: ResourceData,
+  given: Value,
+): { signal: ReceivedSignal; size: number } | string {
   const body = truthy(given) ? given : new Map<string, Value>()
   if (!isDict(body)) return 'a signal must be a JSON object'
-  const fault = formFault(dialect, body)
-  if (fault !== undefined) return fault
-  const before = stored(known.data)
+  const problem = formatProblem(format, body)
+  if (problem !== undefined) return problem
+  const before = stored(handle.data)
   let number = before.size + 1
   while (before.has(String(number))) number++
   const defaults = { status: 'SUCCESS', reason: `Signal ${number} received`, data: null, id: String(number) }
   const [status = null, reason = null, data = null, id = null] = FIELDS.map((field) =>
-    body.has(dialect.keys[field]) ? body.get(dialect.keys[field]) : defaults[field],
+    body.has(format.keys[field]) ? body.get(format.keys[field]) : defaults[field],
   )
   const signal = { id: str(id), status, reason, data }
   const earlier = before.get(signal.id)
   const size =
-    Number(known.data.get('size') ?? 0) + weight(signal) - (earlier ? weight(toReceived([signal.id, earlier])) : 0)
-  if ((earlier || before.size < MOST.signals) && size <= MOST.characters) return { signal, size }
-  return `a handle keeps up to ${MOST.signals} signals and ${MOST.characters} bytes of them`
+    Number(handle.data.get('size') ?? 0) +
+    sizeOfSignal(signal) -
+    (earlier ? sizeOfSignal(toReceived([signal.id, earlier])) : 0)
+  if ((earlier || before.size < LIMITS.signals) && size <= LIMITS.characters) return { signal, size }
+  return `a handle keeps up to ${LIMITS.signals} signals and ${LIMITS.characters} bytes of them`
 }
 
 /** Events carry none of a guest's text: only the wait condition knows all the secrets that it might repeat. */
-export function handleEndpoint(dialect: Dialect): SignalEndpoint {
+export function handleEndpoint(format: SignalFormat): SignalEndpoint {
   return {
-    check(known, body) {
-      const accepted = accept(dialect, known, body)
+    check(handle, body) {
+      const accepted = accept(format, handle, body)
       return typeof accepted === 'string' ? accepted : undefined
     },
-    receive(known, body) {
-      const accepted = accept(dialect, known, body)
+    receive(handle, body) {
+      const accepted = accept(format, handle, body)
       if (typeof accepted === 'string') return { message: `Signal ignored: ${accepted}` }
       const { signal, size } = accepted
-      const signals = new Map([...stored(known.data), toEntry(signal)])
+      const signals = new Map([...stored(handle.data), toEntry(signal)])
       return {
         message: `Signal received with status ${str(signal.status)}; ${signals.size} so far`,
         notes: { signals, size },

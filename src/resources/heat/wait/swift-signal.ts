@@ -5,7 +5,7 @@ import { localType, objectType } from '../../common/define.ts'
 import { handleEndpoint, keepAddress } from './handle-signals.ts'
 import { NATIVE_KEYS } from './wait-condition-handle.ts'
 import { signalData, waitProperties } from './wait-condition.ts'
-import { waitingHooks } from './wait-hooks.ts'
+import { waitConditionHooks } from './wait-hooks.ts'
 
 export const swiftSignalHandle = localType({
   name: 'OS::Heat::SwiftSignalHandle',
@@ -40,7 +40,7 @@ export const swiftSignal = objectType({
   summary: 'A wait condition on a SwiftSignalHandle.',
   properties,
   attributes: { data: signalData },
-  ...waitingHooks<typeof properties>({
+  ...waitConditionHooks<typeof properties>({
     handleTypes: [swiftSignalHandle.name],
     handleProperty: 'handle',
     wait: (given) => given,

@@ -1,6 +1,6 @@
 import { integer, number, string } from '../../../engine/resource/schema.ts'
 import { objectType } from '../../common/define.ts'
-import { waitingHooks } from './wait-hooks.ts'
+import { waitConditionHooks } from './wait-hooks.ts'
 
 export const waitProperties = {
   handle: string('The handle that the guests signal, by `get_resource`.').required(),
@@ -15,7 +15,7 @@ export const waitCondition = objectType({
   summary: 'Holds back what depends on it until guests have signalled its handle.',
   properties: waitProperties,
   attributes: { data: signalData },
-  ...waitingHooks<typeof waitProperties>({
+  ...waitConditionHooks<typeof waitProperties>({
     handleTypes: [
       'OS::Heat::WaitConditionHandle',
       'OS::Heat::UpdateWaitConditionHandle',

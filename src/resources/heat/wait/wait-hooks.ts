@@ -6,7 +6,7 @@ import { str } from '../../../hot/value/python.ts'
 import { conceal, type Dict, hasSecret, isList, reveal, type Term } from '../../../hot/value/value.ts'
 import type { Cloud } from '../../cloud/cloud.ts'
 import { withDeadline } from './deadline.ts'
-import { asNotes, type Received, receivedBy } from './handle-signals.ts'
+import { asDataPatch, type ReceivedSignal, receivedBy } from './handle-signals.ts'
 
 const REASONS_SHOWN = 10
 const REASON_LENGTH = 300
@@ -22,37 +22,37 @@ export interface Wait {
   readonly count: number
 }
 
-export interface Waiting<S extends Schema> {
+export interface WaitConditionKind<S extends Schema> {
   readonly handleTypes: readonly string[]
   readonly handleProperty: string
   wait(properties: Properties<S>): Wait
 }
 
-type Hooks<S extends Schema> = Pick<
+type WaitHooks<S extends Schema> = Pick<
   ObjectType<Cloud, S>,
   'cloudless' | 'recover' | 'create' | 'completeCreate' | 'update' | 'delete' | 'read' | 'attribute'
 >
 
 function findHandle(
-  known: Pick<ResourceData, 'peer' | 'peersOfType'>,
+  resource: Pick<ResourceData, 'peer' | 'peersOfType'>,
   types: readonly string[],
   given: string,
 ): PeerResource | undefined {
-  const byId = known.peer(given)
+  const byId = resource.peer(given)
   if (byId && types.includes(byId.type)) return byId
   return types
-    .flatMap((type) => known.peersOfType?.(type) ?? [])
+    .flatMap((type) => resource.peersOfType?.(type) ?? [])
     .find(({ data }) => reveal(data.get('url') ?? null) === given)
 }
 
 /** A handle that takes no signals has had as many as are wanted, as in Heat. */
-function signalsOf(handle: PeerResource | undefined, count: number): Received[] {
+function signalsOf(handle: PeerResource | undefined, count: number): ReceivedSignal[] {
   if (reveal(handle?.terms.get('signal_transport') ?? null) !== 'NO_SIGNAL') return handle ? receivedBy(handle) : []
   const length = Math.min(count, 10_000)
   return Array.from({ length }, (_, index) => ({ id: String(index + 1), status: 'SUCCESS', reason: '', data: null }))
 }
 
-function reasons(context: ResourceContext<Cloud>, signals: readonly Received[]): string {
+function reasons(context: ResourceContext<Cloud>, signals: readonly ReceivedSignal[]): string {
   const secrets = context.secrets()
   const shown = signals.slice(0, REASONS_SHOWN).map(({ reason }) => secrets.scrub(str(reason)).slice(0, REASON_LENGTH))
   return [...shown, ...(signals.length > REASONS_SHOWN ? ['...'] : [])].join('; ')
@@ -72,13 +72,13 @@ async function awaitSignals(
       throw new Failure('Rejected', `the guest signalled FAILURE: ${reasons(context, failures)}`)
     }
     if (signals.length >= count) return
-    const tally = `${signals.length} of ${count} signals received`
+    const progress = `${signals.length} of ${count} signals received`
     if (left() <= 0) {
-      const heard = signals.length > 0 ? `: ${reasons(context, signals)}` : ''
+      const received = signals.length > 0 ? `: ${reasons(context, signals)}` : ''
       const hint = signals.length > 0 ? `Signals with the same id count once. ${USUAL_CAUSES}` : USUAL_CAUSES
-      throw new Failure('Timeout', `${tally} in ${timeout} s${heard}`, { hint })
+      throw new Failure('Timeout', `${progress} in ${timeout} s${received}`, { hint })
     }
-    context.waitingFor(`its guests (${tally})`)
+    context.waitingFor(`its guests (${progress})`)
     await context.nextSignal(left())
   }
 }
@@ -87,7 +87,7 @@ async function awaitSignals(
  * The last condition on a handle takes its signals with it, as in Heat. One that failed takes only the failures that it
  * reported, so that its successor can succeed and loses no signal that came early.
  */
-async function leaveHandle(context: ResourceContext<Cloud>): Promise<void> {
+async function clearHandleSignals(context: ResourceContext<Cloud>): Promise<void> {
   const id = context.data.get('handle')
   const handle = typeof id === 'string' ? context.peer(id) : undefined
   if (!handle) return
@@ -96,9 +96,9 @@ async function leaveHandle(context: ResourceContext<Cloud>): Promise<void> {
   )
   const reported = context.data.get('reported')
   const last = context.data.has('met') && !isList(reported) && users.length === 1
-  const spent = (signal: Received): boolean =>
+  const isConsumed = (signal: ReceivedSignal): boolean =>
     last || (signal.status !== 'SUCCESS' && isList(reported) && reported.includes(signal.id))
-  await context.save(asNotes(receivedBy(handle).filter((signal) => !spent(signal))), handle.id)
+  await context.save(asDataPatch(receivedBy(handle).filter((signal) => !isConsumed(signal))), handle.id)
 }
 
 function dataOf(context: ResourceContext<Cloud>, count: number): Term {
@@ -109,9 +109,9 @@ function dataOf(context: ResourceContext<Cloud>, count: number): Term {
 }
 
 /** The hooks that every kind of wait condition shares. */
-export function waitingHooks<S extends Schema>(waiting: Waiting<S>): Hooks<S> {
-  const settle = async (context: ResourceContext<Cloud, S>): Promise<void> => {
-    const wait = waiting.wait(context.properties)
+export function waitConditionHooks<S extends Schema>(kind: WaitConditionKind<S>): WaitHooks<S> {
+  const waitForSignals = async (context: ResourceContext<Cloud, S>): Promise<void> => {
+    const wait = kind.wait(context.properties)
     const limit = { purpose: `${wait.count} signals`, millis: wait.timeout * 1000 }
     await withDeadline(context, limit, (left) => awaitSignals(context, wait, left))
     await context.save({ met: true, reported: undefined })
@@ -119,8 +119,8 @@ export function waitingHooks<S extends Schema>(waiting: Waiting<S>): Hooks<S> {
   return {
     cloudless: true,
     async create(context) {
-      const { handleTypes, handleProperty: property } = waiting
-      const handle = findHandle(context, handleTypes, waiting.wait(context.properties).handle)
+      const { handleTypes, handleProperty: property } = kind
+      const handle = findHandle(context, handleTypes, kind.wait(context.properties).handle)
       if (!handle) {
         throw new Failure('Template', `${property} must be the get_resource of an ${handleTypes[0]} in this stack`, {
           property,
@@ -131,10 +131,10 @@ export function waitingHooks<S extends Schema>(waiting: Waiting<S>): Hooks<S> {
     },
     // Its guests have the URL of the handle that was lost, so no signal could come.
     recover: ({ key }) => Promise.resolve(key),
-    completeCreate: settle,
-    update: settle,
-    delete: leaveHandle,
+    completeCreate: waitForSignals,
+    update: waitForSignals,
+    delete: clearHandleSignals,
     read: () => Promise.resolve(new Map()),
-    attribute: (context) => dataOf(context, waiting.wait(context.properties).count),
+    attribute: (context) => dataOf(context, kind.wait(context.properties).count),
   }
 }

@@ -4,8 +4,8 @@ import { satisfies } from '../../rest/comparison.ts'
 import type { SeparateProperty } from '../../rest/declaration.ts'
 import { plainProperties } from '../../rest/request-body.ts'
 import { idOf, textsOf } from '../../common/response.ts'
-import type { CallContext } from '../../common/hook-context.ts'
-import { note, saveNote } from '../../common/resource-data.ts'
+import type { HookContext } from '../../common/hook-context.ts'
+import { readData, saveData } from '../../common/resource-data.ts'
 import { neutron } from '../../clients/neutron/api.ts'
 import { name, tags } from '../../clients/neutron/properties.ts'
 
@@ -17,31 +17,32 @@ export const route = record('A route.', {
   nexthop: string('The address to send its traffic to.').custom('ip_addr').required(),
 })
 
-type Stated = CallContext & { readonly properties: Properties<Schema> }
+type PropertiesContext = HookContext & { readonly properties: Properties<Schema> }
 
-function listed(context: Stated, property: string): string[] {
+function listProperty(context: PropertiesContext, property: string): string[] {
   return [...new Set(textsOf(plainProperties(context.properties)[property]))]
 }
 
 export const tagging = {
-  async apply(context: Stated, live: JsonObject, collection: string): Promise<void> {
-    if (tagging.holds(context, live) && live.tags !== undefined) return
-    await neutron(context).put([collection, context.id, 'tags'], { tags: listed(context, 'tags') })
+  async apply(context: PropertiesContext, live: JsonObject, collection: string): Promise<void> {
+    if (tagging.isApplied(context, live) && live.tags !== undefined) return
+    await neutron(context).put([collection, context.id, 'tags'], { tags: listProperty(context, 'tags') })
   },
-  holds: (context: Stated, live: JsonObject): boolean => satisfies('tags', listed(context, 'tags'), live.tags),
+  isApplied: (context: PropertiesContext, live: JsonObject): boolean =>
+    satisfies('tags', listProperty(context, 'tags'), live.tags),
 } satisfies SeparateProperty<Schema>
 
 /** The agents that host a network or a router, which only an administrator can see or choose. */
 export function hosting<S extends Schema>(agent: 'dhcp' | 'l3', hosted: 'network' | 'router'): SeparateProperty<S> {
   const property = `${agent}_agent_ids`
-  const hosts = async (context: CallContext): Promise<string[]> =>
+  const hosts = async (context: HookContext): Promise<string[]> =>
     (await neutron(context).list([`${hosted}s`, context.id, `${agent}-agents`], 'agents')).map(idOf)
   return {
     async apply(context) {
-      const wanted = listed(context, property)
+      const wanted = listProperty(context, property)
       // An empty list on a new object leaves the choice to Neutron's scheduler.
-      if (wanted.length === 0 && !note(context, property)) return
-      await saveNote(context, property, true)
+      if (wanted.length === 0 && !readData(context, property)) return
+      await saveData(context, property, true)
       const current = await hosts(context)
       for (const id of current.filter((each) => !wanted.includes(each))) {
         await neutron(context).delete(['agents', id, `${agent}-${hosted}s`, context.id])
@@ -50,8 +51,8 @@ export function hosting<S extends Schema>(agent: 'dhcp' | 'l3', hosted: 'network
         await neutron(context).post(['agents', id, `${agent}-${hosted}s`], { [`${hosted}_id`]: context.id })
       }
     },
-    async holds(context) {
-      const wanted = listed(context, property)
+    async isApplied(context) {
+      const wanted = listProperty(context, property)
       const current = wanted.length > 0 ? await hosts(context) : []
       return wanted.every((id) => current.includes(id))
     },

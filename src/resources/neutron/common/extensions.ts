@@ -1,7 +1,7 @@
 import { Failure } from '../../../engine/model/failure.ts'
 import { hasStatus } from '../../cloud/cloud-failure.ts'
 import { lacksExtension } from '../../cloud/features.ts'
-import type { CallContext } from '../../common/hook-context.ts'
+import type { HookContext } from '../../common/hook-context.ts'
 import { neutron } from '../../clients/neutron/api.ts'
 
 /** By property, or by `item.property`: the extension without which Neutron does not know the field. */
@@ -24,17 +24,17 @@ const EXTENSIONS: ReadonlyMap<string, string> = new Map(
   }),
 )
 
-export async function requireExtension(session: CallContext, alias: string): Promise<void> {
-  if (await neutron(session).supports(alias)) return
+export async function requireExtension(context: HookContext, alias: string): Promise<void> {
+  if (await neutron(context).supports(alias)) return
   throw lacksExtension('Neutron', alias)
 }
 
 /** Throws the error of a request again, with the missing extension named if that explains it. */
-export async function blameExtension(session: CallContext, item: string, error: unknown): Promise<never> {
+export async function explainMissingExtension(context: HookContext, item: string, error: unknown): Promise<never> {
   if (!hasStatus(error, 400)) throw error
-  for (const property of session.terms.keys()) {
+  for (const property of context.terms.keys()) {
     const alias = EXTENSIONS.get(`${item}.${property}`) ?? EXTENSIONS.get(property)
-    if (alias === undefined || (await neutron(session).supports(alias))) continue
+    if (alias === undefined || (await neutron(context).supports(alias))) continue
     const cause = `"${property}" needs Neutron's extension "${alias}", which this cloud does not have.`
     throw new Failure('Template', `${cause} ${error.message}`, { ...error.details, property })
   }

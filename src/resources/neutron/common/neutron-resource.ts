@@ -2,13 +2,13 @@ import type { ResourceType } from '../../../engine/resource/resource-type.ts'
 import type { Schema } from '../../../engine/resource/schema.ts'
 import type { Cloud } from '../../cloud/cloud.ts'
 import { feature } from '../../cloud/features.ts'
-import type { Declaration } from '../../rest/declaration.ts'
+import type { RestDeclaration } from '../../rest/declaration.ts'
 import { inDescription, type Marking } from '../../rest/marking.ts'
 import { restResource } from '../../rest/rest-resource.ts'
 import { projectOf } from '../../rest/search.ts'
-import { blameExtension, requireExtension } from './extensions.ts'
+import { explainMissingExtension, requireExtension } from './extensions.ts'
 
-export interface NeutronDeclaration<S extends Schema> extends Omit<Declaration<S>, 'service'> {
+export interface NeutronDeclaration<S extends Schema> extends Omit<RestDeclaration<S>, 'service'> {
   /** Its `status` may be BUILD for a while. DOWN counts as built: a port stays so until something is plugged into it. */
   readonly builds?: boolean
   /** The alias of the extension that provides the type. */
@@ -36,7 +36,8 @@ export function neutronResource<S extends Schema>(name: string, type: NeutronDec
     statuses,
     ...(extension && { requires: (context): Promise<void> => requireExtension(context, extension) }),
     needs: extension ? [feature('network', extension)] : [],
-    inTurn: (context, request) => request().catch((error: unknown) => blameExtension(context, type.item, error)),
+    aroundWrite: (context, request) =>
+      request().catch((error: unknown) => explainMissingExtension(context, type.item, error)),
     ...type,
   })
 }

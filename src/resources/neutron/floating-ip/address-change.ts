@@ -1,17 +1,17 @@
 import type { PeerResource } from '../../../engine/resource/resource-type.ts'
 import type { JsonObject } from '../../../hot/value/plain.ts'
 import { hasStatus } from '../../cloud/cloud-failure.ts'
-import { plainTerms, type CallContext } from '../../common/hook-context.ts'
+import { plainTerms, type HookContext } from '../../common/hook-context.ts'
 import { textOf } from '../../common/response.ts'
-import { holderOf, reconnect } from './routes.ts'
+import { associatingResource, reconnect } from './routes.ts'
 import { DISCONNECTED, pointAt } from './target.ts'
 import { neutron } from '../../clients/neutron/api.ts'
 
 /** The stack's floating IPs that point at these addresses of a port, each with the resource that says so. */
-async function followers(port: CallContext, addresses: readonly string[]): Promise<[JsonObject, PeerResource][]> {
+async function floatingIpsAt(port: HookContext, addresses: readonly string[]): Promise<[JsonObject, PeerResource][]> {
   const pointed = await neutron(port).list(['floatingips'], 'floatingips', { query: { port_id: port.id } })
   return pointed.flatMap((floatingIp): [JsonObject, PeerResource][] => {
-    const holder = holderOf(port, floatingIp)
+    const holder = associatingResource(port, floatingIp)
     return holder && addresses.includes(textOf(floatingIp.fixed_ip_address)) ? [[floatingIp, holder]] : []
   })
 }
@@ -21,7 +21,7 @@ async function followers(port: CallContext, addresses: readonly string[]): Promi
  * IPs on them or, since 2023.2, refuse. So the stack's own are noted first, and apply their properties again in their turn.
  */
 export async function whileDisconnected<T>(
-  port: CallContext,
+  port: HookContext,
   addresses: readonly string[],
   request: () => Promise<T>,
 ): Promise<T> {
@@ -31,14 +31,14 @@ export async function whileDisconnected<T>(
     if (internal_port === port.id && addresses.includes(textOf(internal_ip_address)))
       await port.save({ [DISCONNECTED]: true }, forward.id)
   }
-  const found = await followers(port, addresses)
+  const found = await floatingIpsAt(port, addresses)
   for (const [floatingIp, holder] of found) {
     await port.save({ [DISCONNECTED]: true }, holder.id)
     await pointAt(port, floatingIp, {})
   }
   const reconnectAll = async (): Promise<void> => {
     // A holder that is being changed at this moment points it by itself.
-    for (const [floatingIp] of found.filter(([each]) => !holderOf(port, each)?.busy)) {
+    for (const [floatingIp] of found.filter(([each]) => !associatingResource(port, each)?.busy)) {
       // The new address may have no route yet, or the template may point the floating IP elsewhere.
       await reconnect(port, { ...floatingIp, port_id: null }).catch((error: unknown) => {
         if (!hasStatus(error, 400, 404, 409)) throw error

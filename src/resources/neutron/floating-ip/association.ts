@@ -5,10 +5,10 @@ import type { JsonObject } from '../../../hot/value/plain.ts'
 import { objectIn, objectsIn } from '../../../openstack/http/fields.ts'
 import type { Cloud } from '../../cloud/cloud.ts'
 import { objectType } from '../../common/define.ts'
-import { detach, isStale, pointAfresh, pointAt, pointsAt, reconnecting, RELEASED, targetClaims } from './target.ts'
-import { shown } from '../../common/shown.ts'
+import { detach, isStale, repoint, pointAt, pointsAt, reconnecting, RELEASED, targetExclusives } from './target.ts'
+import { templateView } from '../../common/shown.ts'
 import { idOf, textOf } from '../../common/response.ts'
-import { note, saveNote } from '../../common/resource-data.ts'
+import { readData, saveData } from '../../common/resource-data.ts'
 import { neutron } from '../../clients/neutron/api.ts'
 import { networkOf, routesFrom } from '../../clients/neutron/topology.ts'
 
@@ -17,29 +17,29 @@ const schema = {
   port_id: reference('neutron.port', 'The port to point it at.').required().updatable(),
   fixed_ip_address: string("Which of the port's addresses, if it has several.").custom('ip_addr').updatable(),
 }
-type Association = ResourceContext<Cloud, typeof schema>
+type AssociationContext = ResourceContext<Cloud, typeof schema>
 type Pair = { readonly floatingip_id: string; readonly port_id: string }
 
 /** The pairs that unfinished updates may have joined. */
 const ATTEMPTED = 'attempted'
 
-function attempted(context: Association): Pair[] {
-  const pairs = objectsIn(note(context, ATTEMPTED))
+function attempted(context: AssociationContext): Pair[] {
+  const pairs = objectsIn(readData(context, ATTEMPTED))
   return pairs.map((pair) => ({ floatingip_id: textOf(pair.floatingip_id), port_id: textOf(pair.port_id) }))
 }
 
-async function floatingIpOf(context: Association): Promise<JsonObject> {
+async function floatingIpOf(context: AssociationContext): Promise<JsonObject> {
   return objectIn((await neutron(context).get(['floatingips', context.properties.floatingip_id])).floatingip)
 }
 
 /** The floating IP, if it points at the port. */
-async function joined(context: Association): Promise<JsonObject | undefined> {
+async function readIfAssociated(context: AssociationContext): Promise<JsonObject | undefined> {
   const live = await neutron(context).read('floatingips', context.properties.floatingip_id)
   return live?.port_id === context.properties.port_id ? live : undefined
 }
 
 /** Neutron would silently take the address away from its present port. The stack's own is the stack's to move. */
-function requireFree(context: Association, floatingIp: JsonObject): void {
+function requireFree(context: AssociationContext, floatingIp: JsonObject): void {
   const port = textOf(floatingIp.port_id)
   if (port === '' || (context.peer(idOf(floatingIp)) && (context.peer(port) || port === context.properties.port_id)))
     return
@@ -50,7 +50,7 @@ function requireFree(context: Association, floatingIp: JsonObject): void {
   })
 }
 
-async function separate(context: Association, pairs: readonly Pair[]): Promise<void> {
+async function disassociate(context: AssociationContext, pairs: readonly Pair[]): Promise<void> {
   for (const pair of pairs) await detach(context, pair.floatingip_id, pair.port_id)
 }
 
@@ -69,30 +69,30 @@ export const floatingIpAssociation = objectType({
   },
   async create(context) {
     await pointAt(context, await floatingIpOf(context), context.properties)
-    return textOf(note(context, 'id'))
+    return textOf(readData(context, 'id'))
   },
-  find: async (context) => ((await joined(context)) ? [textOf(note(context, 'id'))] : []),
-  recover: async (context) => ((await joined(context)) ? context.random.uuid() : undefined),
+  find: async (context) => ((await readIfAssociated(context)) ? [textOf(readData(context, 'id'))] : []),
+  recover: async (context) => ((await readIfAssociated(context)) ? context.random.uuid() : undefined),
 
   async update(context, { before, after: { floatingip_id, port_id } }) {
     const live = await floatingIpOf(context)
     const earlier = [before, ...attempted(context)]
     if (!earlier.some((pair) => pair.floatingip_id === floatingip_id)) requireFree(context, live)
-    await saveNote(context, ATTEMPTED, [...attempted(context), { floatingip_id, port_id }])
-    await separate(
+    await saveData(context, ATTEMPTED, [...attempted(context), { floatingip_id, port_id }])
+    await disassociate(
       context,
       earlier.filter((pair) => pair.floatingip_id !== floatingip_id),
     )
-    await pointAfresh(context, live, context.properties)
-    await saveNote(context, ATTEMPTED, undefined)
+    await repoint(context, live, context.properties)
+    await saveData(context, ATTEMPTED, undefined)
   },
 
   /** Once released, the same pair may be a successor's. */
   async delete(context) {
-    if (!note(context, RELEASED)) await separate(context, [context.properties, ...attempted(context)])
+    if (!readData(context, RELEASED)) await disassociate(context, [context.properties, ...attempted(context)])
   },
 
-  read: async (context) => shown(await joined(context)),
+  read: async (context) => templateView(await readIfAssociated(context)),
   async check(context) {
     const live = await neutron(context).read('floatingips', context.properties.floatingip_id)
     if (!live?.port_id) return { kind: 'missing' }
@@ -106,15 +106,15 @@ export const floatingIpAssociation = objectType({
 
   exclusives: (properties) => [
     { key: `floating-ip:${properties.floatingip_id}`, releasable: true },
-    ...targetClaims(properties),
+    ...targetExclusives(properties),
   ],
   async release(context) {
-    if (note(context, RELEASED)) return
-    await separate(context, [context.properties, ...attempted(context)])
-    await saveNote(context, RELEASED, true)
+    if (readData(context, RELEASED)) return
+    await disassociate(context, [context.properties, ...attempted(context)])
+    await saveData(context, RELEASED, true)
   },
   async reclaim(context) {
-    await saveNote(context, RELEASED, undefined)
+    await saveData(context, RELEASED, undefined)
     const live = await neutron(context).read('floatingips', context.properties.floatingip_id)
     if (live) await pointAt(context, live, context.properties)
   },

@@ -1,21 +1,21 @@
 import { reference, string } from '../../../engine/resource/schema.ts'
 import type { Term } from '../../../hot/value/value.ts'
-import { fixedIpClaim } from '../../common/addresses.ts'
+import { fixedIpExclusive } from '../../common/addresses.ts'
 import { valueSpecs } from '../../clients/neutron/properties.ts'
 import {
   detach,
   isStale,
   keptFields,
-  noteConnected,
-  pointAfresh,
+  markConnected,
+  repoint,
   pointAt,
   reconnecting,
   RELEASED,
-  targetClaims,
+  targetExclusives,
 } from './target.ts'
 import { neutronResource } from '../common/neutron-resource.ts'
 import { isGiven, problemIf } from '../../common/property-rules.ts'
-import { saveNote } from '../../common/resource-data.ts'
+import { saveData } from '../../common/resource-data.ts'
 import { neutron } from '../../clients/neutron/api.ts'
 import { gatewaysTo, networkOf, routesFrom } from '../../clients/neutron/topology.ts'
 
@@ -70,15 +70,15 @@ export const floatingIp = neutronResource('OS::Neutron::FloatingIP', {
       sentOnCreate: true,
       async apply(context) {
         const live = await neutron(context).read('floatingips', context.id)
-        if (live && context.properties.port_id) await pointAfresh(context, live, context.properties)
-        await noteConnected(context)
+        if (live && context.properties.port_id) await repoint(context, live, context.properties)
+        await markConnected(context)
       },
-      holds: async (context, live) => !context.properties.port_id || !(await isStale(context, live)),
+      isApplied: async (context, live) => !context.properties.port_id || !(await isStale(context, live)),
     },
   },
   cleared: { fixed_ip_address: () => null },
   /** Neutron takes the port and its address as a pair. */
-  companions: (wanted, live) => ({
+  alwaysSend: (wanted, live) => ({
     ...keptFields(live),
     port_id: wanted.port_id ?? null,
     fixed_ip_address: wanted.fixed_ip_address ?? null,
@@ -86,17 +86,17 @@ export const floatingIp = neutronResource('OS::Neutron::FloatingIP', {
 
   exclusives: (properties) => [
     ...(properties.floating_ip_address
-      ? [fixedIpClaim(properties.floating_network, properties.floating_ip_address)]
+      ? [fixedIpExclusive(properties.floating_network, properties.floating_ip_address)]
       : []),
-    ...targetClaims(properties),
+    ...targetExclusives(properties),
   ],
   async release(context) {
-    await saveNote(context, RELEASED, true)
+    await saveData(context, RELEASED, true)
     if (context.properties.port_id) await detach(context, context.id, context.properties.port_id)
   },
   async reclaim(context) {
     const live = await neutron(context).read('floatingips', context.id)
     if (live && context.properties.port_id) await pointAt(context, live, context.properties)
-    await saveNote(context, RELEASED, undefined)
+    await saveData(context, RELEASED, undefined)
   },
 })

@@ -3,8 +3,8 @@ import { idOf } from '../../common/response.ts'
 import { RestObject } from '../../rest/rest-object.ts'
 import { create, update } from '../../rest/rest-resource.ts'
 import { find } from '../../rest/search.ts'
-import { canonical } from '../../common/addresses.ts'
-import { noteConnected, reconnecting } from './target.ts'
+import { canonicalAddress } from '../../common/addresses.ts'
+import { markConnected, reconnecting } from './target.ts'
 import { type NeutronDeclaration, neutronResource } from '../common/neutron-resource.ts'
 import { neutron } from '../../clients/neutron/api.ts'
 import { networkOf, routesFrom } from '../../clients/neutron/topology.ts'
@@ -37,7 +37,7 @@ const declaration: NeutronDeclaration<typeof properties> = {
   attributes: {},
   body: (fields) => ({ internal_port: fields.external_port, ...fields }),
   /** Neutron checks an address against the port in the same request, and a port number against its counterpart. */
-  companions: (wanted) => wanted,
+  alwaysSend: (wanted) => wanted,
   implicitDependencies: (self, siblings) =>
     routesFrom(networkOf(self.properties.get('internal_port'), siblings), siblings),
 
@@ -48,16 +48,16 @@ const declaration: NeutronDeclaration<typeof properties> = {
     const id = (await object.read())
       ? await update(object, change)
       : ((await find(object))[0] ?? (await create(object)))
-    await noteConnected(context)
+    await markConnected(context)
     return id
   },
 
   exclusives({ floating_ip, protocol, external_port, internal_port, internal_ip_address, internal_port_number }) {
-    const inside = `${internal_port}:${canonical(internal_ip_address)}:${internal_port_number ?? external_port}`
+    const inside = `${internal_port}:${canonicalAddress(internal_ip_address)}:${internal_port_number ?? external_port}`
     return [`${floating_ip}:${external_port}`, inside].map((end) => ({ key: `port-forward:${protocol}:${end}` }))
   },
 
-  async twins(context) {
+  async findByNaturalKey(context) {
     const { floating_ip, protocol, external_port } = context.properties
     if (!(await neutron(context).read('floatingips', floating_ip))) return []
     const all = await neutron(context).list(['floatingips', floating_ip, 'port_forwardings'], 'port_forwardings')

@@ -2,19 +2,19 @@ import type { PeerResource } from '../../../engine/resource/resource-type.ts'
 import type { JsonObject } from '../../../hot/value/plain.ts'
 import { objectsIn } from '../../../openstack/http/fields.ts'
 import { DISCONNECTED, pointAt, RELEASED, type Target } from './target.ts'
-import { type Obstacle, obstacle } from '../../rest/delete.ts'
-import { portObstacle } from '../common/delete.ts'
+import { type DeleteBlocker, blockedBy } from '../../rest/delete.ts'
+import { portBlocker } from '../common/delete.ts'
 import { idOf, textOf } from '../../common/response.ts'
-import { plainTerms, type CallContext } from '../../common/hook-context.ts'
+import { plainTerms, type HookContext } from '../../common/hook-context.ts'
 import { neutron } from '../../clients/neutron/api.ts'
 
 /** The port, if this target is an address in one of the subnets. */
 async function portWithin(
-  session: CallContext,
+  context: HookContext,
   target: Target,
   subnets: readonly string[],
 ): Promise<JsonObject | undefined> {
-  const port = target.port_id ? await neutron(session).read('ports', target.port_id) : undefined
+  const port = target.port_id ? await neutron(context).read('ports', target.port_id) : undefined
   const within = objectsIn(port?.fixed_ips).some(
     (address) =>
       subnets.includes(textOf(address.subnet_id)) &&
@@ -28,74 +28,74 @@ function targetOf(fields: JsonObject): Target {
 }
 
 /** The resource that says where a floating IP points: itself by its `port_id`, or an association. */
-export function holderOf(session: CallContext, floatingIp: JsonObject): PeerResource | undefined {
+export function associatingResource(context: HookContext, floatingIp: JsonObject): PeerResource | undefined {
   const id = idOf(floatingIp)
-  const associations = session.peersOfType?.('OS::Neutron::FloatingIPAssociation') ?? []
-  const stating = [...associations.filter(({ terms }) => plainTerms(terms).floatingip_id === id), session.peer(id)]
+  const associations = context.peersOfType?.('OS::Neutron::FloatingIPAssociation') ?? []
+  const stating = [...associations.filter(({ terms }) => plainTerms(terms).floatingip_id === id), context.peer(id)]
   const holder = stating.find((peer) => peer && !peer.data.has(RELEASED))
   return holder && plainTerms(holder.terms).port_id ? holder : undefined
 }
 
-function statedTarget(session: CallContext, floatingIp: JsonObject): Target {
-  const holder = holderOf(session, floatingIp)
+function statedTarget(context: HookContext, floatingIp: JsonObject): Target {
+  const holder = associatingResource(context, floatingIp)
   return holder ? targetOf(plainTerms(holder.terms)) : {}
 }
 
 /** Points a floating IP where the stack says. */
-export async function reconnect(session: CallContext, floatingIp: JsonObject): Promise<void> {
-  await pointAt(session, floatingIp, statedTarget(session, floatingIp))
-  const holder = holderOf(session, floatingIp)
-  if (holder?.data.has(DISCONNECTED)) await session.save({ [DISCONNECTED]: undefined }, holder.id)
+export async function reconnect(context: HookContext, floatingIp: JsonObject): Promise<void> {
+  await pointAt(context, floatingIp, statedTarget(context, floatingIp))
+  const holder = associatingResource(context, floatingIp)
+  if (holder?.data.has(DISCONNECTED)) await context.save({ [DISCONNECTED]: undefined }, holder.id)
 }
 
 async function routed(
-  session: CallContext,
+  context: HookContext,
   router: string,
   subnets: readonly string[],
 ): Promise<{ floatingIp: JsonObject; port: JsonObject }[]> {
-  const all = await neutron(session).list(['floatingips'], 'floatingips', { query: { router_id: router } })
-  const ports = await Promise.all(all.map((floatingIp) => portWithin(session, targetOf(floatingIp), subnets)))
+  const all = await neutron(context).list(['floatingips'], 'floatingips', { query: { router_id: router } })
+  const ports = await Promise.all(all.map((floatingIp) => portWithin(context, targetOf(floatingIp), subnets)))
   return all.flatMap((floatingIp, i) => (ports[i] ? [{ floatingIp, port: ports[i] }] : []))
 }
 
 /** The floating IPs that need a router's interface. One stops needing it when its port goes. */
 export async function floatingIpsThrough(
-  session: CallContext,
+  context: HookContext,
   router: string,
   subnets: readonly string[],
-): Promise<Obstacle[]> {
-  const found = await routed(session, router, subnets)
+): Promise<DeleteBlocker[]> {
+  const found = await routed(context, router, subnets)
   return Promise.all(
     found.map(async ({ floatingIp, port }) => {
       const parts = [
-        obstacle(session, { type: 'floating_ip', id: idOf(floatingIp) }),
-        await portObstacle(session, port),
+        blockedBy(context, { type: 'floating_ip', id: idOf(floatingIp) }),
+        await portBlocker(context, port),
       ]
       return {
-        blockers: parts.flatMap((part) => part.blockers),
-        patienceMillis: Math.max(...parts.map((part) => part.patienceMillis)),
+        objects: parts.flatMap((part) => part.objects),
+        graceMillis: Math.max(...parts.map((part) => part.graceMillis)),
       }
     }),
   )
 }
 
 /** Lets an interface make way for its successor, unless a floating IP that the stack could not restore holds it too. */
-export async function suspendFloatingIps(
-  session: CallContext,
+export async function disconnectFloatingIps(
+  context: HookContext,
   router: string,
   subnets: readonly string[],
 ): Promise<void> {
-  const found = await routed(session, router, subnets)
-  if (!found.every(({ floatingIp }) => statedTarget(session, floatingIp).port_id)) return
-  await Promise.all(found.map(({ floatingIp }) => pointAt(session, floatingIp, {})))
+  const found = await routed(context, router, subnets)
+  if (!found.every(({ floatingIp }) => statedTarget(context, floatingIp).port_id)) return
+  await Promise.all(found.map(({ floatingIp }) => pointAt(context, floatingIp, {})))
 }
 
 /** Points the stack's floating IPs back at their ports in these subnets, which have a route again. */
-export async function reconnectFloatingIps(session: CallContext, subnets: readonly string[]): Promise<void> {
-  const all = await neutron(session).list(['floatingips'], 'floatingips', {
+export async function reconnectFloatingIps(context: HookContext, subnets: readonly string[]): Promise<void> {
+  const all = await neutron(context).list(['floatingips'], 'floatingips', {
     query: { fields: ['id', 'port_id', 'qos_policy_id'] },
   })
   for (const floatingIp of all.filter((each) => !each.port_id)) {
-    if (await portWithin(session, statedTarget(session, floatingIp), subnets)) await reconnect(session, floatingIp)
+    if (await portWithin(context, statedTarget(context, floatingIp), subnets)) await reconnect(context, floatingIp)
   }
 }

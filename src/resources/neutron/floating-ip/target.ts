@@ -1,10 +1,10 @@
 import type { Change, Exclusive, ChangeMethod } from '../../../engine/resource/resource-type.ts'
 import type { JsonObject } from '../../../hot/value/plain.ts'
 import { objectsIn } from '../../../openstack/http/fields.ts'
-import { canonical, rangeOf } from '../../common/addresses.ts'
+import { canonicalAddress, rangeOf } from '../../common/addresses.ts'
 import { idOf, textOf } from '../../common/response.ts'
-import type { CallContext } from '../../common/hook-context.ts'
-import { saveNote } from '../../common/resource-data.ts'
+import type { HookContext } from '../../common/hook-context.ts'
+import { saveData } from '../../common/resource-data.ts'
 import { neutron } from '../../clients/neutron/api.ts'
 
 /** The note of a resource that has given its target up to a successor. */
@@ -17,8 +17,8 @@ export function reconnecting(property: string): (change: Pick<Change, 'data'>) =
   return ({ data }) => (data.has(DISCONNECTED) ? { action: 'update', reapply: [property] } : undefined)
 }
 
-export async function noteConnected(session: CallContext): Promise<void> {
-  if (session.data.has(DISCONNECTED)) await saveNote(session, DISCONNECTED, undefined)
+export async function markConnected(context: HookContext): Promise<void> {
+  if (context.data.has(DISCONNECTED)) await saveData(context, DISCONNECTED, undefined)
 }
 
 export interface Target {
@@ -27,7 +27,7 @@ export interface Target {
 }
 
 /** Each fixed address takes one floating IP. A target that names none may mean any of the port's. */
-export function targetClaims({ port_id, fixed_ip_address }: Target): Exclusive[] {
+export function targetExclusives({ port_id, fixed_ip_address }: Target): Exclusive[] {
   if (!port_id) return []
   const range = fixed_ip_address ? rangeOf(fixed_ip_address) : undefined
   return [{ key: `floating-ip-target:${port_id}`, releasable: true, ...(range && { range }) }]
@@ -40,21 +40,23 @@ export function keptFields(floatingIp: JsonObject): JsonObject {
 
 export function pointsAt(floatingIp: JsonObject, { port_id, fixed_ip_address }: Target): boolean {
   if (textOf(floatingIp.port_id) !== (port_id ?? '')) return false
-  return !fixed_ip_address || canonical(textOf(floatingIp.fixed_ip_address)) === canonical(fixed_ip_address)
+  return (
+    !fixed_ip_address || canonicalAddress(textOf(floatingIp.fixed_ip_address)) === canonicalAddress(fixed_ip_address)
+  )
 }
 
 /** An empty target disassociates it. */
-export async function pointAt(session: CallContext, floatingIp: JsonObject, target: Target): Promise<void> {
+export async function pointAt(context: HookContext, floatingIp: JsonObject, target: Target): Promise<void> {
   if (pointsAt(floatingIp, target)) return
   const fields = { port_id: target.port_id || null, fixed_ip_address: target.fixed_ip_address || undefined }
-  await neutron(session).put(['floatingips', idOf(floatingIp)], {
+  await neutron(context).put(['floatingips', idOf(floatingIp)], {
     floatingip: { ...keptFields(floatingIp), ...fields },
   })
 }
 
 /** Whether it points at an address that its port no longer has. */
-export async function isStale(session: CallContext, floatingIp: JsonObject): Promise<boolean> {
-  const port = floatingIp.port_id ? await neutron(session).read('ports', textOf(floatingIp.port_id)) : undefined
+export async function isStale(context: HookContext, floatingIp: JsonObject): Promise<boolean> {
+  const port = floatingIp.port_id ? await neutron(context).read('ports', textOf(floatingIp.port_id)) : undefined
   return (
     port !== undefined &&
     !objectsIn(port.fixed_ips).some(({ ip_address }) => ip_address === floatingIp.fixed_ip_address)
@@ -62,16 +64,16 @@ export async function isStale(session: CallContext, floatingIp: JsonObject): Pro
 }
 
 /** Like `pointAt`, and also moves it off an address that its port no longer has. */
-export async function pointAfresh(session: CallContext, floatingIp: JsonObject, target: Target): Promise<void> {
-  const stale = pointsAt(floatingIp, target) && (await isStale(session, floatingIp))
+export async function repoint(context: HookContext, floatingIp: JsonObject, target: Target): Promise<void> {
+  const stale = pointsAt(floatingIp, target) && (await isStale(context, floatingIp))
   // Neutron keeps the address while the port stays the same.
-  if (stale) await pointAt(session, floatingIp, {})
-  await pointAt(session, stale ? { ...floatingIp, port_id: null } : floatingIp, target)
-  await noteConnected(session)
+  if (stale) await pointAt(context, floatingIp, {})
+  await pointAt(context, stale ? { ...floatingIp, port_id: null } : floatingIp, target)
+  await markConnected(context)
 }
 
 /** Leaves a floating IP that is gone, or that has since been pointed elsewhere. */
-export async function detach(session: CallContext, floatingIpId: string, port: string): Promise<void> {
-  const live = await neutron(session).read('floatingips', floatingIpId)
-  if (live?.port_id === port) await pointAt(session, live, {})
+export async function detach(context: HookContext, floatingIpId: string, port: string): Promise<void> {
+  const live = await neutron(context).read('floatingips', floatingIpId)
+  if (live?.port_id === port) await pointAt(context, live, {})
 }

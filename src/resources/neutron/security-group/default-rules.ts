@@ -2,8 +2,8 @@ import { fromPlain, type JsonObject } from '../../../hot/value/plain.ts'
 import type { Term } from '../../../hot/value/value.ts'
 import { objectsIn } from '../../../openstack/http/fields.ts'
 import { hasStatus } from '../../cloud/cloud-failure.ts'
-import type { CallContext } from '../../common/hook-context.ts'
-import { note, saveNote } from '../../common/resource-data.ts'
+import type { HookContext } from '../../common/hook-context.ts'
+import { readData, saveData } from '../../common/resource-data.ts'
 import { ruleKey } from './rule-identity.ts'
 import { neutron } from '../../clients/neutron/api.ts'
 
@@ -34,26 +34,26 @@ function requestFor(rule: JsonObject, group: string): JsonObject {
   return { ...Object.fromEntries(fields), security_group_id: group }
 }
 
-export function defaultRules(session: CallContext): JsonObject[] {
-  return objectsIn(note(session, DEFAULTS) ?? STOCK_DEFAULTS).map((rule) => requestFor(rule, session.id))
+export function defaultRules(context: HookContext): JsonObject[] {
+  return objectsIn(readData(context, DEFAULTS) ?? STOCK_DEFAULTS).map((rule) => requestFor(rule, context.id))
 }
 
 /** For a group that the stack has just made. */
-export async function noteDefaultRules(session: CallContext, group: JsonObject): Promise<void> {
-  if (session.foreign || note(session, DEFAULTS) !== undefined) return
-  const defaults = objectsIn(group.security_group_rules).map((rule) => requestFor(rule, session.id))
-  await saveNote(session, DEFAULTS, defaults)
+export async function recordDefaultRules(context: HookContext, group: JsonObject): Promise<void> {
+  if (context.foreign || readData(context, DEFAULTS) !== undefined) return
+  const defaults = objectsIn(group.security_group_rules).map((rule) => requestFor(rule, context.id))
+  await saveData(context, DEFAULTS, defaults)
 }
 
 /** What a new group would get today. Administrators can choose since 2023.2. */
-async function presentDefaults(session: CallContext): Promise<JsonObject[]> {
-  const api = neutron(session)
+async function presentDefaults(context: HookContext): Promise<JsonObject[]> {
+  const api = neutron(context)
   if (!(await api.supports('security-groups-default-rules'))) return STOCK_DEFAULTS
   try {
     const all = await api.list(['default-security-group-rules'], 'default_security_group_rules', { shared: true })
     return all
       .filter((rule) => rule.used_in_non_default_sg)
-      .map((rule) => (rule.remote_group_id === 'PARENT' ? { ...rule, remote_group_id: session.id } : rule))
+      .map((rule) => (rule.remote_group_id === 'PARENT' ? { ...rule, remote_group_id: context.id } : rule))
   } catch (error) {
     if (!hasStatus(error, 403)) throw error
     return STOCK_DEFAULTS
@@ -64,15 +64,15 @@ async function presentDefaults(session: CallContext): Promise<JsonObject[]> {
  * The notes for a group that exists already. No template can have asked for a rule with an address group, and a default
  * for incoming traffic that the group lacks is never added.
  */
-export async function adoptedDefaultRules(session: CallContext): Promise<Record<string, Term>> {
+export async function adoptedDefaultRules(context: HookContext): Promise<Record<string, Term>> {
   const [group, defaults] = await Promise.all([
-    neutron(session).read('security-groups', session.id),
-    presentDefaults(session),
+    neutron(context).read('security-groups', context.id),
+    presentDefaults(context),
   ])
   const keys = new Set(defaults.map(ruleKey))
   const held = objectsIn(group?.security_group_rules).filter(
     (rule) => rule.remote_address_group_id || keys.has(ruleKey(rule)),
   )
   const rules = [...held, ...defaults.filter((rule) => rule.direction === 'egress')]
-  return { [DEFAULTS]: fromPlain(rules.map((rule) => requestFor(rule, session.id))) }
+  return { [DEFAULTS]: fromPlain(rules.map((rule) => requestFor(rule, context.id))) }
 }

@@ -3,9 +3,9 @@ import { objectsIn } from '../../../openstack/http/fields.ts'
 import { hasStatus } from '../../cloud/cloud-failure.ts'
 import { unmarkText } from '../../common/marker.ts'
 import { idOf, textOf } from '../../common/response.ts'
-import { defaultRules, noteDefaultRules } from './default-rules.ts'
+import { defaultRules, recordDefaultRules } from './default-rules.ts'
 import { ruleKey } from './rule-identity.ts'
-import type { CallContext } from '../../common/hook-context.ts'
+import type { HookContext } from '../../common/hook-context.ts'
 import { neutron } from '../../clients/neutron/api.ts'
 
 const RULES = 'security-group-rules'
@@ -29,17 +29,17 @@ export function ruleFields(rule: JsonObject, group: string): JsonObject {
 }
 
 /** As in Heat, stating any egress rule drops the default ones, and of two equal rules the first counts. */
-function wantedRules(session: CallContext, stated: readonly JsonObject[]): Map<string, JsonObject> {
+function wantedRules(context: HookContext, stated: readonly JsonObject[]): Map<string, JsonObject> {
   const ownEgress = stated.some((rule) => rule.direction === 'egress')
-  const defaults = defaultRules(session).filter((rule) => !ownEgress || rule.direction !== 'egress')
-  const rules = [...stated.map((rule) => ruleFields(rule, session.id)), ...defaults]
+  const defaults = defaultRules(context).filter((rule) => !ownEgress || rule.direction !== 'egress')
+  const rules = [...stated.map((rule) => ruleFields(rule, context.id)), ...defaults]
   return new Map(rules.map((rule) => [ruleKey(rule), rule] as const).toReversed())
 }
 
 /** An OS::Neutron::SecurityGroupRule, of this stack or another, which is not the group's to remove. */
-function isResource(session: CallContext, rule: JsonObject): boolean {
+function isResource(context: HookContext, rule: JsonObject): boolean {
   const description = textOf(rule.description)
-  return unmarkText(description) !== description || session.peer(idOf(rule)) !== undefined
+  return unmarkText(description) !== description || context.peer(idOf(rule)) !== undefined
 }
 
 interface Difference {
@@ -49,13 +49,17 @@ interface Difference {
   readonly misdescribed: readonly JsonObject[]
 }
 
-export function ruleDifference(session: CallContext, stated: readonly JsonObject[], group: JsonObject): Difference {
-  const wanted = wantedRules(session, stated)
+export function ruleDifference(context: HookContext, stated: readonly JsonObject[], group: JsonObject): Difference {
+  const wanted = wantedRules(context, stated)
   const present = objectsIn(group.security_group_rules)
-  const inline = present.filter((rule) => !isResource(session, rule))
+  const inline = present.filter((rule) => !isResource(context, rule))
   const misdescribed = inline.filter((rule) => {
-    const twin = wanted.get(ruleKey(rule))
-    return twin && textOf(twin.description) !== textOf(rule.description) && (twin.description || !session.foreign)
+    const sameRule = wanted.get(ruleKey(rule))
+    return (
+      sameRule &&
+      textOf(sameRule.description) !== textOf(rule.description) &&
+      (sameRule.description || !context.foreign)
+    )
   })
   const held = new Set(present.filter((rule) => !misdescribed.includes(rule)).map(ruleKey))
   return {
@@ -67,43 +71,43 @@ export function ruleDifference(session: CallContext, stated: readonly JsonObject
 
 /** Rules that stay are never touched, and new ones come before old ones go, so traffic is not interrupted. */
 export async function applyRules(
-  session: CallContext,
+  context: HookContext,
   stated: readonly JsonObject[],
   group: JsonObject,
 ): Promise<void> {
-  await noteDefaultRules(session, group)
-  const { missing, surplus, misdescribed } = ruleDifference(session, stated, group)
+  await recordDefaultRules(context, group)
+  const { missing, surplus, misdescribed } = ruleDifference(context, stated, group)
   const drop = (rules: readonly JsonObject[]): Promise<unknown> =>
-    Promise.all(rules.map((rule) => neutron(session).delete([RULES, idOf(rule)])))
+    Promise.all(rules.map((rule) => neutron(context).delete([RULES, idOf(rule)])))
   await drop(misdescribed)
-  const refusals = await addRules(session, missing)
-  await drop(surplus.filter((rule) => !refusals.some((refusal) => isMeant(refusal, rule))))
+  const duplicates = await addRules(context, missing)
+  await drop(surplus.filter((rule) => !duplicates.some((duplicate) => isAbout(duplicate, rule))))
 }
 
 /** Whether a refusal is about this rule. Neutron gives the id; a cloud that does not may mean any rule like it. */
-function isMeant({ asked, message }: Refusal, rule: JsonObject): boolean {
+function isAbout({ asked, message }: DuplicateRule, rule: JsonObject): boolean {
   if (/[\da-f]{8}-[\da-f]{4}-/.test(message)) return message.includes(idOf(rule))
   return asked.direction === rule.direction && asked.ethertype === rule.ethertype
 }
 
 /** A rule that the cloud says it has already. */
-interface Refusal {
+interface DuplicateRule {
   readonly asked: JsonObject
   readonly message: string
 }
 
 /** One request for all, which Neutron refuses as a whole if any one exists. */
-export async function addRules(session: CallContext, rules: readonly JsonObject[]): Promise<Refusal[]> {
+export async function addRules(context: HookContext, rules: readonly JsonObject[]): Promise<DuplicateRule[]> {
   const [first, ...more] = rules
   if (!first) return []
   try {
-    await neutron(session).post([RULES], { security_group_rules: rules }, { idempotent: true })
+    await neutron(context).post([RULES], { security_group_rules: rules }, { idempotent: true })
     return []
   } catch (error) {
     if (!hasStatus(error, 409) || !/RuleExists|Duplicate/.test(error.code ?? '')) throw error
     if (more.length === 0) return [{ asked: first, message: error.message }]
-    const refusals: Refusal[] = []
-    for (const rule of rules) refusals.push(...(await addRules(session, [rule])))
-    return refusals
+    const duplicates: DuplicateRule[] = []
+    for (const rule of rules) duplicates.push(...(await addRules(context, [rule])))
+    return duplicates
   }
 }

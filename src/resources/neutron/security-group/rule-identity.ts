@@ -1,6 +1,6 @@
 import { integer, string } from '../../../engine/resource/schema.ts'
 import type { Json, JsonObject } from '../../../hot/value/plain.ts'
-import { canonical } from '../../common/addresses.ts'
+import { canonicalAddress } from '../../common/addresses.ts'
 import { textOf } from '../../common/response.ts'
 
 /** What a rule has both inside a group and as a resource of its own. */
@@ -56,7 +56,7 @@ function protocolOf(rule: JsonObject): Json {
 /** The fields by which Neutron tells rules apart, in one spelling. It stores the range 1 to 65535 as no range. */
 export function ruleIdentity(rule: JsonObject): JsonObject {
   const everyPort = rule.port_range_min === 1 && rule.port_range_max === 65535
-  const prefix = canonical(textOf(rule.remote_ip_prefix))
+  const prefix = canonicalAddress(textOf(rule.remote_ip_prefix))
   return {
     direction: rule.direction,
     ethertype: rule.ethertype,

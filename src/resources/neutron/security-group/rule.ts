@@ -46,7 +46,7 @@ export const securityGroupRule = neutronResource('OS::Neutron::SecurityGroupRule
 
   exclusives: (properties) => [{ key: `rule:${properties.security_group}:${keyOf(properties)}` }],
 
-  async twins(context) {
+  async findByNaturalKey(context) {
     const group = await neutron(context).read('security-groups', context.properties.security_group)
     const key = keyOf(context.properties)
     return objectsIn(group?.security_group_rules)
@@ -59,7 +59,7 @@ export const securityGroupRule = neutronResource('OS::Neutron::SecurityGroupRule
     const id = context.properties.security_group
     const group = context.peer(id)
     const inline = objectsIn(group && plainTerms(group.terms).rules).map((rule) => ruleFields(rule, id))
-    const twin = inline.find((rule) => ruleKey(rule) === keyOf(context.properties))
-    if (twin && (await neutron(context).read('security-groups', id))) await addRules(context, [twin])
+    const sameRule = inline.find((rule) => ruleKey(rule) === keyOf(context.properties))
+    if (sameRule && (await neutron(context).read('security-groups', id))) await addRules(context, [sameRule])
   },
 })

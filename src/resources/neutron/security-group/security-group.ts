@@ -6,7 +6,7 @@ import { adoptedDefaultRules } from './default-rules.ts'
 import { applyRules, ruleDifference } from './group-rules.ts'
 import { neutronResource } from '../common/neutron-resource.ts'
 import { problemIf } from '../../common/property-rules.ts'
-import { portObstacles } from '../common/delete.ts'
+import { portBlockers } from '../common/delete.ts'
 import { plainProperties } from '../../rest/request-body.ts'
 import { ruleProperties } from './rule-identity.ts'
 
@@ -40,7 +40,7 @@ export const securityGroup = neutronResource('OS::Neutron::SecurityGroup', {
   separately: {
     rules: {
       apply: (context, live) => applyRules(context, stated(context.properties), live),
-      holds(context, live) {
+      isApplied(context, live) {
         const { missing, surplus } = ruleDifference(context, stated(context.properties), live)
         return missing.length === 0 && surplus.length === 0
       },
@@ -49,5 +49,5 @@ export const securityGroup = neutronResource('OS::Neutron::SecurityGroup', {
   adopted: adoptedDefaultRules,
   cleared: { stateful: () => true },
   validate: (properties) => problemIf(properties.name === 'default', 'name', 'Neutron reserves the name "default".'),
-  users: (context) => portObstacles(context, { security_groups: context.id }),
+  blockers: (context) => portBlockers(context, { security_groups: context.id }),
 })

@@ -4,17 +4,17 @@ import type { ResourceContext } from '../../../engine/resource/resource-type.ts'
 import { reveal } from '../../../hot/value/value.ts'
 import type { Cloud } from '../../cloud/cloud.ts'
 import { readServer } from '../../clients/nova.ts'
-import { note } from '../../common/resource-data.ts'
+import { readData } from '../../common/resource-data.ts'
 
 export const KEY_PAIR = 'OS::Nova::KeyPair'
 /** The note with the id of the user whose key pair it is. Older state lacks it. */
 export const OWNER = 'owner'
 
-const WAYS_OUT =
+const RETAIN_HINT =
   'To leave the key pair in the cloud, give it deletion_policy: Retain, or set the force-delete annotation if the stack is being deleted.'
 
-export function notedOwner(context: ResourceContext<Cloud>): string | undefined {
-  return note(context, OWNER, z.string())
+export function storedOwner(context: ResourceContext<Cloud>): string | undefined {
+  return readData(context, OWNER, z.string())
 }
 
 /** Nova boots a server only with a key pair of the user who asks, so the stack's servers tell whose it is. */
@@ -31,7 +31,7 @@ export async function ownerByServers(context: ResourceContext<Cloud>): Promise<s
 }
 
 /** For a server that is about to be deleted, and is then no longer there to tell. */
-export async function noteKeyOwner(context: ResourceContext<Cloud>, keyName = ''): Promise<void> {
+export async function recordKeyOwner(context: ResourceContext<Cloud>, keyName = ''): Promise<void> {
   const key = context.peer(keyName)
   if (key?.type !== KEY_PAIR || key.data.has(OWNER)) return
   const owner = (await readServer(context, context.id))?.user_id
@@ -41,13 +41,13 @@ export async function noteKeyOwner(context: ResourceContext<Cloud>, keyName = ''
 export function otherOwnerFailure({ cloud }: ResourceContext<Cloud>, name: string, owner: string): Failure {
   const message = `Key pair '${name}' belongs to user ${owner}, and the stack's credentials are those of user ${cloud.userId}`
   return new Failure('Rejected', message, {
-    hint: `Give the stack credentials of that user, or of an administrator. ${WAYS_OUT}`,
+    hint: `Give the stack credentials of that user, or of an administrator. ${RETAIN_HINT}`,
   })
 }
 
 export function unknownOwnerFailure({ cloud }: ResourceContext<Cloud>, name: string): Failure {
   const message = `Key pair '${name}' is not among those of user ${cloud.userId}, and the stack has no record of whose it is, so another user may still have it`
   return new Failure('Rejected', message, {
-    hint: `If the stack had another user's credentials before, give it those. ${WAYS_OUT}`,
+    hint: `If the stack had another user's credentials before, give it those. ${RETAIN_HINT}`,
   })
 }

@@ -7,11 +7,11 @@ import { Secret, type Term } from '../../../hot/value/value.ts'
 import type { Cloud } from '../../cloud/cloud.ts'
 import { hasStatus } from '../../cloud/cloud-failure.ts'
 import { objectType } from '../../common/define.ts'
-import { compute, requireMicroversion } from '../../clients/nova.ts'
+import { nova, requireMicroversion } from '../../clients/nova.ts'
 import { isGiven } from '../../common/property-rules.ts'
 import { healthFrom } from '../../common/health.ts'
-import { KEY_PAIR, notedOwner, otherOwnerFailure, OWNER, ownerByServers, unknownOwnerFailure } from './key-owner.ts'
-import { note } from '../../common/resource-data.ts'
+import { KEY_PAIR, storedOwner, otherOwnerFailure, OWNER, ownerByServers, unknownOwnerFailure } from './key-owner.ts'
+import { readData } from '../../common/resource-data.ts'
 import { dictFrom } from '../../common/shown.ts'
 import { generateSshKey } from './ssh-key.ts'
 
@@ -36,14 +36,14 @@ function nameOf(context: KeyContext): string {
 
 /** Undefined for an adopted key pair that the template does not spell out. */
 function ownPublicKey(context: KeyContext): string | undefined {
-  return note(context, 'public_key', z.string()) ?? (context.properties.public_key || undefined)
+  return readData(context, 'public_key', z.string()) ?? (context.properties.public_key || undefined)
 }
 
 /** A key pair belongs to a user and not to a project. Undefined if nothing tells to whom. */
 async function ownerOf(context: KeyContext): Promise<string | undefined> {
   // An external one has no properties, and is that of whoever runs the stack.
   if (context.terms.size === 0) return context.cloud.userId
-  const known = context.properties.user || notedOwner(context)
+  const known = context.properties.user || storedOwner(context)
   return known ?? (context.id === '' ? undefined : ownerByServers(context))
 }
 
@@ -63,7 +63,7 @@ async function search(context: KeyContext): Promise<Search> {
   const owner = await ownerOf(context)
   const user = otherUser(context, owner)
   try {
-    const found = await compute(context).find(['os-keypairs', nameOf(context)], { query: { user_id: user } })
+    const found = await nova(context).find(['os-keypairs', nameOf(context)], { query: { user_id: user } })
     const key = keyShape.optional().parse(found?.['keypair'])
     return { key, owner: owner ?? (key && isOwn(context, key) ? context.cloud.userId : undefined) }
   } catch (error) {
@@ -78,21 +78,21 @@ async function readKey(context: KeyContext): Promise<Key | undefined> {
   return key
 }
 
-async function noteOwner(context: KeyContext, owner: string | undefined): Promise<void> {
-  if (owner !== undefined && owner !== notedOwner(context)) await context.save({ [OWNER]: owner })
+async function recordOwner(context: KeyContext, owner: string | undefined): Promise<void> {
+  if (owner !== undefined && owner !== storedOwner(context)) await context.save({ [OWNER]: owner })
 }
 
 /** Compares the algorithm and the key, without the comment. */
 function isOwn(context: KeyContext, key: z.infer<typeof keyShape>): boolean {
   const own = ownPublicKey(context)
-  const essence = (text: string): string => text.trim().replace(/^(\S+ AAAA\S+) .*$/, '$1')
-  return own === undefined || essence(own) === essence(key.public_key)
+  const withoutComment = (text: string): string => text.trim().replace(/^(\S+ AAAA\S+) .*$/, '$1')
+  return own === undefined || withoutComment(own) === withoutComment(key.public_key)
 }
 
 async function prepare(context: KeyContext): Promise<Record<string, Term>> {
   const { name, type, user, public_key: given, save_private_key: keep } = context.properties
-  if (type) await requireMicroversion(compute(context), '2.2', 'type')
-  if (user) await requireMicroversion(compute(context), '2.10', 'user')
+  if (type) await requireMicroversion(nova(context), '2.2', 'type')
+  if (user) await requireMicroversion(nova(context), '2.10', 'user')
   if (await readKey(context)) {
     const hint = 'Choose another name, or take that key pair over with spec.adopt.'
     throw new Failure('Rejected', `Key pair '${name}' already exists`, { property: 'name', hint })
@@ -113,7 +113,7 @@ async function register(context: KeyContext): Promise<string> {
   }
   // The engine does not credit `find` with an id that a predecessor still has, and calls again after a lost answer.
   if (context.peer(keypair.name)?.data.has('released') && (await find(context)).length > 0) return keypair.name
-  await compute(context).post(['os-keypairs'], { keypair })
+  await nova(context).post(['os-keypairs'], { keypair })
   return keypair.name
 }
 
@@ -124,14 +124,14 @@ async function find(context: KeyContext): Promise<string[]> {
 }
 
 /** Once the name is released it may be a successor's, even with the same key. */
-async function remove(context: KeyContext): Promise<void> {
+async function deleteKeyPair(context: KeyContext): Promise<void> {
   if (context.data.has('released')) return
   const { owner, key, hiddenBy } = await search(context)
   if (hiddenBy) throw otherOwnerFailure(context, context.id, hiddenBy)
   if (owner === undefined) throw unknownOwnerFailure(context, context.id)
   if (!key || !(context.foreign || isOwn(context, key))) return
-  await noteOwner(context, owner)
-  await compute(context).delete(['os-keypairs', context.id], { query: { user_id: otherUser(context, owner) } })
+  await recordOwner(context, owner)
+  await nova(context).delete(['os-keypairs', context.id], { query: { user_id: otherUser(context, owner) } })
 }
 
 export const keyPair = objectType({
@@ -152,12 +152,12 @@ export const keyPair = objectType({
   adopted: ({ properties: { user }, cloud }) => Promise.resolve({ [OWNER]: user || cloud.userId }),
   async create(context) {
     // The credentials may have changed since an earlier request was refused.
-    await noteOwner(context, context.properties.user || context.cloud.userId)
+    await recordOwner(context, context.properties.user || context.cloud.userId)
     return register(context)
   },
   find,
   recover: async (context) => (await find(context))[0],
-  delete: remove,
+  delete: deleteKeyPair,
   async read(context) {
     const { key, hiddenBy } = await search(context)
     const shown = hiddenBy ? { name: context.id, public_key: ownPublicKey(context), user_id: hiddenBy } : key
@@ -166,7 +166,7 @@ export const keyPair = objectType({
   attribute: (context, name, shown) => (name === 'private_key' ? context.data.get(name) : shown.get(name)) ?? '',
   async check(context) {
     const { owner, key, hiddenBy } = await search(context)
-    await noteOwner(context, owner)
+    await recordOwner(context, owner)
     if (hiddenBy) return healthFrom({ user: true })
     return key ? healthFrom({ public_key: !isOwn(context, key) }) : { kind: 'missing' }
   },
@@ -174,7 +174,7 @@ export const keyPair = objectType({
   async release(context) {
     const key = context.data.has('released') ? undefined : await readKey(context)
     if (key && context.foreign) await context.save({ public_key: key.public_key })
-    await remove(context)
+    await deleteKeyPair(context)
     await context.save({ released: true })
   },
   async reclaim(context) {

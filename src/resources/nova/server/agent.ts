@@ -9,17 +9,17 @@ const FIRST = ['ec2']
 
 const hasAgent = (properties: ServerProperties): boolean => properties.user_data_format === 'SOFTWARE_CONFIG'
 
-export function bootMetadata(known: ResourceData<ServerSchema>): Value {
-  return agentMetadata(known, FIRST)
+export function bootMetadata(server: ResourceData<ServerSchema>): Value {
+  return agentMetadata(server, FIRST)
 }
 
-export function serverAgentSettings(known: ResourceData<ServerSchema>): Term {
-  return hasAgent(known.properties)
-    ? agentSettings(known, FIRST)
-    : (entries(known.metadata)?.get('os-collect-config') ?? new Map())
+export function serverAgentSettings(server: ResourceData<ServerSchema>): Term {
+  return hasAgent(server.properties)
+    ? agentSettings(server, FIRST)
+    : (entries(server.metadata)?.get('os-collect-config') ?? new Map())
 }
 
 export const serverEndpoint: SignalEndpoint<ServerSchema> = {
   isUsed: hasAgent,
-  serve: (known) => (hasAgent(known.properties) ? polledMetadata(known, FIRST) : undefined),
+  serve: (server) => (hasAgent(server.properties) ? polledMetadata(server, FIRST) : undefined),
 }

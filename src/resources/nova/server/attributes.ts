@@ -6,7 +6,7 @@ import { type Dict, mask, Secret, type Term } from '../../../hot/value/value.ts'
 import { objectIn } from '../../../openstack/http/fields.ts'
 import { CloudFailure } from '../../cloud/cloud-failure.ts'
 import { unmarked } from '../../common/marker.ts'
-import { compute, parseServer } from '../../clients/nova.ts'
+import { nova, parseServer } from '../../clients/nova.ts'
 import { dictFrom } from '../../common/shown.ts'
 import { attachedPorts, type FloatingIp, floatingIpsOn, type Port } from './ports.ts'
 import { neutron } from '../../clients/neutron/api.ts'
@@ -31,7 +31,7 @@ interface Interface {
 
 export async function readShown(context: ServerContext): Promise<Dict | undefined> {
   // A list lacks some fields, so this read is not batched.
-  const shown = objectIn((await compute(context).find(['servers', context.id]))?.['server'])
+  const shown = objectIn((await nova(context).find(['servers', context.id]))?.['server'])
   if (!shown['id'] || shown['status'] === 'SOFT_DELETED') return undefined
   // An administrator is shown the user data, with whatever secrets went into it.
   return dictFrom({
@@ -99,7 +99,7 @@ async function consoleUrl(context: ServerContext, type: string): Promise<Term> {
   if (!protocol) return `There is no console of type ${type}; the types are ${[...CONSOLES.keys()].join(', ')}`
   try {
     const path = ['servers', context.id, 'remote-consoles']
-    const response = await compute(context).post(path, { remote_console: { protocol, type } }, { idempotent: true })
+    const response = await nova(context).post(path, { remote_console: { protocol, type } }, { idempotent: true })
     return new Secret(z.object({ url: z.string() }).parse(response['remote_console']).url)
   } catch (error) {
     if (error instanceof CloudFailure) return `No ${type} console: ${error.message}`

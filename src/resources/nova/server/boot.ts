@@ -2,12 +2,12 @@ import { z } from 'zod'
 import { type JsonObject, toPlain } from '../../../hot/value/plain.ts'
 import type { RequestOptions } from '../../cloud/cloud.ts'
 import { markMetadata } from '../../common/marker.ts'
-import { compute, requireMicroversion } from '../../clients/nova.ts'
+import { nova, requireMicroversion } from '../../clients/nova.ts'
 import { serialise } from '../../common/metadata.ts'
 import { bootNetworks } from './networks.ts'
 import { securityGroupNames } from './ports.ts'
-import type { Mapping, ServerContext } from './schema.ts'
-import { CHANGEABLE_FATE } from './volumes.ts'
+import type { BlockDeviceMapping, ServerContext } from './schema.ts'
+import { MUTABLE_DELETE_ON_TERMINATION } from './volumes.ts'
 import { encodedUserData } from './user-data.ts'
 
 /** Leaves room for `.novalocal` in a 63-character host name. */
@@ -19,7 +19,7 @@ export function serverName({ properties, physicalName }: ServerContext): string 
   return `${physicalName.slice(0, 2)}-${physicalName.slice(3 - LONGEST_DEFAULT_NAME)}`
 }
 
-function mappingSource(mapping: Mapping): JsonObject {
+function mappingSource(mapping: BlockDeviceMapping): JsonObject {
   const sources = { volume: mapping.volume_id, snapshot: mapping.snapshot_id, image: mapping.image }
   const [type, uuid] = Object.entries(sources).find(([, id]) => id) ?? []
   if (uuid) return { source_type: type, uuid, destination_type: 'volume' }
@@ -28,7 +28,7 @@ function mappingSource(mapping: Mapping): JsonObject {
   return { ...local, guest_format: mapping.ephemeral_format, volume_size: mapping.ephemeral_size }
 }
 
-function mappingBody(mapping: Mapping): JsonObject {
+function mappingBody(mapping: BlockDeviceMapping): JsonObject {
   const source = mappingSource(mapping)
   const local = source['destination_type'] === 'local'
   return {
@@ -45,17 +45,17 @@ function mappingBody(mapping: Mapping): JsonObject {
 
 async function blockDevices(context: ServerContext): Promise<JsonObject> {
   const { properties } = context
-  const changeable = await compute(context).supports(CHANGEABLE_FATE)
-  const holdBack = <T extends Pick<Mapping, 'volume_id'>>(mapping: T): T =>
+  const changeable = await nova(context).supports(MUTABLE_DELETE_ON_TERMINATION)
+  const deferDeleteFlag = <T extends Pick<BlockDeviceMapping, 'volume_id'>>(mapping: T): T =>
     changeable && mapping.volume_id ? { ...mapping, delete_on_termination: false } : mapping
-  const legacy = (properties.block_device_mapping ?? []).map(holdBack).map((mapping) => ({
+  const legacy = (properties.block_device_mapping ?? []).map(deferDeleteFlag).map((mapping) => ({
     device_name: mapping.device_name,
     ...(mapping.snapshot_id ? { snapshot_id: mapping.snapshot_id } : { volume_id: mapping.volume_id }),
     volume_size: mapping.volume_size || undefined,
     delete_on_termination: mapping.delete_on_termination,
   }))
   if (legacy.length > 0) return { block_device_mapping: legacy }
-  const current = (properties.block_device_mapping_v2 ?? []).map(holdBack).map(mappingBody)
+  const current = (properties.block_device_mapping_v2 ?? []).map(deferDeleteFlag).map(mappingBody)
   if (current.length === 0) return {}
   // Once any device is listed, Nova wants the root disk listed too.
   const root = { source_type: 'image', uuid: properties.image, destination_type: 'local', boot_index: 0 }
@@ -70,13 +70,13 @@ export async function personality(context: ServerContext): Promise<{ body: JsonO
   if (files.length === 0) return { body: {}, options: {} }
   return {
     body: { personality: files.map(([path, text]) => ({ path, contents: Buffer.from(text).toString('base64') })) },
-    options: (await compute(context).supports('2.57')) ? { microversion: '2.56' } : {},
+    options: (await nova(context).supports('2.57')) ? { microversion: '2.56' } : {},
   }
 }
 
 async function requireFeatures(context: ServerContext): Promise<void> {
   const { tags, networks = [], block_device_mapping_v2: mappings = [] } = context.properties
-  const api = compute(context)
+  const api = nova(context)
   if (tags?.length) await requireMicroversion(api, '2.26', 'tags')
   if (networks.some((entry) => entry.allocate_network)) await requireMicroversion(api, '2.37', 'networks')
   if (networks.some((entry) => entry.tag)) await requireMicroversion(api, '2.42', 'networks')
@@ -94,7 +94,7 @@ export async function boot(context: ServerContext): Promise<string> {
     imageRef: properties.image ?? '',
     flavorRef: properties.flavor,
     metadata: markMetadata(serialise(properties.metadata), context.marker),
-    tags: properties.tags?.length && (await compute(context).supports('2.52')) ? properties.tags : undefined,
+    tags: properties.tags?.length && (await nova(context).supports('2.52')) ? properties.tags : undefined,
     user_data: userData,
     key_name: properties.key_name || undefined,
     adminPass: properties.admin_pass || undefined,
@@ -107,6 +107,6 @@ export async function boot(context: ServerContext): Promise<string> {
     ...files.body,
   }
   const hints = properties.scheduler_hints?.size ? toPlain(properties.scheduler_hints) : undefined
-  const response = await compute(context).post(['servers'], { server, 'os:scheduler_hints': hints }, files.options)
+  const response = await nova(context).post(['servers'], { server, 'os:scheduler_hints': hints }, files.options)
   return z.object({ id: z.string() }).parse(response['server']).id
 }

@@ -4,12 +4,12 @@ import { fromPlain } from '../../../hot/value/plain.ts'
 import { reveal } from '../../../hot/value/value.ts'
 import { attachVolume, detachVolume, volumeKey } from '../../clients/attachments.ts'
 import { readVolume } from '../../clients/cinder.ts'
-import { canonical, fixedIpClaim } from '../../common/addresses.ts'
-import { portClaims } from '../../clients/neutron/port-schema.ts'
+import { canonicalAddress, fixedIpExclusive } from '../../common/addresses.ts'
+import { portExclusives } from '../../clients/neutron/port-schema.ts'
 import { readServer, suspendAgain, whileChangeable } from '../../clients/nova.ts'
-import { note } from '../../common/resource-data.ts'
+import { readData } from '../../common/resource-data.ts'
 import { interfacesOf, servingPorts } from './port-matching.ts'
-import { connect, noteIntent, unpointFloatingIp } from './networks.ts'
+import { connect, recordIntent, unpointFloatingIp } from './networks.ts'
 import {
   attachedPorts,
   deletePort,
@@ -19,14 +19,14 @@ import {
   type Port,
   readFloatingIp,
   readPort,
-  unplug,
+  detachPort,
 } from './ports.ts'
 import { neutron } from '../../clients/neutron/api.ts'
-import { mappedVolumes, spareServer } from './volumes.ts'
+import { mappedVolumes, preserveVolumes } from './volumes.ts'
 import type { NetworkEntry, ServerContext, ServerProperties } from './schema.ts'
 
 /** Where an address was before it was released, and the floating IPs that pointed at it. */
-const lentShape = z.object({ port: z.string(), subnet: z.string(), floating: z.array(z.string()) })
+const releasedAddressShape = z.object({ port: z.string(), subnet: z.string(), floating: z.array(z.string()) })
 
 function keysOf(
   entry: NetworkEntry,
@@ -39,9 +39,11 @@ function keysOf(
   const places = [network, entry.subnet].filter((id) => typeof id === 'string').filter(Boolean)
   return {
     port: port ? [`port:${port}`] : [],
-    address: address ? places.map((place) => fixedIpClaim(place, address).key) : [],
+    address: address ? places.map((place) => fixedIpExclusive(place, address).key) : [],
     mac: mac
-      ? places.flatMap((place) => portClaims({ network: place, mac_address: mac })).map((claim) => claim.key)
+      ? places
+          .flatMap((place) => portExclusives({ network: place, mac_address: mac }))
+          .map((exclusive) => exclusive.key)
       : [],
     floating: floating ? [`floating-ip:${floating}`] : [],
   }
@@ -55,7 +57,7 @@ function isAmong(context: ServerContext, entry: NetworkEntry, keys: readonly str
   return allKeysOf(entry, (id) => context.peer(id)).some((key) => keys.includes(key))
 }
 
-export function serverClaims(properties: ServerProperties, peer: ResourceData['peer']): Exclusive[] {
+export function serverExclusives(properties: ServerProperties, peer: ResourceData['peer']): Exclusive[] {
   return [
     ...interfacesOf(properties)
       .flatMap((entry) => allKeysOf(entry, peer))
@@ -66,26 +68,26 @@ export function serverClaims(properties: ServerProperties, peer: ResourceData['p
 
 /** The port stays plugged in without the address, so the guest keeps its interface and a rollback is exact. */
 async function releaseAddress(context: ServerContext, port: Port, address: string): Promise<void> {
-  const held = port.fixed_ips.find((ip) => canonical(ip.ip_address) === canonical(address))
+  const held = port.fixed_ips.find((ip) => canonicalAddress(ip.ip_address) === canonicalAddress(address))
   if (!held) return
   // Neutron keeps an address for as long as a floating IP points at it.
   const floating = (await floatingIpsOn(context, [port])).filter((ip) => ip.fixed_ip_address === held.ip_address)
-  const earlier = note(context, `lent:${address}`, lentShape)?.floating ?? []
-  const lent = { port: port.id, subnet: held.subnet_id, floating: [...earlier, ...floating.map((ip) => ip.id)] }
-  await context.save({ [`lent:${address}`]: fromPlain(lent) })
+  const earlier = readData(context, `lent:${address}`, releasedAddressShape)?.floating ?? []
+  const released = { port: port.id, subnet: held.subnet_id, floating: [...earlier, ...floating.map((ip) => ip.id)] }
+  await context.save({ [`lent:${address}`]: fromPlain(released) })
   for (const ip of floating) await pointFloatingIp(context, ip.id, null)
   await neutron(context).put(['ports', port.id], { port: { fixed_ips: port.fixed_ips.filter((ip) => ip !== held) } })
 }
 
 async function reclaimAddress(context: ServerContext, address: string): Promise<void> {
-  const lent = note(context, `lent:${address}`, lentShape)
-  if (!lent) return
-  const port = await readPort(context, lent.port)
+  const released = readData(context, `lent:${address}`, releasedAddressShape)
+  if (!released) return
+  const port = await readPort(context, released.port)
   if (port && !hasAddress(port, address)) {
-    const addresses = [{ subnet_id: lent.subnet, ip_address: address }, ...port.fixed_ips]
+    const addresses = [{ subnet_id: released.subnet, ip_address: address }, ...port.fixed_ips]
     await neutron(context).put(['ports', port.id], { port: { fixed_ips: addresses } })
   }
-  for (const id of lent.floating) {
+  for (const id of released.floating) {
     if (port && (await readFloatingIp(context, id))?.port_id === null)
       await pointFloatingIp(context, id, port.id, address)
   }
@@ -96,7 +98,7 @@ async function reclaimAddress(context: ServerContext, address: string): Promise<
 async function forgetAddresses(context: ServerContext, entries: readonly NetworkEntry[]): Promise<void> {
   for (const name of [...context.data.keys()].filter((key) => key.startsWith('lent:'))) {
     if (entries.some((entry) => name === `lent:${entry.fixed_ip}`)) continue
-    await noteIntent(context, [{ port: note(context, name, lentShape)?.port, floating_ip: undefined }])
+    await recordIntent(context, [{ port: readData(context, name, releasedAddressShape)?.port, floating_ip: undefined }])
     await context.save({ [name]: undefined })
   }
 }
@@ -110,7 +112,8 @@ async function releaseInterface(
   const asked = (kind: keyof ReturnType<typeof keysOf>): boolean =>
     keysOf(entry, (id) => context.peer(id))[kind].some((key) => keys.includes(key))
   if (entry.floating_ip) await unpointFloatingIp(context, entry.floating_ip, [port])
-  if (asked('port')) await whileChangeable(context, context.id, () => unplug(context, port.id), { evenBroken: true })
+  if (asked('port'))
+    await whileChangeable(context, context.id, () => detachPort(context, port.id), { evenBroken: true })
   // A bound port cannot change its MAC address. Nova unplugs a port that is deleted.
   else if (asked('mac')) await deletePort(context, port.id)
   else if (asked('address') && entry.fixed_ip) await releaseAddress(context, port, entry.fixed_ip)
@@ -122,7 +125,7 @@ export async function releaseServer(context: ServerContext, keys: readonly strin
   }
   for (const { id } of mappedVolumes(context.properties)) {
     if (!keys.includes(volumeKey(id))) continue
-    if ((await readVolume(context, id))?.multiattach) await spareServer(context, [volumeKey(id)])
+    if ((await readVolume(context, id))?.multiattach) await preserveVolumes(context, [volumeKey(id)])
     else await detachVolume(context, context.id, id)
   }
   await suspendAgain(context, context.id)

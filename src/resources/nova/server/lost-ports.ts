@@ -2,7 +2,7 @@ import { entries, items } from '../../../engine/resource/coerce.ts'
 import type { Change } from '../../../engine/resource/resource-type.ts'
 import { typed } from '../../../engine/resource/typed-properties.ts'
 import { isKnown, reveal, type Term, type TermDict } from '../../../hot/value/value.ts'
-import { canonical, canonicalMac } from '../../common/addresses.ts'
+import { canonicalAddress, canonicalMac } from '../../common/addresses.ts'
 import { interfacesOf, isAutomatic, matchEntries } from './port-matching.ts'
 import { madePortFor, needsOwnPort, settingsOf, vnicTypeOf } from './ports.ts'
 import { type NetworkEntry, networkEntry, type ServerSchema } from './schema.ts'
@@ -27,7 +27,7 @@ function placedEntries(networks: Term): NetworkEntry[] {
 function isSamePlace({ peer }: Change<ServerSchema>, had: NetworkEntry, entry: NetworkEntry): boolean {
   const networkOf = ({ network, subnet = '' }: NetworkEntry): Term =>
     network || reveal(peer(subnet)?.terms.get('network') ?? null)
-  if (entry.fixed_ip && canonical(entry.fixed_ip) !== canonical(had.fixed_ip ?? '')) return false
+  if (entry.fixed_ip && canonicalAddress(entry.fixed_ip) !== canonicalAddress(had.fixed_ip ?? '')) return false
   return entry.subnet ? entry.subnet === had.subnet : Boolean(entry.network) && entry.network === networkOf(had)
 }
 

@@ -3,7 +3,7 @@ import type { ResourceContext, MarkedObject, Markers } from '../../../engine/res
 import type { Cloud, ListOptions } from '../../cloud/cloud.ts'
 import { hasStatus } from '../../cloud/cloud-failure.ts'
 import { hasKey, MARKER_KEY } from '../../common/marker.ts'
-import { compute, despiteTasks, parseServer, readServer, type Server } from '../../clients/nova.ts'
+import { nova, retryWhileBusy, parseServer, readServer, type Server } from '../../clients/nova.ts'
 import { unmarkOwnPorts } from './ports.ts'
 import type { ServerContext, ServerSchema } from './schema.ts'
 
@@ -25,7 +25,7 @@ async function markedServers(
   context: ResourceContext<Cloud>,
   options: ListOptions,
 ): Promise<(Server & MarkedObject)[]> {
-  const listed = await compute(context).list(['servers', 'detail'], 'servers', options)
+  const listed = await nova(context).list(['servers', 'detail'], 'servers', options)
   return listed
     .map(parseServer)
     .filter((server) => server.status !== 'SOFT_DELETED' && server.status !== 'DELETED')
@@ -60,10 +60,10 @@ async function write(context: ServerContext, marker: string | undefined): Promis
   const token = server.metadata[MARKER_KEY]?.split(' ').slice(1) ?? []
   const request = (): Promise<unknown> =>
     marker === undefined
-      ? compute(context).delete([...path, MARKER_KEY])
-      : compute(context).post(path, { metadata: { [MARKER_KEY]: [marker, ...token].join(' ') } }, { idempotent: true })
+      ? nova(context).delete([...path, MARKER_KEY])
+      : nova(context).post(path, { metadata: { [MARKER_KEY]: [marker, ...token].join(' ') } }, { idempotent: true })
   try {
-    await despiteTasks(context, context.id, request)
+    await retryWhileBusy(context, context.id, request)
   } catch (error) {
     // 403 is a full quota of metadata, and 409 a server that is locked, shelved or in ERROR.
     if (!hasStatus(error, 403, 404, 409)) throw error

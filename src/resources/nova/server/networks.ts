@@ -1,11 +1,11 @@
 import { z } from 'zod'
 import { Failure } from '../../../engine/model/failure.ts'
 import type { Json } from '../../../hot/value/plain.ts'
-import { canonical } from '../../common/addresses.ts'
-import { compute, type Server } from '../../clients/nova.ts'
-import { note } from '../../common/resource-data.ts'
+import { canonicalAddress } from '../../common/addresses.ts'
+import { nova, type Server } from '../../clients/nova.ts'
+import { readData } from '../../common/resource-data.ts'
 import { fits, interfacesOf, isAutomatic, matchEntries, servingPorts } from './port-matching.ts'
-import { canChangePort, changePort, keepSettingsOf, notedSettings } from './port-settings.ts'
+import { canChangePort, changePort, keepSettingsOf, storedSettings } from './port-settings.ts'
 import {
   attachedPorts,
   createOwnPort,
@@ -15,13 +15,13 @@ import {
   networkOf,
   ownDescription,
   ownPorts,
-  plug,
+  attachPort,
   pointFloatingIp,
   type Port,
   readFloatingIp,
   readPort,
   settingsOf,
-  unplug,
+  detachPort,
 } from './ports.ts'
 import { neutron } from '../../clients/neutron/api.ts'
 import type { NetworkEntry, ServerContext, ServerProperties } from './schema.ts'
@@ -40,7 +40,7 @@ export async function bootNetworks(context: ServerContext): Promise<Json | undef
   const { networks = [] } = context.properties
   if (networks[0]?.allocate_network) return networks[0].allocate_network
   if (networks.length === 0) {
-    if (!(await compute(context).supports('2.37'))) return undefined
+    if (!(await nova(context).supports('2.37'))) return undefined
     // With nothing to choose from, `auto` would build a network and a router that no stack owns.
     return (await availableNetworks(context)).length > 0 ? 'auto' : 'none'
   }
@@ -56,7 +56,7 @@ export async function bootNetworks(context: ServerContext): Promise<Json | undef
 }
 
 /** A port whose creating request landed late, or that an interrupted update never attached. */
-export async function deleteSparePorts(context: ServerContext): Promise<void> {
+export async function deleteUnattachedPorts(context: ServerContext): Promise<void> {
   for (const port of await ownPorts(context)) if (!port.device_id) await deletePort(context, port.id)
 }
 
@@ -73,15 +73,15 @@ export async function connect(
   serving: ReadonlyMap<NetworkEntry, Port>,
 ): Promise<void> {
   const lacking = entries.filter((entry) => !serving.has(entry) && !entry.port)
-  const spare = servingPorts(
+  const unattached = servingPorts(
     context,
     lacking,
     (await ownPorts(context)).filter((port) => !port.device_id),
   )
   for (const [index, entry] of entries.entries()) {
     const port =
-      entry.port || (serving.get(entry) ?? spare.get(entry) ?? (await createOwnPort(context, entry, index))).id
-    if (!serving.has(entry)) await plug(context, port, entry.tag)
+      entry.port || (serving.get(entry) ?? unattached.get(entry) ?? (await createOwnPort(context, entry, index))).id
+    if (!serving.has(entry)) await attachPort(context, port, entry.tag)
     if (entry.floating_ip) await pointFloatingIp(context, entry.floating_ip, port, entry.fixed_ip)
   }
 }
@@ -99,15 +99,15 @@ async function wantedInterfaces(context: ServerContext): Promise<NetworkEntry[]>
 }
 
 /** The attached ports that the template accounts for, with the entry that each served. The rest are someone else's. */
-function accountedFor(
+function managedPorts(
   context: ServerContext,
   before: ServerProperties,
   attached: readonly Port[],
 ): Map<Port, NetworkEntry | undefined> {
-  const named = note(context, 'plugging', ids) ?? []
+  const named = readData(context, 'plugging', ids) ?? []
   const ours = attached.filter(
     (port) =>
-      isAutomatic(before) || isOwnPort(context, port) || notedSettings(context, port) || named.includes(port.id),
+      isAutomatic(before) || isOwnPort(context, port) || storedSettings(context, port) || named.includes(port.id),
   )
   const entries = interfacesOf(before)
   const candidates = attached.filter(
@@ -120,12 +120,12 @@ function accountedFor(
 }
 
 /** Notes what an update is about to connect, so that it can be undone even if it never completes. */
-export async function noteIntent(
+export async function recordIntent(
   context: ServerContext,
   wanted: readonly Pick<NetworkEntry, 'port' | 'floating_ip'>[],
 ): Promise<void> {
   const merged = (name: string, more: (string | undefined)[]): string[] => [
-    ...new Set([...(note(context, name, ids) ?? []), ...more.flatMap((id) => id || [])]),
+    ...new Set([...(readData(context, name, ids) ?? []), ...more.flatMap((id) => id || [])]),
   ]
   const plugging = merged(
     'plugging',
@@ -147,9 +147,9 @@ async function portsToChange(
 ): Promise<Map<NetworkEntry, Port>> {
   const open = wanted.filter((entry) => !entry.port && !exact.has(entry))
   if (open.length === 0) return new Map()
-  const taken = [...(note(context, 'plugging', ids) ?? []), ...[...exact.values()].map((port) => port.id)]
+  const taken = [...(readData(context, 'plugging', ids) ?? []), ...[...exact.values()].map((port) => port.id)]
   // An interrupted change may have left a port unplugged.
-  const unplugged = (await ownPorts(context)).filter((port) => !port.device_id && notedSettings(context, port))
+  const unplugged = (await ownPorts(context)).filter((port) => !port.device_id && storedSettings(context, port))
   const free = [...ours.keys(), ...unplugged].filter((port) => !taken.includes(port.id) && !ours.get(port)?.port)
   const networks = new Map(
     await Promise.all(open.map(async (entry) => [entry, await networkOf(context, entry)] as const)),
@@ -164,10 +164,10 @@ async function portsToChange(
 export async function updateNetworks(context: ServerContext, before: ServerProperties): Promise<void> {
   if (isAutomatic(before) && isAutomatic(context.properties) && !context.data.has('plugging')) return
   const wanted = await wantedInterfaces(context)
-  await noteIntent(context, wanted)
+  await recordIntent(context, wanted)
   const attached = await attachedPorts(context)
-  const ours = accountedFor(context, before, attached)
-  const named = note(context, 'plugging', ids) ?? []
+  const ours = managedPorts(context, before, attached)
+  const named = readData(context, 'plugging', ids) ?? []
   const exact = matchEntries(wanted, attached, (entry, port) => {
     const served = ours.get(port)
     if (!fits(entry, port)) return false
@@ -181,38 +181,38 @@ export async function updateNetworks(context: ServerContext, before: ServerPrope
   const serving = new Map([...exact, ...changing])
   const pointed = [
     ...interfacesOf(before).flatMap((entry) => entry.floating_ip || []),
-    ...(note(context, 'pointing', ids) ?? []),
+    ...(readData(context, 'pointing', ids) ?? []),
   ]
   for (const id of new Set(pointed)) {
     if (!wanted.some((entry) => entry.floating_ip === id)) await unpointFloatingIp(context, id, attached)
   }
   const kept = new Set(serving.values())
-  const leaving = [...ours].filter(([port]) => !kept.has(port))
-  await inheritPorts(context, leaving)
-  for (const [port] of leaving) await unplug(context, port.id)
-  await deleteInheritedPorts(context)
+  const removed = [...ours].filter(([port]) => !kept.has(port))
+  await recordAdoptedPorts(context, removed)
+  for (const [port] of removed) await detachPort(context, port.id)
+  await deleteAdoptedPorts(context)
   for (const [entry, port] of serving) {
-    if (changing.has(entry) || (!entry.port && notedSettings(context, port)))
+    if (changing.has(entry) || (!entry.port && storedSettings(context, port)))
       await changePort(context, port, ours.get(port), entry)
   }
-  await deleteSparePorts(context)
+  await deleteUnattachedPorts(context)
   await connect(context, wanted, serving)
   await keepSettingsOf(context, [...kept])
   await context.save({ plugging: undefined, pointing: undefined })
 }
 
 /** An adopted server's own ports carry no marker, and cannot be told from others once they are detached. */
-async function inheritPorts(
+async function recordAdoptedPorts(
   context: ServerContext,
   served: readonly (readonly [Port, NetworkEntry | undefined])[],
 ): Promise<void> {
   const found = served.filter(([port, entry]) => entry && needsOwnPort(entry) && !isOwnPort(context, port))
   if (found.length === 0) return
-  await context.save({ inherited: [...(note(context, 'inherited', ids) ?? []), ...found.map(([port]) => port.id)] })
+  await context.save({ inherited: [...(readData(context, 'inherited', ids) ?? []), ...found.map(([port]) => port.id)] })
 }
 
-async function deleteInheritedPorts(context: ServerContext): Promise<void> {
-  for (const id of note(context, 'inherited', ids) ?? []) {
+async function deleteAdoptedPorts(context: ServerContext): Promise<void> {
+  for (const id of readData(context, 'inherited', ids) ?? []) {
     const port = await readPort(context, id)
     if (port && !port.device_id) await deletePort(context, id)
   }
@@ -224,14 +224,14 @@ export async function disconnect(context: ServerContext): Promise<void> {
   if (!entries.some((entry) => entry.floating_ip || (context.foreign && needsOwnPort(entry)))) return
   const attached = await attachedPorts(context)
   for (const entry of entries) if (entry.floating_ip) await unpointFloatingIp(context, entry.floating_ip, attached)
-  await inheritPorts(
+  await recordAdoptedPorts(
     context,
     [...servingPorts(context, entries, attached)].map(([entry, port]) => [port, entry]),
   )
 }
 
 export async function deleteOwnPorts(context: ServerContext): Promise<void> {
-  await deleteInheritedPorts(context)
+  await deleteAdoptedPorts(context)
   for (const port of await ownPorts(context)) {
     if (!port.device_id || port.device_id === context.id) await deletePort(context, port.id)
   }
@@ -243,8 +243,8 @@ async function looksConnected(context: ServerContext, server: Server, entry: Net
   const addresses = Object.values(server.addresses).flat()
   const interfaces = new Set(addresses.map((address) => address['OS-EXT-IPS-MAC:mac_addr']))
   if (interfaces.size !== interfacesOf(context.properties).length) return false
-  const wanted = entry.fixed_ip && canonical(entry.fixed_ip)
-  return !wanted || addresses.some((address) => canonical(address.addr) === wanted)
+  const wanted = entry.fixed_ip && canonicalAddress(entry.fixed_ip)
+  return !wanted || addresses.some((address) => canonicalAddress(address.addr) === wanted)
 }
 
 async function isPointedAt(context: ServerContext, floatingIp: string): Promise<boolean> {

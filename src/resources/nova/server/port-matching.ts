@@ -1,4 +1,4 @@
-import { notedSettings } from './port-settings.ts'
+import { storedSettings } from './port-settings.ts'
 import { hasAddress, isOwnPort, ownDescription, type Port, settingsOf } from './ports.ts'
 import type { NetworkEntry, ServerContext, ServerProperties } from './schema.ts'
 
@@ -45,13 +45,13 @@ export function servingPorts(
   entries: readonly NetworkEntry[],
   ports: readonly Port[],
 ): Map<NetworkEntry, Port> {
-  const isKnown = (port: Port): boolean => isOwnPort(context, port) || notedSettings(context, port) !== undefined
+  const isKnown = (port: Port): boolean => isOwnPort(context, port) || storedSettings(context, port) !== undefined
   const knownFirst = ports.toSorted((a, b) => Number(isKnown(b)) - Number(isKnown(a)))
   const hasSettings = (entry: NetworkEntry, port: Port): boolean => {
-    const noted = notedSettings(context, port)?.settings
-    if (noted === undefined) return !isOwnPort(context, port) || port.description === ownDescription(context, entry)
+    const stored = storedSettings(context, port)?.settings
+    if (stored === undefined) return !isOwnPort(context, port) || port.description === ownDescription(context, entry)
     // An interrupted update may have left it with settings that no entry has.
-    return noted === settingsOf(entry) || entries.every((other) => settingsOf(other) !== noted)
+    return stored === settingsOf(entry) || entries.every((other) => settingsOf(other) !== stored)
   }
   return matchEntries(
     entries,

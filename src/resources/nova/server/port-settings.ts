@@ -6,30 +6,30 @@ import { canonicalMac } from '../../common/addresses.ts'
 import { port as portType } from '../../neutron/port.ts'
 import { extraPortProperties } from '../../clients/neutron/port-schema.ts'
 import { textsOf } from '../../common/response.ts'
-import { note } from '../../common/resource-data.ts'
+import { readData } from '../../common/resource-data.ts'
 import {
   givenDescription,
   isOwnPort,
-  noteOwnDescription,
-  plug,
+  recordOwnDescription,
+  attachPort,
   type Port,
   requestedAddress,
   securityGroupIds,
   settingsOf,
-  unplug,
+  detachPort,
   vnicTypeOf,
 } from './ports.ts'
 import { neutron } from '../../clients/neutron/api.ts'
 import type { NetworkEntry, ServerContext } from './schema.ts'
 
-const NOTE = 'settings:'
+const SETTINGS_PREFIX = 'settings:'
 
 /** Of a port that was changed in place. `tag` is null while it is not known which tag the port was plugged in with. */
-const notedShape = z.object({ settings: z.string(), tag: z.string().nullable(), described: z.boolean() })
-type Noted = z.infer<typeof notedShape>
+const storedSettingsShape = z.object({ settings: z.string(), tag: z.string().nullable(), described: z.boolean() })
+type StoredSettings = z.infer<typeof storedSettingsShape>
 
-export function notedSettings(context: ServerContext, port: Pick<Port, 'id'>): Noted | undefined {
-  return note(context, NOTE + port.id, notedShape)
+export function storedSettings(context: ServerContext, port: Pick<Port, 'id'>): StoredSettings | undefined {
+  return readData(context, SETTINGS_PREFIX + port.id, storedSettingsShape)
 }
 
 function partFor(context: ServerContext, id: string): Part {
@@ -43,9 +43,9 @@ function mustReplug(
   served: NetworkEntry | undefined,
   entry: NetworkEntry,
 ): boolean {
-  const noted = notedSettings(context, port)
+  const stored = storedSettings(context, port)
   const unknown = isOwnPort(context, port) ? null : ''
-  const tag = noted ? noted.tag : served ? (served.tag ?? '') : unknown
+  const tag = stored ? stored.tag : served ? (served.tag ?? '') : unknown
   return !port.device_id || tag !== (entry.tag ?? '') || port['binding:vnic_type'] !== vnicTypeOf(entry)
 }
 
@@ -91,33 +91,35 @@ export async function changePort(
   entry: NetworkEntry,
 ): Promise<void> {
   const part = partFor(context, port.id)
-  const earlier = notedSettings(context, port)
+  const earlier = storedSettings(context, port)
   const replug = mustReplug(context, port, served, entry)
   const described = [served, entry].some((each) => each && givenDescription(each)) || earlier?.described === true
-  const noted = (tag: string | null): DataPatch => ({
-    [NOTE + port.id]: fromPlain({ settings: settingsOf(entry), tag, described }),
+  const stored = (tag: string | null): DataPatch => ({
+    [SETTINGS_PREFIX + port.id]: fromPlain({ settings: settingsOf(entry), tag, described }),
   })
   const unsure = served ? [] : Object.keys(extraPortProperties)
-  const first = earlier ? [] : [part.adopted(port.id, await portProperties(context, port, served), unsure)]
-  await context.save({ ...Object.fromEntries(first), ...noted(replug ? null : (entry.tag ?? '')) })
+  const first = earlier ? [] : [part.adoptionEntry(port.id, await portProperties(context, port, served), unsure)]
+  await context.save({ ...Object.fromEntries(first), ...stored(replug ? null : (entry.tag ?? '')) })
 
-  if (replug && port.device_id) await unplug(context, port.id)
+  if (replug && port.device_id) await detachPort(context, port.id)
   await part.update(await portProperties(context, port, entry))
   const plain = described ? (givenDescription(entry) ?? '') : port.description
-  const description = isOwnPort(context, port) ? await noteOwnDescription(context, entry) : plain
+  const description = isOwnPort(context, port) ? await recordOwnDescription(context, entry) : plain
   const rest = {
     ...(await addressChange(context, port, entry)),
     ...(description !== port.description && { description }),
   }
   if (Object.keys(rest).length > 0) await neutron(context).put(['ports', port.id], { port: rest })
   if (!replug) return
-  await plug(context, port.id, entry.tag)
-  await context.save(noted(entry.tag ?? ''))
+  await attachPort(context, port.id, entry.tag)
+  await context.save(stored(entry.tag ?? ''))
 }
 
 /** Drops the notes on all other ports. */
 export async function keepSettingsOf(context: ServerContext, ports: readonly Port[]): Promise<void> {
-  const noted = [...context.data.keys()].filter((name) => name.startsWith(NOTE)).map((name) => name.slice(NOTE.length))
-  for (const id of noted.filter((each) => !ports.some((port) => port.id === each)))
-    await context.save({ [NOTE + id]: undefined, ...partFor(context, id).forgotten() })
+  const stored = [...context.data.keys()]
+    .filter((name) => name.startsWith(SETTINGS_PREFIX))
+    .map((name) => name.slice(SETTINGS_PREFIX.length))
+  for (const id of stored.filter((each) => !ports.some((port) => port.id === each)))
+    await context.save({ [SETTINGS_PREFIX + id]: undefined, ...partFor(context, id).removalPatch() })
 }

@@ -9,11 +9,11 @@ import type { Term } from '../../../hot/value/value.ts'
 import type { Cloud, RequestOptions } from '../../cloud/cloud.ts'
 import { hasStatus } from '../../cloud/cloud-failure.ts'
 import { markerIn, markText, unmarkText } from '../../common/marker.ts'
-import { canonical } from '../../common/addresses.ts'
+import { canonicalAddress } from '../../common/addresses.ts'
 import { portBody } from '../../clients/neutron/port-schema.ts'
 import { textIn } from '../../../openstack/http/fields.ts'
-import { compute, despiteTasks, requireMicroversion } from '../../clients/nova.ts'
-import { note } from '../../common/resource-data.ts'
+import { nova, retryWhileBusy, requireMicroversion } from '../../clients/nova.ts'
+import { readData } from '../../common/resource-data.ts'
 import type { NetworkEntry, ServerContext } from './schema.ts'
 import { neutron } from '../../clients/neutron/api.ts'
 
@@ -38,7 +38,7 @@ const floatingShape = z.object({
 export type FloatingIp = z.infer<typeof floatingShape>
 
 export function hasAddress(port: Port, address: string): boolean {
-  return port.fixed_ips.some((ip) => canonical(ip.ip_address) === canonical(address))
+  return port.fixed_ips.some((ip) => canonicalAddress(ip.ip_address) === canonicalAddress(address))
 }
 
 export async function readPort(context: ResourceContext<Cloud>, id: string): Promise<Port | undefined> {
@@ -126,11 +126,11 @@ export function ownDescription(context: ServerContext, entry: NetworkEntry): str
 }
 
 function ownDescriptions(known: Pick<ResourceData, 'data'>): string[] {
-  return note(known, 'portDescriptions', z.array(z.string())) ?? []
+  return readData(known, 'portDescriptions', z.array(z.string())) ?? []
 }
 
 /** Gives the description for the entry's port, once a port that has it would be found. */
-export async function noteOwnDescription(context: ServerContext, entry: NetworkEntry): Promise<string> {
+export async function recordOwnDescription(context: ServerContext, entry: NetworkEntry): Promise<string> {
   const description = ownDescription(context, entry)
   const known = ownDescriptions(context)
   if (!known.includes(description)) await context.save({ portDescriptions: [...known, description] })
@@ -153,7 +153,7 @@ export async function ownPorts(context: ServerContext): Promise<Port[]> {
 }
 
 /** The notes by which a server that is taken back owns the ports that it made. An external one owns none. */
-export async function recogniseOwnPorts(context: ServerContext): Promise<Record<string, Term>> {
+export async function ownPortsData(context: ServerContext): Promise<Record<string, Term>> {
   const descriptions = (context.terms.size > 0 ? await attachedPorts(context) : [])
     .flatMap((port) => port.description ?? [])
     .filter((description) => markerIn(description)?.startsWith(`${context.key}-`))
@@ -177,7 +177,7 @@ export async function networkOf(context: ServerContext, entry: NetworkEntry): Pr
 }
 
 export async function createOwnPort(context: ServerContext, entry: NetworkEntry, index: number): Promise<Port> {
-  const description = await noteOwnDescription(context, entry)
+  const description = await recordOwnDescription(context, entry)
   const groups = await securityGroupIds(context)
   const address = requestedAddress(entry)
   const port = {
@@ -196,18 +196,18 @@ export async function deletePort(context: ResourceContext<Cloud>, id: string): P
 }
 
 /** Nova answers once the port is plugged in. */
-export async function plug(context: ServerContext, port: string, tag: string | undefined): Promise<void> {
-  if (tag) await requireMicroversion(compute(context), '2.49', 'networks')
+export async function attachPort(context: ServerContext, port: string, tag: string | undefined): Promise<void> {
+  if (tag) await requireMicroversion(nova(context), '2.49', 'networks')
   const body = { interfaceAttachment: { port_id: port, tag: tag || undefined } }
-  await despiteTasks(context, context.id, async () => {
+  await retryWhileBusy(context, context.id, async () => {
     if ((await readPort(context, port))?.device_id === context.id) return
-    await compute(context).post(['servers', context.id, 'os-interface'], body)
+    await nova(context).post(['servers', context.id, 'os-interface'], body)
   })
 }
 
 /** Nova deletes a port that it made itself. */
-export async function unplug(context: ServerContext, port: string): Promise<void> {
-  await despiteTasks(context, context.id, () => compute(context).delete(['servers', context.id, 'os-interface', port]))
+export async function detachPort(context: ServerContext, port: string): Promise<void> {
+  await retryWhileBusy(context, context.id, () => nova(context).delete(['servers', context.id, 'os-interface', port]))
   await poll(context, `port ${port} to leave server ${context.id}`, async () => {
     return (await readPort(context, port))?.device_id !== context.id
   })

@@ -6,8 +6,15 @@ import { fromPlain, type JsonObject } from '../../../hot/value/plain.ts'
 import { readVolume } from '../../clients/cinder.ts'
 import type { RequestOptions } from '../../cloud/cloud.ts'
 import { MARKER_KEY } from '../../common/marker.ts'
-import { act, compute, idleServer, requireMicroversion, type Server, serverFailure } from '../../clients/nova.ts'
-import { note } from '../../common/resource-data.ts'
+import {
+  serverAction,
+  nova,
+  waitForIdleServer,
+  requireMicroversion,
+  type Server,
+  serverFailure,
+} from '../../clients/nova.ts'
+import { readData } from '../../common/resource-data.ts'
 import { personality } from './boot.ts'
 import type { ServerContext, ServerSchema } from './schema.ts'
 import { encodedUserData } from './user-data.ts'
@@ -22,7 +29,7 @@ function digest(userData: string): string {
 }
 
 export function lastBuilt(context: ServerContext): Built | undefined {
-  return note(context, 'built', builtShape)
+  return readData(context, 'built', builtShape)
 }
 
 /** The image as the template knows it. Undefined for a server that boots from a volume. */
@@ -36,9 +43,9 @@ export function imageOf(context: ServerContext, server: Server): string | undefi
  * repeat one wipes the disk. The request therefore carries a token beside the marker. True if one was pending and succeeded.
  */
 export async function concludeRebuild(context: ServerContext): Promise<boolean> {
-  const pending = note(context, 'rebuilding', pendingShape)
+  const pending = readData(context, 'rebuilding', pendingShape)
   if (!pending) return false
-  const server = await idleServer(context, context.id, 'rebuild')
+  const server = await waitForIdleServer(context, context.id, 'rebuild')
   const succeeded = server.status !== 'ERROR' && Boolean(server.metadata[MARKER_KEY]?.endsWith(pending.token))
   await context.save({ rebuilding: undefined, ...(succeeded && { built: fromPlain(pending.built) }) })
   return succeeded
@@ -51,14 +58,14 @@ export async function rebuild(
   options?: RequestOptions,
 ): Promise<void> {
   const token = context.random.uuid()
-  const server = await idleServer(context, context.id)
+  const server = await waitForIdleServer(context, context.id)
   await context.save({ rebuilding: fromPlain({ token, built }) })
   const metadata = { ...server.metadata, [MARKER_KEY]: `${context.marker} ${token}` }
   const adminPass = context.properties.admin_pass || undefined
   // From 2.93 on, a rebuild also overwrites the volume that a server boots from.
-  const keepingVolume = (await compute(context).supports('2.93')) ? { microversion: '2.92' } : {}
+  const keepingVolume = (await nova(context).supports('2.93')) ? { microversion: '2.92' } : {}
   const action = { rebuild: { imageRef: built.image, metadata, adminPass, ...body } }
-  await act(context, context.id, action, { ...keepingVolume, ...options })
+  await serverAction(context, context.id, action, { ...keepingVolume, ...options })
   if (!(await concludeRebuild(context))) throw await serverFailure(context, context.id, 'rebuild')
 }
 
@@ -81,7 +88,7 @@ export async function rebuildAsNeeded(
   { before, after, changed }: Change<ServerSchema>,
 ): Promise<boolean> {
   const resumed = await concludeRebuild(context)
-  const server = await idleServer(context, context.id)
+  const server = await waitForIdleServer(context, context.id)
   const had = lastBuilt(context)?.userData
   const newData =
     changed.has('user_data') &&
@@ -92,7 +99,7 @@ export async function rebuildAsNeeded(
   const image = after.image || (await bootVolumeImage(context, server))
   const preserve = { preserve_ephemeral: after.image_update_policy === 'REBUILD_PRESERVE_EPHEMERAL' }
   if (newData) {
-    await requireMicroversion(compute(context), '2.57', 'user_data')
+    await requireMicroversion(nova(context), '2.57', 'user_data')
     const body = { ...preserve, user_data: encodedUserData(context) ?? null }
     await rebuild(context, { image, userData: digest(after.user_data) }, body, { microversion: '2.57' })
   } else {

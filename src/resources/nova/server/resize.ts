@@ -1,6 +1,14 @@
 import { z } from 'zod'
 import { hasStatus } from '../../cloud/cloud-failure.ts'
-import { act, compute, idleServer, isBusy, type Server, serverFailure, serverUntil } from '../../clients/nova.ts'
+import {
+  serverAction,
+  nova,
+  waitForIdleServer,
+  isBusy,
+  type Server,
+  serverFailure,
+  waitForServer,
+} from '../../clients/nova.ts'
 import type { ServerContext } from './schema.ts'
 
 const flavorShape = z.object({ name: z.string(), vcpus: z.number(), ram: z.number(), disk: z.number() })
@@ -8,7 +16,7 @@ const flavorShape = z.object({ name: z.string(), vcpus: z.number(), ram: z.numbe
 /** Undefined if the flavor has been retired, so that there is nothing to compare with. */
 export async function hasFlavor(context: ServerContext, { flavor: actual }: Server): Promise<boolean | undefined> {
   if (actual.id !== undefined) return actual.id === context.properties.flavor
-  const wanted = flavorShape.optional().parse(await compute(context).read('flavors', context.properties.flavor))
+  const wanted = flavorShape.optional().parse(await nova(context).read('flavors', context.properties.flavor))
   if (!wanted) return undefined
   return (
     wanted.name === actual.original_name &&
@@ -18,16 +26,16 @@ export async function hasFlavor(context: ServerContext, { flavor: actual }: Serv
 
 /** Confirms a finished resize if it led to the wanted flavor, and otherwise reverts it. */
 async function concludeResize(context: ServerContext): Promise<Server> {
-  const server = await idleServer(context, context.id, 'resize')
+  const server = await waitForIdleServer(context, context.id, 'resize')
   if (server.status !== 'VERIFY_RESIZE') return server
   const action = (await hasFlavor(context, server)) === false ? 'revertResize' : 'confirmResize'
   try {
-    await compute(context).post(['servers', context.id, 'action'], { [action]: null })
+    await nova(context).post(['servers', context.id, 'action'], { [action]: null })
   } catch (error) {
     // A confirmation that is under way, ours or the cloud's automatic one, does not show in the status.
     if (!hasStatus(error, 400, 409)) throw error
   }
-  return serverUntil(
+  return waitForServer(
     context,
     context.id,
     'conclude its resize',
@@ -38,7 +46,7 @@ async function concludeResize(context: ServerContext): Promise<Server> {
 export async function resize(context: ServerContext): Promise<void> {
   let server = await concludeResize(context)
   if (server.status !== 'ERROR' && (await hasFlavor(context, server)) === false) {
-    await act(context, context.id, { resize: { flavorRef: context.properties.flavor } })
+    await serverAction(context, context.id, { resize: { flavorRef: context.properties.flavor } })
     server = await concludeResize(context)
   }
   // When no host has room, the server goes back to what it was.

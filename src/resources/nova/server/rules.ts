@@ -120,7 +120,7 @@ function networkOfEntry(entry: TermDict): Term | undefined {
 }
 
 /** A port gets its address from whichever subnets exist by then, and a floating IP needs a route to it. */
-export function serverAfter(self: Sibling, siblings: Siblings): Sibling[] {
+export function serverDependencies(self: Sibling, siblings: Siblings): Sibling[] {
   const networks = self.properties.get('networks')
   const entries = entriesOf(networks)
   const places = isOpaque(networks) ? ([UNKNOWN] as const) : entries.map(networkOfEntry)

@@ -116,4 +116,4 @@ export type ServerSchema = typeof serverProperties
 export type ServerProperties = Properties<ServerSchema>
 export type ServerContext = ResourceContext<Cloud, ServerSchema>
 export type NetworkEntry = Properties<typeof networkEntry>
-export type Mapping = Properties<typeof mapping>
+export type BlockDeviceMapping = Properties<typeof mapping>

@@ -1,6 +1,6 @@
 import { objectType } from '../../common/define.ts'
 import {
-  compute,
+  nova,
   isBusy,
   parseServer,
   requireServer,
@@ -8,20 +8,20 @@ import {
   serverFailure,
   suspendServer,
 } from '../../clients/nova.ts'
-import { noteKeyOwner } from '../key-pair/key-owner.ts'
-import { noteCloudKeys } from '../../common/metadata.ts'
+import { recordKeyOwner } from '../key-pair/key-owner.ts'
+import { recordCloudKeys } from '../../common/metadata.ts'
 import { serverEndpoint } from './agent.ts'
 import { readShown, serverAttribute } from './attributes.ts'
 import { boot } from './boot.ts'
-import { reclaimServer, releaseServer, serverClaims } from './exclusives.ts'
+import { reclaimServer, releaseServer, serverExclusives } from './exclusives.ts'
 import { findServers, serverMarkers } from './markers.ts'
-import { deleteOwnPorts, deleteSparePorts, disconnect } from './networks.ts'
-import { recogniseOwnPorts } from './ports.ts'
-import { classifyServer, serverAfter, validateServer } from './rules.ts'
+import { deleteOwnPorts, deleteUnattachedPorts, disconnect } from './networks.ts'
+import { ownPortsData } from './ports.ts'
+import { classifyServer, serverDependencies, validateServer } from './rules.ts'
 import { serverAttributes, type ServerContext, serverProperties } from './schema.ts'
 import { serverSnapshots } from './snapshots.ts'
-import { bindVolumes, doomedVolumes, spareServer } from './volumes.ts'
-import { applyTags, inspectServer, updateServer } from './update.ts'
+import { applyDeleteOnTermination, volumesDeletedWithServer, preserveVolumes } from './volumes.ts'
+import { applyTags, checkServer, updateServer } from './update.ts'
 import { watchServer } from '../../clients/server-watch.ts'
 
 async function completeCreate(context: ServerContext): Promise<void> {
@@ -31,25 +31,25 @@ async function completeCreate(context: ServerContext): Promise<void> {
   })
   if (built.status === 'ERROR') throw await serverFailure(context, context.id, 'build')
   await applyTags(context, built)
-  await bindVolumes(context)
-  await noteCloudKeys(context, context.properties.metadata, built.metadata)
-  await deleteSparePorts(context)
+  await applyDeleteOnTermination(context)
+  await recordCloudKeys(context, context.properties.metadata, built.metadata)
+  await deleteUnattachedPorts(context)
 }
 
-async function remove(context: ServerContext): Promise<void> {
+async function deleteServer(context: ServerContext): Promise<void> {
   const { id } = context
-  await noteKeyOwner(context, context.properties.key_name)
+  await recordKeyOwner(context, context.properties.key_name)
   await disconnect(context)
-  if (!(await compute(context).delete(['servers', id]))) return
-  const busy = (await compute(context).supports('2.83')) ? { task_state: 'deleting' } : undefined
+  if (!(await nova(context).delete(['servers', id]))) return
+  const busy = (await nova(context).supports('2.83')) ? { task_state: 'deleting' } : undefined
   await watchServer(context, 'be deleted', busy, async () => {
-    const shown = await compute(context).read('servers', id, { evenIfGone: true })
+    const shown = await nova(context).read('servers', id, { evenIfGone: true })
     const server = shown && parseServer(shown)
     if (!server || server.status === 'DELETED') return true
     if (server['OS-EXT-STS:task_state']) return false
     if (server.status === 'ERROR') throw await serverFailure(context, id, 'be deleted')
     // One that is only soft-deleted keeps its ports and volumes until the cloud reclaims it.
-    if (server.status === 'SOFT_DELETED') await compute(context).post(['servers', id, 'action'], { forceDelete: null })
+    if (server.status === 'SOFT_DELETED') await nova(context).post(['servers', id, 'action'], { forceDelete: null })
     return false
   })
 }
@@ -61,25 +61,25 @@ export const server = objectType({
   attributes: serverAttributes,
   endpoint: serverEndpoint,
   hasDisks: true,
-  deletesAlong: ({ properties }) => doomedVolumes(properties),
+  deletesAlong: ({ properties }) => volumesDeletedWithServer(properties),
   validate: validateServer,
-  implicitDependencies: serverAfter,
+  implicitDependencies: serverDependencies,
   classify: classifyServer,
   markers: serverMarkers,
-  adopted: async (context) => ({ adopted: true, ...(await recogniseOwnPorts(context)) }),
+  adopted: async (context) => ({ adopted: true, ...(await ownPortsData(context)) }),
   create: boot,
   find: findServers,
   completeCreate,
   update: updateServer,
-  delete: remove,
+  delete: deleteServer,
   cleanUp: deleteOwnPorts,
   read: readShown,
   attribute: serverAttribute,
-  check: inspectServer,
-  exclusives: serverClaims,
+  check: checkServer,
+  exclusives: serverExclusives,
   release: releaseServer,
   reclaim: reclaimServer,
-  preserve: spareServer,
+  preserve: preserveVolumes,
   suspend: (context) => suspendServer(context, context.id),
   resume: (context) => resumeServer(context, context.id),
   snapshots: serverSnapshots,

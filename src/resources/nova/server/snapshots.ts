@@ -2,9 +2,9 @@ import { z } from 'zod'
 import { Failure } from '../../../engine/model/failure.ts'
 import { poll } from '../../../engine/resource/poll.ts'
 import type { Snapshots } from '../../../engine/resource/resource-type.ts'
-import { steadyVolume, storage } from '../../clients/cinder.ts'
+import { waitForIdleVolume, cinder } from '../../clients/cinder.ts'
 import type { Cloud } from '../../cloud/cloud.ts'
-import { act, idleServer, serverFailure, whileChangeable } from '../../clients/nova.ts'
+import { serverAction, waitForIdleServer, serverFailure, whileChangeable } from '../../clients/nova.ts'
 import { concludeRebuild, lastBuilt, rebuild } from './rebuild.ts'
 import type { ServerContext, ServerSchema } from './schema.ts'
 
@@ -30,18 +30,18 @@ function volumeSnapshots(image: Image): string[] {
 }
 
 async function snapshotStatus(context: ServerContext, id: string): Promise<string | undefined> {
-  const found = await storage(context).find(['snapshots', id])
+  const found = await cinder(context).find(['snapshots', id])
   return z.object({ status: z.string() }).optional().parse(found?.['snapshot'])?.status
 }
 
 async function take(context: ServerContext, token: string): Promise<void> {
-  const server = await idleServer(context, context.id)
+  const server = await waitForIdleServer(context, context.id)
   if ((await findImages(context, token)).length === 0) {
     if (!server.image)
-      for (const { id } of server['os-extended-volumes:volumes_attached']) await steadyVolume(context, id)
-    await act(context, context.id, { createImage: { name: imageName(token) } })
+      for (const { id } of server['os-extended-volumes:volumes_attached']) await waitForIdleVolume(context, id)
+    await serverAction(context, context.id, { createImage: { name: imageName(token) } })
   }
-  await idleServer(context, context.id, 'upload its image')
+  await waitForIdleServer(context, context.id, 'upload its image')
   await poll(context, `image ${imageName(token)} to become active`, async () => {
     const [image] = await findImages(context, token)
     // Nova deletes an image that it could not fill.
@@ -70,7 +70,7 @@ async function restore(context: ServerContext, token: string): Promise<void> {
 async function remove(context: ServerContext, token: string): Promise<void> {
   for (const image of await findImages(context, token)) {
     for (const id of volumeSnapshots(image)) {
-      if ((await snapshotStatus(context, id)) !== 'deleting') await storage(context).delete(['snapshots', id])
+      if ((await snapshotStatus(context, id)) !== 'deleting') await cinder(context).delete(['snapshots', id])
       await poll(context, `volume snapshot ${id} to be deleted`, async () => {
         const status = await snapshotStatus(context, id)
         if (status === 'error_deleting') throw new Failure('Rejected', `Cinder failed to delete snapshot ${id}`)

@@ -1,10 +1,10 @@
 import type { Change, Health } from '../../../engine/resource/resource-type.ts'
 import { MARKER_KEY } from '../../common/marker.ts'
 import {
-  act,
-  compute,
-  despiteTasks,
-  idleServer,
+  serverAction,
+  nova,
+  retryWhileBusy,
+  waitForIdleServer,
   readServer,
   requireMicroversion,
   type Server,
@@ -26,23 +26,23 @@ function tagsDiffer({ properties }: ServerContext, server: Server): boolean {
 
 export async function applyTags(context: ServerContext, server: Server): Promise<void> {
   if (!tagsDiffer(context, server)) return
-  await requireMicroversion(compute(context), '2.26', 'tags')
+  await requireMicroversion(nova(context), '2.26', 'tags')
   const body = { tags: context.properties.tags ?? [] }
-  await despiteTasks(context, context.id, () => compute(context).put(['servers', context.id, 'tags'], body))
+  await retryWhileBusy(context, context.id, () => nova(context).put(['servers', context.id, 'tags'], body))
 }
 
 async function updateLabels(context: ServerContext, changed: ReadonlySet<string>): Promise<void> {
   const { id, properties } = context
-  const server = await idleServer(context, id)
+  const server = await waitForIdleServer(context, id)
   if (server.status === 'ERROR') throw await serverFailure(context, id, 'update')
-  if (changed.has('name')) await compute(context).put(['servers', id], { server: { name: serverName(context) } })
+  if (changed.has('name')) await nova(context).put(['servers', id], { server: { name: serverName(context) } })
   if (changed.has('tags')) await applyTags(context, server)
   if (changed.has('metadata')) {
     const metadata = {
       [MARKER_KEY]: context.marker,
       ...intendedMetadata(context, properties.metadata, server.metadata),
     }
-    await despiteTasks(context, id, () => compute(context).put(['servers', id, 'metadata'], { metadata }))
+    await retryWhileBusy(context, id, () => nova(context).put(['servers', id, 'metadata'], { metadata }))
   }
 }
 
@@ -57,7 +57,7 @@ export async function updateServer(context: ServerContext, change: Change<Server
     if (changed.has('networks')) await updateNetworks(context, before)
     const rebuilt = rebuilds && (await rebuildAsNeeded(context, change))
     if (changed.has('admin_pass') && after.admin_pass && !rebuilt) {
-      await act(context, context.id, { changePassword: { adminPass: after.admin_pass } })
+      await serverAction(context, context.id, { changePassword: { adminPass: after.admin_pass } })
     }
   }
   const hardware = rebuilds || ['flavor', 'networks', 'admin_pass'].some((name) => changed.has(name))
@@ -66,7 +66,7 @@ export async function updateServer(context: ServerContext, change: Change<Server
 
 const NOT_RUNNING = new Set(['SHUTOFF', 'PAUSED', 'SUSPENDED', 'SHELVED', 'SHELVED_OFFLOADED', 'RESCUE'])
 
-export async function inspectServer(context: ServerContext): Promise<Health> {
+export async function checkServer(context: ServerContext): Promise<Health> {
   const server = await readServer(context, context.id)
   if (!server || server['OS-EXT-STS:task_state']?.endsWith('deleting')) return { kind: 'missing' }
   if (server.status === 'ERROR') return { kind: 'unhealthy', reason: server.fault?.message ?? 'The server is in ERROR' }

@@ -66,13 +66,13 @@ status=$({ {
 touch "$folder/provision-finished"
 `
 
-interface Part {
+interface UserDataPart {
   readonly filename: string
   readonly subtype: string
   readonly content: string
 }
 
-function renderPart({ filename, subtype, content }: Part): string {
+function renderPart({ filename, subtype, content }: UserDataPart): string {
   const ascii = Buffer.byteLength(content) === content.length
   return [
     `Content-Type: text/${subtype}; charset="${ascii ? 'us-ascii' : 'utf-8'}"`,
@@ -84,7 +84,7 @@ function renderPart({ filename, subtype, content }: Part): string {
 }
 
 /** A string is a whole MIME message, which becomes a part as it is. */
-function multipart(parts: readonly (Part | string)[]): string {
+function multipart(parts: readonly (UserDataPart | string)[]): string {
   const rendered = parts.map((part) => (typeof part === 'string' ? part : renderPart(part)))
   // No text contains its own digest.
   const boundary = createHash('sha256').update(rendered.join('')).digest('hex').slice(0, 32)
@@ -92,7 +92,7 @@ function multipart(parts: readonly (Part | string)[]): string {
   return `Content-Type: multipart/mixed; boundary="${boundary}"\nMIME-Version: 1.0\n\n${body}--${boundary}--\n`
 }
 
-const PREAMBLE: readonly Part[] = [
+const PREAMBLE: readonly UserDataPart[] = [
   { filename: 'cloud-config', subtype: 'cloud-config', content: CLOUD_CONFIG },
   { filename: 'boothook.sh', subtype: 'cloud-boothook', content: BOOT_HOOK },
   { filename: 'part-handler.py', subtype: 'part-handler', content: PART_HANDLER },
@@ -115,19 +115,19 @@ export function cfnToolsUserData(script: string, metadataJson: string | undefine
   ])
 }
 
-function userDataText(known: ResourceData<ServerSchema>): string {
-  const { user_data: given, user_data_format: format } = known.properties
-  const config = reveal(known.peer(given)?.data.get('config') ?? null)
+function userDataText(server: ResourceData<ServerSchema>): string {
+  const { user_data: given, user_data_format: format } = server.properties
+  const config = reveal(server.peer(given)?.data.get('config') ?? null)
   const text = typeof config === 'string' ? config : given
   if (format === 'RAW') return text
-  if (format === 'SOFTWARE_CONFIG') return softwareConfigUserData(text, dumps(bootMetadata(known)))
-  const metadata = reveal(known.metadata)
+  if (format === 'SOFTWARE_CONFIG') return softwareConfigUserData(text, dumps(bootMetadata(server)))
+  const metadata = reveal(server.metadata)
   return cfnToolsUserData(text, truthy(metadata) ? dumps(metadata) : undefined)
 }
 
 /** As Nova takes it; undefined if there is none. The length is checked here because Nova's refusal quotes the data. */
-export function encodedUserData(known: ResourceData<ServerSchema>): string | undefined {
-  const encoded = Buffer.from(userDataText(known)).toString('base64')
+export function encodedUserData(server: ResourceData<ServerSchema>): string | undefined {
+  const encoded = Buffer.from(userDataText(server)).toString('base64')
   if (encoded.length <= LONGEST) return encoded || undefined
   throw new Failure('Template', `user_data is ${encoded.length} bytes once encoded, and Nova takes ${LONGEST}`, {
     property: 'user_data',

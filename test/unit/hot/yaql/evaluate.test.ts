@@ -3,12 +3,12 @@ import { describe, expect, test } from 'vitest'
 import { DEFAULT_LIMITS } from '../../../../src/hot/core/limits.ts'
 import { fromPlain } from '../../../../src/hot/value/plain.ts'
 import { TemplateError } from '../../../../src/hot/core/template-error.ts'
-import { withinExpression } from '../../../../src/hot/core/budget.ts'
+import { withExpressionBudget } from '../../../../src/hot/core/budget.ts'
 import { evaluateYaql, parseYaql, YaqlError } from '../../../../src/hot/yaql/index.ts'
 import { LIBRARY } from '../../../../src/hot/yaql/library/index.ts'
 
 function run(source: string, data: unknown = null, limits = DEFAULT_LIMITS) {
-  return withinExpression(limits, () => evaluateYaql(parseYaql(source), fromPlain(data), limits))
+  return withExpressionBudget(limits, () => evaluateYaql(parseYaql(source), fromPlain(data), limits))
 }
 
 function failure(source: string, data: unknown = null, limits = DEFAULT_LIMITS) {
@@ -87,7 +87,7 @@ describe('limits', { timeout: 30_000 }, () => {
     `${'('.repeat(5000)}1${')'.repeat(5000)}`,
     `1${' + 1'.repeat(5000)}`,
   ])('runaway %# stops at a limit', (source) => {
-    expect(failure(source)?.fault).toBe('limit')
+    expect(failure(source)?.kind).toBe('limit')
   })
 
   test('a pattern that backtracks for ever is stopped', () => {

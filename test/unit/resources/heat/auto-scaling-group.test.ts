@@ -6,7 +6,7 @@ import { string } from '../../../../src/engine/resource/schema.ts'
 import { systemClock } from '../../../../src/runtime/system-clock.ts'
 import { objectType } from '../../../../src/resources/common/define.ts'
 import { heatService } from '../../../../src/resources/heat/index.ts'
-import { adjusted } from '../../../../src/resources/heat/scaling/scaling-rules.ts'
+import { adjustedSize } from '../../../../src/resources/heat/scaling/scaling-rules.ts'
 import { type HarnessOptions, inputOf } from '../../../../testbed/engine/engine.ts'
 import { ScalingStack, SIGNAL_URL } from './scaling-stack.ts'
 
@@ -279,7 +279,7 @@ test('a template that reads a URL is refused if the operator has no signal URL',
 })
 
 test('min_adjustment_step grows an empty group', () => {
-  expect(adjusted(0, { kind: 'percent', amount: 50, leastStep: 2 }, { min: 0, max: 9 })).toBe(2)
+  expect(adjustedSize(0, { kind: 'percent', amount: 50, minStep: 2 }, { min: 0, max: 9 })).toBe(2)
 })
 
 test('a key of `resource` that has no effect is warned of, and accepted as in Heat', () => {

@@ -1,6 +1,6 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { roll } from '../../../../src/resources/heat/groups/group-batches.ts'
+import { rollingBatches } from '../../../../src/resources/heat/groups/group-batches.ts'
 
 const upTo = (count: number) => Array.from({ length: count }, (_, index) => String(index))
 
@@ -11,7 +11,7 @@ test('a rolling update reaches every member once, within the batch size, and kee
       let spares = 0
       const serving = new Set(upTo(before))
       const policy = { max_batch_size: size, min_in_service: minimum, pause_time: 0 }
-      const { batches, temporary } = roll(upTo(after), new Set(serving), policy, () => `spare${spares++}`)
+      const { batches, temporary } = rollingBatches(upTo(after), new Set(serving), policy, () => `spare${spares++}`)
       for (const { members } of batches) {
         const disturbed = members.filter((name) => serving.has(name)).length
         expect(members.length).toBeLessThanOrEqual(size)

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest'
 import { CloudFailure } from '../../../../src/resources/cloud/cloud-failure.ts'
-import { remove } from '../../../../src/resources/rest/delete.ts'
-import { portObstacles } from '../../../../src/resources/neutron/common/delete.ts'
-import type { CallContext } from '../../../../src/resources/common/hook-context.ts'
+import { deleteWhenUnused } from '../../../../src/resources/rest/delete.ts'
+import { portBlockers } from '../../../../src/resources/neutron/common/delete.ts'
+import type { HookContext } from '../../../../src/resources/common/hook-context.ts'
 
 const PORT = { id: 'port', project_id: 'project', device_owner: 'compute:nova', device_id: 'server' }
 
@@ -15,13 +15,13 @@ function deleteSubnet(server: object | undefined, portLifeMillis: number) {
     clock: { now: () => now, sleep: async (millis: number) => void (now += millis) },
     peer: () => undefined,
     waitingFor() {},
-  } as unknown as CallContext
-  const deleted = remove(session, {
+  } as unknown as HookContext
+  const deleted = deleteWhenUnused(session, {
     what: 'subnet',
     async request() {
       if (now < portLifeMillis) throw new CloudFailure('InUse', 'in use', { status: 409, requestId: 'req-1' })
     },
-    users: () => portObstacles(session, {}),
+    blockers: () => portBlockers(session, {}),
   })
   return { deleted, waited: () => now }
 }
