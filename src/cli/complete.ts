@@ -18,7 +18,7 @@ interface Position {
 export async function complete(program: Command, words: readonly string[]): Promise<void> {
   const start = words.at(-1) ?? ''
   const position = locate(program, words.slice(0, -1))
-  // A cluster that is out of reach has nothing to offer, and a prompt is no place for an error.
+  // Errors are ignored, such as an unreachable cluster, because they would be printed in the middle of the prompt.
   const found = await candidates(program, position, start).catch(() => [])
   const directive = position.pending?.flags.includes('<file>') ? OFFER_FILES : NO_FILES
   console.log(

@@ -26,7 +26,7 @@ function errorLines(error: unknown): string[] {
   throw error
 }
 
-/** As in `kubectl heat manifest ... | head`. */
+/** The reader may close the pipe early, as in `kubectl heat manifest ... | head`. */
 function exitOnBrokenPipe(error: NodeJS.ErrnoException): void {
   if (error.code !== 'EPIPE') throw error
   process.exit(0)

@@ -6,7 +6,7 @@ import { type FileReference, referencedFiles, resolvePath } from '../../hot/temp
 import { decodeDocument, decodeFile, EncodingError } from '../../hot/value/encoding.ts'
 import { isUrl, isWebUrl, readBytes, ReadError } from './read.ts'
 
-/** As many as `spec.files` takes. It also ends a walk through symbolic links that lead in a circle. */
+/** The limit of `spec.files`. It also ends a loop of symbolic links. */
 const MAX_FILES = 4096
 
 /** A template or an environment named on the command line, and every file that it leads to. */
@@ -20,7 +20,7 @@ export interface Bundle {
 
 type Role = FileReference['role']
 
-/** Throws one TemplateError for all that cannot be read. */
+/** Reads a file and all files that it refers to. Throws one TemplateError that lists those that cannot be read. */
 export async function readBundle(location: string, role: 'template' | 'environment'): Promise<Bundle> {
   const path = isUrl(location) ? resolvePath('', location) : posix.basename(location)
   const reader = new BundleReader(location)

@@ -9,8 +9,8 @@ import { portablePaths } from './portable-paths.ts'
 type Paths = 'as-given' | 'portable'
 
 /**
- * Reads the files that the flags name and every file that those refer to, as the `openstack` client does. Throws TemplateError.
- * Paths `as-given` suit messages, since they lead from the current folder; `portable` ones suit a manifest.
+ * Reads the files that the flags name and every file that those refer to, as the `openstack` client does. `as-given`
+ * paths are relative to the current folder, for messages; `portable` ones are for a manifest. Throws TemplateError.
  */
 export async function loadLocalInput(options: InputOptions, paths: Paths): Promise<StackInput>
 export async function loadLocalInput(options: Partial<InputOptions>, paths: Paths): Promise<GivenInput>

@@ -3,8 +3,8 @@ import type { Bundle } from './follow-references.ts'
 import { isUrl } from './read.ts'
 
 /**
- * A relative path for each local bundle's entry that keeps every `../` inside the tree and says no more of this machine
- * than the references do. Bundles that lie apart are set side by side, without the folders between them.
+ * A relative path for each local bundle's entry. It has just enough parent folders that every `../` stays inside the
+ * tree, so that a manifest does not reveal this machine's paths. Bundles in unrelated folders become siblings.
  */
 export function portablePaths(bundles: readonly Bundle[]): Map<Bundle, string> {
   const tops = new Map(bundles.filter(({ location }) => !isUrl(location)).map((bundle) => [bundle, topOf(bundle)]))

@@ -5,7 +5,7 @@ import { DEFAULT_LIMITS } from '../../hot/core/limits.ts'
 const TIMEOUT_MILLIS = 30_000
 const { templateBytes } = DEFAULT_LIMITS
 
-/** Its message is the cause alone; the caller knows what was being read, and for whom. */
+/** Its message gives only the cause. The caller adds the name of the file. */
 export class ReadError extends Error {}
 
 export function isUrl(location: string): boolean {
@@ -16,7 +16,7 @@ export function isWebUrl(location: string): boolean {
   return /^https?:\/\//i.test(location)
 }
 
-/** The content at a local path, or at a file, http or https URL. Throws Unreadable. */
+/** The content at a local path, or at a file, http or https URL. Throws ReadError. */
 export async function readBytes(location: string): Promise<Uint8Array> {
   try {
     if (isWebUrl(location)) return await download(location)

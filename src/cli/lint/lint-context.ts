@@ -6,7 +6,7 @@ import type { Template } from '../../hot/template/template.ts'
 export interface Call {
   readonly name: string
   readonly args: Term
-  /** Of the map. */
+  /** Where the map is in the template. */
   readonly path: readonly PathStep[]
 }
 
@@ -29,7 +29,7 @@ export function callsIn(term: Term, path: readonly PathStep[], found: Call[] = [
   return found
 }
 
-/** What `get_param`, `get_attr` and their like name. */
+/** The parameter or resource that a call such as `get_param` or `get_attr` names. */
 export function subjectOf({ args }: Call): Term | undefined {
   return isList(args) ? args[0] : args
 }

@@ -34,7 +34,7 @@ export function lint(input: StackInput): Problem[] {
   ]
 }
 
-/** Validation reports what cannot be read. */
+/** A file that cannot be parsed gives no warnings, since validation reports it. */
 function ignoringTemplateErrors<T>(read: () => T[]): T[] {
   try {
     return read()

@@ -9,7 +9,7 @@ import { type Call, type Rule, type LintContext, subjectOf } from './lint-contex
 
 const READS_RESOURCE = ['get_resource', 'get_attr', 'Ref', 'Fn::GetAtt']
 const CONFIGS = ['SoftwareConfig', 'StructuredConfig', 'SoftwareComponent', 'CloudConfig', 'MultipartMime', 'None']
-/** Comparing each key with every other costs the square of this. */
+/** Each `str_replace` key is compared with every other, so larger maps are skipped. */
 const MAX_KEYS = 500
 
 function typeOf({ template }: LintContext, name: Term | undefined): string {
@@ -17,7 +17,7 @@ function typeOf({ template }: LintContext, name: Term | undefined): string {
   return typeof type === 'string' ? type : ''
 }
 
-/** One warning, or none, for each resource. */
+/** A rule that gives at most one warning for each resource. */
 function onResources(check: (context: LintContext, name: string, type: string) => string | false | undefined): Rule {
   return (context) =>
     [...context.template.resources.keys()].flatMap((name) => {
@@ -30,7 +30,7 @@ function onResources(check: (context: LintContext, name: string, type: string) =
 
 const unusedParameters: Rule = ({ template: { parameters }, calls }) => {
   const used = new Set(calls.filter(({ name }) => name === 'get_param' || name === 'Ref').map(subjectOf))
-  // A name that is computed could be any of them.
+  // A computed name could be that of any parameter.
   if ([...used].some((name) => isDict(name))) return []
   return [...parameters].flatMap(([name, schema]) =>
     schema && !used.has(name)
@@ -100,7 +100,7 @@ const tooNewFunctions: Rule = ({ template: { version, locate }, calls }) => {
   const since = new Map(
     later.toReversed().flatMap(({ functions, date }) => [...functions.names()].map((name) => [name, date] as const)),
   )
-  // Higher up, a lone key is the name of a resource, an output or a property.
+  // Nearer the top of the template, a map's only key is the name of a resource, an output or a property.
   const isValue = ({ path }: Call): boolean => path.length >= (path[0] === version.words.resources ? 4 : 3)
   return calls.filter(isValue).flatMap(({ name, path }) => {
     if (known.has(name) || !since.has(name)) return []

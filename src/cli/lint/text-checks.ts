@@ -22,7 +22,7 @@ function eventsOf(text: string): Event[] {
   }
 }
 
-/** What only the text shows, since parsing loses it: a key that is written twice, and `22:22` as a number. */
+/** Warns of mistakes that are lost in parsing: a duplicate key, and `22:22` read as a number. */
 export function textWarnings(file: SourceFile): Problem[] {
   const text = file.text.replace(/^\ufeff/, '').replaceAll(/\r\n?/g, '\n')
   const map = new SourceMap(file.path, text)

@@ -11,14 +11,14 @@ import { catalogue } from '../../resources/catalogue.ts'
 
 const NEVER = new AbortController().signal
 
-/** The guard on addresses protects a shared operator from its tenants. Here the user chooses the cloud. */
+/** The network policy protects a shared operator from its tenants. Here the user chooses the cloud, so any address is allowed. */
 const ANYWHERE = new NetworkPolicy(['0.0.0.0/0', '::/0'])
 
 export function apiOf(cloud: Cloud, service: Service): Api {
   return cloud.api(service, { signal: NEVER, forceSignal: NEVER })
 }
 
-/** Logs in, and turns what the cloud refuses into a message. */
+/** Logs in and runs `work`. An error from the cloud becomes a UserError that names the credentials. */
 export async function withCloud<T>(
   options: MigrationOptions,
   work: (connection: Connection<Cloud>) => Promise<T>,

@@ -16,7 +16,7 @@ export interface Credentials extends SettingsSource {
 
 type Variables = Readonly<Record<string, string | undefined>>
 
-/** The first such file where the `openstack` client looks. */
+/** The first file of this name in the folders that the `openstack` client searches. */
 function configFile(stem: string, given: string | undefined, variables: Variables): string | undefined {
   const folders = ['.', join(variables.XDG_CONFIG_HOME || join(homedir(), '.config'), 'openstack'), '/etc/openstack']
   const usual = folders.flatMap((folder) => ['yaml', 'yml', 'json'].map((ending) => join(folder, `${stem}.${ending}`)))
@@ -31,7 +31,7 @@ function contentsOf(path: string, key = basename(path)): string {
   }
 }
 
-/** The client opens no files, and looks for a certificate under its file's name. */
+/** Our OpenStack client reads no files, so each certificate is passed to it as a key named after its file. */
 function certificates(paths: readonly (string | undefined)[]): [string, string][] {
   return paths.flatMap((path) => (path && existsSync(path) ? [[basename(path), contentsOf(path)]] : []))
 }
@@ -75,7 +75,7 @@ function readSecret(options: MigrationOptions): Promise<Credentials> {
   })
 }
 
-/** This machine's own, as the `openstack` client finds them; failing those, the operator's. */
+/** The local credentials, found as the `openstack` client finds them, or else those in the cluster's Secret. */
 export async function findCredentials(options: MigrationOptions): Promise<Credentials> {
   const found =
     localCredentials(options.cloud, process.env) ??

@@ -38,7 +38,7 @@ function parsed<T>(shape: z.ZodType<T>, data: unknown): T {
   return result
 }
 
-/** Heat redirects a path without both, and the client follows no redirects. */
+/** Heat redirects a path that lacks the stack's name or its id, and our client follows no redirects. */
 function pathTo({ name, id }: StackAddress, ...rest: string[]): UrlPath {
   return ['stacks', name, id, ...rest]
 }
@@ -49,7 +49,7 @@ export function nestedStackOf({ links }: HeatResource): StackAddress | undefined
   return name && id ? { name, id } : undefined
 }
 
-/** Reads Heat's API. It has no way to change anything. */
+/** A read-only client for Heat's API. */
 export class HeatClient {
   readonly #api: Api
   readonly #project: string
@@ -59,7 +59,7 @@ export class HeatClient {
     this.#project = cloud.projectId
   }
 
-  /** The project's own, without nested ones. An administrator is shown every project's. */
+  /** The project's stacks, without nested ones. They are filtered here, since Heat shows an administrator every project's. */
   async stacks(filter: { readonly name?: string; readonly id?: string } = {}): Promise<StackAddress[]> {
     const listed = await this.#api.list(['stacks'], 'stacks', { query: { ...filter, show_hidden: true } })
     return parsed(z.array(listedShape), listed)
@@ -87,7 +87,7 @@ export class HeatClient {
     return objectIn(objectIn(shown.resource).attributes)[name]
   }
 
-  /** With the order of keys and the kinds of numbers intact, which a template can see. */
+  /** Keeps the order of keys, and integers apart from floats, because template functions depend on both. */
   async document(stack: StackAddress, part: 'template' | 'environment' | 'files' | 'export'): Promise<Dict> {
     const value = loads((await this.#api.raw('GET', pathTo(stack, part))).text)
     if (!isDict(value)) throw new UserError(`Heat's answer for the ${part} of stack ${stack.name} is not a JSON object`)

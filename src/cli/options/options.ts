@@ -88,7 +88,7 @@ export function parseParameters(flags: readonly string[] = []): Parameters {
   const parameters = new Map<string, string | readonly string[]>()
   for (const [index, pair] of pairs.entries()) {
     const equals = pair.indexOf('=')
-    // It may be a password that lost its key, so it is not repeated.
+    // The text may be a password whose key was forgotten, so the message does not quote it.
     if (equals < 1) throw new UserError(`--parameter number ${index + 1} is not of the form key=value`)
     const [key, value] = [pair.slice(0, equals), pair.slice(equals + 1)]
     const earlier = parameters.get(key)

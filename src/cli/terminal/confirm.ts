@@ -22,7 +22,7 @@ export async function askYesNo(location: ClusterLocation, question: string): Pro
   return !answer.done && /^y(es)?$/i.test(answer.value.trim())
 }
 
-/** Throws unless a person, or `--yes`, agrees. */
+/** Throws UserError unless the user answers yes, or gave `--yes`. */
 export async function confirm(
   location: ClusterLocation,
   { yes }: { readonly yes?: boolean },

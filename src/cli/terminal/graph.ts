@@ -50,7 +50,7 @@ const DOT: Notation = {
   head: ['digraph stack {', '  rankdir=LR', '  node [shape=box]'],
   foot: ['}'],
   node: (id, label, highlight) => [dotNode(id, label, highlight)],
-  // An edge cannot end at a cluster, so the nested stack is a node in its own cluster.
+  // In Graphviz an edge cannot end at a cluster, so the nested stack is also a node inside its cluster.
   group: (id, label, highlight, members) => [
     `subgraph cluster_${id} {`,
     ...indent([dotNode(id, label, highlight), ...members]),
@@ -59,7 +59,7 @@ const DOT: Notation = {
   edge: (from, to) => `${from} -> ${to}`,
 }
 
-/** An arrow leads from a resource to one that waits for it. In a `live` stack, one without a status is greyed. */
+/** An arrow leads from a resource to one that depends on it. In a `live` stack, a resource that does not exist is grey. */
 export function graphLines(nodes: readonly GraphNode[], format: 'mermaid' | 'dot', live: boolean): string[] {
   const notation = format === 'dot' ? DOT : MERMAID
   const ids = new Map(nodes.map(({ path }, index) => [path, `n${index}`]))

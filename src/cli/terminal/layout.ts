@@ -18,7 +18,7 @@ export function widest(texts: readonly string[]): number {
   return texts.reduce((most, text) => Math.max(most, widthOf(text)), 0)
 }
 
-/** Text after `first`, with its further lines indented as far. */
+/** Wraps a text that follows `first`, and indents its further lines by the width of `first`. */
 export function hangingIndent(first: string, text: string, width: number): string[] {
   const indent = widthOf(first)
   return wrapText(sanitize(text), width - indent).map((line, i) =>
@@ -26,7 +26,7 @@ export function hangingIndent(first: string, text: string, width: number): strin
   )
 }
 
-/** Keeps the end, which tells paths apart. */
+/** Cuts off the start, because paths differ most at their end. */
 export function shorten(text: string, width: number): string {
   if (widthOf(text) <= width) return text
   const characters = [...text].slice(-width)
@@ -44,7 +44,7 @@ export function fields(all: readonly Field[], width: number, indent = ''): strin
 
 type Cells = readonly (string | undefined)[]
 
-/** Nothing is cut off. What does not fit goes under its row if it is one of the last `spill` columns, or else wraps. */
+/** Nothing is cut off. In a narrow terminal the last `movableColumns` go under their row, and the others wrap. */
 export function table(head: readonly string[], body: readonly Cells[], width: number, movableColumns = 0): string[] {
   const rows = [head, ...body].map((row) => head.map((_, column) => oneLine(row[column] ?? '')))
   const widths = head.map((_, column) => widest(rows.map((row) => row[column] ?? '')))

@@ -6,7 +6,7 @@ import type wrapAnsi from 'wrap-ansi'
 // Both libraries build Unicode tables as they load, which takes longer than a whole short command does.
 const load = createRequire(import.meta.url)
 
-/** In a terminal's columns. */
+/** The width of a text in terminal columns. */
 export function widthOf(text: string): number {
   const bare = stripVTControlCharacters(text)
   if (/^[ -~]*$/.test(bare)) return bare.length

@@ -7,7 +7,7 @@ import { asText } from './present.ts'
 import { oneLine, colorize, type Style } from './style.ts'
 
 const LINES_SHOWN = 20
-/** The comparison takes memory in the square of this. */
+/** The diff's memory grows with the square of the number of lines. */
 const LINES_COMPARED = 2000
 const SHORT_VALUE = 100
 
@@ -91,7 +91,7 @@ function differenceLines({ property, before, after }: Difference, remark: string
   }
   const [left = [], right = []] = [before, after].map(linesOf)
   const tooLong = left.length + right.length > LINES_COMPARED
-  // Node marks what only its first argument has with 1.
+  // `util.diff` gives 1 for a line that only its first argument has.
   const edits = tooLong ? [] : diff(left, right).filter(([side]) => side !== 0)
   const lines = edits.slice(0, LINES_SHOWN).flatMap(([side, text]) => {
     return hangingIndent(side === 1 ? '      - ' : '      + ', text, width).map((line) =>

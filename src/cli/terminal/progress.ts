@@ -13,12 +13,12 @@ const BAR_WIDTH = 24
 const RESOURCES_SHOWN = 5
 const TICK_MILLIS = 500
 
-/** Slow to load, and needed only on a terminal. */
+/** log-update is slow to load, and is needed only on a terminal. */
 function liveRegion(): typeof logUpdate {
   return (createRequire(import.meta.url)('log-update') as { default: typeof logUpdate }).default
 }
 
-/** Events as plain lines. On a terminal, a panel under them shows what is under way. */
+/** Prints events as plain lines. On a terminal, a panel under them shows what is in progress. */
 export class Progress {
   #stack: LiveStack
   readonly #began = Date.now()

@@ -9,7 +9,7 @@ interface PropertyDescription extends Pick<PropertySpec, 'type' | 'description' 
   readonly onChange: 'update' | 'replace' | 'refuse'
   readonly deprecated?: boolean
   readonly constraints: readonly string[]
-  /** Of a map, or of each map in a list. */
+  /** The properties of a map, or of each map in a list. */
   readonly schema?: Record<string, PropertyDescription>
 }
 

@@ -4,7 +4,7 @@ import { oneLine, colorize, statusStyle } from './style.ts'
 import { duration } from './time.ts'
 
 const MAX_WIDTH = 100
-/** A mark before the label, and the duration and a flag after the bar. */
+/** The columns taken by the mark before the label, and by the duration and the flag after the bar. */
 const MARGINS = 19
 
 export function timelineLines({ spans, critical }: Timeline, most: number, terminal: number): string[] {

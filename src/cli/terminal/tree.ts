@@ -8,7 +8,7 @@ import { oneLine, colorize, statusStyle } from './style.ts'
 interface TreeLine {
   readonly row: ResourceRow
   readonly label: string
-  /** What continues the tree on the lines under it. */
+  /** The vertical lines to put before each line under it. */
   readonly prefix: string
 }
 

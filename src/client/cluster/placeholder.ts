@@ -2,7 +2,7 @@ import { GROUP } from '../../api/names.ts'
 import { UserError } from '../user-error.ts'
 import type { LiveStack } from './cluster.ts'
 
-/** On the HeatStack that is created in order to delete or forget an abandoned stack. */
+/** Marks the HeatStack that is created in order to delete or forget an abandoned stack. */
 export const PLACEHOLDER_ANNOTATION = `${GROUP}/placeholder`
 
 export function isPlaceholder({ metadata, spec }: LiveStack): boolean {

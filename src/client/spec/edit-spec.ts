@@ -91,6 +91,6 @@ function parametersFor(
 function parseReference(flag: string, index: number): ParameterSource {
   const [, name, secret, key] = /^([^=]+)=([a-z0-9.-]+)\/([\w.-]+)$/.exec(flag) ?? []
   if (name && secret && key) return { name, secretKeyRef: { name: secret, key } }
-  // It may be the password itself, so it is not repeated.
+  // The text may be the password itself, so the message does not quote it.
   throw new UserError(`--secret-parameter number ${index + 1} is not of the form parameter=secret/key`)
 }

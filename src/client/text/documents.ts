@@ -21,7 +21,7 @@ export function contentsOf(file: SourceFile): Dict {
   }
 }
 
-/** Heat keeps documents as JSON. They become YAML, unless that would change what they mean, as it would for `1.0`. */
+/** A document as a YAML file, or as JSON if YAML would change its meaning, as it would for `1.0`. */
 export function documentFile(path: string, document: Dict): SourceFile {
   const [json, yaml] = [dumps(document), { path, text: serialize(toPlain(document), 'yaml') }]
   return dumps(contentsOf(yaml)) === json ? yaml : { path, text: `${json}\n` }

@@ -17,7 +17,7 @@ function exactIntegers(_key: string, value: unknown): unknown {
   return typeof value === 'bigint' ? JSON.rawJSON(`${value}`) : value
 }
 
-/** js-yaml writes no bigint. */
+/** js-yaml cannot write a bigint. */
 function integersAsText(_key: string, value: unknown): unknown {
   return typeof value === 'bigint' ? `${value}` : value
 }

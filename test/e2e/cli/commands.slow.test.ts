@@ -174,7 +174,7 @@ describe.concurrent('kubectl heat', () => {
     expect(await ok('rollback s --yes --wait')).toMatch(/s ROLLBACK_COMPLETE\n$/)
   })
 
-  test('suspends, resumes, snapshots and mends a stack', async ({ site }) => {
+  test('suspends, resumes, snapshots and repairs a stack', async ({ site }) => {
     const { heat, ok, json } = userOf(site)
     await site.apply(heatStack('s', { template: { inline: FRAGILE } }))
     const idOf = ({ status }) => status.resources.find(({ path }) => path === 'first').physicalId

@@ -25,7 +25,7 @@ describe('kubectl heat manifest', () => {
     })
   })
 
-  test('gathers through ../ and environments, each file relative to the one that names it', async () => {
+  test('follows references through ../ and environments, each file relative to the one that names it', async () => {
     const cwd = folderOf({
       'app/t.yaml': nesting('../lib/n.yaml'),
       'lib/n.yaml': including('s/boot.sh'),

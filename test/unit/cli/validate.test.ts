@@ -16,7 +16,7 @@ describe('kubectl heat validate', () => {
     expect(refused).toMatchObject({ code: 1, stdout: '', stderr: expect.stringContaining('size') })
   })
 
-  test('places a fault in a nested template by a path from the current folder', async () => {
+  test('places an error in a nested template by a path from the current folder', async () => {
     const cwd = folderOf({
       'app/t.yaml': nesting('../lib/n.yaml'),
       'lib/n.yaml': `${nesting('OS::Heat::RandomString')}    properties: {lenght: 3}\n`,
@@ -67,7 +67,7 @@ describe('kubectl heat validate', () => {
     expect([code, stderr]).toEqual([1, expect.stringMatching(/^error: .*t\.yaml.*n\.yaml/)])
   })
 
-  test('minds a broken template in the registry only when it is used', async () => {
+  test('reports a broken template in the registry only when it is used', async () => {
     const env = 'resource_registry: {My::Broken: broken.yaml}'
     const cwd = folderOf({ 'idle.yaml': HEAD, 'user.yaml': nesting('My::Broken'), env, 'broken.yaml': 'a: [' })
     expect((await kubectlHeat(cwd, 'validate', '-t', 'idle.yaml', '-e', 'env')).code).toBe(0)

@@ -14,8 +14,8 @@ import { fields, table } from '../../terminal/layout.ts'
 import { printResult } from '../../terminal/present.ts'
 
 export function declare(command: Command): void {
-  const onSnapshot = (verb: string, description: string): Command =>
-    withStackArgument(command.command(verb), description).argument(
+  const onSnapshot = (subcommand: string, description: string): Command =>
+    withStackArgument(command.command(subcommand), description).argument(
       '<snapshot>',
       'the name of the snapshot',
       snapshotName,

@@ -11,8 +11,8 @@ import { asText, printResult } from '../../terminal/present.ts'
 import { colorize } from '../../terminal/style.ts'
 
 export function declare(command: Command): void {
-  const onResource = (verb: Command, description: string): Command =>
-    flags.withStackArgument(verb, description).argument('<resource>', 'its path, such as web_group/14/server')
+  const onResource = (subcommand: Command, description: string): Command =>
+    flags.withStackArgument(subcommand, description).argument('<resource>', 'its path, such as web_group/14/server')
   flags
     .withStackArgument(command.command('list'), "List a stack's resources.")
     .addOption(flags.depthOption(0))

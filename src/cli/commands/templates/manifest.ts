@@ -29,12 +29,12 @@ async function manifest(name: string, options: Options): Promise<void> {
   if (options.cloud !== undefined && options.cloudSecret === undefined) {
     throw new UserError('--cloud names an entry of the clouds.yaml in a Secret; name that Secret with --cloud-secret')
   }
-  const [{ loadLocalInput: gather }, { manifestFor }, { printObjects }] = await Promise.all([
+  const [{ loadLocalInput }, { manifestFor }, { printObjects }] = await Promise.all([
     import('../../files/load.ts'),
     import('../../../client/spec/hidden-manifest.ts'),
     import('../../terminal/present.ts'),
   ])
-  const { heatStack, secret } = manifestFor(name, await gather(options, 'portable'), options)
+  const { heatStack, secret } = manifestFor(name, await loadLocalInput(options, 'portable'), options)
   warnOfSize(Buffer.byteLength(JSON.stringify(heatStack)))
   printObjects(secret ? [secret, heatStack] : [heatStack], options.output)
   if (secret) note(`the Secret ${secret.metadata.name} has the hidden values in clear text: keep it out of Git`)

@@ -12,15 +12,15 @@ export function declare(command: Command): void {
 }
 
 async function validate(options: InputOptions): Promise<void> {
-  const [{ loadLocalInput: gather }, { validateLocalInput: check }, { deepNesting, lint }] = await Promise.all([
+  const [{ loadLocalInput }, { validateLocalInput }, { deepNesting, lint }] = await Promise.all([
     import('../../files/load.ts'),
     import('../../files/validate.ts'),
     import('../../lint/lint.ts'),
   ])
   const warn = (problem: Problem): void => note(describeProblem(problem), 'warning')
-  const input = await gather(options, 'as-given')
+  const input = await loadLocalInput(options, 'as-given')
   lint(input).forEach(warn)
-  const validated = check(input)
+  const validated = validateLocalInput(input)
   validated.warnings.forEach(warn)
   deepNesting(validated).forEach(warn)
   console.log(`${options.template} is valid`)

@@ -55,7 +55,7 @@ export function buildTemplate(inventory: Inventory): TemplateBuilder {
   return builder
 }
 
-/** The template is worth having even if it needs an edit before it applies. */
+/** What would stop the adoption is only a warning, since the user can edit the template. */
 async function adoptionWarnings(
   name: string,
   input: StackInput,
@@ -72,7 +72,7 @@ async function adoptionWarnings(
   }
 }
 
-/** An export needs no cluster. Without one, markers are all that it goes by. */
+/** An export needs no cluster. Without one, only markers show which objects a HeatStack owns. */
 async function ownedInCluster(
   options: ClusterOptions,
   cloud: CloudIdentity,

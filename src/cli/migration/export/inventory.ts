@@ -27,7 +27,7 @@ const COLLECTIONS = {
 
 export type Kind = keyof typeof COLLECTIONS | 'members' | 'rules'
 
-/** Heat's own limit by default; it lowers a greater one to its own. */
+/** Heat lowers a nesting depth that is above its own limit, so this gives every level. */
 const HEAT_DEPTH = 100
 
 export interface Inventory {
@@ -41,7 +41,7 @@ export interface Inventory {
   readonly networkNames: ReadonlyMap<string, string>
 }
 
-/** Nothing, in a cloud that lacks the service or the collection. */
+/** Gives an empty list if the cloud lacks the service or the collection. */
 async function optional<T>(cloud: Cloud, service: Service, read: () => Promise<T[]>): Promise<T[]> {
   const required = service === 'compute'
   if (!required && !(await apiOf(cloud, service).url([]).then(Boolean, falseIfUnlisted))) return []
@@ -51,7 +51,7 @@ async function optional<T>(cloud: Cloud, service: Service, read: () => Promise<T
   })
 }
 
-/** The client says `Credentials`, with no status, of a service that the catalog lacks. */
+/** For a service that is not in the catalog, our client throws a `Credentials` failure without an HTTP status. */
 function falseIfUnlisted(error: unknown): false {
   if (error instanceof CloudFailure && error.category === 'Credentials' && error.status === undefined) return false
   throw error
@@ -100,7 +100,7 @@ function age(object: JsonObject): string {
   return `${textOf(object.created_at ?? object.created)} ${idOf(object)}`
 }
 
-/** `findHeld` gives those of some ids that the cluster's HeatStacks hold, since not every object can be marked. */
+/** `findOwned` says which of some ids the cluster's HeatStacks own. It is needed because some objects have no marker. */
 export async function takeInventory(
   cloud: Cloud,
   findOwned: (ids: ReadonlySet<string>) => Promise<readonly string[]>,

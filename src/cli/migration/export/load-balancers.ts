@@ -10,7 +10,7 @@ interface Part {
   readonly kind: Kind
   readonly type: string
   readonly noun: string
-  /** The link to what it belongs to. It is exported only if that is. */
+  /** The key in `links` of its parent. It is exported only if its parent is. */
   readonly owner?: string
   /** Properties that have the same name and value in Octavia, besides `admin_state_up`. */
   readonly copied: readonly string[]
@@ -21,7 +21,7 @@ interface Part {
 const LABELS = ['name', 'description']
 const BALANCER: Link = ['loadbalancers', 'load balancer']
 
-/** Owners come first. */
+/** A parent comes before its children. */
 const PARTS: readonly Part[] = [
   {
     kind: 'loadbalancers',

@@ -18,7 +18,7 @@ export function isRouterPort(builder: TemplateBuilder, port: JsonObject): boolea
   return INTERFACE_OWNER.test(textOf(port.device_owner)) && builder.has(port.device_id)
 }
 
-/** A router that joins a subnet takes its gateway address; one at another address was given a port. */
+/** A router that is attached by subnet takes its gateway address. At any other address it was attached by port. */
 export function isAtGateway(builder: TemplateBuilder, port: JsonObject): boolean {
   return objectsIn(port.fixed_ips).every((address) => {
     const subnet = subnetOf(builder, address)
@@ -60,7 +60,7 @@ function describeSubnet(builder: TemplateBuilder, subnet: JsonObject): void {
   })
 }
 
-/** Gives the names of the interfaces. */
+/** Returns the resource names of the interfaces. */
 function describeInterfaces(builder: TemplateBuilder, router: JsonObject): string[] {
   const ports = builder.all('ports').filter((port) => port.device_id === router.id && isRouterPort(builder, port))
   const interfaces = ports.flatMap((port) =>
@@ -78,7 +78,7 @@ function describeInterfaces(builder: TemplateBuilder, router: JsonObject): strin
   })
 }
 
-/** Whether SNAT is on and which address the gateway has are an administrator's to say. */
+/** Only an administrator may set SNAT or the gateway's address, so the address is left out, and SNAT unless it is off. */
 function describeRouter(builder: TemplateBuilder, router: JsonObject): void {
   const gateway = objectIn(router.external_gateway_info)
   const network = builder.reference(gateway.network_id, 'network')

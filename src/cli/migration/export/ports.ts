@@ -101,7 +101,7 @@ function describePort(builder: TemplateBuilder, port: JsonObject): void {
   })
 }
 
-/** A port that Nova made is pointed at from its server's `networks`. */
+/** A floating IP on a port that Nova made is attached in the server's `networks` instead. */
 function targetOf(builder: TemplateBuilder, address: JsonObject): JsonObject {
   const balancer = builder.included('loadbalancers').find(({ vip_port_id: id }) => id === address.port_id)
   if (balancer) return { port_id: { get_attr: [builder.nameOf(balancer.id), 'vip_port_id'] } }

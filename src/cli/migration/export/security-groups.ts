@@ -57,7 +57,7 @@ function describeSeparately(builder: TemplateBuilder, group: JsonObject, rule: J
   builder.addUnreferenced(name, idOf(rule), { type: 'OS::Neutron::SecurityGroupRule', properties })
 }
 
-/** A rule of its own must name a protocol. */
+/** The default group's rules become OS::Neutron::SecurityGroupRule resources, which need a protocol. */
 function describeDefault(builder: TemplateBuilder, group: JsonObject): void {
   for (const rule of rulesOf(builder, group)) {
     if (rule.protocol) describeSeparately(builder, group, rule)
@@ -69,7 +69,7 @@ function describeDefault(builder: TemplateBuilder, group: JsonObject): void {
   }
 }
 
-/** The rules that would make groups depend on each other in a circle. Those that cannot stand alone get first choice. */
+/** The rules that would close a dependency cycle between groups. Rules without a protocol must stay inline, so they go first. */
 function rulesClosingCycles(rules: readonly JsonObject[]): Set<JsonObject> {
   const needs = new Map<Json | undefined, Json[]>()
   const reaches = (from: Json, to: Json | undefined, seen = new Set<Json>()): boolean =>

@@ -13,7 +13,7 @@ function describeVolume(builder: TemplateBuilder, volume: JsonObject): void {
   const cloned = builder.has(volume.source_volid)
   builder.describe(volume, 'OS::Cinder::Volume', {
     ...pick(volume, 'name', 'description', 'size', 'availability_zone'),
-    // Cinder's own stand-in for "no type" may be hidden from members.
+    // `__DEFAULT__` is Cinder's placeholder type, which may be hidden from project members.
     ...(volume.volume_type !== '__DEFAULT__' && pick(volume, 'volume_type')),
     source_volid: cloned ? builder.reference(volume.source_volid, 'volume') : undefined,
     image: image && !cloned ? builder.parameter('image', image) : undefined,

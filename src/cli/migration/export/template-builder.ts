@@ -34,7 +34,7 @@ function freeName(preferredName: string, taken: { has(name: string): boolean }):
   return name
 }
 
-/** A template in the making. An object is named first, so that others can refer to it, and described later. */
+/** Builds a template. Each object is first included, which names it so that others can refer to it, and then described. */
 export class TemplateBuilder {
   readonly inventory: Inventory
   readonly warnings: string[] = []
@@ -52,7 +52,7 @@ export class TemplateBuilder {
     return this.inventory.objects.get(kind) ?? []
   }
 
-  /** Those of a kind that have been named. */
+  /** The objects of a kind that have been included. */
   included(kind: Kind): JsonObject[] {
     return this.all(kind).filter((object) => this.has(object.id))
   }
@@ -65,7 +65,7 @@ export class TemplateBuilder {
     return this.#names.get(textOf(id)) ?? ''
   }
 
-  /** `noun` stands in for a name that the object lacks, and sets it apart from a namesake of another kind. */
+  /** Gives the object a resource name. `noun` is put before a name that is missing, taken or starts with a digit. */
   include(object: JsonObject, noun: string): void {
     const own = slug(textOf(object.name))
     const preferredName = /^[a-z]/.test(own) && !this.adopt.has(own) ? own : [noun, own].filter(Boolean).join('_')
@@ -76,14 +76,14 @@ export class TemplateBuilder {
     this.#write(this.nameOf(object.id), { type, properties, dependsOn })
   }
 
-  /** A resource that nothing refers to by id. Gives its name. */
+  /** Adds a resource that no other refers to by id, such as an attachment. Returns its name. */
   addUnreferenced(preferredName: string, id: string, entry: ResourceEntry): string {
     const name = this.#reserve(preferredName, id)
     this.#write(name, entry)
     return name
   }
 
-  /** A link to the object if it is in the template, and otherwise a parameter. */
+  /** `get_resource` for the object if it is in the template, and otherwise a parameter. */
   reference(id: Json | undefined, noun: string): Json | undefined {
     const text = textOf(id)
     if (text === '') return undefined

@@ -10,7 +10,7 @@ export function whyBoundToHeat(type: string): string | undefined {
   return BOUND_TO_HEAT.find(([pattern]) => pattern.test(type))?.[1]
 }
 
-/** What changes for a resource that can be adopted. */
+/** A warning for a resource that can be adopted, but then behaves differently. */
 export function adoptionWarning(path: string, type: string): string[] {
   if (!type.endsWith('::ScalingPolicy')) return []
   return [`${path} gets a new URL, under the operator's --signal-url: point whatever calls Heat's at it`]

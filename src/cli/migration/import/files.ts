@@ -28,9 +28,9 @@ function referencesIn(file: SourceFile, role: Role): FileReference[] {
 }
 
 /**
- * Heat finds a file by the very text that names it, and the operator relative to the file that names it, so each file
- * is placed where the operator will look. Heat also keeps the stack's environment files, hidden values and all: those
- * are left out.
+ * Heat looks a file up by the exact text of the reference, but the operator resolves it relative to the referring file, so
+ * each file gets the path where the operator will look. Heat's copies of the environment files are left out, because they
+ * may have hidden values.
  */
 export function placeFiles(stored: Dict, template: SourceFile, environment: SourceFile): SourceFile[] {
   const texts = new Map([...stored].flatMap(([key, text]) => (typeof text === 'string' ? [[key, text] as const] : [])))
@@ -56,7 +56,7 @@ export function placeFiles(stored: Dict, template: SourceFile, environment: Sour
 
   follow(template, 'template', [])
   follow(environment, 'environment', [])
-  // A parameter can name a member's template, which no reference then leads to.
+  // A parameter can name a group member's template, so templates that no reference leads to are kept too.
   for (const [key, text] of texts) {
     const role = taken.has(key) ? undefined : roleOf(contentsOf({ path: key, text }))
     if (role === 'template') place(key, resolvePath('', key), role, [])

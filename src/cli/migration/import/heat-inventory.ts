@@ -103,7 +103,7 @@ export class HeatInventory implements Adoption {
     const { resource_name: name, physical_resource_id: id } = resource
     const identity = {
       ...(kind === 'local' && id && z.guid().safeParse(id).success && { id }),
-      // Where Heat uses the physical name as the id.
+      // For some types, Heat uses the physical name as the id.
       ...(id?.startsWith(`${stack.name}-${name}-`) && { name: id }),
     }
     const attribute = GENERATED.get(type)

@@ -56,7 +56,7 @@ async function givenParameters({ parameter, parameterFile = [] }: ImportOptions)
   return given
 }
 
-/** Heat also allows capitals and underscores. */
+/** Heat allows capitals and underscores in a stack's name, and Kubernetes does not. */
 function kubernetesName(name: string): string {
   const labels = name.toLowerCase().slice(0, 240).split('.')
   return labels

@@ -6,7 +6,7 @@ import { contentsOf, dictIn } from '../../../client/text/documents.ts'
 const SECTIONS = ['parameters', 'parameter_defaults'] as const
 
 export interface SplitEnvironment {
-  /** For `spec.parameters`, which keeps nothing but text exactly. */
+  /** The strings, for `spec.parameters`. Other values go in an environment, which keeps their types exactly. */
   readonly parameters: Dict
   /** Two environments; either may be empty. */
   readonly visible: Dict
@@ -27,7 +27,7 @@ export function maskedNames(environment: Dict): string[] {
   return [...new Set(all.filter(([, value]) => value === MASK).map(([name]) => name))]
 }
 
-/** The hidden parameters whose values neither Heat nor the user has told. */
+/** The hidden parameters whose values neither Heat nor the user has given. */
 export function unknownNames(environment: Dict, unmasked: Dict | undefined, given: Dict): string[] {
   const unrevealed = SECTIONS.flatMap((section) => {
     const revealed = dictIn(unmasked?.get(section))
@@ -36,7 +36,7 @@ export function unknownNames(environment: Dict, unmasked: Dict | undefined, give
   return [...new Set(unrevealed.map(([name]) => name))].filter((name) => !given.has(name))
 }
 
-/** A given value takes the place of Heat's. One that Heat has none for is a parameter of the root template. */
+/** A value from the user replaces Heat's. If Heat has none of that name, it goes in `parameters`. */
 function valuesIn(section: string, environment: Dict, unmasked: Dict | undefined, given: Dict): [string, Value][] {
   const own = dictIn(environment.get(section))
   const isNew = (name: string): boolean => SECTIONS.every((each) => !dictIn(environment.get(each)).has(name))
@@ -58,7 +58,7 @@ export function registryOf(environment: Dict): Dict {
   return new Map(entries.filter(([key, value]) => key !== 'resources' || dictIn(value).size > 0))
 }
 
-/** Parts Heat's merged environment into what may be seen and what goes in a Secret. No name may be unknown. */
+/** Splits Heat's merged environment into a visible part and one for a Secret. `unknownNames` must be empty. */
 export function splitEnvironment(
   environment: Dict,
   unmasked: Dict | undefined,

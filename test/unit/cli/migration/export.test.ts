@@ -22,7 +22,7 @@ function drafted(objects: Partial<Record<Kind, JsonObject[]>>): TemplateBuilder 
 const resourcesOf = (builder: TemplateBuilder) =>
   builder.template('').resources as Record<string, { properties: JsonObject }>
 
-test('namesakes and nameless objects get names of their own', () => {
+test('objects with the same name or none get names of their own', () => {
   const networks = ['Web Net', 'web-net', '', '42', 'constructor'].map((name, index) => ({ id: `n${index}`, name }))
   expect([...drafted({ networks }).adopt.keys()]).toEqual([
     'web_net',
