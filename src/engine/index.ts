@@ -1,30 +1,31 @@
-// The engine's public interface. Outside src/engine, only resource types (which are written against resource/) import
-// anything but this file and the plain types in model/.
+// The engine's public interface: run, validate, plan and query. Other folders import only this file and model/, which has
+// the plain data that goes in and comes out. Resource types are the exception, and are written against resource/.
 
 // Run: one stack's life, from a desired state to objects in the cloud.
 export { Stack } from './stack/stack.ts'
 export type { Slot, StackOptions } from './stack/options.ts'
 export { blockOf } from './stack/blocks.ts'
-export { decideDeletion } from './machine/deletion-policy.ts'
 
 // Validate: the checks that need no cloud.
 export { type Validated, validateStack } from './validate/validate.ts'
 export { validateOffline } from './validate/offline.ts'
 
-// Plan: what a change would do, without doing it.
-export { cloudNeeded, type DryRunChange, dryRunChange } from './dry-run/change.ts'
-export { type AdoptedResource, type AdoptionCheck, dryRunAdoption } from './dry-run/adoption.ts'
+// Plan: what a change, an adoption or a delete would do, without doing it.
+export { cloudNeeded, type DryRun, type DryRunChange, dryRunChange, type DryRunOptions } from './dry-run/change.ts'
+export { type AdoptedResource, type AdoptionCheck, type AdoptionOptions, dryRunAdoption } from './dry-run/adoption.ts'
 export { CloudChanged } from './context/connect.ts'
+export { decideDeletion } from './machine/deletion-policy.ts'
 export { isDestructive } from './plan/plan.ts'
 
 // Query: read-only answers from a stack's stored documents, or from its input.
-export { secretMasker, StoredStack } from './query/stored-stack.ts'
+export { type ResourceDetails, secretMasker, StoredStack } from './query/stored-stack.ts'
+export { type NestedStack, type ResolvedValues, StackGraph, type StackGraphOptions } from './query/stack-graph.ts'
 export type { ExportedResource } from './query/export-state.ts'
-export { StackGraph } from './query/stack-graph.ts'
 export { queryParameters } from './query/parameters.ts'
 export { loadStaticGraph, type StaticGraph, staticGraphFrom } from './query/static-graph.ts'
-export { SignalRouter } from './state/signal-router.ts'
+export { isNeededForOutputs, isNeededForSignals, takesSignals } from './query/documents.ts'
 export { hasAllTexts } from './state/shared-texts.ts'
+export type { SignalRouter } from './state/signal-router.ts'
 
 // The description of resource types, for programs that list them.
 export type { ResourceType } from './resource/resource-type.ts'

@@ -69,6 +69,18 @@ export class StoredStack {
     return this.#state.record.cloud
   }
 
+  /** The uid of the HeatStack that last ran it. State in format 1 may have none. */
+  get owner(): string | undefined {
+    return this.#state.record.owner
+  }
+
+  /** An `abandoned` stack's state is kept for a later HeatStack of its name. A `deleted` one's is yet to be removed. */
+  get lifecycle(): 'live' | 'abandoned' | 'deleted' {
+    const { released, abandoned } = this.#state.record
+    if (!released) return 'live'
+    return abandoned ? 'abandoned' : 'deleted'
+  }
+
   /** The kind of the operation that has begun and not ended. */
   get operation(): OperationKind | undefined {
     return this.#state.record.operation?.kind
@@ -162,11 +174,20 @@ export class StoredStack {
     return ownedIn(this.#state, stack, ids)
   }
 
+  /** Not masked: the endpoints of its resources, by their tokens. `signalUrl` is as in `StackOptions`. */
+  signalRouter(stack: {
+    readonly name?: string
+    readonly catalogue: Catalogue<unknown>
+    readonly signalUrl: string | undefined
+  }): SignalRouter {
+    return new SignalRouter({ ...stack, state: this.#state })
+  }
+
   /** Undefined for a resource that has no endpoint. */
   signalAddress(path: string, catalogue: Catalogue<unknown>): SignalAddress | undefined {
     const token = this.#instanceAt(path)?.token
     if (!token) return undefined
-    const endpoint = new SignalRouter({ state: this.#state, catalogue, signalUrl: undefined }).open(token)
+    const endpoint = this.signalRouter({ catalogue, signalUrl: undefined }).open(token)
     return endpoint && { ...endpoint, token }
   }
 

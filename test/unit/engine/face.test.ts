@@ -4,17 +4,20 @@ import {
   cloudNeeded,
   dryRunAdoption,
   dryRunChange,
+  isNeededForOutputs,
+  isNeededForSignals,
   loadStaticGraph,
   queryParameters,
   StackGraph,
   StoredStack,
+  takesSignals,
   validateOffline,
 } from '../../../src/engine/index.ts'
 import type { Policy } from '../../../src/engine/model/desired-state.ts'
 import type { StackInput } from '../../../src/hot/core/definition.ts'
 import { DEFAULT_LIMITS as limits } from '../../../src/hot/core/limits.ts'
 import { toPlain } from '../../../src/hot/value/plain.ts'
-import { type Dict, MASK } from '../../../src/hot/value/value.ts'
+import { type Dict, MASK, reveal } from '../../../src/hot/value/value.ts'
 import { inputOf } from '../../../testbed/engine/engine.ts'
 import { builtFrom, nested, net, ref, volume } from '../../../testbed/engine/templates.ts'
 import { type Line, toyCatalogue as catalogue } from '../../../testbed/engine/toy-types.ts'
@@ -232,6 +235,30 @@ describe('a query of stored documents', () => {
     expect(new StoredStack(world.documents).objectsToDelete((type) => type === 'Toy::volume')).toEqual([
       { path: 'lost', type: 'Toy::volume', physicalId: world.ids.lost },
     ])
+  })
+
+  test('tells a live stack from an abandoned and a deleted one', async () => {
+    const lifecycleAfter = async (deletionPolicy: Policy['deletionPolicy']) => {
+      const world = await built()
+      expect(new StoredStack(world.documents)).toMatchObject({ lifecycle: 'live', owner: world.owner })
+      await world.set({ deleting: true, policy: { deletionPolicy } }).settle()
+      return new StoredStack(world.documents).lifecycle
+    }
+    expect([await lifecycleAfter('Abandon'), await lifecycleAfter('Delete')]).toEqual(['abandoned', 'deleted'])
+  })
+
+  test('finds outputs and signal endpoints in only the documents that they need', async () => {
+    const only = ({ documents }: World, isNeeded: (key: string) => boolean) =>
+      new StoredStack(new Map([...documents].filter(([key]) => isNeeded(key))))
+    const [quiet, world] = [
+      await built(),
+      await builtFrom([{ resources: { handle: { type: 'OS::Heat::WaitConditionHandle' } } }]),
+    ]
+    expect(toPlain(reveal(only(quiet, isNeededForOutputs).unmaskedOutputs()!))).toMatchObject({ password: PASSWORD })
+    expect([quiet, world].map(({ documents }) => takesSignals(documents, catalogue))).toEqual([false, true])
+    const { token } = new StoredStack(world.documents).signalAddress('handle', catalogue)!
+    const router = only(world, isNeededForSignals).signalRouter({ catalogue, signalUrl: undefined })
+    expect([router.open(token)?.takesSignals, router.open('another')]).toEqual([true, undefined])
   })
 
   test('has nothing to give for a stack that was never stored', async () => {
