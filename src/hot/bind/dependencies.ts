@@ -1,9 +1,12 @@
-/** For each resource, those that it needs, and whether it surely does: an undecided condition leaves that open. */
+/**
+ * For each resource, the resources that it depends on. The flag is false where an undecided condition may remove the
+ * edge.
+ */
 export type DependencyEdges = ReadonlyMap<string, Map<string, boolean>>
 
 /**
- * Removes edges until no cycle is left. A cycle of sure edges goes to `onCycle`, as `[a, b, a]`. One with a doubtful
- * edge may never come about, and just loses that edge.
+ * Removes edges until no cycle is left. A cycle of certain edges is passed to `onCycle` as `[a, b, a]`. A cycle with an
+ * uncertain edge may never exist, so it only loses that edge.
  */
 export function breakCycles(dependencies: DependencyEdges, onCycle: (cycle: string[]) => void): void {
   const uncertain = [...dependencies].flatMap(([from, edges]) =>

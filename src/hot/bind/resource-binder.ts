@@ -66,7 +66,7 @@ export class ResourceBinder {
     return new Map(defined.map((resource) => [resource.name, resource]))
   }
 
-  /** Heat reads a resource that its condition leaves out as well, and refuses some of its faults. */
+  /** Heat also reads a resource whose condition is false, and reports some of its errors. */
   #define(name: string, written: WrittenResource): (ResourceDefinition & { dependsOn: string[] }) | undefined {
     const { evaluator, registry, enabled } = this.#context
     const { words } = evaluator.version

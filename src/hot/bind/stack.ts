@@ -31,7 +31,7 @@ import { withTotalBudget } from '../core/budget.ts'
 import { checkSize } from '../yaml/index.ts'
 import type { BindContext } from './bind-context.ts'
 
-/** How a stack comes to be. */
+/** What one stack, root or nested, is bound from. */
 export interface StackSetup {
   readonly template: Template
   readonly parameters: BoundParameters

@@ -5,10 +5,13 @@ import { measureBy } from '../value/size.ts'
 
 // A step is about a third of a microsecond of work. Counting steps gives the same verdict on a busy machine as on an idle one.
 
-/** Lets the total grow with an honest stack's size. */
+/** The total budget grows by this much for each resource, so that a large stack is not refused for its size. */
 const STEPS_PER_RESOURCE = 250
 
-/** Not a TemplateError, so that nothing that gathers errors goes on after it. `withinTotal` turns it into one. */
+/**
+ * This is not a TemplateError, so that code which collects errors does not continue after it. `withTotalBudget`
+ * converts it.
+ */
 export class BudgetExceeded extends Error {
   place: Place | undefined
 }
@@ -69,7 +72,7 @@ export function charge(steps: number = 1): void {
   }
 }
 
-/** Gives a refusal that has no place yet this one. */
+/** Gives this place to a BudgetExceeded error that has none yet. */
 export function locateBudgetError<T>(locate: () => Place, task: () => T): T {
   try {
     return task()

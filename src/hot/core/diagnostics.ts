@@ -2,7 +2,7 @@ import { describeProblem, TemplateError, type Place, type Problem } from './temp
 import { didYouMean } from './suggest.ts'
 import type { TermDict } from '../value/value.ts'
 
-/** More than anyone reads. Stopping here keeps a hopeless file from being slow as well. */
+/** Checking stops after this many problems, so that a badly broken file is not slow to check. */
 const MAX_PROBLEMS = 200
 
 class TooManyProblems extends TemplateError {}

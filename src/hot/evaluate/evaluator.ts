@@ -43,7 +43,7 @@ export interface EvaluationContext {
   readonly scope: Scope
 }
 
-/** A function passes over its arguments. */
+/** Charges the budget for one pass over a function's argument. */
 function charged<T extends Term>(argument: T): T {
   charge(stepsOf(argument))
   return argument
@@ -55,7 +55,7 @@ export class Evaluator {
   readonly stack: Bindings
   readonly locate: Locate
   readonly inCondition: EvaluationContext
-  /** Calls whose fault has been reported. They give UNKNOWN, so that it is not reported again in other words. */
+  /** Calls whose error has been reported. They evaluate to UNKNOWN, so that the error is not reported twice. */
   readonly broken = new Set<Term>()
   /** The named conditions that have been used so far. */
   readonly decided = new Map<string, Truth | TemplateError>()
@@ -161,7 +161,7 @@ export class Evaluator {
     return items.every((item) => item !== PERHAPS_OMITTED) ? items : UNKNOWN
   }
 
-  /** Goes on after a fault, to name them all. */
+  /** Continues after an error, so that all errors are reported together. */
   #resolveItems<K extends PathStep>(
     items: Iterable<readonly [K, Term]>,
     path: Path,

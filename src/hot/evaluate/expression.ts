@@ -5,7 +5,7 @@ import { truthy, typeName } from '../value/python.ts'
 import { isDict, reveal, UNKNOWN, type Term } from '../value/value.ts'
 import { addResourceBudget, charge, stepsOf, withTotalBudget } from '../core/budget.ts'
 
-/** Whoever takes a result passes over it too, but lightly. */
+/** The caller also walks the result, which is charged at this share of a full pass. */
 const RESULT_SHARE = 0.2
 
 export function bindExpression(evaluator: Evaluator, written: Term, path: Path): Expression {

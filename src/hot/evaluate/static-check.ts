@@ -19,7 +19,7 @@ export interface StaticCheck {
 
 interface Walk extends StaticCheck {
   readonly context: EvaluationContext
-  /** Within a branch that may not be taken, where Heat would overlook any fault. */
+  /** True inside a branch that may not be taken, where Heat would not report errors. */
   readonly tentative: boolean
 }
 

@@ -59,7 +59,7 @@ export interface Choice extends Checks {
 
 export type Intrinsic = Computation | Choice
 
-/** A wrong call. The evaluator adds the place. The message holds no value that may be secret. */
+/** An invalid call of a function. The evaluator adds the place. The message must hold no value that may be secret. */
 export class FunctionError extends Error {}
 
 /** A reference to a resource that its condition leaves out. */

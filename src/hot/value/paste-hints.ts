@@ -6,7 +6,7 @@ const PASTE_MISTAKES = [
   },
 ]
 
-/** What a web page leaves in copied text. It may be some lines before `offset`, where the parser stumbled. */
+/** Finds debris from copying a web page. It may be some lines before `offset`, where the parser failed. */
 export function findPasteMistake(text: string, offset: number): { message: string; offset: number } | undefined {
   const end = text.indexOf('\n', offset)
   const read = end < 0 ? text : text.slice(0, end)

@@ -12,7 +12,10 @@ type Found = Map<string, JsonObject>
 interface Batch {
   readonly ids: Set<string>
   readonly listing: SharedCall<Found>
-  /** The GETs for what the listing lacks. They belong to the batch, so that none is older than its question. */
+  /**
+   * The GETs for items that the list lacks. They are shared only within the batch, so that no result predates its
+   * caller's request.
+   */
   readonly singles: SingleFlight<JsonObject | undefined>
 }
 
@@ -35,7 +38,7 @@ export class BatchReader {
     this.#client = client
   }
 
-  /** Undefined if the item is gone. Only a GET is believed on that. */
+  /** Returns undefined if the item is gone. Absence from a list is always confirmed by a GET. */
   async read(path: string, id: string, caller: Caller): Promise<JsonObject | undefined> {
     const item = await this.readEvenIfGone(path, id, caller)
     return collectionOf(this.#client.facts, path).gone?.includes(textIn(item?.status) ?? '') ? undefined : item

@@ -7,7 +7,7 @@ import { SharedCall } from '../../runtime/single-flight.ts'
 /** Long enough to gather the stacks that start on one tick. */
 const GATHER_MILLIS = 4
 
-/** Sends one list call for all who ask the same before it leaves, so that no answer is older than its question. */
+/** Merges identical list calls until the request is sent. Later callers get a new request, so no result is stale. */
 export class SharedLists {
   readonly #client: ServiceClient
   readonly #unsent = new Map<string, SharedCall<JsonObject[]>>()

@@ -58,7 +58,10 @@ function assignments(script: string, keys: ReadonlyMap<string, string>): Variabl
   return variables
 }
 
-/** Either fault would hide assignments, and the login would then use a default in their place. */
+/**
+ * A control character or an unclosed quote would hide assignments, and the login would then use defaults in their
+ * place.
+ */
 function checkScript(place: string, script: string): void {
   if (script.length > LONGEST_SCRIPT) throw settingsError(place, 'too long for an openrc file')
   const line = script.split(/\r?\n/).findIndex((text) => /[\0-\x08\x0a-\x1f]/.test(text)) + 1

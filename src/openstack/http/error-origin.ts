@@ -39,8 +39,8 @@ export function isFromOpenStack(reply: Reply): boolean {
 }
 
 /**
- * Whether a 404 is this service's own word that what was asked for does not exist. A gateway without a route says 404
- * too, or passes the request to another service. `answered` differs from `asked` after a redirect.
+ * Whether a 404 really comes from this service and means that the object does not exist. A gateway without a route also
+ * answers 404, or passes the request to another service. `answered` differs from `asked` after a redirect.
  */
 export function isOwnNotFound(style: NotFoundStyle | undefined, asked: URL, answered: URL, reply: Reply): boolean {
   const formats = formatsOf(reply)

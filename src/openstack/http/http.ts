@@ -42,7 +42,7 @@ export const DEFAULT_HTTP_LIMITS: HttpLimits = {
 
 /** On whose behalf a request is made. */
 export interface Caller extends RequestSignals {
-  /** Owners take turns at a busy endpoint. */
+  /** The stack, as `namespace/name`. A busy endpoint's queue is shared fairly between owners. */
   readonly owner: string
 }
 
@@ -106,7 +106,9 @@ function redirected(request: PreparedRequest, reply: Reply, hops: number): URL {
   })
 }
 
-/** The one HTTP client behind every cloud: pooled, bounded, and careful about what it repeats. */
+/**
+ * The HTTP client for all clouds. It pools connections, limits concurrency, and retries only what is safe to repeat.
+ */
 export class HttpClient {
   readonly limits: HttpLimits
   readonly budget: ByteBudget
@@ -155,7 +157,7 @@ export class HttpClient {
     const queue =
       this.#queues.get(endpoint) ?? new FairQueue(this.limits.concurrency, () => this.#queues.delete(endpoint))
     this.#queues.set(endpoint, queue)
-    // Reads take their own turns, so that a stack sees its first failure before its thousandth create has gone out.
+    // Reads queue apart from writes, so that a stack sees its first failure before it has sent all of its creates.
     const flow = `${['GET', 'HEAD'].includes(request.method) ? 'read' : 'write'} ${caller.owner}`
     this.#hooks.observer?.requestsPending(request.title, 1)
     const spacing = (): number => request.writeSpacing?.spacingMillis ?? 0

@@ -7,9 +7,9 @@ export type Method = 'GET' | 'HEAD' | 'POST' | 'PUT' | 'PATCH' | 'DELETE'
 export type Headers = Readonly<Record<string, string | string[] | undefined>>
 
 export interface RequestSignals {
-  /** Stops everything but a request that changes something and has left. */
+  /** Aborts the request, unless it is a write that has already been sent. */
   readonly signal: AbortSignal
-  /** Drops that too. */
+  /** Aborts the request even if it is a write that has been sent. */
   readonly forceSignal: AbortSignal
   /** Called as each request that changes something leaves. */
   readonly onWrite?: () => void
@@ -26,7 +26,7 @@ export interface PreparedRequest extends RequestSignals {
   readonly mutates: boolean
   readonly timeoutMillis: number
   readonly maxBytes: number
-  /** Takes the answer's weight as it arrives. */
+  /** The response's parsed size is added to it as the response arrives. */
   readonly reservation: Reservation
   /** Asked at the last moment before the request is written. False holds it back. */
   readonly mayAct?: () => boolean

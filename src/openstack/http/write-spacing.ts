@@ -8,7 +8,7 @@ const WIDEST_SPACING_MILLIS = 100
  * land on one of its workers while the others are idle. So slow writes go out a little apart, each on a new connection.
  */
 export class WriteSpacing {
-  /** The latest that succeeded, without its wait for a turn. */
+  /** How long the latest successful write took, without its time in the queue. */
   writeMillis: number = 0
 
   get slow(): boolean {

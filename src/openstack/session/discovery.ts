@@ -6,7 +6,7 @@ import type { ServiceFacts } from './services.ts'
 export interface DiscoveredEndpoint {
   /** With the version and, where needed, the project. No trailing slash. */
   readonly base: string
-  /** No version document was found, which may be a passing fault. */
+  /** No version document was found. That may be temporary, so the result is cached only briefly. */
   readonly guessed?: boolean
   /** Undefined if the service has none. */
   readonly microversions?: { readonly min: string; readonly max: string; readonly usual: string }

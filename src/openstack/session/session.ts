@@ -11,7 +11,7 @@ import { SingleFlight } from '../../runtime/single-flight.ts'
 /** The project and region that a caller's ids belong to. */
 export type ProjectScope = Pick<Login, 'projectId' | 'region'>
 
-/** How long what a service says of itself is believed. */
+/** How long a service's versions and extensions are cached. */
 export const DISCOVERY_MILLIS = 60 * 60_000
 const GUESS_MILLIS = 10_000
 const RENEW_AGAIN_MILLIS = 30_000

@@ -22,7 +22,7 @@ import { asObjectType, nativeContext, nativeTerms } from './native.ts'
 export interface PropertyMapping<S extends Schema> {
   /** What only the cloud can tell, such as a subnet's network. Asked before a create or an update, and kept. */
   facts?(context: ResourceContext<Cloud, S>): Promise<JsonObject>
-  /** Claims are worked out without the facts. */
+  /** `facts` is empty when this is called for `exclusives`. */
   toNative(properties: Properties<S>, facts: JsonObject): object
   /** By native property, the properties that it comes from. The first is the one to blame for drift. */
   readonly origins: Readonly<Record<string, readonly (keyof S & string)[]>>
@@ -75,7 +75,7 @@ export function aliasType<S extends Schema>(type: ResourceType<Cloud>, mapping: 
     })
   }
 
-  /** An adopted object has none on record, and what they are about may be gone. */
+  /** An adopted object has no stored facts, and the objects that they describe may be gone. */
   async function storedFacts(context: ResourceContext<Cloud, S>): Promise<JsonObject> {
     if (!context.foreign || context.data.has(FACTS)) return objectIn(readData(context, FACTS))
     return (await availableFacts(context)) ?? {}

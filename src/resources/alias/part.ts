@@ -49,7 +49,7 @@ export class Part {
     this.#type = asObjectType(type)
   }
 
-  /** Makes it, or goes on making it, and gives its id. */
+  /** Creates the part, or resumes an interrupted create, and returns its id. */
   async create(properties: object): Promise<string> {
     const type = this.#type
     if (this.#record?.has('ready')) return this.#id
@@ -67,7 +67,9 @@ export class Part {
     return this.#id
   }
 
-  /** Changes it in place. What it touches is noted first, so that a later call covers all of that. */
+  /**
+   * Updates the part in place. The changed properties are saved first, so that a call after a crash applies them too.
+   */
   async update(properties: object): Promise<void> {
     const type = this.#type
     const [before, terms] = [this.#field('terms'), nativeTerms(type, properties)]
@@ -81,13 +83,16 @@ export class Part {
     await this.#save({ terms, touched: undefined })
   }
 
-  /** The note that makes an existing object this part. Its first update also applies the properties in `touched`. */
+  /**
+   * The data entry that adopts an existing object as this part. Its first update also applies the properties in
+   * `touched`.
+   */
   adoptionEntry(id: string, properties: object, touched: readonly string[] = []): [string, Term] {
     const record = { id, terms: nativeTerms(this.#type, properties), ready: true, touched }
     return [PREFIX + this.#key, new Map<string, Term>(Object.entries(record))]
   }
 
-  /** The notes that take back the part which was made for an object with this key, if there is one. */
+  /** The data that adopts the object which carries this part's marker, if there is one. */
   async recover(properties: object): Promise<Record<string, Term>> {
     const [id] = (await this.#type.find?.(this.#context('', nativeTerms(this.#type, properties)))) ?? []
     return id === undefined ? {} : Object.fromEntries([this.adoptionEntry(id, properties)])
@@ -100,7 +105,7 @@ export class Part {
     if (hasKey(await markers.read(context), context.key)) await markers.write?.(context, undefined)
   }
 
-  /** Also removes any twin left by a request whose answer was lost. */
+  /** Also deletes any duplicate that a request with a lost response created. */
   async remove(): Promise<void> {
     if (!this.#record) return
     const found = (await this.#type.find?.(this.#context())) ?? []
@@ -109,7 +114,7 @@ export class Part {
     await this.#owner.save(this.removalPatch())
   }
 
-  /** The note that drops the record of it. */
+  /** The data patch that forgets this part. */
   removalPatch(): DataPatch {
     return { [PREFIX + this.#key]: undefined }
   }

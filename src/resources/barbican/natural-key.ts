@@ -22,14 +22,16 @@ async function findByName(context: HookContext, kind: ItemKind, name: string): P
   return found.filter((item) => item.name === name.trim() && (isGenerated || item.creator_id === creator))
 }
 
-/** Whoever made them, and whatever the random parts of a default name were. */
+/** Finds objects of this name from any user. The random parts of a generated name may differ. */
 export async function findByNamePattern(context: HookContext, kind: ItemKind, name: string): Promise<JsonObject[]> {
   const pattern = name === context.physicalName ? name.replaceAll(/[\da-f]{12}/g, '%') : name
   const found = await listItems(context, kind, { name: patternOf(pattern) })
   return found.filter((item) => isSameName(context, name.trim(), textOf(item.name)))
 }
 
-/** For an object with no room for a marker: notes which of its name were there before the request. */
+/**
+ * For an object that cannot carry a marker: returns data that lists the objects which had its name before the create.
+ */
 export async function recordExistingByName(
   context: HookContext,
   kind: ItemKind,
@@ -40,9 +42,9 @@ export async function recordExistingByName(
 }
 
 /**
- * The first object since then with this name, this user and these contents. Once the resource has its own, another
- * such object may be a stranger's, so it is never offered for deletion. A generated name ends in the key's last
- * digits, so every new object with that name is the resource's own.
+ * Finds the first object created since then with this name, user and contents. Once the resource has an id, another
+ * such object may be someone else's, so it is never returned as a duplicate. A generated name ends in the last digits
+ * of the resource's key, so every new object with that name is the resource's own.
  */
 export async function findNewByName(
   context: HookContext,

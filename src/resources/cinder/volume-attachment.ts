@@ -45,7 +45,7 @@ function pairKey({ server, volume }: Attachment): string {
   return `attachment:${server}:${volume}`
 }
 
-/** No marker can travel, so an attachment is ours only if it was absent before we asked for it. */
+/** An attachment cannot carry a marker, so it is this resource's only if it did not exist before the request. */
 async function requireAbsent(context: AttachmentContext, { server, volume }: Attachment): Promise<void> {
   if (!(await findAttachment(context, server, volume))) return
   throw new Failure('InUse', `Volume ${volume} is already attached to server ${server}`, {
@@ -71,7 +71,7 @@ async function moveAttachment(context: AttachmentContext, current: Attachment | 
   await attachVolume(context, wanted.volume, wanted)
 }
 
-/** The id is not this resource's alone, so the engine may not credit `find`, and calls again after a lost answer. */
+/** The id is the volume's, so the engine may ignore what `find` returns and call this again after a lost response. */
 async function create(context: AttachmentContext): Promise<string> {
   const wanted = wantedAttachment(context.properties)
   if (context.data.has('asked') && (await findAttachment(context, wanted.server, wanted.volume))) return wanted.volume

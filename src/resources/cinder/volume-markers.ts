@@ -7,7 +7,7 @@ import { fitsBesideMarker, hasKey, MARKER_KEY, markerIn, markText, unmarkText } 
 import { listFiltered, readVolume, cinder, type Volume, volumeShape } from '../clients/cinder.ts'
 import type { VolumeContext, VolumeSchema } from './volume-schema.ts'
 
-/** The note that a volume's description was empty, and not null, before it was marked. */
+/** Data key: the volume's description was empty, and not null, before it was marked. */
 const EMPTY_DESCRIPTION = 'emptyDescription'
 
 /**

@@ -22,7 +22,7 @@ const attachmentShape = z
   .object({ device: z.string().nullish(), tag: z.string().nullish(), delete_on_termination: z.boolean().optional() })
   .catchall(z.json())
 
-/** A guest may refuse to let go of a disk, and the volume then just returns to in-use. */
+/** A guest may refuse to release a disk, and the volume then returns to in-use. */
 const DETACH_TRIES = 3
 
 export function volumeKey(id: string): string {
@@ -189,7 +189,7 @@ export async function whileDetached(context: ResourceContext<Cloud>, work: () =>
     for (const point of points) await detachVolume(context, point.server, context.id)
     await work()
   } catch (error) {
-    // If this fails too, the first failure is the one to report, and the note makes the next update try again.
+    // If this fails too, the first failure is reported, and the saved attachment points make the next update try again.
     if (!context.signal.aborted) await reattach(context).catch(() => undefined)
     throw error
   }

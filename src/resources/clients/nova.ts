@@ -104,7 +104,10 @@ export function waitForIdleServer(
   return waitForServer(context, id, what, (server) => !isBusy(server))
 }
 
-/** Nova answers 409 while a server has a task. A conflict that outlasts the tasks is real. */
+/**
+ * Nova answers 409 while a server has a task, so the request is retried up to three times, each once the server is
+ * idle.
+ */
 export function retryWhileBusy<T>(context: ResourceContext<Cloud>, id: string, request: () => Promise<T>): Promise<T> {
   const attempt = async (triesLeft: number): Promise<T> => {
     try {

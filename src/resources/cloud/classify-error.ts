@@ -14,7 +14,7 @@ const BY_KIND: Record<Exclude<ErrorKind, 'status'>, Classification> = {
     "If the cloud has its own CA, put that certificate in the Secret's key cacert. Check the URL's scheme and host too.",
   ],
   connection: ['Transport', 'Check the address, and that the service is up and reachable from the operator.'],
-  // One slow request is passing trouble, which the engine outlasts. `Timeout` would fail the stack.
+  // The engine retries `Transport` failures. The category `Timeout` would fail the stack for one slow request.
   timeout: ['Transport', 'The service is overloaded, or a firewall is dropping the traffic.'],
   malformed: ['Transport', 'A proxy may be answering in place of the service. Check the endpoint.'],
   request: ['Template', 'Give the name or id of an existing object.'],

@@ -55,7 +55,7 @@ export class Clouds {
     this.#accounts = new IdleCache(this.#http.limits.idleMillis)
   }
 
-  /** Throws Failure for an unusable Secret. `owner` names the stack: owners take turns at a busy endpoint. */
+  /** Throws Failure for an unusable Secret. `owner` names the stack, for fair queuing at a busy endpoint. */
   access(source: SettingsSource, owner: string): CloudAccess<Cloud> {
     const key = JSON.stringify([[...source.keys], source.name, source.region])
     return this.#open(

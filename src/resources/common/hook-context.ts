@@ -7,7 +7,7 @@ import type { Cloud } from '../cloud/cloud.ts'
 /** A hook's context, whatever the type's properties. */
 export type HookContext = Omit<ResourceContext<Cloud>, 'properties'>
 
-/** A type's notes, or a peer's properties, as plain data. */
+/** A resource's stored data or properties as plain JSON, with secrets revealed. */
 export function plainTerms(terms: TermDict): JsonObject {
   return objectIn(toPlain(reveal(terms)))
 }

@@ -14,7 +14,7 @@ export function problemIf(condition: unknown, property: string, message: string)
   return condition ? [{ property, message }] : []
 }
 
-/** Takes the checked properties, in which one that is not known yet, and may turn out empty, is undefined. */
+/** Takes the typed properties, where a value that is not known yet is undefined, since it may turn out to be empty. */
 export function notBoth(
   properties: Readonly<Record<string, unknown>>,
   first: string,

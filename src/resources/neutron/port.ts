@@ -87,7 +87,10 @@ export const port = neutronResource('OS::Neutron::Port', {
   release: releaseAddresses,
   reclaim: (context, keys) => reclaimAddresses(context, keys, objectsIn(portBody(context.properties).fixed_ips)),
 
-  /** Neutron would pull the port out of a stranger's running server. A floating IP only loses its target. */
+  /**
+   * Neutron would pull the port out of a running server that is not part of this stack. A floating IP only loses its
+   * target.
+   */
   async cascadeBlockers(context) {
     const live = await neutron(context).read('ports', context.id)
     const servers = live

@@ -51,7 +51,7 @@ export const novaFloatingIpAssociation = objectType({
       if (target) return target
       throw new Failure('Rejected', `Server ${server} has no IPv4 address to point at.`, { property: 'server_id' })
     },
-    // Claims are made without the facts; there the server stands for its port.
+    // `exclusives` calls this without the facts, and the server then stands for its port.
     toNative: ({ floating_ip, server_id }, { port_id, ip_address }) => ({
       floatingip_id: floating_ip,
       port_id: port_id ?? server_id,

@@ -38,8 +38,9 @@ const groupShape = z.object({
 type Group = z.infer<typeof groupShape>
 
 /**
- * A group has no field for a marker, and its name need not be unique. So this process makes groups of one name in turn,
- * each noting the namesakes that it saw just before its request, and remembers whose key each id belongs to.
+ * A server group has no field for a marker, and its name need not be unique. So groups of one name are created one at a
+ * time, each saves the ids that had its name just before its request, and `owners` maps each new id to its resource's
+ * key.
  */
 const locks = new KeyedLock()
 const owners = new Map<string, string>()

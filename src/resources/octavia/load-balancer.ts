@@ -49,7 +49,10 @@ function partsOf(live: JsonObject): Blocker[] {
   return [...blockersIn('listener', live.listeners), ...blockersIn('pool', live.pools)]
 }
 
-/** What a cascading delete must not take. In ERROR, the stack has let go of its parts, but they carry a marker. */
+/**
+ * The parts that a cascading delete must not take. In ERROR the stack has already dropped its own parts, but they carry
+ * a marker.
+ */
 async function foreignParts(context: HookContext, live: JsonObject): Promise<DeleteBlocker[]> {
   const found = partsOf(live).map(async (part) => {
     const item = await octavia(context).read(`lbaas/${part.type}s`, part.id)

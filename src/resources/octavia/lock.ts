@@ -69,7 +69,7 @@ export async function withLock<T>(context: HookContext, balancer: string, reques
       try {
         return await request()
       } catch (error) {
-        // Someone else was quicker. Only its words tell this 409 from that for a duplicate.
+        // Another client changed the load balancer first. Only the message tells this 409 from one for a duplicate.
         if (!hasStatus(error, 409) || !/immutable/i.test(error.message) || error.details.uncertain) throw error
       }
       await context.clock.sleep(Math.min(100 * tries, 3000), context.signal)

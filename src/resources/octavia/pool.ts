@@ -39,7 +39,7 @@ function persistenceProblems(term: Term | undefined): PropertyProblem[] {
   ]
 }
 
-/** A pool that steps aside keeps its members, so a rollback can put it back as it was. */
+/** A pool that stops being the default keeps its members, so a rollback can restore it as it was. */
 async function setDefault(context: HookContext, listener: string | undefined, serving: boolean): Promise<void> {
   const live = listener && (await octavia(context).read('lbaas/listeners', listener))
   if (!listener || !live || (live.default_pool_id === context.id) === serving) return

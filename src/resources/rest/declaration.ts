@@ -36,9 +36,8 @@ export interface UpdateTarget<S extends Schema> {
 type TypeHooks<S extends Schema> = Omit<ObjectType<Cloud, S>, 'kind' | 'name'>
 type Descriptive = 'summary' | 'properties' | 'attributes'
 
-/** A type that is one item of a REST collection. Any hook that it gives replaces the shared one. */
-export interface RestDeclaration<S extends Schema>
-  extends Pick<TypeHooks<S>, Descriptive>, Partial<Omit<TypeHooks<S>, Descriptive>> {
+/** Where the objects are, and how properties map to their fields. */
+interface CollectionOptions<S extends Schema> {
   readonly service: Service
   /** As in the URL, such as `security-groups`. A function may put ids in it, but none of the user's text. */
   readonly collection: string | ((properties: Properties<S>) => string)
@@ -50,44 +49,40 @@ export interface RestDeclaration<S extends Schema>
   readonly noun?: string
   /** By default, `id`. */
   readonly idField?: string
-  /** Where the marker travels. By default, in the description. With `none`, `twins` is the only way to find it. */
-  readonly marking?: Marking | 'none'
-  readonly statuses?: Statuses
-  /** For a type whose delete goes on in the background: whether the object is on its way out. */
-  isDeleting?(live: JsonObject): boolean
-  /** Asked now and then while the object is busy. Throws if the wait is hopeless. */
-  whileBusy?(context: ResourceContext<Cloud, S>): Promise<unknown>
-  /** The cloud's reason for a failed status. */
-  failureReason?(context: ResourceContext<Cloud, S>, live: JsonObject): Promise<string | undefined>
-  /** By default, `put`. A function sends the changed fields itself. */
-  readonly updateWith?: 'put' | 'patch' | ((object: UpdateTarget<S>, fields: JsonObject) => Promise<unknown>)
-  /** Sends the fields that change the marker alone, where an ordinary update would not do. */
-  sendMarker?(object: UpdateTarget<S>, fields: JsonObject, live: JsonObject): Promise<unknown>
-  /** Its objects cannot be edited, so each keeps the marker that it was made with. */
-  readonly readOnly?: boolean
-  /** Every way in which a template may spell an item's name. By default, as the cloud shows it. */
-  namesOf?(item: JsonObject): readonly string[]
-  /** Runs each request that changes something. */
-  aroundWrite?<T>(context: ResourceContext<Cloud, S>, request: () => Promise<T>): Promise<T>
+  /** Adjusts the fields that follow from the schema. */
+  body?(fields: JsonObject, properties: Properties<S>): JsonObject
   /** By field: the property that it comes from, where `body` made it. */
   readonly origins?: Readonly<Record<string, string>>
-  /** The statuses with which the cloud refuses a delete. By default, 409. */
-  readonly inUseStatuses?: readonly number[]
+  /** Brings what the cloud shows to the shape of a request. */
+  view?(live: JsonObject): JsonObject
+  /** Respells both the wanted fields and the live ones before they are compared. */
+  normalise?(fields: JsonObject): JsonObject
+  readonly separately?: Readonly<Record<string, SeparateProperty<NoInfer<S>>>>
+  /** Wraps each request that changes something, for example to hold a lock. */
+  aroundWrite?<T>(context: ResourceContext<Cloud, S>, request: () => Promise<T>): Promise<T>
+}
+
+/** How an object is created, and found again after a lost response. */
+interface CreateOptions<S extends Schema> {
+  /** Runs first of all, and throws if the cloud lacks a feature that the type needs. */
+  requires?(context: ResourceContext<Cloud, S>): Promise<void>
+  /** More fields for the creating request, which may need a call to the cloud. */
+  extraCreateFields?(context: ResourceContext<Cloud, S>, fields: JsonObject): Promise<JsonObject>
+  /** Where the marker is kept. By default, in the description. With `none`, only `findByNaturalKey` finds the object. */
+  readonly marking?: Marking | 'none'
   /**
    * The ids of the objects with its natural key. That stands in for the marker where the type has none, or where the
    * user's text leaves no room for one and cannot be edited later.
    */
   findByNaturalKey?(context: ResourceContext<Cloud, S>): Promise<string[]>
-  /** Runs first of all, and throws if the cloud lacks a feature that the type needs. */
-  requires?(context: ResourceContext<Cloud, S>): Promise<void>
-  /** Adjusts the fields that follow from the schema. */
-  body?(fields: JsonObject, properties: Properties<S>): JsonObject
-  /** Fields of the creating request that take a question to the cloud. */
-  extraCreateFields?(context: ResourceContext<Cloud, S>, fields: JsonObject): Promise<JsonObject>
-  /** Brings what the cloud shows to the shape of a request. */
-  view?(live: JsonObject): JsonObject
-  /** Respells both the wanted fields and the live ones before they are compared. */
-  normalise?(fields: JsonObject): JsonObject
+  /** Every way in which a template may spell an item's name. By default, as the cloud shows it. */
+  namesOf?(item: JsonObject): readonly string[]
+}
+
+/** How an object is changed in place. */
+interface UpdateOptions<S extends Schema> {
+  /** By default, `put`. A function sends the changed fields itself. */
+  readonly updateWith?: 'put' | 'patch' | ((object: UpdateTarget<S>, fields: JsonObject) => Promise<unknown>)
   /** By field: what to send when it is taken out, if not its type's empty value. Undefined leaves it. */
   readonly cleared?: Readonly<
     Record<
@@ -99,11 +94,42 @@ export interface RestDeclaration<S extends Schema>
   readonly sharedMaps?: readonly string[]
   /** Fields that every update must repeat. */
   alwaysSend?(wanted: JsonObject, live: JsonObject): JsonObject
-  readonly separately?: Readonly<Record<string, SeparateProperty<NoInfer<S>>>>
+  /** Sends the fields that change the marker alone, where an ordinary update would not do. */
+  sendMarker?(object: UpdateTarget<S>, fields: JsonObject, live: JsonObject): Promise<unknown>
+  /** Its objects cannot be edited, so each keeps the marker that it was made with. */
+  readonly readOnly?: boolean
+}
+
+/** What may stop a delete. */
+interface DeleteOptions<S extends Schema> {
   /** What a delete would take with it silently. Any one stops the delete. */
   cascadeBlockers?(context: ResourceContext<Cloud, S>): Promise<readonly DeleteBlocker[]>
-  /** Runs before each request to delete, once no bystander is in the way. The object may be gone. */
+  /** Runs before each request to delete, once there are no `cascadeBlockers`. The object may be gone. */
   beforeDelete?(context: ResourceContext<Cloud, S>): Promise<unknown>
-  /** Why the cloud refuses a delete. */
+  /** The statuses with which the cloud refuses a delete. By default, 409. */
+  readonly inUseStatuses?: readonly number[]
+  /** The objects that use it. Called when the cloud refuses a delete. */
   blockers?(context: ResourceContext<Cloud, S>): Promise<readonly DeleteBlocker[]>
 }
+
+/** For objects that the cloud builds or deletes in the background. */
+interface StatusOptions<S extends Schema> {
+  readonly statuses?: Statuses
+  /** For a type whose delete goes on in the background: whether the object is being deleted. */
+  isDeleting?(live: JsonObject): boolean
+  /** Asked now and then while the object is busy. Throws if it can never become ready. */
+  whileBusy?(context: ResourceContext<Cloud, S>): Promise<unknown>
+  /** The cloud's reason for a failed status. */
+  failureReason?(context: ResourceContext<Cloud, S>, live: JsonObject): Promise<string | undefined>
+}
+
+/** A type that is one item of a REST collection. A hook that it gives replaces the one that `restResource` derives. */
+export interface RestDeclaration<S extends Schema>
+  extends
+    Pick<TypeHooks<S>, Descriptive>,
+    Partial<Omit<TypeHooks<S>, Descriptive>>,
+    CollectionOptions<S>,
+    CreateOptions<S>,
+    UpdateOptions<S>,
+    DeleteOptions<S>,
+    StatusOptions<S> {}

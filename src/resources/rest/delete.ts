@@ -5,7 +5,7 @@ import type { HookContext } from '../common/hook-context.ts'
 
 /** The stack may be deleting one of its own objects at the same moment, with no dependency to order the two. */
 const OWN_DELETE_MILLIS = 10_000
-/** A refusal with no blocker in sight: it has just gone, or belongs to another project. */
+/** How long to retry when no blocker is visible: it has just gone, or belongs to another project. */
 const NO_VISIBLE_BLOCKER_MILLIS = 1000
 const MAX_BLOCKERS = 20
 
@@ -22,7 +22,7 @@ export interface DeleteRequest {
   readonly what: string
   /** Deletes the object. One that is gone already is a success. */
   request(): Promise<unknown>
-  /** What the cloud would delete or cut off along with the object, without a word. Asked first. */
+  /** What the cloud would silently delete or disconnect along with the object. Checked before each request. */
   cascadeBlockers?(): Promise<readonly DeleteBlocker[]>
   /** The statuses with which the cloud refuses. By default, 409. */
   readonly inUseStatuses?: readonly number[]
@@ -36,7 +36,10 @@ interface DeleteRefusal {
   readonly blockers: readonly DeleteBlocker[]
 }
 
-/** Waits only for obstacles that are on their way out, and never touches one. */
+/**
+ * Deletes the object. It waits for blockers that may be going away, never deletes one, and otherwise throws an `InUse`
+ * failure.
+ */
 export async function deleteWhenUnused(context: HookContext, deletion: DeleteRequest): Promise<void> {
   let firstRefused: number | undefined
   await poll(context, `${deletion.what} to be deleted`, async () => {
@@ -65,7 +68,7 @@ async function attempt(deletion: DeleteRequest): Promise<DeleteRefusal | undefin
   }
 }
 
-/** Those that are there to stay come first. */
+/** The blocking objects, with those that will not go away first. */
 function objectsOf(blockers: readonly DeleteBlocker[]): Blocker[] {
   const objects = blockers.toSorted((a, b) => a.graceMillis - b.graceMillis).flatMap((each) => each.objects)
   return [...new Map(objects.map((object) => [object.id, object])).values()].slice(0, MAX_BLOCKERS)
@@ -83,7 +86,7 @@ export function isOwn(context: HookContext, blockers: readonly Blocker[]): boole
   return blockers.some(({ id }) => context.peer(id) !== undefined)
 }
 
-/** Those of these objects that the stack does not know. */
+/** Blockers for those of these objects that are not part of this stack. */
 export function foreignBlockers(context: HookContext, blockers: readonly Blocker[]): DeleteBlocker[] {
   return blockers.filter((blocker) => !isOwn(context, [blocker])).map((blocker) => blockedBy(context, blocker))
 }

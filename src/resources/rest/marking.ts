@@ -20,13 +20,13 @@ import { isArray, textOf } from '../common/response.ts'
 export interface Marking {
   /** Fields to lay over the creating request. */
   mark(wanted: JsonObject, marker: string): JsonObject
-  /** The wanted fields that `mark` spoilt, to be sent once the id is known. */
+  /** The wanted fields that `mark` overwrote or cut short, to be sent again once the id is known. */
   restoreAfterCreate?(wanted: JsonObject, marker: string): JsonObject | undefined
   /** Fields to lay over an update. */
   keep(fields: JsonObject, marker: string): JsonObject
-  /** Any stack's. */
+  /** The item's marker, whichever stack it belongs to. */
   markerOf(item: JsonObject): string | undefined
-  /** The fields of an update that changes or removes the marker. Absent if the marker does not outlast the create. */
+  /** The fields of an update that changes or removes the marker. Absent if the marker is removed after the create. */
   replaceMarker?(live: JsonObject, marker: string | undefined): JsonObject
   /** Whether the item only inherited its marker from the object that a user copied. */
   isCopy?(item: JsonObject): boolean

@@ -16,8 +16,8 @@ export type Entries = ReadonlyMap<string, Json>
 type Owner = Pick<HookContext, 'id' | 'cloud'>
 
 /**
- * A resource's part of a set that others may add to as well: routes, grants, extra specs. It notes the keys that it
- * holds before it adds them, and removes no others.
+ * A resource's entries in a set that others may add to as well, such as routes, grants or extra specs. It saves the
+ * keys that it owns before it adds them, and removes no others.
  */
 export interface Membership<S extends Schema> extends Pick<SeparateProperty<S>, 'goesFirst'> {
   readonly property: string
@@ -31,10 +31,10 @@ export interface Membership<S extends Schema> extends Pick<SeparateProperty<S>, 
   readonly ifExisting?: 'leave' | 'refuse'
 }
 
-/** A set whose keys follow from the properties alone, so that they can be claimed. */
+/** A set whose keys follow from the properties alone, so that the engine can treat each as an exclusive. */
 export interface ExclusiveMembership<S extends Schema> extends Membership<S> {
   wanted(properties: Properties<S>): Entries
-  /** The claim that stands for a key. By default, the key. */
+  /** The key of the exclusive for an entry. By default, the entry's key. */
   exclusiveKey?(properties: Properties<S>, key: string): string
 }
 

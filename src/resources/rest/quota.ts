@@ -38,7 +38,7 @@ export function limit(what: string): Property<number | undefined> {
 const project = reference('keystone.project', 'The project.').required().sentAs(false)
 type QuotaContext = ResourceContext<Cloud, { project: typeof project }>
 
-/** What each limit was before this resource first set it. */
+/** Data key: each limit's value before this resource first set it. */
 const PREVIOUS_LIMITS = 'displaced'
 
 function pick(object: JsonObject, fields: readonly string[]): JsonObject {

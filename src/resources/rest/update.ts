@@ -12,8 +12,8 @@ import type { RestObject } from './rest-object.ts'
 import { readData, saveData } from '../common/resource-data.ts'
 
 /**
- * What the cloud had chosen for each field that an update was the first to set. It goes back when the property is
- * taken out again, so that a rollback restores a gateway, a pool or an address that no template ever named.
+ * Data key: the value that the cloud had chosen for each field before an update first set it. It is restored when the
+ * property is removed again, so that a rollback restores a gateway, a pool or an address that no template ever named.
  */
 const PREVIOUS_VALUES = 'displaced'
 /** The name in the creating request, once an update has changed it. */

@@ -46,7 +46,9 @@ async function listenerParts(
   ]
 }
 
-/** The notes for the listeners, pools, monitors and members that the template describes. Any others stay strangers. */
+/**
+ * The data that adopts the listeners, pools, monitors and members that the template describes. Others are left alone.
+ */
 export async function adoptParts(context: BalancerContext): Promise<Record<string, Term>> {
   const query = { load_balancer_id: context.id }
   const listeners = await octavia(context).list(['lbaas', 'listeners'], 'listeners', { query })

@@ -58,7 +58,7 @@ function adoptedState({ heritage }: Group, { desired = 0 }: Sizing): GroupState 
   return members && { members, named: 0, min: 0, max: members.length, desired, cooldown: 0, obeyed: 0 }
 }
 
-/** Who belongs to the group now, and how many like members a sample leaves out. */
+/** The group's state with its current members, and how many members a validation sample leaves out. */
 export function nextGroupState(group: Group, sizing: Sizing): { groupState: GroupState; unsampled: number } {
   const { definition, previous } = group
   const before = groupStateIn(previous?.data) ?? adoptedState(group, sizing)
@@ -68,7 +68,7 @@ export function nextGroupState(group: Group, sizing: Sizing): { groupState: Grou
   const kept = membersKept(group, before?.members ?? [], size)
   const members = [...(before ? membersTakenBack(group, before, size - kept.length) : []), ...kept]
   let named = before?.named ?? 0
-  // Members that were adopted or claimed may have names that this group has yet to give.
+  // Adopted or recovered members may have names that this group has not generated yet.
   const used = new Set(before?.members)
   while (members.length < Math.min(size, group.sample ?? size)) {
     const name = memberName(definition.name, `${named++}`)

@@ -7,14 +7,14 @@ import { reveal, type Term, type TermDict } from '../../../hot/value/value.ts'
 const groupStateShape = z.object({
   /** Oldest first. */
   members: z.array(z.string()),
-  /** How many names have been given out. */
+  /** How many member names have been generated. */
   named: z.number(),
   min: z.number(),
   max: z.number(),
   /** The template's size when it was last seen; 0 for none. */
   desired: z.number(),
   cooldown: z.number(),
-  /** The serial of the last order that was carried out. */
+  /** The serial of the last scale request that was carried out. */
   obeyed: z.number(),
 })
 

@@ -14,9 +14,9 @@ export interface ScalingGroupSpec {
   readonly sizedBy: readonly string[]
   /** What a new member is made from. */
   readonly memberDefinition: Term
-  /** The property that the blueprint comes from. */
+  /** The property that the member definition comes from. */
   readonly source: string
-  /** Without it, members keep the blueprint that they were made from. */
+  /** Without a rolling update policy, members keep the definition that they were created from. */
   readonly rolling: RollingPolicy | undefined
   /** The member, then any resources that come and go with it. */
   build(name: string, memberDefinition: Term): readonly Member[]
@@ -28,7 +28,7 @@ function same(a: Term | undefined, b: Term): boolean {
   return a !== undefined && isKnown(b) && equal(reveal(a), reveal(b))
 }
 
-/** Earlier blueprints, each with the members that stay on it. */
+/** Earlier member definitions, each with the members that keep it. */
 function outdatedDefinitions(
   { previous }: Expanding,
   spec: ScalingGroupSpec,

@@ -41,7 +41,7 @@ export function receivedBy({ data }: Pick<ResourceData, 'data'>): ReceivedSignal
   return [...stored(data)].map(toReceived)
 }
 
-/** The size is noted, so that checking a signal costs no more than reading it. */
+/** The total size is stored too, so that checking a new signal need not measure all the others. */
 export function asDataPatch(signals: readonly ReceivedSignal[]): DataPatch {
   return {
     signals: new Map(signals.map(toEntry)),

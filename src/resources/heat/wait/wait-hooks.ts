@@ -58,7 +58,9 @@ function reasons(context: ResourceContext<Cloud>, signals: readonly ReceivedSign
   return [...shown, ...(signals.length > REASONS_SHOWN ? ['...'] : [])].join('; ')
 }
 
-/** What has come is looked at before the clock: it may have come in time, while the operator was not running. */
+/**
+ * Signals are checked before the deadline, because they may have arrived in time while the operator was not running.
+ */
 async function awaitSignals(
   context: ResourceContext<Cloud>,
   { timeout, count }: Wait,

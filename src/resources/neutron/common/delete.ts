@@ -5,7 +5,7 @@ import { type DeleteBlocker, blockedBy } from '../../rest/delete.ts'
 import { idOf, textOf } from '../../common/response.ts'
 import { neutron } from '../../clients/neutron/api.ts'
 
-/** Nova removes a server's ports in the background, and they can outlast it. */
+/** Nova removes a server's ports in the background, so they can exist for a while after the server is gone. */
 const NOVA_CLEAN_UP_MILLIS = 60_000
 
 export function deviceOf(port: JsonObject): Blocker[] {

@@ -17,8 +17,9 @@ async function floatingIpsAt(port: HookContext, addresses: readonly string[]): P
 }
 
 /**
- * Runs a request that takes addresses from a port. Neutron would delete the port forwards to them, and leave floating
- * IPs on them or, since 2023.2, refuse. So the stack's own are noted first, and apply their properties again in their turn.
+ * Runs a request that removes addresses from a port. Neutron would delete the port forwards to them, and leave floating
+ * IPs on them or, since 2023.2, refuse. So the stack's own forwards and floating IPs are first marked as disconnected,
+ * which makes their next update apply their properties again.
  */
 export async function whileDisconnected<T>(
   port: HookContext,

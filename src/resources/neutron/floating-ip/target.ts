@@ -7,9 +7,9 @@ import type { HookContext } from '../../common/hook-context.ts'
 import { saveData } from '../../common/resource-data.ts'
 import { neutron } from '../../clients/neutron/api.ts'
 
-/** The note of a resource that has given its target up to a successor. */
+/** Data key: the resource has released its target to its replacement. */
 export const RELEASED = 'released'
-/** The note of a resource whose port has given up the address that it led to. */
+/** Data key: the port no longer has the address that the resource pointed at. */
 export const DISCONNECTED = 'disconnected'
 
 /** Applies `property` again if the resource has been disconnected. */

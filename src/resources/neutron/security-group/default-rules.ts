@@ -11,7 +11,10 @@ import { neutron } from '../../clients/neutron/api.ts'
 const DEFAULTS = 'defaults'
 const STOCK_DEFAULTS = ['IPv4', 'IPv6'].map((ethertype) => ({ direction: 'egress', ethertype }))
 
-/** The fields that say nothing of the traffic that a rule lets through. `remote_mode` is in the notes of state format 1. */
+/**
+ * The fields that do not affect which traffic a rule allows. State format 1 stored `remote_mode` with the default
+ * rules.
+ */
 const BOOKKEEPING = new Set([
   'belongs_to_default_sg',
   'created_at',
@@ -61,8 +64,8 @@ async function presentDefaults(context: HookContext): Promise<JsonObject[]> {
 }
 
 /**
- * The notes for a group that exists already. No template can have asked for a rule with an address group, and a default
- * for incoming traffic that the group lacks is never added.
+ * The data for an adopted group. A rule with an address group counts as a default, since no template can ask for one. A
+ * default ingress rule that the group lacks is never added.
  */
 export async function adoptedDefaultRules(context: HookContext): Promise<Record<string, Term>> {
   const [group, defaults] = await Promise.all([

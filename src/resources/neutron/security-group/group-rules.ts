@@ -45,7 +45,7 @@ function isResource(context: HookContext, rule: JsonObject): boolean {
 interface Difference {
   readonly missing: readonly JsonObject[]
   readonly surplus: readonly JsonObject[]
-  /** Rules cannot be edited, so these go before their namesakes in `missing` can come. */
+  /** Rules cannot be edited, so these must be deleted before the equal rules in `missing` can be created. */
   readonly misdescribed: readonly JsonObject[]
 }
 

@@ -7,7 +7,7 @@ import { readServer } from '../../clients/nova.ts'
 import { readData } from '../../common/resource-data.ts'
 
 export const KEY_PAIR = 'OS::Nova::KeyPair'
-/** The note with the id of the user whose key pair it is. Older state lacks it. */
+/** Data key: the id of the user who owns the key pair. Older state lacks it. */
 export const OWNER = 'owner'
 
 const RETAIN_HINT =

@@ -111,7 +111,7 @@ async function register(context: KeyContext): Promise<string> {
     type: context.properties.type,
     user_id: user,
   }
-  // The engine does not credit `find` with an id that a predecessor still has, and calls again after a lost answer.
+  // The engine ignores a found id that the replaced resource still has, and calls `create` again after a lost response.
   if (context.peer(keypair.name)?.data.has('released') && (await find(context)).length > 0) return keypair.name
   await nova(context).post(['os-keypairs'], { keypair })
   return keypair.name

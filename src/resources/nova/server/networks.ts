@@ -119,7 +119,7 @@ function managedPorts(
   ])
 }
 
-/** Notes what an update is about to connect, so that it can be undone even if it never completes. */
+/** Saves what an update is about to connect, so that it can be undone even if the update never completes. */
 export async function recordIntent(
   context: ServerContext,
   wanted: readonly Pick<NetworkEntry, 'port' | 'floating_ip'>[],
@@ -237,7 +237,7 @@ export async function deleteOwnPorts(context: ServerContext): Promise<void> {
   }
 }
 
-/** Judges from the server's own addresses and from batched reads; it may doubt a server that is fine. */
+/** A cheap check from the server's addresses and batched reads. It may return false for a server that is connected. */
 async function looksConnected(context: ServerContext, server: Server, entry: NetworkEntry): Promise<boolean> {
   if (entry.port) return (await readPort(context, entry.port))?.device_id === server.id
   const addresses = Object.values(server.addresses).flat()

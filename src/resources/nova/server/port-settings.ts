@@ -115,7 +115,7 @@ export async function changePort(
   await context.save(stored(entry.tag ?? ''))
 }
 
-/** Drops the notes on all other ports. */
+/** Deletes the stored settings of all other ports. */
 export async function keepSettingsOf(context: ServerContext, ports: readonly Port[]): Promise<void> {
   const stored = [...context.data.keys()]
     .filter((name) => name.startsWith(SETTINGS_PREFIX))

@@ -152,7 +152,7 @@ export async function ownPorts(context: ServerContext): Promise<Port[]> {
   return (await listPorts(context, { description })).filter((port) => isOwnPort(context, port))
 }
 
-/** The notes by which a server that is taken back owns the ports that it made. An external one owns none. */
+/** The data with which an adopted or recovered server owns the ports that it created. An external server owns none. */
 export async function ownPortsData(context: ServerContext): Promise<Record<string, Term>> {
   const descriptions = (context.terms.size > 0 ? await attachedPorts(context) : [])
     .flatMap((port) => port.description ?? [])
