@@ -156,7 +156,7 @@ describe.concurrent('kubectl heat diagnose', () => {
     })
   })
 
-  test("names the stranger's port that blocks a delete", async ({ site }) => {
+  test("names someone else's port that blocks a delete", async ({ site }) => {
     const neutron = api((await testCloud()).cloud, 'network')
     await withStack(site, { cloud: CLOUD, template: NETWORK }, async () => {
       const { status } = await reaches(site, 'CREATE_COMPLETE')

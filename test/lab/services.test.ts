@@ -115,7 +115,7 @@ describe.concurrent("AWS's load balancer", () => {
 })
 
 describe.concurrent('Barbican', () => {
-  test('the twin of an unnamed container, from a request that landed late, goes with it', async (context) => {
+  test('the duplicate of an unnamed container, from a request that landed late, goes with it', async (context) => {
     const barbican = api(cloud, 'key-manager')
     const type = catalogue.types.get('OS::Barbican::GenericContainer') as ObjectType<Cloud>
     const sent: Parameters<typeof type.create>[0][] = []
@@ -169,14 +169,14 @@ describe.concurrent('Swift', () => {
 
   test("a clone of a container, with all its metadata, is not taken for the stack's", async (context) => {
     const [name, clone] = [unique('original'), unique('clone')]
-    const [stack, twin] = [open(context, { name }), open(context, { name })]
+    const [stack, stateless] = [open(context, { name }), open(context, { name })]
     await stack.apply(holding({}))
     const marker = 'x-container-meta-heatstack-marker'
     await swift.raw('PUT', [clone], { headers: { [marker]: (await swift.head([stack.ids.box!]))![marker]! } })
-    expect((await twin.apply(holding({}))).readiness.message).not.toContain(clone)
-    await twin.request('claim')
-    expect(twin.ids).toEqual(stack.ids)
-    await twin.delete()
+    expect((await stateless.apply(holding({}))).readiness.message).not.toContain(clone)
+    await stateless.request('claim')
+    expect(stateless.ids).toEqual(stack.ids)
+    await stateless.delete()
     expect(await swift.delete([clone])).toBe(true)
   })
 

@@ -11,7 +11,7 @@ import type { Service } from '../../src/resources/cloud/cloud.ts'
 import { api, LOOPBACK, NEVER } from './cloud.ts'
 import { catalogue } from '../../src/resources/catalogue.ts'
 
-export interface Seen {
+export interface SeenRequest {
   readonly method: string
   readonly path: string
   readonly query: URLSearchParams
@@ -24,7 +24,7 @@ export interface Seen {
 
 /** A string body is sent as it is. `drop` closes the connection; `hold` leaves the request unanswered. */
 export type Answer = { status?: number; headers?: Record<string, string>; body?: Json } | 'drop' | 'hold'
-type Handler = Answer | ((request: Seen) => Answer | Promise<Answer>)
+type Handler = Answer | ((request: SeenRequest) => Answer | Promise<Answer>)
 
 export const PROJECT = 'a'.repeat(32)
 export const PASSWORD = 'correct horse'
@@ -32,7 +32,7 @@ export const PASSWORD = 'correct horse'
 /** A loopback server whose answers a test dictates. It is closed when the test ends. */
 export async function scriptedServer(tls?: ServerOptions, address = '127.0.0.1') {
   const routes = new Map<string, Handler[]>()
-  const requests: Seen[] = []
+  const requests: SeenRequest[] = []
   async function serve(incoming: IncomingMessage, response: ServerResponse) {
     const { pathname: path, searchParams: query } = new URL(incoming.url ?? '', 'http://server')
     const { method = '', headers, socket } = incoming

@@ -1,4 +1,4 @@
-import type { World } from './world.ts'
+import type { Simulation } from './simulation.ts'
 
 export interface CensusEntry {
   /** The collection in the URL, such as `servers` or `security-groups`. */
@@ -18,7 +18,7 @@ interface Owned {
   readonly status?: string
 }
 
-export function census({ neutron, nova, cinder, images }: World, projectId: string): CensusEntry[] {
+export function census({ neutron, nova, cinder, images }: Simulation, projectId: string): CensusEntry[] {
   const collections: Record<string, readonly Owned[]> = {
     networks: neutron.networks.all(),
     subnets: neutron.subnets.all(),

@@ -4,8 +4,8 @@ import { glance } from './glance.ts'
 import { keystone, validToken } from './keystone.ts'
 import { neutron } from './neutron/index.ts'
 import { nova } from './nova/index.ts'
-import { type Call, ok, Refusal, refuse, type Reply, type Service } from './service.ts'
-import type { World } from './world.ts'
+import { type ApiCall, ok, Refusal, refuse, type Reply, type Service } from './service.ts'
+import type { Simulation } from './simulation.ts'
 
 export interface SimulatedRequest {
   /** `identity`, `compute`, `network`, `volume` or `image`. */
@@ -54,19 +54,19 @@ function microversion({ name, microversions: range }: Service, headers: Incoming
   return refuse(406, `Version ${asked} is not supported by the API. ${limits}.`)
 }
 
-function handle(world: World, { method, url, headers, body, requestId }: SimulatedRequest): Reply {
+function handle(simulation: Simulation, { method, url, headers, body, requestId }: SimulatedRequest): Reply {
   const { service: name, version, projectId, path } = locate(url)
   const { service, routes } = SERVICES.get(name) ?? refuse(404, 'The simulator has no such service.')
   if (!version) return { status: 300, body: { versions: [versionDocument(service)] } }
   if (version !== service.version) refuse(404, 'Unknown API version specified')
   if (!path) return ok({ version: versionDocument(service) })
   const route = `${method} ${path}`
-  const open = service.open?.(world, route, headers, body)
+  const open = service.open?.(simulation, route, headers, body)
   if (open) return open
-  const { who, scoped } = validToken(world, headers['x-auth-token'])
+  const { who, scoped } = validToken(simulation, headers['x-auth-token'])
   if (!scoped) refuse(401, 'The token has no project.')
   if (projectId && projectId !== who.projectId) refuse(400, 'Malformed request url')
-  const call: Call = { world, who, url, body, requestId, minor: microversion(service, headers) }
+  const call: ApiCall = { simulation, who, url, body, requestId, minor: microversion(service, headers) }
   for (const { pattern, handler } of routes) {
     const parts = pattern.exec(route)?.slice(1)
     if (parts) return handler(call, ...parts.map(decodeURIComponent))
@@ -80,9 +80,9 @@ export function errorReply(service: string, refusal: Refusal): Reply {
 }
 
 /** Carries a request out. A bug in the simulator shows as a 500 that holds its stack. */
-export function dispatch(world: World, request: SimulatedRequest): Reply {
+export function dispatch(simulation: Simulation, request: SimulatedRequest): Reply {
   try {
-    return handle(world, request)
+    return handle(simulation, request)
   } catch (error) {
     const refusal = error instanceof Refusal ? error : new Refusal(500, `Simulator bug: ${(error as Error).stack}`)
     return errorReply(request.service, refusal)

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { STATUS_CODES } from 'node:http'
 import { filtered, pageOf } from './paging.ts'
 import { type Actor, NO_CONTENT, ok, owns, refuse, type Service } from './service.ts'
-import { timestamp } from './world.ts'
+import { timestamp } from './simulation.ts'
 
 export interface Image {
   readonly id: string
@@ -15,14 +15,14 @@ export interface Image {
   status: string
 }
 
-export function addImage({ world, who }: Actor, name: string, fields: Partial<Image>): Image {
+export function addImage({ simulation, who }: Actor, name: string, fields: Partial<Image>): Image {
   const owner = { project_id: who.projectId, owner: who.projectId }
   const usual = { visibility: 'private', status: 'active', created_at: timestamp() } as const
-  return world.images.add({ id: randomUUID(), name, ...owner, ...usual, ...fields })
+  return simulation.images.add({ id: randomUUID(), name, ...owner, ...usual, ...fields })
 }
 
 export function findImage(actor: Actor, id: string): Image | undefined {
-  const image = actor.world.images.get(id)
+  const image = actor.simulation.images.get(id)
   return image && (image.visibility === 'public' || owns(actor, image)) ? image : undefined
 }
 
@@ -40,7 +40,9 @@ export const glance: Service = {
   routes: {
     'GET images'(call) {
       const name = call.url.searchParams.get('name')?.replace(/^eq:/, '').toLowerCase()
-      const named = call.world.images.all().filter((image) => name === undefined || image.name.toLowerCase() === name)
+      const named = call.simulation.images
+        .all()
+        .filter((image) => name === undefined || image.name.toLowerCase() === name)
       const visible = filtered(call, named, ['owner', 'status', 'visibility']).filter(({ id }) => findImage(call, id))
       const { rows, next } = pageOf(call.url, visible.toReversed())
       return ok({ images: rows.map(show), next: next && `/v2/images${next.search}` })
@@ -49,7 +51,7 @@ export const glance: Service = {
     'DELETE images/:'(call, id) {
       const image = requireImage(call, id)
       if (!owns(call, image)) refuse(403, 'You are not permitted to delete this image.')
-      call.world.images.delete(image)
+      call.simulation.images.delete(image)
       return NO_CONTENT
     },
   },

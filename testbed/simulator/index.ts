@@ -5,13 +5,13 @@ import { accountNamed, cloudsYaml } from './accounts.ts'
 import { census, type CensusEntry } from './census.ts'
 import { type Contents, dump, restore } from './contents.ts'
 import type { SimulatedRequest } from './dispatch.ts'
-import { type FaultHook, Front } from './front.ts'
+import { type FaultHook, HttpFrontEnd } from './http-front-end.ts'
 import { seed } from './seed.ts'
-import { type NewerNeutron, type Timing, World } from './world.ts'
+import { type NewerNeutron, type Timing, Simulation } from './simulation.ts'
 
 export type { CensusEntry } from './census.ts'
 export type { SimulatedRequest } from './dispatch.ts'
-export type { Fault, FaultHook } from './front.ts'
+export type { Fault, FaultHook } from './http-front-end.ts'
 
 export interface SimulatorOptions extends Partial<Timing> {
   /** By default, a free one. */
@@ -59,16 +59,16 @@ export async function startSimulator({
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`
   const { latencyMillis = 0, transitionMillis = 30, bootMillis = transitionMillis } = given
   const timing = { tokenLifetimeMillis: 3_600_000, ...given, latencyMillis, transitionMillis, bootMillis }
-  const world = new World(url, timing)
-  seed(world)
-  world.newerNeutron = newerNeutron
+  const simulation = new Simulation(url, timing)
+  seed(simulation)
+  simulation.newerNeutron = newerNeutron
   const seeded = new Set(['demo', 'other', 'tight', 'admin'].flatMap((cloud) => everything(cloud).map(({ id }) => id)))
-  if (contents) restore(world, contents)
-  const front = new Front(world, log)
-  server.on('request', (request, response) => void front.serve(request, response).catch(() => response.destroy()))
+  if (contents) restore(simulation, contents)
+  const frontEnd = new HttpFrontEnd(simulation, log)
+  server.on('request', (request, response) => void frontEnd.serve(request, response).catch(() => response.destroy()))
 
   function everything(cloud: string): CensusEntry[] {
-    return census(world, accountNamed(cloud).projectId)
+    return census(simulation, accountNamed(cloud).projectId)
   }
 
   async function hangUp(): Promise<void> {
@@ -81,19 +81,19 @@ export async function startSimulator({
     url,
     cloudsYaml: cloudsYaml(url),
     timing,
-    requests: front.log,
+    requests: frontEnd.log,
     census: (cloud = 'demo') => everything(cloud).filter(({ id }) => !seeded.has(id)),
-    contents: () => dump(world),
+    contents: () => dump(simulation),
     intercept(hook) {
-      front.hooks.add(hook)
-      return () => void front.hooks.delete(hook)
+      frontEnd.hooks.add(hook)
+      return () => void frontEnd.hooks.delete(hook)
     },
-    expireTokens: () => world.tokens.clear(),
-    setQuota: (cloud, kind, limit) => world.setQuota(accountNamed(cloud).projectId, kind, limit),
-    settled: () => world.settled(),
+    expireTokens: () => simulation.tokens.clear(),
+    setQuota: (cloud, kind, limit) => simulation.setQuota(accountNamed(cloud).projectId, kind, limit),
+    settled: () => simulation.settled(),
     async restart(whileDown) {
       await hangUp()
-      world.tokens.clear()
+      simulation.tokens.clear()
       try {
         await whileDown()
       } finally {
@@ -101,7 +101,7 @@ export async function startSimulator({
       }
     },
     async stop() {
-      world.stop()
+      simulation.stop()
       await hangUp()
     },
   }

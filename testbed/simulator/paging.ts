@@ -1,4 +1,4 @@
-import { type Call, ok, refuse, type Reply } from './service.ts'
+import { type ApiCall, ok, refuse, type Reply } from './service.ts'
 
 const LARGEST_PAGE = 1000
 
@@ -16,7 +16,7 @@ export function pageOf<T extends { readonly id: string }>(url: URL, rows: readon
 
 /** One page of a list, as Nova, Neutron and Cinder give it. */
 export function listReply<T extends { readonly id: string }>(
-  { url }: Call,
+  { url }: ApiCall,
   key: string,
   all: readonly T[],
   show: (row: T) => object,
@@ -26,7 +26,7 @@ export function listReply<T extends { readonly id: string }>(
 }
 
 /** The rows whose fields equal each of these parameters that the request has. */
-export function filtered<T>({ url }: Call, rows: readonly T[], fields: readonly (keyof T & string)[]): T[] {
+export function filtered<T>({ url }: ApiCall, rows: readonly T[], fields: readonly (keyof T & string)[]): T[] {
   const asked = fields.filter((field) => url.searchParams.has(field))
   return rows.filter((row) => asked.every((field) => row[field] === url.searchParams.get(field)))
 }

@@ -6,16 +6,16 @@ import { addInterface } from './neutron/router-interfaces.ts'
 import { routers } from './neutron/routers.ts'
 import { addDefaultGroup } from './neutron/security-groups.ts'
 import { subnets } from './neutron/subnets.ts'
-import type { World } from './world.ts'
+import type { Simulation } from './simulation.ts'
 
 /** The same names, addresses and quotas as the lab's. */
-export function seed(world: World): void {
-  const admin = { world, who: ADMIN }
-  const demo = { world, who: DEMO }
+export function seed(simulation: Simulation): void {
+  const admin = { simulation, who: ADMIN }
+  const demo = { simulation, who: DEMO }
   for (const name of ['cirros', 'Ubuntu 24.04']) addImage(admin, name, { visibility: 'public' })
   addType(admin, { name: DEFAULT_TYPE, extra_specs: {} })
-  for (const who of ACCOUNTS) addDefaultGroup({ world, who })
-  for (const kind of ['instances', 'network', 'volumes']) world.setQuota(TIGHT.projectId, kind, 2)
+  for (const who of ACCOUNTS) addDefaultGroup({ simulation, who })
+  for (const kind of ['instances', 'network', 'volumes']) simulation.setQuota(TIGHT.projectId, kind, 2)
 
   const outside = networks.create(admin, { name: 'public', 'router:external': true }).id
   const block = { ip_version: 4, cidr: '198.18.0.0/16', enable_dhcp: false }

@@ -1,15 +1,15 @@
 import type { IncomingHttpHeaders } from 'node:http'
 import type { z } from 'zod'
 import type { Account } from './accounts.ts'
-import type { World } from './world.ts'
+import type { Simulation } from './simulation.ts'
 
 /** Who acts, and on which cloud. */
 export interface Actor {
-  readonly world: World
+  readonly simulation: Simulation
   readonly who: Account
 }
 
-export interface Call extends Actor {
+export interface ApiCall extends Actor {
   readonly url: URL
   readonly body: unknown
   readonly requestId: string
@@ -24,7 +24,7 @@ export interface Reply {
 }
 
 /** By method and path, as in `GET servers/:/tags`. The handler gets the segments that stand for each colon. */
-export type Routes = Readonly<Record<string, (call: Call, ...parts: string[]) => Reply>>
+export type Routes = Readonly<Record<string, (call: ApiCall, ...parts: string[]) => Reply>>
 
 export interface Service {
   /** The first segment of its URLs, and its name in a microversion header. */
@@ -33,7 +33,7 @@ export interface Service {
   readonly microversions?: { readonly major: number; readonly min: number; readonly max: number }
   readonly routes: Routes
   /** Answers the requests that need no token. */
-  open?(world: World, route: string, headers: IncomingHttpHeaders, body: unknown): Reply | undefined
+  open?(simulation: Simulation, route: string, headers: IncomingHttpHeaders, body: unknown): Reply | undefined
   errorBody(refusal: Refusal): object
 }
 
@@ -94,8 +94,8 @@ export function namedFault({ status, message }: Refusal): object {
 
 /** Runs the one action that a request's body names. */
 export function runAction<T>(
-  actions: Readonly<Record<string, (call: Call, row: T, argument: unknown) => Reply | void>>,
-  call: Call,
+  actions: Readonly<Record<string, (call: ApiCall, row: T, argument: unknown) => Reply | void>>,
+  call: ApiCall,
   row: T,
 ): Reply {
   const [name, argument] = Object.entries(call.body ?? {})[0] ?? ['', undefined]

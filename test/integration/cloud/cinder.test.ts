@@ -74,7 +74,7 @@ test.concurrent("a volume that no backend can hold fails with Cinder's message",
   expect(await census()).toEqual(NOTHING)
 })
 
-test.concurrent("volumes come from snapshots, volumes and backups, and a stranger's snapshot blocks a delete", async (context) => {
+test.concurrent("volumes come from snapshots, volumes and backups, and someone else's snapshot blocks a delete", async (context) => {
   const { name, stack, lost, cinder, census } = await onCloud(context)
   const { volume: made } = await cinder.post(['volumes'], { volume: { name, size: 2, metadata: { origin: 'yes' } } })
   const settled = (collection: string, id: string) =>
@@ -141,7 +141,7 @@ test.concurrent('an attached volume grows, and is restored from a snapshot onto 
   expect(await census()).toEqual(NOTHING)
 })
 
-test.concurrent("an attachment moves and is renamed, and a stranger's blocks a delete", async (context) => {
+test.concurrent("an attachment moves and is renamed, and someone else's blocks a delete", async (context) => {
   const { stack, lost, nova, cinder, census } = await onCloud(context)
   const apply = (more: object) => stack.apply({ resources: { a: bareServer(), b: bareServer(), ...more } })
   expectStatus(await apply({ data: volume(), link: attachment('a') }), 'CREATE_COMPLETE')

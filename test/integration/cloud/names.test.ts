@@ -3,7 +3,7 @@ import { expect, onTestFinished, test } from 'vitest'
 import { api, testCloud } from '../../../testbed/cloud/cloud.ts'
 import { Harness } from '../../../testbed/engine/engine.ts'
 
-async function withNamesake(name: string) {
+async function withSameName(name: string) {
   const { access, cloud } = await testCloud()
   const stack = new Harness({ cloud: access })
   onTestFinished(async () => void (await stack.delete().finally(() => stack.stop())))
@@ -16,7 +16,7 @@ async function withNamesake(name: string) {
 
 test("a network's name finds the network, although a key pair of the stack has that name for its id", async () => {
   const name = `namesake-${randomUUID()}`
-  const { stack, resources, neutron } = await withNamesake(name)
+  const { stack, resources, neutron } = await withSameName(name)
   const { network } = (await neutron.post(['networks'], { network: { name } })) as any
   expect((await stack.apply({ resources: resources('a') })).readiness.reason).toBe('Succeeded')
   const { ids } = stack
@@ -27,7 +27,7 @@ test("a network's name finds the network, although a key pair of the stack has t
 })
 
 test('a network that does not exist is refused before anything is made, although a key pair has its name', async () => {
-  const { stack, resources } = await withNamesake(`namesake-${randomUUID()}`)
+  const { stack, resources } = await withSameName(`namesake-${randomUUID()}`)
   expect(await stack.apply({ resources: resources('a') })).toMatchObject({
     readiness: { reason: 'Invalid' },
     resources: [],

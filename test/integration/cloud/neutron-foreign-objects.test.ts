@@ -7,24 +7,24 @@ type Resources = Record<string, object>
 async function blockedDelete(test: TestContext, own: Resources, theirs: (ids: Record<string, string>) => Resources) {
   const stack = await createEngine(test)
   await stack.reach(own)
-  const stranger = await createEngine(test)
+  const otherStack = await createEngine(test)
   const ids = stack.ids()
-  await stranger.reach(theirs(ids))
-  const strangers = stranger.ids()
+  await otherStack.reach(theirs(ids))
+  const foreign = otherStack.ids()
 
   const failure = await stack.failToDestroy()
   test.expect(failure.category).toBe('InUse')
-  test.expect(await stranger.drift()).toEqual({})
+  test.expect(await otherStack.drift()).toEqual({})
 
-  await stranger.destroy()
+  await otherStack.destroy()
   await stack.destroy()
   test.expect(await stack.survivors()).toEqual([])
-  return { failure, strangers }
+  return { failure, foreign }
 }
 
-describe.concurrent("a stranger's object", () => {
+describe.concurrent("someone else's object", () => {
   it('blocks a subnet, which names the port and its device in the words of Neutron', async (test) => {
-    const { failure, strangers } = await blockedDelete(test, network(), ({ net }) => ({
+    const { failure, foreign } = await blockedDelete(test, network(), ({ net }) => ({
       port: resource('Port', { network: net, device_id: 'appliance', device_owner: 'vendor' }),
     }))
     test.expect(failure).toMatchObject({
@@ -32,17 +32,17 @@ describe.concurrent("a stranger's object", () => {
       message: test.expect.stringContaining('One or more ports have an IP allocation'),
       requestId: test.expect.stringMatching(/^req-/),
       blockedBy: [
-        { type: 'port', id: strangers.port },
+        { type: 'port', id: foreign.port },
         { type: 'device', id: 'appliance' },
       ],
     })
   })
 
   it('is not deleted along with a network', async (test) => {
-    const { failure, strangers } = await blockedDelete(test, { net: resource('Net') }, ({ net }) => ({
+    const { failure, foreign } = await blockedDelete(test, { net: resource('Net') }, ({ net }) => ({
       subnet: resource('Subnet', { network: net, cidr: '10.63.0.0/24' }),
     }))
-    test.expect(failure.blockedBy).toEqual([{ type: 'subnet', id: strangers.subnet }])
+    test.expect(failure.blockedBy).toEqual([{ type: 'subnet', id: foreign.subnet }])
   })
 
   it('does not lose its automatic IPv6 address', async (test) => {
@@ -52,25 +52,25 @@ describe.concurrent("a stranger's object", () => {
       ip_version: 6,
       ipv6_address_mode: 'slaac',
     })
-    const { failure, strangers } = await blockedDelete(test, { net: resource('Net'), subnet }, ({ net }) => ({
+    const { failure, foreign } = await blockedDelete(test, { net: resource('Net'), subnet }, ({ net }) => ({
       port: resource('Port', { network: net }),
     }))
-    test.expect(failure).toMatchObject({ path: 'subnet', blockedBy: [{ type: 'port', id: strangers.port }] })
+    test.expect(failure).toMatchObject({ path: 'subnet', blockedBy: [{ type: 'port', id: foreign.port }] })
   })
 
   it('does not lose the port that it runs on', async (test) => {
     const own = { ...network(), port: resource('Port', { network: ref('net') }) }
-    const { failure, strangers } = await blockedDelete(test, own, ({ port }) => ({ server: server(port!) }))
-    test.expect(failure).toMatchObject({ path: 'port', blockedBy: [{ type: 'server', id: strangers.server }] })
+    const { failure, foreign } = await blockedDelete(test, own, ({ port }) => ({ server: server(port!) }))
+    test.expect(failure).toMatchObject({ path: 'port', blockedBy: [{ type: 'server', id: foreign.server }] })
   })
 
   it('blocks a router interface with its floating IP', async (test) => {
-    const { failure, strangers } = await blockedDelete(test, routedNetwork(), ({ net }) => ({
+    const { failure, foreign } = await blockedDelete(test, routedNetwork(), ({ net }) => ({
       port: resource('Port', { network: net }),
       address: resource('FloatingIP', { floating_network: 'public', port_id: ref('port') }),
     }))
     test.expect(failure.path).toBe('uplink')
-    test.expect(failure.blockedBy).toContainEqual({ type: 'floating_ip', id: strangers.address })
+    test.expect(failure.blockedBy).toContainEqual({ type: 'floating_ip', id: foreign.address })
   })
 
   it.for([
@@ -85,22 +85,22 @@ describe.concurrent("a stranger's object", () => {
       (id: string) => ({ port: resource('Port', { network: ref('net'), security_groups: [id] }) }),
     ],
   ] as const)('blocks a %s with its port', async ([, used, user], test) => {
-    const { failure, strangers } = await blockedDelete(test, { used }, (ids) => ({
+    const { failure, foreign } = await blockedDelete(test, { used }, (ids) => ({
       ...network(),
       port: resource('Port', { network: ref('net') }),
       ...user(ids.used!),
     }))
-    test.expect(failure.blockedBy).toEqual([{ type: 'port', id: strangers.port }])
+    test.expect(failure.blockedBy).toEqual([{ type: 'port', id: foreign.port }])
   })
 
   it('is never taken for an interface or an association of the stack', async (test) => {
-    const stranger = await createEngine(test)
-    await stranger.reach({
+    const otherStack = await createEngine(test)
+    await otherStack.reach({
       ...routedNetwork(),
       port: resource('Port', { network: ref('net') }),
       address: resource('FloatingIP', { floating_network: 'public', port_id: ref('port') }),
     })
-    const { router, subnet, address, port } = stranger.ids()
+    const { router, subnet, address, port } = otherStack.ids()
     for (const twin of [
       resource('RouterInterface', { router, subnet }),
       resource('FloatingIPAssociation', { floatingip_id: address, port_id: port }),
@@ -110,6 +110,6 @@ describe.concurrent("a stranger's object", () => {
       test.expect(failure?.category).toBe('InUse')
       await stack.destroy()
     }
-    test.expect(await stranger.drift()).toEqual({})
+    test.expect(await otherStack.drift()).toEqual({})
   })
 })

@@ -66,7 +66,7 @@ test.concurrent('ports, addresses and volumes go to a replacement, and come back
   expect(await census()).toEqual(NOTHING)
 })
 
-test.concurrent("interfaces change in place, and a stranger's is left alone", async (context) => {
+test.concurrent("interfaces change in place, and someone else's is left alone", async (context) => {
   const { stack, lost, nova, neutron, portsOf, census } = await onCloud(context)
   const apply = (networks: object[]) =>
     stack.apply({

@@ -33,7 +33,7 @@ test.concurrent('a generated key survives a lost answer, and a rollback gives th
   expect(await census()).toEqual(NOTHING)
 })
 
-test.concurrent("a stranger's key pair is neither claimed nor deleted, until it is adopted", async (context) => {
+test.concurrent("someone else's key pair is neither claimed nor deleted, until it is adopted", async (context) => {
   const { name, stack, nova, census } = await onCloud(context)
   const key = { name, public_key: (await generateSshKey()).publicKey }
   await nova.post(['os-keypairs'], { keypair: key })
@@ -49,16 +49,16 @@ test.concurrent("a stranger's key pair is neither claimed nor deleted, until it 
   expect(await census()).toEqual(NOTHING)
 })
 
-test.concurrent("server groups of one name are told apart from each other and from a stranger's", async (context) => {
+test.concurrent("server groups of one name are told apart from each other and from someone else's", async (context) => {
   const { name, stack, lost, nova, census } = await onCloud(context)
-  const { server_group: stranger } = await nova.post(['os-server-groups'], {
+  const { server_group: foreignGroup } = await nova.post(['os-server-groups'], {
     server_group: { name, policy: 'anti-affinity' },
   })
   const group = resource('Nova::ServerGroup', { name, rules: { max_server_per_host: 2 } })
   lost.add('os-server-groups')
   const outputs = { a: attr('a', 'show') }
   expectStatus(await stack.apply({ resources: { a: group, b: group, c: group }, outputs }), 'CREATE_COMPLETE')
-  expect(new Set([stranger.id, ...Object.values(stack.ids)]).size).toBe(4)
+  expect(new Set([foreignGroup.id, ...Object.values(stack.ids)]).size).toBe(4)
   expect(stack.outputs.a).toMatchObject({ name, policy: 'anti-affinity', rules: { max_server_per_host: 2 } })
   expect(await census()).toMatchObject({ groups: 4 })
 
@@ -71,6 +71,6 @@ test.concurrent("server groups of one name are told apart from each other and fr
   )
   expect((await nova.read('os-server-groups', stack.ids.a)).policy).toBe('affinity')
   await stack.delete()
-  expect(await nova.delete(['os-server-groups', stranger.id])).toBe(true)
+  expect(await nova.delete(['os-server-groups', foreignGroup.id])).toBe(true)
   expect(await census()).toEqual(NOTHING)
 })

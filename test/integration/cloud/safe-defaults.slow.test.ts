@@ -51,7 +51,7 @@ async function destroy(site: Site, name = 'db') {
   await remove(site, name)
 }
 
-async function strangersVolume(site: Site): Promise<string> {
+async function foreignVolume(site: Site): Promise<string> {
   const cinder = api((await testCloud()).cloud, 'volume')
   const { volume } = (await cinder.post(['volumes'], {
     volume: { name: site.name, size: 1, description: 'mine' },
@@ -136,7 +136,7 @@ describe.concurrent('under default settings', () => {
     expect,
     site,
   }) => {
-    const id = await strangersVolume(site)
+    const id = await foreignVolume(site)
     const adopt = { resources: { data: id } }
     await site.apply(credentials(), database(site, { adopt }), database(site, { adopt }, {}, 'second'))
     const [owner, other] = await Promise.all([site.until('db', 'Succeeded'), site.until('second', 'Invalid')])

@@ -45,7 +45,7 @@ test.concurrent('a rollback gives back the project whose name a successor had ta
     expect(await identity.read('projects', id)).toMatchObject({ name })
   }))
 
-test.concurrent("a stranger's user blocks the delete of a domain", ({ expect }) =>
+test.concurrent("someone else's user blocks the delete of a domain", ({ expect }) =>
   withStack(async (stack) => {
     expectDone(await stack.apply({ resources: { domain: resource('Keystone::Domain') } }))
     const made = await identity.post(['users'], { user: { name: 'stranger', domain_id: stack.ids.domain } })
@@ -70,7 +70,7 @@ test.concurrent('a quota puts back the limits that it found, and leaves the othe
     expect(left).toMatchObject({ quota: { network: 7, router: 8 } })
   }))
 
-test.concurrent("without atomic calls, routes are added side by side, and never take a stranger's", ({ expect }) =>
+test.concurrent("without atomic calls, routes are added side by side, and never take someone else's", ({ expect }) =>
   withStack(
     async (stack) => {
       const route = (third: number) => ({ destination: `192.168.${third}.0/24`, nexthop: '10.71.0.9' })

@@ -132,7 +132,7 @@ function withoutBookkeeping(shown: unknown) {
   return JSON.parse(JSON.stringify(shown ?? null, (key, value: unknown) => (BOOKKEEPING.test(key) ? undefined : value)))
 }
 
-/** The row's objects pass from their first stack to its twin without state, to nobody, and to a stack that adopts them. */
+/** The row's objects pass from their first stack to one of the same name without state, to nobody, and to a stack that adopts them. */
 async function changeHands(row: Row, opened: Harness<Cloud>[]) {
   const name = unique(`rows${++stacks}`)
   const [made, again]: [Made[], Made[]] = [[], []]
@@ -169,23 +169,26 @@ async function changeHands(row: Row, opened: Harness<Cloud>[]) {
     expect(withoutBookkeeping(stack.outputs.show), `the object after ${step}`).toEqual(shown)
   }
 
-  const twin = await next({ name })
-  expect((await twin.apply(template, { files: row.files })).readiness.reason).toBe('StateLost')
-  await twin.request('claim')
-  await expectTaken(twin, 'claim')
+  const stateless = await next({ name })
+  expect((await stateless.apply(template, { files: row.files })).readiness.reason).toBe('StateLost')
+  await stateless.request('claim')
+  await expectTaken(stateless, 'claim')
   if (original && markers?.write) {
     await vi.waitFor(async () => expect(await marker(), 'the marker after claim').not.toBe(original), MARKING)
     expect(marksSamePath((await marker())!, original)).toBe(true)
   }
   await dispose(opened.pop()!)
-  expect(await twin.drift(), 'drift after the first stack is deleted').toEqual([])
+  expect(await stateless.drift(), 'drift after the first stack is deleted').toEqual([])
 
   const retained = Object.entries(template.resources).map(([key, each]) => [
     key,
     { ...each, deletion_policy: 'Retain' },
   ])
-  expectDone(await twin.apply({ ...template, resources: Object.fromEntries(retained) }, { files: row.files }), 'retain')
-  const adopt = new Map(made.map(({ context }) => [context.path!, twin.ids[context.path!]!]))
+  expectDone(
+    await stateless.apply({ ...template, resources: Object.fromEntries(retained) }, { files: row.files }),
+    'retain',
+  )
+  const adopt = new Map(made.map(({ context }) => [context.path!, stateless.ids[context.path!]!]))
   await dispose(opened.pop()!)
   const left = await marker()
 

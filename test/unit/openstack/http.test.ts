@@ -68,7 +68,7 @@ describe('repeating', () => {
     expect(await posted).toEqual(OK.body)
   })
 
-  test('doubt about one attempt outlasts the refusal of the next', async () => {
+  test('a request stays uncertain when a later attempt is refused', async () => {
     const { cloud, neutron } = await start()
     cloud.on(PUT, 'drop', fault(409, 'Done already'))
     await expect(neutron.put(['ports'], {})).rejects.toMatchObject({ status: 409, details: { uncertain: true } })

@@ -36,11 +36,11 @@ test.for([
 
 test('a server that cannot be deleted keeps its volume, until it can', async () => {
   const { simulator, stack } = await built(attached())
-  const mend = simulator.intercept(({ method }) => (method === 'DELETE' ? { answer: 403 } : undefined))
+  const stopIntercepting = simulator.intercept(({ method }) => (method === 'DELETE' ? { answer: 403 } : undefined))
   const failed = await stack.delete()
   expect(failed.failure?.path).toBe('server')
   expect(failed.resources.map(({ path }) => path).toSorted()).toEqual(['attachment', 'data', 'server'])
-  mend()
+  stopIntercepting()
   expectStatus(await stack.delete(), 'DELETE_COMPLETE')
   expect(simulator.census()).toEqual([])
 })
@@ -48,9 +48,9 @@ test('a server that cannot be deleted keeps its volume, until it can', async () 
 test('a retry is not answered with the failure of a try that was already under way', async () => {
   const { simulator, stack } = await built({ net: resource('Neutron::Net') })
   const [asked, retried] = [Promise.withResolvers<void>(), Promise.withResolvers<void>()]
-  const mend = simulator.intercept(async ({ method }) => {
+  const stopIntercepting = simulator.intercept(async ({ method }) => {
     if (method !== 'DELETE') return undefined
-    mend()
+    stopIntercepting()
     asked.resolve()
     await retried.promise
     return { answer: 403 }

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { accepted, type Actor, type Call, ok, parse, refuse, type Routes } from '../service.ts'
+import { accepted, type Actor, type ApiCall, ok, parse, refuse, type Routes } from '../service.ts'
 import { listRoutes } from './listing.ts'
 import { type Copy, discard, occupy, requireStatus, requireStored, requireVolume } from './rows.ts'
 import { createVolume, labels, newStored, restoreMetadata } from './volumes.ts'
@@ -11,33 +11,33 @@ export function createCopy(actor: Actor, kind: 'snapshots' | 'backups', given: z
   requireStatus(volume, 'Volume', 'available', ...(given.force ? ['in-use'] : []))
   const stored = newStored(actor, kind === 'backups' ? { ...given, metadata: volume.metadata } : given, volume.size)
   const { id: volume_id, imageId, name, description } = volume
-  const copy = actor.world.cinder[kind].add({ ...stored, volume_id, imageId, labels: { name, description } })
+  const copy = actor.simulation.cinder[kind].add({ ...stored, volume_id, imageId, labels: { name, description } })
   if (kind === 'backups') occupy(actor, volume, 'backing-up')
   occupy(actor, copy, 'creating')
   return copy
 }
 
-function show(_: Call, { imageId: __, project_id: ___, labels: ____, ...copy }: Copy): object {
+function show(_: ApiCall, { imageId: __, project_id: ___, labels: ____, ...copy }: Copy): object {
   return copy
 }
 
 function routes(item: 'snapshot' | 'backup', title: string): Routes {
   const kind = `${item}s` as const
-  const require = (call: Call, id: string): Copy => requireStored(call, call.world.cinder[kind], title, id)
-  const own = ({ world, who }: Call): Copy[] => world.cinder[kind].where('project_id', who.projectId)
+  const require = (call: ApiCall, id: string): Copy => requireStored(call, call.simulation.cinder[kind], title, id)
+  const own = ({ simulation, who }: ApiCall): Copy[] => simulation.cinder[kind].where('project_id', who.projectId)
   return {
     ...listRoutes(kind, own, ['name', 'status', 'volume_id'], show),
-    [`POST ${kind}`](call: Call) {
+    [`POST ${kind}`](call: ApiCall) {
       const given = parse(creatable, parse(z.record(z.string(), z.unknown()), call.body)[item])
       // From 3.66 on, a snapshot of an attached volume needs no force.
       const force = given.force ?? (item === 'snapshot' && call.minor >= 66)
       return accepted({ [item]: show(call, createCopy(call, kind, { ...given, force })) })
     },
     [`GET ${kind}/:`]: (call, id) => ok({ [item]: show(call, require(call, id)) }),
-    [`DELETE ${kind}/:`](call: Call, id: string) {
+    [`DELETE ${kind}/:`](call: ApiCall, id: string) {
       const copy = require(call, id)
       requireStatus(copy, title, 'available', 'error')
-      discard(call, call.world.cinder[kind], copy)
+      discard(call, call.simulation.cinder[kind], copy)
       return accepted()
     },
   }
@@ -47,7 +47,7 @@ export const copyRoutes: Routes = {
   ...routes('snapshot', 'Snapshot'),
   ...routes('backup', 'Backup'),
   'POST backups/:/restore'(call, id) {
-    const backup = requireStored(call, call.world.cinder.backups, 'Backup', id)
+    const backup = requireStored(call, call.simulation.cinder.backups, 'Backup', id)
     const { volume_id } = parse(
       z.object({ restore: z.object({ volume_id: z.string().optional() }) }),
       call.body,

@@ -1,5 +1,5 @@
 import { filtered, listReply } from '../paging.ts'
-import { type Call, refuse, type Reply, type Routes } from '../service.ts'
+import { type ApiCall, refuse, type Reply, type Routes } from '../service.ts'
 import type { Stored } from './rows.ts'
 
 const NOT_FILTERS = new Set(['limit', 'marker', 'sort', 'all_tenants'])
@@ -7,11 +7,11 @@ const NOT_FILTERS = new Set(['limit', 'marker', 'sort', 'all_tenants'])
 /** The brief and the detailed list of a collection, newest first. */
 export function listRoutes<T extends Stored>(
   key: string,
-  rows: (call: Call) => T[],
+  rows: (call: ApiCall) => T[],
   filters: readonly (keyof T & string)[],
-  show: (call: Call, row: T) => object,
+  show: (call: ApiCall, row: T) => object,
 ): Routes {
-  const list = (call: Call, view: (row: T) => object): Reply => {
+  const list = (call: ApiCall, view: (row: T) => object): Reply => {
     const asked = [...call.url.searchParams.keys()].filter((name) => !NOT_FILTERS.has(name))
     // Like the lab, this cloud has enabled no filters, which is an error only from 3.31 on.
     if (asked.length > 0 && call.minor >= 31)

@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto'
 import { filtered, listReply } from '../paging.ts'
-import type { Call, Routes } from '../service.ts'
-import { timestamp } from '../world.ts'
+import type { ApiCall, Routes } from '../service.ts'
+import { timestamp } from '../simulation.ts'
 import type { Volume } from './rows.ts'
 
 /** Cinder keeps the reason for a failure apart from the volume. */
-export function failToSchedule({ world, requestId }: Call, volume: Volume): void {
+export function failToSchedule({ simulation, requestId }: ApiCall, volume: Volume): void {
   volume.status = 'error'
   const message = {
     id: randomUUID(),
@@ -16,12 +16,12 @@ export function failToSchedule({ world, requestId }: Call, volume: Volume): void
     request_id: requestId,
     created_at: timestamp(),
   }
-  world.explain(() => world.cinder.messages.add(message))
+  simulation.explain(() => simulation.cinder.messages.add(message))
 }
 
 export const messageRoutes: Routes = {
   'GET messages'(call) {
-    const own = call.world.cinder.messages.where('project_id', call.who.projectId)
+    const own = call.simulation.cinder.messages.where('project_id', call.who.projectId)
     return listReply(call, 'messages', filtered(call, own, ['resource_uuid']), (message) => message)
   },
 }

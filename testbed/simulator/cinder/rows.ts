@@ -73,7 +73,7 @@ export function requireStored<T extends Stored>(actor: Actor, table: Table<T>, t
 }
 
 export function requireVolume(actor: Actor, id: string): Volume {
-  return requireStored(actor, actor.world.cinder.volumes, 'Volume', id)
+  return requireStored(actor, actor.simulation.cinder.volumes, 'Volume', id)
 }
 
 export function requireStatus(row: Stored, title: string, ...allowed: string[]): void {
@@ -83,16 +83,16 @@ export function requireStatus(row: Stored, title: string, ...allowed: string[]):
 }
 
 /** Shows `passing` for a while, then does the work and goes back to the status that it had. */
-export function occupy({ world }: Actor, row: Stored, passing: string, work?: () => void): void {
+export function occupy({ simulation }: Actor, row: Stored, passing: string, work?: () => void): void {
   const { status } = row
   row.status = passing
-  world.later(() => {
+  simulation.later(() => {
     if (row.status === passing) row.status = status
     work?.()
   })
 }
 
-export function discard<T extends Stored>({ world }: Actor, table: Table<T>, row: T): void {
+export function discard<T extends Stored>({ simulation }: Actor, table: Table<T>, row: T): void {
   row.status = 'deleting'
-  world.later(() => table.delete(row))
+  simulation.later(() => table.delete(row))
 }

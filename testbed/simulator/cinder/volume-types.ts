@@ -7,13 +7,13 @@ export const DEFAULT_TYPE = '__DEFAULT__'
 
 const creatable = z.object({ name: z.string(), extra_specs: z.record(z.string(), z.string()).default({}) })
 
-export function addType({ world }: Actor, given: z.infer<typeof creatable>): VolumeType {
-  if (world.cinder.types.count('name', given.name) > 0) refuse(409, `Volume Type ${given.name} already exists.`)
-  return world.cinder.types.add({ id: randomUUID(), ...given })
+export function addType({ simulation }: Actor, given: z.infer<typeof creatable>): VolumeType {
+  if (simulation.cinder.types.count('name', given.name) > 0) refuse(409, `Volume Type ${given.name} already exists.`)
+  return simulation.cinder.types.add({ id: randomUUID(), ...given })
 }
 
-export function requireType({ world }: Actor, nameOrId: string): VolumeType {
-  const type = world.cinder.types.get(nameOrId) ?? world.cinder.types.where('name', nameOrId)[0]
+export function requireType({ simulation }: Actor, nameOrId: string): VolumeType {
+  const type = simulation.cinder.types.get(nameOrId) ?? simulation.cinder.types.where('name', nameOrId)[0]
   return type ?? refuse(404, `Volume type with name ${nameOrId} could not be found.`)
 }
 
@@ -27,7 +27,7 @@ export function isOnNfs({ extra_specs }: VolumeType): boolean {
 }
 
 export const typeRoutes: Routes = {
-  'GET types': ({ world }) => ok({ volume_types: world.cinder.types.all() }),
+  'GET types': ({ simulation }) => ok({ volume_types: simulation.cinder.types.all() }),
   'GET types/:': (call, id) => ok({ volume_type: requireType(call, id) }),
   'POST types'(call) {
     requireAdmin(call, 'volume_extension:type_create')
@@ -35,7 +35,7 @@ export const typeRoutes: Routes = {
   },
   'DELETE types/:'(call, id) {
     requireAdmin(call, 'volume_extension:type_delete')
-    const { types, volumes } = call.world.cinder
+    const { types, volumes } = call.simulation.cinder
     const type = requireType(call, id)
     if (volumes.all().some((volume) => volume.type === type)) refuse(400, 'Target volume type is still in use.')
     types.delete(type)

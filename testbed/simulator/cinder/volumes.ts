@@ -1,7 +1,17 @@
 import { randomUUID } from 'node:crypto'
 import { z } from 'zod'
 import { findImage } from '../glance.ts'
-import { accepted, type Actor, type Call, ok, parse, refuse, requireAdmin, type Routes, runAction } from '../service.ts'
+import {
+  accepted,
+  type Actor,
+  type ApiCall,
+  ok,
+  parse,
+  refuse,
+  requireAdmin,
+  type Routes,
+  runAction,
+} from '../service.ts'
 import { listRoutes } from './listing.ts'
 import { failToSchedule } from './messages.ts'
 import {
@@ -34,7 +44,7 @@ const creatable = labels.extend({
   source_volid: z.string().nullish(),
   backup_id: z.string().nullish(),
 })
-type Given = z.infer<typeof creatable>
+type VolumeRequest = z.infer<typeof creatable>
 
 export function newStored({ who }: Actor, given: z.infer<typeof labels>, size: number): Stored {
   const { name = null, description = null, metadata = {} } = given
@@ -51,15 +61,15 @@ export function newStored({ who }: Actor, given: z.infer<typeof labels>, size: n
   }
 }
 
-function sourceOf(actor: Actor, given: Given): (Stored & { imageId: string | undefined }) | undefined {
-  const { snapshots, backups } = actor.world.cinder
+function sourceOf(actor: Actor, given: VolumeRequest): (Stored & { imageId: string | undefined }) | undefined {
+  const { snapshots, backups } = actor.simulation.cinder
   if (given.source_volid) return requireVolume(actor, given.source_volid)
   if (given.snapshot_id) return requireStored(actor, snapshots, 'Snapshot', given.snapshot_id)
   return given.backup_id ? requireStored(actor, backups, 'Backup', given.backup_id) : undefined
 }
 
-export function createVolume(actor: Call, given: Given): Volume {
-  const { world, who } = actor
+export function createVolume(actor: ApiCall, given: VolumeRequest): Volume {
+  const { simulation, who } = actor
   const { availability_zone: zone, snapshot_id = null, source_volid = null, imageRef } = given
   if (zone && zone !== 'nova') refuse(400, `Availability zone '${zone}' is invalid.`)
   const type = requireType(actor, given.volume_type ?? DEFAULT_TYPE)
@@ -71,20 +81,20 @@ export function createVolume(actor: Call, given: Given): Volume {
   if (source && size < source.size) {
     refuse(400, `Invalid input received: Volume size '${size}'GB cannot be smaller than its source's ${source.size}GB.`)
   }
-  const limit = world.quota(who.projectId, 'volumes')
-  if (world.cinder.volumes.count('project_id', who.projectId) >= limit) {
+  const limit = simulation.quota(who.projectId, 'volumes')
+  if (simulation.cinder.volumes.count('project_id', who.projectId) >= limit) {
     refuse(413, `VolumeLimitExceeded: Maximum number of volumes allowed (${limit}) exceeded for quota 'volumes'.`)
   }
   const imageId = imageRef ?? source?.imageId
   const origin = { snapshot_id, source_volid, imageId, bootable: imageId !== undefined }
-  const volume = world.cinder.volumes.add({
+  const volume = simulation.cinder.volumes.add({
     ...newStored(actor, given, size),
     ...origin,
     type,
     user_id: who.userId,
     attachments: [],
   })
-  const backup = world.cinder.backups.get(given.backup_id ?? '')
+  const backup = simulation.cinder.backups.get(given.backup_id ?? '')
   occupy(actor, volume, 'creating', () => {
     if (size > LARGEST_VOLUME) failToSchedule(actor, volume)
     else if (backup) restoreMetadata(volume, backup)
@@ -101,7 +111,7 @@ export function restoreMetadata(volume: Volume, backup: Copy): void {
     Object.assign(volume, backup.labels)
 }
 
-function show({ minor }: Call, { imageId, readOnly, type, project_id: _, ...volume }: Volume): object {
+function show({ minor }: ApiCall, { imageId, readOnly, type, project_id: _, ...volume }: Volume): object {
   return {
     ...volume,
     updated_at: volume.created_at,
@@ -117,7 +127,7 @@ function show({ minor }: Call, { imageId, readOnly, type, project_id: _, ...volu
   }
 }
 
-const ACTIONS: Record<string, (call: Call, volume: Volume, argument: unknown) => void> = {
+const ACTIONS: Record<string, (call: ApiCall, volume: Volume, argument: unknown) => void> = {
   'os-extend'(call, volume, argument) {
     const { new_size: size } = parse(z.object({ new_size: z.int() }), argument)
     requireStatus(volume, 'Volume', 'available', ...(call.minor >= 42 ? ['in-use'] : []))
@@ -155,8 +165,8 @@ const ACTIONS: Record<string, (call: Call, volume: Volume, argument: unknown) =>
   },
 }
 
-function remove(call: Call, volume: Volume): void {
-  const { volumes, snapshots } = call.world.cinder
+function remove(call: ApiCall, volume: Volume): void {
+  const { volumes, snapshots } = call.simulation.cinder
   const idle = ['available', 'error', 'error_restoring', 'error_extending'].includes(volume.status)
   if (!idle || volume.attachments.length > 0 || snapshots.count('volume_id', volume.id) > 0) {
     const statuses = 'available or error or error_restoring or error_extending or error_managing'
@@ -169,7 +179,7 @@ function remove(call: Call, volume: Volume): void {
 export const volumeRoutes: Routes = {
   ...listRoutes<Volume>(
     'volumes',
-    ({ world, who }) => world.cinder.volumes.where('project_id', who.projectId),
+    ({ simulation, who }) => simulation.cinder.volumes.where('project_id', who.projectId),
     ['name', 'status'],
     show,
   ),
@@ -200,8 +210,8 @@ export const volumeRoutes: Routes = {
     volume.metadata = rest
     return ok({})
   },
-  'GET attachments/:'({ world, who }, id) {
-    const own = world.cinder.volumes.where('project_id', who.projectId)
+  'GET attachments/:'({ simulation, who }, id) {
+    const own = simulation.cinder.volumes.where('project_id', who.projectId)
     const volume = own.find(({ attachments }) => attachments.some((each) => each.attachment_id === id))
     if (!volume) refuse(404, `Volume attachment could not be found with filter: attachment_id = ${id}.`)
     const connection_info = { driver_volume_type: isOnNfs(volume.type) ? 'nfs' : 'iscsi' }

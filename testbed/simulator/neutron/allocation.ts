@@ -34,7 +34,7 @@ class Allocation {
   constructor(actor: Actor, port: Holder) {
     this.#actor = actor
     this.#port = port
-    this.subnets = actor.world.neutron.subnets.where('network_id', port.network_id)
+    this.subnets = actor.simulation.neutron.subnets.where('network_id', port.network_id)
   }
 
   /** An address that the port already has stays in its subnet, whichever one the request names. */
@@ -97,7 +97,7 @@ class Allocation {
   }
 
   #isFree(subnet: Subnet, address: string): boolean {
-    const holders = this.#actor.world.neutron.ports.where('address', `${subnet.id} ${address}`)
+    const holders = this.#actor.simulation.neutron.ports.where('address', `${subnet.id} ${address}`)
     return holders.every(({ id }) => id === this.#port.id) && this.chosen.every((ip) => ip.ip_address !== address)
   }
 }

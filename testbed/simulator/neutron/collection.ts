@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto'
 import { z } from 'zod'
 import { listReply } from '../paging.ts'
-import { type Actor, type Call, NO_CONTENT, ok, owns, parse, refuse, type Reply, type Routes } from '../service.ts'
+import { type Actor, type ApiCall, NO_CONTENT, ok, owns, parse, refuse, type Reply, type Routes } from '../service.ts'
 import type { Table } from '../table.ts'
-import { timestamp } from '../world.ts'
+import { timestamp } from '../simulation.ts'
 import { missing } from './find.ts'
 import type { NeutronTables, Row } from './rows.ts'
 
@@ -56,15 +56,15 @@ function isMatch(field: unknown, wanted: string): boolean {
 
 const NOT_FILTERS = new Set(['fields', 'limit', 'marker', 'sort_key', 'sort_dir'])
 
-class Endpoint<T extends Row> {
+class CollectionEndpoint<T extends Row> {
   readonly #kind: Collection<T>
-  readonly #call: Call
+  readonly #call: ApiCall
   readonly #table: Table<T>
 
-  constructor(kind: Collection<T>, call: Call) {
+  constructor(kind: Collection<T>, call: ApiCall) {
     this.#kind = kind
     this.#call = call
-    this.#table = kind.table(call.world.neutron)
+    this.#table = kind.table(call.simulation.neutron)
   }
 
   list(): Reply {
@@ -119,9 +119,9 @@ class Endpoint<T extends Row> {
   }
 
   #create(fields: unknown): T {
-    const { world, who } = this.#call
+    const { simulation, who } = this.#call
     const { item } = this.#kind
-    if (this.#table.count('project_id', who.projectId) >= world.quota(who.projectId, item)) {
+    if (this.#table.count('project_id', who.projectId) >= simulation.quota(who.projectId, item)) {
       refuse(409, `Quota exceeded for resources: ['${item}'].`, 'OverQuota')
     }
     return this.#kind.create(this.#call, fields)
@@ -155,11 +155,11 @@ class Endpoint<T extends Row> {
 export function routesOf<T extends Row>(kind: Collection<T>): Routes {
   const path = `${kind.item.replaceAll('_', '-')}s`
   return {
-    [`GET ${path}`]: (call) => new Endpoint(kind, call).list(),
-    [`POST ${path}`]: (call) => new Endpoint(kind, call).post(),
-    [`GET ${path}/:`]: (call, id) => new Endpoint(kind, call).get(id),
-    [`PUT ${path}/:`]: (call, id) => new Endpoint(kind, call).put(id),
-    [`PUT ${path}/:/tags`]: (call, id) => new Endpoint(kind, call).putTags(id),
-    [`DELETE ${path}/:`]: (call, id) => new Endpoint(kind, call).delete(id),
+    [`GET ${path}`]: (call) => new CollectionEndpoint(kind, call).list(),
+    [`POST ${path}`]: (call) => new CollectionEndpoint(kind, call).post(),
+    [`GET ${path}/:`]: (call, id) => new CollectionEndpoint(kind, call).get(id),
+    [`PUT ${path}/:`]: (call, id) => new CollectionEndpoint(kind, call).put(id),
+    [`PUT ${path}/:/tags`]: (call, id) => new CollectionEndpoint(kind, call).putTags(id),
+    [`DELETE ${path}/:`]: (call, id) => new CollectionEndpoint(kind, call).delete(id),
   }
 }

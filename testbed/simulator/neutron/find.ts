@@ -7,7 +7,7 @@ export function seesNetwork(actor: Actor, network: Network | undefined): boolean
 
 /** The subnets of an external network that is not shared are hidden from members. */
 export function seesSubnet(actor: Actor, subnet: Subnet): boolean {
-  return owns(actor, subnet) || actor.world.neutron.networks.get(subnet.network_id)?.shared === true
+  return owns(actor, subnet) || actor.simulation.neutron.networks.get(subnet.network_id)?.shared === true
 }
 
 /** `title` is as in Neutron's messages, such as `Security group`. */
@@ -21,35 +21,35 @@ function owned<T extends Row>(actor: Actor, row: T | undefined): T | undefined {
 }
 
 export function requireNetwork(actor: Actor, id: string): Network {
-  const network = actor.world.neutron.networks.get(id)
+  const network = actor.simulation.neutron.networks.get(id)
   return network && seesNetwork(actor, network) ? network : missing('Network', id)
 }
 
 export function requireSubnet(actor: Actor, id: string): Subnet {
-  const { subnets, networks } = actor.world.neutron
+  const { subnets, networks } = actor.simulation.neutron
   const subnet = subnets.get(id)
   return subnet && seesNetwork(actor, networks.get(subnet.network_id)) ? subnet : missing('Subnet', id)
 }
 
 export function requirePort(actor: Actor, id: string): Port {
-  return owned(actor, actor.world.neutron.ports.get(id)) ?? missing('Port', id)
+  return owned(actor, actor.simulation.neutron.ports.get(id)) ?? missing('Port', id)
 }
 
 export function requireGroup(actor: Actor, id: string): SecurityGroup {
-  return owned(actor, actor.world.neutron.groups.get(id)) ?? missing('Security group', id)
+  return owned(actor, actor.simulation.neutron.groups.get(id)) ?? missing('Security group', id)
 }
 
 /** By name or id, in the actor's own project. */
-export function findGroup({ world, who }: Actor, name: string): SecurityGroup | undefined {
-  const { groups } = world.neutron
+export function findGroup({ simulation, who }: Actor, name: string): SecurityGroup | undefined {
+  const { groups } = simulation.neutron
   return [...groups.where('id', name), ...groups.where('name', name)].find((row) => row.project_id === who.projectId)
 }
 
 export const GATEWAY_OWNER = 'network:router_gateway'
 export const INTERFACE_OWNER = 'network:router_interface'
 
-export function routerPorts({ world }: Actor, routerId: string, owner: string): Port[] {
-  return world.neutron.ports.where('device_id', routerId).filter((port) => port.device_owner === owner)
+export function routerPorts({ simulation }: Actor, routerId: string, owner: string): Port[] {
+  return simulation.neutron.ports.where('device_id', routerId).filter((port) => port.device_owner === owner)
 }
 
 export function isOnSubnet(port: Port, subnetId: string): boolean {

@@ -45,7 +45,7 @@ function target(
 ): Pick<FloatingIp, 'port_id' | 'fixed_ip_address' | 'router_id'> {
   if (!port_id && fixed_ip_address) badRequest('fixed_ip_address cannot be specified without a port_id')
   if (!port_id) return { port_id: null, fixed_ip_address: null, router_id: null }
-  const { ports, floatingIps } = actor.world.neutron
+  const { ports, floatingIps } = actor.simulation.neutron
   const { subnet_id, ip_address } = addressOf(requirePort(actor, port_id), fixed_ip_address)
   const router_id = ports
     .where('subnet', subnet_id)
@@ -81,13 +81,13 @@ export const floatingIps: Collection<FloatingIp> = {
     const device = { network_id, device_id: row.id, device_owner: 'network:floatingip' }
     const port = addServicePort(actor, device, (subnet_id ?? ip_address) ? [{ subnet_id, ip_address }] : undefined)
     const floating_ip_address = port.fixed_ips[0]?.ip_address ?? ''
-    return actor.world.neutron.floatingIps.add({ ...row, ...pointed, floating_ip_address })
+    return actor.simulation.neutron.floatingIps.add({ ...row, ...pointed, floating_ip_address })
   },
   change(actor, row, fields) {
     const given = parse(changeable, fields)
     return 'port_id' in given || given.fixed_ip_address ? { ...given, ...target(actor, row, given) } : given
   },
-  remove({ world: { neutron } }, row) {
+  remove({ simulation: { neutron } }, row) {
     for (const port of neutron.ports.where('device_id', row.id)) neutron.ports.delete(port)
     neutron.floatingIps.delete(row)
   },

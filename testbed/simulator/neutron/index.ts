@@ -28,12 +28,12 @@ export const neutron: Service = {
   name: 'network',
   version: 'v2.0',
   routes: {
-    'GET extensions': ({ world }) => {
-      const aliases = [...EXTENSIONS, ...(world.newerNeutron ? ['security-groups-default-rules'] : [])]
+    'GET extensions': ({ simulation }) => {
+      const aliases = [...EXTENSIONS, ...(simulation.newerNeutron ? ['security-groups-default-rules'] : [])]
       return ok({ extensions: aliases.map((alias) => ({ alias })) })
     },
-    'GET default-security-group-rules': ({ world }) => {
-      const rules = world.newerNeutron?.defaultRules ?? []
+    'GET default-security-group-rules': ({ simulation }) => {
+      const rules = simulation.newerNeutron?.defaultRules ?? []
       const usual = { ethertype: 'IPv4', used_in_non_default_sg: true }
       return ok({ default_security_group_rules: rules.map((rule) => ({ ...usual, ...rule })) })
     },

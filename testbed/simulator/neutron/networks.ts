@@ -50,13 +50,15 @@ export const networks: Collection<Network> = {
   title: 'Network',
   table: (tables) => tables.networks,
   visible: seesNetwork,
-  derived: ({ world }, { id }) => ({ subnets: world.neutron.subnets.where('network_id', id).map((row) => row.id) }),
+  derived: ({ simulation }, { id }) => ({
+    subnets: simulation.neutron.subnets.where('network_id', id).map((row) => row.id),
+  }),
   create(actor, fields) {
     const given = checked(actor, parse(creatable, fields))
-    return actor.world.neutron.networks.add({ ...DEFAULTS, ...given, ...newRow(actor, given) })
+    return actor.simulation.neutron.networks.add({ ...DEFAULTS, ...given, ...newRow(actor, given) })
   },
   change: (actor, _, fields) => checked(actor, parse(changeable, fields)),
-  remove({ world: { neutron } }, network) {
+  remove({ simulation: { neutron } }, network) {
     if (neutron.ports.count('network_id', network.id) > 0) {
       const reason = 'There are one or more ports still in use on the network'
       refuse(409, `Unable to complete operation on network ${network.id}. ${reason}.`, 'NetworkInUse')

@@ -48,8 +48,8 @@ const DEFAULTS = {
   ip_allocation: 'immediate',
 }
 
-function freeMac({ world }: Actor, network: string, wanted: string | undefined): string {
-  const isTaken = (address: string): boolean => world.neutron.ports.count('mac', `${network} ${address}`) > 0
+function freeMac({ simulation }: Actor, network: string, wanted: string | undefined): string {
+  const isTaken = (address: string): boolean => simulation.neutron.ports.count('mac', `${network} ${address}`) > 0
   if (wanted && isTaken(wanted)) {
     const message = `Unable to complete operation for network ${network}. The mac address ${wanted} is in use.`
     refuse(409, message, 'MacAddressInUse')
@@ -88,8 +88,8 @@ function security(
 }
 
 /** A port cannot give up an automatic IPv6 address by leaving it out. */
-function keptAutomatically({ world }: Actor, port: Port, chosen: readonly FixedIp[]): FixedIp[] {
-  return world.neutron.subnets
+function keptAutomatically({ simulation }: Actor, port: Port, chosen: readonly FixedIp[]): FixedIp[] {
+  return simulation.neutron.subnets
     .where('network_id', port.network_id)
     .filter((subnet) => isAutomatic(subnet) && chosen.every((ip) => ip.subnet_id !== subnet.id))
     .filter((subnet) => port.fixed_ips.some((ip) => ip.subnet_id === subnet.id))
@@ -106,7 +106,7 @@ function create(actor: Actor, fields: unknown): Port {
     !port.device_owner.startsWith('network:') && (given.port_security_enabled ?? network.port_security_enabled)
   const security_groups = secured ? [findGroup(actor, 'default')?.id ?? []].flat() : []
   const usual = { mac_address, security_groups, allowed_address_pairs: [], port_security_enabled: secured }
-  return actor.world.neutron.ports.add({
+  return actor.simulation.neutron.ports.add({
     ...port,
     ...security(actor, usual, given),
     fixed_ips: allocate(actor, port, given.fixed_ips),
@@ -115,15 +115,15 @@ function create(actor: Actor, fields: unknown): Port {
 
 /** The port behind a floating IP or a router's gateway, which belongs to no project. */
 export function addServicePort(
-  { world }: Actor,
+  { simulation }: Actor,
   device: { network_id: string; device_id: string; device_owner: string },
   fixed_ips: readonly AddressRequest[] | undefined,
 ): Port {
-  return create({ world, who: ADMIN }, { ...device, project_id: '', ...(fixed_ips && { fixed_ips }) })
+  return create({ simulation, who: ADMIN }, { ...device, project_id: '', ...(fixed_ips && { fixed_ips }) })
 }
 
 /** Its floating IPs lose their target. */
-export function dropPort({ world: { neutron } }: Actor, port: Port): void {
+export function dropPort({ simulation: { neutron } }: Actor, port: Port): void {
   for (const floatingIp of neutron.floatingIps.where('port_id', port.id)) {
     neutron.floatingIps.update(floatingIp, { port_id: null, fixed_ip_address: null, router_id: null })
   }
@@ -145,7 +145,7 @@ export const ports: Collection<Port> = {
     const given = parse(changeable, fields)
     if (given.mac_address && !actor.who.admin) forbidden('update_port:mac_address')
     const chosen = given.fixed_ips ? allocate(actor, port, given.fixed_ips) : port.fixed_ips
-    const pointed = actor.world.newerNeutron ? actor.world.neutron.floatingIps.where('port_id', port.id) : []
+    const pointed = actor.simulation.newerNeutron ? actor.simulation.neutron.floatingIps.where('port_id', port.id) : []
     if (pointed.some(({ fixed_ip_address }) => !chosen.some(({ ip_address }) => ip_address === fixed_ip_address))) {
       const reason = 'because its original fixed_ip has been associated to a floating ip'
       refuse(400, `Bad request: Cannot update the fixed_ips of the port ${port.id}, ${reason}.`, 'BadRequest')
@@ -157,7 +157,7 @@ export const ports: Collection<Port> = {
     }
   },
   remove(actor, port) {
-    const { routers, floatingIps } = actor.world.neutron
+    const { routers, floatingIps } = actor.simulation.neutron
     if (port.device_owner.startsWith('network:') && (routers.get(port.device_id) ?? floatingIps.get(port.device_id))) {
       const message = `Port ${port.id} cannot be deleted directly via the port API: has device owner ${port.device_owner}.`
       refuse(409, message, 'ServicePortInUse')

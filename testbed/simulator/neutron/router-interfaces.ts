@@ -5,15 +5,15 @@ import { overlap, rangeOf, within } from './ip.ts'
 import { dropPort, ports } from './ports.ts'
 import type { Port, Router, Subnet } from './rows.ts'
 
-const jointShape = z.object({ subnet_id: z.string().optional(), port_id: z.string().optional() })
-type Joint = z.infer<typeof jointShape>
+const interfaceRequestShape = z.object({ subnet_id: z.string().optional(), port_id: z.string().optional() })
+type InterfaceRequest = z.infer<typeof interfaceRequestShape>
 
 function badRequest(reason: string): never {
   return refuse(400, `Bad router request: ${reason}.`, 'BadRequest')
 }
 
-function subnetsOf({ world }: Actor, port: Port): Subnet[] {
-  return port.fixed_ips.flatMap((ip) => world.neutron.subnets.get(ip.subnet_id) ?? [])
+function subnetsOf({ simulation }: Actor, port: Port): Subnet[] {
+  return port.fixed_ips.flatMap((ip) => simulation.neutron.subnets.get(ip.subnet_id) ?? [])
 }
 
 function requireNoOverlap(actor: Actor, router: Router, { id, cidr }: Subnet): void {
@@ -25,7 +25,7 @@ function requireNoOverlap(actor: Actor, router: Router, { id, cidr }: Subnet): v
   }
 }
 
-export function addInterface(actor: Actor, router: Router, { subnet_id, port_id }: Joint): Port {
+export function addInterface(actor: Actor, router: Router, { subnet_id, port_id }: InterfaceRequest): Port {
   const device = { device_id: router.id, device_owner: INTERFACE_OWNER }
   if (port_id) {
     const port = requirePort(actor, port_id)
@@ -39,7 +39,7 @@ export function addInterface(actor: Actor, router: Router, { subnet_id, port_id 
     }
     if (port.fixed_ips.length === 0) badRequest('Router port must have at least one fixed IP')
     for (const subnet of subnetsOf(actor, port)) requireNoOverlap(actor, router, subnet)
-    return actor.world.neutron.ports.update(port, device)
+    return actor.simulation.neutron.ports.update(port, device)
   }
   const subnet = requireSubnet(actor, subnet_id ?? badRequest('Either subnet_id or port_id must be specified'))
   const ip_address = subnet.gateway_ip ?? badRequest('Subnet for router interface must have a gateway IP')
@@ -47,7 +47,7 @@ export function addInterface(actor: Actor, router: Router, { subnet_id, port_id 
   return ports.create(actor, { network_id: subnet.network_id, fixed_ips: [{ subnet_id, ip_address }], ...device })
 }
 
-function removeInterface(actor: Actor, router: Router, { subnet_id = '', port_id }: Joint): Port {
+function removeInterface(actor: Actor, router: Router, { subnet_id = '', port_id }: InterfaceRequest): Port {
   const port = routerPorts(actor, router.id, INTERFACE_OWNER).find((each) =>
     port_id ? each.id === port_id : isOnSubnet(each, subnet_id),
   )
@@ -56,7 +56,7 @@ function removeInterface(actor: Actor, router: Router, { subnet_id = '', port_id
       refuse(404, `Router ${router.id} does not have an interface with id ${port_id}`, 'RouterInterfaceNotFound')
     refuse(404, `Router ${router.id} has no interface on subnet ${subnet_id}`, 'RouterInterfaceNotFoundForSubnet')
   }
-  const routed = actor.world.neutron.floatingIps.where('router_id', router.id)
+  const routed = actor.simulation.neutron.floatingIps.where('router_id', router.id)
   for (const { id, cidr } of subnetsOf(actor, port)) {
     if (!routed.some(({ fixed_ip_address: address }) => address && within(rangeOf(cidr), address))) continue
     const reason = 'as it is required by one or more floating IPs'
@@ -69,9 +69,9 @@ function removeInterface(actor: Actor, router: Router, { subnet_id = '', port_id
 
 function route(action: typeof addInterface): Routes[string] {
   return (call, id) => {
-    const router = call.world.neutron.routers.get(id)
+    const router = call.simulation.neutron.routers.get(id)
     if (!router || !owns(call, router)) missing('Router', id)
-    const port = action(call, router, parse(jointShape, call.body))
+    const port = action(call, router, parse(interfaceRequestShape, call.body))
     const subnet_ids = port.fixed_ips.map((ip) => ip.subnet_id)
     return ok({ id, port_id: port.id, network_id: port.network_id, subnet_id: subnet_ids[0], subnet_ids })
   }

@@ -33,7 +33,7 @@ const DEFAULTS = {
 }
 
 function setGateway(actor: Actor, routerId: string, gateway: z.infer<typeof gatewayShape>): void {
-  const { ports, floatingIps } = actor.world.neutron
+  const { ports, floatingIps } = actor.simulation.neutron
   const { network_id, enable_snat, external_fixed_ips: addresses } = gateway ?? {}
   if (!actor.who.admin && (enable_snat !== undefined || addresses)) forbidden('create_router:external_gateway_info')
   if (network_id && !requireNetwork(actor, network_id)['router:external']) {
@@ -63,7 +63,7 @@ export const routers: Collection<Router> = {
     const { external_gateway_info: gateway = null, ...given } = parse(creatable, fields)
     const router = { ...DEFAULTS, ...given, ...newRow(actor, given) }
     setGateway(actor, router.id, gateway)
-    return actor.world.neutron.routers.add(router)
+    return actor.simulation.neutron.routers.add(router)
   },
   change(actor, router, fields) {
     const { external_gateway_info: gateway, ...given } = parse(changeable, fields)
@@ -75,6 +75,6 @@ export const routers: Collection<Router> = {
       refuse(409, `Router ${router.id} still has ports`, 'RouterInUse')
     }
     setGateway(actor, router.id, null)
-    actor.world.neutron.routers.delete(router)
+    actor.simulation.neutron.routers.delete(router)
   },
 }

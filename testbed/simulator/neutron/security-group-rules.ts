@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { parse, refuse } from '../service.ts'
-import type { NewerNeutron } from '../world.ts'
+import type { NewerNeutron } from '../simulation.ts'
 import { type Collection, invalid, newRow, ownership, text, whole } from './collection.ts'
 import { requireGroup } from './find.ts'
 import { ipAddress, ipBlock, versionOf } from './ip.ts'
@@ -29,13 +29,13 @@ const creatable = z.strictObject({
   remote_address_group_id: z.string().nullable().default(null),
   ...ownership,
 })
-type Given = z.infer<typeof creatable>
+type RuleRequest = z.infer<typeof creatable>
 
 /** Also takes the fields that the cloud's default rules have. */
-function parseNewer({ defaultRules }: NewerNeutron, fields: unknown): Given {
+function parseNewer({ defaultRules }: NewerNeutron, fields: unknown): RuleRequest {
   const names = defaultRules.flatMap((rule) => Object.keys(rule))
   const more = Object.fromEntries(names.map((name) => [name, z.unknown().optional()]))
-  const given: Given = parse(z.strictObject({ ...more, ...creatable.shape }), fields)
+  const given: RuleRequest = parse(z.strictObject({ ...more, ...creatable.shape }), fields)
   return given.protocol === 'any' ? { ...given, protocol: null } : given
 }
 
@@ -51,7 +51,7 @@ function identity(rule: Rule): string {
   return [direction, ethertype, protocol, port_range_min, port_range_max, ...remote].join(' ')
 }
 
-function check(rule: Given): void {
+function check(rule: RuleRequest): void {
   const { protocol, port_range_min: min, port_range_max: max, remote_ip_prefix: prefix, ethertype } = rule
   const number = numberOf(rule)
   if (number !== null && !/^(\d{1,3}|ipv6-\w+|pgm)$/.test(number)) {
@@ -72,7 +72,7 @@ function check(rule: Given): void {
 }
 
 /** As Neutron stores it. */
-function respelt(rule: Given): Given {
+function respelt(rule: RuleRequest): RuleRequest {
   const everyPort = rule.port_range_min === 1 && rule.port_range_max === 65535
   const icmp6 = rule.ethertype === 'IPv6' && Object.values(ICMP).includes(numberOf(rule) ?? '')
   return {
@@ -87,18 +87,21 @@ export const securityGroupRules: Collection<Rule> = {
   title: 'Security group rule',
   table: (tables) => tables.rules,
   create(actor, fields) {
-    const { rules } = actor.world.neutron
-    const given = actor.world.newerNeutron ? parseNewer(actor.world.newerNeutron, fields) : parse(creatable, fields)
+    const { rules } = actor.simulation.neutron
+    const given = actor.simulation.newerNeutron
+      ? parseNewer(actor.simulation.newerNeutron, fields)
+      : parse(creatable, fields)
     check(given)
     requireGroup(actor, given.security_group_id)
     if (given.remote_group_id) requireGroup(actor, given.remote_group_id)
     const derived = { normalized_cidr: given.remote_ip_prefix }
     const rule = { ...respelt(given), ...derived, ...newRow(actor, given) }
-    const twin = rules
+    const duplicate = rules
       .where('security_group_id', rule.security_group_id)
       .find((row) => identity(row) === identity(rule))
-    if (twin) refuse(409, `Security group rule already exists. Rule id is ${twin.id}.`, 'SecurityGroupRuleExists')
+    if (duplicate)
+      refuse(409, `Security group rule already exists. Rule id is ${duplicate.id}.`, 'SecurityGroupRuleExists')
     return rules.add(rule)
   },
-  remove: ({ world }, rule) => world.neutron.rules.delete(rule),
+  remove: ({ simulation }, rule) => simulation.neutron.rules.delete(rule),
 }

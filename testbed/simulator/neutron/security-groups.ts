@@ -19,8 +19,8 @@ function addRules(actor: Actor, group: SecurityGroup, fields: object): void {
 }
 
 function addGroup(actor: Actor, given: z.infer<typeof creatable>): SecurityGroup {
-  const group = actor.world.neutron.groups.add({ name: '', stateful: true, ...given, ...newRow(actor, given) })
-  const defaults = actor.world.newerNeutron?.defaultRules
+  const group = actor.simulation.neutron.groups.add({ name: '', stateful: true, ...given, ...newRow(actor, given) })
+  const defaults = actor.simulation.newerNeutron?.defaultRules
   if (!defaults) addRules(actor, group, { direction: 'egress' })
   for (const rule of defaults ?? []) {
     const remote = Reflect.get(rule, 'remote_group_id') === 'PARENT' && { remote_group_id: group.id }
@@ -34,8 +34,8 @@ export function addDefaultGroup(actor: Actor): void {
   addRules(actor, group, { direction: 'ingress', remote_group_id: group.id })
 }
 
-function requireUnused({ world }: Actor, { id }: SecurityGroup): void {
-  if (world.neutron.ports.count('security_groups', id) > 0) {
+function requireUnused({ simulation }: Actor, { id }: SecurityGroup): void {
+  if (simulation.neutron.ports.count('security_groups', id) > 0) {
     refuse(409, `Security Group ${id} in use.`, 'SecurityGroupInUse')
   }
 }
@@ -44,9 +44,9 @@ export const securityGroups: Collection<SecurityGroup> = {
   item: 'security_group',
   title: 'Security group',
   table: (tables) => tables.groups,
-  derived: ({ world }, { id }) => ({
+  derived: ({ simulation }, { id }) => ({
     shared: false,
-    security_group_rules: world.neutron.rules.where('security_group_id', id),
+    security_group_rules: simulation.neutron.rules.where('security_group_id', id),
   }),
   create(actor, fields) {
     const given = parse(creatable, fields)
@@ -59,7 +59,7 @@ export const securityGroups: Collection<SecurityGroup> = {
     return given
   },
   remove(actor, group) {
-    const { groups, rules } = actor.world.neutron
+    const { groups, rules } = actor.simulation.neutron
     requireUnused(actor, group)
     if (group.name === 'default') {
       refuse(409, 'Insufficient rights for removing default security group.', 'SecurityGroupCannotRemoveDefault')

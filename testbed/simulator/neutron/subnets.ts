@@ -65,7 +65,7 @@ function checkPools({ cidr, gateway_ip: gateway, allocation_pools: pools }: Subn
 }
 
 function create(actor: Actor, fields: unknown): Subnet {
-  const { subnets, ports } = actor.world.neutron
+  const { subnets, ports } = actor.simulation.neutron
   const given = parse(creatable, fields)
   const { cidr, network_id, ip_version } = given
   if (!owns(actor, requireNetwork(actor, network_id))) forbidden('create_subnet')
@@ -90,9 +90,9 @@ export const subnets: Collection<Subnet> = {
   table: (tables) => tables.subnets,
   visible: seesSubnet,
   create,
-  change({ world }, subnet, fields) {
+  change({ simulation }, subnet, fields) {
     const given = parse(changeable, fields)
-    const [holder] = world.neutron.ports.where('address', `${subnet.id} ${subnet.gateway_ip}`)
+    const [holder] = simulation.neutron.ports.where('address', `${subnet.id} ${subnet.gateway_ip}`)
     const moved = given.gateway_ip && given.gateway_ip !== subnet.gateway_ip
     if (moved && holder?.device_owner === INTERFACE_OWNER) {
       const message = `Current gateway ip ${subnet.gateway_ip} already in use by port ${holder.id}. Unable to update.`
@@ -101,7 +101,7 @@ export const subnets: Collection<Subnet> = {
     checkPools({ ...subnet, ...given })
     return given
   },
-  remove({ world: { neutron } }, subnet) {
+  remove({ simulation: { neutron } }, subnet) {
     const users = neutron.ports.where('subnet', subnet.id)
     if (users.some((port) => !isAutomatic(subnet) || port.device_owner === INTERFACE_OWNER)) {
       const reason = 'One or more ports have an IP allocation from this subnet'

@@ -1,12 +1,12 @@
 import { z } from 'zod'
 import { createCopy } from '../cinder/copies.ts'
 import { addImage } from '../glance.ts'
-import { accepted, type Call, NO_CONTENT, parse, refuse, type Reply, requireAdmin } from '../service.ts'
+import { accepted, type ApiCall, NO_CONTENT, parse, refuse, type Reply, requireAdmin } from '../service.ts'
 import { metadataShape, nameShape, requireBootImage, userDataShape } from './boot.ts'
 import { fitsTheHost, NO_VALID_HOST, requireFlavor } from './flavors.ts'
 import { type ActionName, recordAction, requireState, runTask, type Server } from './rows.ts'
 
-type Action = (call: Call, server: Server, argument: unknown) => Reply | void
+type Action = (call: ApiCall, server: Server, argument: unknown) => Reply | void
 
 function power(name: ActionName, from: readonly string[], to: string): Action {
   return (call, server) => {
@@ -43,7 +43,7 @@ const rebuild: Action = (call, server, argument) => {
   if (unknown in rest) refuse(400, `Additional properties are not allowed ('${unknown}' was unexpected)`)
   requireState(server, 'rebuild', 'ACTIVE', 'SHUTOFF', 'ERROR')
   requireBootImage(call, imageRef)
-  const root = call.world.cinder.volumes.get([...server.disks].find(([, disk]) => disk.root)?.[0] ?? '')
+  const root = call.simulation.cinder.volumes.get([...server.disks].find(([, disk]) => disk.root)?.[0] ?? '')
   if (root && call.minor >= 93) root.imageId = imageRef
   else if (root && root.imageId !== imageRef)
     refuse(
@@ -86,7 +86,7 @@ export const ACTIONS: Readonly<Record<string, Action>> = {
     const { status } = server.beforeResize ?? refuse(400, 'Instance has not been resized.')
     server.beforeResize = undefined
     recordAction(call, server, 'confirmResize')
-    call.world.later(() => (server.status = status))
+    call.simulation.later(() => (server.status = status))
     return NO_CONTENT
   },
   revertResize(call, server) {

@@ -3,8 +3,8 @@ import { z } from 'zod'
 import { createVolume } from '../cinder/volumes.ts'
 import { findImage } from '../glance.ts'
 import { findGroup } from '../neutron/find.ts'
-import { type Call, owns, parse, Refusal, refuse } from '../service.ts'
-import { timestamp } from '../world.ts'
+import { type ApiCall, owns, parse, Refusal, refuse } from '../service.ts'
+import { timestamp } from '../simulation.ts'
 import { connect, requireReservable, reserve } from './disks.ts'
 import { fitsTheHost, NO_VALID_HOST, requireFlavor } from './flavors.ts'
 import {
@@ -34,12 +34,12 @@ const mappingShape = z.object({
   device_name: z.string().optional(),
   delete_on_termination: z.boolean().default(false),
 })
-type Mapping = z.infer<typeof mappingShape>
+type BlockDeviceMapping = z.infer<typeof mappingShape>
 
 const legacyMapping = mappingShape
   .pick({ volume_size: true, device_name: true, delete_on_termination: true })
   .extend({ volume_id: z.string().optional(), snapshot_id: z.string().optional() })
-  .transform(({ volume_id, snapshot_id, ...rest }): Mapping => {
+  .transform(({ volume_id, snapshot_id, ...rest }): BlockDeviceMapping => {
     const source = { source_type: snapshot_id ? 'snapshot' : 'volume', uuid: snapshot_id ?? volume_id } as const
     return { ...rest, ...source, destination_type: 'volume', boot_index: rest.device_name?.endsWith('da') ? 0 : -1 }
   })
@@ -63,18 +63,18 @@ const serverShape = z.strictObject({
   block_device_mapping_v2: z.array(mappingShape).default([]),
   personality: z.array(z.object({ path: z.string(), contents: z.base64() })).optional(),
 })
-type Given = z.infer<typeof serverShape>
+type BootRequest = z.infer<typeof serverShape>
 
 const requestShape = z.object({
   server: serverShape,
   'os:scheduler_hints': z.object({ group: z.string().optional() }).optional(),
 })
 
-export function requireBootImage(call: Call, id: string): void {
+export function requireBootImage(call: ApiCall, id: string): void {
   if (findImage(call, id)?.status !== 'active') refuse(400, `Image ${id} could not be found.`)
 }
 
-function checkMicroversion({ minor }: Call, { networks, tags, personality }: Given): void {
+function checkMicroversion({ minor }: ApiCall, { networks, tags, personality }: BootRequest): void {
   const unexpected = (field: string): never =>
     refuse(400, `Additional properties are not allowed ('${field}' was unexpected)`)
   if (minor >= 37 && !networks)
@@ -85,19 +85,22 @@ function checkMicroversion({ minor }: Call, { networks, tags, personality }: Giv
   if (minor >= 57 && personality) unexpected('personality')
 }
 
-function checkReferences(call: Call, { imageRef, key_name, availability_zone, security_groups }: Given): void {
-  const { world, who } = call
+function checkReferences(call: ApiCall, { imageRef, key_name, availability_zone, security_groups }: BootRequest): void {
+  const { simulation, who } = call
   if (imageRef) requireBootImage(call, imageRef)
   if (key_name && !findKeyPair(call, who.userId, key_name)) refuse(400, 'Invalid key_name provided.')
   if (availability_zone && availability_zone !== 'nova') refuse(400, 'The requested availability zone is not available')
   for (const { name } of security_groups) if (!findGroup(call, name)) refuse(400, `Security group ${name} not found.`)
-  const [used, limit] = [world.nova.servers.count('project_id', who.projectId), world.quota(who.projectId, 'instances')]
+  const [used, limit] = [
+    simulation.nova.servers.count('project_id', who.projectId),
+    simulation.quota(who.projectId, 'instances'),
+  ]
   if (used >= limit) {
     refuse(403, `Quota exceeded for instances: Requested 1, but already used ${used} of ${limit} instances`)
   }
 }
 
-function checkMapping(call: Call, { source_type, uuid, boot_index, volume_size }: Mapping): void {
+function checkMapping(call: ApiCall, { source_type, uuid, boot_index, volume_size }: BlockDeviceMapping): void {
   if (source_type === 'image' && !volume_size) {
     refuse(
       400,
@@ -105,34 +108,34 @@ function checkMapping(call: Call, { source_type, uuid, boot_index, volume_size }
     )
   }
   if (source_type !== 'volume') return
-  const volume = call.world.cinder.volumes.get(uuid)
+  const volume = call.simulation.cinder.volumes.get(uuid)
   if (!volume || !owns(call, volume)) refuse(400, `Block Device Mapping is Invalid: failed to get volume ${uuid}.`)
   if (boot_index === 0 && !volume.bootable) refuse(400, `Block Device ${uuid} is not bootable.`)
   requireReservable(volume)
 }
 
-function addDisk(call: Call, server: Server, mapping: Mapping): void {
+function addDisk(call: ApiCall, server: Server, mapping: BlockDeviceMapping): void {
   const { source_type: type, uuid, volume_size: size, device_name: device, delete_on_termination } = mapping
   const source = type === 'image' ? { imageRef: uuid } : type === 'snapshot' ? { snapshot_id: uuid } : {}
-  const volume = call.world.cinder.volumes.get(uuid) ?? createVolume(call, { name: '', size, ...source })
+  const volume = call.simulation.cinder.volumes.get(uuid) ?? createVolume(call, { name: '', size, ...source })
   reserve(server, volume, { device, delete_on_termination, tag: null, root: mapping.boot_index === 0 })
 }
 
 /** There is one host, so hard anti-affinity has room for one member unless its rule says more. */
-function findsHost({ world }: Call, server: Server): boolean {
-  const group = world.nova.serverGroups.get(server.group)
+function findsHost({ simulation }: ApiCall, server: Server): boolean {
+  const group = simulation.nova.serverGroups.get(server.group)
   if (group?.policy !== 'anti-affinity') return fitsTheHost(server.flavor)
-  const placed = world.nova.servers.where('group', group.id).filter((member) => member.launched)
+  const placed = simulation.nova.servers.where('group', group.id).filter((member) => member.launched)
   return fitsTheHost(server.flavor) && placed.length < (group.rules.max_server_per_host ?? 1)
 }
 
 /** A server that finds no host never touches its ports, but its volumes stay reserved until it is deleted. */
 function build(
-  call: Call,
+  call: ApiCall,
   server: Server,
-  given: Given,
+  given: BootRequest,
   interfaces: readonly Interface[],
-  disks: readonly Mapping[],
+  disks: readonly BlockDeviceMapping[],
 ): void {
   try {
     if (!findsHost(call, server)) refuse(500, NO_VALID_HOST)
@@ -146,12 +149,12 @@ function build(
     for (const port of portsOf(call, server)) unplug(call, server, port)
     const message = error.status === 500 ? error.message : `Build of instance ${server.id} aborted: ${error.message}`
     server.status = 'ERROR'
-    call.world.explain(() => (server.fault = { code: 500, message, created: timestamp() }))
+    call.simulation.explain(() => (server.fault = { code: 500, message, created: timestamp() }))
   }
 }
 
-export function boot(call: Call): Server {
-  const { world, who } = call
+export function boot(call: ApiCall): Server {
+  const { simulation, who } = call
   const { server: given, 'os:scheduler_hints': hints } = parse(requestShape, call.body)
   checkMicroversion(call, given)
   const flavor = requireFlavor(given.flavorRef, 400)
@@ -187,6 +190,6 @@ export function boot(call: Call): Server {
     actions: [],
   }
   for (const mapping of disks) if (mapping.source_type === 'volume') addDisk(call, server, mapping)
-  runTask(call, server, 'create', () => build(call, server, given, interfaces, disks), world.timing.bootMillis)
-  return world.nova.servers.add(server)
+  runTask(call, server, 'create', () => build(call, server, given, interfaces, disks), simulation.timing.bootMillis)
+  return simulation.nova.servers.add(server)
 }

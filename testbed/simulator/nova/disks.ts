@@ -3,7 +3,7 @@ import { z } from 'zod'
 import { discard, requireVolume, type Volume } from '../cinder/rows.ts'
 import { isMultiattach } from '../cinder/volume-types.ts'
 import { accepted, type Actor, ok, parse, refuse, requireAdmin, type Routes } from '../service.ts'
-import { timestamp } from '../world.ts'
+import { timestamp } from '../simulation.ts'
 import { type Disk, recordAction, requireServer, requireState, type Server } from './rows.ts'
 
 export function requireReservable({ id, status, type }: Volume): void {
@@ -33,8 +33,8 @@ export function reserve(server: Server, volume: Volume, disk: Omit<Disk, 'device
   return { ...disk, device }
 }
 
-export function connect({ world }: Actor, server: Server, volumeId: string): void {
-  const [volume, disk] = [world.cinder.volumes.get(volumeId), server.disks.get(volumeId)]
+export function connect({ simulation }: Actor, server: Server, volumeId: string): void {
+  const [volume, disk] = [simulation.cinder.volumes.get(volumeId), server.disks.get(volumeId)]
   if (!volume || !disk) return
   volume.status = 'in-use'
   volume.attachments = [
@@ -43,8 +43,8 @@ export function connect({ world }: Actor, server: Server, volumeId: string): voi
   ]
 }
 
-function disconnect({ world }: Actor, server: Server, volumeId: string): Volume | undefined {
-  const volume = world.cinder.volumes.get(volumeId)
+function disconnect({ simulation }: Actor, server: Server, volumeId: string): Volume | undefined {
+  const volume = simulation.cinder.volumes.get(volumeId)
   if (!server.disks.delete(volumeId) || !volume) return undefined
   const attachments = volume.attachments.filter((each) => each.server_id !== server.id)
   return Object.assign(volume, { status: attachments.length > 0 ? 'in-use' : 'available', attachments })
@@ -52,7 +52,7 @@ function disconnect({ world }: Actor, server: Server, volumeId: string): Volume 
 
 /** For a server that is being deleted. */
 export function releaseDisks(actor: Actor, server: Server): void {
-  const { volumes, snapshots } = actor.world.cinder
+  const { volumes, snapshots } = actor.simulation.cinder
   for (const [id, disk] of server.disks) {
     const volume = disconnect(actor, server, id)
     if (volume?.status === 'available' && disk.delete_on_termination && snapshots.count('volume_id', id) === 0)
@@ -97,7 +97,7 @@ export const diskRoutes: Routes = {
     requireReservable(volume)
     const disk = reserve(server, volume, { ...given, root: false })
     recordAction(call, server, 'attach_volume')
-    call.world.later(() => connect(call, server, volumeId))
+    call.simulation.later(() => connect(call, server, volumeId))
     return ok({ volumeAttachment: show(server, volumeId, disk) })
   },
   'PUT servers/:/os-volume_attachments/:'(call, id, volumeId) {
@@ -120,7 +120,7 @@ export const diskRoutes: Routes = {
     }
     volume.status = 'detaching'
     recordAction(call, server, 'detach_volume')
-    call.world.later(() => disconnect(call, server, volumeId))
+    call.simulation.later(() => disconnect(call, server, volumeId))
     return accepted()
   },
 }

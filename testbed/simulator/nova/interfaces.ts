@@ -31,7 +31,7 @@ export function checkInterface(actor: Actor, wanted: Interface): void {
       refuse(400, `Port ${wanted.port} requires a FixedIP in order to be used.`)
     }
     const { id: network_id } = requireNetwork(actor, wanted.uuid ?? '')
-    if (actor.world.neutron.subnets.count('network_id', network_id) === 0) {
+    if (actor.simulation.neutron.subnets.count('network_id', network_id) === 0) {
       refuse(400, `Network ${network_id} requires a subnet in order to boot instances on.`)
     }
     const trial = { id: '', network_id, mac_address: '', fixed_ips: [], device_owner: '' }
@@ -44,8 +44,8 @@ export function checkInterface(actor: Actor, wanted: Interface): void {
 }
 
 /** The one network that the project could mean. */
-export function automaticInterfaces({ world, who }: Actor): Interface[] {
-  const usable = world.neutron.networks.all().filter((row) => row.project_id === who.projectId || row.shared)
+export function automaticInterfaces({ simulation, who }: Actor): Interface[] {
+  const usable = simulation.neutron.networks.all().filter((row) => row.project_id === who.projectId || row.shared)
   if (usable.length > 1) refuse(409, 'Multiple possible networks found, use a Network ID to be more specific.')
   return usable.map(({ id }) => ({ uuid: id }))
 }
@@ -62,7 +62,7 @@ export function plug(actor: Actor, server: Server, wanted: Interface, groups: re
         }),
       })
   server.interfaces.set(port.id, !wanted.port)
-  return actor.world.neutron.ports.update(port, {
+  return actor.simulation.neutron.ports.update(port, {
     device_id: server.id,
     device_owner: 'compute:nova',
     status: 'ACTIVE',
@@ -71,14 +71,16 @@ export function plug(actor: Actor, server: Server, wanted: Interface, groups: re
 
 export function unplug(actor: Actor, server: Server, port: Port): void {
   if (server.interfaces.get(port.id)) dropPort(actor, port)
-  else actor.world.neutron.ports.update(port, { device_id: '', device_owner: '', status: 'DOWN' })
+  else actor.simulation.neutron.ports.update(port, { device_id: '', device_owner: '', status: 'DOWN' })
   server.interfaces.delete(port.id)
 }
 
 /** In the order of plugging. */
-export function portsOf({ world }: Actor, server: Server): Port[] {
+export function portsOf({ simulation }: Actor, server: Server): Port[] {
   const order = [...server.interfaces.keys()]
-  return world.neutron.ports.where('device_id', server.id).toSorted((a, b) => order.indexOf(a.id) - order.indexOf(b.id))
+  return simulation.neutron.ports
+    .where('device_id', server.id)
+    .toSorted((a, b) => order.indexOf(a.id) - order.indexOf(b.id))
 }
 
 function show({ id, network_id, mac_address, status, fixed_ips }: Port): object {
@@ -107,10 +109,10 @@ export const interfaceRoutes: Routes = {
   'DELETE servers/:/os-interface/:'(call, id, portId) {
     const server = requireServer(call, id)
     requireState(server, 'detach_interface', ...PLUGGABLE)
-    const port = call.world.neutron.ports.get(portId)
+    const port = call.simulation.neutron.ports.get(portId)
     if (port?.device_id !== id || !owns(call, port)) refuse(404, `Port ${portId} is not attached`)
     recordAction(call, server, 'detach_interface')
-    call.world.later(() => port.device_id === id && unplug(call, server, port))
+    call.simulation.later(() => port.device_id === id && unplug(call, server, port))
     return accepted()
   },
 }

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto'
 import { z } from 'zod'
 import { ACCOUNTS } from '../accounts.ts'
-import { type Call, NO_CONTENT, ok, parse, refuse, requireAdmin, type Routes } from '../service.ts'
+import { type ApiCall, NO_CONTENT, ok, parse, refuse, requireAdmin, type Routes } from '../service.ts'
 import type { KeyPair } from './rows.ts'
 
 const creatable = z.strictObject({
@@ -11,16 +11,16 @@ const creatable = z.strictObject({
   user_id: z.string().optional(),
 })
 
-function ownerOf(call: Call, user = call.url.searchParams.get('user_id') ?? call.who.userId): string {
+function ownerOf(call: ApiCall, user = call.url.searchParams.get('user_id') ?? call.who.userId): string {
   if (user !== call.who.userId) requireAdmin(call, 'os_compute_api:os-keypairs')
   return user
 }
 
-export function findKeyPair({ world }: Call, user: string, name: string): KeyPair | undefined {
-  return world.nova.keyPairs.get(`${user} ${name}`)
+export function findKeyPair({ simulation }: ApiCall, user: string, name: string): KeyPair | undefined {
+  return simulation.nova.keyPairs.get(`${user} ${name}`)
 }
 
-function requireKeyPair(call: Call, name: string): KeyPair {
+function requireKeyPair(call: ApiCall, name: string): KeyPair {
   const user = ownerOf(call)
   return findKeyPair(call, user, name) ?? refuse(404, `Keypair ${name} not found for user ${user}`)
 }
@@ -30,7 +30,8 @@ function show({ id: _, project_id: __, ...keypair }: KeyPair): object {
 }
 
 export const keyPairRoutes: Routes = {
-  'GET os-keypairs': (call) => ok({ keypairs: call.world.nova.keyPairs.where('user_id', ownerOf(call)).map(show) }),
+  'GET os-keypairs': (call) =>
+    ok({ keypairs: call.simulation.nova.keyPairs.where('user_id', ownerOf(call)).map(show) }),
   'GET os-keypairs/:': (call, name) => ok(show(requireKeyPair(call, name))),
   'POST os-keypairs'(call) {
     const given = parse(z.object({ keypair: creatable }), call.body).keypair
@@ -45,10 +46,10 @@ export const keyPairRoutes: Routes = {
       .replaceAll(/..(?!$)/g, '$&:')
     const project_id = ACCOUNTS.find(({ userId }) => userId === user_id)?.projectId ?? call.who.projectId
     const key = { ...given, id: `${user_id} ${given.name}`, user_id, project_id, fingerprint }
-    return { status: 201, body: show(call.world.nova.keyPairs.add(key)) }
+    return { status: 201, body: show(call.simulation.nova.keyPairs.add(key)) }
   },
   'DELETE os-keypairs/:'(call, name) {
-    call.world.nova.keyPairs.delete(requireKeyPair(call, name))
+    call.simulation.nova.keyPairs.delete(requireKeyPair(call, name))
     return NO_CONTENT
   },
 }

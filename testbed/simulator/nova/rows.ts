@@ -1,6 +1,6 @@
-import { type Actor, type Call, owns, refuse } from '../service.ts'
+import { type Actor, type ApiCall, owns, refuse } from '../service.ts'
 import { Table } from '../table.ts'
-import { timestamp } from '../world.ts'
+import { timestamp } from '../simulation.ts'
 import type { Flavor } from './flavors.ts'
 
 export interface Disk {
@@ -81,7 +81,7 @@ export function novaTables(): NovaTables {
 }
 
 export function requireServer(actor: Actor, id: string): Server {
-  const server = actor.world.nova.servers.get(id)
+  const server = actor.simulation.nova.servers.get(id)
   return server && owns(actor, server) ? server : refuse(404, `Instance ${id} could not be found.`)
 }
 
@@ -104,7 +104,7 @@ export function requireState(server: Server, action: string, ...allowed: string[
   if (!server.launched) refuse(409, `Instance ${server.id} is not ready`)
 }
 
-export function recordAction({ requestId }: Call, server: Server, action: string): Action {
+export function recordAction({ requestId }: ApiCall, server: Server, action: string): Action {
   const record = { action, request_id: requestId, start_time: timestamp(), events: [] }
   server.actions.unshift(record)
   return record
@@ -129,7 +129,7 @@ export type ActionName = keyof typeof TASKS
 
 /** A delete takes over from any other task, whose work is then never done. */
 export function runTask(
-  call: Call,
+  call: ApiCall,
   server: Server,
   action: ActionName,
   work: (record: Action) => void,
@@ -138,7 +138,7 @@ export function runTask(
   const record = recordAction(call, server, action)
   const task = TASKS[action]
   server.task = task
-  call.world.later(() => {
+  call.simulation.later(() => {
     if (server.task !== task) return
     server.task = null
     work(record)

@@ -2,7 +2,17 @@ import { z } from 'zod'
 import { versionOf } from '../neutron/ip.ts'
 import type { Port } from '../neutron/rows.ts'
 import { listReply } from '../paging.ts'
-import { accepted, type Call, NO_CONTENT, ok, parse, refuse, type Reply, type Routes, runAction } from '../service.ts'
+import {
+  accepted,
+  type ApiCall,
+  NO_CONTENT,
+  ok,
+  parse,
+  refuse,
+  type Reply,
+  type Routes,
+  runAction,
+} from '../service.ts'
 import { ACTIONS } from './actions.ts'
 import { boot, metadataShape, nameShape, tagsShape } from './boot.ts'
 import { releaseDisks } from './disks.ts'
@@ -20,7 +30,7 @@ function statusOf({ task, status }: Server): string {
   return STATUS_OF_TASK.get(task ?? '') ?? status
 }
 
-function addressesOf({ world }: Call, port: Port): object[] {
+function addressesOf({ simulation }: ApiCall, port: Port): object[] {
   const entry = (addr: string, type: string): object => ({
     version: versionOf(addr),
     addr,
@@ -29,12 +39,12 @@ function addressesOf({ world }: Call, port: Port): object[] {
   })
   return [
     ...port.fixed_ips.map((ip) => entry(ip.ip_address, 'fixed')),
-    ...world.neutron.floatingIps.where('port_id', port.id).map((ip) => entry(ip.floating_ip_address, 'floating')),
+    ...simulation.neutron.floatingIps.where('port_id', port.id).map((ip) => entry(ip.floating_ip_address, 'floating')),
   ]
 }
 
-function networking(call: Call, server: Server): object {
-  const { networks, groups } = call.world.neutron
+function networking(call: ApiCall, server: Server): object {
+  const { networks, groups } = call.simulation.neutron
   const ports = portsOf(call, server)
   const byNetwork = Map.groupBy(ports, (port) => networks.get(port.network_id)?.name ?? '')
   return {
@@ -45,7 +55,7 @@ function networking(call: Call, server: Server): object {
   }
 }
 
-function show(call: Call, server: Server): object {
+function show(call: ApiCall, server: Server): object {
   const { id, name, user_id, created, key_name, metadata, status, task } = server
   const { id: flavorId, name: original_name, ...sizes } = server.flavor
   return {
@@ -77,14 +87,14 @@ function show(call: Call, server: Server): object {
   }
 }
 
-function showOne(call: Call, server: Server): Reply {
+function showOne(call: ApiCall, server: Server): Reply {
   const groups = call.minor >= 71 && { server_groups: server.group ? [server.group] : [] }
   return ok({ server: { ...show(call, server), ...groups } })
 }
 
 /** Newest first. The name filter is a regular expression, and the marker may be a server that is gone. */
-function list(call: Call, view: (server: Server) => object): Reply {
-  const { servers } = call.world.nova
+function list(call: ApiCall, view: (server: Server) => object): Reply {
+  const { servers } = call.simulation.nova
   const url = new URL(call.url)
   const name = new RegExp(url.searchParams.get('name') ?? '', 'i')
   const marker = url.searchParams.get('marker')
@@ -101,7 +111,7 @@ function list(call: Call, view: (server: Server) => object): Reply {
 
 const WITH_METADATA = ['ACTIVE', 'PAUSED', 'SUSPENDED', 'SHUTOFF']
 
-function setMetadata(call: Call, id: string, merge: boolean): Reply {
+function setMetadata(call: ApiCall, id: string, merge: boolean): Reply {
   const server = requireServer(call, id)
   const { metadata } = parse(z.object({ metadata: metadataShape }), call.body)
   requireState(server, 'update metadata', ...WITH_METADATA)
@@ -148,7 +158,7 @@ export const serverRoutes: Routes = {
     runTask(call, server, 'delete', () => {
       for (const port of portsOf(call, server)) unplug(call, server, port)
       releaseDisks(call, server)
-      call.world.nova.servers.delete(server)
+      call.simulation.nova.servers.delete(server)
     })
     return NO_CONTENT
   },

@@ -31,13 +31,13 @@ test('stacks that start together share their search for earlier objects', async 
 
 test("a claim does not take a user's copy of an object, which has its description", async () => {
   const { open, neutron } = await project()
-  const [stack, twin] = [open('web'), open('web')]
+  const [stack, stateless] = [open('web'), open('web')]
   await stack.apply(NET)
   const { description } = (await neutron.read('networks', stack.ids.net!))!
   await neutron.post(['networks'], { network: { name: 'copy', description } })
-  await twin.apply(NET)
-  await twin.request('claim')
-  expect(twin.ids).toEqual(stack.ids)
+  await stateless.apply(NET)
+  await stateless.request('claim')
+  expect(stateless.ids).toEqual(stack.ids)
 })
 
 test("after a lost answer, a delete takes the duplicate of a renamed object and leaves a user's copy", async () => {
@@ -61,18 +61,18 @@ test("after a lost answer, a delete takes the duplicate of a renamed object and 
 
 test('a group whose description has no room for a marker is claimed, and then outlives its first stack', async () => {
   const { simulator, open } = await project()
-  const [stack, twin] = [open('web'), open('web')]
+  const [stack, stateless] = [open('web'), open('web')]
   const template = {
     resources: { ...NET.resources, group: resource('SecurityGroup', { description: 'x'.repeat(255) }) },
   }
   await stack.apply(template)
   const objects = simulator.census()
-  await twin.apply(template)
-  await twin.request('claim')
-  expect(twin.ids).toEqual(stack.ids)
+  await stateless.apply(template)
+  await stateless.request('claim')
+  expect(stateless.ids).toEqual(stack.ids)
   await stack.delete()
   expect(simulator.census().map(({ id }) => id)).toEqual(objects.map(({ id }) => id))
-  await twin.delete()
+  await stateless.delete()
   expect(simulator.census()).toEqual([])
 })
 

@@ -76,7 +76,7 @@ test('a change is sent again when someone else was quicker', async () => {
   expect(state.listeners).toHaveLength(1)
 })
 
-test('a conflict that waiting cannot mend fails in the words of the cloud', async () => {
+test('a conflict that waiting cannot fix fails with the message of the cloud', async () => {
   const { cloud, open } = await octavia()
   cloud.on(`POST ${ROOT}/listeners`, { status: 409, body: { faultstring: 'Another listener has that port' } })
   const { failure } = await open().apply({ resources: listeners([1]) })
@@ -109,7 +109,7 @@ test('a cancel empties the queue, and leaves the load balancer to the next stack
   expect(state.listeners).toHaveLength(1)
 })
 
-test("a load balancer in ERROR is deleted with the stack's parts, but never with a stranger's", async () => {
+test("a load balancer in ERROR is deleted with the stack's parts, but never with someone else's", async () => {
   const { cloud, state, open } = await octavia()
   const stack = open()
   const lb = { type: 'OS::Octavia::LoadBalancer', properties: { vip_subnet: SUBNET } }

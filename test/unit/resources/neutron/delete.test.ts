@@ -10,18 +10,18 @@ const PORT = { id: 'port', project_id: 'project', device_owner: 'compute:nova', 
 function deleteSubnet(server: object | undefined, portLifeMillis: number) {
   let now = 0
   const api = { list: async () => (now < portLifeMillis ? [PORT] : []), read: async () => server }
-  const session = {
+  const context = {
     cloud: { projectId: 'project', api: () => api },
     clock: { now: () => now, sleep: async (millis: number) => void (now += millis) },
     peer: () => undefined,
     waitingFor() {},
   } as unknown as HookContext
-  const deleted = deleteWhenUnused(session, {
+  const deleted = deleteWhenUnused(context, {
     what: 'subnet',
     async request() {
       if (now < portLifeMillis) throw new CloudFailure('InUse', 'in use', { status: 409, requestId: 'req-1' })
     },
-    blockers: () => portBlockers(session, {}),
+    blockers: () => portBlockers(context, {}),
   })
   return { deleted, waited: () => now }
 }

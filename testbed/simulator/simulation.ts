@@ -32,7 +32,7 @@ export interface Token {
 }
 
 /** Everything that the simulated cloud holds. */
-export class World {
+export class Simulation {
   readonly url: string
   readonly timing: Timing
   newerNeutron: NewerNeutron | undefined

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { parseJson } from '../../src/openstack/http/fields.ts'
 import { dispatch, errorReply, locate, type SimulatedRequest } from './dispatch.ts'
 import { Refusal, type Reply } from './service.ts'
-import type { World } from './world.ts'
+import type { Simulation } from './simulation.ts'
 
 export interface Fault {
   /** What the client gets: an HTTP status, or a closed connection. */
@@ -20,14 +20,14 @@ export interface Fault {
 export type FaultHook = (request: SimulatedRequest) => Fault | void | Promise<Fault | void>
 
 /** The HTTP side: the log, latency and faults. */
-export class Front {
+export class HttpFrontEnd {
   readonly log: SimulatedRequest[] = []
   readonly hooks = new Set<FaultHook>()
-  readonly #world: World
+  readonly #simulation: Simulation
   readonly #logging: boolean
 
-  constructor(world: World, logging: boolean) {
-    this.#world = world
+  constructor(simulation: Simulation, logging: boolean) {
+    this.#simulation = simulation
     this.#logging = logging
   }
 
@@ -38,7 +38,7 @@ export class Front {
     const reply = fault ? this.#inject(request, fault) : this.#carryOut(request)
     // Rows are live, so they are written out before anything else can change them.
     const body = JSON.stringify(reply?.body)
-    const { latencyMillis } = this.#world.timing
+    const { latencyMillis } = this.#simulation.timing
     if (latencyMillis > 0) await sleep(latencyMillis)
     if (!reply) return void response.destroy()
     const headers = { server: 'openstack-simulator', 'x-openstack-request-id': request.requestId, ...reply.headers }
@@ -47,9 +47,9 @@ export class Front {
 
   async #read(incoming: IncomingMessage): Promise<SimulatedRequest> {
     const { method = 'GET', headers } = incoming
-    const url = new URL(`${this.#world.url}${incoming.url}`)
+    const url = new URL(`${this.#simulation.url}${incoming.url}`)
     const { service, path } = locate(url)
-    const project = this.#world.tokens.get(String(headers['x-auth-token']))?.who.name
+    const project = this.#simulation.tokens.get(String(headers['x-auth-token']))?.who.name
     const body = parseJson(await text(incoming))
     return { service, method, path, url, headers, body, project, requestId: `req-${randomUUID()}` }
   }
@@ -63,7 +63,7 @@ export class Front {
   }
 
   #carryOut(request: SimulatedRequest): Reply {
-    const reply = dispatch(this.#world, request)
+    const reply = dispatch(this.#simulation, request)
     request.status = reply.status
     return reply
   }
@@ -76,7 +76,7 @@ export class Front {
     if (effect === 'done') land()
     else if (effect !== 'none') {
       if ('after' in effect) void effect.after.then(land)
-      else this.#world.later(land, effect.afterMillis)
+      else this.#simulation.later(land, effect.afterMillis)
     }
     if (answer === 'drop') return undefined
     request.status ??= answer
