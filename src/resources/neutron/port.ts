@@ -1,8 +1,6 @@
-import { string } from '../../engine/resource/schema.ts'
 import { fromPlain, type Json, type JsonObject, toPlain } from '../../hot/value/plain.ts'
 import { objectIn, objectsIn } from '../../openstack/http/fields.ts'
 import { tagging } from './common/common-properties.ts'
-import { name, tags } from '../clients/neutron/properties.ts'
 import { templateView } from '../common/shown.ts'
 import { neutronResource } from './common/neutron-resource.ts'
 import { reclaimAddresses, releaseAddresses, updatePort } from './port-addresses.ts'

@@ -5,7 +5,6 @@ import { objectsIn } from '../../../openstack/http/fields.ts'
 import { canonicalMac, fixedIpExclusive } from '../../common/addresses.ts'
 import { adminStateUp, name, qosPolicy, tags, valueSpecs } from './properties.ts'
 import { requestBody } from '../../rest/request-body.ts'
-import { neutron } from './api.ts'
 
 const VNIC_TYPES = ['normal', 'direct', 'macvtap', 'direct-physical', 'baremetal', 'virtio-forwarder', 'smart-nic']
 

@@ -1,5 +1,4 @@
 import { boolean, listOf, map, reference, string } from '../../../engine/resource/schema.ts'
-import { neutron } from './api.ts'
 
 export const name = string('Defaults to a name made from the stack and the resource.').updatable()
 

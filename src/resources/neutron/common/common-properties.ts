@@ -7,7 +7,6 @@ import { idOf, textsOf } from '../../common/response.ts'
 import type { HookContext } from '../../common/hook-context.ts'
 import { readData, saveData } from '../../common/resource-data.ts'
 import { neutron } from '../../clients/neutron/api.ts'
-import { name, tags } from '../../clients/neutron/properties.ts'
 
 export const tenantId = string('The project that owns it. Only an administrator may name another.')
 export const description = string('Free text.').updatable()
