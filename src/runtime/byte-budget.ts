@@ -7,7 +7,7 @@ export interface Reservation {
   release(): void
 }
 
-export class OverBudget extends Error {
+class OverBudget extends Error {
   override readonly name = 'OverBudget'
 }
 

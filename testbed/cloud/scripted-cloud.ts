@@ -11,7 +11,7 @@ import type { Service } from '../../src/resources/cloud/cloud.ts'
 import { api, LOOPBACK, NEVER } from './cloud.ts'
 import { catalogue } from '../../src/resources/catalogue.ts'
 
-export interface SeenRequest {
+interface SeenRequest {
   readonly method: string
   readonly path: string
   readonly query: URLSearchParams

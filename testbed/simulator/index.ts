@@ -9,9 +9,8 @@ import { type FaultHook, HttpFrontEnd } from './http-front-end.ts'
 import { seed } from './seed.ts'
 import { type NewerNeutron, type Timing, Simulation } from './simulation.ts'
 
-export type { CensusEntry } from './census.ts'
 export type { SimulatedRequest } from './dispatch.ts'
-export type { Fault, FaultHook } from './http-front-end.ts'
+export type { Fault } from './http-front-end.ts'
 
 export interface SimulatorOptions extends Partial<Timing> {
   /** By default, a free one. */

@@ -53,7 +53,7 @@ export interface Computation extends Checks {
 }
 
 /** A function that stands for one of its arguments; the others may hold anything. */
-export interface Choice extends Checks {
+interface Choice extends Checks {
   readonly choose: (call: FunctionCall) => number | typeof UNKNOWN
 }
 

@@ -26,7 +26,7 @@ export interface HttpLimits extends RetryLimits {
   readonly idleMillis: number
 }
 
-export const DEFAULT_HTTP_LIMITS: HttpLimits = {
+const DEFAULT_HTTP_LIMITS: HttpLimits = {
   concurrency: 16,
   readMillis: 60_000,
   writeMillis: 120_000,

@@ -6,7 +6,7 @@ import type { Marking } from './marking.ts'
 import type { DeleteBlocker } from './delete.ts'
 
 /** What an object's status means. Any other value is a settled, healthy one. */
-export interface Statuses {
+interface Statuses {
   /** By default, `status`. */
   readonly field?: string
   /** A create or an update is waited for while the object has one of these. */
@@ -26,7 +26,7 @@ export interface SeparateProperty<S extends Schema> {
 }
 
 /** The object that a type's own update request is for. */
-export interface UpdateTarget<S extends Schema> {
+interface UpdateTarget<S extends Schema> {
   readonly context: ResourceContext<Cloud, S>
   readonly api: Api
   readonly path: readonly string[]

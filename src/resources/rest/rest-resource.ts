@@ -57,7 +57,7 @@ function builds<S extends Schema>({ type }: RestObject<S>): boolean {
   return Boolean(type.statuses?.busy.length)
 }
 
-export async function completeCreate<S extends Schema>(object: RestObject<S>): Promise<void> {
+async function completeCreate<S extends Schema>(object: RestObject<S>): Promise<void> {
   const restoreAfterCreate = markingInRequest(object)?.restoreAfterCreate?.(object.wanted(), object.context.marker)
   if (restoreAfterCreate) await object.put(restoreAfterCreate)
   const separate = statedSeparately(object).filter(([, property]) => !property.sentOnCreate)

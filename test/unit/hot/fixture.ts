@@ -6,7 +6,7 @@ import { isDict, UNKNOWN, type Term } from '../../../src/hot/value/value.ts'
 
 export const HEADER = 'heat_template_version: 2021-04-16\n'
 export const IDENTITY = { name: 'web', id: 'stack-id', projectId: 'project', region: 'RegionOne' }
-export const FACADE: Facade = { metadata: new Map(), updatePolicy: new Map(), deletionPolicy: 'Delete' }
+const FACADE: Facade = { metadata: new Map(), updatePolicy: new Map(), deletionPolicy: 'Delete' }
 export const NOTHING_KNOWN: Scope = { reference: () => UNKNOWN, attribute: () => UNKNOWN, attributes: () => UNKNOWN }
 
 export interface Setup extends Omit<LoadOptions, 'limits'> {

@@ -18,7 +18,7 @@ export interface VolumeType {
   readonly extra_specs: Record<string, string>
 }
 
-export interface Message {
+interface Message {
   readonly id: string
   readonly project_id: string
   readonly resource_uuid: string

@@ -41,7 +41,7 @@ export function members(datum: Datum): Iterable<Datum> {
   return isCollection(datum) ? datum : fail(`expected a collection, not ${typeName(datum)}`)
 }
 
-export function chain(collections: readonly Iterable<Datum>[]): Stream {
+function chain(collections: readonly Iterable<Datum>[]): Stream {
   return stream(collections.values().flatMap((collection) => collection))
 }
 

@@ -51,7 +51,7 @@ export function checkCount(count: number): void {
 }
 
 /** The memory quota; without one, the limit on any function's result. */
-export function quota(): number {
+function quota(): number {
   const { yaqlMemory, valueBytes } = meter().limits
   return yaqlMemory > 0 ? yaqlMemory : valueBytes
 }

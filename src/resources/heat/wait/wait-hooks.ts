@@ -15,7 +15,7 @@ const USUAL_CAUSES =
   "Read the guest's console log. Usually its script failed before it signalled, it has no route or DNS to reach " +
   "the operator's --signal-url, or it does not trust that URL's certificate."
 
-export interface Wait {
+interface Wait {
   /** What `get_resource` gives for the handle. */
   readonly handle: string
   readonly timeout: number
