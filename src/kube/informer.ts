@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { backoff } from '../runtime/backoff.ts'
 import { systemRandom } from '../runtime/system-clock.ts'
 import { hasCode, type KubeClient, KubeError } from './client.ts'
+import { ObjectMap } from './object-map.ts'
 import { type Collection, keyOf, type KubeObject, type ObjectName, pathOf } from './objects.ts'
 
 const WATCH_SECONDS = 30
@@ -34,7 +35,7 @@ export interface InformerOptions<Served, Kept> {
 /** A copy of a collection, kept current by a list and a watch that come back from any failure. */
 export class Informer<Served extends KubeObject, Kept extends KubeObject> {
   readonly #options: InformerOptions<Served, Kept>
-  readonly #byNamespace = new Map<string, Map<string, Kept>>()
+  readonly #objects = new ObjectMap<Kept>()
   /** These two hold namespaces, or undefined for the whole cluster. */
   readonly #listed = new Set<string | undefined>()
   readonly #failing = new Set<string | undefined>()
@@ -43,13 +44,12 @@ export class Informer<Served extends KubeObject, Kept extends KubeObject> {
     this.#options = options
   }
 
-  get({ namespace, name }: ObjectName): Kept | undefined {
-    return this.#byNamespace.get(namespace)?.get(name)
+  get(name: ObjectName): Kept | undefined {
+    return this.#objects.get(name)
   }
 
   list(namespace?: string): Kept[] {
-    if (namespace !== undefined) return [...(this.#byNamespace.get(namespace)?.values() ?? [])]
-    return [...this.#byNamespace.values()].flatMap((objects) => [...objects.values()])
+    return this.#objects.list(namespace)
   }
 
   /** Whether this is one of its namespaces and has yet to be listed, so that an object's absence means nothing. */
@@ -168,18 +168,15 @@ export class Informer<Served extends KubeObject, Kept extends KubeObject> {
     if (before?.metadata.resourceVersion === resourceVersion) return
     this.#isolate(served.metadata, () => {
       const kept = this.#options.keep(served)
-      const objects = this.#byNamespace.get(namespace) ?? new Map<string, Kept>()
-      this.#byNamespace.set(namespace, objects.set(name, kept))
+      this.#objects.set({ namespace, name }, kept)
       this.#options.onChange({ namespace, name }, kept, before)
     })
   }
 
   #remove({ namespace, name }: ObjectName): void {
-    const objects = this.#byNamespace.get(namespace)
-    const before = objects?.get(name)
-    if (!objects || !before) return
-    objects.delete(name)
-    if (objects.size === 0) this.#byNamespace.delete(namespace)
+    const before = this.get({ namespace, name })
+    if (!before) return
+    this.#objects.set({ namespace, name }, undefined)
     this.#isolate(before.metadata, () => this.#options.onChange({ namespace, name }, undefined, before))
   }
 

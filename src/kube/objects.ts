@@ -53,6 +53,12 @@ export function keyOf({ namespace, name }: ObjectName): string {
   return `${namespace}/${name}`
 }
 
+/** The reverse of `keyOf`. */
+export function parseKey(key: string): ObjectName {
+  const [namespace = '', name = ''] = key.split('/')
+  return { namespace, name }
+}
+
 export function pathOf({ apiVersion, plural }: Collection, { namespace, name }: Partial<ObjectName> = {}): string {
   const root = apiVersion === 'v1' ? '/api/v1' : `/apis/${apiVersion}`
   const scope = namespace ? `/namespaces/${encodeURIComponent(namespace)}` : ''

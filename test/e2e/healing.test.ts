@@ -85,7 +85,7 @@ describe.concurrent('a stack', () => {
     const full = JSON.stringify({ status: { hard: { secrets: '1' }, used: { secrets: '1' } } })
     await site.kubectl(['patch', 'quota', 'few', '--subresource=status', '-p', full])
     await site.apply(site.networkStack())
-    expect(ready(await site.until('net', 'ProgressingWithRetry')).message).toMatch(/Cannot write the state.*quota/)
+    expect(ready(await site.until('net', 'ProgressingWithRetry')).message).toMatch(/state cannot be written.*quota/)
     expect(await site.networks()).toEqual([])
     await site.kubectl(['delete', 'quota', 'few'])
     await site.until('net', 'Succeeded')

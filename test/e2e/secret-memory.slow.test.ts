@@ -11,6 +11,16 @@ const test = endToEnd({ sites: 1, shareOperator: false })
 const base64 = (text: string) => Buffer.from(text).toString('base64')
 const BULK = { count: 8, bytes: 900_000 }
 
+/** Node's own --heapsnapshot-signal leaves out worker threads. */
+const snapshotOnSignal = (folder: string) => `
+  import { writeSync } from 'node:fs'
+  import { writeHeapSnapshot } from 'node:v8'
+  import { isMainThread, threadId } from 'node:worker_threads'
+  const write = () => { writeHeapSnapshot(${JSON.stringify(folder)} + '/' + threadId); writeSync(1, 'snapshot written') }
+  const channel = new BroadcastChannel('snapshot')
+  if (isMainThread) process.on('SIGUSR2', () => { write(); channel.postMessage('') })
+  else channel.onmessage = write`
+
 /** A snapshot shows a buffer's size and not its bytes. */
 function bufferBytes(heap: string) {
   const { snapshot, nodes, strings } = JSON.parse(heap)
@@ -23,7 +33,7 @@ function bufferBytes(heap: string) {
   return total
 }
 
-test('the heap holds no Secret that no stack names, whether it was listed or watched', async ({ site, suite }) => {
+test('no heap holds a Secret that no stack names, whether it was listed or watched', async ({ site, suite }) => {
   const [unused, used] = [randomUUID(), randomUUID()]
   const plant = async (when: string) => {
     // kubectl apply copies the contents into an annotation, which even a watch of metadata receives.
@@ -36,7 +46,7 @@ test('the heap holds no Secret that no stack names, whether it was listed or wat
   onTestFinished(folder.remove)
 
   await plant('before')
-  const env = { NODE_OPTIONS: `--heapsnapshot-signal=SIGUSR2 --diagnostic-dir=${folder.path}` }
+  const env = { NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(snapshotOnSignal(folder.path))}` }
   const operator = await startOperator({ cluster: suite.cluster, namespaces: [site], args: ['--settle-time=1ms'], env })
   onTestFinished(async () => void (await operator.kill()))
   const parametersFrom = [{ name: 'value', secretKeyRef: { name: 'used', key: 'key' } }]
@@ -48,18 +58,13 @@ test('the heap holds no Secret that no stack names, whether it was listed or wat
   await site.until('web', 'Succeeded')
 
   operator.signal('SIGUSR2')
-  const heap = await vi.waitFor(
-    () => {
-      const text = readFileSync(join(folder.path, readdirSync(folder.path)[0]!), 'utf8')
-      expect(text.endsWith('"]}')).toBe(true)
-      return text
-    },
-    { ...PATIENCE, interval: 1000 },
-  )
+  await vi.waitUntil(() => operator.logs().match(/snapshot written/g)?.length === 2, PATIENCE)
+  const heaps = readdirSync(folder.path).map((file) => readFileSync(join(folder.path, file), 'utf8'))
   await site.kubectl(['delete', 'secrets', '--selector=!heatstack.dev/state-of'])
-  const holds = (text: string) => heap.includes(text)
+  const holds = (text: string) => heaps.some((heap) => heap.includes(text))
   expect([used, 'bulk-before-0', 'bulk-after-0'].map(holds)).toEqual([true, true, true])
   expect([unused, base64(unused)].map(holds)).toEqual([false, false])
-  expect(bufferBytes(heap)).toBeGreaterThan(0)
-  expect(bufferBytes(heap)).toBeLessThan(BULK.count * BULK.bytes)
+  const buffered = heaps.reduce((total, heap) => total + bufferBytes(heap), 0)
+  expect(buffered).toBeGreaterThan(0)
+  expect(buffered).toBeLessThan(BULK.count * BULK.bytes)
 })

@@ -2,9 +2,9 @@ import { describe, expect, vi } from 'vitest'
 import { CLOUD, credentials, echo, endToEnd, heatStack, hot, PATIENCE } from './harness.ts'
 import { Scrape } from './scrape.ts'
 
-const test = endToEnd({ sites: 3 })
+const test = endToEnd({ sites: 4 })
 
-const MOVED = 'moving a costly stack'
+const MOVED = 'running the stack on the heavy worker'
 const value = (of: unknown) => ({ type: 'OS::Heat::Value', properties: { value: of } })
 const group = (count: unknown, more = {}) => ({
   type: 'OS::Heat::ResourceGroup',
@@ -20,8 +20,8 @@ function linesOf(operator: { logs(): string }, site: { name: string }, stack: st
     .filter((line) => line.includes(`"namespace":"${site.name}"`) && line.includes(`"stack":"${stack}"`))
 }
 
-describe.concurrent('a costly stack', () => {
-  test('lives its whole life on the second thread, and is seen like any other', async ({ site, suite }) => {
+describe.concurrent('a heavy stack', () => {
+  test('lives its whole life on the heavy worker, and is seen like any other', async ({ site, suite }) => {
     const inline = hot({
       parameters: { count: { type: 'number' } },
       resources: { group: group({ get_param: 'count' }) },
@@ -51,14 +51,27 @@ describe.concurrent('a costly stack', () => {
 
   test('keeps its cloud objects when it moves in the middle of an operation', async ({ site, suite }) => {
     const net = { type: 'OS::Neutron::Net', properties: { name: site.name } }
-    const inline = hot({ resources: { first: net, group: group(2000, { depends_on: 'first' }), beside: net } })
+    // Validation cannot know this count, so the stack starts on the light worker.
+    const members = group({ get_attr: ['count', 'value'] }, { depends_on: 'first' })
+    const slow = { type: 'OS::Heat::TestResource', properties: { wait_secs: 10 } }
+    const inline = hot({ resources: { first: net, count: value(2000), group: members, beside: net, slow } })
     await site.apply(credentials(), heatStack('mixed', { cloud: CLOUD, template: { inline } }))
     await site.until('mixed', 'Succeeded')
-    expect(linesOf(suite.operator, site, 'mixed').join()).toContain(MOVED)
+    expect(linesOf(suite.operator, site, 'mixed').join()).toMatch(
+      new RegExp(`Creating revision.*${MOVED}.*All resources are created`),
+    )
     expect(await site.networks()).toHaveLength(2)
     expect(site.history.filter(({ status }) => status.failure)).toEqual([])
     await site.kubectl(['delete', 'hs', 'mixed'])
     expect(await site.networks()).toEqual([])
+  })
+
+  test('may be a small template with a runaway pattern', async ({ site, suite }) => {
+    const text = { type: 'string', default: `${'a'.repeat(40)}!`, constraints: [{ allowed_pattern: '(a+)+' }] }
+    await site.apply(heatStack('runaway', { template: { inline: hot({ parameters: { text } }) } }))
+    const { status } = await site.until('runaway', 'Invalid')
+    expect(status.failure.message).toContain('does not match the pattern')
+    expect(linesOf(suite.operator, site, 'runaway').join()).toContain(MOVED)
   })
 
   test('is refused for its own fault and no other, while small stacks go on', async ({ site, suite }) => {

@@ -8,7 +8,8 @@ export interface OperatorOptions {
   /** Always give these on the shared cluster, or the operator takes other tests' stacks too. */
   readonly namespaces?: readonly (string | { readonly name: string })[]
   readonly args?: readonly string[]
-  readonly nodeFlags?: readonly string[]
+  /** What the operator takes for its container's memory limit, and sizes its workers' heaps by. Nothing enforces it. */
+  readonly memoryLimitMib?: number
   /** Instead of that of the service account in deploy/. */
   readonly kubeconfig?: string
   readonly env?: NodeJS.ProcessEnv
@@ -16,6 +17,10 @@ export interface OperatorOptions {
   readonly allowLoopback?: boolean
   /** False returns without waiting for /readyz. */
   readonly waitUntilReady?: boolean
+}
+
+function pretendMemoryLimit(mebibytes: number): string {
+  return `--import=data:text/javascript,process.constrainedMemory=()=>${mebibytes * 1024 * 1024}`
 }
 
 export class Operator extends Daemon {
@@ -26,7 +31,7 @@ export class Operator extends Daemon {
     const namespaces = (options.namespaces ?? []).map((item) => (typeof item === 'string' ? item : item.name))
     const args = [
       ...IMAGE_NODE_FLAGS,
-      ...(options.nodeFlags ?? []),
+      ...(options.memoryLimitMib ? [pretendMemoryLimit(options.memoryLimitMib)] : []),
       join(import.meta.dirname, 'operator-from-source.ts'),
       `--metrics-address=${address}`,
       ...(options.allowLoopback === false ? [] : ['--allow-network=127.0.0.0/8']),

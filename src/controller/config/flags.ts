@@ -6,7 +6,12 @@ import { type Limits, DEFAULT_LIMITS } from '../../hot/core/limits.ts'
 import { DEFAULT_BUDGET_BYTES } from '../../runtime/byte-budget.ts'
 import { DURATION, durationMillis } from '../../api/duration.ts'
 import { OPERATOR } from '../../api/names.ts'
-import type { Address } from '../process/probes.ts'
+
+export interface Address {
+  /** Undefined for every interface. */
+  readonly host: string | undefined
+  readonly port: number
+}
 
 export interface Flags {
   readonly namespace: readonly string[]

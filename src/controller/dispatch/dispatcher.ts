@@ -1,226 +1,278 @@
-import type { ObjectOwner } from '../../engine/model/object-owners.ts'
-import type { TermDict } from '../../hot/value/value.ts'
-import type { OverflowWorker } from './worker-thread.ts'
-import { CrashBackoff, wasInterrupted } from './crash-backoff.ts'
-import { WaitingStack } from './waiting-status.ts'
+import type { Readiness } from '../../engine/model/stack-status.ts'
+import type { KubeClient } from '../../kube/client.ts'
+import { type DataKind, keyOf, type ObjectName, parseKey } from '../../kube/objects.ts'
 import type { Lease } from '../lease/lease.ts'
-import { storedOwned } from '../reconcile/object-owners.ts'
-import { keyOf, type ObjectName } from '../../kube/objects.ts'
 import type { Workload } from '../metrics/metrics.ts'
-import { storedOutputs } from '../reconcile/create-engine.ts'
-import { releaseOrphanedState } from '../reconcile/orphans.ts'
-import { Reconciler } from '../reconcile/reconciler.ts'
-import type { ControllerContext } from '../reconcile/context.ts'
-import { inboxName } from '../../store/inbox-secret.ts'
-import { References } from '../watch/references.ts'
+import type { ToWorker, WorkerKind } from '../threads/messages.ts'
+import { type ObjectStub, onlySummary, type WatchedStack } from '../watch/watched-objects.ts'
+import { Watches } from '../watch/watches.ts'
+import { type Depth, WorkQueue } from '../watch/work-queue.ts'
+import { CrashBackoff, type Wait, wasInterrupted } from './crash-backoff.ts'
+import { isLarge } from './large-stacks.ts'
 import { overCap } from './stack-cap.ts'
-import { type ObjectStub, type WatchedStack, Watches } from '../watch/watches.ts'
-import { WorkQueue } from '../watch/work-queue.ts'
+import { writeWaitingStatus } from './waiting-status.ts'
+import { WorkerPool } from './worker-pool.ts'
+import type { WorkerThread, WorkerThreadOptions } from './worker-thread.ts'
 
-export interface OperatorOptions extends Omit<ControllerContext, 'watches' | 'references' | 'outputsOf' | 'ownedBy'> {
-  /** Empty for all. */
-  readonly namespaces: readonly string[]
-  readonly selector: string | undefined
-  /** For each namespace. */
-  readonly maxStacks: number
-  readonly lease?: Lease
-  /** Takes over the stacks that prove costly. */
-  readonly overflow?: OverflowWorker
-  /** The uids of the stacks to run, where another Operator has the rest. */
-  readonly only?: ReadonlySet<string>
+/** Keeps a worker that cannot even start from being started in a tight loop. */
+const RESTART_MILLIS = 1000
+
+const AWAITING_ISOLATION: Readiness = {
+  kind: 'working',
+  reason: 'ProgressingWithRetry',
+  message:
+    'A worker thread died while it ran this stack, perhaps for lack of memory. The stack is tried again in a worker ' +
+    'of its own, as soon as another stack has left that worker.',
 }
 
-/** Turns what the watches see into work for one Reconciler a stack. */
-export class Operator {
-  readonly #dependencies: ControllerContext
-  readonly #reconcilers = new Map<string, Reconciler>()
-  readonly #held = new Map<string, WaitingStack>()
-  readonly #queue: WorkQueue
+export interface DispatcherOptions extends Pick<WorkerThreadOptions, 'flags' | 'config' | 'log' | 'metrics'> {
+  readonly client: KubeClient
+  readonly lease: Lease | undefined
+}
+
+/** The worker that runs a stack. */
+interface Placement {
+  readonly uid: string
+  readonly worker: WorkerThread
+}
+
+/**
+ * Watches the cluster on the main thread, gives each stack to a worker, and passes on what the watches see. A stack
+ * moves only once its old worker has stopped it and stored its state, or has died.
+ */
+export class Dispatcher {
+  readonly #options: DispatcherOptions
+  readonly #watches: Watches
+  readonly #pool: WorkerPool
   readonly #crashes: CrashBackoff
-  readonly #maxStacks: number
-  readonly #lease: Lease | undefined
-  readonly #overflow: OverflowWorker | undefined
-  readonly #only: ReadonlySet<string> | undefined
-  /** Until a namespace is listed, a dependency that is not there may only be late. */
+  readonly #queue: WorkQueue
+  readonly #placements = new Map<string, Placement>()
+  /** By key, the uid of a stack that has proved heavy. It stays so until the process ends, so it moves only once. */
+  readonly #heavy = new Map<string, string>()
+  /** The keys of the stacks that no worker may run yet. */
+  readonly #waiting = new Set<string>()
+  /** Stacks in namespaces that are not listed yet, where a dependency that is not there may only be late. */
   readonly #early = new Map<string, ObjectName>()
   #started = false
   #stopped = false
 
-  constructor(options: OperatorOptions) {
-    this.#overflow = options.overflow
-    this.#only = options.only
-    this.#maxStacks = options.maxStacks
-    this.#lease = options.lease
-    const references = new References()
-    const watches = new Watches({
-      ...options,
-      onStack: (name): void => {
-        this.#reconcilers.get(keyOf(name))?.notice(watches.stacks.get(name))
-        this.wake(name)
-        if (!watches.stacks.get(name)) this.#wakeHeld(name.namespace)
-      },
-      onReferent: (kind, name): void => references.notify(kind, name),
-      onTrace: (now, before): void => this.#onTrace(now, before),
+  constructor(options: DispatcherOptions) {
+    const { client, log, flags, lease, metrics } = options
+    this.#options = options
+    this.#watches = new Watches({
+      client,
+      log,
+      namespaces: flags.namespace,
+      selector: flags.selector,
+      onStack: (name): void => this.#onStack(name),
+      onSummary: (name, now): void => this.#pool.broadcast({ kind: 'summary', name, summary: now && onlySummary(now) }),
+      onStub: (kind, name, now, before): void => this.#onStub(kind, name, now, before),
       onListed: (): void => this.#wakeEarly(),
     })
-    this.#dependencies = {
+    this.#pool = new WorkerPool({
       ...options,
-      watches,
-      references,
-      outputsOf: (name) => this.#outputsOf(name),
-      ownedBy: (name, ids) => this.#ownedBy(name, ids),
-    }
+      leaseDeadline: lease?.deadline.memory,
+      snapshot: (): Iterable<ToWorker> => this.#snapshot(),
+      onHeavyStack: (name): void => this.#onHeavyStack(name),
+      onDeath: (worker, error): void => this.#onWorkerDeath(worker, error),
+    })
+    this.#crashes = new CrashBackoff({
+      client,
+      log,
+      latest: (name) => this.#watches.stacks.get(name),
+      onSurvived: (name): void => this.#wake(name),
+    })
     this.#queue = new WorkQueue(
-      (key) => this.#work(key),
+      (key) => this.#dispatch(key),
       (key, error) => {
-        options.meter.reconcileFailed()
-        options.log.warn({ stack: key, error: String(error) }, 'reconcile failed; it will be retried')
+        metrics.reconcileFailed()
+        log.warn({ stack: key, error: String(error) }, 'reconcile failed; it will be retried')
       },
     )
-    this.#crashes = new CrashBackoff({ ...options, latest: (name) => watches.stacks.get(name) })
-    if (this.#overflow) this.#overflow.onCrash = (name): void => this.#onAnnexCrash(name)
-    if (this.#lease) this.#lease.onEarlierLeadersChange = (): void => this.#wakeAll()
+    if (lease) lease.onEarlierLeadersChange = (): void => this.#wakeAll()
   }
 
   get workload(): Workload {
-    const { stacks, summaries: peers, stubs: traces, failingNamespaces } = this.#dependencies.watches
+    const { stacks, summaries, stubs, failingNamespaces } = this.#watches
+    const depths = [this.#queue.depth, ...this.#pool.workers.map(({ queueDepth }) => queueDepth)]
+    const total = (state: keyof Depth): number => depths.reduce((sum, depth) => sum + depth[state], 0)
     return {
       stacks: stacks.list().filter((stack) => this.#isOurs(stack)),
-      queue: this.#queue.depth,
+      queue: { running: total('running'), retrying: total('retrying'), scheduled: total('scheduled') },
       failingNamespaces,
-      unmatchedStacks: peers.list().filter(({ metadata }) => this.#lease?.hasLeader(metadata) === false).length,
-      abandonedStacks: traces.Secret.list().filter(({ abandoned }) => abandoned).length,
+      unmatchedStacks: summaries.list().filter(({ metadata }) => this.#options.lease?.hasLeader(metadata) === false)
+        .length,
+      abandonedStacks: stubs.Secret.list().filter(({ abandoned }) => abandoned).length,
     }
   }
 
   /** Resolves once the cluster has been read and work has begun, or the signal is aborted. */
   async start(signal: AbortSignal): Promise<void> {
-    await this.#dependencies.watches.start(signal)
+    await Promise.all([this.#pool.start('light').untilReady(), this.#watches.start(signal)])
     if (signal.aborted) return
     this.#started = true
     this.#wakeEarly()
   }
 
-  /** Operations that are running stop where they are; whoever reads the state next resumes them. */
+  /** Operations that are running stop where they are. Whoever reads the state next resumes them. */
   async stop(): Promise<void> {
     this.#stopped = true
-    const stopped = this.#queue.stop()
-    for (const reconciler of this.#reconcilers.values()) reconciler.notice(undefined)
-    const closed = stopped.then(() =>
-      Promise.all([...this.#reconcilers.values(), ...this.#held.values()].map((each) => each.close())),
-    )
-    await Promise.all([closed, this.#overflow?.close()])
+    await Promise.all([this.#queue.stop(), this.#pool.close()])
     await this.#crashes.endAll()
   }
 
-  wake(name: ObjectName): void {
-    if (this.#started && this.#dependencies.watches.isListed(name.namespace)) this.#queue.add(keyOf(name))
+  #isOurs({ metadata }: WatchedStack): boolean {
+    return !this.#options.lease?.isLeftToAnother(metadata)
+  }
+
+  /** Undefined unless this process is to run it. */
+  #latest(name: ObjectName): WatchedStack | undefined {
+    const object = this.#watches.stacks.get(name)
+    return object && this.#isOurs(object) ? object : undefined
+  }
+
+  #wake(name: ObjectName): void {
+    if (this.#started && this.#watches.isListed(name.namespace)) this.#queue.add(keyOf(name))
     else this.#early.set(keyOf(name), name)
   }
 
   #wakeAll(): void {
-    for (const { metadata } of this.#dependencies.watches.stacks.list()) this.wake(metadata)
+    for (const { metadata } of this.#watches.stacks.list()) this.#wake(metadata)
   }
 
   #wakeEarly(): void {
     if (!this.#started) return
     const names = [...this.#early.values()]
     this.#early.clear()
-    for (const name of names) this.wake(name)
+    for (const name of names) this.#wake(name)
   }
 
-  #wakeHeld(namespace: string): void {
-    for (const key of this.#held.keys()) if (key.startsWith(`${namespace}/`)) this.#queue.add(key)
+  #wakeWaiting(namespace?: string): void {
+    for (const key of this.#waiting)
+      if (namespace === undefined || key.startsWith(`${namespace}/`)) this.#queue.add(key)
   }
 
-  #onAnnexCrash(name: ObjectName): void {
-    this.#crashes.crashed(name)
-    this.wake(name)
+  #onStack(name: ObjectName): void {
+    this.#wake(name)
+    if (!this.#watches.stacks.get(name)) this.#wakeWaiting(name.namespace)
   }
 
-  #isOurs({ metadata }: WatchedStack): boolean {
-    return this.#only ? this.#only.has(metadata.uid) : !this.#lease?.isLeftToAnother(metadata)
+  #onStub(dataKind: DataKind, name: ObjectName, now: ObjectStub | undefined, before: ObjectStub | undefined): void {
+    this.#pool.broadcast({ kind: 'data', dataKind, name, stub: now?.of && now })
+    if (now) this.#checkStateSecret(now, before)
   }
 
-  #onTrace(now: ObjectStub | undefined, before: ObjectStub | undefined): void {
-    const trace = now ?? before
-    if (trace?.of?.role !== 'state') return
-    const stack = { namespace: trace.metadata.namespace, name: trace.of.stack }
-    const goneUid = before?.metadata.uid === now?.metadata.uid ? undefined : before?.metadata.uid
-    const reconciler = this.#reconcilers.get(keyOf(stack))
-    if (trace.metadata.name === inboxName(stack).name) reconciler?.noticeInbox(now === undefined)
-    else reconciler?.noticeState(goneUid)
-    const deleted = now?.metadata.deletionTimestamp && !before?.metadata.deletionTimestamp
+  #checkStateSecret({ of, metadata, abandoned }: ObjectStub, before: ObjectStub | undefined): void {
+    if (of?.role !== 'state') return
+    const stack = { namespace: metadata.namespace, name: of.stack }
+    const deleted = metadata.deletionTimestamp && !before?.metadata.deletionTimestamp
     // The label must be there exactly while the HeatStack is not.
-    const mislabelled = now?.abandoned === (this.#dependencies.watches.summaries.get(stack) !== undefined)
-    if (deleted || mislabelled) this.wake(stack)
+    const mislabelled = abandoned === (this.#watches.summaries.get(stack) !== undefined)
+    if (deleted || mislabelled) this.#wake(stack)
   }
 
-  async #ownedBy(name: ObjectName, ids: ReadonlySet<string>): Promise<ObjectOwner[]> {
-    return this.#reconcilers.get(keyOf(name))?.holdings(ids) ?? storedOwned(this.#dependencies, name, ids)
-  }
-
-  async #outputsOf(name: ObjectName): Promise<TermDict | undefined> {
-    return this.#reconcilers.get(keyOf(name))?.outputs ?? storedOutputs(this.#dependencies, name)
-  }
-
-  async #work(key: string): Promise<number | undefined> {
-    const [namespace = '', name = ''] = key.split('/')
-    const stack = { namespace, name }
-    await this.#dependencies.scheduler.take(namespace)
-    if (this.#stopped) return undefined
-    const watched = this.#dependencies.watches.stacks.get(stack)
-    const object = watched && this.#isOurs(watched) ? watched : undefined
-    if (this.#overflow?.keeps(stack, object?.metadata.uid)) return undefined
-    const reconciler = this.#reconcilers.get(key)
-    if (reconciler && reconciler.uid !== object?.metadata.uid) {
-      this.#reconcilers.delete(key)
-      await reconciler.close()
-      if (reconciler.uid === object?.metadata.uid) await this.#moveToAnnex(object)
-      else await this.#crashes.end(stack)
-      return 0
+  *#snapshot(): Iterable<ToWorker> {
+    const { summaries, stubs } = this.#watches
+    for (const summary of summaries.list().map(onlySummary)) yield { kind: 'summary', name: summary.metadata, summary }
+    for (const dataKind of ['ConfigMap', 'Secret'] as const) {
+      for (const stub of stubs[dataKind].list())
+        if (stub.of) yield { kind: 'data', dataKind, name: stub.metadata, stub }
     }
-    if (reconciler) return reconciler.reconcile()
-    if (object) return this.#admit(object)
-    await Promise.all([this.#endHold(key), this.#crashes.end(stack)])
-    if (!this.#only) await releaseOrphanedState(this.#dependencies, stack)
+  }
+
+  #onHeavyStack(name: ObjectName): void {
+    const placement = this.#placements.get(keyOf(name))
+    if (placement) this.#heavy.set(keyOf(name), placement.uid)
+    this.#wake(name)
+  }
+
+  #onWorkerDeath(worker: WorkerThread, error: unknown): void {
+    const keys = this.#keysOn(worker)
+    const suspectKey = keys.find((key) => key === worker.activeStack.key) ?? keys[0]
+    const suspect = suspectKey === undefined ? undefined : this.#latest(parseKey(suspectKey))
+    const { namespace, name } = suspect?.metadata ?? {}
+    this.#options.log.error({ worker: worker.kind, namespace, stack: name, err: error }, 'a worker thread died')
+    for (const key of keys) this.#placements.delete(key)
+    if (suspect) void this.#crashes.killedWorker(suspect)
+    setTimeout(() => {
+      for (const key of keys) this.#wake(parseKey(key))
+      this.#wakeWaiting()
+      for (const stub of this.#watches.stubs.Secret.list()) this.#checkStateSecret(stub, undefined)
+    }, RESTART_MILLIS).unref()
+  }
+
+  #keysOn(worker: WorkerThread): string[] {
+    return [...this.#placements].flatMap(([key, placement]) => (placement.worker === worker ? key : []))
+  }
+
+  /** Gives the time until it should run again, if it should. */
+  async #dispatch(key: string): Promise<number | undefined> {
+    const name = parseKey(key)
+    const object = this.#latest(name)
+    const placement = this.#placements.get(key)
+    this.#waiting.delete(key)
+    if (placement && object?.metadata.uid === placement.uid && this.#workerKindFor(object) === placement.worker.kind) {
+      placement.worker.send({ kind: 'run', stack: object })
+      return undefined
+    }
+    if (placement) await this.#withdraw(name, placement)
+    const latest = this.#latest(name)
+    if (!latest || (placement && placement.uid !== latest.metadata.uid)) await this.#crashes.forget(name)
+    if (latest) return this.#place(latest, placement?.uid === latest.metadata.uid)
+    this.#heavy.delete(key)
+    if (!this.#stopped) this.#pool.acquire('light').send({ kind: 'check-orphan', name })
     return undefined
   }
 
-  async #moveToAnnex(object: WatchedStack): Promise<void> {
-    await this.#crashes.begin(object)
-    if (!this.#stopped) this.#overflow?.take(object.metadata)
+  #workerKindFor(object: WatchedStack): WorkerKind {
+    const { metadata } = object
+    const suspected = this.#crashes.isSuspected(object)
+    const hasSecret = (name: ObjectName): boolean => this.#watches.stubs.Secret.get(name) !== undefined
+    if (suspected || isLarge(object, hasSecret)) this.#heavy.set(keyOf(metadata), metadata.uid)
+    if (suspected) return 'isolated'
+    return this.#heavy.get(keyOf(metadata)) === metadata.uid ? 'heavy' : 'light'
   }
 
-  /** Starts to run a stack, or says why not. The second thread's stacks have been admitted by the first. */
-  async #admit(object: WatchedStack): Promise<number | undefined> {
+  async #withdraw(name: ObjectName, { worker }: Placement): Promise<void> {
+    await worker.stop(name)
+    this.#placements.delete(keyOf(name))
+    if (worker.kind !== 'light' && this.#keysOn(worker).length === 0) this.#pool.release(worker)
+    if (worker.kind === 'isolated') this.#wakeWaiting()
+  }
+
+  /** Gives a stack that no worker runs to one, or says in its status why not. `moving` is for one that was just stopped. */
+  async #place(object: WatchedStack, moving: boolean): Promise<number | undefined> {
     const { namespace, name, uid } = object.metadata
-    const stack = { namespace, name }
-    const key = keyOf(stack)
-    const { stacks } = this.#dependencies.watches
-    if (!this.#only) {
-      const delay = this.#crashes.delay(object)
-      const readiness = overCap(object, stacks.list(namespace), this.#maxStacks) ?? delay?.readiness
-      if (!readiness || this.#held.get(key)?.uid !== uid) await this.#endHold(key)
-      if (readiness) {
-        const held = this.#held.get(key) ?? new WaitingStack(this.#dependencies, object)
-        this.#held.set(key, held)
-        held.show(object, readiness)
-        return delay?.millis
-      }
-      if (wasInterrupted(object)) await this.#crashes.begin(object)
+    const key = keyOf(object.metadata)
+    const kind = this.#workerKindFor(object)
+    const wait = this.#reasonToWait(object, kind)
+    if (wait) {
+      this.#waiting.add(key)
+      await writeWaitingStatus(this.#options.client, object, wait.readiness)
+      return wait.millis
     }
-    // A Reconciler hears only of the changes that come after it is made.
-    const latest = stacks.get(stack)
-    if (latest?.metadata.uid !== uid || this.#stopped) return 0
-    const reconciler = new Reconciler(this.#dependencies, latest, () => this.wake(stack))
-    this.#reconcilers.set(key, reconciler)
-    return reconciler.reconcile()
+    // Merely loading a large stack may take the process past its memory limit.
+    if (kind === 'isolated' || (!moving && (kind === 'heavy' || wasInterrupted(object))))
+      await this.#crashes.begin(object)
+    const latest = this.#latest(object.metadata)
+    if (this.#stopped) return undefined
+    if (latest?.metadata.uid !== uid || (kind === 'isolated' && this.#isIsolating())) return 0
+    if (kind !== 'light') this.#options.log.info({ namespace, stack: name }, `running the stack on the ${kind} worker`)
+    const worker = this.#pool.acquire(kind)
+    this.#placements.set(key, { uid, worker })
+    worker.send({ kind: 'run', stack: latest })
+    return undefined
   }
 
-  async #endHold(key: string): Promise<void> {
-    const held = this.#held.get(key)
-    this.#held.delete(key)
-    await held?.close()
+  #reasonToWait(object: WatchedStack, kind: WorkerKind): Wait | undefined {
+    const { maxStacksPerNamespace } = this.#options.flags
+    const capped = overCap(object, this.#watches.stacks.list(object.metadata.namespace), maxStacksPerNamespace)
+    if (capped) return { readiness: capped }
+    const queued = kind === 'isolated' && this.#isIsolating()
+    return this.#crashes.wait(object) ?? (queued ? { readiness: AWAITING_ISOLATION } : undefined)
+  }
+
+  #isIsolating(): boolean {
+    return this.#pool.workers.some(({ kind }) => kind === 'isolated')
   }
 }

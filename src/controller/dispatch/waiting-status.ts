@@ -1,26 +1,16 @@
+import { type HeatStack, statusOf } from '../../api/heat-stack.ts'
 import type { Readiness } from '../../engine/model/stack-status.ts'
-import type { HeatStack } from '../../api/heat-stack.ts'
-import type { ControllerContext } from '../reconcile/context.ts'
-import { EventRecorder } from '../status/event-recorder.ts'
-import { Publisher } from '../status/publisher.ts'
+import type { KubeClient } from '../../kube/client.ts'
+import { conditions } from '../status/conditions.ts'
+import { StatusWriter } from '../status/writer.ts'
 
-/** Says in a HeatStack's status why it is not being run, without reading its state or its sources. */
-export class WaitingStack {
-  readonly uid: string
-  readonly #publisher: Publisher
-
-  constructor(dependencies: ControllerContext, object: HeatStack) {
-    this.uid = object.metadata.uid
-    const recorder = new EventRecorder(dependencies.client, dependencies.log, object.metadata)
-    this.#publisher = new Publisher(dependencies, object, recorder, () => {})
-  }
-
-  show(object: HeatStack, readiness: Readiness): void {
-    this.#publisher.notice(object)
-    this.#publisher.show({ override: { generation: object.metadata.generation ?? 0, readiness } })
-  }
-
-  close(): Promise<void> {
-    return this.#publisher.close()
-  }
+/** Says in a HeatStack's status why no worker runs it, without reading its state or its sources. */
+export async function writeWaitingStatus(client: KubeClient, object: HeatStack, readiness: Readiness): Promise<void> {
+  const previous = statusOf(object)
+  const generation = object.metadata.generation ?? 0
+  await new StatusWriter(client, object).write({
+    ...previous,
+    observedGeneration: generation,
+    conditions: conditions({ generation, readiness, drift: undefined }, previous.conditions ?? [], Date.now()),
+  })
 }

@@ -1,98 +1,122 @@
 import { extname } from 'node:path'
 import { Worker } from 'node:worker_threads'
 import type { Level, Logger } from 'pino'
-import { serveCredentials } from '../threads/credentials-proxy.ts'
 import type { ClusterConfig } from '../../kube/connection.ts'
-import { keyOf, type Metadata, type ObjectName } from '../../kube/objects.ts'
+import { keyOf, type ObjectName } from '../../kube/objects.ts'
 import type { MetricsSink } from '../metrics/sink.ts'
-import type { Assignment, Order, Report } from '../threads/messages.ts'
+import { ActiveStack } from '../threads/active-stack.ts'
+import { serveCredentials } from '../threads/credentials-proxy.ts'
+import type { FromWorker, MetricsCall, ToWorker, WorkerData, WorkerKind } from '../threads/messages.ts'
+import type { Depth } from '../watch/work-queue.ts'
+import { heapLimitMib } from './heap-limits.ts'
 
 /** The compiler rewrites the extensions of imports, and not those of URLs. */
-const THREAD = new URL(`overflow-main${extname(import.meta.filename)}`, import.meta.url)
-/** How long the thread, and its memory, outlasts its last stack. */
-const LINGER_MILLIS = 60_000
+const ENTRY_POINT = new URL(`../worker/main${extname(import.meta.filename)}`, import.meta.url)
 
-export interface OverflowWorkerOptions extends Omit<Assignment, 'loan'> {
+export interface WorkerThreadOptions extends Pick<WorkerData, 'flags' | 'leaseDeadline'> {
   readonly config: ClusterConfig
   readonly log: Logger
-  readonly meter: MetricsSink
+  readonly metrics: MetricsSink
+  onHeavyStack(stack: ObjectName): void
+  /** The thread has ended without being closed. */
+  onDeath(worker: WorkerThread, error: unknown): void
 }
 
-interface Thread {
-  readonly worker: Worker
-  readonly ended: Promise<void>
-}
+/** The main thread's side of one worker thread. */
+export class WorkerThread {
+  readonly kind: WorkerKind
+  readonly activeStack = new ActiveStack()
+  queueDepth: Depth = { running: 0, retrying: 0, scheduled: 0 }
+  readonly #options: WorkerThreadOptions
+  readonly #worker: Worker
+  readonly #ready = Promise.withResolvers<void>()
+  readonly #exited = Promise.withResolvers<void>()
+  /** By key, the callers of `stop` that are waiting. */
+  readonly #stops = new Map<string, () => void>()
+  /** By service. They are taken off the gauge if the thread dies. */
+  readonly #pendingRequests = new Map<string, number>()
+  #closing = false
+  #error: unknown
 
-/**
- * A second thread, for the stacks whose templates would hold the others up. It runs them as another shard would, with
- * its own watches, and from their stored state.
- */
-export class OverflowWorker {
-  /** The thread has died, and this stack is no longer here. */
-  onCrash: ((stack: ObjectName) => void) | undefined
-  readonly #options: OverflowWorkerOptions
-  readonly #stacks = new Map<string, ObjectName & { readonly uid: string }>()
-  #thread: Thread | undefined
-  #timer: NodeJS.Timeout | undefined
-
-  constructor(options: OverflowWorkerOptions) {
+  constructor(kind: WorkerKind, options: WorkerThreadOptions) {
+    const { flags, leaseDeadline, config } = options
+    this.kind = kind
     this.#options = options
-  }
-
-  /** Whether this stack is here. One of that name with another uid, or none, is let go. */
-  keeps(stack: ObjectName, uid: string | undefined): boolean {
-    const held = this.#stacks.get(keyOf(stack))
-    if (!held || held.uid === uid) return held !== undefined
-    this.#stacks.delete(keyOf(stack))
-    this.#order({ kind: 'release', ...held })
-    if (this.#stacks.size === 0) this.#timer = setTimeout(() => void this.close(), LINGER_MILLIS)
-    return false
-  }
-
-  /** Nothing else may be running it. */
-  take({ namespace, name, uid }: Metadata): void {
-    const stack = { namespace, name, uid }
-    this.#options.log.info({ namespace, stack: name }, 'moving a costly stack to the second thread')
-    this.#stacks.set(keyOf(stack), stack)
-    clearTimeout(this.#timer)
-    if (this.#thread) this.#order({ kind: 'take', ...stack })
-    else this.#start()
-  }
-
-  async close(): Promise<void> {
-    const thread = this.#thread
-    clearTimeout(this.#timer)
-    this.#order({ kind: 'stop' })
-    this.#thread = undefined
-    await thread?.ended
-  }
-
-  #order(order: Order): void {
-    this.#thread?.worker.postMessage(order)
-  }
-
-  #start(): void {
-    const { flags, config, deadline, log } = this.#options
-    const loan = serveCredentials(config)
-    const workerData: Assignment = { flags, loan, deadline }
-    const worker = new Worker(THREAD, { name: 'annex', workerData, transferList: [loan.port] })
-    worker.on('message', (report: Report) => this.#pass(report))
-    worker.on('error', (error) => log.error({ err: error }, 'the second thread failed'))
-    const ended = new Promise<void>((resolve) => worker.once('exit', () => resolve())).then(() => {
-      if (this.#thread?.worker !== worker) return
-      this.#thread = undefined
-      const stacks = [...this.#stacks.values()]
-      this.#stacks.clear()
-      for (const stack of stacks) this.onCrash?.(stack)
+    const credentials = serveCredentials(config)
+    this.#worker = new Worker(ENTRY_POINT, {
+      name: kind,
+      workerData: {
+        kind,
+        flags,
+        credentials,
+        leaseDeadline,
+        activeStack: this.activeStack.memory,
+      } satisfies WorkerData,
+      transferList: [credentials.port],
+      resourceLimits: { maxOldGenerationSizeMb: heapLimitMib(kind) },
     })
-    this.#thread = { worker, ended }
-    for (const stack of this.#stacks.values()) this.#order({ kind: 'take', ...stack })
+    this.#worker.on('message', (message: FromWorker) => this.#receive(message))
+    this.#worker.on('error', (error: unknown) => (this.#error = error))
+    this.#worker.once('exit', () => this.#onExit())
   }
 
-  #pass(report: Report): void {
-    const { log, meter } = this.#options
-    if (report.kind === 'meter') return void Reflect.apply(meter[report.method], meter, report.args)
-    const { level, msg, ...fields } = JSON.parse(report.line) as { level: Level; msg: string }
-    log[level](fields, msg)
+  /** Resolves once the thread has loaded its code. Throws what ended it before that. */
+  async untilReady(): Promise<void> {
+    await Promise.race([this.#ready.promise, this.#exited.promise])
+    if (this.#error instanceof Error) throw this.#error
+  }
+
+  /** Messages wait, in order, for a thread that is still starting. */
+  send(message: ToWorker): void {
+    this.#worker.postMessage(message)
+  }
+
+  /** Resolves once this thread no longer runs the stack, so that another may. */
+  stop(name: ObjectName): Promise<void> {
+    this.send({ kind: 'stop', name })
+    return new Promise((resolve) => this.#stops.set(keyOf(name), resolve))
+  }
+
+  close(): Promise<void> {
+    this.#closing = true
+    this.send({ kind: 'close' })
+    return this.#exited.promise
+  }
+
+  #receive(message: FromWorker): void {
+    switch (message.kind) {
+      case 'ready':
+        return this.#ready.resolve()
+      case 'stopped':
+        this.#stops.get(keyOf(message.name))?.()
+        return void this.#stops.delete(keyOf(message.name))
+      case 'heavy-stack':
+        return this.#options.onHeavyStack(message.name)
+      case 'queue-depth':
+        return void (this.queueDepth = message.depth)
+      case 'metrics':
+        return message.calls.forEach((call) => this.#record(call))
+      case 'log': {
+        const { level, msg, ...fields } = JSON.parse(message.line) as { level: Level; msg: string }
+        return this.#options.log[level](fields, msg)
+      }
+    }
+  }
+
+  #record(call: MetricsCall): void {
+    const { metrics } = this.#options
+    Reflect.apply(metrics[call.method], metrics, call.args)
+    if (call.method !== 'requestsPending') return
+    const [service, change] = call.args
+    this.#pendingRequests.set(service, (this.#pendingRequests.get(service) ?? 0) + change)
+  }
+
+  #onExit(): void {
+    for (const [service, count] of this.#pendingRequests) {
+      for (let left = count; left > 0; left--) this.#options.metrics.requestsPending(service, -1)
+    }
+    if (!this.#closing) this.#options.onDeath(this, this.#error)
+    for (const resolve of this.#stops.values()) resolve()
+    this.#exited.resolve()
   }
 }

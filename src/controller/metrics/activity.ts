@@ -1,6 +1,7 @@
 import { STATUS_CODES } from 'node:http'
 import { Counter, Gauge, Histogram, Registry } from 'prom-client'
 import type { RequestOutcome } from '../../openstack/http/http.ts'
+import { LAG_SAMPLE_MILLIS } from './event-loop-lag.ts'
 import { type Action, ACTIONS, type MetricsSink, type Result, RESULTS } from './sink.ts'
 
 /** What is counted as it happens. */
@@ -30,6 +31,12 @@ export class ActivityMetrics implements MetricsSink {
     name: 'heatstack_cloud_requests_pending',
     help: 'Requests to OpenStack that are in flight or waiting for their turn.',
     labelNames: ['service'],
+    registers: [this.registry],
+  })
+  readonly #lag = new Histogram({
+    name: 'heatstack_event_loop_lag_seconds',
+    help: `How late a timer ran that is set every ${LAG_SAMPLE_MILLIS} ms, on the main thread and on the light worker.`,
+    buckets: [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10],
     registers: [this.registry],
   })
   readonly #reconcileErrors = this.#counter('heatstack_reconcile_errors_total', 'Reconciles that ended in an error.')
@@ -64,6 +71,10 @@ export class ActivityMetrics implements MetricsSink {
 
   reconcileFailed(): void {
     this.#reconcileErrors.inc()
+  }
+
+  eventLoopLagged(millis: number): void {
+    this.#lag.observe(millis / 1000)
   }
 
   #counter(name: string, help: string): Counter {

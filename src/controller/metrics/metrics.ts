@@ -2,7 +2,8 @@ import { Gauge } from 'prom-client'
 import type { HeatStack } from '../../api/heat-stack.ts'
 import type { Depth } from '../watch/work-queue.ts'
 import { ActivityMetrics } from './activity.ts'
-import { measureProcess } from './process.ts'
+import { sampleEventLoopLag } from './event-loop-lag.ts'
+import { collectProcessMetrics } from './process.ts'
 import { StackMetrics } from './stacks.ts'
 
 /** What a process is in charge of at one moment. */
@@ -18,8 +19,8 @@ const NO_WORK: Workload = { stacks: [], queue: { running: 0, retrying: 0, schedu
 
 /** All that /metrics serves. Every label has a fixed set of values, so nothing that a tenant writes can show here. */
 export class Metrics {
-  readonly meter = new ActivityMetrics()
-  readonly #registry = this.meter.registry
+  readonly sink = new ActivityMetrics()
+  readonly #registry = this.sink.registry
   readonly #stacks = new StackMetrics(this.#registry)
   readonly #lease: string
   readonly #leader = new Gauge({
@@ -42,7 +43,8 @@ export class Metrics {
 
   constructor(lease: string) {
     this.#lease = lease
-    measureProcess(this.#registry)
+    collectProcessMetrics(this.#registry)
+    sampleEventLoopLag((millis) => this.sink.eventLoopLagged(millis))
   }
 
   get contentType(): string {

@@ -4,12 +4,12 @@ import { type Action, ACTIONS, type MetricsSink, RESULTS } from './sink.ts'
 
 /** Times one stack's operations from its events. */
 export class OperationTimer {
-  readonly #meter: Pick<MetricsSink, 'operationEnded'>
+  readonly #metrics: Pick<MetricsSink, 'operationEnded'>
   #running: { readonly action: Action; readonly since: number } | undefined
 
   /** The status tells of an operation that another process began. */
-  constructor(meter: Pick<MetricsSink, 'operationEnded'>, { stackStatus = '', events = [] }: Status) {
-    this.#meter = meter
+  constructor(metrics: Pick<MetricsSink, 'operationEnded'>, { stackStatus = '', events = [] }: Status) {
+    this.#metrics = metrics
     const began = events.findLast(({ path, status }) => !path && status === stackStatus)
     this.notice({ path: '', status: stackStatus, time: Date.parse(began?.time ?? '') || Date.now() })
   }
@@ -23,6 +23,6 @@ export class OperationTimer {
     const result = RESULTS.find((each) => word === `${running?.action}_${each}`)
     if (!running || !result) return
     this.#running = undefined
-    this.#meter.operationEnded(running.action, result, Math.max(0, time - running.since))
+    this.#metrics.operationEnded(running.action, result, Math.max(0, time - running.since))
   }
 }

@@ -11,4 +11,5 @@ export interface MetricsSink extends HttpObserver {
   operationEnded(action: Action, result: Result, millis: number): void
   stateWritten(bytes: number): void
   reconcileFailed(): void
+  eventLoopLagged(millis: number): void
 }

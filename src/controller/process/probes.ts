@@ -1,12 +1,7 @@
 import { once } from 'node:events'
 import { createServer, type Server } from 'node:http'
+import type { Address } from '../config/flags.ts'
 import type { Metrics } from '../metrics/metrics.ts'
-
-export interface Address {
-  /** Undefined for every interface. */
-  readonly host: string | undefined
-  readonly port: number
-}
 
 export async function serveProbes(address: Address, isReady: () => boolean, metrics: Metrics): Promise<Server> {
   const server = createServer((request, response) => {

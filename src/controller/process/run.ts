@@ -2,20 +2,17 @@ import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
 import { hostname } from 'node:os'
 import type { Logger } from 'pino'
-import type { SignalServer } from '../../signals/server.ts'
-import { OverflowWorker } from '../dispatch/worker-thread.ts'
-import { createDependencies } from '../worker/context.ts'
-import type { Flags } from '../config/flags.ts'
-import { serveProbes } from './probes.ts'
 import { KubeClient } from '../../kube/client.ts'
 import type { KubeContext } from '../../kube/kubeconfig/context.ts'
 import { loadKubeconfig } from '../../kube/kubeconfig/load.ts'
+import type { SignalServer } from '../../signals/server.ts'
+import type { Flags } from '../config/flags.ts'
+import { Dispatcher, type DispatcherOptions } from '../dispatch/dispatcher.ts'
 import { Lease } from '../lease/lease.ts'
 import { leaseName, type Scope } from '../lease/scope.ts'
 import { Metrics, type Workload } from '../metrics/metrics.ts'
-import { Operator, type OperatorOptions } from '../dispatch/dispatcher.ts'
-import { serveSignals } from '../workers/signal-worker.ts'
-import { FairScheduler } from '../scheduling/fair-scheduler.ts'
+import { serveProbes } from './probes.ts'
+import { serveSignals } from './signal-endpoint.ts'
 
 /** Inside a Pod's default grace period of 30 seconds. State is safe whenever the process ends. */
 const SHUTDOWN_MILLIS = 20_000
@@ -40,24 +37,25 @@ function createLease(flags: Flags, config: KubeContext, client: KubeClient, log:
   })
 }
 
-async function operate(
-  options: OperatorOptions,
+async function runStacks(
+  options: DispatcherOptions,
   metrics: Metrics,
   signal: AbortSignal,
   onReady: () => void,
 ): Promise<void> {
-  const { log, namespaces, selector, fetcher, clouds } = options
-  const operator = new Operator(options)
-  metrics.workload = (): Workload => operator.workload
-  await operator.start(signal)
-  if (!signal.aborted) {
+  const { log, flags } = options
+  const dispatcher = new Dispatcher(options)
+  metrics.workload = (): Workload => dispatcher.workload
+  try {
+    await dispatcher.start(signal)
+    if (signal.aborted) return
     onReady()
-    log.info({ namespaces, selector }, 'watching HeatStacks')
+    log.info({ namespaces: flags.namespace, selector: flags.selector }, 'watching HeatStacks')
     await once(signal, 'abort')
+  } finally {
+    await dispatcher.stop()
+    metrics.workload = undefined
   }
-  await operator.stop()
-  metrics.workload = undefined
-  await Promise.all([fetcher.destroy(), clouds.close()])
 }
 
 function limitShutdown(log: Logger): void {
@@ -68,22 +66,24 @@ function limitShutdown(log: Logger): void {
   }, SHUTDOWN_MILLIS).unref()
 }
 
-/** Until the signal is aborted. */
-export async function serve(flags: Flags, log: Logger, signal: AbortSignal): Promise<void> {
+/** The main thread: the Lease, probes, metrics, signals and watches. It runs until `stop` is aborted. */
+export async function serve(flags: Flags, log: Logger, stop: AbortSignal): Promise<void> {
   const config = loadKubeconfig()
-  const leaseClient = new KubeClient(config)
+  const [leaseClient, signalClient] = [new KubeClient(config), new KubeClient(config)]
   const lease = flags.leaderElect ? createLease(flags, config, leaseClient, log) : undefined
-  const mayAct = (): boolean => lease?.isHeld() ?? true
-  const scheduler = new FairScheduler()
-  const client = new KubeClient(config, mayAct, { scheduler })
+  const client = new KubeClient(config, () => lease?.isHeld() ?? true)
+  // After a failure the watches must end too, or they would keep the process alive.
+  const finished = new AbortController()
+  const signal = AbortSignal.any([stop, finished.signal])
   let ready = false
   let signals: SignalServer | undefined
   const metrics = new Metrics(leaseName(scopeOfFlags(flags)))
   const isReady = (): boolean => ready && !signal.aborted
-  const health = flags.metricsAddress && (await serveProbes(flags.metricsAddress, isReady, metrics))
-  signal.addEventListener('abort', () => limitShutdown(log))
+  const probes = flags.metricsAddress && (await serveProbes(flags.metricsAddress, isReady, metrics))
+  stop.addEventListener('abort', () => limitShutdown(log))
   try {
-    if (flags.signalAddress) signals = await serveSignals(flags.signalAddress, { flags, config, log }, signal)
+    if (flags.signalAddress)
+      signals = await serveSignals(flags.signalAddress, { flags, client: signalClient, log }, signal)
     else if (flags.signalUrl) log.warn('there is no --signal-address, so another process must answer at --signal-url')
     if (lease) {
       // A standby counts as ready, or a rolling update would wait for a Pod that cannot lead until the update goes on.
@@ -94,13 +94,11 @@ export async function serve(flags: Flags, log: Logger, signal: AbortSignal): Pro
       // Going unready would take the only replica that is left out of the signals' Service.
       ready = signals !== undefined
     }
-    const { meter } = metrics
-    const overflow = new OverflowWorker({ flags, config, log, meter, deadline: lease?.deadline.memory })
-    const options = createDependencies(flags, { client, log, meter, scheduler, mayAct })
-    await operate({ ...options, overflow, lease }, metrics, signal, () => (ready = true))
+    await runStacks({ flags, config, client, log, lease, metrics: metrics.sink }, metrics, signal, () => (ready = true))
   } finally {
+    finished.abort()
     await Promise.all([lease?.release(), signals?.close()])
-    health?.close().closeAllConnections()
-    await Promise.all([client.close(), leaseClient.close()])
+    probes?.close().closeAllConnections()
+    await Promise.all([client.close(), leaseClient.close(), signalClient.close()])
   }
 }

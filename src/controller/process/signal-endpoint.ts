@@ -1,46 +1,22 @@
-import { once } from 'node:events'
-import { getPriority, setPriority } from 'node:os'
-import { type MessagePort, parentPort, workerData } from 'node:worker_threads'
-import type { Limits } from '../../hot/core/limits.ts'
-import type { Certificate } from '../../signals/certificate.ts'
-import { SignalHandler } from '../../signals/endpoint.ts'
-import { listen } from '../../signals/server.ts'
-import type { Address } from './probes.ts'
-import { KubeClient } from '../../kube/client.ts'
-import { proxiedConfig, type CredentialsChannel } from '../threads/credentials-proxy.ts'
-import type { Log } from '../../kube/informer.ts'
+import type { Logger } from 'pino'
+import type { KubeClient } from '../../kube/client.ts'
 import type { ObjectName } from '../../kube/objects.ts'
+import { SignalHandler } from '../../signals/endpoint.ts'
+import { listen, type SignalServer } from '../../signals/server.ts'
 import { InboxSecret } from '../../store/inbox-secret.ts'
-import { watchStates } from './state-versions.ts'
+import type { Address, Flags } from '../config/flags.ts'
+import { watchStateVersions } from './state-versions.ts'
 
 const WARNING_MILLIS = 1000
-/** Against a busy thread this one gets a tenth of a core, which is still enough for real guests. */
-const NICER_BY = 10
-const NICEST = 19
 
-export interface Assignment {
-  readonly address: Address
-  readonly certificate: Certificate | undefined
-  readonly namespaces: readonly string[]
-  readonly signalUrl: string | undefined
-  readonly limits: Limits
-  readonly loan: CredentialsChannel
+export interface SignalEndpointOptions {
+  readonly flags: Flags
+  /** Not shared with other work, so that a flood of signals queues in front of nothing else. */
+  readonly client: KubeClient
+  readonly log: Logger
 }
 
-/** Log lines go through the main thread, so that two writers cannot tear each other's. */
-export type Report =
-  | { readonly kind: 'listening' }
-  | { readonly kind: 'log'; readonly level: keyof Log; readonly fields: object; readonly message: string }
-
-function logThrough(port: MessagePort): Log {
-  const at =
-    (level: keyof Log) =>
-    (fields: object, message: string): void =>
-      port.postMessage({ kind: 'log', level, fields, message } satisfies Report)
-  return { debug: at('debug'), warn: at('warn'), error: at('error') }
-}
-
-function rareWarnings(log: Log): (error: unknown, stack?: ObjectName) => void {
+function throttledWarnings(log: Logger): (error: unknown, stack?: ObjectName) => void {
   let warnedAt = -Infinity
   return (error, stack) => {
     if (performance.now() - warnedAt < WARNING_MILLIS) return
@@ -49,33 +25,32 @@ function rareWarnings(log: Log): (error: unknown, stack?: ObjectName) => void {
   }
 }
 
-/** Only Linux gives each thread a priority of its own. Elsewhere this would lower the whole process. */
-function giveWay(log: Log): void {
-  try {
-    if (process.platform === 'linux') setPriority(Math.min(getPriority() + NICER_BY, NICEST))
-  } catch (error) {
-    log.warn({ error: String(error) }, "cannot lower the signal endpoint's priority")
-  }
-}
-
-/** Until the main thread sends any message. */
-async function run(port: MessagePort, assignment: Assignment): Promise<void> {
-  const { address, certificate, namespaces, signalUrl, limits, loan } = assignment
-  const log = logThrough(port)
-  const warn = rareWarnings(log)
-  const client = new KubeClient(proxiedConfig(loan))
-  const endpoint = new SignalHandler({
-    states: await watchStates({ client, log, namespaces, signalUrl, limits }, new AbortController().signal),
+/** Runs on the main thread of every replica. Its watch lasts until the signal is aborted. */
+export async function serveSignals(
+  address: Address,
+  { flags, client, log }: SignalEndpointOptions,
+  signal: AbortSignal,
+): Promise<SignalServer> {
+  const [version] = await Promise.all([
+    watchStateVersions({ client, log, namespaces: flags.namespace }, signal),
+    // This loads the resource types. Without a signal URL no guest is expected, so they are not worth their memory yet.
+    flags.signalUrl && import('./read-signal-router.ts'),
+  ])
+  const warn = throttledWarnings(log)
+  const handler = new SignalHandler({
+    states: {
+      version,
+      read: async (stack) => (await import('./read-signal-router.ts')).readSignalRouter(client, flags, stack),
+    },
     inboxOf: (stack): InboxSecret => new InboxSecret(client, stack),
     onError: (stack, error): void => warn(error, stack),
   })
-  const listener = await listen(endpoint, { ...address, certificate, onError: warn })
-  giveWay(log)
-  port.postMessage({ kind: 'listening' } satisfies Report)
-  await once(port, 'message')
-  await listener.close()
-  // In a worker this ends only the thread, and its watch with it.
-  process.exit()
+  const { signalTlsCert: cert, signalTlsKey: key } = flags
+  const server = await listen(handler, {
+    ...address,
+    certificate: cert && key ? { cert, key } : undefined,
+    onError: warn,
+  })
+  log.info({ port: address.port }, 'serving signals')
+  return server
 }
-
-if (parentPort) await run(parentPort, workerData as Assignment)

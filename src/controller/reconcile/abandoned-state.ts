@@ -12,7 +12,7 @@ import { moveState } from '../../store/move.ts'
 import { segmentName } from '../../store/segment.ts'
 
 /** Slowly, since Keystone may lock an account after a few wrong passwords. */
-const LOGIN_RETRY_MILLIS = { passing: 5000, refused: 120_000 }
+const LOGIN_RETRY_MILLIS = { transient: 5000, refused: 120_000 }
 const LOGIN_MILLIS = 60_000
 
 export type Inheritance =
@@ -33,18 +33,18 @@ function nameAside({ namespace, name }: ObjectName, { authURL, projectId, region
   return { namespace, name: name + SET_ASIDE + nameHash(JSON.stringify([authURL, projectId, region])).slice(0, 8) }
 }
 
-export function hasStateAside({ watches }: ControllerContext, { namespace, name }: ObjectName): boolean {
-  return watches.stubs.Secret.list(namespace).some(
+export function hasStateAside({ cache }: Pick<ControllerContext, 'cache'>, { namespace, name }: ObjectName): boolean {
+  return cache.stubs.Secret.list(namespace).some(
     ({ of }) => of?.role === 'state' && of.stack.startsWith(name + SET_ASIDE),
   )
 }
 
 /**
  * Gives a new HeatStack the state that an earlier one of its name left in the same cloud, and sets aside state of any
- * other cloud. `left` is the engine on the state that has the name now.
+ * other cloud. `abandonedStack` is the engine on the state that has the name now.
  */
 export async function inheritState(
-  { client, log, limits }: ControllerContext,
+  { client, log, limits }: Pick<ControllerContext, 'client' | 'log' | 'limits'>,
   stack: ObjectName,
   abandonedStack: Stack<Cloud> | undefined,
   { cloud, notReady }: Pick<Resolved, 'cloud' | 'notReady'>,
@@ -67,7 +67,7 @@ export async function inheritState(
     return {
       kind: 'waiting',
       readiness,
-      retryMillis: LOGIN_RETRY_MILLIS[readiness.kind === 'working' ? 'passing' : 'refused'],
+      retryMillis: LOGIN_RETRY_MILLIS[readiness.kind === 'working' ? 'transient' : 'refused'],
     }
   }
   const elsewhere = abandonedStack?.view().cloud

@@ -8,17 +8,18 @@ import type { Clouds } from '../../resources/cloud/clouds.ts'
 import type { KubeClient } from '../../kube/client.ts'
 import type { ObjectName } from '../../kube/objects.ts'
 import type { MetricsSink } from '../metrics/sink.ts'
-import type { OperationLimiter } from '../scheduling/operation-slots.ts'
+import type { FairQueue } from '../../runtime/fair-queue.ts'
+import type { ActiveStack } from '../threads/active-stack.ts'
 import type { References } from '../watch/references.ts'
 import type { FairScheduler } from '../scheduling/fair-scheduler.ts'
-import type { Watches } from '../watch/watches.ts'
+import type { ClusterCache } from '../watch/cluster-cache.ts'
 
-/** What all stacks share. */
+/** What the stacks of one worker share. */
 export interface ControllerContext {
   readonly client: KubeClient
   readonly log: Logger
-  readonly meter: MetricsSink
-  readonly watches: Watches
+  readonly metrics: MetricsSink
+  readonly cache: ClusterCache
   readonly references: References
   readonly clouds: Clouds
   /** For template URLs: it checks the address of every connection. */
@@ -26,12 +27,16 @@ export interface ControllerContext {
   readonly downloadBudget: ByteBudget
   readonly limits: Limits
   readonly scheduler: FairScheduler
-  readonly limiter: OperationLimiter
+  readonly operationQueue: FairQueue
+  /** Set before a stack's code runs, so that the right stack is suspected if the worker dies. */
+  readonly activeStack: ActiveStack
   /** Part of each stack's identity in the cloud. */
   readonly clusterName: string
   readonly settleMillis: number
   readonly signalUrl?: string
-  /** Both of any stack, whichever process runs it. */
-  ownedBy(stack: ObjectName, ids: ReadonlySet<string>): Promise<ObjectOwner[]>
-  outputsOf(stack: ObjectName): Promise<TermDict | undefined>
+  /** Only the light worker has this. It asks for a stack to be moved to the heavy worker. */
+  readonly onHeavyStack: ((stack: ObjectName) => void) | undefined
+  /** These two answer for any stack, whichever thread or process runs it. */
+  readonly ownedBy: (stack: ObjectName, ids: ReadonlySet<string>) => Promise<ObjectOwner[]>
+  readonly outputsOf: (stack: ObjectName) => Promise<TermDict | undefined>
 }

@@ -10,16 +10,20 @@ import type { TermDict } from '../../hot/value/value.ts'
 import { catalogue } from '../../resources/catalogue.ts'
 import type { Cloud } from '../../resources/cloud/cloud.ts'
 import { stackUrl } from '../../signals/address.ts'
-import { findOwners } from './object-owners.ts'
+import { findOwners, type OwnersContext } from './object-owners.ts'
 import type { ObjectName } from '../../kube/objects.ts'
 import type { ControllerContext } from './context.ts'
+import { acquireSlot } from '../scheduling/operation-slots.ts'
 import { loadState } from '../../store/load.ts'
+
+export type EngineContext = OwnersContext &
+  Pick<ControllerContext, 'signalUrl' | 'scheduler' | 'operationQueue' | 'activeStack'>
 
 export type Listeners = Pick<StackOptions<Cloud>, 'onChange' | 'onEvent' | 'onStop'>
 
-/** The engine on a stack's stored state. It touches nothing until it is given a Desire. */
+/** The engine on a stack's stored state. It touches nothing until it is given a DesiredState. */
 export function createEngine(
-  dependencies: ControllerContext,
+  context: EngineContext,
   { namespace, name }: ObjectName,
   {
     store,
@@ -30,22 +34,29 @@ export function createEngine(
   }: Pick<StackOptions<Cloud>, 'store' | 'documents' | 'owner' | 'takeBack' | 'fetched'>,
   listeners: Listeners,
 ): Stack<Cloud> {
-  const { clusterName, limits, signalUrl, scheduler, limiter } = dependencies
+  const { clusterName, limits, signalUrl, scheduler, operationQueue, activeStack } = context
+  const markActive = (): void => activeStack.set({ namespace, name })
+  const clock = scheduler.clock(namespace)
+  markActive()
   const system = {
-    clock: scheduler.clock(namespace),
+    clock: { ...clock, yield: (): Promise<void> => clock.yield().then(markActive) },
     random: systemRandom,
-    acquireSlot: (): Slot => limiter.ask(namespace),
+    acquireSlot: (): Slot => acquireSlot(operationQueue, namespace),
+    onChange(): void {
+      markActive()
+      listeners.onChange()
+    },
   }
   const ownUrl = signalUrl && stackUrl(signalUrl, { namespace, name })
   const digest = stackDigest(clusterName, namespace, name)
-  const neighbours: FindOwners = (query) => findOwners(dependencies, { namespace, name }, query)
-  const identity = { name, digest, owner, takeBack, fetched, findOwners: neighbours }
-  return new Stack({ ...identity, documents, store, catalogue, limits, signalUrl: ownUrl, ...system, ...listeners })
+  const findOtherOwners: FindOwners = (query) => findOwners(context, { namespace, name }, query)
+  const identity = { name, digest, owner, takeBack, fetched, findOwners: findOtherOwners }
+  return new Stack({ ...identity, documents, store, catalogue, limits, signalUrl: ownUrl, ...listeners, ...system })
 }
 
 /** Without the resources, which take long to read if there are many. */
 export async function storedOutputs(
-  { client, limits }: ControllerContext,
+  { client, limits }: Pick<ControllerContext, 'client' | 'limits'>,
   name: ObjectName,
 ): Promise<TermDict | undefined> {
   const only = (key: string): boolean => key === 'outputs' || key.startsWith(TEXT)
@@ -55,10 +66,10 @@ export async function storedOutputs(
 }
 
 /** What the stored state says of a stack that this process is not running. */
-export async function storedView(dependencies: ControllerContext, name: ObjectName): Promise<StackView | undefined> {
-  const state = await loadState(dependencies.client, name, { limits: dependencies.limits })
+export async function storedView(context: EngineContext, name: ObjectName): Promise<StackView | undefined> {
+  const state = await loadState(context.client, name, { limits: context.limits })
   if (state.kind !== 'readable' || state.documents.size === 0) return undefined
-  const stack = createEngine(dependencies, name, state, { onChange() {}, onEvent() {}, onStop() {} })
+  const stack = createEngine(context, name, state, { onChange() {}, onEvent() {}, onStop() {} })
   const view = stack.view()
   await stack.stop()
   return view

@@ -2,27 +2,25 @@ import type { DesiredState } from '../../engine/model/desired-state.ts'
 import type { StackRecord } from '../../engine/machine/stack-record.ts'
 import type { Stack } from '../../engine/stack/stack.ts'
 import { readState } from '../../engine/state/state.ts'
-import type { Readiness, StackView } from '../../engine/model/stack-status.ts'
+import type { Readiness } from '../../engine/model/stack-status.ts'
 import type { Cloud } from '../../resources/cloud/cloud.ts'
 import { hasStateAside } from './abandoned-state.ts'
 import type { HeatStack } from '../../api/heat-stack.ts'
 import type { Status } from '../../api/status.ts'
 import { stateLost, stateRestored } from './restored-state.ts'
-import { type Listeners, createEngine } from './create-engine.ts'
+import { createEngine, type EngineContext, type Listeners } from './create-engine.ts'
 import type { ControllerContext } from './context.ts'
-import type { SignalConsumer } from './signal-consumer.ts'
+import type { StackInbox } from './stack-inbox.ts'
 import { fetchIdOf } from './source-watcher.ts'
 import { destroyState } from '../../store/destroy.ts'
 import { loadState } from '../../store/load.ts'
 import type { SecretStore } from '../../store/secret-store.ts'
-import { WatchedStore } from './watched-store.ts'
+import { logWriteErrors } from './write-error-log.ts'
 
 export interface OwnStack {
   readonly kind: 'own'
   readonly stack: Stack<Cloud>
   readonly store: SecretStore
-  /** The engine's view, and why it cannot go on if its state cannot be written. */
-  view(): StackView
   /** The last that the engine was given. */
   desired?: DesiredState<Cloud>
 }
@@ -32,15 +30,16 @@ export type LoadedStack =
   | OwnStack
   | { readonly kind: 'copy'; readonly stack: Stack<Cloud>; readonly readiness: Readiness }
   | { readonly kind: 'lost' | 'damaged' | 'unsupported'; readonly stack?: undefined; readonly readiness: Readiness }
-  /** An earlier HeatStack of this name left state. `left` is the engine on it, unless that has been set aside. */
+  /** An earlier HeatStack of this name left state. `abandonedStack` is the engine on it, unless that has been set aside. */
   | {
       readonly kind: 'abandoned'
       readonly stack?: undefined
-      readonly left?: Stack<Cloud>
+      readonly abandonedStack?: Stack<Cloud>
       readonly readiness: Readiness
     }
 
-export interface Custody {
+/** What decides whether the stored state is this HeatStack's. */
+export interface Ownership {
   /** The HeatStack's own. With a `stackId` there must be state. */
   readonly status: Status
   readonly claimed: boolean
@@ -68,15 +67,15 @@ function fetchedByStatus({ metadata }: HeatStack, { observedGeneration, revision
 }
 
 export async function loadStack(
-  dependencies: ControllerContext,
+  context: EngineContext & Pick<ControllerContext, 'log'>,
   object: HeatStack,
-  custody: Custody,
+  ownership: Ownership,
   listeners: Listeners,
-  signalConsumer: SignalConsumer,
+  inbox: StackInbox,
 ): Promise<LoadedStack> {
   const { metadata } = object
-  const { status, claimed, startsOver, inherits } = custody
-  const state = await loadState(dependencies.client, metadata, { limits: dependencies.limits })
+  const { status, claimed, startsOver, inherits } = ownership
+  const state = await loadState(context.client, metadata, { limits: context.limits })
   if (state.kind === 'unreadable') {
     const readiness = { kind: 'holding', reason: 'StateLost', message: state.message } as const
     return { kind: state.damaged ? 'damaged' : 'unsupported', readiness }
@@ -88,32 +87,29 @@ export async function loadStack(
   const head = headOf(documents)
   if (head?.released && !head.abandoned && !metadata.deletionTimestamp) {
     // An earlier HeatStack of this name was removed by force between the end of its delete and the clean-up.
-    await destroyState(dependencies.client, metadata)
-    return loadStack(dependencies, object, custody, listeners, signalConsumer)
+    await destroyState(context.client, metadata)
+    return loadStack(context, object, ownership, listeners, inbox)
   }
-  const isLeft = head !== undefined && (head.owner === undefined ? !status.stackId : head.owner !== metadata.uid)
-  const mayInherit = isLeft || (!head && !status.stackId && hasStateAside(dependencies, metadata))
+  const isAbandoned = head !== undefined && (head.owner === undefined ? !status.stackId : head.owner !== metadata.uid)
+  const mayInherit = isAbandoned || (!head && !status.stackId && hasStateAside(context, metadata))
   if (mayInherit && !store.isCopy && !claimed && !inherits) {
     return {
       kind: 'abandoned',
-      left: head && createEngine(dependencies, metadata, state, listeners),
+      abandonedStack: head && createEngine(context, metadata, state, listeners),
       readiness: UNCLAIMED,
     }
   }
-  const takeBack = store.isCopy ? 'restored' : isLeft ? 'abandoned' : undefined
+  const takeBack = store.isCopy ? 'restored' : isAbandoned ? 'abandoned' : undefined
   const fetched = head && head.owner === undefined && !takeBack ? fetchedByStatus(object, status) : undefined
   if (store.isCopy && claimed) await store.claim()
-  if (!store.isCopy) await signalConsumer.open(documents)
-  const watched = new WatchedStore(signalConsumer.guard(store), (trouble) => {
-    if (trouble) dependencies.log.warn({ namespace: object.metadata.namespace, stack: object.metadata.name }, trouble)
-    listeners.onChange()
-  })
+  if (!store.isCopy) await inbox.open(documents)
+  const log = context.log.child({ namespace: metadata.namespace, stack: metadata.name })
   const stack = createEngine(
-    dependencies,
+    context,
     object.metadata,
-    { store: watched, documents, owner: metadata.uid, takeBack, fetched },
+    { store: logWriteErrors(inbox.ensureBeforeWrites(store), log), documents, owner: metadata.uid, takeBack, fetched },
     listeners,
   )
   if (store.isCopy) return { kind: 'copy', stack, readiness: stateRestored(object) }
-  return { kind: 'own', stack, store, view: () => watched.explain(stack.view()) }
+  return { kind: 'own', stack, store }
 }

@@ -4,13 +4,15 @@ import { ownedIn } from '../../engine/state/owned-objects.ts'
 import { readState } from '../../engine/state/state.ts'
 import { keyOf, type Metadata, type ObjectName } from '../../kube/objects.ts'
 import { loadState } from '../../store/load.ts'
-import type { StackSummary } from '../watch/watches.ts'
+import type { StackSummary } from '../watch/watched-objects.ts'
 import type { ControllerContext } from './context.ts'
 
-const ON_ITS_WAY = new Set(['Progressing', 'ProgressingWithRetry', 'DependencyNotReady', 'SourceNotReady'])
+export type OwnersContext = Pick<ControllerContext, 'client' | 'limits' | 'cache' | 'clusterName' | 'ownedBy'>
+
+const IN_PROGRESS = new Set(['Progressing', 'ProgressingWithRetry', 'DependencyNotReady', 'SourceNotReady'])
 
 export async function storedOwned(
-  { client, limits }: ControllerContext,
+  { client, limits }: Pick<ControllerContext, 'client' | 'limits'>,
   stack: ObjectName,
   ids: ReadonlySet<string>,
 ): Promise<ObjectOwner[]> {
@@ -22,34 +24,32 @@ function isOlder(a: Metadata, b: Metadata): boolean {
   return `${a.creationTimestamp} ${keyOf(a)}` < `${b.creationTimestamp} ${keyOf(b)}`
 }
 
-/** Which of the cluster's other stacks, live or abandoned, hold these objects. */
-export async function findOwners(
-  dependencies: ControllerContext,
-  self: ObjectName,
-  query: OwnersQuery,
-): Promise<ObjectOwner[]> {
-  const { watches, clusterName } = dependencies
+/** Which of the cluster's other stacks, live or abandoned, own these objects. */
+export async function findOwners(context: OwnersContext, self: ObjectName, query: OwnersQuery): Promise<ObjectOwner[]> {
+  const { cache, clusterName } = context
   const { cloud, ids, digests, queueing } = query
   const isNamed = ({ namespace, name }: ObjectName): boolean => digests.has(stackDigest(clusterName, namespace, name))
   const adopting = (other: StackSummary): string[] =>
     (other.cloud ?? cloud).projectId === cloud.projectId ? other.adopts.filter((id) => ids.has(id)) : []
-  const others = watches.summaries.list().filter(({ metadata }) => keyOf(metadata) !== keyOf(self))
+  const others = cache.summaries.list().filter(({ metadata }) => keyOf(metadata) !== keyOf(self))
   const live = others.filter(
     (other) => other.cloud?.projectId === cloud.projectId || adopting(other).length > 0 || isNamed(other.metadata),
   )
-  const abandoned = watches.stubs.Secret.list()
-    .flatMap(({ abandoned: left, of, metadata: { namespace } }) => (left && of ? [{ namespace, name: of.stack }] : []))
+  const abandoned = cache.stubs.Secret.list()
+    .flatMap(({ abandoned: isAbandoned, of, metadata: { namespace } }) =>
+      isAbandoned && of ? [{ namespace, name: of.stack }] : [],
+    )
     .filter((stack) => keyOf(stack) !== keyOf(self) && (stack.namespace === self.namespace || isNamed(stack)))
   // One at a time, since each may have to be loaded whole.
   const owners: ObjectOwner[] = []
-  for (const { metadata } of live) owners.push(...(await dependencies.ownedBy(metadata, ids)))
+  for (const { metadata } of live) owners.push(...(await context.ownedBy(metadata, ids)))
   for (const stack of abandoned) {
-    owners.push(...(await storedOwned(dependencies, stack, ids)).map((each) => ({ ...each, abandoned: true })))
+    owners.push(...(await storedOwned(context, stack, ids)).map((each) => ({ ...each, abandoned: true })))
   }
-  const own = watches.summaries.get(self)?.metadata
+  const own = cache.summaries.get(self)?.metadata
   const ahead = live.filter(
-    ({ metadata, standing }) =>
-      queueing && own && isOlder(metadata, own) && !standing.deleting && ON_ITS_WAY.has(standing.notReady ?? ''),
+    ({ metadata, deleting, notReady }) =>
+      queueing && own && isOlder(metadata, own) && !deleting && IN_PROGRESS.has(notReady ?? ''),
   )
   const queued = ahead.flatMap((other) =>
     adopting(other).map((id) => ({ stack: keyOf(other.metadata), id, abandoned: false })),

@@ -13,12 +13,27 @@ import { missingCredentials, readCredentials } from '../../sources/credentials.t
 import { blockingDependents, requireDependencies, type StackLookup } from './stack-dependencies.ts'
 import { Downloads } from '../../sources/downloads.ts'
 import { readFileTree } from '../../sources/file-tree.ts'
+import { lightLimits } from '../scheduling/light-limits.ts'
 import { readAdoptData } from '../../sources/adopt-data.ts'
 import { readParameters } from '../../sources/parameters.ts'
 import { ObjectReader } from '../../sources/object-reader.ts'
 
 const FIRST_POLL_MILLIS = 800
 const LONGEST_POLL_MILLIS = 120_000
+
+type SourcesContext = Pick<
+  ControllerContext,
+  | 'client'
+  | 'cache'
+  | 'references'
+  | 'clouds'
+  | 'fetcher'
+  | 'downloadBudget'
+  | 'limits'
+  | 'settleMillis'
+  | 'outputsOf'
+  | 'onHeavyStack'
+>
 
 export type Resolved = Pick<DesiredState<Cloud>, 'input' | 'notReady' | 'cloud' | 'adoptData' | 'fetchId'>
 
@@ -47,7 +62,7 @@ function specVersionOf(object: HeatStack): string {
 
 /** One stack's sources: read when something that they came from changes, and handed on once that has settled. */
 export class SourceWatcher {
-  readonly #dependencies: ControllerContext
+  readonly #context: SourcesContext
   readonly #stack: ObjectName
   readonly #downloads: Downloads
   readonly #onChange: () => void
@@ -61,11 +76,11 @@ export class SourceWatcher {
   #readAt = 0
   #polls = 0
 
-  constructor(dependencies: ControllerContext, stack: ObjectName, wake: () => void) {
-    this.#dependencies = dependencies
+  constructor(context: SourcesContext, stack: ObjectName, wake: () => void) {
+    this.#context = context
     this.#stack = stack
-    const account = { budget: dependencies.downloadBudget, owner: keyOf(stack) }
-    this.#downloads = new Downloads(dependencies.fetcher, dependencies.limits, undefined, account)
+    const account = { budget: context.downloadBudget, owner: keyOf(stack) }
+    this.#downloads = new Downloads(context.fetcher, context.limits, undefined, account)
     this.#onChange = (): void => {
       this.#readAt = 0
       wake()
@@ -125,7 +140,7 @@ export class SourceWatcher {
 
   /** Reads no source. The saved credentials stand in for a Secret that is gone. */
   async forDeletion(spec: Spec, savedCredentials: string | undefined): Promise<Resolved> {
-    const { clouds } = this.#dependencies
+    const { clouds } = this.#context
     const reader = this.#newReader()
     const owner = keyOf(this.#stack)
     const notReady = blockingDependents(this.#otherStacks(), this.#stack.name)
@@ -143,26 +158,26 @@ export class SourceWatcher {
   close(): void {
     this.#reading.abort()
     this.#downloads.clear()
-    this.#dependencies.references.clear(this.#onChange)
+    this.#context.references.clear(this.#onChange)
   }
 
   /** Ends the subscriptions of the reading before, and subscribes to whatever this one reads. */
   #newReader(): ObjectReader {
-    const { client, limits, references, outputsOf } = this.#dependencies
+    const { client, limits, references, outputsOf } = this.#context
     references.clear(this.#onChange)
     const onRead = (kind: DataKind, name: ObjectName): void => references.add(this.#onChange, kind, name)
     return new ObjectReader({ client, limits, outputsOf, onRead }, this.#stack.namespace)
   }
 
   #otherStacks(): StackLookup {
-    const { references, watches } = this.#dependencies
+    const { references, cache } = this.#context
     const { namespace } = this.#stack
     return {
       get: (name) => {
         references.add(this.#onChange, 'HeatStack', { namespace, name })
-        return watches.summaries.get({ namespace, name })
+        return cache.summaries.get({ namespace, name })
       },
-      list: () => watches.summaries.list(namespace),
+      list: () => cache.summaries.list(namespace),
     }
   }
 
@@ -187,7 +202,7 @@ export class SourceWatcher {
     if (!this.#accepted || !this.#hadInput) this.#accept(resolved)
     else if (isSame(resolved, this.#accepted)) this.#pending = undefined
     else if (!this.#pending || !isSame(resolved, this.#pending.resolved)) {
-      this.#pending = { resolved, at: performance.now() + this.#dependencies.settleMillis }
+      this.#pending = { resolved, at: performance.now() + this.#context.settleMillis }
     }
   }
 
@@ -198,13 +213,15 @@ export class SourceWatcher {
   }
 
   async #credentials(reader: ObjectReader, spec: Spec): Promise<Resolved['cloud']> {
-    const cloud = await readCredentials(reader, this.#dependencies.clouds, spec, keyOf(this.#stack))
+    const cloud = await readCredentials(reader, this.#context.clouds, spec, keyOf(this.#stack))
     if (spec.cloud && !cloud) throw missingCredentials(spec.cloud.secretRef.name, this.#stack.namespace)
     return cloud
   }
 
   async #read({ metadata }: HeatStack, spec: Spec, fetched: Fetched, signal: AbortSignal): Promise<Resolved> {
-    const { limits } = this.#dependencies
+    // Links are found by parsing. The light worker leaves a large file unparsed, since it gives such a stack away.
+    const { onHeavyStack, limits: given } = this.#context
+    const limits = onHeavyStack ? { ...given, templateBytes: lightLimits(given).templateBytes } : given
     const { name } = this.#stack
     const reader = this.#newReader()
     this.#readAt = Infinity

@@ -1,6 +1,6 @@
 import type { InputNotReady } from '../../engine/model/desired-state.ts'
 import { SourceError, listNames } from '../../sources/source-error.ts'
-import type { StackSummary } from '../watch/watches.ts'
+import type { StackSummary } from '../watch/watched-objects.ts'
 
 /** The stacks of one namespace. The caller is told of later changes to each that `get` was asked for. */
 export interface StackLookup {
@@ -13,7 +13,7 @@ function chain(stacks: StackLookup, from: string, to: string): string[] | undefi
   const chains = new Map([[from, [from]]])
   for (const [name, soFar] of chains) {
     if (name === to) return soFar
-    for (const next of stacks.get(name)?.standing.dependencies ?? []) {
+    for (const next of stacks.get(name)?.dependencies ?? []) {
       if (!chains.has(next)) chains.set(next, [...soFar, next])
     }
   }
@@ -21,10 +21,10 @@ function chain(stacks: StackLookup, from: string, to: string): string[] | undefi
 }
 
 function whyNotReady(stacks: StackLookup, name: string): string | undefined {
-  const standing = stacks.get(name)?.standing
-  if (!standing) return 'does not exist'
-  if (standing.deleting) return 'is being deleted'
-  return standing.notReady && `is not Ready (${standing.notReady})`
+  const dependency = stacks.get(name)
+  if (!dependency) return 'does not exist'
+  if (dependency.deleting) return 'is being deleted'
+  return dependency.notReady && `is not Ready (${dependency.notReady})`
 }
 
 /** Throws SourceError unless all are Ready. */
@@ -46,9 +46,9 @@ export function requireDependencies(stacks: StackLookup, stack: string, dependen
 export function blockingDependents(stacks: StackLookup, stack: string): InputNotReady | undefined {
   const names = stacks
     .list()
-    .filter(({ standing }) => standing.dependencies.includes(stack))
+    .filter(({ dependencies }) => dependencies.includes(stack))
     .flatMap(({ metadata }) => stacks.get(metadata.name) ?? [])
-    .filter(({ metadata, standing }) => !(standing.deleting && chain(stacks, stack, metadata.name)))
+    .filter(({ metadata, deleting }) => !(deleting && chain(stacks, stack, metadata.name)))
     .map(({ metadata }) => metadata.name)
   if (names.length === 0) return undefined
   const message = `Deletion waits for the stacks that reference this one: ${listNames(names.toSorted())}`

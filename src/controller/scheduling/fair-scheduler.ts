@@ -8,12 +8,12 @@ const ACTIVE_MILLIS = 1000
 
 /**
  * Shares a thread between namespaces. Each pass of the event loop has one turn, and namespaces have them in rotation.
- * After a long turn a namespace rests as long again, unless it is the only one at work.
+ * After a long turn a namespace pauses as long again, unless it is the only one at work.
  */
 export class FairScheduler {
   readonly #waiting = new Map<string, (() => void)[]>()
-  /** By namespace, when it may have its next turn. */
-  readonly #rests = new Map<string, number>()
+  /** By namespace. */
+  readonly #nextTurnAt = new Map<string, number>()
   #giving = false
   #timer: NodeJS.Timeout | undefined
 
@@ -37,7 +37,7 @@ export class FairScheduler {
     const now = performance.now()
     let soonest = Infinity
     for (const [namespace, queue] of this.#waiting) {
-      const from = this.#rests.get(namespace) ?? now
+      const from = this.#nextTurnAt.get(namespace) ?? now
       if (from <= now) return this.#give(namespace, queue)
       soonest = Math.min(soonest, from)
     }
@@ -55,19 +55,19 @@ export class FairScheduler {
     setImmediate(() => {
       this.#waiting.delete(namespace)
       if (queue.length > 0) this.#waiting.set(namespace, queue)
-      this.#rest(namespace, performance.now() - began)
+      this.#pause(namespace, performance.now() - began)
       this.#giving = false
       this.#giveNext()
     })
   }
 
-  #rest(namespace: string, turnMillis: number): void {
+  #pause(namespace: string, turnMillis: number): void {
     const now = performance.now()
-    this.#rests.delete(namespace)
-    for (const [other, from] of this.#rests) {
+    this.#nextTurnAt.delete(namespace)
+    for (const [other, from] of this.#nextTurnAt) {
       if (from > now - ACTIVE_MILLIS) break
-      this.#rests.delete(other)
+      this.#nextTurnAt.delete(other)
     }
-    this.#rests.set(namespace, this.#rests.size > 0 && turnMillis > LONG_TURN_MILLIS ? now + turnMillis : now)
+    this.#nextTurnAt.set(namespace, this.#nextTurnAt.size > 0 && turnMillis > LONG_TURN_MILLIS ? now + turnMillis : now)
   }
 }

@@ -1,3 +1,5 @@
+import type { Logger } from 'pino'
+import type { KubeClient } from '../../kube/client.ts'
 import type { Answer, Readiness, StackView } from '../../engine/model/stack-status.ts'
 import type { HeatStack } from '../../api/heat-stack.ts'
 import type { Spec } from '../../api/spec.ts'
@@ -5,7 +7,8 @@ import type { Status } from '../../api/status.ts'
 import { backoff } from '../../runtime/backoff.ts'
 import { systemRandom } from '../../runtime/system-clock.ts'
 import type { DataKind } from '../../kube/objects.ts'
-import type { ControllerContext } from '../reconcile/context.ts'
+import type { ClusterCache } from '../watch/cluster-cache.ts'
+import type { References } from '../watch/references.ts'
 import { conditions } from './conditions.ts'
 import type { EventRecorder } from './event-recorder.ts'
 import { OutputConflict, OutputTargets, unpublishable } from './outputs.ts'
@@ -23,6 +26,13 @@ const TIGHT_SHARE = 1 / 32
 /** The engine announces the others. */
 const ANNOUNCED = new Set(['SourceNotReady', 'DependencyCycle', 'StateRestored', 'StateLost', 'OutputConflict'])
 
+interface PublisherContext {
+  readonly client: KubeClient
+  readonly log: Logger
+  readonly references: References
+  readonly cache: ClusterCache
+}
+
 export interface StatusSource {
   /** Without one, the last status stays but for its conditions. */
   readonly stack?: { view(): StackView }
@@ -39,9 +49,9 @@ interface Outcome {
   readonly view: StackView | undefined
 }
 
-/** Makes a stack known: its `outputsTo` first, and then its status, so that Ready never comes before the outputs. */
+/** Publishes a stack: its `outputsTo` first, and then its status, so that Ready never comes before the outputs. */
 export class Publisher {
-  readonly #dependencies: ControllerContext
+  readonly #context: PublisherContext
   readonly #object: HeatStack
   readonly #recorder: EventRecorder
   readonly #writer: StatusWriter
@@ -57,14 +67,14 @@ export class Publisher {
   #last = { headline: '', until: 0 }
   #progressTimer: NodeJS.Timeout | undefined
 
-  constructor(dependencies: ControllerContext, object: HeatStack, recorder: EventRecorder, onReleased: () => void) {
-    this.#dependencies = dependencies
+  constructor(context: PublisherContext, object: HeatStack, recorder: EventRecorder, onReleased: () => void) {
+    this.#context = context
     this.#object = { metadata: object.metadata }
     this.#recorder = recorder
     this.#onReleased = onReleased
-    this.#writer = new StatusWriter(dependencies.client, object)
-    this.#targets = new OutputTargets(dependencies.client, object.metadata, (kind, name) =>
-      dependencies.references.add(this.#onTargetChange, kind, { namespace: object.metadata.namespace, name }),
+    this.#writer = new StatusWriter(context.client, object)
+    this.#targets = new OutputTargets(context.client, object.metadata, (kind, name) =>
+      context.references.add(this.#onTargetChange, kind, { namespace: object.metadata.namespace, name }),
     )
   }
 
@@ -106,7 +116,7 @@ export class Publisher {
 
   async close(): Promise<void> {
     await this.pause()
-    this.#dependencies.references.clear(this.#onTargetChange)
+    this.#context.references.clear(this.#onTargetChange)
   }
 
   readonly #onTargetChange = (): void => {
@@ -121,7 +131,7 @@ export class Publisher {
       () => this.#outputsFailed,
       (error: unknown) => {
         const { namespace, name } = this.#object.metadata
-        this.#dependencies.log.warn({ namespace, stack: name, error: String(error) }, 'cannot write the status')
+        this.#context.log.warn({ namespace, stack: name, error: String(error) }, 'cannot write the status')
         return true
       },
     )
@@ -163,7 +173,7 @@ export class Publisher {
     if (!outputs || !view?.outputs) return outcome
     const outputErrors = new Map([...view.outputErrors, ...(outputs.to ? unpublishable(view.outputs) : [])])
     const leftovers = (kind: DataKind): boolean =>
-      this.#dependencies.watches.madeFor(this.#object.metadata, kind, 'outputs').length > 0
+      this.#context.cache.madeFor(this.#object.metadata, kind, 'outputs').length > 0
     let readiness = outcome.readiness
     try {
       await this.#targets.write(outputs.to, view.outputs, leftovers)

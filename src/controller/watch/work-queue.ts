@@ -23,6 +23,8 @@ export class WorkQueue {
   readonly #work: Work
   readonly #onError: (key: string, error: unknown) => void
   #stopped = false
+  /** Called when `depth` may have changed. */
+  onDepthChange: (() => void) | undefined
 
   constructor(work: Work, onError: (key: string, error: unknown) => void) {
     this.#work = work
@@ -45,6 +47,7 @@ export class WorkQueue {
     clearTimeout(entry.timer)
     entry.again = true
     entry.running ??= Promise.resolve().then(() => this.#run(key, entry))
+    this.onDepthChange?.()
   }
 
   async stop(): Promise<void> {
@@ -69,5 +72,6 @@ export class WorkQueue {
     entry.running = undefined
     if (delay === undefined || this.#stopped) this.#entries.delete(key)
     else entry.timer = setTimeout(() => this.add(key), delay)
+    this.onDepthChange?.()
   }
 }

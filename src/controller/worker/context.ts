@@ -1,39 +1,63 @@
-import { ByteBudget } from '../../runtime/byte-budget.ts'
+import { KubeClient } from '../../kube/client.ts'
 import { NetworkPolicy } from '../../openstack/http/network-guard.ts'
-import { Clouds } from '../../resources/cloud/clouds.ts'
-import type { Flags } from '../config/flags.ts'
-import { KubeClusterNetwork, readPodFacts } from './cluster-network.ts'
-import type { OperatorOptions } from '../dispatch/dispatcher.ts'
-import { OperationLimiter } from '../scheduling/operation-slots.ts'
-import type { ControllerContext } from '../reconcile/context.ts'
-import { createFetcher } from '../../sources/downloads.ts'
 import { catalogue } from '../../resources/catalogue.ts'
+import { Clouds } from '../../resources/cloud/clouds.ts'
+import { ByteBudget } from '../../runtime/byte-budget.ts'
+import { createFetcher } from '../../sources/downloads.ts'
+import { LeaseDeadline } from '../lease/lease-deadline.ts'
+import type { ControllerContext } from '../reconcile/context.ts'
+import { FairScheduler } from '../scheduling/fair-scheduler.ts'
+import { createOperationQueue } from '../scheduling/operation-slots.ts'
+import { ActiveStack } from '../threads/active-stack.ts'
+import { proxiedConfig } from '../threads/credentials-proxy.ts'
+import type { WorkerData } from '../threads/messages.ts'
+import { ClusterCache } from '../watch/cluster-cache.ts'
+import { References } from '../watch/references.ts'
+import { KubeClusterNetwork, readPodFacts } from './cluster-network.ts'
+import { forwardingLogger, forwardingMetrics, type Send } from './forwarding.ts'
 
-export interface Basics extends Pick<ControllerContext, 'client' | 'log' | 'meter' | 'scheduler'> {
-  /** False once another process may be leading. */
-  readonly mayAct: () => boolean
-}
+/** A heavy stack's writes are large, and light stacks' requests would wait behind them in the API server. */
+const HEAVY_CONCURRENCY = { total: 4, perNamespace: 3 }
 
-/** What one thread needs to run stacks as the flags say. */
-export function createDependencies(flags: Flags, { mayAct, ...basics }: Basics): OperatorOptions {
-  const { limits, selector, clusterName, namespace: namespaces, settleTime: settleMillis, signalUrl } = flags
-  const cluster = new KubeClusterNetwork(basics.client, basics.log, readPodFacts())
-  const network = new NetworkPolicy(flags.allowNetwork, undefined, cluster)
-  const clouds = new Clouds({
-    catalogue,
-    network,
+/** The rest needs the running stacks, so StackRunner adds it. */
+export type WorkerContext = Omit<ControllerContext, 'outputsOf' | 'ownedBy'>
+
+/** What one worker needs to run stacks as the flags say. */
+export function createWorkerContext(data: WorkerData, send: Send): WorkerContext {
+  const { kind, flags } = data
+  const deadline = data.leaseDeadline && new LeaseDeadline(data.leaseDeadline)
+  const mayAct = (): boolean => !deadline || deadline.millisLeft > 0
+  const scheduler = new FairScheduler()
+  const client = new KubeClient(
+    proxiedConfig(data.credentials),
     mayAct,
-    observer: basics.meter,
-    limits: { namespaceBytes: flags.maxNamespaceBytes },
-  })
-  const settings = { limits, selector, clusterName, namespaces, settleMillis, signalUrl }
+    kind === 'light' ? { scheduler } : HEAVY_CONCURRENCY,
+  )
+  const log = forwardingLogger(send, flags.logLevel)
+  const metrics = forwardingMetrics(send)
+  const network = new NetworkPolicy(flags.allowNetwork, undefined, new KubeClusterNetwork(client, log, readPodFacts()))
   return {
-    ...basics,
-    ...settings,
-    maxStacks: flags.maxStacksPerNamespace,
-    clouds,
+    client,
+    log,
+    metrics,
+    scheduler,
+    cache: new ClusterCache(),
+    references: new References(),
+    clouds: new Clouds({
+      catalogue,
+      network,
+      mayAct,
+      observer: metrics,
+      limits: { namespaceBytes: flags.maxNamespaceBytes },
+    }),
     fetcher: createFetcher(network),
     downloadBudget: new ByteBudget('downloads', flags.maxNamespaceBytes),
-    limiter: new OperationLimiter(),
+    operationQueue: createOperationQueue(),
+    activeStack: new ActiveStack(data.activeStack),
+    limits: flags.limits,
+    clusterName: flags.clusterName,
+    settleMillis: flags.settleTime,
+    signalUrl: flags.signalUrl,
+    onHeavyStack: kind === 'light' ? (name): void => send({ kind: 'heavy-stack', name }) : undefined,
   }
 }

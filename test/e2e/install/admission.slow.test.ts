@@ -92,8 +92,8 @@ describe.concurrent('which stacks are run', () => {
     expect(await attempts()).toBeUndefined()
   })
 
-  test('one that keeps killing the second thread waits too', async ({ site, expect, onTestFinished }) => {
-    const fatal = `import { workerData } from 'node:worker_threads'; if (workerData?.flags) throw new Error('fatal')`
+  test('one that keeps killing its worker is stalled', async ({ site, expect, onTestFinished }) => {
+    const fatal = `import { workerData } from 'node:worker_threads'; if (workerData?.flags && workerData.kind !== 'light') throw new Error('fatal')`
     const env = { NODE_OPTIONS: `--import=data:text/javascript;base64,${btoa(fatal)}` }
     const operator = await startOperator({ cluster: site, namespaces: [site], env })
     onTestFinished(async () => void (await operator.kill()))
@@ -102,7 +102,7 @@ describe.concurrent('which stacks are run', () => {
       properties: { count: 2000, resource_def: { type: 'OS::Heat::None' } },
     }
     await site.apply(heatStack('large', { template: { inline: hot({ resources: { group } }) } }), small('other'))
-    expect(ready(await site.until('large', 'ProgressingWithRetry')).message).toContain('crashed 3 times in a row')
+    expect(ready(await site.until('large', 'Failed')).message).toContain('killed its worker thread twice')
     await site.untilOutput('other', 'a')
   })
 })

@@ -8,8 +8,6 @@ import { ownCloud } from './own-cloud.ts'
 
 const MIB = 1024 * 1024
 const POD_BYTES = 1024 * MIB
-/** The heap that Node gives each thread in such a Pod, and the launcher's flags. */
-const NODE_FLAGS = ['--max-old-space-size=512', '--max-semi-space-size=8', '--heap-growing-percent=20']
 const LONG = { timeout: 900_000, interval: 500 }
 
 /** 45 KiB that hardly compress. */
@@ -127,7 +125,12 @@ async function startInPod(
   { onTestFinished }: Pick<TestContext, 'onTestFinished'>,
 ) {
   const args = ['--settle-time=1s', `--signal-address=${address}`, `--signal-url=http://${address}`]
-  const operator = await startOperator({ cluster: suite.cluster, namespaces: [site], args, nodeFlags: NODE_FLAGS })
+  const operator = await startOperator({
+    cluster: suite.cluster,
+    namespaces: [site],
+    args,
+    memoryLimitMib: POD_BYTES / MIB,
+  })
   onTestFinished(async () => void (await operator.kill()))
   return operator
 }
@@ -165,7 +168,7 @@ test.runIf(process.platform === 'linux').for(chosen)(
     await site.kubectl(['create', '-f', '-'], { input: JSON.stringify(heatStack('large', spec)) })
     const expected = limit ? { status: 'False', message: expect.stringContaining(`(${limit},`) } : { status: 'True' }
     expect(await outcome(site, first)).toMatchObject(expected)
-    // Anyone can make the signal thread load a stack's state, by guessing at a token.
+    // Anyone can make the signal endpoint load a stack's state, by guessing at a token.
     const guess = () => fetch(`http://${address}/${site.name}/large/${'0'.repeat(64)}`, { method: 'POST', body: '{}' })
     expect((await guess()).status).toBe(404)
     if (!limit) {

@@ -32,7 +32,7 @@ test('a create goes on after the API server restarts, with an answer that could 
   await volume.arrived
   await cluster.restartApiServer(async () => {
     volume.release()
-    await vi.waitUntil(() => operator.logs().includes('Cannot write the state'), PATIENCE)
+    await vi.waitUntil(() => operator.logs().includes('state cannot be written'), PATIENCE)
   })
   await expectExactlyTheStack(site, cloud)
   expect(cloud.requests.filter(creates('volumes'))).toHaveLength(1)

@@ -1,14 +1,21 @@
 import { once } from 'node:events'
 import { createServer } from 'node:net'
 import { expect, vi } from 'vitest'
+import { leaseName } from '../../../src/controller/lease/scope.ts'
+import { HOME } from '../../../testbed/operator/install.ts'
 import { startOperator } from '../../../testbed/operator/operator.ts'
 import { Daemon, freePort } from '../../../testbed/process/process.ts'
 import { echo, endToEnd, heatStack, hot, PATIENCE, type Site } from '../harness.ts'
 
 const test = endToEnd({ sites: 3, shareOperator: false })
 
-/** SIGUSR2 stops the main thread, and only that, until the process ends. */
-const STUCK = `process.on('SIGUSR2', () => { fs.writeSync(1, 'stuck\\n'); Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0) })`
+/** SIGUSR2 stops every worker thread until the process ends. */
+const STUCK = `
+  import { writeSync } from 'node:fs'
+  import { isMainThread } from 'node:worker_threads'
+  const channel = new BroadcastChannel('stuck')
+  if (isMainThread) process.on('SIGUSR2', () => channel.postMessage(''))
+  else channel.onmessage = () => { writeSync(1, 'stuck\\n'); Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0) }`
 
 async function signalFlags() {
   const address = `127.0.0.1:${await freePort()}`
@@ -27,20 +34,27 @@ async function handleUrl(site: Site): Promise<string> {
 
 const inboxOf = async (site: Site) => (await site.state()).find(({ type }) => type === 'heatstack.dev/inbox')!.data
 
-test.concurrent('a signal is stored and answered without the thread that reconciles', async ({
+test.concurrent('signals and probes are answered, and the lease is renewed, while the worker is stuck', async ({
   site,
+  suite,
   onTestFinished,
 }) => {
   const env = {
-    NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(`import fs from 'node:fs'; ${STUCK}`)}`,
+    NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(STUCK)}`,
   }
-  const operator = await startOperator({ cluster: site, namespaces: [site], args: await signalFlags(), env })
+  const args = [...(await signalFlags()), '--leader-elect', `--leader-elect-namespace=${HOME}`]
+  const operator = await startOperator({ cluster: site, namespaces: [site], args, env })
   onTestFinished(async () => void (await operator.kill()))
   const url = await handleUrl(site)
   operator.signal('SIGUSR2')
   await vi.waitUntil(() => operator.logs().includes('stuck'), PATIENCE)
   expect((await fetch(url, { method: 'POST' })).status).toBe(200)
   expect(Object.keys(await inboxOf(site))).toHaveLength(1)
+  expect((await fetch(`${operator.url}/readyz`)).status).toBe(200)
+  const lease = leaseName({ namespaces: [site.name], selector: '' })
+  const renewTime = () => suite.cluster.kubectl(['get', 'lease', lease, `-n=${HOME}`, '-o=jsonpath={.spec.renewTime}'])
+  const before = await renewTime()
+  await vi.waitUntil(async () => (await renewTime()) !== before, PATIENCE)
 })
 
 test.concurrent('in a flood, another stack becomes Ready and every accepted signal counts', async ({

@@ -44,7 +44,7 @@ test('the longest waits are those of the oldest stacks, and zero without any', a
 })
 
 test('unassigned status codes share one series', async () => {
-  for (const outcome of [287, 799, 503, 'timeout'] as const) metrics.meter.requestEnded('Nova', outcome, 1)
+  for (const outcome of [287, 799, 503, 'timeout'] as const) metrics.sink.requestEnded('Nova', outcome, 1)
   const { samples } = await scrapeOf()
   const requests = samples.filter(({ name }) => name === 'heatstack_cloud_requests_total')
   expect(Object.fromEntries(requests.map(({ labels, value }) => [labels.code, value]))).toEqual({

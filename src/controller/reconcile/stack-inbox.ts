@@ -2,10 +2,9 @@ import type { Logger } from 'pino'
 import type { StoredInstance } from '../../engine/machine/instance.ts'
 import type { Changes, StateStore, WriteOptions } from '../../engine/model/state-store.ts'
 import { catalogue } from '../../resources/catalogue.ts'
-import { InboxConsumer } from '../../signals/consumer.ts'
+import { InboxConsumer, type InboxListener } from '../../signals/consumer.ts'
 import type { KubeClient } from '../../kube/client.ts'
 import type { ObjectName } from '../../kube/objects.ts'
-import type { LoadedStack } from './load-stack.ts'
 import { asStoreFull } from '../../store/segment.ts'
 import { InboxSecret } from '../../store/inbox-secret.ts'
 
@@ -16,36 +15,35 @@ function takesSignals(documents: Changes): boolean {
   return instances.some(({ type }) => catalogue.types.get(type)?.endpoint?.receive !== undefined)
 }
 
-/** The leader's side of one stack's inbox, for one session. Stacks that take no signals get no inbox. */
-export class SignalConsumer {
-  readonly feed: InboxConsumer
-  readonly #inbox: InboxSecret
+/** The leader's side of one stack's inbox, for one loading of its state. Stacks that take no signals get no inbox. */
+export class StackInbox {
+  readonly consumer: InboxConsumer
+  readonly #secret: InboxSecret
   readonly #log: Logger
-  #provided = false
+  #needed = false
 
-  constructor(client: KubeClient, log: Logger, stack: ObjectName, session: () => LoadedStack | undefined) {
-    this.#inbox = new InboxSecret(client, stack)
+  constructor(client: KubeClient, log: Logger, stack: ObjectName, listener: Omit<InboxListener, 'onError'>) {
+    this.#secret = new InboxSecret(client, stack)
     this.#log = log
-    this.feed = new InboxConsumer(this.#inbox, {
-      onSignals: (): void => this.#deliver(session()),
-      handledIds: (): readonly string[] => session()?.stack?.view().heard ?? [],
+    this.consumer = new InboxConsumer(this.#secret, {
+      ...listener,
       onError: (error): void => this.#warn(error),
     })
   }
 
   async open(documents: ReadonlyMap<string, string>): Promise<void> {
     if (!takesSignals(documents)) return
-    this.#provided = true
+    this.#needed = true
     await this.#restore()
-    await this.feed.load()
+    await this.consumer.load()
   }
 
   /** The inbox exists before any token is stored: later, the namespace may be terminating and take no new Secret. */
-  guard(store: StateStore): StateStore {
+  ensureBeforeWrites(store: StateStore): StateStore {
     const write = async (changes: Changes, options?: WriteOptions): Promise<void> => {
-      if (!this.#provided && !options?.useReserve && takesSignals(changes)) {
-        await this.#inbox.ensure().catch((error: unknown) => Promise.reject(asStoreFull(error)))
-        this.#provided = true
+      if (!this.#needed && !options?.useReserve && takesSignals(changes)) {
+        await this.#secret.ensure().catch((error: unknown) => Promise.reject(asStoreFull(error)))
+        this.#needed = true
       }
       await store.write(changes, options)
     }
@@ -53,25 +51,18 @@ export class SignalConsumer {
   }
 
   notice(gone: boolean): void {
-    if (!gone) this.feed.inboxChanged()
-    else if (this.#provided) void this.#restore()
+    if (!gone) this.consumer.inboxChanged()
+    else if (this.#needed) void this.#restore()
   }
 
   close(): void {
-    this.#provided = false
-    this.feed.close()
-  }
-
-  /** Signals do not wait for a reconcile, which may be in a slow download. */
-  #deliver(session: LoadedStack | undefined): void {
-    if (session?.kind !== 'own' || !session.desired) return
-    session.desired = { ...session.desired, signals: this.feed.signals }
-    session.stack.setDesired(session.desired)
+    this.#needed = false
+    this.consumer.close()
   }
 
   /** Someone may have removed it by force. A stack must be able to go on without it, if only to be deleted. */
   #restore(): Promise<void> {
-    return this.#inbox.ensure().catch((error: unknown) => this.#warn(error))
+    return this.#secret.ensure().catch((error: unknown) => this.#warn(error))
   }
 
   #warn(error: unknown): void {

@@ -1,0 +1,75 @@
+import { isUninstalling } from '../../api/crd-state.ts'
+import { type HeatStack, requestValue } from '../../api/heat-stack.ts'
+import type { Spec } from '../../api/spec.ts'
+import type { DeletionContext } from '../../engine/model/desired-state.ts'
+import type { KubeClient } from '../../kube/client.ts'
+import { isTerminating } from '../../kube/namespace.ts'
+import { destroyState } from '../../store/destroy.ts'
+import type { EventRecorder } from '../status/event-recorder.ts'
+import type { Publisher } from '../status/publisher.ts'
+import { labelAbandoned } from './abandoned-state.ts'
+import { removeHiddenValues } from './hidden-values.ts'
+import type { LoadedStack } from './load-stack.ts'
+
+/** Kubernetes' side of deleting one HeatStack: what the engine must know of it, and the clean-up once the engine is done. */
+export class StackDeletion {
+  readonly #client: KubeClient
+  readonly #recorder: EventRecorder
+  readonly #publisher: Pick<Publisher, 'removeOutputs'>
+  /** It was deleted with `--cascade=orphan`. Kubernetes may take its `orphan` finalizer off at any moment. */
+  #orphaned = false
+  #allowed = false
+
+  constructor(client: KubeClient, recorder: EventRecorder, publisher: Pick<Publisher, 'removeOutputs'>) {
+    this.#client = client
+    this.#recorder = recorder
+    this.#publisher = publisher
+  }
+
+  notice({ metadata }: HeatStack): void {
+    this.#orphaned ||= metadata.deletionTimestamp !== undefined && metadata.finalizers?.includes('orphan') === true
+  }
+
+  /** Deleting the CRD deletes every HeatStack, which must not delete every cloud resource. */
+  async isAllowed({ metadata }: HeatStack): Promise<boolean> {
+    this.#allowed ||= !(await isUninstalling(this.#client, metadata))
+    return this.#allowed
+  }
+
+  async contextFor(object: HeatStack, spec: Spec): Promise<DeletionContext> {
+    const { uid, namespace } = object.metadata
+    const mayWait = spec.deletionPolicy === undefined && (spec.requireApproval ?? 'Never') !== 'Never'
+    return {
+      orphan: this.#orphaned,
+      namespaceTerminating: mayWait && (await isTerminating(this.#client, namespace)),
+      trackedBy: object.trackedBy,
+      forget: requestValue(object, 'forget') === uid,
+    }
+  }
+
+  /** Whether nothing more is to be deleted in the cloud. */
+  isDoneInCloud(object: HeatStack, loaded: LoadedStack, spec: Spec | undefined): boolean {
+    if (loaded.kind === 'own') return loaded.store.isEmpty || loaded.stack.view().released
+    if (loaded.kind !== 'damaged' && loaded.kind !== 'unsupported') return true
+    const abandons = spec?.deletionPolicy === 'Abandon' || spec?.dryRun === true || this.#orphaned
+    return abandons || Boolean(requestValue(object, 'force-delete'))
+  }
+
+  /**
+   * Removes the outputs, and destroys the state or labels it as abandoned. The engine must have stopped. After a crash
+   * anywhere in here, the next reconcile finds released state or none, and comes back here.
+   */
+  async cleanUp(object: HeatStack, loaded: LoadedStack): Promise<void> {
+    const { metadata } = object
+    if (loaded.kind !== 'own') {
+      this.#recorder.warn('Abandoned', `Nothing in the cloud is deleted (${loaded.readiness.reason}).`)
+    }
+    const view = loaded.kind === 'own' ? loaded.stack.view() : undefined
+    if (view?.abandoned) this.#recorder.warn('Abandoned', view.stackStatusReason ?? '')
+    await Promise.all([this.#orphaned || this.#publisher.removeOutputs(), this.#recorder.flush()])
+    const forgotten = requestValue(object, 'forget') === metadata.uid && loaded.kind !== 'abandoned'
+    const kept = view ? view.abandoned : loaded.kind !== 'damaged' && loaded.kind !== 'lost' && !forgotten
+    await (kept ? labelAbandoned(this.#client, metadata, true) : destroyState(this.#client, metadata))
+    if (view && !kept) await removeHiddenValues(this.#client, metadata)
+  }
+}

@@ -1,0 +1,123 @@
+import { type DataKind, keyOf, type ObjectName, parseKey } from '../../kube/objects.ts'
+import { inboxName } from '../../store/inbox-secret.ts'
+import type { ControllerContext } from '../reconcile/context.ts'
+import { storedOutputs } from '../reconcile/create-engine.ts'
+import { storedOwned } from '../reconcile/object-owners.ts'
+import { releaseOrphanedState } from '../reconcile/orphans.ts'
+import { Reconciler } from '../reconcile/reconciler.ts'
+import type { ToWorker } from '../threads/messages.ts'
+import type { ObjectStub, WatchedStack } from '../watch/watched-objects.ts'
+import { WorkQueue } from '../watch/work-queue.ts'
+import type { WorkerContext } from './context.ts'
+import type { Send } from './forwarding.ts'
+
+/** Counting the queue takes time in proportion to its length. */
+const DEPTH_REPORT_MILLIS = 20
+
+/** Runs the stacks that the main thread gives to this worker, with one Reconciler for each. */
+export class StackRunner {
+  readonly #context: ControllerContext
+  readonly #send: Send
+  readonly #queue: WorkQueue
+  readonly #reconcilers = new Map<string, Reconciler>()
+  /** The keys of the stacks that are to stop. The main thread sends no `run` for one until it has. */
+  readonly #stopping = new Set<string>()
+  readonly #possibleOrphans = new Set<string>()
+  #depthTimer: NodeJS.Timeout | undefined
+  #closing = false
+
+  constructor(shared: WorkerContext, send: Send) {
+    const running = (name: ObjectName): Reconciler | undefined => this.#reconcilers.get(keyOf(name))
+    this.#context = {
+      ...shared,
+      outputsOf: async (name) => running(name)?.outputs ?? storedOutputs(shared, name),
+      ownedBy: async (name, ids) => running(name)?.ownedObjects(ids) ?? storedOwned(shared, name, ids),
+    }
+    this.#send = send
+    this.#queue = new WorkQueue(
+      (key) => this.#work(key),
+      (key, error) => {
+        shared.metrics.reconcileFailed()
+        shared.log.warn({ stack: key, error: String(error) }, 'reconcile failed; it will be retried')
+      },
+    )
+    this.#queue.onDepthChange = (): void => this.#reportDepthSoon()
+  }
+
+  receive(message: Exclude<ToWorker, { kind: 'close' }>): void {
+    switch (message.kind) {
+      case 'run':
+        return this.#run(message.stack)
+      case 'stop':
+        this.#reconcilers.get(keyOf(message.name))?.notice(undefined)
+        this.#stopping.add(keyOf(message.name))
+        return this.#queue.add(keyOf(message.name))
+      case 'check-orphan':
+        this.#possibleOrphans.add(keyOf(message.name))
+        return this.#queue.add(keyOf(message.name))
+      case 'summary':
+        this.#context.cache.summaries.set(message.name, message.summary)
+        return this.#context.references.notify('HeatStack', message.name)
+      case 'data':
+        return this.#onData(message.dataKind, message.name, message.stub)
+    }
+  }
+
+  /** Operations that are running stop where they are. Whoever reads the state next resumes them. */
+  async close(): Promise<void> {
+    this.#closing = true
+    const stopped = this.#queue.stop()
+    for (const reconciler of this.#reconcilers.values()) reconciler.notice(undefined)
+    await stopped
+    await Promise.all([...this.#reconcilers.values()].map((reconciler) => reconciler.close()))
+  }
+
+  #run(stack: WatchedStack): void {
+    const key = keyOf(stack.metadata)
+    const reconciler = this.#reconcilers.get(key)
+    if (reconciler) reconciler.notice(stack)
+    else this.#reconcilers.set(key, new Reconciler(this.#context, stack, () => this.#queue.add(key)))
+    this.#possibleOrphans.delete(key)
+    this.#queue.add(key)
+  }
+
+  #onData(kind: DataKind, name: ObjectName, now: ObjectStub | undefined): void {
+    const { cache, references } = this.#context
+    const before = cache.stubs[kind].get(name)
+    cache.stubs[kind].set(name, now)
+    references.notify(kind, name)
+    const of = (now ?? before)?.of
+    if (of?.role !== 'state') return
+    const stack = { namespace: name.namespace, name: of.stack }
+    const reconciler = this.#reconcilers.get(keyOf(stack))
+    if (name.name === inboxName(stack).name) reconciler?.noticeInbox(now === undefined)
+    else reconciler?.noticeState(before?.metadata.uid === now?.metadata.uid ? undefined : before?.metadata.uid)
+  }
+
+  async #work(key: string): Promise<number | undefined> {
+    const name = parseKey(key)
+    await this.#context.scheduler.take(name.namespace)
+    if (this.#closing) return undefined
+    const reconciler = this.#reconcilers.get(key)
+    if (this.#stopping.has(key)) {
+      await reconciler?.close()
+      this.#reconcilers.delete(key)
+      this.#stopping.delete(key)
+      this.#send({ kind: 'stopped', name })
+    } else if (reconciler) return reconciler.reconcile()
+    else if (this.#possibleOrphans.delete(key)) {
+      await releaseOrphanedState(this.#context, name).catch((error: unknown) => {
+        this.#possibleOrphans.add(key)
+        throw error
+      })
+    }
+    return undefined
+  }
+
+  #reportDepthSoon(): void {
+    this.#depthTimer ??= setTimeout(() => {
+      this.#depthTimer = undefined
+      this.#send({ kind: 'queue-depth', depth: this.#queue.depth })
+    }, DEPTH_REPORT_MILLIS)
+  }
+}
