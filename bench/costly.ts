@@ -19,8 +19,9 @@ function digestOfRepeat(): object {
   return { digest: ['sha256', { list_join: [',', repeated(30)] }] }
 }
 
-function backtracking(): string {
-  const constraints = [{ allowed_pattern: '(a+)+' }]
+/** As in Heat, a pattern is matched from the start only, so `(a+)+` backtracks only if something must follow it. */
+function patterns(pattern: string): string {
+  const constraints = [{ allowed_pattern: pattern }]
   const parameter = { type: 'string', default: `${'a'.repeat(40)}!`, constraints }
   return hot({ parameters: Object.fromEntries(numbered(50, (index) => [`p${index}`, parameter])) })
 }
@@ -36,6 +37,7 @@ export const COSTLY: Readonly<Record<string, readonly object[]>> = {
       files: { 'member.yaml': { inline: hot({ resources: { value: value(digestOfRepeat()) } }) } },
     },
   ],
-  '10 stacks of runaway patterns': numbered(10, () => inline(backtracking())),
+  '10 stacks of 50 failing patterns': numbered(10, () => inline(patterns('(a+)+'))),
+  '10 stacks of runaway patterns': numbered(10, () => inline(patterns('(a+)+b'))),
   '200 stacks of 500 values': numbered(200, () => inline(groupOfValues(500))),
 }

@@ -67,10 +67,10 @@ describe.concurrent('a heavy stack', () => {
   })
 
   test('may be a small template with a runaway pattern', async ({ site, suite }) => {
-    const text = { type: 'string', default: `${'a'.repeat(40)}!`, constraints: [{ allowed_pattern: '(a+)+' }] }
+    const text = { type: 'string', default: `${'a'.repeat(40)}!`, constraints: [{ allowed_pattern: '(a+)+b' }] }
     await site.apply(heatStack('runaway', { template: { inline: hot({ parameters: { text } }) } }))
     const { status } = await site.until('runaway', 'Invalid')
-    expect(status.failure.message).toContain('does not match the pattern')
+    expect(status.failure.message).toContain('took more than 200 ms')
     expect(linesOf(suite.operator, site, 'runaway').join()).toContain(MOVED)
   })
 

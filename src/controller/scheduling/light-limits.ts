@@ -13,8 +13,7 @@ const LIGHT_LIMITS = {
   repeatItems: 2000,
   valueBytes: 1024 * 1024,
   stackBytes: 4 * 1024 * 1024,
-  // A match that times out only fails its constraint. It must take long enough to use up `totalSteps` as well.
-  regexMillis: 40,
+  regexMillis: 10,
   expressionSteps: 10_000,
   totalSteps: 30_000,
 } as const satisfies Partial<Limits>
