@@ -1,3 +1,4 @@
+import { hasEnded } from '../../engine/machine/stack-record.ts'
 import { SignalRouter } from '../../engine/state/signal-router.ts'
 import { readState } from '../../engine/state/state.ts'
 import type { KubeClient } from '../../kube/client.ts'
@@ -18,6 +19,6 @@ export async function readSignalRouter(
   const stored = await loadState(client, stack, { readOnly: true, limits, only: opensTokens })
   if (stored.kind !== 'readable') throw new Error(stored.message)
   const state = readState(stored.documents)
-  if (state.record.released) return undefined
+  if (hasEnded(state.record)) return undefined
   return new SignalRouter({ name: stack.name, state, catalogue, signalUrl: signalUrl && stackUrl(signalUrl, stack) })
 }

@@ -1,5 +1,5 @@
 import { stackDigest } from '../../engine/model/marker.ts'
-import { TEXT } from '../../engine/state/shared-texts.ts'
+import { TEXT } from '../../engine/format/shared-texts.ts'
 import type { FindOwners } from '../../engine/model/object-owners.ts'
 import type { Slot, StackOptions } from '../../engine/stack/options.ts'
 import { Stack } from '../../engine/stack/stack.ts'

@@ -1,20 +1,20 @@
-import type { DesiredState } from '../../engine/model/desired-state.ts'
-import type { StackRecord } from '../../engine/machine/stack-record.ts'
-import type { Stack } from '../../engine/stack/stack.ts'
-import { readState } from '../../engine/state/state.ts'
-import type { Readiness } from '../../engine/model/stack-status.ts'
-import type { Cloud } from '../../resources/cloud/cloud.ts'
-import { hasStateAside } from './abandoned-state.ts'
 import type { HeatStack } from '../../api/heat-stack.ts'
 import type { Status } from '../../api/status.ts'
-import { stateLost, stateRestored } from './restored-state.ts'
-import { createEngine, type EngineContext, type Listeners } from './create-engine.ts'
-import type { ControllerContext } from './context.ts'
-import type { StackInbox } from './stack-inbox.ts'
-import { fetchIdOf } from './source-watcher.ts'
+import type { StackRecord } from '../../engine/machine/stack-record.ts'
+import type { DesiredState } from '../../engine/model/desired-state.ts'
+import type { Readiness } from '../../engine/model/stack-status.ts'
+import type { Stack } from '../../engine/stack/stack.ts'
+import { readRecord } from '../../engine/state/state.ts'
+import type { Cloud } from '../../resources/cloud/cloud.ts'
 import { destroyState } from '../../store/destroy.ts'
 import { loadState } from '../../store/load.ts'
 import type { SecretStore } from '../../store/secret-store.ts'
+import { hasStateAside } from './abandoned-state.ts'
+import type { ControllerContext } from './context.ts'
+import { createEngine, type EngineContext, type Listeners } from './create-engine.ts'
+import { stateLost, stateRestored } from './restored-state.ts'
+import { fetchIdOf } from './source-watcher.ts'
+import type { StackInbox } from './stack-inbox.ts'
 import { logWriteErrors } from './write-error-log.ts'
 
 export interface OwnStack {
@@ -54,11 +54,6 @@ const UNCLAIMED: Readiness = {
   message: 'spec.paused is set, so the abandoned stack of this name is not taken back',
 }
 
-function headOf(documents: ReadonlyMap<string, string>): StackRecord | undefined {
-  const text = documents.get('head')
-  return text === undefined ? undefined : readState(new Map([['head', text]])).record
-}
-
 /** State in format 1 does not say what its URLs served, but a status that is up to date does. */
 function fetchedByStatus({ metadata }: HeatStack, { observedGeneration, revision }: Status): StackRecord['fetched'] {
   return observedGeneration === metadata.generation
@@ -84,8 +79,8 @@ export async function loadStack(
   if (status.stackId && documents.size === 0 && !claimed && !startsOver) {
     return { kind: 'lost', readiness: stateLost(object, status.stackId) }
   }
-  const head = headOf(documents)
-  if (head?.released && !head.abandoned && !metadata.deletionTimestamp) {
+  const head = readRecord(documents)
+  if (head?.phase.kind === 'deleted' && !metadata.deletionTimestamp) {
     // An earlier HeatStack of this name was removed by force between the end of its delete and the clean-up.
     await destroyState(context.client, metadata)
     return loadStack(context, object, ownership, listeners, inbox)

@@ -1,9 +1,9 @@
 import type { Place } from '../../hot/core/template-error.ts'
 import { backoff } from '../../runtime/backoff.ts'
 import type { Clock, Random } from '../../runtime/clock.ts'
+import type { Instance, Progress, ResourceAction } from '../machine/instance.ts'
 import { type Failure, isTransient } from '../model/failure.ts'
 import type { Wait } from '../model/stack-status.ts'
-import type { Action, Instance, Progress } from '../machine/instance.ts'
 import type { StackContext } from './stack-context.ts'
 
 /** A service that keeps answering the same request with its own error will not get better. */
@@ -65,7 +65,7 @@ export class Activity {
 export function setResourceStatus(
   { state, clock, activity }: Pick<StackContext, 'state' | 'clock'> & { readonly activity: Activity },
   instance: Instance,
-  action: Action,
+  action: ResourceAction,
   status: Progress,
   reason = '',
   notable = false,
@@ -75,7 +75,8 @@ export function setResourceStatus(
   const startedAt = instance.timing?.serial === serial ? instance.timing.startedAt : now
   const timing = { serial, startedAt, endedAt: status === 'IN_PROGRESS' ? undefined : now }
   Object.assign(instance, { action, status, reason, timing })
+  if (action === 'UPDATE' && status === 'COMPLETE') instance.updatedAt = now
   activity.waits.delete(instance.path)
   state.touch(instance)
-  state.addEvent(instance.path, `${action}_${status}`, reason, notable || status === 'FAILED')
+  state.addEvent(instance, `${action}_${status}`, reason, notable || status === 'FAILED')
 }

@@ -1,5 +1,6 @@
-import type { CloudAccess, CloudIdentity, Connection } from '../model/desired-state.ts'
+import { isReady } from '../machine/instance-phase.ts'
 import { isInCloud } from '../machine/instance.ts'
+import { type CloudAccess, type CloudIdentity, type Connection, isSamePlace } from '../model/desired-state.ts'
 import { createJobContext } from './job-context.ts'
 import { type AbortSignals, resourceContext } from './resource-context.ts'
 import { objectTypeOf, type StackContext } from './stack-context.ts'
@@ -26,10 +27,6 @@ export function holdsCloudObjects({ state, catalogue }: StackContext): boolean {
   return objects.some(({ type }) => inCloud(type)) || state.record.snapshots.some(({ parts }) => parts.length > 0)
 }
 
-function isSamePlace(a: CloudIdentity | undefined, b: CloudIdentity | undefined): boolean {
-  return a?.projectId === b?.projectId && a?.region === b?.region
-}
-
 /** Whether the stack's objects, if it has any, are where the connection leads. */
 export async function leadsToObjects(
   stack: StackContext,
@@ -44,8 +41,8 @@ export async function leadsToObjects(
   const context = createJobContext(stack, connection, signals)
   const objects = context.state
     .all()
-    .filter((each) => each.ready && isInCloud(each) && !objectTypeOf(context, each).cloudless)
-  const sample = objects.toSorted((a, b) => b.born - a.born).slice(0, SAMPLE)
+    .filter((each) => isReady(each) && isInCloud(each) && !objectTypeOf(context, each).cloudless)
+  const sample = objects.toSorted((a, b) => b.createdIn - a.createdIn).slice(0, SAMPLE)
   const shown = await Promise.all(
     sample.map((each) => objectTypeOf(context, each).read(resourceContext(context, each))),
   )
@@ -59,19 +56,14 @@ export async function login<C>(
   signal: AbortSignal,
 ): Promise<Connection<C> | undefined> {
   const { state } = context
-  const { record } = state
   const connection = await access?.connect(signal)
   const found = connection?.identity
-  const moved = !isSamePlace(record.cloud, found)
-  if (record.cloud && !(await leadsToObjects(context, connection, { signal, forceSignal: signal }))) {
-    throw new CloudChanged(record.cloud, found)
+  const { cloud: pinned, credentials } = state.record
+  if (pinned && !(await leadsToObjects(context, connection, { signal, forceSignal: signal }))) {
+    throw new CloudChanged(pinned, found)
   }
-  if (moved || record.credentials !== access?.credentials) {
-    const cured = record.failure?.category === 'Credentials' || record.failure?.category === 'Transport'
-    if (cured && record.hold?.reason === 'Failed' && record.hold.retryable) record.pending.retry = true
-    if (moved) Object.assign(record, { verified: [], lostRequests: undefined })
-    Object.assign(record, { cloud: found, credentials: access?.credentials })
-    state.touchRecord()
+  if (!isSamePlace(pinned, found) || credentials !== access?.credentials) {
+    state.dispatch({ kind: 'logged-in', cloud: found, credentials: access?.credentials })
     await state.flush()
   }
   return connection

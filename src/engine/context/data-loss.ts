@@ -1,7 +1,8 @@
-import { Unplanned } from '../model/failure.ts'
+import { isReady } from '../machine/instance-phase.ts'
 import { type Instance, isInCloud } from '../machine/instance.ts'
+import type { Grant } from '../machine/operation.ts'
+import { Unplanned } from '../model/failure.ts'
 import { resourceData } from '../state/resource-data.ts'
-import type { Operation } from '../machine/stack-record.ts'
 import type { State } from '../state/state.ts'
 import type { StackContext } from './stack-context.ts'
 
@@ -28,11 +29,11 @@ export function stackHoldsData(stack: Stack): boolean {
 
 /** People may have put data into it: a revision that has it has completed, or it was there before the stack had it. */
 export function isInService(state: State, instance: Instance): boolean {
-  return instance.ready && (state.isEstablished(instance) || instance.ownership === 'adopted')
+  return isReady(instance) && (state.isEstablished(instance) || instance.ownership === 'adopted')
 }
 
 /** Call before a step that loses the instance's data. Throws unless the operation may. */
-export function requireLossAllowed(state: State, { allowedLosses }: Operation, instance: Instance): void {
+export function requireLossAllowed(state: State, { allowedLosses }: Grant, instance: Instance): void {
   if (!allowedLosses || allowedLosses.includes(instance.key) || !isInService(state, instance)) return
   throw new Unplanned(`data of ${instance.id} would be lost, which nobody has approved`)
 }

@@ -31,9 +31,7 @@ export class Failures {
     this.unplanned ||= error instanceof Unplanned
     if (!this.first) {
       this.first = report
-      const state = this.#state
-      if (state.record.operation?.kind !== 'rollback' || !state.record.failure) state.record.failure = report
-      state.touchRecord()
+      this.#state.dispatch({ kind: 'step-failed', failure: report })
     }
     return report
   }

@@ -1,9 +1,10 @@
 import type { Lookup } from '../../hot/core/definition.ts'
 import { TemplateError } from '../../hot/core/template-error.ts'
 import { Secret, type Term } from '../../hot/value/value.ts'
+import { isReady } from '../machine/instance-phase.ts'
+import type { Instance } from '../machine/instance.ts'
 import type { Connection } from '../model/desired-state.ts'
 import { Failure } from '../model/failure.ts'
-import type { Instance } from '../machine/instance.ts'
 import type { State } from '../state/state.ts'
 import type { StackContext } from './stack-context.ts'
 
@@ -49,7 +50,7 @@ export class Lookups {
   async verify(lookup: Lookup, region?: string): Promise<void> {
     const { state } = this.#stack
     const { kind, value, secret, place } = lookup
-    this.#pinned ??= new Set(state.all().flatMap(({ pins, ready }) => (ready ? pins.map(([name]) => name) : [])))
+    this.#pinned ??= new Set(state.all().flatMap((each) => (isReady(each) ? each.pins.map(([name]) => name) : [])))
     if (this.#pinned.has(`${kind}:${value}`) || state.record.verified.includes(lookupDigest(state, lookup))) return
     if (secret) state.secrets.noticeTerm(new Secret(value))
     await this.find(kind, value, region).catch((error: unknown) => {

@@ -1,7 +1,7 @@
+import type { Takeover } from '../machine/operation.ts'
 import { Failure } from '../model/failure.ts'
 import { parseMarker } from '../model/marker.ts'
 import type { ObjectOwner } from '../model/object-owners.ts'
-import type { Takeover } from '../machine/stack-record.ts'
 import type { CloudContext } from './resource-context.ts'
 
 const UUID = /[\da-f]{8}-?(?:[\da-f]{4}-?){3}[\da-f]{12}/i

@@ -1,8 +1,8 @@
+import { type Instance, mentions } from '../machine/instance.ts'
 import { Forbidden } from '../model/failure.ts'
 import { formatMarker, marksSamePath, memberTag, parseMarker } from '../model/marker.ts'
 import { nameOf } from '../model/path.ts'
 import type { Markers } from '../resource/resource-type.ts'
-import { type Instance, mentions } from '../machine/instance.ts'
 import { otherOwnersOf } from './other-owners.ts'
 import { type CloudContext, resourceContext } from './resource-context.ts'
 import { objectTypeOf, type StackContext } from './stack-context.ts'
@@ -80,7 +80,7 @@ export class Ownership {
       .flatMap((key) => state.byKey(key) ?? [])
       .filter((end) => markersOf(context, end)?.write && mentions(instance, end.id))
     const taken = await Promise.all(ends.map(async (end) => (await this.#markOn(end)) === 'other'))
-    const claimed = instance.born <= (state.record.claimedElsewhereAt ?? -1)
+    const claimed = instance.createdIn <= (state.record.claimedElsewhereAt ?? -1)
     return claimed || instance.usedElsewhere === true || (taken.length > 0 && taken.every(Boolean))
   }
 
@@ -116,10 +116,7 @@ export class Ownership {
     if (marker === undefined) return 'none'
     if (await acceptMarker(context, instance, marker)) return 'own'
     // A stack with this identity in another cluster has claimed all paths, also those whose objects have no marker.
-    if (marksSamePath(marker, markerOf(context, instance)) && state.record.claimedElsewhereAt === undefined) {
-      state.record.claimedElsewhereAt = state.record.serial
-      state.touchRecord()
-    }
+    if (marksSamePath(marker, markerOf(context, instance))) state.dispatch({ kind: 'claimed-elsewhere' })
     return 'other'
   }
 }

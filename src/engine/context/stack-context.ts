@@ -2,10 +2,10 @@ import type { StackIdentity } from '../../hot/core/definition.ts'
 import type { Limits } from '../../hot/core/limits.ts'
 import type { Clock, Random } from '../../runtime/clock.ts'
 import type { Notifier } from '../../runtime/notifier.ts'
+import type { Instance } from '../machine/instance.ts'
 import { Failure } from '../model/failure.ts'
 import type { FindOwners } from '../model/object-owners.ts'
 import type { Catalogue, ObjectType } from '../resource/resource-type.ts'
-import type { Instance } from '../machine/instance.ts'
 import type { State } from '../state/state.ts'
 
 /** What all work on one stack shares, for as long as the stack is loaded. */

@@ -2,11 +2,12 @@ import { login } from '../context/connect.ts'
 import { createJobContext, type JobContext } from '../context/job-context.ts'
 import { type Decision, type DesiredResource, newInstanceFor } from '../graph/evaluate-resource.ts'
 import type { ResourceNode } from '../graph/graph.ts'
+import { walkOptionsOf } from '../graph/walk-options.ts'
 import { type Visitor, Walk } from '../graph/walk.ts'
+import { advancePhase } from '../machine/instance-phase.ts'
 import { Reported } from '../model/failure-report.ts'
 import { Failure, isTransient, toFailure } from '../model/failure.ts'
 import type { DriftRow } from '../model/stack-status.ts'
-import { walkOptionsOf } from '../operations/converge.ts'
 import { findDrift } from '../operations/drift.ts'
 import type { ResourceType } from '../resource/resource-type.ts'
 import { checkLookups } from '../stack/preflight.ts'
@@ -70,7 +71,8 @@ class AdoptionVisitor implements Visitor {
     if (decision.kind === 'adopt') await adoptObject(context, instance, decision.id, decision.external)
     else if (node.type.kind === 'object') throw new Failure('Template', 'applying the HeatStack would create it')
     if (node.type.kind === 'local') computeLocal(context, node.type, instance, wanted.properties)
-    node.instance = Object.assign(instance, { ready: true, status: 'COMPLETE' })
+    advancePhase(instance, 'completed')
+    node.instance = Object.assign(instance, { status: 'COMPLETE' })
     context.state.promote(instance)
   }
 
@@ -121,7 +123,7 @@ export async function dryRunAdoption<C>(options: AdoptionOptions<C>): Promise<Ad
     const { spec, compiled } = operationFor(context, desired, desired.cloud !== undefined)
     await checkLookups(context, compiled)
     // The walk reads the caller's own maps, so that it sees what `onResource` adds.
-    const entries = { adopt: desired.policy.adopt, heritage: desired.adoptData }
+    const entries = { adopt: desired.policy.adopt, adoptData: desired.adoptData }
     const walk = new Walk(context, { ...walkOptionsOf(context, spec), ...entries, planning: false }, visitor)
     await walk.visit(walk.root(compiled.stack))
   } catch (error) {

@@ -2,6 +2,7 @@ import type { TermDict } from '../../hot/value/value.ts'
 import { leadsToObjects, login } from '../context/connect.ts'
 import { createJobContext } from '../context/job-context.ts'
 import type { StackContext } from '../context/stack-context.ts'
+import { isReady } from '../machine/instance-phase.ts'
 import type { Instance } from '../machine/instance.ts'
 import type { Connection } from '../model/desired-state.ts'
 import { Failure } from '../model/failure.ts'
@@ -87,7 +88,7 @@ async function planIn<C>(
   const { planned, changes, needed } = await review(context, spec, compiled, desired.policy)
   const differencesOf = differenceFinder(stack, planned.wanted, compiled.stack.parameters, names)
   const describe = (change: PlannedChange): DryRunChange => {
-    const old = state.at(change.path).findLast(({ ready }) => ready)
+    const old = state.at(change.path).findLast(isReady)
     return {
       change: state.secrets.mask(change),
       differences: old && differencesOf(change, old),

@@ -1,9 +1,11 @@
 import type { StackInput } from '../../hot/core/definition.ts'
 import type { StackContext } from '../context/stack-context.ts'
-import { forward } from '../machine/next-operation.ts'
+import { toInput } from '../machine/next-operation.ts'
+import type { InputSpec } from '../machine/operation.ts'
 import type { DesiredState } from '../model/desired-state.ts'
-import { type Compiled, Revisions } from '../stack/revisions.ts'
-import type { OperationSpec } from '../stack/transitions.ts'
+import { unusedAdoptData } from '../stack/facts.ts'
+import { Revisions } from '../stack/revisions.ts'
+import type { Validated } from '../validate/validate.ts'
 
 /** The part of a desired state that decides what a create or an update does. */
 export type DesiredInput<C> = Pick<DesiredState<C>, 'cloud' | 'policy' | 'adoptData'> & { readonly input: StackInput }
@@ -13,13 +15,15 @@ export function operationFor<C>(
   context: StackContext,
   given: DesiredInput<C>,
   hasCloud: boolean,
-): { readonly spec: OperationSpec; readonly compiled: Compiled } {
+): { readonly spec: InputSpec; readonly compiled: Validated } {
   const desired = { ...given, generation: 0, notReady: undefined, requests: new Map(), deleting: false }
   const revisions = new Revisions(context)
   revisions.take(desired)
   const { current } = revisions
   context.state.secrets.noticeDesire(desired, current)
-  const fault = revisions.fault(hasCloud)
-  if (fault !== undefined || !current) throw fault
-  return { spec: forward(context, desired, current).opening, compiled: revisions.compile(current.revision) }
+  const error = revisions.errorOfInput(hasCloud)
+  if (error !== undefined || !current) throw error
+  const { state } = context
+  const { spec } = toInput(state.record, desired, current, { unusedAdoptData: () => unusedAdoptData(state, desired) })
+  return { spec, compiled: revisions.compile(current.revision) }
 }

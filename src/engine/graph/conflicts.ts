@@ -1,9 +1,9 @@
 import type { TermDict } from '../../hot/value/value.ts'
 import type { JobContext } from '../context/job-context.ts'
 import { objectTypeOf } from '../context/stack-context.ts'
+import { type Instance, isInCloud } from '../machine/instance.ts'
 import type { Exclusive, ObjectType } from '../resource/resource-type.ts'
 import { typed } from '../resource/typed-properties.ts'
-import type { Instance } from '../machine/instance.ts'
 import { peerWithId } from '../state/resource-data.ts'
 
 export interface Conflict {
@@ -47,7 +47,7 @@ export class Conflicts {
 
   #held(instance: Instance): Exclusive[] {
     if (instance.kind !== 'object' || instance.ownership === 'external') return []
-    if (instance.id === '' && !instance.intended) return []
+    if (!isInCloud(instance)) return []
     const type = objectTypeOf(this.#context, instance)
     const versions = instance.attempted ? [instance.properties, instance.attempted] : [instance.properties]
     return versions

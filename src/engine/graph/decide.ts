@@ -1,13 +1,15 @@
-import { equal, isDict, isKnown, isList, reveal, type Term, type TermDict, type Value } from '../../hot/value/value.ts'
+import { isKnown, type Term, type TermDict } from '../../hot/value/value.ts'
+import { isReady } from '../machine/instance-phase.ts'
+import type { Instance } from '../machine/instance.ts'
+import { differences, isSameTerm } from '../resource/compare-terms.ts'
 import type { ChangeMethod, Health, ResourceData, ResourceType } from '../resource/resource-type.ts'
 import { typed } from '../resource/typed-properties.ts'
-import type { Instance } from '../machine/instance.ts'
 
 /**
  * `forward` goes to the user's input; `steady` goes to a revision that was applied before; `undo` takes back an
  * unfinished operation; `rewind` goes to an older good revision; `repair`, for drift and scaling, destroys nothing.
  */
-export type Mode = 'forward' | 'steady' | 'undo' | 'rewind' | 'repair'
+export type Mode = 'forward' | 'reapply' | 'rollback' | 'revert' | 'repair'
 
 export interface Candidate {
   readonly instance: Instance
@@ -31,7 +33,7 @@ export interface Reuse {
   readonly destroys?: string
   readonly losesData?: boolean
   /** Properties that stay as they are, because going back would fail or destroy something. */
-  readonly left: readonly string[]
+  readonly unreverted: readonly string[]
   /** More that stay, which a repair could only have changed by destroying something. */
   readonly deferred: readonly string[]
   /** Of `left`, what the template asks for where the change is impossible. */
@@ -65,7 +67,7 @@ export function decide(
 ): Step {
   const ranked = candidates.map((candidate) => {
     const step = stepFor(type, wanted, candidate, mode)
-    const original = mode === 'undo' && candidate.established && 'properties' in step
+    const original = mode === 'rollback' && candidate.established && 'properties' in step
     return { step, rank: original ? -1 : PREFERENCE.indexOf(step.kind) }
   })
   return ranked.toSorted((a, b) => a.rank - b.rank)[0]?.step ?? { kind: 'create' }
@@ -73,12 +75,12 @@ export function decide(
 
 function stepFor(type: ResourceType<unknown>, wanted: TermDict, candidate: Candidate, mode: Mode): Step {
   const { instance, health, marked } = candidate
-  const unhealthy = health ? health.kind === 'missing' || health.kind === 'unhealthy' : instance.broken === true
+  const unhealthy = health ? health.kind === 'missing' || health.kind === 'unhealthy' : instance.failed === true
   const replace = (why: string): Step => ({ kind: 'replace', instance, because: [], why })
-  if (instance.type !== type.name) return instance.ready ? replace('its type changed') : { kind: 'create' }
+  if (instance.type !== type.name) return isReady(instance) ? replace('its type changed') : { kind: 'create' }
   if (marked) return replace('it is marked unhealthy')
   if (type.kind === 'composite') return compare(type, wanted, candidate, mode)
-  if (!instance.ready) {
+  if (!isReady(instance)) {
     const resumable = !unhealthy && differences(instance.properties, wanted).length === 0
     return resumable ? { ...unchanged(instance, wanted), kind: 'finish' } : { kind: 'create' }
   }
@@ -92,7 +94,7 @@ function stepFor(type: ResourceType<unknown>, wanted: TermDict, candidate: Candi
     return { kind: 'refuse', instance, because: [], message }
   }
   // A rollback hands back the same object, even if the type cannot say how it is.
-  if (unhealthy && (health || mode !== 'undo')) return replace('it has failed')
+  if (unhealthy && (health || mode !== 'rollback')) return replace('it has failed')
   return compare(type, wanted, candidate, mode)
 }
 
@@ -104,7 +106,7 @@ function unchanged(instance: Instance, properties: TermDict): Reuse {
     changed: [],
     because: [],
     irreversible: [],
-    left: [],
+    unreverted: [],
     deferred: [],
     tolerated: new Map(),
   }
@@ -112,19 +114,21 @@ function unchanged(instance: Instance, properties: TermDict): Reuse {
 
 function compare(type: ResourceType<unknown>, wanted: TermDict, candidate: Candidate, mode: Mode): Step {
   const { instance, health } = candidate
-  const tolerated = new Map([...(instance.tolerated ?? [])].filter(([name, term]) => same(term, wanted.get(name))))
+  const tolerated = new Map(
+    [...(instance.tolerated ?? [])].filter(([name, term]) => isSameTerm(term, wanted.get(name))),
+  )
   const drifted = health?.kind === 'changed' ? health.properties.filter((name) => isUpdatable(type, name)) : []
-  const carried = [...tolerated.keys(), ...(mode === 'steady' || mode === 'repair' ? (instance.left ?? []) : [])]
-  const deferred = new Set(mode === 'steady' || mode === 'undo' ? instance.deferred : [])
-  const left = new Set([...carried, ...deferred])
+  const carried = [...tolerated.keys(), ...(mode === 'reapply' || mode === 'repair' ? (instance.unreverted ?? []) : [])]
+  const deferred = new Set(mode === 'reapply' || mode === 'rollback' ? instance.deferred : [])
+  const unreverted = new Set([...carried, ...deferred])
   for (;;) {
-    const properties = keeping(left, instance.properties, wanted)
+    const properties = keeping(unreverted, instance.properties, wanted)
     const touched = new Set([...differences(instance.properties, properties), ...(instance.dirty ?? []), ...drifted])
-    const changed = [...touched].filter((name) => !left.has(name))
+    const changed = [...touched].filter((name) => !unreverted.has(name))
     const method = classify(type, candidate, properties, changed, mode)
     const stuck = mustStay(type, method, mode) ? forcedBy(method, changed) : []
-    if (stuck.some((name) => !left.has(name))) {
-      for (const name of stuck) left.add(name)
+    if (stuck.some((name) => !unreverted.has(name))) {
+      for (const name of stuck) unreverted.add(name)
       if (mode === 'repair' && method.action !== 'refuse') for (const name of stuck) deferred.add(name)
       if (method.action === 'refuse') for (const name of stuck) tolerated.set(name, wanted.get(name) ?? null)
       continue
@@ -132,7 +136,11 @@ function compare(type: ResourceType<unknown>, wanted: TermDict, candidate: Candi
     if (method.action === 'replace') return { kind: 'replace', instance, because: method.because }
     if (method.action === 'refuse')
       return { kind: 'refuse', instance, because: method.because, message: method.message }
-    const kept = { left: [...left].filter((name) => !deferred.has(name)), deferred: [...deferred], tolerated }
+    const kept = {
+      unreverted: [...unreverted].filter((name) => !deferred.has(name)),
+      deferred: [...deferred],
+      tolerated,
+    }
     const base = { ...unchanged(instance, properties), changed, ...kept }
     if (method.action === 'update') {
       const { irreversible = [], reapply = [], destroys, losesData } = method
@@ -176,7 +184,7 @@ function classify(
   // A policy that replaces on every update applies once, and only to the user's input.
   if (changed.length === 0 && method.action !== 'update' && (mode !== 'forward' || isNew)) return { action: 'update' }
   // What was changed in place goes back in place, whatever policy the older revision had.
-  return method.action === 'replace' && mode === 'undo' && established ? { action: 'update' } : method
+  return method.action === 'replace' && mode === 'rollback' && established ? { action: 'update' } : method
 }
 
 function isUpdatable(type: ResourceType<unknown>, name: string): boolean {
@@ -189,21 +197,4 @@ export function keeping(names: ReadonlySet<string>, actual: TermDict, wanted: Te
   const pick = (terms: TermDict, kept: boolean): [string, Term][] =>
     [...terms].filter(([name]) => names.has(name) === kept)
   return new Map([...pick(wanted, false), ...pick(actual, true)])
-}
-
-export function differences(before: TermDict, after: TermDict): string[] {
-  return [...new Set([...before.keys(), ...after.keys()])].filter((name) => !same(before.get(name), after.get(name)))
-}
-
-function same(a: Term | undefined, b: Term | undefined): boolean {
-  if (!isKnown(a ?? null) || !isKnown(b ?? null)) return false
-  const [x, y] = [reveal(a ?? null), reveal(b ?? null)]
-  return equal(x, y) && !swapsBoolean(x, y)
-}
-
-/** Python holds `1 == True`, but they print differently, so going from one to the other is a change. */
-function swapsBoolean(a: Value, b: Value | undefined): boolean {
-  if (isList(a)) return isList(b) && a.some((item, index) => swapsBoolean(item, b[index]))
-  if (isDict(a)) return isDict(b) && [...a].some(([key, item]) => swapsBoolean(item, b.get(key)))
-  return (typeof a === 'boolean') !== (typeof b === 'boolean')
 }

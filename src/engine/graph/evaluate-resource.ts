@@ -3,13 +3,14 @@ import type { JobContext } from '../context/job-context.ts'
 import { markerOf } from '../context/ownership.ts'
 import { resourceContext } from '../context/resource-context.ts'
 import { objectTypeOf } from '../context/stack-context.ts'
+import { isReady } from '../machine/instance-phase.ts'
+import { type Instance, newInstance } from '../machine/instance.ts'
 import type { AdoptEntry } from '../model/desired-state.ts'
 import { Failure } from '../model/failure.ts'
 import { parseMarker } from '../model/marker.ts'
 import { checkProperties } from '../resource/check-properties.ts'
 import { physicalName, resolveNames } from '../resource/resolve-names.ts'
 import type { Health, PeerResource } from '../resource/resource-type.ts'
-import { type Instance, newInstance } from '../machine/instance.ts'
 import { peerWithId } from '../state/resource-data.ts'
 import { AttributeResolver } from './attribute-resolver.ts'
 import { type Candidate, decide, type Mode, type Step } from './decide.ts'
@@ -31,9 +32,9 @@ export interface WalkOptions {
   readonly planning: boolean
   /** Physical ids by path. */
   readonly adopt: ReadonlyMap<string, string>
-  readonly heritage?: ReadonlyMap<string, AdoptEntry>
+  readonly adoptData?: ReadonlyMap<string, AdoptEntry>
   /** Keys of the instances to replace. */
-  readonly marks: readonly string[]
+  readonly unhealthy: readonly string[]
   /** By instance key, what a drift check found. */
   readonly drift?: ReadonlyMap<string, Health>
   /** Set while the stack claims its objects. */
@@ -88,15 +89,15 @@ export async function evaluateNode(
 }
 
 function pinsAt({ state }: JobContext, { path, stackNode }: ResourceNode, mode: Mode): Map<string, string> {
-  const usable = state.at(path).filter(({ ready, broken, region }) => region === stackNode.region && (ready || !broken))
-  return new Map((mode === 'undo' ? usable.toReversed() : usable).flatMap((instance) => instance.pins))
+  const usable = state.at(path).filter((each) => each.region === stackNode.region && (isReady(each) || !each.failed))
+  return new Map((mode === 'rollback' ? usable.toReversed() : usable).flatMap((instance) => instance.pins))
 }
 
 /** A name that was pinned to one of the stack's own objects follows that object's replacement. */
 function successorOf(context: JobContext, kind: string, id: string | undefined): string | undefined {
   const owner = id === undefined ? undefined : context.lookups.ownObject(kind, id)
   const current = owner && context.state.at(owner.path).at(-1)
-  return current?.ready && current.type === owner?.type ? current.id : id
+  return current && isReady(current) && current.type === owner?.type ? current.id : id
 }
 
 /** Decides what to do for a node, asking the cloud about any instance that has failed. */
@@ -114,15 +115,15 @@ export async function choose(
     options.adopt.get(node.path) ??
     (instances.length === 0 ? renamedAway(context, node, options) : undefined) ??
     (options.recovery && (await options.recovery.idFor(context, node, newInstanceFor(context, node, wanted))))
-  if (adopted !== undefined && node.type.kind === 'object' && !instances.some((instance) => instance.ready)) {
+  if (adopted !== undefined && node.type.kind === 'object' && !instances.some(isReady)) {
     return { kind: 'adopt', id: adopted, external: false }
   }
   const candidates = instances.toReversed().map(async (instance): Promise<Candidate> => ({
     instance: instance.ownership === 'external' ? { ...instance, properties: wanted.properties } : instance,
     peer: (id): PeerResource | undefined => peerWithId(context, id),
     established: state.isEstablished(instance),
-    marked: options.marks.includes(instance.key),
-    isNew: !options.planning && instance.born === state.record.serial,
+    marked: options.unhealthy.includes(instance.key),
+    isNew: !options.planning && instance.createdIn === state.record.serial,
     health: options.drift?.get(instance.key) ?? (await probe(context, instance)),
   }))
   const step = decide(node.type, wanted.properties, await Promise.all(candidates), options.mode)
@@ -131,13 +132,13 @@ export async function choose(
 
 /** Going back, the object that left this path by adoption returns to it. */
 function renamedAway({ state }: JobContext, { path, type }: ResourceNode, { mode }: WalkOptions): string | undefined {
-  if (mode !== 'undo' && mode !== 'rewind') return undefined
+  if (mode !== 'rollback' && mode !== 'revert') return undefined
   return state.all().find((instance) => instance.formerPath === path && instance.type === type.name)?.id
 }
 
 async function probe(context: JobContext, instance: Instance): Promise<Health | undefined> {
   if (instance.kind !== 'object' || instance.id === '') return undefined
-  if (!instance.broken && instance.action !== 'DELETE') return undefined
+  if (!instance.failed && instance.action !== 'DELETE') return undefined
   const health = await objectTypeOf(context, instance).check?.(resourceContext(context, instance))
   return health ?? (instance.action === 'DELETE' ? { kind: 'missing' } : undefined)
 }
@@ -150,7 +151,7 @@ export function newInstanceFor(
   marker?: string,
 ): Instance {
   const { path, type, stackNode, definition } = node
-  const { id, name, secrets = {} } = node.heritage ?? {}
+  const { id, name, secrets = {} } = node.adoptData ?? {}
   const given = type.kind === 'object' ? marker && parseMarker(marker).key : id
   const key = given?.length === UUID_LENGTH && !context.state.byKey(given) ? given : context.random.uuid()
   const instance = newInstance({
@@ -159,20 +160,21 @@ export function newInstanceFor(
     parent: parentKey(stackNode),
     kind: type.kind,
     type: type.name,
-    born: context.state.record.serial,
+    createdIn: context.state.record.serial,
     region: stackNode.region,
     physicalName: name ?? physicalName(stackNode.name, definition.name, key),
   })
+  instance.createdAt = context.clock.now()
   instance.data = new Map(Object.entries(secrets).map(([note, text]) => [note, new Secret(text)]))
   if (type.kind === 'object') instance.marker = markerOf(context, instance)
   if (type.endpoint) instance.token = (context.random.uuid() + context.random.uuid()).replaceAll('-', '')
-  return Object.assign(instance, factsOf(node, wanted), { properties: wanted.properties })
+  return Object.assign(instance, definitionFields(node, wanted), { properties: wanted.properties })
 }
 
-type NodeFacts = Pick<Instance, 'declaredType' | 'deletionPolicy' | 'hooks' | 'requires' | 'pins' | 'metadata'>
+type DefinitionFields = Pick<Instance, 'declaredType' | 'deletionPolicy' | 'hooks' | 'requires' | 'pins' | 'metadata'>
 
 /** What an instance takes from its definition without any call to the cloud. */
-export function factsOf(node: ResourceNode, { pins, metadata }: DesiredResource): NodeFacts {
+export function definitionFields(node: ResourceNode, { pins, metadata }: DesiredResource): DefinitionFields {
   const { declaredType, deletionPolicy, hooks } = node.definition
   const sorted = [...pins].toSorted(([a], [b]) => (a < b ? -1 : 1))
   return { declaredType, deletionPolicy, hooks, requires: requirements(node), pins: sorted, metadata }

@@ -3,11 +3,11 @@ import type { JobContext } from '../context/job-context.ts'
 import { markerOf } from '../context/ownership.ts'
 import { resourceContext } from '../context/resource-context.ts'
 import { objectTypeOf } from '../context/stack-context.ts'
+import { type Instance, isInCloud, placeholder } from '../machine/instance.ts'
+import type { FoundObject } from '../machine/stack-record.ts'
 import type { AdoptEntry } from '../model/desired-state.ts'
 import { Failure } from '../model/failure.ts'
 import { membersOf, parseMarker, pathDigest } from '../model/marker.ts'
-import { type Instance, isInCloud, placeholder } from '../machine/instance.ts'
-import type { FoundObject } from '../machine/stack-record.ts'
 import type { ResourceNode } from './graph.ts'
 
 export interface TypeInRegion {

@@ -1,7 +1,7 @@
 import type { ResourceDefinition, StackDefinition, StackIdentity } from '../../hot/core/definition.ts'
+import type { Instance } from '../machine/instance.ts'
 import type { AdoptEntry } from '../model/desired-state.ts'
 import type { Expansion, ResourceType } from '../resource/resource-type.ts'
-import type { Instance } from '../machine/instance.ts'
 
 /** A resource of the revision being walked. */
 export interface ResourceNode {
@@ -18,7 +18,7 @@ export interface ResourceNode {
   /** A plan made `instance` up, so it has no id. */
   placeholder?: boolean
   /** Only while nothing at its path has been completed. */
-  heritage?: AdoptEntry
+  adoptData?: AdoptEntry
   child?: StackNode
 }
 
@@ -44,8 +44,8 @@ export interface StackNode {
 }
 
 /** A resource that lives in state alone is adopted by being made from its heritage. */
-export function isInherited({ type, heritage }: ResourceNode): boolean {
-  return type.kind === 'local' && heritage !== undefined
+export function isInherited({ type, adoptData }: ResourceNode): boolean {
+  return type.kind === 'local' && adoptData !== undefined
 }
 
 export function parentKey(stackNode: StackNode): string {

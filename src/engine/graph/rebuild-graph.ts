@@ -9,7 +9,7 @@ const UNCHANGED = {
   changed: [],
   because: [],
   irreversible: [],
-  left: [],
+  unreverted: [],
   deferred: [],
   tolerated: new Map(),
 } as const
@@ -44,7 +44,7 @@ export async function rebuildGraph(
     leaf: async (node) => void (node.instance = stored(node)),
     failed: () => undefined,
   }
-  const walk = new Walk(context, { mode: 'steady', planning: true, adopt: new Map(), marks: [] }, visitor)
+  const walk = new Walk(context, { mode: 'reapply', planning: true, adopt: new Map(), unhealthy: [] }, visitor)
   const root = walk.root(stack)
   return { root, nodes: walk.nodes, complete: await walk.visit(root) }
 }

@@ -4,12 +4,13 @@ import { UNKNOWN } from '../../hot/value/value.ts'
 import type { JobContext } from '../context/job-context.ts'
 import { identityOf } from '../context/stack-context.ts'
 import { SizeLimit } from '../limits/size-limit.ts'
+import { isReady } from '../machine/instance-phase.ts'
+import type { Instance } from '../machine/instance.ts'
 import { childPath, nameOf } from '../model/path.ts'
 import { checkUpdatePolicy } from '../resource/check-properties.ts'
 import type { Batch, CompositeType, Expanding, PeerResource } from '../resource/resource-type.ts'
 import { typeOf } from '../resource/template-resource.ts'
 import { typed } from '../resource/typed-properties.ts'
-import type { Instance } from '../machine/instance.ts'
 import { asPeer, hasFailed, peerWithId } from '../state/resource-data.ts'
 import { AttributeResolver, referenceOf } from './attribute-resolver.ts'
 import {
@@ -107,10 +108,10 @@ export class Walk {
     const options = this.#options
     const settle = async (): Promise<DesiredResource> => {
       await visitor.before?.(node)
-      const completed = context.state.at(node.path).some(({ ready }) => ready)
-      node.heritage = completed
+      const completed = context.state.at(node.path).some(isReady)
+      node.adoptData = completed
         ? undefined
-        : (options.heritage?.get(node.path) ?? options.recovery?.adoptEntryFor(node))
+        : (options.adoptData?.get(node.path) ?? options.recovery?.adoptEntryFor(node))
       const recalled = visitor.recall?.(node)
       const wanted = recalled?.wanted ?? (await evaluateNode(context, node, options))
       const decision = recalled?.decision ?? (await choose(context, node, wanted, options))
@@ -172,7 +173,7 @@ export class Walk {
         const chosen = stackNode.nodes.get(name)?.instance
         return chosen && asPeer(context, chosen)
       },
-      heritage: node.heritage,
+      adoptData: node.adoptData,
       previous: old && this.#previous(old),
     })
     node.instance = instance
@@ -194,12 +195,12 @@ export class Walk {
 
   #previous(composite: Instance): Expanding['previous'] {
     const { state } = this.#context
-    const undoing = this.#options.mode === 'undo' && (composite.priorSerial ?? 0) > state.record.completedSerial
+    const undoing = this.#options.mode === 'rollback' && (composite.priorSerial ?? 0) > state.record.completedSerial
     const members = (): NonNullable<Expanding['previous']>['members'] => {
       this.#membersByParent ??= Map.groupBy(state.current(), (instance) => instance.parent)
       return (this.#membersByParent.get(composite.key) ?? []).map((member) => ({
         name: nameOf(member.path),
-        reference: member.ready ? referenceOf(this.#context, member) : member.id,
+        reference: isReady(member) ? referenceOf(this.#context, member) : member.id,
         failed: hasFailed(state, member),
       }))
     }
@@ -209,7 +210,7 @@ export class Walk {
       scaled: composite.scaled,
       interrupted: composite.status !== 'COMPLETE' || undoing,
       undoing,
-      created: composite.ready,
+      created: isReady(composite),
       members: members(),
     }
   }

@@ -1,11 +1,21 @@
 import type { DeletionPolicy, Hook } from '../../hot/core/definition.ts'
 import { isDict, isList, reveal, type Term, type TermDict, type Value } from '../../hot/value/value.ts'
 import { decode, decodeDict, encode, type Encoded } from '../model/term-codec.ts'
+import type { InstancePhase } from './instance-phase.ts'
 
-export type Action = 'CREATE' | 'UPDATE' | 'DELETE' | 'ADOPT' | 'CHECK' | 'SUSPEND' | 'RESUME' | 'SNAPSHOT' | 'RESTORE'
+export type ResourceAction =
+  | 'CREATE'
+  | 'UPDATE'
+  | 'DELETE'
+  | 'ADOPT'
+  | 'CHECK'
+  | 'SUSPEND'
+  | 'RESUME'
+  | 'SNAPSHOT'
+  | 'RESTORE'
 export type Progress = 'IN_PROGRESS' | 'COMPLETE' | 'FAILED'
 
-interface Facts {
+interface InstanceFields {
   /** Unique for all time, and the first part of the object's marker. */
   readonly key: string
   readonly path: string
@@ -18,7 +28,10 @@ interface Facts {
   /** Absent for the stack's own. */
   readonly region?: string
   /** The serial of the operation that made it. */
-  readonly born: number
+  readonly createdIn: number
+  /** When its creation began, and when an update of it last completed. */
+  createdAt?: number
+  updatedAt?: number
   declaredType: string
   ownership: 'own' | 'adopted' | 'external'
   /** What its object was last marked with. Absent if that is the key alone, or nothing. */
@@ -32,24 +45,19 @@ interface Facts {
   usedElsewhere?: boolean
   /** Empty while it is only an intent. */
   id: string
-  /** Its creation finished. Until then nothing else has been given its id. */
-  ready: boolean
-  action: Action
+  readonly phase: InstancePhase
+  action: ResourceAction
   status: Progress
   reason: string
-  /** A hook failed, as opposed to being interrupted. */
-  broken?: boolean
-  /** Its intent was stored, so something of it may exist in the cloud. */
-  intended?: boolean
-  /** A creating request may be on its way, or may have landed unseen. */
-  unanswered?: boolean
-  /** An unanswered request was not found, and may yet land. */
-  doubt?: { readonly since: number; readonly searchedAt: number }
+  /** A step on its object failed, as opposed to being interrupted. */
+  failed?: boolean
+  /** The object of a create request that got no answer was not found, and may yet appear. */
+  lateCreate?: { readonly since: number; readonly searchedAt: number }
   /** Keys of what must outlive it, its ancestors' dependencies included. */
   requires: readonly string[]
   /** Ids by `kind:name`. */
   pins: readonly (readonly [string, string])[]
-  /** Claims that it has begun to give up for a successor, and those that it has given up. */
+  /** Exclusives that it has begun to give up for a successor, and those that it has given up. */
   releasing?: readonly string[]
   released?: readonly string[]
   /** Properties that an unfinished update may have touched. */
@@ -57,19 +65,19 @@ interface Facts {
   deletionPolicy: DeletionPolicy
   hooks: readonly Hook[]
   /** Properties that a rollback or a repair left as they were. Only the user's input moves them. */
-  left?: readonly string[]
+  unreverted?: readonly string[]
   /** Set if scaling or a repair would have had to replace or delete it: the properties at fault. That is drift. */
   deferred?: readonly string[]
   /** Where the stack had this object before it was adopted here. */
   formerPath?: string
   /** A post hook that nobody has cleared yet. */
-  owedHook?: Hook
+  pendingHook?: Hook
   /** The operation in which a composite's `data` left `priorData` behind. */
   priorSerial?: number
   /** Opens its endpoint. */
   token?: string
   /** The ids of the latest signals that it has acted on. */
-  heard?: readonly string[]
+  signalIds?: readonly string[]
   /** A signal has changed `scaled` since the group was last expanded. */
   rescale?: boolean
   /** When a composite last finished changing. */
@@ -78,8 +86,8 @@ interface Facts {
   timing?: { readonly serial: number; readonly startedAt: number; readonly endedAt?: number }
 }
 
-/** One incarnation of a resource. A path has several while a replacement is unfinished. */
-export interface Instance extends Facts {
+/** One object, or other implementation, of a resource. A path has several while a replacement is unfinished. */
+export interface Instance extends InstanceFields {
   /** As last fully applied. */
   properties: TermDict
   /** What an unfinished update was applying. */
@@ -89,14 +97,14 @@ export interface Instance extends Facts {
   metadata: Term
   data: TermDict
   priorData?: TermDict
-  /** A group's notes from scaling signals. */
+  /** A group's data from scaling signals. */
   scaled?: TermDict
   /** Attributes that other resources were built from, so that they read the same until this one changes. */
   attributes: TermDict
 }
 
-type TermField = Exclude<keyof Instance, keyof Facts>
-export type StoredInstance = Facts & { readonly [K in TermField]?: Encoded }
+type TermField = Exclude<keyof Instance, keyof InstanceFields>
+export type StoredInstance = InstanceFields & { readonly [K in TermField]?: Encoded }
 
 const encodeIfAny = (dict: TermDict | undefined): Encoded | undefined => (dict?.size ? encode(dict) : undefined)
 const decodeIfAny = (data: Encoded | undefined): TermDict | undefined => (data ? decodeDict(data) : undefined)
@@ -129,36 +137,48 @@ export function loadInstance(stored: StoredInstance): Instance {
   }
 }
 
-export type Amendment = Partial<Omit<Instance, keyof Birth | 'doubt' | 'timing'>>
+export type InstancePatch = Partial<Omit<Instance, keyof InstanceIdentity | 'lateCreate' | 'timing' | 'phase'>>
 
 function storedForm(field: Term | undefined): string | undefined {
   return field === undefined ? undefined : JSON.stringify(encode(field))
 }
 
 /** Whether it would be stored differently with these changes. */
-export function isChangedBy(instance: Instance, changes: Amendment): boolean {
-  return (Object.keys(changes) as (keyof Amendment)[]).some(
+export function isChangedBy(instance: Instance, changes: InstancePatch): boolean {
+  return (Object.keys(changes) as (keyof InstancePatch)[]).some(
     (field) => instance[field] !== changes[field] && storedForm(instance[field]) !== storedForm(changes[field]),
   )
 }
 
-export type Birth = Pick<Instance, 'key' | 'path' | 'parent' | 'kind' | 'type' | 'physicalName' | 'born' | 'region'>
+export type InstanceIdentity = Pick<
+  Instance,
+  'key' | 'path' | 'parent' | 'kind' | 'type' | 'physicalName' | 'createdIn' | 'region'
+>
 
 /** Spelt out, because V8 is slow to add fields to an object that began as a spread. */
-export function newInstance({ key, path, parent, kind, type, physicalName, born, region }: Birth): Instance {
+export function newInstance({
+  key,
+  path,
+  parent,
+  kind,
+  type,
+  physicalName,
+  createdIn,
+  region,
+}: InstanceIdentity): Instance {
   return {
     key,
     path,
     parent,
     kind,
     type,
-    born,
+    createdIn,
     region,
     physicalName,
     declaredType: type,
     ownership: 'own',
     id: '',
-    ready: false,
+    phase: 'planned',
     action: 'CREATE',
     status: 'IN_PROGRESS',
     reason: '',
@@ -178,13 +198,13 @@ export function newInstance({ key, path, parent, kind, type, physicalName, born,
 }
 
 /** Stands for an object that is not in state, so that its type's hooks can be called. */
-export function placeholder(object: Pick<Birth, 'key' | 'path' | 'type' | 'region'>): Instance {
-  return newInstance({ ...object, parent: '', kind: 'object', physicalName: '', born: 0 })
+export function placeholder(object: Pick<InstanceIdentity, 'key' | 'path' | 'type' | 'region'>): Instance {
+  return newInstance({ ...object, parent: '', kind: 'object', physicalName: '', createdIn: 0 })
 }
 
 /** Something of it exists in the cloud, or may. */
-export function isInCloud({ kind, id, intended }: Instance): boolean {
-  return kind === 'object' && (id !== '' || intended === true)
+export function isInCloud({ kind, id, phase }: Instance): boolean {
+  return kind === 'object' && (id !== '' || phase !== 'planned')
 }
 
 /** Whether an instance was built with this id. */

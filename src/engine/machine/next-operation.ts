@@ -1,144 +1,124 @@
-import type { StackContext } from '../context/stack-context.ts'
 import type { DesiredState } from '../model/desired-state.ts'
-import type { Drift } from '../operations/drift.ts'
-import { describeSnapshot } from '../operations/snapshots.ts'
-import { converges, type StackRecord } from './stack-record.ts'
-import { adoptEntryKey, adoptionKey } from '../steps/adopt.ts'
-import type { PendingOperation } from '../stack/preflight.ts'
-import type { DesiredRevision } from '../stack/revisions.ts'
-import type { OperationSpec } from '../stack/transitions.ts'
+import type { JobBlock, PendingOperation } from './action.ts'
+import type { StackFacts } from './facts.ts'
+import { appliesInput, converges, type InputSpec, subjectOf } from './operation.ts'
+import type { InputName } from './record-event.ts'
+import { adoptionKey, isConverged, operationOf, type StackRecord, stallOf } from './stack-record.ts'
 
-export interface Circumstances {
-  readonly context: StackContext
-  readonly desired: DesiredState
-  /** Absent while it is missing or invalid. */
-  readonly input: DesiredRevision | undefined
-  readonly repairable: Drift['repairable']
+/** When `spec.retryInterval` next lets a failed stack try again. */
+export function retryTime(record: StackRecord, { policy }: DesiredState): number | undefined {
+  const stall = stallOf(record) ?? record.maintenanceStall
+  const interval = policy.retryIntervalMillis
+  return stall?.retryable && interval !== undefined && !operationOf(record) ? stall.since + interval : undefined
 }
 
-/** When `retryInterval` next lets a failed stack try again. */
-export function retryTime(
-  { hold, setback, operation }: StackRecord,
-  { policy }: DesiredState<unknown>,
-): number | undefined {
-  const stalled = hold ?? setback
-  const interval = policy.retryIntervalMillis
-  return stalled?.retryable && interval !== undefined && !operation ? stalled.since + interval : undefined
+function isRetryDue(record: StackRecord, desired: DesiredState, now: number): boolean {
+  return (retryTime(record, desired) ?? Infinity) <= now
 }
 
 /** Whether the input is to be applied: it is new, or something asks for it again. */
-export function wantsInput(
-  { state: { record }, clock }: StackContext,
-  desired: DesiredState,
-  input: DesiredRevision,
-): boolean {
+function wantsInput(record: StackRecord, desired: DesiredState, { input, now }: StackFacts): boolean {
+  const { pending } = record
+  if (!input) return false
   if (input.key !== record.attempted) return true
-  if (record.pending.rollback) return false
-  const due = record.hold !== undefined && (retryTime(record, desired) ?? Infinity) <= clock.now()
-  return record.pending.retry === true || due || (record.pending.mend === true && goesOnForMarks(record))
+  if (pending.rollback) return false
+  const due = stallOf(record) !== undefined && isRetryDue(record, desired, now)
+  return pending.retry === true || due || (pending.replaceUnhealthy === true && resumesForUnhealthy(record))
 }
 
-/** A mark carries an unfinished update on, unless a person has stopped it or the stack is going back. */
-export function goesOnForMarks({ operation, clean, hold, rollbackTo }: StackRecord): boolean {
-  return operation ? ['create', 'update'].includes(operation.kind) : !clean && hold?.reason === 'Failed' && !rollbackTo
+/** Why the input cannot be applied. Input that nothing asks for is not validated. */
+export function inputBlockOf(record: StackRecord, desired: DesiredState, facts: StackFacts): JobBlock | undefined {
+  if (desired.notReady || !facts.input) return undefined
+  return desired.policy.dryRun || wantsInput(record, desired, facts) ? facts.inputBlock() : undefined
 }
 
-/** The operations that would change what the stack consists of. Only new input or a rollback takes over from another. */
-export function nextChanges(circumstances: Circumstances): PendingOperation[] {
-  const { context, desired, input } = circumstances
-  const { operation, plan } = context.state.record
+/** Marking a resource unhealthy resumes an unfinished update, unless a person has stopped it or it is going back. */
+export function resumesForUnhealthy(record: StackRecord): boolean {
+  const operation = operationOf(record)
+  if (operation) return appliesInput(operation)
+  return !isConverged(record) && stallOf(record)?.reason === 'Failed' && !record.rollbackTo
+}
+
+/** The operations that would change the stack's resources, the most urgent first. Only new input replaces a running one. */
+export function nextChanges(record: StackRecord, desired: DesiredState, facts: StackFacts): PendingOperation[] {
+  const running = operationOf(record)
   const { dryRun } = desired.policy
-  if (operation && (dryRun || !converges(operation.kind) || operation.kind === 'restore')) return []
-  const wanted = input && wantsInput(context, desired, input) ? forward(context, desired, input) : undefined
+  if (running && (dryRun || !converges(running) || running.kind === 'restore')) return []
+  const input = desired.notReady || inputBlockOf(record, desired, facts) ? undefined : facts.input
+  const wanted = input && wantsInput(record, desired, facts) ? toInput(record, desired, input, facts) : undefined
   // The second runs while the first waits for a person or for the cloud. There is room for only one plan.
-  const planned = wanted !== undefined && (dryRun || plan?.subject === wanted.subject)
-  const other = operation ? undefined : ((planned ? undefined : requested(context)) ?? unattended(circumstances))
-  const proposals = [wanted, other].filter((each) => each !== undefined)
-  return proposals.length === 0 && dryRun && input ? [forward(context, desired, input)] : proposals
+  const planned = wanted !== undefined && (dryRun || record.plan?.subject === subjectOf(wanted.spec))
+  const other = running ? undefined : ((planned ? undefined : requested(record)) ?? unattended(record, desired, facts))
+  const changes = [wanted, other].filter((each) => each !== undefined)
+  return changes.length === 0 && dryRun && input ? [toInput(record, desired, input, facts)] : changes
 }
 
-function requested({ state: { record } }: StackContext): PendingOperation | undefined {
-  const { pending, applied } = record
+/** The create or update that goes to the user's input. */
+export function toInput(
+  record: StackRecord,
+  { policy }: DesiredState,
+  { revision, key }: InputName,
+  facts: Pick<StackFacts, 'unusedAdoptData'>,
+): PendingOperation & { readonly spec: InputSpec } {
+  const kind = record.serial === 0 ? 'create' : 'update'
+  const used = new Set(record.adopted)
+  const adopt = [...policy.adopt].filter(([path, id]) => !used.has(adoptionKey(path, id)))
+  return {
+    spec: { kind, revision, adopt, adoptData: facts.unusedAdoptData(), unhealthy: record.unhealthy },
+    reason: `${kind === 'create' ? 'Creating' : 'Updating to'} revision ${revision}`,
+    inputKey: key,
+  }
+}
+
+function requested(record: StackRecord): PendingOperation | undefined {
+  const { pending, applied, unhealthy } = record
   if (pending.rollback) {
     const reason = pending.rollback.automatic ? 'Rolling back after a failure' : 'Rolling back on request'
-    return proposal({ kind: 'rollback', ...pending.rollback }, reason, () => (pending.rollback = undefined))
+    return { spec: { kind: 'rollback', ...pending.rollback }, reason }
   }
-  const [next] = pending.queue
-  const snapshot = record.snapshots.find(({ name }) => next?.kind === 'restore' && name === next.snapshot)
+  const [first] = pending.queue
+  const snapshot = record.snapshots.find(({ name }) => first?.kind === 'restore' && name === first.snapshot)
   if (snapshot) {
-    const opening = { kind: 'restore', revision: snapshot.revision, snapshot: snapshot.name } as const
-    return proposal(opening, `Restoring snapshot "${snapshot.name}"`, () => pending.queue.shift())
+    const { name, revision } = snapshot
+    return { spec: { kind: 'restore', revision, snapshot: name }, reason: `Restoring snapshot "${name}"` }
   }
-  if (!pending.mend || !record.clean || applied === undefined) return undefined
-  const opening = { kind: 'mend', revision: applied, marks: record.marks } as const
-  return proposal(opening, 'Replacing what is marked unhealthy', () => (pending.mend = undefined))
+  if (!pending.replaceUnhealthy || !isConverged(record) || applied === undefined) return undefined
+  return {
+    spec: { kind: 'replace-unhealthy', revision: applied, unhealthy },
+    reason: 'Replacing what is marked unhealthy',
+  }
 }
 
-/** What needs no approval. */
-function unattended({
-  context: { state },
-  desired: { policy },
-  repairable,
-}: Circumstances): PendingOperation | undefined {
-  const { applied: revision, clean, unscaled } = state.record
-  if (policy.dryRun || revision === undefined) return undefined
+function unattended(record: StackRecord, { policy }: DesiredState, facts: StackFacts): PendingOperation | undefined {
+  const { applied: revision, convergence } = record
+  if (policy.dryRun || revision === undefined || convergence === 'partial') return undefined
   // After a failed attempt to scale, the next signal may try again: the revision is still the applied one.
-  if ((clean || unscaled) && state.current().some(({ rescale }) => rescale)) {
-    return proposal({ kind: 'scale', revision }, 'Scaling on a signal', () => undefined)
-  }
-  if (policy.drift.mode !== 'Correct' || repairable.length === 0 || !clean) return undefined
-  return proposal({ kind: 'repair', revision, drift: repairable }, 'Correcting drift', () => undefined)
+  if (facts.wantsScaling()) return { spec: { kind: 'scale', revision }, reason: 'Scaling on a signal' }
+  if (policy.drift.mode !== 'Correct' || facts.correctable.length === 0 || !isConverged(record)) return undefined
+  return { spec: { kind: 'correct-drift', revision, drift: facts.correctable }, reason: 'Correcting drift' }
 }
 
-function proposal(opening: OperationSpec, reason: string, accept: () => unknown): PendingOperation {
-  const { kind, revision, snapshot, marks, adopt } = opening
-  return { opening, reason, accept, subject: JSON.stringify([kind, revision, snapshot, marks, adopt]) }
-}
-
-export function forward(
-  { state }: StackContext,
-  { policy, adoptData: given = new Map() }: DesiredState,
-  { revision, key }: DesiredRevision,
-): PendingOperation {
-  const { record } = state
-  const kind = record.serial === 0 ? 'create' : 'update'
-  const adopt = [...policy.adopt].filter(([path, id]) => !record.adopted.includes(adoptionKey(path, id)))
-  const used = new Set(record.adopted)
-  const heritage = [...given].filter((entry) => entry[0] !== '' && !used.has(adoptEntryKey(state, entry)))
-  const reason = `${kind === 'create' ? 'Creating' : 'Updating to'} revision ${revision}`
-  return proposal({ kind, revision, adopt, heritage, marks: record.marks }, reason, () => {
-    record.attempted = key
-    record.pending = { queue: record.pending.queue }
-  })
-}
-
-/** The next operation that leaves the stack's make-up as it is. */
-export function nextMaintenance({ context, desired }: Circumstances): PendingOperation | undefined {
-  const { record } = context.state
-  const { queue } = record.pending
+/** The next operation that leaves the stack's resources and their properties as they are. */
+export function nextMaintenance(record: StackRecord, desired: DesiredState, now: number): PendingOperation | undefined {
+  const { power, powerAttempted, applied } = record
   const { powerState, dryRun } = desired.policy
-  if (record.operation || dryRun) return undefined
-  const due = record.setback !== undefined && (retryTime(record, desired) ?? Infinity) <= context.clock.now()
-  if (record.power !== powerState && (record.powerAttempted !== powerState || due) && record.applied !== undefined) {
-    const [kind, reason] =
-      powerState === 'Running' ? (['resume', 'Resuming'] as const) : (['suspend', 'Suspending'] as const)
-    return proposal({ kind }, reason, () => Object.assign(record, { power: 'Mixed', powerAttempted: powerState }))
+  if (operationOf(record) || dryRun) return undefined
+  const due = record.maintenanceStall !== undefined && isRetryDue(record, desired, now)
+  if (power !== powerState && (powerAttempted !== powerState || due) && applied !== undefined) {
+    return powerState === 'Running'
+      ? { spec: { kind: 'resume' }, reason: 'Resuming' }
+      : { spec: { kind: 'suspend' }, reason: 'Suspending' }
   }
-  const [next] = queue
-  if (!next) return undefined
-  const { kind, snapshot: name } = next
-  const found = record.snapshots.find((snapshot) => snapshot.name === name)
-  if (kind === 'snapshot') {
-    const { applied } = record
-    if (applied === undefined || !record.clean) return undefined
-    return proposal({ kind, snapshot: name }, `Taking snapshot "${name}"`, () => {
-      queue.shift()
-      record.snapshots.push(describeSnapshot(context, name, applied))
-    })
+  const [first] = record.pending.queue
+  if (!first) return undefined
+  const { kind, snapshot } = first
+  switch (kind) {
+    case 'snapshot':
+      if (applied === undefined || !isConverged(record)) return undefined
+      return { spec: { kind, snapshot }, reason: `Taking snapshot "${snapshot}"` }
+    case 'delete-snapshot':
+      return { spec: { kind, snapshot }, reason: `Deleting snapshot "${snapshot}"` }
+    case 'restore':
+      return undefined
   }
-  if (kind === 'restore') return undefined
-  return proposal({ kind, snapshot: name }, `Deleting snapshot "${name}"`, () => {
-    if (found) found.status = 'DELETE_IN_PROGRESS'
-    record.pending.queue = queue.filter((entry) => entry.snapshot !== name)
-  })
 }

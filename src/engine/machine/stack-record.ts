@@ -1,81 +1,32 @@
-import type { Hook } from '../../hot/core/definition.ts'
-import type { AdoptEntry, CloudIdentity, Policy, RequestName } from '../model/desired-state.ts'
-import type { Answer, DriftRow, FailureReport, Plan, PlannedChange } from '../model/stack-status.ts'
-import type { Health } from '../resource/resource-type.ts'
+import type { CloudIdentity, Policy, RequestName } from '../model/desired-state.ts'
+import type { Answer, DriftRow, FailureReport, Plan } from '../model/stack-status.ts'
 import type { StoredInstance } from './instance.ts'
+import { appliesInput, type Operation, type OperationSpec, type Rollback, type Target } from './operation.ts'
 
-/**
- * `create` and `update` go to the user's input. `mend` replaces what is marked unhealthy, `repair` corrects drift and
- * `scale` follows a signal, all at the applied revision.
- */
-export type OperationKind =
-  | 'create'
-  | 'update'
-  | 'mend'
-  | 'repair'
-  | 'scale'
-  | 'rollback'
-  | 'restore'
-  | 'delete'
-  | 'suspend'
-  | 'resume'
-  | 'snapshot'
-  | 'delete-snapshot'
-
-/** What an operation may do without asking again. */
-export interface ApprovedPlan {
-  /** Even a harmless step must be listed. */
-  readonly strict: boolean
-  readonly changes: readonly (readonly [path: string, action: PlannedChange['action']])[]
-  /** Nested stacks whose members the plan could not know. */
-  readonly open: readonly string[]
-}
-
-/** An object that the stack begins to own. */
-export interface Takeover {
-  readonly path: string
-  readonly type: string
-  readonly id: string
-  /** The one that the object carries now. */
-  readonly marker?: string
-}
-
-export interface Operation {
-  readonly kind: OperationKind
-  /** Where it converges to; absent for nothing. */
-  readonly revision?: string
-  readonly snapshot?: string
-  /** A rollback that nobody asked for. */
-  automatic?: boolean
-  readonly permit?: ApprovedPlan
-  /** Keys of the instances whose data it may destroy. Absent where it needs no approval for that. */
-  readonly allowedLosses?: readonly string[]
-  readonly takeovers?: readonly Takeover[]
-  /** How much of its time-out it has used. */
-  spentMillis?: number
-  readonly adopt?: readonly (readonly [path: string, id: string])[]
-  readonly heritage?: readonly (readonly [path: string, heritage: AdoptEntry])[]
-  /** Keys of the marked instances that it replaces. */
-  readonly marks?: readonly string[]
-  /** For a repair, what the drift check found, by instance key. */
-  readonly drift?: readonly (readonly [key: string, health: Health])[]
-  /** It has adopted objects that a stack had marked. */
-  tookBack?: boolean
-  cancelled?: boolean
-  waiting: { readonly path: string; readonly hook: Hook }[]
-  /** `hook path` for each that a person has passed. */
-  cleared: string[]
-  /** What could not be done as asked, for the final reason. */
-  notes: string[]
-}
-
-export interface Hold {
+/** Why a stack has stopped short of its input, and stays there until something changes. */
+export interface Stall {
   readonly reason: 'Failed' | 'Cancelled' | 'RolledBack'
   readonly message: string
   readonly since: number
-  /** `retryInterval` applies. */
+  /** `spec.retryInterval` applies. */
   readonly retryable: boolean
 }
+
+export type Phase =
+  | { readonly kind: 'idle' }
+  /** A stall outlasts an operation that does not go to new input, such as a rollback or a suspend. */
+  | { readonly kind: 'running'; readonly operation: Operation; readonly stall?: Stall }
+  | { readonly kind: 'stalled'; readonly stall: Stall }
+  /** Its HeatStack has gone. The state is kept, with what a later HeatStack of its name gets back. */
+  | { readonly kind: 'abandoned'; readonly stall?: Stall; readonly status?: string; readonly reason?: string }
+  /** The state may be removed. */
+  | { readonly kind: 'deleted' }
+
+/**
+ * How the cloud stands to the `applied` revision. It is `partial` from the start of an operation that changes resources
+ * until one completes, and `scale-failed` if all that has changed is an attempt to scale.
+ */
+export type Convergence = 'converged' | 'partial' | 'scale-failed'
 
 export interface Snapshot {
   readonly name: string
@@ -87,7 +38,25 @@ export interface Snapshot {
     readonly token: string
     readonly region?: string
   }[]
-  status: 'IN_PROGRESS' | 'COMPLETE' | 'FAILED' | 'DELETE_IN_PROGRESS' | 'DELETE_FAILED'
+  readonly status: 'IN_PROGRESS' | 'COMPLETE' | 'FAILED' | 'DELETE_IN_PROGRESS' | 'DELETE_FAILED'
+  /** Why it failed. */
+  readonly reason?: string
+}
+
+export interface SnapshotRequest {
+  readonly kind: 'snapshot' | 'restore' | 'delete-snapshot'
+  readonly snapshot: string
+}
+
+/** Requests that were accepted and have not started. */
+export interface PendingRequests {
+  readonly retry?: boolean
+  readonly replaceUnhealthy?: boolean
+  readonly rollback?: Rollback
+  /** A cancel came at this generation while its input was not yet there, and applies to that input. */
+  readonly cancelAt?: number
+  readonly force?: boolean
+  readonly queue: readonly SnapshotRequest[]
 }
 
 /** An object that has the stack's identity in its marker, and that its state does not know. */
@@ -98,142 +67,138 @@ export interface FoundObject {
   readonly region?: string
 }
 
-/** The stack's own record. It is one document, so a request and its effect are stored together. */
+export interface StoredPlan extends Plan {
+  /** The `subjectOf` the operation that it was made for. */
+  readonly subject: string
+  readonly approved?: boolean
+}
+
+/** The stack's own record. Only `apply` makes a new one. It is stored whole, so a request and its effect are atomic. */
 export interface StackRecord {
   readonly stackId: string
   /** Keeps published digests from confirming a guess at a secret. */
   readonly salt: string
   /** The uid of the HeatStack that last ran it. */
-  owner?: string
+  readonly owner?: string
   /** Tells this state's markers from those of a copy. By default, the salt. */
-  holder?: string
-  cloud?: CloudIdentity
-  /** The last that worked. */
-  credentials?: string
+  readonly holder?: string
+  readonly cloud?: CloudIdentity
+  /** The last credentials that worked. */
+  readonly credentials?: string
+  readonly tags?: readonly string[]
+  /** Of the template that the stack was last given, or has gone back to. */
+  readonly description?: string
+  readonly createdAt?: number
+  readonly updatedAt?: number
+  readonly deletedAt?: number
+
+  readonly phase: Phase
+  readonly convergence: Convergence
   /** Counts operations. */
-  serial: number
-  /** The last operation that converged completely. What was born by then is established. */
-  completedSerial: number
+  readonly serial: number
+  /** The last operation that converged completely. Instances that were created by then are established. */
+  readonly completedSerial: number
   /** The last good revision, and the good one before it. */
-  applied?: string
-  previous?: string
-  /** Nothing has changed since `applied` was reached. */
-  clean: boolean
-  /** All that has changed since is an attempt to scale, which failed. */
-  unscaled?: boolean
-  /** The path of something that held data and has been deleted since, so that going back would lose more. */
-  pointOfNoReturn?: string
-  /** Digest of the input that was last acted on. */
-  attempted?: string
-  operation?: Operation
-  status?: string
-  reason?: string
-  progress: { done: number; total: number }
-  hold?: Hold
-  /** A suspend, resume or snapshot failed. The next operation clears it. */
-  setback?: Hold
-  failure?: FailureReport
-  /** Digests of the immutable parameters' values. */
-  immutable: readonly (readonly [name: string, digest: string])[]
-  /** Digests of look-ups that passed, so that a name that the cloud retires later fails no update. */
-  verified: readonly string[]
-  /** `id path` for each entry of `adopt` that has been used. */
-  adopted: readonly string[]
-  power: Policy['powerState'] | 'Mixed'
-  powerAttempted?: Policy['powerState']
-  /** Keys of instances marked unhealthy. */
-  marks: readonly string[]
-  /** Requests that were accepted and have not started. */
-  pending: {
-    retry?: boolean
-    mend?: boolean
-    rollback?: { readonly revision?: string; readonly automatic?: boolean }
-    /** A cancel came at this generation while its input was not yet there, and applies to that input. */
-    cancelAt?: number
-    force?: boolean
-    queue: { readonly kind: 'snapshot' | 'restore' | 'delete-snapshot'; readonly snapshot: string }[]
-  }
+  readonly applied?: string
+  readonly previous?: string
+  /** The last revision that an operation began to go to, whether or not it got there. */
+  readonly latest?: string
+  /** The key of the input that was last acted on. */
+  readonly attempted?: string
   /** Where rollbacks go until the stack next moves forward, so that a repeat never steps further back. */
-  rollbackTo?: { readonly revision?: string }
-  /** `subject` names the proposal that it was made for. */
-  plan?: Plan & { readonly subject: string; approved?: boolean }
-  drift?: readonly DriftRow[]
-  snapshots: Snapshot[]
-  handled: Partial<Record<RequestName, string[]>>
-  answers: Partial<Record<RequestName, Answer>>
+  readonly rollbackTo?: Target
+  /** The path of something that held data and has been deleted since `applied`, so that going back would lose more. */
+  readonly pointOfNoReturn?: string
+  /** Heat's stack status, and its reason. */
+  readonly status?: string
+  readonly reason?: string
+  readonly progress: { readonly done: number; readonly total: number }
+  readonly failure?: FailureReport
+  /** A suspend, resume or snapshot failed. The next operation clears it. */
+  readonly maintenanceStall?: Stall
+  readonly power: Policy['powerState'] | 'Mixed'
+  readonly powerAttempted?: Policy['powerState']
+
+  /** Digests of the immutable parameters' values. */
+  readonly immutable: readonly (readonly [name: string, digest: string])[]
+  /** Digests of look-ups that passed, so that a name that the cloud retires later fails no update. */
+  readonly verified: readonly string[]
+  /** The `adoptionKey` of each entry of `spec.adopt` that has been used. */
+  readonly adopted: readonly string[]
+  /** Keys of the instances that are marked unhealthy. */
+  readonly unhealthy: readonly string[]
+  readonly plan?: StoredPlan
+  readonly drift?: readonly DriftRow[]
+  readonly snapshots: readonly Snapshot[]
+  /** The revision that has what the spec's URLs served, and the `fetchId` that it was fetched for. */
+  readonly fetched?: { readonly id: string; readonly revision?: string }
+  /** Instances that are gone, and had a create request that may still land. */
+  readonly lostRequests?: readonly StoredInstance[]
+
+  readonly pending: PendingRequests
+  /** The values that each request has had. Each works once. */
+  readonly handled: Readonly<Partial<Record<RequestName, readonly string[]>>>
+  readonly answers: Readonly<Partial<Record<RequestName, Answer>>>
   /** Requests whose annotation has been removed since it was answered. */
-  withdrawn?: readonly RequestName[]
-  /** The revision that has what the spec's URLs served, and the Desire's `fetchId` for it. */
-  fetched?: { readonly id: string; readonly revision?: string }
+  readonly withdrawn?: readonly RequestName[]
+
   /** What a stack with no state found in the cloud, until an operation has taken it back. */
-  found?: { readonly objects: readonly FoundObject[]; readonly lostValues: readonly string[] }
+  readonly found?: { readonly objects: readonly FoundObject[]; readonly lostValues: readonly string[] }
   /** What a person has chosen to do about that. */
-  recovery?: 'claim' | 'start-over'
+  readonly recovery?: 'claim' | 'start-over'
   /** Its objects were taken back, and no operation has completed since. */
-  takenBack?: boolean
+  readonly takenBack?: boolean
   /** An upgrade read the same spec as another revision, and no operation has completed since. */
-  reread?: boolean
+  readonly reread?: boolean
   /** Other stacks have not yet been asked what they adopted while nobody ran this one. */
-  holdersUnchecked?: boolean
+  readonly ownersUnchecked?: boolean
   /** The serial at which a stack with this identity was seen to have claimed its objects. */
-  claimedElsewhereAt?: number
-  /** Instances that are gone, and had a creating request that may still land. */
-  lostRequests?: readonly StoredInstance[]
-  released?: boolean
-  /** Released with its state kept. This is its status from before. */
-  abandoned?: Pick<StackRecord, 'status' | 'reason'>
+  readonly claimedElsewhereAt?: number
 }
 
 export function newStackRecord(stackId: string, salt: string): StackRecord {
   return {
     stackId,
     salt,
+    phase: { kind: 'idle' },
+    convergence: 'converged',
     serial: 0,
     completedSerial: 0,
-    clean: true,
     progress: { done: 0, total: 0 },
+    power: 'Running',
     immutable: [],
     verified: [],
     adopted: [],
-    power: 'Running',
-    marks: [],
-    pending: { queue: [] },
+    unhealthy: [],
     snapshots: [],
+    pending: { queue: [] },
     handled: {},
     answers: {},
   }
 }
 
-const ACTIONS: Readonly<Record<OperationKind, string>> = {
-  create: 'CREATE',
-  update: 'UPDATE',
-  mend: 'UPDATE',
-  repair: 'UPDATE',
-  scale: 'UPDATE',
-  rollback: 'ROLLBACK',
-  restore: 'RESTORE',
-  delete: 'DELETE',
-  suspend: 'SUSPEND',
-  resume: 'RESUME',
-  snapshot: 'SNAPSHOT',
-  'delete-snapshot': 'SNAPSHOT',
+export function operationOf({ phase }: StackRecord): Operation | undefined {
+  return phase.kind === 'running' ? phase.operation : undefined
 }
 
-/** The first half of Heat's stack status. */
-export function actionOf(kind: OperationKind): string {
-  return ACTIONS[kind]
+export function stallOf({ phase }: StackRecord): Stall | undefined {
+  return 'stall' in phase ? phase.stall : undefined
 }
 
-export function goesBack(operation: Pick<Operation, 'kind'> | undefined): boolean {
-  return operation?.kind === 'rollback' || operation?.kind === 'restore'
+export function isConverged({ convergence }: StackRecord): boolean {
+  return convergence === 'converged'
 }
 
-/** Whether it changes which resources there are, or their properties. */
-export function converges(kind: OperationKind): boolean {
-  return !['suspend', 'resume', 'snapshot', 'delete-snapshot'].includes(kind)
+/** Deleted or abandoned, so that its HeatStack may go. */
+export function hasEnded({ phase }: StackRecord): boolean {
+  return phase.kind === 'deleted' || phase.kind === 'abandoned'
 }
 
-/** Whether it takes back what a stack with no state has found. */
-export function claims({ recovery, found }: StackRecord, kind: OperationKind): boolean {
-  return recovery === 'claim' && found !== undefined && (kind === 'create' || kind === 'update')
+/** Whether the operation takes back what a stack with no state has found. */
+export function isClaiming({ recovery, found }: StackRecord, spec: OperationSpec): boolean {
+  return recovery === 'claim' && found !== undefined && appliesInput(spec)
+}
+
+export function adoptionKey(path: string, id: string): string {
+  return `${id} ${path}`
 }

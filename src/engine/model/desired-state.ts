@@ -55,6 +55,10 @@ export interface CloudIdentity {
   readonly region: string
 }
 
+export function isSamePlace(a: CloudIdentity | undefined, b: CloudIdentity | undefined): boolean {
+  return a?.projectId === b?.projectId && a?.region === b?.region
+}
+
 export interface Connection<C = unknown> {
   readonly identity: CloudIdentity
   readonly cloud: C
@@ -111,6 +115,7 @@ export interface DesiredState<C = unknown> {
   /** By resource path; the empty path is the stack itself. Comes with `input`. */
   readonly adoptData?: ReadonlyMap<string, AdoptEntry>
   readonly requests: ReadonlyMap<RequestName, string>
+  readonly tags?: readonly string[]
   readonly deleting: boolean
   readonly deletion?: DeletionContext
   /** Set if `input` has texts from URLs. It changes whenever they are to be fetched again. */

@@ -45,6 +45,14 @@ export interface StackEvent {
   readonly aboutData?: boolean
 }
 
+export interface StoredEvent extends StackEvent {
+  /** The event's id within its stack. Later events have higher ones. */
+  readonly sequence: number
+  /** The resource's type as the template declares it. Events of state format 1 have neither this nor an id. */
+  readonly type?: string
+  readonly physicalId?: string
+}
+
 export interface FailureReport {
   readonly path?: string
   readonly type?: string
@@ -107,7 +115,7 @@ export interface StackView {
   readonly outputs: TermDict | undefined
   readonly outputErrors: ReadonlyMap<string, string>
   readonly resources: readonly ResourceRow[]
-  /** Oldest first. */
+  /** The newest 200, oldest first. */
   readonly events: readonly StackEvent[]
   readonly failure: FailureReport | undefined
   readonly plan: Plan | undefined

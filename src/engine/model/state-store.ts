@@ -9,10 +9,12 @@ export interface WriteOptions {
   readonly useReserve?: boolean
 }
 
+/** The key of the document that has the stack's own record. */
+export const RECORD_DOCUMENT = 'head'
+
 /**
- * Durable text documents by key: `head`, `events`, `outputs`, `revision/<id>` and `text/<id>` (both written once,
- * possibly megabytes) and `path/<resource path>`. One document is written whole or not at all; several are not atomic
- * together, but `head` is never stored before the other documents of its write.
+ * Durable text documents by key; docs/architecture.md lists them. One document is written whole or not at all. Several
+ * are not atomic together, but the stack's record is never stored before the other documents of its write.
  */
 export interface StateStore {
   /** Calls never overlap. One that failed may have written any of its documents, unless it threw StoreFull. */
@@ -29,4 +31,9 @@ export class Fenced extends Error {
 /** The store cannot grow to take a write, for a reason that may last. */
 export class StoreFull extends Error {
   override readonly name = 'StoreFull'
+}
+
+/** A stored document is not what its format says. The message quotes nothing of it, since it may hold secrets. */
+export class StateDamaged extends Error {
+  override readonly name = 'StateDamaged'
 }

@@ -36,3 +36,15 @@ export function decodeDict(data: Encoded | undefined): TermDict {
   const term = decode(data ?? null)
   return isDict(term) ? term : new Map()
 }
+
+export function isEncoded(data: unknown): data is Encoded {
+  if (typeof data === 'number') return Number.isInteger(data)
+  if (typeof data !== 'object' || data === null) return data !== undefined
+  if (Array.isArray(data)) return data.every(isEncoded)
+  if ('int' in data) return typeof data.int === 'string' && /^-?\d+$/.test(data.int)
+  if ('float' in data) return typeof data.float === 'string'
+  if ('secret' in data) return isEncoded(data.secret)
+  const isEntry = (entry: unknown): boolean =>
+    Array.isArray(entry) && typeof entry[0] === 'string' && isEncoded(entry[1])
+  return 'dict' in data && Array.isArray(data.dict) && data.dict.every(isEntry)
+}

@@ -3,22 +3,24 @@ import type { Hook } from '../../hot/core/definition.ts'
 import type { Term } from '../../hot/value/value.ts'
 import { setResourceStatus } from '../context/activity.ts'
 import { takesData } from '../context/data-loss.ts'
-import { addNote, noteTakenBack, type OperationContext } from '../context/operation-context.ts'
-import { differences, keeping, type Reuse } from '../graph/decide.ts'
+import type { OperationContext } from '../context/operation-context.ts'
+import { keeping, type Reuse } from '../graph/decide.ts'
 import {
   type Decision,
+  definitionFields,
   type DesiredResource,
-  factsOf,
   newInstanceFor,
   type WalkOptions,
   whyReplaced,
 } from '../graph/evaluate-resource.ts'
 import { ancestors, type ResourceNode, type StackNode } from '../graph/graph.ts'
 import { type Visitor, Walk } from '../graph/walk.ts'
+import { advancePhase, isReady } from '../machine/instance-phase.ts'
+import type { Instance } from '../machine/instance.ts'
 import { Failure } from '../model/failure.ts'
 import { childPath, isWithin } from '../model/path.ts'
+import { differences } from '../resource/compare-terms.ts'
 import type { Batch } from '../resource/resource-type.ts'
-import type { Instance } from '../machine/instance.ts'
 import { adoptObject, markerBefore } from '../steps/adopt.ts'
 import { computeLocal, createObject, updateSecrecy } from '../steps/create.ts'
 import { deleteInstance } from '../steps/delete.ts'
@@ -64,9 +66,9 @@ export class ApplyVisitor implements Visitor {
   #keepData(unchosen: readonly Instance[]): Set<Instance> {
     const context = this.#context
     const { state } = context
-    const marked = state.record.marks.flatMap((key) => state.byKey(key)?.path ?? [])
+    const marked = state.record.unhealthy.flatMap((key) => state.byKey(key)?.path ?? [])
     const kept = new Set<Instance>()
-    for (const instance of unchosen.filter((each) => each.ready && takesData(context, each))) {
+    for (const instance of unchosen.filter((each) => isReady(each) && takesData(context, each))) {
       const line = [instance]
       for (const each of line) line.push(...[state.byKey(each.parent) ?? []].flat())
       const member = line.find((each) => state.byKey(each.parent)?.scaled && !this.walk.nodes.has(each.path))
@@ -174,11 +176,14 @@ export class ApplyVisitor implements Visitor {
     const options = this.#options
     for (const old of context.state.at(node.path)) {
       const missing = options.drift?.get(old.key)?.kind === 'missing'
-      const abortive = !old.ready && !old.doubt && old.kind !== 'composite'
+      const abortive = !isReady(old) && !old.lateCreate && old.kind !== 'composite'
       if (missing || abortive) await deleteInstance(context, old, { missing })
     }
-    if (options.mode === 'undo' && node.type.kind === 'object' && !node.type.link) {
-      addNote(context, `${node.path} had to be made again, because the original is gone`)
+    if (options.mode === 'rollback' && node.type.kind === 'object' && !node.type.link) {
+      context.state.dispatch({
+        kind: 'note-added',
+        note: `${node.path} had to be made again, because the original is gone`,
+      })
     }
     return this.#putInService(node, newInstanceFor(context, node, wanted))
   }
@@ -199,7 +204,7 @@ export class ApplyVisitor implements Visitor {
   ): Promise<void> {
     const known = this.#context.state
       .at(node.path)
-      .findLast((old) => old.id === id && old.type === node.type.name && old.ready)
+      .findLast((old) => old.id === id && old.type === node.type.name && isReady(old))
     const context = this.#context
     if (known) {
       if (external) await unmark(context, known)
@@ -214,7 +219,8 @@ export class ApplyVisitor implements Visitor {
     if (!external) await requireTakeover(this.#context, { ...instance, id })
     await adoptObject(context, instance, id, external)
     if (node.type.kind === 'local') computeLocal(context, node.type, instance, wanted.properties)
-    if (formerMarker !== undefined && context.state.withId(id).length === 0) noteTakenBack(this.#context)
+    if (formerMarker !== undefined && context.state.withId(id).length === 0)
+      context.state.dispatch({ kind: 'marked-object-adopted' })
     setResourceStatus(
       context,
       this.#putInService(node, instance),
@@ -250,13 +256,16 @@ export class ApplyVisitor implements Visitor {
       instance.properties = step.properties
       await this.#own(instance)
     }
-    if (step.left.length > 0 && this.#options.mode !== 'forward') {
-      addNote(this.#context, `${node.path} keeps its ${step.left.join(' and ')}, which cannot be taken back`)
+    if (step.unreverted.length > 0 && this.#options.mode !== 'forward') {
+      this.#context.state.dispatch({
+        kind: 'note-added',
+        note: `${node.path} keeps its ${step.unreverted.join(' and ')}, which cannot be taken back`,
+      })
     }
     if (step.kind !== 'keep' || instance.releasing) {
       const changes = step.changed.length > 0 ? `changing ${step.changed.join(', ')}` : 'taking back what it gave up'
       this.#begin(node, instance, step.kind === 'rebuild' ? `rebuilding for ${step.because.join(', ')}` : changes)
-      instance.requires = [...new Set([...instance.requires, ...factsOf(node, wanted).requires])]
+      instance.requires = [...new Set([...instance.requires, ...definitionFields(node, wanted).requires])]
       if (instance.kind === 'object') await this.#conflicts.resolveConflicts(node, instance, step.properties)
       this.#acting.add(node)
       if (node.type.kind === 'local') computeLocal(context, node.type, instance, step.properties)
@@ -265,7 +274,7 @@ export class ApplyVisitor implements Visitor {
     context.state.amend(instance, {
       properties: step.properties,
       tolerated: step.tolerated.size > 0 ? step.tolerated : undefined,
-      left: step.left.length > 0 ? step.left : undefined,
+      unreverted: step.unreverted.length > 0 ? step.unreverted : undefined,
       deferred: step.deferred.length > 0 ? step.deferred : undefined,
       attempted: undefined,
       dirty: undefined,
@@ -283,7 +292,7 @@ export class ApplyVisitor implements Visitor {
     setResourceStatus(
       this.#context,
       instance,
-      instance.ready ? 'UPDATE' : 'CREATE',
+      isReady(instance) ? 'UPDATE' : 'CREATE',
       'IN_PROGRESS',
       reason,
       reason.startsWith('replacing'),
@@ -296,12 +305,12 @@ export class ApplyVisitor implements Visitor {
   }
 
   #complete({ definition }: ResourceNode, instance: Instance): void {
-    const action = instance.ready ? 'UPDATE' : 'CREATE'
-    const hook: Hook = instance.ready ? 'post-update' : 'post-create'
+    const action = isReady(instance) ? 'UPDATE' : 'CREATE'
+    const hook: Hook = isReady(instance) ? 'post-update' : 'post-create'
+    advancePhase(instance, 'completed')
     Object.assign(instance, {
-      ready: true,
-      broken: undefined,
-      owedHook: definition.hooks.includes(hook) ? hook : undefined,
+      failed: undefined,
+      pendingHook: definition.hooks.includes(hook) ? hook : undefined,
     })
     if (instance.kind === 'composite') instance.completedAt = this.#context.clock.now()
     setResourceStatus(this.#context, instance, action, 'COMPLETE')
@@ -310,10 +319,10 @@ export class ApplyVisitor implements Visitor {
   async #finishNode(node: ResourceNode, wanted: DesiredResource): Promise<void> {
     const { instance } = node
     if (!instance) return
-    this.#context.state.amend(instance, factsOf(node, wanted))
-    if (!instance.owedHook) return
-    await passHook(this.#context, node.path, node.definition.hooks, instance.owedHook)
-    this.#context.state.amend(instance, { owedHook: undefined })
+    this.#context.state.amend(instance, definitionFields(node, wanted))
+    if (!instance.pendingHook) return
+    await passHook(this.#context, node.path, node.definition.hooks, instance.pendingHook)
+    this.#context.state.amend(instance, { pendingHook: undefined })
   }
 }
 

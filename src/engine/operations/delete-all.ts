@@ -1,6 +1,7 @@
 import type { JobContext } from '../context/job-context.ts'
 import type { OperationContext } from '../context/operation-context.ts'
 import { inOrder } from '../graph/instance-order.ts'
+import { isReady } from '../machine/instance-phase.ts'
 import type { Instance } from '../machine/instance.ts'
 import { resourceData } from '../state/resource-data.ts'
 import { requireApproved } from '../steps/approved-plan.ts'
@@ -18,7 +19,7 @@ export async function deleteAll(context: OperationContext, instances: readonly I
     if (cancellation.draining.aborted) return false
     if (!state.byKey(instance.key)) return true
     try {
-      const real = instance.ready && instance.kind !== 'composite' && !reasonToKeep(state, instance, deleting)
+      const real = isReady(instance) && instance.kind !== 'composite' && !reasonToKeep(state, instance, deleting)
       if (real && state.isEstablished(instance)) requireApproved(context.operation, instance.path, 'Delete')
       const step = (): Promise<void> => deleteInstance(context, instance, { deleting })
       await (forced ? step() : context.activity.retry(instance.path, cancellation.draining, step))
@@ -45,7 +46,7 @@ function deletersOf(context: JobContext, deleting: ReadonlySet<Instance>): Map<I
   const deleters = new Map<Instance, Instance>()
   for (const link of deleting) {
     const type = context.catalogue.types.get(link.type)
-    if (type?.kind !== 'object' || !type.deletedWith || !link.ready || !isPlainDelete(link)) continue
+    if (type?.kind !== 'object' || !type.deletedWith || !isReady(link) || !isPlainDelete(link)) continue
     const ids = type.deletedWith(resourceData(context, link, type.properties))
     const ends = ids.map((id) => state.withId(id).find((end) => link.requires.includes(end.key)))
     const [deleter] = ends

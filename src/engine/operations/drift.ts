@@ -2,16 +2,17 @@ import { holdsData } from '../context/data-loss.ts'
 import type { JobContext } from '../context/job-context.ts'
 import { resourceContext } from '../context/resource-context.ts'
 import { objectTypeOf } from '../context/stack-context.ts'
+import { isReady } from '../machine/instance-phase.ts'
+import { type Instance, mentions } from '../machine/instance.ts'
 import { isTransient, toFailure } from '../model/failure.ts'
 import type { DriftRow } from '../model/stack-status.ts'
 import type { Health } from '../resource/resource-type.ts'
-import { type Instance, mentions } from '../machine/instance.ts'
 import type { State } from '../state/state.ts'
 
 export interface Drift {
   readonly rows: readonly DriftRow[]
   /** What a repair could put right, by instance key. */
-  readonly repairable: readonly (readonly [string, Health])[]
+  readonly correctable: readonly (readonly [string, Health])[]
   /** Paths that the cloud did not answer for. They keep the rows that they had. */
   readonly unread: readonly string[]
 }
@@ -21,7 +22,7 @@ type Finding = Health | { readonly kind: 'taken' }
 /** Compares every object with its record. All are asked at once, so that the cloud's client can make list calls. */
 export async function findDrift(context: JobContext): Promise<Drift> {
   const { state } = context
-  const objects = state.current().filter(({ kind, ready }) => kind === 'object' && ready)
+  const objects = state.current().filter((each) => each.kind === 'object' && isReady(each))
   const findings = new Map<Instance, Finding>()
   const errors = new Map<Instance, unknown>()
   await Promise.all(
@@ -43,14 +44,14 @@ export async function findDrift(context: JobContext): Promise<Drift> {
     ...(state.record.drift ?? []).filter(({ path }) => unread.includes(path)),
   ]
   const lost = objects.filter((each) => findings.get(each)?.kind === 'missing' && holdsData(context, each))
-  const repairable = objects.flatMap((instance): [string, Health][] => {
+  const correctable = objects.flatMap((instance): [string, Health][] => {
     const finding = findings.get(instance)
     // What is missing may have been replaced by the stack that has claimed this one's objects.
     if (state.record.claimedElsewhereAt !== undefined) return []
     if (!finding || finding.kind === 'taken' || !isCorrectable(context, instance, finding)) return []
     return lost.some((gone) => gone === instance || mentions(instance, gone.id)) ? [] : [[instance.key, finding]]
   })
-  return { rows: mergeDrift(rows, deferredDrift(state)), repairable, unread }
+  return { rows: mergeDrift(rows, deferredDrift(state)), correctable, unread }
 }
 
 async function checkObject(context: JobContext, instance: Instance): Promise<Finding> {

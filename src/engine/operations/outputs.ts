@@ -2,12 +2,12 @@ import type { StackDefinition } from '../../hot/core/definition.ts'
 import { sizeOf } from '../../hot/value/size.ts'
 import type { Term } from '../../hot/value/value.ts'
 import type { OperationContext } from '../context/operation-context.ts'
+import type { Outputs } from '../format/documents.ts'
 import { AttributeResolver } from '../graph/attribute-resolver.ts'
 import type { StackNode } from '../graph/graph.ts'
 import { rebuildGraph } from '../graph/rebuild-graph.ts'
 import { checkOutputsSize } from '../limits/size-limit.ts'
 import { isTransient, toFailure } from '../model/failure.ts'
-import type { Outputs } from '../state/state.ts'
 
 export async function readOutputs(context: OperationContext, root: StackNode): Promise<Outputs> {
   const { cancellation } = context

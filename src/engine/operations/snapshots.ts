@@ -5,16 +5,15 @@ import { resourceContext } from '../context/resource-context.ts'
 import { objectTypeOf, type StackContext } from '../context/stack-context.ts'
 import { placeholder } from '../machine/instance.ts'
 import type { Snapshot } from '../machine/stack-record.ts'
+import { Failure } from '../model/failure.ts'
 import { failInstance } from '../steps/record-failure.ts'
 
 type Part = Snapshot['parts'][number]
 
 /** A snapshot of the applied revision, with a token for each resource that has contents to save. */
-export function describeSnapshot(
-  { state, catalogue, clock, random }: StackContext,
-  name: string,
-  revision: string,
-): Snapshot {
+export function describeSnapshot({ state, catalogue, clock, random }: StackContext, name: string): Snapshot {
+  const { applied: revision } = state.record
+  if (revision === undefined) throw new Failure('Internal', 'a stack with no good revision cannot have a snapshot')
   const parts = state.current().flatMap(({ path, type, ownership, region }): Part[] => {
     const found = catalogue.types.get(type)
     return found?.kind === 'object' && found.snapshots && ownership !== 'external'
@@ -93,7 +92,6 @@ export async function removeSnapshot(context: OperationContext, snapshot: Snapsh
     }
   })
   if (!(await Promise.all(removals)).every(Boolean)) return false
-  context.state.record.snapshots = context.state.record.snapshots.filter((other) => other !== snapshot)
-  context.state.touchRecord()
+  context.state.dispatch({ kind: 'snapshot-removed', name: snapshot.name })
   return true
 }

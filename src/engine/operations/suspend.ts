@@ -3,13 +3,14 @@ import type { OperationContext } from '../context/operation-context.ts'
 import { resourceContext } from '../context/resource-context.ts'
 import { objectTypeOf } from '../context/stack-context.ts'
 import { inOrder } from '../graph/instance-order.ts'
+import { isReady } from '../machine/instance-phase.ts'
 import { failInstance } from '../steps/record-failure.ts'
 
 /** Suspends users before what they use, and resumes them after it. */
 export function switchPower(context: OperationContext, direction: 'suspend' | 'resume'): Promise<boolean> {
   const { cancellation } = context
   const action = direction === 'suspend' ? 'SUSPEND' : 'RESUME'
-  const instances = context.state.current().filter(({ ready, ownership }) => ready && ownership !== 'external')
+  const instances = context.state.current().filter((each) => isReady(each) && each.ownership !== 'external')
   let done = 0
   context.progress.read = (): { done: number; total: number } => ({ done, total: instances.length })
   return inOrder(context.state, instances, direction === 'suspend' ? 'users first' : 'users last', async (instance) => {

@@ -1,14 +1,15 @@
 import { didYouMean } from '../../hot/core/suggest.ts'
 import type { JobContext } from '../context/job-context.ts'
 import { objectTypeOf } from '../context/stack-context.ts'
+import { isReady } from '../machine/instance-phase.ts'
+import type { InputSpec } from '../machine/operation.ts'
 import { Failure } from '../model/failure.ts'
 import { isWithin } from '../model/path.ts'
-import type { OperationSpec } from '../stack/transitions.ts'
 import type { PlanResult } from './plan.ts'
 
 /** A misspelt path would otherwise generate a new password in place of the one in use. */
-export function checkAdoptData({ heritage = [] }: OperationSpec, { paths, open }: PlanResult): void {
-  const [stray] = heritage.find(([path]) => !paths.has(path) && !open.some((within) => isWithin(path, within))) ?? []
+export function checkAdoptData({ adoptData }: InputSpec, { paths, open }: PlanResult): void {
+  const [stray] = adoptData.find(([path]) => !paths.has(path) && !open.some((within) => isWithin(path, within))) ?? []
   if (stray === undefined) return
   const message = `spec.adopt.valuesFrom names "${stray}", but the template has no resource there.`
   throw new Failure('Template', message + didYouMean(stray, [...paths]), { hint: 'Correct its Secret.' })
@@ -33,14 +34,10 @@ export function checkSinglePath(context: JobContext, { takeovers, paths, changes
 }
 
 /** A misspelt path would otherwise create a second object beside the one that was meant. */
-export function checkAdoption(
-  { state }: JobContext,
-  { adopt = [] }: OperationSpec,
-  { changes, open }: PlanResult,
-): void {
+export function checkAdoption({ state }: JobContext, { adopt }: InputSpec, { changes, open }: PlanResult): void {
   const adopting = new Set(changes.filter(({ action }) => action === 'Adopt').map(({ path }) => path))
   for (const [path, id] of adopt) {
-    const held = state.at(path).filter(({ ready }) => ready)
+    const held = state.at(path).filter(isReady)
     if (
       adopting.has(path) ||
       held.some((instance) => instance.id === id) ||

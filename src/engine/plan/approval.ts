@@ -1,26 +1,34 @@
 import { holdsData, isInService, takesData } from '../context/data-loss.ts'
 import type { JobContext } from '../context/job-context.ts'
 import { checkTakeovers } from '../context/other-owners.ts'
+import { walkOptionsOf } from '../graph/walk-options.ts'
+import type { JobBlock } from '../machine/action.ts'
+import { isReady } from '../machine/instance-phase.ts'
+import {
+  appliesInput,
+  type Grant,
+  isUnattended,
+  type OperationSpec,
+  subjectOf,
+  type Takeover,
+  unhealthyIn,
+} from '../machine/operation.ts'
+import type { StoredPlan } from '../machine/stack-record.ts'
 import type { Policy } from '../model/desired-state.ts'
 import { isWithin } from '../model/path.ts'
-import type { Plan, PlannedChange } from '../model/stack-status.ts'
-import { walkOptionsOf } from '../operations/converge.ts'
-import type { JobBlock } from '../stack/blocks.ts'
-import type { PendingOperation } from '../stack/preflight.ts'
-import type { Compiled } from '../stack/revisions.ts'
-import type { OperationSpec } from '../stack/transitions.ts'
-import type { Operation, Takeover } from '../machine/stack-record.ts'
+import type { PlannedChange } from '../model/stack-status.ts'
 import { deletedAlong } from '../steps/delete.ts'
 import { checkAdoptData, checkAdoption, checkSinglePath } from './adoption-checks.ts'
-import { isDestructive, plan, type PlanResult } from './plan.ts'
+import { isDestructive, plan, type PlanResult, type PlanTarget } from './plan.ts'
 
 const NAMED = 10
 
 /** The reason to wait, or what the operation may do. */
-export interface Authorisation extends Pick<Operation, 'permit' | 'allowedLosses' | 'takeovers'> {
+export interface Authorisation extends Grant {
   readonly block?: JobBlock
 }
 
+type ApprovalPolicy = Pick<Policy, 'dryRun' | 'requireApproval'>
 type Level = NonNullable<Policy['requireApproval']>
 
 export interface Review {
@@ -35,50 +43,53 @@ export interface Review {
 /** What an operation would do, and whether a person must agree first. It changes nothing. */
 export async function review(
   context: JobContext,
-  opening: OperationSpec,
-  compiled: Compiled | undefined,
-  policy: Policy,
+  spec: OperationSpec,
+  target: PlanTarget,
+  policy: ApprovalPolicy,
 ): Promise<Review> {
-  const level = levelOf(context, opening, policy)
-  const planned = withSnapshots(context, opening, await plan(context, compiled?.stack, walkOptionsOf(context, opening)))
-  checkAdoption(context, opening, planned)
-  checkAdoptData(opening, planned)
+  const level = levelOf(context, spec, policy)
+  const planned = withSnapshots(context, spec, await plan(context, target, walkOptionsOf(context, spec)))
+  if (appliesInput(spec)) {
+    checkAdoption(context, spec, planned)
+    checkAdoptData(spec, planned)
+  }
   checkSinglePath(context, planned)
   const foreign = await checkTakeovers(context, planned.takeovers, true)
   const changes = planned.changes.map((change) => withForeignReason(change, foreign))
-  const needed = !opening.automatic && (foreign.length > 0 || marksData(context, opening) || exceeds(level, planned))
+  const needed =
+    !isUnattended(spec) && (foreign.length > 0 || replacesUnhealthyData(context, spec) || exceeds(level, planned))
   return { planned, foreign, changes, needed }
 }
 
 /** Plans where a plan is needed. */
 export async function authorise(
   context: JobContext,
-  { opening, subject }: Pick<PendingOperation, 'opening' | 'subject'>,
-  compiled: Compiled | undefined,
-  policy: Policy,
+  spec: OperationSpec,
+  target: PlanTarget,
+  policy: ApprovalPolicy,
 ): Promise<Authorisation> {
   const { record } = context.state
-  const level = levelOf(context, opening, policy)
+  const level = levelOf(context, spec, policy)
   // Scaling deletes the data of the members that it drops, and spares all other by itself.
-  const unplanned = { allowedLosses: level === 'Never' || opening.kind === 'scale' ? undefined : [] }
-  if (!needsPlan(context, opening, level) && !policy.dryRun) return unplanned
+  const unplanned = { allowedLosses: level === 'Never' || spec.kind === 'scale' ? undefined : [] }
+  if (!needsPlan(context, spec, level) && !policy.dryRun) return unplanned
 
-  const { planned, foreign, changes, needed } = await review(context, opening, compiled, policy)
-  const permit = {
+  const { planned, foreign, changes, needed } = await review(context, spec, target, policy)
+  const approvedPlan = {
     strict: level === 'Always' || needed,
     open: planned.open,
     changes: changes.map(({ path, action }) => [path, action] as const),
   }
   const listed = needed || level === 'Destructive' || level === 'Always'
   const granted = {
-    permit: listed ? permit : undefined,
+    approvedPlan: listed ? approvedPlan : undefined,
     allowedLosses: unplanned.allowedLosses && planned.losses,
     takeovers: planned.takeovers,
   }
   if (!policy.dryRun && !needed) return granted
 
   const summary = summarisePlan(changes)
-  const { id, approved } = await publish(context, subject, changes, summary)
+  const { id, approved } = await publish(context, subjectOf(spec), changes, summary)
   if (approved && !policy.dryRun) return granted
   const emptied = planned.losses
     .flatMap((key) => context.state.byKey(key) ?? [])
@@ -105,18 +116,22 @@ export async function authorise(
   return { block: { readiness: { kind: 'needs-person', ...readiness }, yields: true } }
 }
 
-function levelOf({ state }: JobContext, { kind }: OperationSpec, { requireApproval = 'DataLoss' }: Policy): Level {
+function levelOf(
+  { state }: JobContext,
+  { kind }: OperationSpec,
+  { requireApproval = 'DataLoss' }: ApprovalPolicy,
+): Level {
   if (kind === 'delete') return 'Always'
   return (state.record.takenBack || state.record.reread) && requireApproval !== 'Always'
     ? 'Destructive'
     : requireApproval
 }
 
-function needsPlan(context: JobContext, opening: OperationSpec, level: Level): boolean {
+function needsPlan(context: JobContext, spec: OperationSpec, level: Level): boolean {
   const { state } = context
-  const { kind, automatic, adopt = [], heritage = [] } = opening
-  if (automatic || kind === 'repair' || kind === 'scale') return false
-  if (adopt.length + heritage.length > 0 || state.record.found || marksData(context, opening)) return true
+  if (isUnattended(spec)) return false
+  const adopts = appliesInput(spec) && spec.adopt.length + spec.adoptData.length > 0
+  if (adopts || state.record.found || replacesUnhealthyData(context, spec)) return true
   if (level === 'Destructive' || level === 'Always') return true
   // Taking an external_id out of the template adopts the object.
   return state
@@ -136,16 +151,20 @@ function exceeds(level: Level, { changes, losses }: PlanResult): boolean {
 }
 
 /** Replacing what holds data on a mark always waits, because a mark is so easily set on the wrong path. */
-function marksData(context: JobContext, { marks = [] }: OperationSpec): boolean {
+function replacesUnhealthyData(context: JobContext, spec: OperationSpec): boolean {
   const { state } = context
-  const marked = marks.flatMap((key) => state.byKey(key) ?? [])
+  const marked = unhealthyIn(spec).flatMap((key) => state.byKey(key) ?? [])
   const isMarked = (path: string): boolean => marked.some((each) => isWithin(path, each.path))
-  return marked.length > 0 && state.all().some((each) => each.ready && holdsData(context, each) && isMarked(each.path))
+  return (
+    marked.length > 0 && state.all().some((each) => isReady(each) && holdsData(context, each) && isMarked(each.path))
+  )
 }
 
 /** What a restore overwrites, or a delete takes along. */
-function withSnapshots(context: JobContext, { kind, snapshot }: OperationSpec, planned: PlanResult): PlanResult {
+function withSnapshots(context: JobContext, spec: OperationSpec, planned: PlanResult): PlanResult {
   const { state } = context
+  const { kind } = spec
+  const snapshot = spec.kind === 'restore' ? spec.snapshot : undefined
   const deletions = (kind === 'delete' ? state.record.snapshots : []).flatMap(({ name, parts }) =>
     parts.map(({ path, type, token }): PlannedChange => ({
       path,
@@ -179,14 +198,13 @@ async function publish(
   subject: string,
   changes: readonly PlannedChange[],
   summary: string,
-): Promise<Plan & { approved?: boolean }> {
+): Promise<StoredPlan> {
   const { state } = context
   const { plan: known } = state.record
   if (known?.subject === subject && JSON.stringify(known.changes) === JSON.stringify(changes)) return known
   const plan = { id: `p${context.random.uuid().replaceAll('-', '').slice(0, 12)}`, subject, changes }
-  state.record.plan = plan
+  state.dispatch({ kind: 'plan-set', plan })
   state.addEvent('', 'PLAN_READY', `plan ${plan.id}: ${summary}`, true)
-  state.touchRecord()
   await state.flush()
   return plan
 }

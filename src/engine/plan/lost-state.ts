@@ -1,11 +1,11 @@
 import type { JobContext } from '../context/job-context.ts'
 import { describeFound, describeLostValues, findByIdentity, FoundObjects } from '../graph/found-objects.ts'
-import { isTransient } from '../model/failure.ts'
-import { walkOptionsOf } from '../operations/converge.ts'
-import type { JobBlock } from '../stack/blocks.ts'
-import type { Compiled } from '../stack/revisions.ts'
-import type { OperationSpec } from '../stack/transitions.ts'
+import { walkOptionsOf } from '../graph/walk-options.ts'
+import type { JobBlock } from '../machine/action.ts'
+import type { InputSpec } from '../machine/operation.ts'
 import type { FoundObject } from '../machine/stack-record.ts'
+import { isTransient } from '../model/failure.ts'
+import type { Validated } from '../validate/validate.ts'
 import { plan } from './plan.ts'
 
 /**
@@ -14,25 +14,21 @@ import { plan } from './plan.ts'
  */
 export async function checkForLostState(
   context: JobContext,
-  opening: OperationSpec,
-  compiled: Compiled,
+  spec: InputSpec,
+  compiled: Validated,
 ): Promise<JobBlock | undefined> {
   const { state } = context
-  const { record } = state
-  const searches =
-    opening.kind === 'create'
-      ? record.recovery !== 'start-over'
-      : opening.kind === 'update' && record.recovery === 'claim'
+  const { recovery } = state.record
+  const searches = spec.kind === 'create' ? recovery !== 'start-over' : recovery === 'claim'
   if (!searches || !context.connection) return undefined
-  const named = new Set(opening.adopt?.map(([, id]) => id))
+  const named = new Set(spec.adopt.map(([, id]) => id))
   const found = (await findByIdentity(context, compiled.objectTypes)).filter(
     ({ id }) => !named.has(id) && state.withId(id).length === 0,
   )
   const now =
-    found.length > 0 ? { objects: found, lostValues: await lostValues(context, opening, compiled, found) } : undefined
-  if (JSON.stringify(record.found) !== JSON.stringify(now)) state.touchRecord()
-  record.found = now
-  if (!now && record.serial > 0) record.recovery = undefined
+    found.length > 0 ? { objects: found, lostValues: await lostValues(context, spec, compiled, found) } : undefined
+  state.dispatch({ kind: 'objects-searched', found: now })
+  const { record } = state
   if (!record.found || record.recovery === 'claim') return undefined
 
   const lost = record.found.lostValues.length > 0 ? ` (${describeLostValues(record.found.lostValues)})` : ''
@@ -46,13 +42,13 @@ export async function checkForLostState(
 
 async function lostValues(
   context: JobContext,
-  opening: OperationSpec,
-  { stack }: Compiled,
+  spec: InputSpec,
+  { stack }: Validated,
   found: readonly FoundObject[],
 ): Promise<readonly string[]> {
   try {
     const recovery = new FoundObjects(context.digest, found)
-    return (await plan(context, stack, { ...walkOptionsOf(context, opening), recovery })).generated
+    return (await plan(context, { stack }, { ...walkOptionsOf(context, spec), recovery })).generated
   } catch (error) {
     // The claim itself reports what is in its way.
     if (isTransient(error) || context.signals.signal.aborted) throw error

@@ -15,13 +15,14 @@ import {
 } from '../graph/evaluate-resource.ts'
 import { ancestors, isInherited, type ResourceNode } from '../graph/graph.ts'
 import { type Visitor, Walk } from '../graph/walk.ts'
+import { isReady } from '../machine/instance-phase.ts'
+import type { Instance } from '../machine/instance.ts'
+import type { Takeover } from '../machine/operation.ts'
 import { Reported, reportFailure } from '../model/failure-report.ts'
 import { isTransient, toFailure } from '../model/failure.ts'
 import { isWithin } from '../model/path.ts'
 import type { PlannedChange } from '../model/stack-status.ts'
 import { typed } from '../resource/typed-properties.ts'
-import type { Instance } from '../machine/instance.ts'
-import type { Takeover } from '../machine/stack-record.ts'
 import { markerBefore } from '../steps/adopt.ts'
 import { computeLocal } from '../steps/create.ts'
 import { deletedAlong, reasonToKeep } from '../steps/delete.ts'
@@ -44,6 +45,9 @@ export interface PlanResult {
   readonly generated: readonly string[]
 }
 
+/** A validated revision, or no resources at all. */
+export type PlanTarget = { readonly stack: StackDefinition } | 'empty'
+
 export function isDestructive({ action, irreversible, reason }: PlannedChange): boolean {
   // An update has a reason only if it destroys something.
   if (action === 'Update') return irreversible === true && reason !== undefined
@@ -53,12 +57,12 @@ export function isDestructive({ action, irreversible, reason }: PlannedChange): 
 /** What converging would do: the same walk and the same decisions, without their effects. */
 export async function plan(
   context: JobContext,
-  stack: StackDefinition | undefined,
+  target: PlanTarget,
   options: Omit<WalkOptions, 'planning'>,
 ): Promise<PlanResult> {
   const visitor = new PlanVisitor(context, options.mode)
   const walk = new Walk(context, { ...options, planning: true }, visitor)
-  if (stack) await walk.visit(walk.root(stack))
+  if (target !== 'empty') await walk.visit(walk.root(target.stack))
   if (visitor.errors.length > 0) throw visitor.errors[0]
   return visitor.conclude(walk)
 }
@@ -100,11 +104,11 @@ class PlanVisitor implements Visitor {
 
   async leaf(node: ResourceNode, wanted: DesiredResource, decision: Decision): Promise<void> {
     this.#wanted.set(node.path, { type: node.type.name, properties: wanted.properties })
-    const old = this.#context.state.at(node.path).findLast((instance) => instance.ready)
+    const old = this.#context.state.at(node.path).findLast(isReady)
     const refusal = isKnown(wanted.properties) ? refusalOf(node, decision, this.#mode) : undefined
     if (refusal) throw refusal
     if (decision.kind === 'adopt') {
-      const known = this.#context.state.at(node.path).findLast(({ id, ready }) => ready && id === decision.id)
+      const known = this.#context.state.at(node.path).findLast((each) => isReady(each) && each.id === decision.id)
       const ownership = decision.external ? 'external' : 'adopted'
       node.instance = known ?? { ...newInstanceFor(this.#context, node, wanted), id: decision.id, ownership }
       if (decision.id === '') node.unknown = 'everything'
@@ -141,11 +145,11 @@ class PlanVisitor implements Visitor {
     this.#takeovers.push({ path, type, id, marker: await markerBefore(this.#context, instance, id) })
   }
 
-  #noteGenerated({ type, heritage, path }: ResourceNode, { properties }: DesiredResource): void {
+  #noteGenerated({ type, adoptData, path }: ResourceNode, { properties }: DesiredResource): void {
     const given = typed(type.properties, properties)
     const makesUp = type.kind === 'object' ? type.generates?.(given) : type.kind === 'local' && type.generated
     const isCalled = type.endpoint && (type.endpoint.isUsed?.(given) ?? true)
-    if (isCalled || (makesUp && !heritage?.secrets)) this.#generated.push(path)
+    if (isCalled || (makesUp && !adoptData?.secrets)) this.#generated.push(path)
   }
 
   async #reuse(node: ResourceNode, step: Reuse): Promise<void> {
@@ -214,13 +218,13 @@ class PlanVisitor implements Visitor {
   conclude(walk: Walk): PlanResult {
     const { state } = this.#context
     const deleting = new Set(state.all().filter(({ path, key }) => walk.nodes.get(path)?.instance?.key !== key))
-    const goingBack = this.#mode === 'undo' || this.#mode === 'rewind'
+    const goingBack = this.#mode === 'rollback' || this.#mode === 'revert'
     const taken = [...walk.nodes.values()].filter(({ instance }) => instance && instance.ownership !== 'own')
     const adopted = new Set(taken.map(({ instance }) => instance?.id))
     const deletions: PlannedChange[] = []
     for (const instance of deleting) {
       const { path, declaredType: type } = instance
-      if (!instance.ready || instance.kind === 'composite') continue
+      if (!isReady(instance) || instance.kind === 'composite') continue
       const replacement = this.#changes.get(path)
       const kept = reasonToKeep(state, instance, deleting, goingBack)
       if (kept !== undefined && replacement?.action === 'Replace') this.#keepReplaced(instance, replacement, kept)

@@ -1,23 +1,24 @@
+import { OUTPUTS, PATH, REVISION } from '../format/documents.ts'
+import { TEXT } from '../format/shared-texts.ts'
 import type { StoredInstance } from '../machine/instance.ts'
 import type { Changes } from '../model/state-store.ts'
 import type { Catalogue } from '../resource/resource-type.ts'
-import { TEXT } from '../state/shared-texts.ts'
 
 /** Whether `StoredStack.unmaskedOutputs` needs the document with this key, so that a reader can skip the others. */
 export function isNeededForOutputs(key: string): boolean {
-  return key === 'outputs' || key.startsWith(TEXT)
+  return key === OUTPUTS || key.startsWith(TEXT)
 }
 
 /** The same for `StoredStack.signalRouter`. */
 export function isNeededForSignals(key: string): boolean {
-  return !key.startsWith('revision/') && key !== 'outputs'
+  return !key.startsWith(REVISION) && key !== OUTPUTS
 }
 
 /** Whether these documents, or these changes to them, have a resource that can be signalled. */
 export function takesSignals(documents: Changes, catalogue: Catalogue<unknown>): boolean {
   // This runs for every write, so a document is parsed only if it has a token.
   const instances = [...documents].flatMap(([key, text]) =>
-    key.startsWith('path/') && text?.includes('"token":') ? (JSON.parse(text) as StoredInstance[]) : [],
+    key.startsWith(PATH) && text?.includes('"token":') ? (JSON.parse(text) as StoredInstance[]) : [],
   )
   return instances.some(({ type }) => catalogue.types.get(type)?.endpoint?.receive !== undefined)
 }

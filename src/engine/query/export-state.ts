@@ -1,5 +1,6 @@
 import type { TermDict } from '../../hot/value/value.ts'
-import { type Instance, isInCloud } from '../machine/instance.ts'
+import { isReady } from '../machine/instance-phase.ts'
+import type { Instance } from '../machine/instance.ts'
 import type { State } from '../state/state.ts'
 import { appliedInput } from './stored-input.ts'
 
@@ -30,7 +31,7 @@ function exported({ path, kind, type, id, key, physicalName, data }: Instance): 
 export function exportState(state: State): ExportedState {
   const own = state.all().filter(({ ownership }) => ownership !== 'external')
   const chosen = [...Map.groupBy(own, ({ path }) => path).values()].flatMap(
-    (instances) => instances.findLast(({ ready }) => ready) ?? instances.findLast(({ id }) => id !== '') ?? [],
+    (instances) => instances.findLast(isReady) ?? instances.findLast(({ id }) => id !== '') ?? [],
   )
   const hasObject = ({ kind, id }: Instance): boolean => kind === 'object' && id !== ''
   const ids = new Map(chosen.filter(hasObject).map(({ path, id }) => [path, id]))
@@ -40,7 +41,7 @@ export function exportState(state: State): ExportedState {
     snapshots: state.record.snapshots.flatMap(({ name, parts }) =>
       parts.map(({ path, token: id }) => ({ name, path, id })),
     ),
-    unknownId: own.find((instance) => isInCloud(instance) && instance.id === '' && instance.unanswered)?.path,
+    unknownId: own.find((instance) => instance.phase === 'requested')?.path,
     usesStackId: /OS::stack_id|AWS::StackId/.test(appliedInput(state)?.template.text ?? ''),
   }
 }

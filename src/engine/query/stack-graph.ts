@@ -6,11 +6,13 @@ import { identityOf } from '../context/stack-context.ts'
 import { scratchContext, type ScratchOptions } from '../dry-run/scratch-context.ts'
 import { AttributeResolver } from '../graph/attribute-resolver.ts'
 import type { ResourceNode, StackNode } from '../graph/graph.ts'
-import { type RebuiltGraph, rebuildGraph } from '../graph/rebuild-graph.ts'
+import { rebuildGraph, type RebuiltGraph } from '../graph/rebuild-graph.ts'
+import { revisionOf } from '../machine/operation.ts'
+import { operationOf } from '../machine/stack-record.ts'
 import type { Connection } from '../model/desired-state.ts'
 import { toFailure } from '../model/failure.ts'
-import { bindStoredInput } from './parameters.ts'
 import { maskDict } from './mask-dict.ts'
+import { bindStoredInput } from './parameters.ts'
 import { maskedFile } from './stored-input.ts'
 
 export interface StackGraphOptions<C> extends ScratchOptions<C> {
@@ -63,8 +65,8 @@ export class StackGraph {
     const { connection, fallbackInput, signal } = options
     const stack = scratchContext(options)
     const { state } = stack
-    const { operation, applied, cloud } = state.record
-    const revision = operation?.revision ?? applied
+    const { applied, cloud } = state.record
+    const revision = revisionOf(operationOf(state.record)) ?? applied
     const input = revision === undefined ? fallbackInput : state.revision(revision)
     if (!input) return undefined
     const signals = { signal, forceSignal: signal }

@@ -1,15 +1,16 @@
 import type { DeletionPolicy } from '../../hot/core/definition.ts'
-import { type Dict, type Term, type TermDict } from '../../hot/value/value.ts'
+import type { Dict, Term, TermDict } from '../../hot/value/value.ts'
+import type { Instance } from '../machine/instance.ts'
+import type { OperationKind } from '../machine/operation.ts'
+import { operationOf, type StackRecord } from '../machine/stack-record.ts'
 import { SecretIndex } from '../masking/secret-index.ts'
 import type { CloudIdentity } from '../model/desired-state.ts'
 import type { ObjectOwner } from '../model/object-owners.ts'
-import { ownedIn } from '../state/owned-objects.ts'
-import type { DriftRow, ResourceRow, StackEvent } from '../model/stack-status.ts'
+import type { DriftRow, ResourceRow, StoredEvent } from '../model/stack-status.ts'
 import type { Catalogue } from '../resource/resource-type.ts'
-import type { Instance } from '../machine/instance.ts'
+import { ownedIn } from '../state/owned-objects.ts'
 import { resourceRows } from '../state/resource-status.ts'
 import { SignalRouter } from '../state/signal-router.ts'
-import type { OperationKind } from '../machine/stack-record.ts'
 import { readState, type State } from '../state/state.ts'
 import { type Dependencies, dependenciesIn } from './dependencies.ts'
 import { type ExportedState, exportState } from './export-state.ts'
@@ -27,6 +28,8 @@ export interface ResourceDetails {
   readonly properties: Dict
   /** When the last operation that worked on it began to do so, in milliseconds since the epoch. */
   readonly startedAt: number | undefined
+  readonly createdAt: number | undefined
+  readonly updatedAt: number | undefined
 }
 
 /** One resource's part in an operation, in milliseconds since the epoch. */
@@ -76,14 +79,19 @@ export class StoredStack {
 
   /** An `abandoned` stack's state is kept for a later HeatStack of its name. A `deleted` one's is yet to be removed. */
   get lifecycle(): 'live' | 'abandoned' | 'deleted' {
-    const { released, abandoned } = this.#state.record
-    if (!released) return 'live'
-    return abandoned ? 'abandoned' : 'deleted'
+    const { kind } = this.#state.record.phase
+    return kind === 'abandoned' || kind === 'deleted' ? kind : 'live'
+  }
+
+  /** Times are in milliseconds since the epoch. A stack that state format 1 stored has none until its next operation. */
+  summary(): Pick<StackRecord, 'description' | 'tags' | 'createdAt' | 'updatedAt' | 'deletedAt'> {
+    const { description, tags, createdAt, updatedAt, deletedAt } = this.#state.record
+    return { description: description && this.#state.secrets.scrub(description), tags, createdAt, updatedAt, deletedAt }
   }
 
   /** The kind of the operation that has begun and not ended. */
   get operation(): OperationKind | undefined {
-    return this.#state.record.operation?.kind
+    return operationOf(this.#state.record)?.kind
   }
 
   /** One row for each path, at every depth. */
@@ -94,7 +102,7 @@ export class StoredStack {
   resource(path: string): ResourceDetails | undefined {
     const instance = this.#instanceAt(path)
     if (!instance) return undefined
-    const { kind, type: builtinType, ownership, deletionPolicy, properties, timing } = instance
+    const { kind, type: builtinType, ownership, deletionPolicy, properties, timing, createdAt, updatedAt } = instance
     return {
       kind,
       builtinType,
@@ -102,12 +110,14 @@ export class StoredStack {
       deletionPolicy,
       properties: maskDict(properties),
       startedAt: timing?.startedAt,
+      createdAt,
+      updatedAt,
     }
   }
 
   /** Oldest first. */
-  events(): readonly StackEvent[] {
-    return this.#state.secrets.mask(this.#state.events)
+  events(): readonly StoredEvent[] {
+    return this.#state.secrets.mask(this.#state.events.all())
   }
 
   /** The last good values. Undefined until there are any. */

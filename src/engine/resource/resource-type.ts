@@ -1,9 +1,9 @@
+import type { CloudConstraints } from '../../hot/constraints/custom-constraints.ts'
 import type { Facade, ResourceDefinition, StackDefinition, StackIdentity } from '../../hot/core/definition.ts'
 import type { Dict, Secret, Term, TermDict, Value } from '../../hot/value/value.ts'
 import type { Clock, Random } from '../../runtime/clock.ts'
 import type { AdoptEntry } from '../model/desired-state.ts'
 import type { Attributes, Properties, Schema } from './schema.ts'
-import type { CloudConstraints } from '../../hot/constraints/custom-constraints.ts'
 
 /** What the stack knows of one resource. */
 export interface ResourceData<S extends Schema = Schema> {
@@ -328,7 +328,7 @@ export interface Expanding<S extends Schema = Schema> {
   /** The resource of this name in the same template, once the walk has chosen its instance. */
   readonly sibling?: (name: string) => PeerResource | undefined
   /** For a group that is being adopted. */
-  readonly heritage?: AdoptEntry
+  readonly adoptData?: AdoptEntry
   /** Absent for a new resource. */
   readonly previous?: {
     /** As last fully applied; those of the first attempt if it never completed. */

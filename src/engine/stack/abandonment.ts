@@ -3,13 +3,12 @@ import { otherOwnersOf } from '../context/other-owners.ts'
 import { markersOf } from '../context/ownership.ts'
 import type { StackContext } from '../context/stack-context.ts'
 import { isInCloud } from '../machine/instance.ts'
-import { converges } from '../machine/stack-record.ts'
 import type { State } from '../state/state.ts'
 import { unmark } from '../steps/marking.ts'
-import { setStatus } from './transitions.ts'
+import { transition } from './transitions.ts'
 
-/** Ends the stack without deleting what is left of it, and lists that. */
-export function letGo({ state }: StackContext, how: string): void {
+/** A status reason that lists what the stack leaves in the cloud. */
+function leaving(state: State, how: string): string {
   const left = [
     ...state
       .all()
@@ -19,19 +18,20 @@ export function letGo({ state }: StackContext, how: string): void {
       parts.map(({ path, token }) => `snapshot ${name} of ${path} (${token})`),
     ),
   ]
-  Object.assign(state.record, { operation: undefined, released: true })
-  const reason = left.length > 0 ? `${how}; left in the cloud: ${left.join(', ')}` : how
-  setStatus(state, { kind: 'delete' }, 'COMPLETE', reason)
+  return left.length > 0 ? `${how}; left in the cloud: ${left.join(', ')}` : how
+}
+
+/** Ends the stack without deleting what is left of it. */
+export function dropStack({ state, clock }: StackContext, how: string): void {
+  transition(state, { kind: 'deleted', reason: leaving(state, how), time: clock.now() })
 }
 
 /** Ends the stack and keeps its state, for a later HeatStack of its name. */
-export function abandon(context: StackContext, because: string): void {
+export function abandonStack(context: StackContext, because: string): void {
   const { state } = context
-  const { record } = state
-  if (record.operation) Object.assign(record, { clean: false })
-  if (state.all().length > 0 || record.snapshots.length > 0)
-    record.abandoned = { status: record.status, reason: record.reason }
-  letGo(context, `Abandoned, because ${because}`)
+  const how = `Abandoned, because ${because}`
+  if (state.all().length === 0 && state.record.snapshots.length === 0) dropStack(context, how)
+  else transition(state, { kind: 'abandoned', reason: leaving(state, how) })
 }
 
 /** Ends the stack and leaves no trace of it on its objects. */
@@ -39,42 +39,25 @@ export async function forget(context: JobContext): Promise<void> {
   const results = await Promise.allSettled(context.state.all().map((instance) => unmark(context, instance)))
   const failure = results.find((result) => result.status === 'rejected')
   if (failure) throw failure.reason
-  letGo(context, 'Forgotten')
+  dropStack(context, 'Forgotten')
 }
 
 /** Gives state that another HeatStack left, or that was restored from a backup, to this one. */
 export function takeBack({ state, random }: StackContext, restored: boolean): void {
-  const { record } = state
-  // What was under way is planned again, since it may now need approval.
-  if (record.operation && converges(record.operation.kind)) record.operation = undefined
-  if (!record.clean && !record.hold) record.attempted = undefined
-  if (record.abandoned) Object.assign(record, record.abandoned, { abandoned: undefined, released: undefined })
-  Object.assign(record, { takenBack: true, holdersUnchecked: true, plan: undefined })
-  record.pending.force = undefined
-  if (restored) {
-    // The original may still be running. It finds that its objects are taken once they carry another marker.
-    Object.assign(record, { holder: random.uuid(), claimedElsewhereAt: undefined, recovery: 'claim' })
-    for (const instance of state.all().filter(isInCloud)) state.amend(instance, { restored: true })
-  } else startAfresh(state)
+  state.dispatch({ kind: 'taken-back', holder: restored ? random.uuid() : undefined })
+  if (restored) for (const instance of state.all().filter(isInCloud)) state.amend(instance, { restored: true })
   state.addEvent(
     '',
     'ADOPT_COMPLETE',
     `Took back ${state.current().length} resources, with their generated values`,
     true,
   )
-  state.touchRecord()
-}
-
-/** What was asked of the earlier HeatStack, and not done, is not asked of this one. */
-function startAfresh({ record }: State): void {
-  if (record.hold) record.attempted = undefined
-  Object.assign(record, { pending: { queue: [] }, marks: [], handled: {}, answers: {}, setback: undefined })
 }
 
 /** While nobody ran the stack, others may have adopted objects of it that cannot show so by a marker. */
 export async function noteOtherHolders(context: JobContext): Promise<void> {
   const { state } = context
-  if (!state.record.holdersUnchecked) return
+  if (!state.record.ownersUnchecked) return
   const owned = state.all().filter((each) => isInCloud(each) && each.ownership !== 'external')
   for (const [instance, holdings] of await otherOwnersOf(
     context,
@@ -85,6 +68,5 @@ export async function noteOtherHolders(context: JobContext): Promise<void> {
       state.amend(instance, { usedElsewhere: true })
   }
   await state.flush()
-  state.record.holdersUnchecked = undefined
-  state.touchRecord()
+  state.dispatch({ kind: 'owners-checked' })
 }

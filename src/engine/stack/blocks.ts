@@ -1,32 +1,9 @@
-import type { Cancellation } from '../context/cancellation.ts'
 import { CloudChanged } from '../context/connect.ts'
+import type { JobBlock } from '../machine/action.ts'
 import { Reported, reportFailure, summarise } from '../model/failure-report.ts'
 import { isTransient, toFailure } from '../model/failure.ts'
-import type { FailureReport, Readiness } from '../model/stack-status.ts'
 
-/** Why a job cannot go on. It stands until the job's id changes, or its time to try again comes. */
-export interface JobBlock {
-  readonly readiness: Readiness
-  readonly failure?: FailureReport
-  /** The first and the longest wait before another try. */
-  readonly retry?: readonly [first: number, longest: number]
-  /** Less urgent jobs may run meanwhile. */
-  readonly yields?: boolean
-}
-
-/** One thing that a stack can be busy with. It runs one at a time, and a more urgent one stops it. */
-export interface Job {
-  /** Changes with whatever the job depends on. */
-  readonly id: string
-  /** Does not show in the stack's conditions, not even when it fails. */
-  readonly quiet?: boolean
-  /** Waits for a seat. */
-  readonly demanding?: boolean
-  /** Known without running it. */
-  readonly block?: JobBlock
-  run(cancellation: Cancellation): Promise<JobBlock | void>
-}
-
+/** How an error keeps an action from going on, and when the action is tried again. */
 export function blockOf(error: unknown): JobBlock {
   if (error instanceof CloudChanged) {
     const hint = 'Point spec.cloud back, or set deletionPolicy: Abandon to let go of the resources.'

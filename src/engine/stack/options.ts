@@ -1,7 +1,7 @@
 import type { Limits } from '../../hot/core/limits.ts'
+import type { StackRecord } from '../machine/stack-record.ts'
 import type { FindOwners } from '../model/object-owners.ts'
 import type { Catalogue } from '../resource/resource-type.ts'
-import type { StackRecord } from '../machine/stack-record.ts'
 import type { StateOptions } from '../state/state.ts'
 
 /** Leave to work, where many stacks share a process. */

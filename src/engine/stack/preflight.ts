@@ -1,20 +1,9 @@
 import { TemplateError } from '../../hot/core/template-error.ts'
 import type { JobContext } from '../context/job-context.ts'
-import type { Compiled } from './revisions.ts'
-import type { OperationSpec } from './transitions.ts'
-
-/** An operation that is wanted and has not begun. */
-export interface PendingOperation {
-  readonly opening: OperationSpec
-  /** Changes with what is asked for, so that an approval covers one thing only. */
-  readonly subject: string
-  readonly reason: string
-  /** Updates the head as the operation opens. */
-  accept(): void
-}
+import type { Validated } from '../validate/validate.ts'
 
 /** Checks every name in the input against the cloud, before anything is created. */
-export async function checkLookups(context: JobContext, { lookups, givenNames }: Compiled): Promise<void> {
+export async function checkLookups(context: JobContext, { lookups, givenNames }: Validated): Promise<void> {
   const { catalogue } = context
   const isGiven = (kind: string, name: string): boolean =>
     [...(givenNames.get(name) ?? [])].some((type) => catalogue.serves?.(type, kind))

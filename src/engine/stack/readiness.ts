@@ -1,18 +1,19 @@
 import type { OperationContext } from '../context/operation-context.ts'
+import type { JobBlock } from '../machine/action.ts'
+import { retryTime } from '../machine/next-operation.ts'
+import { hasEnded, operationOf, stallOf } from '../machine/stack-record.ts'
 import type { DesiredState, InputNotReady } from '../model/desired-state.ts'
 import { reportFailure } from '../model/failure-report.ts'
 import { Failure } from '../model/failure.ts'
 import { type FailureReport, LONG_WAIT, type Readiness } from '../model/stack-status.ts'
 import type { State } from '../state/state.ts'
-import type { JobBlock } from './blocks.ts'
-import { retryTime } from '../machine/next-operation.ts'
 
 export interface ReadinessReport {
   readonly readiness: Readiness
   readonly failure?: FailureReport
 }
 
-export interface Present {
+interface ReadinessFacts {
   readonly state: State
   readonly desired: DesiredState | undefined
   /** Why the most urgent job is not running. */
@@ -23,21 +24,21 @@ export interface Present {
 }
 
 /** The one place that decides which row of the table of conditions a stack is in. */
-export function readinessOf(present: Present): ReadinessReport {
-  const { state, desired, block, busy } = present
+export function readinessOf(facts: ReadinessFacts): ReadinessReport {
+  const { state, desired, block, busy } = facts
   const { record } = state
   const { failure } = record
   const working = (message: string): ReadinessReport => ({
     readiness: { kind: 'working', reason: 'Progressing', message },
     failure,
   })
-  const { writeError: trouble } = state.writer
-  if (trouble !== undefined) return retrying(`The stack's state cannot be written: ${trouble}`, failure)
-  if (!desired || record.released) return working(record.reason ?? 'Starting')
-  const notReady = desired.notReady && obstructed(desired.notReady)
+  const { writeError: error } = state.writer
+  if (error !== undefined) return retrying(`The stack's state cannot be written: ${error}`, failure)
+  if (!desired || hasEnded(record)) return working(record.reason ?? 'Starting')
+  const notReady = desired.notReady && notReadyReport(desired.notReady)
   if (notReady?.readiness.kind === 'holding') return notReady
   if (block && !(busy && desired.notReady)) return { readiness: block.readiness, failure: block.failure ?? failure }
-  if (busy) return { readiness: progressing(present), failure }
+  if (busy) return { readiness: progressing(facts), failure }
   if (desired.policy.paused) {
     return {
       readiness: { kind: 'needs-person', reason: 'Paused', message: 'spec.paused is set, so nothing starts' },
@@ -45,7 +46,7 @@ export function readinessOf(present: Present): ReadinessReport {
     }
   }
   if (notReady) return { readiness: notReady.readiness, failure: notReady.failure ?? failure }
-  const stalled = record.setback ?? record.hold
+  const stalled = record.maintenanceStall ?? stallOf(record)
   if (!stalled) return { readiness: { kind: 'done', reason: 'Succeeded', message: record.reason ?? '' } }
   const again = retryTime(record, desired)
   if (again === undefined)
@@ -57,7 +58,7 @@ function retrying(message: string, failure: FailureReport | undefined): Readines
   return { readiness: { kind: 'working', reason: 'ProgressingWithRetry', message }, failure }
 }
 
-function obstructed({ reason, message, category }: InputNotReady): ReadinessReport {
+function notReadyReport({ reason, message, category }: InputNotReady): ReadinessReport {
   const kind = reason === 'Invalid' ? (category ?? 'Template') : category
   const failure = kind && reportFailure(new Failure(kind, message))
   if (reason === 'Invalid' || reason === 'DependencyCycle')
@@ -65,8 +66,8 @@ function obstructed({ reason, message, category }: InputNotReady): ReadinessRepo
   return { readiness: { kind: 'working', reason, message }, failure }
 }
 
-function progressing({ state: { record }, context, now }: Present): Readiness {
-  const { operation } = record
+function progressing({ state: { record }, context, now }: ReadinessFacts): Readiness {
+  const operation = operationOf(record)
   if (operation?.waiting.length && !operation.cancelled && !context?.failures.first) {
     const hooks = operation.waiting.slice(0, 5).map(({ path, hook }) => `${hook} of ${path}`)
     return {
@@ -77,8 +78,8 @@ function progressing({ state: { record }, context, now }: Present): Readiness {
   }
   const message = (operation ? record.reason : undefined) ?? 'Checking the input'
   if (!context) return { kind: 'working', reason: 'Progressing', message }
-  for (const [path, trouble] of context.activity.transientErrors) {
-    return { kind: 'working', reason: 'ProgressingWithRetry', message: `${path}: ${trouble.message}` }
+  for (const [path, error] of context.activity.transientErrors) {
+    return { kind: 'working', reason: 'ProgressingWithRetry', message: `${path}: ${error.message}` }
   }
   const [longest] = [...context.activity.waits]
     .filter(([, { since }]) => now - since >= LONG_WAIT)

@@ -1,13 +1,15 @@
 import type { JobContext } from '../context/job-context.ts'
 import type { StackContext } from '../context/stack-context.ts'
 import { describeFound, findByIdentity } from '../graph/found-objects.ts'
+import type { Action } from '../machine/action.ts'
+import type { OperationKind } from '../machine/operation.ts'
+import { isConverged, operationOf } from '../machine/stack-record.ts'
 import type { DesiredState } from '../model/desired-state.ts'
 import { toFailure } from '../model/failure.ts'
 import { type Drift, findDrift } from '../operations/drift.ts'
-import type { OperationKind } from '../machine/stack-record.ts'
 import { deleteLateCreates, nextSweep, sweepLostRequests } from '../steps/lost-requests.ts'
 import { mark, needsMarking } from '../steps/marking.ts'
-import { answer, unanswered } from './requests.ts'
+import { answer, unansweredValue } from './answers.ts'
 
 const SWEEP_RETRY_MILLIS = 30_000
 const MARK_RETRY_MILLIS = 600_000
@@ -16,15 +18,15 @@ const SEARCH_MILLIS = 3_600_000
 
 /** What an idle stack does by itself: it brings markers up to date, and looks for drift and for what late requests made. */
 export class Resync {
-  repairable: Drift['repairable'] = []
-  sweeping = false
+  correctable: Drift['correctable'] = []
+  #deletingLateCreates = false
   readonly #context: StackContext
   #checkedAt: number
   /** Spreads the checks of many stacks, also after a restart. */
   #jitter: number
   #recheck: 'no' | 'yes' | 'after repair' = 'no'
   /** What the last repair left as it was. */
-  #incurable = ''
+  #uncorrectable = ''
   #sweptAt = -Infinity
   #markedAt = -Infinity
   /** The serial at which no marker was out of date. Finding that out takes a digest for each object. */
@@ -40,29 +42,45 @@ export class Resync {
   /** An operation has opened, so what was found before no longer holds. */
   forget(kind: OperationKind): void {
     const { drift, found } = this.#context.state.record
-    this.repairable = []
+    this.correctable = []
     // A claim takes objects as they are, and the template may have moved on since they were made.
-    if (drift?.length || found) this.#recheck = kind === 'repair' ? 'after repair' : 'yes'
+    if (drift?.length || found) this.#recheck = kind === 'correct-drift' ? 'after repair' : 'yes'
     else this.#checkedAt = this.#context.clock.now()
   }
 
-  checkTime(desired: DesiredState): number | undefined {
+  /** The times at which there may be a new background action although nothing else has changed. */
+  dueTimes(desired: DesiredState): (number | undefined)[] {
+    return [this.#checkTime(desired), this.#sweepTime(), this.#markTime(desired)]
+  }
+
+  dueActions(desired: DesiredState, now: number): Action[] {
+    if (operationOf(this.#context.state.record)) return []
+    const isDue = (time: number | undefined): boolean => time !== undefined && time <= now
+    const actions: Action[] = []
+    if (isDue(this.#markTime(desired))) actions.push({ kind: 'update-markers' })
+    if (isDue(this.#checkTime(desired))) actions.push({ kind: 'check-drift' })
+    if (isDue(this.#sweepTime()) || this.#deletingLateCreates) actions.push({ kind: 'delete-late-creates' })
+    return actions
+  }
+
+  #checkTime(desired: DesiredState): number | undefined {
     const { state } = this.#context
     const { mode, intervalMillis } = desired.policy.drift
-    if (unanswered(state, desired, 'check') !== undefined) return 0
-    if (!state.record.clean || state.record.applied === undefined) return undefined
+    if (unansweredValue(state, desired, 'check') !== undefined) return 0
+    if (!isConverged(state.record) || state.record.applied === undefined) return undefined
     if (this.#recheck !== 'no') return 0
     return mode === 'Disabled' ? undefined : this.#checkedAt + Math.round(intervalMillis * this.#jitter)
   }
 
-  sweepTime(): number | undefined {
+  #sweepTime(): number | undefined {
     const due = nextSweep(this.#context.state)
     return due === Infinity ? undefined : Math.max(due, this.#sweptAt + SWEEP_RETRY_MILLIS)
   }
 
-  markTime({ policy, cloud }: DesiredState): number | undefined {
+  #markTime({ policy, cloud }: DesiredState): number | undefined {
     const context = this.#context
-    const { serial, operation } = context.state.record
+    const { serial } = context.state.record
+    const operation = operationOf(context.state.record)
     if (!cloud || operation || policy.paused || policy.dryRun || this.#markedThrough === serial) return undefined
     if (context.state.all().some((instance) => needsMarking(context, instance)))
       return this.#markedAt + MARK_RETRY_MILLIS
@@ -70,7 +88,7 @@ export class Resync {
     return undefined
   }
 
-  async mark(connect: () => Promise<JobContext>): Promise<void> {
+  async updateMarkers(connect: () => Promise<JobContext>): Promise<void> {
     const context = await connect()
     const outdated = context.state.all().filter((instance) => needsMarking(context, instance))
     const results = await Promise.allSettled(outdated.map((instance) => mark(context, instance)))
@@ -83,19 +101,19 @@ export class Resync {
     }
   }
 
-  async check(desired: DesiredState, connect: () => Promise<JobContext>, signal: AbortSignal): Promise<void> {
+  async checkDrift(desired: DesiredState, connect: () => Promise<JobContext>, signal: AbortSignal): Promise<void> {
     const { state, clock } = this.#context
-    const asked = unanswered(state, desired, 'check')
+    const asked = unansweredValue(state, desired, 'check')
     try {
       const context = await connect()
       await this.#removeDuplicates(context)
-      const [{ rows, repairable, unread }, others] = await Promise.all([
+      const [{ rows, correctable, unread }, others] = await Promise.all([
         findDrift(context),
         this.#findOthers(context, asked !== undefined),
       ])
       const gap = unread.length > 0 ? `; the cloud did not answer for ${unread.slice(0, 10).join(', ')}` : ''
-      if (this.#recheck === 'after repair') this.#incurable = JSON.stringify(repairable)
-      this.repairable = JSON.stringify(repairable) === this.#incurable ? [] : repairable
+      if (this.#recheck === 'after repair') this.#uncorrectable = JSON.stringify(correctable)
+      this.correctable = JSON.stringify(correctable) === this.#uncorrectable ? [] : correctable
       const message =
         rows.length > 0
           ? `Drifted: ${rows
@@ -105,15 +123,14 @@ export class Resync {
           : 'No drift'
       if (JSON.stringify(rows) !== JSON.stringify(state.record.drift)) {
         if (rows.length > 0) state.addEvent('', 'DRIFT_DETECTED', message, true)
-        state.record.drift = rows
-        state.touchRecord()
+        state.dispatch({ kind: 'drift-set', drift: rows })
       }
       if (asked !== undefined) answer(state, 'check', asked, { result: 'Accepted', message: message + gap + others })
     } catch (error) {
       signal.throwIfAborted()
       const message = `The cloud could not be compared with the stack: ${toFailure(error).message}`
       if (asked !== undefined) answer(state, 'check', asked, { result: 'Refused', message })
-      else if (state.events.at(-1)?.reason !== state.secrets.mask(message))
+      else if (state.events.recent.at(-1)?.reason !== state.secrets.mask(message))
         state.addEvent('', 'CHECK_FAILED', message, true)
     }
     this.#checkedAt = clock.now()
@@ -121,19 +138,19 @@ export class Resync {
     this.#recheck = 'no'
   }
 
-  async sweep(connect: () => Promise<JobContext>): Promise<void> {
+  async deleteLateCreates(connect: () => Promise<JobContext>): Promise<void> {
     this.#sweptAt = this.#context.clock.now()
-    this.sweeping = true
+    this.#deletingLateCreates = true
     try {
       await this.#removeDuplicates(await connect())
     } finally {
-      this.sweeping = false
+      this.#deletingLateCreates = false
     }
   }
 
   async #removeDuplicates(context: JobContext): Promise<void> {
-    const doubtful = context.state.all().filter(({ doubt, unanswered: open }) => doubt ?? open)
-    await Promise.allSettled(doubtful.map((instance) => deleteLateCreates(context, instance)))
+    const uncertain = context.state.all().filter(({ lateCreate, phase }) => lateCreate ?? phase === 'requested')
+    await Promise.allSettled(uncertain.map((instance) => deleteLateCreates(context, instance)))
     await sweepLostRequests(context)
   }
 

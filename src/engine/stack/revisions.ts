@@ -1,36 +1,34 @@
 import { checkExpiries } from '../../hot/constraints/expiry.ts'
-import type { StackInput } from '../../hot/core/definition.ts'
+import type { StackDefinition, StackInput } from '../../hot/core/definition.ts'
 import { TemplateError } from '../../hot/core/template-error.ts'
-import { UNKNOWN, type Value } from '../../hot/value/value.ts'
+import { reveal, UNKNOWN, type Value } from '../../hot/value/value.ts'
 import { identityOf, type StackContext } from '../context/stack-context.ts'
+import { storeInput } from '../format/revision.ts'
+import type { Target } from '../machine/operation.ts'
+import type { InputName } from '../machine/record-event.ts'
 import type { DesiredState } from '../model/desired-state.ts'
-import { storeInput } from '../state/revision.ts'
-import { validateStack } from '../validate/validate.ts'
-import { parameterDigest } from './transitions.ts'
-
-export type Compiled = ReturnType<typeof validateStack>
+import { encode } from '../model/term-codec.ts'
+import type { State } from '../state/state.ts'
+import { type Validated, validateStack } from '../validate/validate.ts'
 
 /** The user's input as it stands. */
-export interface DesiredRevision {
+export interface DesiredRevision extends InputName {
   readonly source: StackInput
   readonly text: string
-  readonly revision: string
-  /** Differs whenever the user has asked for something else: the revision, and what to adopt. */
-  readonly key: string
 }
 
 /** Names and validates inputs, doing each only once. */
 export class Revisions {
   current: DesiredRevision | undefined
   readonly #context: StackContext
-  #compiled: { readonly key: string; readonly result: Compiled } | undefined
-  #verdict: { readonly key: string; readonly error: unknown } | undefined
+  #compiled: { readonly key: string; readonly result: Validated } | undefined
+  #checked: { readonly key: string; readonly error: unknown } | undefined
 
   constructor(context: StackContext) {
     this.#context = context
   }
 
-  take({ input, policy, adoptData: heritage, deleting }: DesiredState): void {
+  take({ input, policy, adoptData, deleting }: DesiredState): void {
     if (!input || deleting) {
       this.current = undefined
       return
@@ -39,12 +37,12 @@ export class Revisions {
     const same = this.current?.source === input ? this.current : undefined
     const text = same?.text ?? storeInput(input)
     const revision = same?.revision ?? `r${state.digest(text).slice(0, 12)}`
-    const stackId = heritage?.get('')?.id
+    const stackId = adoptData?.get('')?.id
     if (stackId !== undefined && state.record.serial === 0 && stackId !== state.record.stackId) {
-      Object.assign(state.record, { stackId })
-      this.rest()
+      state.dispatch({ kind: 'stack-id-adopted', stackId })
+      this.release()
     }
-    const adopt = [...policy.adopt, ...(heritage ?? [])].map((entry) => JSON.stringify(entry)).toSorted()
+    const adopt = [...policy.adopt, ...(adoptData ?? [])].map((entry) => JSON.stringify(entry)).toSorted()
     this.current = {
       source: input,
       text,
@@ -60,28 +58,30 @@ export class Revisions {
     const { fetched } = state.record
     if (!current || (fetched?.id === id && (id === undefined || fetched?.revision === current.revision))) return
     if (id !== undefined) state.addRevision(current.revision, current.text)
-    state.record.fetched = id === undefined ? undefined : { id, revision: current.revision }
-    state.touchRecord()
+    state.dispatch({
+      kind: 'sources-fetched',
+      fetched: id === undefined ? undefined : { id, revision: current.revision },
+    })
   }
 
   /** Why the current input cannot be applied, as far as that can be told without the cloud. */
-  fault(hasCloud: boolean): unknown {
+  errorOfInput(hasCloud: boolean): unknown {
     const { current } = this
     if (!current) return undefined
     const key = `${current.revision} ${hasCloud} ${this.#context.state.record.completedSerial}`
-    if (this.#verdict?.key !== key) {
+    if (this.#checked?.key !== key) {
       try {
         this.#check(this.compile(current.revision, hasCloud && !this.#context.state.record.cloud), hasCloud)
-        this.#verdict = { key, error: undefined }
+        this.#checked = { key, error: undefined }
       } catch (error) {
-        this.#verdict = { key, error }
+        this.#checked = { key, error }
       }
     }
-    return this.#verdict.error
+    return this.#checked.error
   }
 
   /** Throws TemplateError. */
-  compile(revision: string, beforeLogin = false): Compiled {
+  compile(revision: string, beforeLogin = false): Validated {
     const { state, catalogue, limits, signalUrl } = this.#context
     const key = JSON.stringify([revision, beforeLogin, state.record.cloud])
     if (this.#compiled?.key !== key) {
@@ -97,12 +97,17 @@ export class Revisions {
     return this.#compiled.result
   }
 
+  /** Throws TemplateError. */
+  compileTarget(target: Target): Validated | 'empty' {
+    return target.kind === 'empty' ? 'empty' : this.compile(target.revision)
+  }
+
   /** An idle stack keeps no parsed templates in memory. */
-  rest(): void {
+  release(): void {
     this.#compiled = undefined
   }
 
-  #check({ stack, needsCloud, expiries }: Compiled, hasCloud: boolean): void {
+  #check({ stack, needsCloud, expiries }: Validated, hasCloud: boolean): void {
     const { state, clock } = this.#context
     checkExpiries(expiries, clock.now())
     if (needsCloud && !hasCloud)
@@ -115,4 +120,8 @@ export class Revisions {
       changed.map(([name]) => ({ message: `parameter "${name}" is immutable, so its value cannot change` })),
     )
   }
+}
+
+export function parameterDigest(state: State, stack: StackDefinition, name: string): string {
+  return state.digest(JSON.stringify(encode(reveal(stack.parameters.get(name) ?? null))))
 }

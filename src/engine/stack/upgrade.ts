@@ -13,9 +13,6 @@ export function noteRereading(
   input: DesiredRevision,
   hasUrls: boolean,
 ): void {
-  const { record } = state
   if (shown?.revision === undefined || shown.revision === input.revision) return
-  if (hasUrls && record.hold) record.attempted = input.key
-  record.reread = true
-  state.touchRecord()
+  state.dispatch({ kind: 'sources-reread', inputKey: hasUrls ? input.key : undefined })
 }

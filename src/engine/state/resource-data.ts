@@ -1,9 +1,9 @@
 import { Secret, type Term, type TermDict } from '../../hot/value/value.ts'
+import type { Instance } from '../machine/instance.ts'
 import { isWithin, nameOf } from '../model/path.ts'
-import type { Catalogue, DataPatch, PeerResource, ResourceData } from '../resource/resource-type.ts'
+import type { Catalogue, PeerResource, ResourceData } from '../resource/resource-type.ts'
 import type { Schema } from '../resource/schema.ts'
 import { typed } from '../resource/typed-properties.ts'
-import type { Instance } from '../machine/instance.ts'
 import type { State } from './state.ts'
 
 /** All that it takes to show a type's hooks what the stack knows. */
@@ -50,9 +50,9 @@ function peersOfType(stack: StoredStack, type: string): PeerResource[] {
 }
 
 /** A nested stack has failed if anything in it has failed or is marked unhealthy. */
-export function hasFailed(state: State, { broken, kind, status, path }: Instance): boolean {
-  const marked = state.record.marks.some((key) => isWithin(state.byKey(key)?.path ?? '', path))
-  return broken === true || marked || (kind === 'composite' && status === 'FAILED')
+export function hasFailed(state: State, { failed, kind, status, path }: Instance): boolean {
+  const marked = state.record.unhealthy.some((key) => isWithin(state.byKey(key)?.path ?? '', path))
+  return failed === true || marked || (kind === 'composite' && status === 'FAILED')
 }
 
 export function asPeer(stack: StoredStack, instance: Instance): PeerResource {
@@ -82,13 +82,4 @@ export function asPeer(stack: StoredStack, instance: Instance): PeerResource {
 function addressOf({ signalUrl }: StoredStack, { token }: Instance): ResourceData['address'] {
   if (token === undefined || signalUrl === undefined) return undefined
   return { url: new Secret(`${signalUrl}/${token}`), token: new Secret(token) }
-}
-
-export function merged(data: TermDict | undefined, notes: DataPatch): TermDict {
-  const result = new Map(data)
-  for (const [name, note] of Object.entries(notes)) {
-    if (note === undefined) result.delete(name)
-    else result.set(name, note)
-  }
-  return result
 }

@@ -3,13 +3,13 @@ import type { State } from './state.ts'
 
 /** One row for each path, for the instance that is in service or on its way to it. Not masked. */
 export function resourceRows(state: State, waits: ReadonlyMap<string, Wait> | undefined, now: number): ResourceRow[] {
-  const marks = new Set(state.record.marks)
+  const unhealthy = new Set(state.record.unhealthy)
   return state.current().map((instance): ResourceRow => {
     const { path, declaredType: type, action, status, key } = instance
     const wait = status === 'IN_PROGRESS' ? waits?.get(path) : undefined
     const waiting =
       wait && now - wait.since >= LONG_WAIT && `waiting for ${wait.what} since ${new Date(wait.since).toISOString()}`
-    const marked = marks.has(key) && action !== 'DELETE'
+    const marked = unhealthy.has(key) && action !== 'DELETE'
     return {
       path,
       type,

@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto'
 import type { Value } from '../../hot/value/value.ts'
-import type { Signal } from '../model/desired-state.ts'
-import type { ResourceData, SignalEndpoint } from '../resource/resource-type.ts'
 import type { Instance } from '../machine/instance.ts'
-import { merged, resourceData, type StoredStack } from './resource-data.ts'
+import type { Signal } from '../model/desired-state.ts'
+import { merged } from '../resource/data-patch.ts'
+import type { ResourceData, SignalEndpoint } from '../resource/resource-type.ts'
+import { resourceData, type StoredStack } from './resource-data.ts'
 
 /** More than can be waiting for one stack, so that none is acted on twice. */
 const IDS_REMEMBERED = 256
@@ -45,14 +46,14 @@ export class SignalRouter {
   deliver(signal: Signal): void {
     const { state } = this.#stack
     const called = this.#target(signal.token)
-    if (!called?.endpoint.receive || called.instance.heard?.includes(signal.id)) return
+    if (!called?.endpoint.receive || called.instance.signalIds?.includes(signal.id)) return
     const { instance, endpoint, known } = called
     const { message, notes, scale } = endpoint.receive?.(known, signal.body, signal.time) ?? { message: '' }
     const target = scale ? state.byId(scale.id) : instance
-    if (!target || target.heard?.includes(signal.id)) return
+    if (!target || target.signalIds?.includes(signal.id)) return
     if (scale) Object.assign(target, { scaled: merged(target.scaled, scale.notes), rescale: true })
     else if (notes) instance.data = merged(instance.data, notes)
-    target.heard = [...(target.heard ?? []), signal.id].slice(-IDS_REMEMBERED)
+    target.signalIds = [...(target.signalIds ?? []), signal.id].slice(-IDS_REMEMBERED)
     state.touch(target)
     const shown = state.secrets.scrub(message).slice(0, 1000)
     state.addEvent(instance.path, 'SIGNAL_COMPLETE', shown, notes !== undefined || scale !== undefined)

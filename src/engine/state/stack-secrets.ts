@@ -1,19 +1,20 @@
 import type { StackInput } from '../../hot/core/definition.ts'
 import { TemplateError } from '../../hot/core/template-error.ts'
 import { MASK, type Term, type TermDict, type Value } from '../../hot/value/value.ts'
+import type { Outputs } from '../format/documents.ts'
+import { SECRETS_DOCUMENT, StoredSecrets } from '../format/stored-secrets.ts'
+import type { Instance } from '../machine/instance.ts'
+import { revisionOf } from '../machine/operation.ts'
+import { isConverged, operationOf, type StackRecord } from '../machine/stack-record.ts'
 import { ClearText } from '../masking/clear-text.ts'
 import { maskFields } from '../masking/fields.ts'
 import { partsOf, passwordsIn, piecesOf, secretsOfInput } from '../masking/input-secrets.ts'
 import { KnownSecrets } from '../masking/known-secrets.ts'
-import { type Masked, Masker, type TextKind } from '../masking/masker.ts'
+import { type Masked, Masker, type PublicNames, type TextKind } from '../masking/masker.ts'
 import { markSecret } from '../masking/secret-index.ts'
-import { StoredSecrets } from '../masking/stored-secrets.ts'
 import type { DesiredState } from '../model/desired-state.ts'
 import type { StackView } from '../model/stack-status.ts'
-import type { Instance } from '../machine/instance.ts'
-import type { State } from './state.ts'
-
-export const SECRETS_DOCUMENT = 'secrets'
+import type { WriteBatcher } from './write-batcher.ts'
 
 /** Failed revisions whose objects may still be running, and repeating their secrets. */
 const FAILURES_KEPT = 4
@@ -27,9 +28,22 @@ interface Revision {
   readonly source: StackInput
 }
 
+/** The parts of a stack's state that have secrets in them, or that tell which texts are public. */
+interface SecretsState extends PublicNames {
+  readonly record: StackRecord
+  readonly writer: WriteBatcher
+  readonly outputs: Outputs | undefined
+  setOutputs(outputs: Outputs): void
+  all(): Instance[]
+  current(): Instance[]
+  byId(id: string): Instance | undefined
+  revisionIds(): string[]
+  revision(id: string): StackInput
+}
+
 /** The one place where a stack's secrets are masked: it is told of each, and all that is shown passes through it. */
 export class StackSecrets {
-  readonly #state: State
+  readonly #state: SecretsState
   readonly #storedSecrets: StoredSecrets
   /** The last that the stack was given, which may be invalid and is not stored. */
   #input: Revision | undefined
@@ -40,7 +54,7 @@ export class StackSecrets {
   #cache = { size: -1, texts: new Map<TextKind, Map<string, Masked>>() }
   #marked: { readonly from: TermDict; readonly outputs: TermDict } | undefined
 
-  constructor(state: State, document: string | undefined) {
+  constructor(state: SecretsState, document: string | undefined) {
     this.#state = state
     this.#storedSecrets = new StoredSecrets(document, () =>
       state.writer.touch(SECRETS_DOCUMENT, () => this.#storedSecrets.render()),
@@ -48,10 +62,10 @@ export class StackSecrets {
   }
 
   /** True if the input may have hidden parameters that only binding its templates will tell of. */
-  noticeDesire({ cloud, adoptData: heritage }: Given, input: Revision | undefined): boolean {
+  noticeDesire({ cloud, adoptData }: Given, input: Revision | undefined): boolean {
     const given = this.#given
-    this.#given = { cloud, adoptData: heritage }
-    if (cloud?.credentials !== given?.cloud?.credentials || heritage !== given?.adoptData) this.#addGiven(this.#index)
+    this.#given = { cloud, adoptData }
+    if (cloud?.credentials !== given?.cloud?.credentials || adoptData !== given?.adoptData) this.#addGiven(this.#index)
     if (!input || input.revision === this.#input?.revision) return false
     this.#input = { revision: input.revision, source: input.source }
     this.#index?.inputChanged()
@@ -125,7 +139,7 @@ export class StackSecrets {
   /** The path that a request means, if it names one as it is shown. */
   realPath(shown: string): string {
     if (!shown.includes(MASK)) return shown
-    const places = [...this.#state.current(), ...(this.#state.record.operation?.waiting ?? [])]
+    const places = [...this.#state.current(), ...(operationOf(this.#state.record)?.waiting ?? [])]
     return places.find(({ path }) => this.#maskText('path', path).text === shown)?.path ?? shown
   }
 
@@ -136,8 +150,9 @@ export class StackSecrets {
   save({ outputs: _, ...view }: StackView): void {
     const state = this.#state
     const storedSecrets = this.#storedSecrets
-    if (state.record.released && !state.record.abandoned) return
-    const { serial, operation } = state.record
+    if (state.record.phase.kind === 'deleted') return
+    const { serial } = state.record
+    const operation = operationOf(state.record)
     const savedAt = JSON.stringify([this.#input?.revision, serial, operation?.kind, state.revisionIds()])
     const changed = savedAt !== this.#savedAt
     this.#savedAt = savedAt
@@ -176,17 +191,18 @@ export class StackSecrets {
   /** What guests sent is stored as it came, and is read into the outputs again by each operation. */
   #quotedByGuests(): string[] {
     const masker = this.#masker
-    const sent = this.#state.all().flatMap(({ heard, data }) => (heard ? partsOf(data, false) : []))
+    const sent = this.#state.all().flatMap(({ signalIds, data }) => (signalIds ? partsOf(data, false) : []))
     return [...new Set(sent)].flatMap((value) => (typeof value === 'string' ? masker.quotedIn(value) : []))
   }
 
   #forget(): void {
     const state = this.#state
     const storedSecrets = this.#storedSecrets
-    const { clean, applied, previous, operation } = state.record
+    const { applied, previous } = state.record
+    const clean = isConverged(state.record)
     const stored = state.revisionIds()
     for (const revision of clean ? [] : stored) {
-      if ([applied, previous, operation?.revision].includes(revision)) continue
+      if ([applied, previous, revisionOf(operationOf(state.record))].includes(revision)) continue
       const secrets = secretsOfInput(state.revision(revision))
       if (secrets.length > 0) storedSecrets.add(revision, secrets)
     }
@@ -224,10 +240,10 @@ export class StackSecrets {
   #gather(): KnownSecrets {
     const state = this.#state
     const storedSecrets = this.#storedSecrets
-    const known = new KnownSecrets(() => [...this.#inputs().values()], !state.record.operation)
+    const known = new KnownSecrets(() => [...this.#inputs().values()], !operationOf(state.record))
     const inputs = this.#inputs()
     // Only for a revision that was found valid are the hidden parameters known.
-    const running = state.record.operation?.revision ?? state.record.applied ?? ''
+    const running = revisionOf(operationOf(state.record)) ?? state.record.applied ?? ''
     const newest = [running, this.#input?.revision ?? running]
     const isClear = clearIn(inputs.get(running))
     for (const revision of new Set([...newest, ...inputs.keys(), ...storedSecrets.revisions])) {

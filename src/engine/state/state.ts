@@ -1,33 +1,33 @@
 import { createHmac } from 'node:crypto'
 import type { StackInput } from '../../hot/core/definition.ts'
-import type { TermDict } from '../../hot/value/value.ts'
 import type { Clock, Random } from '../../runtime/clock.ts'
 import { systemClock, systemRandom } from '../../runtime/system-clock.ts'
-import type { StackEvent } from '../model/stack-status.ts'
-import { Fenced, type StateStore } from '../model/state-store.ts'
-import { decodeDict, encode, type Encoded } from '../model/term-codec.ts'
 import {
-  type Amendment,
-  type Instance,
-  isChangedBy,
-  loadInstance,
-  type StoredInstance,
-  storeInstance,
-} from '../machine/instance.ts'
-import { loadInput } from './revision.ts'
-import { SharedTexts } from './shared-texts.ts'
+  formatInstances,
+  formatOutputs,
+  formatRecord,
+  type Outputs,
+  OUTPUTS,
+  parseInstances,
+  parseOutputs,
+  parseRecord,
+  PATH,
+  REVISION,
+} from '../format/documents.ts'
+import { EventLog } from '../format/event-log.ts'
+import { loadInput } from '../format/revision.ts'
+import { SharedTexts } from '../format/shared-texts.ts'
+import { SECRETS_DOCUMENT } from '../format/stored-secrets.ts'
+import { apply } from '../machine/apply.ts'
+import { type Instance, type InstancePatch, isChangedBy } from '../machine/instance.ts'
+import type { RecordEvent } from '../machine/record-event.ts'
 import { newStackRecord, type StackRecord } from '../machine/stack-record.ts'
-import { SECRETS_DOCUMENT, StackSecrets } from './stack-secrets.ts'
+import type { StackEvent } from '../model/stack-status.ts'
+import { Fenced, RECORD_DOCUMENT, type StateStore } from '../model/state-store.ts'
+import { StackSecrets } from './stack-secrets.ts'
 import { WriteBatcher } from './write-batcher.ts'
 
-const EVENTS_KEPT = 200
-const PATH = 'path/'
-const REVISION = 'revision/'
-
-export interface Outputs {
-  readonly values: TermDict
-  readonly errors: ReadonlyMap<string, string>
-}
+const STACK_TYPE = 'OS::Heat::Stack'
 
 export interface StateOptions {
   /** All stored documents; empty for a new stack. */
@@ -41,52 +41,72 @@ export interface StateOptions {
   readonly onEvent: (event: StackEvent, notable: boolean) => void
 }
 
-/** Stored state for reading only. */
+const refuse = (): Promise<never> => Promise.reject(new Fenced('this copy of the state is for reading only'))
+const READ_ONLY: StateStore = { write: refuse, fence: refuse }
+
+/** Stored state for reading only. Throws StateDamaged. */
 export function readState(documents: ReadonlyMap<string, string>): State {
-  const refuse = (): Promise<never> => Promise.reject(new Fenced('this copy of the state is for reading only'))
   const ignore = (): void => undefined
-  const store = { write: refuse, fence: refuse }
-  return new State({ documents, store, clock: systemClock, random: systemRandom, onChange: ignore, onEvent: ignore })
+  return new State({
+    documents,
+    store: READ_ONLY,
+    clock: systemClock,
+    random: systemRandom,
+    onChange: ignore,
+    onEvent: ignore,
+  })
 }
 
-/** One stack's state in memory. Change a record, then touch it; `flush` makes it durable. */
+/** Only the stack's own record, which is quick to read however many resources there are. Throws StateDamaged. */
+export function readRecord(documents: ReadonlyMap<string, string>): StackRecord | undefined {
+  const document = documents.get(RECORD_DOCUMENT)
+  return document === undefined ? undefined : parseRecord(new SharedTexts(READ_ONLY, documents), document)
+}
+
+/** One stack's state in memory. `dispatch` changes its record, `touch` follows a change to an instance, and `flush` stores both. */
 export class State {
-  readonly record: StackRecord
   readonly writer: WriteBatcher
   readonly secrets: StackSecrets
   readonly texts: SharedTexts
-  readonly events: StackEvent[] = []
+  readonly events: EventLog
   /** Nothing was stored when it was opened. */
   readonly fresh: boolean
   outputs: Outputs | undefined
+  #record: StackRecord
   readonly #paths = new Map<string, Instance[]>()
   readonly #keys = new Map<string, Instance>()
   readonly #ids = new Map<string, Set<Instance>>()
   readonly #revisions = new Map<string, string>()
-  readonly #options: StateOptions
+  readonly #options: Pick<StateOptions, 'clock' | 'onChange' | 'onEvent'>
 
-  constructor({ documents, ...surroundings }: StateOptions) {
-    const { store, clock, random } = surroundings
-    this.#options = { ...surroundings, documents: new Map() }
+  /** Throws StateDamaged. */
+  constructor({ documents, store, clock, random, onChange, onEvent }: StateOptions) {
+    this.#options = { clock, onChange, onEvent }
     this.texts = new SharedTexts(store, documents)
-    this.writer = new WriteBatcher(this.texts, documents.keys(), clock, () => surroundings.onChange())
+    this.writer = new WriteBatcher(this.texts, documents.keys(), clock, onChange)
     this.secrets = new StackSecrets(this, documents.get(SECRETS_DOCUMENT))
-    const record = documents.get('head')
+    this.events = new EventLog(documents, (key, render) => this.writer.touch(key, render))
+    const record = documents.get(RECORD_DOCUMENT)
     this.fresh = record === undefined
-    this.record =
-      record === undefined ? newStackRecord(random.uuid(), random.uuid()) : (JSON.parse(record) as StackRecord)
-    for (const [key, text] of documents) this.#load(key, text)
+    this.#record = record === undefined ? newStackRecord(random.uuid(), random.uuid()) : parseRecord(this.texts, record)
+    for (const [key, text] of documents) {
+      if (key.startsWith(REVISION)) this.#revisions.set(key.slice(REVISION.length), text)
+      else if (key.startsWith(PATH)) for (const instance of parseInstances(this.texts, key, text)) this.#index(instance)
+      else if (key === OUTPUTS) this.outputs = parseOutputs(this.texts, text)
+    }
   }
 
-  #load(key: string, text: string): void {
-    if (key.startsWith(REVISION)) this.#revisions.set(key.slice(REVISION.length), text)
-    else if (key.startsWith(PATH)) {
-      for (const stored of this.texts.parse(key, text) as StoredInstance[]) this.#index(loadInstance(stored))
-    } else if (key === 'events') this.events.push(...(JSON.parse(text) as StackEvent[]))
-    else if (key === 'outputs') {
-      const stored = this.texts.parse(key, text) as { values: Encoded; errors: [string, string][] }
-      this.outputs = { values: decodeDict(stored.values), errors: new Map(stored.errors) }
-    }
+  /** Each event replaces it, so read it again after a `dispatch` or an `await`. */
+  get record(): StackRecord {
+    return this.#record
+  }
+
+  dispatch(event: RecordEvent): void {
+    const record = apply(this.#record, event)
+    if (record === this.#record) return
+    this.#record = record
+    this.writer.touch(RECORD_DOCUMENT, () => formatRecord(this.texts, this.#record))
+    this.#options.onChange()
   }
 
   flush(): Promise<void> {
@@ -100,11 +120,6 @@ export class State {
 
   digest(text: string): string {
     return createHmac('sha256', this.record.salt).update(text).digest('hex').slice(0, 16)
-  }
-
-  touchRecord(): void {
-    this.writer.touch('head', () => JSON.stringify(this.record))
-    this.#options.onChange()
   }
 
   all(): Instance[] {
@@ -134,7 +149,7 @@ export class State {
   }
 
   isEstablished(instance: Instance): boolean {
-    return instance.born <= this.record.completedSerial
+    return instance.createdIn <= this.record.completedSerial
   }
 
   /** Adds an instance, or brings an older one back, as its path's current one. */
@@ -157,14 +172,12 @@ export class State {
     const { path } = instance
     this.secrets.noticeInstance(instance)
     if (this.#keys.has(instance.key)) this.#indexId(instance)
-    this.writer.touch(PATH + path, () =>
-      this.#paths.has(path) ? this.texts.stringify(this.at(path).map(storeInstance)) : undefined,
-    )
+    this.writer.touch(PATH + path, () => formatInstances(this.texts, this.at(path)))
     this.#options.onChange()
   }
 
   /** Makes a change that is usually none, and writes only if it is one. */
-  amend(instance: Instance, changes: Amendment): void {
+  amend(instance: Instance, changes: InstancePatch): void {
     if (!isChangedBy(instance, changes)) return
     this.touch(Object.assign(instance, changes))
   }
@@ -179,25 +192,28 @@ export class State {
     if (instance.id !== '') this.#ids.set(instance.id, new Set([...this.withId(instance.id), instance]))
   }
 
-  addEvent(path: string, status: string, reason: string, notable: boolean, aboutData = false): void {
-    const event = this.secrets.mask({
-      time: this.#options.clock.now(),
-      path,
-      status,
-      reason,
-      ...(aboutData && { aboutData }),
-    })
-    if (this.events.push(event) > EVENTS_KEPT) this.events.shift()
-    this.writer.touch('events', () => JSON.stringify(this.events))
+  /** `about` is an instance, a path, or empty for the stack itself. */
+  addEvent(about: Instance | string, status: string, reason: string, notable: boolean, aboutData = false): void {
+    const instance = typeof about === 'string' ? this.at(about).at(-1) : about
+    const subject =
+      about === ''
+        ? { path: '', type: STACK_TYPE, physicalId: this.record.stackId }
+        : {
+            path: typeof about === 'string' ? about : about.path,
+            type: instance?.declaredType,
+            physicalId: instance?.id || undefined,
+          }
+    const time = this.#options.clock.now()
+    const event = this.events.add(
+      this.secrets.mask({ time, ...subject, status, reason, ...(aboutData && { aboutData }) }),
+    )
     this.#options.onEvent(event, notable)
     this.#options.onChange()
   }
 
   setOutputs(outputs: Outputs): void {
     this.outputs = outputs
-    this.writer.touch('outputs', () =>
-      this.texts.stringify({ values: encode(outputs.values), errors: [...outputs.errors] }),
-    )
+    this.writer.touch(OUTPUTS, () => formatOutputs(this.texts, outputs))
   }
 
   addRevision(id: string, text: string): void {
@@ -220,10 +236,11 @@ export class State {
     return loadInput(text)
   }
 
-  /** Call only while the head is durable, so that no stored head names a revision that is gone. */
+  /** Call only while the record is durable, so that no stored record names a revision that is gone. */
   pruneRevisions(): void {
-    const { applied, previous, operation, rollbackTo, snapshots, fetched } = this.record
-    const needed = [applied, previous, operation?.revision, rollbackTo?.revision, ...snapshots.map((s) => s.revision)]
+    const { applied, previous, latest, rollbackTo, snapshots, fetched } = this.record
+    const goingBackTo = rollbackTo?.kind === 'revision' ? rollbackTo.revision : undefined
+    const needed = [applied, previous, latest, goingBackTo, ...snapshots.map(({ revision }) => revision)]
     for (const id of this.#revisions.keys()) {
       if (needed.includes(id) || id === fetched?.revision) continue
       this.#revisions.delete(id)

@@ -1,6 +1,6 @@
 import { backoff } from '../../runtime/backoff.ts'
 import type { Clock } from '../../runtime/clock.ts'
-import { Fenced, type StateStore, StoreFull, type WriteOptions } from '../model/state-store.ts'
+import { Fenced, RECORD_DOCUMENT, type StateStore, StoreFull, type WriteOptions } from '../model/state-store.ts'
 
 type Render = () => string | undefined
 type Batch = readonly (readonly [key: string, render: Render])[]
@@ -79,7 +79,9 @@ export class WriteBatcher {
       if (!this.incomplete && (await this.#tryWrite(batch))) return
       this.incomplete = true
       const known = batch.filter(([key]) => this.#stored.has(key))
-      await this.#writeWhatFits(known.toSorted(([a], [b]) => Number(b === 'head') - Number(a === 'head')))
+      await this.#writeWhatFits(
+        known.toSorted(([a], [b]) => Number(b === RECORD_DOCUMENT) - Number(a === RECORD_DOCUMENT)),
+      )
     } catch (error) {
       this.#dirty = new Map([...batch, ...this.#dirty])
       throw error

@@ -1,9 +1,11 @@
 import type { JobContext } from '../context/job-context.ts'
 import { resourceContext } from '../context/resource-context.ts'
 import { objectTypeOf } from '../context/stack-context.ts'
+import { advancePhase } from '../machine/instance-phase.ts'
+import type { Instance } from '../machine/instance.ts'
+import { adoptionKey } from '../machine/stack-record.ts'
 import type { AdoptEntry } from '../model/desired-state.ts'
 import { Failure } from '../model/failure.ts'
-import type { Instance } from '../machine/instance.ts'
 import type { State } from '../state/state.ts'
 
 /** The marker that an object carries before it is adopted. */
@@ -32,14 +34,11 @@ export async function adoptObject(
     }
     instance.data = new Map([...instance.data, ...Object.entries((await type.adopted?.(resource)) ?? {})])
   }
-  Object.assign(instance, { id, ownership, ready: true, adoptedAt: external ? undefined : context.clock.now() })
+  advancePhase(instance, 'completed')
+  Object.assign(instance, { id, ownership, adoptedAt: external ? undefined : context.clock.now() })
 }
 
-export function adoptEntryKey(state: State, [path, heritage]: readonly [string, AdoptEntry]): string {
-  return adoptionKey(path, state.digest(JSON.stringify(heritage)))
-}
-
-/** How the head remembers that an entry of `adopt` has been used. */
-export function adoptionKey(path: string, id: string): string {
-  return `${id} ${path}`
+/** How the stack's record remembers that an entry of `spec.adopt.valuesFrom` has been used. */
+export function adoptEntryKey(state: State, [path, adoptData]: readonly [string, AdoptEntry]): string {
+  return adoptionKey(path, state.digest(JSON.stringify(adoptData)))
 }

@@ -1,7 +1,7 @@
+import type { ApprovedPlan, Grant } from '../machine/operation.ts'
 import { Unplanned } from '../model/failure.ts'
 import { isWithin } from '../model/path.ts'
 import type { PlannedChange } from '../model/stack-status.ts'
-import type { ApprovedPlan, Operation } from '../machine/stack-record.ts'
 
 type PlannedAction = PlannedChange['action']
 
@@ -15,7 +15,7 @@ const changesByPath = new WeakMap<ApprovedPlan, ReadonlyMap<string, ApprovedPlan
 
 /** Throws unless the operation may take this step. An update that `destroys` something must be listed like a delete. */
 export function requireApproved(
-  { permit: plan }: Pick<Operation, 'permit'>,
+  { approvedPlan: plan }: Grant,
   path: string,
   action: PlannedAction,
   destroys = false,

@@ -3,9 +3,10 @@ import { broadcast, Interrupted } from '../context/cancellation.ts'
 import type { JobContext } from '../context/job-context.ts'
 import { type AbortSignals, resourceContext } from '../context/resource-context.ts'
 import { objectTypeOf } from '../context/stack-context.ts'
+import { advancePhase } from '../machine/instance-phase.ts'
+import type { Instance } from '../machine/instance.ts'
 import { Failure } from '../model/failure.ts'
 import type { LocalType } from '../resource/resource-type.ts'
-import type { Instance } from '../machine/instance.ts'
 import { resourceData } from '../state/resource-data.ts'
 import { takeByMarker } from './lost-requests.ts'
 
@@ -24,8 +25,9 @@ export async function createObject(context: JobContext, instance: Instance): Pro
       return await objectTypeOf(context, instance).completeCreate?.(resourceContext(context, instance))
     } catch (error) {
       // A request that landed late may have taken what this object needed, such as a server's port.
-      const broken = error instanceof Failure && error.category !== 'Transport'
-      if (!broken || !instance.doubt || !(await takeByMarker(context, instance, failed.add(instance.id)))) throw error
+      const isBroken = error instanceof Failure && error.category !== 'Transport'
+      if (!isBroken || !instance.lateCreate || !(await takeByMarker(context, instance, failed.add(instance.id))))
+        throw error
     }
   }
 }
@@ -56,10 +58,10 @@ async function withdrawable<T>(
 async function send(context: JobContext, instance: Instance): Promise<void> {
   const { state, signals } = context
   const type = objectTypeOf(context, instance)
-  if (!instance.intended)
+  if (instance.phase === 'planned')
     instance.data = new Map(Object.entries((await type.prepare?.(resourceContext(context, instance))) ?? {}))
-  instance.intended = true
-  instance.unanswered = type.find ? true : undefined
+  // A type that cannot be searched for is one whose create can safely be repeated.
+  advancePhase(instance, type.find ? 'request-sent' : 'intent-stored')
   state.touch(instance)
   await state.flush()
   let sent = false
@@ -71,17 +73,17 @@ async function send(context: JobContext, instance: Instance): Promise<void> {
       began = context.clock.now()
       return withdrawable(signals, (own) => type.create(resourceContext(context, instance, undefined, own)))
     })
-    instance.unanswered = undefined
+    advancePhase(instance, 'id-known')
   } catch (error) {
     sent &&= !(error instanceof Withdrawn)
     if (sent && (!(error instanceof Failure) || error.details.uncertain)) {
       const now = context.clock.now()
-      if (type.find && now - began >= SLOW_REQUEST_MILLIS) instance.doubt = { since: now, searchedAt: now }
+      if (type.find && now - began >= SLOW_REQUEST_MILLIS) instance.lateCreate = { since: now, searchedAt: now }
       throw error
     }
-    instance.unanswered = undefined
+    advancePhase(instance, 'nothing-created')
     // An earlier request that landed late may be the very thing that this one collided with.
-    if (!sent || !instance.doubt || !(await takeByMarker(context, instance))) throw error
+    if (!sent || !instance.lateCreate || !(await takeByMarker(context, instance))) throw error
   } finally {
     state.touch(instance)
     state.flushSoon()

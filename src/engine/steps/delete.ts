@@ -5,11 +5,12 @@ import type { OperationContext } from '../context/operation-context.ts'
 import { resourceContext } from '../context/resource-context.ts'
 import { objectTypeOf } from '../context/stack-context.ts'
 import { exclusivesOf } from '../graph/conflicts.ts'
+import { isReady } from '../machine/instance-phase.ts'
 import { type Instance, isInCloud, mentions } from '../machine/instance.ts'
+import { goesBack } from '../machine/operation.ts'
+import { adoptionKey, operationOf } from '../machine/stack-record.ts'
 import { resourceData } from '../state/resource-data.ts'
-import { goesBack } from '../machine/stack-record.ts'
 import type { State } from '../state/state.ts'
-import { adoptionKey } from './adopt.ts'
 import { passHook } from './hooks.ts'
 import { awaitLateCreate, findLostCreate, rememberLostRequest } from './lost-requests.ts'
 import { mark, unmark } from './marking.ts'
@@ -29,13 +30,13 @@ export function reasonToKeep(
   state: State,
   instance: Instance,
   deleting?: ReadonlySet<Instance>,
-  goingBack = goesBack(state.record.operation),
+  goingBack = goesBack(operationOf(state.record)),
 ): string | undefined {
   if (instance.ownership === 'external') return 'external, so left as it is'
   if (isReleased(state, instance, goingBack)) {
     return `released: ${state.isEstablished(instance) ? 'the stack did not make it' : 'its adoption never completed'}`
   }
-  if (!instance.ready) return undefined
+  if (!isReady(instance)) return undefined
   if (instance.deletionPolicy === 'Retain') return 'retained'
   for (let owner = state.byKey(instance.parent); owner && deleting?.has(owner); owner = state.byKey(owner.parent)) {
     if (owner.deletionPolicy === 'Retain') return `retained with ${owner.path}`
@@ -46,7 +47,7 @@ export function reasonToKeep(
 }
 
 /** An adoption that did not complete, or is taken back, leaves the object as it was found. */
-function isReleased(state: State, instance: Instance, goingBack = goesBack(state.record.operation)): boolean {
+function isReleased(state: State, instance: Instance, goingBack = goesBack(operationOf(state.record))): boolean {
   return instance.ownership === 'adopted' && (goingBack || !state.isEstablished(instance))
 }
 
@@ -97,7 +98,7 @@ export async function deleteInstance(
   options: DeleteOptions = {},
 ): Promise<void> {
   const { state } = context
-  const hooks = instance.ready && !options.missing ? instance.hooks : []
+  const hooks = isReady(instance) && !options.missing ? instance.hooks : []
   await passHook(context, instance.path, hooks, 'pre-delete')
   const kept = reasonToKeep(state, instance, options.deleting)
   const outcome = isInCloud(instance) ? await deleteOrRelease(context, instance, options, kept) : undefined
@@ -109,7 +110,7 @@ export async function deleteInstance(
   const real = outcome !== undefined && instance.id !== ''
   const reason = [real && `${instance.id} ${outcome}`, options.reason].filter(Boolean).join(': ')
   const notable = real && !objectTypeOf(context, instance).cloudless
-  state.addEvent(instance.path, 'DELETE_COMPLETE', reason, notable, notable && holdsData(context, instance))
+  state.addEvent(instance, 'DELETE_COMPLETE', reason, notable, notable && holdsData(context, instance))
 }
 
 /** Gives what became of the object, in words that follow its id. */
@@ -135,12 +136,10 @@ async function deleteOrRelease(
 
 /** Leaves word, so that a rollback finds the object under its new name and the next update adopts it again. */
 function recordNewPath(state: State, instance: Instance, deleting: DeleteOptions['deleting']): void {
-  const { record } = state
   const successor = newOwnerOf(state, instance, deleting)
   if (successor) state.touch(Object.assign(successor, { formerPath: instance.path }))
-  if (instance.ownership !== 'adopted' || !goesBack(record.operation)) return
-  record.adopted = record.adopted.filter((entry) => entry !== adoptionKey(instance.path, instance.id))
-  state.touchRecord()
+  if (instance.ownership !== 'adopted' || !goesBack(operationOf(state.record))) return
+  state.dispatch({ kind: 'adoption-undone', key: adoptionKey(instance.path, instance.id) })
 }
 
 async function deleteObject(context: OperationContext, instance: Instance, options: DeleteOptions): Promise<string> {
@@ -159,25 +158,24 @@ async function deleteObject(context: OperationContext, instance: Instance, optio
   if (instance.id === '') await awaitLateCreate(context, instance)
   let outcome = options.missing
     ? 'was gone already'
-    : successor?.ready
+    : successor && isReady(successor)
       ? `deleted, and replaced by ${successor.id}`
       : 'deleted'
   if (instance.id !== '' && !options.missing) {
     const resource = resourceContext(context, instance)
-    if (instance.ready && instance.deletionPolicy === 'Snapshot' && (await type.read(resource))) {
+    if (isReady(instance) && instance.deletionPolicy === 'Snapshot' && (await type.read(resource))) {
       await type.snapshots?.take(resource, instance.key)
       outcome = `backed up with the marker ${instance.key}, then ${outcome}`
     }
     // An attempt that came to nothing, or that is being taken back, must take nothing with it.
-    const undone = !instance.ready || operation.kind === 'rollback' || successor !== undefined
+    const undone = !isReady(instance) || operation.kind === 'rollback' || successor !== undefined
     const needed =
       options.preserving ?? (undone ? exclusivesOf(context, type, instance.properties).map(({ key }) => key) : [])
     const preserving = [...needed, ...(await exclusivesOfKept(context, instance))]
     if (preserving.length > 0) await type.preserve?.(resource, preserving)
     await type.delete(resource)
-    if (type.holdsData && instance.ready && state.isEstablished(instance)) {
-      state.record.pointOfNoReturn ??= instance.path
-      state.touchRecord()
+    if (type.holdsData && isReady(instance) && state.isEstablished(instance)) {
+      state.dispatch({ kind: 'data-deleted', path: instance.path })
     }
   }
   await awaitLateCreate(context, instance)

@@ -2,6 +2,7 @@ import type { JobContext } from '../context/job-context.ts'
 import { isOwnMarker } from '../context/ownership.ts'
 import { resourceContext } from '../context/resource-context.ts'
 import { objectTypeOf } from '../context/stack-context.ts'
+import { advancePhase } from '../machine/instance-phase.ts'
 import { type Instance, loadInstance, storeInstance } from '../machine/instance.ts'
 import type { State } from '../state/state.ts'
 
@@ -28,40 +29,41 @@ export async function takeByMarker(context: JobContext, instance: Instance, fail
   const [id, ...extras] = (await search(context, instance)).filter((found) => !failed?.has(found))
   if (id === undefined) return false
   instance.id = id
-  if (extras.length > 0) instance.doubt ??= { since: context.clock.now(), searchedAt: 0 }
+  advancePhase(instance, 'id-known')
+  if (extras.length > 0) instance.lateCreate ??= { since: context.clock.now(), searchedAt: 0 }
   context.state.touch(instance)
   return true
 }
 
 /** Settles whether a request that got no answer made an object. If none shows, it may still: that is a doubt. */
 export async function findLostCreate(context: JobContext, instance: Instance): Promise<void> {
-  if (!instance.unanswered) return
+  if (instance.phase !== 'requested') return
   const { clock } = context
   const since = clock.now()
   context.activity.waitingFor(instance.path, 'the outcome of a request that got no answer')
   for (let pause = 200; !(await takeByMarker(context, instance)); pause *= 2) {
     if (clock.now() - since >= SEARCH_MILLIS) {
-      instance.doubt = { since, searchedAt: clock.now() }
+      instance.lateCreate = { since, searchedAt: clock.now() }
       break
     }
     await clock.sleep(pause, context.signals.signal)
   }
-  instance.unanswered = undefined
+  advancePhase(instance, 'nothing-created')
   context.state.touch(instance)
 }
 
 /** Deletes what a late request made beside the instance's own object. An instance with none takes the first. */
 export async function deleteLateCreates(context: JobContext, instance: Instance): Promise<void> {
   await findLostCreate(context, instance)
-  if (!instance.doubt) return
+  if (!instance.lateCreate) return
   if (instance.id === '') await takeByMarker(context, instance)
   await deleteDuplicates(context, instance)
   context.state.touch(instance)
 }
 
 async function deleteDuplicates(context: JobContext, instance: Instance): Promise<void> {
-  const { doubt } = instance
-  if (!doubt) return
+  const { lateCreate } = instance
+  if (!lateCreate) return
   const type = objectTypeOf(context, instance)
   const searchedAt = context.clock.now()
   for (const id of await search(context, instance)) {
@@ -71,19 +73,19 @@ async function deleteDuplicates(context: JobContext, instance: Instance): Promis
     if (marker !== undefined && !isOwnMarker(context, instance, marker)) continue
     await type.delete(resource)
     const reason = `deleted ${id}, a duplicate from a request that landed late`
-    context.state.addEvent(instance.path, 'DELETE_COMPLETE', reason, true)
+    context.state.addEvent({ ...instance, id }, 'DELETE_COMPLETE', reason, true)
   }
   // What is found by a natural key may be a stranger's before long.
   const memory = type.markers ? REMEMBER_MILLIS : Math.max(...SWEEPS)
-  instance.doubt = doubt.since + memory > searchedAt ? { ...doubt, searchedAt } : undefined
+  instance.lateCreate = lateCreate.since + memory > searchedAt ? { ...lateCreate, searchedAt } : undefined
 }
 
 /** Keeps an instance's unanswered request in mind after the instance itself is gone. */
 export function rememberLostRequest(context: JobContext, instance: Instance): void {
   const { state } = context
-  if (!instance.doubt || !objectTypeOf(context, instance).markers) return
-  state.record.lostRequests = [...(state.record.lostRequests ?? []), storeInstance(instance)].slice(-LOST_REQUESTS_KEPT)
-  state.touchRecord()
+  if (!instance.lateCreate || !objectTypeOf(context, instance).markers) return
+  const lostRequests = [...(state.record.lostRequests ?? []), storeInstance(instance)].slice(-LOST_REQUESTS_KEPT)
+  state.dispatch({ kind: 'lost-requests-set', lostRequests })
 }
 
 /** Deletes what the requests of instances that are gone have made since. One that cannot be settled now is kept. */
@@ -94,27 +96,29 @@ export async function sweepLostRequests(context: JobContext): Promise<void> {
   const instances = before.map(loadInstance)
   await Promise.allSettled(instances.map((instance) => deleteDuplicates(context, instance)))
   context.signals.signal.throwIfAborted()
-  const open = instances.filter(({ doubt }) => doubt).map(storeInstance)
-  state.record.lostRequests = [...open, ...(state.record.lostRequests ?? []).filter((each) => !before.includes(each))]
-  state.touchRecord()
+  const open = instances.filter(({ lateCreate }) => lateCreate).map(storeInstance)
+  const lostRequests = [...open, ...(state.record.lostRequests ?? []).filter((each) => !before.includes(each))]
+  state.dispatch({ kind: 'lost-requests-set', lostRequests })
 }
 
 /** The last look before an instance is forgotten. It deletes all that it finds, but for the instance's own object. */
 export async function awaitLateCreate(context: JobContext, instance: Instance): Promise<void> {
   await findLostCreate(context, instance)
-  if (!instance.doubt) return
+  if (!instance.lateCreate) return
   const { clock } = context
   context.activity.waitingFor(instance.path, 'a request that got no answer and may still land')
-  await clock.sleep(instance.doubt.since + WAIT_MILLIS - clock.now(), context.signals.signal)
+  await clock.sleep(instance.lateCreate.since + WAIT_MILLIS - clock.now(), context.signals.signal)
   await deleteDuplicates(context, instance)
 }
 
 /** When a marker is next due to be searched for. */
 export function nextSweep(state: State): number {
   let first = Infinity
-  for (const { unanswered, doubt } of [...state.all(), ...(state.record.lostRequests ?? [])]) {
-    const times = doubt ? SWEEPS.map((after) => doubt.since + after).filter((time) => time > doubt.searchedAt) : []
-    first = Math.min(first, ...(unanswered ? [0] : times))
+  for (const { phase, lateCreate } of [...state.all(), ...(state.record.lostRequests ?? [])]) {
+    const times = lateCreate
+      ? SWEEPS.map((after) => lateCreate.since + after).filter((time) => time > lateCreate.searchedAt)
+      : []
+    first = Math.min(first, ...(phase === 'requested' ? [0] : times))
   }
   return first
 }

@@ -2,11 +2,12 @@ import type { JobContext } from '../context/job-context.ts'
 import { acceptMarker, markerOf, markersOf } from '../context/ownership.ts'
 import { resourceContext } from '../context/resource-context.ts'
 import type { StackContext } from '../context/stack-context.ts'
+import { isReady } from '../machine/instance-phase.ts'
 import type { Instance } from '../machine/instance.ts'
 
 /** Its object was marked in an earlier state format, under another identity, or not at all. */
 export function needsMarking(context: StackContext, instance: Instance): boolean {
-  if (!instance.ready || !markersOf(context, instance)?.write) return false
+  if (!isReady(instance) || !markersOf(context, instance)?.write) return false
   return instance.restored === true || instance.marker !== markerOf(context, instance)
 }
 

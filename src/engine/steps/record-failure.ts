@@ -2,9 +2,10 @@ import { setResourceStatus } from '../context/activity.ts'
 import type { OperationContext } from '../context/operation-context.ts'
 import { newInstanceFor } from '../graph/evaluate-resource.ts'
 import { ancestors, type ResourceNode } from '../graph/graph.ts'
+import { isReady } from '../machine/instance-phase.ts'
+import type { Instance, ResourceAction } from '../machine/instance.ts'
 import type { FailureLocation } from '../model/failure-report.ts'
 import { Failure, Forbidden } from '../model/failure.ts'
-import type { Action, Instance } from '../machine/instance.ts'
 
 export function failureLocationOf({ path, definition }: ResourceNode, error: unknown): FailureLocation {
   const property = error instanceof Failure ? error.details.property : undefined
@@ -26,16 +27,16 @@ export function recordFailure(
   if (!report) return
   if (error instanceof Forbidden) state.addEvent(path, 'UPDATE_FAILED', report.message, true)
   else {
-    const failed =
+    const instance =
       state.at(path).at(-1) ?? newInstanceFor(context, node, { properties: new Map(), metadata: null, pins: new Map() })
-    if (acting || (!failed.intended && !failed.ready)) failed.broken = true
-    state.promote(failed)
-    setResourceStatus(context, failed, failed.ready ? 'UPDATE' : 'CREATE', 'FAILED', report.message)
+    if (acting || instance.phase === 'planned') instance.failed = true
+    state.promote(instance)
+    setResourceStatus(context, instance, isReady(instance) ? 'UPDATE' : 'CREATE', 'FAILED', report.message)
   }
   for (const { instance: outer } of ancestors(node)) {
     if (!outer || outer.status === 'FAILED') continue
     const reason = `${path}: ${report.message}`
-    state.touch(Object.assign(outer, { action: outer.ready ? 'UPDATE' : 'CREATE', status: 'FAILED', reason }))
+    state.touch(Object.assign(outer, { action: isReady(outer) ? 'UPDATE' : 'CREATE', status: 'FAILED', reason }))
   }
 }
 
@@ -44,7 +45,7 @@ export function failInstance(
   context: OperationContext,
   instance: Instance,
   error: unknown,
-  action: Action = instance.action,
+  action: ResourceAction = instance.action,
 ): void {
   const report = context.failures.add(error, { path: instance.path, type: instance.declaredType })
   if (report && !(error instanceof Forbidden)) setResourceStatus(context, instance, action, 'FAILED', report.message)

@@ -7,9 +7,10 @@ import type { Mode } from '../graph/decide.ts'
 import type { ResourceNode } from '../graph/graph.ts'
 import { inOrder } from '../graph/instance-order.ts'
 import type { Walk } from '../graph/walk.ts'
+import { isReady } from '../machine/instance-phase.ts'
+import { type Instance, mentions } from '../machine/instance.ts'
 import { Failure } from '../model/failure.ts'
 import type { Exclusive } from '../resource/resource-type.ts'
-import { type Instance, mentions } from '../machine/instance.ts'
 import { requireApproved } from './approved-plan.ts'
 import { deleteInstance, type DeleteOptions, reasonToKeep } from './delete.ts'
 
@@ -55,7 +56,7 @@ export class ConflictResolver {
     for (const conflict of open()) {
       const { holder } = conflict
       if (this.#outlookOf(holder) !== 'going' && !this.#willRelease(conflict)) continue
-      if (conflict.releasable && holder.ready) await this.#enqueue(holder, () => this.#release(conflict, node))
+      if (conflict.releasable && isReady(holder)) await this.#enqueue(holder, () => this.#release(conflict, node))
       else await this.#deleteEarly(conflict, node)
     }
   }
@@ -64,9 +65,9 @@ export class ConflictResolver {
   #willRelease({ holder, keys, releasable }: Conflict): boolean {
     if (!releasable || this.#outlookOf(holder) !== 'undecided') return false
     const wants = this.#wants.get(holder)
-    if (wants) return holder.ready && !wants.some(({ key }) => keys.includes(key))
+    if (wants) return isReady(holder) && !wants.some(({ key }) => keys.includes(key))
     // A revision that was applied once has no collisions of its own.
-    const proven = holder.ready && (this.#mode === 'undo' || this.#mode === 'rewind')
+    const proven = isReady(holder) && (this.#mode === 'rollback' || this.#mode === 'revert')
     return proven || this.#context.state.at(holder.path).at(-1) !== holder
   }
 
@@ -119,7 +120,7 @@ export class ConflictResolver {
     const context = this.#context
     if (this.#isKept(holder)) return
     await context.ownership.require(holder)
-    if (holder.ready && context.state.isEstablished(holder))
+    if (isReady(holder) && context.state.isEstablished(holder))
       requireApproved(this.#context.operation, holder.path, 'Delete')
     const reason = `deleted early, because it was in the way of ${successor.path}`
     try {
@@ -128,7 +129,7 @@ export class ConflictResolver {
       const users = this.#outgoingUsers(holder)
       if (!(error instanceof Failure) || error.category !== 'InUse' || users.length === 0) throw error
       for (const user of users)
-        if (user.ready && context.state.isEstablished(user))
+        if (isReady(user) && context.state.isEstablished(user))
           requireApproved(this.#context.operation, user.path, 'Delete')
       await this.#removeAll(users, { reason })
       await this.#removeWithLinks(holder, { preserving: keys, reason })

@@ -4,8 +4,8 @@ import { checkTakeovers } from '../context/other-owners.ts'
 import type { Mode } from '../graph/decide.ts'
 import type { Decision } from '../graph/evaluate-resource.ts'
 import { isInherited, type ResourceNode } from '../graph/graph.ts'
+import { type Takeover, unhealthyIn } from '../machine/operation.ts'
 import { Failure, Forbidden, Unplanned } from '../model/failure.ts'
-import type { Takeover } from '../machine/stack-record.ts'
 import { requireApproved } from './approved-plan.ts'
 import { passHook } from './hooks.ts'
 
@@ -24,7 +24,7 @@ export function refusalOf({ definition }: ResourceNode, decision: Decision, mode
       : decision.kind === 'update' || decision.kind === 'rebuild'
         ? 'update'
         : undefined
-  if (!action || mode === 'undo' || !definition.restrictedActions.includes(action)) return undefined
+  if (!action || mode === 'rollback' || !definition.restrictedActions.includes(action)) return undefined
   const hint = "Undo the change, or take the action out of the environment's restricted_actions."
   return new Forbidden('Rejected', `the environment has restricted the action "${action}" for this resource`, {
     property,
@@ -60,7 +60,7 @@ async function checkObject(context: OperationContext, decision: Decision): Promi
   const replaced = decision.kind === 'replace'
   const lost = replaced ? holdsData(context, instance) : 'losesData' in decision && decision.losesData
   if (lost) requireLossAllowed(context.state, operation, instance)
-  if (!replaced || !operation.marks?.includes(instance.key)) await context.ownership.require(instance)
+  if (!replaced || !unhealthyIn(operation).includes(instance.key)) await context.ownership.require(instance)
 }
 
 /** A plan does not see every adoption: it cannot look into a group whose size is not known yet. */

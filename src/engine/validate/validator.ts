@@ -176,7 +176,7 @@ export class Validator {
     if (!expansion) return undefined
     if (type.scales && expansion.startsEmpty) {
       this.#noteMemberTypes(() =>
-        type.expand({ ...given, properties, identity, room: Infinity, sample: 1, heritage: ONE_MEMBER }),
+        type.expand({ ...given, properties, identity, room: Infinity, sample: 1, adoptData: ONE_MEMBER }),
       )
     }
     const typeTree = this.diagnostics.inRegion(expansion.region, () =>

@@ -1,12 +1,12 @@
-import { differences } from '../../engine/graph/decide.ts'
 import { Failure } from '../../engine/model/failure.ts'
+import { differences } from '../../engine/resource/compare-terms.ts'
 import type {
   Change,
-  ResourceContext,
+  ChangeMethod,
   Markers,
   ObjectType,
+  ResourceContext,
   ResourceType,
-  ChangeMethod,
 } from '../../engine/resource/resource-type.ts'
 import type { Properties, Schema } from '../../engine/resource/schema.ts'
 import { typed } from '../../engine/resource/typed-properties.ts'

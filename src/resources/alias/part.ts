@@ -1,20 +1,20 @@
 import { entries, items } from '../../engine/resource/coerce.ts'
-import { differences } from '../../engine/graph/decide.ts'
-import { merged } from '../../engine/state/resource-data.ts'
+import { differences } from '../../engine/resource/compare-terms.ts'
+import { merged } from '../../engine/resource/data-patch.ts'
 import type {
-  ResourceContext,
+  DataPatch,
   Health,
   Markers,
-  DataPatch,
   ObjectType,
+  ResourceContext,
   ResourceType,
 } from '../../engine/resource/resource-type.ts'
 import type { Schema } from '../../engine/resource/schema.ts'
 import { typed } from '../../engine/resource/typed-properties.ts'
 import { reveal, type Term, type TermDict } from '../../hot/value/value.ts'
 import type { Cloud } from '../cloud/cloud.ts'
-import { hasKey } from '../common/marker.ts'
 import type { HookContext } from '../common/hook-context.ts'
+import { hasKey } from '../common/marker.ts'
 import { asObjectType, nativeContext, nativeTerms } from './native.ts'
 
 const PREFIX = 'part:'

@@ -51,8 +51,19 @@ async function surroundings() {
 
 function shown({ view, outputs }: Harness<unknown>) {
   const { stackId, stackStatus, revision, resources, failure, events, requests } = view
+  // Format 1 recorded no more of an event than this.
+  const told = events.map(({ time, path, status, reason, aboutData }) => ({ time, path, status, reason, aboutData }))
   return JSON.parse(
-    JSON.stringify({ stackId, stackStatus, revision, resources, failure, events, requests: [...requests], outputs }),
+    JSON.stringify({
+      stackId,
+      stackStatus,
+      revision,
+      resources,
+      failure,
+      events: told,
+      requests: [...requests],
+      outputs,
+    }),
   )
 }
 

@@ -155,20 +155,26 @@ test('restarts do not renew the time-out', async () => {
   expect(world.view.failure?.category).toBe('Timeout')
 })
 
-test.each([{ kind: 'snapshot', snapshot: 'unknown' }, { kind: 'update' }, { kind: 'rollback' }])(
-  'a stored operation that lacks its target fails, and deletes nothing: %j',
-  async (operation) => {
-    const world = await built()
-    const head = JSON.parse(world.documents.get('head')!)
-    world.documents.set(
-      'head',
-      JSON.stringify({ ...head, operation: { ...operation, waiting: [], cleared: [], notes: [] } }),
-    )
-    world.crash()
-    await world.clock.run(60_000, () => false)
-    expect([world.view.failure?.category, world.cloud.log]).toEqual(['Internal', []])
-  },
-)
+function withOperation(world: World, operation: object) {
+  const phase = { kind: 'running', operation: { ...operation, waiting: [], cleared: [], notes: [] } }
+  world.documents.set('head', JSON.stringify({ ...JSON.parse(world.documents.get('head')!), phase }))
+}
+
+test('a stored operation that lacks its snapshot fails, and deletes nothing', async () => {
+  const world = await built()
+  withOperation(world, { kind: 'snapshot', snapshot: 'unknown' })
+  world.crash()
+  await world.clock.run(60_000, () => false)
+  expect([world.view.failure?.category, world.cloud.log]).toEqual(['Internal', []])
+})
+
+test.each(['update', 'rollback'])('a stored %s that lacks its target is damage, and deletes nothing', async (kind) => {
+  const world = await built()
+  withOperation(world, { kind })
+  expect(() => world.crash()).toThrow('The stored "head" document is damaged at phase.operation')
+  await world.clock.run(60_000, () => false)
+  expect(world.cloud.log).toEqual([])
+})
 
 test('an object that shows only at the very last search is deleted, not forgotten', async () => {
   const world = new World()

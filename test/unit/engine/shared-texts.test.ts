@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { hasAllTexts } from '../../../src/engine/state/shared-texts.ts'
+import { hasAllTexts } from '../../../src/engine/format/shared-texts.ts'
 import { readState } from '../../../src/engine/state/state.ts'
 import { Harness } from '../../../testbed/engine/engine.ts'
 import { type Fault, World } from '../../../testbed/engine/world.ts'

@@ -3,7 +3,7 @@ import type { Expanding } from '../../../engine/resource/resource-type.ts'
 import { str } from '../../../hot/value/python.ts'
 import { derive, equal, isKnown, reveal, type Term, type TermDict } from '../../../hot/value/value.ts'
 
-type Group = Pick<Expanding, 'terms' | 'previous' | 'heritage'>
+type Group = Pick<Expanding, 'terms' | 'previous' | 'adoptData'>
 
 export interface Removals {
   /** Names that no member may have. */
@@ -33,8 +33,8 @@ function describe(removed: ReadonlyMap<string, Term>, removedAs: TermDict): Remo
 const byText = (terms: readonly Term[]): Map<string, Term> => new Map(terms.map((term) => [text(term), term]))
 
 /** A new group takes every entry as a name. Later, an entry counts only if it is a member's name or id. */
-export function removals({ terms, previous, heritage }: Group): Removals {
-  if (heritage?.removed) return describe(byText(heritage.removed), new Map())
+export function removals({ terms, previous, adoptData }: Group): Removals {
+  if (adoptData?.removed) return describe(byText(adoptData.removed), new Map())
   if (!previous) return describe(byText(listed(terms)), new Map())
   const before = byText(items(previous.data.get('removed') ?? []) ?? [])
   const idsBefore = entries(previous.data.get('removedAs') ?? null) ?? new Map<string, Term>()

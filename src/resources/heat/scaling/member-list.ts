@@ -13,7 +13,7 @@ export interface Sizing {
   readonly property: string
 }
 
-type Group = Pick<Expanding, 'definition' | 'previous' | 'heritage' | 'room' | 'reserve' | 'sample'>
+type Group = Pick<Expanding, 'definition' | 'previous' | 'adoptData' | 'room' | 'reserve' | 'sample'>
 
 const LETTERS = 'abcdefghijklmnopqrstuvwxyz234567'
 
@@ -53,8 +53,8 @@ function membersTakenBack({ previous, definition }: Group, before: GroupState, w
 }
 
 /** An adopted group stays at the size that it had been scaled to. */
-function adoptedState({ heritage }: Group, { desired = 0 }: Sizing): GroupState | undefined {
-  const members = heritage?.members && [...heritage.members]
+function adoptedState({ adoptData }: Group, { desired = 0 }: Sizing): GroupState | undefined {
+  const members = adoptData?.members && [...adoptData.members]
   return members && { members, named: 0, min: 0, max: members.length, desired, cooldown: 0, obeyed: 0 }
 }
 

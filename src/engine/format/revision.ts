@@ -1,7 +1,16 @@
+import { z } from 'zod'
 import type { SourceFile, StackInput } from '../../hot/core/definition.ts'
-import { decodeDict, encode, type Encoded } from '../model/term-codec.ts'
+import { decodeDict, encode } from '../model/term-codec.ts'
+import { checked, encoded, reading } from './parse.ts'
 
-type StoredInput = Omit<StackInput, 'parameters'> & { readonly parameters: Encoded }
+const fileSchema = z.object({ path: z.string(), text: z.string(), secret: z.boolean().optional() })
+const inputSchema = z.object({
+  template: fileSchema,
+  environments: z.array(fileSchema),
+  files: z.array(fileSchema),
+  parameters: encoded,
+})
+type StoredInput = z.output<typeof inputSchema>
 
 const byKey =
   <T>(key: (item: T) => string) =>
@@ -24,6 +33,6 @@ export function storeInput(input: StackInput): string {
 }
 
 export function loadInput(text: string): StackInput {
-  const stored = JSON.parse(text) as StoredInput
+  const stored = reading('revision', () => checked(inputSchema, JSON.parse(text)))
   return { ...stored, parameters: decodeDict(stored.parameters) }
 }

@@ -1,14 +1,15 @@
+import { z } from 'zod'
 import { reveal, type Value } from '../../hot/value/value.ts'
-import { decode, encode, type Encoded } from '../model/term-codec.ts'
+import { decode, encode } from '../model/term-codec.ts'
+import { checked, encoded, reading, texts } from './parse.ts'
 
 /** For one revision. The document is written whole, and again with each new value. */
 const MOST_CHARACTERS = 1024 * 1024
 
-interface Stored {
-  /** Each value is the JSON of an `Encoded`. */
-  readonly revisions: readonly (readonly [revision: string, values: readonly string[]])[]
-  readonly quoted: readonly string[]
-}
+export const SECRETS_DOCUMENT = 'secrets'
+
+/** Each value of a revision is the JSON of an `Encoded`. */
+const documentSchema = z.object({ revisions: z.array(z.tuple([z.string(), texts])), quoted: texts })
 
 interface Entry {
   readonly values: Set<string>
@@ -26,7 +27,7 @@ export class StoredSecrets {
   constructor(document: string | undefined, onChange: () => void) {
     this.#onChange = onChange
     if (document === undefined) return
-    const { revisions, quoted } = JSON.parse(document) as Stored
+    const { revisions, quoted } = reading(SECRETS_DOCUMENT, () => checked(documentSchema, JSON.parse(document)))
     this.quoted = quoted
     for (const [revision, values] of revisions) {
       this.#entries.set(revision, { values: new Set(values), characters: values.join('').length })
@@ -38,7 +39,9 @@ export class StoredSecrets {
   }
 
   valuesOf(revision: string): Value[] {
-    return [...(this.#entries.get(revision)?.values ?? [])].map((json) => reveal(decode(JSON.parse(json) as Encoded)))
+    return [...(this.#entries.get(revision)?.values ?? [])].map((json) =>
+      reveal(decode(reading(SECRETS_DOCUMENT, () => checked(encoded, JSON.parse(json))))),
+    )
   }
 
   /** Gives those that it did not have. The revision has an entry from now on, even an empty one. */
@@ -70,6 +73,6 @@ export class StoredSecrets {
   render(): string | undefined {
     if (this.#entries.size === 0 && this.quoted.length === 0) return undefined
     const revisions = [...this.#entries].map(([revision, { values }]) => [revision, [...values]] as const)
-    return JSON.stringify({ revisions, quoted: this.quoted } satisfies Stored)
+    return JSON.stringify({ revisions, quoted: this.quoted })
   }
 }

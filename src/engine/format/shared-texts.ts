@@ -1,9 +1,18 @@
 import { LONG_TEXT, TextIds } from '../limits/long-texts.ts'
-import type { Changes, StateStore, WriteOptions } from '../model/state-store.ts'
+import { type Changes, RECORD_DOCUMENT, type StateStore, type WriteOptions } from '../model/state-store.ts'
 
 export const TEXT = 'text/'
 /** A user's text cannot look like this, because JSON escapes its quotation marks. */
 const REFERENCE = /\{"\$text":"(\w+)"\}/g
+
+/** A field of the stack's record is stored apart from this many characters of JSON on. */
+const LONG_PART = 4096
+
+interface Part {
+  readonly json: string
+  /** Set if it is stored apart. */
+  readonly id?: string
+}
 
 interface Shared {
   readonly text: string
@@ -13,7 +22,7 @@ interface Shared {
 }
 
 function idsIn(key: string, document: string | undefined): string[] {
-  if (document === undefined || !(key.startsWith('path/') || key === 'outputs')) return []
+  if (document === undefined || !(key.startsWith('path/') || key === 'outputs' || key === RECORD_DOCUMENT)) return []
   return Array.from(document.matchAll(REFERENCE), ([, id = '']) => id)
 }
 
@@ -23,13 +32,15 @@ export function hasAllTexts(documents: ReadonlyMap<string, string>): boolean {
 }
 
 /**
- * Keeps each long text of the resources and outputs once, in memory and as a document of its own. Documents are not
+ * Keeps each long text of the resources, outputs and record once, in memory and as a document of its own. Documents are not
  * atomic together, so a text is written before any document that names it, and removed after the last one.
  */
 export class SharedTexts implements StateStore {
   readonly #store: StateStore
   readonly #texts = new Map<string, Shared>()
   readonly #idsByDocument = new Map<string, ReadonlySet<string>>()
+  /** The record's fields are never changed in place, so each is turned into JSON once. */
+  readonly #parts = new WeakMap<object, Part>()
   #ids = new TextIds()
 
   constructor(store: StateStore, documents: ReadonlyMap<string, string>) {
@@ -49,6 +60,9 @@ export class SharedTexts implements StateStore {
     if (document.length < LONG_TEXT && !document.includes('"$text"')) return JSON.parse(document)
     const ids: string[] = []
     const value: unknown = JSON.parse(document, (_, item: unknown) => {
+      if (key === RECORD_DOCUMENT && typeof item === 'object' && item !== null && '$json' in item) {
+        return JSON.parse(String(item.$json)) as unknown
+      }
       const id = typeof item === 'object' && item !== null && '$text' in item ? String(item.$text) : this.#add(item)
       if (id === undefined) return item
       ids.push(id)
@@ -66,6 +80,21 @@ export class SharedTexts implements StateStore {
       const id = this.#add(item)
       return id === undefined ? item : { $text: id }
     })
+  }
+
+  /** As `stringify`, for one field of the stack's record, which is stored apart as a whole if it is long. */
+  stringifyPart(value: unknown): string {
+    const isObject = typeof value === 'object' && value !== null
+    const part = (isObject && this.#parts.get(value)) || this.#toPart(JSON.stringify(value))
+    if (isObject) this.#parts.set(value, part)
+    if (part.id === undefined) return part.json
+    if (!this.#texts.has(part.id)) this.#texts.set(part.id, { text: part.json, users: 0, stored: 'no' })
+    return `{"$json":{"$text":"${part.id}"}}`
+  }
+
+  /** A user's key could look like a reference, which it cannot once it is inside a text. */
+  #toPart(json: string): Part {
+    return json.length >= LONG_PART || /"\$(?:text|json)"/.test(json) ? { json, id: this.#ids.of(json) } : { json }
   }
 
   async write(changes: Changes, options?: WriteOptions): Promise<void> {

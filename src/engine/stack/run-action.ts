@@ -1,0 +1,118 @@
+import type { Cancellation } from '../context/cancellation.ts'
+import { holdsCloudObjects, login } from '../context/connect.ts'
+import { createJobContext, type JobContext } from '../context/job-context.ts'
+import { createOperationContext } from '../context/operation-context.ts'
+import type { Action, JobBlock } from '../machine/action.ts'
+import { appliesInput, revisionOf, targetOf } from '../machine/operation.ts'
+import { CANCELLED, DELETING } from '../machine/phase.ts'
+import { operationOf } from '../machine/stack-record.ts'
+import type { Connection, Policy } from '../model/desired-state.ts'
+import { reportFailure } from '../model/failure-report.ts'
+import { Failure } from '../model/failure.ts'
+import { describeSnapshot } from '../operations/snapshots.ts'
+import { authorise } from '../plan/approval.ts'
+import { checkForLostState } from '../plan/lost-state.ts'
+import { abandonStack, dropStack, forget, noteOtherHolders } from './abandonment.ts'
+import type { LiveStack } from './facts.ts'
+import { checkLookups } from './preflight.ts'
+import { rollsBack, runOperation } from './run-operation.ts'
+import { failOperation, startOperation } from './transitions.ts'
+
+/** Does what `next` has chosen. Gives the reason if it cannot be done now. */
+export async function runAction(
+  stack: LiveStack,
+  action: Action,
+  cancellation: Cancellation,
+): Promise<JobBlock | void> {
+  const { context, resync, desired } = stack
+  const connected = (): Promise<JobContext> => connect(stack, cancellation)
+  switch (action.kind) {
+    case 'fence':
+      await context.state.writer.fence()
+      stack.inherited = false
+      return undefined
+    case 'finish-cancel':
+      return failOperation(context, reportFailure(new Failure('Cancelled', CANCELLED)))
+    case 'start':
+      return start(stack, await connected(), action)
+    case 'start-delete':
+      return startDelete(createJobContext(context, undefined, cancellation), desired.policy, action.needsApproval)
+    case 'run':
+      return run(stack, cancellation)
+    case 'abandon':
+      return abandonStack(context, action.because)
+    case 'forget':
+      return connected()
+        .then(forget)
+        .catch((error: unknown) => {
+          if (!action.force || cancellation.signal.aborted) throw error
+          dropStack(context, 'Forgotten by force, with markers left on its objects')
+        })
+    case 'login':
+      return void (await connected())
+    case 'update-markers':
+      return resync.updateMarkers(connected)
+    case 'check-drift':
+      return resync.checkDrift(desired, connected, cancellation.signal)
+    case 'delete-late-creates':
+      return resync.deleteLateCreates(connected)
+  }
+}
+
+async function connect({ context, desired }: LiveStack, cancellation: Cancellation): Promise<JobContext> {
+  const needless = desired.deleting && !holdsCloudObjects(context)
+  const logIn = (): Promise<Connection | undefined> => login(context, desired.cloud, cancellation.signal)
+  // A last search for what a late request made is no reason to hold a delete back.
+  const searching = needless && context.state.record.lostRequests?.length
+  const connection = needless ? (searching ? await logIn().catch(() => undefined) : undefined) : await logIn()
+  const job = createJobContext(context, connection, cancellation)
+  await noteOtherHolders(job)
+  return job
+}
+
+async function start(
+  { revisions, resync }: LiveStack,
+  context: JobContext,
+  { operation, policy }: Action & { kind: 'start' },
+): Promise<JobBlock | void> {
+  const { state } = context
+  const { spec } = operation
+  const input = revisions.current
+  const target = targetOf(spec)
+  const compiled = target && revisions.compileTarget(target)
+  const validated = compiled === 'empty' ? undefined : compiled
+  if (validated && appliesInput(spec)) {
+    await checkLookups(context, validated)
+    const lostState = await checkForLostState(context, spec, validated)
+    if (lostState) return lostState
+  }
+  const { block, ...grant } = compiled ? await authorise(context, spec, compiled, policy) : {}
+  if (block) return block
+  if (input && input.revision === revisionOf(spec)) state.addRevision(input.revision, input.text)
+  await state.flush()
+  context.signals.signal.throwIfAborted()
+  if (spec.kind === 'snapshot')
+    state.dispatch({ kind: 'snapshot-begun', snapshot: describeSnapshot(context, spec.snapshot) })
+  if (target) resync.forget(spec.kind)
+  return startOperation(context, operation, grant, validated?.stack.description)
+}
+
+async function startDelete(context: JobContext, policy: Policy, needsApproval: boolean): Promise<JobBlock | void> {
+  const spec = { kind: 'delete' } as const
+  const { block } = needsApproval ? await authorise(context, spec, 'empty', policy) : {}
+  return block ?? startOperation(context, { spec, reason: DELETING }, {})
+}
+
+async function run(stack: LiveStack, cancellation: Cancellation): Promise<JobBlock | void> {
+  const { state } = stack.context
+  const job = await connect(stack, cancellation).catch((error: unknown) => {
+    if (!state.record.pending.force || cancellation.signal.aborted) throw error
+  })
+  if (!job) return dropStack(stack.context, 'Deleted by force, without reaching the cloud')
+  const operation = operationOf(state.record)
+  if (!operation) return undefined
+  const policy = (): Policy => stack.desired.policy
+  const willRollBack = (): boolean => rollsBack(operation, policy()) && state.record.pointOfNoReturn === undefined
+  stack.operation = createOperationContext(job, operation, cancellation, willRollBack)
+  return runOperation(stack.operation, stack.revisions, policy).finally(() => (stack.operation = undefined))
+}
