@@ -255,6 +255,9 @@ export class ApplyVisitor implements Visitor {
     if (instance.ownership === 'external' && instance.kind === 'object') {
       instance.properties = step.properties
       await this.#own(instance)
+    } else if (instance.ownership === 'adopted' && !context.state.isEstablished(instance)) {
+      // A crash may have come between its record and its marker, and until then its former owner takes it for its own.
+      await this.#markAdopted(instance)
     }
     if (step.unreverted.length > 0 && this.#options.mode !== 'forward') {
       this.#context.state.dispatch({

@@ -31,6 +31,17 @@ describe('adoption', () => {
     expect(readiness).toMatchObject({ reason: 'Invalid', message: expect.stringContaining('also has as "disk"') })
   })
 
+  test('that a crash interrupts has marked its object by the time that it completes', async () => {
+    const world = new World(UNSTATED)
+    const id = world.cloud.create('volume', 'stranger', { size: 1 })
+    world.fault = (operation) => (operation === 'PUT' && world.crashes === 0 ? 'crash before' : undefined)
+    world.set({ policy: { adopt: new Map([['disk', id]]) } }).give(withDisk())
+    await world
+      .annotate('approve', (await world.settle()).plan!.id)
+      .until(({ stackStatus }) => stackStatus === 'CREATE_COMPLETE')
+    expect([world.crashes, world.thing('disk').marker]).toEqual([1, expect.stringContaining('_')])
+  })
+
   test('ends when the former owner has put its marker back', async () => {
     const first = await builtFrom([withDisk()])
     const { id, marker } = first.thing('disk')
