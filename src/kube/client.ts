@@ -161,10 +161,12 @@ export class KubeClient {
 
   async *watch<T extends KubeObject>(path: string, options: CallOptions): AsyncGenerator<WatchEvent<T>> {
     const body = await this.#send(path, { ...options, query: { ...options.query, watch: 'true' }, method: 'GET' })
+    const lines = createInterface({ input: body })
     try {
-      for await (const line of createInterface({ input: body })) yield parseResponse<WatchEvent<T>>(line)
+      for await (const line of lines) yield parseResponse<WatchEvent<T>>(line)
     } finally {
-      // Leaving the loop early closes the line reader, but not the response under it.
+      // Leaving the loop early closes neither. An open line reader would throw the error of the destroyed response.
+      lines.close()
       body.on('error', () => {}).destroy()
     }
   }
