@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import PQueue from 'p-queue'
-import type { SignalRouter } from '../engine/state/signal-router.ts'
+import type { SignalRouter } from '../engine/index.ts'
 import { type SignalAddress, stackKey, type StackName } from './address.ts'
 
 export type SignalTarget = NonNullable<ReturnType<SignalRouter['open']>>

@@ -1,4 +1,4 @@
-import { hasAllTexts } from '../engine/format/shared-texts.ts'
+import { hasAllTexts } from '../engine/index.ts'
 import { STATE_FORMAT } from '../engine/model/state-store.ts'
 import { DEFAULT_LIMITS, describeLimit, type Limits } from '../hot/core/limits.ts'
 import type { KubeClient } from '../kube/client.ts'

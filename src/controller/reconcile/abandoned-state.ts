@@ -1,6 +1,5 @@
 import type { CloudIdentity, Connection } from '../../engine/model/desired-state.ts'
-import { blockOf } from '../../engine/stack/blocks.ts'
-import type { Stack } from '../../engine/stack/stack.ts'
+import { blockOf, type Stack } from '../../engine/index.ts'
 import type { Readiness } from '../../engine/model/stack-status.ts'
 import type { Cloud } from '../../resources/cloud/cloud.ts'
 import { ABANDONED_LABEL, nameHash, SET_ASIDE } from '../../api/names.ts'

@@ -1,9 +1,6 @@
 import { stackDigest } from '../../engine/model/marker.ts'
-import { TEXT } from '../../engine/format/shared-texts.ts'
+import { isNeededForOutputs, type Slot, Stack, type StackOptions, StoredStack } from '../../engine/index.ts'
 import type { FindOwners } from '../../engine/model/object-owners.ts'
-import type { Slot, StackOptions } from '../../engine/stack/options.ts'
-import { Stack } from '../../engine/stack/stack.ts'
-import { readState } from '../../engine/state/state.ts'
 import { systemRandom } from '../../runtime/system-clock.ts'
 import type { StackView } from '../../engine/model/stack-status.ts'
 import type { TermDict } from '../../hot/value/value.ts'
@@ -59,10 +56,9 @@ export async function storedOutputs(
   { client, limits }: Pick<ControllerContext, 'client' | 'limits'>,
   name: ObjectName,
 ): Promise<TermDict | undefined> {
-  const only = (key: string): boolean => key === 'outputs' || key.startsWith(TEXT)
-  const state = await loadState(client, name, { readOnly: true, limits, only })
+  const state = await loadState(client, name, { readOnly: true, limits, only: isNeededForOutputs })
   if (state.kind !== 'readable') return undefined
-  return readState(state.documents).outputs?.values
+  return new StoredStack(state.documents).unmaskedOutputs()
 }
 
 /** What the stored state says of a stack that this process is not running. */

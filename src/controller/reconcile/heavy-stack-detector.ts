@@ -1,5 +1,5 @@
 import type { StackEvent } from '../../engine/model/stack-status.ts'
-import { validateOffline } from '../../engine/validate/offline.ts'
+import { validateOffline } from '../../engine/index.ts'
 import type { StackInput } from '../../hot/core/definition.ts'
 import type { Limits } from '../../hot/core/limits.ts'
 import { TemplateError } from '../../hot/core/template-error.ts'

@@ -1,7 +1,6 @@
 import { stackDigest } from '../../engine/model/marker.ts'
 import type { ObjectOwner, OwnersQuery } from '../../engine/model/object-owners.ts'
-import { ownedIn } from '../../engine/state/owned-objects.ts'
-import { readState } from '../../engine/state/state.ts'
+import { StoredStack } from '../../engine/index.ts'
 import { keyOf, type Metadata, type ObjectName } from '../../kube/objects.ts'
 import { loadState } from '../../store/load.ts'
 import type { StackSummary } from '../watch/watched-objects.ts'
@@ -17,7 +16,7 @@ export async function storedOwned(
   ids: ReadonlySet<string>,
 ): Promise<ObjectOwner[]> {
   const state = await loadState(client, stack, { readOnly: true, limits })
-  return state.kind === 'readable' ? ownedIn(readState(state.documents), keyOf(stack), ids) : []
+  return state.kind === 'readable' ? new StoredStack(state.documents).owned(keyOf(stack), ids) : []
 }
 
 function isOlder(a: Metadata, b: Metadata): boolean {

@@ -1,4 +1,4 @@
-import type { Slot } from '../../engine/stack/options.ts'
+import type { Slot } from '../../engine/index.ts'
 import { FairQueue } from '../../runtime/fair-queue.ts'
 
 /** Enough to keep a cloud and the API server busy. More would only wait, each with its operation in memory. */

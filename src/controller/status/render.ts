@@ -1,4 +1,4 @@
-import { isDestructive } from '../../engine/plan/plan.ts'
+import { isDestructive } from '../../engine/index.ts'
 import type { FailureReport, PlannedChange, ResourceRow, StackView } from '../../engine/model/stack-status.ts'
 import { sizeOf } from '../../hot/value/size.ts'
 import { hasSecret, isDict, isList, mask, type Term, type Value } from '../../hot/value/value.ts'
