@@ -94,11 +94,13 @@ export class Dispatcher {
 
   get workload(): Workload {
     const { stacks, summaries, stubs, failingNamespaces } = this.#watches
-    const depths = [this.#queue.depth, ...this.#pool.workers.map(({ queueDepth }) => queueDepth)]
+    const usages = this.#pool.workers.map(({ usage }) => usage)
+    const depths = [this.#queue.depth, ...usages.map(({ queue }) => queue)]
     const total = (state: keyof Depth): number => depths.reduce((sum, depth) => sum + depth[state], 0)
     return {
       stacks: stacks.list().filter((stack) => this.#isOurs(stack)),
       queue: { running: total('running'), retrying: total('retrying'), scheduled: total('scheduled') },
+      workerHeapBytes: usages.reduce((sum, { heapBytes }) => sum + heapBytes, 0),
       failingNamespaces,
       unmatchedStacks: summaries.list().filter(({ metadata }) => this.#options.lease?.hasLeader(metadata) === false)
         .length,

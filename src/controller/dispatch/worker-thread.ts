@@ -6,8 +6,7 @@ import { keyOf, type ObjectName } from '../../kube/objects.ts'
 import type { MetricsSink } from '../metrics/sink.ts'
 import { ActiveStack } from '../threads/active-stack.ts'
 import { serveCredentials } from '../threads/credentials-proxy.ts'
-import type { FromWorker, MetricsCall, ToWorker, WorkerData, WorkerKind } from '../threads/messages.ts'
-import type { Depth } from '../watch/work-queue.ts'
+import type { FromWorker, MetricsCall, ToWorker, WorkerData, WorkerKind, WorkerUsage } from '../threads/messages.ts'
 import { heapLimitMib } from './heap-limits.ts'
 
 /** The compiler rewrites the extensions of imports, and not those of URLs. */
@@ -26,7 +25,8 @@ export interface WorkerThreadOptions extends Pick<WorkerData, 'flags' | 'leaseDe
 export class WorkerThread {
   readonly kind: WorkerKind
   readonly activeStack = new ActiveStack()
-  queueDepth: Depth = { running: 0, retrying: 0, scheduled: 0 }
+  /** As last reported. */
+  usage: WorkerUsage = { queue: { running: 0, retrying: 0, scheduled: 0 }, heapBytes: 0 }
   readonly #options: WorkerThreadOptions
   readonly #worker: Worker
   readonly #ready = Promise.withResolvers<void>()
@@ -92,8 +92,8 @@ export class WorkerThread {
         return void this.#stops.delete(keyOf(message.name))
       case 'heavy-stack':
         return this.#options.onHeavyStack(message.name)
-      case 'queue-depth':
-        return void (this.queueDepth = message.depth)
+      case 'usage':
+        return void (this.usage = message.usage)
       case 'metrics':
         return message.calls.forEach((call) => this.#record(call))
       case 'log': {

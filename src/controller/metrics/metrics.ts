@@ -1,3 +1,4 @@
+import { getHeapStatistics } from 'node:v8'
 import { Gauge } from 'prom-client'
 import type { HeatStack } from '../../api/heat-stack.ts'
 import type { Depth } from '../watch/work-queue.ts'
@@ -13,8 +14,10 @@ export interface Workload {
   readonly abandonedStacks?: number
   readonly unmatchedStacks?: number
   readonly failingNamespaces?: number
+  readonly workerHeapBytes?: number
 }
 
+const HEAP_USED = 'nodejs_heap_size_used_bytes'
 const NO_WORK: Workload = { stacks: [], queue: { running: 0, retrying: 0, scheduled: 0 } }
 
 /** All that /metrics serves. Every label has a fixed set of values, so nothing that a tenant writes can show here. */
@@ -38,12 +41,16 @@ export class Metrics {
   readonly #abandoned = this.#gauge('heatstack_abandoned_stacks', 'Stacks whose state has no HeatStack.')
   readonly #unmatched = this.#gauge('heatstack_unmatched_stacks', "Stacks that no running shard's selector matches.")
   readonly #unwatched = this.#gauge('heatstack_unwatched_namespaces', 'Namespaces that cannot be listed or watched.')
+  readonly #heapUsed: Gauge
   /** Set while this process leads. Gauges are worked out from it at each scrape, and cost nothing in between. */
   workload: (() => Workload) | undefined
 
   constructor(lease: string) {
     this.#lease = lease
     collectProcessMetrics(this.#registry)
+    // prom-client's own gauge has only the main thread, which holds no stack.
+    this.#registry.removeSingleMetric(HEAP_USED)
+    this.#heapUsed = this.#gauge(HEAP_USED, 'Heap in use on the main thread and in all workers.')
     sampleEventLoopLag((millis) => this.sink.eventLoopLagged(millis))
   }
 
@@ -58,9 +65,11 @@ export class Metrics {
       abandonedStacks = 0,
       unmatchedStacks = 0,
       failingNamespaces = 0,
+      workerHeapBytes = 0,
     } = this.workload?.() ?? NO_WORK
     this.#leader.set({ lease: this.#lease }, this.workload ? 1 : 0)
     for (const [state, depth] of Object.entries(queue)) this.#queue.set({ state }, depth)
+    this.#heapUsed.set(getHeapStatistics().used_heap_size + workerHeapBytes)
     this.#abandoned.set(abandonedStacks)
     this.#unmatched.set(unmatchedStacks)
     this.#unwatched.set(failingNamespaces)

@@ -46,6 +46,11 @@ export type MetricsCall = {
   [M in keyof MetricsSink]: { readonly method: M; readonly args: Parameters<MetricsSink[M]> }
 }[keyof MetricsSink]
 
+export interface WorkerUsage {
+  readonly queue: Depth
+  readonly heapBytes: number
+}
+
 export type FromWorker =
   | { readonly kind: 'ready' }
   | { readonly kind: 'stopped'; readonly name: ObjectName }
@@ -54,4 +59,4 @@ export type FromWorker =
   /** Only the main thread writes the log, so that lines are never mixed. */
   | { readonly kind: 'log'; readonly line: string }
   | { readonly kind: 'metrics'; readonly calls: readonly MetricsCall[] }
-  | { readonly kind: 'queue-depth'; readonly depth: Depth }
+  | { readonly kind: 'usage'; readonly usage: WorkerUsage }

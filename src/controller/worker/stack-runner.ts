@@ -1,3 +1,4 @@
+import { getHeapStatistics } from 'node:v8'
 import { type DataKind, keyOf, type ObjectName, parseKey } from '../../kube/objects.ts'
 import { inboxName } from '../../store/inbox-secret.ts'
 import type { ControllerContext } from '../reconcile/context.ts'
@@ -12,7 +13,8 @@ import type { WorkerContext } from './context.ts'
 import type { Send } from './forwarding.ts'
 
 /** Counting the queue takes time in proportion to its length. */
-const DEPTH_REPORT_MILLIS = 20
+const USAGE_DELAY_MILLIS = 20
+const USAGE_INTERVAL_MILLIS = 10_000
 
 /** Runs the stacks that the main thread gives to this worker, with one Reconciler for each. */
 export class StackRunner {
@@ -23,7 +25,7 @@ export class StackRunner {
   /** The keys of the stacks that are to stop. The main thread sends no `run` for one until it has. */
   readonly #stopping = new Set<string>()
   readonly #possibleOrphans = new Set<string>()
-  #depthTimer: NodeJS.Timeout | undefined
+  #usageDue = false
   #closing = false
 
   constructor(shared: WorkerContext, send: Send) {
@@ -41,7 +43,8 @@ export class StackRunner {
         shared.log.warn({ stack: key, error: String(error) }, 'reconcile failed; it will be retried')
       },
     )
-    this.#queue.onDepthChange = (): void => this.#reportDepthSoon()
+    this.#queue.onDepthChange = (): void => this.#reportUsageSoon()
+    setInterval(() => this.#reportUsageSoon(), USAGE_INTERVAL_MILLIS).unref()
   }
 
   receive(message: Exclude<ToWorker, { kind: 'close' }>): void {
@@ -114,10 +117,12 @@ export class StackRunner {
     return undefined
   }
 
-  #reportDepthSoon(): void {
-    this.#depthTimer ??= setTimeout(() => {
-      this.#depthTimer = undefined
-      this.#send({ kind: 'queue-depth', depth: this.#queue.depth })
-    }, DEPTH_REPORT_MILLIS)
+  #reportUsageSoon(): void {
+    if (this.#usageDue) return
+    this.#usageDue = true
+    setTimeout(() => {
+      this.#usageDue = false
+      this.#send({ kind: 'usage', usage: { queue: this.#queue.depth, heapBytes: getHeapStatistics().used_heap_size } })
+    }, USAGE_DELAY_MILLIS)
   }
 }

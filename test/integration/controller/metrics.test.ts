@@ -113,3 +113,8 @@ test('no module of the kubectl plugin loads prom-client', async () => {
     'false true\n',
   )
 })
+
+test("the heap in use includes the workers'", async () => {
+  metrics.workload = () => ({ stacks: [], queue: IDLE, workerHeapBytes: 2 ** 40 })
+  expect(new Scrape(await metrics.scrape()).sum('nodejs_heap_size_used_bytes')).toBeGreaterThan(2 ** 40)
+})
