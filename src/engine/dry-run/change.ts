@@ -8,9 +8,8 @@ import type { Connection } from '../model/desired-state.ts'
 import { Failure } from '../model/failure.ts'
 import type { PlannedChange } from '../model/stack-status.ts'
 import { review } from '../plan/approval.ts'
-import { checkForLostState } from '../plan/lost-state.ts'
 import { noteOtherHolders, takeBack } from '../stack/abandonment.ts'
-import { checkLookups } from '../stack/preflight.ts'
+import { preflight } from '../stack/preflight.ts'
 import { type DesiredInput, operationFor } from './desired-input.ts'
 import { differenceFinder, LookedUpNames, type PropertyDifference } from './differences.ts'
 import { scratchContext, type ScratchOptions } from './scratch-context.ts'
@@ -83,8 +82,7 @@ async function planIn<C>(
   const names = new LookedUpNames(state)
   const context = createJobContext(stack, connection && names.recording(connection), { signal, forceSignal: signal })
   if (online) await noteOtherHolders(context)
-  if (online) await checkLookups(context, compiled)
-  const block = online ? await checkForLostState(context, spec, compiled) : undefined
+  const block = online ? await preflight(context, spec, compiled) : undefined
   const { planned, changes, needed } = await review(context, spec, compiled, desired.policy)
   const differencesOf = differenceFinder(stack, planned.wanted, compiled.stack.parameters, names)
   const describe = (change: PlannedChange): DryRunChange => {

@@ -11,10 +11,9 @@ import { reportFailure } from '../model/failure-report.ts'
 import { Failure } from '../model/failure.ts'
 import { describeSnapshot } from '../operations/snapshots.ts'
 import { authorise } from '../plan/approval.ts'
-import { checkForLostState } from '../plan/lost-state.ts'
 import { abandonStack, dropStack, forget, noteOtherHolders } from './abandonment.ts'
 import type { LiveStack } from './facts.ts'
-import { checkLookups } from './preflight.ts'
+import { preflight } from './preflight.ts'
 import { rollsBack, runOperation } from './run-operation.ts'
 import { failOperation, startOperation } from './transitions.ts'
 
@@ -81,11 +80,8 @@ async function start(
   const target = targetOf(spec)
   const compiled = target && revisions.compileTarget(target)
   const validated = compiled === 'empty' ? undefined : compiled
-  if (validated && appliesInput(spec)) {
-    await checkLookups(context, validated)
-    const lostState = await checkForLostState(context, spec, validated)
-    if (lostState) return lostState
-  }
+  const lostState = validated && appliesInput(spec) ? await preflight(context, spec, validated) : undefined
+  if (lostState) return lostState
   const { block, ...grant } = compiled ? await authorise(context, spec, compiled, policy) : {}
   if (block) return block
   if (input && input.revision === revisionOf(spec)) state.addRevision(input.revision, input.text)

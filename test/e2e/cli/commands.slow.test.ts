@@ -177,7 +177,8 @@ describe.concurrent('kubectl heat', () => {
   test('suspends, resumes, snapshots and repairs a stack', async ({ site }) => {
     const { heat, ok, json } = userOf(site)
     await site.apply(heatStack('s', { template: { inline: FRAGILE } }))
-    const idOf = ({ status }) => status.resources.find(({ path }) => path === 'first').physicalId
+    const idOf = ({ status }: Awaited<ReturnType<typeof site.until>>) =>
+      status.resources.find(({ path }: { path: string }) => path === 'first').physicalId
     const id = idOf(await site.until('s', 'Succeeded'))
     expect(await ok('suspend s --wait')).toMatch(/s SUSPEND_COMPLETE\n$/)
     expect(await ok('resume s --wait')).toMatch(/s RESUME_COMPLETE\n$/)

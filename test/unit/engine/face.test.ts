@@ -198,6 +198,21 @@ describe('a query of stored documents', () => {
     expect([stored.stackId, stored.operation]).toEqual([world.view.stackId, undefined])
   })
 
+  test('gives the times of the stack and its resources, and the ids and types of events', async () => {
+    const world = await built()
+    await world.pass(60_000)
+    const updatedFrom = world.clock.now()
+    await world.give(TEMPLATE, { ...EXTRAS, parameters: { password: PASSWORD, size: 3 } }).settle()
+    const stored = new StoredStack(world.documents)
+    for (const { createdAt, updatedAt } of [stored.summary(), stored.resource('disk')!]) {
+      expect(createdAt).toBeLessThan(updatedFrom)
+      expect(updatedAt).toBeGreaterThanOrEqual(updatedFrom)
+    }
+    const last = stored.events().findLast(({ path }) => path === 'disk')
+    expect(last).toMatchObject({ status: 'UPDATE_COMPLETE', type: 'Toy::volume', physicalId: world.ids.disk })
+    expect(new Set(stored.events().map(({ sequence }) => sequence)).size).toBe(stored.events().length)
+  })
+
   test('masks a secret in properties, in parameters and in an event that quotes it', async () => {
     const world = await built()
     const stored = new StoredStack(world.documents)
