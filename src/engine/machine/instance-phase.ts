@@ -13,7 +13,7 @@ export type InstancePhase =
 
 export type InstanceEvent = 'intent-stored' | 'request-sent' | 'nothing-created' | 'id-known' | 'completed'
 
-export function nextPhase(phase: InstancePhase, event: InstanceEvent): InstancePhase {
+function nextPhase(phase: InstancePhase, event: InstanceEvent): InstancePhase {
   if (phase === 'ready') return phase
   switch (event) {
     case 'intent-stored':

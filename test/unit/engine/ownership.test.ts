@@ -36,9 +36,7 @@ describe('adoption', () => {
     const id = world.cloud.create('volume', 'stranger', { size: 1 })
     world.fault = (operation) => (operation === 'PUT' && world.crashes === 0 ? 'crash before' : undefined)
     world.set({ policy: { adopt: new Map([['disk', id]]) } }).give(withDisk())
-    await world
-      .annotate('approve', (await world.settle()).plan!.id)
-      .until(({ stackStatus }) => stackStatus === 'CREATE_COMPLETE')
+    await world.until(({ stackStatus }) => stackStatus === 'CREATE_COMPLETE')
     expect([world.crashes, world.thing('disk').marker]).toEqual([1, expect.stringContaining('_')])
   })
 
