@@ -1,4 +1,4 @@
-import type { Table } from './table.ts'
+import type { Table } from './tables/table.ts'
 import type { Simulation } from './simulation.ts'
 
 /** Every row of a simulated cloud, as plain JSON, by table. */

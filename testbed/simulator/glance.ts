@@ -3,17 +3,7 @@ import { STATUS_CODES } from 'node:http'
 import { filtered, pageOf } from './paging.ts'
 import { type Actor, NO_CONTENT, ok, owns, refuse, type Service } from './service.ts'
 import { timestamp } from './simulation.ts'
-
-export interface Image {
-  readonly id: string
-  readonly project_id: string
-  readonly owner: string
-  readonly name: string
-  readonly visibility: 'public' | 'private'
-  readonly created_at: string
-  readonly block_device_mapping?: string
-  status: string
-}
+import type { Image } from './tables/glance.ts'
 
 export function addImage({ simulation, who }: Actor, name: string, fields: Partial<Image>): Image {
   const owner = { project_id: who.projectId, owner: who.projectId }

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Account } from './accounts.ts'
-import { cinderTables } from './cinder/rows.ts'
-import type { Image } from './glance.ts'
-import { neutronTables } from './neutron/rows.ts'
-import { novaTables } from './nova/rows.ts'
-import { Table } from './table.ts'
+import { cinderTables } from './tables/cinder.ts'
+import type { Image } from './tables/glance.ts'
+import { neutronTables } from './tables/neutron.ts'
+import { novaTables } from './tables/nova.ts'
+import { Table } from './tables/table.ts'
 
 export interface Timing {
   /** Before every answer. */

@@ -1,7 +1,8 @@
 import { z } from 'zod'
 import { accepted, type Actor, type ApiCall, ok, parse, refuse, type Routes } from '../service.ts'
 import { listRoutes } from './listing.ts'
-import { type Copy, discard, occupy, requireStatus, requireStored, requireVolume } from './rows.ts'
+import { type Copy } from '../tables/cinder.ts'
+import { discard, occupy, requireStatus, requireStored, requireVolume } from './rows.ts'
 import { createVolume, labels, newStored, restoreMetadata } from './volumes.ts'
 
 const creatable = labels.extend({ volume_id: z.string(), force: z.boolean().optional() })

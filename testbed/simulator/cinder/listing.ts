@@ -1,6 +1,6 @@
 import { filtered, listReply } from '../paging.ts'
 import { type ApiCall, refuse, type Reply, type Routes } from '../service.ts'
-import type { Stored } from './rows.ts'
+import type { Stored } from '../tables/cinder.ts'
 
 const NOT_FILTERS = new Set(['limit', 'marker', 'sort', 'all_tenants'])
 

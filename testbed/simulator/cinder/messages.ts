@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { filtered, listReply } from '../paging.ts'
 import type { ApiCall, Routes } from '../service.ts'
 import { timestamp } from '../simulation.ts'
-import type { Volume } from './rows.ts'
+import type { Volume } from '../tables/cinder.ts'
 
 /** Cinder keeps the reason for a failure apart from the volume. */
 export function failToSchedule({ simulation, requestId }: ApiCall, volume: Volume): void {

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { z } from 'zod'
 import { accepted, type Actor, ok, parse, refuse, requireAdmin, type Routes } from '../service.ts'
-import type { VolumeType } from './rows.ts'
+import type { VolumeType } from '../tables/cinder.ts'
 
 export const DEFAULT_TYPE = '__DEFAULT__'
 

@@ -14,16 +14,8 @@ import {
 } from '../service.ts'
 import { listRoutes } from './listing.ts'
 import { failToSchedule } from './messages.ts'
-import {
-  type Copy,
-  discard,
-  occupy,
-  requireStatus,
-  requireStored,
-  requireVolume,
-  type Stored,
-  type Volume,
-} from './rows.ts'
+import { type Copy, type Stored, type Volume } from '../tables/cinder.ts'
+import { discard, occupy, requireStatus, requireStored, requireVolume } from './rows.ts'
 import { DEFAULT_TYPE, isMultiattach, isOnNfs, requireType } from './volume-types.ts'
 
 /** In GiB. No backend has room for more. */

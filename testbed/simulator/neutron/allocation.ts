@@ -3,7 +3,7 @@ import { type Actor, refuse } from '../service.ts'
 import { invalid } from './collection.ts'
 import { requireSubnet } from './find.ts'
 import { hostsOf, ipAddress, rangeOf, toAddress, toNumber, versionOf, within } from './ip.ts'
-import type { FixedIp, Port, Subnet } from './rows.ts'
+import type { FixedIp, Port, Subnet } from '../tables/neutron.ts'
 
 export const addressRequests = z.array(
   z.strictObject({ subnet_id: z.string().optional(), ip_address: ipAddress.optional() }),

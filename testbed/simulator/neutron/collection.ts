@@ -2,10 +2,10 @@ import { randomUUID } from 'node:crypto'
 import { z } from 'zod'
 import { listReply } from '../paging.ts'
 import { type Actor, type ApiCall, NO_CONTENT, ok, owns, parse, refuse, type Reply, type Routes } from '../service.ts'
-import type { Table } from '../table.ts'
+import type { Table } from '../tables/table.ts'
 import { timestamp } from '../simulation.ts'
 import { missing } from './find.ts'
-import type { NeutronTables, Row } from './rows.ts'
+import type { NeutronTables, Row } from '../tables/neutron.ts'
 
 export interface Collection<T extends Row> {
   /** The key around one object, such as `security_group`. */

@@ -1,5 +1,5 @@
 import { type Actor, owns, refuse } from '../service.ts'
-import type { Network, Port, Row, SecurityGroup, Subnet } from './rows.ts'
+import type { Network, Port, Row, SecurityGroup, Subnet } from '../tables/neutron.ts'
 
 export function seesNetwork(actor: Actor, network: Network | undefined): boolean {
   return network !== undefined && (owns(actor, network) || network.shared || network['router:external'])

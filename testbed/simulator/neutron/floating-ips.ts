@@ -4,7 +4,7 @@ import { type Collection, forbidden, newRow, noPolicy, ownership, text } from '.
 import { GATEWAY_OWNER, INTERFACE_OWNER, requireNetwork, requirePort, routerPorts } from './find.ts'
 import { ipAddress, versionOf } from './ip.ts'
 import { addServicePort } from './ports.ts'
-import type { FixedIp, FloatingIp, Port } from './rows.ts'
+import type { FixedIp, FloatingIp, Port } from '../tables/neutron.ts'
 
 const changeable = z
   .strictObject({

@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { type Actor, parse, refuse } from '../service.ts'
 import { type Collection, flag, forbidden, invalid, newRow, noPolicy, ownership, text, whole } from './collection.ts'
 import { seesNetwork } from './find.ts'
-import type { Network } from './rows.ts'
+import type { Network } from '../tables/neutron.ts'
 
 const LARGEST_MTU = 1450
 

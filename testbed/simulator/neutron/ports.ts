@@ -5,7 +5,7 @@ import { type Actor, owns, parse, refuse } from '../service.ts'
 import { type AddressRequest, addressRequests, allocate, automaticAddress, isAutomatic } from './allocation.ts'
 import { type Collection, flag, forbidden, newRow, noPolicy, ownership, text } from './collection.ts'
 import { findGroup, requireGroup, requireNetwork } from './find.ts'
-import type { FixedIp, Port } from './rows.ts'
+import type { FixedIp, Port } from '../tables/neutron.ts'
 
 const mac = z
   .string()

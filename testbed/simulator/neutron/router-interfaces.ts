@@ -3,7 +3,7 @@ import { type Actor, ok, owns, parse, refuse, type Routes } from '../service.ts'
 import { INTERFACE_OWNER, isOnSubnet, missing, requirePort, requireSubnet, routerPorts } from './find.ts'
 import { overlap, rangeOf, within } from './ip.ts'
 import { dropPort, ports } from './ports.ts'
-import type { Port, Router, Subnet } from './rows.ts'
+import type { Port, Router, Subnet } from '../tables/neutron.ts'
 
 const interfaceRequestShape = z.object({ subnet_id: z.string().optional(), port_id: z.string().optional() })
 type InterfaceRequest = z.infer<typeof interfaceRequestShape>

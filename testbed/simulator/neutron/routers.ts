@@ -5,7 +5,7 @@ import { type Collection, flag, forbidden, newRow, ownership, text } from './col
 import { GATEWAY_OWNER, INTERFACE_OWNER, requireNetwork, routerPorts } from './find.ts'
 import { ipAddress, ipBlock } from './ip.ts'
 import { addServicePort } from './ports.ts'
-import type { Router } from './rows.ts'
+import type { Router } from '../tables/neutron.ts'
 
 const gatewayShape = z
   .strictObject({ network_id: z.string(), enable_snat: flag, external_fixed_ips: addressRequests })

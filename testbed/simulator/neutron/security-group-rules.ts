@@ -4,7 +4,7 @@ import type { NewerNeutron } from '../simulation.ts'
 import { type Collection, invalid, newRow, ownership, text, whole } from './collection.ts'
 import { requireGroup } from './find.ts'
 import { ipAddress, ipBlock, versionOf } from './ip.ts'
-import type { Rule } from './rows.ts'
+import type { Rule } from '../tables/neutron.ts'
 
 const PORTED = { tcp: '6', udp: '17', dccp: '33', sctp: '132', udplite: '136' }
 const ICMP = { icmp: '1', icmpv6: '58', 'ipv6-icmp': '58' }

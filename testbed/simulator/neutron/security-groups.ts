@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { type Actor, parse, refuse } from '../service.ts'
 import { type Collection, flag, newRow, ownership, text } from './collection.ts'
-import type { SecurityGroup } from './rows.ts'
+import type { SecurityGroup } from '../tables/neutron.ts'
 import { securityGroupRules } from './security-group-rules.ts'
 
 const changeable = z.strictObject({ name: text, description: text, stateful: flag }).partial()

@@ -4,7 +4,7 @@ import { automaticAddress, isAutomatic } from './allocation.ts'
 import { type Collection, flag, forbidden, invalid, newRow, ownership, text, whole } from './collection.ts'
 import { INTERFACE_OWNER, requireNetwork, seesSubnet } from './find.ts'
 import { hostsOf, ipAddress, ipBlock, overlap, type Range, toAddress, toNumber, versionOf, within } from './ip.ts'
-import type { Pool, Subnet } from './rows.ts'
+import type { Pool, Subnet } from '../tables/neutron.ts'
 
 const mode = z.enum(['dhcpv6-stateful', 'dhcpv6-stateless', 'slaac']).nullable().default(null)
 const changeable = z

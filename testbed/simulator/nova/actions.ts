@@ -4,7 +4,8 @@ import { addImage } from '../glance.ts'
 import { accepted, type ApiCall, NO_CONTENT, parse, refuse, type Reply, requireAdmin } from '../service.ts'
 import { metadataShape, nameShape, requireBootImage, userDataShape } from './boot.ts'
 import { fitsTheHost, NO_VALID_HOST, requireFlavor } from './flavors.ts'
-import { type ActionName, recordAction, requireState, runTask, type Server } from './rows.ts'
+import { type ActionName, recordAction, requireState, runTask } from './rows.ts'
+import { type Server } from '../tables/nova.ts'
 
 type Action = (call: ApiCall, server: Server, argument: unknown) => Reply | void
 

@@ -17,7 +17,8 @@ import {
   unplug,
 } from './interfaces.ts'
 import { findKeyPair } from './key-pairs.ts'
-import { runTask, type Server } from './rows.ts'
+import { runTask } from './rows.ts'
+import { type Server } from '../tables/nova.ts'
 import { requireServerGroup } from './server-groups.ts'
 
 export const nameShape = z.string().min(1).max(255)

@@ -1,10 +1,12 @@
 import { randomUUID } from 'node:crypto'
 import { z } from 'zod'
-import { discard, requireVolume, type Volume } from '../cinder/rows.ts'
+import { discard, requireVolume } from '../cinder/rows.ts'
+import { type Volume } from '../tables/cinder.ts'
 import { isMultiattach } from '../cinder/volume-types.ts'
 import { accepted, type Actor, ok, parse, refuse, requireAdmin, type Routes } from '../service.ts'
 import { timestamp } from '../simulation.ts'
-import { type Disk, recordAction, requireServer, requireState, type Server } from './rows.ts'
+import { type Disk, type Server } from '../tables/nova.ts'
+import { recordAction, requireServer, requireState } from './rows.ts'
 
 export function requireReservable({ id, status, type }: Volume): void {
   if (status === 'available' || (isMultiattach(type) && status === 'in-use')) return

@@ -1,13 +1,6 @@
 import { listReply } from '../paging.ts'
 import { ok, refuse, type Routes } from '../service.ts'
-
-export interface Flavor {
-  readonly id: string
-  readonly name: string
-  readonly vcpus: number
-  readonly ram: number
-  readonly disk: number
-}
+import type { Flavor } from '../tables/nova.ts'
 
 const FLAVORS: readonly Flavor[] = [
   { id: '1', name: 'm1.tiny', vcpus: 1, ram: 512, disk: 1 },

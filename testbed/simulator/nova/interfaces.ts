@@ -2,9 +2,10 @@ import { z } from 'zod'
 import { allocate } from '../neutron/allocation.ts'
 import { findGroup, requireNetwork, requirePort } from '../neutron/find.ts'
 import { dropPort, ports } from '../neutron/ports.ts'
-import type { Port } from '../neutron/rows.ts'
+import type { Port } from '../tables/neutron.ts'
 import { accepted, type Actor, ok, owns, parse, Refusal, refuse, type Routes } from '../service.ts'
-import { recordAction, requireServer, requireState, type Server } from './rows.ts'
+import { recordAction, requireServer, requireState } from './rows.ts'
+import { type Server } from '../tables/nova.ts'
 
 export const interfaceShape = z.strictObject({
   uuid: z.string().optional(),

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto'
 import { z } from 'zod'
 import { ACCOUNTS } from '../accounts.ts'
 import { type ApiCall, NO_CONTENT, ok, parse, refuse, requireAdmin, type Routes } from '../service.ts'
-import type { KeyPair } from './rows.ts'
+import type { KeyPair } from '../tables/nova.ts'
 
 const creatable = z.strictObject({
   name: z.string().regex(/^[\w @.-]{1,255}$/, 'Keypair name contains unsafe characters'),

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { z } from 'zod'
 import { type ApiCall, NO_CONTENT, ok, owns, parse, refuse, type Routes } from '../service.ts'
-import type { ServerGroup } from './rows.ts'
+import type { ServerGroup } from '../tables/nova.ts'
 
 const name = z.string().min(1).max(255)
 const policy = z.enum(['affinity', 'anti-affinity', 'soft-affinity', 'soft-anti-affinity'])

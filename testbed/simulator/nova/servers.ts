@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { versionOf } from '../neutron/ip.ts'
-import type { Port } from '../neutron/rows.ts'
+import type { Port } from '../tables/neutron.ts'
 import { listReply } from '../paging.ts'
 import {
   accepted,
@@ -17,7 +17,8 @@ import { ACTIONS } from './actions.ts'
 import { boot, metadataShape, nameShape, tagsShape } from './boot.ts'
 import { releaseDisks } from './disks.ts'
 import { portsOf, unplug } from './interfaces.ts'
-import { requireServer, requireState, runTask, type Server, vmState } from './rows.ts'
+import { requireServer, requireState, runTask, vmState } from './rows.ts'
+import { type Server } from '../tables/nova.ts'
 
 const STATUS_OF_TASK = new Map([
   ['resize_prep', 'RESIZE'],

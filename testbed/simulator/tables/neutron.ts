@@ -1,4 +1,4 @@
-import { Table } from '../table.ts'
+import { Table } from './table.ts'
 
 /** Each row is stored as the API shows it, without the fields that follow from other rows. */
 export interface Row {

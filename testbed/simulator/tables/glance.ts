@@ -1,0 +1,10 @@
+export interface Image {
+  readonly id: string
+  readonly project_id: string
+  readonly owner: string
+  readonly name: string
+  readonly visibility: 'public' | 'private'
+  readonly created_at: string
+  readonly block_device_mapping?: string
+  status: string
+}
