@@ -7,6 +7,8 @@ const checks: readonly (readonly [string, ...string[]])[] = [
   ['oxlint'],
   ['tsc', '--noEmit'],
   ['tsc', '--project', 'scripts'],
+  ['depcruise', 'src', 'testbed'],
+  ['knip'],
   ['shellcheck', ...shellScripts],
   ['ruff', 'check'],
   ['actionlint', ...globSync('.github/workflows/*.yaml')],
