@@ -508,6 +508,17 @@ spec:
                   enum:
                     - Delete
                     - Abandon
+                tags:
+                  description: >-
+                    Heat's stack tags, each of up to 80 characters and without a comma. They are stored with the stack,
+                    and change nothing in the cloud.
+                  maxItems: 100
+                  type: array
+                  items:
+                    type: string
+                    minLength: 1
+                    maxLength: 80
+                    pattern: ^[^,]*$
                 paused:
                   default: false
                   description: Start no operation, not even a delete.

@@ -164,6 +164,19 @@ export const specSchema = z
       .describe(
         "What deleting the HeatStack does to the cloud's resources. Abandon leaves them, and keeps the state. Unset, a stack that holds data is abandoned if a GitOps tool tracks it, waits for approval if it states a requireApproval other than Never, and is otherwise deleted.",
       ),
+    tags: z
+      .array(
+        z
+          .string()
+          .min(1)
+          .max(80)
+          .regex(/^[^,]*$/),
+      )
+      .max(100)
+      .optional()
+      .describe(
+        "Heat's stack tags, each of up to 80 characters and without a comma. They are stored with the stack, and change nothing in the cloud.",
+      ),
     paused: z.boolean().default(false).describe('Start no operation, not even a delete.'),
     powerState: z
       .enum(['Running', 'Suspended'])

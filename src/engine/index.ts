@@ -11,19 +11,19 @@ export { type Validated, validateStack } from './validate/validate.ts'
 export { validateOffline } from './validate/offline.ts'
 
 // Plan: what a change, an adoption or a delete would do, without doing it.
-export { cloudNeeded, type DryRun, type DryRunChange, dryRunChange, type DryRunOptions } from './dry-run/change.ts'
-export { type AdoptedResource, type AdoptionCheck, type AdoptionOptions, dryRunAdoption } from './dry-run/adoption.ts'
+export { cloudNeeded, type DryRunChange, dryRunChange } from './dry-run/change.ts'
+export { type AdoptedResource, type AdoptionCheck, dryRunAdoption } from './dry-run/adoption.ts'
 export { CloudChanged } from './context/connect.ts'
 export { decideDeletion } from './machine/deletion-policy.ts'
 export { isDestructive } from './plan/plan.ts'
 
 // Query: read-only answers from a stack's stored documents, or from its input.
-export { type ResourceDetails, secretMasker, StoredStack } from './query/stored-stack.ts'
-export { type NestedStack, type ResolvedValues, StackGraph, type StackGraphOptions } from './query/stack-graph.ts'
+export { secretMasker, StoredStack } from './query/stored-stack.ts'
+export { StackGraph } from './query/stack-graph.ts'
 export type { ExportedResource } from './query/export-state.ts'
 export { queryParameters } from './query/parameters.ts'
 export { loadStaticGraph, type StaticGraph, staticGraphFrom } from './query/static-graph.ts'
-export { isNeededForOutputs, isNeededForSignals, takesSignals } from './query/documents.ts'
+export { isNeededForOutputs, isNeededForSignals, readOwnership, takesSignals } from './query/documents.ts'
 export { hasAllTexts } from './format/shared-texts.ts'
 export type { SignalRouter } from './state/signal-router.ts'
 

@@ -23,7 +23,7 @@ export function encodeMessage({ token, time, sequence, body }: SignalMessage): B
 }
 
 /** Undefined for an entry that the endpoint did not write. */
-export function decodeMessage(id: string, bytes: Buffer): SignalMessage | undefined {
+function decodeMessage(id: string, bytes: Buffer): SignalMessage | undefined {
   const end = bytes.indexOf('\n')
   try {
     return { ...envelopeSchema.parse(JSON.parse(bytes.toString('utf8', 0, end))), id, body: bytes.subarray(end + 1) }

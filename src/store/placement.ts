@@ -17,7 +17,7 @@ export const RESERVE_FILL: FillLimits = { fill: 960 * 1024, full: 960 * 1024 }
 export type Edits = Map<number, Map<string, Entry>>
 
 /** The segment that holds the true copy of a document. */
-export function segmentIndexOf(segments: readonly Segment[], key: string): number | undefined {
+function segmentIndexOf(segments: readonly Segment[], key: string): number | undefined {
   let holder: number | undefined
   let newest = -1
   for (const [index, { entries }] of segments.entries()) {

@@ -7,7 +7,7 @@ import { compress, decompress } from './compression.ts'
 import { bytesOf, formatEntry, type Entry, parseEntry } from './entries.ts'
 
 /** `<writer>/<count>`. After a conflict it tells another writer's write from our own, whose response was lost, and from a change of labels. */
-export const WRITE_ANNOTATION = `${GROUP}/write`
+const WRITE_ANNOTATION = `${GROUP}/write`
 const DOCUMENTS_KEY = 'documents.jsonl.gz'
 const ATTEMPTS = 5
 /** More than is ever written. */

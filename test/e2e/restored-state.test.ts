@@ -1,8 +1,11 @@
 import { describe, expect, vi } from 'vitest'
+import { KubeClient } from '../../src/kube/client.ts'
+import { loadKubeconfig } from '../../src/kube/kubeconfig/load.ts'
+import { readStoredStack } from '../../src/store/read-stack.ts'
 import type { KubeObject } from '../../testbed/cluster/kubernetes.ts'
 import { CLOUD, credentials, endToEnd, PATIENCE, ready, type Site } from './harness.ts'
 
-const test = endToEnd({ sites: 12 })
+const test = endToEnd({ sites: 13 })
 
 const NO_FINALIZERS = ['--type=merge', '-p', '{"metadata":{"finalizers":null}}']
 
@@ -34,6 +37,24 @@ describe.concurrent('nothing is lost or destroyed by accident', () => {
     await site.buildNetwork({ outputsTo: { secret: 'out' } })
     await suite.cluster.kubectl(['delete', 'namespace', site.name, '--timeout=100s'])
     expect(await site.networks()).toEqual([])
+  })
+
+  test('when a document of the state is damaged', async ({ site, suite, onTestFinished }) => {
+    const id = await site.buildNetwork({ tags: ['prod'] })
+    const client = new KubeClient(loadKubeconfig({ kubeconfig: suite.cluster.kubeconfig }))
+    onTestFinished(() => client.close())
+    await site.request('net', 'check', 'before')
+    await site.until('net', 'Succeeded', ({ status }) => status.requests?.check)
+    const state = await readStoredStack(client, { namespace: site.name, name: 'net' })
+    if (state.kind !== 'readable') throw new Error(state.message)
+    expect(state.stack.summary().tags).toEqual(['prod'])
+    await state.store.write(new Map([['outputs', '{}']]))
+    await site.request('net', 'retry', 'after')
+    expect(ready(await site.until('net', 'StateLost')).message).toContain('"outputs" document is damaged')
+    await site.kubectl(['delete', 'hs', 'net', '--wait=false'])
+    await site.request('net', 'force-delete', 'now')
+    await site.waitForGone('hs', 'net')
+    expect(await site.networks()).toEqual([id])
   })
 
   test('when the credentials and the state are deleted before the stack', async ({ site }) => {

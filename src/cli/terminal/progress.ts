@@ -57,7 +57,7 @@ function blockingReason({ status }: LiveStack): string | undefined {
   return working && working.reason !== 'Progressing' ? `${working.reason}: ${working.message}` : undefined
 }
 
-export function progressPanel(stack: LiveStack, millis: number, width: number): string[] {
+function progressPanel(stack: LiveStack, millis: number, width: number): string[] {
   const { progress = '0/0', stackStatus = 'waiting for the operator', resources = [] } = stack.status
   const [done = 0, total = 0] = progress.split('/').map(Number)
   const filled = total > 0 ? Math.min(BAR_WIDTH, Math.max(0, Math.round((BAR_WIDTH * done) / total))) : 0

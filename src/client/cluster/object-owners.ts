@@ -1,7 +1,6 @@
+import type { FindOwners, ObjectOwner } from '../../engine/model/object-owners.ts'
 import { hasCode } from '../../kube/client.ts'
 import { keyOf, type ObjectName } from '../../kube/objects.ts'
-import type { FindOwners, ObjectOwner } from '../../engine/model/object-owners.ts'
-import { StoredStack } from '../../engine/index.ts'
 import { listAbandoned } from './abandoned.ts'
 import type { Cluster, LiveStack } from './cluster.ts'
 import { readStateDocuments } from './state-documents.ts'
@@ -24,7 +23,7 @@ export function ownersFinder(cluster: Cluster, self?: ObjectName): FindOwners {
       const found = await readStateDocuments(client, stack)
       if ('unreadable' in found) return undefined
       if (found.documents.size === 0) return []
-      const state = new StoredStack(found.documents)
+      const state = found.stack
       return state.cloud?.projectId === cloud.projectId ? state.owned(keyOf(stack), ids) : []
     }
     const ofLive = async ({ metadata, spec, status }: LiveStack): Promise<ObjectOwner[]> => {

@@ -1,14 +1,13 @@
-import type { Spec } from '../../api/spec.ts'
-import { SourceError } from '../../sources/source-error.ts'
-import { createFetcher, Downloads } from '../../sources/downloads.ts'
-import { readFileTree } from '../../sources/file-tree.ts'
-import { readParameters } from '../../sources/parameters.ts'
-import { ObjectReader } from '../../sources/object-reader.ts'
-import { StoredStack } from '../../engine/index.ts'
-import type { StackInput } from '../../hot/core/definition.ts'
 import { DEFAULT_LIMITS as limits } from '../../hot/core/limits.ts'
+import type { Spec } from '../../api/spec.ts'
+import type { StackInput } from '../../hot/core/definition.ts'
 import type { TermDict } from '../../hot/value/value.ts'
 import { NetworkPolicy } from '../../openstack/http/network-guard.ts'
+import { createFetcher, Downloads } from '../../sources/downloads.ts'
+import { readFileTree } from '../../sources/file-tree.ts'
+import { ObjectReader } from '../../sources/object-reader.ts'
+import { readParameters } from '../../sources/parameters.ts'
+import { SourceError } from '../../sources/source-error.ts'
 import { UserError } from '../user-error.ts'
 import type { Cluster } from './cluster.ts'
 import { readStateDocuments } from './state-documents.ts'
@@ -17,7 +16,7 @@ export function objectReaderFor({ client, namespace }: Cluster): ObjectReader {
   const outputsOf = async (stack: { namespace: string; name: string }): Promise<TermDict | undefined> => {
     const stored = await readStateDocuments(client, stack)
     if ('unreadable' in stored) throw new UserError(`cannot read the outputs of ${stack.name}. ${stored.unreadable}`)
-    return new StoredStack(stored.documents).unmaskedOutputs()
+    return stored.stack.unmaskedOutputs()
   }
   return new ObjectReader({ client, outputsOf }, namespace)
 }

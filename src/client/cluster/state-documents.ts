@@ -1,8 +1,9 @@
 import { getHeapStatistics } from 'node:v8'
+import type { StoredStack } from '../../engine/index.ts'
 import { DEFAULT_LIMITS } from '../../hot/core/limits.ts'
 import { hasCode, type KubeClient } from '../../kube/client.ts'
 import type { ObjectName } from '../../kube/objects.ts'
-import { loadState } from '../../store/load.ts'
+import { readStoredStack } from '../../store/read-stack.ts'
 
 /** The operator's own limit may have been raised, so a client reads whatever its heap can take. */
 const LIMITS = {
@@ -11,12 +12,16 @@ const LIMITS = {
 }
 
 /** The documents are empty if the stack has no state. `unreadable` is a sentence that says why they cannot be read. */
-export type StateDocuments = { readonly documents: ReadonlyMap<string, string> } | { readonly unreadable: string }
+export type StateDocuments =
+  | { readonly documents: ReadonlyMap<string, string>; readonly stack: StoredStack }
+  | { readonly unreadable: string }
 
 export async function readStateDocuments(client: KubeClient, stack: ObjectName): Promise<StateDocuments> {
   try {
-    const stored = await loadState(client, stack, { readOnly: true, limits: LIMITS })
-    return stored.kind === 'readable' ? { documents: stored.documents } : { unreadable: stored.message }
+    const stored = await readStoredStack(client, stack, { limits: LIMITS })
+    return stored.kind === 'readable'
+      ? { documents: stored.documents, stack: stored.stack }
+      : { unreadable: stored.message }
   } catch (error) {
     if (!hasCode(error, 403)) throw error
     return { unreadable: `You may not read the state Secrets in namespace ${stack.namespace}.` }

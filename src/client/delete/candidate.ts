@@ -1,13 +1,13 @@
 import { API_VERSION, KIND, requestAnnotation } from '../../api/names.ts'
 import type { SpecInput } from '../../api/spec.ts'
+import type { StoredStack } from '../../engine/index.ts'
 import { hasCode } from '../../kube/client.ts'
-import { loadState } from '../../store/load.ts'
-import { StoredStack } from '../../engine/index.ts'
-import { UserError } from '../user-error.ts'
-import { sendRequest } from '../cluster/requests.ts'
+import { readStoredStack } from '../../store/read-stack.ts'
 import type { Cluster, LiveStack } from '../cluster/cluster.ts'
-import { readStackDetails, type StackDetails } from '../inspect/stack-details.ts'
 import { isPlaceholder, PLACEHOLDER_ANNOTATION } from '../cluster/placeholder.ts'
+import { sendRequest } from '../cluster/requests.ts'
+import { readStackDetails, type StackDetails } from '../inspect/stack-details.ts'
+import { UserError } from '../user-error.ts'
 
 const FORGET_ANNOTATION = requestAnnotation('forget')
 
@@ -26,13 +26,13 @@ export type DeletionCandidate = { readonly name: string } & (
 )
 
 async function abandonedState({ client, namespace }: Cluster, name: string): Promise<StoredStack | undefined> {
-  const stored = await loadState(client, { namespace, name }, { readOnly: true }).catch((error: unknown) => {
+  const stored = await readStoredStack(client, { namespace, name }).catch((error: unknown) => {
     if (hasCode(error, 403)) return undefined
     throw error
   })
   if (stored?.kind === 'unreadable') throw new UserError(stored.message)
   if (!stored || stored.documents.size === 0) return undefined
-  if (!stored.store.isCopy) return new StoredStack(stored.documents)
+  if (!stored.store.isCopy) return stored.stack
   throw new UserError(
     `the state of ${name} is a restored copy, and the original may still be running elsewhere. ` +
       'To act on its resources, apply its HeatStack and claim the state first.',

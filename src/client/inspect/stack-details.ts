@@ -1,6 +1,6 @@
 import { timestamp } from '../../api/clip.ts'
 import type { Status } from '../../api/status.ts'
-import { StoredStack } from '../../engine/index.ts'
+import type { StoredStack } from '../../engine/index.ts'
 import type { ResourceRow } from '../../engine/model/stack-status.ts'
 import type { Cluster, LiveStack } from '../cluster/cluster.ts'
 import { readStateDocuments } from '../cluster/state-documents.ts'
@@ -22,7 +22,7 @@ export interface StackDetails extends LiveStack {
 export async function readStackDetails({ client }: Cluster, stack: LiveStack): Promise<StackDetails> {
   const { resources = [], events = [], omitted = {}, stackId } = stack.status
   const stored = await readStateDocuments(client, stack.metadata)
-  if ('documents' in stored && stored.documents.size > 0) return withState(stack, stored.documents)
+  if ('documents' in stored && stored.documents.size > 0) return withState(stack, stored.stack, stored.documents)
   const lost = stackId === undefined ? undefined : "The stack's state Secrets are gone."
   const cause = 'unreadable' in stored ? stored.unreadable : lost
   const missing = Object.entries(omitted).map(([list, count]) => `${count} of its ${list}`)
@@ -30,8 +30,7 @@ export async function readStackDetails({ client }: Cluster, stack: LiveStack): P
   return { ...stack, whyNoState: cause && `${cause} ${effect}`, resources: resources.toSorted(byPath), events }
 }
 
-function withState(stack: LiveStack, documents: ReadonlyMap<string, string>): StackDetails {
-  const state = new StoredStack(documents)
+function withState(stack: LiveStack, state: StoredStack, documents: ReadonlyMap<string, string>): StackDetails {
   const published = new Map(stack.status.resources?.map((row) => [row.path, row]))
   const resources = state.resources().map(({ path, type, status, reason, physicalId }): ResourceRow => {
     // Only the running operator knows what a resource waits for.

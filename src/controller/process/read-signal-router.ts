@@ -1,9 +1,9 @@
-import { isNeededForSignals, type SignalRouter, StoredStack } from '../../engine/index.ts'
+import { isNeededForSignals, type SignalRouter } from '../../engine/index.ts'
 import type { KubeClient } from '../../kube/client.ts'
 import type { ObjectName } from '../../kube/objects.ts'
 import { catalogue } from '../../resources/catalogue.ts'
 import { stackUrl } from '../../signals/address.ts'
-import { loadState } from '../../store/load.ts'
+import { readStoredStack } from '../../store/read-stack.ts'
 import type { Flags } from '../config/flags.ts'
 
 /** What the tokens in a stack's stored state lead to. Undefined once the stack is deleted or abandoned. */
@@ -12,9 +12,9 @@ export async function readSignalRouter(
   { limits, signalUrl }: Pick<Flags, 'limits' | 'signalUrl'>,
   stack: ObjectName,
 ): Promise<SignalRouter | undefined> {
-  const stored = await loadState(client, stack, { readOnly: true, limits, only: isNeededForSignals })
+  const stored = await readStoredStack(client, stack, { limits, only: isNeededForSignals })
   if (stored.kind !== 'readable') throw new Error(stored.message)
-  const state = new StoredStack(stored.documents)
+  const state = stored.stack
   if (state.lifecycle !== 'live') return undefined
   return state.signalRouter({ name: stack.name, catalogue, signalUrl: signalUrl && stackUrl(signalUrl, stack) })
 }

@@ -1,17 +1,17 @@
+import { isNeededForOutputs, type Slot, Stack, type StackOptions } from '../../engine/index.ts'
 import { stackDigest } from '../../engine/model/marker.ts'
-import { isNeededForOutputs, type Slot, Stack, type StackOptions, StoredStack } from '../../engine/index.ts'
 import type { FindOwners } from '../../engine/model/object-owners.ts'
-import { systemRandom } from '../../runtime/system-clock.ts'
 import type { StackView } from '../../engine/model/stack-status.ts'
 import type { TermDict } from '../../hot/value/value.ts'
+import type { ObjectName } from '../../kube/objects.ts'
 import { catalogue } from '../../resources/catalogue.ts'
 import type { Cloud } from '../../resources/cloud/cloud.ts'
+import { systemRandom } from '../../runtime/system-clock.ts'
 import { stackUrl } from '../../signals/address.ts'
-import { findOwners, type OwnersContext } from './object-owners.ts'
-import type { ObjectName } from '../../kube/objects.ts'
-import type { ControllerContext } from './context.ts'
+import { readStoredStack } from '../../store/read-stack.ts'
 import { acquireSlot } from '../scheduling/operation-slots.ts'
-import { loadState } from '../../store/load.ts'
+import type { ControllerContext } from './context.ts'
+import { findOwners, type OwnersContext } from './object-owners.ts'
 
 export type EngineContext = OwnersContext &
   Pick<ControllerContext, 'signalUrl' | 'scheduler' | 'operationQueue' | 'activeStack'>
@@ -56,14 +56,14 @@ export async function storedOutputs(
   { client, limits }: Pick<ControllerContext, 'client' | 'limits'>,
   name: ObjectName,
 ): Promise<TermDict | undefined> {
-  const state = await loadState(client, name, { readOnly: true, limits, only: isNeededForOutputs })
+  const state = await readStoredStack(client, name, { limits, only: isNeededForOutputs })
   if (state.kind !== 'readable') return undefined
-  return new StoredStack(state.documents).unmaskedOutputs()
+  return state.stack.unmaskedOutputs()
 }
 
 /** What the stored state says of a stack that this process is not running. */
 export async function storedView(context: EngineContext, name: ObjectName): Promise<StackView | undefined> {
-  const state = await loadState(context.client, name, { limits: context.limits })
+  const state = await readStoredStack(context.client, name, { limits: context.limits })
   if (state.kind !== 'readable' || state.documents.size === 0) return undefined
   const stack = createEngine(context, name, state, { onChange() {}, onEvent() {}, onStop() {} })
   const view = stack.view()

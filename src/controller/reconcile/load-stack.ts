@@ -1,13 +1,12 @@
 import type { HeatStack } from '../../api/heat-stack.ts'
 import type { Status } from '../../api/status.ts'
-import type { StackRecord } from '../../engine/machine/stack-record.ts'
+import { readOwnership, type Stack, type StackOptions } from '../../engine/index.ts'
 import type { DesiredState } from '../../engine/model/desired-state.ts'
 import type { Readiness } from '../../engine/model/stack-status.ts'
-import type { Stack } from '../../engine/index.ts'
-import { readRecord } from '../../engine/state/state.ts'
 import type { Cloud } from '../../resources/cloud/cloud.ts'
 import { destroyState } from '../../store/destroy.ts'
 import { loadState } from '../../store/load.ts'
+import { asUnreadable } from '../../store/read-stack.ts'
 import type { SecretStore } from '../../store/secret-store.ts'
 import { hasStateAside } from './abandoned-state.ts'
 import type { ControllerContext } from './context.ts'
@@ -55,13 +54,25 @@ const UNCLAIMED: Readiness = {
 }
 
 /** State in format 1 does not say what its URLs served, but a status that is up to date does. */
-function fetchedByStatus({ metadata }: HeatStack, { observedGeneration, revision }: Status): StackRecord['fetched'] {
+function fetchedByStatus(
+  { metadata }: HeatStack,
+  { observedGeneration, revision }: Status,
+): StackOptions<Cloud>['fetched'] {
   return observedGeneration === metadata.generation
     ? { id: fetchIdOf(metadata), revision: revision?.desired }
     : undefined
 }
 
-export async function loadStack(
+function unreadable({ message, damaged }: { readonly message: string; readonly damaged: boolean }): LoadedStack {
+  return { kind: damaged ? 'damaged' : 'unsupported', readiness: { kind: 'holding', reason: 'StateLost', message } }
+}
+
+export function loadStack(...args: Parameters<typeof loadUndamaged>): Promise<LoadedStack> {
+  return loadUndamaged(...args).catch((error: unknown) => unreadable(asUnreadable(error)))
+}
+
+/** Throws StateDamaged. */
+async function loadUndamaged(
   context: EngineContext & Pick<ControllerContext, 'log'>,
   object: HeatStack,
   ownership: Ownership,
@@ -71,31 +82,29 @@ export async function loadStack(
   const { metadata } = object
   const { status, claimed, startsOver, inherits } = ownership
   const state = await loadState(context.client, metadata, { limits: context.limits })
-  if (state.kind === 'unreadable') {
-    const readiness = { kind: 'holding', reason: 'StateLost', message: state.message } as const
-    return { kind: state.damaged ? 'damaged' : 'unsupported', readiness }
-  }
+  if (state.kind === 'unreadable') return unreadable(state)
   const { store, documents } = state
   if (status.stackId && documents.size === 0 && !claimed && !startsOver) {
     return { kind: 'lost', readiness: stateLost(object, status.stackId) }
   }
-  const head = readRecord(documents)
-  if (head?.phase.kind === 'deleted' && !metadata.deletionTimestamp) {
+  const stored = readOwnership(documents)
+  if (stored?.lifecycle === 'deleted' && !metadata.deletionTimestamp) {
     // An earlier HeatStack of this name was removed by force between the end of its delete and the clean-up.
     await destroyState(context.client, metadata)
     return loadStack(context, object, ownership, listeners, inbox)
   }
-  const isAbandoned = head !== undefined && (head.owner === undefined ? !status.stackId : head.owner !== metadata.uid)
-  const mayInherit = isAbandoned || (!head && !status.stackId && hasStateAside(context, metadata))
+  const isAbandoned =
+    stored !== undefined && (stored.owner === undefined ? !status.stackId : stored.owner !== metadata.uid)
+  const mayInherit = isAbandoned || (!stored && !status.stackId && hasStateAside(context, metadata))
   if (mayInherit && !store.isCopy && !claimed && !inherits) {
     return {
       kind: 'abandoned',
-      abandonedStack: head && createEngine(context, metadata, state, listeners),
+      abandonedStack: stored && createEngine(context, metadata, state, listeners),
       readiness: UNCLAIMED,
     }
   }
   const takeBack = store.isCopy ? 'restored' : isAbandoned ? 'abandoned' : undefined
-  const fetched = head && head.owner === undefined && !takeBack ? fetchedByStatus(object, status) : undefined
+  const fetched = stored && stored.owner === undefined && !takeBack ? fetchedByStatus(object, status) : undefined
   if (store.isCopy && claimed) await store.claim()
   if (!store.isCopy) await inbox.open(documents)
   const log = context.log.child({ namespace: metadata.namespace, stack: metadata.name })

@@ -1,8 +1,7 @@
 import { stackDigest } from '../../engine/model/marker.ts'
 import type { ObjectOwner, OwnersQuery } from '../../engine/model/object-owners.ts'
-import { StoredStack } from '../../engine/index.ts'
 import { keyOf, type Metadata, type ObjectName } from '../../kube/objects.ts'
-import { loadState } from '../../store/load.ts'
+import { readStoredStack } from '../../store/read-stack.ts'
 import type { StackSummary } from '../watch/watched-objects.ts'
 import type { ControllerContext } from './context.ts'
 
@@ -15,8 +14,8 @@ export async function storedOwned(
   stack: ObjectName,
   ids: ReadonlySet<string>,
 ): Promise<ObjectOwner[]> {
-  const state = await loadState(client, stack, { readOnly: true, limits })
-  return state.kind === 'readable' ? new StoredStack(state.documents).owned(keyOf(stack), ids) : []
+  const state = await readStoredStack(client, stack, { limits })
+  return state.kind === 'readable' ? state.stack.owned(keyOf(stack), ids) : []
 }
 
 function isOlder(a: Metadata, b: Metadata): boolean {

@@ -207,7 +207,12 @@ export class Reconciler {
     if (resolved.input && this.#detector?.admits(resolved.input, this.#isReadyAt(generation)) === false)
       return undefined
     const cloud = resolved.cloud && this.#finalizer.ensureBeforeConnecting(resolved.cloud)
-    const asked = { policy: policyOf(spec), requests: requestsOf(object), signals: this.#loader.signals }
+    const asked = {
+      policy: policyOf(spec),
+      tags: spec.tags,
+      requests: requestsOf(object),
+      signals: this.#loader.signals,
+    }
     loaded.desired = { ...resolved, ...asked, cloud, generation, deleting, deletion }
     stack.setDesired(loaded.desired)
     for (const request of [this.#claim, this.#startOver]) request.markUsed(object)

@@ -1,19 +1,12 @@
 import type { Logger } from 'pino'
-import type { StoredInstance } from '../../engine/machine/instance.ts'
+import { takesSignals } from '../../engine/index.ts'
 import type { Changes, StateStore, WriteOptions } from '../../engine/model/state-store.ts'
-import { catalogue } from '../../resources/catalogue.ts'
-import { InboxConsumer, type InboxListener } from '../../signals/consumer.ts'
 import type { KubeClient } from '../../kube/client.ts'
 import type { ObjectName } from '../../kube/objects.ts'
-import { asStoreFull } from '../../store/segment.ts'
+import { catalogue } from '../../resources/catalogue.ts'
+import { InboxConsumer, type InboxListener } from '../../signals/consumer.ts'
 import { InboxSecret } from '../../store/inbox-secret.ts'
-
-function takesSignals(documents: Changes): boolean {
-  const instances = [...documents].flatMap(([key, text]) =>
-    key.startsWith('path/') && text?.includes('"token":') ? (JSON.parse(text) as StoredInstance[]) : [],
-  )
-  return instances.some(({ type }) => catalogue.types.get(type)?.endpoint?.receive !== undefined)
-}
+import { asStoreFull } from '../../store/segment.ts'
 
 /** The leader's side of one stack's inbox, for one loading of its state. Stacks that take no signals get no inbox. */
 export class StackInbox {
@@ -32,7 +25,7 @@ export class StackInbox {
   }
 
   async open(documents: ReadonlyMap<string, string>): Promise<void> {
-    if (!takesSignals(documents)) return
+    if (!takesSignals(documents, catalogue)) return
     this.#needed = true
     await this.#restore()
     await this.consumer.load()
@@ -41,7 +34,7 @@ export class StackInbox {
   /** The inbox exists before any token is stored: later, the namespace may be terminating and take no new Secret. */
   ensureBeforeWrites(store: StateStore): StateStore {
     const write = async (changes: Changes, options?: WriteOptions): Promise<void> => {
-      if (!this.#needed && !options?.useReserve && takesSignals(changes)) {
+      if (!this.#needed && !options?.useReserve && takesSignals(changes, catalogue)) {
         await this.#secret.ensure().catch((error: unknown) => Promise.reject(asStoreFull(error)))
         this.#needed = true
       }

@@ -1,11 +1,10 @@
 import type { RequestOptions } from 'node:https'
 import { MessageChannel, type MessagePort } from 'node:worker_threads'
-import type { Cluster } from '@kubernetes/client-node'
 import type { ClusterConfig } from '../../kube/connection.ts'
 
 /** Goes to a worker thread, with `port` in the transfer list. */
 export interface CredentialsChannel {
-  readonly cluster: Cluster | null
+  readonly cluster: ReturnType<ClusterConfig['getCurrentCluster']>
   readonly port: MessagePort
 }
 

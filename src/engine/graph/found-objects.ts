@@ -8,12 +8,8 @@ import type { FoundObject } from '../machine/stack-record.ts'
 import type { AdoptEntry } from '../model/desired-state.ts'
 import { Failure } from '../model/failure.ts'
 import { membersOf, parseMarker, pathDigest } from '../model/marker.ts'
+import type { TypeInRegion } from '../validate/validator.ts'
 import type { ResourceNode } from './graph.ts'
-
-export interface TypeInRegion {
-  readonly type: string
-  readonly region?: string
-}
 
 /** The cloud's objects of these types whose markers have this stack's identity. One request for each type. */
 export async function findByIdentity(context: JobContext, types: readonly TypeInRegion[]): Promise<FoundObject[]> {

@@ -13,6 +13,7 @@ import { resourceRows } from '../state/resource-status.ts'
 import { SignalRouter } from '../state/signal-router.ts'
 import { readState, type State } from '../state/state.ts'
 import { type Dependencies, dependenciesIn } from './dependencies.ts'
+import { type Lifecycle, lifecycleOf } from './documents.ts'
 import { type ExportedState, exportState } from './export-state.ts'
 import { maskDict } from './mask-dict.ts'
 import { appliedInput, maskedSources, type StoredInput } from './stored-input.ts'
@@ -72,15 +73,8 @@ export class StoredStack {
     return this.#state.record.cloud
   }
 
-  /** The uid of the HeatStack that last ran it. State in format 1 may have none. */
-  get owner(): string | undefined {
-    return this.#state.record.owner
-  }
-
-  /** An `abandoned` stack's state is kept for a later HeatStack of its name. A `deleted` one's is yet to be removed. */
-  get lifecycle(): 'live' | 'abandoned' | 'deleted' {
-    const { kind } = this.#state.record.phase
-    return kind === 'abandoned' || kind === 'deleted' ? kind : 'live'
+  get lifecycle(): Lifecycle {
+    return lifecycleOf(this.#state.record)
   }
 
   /** Times are in milliseconds since the epoch. A stack that state format 1 stored has none until its next operation. */

@@ -3,10 +3,9 @@ import { EXPIRATION } from '../../hot/constraints/custom-constraints.ts'
 import { withTotalBudget } from '../../hot/core/budget.ts'
 import type { Lookup, StackDefinition, StackIdentity, StackInput } from '../../hot/core/definition.ts'
 import { type Problem, TemplateError } from '../../hot/core/template-error.ts'
-import type { TypeInRegion } from '../graph/found-objects.ts'
 import type { Catalogue } from '../resource/resource-type.ts'
 import type { TypeTree } from './check-attributes.ts'
-import { TooLarge, Validator, type ValidatorOptions } from './validator.ts'
+import { TooLarge, type TypeInRegion, Validator, type ValidatorOptions } from './validator.ts'
 
 export interface ValidateOptions<C> extends ValidatorOptions<C> {
   readonly parametersFromManifest?: boolean

@@ -3,7 +3,6 @@ import type { Limits } from '../../hot/core/limits.ts'
 import { type Place, TemplateError } from '../../hot/core/template-error.ts'
 import { sizeOf } from '../../hot/value/size.ts'
 import { reveal, type TermDict, UNKNOWN } from '../../hot/value/value.ts'
-import type { TypeInRegion } from '../graph/found-objects.ts'
 import { checkOutputsSize, SizeLimit } from '../limits/size-limit.ts'
 import { checkProperties, checkUpdatePolicy } from '../resource/check-properties.ts'
 import type { Catalogue, CompositeType, Expanding, Expansion, ResourceType } from '../resource/resource-type.ts'
@@ -12,6 +11,11 @@ import { typed } from '../resource/typed-properties.ts'
 import { checkExpression, type Expanded, type TypeTree, withoutSignalUrl } from './check-attributes.ts'
 import { deprecations, policyFault } from './check-definition.ts'
 import { ValidatorDiagnostics } from './diagnostics.ts'
+
+export interface TypeInRegion {
+  readonly type: string
+  readonly region?: string
+}
 
 export interface ValidatorOptions<C = unknown> {
   readonly catalogue: Catalogue<C>

@@ -20,7 +20,7 @@ const HARMLESS = [
   /\.(configMapKeyRef|configMapRef)\.name$/,
   /Ref\.key$/,
   /^(cloud\.name|cloud\.region|filesFrom\.\[\]\.prefix|parametersFrom\.\[\]\.name|dependsOn\.\[\]\.name)$/,
-  /^(outputsTo\.configMap|timeout|retryInterval|drift\.interval|adopt\.resources\.\*)$/,
+  /^(outputsTo\.configMap|timeout|retryInterval|drift\.interval|adopt\.resources\.\*|tags\.\[\])$/,
 ]
 const GUARDED = texts(SPEC).filter((path) => !HARMLESS.some((pattern) => pattern.test(path)))
 

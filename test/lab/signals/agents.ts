@@ -52,7 +52,7 @@ export async function cfnSignal(url: string, id: string, ...args: string[]) {
 }
 
 /** One poll by the real agent, set up from an `os-collect-config` section. */
-export async function collect(settings: Plain, collector: 'cfn' | 'request'): Promise<Plain> {
+async function collect(settings: Plain, collector: 'cfn' | 'request'): Promise<Plain> {
   expectLoopback(settings[collector].metadata_url)
   const file = join(scratch(), 'agent.conf')
   const lines = Object.entries(settings[collector]).map(([key, value]) => `${key} = ${String(value)}`)

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import {
+  readOwnership,
   CloudChanged,
   cloudNeeded,
   dryRunAdoption,
@@ -255,7 +256,7 @@ describe('a query of stored documents', () => {
   test('tells a live stack from an abandoned and a deleted one', async () => {
     const lifecycleAfter = async (deletionPolicy: Policy['deletionPolicy']) => {
       const world = await built()
-      expect(new StoredStack(world.documents)).toMatchObject({ lifecycle: 'live', owner: world.owner })
+      expect(readOwnership(world.documents)).toEqual({ lifecycle: 'live', owner: world.owner })
       await world.set({ deleting: true, policy: { deletionPolicy } }).settle()
       return new StoredStack(world.documents).lifecycle
     }
