@@ -130,9 +130,9 @@ class Sequence {
     const view = await this.finish(({ readiness, plan }) => {
       if (plan && world.desired.requests.get('approve') !== plan.id) world.annotate('approve', plan.id)
       // A restore that was still queued goes after the new revision.
-      if (readiness.message.startsWith('The snapshot is restored') && readiness.kind === 'holding')
+      if (readiness.message.startsWith('The snapshot is restored') && readiness.kind === 'stalled')
         return void world.annotate('retry')
-      return readiness.kind === 'done' || readiness.kind === 'holding'
+      return readiness.kind === 'done' || readiness.kind === 'stalled'
     })
     deepEqual(view.readiness.reason, 'Succeeded', view.readiness.message)
     await world.pass(60_000, this.check)

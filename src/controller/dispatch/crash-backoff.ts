@@ -47,7 +47,7 @@ export interface CrashBackoffOptions {
 }
 
 const KILLS_WORKER: Readiness = {
-  kind: 'holding',
+  kind: 'stalled',
   reason: 'Failed',
   message:
     'This stack killed its worker thread twice, most likely by running out of memory, so the operator has stopped ' +

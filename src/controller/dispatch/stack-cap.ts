@@ -15,5 +15,5 @@ export function overCap(stack: KubeObject, all: readonly KubeObject[], cap: numb
   const message =
     `This namespace already has ${cap} stacks, which is the most that the operator runs for one ` +
     '(--max-stacks-per-namespace). Delete one, or use another namespace.'
-  return { kind: 'holding', reason: 'Invalid', message }
+  return { kind: 'stalled', reason: 'Invalid', message }
 }

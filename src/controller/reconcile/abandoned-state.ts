@@ -52,7 +52,7 @@ export async function inheritState(
     const { reason, message } = notReady
     const readiness: Readiness =
       reason === 'Invalid'
-        ? { kind: 'holding', reason, message }
+        ? { kind: 'stalled', reason, message }
         : { kind: 'working', reason: 'SourceNotReady', message }
     return { kind: 'waiting', readiness, retryMillis: LOGIN_RETRY_MILLIS.refused }
   }
@@ -76,7 +76,7 @@ export async function inheritState(
   for (const [from, to] of moves) {
     const move = await moveState(client, from, to, limits)
     if (move.kind === 'refused')
-      return { kind: 'waiting', readiness: { kind: 'holding', reason: 'CloudChanged', message: move.message } }
+      return { kind: 'waiting', readiness: { kind: 'stalled', reason: 'CloudChanged', message: move.message } }
     if (move.kind === 'moved')
       log.info({ namespace: stack.namespace, stack: from.name, to: to.name }, 'renamed abandoned state')
   }

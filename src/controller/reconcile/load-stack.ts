@@ -64,7 +64,7 @@ function fetchedByStatus(
 }
 
 function unreadable({ message, damaged }: { readonly message: string; readonly damaged: boolean }): LoadedStack {
-  return { kind: damaged ? 'damaged' : 'unsupported', readiness: { kind: 'holding', reason: 'StateLost', message } }
+  return { kind: damaged ? 'damaged' : 'unsupported', readiness: { kind: 'stalled', reason: 'StateLost', message } }
 }
 
 export function loadStack(...args: Parameters<typeof loadUndamaged>): Promise<LoadedStack> {

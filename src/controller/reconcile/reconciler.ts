@@ -86,7 +86,7 @@ export class Reconciler {
   }
 
   ownedObjects(ids: ReadonlySet<string>): ObjectOwner[] | undefined {
-    return this.#loader.loaded?.stack?.holdings(keyOf(this.#object.metadata), ids)
+    return this.#loader.loaded?.stack?.owned(keyOf(this.#object.metadata), ids)
   }
 
   /** Called as soon as the watch tells, even in the middle of `reconcile`. Undefined says that `close` will follow. */
@@ -143,7 +143,7 @@ export class Reconciler {
       return this.#inherit(object, spec.data, loaded)
     else if (loaded.kind !== 'own') this.#showReadiness(object, loaded.readiness)
     else if (spec.success) return this.#setDesired(object, spec.data, loaded)
-    else this.#showReadiness(object, { kind: 'holding', reason: 'Invalid', message: z.prettifyError(spec.error) })
+    else this.#showReadiness(object, { kind: 'stalled', reason: 'Invalid', message: z.prettifyError(spec.error) })
     return undefined
   }
 

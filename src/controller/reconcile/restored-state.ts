@@ -9,14 +9,14 @@ export function stateLost({ metadata }: HeatStack, stackId: string): Readiness {
     `The state of stack ${stackId}, Secret ${segmentName(metadata, 0).name}, is gone, so nothing is created or ` +
     `deleted. Restore it from a backup. Or annotate it ${requestAnnotation('claim')}=${metadata.uid} to take its objects ` +
     `back from the cloud without its generated values, or ${requestAnnotation('start-over')}=${metadata.uid} to leave them and build anew.`
-  return { kind: 'holding', reason: 'StateLost', message }
+  return { kind: 'stalled', reason: 'StateLost', message }
 }
 
 export function stateRestored({ metadata }: HeatStack): Readiness {
   const message =
     'The state is a restored copy, and the original may still be running elsewhere. It is read-only, and deleting ' +
     `this HeatStack leaves its resources alone. To take charge, annotate it ${requestAnnotation('claim')}=${metadata.uid}`
-  return { kind: 'holding', reason: 'StateRestored', message }
+  return { kind: 'stalled', reason: 'StateRestored', message }
 }
 
 const USED = 'This value has been used. To use it once more, remove the annotation and set it again.'

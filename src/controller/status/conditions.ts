@@ -32,7 +32,7 @@ export function conditions(
   const { kind, reason, message } = readiness
   const all: BareCondition[] = [{ type: 'Ready', status: kind === 'done' ? 'True' : 'False', reason, message }]
   if (kind === 'working') all.push({ type: 'Reconciling', status: 'True', reason, message })
-  if (kind === 'holding') all.push({ type: 'Stalled', status: 'True', reason, message })
+  if (kind === 'stalled') all.push({ type: 'Stalled', status: 'True', reason, message })
   if (drift) all.push(drifted(drift))
   return all.map((condition) => ({
     ...condition,

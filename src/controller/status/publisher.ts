@@ -183,7 +183,7 @@ export class Publisher {
       if (readiness.kind === 'done') {
         readiness = this.#outputsFailed
           ? { kind: 'working', reason: 'ProgressingWithRetry', message: `Cannot write spec.outputsTo: ${message}` }
-          : { kind: 'holding', reason: 'OutputConflict', message }
+          : { kind: 'stalled', reason: 'OutputConflict', message }
       }
     }
     return { ...outcome, readiness, view: { ...view, outputErrors } }

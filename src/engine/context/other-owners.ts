@@ -6,7 +6,7 @@ import type { CloudContext } from './resource-context.ts'
 
 const UUID = /[\da-f]{8}-?(?:[\da-f]{4}-?){3}[\da-f]{12}/i
 
-/** For each of these objects, the other stacks of the cluster that hold it. */
+/** For each of these objects, the other stacks of the cluster that own it. */
 export async function otherOwnersOf<T extends Takeover>(
   context: CloudContext,
   objects: readonly T[],
@@ -16,8 +16,8 @@ export async function otherOwnersOf<T extends Takeover>(
   const { cloud } = state.record
   const ids = new Set(objects.map(({ id }) => id))
   const digests = new Set(objects.flatMap(({ marker = '' }) => parseMarker(marker).stack ?? []))
-  const holdings = cloud && ids.size > 0 ? await findOwners?.({ cloud, ids, digests, queueing }) : undefined
-  const byId = Map.groupBy(holdings ?? [], ({ id }) => id)
+  const owners = cloud && ids.size > 0 ? await findOwners?.({ cloud, ids, digests, queueing }) : undefined
+  const byId = Map.groupBy(owners ?? [], ({ id }) => id)
   const isLink = (name = ''): boolean => {
     const type = catalogue.types.get(name)
     return type?.kind === 'object' && type.link === true
@@ -25,26 +25,25 @@ export async function otherOwnersOf<T extends Takeover>(
   // An attachment has its volume's id, and objects of two types may have one name for an id.
   const isSame = ({ type, id }: Takeover, { type: other }: ObjectOwner): boolean =>
     type === other || (isLink(type) === isLink(other) && (other === undefined || UUID.test(id)))
-  return objects.map((object) => [object, (byId.get(object.id) ?? []).filter((holding) => isSame(object, holding))])
+  return objects.map((object) => [object, (byId.get(object.id) ?? []).filter((owner) => isSame(object, owner))])
 }
 
-/** Throws if a live stack holds one of the objects. Gives those that carry the marker of a stack that is not known here. */
+/** Throws if a live stack owns one of the objects. Gives those that carry the marker of a stack that is not known here. */
 export async function checkTakeovers(
   context: CloudContext,
   objects: readonly Takeover[],
   queueing: boolean,
 ): Promise<Takeover[]> {
-  const held = await otherOwnersOf(context, objects, queueing)
-  for (const [{ path, id }, holdings] of held) {
-    const live = holdings.find(({ abandoned }) => !abandoned)
+  const found = await otherOwnersOf(context, objects, queueing)
+  for (const [{ path, id }, owners] of found) {
+    const live = owners.find(({ abandoned }) => !abandoned)
     if (!live) continue
     throw new Failure('Template', `"${path}" would adopt ${id}, which belongs to the HeatStack ${live.stack}`, {
       hint: 'An object has one owner. Use external_id to refer to it, or have that stack retain it and let it go first.',
     })
   }
-  return held.flatMap(([object, holdings]) => {
-    const known =
-      holdings.length > 0 || context.state.withId(object.id).some(({ ownership }) => ownership !== 'external')
+  return found.flatMap(([object, owners]) => {
+    const known = owners.length > 0 || context.state.withId(object.id).some(({ ownership }) => ownership !== 'external')
     return object.marker === undefined || known || parseMarker(object.marker).stack === context.digest ? [] : [object]
   })
 }

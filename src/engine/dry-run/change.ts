@@ -8,7 +8,7 @@ import type { Connection } from '../model/desired-state.ts'
 import { Failure } from '../model/failure.ts'
 import type { PlannedChange } from '../model/stack-status.ts'
 import { review } from '../plan/approval.ts'
-import { noteOtherHolders, takeBack } from '../stack/abandonment.ts'
+import { noteOtherOwners, takeBack } from '../stack/abandonment.ts'
 import { preflight } from '../stack/preflight.ts'
 import { type DesiredInput, operationFor } from './desired-input.ts'
 import { differenceFinder, LookedUpNames, type PropertyDifference } from './differences.ts'
@@ -81,7 +81,7 @@ async function planIn<C>(
   const { spec, compiled } = operationFor(stack, desired, connection !== undefined)
   const names = new LookedUpNames(state)
   const context = createJobContext(stack, connection && names.recording(connection), { signal, forceSignal: signal })
-  if (online) await noteOtherHolders(context)
+  if (online) await noteOtherOwners(context)
   const block = online ? await preflight(context, spec, compiled) : undefined
   const { planned, changes, needed } = await review(context, spec, compiled, desired.policy)
   const differencesOf = differenceFinder(stack, planned.wanted, compiled.stack.parameters, names)

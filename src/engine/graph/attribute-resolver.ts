@@ -135,7 +135,7 @@ export class AttributeResolver {
       if (!live && this.#memory === 'remember') {
         instance.attributes = new Map([
           ...instance.attributes,
-          ...this.#context.sizeLimit.addNotes(new Map([[name, term]])),
+          ...this.#context.sizeLimit.addData(new Map([[name, term]])),
         ])
         this.#context.state.touch(instance)
       }

@@ -5,11 +5,17 @@ import { differences, isSameTerm } from '../resource/compare-terms.ts'
 import type { ChangeMethod, Health, ResourceData, ResourceType } from '../resource/resource-type.ts'
 import { typed } from '../resource/typed-properties.ts'
 
-/**
- * `forward` goes to the user's input; `steady` goes to a revision that was applied before; `undo` takes back an
- * unfinished operation; `rewind` goes to an older good revision; `repair`, for drift and scaling, destroys nothing.
- */
-export type Mode = 'forward' | 'reapply' | 'rollback' | 'revert' | 'repair'
+export type Mode =
+  /** Goes to the user's input. */
+  | 'forward'
+  /** Goes to the revision that is applied already. */
+  | 'reapply'
+  /** Takes back an unfinished operation. */
+  | 'rollback'
+  /** Goes to an older good revision. */
+  | 'revert'
+  /** Corrects drift or scales, and destroys nothing. */
+  | 'repair'
 
 export interface Candidate {
   readonly instance: Instance
@@ -25,7 +31,7 @@ export interface Candidate {
 export interface Reuse {
   readonly kind: 'finish' | 'keep' | 'update' | 'rebuild'
   readonly instance: Instance
-  /** The wanted ones, but for those in `left` and `deferred`. */
+  /** The wanted ones, but for those in `unreverted` and `deferred`. */
   readonly properties: TermDict
   readonly changed: readonly string[]
   readonly because: readonly string[]
@@ -36,7 +42,7 @@ export interface Reuse {
   readonly unreverted: readonly string[]
   /** More that stay, which a repair could only have changed by destroying something. */
   readonly deferred: readonly string[]
-  /** Of `left`, what the template asks for where the change is impossible. */
+  /** Of `unreverted`, what the template asks for where the change is impossible. */
   readonly tolerated: TermDict
 }
 

@@ -43,7 +43,7 @@ export interface StackNode {
   changes: number
 }
 
-/** A resource that lives in state alone is adopted by being made from its heritage. */
+/** A resource that lives in state alone is adopted by being made from its entry in `spec.adopt.valuesFrom`. */
 export function isInherited({ type, adoptData }: ResourceNode): boolean {
   return type.kind === 'local' && adoptData !== undefined
 }

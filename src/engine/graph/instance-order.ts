@@ -39,7 +39,7 @@ function graphOf(
 
 /**
  * Visits instances with users before what they use and members before their stack, or the other way round. An instance
- * with a carrier comes just after it instead, unless other dependencies rule that out.
+ * that the cloud deletes with another (its entry in `deleters`) comes just after that one instead, unless other dependencies rule that out.
  */
 export function inOrder(
   state: State,

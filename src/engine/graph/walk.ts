@@ -67,7 +67,7 @@ export class Walk {
     return this.#populate({ ...base, stack, identity, expansion: { stack }, nodes: new Map(), changes: 0 })
   }
 
-  /** Whether every resource in the frame is done. */
+  /** Whether every resource of this root or nested stack is done. */
   async visit(stackNode: StackNode): Promise<boolean> {
     const outcomes = new Map([...stackNode.nodes.values()].map((node) => [node, Promise.withResolvers<boolean>()]))
     const unstarted = new Set(stackNode.nodes.values())

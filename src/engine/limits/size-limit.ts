@@ -40,7 +40,7 @@ export class SizeLimit {
   }
 
   /** The same for what a resource's type computes or reads. */
-  addNotes(notes: TermDict): TermDict {
+  addData(notes: TermDict): TermDict {
     this.check()
     for (const term of notes.values()) this.#values.add(term)
     this.check()

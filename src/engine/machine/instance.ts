@@ -197,7 +197,7 @@ export function newInstance({
   }
 }
 
-/** Stands for an object that is not in state, so that its type's hooks can be called. */
+/** Stands for an object that is not in state, so that its type's methods can be called. */
 export function placeholder(object: Pick<InstanceIdentity, 'key' | 'path' | 'type' | 'region'>): Instance {
   return newInstance({ ...object, parent: '', kind: 'object', physicalName: '', createdIn: 0 })
 }

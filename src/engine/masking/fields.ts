@@ -15,7 +15,7 @@ const FIELDS = new Map<string, TextKind | 'shown'>([
   ['action', 'shown'],
   ['category', 'shown'],
   ['cloud', 'shown'],
-  ['heard', 'shown'],
+  ['handledSignals', 'shown'],
   ['hook', 'shown'],
   ['kind', 'shown'],
   ['result', 'shown'],

@@ -84,7 +84,7 @@ export interface InputNotReady {
   readonly category?: Category
 }
 
-/** A call from a guest or an alarm that has been answered, and is kept until the stack has `heard` it. */
+/** A call from a guest or an alarm that has been answered, and is kept until the stack has acted on it. */
 export interface Signal {
   readonly id: string
   readonly token: string

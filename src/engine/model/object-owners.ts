@@ -1,6 +1,6 @@
 import type { CloudIdentity } from './desired-state.ts'
 
-/** Another stack's hold on an object. */
+/** Another stack that owns an object, or is about to adopt it. */
 export interface ObjectOwner {
   /** As `namespace/name`. */
   readonly stack: string

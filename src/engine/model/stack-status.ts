@@ -11,7 +11,7 @@ export type Readiness = { readonly message: string } & (
     }
   | { readonly kind: 'needs-person'; readonly reason: 'AwaitingApproval' | 'AwaitingHook' | 'DryRun' | 'Paused' }
   | {
-      readonly kind: 'holding'
+      readonly kind: 'stalled'
       readonly reason:
         | 'Invalid'
         | 'Failed'
@@ -101,7 +101,7 @@ export interface Answer {
 
 /** What a user may see of a stack. Lists are unbounded. Secrets are masked everywhere but in `outputs`. */
 export interface StackView {
-  /** Of the newest Desire that `situation` accounts for; undefined before the first. */
+  /** Of the newest desired state that `readiness` accounts for; undefined before the first. */
   readonly generation: number | undefined
   readonly readiness: Readiness
   /** Set once state is durable. */
@@ -124,12 +124,12 @@ export interface StackView {
   readonly requests: ReadonlyMap<RequestName, Answer>
   readonly hooks: readonly { readonly path: string; readonly hook: Hook }[]
   readonly snapshots: readonly { readonly name: string; readonly time: number; readonly status: string }[]
-  /** The ids of the Desire's signals whose effects are durable. */
-  readonly heard?: readonly string[]
+  /** The ids of the desired state's signals whose effects are durable. */
+  readonly handledSignals: readonly string[]
   /** Deleted or abandoned: the finalizer may be removed. */
   readonly released: boolean
   /** Released, but its state must be kept. */
-  readonly abandoned?: boolean
+  readonly abandoned: boolean
 }
 
 /** What a resource is waiting for. */

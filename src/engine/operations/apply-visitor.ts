@@ -40,7 +40,7 @@ export class ApplyVisitor implements Visitor {
   readonly #context: OperationContext
   readonly #options: WalkOptions
   readonly #conflicts: ConflictResolver
-  /** Nodes whose instance a hook is working on, and which is to blame if that fails. */
+  /** Nodes whose object is being changed. If that fails, the object counts as failed. */
   readonly #acting = new Set<ResourceNode>()
   #membersByParent: Map<string, Instance[]> | undefined
 

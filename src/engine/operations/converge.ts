@@ -3,7 +3,7 @@ import { checkTakeovers } from '../context/other-owners.ts'
 import type { Outputs } from '../format/documents.ts'
 import { walkOptionsOf } from '../graph/walk-options.ts'
 import type { StackRecord } from '../machine/stack-record.ts'
-import { deleteLateCreates, sweepLostRequests } from '../steps/lost-requests.ts'
+import { deleteLateCreates, deleteLostRequests } from '../steps/lost-requests.ts'
 import type { Validated } from '../validate/validate.ts'
 import { ApplyVisitor } from './apply-visitor.ts'
 import { deleteAll } from './delete-all.ts'
@@ -15,7 +15,7 @@ export async function convergeToEmpty(context: OperationContext): Promise<Output
   const total = Math.max(state.current().length, state.record.progress.total)
   context.progress.read = (): StackRecord['progress'] => ({ done: total - state.current().length, total })
   // What a late request made may be in the way.
-  await sweepLostRequests(context)
+  await deleteLostRequests(context)
   if (!(await deleteAll(context, state.all())) || context.failures.first) return undefined
   return { values: new Map(), errors: new Map() }
 }
@@ -54,5 +54,5 @@ async function deleteAllLateCreates(context: OperationContext): Promise<void> {
       context.activity.retry(instance.path, cancellation.draining, () => deleteLateCreates(context, instance)),
     ),
   )
-  await sweepLostRequests(context)
+  await deleteLostRequests(context)
 }

@@ -87,7 +87,7 @@ function isCorrectable(context: JobContext, instance: Instance, health: Health):
   )
 }
 
-/** What scaling or a repair left as it was, because the template's wish would have destroyed it. */
+/** What scaling or a repair left as it was, because applying the template would have destroyed it. */
 export function deferredDrift(state: State): DriftRow[] {
   return state.current().flatMap(({ path, deferred }): DriftRow[] => {
     if (!deferred) return []

@@ -37,7 +37,7 @@ export async function checkForLostState(
     `This stack has no state, but the cloud has objects that a stack of this name made: ${describeFound(found)}. ` +
     `Nothing is created. To take them back${lost}, annotate it heatstack.dev/claim=${uid}. ` +
     `To leave them and build anew, annotate it heatstack.dev/start-over=${uid}`
-  return { readiness: { kind: 'holding', reason: 'StateLost', message }, retry: [30_000, 600_000] }
+  return { readiness: { kind: 'stalled', reason: 'StateLost', message }, retry: [30_000, 600_000] }
 }
 
 async function lostValues(

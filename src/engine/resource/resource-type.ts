@@ -15,7 +15,7 @@ export interface ResourceData<S extends Schema = Schema> {
   readonly terms: TermDict
   /** The resource's `metadata` key. */
   readonly metadata: Term
-  /** The type's own notes, kept in state. */
+  /** What the type keeps in state for this resource. */
   readonly data: TermDict
   /** Heat's default name for the object: `<stack>-<resource>-<12 characters>`. Stable for its life. */
   readonly physicalName: string
@@ -38,7 +38,7 @@ export interface PeerResource extends Pick<
   members(): readonly { readonly name: string; readonly failed: boolean }[]
   readonly type: string
   readonly path: string
-  /** A group's notes from scaling signals. */
+  /** A group's data from scaling signals. */
   readonly scaled: TermDict
   /** It is changing, or about to be scaled. */
   readonly busy: boolean
@@ -46,10 +46,10 @@ export interface PeerResource extends Pick<
   readonly completedAt: number | undefined
 }
 
-/** Undefined removes a note. */
+/** Changes to a resource's `data`. Undefined removes a key. */
 export type DataPatch = Readonly<Record<string, Term | undefined>>
 
-/** What a signal does: nothing but an event, notes for the resource's own `data`, or notes for a group, which then converges. */
+/** What a signal does: only an event, a change to the resource's own `data`, or a change to a group's, which then converges. */
 export interface SignalResult {
   readonly message: string
   readonly notes?: DataPatch
@@ -74,7 +74,7 @@ export interface ResourceContext<C = unknown, S extends Schema = Schema> extends
   readonly key: string
   /** The key, and who owns the object. It must travel in the creating request, and stay through every update. */
   readonly marker: string
-  /** Adopted or external: the stack did not make the object, so it has no default name and no notes from `prepare`. */
+  /** Adopted or external: the stack did not make the object, so it has no default name and no data from `prepare`. */
   readonly foreign: boolean
   readonly clock: Clock
   readonly random: Random
@@ -84,8 +84,8 @@ export interface ResourceContext<C = unknown, S extends Schema = Schema> extends
   readonly forceSignal: AbortSignal
   /** To be called as each request that changes something leaves. */
   readonly onWrite?: () => void
-  /** Merges notes into `data` (undefined removes one). They are durable when this resolves. */
-  save(notes: DataPatch, peerId?: string): Promise<void>
+  /** Changes `data`, which is durable when this resolves. */
+  save(patch: DataPatch, peerId?: string): Promise<void>
   /** Every secret of the stack, since a guest may repeat any of them. */
   secrets(): { scrub(message: string): string; taint(term: Term): Term }
   /** Resolves when any resource of the stack has had a signal, or after this long. */
@@ -133,7 +133,7 @@ export type Health =
 
 /** Something that only one object can hold: a port, a fixed IP, a unique name, an address range. */
 export interface Exclusive {
-  /** Claims with the same key collide, unless both have ranges and those are apart. */
+  /** Exclusives with the same key conflict, unless both have ranges and those are apart. */
   readonly key: string
   readonly range?: readonly [first: bigint, last: bigint]
   /** The holder can give it up through `release`. Otherwise the holder must be deleted first. */
@@ -199,7 +199,7 @@ interface BaseType<S extends Schema> {
   classify?(change: Change<S>): ChangeMethod | undefined
 }
 
-/** A type with an effect outside the stack. Any hook may be interrupted, and is then called again. */
+/** A type with an effect outside the stack. Any method may be interrupted, and is then called again. */
 export interface ObjectType<C = unknown, S extends Schema = Schema> extends BaseType<S> {
   readonly kind: 'object'
   /** Works in a stack that has no cloud. */
@@ -253,11 +253,11 @@ export interface ObjectType<C = unknown, S extends Schema = Schema> extends Base
   /** Compares the object with its properties. Called for many resources at once, so that reads become list calls. */
   check?(context: ResourceContext<C, S>): Promise<Health>
   exclusives?(properties: Properties<S>, peer: ResourceData['peer']): readonly Exclusive[]
-  /** Gives up these claims, reversibly. */
+  /** Gives up these exclusives, reversibly. */
   release?(context: ResourceContext<C, S>, keys: readonly string[]): Promise<void>
   /** Takes back what `release` gave up, as far as `context.properties` still ask for it. */
   reclaim?(context: ResourceContext<C, S>, keys: readonly string[]): Promise<void>
-  /** Runs before `delete` when that comes early, so that a successor can have these claims: keep them intact. */
+  /** Runs before `delete` when that comes early, so that a successor can have these exclusives: keep them intact. */
   preserve?(context: ResourceContext<C, S>, keys: readonly string[]): Promise<void>
   suspend?(context: ResourceContext<C, S>): Promise<void>
   resume?(context: ResourceContext<C, S>): Promise<void>

@@ -19,12 +19,12 @@ export interface PropertySpec {
   readonly immutable?: boolean
   readonly items?: PropertySpec
   readonly schema?: Schema
-  /** The kind of object that the value names. Hooks see its id, pinned until the template's value changes. */
+  /** The kind of object that the value names. The type's methods see its id, pinned until the template's value changes. */
   readonly resolves?: string
   /** An old spelling: the value moves to this sibling before anything else looks at it. */
   readonly renamedTo?: string
   readonly support?: 'DEPRECATED' | 'HIDDEN'
-  /** The API's name for it where that differs, or false if the type's own hooks send it. */
+  /** The API's name for it where that differs, or false if the type's own methods send it. */
   readonly sentAs?: string | false
   /** Masked even when the template gives it in the clear. */
   readonly secret?: boolean
@@ -32,7 +32,7 @@ export interface PropertySpec {
   readonly unsupported?: string
 }
 
-/** A property whose hooks see a `T`. */
+/** A property whose type's methods see a `T`. */
 export class Property<T> {
   declare readonly typed: T
   readonly spec: PropertySpec
@@ -100,7 +100,7 @@ export class Property<T> {
 
 export type Schema = Readonly<Record<string, Property<unknown>>>
 
-/** What hooks see. An absent property without a default is undefined; a null one is its type's empty value, as in Heat. */
+/** What a type's methods see. An absent property without a default is undefined; a null one is its type's empty value, as in Heat. */
 export type Properties<S extends Schema> = { readonly [K in keyof S]: S[K]['typed'] }
 
 function property<T>(type: PropertySpec['type'], description: string): Property<T | undefined> {
@@ -126,7 +126,7 @@ export function record<S extends Schema>(description: string, schema: S): Proper
   return property('map', description).with({ schema })
 }
 
-/** The name or id of a cloud object, checked before anything is created. Hooks see the id. */
+/** The name or id of a cloud object, checked before anything is created. The type's methods see the id. */
 export function reference(kind: string, description: string): Property<string | undefined> {
   return string(description).custom(kind).resolves(kind)
 }

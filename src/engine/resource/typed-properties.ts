@@ -18,7 +18,7 @@ function fields(schema: Schema, values: Dict): Properties<Schema> {
   return result
 }
 
-/** The hooks' view of checked terms. A property with any part not known yet is undefined. */
+/** Checked terms as a type's methods see them. A property with any part not known yet is undefined. */
 export function typed<S extends Schema>(schema: S, terms: TermDict): Properties<S>
 export function typed(schema: Schema, terms: TermDict): Properties<Schema> {
   const known = [...terms].filter(([, term]) => isKnown(term))

@@ -55,16 +55,16 @@ export function takeBack({ state, random }: StackContext, restored: boolean): vo
 }
 
 /** While nobody ran the stack, others may have adopted objects of it that cannot show so by a marker. */
-export async function noteOtherHolders(context: JobContext): Promise<void> {
+export async function noteOtherOwners(context: JobContext): Promise<void> {
   const { state } = context
   if (!state.record.ownersUnchecked) return
   const owned = state.all().filter((each) => isInCloud(each) && each.ownership !== 'external')
-  for (const [instance, holdings] of await otherOwnersOf(
+  for (const [instance, owners] of await otherOwnersOf(
     context,
     owned.filter((each) => !markersOf(context, each)?.write),
   )) {
     // Of two abandoned stacks, the one that took the object last has it.
-    if (holdings.some(({ abandoned, adoptedAt = 0 }) => !abandoned || adoptedAt > (instance.adoptedAt ?? 0)))
+    if (owners.some(({ abandoned, adoptedAt = 0 }) => !abandoned || adoptedAt > (instance.adoptedAt ?? 0)))
       state.amend(instance, { usedElsewhere: true })
   }
   await state.flush()

@@ -9,7 +9,7 @@ export function blockOf(error: unknown): JobBlock {
     const hint = 'Point spec.cloud back, or set deletionPolicy: Abandon to let go of the resources.'
     const { message } = error
     return {
-      readiness: { kind: 'holding', reason: 'CloudChanged', message },
+      readiness: { kind: 'stalled', reason: 'CloudChanged', message },
       failure: { category: 'Credentials', message, hint },
     }
   }
@@ -19,8 +19,8 @@ export function blockOf(error: unknown): JobBlock {
     return { readiness: { kind: 'working', reason: 'ProgressingWithRetry', message }, failure, retry: [1000, 30_000] }
   }
   if (failure.category === 'Template') {
-    return { readiness: { kind: 'holding', reason: 'Invalid', message }, failure, retry: [5000, 300_000], yields: true }
+    return { readiness: { kind: 'stalled', reason: 'Invalid', message }, failure, retry: [5000, 300_000], yields: true }
   }
   // Slowly, since Keystone may lock an account after a few wrong passwords.
-  return { readiness: { kind: 'holding', reason: 'Failed', message }, failure, retry: [30_000, 600_000] }
+  return { readiness: { kind: 'stalled', reason: 'Failed', message }, failure, retry: [30_000, 600_000] }
 }

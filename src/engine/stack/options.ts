@@ -4,7 +4,7 @@ import type { FindOwners } from '../model/object-owners.ts'
 import type { Catalogue } from '../resource/resource-type.ts'
 import type { StateOptions } from '../state/state.ts'
 
-/** Leave to work, where many stacks share a process. */
+/** Permission to begin work, where many stacks share a thread. */
 export interface Slot {
   /** Undefined if it was free. */
   readonly given: Promise<void> | undefined
@@ -19,7 +19,7 @@ export interface StackOptions<C> extends StateOptions {
   readonly digest?: string
   /** The uid of the HeatStack. */
   readonly owner?: string
-  /** The state was another HeatStack's, or is a copy from a backup. It becomes this one's with the first Desire. */
+  /** The state was another HeatStack's, or is a copy from a backup. It becomes this one's with the first desired state. */
   readonly takeBack?: 'abandoned' | 'restored'
   /** For state in format 1, which does not record it. */
   readonly fetched?: StackRecord['fetched']
@@ -28,7 +28,7 @@ export interface StackOptions<C> extends StateOptions {
   readonly limits: Limits
   /** This stack's part of the signal endpoint. A resource's URL is this, a slash and its token. */
   readonly signalUrl?: string
-  /** Asked before an operation is prepared or performed. The seat is left once the stack has nothing to do. */
+  /** Asked before an operation is started or run. The slot is given back once the stack has nothing to do. */
   readonly acquireSlot?: () => Slot
   /** The stack has stopped for good (Fenced, or a fault of ours). Load its state again to go on. */
   readonly onStop: (error: unknown) => void

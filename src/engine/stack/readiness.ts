@@ -36,7 +36,7 @@ export function readinessOf(facts: ReadinessFacts): ReadinessReport {
   if (error !== undefined) return retrying(`The stack's state cannot be written: ${error}`, failure)
   if (!desired || hasEnded(record)) return working(record.reason ?? 'Starting')
   const notReady = desired.notReady && notReadyReport(desired.notReady)
-  if (notReady?.readiness.kind === 'holding') return notReady
+  if (notReady?.readiness.kind === 'stalled') return notReady
   if (block && !(busy && desired.notReady)) return { readiness: block.readiness, failure: block.failure ?? failure }
   if (busy) return { readiness: progressing(facts), failure }
   if (desired.policy.paused) {
@@ -50,7 +50,7 @@ export function readinessOf(facts: ReadinessFacts): ReadinessReport {
   if (!stalled) return { readiness: { kind: 'done', reason: 'Succeeded', message: record.reason ?? '' } }
   const again = retryTime(record, desired)
   if (again === undefined)
-    return { readiness: { kind: 'holding', reason: stalled.reason, message: stalled.message }, failure }
+    return { readiness: { kind: 'stalled', reason: stalled.reason, message: stalled.message }, failure }
   return retrying(`${stalled.message} (next try at ${new Date(again).toISOString()})`, failure)
 }
 
@@ -62,7 +62,7 @@ function notReadyReport({ reason, message, category }: InputNotReady): Readiness
   const kind = reason === 'Invalid' ? (category ?? 'Template') : category
   const failure = kind && reportFailure(new Failure(kind, message))
   if (reason === 'Invalid' || reason === 'DependencyCycle')
-    return { readiness: { kind: 'holding', reason, message }, failure }
+    return { readiness: { kind: 'stalled', reason, message }, failure }
   return { readiness: { kind: 'working', reason, message }, failure }
 }
 

@@ -7,11 +7,11 @@ import { isConverged, operationOf } from '../machine/stack-record.ts'
 import type { DesiredState } from '../model/desired-state.ts'
 import { toFailure } from '../model/failure.ts'
 import { type Drift, findDrift } from '../operations/drift.ts'
-import { deleteLateCreates, nextSweep, sweepLostRequests } from '../steps/lost-requests.ts'
+import { deleteLateCreates, deleteLostRequests, nextLateCreateSearch } from '../steps/lost-requests.ts'
 import { mark, needsMarking } from '../steps/marking.ts'
 import { answer, unansweredValue } from './answers.ts'
 
-const SWEEP_RETRY_MILLIS = 30_000
+const LATE_CREATE_RETRY_MILLIS = 30_000
 const MARK_RETRY_MILLIS = 600_000
 /** Listing all of a project's objects costs more than reading the stack's own, so not every check does it. */
 const SEARCH_MILLIS = 3_600_000
@@ -27,7 +27,7 @@ export class Resync {
   #recheck: 'no' | 'yes' | 'after repair' = 'no'
   /** What the last repair left as it was. */
   #uncorrectable = ''
-  #sweptAt = -Infinity
+  #lateCreatesSearchedAt = -Infinity
   #markedAt = -Infinity
   /** The serial at which no marker was out of date. Finding that out takes a digest for each object. */
   #markedThrough: number | undefined
@@ -50,7 +50,7 @@ export class Resync {
 
   /** The times at which there may be a new background action although nothing else has changed. */
   dueTimes(desired: DesiredState): (number | undefined)[] {
-    return [this.#checkTime(desired), this.#sweepTime(), this.#markTime(desired)]
+    return [this.#checkTime(desired), this.#lateCreateTime(), this.#markTime(desired)]
   }
 
   dueActions(desired: DesiredState, now: number): Action[] {
@@ -59,7 +59,7 @@ export class Resync {
     const actions: Action[] = []
     if (isDue(this.#markTime(desired))) actions.push({ kind: 'update-markers' })
     if (isDue(this.#checkTime(desired))) actions.push({ kind: 'check-drift' })
-    if (isDue(this.#sweepTime()) || this.#deletingLateCreates) actions.push({ kind: 'delete-late-creates' })
+    if (isDue(this.#lateCreateTime()) || this.#deletingLateCreates) actions.push({ kind: 'delete-late-creates' })
     return actions
   }
 
@@ -72,9 +72,9 @@ export class Resync {
     return mode === 'Disabled' ? undefined : this.#checkedAt + Math.round(intervalMillis * this.#jitter)
   }
 
-  #sweepTime(): number | undefined {
-    const due = nextSweep(this.#context.state)
-    return due === Infinity ? undefined : Math.max(due, this.#sweptAt + SWEEP_RETRY_MILLIS)
+  #lateCreateTime(): number | undefined {
+    const due = nextLateCreateSearch(this.#context.state)
+    return due === Infinity ? undefined : Math.max(due, this.#lateCreatesSearchedAt + LATE_CREATE_RETRY_MILLIS)
   }
 
   #markTime({ policy, cloud }: DesiredState): number | undefined {
@@ -139,7 +139,7 @@ export class Resync {
   }
 
   async deleteLateCreates(connect: () => Promise<JobContext>): Promise<void> {
-    this.#sweptAt = this.#context.clock.now()
+    this.#lateCreatesSearchedAt = this.#context.clock.now()
     this.#deletingLateCreates = true
     try {
       await this.#removeDuplicates(await connect())
@@ -151,7 +151,7 @@ export class Resync {
   async #removeDuplicates(context: JobContext): Promise<void> {
     const uncertain = context.state.all().filter(({ lateCreate, phase }) => lateCreate ?? phase === 'requested')
     await Promise.allSettled(uncertain.map((instance) => deleteLateCreates(context, instance)))
-    await sweepLostRequests(context)
+    await deleteLostRequests(context)
   }
 
   /** Reports objects that have the stack's identity and are not its own. Gives the end of a message. */

@@ -11,7 +11,7 @@ import { reportFailure } from '../model/failure-report.ts'
 import { Failure } from '../model/failure.ts'
 import { describeSnapshot } from '../operations/snapshots.ts'
 import { authorise } from '../plan/approval.ts'
-import { abandonStack, dropStack, forget, noteOtherHolders } from './abandonment.ts'
+import { abandonStack, dropStack, forget, noteOtherOwners } from './abandonment.ts'
 import type { LiveStack } from './facts.ts'
 import { preflight } from './preflight.ts'
 import { rollsBack, runOperation } from './run-operation.ts'
@@ -65,7 +65,7 @@ async function connect({ context, desired }: LiveStack, cancellation: Cancellati
   const searching = needless && context.state.record.lostRequests?.length
   const connection = needless ? (searching ? await logIn().catch(() => undefined) : undefined) : await logIn()
   const job = createJobContext(context, connection, cancellation)
-  await noteOtherHolders(job)
+  await noteOtherOwners(job)
   return job
 }
 

@@ -27,7 +27,7 @@ export class Stack<C> {
   readonly #options: Pick<StackOptions<C>, 'owner' | 'takeBack' | 'acquireSlot' | 'onStop'>
   #running: { readonly live: LiveStack; readonly scheduler: Scheduler } | undefined
   /** The ids of the desired state's signals that have been delivered. */
-  #heard: readonly string[] = []
+  #handledSignals: readonly string[] = []
   #stopped = false
   /** What the status showed of state in format 1, until the first input or a new spec comes. */
   #shownBefore: StackOptions<C>['fetched']
@@ -52,7 +52,7 @@ export class Stack<C> {
     return this.#context.state.record.credentials
   }
 
-  holdings(name: string, ids: ReadonlySet<string>): ObjectOwner[] {
+  owned(name: string, ids: ReadonlySet<string>): ObjectOwner[] {
     return ownedIn(this.#context.state, name, ids)
   }
 
@@ -153,8 +153,8 @@ export class Stack<C> {
   }
 
   #deliver(signals: readonly Signal[]): void {
-    const fresh = signals.filter(({ id }) => !this.#heard.includes(id))
-    this.#heard = signals.map(({ id }) => id)
+    const fresh = signals.filter(({ id }) => !this.#handledSignals.includes(id))
+    this.#handledSignals = signals.map(({ id }) => id)
     if (fresh.length === 0) return
     const router = new SignalRouter(this.#context)
     for (const signal of fresh) router.deliver(signal)
@@ -177,7 +177,7 @@ export class Stack<C> {
     const { state, onChange } = this.#context
     // A stack that was deleted before it had any state needs none.
     const needless = !this.#durable.exists && this.#running?.live.desired.deleting === true && state.all().length === 0
-    const durable = { ...durableOf(state.record, this.#heard), exists: !needless }
+    const durable = { ...durableOf(state.record, this.#handledSignals), exists: !needless }
     if (!needless) await state.flush()
     this.#durable = durable
     onChange()

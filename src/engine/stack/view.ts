@@ -15,15 +15,15 @@ export interface Durable {
   /** The stored state still names the HeatStack that had it before. */
   readonly takingBack?: boolean
   readonly answers: ReadonlyMap<RequestName, Answer>
-  readonly heard: readonly string[]
+  readonly handledSignals: readonly string[]
 }
 
-/** What will be durable once this record has been written. `heard` are the ids of the signals that it has acted on. */
-export function durableOf(record: StackRecord, heard: readonly string[]): Durable {
+/** What will be durable once this record has been written. `handledSignals` are the ids of the signals that it has acted on. */
+export function durableOf(record: StackRecord, handledSignals: readonly string[]): Durable {
   const { answers, phase } = record
   return {
     exists: true,
-    heard,
+    handledSignals,
     released: hasEnded(record),
     abandoned: phase.kind === 'abandoned',
     answers: new Map(REQUESTS.flatMap((name) => (answers[name] ? [[name, answers[name]]] : []))),
@@ -68,7 +68,7 @@ export function viewOf(
     requests: durable.answers,
     hooks: operationOf(record)?.waiting ?? [],
     snapshots: record.snapshots.map(({ name, time, status }) => ({ name, time, status })),
-    heard: durable.heard,
+    handledSignals: durable.handledSignals,
     released: durable.released,
     abandoned: durable.abandoned,
   }

@@ -6,7 +6,7 @@ import type { Schema } from '../resource/schema.ts'
 import { typed } from '../resource/typed-properties.ts'
 import type { State } from './state.ts'
 
-/** All that it takes to show a type's hooks what the stack knows. */
+/** All that it takes to show a type's methods what the stack knows. */
 export interface StoredStack {
   readonly name?: string
   readonly state: State

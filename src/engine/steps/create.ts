@@ -95,7 +95,7 @@ export function computeLocal(context: JobContext, type: LocalType, instance: Ins
   if (instance.id === '')
     instance.id = type.physicalId?.(resourceData(context, instance, type.properties, properties)) ?? instance.key
   const data = type.compute?.(resourceData(context, instance, type.properties, properties), context.random)
-  instance.data = context.sizeLimit.addNotes(new Map(Object.entries(data ?? {})))
+  instance.data = context.sizeLimit.addData(new Map(Object.entries(data ?? {})))
   instance.properties = properties
 }
 
@@ -107,5 +107,5 @@ export function updateSecrecy(context: JobContext, type: LocalType, instance: In
     const fresh = computed[name] ?? null
     return [name, equal(reveal(fresh), reveal(note)) ? fresh : note]
   })
-  context.state.amend(instance, { data: context.sizeLimit.addNotes(new Map(notes)) })
+  context.state.amend(instance, { data: context.sizeLimit.addData(new Map(notes)) })
 }

@@ -18,7 +18,7 @@ import { mark, unmark } from './marking.ts'
 export interface DeleteOptions {
   /** What else is going, so that a nested stack's Retain covers its members. */
   readonly deleting?: ReadonlySet<Instance>
-  /** Claims that a successor needs intact. */
+  /** Keys of the exclusives that a successor needs intact. */
   readonly preserving?: readonly string[]
   /** A drift check found it missing, so nothing is asked to delete it. */
   readonly missing?: boolean
@@ -62,7 +62,7 @@ function boundIds(context: JobContext, instance: Instance): readonly string[] {
   return type.deletesAlong?.(resourceData(context, instance, type.properties)) ?? []
 }
 
-function dataHolders(context: JobContext, id: string): Instance[] {
+function objectsWithData(context: JobContext, id: string): Instance[] {
   const { state } = context
   return state.withId(id).filter((holder) => holdsData(context, holder))
 }
@@ -78,13 +78,13 @@ export function deletedAlong(
 ): readonly string[] {
   return boundIds(context, instance)
     .filter((id) => !successor || !mentions(successor, id))
-    .filter((id) => dataHolders(context, id).every(({ deletionPolicy }) => deletionPolicy === 'Delete'))
+    .filter((id) => objectsWithData(context, id).every(({ deletionPolicy }) => deletionPolicy === 'Delete'))
 }
 
-/** The instance's claims on objects that must not go with it: by their deletion policy, or because another stack has them. */
+/** The instance's exclusives on objects that must not go with it: by their deletion policy, or because another stack has them. */
 async function exclusivesOfKept(context: JobContext, instance: Instance): Promise<string[]> {
   const kept: string[] = []
-  for (const holder of boundIds(context, instance).flatMap((id) => dataHolders(context, id))) {
+  for (const holder of boundIds(context, instance).flatMap((id) => objectsWithData(context, id))) {
     if (holder.deletionPolicy !== 'Delete' || (await context.ownership.isTaken(holder))) kept.push(holder.id)
   }
   const exclusives = kept.length > 0 ? exclusivesOf(context, objectTypeOf(context, instance), instance.properties) : []

@@ -10,8 +10,8 @@ import type { State } from '../state/state.ts'
 const SEARCH_MILLIS = 3000
 /** How long a record must outlive its unanswered request, in case that still lands. */
 const WAIT_MILLIS = 30_000
-/** When the marker is searched for again, counted from the moment of doubt. */
-const SWEEPS = [WAIT_MILLIS, 300_000]
+/** When the marker is searched for again, counted from the first search that found nothing. */
+const SEARCH_AFTER_MILLIS = [WAIT_MILLIS, 300_000]
 /** After those, each drift check and operation searches too, until one has done so this late. */
 const REMEMBER_MILLIS = 30 * 24 * 3_600_000
 const LOST_REQUESTS_KEPT = 200
@@ -24,7 +24,7 @@ async function search(context: JobContext, instance: Instance): Promise<string[]
   )
 }
 
-/** Takes the object that carries the marker, if there is one that has not `failed`. The next sweep deletes the rest. */
+/** Takes the object that carries the marker, if there is one that has not `failed`. `deleteLateCreates` deletes the rest. */
 export async function takeByMarker(context: JobContext, instance: Instance, failed?: Set<string>): Promise<boolean> {
   const [id, ...extras] = (await search(context, instance)).filter((found) => !failed?.has(found))
   if (id === undefined) return false
@@ -35,7 +35,7 @@ export async function takeByMarker(context: JobContext, instance: Instance, fail
   return true
 }
 
-/** Settles whether a request that got no answer made an object. If none shows, it may still: that is a doubt. */
+/** Settles whether a request that got no answer made an object. If none shows, it still may, which `lateCreate` records. */
 export async function findLostCreate(context: JobContext, instance: Instance): Promise<void> {
   if (instance.phase !== 'requested') return
   const { clock } = context
@@ -75,8 +75,8 @@ async function deleteDuplicates(context: JobContext, instance: Instance): Promis
     const reason = `deleted ${id}, a duplicate from a request that landed late`
     context.state.addEvent({ ...instance, id }, 'DELETE_COMPLETE', reason, true)
   }
-  // What is found by a natural key may be a stranger's before long.
-  const memory = type.markers ? REMEMBER_MILLIS : Math.max(...SWEEPS)
+  // What is found by a natural key may soon be an object that is not part of this stack.
+  const memory = type.markers ? REMEMBER_MILLIS : Math.max(...SEARCH_AFTER_MILLIS)
   instance.lateCreate = lateCreate.since + memory > searchedAt ? { ...lateCreate, searchedAt } : undefined
 }
 
@@ -89,7 +89,7 @@ export function rememberLostRequest(context: JobContext, instance: Instance): vo
 }
 
 /** Deletes what the requests of instances that are gone have made since. One that cannot be settled now is kept. */
-export async function sweepLostRequests(context: JobContext): Promise<void> {
+export async function deleteLostRequests(context: JobContext): Promise<void> {
   const { state } = context
   const before = state.record.lostRequests ?? []
   if (before.length === 0 || !context.connection) return
@@ -112,11 +112,11 @@ export async function awaitLateCreate(context: JobContext, instance: Instance): 
 }
 
 /** When a marker is next due to be searched for. */
-export function nextSweep(state: State): number {
+export function nextLateCreateSearch(state: State): number {
   let first = Infinity
   for (const { phase, lateCreate } of [...state.all(), ...(state.record.lostRequests ?? [])]) {
     const times = lateCreate
-      ? SWEEPS.map((after) => lateCreate.since + after).filter((time) => time > lateCreate.searchedAt)
+      ? SEARCH_AFTER_MILLIS.map((after) => lateCreate.since + after).filter((time) => time > lateCreate.searchedAt)
       : []
     first = Math.min(first, ...(phase === 'requested' ? [0] : times))
   }

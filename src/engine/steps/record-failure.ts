@@ -13,7 +13,7 @@ export function failureLocationOf({ path, definition }: ResourceNode, error: unk
   return { path, type: definition.declaredType, place }
 }
 
-/** Records a node's failure on it and on the stacks around it. `acting` says that a hook was working on its object. */
+/** Records a node's failure on it and on the stacks around it. `acting` says that its object was being changed. */
 export function recordFailure(
   context: OperationContext,
   node: ResourceNode,

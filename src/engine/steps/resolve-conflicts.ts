@@ -26,7 +26,7 @@ export class ConflictResolver {
   /** By path, the releases and removals under way. */
   readonly #queues = new Map<string, Promise<unknown>>()
 
-  /** What each instance that has come this far will claim. */
+  /** What each instance that has come this far will need. */
   readonly #wants = new Map<Instance, readonly Exclusive[]>()
   readonly #mode: Mode
 
@@ -61,7 +61,7 @@ export class ConflictResolver {
     }
   }
 
-  /** Whether a holder that cannot move before its successor does is known not to want these claims. */
+  /** Whether a holder that cannot move before its successor does is known not to want these exclusives. */
   #willRelease({ holder, keys, releasable }: Conflict): boolean {
     if (!releasable || this.#outlookOf(holder) !== 'undecided') return false
     const wants = this.#wants.get(holder)

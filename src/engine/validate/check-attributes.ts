@@ -46,20 +46,20 @@ function noAttribute(owner: string, name: string, candidates: Iterable<string>):
   return `${owner} has no attribute "${name}".${didYouMean(name, candidates)}`
 }
 
-function compositeFault(
+function compositeError(
   type: CompositeType,
   expanded: Expanded,
   [name, ...path]: readonly [string, ...Term[]],
   reader: ExpressionUse,
 ): string | undefined {
   if (type === provider && reader === 'output') return undefined
-  let fault: string | undefined
+  let problem: string | undefined
   const nested = nestedView(expanded, (member, attribute, rest) => {
-    fault ??= attributeFault(expanded.typeTree, member, [attribute, ...rest], reader)
+    problem ??= attributeError(expanded.typeTree, member, [attribute, ...rest], reader)
     return UNKNOWN
   })
   try {
-    if (type.attribute(nested, name, path) !== undefined) return fault
+    if (type.attribute(nested, name, path) !== undefined) return problem
     if (type.lateAttributes && reader === 'output') return undefined
     return noAttribute('the nested template', name, type.attributeNames?.(nested) ?? [])
   } catch (error) {
@@ -69,14 +69,14 @@ function compositeFault(
   }
 }
 
-function attributeFault(
+function attributeError(
   typeTree: TypeTree,
   resource: string,
   attribute: readonly [string, ...Term[]],
   reader: ExpressionUse,
 ): string | undefined {
   const { type, expanded, unreachable } = typeTree.get(resource) ?? {}
-  if (type?.kind === 'composite') return expanded && compositeFault(type, expanded, attribute, reader)
+  if (type?.kind === 'composite') return expanded && compositeError(type, expanded, attribute, reader)
   const [name] = attribute
   if (!type || type.open || name === 'show' || (type.kind === 'object' && type.anyAttribute)) return undefined
   const spec = Object.hasOwn(type.attributes, name) ? type.attributes[name] : undefined
@@ -95,26 +95,26 @@ export function checkExpression(
   reader: ExpressionUse,
   diagnostics: ValidatorDiagnostics,
 ): Term {
-  const faults = new Set<string>()
+  const found = new Set<string>()
   const scope: Scope = {
     reference: () => UNKNOWN,
     attributes: () => UNKNOWN,
     availabilityZones: () => UNKNOWN,
     attribute(resource, name, path) {
-      const fault = attributeFault(typeTree, resource, [name, ...path], reader)
-      if (fault === undefined || faults.has(fault)) return UNKNOWN
+      const problem = attributeError(typeTree, resource, [name, ...path], reader)
+      if (problem === undefined || found.has(problem)) return UNKNOWN
       // Throwing is what gives the fault its place. The next pass goes on to the rest of the expression.
-      faults.add(fault)
-      throw TemplateError.at(undefined, fault)
+      found.add(problem)
+      throw TemplateError.at(undefined, problem)
     },
   }
-  for (let passes = 0; passes <= faults.size; passes++) {
+  for (let passes = 0; passes <= found.size; passes++) {
     try {
       return expression.evaluate(scope)
     } catch (error) {
       if (!(error instanceof TemplateError)) throw error
       for (const { message, place = expression.locate() } of error.problems) {
-        if (reader === 'resource' || [...faults].some((fault) => message.includes(fault)))
+        if (reader === 'resource' || [...found].some((problem) => message.includes(problem)))
           diagnostics.report({ message, place })
       }
     }

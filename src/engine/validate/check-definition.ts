@@ -5,7 +5,7 @@ import { entries } from '../resource/coerce.ts'
 import type { ResourceType } from '../resource/resource-type.ts'
 
 /** An `external_id` or a deletion policy that the type cannot have. */
-export function policyFault(type: ResourceType<unknown>, definition: ResourceDefinition): string | undefined {
+export function policyError(type: ResourceType<unknown>, definition: ResourceDefinition): string | undefined {
   if (definition.externalId !== undefined) {
     const internal = type.kind === 'composite' || (type.kind === 'local' && type.onlyInStack)
     return internal ? `${type.name} exists only within its stack, so it cannot have an external_id` : undefined

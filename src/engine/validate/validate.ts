@@ -82,7 +82,7 @@ export function validateStack<C>(input: StackInput, identity: StackIdentity, opt
       warnings: diagnostics.warnings,
     }
   }
-  // A stack that is loaded to go on past its problems must never run, so only this second survey gets one.
+  // A stack that is loaded to go on past its problems must never run, so only this second pass gets one.
   const complete = new Validator(identity, options)
   examine(complete, (problem) => complete.diagnostics.report(problem))
   const { problems } = complete.diagnostics.errors

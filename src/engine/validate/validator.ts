@@ -9,7 +9,7 @@ import type { Catalogue, CompositeType, Expanding, Expansion, ResourceType } fro
 import { typeOf } from '../resource/template-resource.ts'
 import { typed } from '../resource/typed-properties.ts'
 import { checkExpression, type Expanded, type TypeTree, withoutSignalUrl } from './check-attributes.ts'
-import { deprecations, policyFault } from './check-definition.ts'
+import { deprecations, policyError } from './check-definition.ts'
 import { ValidatorDiagnostics } from './diagnostics.ts'
 
 export interface TypeInRegion {
@@ -33,7 +33,7 @@ const SAMPLE = 100
 const BUDGET = 2000
 const ONE_MEMBER = { members: ['sample'] }
 
-/** Ends the survey: the rest of a stack that is too large may take very long. */
+/** Ends validation: the rest of a stack that is too large may take very long. */
 export class TooLarge extends Error {}
 
 /** Visits every resource at every depth, with each reference and attribute unknown. */
@@ -107,7 +107,7 @@ export class Validator {
       this.objectTypes.set(`${type.name} ${region}`, { type: type.name, region })
     }
     this.diagnostics.lookUp((type.needs ?? []).map((need) => ({ ...need, secret: false, place: definition.place })))
-    const message = policyFault(type, definition)
+    const message = policyError(type, definition)
     if (message !== undefined) this.diagnostics.report({ place: definition.place, message })
     if (definition.externalId !== undefined) return
 

@@ -10,7 +10,7 @@ import { brokenConditionRules } from '../../../testbed/engine/conditions.ts'
 
 const DONE: Readiness = { kind: 'done', reason: 'Succeeded', message: 'Done.' }
 const WORKING: Readiness = { kind: 'working', reason: 'Progressing', message: 'Creating.' }
-const FAILED: Readiness = { kind: 'holding', reason: 'Failed', message: 'No room.' }
+const FAILED: Readiness = { kind: 'stalled', reason: 'Failed', message: 'No room.' }
 
 const EMPTY: StackView = {
   generation: 1,
@@ -31,6 +31,8 @@ const EMPTY: StackView = {
   requests: new Map(),
   hooks: [],
   snapshots: [],
+  handledSignals: [],
+  abandoned: false,
   released: false,
 }
 

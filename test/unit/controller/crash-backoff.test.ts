@@ -41,6 +41,6 @@ test.for([
   const { crashes } = await afterOneDeath()
   await crashes.killedWorker(STACK)
   await vi.advanceTimersByTimeAsync(86_400_000)
-  expect(crashes.wait(STACK)).toMatchObject({ readiness: { kind: 'holding', reason: 'Failed' } })
+  expect(crashes.wait(STACK)).toMatchObject({ readiness: { kind: 'stalled', reason: 'Failed' } })
   expect([crashes.isSuspected(changed(metadata)), crashes.wait(changed(metadata))]).toEqual([false, undefined])
 })

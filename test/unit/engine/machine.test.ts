@@ -84,7 +84,7 @@ test('a stack without input does nothing, and only a deletion deletes', () => {
 })
 
 test('a blocked action is tried again when its time has come, or when what it depends on changes', () => {
-  const block = { readiness: { kind: 'holding', reason: 'Failed', message: 'wrong password' } } as const
+  const block = { readiness: { kind: 'stalled', reason: 'Failed', message: 'wrong password' } } as const
   const attempts = { running: undefined, blocked: [{ action: actionOf(NEW)!, block, failures: 1, until: 10 }] }
   const decide = (facts: object) => next(NEW, DESIRED, { ...FACTS, ...facts }, attempts)
   expect(decide({})).toMatchObject({ action: undefined, block })

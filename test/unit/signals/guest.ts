@@ -62,7 +62,7 @@ export class Guested<C = unknown> extends Harness<C> {
     const refusal = this.line(signal.token)!.check(signal.body)
     if (refusal !== undefined) return refusal
     this.set({ signals: [signal] })
-    await this.until(({ heard }) => heard?.includes(signal.id))
+    await this.until(({ handledSignals }) => handledSignals.includes(signal.id))
     return undefined
   }
 

@@ -104,7 +104,7 @@ export async function createEngine(
       Object.fromEntries((await harness.drift())!.map((row) => [row.path, row.properties ?? row.kind])),
     async correctDrift() {
       harness.set({ policy: { drift: { mode: 'Correct', intervalMillis: 1000 } } })
-      await harness.until(({ drift, readiness }) => drift?.length === 0 || readiness.kind === 'holding')
+      await harness.until(({ drift, readiness }) => drift?.length === 0 || readiness.kind === 'stalled')
       await harness.settled()
       expectStatus('COMPLETE Succeeded')
     },
