@@ -8,8 +8,9 @@ const common = {
   cwd: join(import.meta.dirname, '..'),
   platform: 'node',
   external: ['undici'],
-  // The Kubernetes client does not declare that its generated modules are free of side effects.
-  treeshake: { moduleSideEffects: [{ test: /@kubernetes/, sideEffects: false }] },
+  // The Kubernetes client does not declare that its generated modules are free of side effects. The engine's are too, so a
+  // command that imports engine/index.ts loads only the parts that it uses.
+  treeshake: { moduleSideEffects: [{ test: /@kubernetes|src[\\/]engine[\\/]/, sideEffects: false }] },
   checks: { pluginTimings: false },
 }
 

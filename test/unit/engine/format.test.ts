@@ -125,9 +125,22 @@ test.each([
 
 describe('format 1', () => {
   const HEAD = {
-    ...{ stackId: 'id', salt: 'salt', serial: 2, completedSerial: 1, applied: 'r1', clean: false, power: 'Running' },
-    ...{ progress: { done: 0, total: 1 }, immutable: [], verified: [], adopted: [], marks: [], snapshots: [] },
-    ...{ pending: { queue: [] }, handled: {}, answers: {} },
+    stackId: 'id',
+    salt: 'salt',
+    serial: 2,
+    completedSerial: 1,
+    applied: 'r1',
+    clean: false,
+    power: 'Running',
+    progress: { done: 0, total: 1 },
+    immutable: [],
+    verified: [],
+    adopted: [],
+    marks: [],
+    snapshots: [],
+    pending: { queue: [] },
+    handled: {},
+    answers: {},
   }
   const RUNNING = { waiting: [], cleared: [], notes: [] }
   const STALL = { reason: 'Failed', message: 'why', since: 1, retryable: true }
@@ -189,9 +202,24 @@ describe('format 1', () => {
   })
 
   const INSTANCE = {
-    ...{ key: 'k', path: 'a', parent: '', kind: 'object', type: 'T', declaredType: 'T', physicalName: 'n', born: 1 },
-    ...{ ownership: 'own', id: '', ready: false, action: 'CREATE', status: 'FAILED', reason: '' },
-    ...{ requires: [], pins: [], deletionPolicy: 'Delete', hooks: [] },
+    key: 'k',
+    path: 'a',
+    parent: '',
+    kind: 'object',
+    type: 'T',
+    declaredType: 'T',
+    physicalName: 'n',
+    born: 1,
+    ownership: 'own',
+    id: '',
+    ready: false,
+    action: 'CREATE',
+    status: 'FAILED',
+    reason: '',
+    requires: [],
+    pins: [],
+    deletionPolicy: 'Delete',
+    hooks: [],
   }
   const doubt = { since: 1, searchedAt: 2 }
 

@@ -10,11 +10,20 @@ import { DEFAULT_POLICY } from '../../../testbed/engine/engine.ts'
 
 const INPUT = { revision: 'r1', key: 'r1' }
 const DESIRED: DesiredState = {
-  ...{ generation: 1, input: undefined, notReady: undefined, cloud: undefined },
-  ...{ policy: DEFAULT_POLICY, requests: new Map(), deleting: false },
+  generation: 1,
+  input: undefined,
+  notReady: undefined,
+  cloud: undefined,
+  policy: DEFAULT_POLICY,
+  requests: new Map(),
+  deleting: false,
 }
 const FACTS: StackFacts = {
-  ...{ now: 0, inherited: false, credentials: 'c', input: INPUT, correctable: [] },
+  now: 0,
+  inherited: false,
+  credentials: 'c',
+  input: INPUT,
+  correctable: [],
   inputBlock: () => undefined,
   unusedAdoptData: () => [],
   holdsData: () => false,
