@@ -128,8 +128,15 @@ const MARKING = { timeout: 60_000, interval: 500 }
 /** What a service changes by itself with each write, and with each answer. */
 const BOOKKEEPING = /^(updated(_at)?|revision_number|serial|version|timestamp|date|last-modified|x-.*(-id|-timestamp))$/
 
+/** Cinder's quotas have fields for each volume type, and other rows make and delete those meanwhile. */
+const PER_VOLUME_TYPE = /^(gigabytes|snapshots|volumes)_/
+
 function withoutBookkeeping(shown: unknown) {
-  return JSON.parse(JSON.stringify(shown ?? null, (key, value: unknown) => (BOOKKEEPING.test(key) ? undefined : value)))
+  return JSON.parse(
+    JSON.stringify(shown ?? null, (key, value: unknown) =>
+      BOOKKEEPING.test(key) || PER_VOLUME_TYPE.test(key) ? undefined : value,
+    ),
+  )
 }
 
 /** The row's objects pass from their first stack to one of the same name without state, to nobody, and to a stack that adopts them. */
@@ -143,7 +150,8 @@ async function changeHands(row: Row, opened: Harness<Cloud>[]) {
   const template = templateOf(row, row.properties, await baseOf(row))
   // A stack knows that its state is lost only from objects that can be listed in its own project.
   const type = catalogue.types.get(row.type)!
-  if (type.kind === 'object' && (!type.markers?.list || 'tenant_id' in row.properties))
+  const unmarked = row.title?.startsWith('has no room for a marker')
+  if (type.kind === 'object' && (!type.markers?.list || 'tenant_id' in row.properties || unmarked))
     Object.assign(template.resources, { listed: resource('Barbican::Secret') })
 
   const first = await next({ name, catalogue: recordingCatalogue(made) })
