@@ -82,7 +82,7 @@ export class Reconciler {
   }
 
   get outputs(): TermDict | undefined {
-    return this.#loader.loaded?.stack?.view().outputs
+    return this.#loader.loaded?.stack?.outputs
   }
 
   ownedObjects(ids: ReadonlySet<string>): ObjectOwner[] | undefined {

@@ -49,7 +49,7 @@ export class StackDeletion {
 
   /** Whether nothing more is to be deleted in the cloud. */
   isDoneInCloud(object: HeatStack, loaded: LoadedStack, spec: Spec | undefined): boolean {
-    if (loaded.kind === 'own') return loaded.store.isEmpty || loaded.stack.view().released
+    if (loaded.kind === 'own') return loaded.store.isEmpty || loaded.stack.released
     if (loaded.kind !== 'damaged' && loaded.kind !== 'unsupported') return true
     const abandons = spec?.deletionPolicy === 'Abandon' || spec?.dryRun === true || this.#orphaned
     return abandons || Boolean(requestValue(object, 'force-delete'))

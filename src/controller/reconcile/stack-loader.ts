@@ -60,7 +60,7 @@ export class StackLoader {
     this.#inbox?.close()
     const inbox = new StackInbox(this.#context.client, this.#log, object.metadata, {
       onSignals: (): void => this.#deliverSignals(),
-      handledIds: (): readonly string[] => this.loaded?.stack?.view().handledSignals ?? [],
+      handledIds: (): readonly string[] => this.loaded?.stack?.handledSignals ?? [],
     })
     this.#inbox = inbox
     const listeners: Listeners = {

@@ -1,4 +1,5 @@
 import type { Expression, SourceFile, StackInput } from '../../hot/core/definition.ts'
+import { dumps } from '../../hot/value/json.ts'
 import { type Dict, isKnown, type Term, type Value } from '../../hot/value/value.ts'
 import { CloudChanged, leadsToObjects } from '../context/connect.ts'
 import { createJobContext, type JobContext } from '../context/job-context.ts'
@@ -11,6 +12,7 @@ import { revisionOf } from '../machine/operation.ts'
 import { operationOf } from '../machine/stack-record.ts'
 import type { Connection } from '../model/desired-state.ts'
 import { toFailure } from '../model/failure.ts'
+import { nameOf } from '../model/path.ts'
 import { maskDict } from './mask-dict.ts'
 import { bindStoredInput } from './parameters.ts'
 import { maskedFile } from './stored-input.ts'
@@ -33,11 +35,8 @@ export interface NestedStack {
   /** Its `OS::stack_id` and `OS::stack_name`. */
   readonly id: string
   readonly name: string
-  /**
-   * The file of a template resource. It is undefined for a type that makes the template from its own properties, such as
-   * a group or `OS::Heat::Stack`.
-   */
-  readonly template: SourceFile | undefined
+  /** As written. For a group it is made from the members, with their properties as applied. */
+  readonly template: SourceFile
   readonly description: string | undefined
   /** With their defaults, and masked. */
   readonly parameters: Dict
@@ -48,12 +47,10 @@ export interface NestedStack {
 /** A stack's templates bound to its stored resources. Secrets are masked as in status, and nothing is changed. */
 export class StackGraph {
   readonly #context: JobContext
-  readonly #input: StackInput
   readonly #graph: RebuiltGraph
 
-  private constructor(context: JobContext, input: StackInput, graph: RebuiltGraph) {
+  private constructor(context: JobContext, graph: RebuiltGraph) {
     this.#context = context
-    this.#input = input
     this.#graph = graph
   }
 
@@ -80,7 +77,7 @@ export class StackGraph {
       const definition = bindStoredInput(input, identityOf(stack), { ...options, onHidden })
       const graph = await rebuildGraph(context, definition, signal)
       signal.throwIfAborted()
-      return new StackGraph(context, input, graph)
+      return new StackGraph(context, graph)
     } catch (error) {
       throw state.secrets.maskError(error)
     }
@@ -104,18 +101,14 @@ export class StackGraph {
 
   /** Undefined for a path that has no nested stack. */
   nestedStack(path: string): NestedStack | undefined {
-    const { instance, child, definition } = this.#nodeAt(path) ?? {}
-    if (!instance || !child || !definition) return undefined
+    const { instance, child } = this.#nodeAt(path) ?? {}
+    if (!instance || !child) return undefined
     const { secrets } = this.#context.state
-    const { implementation } = definition
-    const { template, files } = this.#input
-    const file = [template, ...files].find(
-      (each) => implementation.kind === 'template' && each.path === implementation.name,
-    )
+    const { file } = child.stack
     const members = [...child.nodes].map(([name, node]) => ({ path: name, type: node.definition.declaredType }))
     return {
       ...secrets.mask({ id: instance.key, name: instance.physicalName, description: child.stack.description }),
-      template: file && maskedFile(file),
+      template: file ? maskedFile(file) : this.#templateOfMembers(child),
       parameters: maskDict(secrets.markOutputs(child.stack.parameters)),
       resources: new Map(secrets.mask(members).map(({ path: name, type }) => [name, type])),
     }
@@ -125,6 +118,26 @@ export class StackGraph {
   async outputs(path: string): Promise<ResolvedValues | undefined> {
     const stackNode = path === '' ? this.#graph.root : this.#nodeAt(path)?.child
     return stackNode && this.#resolve(this.#resolver(), [...stackNode.stack.outputs], stackNode)
+  }
+
+  #templateOfMembers({ path, nodes }: StackNode): SourceFile {
+    const { secrets } = this.#context.state
+    const members = [...nodes.values()].map((node): [string, Value] => {
+      const shown = secrets.mask({ path: node.path, type: node.definition.declaredType })
+      const properties = maskDict(secrets.markOutputs(node.instance?.properties ?? new Map()))
+      return [
+        nameOf(shown.path),
+        new Map<string, Value>([
+          ['type', shown.type],
+          ['properties', properties],
+        ]),
+      ]
+    })
+    const template = new Map<string, Value>([
+      ['heat_template_version', '2015-04-30'],
+      ['resources', new Map(members)],
+    ])
+    return { ...secrets.mask({ path }), text: dumps(template) }
   }
 
   #nodeAt(path: string): ResourceNode | undefined {

@@ -22,8 +22,8 @@ export interface ResourceData<S extends Schema = Schema> {
   /** Another resource of this stack, at any depth, by its physical id. */
   peer(id: string): PeerResource | undefined
   /** The stack's resources of one type that have a physical id, at any depth. */
-  peersOfType?(type: string): readonly PeerResource[]
-  readonly path?: string
+  peersOfType(type: string): readonly PeerResource[]
+  readonly path: string
   /** The root stack. */
   readonly stack: { readonly name: string; readonly id: string }
   /** Where it can be called, if its type has an `endpoint` and the operator has a signal URL. */

@@ -112,6 +112,20 @@ export class Stack<C> {
     writer.expectDeletion()
   }
 
+  /** These three are parts of `view`, which takes long to make for a large stack. */
+  get outputs(): StackView['outputs'] {
+    const { outputs, secrets } = this.#context.state
+    return outputs && secrets.markOutputs(outputs.values)
+  }
+
+  get handledSignals(): StackView['handledSignals'] {
+    return this.#durable.handledSignals
+  }
+
+  get released(): StackView['released'] {
+    return this.#durable.released
+  }
+
   view(): StackView {
     return this.#context.state.secrets.maskView(this.#unmaskedView())
   }

@@ -47,8 +47,8 @@ export class SignalRouter {
     const { state } = this.#stack
     const called = this.#target(signal.token)
     if (!called?.endpoint.receive || called.instance.signalIds?.includes(signal.id)) return
-    const { instance, endpoint, known } = called
-    const { message, notes, scale } = endpoint.receive?.(known, signal.body, signal.time) ?? { message: '' }
+    const { instance, known } = called
+    const { message, notes, scale } = called.endpoint.receive(known, signal.body, signal.time)
     const target = scale ? state.byId(scale.id) : instance
     if (!target || target.signalIds?.includes(signal.id)) return
     if (scale) Object.assign(target, { scaled: merged(target.scaled, scale.notes), rescale: true })

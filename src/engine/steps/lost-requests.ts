@@ -1,3 +1,4 @@
+import { backoff } from '../../runtime/backoff.ts'
 import type { JobContext } from '../context/job-context.ts'
 import { isOwnMarker } from '../context/ownership.ts'
 import { resourceContext } from '../context/resource-context.ts'
@@ -41,12 +42,12 @@ export async function findLostCreate(context: JobContext, instance: Instance): P
   const { clock } = context
   const since = clock.now()
   context.activity.waitingFor(instance.path, 'the outcome of a request that got no answer')
-  for (let pause = 200; !(await takeByMarker(context, instance)); pause *= 2) {
+  for (let searches = 1; !(await takeByMarker(context, instance)); searches++) {
     if (clock.now() - since >= SEARCH_MILLIS) {
       instance.lateCreate = { since, searchedAt: clock.now() }
       break
     }
-    await clock.sleep(pause, context.signals.signal)
+    await clock.sleep(backoff(searches, 200, SEARCH_MILLIS), context.signals.signal)
   }
   advancePhase(instance, 'nothing-created')
   context.state.touch(instance)

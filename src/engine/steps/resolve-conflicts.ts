@@ -1,3 +1,4 @@
+import PQueue from 'p-queue'
 import type { TermDict } from '../../hot/value/value.ts'
 import type { OperationContext } from '../context/operation-context.ts'
 import { resourceContext } from '../context/resource-context.ts'
@@ -24,7 +25,7 @@ export class ConflictResolver {
   readonly #walk: Walk
   readonly #conflicts: Conflicts
   /** By path, the releases and removals under way. */
-  readonly #queues = new Map<string, Promise<unknown>>()
+  readonly #queues = new Map<string, PQueue>()
 
   /** What each instance that has come this far will need. */
   readonly #wants = new Map<Instance, readonly Exclusive[]>()
@@ -39,7 +40,7 @@ export class ConflictResolver {
 
   /** Resolves when nobody is working on the path's old instances. */
   async whenIdle(path: string): Promise<void> {
-    await this.#queues.get(path)
+    await this.#queues.get(path)?.onIdle()
   }
 
   async resolveConflicts(node: ResourceNode, self: Instance, properties: TermDict): Promise<void> {
@@ -95,12 +96,9 @@ export class ConflictResolver {
   }
 
   #enqueue(instance: Instance, work: () => Promise<void>): Promise<void> {
-    const turn = this.whenIdle(instance.path).then(() => (this.#context.state.byKey(instance.key) ? work() : undefined))
-    this.#queues.set(
-      instance.path,
-      turn.catch(() => undefined),
-    )
-    return turn
+    const queue = this.#queues.get(instance.path) ?? new PQueue({ concurrency: 1 })
+    this.#queues.set(instance.path, queue)
+    return queue.add(async () => (this.#context.state.byKey(instance.key) ? work() : undefined))
   }
 
   async #release({ holder, keys }: Conflict, successor: ResourceNode): Promise<void> {

@@ -81,6 +81,10 @@ export class BoundStack implements StackDefinition {
     diagnostics.throwIfAny()
   }
 
+  get file(): SourceFile | undefined {
+    return this.#setup.template.file
+  }
+
   get description(): string | undefined {
     return this.#setup.template.description
   }

@@ -129,6 +129,8 @@ export interface ParameterGroup {
 
 /** One template with its parameters bound: the root stack or a nested one. */
 export interface StackDefinition {
+  /** Its template as written. A group has none. */
+  readonly file: SourceFile | undefined
   /** A description or label that is not a string counts as absent, here and below. */
   readonly description: string | undefined
   readonly parameterGroups: readonly ParameterGroup[]

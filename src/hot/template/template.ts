@@ -17,6 +17,8 @@ export interface Template {
   readonly path: string
   /** The template's text came from a Secret. */
   readonly secret?: boolean
+  /** Absent for the template that a group makes of its members. */
+  readonly file?: SourceFile
   readonly version: Version
   readonly locate: Locate
   readonly description?: string
@@ -67,6 +69,7 @@ export function readTemplate(file: SourceFile, limits: Limits): Template {
   return {
     path: file.path,
     secret: file.secret,
+    file,
     version,
     locate,
     description: stringAt(root, words.description),

@@ -36,8 +36,8 @@ function aodh(context: HookContext): Api {
 
 /** An action may be the name of a scaling policy beside the alarm. */
 function actionUrl(context: HookContext, action: string): string {
-  const path = (context.path ?? '').replace(/[^/]*$/, () => action)
-  const policy = POLICIES.flatMap((type) => context.peersOfType?.(type) ?? []).findLast((peer) => peer.path === path)
+  const path = context.path.replace(/[^/]*$/, () => action)
+  const policy = POLICIES.flatMap((type) => context.peersOfType(type)).findLast((peer) => peer.path === path)
   const url = policy?.address?.url.value
   return typeof url === 'string' ? url : action
 }

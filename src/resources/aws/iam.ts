@@ -44,7 +44,7 @@ export const accessKey = localType({
   attributes: { UserName: 'The name of its user.', SecretAccessKey: 'Its secret.' },
   compute(resource, random) {
     const { UserName: name } = resource.properties
-    if (!resource.peersOfType?.(user.name).some(({ physicalName }) => physicalName === name)) {
+    if (!resource.peersOfType(user.name).some(({ physicalName }) => physicalName === name)) {
       throw new Failure('Template', `the stack has no ${user.name} called "${name}"`, { property: 'UserName' })
     }
     return { secret: resource.data.get('secret') ?? new Secret(random.uuid().replaceAll('-', '')) }

@@ -65,7 +65,7 @@ export function agentMetadata(host: AgentHost, first: readonly string[], deploym
 
 /** What the agent gets when it polls. */
 export function polledMetadata(host: AgentHost, first: readonly string[]): Value {
-  const deployments = DEPLOYMENTS.flatMap((type) => host.peersOfType?.(type) ?? [])
+  const deployments = DEPLOYMENTS.flatMap((type) => host.peersOfType(type))
     .filter(({ terms }) => reveal(terms.get('server') ?? null) === host.id)
     .flatMap(({ data }) => entries(data.get('derived') ?? null) ?? [])
     .toSorted((a, b) => compareText(nameField(a), nameField(b)))

@@ -337,6 +337,17 @@ describe("a query of a stack's graph", () => {
     expect(plain((await finish(world, graph.attributes('tier')))!.values)).toEqual(outputs)
   })
 
+  test('gives the template of a group, with its secrets masked, and one that was given as text', async () => {
+    const group = { type: 'OS::Heat::ResourceGroup', properties: { count: 1, resource_def: net({ name: { get_param: 'key' } }) } }
+    const inline = { type: 'OS::Heat::Stack', properties: { template: nested({ net: net({ cidr: '10.7' }) }) } }
+    const parameters = { key: { type: 'string', hidden: true, default: 'hunter2-hunter2' } }
+    const graph = await offline(await builtFrom([{ parameters, resources: { group, inline } }]))
+    expect(JSON.parse(graph.nestedStack('group')!.template.text).resources).toMatchObject({
+      0: { type: 'Toy::net', properties: { name: MASK } },
+    })
+    expect(graph.nestedStack('inline')!.template.text).toBe(inline.properties.template)
+  })
+
   test("gives a group's members and attributes without a connection", async () => {
     const group = { type: 'OS::Heat::ResourceGroup', properties: { count: 2, resource_def: net() } }
     const world = await builtFrom([{ resources: { group } }])

@@ -24,7 +24,7 @@ async function subnetFor(context: BalancerContext): Promise<string> {
   const [[named], [instance]] = [asStrings(context.properties.Subnets), asStrings(context.properties.Instances)]
   if (named) return context.lookup('neutron.subnet', named)
   if (instance) return (await addressOfInstance(context, await context.lookup('nova.server', instance))).subnet
-  const own = (context.peersOfType?.(SUBNET) ?? []).map(({ id }) => id)
+  const own = context.peersOfType(SUBNET).map(({ id }) => id)
   const query = { project_id: context.cloud.projectId, ip_version: 4, fields: 'id' }
   const [only, ...more] =
     own.length > 0 ? own : (await neutron(context).list(['subnets'], 'subnets', { query })).map(idOf)

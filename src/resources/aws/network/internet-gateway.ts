@@ -12,7 +12,7 @@ export const ATTACHMENT = 'AWS::EC2::VPCGatewayAttachment'
 
 /** The stack's resources of one type that belong to a VPC. */
 export function inVpc(context: HookContext, type: string, vpc: string): PeerResource[] {
-  return (context.peersOfType?.(type) ?? []).filter(({ terms }) => plainTerms(terms).VpcId === vpc)
+  return context.peersOfType(type).filter(({ terms }) => plainTerms(terms).VpcId === vpc)
 }
 
 async function setGateways(context: HookContext, vpc: string, network: string): Promise<void> {

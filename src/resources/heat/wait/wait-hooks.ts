@@ -41,7 +41,7 @@ function findHandle(
   const byId = resource.peer(given)
   if (byId && types.includes(byId.type)) return byId
   return types
-    .flatMap((type) => resource.peersOfType?.(type) ?? [])
+    .flatMap((type) => resource.peersOfType(type))
     .find(({ data }) => reveal(data.get('url') ?? null) === given)
 }
 
@@ -93,7 +93,7 @@ async function clearHandleSignals(context: ResourceContext<Cloud>): Promise<void
   const id = context.data.get('handle')
   const handle = typeof id === 'string' ? context.peer(id) : undefined
   if (!handle) return
-  const users = CONDITIONS.flatMap((type) => context.peersOfType?.(type) ?? []).filter(
+  const users = CONDITIONS.flatMap((type) => context.peersOfType(type)).filter(
     ({ data }) => data.get('handle') === id,
   )
   const reported = context.data.get('reported')

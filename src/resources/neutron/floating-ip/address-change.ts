@@ -27,7 +27,7 @@ export async function whileDisconnected<T>(
   request: () => Promise<T>,
 ): Promise<T> {
   if (addresses.length === 0) return request()
-  for (const forward of port.peersOfType?.('OS::Neutron::FloatingIPPortForward') ?? []) {
+  for (const forward of port.peersOfType('OS::Neutron::FloatingIPPortForward')) {
     const { internal_port, internal_ip_address } = plainTerms(forward.terms)
     if (internal_port === port.id && addresses.includes(textOf(internal_ip_address)))
       await port.save({ [DISCONNECTED]: true }, forward.id)

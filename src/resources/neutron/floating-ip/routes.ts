@@ -30,7 +30,7 @@ function targetOf(fields: JsonObject): Target {
 /** The resource that says where a floating IP points: itself by its `port_id`, or an association. */
 export function associatingResource(context: HookContext, floatingIp: JsonObject): PeerResource | undefined {
   const id = idOf(floatingIp)
-  const associations = context.peersOfType?.('OS::Neutron::FloatingIPAssociation') ?? []
+  const associations = context.peersOfType('OS::Neutron::FloatingIPAssociation')
   const stating = [...associations.filter(({ terms }) => plainTerms(terms).floatingip_id === id), context.peer(id)]
   const holder = stating.find((peer) => peer && !peer.data.has(RELEASED))
   return holder && plainTerms(holder.terms).port_id ? holder : undefined
