@@ -8,6 +8,12 @@ import { LIGHT_INPUT_BYTES, LIGHT_RESOURCES, lightLimits } from '../scheduling/l
 
 /** How the template language and the engine say that a limit was reached. */
 const LIMIT_REACHED = /\bthe limit\b|matching took more than/
+/** Each match starts a thread for its time-out, which on a busy machine takes far longer than its steps suggest. */
+const LIGHT_PATTERNS = 25
+
+function hasManyPatterns({ template, files }: StackInput): boolean {
+  return [template, ...files].flatMap(({ text }) => text.match(/allowed_?pattern/gi) ?? []).length > LIGHT_PATTERNS
+}
 
 function hasLargeFiles({ template, environments, files }: StackInput): boolean {
   const bytes = [template, ...environments, ...files].reduce((sum, { text }) => sum + Buffer.byteLength(text), 0)
@@ -47,7 +53,8 @@ export class HeavyStackDetector {
   admits(input: StackInput, isReady: boolean): boolean {
     if (input === this.#lightInput) return true
     const needsTrial = !isReady || this.#lightInput !== undefined
-    const isHeavy = hasLargeFiles(input) || (needsTrial && isCostlyToEvaluate(input, this.#limits))
+    const isHeavy =
+      hasLargeFiles(input) || (needsTrial && (hasManyPatterns(input) || isCostlyToEvaluate(input, this.#limits)))
     if (isHeavy) this.#onHeavy()
     else this.#lightInput = input
     return !isHeavy

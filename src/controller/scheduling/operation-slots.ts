@@ -1,16 +1,18 @@
 import type { Slot } from '../../engine/index.ts'
 import { FairQueue } from '../../runtime/fair-queue.ts'
 
-/** Enough to keep a cloud and the API server busy. More would only wait, each with its operation in memory. */
-const PER_NAMESPACE = 48
-/** What is left for the other namespaces when one has taken all that it may. */
-const SPARE = 4
+/**
+ * 48 light stacks keep a cloud and the API server busy, and so do a few heavy ones. More would only wait, each with its
+ * operation in memory. What one namespace may not take is left for the others.
+ */
+const SLOTS = { light: { total: 52, perNamespace: 48 }, heavy: { total: 6, perNamespace: 4 } }
 /** A stack that takes longer is mostly waiting for its cloud, which costs next to nothing. */
 const HOLD_MILLIS = 10_000
 
 /** The queue that bounds how many of a worker's stacks are beginning an operation at once. */
-export function createOperationQueue(): FairQueue {
-  return new FairQueue(PER_NAMESPACE + SPARE, () => undefined, PER_NAMESPACE)
+export function createOperationQueue(stacks: keyof typeof SLOTS): FairQueue {
+  const { total, perNamespace } = SLOTS[stacks]
+  return new FairQueue(total, () => undefined, perNamespace)
 }
 
 /** Takes a place in the queue, and holds it until it is left or for ten seconds. */

@@ -52,7 +52,7 @@ export function createWorkerContext(data: WorkerData, send: Send): WorkerContext
     }),
     fetcher: createFetcher(network),
     downloadBudget: new ByteBudget('downloads', flags.maxNamespaceBytes),
-    operationQueue: createOperationQueue(),
+    operationQueue: createOperationQueue(kind === 'light' ? 'light' : 'heavy'),
     activeStack: new ActiveStack(data.activeStack),
     limits: flags.limits,
     clusterName: flags.clusterName,

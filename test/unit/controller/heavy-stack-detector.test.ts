@@ -25,12 +25,9 @@ const doubled = (times: number): unknown =>
   times === 0 ? 'x' : { str_replace: { template: 'X'.repeat(10), params: { X: doubled(times - 1) } } }
 const aliases = numbered(6, (level) => `a${level + 1}: &a${level + 1} [${`*a${level},`.repeat(9)}]`).join(', ')
 
-test.for(Object.entries(COSTLY).filter(([name]) => !name.includes('failing patterns')))(
-  "the neighbours benchmark's load is heavy: %s",
-  ([, [spec]]) => {
-    expect(isHeavy(spec as InlineSpec)).toBe(true)
-  },
-)
+test.for(Object.entries(COSTLY))("the neighbours benchmark's load is heavy: %s", ([, [spec]]) => {
+  expect(isHeavy(spec as InlineSpec)).toBe(true)
+})
 
 test.for([
   ['a long repeat', giving({ repeat: { for_each: { A: items(100), B: items(100) }, template: 'A B' } })],

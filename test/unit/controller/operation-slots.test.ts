@@ -5,7 +5,7 @@ import { Harness } from '../../../testbed/engine/engine.ts'
 function crowded() {
   vi.useFakeTimers()
   onTestFinished(() => void vi.useRealTimers())
-  const queue = createOperationQueue()
+  const queue = createOperationQueue('light')
   const admitted: string[] = []
   const ask = (namespace: string) => {
     const slot = acquireSlot(queue, namespace)
@@ -60,4 +60,11 @@ test('a stack starts nothing without a slot, can be cancelled meanwhile, and lea
   asked[1]!.resolve()
   expect((await retrying).stackStatus).toBe('CREATE_COMPLETE')
   expect(asked[1]!.leave).toHaveBeenCalled()
+})
+
+test('a namespace begins only four heavy operations at once', () => {
+  const queue = createOperationQueue('heavy')
+  const slots = Array.from({ length: 5 }, () => acquireSlot(queue, 'busy'))
+  expect(slots.map(({ given }) => given === undefined)).toEqual([true, true, true, true, false])
+  for (const slot of slots) slot.leave()
 })

@@ -338,7 +338,10 @@ describe("a query of a stack's graph", () => {
   })
 
   test('gives the template of a group, with its secrets masked, and one that was given as text', async () => {
-    const group = { type: 'OS::Heat::ResourceGroup', properties: { count: 1, resource_def: net({ name: { get_param: 'key' } }) } }
+    const group = {
+      type: 'OS::Heat::ResourceGroup',
+      properties: { count: 1, resource_def: net({ name: { get_param: 'key' } }) },
+    }
     const inline = { type: 'OS::Heat::Stack', properties: { template: nested({ net: net({ cidr: '10.7' }) }) } }
     const parameters = { key: { type: 'string', hidden: true, default: 'hunter2-hunter2' } }
     const graph = await offline(await builtFrom([{ parameters, resources: { group, inline } }]))

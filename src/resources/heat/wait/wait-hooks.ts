@@ -93,9 +93,7 @@ async function clearHandleSignals(context: ResourceContext<Cloud>): Promise<void
   const id = context.data.get('handle')
   const handle = typeof id === 'string' ? context.peer(id) : undefined
   if (!handle) return
-  const users = CONDITIONS.flatMap((type) => context.peersOfType(type)).filter(
-    ({ data }) => data.get('handle') === id,
-  )
+  const users = CONDITIONS.flatMap((type) => context.peersOfType(type)).filter(({ data }) => data.get('handle') === id)
   const reported = context.data.get('reported')
   const last = context.data.has('met') && !isList(reported) && users.length === 1
   const isConsumed = (signal: ReceivedSignal): boolean =>

@@ -19,10 +19,9 @@ export function storedOwner(context: ResourceContext<Cloud>): string | undefined
 
 /** Nova boots a server only with a key pair of the user who asks, so the stack's servers tell whose it is. */
 export async function ownerByServers(context: ResourceContext<Cloud>): Promise<string | undefined> {
-  const users = [
-    ...context.peersOfType('OS::Nova::Server'),
-    ...context.peersOfType('AWS::EC2::Instance'),
-  ].filter(({ terms }) => reveal(terms.get('key_name') ?? terms.get('KeyName') ?? null) === context.id)
+  const users = [...context.peersOfType('OS::Nova::Server'), ...context.peersOfType('AWS::EC2::Instance')].filter(
+    ({ terms }) => reveal(terms.get('key_name') ?? terms.get('KeyName') ?? null) === context.id,
+  )
   for (const { id } of users) {
     const owner = (await readServer(context, id))?.user_id
     if (owner) return owner
