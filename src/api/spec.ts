@@ -1,71 +1,8 @@
 import { z } from 'zod'
 import { dictionary } from './dictionary.ts'
-import { DURATION } from './duration.ts'
-
-function rule(cel: string, message: string): Record<string, unknown> {
-  return { 'x-kubernetes-validations': [{ rule: cel, message }] }
-}
-
-function exactlyOne(...fields: string[]): Record<string, unknown> {
-  const count = fields.map((field) => `(has(self.${field}) ? 1 : 0)`).join(' + ')
-  return rule(`${count} == 1`, `give exactly one of ${fields.join(', ')}`)
-}
-
-function objectName(description: string): z.ZodString {
-  const subdomain = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$/
-  return z.string().max(253).regex(subdomain).describe(description)
-}
-
-function duration(description: string): z.ZodString {
-  const atLeastASecond = rule("duration(self) >= duration('1s')", 'must be at least 1s')
-  return z
-    .string()
-    .max(32)
-    .regex(DURATION)
-    .meta({ description, ...atLeastASecond })
-}
-
-function ref(kind: string): z.ZodObject<{ name: z.ZodString }> {
-  return z.object({ name: objectName(`The name of a ${kind} in the stack's namespace.`) })
-}
-
-function keyRef(kind: string): z.ZodObject<{ name: z.ZodString; key: z.ZodString }> {
-  return ref(kind).extend({ key: z.string().min(1).max(253).describe(`A key of the ${kind}.`) })
-}
-
-const source = z
-  .object({
-    inline: z
-      .string()
-      .optional()
-      .describe('The text itself. It is never an embedded object: kubectl would reorder its keys and turn 1.0 into 1.'),
-    configMapKeyRef: keyRef('ConfigMap').optional().describe("A key of a ConfigMap's data or binaryData."),
-    secretKeyRef: keyRef('Secret')
-      .optional()
-      .describe("A key of a Secret. What get_file reads from it, and an environment's parameter values, are masked."),
-    url: z
-      .string()
-      .max(4096)
-      .regex(/^https?:[/][/]/)
-      .optional()
-      .describe(
-        'An http or https URL, without a user name or password. Files that the text names are fetched relative to it.',
-      ),
-    path: z
-      .string()
-      .min(1)
-      .max(4096)
-      .optional()
-      .describe(
-        "This text's place in the stack's tree of files, against which the paths in it resolve. By default the URL, or else the root.",
-      ),
-    sha256: z
-      .string()
-      .regex(/^[0-9a-fA-F]{64}$/)
-      .optional()
-      .describe('The SHA-256 of the content, in hex. The stack waits while it does not match.'),
-  })
-  .meta(exactlyOne('inline', 'configMapKeyRef', 'secretKeyRef', 'url'))
+import { outputsTo } from './outputs-spec.ts'
+import { duration, exactlyOne, keyRef, ref } from './schema-parts.ts'
+import { folder, source } from './source-spec.ts'
 
 const cloud = z.object({
   secretRef: ref('Secret').describe(
@@ -74,14 +11,6 @@ const cloud = z.object({
   name: z.string().optional().describe('The entry in clouds.yaml. Optional when there is only one.'),
   region: z.string().optional().describe('The region, when the credentials name none or several.'),
 })
-
-const folder = z
-  .object({
-    configMapRef: ref('ConfigMap').optional().describe('A ConfigMap, each key of which becomes a file.'),
-    secretRef: ref('Secret').optional().describe('A Secret, each key of which becomes a file whose content is masked.'),
-    prefix: z.string().max(4096).optional().describe('The folder that holds the files, such as scripts/.'),
-  })
-  .meta(exactlyOne('configMapRef', 'secretRef'))
 
 const parameterSource = z
   .object({
@@ -94,16 +23,6 @@ const parameterSource = z
       .describe('An output of another HeatStack, read once that stack is Ready.'),
   })
   .meta(exactlyOne('secretKeyRef', 'configMapKeyRef', 'stackOutputRef'))
-
-const outputsTo = z.object({
-  configMap: objectName('A ConfigMap to create, in which secret values are masked.').optional(),
-  secret: objectName('A Secret to create, with the real values.')
-    // Outputs under such a name would pass for the state of a stack that is created later.
-    .meta(
-      rule("!self.matches('^heatstack-(state|inbox)-')", 'must not start with heatstack-state- or heatstack-inbox-'),
-    )
-    .optional(),
-})
 
 const drift = z.object({
   mode: z
