@@ -15,6 +15,7 @@ import {
 } from '../machine/operation.ts'
 import type { StoredPlan } from '../machine/stack-record.ts'
 import type { Policy } from '../model/desired-state.ts'
+import { Reported } from '../model/failure-report.ts'
 import { isWithin } from '../model/path.ts'
 import type { PlannedChange } from '../model/stack-status.ts'
 import { deletedAlong } from '../steps/delete.ts'
@@ -74,7 +75,11 @@ export async function authorise(
   const unplanned = { allowedLosses: level === 'Never' || spec.kind === 'scale' ? undefined : [] }
   if (!needsPlan(context, spec, level) && !policy.dryRun) return unplanned
 
-  const { planned, foreign, changes, needed } = await review(context, spec, target, policy)
+  const reviewed = await review(context, spec, target, policy).catch((error: unknown) => {
+    if (!isLeftToOperation(context, spec, policy, error)) throw error
+  })
+  if (!reviewed) return unplanned
+  const { planned, foreign, changes, needed } = reviewed
   const approvedPlan = {
     strict: level === 'Always' || needed,
     open: planned.open,
@@ -105,7 +110,7 @@ export async function authorise(
     ...(record.takenBack ? ['This is the first operation since the stack took its objects back'] : []),
   ]
   const readiness = policy.dryRun
-    ? ({ reason: 'DryRun', message: `Dry context: ${summary}` } as const)
+    ? ({ reason: 'DryRun', message: `Dry run: ${summary}` } as const)
     : ({
         reason: 'AwaitingApproval',
         message: [
@@ -127,12 +132,25 @@ function levelOf(
     : requireApproval
 }
 
+/**
+ * A plan that only looks for data loss must not change how a refused step fails. The operation starts, may lose no data,
+ * and fails at that resource, as it does in a stack without data and in Heat.
+ */
+function isLeftToOperation(context: JobContext, spec: OperationSpec, policy: ApprovalPolicy, error: unknown): boolean {
+  const isRefusal = error instanceof Reported && error.report.category === 'Rejected'
+  return isRefusal && !policy.dryRun && !alwaysNeedsPlan(context, spec, levelOf(context, spec, policy))
+}
+
+function alwaysNeedsPlan(context: JobContext, spec: OperationSpec, level: Level): boolean {
+  const adopts = appliesInput(spec) && spec.adopt.length + spec.adoptData.length > 0
+  if (adopts || context.state.record.found || replacesUnhealthyData(context, spec)) return true
+  return level === 'Destructive' || level === 'Always'
+}
+
 function needsPlan(context: JobContext, spec: OperationSpec, level: Level): boolean {
   const { state } = context
   if (isUnattended(spec)) return false
-  const adopts = appliesInput(spec) && spec.adopt.length + spec.adoptData.length > 0
-  if (adopts || state.record.found || replacesUnhealthyData(context, spec)) return true
-  if (level === 'Destructive' || level === 'Always') return true
+  if (alwaysNeedsPlan(context, spec, level)) return true
   // Taking an external_id out of the template adopts the object.
   return state
     .all()

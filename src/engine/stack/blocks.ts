@@ -21,6 +21,9 @@ export function blockOf(error: unknown): JobBlock {
   if (failure.category === 'Template') {
     return { readiness: { kind: 'stalled', reason: 'Invalid', message }, failure, retry: [5000, 300_000], yields: true }
   }
+  if (error instanceof Reported && failure.category === 'Rejected') {
+    return { readiness: { kind: 'stalled', reason: 'Failed', message }, failure, retry: [30_000, 600_000], yields: true }
+  }
   // Slowly, since Keystone may lock an account after a few wrong passwords.
   return { readiness: { kind: 'stalled', reason: 'Failed', message }, failure, retry: [30_000, 600_000] }
 }

@@ -130,7 +130,7 @@ export class Scheduler {
     this.#blocked = [...this.#blocked, { action, block, failures, until }]
     const { reason, message } = block.readiness
     if (block.failure && block.failure !== state.record.failure && before?.block.readiness.message !== message) {
-      state.addEvent('', reason === 'Invalid' ? 'VALIDATE_FAILED' : 'CONNECT_FAILED', message, true)
+      state.addEvent('', reason === 'Invalid' || block.yields ? 'VALIDATE_FAILED' : 'CONNECT_FAILED', message, true)
     }
   }
 

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { describe, expect } from 'vitest'
+import { describe, expect, vi } from 'vitest'
 import { act, mergePatch } from '../../packaging/argocd/argo.ts'
 import type { KubeObject } from '../../../testbed/cluster/kubernetes.ts'
 import { endToEnd, type Site } from '../harness.ts'
@@ -87,7 +87,7 @@ describe.concurrent.each(['server', 'client'] as const)('with %s-side apply', (s
 
     git.commitRequests(leftInGit)
     await git.sync()
-    await expect.poll(() => story(site, 'web'), { timeout: 30_000 }).toEqual([...told, 'REQUEST_IGNORED'])
+    await vi.waitFor(async () => expect(await story(site, 'web')).toEqual([...told, 'REQUEST_IGNORED']), 30_000)
     expect(await story(site, 'network')).toEqual(['CREATE_IN_PROGRESS'])
     expect(await inCloud(site)).toEqual(EVERYTHING)
     await site.kubectl(['delete', 'hs', '--all'])

@@ -215,3 +215,34 @@ test('an upgrade that reads the same spec otherwise replaces nothing unasked, ev
   await approve(world)
   expect((await world.give(...site()).settle()).readiness.reason).toBe('Succeeded')
 })
+
+describe('a step that is refused, in a stack that holds data', () => {
+  const sized = (size: number, more = {}) => ({ resources: { disk: volume({ size }), ...more } })
+
+  test('fails the update at that resource, and loses nothing that the same commit dropped', async () => {
+    const world = await builtFrom([sized(3, { other: volume() })])
+    const { ids } = world
+    const view = await world.give(sized(2)).settle()
+    expect(view).toMatchObject({ stackStatus: 'UPDATE_FAILED', failure: { path: 'disk', category: 'Rejected' } })
+    expect(world.ids).toEqual(ids)
+    expect(world.cloud.log).toEqual([])
+  })
+
+  test('stalls a plan that was asked for, and does not keep other requests waiting', async () => {
+    const world = await builtFrom([sized(3)])
+    const view = await world
+      .set({ policy: { requireApproval: 'Destructive' } })
+      .give(sized(2))
+      .settle()
+    expect(view.readiness).toMatchObject({ kind: 'stalled', reason: 'Failed' })
+    expect(world.events.at(-1)).toMatchObject({ status: 'VALIDATE_FAILED' })
+    await world.annotate('snapshot', 'before').settle()
+    expect(world.cloud.snapshots.size).toBe(1)
+  })
+})
+
+test('a dry run says that it is one', async () => {
+  const world = await builtFrom([withDisk])
+  const { readiness } = await world.set({ policy: { dryRun: true } }).settle()
+  expect(readiness.message).toBe('Dry run: no changes')
+})

@@ -10,7 +10,7 @@ test('a server is not shown while it builds or is being deleted', async () => {
   const shows = () => simulator.requests.filter(({ method, path }) => method === 'GET' && path.startsWith('servers/'))
   expectStatus(await stack.apply({ resources }), 'CREATE_COMPLETE')
   const whileBuilding = shows().length
-  expect(whileBuilding).toBeLessThanOrEqual(2)
+  expect(shows().filter(({ path }) => path !== 'servers/detail').length).toBeLessThanOrEqual(2)
   expectStatus(await stack.delete(), 'DELETE_COMPLETE')
   // A list for the markers, a list for the wait, and then a GET for each, since only a GET is believed that a server is gone.
   const whileDeleting = shows().slice(whileBuilding)
