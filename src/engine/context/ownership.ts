@@ -24,10 +24,24 @@ export function markersOf({ catalogue }: Pick<StackContext, 'catalogue'>, instan
   return type?.kind === 'object' && instance.ownership !== 'external' && instance.id !== '' ? type.markers : undefined
 }
 
+/** The instance that first had an object, of those that have passed it on by adoption within this stack. */
+function originOf(stack: Stack, instance: Instance, sharing: readonly Instance[]): Instance {
+  const { formerMarker } = instance
+  if (formerMarker === undefined) return instance
+  const others = sharing.filter(({ key }) => key !== instance.key)
+  const giver = others.find((each) => [each.key, each.marker, markerOf(stack, each)].includes(formerMarker))
+  return giver ? originOf(stack, giver, others) : instance
+}
+
 /** Whether this state put the marker on the instance's object, or found it there when it took the object over. */
 export function isOwnMarker(stack: Stack, instance: Instance, marker: string): boolean {
-  const { state } = stack
-  return [instance, ...state.withId(instance.id)].some((each) => {
+  const sharing = stack.state.withId(instance.id)
+  const origin = originOf(stack, instance, sharing)
+  // Adopting an object back from the stack that took it does not make it the old path's again.
+  const related = sharing.filter(
+    (each) => each.formerMarker === undefined || originOf(stack, each, sharing).key === origin.key,
+  )
+  return [instance, ...related].some((each) => {
     const wanted = markerOf(stack, each)
     // Once the object has carried this stack's marker, the former one means that its former owner has it back.
     if ([each.key, each.marker ?? each.formerMarker, wanted].includes(marker)) return true

@@ -105,6 +105,25 @@ describe('adoption', () => {
     expect(first.cloud.things.size).toBe(0)
   })
 
+  test('that never completes does not give the object back to the path that lost it', async () => {
+    const first = await builtFrom([withDisk()])
+    const id = first.ids.disk!
+    const second = first.neighbour({ name: 'second', cluster: 'two' }, adopting(id))
+    const { plan } = await second.give(withDisk()).settle()
+    await second.annotate('approve', plan!.id).settle()
+    const { marker } = first.thing('disk')
+
+    const failing = net({ name: 'forbidden' }, { depends_on: 'again' })
+    const waiting = await first
+      .set({ policy: { adopt: new Map([['again', id]]) }, input: undefined })
+      .give({ resources: { again: volume(), failing } })
+      .settle()
+    if (waiting.plan) await first.annotate('approve', waiting.plan.id).settle()
+    expect(first.view.stackStatus).toBe('UPDATE_FAILED')
+    await first.set({ deleting: true, policy: { deletionPolicy: 'Delete' } }).until(({ released }) => released)
+    expect(first.cloud.things.get(id)?.marker).toBe(marker)
+  })
+
   test('by two stacks at once leaves at most one owner', async () => {
     const first = new World()
     const id = first.cloud.create('volume', 'stranger', { size: 1 })
