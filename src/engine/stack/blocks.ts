@@ -22,7 +22,12 @@ export function blockOf(error: unknown): JobBlock {
     return { readiness: { kind: 'stalled', reason: 'Invalid', message }, failure, retry: [5000, 300_000], yields: true }
   }
   if (error instanceof Reported && failure.category === 'Rejected') {
-    return { readiness: { kind: 'stalled', reason: 'Failed', message }, failure, retry: [30_000, 600_000], yields: true }
+    return {
+      readiness: { kind: 'stalled', reason: 'Failed', message },
+      failure,
+      retry: [30_000, 600_000],
+      yields: true,
+    }
   }
   // Slowly, since Keystone may lock an account after a few wrong passwords.
   return { readiness: { kind: 'stalled', reason: 'Failed', message }, failure, retry: [30_000, 600_000] }

@@ -84,9 +84,9 @@ async function start(
   if (lostState) return lostState
   const { block, ...grant } = compiled ? await authorise(context, spec, compiled, policy) : {}
   if (block) return block
-  if (input && input.revision === revisionOf(spec)) state.addRevision(input.revision, input.text)
-  await state.flush()
   context.signals.signal.throwIfAborted()
+  // The store writes the record last, so the revision can share a write with the operation that names it.
+  if (input && input.revision === revisionOf(spec)) state.addRevision(input.revision, input.text)
   if (spec.kind === 'snapshot')
     state.dispatch({ kind: 'snapshot-begun', snapshot: describeSnapshot(context, spec.snapshot) })
   if (target) resync.forget(spec.kind)
