@@ -34,4 +34,4 @@ EXPOSE 8000 8080
 # With memory to spare, V8 keeps over 100 MiB for each thread's new objects and lets garbage grow to three times the live
 # heap. --memory-saver-mode compacts the heap, of which a third is otherwise holes. Without --min-semi-space-size it
 # would also shrink the room for new objects. NODE_OPTIONS does not accept all of these flags.
-ENTRYPOINT ["node", "--min-semi-space-size=8", "--max-semi-space-size=8", "--heap-growing-percent=20", "--memory-saver-mode", "/app/bin/heatstack-operator.js"]
+ENTRYPOINT ["node", "--min-semi-space-size=8", "--max-semi-space-size=8", "--heap-growing-percent=50", "--memory-saver-mode", "/app/bin/heatstack-operator.js"]
