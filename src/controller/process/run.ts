@@ -17,6 +17,9 @@ import { serveSignals } from './signal-endpoint.ts'
 /** Inside a Pod's default grace period of 30 seconds. State is safe whenever the process ends. */
 const SHUTDOWN_MILLIS = 20_000
 
+/** The dispatcher writes once to each heavy stack. A burst of those must not queue other stacks' requests in the API server. */
+const DISPATCHER_CONCURRENCY = { perNamespace: 1 }
+
 function scopeOfFlags({ namespace, selector = '' }: Flags): Scope {
   return { namespaces: namespace, selector }
 }
@@ -71,7 +74,7 @@ export async function serve(flags: Flags, log: Logger, stop: AbortSignal): Promi
   const config = loadKubeconfig()
   const [leaseClient, signalClient] = [new KubeClient(config), new KubeClient(config)]
   const lease = flags.leaderElect ? createLease(flags, config, leaseClient, log) : undefined
-  const client = new KubeClient(config, () => lease?.isHeld() ?? true)
+  const client = new KubeClient(config, () => lease?.isHeld() ?? true, DISPATCHER_CONCURRENCY)
   // After a failure the watches must end too, or they would keep the process alive.
   const finished = new AbortController()
   const signal = AbortSignal.any([stop, finished.signal])

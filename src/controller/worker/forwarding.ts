@@ -5,6 +5,8 @@ import type { FromWorker, MetricsCall } from '../threads/messages.ts'
 /** Posts a message to the main thread. */
 export type Send = (message: FromWorker) => void
 
+const METRICS_DELAY_MILLIS = 100
+
 export function forwardingLogger(send: Send, level: string): Logger {
   const formatters = { level: (label: string): object => ({ level: label }) }
   return pino(
@@ -13,11 +15,12 @@ export function forwardingLogger(send: Send, level: string): Logger {
   )
 }
 
-/** Each request to a cloud makes three calls, so those of one pass of the event loop share a message. */
+/** Each request to a cloud makes three calls, and each message wakes the main thread, so calls share messages. */
 export function forwardingMetrics(send: Send): MetricsSink {
   const calls: MetricsCall[] = []
   const forward = (call: MetricsCall): void => {
-    if (calls.push(call) === 1) setImmediate(() => send({ kind: 'metrics', calls: calls.splice(0) }))
+    if (calls.push(call) === 1)
+      setTimeout(() => send({ kind: 'metrics', calls: calls.splice(0) }), METRICS_DELAY_MILLIS)
   }
   return {
     operationEnded: (...args): void => forward({ method: 'operationEnded', args }),

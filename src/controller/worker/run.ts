@@ -1,4 +1,5 @@
 import { on } from 'node:events'
+import { constants, getPriority, setPriority } from 'node:os'
 import type { MessagePort } from 'node:worker_threads'
 import { sampleEventLoopLag } from '../metrics/event-loop-lag.ts'
 import type { FromWorker, ToWorker, WorkerData } from '../threads/messages.ts'
@@ -12,6 +13,8 @@ export async function runWorker(port: MessagePort, data: WorkerData): Promise<vo
   const runner = new StackRunner(context, send)
   // Long pauses are expected of the other workers.
   if (data.kind === 'light') sampleEventLoopLag((millis) => context.metrics.eventLoopLagged(millis))
+  // On Linux this lowers the calling thread alone.
+  else if (process.platform === 'linux') setPriority(Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL))
   send({ kind: 'ready' })
   for await (const [message] of on(port, 'message') as AsyncIterable<[ToWorker]>) {
     if (message.kind === 'close') break

@@ -1,4 +1,5 @@
 import { getHeapStatistics } from 'node:v8'
+import { STACK_FINALIZER } from '../../api/names.ts'
 import { type DataKind, keyOf, type ObjectName, parseKey } from '../../kube/objects.ts'
 import { inboxName } from '../../store/inbox-secret.ts'
 import type { ControllerContext } from '../reconcile/context.ts'
@@ -25,6 +26,8 @@ export class StackRunner {
   /** The keys of the stacks that are to stop. The main thread sends no `run` for one until it has. */
   readonly #stopping = new Set<string>()
   readonly #possibleOrphans = new Set<string>()
+  /** The keys of the new HeatStacks that have not had a turn yet. */
+  readonly #arrived = new Set<string>()
   #usageDue = false
   #closing = false
 
@@ -78,6 +81,7 @@ export class StackRunner {
   #run(stack: WatchedStack): void {
     const key = keyOf(stack.metadata)
     const reconciler = this.#reconcilers.get(key)
+    if (!reconciler && !stack.metadata.finalizers?.includes(STACK_FINALIZER)) this.#arrived.add(key)
     if (reconciler) reconciler.notice(stack)
     else this.#reconcilers.set(key, new Reconciler(this.#context, stack, () => this.#queue.add(key)))
     this.#possibleOrphans.delete(key)
@@ -99,7 +103,8 @@ export class StackRunner {
 
   async #work(key: string): Promise<number | undefined> {
     const name = parseKey(key)
-    await this.#context.scheduler.take(name.namespace)
+    const { scheduler } = this.#context
+    await (this.#arrived.delete(key) ? scheduler.admit(name.namespace) : scheduler.take(name.namespace))
     if (this.#closing) return undefined
     const reconciler = this.#reconcilers.get(key)
     if (this.#stopping.has(key)) {

@@ -38,3 +38,12 @@ test("a clock's yield waits for its namespace's turn", async () => {
   await Promise.all(['busy', 'busy', 'busy', 'quiet'].map(giveWay))
   expect(order).toEqual(['busy', 'quiet', 'busy', 'busy'])
 })
+
+test('a burst of new stacks does not delay the running ones of their namespace', async () => {
+  const scheduler = new FairScheduler()
+  const order: string[] = []
+  const arrivals = Array.from({ length: 20 }, () => scheduler.admit('busy').then(() => order.push('new')))
+  await Promise.all([...arrivals, scheduler.take('busy').then(() => order.push('running'))])
+  expect(order.indexOf('running')).toBe(1)
+  expect(order).toHaveLength(21)
+})
