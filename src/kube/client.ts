@@ -193,7 +193,8 @@ export class KubeClient {
         clearTimeout(timer)
       }
     })
-    await this.#scheduler?.take(namespace)
+    // A request outside every namespace must not look like another tenant at work.
+    if (namespace !== '') await this.#scheduler?.take(namespace)
     return answer
   }
 
