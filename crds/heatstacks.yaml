@@ -32,13 +32,12 @@ spec:
         - name: Reason
           type: string
           jsonPath: .status.conditions[?(@.type=="Ready")].reason
-        - name: Age
-          type: date
-          jsonPath: .metadata.creationTimestamp
         - name: Drifted
           type: string
           jsonPath: .status.conditions[?(@.type=="Drifted")].status
-          priority: 1
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
         - name: Message
           type: string
           jsonPath: .status.conditions[?(@.type=="Ready")].message
@@ -530,6 +529,30 @@ spec:
                   enum:
                     - Running
                     - Suspended
+                ignoreChanges:
+                  description: Properties that are set when a resource is created, and afterwards are neither updated nor drift.
+                  maxItems: 256
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      path:
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                        description: A resource's path. In each name of it, * stands for any characters, as in web/*/server.
+                      properties:
+                        minItems: 1
+                        maxItems: 256
+                        type: array
+                        items:
+                          type: string
+                          minLength: 1
+                          maxLength: 255
+                        description: The names of the properties.
+                    required:
+                      - path
+                      - properties
                 adopt:
                   description: Existing objects to take over instead of creating them.
                   type: object
@@ -851,6 +874,25 @@ spec:
                         type: array
                         items:
                           type: string
+                      values:
+                        description: The values of those properties, of up to 512 characters each, with secrets masked.
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            property:
+                              type: string
+                              description: The property.
+                            wanted:
+                              type: string
+                              description: 'What the template says: a string as it is, and any other value as JSON.'
+                            actual:
+                              type: string
+                              description: What the cloud has, in the same form.
+                          required:
+                            - property
+                            - wanted
+                            - actual
                     required:
                       - path
                       - kind

@@ -23,8 +23,8 @@ const COLUMNS = [
   { name: 'Status', type: 'string', jsonPath: '.status.stackStatus' },
   { name: 'Progress', type: 'string', jsonPath: '.status.progress' },
   { name: 'Reason', type: 'string', jsonPath: `${READY}.reason` },
+  { name: 'Drifted', type: 'string', jsonPath: '.status.conditions[?(@.type=="Drifted")].status' },
   { name: 'Age', type: 'date', jsonPath: '.metadata.creationTimestamp' },
-  { name: 'Drifted', type: 'string', jsonPath: '.status.conditions[?(@.type=="Drifted")].status', priority: 1 },
   { name: 'Message', type: 'string', jsonPath: `${READY}.message`, priority: 1 },
 ]
 

@@ -49,6 +49,7 @@ export function policyOf(spec: Spec): Policy {
     paused: spec.paused,
     powerState: spec.powerState,
     adopt: new Map(Object.entries(spec.adopt?.resources ?? {})),
+    ignoreChanges: spec.ignoreChanges ?? [],
   }
 }
 

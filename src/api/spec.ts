@@ -42,6 +42,15 @@ const adopt = z.object({
     .describe("What the cloud cannot tell: generated values, the names of groups' members, and nested stacks' ids."),
 })
 
+const ignoreRule = z.object({
+  path: z
+    .string()
+    .min(1)
+    .max(1024)
+    .describe("A resource's path. In each name of it, * stands for any characters, as in web/*/server."),
+  properties: z.array(z.string().min(1).max(255)).min(1).max(256).describe('The names of the properties.'),
+})
+
 export const specSchema = z
   .object({
     cloud: cloud.optional().describe('The OpenStack project. May be left out when the template touches no cloud.'),
@@ -101,6 +110,11 @@ export const specSchema = z
       .enum(['Running', 'Suspended'])
       .default('Running')
       .describe("Suspended suspends the stack's resources, and Running resumes them."),
+    ignoreChanges: z
+      .array(ignoreRule)
+      .max(256)
+      .optional()
+      .describe('Properties that are set when a resource is created, and afterwards are neither updated nor drift.'),
     adopt: adopt.optional().describe('Existing objects to take over instead of creating them.'),
   })
   .describe('The template to run, its inputs, and how to run it.')

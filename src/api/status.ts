@@ -87,6 +87,16 @@ const drift = z.object({
   kind: text('Missing, Changed, Unhealthy, Taken (by another stack) or Unreadable.'),
   reason: text('What is wrong, where the kind does not say it all.').optional(),
   properties: z.array(z.string()).optional().describe('The properties that differ.'),
+  values: z
+    .array(
+      z.object({
+        property: text('The property.'),
+        wanted: text('What the template says: a string as it is, and any other value as JSON.'),
+        actual: text('What the cloud has, in the same form.'),
+      }),
+    )
+    .optional()
+    .describe('The values of those properties, of up to 512 characters each, with secrets masked.'),
 })
 
 const answer = z.object({

@@ -31,5 +31,5 @@ export async function readCredentials(
 
 export function missingCredentials(secret: string, namespace: string): SourceError {
   const message = `${FIELD}: there is no Secret "${secret}" in namespace ${namespace}`
-  return new SourceError({ reason: 'SourceNotReady', category: 'Credentials', message })
+  return new SourceError({ reason: 'SourceNotReady', category: 'Credentials', message, outlook: 'unknown' })
 }

@@ -20,7 +20,7 @@ async function readParameter(reader: ObjectReader, field: string, source: Parame
   reader.count(field, sizeOf(value ?? null))
   if (value !== undefined) return value
   const message = `${field}: HeatStack "${name}" has no output "${key}" (its outputs: ${listNames(outputs?.keys() ?? [])})`
-  throw new SourceError({ reason: 'DependencyNotReady', message })
+  throw new SourceError({ reason: 'DependencyNotReady', message, outlook: 'unknown' })
 }
 
 export async function readParameters(

@@ -14,7 +14,7 @@ export class SourceError extends Error {
   }
 
   static notReady(field: string, problem: string, options?: { poll: boolean }): SourceError {
-    return new SourceError({ reason: 'SourceNotReady', message: `${field}: ${problem}` }, options)
+    return new SourceError({ reason: 'SourceNotReady', message: `${field}: ${problem}`, outlook: 'unknown' }, options)
   }
 
   static invalid(field: string, problem: string): SourceError {

@@ -2,7 +2,7 @@ import { describe, expect } from 'vitest'
 import { webServer } from '../../testbed/cloud/web-server.ts'
 import { configMap, endToEnd, heatStack, hot, type Site, type Suite } from './harness.ts'
 
-const test = endToEnd({ sites: 2, shareOperator: false })
+const test = endToEnd({ sites: 3, shareOperator: false })
 
 const says = (value: unknown) => hot({ outputs: { value: { value } } })
 
@@ -54,4 +54,22 @@ describe.concurrent('a change that has not started', () => {
     const status = await cancelled(site)
     expect(status.outputs.value).toBe('old')
   })
+})
+
+test.concurrent('a new spec waits for the ConfigMap of the same commit', async ({ site, suite }) => {
+  await suite.start([site], '--settle-time=8s')
+  const greeting = (word: string) => ({
+    'main.yaml': hot({
+      parameters: { name: { type: 'string' } },
+      outputs: { value: { value: { list_join: [' ', [word, { get_param: 'name' }]] } } },
+    }),
+  })
+  const template = { configMapKeyRef: { name: 'web', key: 'main.yaml' } }
+  await site.apply(configMap('web', greeting('hello')), heatStack('web', { template, parameters: { name: 'old' } }))
+  await site.untilOutput('web', 'hello old')
+  await site.patch('web', { spec: { parameters: { name: 'new' } } })
+  await site.waitFor('hs', 'web', ({ status }) => status.observedGeneration === 2)
+  await site.apply(configMap('web', greeting('goodbye')))
+  await site.untilOutput('web', 'goodbye new')
+  expect(site.history.map(({ status }) => status?.outputs?.value)).not.toContain('hello new')
 })

@@ -3,7 +3,7 @@ import { describe, expect } from 'vitest'
 import { webServer } from '../../testbed/cloud/web-server.ts'
 import { configMap, credentials, echo, endToEnd, heatStack, hot, PATIENCE, ready, secret } from './harness.ts'
 
-const test = endToEnd({ sites: 17 })
+const test = endToEnd({ sites: 18 })
 
 const sha256 = (text: string) => createHash('sha256').update(text).digest('hex')
 const says = (value: unknown) => hot({ outputs: { value: { value } } })
@@ -256,6 +256,25 @@ describe.concurrent('sources', () => {
     expect(ready(await site.until('base', 'DependencyNotReady')).message).toContain('reference this one: app')
     await site.kubectl(['delete', 'hs', 'app', '--timeout=90s'])
     await site.waitForGone('hs', 'base')
+  })
+
+  test('that are stalled stall all that wait for them, which name the root', async ({ site }) => {
+    const needs = (name: string, other: string) =>
+      heatStack(name, { template: { inline: says(name) }, dependsOn: [{ name: other }] })
+    const broken = hot({ resources: { value: { type: 'OS::Heat::Valeu' } } })
+    await site.apply(
+      needs('top', 'middle'),
+      needs('middle', 'base'),
+      heatStack('base', { template: { inline: broken } }),
+    )
+    const top = await site.waitFor('hs', 'top', ({ status }) =>
+      status?.conditions?.some(({ type }: any) => type === 'Stalled'),
+    )
+    expect(ready(top).message).toMatch(
+      /"middle", which waits for HeatStack "base", which is stalled \(Invalid\).*Valeu/,
+    )
+    await site.apply(heatStack('base', { template: { inline: says('base') } }))
+    await site.untilOutput('top', 'top')
   })
 
   test('that form a cycle are spelled out, and can be deleted together', async ({ site }) => {

@@ -14,6 +14,8 @@ const REASONS = {
     'StateLost',
     'OutputConflict',
     'DependencyCycle',
+    'DependencyNotReady',
+    'SourceNotReady',
   ],
 }
 

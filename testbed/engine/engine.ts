@@ -25,6 +25,7 @@ export const DEFAULT_POLICY: Policy = {
   paused: false,
   powerState: 'Running',
   adopt: new Map(),
+  ignoreChanges: [],
 }
 
 export type Amendment<C> = Partial<Omit<DesiredState<C>, 'policy'>> & { policy?: Partial<Policy> }
@@ -210,10 +211,21 @@ export class Harness<C = unknown> {
   }
 
   /** Compares with the cloud now. */
+  /** The rows without their values. */
   async drift() {
     const { result, message } = await this.ask('check')
     if (result !== 'Accepted') throw new Error(message)
-    return this.view.drift
+    return this.view.drift?.map(({ values: _, ...row }) => row)
+  }
+
+  /** Of the last check, by `path.property`: the wanted and the actual value. */
+  get driftValues() {
+    const rows = this.view.drift ?? []
+    return Object.fromEntries(
+      rows.flatMap(({ path, values = [] }) =>
+        values.map(({ property, wanted, actual }) => [`${path}.${property}`, [wanted, actual]]),
+      ),
+    )
   }
 
   /** Gives DELETE_FAILED after one failed try; the stack keeps trying until it is stopped. */

@@ -5,6 +5,7 @@ import type { Catalogue, ResourceContext, ObjectType, ResourceType } from '../..
 import { integer, reference, type Schema, string } from '../../src/engine/resource/schema.ts'
 import { fromPlain } from '../../src/hot/value/plain.ts'
 import type { Dict } from '../../src/hot/value/value.ts'
+import { healthFrom } from '../../src/resources/common/health.ts'
 import { heatService } from '../../src/resources/heat/index.ts'
 import { EXCLUSIVE, type Fields, type Kind, type ToyCloud } from './toy-cloud.ts'
 
@@ -73,7 +74,7 @@ function toy(kind: Kind, schema: Schema, more: Partial<ObjectType<Line>> = {}): 
       if (!thing) return { kind: 'missing' }
       if (thing.error) return { kind: 'unhealthy', reason: 'it is in ERROR' }
       const changed = Object.keys(properties).filter((name) => thing.fields[name] !== context.properties[name])
-      return changed.length > 0 ? { kind: 'changed', properties: changed } : { kind: 'ok' }
+      return healthFrom(Object.fromEntries(changed.map((name) => [name, { actual: thing.fields[name] }])))
     },
     exclusives: (given) =>
       given[exclusive] === undefined

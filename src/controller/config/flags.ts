@@ -127,7 +127,7 @@ function generalOptions(): Option[] {
       .default(15_000, '15s'),
     flag('--metrics-address <host:port>', 'serve /metrics, /healthz and /readyz here').argParser(toAddress),
     repeatable('--allow-network <cidr>', 'addresses that tenants may reach after all', toNetwork).default([], 'none'),
-    flag('--settle-time <duration>', 'how long a changed reference must stay as it is')
+    flag('--settle-time <duration>', 'how long changed input must stay as it is')
       .argParser(toMillis)
       .default(3000, '3s'),
     flag('--max-stacks-per-namespace <number>', 'stacks that are run for one namespace')

@@ -24,6 +24,13 @@ const STATES: Readonly<Record<Readiness['reason'], string>> = {
   OutputConflict: 'stalled',
   DependencyCycle: 'stalled',
 }
+type Situation = readonly [reason: string, state: string]
+/** A wait that does not end by itself stalls the stack, and keeps its reason. */
+const SITUATIONS: readonly Situation[] = [
+  ...Object.entries(STATES),
+  ['DependencyNotReady', 'stalled'],
+  ['SourceNotReady', 'stalled'],
+]
 const DRIFT_KINDS: readonly DriftRow['kind'][] = ['Missing', 'Changed', 'Unhealthy', 'Taken', 'Unreadable']
 
 /** Only what is counted: parsing every list of a thousand statuses would make a scrape slow. */
@@ -40,9 +47,11 @@ function toCounted({ status }: HeatStack): Counted {
   return countedSchema.safeParse(status).data ?? { observedGeneration: -1, conditions: [], drift: [] }
 }
 
-function reasonOf({ metadata }: HeatStack, { observedGeneration, conditions }: Counted): string {
-  const reason = conditions.find(({ type }) => type === 'Ready')?.reason ?? ''
-  return observedGeneration === metadata.generation && Object.hasOwn(STATES, reason) ? reason : 'Progressing'
+function situationOf({ metadata }: HeatStack, { observedGeneration, conditions }: Counted): Situation {
+  const reason = conditions.find(({ type }) => type === 'Ready')?.reason
+  const isStalled = conditions.some(({ type }) => type === 'Stalled')
+  const fitting = observedGeneration === metadata.generation ? SITUATIONS.filter(([each]) => each === reason) : []
+  return (isStalled ? fitting.at(-1) : fitting[0]) ?? ['Progressing', 'reconciling']
 }
 
 function tally(values: readonly (string | undefined)[]): (value: string) => number {
@@ -76,8 +85,8 @@ export class StackMetrics {
 
   count(stacks: readonly HeatStack[], now: number): void {
     const all = stacks.map((stack) => ({ stack, status: toCounted(stack) }))
-    const reasons = tally(all.map(({ stack, status }) => reasonOf(stack, status)))
-    for (const [reason, state] of Object.entries(STATES)) this.#stacks.set({ state, reason }, reasons(reason))
+    const situations = tally(all.map(({ stack, status }) => situationOf(stack, status).join()))
+    for (const [reason, state] of SITUATIONS) this.#stacks.set({ state, reason }, situations(`${reason},${state}`))
     const categories = tally(all.map(({ status }) => status.failure?.category))
     for (const category of CATEGORIES) this.#failed.set({ category }, categories(category))
     const kinds = tally(all.flatMap(({ status }) => status.drift.map(({ kind }) => kind)))

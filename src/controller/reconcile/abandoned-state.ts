@@ -49,11 +49,11 @@ export async function inheritState(
   { cloud, notReady }: Pick<Resolved, 'cloud' | 'notReady'>,
 ): Promise<Inheritance> {
   if (notReady) {
-    const { reason, message } = notReady
+    const { reason, message, outlook } = notReady
     const readiness: Readiness =
       reason === 'Invalid'
         ? { kind: 'stalled', reason, message }
-        : { kind: 'working', reason: 'SourceNotReady', message }
+        : { kind: outlook === 'stalled' ? 'stalled' : 'working', reason: 'SourceNotReady', message }
     return { kind: 'waiting', readiness, retryMillis: LOGIN_RETRY_MILLIS.refused }
   }
   const signal = AbortSignal.timeout(LOGIN_MILLIS)

@@ -62,7 +62,7 @@ export class Reconciler {
     this.#log = context.log.child({ namespace, stack: name })
     this.#recorder = new EventRecorder(client, this.#log, object.metadata)
     this.#publisher = new Publisher(context, object, this.#recorder, wake)
-    this.#sources = new SourceWatcher(context, { namespace, name }, wake)
+    this.#sources = new SourceWatcher(context, object, wake)
     this.#finalizer = new StackFinalizer(client, () => this.#object)
     this.#claim = new UidRequest('claim', object)
     this.#startOver = new UidRequest('start-over', object)

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util'
-import type { DesiredState } from '../../engine/model/desired-state.ts'
+import type { DesiredState, InputNotReady } from '../../engine/model/desired-state.ts'
 import type { StackInput } from '../../hot/core/definition.ts'
 import type { Cloud } from '../../resources/cloud/cloud.ts'
-import { dependenciesOf, type HeatStack, requestValue } from '../../api/heat-stack.ts'
+import { dependenciesOf, type HeatStack, requestValue, statusOf } from '../../api/heat-stack.ts'
 import type { Spec } from '../../api/spec.ts'
 import { backoff } from '../../runtime/backoff.ts'
 import { systemRandom } from '../../runtime/system-clock.ts'
@@ -10,6 +10,8 @@ import { type DataKind, keyOf, type Metadata, type ObjectName } from '../../kube
 import type { ControllerContext } from './context.ts'
 import { SourceError } from '../../sources/source-error.ts'
 import { missingCredentials, readCredentials } from '../../sources/credentials.ts'
+import { hasReferences, TRACKED_SETTLING } from './settling.ts'
+import { StallTimer } from './stall-timer.ts'
 import { blockingDependents, requireDependencies, type StackLookup } from './stack-dependencies.ts'
 import { Downloads } from '../../sources/downloads.ts'
 import { readFileTree } from '../../sources/file-tree.ts'
@@ -20,6 +22,10 @@ import { ObjectReader } from '../../sources/object-reader.ts'
 
 const FIRST_POLL_MILLIS = 800
 const LONGEST_POLL_MILLIS = 120_000
+const SETTLING: InputNotReady = {
+  reason: 'Progressing',
+  message: 'Waiting briefly for changes that belong with the new spec',
+}
 
 type SourcesContext = Pick<
   ControllerContext,
@@ -35,7 +41,7 @@ type SourcesContext = Pick<
   | 'onHeavyStack'
 >
 
-export type Resolved = Pick<DesiredState<Cloud>, 'input' | 'notReady' | 'cloud' | 'adoptData' | 'fetchId'>
+export type Resolved = Pick<DesiredState<Cloud>, 'input' | 'notReady' | 'cloud' | 'adoptData' | 'fetchId' | 'settlesAt'>
 
 /** Gives the input that holds what the spec's URLs served, if they need not be fetched again. */
 export type Fetched = () => StackInput | undefined
@@ -54,7 +60,7 @@ function isSame(a: Resolved, b: Resolved): boolean {
   return isDeepStrictEqual(compared(a), compared(b))
 }
 
-/** What makes every source be read again, and take effect at once. */
+/** What makes every source be read again. */
 function specVersionOf(object: HeatStack): string {
   const { generation, deletionTimestamp } = object.metadata
   return JSON.stringify([generation, deletionTimestamp, requestValue(object, 'retry')])
@@ -75,10 +81,19 @@ export class SourceWatcher {
   #busy = false
   #readAt = 0
   #polls = 0
+  readonly #stallTimer: StallTimer
+  #stallsAt = Infinity
+  #generation: number | undefined
+  /** The spec is new, and its input has yet to settle. */
+  #isNewSpec = false
+  #isTracked = false
 
-  constructor(context: SourcesContext, stack: ObjectName, wake: () => void) {
+  constructor(context: SourcesContext, object: HeatStack, wake: () => void) {
+    const { namespace, name, generation } = object.metadata
+    const stack = { namespace, name }
     this.#context = context
     this.#stack = stack
+    this.#stallTimer = new StallTimer(statusOf(object), generation)
     const account = { budget: context.downloadBudget, owner: keyOf(stack) }
     this.#downloads = new Downloads(context.fetcher, context.limits, undefined, account)
     this.#onChange = (): void => {
@@ -89,7 +104,7 @@ export class SourceWatcher {
 
   /** The time until `current` may give something else although nothing has changed. */
   get nextMillis(): number | undefined {
-    const next = Math.min(this.#readAt, this.#pending?.at ?? Infinity)
+    const next = Math.min(this.#readAt, this.#pending?.at ?? Infinity, this.#stallsAt)
     return next === Infinity ? undefined : Math.max(0, next - performance.now())
   }
 
@@ -105,7 +120,8 @@ export class SourceWatcher {
 
   /** Undefined if `notice` interrupted it. */
   async current(object: HeatStack, spec: Spec, fetched: Fetched): Promise<Resolved | undefined> {
-    if (specVersionOf(object) !== this.#specVersion) this.#begin(specVersionOf(object))
+    if (specVersionOf(object) !== this.#specVersion) this.#begin(object, spec)
+    this.#isTracked = object.trackedBy !== undefined && hasReferences(spec)
     if (performance.now() >= this.#readAt) {
       this.#reading = new AbortController()
       const { signal } = this.#reading
@@ -122,7 +138,10 @@ export class SourceWatcher {
     }
     const cancelled = this.#hasNewCancel(object)
     if (this.#pending && (cancelled || performance.now() >= this.#pending.at)) this.#accept(this.#pending.resolved)
-    return this.#accepted
+    if (!this.#accepted) return undefined
+    const { notReady, until } = this.#stallTimer.judge(this.#accepted.notReady, performance.now())
+    this.#stallsAt = until
+    return { ...this.#accepted, notReady }
   }
 
   /** Reads only the credentials. */
@@ -134,7 +153,7 @@ export class SourceWatcher {
       return { cloud: await this.#credentials(reader, spec), notReady: undefined }
     } catch (error) {
       if (!(error instanceof SourceError)) throw error
-      return { cloud: undefined, notReady: error.notReady }
+      return { cloud: undefined, notReady: this.#stallTimer.judge(error.notReady, performance.now()).notReady }
     }
   }
 
@@ -188,8 +207,12 @@ export class SourceWatcher {
     return this.#cancelValues.some((value, index) => value && value !== before[index])
   }
 
-  #begin(specVersion: string): void {
-    this.#specVersion = specVersion
+  #begin(object: HeatStack, spec: Spec): void {
+    const { generation } = object.metadata
+    if (this.#generation !== undefined) this.#stallTimer.reset()
+    this.#isNewSpec = this.#generation !== undefined && this.#generation !== generation && hasReferences(spec)
+    this.#generation = generation
+    this.#specVersion = specVersionOf(object)
     this.#downloads.clear()
     this.#pending = undefined
     this.#hadInput = false
@@ -197,19 +220,35 @@ export class SourceWatcher {
     this.#polls = 0
   }
 
-  /** Argo CD applies a ConfigMap and its HeatStack one after the other, so a lone change waits for its companions. */
+  /** A tool applies a HeatStack, its ConfigMaps and the stacks that it needs one by one, so a change waits for the others. */
   #consider(resolved: Resolved): void {
-    if (!this.#accepted || !this.#hadInput) this.#accept(resolved)
-    else if (isSame(resolved, this.#accepted)) this.#pending = undefined
-    else if (!this.#pending || !isSame(resolved, this.#pending.resolved)) {
-      this.#pending = { resolved, at: performance.now() + this.#context.settleMillis }
+    const accepted = this.#accepted
+    const { settleMillis } = this.#context
+    if (this.#isNewSpec && resolved.input && settleMillis > 0) {
+      this.#accepted = { input: undefined, notReady: SETTLING, cloud: resolved.cloud }
+      this.#postpone(resolved, settleMillis)
+    } else if (!accepted || !this.#hadInput || (!accepted.input && !resolved.input)) this.#accept(resolved)
+    else if (isSame(resolved, accepted)) this.#pending = undefined
+    else {
+      const isUpdate = resolved.input && accepted.input && !isDeepStrictEqual(resolved.input, accepted.input)
+      this.#postpone(resolved, settleMillis * (isUpdate && this.#isTracked ? TRACKED_SETTLING.reference : 1))
+      // The wait is over, so the stack must not look stalled while its input settles.
+      if (accepted.notReady?.outlook) this.#accepted = { ...accepted, notReady: SETTLING }
     }
   }
 
+  #postpone(resolved: Resolved, millis: number): void {
+    if (!this.#pending || !isSame(resolved, this.#pending.resolved))
+      this.#pending = { resolved, at: performance.now() + millis }
+  }
+
   #accept(resolved: Resolved): void {
-    this.#accepted = resolved
+    const isChange = this.#isTracked && (this.#hadInput || this.#isNewSpec)
+    const settlesAt = isChange ? Date.now() + this.#context.settleMillis * TRACKED_SETTLING.destruction : undefined
+    this.#accepted = { ...resolved, settlesAt }
     this.#pending = undefined
     this.#hadInput ||= resolved.input !== undefined
+    this.#isNewSpec &&= resolved.input === undefined
   }
 
   async #credentials(reader: ObjectReader, spec: Spec): Promise<Resolved['cloud']> {

@@ -21,7 +21,7 @@ const LIST_LIMITS = {
   outputs: [1000, 128 * KIB],
   outputErrors: [100, 16 * KIB],
   plan: [500, 96 * KIB],
-  drift: [200, 32 * KIB],
+  drift: [200, 64 * KIB],
   hooks: [200, 16 * KIB],
   snapshots: [100, 16 * KIB],
 } as const
@@ -130,10 +130,11 @@ function renderLists(view: StackView, limiter: ListLimiter): Partial<Status> {
     status: event.status,
     reason: optional(event.reason),
   }))
-  const drift = limiter.keep('drift', view.drift ?? [], ({ path, kind, properties, reason }) => ({
+  const drift = limiter.keep('drift', view.drift ?? [], ({ path, kind, properties, values, reason }) => ({
     path: name(path),
     kind,
     properties: names(properties),
+    values: values && [...values],
     reason: optional(reason),
   }))
   const snapshots = limiter.keep('snapshots', view.snapshots, (snapshot) => ({

@@ -1,9 +1,12 @@
+import { clip } from '../../api/clip.ts'
 import { dependenciesOf, type HeatStack, statusOf } from '../../api/heat-stack.ts'
 import { ABANDONED_LABEL, GROUP, OUTPUTS_LABEL, STACK_ANNOTATION, STATE_LABEL } from '../../api/names.ts'
 import { specSchema } from '../../api/spec.ts'
 import type { Status } from '../../api/status.ts'
 import { trackedBy } from '../../api/tracking.ts'
 import type { KubeObject, Metadata } from '../../kube/objects.ts'
+
+const MESSAGE_LENGTH = 512
 
 /** What stacks need to know about each other. */
 export interface StackSummary extends KubeObject {
@@ -12,6 +15,8 @@ export interface StackSummary extends KubeObject {
   readonly deleting: boolean
   /** The reason of its Ready condition, or undefined when it is Ready. */
   readonly notReady: string | undefined
+  /** Set if it is stalled, waits for a person, or repeats what has failed. */
+  readonly halted: { readonly isStalled: boolean; readonly message: string } | undefined
   /** The ids in `spec.adopt.resources`. */
   readonly adopts: readonly string[]
   readonly cloud: Status['cloud']
@@ -38,10 +43,16 @@ function essentials(metadata: Metadata): Metadata {
 
 export function toSummary(object: HeatStack): StackSummary {
   const spec = specSchema.safeParse(object.spec).data
-  const { observedGeneration, conditions, cloud } = statusOf(object)
+  const { observedGeneration, conditions, cloud, failure } = statusOf(object)
   const ready = conditions?.find(({ type }) => type === 'Ready')
   const current = observedGeneration === object.metadata.generation ? ready : undefined
+  const has = (wanted: string): boolean => conditions?.some(({ type }) => type === wanted) === true
+  const isHalted = !has('Reconciling') || (current?.reason === 'ProgressingWithRetry' && failure !== undefined)
   return {
+    halted:
+      current?.status === 'False' && isHalted
+        ? { isStalled: has('Stalled'), message: clip(current.message, MESSAGE_LENGTH) }
+        : undefined,
     metadata: { ...essentials(object.metadata), labels: object.metadata.labels },
     dependencies: spec ? dependenciesOf(spec) : [],
     deleting: object.metadata.deletionTimestamp !== undefined,
@@ -52,8 +63,9 @@ export function toSummary(object: HeatStack): StackSummary {
 }
 
 /** Drops the spec and status that a WatchedStack also has. */
-export function onlySummary({ metadata, dependencies, deleting, notReady, adopts, cloud }: StackSummary): StackSummary {
-  return { metadata: essentials(metadata), dependencies, deleting, notReady, adopts, cloud }
+export function onlySummary(stack: StackSummary): StackSummary {
+  const { metadata, dependencies, deleting, notReady, halted, adopts, cloud } = stack
+  return { metadata: essentials(metadata), dependencies, deleting, notReady, halted, adopts, cloud }
 }
 
 export function toWatchedStack(object: HeatStack): WatchedStack {

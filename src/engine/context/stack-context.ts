@@ -4,6 +4,7 @@ import type { Clock, Random } from '../../runtime/clock.ts'
 import type { Notifier } from '../../runtime/notifier.ts'
 import type { Instance } from '../machine/instance.ts'
 import { Failure } from '../model/failure.ts'
+import type { IgnoredChanges } from '../model/ignored-changes.ts'
 import type { FindOwners } from '../model/object-owners.ts'
 import type { Catalogue, ObjectType } from '../resource/resource-type.ts'
 import type { State } from '../state/state.ts'
@@ -22,6 +23,7 @@ export interface StackContext {
   readonly signalUrl: string | undefined
   /** Notified when a person has cleared a hook, or a signal has arrived. */
   readonly notifier: Notifier
+  readonly ignoredChanges: IgnoredChanges
   readonly findOwners?: FindOwners
 }
 

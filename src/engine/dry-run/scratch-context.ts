@@ -1,5 +1,6 @@
 import { Notifier } from '../../runtime/notifier.ts'
 import type { StackContext } from '../context/stack-context.ts'
+import { IgnoredChanges } from '../model/ignored-changes.ts'
 import { parseMarker, stackDigest } from '../model/marker.ts'
 import type { StackOptions } from '../stack/options.ts'
 import { State } from '../state/state.ts'
@@ -46,6 +47,7 @@ export function scratchContext<C>(options: ScratchOptions<C>, onChange = (): voi
     onChange,
     signalUrl: options.signalUrl ?? PLACEHOLDER_SIGNAL_URL,
     notifier: new Notifier(),
+    ignoredChanges: new IgnoredChanges(),
     findOwners,
   }
 }

@@ -110,6 +110,7 @@ const driftRow = z.object({
   path: z.string(),
   kind: z.enum(['Missing', 'Changed', 'Unhealthy', 'Taken', 'Unreadable']),
   properties: texts.optional(),
+  values: z.array(z.object({ property: z.string(), wanted: z.string(), actual: z.string() })).optional(),
   reason: text,
 })
 
@@ -173,6 +174,7 @@ export const recordSchema: z.ZodType<StackRecord> = z.object({
     rollback: rollback.optional(),
     cancelAt: number,
     force: flag,
+    abandon: flag,
     queue: z.array(z.object({ kind: z.enum(['snapshot', 'restore', 'delete-snapshot']), snapshot })),
   }),
   handled: z.partialRecord(request, texts),

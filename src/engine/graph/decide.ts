@@ -24,6 +24,8 @@ export interface Candidate {
   readonly marked: boolean
   /** Made by the running operation. */
   readonly isNew: boolean
+  /** The properties that `spec.ignoreChanges` names. */
+  readonly ignored: ReadonlySet<string>
   /** Known if the instance has failed or drifted, and the type can tell. */
   readonly health: Health | undefined
 }
@@ -118,12 +120,14 @@ function unchanged(instance: Instance, properties: TermDict): Reuse {
   }
 }
 
-function compare(type: ResourceType<unknown>, wanted: TermDict, candidate: Candidate, mode: Mode): Step {
-  const { instance, health } = candidate
+function compare(type: ResourceType<unknown>, stated: TermDict, candidate: Candidate, mode: Mode): Step {
+  const { instance, health, ignored } = candidate
+  const wanted = isReady(instance) ? keeping(ignored, instance.properties, stated) : stated
   const tolerated = new Map(
     [...(instance.tolerated ?? [])].filter(([name, term]) => isSameTerm(term, wanted.get(name))),
   )
-  const drifted = health?.kind === 'changed' ? health.properties.filter((name) => isUpdatable(type, name)) : []
+  const drifted =
+    health?.kind === 'changed' ? health.properties.filter((name) => isUpdatable(type, name) && !ignored.has(name)) : []
   const carried = [...tolerated.keys(), ...(mode === 'reapply' || mode === 'repair' ? (instance.unreverted ?? []) : [])]
   const deferred = new Set(mode === 'reapply' || mode === 'rollback' ? instance.deferred : [])
   const unreverted = new Set([...carried, ...deferred])

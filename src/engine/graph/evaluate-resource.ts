@@ -122,6 +122,7 @@ export async function choose(
     instance: instance.ownership === 'external' ? { ...instance, properties: wanted.properties } : instance,
     peer: (id): PeerResource | undefined => peerWithId(context, id),
     established: state.isEstablished(instance),
+    ignored: context.ignoredChanges.at(node.path),
     marked: options.unhealthy.includes(instance.key),
     isNew: !options.planning && instance.createdIn === state.record.serial,
     health: options.drift?.get(instance.key) ?? (await probe(context, instance)),

@@ -96,6 +96,8 @@ export function apply(record: StackRecord, event: RecordEvent): StackRecord {
       return hooksCleared(record, event)
     case 'snapshot-requested':
       return { ...record, pending: { ...pending, queue: [...pending.queue, event.request] } }
+    case 'abandon-requested':
+      return pending.abandon ? record : { ...record, pending: { ...pending, abandon: true } }
     case 'force-requested':
       return { ...record, pending: { ...pending, force: true } }
     case 'recovery-chosen':

@@ -112,6 +112,7 @@ function deletionOf(record: StackRecord, { policy, deletion }: DesiredState, fac
   return decideDeletion({
     ...policy,
     ...deletion,
+    ...(record.pending.abandon && { deletionPolicy: 'Abandon' }),
     holdsData: operationOf(record)?.kind !== 'delete' && facts.holdsData(),
   })
 }

@@ -24,7 +24,7 @@ export function takenBack(record: StackRecord, { holder }: EventOf<'taken-back'>
     takenBack: true,
     ownersUnchecked: true,
     plan: undefined,
-    pending: { ...record.pending, force: undefined },
+    pending: { ...record.pending, force: undefined, abandon: undefined },
   }
   // The original may still be running. It finds that its objects are taken once they carry another marker.
   if (holder !== undefined) return { ...taken, holder, claimedElsewhereAt: undefined, recovery: 'claim' }

@@ -64,6 +64,7 @@ type RequestEvent =
   | { readonly kind: 'hooks-cleared'; readonly hooks: readonly WaitingHook[] }
   | { readonly kind: 'snapshot-requested'; readonly request: SnapshotRequest }
   | { readonly kind: 'force-requested' }
+  | { readonly kind: 'abandon-requested' }
   | { readonly kind: 'recovery-chosen'; readonly choice: 'claim' | 'start-over' }
 
 /** Changes to which HeatStack has the state. */

@@ -56,6 +56,8 @@ export interface PendingRequests {
   /** A cancel came at this generation while its input was not yet there, and applies to that input. */
   readonly cancelAt?: number
   readonly force?: boolean
+  /** `deletionPolicy: Abandon` was seen while the HeatStack was being deleted. A GitOps tool may since have removed it. */
+  readonly abandon?: boolean
   readonly queue: readonly SnapshotRequest[]
 }
 

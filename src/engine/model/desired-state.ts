@@ -1,6 +1,7 @@
 import type { StackInput } from '../../hot/core/definition.ts'
 import type { Value } from '../../hot/value/value.ts'
 import type { Category } from './failure.ts'
+import type { IgnoreRule } from './ignored-changes.ts'
 
 export const REQUESTS = [
   'cancel',
@@ -33,6 +34,7 @@ export interface Policy {
   readonly powerState: 'Running' | 'Suspended'
   /** Physical ids by resource path. */
   readonly adopt: ReadonlyMap<string, string>
+  readonly ignoreChanges: readonly IgnoreRule[]
 }
 
 /** What a resource had in the stack that it is adopted from, and the cloud cannot tell. */
@@ -79,8 +81,10 @@ export interface CloudAccess<C = unknown> {
 
 /** Why nothing new can start. An operation that is running goes on. */
 export interface InputNotReady {
-  readonly reason: 'SourceNotReady' | 'DependencyNotReady' | 'DependencyCycle' | 'Invalid'
+  readonly reason: 'SourceNotReady' | 'DependencyNotReady' | 'DependencyCycle' | 'Invalid' | 'Progressing'
   readonly message: string
+  /** Absent if the wait ends by itself. `unknown` is for something that nobody is known to be working on. */
+  readonly outlook?: 'unknown' | 'stalled'
   readonly category?: Category
 }
 
@@ -118,6 +122,8 @@ export interface DesiredState<C = unknown> {
   readonly tags?: readonly string[]
   readonly deleting: boolean
   readonly deletion?: DeletionContext
+  /** Until this time `input` may be only part of a commit, so no update that destroys something starts. */
+  readonly settlesAt?: number
   /** Set if `input` has texts from URLs. It changes whenever they are to be fetched again. */
   readonly fetchId?: string
   /** Oldest first; at most 256. */

@@ -22,6 +22,8 @@ export type Readiness = { readonly message: string } & (
         | 'StateLost'
         | 'OutputConflict'
         | 'DependencyCycle'
+        | 'DependencyNotReady'
+        | 'SourceNotReady'
     }
 )
 
@@ -86,10 +88,18 @@ export interface Plan {
   readonly changes: readonly PlannedChange[]
 }
 
+/** A string is given as it is, and any other value as JSON. */
+export interface DriftValue {
+  readonly property: string
+  readonly wanted: string
+  readonly actual: string
+}
+
 export interface DriftRow {
   readonly path: string
   readonly kind: 'Missing' | 'Changed' | 'Unhealthy' | 'Taken' | 'Unreadable'
   readonly properties?: readonly string[]
+  readonly values?: readonly DriftValue[]
   readonly reason?: string
 }
 

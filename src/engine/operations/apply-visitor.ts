@@ -120,9 +120,8 @@ export class ApplyVisitor implements Visitor {
   async leave(node: ResourceNode, wanted: DesiredResource): Promise<void> {
     const { instance } = node
     if (!instance) return
-    this.#context.state.amend(instance, {
-      properties: keeping(new Set(instance.deferred), instance.properties, wanted.properties),
-    })
+    const kept = new Set([...(instance.deferred ?? []), ...this.#context.ignoredChanges.at(node.path)])
+    this.#context.state.amend(instance, { properties: keeping(kept, instance.properties, wanted.properties) })
     if (instance.status !== 'COMPLETE') this.#complete(node, instance)
     await this.#finishNode(node, wanted)
   }

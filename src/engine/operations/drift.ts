@@ -8,6 +8,7 @@ import { isTransient, toFailure } from '../model/failure.ts'
 import type { DriftRow } from '../model/stack-status.ts'
 import type { Health } from '../resource/resource-type.ts'
 import type { State } from '../state/state.ts'
+import { driftValues } from './drift-values.ts'
 
 export interface Drift {
   readonly rows: readonly DriftRow[]
@@ -49,7 +50,9 @@ export async function findDrift(context: JobContext): Promise<Drift> {
     // What is missing may have been replaced by the stack that has claimed this one's objects.
     if (state.record.claimedElsewhereAt !== undefined) return []
     if (!finding || finding.kind === 'taken' || !isCorrectable(context, instance, finding)) return []
-    return lost.some((gone) => gone === instance || mentions(instance, gone.id)) ? [] : [[instance.key, finding]]
+    if (lost.some((gone) => gone === instance || mentions(instance, gone.id))) return []
+    // This is stored with the repair, and the values are not masked.
+    return [[instance.key, finding.kind === 'changed' ? { ...finding, values: undefined } : finding]]
   })
   return { rows: mergeDrift(rows, deferredDrift(state)), correctable, unread }
 }
@@ -59,7 +62,14 @@ async function checkObject(context: JobContext, instance: Instance): Promise<Fin
   const resource = resourceContext(context, instance)
   if (instance.ownership === 'external') return { kind: (await type.read(resource)) ? 'ok' : 'missing' }
   const [health, taken] = await Promise.all([type.check?.(resource), context.ownership.isTaken(instance)])
-  return taken ? { kind: 'taken' } : (health ?? { kind: 'ok' })
+  return taken ? { kind: 'taken' } : without(context.ignoredChanges.at(instance.path), health ?? { kind: 'ok' })
+}
+
+function without(ignored: ReadonlySet<string>, health: Health): Health {
+  if (health.kind !== 'changed') return health
+  const properties = health.properties.filter((name) => !ignored.has(name))
+  const values = health.values && new Map([...health.values].filter(([name]) => !ignored.has(name)))
+  return properties.length > 0 ? { ...health, properties, values } : { kind: 'ok', stopped: health.stopped }
 }
 
 function rowOf(context: JobContext, instance: Instance, finding: Finding): DriftRow | undefined {
@@ -71,7 +81,10 @@ function rowOf(context: JobContext, instance: Instance, finding: Finding): Drift
     const reason = `${id} held data. Restore it, or mark the resource unhealthy to have an empty one made`
     return { path, kind: 'Missing', ...(holdsData(context, instance) && { reason }) }
   }
-  const properties = finding.kind === 'changed' && { properties: finding.properties }
+  const properties = finding.kind === 'changed' && {
+    properties: finding.properties,
+    values: finding.values && driftValues(state, instance, finding.values),
+  }
   if (finding.stopped !== undefined && state.record.power === 'Running') {
     return { path, kind: 'Unhealthy', ...properties, reason: finding.stopped }
   }

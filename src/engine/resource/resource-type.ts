@@ -124,12 +124,23 @@ export type ChangeMethod =
   | { readonly action: 'replace'; readonly because: readonly string[] }
   | { readonly action: 'refuse'; readonly because: readonly string[]; readonly message: string }
 
+/** How a property differs in the cloud, as plain data. `wanted` is given where the template's value does not say it all. */
+export interface Difference {
+  readonly actual: unknown
+  readonly wanted?: unknown
+}
+
 /** `stopped` says why a sound object is not running. That is drift, and never a reason to replace it. */
 export type Health =
   | { readonly kind: 'ok'; readonly stopped?: string }
   | { readonly kind: 'missing' }
   | { readonly kind: 'unhealthy'; readonly reason: string }
-  | { readonly kind: 'changed'; readonly properties: readonly string[]; readonly stopped?: string }
+  | {
+      readonly kind: 'changed'
+      readonly properties: readonly string[]
+      readonly values?: ReadonlyMap<string, Difference>
+      readonly stopped?: string
+    }
 
 /** Something that only one object can hold: a port, a fixed IP, a unique name, an address range. */
 export interface Exclusive {

@@ -36,7 +36,7 @@ export function readinessOf(facts: ReadinessFacts): ReadinessReport {
   if (error !== undefined) return retrying(`The stack's state cannot be written: ${error}`, failure)
   if (!desired || hasEnded(record)) return working(record.reason ?? 'Starting')
   const notReady = desired.notReady && notReadyReport(desired.notReady)
-  if (notReady?.readiness.kind === 'stalled') return notReady
+  if (notReady?.readiness.kind === 'stalled' && desired.notReady?.outlook === undefined) return notReady
   if (block && !(busy && desired.notReady)) return { readiness: block.readiness, failure: block.failure ?? failure }
   if (busy) return { readiness: progressing(facts), failure }
   if (desired.policy.paused) {
@@ -58,10 +58,10 @@ function retrying(message: string, failure: FailureReport | undefined): Readines
   return { readiness: { kind: 'working', reason: 'ProgressingWithRetry', message }, failure }
 }
 
-function notReadyReport({ reason, message, category }: InputNotReady): ReadinessReport {
+function notReadyReport({ reason, message, category, outlook }: InputNotReady): ReadinessReport {
   const kind = reason === 'Invalid' ? (category ?? 'Template') : category
   const failure = kind && reportFailure(new Failure(kind, message))
-  if (reason === 'Invalid' || reason === 'DependencyCycle')
+  if (reason === 'Invalid' || reason === 'DependencyCycle' || (outlook === 'stalled' && reason !== 'Progressing'))
     return { readiness: { kind: 'stalled', reason, message }, failure }
   return { readiness: { kind: 'working', reason, message }, failure }
 }

@@ -16,6 +16,10 @@ const MARK_RETRY_MILLIS = 600_000
 /** Listing all of a project's objects costs more than reading the stack's own, so not every check does it. */
 const SEARCH_MILLIS = 3_600_000
 
+function withoutValues(rows: Drift['rows'] = []): string {
+  return JSON.stringify(rows.map(({ path, kind, properties, reason }) => [path, kind, properties, reason]))
+}
+
 /** What an idle stack does by itself: it brings markers up to date, and looks for drift and for what late requests made. */
 export class Resync {
   correctable: Drift['correctable'] = []
@@ -122,7 +126,8 @@ export class Resync {
               .join(', ')}`
           : 'No drift'
       if (JSON.stringify(rows) !== JSON.stringify(state.record.drift)) {
-        if (rows.length > 0) state.addEvent('', 'DRIFT_DETECTED', message, true)
+        const isNew = withoutValues(rows) !== withoutValues(state.record.drift)
+        if (rows.length > 0 && isNew) state.addEvent('', 'DRIFT_DETECTED', message, true)
         state.dispatch({ kind: 'drift-set', drift: rows })
       }
       if (asked !== undefined) answer(state, 'check', asked, { result: 'Accepted', message: message + gap + others })

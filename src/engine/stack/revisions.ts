@@ -9,6 +9,7 @@ import type { InputName } from '../machine/record-event.ts'
 import type { DesiredState } from '../model/desired-state.ts'
 import { encode } from '../model/term-codec.ts'
 import type { State } from '../state/state.ts'
+import { checkIgnoreRules } from '../validate/check-ignore-rules.ts'
 import { type Validated, validateStack } from '../validate/validate.ts'
 
 /** The user's input as it stands. */
@@ -29,6 +30,7 @@ export class Revisions {
   }
 
   take({ input, policy, adoptData, deleting }: DesiredState): void {
+    this.#context.ignoredChanges.rules = policy.ignoreChanges
     if (!input || deleting) {
       this.current = undefined
       return
@@ -42,12 +44,15 @@ export class Revisions {
       state.dispatch({ kind: 'stack-id-adopted', stackId })
       this.release()
     }
-    const adopt = [...policy.adopt, ...(adoptData ?? [])].map((entry) => JSON.stringify(entry)).toSorted()
+    // These belong to no revision, and yet a change to them calls for an update.
+    const entries = [...policy.adopt, ...(adoptData ?? []), ...policy.ignoreChanges]
+      .map((entry) => JSON.stringify(entry))
+      .toSorted()
     this.current = {
       source: input,
       text,
       revision,
-      key: adopt.length > 0 ? `${revision}+${state.digest(adopt.join())}` : revision,
+      key: entries.length > 0 ? `${revision}+${state.digest(entries.join())}` : revision,
     }
   }
 
@@ -68,7 +73,7 @@ export class Revisions {
   errorOfInput(hasCloud: boolean): unknown {
     const { current } = this
     if (!current) return undefined
-    const key = `${current.revision} ${hasCloud} ${this.#context.state.record.completedSerial}`
+    const key = `${current.key} ${hasCloud} ${this.#context.state.record.completedSerial}`
     if (this.#checked?.key !== key) {
       try {
         this.#check(this.compile(current.revision, hasCloud && !this.#context.state.record.cloud), hasCloud)
@@ -107,9 +112,10 @@ export class Revisions {
     this.#compiled = undefined
   }
 
-  #check({ stack, needsCloud, expiries }: Validated, hasCloud: boolean): void {
-    const { state, clock } = this.#context
+  #check({ stack, needsCloud, expiries, typeTree }: Validated, hasCloud: boolean): void {
+    const { state, clock, ignoredChanges } = this.#context
     checkExpiries(expiries, clock.now())
+    if (typeTree) checkIgnoreRules(typeTree, ignoredChanges.rules)
     if (needsCloud && !hasCloud)
       throw TemplateError.at(undefined, 'the template uses the cloud, so spec.cloud must be set')
     const changed = state.record.immutable.filter(

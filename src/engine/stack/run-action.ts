@@ -11,6 +11,8 @@ import { reportFailure } from '../model/failure-report.ts'
 import { Failure } from '../model/failure.ts'
 import { describeSnapshot } from '../operations/snapshots.ts'
 import { authorise } from '../plan/approval.ts'
+import { waitToSettle } from '../plan/settling.ts'
+import { unmatchedIgnoreRules } from '../validate/check-ignore-rules.ts'
 import { abandonStack, dropStack, forget, noteOtherOwners } from './abandonment.ts'
 import type { LiveStack } from './facts.ts'
 import { preflight } from './preflight.ts'
@@ -70,7 +72,7 @@ async function connect({ context, desired }: LiveStack, cancellation: Cancellati
 }
 
 async function start(
-  { revisions, resync }: LiveStack,
+  { revisions, resync, desired }: LiveStack,
   context: JobContext,
   { operation, policy }: Action & { kind: 'start' },
 ): Promise<JobBlock | void> {
@@ -84,11 +86,17 @@ async function start(
   if (lostState) return lostState
   const { block, ...grant } = compiled ? await authorise(context, spec, compiled, policy) : {}
   if (block) return block
+  const unsettled = validated && appliesInput(spec) && (await waitToSettle(context, spec, validated, desired.settlesAt))
+  if (unsettled) return unsettled
   context.signals.signal.throwIfAborted()
   // The store writes the record last, so the revision can share a write with the operation that names it.
   if (input && input.revision === revisionOf(spec)) state.addRevision(input.revision, input.text)
   if (spec.kind === 'snapshot')
     state.dispatch({ kind: 'snapshot-begun', snapshot: describeSnapshot(context, spec.snapshot) })
+  if (validated?.typeTree && appliesInput(spec)) {
+    for (const message of unmatchedIgnoreRules(validated.typeTree, context.ignoredChanges.rules))
+      state.addEvent('', 'ENTRY_UNUSED', message, true)
+  }
   if (target) resync.forget(spec.kind)
   return startOperation(context, operation, grant, validated?.stack.description)
 }

@@ -4,6 +4,7 @@ import { leadsToObjects } from '../context/connect.ts'
 import type { StackContext } from '../context/stack-context.ts'
 import { hasEnded, operationOf } from '../machine/stack-record.ts'
 import type { Connection, DesiredState, Signal } from '../model/desired-state.ts'
+import { IgnoredChanges } from '../model/ignored-changes.ts'
 import { stackDigest } from '../model/marker.ts'
 import type { ObjectOwner } from '../model/object-owners.ts'
 import type { StackView } from '../model/stack-status.ts'
@@ -39,8 +40,8 @@ export class Stack<C> {
     const { owner, takeBack, acquireSlot, onStop, fetched } = options
     const state = new State(options)
     const digest = options.digest ?? stackDigest('', '', name)
-    const notifier = new Notifier()
-    this.#context = { name, digest, catalogue, limits, clock, random, signalUrl, state, onChange, notifier, findOwners }
+    const own = { digest, state, notifier: new Notifier(), ignoredChanges: new IgnoredChanges() }
+    this.#context = { name, catalogue, limits, clock, random, signalUrl, onChange, findOwners, ...own }
     this.#options = { owner, takeBack, acquireSlot, onStop }
     if (fetched && !state.record.fetched) state.dispatch({ kind: 'sources-fetched', fetched })
     this.#shownBefore = fetched
@@ -81,6 +82,8 @@ export class Stack<C> {
     }
     if (desired.deleting) this.expectDeletion()
     else state.dispatch({ kind: 'tags-set', tags: desired.tags ?? [] })
+    if (desired.deleting && desired.policy.deletionPolicy === 'Abandon' && !hasEnded(state.record))
+      state.dispatch({ kind: 'abandon-requested' })
     if (desired.generation !== before.generation) this.#shownBefore = undefined
     const earlierInput = revisions.current?.key
     live.desired = desired

@@ -9,7 +9,7 @@ import type { ValidatorDiagnostics } from './diagnostics.ts'
 /** What validation knows of a stack's resources: their types and what they expand into, but no value. */
 export type TypeTree = Map<string, TypeNode>
 
-interface TypeNode {
+export interface TypeNode {
   readonly type: ResourceType<unknown>
   readonly expanded?: Expanded
   /** The operator has no signal URL. */

@@ -3,6 +3,7 @@ import { differences } from '../../engine/resource/compare-terms.ts'
 import type {
   Change,
   ChangeMethod,
+  Difference,
   Markers,
   ObjectType,
   ResourceContext,
@@ -14,6 +15,7 @@ import { fromPlain, type JsonObject } from '../../hot/value/plain.ts'
 import { type TermDict, UNKNOWN } from '../../hot/value/value.ts'
 import { objectIn } from '../../openstack/http/fields.ts'
 import type { Cloud } from '../cloud/cloud.ts'
+import { healthFrom } from '../common/health.ts'
 import { plainTerms } from '../common/hook-context.ts'
 import { readData, saveData } from '../common/resource-data.ts'
 import { asObjectType, nativeContext, nativeTerms } from './native.ts'
@@ -168,14 +170,12 @@ export function aliasType<S extends Schema>(type: ResourceType<Cloud>, mapping: 
     async check(context) {
       const health = (await native.check?.(await toNativeContext(context))) ?? { kind: 'ok' }
       if (health.kind !== 'changed') return health
-      const properties = health.properties.flatMap((name) => {
+      const differences = health.properties.flatMap((name): [string, Difference][] => {
         const origins = mapping.origins[name] ?? []
-        return origins.find((origin) => context.terms.has(origin)) ?? origins.slice(0, 1)
+        const origin = origins.find((each) => context.terms.has(each)) ?? origins[0]
+        return origin === undefined ? [] : [[origin, { actual: health.values?.get(name)?.actual }]]
       })
-      const { stopped } = health
-      return properties.length > 0
-        ? { kind: 'changed', properties: [...new Set(properties)], stopped }
-        : { kind: 'ok', stopped }
+      return healthFrom(Object.fromEntries(differences), health.stopped)
     },
     exclusives: (properties, peer) =>
       native.exclusives?.(typed(native.properties, termsOf(properties, {})), peer) ?? [],

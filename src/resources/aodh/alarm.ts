@@ -1,17 +1,18 @@
 import { Failure } from '../../engine/model/failure.ts'
-import type { MarkedObject, ResourceType } from '../../engine/resource/resource-type.ts'
+import type { Difference, MarkedObject, ResourceType } from '../../engine/resource/resource-type.ts'
 import type { Schema } from '../../engine/resource/schema.ts'
 import type { Json, JsonObject } from '../../hot/value/plain.ts'
 import { isList } from '../../hot/value/value.ts'
 import { objectIn } from '../../openstack/http/fields.ts'
 import type { Api, Cloud } from '../cloud/cloud.ts'
 import { objectType } from '../common/define.ts'
+import { healthFrom } from '../common/health.ts'
+import { type HookContext, plainTerms } from '../common/hook-context.ts'
 import { markerIn, replaceMarker, unmarked, withoutCopies } from '../common/marker.ts'
-import { differingFields } from '../rest/comparison.ts'
-import { plainTerms, type HookContext } from '../common/hook-context.ts'
-import { fieldOf, requestBody } from '../rest/request-body.ts'
 import { textOf, textsOf } from '../common/response.ts'
 import { templateView } from '../common/shown.ts'
+import { differencesByProperty } from '../rest/comparison.ts'
+import { fieldOf, requestBody } from '../rest/request-body.ts'
 import { alarmProperties, STATES } from './alarm-properties.ts'
 
 /** One kind of alarm. */
@@ -107,13 +108,13 @@ async function listMarked(kind: AlarmKind, context: HookContext): Promise<Marked
   return withoutCopies(marked)
 }
 
-function driftedProperties(kind: AlarmKind, context: HookContext, live: JsonObject): string[] {
+function differencesOf(kind: AlarmKind, context: HookContext, live: JsonObject): Record<string, Difference> {
   const schema = Object.entries(kind.rule)
   const [wanted, stored] = [ruleOf(kind, context), objectIn(live[`${kind.type}_rule`])]
-  const inRule = differingFields(wanted, kind.withoutProjectScope?.(stored, wanted) ?? stored).flatMap(
-    (field) => (schema.find(([name, { spec }]) => fieldOf(name, spec) === field) ?? schema[0])?.[0] ?? [],
-  )
-  return [...new Set([...differingFields(commonFields(context), live), ...inRule])]
+  const propertyOf = (field: string): string | undefined =>
+    (schema.find(([name, { spec }]) => fieldOf(name, spec) === field) ?? schema[0])?.[0]
+  const inRule = differencesByProperty(wanted, kind.withoutProjectScope?.(stored, wanted) ?? stored, propertyOf)
+  return { ...differencesByProperty(commonFields(context), live), ...inRule }
 }
 
 export function alarm(name: string, kind: AlarmKind): ResourceType<Cloud> {
@@ -162,8 +163,7 @@ export function alarm(name: string, kind: AlarmKind): ResourceType<Cloud> {
     async check(context) {
       const live = await read(context)
       if (!live) return { kind: 'missing' }
-      const properties = driftedProperties(kind, context, unmarked(live))
-      return properties.length > 0 ? { kind: 'changed', properties } : { kind: 'ok' }
+      return healthFrom(differencesOf(kind, context, unmarked(live)))
     },
   })
 }

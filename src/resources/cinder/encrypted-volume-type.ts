@@ -2,13 +2,14 @@ import { Failure } from '../../engine/model/failure.ts'
 import type { ResourceContext } from '../../engine/resource/resource-type.ts'
 import { integer, reference, string } from '../../engine/resource/schema.ts'
 import type { JsonObject } from '../../hot/value/plain.ts'
+import { cinder } from '../clients/cinder.ts'
 import type { Cloud, UrlPath } from '../cloud/cloud.ts'
 import { objectType } from '../common/define.ts'
-import { differingFields } from '../rest/comparison.ts'
+import { healthFrom } from '../common/health.ts'
+import { templateView } from '../common/shown.ts'
+import { differencesByProperty } from '../rest/comparison.ts'
 import { deleteWhenUnused } from '../rest/delete.ts'
 import { requestBody } from '../rest/request-body.ts'
-import { templateView } from '../common/shown.ts'
-import { cinder } from '../clients/cinder.ts'
 import { volumesOfType } from './volume-type.ts'
 
 const properties = {
@@ -71,7 +72,6 @@ export const encryptedVolumeType = objectType({
   async check(context) {
     const live = await read(context)
     if (!live) return { kind: 'missing' }
-    const changed = differingFields(requestBody(properties, context.properties), live)
-    return changed.length > 0 ? { kind: 'changed', properties: changed } : { kind: 'ok' }
+    return healthFrom(differencesByProperty(requestBody(properties, context.properties), live))
   },
 })

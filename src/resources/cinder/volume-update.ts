@@ -6,7 +6,7 @@ import { objectIn } from '../../openstack/http/fields.ts'
 import { hasStatus } from '../cloud/cloud-failure.ts'
 import { unmarkText } from '../common/marker.ts'
 import { healthFrom } from '../common/health.ts'
-import { intendedMetadata, metadataDiffers } from '../common/metadata.ts'
+import { intendedMetadata, metadataDiffers, statedMetadata } from '../common/metadata.ts'
 import { readData } from '../common/resource-data.ts'
 import { textOf } from '../common/response.ts'
 import { reattach, whileDetached } from '../clients/attachments.ts'
@@ -157,14 +157,18 @@ export async function checkVolume(context: VolumeContext): Promise<Health> {
     read_only: readOnly,
     backup_id: backup,
   } = context.properties
+  const shownDescription = unmarkText(volume.description ?? '').trim()
   const differences = {
-    name: (Boolean(name) || !context.foreign) && volume.name !== volumeName(context),
-    description: unmarkText(volume.description ?? '').trim() !== description.trim(),
+    name: (Boolean(name) || !context.foreign) &&
+      volume.name !== volumeName(context) && { wanted: volumeName(context), actual: volume.name },
+    description: shownDescription !== description.trim() && { wanted: description, actual: shownDescription },
     // A volume made from a backup is never smaller than the backup.
-    size: backup ? volume.size < size : volume.size !== size,
-    metadata: metadataDiffers(context, metadata, volume.metadata),
-    volume_type: await typeDiffers(context, volume),
-    read_only: readOnlyDiffers(readOnly, volume),
+    size: (backup ? volume.size < size : volume.size !== size) && { actual: volume.size },
+    metadata: metadataDiffers(context, metadata, volume.metadata) && {
+      actual: statedMetadata(context, volume.metadata),
+    },
+    volume_type: (await typeDiffers(context, volume)) && { actual: volume.volume_type },
+    read_only: readOnlyDiffers(readOnly, volume) && { actual: !readOnly },
   }
   return healthFrom(differences, UNUSABLE.has(volume.status) ? `The volume's status is ${volume.status}` : undefined)
 }

@@ -38,3 +38,9 @@ export function metadataDiffers(resource: ResourceData, wanted: Dict, actual: Me
   const intended = Object.entries(intendedMetadata(resource, wanted, actual))
   return intended.length !== Object.keys(actual).length || intended.some(([key, value]) => actual[key] !== value)
 }
+
+/** The object's metadata without the keys that are not the template's business. */
+export function statedMetadata(resource: ResourceData, actual: Metadata): Metadata {
+  const others = intendedMetadata(resource, new Map(), actual)
+  return Object.fromEntries(Object.entries(actual).filter(([key]) => !Object.hasOwn(others, key)))
+}

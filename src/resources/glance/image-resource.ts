@@ -140,6 +140,7 @@ export const image = {
         if (live.protected !== wanted) await patch(context, [['protected', wanted]])
       },
       isApplied: (context, live) => live.protected === context.properties.protected,
+      actual: (_context, live) => live.protected,
     },
   },
 } satisfies Omit<RestDeclaration<typeof imageProperties>, 'summary' | 'properties'>

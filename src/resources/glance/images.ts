@@ -59,6 +59,7 @@ export const webImage = restResource<typeof properties>('OS::Glance::WebImage', 
         await glance(context).raw('POST', ['images', context.id, 'actions', active ? 'reactivate' : 'deactivate'])
       },
       isApplied: (context, live) => context.properties.active === (live.status !== 'deactivated'),
+      actual: (_context, live) => live.status !== 'deactivated',
     },
     ...image.separately,
   },

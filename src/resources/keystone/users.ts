@@ -62,7 +62,9 @@ export const user = restResource(
             const { password } = context.properties
             if (password) await keystone(context).patch(['users', context.id], { user: { password } })
           },
+          // Keystone never shows a password.
           isApplied: () => true,
+          actual: () => null,
         },
         groups: separately<typeof userProperties>({
           ...byPath,

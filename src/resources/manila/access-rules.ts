@@ -62,4 +62,5 @@ export const accessRules = {
     const [rules, live] = [wanted(context), await current(context)]
     return live.length === rules.size && live.every((rule) => rule.state !== 'error' && rules.has(keyOf(rule)))
   },
+  actual: async (context: HookContext): Promise<string[]> => (await current(context)).map(keyOf),
 } satisfies SeparateProperty<Schema>

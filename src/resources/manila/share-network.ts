@@ -85,6 +85,7 @@ export const shareNetwork = restResource('OS::Manila::ShareNetwork', {
       apply: applySecurityServices,
       isApplied: async (context) =>
         satisfies('security_services', wantedServices(context), await attachedServices(context)),
+      actual: attachedServices,
     },
   },
   async blockers(context) {

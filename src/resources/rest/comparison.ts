@@ -1,3 +1,4 @@
+import type { Difference } from '../../engine/resource/resource-type.ts'
 import type { Json, JsonObject } from '../../hot/value/plain.ts'
 import { isObject, objectIn } from '../../openstack/http/fields.ts'
 import { canonicalAddress, canonicalMac } from '../common/addresses.ts'
@@ -36,4 +37,21 @@ function spelling(field: string, value: Json): string {
   if (field === 'mac_address') return canonicalMac(text)
   if (field === 'dns_name' || field === 'dns_domain' || /^(true|false)$/i.test(text)) return text.toLowerCase()
   return canonicalAddress(text)
+}
+
+/** How each property differs. A property that fills several fields, as `value_specs` does, gives a map of those that differ. */
+export function differencesByProperty(
+  wanted: JsonObject,
+  actual: JsonObject,
+  propertyOf: (field: string) => string | undefined = (field): string => field,
+): Record<string, Difference> {
+  const byProperty = Map.groupBy(differingFields(wanted, actual), propertyOf)
+  const entries = [...byProperty].flatMap(([property, fields]): [string, Difference][] => {
+    const pick = (object: JsonObject): Json | undefined =>
+      fields.length === 1 && property !== 'value_specs'
+        ? object[fields[0] ?? '']
+        : Object.fromEntries(fields.map((field) => [field, object[field] ?? null]))
+    return property === undefined ? [] : [[property, { wanted: pick(wanted), actual: pick(actual) }]]
+  })
+  return Object.fromEntries(entries)
 }

@@ -23,6 +23,8 @@ export interface SeparateProperty<S extends Schema> {
   /** Whether a change must be applied before the object's other fields, which would put it out of reach. */
   goesFirst?(properties: Properties<S>): boolean
   isApplied(context: ResourceContext<Cloud, S>, live: JsonObject): Promise<boolean> | boolean
+  /** What the cloud has, as plain data or a promise of it, for a report of drift. */
+  actual(context: ResourceContext<Cloud, S>, live: JsonObject): unknown
 }
 
 /** The object that a type's own update request is for. */

@@ -11,6 +11,7 @@ import type { SeparateProperty } from './declaration.ts'
 import type { HookContext } from '../common/hook-context.ts'
 import { readData, saveData } from '../common/resource-data.ts'
 import { textsOf } from '../common/response.ts'
+import { healthFrom } from '../common/health.ts'
 
 export type Entries = ReadonlyMap<string, Json>
 type Owner = Pick<HookContext, 'id' | 'cloud'>
@@ -104,12 +105,13 @@ async function applyMembers<S extends Schema>(
 async function readMembers<S extends Schema>(
   set: Membership<S>,
   context: ResourceContext<Cloud, S>,
-): Promise<{ present: string[]; complete: boolean }> {
+): Promise<{ present: string[]; complete: boolean; actual: Json }> {
   const wanted = set.wanted(context.properties, context)
   const current = wanted.size > 0 ? await set.current(context, [...wanted.keys()]) : wanted
   return {
     present: [...wanted.keys()].filter((key) => current.has(key)),
     complete: lacking(wanted, current).size === 0,
+    actual: [...current.values()].every((entry) => entry === true) ? [...current.keys()] : Object.fromEntries(current),
   }
 }
 
@@ -120,6 +122,7 @@ export function separately<S extends Schema>(set: Membership<S>): SeparateProper
       applyMembers(set, context, set.wanted(context.properties, context), before),
     goesFirst: set.goesFirst,
     isApplied: async (context) => (await readMembers(set, context)).complete,
+    actual: async (context) => (await readMembers(set, context)).actual,
   }
 }
 
@@ -179,9 +182,9 @@ export function membershipResource<S extends Schema>(name: string, type: LinkDec
       return complete || present.length > 0 ? new Map([[type.property, fromPlain(present)]]) : undefined
     },
     async check(context) {
-      const { present, complete } = await readMembers(type, context)
+      const { present, complete, actual } = await readMembers(type, context)
       if (complete) return { kind: 'ok' }
-      return present.length > 0 ? { kind: 'changed', properties: [type.property] } : { kind: 'missing' }
+      return present.length > 0 ? healthFrom({ [type.property]: { actual } }) : { kind: 'missing' }
     },
   })
 }

@@ -1,15 +1,16 @@
 import { isDeepStrictEqual } from 'node:util'
-import type { ResourceContext, Need, ResourceType } from '../../engine/resource/resource-type.ts'
+import type { Need, ResourceContext, ResourceType } from '../../engine/resource/resource-type.ts'
 import { integer, type Property, reference } from '../../engine/resource/schema.ts'
 import type { JsonObject } from '../../hot/value/plain.ts'
 import { objectIn } from '../../openstack/http/fields.ts'
 import { hasStatus } from '../cloud/cloud-failure.ts'
 import type { Api, Cloud, RequestOptions, Service, UrlPath } from '../cloud/cloud.ts'
 import { objectType } from '../common/define.ts'
-import { differingFields } from './comparison.ts'
+import { healthFrom } from '../common/health.ts'
 import { readData, saveData } from '../common/resource-data.ts'
-import { fieldOf, requestBody } from './request-body.ts'
 import { templateView } from '../common/shown.ts'
+import { differencesByProperty, differingFields } from './comparison.ts'
+import { fieldOf, requestBody } from './request-body.ts'
 
 export interface QuotaDeclaration {
   readonly summary: string
@@ -149,8 +150,7 @@ export function quotaResource(name: string, type: QuotaDeclaration): ResourceTyp
       const quota = new Quota(type, context)
       const live = await quota.read()
       if (!live) return { kind: 'missing' }
-      const properties = differingFields(quota.wanted, live).flatMap((field) => propertyOf.get(field) ?? [])
-      return properties.length > 0 ? { kind: 'changed', properties } : { kind: 'ok' }
+      return healthFrom(differencesByProperty(quota.wanted, live, (field) => propertyOf.get(field)))
     },
   })
 }

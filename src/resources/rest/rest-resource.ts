@@ -4,9 +4,10 @@ import type { Change, ResourceContext, Health, ResourceType } from '../../engine
 import type { Schema } from '../../engine/resource/schema.ts'
 import type { Cloud } from '../cloud/cloud.ts'
 import { objectType } from '../common/define.ts'
+import { healthFrom } from '../common/health.ts'
 import { unmarked } from '../common/marker.ts'
 import { updateFields } from './update.ts'
-import { differingFields } from './comparison.ts'
+import { differencesByProperty } from './comparison.ts'
 import type { RestDeclaration, SeparateProperty } from './declaration.ts'
 import { restMarkers } from './marker-hooks.ts'
 import { deleteWhenUnused } from './delete.ts'
@@ -119,11 +120,14 @@ async function check<S extends Schema>(object: RestObject<S>): Promise<Health> {
   if (!live || object.type.isDeleting?.(live)) return { kind: 'missing' }
   const reason = object.statusProblem(live)
   if (reason !== undefined) return { kind: 'unhealthy', reason }
-  const changed = differingFields(object.normalised(object.wanted()), object.normalised(unmarked(live))).map((field) =>
+  const { context } = object
+  const shown = object.normalised(unmarked(live))
+  const differences = differencesByProperty(object.normalised(object.wanted()), shown, (field) =>
     object.propertyOf(field),
   )
   for (const [name, property] of statedSeparately(object)) {
-    if (!(await property.isApplied(object.context, live))) changed.push(name)
+    if (!(await property.isApplied(context, live)))
+      differences[name] ??= { actual: await property.actual(context, live) }
   }
-  return changed.length > 0 ? { kind: 'changed', properties: [...new Set(changed)] } : { kind: 'ok' }
+  return healthFrom(differences)
 }

@@ -1,13 +1,15 @@
 import { isDeepStrictEqual } from 'node:util'
 import { Failure } from '../../engine/model/failure.ts'
 import { marksSamePath } from '../../engine/model/marker.ts'
-import type { ResourceContext } from '../../engine/resource/resource-type.ts'
+import type { Difference, ResourceContext } from '../../engine/resource/resource-type.ts'
 import { boolean, map, type Properties, string } from '../../engine/resource/schema.ts'
 import type { Cloud } from '../cloud/cloud.ts'
 import { objectType } from '../common/define.ts'
+import { healthFrom } from '../common/health.ts'
 import { hasKey } from '../common/marker.ts'
-import { isSameName } from '../common/recovery.ts'
 import { problemIf } from '../common/property-rules.ts'
+import { isSameName } from '../common/recovery.ts'
+import { deleteContainer } from './delete.ts'
 import { fromWire, headerProblems, type Headers, metaHeaders, toWire } from './headers.ts'
 import {
   containerNames,
@@ -19,7 +21,6 @@ import {
   swift,
   writeMarker,
 } from './markers.ts'
-import { deleteContainer } from './delete.ts'
 
 const properties = {
   name: string('Defaults to a name made from the stack and the resource.'),
@@ -68,6 +69,11 @@ function spelling(name: string, value = ''): string {
 
 function hasHeaders(wanted: Headers, live: Headers): boolean {
   return Object.entries(wanted).every(([name, value]) => spelling(name, value) === spelling(name, live[name]))
+}
+
+function headerDifference(wanted: Headers, live: Headers): Difference | false {
+  const actual = Object.fromEntries(Object.keys(wanted).map((name) => [name, live[name] ?? null]))
+  return !hasHeaders(wanted, live) && { wanted, actual }
 }
 
 async function setAccountMeta(context: ContainerContext): Promise<void> {
@@ -160,13 +166,13 @@ export const container = objectType({
   async check(context) {
     const live = await readIfOwn(context)
     if (!live) return { kind: 'missing' }
-    const changed = headersOf(context.properties).flatMap(([property, wanted]) =>
-      hasHeaders(wanted, live) ? [] : property,
-    )
     const account = metaHeaders('account', context.properties['X-Account-Meta'])
-    if (Object.keys(account).length > 0 && !hasHeaders(account, fromWire((await swift(context).head([])) ?? {}))) {
-      changed.push('X-Account-Meta')
-    }
-    return changed.length > 0 ? { kind: 'changed', properties: changed } : { kind: 'ok' }
+    const liveAccount = Object.keys(account).length > 0 ? fromWire((await swift(context).head([])) ?? {}) : {}
+    return healthFrom({
+      ...Object.fromEntries(
+        headersOf(context.properties).map(([property, wanted]) => [property, headerDifference(wanted, live)]),
+      ),
+      'X-Account-Meta': headerDifference(account, liveAccount),
+    })
   },
 })

@@ -203,6 +203,12 @@ describe.concurrent('Neutron types', () => {
       rule: 'Missing',
       uplink: 'Missing',
     })
+    test.expect(stack.driftValues()).toMatchObject({
+      'router.name': [test.expect.any(String), 'other'],
+      'port.security_groups': [`["${id('group')}"]`, '[]'],
+      'address.port_id': [id('port'), 'null'],
+      'group.rules': [test.expect.any(String), test.expect.stringContaining('"extra": [{"')],
+    })
     await stack.correctDrift()
     test.expect(await stack.drift()).toEqual({})
   })

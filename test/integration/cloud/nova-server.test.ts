@@ -64,6 +64,12 @@ test.concurrent("a server's attributes have Heat's shapes, and its drift is seen
   await neutron.delete(['ports', port.id])
   const properties = expect.arrayContaining(['metadata', 'name', 'networks', 'tags'])
   expect(await stack.drift()).toEqual([{ path: 'server', kind: 'Changed', properties }])
+  expect(stack.driftValues).toMatchObject({
+    'server.name': [expect.stringContaining('-server-'), `${name}-renamed`],
+    'server.tags': ['["a"]', '[]'],
+    'server.metadata': [expect.not.stringContaining('stray'), expect.stringContaining('"stray": "yes"')],
+  })
+  expect(JSON.stringify(stack.driftValues)).not.toContain('marker')
   stack.set({ policy: { drift: { mode: 'Correct', intervalMillis: 1000 } } })
   await stack.until(({ drift }) => drift?.length === 0)
   expect(await nova.read('servers', id)).toMatchObject({ name: expect.stringContaining('-server-'), tags: ['a'] })

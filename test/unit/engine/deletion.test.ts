@@ -134,3 +134,18 @@ test('deleting a stack whose data was all adopted waits for approval like any ot
   expect(plan?.changes).toMatchObject([{ action: 'Delete', physicalId: id, losesData: true }])
   expect(world.cloud.things.has(id)).toBe(true)
 })
+
+test('Abandon that is set during a delete holds, although a GitOps tool takes it out again', async () => {
+  const world = await builtFrom(NO_DATA)
+  const notReady = { reason: 'DependencyNotReady', message: 'another stack refers to this one' } as const
+  await world.set({ deleting: true, notReady, policy: { deletionPolicy: 'Abandon' } }).pass(1000)
+  world.set({ policy: { deletionPolicy: undefined } }).crash()
+  expect((await world.set({ notReady: undefined }).settle()).abandoned).toBe(true)
+  expect(world.cloud.log).toEqual([])
+
+  await world
+    .recreate()
+    .set({ deleting: true })
+    .until(({ released }) => released)
+  expect(world.cloud.things.size).toBe(0)
+})

@@ -22,9 +22,14 @@ async function check(name: string, options: ReadOptions & ChangeOptions): Promis
     const state = omitted?.drift ? (await detailsIn(cluster, name)).state : undefined
     return state?.drift() ?? published
   })
-  const rows = drift.map(({ path, kind, properties }) => [path, kind, properties?.join(', ')])
+  const rows = drift.flatMap(({ path, kind, properties, values, reason }) => [
+    ...(values && reason === undefined ? [] : [[path, kind, values ? '' : properties?.join(', '), '', reason]]),
+    ...(values ?? []).map(({ property, wanted, actual }) => [path, kind, property, wanted, actual]),
+  ])
   printResult(options.output, drift, (width) =>
-    rows.length > 0 ? table(['RESOURCE', 'DRIFT', 'PROPERTIES'], rows, width) : [`${name} matches the cloud`],
+    rows.length > 0
+      ? table(['RESOURCE', 'DRIFT', 'PROPERTY', 'WANTED', 'ACTUAL'], rows, width)
+      : [`${name} matches the cloud`],
   )
   if (drift.length > 0) throw new Exit(DRIFTED)
 }

@@ -8,6 +8,7 @@ import { addressOfInstance, type InstanceAddress } from '../common/instance-addr
 import { poolKey, poolsOf, probeOf } from './pools.ts'
 import type { BalancerContext } from './schema.ts'
 import { Part, partKeys } from '../../alias/part.ts'
+import { healthFrom } from '../../common/health.ts'
 
 /** By the first word of a part's key, in the order in which they are deleted. */
 const KINDS = new Map([
@@ -93,5 +94,11 @@ export async function checkParts(context: BalancerContext): Promise<Health> {
   if (missingNonMembers.length > 0)
     return { kind: 'unhealthy', reason: `Parts of it are gone: ${missingNonMembers.join(', ')}` }
   const failed = healths.find(({ kind }) => kind === 'unhealthy')
-  return failed ?? (missing.length > 0 ? { kind: 'changed', properties: ['Instances'] } : { kind: 'ok' })
+  const actual = keys
+    .filter((key) => key.startsWith('member-') && !missing.includes(key))
+    .map((key) => {
+      const [, port, ...octets] = key.split('-')
+      return `${octets.join('.')}:${port}`
+    })
+  return failed ?? healthFrom({ Instances: missing.length > 0 && { actual } })
 }

@@ -29,6 +29,7 @@ export const tagging = {
   },
   isApplied: (context: PropertiesContext, live: JsonObject): boolean =>
     satisfies('tags', listProperty(context, 'tags'), live.tags),
+  actual: (_context: PropertiesContext, live: JsonObject): unknown => live.tags,
 } satisfies SeparateProperty<Schema>
 
 /** The agents that host a network or a router, which only an administrator can see or choose. */
@@ -55,5 +56,6 @@ export function hosting<S extends Schema>(agent: 'dhcp' | 'l3', hosted: 'network
       const current = wanted.length > 0 ? await hosts(context) : []
       return wanted.every((id) => current.includes(id))
     },
+    actual: hosts,
   }
 }

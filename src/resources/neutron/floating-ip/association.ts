@@ -5,12 +5,23 @@ import type { JsonObject } from '../../../hot/value/plain.ts'
 import { objectIn, objectsIn } from '../../../openstack/http/fields.ts'
 import type { Cloud } from '../../cloud/cloud.ts'
 import { objectType } from '../../common/define.ts'
-import { detach, isStale, repoint, pointAt, pointsAt, reconnecting, RELEASED, targetExclusives } from './target.ts'
+import {
+  describeStale,
+  detach,
+  isStale,
+  repoint,
+  pointAt,
+  pointsAt,
+  reconnecting,
+  RELEASED,
+  targetExclusives,
+} from './target.ts'
 import { templateView } from '../../common/shown.ts'
 import { idOf, textOf } from '../../common/response.ts'
 import { readData, saveData } from '../../common/resource-data.ts'
 import { neutron } from '../../clients/neutron/api.ts'
 import { networkOf, routesFrom } from '../../clients/neutron/topology.ts'
+import { healthFrom } from '../../common/health.ts'
 
 const schema = {
   floatingip_id: string('The id of the floating IP.').required().updatable(),
@@ -96,12 +107,12 @@ export const floatingIpAssociation = objectType({
   async check(context) {
     const live = await neutron(context).read('floatingips', context.properties.floatingip_id)
     if (!live?.port_id) return { kind: 'missing' }
+    const { port_id: port, fixed_ip_address: address } = live
     if (pointsAt(live, context.properties))
-      return (await isStale(context, live)) ? { kind: 'changed', properties: ['port_id'] } : { kind: 'ok' }
-    return {
-      kind: 'changed',
-      properties: [live.port_id === context.properties.port_id ? 'fixed_ip_address' : 'port_id'],
-    }
+      return healthFrom({ port_id: (await isStale(context, live)) && { actual: describeStale(live) } })
+    return healthFrom(
+      port === context.properties.port_id ? { fixed_ip_address: { actual: address } } : { port_id: { actual: port } },
+    )
   },
 
   exclusives: (properties) => [

@@ -4,6 +4,7 @@ import { fixedIpExclusive } from '../../common/addresses.ts'
 import { valueSpecs } from '../../clients/neutron/properties.ts'
 import {
   detach,
+  describeStale,
   isStale,
   keptFields,
   markConnected,
@@ -74,6 +75,7 @@ export const floatingIp = neutronResource('OS::Neutron::FloatingIP', {
         await markConnected(context)
       },
       isApplied: async (context, live) => !context.properties.port_id || !(await isStale(context, live)),
+      actual: (_context, live) => describeStale(live),
     },
   },
   cleared: { fixed_ip_address: () => null },

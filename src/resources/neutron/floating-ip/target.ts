@@ -63,6 +63,10 @@ export async function isStale(context: HookContext, floatingIp: JsonObject): Pro
   )
 }
 
+export function describeStale({ port_id: port, fixed_ip_address: address }: JsonObject): string {
+  return `${textOf(port)}, at ${textOf(address)}, which the port no longer has`
+}
+
 /** Like `pointAt`, and also moves it off an address that its port no longer has. */
 export async function repoint(context: HookContext, floatingIp: JsonObject, target: Target): Promise<void> {
   const stale = pointsAt(floatingIp, target) && (await isStale(context, floatingIp))

@@ -23,6 +23,14 @@ function stated(properties: object): JsonObject[] {
   return objectsIn(plainProperties(properties).rules)
 }
 
+/** The fields of a rule that a template could state, and that are set. */
+function briefly(fields: JsonObject): JsonObject {
+  const known = Object.entries(fields).filter(
+    ([field]) => field in ruleProperties || field === 'protocol' || field === 'remote_group_id',
+  )
+  return Object.fromEntries(known.filter(([, value]) => value !== null && value !== ''))
+}
+
 export const securityGroup = neutronResource('OS::Neutron::SecurityGroup', {
   summary: 'A set of firewall rules for ports.',
   collection: 'security-groups',
@@ -43,6 +51,10 @@ export const securityGroup = neutronResource('OS::Neutron::SecurityGroup', {
       isApplied(context, live) {
         const { missing, surplus } = ruleDifference(context, stated(context.properties), live)
         return missing.length === 0 && surplus.length === 0
+      },
+      actual(context, live) {
+        const { missing, surplus } = ruleDifference(context, stated(context.properties), live)
+        return { extra: surplus.map(briefly), missing: missing.map(briefly) }
       },
     },
   },

@@ -167,8 +167,10 @@ export const keyPair = objectType({
   async check(context) {
     const { owner, key, hiddenBy } = await search(context)
     await recordOwner(context, owner)
-    if (hiddenBy) return healthFrom({ user: true })
-    return key ? healthFrom({ public_key: !isOwn(context, key) }) : { kind: 'missing' }
+    if (hiddenBy) return healthFrom({ user: { actual: hiddenBy } })
+    return key
+      ? healthFrom({ public_key: !isOwn(context, key) && { wanted: ownPublicKey(context), actual: key.public_key } })
+      : { kind: 'missing' }
   },
   exclusives: ({ name, user }) => (name ? [{ key: `keypair:${user ?? ''}:${name}`, releasable: true }] : []),
   async release(context) {

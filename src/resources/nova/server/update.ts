@@ -12,7 +12,7 @@ import {
   whileChangeable,
 } from '../../clients/nova.ts'
 import { healthFrom } from '../../common/health.ts'
-import { intendedMetadata, metadataDiffers } from '../../common/metadata.ts'
+import { intendedMetadata, metadataDiffers, statedMetadata } from '../../common/metadata.ts'
 import { serverName } from './boot.ts'
 import { networksDiffer, updateNetworks } from './networks.ts'
 import { imageOf, rebuildAsNeeded } from './rebuild.ts'
@@ -75,12 +75,20 @@ export async function checkServer(context: ServerContext): Promise<Health> {
   const { name, image, metadata } = context.properties
   const [flavor, networks] = await Promise.all([hasFlavor(context, server), networksDiffer(context, server)])
   const differences = {
-    name: (Boolean(name) || !context.foreign) && server.name !== serverName(context),
-    flavor: flavor === false,
-    image: Boolean(image && server.image) && imageOf(context, server) !== image,
-    metadata: metadataDiffers(context, metadata, server.metadata),
-    tags: tagsDiffer(context, server),
-    networks,
+    name: (Boolean(name) || !context.foreign) &&
+      server.name !== serverName(context) && { wanted: serverName(context), actual: server.name },
+    flavor: flavor === false && { actual: server.flavor.original_name ?? server.flavor.id },
+    image: Boolean(image && server.image) && imageOf(context, server) !== image && { actual: imageOf(context, server) },
+    metadata: metadataDiffers(context, metadata, server.metadata) && {
+      actual: statedMetadata(context, server.metadata),
+    },
+    tags: tagsDiffer(context, server) && { actual: server.tags },
+    networks: networks && {
+      actual: Object.entries(server.addresses).map(([network, addresses]) => ({
+        network,
+        addresses: addresses.map(({ addr }) => addr),
+      })),
+    },
   }
   return healthFrom(differences, NOT_RUNNING.has(server.status) ? `The server's status is ${server.status}` : undefined)
 }

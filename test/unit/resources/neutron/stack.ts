@@ -99,6 +99,7 @@ export async function createEngine(
       await harness.request('mark-unhealthy', path)
       expectStatus('UPDATE_COMPLETE')
     },
+    driftValues: () => harness.driftValues,
     /** By path: the properties that changed, or else the kind of drift. */
     drift: async () =>
       Object.fromEntries((await harness.drift())!.map((row) => [row.path, row.properties ?? row.kind])),
