@@ -114,8 +114,9 @@ const CASES: Record<string, Case> = {
   },
 }
 
-/** The stacks that are just inside a limit take minutes each. */
-const chosen = Object.entries(CASES).filter(([name]) => process.env.MEMORY_EXTREMES || !name.startsWith('as many'))
+/** These take minutes each. */
+const EXTREME = /^as many|^2,500 (servers|nested)/
+const chosen = Object.entries(CASES).filter(([name]) => process.env.MEMORY_EXTREMES || !EXTREME.test(name))
 const test = endToEnd({ sites: chosen.length, shareOperator: false })
 
 async function startInPod(
