@@ -7,12 +7,14 @@ import { ensureTools, SetupError } from './bootstrap/tools.js'
 
 const ROOT = join(import.meta.dirname, '..')
 const KUBERNETES = ['etcd', 'kube-apiserver', 'kubectl']
+// Bubblewrap, which keeps Argo CD's controller off the network, exists only for Linux.
+const ARGO_CD = ['argocd', 'redis-server', 'kustomize', ...(process.platform === 'linux' ? ['bwrap'] : [])]
 
 /** @type {ReadonlyMap<string, readonly string[]>} */
 const NEEDS = new Map([
   ['demo', KUBERNETES],
-  ['test', [...KUBERNETES, 'kube-controller-manager', 'helm', 'kustomize', 'lua', 'promtool', 'zsh', 'fish']],
-  ['test-openstack', [...KUBERNETES, 'kube-controller-manager']],
+  ['test', [...KUBERNETES, 'kube-controller-manager', ...ARGO_CD, 'flux', 'helm', 'lua', 'promtool', 'zsh', 'fish']],
+  ['test-openstack', [...KUBERNETES, 'kube-controller-manager', ...ARGO_CD]],
   ['test-package', []],
   ['test-image', [...KUBERNETES, 'buildah', 'netavark']],
   ['bench', KUBERNETES],
