@@ -2,6 +2,8 @@ import { FAILSAFE_SCHEMA, load, YAMLException } from 'js-yaml'
 import { z } from 'zod'
 import type { AdoptEntry } from '../engine/model/desired-state.ts'
 import { decodeDocument } from '../hot/value/encoding.ts'
+import { JsonError, loads } from '../hot/value/json.ts'
+import { isDict } from '../hot/value/value.ts'
 import { isObject } from '../openstack/http/fields.ts'
 import type { Spec } from '../api/spec.ts'
 import { SourceError } from './source-error.ts'
@@ -11,13 +13,26 @@ import { decodeSource, originOf } from './decode.ts'
 const FIELD = 'spec.adopt.valuesFrom'
 
 const names = z.array(z.string().min(1)).refine((all) => new Set(all).size === all.length, 'a name is listed twice')
+const jsonObject = z.string().refine(isJsonObject, 'it must be a JSON object, in quotes')
 const adoptEntrySchema = z.strictObject({
   name: z.string().min(1).max(255).optional(),
   id: z.guid().optional(),
-  secrets: z.partialRecord(z.enum(['value', 'private_key', 'secret']), z.string()).optional(),
+  secrets: z
+    .partialRecord(z.enum(['value', 'private_key', 'secret', 'url', 'token', 'curl_cli']), z.string())
+    .optional(),
+  reported: z.partialRecord(z.enum(['signals', 'outputs']), jsonObject).optional(),
   members: names.optional(),
   removed: names.optional(),
 })
+
+function isJsonObject(text: string): boolean {
+  try {
+    return isDict(loads(text))
+  } catch (error) {
+    if (error instanceof JsonError) return false
+    throw error
+  }
+}
 
 /** Every scalar stays a string, so a password such as 0123 is kept as typed. */
 function parse(text: string): unknown {

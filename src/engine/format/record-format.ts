@@ -24,6 +24,7 @@ const adoptEntry = z.object({
   name: text,
   id: text,
   secrets: z.record(z.string(), z.string()).optional(),
+  reported: z.record(z.string(), z.string()).optional(),
   members: texts.optional(),
   removed: texts.optional(),
 })

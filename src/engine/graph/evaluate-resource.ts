@@ -1,3 +1,4 @@
+import { loads } from '../../hot/value/json.ts'
 import { Secret, type Term, type TermDict, UNKNOWN } from '../../hot/value/value.ts'
 import type { JobContext } from '../context/job-context.ts'
 import { markerOf } from '../context/ownership.ts'
@@ -152,7 +153,7 @@ export function newInstanceFor(
   marker?: string,
 ): Instance {
   const { path, type, stackNode, definition } = node
-  const { id, name, secrets = {} } = node.adoptData ?? {}
+  const { id, name, secrets = {}, reported = {} } = node.adoptData ?? {}
   const given = type.kind === 'object' ? marker && parseMarker(marker).key : id
   const key = given?.length === UUID_LENGTH && !context.state.byKey(given) ? given : context.random.uuid()
   const instance = newInstance({
@@ -166,7 +167,10 @@ export function newInstanceFor(
     physicalName: name ?? physicalName(stackNode.name, definition.name, key),
   })
   instance.createdAt = context.clock.now()
-  instance.data = new Map(Object.entries(secrets).map(([note, text]) => [note, new Secret(text)]))
+  instance.data = new Map<string, Term>([
+    ...Object.entries(secrets).map(([note, text]) => [note, new Secret(text)] as const),
+    ...Object.entries(reported).map(([note, json]) => [note, loads(json)] as const),
+  ])
   if (type.kind === 'object') instance.marker = markerOf(context, instance)
   if (type.endpoint) instance.token = (context.random.uuid() + context.random.uuid()).replaceAll('-', '')
   return Object.assign(instance, definitionFields(node, wanted), { properties: wanted.properties })

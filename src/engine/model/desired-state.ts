@@ -45,6 +45,8 @@ export interface AdoptEntry {
   readonly id?: string
   /** Generated values, by their name in the type's `data`. */
   readonly secrets?: Readonly<Record<string, string>>
+  /** What guests have reported, as JSON texts, by their name in the type's `data`. */
+  readonly reported?: Readonly<Record<string, string>>
   /** A scaling group's members, oldest first. */
   readonly members?: readonly string[]
   /** The names that a group has taken out of use. */
