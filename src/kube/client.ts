@@ -85,6 +85,7 @@ export class KubeClient {
   readonly #queue: FairQueue
   readonly #queuedFinds = new Map<string, Promise<KubeObject | undefined>>()
   readonly #mayWrite: () => boolean
+  readonly #userAgent: string
   readonly #scheduler: ConcurrencyOptions['scheduler']
 
   /** `mayWrite` is asked just before each request that changes something. */
@@ -92,7 +93,9 @@ export class KubeClient {
     config: ClusterConfig,
     mayWrite: () => boolean = (): boolean => true,
     { total = 32, perNamespace = 8, scheduler }: ConcurrencyOptions = {},
+    userAgent = USER_AGENT,
   ) {
+    this.#userAgent = userAgent
     this.#queue = new FairQueue(total, () => undefined, perNamespace)
     this.#connection = new KubeConnection(config)
     this.#mayWrite = mayWrite
@@ -212,7 +215,7 @@ export class KubeClient {
       body: call.body === undefined ? undefined : toWire(call.body),
       headers: {
         ...headers,
-        'user-agent': USER_AGENT,
+        'user-agent': this.#userAgent,
         accept: `application/json${call.metadataOnly ? partial : ''}`,
         'content-type': call.contentType ?? 'application/json',
       },

@@ -11,12 +11,15 @@ import { Cluster } from './cluster.ts'
  */
 const USER_NETWORKS = ['127.0.0.0/8', '::1', '10.0.0.0/8', '172.16.0.0/12', '192.168.0.0/16']
 
+/** The API server records it as the field manager, so a conflict names the plugin and not the operator. */
+const USER_AGENT = 'kubectl-heat'
+
 /** The cluster that kubectl would use with these flags, with the user's own rights. Close its `client` when done. */
 export function clusterFromKubeconfig({ namespace, context, kubeconfig }: KubectlFlags): Cluster {
   try {
     const config = loadKubeconfig({ context, kubeconfig })
     return new Cluster({
-      client: new KubeClient(config),
+      client: new KubeClient(config, undefined, {}, USER_AGENT),
       namespace: namespace ?? config.namespace,
       context: config.name,
       server: config.server,
