@@ -11,7 +11,7 @@ const checks: readonly (readonly [string, ...string[]])[] = [
   ['knip'],
   ['shellcheck', ...shellScripts],
   ['ruff', 'check'],
-  ['actionlint', ...globSync('.github/workflows/*.yaml')],
+  ['actionlint', ...globSync(['.github/workflows/*.yaml', 'examples/pull-request/*.yaml'])],
 ]
 
 const failed: string[] = []

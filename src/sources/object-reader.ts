@@ -17,7 +17,7 @@ function bytesOf(contents: Contents): number {
 }
 
 export interface ObjectReaderOptions {
-  readonly client: KubeClient
+  readonly client: Pick<KubeClient, 'findShared'>
   readonly limits?: Limits
   outputsOf(stack: ObjectName): Promise<TermDict | undefined>
   /** Called before an object is read, so that the caller can watch it for changes. */

@@ -13,7 +13,7 @@ import {
   type WalkOptions,
   whyReplaced,
 } from '../graph/evaluate-resource.ts'
-import { ancestors, isInherited, type ResourceNode } from '../graph/graph.ts'
+import { ancestors, isInherited, type ResourceNode, type StackNode } from '../graph/graph.ts'
 import { type Visitor, Walk } from '../graph/walk.ts'
 import { isReady } from '../machine/instance-phase.ts'
 import type { Instance } from '../machine/instance.ts'
@@ -43,6 +43,8 @@ export interface PlanResult {
   readonly takeovers: readonly Takeover[]
   /** Paths that would get a newly generated value or signal URL. */
   readonly generated: readonly string[]
+  /** The graph that was walked, for reading outputs. */
+  readonly root?: StackNode
 }
 
 /** A validated revision, or no resources at all. */
@@ -62,9 +64,10 @@ export async function plan(
 ): Promise<PlanResult> {
   const visitor = new PlanVisitor(context, options.mode)
   const walk = new Walk(context, { ...options, planning: true }, visitor)
-  if (target !== 'empty') await walk.visit(walk.root(target.stack))
+  const root = target === 'empty' ? undefined : walk.root(target.stack)
+  if (root) await walk.visit(root)
   if (visitor.errors.length > 0) throw visitor.errors[0]
-  return visitor.conclude(walk)
+  return { ...visitor.conclude(walk), root }
 }
 
 class PlanVisitor implements Visitor {

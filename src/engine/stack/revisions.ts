@@ -1,7 +1,7 @@
 import { checkExpiries } from '../../hot/constraints/expiry.ts'
 import type { StackDefinition, StackInput } from '../../hot/core/definition.ts'
 import { TemplateError } from '../../hot/core/template-error.ts'
-import { reveal, UNKNOWN, type Value } from '../../hot/value/value.ts'
+import { isKnown, reveal, UNKNOWN, type Value } from '../../hot/value/value.ts'
 import { identityOf, type StackContext } from '../context/stack-context.ts'
 import { storeInput } from '../format/revision.ts'
 import type { Target } from '../machine/operation.ts'
@@ -119,7 +119,10 @@ export class Revisions {
     if (needsCloud && !hasCloud)
       throw TemplateError.at(undefined, 'the template uses the cloud, so spec.cloud must be set')
     const changed = state.record.immutable.filter(
-      ([name, digest]) => stack.parameters.has(name) && parameterDigest(state, stack, name) !== digest,
+      ([name, digest]) =>
+        stack.parameters.has(name) &&
+        isKnown(stack.parameters.get(name) ?? null) &&
+        parameterDigest(state, stack, name) !== digest,
     )
     if (changed.length === 0) return
     throw new TemplateError(
