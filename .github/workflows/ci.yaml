@@ -62,28 +62,25 @@ jobs:
         run: |
           kubectl describe pods --namespace heatstack-system
           kubectl logs --namespace heatstack-system --selector app.kubernetes.io/name=heatstack-operator --tail=-1
-      - name: Keep the image that was tested
-        if: github.ref_type == 'tag'
-        run: docker save --output image.tar heatstack-operator:ci
-      - uses: actions/upload-artifact@v4
-        if: github.ref_type == 'tag'
-        with: {name: image, path: image.tar, retention-days: 1}
 
   publish:
     if: github.ref_type == 'tag' && vars.REGISTRY != ''
     needs: [checks, end-to-end, pod]
     runs-on: ubuntu-24.04
-    timeout-minutes: 15
+    timeout-minutes: 45
     permissions:
       contents: read
       packages: write
+      # cosign signs with the workflow's identity.
+      id-token: write
     env:
       REGISTRY: ${{ vars.REGISTRY }}
     steps:
       - uses: actions/checkout@v4
       - uses: azure/setup-helm@v4
-      - uses: actions/download-artifact@v4
-        with: {name: image}
+      - uses: docker/setup-qemu-action@v3
+      - uses: docker/setup-buildx-action@v3
+      - uses: sigstore/cosign-installer@v3
       - name: Check the tag
         run: |
           version=$(jq --raw-output .version package.json)
@@ -98,11 +95,37 @@ jobs:
           printenv PASSWORD | helm registry login "${REGISTRY%%/*}" --username "$USERNAME" --password-stdin
       - name: Publish the image
         run: |
-          docker load --input image.tar
-          docker tag heatstack-operator:ci "$REGISTRY/heatstack-operator:$VERSION"
-          docker push "$REGISTRY/heatstack-operator:$VERSION"
+          docker buildx build --platform linux/amd64,linux/arm64 --sbom=true --provenance=mode=max --push \
+            --tag "$REGISTRY/heatstack-operator:$VERSION" --metadata-file "$RUNNER_TEMP/image.json" .
+          digest=$(jq --raw-output '."containerimage.digest"' "$RUNNER_TEMP/image.json")
+          cosign sign --yes --recursive "$REGISTRY/heatstack-operator@$digest"
       - name: Publish the chart
         run: |
           sed --in-place "s|^  repository: .*|  repository: $REGISTRY/heatstack-operator|" charts/heatstack-operator/values.yaml
           helm package charts/heatstack-operator
           helm push "heatstack-operator-$VERSION.tgz" "oci://$REGISTRY/charts"
+
+  plugin:
+    if: github.ref_type == 'tag'
+    needs: [checks, end-to-end, pod]
+    runs-on: ubuntu-24.04
+    timeout-minutes: 15
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/checkout@v4
+        with: {persist-credentials: false}
+      - uses: actions/setup-node@v4
+        with: {node-version: 24}
+      - name: Build the archive and its krew manifest
+        run: |
+          [ "$GITHUB_REF_NAME" = "v$(jq --raw-output .version package.json)" ]
+          npm ci --ignore-scripts
+          npm run build
+          node scripts/plugin-archive.ts "$RUNNER_TEMP/release" "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/releases/download/$GITHUB_REF_NAME"
+      - name: Publish them
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          gh release view "$GITHUB_REF_NAME" > /dev/null || gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes
+          gh release upload "$GITHUB_REF_NAME" "$RUNNER_TEMP"/release/*
