@@ -1,4 +1,4 @@
-# `namespace` in these rules is the operator's, which Prometheus adds. No metric names a stack or its namespace.
+# In the first two groups `namespace` is the operator's, which Prometheus adds. In the last it is the stack's.
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata:
@@ -107,3 +107,20 @@ spec:
           labels: {severity: info}
           annotations:
             summary: "{{ $value }} stack(s) wait for a person: {{ $labels.reason }}."
+    # These are silent unless kube-state-metrics has the configuration in kube-state-metrics.yaml.
+    - name: heatstacks-by-name
+      rules:
+        - alert: HeatStackStalledByName
+          expr: |
+            max by (namespace, stack, reason) (kube_heatstack_status_condition{type="Stalled", reason!="Cancelled"}) == 1
+          for: 15m
+          labels: {severity: warning}
+          annotations:
+            summary: "HeatStack {{ $labels.namespace }}/{{ $labels.stack }} is stalled: {{ $labels.reason }}."
+            description: Run kubectl heat diagnose {{ $labels.stack }} -n {{ $labels.namespace }}
+        - alert: HeatStackDriftedByName
+          expr: max by (namespace, stack) (kube_heatstack_status_condition{type="Drifted"}) == 1
+          for: 30m
+          labels: {severity: warning}
+          annotations:
+            summary: The cloud differs from the template of HeatStack {{ $labels.namespace }}/{{ $labels.stack }}.

@@ -159,3 +159,33 @@ tests:
         exp_alerts:
           - exp_labels: {severity: info, namespace: op, reason: AwaitingApproval}
             exp_annotations: {summary: "1 stack(s) wait for a person: AwaitingApproval."}
+
+  - name: kube-state-metrics names the stack, once however many replicas it has
+    interval: 1m
+    input_series:
+      - series: 'kube_heatstack_status_condition{namespace="shop", stack="web", type="Stalled", reason="Failed", pod="1"}'
+        values: 1x60
+      - series: 'kube_heatstack_status_condition{namespace="shop", stack="web", type="Stalled", reason="Failed", pod="2"}'
+        values: 1x60
+      - series: 'kube_heatstack_status_condition{namespace="shop", stack="web", type="Drifted", reason="InSync", pod="1"}'
+        values: 0x60
+      - series: 'kube_heatstack_status_condition{namespace="shop", stack="job", type="Stalled", reason="Cancelled", pod="1"}'
+        values: 1x60
+      - series: 'kube_heatstack_status_condition{namespace="shop", stack="db", type="Ready", reason="Succeeded", pod="1"}'
+        values: 1x60
+      - series: 'kube_heatstack_status_condition{namespace="shop", stack="db", type="Drifted", reason="Drifted", pod="1"}'
+        values: 1x60
+    alert_rule_test:
+      - {alertname: HeatStackStalledByName, eval_time: 10m}
+      - alertname: HeatStackStalledByName
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: shop, stack: web, reason: Failed}
+            exp_annotations:
+              summary: "HeatStack shop/web is stalled: Failed."
+              description: Run kubectl heat diagnose web -n shop
+      - alertname: HeatStackDriftedByName
+        eval_time: 31m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: shop, stack: db}
+            exp_annotations: {summary: The cloud differs from the template of HeatStack shop/db.}

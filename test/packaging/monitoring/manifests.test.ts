@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { dump, load, loadAll } from 'js-yaml'
 import { afterAll, expect, test } from 'vitest'
+import { customResourceDefinition } from '../../../src/api/crd.ts'
 import type { KubeObject } from '../../../testbed/cluster/kubernetes.ts'
 import { outputOf, run, temporaryFolder } from '../../../testbed/process/process.ts'
 import { ALERTS, DASHBOARD_QUERIES, RULE_FILE } from './manifests.ts'
@@ -50,4 +51,29 @@ test("the ServiceMonitor selects one Service of the install, at the operator's m
       Object.entries(spec.selector.matchLabels).every(([key, value]) => object.metadata.labels?.[key] === value),
   )
   expect(selected).toMatchObject([{ spec: { ports: [{ name: spec.endpoints[0].port, targetPort: 'metrics' }] } }])
+})
+
+test('kube-state-metrics is told of fields that the CRD has, and gives the metric and labels that alerts use', () => {
+  const [resource] = (load(readFileSync('deploy/monitoring/kube-state-metrics.yaml', 'utf8')) as KubeObject).spec
+    .resources
+  const { group, names, versions } = (customResourceDefinition() as KubeObject).spec
+  expect(resource.groupVersionKind).toEqual({ group, kind: names.kind, version: versions[0].name })
+  const [{ name, each }] = resource.metrics
+  const { path, valueFrom, labelsFromPath } = each.gauge
+  const list = path.reduce(
+    (schema: KubeObject, key: string) => schema.properties[key],
+    versions[0].schema.openAPIV3Schema,
+  )
+  expect(Object.keys(list.items.properties)).toEqual(
+    expect.arrayContaining([valueFrom, ...Object.values(labelsFromPath)].flat()),
+  )
+  const expressions = ALERTS.map(({ expr }) => expr)
+    .join()
+    .match(/by \([^)]*\) \(kube_\w+/g)!
+  expect(expressions).toHaveLength(2)
+  for (const expression of expressions) {
+    const [, ...words] = expression.match(/\w+/g)!
+    expect(words.pop()).toBe(`${resource.metricNamePrefix}_${name}`)
+    expect(Object.keys({ ...resource.labelsFromPath, ...labelsFromPath })).toEqual(expect.arrayContaining(words))
+  }
 })
