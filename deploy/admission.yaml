@@ -6,6 +6,9 @@ metadata:
 spec:
   failurePolicy: Fail
   matchConstraints:
+    matchPolicy: Equivalent
+    namespaceSelector: {}
+    objectSelector: {}
     resourceRules:
       - apiGroups:
           - heatstack.dev
@@ -16,6 +19,7 @@ spec:
         operations:
           - CREATE
           - UPDATE
+        scope: '*'
   matchConditions:
     - name: changes-spec-or-strips-finalizer
       expression: |-
@@ -293,6 +297,9 @@ metadata:
 spec:
   failurePolicy: Fail
   matchConstraints:
+    matchPolicy: Equivalent
+    namespaceSelector: {}
+    objectSelector: {}
     resourceRules:
       - apiGroups:
           - heatstack.dev
@@ -302,6 +309,7 @@ spec:
           - heatstacks
         operations:
           - CREATE
+        scope: '*'
   paramKind:
     apiVersion: v1
     kind: Secret
@@ -335,6 +343,9 @@ metadata:
 spec:
   failurePolicy: Fail
   matchConstraints:
+    matchPolicy: Equivalent
+    namespaceSelector: {}
+    objectSelector: {}
     resourceRules:
       - apiGroups:
           - heatstack.dev
@@ -344,6 +355,7 @@ spec:
           - heatstacks
         operations:
           - UPDATE
+        scope: '*'
   validations:
     - expression: |-
         !has(oldObject.metadata.deletionTimestamp) || !(has(oldObject.metadata.finalizers) && 'orphan' in oldObject.metadata.finalizers) ||

@@ -18,9 +18,8 @@ spec:
       # A Service named heatstack-something would otherwise set HEATSTACK_* variables.
       enableServiceLinks: false
       securityContext:
+        # The image names the user. OpenShift refuses a Pod that asks for a fixed one.
         runAsNonRoot: true
-        runAsUser: 65532
-        runAsGroup: 65532
         seccompProfile:
           type: RuntimeDefault
       topologySpreadConstraints:

@@ -7,6 +7,7 @@ resources:
   - admission.yaml
   - namespace-deletion.yaml
   - rbac.yaml
+  - flow-schema.yaml
   - user-roles.yaml
   - deployment.yaml
   - metrics.yaml
@@ -17,10 +18,10 @@ images:
     newName: heatstack-operator
     newTag: 0.1.0
 transformers:
-  # kustomize does not know that admission policies have no namespace.
+  # kustomize does not know that admission policies and FlowSchemas have no namespace.
   - |
     apiVersion: builtin
     kind: PatchTransformer
     metadata: {name: cluster-scoped}
-    target: {group: admissionregistration.k8s.io}
+    target: {group: (admissionregistration|flowcontrol.apiserver).k8s.io}
     patch: '[{"op": "remove", "path": "/metadata/namespace"}]'

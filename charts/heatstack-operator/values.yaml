@@ -77,10 +77,9 @@ podDisruptionBudget:
 resources:
   requests: {cpu: 100m, memory: 256Mi}
   limits: {memory: 1Gi}
+# The image names the user. OpenShift refuses a Pod that asks for a fixed one.
 podSecurityContext:
   runAsNonRoot: true
-  runAsUser: 65532
-  runAsGroup: 65532
   seccompProfile:
     type: RuntimeDefault
 securityContext:

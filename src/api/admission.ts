@@ -97,8 +97,10 @@ const WITHIN_LIMITS = {
 function policy(name: string, operations: readonly string[], rules: object, binding: object = {}): object[] {
   const apiVersion = 'admissionregistration.k8s.io/v1'
   const metadata = { name }
-  const writes = { apiGroups: [GROUP], apiVersions: ['*'], resources: [PLURAL], operations }
-  const spec = { failurePolicy: 'Fail', matchConstraints: { resourceRules: [writes] }, ...rules }
+  const writes = { apiGroups: [GROUP], apiVersions: ['*'], resources: [PLURAL], operations, scope: '*' }
+  // The API server would fill these in, and Argo CD would then show the policy as OutOfSync.
+  const defaults = { matchPolicy: 'Equivalent', namespaceSelector: {}, objectSelector: {} }
+  const spec = { failurePolicy: 'Fail', matchConstraints: { ...defaults, resourceRules: [writes] }, ...rules }
   return [
     { apiVersion, kind: 'ValidatingAdmissionPolicy', metadata, spec },
     {

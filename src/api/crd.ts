@@ -16,6 +16,12 @@ function openApi(schema: z.ZodType): Record<string, unknown> {
   return { ...z.toJSONSchema(schema, { target: 'openapi-3.0', io: 'input', override: makeStructural }) }
 }
 
+/** Deleting the CRD deletes every HeatStack and its outputs, which Argo CD and Flux must not do by inference. */
+const NEVER_PRUNED = {
+  'argocd.argoproj.io/sync-options': 'Prune=false,Delete=false',
+  'kustomize.toolkit.fluxcd.io/prune': 'disabled',
+}
+
 const READY = '.status.conditions[?(@.type=="Ready")]'
 
 const COLUMNS = [
@@ -44,7 +50,7 @@ export function customResourceDefinition(): Record<string, unknown> {
   return {
     apiVersion: 'apiextensions.k8s.io/v1',
     kind: 'CustomResourceDefinition',
-    metadata: { name: CRD_NAME },
+    metadata: { name: CRD_NAME, annotations: NEVER_PRUNED },
     spec: {
       group: GROUP,
       scope: 'Namespaced',

@@ -75,5 +75,5 @@ metadata:
 rules:
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
-    verbs: [get, list, create, update, patch]
+    verbs: [get, list, watch, create, update, patch]
 {{- include "heatstack.binding" (dict "root" $ "kind" "Role" "role" (print $name "-leader-election") "namespace" .Release.Namespace) }}

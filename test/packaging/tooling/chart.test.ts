@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs'
+import { readdirSync, readFileSync } from 'node:fs'
 import { load } from 'js-yaml'
 import { describe, expect, test } from 'vitest'
 import { parseFlags } from '../../../src/controller/config/flags.ts'
@@ -105,4 +105,22 @@ test.for<[object, string]>([
   [{ signals: { url: 'http://signals.example' } }, 'clear text'],
 ])('the chart refuses %j', async ([values, place]) => {
   await expect(rendered(values)).rejects.toThrow(new RegExp(`Error: [^]*${place}`))
+})
+
+test('the chart has no symbolic link, which Flux would drop', () => {
+  const entries = readdirSync(CHART, { recursive: true, withFileTypes: true })
+  expect(entries.filter((entry) => entry.isSymbolicLink())).toEqual([])
+})
+
+test('neither Argo CD nor Flux prunes the CRD', async () => {
+  expect(ofKind(await rendered(), 'CustomResourceDefinition')[0].metadata.annotations).toEqual({
+    'argocd.argoproj.io/sync-options': 'Prune=false,Delete=false',
+    'kustomize.toolkit.fluxcd.io/prune': 'disabled',
+    'helm.sh/resource-policy': 'keep',
+  })
+})
+
+test('the Pod asks for no fixed user, which OpenShift would refuse', async () => {
+  const pod = JSON.stringify(ofKind(await rendered(), 'Deployment')[0].spec.template.spec)
+  expect(pod.match(/runAs\w+/g)).toEqual(['runAsNonRoot'])
 })
