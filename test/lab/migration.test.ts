@@ -300,37 +300,42 @@ test('a nested stack with a group is imported from Heat, given back, imported ag
   expect(counts(await contents(cloud))).toEqual({})
 })
 
-test('Heat lets go of retained resources, and a stack whose guests call Heat is refused by name', LONG, async () => {
-  const net = { type: 'OS::Neutron::Net' }
-  const waiting = {
-    net,
-    handle: { type: 'OS::Heat::WaitConditionHandle' },
-    nested: { type: 'OS::Heat::ResourceGroup', properties: { resource_def: net } },
-  }
-  const { handle: _, ...rest } = waiting
-  const retained = Object.entries(rest).map(([name, resource]) => [name, { ...resource, deletion_policy: 'Retain' }])
-  const { cloud, plugin, openstack } = await project(
-    folderOf({
-      'waiting.yaml': HEAD + dump({ resources: waiting }),
-      'retained.yaml': HEAD + dump({ resources: Object.fromEntries(retained) }),
-    }),
-  )
-  await openstack('stack create -t waiting.yaml --wait Old_Stack')
-  expect(await plugin('import', 'Old_Stack')).toMatchObject({
-    code: 1,
-    stdout: '',
-    stderr: expect.stringContaining("handle: OS::Heat::WaitConditionHandle: its guests signal Heat's URL"),
-  })
-  expect((await plugin('export')).stderr).toContain('holds nothing to export; 2 objects that Heat')
-  expect((await plugin('import', 'nothing')).stderr).toContain('Heat has no stack "nothing"')
+test(
+  "Heat lets go of retained resources, and a stack with a credential of Heat's is refused by name",
+  LONG,
+  async () => {
+    const net = { type: 'OS::Neutron::Net' }
+    const waiting = {
+      net,
+      user: { type: 'AWS::IAM::User' },
+      key: { type: 'AWS::IAM::AccessKey', properties: { UserName: { get_resource: 'user' } } },
+      nested: { type: 'OS::Heat::ResourceGroup', properties: { resource_def: net } },
+    }
+    const { user: _, key: __, ...rest } = waiting
+    const retained = Object.entries(rest).map(([name, resource]) => [name, { ...resource, deletion_policy: 'Retain' }])
+    const { cloud, plugin, openstack } = await project(
+      folderOf({
+        'waiting.yaml': HEAD + dump({ resources: waiting }),
+        'retained.yaml': HEAD + dump({ resources: Object.fromEntries(retained) }),
+      }),
+    )
+    await openstack('stack create -t waiting.yaml --wait Old_Stack')
+    expect(await plugin('import', 'Old_Stack')).toMatchObject({
+      code: 1,
+      stdout: '',
+      stderr: expect.stringContaining("key: AWS::IAM::AccessKey: it is a credential of one of Heat's own users"),
+    })
+    expect((await plugin('export')).stderr).toContain('holds nothing to export; 2 objects that Heat')
+    expect((await plugin('import', 'nothing')).stderr).toContain('Heat has no stack "nothing"')
 
-  const before = await contents(cloud)
-  await openstack('stack update -t retained.yaml --wait Old_Stack')
-  const imported = await plugin('import', 'Old_Stack', '-o', 'json')
-  expect(JSON.parse(imported.stdout).items[1].metadata.name).toBe('old-stack')
-  await openstack('stack delete --yes --wait Old_Stack')
-  expect(await contents(cloud)).toEqual(before)
-})
+    const before = await contents(cloud)
+    await openstack('stack update -t retained.yaml --wait Old_Stack')
+    const imported = await plugin('import', 'Old_Stack', '-o', 'json')
+    expect(JSON.parse(imported.stdout).items[1].metadata.name).toBe('old-stack')
+    await openstack('stack delete --yes --wait Old_Stack')
+    expect(await contents(cloud)).toEqual(before)
+  },
+)
 
 /** The lists of one stage do not depend on each other. */
 const BY_HAND = [

@@ -5,6 +5,7 @@ import { type Dict, isDict } from '../../hot/value/value.ts'
 import { objectIn } from '../../openstack/http/fields.ts'
 import { hasStatus } from '../../resources/cloud/cloud-failure.ts'
 import type { Api, Cloud, UrlPath } from '../../resources/cloud/cloud.ts'
+import { dictIn } from '../../client/text/documents.ts'
 import { UserError } from '../../client/user-error.ts'
 import { apiOf } from './connect.ts'
 
@@ -22,6 +23,7 @@ const resourceShape = z.object({
   resource_status: z.string(),
   physical_resource_id: z.string().nullish(),
   creation_time: z.string().nullish(),
+  required_by: z.array(z.string()).default([]),
   links: z.array(z.object({ rel: z.string(), href: z.string() })).default([]),
 })
 
@@ -85,6 +87,28 @@ export class HeatClient {
   async attribute(stack: StackAddress, resource: string, name: string): Promise<JsonObject[string]> {
     const shown = await this.#api.get(pathTo(stack, 'resources', resource), { query: { with_attr: name } })
     return objectIn(objectIn(shown.resource).attributes)[name]
+  }
+
+  /** A handle keeps its signals here, and a server the settings of its agent. */
+  async metadata(stack: StackAddress, resource: string): Promise<Dict> {
+    return dictIn((await this.#exact(pathTo(stack, 'resources', resource, 'metadata'))).get('metadata'))
+  }
+
+  async deploymentOutputs(id: string): Promise<Dict> {
+    const deployment = (await this.#exact(['software_deployments', id])).get('software_deployment')
+    return dictIn(dictIn(deployment).get('output_values'))
+  }
+
+  /** What a resource was last created or updated with. Only its events have that, and Heat purges old ones. */
+  async appliedProperties(stack: StackAddress, resource: string): Promise<JsonObject> {
+    const path = pathTo(stack, 'resources', resource, 'events')
+    const query = { resource_status: 'COMPLETE', sort_keys: 'event_time', sort_dir: 'desc', limit: 1 }
+    const [event] = parsed(z.array(z.object({ id: z.string() })), (await this.#api.get(path, { query })).events)
+    return event ? objectIn(objectIn((await this.#api.get([...path, event.id])).event).resource_properties) : {}
+  }
+
+  async #exact(path: UrlPath): Promise<Dict> {
+    return dictIn(loads((await this.#api.raw('GET', path)).text))
   }
 
   /** Keeps the order of keys, and integers apart from floats, because template functions depend on both. */

@@ -1,7 +1,8 @@
 import type { AdoptEntry } from '../../engine/model/desired-state.ts'
 import type { ExportedResource, StoredStack } from '../../engine/index.ts'
+import { dumps } from '../../hot/value/json.ts'
 import { str } from '../../hot/value/python.ts'
-import { isList, MASK, reveal } from '../../hot/value/value.ts'
+import { isDict, isList, MASK, reveal } from '../../hot/value/value.ts'
 import { catalogue } from '../../resources/catalogue.ts'
 import { groupStateIn } from '../../resources/heat/scaling/scaling-data.ts'
 import { UserError } from '../user-error.ts'
@@ -28,10 +29,24 @@ function generatedBy({ type: name, data }: ExportedResource): AdoptEntry {
   return secrets.length > 0 ? { secrets: Object.fromEntries(secrets) } : {}
 }
 
+/** A handle's signals and a deployment's outputs, which no guest will send again. */
+function reportedTo({ data }: ExportedResource): AdoptEntry {
+  const reported = ['signals', 'outputs'].flatMap((key) => {
+    const value = reveal(data.get(key) ?? null)
+    return isDict(value) && value.size > 0 ? [[key, dumps(value)] as const] : []
+  })
+  return reported.length > 0 ? { reported: Object.fromEntries(reported) } : {}
+}
+
 function valuesOf(resource: ExportedResource): AdoptEntry {
   const { kind, id, key, physicalName: name, data } = resource
   if (kind !== 'composite') {
-    return { ...(kind === 'local' && id === key && { id }), ...(id === name && { name }), ...generatedBy(resource) }
+    return {
+      ...(kind === 'local' && id === key && { id }),
+      ...(id === name && { name }),
+      ...generatedBy(resource),
+      ...reportedTo(resource),
+    }
   }
   const [members, removed] = [groupStateIn(data)?.members, reveal(data.get('removed') ?? null)]
   return { id: key, name, ...(members && { members }), ...(isList(removed) && { removed: removed.map(str) }) }

@@ -6,6 +6,7 @@ import { childPath } from '../../../engine/model/path.ts'
 import type { Adoption } from '../../../client/plan/check-adoption.ts'
 import { type HeatClient, type HeatResource, nestedStackOf, type StackAddress } from '../heat-client.ts'
 import { whyBoundToHeat } from './blockers.ts'
+import { guestResults, type LocatedResource, pollsHeat } from './guest-results.ts'
 
 /** The attribute that holds what a type generated. It has the same name in the type's `data`. */
 const GENERATED = new Map([
@@ -13,11 +14,6 @@ const GENERATED = new Map([
   ['OS::Nova::KeyPair', 'private_key'],
 ])
 const SCALING_GROUPS = ['OS::Heat::AutoScalingGroup', 'OS::Heat::InstanceGroup', 'AWS::AutoScaling::AutoScalingGroup']
-
-interface LocatedResource {
-  readonly stack: StackAddress
-  readonly resource: HeatResource
-}
 
 function oldestFirst(resources: readonly HeatResource[]): string[] {
   const age = ({ creation_time: time, resource_name: name }: HeatResource): string => `${time} ${name}`
@@ -34,6 +30,10 @@ export class HeatInventory implements Adoption {
   readonly visited = new Map<string, string>()
   /** The stacks that must each be abandoned in Heat. */
   readonly stacks: StackAddress[] = []
+  /** By path, the nested stacks. Abandoning their root leaves them in Heat's database. */
+  readonly nestedStacks = new Map<string, StackAddress>()
+  /** By path, the ids of the servers whose agents poll Heat. */
+  readonly pollingServers = new Map<string, string>()
   readonly #heat: HeatClient
   readonly #resources = new Map<string, LocatedResource>()
 
@@ -66,8 +66,10 @@ export class HeatInventory implements Adoption {
     const whyBound = whyBoundToHeat(type)
     if (whyBound) this.boundToHeat.set(path, `${declaredType}: ${whyBound}`)
     if (external) return
-    // Heat gives no id to some resources, such as a Delay. Those are found by their properties.
-    if (kind === 'object') this.adopt.set(path, id || `heat:${path}`)
+    // Heat gives no id to some resources, such as a Delay. Those are found by their properties, and what stands in
+    // for the id must differ between stacks, since no two may adopt the same one.
+    if (kind === 'object') this.adopt.set(path, id || `heat:${located.stack.id}/${located.resource.resource_name}`)
+    if (await pollsHeat(this.#heat, type, located)) this.pollingServers.set(path, id ?? '')
     const adoptData =
       kind === 'composite' ? await this.#ofStack(adopted, located) : await this.#ofLeaf(adopted, located)
     if (Object.keys(adoptData).length > 0) this.adoptData.set(path, adoptData)
@@ -82,6 +84,7 @@ export class HeatInventory implements Adoption {
   async #ofStack({ path, type }: AdoptedResource, { stack, resource }: LocatedResource): Promise<AdoptEntry> {
     const nested = type === 'OS::Heat::Stack' ? await this.#separateStack(resource) : nestedStackOf(resource)
     if (!nested) return {}
+    if (type !== 'OS::Heat::Stack') this.nestedStacks.set(path, nested)
     const members = await this.#listMembers(path, nested)
     if (SCALING_GROUPS.includes(type)) return { ...nested, members: oldestFirst(members) }
     if (type !== 'OS::Heat::ResourceGroup') return nested
@@ -106,7 +109,7 @@ export class HeatInventory implements Adoption {
       ...(id?.startsWith(`${stack.name}-${name}-`) && { name: id }),
     }
     const attribute = GENERATED.get(type)
-    if (attribute === undefined) return identity
+    if (attribute === undefined) return { ...identity, ...(await guestResults(this.#heat, type, { stack, resource })) }
     const value = await this.#heat.attribute(stack, name, attribute)
     if (typeof value !== 'string') throw new Failure('Template', `Heat does not reveal its ${attribute}`)
     return value === '' ? identity : { ...identity, secrets: { [attribute]: value } }

@@ -128,6 +128,36 @@ function requireImportable({ name }: StackAddress, inventory: HeatInventory, { p
     refuse(leftOver.map((path) => [path, "Heat holds it, but the stack's template leaves it out"]))
 }
 
+function indented(entries: Iterable<readonly [string, string]>): string {
+  return Object.entries(sortedByPath(entries))
+    .map(([path, id]) => `\n  ${path} (${id})`)
+    .join('')
+}
+
+function guestWarnings({ pollingServers, adoptData, visited }: HeatInventory): string[] {
+  const handles = [...adoptData].flatMap(([path, { secrets }]) =>
+    secrets?.url === undefined ? [] : [[path, visited.get(path) ?? ''] as const],
+  )
+  const agents =
+    'the agents of these servers still poll Heat, so a new or changed deployment waits until its server is replaced, ' +
+    "or its agent is set up from the server's os_collect_config attribute:"
+  const urls =
+    "these handles keep Heat's URLs, so that no server is replaced. A server that is built later cannot signal the " +
+    'operator through them; mark a handle unhealthy to give it a new URL:'
+  return [
+    ...(pollingServers.size > 0 ? [agents + indented(pollingServers)] : []),
+    ...(handles.length > 0 ? [urls + indented(handles)] : []),
+  ]
+}
+
+function keptByHeat({ nestedStacks }: HeatInventory): string[] {
+  if (nestedStacks.size === 0) return []
+  const stacks = indented([...nestedStacks].map(([path, { id }]) => [path, id]))
+  return [
+    `Either way Heat keeps these nested stacks. Never delete them there, since that deletes their resources:${stacks}`,
+  ]
+}
+
 async function readStack(
   connection: Connection<Cloud>,
   nameOrId: string,
@@ -149,6 +179,7 @@ async function readStack(
   const warnings = [
     ...(name === stack.name ? [] : [`the HeatStack is called ${name}, so OS::stack_name is no longer ${stack.name}`]),
     ...[...inventory.visited].flatMap(([path, type]) => adoptionWarning(path, type)),
+    ...guestWarnings(inventory),
     ...checked.drift.map(describeDrift),
   ]
   return { name, summary, input, inventory, warnings }
@@ -190,6 +221,7 @@ function nextSteps({ name, inventory }: Imported): string {
     ...inventory.stacks.map((stack) => `  openstack stack abandon ${stack.id}`),
     'If Heat does not allow that, give every resource of the root template',
     '"deletion_policy: Retain", update the stack in Heat, and only then delete it.',
+    ...keptByHeat(inventory),
     'Until Heat has let go, deleting either stack deletes the resources of both.',
     `To back out: kubectl heat abandon ${name} --forget`,
   ].join('\n')

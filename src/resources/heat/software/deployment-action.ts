@@ -96,6 +96,11 @@ function failure(context: DeploymentContext, action: Action): Failure {
   )
 }
 
+/** An adopted server's agent polls Heat, or another HeatStack, until someone sets it up anew. */
+function mayPollElsewhere(context: DeploymentContext): boolean {
+  return context.foreign || context.peer(context.properties.server)?.data.has('adopted') === true
+}
+
 /** Gives the guest the config for this action, if it has one, and waits for the answer. */
 export async function runAction(context: DeploymentContext, action: Action): Promise<void> {
   const config = configOf(context)
@@ -108,22 +113,31 @@ export async function runAction(context: DeploymentContext, action: Action): Pro
     return
   }
   await publish(context, config, action)
-  context.waitingFor(`the server's os-collect-config to run the ${action} deployment and signal back`)
+  const caveat = mayPollElsewhere(context)
+    ? '; the server was adopted, so its agent may still poll its former stack'
+    : ''
+  context.waitingFor(`the server's os-collect-config to run the ${action} deployment and signal back${caveat}`)
   for (let nextCheckAt = 0; context.data.get('status') === 'IN_PROGRESS';) {
     if (action !== 'DELETE' || context.clock.now() < nextCheckAt) await context.nextSignal(SERVER_CHECK_MILLIS)
     else if (await serverIsGone(context)) return
     else nextCheckAt = context.clock.now() + SERVER_CHECK_MILLIS
   }
+  if (context.foreign && !context.data.has('answered')) await context.save({ answered: true })
   if (context.data.get('status') !== 'FAILED') return
   // The next try at this action runs the config again. A failed creation is replaced instead.
   if (action !== 'CREATE') await context.save({ round: undefined })
   throw failure(context, action)
 }
 
-/** A guest that never answered the creation will not answer this either, and must not hold the stack's deletion up. */
+/**
+ * A guest that never answered the creation will not answer this either, and must not hold the stack's deletion up. Nor
+ * will the guest of an adopted deployment that has not answered this stack once.
+ */
 export async function runDelete(context: DeploymentContext): Promise<void> {
   const { data, properties } = context
-  const neverAnswered = data.get('action') === 'CREATE' && data.get('status') === 'IN_PROGRESS'
+  const neverAnswered = context.foreign
+    ? !data.has('answered')
+    : data.get('action') === 'CREATE' && data.get('status') === 'IN_PROGRESS'
   const server = context.peer(properties.server)
   if (!neverAnswered && server && takesDeployments(server) && configOf(context)) await runAction(context, 'DELETE')
 }

@@ -32,14 +32,19 @@ function derivedOf({ data }: Pick<ResourceData, 'data'>): TermDict | undefined {
   return entries(data.get('derived') ?? null)
 }
 
+/** An adopted deployment has published no config, so its inputs come from its properties. */
+function inputsBefore({ before, data, peer }: Change<Shape>): TermDict[] {
+  const derived = derivedOf({ data })
+  if (derived || !data.has('outputs')) return fieldsOf(derived?.get('inputs'))
+  return givenInputs(shownConfig(peer(before.config ?? '')) ?? new Map(), before.input_values)
+}
+
 function classify(change: Change<Shape>): ChangeMethod | undefined {
   const { after, changed, peer } = change
   const config = changed.size > 0 && after.config ? shownConfig(peer(after.config)) : undefined
   if (!config) return undefined
   const valueOf = (fields: TermDict): Term => fields.get('value') ?? null
-  const before = new Map<string, Term>(
-    fieldsOf(derivedOf(change)?.get('inputs')).map((fields) => [nameField(fields), valueOf(fields)]),
-  )
+  const before = new Map<string, Term>(inputsBefore(change).map((fields) => [nameField(fields), valueOf(fields)]))
   const forcing = givenInputs(config, after.input_values).some((fields) => {
     const old = before.get(nameField(fields))
     const flagged = truthy(reveal(fields.get('replace_on_change') ?? null))

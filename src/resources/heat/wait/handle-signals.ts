@@ -49,7 +49,13 @@ export function asDataPatch(signals: readonly ReceivedSignal[]): DataPatch {
   }
 }
 
-/** The URL is kept, so that what was built from it does not change with `--signal-url`. */
+/** An imported handle keeps the URL that its guests were given, which does not lead to the operator. */
+export function hasImportedUrl({ address, data }: Pick<ResourceData, 'address' | 'data'>): boolean {
+  const url = reveal(data.get('url') ?? null)
+  return address !== undefined && typeof url === 'string' && !url.endsWith(str(address.token.value))
+}
+
+/** The URL is kept, so that what was built from it does not change with `--signal-url` or with an import. */
 export function keepAddress({ address, data }: Pick<ResourceData, 'address' | 'data'>): Record<string, Term> {
   return { url: address?.url ?? null, ...Object.fromEntries(data) }
 }

@@ -30,6 +30,8 @@ function attribute({ properties: given, data, address }: ResourceData<typeof pro
     return transport === 'NO_SIGNAL' ? '{}' : derive(new Map([['alarm_url', url]]), dumps)
   }
   if (transport !== 'TOKEN_SIGNAL' || !address) return null
+  const imported = name === 'token' || name === 'curl_cli' ? data.get(name) : undefined
+  if (imported !== undefined) return imported
   if (name === 'token') return address.token
   if (name === 'endpoint') return url
   const headers = [

@@ -6,7 +6,7 @@ import { str } from '../../../hot/value/python.ts'
 import { conceal, type Dict, hasSecret, isList, reveal, type Term } from '../../../hot/value/value.ts'
 import type { Cloud } from '../../cloud/cloud.ts'
 import { withDeadline } from './deadline.ts'
-import { asDataPatch, type ReceivedSignal, receivedBy } from './handle-signals.ts'
+import { asDataPatch, hasImportedUrl, type ReceivedSignal, receivedBy } from './handle-signals.ts'
 
 const REASONS_SHOWN = 10
 const REASON_LENGTH = 300
@@ -14,6 +14,9 @@ const CONDITIONS = ['OS::Heat::WaitCondition', 'AWS::CloudFormation::WaitConditi
 const USUAL_CAUSES =
   "Read the guest's console log. Usually its script failed before it signalled, it has no route or DNS to reach " +
   "the operator's --signal-url, or it does not trust that URL's certificate."
+const IMPORTED_URL =
+  "The handle was imported with Heat's URL, which does not reach the operator. Send the signals with " +
+  '`kubectl heat resource signal`, or mark the handle unhealthy to get a new URL, which replaces the servers that have it.'
 
 interface Wait {
   /** What `get_resource` gives for the handle. */
@@ -30,7 +33,7 @@ export interface WaitConditionKind<S extends Schema> {
 
 type WaitHooks<S extends Schema> = Pick<
   ObjectType<Cloud, S>,
-  'cloudless' | 'recover' | 'create' | 'completeCreate' | 'update' | 'delete' | 'read' | 'attribute'
+  'cloudless' | 'recover' | 'adopted' | 'create' | 'completeCreate' | 'update' | 'delete' | 'read' | 'attribute'
 >
 
 function findHandle(
@@ -67,7 +70,9 @@ async function awaitSignals(
   left: () => number,
 ): Promise<void> {
   for (;;) {
-    const signals = signalsOf(context.peer(str(reveal(context.data.get('handle') ?? null))), count)
+    const handle = context.peer(str(reveal(context.data.get('handle') ?? null)))
+    const signals = signalsOf(handle, count)
+    const isImported = handle !== undefined && hasImportedUrl(handle)
     const failures = signals.filter(({ status }) => status !== 'SUCCESS')
     if (failures.length > 0) {
       await context.save({ reported: failures.map(({ id }) => id) })
@@ -78,9 +83,9 @@ async function awaitSignals(
     if (left() <= 0) {
       const received = signals.length > 0 ? `: ${reasons(context, signals)}` : ''
       const hint = signals.length > 0 ? `Signals with the same id count once. ${USUAL_CAUSES}` : USUAL_CAUSES
-      throw new Failure('Timeout', `${progress} in ${timeout} s${received}`, { hint })
+      throw new Failure('Timeout', `${progress} in ${timeout} s${received}`, { hint: isImported ? IMPORTED_URL : hint })
     }
-    context.waitingFor(`its guests (${progress})`)
+    context.waitingFor(`its guests (${progress})${isImported ? ", whose handle has Heat's URL" : ''}`)
     await context.nextSignal(left())
   }
 }
@@ -131,6 +136,13 @@ export function waitConditionHooks<S extends Schema>(kind: WaitConditionKind<S>)
     },
     // Its guests have the URL of the handle that was lost, so no signal could come.
     recover: ({ key }) => Promise.resolve(key),
+    // It counts as met, and its data is that of the signals which its handle was adopted with.
+    adopted(context) {
+      const handle = context.terms.has(kind.handleProperty)
+        ? findHandle(context, kind.handleTypes, kind.wait(context.properties).handle)
+        : undefined
+      return Promise.resolve({ ...(handle && { handle: handle.id }), met: true })
+    },
     completeCreate: waitForSignals,
     update: waitForSignals,
     delete: clearHandleSignals,
