@@ -1,6 +1,6 @@
 import type { KubeClient } from '../../kube/client.ts'
 import { type KubeObject, LEASES, type ObjectName, pathOf } from '../../kube/objects.ts'
-import { LEASE_NAME, overlap, type Scope, SCOPE_ANNOTATION, scopeOf } from './scope.ts'
+import { LEASE_NAME, overlap, type Scope, SCOPE_ANNOTATION, scopeOf } from '../../api/lease-scope.ts'
 
 /**
  * A process that records no scope looks at no Lease but its own. This holder keeps its standbys out until a rolling

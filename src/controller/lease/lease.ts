@@ -10,7 +10,7 @@ import {
   SUPERSEDED,
 } from './lease-directory.ts'
 import { LEASES, type Metadata, type ObjectName, pathOf } from '../../kube/objects.ts'
-import { EVERY_STACK, includesStack, type Scope, SCOPE_ANNOTATION } from './scope.ts'
+import { EVERY_STACK, includesStack, type Scope, SCOPE_ANNOTATION } from '../../api/lease-scope.ts'
 import { moment, LeaseDeadline } from './lease-deadline.ts'
 
 /** Between a standby's looks at the Lease. The first is the longest that a handover leaves it free. */

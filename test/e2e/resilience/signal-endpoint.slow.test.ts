@@ -1,7 +1,7 @@
 import { once } from 'node:events'
 import { createServer } from 'node:net'
 import { expect, vi } from 'vitest'
-import { leaseName } from '../../../src/controller/lease/scope.ts'
+import { leaseName } from '../../../src/api/lease-scope.ts'
 import { HOME } from '../../../testbed/operator/install.ts'
 import { startOperator } from '../../../testbed/operator/operator.ts'
 import { Daemon, freePort } from '../../../testbed/process/process.ts'

@@ -1,7 +1,7 @@
 import { z } from 'zod'
-import { GROUP, nameHash, OPERATOR } from '../../api/names.ts'
-import { matchesSelector } from '../../kube/label-selector.ts'
-import type { Metadata } from '../../kube/objects.ts'
+import { GROUP, nameHash, OPERATOR } from './names.ts'
+import { matchesSelector } from '../kube/label-selector.ts'
+import type { Metadata } from '../kube/objects.ts'
 
 /** On a Lease: the scope of its holders, as JSON. */
 export const SCOPE_ANNOTATION = `${GROUP}/scope`
