@@ -20,7 +20,8 @@ function single(spec: string, path: string): string {
 
 function each(collection: string, item: string, field: string, prefix = ''): string {
   const name = `${prefix && `'${prefix}' + `}${item}.${field}.name`
-  return `(has(${collection}) ? ${collection}.map(x, has(${item}.${field}), ${name}) : [])`
+  const present = field.split('.').map((_, index, steps) => `has(${item}.${steps.slice(0, index + 1).join('.')})`)
+  return `(has(${collection}) ? ${collection}.map(x, ${present.join(' && ')}, ${name}) : [])`
 }
 
 /** The Secrets that a spec names, and the stacks whose outputs it reads, since those may be secret. */
@@ -28,11 +29,15 @@ function references(spec: string): string {
   return [
     single(spec, 'cloud.secretRef.name'),
     single(spec, 'template.secretKeyRef.name'),
+    single(spec, 'template.secretRef.name'),
     single(spec, 'adopt.valuesFrom.secretKeyRef.name'),
     single(spec, 'outputsTo.secret'),
     each(`${spec}.environments`, 'x', 'secretKeyRef'),
     each(`${spec}.files`, `${spec}.files[x]`, 'secretKeyRef'),
+    each(`${spec}.environments`, 'x', 'secretRef'),
+    each(`${spec}.files`, `${spec}.files[x]`, 'secretRef'),
     each(`${spec}.filesFrom`, 'x', 'secretRef'),
+    each(`${spec}.filesFrom`, 'x', 'archive.secretRef'),
     each(`${spec}.parametersFrom`, 'x', 'secretKeyRef'),
     each(`${spec}.parametersFrom`, 'x', 'stackOutputRef', STACK_PREFIX),
   ].join(' +\n')

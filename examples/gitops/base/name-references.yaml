@@ -17,10 +17,26 @@ nameReference:
       - {kind: HeatStack, path: spec/cloud/secretRef/name}
       - {kind: HeatStack, path: spec/template/secretKeyRef/name}
       - {kind: HeatStack, path: spec/environments/secretKeyRef/name}
+      - {kind: HeatStack, path: spec/template/secretRef/name}
+      - {kind: HeatStack, path: spec/environments/secretRef/name}
       - {kind: HeatStack, path: spec/filesFrom/secretRef/name}
+      - {kind: HeatStack, path: spec/filesFrom/archive/secretRef/name}
       - {kind: HeatStack, path: spec/parametersFrom/secretKeyRef/name}
       - {kind: HeatStack, path: spec/adopt/valuesFrom/secretKeyRef/name}
       - {kind: HeatStack, path: 'spec/files/lib\/server.yaml/secretKeyRef/name'}
+      - {kind: HeatStack, path: 'spec/files/lib\/server.yaml/secretRef/name'}
+  - kind: GitRepository
+    group: source.toolkit.fluxcd.io
+    fieldSpecs:
+      - {kind: HeatStack, path: spec/filesFrom/sourceRef/name}
+  - kind: OCIRepository
+    group: source.toolkit.fluxcd.io
+    fieldSpecs:
+      - {kind: HeatStack, path: spec/filesFrom/sourceRef/name}
+  - kind: Bucket
+    group: source.toolkit.fluxcd.io
+    fieldSpecs:
+      - {kind: HeatStack, path: spec/filesFrom/sourceRef/name}
   - kind: HeatStack
     group: heatstack.dev
     fieldSpecs:

@@ -16,7 +16,10 @@ function texts(schema: KubeObject, path: string[] = []): string[] {
 
 /** A new field is taken to name a Secret until it is listed here. */
 const HARMLESS = [
-  /^(template|environments\.\[\]|files\.\*)\.(inline|url|path|sha256)$/,
+  /^(template|environments\.\[\]|files\.\*)\.(inline|url|file|path|sha256)$/,
+  /^filesFrom\.\[\]\.(archive\.(url|sha256)|sourceRef\.name)$/,
+  /^ignoreChanges\./,
+  /^outputsTo\.(labels|annotations)\.\*$/,
   /\.(configMapKeyRef|configMapRef)\.name$/,
   /Ref\.key$/,
   /^(cloud\.name|cloud\.region|filesFrom\.\[\]\.prefix|parametersFrom\.\[\]\.name|dependsOn\.\[\]\.name)$/,
@@ -30,7 +33,8 @@ function having(schema: KubeObject, [step, ...rest]: string[], value: string): u
   if (step === '[]') return [having(schema.items, rest, value)]
   if (step === '*') return { file: having(schema.additionalProperties, rest, value) }
   const required = (schema.required ?? []).map((name: string) => [name, name === 'template' ? { inline: '' } : 'x'])
-  return { ...Object.fromEntries(required), [step]: having(schema.properties[step], rest, value) }
+  const login = step === 'secretRef' && schema.properties.url && { url: 'https://example.test/a' }
+  return { ...Object.fromEntries(required), ...login, [step]: having(schema.properties[step], rest, value) }
 }
 
 const longName = (index: number) => String(index).padStart(253, 'n')
