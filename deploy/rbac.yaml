@@ -22,6 +22,10 @@ rules:
   - apiGroups: ['']
     resources: [configmaps]
     verbs: [get, list, watch, create, update, delete]
+  # filesFrom[].sourceRef.
+  - apiGroups: [source.toolkit.fluxcd.io]
+    resources: [gitrepositories, ocirepositories, buckets]
+    verbs: [get]
   - apiGroups: ['']
     resources: [events]
     verbs: [create]
