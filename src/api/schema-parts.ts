@@ -1,11 +1,18 @@
 import { z } from 'zod'
 import { DURATION } from './duration.ts'
 
-export function rule(cel: string, message: string): Record<string, unknown> {
+/** CEL rules, as metadata of a schema. */
+type Rules = Record<'x-kubernetes-validations', { readonly rule: string; readonly message: string }[]>
+
+export function rule(cel: string, message: string): Rules {
   return { 'x-kubernetes-validations': [{ rule: cel, message }] }
 }
 
-export function exactlyOne(...fields: string[]): Record<string, unknown> {
+export function allRules(...rules: Rules[]): Rules {
+  return { 'x-kubernetes-validations': rules.flatMap((each) => each['x-kubernetes-validations']) }
+}
+
+export function exactlyOne(...fields: string[]): Rules {
   const count = fields.map((field) => `(has(self.${field}) ? 1 : 0)`).join(' + ')
   return rule(`${count} == 1`, `give exactly one of ${fields.join(', ')}`)
 }

@@ -3,7 +3,7 @@ import { describe, expect } from 'vitest'
 import { webServer } from '../../testbed/cloud/web-server.ts'
 import { configMap, credentials, echo, endToEnd, heatStack, hot, PATIENCE, ready, secret } from './harness.ts'
 
-const test = endToEnd({ sites: 18 })
+const test = endToEnd({ sites: 19 })
 
 const sha256 = (text: string) => createHash('sha256').update(text).digest('hex')
 const says = (value: unknown) => hot({ outputs: { value: { value } } })
@@ -322,6 +322,44 @@ describe.concurrent('outputs', () => {
     const visible = JSON.stringify([site.history, await site.list('events,configmaps')]) + suite.operator.logs()
     expect(visible).not.toContain('planted-hunter2')
     expect(visible).not.toContain(token)
+  })
+
+  test("have the spec's labels and annotations beside those of others, even after losing their owner", async ({
+    expect,
+    site,
+  }) => {
+    const stack = (value: string, metadata: object) =>
+      heatStack('web', {
+        template: { inline: says(value) },
+        outputsTo: { configMap: 'out', secret: 'out', ...metadata },
+      })
+    await site.apply(stack('one', { labels: { tier: 'web', old: '' }, annotations: { 'example.test/note': 'a, b' } }))
+    const {
+      metadata: { uid },
+    } = await site.untilOutput('web', 'one')
+    expect((await site.get('secret', 'out')).metadata).toMatchObject({
+      labels: { tier: 'web', old: '' },
+      annotations: { 'example.test/note': 'a, b' },
+    })
+    const metadata = {
+      ownerReferences: null,
+      labels: { tier: 'edited', theirs: 'kept' },
+      annotations: { theirs: 'kept' },
+    }
+    await site.kubectl(['patch', 'configmap/out', 'secret/out', '--type=merge', '-p', JSON.stringify({ metadata })])
+    await expect.poll(async () => (await site.get('configmap', 'out')).metadata.labels.tier, PATIENCE).toBe('web')
+    await site.apply(stack('two', { labels: { tier: 'db' } }))
+    await site.untilOutput('web', 'two')
+    for (const kind of ['configmap', 'secret']) {
+      const { labels, annotations, ownerReferences } = (await site.get(kind, 'out')).metadata
+      expect(labels).toEqual({ tier: 'db', theirs: 'kept', 'heatstack.dev/outputs-of': expect.any(String) })
+      expect(annotations).toEqual({
+        theirs: 'kept',
+        'heatstack.dev/stack': 'web',
+        'heatstack.dev/output-labels': 'tier',
+      })
+      expect(ownerReferences).toMatchObject([{ uid }])
+    }
   })
 
   test("never overwrite a stranger's object, are put back when changed, and follow a rename", async ({

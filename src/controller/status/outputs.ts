@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import { dumps } from '../../hot/value/json.ts'
 import { mask, reveal, type TermDict } from '../../hot/value/value.ts'
-import { API_VERSION, KIND, nameHash, OUTPUTS_LABEL, STACK_ANNOTATION } from '../../api/names.ts'
+import { API_VERSION, GROUP, KIND, nameHash, OUTPUTS_LABEL, STACK_ANNOTATION } from '../../api/names.ts'
 import type { Spec } from '../../api/spec.ts'
 import { hasCode, type KubeClient } from '../../kube/client.ts'
 import {
@@ -15,8 +15,46 @@ import {
 
 const KINDS = ['ConfigMap', 'Secret'] as const
 const DATA_KEY = /^(?!\.$|\.\.)[-._a-zA-Z0-9]{1,253}$/
+/** These list the keys that came from the spec, which tells them from those that others have added. */
+const OWN_LABELS = `${GROUP}/output-labels`
+const OWN_ANNOTATIONS = `${GROUP}/output-annotations`
 
 type Data = Readonly<Record<string, string>>
+
+interface Target {
+  readonly name: string
+  readonly data: Data
+  readonly labels: Data
+  readonly annotations: Data
+}
+
+function without(entries: Data, keys: readonly string[]): Data {
+  return Object.fromEntries(Object.entries(entries).filter(([key]) => !keys.includes(key)))
+}
+
+function listKeys(annotation: string, entries: Data): Data {
+  const keys = Object.keys(entries).toSorted()
+  return keys.length > 0 ? { [annotation]: keys.join() } : {}
+}
+
+function labelsAndAnnotations(
+  stack: string,
+  target: Target,
+  existing?: Metadata,
+): Pick<Target, 'labels' | 'annotations'> {
+  const { labels = {}, annotations = {} } = existing ?? {}
+  const listed = (annotation: string): string[] => annotations[annotation]?.split(',') ?? []
+  return {
+    labels: { ...without(labels, listed(OWN_LABELS)), ...target.labels, [OUTPUTS_LABEL]: nameHash(stack) },
+    annotations: {
+      ...without(annotations, [...listed(OWN_ANNOTATIONS), OWN_LABELS, OWN_ANNOTATIONS]),
+      ...target.annotations,
+      ...listKeys(OWN_LABELS, target.labels),
+      ...listKeys(OWN_ANNOTATIONS, target.annotations),
+      [STACK_ANNOTATION]: stack,
+    },
+  }
+}
 
 /** A target cannot be written until a person changes something. */
 export class OutputConflict extends Error {}
@@ -42,7 +80,7 @@ export class OutputTargets {
   readonly #client: KubeClient
   readonly #stack: Metadata
   readonly #onRead: (kind: DataKind, name: string) => void
-  readonly #written = new Map<DataKind, { readonly name: string; readonly data: Data }>()
+  readonly #written = new Map<DataKind, Target>()
   /** The name that each kind was last pruned down to. */
   readonly #pruned = new Map<DataKind, string | undefined>()
   #invalidations = 0
@@ -67,11 +105,11 @@ export class OutputTargets {
       if (renamed) await this.#prune(kind, name)
       this.#pruned.set(kind, name)
       if (name === undefined) continue
-      const target = { name, data: toData(kind, outputs) }
+      const target = { name, data: toData(kind, outputs), labels: to?.labels ?? {}, annotations: to?.annotations ?? {} }
       if (isDeepStrictEqual(this.#written.get(kind), target)) continue
       const invalidations = this.#invalidations
       this.#written.delete(kind)
-      await this.#put(kind, name, target.data)
+      await this.#put(kind, target)
       if (invalidations === this.#invalidations) this.#written.set(kind, target)
     }
   }
@@ -97,7 +135,8 @@ export class OutputTargets {
     }
   }
 
-  async #put(kind: DataKind, name: string, data: Data): Promise<void> {
+  async #put(kind: DataKind, target: Target): Promise<void> {
+    const { name } = target
     const { namespace } = this.#stack
     this.#onRead(kind, name)
     const existing = await this.#client.find<DataObject>(pathOf(DATA_COLLECTIONS[kind], { namespace, name }))
@@ -107,7 +146,7 @@ export class OutputTargets {
       )
     }
     try {
-      await (existing ? this.#update(kind, existing, data) : this.#create(kind, name, data))
+      await (existing ? this.#update(kind, existing, target) : this.#create(kind, target))
     } catch (error) {
       if (!hasCode(error, 413, 422)) throw error
       throw new OutputConflict(`spec.outputsTo: Kubernetes refuses ${kind} "${name}": ${error.message}`)
@@ -118,21 +157,24 @@ export class OutputTargets {
     return { apiVersion: API_VERSION, kind: KIND, name: this.#stack.name, uid: this.#stack.uid, controller: true }
   }
 
-  async #create(kind: DataKind, name: string, data: Data): Promise<void> {
+  async #create(kind: DataKind, target: Target): Promise<void> {
+    const { name, data } = target
     const metadata = {
       name,
-      labels: { [OUTPUTS_LABEL]: nameHash(this.#stack.name) },
-      annotations: { [STACK_ANNOTATION]: this.#stack.name },
+      ...labelsAndAnnotations(this.#stack.name, target),
       ownerReferences: [this.#owner],
     }
     await this.#client.create(pathOf(DATA_COLLECTIONS[kind], { namespace: this.#stack.namespace }), { metadata, data })
   }
 
-  async #update(kind: DataKind, existing: DataObject, data: Data): Promise<void> {
-    const owners = existing.metadata.ownerReferences ?? []
-    if (owners.some(({ uid }) => uid === this.#stack.uid) && isDeepStrictEqual(existing.data ?? {}, data)) return
+  async #update(kind: DataKind, existing: DataObject, target: Target): Promise<void> {
+    const { data } = target
+    const { ownerReferences: owners = [], labels, annotations } = existing.metadata
+    const wanted = labelsAndAnnotations(this.#stack.name, target, existing.metadata)
+    const isCurrent = isDeepStrictEqual([existing.data ?? {}, { labels, annotations }], [data, wanted])
+    if (isCurrent && owners.some(({ uid }) => uid === this.#stack.uid)) return
     const ownerReferences = [...owners.filter((owner) => owner.kind !== KIND), this.#owner]
-    const body = { ...existing, metadata: { ...existing.metadata, ownerReferences }, data }
+    const body = { ...existing, metadata: { ...existing.metadata, ...wanted, ownerReferences }, data }
     await this.#client.replace(pathOf(DATA_COLLECTIONS[kind], existing.metadata), body)
   }
 }
