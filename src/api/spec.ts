@@ -59,7 +59,11 @@ export const specSchema = z
     files: dictionary(source)
       .optional()
       .meta({ description: 'Files for get_file and nested templates, by path.', maxProperties: 4096 }),
-    filesFrom: z.array(folder).max(256).optional().describe('Every key of a ConfigMap or Secret, as files.'),
+    filesFrom: z
+      .array(folder)
+      .max(256)
+      .optional()
+      .describe('Folders of files: ConfigMaps, Secrets, archives and Flux sources.'),
     parameters: dictionary(z.unknown()).optional().describe("Parameter values. They beat an environment's."),
     parametersFrom: z.array(parameterSource).max(1024).optional().describe('Parameter values read from other objects.'),
     dependsOn: z

@@ -174,6 +174,11 @@ export class KubeClient {
     }
   }
 
+  /** An answer that is not JSON, such as that of a Service behind the API server's proxy. */
+  async *bytes(path: string, signal: AbortSignal): AsyncGenerator<Uint8Array> {
+    yield* await this.#send(path, { method: 'GET', signal })
+  }
+
   close(): Promise<void> {
     return this.#connection.close()
   }

@@ -7,7 +7,7 @@ export interface Reservation {
   release(): void
 }
 
-class OverBudget extends Error {
+export class OverBudget extends Error {
   override readonly name = 'OverBudget'
 }
 

@@ -13,7 +13,8 @@ export function decodeSource(field: string, origin: string, decode: Decode, byte
   }
 }
 
-export function originOf({ secretKeyRef, configMapKeyRef }: Pick<Source, 'secretKeyRef' | 'configMapKeyRef'>): string {
+export function originOf({ secretKeyRef, configMapKeyRef, file }: Source): string {
+  if (file !== undefined) return `file "${file}"`
   const ref = secretKeyRef ?? configMapKeyRef
   return ref ? `key "${ref.key}" of ${secretKeyRef ? 'Secret' : 'ConfigMap'} "${ref.name}"` : 'the file'
 }

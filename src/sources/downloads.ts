@@ -1,35 +1,26 @@
-import { Agent, type Dispatcher, interceptors, request } from 'undici'
 import type { Limits } from '../hot/core/limits.ts'
+import { parseKey } from '../kube/objects.ts'
 import { ByteBudget, type Reservation } from '../runtime/byte-budget.ts'
-import type { NetworkPolicy } from '../openstack/http/network-guard.ts'
-import { OPERATOR } from '../api/names.ts'
+import { type Body, describeFetchError, type Fetcher } from './fetcher.ts'
+import type { Artifact } from './flux-source.ts'
+import type { LoginSource } from './login.ts'
 import { SourceError } from './source-error.ts'
 
 const DOWNLOAD_MILLIS = 30_000
-const REDIRECTS = 5
 /** For all of one stack's downloads: a server can invent links without end. */
 const MOST_FILES = 1000
 const MOST_TEMPLATES_WORTH = 8
 
-/** Every connection, after a redirect too, passes the network policy. */
-export function createFetcher(network: NetworkPolicy): Dispatcher {
-  const redirects = interceptors.redirect({ maxRedirections: REDIRECTS, throwOnMaxRedirect: true })
-  return new Agent({ connect: network.connector('template') }).compose(redirects)
-}
-
 function checkUrl(field: string, text: string): URL {
   const url = URL.parse(text)
-  if (!url) throw SourceError.invalid(field, 'the URL is malformed')
+  if (!url || !/^https?:$/.test(url.protocol)) throw SourceError.invalid(field, 'the URL is malformed')
   if (url.username || url.password) {
-    throw SourceError.invalid(field, 'a URL cannot hold a user name or password; put the text in a Secret instead')
+    throw SourceError.invalid(
+      field,
+      'a URL cannot hold a user name or password; put them in a Secret, and give secretRef',
+    )
   }
   return url
-}
-
-function describe(error: unknown): string {
-  // Node reports a failure at each of a host's addresses together, with no message of its own.
-  if (error instanceof AggregateError) return describe(error.errors[0])
-  return error instanceof Error ? error.message : String(error)
 }
 
 /** Whose budget the bytes count against. */
@@ -38,47 +29,81 @@ interface Account {
   readonly owner: string
 }
 
+export type Location = { readonly url: string; readonly login?: LoginSource } | { readonly artifact: Artifact }
+
+/** The bytes count against the namespace's budget until the reservation is released. */
+export interface Download {
+  readonly bytes: Buffer
+  readonly reservation: Reservation
+}
+
+interface SizeLimit {
+  readonly bytes: number
+  readonly exceeded: string
+}
+
+async function collect(body: Body, limit: SizeLimit, reservation: Reservation): Promise<Buffer> {
+  const chunks: Uint8Array[] = []
+  let size = 0
+  for await (const chunk of body) {
+    size += chunk.length
+    if (size > limit.bytes) throw new Error(limit.exceeded)
+    reservation.add(chunk.length)
+    chunks.push(chunk)
+  }
+  return Buffer.concat(chunks)
+}
+
 /** What one stack has fetched. A URL is fetched once, until `clear`. */
 export class Downloads {
-  readonly #fetcher: Dispatcher
-  readonly #limit: number
+  readonly limits: Limits
+  readonly #fetcher: Fetcher
   readonly #timeoutMillis: number
-  readonly #reserve: () => Reservation
-  readonly #fetched = new Map<string, { readonly bytes: Uint8Array; readonly reservation: Reservation }>()
+  readonly #account: Account
+  readonly #fetched = new Map<string, Download>()
 
   constructor(
-    fetcher: Dispatcher,
-    { templateBytes }: Limits,
+    fetcher: Fetcher,
+    limits: Limits,
     timeoutMillis = DOWNLOAD_MILLIS,
-    { budget, owner }: Account = { budget: new ByteBudget('downloads'), owner: '' },
+    account: Account = { budget: new ByteBudget('downloads'), owner: '' },
   ) {
-    this.#reserve = (): Reservation => budget.reserve(owner)
+    this.limits = limits
     this.#fetcher = fetcher
-    this.#limit = templateBytes
     this.#timeoutMillis = timeoutMillis
+    this.#account = account
   }
 
   /** Throws SourceError, or the signal's reason. */
-  async get(field: string, url: string, signal: AbortSignal): Promise<Uint8Array> {
+  async get(field: string, url: string, signal: AbortSignal, login?: LoginSource): Promise<Uint8Array> {
     const known = this.#fetched.get(url)
     if (known) return known.bytes
-    this.#checkTotal(field)
-    const target = checkUrl(field, url)
-    const deadline = AbortSignal.timeout(this.#timeoutMillis)
-    const reservation = this.#reserve()
-    try {
-      const bytes = await this.#fetch(target, reservation, AbortSignal.any([signal, deadline]))
-      signal.throwIfAborted()
-      this.forget(url)
-      this.#fetched.set(url, { bytes, reservation })
-      return bytes
-    } catch (error) {
-      reservation.release()
-      signal.throwIfAborted()
-      const problem = deadline.aborted ? `it took more than ${this.#timeoutMillis / 1000}s` : describe(error)
-      // A query often carries a token.
-      throw SourceError.notReady(field, `cannot fetch ${target.origin}${target.pathname}: ${problem}`, { poll: true })
+    if (this.#fetched.size >= MOST_FILES || this.#bytesLeft <= 0) {
+      throw SourceError.invalid(field, `a stack may fetch at most ${MOST_FILES} files and ${this.#mostBytes} bytes`)
     }
+    const bytes = this.limits.templateBytes
+    const exceeded = `it is larger than ${bytes} bytes (--max-template-bytes)`
+    const download = await this.#download(field, { url, login }, { bytes, exceeded }, signal)
+    this.forget(url)
+    this.#fetched.set(url, download)
+    return download.bytes
+  }
+
+  /** An archive may have all that the stack may still fetch after `earlierBytes` of other archives. It is not kept. */
+  getArchive(field: string, location: Location, earlierBytes: number, signal: AbortSignal): Promise<Download> {
+    const most = `${this.#mostBytes} bytes (${MOST_TEMPLATES_WORTH} times --max-template-bytes)`
+    const exceeded = `it makes the stack's downloads larger than ${most}`
+    return this.#download(field, location, { bytes: this.#bytesLeft - earlierBytes, exceeded }, signal)
+  }
+
+  /** For what is unpacked from a download. */
+  reserve(): Reservation {
+    return this.#account.budget.reserve(this.#account.owner)
+  }
+
+  /** Waits until the stack may unpack archives, and gives the function to call when it has dropped them. */
+  takeTurn(signal: AbortSignal): Promise<() => void> {
+    return this.#fetcher.takeTurn(parseKey(this.#account.owner).namespace, signal)
   }
 
   forget(url: string): void {
@@ -90,28 +115,32 @@ export class Downloads {
     for (const url of this.#fetched.keys()) this.forget(url)
   }
 
-  #checkTotal(field: string): void {
-    const most = this.#limit * MOST_TEMPLATES_WORTH
-    const total = [...this.#fetched.values()].reduce((sum, { bytes }) => sum + bytes.length, 0)
-    if (this.#fetched.size < MOST_FILES && total < most) return
-    throw SourceError.invalid(field, `a stack may fetch at most ${MOST_FILES} files and ${most} bytes`)
+  get #mostBytes(): number {
+    return this.limits.templateBytes * MOST_TEMPLATES_WORTH
   }
 
-  async #fetch(url: URL, reservation: Reservation, signal: AbortSignal): Promise<Uint8Array> {
-    const headers = { 'user-agent': OPERATOR }
-    const { statusCode, body } = await request(url, { dispatcher: this.#fetcher, signal, headers })
-    if (statusCode !== 200) {
-      await body.dump()
-      throw new Error(`the server answered HTTP ${statusCode}`)
+  get #bytesLeft(): number {
+    return this.#fetched.values().reduce((left, { bytes }) => left - bytes.length, this.#mostBytes)
+  }
+
+  async #download(field: string, location: Location, limit: SizeLimit, signal: AbortSignal): Promise<Download> {
+    const url = checkUrl(field, 'url' in location ? location.url : location.artifact.url)
+    const login = 'url' in location && location.login?.origin === url.origin ? await location.login.read() : undefined
+    const deadline = AbortSignal.timeout(this.#timeoutMillis)
+    const either = AbortSignal.any([signal, deadline])
+    const reservation = this.reserve()
+    try {
+      const body =
+        'url' in location ? this.#fetcher.get(url, either, login) : this.#fetcher.getArtifact(location.artifact, either)
+      const bytes = await collect(body, limit, reservation)
+      signal.throwIfAborted()
+      return { bytes, reservation }
+    } catch (error) {
+      reservation.release()
+      signal.throwIfAborted()
+      const problem = deadline.aborted ? `it took more than ${this.#timeoutMillis / 1000}s` : describeFetchError(error)
+      // A query often carries a token.
+      throw SourceError.notReady(field, `cannot fetch ${url.origin}${url.pathname}: ${problem}`, { poll: true })
     }
-    const chunks: Uint8Array[] = []
-    let size = 0
-    for await (const chunk of body as AsyncIterable<Uint8Array>) {
-      size += chunk.length
-      if (size > this.#limit) throw new Error(`it is larger than ${this.#limit} bytes (--max-template-bytes)`)
-      reservation.add(chunk.length)
-      chunks.push(chunk)
-    }
-    return Buffer.concat(chunks)
   }
 }

@@ -1,35 +1,24 @@
-import type { SourceFile, StackInput } from '../hot/core/definition.ts'
+import type { SourceFile } from '../hot/core/definition.ts'
 import type { Limits } from '../hot/core/limits.ts'
 import { TemplateError } from '../hot/core/template-error.ts'
 import { type FileReference, referencedFiles } from '../hot/template/file-references.ts'
-import { decodeDocument, decodeFile, EncodingError } from '../hot/value/encoding.ts'
+import { decodeFile } from '../hot/value/encoding.ts'
 import type { Downloads } from './downloads.ts'
+import type { EarlierReading } from './fetch-id.ts'
+import { asDocument, asStored, type Located } from './located.ts'
+import type { StackFiles } from './stack-files.ts'
 
 const WEB_URL = /^https?:\/\//i
 const MENTIONS_URL = /https?:/i
 
-export interface Located {
-  readonly file: SourceFile
-  readonly bytes: Uint8Array
-  /** Set if it was fetched. */
-  readonly url?: string
-}
-
-export function asFetched(file: SourceFile, url: string | undefined): Located {
-  return { url, file, bytes: Buffer.from(file.text) }
-}
-
 type Role = 'template' | 'environment'
 
-/** The file as it reads when it is parsed. One that is not text stays as it is, for validation to refuse if it is used. */
-export function asDocument(located: Located): Located {
-  try {
-    const text = decodeDocument(located.bytes)
-    return text === located.file.text ? located : { ...located, file: { ...located.file, text } }
-  } catch (error) {
-    if (error instanceof EncodingError) return located
-    throw error
-  }
+export interface LinkContext {
+  readonly downloads: Downloads
+  /** Asked before each download. */
+  readonly earlier?: () => EarlierReading | undefined
+  readonly limits: Limits
+  readonly signal: AbortSignal
 }
 
 function references(file: SourceFile, role: Role, limits: Limits): FileReference[] {
@@ -50,38 +39,44 @@ function links({ file, url }: Located, role: Role, limits: Limits): (FileReferen
   return inTree.map((reference) => ({ ...reference, url: urls.get(reference.place.path) }))
 }
 
-/** Adds to `tree` the files that are named by URL, or relative to a file that was fetched, and decodes its templates. */
+async function fetchLink(
+  { downloads, earlier, signal }: LinkContext,
+  from: Located,
+  { path, place }: FileReference,
+  url: string,
+): Promise<Located> {
+  // A text from another origin must not be able to read with the login.
+  const login = from.login?.origin === URL.parse(url)?.origin ? from.login : undefined
+  const known = earlier?.()?.input.files.find((file) => file.path === path)
+  if (known) return { ...asStored(known), url, login }
+  const bytes = await downloads.get(`${place.file}:${place.line}:${place.column}`, url, signal, login)
+  return { url, login, bytes, file: { path, text: decodeFile(bytes) } }
+}
+
+/**
+ * Adds to `tree` what the roots name, at any depth: files in archives, by URL, or relative to a file that was fetched.
+ * It also decodes the templates.
+ */
 export async function fetchLinkedFiles(
-  {
-    downloads,
-    stored,
-    limits,
-    signal,
-  }: { downloads: Downloads; stored?: () => StackInput | undefined; limits: Limits; signal: AbortSignal },
-  template: Located,
-  environments: readonly Located[],
-  tree: Map<string, Located>,
+  context: LinkContext,
+  roots: { readonly templates: readonly Located[]; readonly environments: readonly Located[] },
+  tree: StackFiles,
 ): Promise<void> {
-  const everything = [template, ...environments, ...tree.values()]
-  const mayFetch = everything.some(({ url, file }) => url !== undefined || MENTIONS_URL.test(file.text))
-  if (!mayFetch && tree.values().every((located) => asDocument(located) === located)) return
-  const unread = new Map<Located, Role>([[template, 'template']])
-  for (const environment of environments) unread.set(environment, 'environment')
+  const everything = [...roots.templates, ...roots.environments, ...tree.all]
+  const mayFetch =
+    !tree.archives.isEmpty || everything.some(({ url, file }) => url !== undefined || MENTIONS_URL.test(file.text))
+  if (!mayFetch && tree.all.every((located) => asDocument(located) === located)) return
+  const unread = new Map<Located, Role>(roots.templates.map((template) => [template, 'template']))
+  for (const environment of roots.environments) unread.set(environment, 'environment')
   for (const [from, fromRole] of unread) {
-    for (const { path, role, url, place } of links(from, fromRole, limits)) {
-      const missing = !tree.has(path) && url !== undefined
-      const known = missing ? stored?.()?.files.find((file) => file.path === path) : undefined
-      if (known) tree.set(path, asFetched(known, url))
-      else if (missing) {
-        const field = `${place.file}:${place.line}:${place.column}`
-        const bytes = await downloads.get(field, url, signal)
-        tree.set(path, { url, bytes, file: { path, text: decodeFile(bytes) } })
-      }
-      const target = tree.get(path)
-      if (!target || role === 'file' || unread.has(target)) continue
-      const document = asDocument(target)
-      tree.set(path, document)
-      unread.set(document, role)
+    for (const link of links(from, fromRole, context.limits)) {
+      const { path, role, url } = link
+      const target =
+        (await tree.find(path)) ?? (url === undefined ? undefined : await fetchLink(context, from, link, url))
+      if (!target || unread.has(target)) continue
+      const located = role === 'file' ? target : asDocument(target)
+      tree.set(located)
+      if (role !== 'file') unread.set(located, role)
     }
   }
 }

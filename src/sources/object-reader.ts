@@ -1,7 +1,14 @@
 import { DEFAULT_LIMITS, describeLimit, type Limits } from '../hot/core/limits.ts'
 import type { TermDict } from '../hot/value/value.ts'
-import { hasCode, type KubeClient } from '../kube/client.ts'
+import { hasCode } from '../kube/client.ts'
 import { DATA_COLLECTIONS, type DataKind, type DataObject, type ObjectName, pathOf } from '../kube/objects.ts'
+import {
+  type Artifact,
+  type FluxSourceName,
+  type FluxSourceState,
+  type ObjectFinder,
+  readFluxSource,
+} from './flux-source.ts'
 import { SourceError, listNames } from './source-error.ts'
 
 export type Contents = ReadonlyMap<string, Uint8Array>
@@ -17,11 +24,12 @@ function bytesOf(contents: Contents): number {
 }
 
 export interface ObjectReaderOptions {
-  readonly client: Pick<KubeClient, 'findShared'>
+  readonly client: ObjectFinder
   readonly limits?: Limits
   outputsOf(stack: ObjectName): Promise<TermDict | undefined>
   /** Called before an object is read, so that the caller can watch it for changes. */
   onRead?(kind: DataKind, name: ObjectName): void
+  onFluxSource?(source: FluxSourceName, seen: FluxSourceState): void
 }
 
 /** One reading of a stack's namespace. Each object is fetched once. */
@@ -44,13 +52,13 @@ export class ObjectReader {
   }
 
   async all(field: string, kind: DataKind, name: string): Promise<Contents> {
-    const contents = await this.#require(field, kind, name)
+    const contents = await this.require(field, kind, name)
     this.count(field, bytesOf(contents))
     return contents
   }
 
   async key(field: string, kind: DataKind, { name, key }: { name: string; key: string }): Promise<Uint8Array> {
-    const contents = await this.#require(field, kind, name)
+    const contents = await this.require(field, kind, name)
     const bytes = contents.get(key)
     this.count(field, bytes?.length ?? 0)
     if (bytes) return bytes
@@ -67,11 +75,19 @@ export class ObjectReader {
     )
   }
 
+  async artifact(field: string, { kind, name }: Pick<FluxSourceName, 'kind' | 'name'>): Promise<Artifact> {
+    const source = { kind, namespace: this.#namespace, name }
+    const state = await readFluxSource(this.#options.client, source)
+    this.#options.onFluxSource?.(source, state)
+    if ('problem' in state) throw SourceError.notReady(field, state.problem)
+    return state.artifact
+  }
+
   outputs(name: string): Promise<TermDict | undefined> {
     return this.#options.outputsOf({ namespace: this.#namespace, name })
   }
 
-  async #require(field: string, kind: DataKind, name: string): Promise<Contents> {
+  async require(field: string, kind: DataKind, name: string): Promise<Contents> {
     const contents = await this.find(field, kind, name)
     if (!contents) throw SourceError.notReady(field, `there is no ${kind} "${name}" in namespace ${this.#namespace}`)
     return contents

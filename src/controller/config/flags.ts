@@ -28,6 +28,7 @@ export interface Flags {
   readonly signalTlsCert?: string
   readonly signalTlsKey?: string
   readonly allowNetwork: readonly string[]
+  readonly fluxSourceHost: readonly string[]
   readonly maxStacksPerNamespace: number
   readonly maxNamespaceBytes: number
   readonly settleTime: number
@@ -62,6 +63,12 @@ function toNamespace(text: string): string {
 
 function toNetwork(text: string): string {
   return checked(ipaddr.isValidCIDR(text), text, 'a CIDR such as 10.0.0.0/8')
+}
+
+function toHost(text: string): string {
+  const valid = /^([\w.-]+|\[[\da-f:]+\])(:\d+)?$/i.test(text) && URL.canParse(`http://${text}`)
+  checked(valid, text, 'a host with an optional port, such as source-controller.flux.svc')
+  return new URL(`http://${text}`).host.replace(/\.(?=:|$)/, '')
 }
 
 function toCount(text: string): number {
@@ -127,6 +134,10 @@ function generalOptions(): Option[] {
       .default(15_000, '15s'),
     flag('--metrics-address <host:port>', 'serve /metrics, /healthz and /readyz here').argParser(toAddress),
     repeatable('--allow-network <cidr>', 'addresses that tenants may reach after all', toNetwork).default([], 'none'),
+    repeatable('--flux-source-host <host>', "where Flux's source-controller serves artifacts", toHost).default(
+      ['source-controller.flux-system.svc'],
+      'source-controller.flux-system.svc',
+    ),
     flag('--settle-time <duration>', 'how long changed input must stay as it is')
       .argParser(toMillis)
       .default(3000, '3s'),

@@ -1,5 +1,4 @@
 import type { Logger } from 'pino'
-import type { Dispatcher } from 'undici'
 import type { ObjectOwner } from '../../engine/model/object-owners.ts'
 import type { Limits } from '../../hot/core/limits.ts'
 import type { TermDict } from '../../hot/value/value.ts'
@@ -7,6 +6,8 @@ import type { ByteBudget } from '../../runtime/byte-budget.ts'
 import type { Clouds } from '../../resources/cloud/clouds.ts'
 import type { KubeClient } from '../../kube/client.ts'
 import type { ObjectName } from '../../kube/objects.ts'
+import type { Fetcher } from '../../sources/fetcher.ts'
+import type { FluxPoller } from '../../sources/flux-poller.ts'
 import type { MetricsSink } from '../metrics/sink.ts'
 import type { FairQueue } from '../../runtime/fair-queue.ts'
 import type { ActiveStack } from '../threads/active-stack.ts'
@@ -23,7 +24,8 @@ export interface ControllerContext {
   readonly references: References
   readonly clouds: Clouds
   /** For template URLs: it checks the address of every connection. */
-  readonly fetcher: Dispatcher
+  readonly fetcher: Fetcher
+  readonly fluxPoller: FluxPoller
   readonly downloadBudget: ByteBudget
   readonly limits: Limits
   readonly scheduler: FairScheduler

@@ -12,7 +12,7 @@ import { hasStateAside } from './abandoned-state.ts'
 import type { ControllerContext } from './context.ts'
 import { createEngine, type EngineContext, type Listeners } from './create-engine.ts'
 import { stateLost, stateRestored } from './restored-state.ts'
-import { fetchIdOf } from './source-watcher.ts'
+import { fetchIdOf } from '../../sources/fetch-id.ts'
 import type { StackInbox } from './stack-inbox.ts'
 import { logWriteErrors } from './write-error-log.ts'
 

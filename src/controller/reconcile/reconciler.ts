@@ -5,7 +5,6 @@ import { type Spec, specSchema } from '../../api/spec.ts'
 import type { InputNotReady } from '../../engine/model/desired-state.ts'
 import type { ObjectOwner } from '../../engine/model/object-owners.ts'
 import type { Readiness } from '../../engine/model/stack-status.ts'
-import type { StackInput } from '../../hot/core/definition.ts'
 import type { TermDict } from '../../hot/value/value.ts'
 import { keyOf } from '../../kube/objects.ts'
 import { segmentName } from '../../store/segment.ts'
@@ -17,7 +16,7 @@ import type { ControllerContext } from './context.ts'
 import { HeavyStackDetector } from './heavy-stack-detector.ts'
 import type { LoadedStack, OwnStack } from './load-stack.ts'
 import { UidRequest } from './restored-state.ts'
-import { fetchIdOf, SourceWatcher } from './source-watcher.ts'
+import { type Fetched, SourceWatcher } from './source-watcher.ts'
 import { StackDeletion } from './stack-deletion.ts'
 import { StackFinalizer } from './stack-finalizer.ts'
 import { StackLoader } from './stack-loader.ts'
@@ -195,8 +194,7 @@ export class Reconciler {
     const { generation = 0, deletionTimestamp } = object.metadata
     const deleting = deletionTimestamp !== undefined
     const { stack } = loaded
-    const fetched = (): StackInput | undefined =>
-      stack.fetchedInput(fetchIdOf(object.metadata), requestValue(object, 'retry'))
+    const fetched: Fetched = () => stack.fetchedInput(requestValue(object, 'retry'))
     const deletion = deleting ? await this.#deletion.contextFor(object, spec) : undefined
     const resolved = deleting
       ? await this.#sources.forDeletion(spec, stack.savedCredentials)

@@ -14,7 +14,7 @@ export function hasReferences(spec: Spec): boolean {
   const sources = [spec.template, ...(spec.environments ?? []), ...Object.values(spec.files ?? {})]
   return (
     sources.some(({ configMapKeyRef, secretKeyRef, sha256 }) => (configMapKeyRef ?? secretKeyRef) && !sha256) ||
-    Boolean(spec.filesFrom?.length) ||
+    (spec.filesFrom ?? []).some(({ archive }) => !archive) ||
     Boolean(spec.parametersFrom?.length) ||
     dependenciesOf(spec).length > 0
   )

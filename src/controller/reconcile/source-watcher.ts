@@ -6,7 +6,7 @@ import { dependenciesOf, type HeatStack, requestValue, statusOf } from '../../ap
 import type { Spec } from '../../api/spec.ts'
 import { backoff } from '../../runtime/backoff.ts'
 import { systemRandom } from '../../runtime/system-clock.ts'
-import { type DataKind, keyOf, type Metadata, type ObjectName } from '../../kube/objects.ts'
+import { keyOf, type Metadata, type ObjectName } from '../../kube/objects.ts'
 import type { ControllerContext } from './context.ts'
 import { SourceError } from '../../sources/source-error.ts'
 import { missingCredentials, readCredentials } from '../../sources/credentials.ts'
@@ -14,11 +14,12 @@ import { hasReferences, TRACKED_SETTLING } from './settling.ts'
 import { StallTimer } from './stall-timer.ts'
 import { blockingDependents, requireDependencies, type StackLookup } from './stack-dependencies.ts'
 import { Downloads } from '../../sources/downloads.ts'
+import { type ArchiveLookups, archivesIn, type EarlierReading, fetchIdOf } from '../../sources/fetch-id.ts'
 import { readFileTree } from '../../sources/file-tree.ts'
 import { lightLimits } from '../scheduling/light-limits.ts'
 import { readAdoptData } from '../../sources/adopt-data.ts'
 import { readParameters } from '../../sources/parameters.ts'
-import { ObjectReader } from '../../sources/object-reader.ts'
+import { ObjectReader, type ObjectReaderOptions } from '../../sources/object-reader.ts'
 
 const FIRST_POLL_MILLIS = 800
 const LONGEST_POLL_MILLIS = 120_000
@@ -34,6 +35,7 @@ type SourcesContext = Pick<
   | 'references'
   | 'clouds'
   | 'fetcher'
+  | 'fluxPoller'
   | 'downloadBudget'
   | 'limits'
   | 'settleMillis'
@@ -43,11 +45,13 @@ type SourcesContext = Pick<
 
 export type Resolved = Pick<DesiredState<Cloud>, 'input' | 'notReady' | 'cloud' | 'adoptData' | 'fetchId' | 'settlesAt'>
 
-/** Gives the input that holds what the spec's URLs served, if they need not be fetched again. */
-export type Fetched = () => StackInput | undefined
+/** Gives the stored input that was last fetched and its `fetchId`, unless a retry asks for it to be fetched again. */
+export type Fetched = () => { readonly id: string; readonly input: StackInput } | undefined
 
-export function fetchIdOf({ uid, generation }: Metadata): string {
-  return `${uid} ${generation}`
+function storedReading(fetched: Fetched, metadata: Metadata): EarlierReading | undefined {
+  const stored = fetched()
+  const archives = stored && archivesIn(stored.id, metadata)
+  return archives && { input: stored.input, archives }
 }
 
 function isSame(a: Resolved, b: Resolved): boolean {
@@ -87,6 +91,8 @@ export class SourceWatcher {
   /** The spec is new, and its input has yet to settle. */
   #isNewSpec = false
   #isTracked = false
+  /** The last whole reading of this spec, if it has archives. The engine has none of an input that is still settling. */
+  #lastReading: EarlierReading | undefined
 
   constructor(context: SourcesContext, object: HeatStack, wake: () => void) {
     const { namespace, name, generation } = object.metadata
@@ -178,14 +184,22 @@ export class SourceWatcher {
     this.#reading.abort()
     this.#downloads.clear()
     this.#context.references.clear(this.#onChange)
+    this.#context.fluxPoller.clear(this.#onChange)
   }
 
   /** Ends the subscriptions of the reading before, and subscribes to whatever this one reads. */
   #newReader(): ObjectReader {
-    const { client, limits, references, outputsOf } = this.#context
+    const { client, limits, references, fluxPoller, outputsOf } = this.#context
     references.clear(this.#onChange)
-    const onRead = (kind: DataKind, name: ObjectName): void => references.add(this.#onChange, kind, name)
-    return new ObjectReader({ client, limits, outputsOf, onRead }, this.#stack.namespace)
+    fluxPoller.clear(this.#onChange)
+    const options: ObjectReaderOptions = {
+      client,
+      limits,
+      outputsOf,
+      onRead: (kind, name) => references.add(this.#onChange, kind, name),
+      onFluxSource: (source, seen) => fluxPoller.add(this.#onChange, source, seen),
+    }
+    return new ObjectReader(options, this.#stack.namespace)
   }
 
   #otherStacks(): StackLookup {
@@ -214,6 +228,7 @@ export class SourceWatcher {
     this.#generation = generation
     this.#specVersion = specVersionOf(object)
     this.#downloads.clear()
+    this.#lastReading = undefined
     this.#pending = undefined
     this.#hadInput = false
     this.#readAt = 0
@@ -228,8 +243,11 @@ export class SourceWatcher {
       this.#accepted = { input: undefined, notReady: SETTLING, cloud: resolved.cloud }
       this.#postpone(resolved, settleMillis)
     } else if (!accepted || !this.#hadInput || (!accepted.input && !resolved.input)) this.#accept(resolved)
-    else if (isSame(resolved, accepted)) this.#pending = undefined
-    else {
+    else if (isSame(resolved, accepted)) {
+      this.#pending = undefined
+      // A new artifact may differ only in files that nothing names.
+      this.#accepted = { ...accepted, fetchId: resolved.fetchId }
+    } else {
       const isUpdate = resolved.input && accepted.input && !isDeepStrictEqual(resolved.input, accepted.input)
       this.#postpone(resolved, settleMillis * (isUpdate && this.#isTracked ? TRACKED_SETTLING.reference : 1))
       // The wait is over, so the stack must not look stalled while its input settles.
@@ -238,8 +256,8 @@ export class SourceWatcher {
   }
 
   #postpone(resolved: Resolved, millis: number): void {
-    if (!this.#pending || !isSame(resolved, this.#pending.resolved))
-      this.#pending = { resolved, at: performance.now() + millis }
+    const unchanged = this.#pending && isSame(resolved, this.#pending.resolved) ? this.#pending : undefined
+    this.#pending = { resolved, at: unchanged?.at ?? performance.now() + millis }
   }
 
   #accept(resolved: Resolved): void {
@@ -257,10 +275,25 @@ export class SourceWatcher {
     return cloud
   }
 
-  async #read({ metadata }: HeatStack, spec: Spec, fetched: Fetched, signal: AbortSignal): Promise<Resolved> {
+  async #readFiles(
+    reader: ObjectReader,
+    spec: Spec,
+    stored: () => EarlierReading | undefined,
+    signal: AbortSignal,
+  ): Promise<EarlierReading & { readonly usesUrls: boolean }> {
     // Links are found by parsing. The light worker leaves a large file unparsed, since it gives such a stack away.
     const { onHeavyStack, limits: given } = this.#context
     const limits = onHeavyStack ? { ...given, templateBytes: lightLimits(given).templateBytes } : given
+    let asked: { readonly reading: EarlierReading | undefined } | undefined
+    let archives: readonly ArchiveLookups[] = []
+    const earlier = (): EarlierReading | undefined => (asked ??= { reading: this.#lastReading ?? stored() }).reading
+    const onArchives = (lookups: readonly ArchiveLookups[]): void => void (archives = lookups)
+    const input = await readFileTree({ reader, downloads: this.#downloads, earlier, onArchives, limits, signal }, spec)
+    if (archives.length > 0) this.#lastReading = { input, archives }
+    return { input, archives, usesUrls: asked !== undefined }
+  }
+
+  async #read({ metadata }: HeatStack, spec: Spec, fetched: Fetched, signal: AbortSignal): Promise<Resolved> {
     const { name } = this.#stack
     const reader = this.#newReader()
     this.#readAt = Infinity
@@ -270,16 +303,14 @@ export class SourceWatcher {
       requireDependencies(this.#otherStacks(), name, dependenciesOf(spec))
       const parameters = await readParameters(reader, spec)
       const adoptData = await readAdoptData(reader, spec)
-      let urls: { readonly stored: StackInput | undefined } | undefined
-      const stored = (): StackInput | undefined => (urls ??= { stored: fetched() }).stored
-      const tree = await readFileTree({ reader, downloads: this.#downloads, stored, limits, signal }, spec)
+      const files = await this.#readFiles(reader, spec, () => storedReading(fetched, metadata), signal)
       this.#polls = 0
       return {
-        input: { ...tree, ...parameters },
+        input: { ...files.input, ...parameters },
         notReady: undefined,
         cloud,
         adoptData,
-        fetchId: urls && fetchIdOf(metadata),
+        fetchId: files.usesUrls ? fetchIdOf(metadata, files.archives) : undefined,
       }
     } catch (error) {
       if (!(error instanceof SourceError)) throw error

@@ -3,7 +3,8 @@ import { NetworkPolicy } from '../../openstack/http/network-guard.ts'
 import { catalogue } from '../../resources/catalogue.ts'
 import { Clouds } from '../../resources/cloud/clouds.ts'
 import { ByteBudget } from '../../runtime/byte-budget.ts'
-import { createFetcher } from '../../sources/downloads.ts'
+import { directRoute, Fetcher } from '../../sources/fetcher.ts'
+import { FluxPoller } from '../../sources/flux-poller.ts'
 import { LeaseDeadline } from '../lease/lease-deadline.ts'
 import type { ControllerContext } from '../reconcile/context.ts'
 import { FairScheduler } from '../scheduling/fair-scheduler.ts'
@@ -35,7 +36,8 @@ export function createWorkerContext(data: WorkerData, send: Send): WorkerContext
   )
   const log = forwardingLogger(send, flags.logLevel)
   const metrics = forwardingMetrics(send)
-  const network = new NetworkPolicy(flags.allowNetwork, undefined, new KubeClusterNetwork(client, log, readPodFacts()))
+  const pod = readPodFacts()
+  const network = new NetworkPolicy(flags.allowNetwork, undefined, new KubeClusterNetwork(client, log, pod))
   return {
     client,
     log,
@@ -50,7 +52,8 @@ export function createWorkerContext(data: WorkerData, send: Send): WorkerContext
       observer: metrics,
       limits: { namespaceBytes: flags.maxNamespaceBytes },
     }),
-    fetcher: createFetcher(network),
+    fetcher: new Fetcher(network, directRoute(network, flags.fluxSourceHost, pod.domains)),
+    fluxPoller: new FluxPoller(client),
     downloadBudget: new ByteBudget('downloads', flags.maxNamespaceBytes),
     operationQueue: createOperationQueue(kind === 'light' ? 'light' : 'heavy'),
     activeStack: new ActiveStack(data.activeStack),

@@ -62,13 +62,13 @@ export class Stack<C> {
     return leadsToObjects(this.#context, connection, { signal, forceSignal: signal })
   }
 
-  /** The input that has what the spec's URLs served for this `fetchId`, unless `retry` is a new request. */
-  fetchedInput(fetchId: string, retry: string | undefined): StackInput | undefined {
+  /** The input that has what the spec's URLs served and its `fetchId`, unless `retry` is a new request. */
+  fetchedInput(retry: string | undefined): { readonly id: string; readonly input: StackInput } | undefined {
     const { state } = this.#context
     const { id, revision } = state.record.fetched ?? {}
     const retried = retry && !state.record.handled.retry?.includes(retry)
-    const current = id === fetchId && !retried ? revision : undefined
-    return current !== undefined && state.hasRevision(current) ? state.revision(current) : undefined
+    if (!id || retried || revision === undefined || !state.hasRevision(revision)) return undefined
+    return { id, input: state.revision(revision) }
   }
 
   setDesired(desired: DesiredState<C>): void {

@@ -5,7 +5,8 @@ import type { ConnectionOptions } from 'node:tls'
 import ipaddr from 'ipaddr.js'
 import { buildConnector } from 'undici'
 
-export type Purpose = 'cloud' | 'template'
+/** `artifact` is for a host that the administrator has named as Flux's source-controller, which is in the cluster. */
+export type Purpose = 'cloud' | 'template' | 'artifact'
 export type TlsOptions = Pick<ConnectionOptions, 'ca' | 'cert' | 'key' | 'rejectUnauthorized'>
 type Resolver = (hostname: string, options: LookupAllOptions) => Promise<LookupAddress[]>
 type Address = ipaddr.IPv4 | ipaddr.IPv6
@@ -89,7 +90,8 @@ export class NetworkPolicy {
 
   /** The addresses of a name or IP literal that may be connected to. Throws if there is none. */
   async addressesOf(host: string, purpose: Purpose, options: LookupOptions = {}): Promise<LookupAddress[]> {
-    const isClusterName = this.#isClusterName(host)
+    const mayBeInCluster = purpose === 'artifact'
+    const isClusterName = !mayBeInCluster && this.#isClusterName(host)
     const found = isIP(host)
       ? [{ address: host, family: isIP(host) }]
       : await this.#resolve(host, { ...options, all: true }).catch((error: unknown) => {
@@ -101,7 +103,8 @@ export class NetworkPolicy {
         if (within(destination(address), this.#allowed)) return undefined
         if (isClusterName) return inCluster(host)
         const refusal = this.#refusal(address, purpose, isIP(host) ? undefined : host)
-        return refusal ?? ((await this.#isClusterAddress(destination(address))) ? inCluster(host) : undefined)
+        if (refusal || mayBeInCluster) return refusal
+        return (await this.#isClusterAddress(destination(address))) ? inCluster(host) : undefined
       }),
     )
     const usable = found.filter((_, index) => !refusals[index])

@@ -1,14 +1,15 @@
 import type { RequestListener } from 'node:http'
 import { describe, expect, onTestFinished, test } from 'vitest'
-import { createFetcher, Downloads } from '../../../src/sources/downloads.ts'
+import { Downloads } from '../../../src/sources/downloads.ts'
+import { Fetcher } from '../../../src/sources/fetcher.ts'
 import { DEFAULT_LIMITS } from '../../../src/hot/core/limits.ts'
 import { ByteBudget } from '../../../src/runtime/byte-budget.ts'
 import { NetworkPolicy } from '../../../src/openstack/http/network-guard.ts'
 import { webServer } from '../../../testbed/cloud/web-server.ts'
 
 function downloader({ allowed = ['127.0.0.1/32'], patienceMillis = 30_000 } = {}) {
-  const fetcher = createFetcher(new NetworkPolicy(allowed))
-  onTestFinished(() => fetcher.destroy())
+  const fetcher = new Fetcher(new NetworkPolicy(allowed))
+  onTestFinished(() => fetcher.close())
   const downloads = new Downloads(fetcher, { ...DEFAULT_LIMITS, templateBytes: 1000 }, patienceMillis)
   return async (url: string) => String(await downloads.get('spec.template', url, new AbortController().signal))
 }
@@ -32,8 +33,8 @@ describe('a download', () => {
 
   test("counts against its namespace's budget for as long as it is kept", async () => {
     const url = await serve((_request, response) => response.end('x'.repeat(600)))
-    const [fetcher, budget] = [createFetcher(new NetworkPolicy(['127.0.0.1/32'])), new ByteBudget('downloads', 1000)]
-    onTestFinished(() => fetcher.destroy())
+    const [fetcher, budget] = [new Fetcher(new NetworkPolicy(['127.0.0.1/32'])), new ByteBudget('downloads', 1000)]
+    onTestFinished(() => fetcher.close())
     const of = (owner: string) => new Downloads(fetcher, DEFAULT_LIMITS, undefined, { budget, owner })
     const get = (downloads: Downloads) => downloads.get('spec.template', url, new AbortController().signal)
     const first = of('a/first')
