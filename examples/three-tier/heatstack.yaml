@@ -2,6 +2,8 @@ apiVersion: heatstack.dev/v1
 kind: HeatStack
 metadata:
   name: shop
+  annotations:
+    kustomize.toolkit.fluxcd.io/substitute: disabled
 spec:
   cloud:
     secretRef:

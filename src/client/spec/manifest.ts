@@ -4,6 +4,9 @@ import type { SourceFile, StackInput } from '../../hot/core/definition.ts'
 import { toPlain } from '../../hot/value/plain.ts'
 import { reveal } from '../../hot/value/value.ts'
 
+/** Flux's `postBuild` would otherwise rewrite `${NAME}` in the inline files, such as a boot script's variables. */
+const NO_SUBSTITUTION = { 'kustomize.toolkit.fluxcd.io/substitute': 'disabled' }
+
 export interface ManifestOptions {
   readonly namespace?: string
   readonly cloudSecret?: string
@@ -13,7 +16,11 @@ export interface ManifestOptions {
 export interface Manifest {
   readonly apiVersion: string
   readonly kind: string
-  readonly metadata: { readonly name: string; readonly namespace?: string }
+  readonly metadata: {
+    readonly name: string
+    readonly namespace?: string
+    readonly annotations?: Readonly<Record<string, string>>
+  }
   readonly spec: SpecInput
 }
 
@@ -29,7 +36,7 @@ export function heatStackFor(name: string, input: StackInput, options: ManifestO
     ...(input.environments.length > 0 && { environments: input.environments.map(inlineSource) }),
     ...(files.length > 0 && { files: Object.fromEntries(files.map(({ path, text }) => [path, { inline: text }])) }),
   }
-  return { apiVersion: API_VERSION, kind: KIND, metadata: { name, namespace }, spec }
+  return { apiVersion: API_VERSION, kind: KIND, metadata: { name, namespace, annotations: NO_SUBSTITUTION }, spec }
 }
 
 export function inlineSource({ path, text }: SourceFile): Source {

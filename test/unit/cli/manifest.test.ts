@@ -16,7 +16,11 @@ describe('kubectl heat manifest', () => {
     expect(JSON.parse(stdout)).toEqual({
       apiVersion: 'heatstack.dev/v1',
       kind: 'HeatStack',
-      metadata: { name: 'web', namespace: 'shop' },
+      metadata: {
+        name: 'web',
+        namespace: 'shop',
+        annotations: { 'kustomize.toolkit.fluxcd.io/substitute': 'disabled' },
+      },
       spec: {
         cloud: { secretRef: { name: 'openstack' }, name: 'demo' },
         parameters: { a: '1.0' },
