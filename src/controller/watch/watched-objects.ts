@@ -43,11 +43,11 @@ function essentials(metadata: Metadata): Metadata {
 
 export function toSummary(object: HeatStack): StackSummary {
   const spec = specSchema.safeParse(object.spec).data
-  const { observedGeneration, conditions, cloud, failure } = statusOf(object)
+  const { observedGeneration, conditions, cloud } = statusOf(object)
   const ready = conditions?.find(({ type }) => type === 'Ready')
   const current = observedGeneration === object.metadata.generation ? ready : undefined
   const has = (wanted: string): boolean => conditions?.some(({ type }) => type === wanted) === true
-  const isHalted = !has('Reconciling') || (current?.reason === 'ProgressingWithRetry' && failure !== undefined)
+  const isHalted = !has('Reconciling') || current?.reason === 'ProgressingWithRetry'
   return {
     halted:
       current?.status === 'False' && isHalted
