@@ -379,3 +379,45 @@ spec:
   policyName: heatstack-orphan-finalizer
   validationActions:
     - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: heatstack-argocd-actions
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups:
+          - heatstack.dev
+        apiVersions:
+          - '*'
+        resources:
+          - heatstacks
+        operations:
+          - UPDATE
+  matchConditions:
+    - name: changes-parameters
+      expression: |-
+        has(oldObject.spec.parameters) &&
+        (!has(object.spec.parameters) || object.spec.parameters != oldObject.spec.parameters)
+  variables:
+    - name: now
+      expression: 'has(object.metadata.annotations) ? object.metadata.annotations : {}'
+    - name: before
+      expression: 'has(oldObject.metadata.annotations) ? oldObject.metadata.annotations : {}'
+  validations:
+    - expression: |-
+        !variables.now.exists(x, (x == 'heatstack.dev/approve' && !has(request.options.fieldManager) ||
+        x.startsWith('heatstack.dev/') && variables.now[x].matches('(^|@)argocd-[0-9]+$')) &&
+        variables.now[x] != (x in variables.before ? variables.before[x] : ""))
+      message: this action would change spec.parameters, because Argo CD drops nulls and turns {} in a list into []. Use kubectl heat, or move such values to an environment file
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: heatstack-argocd-actions
+spec:
+  policyName: heatstack-argocd-actions
+  validationActions:
+    - Deny

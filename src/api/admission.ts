@@ -150,7 +150,37 @@ function orphanFinalizer(): object[] {
   return policy('heatstack-orphan-finalizer', ['UPDATE'], { validations: [validation] })
 }
 
+/**
+ * Argo CD passes the whole object through Lua for an action, and patches whatever differs afterwards. Lua loses nulls,
+ * and takes an empty map in a list for a list. The script cannot see that, so only the API server can refuse it.
+ */
+function argoCdActions(): object[] {
+  const annotations = (object: string): string =>
+    `has(${object}.metadata.annotations) ? ${object}.metadata.annotations : {}`
+  const isChanged = 'variables.now[x] != (x in variables.before ? variables.before[x] : "")'
+  // An approval has no token of its own. Unlike a sync or kubectl, an action names no field manager.
+  const isApproval = `x == '${GROUP}/approve' && !has(request.options.fieldManager)`
+  const hasToken = `x.startsWith('${GROUP}/') && variables.now[x].matches('(^|@)argocd-[0-9]+$')`
+  const changesParameters =
+    'has(oldObject.spec.parameters) &&\n(!has(object.spec.parameters) || object.spec.parameters != oldObject.spec.parameters)'
+  return policy('heatstack-argocd-actions', ['UPDATE'], {
+    matchConditions: [{ name: 'changes-parameters', expression: changesParameters }],
+    variables: [
+      { name: 'now', expression: annotations('object') },
+      { name: 'before', expression: annotations('oldObject') },
+    ],
+    validations: [
+      {
+        expression: `!variables.now.exists(x, (${isApproval} ||\n${hasToken}) &&\n${isChanged})`,
+        message:
+          'this action would change spec.parameters, because Argo CD drops nulls and turns {} in a list into []. ' +
+          'Use kubectl heat, or move such values to an environment file',
+      },
+    ],
+  })
+}
+
 /** Each with its binding. */
 export function admissionPolicy(): object[] {
-  return [...secretAccess(), ...abandonedStateAccess(), ...orphanFinalizer()]
+  return [...secretAccess(), ...abandonedStateAccess(), ...orphanFinalizer(), ...argoCdActions()]
 }
