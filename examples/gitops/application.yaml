@@ -18,6 +18,10 @@ spec:
       prune: true
       selfHeal: true
     syncOptions:
+      # If you add sync waves, add PruneLast=true too. A wave otherwise waits for a pruned stack that others still use.
       - ServerSideApply=true
-      # The old generated ConfigMaps stay until the stacks are healthy on the new ones.
-      - PruneLast=true
+    # Without `refresh` (Argo CD 3.2), a failed sync retries its own commit for minutes while the fix waits.
+    retry:
+      refresh: true
+      limit: 5
+      backoff: {duration: 5s, factor: 2, maxDuration: 30s}

@@ -5,9 +5,8 @@ import { isSupportedNode } from '../../bin/launch.js'
 import { unpackFromDebian } from './debian.js'
 
 /**
- * `version` is for a program of which the machine's copy will not do unless `-v` prints this.
  * `folder` is where the package has the program, if not in bin.
- * @typedef {{ program: string, spec: string, version?: string, folder?: string }} Tool
+ * @typedef {{ program: string, spec: string, folder?: string }} Tool
  */
 
 /** @type {readonly Tool[]} */
@@ -22,7 +21,6 @@ const TOOLS = [
   { program: 'actionlint', spec: 'actionlint=1.7.12' },
   { program: 'helm', spec: 'kubernetes-helm=4.2.0' },
   { program: 'kustomize', spec: 'kustomize=5.8.1' },
-  { program: 'lua', spec: 'lua=5.1.5', version: 'Lua 5.1' },
   { program: 'argocd', spec: 'argocd-cli=3.4.3' },
   { program: 'redis-server', spec: 'redis-server=8.8.0' },
   { program: 'bwrap', spec: 'bubblewrap=0.11.1' },
@@ -51,7 +49,7 @@ export function ensureTools(root, programs, given) {
   const machine = [given.KUBEBUILDER_ASSETS, given.PATH].filter(Boolean).join(delimiter)
   const nodeIsRecent = isSupportedNode(process.versions.node)
   const lacking = TOOLS.filter((tool) =>
-    tool.program === 'node' ? !nodeIsRecent : programs.includes(tool.program) && !isOnMachine(tool, machine),
+    tool.program === 'node' ? !nodeIsRecent : programs.includes(tool.program) && !which(tool.program, machine),
   )
 
   const absent = () => lacking.filter((tool) => !isInstalled(prefix, tool))
@@ -116,17 +114,6 @@ function advice(absent, installer) {
         ]
       : []),
   ].join('\n')
-}
-
-/**
- * @param {Tool} tool
- * @param {string} path
- * @returns {boolean}
- */
-function isOnMachine({ program, version }, path) {
-  const found = which(program, path)
-  if (!found || !version) return found !== undefined
-  return spawnSync(found, ['-v'], { encoding: 'utf8' }).output.join('').includes(version)
 }
 
 /**

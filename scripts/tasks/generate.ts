@@ -1,2 +1,3 @@
 import '../generate-api.ts'
 import '../generate-docs.ts'
+import '../generate-argocd.ts'

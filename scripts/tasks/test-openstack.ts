@@ -3,7 +3,7 @@ import { withLab } from '../lab.ts'
 
 const OPTIONAL_SERVICES = ['octavia', 'designate', 'barbican', 'swift', 'aodh', 'manila']
 
-/** What fits in CI's time: every core type, the safe defaults, the example through kubectl, and a sample of the scenarios. */
+/** What fits in CI's time: every core type, the safe defaults, the example through kubectl and Argo CD, and a sample of the scenarios. */
 const SAMPLE = [
   'client',
   'three-tier',
@@ -19,6 +19,6 @@ const args = process.argv.slice(2)
 const sampled = args.length === 0
 if (sampled) process.env.LIFECYCLE_SAMPLE = 'true'
 const selection = sampled
-  ? SAMPLE.map((name) => `test/integration/cloud/${name}.test.ts`)
+  ? [...SAMPLE.map((name) => `test/integration/cloud/${name}.test.ts`), 'test/lab/argocd.slow.test.ts']
   : args.filter((arg) => arg !== '--all')
 process.exitCode = await withLab(sampled ? [] : OPTIONAL_SERVICES, () => vitest(['lab'], selection))

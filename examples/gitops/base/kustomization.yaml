@@ -4,6 +4,10 @@ resources:
   - stacks.yaml
 configurations:
   - name-references.yaml
+generatorOptions:
+  annotations:
+    # Flux's postBuild would otherwise rewrite ${NAME} in templates and boot scripts.
+    kustomize.toolkit.fluxcd.io/substitute: disabled
 configMapGenerator:
   - name: network
     files: [network.yaml]

@@ -1,10 +1,12 @@
+import { cpSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { describe, expect, vi } from 'vitest'
-import { act, mergePatch } from '../../packaging/argocd/argo.ts'
-import type { KubeObject } from '../../../testbed/cluster/kubernetes.ts'
+import { describe, expect } from 'vitest'
+import { temporaryFolder } from '../../../testbed/process/process.ts'
 import { endToEnd, type Site } from '../harness.ts'
-import { inCloud, Repository, TRACKED } from './repository.ts'
+import { EVERYTHING, EXAMPLE_BASE, inCloud, overlay } from './example.ts'
 
+const TRACKED = 'app.kubernetes.io/instance=shop'
 const PARTS = {
   network: ['hs', 'network'],
   web: ['hs', 'web'],
@@ -28,22 +30,15 @@ const BALANCED: Part[][] = [
 const ORDERS = process.env.HEATSTACK_EVERY_ORDER ? permutations(BALANCED[0]!) : BALANCED
 /** Longer than the harness's --settle-time, after which the operator has acted on whatever changed. */
 const SETTLED_MILLIS = 1500
-const EVERYTHING = ['net', 'subnet', 'web/server']
 
-const test = endToEnd({ sites: 2 * ORDERS.length + 5 })
+const test = endToEnd({ sites: 2 * ORDERS.length + 2 })
 
-/** What the stack itself has begun and answered, once it has seen all that came before. */
-async function story(site: Site, name: string): Promise<string[]> {
-  await sleep(SETTLED_MILLIS)
-  const { status } = await site.until(name, 'Succeeded')
-  return status.events
-    .filter((event: KubeObject) => !event.path && /^REQUEST_|_IN_PROGRESS$/.test(event.status))
-    .map((event: KubeObject) => event.status)
-}
-
-async function versions(site: Site) {
-  const objects = await site.list('hs,configmaps,secrets')
-  return objects.map(({ metadata }) => [metadata.name, metadata.resourceVersion])
+async function applyExample(site: Site) {
+  const folder = temporaryFolder('example')
+  cpSync(EXAMPLE_BASE, join(folder.path, 'base'), { recursive: true })
+  const files = overlay({ more: { labels: [{ pairs: Object.fromEntries([TRACKED.split('=')]) }] } })
+  for (const [path, text] of Object.entries(files)) writeFileSync(join(folder.path, path), text)
+  await site.kubectl(['apply', '--server-side', '-k', folder.path]).finally(() => folder.remove())
 }
 
 async function expectNothingLeft(site: Site) {
@@ -51,88 +46,9 @@ async function expectNothingLeft(site: Site) {
   expect([await inCloud(site), await site.list('configmaps,secrets')]).toEqual([[], []])
 }
 
-describe.concurrent.each(['server', 'client'] as const)('with %s-side apply', (side) => {
-  test('a sync that brings nothing new changes nothing, and a request in Git runs once', async ({ site }) => {
-    using git = new Repository(site, side)
-    const expectAtRest = async (told: string[]) => {
-      expect(await story(site, 'web')).toEqual(told)
-      const before = await versions(site)
-      await git.sync()
-      await git.sync()
-      expect(await git.diff()).toMatchObject({ code: 0, stdout: '' })
-      await sleep(SETTLED_MILLIS)
-      expect(await versions(site)).toEqual(before)
-    }
-
-    const leftInGit = { cancel: '1', rollback: '1', retry: '1', 'mark-unhealthy': 'web/server@1' }
-    git.commitRequests(leftInGit)
-    await git.sync()
-    const created = [...Object.keys(leftInGit).map(() => 'REQUEST_IGNORED'), 'CREATE_IN_PROGRESS']
-    await expectAtRest(created)
-
-    git.commitRequests({ ...leftInGit, 'mark-unhealthy': 'web/server@2' })
-    await git.sync()
-    const mending = ['REQUEST_ACCEPTED', 'UPDATE_IN_PROGRESS']
-    await expectAtRest([...created, ...mending])
-
-    // One action overwrites an annotation that is in Git, which self-heal puts back. The other adds one that is not.
-    for (const action of ['mark-unhealthy', 'check']) {
-      const live = await site.get('hs', 'web')
-      await site.patch('web', mergePatch(live, await act(action, live, { path: 'web/server' })))
-      await site.until('web', 'Succeeded', ({ status }) => status.requests[action]?.value.includes('argocd'))
-    }
-    await git.sync()
-    const told = [...created, ...mending, ...mending, 'REQUEST_ACCEPTED', 'REQUEST_IGNORED']
-    await expectAtRest(told)
-
-    git.commitRequests(leftInGit)
-    await git.sync()
-    await vi.waitFor(async () => expect(await story(site, 'web')).toEqual([...told, 'REQUEST_IGNORED']), 30_000)
-    expect(await story(site, 'network')).toEqual(['CREATE_IN_PROGRESS'])
-    expect(await inCloud(site)).toEqual(EVERYTHING)
-    await site.kubectl(['delete', 'hs', '--all'])
-  })
-})
-
-test.concurrent('a changed file updates its stack once, whichever object comes first', async ({ site }) => {
-  using git = new Repository(site)
-  const release = (name: string) =>
-    git.commit('base/environment.yaml', (text) => text.replace(/release: \w+/, `release: ${name}`))
-  await git.sync()
-  await site.until('web', 'Succeeded')
-
-  release('second')
-  await git.sync('ConfigMap')
-  await git.sync()
-  expect((await site.until('web', 'Succeeded')).status.outputs.release).toBe('second')
-  expect(await git.prune()).toEqual([expect.stringMatching(/^ConfigMap\/web-/)])
-
-  release('third')
-  await git.sync('HeatStack')
-  await site.until('web', 'SourceNotReady')
-  await git.prune()
-  await git.sync()
-  expect((await site.until('web', 'Succeeded')).status.outputs.release).toBe('third')
-
-  git.commit('clouds.yaml', (text) => `${text}\n`)
-  await git.sync()
-  expect(await git.prune()).toEqual([expect.stringMatching(/^Secret\/openstack-/)])
-  expect(await story(site, 'web')).toEqual(['CREATE_IN_PROGRESS', 'UPDATE_IN_PROGRESS', 'UPDATE_IN_PROGRESS'])
-  expect(await story(site, 'network')).toEqual(['CREATE_IN_PROGRESS'])
-
-  await site.request('web', 'rollback')
-  await site.until('web', 'RolledBack')
-  await git.sync()
-  await sleep(SETTLED_MILLIS)
-  expect((await site.until('web', 'RolledBack')).status.outputs.release).toBe('second')
-  expect(await git.diff()).toMatchObject({ code: 0 })
-  await site.kubectl(['delete', 'hs', '--all'])
-})
-
-describe.concurrent('nothing is left after a prune', () => {
+describe.concurrent('nothing is left after a delete', () => {
   const build = async (site: Site) => {
-    using git = new Repository(site)
-    await git.sync()
+    await applyExample(site)
     await site.until('web', 'Succeeded')
     expect(await inCloud(site)).toEqual(EVERYTHING)
   }
@@ -157,8 +73,7 @@ describe.concurrent('nothing is left after a prune', () => {
   })
 
   test('of everything at once, right after the first sync', async ({ site }) => {
-    using git = new Repository(site)
-    await git.sync()
+    await applyExample(site)
     await site.kubectl(['delete', 'secrets,configmaps,hs', '-l', TRACKED, '--cascade=foreground', '--wait=false'])
     await expectNothingLeft(site)
   })

@@ -57,13 +57,6 @@ test('chooses kind only where a Docker engine answers', () => {
   expect(() => ensureTools(stopped.root, KUBERNETES, { PATH: stopped.PATH })).toThrow('Missing:')
 })
 
-test("takes the machine's Lua only if it is 5.1, as Argo CD's is", () => {
-  const right = machine({ lua: 'echo Lua 5.1.5 >&2' })
-  expect(ensureTools(right.root, ['lua'], { PATH: right.PATH }).env.PATH).not.toContain(`${right.root}/.tools`)
-  const wrong = machine({ lua: 'echo Lua 5.4.6' })
-  expect(() => ensureTools(wrong.root, ['lua'], { PATH: wrong.PATH })).toThrow('lua=5.1.5')
-})
-
 test("unpacks promtool from the distribution's package once, and installs nothing", () => {
   const { root, PATH } = machine({
     'apt-get': 'shift 5; echo "$@" >> "$0.calls"; [ "$2" = prometheus ] && : > prometheus.deb',

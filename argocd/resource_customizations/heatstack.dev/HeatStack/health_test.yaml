@@ -9,7 +9,7 @@ tests:
     inputPath: testdata/progressing.yaml
   - healthStatus:
       message: 'ProgressingWithRetry: test: Test resource failed, as asked (next try at 2026-12-25T17:55:44.069Z)'
-      status: Progressing
+      status: Degraded
     inputPath: testdata/progressing-with-retry.yaml
   - healthStatus:
       message: 'DependencyNotReady: Waiting for HeatStack "absent", which does not exist'
@@ -20,20 +20,20 @@ tests:
       status: Progressing
     inputPath: testdata/source-not-ready.yaml
   - healthStatus:
-      message: 'AwaitingApproval: To apply 1 to create, set heatstack.dev/approve to p10c282ad8265'
+      message: 'AwaitingApproval: To apply 1 to create, set heatstack.dev/approve to p10c282ad8265. Nothing is broken: the stack waits for a person, and is Degraded so that a sync can end'
       status: Degraded
     inputPath: testdata/awaiting-approval.yaml
   - healthStatus:
-      message: 'AwaitingHook: Set heatstack.dev/clear-hook to pass pre-create of held'
-      status: Suspended
+      message: 'AwaitingHook: Set heatstack.dev/clear-hook to pass pre-create of held. Nothing is broken: the stack waits for a person, and is Degraded so that a sync can end'
+      status: Degraded
     inputPath: testdata/awaiting-hook.yaml
   - healthStatus:
-      message: 'DryRun: Dry run: 1 to create'
-      status: Suspended
+      message: 'DryRun: Dry run: 1 to create. Nothing is broken: the stack waits for a person, and is Degraded so that a sync can end'
+      status: Degraded
     inputPath: testdata/dry-run.yaml
   - healthStatus:
-      message: 'Paused: spec.paused is set, so nothing starts'
-      status: Suspended
+      message: 'Paused: spec.paused is set, so nothing starts. Nothing is broken: the stack waits for a person, and is Degraded so that a sync can end'
+      status: Degraded
     inputPath: testdata/paused.yaml
   - healthStatus:
       message: 'Invalid: template.yaml:1:106 resources.test.properties.flavour: unknown property "flavour" for OS::Heat::TestResource.'
@@ -84,6 +84,6 @@ tests:
       status: Progressing
     inputPath: testdata/deleting.yaml
   - healthStatus:
-      message: 'Succeeded: All resources are created. The cloud differs from the template: net.'
+      message: 'Succeeded: All resources are created. Drift since 2026-12-25T16:56:09Z: The cloud differs from the template: net.'
       status: Healthy
     inputPath: testdata/drifted.yaml

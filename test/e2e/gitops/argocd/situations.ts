@@ -1,7 +1,7 @@
-import type { SpecInput } from '../../../src/api/spec.ts'
-import type { Readiness } from '../../../src/engine/model/stack-status.ts'
-import type { KubeObject } from '../../../testbed/cluster/kubernetes.ts'
-import { CLOUD, configMap, credentials, echo, heatStack, hot, type Site } from '../harness.ts'
+import type { SpecInput } from '../../../../src/api/spec.ts'
+import type { Readiness } from '../../../../src/engine/model/stack-status.ts'
+import type { KubeObject } from '../../../../testbed/cluster/kubernetes.ts'
+import { CLOUD, configMap, credentials, echo, heatStack, hot, ready, type Site } from '../../harness.ts'
 
 export type Reason = Readiness['reason']
 
@@ -17,8 +17,7 @@ export function nameOf(reason: string) {
   return reason.replace(/(?<=.)[A-Z]/g, '-$&').toLowerCase()
 }
 
-/** Without the annotation that `kubectl apply` leaves. */
-export function create(site: Site, ...items: object[]) {
+function create(site: Site, ...items: object[]) {
   const input = JSON.stringify({ apiVersion: 'v1', kind: 'List', items })
   return site.kubectl(['create', '-f', '-'], { input })
 }
@@ -37,9 +36,12 @@ async function takeState(site: Site, stack: string): Promise<object> {
 
 type Route = readonly [spec: SpecInput, then?: (name: string) => Promise<unknown>]
 
-function routes(site: Site): Record<Reason, Route> {
+/** Creates or changes objects, with kubectl or through Git. */
+export type Deploy = (...objects: object[]) => Promise<unknown>
+
+function routes(site: Site, deploy: Deploy): Record<Reason, Route> {
   const network = site.networkStack().spec
-  const elsewhere = { spec: { cloud: { ...CLOUD, name: 'other' } } }
+  const elsewhere = { ...network, cloud: { ...CLOUD, name: 'other' } }
   const failing = testResource({ fail: true })
   return {
     Succeeded: [ECHO],
@@ -57,7 +59,7 @@ function routes(site: Site): Record<Reason, Route> {
     Failed: [failing],
     Cancelled: [ENDLESS, (name) => begun(site, name).then(() => site.request(name, 'cancel', '1'))],
     RolledBack: [{ ...failing, rollbackOnFailure: true }],
-    CloudChanged: [network, (name) => site.until(name, 'Succeeded').then(() => site.patch(name, elsewhere))],
+    CloudChanged: [network, (name) => site.until(name, 'Succeeded').then(() => deploy(heatStack(name, elsewhere)))],
     StateRestored: [ECHO, async (name) => create(site, await takeState(site, name))],
     StateLost: [ECHO, (name) => takeState(site, name)],
     OutputConflict: [{ ...ECHO, outputsTo: { configMap: 'taken' } }],
@@ -70,14 +72,18 @@ export function begun(site: Site, name: string) {
 }
 
 /** One stack for every reason that the operator can give, named after it, and left there. */
-export async function everySituation(site: Site): Promise<Map<string, KubeObject>> {
-  const all = Object.entries(routes(site))
+export async function everySituation(site: Site, deploy: Deploy): Promise<Map<string, KubeObject>> {
+  const all = Object.entries(routes(site, deploy))
   const stacks = all.map(([reason, [spec]]) => heatStack(nameOf(reason), spec))
-  await create(site, credentials(), configMap('taken', {}), ...stacks)
+  await create(site, credentials(), configMap('taken', {}))
+  await deploy(...stacks)
   const reached = all.map(async ([reason, [, then]]) => {
     const name = nameOf(reason)
     await then?.(name)
-    return [reason, await (reason === 'Progressing' ? begun(site, name) : site.until(name, reason))] as const
+    const last = await (reason === 'Progressing' ? begun(site, name) : site.until(name, reason))
+    // These two stall after a while, which a slow machine may already have reached.
+    const isFirstWait = (stack: KubeObject) => stack.metadata.name === name && ready(stack)?.reason === reason
+    return [reason, reason.endsWith('NotReady') ? site.history.find(isFirstWait) : last] as const
   })
   return new Map(await Promise.all(reached))
 }

@@ -1,0 +1,96 @@
+import { expect } from 'vitest'
+import type { Application } from '../../../../testbed/argocd/application.ts'
+import { api, testCloud } from '../../../../testbed/cloud/cloud.ts'
+import type { KubeObject } from '../../../../testbed/cluster/kubernetes.ts'
+import { credentials, heatStack, type Site } from '../../harness.ts'
+import { ECHO } from './situations.ts'
+import { type ArgoCdTest, filesOf, PRUNE_LAST, wave } from './suite.ts'
+
+const isDeleting = ({ metadata }: KubeObject) => metadata.deletionTimestamp
+const NEEDS_NET = { dependsOn: [{ name: 'net' }] }
+
+/** The second stack of an Application. Each commit changes its value, which shows whether the commit was applied. */
+function web(value: string, waves: boolean, more = {}) {
+  return heatStack('web', { ...ECHO, parameters: { value }, ...more }, { annotations: waves ? wave(1) : {} })
+}
+
+async function pruneNet(app: Application, site: Site, reason: string): Promise<void> {
+  await app.push({ 'net.json': null })
+  await site.until('net', reason, isDeleting)
+}
+
+export function pruneTests(test: ArgoCdTest): void {
+  for (const waves of [false, true]) {
+    const how = waves ? 'with waves and PruneLast' : 'as in the example'
+    const build = async (app: Application, site: Site, webSpec = {}) => {
+      app.syncOptions = waves ? PRUNE_LAST : undefined
+      await app.push(filesOf(credentials(), site.networkStack(), web('one', waves, webSpec)))
+      await app.untilSynced()
+    }
+
+    test(`${how}, a commit ends the prune of a stack that another refers to`, async ({ app, site }) => {
+      await build(app, site, NEEDS_NET)
+      await pruneNet(app, site, 'DependencyNotReady')
+      await app.push(filesOf(web('two', waves)))
+      await site.untilOutput('web', 'two')
+      await app.untilSynced()
+      expect(await site.networks()).toEqual([])
+    })
+
+    test(`${how}, a commit takes back a stack whose prune waits`, async ({ app, site }) => {
+      await build(app, site, NEEDS_NET)
+      const ids = await site.networks()
+      await pruneNet(app, site, 'DependencyNotReady')
+      const annotations = { 'heatstack.dev/force-delete': 'take-back' }
+      await app.push(filesOf(heatStack('net', site.networkStack({ deletionPolicy: 'Abandon' }).spec, { annotations })))
+      const { status } = await site.until('net', 'Succeeded', (stack) => !isDeleting(stack))
+      await app.untilSynced()
+      expect([[status.outputs.value], await site.networks()]).toEqual([ids, ids])
+    })
+
+    test(`${how}, commits are synced while a pruned stack fails to delete`, async ({ app, site }) => {
+      await build(app, site)
+      const neutron = api((await testCloud()).cloud, 'network')
+      const body = { port: { network_id: (await site.networks())[0]! } }
+      const { port }: KubeObject = await neutron.post(['ports'], body)
+      await pruneNet(app, site, 'ProgressingWithRetry')
+      await app.push(filesOf(web('two', waves)))
+      await site.untilOutput('web', 'two')
+      await neutron.delete(['ports', port.id])
+      await app.runAction('net', 'retry').catch(async (error: unknown) => {
+        // Its own next try may have come first.
+        if (await site.get('hs', 'net')) throw error
+      })
+      await app.untilSynced()
+      expect(await site.networks()).toEqual([])
+    })
+
+    test(`${how}, a commit ends the prune of a paused stack`, async ({ app, site }) => {
+      await build(app, site)
+      const { uid } = (await site.get('hs', 'net')).metadata
+      await app.push(filesOf(site.networkStack({ paused: true })))
+      await site.until('net', 'Paused')
+      await pruneNet(app, site, 'Paused')
+      await app.push(filesOf(web('two', waves)))
+      await site.untilOutput('web', 'two')
+      // Unpaused, the delete goes on. Git has the stack again, so Argo CD then creates it anew.
+      await app.push(filesOf(site.networkStack({ paused: false })))
+      const { status } = await site.until('net', 'Succeeded', ({ metadata }) => metadata.uid !== uid)
+      await app.untilSynced()
+      expect(await site.networks()).toEqual([status.outputs.value])
+    })
+  }
+
+  test('with waves alone, Argo CD waits for a pruned stack until PruneLast is set', async ({ app, site }) => {
+    await app.push(filesOf(credentials(), site.networkStack(), web('one', true, NEEDS_NET)))
+    await app.untilSynced()
+    await pruneNet(app, site, 'DependencyNotReady')
+    await app.until(({ operationState }) => operationState.message?.startsWith('waiting for deletion of'))
+    app.syncOptions = PRUNE_LAST
+    await app.deployTo(site)
+    await app.terminateSync()
+    await app.push(filesOf(web('two', true)))
+    await app.untilSynced()
+    expect(await site.networks()).toEqual([])
+  })
+}
