@@ -387,6 +387,9 @@ metadata:
 spec:
   failurePolicy: Fail
   matchConstraints:
+    matchPolicy: Equivalent
+    namespaceSelector: {}
+    objectSelector: {}
     resourceRules:
       - apiGroups:
           - heatstack.dev
@@ -396,6 +399,7 @@ spec:
           - heatstacks
         operations:
           - UPDATE
+        scope: '*'
   matchConditions:
     - name: changes-parameters
       expression: |-

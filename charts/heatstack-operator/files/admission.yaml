@@ -33,11 +33,15 @@ spec:
       expression: |-
         (has(object.spec.cloud) && has(object.spec.cloud.secretRef) && has(object.spec.cloud.secretRef.name) ? [object.spec.cloud.secretRef.name] : []) +
         (has(object.spec.template) && has(object.spec.template.secretKeyRef) && has(object.spec.template.secretKeyRef.name) ? [object.spec.template.secretKeyRef.name] : []) +
+        (has(object.spec.template) && has(object.spec.template.secretRef) && has(object.spec.template.secretRef.name) ? [object.spec.template.secretRef.name] : []) +
         (has(object.spec.adopt) && has(object.spec.adopt.valuesFrom) && has(object.spec.adopt.valuesFrom.secretKeyRef) && has(object.spec.adopt.valuesFrom.secretKeyRef.name) ? [object.spec.adopt.valuesFrom.secretKeyRef.name] : []) +
         (has(object.spec.outputsTo) && has(object.spec.outputsTo.secret) ? [object.spec.outputsTo.secret] : []) +
         (has(object.spec.environments) ? object.spec.environments.map(x, has(x.secretKeyRef), x.secretKeyRef.name) : []) +
         (has(object.spec.files) ? object.spec.files.map(x, has(object.spec.files[x].secretKeyRef), object.spec.files[x].secretKeyRef.name) : []) +
+        (has(object.spec.environments) ? object.spec.environments.map(x, has(x.secretRef), x.secretRef.name) : []) +
+        (has(object.spec.files) ? object.spec.files.map(x, has(object.spec.files[x].secretRef), object.spec.files[x].secretRef.name) : []) +
         (has(object.spec.filesFrom) ? object.spec.filesFrom.map(x, has(x.secretRef), x.secretRef.name) : []) +
+        (has(object.spec.filesFrom) ? object.spec.filesFrom.map(x, has(x.archive) && has(x.archive.secretRef), x.archive.secretRef.name) : []) +
         (has(object.spec.parametersFrom) ? object.spec.parametersFrom.map(x, has(x.secretKeyRef), x.secretKeyRef.name) : []) +
         (has(object.spec.parametersFrom) ? object.spec.parametersFrom.map(x, has(x.stackOutputRef), 'HeatStack/' + x.stackOutputRef.name) : [])
     - name: before
@@ -45,11 +49,15 @@ spec:
         oldObject == null ? [] :
         (has(oldObject.spec.cloud) && has(oldObject.spec.cloud.secretRef) && has(oldObject.spec.cloud.secretRef.name) ? [oldObject.spec.cloud.secretRef.name] : []) +
         (has(oldObject.spec.template) && has(oldObject.spec.template.secretKeyRef) && has(oldObject.spec.template.secretKeyRef.name) ? [oldObject.spec.template.secretKeyRef.name] : []) +
+        (has(oldObject.spec.template) && has(oldObject.spec.template.secretRef) && has(oldObject.spec.template.secretRef.name) ? [oldObject.spec.template.secretRef.name] : []) +
         (has(oldObject.spec.adopt) && has(oldObject.spec.adopt.valuesFrom) && has(oldObject.spec.adopt.valuesFrom.secretKeyRef) && has(oldObject.spec.adopt.valuesFrom.secretKeyRef.name) ? [oldObject.spec.adopt.valuesFrom.secretKeyRef.name] : []) +
         (has(oldObject.spec.outputsTo) && has(oldObject.spec.outputsTo.secret) ? [oldObject.spec.outputsTo.secret] : []) +
         (has(oldObject.spec.environments) ? oldObject.spec.environments.map(x, has(x.secretKeyRef), x.secretKeyRef.name) : []) +
         (has(oldObject.spec.files) ? oldObject.spec.files.map(x, has(oldObject.spec.files[x].secretKeyRef), oldObject.spec.files[x].secretKeyRef.name) : []) +
+        (has(oldObject.spec.environments) ? oldObject.spec.environments.map(x, has(x.secretRef), x.secretRef.name) : []) +
+        (has(oldObject.spec.files) ? oldObject.spec.files.map(x, has(oldObject.spec.files[x].secretRef), oldObject.spec.files[x].secretRef.name) : []) +
         (has(oldObject.spec.filesFrom) ? oldObject.spec.filesFrom.map(x, has(x.secretRef), x.secretRef.name) : []) +
+        (has(oldObject.spec.filesFrom) ? oldObject.spec.filesFrom.map(x, has(x.archive) && has(x.archive.secretRef), x.archive.secretRef.name) : []) +
         (has(oldObject.spec.parametersFrom) ? oldObject.spec.parametersFrom.map(x, has(x.secretKeyRef), x.secretKeyRef.name) : []) +
         (has(oldObject.spec.parametersFrom) ? oldObject.spec.parametersFrom.map(x, has(x.stackOutputRef), 'HeatStack/' + x.stackOutputRef.name) : [])
     - name: countable
@@ -369,5 +377,51 @@ metadata:
   name: heatstack-orphan-finalizer
 spec:
   policyName: heatstack-orphan-finalizer
+  validationActions:
+    - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: heatstack-argocd-actions
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    matchPolicy: Equivalent
+    namespaceSelector: {}
+    objectSelector: {}
+    resourceRules:
+      - apiGroups:
+          - heatstack.dev
+        apiVersions:
+          - '*'
+        resources:
+          - heatstacks
+        operations:
+          - UPDATE
+        scope: '*'
+  matchConditions:
+    - name: changes-parameters
+      expression: |-
+        has(oldObject.spec.parameters) &&
+        (!has(object.spec.parameters) || object.spec.parameters != oldObject.spec.parameters)
+  variables:
+    - name: now
+      expression: 'has(object.metadata.annotations) ? object.metadata.annotations : {}'
+    - name: before
+      expression: 'has(oldObject.metadata.annotations) ? oldObject.metadata.annotations : {}'
+  validations:
+    - expression: |-
+        !variables.now.exists(x, (x == 'heatstack.dev/approve' && !has(request.options.fieldManager) ||
+        x.startsWith('heatstack.dev/') && variables.now[x].matches('(^|@)argocd-[0-9]+$')) &&
+        variables.now[x] != (x in variables.before ? variables.before[x] : ""))
+      message: this action would change spec.parameters, because Argo CD drops nulls and turns {} in a list into []. Use kubectl heat, or move such values to an environment file
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: heatstack-argocd-actions
+spec:
+  policyName: heatstack-argocd-actions
   validationActions:
     - Deny

@@ -139,10 +139,28 @@ spec:
                       type: string
                       maxLength: 4096
                       pattern: ^https?:[/][/]
+                    secretRef:
+                      description: >-
+                        The login for url, and for the files that the text names on the same origin. It has the key
+                        token, or username and password, and may have cacert.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          description: The name of a Secret in the stack's namespace.
+                      required:
+                        - name
+                    file:
+                      description: The path of one of the stack's own files, from files or filesFrom.
+                      type: string
+                      minLength: 1
+                      maxLength: 4096
                     path:
                       description: >-
                         This text's place in the stack's tree of files, against which the paths in it resolve. By
-                        default the URL, or else the root.
+                        default the URL or file, or else the root.
                       type: string
                       minLength: 1
                       maxLength: 4096
@@ -153,8 +171,10 @@ spec:
                   x-kubernetes-validations:
                     - rule: >-
                         (has(self.inline) ? 1 : 0) + (has(self.configMapKeyRef) ? 1 : 0) + (has(self.secretKeyRef) ? 1 :
-                        0) + (has(self.url) ? 1 : 0) == 1
-                      message: give exactly one of inline, configMapKeyRef, secretKeyRef, url
+                        0) + (has(self.url) ? 1 : 0) + (has(self.file) ? 1 : 0) == 1
+                      message: give exactly one of inline, configMapKeyRef, secretKeyRef, url, file
+                    - rule: '!has(self.secretRef) || has(self.url)'
+                      message: secretRef is the login for a url; for a text in a Secret, give secretKeyRef
                   description: The template, in HOT or CloudFormation format, as text.
                 environments:
                   description: Environment files, merged in order.
@@ -211,10 +231,28 @@ spec:
                         type: string
                         maxLength: 4096
                         pattern: ^https?:[/][/]
+                      secretRef:
+                        description: >-
+                          The login for url, and for the files that the text names on the same origin. It has the key
+                          token, or username and password, and may have cacert.
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            description: The name of a Secret in the stack's namespace.
+                        required:
+                          - name
+                      file:
+                        description: The path of one of the stack's own files, from files or filesFrom.
+                        type: string
+                        minLength: 1
+                        maxLength: 4096
                       path:
                         description: >-
                           This text's place in the stack's tree of files, against which the paths in it resolve. By
-                          default the URL, or else the root.
+                          default the URL or file, or else the root.
                         type: string
                         minLength: 1
                         maxLength: 4096
@@ -225,8 +263,10 @@ spec:
                     x-kubernetes-validations:
                       - rule: >-
                           (has(self.inline) ? 1 : 0) + (has(self.configMapKeyRef) ? 1 : 0) + (has(self.secretKeyRef) ? 1
-                          : 0) + (has(self.url) ? 1 : 0) == 1
-                        message: give exactly one of inline, configMapKeyRef, secretKeyRef, url
+                          : 0) + (has(self.url) ? 1 : 0) + (has(self.file) ? 1 : 0) == 1
+                        message: give exactly one of inline, configMapKeyRef, secretKeyRef, url, file
+                      - rule: '!has(self.secretRef) || has(self.url)'
+                        message: secretRef is the login for a url; for a text in a Secret, give secretKeyRef
                 files:
                   description: Files for get_file and nested templates, by path.
                   maxProperties: 4096
@@ -282,10 +322,28 @@ spec:
                         type: string
                         maxLength: 4096
                         pattern: ^https?:[/][/]
+                      secretRef:
+                        description: >-
+                          The login for url, and for the files that the text names on the same origin. It has the key
+                          token, or username and password, and may have cacert.
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            description: The name of a Secret in the stack's namespace.
+                        required:
+                          - name
+                      file:
+                        description: The path of one of the stack's own files, from files or filesFrom.
+                        type: string
+                        minLength: 1
+                        maxLength: 4096
                       path:
                         description: >-
                           This text's place in the stack's tree of files, against which the paths in it resolve. By
-                          default the URL, or else the root.
+                          default the URL or file, or else the root.
                         type: string
                         minLength: 1
                         maxLength: 4096
@@ -296,10 +354,12 @@ spec:
                     x-kubernetes-validations:
                       - rule: >-
                           (has(self.inline) ? 1 : 0) + (has(self.configMapKeyRef) ? 1 : 0) + (has(self.secretKeyRef) ? 1
-                          : 0) + (has(self.url) ? 1 : 0) == 1
-                        message: give exactly one of inline, configMapKeyRef, secretKeyRef, url
+                          : 0) + (has(self.url) ? 1 : 0) + (has(self.file) ? 1 : 0) == 1
+                        message: give exactly one of inline, configMapKeyRef, secretKeyRef, url, file
+                      - rule: '!has(self.secretRef) || has(self.url)'
+                        message: secretRef is the login for a url; for a text in a Secret, give secretKeyRef
                 filesFrom:
-                  description: Every key of a ConfigMap or Secret, as files.
+                  description: 'Folders of files: ConfigMaps, Secrets, archives and Flux sources.'
                   maxItems: 256
                   type: array
                   items:
@@ -327,13 +387,67 @@ spec:
                             description: The name of a Secret in the stack's namespace.
                         required:
                           - name
+                      archive:
+                        description: An archive. Only the files that the stack names are taken from it.
+                        type: object
+                        properties:
+                          url:
+                            type: string
+                            maxLength: 4096
+                            pattern: ^https?:[/][/]
+                            description: An http or https URL of a tar, tar.gz or zip file, without a user name or password.
+                          sha256:
+                            description: The SHA-256 of the archive, in hex. The stack waits while it does not match.
+                            type: string
+                            pattern: ^[0-9a-fA-F]{64}$
+                          secretRef:
+                            description: The login for url. It has the key token, or username and password, and may have cacert.
+                            type: object
+                            properties:
+                              name:
+                                type: string
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                description: The name of a Secret in the stack's namespace.
+                            required:
+                              - name
+                          strip:
+                            description: >-
+                              How many leading folders to remove from each path, not counting ./. A Git host's archive
+                              needs 1.
+                            type: integer
+                            minimum: 0
+                            maximum: 255
+                        required:
+                          - url
+                      sourceRef:
+                        description: A Flux source, whose artifact is read as an archive. The stack follows each new artifact.
+                        type: object
+                        properties:
+                          kind:
+                            type: string
+                            enum:
+                              - GitRepository
+                              - OCIRepository
+                              - Bucket
+                            description: The kind of the Flux source.
+                          name:
+                            type: string
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            description: Its name, in the stack's namespace.
+                        required:
+                          - kind
+                          - name
                       prefix:
                         description: The folder that holds the files, such as scripts/.
                         type: string
                         maxLength: 4096
                     x-kubernetes-validations:
-                      - rule: '(has(self.configMapRef) ? 1 : 0) + (has(self.secretRef) ? 1 : 0) == 1'
-                        message: give exactly one of configMapRef, secretRef
+                      - rule: >-
+                          (has(self.configMapRef) ? 1 : 0) + (has(self.secretRef) ? 1 : 0) + (has(self.archive) ? 1 : 0)
+                          + (has(self.sourceRef) ? 1 : 0) == 1
+                        message: give exactly one of configMapRef, secretRef, archive, sourceRef
                 parameters:
                   description: Parameter values. They beat an environment's.
                   type: object
@@ -437,6 +551,57 @@ spec:
                       x-kubernetes-validations:
                         - rule: '!self.matches(''^heatstack-(state|inbox)-'')'
                           message: must not start with heatstack-state- or heatstack-inbox-
+                    labels:
+                      description: Labels for both objects. Those that others add are kept.
+                      maxProperties: 64
+                      x-kubernetes-validations:
+                        - rule: >-
+                            self.all(key,
+                            key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
+                          message: >-
+                            a key must be a name of up to 63 letters, digits, "-", "_" and ".", perhaps after a domain
+                            and "/"
+                        - rule: self.all(key, !key.matches('^([^/]*[.])?heatstack[.]dev/'))
+                          message: keys in heatstack.dev are the operator's own
+                        - rule: >-
+                            self.all(key,
+                            !key.matches('^(app[.]kubernetes[.]io/instance|argocd[.]argoproj[.]io/instance|argocd[.]argoproj[.]io/tracking-id|kustomize[.]toolkit[.]fluxcd[.]io/name|kustomize[.]toolkit[.]fluxcd[.]io/namespace|helm[.]toolkit[.]fluxcd[.]io/name|helm[.]toolkit[.]fluxcd[.]io/namespace|applyset[.]kubernetes[.]io/part-of|kubectl[.]kubernetes[.]io/last-applied-configuration)$'))
+                          message: >-
+                            a GitOps tool would prune an object with any of the keys app.kubernetes.io/instance,
+                            argocd.argoproj.io/instance, argocd.argoproj.io/tracking-id,
+                            kustomize.toolkit.fluxcd.io/name, kustomize.toolkit.fluxcd.io/namespace,
+                            helm.toolkit.fluxcd.io/name, helm.toolkit.fluxcd.io/namespace,
+                            applyset.kubernetes.io/part-of, kubectl.kubernetes.io/last-applied-configuration
+                      type: object
+                      additionalProperties:
+                        type: string
+                        maxLength: 63
+                        pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                    annotations:
+                      description: Annotations for both objects. Those that others add are kept.
+                      maxProperties: 64
+                      x-kubernetes-validations:
+                        - rule: >-
+                            self.all(key,
+                            key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
+                          message: >-
+                            a key must be a name of up to 63 letters, digits, "-", "_" and ".", perhaps after a domain
+                            and "/"
+                        - rule: self.all(key, !key.matches('^([^/]*[.])?heatstack[.]dev/'))
+                          message: keys in heatstack.dev are the operator's own
+                        - rule: >-
+                            self.all(key,
+                            !key.matches('^(app[.]kubernetes[.]io/instance|argocd[.]argoproj[.]io/instance|argocd[.]argoproj[.]io/tracking-id|kustomize[.]toolkit[.]fluxcd[.]io/name|kustomize[.]toolkit[.]fluxcd[.]io/namespace|helm[.]toolkit[.]fluxcd[.]io/name|helm[.]toolkit[.]fluxcd[.]io/namespace|applyset[.]kubernetes[.]io/part-of|kubectl[.]kubernetes[.]io/last-applied-configuration)$'))
+                          message: >-
+                            a GitOps tool would prune an object with any of the keys app.kubernetes.io/instance,
+                            argocd.argoproj.io/instance, argocd.argoproj.io/tracking-id,
+                            kustomize.toolkit.fluxcd.io/name, kustomize.toolkit.fluxcd.io/namespace,
+                            helm.toolkit.fluxcd.io/name, helm.toolkit.fluxcd.io/namespace,
+                            applyset.kubernetes.io/part-of, kubectl.kubernetes.io/last-applied-configuration
+                      type: object
+                      additionalProperties:
+                        type: string
+                        maxLength: 65536
                 timeout:
                   default: 60m
                   type: string
