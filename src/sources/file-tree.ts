@@ -43,7 +43,7 @@ async function findOwnFile(tree: StackFiles, field: string, name: string): Promi
   throw SourceError.notReady(field, `files and filesFrom have no file "${path}" (they have: ${others})`)
 }
 
-/** Its `file` is set if the text is already decoded. */
+/** Its `file` is set if it is one of the stack's files, or was stored. */
 async function readContent(
   { reader, downloads, earlier, signal }: TreeContext,
   tree: StackFiles,
@@ -76,7 +76,8 @@ async function readSource(context: TreeContext, tree: StackFiles, slot: Slot): P
     const problem = `the content's sha256 is ${secret ? '' : `${actual}, `}not ${sha256}`
     throw SourceError.notReady(field, problem, { poll: url !== undefined })
   }
-  const text = decodeSource(field, originOf(source), decode, content.bytes)
+  const stored = url === undefined ? undefined : content.file
+  const text = stored?.text ?? decodeSource(field, originOf(source), decode, content.bytes)
   return { ...content, file: { path, text, ...(secret && { secret: true }) } }
 }
 

@@ -1,5 +1,4 @@
 import { createHash, randomBytes } from 'node:crypto'
-import { expect } from 'vitest'
 import { webServer } from '../../testbed/cloud/web-server.ts'
 import { tarGzOf } from '../integration/sources/tar.ts'
 import { endToEnd, heatStack, hot, PATIENCE, ready, secret, type Site } from './harness.ts'
@@ -33,6 +32,7 @@ const waits = (site: Site, name: string, text: string) =>
   site.until(name, 'SourceNotReady', (stack) => ready(stack).message.includes(text))
 
 test.concurrent("a stack follows Flux's artifacts, and says what it waits for", async ({
+  expect,
   site,
   suite,
   onTestFinished,
@@ -116,6 +116,7 @@ test.concurrent("a stack follows Flux's artifacts, and says what it waits for", 
 })
 
 test.concurrent('an archive behind a login is fetched once, and only its named files are stored', async ({
+  expect,
   site,
   suite,
   onTestFinished,
@@ -149,5 +150,5 @@ test.concurrent('an archive behind a login is fetched once, and only its named f
 
   const { ok } = userOf(site)
   expect(await ok('template show web')).toContain('../lib/child.yaml')
-  expect(await ok('plan web --existing --allow-network 127.0.0.1/32')).toMatch(/no resource changes/i)
+  expect(await ok('plan web --existing')).toMatch(/no resource changes/i)
 })
