@@ -1,4 +1,5 @@
 import { createInterface } from 'node:readline'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { type Dispatcher, request } from 'undici'
 import { z } from 'zod'
 import { FairQueue } from '../runtime/fair-queue.ts'
@@ -20,6 +21,8 @@ export interface ConcurrencyOptions {
 const USER_AGENT = 'heatstack-operator'
 const REQUEST_MILLIS = 30_000
 const PAGE_SIZE = 250
+/** For a 429, with which the API server's flow control refuses a request that it has not begun. */
+const THROTTLED = { attempts: 6, mostSeconds: 5 }
 
 const errorStatusSchema = z.object({
   code: z.number(),
@@ -120,7 +123,7 @@ export class KubeClient {
     return queued as Promise<T | undefined>
   }
 
-  async *pages<T extends KubeObject>(path: string, options: CallOptions = {}): AsyncGenerator<Page<T>> {
+  async *pages<T extends KubeObject>(path: string, options: CallOptions = {}): AsyncGenerator<Page<T>, undefined> {
     let next: string | undefined
     do {
       const query = { ...options.query, limit: `${PAGE_SIZE}`, continue: next }
@@ -206,13 +209,17 @@ export class KubeClient {
     return answer
   }
 
-  async #send(path: string, call: Call): Promise<Dispatcher.ResponseData['body']> {
+  async #send(path: string, call: Call, attempt = 1): Promise<Dispatcher.ResponseData['body']> {
     const { headers, dispatcher } = await this.#connection.transport()
     if (call.method !== 'GET' && !this.#mayWrite()) throw new Error('this process does not hold the lease')
     const url = new URL(this.#connection.server + path)
     for (const [key, value] of Object.entries(call.query ?? {})) if (value) url.searchParams.set(key, value)
     const partial = `;as=PartialObjectMetadata${call.list ? 'List' : ''};g=meta.k8s.io;v=v1`
-    const { statusCode, body } = await request(url, {
+    const {
+      statusCode,
+      body,
+      headers: answered,
+    } = await request(url, {
       dispatcher,
       method: call.method,
       signal: call.signal,
@@ -226,6 +233,12 @@ export class KubeClient {
       },
     })
     if (statusCode < 300) return body
+    const seconds = statusCode === 429 ? Number(answered['retry-after']) : Number.NaN
+    if (seconds >= 0 && attempt < THROTTLED.attempts) {
+      await body.dump()
+      await sleep(Math.min(seconds, THROTTLED.mostSeconds) * 1000, undefined, { signal: call.signal })
+      return this.#send(path, call, attempt + 1)
+    }
     if (statusCode === 401) this.#connection.expire()
     throw new KubeError(statusCode, await body.json().catch(() => undefined))
   }

@@ -90,15 +90,20 @@ export class Informer<Served extends KubeObject, Kept extends KubeObject> {
     const { log, collection } = this.#options
     const cursor = { version: '' }
     let failures = 0
+    let wasSilent = false
     while (!signal.aborted) {
       const began = performance.now()
       try {
+        if (wasSilent && cursor.version && (await this.#isAhead(namespace, cursor.version))) cursor.version = ''
         cursor.version ||= await this.#list(namespace, signal)
         onAttempt()
+        const before = cursor.version
         await this.#watch(namespace, cursor, signal)
+        wasSilent = cursor.version === before
         this.#failing.delete(namespace)
       } catch (error) {
         if (signal.aborted) return
+        wasSilent = !(error instanceof KubeError)
         // 410: the version is too old. 504: it is too new, after etcd was restored.
         if (hasCode(error, 404, 410, 504)) cursor.version = ''
         if (!hasCode(error, 410)) this.#failing.add(namespace)
@@ -112,6 +117,18 @@ export class Informer<Served extends KubeObject, Kept extends KubeObject> {
           signal,
         }).catch(() => {})
     }
+  }
+
+  /**
+   * Whether etcd has been restored to before this version. The API server need not refuse a watch from a version that
+   * it has not reached, and may send nothing, not even a bookmark.
+   */
+  async #isAhead(namespace: string | undefined, version: string): Promise<boolean> {
+    const { client, collection } = this.#options
+    // No object has this name, so the answer is only the current version.
+    const options = { query: { fieldSelector: 'metadata.name=-' }, metadataOnly: true }
+    const { value: page } = await client.pages(pathOf(collection, { namespace }), options).next()
+    return Number(version) > Number(page?.metadata.resourceVersion)
   }
 
   async #list(namespace: string | undefined, signal: AbortSignal): Promise<string> {

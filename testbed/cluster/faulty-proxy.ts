@@ -14,8 +14,8 @@ export interface Seen {
   readonly url: URL
 }
 
-/** `refuse` answers 500 without asking the API server; `lose` asks it and drops the answer; `stall` says nothing. */
-export type Fault = 'refuse' | 'lose' | 'stall' | undefined
+/** `refuse` answers 500 without asking the API server; `lose` asks it and drops the answer; `stall` says nothing; `throttle` answers 429. */
+export type Fault = 'refuse' | 'lose' | 'stall' | 'throttle' | undefined
 
 function configOf(kubeconfig: string) {
   const config = new KubeConfig()
@@ -48,6 +48,7 @@ export async function faultyProxy({ kubeconfig }: { kubeconfig: string }) {
     proxy.seen.push(seen)
     const fault = proxy.fault(seen)
     if (fault === 'refuse') return void response.writeHead(500).end('refused by the test')
+    if (fault === 'throttle') return void response.writeHead(429, { 'retry-after': '0' }).end()
     if (fault === 'stall') return response.writeHead(200).flushHeaders()
     const { host: _host, ...headers } = request.headers
     const options = { ...credentials, method: request.method, headers: { ...headers, ...credentials.headers } }

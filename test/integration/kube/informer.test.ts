@@ -1,4 +1,4 @@
-import { describe, expect, onTestFinished, test } from 'vitest'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import type { KubeClient } from '../../../src/kube/client.ts'
 import { Informer } from '../../../src/kube/informer.ts'
 import { CONFIG_MAPS, type DataObject, pathOf } from '../../../src/kube/objects.ts'
@@ -64,6 +64,17 @@ describe('an informer', () => {
     const { namespace, direct, proxy } = await setUp()
     proxy.fault = () => (proxy.seen.length === 2 ? 'stall' : undefined)
     const names = await watchConfigMaps(proxy.client, namespace, 1)
+    await create(direct, namespace, 'late')
+    await expect.poll(names, PATIENCE).toEqual(['late'])
+  })
+
+  test('lists again when its version is ahead of the server, as after a restore of etcd', async () => {
+    const { namespace, direct } = await setUp()
+    const pages = direct.pages.bind(direct)
+    vi.spyOn(direct, 'pages').mockImplementationOnce(async function* (path, options) {
+      for await (const page of pages(path, options)) yield { ...page, metadata: { resourceVersion: '999999999999' } }
+    })
+    const names = await watchConfigMaps(direct, namespace, 1)
     await create(direct, namespace, 'late')
     await expect.poll(names, PATIENCE).toEqual(['late'])
   })
