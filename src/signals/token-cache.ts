@@ -20,9 +20,9 @@ const MAX_AGE_MILLIS = { hit: 30_000, miss: 1000 }
 const LAG_MILLIS = 250
 
 interface CachedRead {
-  readonly version: string | undefined
+  version: string | undefined
   readonly at: number
-  readonly pauseUntil: number
+  pauseUntil: number
   readonly router: Promise<SignalRouter | undefined>
 }
 
@@ -74,7 +74,7 @@ export class TokenCache {
     return this.#reads.add(async () => {
       const [version, at] = [this.#source.version(stack), performance.now()]
       const router = this.#source.read(stack)
-      const read = { version, at, restUntil: at, router }
+      const read: CachedRead = { version, at, pauseUntil: at, router }
       Object.assign(entry, { last: read, next: undefined })
       try {
         return await router
@@ -83,7 +83,7 @@ export class TokenCache {
         throw error
       } finally {
         const now = performance.now()
-        read.restUntil = now + Math.min(Math.max((now - at) * PAUSE.factor, PAUSE.least), PAUSE.most)
+        read.pauseUntil = now + Math.min(Math.max((now - at) * PAUSE.factor, PAUSE.least), PAUSE.most)
       }
     })
   }
