@@ -253,17 +253,30 @@ export class Dispatcher {
       await writeWaitingStatus(this.#options.client, object, wait.readiness)
       return wait.millis
     }
+    if (kind === 'heavy' && this.#isIsolating()) return void this.#waiting.add(key)
     // Merely loading a large stack may take the process past its memory limit.
     if (kind === 'isolated' || (!moving && (kind === 'heavy' || wasInterrupted(object))))
       await this.#crashes.begin(object)
     const latest = this.#latest(object.metadata)
     if (this.#stopped) return undefined
-    if (latest?.metadata.uid !== uid || (kind === 'isolated' && this.#isIsolating())) return 0
+    if (latest?.metadata.uid !== uid || (kind !== 'light' && this.#isIsolating())) return 0
+    if (kind === 'isolated') await this.#replaceHeavyWorker()
+    if (this.#stopped) return undefined
     if (kind !== 'light') this.#options.log.info({ namespace, stack: name }, `running the stack on the ${kind} worker`)
     const worker = this.#pool.acquire(kind)
     this.#placements.set(key, { uid, worker })
     worker.send({ kind: 'run', stack: latest })
     return undefined
+  }
+
+  /** The heavy and the isolated worker may each need half of the memory, so heavy stacks wait while one is isolated. */
+  async #replaceHeavyWorker(): Promise<void> {
+    this.#pool.start('isolated')
+    const heavy = await this.#pool.end('heavy')
+    for (const key of heavy ? this.#keysOn(heavy) : []) {
+      this.#placements.delete(key)
+      this.#wake(parseKey(key))
+    }
   }
 
   #reasonToWait(object: WatchedStack, kind: WorkerKind): Wait | undefined {

@@ -5,7 +5,8 @@ const MIB = 1024 * 1024
 
 /**
  * Of the container's memory limit. In 1 GiB the largest stack that the default limits allow needs the heavy worker's
- * 512 MiB. What the light and the heavy worker leave is for the main thread, code and buffers.
+ * 512 MiB. The heavy and the isolated worker never run together, so a fifth is always left for the main thread, code
+ * and buffers.
  */
 const SHARES: Readonly<Record<WorkerKind, number>> = { light: 0.3, heavy: 0.5, isolated: 0.5 }
 /** Room for the worker's own code and a few stacks. */

@@ -16,6 +16,7 @@ export class WorkerPool {
   /** The workers that have had a snapshot, and so must be told of every change. */
   readonly #subscribed = new Set<WorkerThread>()
   readonly #idleTimers = new Map<WorkerKind, NodeJS.Timeout>()
+  #ending: Promise<void> | undefined
 
   constructor(options: WorkerPoolOptions) {
     this.#options = options
@@ -61,6 +62,17 @@ export class WorkerPool {
     else this.#idleTimers.set(kind, setTimeout(close, IDLE_MILLIS[kind]))
   }
 
+  /** Stops the worker's stacks in good order. Gives the worker, if there was one, once its memory is free. */
+  async end(kind: WorkerKind): Promise<WorkerThread | undefined> {
+    const worker = this.#workers.get(kind)
+    if (!worker) return undefined
+    this.#remove(worker)
+    const closed = worker.close()
+    this.#ending = closed
+    await closed
+    return worker
+  }
+
   broadcast(message: ToWorker): void {
     for (const worker of this.#subscribed) worker.send(message)
   }
@@ -68,7 +80,7 @@ export class WorkerPool {
   async close(): Promise<void> {
     const { workers } = this
     for (const worker of workers) this.#remove(worker)
-    await Promise.all(workers.map((worker) => worker.close()))
+    await Promise.all([this.#ending, ...workers.map((worker) => worker.close())])
   }
 
   #remove(worker: WorkerThread): void {

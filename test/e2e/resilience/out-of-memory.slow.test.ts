@@ -38,8 +38,16 @@ test('a stack that runs its worker out of heap twice is stalled, and those that 
       .map(({ worker, stack, err }) => [worker, stack, err.code])
   const hook = JSON.stringify({ resource_registry: { resources: { held: { hooks: 'pre-create' } } } })
   const busy = heatStack('busy', { ...small('busy', 'done').spec, environments: [{ inline: hook }] })
-  await site.apply(small('idle', 'before'), busy)
-  await Promise.all([site.untilOutput('idle', 'before'), site.until('busy', 'AwaitingHook')])
+  const large = (text: string) =>
+    heatStack('large', { ...small('large', text).spec, files: { padding: { inline: 'x'.repeat(300_000) } } })
+  const applyLarge = (text: string) =>
+    site.kubectl(['apply', '--server-side', '-f', '-'], { input: JSON.stringify(large(text)) })
+  await Promise.all([site.apply(small('idle', 'before'), busy), applyLarge('before')])
+  await Promise.all([
+    site.untilOutput('large', 'before'),
+    site.untilOutput('idle', 'before'),
+    site.until('busy', 'AwaitingHook'),
+  ])
 
   await site.apply(hungry('hungry'))
   const stalled = await site.until('hungry', 'Failed')
@@ -48,6 +56,16 @@ test('a stack that runs its worker out of heap twice is stalled, and those that 
   expect(deaths()).toEqual([
     ['light', 'hungry', 'ERR_WORKER_OUT_OF_MEMORY'],
     ['isolated', 'hungry', 'ERR_WORKER_OUT_OF_MEMORY'],
+  ])
+  await applyLarge('after')
+  await site.untilOutput('large', 'after')
+  // The heavy worker gave its memory to the isolated one, and came back only after that had died.
+  expect(operator.logs().match(/(?<=on the )(heavy|isolated)(?= worker)|a worker thread died/g)).toEqual([
+    'heavy',
+    'a worker thread died',
+    'isolated',
+    'a worker thread died',
+    'heavy',
   ])
   await site.apply(small('idle', 'after'), small('busy', 'done'))
   await Promise.all([site.untilOutput('idle', 'after'), site.untilOutput('busy', 'done')])
@@ -63,6 +81,6 @@ test('a stack that runs its worker out of heap twice is stalled, and those that 
   await vi.waitUntil(() => deaths().length === 2, PATIENCE)
   await site.until('hungry', 'Failed')
 
-  await site.kubectl(['delete', 'hs', 'hungry', 'idle', 'busy'])
+  await site.kubectl(['delete', 'hs', 'hungry', 'idle', 'busy', 'large'])
   expect(await site.state()).toEqual([])
 })
