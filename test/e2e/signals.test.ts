@@ -1,8 +1,8 @@
-import { expect } from 'vitest'
+import { expect, vi } from 'vitest'
 import { freePort } from '../../testbed/process/process.ts'
 import { endToEnd, heatStack, hot, PATIENCE, type Site, type Suite } from './harness.ts'
 
-const test = endToEnd({ sites: 2, shareOperator: false })
+const test = endToEnd({ sites: 3, shareOperator: false })
 
 const SIGNAL_URL = 'https://signals.example'
 const SERVER = { type: 'OS::Heat::DeployedServer' }
@@ -86,4 +86,19 @@ test('a DELETE deployment gets its signal while the namespace is terminating', a
   expect(await post(reach(value), { deploy_status_code: 0 })).toBe(200)
   await site.waitForGone('hs', 'app')
   expect(await site.state()).toEqual([])
+})
+
+test('after SIGTERM a replica frees the Lease, and still takes signals', async ({ site, suite }) => {
+  const lease = ['--leader-elect', '--leader-elect-namespace=heatstack-system']
+  const { operator, reach } = await replica(suite, site, ...lease, '--signal-drain-time=10m')
+  await site.apply(stackOf({ handle: HANDLE }, { url: { value: { get_attr: ['handle', 'endpoint'] } } }))
+  const url = reach(await secretOutput(site))
+  process.kill(operator.pid!, 'SIGTERM')
+  const leases = async () =>
+    (await suite.cluster.list('leases', '-n', 'heatstack-system')).filter((each) =>
+      JSON.stringify(each).includes(site.name),
+    )
+  await vi.waitUntil(async () => (await leases())[0].spec.holderIdentity === '', PATIENCE)
+  expect((await fetch(`${operator.url}/readyz`)).status).toBe(503)
+  expect(await post(url, {})).toBe(200)
 })

@@ -25,6 +25,7 @@ export interface Flags {
   /** Without a slash at its end. */
   readonly signalUrl?: string
   readonly signalAllowHttp: boolean
+  readonly signalDrainTime: number
   readonly signalTlsCert?: string
   readonly signalTlsKey?: string
   readonly allowNetwork: readonly string[]
@@ -157,10 +158,14 @@ function generalOptions(): Option[] {
 }
 
 function signalOptions(): Option[] {
+  const inPod = Boolean(process.env.KUBERNETES_SERVICE_HOST)
   return [
     flag('--signal-address <host:port>', 'take signals from guests and alarms here').argParser(toAddress),
     flag('--signal-url <url>', 'where guests and alarms reach that address').argParser(toSignalUrl),
     toggle('--signal-allow-http', 'accept an http --signal-url, whose tokens then travel in clear text'),
+    flag('--signal-drain-time <duration>', 'how long signals are still taken after SIGTERM')
+      .argParser(toMillis)
+      .default(inPod ? 10_000 : 0, '10s in a Pod, and otherwise 0s'),
     flag('--signal-tls-cert <file>', 'serve signals over TLS with this PEM certificate chain'),
     flag('--signal-tls-key <file>', "the certificate's PEM key"),
   ]

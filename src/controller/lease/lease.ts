@@ -9,12 +9,14 @@ import {
   type OtherLease,
   SUPERSEDED,
 } from './lease-directory.ts'
+import { LeaseChanges } from './lease-changes.ts'
 import { LEASES, type Metadata, type ObjectName, pathOf } from '../../kube/objects.ts'
 import { EVERY_STACK, includesStack, type Scope, SCOPE_ANNOTATION } from '../../api/lease-scope.ts'
 import { moment, LeaseDeadline } from './lease-deadline.ts'
 
-/** Between a standby's looks at the Lease. The first is the longest that a handover leaves it free. */
-const STANDBY_MILLIS = { taken: 250, unknown: 1000 }
+/** A standby looks at the Lease at least this often within its duration. */
+const LOOKS_PER_DURATION = 6
+const RETRY_MILLIS = 1000
 
 export interface LeaseOptions {
   /** Not shared with other work, which could keep a renewal waiting. */
@@ -57,18 +59,26 @@ export class Lease {
     this.#directory = new LeaseDirectory(options.client, options.name, this.#scope, options.seconds)
   }
 
-  /** True once this process leads; false if the signal is aborted first. */
-  async acquire(signal: AbortSignal): Promise<boolean> {
-    while (!signal.aborted) {
-      const outcome = await this.#attempt()
-      if (outcome === 'held') {
-        this.#renewing = this.#renew()
-        return true
+  /** True once this process leads; false if the signal is aborted first. `onStandby` says that another is seen to lead. */
+  async acquire(signal: AbortSignal, onStandby?: () => void): Promise<boolean> {
+    const { client, log, name, seconds } = this.#options
+    const done = new AbortController()
+    let changes: LeaseChanges | undefined
+    try {
+      while (!signal.aborted) {
+        const outcome = await this.#attempt()
+        if (outcome === 'held') {
+          this.#renewing = this.#renew()
+          return true
+        }
+        if (outcome === 'taken') onStandby?.()
+        changes ??= new LeaseChanges(client, log, name, done.signal)
+        await changes.wait(outcome === 'taken' ? (seconds * 1000) / LOOKS_PER_DURATION : RETRY_MILLIS, signal)
       }
-      // The random part separates two that have just given way to each other.
-      await sleep(STANDBY_MILLIS[outcome] * (1 - Math.random() / 4), undefined, { signal }).catch(() => {})
+      return false
+    } finally {
+      done.abort()
     }
-    return false
   }
 
   /**

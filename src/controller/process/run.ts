@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
 import { hostname } from 'node:os'
+import { setTimeout as sleep } from 'node:timers/promises'
 import type { Logger } from 'pino'
 import { KubeClient } from '../../kube/client.ts'
 import type { KubeContext } from '../../kube/kubeconfig/context.ts'
@@ -16,6 +17,8 @@ import { serveSignals } from './signal-endpoint.ts'
 
 /** Inside a Pod's default grace period of 30 seconds. State is safe whenever the process ends. */
 const SHUTDOWN_MILLIS = 20_000
+/** For the signals that are under way when `--signal-drain-time` ends. */
+const AFTER_DRAIN_MILLIS = 5000
 
 /** The dispatcher writes once to each heavy stack. A burst of those must not queue other stacks' requests in the API server. */
 const DISPATCHER_CONCURRENCY = { perNamespace: 1 }
@@ -61,12 +64,15 @@ async function runStacks(
   }
 }
 
-function limitShutdown(log: Logger): void {
+function limitShutdown(log: Logger, { signalDrainTime }: Flags): void {
   log.info('stopping')
-  setTimeout(() => {
-    log.error('could not stop in time')
-    process.exit(1)
-  }, SHUTDOWN_MILLIS).unref()
+  setTimeout(
+    () => {
+      log.error('could not stop in time')
+      process.exit(1)
+    },
+    Math.max(SHUTDOWN_MILLIS, signalDrainTime + AFTER_DRAIN_MILLIS),
+  ).unref()
 }
 
 /** The main thread: the Lease, probes, metrics, signals and watches. It runs until `stop` is aborted. */
@@ -83,16 +89,24 @@ export async function serve(flags: Flags, log: Logger, stop: AbortSignal): Promi
   const metrics = new Metrics(leaseName(scopeOfFlags(flags)))
   const isReady = (): boolean => ready && !signal.aborted
   const probes = flags.metricsAddress && (await serveProbes(flags.metricsAddress, isReady, metrics))
-  stop.addEventListener('abort', () => limitShutdown(log))
+  let drained: Promise<void> | undefined
+  const signalsClosed = new AbortController()
+  const onStop = (): void => {
+    limitShutdown(log, flags)
+    // Kubernetes takes a Pod out of its Services while it sends SIGTERM, so proxies still bring signals for a while.
+    if (signals && flags.signalUrl) drained = sleep(flags.signalDrainTime)
+    else signalsClosed.abort()
+  }
+  if (stop.aborted) onStop()
+  else stop.addEventListener('abort', onStop)
   try {
     if (flags.signalAddress)
-      signals = await serveSignals(flags.signalAddress, { flags, client: signalClient, log }, signal)
+      signals = await serveSignals(flags.signalAddress, { flags, client: signalClient, log }, signalsClosed.signal)
     else if (flags.signalUrl) log.warn('there is no --signal-address, so another process must answer at --signal-url')
     if (lease) {
-      // A standby counts as ready, or a rolling update would wait for a Pod that cannot lead until the update goes on.
-      ready = true
       log.info('waiting for the lease')
-      if (!(await lease.acquire(signal))) return
+      // A standby counts as ready, or a rolling update would wait for a Pod that cannot lead until the update goes on.
+      if (!(await lease.acquire(signal, () => (ready = true)))) return
       log.info('leading')
       // Going unready would take the only replica that is left out of the signals' Service.
       ready = signals !== undefined
@@ -100,7 +114,8 @@ export async function serve(flags: Flags, log: Logger, stop: AbortSignal): Promi
     await runStacks({ flags, config, client, log, lease, metrics: metrics.sink }, metrics, signal, () => (ready = true))
   } finally {
     finished.abort()
-    await Promise.all([lease?.release(), signals?.close()])
+    await Promise.all([lease?.release(), Promise.resolve(drained).then(() => signals?.close())])
+    signalsClosed.abort()
     probes?.close().closeAllConnections()
     await Promise.all([client.close(), leaseClient.close(), signalClient.close()])
   }

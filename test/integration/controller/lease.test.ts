@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import type { KubeClient } from '../../../src/kube/client.ts'
 import { Lease } from '../../../src/controller/lease/lease.ts'
@@ -28,6 +29,34 @@ describe('a lease', () => {
     expect(await second.acquire(NEVER)).toBe(true)
     expect((await ns.get('lease', 'lease')).spec).toMatchObject({ holderIdentity: 'second', leaseTransitions: 1 })
     expect(first.onLost).not.toHaveBeenCalled()
+  })
+
+  test('is watched by a standby, who takes it on release without asking in between', async () => {
+    const ns = await (await sharedCluster()).namespace()
+    const proxy = await faultyProxy(ns)
+    const leader = candidate(directClient(ns), ns.name, 'leader', 36_000)
+    await leader.acquire(NEVER)
+    const acquired = candidate(proxy.client, ns.name, 'standby', 36_000).acquire(NEVER)
+    await vi.waitUntil(() => proxy.seen.length >= 4, 60_000)
+    await sleep(1000)
+    expect(proxy.seen).toHaveLength(4)
+    await leader.release()
+    expect(await acquired).toBe(true)
+  })
+
+  test('makes nobody a standby who cannot read it', async () => {
+    const ns = await (await sharedCluster()).namespace()
+    const proxy = await faultyProxy(ns)
+    await candidate(directClient(ns), ns.name, 'leader', 600).acquire(NEVER)
+    const [stop, onStandby] = [new AbortController(), vi.fn()]
+    proxy.fault = () => 'refuse'
+    const acquired = candidate(proxy.client, ns.name, 'standby', 600).acquire(stop.signal, onStandby)
+    await vi.waitUntil(() => proxy.seen.length > 2, 60_000)
+    expect(onStandby).not.toHaveBeenCalled()
+    proxy.fault = () => undefined
+    await vi.waitUntil(() => onStandby.mock.calls.length, 60_000)
+    stop.abort()
+    expect(await acquired).toBe(false)
   })
 
   test('is known to be lost, here and on other threads, before any timer has had the chance to fire', async () => {
