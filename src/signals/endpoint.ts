@@ -1,3 +1,4 @@
+import { createHash, randomUUID } from 'node:crypto'
 import type { IncomingMessage } from 'node:http'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { JsonError } from '../hot/value/json.ts'
@@ -14,7 +15,7 @@ import { jsonReply, metadataReply, type Reply } from './reply.ts'
 export const BODY_BYTES = 512 * 1024
 /** Of all the bodies that are being read or written. */
 const BUFFERED_BYTES = 64 * 1024 * 1024
-/** For each token. The burst is for the guests of a large group that share one handle: `curl_cli` does not try again. */
+/** For each token. The burst is for the guests of a large group that share one handle: not every client tries again. */
 export const REQUEST_RATE: TokenRate = { burst: 1000, perSecond: 20 }
 /** A body counts as one more request for each of these. */
 const BYTES_PER_REQUEST = 16 * 1024
@@ -48,6 +49,13 @@ async function readBody(request: IncomingMessage): Promise<Buffer> {
   }
   if (size > BODY_BYTES) throw tooLarge()
   return Buffer.concat(chunks)
+}
+
+/** A repeated request gets the same id, and so counts once. A key that no shell has expanded is the same for all guests. */
+function messageId({ headers }: IncomingMessage, token: string, body: Buffer): string {
+  const key = String(headers['idempotency-key'])
+  if (!/^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(key)) return randomUUID()
+  return createHash('sha256').update(`${token} ${key} `).update(body).digest('hex').slice(0, 32)
 }
 
 function parse(body: Buffer): Value {
@@ -120,7 +128,7 @@ export class SignalHandler {
       const body = await readBody(request)
       const fault = target.check(parse(body))
       if (fault !== undefined) throw new HttpError(400, fault)
-      await this.#inbox(stack).post(token, body)
+      await this.#inbox(stack).post(token, body, { id: messageId(request, token, body) })
     } finally {
       this.#buffered -= size
     }

@@ -25,6 +25,12 @@ const RESOURCE_CAPACITY: Capacity = { messages: 192, bytes: 640 * 1024 }
 const PAUSE_MILLIS = { least: 50, perSignal: 1, most: 500, stuck: 250 }
 const TIMEOUT_MILLIS = 15_000
 
+interface PostOptions {
+  /** Of messages with the same id, one takes effect. */
+  readonly id?: string
+  readonly timeoutMillis?: number
+}
+
 interface PendingSignal extends Pick<PromiseWithResolvers<void>, 'resolve' | 'reject'> {
   readonly message: Omit<SignalMessage, 'sequence'>
   readonly until: number
@@ -63,9 +69,13 @@ export class Inbox {
   }
 
   /** Resolves once the signal is durable. Waits a while for room, or for the store to come back. */
-  post(token: string, body: Buffer, timeoutMillis = TIMEOUT_MILLIS): Promise<void> {
+  post(
+    token: string,
+    body: Buffer,
+    { id = randomUUID(), timeoutMillis = TIMEOUT_MILLIS }: PostOptions = {},
+  ): Promise<void> {
     const { promise, resolve, reject } = Promise.withResolvers<void>()
-    const message = { id: randomUUID(), token, time: Date.now(), body }
+    const message = { id, token, time: Date.now(), body }
     this.#waiting.push({ message, until: performance.now() + timeoutMillis, resolve, reject })
     if (!this.#busy) void this.#drain()
     return promise

@@ -37,7 +37,7 @@ export async function sendSignal(cluster: Cluster, stack: LiveStack, path: strin
   const problem = address.check(value)
   if (problem !== undefined) throw new UserError(`${path} refuses this signal: ${problem}`)
   await new Inbox(new InboxSecret(cluster.client, stack.metadata))
-    .post(address.token, body, TIMEOUT_MILLIS)
+    .post(address.token, body, { timeoutMillis: TIMEOUT_MILLIS })
     .catch((error: Error) => {
       throw new UserError(`the signal was not stored: ${error.message}`)
     })

@@ -159,7 +159,7 @@ test('two replicas lose none of each other’s signals, and a write whose answer
 
 test("one resource's flood leaves room in the inbox for another", async () => {
   const inbox = new Inbox(new MemoryInbox())
-  const flood = Array.from({ length: 300 }, () => inbox.post('noisy', Buffer.from('{}'), 100))
+  const flood = Array.from({ length: 300 }, () => inbox.post('noisy', Buffer.from('{}'), { timeoutMillis: 100 }))
   const [outcomes] = await Promise.all([Promise.allSettled(flood), inbox.post('quiet', Buffer.from('{}'))])
   expect(outcomes.filter(({ status }) => status === 'fulfilled')).toHaveLength(192)
   expect(outcomes.at(-1)).toMatchObject({ reason: { status: 503 } })

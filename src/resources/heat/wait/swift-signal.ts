@@ -2,7 +2,8 @@ import { integer } from '../../../engine/resource/schema.ts'
 import { str } from '../../../hot/value/python.ts'
 import { derive, type Term } from '../../../hot/value/value.ts'
 import { localType, objectType } from '../../common/define.ts'
-import { handleEndpoint, keepAddress } from './handle-signals.ts'
+import { keepCommand, retryOptions } from './curl-retries.ts'
+import { handleEndpoint } from './handle-signals.ts'
 import { NATIVE_KEYS } from './wait-condition-handle.ts'
 import { signalData, waitProperties } from './wait-condition.ts'
 import { waitConditionHooks } from './wait-hooks.ts'
@@ -19,12 +20,12 @@ export const swiftSignalHandle = localType({
   onlyInStack: true,
   endpoint: handleEndpoint({ keys: NATIVE_KEYS, lenient: true }),
   needsSignalUrl: () => true,
-  compute: keepAddress,
+  compute: keepCommand,
   physicalId: ({ physicalName }) => physicalName,
   reference: ({ data }) => data.get('url') ?? null,
   attribute({ data }, name): Term {
     const url = data.get('url') ?? null
-    if (name === 'curl_cli') return derive(url, (text) => `curl -i -X PUT '${str(text)}'`)
+    if (name === 'curl_cli') return derive(url, (text) => `curl -i -X PUT ${retryOptions({ data })}'${str(text)}'`)
     if (name === 'token') return ''
     return name === 'endpoint' ? url : null
   },

@@ -4,7 +4,8 @@ import { dumps } from '../../../hot/value/json.ts'
 import { str } from '../../../hot/value/python.ts'
 import { conceal, derive, reveal, type Term } from '../../../hot/value/value.ts'
 import { localType } from '../../common/define.ts'
-import { handleEndpoint, keepAddress } from './handle-signals.ts'
+import { keepCommand, retryOptions } from './curl-retries.ts'
+import { handleEndpoint } from './handle-signals.ts'
 
 export const NATIVE_KEYS = { status: 'status', reason: 'reason', data: 'data', id: 'id' }
 
@@ -39,7 +40,7 @@ function attribute({ properties: given, data, address }: ResourceData<typeof pro
     'Content-Type: application/json',
     'Accept: application/json',
   ]
-  const command = `curl -i -X POST ${headers.map((header) => `-H '${header}'`).join(' ')} ${str(reveal(url))}`
+  const command = `curl -i -X POST ${headers.map((header) => `-H '${header}'`).join(' ')} ${retryOptions({ data })}${str(reveal(url))}`
   return name === 'curl_cli' ? conceal(command) : null
 }
 
@@ -57,6 +58,6 @@ export const waitConditionHandle = localType({
   endpoint: handleEndpoint({ keys: NATIVE_KEYS }),
   needsSignalUrl: ({ signal_transport: transport }) => transport !== 'NO_SIGNAL',
   validate,
-  compute: keepAddress,
+  compute: keepCommand,
   attribute,
 })
