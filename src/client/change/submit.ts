@@ -4,6 +4,7 @@ import type { Spec } from '../../api/spec.ts'
 import { validateStack } from '../../engine/index.ts'
 import type { StackInput } from '../../hot/core/definition.ts'
 import { DEFAULT_LIMITS as limits } from '../../hot/core/limits.ts'
+import type { Problem } from '../../hot/core/template-error.ts'
 import { UNKNOWN } from '../../hot/value/value.ts'
 import { catalogue } from '../../resources/catalogue.ts'
 import { listAbandoned } from '../cluster/abandoned.ts'
@@ -29,7 +30,7 @@ export async function validateChange(
   cluster: Cluster,
   name: string,
   { written }: SpecChange,
-): Promise<{ readonly skippedBecause?: string }> {
+): Promise<{ readonly skippedBecause?: string; readonly warnings?: readonly Problem[] }> {
   let input: StackInput
   try {
     input = await readDraftInput(cluster, written)
@@ -38,11 +39,11 @@ export async function validateChange(
     return { skippedBecause: error.message }
   }
   const identity = { name, id: UNKNOWN, projectId: UNKNOWN, region: UNKNOWN } as const
-  const { needsCloud } = validateStack(input, identity, { catalogue, limits, parametersFromManifest: true })
+  const { needsCloud, warnings } = validateStack(input, identity, { catalogue, limits, parametersFromManifest: true })
   if (needsCloud && !written.spec.cloud) {
     throw new UserError('the template uses the cloud; name its credentials with --cloud-secret')
   }
-  return {}
+  return { warnings }
 }
 
 /** Creates the HeatStack and the Secret with its hidden values. `wasAbandoned`: an abandoned stack has this name. */

@@ -7,8 +7,8 @@ import type { ValidatorOptions } from './validator.ts'
 
 const NO_STACK = { name: UNKNOWN, id: UNKNOWN, projectId: UNKNOWN, region: UNKNOWN } as const
 
-function isInProperties({ place }: Problem): boolean {
-  return /^resources\..+\.properties\b/i.test(place?.path ?? '')
+function isInResourceValue({ place }: Problem): boolean {
+  return /^resources\..+\.(properties|external_id|metadata|(deletion|update)_?policy)\b/i.test(place?.path ?? '')
 }
 
 /**
@@ -29,7 +29,7 @@ export function validateOffline<C>(input: StackInput, options: ValidatorOptions<
   }
   const asWritten = attempt(false)
   if (!(asWritten instanceof TemplateError)) return asWritten
-  const open = asWritten.problems.every(isInProperties) ? attempt(true) : asWritten
+  const open = asWritten.problems.every(isInResourceValue) ? attempt(true) : asWritten
   if (open instanceof TemplateError) throw asWritten
   const faults = asWritten.problems.map((fault) => ({
     ...fault,

@@ -5,6 +5,7 @@ import type { Lookup, StackDefinition, StackIdentity, StackInput } from '../../h
 import { type Problem, TemplateError } from '../../hot/core/template-error.ts'
 import type { Catalogue } from '../resource/resource-type.ts'
 import type { TypeTree } from './check-attributes.ts'
+import { checkEnvironment } from './check-environment.ts'
 import { TooLarge, type TypeInRegion, Validator, type ValidatorOptions } from './validator.ts'
 
 export interface ValidateOptions<C> extends ValidatorOptions<C> {
@@ -56,6 +57,7 @@ export function validateStack<C>(input: StackInput, identity: StackIdentity, opt
       return withTotalBudget(options.limits, () => {
         const stack = diagnostics.attempt(undefined, load)
         const examined = stack && { stack, typeTree: validator.stack(stack) }
+        if (examined) checkEnvironment(examined.stack, examined.typeTree, diagnostics)
         return diagnostics.errors.problems.length === 0 ? examined : undefined
       })
     } catch (error) {

@@ -22,6 +22,10 @@ const EMPTY: TermDict = new Map()
 const LONGEST_CYCLE_SHOWN = 50
 const NULL_ATTRIBUTES: Scope = { ...BEFORE_CREATION, reference: () => UNKNOWN }
 const UNKNOWN_ATTRIBUTES: Scope = { ...NULL_ATTRIBUTES, attribute: () => UNKNOWN, attributes: () => UNKNOWN }
+const SAMPLE_ATTRIBUTES = ['1', ['1'], new Map([['1', '1']])].map((value: Term): Scope => ({
+  ...NULL_ATTRIBUTES,
+  attribute: () => value,
+}))
 
 export interface BinderContext {
   readonly evaluator: Evaluator
@@ -141,8 +145,13 @@ export class ResourceBinder {
     )
     const problems = problemsOf(expression, NULL_ATTRIBUTES)
     if (problems.length === 0 || problemsOf(expression, UNKNOWN_ATTRIBUTES).length > 0) return
-    for (const { place, message } of problems)
-      diagnostics.add(place, `${message} (as in Heat, attributes are null during validation)`)
+    // An unknown attribute hides every fault of the function that reads it, including those that no value would cure.
+    const withValues = SAMPLE_ATTRIBUTES.map((scope) => problemsOf(expression, scope))
+    const alwaysFails = withValues.every(({ length }) => length > 0)
+    for (const { place, message } of problems) {
+      const isOwnFault = alwaysFails && withValues.flat().some((other) => other.message === message)
+      diagnostics.add(place, isOwnFault ? message : `${message} (as in Heat, attributes are null during validation)`)
+    }
   }
 
   #addExplicitDependencies(name: string, { dependsOn }: WrittenResource, external: boolean): void {

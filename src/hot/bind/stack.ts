@@ -1,5 +1,6 @@
 import type {
   Embedding,
+  EnvironmentEntries,
   Expression,
   Facade,
   Lookup,
@@ -79,6 +80,10 @@ export class BoundStack implements StackDefinition {
     this.switchedOff = new Set([...enabled.keys()].filter((name) => enabled.get(name) === false))
     this.undecided = [...enabled.values()].includes(UNKNOWN)
     diagnostics.throwIfAny()
+  }
+
+  get environment(): EnvironmentEntries {
+    return this.#context.environment
   }
 
   get file(): SourceFile | undefined {

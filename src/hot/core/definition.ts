@@ -1,4 +1,4 @@
-import type { Place } from './template-error.ts'
+import type { Place, Problem } from './template-error.ts'
 import type { Term, TermDict, UNKNOWN, PathStep } from '../value/value.ts'
 
 /** A text and its place in the stack's tree of files: a normalised relative path, or a URL. */
@@ -128,7 +128,24 @@ export interface ParameterGroup {
 }
 
 /** One template with its parameters bound: the root stack or a nested one. */
+/** An entry under an environment's `resource_registry.resources`. */
+export interface RegistryEntry {
+  readonly place?: Place
+  readonly restrictedActions: readonly string[]
+  /** By name or pattern, for the resources of its nested stack. */
+  readonly resources: ReadonlyMap<string, RegistryEntry>
+}
+
+/** What validation checks of a stack's merged environments, once it knows all resources. */
+export interface EnvironmentEntries {
+  readonly resources: ReadonlyMap<string, RegistryEntry>
+  /** The entries that have no effect, whatever resources there are. */
+  readonly ineffective: readonly Problem[]
+}
+
 export interface StackDefinition {
+  /** Of the root stack. */
+  readonly environment: EnvironmentEntries
   /** Its template as written. A group has none. */
   readonly file: SourceFile | undefined
   /** A description or label that is not a string counts as absent, here and below. */

@@ -6,8 +6,6 @@ const MAX_CANDIDATES = 1000
 
 /** ` Did you mean "x"?` for the nearest candidate, or nothing when none is near. */
 export function didYouMean(word: string, candidates: Iterable<string>): string {
-  // Text copied from a web page: the indentation became part of the key.
-  if (word.startsWith('\u00a0')) return ' It starts with a no-break space, which YAML does not count as indentation.'
   if (word.length > LONGEST_WORD) return ''
   const wanted = fold(word)
   let best: string | undefined

@@ -1,3 +1,5 @@
+import { revealInvisible } from '../value/invisible.ts'
+
 /** Where something is written. Lines and columns count from 1. */
 export interface Place {
   readonly file: string
@@ -13,8 +15,8 @@ export interface Problem {
 }
 
 export function describeProblem({ message, place }: Problem): string {
-  if (!place) return message
-  return `${place.file}:${place.line}:${place.column}${place.path ? ` ${place.path}` : ''}: ${message}`
+  const where = place ? `${place.file}:${place.line}:${place.column}${place.path ? ` ${place.path}` : ''}: ` : ''
+  return where + revealInvisible(message)
 }
 
 /** Input that is wrong. Its messages never hold a secret value. */

@@ -73,8 +73,13 @@ function replacer(templateStep: PathStep, paramsStep: PathStep, rules: Rules): (
 
 function replacement(value: Value, rules: Rules, name: () => string): string {
   const structured = isList(value) || isDict(value)
-  if (structured && !rules.json)
-    throw new FunctionError(`the param ${name()} must be a string or a number in this version`)
+  if (structured && !rules.json) {
+    const kind = isList(value) ? 'a list' : 'a map'
+    throw new FunctionError(
+      `the param ${name()} must be a string or a number in this version, not ${kind}; ` +
+        'str_replace writes those as JSON from heat_template_version 2015-10-15 on',
+    )
+  }
   const text = structured ? dumps(value, { sortKeys: true }) : str(value ?? '')
   if (rules.refusesEmpty && (text === '' || (structured && !truthy(value)))) {
     throw new FunctionError(`the param ${name()} must not be empty`)

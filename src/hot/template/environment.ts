@@ -6,7 +6,7 @@ import { combine } from '../functions/apply.ts'
 import type { Limits } from '../core/limits.ts'
 import { MERGE_STRATEGIES, mergeValues, type MergeStrategy } from '../constraints/merge.ts'
 import type { ParameterValue, ParameterValues } from './parameters.ts'
-import type { Place } from '../core/template-error.ts'
+import type { Place, Problem } from '../core/template-error.ts'
 import { str, truthy, typeName, words } from '../value/python.ts'
 import { readRules } from './registry-format.ts'
 import type { RegistryMapping, ResourceRules } from './registry.ts'
@@ -21,6 +21,8 @@ export interface Environment {
   readonly encrypted: ReadonlySet<string>
   readonly types: ReadonlyMap<string, RegistryMapping>
   readonly resources: ReadonlyMap<string, ResourceRules>
+  /** Entries that Heat accepts and does nothing with. */
+  readonly ineffective: readonly Problem[]
 }
 
 export interface MergeContext {
@@ -50,6 +52,7 @@ export function mergeEnvironments(sources: readonly SourceFile[], context: Merge
   const defaults = new Map<string, ParameterValue>()
   const encrypted = new Set<string>()
   const types = new Map<string, RegistryMapping>()
+  const ineffective: Problem[] = []
   let resources: Environment['resources'] = new Map()
   for (const source of sources) {
     const file = diagnostics.attempt(() => readEnvironment(source, context))
@@ -60,9 +63,43 @@ export function mergeEnvironments(sources: readonly SourceFile[], context: Merge
     const locate: Locate = (path) => file.locate(['resource_registry', ...path])
     const rules = readRules(file.map('resource_registry'), source.path, locate, diagnostics)
     for (const [key, mapping] of rules.types) types.set(key, mapping)
-    resources = rules.resources.get('resources')?.resources ?? resources
+    const own = rules.resources.get('resources')?.resources
+    ineffective.push(
+      ...misplacedRules(rules),
+      ...(own ? replacedRules(resources, own) : []),
+      ...unknownNames(file, context),
+    )
+    resources = own ?? resources
   }
-  return { parameters, defaults, encrypted, types, resources }
+  return { parameters, defaults, encrypted, types, resources, ineffective }
+}
+
+function misplacedRules(rules: ResourceRules): Problem[] {
+  const { resources: section, ...others } = Object.fromEntries(rules.resources)
+  const nameless = [rules, section].filter((each) => each && each.hooks.length + each.restrictedActions.length > 0)
+  const message = 'this has no effect here; the entry for a resource goes under resource_registry.resources.NAME'
+  return [...nameless, ...Object.values(others)].map((each) => ({ place: each?.place, message }))
+}
+
+/** As in Heat, a later file's `resources` replaces an earlier one's as a whole. */
+function replacedRules(earlier: Environment['resources'], later: Environment['resources']): Problem[] {
+  const message = "this has no effect, because a later environment's resource_registry.resources replaces this one's"
+  return [...earlier].flatMap(([name, { place }]) => (later.has(name) ? [] : { place, message }))
+}
+
+function unknownNames(file: EnvironmentFile, { typeOf, declared = [] }: MergeContext): Problem[] {
+  const encrypted = file
+    .list('encrypted_param_names')
+    .map((name, index) => [str(name), 'encrypted_param_names', index] as const)
+  const merged = [...file.map('parameter_merge_strategies').keys()]
+    .filter((name) => name !== 'default')
+    .map((name) => [name, 'parameter_merge_strategies', name] as const)
+  return [...encrypted, ...merged]
+    .filter(([name]) => typeOf(name) === undefined)
+    .map(([name, ...path]) => ({
+      place: file.locate(path),
+      message: `no template has a parameter "${name}", so this has no effect.${didYouMean(name, declared)}`,
+    }))
 }
 
 function readEnvironment(source: SourceFile, { limits, diagnostics }: MergeContext): EnvironmentFile {

@@ -28,6 +28,7 @@ export function readRules(level: Dict, from: string, locate: Locate, diagnostics
     else diagnostics.add(locate([key]), `a type maps to another type or a template's path, not to ${typeName(target)}`)
   }
   return {
+    place: locate([]),
     types,
     resources,
     hooks: readChoices(level, 'hooks', HOOKS, locate, diagnostics),

@@ -15,6 +15,7 @@ export interface RegistryMapping {
 
 /** The entry for a resource, or a pattern of names, under `resource_registry.resources`. */
 export interface ResourceRules {
+  readonly place?: Place
   readonly types: ReadonlyMap<string, RegistryMapping>
   readonly hooks: readonly Hook[]
   readonly restrictedActions: readonly ('update' | 'replace')[]

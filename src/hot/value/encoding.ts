@@ -11,7 +11,7 @@ export function decodeDocument(bytes: Uint8Array): string {
   const text = legacyHookDecode(bytes)
   const firstInvalid = text.indexOf(REPLACEMENT_CHARACTER)
   if (firstInvalid < 0 || isUtf8(bytes)) return text
-  const line = text.slice(0, firstInvalid).split('\n').length
+  const line = text.slice(0, firstInvalid).split(/\r\n?|\n/).length
   throw new EncodingError(`is not UTF-8 at line ${line}; save it as UTF-8`)
 }
 

@@ -12,7 +12,11 @@ import {
 import { dumps, MAX_DEPTH, type OffsetRecorder } from '../value/json.ts'
 import type { Limits } from '../core/limits.ts'
 import { isDict, isList, type Dict, type Value } from '../value/value.ts'
+import { findInvisible } from '../value/invisible.ts'
+import { findHiddenStructure } from '../value/paste-hints.ts'
 import { construct, implicitTag } from './scalars.ts'
+
+const LONGEST_INDENT = 200
 
 /** Its message never quotes the text: a mistyped tag or alias is often an unquoted password. */
 export class YamlError extends Error {
@@ -37,6 +41,7 @@ type NodeEvent = ScalarEvent | SequenceEvent | MappingEvent
 export class Composer {
   readonly #text: string
   readonly #events: readonly Event[]
+  readonly #hasInvisible: boolean
   readonly #limits: Limits
   readonly #mark: OffsetRecorder
   readonly #anchors = new Map<string, Anchor | 'open'>()
@@ -49,6 +54,7 @@ export class Composer {
   constructor(text: string, events: readonly Event[], limits: Limits, mark: OffsetRecorder) {
     this.#text = text
     this.#events = events
+    this.#hasInvisible = findInvisible(text) !== undefined
     this.#limits = limits
     this.#mark = mark
   }
@@ -119,11 +125,20 @@ export class Composer {
       escapesSurrogate(this.#text.slice(event.valueStart, event.valueEnd))
     )
       throw this.#error('YAML has no surrogate pairs; write such a character as \\U0001F600')
+    if (event.style === SCALAR_STYLE.PLAIN && this.#hasInvisible) this.#checkInvisible(event, isKey)
     const tag = this.#scalarTag(event, text)
     if (tag === 'value' && isKey) return text
     const value = construct(tag, text)
     if (value === undefined) throw this.#error('YAML cannot read this value; quote it if it is text')
     return value
+  }
+
+  #checkInvisible({ valueStart, valueEnd }: ScalarEvent, isKey: boolean): void {
+    const written = this.#text.slice(valueStart, valueEnd)
+    if (valueStart < 0 || findInvisible(written) === undefined) return
+    const startsLine = /(?:^|\n)[ -]*$/.test(this.#text.slice(Math.max(0, valueStart - LONGEST_INDENT), valueStart))
+    const mistake = findHiddenStructure(written, isKey ? 'key' : startsLine ? 'whole-line' : 'value')
+    if (mistake) throw new YamlError(mistake.message, valueStart + mistake.offset)
   }
 
   #scalarTag(event: ScalarEvent, text: string): string {

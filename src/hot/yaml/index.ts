@@ -5,7 +5,7 @@ import { JsonError, loads, MAX_DEPTH } from '../value/json.ts'
 import type { Limits } from '../core/limits.ts'
 import { TemplateError, type Place } from '../core/template-error.ts'
 import { Composer, YamlError } from './compose.ts'
-import { findPasteMistake } from '../value/paste-hints.ts'
+import { findInvisibleNear, findPasteMistake } from '../value/paste-hints.ts'
 import { relax } from './pyyaml-compat.ts'
 import { SourceMap } from './source-map.ts'
 
@@ -84,7 +84,7 @@ function located<T>(map: SourceMap, text: string, read: () => T): T {
     if (error instanceof RangeError) throw TemplateError.at(map.placeAt(0), 'a value is too long to read as YAML')
     if (!(error instanceof YAMLException)) throw error
     const offset = error.mark?.position ?? 0
-    const pasted = findPasteMistake(text, offset)
+    const pasted = findPasteMistake(text, offset) ?? findInvisibleNear(text, offset)
     if (pasted) throw TemplateError.at(map.placeAt(pasted.offset), pasted.message)
     throw TemplateError.at(map.placeAt(offset), `not valid YAML: ${explain(error.reason, text, offset)}`)
   }

@@ -1,5 +1,5 @@
 import { FAILSAFE_SCHEMA, loadAll, mergeTag, realMapTag, YAMLException } from 'js-yaml'
-import { findPasteMistake } from '../../hot/value/paste-hints.ts'
+import { findInvisibleNear, findPasteMistake } from '../../hot/value/paste-hints.ts'
 import { isVerbatim, type CloudOptions, settingsError, withoutLineBreak } from './options.ts'
 
 type YamlMap = ReadonlyMap<unknown, unknown>
@@ -19,7 +19,8 @@ function position(key: string, text: string, offset: number): string {
   return `${key}:${lines.length}:${(lines.at(-1)?.length ?? 0) + 1}`
 }
 
-function parse(key: string, text: string): unknown {
+function parse(key: string, saved: string): unknown {
+  const text = saved.replaceAll(/\r\n?/g, '\n')
   // Lines that are indented with no-break spaces parse, as keys that nothing reads.
   const pasted = findPasteMistake(text, text.length)
   if (pasted) throw settingsError(position(key, text, pasted.offset), pasted.message)
@@ -28,6 +29,8 @@ function parse(key: string, text: string): unknown {
   } catch (error) {
     // The parser's own words can quote the text, which may be a password.
     const mark = error instanceof YAMLException ? error.mark : undefined
+    const invisible = mark && findInvisibleNear(text, mark.position)
+    if (invisible) throw settingsError(position(key, text, invisible.offset), invisible.message)
     const tab = text.search(/^ *\t/m)
     if (tab >= 0 && tab <= (mark?.position ?? 0)) {
       throw settingsError(position(key, text, tab), 'this line is indented with a tab; use spaces')

@@ -1,3 +1,4 @@
+import { findInvisible, nameInvisible } from '../../hot/value/invisible.ts'
 import { isVerbatim, type CloudOptions, settingsError, withoutLineBreak } from './options.ts'
 import { shellCommands } from './shell-commands.ts'
 
@@ -12,6 +13,7 @@ const ASSIGNMENT = /^([A-Za-z_]\w*)=/
 const DECLARERS = new Set(['export', 'declare', 'typeset', 'readonly'])
 const PIECE = /'([^']*)'|"((?:[^"\\]|\\.)*)"|((?:\$\{[^}$]*\}|[^\s'"\\;]|\\.)+)/gy
 const SPECIAL = /\\(.)|\$\{(\w+)(?::?[-=]([^}$]*))?\}|\$([A-Za-z_]\w*)|\$[({\d]|`/g
+const SWALLOWED_LINE = /[\r\n\u0085\u2028\u2029](?:export )?OS_\w+=/
 const LONGEST_VALUE = 8192
 const LONGEST_SCRIPT = 65_536
 
@@ -67,8 +69,33 @@ function checkScript(place: string, script: string): void {
   const line = script.split(/\r?\n/).findIndex((text) => /[\0-\x08\x0a-\x1f]/.test(text)) + 1
   if (line > 0)
     throw settingsError(`${place}:${line}`, 'a control character or a lone carriage return; save it as plain text')
+  for (const [index, text] of script.split('\n').entries()) {
+    const invisible = findInvisible(withoutQuotesAndComment(text))
+    if (invisible)
+      throw settingsError(`${place}:${index + 1}`, `${nameInvisible(invisible)} outside quotes; retype the line`)
+  }
   const unclosed = shellCommands(script).find(({ words }) => words.some((text) => /\n *(export +)?OS_\w+=/.test(text)))
   if (unclosed) throw settingsError(`${place}:${unclosed.line}`, 'a quote is not closed before the next OS_ variable')
+}
+
+function withoutQuotesAndComment(line: string): string {
+  return line.replaceAll(/'[^']*'|"(?:[^"\\]|\\.)*"|(?<=^|[ \t])#.*|^\ufeff/g, '')
+}
+
+/** Classic Mac OS and some editors end lines with a carriage return alone, or with a Unicode line break. */
+function withLineFeeds(script: string): string {
+  return script.trimEnd().includes('\n') ? script : script.replaceAll(/\r\n?|[\u0085\u2028\u2029]/g, '\n')
+}
+
+/** `kubectl create secret --from-env-file` splits at line feeds only, so with other endings one key gets the whole file. */
+function checkKeys(keys: ReadonlyMap<string, string>): void {
+  const [key] = keys.entries().find(([name, text]) => name.startsWith('OS_') && SWALLOWED_LINE.test(text)) ?? []
+  if (key === undefined) return
+  throw settingsError(
+    `the Secret's key ${key}`,
+    'it holds further OS_ lines, as happens when a file ends its lines with a bare carriage return',
+    'Save the file with Unix line endings, and create the Secret again.',
+  )
 }
 
 function spell(option: string): string {
@@ -77,7 +104,10 @@ function spell(option: string): string {
 
 /** From `OS_*` keys, an openrc file under any key, or both. Undefined if the Secret has neither. */
 export function readOpenrc(keys: ReadonlyMap<string, string>): CloudOptions | undefined {
-  const scripts = [...keys].filter(([key, text]) => !key.startsWith('OS_') && /\bOS_AUTH_URL=/.test(text))
+  checkKeys(keys)
+  const scripts = [...keys]
+    .filter(([key, text]) => !key.startsWith('OS_') && /\bOS_AUTH_URL=/.test(text))
+    .map(([key, text]) => [key, withLineFeeds(text)] as const)
   if (scripts.length > 1) {
     throw settingsError(
       'the Secret',

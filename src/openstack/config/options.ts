@@ -21,5 +21,5 @@ export function isVerbatim(name: string): boolean {
 
 /** A key made with `echo` or from a file ends in a line break that is no part of the value. */
 export function withoutLineBreak(text: string): string {
-  return text.replace(/\r?\n$/, '')
+  return text.replace(/(?:\r\n?|\n)$/, '')
 }

@@ -2,7 +2,8 @@ import { z } from 'zod'
 import { keyOf, readCloudsYaml } from './clouds-yaml.ts'
 import { parseJson } from '../http/fields.ts'
 import { readOpenrc } from './openrc.ts'
-import { type CloudOptions, settingsError } from './options.ts'
+import { isVerbatim, type CloudOptions, settingsError } from './options.ts'
+import { findInvisible, nameInvisible } from '../../hot/value/invisible.ts'
 import { readTls } from './tls-settings.ts'
 
 const optional = z.string().optional()
@@ -151,6 +152,20 @@ function overrides(
   return result
 }
 
+/** Keystone would only answer that the login is wrong. A password may have any character. */
+function refusingInvisible(options: CloudOptions): CloudOptions {
+  const get = (name: string): string | undefined => {
+    const value = options.get(name)
+    const invisible = isVerbatim(name)
+      ? undefined
+      : findInvisible(value?.replaceAll(/(?<=\S)[\u00a0\u3000](?=\S)/g, ' ') ?? '')
+    if (invisible)
+      throw settingsError(options.place, `${options.spell(name)} has ${nameInvisible(invisible)}; retype it`)
+    return value
+  }
+  return { ...options, get }
+}
+
 function readOptions({ keys, name, region }: SettingsSource): CloudOptions {
   const key = keyOf(keys, 'clouds')
   const options = key
@@ -159,7 +174,7 @@ function readOptions({ keys, name, region }: SettingsSource): CloudOptions {
         region: region || undefined,
       })
     : readOpenrc(keys)
-  if (options) return options
+  if (options) return refusingInvisible(options)
   const found = keys.size > 0 ? `its keys are ${[...keys.keys()].join(', ')}` : 'it is empty'
   throw settingsError('the Secret', `it needs a key clouds.yaml, an openrc file or OS_* keys; ${found}`)
 }

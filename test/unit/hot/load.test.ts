@@ -189,6 +189,6 @@ describe('files', () => {
 })
 
 test('a key that is indented with no-break spaces is told so', () => {
-  expect(() => load('resources:\n\u00a0\u00a0a: 1')).toThrow(/main.yaml:3:1 .* starts with a no-break space/)
-  expect(() => load('', { environments: ['parameters:\n\u00a0a: 1'] })).toThrow(/env0.yaml:2:1 .* no-break space/)
+  expect(() => load('resources:\n\u00a0\u00a0a: 1')).toThrow(/main.yaml:3:1: a no-break space/)
+  expect(() => load('', { environments: ['parameters:\n\u00a0a: 1'] })).toThrow(/env0.yaml:2:1: a no-break space/)
 })

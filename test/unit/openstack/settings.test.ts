@@ -228,3 +228,20 @@ test.each<[Record<string, string>, string]>([
   [{ ...VARIABLES, cacert: 'junk' }, 'not in PEM form'],
   [{ ...VARIABLES, OS_CERT: CA }, 'not a matching, unencrypted PEM pair'],
 ])('unusable settings say what is wrong: %#', (keys, message) => expect(() => read(keys)).toThrow(message))
+
+describe('credentials as they are saved or pasted', () => {
+  const lines = Object.entries(VARIABLES).map(([key, value]) => `export ${key}=${value}`)
+
+  test.each(['\r', '\r\n', '\u2028'])('lines may end with %j', (ending) => {
+    expect(read({ openrc: lines.join(ending) + ending })).toEqual(read(VARIABLES))
+    if (ending !== '\u2028') expect(read({ 'clouds.yaml': yaml().replaceAll('\n', ending) })).toEqual(read(VARIABLES))
+  })
+
+  test.each<[Record<string, string>, string]>([
+    [{ OS_AUTH_URL: 'https://cloud.test\rOS_USERNAME=me\rOS_PASSWORD=hunter2' }, 'a bare carriage return'],
+    [{ openrc: lines.join('\n').replace('OS_USERNAME', '\u200bOS_USERNAME') }, 'openrc:2: a zero-width character'],
+    [{ openrc: lines.join('\n').replace('hunter2', 'hunter\u00a02') }, 'openrc:3: a no-break space'],
+    [{ ...VARIABLES, OS_USERNAME: 'me\u200b' }, 'OS_USERNAME has a zero-width character'],
+    [{ 'clouds.yaml': yaml().replace('username', 'user\u00adname') }, 'clouds.yaml:5:11: a soft hyphen'],
+  ])('%j names its cause', (keys, message) => expect(() => read(keys)).toThrow(message))
+})
