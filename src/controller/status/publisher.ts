@@ -197,7 +197,11 @@ export class Publisher {
         ...body,
         requests: claim ? { ...body.requests, claim } : body.requests,
         observedGeneration: generation,
-        conditions: conditions({ generation, readiness, drift: view?.drift }, previous.conditions ?? [], Date.now()),
+        conditions: conditions(
+          { generation, readiness, drift: view?.drift, failure: body.failure },
+          previous.conditions ?? [],
+          Date.now(),
+        ),
       }
     }
     const written = await this.#writer.write(status(1)).catch((error: unknown) => {
