@@ -19,7 +19,11 @@ const COMMANDS: Readonly<Record<string, readonly CommandEntry[]>> = {
     ['tree', 'show the nested resources with their states', () => import('./commands/inspect/tree.ts')],
     ['graph', 'print the dependencies as Mermaid or DOT', () => import('./commands/inspect/graph.ts')],
     ['timeline', "chart where the last operation's time went", () => import('./commands/inspect/timeline.ts')],
-    ['resource', 'list, show, signal or mark resources', () => import('./commands/inspect/resource.ts')],
+    [
+      'resource',
+      'list, show, signal or mark resources, or print their metadata',
+      () => import('./commands/inspect/resource.ts'),
+    ],
     ['event', 'list or follow events', () => import('./commands/inspect/event.ts')],
     ['failures', 'list failed resources', () => import('./commands/inspect/failures.ts')],
     ['output', 'list or show outputs', () => import('./commands/inspect/output.ts')],

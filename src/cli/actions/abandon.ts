@@ -1,6 +1,7 @@
 import { writeFile } from 'node:fs/promises'
 import { nameStem } from '../../api/names.ts'
 import type { Cluster } from '../../client/cluster/cluster.ts'
+import { managingTool } from '../../client/cluster/managing-tool.ts'
 import { type AbandonOptions, abandonStack, readAdoptData } from '../../client/delete/abandon.ts'
 import type { AdoptData } from '../../client/delete/adopt-data.ts'
 import { type DeletionCandidate, findCandidate } from '../../client/delete/candidate.ts'
@@ -61,6 +62,8 @@ export async function runAbandon(cluster: Cluster, name: string, options: Abando
   const question = forget
     ? `Forget ${name}? Its resources stay and lose their markers. Its state is destroyed, so keep what is printed.`
     : `Abandon ${name}? Its resources and its state stay, and a new HeatStack of this name takes them back.`
+  const tool = candidate.kind === 'live' ? managingTool(candidate.details) : undefined
+  if (tool?.tracks) note(`${tool.name} manages ${name}, and may create it again unless a commit removes its manifest`)
   await confirm(cluster, options, question)
   // The stack may have changed while the user was being asked.
   const data = options.yes ? before : adoptDataWithNote(await findCandidate(cluster, name, options), options)

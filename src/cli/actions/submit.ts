@@ -1,10 +1,11 @@
+import { checkManagedEdit } from '../../client/change/managed-edit.ts'
 import { createStack, requireUpdatable, updateStack, validateChange } from '../../client/change/submit.ts'
 import type { Cluster, LiveStack } from '../../client/cluster/cluster.ts'
 import { phaseOf } from '../../client/cluster/phase.ts'
 import type { Change } from '../../client/plan/report.ts'
 import type { SpecChange } from '../../client/spec/spec-change.ts'
 import { UserError } from '../../client/user-error.ts'
-import { TemplateError } from '../../hot/core/template-error.ts'
+import { describeProblem, TemplateError } from '../../hot/core/template-error.ts'
 import type { SpecOptions } from '../options/spec-options.ts'
 import { canPrompt, confirm } from '../terminal/confirm.ts'
 import { terminalWidth } from '../terminal/layout.ts'
@@ -21,7 +22,8 @@ async function validatedChange(
   options: SpecOptions,
 ): Promise<SpecChange> {
   const change = await changeFromFlags(cluster, name, old, options)
-  const { skippedBecause } = await validateChange(cluster, name, change)
+  const { skippedBecause, warnings = [] } = await validateChange(cluster, name, change)
+  for (const problem of warnings) warn(describeProblem(problem))
   if (skippedBecause !== undefined) note(`left to the operator to validate, because of ${skippedBecause}`)
   return change
 }
@@ -72,8 +74,10 @@ export async function update(cluster: Cluster, old: LiveStack, options: SpecOpti
   const { name } = old.metadata
   requireUpdatable(old)
   const change = await validatedChange(cluster, name, old, options)
+  const warning = checkManagedEdit(old, change.hiddenValues.specOf(change.after), options.override)
   const confirmed = await confirmPlan(cluster, old, change, options)
   const { stack, changed } = await updateStack(cluster, old, change, { onWarning: warn, waitForever: options.wait })
+  if (warning !== undefined) warn(warning)
   console.log(changed ? `${name} is being updated` : `${name} has this spec already`)
   if (confirmed || mayNeedApproval(stack, old, options)) await handleApproval(cluster, stack, { ...options, confirmed })
   if (options.wait) await waitWithProgress(cluster, stack)

@@ -26,6 +26,7 @@ export interface DepthOptions extends ReadOptions {
 export interface ChangeOptions extends ClusterOptions {
   readonly wait?: boolean
   readonly yes?: boolean
+  readonly override?: boolean
 }
 
 export function withSavedCloudOptions(command: Command): Command {
@@ -48,6 +49,10 @@ export function outputOption(...more: readonly string[]): Option {
 
 export function waitOption(): Option {
   return new Option('--wait', 'show progress until it is done, and fail if it fails')
+}
+
+export function overrideOption(): Option {
+  return new Option('--override', 'edit the spec although a tool such as Argo CD or kubectl apply manages it')
 }
 
 export function yesOption(): Option {

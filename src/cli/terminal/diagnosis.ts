@@ -62,13 +62,17 @@ function causeSections({ cause }: Diagnosis): Section[] {
 }
 
 function sectionsOf(diagnosis: Diagnosis, now: number): Section[] {
-  const { cause, summary, alsoFailed, neverStarted, waits, drifted, waysOut, leftOut } = diagnosis
+  const { cause, summary, alsoFailed, neverStarted, waits, drifted, waysOut, leftOut, noOperator } = diagnosis
   const waiting = waits.map(({ path, for: what, since }) => {
     return `${path} waits for ${what}${since ? `, since ${since.replace(/\.\d+/, '')} (${duration(now - Date.parse(since))})` : ''}`
   })
-  const isHealthy = diagnosis.state === 'Succeeded' && drifted.length === 0
+  const isHealthy = diagnosis.state === 'Succeeded' && drifted.length === 0 && noOperator === undefined
   const repeatsCause = cause !== undefined && summary.endsWith(cause.message) && !summary.includes('; ')
   return [
+    ...list(
+      'No operator is running',
+      noOperator === undefined ? [] : [`The status may be out of date, and no command takes effect: ${noOperator}.`],
+    ),
     ...list('Situation', repeatsCause ? [] : [isHealthy ? `Nothing is wrong. ${summary}` : summary]),
     ...list(
       'DATA LOSS if the plan is applied',

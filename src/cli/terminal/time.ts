@@ -6,3 +6,8 @@ export function duration(millis: number): string {
   if (hours === 0) return `${minutes}m${Math.floor(seconds % 60)}s`
   return days < 2 ? `${hours}h${minutes % 60}m` : `${days}d`
 }
+
+/** To the second, as Kubernetes and Heat give times. */
+export function isoTime(millis: number | undefined): string | undefined {
+  return millis === undefined ? undefined : new Date(millis).toISOString().replace(/\.\d+/, '')
+}

@@ -14,9 +14,17 @@ const PAUSE_MILLIS = 1000
 const MAX_FAILURES = 30
 const WATCH_SECONDS = 60
 
+/** The API server's record of the fields that one writer has set. */
+interface ManagedFields {
+  readonly manager?: string
+  readonly operation?: string
+  readonly time?: string
+  readonly fieldsV1?: unknown
+}
+
 /** A HeatStack as it is in the cluster. */
 export interface LiveStack {
-  readonly metadata: Metadata & { readonly creationTimestamp?: string }
+  readonly metadata: Metadata & { readonly managedFields?: readonly ManagedFields[] }
   readonly spec: Spec
   readonly status: Status
 }

@@ -4,6 +4,7 @@ import type { ResourceRow } from '../../engine/model/stack-status.ts'
 import { catalogue } from '../../resources/catalogue.ts'
 import { listAbandoned } from '../cluster/abandoned.ts'
 import type { Cluster, LiveStack } from '../cluster/cluster.ts'
+import { managingTool } from '../cluster/managing-tool.ts'
 import { condition } from '../cluster/phase.ts'
 import { postRequest, sendRequest } from '../cluster/requests.ts'
 import { byPath } from '../paths.ts'
@@ -51,13 +52,14 @@ export function deletionEffect(candidate: DeletionCandidate): DeletionEffect {
   if (because !== undefined) return { kind: 'keep', because }
   const { state } = candidate
   const details = candidate.kind === 'live' ? candidate.details : undefined
+  const tool = details && managingTool(details)
   const objects = state?.objectsToDelete(hasData) ?? details?.resources.filter(({ type }) => hasData(type)) ?? []
   return {
     kind: 'destroy',
     dataLoss: objects.toSorted(byPath),
     snapshots: (state?.snapshots() ?? []).filter(({ paths }) => paths.length > 0).map(({ name }) => name),
     incomplete: details?.whyNoState !== undefined,
-    trackedBy: details && trackedBy(details.metadata),
+    trackedBy: tool?.tracks ? tool.name : undefined,
   }
 }
 

@@ -1,7 +1,9 @@
 import { isWithin } from '../../engine/model/path.ts'
 import type { Cluster, LiveStack } from '../cluster/cluster.ts'
+import { managingTool } from '../cluster/managing-tool.ts'
 import { condition, phaseOf } from '../cluster/phase.ts'
 import { dependencyGraph } from '../inspect/dependency-graph.ts'
+import { driftOf, summariseDrift } from '../inspect/drift.ts'
 import { readStackDetails, type StackDetails } from '../inspect/stack-details.ts'
 import { ancestorsAndSelf, failedLeaves, parentOf } from '../paths.ts'
 import type {
@@ -13,6 +15,7 @@ import type {
   WaitingResource,
 } from './diagnosis.ts'
 import { excerptOf } from './excerpt.ts'
+import { whyNoOperator } from './operator-absence.ts'
 import { remedies } from './remedies.ts'
 
 const ORIGINS = new Map<string, FailureOrigin>([
@@ -26,8 +29,11 @@ const ORIGINS = new Map<string, FailureOrigin>([
 
 /** Says why a stack has failed or what it waits for. The spec's templates are read only if something may be wrong. */
 export async function diagnoseStack(cluster: Cluster, stack: LiveStack): Promise<Diagnosis> {
-  const details = await readStackDetails(cluster, stack)
-  const sources = { details, kubectlFlags: cluster.kubectlFlags }
+  const [details, noOperator] = await Promise.all([
+    readStackDetails(cluster, stack),
+    whyNoOperator(cluster, stack, Date.now()),
+  ])
+  const sources = { details, noOperator, kubectlFlags: cluster.kubectlFlags }
   if (details.state && details.status.conditions?.some(({ reason }) => reason === 'Succeeded')) return diagnose(sources)
   const { readStaticGraph } = await import('../inspect/static-graph.ts')
   return diagnose({ ...sources, ...(await readStaticGraph(cluster, details)) })
@@ -44,6 +50,8 @@ export function diagnose(sources: DiagnosisSources): Diagnosis {
     status: status.stackStatus,
     state: ready?.reason ?? 'Unseen',
     summary: ready?.message ?? 'No operator has taken up this version of the HeatStack.',
+    noOperator: sources.noOperator,
+    managedBy: managingTool(details)?.name,
     cause: failure && causeOf(failure, sources),
     alsoFailed: failedLeaves(details.resources)
       .filter(({ path, reason }) => path !== failure?.path && !reason?.startsWith('stopped, because'))
@@ -52,7 +60,7 @@ export function diagnose(sources: DiagnosisSources): Diagnosis {
       failure && !metadata.deletionTimestamp && ready?.reason !== 'Invalid' ? neverStarted(failure, sources) : [],
     waits: waitsOf(details),
     dataLoss: unobserved ? [] : (status.plan?.changes.filter(({ losesData }) => losesData) ?? []),
-    drifted: (status.drift ?? []).map(({ path, kind }) => `${path} (${kind})`),
+    drifted: driftOf(details).map(summariseDrift),
   }
   const unread =
     failure?.path !== undefined && !staticGraph
@@ -65,9 +73,9 @@ export function diagnose(sources: DiagnosisSources): Diagnosis {
   }
 }
 
-/** While the engine retries a request, status has no failure, so it is taken from the Reconciling condition. */
+/** While the engine retries a request, status has no failure, so it is taken from the Ready condition. */
 function retriedFailure({ status, resources }: StackDetails): StatusFailure | undefined {
-  const working = condition(status, 'Reconciling')
+  const working = condition(status, 'Ready')
   if (working?.reason !== 'ProgressingWithRetry') return undefined
   const row = resources.find(({ path }) => working.message.startsWith(`${path}: `))
   const message = working.message.slice(row ? row.path.length + 2 : 0)

@@ -12,6 +12,8 @@ export interface DiagnosisSources {
   /** What the spec asks for, as far as the user may read it. */
   readonly input?: StackInput
   readonly staticGraph?: StaticGraph
+  /** The sign that no operator is running, if there is one. */
+  readonly noOperator?: string
 }
 
 export type StatusFailure = NonNullable<Status['failure']>
@@ -59,6 +61,9 @@ export interface Diagnosis {
   readonly status?: string
   readonly state: string
   readonly summary: string
+  readonly noOperator?: string
+  /** The tool that applies the stack's manifest, so that a fix belongs in a commit. */
+  readonly managedBy?: string
   readonly cause?: StatusFailure & {
     readonly fault: FailureOrigin
     readonly chain: readonly ChainEntry[]

@@ -1,5 +1,6 @@
 import { listObjects } from '../text/list-objects.ts'
 import { kubectl, shellWord } from '../text/shell.ts'
+import { describeTemplateSource } from '../text/template-source.ts'
 import type { Diagnosis, DiagnosisSources, Remedy } from './diagnosis.ts'
 
 type Findings = Omit<Diagnosis, 'waysOut' | 'leftOut'>
@@ -16,12 +17,33 @@ const remedy = (advice: string, ...commands: string[]): Remedy => ({ advice, com
 const dangerous = (cost: string, advice: string, ...commands: string[]): Remedy => ({ advice, commands, cost })
 const openstack = (...words: string[]): string => ['openstack', ...words].map(shellWord).join(' ')
 const retry = ({ command, name }: RuleContext): string => command('heat', 'retry', name, '--wait')
-const patchSpec = ({ command, name }: RuleContext, spec: object): string =>
-  command('patch', 'heatstack', name, '--type=merge', '-p', JSON.stringify({ spec }))
 const recoveryRequest = ({ command, name, details }: RuleContext, request: 'claim' | 'start-over'): string =>
   command('annotate', '--overwrite', 'heatstack', name, `heatstack.dev/${request}=${details.metadata.uid}`)
 const lossCost = ({ dataLoss }: RuleContext): string | undefined =>
   dataLoss.length > 0 ? `the plan destroys the data of ${listObjects(dataLoss)}` : undefined
+
+/** A change of the spec: a command, or for a stack that a tool manages, the commit to make. */
+function editSpec({ managedBy, name }: RuleContext, advice: string, change: string, command: string): Remedy {
+  if (managedBy === undefined) return remedy(advice, command)
+  return remedy(`${advice} Since ${managedBy} manages ${name}, do it in a commit: ${change}.`)
+}
+
+function patchSpec(context: RuleContext, advice: string, spec: object): Remedy {
+  const patch = JSON.stringify({ spec })
+  const command = context.command('patch', 'heatstack', context.name, '--type=merge', '-p', patch)
+  return editSpec(context, advice, `put ${patch} in its manifest`, command)
+}
+
+function editManifest(context: RuleContext, advice: string): Remedy {
+  return editSpec(context, advice, 'change its manifest', context.command('edit', 'heatstack', context.name))
+}
+
+const checkOperator: Rule = ({ details }) => [
+  remedy(
+    `Check that the operator runs, and that its --namespace and --selector cover namespace ${details.metadata.namespace}.`,
+    'kubectl get pods -A -l app.kubernetes.io/name=heatstack-operator',
+  ),
+]
 
 /** The openstack client's names for the objects that can block a delete. */
 const OPENSTACK_NOUNS = new Map(
@@ -31,19 +53,13 @@ const OPENSTACK_NOUNS = new Map(
 )
 
 const BY_STATE: Readonly<Record<string, Rule>> = {
-  Unseen: ({ details }) => [
-    remedy(
-      `Check that the operator runs, and that its --namespace and --selector cover namespace ${details.metadata.namespace}.`,
-      'kubectl get pods -A -l app.kubernetes.io/name=heatstack-operator',
-    ),
-  ],
-  Paused: (context) => [remedy('Let it go on.', patchSpec(context, { paused: false }))],
+  Unseen: checkOperator,
+  Paused: (context) => [patchSpec(context, 'Let it go on.', { paused: false })],
   DryRun: (context) => [
-    dangerous(
-      lossCost(context) ?? 'status.plan is applied, with whatever it deletes',
-      'End the dry run.',
-      patchSpec(context, { dryRun: false }),
-    ),
+    {
+      ...patchSpec(context, 'End the dry run.', { dryRun: false }),
+      cost: lossCost(context) ?? 'status.plan is applied, with whatever it deletes',
+    },
   ],
   AwaitingApproval: (context) => {
     const { command, name, details } = context
@@ -66,15 +82,10 @@ const BY_STATE: Readonly<Record<string, Rule>> = {
   DependencyNotReady: ({ command }) => [
     remedy('Look at the other stack that is named above.', command('heat', 'list')),
   ],
-  DependencyCycle: ({ command, name }) => [
-    remedy(
-      'Take one reference of the cycle out of spec.dependsOn or spec.parametersFrom.',
-      command('edit', 'heatstack', name),
-    ),
+  DependencyCycle: (context) => [
+    editManifest(context, 'Take one reference of the cycle out of spec.dependsOn or spec.parametersFrom.'),
   ],
-  OutputConflict: ({ command, name }) => [
-    remedy('Name another object in spec.outputsTo.', command('edit', 'heatstack', name)),
-  ],
+  OutputConflict: (context) => [editManifest(context, 'Name another object in spec.outputsTo.')],
   StateRestored: (context) => [
     dangerous(
       'if the original stack still runs, it loses its objects to this one',
@@ -140,8 +151,10 @@ const BY_CATEGORY: Readonly<Record<string, Rule>> = {
   ],
   Timeout: (context) => [
     remedy('Go on from where it stopped.', retry(context)),
-    remedy(
+    editSpec(
+      context,
       'Or give it longer.',
+      'raise spec.timeout',
       context.command('heat', 'update', context.name, '--existing', '--timeout', '180', '--wait'),
     ),
   ],
@@ -150,9 +163,14 @@ const BY_CATEGORY: Readonly<Record<string, Rule>> = {
   Internal: (context) => [remedy('Try again. If it repeats, report it with the log of the operator.', retry(context))],
 }
 
-function updateTemplate({ command, name, details }: RuleContext, advice: string): Remedy {
-  const { path = 'TEMPLATE' } = details.spec.template
-  return remedy(advice, command('heat', 'update', name, '--existing', '-t', path, '--wait'))
+function updateTemplate(context: RuleContext, advice: string): Remedy {
+  const { command, name, details, cause, managedBy } = context
+  const { path = 'TEMPLATE', inline } = details.spec.template
+  const place = cause?.source ? `${cause.source.file}:${cause.source.line}` : describeTemplateSource(details.spec)
+  const change = `change ${place}, or the parameters that it reads`
+  // `update -t` would put a copy in the place of the reference, and the source would no longer count.
+  if (inline === undefined && managedBy === undefined) return remedy(`${advice} In the stack's sources, ${change}.`)
+  return editSpec(context, advice, change, command('heat', 'update', name, '--existing', '-t', path, '--wait'))
 }
 
 function blockers({ cause }: RuleContext): Remedy[] {
@@ -203,15 +221,31 @@ const whileWorking: Rule = ({ command, name, details }) => [
 ]
 
 const drifted: Rule = (context) => [
-  remedy('See what differs.', context.command('heat', 'check', context.name)),
-  dangerous(
-    'changes that were made by hand are overwritten',
-    'Have the operator put it back.',
-    patchSpec(context, { drift: { mode: 'Correct' } }),
-  ),
+  remedy('Compare it with the cloud again.', context.command('heat', 'check', context.name)),
+  {
+    ...patchSpec(context, 'Have the operator put it back.', { drift: { mode: 'Correct' } }),
+    cost: 'changes that were made by hand are overwritten',
+  },
 ]
 
-const lastResorts: Rule = ({ command, name, cause, details, state }) => {
+/** `mark-healthy` needs an object. A nested stack or a wait has nothing that could be fixed by hand. */
+const acceptFixed: Rule = (context) => {
+  const { command, name, cause, details, state } = context
+  const failed = details.resources.find(({ path, status }) => path === cause?.path && status.endsWith('_FAILED'))
+  const isObject = (details.state?.resource(failed?.path ?? '')?.kind ?? 'object') === 'object'
+  if (!failed?.physicalId || !isObject || cause?.fault === 'guest') return []
+  if (state !== 'Failed' || details.metadata.deletionTimestamp) return []
+  return [
+    remedy(
+      `If you have fixed ${failed.path} in the cloud by hand, accept it as it is (mark-healthy), and go on.`,
+      command('heat', 'resource', 'mark', 'unhealthy', '--reset', name, failed.path),
+      retry(context),
+    ),
+  ]
+}
+
+const lastResorts: Rule = (context) => {
+  const { command, name, cause, details, state } = context
   const { metadata, status, resources } = details
   if (metadata.deletionTimestamp) {
     const cost = 'what cannot be deleted stays in the cloud, owned by no stack'
@@ -241,7 +275,9 @@ const lastResorts: Rule = ({ command, name, cause, details, state }) => {
       dangerous(undone, 'Roll back.', command('heat', 'rollback', name, '--wait')),
     dangerous(
       'every resource of the stack is deleted, with its data',
-      'Delete the stack.',
+      context.managedBy === undefined
+        ? 'Delete the stack.'
+        : `Delete the stack. Remove its manifest too, or ${context.managedBy} creates it again.`,
       command('heat', 'delete', name, '--wait'),
     ),
   ]
@@ -265,6 +301,8 @@ function ruleFor({ state, cause, drifted: drift, details }: RuleContext): Rule |
 export function remedies(findings: Findings, sources: DiagnosisSources): Remedy[] {
   const command = (...words: readonly string[]): string => kubectl(sources.kubectlFlags, ...words)
   const context: RuleContext = { ...findings, ...sources, name: sources.details.metadata.name, command }
-  const all = [...(ruleFor(context)?.(context) ?? []), ...lastResorts(context)].flatMap((each) => (each ? [each] : []))
+  const needsOperator = findings.noOperator !== undefined && findings.state !== 'Unseen'
+  const rules = [needsOperator ? checkOperator : undefined, ruleFor(context), acceptFixed, lastResorts]
+  const all = rules.flatMap((rule) => rule?.(context) ?? []).flatMap((each) => (each ? [each] : []))
   return all.toSorted((a, b) => Number(a.cost !== undefined) - Number(b.cost !== undefined))
 }

@@ -1,8 +1,10 @@
+import { isWithin } from '../../engine/model/path.ts'
 import { keyOf } from '../../kube/objects.ts'
 import { listAbandoned } from '../cluster/abandoned.ts'
 import type { Cluster, LiveStack } from '../cluster/cluster.ts'
 import { condition } from '../cluster/phase.ts'
 import { parentOf } from '../paths.ts'
+import { driftOf } from './drift.ts'
 
 export interface ListOptions {
   readonly allNamespaces?: boolean
@@ -21,6 +23,10 @@ export interface StackRow {
   readonly state?: string
   readonly progress?: string
   readonly created?: string
+  /** When the stack's last operation began or ended. */
+  readonly updated?: string
+  /** How many resources differ from the template. Absent until the first comparison. */
+  readonly drifted?: number
 }
 
 /** Live stacks, then abandoned ones. `notes` says why some nested stacks may be missing. */
@@ -43,19 +49,25 @@ export async function listStacks(
 
 function rowOf({ metadata: { namespace, name, creationTimestamp: created }, status }: LiveStack): StackRow {
   const { stackId: id, stackStatus, progress } = status
-  return { namespace, name, id, status: stackStatus, state: condition(status, 'Ready')?.reason, progress, created }
+  const state = condition(status, 'Ready')?.reason
+  const updated = status.events?.findLast(({ path }) => path === undefined)?.time
+  const drifted = condition(status, 'Drifted') && (status.drift?.length ?? 0) + (status.omitted?.drift ?? 0)
+  return { namespace, name, id, status: stackStatus, state, progress, created, updated, drifted }
 }
 
 async function nestedRows(cluster: Cluster, stack: LiveStack, notes: Set<string>): Promise<StackRow[]> {
   const { namespace, name } = stack.metadata
   const { readStackDetails } = await import('./stack-details.ts')
-  const { resources, state, whyNoState } = await readStackDetails(cluster, stack)
+  const details = await readStackDetails(cluster, stack)
+  const { resources, state, whyNoState } = details
+  const drift = condition(stack.status, 'Drifted') && driftOf(details)
   if (whyNoState) notes.add(whyNoState)
   const parents = new Set(resources.map(({ path }) => parentOf(path)))
   return resources
     .filter(({ path }) => parents.has(path) || state?.resource(path)?.kind === 'composite')
     .map(({ path, status, physicalId }) => {
       const full = `${name}/${path}`
-      return { namespace, name: full, parent: parentOf(full), id: physicalId, status }
+      const drifted = drift?.filter((row) => isWithin(row.path, path)).length
+      return { namespace, name: full, parent: parentOf(full), id: physicalId, status, drifted }
     })
 }

@@ -25,7 +25,9 @@ export function timelineOf(details: StackDetails, now: number): Timeline {
     requires.map((dependency) => [path, dependency] as const),
   )
   const deleting = spans.every(({ status }) => status.startsWith('DELETE') || status.startsWith('SUSPEND'))
-  return { spans, critical: details.state ? criticalPath(spans, deleting ? edges.map(([a, b]) => [b, a]) : edges) : [] }
+  if (!details.state) return { spans, critical: [] }
+  const directed = deleting ? edges.map(([a, b]) => [b, a] as const) : edges
+  return { spans, critical: criticalPath(spans, directed, details.status.failure?.path) }
 }
 
 /** A resource that a failed operation left unfinished ends when the operation did. */
@@ -51,10 +53,15 @@ function eventSpans({ events }: StackDetails, now: number): Span[] {
 }
 
 /**
- * Starts at the resource that ended last, and goes back through whichever of its dependencies ended last. Each edge
- * leads from a resource to a dependency.
+ * Starts at the resource that failed, or else at the one that ended last, and goes back through whichever of its
+ * dependencies ended last. Each edge leads from a resource to a dependency. Others get time to finish after a failure, so
+ * the last to end may have had no part in it.
  */
-export function criticalPath(spans: readonly Span[], edges: readonly (readonly [string, string])[]): string[] {
+export function criticalPath(
+  spans: readonly Span[],
+  edges: readonly (readonly [string, string])[],
+  rootCause?: string,
+): string[] {
   const parents = new Set(spans.map(({ path }) => parentOf(path)))
   const leaves = spans.filter(({ path }) => !parents.has(path)).toSorted((a, b) => b.end - a.end || b.start - a.start)
   const latestIn = new Map<string, Span>()
@@ -70,7 +77,9 @@ export function criticalPath(spans: readonly Span[], edges: readonly (readonly [
       }),
     )
   const chain = new Set<string>()
-  for (let span = leaves[0]; span && !chain.has(span.path);) {
+  const failed = leaves.filter(({ status }) => status.endsWith('_FAILED'))
+  const last = failed.find(({ path }) => path === rootCause) ?? failed.at(-1) ?? leaves[0]
+  for (let span = last; span && !chain.has(span.path);) {
     chain.add(span.path)
     span = before(ancestorsAndSelf(span.path), new Set()).toSorted((a, b) => b.end - a.end)[0]
   }

@@ -58,6 +58,11 @@ export class HiddenValues {
     return inlineHiddenValues(spec, (reference) => reference && texts.get(reference.name)?.get(reference.key))
   }
 
+  /** The spec that `save` would write, but for the name of a new Secret. */
+  specOf(draft: SpecDraft): SpecInput {
+    return this.#split(draft).spec
+  }
+
   /** Stores the draft's values, has `write` store its spec, and removes the Secrets that are no longer named. */
   async save(
     draft: SpecDraft,
@@ -68,11 +73,8 @@ export class HiddenValues {
       this.#cluster.client.delete(pathOf(SECRETS, metadata), metadata.uid).catch((error: Error) => {
         onWarning(`Secret ${metadata.name} is not in use, and could not be deleted: ${error.message}`)
       })
-    const newName = `${nameStem(this.#stack)}-hidden-${randomBytes(4).toString('hex')}`
-    const { values } = extractHiddenValues(draft, newName)
-    const unchanged = this.#secrets.find((secret) => isDeepStrictEqual(textsOf(secret), values))
-    const created = unchanged || values.size === 0 ? undefined : await this.#create(newName, values)
-    const { spec } = extractHiddenValues(draft, unchanged?.metadata.name ?? newName)
+    const { spec, values, newName } = this.#split(draft)
+    const created = newName === undefined ? undefined : await this.#create(newName, values)
     const stack = await write(spec).catch(async (error: unknown) => {
       // After any other error the spec may have been written, and would then need the Secret.
       if (created && (error instanceof UserError || hasCode(error, 400, 403, 404, 409, 413, 422))) await remove(created)
@@ -81,6 +83,15 @@ export class HiddenValues {
     const named = secretsNamedIn(spec)
     for (const secret of this.#secrets) if (!named.has(secret.metadata.name)) await remove(secret)
     return stack
+  }
+
+  /** `newName` is that of the Secret to create, unless there are no values or an existing one has them. */
+  #split(draft: SpecDraft): { spec: SpecInput; values: ReadonlyMap<string, string>; newName: string | undefined } {
+    const name = `${nameStem(this.#stack)}-hidden-${randomBytes(4).toString('hex')}`
+    const { values } = extractHiddenValues(draft, name)
+    const unchanged = this.#secrets.find((secret) => isDeepStrictEqual(textsOf(secret), values))
+    const { spec } = extractHiddenValues(draft, unchanged?.metadata.name ?? name)
+    return { spec, values, newName: unchanged || values.size === 0 ? undefined : name }
   }
 
   async #create(name: string, values: ReadonlyMap<string, string>): Promise<DataObject> {

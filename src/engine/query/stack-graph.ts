@@ -99,6 +99,12 @@ export class StackGraph {
     return this.#resolve(resolver, (names ?? resolver.attributeNames(node)).map(expressionFor), stackNode)
   }
 
+  /** All but `show`. Empty for a path that has no resource. */
+  attributeNames(path: string): string[] {
+    const node = this.#nodeAt(path)
+    return node ? this.#resolver().attributeNames(node) : []
+  }
+
   /** Undefined for a path that has no nested stack. */
   nestedStack(path: string): NestedStack | undefined {
     const { instance, child } = this.#nodeAt(path) ?? {}

@@ -1,5 +1,5 @@
 import type { DeletionPolicy } from '../../hot/core/definition.ts'
-import type { Dict, Term, TermDict } from '../../hot/value/value.ts'
+import { type Dict, equal, type Term, type TermDict } from '../../hot/value/value.ts'
 import type { Instance } from '../machine/instance.ts'
 import type { OperationKind } from '../machine/operation.ts'
 import { operationOf, type StackRecord } from '../machine/stack-record.ts'
@@ -7,6 +7,8 @@ import { SecretIndex } from '../masking/secret-index.ts'
 import type { CloudIdentity } from '../model/desired-state.ts'
 import type { ObjectOwner } from '../model/object-owners.ts'
 import type { DriftRow, ResourceRow, StoredEvent } from '../model/stack-status.ts'
+import { entries } from '../resource/coerce.ts'
+import { resolveNames } from '../resource/resolve-names.ts'
 import type { Catalogue } from '../resource/resource-type.ts'
 import { ownedIn } from '../state/owned-objects.ts'
 import { resourceRows } from '../state/resource-status.ts'
@@ -107,6 +109,32 @@ export class StoredStack {
       createdAt,
       updatedAt,
     }
+  }
+
+  /** A resource's properties with the names that the template gave in place of ids, and the id of each of those names. */
+  async namedProperties(
+    path: string,
+    catalogue: Catalogue<unknown>,
+  ): Promise<{ readonly properties: Dict; readonly ids: Dict } | undefined> {
+    const instance = this.#instanceAt(path)
+    if (!instance) return undefined
+    const schema = catalogue.types.get(instance.type)?.properties ?? {}
+    const named = await resolveNames(schema, instance.properties, (kind, id) => {
+      const [pin] = instance.pins.find(([name, pinned]) => pinned === id && name.startsWith(`${kind}:`)) ?? []
+      return Promise.resolve(pin?.slice(kind.length + 1) ?? id)
+    })
+    const { secrets } = this.#state
+    const [properties, resolved] = [maskDict(secrets.markOutputs(named)), maskDict(instance.properties)]
+    const plain = maskDict(named)
+    return { properties, ids: new Map([...resolved].filter(([name, value]) => !equal(value, plain.get(name) ?? null))) }
+  }
+
+  /** A resource's `metadata` key. For a handle it also has the signals by their ids, as in Heat. */
+  metadata(path: string): Dict | undefined {
+    const instance = this.#instanceAt(path)
+    if (!instance) return undefined
+    const [own, signals] = [entries(instance.metadata), entries(instance.data.get('signals') ?? null)]
+    return maskDict(this.#state.secrets.markOutputs(new Map([...(own ?? []), ...(signals ?? [])])))
   }
 
   /** Oldest first. */

@@ -3,8 +3,8 @@ import { Exit } from '../../terminal/exit.ts'
 import { detailsIn, withCluster } from '../../actions/connect.ts'
 import { sendRequest } from '../../../client/cluster/requests.ts'
 import { type ChangeOptions, withStackArgument, outputOption, type ReadOptions } from '../../options/options.ts'
-import { table } from '../../terminal/layout.ts'
 import { printResult } from '../../terminal/present.ts'
+import { driftTable } from '../../terminal/sections.ts'
 
 const DRIFTED = 2
 
@@ -22,14 +22,8 @@ async function check(name: string, options: ReadOptions & ChangeOptions): Promis
     const state = omitted?.drift ? (await detailsIn(cluster, name)).state : undefined
     return state?.drift() ?? published
   })
-  const rows = drift.flatMap(({ path, kind, properties, values, reason }) => [
-    ...(values && reason === undefined ? [] : [[path, kind, values ? '' : properties?.join(', '), '', reason]]),
-    ...(values ?? []).map(({ property, wanted, actual }) => [path, kind, property, wanted, actual]),
-  ])
   printResult(options.output, drift, (width) =>
-    rows.length > 0
-      ? table(['RESOURCE', 'DRIFT', 'PROPERTY', 'WANTED', 'ACTUAL'], rows, width)
-      : [`${name} matches the cloud`],
+    drift.length > 0 ? driftTable(drift, width) : [`${name} matches the cloud`],
   )
   if (drift.length > 0) throw new Exit(DRIFTED)
 }

@@ -2,23 +2,17 @@ import { type Command, Option } from 'commander'
 import { UserError } from '../../../client/user-error.ts'
 import { withCluster } from '../../actions/connect.ts'
 import { runRequestCommand } from '../../actions/request.ts'
-import {
-  type ChangeOptions,
-  withStackArgument,
-  outputOption,
-  type ReadOptions,
-  waitOption,
-} from '../../options/options.ts'
+import { type ChangeOptions, withStackArgument, waitOption } from '../../options/options.ts'
 import { table } from '../../terminal/layout.ts'
-import { printResult } from '../../terminal/present.ts'
+import { type ViewOptions, withListOptions } from '../../options/view-options.ts'
+import { column, printList } from '../../terminal/columns.ts'
+import { resourceNameColumn } from '../../terminal/resource-columns.ts'
 
 const HOOKS = ['pre', 'post'].flatMap((when) => ['create', 'update', 'delete'].map((action) => `${when}-${action}`))
 const flagOf = (hook: string): Option => new Option(`--${hook}`, `only ${hook} hooks`)
 
 export function declare(command: Command): void {
-  withStackArgument(command.command('list').alias('poll'), 'List the hooks that wait.')
-    .addOption(outputOption())
-    .action(list)
+  withListOptions(withStackArgument(command.command('list').alias('poll'), 'List the hooks that wait.')).action(list)
   const clearing = withStackArgument(command.command('clear'), 'Let resources pass the hooks that they wait at.')
     .argument('<resource...>', 'their paths; * stands for any part of a name')
     .addOption(waitOption())
@@ -26,10 +20,12 @@ export function declare(command: Command): void {
   for (const hook of HOOKS) clearing.addOption(flagOf(hook))
 }
 
-async function list(stack: string, options: ReadOptions): Promise<void> {
+async function list(stack: string, options: ViewOptions): Promise<void> {
   const { hooks = [] } = (await withCluster(options, (cluster) => cluster.get(stack))).status
-  const rows = hooks.map(({ path, hook }) => [path, hook])
-  printResult(options.output, hooks, (width) => table(['RESOURCE', 'HOOK'], rows, width))
+  printList(options, hooks, [resourceNameColumn(), column('hook', ({ hook }) => hook)], (shown, width) => {
+    const rows = shown.map(({ path, hook }) => [path, hook])
+    return table(['RESOURCE', 'HOOK'], rows, width)
+  })
 }
 
 function clear(stack: string, patterns: string[], options: ChangeOptions & Record<string, unknown>): Promise<void> {

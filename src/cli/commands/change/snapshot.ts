@@ -2,16 +2,18 @@ import { type Command, InvalidArgumentError } from 'commander'
 import { UserError } from '../../../client/user-error.ts'
 import { fetchDetails, withCluster } from '../../actions/connect.ts'
 import { runRequestCommand } from '../../actions/request.ts'
-import {
-  type ChangeOptions,
-  withStackArgument,
-  outputOption,
-  type ReadOptions,
-  waitOption,
-  yesOption,
-} from '../../options/options.ts'
+import { type ChangeOptions, withStackArgument, waitOption, yesOption } from '../../options/options.ts'
 import { fields, table } from '../../terminal/layout.ts'
-import { printResult } from '../../terminal/present.ts'
+import { type ViewOptions, withListOptions, withShowOptions } from '../../options/view-options.ts'
+import { type Column, column, keyColumns, printList, printOne, statusColumns } from '../../terminal/columns.ts'
+
+type Snapshot = Readonly<Record<'name' | 'status' | 'time', string>>
+
+const COLUMNS: readonly Column<Snapshot>[] = [
+  column(['name', 'id'], ({ name }) => name),
+  ...statusColumns<Snapshot>('status', ({ status }) => status),
+  column(['creation_time', 'time'], ({ time }) => time),
+]
 
 export function declare(command: Command): void {
   const onSnapshot = (subcommand: string, description: string): Command =>
@@ -24,8 +26,8 @@ export function declare(command: Command): void {
     .option('--name <name>', 'its name; by default the time', snapshotName)
     .addOption(waitOption())
     .action(create)
-  withStackArgument(command.command('list'), 'List the snapshots.').addOption(outputOption()).action(list)
-  onSnapshot('show', 'Show what a snapshot holds.').addOption(outputOption()).action(show)
+  withListOptions(withStackArgument(command.command('list'), 'List the snapshots.')).action(list)
+  withShowOptions(onSnapshot('show', 'Show what a snapshot holds.')).action(show)
   onSnapshot('restore', 'Go back to a snapshot.').addOption(waitOption()).addOption(yesOption()).action(restore)
   onSnapshot('delete', 'Delete a snapshot.').addOption(waitOption()).addOption(yesOption()).action(remove)
 }
@@ -57,20 +59,22 @@ function remove(stack: string, subject: string, options: ChangeOptions): Promise
   return runRequestCommand(stack, options, { name: 'delete-snapshot', subject, question, expected })
 }
 
-async function list(stack: string, options: ReadOptions): Promise<void> {
+async function list(stack: string, options: ViewOptions): Promise<void> {
   const { snapshots = [] } = (await withCluster(options, (cluster) => cluster.get(stack))).status
-  const rows = snapshots.map(({ name, status, time }) => [name, status, time])
-  printResult(options.output, snapshots, (width) => table(['NAME', 'STATUS', 'TIME'], rows, width))
+  printList(options, snapshots, COLUMNS, (shown, width) => {
+    const rows = shown.map(({ name, status, time }) => [name, status, time])
+    return table(['NAME', 'STATUS', 'TIME'], rows, width)
+  })
 }
 
-async function show(stack: string, name: string, options: ReadOptions): Promise<void> {
+async function show(stack: string, name: string, options: ViewOptions): Promise<void> {
   const { status, state } = await fetchDetails(stack, options)
   const snapshot = status.snapshots?.find((each) => each.name === name)
   if (!snapshot) throw new UserError(`${stack} has no snapshot "${name}"`)
   const stored = state?.snapshots().find((each) => each.name === name)
   const resources = stored?.paths
   const data = { ...snapshot, revision: stored?.revision, resources }
-  printResult(options.output, data, (width) =>
+  printOne(options, data, [...COLUMNS, ...keyColumns<typeof data>(['revision', 'resources'])], (width) =>
     fields(Object.entries({ ...data, resources: resources && (resources.join(', ') || 'none') }), width),
   )
 }

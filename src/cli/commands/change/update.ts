@@ -2,7 +2,7 @@ import type { Command } from 'commander'
 import { type SpecOptions, withSpecOptions } from '../../options/spec-options.ts'
 import { UserError } from '../../../client/user-error.ts'
 import { withCluster } from '../../actions/connect.ts'
-import { withStackArgument, outputOption, type ReadOptions, waitOption } from '../../options/options.ts'
+import { withStackArgument, outputOption, type ReadOptions, overrideOption, waitOption } from '../../options/options.ts'
 
 export function declare(command: Command): void {
   withSpecOptions(withStackArgument(command, 'Give a stack a new template, environments or parameters.'), {
@@ -10,6 +10,7 @@ export function declare(command: Command): void {
   })
     .option('--dry-run', 'show the plan, and change nothing')
     .addOption(outputOption())
+    .addOption(overrideOption())
     .addOption(waitOption().conflicts('dryRun'))
     .option('-y, --yes', 'approve the plan if it needs that, even if it loses data')
     .action(update)

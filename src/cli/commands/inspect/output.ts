@@ -2,37 +2,47 @@ import type { Command } from 'commander'
 import { didYouMean } from '../../../hot/core/suggest.ts'
 import { UserError } from '../../../client/user-error.ts'
 import { fetchDetails } from '../../actions/connect.ts'
-import { outputsOf } from '../../../client/inspect/outputs.ts'
-import { withStackArgument, outputOption, type ReadOptions } from '../../options/options.ts'
+import { type Output, outputsOf } from '../../../client/inspect/outputs.ts'
+import { withStackArgument } from '../../options/options.ts'
+import { type ViewOptions, withListOptions, withShowOptions } from '../../options/view-options.ts'
+import { choosesColumns, type Column, column, printList, printOne } from '../../terminal/columns.ts'
 import { table } from '../../terminal/layout.ts'
-import { asText, printResult } from '../../terminal/present.ts'
+import { asText } from '../../terminal/present.ts'
 import { sanitize } from '../../terminal/style.ts'
 
+const COLUMNS: readonly Column<Output>[] = [
+  column(['output_key', 'key', 'output'], ({ key }) => key),
+  column(['output_value', 'value'], ({ value }) => value),
+  column(['output_error', 'error'], ({ error }) => error, { optional: true }),
+]
+
 export function declare(command: Command): void {
-  withStackArgument(command.command('list'), 'List the outputs, with secrets masked.')
-    .addOption(outputOption())
-    .action(list)
-  withStackArgument(command.command('show'), "Print one output's value, with secrets masked.")
+  withListOptions(withStackArgument(command.command('list'), 'List the outputs, with secrets masked.')).action(list)
+  withShowOptions(withStackArgument(command.command('show'), "Print one output's value, with secrets masked."))
     .argument('[output]', 'its name')
     .option('--all', 'all outputs')
-    .addOption(outputOption())
     .action(show)
 }
 
-async function list(stack: string, options: ReadOptions): Promise<void> {
-  const outputs = outputsOf(await fetchDetails(stack, options))
-  const rows = outputs.map(({ key, value, error }) => [key, error ? `error: ${error}` : asText(value)])
-  printResult(options.output, outputs, (width) => table(['OUTPUT', 'VALUE'], rows, width))
+async function list(stack: string, options: ViewOptions): Promise<void> {
+  printList(options, outputsOf(await fetchDetails(stack, options)), COLUMNS, (outputs, width) => {
+    const rows = outputs.map(({ key, value, error }) => [key, error ? `error: ${error}` : asText(value)])
+    return table(['OUTPUT', 'VALUE'], rows, width)
+  })
 }
 
-async function show(stack: string, key: string | undefined, options: ReadOptions & { all?: boolean }): Promise<void> {
+async function show(stack: string, key: string | undefined, options: ViewOptions & { all?: boolean }): Promise<void> {
   if ((key === undefined) === !options.all) throw new UserError('name one output, or pass --all')
-  if (key === undefined) return list(stack, options)
+  if (key === undefined && !choosesColumns(options)) return list(stack, options)
   const outputs = outputsOf(await fetchDetails(stack, options))
+  if (key === undefined) {
+    const byKey = outputs.map((each) => column(each.key, () => each.value))
+    return printOne(options, outputs, byKey, () => [])
+  }
   const output = outputs.find((each) => each.key === key)
   const keys = outputs.map((each) => each.key)
   if (!output) throw new UserError(`${stack} has no output "${key}".${didYouMean(key, keys)}`)
   if (output.error !== undefined && !options.output) throw new UserError(`output "${key}": ${output.error}`)
   const text = asText(output.value)
-  printResult(options.output, output, () => [process.stdout.isTTY ? sanitize(text) : text])
+  printOne(options, output, COLUMNS, () => [process.stdout.isTTY ? sanitize(text) : text])
 }

@@ -3,75 +3,79 @@ import { UserError } from '../../../client/user-error.ts'
 import { fetchDetails, withCluster } from '../../actions/connect.ts'
 import { depthOf, resourceAt } from '../../../client/paths.ts'
 import { runRequestCommand } from '../../actions/request.ts'
-import { dependencyGraph } from '../../../client/inspect/dependency-graph.ts'
+import { maskedRecord } from '../../../client/text/masked.ts'
+import type { ResourceRow } from '../../../engine/model/stack-status.ts'
+import type { ShowResourceOptions } from '../../actions/show-resource.ts'
 import * as flags from '../../options/options.ts'
-import { fields, table } from '../../terminal/layout.ts'
-import { masked } from '../../../client/text/masked.ts'
-import { asText, printResult } from '../../terminal/present.ts'
-import { colorize } from '../../terminal/style.ts'
+import { type ViewOptions, withListOptions, withShowOptions } from '../../options/view-options.ts'
+import { column, keyColumns, printList, printOne } from '../../terminal/columns.ts'
+import { table } from '../../terminal/layout.ts'
+import { reasonColumn, resourceColumns } from '../../terminal/resource-columns.ts'
+import { fieldLines } from '../../terminal/sections.ts'
+import { isoTime } from '../../terminal/time.ts'
 
 export function declare(command: Command): void {
   const onResource = (subcommand: Command, description: string): Command =>
     flags.withStackArgument(subcommand, description).argument('<resource>', 'its path, such as web_group/14/server')
-  flags
-    .withStackArgument(command.command('list'), "List a stack's resources.")
+  withListOptions(flags.withStackArgument(command.command('list'), "List a stack's resources."))
     .addOption(flags.depthOption(0))
-    .addOption(flags.outputOption())
     .action(list)
-  onResource(command.command('show'), 'Show one resource.').addOption(flags.outputOption()).action(show)
+  withShowOptions(onResource(command.command('show'), 'Show one resource, with its attributes from the cloud.'))
+    .option('--with-attr <name>', "also this attribute, such as show or a deployment's output", flags.append)
+    .action(show)
+  withShowOptions(onResource(command.command('metadata'), "Print a resource's metadata.")).action(metadata)
   onResource(command.command('signal'), 'Signal a handle, a deployment or a scaling policy.')
     .option('--data <json>', 'the body of the signal')
     .option('--data-file <file>', 'a file with the body')
     .action(signal)
   const marking = command.command('mark').description('Mark a resource unhealthy, or take that back.')
   onResource(marking.command('unhealthy'), 'Have a resource replaced now.')
-    .option('--reset', 'withdraw the mark, or accept a failed resource that was mended by hand')
+    .option('--reset', 'withdraw the mark, or accept a failed resource that was fixed by hand')
     .addOption(flags.waitOption())
     .addOption(flags.yesOption())
     .action(mark)
 }
 
-async function list(stack: string, options: flags.DepthOptions): Promise<void> {
-  const resources = (await fetchDetails(stack, options)).resources.filter(
-    ({ path }) => depthOf(path) <= options.nestedDepth,
-  )
+async function list(stack: string, options: flags.DepthOptions & ViewOptions): Promise<void> {
+  const { resources: all, state } = await fetchDetails(stack, options)
+  const resources = all.filter(({ path }) => depthOf(path) <= options.nestedDepth)
+  const updated = ({ path }: ResourceRow): string | undefined => {
+    const stored = state?.resource(path)
+    return isoTime(stored?.updatedAt ?? stored?.createdAt)
+  }
+  const columns = [
+    ...resourceColumns<ResourceRow>(),
+    column(['updated_time', 'updated'], updated),
+    reasonColumn<ResourceRow>(true),
+  ]
+  printList(options, resources, columns, resourceTable)
+}
+
+function resourceTable(resources: readonly ResourceRow[], width: number): string[] {
   const paths = new Set(resources.map(({ path }) => path))
   const rows = resources.map(({ path, type, status, physicalId, reason }) => {
     // A nested stack repeats the reason of its failed member.
     const memberPath = reason?.split(': ', 1)[0] ?? ''
-    return [
-      path,
-      type,
-      status,
-      physicalId,
-      memberPath.startsWith(`${path}/`) && paths.has(memberPath) ? undefined : reason,
-    ]
+    const repeats = memberPath.startsWith(`${path}/`) && paths.has(memberPath)
+    return [path, type, status, physicalId, repeats ? undefined : reason]
   })
-  printResult(options.output, resources, (width) =>
-    table(['RESOURCE', 'TYPE', 'STATUS', 'ID', 'REASON'], rows, width, 2),
-  )
+  return table(['RESOURCE', 'TYPE', 'STATUS', 'ID', 'REASON'], rows, width, 2)
 }
 
-async function show(stack: string, path: string, options: flags.ReadOptions): Promise<void> {
-  const details = await fetchDetails(stack, options)
-  const row = resourceAt(details.resources, path)
-  const stored = details.state?.resource(path)
-  const graph = dependencyGraph(details)
-  const links = stored && {
-    requires: graph.find((node) => node.path === path)?.requires ?? [],
-    requiredBy: graph.filter(({ requires }) => requires.includes(path)).map((node) => node.path),
-  }
-  const properties = stored && [...stored.properties].map(([key, term]) => [key, masked(term)] as const)
-  const summary = { ...row, ownership: stored?.ownership, deletionPolicy: stored?.deletionPolicy }
-  printResult(
-    options.output,
-    { ...summary, ...links, properties: properties && Object.fromEntries(properties) },
-    (width) => {
-      const linked = Object.entries(links ?? {}).map(([key, paths]) => [key, paths.join(', ') || undefined] as const)
-      const values = properties?.map(([key, value]) => [key, asText(value)] as const) ?? []
-      const heading = values.length > 0 ? ['', colorize('bold', 'Properties')] : []
-      return [...fields([...Object.entries(summary), ...linked], width), ...heading, ...fields(values, width, '  ')]
-    },
+async function show(stack: string, path: string, options: ShowResourceOptions): Promise<void> {
+  const { showResource } = await import('../../actions/show-resource.ts')
+  await withCluster(options, (cluster) => showResource(cluster, stack, path, options))
+}
+
+async function metadata(stack: string, path: string, options: ViewOptions): Promise<void> {
+  const { resources, state } = await fetchDetails(stack, options)
+  resourceAt(resources, path)
+  const stored = state?.metadata(path)
+  if (!stored) throw new UserError("a resource's metadata is in the stack's state, which cannot be read")
+  const data = maskedRecord(stored)
+  const asJson = !options.output && !options.format && !options.column
+  printOne(asJson ? { output: 'json' } : options, data, keyColumns(Object.keys(data)), (width) =>
+    fieldLines(data, width),
   )
 }
 
