@@ -9,6 +9,7 @@ const COMMANDS: Readonly<Record<string, readonly CommandEntry[]>> = {
   'Templates (no cluster needed):': [
     ['validate', 'check a template and all that it includes', () => import('./commands/templates/validate.ts')],
     ['manifest', 'print a HeatStack for a template', () => import('./commands/templates/manifest.ts')],
+    ['schema', 'print a JSON Schema for editors', () => import('./commands/templates/schema.ts')],
     ['resource-type', 'list or show resource types', () => import('./commands/templates/resource-type.ts')],
     ['template-version', 'list template versions', () => import('./commands/templates/template-version.ts')],
   ],
