@@ -2,7 +2,7 @@ import type { StackInput } from '../hot/core/definition.ts'
 import { fromPlain } from '../hot/value/plain.ts'
 import { sizeOf } from '../hot/value/size.ts'
 import { decodeValue } from '../hot/value/encoding.ts'
-import { Secret, type Term } from '../hot/value/value.ts'
+import { Secret, type Term, UNKNOWN } from '../hot/value/value.ts'
 import type { ParameterSource, Spec } from '../api/spec.ts'
 import { SourceError, listNames } from './source-error.ts'
 import type { ObjectReader } from './object-reader.ts'
@@ -23,9 +23,11 @@ async function readParameter(reader: ObjectReader, field: string, source: Parame
   throw new SourceError({ reason: 'DependencyNotReady', message, outlook: 'unknown' })
 }
 
+/** `unknown` names the parameters that a plan cannot read yet. */
 export async function readParameters(
   reader: ObjectReader,
   spec: Spec,
+  unknown?: ReadonlySet<string>,
 ): Promise<Pick<StackInput, 'parameters' | 'referenced'>> {
   const given = Object.entries(spec.parameters ?? {})
   const parameters = new Map<string, Term>(given.map(([name, value]) => [name, fromPlain(value)]))
@@ -35,7 +37,7 @@ export async function readParameters(
       const other = given.some(([name]) => name === source.name) ? 'spec.parameters' : 'an earlier entry'
       throw SourceError.invalid(field, `parameter "${source.name}" is also given in ${other}`)
     }
-    parameters.set(source.name, await readParameter(reader, field, source))
+    parameters.set(source.name, unknown?.has(source.name) ? UNKNOWN : await readParameter(reader, field, source))
   }
   return { parameters, referenced: new Set(spec.parametersFrom?.map(({ name }) => name)) }
 }

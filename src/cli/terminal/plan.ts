@@ -37,7 +37,7 @@ export function planLines({ inputs, changes, needsApproval, warnings, leftOut }:
   return paragraphs.filter(({ length }) => length > 0).flatMap((lines, index) => (index > 0 ? ['', ...lines] : lines))
 }
 
-function summary(changes: readonly Change[]): string {
+export function summary(changes: readonly Change[]): string {
   if (changes.length === 0) return 'No resource changes.'
   const counts = [...Map.groupBy(changes, ({ action }) => action)].map(
     ([action, all]) => `${all.length} to ${action.toLowerCase()}`,

@@ -9,7 +9,7 @@ import { Cluster } from './cluster.ts'
  * What the openstack client would reach from the user's machine. Someone else may have written the spec, so the
  * link-local range, which has the instance metadata service, is not among them.
  */
-const USER_NETWORKS = ['127.0.0.0/8', '::1', '10.0.0.0/8', '172.16.0.0/12', '192.168.0.0/16']
+export const USER_NETWORKS = ['127.0.0.0/8', '::1', '10.0.0.0/8', '172.16.0.0/12', '192.168.0.0/16']
 
 /** The API server records it as the field manager, so a conflict names the plugin and not the operator. */
 const USER_AGENT = 'kubectl-heat'

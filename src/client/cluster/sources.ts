@@ -29,7 +29,7 @@ export function rethrowAsUserError(error: unknown): never {
 }
 
 /** A Service's name does not resolve outside the cluster, so the API server fetches the artifact with the user's rights. */
-function serviceProxyRoute({ client }: Cluster): ArtifactRoute {
+export function serviceProxyRoute({ client }: Cluster): ArtifactRoute {
   return (artifact, signal) => {
     const { hostname, port, protocol } = new URL(artifact.url)
     const [, service, namespace] = /^([\w-]+)\.([\w-]+)\.svc(\.|$)/.exec(hostname) ?? []

@@ -24,3 +24,22 @@ export interface PlanReport {
   /** Sentences that say what the plan could not check. */
   readonly leftOut: readonly string[]
 }
+
+export type PlanSeverity = 'none' | 'harmless' | 'destructive' | 'unknown'
+
+/** What applying manifests does to one HeatStack. */
+export interface StackPlan extends PlanReport {
+  readonly namespace: string
+  readonly name: string
+  /** `Delete` and `Abandon` are for a stack that is pruned, and `Prune` for one whose state cannot be read to tell which. */
+  readonly action: 'None' | 'Create' | 'Update' | 'Delete' | 'Abandon' | 'Prune'
+  /** Why it is abandoned, or why it changes although the manifests do not have it. */
+  readonly reason?: string
+  /** Why it cannot be applied. There are then no `changes`. */
+  readonly errors: readonly string[]
+}
+
+export interface ManifestsPlan {
+  /** Each after those that it depends on, and the pruned ones last. */
+  readonly stacks: readonly StackPlan[]
+}

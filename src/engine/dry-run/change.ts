@@ -4,6 +4,7 @@ import { createJobContext } from '../context/job-context.ts'
 import type { StackContext } from '../context/stack-context.ts'
 import { isReady } from '../machine/instance-phase.ts'
 import type { Instance } from '../machine/instance.ts'
+import { operationOf } from '../machine/stack-record.ts'
 import type { Connection } from '../model/desired-state.ts'
 import { Failure } from '../model/failure.ts'
 import type { PlannedChange } from '../model/stack-status.ts'
@@ -12,6 +13,8 @@ import { noteOtherOwners, takeBack } from '../stack/abandonment.ts'
 import { preflight } from '../stack/preflight.ts'
 import { type DesiredInput, operationFor } from './desired-input.ts'
 import { differenceFinder, LookedUpNames, type PropertyDifference } from './differences.ts'
+import { withOpenConditions } from './open-conditions.ts'
+import { plannedOutputs } from './outputs.ts'
 import { scratchContext, type ScratchOptions } from './scratch-context.ts'
 
 export interface DryRunOptions<C> extends ScratchOptions<C> {
@@ -23,6 +26,9 @@ export interface DryRunOptions<C> extends ScratchOptions<C> {
    * names then count as not known yet.
    */
   readonly unreachableCloud?: C
+  /** As the operator does, start nothing for an input that has been tried already. Otherwise it is planned as for a retry. */
+  readonly onlyNewInput?: boolean
+  readonly withOutputs?: boolean
   readonly signal: AbortSignal
 }
 
@@ -45,6 +51,10 @@ export interface DryRun<C> {
   readonly undecided: readonly string[]
   /** Undefined if the stack has no cloud, or it cannot be reached. */
   readonly cloud: C | undefined
+  /** Only with `withOutputs`. Not masked, and any part may be UNKNOWN. */
+  readonly outputs?: TermDict
+  /** With `onlyNewInput`: the operator has tried this input, and starts no operation. */
+  readonly isIdle?: boolean
 }
 
 /**
@@ -73,12 +83,16 @@ async function contextFor<C>(options: DryRunOptions<C>): Promise<StackContext> {
 
 async function planIn<C>(
   stack: StackContext,
-  { desired, unreachableCloud, signal }: DryRunOptions<C>,
+  { desired, unreachableCloud, onlyNewInput, withOutputs, signal }: DryRunOptions<C>,
 ): Promise<DryRun<C>> {
   const { state } = stack
   const online = unreachableCloud === undefined
   const connection = online ? await login(stack, desired.cloud, signal) : offlineConnection(unreachableCloud)
-  const { spec, compiled } = operationFor(stack, desired, connection !== undefined)
+  const { spec, compiled, isNewInput } = operationFor(stack, desired, connection !== undefined)
+  if (onlyNewInput && !isNewInput && !operationOf(state.record) && !state.record.pending.retry) {
+    const nothing = { changes: [], needsApproval: false, blockedBecause: undefined, undecided: [], cloud: undefined }
+    return { ...nothing, outputs: state.outputs?.values, isIdle: true }
+  }
   const names = new LookedUpNames(state)
   const context = createJobContext(stack, connection && names.recording(connection), { signal, forceSignal: signal })
   if (online) await noteOtherOwners(context)
@@ -100,7 +114,8 @@ async function planIn<C>(
     }
   }
   return {
-    changes: changes.map(describe),
+    changes: withOpenConditions(stack, planned.root, changes).map(describe),
+    outputs: withOutputs && planned.root ? await plannedOutputs(context, planned.root) : undefined,
     needsApproval: needed,
     blockedBecause: block && state.secrets.scrub(block.readiness.message),
     undecided: planned.open.map((path) => state.secrets.mask({ path }).path),
