@@ -7,7 +7,7 @@ import { pruneTests } from './argocd/prunes.ts'
 import { withArgoCd } from './argocd/suite.ts'
 
 // The scenarios mostly wait, so they share one Argo CD and run side by side.
-const test = withArgoCd({ sites: 36, spareCluster: true })
+const test = withArgoCd({ sites: 35, spareCluster: true })
 
 describe.concurrent('with Argo CD', () => {
   healthTests(test)

@@ -19,6 +19,13 @@ async function pruneNet(app: Application, site: Site, reason: string): Promise<v
   await site.until('net', reason, isDeleting)
 }
 
+/** Keeps the site's network from being deleted, until the returned function is called. */
+async function addForeignPort(site: Site): Promise<() => Promise<unknown>> {
+  const neutron = api((await testCloud()).cloud, 'network')
+  const { port }: KubeObject = await neutron.post(['ports'], { port: { network_id: (await site.networks())[0]! } })
+  return () => neutron.delete(['ports', port.id])
+}
+
 export function pruneTests(test: ArgoCdTest): void {
   for (const waves of [false, true]) {
     const how = waves ? 'with waves and PruneLast' : 'as in the example'
@@ -50,13 +57,11 @@ export function pruneTests(test: ArgoCdTest): void {
 
     test(`${how}, commits are synced while a pruned stack fails to delete`, async ({ app, site }) => {
       await build(app, site)
-      const neutron = api((await testCloud()).cloud, 'network')
-      const body = { port: { network_id: (await site.networks())[0]! } }
-      const { port }: KubeObject = await neutron.post(['ports'], body)
+      const removePort = await addForeignPort(site)
       await pruneNet(app, site, 'ProgressingWithRetry')
       await app.push(filesOf(web('two', waves)))
       await site.untilOutput('web', 'two')
-      await neutron.delete(['ports', port.id])
+      await removePort()
       await app.runAction('net', 'retry').catch(async (error: unknown) => {
         // Its own next try may have come first.
         if (await site.get('hs', 'net')) throw error
@@ -80,6 +85,28 @@ export function pruneTests(test: ArgoCdTest): void {
       expect(await site.networks()).toEqual([status.outputs.value])
     })
   }
+
+  test('a commit takes back a pruned stack that is paused', async ({ app, site }) => {
+    await app.push(filesOf(credentials(), site.networkStack()))
+    const { metadata, status } = await site.until('net', 'Succeeded')
+    await app.push(filesOf(site.networkStack({ paused: true })))
+    await site.until('net', 'Paused')
+    await pruneNet(app, site, 'Paused')
+    await app.push(filesOf(site.networkStack({ paused: false, deletionPolicy: 'Abandon' })))
+    await site.until('net', 'Succeeded', (stack) => stack.metadata.uid !== metadata.uid)
+    expect(await site.networks()).toEqual([status.outputs.value])
+  })
+
+  test('a commit takes back a pruned stack that fails to delete', async ({ app, site }) => {
+    await app.push(filesOf(credentials(), site.networkStack()))
+    const { metadata, status } = await site.until('net', 'Succeeded')
+    const removePort = await addForeignPort(site)
+    await pruneNet(app, site, 'ProgressingWithRetry')
+    await app.push(filesOf(site.networkStack({ deletionPolicy: 'Abandon' })))
+    await site.until('net', 'Succeeded', (stack) => stack.metadata.uid !== metadata.uid)
+    expect(await site.networks()).toEqual([status.outputs.value])
+    await removePort()
+  })
 
   test('with waves alone, Argo CD waits for a pruned stack until PruneLast is set', async ({ app, site }) => {
     await app.push(filesOf(credentials(), site.networkStack(), web('one', true, NEEDS_NET)))

@@ -1,0 +1,3 @@
+#!/bin/sh
+name=$(hostname)
+echo "${name} has booted." >/dev/console
