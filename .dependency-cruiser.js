@@ -23,7 +23,7 @@ const MAY_IMPORT = {
 const LAYERS = {
   hot: 'value core yaml regex yaql constraints functions evaluate template bind',
   engine:
-    'model resource masking limits validate machine format state context graph steps operations plan stack dry-run query',
+    'model resource masking limits validate machine format state context graph steps moves operations plan stack dry-run query',
 }
 
 /** @param {string[]} folders */

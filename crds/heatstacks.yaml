@@ -721,6 +721,32 @@ spec:
                     required:
                       - path
                       - properties
+                moved:
+                  description: >-
+                    Resources that have a new path or come from another stack. They keep their objects, generated values
+                    and signal URLs. Each entry applies once.
+                  maxItems: 1024
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      stack:
+                        type: string
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        description: >-
+                          Another HeatStack of the namespace, live or abandoned. Without from and to, all of it moves
+                          here.
+                      from:
+                        description: The path that a resource has. A nested stack or a group moves with all that is in it.
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                      to:
+                        description: Its path in the new template.
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
                 adopt:
                   description: Existing objects to take over instead of creating them.
                   type: object
@@ -988,7 +1014,29 @@ spec:
                             description: The resource's type.
                           action:
                             type: string
-                            description: Create, Update, Rebuild, Replace, Delete or Adopt.
+                            description: Create, Update, Rebuild, Replace, Delete, Adopt or Move.
+                          from:
+                            type: string
+                            description: For a move, the path that the resource leaves.
+                          fromStack:
+                            type: string
+                            description: The stack that it moves from, if that is another.
+                          toStack:
+                            type: string
+                            description: The stack that it moves to, if that is another.
+                          moved:
+                            description: For a delete, the entry of spec.moved that would keep the resource.
+                            type: object
+                            properties:
+                              from:
+                                type: string
+                                description: Its path now.
+                              to:
+                                type: string
+                                description: The path at which its like is created.
+                            required:
+                              - from
+                              - to
                           properties:
                             description: The properties that change, or that force the replacement.
                             type: array

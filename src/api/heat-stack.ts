@@ -50,6 +50,7 @@ export function policyOf(spec: Spec): Policy {
     powerState: spec.powerState,
     adopt: new Map(Object.entries(spec.adopt?.resources ?? {})),
     ignoreChanges: spec.ignoreChanges ?? [],
+    moved: spec.moved ?? [],
   }
 }
 

@@ -23,6 +23,13 @@ export const SET_ASIDE = '.cloud-'
 /** The stack's name in full, which may be too long for a label. */
 export const STACK_ANNOTATION = `${GROUP}/stack`
 
+/** On the first Secret of a stack's state: the stacks that it has moved resources from or to, with commas between them. */
+export const MOVED_WITH_ANNOTATION = `${GROUP}/moved-with`
+
+export function movedWithIn(annotations: Readonly<Record<string, string>> | undefined): string[] {
+  return annotations?.[MOVED_WITH_ANNOTATION]?.split(',') ?? []
+}
+
 export function requestAnnotation(request: string): string {
   return `${GROUP}/${request}`
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { dictionary } from './dictionary.ts'
 import { outputsTo } from './outputs-spec.ts'
-import { duration, exactlyOne, keyRef, ref } from './schema-parts.ts'
+import { duration, exactlyOne, keyRef, objectName, ref } from './schema-parts.ts'
 import { folder, source } from './source-spec.ts'
 
 const cloud = z.object({
@@ -49,6 +49,19 @@ const ignoreRule = z.object({
     .max(1024)
     .describe("A resource's path. In each name of it, * stands for any characters, as in web/*/server."),
   properties: z.array(z.string().min(1).max(255)).min(1).max(256).describe('The names of the properties.'),
+})
+
+const move = z.object({
+  stack: objectName(
+    'Another HeatStack of the namespace, live or abandoned. Without from and to, all of it moves here.',
+  ).optional(),
+  from: z
+    .string()
+    .min(1)
+    .max(1024)
+    .optional()
+    .describe('The path that a resource has. A nested stack or a group moves with all that is in it.'),
+  to: z.string().min(1).max(1024).optional().describe('Its path in the new template.'),
 })
 
 export const specSchema = z
@@ -119,6 +132,13 @@ export const specSchema = z
       .max(256)
       .optional()
       .describe('Properties that are set when a resource is created, and afterwards are neither updated nor drift.'),
+    moved: z
+      .array(move)
+      .max(1024)
+      .optional()
+      .describe(
+        'Resources that have a new path or come from another stack. They keep their objects, generated values and signal URLs. Each entry applies once.',
+      ),
     adopt: adopt.optional().describe('Existing objects to take over instead of creating them.'),
   })
   .describe('The template to run, its inputs, and how to run it.')

@@ -62,7 +62,14 @@ const failure = z.object({
 const change = z.object({
   path,
   type,
-  action: text('Create, Update, Rebuild, Replace, Delete or Adopt.'),
+  action: text('Create, Update, Rebuild, Replace, Delete, Adopt or Move.'),
+  from: text('For a move, the path that the resource leaves.').optional(),
+  fromStack: text('The stack that it moves from, if that is another.').optional(),
+  toStack: text('The stack that it moves to, if that is another.').optional(),
+  moved: z
+    .object({ from: text('Its path now.'), to: text('The path at which its like is created.') })
+    .optional()
+    .describe('For a delete, the entry of spec.moved that would keep the resource.'),
   properties: z.array(z.string()).optional().describe('The properties that change, or that force the replacement.'),
   conditional: z.boolean().optional().describe('It depends on a value that is not known until applied.'),
   irreversible: z.boolean().optional().describe('A rollback cannot undo it.'),

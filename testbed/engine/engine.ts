@@ -26,6 +26,7 @@ export const DEFAULT_POLICY: Policy = {
   powerState: 'Running',
   adopt: new Map(),
   ignoreChanges: [],
+  moved: [],
 }
 
 export type Amendment<C> = Partial<Omit<DesiredState<C>, 'policy'>> & { policy?: Partial<Policy> }

@@ -1,13 +1,16 @@
 import { conditions } from '../../src/controller/status/conditions.ts'
+import { movesOf, stacksIn } from '../../src/engine/machine/move-records.ts'
 import type { CloudAccess, DesiredState, Policy, RequestName } from '../../src/engine/model/desired-state.ts'
 import { Failure } from '../../src/engine/model/failure.ts'
+import { stackDigest } from '../../src/engine/model/marker.ts'
+import type { OtherStacks } from '../../src/engine/model/moves.ts'
 import type { FindOwners } from '../../src/engine/model/object-owners.ts'
 import type { StackEvent, StackView } from '../../src/engine/model/stack-status.ts'
 import { Fenced, type StateStore } from '../../src/engine/model/state-store.ts'
 import type { StackOptions } from '../../src/engine/stack/options.ts'
 import { Stack } from '../../src/engine/stack/stack.ts'
 import { ownedIn } from '../../src/engine/state/owned-objects.ts'
-import { readState } from '../../src/engine/state/state.ts'
+import { readRecord, readState } from '../../src/engine/state/state.ts'
 import { DEFAULT_LIMITS } from '../../src/hot/core/limits.ts'
 import type { Clock } from '../../src/runtime/clock.ts'
 import { brokenConditionRules } from './conditions.ts'
@@ -68,6 +71,8 @@ export class World {
   stack!: Stack<Line>
   private life = { alive: true }
   private epoch = 0
+  /** The stack that last wrote this one's state. */
+  private writer: World = this
   private changes = 0
   private readonly markers = new Map<string, string[]>()
   private tokens = 0
@@ -107,46 +112,30 @@ export class World {
   /** Starts a process. Without `crash`, the one before it lives on, as a deposed leader does. */
   boot() {
     const life = (this.life = { alive: true })
-    let epoch = this.epoch
     const clock: Clock = {
       now: () => this.clock.now(),
       yield: () => clock.sleep(0, new AbortController().signal),
       sleep: (millis, signal) => this.clock.sleep(millis, signal).finally(() => (life.alive ? undefined : never())),
     }
-    const store: StateStore = {
-      write: (changes) =>
-        this.perform(life, 'write', (partly) => {
-          if (epoch !== this.epoch) throw new Fenced()
-          this.writes++
-          let whole = true
-          for (const [key, text] of [...changes].toSorted(([a], [b]) => Number(a === 'head') - Number(b === 'head'))) {
-            if (partly && (this.dice.below(2) === 0 || (key === 'head' && !whole))) {
-              whole = false
-              continue
-            }
-            if (text === undefined) this.documents.delete(key)
-            else this.documents.set(key, text)
-            if (key.startsWith('path/'))
-              this.markers.set(
-                key,
-                JSON.parse(text ?? '[]').flatMap((stored: { key: string; id: string }) => [stored.key, stored.id]),
-              )
-          }
-        }),
-      fence: async () => void (epoch = ++this.epoch),
-    }
+    const store = this.storeFor(life, this)
     const { name, owner, takeBack, findOwners } = this
     const options = {
       name,
       owner,
       findOwners,
+      otherStacks: this.otherStacks(life),
       catalogue: toyCatalogue,
       limits: DEFAULT_LIMITS,
       random: this.dice,
       clock,
       store,
     }
-    const onStop = (error: unknown) => void this.stops.push(error)
+    const onStop = (error: unknown) => {
+      this.stops.push(error)
+      // Another stack has written the state while it was abandoned, so the controller loads it again.
+      if (life === this.life && error instanceof Fenced && this.writer !== this)
+        void Promise.resolve().then(() => this.boot())
+    }
     this.stack = new Stack({
       ...options,
       documents: new Map(this.documents),
@@ -163,6 +152,35 @@ export class World {
       onStop,
     })
     if (this.desired.generation > 0) this.stack.setDesired(this.desired)
+  }
+
+  private storeFor(life: { alive: boolean }, writer: World): StateStore {
+    let epoch = this.epoch
+    return {
+      write: (changes) =>
+        writer.perform(life, 'write', (partly) => {
+          if (epoch !== this.epoch) throw new Fenced()
+          if (writer !== this || this.writer !== this) epoch = ++this.epoch
+          this.writer = writer
+          this.writes++
+          let whole = true
+          for (const [key, text] of [...changes].toSorted(([a], [b]) => Number(a === 'head') - Number(b === 'head'))) {
+            if (partly && (this.dice.below(2) === 0 || (key === 'head' && !whole))) {
+              whole = false
+              continue
+            }
+            if (text === undefined) this.documents.delete(key)
+            else this.documents.set(key, text)
+            if (key === 'head') this.tellOthers()
+            if (key.startsWith('path/'))
+              this.markers.set(
+                key,
+                JSON.parse(text ?? '[]').flatMap((stored: { key: string; id: string }) => [stored.key, stored.id]),
+              )
+          }
+        }),
+      fence: async () => void (epoch = ++this.epoch),
+    }
   }
 
   /** Another stack in the same cloud. */
@@ -184,6 +202,63 @@ export class World {
     this.worlds
       .filter((other) => other !== this && other.cluster === this.cluster)
       .flatMap((other) => ownedIn(readState(other.documents), other.name, ids))
+
+  /** Its HeatStack has gone, and left state. */
+  private get isAbandoned() {
+    const head = JSON.parse(this.documents.get('head') ?? '{}')
+    return head.phase?.kind === 'abandoned' && head.owner === this.owner
+  }
+
+  private get others() {
+    return this.worlds.filter((other) => other !== this && other.cluster === this.cluster)
+  }
+
+  /** As the watches do, a moment later. */
+  private tellOthers() {
+    const moves = (world: World) =>
+      world.desired.policy.moved.some(({ stack }) => stack) || world.documents.get('head')?.includes('"moves"')
+    if (!this.worlds.some(moves) || this.others.length === 0) return
+    void this.clock.sleep(LATENCY).then(() => this.others.forEach((other) => other.stack.otherStacksChanged()))
+  }
+
+  private otherStacks(life: { alive: boolean }): OtherStacks {
+    const named = (name: string) => this.others.find((other) => other.name === name)
+    const read = (name: string) => this.perform(life, 'GET', () => new Map(named(name)?.documents))
+    return {
+      takers: () =>
+        this.others.flatMap(({ name, desired, documents, stack }) => {
+          const entries = stack.released ? [] : desired.policy.moved.filter((entry) => entry.stack === this.name)
+          return entries.length > 0 || stacksIn(movesOf(readRecord(documents))).includes(this.name)
+            ? [{ name, entries }]
+            : []
+        }),
+      read,
+      statusOf: (name) => {
+        const other = named(name)
+        if (other?.isAbandoned) return 'abandoned'
+        return other?.desired.input && !other.desired.deleting && other.view.readiness.reason === 'Progressing'
+          ? 'busy'
+          : 'idle'
+      },
+      digestOf: (name) => stackDigest('', '', name),
+      openAbandoned: async (name) => {
+        const other = named(name)
+        if (!other?.isAbandoned) return undefined
+        const [documents, store] = await this.perform(
+          life,
+          'GET',
+          () => [new Map(other.documents), other.storeFor(life, this)] as const,
+        )
+        const destroy = () =>
+          this.perform(
+            life,
+            'write',
+            () => void (other.isAbandoned && (other.documents.clear(), other.markers.clear())),
+          )
+        return other.isAbandoned ? { documents, store, destroy } : undefined
+      },
+    }
+  }
 
   crash() {
     this.life.alive = false
@@ -234,6 +309,7 @@ export class World {
   set(change: Amendment<Line>) {
     this.desired = amended(this.desired, change)
     this.stack.setDesired(this.desired)
+    this.tellOthers()
     return this
   }
 

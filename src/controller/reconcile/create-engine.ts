@@ -16,7 +16,7 @@ import { findOwners, type OwnersContext } from './object-owners.ts'
 export type EngineContext = OwnersContext &
   Pick<ControllerContext, 'signalUrl' | 'scheduler' | 'operationQueue' | 'activeStack'>
 
-export type Listeners = Pick<StackOptions<Cloud>, 'onChange' | 'onEvent' | 'onStop'>
+export type Listeners = Pick<StackOptions<Cloud>, 'onChange' | 'onEvent' | 'onStop' | 'otherStacks'>
 
 /** The engine on a stack's stored state. It touches nothing until it is given a DesiredState. */
 export function createEngine(

@@ -11,6 +11,7 @@ import type { SecretStore } from '../../store/secret-store.ts'
 import { hasStateAside } from './abandoned-state.ts'
 import type { ControllerContext } from './context.ts'
 import { createEngine, type EngineContext, type Listeners } from './create-engine.ts'
+import { MovedWithAnnotation } from './other-stacks.ts'
 import { stateLost, stateRestored } from './restored-state.ts'
 import { fetchIdOf } from '../../sources/fetch-id.ts'
 import type { StackInbox } from './stack-inbox.ts'
@@ -108,12 +109,15 @@ async function loadUndamaged(
   if (store.isCopy && claimed) await store.claim()
   if (!store.isCopy) await inbox.open(documents)
   const log = context.log.child({ namespace: metadata.namespace, stack: metadata.name })
-  const stack = createEngine(
+  const annotation = new MovedWithAnnotation(context, metadata)
+  const annotating = annotation.setBeforeWrites(inbox.ensureBeforeWrites(store), () => stack.movedWith)
+  const stack: Stack<Cloud> = createEngine(
     context,
     object.metadata,
-    { store: logWriteErrors(inbox.ensureBeforeWrites(store), log), documents, owner: metadata.uid, takeBack, fetched },
+    { store: logWriteErrors(annotating, log), documents, owner: metadata.uid, takeBack, fetched },
     listeners,
   )
   if (store.isCopy) return { kind: 'copy', stack, readiness: stateRestored(object) }
+  await annotation.set(stack.movedWith)
   return { kind: 'own', stack, store }
 }

@@ -103,6 +103,11 @@ export class Reconciler {
     this.#loader.noticeState(goneUid)
   }
 
+  /** A stack that takes resources from this one has changed. */
+  noticeTaker(): void {
+    this.#loader.noticeOtherStack()
+  }
+
   noticeInbox(gone: boolean): void {
     this.#loader.noticeInbox(gone)
   }

@@ -7,14 +7,15 @@ import { systemRandom } from '../../runtime/system-clock.ts'
 import type { ControllerContext } from './context.ts'
 import type { EngineContext, Listeners } from './create-engine.ts'
 import { type LoadedStack, loadStack, type Ownership } from './load-stack.ts'
+import { otherStacksOf } from './other-stacks.ts'
 import { StackInbox } from './stack-inbox.ts'
 
 const FIRST_RELOAD_MILLIS = 200
 const LONGEST_RELOAD_MILLIS = 60_000
 
-type LoaderContext = EngineContext & Pick<ControllerContext, 'log' | 'metrics'>
+type LoaderContext = EngineContext & Pick<ControllerContext, 'log' | 'metrics' | 'references'>
 
-export interface LoaderListeners extends Omit<Listeners, 'onStop'> {
+export interface LoaderListeners extends Pick<Listeners, 'onChange' | 'onEvent'> {
   /** `isOutdated` has become true. */
   onOutdated(): void
 }
@@ -51,6 +52,8 @@ export class StackLoader {
     if (this.loaded?.kind !== 'own' || (goneUid && this.loaded.store.hasSecret(goneUid))) this.#markOutdated()
   }
 
+  readonly noticeOtherStack = (): void => this.loaded?.stack?.otherStacksChanged()
+
   noticeInbox(gone: boolean): void {
     this.#inbox?.notice(gone)
   }
@@ -70,6 +73,10 @@ export class StackLoader {
       },
       onEvent: this.#listeners.onEvent,
       onStop: (error) => this.#onEngineStop(error),
+      otherStacks: otherStacksOf(this.#context, object.metadata, (other) => {
+        for (const kind of ['State', 'HeatStack'] as const)
+          this.#context.references.add(this.noticeOtherStack, kind, other)
+      }),
     }
     const loaded = await loadStack(this.#context, object, ownership, listeners, inbox)
     if (loaded.kind === 'own') loaded.store.onWrite = (bytes): void => this.#context.metrics.stateWritten(bytes)
@@ -83,6 +90,7 @@ export class StackLoader {
     this.#inbox?.close()
     this.loaded = undefined
     await loaded?.stack?.stop()
+    this.#context.references.clear(this.noticeOtherStack)
   }
 
   /** Signals do not wait for a reconcile, which may be in a slow download. */

@@ -1,6 +1,7 @@
 import { type DataKind, keyOf, type ObjectName } from '../../kube/objects.ts'
 
-type Kind = DataKind | 'HeatStack'
+/** `State` stands for all the state Secrets of the stack with that name. */
+type Kind = DataKind | 'HeatStack' | 'State'
 type Subscriber = () => void
 
 /** Who has read which object, and so must hear when it changes. */

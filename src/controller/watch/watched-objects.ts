@@ -1,9 +1,10 @@
 import { clip } from '../../api/clip.ts'
 import { dependenciesOf, type HeatStack, statusOf } from '../../api/heat-stack.ts'
-import { ABANDONED_LABEL, GROUP, OUTPUTS_LABEL, STACK_ANNOTATION, STATE_LABEL } from '../../api/names.ts'
+import { ABANDONED_LABEL, GROUP, movedWithIn, OUTPUTS_LABEL, STACK_ANNOTATION, STATE_LABEL } from '../../api/names.ts'
 import { specSchema } from '../../api/spec.ts'
 import type { Status } from '../../api/status.ts'
 import { trackedBy } from '../../api/tracking.ts'
+import type { MoveEntry } from '../../engine/model/moves.ts'
 import type { KubeObject, Metadata } from '../../kube/objects.ts'
 
 const MESSAGE_LENGTH = 512
@@ -19,6 +20,8 @@ export interface StackSummary extends KubeObject {
   readonly halted: { readonly isStalled: boolean; readonly message: string } | undefined
   /** The ids in `spec.adopt.resources`. */
   readonly adopts: readonly string[]
+  /** The entries of `spec.moved` that name another stack. */
+  readonly takes: readonly MoveEntry[]
   readonly cloud: Status['cloud']
 }
 
@@ -34,6 +37,8 @@ export interface ObjectStub extends KubeObject {
   readonly of?: { readonly stack: string; readonly role: 'state' | 'outputs' }
   /** Set on the first Secret of state that has no HeatStack. */
   readonly abandoned: boolean
+  /** Set on the first Secret of state: the stacks that it has moved resources from or to. */
+  readonly movedWith: readonly string[]
 }
 
 function essentials(metadata: Metadata): Metadata {
@@ -58,14 +63,15 @@ export function toSummary(object: HeatStack): StackSummary {
     deleting: object.metadata.deletionTimestamp !== undefined,
     notReady: current?.status === 'True' ? undefined : (current?.reason ?? 'Progressing'),
     adopts: Object.values(spec?.adopt?.resources ?? {}),
+    takes: spec?.moved?.filter(({ stack }) => stack !== undefined) ?? [],
     cloud,
   }
 }
 
 /** Drops the spec and status that a WatchedStack also has. */
 export function onlySummary(stack: StackSummary): StackSummary {
-  const { metadata, dependencies, deleting, notReady, halted, adopts, cloud } = stack
-  return { metadata: essentials(metadata), dependencies, deleting, notReady, halted, adopts, cloud }
+  const { metadata, dependencies, deleting, notReady, halted, adopts, takes, cloud } = stack
+  return { metadata: essentials(metadata), dependencies, deleting, notReady, halted, adopts, takes, cloud }
 }
 
 export function toWatchedStack(object: HeatStack): WatchedStack {
@@ -86,5 +92,10 @@ export function toStub({ metadata }: KubeObject): ObjectStub {
   const stack = metadata.annotations?.[STACK_ANNOTATION]
   const role = metadata.labels?.[STATE_LABEL] ? 'state' : metadata.labels?.[OUTPUTS_LABEL] ? 'outputs' : undefined
   const abandoned = metadata.labels?.[ABANDONED_LABEL] === 'true'
-  return { metadata: essentials(metadata), of: stack && role ? { stack, role } : undefined, abandoned }
+  return {
+    metadata: essentials(metadata),
+    of: stack && role ? { stack, role } : undefined,
+    abandoned,
+    movedWith: movedWithIn(metadata.annotations),
+  }
 }

@@ -29,8 +29,8 @@ export interface WatchOptions {
 
 type Watch = Pick<Informer<KubeObject, KubeObject>, 'start' | 'isPending' | 'failing'>
 
-function compared({ metadata, dependencies, deleting, notReady, halted, adopts, cloud }: StackSummary): unknown {
-  return [metadata.uid, dependencies, deleting, notReady, halted, adopts, cloud]
+function compared({ metadata, dependencies, deleting, notReady, halted, adopts, takes, cloud }: StackSummary): unknown {
+  return [metadata.uid, dependencies, deleting, notReady, halted, adopts, takes, cloud]
 }
 
 /** Any change to a Ready stack counts, since its secret outputs can change without its summary showing it. */

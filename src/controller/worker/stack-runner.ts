@@ -2,6 +2,7 @@ import { getHeapStatistics } from 'node:v8'
 import { STACK_FINALIZER } from '../../api/names.ts'
 import { type DataKind, keyOf, type ObjectName, parseKey } from '../../kube/objects.ts'
 import { inboxName } from '../../store/inbox-secret.ts'
+import { segmentName } from '../../store/segment.ts'
 import type { ControllerContext } from '../reconcile/context.ts'
 import { storedOutputs } from '../reconcile/create-engine.ts'
 import { storedOwned } from '../reconcile/object-owners.ts'
@@ -63,6 +64,7 @@ export class StackRunner {
         return this.#queue.add(keyOf(message.name))
       case 'summary':
         this.#context.cache.summaries.set(message.name, message.summary)
+        this.#tellGivers(message.name)
         return this.#context.references.notify('HeatStack', message.name)
       case 'data':
         return this.#onData(message.dataKind, message.name, message.stub)
@@ -97,8 +99,18 @@ export class StackRunner {
     if (of?.role !== 'state') return
     const stack = { namespace: name.namespace, name: of.stack }
     const reconciler = this.#reconcilers.get(keyOf(stack))
-    if (name.name === inboxName(stack).name) reconciler?.noticeInbox(now === undefined)
-    else reconciler?.noticeState(before?.metadata.uid === now?.metadata.uid ? undefined : before?.metadata.uid)
+    if (name.name === inboxName(stack).name) return reconciler?.noticeInbox(now === undefined)
+    reconciler?.noticeState(before?.metadata.uid === now?.metadata.uid ? undefined : before?.metadata.uid)
+    this.#tellGivers(stack)
+    return references.notify('State', stack)
+  }
+
+  #tellGivers(taker: ObjectName): void {
+    const { cache } = this.#context
+    const named = cache.summaries.get(taker)?.takes.flatMap(({ stack }) => stack ?? []) ?? []
+    const movedWith = cache.stubs.Secret.get(segmentName(taker, 0))?.movedWith ?? []
+    for (const giver of cache.takers.set(taker, [...named, ...movedWith]))
+      this.#reconcilers.get(keyOf(giver))?.noticeTaker()
   }
 
   async #work(key: string): Promise<number | undefined> {

@@ -1,15 +1,20 @@
 import { SizeLimit } from '../limits/size-limit.ts'
 import type { Connection } from '../model/desired-state.ts'
+import type { PlannedChange } from '../model/stack-status.ts'
 import { Activity } from './activity.ts'
 import { Lookups } from './lookups.ts'
 import { Ownership } from './ownership.ts'
 import { PayloadLimiter } from './payload-limiter.ts'
+import { Reservations } from './reservations.ts'
 import type { AbortSignals, CloudContext } from './resource-context.ts'
 import type { StackContext } from './stack-context.ts'
 
 /** One job on a stack, such as a plan, a drift check or an operation, with one connection to its cloud. */
 export interface JobContext extends CloudContext {
   readonly ownership: Ownership
+  readonly reservations: Reservations
+  /** Set while an operation is planned, if it moves resources. `state` then has them in their new places. */
+  readonly plannedMoves?: readonly PlannedChange[]
   readonly sizeLimit: SizeLimit
   readonly payloads: PayloadLimiter
 }
@@ -30,6 +35,7 @@ export function createJobContext(
   return {
     ...cloud,
     ownership: new Ownership(cloud),
+    reservations: new Reservations(stack),
     sizeLimit: new SizeLimit(limits, (id) => state.texts.find(id)),
     payloads: new PayloadLimiter(state),
   }

@@ -44,7 +44,8 @@ export function isOwnMarker(stack: Stack, instance: Instance, marker: string): b
   return [instance, ...related].some((each) => {
     const wanted = markerOf(stack, each)
     // Once the object has carried this stack's marker, the former one means that its former owner has it back.
-    if ([each.key, each.marker ?? each.formerMarker, wanted].includes(marker)) return true
+    if ([each.key, each.marker ?? each.formerMarker, wanted, ...(each.earlierMarkers ?? [])].includes(marker))
+      return true
     // A backup does not know who claimed an earlier copy of it.
     return (
       each.restored === true && parseMarker(marker).key === each.key && marksSamePath(marker, each.marker ?? wanted)

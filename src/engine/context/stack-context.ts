@@ -5,6 +5,7 @@ import type { Notifier } from '../../runtime/notifier.ts'
 import type { Instance } from '../machine/instance.ts'
 import { Failure } from '../model/failure.ts'
 import type { IgnoredChanges } from '../model/ignored-changes.ts'
+import type { OtherStacks } from '../model/moves.ts'
 import type { FindOwners } from '../model/object-owners.ts'
 import type { Catalogue, ObjectType } from '../resource/resource-type.ts'
 import type { State } from '../state/state.ts'
@@ -25,10 +26,16 @@ export interface StackContext {
   readonly notifier: Notifier
   readonly ignoredChanges: IgnoredChanges
   readonly findOwners?: FindOwners
+  readonly otherStacks?: OtherStacks
 }
 
 export function identityOf({ name, state: { record } }: Pick<StackContext, 'name' | 'state'>): StackIdentity {
-  return { name, id: record.stackId, projectId: record.cloud?.projectId ?? '', region: record.cloud?.region ?? '' }
+  return {
+    name: record.stackName ?? name,
+    id: record.stackId,
+    projectId: record.cloud?.projectId ?? '',
+    region: record.cloud?.region ?? '',
+  }
 }
 
 export function objectTypeOf(

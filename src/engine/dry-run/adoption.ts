@@ -120,7 +120,8 @@ export async function dryRunAdoption<C>(options: AdoptionOptions<C>): Promise<Ad
   const context = await connectWithoutRetries(options)
   const visitor = new AdoptionVisitor(context, onResource)
   try {
-    const { spec, compiled } = operationFor(context, desired, desired.cloud !== undefined)
+    const { spec, compile } = operationFor(context, desired, desired.cloud !== undefined)
+    const compiled = compile()
     await checkLookups(context, compiled)
     // The walk reads the caller's own maps, so that it sees what `onResource` adds.
     const entries = { adopt: desired.policy.adopt, adoptData: desired.adoptData }

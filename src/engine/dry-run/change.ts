@@ -7,7 +7,9 @@ import type { Instance } from '../machine/instance.ts'
 import { operationOf } from '../machine/stack-record.ts'
 import type { Connection } from '../model/desired-state.ts'
 import { Failure } from '../model/failure.ts'
+import { isSameEntry, type MoveEntry } from '../model/moves.ts'
 import type { PlannedChange } from '../model/stack-status.ts'
+import { prepareMoves } from '../moves/prepare-moves.ts'
 import { review } from '../plan/approval.ts'
 import { noteOtherOwners, takeBack } from '../stack/abandonment.ts'
 import { preflight } from '../stack/preflight.ts'
@@ -21,6 +23,8 @@ export interface DryRunOptions<C> extends ScratchOptions<C> {
   readonly desired: DesiredInput<C>
   /** There is no HeatStack of this name yet, so any documents are those of an abandoned stack. */
   readonly isNew: boolean
+  /** The `spec.moved` of the HeatStack that is in the cluster now. */
+  readonly movedInCluster?: readonly MoveEntry[]
   /**
    * For a stack whose cloud cannot be reached, in place of `desired.cloud`. Each request to it must throw a Failure. New
    * names then count as not known yet.
@@ -45,6 +49,8 @@ export interface DryRunChange {
 export interface DryRun<C> {
   readonly changes: readonly DryRunChange[]
   readonly needsApproval: boolean
+  /** About moves between stacks that are not safe yet. */
+  readonly warnings: readonly string[]
   /** Why the operator would not begin, such as objects in the cloud that a stack of this name has made. */
   readonly blockedBecause: string | undefined
   /** The nested stacks whose members are not known until applied. */
@@ -83,23 +89,35 @@ async function contextFor<C>(options: DryRunOptions<C>): Promise<StackContext> {
 
 async function planIn<C>(
   stack: StackContext,
-  { desired, unreachableCloud, onlyNewInput, withOutputs, signal }: DryRunOptions<C>,
+  { desired, unreachableCloud, onlyNewInput, withOutputs, signal, movedInCluster = [] }: DryRunOptions<C>,
 ): Promise<DryRun<C>> {
-  const { state } = stack
   const online = unreachableCloud === undefined
   const connection = online ? await login(stack, desired.cloud, signal) : offlineConnection(unreachableCloud)
-  const { spec, compiled, isNewInput } = operationFor(stack, desired, connection !== undefined)
-  if (onlyNewInput && !isNewInput && !operationOf(state.record) && !state.record.pending.retry) {
-    const nothing = { changes: [], needsApproval: false, blockedBecause: undefined, undecided: [], cloud: undefined }
-    return { ...nothing, outputs: state.outputs?.values, isIdle: true }
+  const { spec, compile, isNewInput } = operationFor(stack, desired, connection !== undefined)
+  if (onlyNewInput && !isNewInput && !operationOf(stack.state.record) && !stack.state.record.pending.retry) {
+    const nothing = {
+      changes: [],
+      warnings: [],
+      needsApproval: false,
+      blockedBecause: undefined,
+      undecided: [],
+      cloud: undefined,
+    }
+    return { ...nothing, outputs: stack.state.outputs?.values, isIdle: true }
   }
-  const names = new LookedUpNames(state)
-  const context = createJobContext(stack, connection && names.recording(connection), { signal, forceSignal: signal })
-  if (online) await noteOtherOwners(context)
+  const names = new LookedUpNames(stack.state)
+  const job = createJobContext(stack, connection && names.recording(connection), { signal, forceSignal: signal })
+  if (online) await noteOtherOwners(job)
+  const { context, liveGivers } = await prepareMoves(job, spec, desired.policy.moved, () => compile().stack)
+  const { state } = context
+  const compiled = compile()
   const block = online ? await preflight(context, spec, compiled) : undefined
   const { planned, changes, needed } = await review(context, spec, compiled, desired.policy)
-  const differencesOf = differenceFinder(stack, planned.wanted, compiled.stack.parameters, names)
+  const differencesOf = differenceFinder(context, planned.wanted, compiled.stack.parameters, names)
   const describe = (change: PlannedChange): DryRunChange => {
+    // A move changes no object, and another change at its path says what else happens to it.
+    if (change.action === 'Move')
+      return { change: state.secrets.mask(change), differences: undefined, current: undefined, desired: undefined }
     const old = state.at(change.path).findLast(isReady)
     return {
       change: state.secrets.mask(change),
@@ -114,13 +132,30 @@ async function planIn<C>(
     }
   }
   return {
-    changes: withOpenConditions(stack, planned.root, changes).map(describe),
+    changes: withOpenConditions(context, planned.root, changes).map(describe),
     outputs: withOutputs && planned.root ? await plannedOutputs(context, planned.root) : undefined,
     needsApproval: needed,
+    warnings: unsafeMoveWarnings(liveGivers, desired.policy.moved, movedInCluster),
     blockedBecause: block && state.secrets.scrub(block.readiness.message),
     undecided: planned.open.map((path) => state.secrets.mask({ path }).path),
     cloud: online ? connection?.cloud : undefined,
   }
+}
+
+/** A giver keeps what a taker's entry names only once that entry is in the cluster. */
+function unsafeMoveWarnings(
+  liveGivers: readonly string[],
+  entries: readonly MoveEntry[],
+  inCluster: readonly MoveEntry[],
+): string[] {
+  const unapplied = entries.filter((entry) => !inCluster.some((each) => isSameEntry(each, entry)))
+  return liveGivers
+    .filter((giver) => unapplied.some(({ stack }) => stack === giver))
+    .map(
+      (giver) =>
+        `The move from HeatStack ${giver} is not safe yet. If that stack's change or deletion is applied before this spec.moved, ` +
+        'it deletes what holds no data. Apply this HeatStack first.',
+    )
 }
 
 /** A plan takes a name that it cannot find for one that is not known yet. */

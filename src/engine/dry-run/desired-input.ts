@@ -16,7 +16,7 @@ export function operationFor<C>(
   context: StackContext,
   given: DesiredInput<C>,
   hasCloud: boolean,
-): { readonly spec: InputSpec; readonly compiled: Validated; readonly isNewInput: boolean } {
+): { readonly spec: InputSpec; readonly compile: () => Validated; readonly isNewInput: boolean } {
   const desired = { ...given, generation: 0, notReady: undefined, requests: new Map(), deleting: false }
   const revisions = new Revisions(context)
   // A value that is not known yet cannot be stored, so a new random text stands for it in the revision's name.
@@ -32,7 +32,7 @@ export function operationFor<C>(
   const { spec } = toInput(state.record, desired, current, { unusedAdoptData: () => unusedAdoptData(state, desired) })
   return {
     spec,
-    compiled: revisions.compile(current.revision, hasCloud && !state.record.cloud),
+    compile: () => revisions.compile(current.revision, hasCloud && !state.record.cloud),
     isNewInput: current.key !== state.record.attempted,
   }
 }

@@ -2,6 +2,7 @@ import { Notifier } from '../../runtime/notifier.ts'
 import type { StackContext } from '../context/stack-context.ts'
 import { IgnoredChanges } from '../model/ignored-changes.ts'
 import { parseMarker, stackDigest } from '../model/marker.ts'
+import type { OtherStacks, Taker } from '../model/moves.ts'
 import type { StackOptions } from '../stack/options.ts'
 import { State } from '../state/state.ts'
 
@@ -14,6 +15,10 @@ export interface ScratchOptions<C> extends Pick<
 > {
   /** With the name, it makes the identity in markers of a stack that has no marked object yet. */
   readonly namespace?: string
+  /** The stored documents of another stack of the namespace, or none if it has no state. A move between stacks needs them. */
+  readonly readStack?: (name: string) => Promise<ReadonlyMap<string, string>>
+  /** The other stacks of the namespace whose `spec.moved` names this one, as they will be once the change is applied. */
+  readonly takers?: readonly Taker[]
 }
 
 /** The operator's `--cluster-name` is not known here, but the markers in state have the digest that was made from it. */
@@ -22,6 +27,18 @@ function digestIn(state: State): string | undefined {
     .all()
     .flatMap(({ marker = '' }) => parseMarker(marker).stack ?? [])
     .at(-1)
+}
+
+function otherStacksOf<C>({ readStack, takers = [], namespace = '' }: ScratchOptions<C>): OtherStacks | undefined {
+  return (
+    readStack && {
+      takers: () => takers,
+      read: readStack,
+      statusOf: () => 'idle',
+      digestOf: (name) => stackDigest('', namespace, name),
+      openAbandoned: () => Promise.resolve(undefined),
+    }
+  )
 }
 
 /** A context on a copy of the stored state. What the engine writes to it is discarded. */
@@ -49,5 +66,6 @@ export function scratchContext<C>(options: ScratchOptions<C>, onChange = (): voi
     notifier: new Notifier(),
     ignoredChanges: new IgnoredChanges(),
     findOwners,
+    otherStacks: otherStacksOf(options),
   }
 }

@@ -2,6 +2,8 @@ import { z } from 'zod'
 import type { StoredInstance } from '../machine/instance.ts'
 import { encoded, hook, pairs, texts } from './parse.ts'
 
+const ownership = z.enum(['own', 'adopted', 'external'])
+
 export const instanceSchema: z.ZodType<StoredInstance> = z.object({
   key: z.string(),
   path: z.string(),
@@ -24,10 +26,16 @@ export const instanceSchema: z.ZodType<StoredInstance> = z.object({
   failed: z.boolean().optional(),
   lateCreate: z.object({ since: z.number(), searchedAt: z.number() }).optional(),
 
-  ownership: z.enum(['own', 'adopted', 'external']),
+  ownership,
   marker: z.string().optional(),
   formerMarker: z.string().optional(),
   formerPath: z.string().optional(),
+  placement: z.enum(['moved', 'displaced']).optional(),
+  earlierMarkers: texts.optional(),
+  origin: z.object({ stack: z.string(), stackName: z.string(), name: z.string() }).optional(),
+  secrets: texts.optional(),
+  movedTo: z.object({ stack: z.string(), ownership, borrowed: z.boolean().optional() }).optional(),
+  unused: z.boolean().optional(),
   adoptedAt: z.number().optional(),
   restored: z.boolean().optional(),
   usedElsewhere: z.boolean().optional(),

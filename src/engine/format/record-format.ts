@@ -5,7 +5,7 @@ import { CATEGORIES } from '../model/failure.ts'
 import { instanceSchema } from './instance-format.ts'
 import { hook, pairs, texts } from './parse.ts'
 
-const action = z.enum(['Create', 'Update', 'Rebuild', 'Replace', 'Delete', 'Adopt'])
+const action = z.enum(['Create', 'Update', 'Rebuild', 'Replace', 'Delete', 'Adopt', 'Move'])
 const power = z.enum(['Running', 'Suspended'])
 const flag = z.boolean().optional()
 const text = z.string().optional()
@@ -98,6 +98,10 @@ const plannedChange = z.object({
   path: z.string(),
   type: z.string(),
   action,
+  from: text,
+  fromStack: text,
+  toStack: text,
+  moved: z.object({ from: z.string(), to: z.string() }).optional(),
   properties: texts.optional(),
   conditional: flag,
   irreversible: flag,
@@ -119,9 +123,33 @@ const storedSnapshot = z.object({
   name: z.string(),
   time: z.number(),
   revision,
-  parts: z.array(z.object({ path: z.string(), type: z.string(), token: z.string(), region: text })),
+  parts: z.array(z.object({ path: z.string(), key: text, type: z.string(), token: z.string(), region: text })),
   status: z.enum(['IN_PROGRESS', 'COMPLETE', 'FAILED', 'DELETE_IN_PROGRESS', 'DELETE_FAILED']),
   reason: text,
+})
+
+const otherEnd = z.object({ name: z.string(), stateId: z.string() })
+const move = z.object({
+  entry: z.object({ stack: text, from: text, to: text }).optional(),
+  pairs,
+  other: otherEnd.optional(),
+  isRename: flag,
+  serial: z.number(),
+  undoneFor: texts,
+})
+const transfer = z.object({ id: z.string(), other: otherEnd, items: pairs, withSnapshots: flag })
+const moves = z.object({
+  applied: z.array(move.extend({ reverts: move.optional() })),
+  placing: z.array(
+    z.object({
+      key: z.string(),
+      path: z.string(),
+      parent: z.string(),
+      placement: z.enum(['moved', 'displaced']).optional(),
+    }),
+  ),
+  incoming: z.array(transfer.extend({ since: z.number(), received: flag })),
+  outgoing: z.array(transfer.extend({ snapshots: z.array(storedSnapshot).optional() })),
 })
 
 const request = z.enum(REQUESTS)
@@ -130,6 +158,7 @@ const foundObject = z.object({ type: z.string(), id: z.string(), marker: z.strin
 
 export const recordSchema: z.ZodType<StackRecord> = z.object({
   stackId: z.string(),
+  stackName: text,
   salt: z.string(),
   owner: text,
   holder: text,
@@ -162,6 +191,7 @@ export const recordSchema: z.ZodType<StackRecord> = z.object({
   immutable: pairs,
   verified: texts,
   adopted: texts,
+  moves: moves.optional(),
   unhealthy: texts,
   plan: z.object({ id: z.string(), subject: z.string(), approved: flag, changes: z.array(plannedChange) }).optional(),
   drift: z.array(driftRow).optional(),

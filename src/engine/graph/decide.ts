@@ -106,7 +106,7 @@ function stepFor(type: ResourceType<unknown>, wanted: TermDict, candidate: Candi
   return compare(type, wanted, candidate, mode)
 }
 
-function unchanged(instance: Instance, properties: TermDict): Reuse {
+export function unchanged(instance: Instance, properties: TermDict): Reuse {
   return {
     kind: 'keep',
     instance,

@@ -10,11 +10,12 @@ import type { AdoptEntry } from '../model/desired-state.ts'
 import { Failure } from '../model/failure.ts'
 import { parseMarker } from '../model/marker.ts'
 import { checkProperties } from '../resource/check-properties.ts'
+import { differences } from '../resource/compare-terms.ts'
 import { physicalName, resolveNames } from '../resource/resolve-names.ts'
 import type { Health, PeerResource } from '../resource/resource-type.ts'
 import { peerWithId } from '../state/resource-data.ts'
 import { AttributeResolver } from './attribute-resolver.ts'
-import { type Candidate, decide, type Mode, type Step } from './decide.ts'
+import { type Candidate, decide, type Mode, type Step, unchanged } from './decide.ts'
 import type { FoundObjects } from './found-objects.ts'
 import { parentKey, requirements, type ResourceNode } from './graph.ts'
 
@@ -110,7 +111,10 @@ export async function choose(
 ): Promise<Decision> {
   const { state } = context
   const { externalId } = node.definition
-  const instances = state.at(node.path).filter((instance) => instance.parent === parentKey(node.stackNode))
+  const placed = state.at(node.path).filter((instance) => belongsTo(instance, node))
+  const copy = placed.findLast(({ movedTo }) => movedTo)
+  if (copy && externalId === undefined && servesAsCopy(copy, node, wanted)) return unchanged(copy, copy.properties)
+  const instances = placed.filter(({ movedTo }) => !movedTo)
   if (externalId !== undefined) return { kind: 'adopt', id: externalId === UNKNOWN ? '' : externalId, external: true }
   const adopted =
     options.adopt.get(node.path) ??
@@ -130,6 +134,17 @@ export async function choose(
   }))
   const step = decide(node.type, wanted.properties, await Promise.all(candidates), options.mode)
   return 'instance' in step ? { ...step, instance: state.byKey(step.instance.key) ?? step.instance } : step
+}
+
+function belongsTo({ placement, parent, region }: Instance, { stackNode }: ResourceNode): boolean {
+  return placement ? placement === 'moved' && region === stackNode.region : parent === parentKey(stackNode)
+}
+
+/** A name that comes back to the template with other properties is a new resource, and not the one that moved away. */
+function servesAsCopy(copy: Instance, { type }: ResourceNode, { properties }: DesiredResource): boolean {
+  if (copy.type !== type.name) return false
+  if (!copy.movedTo?.borrowed) return true
+  return differences(copy.properties, properties).every((name) => type.properties[name]?.spec.updatable ?? type.open)
 }
 
 /** Going back, the object that left this path by adoption returns to it. */

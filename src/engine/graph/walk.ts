@@ -63,7 +63,13 @@ export class Walk {
   root(stack: StackDefinition): StackNode {
     const context = this.#context
     const identity = identityOf(context)
-    const base = { path: '', owner: undefined, name: context.name, inherited: [], undecided: false }
+    const base = {
+      path: '',
+      owner: undefined,
+      name: context.state.record.stackName ?? context.name,
+      inherited: [],
+      undecided: false,
+    }
     return this.#populate({ ...base, stack, identity, expansion: { stack }, nodes: new Map(), changes: 0 })
   }
 

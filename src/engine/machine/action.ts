@@ -21,6 +21,8 @@ export type Action =
   /** Shuts out the process that left the stored operation unfinished, which may still be running. */
   | { readonly kind: 'fence' }
   | { readonly kind: 'finish-cancel' }
+  /** Puts moved instances in their places, and hands instances to other stacks or receives them. */
+  | { readonly kind: 'finish-moves' }
   /** Checks the operation against the cloud, plans it where that is needed, and makes it the running one. */
   | {
       readonly kind: 'start'

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
+import { movesOf } from './move-records.ts'
 import {
   deleteFailed,
   operationFailed,
@@ -124,6 +125,12 @@ export function apply(record: StackRecord, event: RecordEvent): StackRecord {
 
     case 'stack-id-adopted':
       return { ...record, stackId: event.stackId }
+    case 'identity-set':
+      return { ...record, stackId: event.stackId, stackName: event.stackName }
+    case 'moves-set': {
+      const { snapshots = record.snapshots, power = record.power } = event
+      return { ...record, moves: { ...movesOf(record), ...event.moves }, snapshots, power }
+    }
     case 'tags-set':
       return isDeepStrictEqual(record.tags ?? [], event.tags) ? record : { ...record, tags: event.tags }
     case 'sources-fetched':

@@ -17,6 +17,8 @@ export interface StackFacts {
   inputBlock(): JobBlock | undefined
   /** The entries of `spec.adopt.valuesFrom` that no operation has used. */
   unusedAdoptData(): InputSpec['adoptData']
+  /** A move is under way, or another stack waits for this one's part in a move. */
+  hasUnfinishedMoves(): boolean
   holdsData(): boolean
   holdsCloudObjects(): boolean
   /** A signal has changed a group's size. */

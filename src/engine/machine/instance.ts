@@ -70,6 +70,24 @@ interface InstanceFields {
   deferred?: readonly string[]
   /** Where the stack had this object before it was adopted here. */
   formerPath?: string
+  /**
+   * One that has `moved` belongs to whichever nested stack the walk chooses around its path. One that is `displaced` has
+   * lost its path to a move, and is never chosen.
+   */
+  placement?: 'moved' | 'displaced'
+  /** What its object may carry from before a move, until it is marked again. */
+  earlierMarkers?: readonly string[]
+  /** The stack that made it and its name there, once it has moved. Its signal URL and its guest's settings have them. */
+  origin?: { readonly stack: string; readonly stackName: string; readonly name: string }
+  /** Secrets of the stack that it came from, which it repeats. */
+  secrets?: readonly string[]
+  /**
+   * It has moved to that stack, and this is a read-only copy for the resources that still refer to it. `ownership` is
+   * what it had. A copy is `borrowed` if it was made because the template had the resource again.
+   */
+  movedTo?: { readonly stack: string; readonly ownership: InstanceFields['ownership']; readonly borrowed?: boolean }
+  /** The stack no longer needs it, and keeps it only for another stack to take. */
+  unused?: boolean
   /** A post hook that nobody has cleared yet. */
   pendingHook?: Hook
   /** The operation in which a composite's `data` left `priorData` behind. */
@@ -137,7 +155,9 @@ export function loadInstance(stored: StoredInstance): Instance {
   }
 }
 
-export type InstancePatch = Partial<Omit<Instance, keyof InstanceIdentity | 'lateCreate' | 'timing' | 'phase'>>
+export type InstancePatch = Partial<
+  Omit<Instance, keyof InstanceIdentity | 'lateCreate' | 'timing' | 'phase' | 'origin' | 'movedTo'>
+>
 
 function storedForm(field: Term | undefined): string | undefined {
   return field === undefined ? undefined : JSON.stringify(encode(field))

@@ -63,6 +63,7 @@ function wantedActions(record: StackRecord, desired: DesiredState, facts: StackF
     case 'idle':
       if (facts.inherited) return { wanted: [{ kind: 'fence' }] }
       if (operationOf(record)?.cancelled) return { wanted: [{ kind: 'finish-cancel' }] }
+      if (facts.hasUnfinishedMoves()) return { wanted: [{ kind: 'finish-moves' }] }
       return desired.deleting ? { wanted: whileDeleting(record, desired, facts) } : whileLive(record, desired, facts)
   }
 }

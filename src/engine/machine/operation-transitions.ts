@@ -9,7 +9,8 @@ import {
 } from './operation.ts'
 import { atRest, CANCELLED, statusOf, withRunState, withStall } from './phase.ts'
 import type { EventOf } from './record-event.ts'
-import { isClaiming, operationOf, type Snapshot, type StackRecord, type Stall, stallOf } from './stack-record.ts'
+import type { Snapshot } from './snapshot.ts'
+import { isClaiming, operationOf, type StackRecord, type Stall, stallOf } from './stack-record.ts'
 
 const NOTES_SHOWN = 10
 

@@ -20,7 +20,8 @@ export function takenBack(record: StackRecord, { holder }: EventOf<'taken-back'>
   const taken: StackRecord = {
     ...record,
     ...phaseAfterTakeBack(record),
-    attempted: isConverged(record) || stall ? record.attempted : undefined,
+    // Resources may have moved away while no HeatStack had the state.
+    attempted: (isConverged(record) && !record.moves) || stall ? record.attempted : undefined,
     takenBack: true,
     ownersUnchecked: true,
     plan: undefined,

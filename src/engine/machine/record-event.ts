@@ -1,8 +1,10 @@
 import type { CloudIdentity, RequestName } from '../model/desired-state.ts'
 import type { Answer, FailureReport } from '../model/stack-status.ts'
 import type { StoredInstance } from './instance.ts'
+import type { MoveRecords } from './move-records.ts'
 import type { Grant, OperationSpec, Rollback, Target, WaitingHook } from './operation.ts'
-import type { Snapshot, SnapshotRequest, StackRecord, StoredPlan } from './stack-record.ts'
+import type { Snapshot } from './snapshot.ts'
+import type { SnapshotRequest, StackRecord, StoredPlan } from './stack-record.ts'
 
 /** The start, the course and the end of an operation. */
 type OperationEvent =
@@ -80,6 +82,11 @@ type OwnerEvent =
 /** What the stack has learnt of its input or of the cloud. */
 type ObservationEvent =
   | { readonly kind: 'stack-id-adopted'; readonly stackId: string }
+  /** A stack that has made nothing yet takes the name and id of the one that it replaces, or gives them up again. */
+  | { readonly kind: 'identity-set'; readonly stackId: string; readonly stackName: string | undefined }
+  | ({ readonly kind: 'moves-set'; readonly moves: Partial<MoveRecords> } & Partial<
+      Pick<StackRecord, 'snapshots' | 'power'>
+    >)
   | { readonly kind: 'tags-set'; readonly tags: readonly string[] }
   | { readonly kind: 'sources-fetched'; readonly fetched: StackRecord['fetched'] }
   /** With `inputKey`, a stalled stack does not start on the input that was read again. */

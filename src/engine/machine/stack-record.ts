@@ -1,7 +1,9 @@
 import type { CloudIdentity, Policy, RequestName } from '../model/desired-state.ts'
 import type { Answer, DriftRow, FailureReport, Plan } from '../model/stack-status.ts'
 import type { StoredInstance } from './instance.ts'
+import type { MoveRecords } from './move-records.ts'
 import { appliesInput, type Operation, type OperationSpec, type Rollback, type Target } from './operation.ts'
+import type { Snapshot } from './snapshot.ts'
 
 /** Why a stack has stopped short of its input, and stays there until something changes. */
 export interface Stall {
@@ -27,21 +29,6 @@ export type Phase =
  * until one completes, and `scale-failed` if all that has changed is an attempt to scale.
  */
 export type Convergence = 'converged' | 'partial' | 'scale-failed'
-
-export interface Snapshot {
-  readonly name: string
-  readonly time: number
-  readonly revision: string
-  readonly parts: readonly {
-    readonly path: string
-    readonly type: string
-    readonly token: string
-    readonly region?: string
-  }[]
-  readonly status: 'IN_PROGRESS' | 'COMPLETE' | 'FAILED' | 'DELETE_IN_PROGRESS' | 'DELETE_FAILED'
-  /** Why it failed. */
-  readonly reason?: string
-}
 
 export interface SnapshotRequest {
   readonly kind: 'snapshot' | 'restore' | 'delete-snapshot'
@@ -78,6 +65,8 @@ export interface StoredPlan extends Plan {
 /** The stack's own record. Only `apply` makes a new one. It is stored whole, so a request and its effect are atomic. */
 export interface StackRecord {
   readonly stackId: string
+  /** What templates read as `OS::stack_name`, if the HeatStack has been renamed. */
+  readonly stackName?: string
   /** Keeps published digests from confirming a guess at a secret. */
   readonly salt: string
   /** The uid of the HeatStack that last ran it. */
@@ -127,6 +116,7 @@ export interface StackRecord {
   readonly verified: readonly string[]
   /** The `adoptionKey` of each entry of `spec.adopt` that has been used. */
   readonly adopted: readonly string[]
+  readonly moves?: MoveRecords
   /** Keys of the instances that are marked unhealthy. */
   readonly unhealthy: readonly string[]
   readonly plan?: StoredPlan

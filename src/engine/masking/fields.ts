@@ -7,6 +7,7 @@ import type { TextKind } from './masker.ts'
 const FIELDS = new Map<string, TextKind | 'shown'>([
   ['path', 'path'],
   ['from', 'path'],
+  ['to', 'path'],
   ['type', 'type'],
   ['id', 'id'],
   ['physicalId', 'id'],

@@ -6,6 +6,7 @@ import { SecretIndex } from './secret-index.ts'
 
 interface InstanceValues extends Readonly<Record<'properties' | 'data' | 'attributes', TermDict>> {
   readonly token?: string
+  readonly secrets?: readonly string[]
   readonly attempted?: TermDict
   readonly metadata: Term
 }
@@ -56,8 +57,9 @@ export class KnownSecrets {
     this.derived.add(term)
   }
 
-  addInstance({ token, properties, attempted, metadata, data, attributes }: InstanceValues): void {
+  addInstance({ token, secrets, properties, attempted, metadata, data, attributes }: InstanceValues): void {
     if (token !== undefined) this.original.add(token, true)
+    if (secrets) this.original.add(secrets, true)
     // A cloud shows an object's name in the attributes of others.
     const name = properties.get('name')
     if (name instanceof Secret && typeof name.value === 'string') this.original.add(name)

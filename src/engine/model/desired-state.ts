@@ -2,6 +2,7 @@ import type { StackInput } from '../../hot/core/definition.ts'
 import type { Value } from '../../hot/value/value.ts'
 import type { Category } from './failure.ts'
 import type { IgnoreRule } from './ignored-changes.ts'
+import type { MoveEntry } from './moves.ts'
 
 export const REQUESTS = [
   'cancel',
@@ -35,6 +36,7 @@ export interface Policy {
   /** Physical ids by resource path. */
   readonly adopt: ReadonlyMap<string, string>
   readonly ignoreChanges: readonly IgnoreRule[]
+  readonly moved: readonly MoveEntry[]
 }
 
 /** What a resource had in the stack that it is adopted from, and the cloud cannot tell. */

@@ -9,6 +9,11 @@ export function nameOf(path: string): string {
   return step.replaceAll(/%(?:2F|2C|40|25)/g, (escape) => decodeURIComponent(escape))
 }
 
+/** The path of the nested stack around a resource. */
+export function parentPath(path: string): string {
+  return path.slice(0, Math.max(path.lastIndexOf('/'), 0))
+}
+
 export function isWithin(path: string, ancestor: string): boolean {
   return ancestor === '' || path === ancestor || path.startsWith(`${ancestor}/`)
 }

@@ -69,7 +69,13 @@ export interface FailureReport {
 export interface PlannedChange {
   readonly path: string
   readonly type: string
-  readonly action: 'Create' | 'Update' | 'Rebuild' | 'Replace' | 'Delete' | 'Adopt'
+  readonly action: 'Create' | 'Update' | 'Rebuild' | 'Replace' | 'Delete' | 'Adopt' | 'Move'
+  /** For a move, the path that it leaves, and the other stack if it comes from one or goes to one. */
+  readonly from?: string
+  readonly fromStack?: string
+  readonly toStack?: string
+  /** For a delete, the entry of `spec.moved` that would keep the resource in the place of a new one. */
+  readonly moved?: { readonly from: string; readonly to: string }
   /** For a replacement or rebuild, the properties that force it; for an update, those that change. */
   readonly properties?: readonly string[]
   /** Depends on a value that is not known until applied. */

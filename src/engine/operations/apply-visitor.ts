@@ -13,7 +13,7 @@ import {
   type WalkOptions,
   whyReplaced,
 } from '../graph/evaluate-resource.ts'
-import { ancestors, type ResourceNode, type StackNode } from '../graph/graph.ts'
+import { ancestors, parentKey, type ResourceNode, type StackNode } from '../graph/graph.ts'
 import { type Visitor, Walk } from '../graph/walk.ts'
 import { advancePhase, isReady } from '../machine/instance-phase.ts'
 import type { Instance } from '../machine/instance.ts'
@@ -165,7 +165,11 @@ export class ApplyVisitor implements Visitor {
 
   #putInService(node: ResourceNode, instance: Instance): Instance {
     node.instance = instance
-    this.#context.state.promote(instance)
+    const { state } = this.#context
+    state.promote(instance)
+    if (instance.placement)
+      state.touch(Object.assign(instance, { parent: parentKey(node.stackNode), placement: undefined }))
+    if (instance.unused) state.amend(instance, { unused: undefined })
     return instance
   }
 
@@ -203,7 +207,7 @@ export class ApplyVisitor implements Visitor {
   ): Promise<void> {
     const known = this.#context.state
       .at(node.path)
-      .findLast((old) => old.id === id && old.type === node.type.name && isReady(old))
+      .findLast((old) => old.id === id && old.type === node.type.name && isReady(old) && (external || !old.movedTo))
     const context = this.#context
     if (known) {
       if (external) await unmark(context, known)
@@ -251,6 +255,14 @@ export class ApplyVisitor implements Visitor {
   async #reuse(node: ResourceNode, wanted: DesiredResource, step: Reuse): Promise<void> {
     const context = this.#context
     const instance = this.#putInService(node, step.instance)
+    if (instance.movedTo) {
+      const changed = differences(instance.properties, wanted.properties)
+      const ignored = changed.length > 0 ? `, so its ${changed.join(' and ')} here is not applied` : ''
+      return context.state.dispatch({
+        kind: 'note-added',
+        note: `${node.path} has moved to HeatStack ${instance.movedTo.stack}${ignored}`,
+      })
+    }
     if (instance.ownership === 'external' && instance.kind === 'object') {
       instance.properties = step.properties
       await this.#own(instance)

@@ -4,6 +4,7 @@ import type { Outputs } from '../format/documents.ts'
 import { walkOptionsOf } from '../graph/walk-options.ts'
 import type { StackRecord } from '../machine/stack-record.ts'
 import { deleteLateCreates, deleteLostRequests } from '../steps/lost-requests.ts'
+import { mark, needsMarking } from '../steps/marking.ts'
 import type { Validated } from '../validate/validate.ts'
 import { ApplyVisitor } from './apply-visitor.ts'
 import { deleteAll } from './delete-all.ts'
@@ -41,9 +42,19 @@ export async function converge(
   // A duplicate that landed late may hold something that this revision needs.
   await deleteAllLateCreates(context)
   const root = walk.root(target.stack)
-  if (!(await walk.visit(root)) || !(await deleteAll(context, visitor.leftovers()))) return undefined
+  if (!(await walk.visit(root))) return undefined
+  await markMoved(context)
+  if (!(await deleteAll(context, visitor.leftovers()))) return undefined
   await deleteAllLateCreates(context)
   return readOutputs(context, root)
+}
+
+/** A marker that cannot be written now fails nothing: the old one stays valid, and the stack tries again when it is idle. */
+async function markMoved(context: OperationContext): Promise<void> {
+  const moved = context.state.all().filter((each) => each.earlierMarkers && needsMarking(context, each))
+  if (moved.length === 0) return
+  await context.state.flush()
+  await Promise.allSettled(moved.map((instance) => mark(context, instance)))
 }
 
 async function deleteAllLateCreates(context: OperationContext): Promise<void> {

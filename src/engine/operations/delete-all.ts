@@ -5,7 +5,7 @@ import { isReady } from '../machine/instance-phase.ts'
 import type { Instance } from '../machine/instance.ts'
 import { resourceData } from '../state/resource-data.ts'
 import { requireApproved } from '../steps/approved-plan.ts'
-import { deleteInstance, reasonToKeep } from '../steps/delete.ts'
+import { deleteInstance, isSpared, reasonToKeep } from '../steps/delete.ts'
 import { failInstance } from '../steps/record-failure.ts'
 
 /** Removes instances in reverse dependency order. A failure holds back only what the failed one uses. */
@@ -20,7 +20,9 @@ export async function deleteAll(context: OperationContext, instances: readonly I
     if (!state.byKey(instance.key)) return true
     try {
       const real = isReady(instance) && instance.kind !== 'composite' && !reasonToKeep(state, instance, deleting)
-      if (real && state.isEstablished(instance)) requireApproved(context.operation, instance.path, 'Delete')
+      await context.activity.retry(instance.path, cancellation.draining, () => context.reservations.refresh())
+      if (real && state.isEstablished(instance) && !isSpared(context, instance))
+        requireApproved(context.operation, instance.path, 'Delete')
       const step = (): Promise<void> => deleteInstance(context, instance, { deleting })
       await (forced ? step() : context.activity.retry(instance.path, cancellation.draining, step))
       return true
@@ -30,6 +32,7 @@ export async function deleteAll(context: OperationContext, instances: readonly I
     }
   }
   await context.ownership.readAll(instances)
+  await context.activity.retry('', cancellation.draining, () => context.reservations.refresh())
   const final = context.operation.kind === 'delete'
   return inOrder(state, instances, 'users first', work, final ? deletersOf(context, deleting) : undefined)
 }
@@ -42,6 +45,7 @@ function deletersOf(context: JobContext, deleting: ReadonlySet<Instance>): Map<I
     deleting.has(instance) &&
     instance.deletionPolicy === 'Delete' &&
     instance.hooks.length === 0 &&
+    context.reservations.takerOf(instance) === undefined &&
     reasonToKeep(state, instance, deleting) === undefined
   const deleters = new Map<Instance, Instance>()
   for (const link of deleting) {

@@ -4,8 +4,9 @@ import type { OperationContext } from '../context/operation-context.ts'
 import { resourceContext } from '../context/resource-context.ts'
 import { objectTypeOf, type StackContext } from '../context/stack-context.ts'
 import { placeholder } from '../machine/instance.ts'
-import type { Snapshot } from '../machine/stack-record.ts'
-import { Failure } from '../model/failure.ts'
+import type { Snapshot } from '../machine/snapshot.ts'
+import { Failure, Forbidden } from '../model/failure.ts'
+import type { State } from '../state/state.ts'
 import { failInstance } from '../steps/record-failure.ts'
 
 type Part = Snapshot['parts'][number]
@@ -14,25 +15,33 @@ type Part = Snapshot['parts'][number]
 export function describeSnapshot({ state, catalogue, clock, random }: StackContext, name: string): Snapshot {
   const { applied: revision } = state.record
   if (revision === undefined) throw new Failure('Internal', 'a stack with no good revision cannot have a snapshot')
-  const parts = state.current().flatMap(({ path, type, ownership, region }): Part[] => {
+  const parts = state.current().flatMap(({ path, key, type, ownership, region }): Part[] => {
     const found = catalogue.types.get(type)
     return found?.kind === 'object' && found.snapshots && ownership !== 'external'
-      ? [{ path, type, region, token: random.uuid() }]
+      ? [{ path, key, type, region, token: random.uuid() }]
       : []
   })
   return { name, revision, parts, time: clock.now(), status: 'IN_PROGRESS' }
 }
 
-async function onPart(
-  context: OperationContext,
-  { path, type, token }: Part,
-  hook: 'take' | 'restore',
-): Promise<boolean> {
+/** A snapshot follows the resource that it was taken from when that moves. */
+export function pathOfPart(state: State, { key = '', path }: Part): string {
+  return state.byKey(key)?.path ?? path
+}
+
+async function onPart(context: OperationContext, part: Part, hook: 'take' | 'restore'): Promise<boolean> {
   const { cancellation } = context
+  const { type, token } = part
+  const path = pathOfPart(context.state, part)
   const instance = context.state.at(path).at(-1)
   if (instance?.type !== type || cancellation.draining.aborted) return !cancellation.draining.aborted
   const action = hook === 'take' ? 'SNAPSHOT' : 'RESTORE'
   try {
+    if (instance.movedTo)
+      throw new Forbidden(
+        'InUse',
+        `it has moved to HeatStack ${instance.movedTo.stack}, so this stack does not change it`,
+      )
     if (hook === 'restore' && holdsData(context, instance))
       requireLossAllowed(context.state, context.operation, instance)
     await context.activity.retry(path, cancellation.draining, () => context.ownership.require(instance))

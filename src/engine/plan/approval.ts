@@ -16,8 +16,10 @@ import {
 import type { StoredPlan } from '../machine/stack-record.ts'
 import type { Policy } from '../model/desired-state.ts'
 import { Reported } from '../model/failure-report.ts'
+import { formatMoveEntry } from '../model/moves.ts'
 import { isWithin } from '../model/path.ts'
 import type { PlannedChange } from '../model/stack-status.ts'
+import { pathOfPart } from '../operations/snapshots.ts'
 import { deletedAlong } from '../steps/delete.ts'
 import { checkAdoptData, checkAdoption, checkSinglePath } from './adoption-checks.ts'
 import { isDestructive, plan, type PlanResult, type PlanTarget } from './plan.ts'
@@ -102,7 +104,11 @@ export async function authorise(
   const along = planned.losses
     .flatMap((key) => context.state.byKey(key) ?? [])
     .flatMap((each) => deletedAlong(context, each, undefined))
+  const entries = [...new Set(changes.flatMap(({ moved }) => (moved ? formatMoveEntry(moved) : [])))]
   const remarks = [
+    ...(entries.length > 0
+      ? [`To keep what has only been renamed, add to spec.moved: ${entries.slice(0, NAMED).join(', ')}`]
+      : []),
     ...(along.length > 0 ? [`The cloud deletes ${along.slice(0, NAMED).join(', ')} too`] : []),
     ...(emptied.length > 0 ? [`An empty object takes the place of ${nameObjects(emptied)}, which is kept`] : []),
     ...(foreign.length > 0 ? [`A stack that this cluster does not know has marked ${nameObjects(foreign)}`] : []),
@@ -183,7 +189,9 @@ function withSnapshots(context: JobContext, spec: OperationSpec, planned: PlanRe
   const { state } = context
   const { kind } = spec
   const snapshot = spec.kind === 'restore' ? spec.snapshot : undefined
-  const deletions = (kind === 'delete' ? state.record.snapshots : []).flatMap(({ name, parts }) =>
+  const deletions = (
+    kind === 'delete' && context.reservations.takerOfAll === undefined ? state.record.snapshots : []
+  ).flatMap(({ name, parts }) =>
     parts.map(({ path, type, token }): PlannedChange => ({
       path,
       type,
@@ -195,7 +203,8 @@ function withSnapshots(context: JobContext, spec: OperationSpec, planned: PlanRe
   )
   const parts = kind === 'restore' ? state.record.snapshots.find(({ name }) => name === snapshot)?.parts : undefined
   const losses = [...planned.losses]
-  const restorations = (parts ?? []).map(({ path, type }): PlannedChange => {
+  const restorations = (parts ?? []).map((part): PlannedChange => {
+    const [path, { type }] = [pathOfPart(state, part), part]
     const instance = state.at(path).at(-1)
     const reason = `its contents are overwritten from snapshot "${snapshot}"`
     if (instance && holdsData(context, instance) && isInService(state, instance)) losses.push(instance.key)

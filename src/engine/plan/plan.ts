@@ -28,6 +28,7 @@ import { computeLocal } from '../steps/create.ts'
 import { deletedAlong, reasonToKeep } from '../steps/delete.ts'
 import { failureLocationOf } from '../steps/record-failure.ts'
 import { refusalOf } from '../steps/step-checks.ts'
+import { withSuggestedMoves } from './suggest-moves.ts'
 
 export interface PlanResult {
   /** What each resource would be, by path. */
@@ -62,6 +63,7 @@ export async function plan(
   target: PlanTarget,
   options: Omit<WalkOptions, 'planning'>,
 ): Promise<PlanResult> {
+  await context.reservations.refresh()
   const visitor = new PlanVisitor(context, options.mode)
   const walk = new Walk(context, { ...options, planning: true }, visitor)
   const root = target === 'empty' ? undefined : walk.root(target.stack)
@@ -107,7 +109,7 @@ class PlanVisitor implements Visitor {
 
   async leaf(node: ResourceNode, wanted: DesiredResource, decision: Decision): Promise<void> {
     this.#wanted.set(node.path, { type: node.type.name, properties: wanted.properties })
-    const old = this.#context.state.at(node.path).findLast(isReady)
+    const old = this.#context.state.at(node.path).findLast((each) => isReady(each) && !each.movedTo)
     const refusal = isKnown(wanted.properties) ? refusalOf(node, decision, this.#mode) : undefined
     if (refusal) throw refusal
     if (decision.kind === 'adopt') {
@@ -158,6 +160,7 @@ class PlanVisitor implements Visitor {
   async #reuse(node: ResourceNode, step: Reuse): Promise<void> {
     const { kind, instance, properties, changed, because, irreversible, destroys } = step
     node.instance = instance
+    if (instance.movedTo) return
     if (instance.ownership === 'external' && instance.kind === 'object') await this.#takeOver(instance)
     if (kind === 'keep' && !instance.releasing) return
     const listed = kind === 'rebuild' ? because : changed
@@ -229,6 +232,21 @@ class PlanVisitor implements Visitor {
       const { path, declaredType: type } = instance
       if (!isReady(instance) || instance.kind === 'composite') continue
       const replacement = this.#changes.get(path)
+      const toStack = instance.movedTo ? undefined : this.#context.reservations.takerOf(instance)
+      if (toStack !== undefined && !walk.nodes.has(path)) {
+        const reason = `it stays until HeatStack ${toStack} takes it`
+        deletions.push({
+          path,
+          type,
+          action: 'Move',
+          from: path,
+          toStack,
+          physicalId: instance.kind === 'object' ? instance.id : undefined,
+          reason,
+        })
+        continue
+      }
+      if (instance.unused && goingBack) continue
       const kept = reasonToKeep(state, instance, deleting, goingBack)
       if (kept !== undefined && replacement?.action === 'Replace') this.#keepReplaced(instance, replacement, kept)
       if (kept !== undefined || (adopted.has(instance.id) && instance.kind === 'object')) continue
@@ -245,7 +263,9 @@ class PlanVisitor implements Visitor {
         deletions.push({ path, type, action: 'Delete', early, conditional, ...loss, reason })
       }
     }
-    const changes = [...this.#changes.values(), ...deletions].map(normalised)
+    const own = [...this.#changes.values(), ...deletions]
+    const suggested = this.#mode === 'forward' ? withSuggestedMoves(state, walk.nodes, this.#wanted, own) : own
+    const changes = [...(this.#context.plannedMoves ?? []), ...suggested].map(normalised)
     return {
       changes: changes.toSorted((a, b) => a.path.localeCompare(b.path, 'en', { numeric: true })),
       open: this.#open,
@@ -289,10 +309,15 @@ class PlanVisitor implements Visitor {
 /** What is deleted early is not there for a rollback to give back. */
 function normalised(change: PlannedChange): PlannedChange {
   const { path, type, action, properties, conditional, irreversible, early, physicalId, losesData, reason } = change
+  const { from, fromStack, toStack, moved } = change
   return {
     path,
     type,
     action,
+    ...(from ? { from } : {}),
+    ...(fromStack ? { fromStack } : {}),
+    ...(toStack ? { toStack } : {}),
+    ...(moved ? { moved } : {}),
     ...(properties?.length ? { properties } : {}),
     ...(conditional ? { conditional } : {}),
     ...(irreversible || early ? { irreversible: true } : {}),

@@ -24,6 +24,8 @@ export interface ResourceData<S extends Schema = Schema> {
   /** The stack's resources of one type that have a physical id, at any depth. */
   peersOfType(type: string): readonly PeerResource[]
   readonly path: string
+  /** The name that it was made under, if it has moved since. */
+  readonly originalName?: string
   /** The root stack. */
   readonly stack: { readonly name: string; readonly id: string }
   /** Where it can be called, if its type has an `endpoint` and the operator has a signal URL. */

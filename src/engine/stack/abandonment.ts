@@ -3,6 +3,7 @@ import { otherOwnersOf } from '../context/other-owners.ts'
 import { markersOf } from '../context/ownership.ts'
 import type { StackContext } from '../context/stack-context.ts'
 import { isInCloud } from '../machine/instance.ts'
+import { isLeaving } from '../machine/move-records.ts'
 import type { State } from '../state/state.ts'
 import { unmark } from '../steps/marking.ts'
 import { transition } from './transitions.ts'
@@ -30,6 +31,7 @@ export function dropStack({ state, clock }: StackContext, how: string): void {
 export function abandonStack(context: StackContext, because: string): void {
   const { state } = context
   const how = `Abandoned, because ${because}`
+  for (const copy of state.all()) if (copy.movedTo && !isLeaving(state.record, copy)) state.remove(copy)
   if (state.all().length === 0 && state.record.snapshots.length === 0) dropStack(context, how)
   else transition(state, { kind: 'abandoned', reason: leaving(state, how) })
 }

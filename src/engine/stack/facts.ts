@@ -6,6 +6,7 @@ import type { JobBlock } from '../machine/action.ts'
 import type { StackFacts } from '../machine/facts.ts'
 import type { InputSpec } from '../machine/operation.ts'
 import type { DesiredState } from '../model/desired-state.ts'
+import { UnfinishedMoves } from '../moves/unfinished-moves.ts'
 import type { State } from '../state/state.ts'
 import { adoptEntryKey } from '../steps/adopt.ts'
 import { blockOf } from './blocks.ts'
@@ -17,9 +18,12 @@ export interface LiveStack {
   readonly context: StackContext
   readonly revisions: Revisions
   readonly resync: Resync
+  readonly moves: UnfinishedMoves
   desired: DesiredState
   /** The stored operation was begun by another process, which has not been fenced yet. */
   inherited: boolean
+  /** When this process first went to delete the stack. */
+  deletingSince?: number
   /** Set while an operation is being run. */
   operation?: OperationContext
 }
@@ -30,7 +34,7 @@ export function unusedAdoptData(state: State, { adoptData }: DesiredState): Inpu
   return [...adoptData].filter((entry) => entry[0] !== '' && !used.has(adoptEntryKey(state, entry)))
 }
 
-export function factsOf({ context, revisions, resync, desired, inherited }: LiveStack): StackFacts {
+export function factsOf({ context, revisions, resync, moves, desired, inherited }: LiveStack): StackFacts {
   const { state, clock } = context
   const now = clock.now()
   return {
@@ -44,6 +48,7 @@ export function factsOf({ context, revisions, resync, desired, inherited }: Live
       return error === undefined ? undefined : { ...blockOf(error), yields: true }
     },
     unusedAdoptData: () => unusedAdoptData(state, desired),
+    hasUnfinishedMoves: () => moves.isDue,
     holdsData: () => stackHoldsData(context),
     holdsCloudObjects: () => holdsCloudObjects(context),
     wantsScaling: () => state.current().some(({ rescale }) => rescale),

@@ -1,5 +1,6 @@
 import type { Limits } from '../../hot/core/limits.ts'
 import type { StackRecord } from '../machine/stack-record.ts'
+import type { OtherStacks } from '../model/moves.ts'
 import type { FindOwners } from '../model/object-owners.ts'
 import type { Catalogue } from '../resource/resource-type.ts'
 import type { StateOptions } from '../state/state.ts'
@@ -24,6 +25,8 @@ export interface StackOptions<C> extends StateOptions {
   /** For state in format 1, which does not record it. */
   readonly fetched?: StackRecord['fetched']
   readonly findOwners?: FindOwners
+  /** Call `Stack.otherStacksChanged` when one of its answers may have changed. */
+  readonly otherStacks?: OtherStacks
   readonly catalogue: Catalogue<C>
   readonly limits: Limits
   /** This stack's part of the signal endpoint. A resource's URL is this, a slash and its token. */

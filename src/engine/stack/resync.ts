@@ -52,6 +52,12 @@ export class Resync {
     else this.#checkedAt = this.#context.clock.now()
   }
 
+  /** Instances have moved, so their markers may be out of date. */
+  recheckMarkers(): void {
+    this.#markedAt = -Infinity
+    this.#markedThrough = undefined
+  }
+
   /** The times at which there may be a new background action although nothing else has changed. */
   dueTimes(desired: DesiredState): (number | undefined)[] {
     return [this.#checkTime(desired), this.#lateCreateTime(), this.#markTime(desired)]

@@ -7,7 +7,9 @@ import { storeInput } from '../format/revision.ts'
 import type { Target } from '../machine/operation.ts'
 import type { InputName } from '../machine/record-event.ts'
 import type { DesiredState } from '../model/desired-state.ts'
+import { formatMoveEntry, type MoveEntry } from '../model/moves.ts'
 import { encode } from '../model/term-codec.ts'
+import { checkMoveEntries } from '../moves/check-entries.ts'
 import type { State } from '../state/state.ts'
 import { checkIgnoreRules } from '../validate/check-ignore-rules.ts'
 import { type Validated, validateStack } from '../validate/validate.ts'
@@ -22,6 +24,7 @@ export interface DesiredRevision extends InputName {
 export class Revisions {
   current: DesiredRevision | undefined
   readonly #context: StackContext
+  #moved: readonly MoveEntry[] = []
   #compiled: { readonly key: string; readonly result: Validated } | undefined
   #checked: { readonly key: string; readonly error: unknown } | undefined
 
@@ -31,6 +34,7 @@ export class Revisions {
 
   take({ input, policy, adoptData, deleting }: DesiredState): void {
     this.#context.ignoredChanges.rules = policy.ignoreChanges
+    this.#moved = policy.moved
     if (!input || deleting) {
       this.current = undefined
       return
@@ -45,7 +49,12 @@ export class Revisions {
       this.release()
     }
     // These belong to no revision, and yet a change to them calls for an update.
-    const entries = [...policy.adopt, ...(adoptData ?? []), ...policy.ignoreChanges]
+    const entries = [
+      ...policy.adopt,
+      ...(adoptData ?? []),
+      ...policy.ignoreChanges,
+      ...policy.moved.map(formatMoveEntry),
+    ]
       .map((entry) => JSON.stringify(entry))
       .toSorted()
     this.current = {
@@ -88,7 +97,7 @@ export class Revisions {
   /** Throws TemplateError. */
   compile(revision: string, beforeLogin = false): Validated {
     const { state, catalogue, limits, signalUrl } = this.#context
-    const key = JSON.stringify([revision, beforeLogin, state.record.cloud])
+    const key = JSON.stringify([revision, beforeLogin, state.record.cloud, state.record.stackId])
     if (this.#compiled?.key !== key) {
       const source = this.current?.revision === revision ? this.current.source : state.revision(revision)
       const identity = {
@@ -114,6 +123,7 @@ export class Revisions {
 
   #check({ stack, needsCloud, expiries, typeTree }: Validated, hasCloud: boolean): void {
     const { state, clock, ignoredChanges } = this.#context
+    checkMoveEntries(this.#moved, this.#context.name)
     checkExpiries(expiries, clock.now())
     if (typeTree) checkIgnoreRules(typeTree, ignoredChanges.rules)
     if (needsCloud && !hasCloud)

@@ -1,3 +1,4 @@
+import type { StackDefinition } from '../../hot/core/definition.ts'
 import type { Cancellation } from '../context/cancellation.ts'
 import { holdsCloudObjects, login } from '../context/connect.ts'
 import { createJobContext, type JobContext } from '../context/job-context.ts'
@@ -9,6 +10,7 @@ import { operationOf } from '../machine/stack-record.ts'
 import type { Connection, Policy } from '../model/desired-state.ts'
 import { reportFailure } from '../model/failure-report.ts'
 import { Failure } from '../model/failure.ts'
+import { prepareMoves } from '../moves/prepare-moves.ts'
 import { describeSnapshot } from '../operations/snapshots.ts'
 import { authorise } from '../plan/approval.ts'
 import { waitToSettle } from '../plan/settling.ts'
@@ -18,6 +20,9 @@ import type { LiveStack } from './facts.ts'
 import { preflight } from './preflight.ts'
 import { rollsBack, runOperation } from './run-operation.ts'
 import { failOperation, startOperation } from './transitions.ts'
+
+/** A GitOps tool that reverts a split may prune the taker before it applies the giver. */
+const REVERT_MILLIS = 10_000
 
 /** Does what `next` has chosen. Gives the reason if it cannot be done now. */
 export async function runAction(
@@ -34,10 +39,12 @@ export async function runAction(
       return undefined
     case 'finish-cancel':
       return failOperation(context, reportFailure(new Failure('Cancelled', CANCELLED)))
+    case 'finish-moves':
+      return stack.moves.finish().finally(() => resync.recheckMarkers())
     case 'start':
       return start(stack, await connected(), action)
     case 'start-delete':
-      return startDelete(createJobContext(context, undefined, cancellation), desired.policy, action.needsApproval)
+      return startDelete(stack, createJobContext(context, undefined, cancellation), action.needsApproval)
     case 'run':
       return run(stack, cancellation)
     case 'abandon':
@@ -73,13 +80,18 @@ async function connect({ context, desired }: LiveStack, cancellation: Cancellati
 
 async function start(
   { revisions, resync, desired }: LiveStack,
-  context: JobContext,
+  job: JobContext,
   { operation, policy }: Action & { kind: 'start' },
 ): Promise<JobBlock | void> {
-  const { state } = context
+  const { state } = job
   const { spec } = operation
   const input = revisions.current
   const target = targetOf(spec)
+  const definition = (): StackDefinition | undefined =>
+    target?.kind === 'revision' ? revisions.compile(target.revision).stack : undefined
+  const moves = await prepareMoves(job, spec, desired.policy.moved, definition)
+  if (moves.block) return moves.block
+  const { context } = moves
   const compiled = target && revisions.compileTarget(target)
   const validated = compiled === 'empty' ? undefined : compiled
   const lostState = validated && appliesInput(spec) ? await preflight(context, spec, validated) : undefined
@@ -92,19 +104,31 @@ async function start(
   // The store writes the record last, so the revision can share a write with the operation that names it.
   if (input && input.revision === revisionOf(spec)) state.addRevision(input.revision, input.text)
   if (spec.kind === 'snapshot')
-    state.dispatch({ kind: 'snapshot-begun', snapshot: describeSnapshot(context, spec.snapshot) })
+    state.dispatch({ kind: 'snapshot-begun', snapshot: describeSnapshot(job, spec.snapshot) })
   if (validated?.typeTree && appliesInput(spec)) {
     for (const message of unmatchedIgnoreRules(validated.typeTree, context.ignoredChanges.rules))
       state.addEvent('', 'ENTRY_UNUSED', message, true)
   }
   if (target) resync.forget(spec.kind)
-  return startOperation(context, operation, grant, validated?.stack.description)
+  moves.begin()
+  return startOperation(job, operation, grant, validated?.stack.description)
 }
 
-async function startDelete(context: JobContext, policy: Policy, needsApproval: boolean): Promise<JobBlock | void> {
+async function startDelete(stack: LiveStack, context: JobContext, needsApproval: boolean): Promise<JobBlock | void> {
+  const { policy, deletion } = stack.desired
   const spec = { kind: 'delete' } as const
-  const { block } = needsApproval ? await authorise(context, spec, 'empty', policy) : {}
-  return block ?? startOperation(context, { spec, reason: DELETING }, {})
+  const moves = await prepareMoves(context, spec, [], () => undefined)
+  if (moves.block) return moves.block
+  const now = context.clock.now()
+  const left = (stack.deletingSince ??= now) + REVERT_MILLIS - now
+  if (moves.dropsTaken && deletion?.trackedBy !== undefined && left > 0) {
+    const message = 'The stack has resources from another one, so it waits briefly for the rest of the commit'
+    return { readiness: { kind: 'working', reason: 'Progressing', message }, retry: [left, left] }
+  }
+  const { block } = needsApproval ? await authorise(moves.context, spec, 'empty', policy) : {}
+  if (block) return block
+  moves.begin()
+  return startOperation(context, { spec, reason: DELETING }, {})
 }
 
 async function run(stack: LiveStack, cancellation: Cancellation): Promise<JobBlock | void> {

@@ -1,7 +1,8 @@
 import type { OperationContext } from '../context/operation-context.ts'
 import type { JobBlock } from '../machine/action.ts'
 import { appliesInput, type OperationSpec, rollbackTarget } from '../machine/operation.ts'
-import { isConverged, operationOf, type Snapshot } from '../machine/stack-record.ts'
+import type { Snapshot } from '../machine/snapshot.ts'
+import { isConverged, operationOf } from '../machine/stack-record.ts'
 import type { Policy } from '../model/desired-state.ts'
 import { reportFailure, summarise } from '../model/failure-report.ts'
 import { Failure } from '../model/failure.ts'
@@ -12,7 +13,7 @@ import { forEachPart, removeSnapshot } from '../operations/snapshots.ts'
 import { switchPower } from '../operations/suspend.ts'
 import type { State } from '../state/state.ts'
 import type { Validated } from '../validate/validate.ts'
-import { dropStack } from './abandonment.ts'
+import { abandonStack, dropStack } from './abandonment.ts'
 import type { Revisions } from './revisions.ts'
 import { OperationTimeout } from './timeout.ts'
 import { failOperation, recordApplied, startOperation, transition } from './transitions.ts'
@@ -43,6 +44,9 @@ export async function runOperation(
   timeout.stop()
   timeout.save()
   if (operationOf(state.record)?.cancelled || (state.writer.incomplete && operation.kind !== 'delete')) return undefined
+  if (conclusion && operation.kind === 'delete' && state.all().length + state.record.snapshots.length > 0 && !forced) {
+    return abandonStack(context, 'another stack takes resources from it by spec.moved')
+  }
   if (conclusion) {
     conclusion()
     return transition(state, {
@@ -79,8 +83,7 @@ async function work(context: OperationContext, revisions: Revisions): Promise<Co
       return conclusion && (await forEachPart(context, snapshot, 'restore')) ? conclusion : undefined
     }
     case 'delete':
-      for (const snapshot of state.record.snapshots) await removeSnapshot(context, snapshot)
-      return convergeTo(context, 'empty')
+      return deleteStack(context)
     case 'suspend':
     case 'resume':
       return (await switchPower(context, operation.kind)) ? refreshOutputs(context, revisions) : undefined
@@ -91,6 +94,14 @@ async function work(context: OperationContext, revisions: Revisions): Promise<Co
       return nothingMore(!snapshot || (await removeSnapshot(context, snapshot)))
     }
   }
+}
+
+async function deleteStack(context: OperationContext): Promise<Conclusion | undefined> {
+  const { state, reservations, activity, cancellation } = context
+  await activity.retry('', cancellation.draining, () => reservations.refresh())
+  if (reservations.takerOfAll === undefined)
+    for (const snapshot of state.record.snapshots) await removeSnapshot(context, snapshot)
+  return convergeTo(context, 'empty')
 }
 
 function requireSnapshot({ record }: State, name: string): Snapshot {
@@ -130,7 +141,8 @@ function rollBack(context: OperationContext, { paused, dryRun }: Policy): void {
     })
   }
   const rollback = { target: rollbackTarget(applied), automatic: true }
-  if (paused || dryRun) return state.dispatch({ kind: 'rollback-postponed', rollback })
+  // Moves are worked out when an operation starts, which may have to read other stacks.
+  if (paused || dryRun || state.record.moves) return state.dispatch({ kind: 'rollback-postponed', rollback })
   const pending = { spec: { kind: 'rollback', ...rollback }, reason: `Rolling back after: ${reason}` } as const
   return startOperation(context, pending, { allowedLosses: operation.allowedLosses && [] })
 }

@@ -76,9 +76,9 @@ export class Scheduler {
     context.onChange()
   }
 
-  /** Lets every blocked action be tried again at once. */
-  unblock(): void {
-    this.#blocked = []
+  /** Lets blocked actions, by default all, be tried again at once. */
+  unblock(chooses: (action: Action) => boolean = () => true): void {
+    this.#blocked = this.#blocked.filter(({ action }) => !chooses(action))
   }
 
   interrupt(): void {

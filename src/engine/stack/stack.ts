@@ -2,6 +2,7 @@ import type { StackInput } from '../../hot/core/definition.ts'
 import { Notifier } from '../../runtime/notifier.ts'
 import { leadsToObjects } from '../context/connect.ts'
 import type { StackContext } from '../context/stack-context.ts'
+import { stacksIn } from '../machine/move-records.ts'
 import { hasEnded, operationOf } from '../machine/stack-record.ts'
 import type { Connection, DesiredState, Signal } from '../model/desired-state.ts'
 import { IgnoredChanges } from '../model/ignored-changes.ts'
@@ -9,6 +10,8 @@ import { stackDigest } from '../model/marker.ts'
 import type { ObjectOwner } from '../model/object-owners.ts'
 import type { StackView } from '../model/stack-status.ts'
 import { Fenced } from '../model/state-store.ts'
+import { relatedStacks } from '../moves/other-stacks.ts'
+import { UnfinishedMoves } from '../moves/unfinished-moves.ts'
 import { ownedIn } from '../state/owned-objects.ts'
 import { SignalRouter } from '../state/signal-router.ts'
 import { State } from '../state/state.ts'
@@ -30,18 +33,19 @@ export class Stack<C> {
   /** The ids of the desired state's signals that have been delivered. */
   #handledSignals: readonly string[] = []
   #stopped = false
+  readonly #stopping = new AbortController()
   /** What the status showed of state in format 1, until the first input or a new spec comes. */
   #shownBefore: StackOptions<C>['fetched']
   #durable: Durable
 
   /** Throws StateDamaged. */
   constructor(options: StackOptions<C>) {
-    const { name, catalogue, limits, clock, random, signalUrl, onChange, findOwners } = options
+    const { name, catalogue, limits, clock, random, signalUrl, onChange, findOwners, otherStacks } = options
     const { owner, takeBack, acquireSlot, onStop, fetched } = options
     const state = new State(options)
     const digest = options.digest ?? stackDigest('', '', name)
     const own = { digest, state, notifier: new Notifier(), ignoredChanges: new IgnoredChanges() }
-    this.#context = { name, catalogue, limits, clock, random, signalUrl, onChange, findOwners, ...own }
+    this.#context = { name, catalogue, limits, clock, random, signalUrl, onChange, findOwners, otherStacks, ...own }
     this.#options = { owner, takeBack, acquireSlot, onStop }
     if (fetched && !state.record.fetched) state.dispatch({ kind: 'sources-fetched', fetched })
     this.#shownBefore = fetched
@@ -51,6 +55,16 @@ export class Stack<C> {
   /** The credentials that last worked, for deleting a stack whose Secret is gone. */
   get savedCredentials(): string | undefined {
     return this.#context.state.record.credentials
+  }
+
+  /** The other stacks that it has moves with, and those that the signal URLs of its resources name. */
+  get movedWith(): string[] {
+    const { state, name } = this.#context
+    if (!state.record.moves) return []
+    const origins = state
+      .all()
+      .flatMap(({ token, origin }) => (token && origin && origin.stack !== name ? origin.stack : []))
+    return [...new Set([...stacksIn(state.record.moves), ...origins])].toSorted()
   }
 
   owned(name: string, ids: ReadonlySet<string>): ObjectOwner[] {
@@ -74,7 +88,8 @@ export class Stack<C> {
   setDesired(desired: DesiredState<C>): void {
     if (this.#stopped) return
     const { state } = this.#context
-    const isNew = !this.#running && this.#takeCharge(desired)
+    const isFirst = !this.#running
+    const isNew = isFirst && this.#takeCharge(desired)
     const { live, scheduler } = (this.#running ??= this.#begin(desired))
     const { revisions, desired: before } = live
     if (desired.policy.drift.mode === 'Disabled' && before.policy.drift.mode !== 'Disabled') {
@@ -106,6 +121,21 @@ export class Stack<C> {
     scheduler.schedule()
     if (earlierInput !== input?.key) state.secrets.save(this.#unmaskedView())
     this.#commit().catch((error: unknown) => this.#fail(error))
+    if (isFirst) this.otherStacksChanged()
+  }
+
+  /** A stack that this one may have moves with has changed its spec, its status or its state. */
+  otherStacksChanged(): void {
+    if (!this.#running || this.#stopped) return
+    const { live, scheduler } = this.#running
+    const onRead = (hasOperated: boolean): void => {
+      // What another stack's operation did may change this one's plan.
+      const mayReplan = (kind: string): boolean => hasOperated && (kind === 'start' || kind === 'start-delete')
+      scheduler.unblock(({ kind }) => kind === 'finish-moves' || mayReplan(kind))
+      scheduler.schedule()
+    }
+    if (relatedStacks(this.#context).length > 0)
+      live.moves.refresh(this.#stopping.signal, onRead).catch((error: unknown) => this.#fail(error))
   }
 
   /** Nothing more is created from now on. No job starts until the desired state says that the stack is being deleted. */
@@ -159,7 +189,14 @@ export class Stack<C> {
   #begin(desired: DesiredState<C>): { live: LiveStack; scheduler: Scheduler } {
     const context = this.#context
     const inherited = operationOf(context.state.record) !== undefined
-    const live = { context, desired, inherited, revisions: new Revisions(context), resync: new Resync(context) }
+    const live = {
+      context,
+      desired,
+      inherited,
+      revisions: new Revisions(context),
+      resync: new Resync(context),
+      moves: new UnfinishedMoves(context),
+    }
     const scheduler = new Scheduler(live, {
       acquireSlot: this.#options.acquireSlot,
       commit: () => this.#commit(),
@@ -180,6 +217,7 @@ export class Stack<C> {
 
   async #halt(cause: 'stopped' | 'fenced'): Promise<void> {
     this.#stopped = true
+    this.#stopping.abort()
     this.#context.state.writer.close()
     await this.#running?.scheduler.stop(cause)
   }

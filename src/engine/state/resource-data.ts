@@ -33,7 +33,8 @@ export function resourceData(
     metadata: instance.metadata,
     physicalName: instance.physicalName,
     path: instance.path,
-    stack: { name: stack.name ?? '', id: state.record.stackId },
+    originalName: instance.origin?.name,
+    stack: { name: instance.origin?.stackName ?? state.record.stackName ?? stack.name ?? '', id: state.record.stackId },
     address: addressOf(stack, instance),
     peer: (id): PeerResource | undefined => peerWithId(stack, id),
     peersOfType: (type): PeerResource[] => peersOfType(stack, type),
@@ -79,7 +80,10 @@ export function asPeer(stack: StoredStack, instance: Instance): PeerResource {
   return { id, type, path, terms, data, physicalName, metadata, scaled, busy, completedAt, address, members }
 }
 
-function addressOf({ signalUrl }: StoredStack, { token }: Instance): ResourceData['address'] {
+function addressOf({ signalUrl, name }: StoredStack, { token, origin }: Instance): ResourceData['address'] {
   if (token === undefined || signalUrl === undefined) return undefined
-  return { url: new Secret(`${signalUrl}/${token}`), token: new Secret(token) }
+  // Guests and alarms keep calling the URL that names the stack where the resource was made.
+  const base =
+    origin && name && signalUrl.endsWith(`/${name}`) ? signalUrl.slice(0, -name.length) + origin.stack : signalUrl
+  return { url: new Secret(`${base}/${token}`), token: new Secret(token) }
 }

@@ -1,3 +1,4 @@
+import type { Instance } from '../machine/instance.ts'
 import { LONG_WAIT, type ResourceRow, type Wait } from '../model/stack-status.ts'
 import type { State } from './state.ts'
 
@@ -14,8 +15,13 @@ export function resourceRows(state: State, waits: ReadonlyMap<string, Wait> | un
       path,
       type,
       status: marked ? 'CHECK_FAILED' : `${action}_${status}`,
-      reason: marked ? 'marked unhealthy' : waiting || instance.reason || undefined,
+      reason: marked ? 'marked unhealthy' : waiting || whereItGoes(instance) || instance.reason || undefined,
       physicalId: instance.id || undefined,
     }
   })
+}
+
+function whereItGoes({ movedTo, unused }: Instance): string | undefined {
+  if (movedTo) return `moved to HeatStack ${movedTo.stack}`
+  return unused ? 'kept for another stack to take' : undefined
 }

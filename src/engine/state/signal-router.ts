@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto'
 import type { Value } from '../../hot/value/value.ts'
 import type { Instance } from '../machine/instance.ts'
+import { isLeaving } from '../machine/move-records.ts'
 import type { Signal } from '../model/desired-state.ts'
 import { merged } from '../resource/data-patch.ts'
 import type { ResourceData, SignalEndpoint } from '../resource/resource-type.ts'
@@ -26,6 +27,12 @@ export class SignalRouter {
   constructor(stack: StoredStack) {
     this.#stack = stack
     this.#instances = new Map(stack.state.all().flatMap((each) => (each.token ? [[digest(each.token), each]] : [])))
+  }
+
+  /** Whether the token's resource is on its way to another stack, which will answer for it. */
+  isLeaving(token: string): boolean {
+    const instance = this.#instances.get(digest(token))
+    return instance !== undefined && isLeaving(this.#stack.state.record, instance)
   }
 
   /** Undefined for a token that opens nothing. */
@@ -62,7 +69,7 @@ export class SignalRouter {
   #target(token: string): SignalTarget | undefined {
     const instance = this.#instances.get(digest(token))
     const type = instance && this.#stack.catalogue.types.get(instance.type)
-    if (!instance || !type?.endpoint) return undefined
+    if (!instance || instance.movedTo || !type?.endpoint) return undefined
     return { instance, endpoint: type.endpoint, known: resourceData(this.#stack, instance, type.properties) }
   }
 }

@@ -1,6 +1,6 @@
 import type { StackInput } from '../../hot/core/definition.ts'
 import { TemplateError } from '../../hot/core/template-error.ts'
-import { MASK, type Term, type TermDict, type Value } from '../../hot/value/value.ts'
+import { MASK, reveal, type Term, type TermDict, type Value } from '../../hot/value/value.ts'
 import type { Outputs } from '../format/documents.ts'
 import { SECRETS_DOCUMENT, StoredSecrets } from '../format/stored-secrets.ts'
 import type { Instance } from '../machine/instance.ts'
@@ -124,6 +124,19 @@ export class StackSecrets {
   taint(term: Term): Term {
     const masker = this.#masker
     return markSecret(term, (text) => masker.quotedIn(text).length > 0)
+  }
+
+  /** The stack's secrets that an instance repeats, which another stack must know of before it takes the instance. */
+  repeatedIn({ properties, attempted, metadata, data, attributes, reason, secrets = [] }: Instance): string[] {
+    const masker = this.#masker
+    const parts = partsOf(reveal([properties, attempted ?? null, metadata, data, attributes, reason]), false)
+    const quoted = parts.flatMap((part) => (typeof part === 'string' ? masker.quotedIn(part) : []))
+    return [...new Set([...secrets, ...quoted.filter((text) => this.#known.original.has(text))])]
+  }
+
+  /** For an instance of another stack, which a plan may quote before this stack has it. */
+  noticeIncoming(instance: Instance): void {
+    this.#known.addInstance(instance)
   }
 
   /** For the log and the terminal. Changes the error in place. */

@@ -20,6 +20,7 @@ import { SharedTexts } from '../format/shared-texts.ts'
 import { SECRETS_DOCUMENT } from '../format/stored-secrets.ts'
 import { apply } from '../machine/apply.ts'
 import { type Instance, type InstancePatch, isChangedBy } from '../machine/instance.ts'
+import { movesOf } from '../machine/move-records.ts'
 import type { RecordEvent } from '../machine/record-event.ts'
 import { newStackRecord, type StackRecord } from '../machine/stack-record.ts'
 import type { StackEvent } from '../model/stack-status.ts'
@@ -79,29 +80,47 @@ export class State {
   readonly #revisions = new Map<string, string>()
   readonly #options: Pick<StateOptions, 'clock' | 'onChange' | 'onEvent'>
 
+  /** By path, instances that have moved away and that its document still has. */
+  readonly #leftBehind = new Map<string, Instance[]>()
+  /** Set in a preview. */
+  readonly #original: State | undefined
+
   /** Throws StateDamaged. */
-  constructor({ documents, store, clock, random, onChange, onEvent }: StateOptions) {
+  constructor({ documents, store, clock, random, onChange, onEvent }: StateOptions, original?: State) {
+    this.#original = original
     this.#options = { clock, onChange, onEvent }
     this.texts = new SharedTexts(store, documents)
     this.writer = new WriteBatcher(this.texts, documents.keys(), clock, onChange)
-    this.secrets = new StackSecrets(this, documents.get(SECRETS_DOCUMENT))
+    this.secrets = original?.secrets ?? new StackSecrets(this, documents.get(SECRETS_DOCUMENT))
     this.events = new EventLog(documents, (key, render) => this.writer.touch(key, render))
     const record = documents.get(RECORD_DOCUMENT)
     this.fresh = record === undefined
     this.#record = record === undefined ? newStackRecord(random.uuid(), random.uuid()) : parseRecord(this.texts, record)
     for (const [key, text] of documents) {
       if (key.startsWith(REVISION)) this.#revisions.set(key.slice(REVISION.length), text)
-      else if (key.startsWith(PATH)) for (const instance of parseInstances(this.texts, key, text)) this.#index(instance)
+      else if (key.startsWith(PATH)) for (const instance of parseInstances(this.texts, key, text)) this.#load(instance)
       else if (key === OUTPUTS) this.outputs = parseOutputs(this.texts, text)
     }
   }
 
   /** Each event replaces it, so read it again after a `dispatch` or an `await`. */
   get record(): StackRecord {
-    return this.#record
+    return this.#original?.record ?? this.#record
+  }
+
+  /** A state with copies of the instances, for planning. They are never stored, while the record and events are shared. */
+  preview(): State {
+    const preview = new State({ ...this.#options, documents: new Map(), store: READ_ONLY, random: systemRandom }, this)
+    for (const instances of this.#paths.values()) for (const instance of instances) preview.#index({ ...instance })
+    return preview
+  }
+
+  get isPreview(): boolean {
+    return this.#original !== undefined
   }
 
   dispatch(event: RecordEvent): void {
+    if (this.#original) return this.#original.dispatch(event)
     const record = apply(this.#record, event)
     if (record === this.#record) return
     this.#record = record
@@ -110,7 +129,7 @@ export class State {
   }
 
   flush(): Promise<void> {
-    return this.writer.flush()
+    return (this.#original ?? this).writer.flush()
   }
 
   /** Starts a write that nothing waits for. If it fails for good, so does the next `flush`. */
@@ -159,20 +178,36 @@ export class State {
     this.touch(instance)
   }
 
+  /**
+   * Makes an instance the current one at another path. Documents are not atomic together, so the old one keeps a copy
+   * until `dropOldCopies`, which must wait until the new one is durable.
+   */
+  move(instance: Instance, path: string): void {
+    if (path !== instance.path) {
+      this.#leftBehind.set(instance.path, [...(this.#leftBehind.get(instance.path) ?? []), { ...instance }])
+      this.#leavePath(instance)
+    }
+    this.#index(Object.assign(instance, { path }))
+    this.touch(instance)
+  }
+
+  dropOldCopies(): void {
+    for (const path of this.#leftBehind.keys()) this.#touchPath(path)
+    this.#leftBehind.clear()
+  }
+
   remove(instance: Instance): void {
-    const others = this.at(instance.path).filter((other) => other !== instance)
-    if (others.length > 0) this.#paths.set(instance.path, others)
-    else this.#paths.delete(instance.path)
+    this.#leavePath(instance)
     this.#keys.delete(instance.key)
+    this.#ids.get(instance.id)?.delete(instance)
     if (this.withId(instance.id).length === 0) this.#ids.delete(instance.id)
     this.touch(instance)
   }
 
   touch(instance: Instance): void {
-    const { path } = instance
     this.secrets.noticeInstance(instance)
     if (this.#keys.has(instance.key)) this.#indexId(instance)
-    this.writer.touch(PATH + path, () => formatInstances(this.texts, this.at(path)))
+    this.#touchPath(instance.path)
     this.#options.onChange()
   }
 
@@ -180,6 +215,33 @@ export class State {
   amend(instance: Instance, changes: InstancePatch): void {
     if (!isChangedBy(instance, changes)) return
     this.touch(Object.assign(instance, changes))
+  }
+
+  #touchPath(path: string): void {
+    this.writer.touch(PATH + path, () =>
+      formatInstances(this.texts, [...(this.#leftBehind.get(path) ?? []), ...this.at(path)]),
+    )
+  }
+
+  #leavePath(instance: Instance): void {
+    const others = this.at(instance.path).filter((other) => other !== instance)
+    if (others.length > 0) this.#paths.set(instance.path, others)
+    else this.#paths.delete(instance.path)
+  }
+
+  /** A crash during a move leaves an instance in two documents. The copy at its new path counts. */
+  #load(instance: Instance): void {
+    const twin = this.#keys.get(instance.key)
+    if (!twin) return this.#index(instance)
+    const isNewer = movesOf(this.#record).placing.some(
+      ({ key, path }) => key === instance.key && path === instance.path,
+    )
+    const { path } = isNewer ? twin : instance
+    this.#leftBehind.set(path, [])
+    if (!isNewer) return undefined
+    this.#leavePath(twin)
+    this.#ids.get(twin.id)?.delete(twin)
+    return this.#index(instance)
   }
 
   #index(instance: Instance): void {
@@ -194,6 +256,7 @@ export class State {
 
   /** `about` is an instance, a path, or empty for the stack itself. */
   addEvent(about: Instance | string, status: string, reason: string, notable: boolean, aboutData = false): void {
+    if (this.#original) return this.#original.addEvent(about, status, reason, notable, aboutData)
     const instance = typeof about === 'string' ? this.at(about).at(-1) : about
     const subject =
       about === ''
@@ -240,7 +303,14 @@ export class State {
   pruneRevisions(): void {
     const { applied, previous, latest, rollbackTo, snapshots, fetched } = this.record
     const goingBackTo = rollbackTo?.kind === 'revision' ? rollbackTo.revision : undefined
-    const needed = [applied, previous, latest, goingBackTo, ...snapshots.map(({ revision }) => revision)]
+    const leaving = movesOf(this.record).outgoing.flatMap((transfer) => transfer.snapshots ?? [])
+    const needed = [
+      applied,
+      previous,
+      latest,
+      goingBackTo,
+      ...[...snapshots, ...leaving].map(({ revision }) => revision),
+    ]
     for (const id of this.#revisions.keys()) {
       if (needed.includes(id) || id === fetched?.revision) continue
       this.#revisions.delete(id)

@@ -2,6 +2,7 @@ import { setResourceStatus } from '../context/activity.ts'
 import { holdsData, requireLossAllowed } from '../context/data-loss.ts'
 import type { JobContext } from '../context/job-context.ts'
 import type { OperationContext } from '../context/operation-context.ts'
+import { staysOnRollback } from '../context/reservations.ts'
 import { resourceContext } from '../context/resource-context.ts'
 import { objectTypeOf } from '../context/stack-context.ts'
 import { exclusivesOf } from '../graph/conflicts.ts'
@@ -64,7 +65,9 @@ function boundIds(context: JobContext, instance: Instance): readonly string[] {
 
 function objectsWithData(context: JobContext, id: string): Instance[] {
   const { state } = context
-  return state.withId(id).filter((holder) => holdsData(context, holder))
+  return state
+    .withId(id)
+    .filter((holder) => holdsData(context, { ...holder, ownership: holder.movedTo?.ownership ?? holder.ownership }))
 }
 
 /**
@@ -78,17 +81,34 @@ export function deletedAlong(
 ): readonly string[] {
   return boundIds(context, instance)
     .filter((id) => !successor || !mentions(successor, id))
-    .filter((id) => objectsWithData(context, id).every(({ deletionPolicy }) => deletionPolicy === 'Delete'))
+    .filter((id) =>
+      objectsWithData(context, id).every(({ deletionPolicy, movedTo }) => deletionPolicy === 'Delete' && !movedTo),
+    )
 }
 
 /** The instance's exclusives on objects that must not go with it: by their deletion policy, or because another stack has them. */
-async function exclusivesOfKept(context: JobContext, instance: Instance): Promise<string[]> {
+async function exclusivesOfKept(context: OperationContext, instance: Instance): Promise<string[]> {
   const kept: string[] = []
   for (const holder of boundIds(context, instance).flatMap((id) => objectsWithData(context, id))) {
-    if (holder.deletionPolicy !== 'Delete' || (await context.ownership.isTaken(holder))) kept.push(holder.id)
+    if (
+      holder.deletionPolicy !== 'Delete' ||
+      holder.movedTo ||
+      isSpared(context, holder) ||
+      (await context.ownership.isTaken(holder))
+    )
+      kept.push(holder.id)
   }
   const exclusives = kept.length > 0 ? exclusivesOf(context, objectTypeOf(context, instance), instance.properties) : []
   return exclusives.map(({ key }) => key).filter((key) => kept.some((id) => key.endsWith(id)))
+}
+
+/** Whether the instance stays in state for a move between stacks. Call `reservations.refresh` first. */
+export function isSpared({ reservations, state, operation }: OperationContext, instance: Instance): boolean {
+  if (!isReady(instance) && !instance.movedTo) return false
+  return (
+    reservations.takerOf(instance) !== undefined ||
+    (!instance.movedTo && staysOnRollback(state.record, operation, instance))
+  )
 }
 
 /** Deletes an instance's object, unless it is to be kept, and then forgets it. */
@@ -99,7 +119,10 @@ export async function deleteInstance(
 ): Promise<void> {
   const { state } = context
   const hooks = isReady(instance) && !options.missing ? instance.hooks : []
-  await passHook(context, instance.path, hooks, 'pre-delete')
+  if (!instance.movedTo) await passHook(context, instance.path, hooks, 'pre-delete')
+  await context.reservations.refresh()
+  if (!options.missing && isSpared(context, instance)) return state.amend(instance, { unused: true })
+  if (instance.movedTo) return state.remove(instance)
   const kept = reasonToKeep(state, instance, options.deleting)
   const outcome = isInCloud(instance) ? await deleteOrRelease(context, instance, options, kept) : undefined
   await passHook(context, instance.path, hooks, 'post-delete')

@@ -8,7 +8,11 @@ import type { Instance } from '../machine/instance.ts'
 /** Its object was marked in an earlier state format, under another identity, or not at all. */
 export function needsMarking(context: StackContext, instance: Instance): boolean {
   if (!isReady(instance) || !markersOf(context, instance)?.write) return false
-  return instance.restored === true || instance.marker !== markerOf(context, instance)
+  return (
+    instance.restored === true ||
+    instance.earlierMarkers !== undefined ||
+    instance.marker !== markerOf(context, instance)
+  )
 }
 
 /** Puts the current marker on an object, unless another stack has taken it. */
@@ -19,7 +23,7 @@ export async function mark(context: JobContext, instance: Instance): Promise<voi
   const found = await markers?.read(resourceContext(context, instance))
   if (found !== undefined && !(await acceptMarker(context, instance, found))) return
   if (found !== marker) await markers?.write?.(resourceContext(context, instance), marker)
-  state.amend(instance, { marker, restored: undefined })
+  state.amend(instance, { marker, restored: undefined, earlierMarkers: undefined })
 }
 
 /** Takes this stack's marker off an object that stays in the cloud, and puts `replacement` there if there is one. */

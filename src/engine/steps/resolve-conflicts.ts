@@ -13,7 +13,7 @@ import { type Instance, mentions } from '../machine/instance.ts'
 import { Failure } from '../model/failure.ts'
 import type { Exclusive } from '../resource/resource-type.ts'
 import { requireApproved } from './approved-plan.ts'
-import { deleteInstance, type DeleteOptions, reasonToKeep } from './delete.ts'
+import { deleteInstance, type DeleteOptions, isSpared, reasonToKeep } from './delete.ts'
 
 const RECHECK_MILLIS = 50
 
@@ -76,6 +76,7 @@ export class ConflictResolver {
     const node = this.#walk.nodes.get(instance.path)
     if (node?.instance && node.instance !== instance) return 'going'
     if (node?.instance) return this.#walk.done.has(node) || node.child ? 'staying' : 'undecided'
+    if (instance.placement === 'moved' && !node) return 'undecided'
     const parent = this.#context.state.byKey(instance.parent)
     const around = parent ? this.#outlookOf(parent) : 'staying'
     return around === 'staying' ? (node ? 'undecided' : 'going') : around
@@ -92,7 +93,7 @@ export class ConflictResolver {
     ) {
       going.add(outer)
     }
-    return reasonToKeep(state, instance, going) !== undefined
+    return reasonToKeep(state, instance, going) !== undefined || isSpared(this.#context, instance)
   }
 
   #enqueue(instance: Instance, work: () => Promise<void>): Promise<void> {
@@ -103,6 +104,8 @@ export class ConflictResolver {
 
   async #release({ holder, keys }: Conflict, successor: ResourceNode): Promise<void> {
     const context = this.#context
+    await context.reservations.refresh()
+    if (holder.path !== successor.path && isSpared(context, holder)) return
     await context.ownership.require(holder)
     // Noted first so that a rollback takes it back, and again afterwards so that a retry does not skip it.
     holder.releasing = [...new Set([...(holder.releasing ?? []), ...keys])]
@@ -116,6 +119,7 @@ export class ConflictResolver {
 
   async #deleteEarly({ holder, keys }: Conflict, successor: ResourceNode): Promise<void> {
     const context = this.#context
+    await context.reservations.refresh()
     if (this.#isKept(holder)) return
     await context.ownership.require(holder)
     if (isReady(holder) && context.state.isEstablished(holder))

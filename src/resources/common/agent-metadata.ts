@@ -21,7 +21,10 @@ export const transportProperties = {
     .updatable(),
 }
 
-type AgentHost = Pick<ResourceData, 'id' | 'terms' | 'metadata' | 'address' | 'path' | 'stack' | 'peersOfType'>
+type AgentHost = Pick<
+  ResourceData,
+  'id' | 'terms' | 'metadata' | 'address' | 'path' | 'originalName' | 'stack' | 'peersOfType'
+>
 
 export function takesDeployments({ type, terms }: Pick<PeerResource, 'type' | 'terms'>): boolean {
   return type === DEPLOYED_SERVER || reveal(terms.get('user_data_format') ?? null) === 'SOFTWARE_CONFIG'

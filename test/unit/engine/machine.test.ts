@@ -26,6 +26,7 @@ const FACTS: StackFacts = {
   correctable: [],
   inputBlock: () => undefined,
   unusedAdoptData: () => [],
+  hasUnfinishedMoves: () => false,
   holdsData: () => false,
   holdsCloudObjects: () => false,
   wantsScaling: () => false,
