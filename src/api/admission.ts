@@ -11,6 +11,8 @@ export const MOST_REFERENCES = 250
 
 /** No object's name has a slash. */
 const STACK_PREFIX = 'HeatStack/'
+/** CEL cannot work out the names of a stack's state Secrets, which have a digest in them, so a subresource stands for them. */
+const STATE_PREFIX = 'state/'
 
 function single(spec: string, path: string): string {
   const steps = path.split('.')
@@ -24,7 +26,7 @@ function each(collection: string, item: string, field: string, prefix = ''): str
   return `(has(${collection}) ? ${collection}.map(x, ${present.join(' && ')}, ${name}) : [])`
 }
 
-/** The Secrets that a spec names, and the stacks whose outputs it reads, since those may be secret. */
+/** The Secrets that a spec names, and the stacks whose outputs or state it reads, since those may be secret. */
 function references(spec: string): string {
   return [
     single(spec, 'cloud.secretRef.name'),
@@ -40,11 +42,13 @@ function references(spec: string): string {
     each(`${spec}.filesFrom`, 'x', 'archive.secretRef'),
     each(`${spec}.parametersFrom`, 'x', 'secretKeyRef'),
     each(`${spec}.parametersFrom`, 'x', 'stackOutputRef', STACK_PREFIX),
+    `(has(${spec}.moved) ? ${spec}.moved.map(x, has(x.stack), '${STATE_PREFIX}' + x.stack) : [])`,
   ].join(' +\n')
 }
 
 const SECRETS = "authorizer.group('').resource('secrets').namespace(request.namespace)"
 const OUTPUTS = `authorizer.group('${GROUP}').resource('${PLURAL}').subresource('outputs').namespace(request.namespace)`
+const STATE = `authorizer.group('${GROUP}').resource('${PLURAL}').subresource('state').namespace(request.namespace)`
 
 function hasFinalizer(object: string, finalizer = STACK_FINALIZER): string {
   return `has(${object}.metadata.finalizers) && '${finalizer}' in ${object}.metadata.finalizers`
@@ -76,15 +80,18 @@ const VARIABLES = [
 function mayGet(rank: number): object {
   const left = `variables.left${rank}`
   const [isStack, stack] = [`x.startsWith('${STACK_PREFIX}')`, `x.substring(${STACK_PREFIX.length})`]
+  const [isState, giver] = [`x.startsWith('${STATE_PREFIX}')`, `x.substring(${STATE_PREFIX.length})`]
   return {
     expression: [
       `size(${left}) == 0 || [${left}[0]].all(x, (${isStack}`,
       `? ${OUTPUTS}.name(${stack})`,
+      `: ${isState} ? ${STATE}.name(${giver})`,
       `: ${SECRETS}.name(x)).check('get').allowed())`,
     ].join('\n'),
     messageExpression: [
       `size(${left}) == 0 ? '' : [${left}[0]].map(x, ${isStack}`,
       `? 'the stack reads outputs that may be secret, so you need "get" on ${PLURAL}/outputs "' + ${stack} + '"'`,
+      `: ${isState} ? 'spec.moved reads the state of another stack, so you need "get" on every Secret or on ${PLURAL}/state "' + ${giver} + '"'`,
       `: 'the stack names Secret "' + x + '", which you may not get')[0]`,
     ].join('\n'),
     reason: 'Forbidden',

@@ -43,7 +43,8 @@ spec:
         (has(object.spec.filesFrom) ? object.spec.filesFrom.map(x, has(x.secretRef), x.secretRef.name) : []) +
         (has(object.spec.filesFrom) ? object.spec.filesFrom.map(x, has(x.archive) && has(x.archive.secretRef), x.archive.secretRef.name) : []) +
         (has(object.spec.parametersFrom) ? object.spec.parametersFrom.map(x, has(x.secretKeyRef), x.secretKeyRef.name) : []) +
-        (has(object.spec.parametersFrom) ? object.spec.parametersFrom.map(x, has(x.stackOutputRef), 'HeatStack/' + x.stackOutputRef.name) : [])
+        (has(object.spec.parametersFrom) ? object.spec.parametersFrom.map(x, has(x.stackOutputRef), 'HeatStack/' + x.stackOutputRef.name) : []) +
+        (has(object.spec.moved) ? object.spec.moved.map(x, has(x.stack), 'state/' + x.stack) : [])
     - name: before
       expression: |-
         oldObject == null ? [] :
@@ -59,7 +60,8 @@ spec:
         (has(oldObject.spec.filesFrom) ? oldObject.spec.filesFrom.map(x, has(x.secretRef), x.secretRef.name) : []) +
         (has(oldObject.spec.filesFrom) ? oldObject.spec.filesFrom.map(x, has(x.archive) && has(x.archive.secretRef), x.archive.secretRef.name) : []) +
         (has(oldObject.spec.parametersFrom) ? oldObject.spec.parametersFrom.map(x, has(x.secretKeyRef), x.secretKeyRef.name) : []) +
-        (has(oldObject.spec.parametersFrom) ? oldObject.spec.parametersFrom.map(x, has(x.stackOutputRef), 'HeatStack/' + x.stackOutputRef.name) : [])
+        (has(oldObject.spec.parametersFrom) ? oldObject.spec.parametersFrom.map(x, has(x.stackOutputRef), 'HeatStack/' + x.stackOutputRef.name) : []) +
+        (has(oldObject.spec.moved) ? oldObject.spec.moved.map(x, has(x.stack), 'state/' + x.stack) : [])
     - name: countable
       expression: '[variables.now, variables.before].all(x, size(x) <= 250)'
     - name: left0
@@ -111,181 +113,221 @@ spec:
     - expression: |-
         size(variables.left0) == 0 || [variables.left0[0]].all(x, (x.startsWith('HeatStack/')
         ? authorizer.group('heatstack.dev').resource('heatstacks').subresource('outputs').namespace(request.namespace).name(x.substring(10))
+        : x.startsWith('state/') ? authorizer.group('heatstack.dev').resource('heatstacks').subresource('state').namespace(request.namespace).name(x.substring(6))
         : authorizer.group('').resource('secrets').namespace(request.namespace).name(x)).check('get').allowed())
       messageExpression: |-
         size(variables.left0) == 0 ? '' : [variables.left0[0]].map(x, x.startsWith('HeatStack/')
         ? 'the stack reads outputs that may be secret, so you need "get" on heatstacks/outputs "' + x.substring(10) + '"'
+        : x.startsWith('state/') ? 'spec.moved reads the state of another stack, so you need "get" on every Secret or on heatstacks/state "' + x.substring(6) + '"'
         : 'the stack names Secret "' + x + '", which you may not get')[0]
       reason: Forbidden
     - expression: |-
         size(variables.left1) == 0 || [variables.left1[0]].all(x, (x.startsWith('HeatStack/')
         ? authorizer.group('heatstack.dev').resource('heatstacks').subresource('outputs').namespace(request.namespace).name(x.substring(10))
+        : x.startsWith('state/') ? authorizer.group('heatstack.dev').resource('heatstacks').subresource('state').namespace(request.namespace).name(x.substring(6))
         : authorizer.group('').resource('secrets').namespace(request.namespace).name(x)).check('get').allowed())
       messageExpression: |-
         size(variables.left1) == 0 ? '' : [variables.left1[0]].map(x, x.startsWith('HeatStack/')
         ? 'the stack reads outputs that may be secret, so you need "get" on heatstacks/outputs "' + x.substring(10) + '"'
+        : x.startsWith('state/') ? 'spec.moved reads the state of another stack, so you need "get" on every Secret or on heatstacks/state "' + x.substring(6) + '"'
         : 'the stack names Secret "' + x + '", which you may not get')[0]
       reason: Forbidden
     - expression: |-
         size(variables.left2) == 0 || [variables.left2[0]].all(x, (x.startsWith('HeatStack/')
         ? authorizer.group('heatstack.dev').resource('heatstacks').subresource('outputs').namespace(request.namespace).name(x.substring(10))
+        : x.startsWith('state/') ? authorizer.group('heatstack.dev').resource('heatstacks').subresource('state').namespace(request.namespace).name(x.substring(6))
         : authorizer.group('').resource('secrets').namespace(request.namespace).name(x)).check('get').allowed())
       messageExpression: |-
         size(variables.left2) == 0 ? '' : [variables.left2[0]].map(x, x.startsWith('HeatStack/')
         ? 'the stack reads outputs that may be secret, so you need "get" on heatstacks/outputs "' + x.substring(10) + '"'
+        : x.startsWith('state/') ? 'spec.moved reads the state of another stack, so you need "get" on every Secret or on heatstacks/state "' + x.substring(6) + '"'
         : 'the stack names Secret "' + x + '", which you may not get')[0]
       reason: Forbidden
     - expression: |-
         size(variables.left3) == 0 || [variables.left3[0]].all(x, (x.startsWith('HeatStack/')
         ? authorizer.group('heatstack.dev').resource('heatstacks').subresource('outputs').namespace(request.namespace).name(x.substring(10))
+        : x.startsWith('state/') ? authorizer.group('heatstack.dev').resource('heatstacks').subresource('state').namespace(request.namespace).name(x.substring(6))
         : authorizer.group('').resource('secrets').namespace(request.namespace).name(x)).check('get').allowed())
       messageExpression: |-
         size(variables.left3) == 0 ? '' : [variables.left3[0]].map(x, x.startsWith('HeatStack/')
         ? 'the stack reads outputs that may be secret, so you need "get" on heatstacks/outputs "' + x.substring(10) + '"'
+        : x.startsWith('state/') ? 'spec.moved reads the state of another stack, so you need "get" on every Secret or on heatstacks/state "' + x.substring(6) + '"'
         : 'the stack names Secret "' + x + '", which you may not get')[0]
       reason: Forbidden
     - expression: |-
         size(variables.left4) == 0 || [variables.left4[0]].all(x, (x.startsWith('HeatStack/')
         ? authorizer.group('heatstack.dev').resource('heatstacks').subresource('outputs').namespace(request.namespace).name(x.substring(10))
+        : x.startsWith('state/') ? authorizer.group('heatstack.dev').resource('heatstacks').subresource('state').namespace(request.namespace).name(x.substring(6))
         : authorizer.group('').resource('secrets').namespace(request.namespace).name(x)).check('get').allowed())
       messageExpression: |-
         size(variables.left4) == 0 ? '' : [variables.left4[0]].map(x, x.startsWith('HeatStack/')
         ? 'the stack reads outputs that may be secret, so you need "get" on heatstacks/outputs "' + x.substring(10) + '"'
+        : x.startsWith('state/') ? 'spec.moved reads the state of another stack, so you need "get" on every Secret or on heatstacks/state "' + x.substring(6) + '"'
         : 'the stack names Secret "' + x + '", which you may not get')[0]
       reason: Forbidden
     - expression: |-
         size(variables.left5) == 0 || [variables.left5[0]].all(x, (x.startsWith('HeatStack/')
         ? authorizer.group('heatstack.dev').resource('heatstacks').subresource('outputs').namespace(request.namespace).name(x.substring(10))
+        : x.startsWith('state/') ? authorizer.group('heatstack.dev').resource('heatstacks').subresource('state').namespace(request.namespace).name(x.substring(6))
         : authorizer.group('').resource('secrets').namespace(request.namespace).name(x)).check('get').allowed())
       messageExpression: |-
         size(variables.left5) == 0 ? '' : [variables.left5[0]].map(x, x.startsWith('HeatStack/')
         ? 'the stack reads outputs that may be secret, so you need "get" on heatstacks/outputs "' + x.substring(10) + '"'
+        : x.startsWith('state/') ? 'spec.moved reads the state of another stack, so you need "get" on every Secret or on heatstacks/state "' + x.substring(6) + '"'
         : 'the stack names Secret "' + x + '", which you may not get')[0]
       reason: Forbidden
     - expression: |-
         size(variables.left6) == 0 || [variables.left6[0]].all(x, (x.startsWith('HeatStack/')
         ? authorizer.group('heatstack.dev').resource('heatstacks').subresource('outputs').namespace(request.namespace).name(x.substring(10))
+        : x.startsWith('state/') ? authorizer.group('heatstack.dev').resource('heatstacks').subresource('state').namespace(request.namespace).name(x.substring(6))
         : authorizer.group('').resource('secrets').namespace(request.namespace).name(x)).check('get').allowed())
       messageExpression: |-
         size(variables.left6) == 0 ? '' : [variables.left6[0]].map(x, x.startsWith('HeatStack/')
         ? 'the stack reads outputs that may be secret, so you need "get" on heatstacks/outputs "' + x.substring(10) + '"'
+        : x.startsWith('state/') ? 'spec.moved reads the state of another stack, so you need "get" on every Secret or on heatstacks/state "' + x.substring(6) + '"'
         : 'the stack names Secret "' + x + '", which you may not get')[0]
       reason: Forbidden
     - expression: |-
         size(variables.left7) == 0 || [variables.left7[0]].all(x, (x.startsWith('HeatStack/')
         ? authorizer.group('heatstack.dev').resource('heatstacks').subresource('outputs').namespace(request.namespace).name(x.substring(10))
+        : x.startsWith('state/') ? authorizer.group('heatstack.dev').resource('heatstacks').subresource('state').namespace(request.namespace).name(x.substring(6))
         : authorizer.group('').resource('secrets').namespace(request.namespace).name(x)).check('get').allowed())
       messageExpression: |-
         size(variables.left7) == 0 ? '' : [variables.left7[0]].map(x, x.startsWith('HeatStack/')
         ? 'the stack reads outputs that may be secret, so you need "get" on heatstacks/outputs "' + x.substring(10) + '"'
+        : x.startsWith('state/') ? 'spec.moved reads the state of another stack, so you need "get" on every Secret or on heatstacks/state "' + x.substring(6) + '"'
         : 'the stack names Secret "' + x + '", which you may not get')[0]
       reason: Forbidden
     - expression: |-
         size(variables.left8) == 0 || [variables.left8[0]].all(x, (x.startsWith('HeatStack/')
         ? authorizer.group('heatstack.dev').resource('heatstacks').subresource('outputs').namespace(request.namespace).name(x.substring(10))
+        : x.startsWith('state/') ? authorizer.group('heatstack.dev').resource('heatstacks').subresource('state').namespace(request.namespace).name(x.substring(6))
         : authorizer.group('').resource('secrets').namespace(request.namespace).name(x)).check('get').allowed())
       messageExpression: |-
         size(variables.left8) == 0 ? '' : [variables.left8[0]].map(x, x.startsWith('HeatStack/')
         ? 'the stack reads outputs that may be secret, so you need "get" on heatstacks/outputs "' + x.substring(10) + '"'
+        : x.startsWith('state/') ? 'spec.moved reads the state of another stack, so you need "get" on every Secret or on heatstacks/state "' + x.substring(6) + '"'
         : 'the stack names Secret "' + x + '", which you may not get')[0]
       reason: Forbidden
     - expression: |-
         size(variables.left9) == 0 || [variables.left9[0]].all(x, (x.startsWith('HeatStack/')
         ? authorizer.group('heatstack.dev').resource('heatstacks').subresource('outputs').namespace(request.namespace).name(x.substring(10))
+        : x.startsWith('state/') ? authorizer.group('heatstack.dev').resource('heatstacks').subresource('state').namespace(request.namespace).name(x.substring(6))
         : authorizer.group('').resource('secrets').namespace(request.namespace).name(x)).check('get').allowed())
       messageExpression: |-
         size(variables.left9) == 0 ? '' : [variables.left9[0]].map(x, x.startsWith('HeatStack/')
         ? 'the stack reads outputs that may be secret, so you need "get" on heatstacks/outputs "' + x.substring(10) + '"'
+        : x.startsWith('state/') ? 'spec.moved reads the state of another stack, so you need "get" on every Secret or on heatstacks/state "' + x.substring(6) + '"'
         : 'the stack names Secret "' + x + '", which you may not get')[0]
       reason: Forbidden
     - expression: |-
         size(variables.left10) == 0 || [variables.left10[0]].all(x, (x.startsWith('HeatStack/')
         ? authorizer.group('heatstack.dev').resource('heatstacks').subresource('outputs').namespace(request.namespace).name(x.substring(10))
+        : x.startsWith('state/') ? authorizer.group('heatstack.dev').resource('heatstacks').subresource('state').namespace(request.namespace).name(x.substring(6))
         : authorizer.group('').resource('secrets').namespace(request.namespace).name(x)).check('get').allowed())
       messageExpression: |-
         size(variables.left10) == 0 ? '' : [variables.left10[0]].map(x, x.startsWith('HeatStack/')
         ? 'the stack reads outputs that may be secret, so you need "get" on heatstacks/outputs "' + x.substring(10) + '"'
+        : x.startsWith('state/') ? 'spec.moved reads the state of another stack, so you need "get" on every Secret or on heatstacks/state "' + x.substring(6) + '"'
         : 'the stack names Secret "' + x + '", which you may not get')[0]
       reason: Forbidden
     - expression: |-
         size(variables.left11) == 0 || [variables.left11[0]].all(x, (x.startsWith('HeatStack/')
         ? authorizer.group('heatstack.dev').resource('heatstacks').subresource('outputs').namespace(request.namespace).name(x.substring(10))
+        : x.startsWith('state/') ? authorizer.group('heatstack.dev').resource('heatstacks').subresource('state').namespace(request.namespace).name(x.substring(6))
         : authorizer.group('').resource('secrets').namespace(request.namespace).name(x)).check('get').allowed())
       messageExpression: |-
         size(variables.left11) == 0 ? '' : [variables.left11[0]].map(x, x.startsWith('HeatStack/')
         ? 'the stack reads outputs that may be secret, so you need "get" on heatstacks/outputs "' + x.substring(10) + '"'
+        : x.startsWith('state/') ? 'spec.moved reads the state of another stack, so you need "get" on every Secret or on heatstacks/state "' + x.substring(6) + '"'
         : 'the stack names Secret "' + x + '", which you may not get')[0]
       reason: Forbidden
     - expression: |-
         size(variables.left12) == 0 || [variables.left12[0]].all(x, (x.startsWith('HeatStack/')
         ? authorizer.group('heatstack.dev').resource('heatstacks').subresource('outputs').namespace(request.namespace).name(x.substring(10))
+        : x.startsWith('state/') ? authorizer.group('heatstack.dev').resource('heatstacks').subresource('state').namespace(request.namespace).name(x.substring(6))
         : authorizer.group('').resource('secrets').namespace(request.namespace).name(x)).check('get').allowed())
       messageExpression: |-
         size(variables.left12) == 0 ? '' : [variables.left12[0]].map(x, x.startsWith('HeatStack/')
         ? 'the stack reads outputs that may be secret, so you need "get" on heatstacks/outputs "' + x.substring(10) + '"'
+        : x.startsWith('state/') ? 'spec.moved reads the state of another stack, so you need "get" on every Secret or on heatstacks/state "' + x.substring(6) + '"'
         : 'the stack names Secret "' + x + '", which you may not get')[0]
       reason: Forbidden
     - expression: |-
         size(variables.left13) == 0 || [variables.left13[0]].all(x, (x.startsWith('HeatStack/')
         ? authorizer.group('heatstack.dev').resource('heatstacks').subresource('outputs').namespace(request.namespace).name(x.substring(10))
+        : x.startsWith('state/') ? authorizer.group('heatstack.dev').resource('heatstacks').subresource('state').namespace(request.namespace).name(x.substring(6))
         : authorizer.group('').resource('secrets').namespace(request.namespace).name(x)).check('get').allowed())
       messageExpression: |-
         size(variables.left13) == 0 ? '' : [variables.left13[0]].map(x, x.startsWith('HeatStack/')
         ? 'the stack reads outputs that may be secret, so you need "get" on heatstacks/outputs "' + x.substring(10) + '"'
+        : x.startsWith('state/') ? 'spec.moved reads the state of another stack, so you need "get" on every Secret or on heatstacks/state "' + x.substring(6) + '"'
         : 'the stack names Secret "' + x + '", which you may not get')[0]
       reason: Forbidden
     - expression: |-
         size(variables.left14) == 0 || [variables.left14[0]].all(x, (x.startsWith('HeatStack/')
         ? authorizer.group('heatstack.dev').resource('heatstacks').subresource('outputs').namespace(request.namespace).name(x.substring(10))
+        : x.startsWith('state/') ? authorizer.group('heatstack.dev').resource('heatstacks').subresource('state').namespace(request.namespace).name(x.substring(6))
         : authorizer.group('').resource('secrets').namespace(request.namespace).name(x)).check('get').allowed())
       messageExpression: |-
         size(variables.left14) == 0 ? '' : [variables.left14[0]].map(x, x.startsWith('HeatStack/')
         ? 'the stack reads outputs that may be secret, so you need "get" on heatstacks/outputs "' + x.substring(10) + '"'
+        : x.startsWith('state/') ? 'spec.moved reads the state of another stack, so you need "get" on every Secret or on heatstacks/state "' + x.substring(6) + '"'
         : 'the stack names Secret "' + x + '", which you may not get')[0]
       reason: Forbidden
     - expression: |-
         size(variables.left15) == 0 || [variables.left15[0]].all(x, (x.startsWith('HeatStack/')
         ? authorizer.group('heatstack.dev').resource('heatstacks').subresource('outputs').namespace(request.namespace).name(x.substring(10))
+        : x.startsWith('state/') ? authorizer.group('heatstack.dev').resource('heatstacks').subresource('state').namespace(request.namespace).name(x.substring(6))
         : authorizer.group('').resource('secrets').namespace(request.namespace).name(x)).check('get').allowed())
       messageExpression: |-
         size(variables.left15) == 0 ? '' : [variables.left15[0]].map(x, x.startsWith('HeatStack/')
         ? 'the stack reads outputs that may be secret, so you need "get" on heatstacks/outputs "' + x.substring(10) + '"'
+        : x.startsWith('state/') ? 'spec.moved reads the state of another stack, so you need "get" on every Secret or on heatstacks/state "' + x.substring(6) + '"'
         : 'the stack names Secret "' + x + '", which you may not get')[0]
       reason: Forbidden
     - expression: |-
         size(variables.left16) == 0 || [variables.left16[0]].all(x, (x.startsWith('HeatStack/')
         ? authorizer.group('heatstack.dev').resource('heatstacks').subresource('outputs').namespace(request.namespace).name(x.substring(10))
+        : x.startsWith('state/') ? authorizer.group('heatstack.dev').resource('heatstacks').subresource('state').namespace(request.namespace).name(x.substring(6))
         : authorizer.group('').resource('secrets').namespace(request.namespace).name(x)).check('get').allowed())
       messageExpression: |-
         size(variables.left16) == 0 ? '' : [variables.left16[0]].map(x, x.startsWith('HeatStack/')
         ? 'the stack reads outputs that may be secret, so you need "get" on heatstacks/outputs "' + x.substring(10) + '"'
+        : x.startsWith('state/') ? 'spec.moved reads the state of another stack, so you need "get" on every Secret or on heatstacks/state "' + x.substring(6) + '"'
         : 'the stack names Secret "' + x + '", which you may not get')[0]
       reason: Forbidden
     - expression: |-
         size(variables.left17) == 0 || [variables.left17[0]].all(x, (x.startsWith('HeatStack/')
         ? authorizer.group('heatstack.dev').resource('heatstacks').subresource('outputs').namespace(request.namespace).name(x.substring(10))
+        : x.startsWith('state/') ? authorizer.group('heatstack.dev').resource('heatstacks').subresource('state').namespace(request.namespace).name(x.substring(6))
         : authorizer.group('').resource('secrets').namespace(request.namespace).name(x)).check('get').allowed())
       messageExpression: |-
         size(variables.left17) == 0 ? '' : [variables.left17[0]].map(x, x.startsWith('HeatStack/')
         ? 'the stack reads outputs that may be secret, so you need "get" on heatstacks/outputs "' + x.substring(10) + '"'
+        : x.startsWith('state/') ? 'spec.moved reads the state of another stack, so you need "get" on every Secret or on heatstacks/state "' + x.substring(6) + '"'
         : 'the stack names Secret "' + x + '", which you may not get')[0]
       reason: Forbidden
     - expression: |-
         size(variables.left18) == 0 || [variables.left18[0]].all(x, (x.startsWith('HeatStack/')
         ? authorizer.group('heatstack.dev').resource('heatstacks').subresource('outputs').namespace(request.namespace).name(x.substring(10))
+        : x.startsWith('state/') ? authorizer.group('heatstack.dev').resource('heatstacks').subresource('state').namespace(request.namespace).name(x.substring(6))
         : authorizer.group('').resource('secrets').namespace(request.namespace).name(x)).check('get').allowed())
       messageExpression: |-
         size(variables.left18) == 0 ? '' : [variables.left18[0]].map(x, x.startsWith('HeatStack/')
         ? 'the stack reads outputs that may be secret, so you need "get" on heatstacks/outputs "' + x.substring(10) + '"'
+        : x.startsWith('state/') ? 'spec.moved reads the state of another stack, so you need "get" on every Secret or on heatstacks/state "' + x.substring(6) + '"'
         : 'the stack names Secret "' + x + '", which you may not get')[0]
       reason: Forbidden
     - expression: |-
         size(variables.left19) == 0 || [variables.left19[0]].all(x, (x.startsWith('HeatStack/')
         ? authorizer.group('heatstack.dev').resource('heatstacks').subresource('outputs').namespace(request.namespace).name(x.substring(10))
+        : x.startsWith('state/') ? authorizer.group('heatstack.dev').resource('heatstacks').subresource('state').namespace(request.namespace).name(x.substring(6))
         : authorizer.group('').resource('secrets').namespace(request.namespace).name(x)).check('get').allowed())
       messageExpression: |-
         size(variables.left19) == 0 ? '' : [variables.left19[0]].map(x, x.startsWith('HeatStack/')
         ? 'the stack reads outputs that may be secret, so you need "get" on heatstacks/outputs "' + x.substring(10) + '"'
+        : x.startsWith('state/') ? 'spec.moved reads the state of another stack, so you need "get" on every Secret or on heatstacks/state "' + x.substring(6) + '"'
         : 'the stack names Secret "' + x + '", which you may not get')[0]
       reason: Forbidden
 ---

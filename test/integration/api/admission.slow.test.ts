@@ -22,6 +22,7 @@ const HARMLESS = [
   /^outputsTo\.(labels|annotations)\.\*$/,
   /\.(configMapKeyRef|configMapRef)\.name$/,
   /Ref\.key$/,
+  /^moved\.\[\]\.(from|to)$/,
   /^(cloud\.name|cloud\.region|filesFrom\.\[\]\.prefix|parametersFrom\.\[\]\.name|dependsOn\.\[\]\.name)$/,
   /^(outputsTo\.configMap|timeout|retryInterval|drift\.interval|adopt\.resources\.\*|tags\.\[\])$/,
 ]
@@ -77,6 +78,7 @@ beforeAll(async () => {
       verbs: ['get'],
       resourceNames: ['mine', 'base'],
     },
+    { apiGroups: ['heatstack.dev'], resources: ['heatstacks/state'], verbs: ['get'], resourceNames: ['mine'] },
   ]
   await ns.apply(
     { apiVersion, kind: 'Role', metadata: { name: 'by-name' }, rules },
@@ -105,7 +107,9 @@ describe('whoever writes a spec must be allowed to get what it names', () => {
     const spec = (name: string) => having(SPEC, path.split('.'), name) as object
     const why = path.includes('stackOutputRef')
       ? 'you need "get" on heatstacks/outputs "theirs"'
-      : 'names Secret "theirs", which you may not get'
+      : path.startsWith('moved')
+        ? 'heatstacks/state "theirs"'
+        : 'names Secret "theirs", which you may not get'
     expect(
       await Promise.all([
         create('some', spec('theirs')),
@@ -121,6 +125,13 @@ describe('whoever writes a spec must be allowed to get what it names', () => {
     expect(await create('some', { parametersFrom: [outputs, { name: 'b', ...secretKey('base') }] })).toContain(
       'Secret "base"',
     )
+  })
+
+  test("leave to read a stack's outputs is not leave to take its resources", async () => {
+    expect(await create('some', { moved: [{ stack: 'base', from: 'a', to: 'a' }] })).toContain(
+      'heatstacks/state "base"',
+    )
+    expect(await create('none', { moved: [{ from: 'a', to: 'b' }] })).toBe('admitted')
   })
 
   test('a spec without Secrets needs no right to any', async () => {
