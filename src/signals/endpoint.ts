@@ -119,7 +119,7 @@ export class SignalHandler {
     throw new HttpError(405, target.takesSignals ? 'a signal is sent with POST or PUT' : 'this URL takes no signals')
   }
 
-  async #receive(request: IncomingMessage, { stack, token }: SignalAddress, target: SignalTarget): Promise<void> {
+  async #receive(request: IncomingMessage, { token }: SignalAddress, target: SignalTarget): Promise<void> {
     const size = sizeOf(request)
     if (size > BODY_BYTES) throw tooLarge()
     if (this.#buffered + size > BUFFERED_BYTES) throw new HttpError(503, 'busy; try again')
@@ -128,7 +128,7 @@ export class SignalHandler {
       const body = await readBody(request)
       const fault = target.check(parse(body))
       if (fault !== undefined) throw new HttpError(400, fault)
-      await this.#inbox(stack).post(token, body, { id: messageId(request, token, body) })
+      await this.#inbox(target.stack).post(token, body, { id: messageId(request, token, body) })
     } finally {
       this.#buffered -= size
     }

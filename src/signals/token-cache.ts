@@ -3,12 +3,15 @@ import PQueue from 'p-queue'
 import type { SignalRouter } from '../engine/index.ts'
 import { type SignalAddress, stackKey, type StackName } from './address.ts'
 
-export type SignalTarget = NonNullable<ReturnType<SignalRouter['open']>>
+/** `stack` is the one that has the resource now. */
+export type SignalTarget = NonNullable<ReturnType<SignalRouter['open']>> & { readonly stack: StackName }
 
 export interface StateSource {
   /** Changes with the stack's stored state, and costs no request. Undefined if there is none. */
   version(stack: StackName): string | undefined
   read(stack: StackName): Promise<SignalRouter | undefined>
+  /** The stacks that resources of this one may have moved to. Their URLs still name this one. */
+  takersOf?(stack: StackName): readonly StackName[]
 }
 
 const CONCURRENT_READS = 4
@@ -43,11 +46,28 @@ export class TokenCache {
     this.#source = source
   }
 
-  async open({ stack, token }: SignalAddress): Promise<SignalTarget | undefined> {
-    const target = (await this.#router(stack, MAX_AGE_MILLIS.hit))?.open(token)
-    if (target) return target
+  async open(address: SignalAddress): Promise<SignalTarget | undefined> {
+    const cached = await this.#find(address, MAX_AGE_MILLIS.hit)
+    if (cached && cached !== 'moving') return cached
     await sleep(LAG_MILLIS)
-    return (await this.#router(stack, MAX_AGE_MILLIS.miss))?.open(token)
+    const found = await this.#find(address, MAX_AGE_MILLIS.miss)
+    // A caller tries again after an error, but not after "not found".
+    if (found === 'moving') throw new Error('the resource is moving to another stack')
+    return found
+  }
+
+  async #find(
+    { stack: named, token }: SignalAddress,
+    maxAgeMillis: number,
+  ): Promise<SignalTarget | 'moving' | undefined> {
+    let isMoving = false
+    for (const stack of [named, ...(this.#source.takersOf?.(named) ?? [])]) {
+      const router = await this.#router(stack, maxAgeMillis)
+      const target = router?.open(token)
+      if (target) return { ...target, stack }
+      isMoving ||= router?.isLeaving(token) === true
+    }
+    return isMoving ? 'moving' : undefined
   }
 
   async #router(stack: StackName, maxAgeMillis: number): Promise<SignalRouter | undefined> {
