@@ -12,7 +12,7 @@ export interface ValidationOptions<C> extends Omit<ScratchOptions<C>, 'documents
 export function dryRunValidation<C>(options: ValidationOptions<C>): Validated {
   const context = scratchContext({ ...options, documents: new Map() })
   try {
-    const { compiled } = operationFor(context, { ...options.desired, cloud: undefined }, options.hasCloud)
+    const compiled = operationFor(context, { ...options.desired, cloud: undefined }, options.hasCloud).compile()
     return { ...compiled, warnings: context.state.secrets.mask(compiled.warnings) }
   } catch (error) {
     throw context.state.secrets.maskError(error)

@@ -43,8 +43,13 @@ export function queryParameters<C>({ name, documents, catalogue, limits }: Query
   const state = readState(documents)
   const input = appliedInput(state)
   if (!input) return undefined
-  const { stackId: id, cloud } = state.record
-  const identity = { name, id, projectId: cloud?.projectId ?? UNKNOWN, region: cloud?.region ?? UNKNOWN } as const
+  const { stackId: id, stackName = name, cloud } = state.record
+  const identity = {
+    name: stackName,
+    id,
+    projectId: cloud?.projectId ?? UNKNOWN,
+    region: cloud?.region ?? UNKNOWN,
+  } as const
   try {
     return maskDict(bindStoredInput(input, identity, { catalogue, limits }).parameters)
   } catch (error) {
