@@ -18,7 +18,6 @@ const WATCH_SECONDS = 60
 interface ManagedFields {
   readonly manager?: string
   readonly operation?: string
-  readonly time?: string
   readonly fieldsV1?: unknown
 }
 

@@ -134,7 +134,7 @@ test('a failed stack of 39 resources, applied from Git, is understood and fixed'
 })
 
 test('an edit is refused where it would break or override the tool that manages the stack', async ({ site }) => {
-  const { heat } = userOf(site)
+  const { heat, json } = userOf(site)
   const spec = { template: { inline: echo() }, parameters: { value: 'a' } }
   const tracked = { annotations: { 'argocd.argoproj.io/tracking-id': 'app:heatstack.dev/HeatStack:n/argo' } }
   await site.apply(heatStack('argo', spec, tracked), heatStack('applied', spec))
@@ -151,4 +151,8 @@ test('an edit is refused where it would break or override the tool that manages 
   })
   expect(await heat('update argo --existing --parameter value=b --override')).toMatchObject({ code: 0 })
   expect((await site.get('hs', 'argo')).spec.parameters).toEqual({ value: 'b' })
+
+  // No operator has ever run here, so there is no Lease to go by.
+  await site.request('applied', 'retry')
+  expect((await json('diagnose applied')).noOperator).toBe('the retry request gets no answer')
 })

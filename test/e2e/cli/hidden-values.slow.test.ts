@@ -86,7 +86,7 @@ describe.concurrent('hidden values', () => {
     await site.apply(
       heatStack('s', { template: { inline: FILES['t.yaml'] }, files, parameters: { password: 'old-1' } }),
     )
-    await ok('update s --existing --wait')
+    await ok('update s --existing --wait --override')
     expect(JSON.stringify((await site.get('hs', 's')).spec)).not.toContain('old-1')
     expect((await outputs(site)).password).toBe('old-1')
   })
