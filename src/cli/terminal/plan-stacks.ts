@@ -14,12 +14,16 @@ const OUTCOMES: Readonly<Record<StackPlan['action'], string>> = {
 
 export function outcomeOf({ action, errors, changes }: StackPlan): string {
   if (errors.length > 0) return 'invalid'
+  const isEmptied = action === 'Delete' && changes?.length && changes.every((change) => change.action === 'Move')
+  if (isEmptied) return 'pruned once its resources have moved'
   return changes || action !== 'Update' ? OUTCOMES[action] : 'not planned'
 }
 
 export function stacksSummary(stacks: readonly StackPlan[]): string {
   const counts = [...Map.groupBy(stacks, outcomeOf)].map(([outcome, { length }]) => `${length} ${outcome}`)
-  const changes = stacks.flatMap((stack) => stack.changes ?? [])
+  // A move between two stacks is in the plans of both.
+  const isShown = (name: string | undefined): boolean => stacks.some((stack) => stack.name === name)
+  const changes = stacks.flatMap((stack) => stack.changes ?? []).filter(({ toStack }) => !isShown(toStack))
   const isPartial = stacks.some((stack) => !stack.changes)
   return `Stacks: ${counts.join(', ')}.${isPartial && changes.length === 0 ? '' : ` ${summary(changes)}`}`
 }
@@ -33,7 +37,7 @@ export function stackPlanLines(stack: StackPlan, width: number): string[] {
   return [
     ...(why ? hangingIndent('', why, width) : []),
     ...errors.flatMap((error) => hangingIndent(`${colorize('red', 'ERROR')} `, error, width)),
-    ...planLines(stack, width),
+    ...planLines(stack, width, stack.suggestedMoves),
   ]
 }
 

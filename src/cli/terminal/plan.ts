@@ -2,6 +2,7 @@ import { diff } from 'node:util'
 import type { Change, Difference, PlanReport } from '../../client/plan/report.ts'
 import { listObjects } from '../../client/text/list-objects.ts'
 import { serialize } from '../../client/text/serialize.ts'
+import { formatMoveEntry, type MoveEntry } from '../../engine/model/moves.ts'
 import { hangingIndent } from './layout.ts'
 import { asText } from './present.ts'
 import { oneLine, colorize, type Style } from './style.ts'
@@ -14,16 +15,22 @@ const SHORT_VALUE = 100
 const ACTION_STYLES = new Map<string, readonly [sign: string, style: Style]>([
   ['Create', ['+', 'green']],
   ['Adopt', ['<', 'cyan']],
+  ['Move', ['>', 'cyan']],
   ['Update', ['~', 'yellow']],
   ['Rebuild', ['!', 'red']],
   ['Replace', ['!', 'red']],
   ['Delete', ['-', 'red']],
 ])
 
-export function planLines({ inputs, changes, needsApproval, warnings, leftOut }: PlanReport, width: number): string[] {
+export function planLines(
+  { inputs, changes, needsApproval, warnings, leftOut }: PlanReport,
+  width: number,
+  suggestedMoves: readonly MoveEntry[] = [],
+): string[] {
   const paragraphs = [
     inputs.length > 0 ? hangingIndent('Changed input: ', inputs.join(', '), width) : [],
     changeLines(changes ?? [], width),
+    suggestionLines([...(changes ?? []).flatMap(({ moved }) => moved ?? []), ...suggestedMoves]),
     [
       ...warnings.flatMap((text) => hangingIndent(`${colorize('red', 'WARNING')} `, text, width)),
       ...leftOut.flatMap((text) => hangingIndent('Left out: ', text, width)),
@@ -35,6 +42,21 @@ export function planLines({ inputs, changes, needsApproval, warnings, leftOut }:
     ],
   ]
   return paragraphs.filter(({ length }) => length > 0).flatMap((lines, index) => (index > 0 ? ['', ...lines] : lines))
+}
+
+/** The entries are not wrapped, so that they can be copied. */
+function suggestionLines(entries: readonly MoveEntry[]): string[] {
+  const lines = [...new Set(entries.map(formatMoveEntry))].map((entry) => `    - ${oneLine(entry)}`)
+  return lines.length > 0
+    ? ["To keep what has only been renamed, add this to the HeatStack's spec:", '  moved:', ...lines]
+    : []
+}
+
+/** What a change is about: a path, or for a move both of them. */
+function subjectOf({ path, from, fromStack, toStack }: Change): string {
+  if (from === undefined) return path
+  const inStack = (stack: string | undefined): string => (stack === undefined ? '' : ` in HeatStack ${stack}`)
+  return `${from}${inStack(fromStack)} -> ${path}${inStack(toStack)}`
 }
 
 export function summary(changes: readonly Change[]): string {
@@ -54,7 +76,7 @@ export function describeLosses(changes: readonly Change[]): string {
 
 export function changeLines(changes: readonly Change[], width: number): string[] {
   return changes.flatMap((change) => {
-    const { action, path, type, properties = [], differences } = change
+    const { action, type, properties = [], differences } = change
     const [sign, style] = ACTION_STYLES.get(action) ?? ['?', 'yellow']
     const verb = `${sign} ${(style === 'red' ? action.toUpperCase() : action.toLowerCase()).padEnd(7)} `
     const forces = (property: string): string =>
@@ -65,7 +87,7 @@ export function changeLines(changes: readonly Change[], width: number): string[]
       ? differences.flatMap((each) => differenceLines(each, forces(each.property), width))
       : properties.flatMap((property) => hangingIndent('    ', property + forces(property), width))
     return [
-      ...hangingIndent(colorize(style, verb), `${oneLine(path)} (${oneLine(type)})`, width),
+      ...hangingIndent(colorize(style, verb), `${oneLine(subjectOf(change))} (${oneLine(type)})`, width),
       ...details,
       ...(change.conditional
         ? hangingIndent('    ', 'Only if a value that is not known until applied turns out so.', width)

@@ -1,4 +1,5 @@
 import { boolYaml11Tag, CORE_SCHEMA, defineScalarTag, loadAll, mergeTag, NOT_RESOLVED, YAMLException } from 'js-yaml'
+import { findPasteMistake } from '../../hot/value/paste-hints.ts'
 import { UserError } from '../user-error.ts'
 
 const MOST_ALIASES = 1000
@@ -39,6 +40,8 @@ export function parseDocuments(file: string, text: string): unknown[] {
     return documents.filter((document) => document !== null && document !== undefined)
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error
+    const pasted = findPasteMistake(text, error.mark?.position ?? 0)
+    if (pasted) throw new UserError(`${file}:${text.slice(0, pasted.offset).split('\n').length}: ${pasted.message}`)
     // The rest of the parser's message quotes the text, which may be a Secret's.
     const cause = error.reason.replace(/(: | "| !).*/s, '')
     throw new UserError(`${file}${error.mark ? `:${error.mark.line + 1}` : ''} is not valid YAML: ${cause}`)

@@ -33,9 +33,15 @@ const mapOf = (value: z.ZodType<string>): z.ZodType<Record<string, string> | und
     .nullish()
     .transform((map) => map ?? undefined)
 const base64 = text.refine((value) => z.base64().safeParse(value.replaceAll(/[\r\n]/g, '')).success, 'expected base64')
+const validName = z
+  .string({ error: 'expected a name' })
+  .refine(
+    (value) => objectName('').safeParse(value).success,
+    'Kubernetes names have up to 253 lower-case letters, digits, "-" and "."',
+  )
 const metadata = z.object({
-  name: objectName(''),
-  namespace: z.union([objectName(''), z.literal('')]).nullish(),
+  name: validName,
+  namespace: z.union([validName, z.literal('')]).nullish(),
   labels: mapOf(text),
   annotations: mapOf(text),
 })

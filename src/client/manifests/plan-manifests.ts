@@ -19,6 +19,7 @@ import { ownersFinder } from '../cluster/object-owners.ts'
 import { serviceProxyRoute } from '../cluster/sources.ts'
 import { readStateDocuments } from '../cluster/state-documents.ts'
 import { changedInputs } from '../plan/changed-inputs.ts'
+import { otherStacksOf } from '../plan/other-stacks.ts'
 import { planStack, readDocuments } from '../plan/plan-stack.ts'
 import type { ManifestsPlan, StackPlan } from '../plan/report.ts'
 import { type AppliedCluster, readAppliedCluster } from './applied-cluster.ts'
@@ -27,6 +28,7 @@ import { asStored, servingData } from './data-objects.ts'
 import { fluxSourcesOf, localRoute, requireAllUsed, servingSources } from './local-artifacts.ts'
 import type { Manifests } from './manifests.ts'
 import { missingFiles } from './missing-files.ts'
+import { withMovesBetweenStacks } from './moves-between-stacks.ts'
 import { planPrune } from './plan-prune.ts'
 import { problemsOf } from './problems.ts'
 import { describeStaleName, readSources } from './read-sources.ts'
@@ -87,7 +89,7 @@ class ManifestsPlanner {
       else if (plan.action !== 'None')
         this.#plans.set(keyOf(stack), { ...plan, reason: 'the manifests do not have it, but change what it reads' })
     }
-    return { stacks: [...this.#plans.values(), ...pruned] }
+    return { stacks: withMovesBetweenStacks([...this.#plans.values(), ...pruned], this.#applied.live) }
   }
 
   #readsManifests(stack: AppliedStack): boolean {
@@ -138,7 +140,8 @@ class ManifestsPlanner {
         reader,
         findOwners: this.#ownersFinder(stack, pruned),
         documents,
-        isNew: !old,
+        old,
+        ...otherStacksOf(this.#cluster.client, stack, this.#stacks),
         onlyNewInput: old !== undefined && !isRetried,
         withOutputs: this.#stacks.some(
           (other) => other.namespace === namespace && upstreamOf(other, this.#stacks).includes(keyOf(stack)),

@@ -4,6 +4,7 @@ import { decideDeletion, dryRunDeletion } from '../../engine/index.ts'
 import type { KubeClient } from '../../kube/client.ts'
 import type { LiveStack } from '../cluster/cluster.ts'
 import { ENGINE_SETTINGS } from '../plan/engine-settings.ts'
+import { otherStacksOf } from '../plan/other-stacks.ts'
 import { readDocuments } from '../plan/plan-stack.ts'
 import type { StackPlan } from '../plan/report.ts'
 import type { NamedSpec } from './references.ts'
@@ -43,7 +44,7 @@ export async function planPrune(
   }
   const { signal } = new AbortController()
   const options = { ...ENGINE_SETTINGS, namespace, name, documents, policy, trackedBy: trackedBy(metadata), signal }
-  const { decision, changes } = await dryRunDeletion(options)
+  const { decision, changes } = await dryRunDeletion({ ...options, ...otherStacksOf(client, metadata, staying) })
   if (decision.kind === 'abandon') return abandoned(decision.because)
   return { ...plan, action: 'Delete', changes, needsApproval: decision.kind === 'await-approval' }
 }

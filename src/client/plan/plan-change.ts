@@ -2,6 +2,7 @@ import { trackedBy } from '../../api/tracking.ts'
 import { CloudChanged, isDestructive } from '../../engine/index.ts'
 import { Reported } from '../../engine/model/failure-report.ts'
 import { Failure } from '../../engine/model/failure.ts'
+import { hasCode } from '../../kube/client.ts'
 import { NetworkPolicy } from '../../openstack/http/network-guard.ts'
 import { catalogue } from '../../resources/catalogue.ts'
 import { Clouds } from '../../resources/cloud/clouds.ts'
@@ -12,6 +13,7 @@ import { objectReaderFor, rethrowAsUserError } from '../cluster/sources.ts'
 import { readDraftInput, type SpecChange, withDefaults } from '../spec/spec-change.ts'
 import { UserError } from '../user-error.ts'
 import { changedInputs, changedSources } from './changed-inputs.ts'
+import { otherStacksOf } from './other-stacks.ts'
 import { planStack, readDocuments } from './plan-stack.ts'
 import type { PlanReport, PlanSeverity } from './report.ts'
 
@@ -53,6 +55,7 @@ async function plan(
   const reader = objectReaderFor(cluster)
   const input = await readDraftInput(cluster, change.written)
   const adoptData = await readAdoptData(reader, spec).catch(rethrowAsUserError)
+  const live = await cluster.list().catch((error: unknown) => (hasCode(error, 403) ? [] : Promise.reject(error)))
   const findOwners = ownersFinder(cluster, stack)
   const { report } = await planStack({
     ...stack,
@@ -60,7 +63,12 @@ async function plan(
     reader,
     findOwners,
     documents,
-    isNew: !old,
+    old,
+    ...otherStacksOf(
+      cluster.client,
+      stack,
+      live.map(({ metadata, spec: its }) => ({ ...metadata, spec: its })),
+    ),
     spec,
     input,
     adoptData,

@@ -19,6 +19,7 @@ import type { LiveStack } from '../cluster/cluster.ts'
 import { readStateDocuments } from '../cluster/state-documents.ts'
 import { masked } from '../text/masked.ts'
 import { ENGINE_SETTINGS } from './engine-settings.ts'
+import type { OtherStacks } from './other-stacks.ts'
 import { checkQuotas } from './quota.ts'
 import type { Change, PlanReport } from './report.ts'
 
@@ -30,12 +31,13 @@ function refuse(): never {
 
 const UNREACHABLE_CLOUD: Cloud = { authURL: '', projectId: '', userId: '', collection: refuse, api: refuse }
 
-export interface PlanRequest extends ObjectName {
+export interface PlanRequest extends ObjectName, OtherStacks {
   readonly clouds: Clouds
   readonly reader: ObjectReader
   readonly findOwners: FindOwners
   readonly documents: ReadonlyMap<string, string>
-  readonly isNew: boolean
+  /** Undefined for a new stack. */
+  readonly old: LiveStack | undefined
   readonly spec: Spec
   readonly input: StackInput
   readonly adoptData: ReadonlyMap<string, AdoptEntry> | undefined
@@ -69,24 +71,26 @@ export async function readDocuments(
 
 /** The operator's dry run of one input, with the quotas that it would exceed. */
 export async function planStack(request: PlanRequest): Promise<PlannedStack> {
-  const { clouds: _, reader: __, spec, input, adoptData, ...options } = request
+  const { clouds: _, reader: __, old, spec, input, adoptData, ...options } = request
   const { access, leftOut } = await logIn(request)
   const { signal } = new AbortController()
   try {
     const dryRun = await dryRunChange({
       ...ENGINE_SETTINGS,
       ...options,
+      isNew: !old,
+      movedInCluster: old?.spec.moved,
       desired: { input, adoptData, policy: policyOf(spec), cloud: access },
       unreachableCloud: spec.cloud && !access ? UNREACHABLE_CLOUD : undefined,
       signal,
     })
-    const { changes, needsApproval, blockedBecause, undecided, cloud, outputs, isIdle } = dryRun
+    const { changes, needsApproval, blockedBecause, undecided, cloud, outputs, isIdle, warnings } = dryRun
     const quotas = cloud && (await checkQuotas(changes, cloud, { signal, forceSignal: signal }))
     const open = undecided.map((path) => `Which members ${path} has is not known until applied.`)
     const report = {
       changes: changes.map(reported),
       needsApproval,
-      warnings: [...(blockedBecause ? [blockedBecause] : []), ...(quotas?.warnings ?? [])],
+      warnings: [...(blockedBecause ? [blockedBecause] : []), ...warnings, ...(quotas?.warnings ?? [])],
       leftOut: [...leftOut, ...open, ...(quotas?.leftOut ?? [])],
     }
     return { report, outputs, isIdle }

@@ -1,3 +1,4 @@
+import type { MoveEntry } from '../../engine/model/moves.ts'
 import type { PlannedChange } from '../../engine/model/stack-status.ts'
 
 /** A property's old and new value, masked. A side is absent where the property is not set. */
@@ -37,6 +38,8 @@ export interface StackPlan extends PlanReport {
   readonly reason?: string
   /** Why it cannot be applied. There are then no `changes`. */
   readonly errors: readonly string[]
+  /** Entries for its `spec.moved` that would take resources from other stacks, in the place of new ones. */
+  readonly suggestedMoves?: readonly MoveEntry[]
 }
 
 export interface ManifestsPlan {

@@ -1,4 +1,4 @@
-import type { TermDict } from '../../hot/value/value.ts'
+import { isKnown, type TermDict } from '../../hot/value/value.ts'
 import { leadsToObjects, login } from '../context/connect.ts'
 import { createJobContext } from '../context/job-context.ts'
 import type { StackContext } from '../context/stack-context.ts'
@@ -132,7 +132,9 @@ async function planIn<C>(
     }
   }
   return {
-    changes: withOpenConditions(context, planned.root, changes).map(describe),
+    changes: (isKnown(desired.input.parameters) ? changes : withOpenConditions(context, planned.root, changes)).map(
+      describe,
+    ),
     outputs: withOutputs && planned.root ? await plannedOutputs(context, planned.root) : undefined,
     needsApproval: needed,
     warnings: unsafeMoveWarnings(liveGivers, desired.policy.moved, movedInCluster),

@@ -3,6 +3,7 @@ import { createJobContext } from '../context/job-context.ts'
 import { decideDeletion, type DeletionDecision } from '../machine/deletion-policy.ts'
 import type { Policy } from '../model/desired-state.ts'
 import type { PlannedChange } from '../model/stack-status.ts'
+import { prepareMoves } from '../moves/prepare-moves.ts'
 import { review } from '../plan/approval.ts'
 import { scratchContext, type ScratchOptions } from './scratch-context.ts'
 
@@ -25,7 +26,8 @@ export async function dryRunDeletion<C>(options: DeletionOptions<C>): Promise<Dr
   const stack = scratchContext(options)
   const decision = decideDeletion({ ...policy, trackedBy, holdsData: stackHoldsData(stack) })
   if (decision.kind === 'abandon') return { decision, changes: [] }
-  const context = createJobContext(stack, undefined, { signal, forceSignal: signal })
+  const job = createJobContext(stack, undefined, { signal, forceSignal: signal })
+  const { context } = await prepareMoves(job, { kind: 'delete' }, [], () => undefined)
   const { changes } = await review(context, { kind: 'delete' }, 'empty', policy)
   return { decision, changes: stack.state.secrets.mask(changes) }
 }

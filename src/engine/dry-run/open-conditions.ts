@@ -1,22 +1,27 @@
 import { holdsData } from '../context/data-loss.ts'
 import { objectTypeOf, type StackContext } from '../context/stack-context.ts'
-import type { StackNode } from '../graph/graph.ts'
+import type { ResourceNode, StackNode } from '../graph/graph.ts'
 import { isReady } from '../machine/instance-phase.ts'
 import { isWithin } from '../model/path.ts'
 import type { PlannedChange } from '../model/stack-status.ts'
 
+function undecidedIn(stackNode: StackNode | undefined): ResourceNode[] {
+  return [...(stackNode?.nodes.values() ?? [])].flatMap((node) =>
+    node.definition.undecided ? node : undecidedIn(node.child),
+  )
+}
+
 /**
- * A root resource's condition may depend on another stack's future output. The operator never plans with such a value, so
- * its plan takes the condition for true. This adds what happens if it is false.
+ * A resource's condition may depend on another stack's future output. The operator's plan takes a condition that is not known
+ * for true. This adds what happens if it is false.
  */
 export function withOpenConditions(
   context: StackContext,
   root: StackNode | undefined,
   changes: readonly PlannedChange[],
 ): readonly PlannedChange[] {
-  const open = [...(root?.nodes.values() ?? [])].filter(({ definition }) => definition.undecided)
-  const isOpen = ({ path }: { readonly path: string }): boolean =>
-    open.some((node) => path === node.path || isWithin(path, node.path))
+  const open = undecidedIn(root)
+  const isOpen = ({ path }: { readonly path: string }): boolean => open.some((node) => isWithin(path, node.path))
   const deleted = new Set(changes.flatMap(({ action, path }) => (action === 'Delete' ? path : [])))
   const deletions = context.state
     .current()

@@ -9,10 +9,15 @@ import { Failure } from '../model/failure.ts'
 export async function plannedOutputs(context: JobContext, root: StackNode): Promise<TermDict> {
   const { record, secrets } = context.state
   const resolver = new AttributeResolver(context, 'fresh')
-  // The operator gives a new stack another id than this dry run did.
+  // The operator gives a new stack another id than this dry run did, unless it is a renamed one.
   const withoutNewId = (leaf: Term): Term => {
     const value = reveal(leaf)
-    return record.serial === 0 && typeof value === 'string' && value.includes(record.stackId) ? UNKNOWN : leaf
+    return record.serial === 0 &&
+      record.stackName === undefined &&
+      typeof value === 'string' &&
+      value.includes(record.stackId)
+      ? UNKNOWN
+      : leaf
   }
   const outputs = new Map<string, Term>()
   for (const [name, expression] of root.stack.outputs) {

@@ -65,6 +65,7 @@ describe('validating manifests', () => {
       stack(from({ stackOutputRef: { name: 'base', key: 'k' } })),
       stack({ template }, 'base'),
     ],
+    [/spec.moved: .* needs both from and to/, stack({ template, moved: [{ from: 'a' }] })],
     [/s -> s/, stack({ template, dependsOn: [{ name: 's' }] })],
     [/spec.cloud must be set/, stack({ template: { inline: `${HEAD}resources: {n: {type: OS::Neutron::Net}}` } })],
   ])('refuses %s', async ([message, ...objects]) => {
@@ -119,6 +120,8 @@ describe('validating manifests', () => {
 
   test.for<[string, RegExp]>([
     ['stringData:\n  k: "hunter2\n', /^m.yaml:\d is not valid YAML(?!.*hunter2)/s],
+    ['apiVersion:\u00a0v1\nkind: Secret\n', /^m.yaml:1: .*no-break space/],
+    [yaml(stack({}, 'Web')), /metadata.name: Kubernetes names/],
     [HEAD, /which -t takes/],
     [yaml({ ...stack({}), kind: 'Heatstack' }), /should be heatstack.dev\/v1 HeatStack/],
     [yaml(data('ConfigMap', 'c', { data: { k: 1 } })), /ConfigMap "c": data.k: .*quotes/],
