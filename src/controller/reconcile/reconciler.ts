@@ -9,6 +9,7 @@ import type { TermDict } from '../../hot/value/value.ts'
 import { keyOf } from '../../kube/objects.ts'
 import { segmentName } from '../../store/segment.ts'
 import { OperationTimer } from '../metrics/operation-timer.ts'
+import { StateRenewal } from '../renewal/state-renewal.ts'
 import { EventRecorder } from '../status/event-recorder.ts'
 import { Publisher } from '../status/publisher.ts'
 import { inheritState, labelAbandoned } from './abandoned-state.ts'
@@ -44,6 +45,7 @@ export class Reconciler {
   readonly #finalizer: StackFinalizer
   readonly #loader: StackLoader
   readonly #deletion: StackDeletion
+  readonly #renewal: StateRenewal
   readonly #claim: UidRequest
   readonly #startOver: UidRequest
   /** Only on the light worker. */
@@ -67,6 +69,7 @@ export class Reconciler {
     this.#startOver = new UidRequest('start-over', object)
     this.#deletion = new StackDeletion(client, this.#recorder, this.#publisher)
     this.#deletion.notice(object)
+    this.#renewal = new StateRenewal(context, object.metadata, this.#recorder, wake)
     this.#detector = onHeavyStack && new HeavyStackDetector(limits, () => onHeavyStack({ namespace, name }))
     const operations = new OperationTimer(metrics, this.#publisher.status)
     this.#loader = new StackLoader(context, this.#log, {
@@ -128,6 +131,7 @@ export class Reconciler {
   /** The orderly stop. Once it resolves, another worker or process may load the stack. */
   async close(): Promise<void> {
     this.#sources.close()
+    this.#renewal.close()
     await this.#unload()
     await Promise.all([this.#publisher.close(), this.#recorder.flush()])
   }
@@ -136,6 +140,8 @@ export class Reconciler {
     const deleting = object.metadata.deletionTimestamp !== undefined
     if (!(await this.#finalizer.ensure())) return this.#unload()
     if (deleting && !(await this.#deletion.isAllowed(object))) return this.#abandonForUninstall(object)
+    const isBusy = deleting || this.#publisher.status.stackStatus?.endsWith('_IN_PROGRESS') === true
+    await this.#renewal.run(!isBusy && this.#loader.loaded?.kind === 'own', () => this.#unload())
     if (this.#loader.isOutdated || this.#isAskedToTakeOver(object)) await this.#unload()
     const { millisUntilReload } = this.#loader
     if (millisUntilReload > 0) return millisUntilReload
