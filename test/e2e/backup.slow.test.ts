@@ -32,7 +32,7 @@ test("the manual's backup brings a stack back in another cluster, with what it h
     template: { configMapKeyRef: { name: 'web', key: 'main' } },
     outputsTo: { secret: 'out' },
   }
-  await site.apply(credentials(), template(), heatStack('web', spec))
+  await site.apply(credentials(), template(), heatStack('web', { ...spec, tags: ['old'] }))
   const { status } = await site.until('web', 'Succeeded')
   await site.request('web', 'mark-unhealthy', 'password')
   await site.until('web', 'Succeeded', (stack) => stack.status.stackStatus === 'UPDATE_COMPLETE')
@@ -43,11 +43,23 @@ test("the manual's backup brings a stack back in another cluster, with what it h
   const later = grown.status.resources.find(({ path }: KubeObject) => path === 'later').physicalId
   await suite.operator.stop()
 
-  const cluster = await startCluster()
+  const cluster = await startCluster({ controllerManager: true })
   onTestFinished(() => cluster.stop())
   const operator = await startOperator({ cluster })
   onTestFinished(async () => void (await operator.kill()))
   const restored = new Namespace(cluster.kubeconfig, site.name)
+  await manual('Restore under GitOps', cluster)
+  const sync = (more: object) =>
+    restored.kubectl(['apply', '--server-side', '--field-manager=argocd-controller', '-f', '-'], {
+      input: JSON.stringify(heatStack('web', { ...spec, ...more })),
+    })
+  await sync({ tags: ['old'] })
+  await restored.waitFor('hs', 'web', (stack) => ready(stack)?.reason === 'StateRestored')
+  await sync({})
+  expect((await restored.get('hs', 'web')).spec).not.toHaveProperty('tags')
+  expect(await restored.list('configmaps')).toEqual([])
+  await cluster.kubectl(['delete', 'namespace', site.name, '--timeout=90s'])
+
   await manual('Restore', cluster)
   await restored.waitFor('hs', 'web', (stack) => ready(stack)?.reason === 'StateRestored')
 
