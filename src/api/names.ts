@@ -30,6 +30,9 @@ export function movedWithIn(annotations: Readonly<Record<string, string>> | unde
   return annotations?.[MOVED_WITH_ANNOTATION]?.split(',') ?? []
 }
 
+/** On the first Secret of state that has moved: the namespaces in its older signal URLs, with commas between them. */
+export const FORMER_NAMESPACES_ANNOTATION = `${GROUP}/former-namespaces`
+
 export function requestAnnotation(request: string): string {
   return `${GROUP}/${request}`
 }

@@ -36,6 +36,7 @@ const COMMANDS: Readonly<Record<string, readonly CommandEntry[]>> = {
     ['update', 'update a stack', () => import('./commands/change/update.ts')],
     ['delete', 'delete stacks and their resources', () => import('./commands/change/delete.ts')],
     ['abandon', 'delete a stack and keep its resources', () => import('./commands/change/abandon.ts')],
+    ['move', 'take stacks to another namespace or cluster', () => import('./commands/change/move.ts')],
     ['approve', 'apply the plan that awaits approval', () => import('./commands/change/approve.ts')],
     ['retry', 'read the sources again and converge', () => import('./commands/change/retry.ts')],
     ['cancel', 'stop the running operation', () => import('./commands/change/cancel.ts')],

@@ -29,6 +29,7 @@ export interface SignalHandlerOptions {
   onError(stack: StackName, error: unknown): void
 }
 
+const notFound = (): HttpError => new HttpError(404, 'not found')
 const tooLarge = (): HttpError => new HttpError(413, `a signal may have up to ${BODY_BYTES} bytes`)
 
 /** The most that its body can come to. */
@@ -87,8 +88,8 @@ export class SignalHandler {
     const [path = '', query] = (request.url ?? '').split('?')
     const address = parseSignalPath(path)
     try {
-      const target = address && (await this.#tokens.open(address))
-      if (!target) throw new HttpError(404, 'not found')
+      if (!address) throw notFound()
+      const target = await this.#open(address)
       const cost = 1 + Math.min(sizeOf(request), BODY_BYTES) / BYTES_PER_REQUEST
       if (!this.#rates.take(address.token, cost, performance.now())) throw new HttpError(429, 'too many requests')
       onAdmitted()
@@ -101,6 +102,18 @@ export class SignalHandler {
       if ([404, 429, 503].includes(status)) await sleep(Math.max(0, began + REFUSAL_MILLIS - performance.now()))
       return jsonReply(status, new Map([['error', message]]))
     }
+  }
+
+  /** A stack that has moved to another namespace keeps the URLs that it gave out before. */
+  async #open({ stack: named, token }: SignalAddress): Promise<SignalTarget> {
+    const attempts = [named, ...(this.#options.states.movedFrom?.(named) ?? [])].map(async (stack) => {
+      const target = await this.#tokens.open({ stack, token })
+      if (!target) throw notFound()
+      return target
+    })
+    return Promise.any(attempts).catch(({ errors: [ofNamed] }: AggregateError) => {
+      throw ofNamed
+    })
   }
 
   async #dispatch(

@@ -9,6 +9,8 @@ export type SignalTarget = NonNullable<ReturnType<SignalRouter['open']>> & { rea
 export interface StateSource {
   /** Changes with the stack's stored state, and costs no request. Undefined if there is none. */
   version(stack: StackName): string | undefined
+  /** The stacks that say they once had this name. Anyone can say so: only a token in their own state opens them. */
+  movedFrom?(stack: StackName): readonly StackName[]
   read(stack: StackName): Promise<SignalRouter | undefined>
   /** The stacks that resources of this one may have moved to. Their URLs still name this one. */
   takersOf?(stack: StackName): readonly StackName[]

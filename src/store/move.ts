@@ -2,23 +2,14 @@ import { DEFAULT_LIMITS, type Limits } from '../hot/core/limits.ts'
 import type { KubeClient } from '../kube/client.ts'
 import type { ObjectName } from '../kube/objects.ts'
 import { destroyState } from './destroy.ts'
-import { InboxSecret } from './inbox-secret.ts'
 import { loadState } from './load.ts'
+import { copyFormerNamespaces, copyInbox } from './signal-data.ts'
 
 export type MoveOutcome =
   | { readonly kind: 'moved' }
   /** The old name has no state: it never had, or an earlier call has moved it. */
   | { readonly kind: 'absent' }
   | { readonly kind: 'refused'; readonly message: string }
-
-async function copyInbox(client: KubeClient, from: ObjectName, to: ObjectName): Promise<void> {
-  const signals = await new InboxSecret(client, from).read()
-  if (!signals) return
-  const inbox = new InboxSecret(client, to)
-  await inbox.ensure()
-  const version = (await inbox.read())?.version
-  if (!version || !(await inbox.add(signals.entries, version))) throw new Error('the inbox changed while it was copied')
-}
 
 /**
  * Gives one stack's whole state another name in its namespace. No engine may be running under either name. One write,
@@ -46,7 +37,7 @@ export async function moveState(
   await source.store.fence()
   await target.store.recordMove({ partial: true, movedFrom: { name: from.name, uid: source.store.uid } })
   await target.store.write(source.documents)
-  await copyInbox(client, from, to)
+  for (const copy of [copyFormerNamespaces, copyInbox]) await copy({ client, stack: from }, { client, stack: to })
   // This fails if anyone has written the source since it was read.
   await source.store.fence()
   await target.store.recordMove({ partial: undefined })

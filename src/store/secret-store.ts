@@ -28,6 +28,8 @@ async function allOf(writes: readonly Promise<void>[]): Promise<void> {
 /** The share of `stateBytes` that one document may have. */
 const DOCUMENT_SHARE = 1 / 2
 const WRITES_AT_ONCE = 8
+/** No Secret has this uid, so state that records it is a copy wherever it is. */
+const NO_UID = ''
 
 /**
  * A stack's documents, in as many Secrets as they need. Reading and writing measure its size in the same way, so it
@@ -61,7 +63,7 @@ export class SecretStore implements StateStore {
     this.#limits = limits
     this.#segments = [...segments]
     this.#recordedUid = manifest?.uid
-    this.#move = { movedFrom: manifest?.movedFrom }
+    this.#move = { movedFrom: manifest?.movedFrom, departure: manifest?.departure }
     this.#manifestOutdated = manifest !== undefined && (manifest.format < STATE_FORMAT || 'movingTo' in manifest)
     for (const { entries } of segments) {
       for (const { version } of entries.values()) this.#version = Math.max(this.#version, version)
@@ -76,6 +78,10 @@ export class SecretStore implements StateStore {
   /** Of the first Secret, once there is one. */
   get uid(): string | undefined {
     return this.#segments[0]?.uid
+  }
+
+  get move(): MoveFields {
+    return this.#move
   }
 
   get isEmpty(): boolean {
@@ -103,8 +109,18 @@ export class SecretStore implements StateStore {
   async claim(): Promise<void> {
     const [first] = this.#segments
     if (!first) return
+    this.#move = { ...this.#move, departure: undefined }
     await this.#save(0, first.entries)
     this.#recordedUid = first.uid
+  }
+
+  /** In one write, stores the notes and makes the state a copy, which is read-only until it is claimed. */
+  async makeCopy(fields: MoveFields): Promise<void> {
+    const [first] = this.#segments
+    if (!first) return
+    this.#move = { ...this.#move, ...fields }
+    await this.#write(first, first.entries, this.#manifest({ uid: NO_UID }, this.#segments.length))
+    this.#recordedUid = NO_UID
   }
 
   /** Stores the notes now if there is a first Secret, and otherwise with the first write. */
@@ -221,7 +237,7 @@ export class SecretStore implements StateStore {
     this.onWrite?.(0)
   }
 
-  #manifest(first: Segment, segments: number): Record<string, string> {
+  #manifest(first: Pick<Segment, 'uid'>, segments: number): Record<string, string> {
     return manifestData({ format: STATE_FORMAT, uid: first.uid, shards: segments, ...this.#move })
   }
 

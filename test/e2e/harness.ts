@@ -191,9 +191,15 @@ export function endToEnd(options: SuiteOptions) {
     const lines = operators.flatMap((operator) => operator.logs().split('\n'))
     expect(lines.filter((line) => /"level":"error"|is forbidden: User/.test(line))).toEqual([])
   })
-  return base.extend<{ site: Site; suite: Suite }>({
+  return base.extend<{ site: Site; otherSite: Site; suite: Suite }>({
     // oxlint-disable-next-line no-empty-pattern -- vitest reads a fixture's dependencies from this pattern
     suite: ({}, use) => use(suite),
+    // oxlint-disable-next-line no-empty-pattern -- as above
+    async otherSite({}, use) {
+      const site = free.pop()
+      if (!site) throw new Error('this file needs more sites')
+      await use(site)
+    },
     async site({ task }, use) {
       const site = free.pop()
       if (!site) throw new Error('this file needs more sites')

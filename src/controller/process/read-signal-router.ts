@@ -14,6 +14,8 @@ export async function readSignalRouter(
 ): Promise<SignalRouter | undefined> {
   const stored = await readStoredStack(client, stack, { limits, only: isNeededForSignals })
   if (stored.kind !== 'readable') throw new Error(stored.message)
+  // The caller gets a 503 and tries again, since nobody would read this inbox.
+  if (stored.store.move.departure) throw new Error('the stack is being moved')
   const state = stored.stack
   if (state.lifecycle !== 'live') return undefined
   return state.signalRouter({ name: stack.name, catalogue, signalUrl: signalUrl && stackUrl(signalUrl, stack) })

@@ -31,7 +31,7 @@ export async function serveSignals(
   { flags, client, log }: SignalEndpointOptions,
   signal: AbortSignal,
 ): Promise<SignalServer> {
-  const [versions] = await Promise.all([
+  const [watched] = await Promise.all([
     watchStateVersions({ client, log, namespaces: flags.namespace }, signal),
     // This loads the resource types. Without a signal URL no guest is expected, so they are not worth their memory yet.
     flags.signalUrl && import('./read-signal-router.ts'),
@@ -39,7 +39,7 @@ export async function serveSignals(
   const warn = throttledWarnings(log)
   const handler = new SignalHandler({
     states: {
-      ...versions,
+      ...watched,
       read: async (stack) => (await import('./read-signal-router.ts')).readSignalRouter(client, flags, stack),
     },
     inboxOf: (stack): InboxSecret => new InboxSecret(client, stack),

@@ -117,7 +117,7 @@ async function loadUndamaged(
     { store: logWriteErrors(annotating, log), documents, owner: metadata.uid, takeBack, fetched },
     listeners,
   )
-  if (store.isCopy) return { kind: 'copy', stack, readiness: stateRestored(object) }
+  if (store.isCopy) return { kind: 'copy', stack, readiness: stateRestored(object, store.move.departure?.destination) }
   await annotation.set(stack.movedWith)
   return { kind: 'own', stack, store }
 }

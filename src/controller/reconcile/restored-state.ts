@@ -12,7 +12,13 @@ export function stateLost({ metadata }: HeatStack, stackId: string): Readiness {
   return { kind: 'stalled', reason: 'StateLost', message }
 }
 
-export function stateRestored({ metadata }: HeatStack): Readiness {
+export function stateRestored({ metadata }: HeatStack, movedTo?: string): Readiness {
+  if (movedTo !== undefined) {
+    const message =
+      `The stack is moving to ${movedTo}. Here it is read-only, and deleting this HeatStack leaves its resources ` +
+      'alone. To finish, run the same kubectl heat move again.'
+    return { kind: 'stalled', reason: 'StateRestored', message }
+  }
   const message =
     'The state is a restored copy, and the original may still be running elsewhere. It is read-only, and deleting ' +
     `this HeatStack leaves its resources alone. To take charge, annotate it ${requestAnnotation('claim')}=${metadata.uid}`

@@ -73,6 +73,7 @@ describe('an informer', () => {
     const pages = direct.pages.bind(direct)
     vi.spyOn(direct, 'pages').mockImplementationOnce(async function* (path, options) {
       for await (const page of pages(path, options)) yield { ...page, metadata: { resourceVersion: '999999999999' } }
+      return undefined
     })
     const names = await watchConfigMaps(direct, namespace, 1)
     await create(direct, namespace, 'late')
