@@ -42,3 +42,4 @@ nameReference:
     fieldSpecs:
       - {kind: HeatStack, path: spec/dependsOn/name}
       - {kind: HeatStack, path: spec/parametersFrom/stackOutputRef/name}
+      - {kind: HeatStack, path: spec/moved/stack}

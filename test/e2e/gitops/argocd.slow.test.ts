@@ -19,5 +19,7 @@ describe.concurrent('with Argo CD', () => {
 
 // These come afterwards, because an Argo CD that is busy with thirty Applications leaves long gaps between waves.
 describe('afterwards', () => {
-  describe.concurrent('with an idle Argo CD', () => wholeCommitTests(test))
+  describe.concurrent('with an idle Argo CD', () => {
+    wholeCommitTests(test)
+  })
 })

@@ -10,6 +10,8 @@ import { outputOf, temporaryFolder } from '../../../testbed/process/process.ts'
 function everyReference(schema: KubeObject): unknown {
   const [, kind] = /^The name of a (\w+) in the stack's namespace/.exec(schema.description ?? '') ?? []
   if (kind) return `some-${kind.toLowerCase()}`
+  if (schema.properties?.kind?.enum?.includes('GitRepository')) return { kind: 'GitRepository', name: 'some-source' }
+  if (schema.properties?.from && schema.properties.stack) return { stack: 'some-heatstack' }
   if (schema.items) return [everyReference(schema.items)]
   const fields =
     schema.properties ?? (schema.additionalProperties && { 'lib/server.yaml': schema.additionalProperties })
@@ -22,6 +24,7 @@ test("the example's nameReference follows every field of the CRD that names an o
   const folder = temporaryFolder('references')
   onTestFinished(() => folder.remove())
   const stack = { apiVersion: 'heatstack.dev/v1', kind: 'HeatStack', metadata: { name: 'some-heatstack' }, spec }
+  const source = { apiVersion: 'source.toolkit.fluxcd.io/v1', kind: 'GitRepository', metadata: { name: 'some-source' } }
   const overlay = {
     resources: ['base', 'stack.yaml'],
     namePrefix: 'prod-',
@@ -29,7 +32,7 @@ test("the example's nameReference follows every field of the CRD that names an o
     secretGenerator: [{ name: 'some-secret' }],
   }
   cpSync('examples/gitops/base', join(folder.path, 'base'), { recursive: true })
-  writeFileSync(join(folder.path, 'stack.yaml'), dump(stack))
+  writeFileSync(join(folder.path, 'stack.yaml'), `${dump(stack)}---\n${dump(source)}`)
   writeFileSync(join(folder.path, 'kustomization.yaml'), dump(overlay))
 
   const built: KubeObject[] = loadAll(await outputOf('kubectl', ['kustomize', folder.path]))

@@ -80,7 +80,7 @@ tests:
       status: Progressing
     inputPath: testdata/edited.yaml
   - healthStatus:
-      message: 'Progressing: Deleting all resources'
+      message: Pending deletion
       status: Progressing
     inputPath: testdata/deleting.yaml
   - healthStatus:

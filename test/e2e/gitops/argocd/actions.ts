@@ -114,10 +114,10 @@ export function actionTests(test: ArgoCdTest): void {
       const { status } = await site.until(name, 'AwaitingApproval')
       await app.untilHealth(name, 'Degraded', /^AwaitingApproval/)
       for (const action of ['approve', 'cancel', 'check', 'mark-unhealthy', 'retry', 'rollback']) {
-        const outcome = expect(app.runAction(name, action, { plan: status.plan.id, path: 'none' }), `${action} ${name}`)
-        await (name in kept
-          ? outcome.resolves.toBeUndefined()
-          : outcome.rejects.toThrow('would change spec.parameters'))
+        const outcome = await app
+          .runAction(name, action, { plan: status.plan.id, path: 'none' })
+          .then(() => 'done', String)
+        expect(outcome, `${action} ${name}`).toMatch(name in kept ? /^done$/ : /would change spec\.parameters/)
       }
       const stored = await site.kubectl([
         'get',

@@ -59,6 +59,14 @@ export function dataTests(test: ArgoCdTest): void {
     expect(await volumes(site)).toEqual([id])
   })
 
+  test('a renamed stack takes its data along', async ({ app, site }) => {
+    const id = await build(app, site)
+    await app.push({ 'db.json': null, ...filesOf(heatStack('store', { ...database(site), moved: [{ stack: 'db' }] })) })
+    await site.untilOutput('store', id)
+    await app.untilSynced()
+    expect([await site.get('hs', 'db'), await volumes(site)]).toEqual([undefined, [id]])
+  })
+
   test('a new cluster builds nothing twice, and claims what the lost one built', async ({
     app,
     site,

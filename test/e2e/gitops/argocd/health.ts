@@ -74,7 +74,12 @@ async function inBetween(site: Site): Promise<Case[]> {
   return [
     unread('new', created),
     unread('edited', edited),
-    observed('deleting', await begun(site, 'deleting'), 'Progressing'),
+    // Argo CD does not ask the script about an object that is being deleted.
+    {
+      name: 'deleting',
+      stack: await begun(site, 'deleting'),
+      healthStatus: { status: 'Progressing', message: 'Pending deletion' },
+    },
     observed('drifted', drifted, 'Healthy', `. Drift since ${since}: The cloud differs from the template: net.`),
   ]
 }
@@ -141,11 +146,7 @@ export function healthTests(test: ArgoCdTest): void {
       }),
       ...(await inBetween(site)),
     ]
-    for (const { name, stack, healthStatus } of cases) {
-      // Argo CD does not ask the script about an object that is being deleted.
-      const expected = name === 'deleting' ? { status: 'Progressing', message: expect.any(String) } : healthStatus
-      expect(await health(stack), name).toEqual(expected)
-    }
+    for (const { name, stack, healthStatus } of cases) expect(await health(stack), name).toEqual(healthStatus)
     if (process.env.HEATSTACK_CAPTURE) capture(cases)
 
     const waits = ['SourceNotReady', 'DependencyNotReady']
