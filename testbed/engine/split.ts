@@ -43,7 +43,7 @@ export async function settleAll(...worlds: World[]) {
 }
 
 /** The names of the stacks that may change an object, as their stored state says. One that is sending it may not. */
-export function ownersOf(worlds: readonly World[], id: string): string[] {
+function ownersOf(worlds: readonly World[], id: string): string[] {
   return worlds.flatMap(({ name, documents }) => {
     const state = readState(documents)
     return state.withId(id).some((each) => each.ownership !== 'external' && !isLeaving(state.record, each))
@@ -60,5 +60,18 @@ export function checkOwners(worlds: readonly World[]) {
     const { path } = readState(worlds.find(({ name }) => name === owners[0])!.documents).byId(id)!
     const stack = stackDigest('', '', owners[0]!)
     deepEqual([id, parseMarker(marker).stack, parseMarker(marker).path], [id, stack, pathDigest(stack, path)])
+  }
+}
+
+/** What must hold at every moment: one stack owns the object, or it is in a transfer and the sender still stores it. */
+export function checkOneOwner(worlds: readonly World[], ids: readonly string[]) {
+  const states = worlds.map(({ documents }) => readState(documents))
+  for (const id of ids) {
+    const stored = states.flatMap((state) =>
+      state.withId(id).map((each) => ({ ...each, leaving: isLeaving(state.record, each) })),
+    )
+    const owners = stored.filter(({ ownership, leaving }) => ownership !== 'external' && !leaving).length
+    if (owners > 1 || (owners === 0 && !stored.some(({ leaving }) => leaving)))
+      throw new Error(`${id} has ${owners} owners`)
   }
 }

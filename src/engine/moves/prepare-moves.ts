@@ -49,6 +49,7 @@ export async function prepareMoves(
     return { context, liveGivers: [], dropsTaken: false, begin() {} }
 
   const stack = compile()
+  await context.reservations.refresh()
   const moves = new MoveResolver(context, spec, await templatePaths(context, stack), others).resolve(entries)
   if (appliesInput(spec)) checkDestinations(context.state, moves)
   for (const crossing of moves.incoming) await checkCloud(context, crossing)

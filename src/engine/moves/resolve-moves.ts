@@ -144,7 +144,12 @@ export class MoveResolver {
   #revert(entries: readonly MoveEntry[]): void {
     const paths = this.#paths
     const removed = this.#applied.filter(({ entry }) => entry && !entries.some((each) => isSameEntry(entry, each)))
-    const own = removed.filter(({ other }) => !other)
+    const fresh = unusedEntries(this.#applied, entries)
+    // A path that a new entry deals with, here or in another stack, has not come back or gone by a revert.
+    const isSuperseded = ([from, to]: PathPairs[number]): boolean =>
+      fresh.some((entry) => entry.to === from || (entry.stack === undefined && entry.from === to)) ||
+      this.#context.state.at(to).some((each) => each.movedTo ?? this.#context.reservations.takerOf(each))
+    const own = removed.filter(({ other, pairs }) => !other && !pairs.some(isSuperseded))
     const hasAgain = (from: string, serial: number): boolean =>
       paths.has(from) ||
       own.some(

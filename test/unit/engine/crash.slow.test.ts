@@ -1,6 +1,17 @@
 import { describe, expect, test } from 'vitest'
 import { site } from '../../../testbed/engine/site.ts'
-import { type Fault, type Operation, World } from '../../../testbed/engine/world.ts'
+import {
+  beforeSplit,
+  checkOneOwner,
+  checkOwners,
+  commit,
+  settleAll,
+  SPLIT,
+  STAYING,
+  storage,
+} from '../../../testbed/engine/split.ts'
+import { nested, net } from '../../../testbed/engine/templates.ts'
+import { type Fault, FAULTS, type Operation, World } from '../../../testbed/engine/world.ts'
 
 interface Story {
   readonly before?: (world: World) => unknown
@@ -62,6 +73,68 @@ describe.each(Object.entries(STORIES))('%s finishes unaided, with one object a r
     async (fault) => {
       let nth = 1
       while (await play(story, fault, nth)) nth++
+      expect(nth).toBeGreaterThan(5)
+    },
+  )
+})
+
+type Stacks = Awaited<ReturnType<typeof beforeSplit>>
+
+const FAILING = { last: net({ name: 'forbidden' }) }
+const SWAPPED = {
+  net: net({ cidr: '10.1' }),
+  lan: STAYING.net,
+  port: { ...STAYING.port, properties: { net: { get_resource: 'lan' } } },
+  db: { type: 'db.yaml' },
+}
+const SWAP = [
+  { from: 'net', to: 'lan' },
+  { from: 'lan', to: 'net' },
+  { from: 'disk', to: 'db/disk' },
+  { from: 'password', to: 'db/password' },
+]
+const DB = { 'db.yaml': nested({ ...storage(), lan: undefined }) }
+
+/** Each begins a move, and gives the stack and path at which the volume must end. */
+const MOVES: Record<string, (stacks: Stacks) => [World, string]> = {
+  'a swap and a move into a nested stack': ({ base }) => [commit(base, SWAPPED, SWAP, DB), 'db/disk'],
+  'their rollback': ({ base }) => [commit(base, { ...SWAPPED, ...FAILING }, SWAP, DB), 'disk'],
+  'a split': ({ base, data }) => {
+    commit(data, storage('volume', 'secret'), SPLIT)
+    commit(base, STAYING)
+    return [data, 'volume']
+  },
+  'the rollback of a split': ({ base, data }) => {
+    commit(data, { ...storage('volume', 'secret'), ...FAILING }, SPLIT)
+    return [base, 'disk']
+  },
+  'a rename of a stack that is pruned': ({ base, data }) => {
+    commit(data, { ...STAYING, ...storage() }, [{ stack: 'base' }])
+    base.set({ deleting: true, deletion: { trackedBy: 'Argo CD' } })
+    return [data, 'disk']
+  },
+}
+
+describe.each(Object.entries(MOVES))('%s finishes unaided, with one owner an object', (_name, move) => {
+  test.each(FAULTS.filter((fault) => fault.startsWith('crash') || fault === 'lost'))(
+    '%s, at every point',
+    async (fault) => {
+      let nth = 1
+      for (let count = Infinity; count >= nth - 1; nth++) {
+        const stacks = await beforeSplit({ rollbackOnFailure: true }, nth)
+        const { base, data, ids, cloud } = stacks
+        count = 0
+        base.fault = data.fault = (operation) => (operation !== 'GET' && ++count === nth ? fault : undefined)
+        const [owner, path] = move(stacks)
+        await base.pass(5000, () => checkOneOwner([base, data], [ids.disk!]))
+        await settleAll(base, data)
+        expect([owner.view.stackStatus, owner.ids[path], cloud.log], `point ${nth}`).toEqual([
+          expect.stringMatching(/COMPLETE/),
+          ids.disk,
+          [],
+        ])
+        checkOwners([base, data])
+      }
       expect(nth).toBeGreaterThan(5)
     },
   )

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
 import { playOwners } from '../../../testbed/engine/owners.ts'
+import { playRefactoring } from '../../../testbed/engine/refactoring.ts'
 import { playSequence } from '../../../testbed/engine/sequence.ts'
 
 const SEQUENCES = Number(process.env.MODEL_SEQUENCES ?? 100)
@@ -26,5 +27,13 @@ test.each(batches)(
   async (first) => {
     const end = Math.min(first + PER_TEST, FIRST + SEQUENCES)
     for (let seed = first; seed < end; seed++) expect(await playOwners(seed)).toBeUndefined()
+  },
+)
+
+test.each(batches)(
+  'moves within and between two stacks, from seed %i, keep every object and one owner',
+  async (first) => {
+    const end = Math.min(first + PER_TEST, FIRST + SEQUENCES)
+    for (let seed = first; seed < end; seed++) expect.soft(await playRefactoring(seed)).toBeUndefined()
   },
 )
