@@ -51,6 +51,7 @@ export function policyOf(spec: Spec): Policy {
     adopt: new Map(Object.entries(spec.adopt?.resources ?? {})),
     ignoreChanges: spec.ignoreChanges ?? [],
     moved: spec.moved ?? [],
+    stackName: spec.stackName,
   }
 }
 

@@ -109,6 +109,14 @@ export const specSchema = z
       .describe(
         "What deleting the HeatStack does to the cloud's resources. Abandon leaves them, and keeps the state. Unset, a stack that holds data is abandoned if a GitOps tool tracks it, waits for approval if it states a requireApproval other than Never, and is otherwise deleted.",
       ),
+    stackName: z
+      .string()
+      .max(255)
+      .regex(/^[A-Za-z0-9][A-Za-z0-9_.-]*$/)
+      .optional()
+      .describe(
+        "OS::stack_name, and the start of default physical names. By default the HeatStack's name. It cannot change while the stack has resources.",
+      ),
     tags: z
       .array(
         z

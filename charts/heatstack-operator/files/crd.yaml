@@ -675,6 +675,13 @@ spec:
                   enum:
                     - Delete
                     - Abandon
+                stackName:
+                  description: >-
+                    OS::stack_name, and the start of default physical names. By default the HeatStack's name. It cannot
+                    change while the stack has resources.
+                  type: string
+                  maxLength: 255
+                  pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]*$
                 tags:
                   description: >-
                     Heat's stack tags, each of up to 80 characters and without a comma. They are stored with the stack,

@@ -9,7 +9,7 @@ import { readInputIfAllowed } from '../cluster/sources.ts'
 /** The resources that an input declares, in the given stack if there is one. Undefined if the input cannot be loaded. */
 export function staticGraphOf(input: StackInput, stack?: LiveStack): StaticGraph | undefined {
   const identity: StackIdentity = {
-    name: stack?.metadata.name ?? UNKNOWN,
+    name: stack?.spec.stackName ?? stack?.metadata.name ?? UNKNOWN,
     id: stack?.status.stackId ?? UNKNOWN,
     projectId: stack?.status.cloud?.projectId ?? UNKNOWN,
     region: stack?.status.cloud?.region ?? UNKNOWN,

@@ -108,7 +108,7 @@ async function planIn<C>(
   const names = new LookedUpNames(stack.state)
   const job = createJobContext(stack, connection && names.recording(connection), { signal, forceSignal: signal })
   if (online) await noteOtherOwners(job)
-  const { context, liveGivers } = await prepareMoves(job, spec, desired.policy.moved, () => compile().stack)
+  const { context, liveGivers } = await prepareMoves(job, spec, desired.policy, () => compile().stack)
   const { state } = context
   const compiled = compile()
   const block = online ? await preflight(context, spec, compiled) : undefined

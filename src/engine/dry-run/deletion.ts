@@ -27,7 +27,7 @@ export async function dryRunDeletion<C>(options: DeletionOptions<C>): Promise<Dr
   const decision = decideDeletion({ ...policy, trackedBy, holdsData: stackHoldsData(stack) })
   if (decision.kind === 'abandon') return { decision, changes: [] }
   const job = createJobContext(stack, undefined, { signal, forceSignal: signal })
-  const { context } = await prepareMoves(job, { kind: 'delete' }, [], () => undefined)
+  const { context } = await prepareMoves(job, { kind: 'delete' }, { moved: [] }, () => undefined)
   const { changes } = await review(context, { kind: 'delete' }, 'empty', policy)
   return { decision, changes: stack.state.secrets.mask(changes) }
 }

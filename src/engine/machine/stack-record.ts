@@ -65,7 +65,7 @@ export interface StoredPlan extends Plan {
 /** The stack's own record. Only `apply` makes a new one. It is stored whole, so a request and its effect are atomic. */
 export interface StackRecord {
   readonly stackId: string
-  /** What templates read as `OS::stack_name`, if the HeatStack has been renamed. */
+  /** What templates read as `OS::stack_name`, if the spec gave it or the HeatStack has been renamed. */
   readonly stackName?: string
   /** Keeps published digests from confirming a guess at a secret. */
   readonly salt: string

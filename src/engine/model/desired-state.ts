@@ -35,6 +35,8 @@ export interface Policy {
   readonly powerState: 'Running' | 'Suspended'
   /** Physical ids by resource path. */
   readonly adopt: ReadonlyMap<string, string>
+  /** `OS::stack_name`. Unset, the stack keeps the name that it has. */
+  readonly stackName?: string
   readonly ignoreChanges: readonly IgnoreRule[]
   readonly moved: readonly MoveEntry[]
 }

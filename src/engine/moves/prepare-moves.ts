@@ -8,7 +8,8 @@ import type { JobBlock } from '../machine/action.ts'
 import { isReady } from '../machine/instance-phase.ts'
 import { movesOf, type Transfer } from '../machine/move-records.ts'
 import { appliesInput, goesBack, type OperationSpec } from '../machine/operation.ts'
-import { isTransient } from '../model/failure.ts'
+import type { Policy } from '../model/desired-state.ts'
+import { Failure, isTransient } from '../model/failure.ts'
 import { formatMoveEntry, type MoveEntry } from '../model/moves.ts'
 import { isWithin } from '../model/path.ts'
 import type { PlannedChange } from '../model/stack-status.ts'
@@ -37,14 +38,14 @@ export interface PreparedMoves {
 export async function prepareMoves(
   context: JobContext,
   spec: OperationSpec,
-  entries: readonly MoveEntry[],
+  { moved: entries, stackName }: Pick<Policy, 'moved' | 'stackName'>,
   compile: () => StackDefinition | undefined,
 ): Promise<PreparedMoves> {
   const { applied } = movesOf(context.state.record)
   const unused = appliesInput(spec) ? unusedEntries(applied, entries) : []
   const mayMove = appliesInput(spec) || goesBack(spec) || spec.kind === 'delete'
   const others = mayMove ? await readOthers(context, unused) : new Map<string, MovingStack>()
-  if (spec.kind === 'create') takeIdentity(context, others, entries)
+  if (spec.kind === 'create') takeIdentity(context, others, entries, stackName)
   if (!mayMove || unused.length + applied.length + others.size === 0)
     return { context, liveGivers: [], dropsTaken: false, begin() {} }
 
@@ -93,14 +94,17 @@ function takeIdentity(
   { state, random }: JobContext,
   others: ReadonlyMap<string, MovingStack>,
   entries: readonly MoveEntry[],
+  wantedName: string | undefined,
 ): void {
   const giver = others.get(renamedStack(state.record, entries) ?? '')
   if (giver?.state.all().some(({ movedTo }) => !movedTo)) {
     const { stackId, stackName = giver.name } = giver.state.record
+    if ((wantedName ?? stackName) !== stackName)
+      throw new Failure('Template', `spec.stackName must stay "${stackName}", as it is for HeatStack ${giver.name}`)
     if (stackId !== state.record.stackId || stackName !== state.record.stackName)
       state.dispatch({ kind: 'identity-set', stackId, stackName })
-  } else if (state.record.stackName !== undefined)
-    state.dispatch({ kind: 'identity-set', stackId: random.uuid(), stackName: undefined })
+  } else if (state.record.stackName !== wantedName)
+    state.dispatch({ kind: 'identity-set', stackId: random.uuid(), stackName: wantedName })
 }
 
 /** Two resources cannot have one path. Only what a failed attempt has left there makes way. */

@@ -6,6 +6,7 @@ import { identityOf, type StackContext } from '../context/stack-context.ts'
 import { storeInput } from '../format/revision.ts'
 import type { Target } from '../machine/operation.ts'
 import type { InputName } from '../machine/record-event.ts'
+import { operationOf } from '../machine/stack-record.ts'
 import type { DesiredState } from '../model/desired-state.ts'
 import { formatMoveEntry, type MoveEntry } from '../model/moves.ts'
 import { encode } from '../model/term-codec.ts'
@@ -25,6 +26,7 @@ export class Revisions {
   current: DesiredRevision | undefined
   readonly #context: StackContext
   #moved: readonly MoveEntry[] = []
+  #stackName: string | undefined
   #compiled: { readonly key: string; readonly result: Validated } | undefined
   #checked: { readonly key: string; readonly error: unknown } | undefined
 
@@ -48,12 +50,14 @@ export class Revisions {
       state.dispatch({ kind: 'stack-id-adopted', stackId })
       this.release()
     }
+    this.#takeName(policy.stackName)
     // These belong to no revision, and yet a change to them calls for an update.
     const entries = [
       ...policy.adopt,
       ...(adoptData ?? []),
       ...policy.ignoreChanges,
       ...policy.moved.map(formatMoveEntry),
+      ...(policy.stackName === undefined ? [] : [{ stackName: policy.stackName }]),
     ]
       .map((entry) => JSON.stringify(entry))
       .toSorted()
@@ -97,7 +101,13 @@ export class Revisions {
   /** Throws TemplateError. */
   compile(revision: string, beforeLogin = false): Validated {
     const { state, catalogue, limits, signalUrl } = this.#context
-    const key = JSON.stringify([revision, beforeLogin, state.record.cloud, state.record.stackId])
+    const key = JSON.stringify([
+      revision,
+      beforeLogin,
+      state.record.cloud,
+      state.record.stackId,
+      state.record.stackName,
+    ])
     if (this.#compiled?.key !== key) {
       const source = this.current?.revision === revision ? this.current.source : state.revision(revision)
       const identity = {
@@ -121,9 +131,23 @@ export class Revisions {
     this.#compiled = undefined
   }
 
+  /** Resources have the name in their properties and physical names, so another name could replace them all. */
+  #takeName(stackName: string | undefined): void {
+    const { state } = this.#context
+    const { record } = state
+    this.#stackName = stackName
+    if (stackName === undefined || stackName === record.stackName || operationOf(record) || state.all().length > 0)
+      return
+    state.dispatch({ kind: 'identity-set', stackId: record.stackId, stackName })
+    this.#checked = undefined
+  }
+
   #check({ stack, needsCloud, expiries, typeTree }: Validated, hasCloud: boolean): void {
     const { state, clock, ignoredChanges } = this.#context
     checkMoveEntries(this.#moved, this.#context.name)
+    const { stackName = this.#context.name } = state.record
+    if ((this.#stackName ?? stackName) !== stackName)
+      throw TemplateError.at(undefined, `spec.stackName must stay "${stackName}" while the stack has resources`)
     checkExpiries(expiries, clock.now())
     if (typeTree) checkIgnoreRules(typeTree, ignoredChanges.rules)
     if (needsCloud && !hasCloud)

@@ -89,7 +89,7 @@ async function start(
   const target = targetOf(spec)
   const definition = (): StackDefinition | undefined =>
     target?.kind === 'revision' ? revisions.compile(target.revision).stack : undefined
-  const moves = await prepareMoves(job, spec, desired.policy.moved, definition)
+  const moves = await prepareMoves(job, spec, desired.policy, definition)
   if (moves.block) return moves.block
   const { context } = moves
   const compiled = target && revisions.compileTarget(target)
@@ -117,7 +117,7 @@ async function start(
 async function startDelete(stack: LiveStack, context: JobContext, needsApproval: boolean): Promise<JobBlock | void> {
   const { policy, deletion } = stack.desired
   const spec = { kind: 'delete' } as const
-  const moves = await prepareMoves(context, spec, [], () => undefined)
+  const moves = await prepareMoves(context, spec, { moved: [] }, () => undefined)
   if (moves.block) return moves.block
   const now = context.clock.now()
   const left = (stack.deletingSince ??= now) + REVERT_MILLIS - now
