@@ -21,9 +21,10 @@ export function checkAdoption(
   input: StackInput,
   adoption: Adoption,
   connection: Connection<Cloud>,
+  stackName?: string,
 ): Promise<AdoptionCheck> {
   const { adopt, adoptData } = adoption
-  const policy = { ...policyOf(specSchema.parse({ template: { inline: '' } })), adopt }
+  const policy = { ...policyOf(specSchema.parse({ template: { inline: '' } })), adopt, stackName }
   const cloud = { credentials: '', connect: async (): Promise<Connection<Cloud>> => connection }
   const onResource = adoption.onResource?.bind(adoption)
   return dryRunAdoption({ ...ENGINE_SETTINGS, name, desired: { input, policy, adoptData, cloud }, onResource })

@@ -35,6 +35,8 @@ export interface ImportOptions extends MigrationOptions {
 
 interface Imported {
   readonly name: string
+  /** Heat's name for it, if that is another. */
+  readonly stackName: string | undefined
   readonly summary: HeatStackSummary
   readonly input: StackInput
   readonly inventory: HeatInventory
@@ -171,18 +173,18 @@ async function readStack(
   const name = chosen ?? kubernetesName(stack.name)
   const inventory = await HeatInventory.of(heat, stack)
   const input = await readInput(heat, stack, given)
-  const checked = await checkAdoption(name, input, inventory, connection)
+  const stackName = name === stack.name ? undefined : stack.name
+  const checked = await checkAdoption(name, input, inventory, connection, stackName)
   if (JSON.stringify(await heat.show(stack)) !== JSON.stringify(summary)) {
     throw new UserError(`stack ${stack.name} changed while it was being read; try again`)
   }
   requireImportable(stack, inventory, checked)
   const warnings = [
-    ...(name === stack.name ? [] : [`the HeatStack is called ${name}, so OS::stack_name is no longer ${stack.name}`]),
     ...[...inventory.visited].flatMap(([path, type]) => adoptionWarning(path, type)),
     ...guestWarnings(inventory),
     ...checked.drift.map(describeDrift),
   ]
-  return { name, summary, input, inventory, warnings }
+  return { name, stackName, summary, input, inventory, warnings }
 }
 
 function policyOf({ timeout_mins: minutes, disable_rollback, stack_status }: HeatStackSummary): Partial<SpecInput> {
@@ -193,7 +195,7 @@ function policyOf({ timeout_mins: minutes, disable_rollback, stack_status }: Hea
   }
 }
 
-function objectsFor({ name, summary, input, inventory }: Imported, options: ImportOptions): object[] {
+function objectsFor({ name, stackName, summary, input, inventory }: Imported, options: ImportOptions): object[] {
   const secret = `${name}-import`
   const hidden = input.environments.filter((file) => file.secret)
   const stringData = {
@@ -210,7 +212,12 @@ function objectsFor({ name, summary, input, inventory }: Imported, options: Impo
   const plain = heatStackFor(name, { ...input, environments: [] }, options)
   return [
     secretFor(secret, options.namespace, Object.entries(stringData)),
-    withSpecFields(plain, options, { ...policyOf(summary), adopt, ...(environments.length > 0 && { environments }) }),
+    withSpecFields(plain, options, {
+      ...policyOf(summary),
+      ...(stackName && { stackName }),
+      adopt,
+      ...(environments.length > 0 && { environments }),
+    }),
   ]
 }
 

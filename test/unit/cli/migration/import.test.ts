@@ -150,6 +150,11 @@ test('a hidden value that Heat will not reveal is asked for, and joins a private
   expect([...methods]).toEqual(['GET'])
 })
 
+test("a HeatStack with another name keeps Heat's as its stackName", SLOW, async () => {
+  const { stdout, stderr } = await (await strictHeat()).importing(...GIVEN, '--name', 'shop')
+  expect(loadAll(stdout)[1], stderr).toMatchObject({ metadata: { name: 'shop' }, spec: { stackName: 'app' } })
+})
+
 test('on a terminal it is prompted for, without an echo, and Ctrl-C gives up', SLOW, async () => {
   const { importingByHand } = await strictHeat()
   const [patient, hasty] = await Promise.all([importingByHand(), importingByHand()])
