@@ -97,6 +97,8 @@ test.concurrent("a stack follows Flux's artifacts, and says what it waits for", 
 
   await setStatus({ conditions: [{ type: 'Ready', status: 'False', reason: 'PullFailed', message: 'no such tag' }] })
   await waits(site, 'web', 'OCIRepository "infra" is not Ready: PullFailed: no such tag')
+  const { heat } = userOf(site)
+  expect((await heat('diagnose web')).stdout).toContain('no such tag')
   await site.kubectl([
     'patch',
     `ocirepositories.${GROUP}`,
@@ -111,7 +113,7 @@ test.concurrent("a stack follows Flux's artifacts, and says what it waits for", 
 
   // The plugin asks the API server for the Service, which this cluster does not have.
   await setStatus({ observedGeneration: 2 })
-  const { stderr } = await userOf(site).heat('plan web --existing')
+  const { stderr } = await heat('plan web --existing')
   expect(stderr).toMatch(/cannot fetch http:\/\/source-controller.*"(source-controller|flux-system)" not found/s)
 })
 
