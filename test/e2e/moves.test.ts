@@ -14,11 +14,12 @@ test('a stack is split and the new one renamed, and its volume, password and sig
   suite,
 }) => {
   const address = `127.0.0.1:${await freePort()}`
+  const secondAddress = `127.0.0.1:${await freePort()}`
   // The giver and the taker run in two processes.
   const flags = [`--signal-url=http://${address}`]
   await Promise.all([
     suite.start([site], ...flags, '--selector=shard=one', `--signal-address=${address}`),
-    suite.start([site], ...flags, '--selector=shard=two', `--signal-address=127.0.0.1:${await freePort()}`),
+    suite.start([site], ...flags, '--selector=shard=two', `--signal-address=${secondAddress}`),
   ])
   const stack = (name: string, shard: string, resources: object, outputs: object, spec: object = {}) =>
     heatStack(

@@ -204,7 +204,7 @@ export class World {
       .flatMap((other) => ownedIn(readState(other.documents), other.name, ids))
 
   /** Its HeatStack has gone, and left state. */
-  private get isAbandoned() {
+  get isAbandoned() {
     const head = JSON.parse(this.documents.get('head') ?? '{}')
     return head.phase?.kind === 'abandoned' && head.owner === this.owner
   }

@@ -15,7 +15,7 @@ export interface ManagingTool {
   /** With server-side apply, changing one of its fields makes its next apply fail with a conflict. */
   readonly serverSide: boolean
   /** Whether its manifest has this field of the spec. */
-  states(path: readonly string[]): boolean
+  readonly states: (path: readonly string[]) => boolean
 }
 
 const manifestShape = z.object({ spec: z.record(z.string(), z.unknown()) })

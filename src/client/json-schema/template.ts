@@ -80,6 +80,7 @@ function rulesFor(type: ResourceType<unknown>, { words }: Version): JsonSchema {
   // oxlint-disable-next-line unicorn/no-thenable -- `then` is a keyword of JSON Schema
   return {
     if: { properties: { [words.type]: { const: type.name } }, required: [words.type] },
+    // oxlint-disable-next-line unicorn/no-thenable -- This is JSON Schema's keyword.
     then: { properties, ...(required.length > 0 && unless) },
   }
 }
