@@ -52,6 +52,8 @@ export function policyOf(spec: Spec): Policy {
     ignoreChanges: spec.ignoreChanges ?? [],
     moved: spec.moved ?? [],
     stackName: spec.stackName,
+    stackId: spec.stackId,
+    replaceUnhealthy: spec.replaceUnhealthy,
   }
 }
 

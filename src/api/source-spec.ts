@@ -18,6 +18,12 @@ export const source = z
     secretKeyRef: keyRef('Secret')
       .optional()
       .describe("A key of a Secret. What get_file reads from it, and an environment's parameter values, are masked."),
+    asInline: z
+      .boolean()
+      .optional()
+      .describe(
+        'The Secret or ConfigMap only stores the text, and never changes. As for inline text, only hidden parameters are masked, and an update does not wait for other changes.',
+      ),
     url: url
       .optional()
       .describe(

@@ -117,6 +117,11 @@ export const specSchema = z
       .describe(
         "OS::stack_name, and the start of default physical names. By default the HeatStack's name. It cannot change while the stack has resources.",
       ),
+    stackId: z
+      .string()
+      .regex(/^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/)
+      .optional()
+      .describe('OS::stack_id, a UUID. By default a random one. It cannot change once the stack has started.'),
     tags: z
       .array(
         z
@@ -130,6 +135,10 @@ export const specSchema = z
       .describe(
         "Heat's stack tags, each of up to 80 characters and without a comma. They are stored with the stack, and change nothing in the cloud.",
       ),
+    replaceUnhealthy: z
+      .enum(['Now', 'NextUpdate'])
+      .optional()
+      .describe('When a resource that is marked unhealthy is replaced. Unset, it is Now. Heat waits for the next update.'),
     paused: z.boolean().default(false).describe('Start no operation, not even a delete.'),
     powerState: z
       .enum(['Running', 'Suspended'])

@@ -68,12 +68,13 @@ async function readSource(context: TreeContext, tree: StackFiles, slot: Slot): P
   const { field, source, path, decode } = slot
   const content = await readContent(context, tree, slot)
   const { url, sha256 } = source
-  const secret = source.secretKeyRef !== undefined || content.file?.secret
+  const inSecret = source.secretKeyRef !== undefined || content.file?.secret
+  const secret = inSecret && !(source.asInline && source.secretKeyRef)
   const actual = sha256 && !content.isStored ? createHash('sha256').update(content.bytes).digest('hex') : undefined
   if (actual !== undefined && actual !== sha256?.toLowerCase()) {
     if (url !== undefined) context.downloads.forget(url)
     // The digest of a short secret gives the secret away.
-    const problem = `the content's sha256 is ${secret ? '' : `${actual}, `}not ${sha256}`
+    const problem = `the content's sha256 is ${inSecret ? '' : `${actual}, `}not ${sha256}`
     throw SourceError.notReady(field, problem, { poll: url !== undefined })
   }
   const stored = url === undefined ? undefined : content.file

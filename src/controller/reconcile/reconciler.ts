@@ -205,7 +205,7 @@ export class Reconciler {
     const { generation = 0, deletionTimestamp } = object.metadata
     const deleting = deletionTimestamp !== undefined
     const { stack } = loaded
-    const fetched: Fetched = () => stack.fetchedInput(requestValue(object, 'retry'))
+    const fetched: Fetched = () => stack.fetchedInput(requestsOf(object))
     const deletion = deleting ? await this.#deletion.contextFor(object, spec) : undefined
     const resolved = deleting
       ? await this.#sources.forDeletion(spec, stack.savedCredentials)

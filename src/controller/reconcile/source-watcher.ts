@@ -67,7 +67,7 @@ function isSame(a: Resolved, b: Resolved): boolean {
 /** What makes every source be read again. */
 function specVersionOf(object: HeatStack): string {
   const { generation, deletionTimestamp } = object.metadata
-  return JSON.stringify([generation, deletionTimestamp, requestValue(object, 'retry')])
+  return JSON.stringify([generation, deletionTimestamp, requestValue(object, 'retry'), requestValue(object, 'update')])
 }
 
 /** One stack's sources: read when something that they came from changes, and handed on once that has settled. */

@@ -17,6 +17,7 @@ import { type DesiredInput, operationFor } from './desired-input.ts'
 import { differenceFinder, LookedUpNames, type PropertyDifference } from './differences.ts'
 import { withOpenConditions } from './open-conditions.ts'
 import { plannedOutputs } from './outputs.ts'
+import { plannedStack, type PlannedStack } from './planned-resources.ts'
 import { scratchContext, type ScratchOptions } from './scratch-context.ts'
 
 export interface DryRunOptions<C> extends ScratchOptions<C> {
@@ -33,6 +34,7 @@ export interface DryRunOptions<C> extends ScratchOptions<C> {
   /** As the operator does, start nothing for an input that has been tried already. Otherwise it is planned as for a retry. */
   readonly onlyNewInput?: boolean
   readonly withOutputs?: boolean
+  readonly withResources?: boolean
   readonly signal: AbortSignal
 }
 
@@ -59,6 +61,8 @@ export interface DryRun<C> {
   readonly cloud: C | undefined
   /** Only with `withOutputs`. Not masked, and any part may be UNKNOWN. */
   readonly outputs?: TermDict
+  /** Only with `withResources`. */
+  readonly stack?: PlannedStack
   /** With `onlyNewInput`: the operator has tried this input, and starts no operation. */
   readonly isIdle?: boolean
 }
@@ -89,7 +93,15 @@ async function contextFor<C>(options: DryRunOptions<C>): Promise<StackContext> {
 
 async function planIn<C>(
   stack: StackContext,
-  { desired, unreachableCloud, onlyNewInput, withOutputs, signal, movedInCluster = [] }: DryRunOptions<C>,
+  {
+    desired,
+    unreachableCloud,
+    onlyNewInput,
+    withOutputs,
+    withResources,
+    signal,
+    movedInCluster = [],
+  }: DryRunOptions<C>,
 ): Promise<DryRun<C>> {
   const online = unreachableCloud === undefined
   const connection = online ? await login(stack, desired.cloud, signal) : offlineConnection(unreachableCloud)
@@ -136,6 +148,7 @@ async function planIn<C>(
       describe,
     ),
     outputs: withOutputs && planned.root ? await plannedOutputs(context, planned.root) : undefined,
+    stack: withResources && planned.root ? plannedStack(context, planned.wanted, planned.root) : undefined,
     needsApproval: needed,
     warnings: unsafeMoveWarnings(liveGivers, desired.policy.moved, movedInCluster),
     blockedBecause: block && state.secrets.scrub(block.readiness.message),

@@ -21,6 +21,7 @@ const pageSchema: z.ZodType<StoredEvent[]> = z.array(
     sequence: z.int(),
     type: z.string().optional(),
     physicalId: z.string().optional(),
+    detail: z.string().optional(),
     aboutData: z.boolean().optional(),
   }),
 )

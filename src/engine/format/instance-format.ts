@@ -23,6 +23,7 @@ export const instanceSchema: z.ZodType<StoredInstance> = z.object({
   action: z.enum(['CREATE', 'UPDATE', 'DELETE', 'ADOPT', 'CHECK', 'SUSPEND', 'RESUME', 'SNAPSHOT', 'RESTORE']),
   status: z.enum(['IN_PROGRESS', 'COMPLETE', 'FAILED']),
   reason: z.string(),
+  unhealthyBecause: z.string().optional(),
   failed: z.boolean().optional(),
   lateCreate: z.object({ since: z.number(), searchedAt: z.number() }).optional(),
 

@@ -36,6 +36,8 @@ const health = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('changed'), properties: texts, stopped: text }),
 ])
 
+const findings = z.array(z.tuple([z.string(), health]))
+
 const base = z.object({
   approvedPlan: z
     .object({ strict: z.boolean(), changes: z.array(z.tuple([z.string(), action])), open: texts })
@@ -57,9 +59,11 @@ const operation = z.discriminatedUnion('kind', [
     adopt: pairs,
     adoptData: z.array(z.tuple([z.string(), adoptEntry])),
     unhealthy: texts,
+    requested: flag,
+    drift: findings.optional(),
   }),
   base.extend({ kind: z.literal('replace-unhealthy'), revision, unhealthy: texts }),
-  base.extend({ kind: z.literal('correct-drift'), revision, drift: z.array(z.tuple([z.string(), health])) }),
+  base.extend({ kind: z.literal('correct-drift'), revision, drift: findings }),
   base.extend({ kind: z.literal('scale'), revision }),
   base.extend({ kind: z.literal('rollback'), ...rollback.shape }),
   base.extend({ kind: z.literal('restore'), revision, snapshot }),
@@ -201,6 +205,7 @@ export const recordSchema: z.ZodType<StackRecord> = z.object({
 
   pending: z.object({
     retry: flag,
+    update: z.enum(['plain', 'compare']).optional(),
     replaceUnhealthy: flag,
     rollback: rollback.optional(),
     cancelAt: number,

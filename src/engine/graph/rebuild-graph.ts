@@ -14,6 +14,11 @@ const UNCHANGED = {
   tolerated: new Map(),
 } as const
 
+const NOT_STARTED = {
+  wanted: { properties: new Map(), metadata: null, pins: new Map() },
+  decision: { kind: 'create' },
+} as const
+
 export interface RebuiltGraph {
   readonly root: StackNode
   /** By path, at every depth. */
@@ -37,7 +42,7 @@ export async function rebuildGraph(
     draining,
     recall(node) {
       const instance = stored(node)
-      if (!instance) return undefined
+      if (!instance) return node.type.kind === 'composite' ? undefined : NOT_STARTED
       const { properties, metadata, pins } = instance
       return { wanted: { properties, metadata, pins: new Map(pins) }, decision: { ...UNCHANGED, instance, properties } }
     },

@@ -37,7 +37,7 @@ export function walkOptionsOf(
     adopt: new Map(input?.adopt),
     adoptData: new Map(input?.adoptData),
     unhealthy: unhealthyIn(spec),
-    drift: spec.kind === 'correct-drift' ? new Map(spec.drift) : undefined,
+    drift: 'drift' in spec && spec.drift ? new Map(spec.drift) : undefined,
     recovery: isClaiming(record, spec) ? new FoundObjects(digest, record.found?.objects ?? []) : undefined,
   }
 }

@@ -79,12 +79,14 @@ export function apply(record: StackRecord, event: RecordEvent): StackRecord {
       return rollbackConfirmed(record)
     case 'retry-requested':
       return retryRequested(record)
+    case 'update-requested':
+      return retryRequested({ ...record, pending: { ...pending, update: event.update } })
     case 'delete-retried':
       return { ...record, status: statusOf('delete', 'IN_PROGRESS'), reason: DELETING }
     case 'refetch-requested':
       return record.fetched ? { ...record, fetched: { id: '' } } : record
     case 'marked-unhealthy':
-      return withUnhealthy(record, [...new Set([...record.unhealthy, ...event.keys])], true)
+      return withUnhealthy(record, [...new Set([...record.unhealthy, ...event.keys])], !event.waitsForUpdate)
     case 'marked-healthy':
       return withUnhealthy(
         record,

@@ -49,6 +49,8 @@ interface InstanceFields {
   action: ResourceAction
   status: Progress
   reason: string
+  /** The reason that was given when it was last marked unhealthy. */
+  unhealthyBecause?: string
   /** A step on its object failed, as opposed to being interrupted. */
   failed?: boolean
   /** The object of a create request that got no answer was not found, and may yet appear. */

@@ -64,7 +64,14 @@ export function toInput(
   const used = new Set(record.adopted)
   const adopt = [...policy.adopt].filter(([path, id]) => !used.has(adoptionKey(path, id)))
   return {
-    spec: { kind, revision, adopt, adoptData: facts.unusedAdoptData(), unhealthy: record.unhealthy },
+    spec: {
+      kind,
+      revision,
+      adopt,
+      adoptData: facts.unusedAdoptData(),
+      unhealthy: record.unhealthy,
+      ...(record.pending.update && { requested: true }),
+    },
     reason: `${kind === 'create' ? 'Creating' : 'Updating to'} revision ${revision}`,
     inputKey: key,
   }

@@ -14,6 +14,10 @@ export interface InputSpec {
   readonly adoptData: readonly (readonly [path: string, entry: AdoptEntry])[]
   /** Keys of the instances that it replaces because they are marked unhealthy. */
   readonly unhealthy: readonly string[]
+  /** The `update` annotation asked for it. */
+  readonly requested?: boolean
+  /** What differed in the cloud when it began, by instance key, if it was asked to compare. */
+  readonly drift?: readonly (readonly [key: string, health: Health])[]
 }
 
 export interface Rollback {

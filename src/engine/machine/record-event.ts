@@ -59,9 +59,11 @@ type RequestEvent =
   /** A person asks for a rollback that is running or has completed, so it is no longer undone by a retry interval. */
   | { readonly kind: 'rollback-confirmed' }
   | { readonly kind: 'retry-requested' }
+  | { readonly kind: 'update-requested'; readonly update: 'plain' | 'compare' }
   | { readonly kind: 'delete-retried' }
   | { readonly kind: 'refetch-requested' }
-  | { readonly kind: 'marked-unhealthy' | 'marked-healthy'; readonly keys: readonly string[] }
+  | { readonly kind: 'marked-unhealthy'; readonly keys: readonly string[]; readonly waitsForUpdate?: boolean }
+  | { readonly kind: 'marked-healthy'; readonly keys: readonly string[] }
   | { readonly kind: 'plan-approved' }
   | { readonly kind: 'hooks-cleared'; readonly hooks: readonly WaitingHook[] }
   | { readonly kind: 'snapshot-requested'; readonly request: SnapshotRequest }

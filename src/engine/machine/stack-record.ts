@@ -38,6 +38,8 @@ export interface SnapshotRequest {
 /** Requests that were accepted and have not started. */
 export interface PendingRequests {
   readonly retry?: boolean
+  /** Comes with `retry`. */
+  readonly update?: 'plain' | 'compare'
   readonly replaceUnhealthy?: boolean
   readonly rollback?: Rollback
   /** A cancel came at this generation while its input was not yet there, and applies to that input. */

@@ -16,6 +16,7 @@ const FIELDS = new Map<string, TextKind | 'shown'>([
   ['action', 'shown'],
   ['category', 'shown'],
   ['cloud', 'shown'],
+  ['detail', 'shown'],
   ['handledSignals', 'shown'],
   ['hook', 'shown'],
   ['kind', 'shown'],

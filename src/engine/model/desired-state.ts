@@ -10,6 +10,7 @@ export const REQUESTS = [
   'mark-unhealthy',
   'mark-healthy',
   'retry',
+  'update',
   'check',
   'approve',
   'clear-hook',
@@ -37,6 +38,10 @@ export interface Policy {
   readonly adopt: ReadonlyMap<string, string>
   /** `OS::stack_name`. Unset, the stack keeps the name that it has. */
   readonly stackName?: string
+  /** `OS::stack_id`. Unset, the stack draws one. */
+  readonly stackId?: string
+  /** When a resource that is marked unhealthy is replaced. Unset, it is `Now`. */
+  readonly replaceUnhealthy?: 'Now' | 'NextUpdate'
   readonly ignoreChanges: readonly IgnoreRule[]
   readonly moved: readonly MoveEntry[]
 }

@@ -27,6 +27,8 @@ export interface FailureDetails {
   /** The property at fault, so that the report can point at its line. */
   readonly property?: string
   readonly place?: Place
+  /** The action that the environment's `restricted_actions` forbids. */
+  readonly restricted?: string
   /** A request may have taken effect although it failed: a time-out, a lost response or a 5xx. */
   readonly uncertain?: boolean
 }

@@ -53,6 +53,8 @@ export interface StoredEvent extends StackEvent {
   /** The resource's type as the template declares it. Events of state format 1 have neither this nor an id. */
   readonly type?: string
   readonly physicalId?: string
+  /** The hook or the restricted action that it tells of. */
+  readonly detail?: string
 }
 
 export interface FailureReport {
@@ -107,6 +109,11 @@ export interface DriftRow {
   readonly properties?: readonly string[]
   readonly values?: readonly DriftValue[]
   readonly reason?: string
+}
+
+/** A check fails for an object that is gone or does not work, and not for one that only differs from its template. */
+export function isBroken({ kind }: { readonly kind: string }): boolean {
+  return kind === 'Missing' || kind === 'Unhealthy'
 }
 
 export interface Answer {

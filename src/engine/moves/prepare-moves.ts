@@ -17,7 +17,7 @@ import type { State } from '../state/state.ts'
 import { readOtherStack, relatedStacks } from './other-stacks.ts'
 import { type Destinations, type MovingStack, place, placementsFor } from './placement.ts'
 import { type Crossing, invalidMove, MoveResolver, type Moves, renamedStack, unusedEntries } from './resolve-moves.ts'
-import { TemplatePaths, templatePaths } from './template-paths.ts'
+import { templatePaths, type TemplatePaths } from './template-paths.ts'
 import { copyInstances, itemsOf, otherEndOf, send } from './transfer.ts'
 
 /** An operation's moves, ready to be planned and then begun. */

@@ -8,7 +8,7 @@ import { isSameEntry, type MoveEntry } from '../model/moves.ts'
 import { isWithin } from '../model/path.ts'
 import { nameAndRecord } from './other-stacks.ts'
 import { type Destinations, destinationsIn, movable, movedPath, type MovingStack, reversed } from './placement.ts'
-import { TemplatePaths } from './template-paths.ts'
+import type { TemplatePaths } from './template-paths.ts'
 import { isOtherEnd, otherEndOf, usedBy } from './transfer.ts'
 
 /** Instances that cross between this stack and another. */

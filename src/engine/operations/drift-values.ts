@@ -1,6 +1,6 @@
 import { dumps } from '../../hot/value/json.ts'
 import { fromPlain } from '../../hot/value/plain.ts'
-import { hasSecret, isDict, MASK, mask, type Term, type Value } from '../../hot/value/value.ts'
+import { hasSecret, isDict, mask, MASK, type Term, type Value } from '../../hot/value/value.ts'
 import type { Instance } from '../machine/instance.ts'
 import type { DriftValue } from '../model/stack-status.ts'
 import type { Difference } from '../resource/resource-type.ts'

@@ -1,8 +1,8 @@
 import type { JobContext } from '../context/job-context.ts'
 import { walkOptionsOf } from '../graph/walk-options.ts'
 import type { JobBlock } from '../machine/action.ts'
-import { Reported } from '../model/failure-report.ts'
 import type { InputSpec } from '../machine/operation.ts'
+import { Reported } from '../model/failure-report.ts'
 import { isDestructive, plan, type PlanTarget } from './plan.ts'
 
 /** Holds back an update that destroys something while its input may still be only part of a commit. */

@@ -3,10 +3,10 @@ import type { StackDefinition, StackIdentity, StackInput } from '../../hot/core/
 import type { Limits } from '../../hot/core/limits.ts'
 import { TemplateError } from '../../hot/core/template-error.ts'
 import { type Dict, UNKNOWN } from '../../hot/value/value.ts'
+import { maskDict } from '../masking/mask-dict.ts'
 import type { Catalogue } from '../resource/resource-type.ts'
 import { readState } from '../state/state.ts'
 import { builtinTypes } from '../validate/validate.ts'
-import { maskDict } from './mask-dict.ts'
 import { appliedInput } from './stored-input.ts'
 
 export interface QueryOptions<C> {

@@ -1,19 +1,20 @@
 import type { Expression, SourceFile, StackInput } from '../../hot/core/definition.ts'
 import { dumps } from '../../hot/value/json.ts'
-import { type Dict, isKnown, type Term, type Value } from '../../hot/value/value.ts'
+import { type Dict, isKnown, type Term, type TermDict, type Value } from '../../hot/value/value.ts'
 import { CloudChanged, leadsToObjects } from '../context/connect.ts'
 import { createJobContext, type JobContext } from '../context/job-context.ts'
 import { identityOf } from '../context/stack-context.ts'
+import { outlineOf, type StackOutline } from '../dry-run/outline.ts'
 import { scratchContext, type ScratchOptions } from '../dry-run/scratch-context.ts'
 import { AttributeResolver } from '../graph/attribute-resolver.ts'
 import type { ResourceNode, StackNode } from '../graph/graph.ts'
 import { rebuildGraph, type RebuiltGraph } from '../graph/rebuild-graph.ts'
 import { revisionOf } from '../machine/operation.ts'
 import { operationOf } from '../machine/stack-record.ts'
+import { maskDict, revealDict } from '../masking/mask-dict.ts'
 import type { Connection } from '../model/desired-state.ts'
 import { toFailure } from '../model/failure.ts'
 import { nameOf } from '../model/path.ts'
-import { maskDict } from './mask-dict.ts'
 import { bindStoredInput } from './parameters.ts'
 import { maskedFile } from './stored-input.ts'
 
@@ -22,6 +23,12 @@ export interface StackGraphOptions<C> extends ScratchOptions<C> {
   readonly connection?: Connection<C>
   /** Used if state has no revision, as after a first create that failed. */
   readonly fallbackInput?: StackInput
+  /** Used in the place of any stored revision. */
+  readonly input?: StackInput
+  /** Gives attributes, outputs and templates without masking them. */
+  readonly clear?: boolean
+  /** For a stack that has no state yet. */
+  readonly identity?: { readonly stackId: string; readonly stackName: string }
   readonly signal: AbortSignal
 }
 
@@ -30,6 +37,8 @@ export interface ResolvedValues {
   readonly values: Dict
   readonly errors: ReadonlyMap<string, string>
 }
+
+export const NOT_YET = 'it depends on a resource that does not exist yet'
 
 export interface NestedStack {
   /** Its `OS::stack_id` and `OS::stack_name`. */
@@ -49,7 +58,10 @@ export class StackGraph {
   readonly #context: JobContext
   readonly #graph: RebuiltGraph
 
-  private constructor(context: JobContext, graph: RebuiltGraph) {
+  readonly #clear: boolean
+
+  private constructor(context: JobContext, graph: RebuiltGraph, clear: boolean) {
+    this.#clear = clear
     this.#context = context
     this.#graph = graph
   }
@@ -64,7 +76,8 @@ export class StackGraph {
     const { state } = stack
     const { applied, cloud } = state.record
     const revision = revisionOf(operationOf(state.record)) ?? applied
-    const input = revision === undefined ? fallbackInput : state.revision(revision)
+    const input = options.input ?? (revision === undefined ? fallbackInput : state.revision(revision))
+    if (state.fresh && options.identity) state.dispatch({ kind: 'identity-set', ...options.identity })
     if (!input) return undefined
     const signals = { signal, forceSignal: signal }
     if (connection && cloud && !(await leadsToObjects(stack, connection, signals))) {
@@ -77,7 +90,7 @@ export class StackGraph {
       const definition = bindStoredInput(input, identityOf(stack), { ...options, onHidden })
       const graph = await rebuildGraph(context, definition, signal)
       signal.throwIfAborted()
-      return new StackGraph(context, graph)
+      return new StackGraph(context, graph, options.clear === true)
     } catch (error) {
       throw state.secrets.maskError(error)
     }
@@ -97,6 +110,21 @@ export class StackGraph {
       { evaluate: (scope) => scope.attribute(definition.name, name, []), locate: () => definition.place },
     ]
     return this.#resolve(resolver, (names ?? resolver.attributeNames(node)).map(expressionFor), stackNode)
+  }
+
+  /** The same graph, whose attributes and outputs are read through this connection. Throws CloudChanged. */
+  async connectedTo(connection: Connection, signal: AbortSignal): Promise<StackGraph> {
+    const signals = { signal, forceSignal: signal }
+    const { cloud } = this.#context.state.record
+    if (cloud && !(await leadsToObjects(this.#context, connection, signals)))
+      throw new CloudChanged(cloud, connection.identity)
+    return new StackGraph(createJobContext(this.#context, connection, signals), this.#graph, this.#clear)
+  }
+
+  /** Of a nested stack, or with the empty path of the root stack. Undefined for any other path. */
+  outline(path: string): StackOutline | undefined {
+    const stackNode = this.#stackNodeAt(path)
+    return stackNode && outlineOf(stackNode, this.#context.state.secrets, this.#clear)
   }
 
   /** All but `show`. Empty for a path that has no resource. */
@@ -121,16 +149,26 @@ export class StackGraph {
   }
 
   /** The outputs of a nested stack, or with the empty path of the root stack. Undefined for any other path. */
-  async outputs(path: string): Promise<ResolvedValues | undefined> {
-    const stackNode = path === '' ? this.#graph.root : this.#nodeAt(path)?.child
-    return stackNode && this.#resolve(this.#resolver(), [...stackNode.stack.outputs], stackNode)
+  async outputs(path: string, only?: string): Promise<ResolvedValues | undefined> {
+    const stackNode = this.#stackNodeAt(path)
+    if (!stackNode) return undefined
+    const outputs = [...stackNode.stack.outputs].filter(([name]) => name === (only ?? name))
+    return this.#resolve(this.#resolver(), outputs, stackNode)
+  }
+
+  #stackNodeAt(path: string): StackNode | undefined {
+    return path === '' ? this.#graph.root : this.#nodeAt(path)?.child
+  }
+
+  #shown(terms: TermDict): Dict {
+    return this.#clear ? revealDict(terms) : maskDict(this.#context.state.secrets.markOutputs(terms))
   }
 
   #templateOfMembers({ path, nodes }: StackNode): SourceFile {
     const { secrets } = this.#context.state
     const members = [...nodes.values()].map((node): [string, Value] => {
       const shown = secrets.mask({ path: node.path, type: node.definition.declaredType })
-      const properties = maskDict(secrets.markOutputs(node.instance?.properties ?? new Map()))
+      const properties = this.#shown(node.instance?.properties ?? new Map())
       return [
         nameOf(shown.path),
         new Map<string, Value>([
@@ -173,8 +211,8 @@ export class StackGraph {
         const needsCloud = !connection && category === 'Credentials'
         errors.set(name, needsCloud ? 'it is not stored, and only the cloud has it' : state.secrets.scrub(message))
       } else if (isKnown(result.value)) values.set(name, result.value)
-      else errors.set(name, 'it depends on a resource that does not exist yet')
+      else errors.set(name, NOT_YET)
     }
-    return { values: maskDict(state.secrets.markOutputs(values)), errors }
+    return { values: this.#shown(values), errors }
   }
 }

@@ -1,8 +1,9 @@
-import type { DeletionPolicy } from '../../hot/core/definition.ts'
-import { type Dict, equal, type Term, type TermDict } from '../../hot/value/value.ts'
+import type { DeletionPolicy, StackInput } from '../../hot/core/definition.ts'
+import { type Dict, equal, reveal, type Term, type TermDict, type Value } from '../../hot/value/value.ts'
 import type { Instance } from '../machine/instance.ts'
 import type { OperationKind } from '../machine/operation.ts'
 import { operationOf, type StackRecord } from '../machine/stack-record.ts'
+import { maskDict, revealDict } from '../masking/mask-dict.ts'
 import { SecretIndex } from '../masking/secret-index.ts'
 import type { CloudIdentity } from '../model/desired-state.ts'
 import type { ObjectOwner } from '../model/object-owners.ts'
@@ -17,7 +18,6 @@ import { readState, type State } from '../state/state.ts'
 import { type Dependencies, dependenciesIn } from './dependencies.ts'
 import { type Lifecycle, lifecycleOf } from './documents.ts'
 import { type ExportedState, exportState } from './export-state.ts'
-import { maskDict } from './mask-dict.ts'
 import { appliedInput, maskedSources, type StoredInput } from './stored-input.ts'
 
 /** What state knows of one resource, beyond its row in status. */
@@ -35,6 +35,24 @@ export interface ResourceDetails {
   readonly updatedAt: number | undefined
 }
 
+/** A resource's row, with what it takes to present a nested stack as a stack. */
+export interface ResourceRecord
+  extends ResourceRow, Pick<ResourceDetails, 'kind' | 'builtinType' | 'createdAt' | 'updatedAt'> {
+  readonly physicalName: string
+  /** When its last step began. */
+  readonly startedAt: number | undefined
+  /** A signal has asked the group for another size, and scaling has yet to begin. */
+  readonly willScale: boolean
+}
+
+/** Not masked. */
+export interface ResourceContents {
+  readonly properties: Dict
+  readonly metadata: Value
+  /** What its type has stored, such as a generated password. */
+  readonly data: Dict
+}
+
 /** One resource's part in an operation, in milliseconds since the epoch. */
 export interface ResourceTiming {
   readonly path: string
@@ -47,6 +65,10 @@ export interface ResourceTiming {
 export interface StoredSnapshot {
   readonly name: string
   readonly revision: string
+  readonly time: number
+  readonly status: string
+  /** Why it failed. */
+  readonly reason: string | undefined
   /** The resources that have a snapshot in the cloud. */
   readonly paths: readonly string[]
 }
@@ -93,6 +115,44 @@ export class StoredStack {
   /** One row for each path, at every depth. */
   resources(): ResourceRow[] {
     return this.#state.secrets.mask(resourceRows(this.#state, undefined, 0))
+  }
+
+  /** `clear` leaves paths, types and ids as they are. A reason is always masked. */
+  records({ clear }: { readonly clear: boolean }): ResourceRecord[] {
+    const { secrets } = this.#state
+    const instances = this.#state.current()
+    return resourceRows(this.#state, undefined, 0).flatMap((row, index) => {
+      const instance = instances[index]
+      if (!instance) return []
+      const { kind, type: builtinType, physicalName, createdAt, updatedAt, timing, rescale } = instance
+      const shown = clear
+        ? { ...row, physicalName, reason: row.reason && secrets.scrub(row.reason) }
+        : secrets.mask({ ...row, physicalName })
+      return {
+        ...shown,
+        kind,
+        builtinType,
+        createdAt,
+        updatedAt,
+        startedAt: timing?.startedAt,
+        willScale: rescale === true,
+      }
+    })
+  }
+
+  unmaskedResource(path: string): ResourceContents | undefined {
+    const instance = this.#instanceAt(path)
+    if (!instance) return undefined
+    const { properties, attempted = properties, metadata, data } = instance
+    return { properties: revealDict(attempted), metadata: reveal(metadata), data: revealDict(data) }
+  }
+
+  /** Not masked: the input that the stack last began to go to, or has gone back to. */
+  unmaskedInput(): StackInput | undefined {
+    const { latest } = this.#state.record
+    return latest !== undefined && this.#state.hasRevision(latest)
+      ? this.#state.revision(latest)
+      : appliedInput(this.#state)
   }
 
   resource(path: string): ResourceDetails | undefined {
@@ -183,9 +243,12 @@ export class StoredStack {
 
   snapshots(): StoredSnapshot[] {
     const { record, secrets } = this.#state
-    return record.snapshots.map(({ name, revision, parts }) => ({
+    return record.snapshots.map(({ name, revision, parts, time, status, reason }) => ({
       name,
       revision,
+      time,
+      status,
+      reason: reason && secrets.scrub(reason),
       paths: secrets.mask(parts).map(({ path }) => path),
     }))
   }
@@ -216,10 +279,10 @@ export class StoredStack {
   }
 
   /** Undefined for a resource that has no endpoint. */
-  signalAddress(path: string, catalogue: Catalogue<unknown>): SignalAddress | undefined {
+  signalAddress(path: string, catalogue: Catalogue<unknown>, signalUrl?: string): SignalAddress | undefined {
     const token = this.#instanceAt(path)?.token
     if (!token) return undefined
-    const endpoint = this.signalRouter({ catalogue, signalUrl: undefined }).open(token)
+    const endpoint = this.signalRouter({ catalogue, signalUrl }).open(token)
     return endpoint && { ...endpoint, token }
   }
 

@@ -79,7 +79,8 @@ export function typeOf<C>(catalogue: Catalogue<C>, definition: ResourceDefinitio
   if (type) return type
   const spelt = name === declaredType ? `"${name}"` : `"${name}" (the resource registry's choice for "${declaredType}")`
   if (catalogue.missing.has(name)) {
-    throw TemplateError.at(place, `Heat has the type ${spelt}, but this operator does not yet`)
+    const message = `Heat has the type ${spelt}, but this operator does not yet`
+    throw new TemplateError([{ place, message, fault: { kind: 'unavailable-type', name } }])
   }
   const advice = name.endsWith('.yml')
     ? ' The name of a template file must end in .yaml or .template.'

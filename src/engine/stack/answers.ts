@@ -9,7 +9,11 @@ export const refused = (message: string): Reply => ({ result: 'Refused', message
 export const ignored = (message: string): Reply => ({ result: 'Ignored', message })
 
 /** A request's value, unless it has been answered. */
-export function unansweredValue({ record }: State, { requests }: DesiredState, name: RequestName): string | undefined {
+export function unansweredValue(
+  { record }: State,
+  { requests }: Pick<DesiredState, 'requests'>,
+  name: RequestName,
+): string | undefined {
   const value = requests.get(name)
   return value === undefined || value === '' || record.handled[name]?.includes(value) ? undefined : value
 }

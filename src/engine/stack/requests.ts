@@ -10,6 +10,7 @@ import {
   queueSnapshotRequest,
   retry,
   rollback,
+  update,
 } from './stack-requests.ts'
 
 const WHILE_DELETING: readonly RequestName[] = ['force-delete', 'retry', 'clear-hook', 'approve', 'claim']
@@ -56,12 +57,14 @@ function handle(stack: LiveStack, name: RequestName, value: string): Reply | und
       return rollback(stack)
     case 'retry':
       return retry(stack)
+    case 'update':
+      return update(state, value)
     case 'approve':
       return approve(stack, value)
     case 'force-delete':
       return forceDelete(stack)
     case 'mark-unhealthy':
-      return markUnhealthy(state, value)
+      return markUnhealthy(state, value, stack.desired.policy)
     case 'mark-healthy':
       return markHealthy(state, value)
     case 'clear-hook':

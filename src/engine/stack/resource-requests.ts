@@ -5,6 +5,7 @@ import type { Instance } from '../machine/instance.ts'
 import { resumesForUnhealthy } from '../machine/next-operation.ts'
 import { unhealthyIn } from '../machine/operation.ts'
 import { isConverged, operationOf } from '../machine/stack-record.ts'
+import type { Policy } from '../model/desired-state.ts'
 import type { State } from '../state/state.ts'
 import { accepted, ignored, refused, type Reply, withoutToken } from './answers.ts'
 
@@ -12,6 +13,11 @@ function pathsIn({ secrets }: State, value: string): string[] {
   return withoutToken(value)
     .split(',')
     .map((path) => secrets.realPath(path.trim()))
+}
+
+/** What follows the token and a space, as in `web@1 its disk is full`. */
+function reasonIn(value: string): string | undefined {
+  return /@\S* +(.{1,255})/s.exec(value)?.[1]
 }
 
 function instancesNamed(state: State, value: string): Instance[] | Reply {
@@ -32,15 +38,20 @@ function keysAtPathsOf(state: State, instances: readonly Instance[]): string[] {
   return instances.flatMap(({ path }) => state.at(path).map(({ key }) => key))
 }
 
-export function markUnhealthy(state: State, value: string): Reply {
+export function markUnhealthy(state: State, value: string, { replaceUnhealthy }: Policy): Reply {
   const instances = instancesNamed(state, value)
   if (!Array.isArray(instances)) return instances
   const external = instances.find(({ ownership }) => ownership === 'external')
   if (external) return refused(`${external.path} is external, so the stack cannot replace it`)
-  state.dispatch({ kind: 'marked-unhealthy', keys: keysAtPathsOf(state, instances) })
-  for (const instance of instances) state.addEvent(instance, 'CHECK_FAILED', 'marked unhealthy', true)
+  const waitsForUpdate = replaceUnhealthy === 'NextUpdate'
+  const unhealthyBecause = reasonIn(value)
+  state.dispatch({ kind: 'marked-unhealthy', keys: keysAtPathsOf(state, instances), waitsForUpdate })
+  for (const instance of instances) {
+    state.amend(instance, { unhealthyBecause })
+    state.addEvent(instance, 'CHECK_FAILED', unhealthyBecause ?? 'marked unhealthy', true)
+  }
   const { record } = state
-  const soon = isConverged(record) || operationOf(record) || resumesForUnhealthy(record)
+  const soon = !waitsForUpdate && (isConverged(record) || operationOf(record) || resumesForUnhealthy(record))
   const when = soon ? '' : ' at the next retry or new revision'
   return accepted(`Marked ${instances.map(({ path }) => path).join(', ')} for replacement${when}`)
 }
@@ -63,7 +74,7 @@ export function markHealthy(state: State, value: string): Reply {
         Object.assign(instance, { failed: undefined, action: 'CHECK', status: 'COMPLETE', reason: 'marked healthy' }),
       )
     }
-    state.addEvent(instance, 'CHECK_COMPLETE', 'marked healthy', true)
+    state.addEvent(instance, 'CHECK_COMPLETE', reasonIn(value) ?? 'marked healthy', true)
   }
   return accepted(`Marked ${unhealthy.map(({ path }) => path).join(', ')} healthy`)
 }
@@ -75,6 +86,8 @@ export function clearHook({ state, notifier }: StackContext, value: string): Rep
   if (idle !== undefined) return refused(`"${idle}" is not waiting at a hook`)
   const hooks = waiting.filter(({ path }) => paths.includes(path))
   state.dispatch({ kind: 'hooks-cleared', hooks })
+  for (const { path, hook } of hooks)
+    state.addEvent(path, 'HOOK_CLEARED', `its ${hook} hook is cleared`, false, false, hook)
   notifier.notify()
   return accepted(`Cleared ${hooks.map(({ path, hook }) => `${hook} of ${path}`).join(', ')}`)
 }

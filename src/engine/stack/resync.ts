@@ -6,6 +6,7 @@ import type { OperationKind } from '../machine/operation.ts'
 import { isConverged, operationOf } from '../machine/stack-record.ts'
 import type { DesiredState } from '../model/desired-state.ts'
 import { toFailure } from '../model/failure.ts'
+import { isBroken } from '../model/stack-status.ts'
 import { type Drift, findDrift } from '../operations/drift.ts'
 import { deleteLateCreates, deleteLostRequests, nextLateCreateSearch } from '../steps/lost-requests.ts'
 import { mark, needsMarking } from '../steps/marking.ts'
@@ -114,6 +115,7 @@ export class Resync {
   async checkDrift(desired: DesiredState, connect: () => Promise<JobContext>, signal: AbortSignal): Promise<void> {
     const { state, clock } = this.#context
     const asked = unansweredValue(state, desired, 'check')
+    if (asked !== undefined) state.addEvent('', 'CHECK_IN_PROGRESS', 'Comparing with the cloud', false)
     try {
       const context = await connect()
       await this.#removeDuplicates(context)
@@ -136,12 +138,17 @@ export class Resync {
         if (rows.length > 0 && isNew) state.addEvent('', 'DRIFT_DETECTED', message, true)
         state.dispatch({ kind: 'drift-set', drift: rows })
       }
-      if (asked !== undefined) answer(state, 'check', asked, { result: 'Accepted', message: message + gap + others })
+      if (asked !== undefined) {
+        state.addEvent('', rows.some(isBroken) ? 'CHECK_FAILED' : 'CHECK_COMPLETE', message + gap, false)
+        answer(state, 'check', asked, { result: 'Accepted', message: message + gap + others })
+      }
     } catch (error) {
       signal.throwIfAborted()
       const message = `The cloud could not be compared with the stack: ${toFailure(error).message}`
-      if (asked !== undefined) answer(state, 'check', asked, { result: 'Refused', message })
-      else if (state.events.recent.at(-1)?.reason !== state.secrets.mask(message))
+      if (asked !== undefined) {
+        state.addEvent('', 'CHECK_FAILED', message, false)
+        answer(state, 'check', asked, { result: 'Refused', message })
+      } else if (state.events.recent.at(-1)?.reason !== state.secrets.mask(message))
         state.addEvent('', 'CHECK_FAILED', message, true)
     }
     this.#checkedAt = clock.now()

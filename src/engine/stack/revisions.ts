@@ -27,6 +27,7 @@ export class Revisions {
   readonly #context: StackContext
   #moved: readonly MoveEntry[] = []
   #stackName: string | undefined
+  #stackId: string | undefined
   #compiled: { readonly key: string; readonly result: Validated } | undefined
   #checked: { readonly key: string; readonly error: unknown } | undefined
 
@@ -45,7 +46,8 @@ export class Revisions {
     const same = this.current?.source === input ? this.current : undefined
     const text = same?.text ?? storeInput(input)
     const revision = same?.revision ?? `r${state.digest(text).slice(0, 12)}`
-    const stackId = adoptData?.get('')?.id
+    const stackId = policy.stackId ?? adoptData?.get('')?.id
+    this.#stackId = policy.stackId
     if (stackId !== undefined && state.record.serial === 0 && stackId !== state.record.stackId) {
       state.dispatch({ kind: 'stack-id-adopted', stackId })
       this.release()
@@ -57,6 +59,7 @@ export class Revisions {
       ...(adoptData ?? []),
       ...policy.ignoreChanges,
       ...policy.moved.map(formatMoveEntry),
+      ...(policy.stackId === undefined ? [] : [{ stackId: policy.stackId }]),
       ...(policy.stackName === undefined ? [] : [{ stackName: policy.stackName }]),
     ]
       .map((entry) => JSON.stringify(entry))
@@ -148,6 +151,8 @@ export class Revisions {
     const { stackName = this.#context.name } = state.record
     if ((this.#stackName ?? stackName) !== stackName)
       throw TemplateError.at(undefined, `spec.stackName must stay "${stackName}" while the stack has resources`)
+    const { stackId } = state.record
+    if ((this.#stackId ?? stackId) !== stackId) throw TemplateError.at(undefined, `spec.stackId must stay "${stackId}"`)
     checkExpiries(expiries, clock.now())
     if (typeTree) checkIgnoreRules(typeTree, ignoredChanges.rules)
     if (needsCloud && !hasCloud)
@@ -160,7 +165,10 @@ export class Revisions {
     )
     if (changed.length === 0) return
     throw new TemplateError(
-      changed.map(([name]) => ({ message: `parameter "${name}" is immutable, so its value cannot change` })),
+      changed.map(([name]) => ({
+        message: `parameter "${name}" is immutable, so its value cannot change`,
+        fault: { kind: 'immutable-parameter', name },
+      })),
     )
   }
 }

@@ -3,7 +3,7 @@ import type { Cancellation } from '../context/cancellation.ts'
 import { holdsCloudObjects, login } from '../context/connect.ts'
 import { createJobContext, type JobContext } from '../context/job-context.ts'
 import { createOperationContext } from '../context/operation-context.ts'
-import type { Action, JobBlock } from '../machine/action.ts'
+import type { Action, JobBlock, PendingOperation } from '../machine/action.ts'
 import { appliesInput, revisionOf, targetOf } from '../machine/operation.ts'
 import { CANCELLED, DELETING } from '../machine/phase.ts'
 import { operationOf } from '../machine/stack-record.ts'
@@ -11,6 +11,7 @@ import type { Connection, Policy } from '../model/desired-state.ts'
 import { reportFailure } from '../model/failure-report.ts'
 import { Failure } from '../model/failure.ts'
 import { prepareMoves } from '../moves/prepare-moves.ts'
+import { findDrift } from '../operations/drift.ts'
 import { describeSnapshot } from '../operations/snapshots.ts'
 import { authorise } from '../plan/approval.ts'
 import { waitToSettle } from '../plan/settling.ts'
@@ -78,12 +79,20 @@ async function connect({ context, desired }: LiveStack, cancellation: Cancellati
   return job
 }
 
+/** An update that was asked to compare also puts back what differs in the cloud. */
+async function withDrift(job: JobContext, operation: PendingOperation): Promise<PendingOperation> {
+  const { spec } = operation
+  if (!appliesInput(spec) || job.state.record.pending.update !== 'compare') return operation
+  return { ...operation, spec: { ...spec, drift: (await findDrift(job)).correctable } }
+}
+
 async function start(
   { revisions, resync, desired }: LiveStack,
   job: JobContext,
-  { operation, policy }: Action & { kind: 'start' },
+  { operation: pending, policy }: Action & { kind: 'start' },
 ): Promise<JobBlock | void> {
   const { state } = job
+  const operation = await withDrift(job, pending)
   const { spec } = operation
   const input = revisions.current
   const target = targetOf(spec)

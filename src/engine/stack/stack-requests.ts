@@ -58,6 +58,14 @@ export function retry({ context: { state }, desired }: LiveStack): Reply {
   return accepted('Converging again')
 }
 
+/** Unlike a retry, it starts an update in the place of one that is running. */
+export function update(state: State, value: string): Reply {
+  const compares = withoutToken(value) === 'compare'
+  state.dispatch({ kind: 'refetch-requested' })
+  state.dispatch({ kind: 'update-requested', update: compares ? 'compare' : 'plain' })
+  return accepted(compares ? 'Comparing with the cloud, and updating' : 'Updating')
+}
+
 export function approve(stack: LiveStack, value: string): Reply {
   const { state } = stack.context
   const { plan } = state.record
@@ -97,12 +105,12 @@ export function forceDelete({ context: { state }, desired }: LiveStack): Reply {
 }
 
 export function chooseRecovery(state: State, choice: 'claim' | 'start-over', value: string): Reply {
-  const { found, serial, owner = value } = state.record
+  const { found, serial, stackId, owner = value } = state.record
   if (serial > 0) {
     const claimed = choice === 'claim' && value === owner
     return claimed ? accepted('This HeatStack is in charge of its state.') : ignored('This HeatStack has its state')
   }
-  if (value !== owner) return refused(`The value must be this HeatStack's uid, ${owner}`)
+  if (value !== owner && value !== stackId) return refused(`The value must be this HeatStack's uid, ${owner}`)
   state.dispatch({ kind: 'recovery-chosen', choice })
   if (choice === 'start-over')
     return accepted(found ? `Building anew, and leaving ${describeFound(found.objects)}` : 'Building anew')

@@ -16,6 +16,7 @@ import { ownedIn } from '../state/owned-objects.ts'
 import { SignalRouter } from '../state/signal-router.ts'
 import { State } from '../state/state.ts'
 import { takeBack } from './abandonment.ts'
+import { unansweredValue } from './answers.ts'
 import type { LiveStack } from './facts.ts'
 import type { StackOptions } from './options.ts'
 import { takeRequests } from './requests.ts'
@@ -76,11 +77,13 @@ export class Stack<C> {
     return leadsToObjects(this.#context, connection, { signal, forceSignal: signal })
   }
 
-  /** The input that has what the spec's URLs served and its `fetchId`, unless `retry` is a new request. */
-  fetchedInput(retry: string | undefined): { readonly id: string; readonly input: StackInput } | undefined {
+  /** The input that has what the spec's URLs served and its `fetchId`, unless `retry` or `update` is a new request. */
+  fetchedInput(requests: DesiredState['requests']): { readonly id: string; readonly input: StackInput } | undefined {
     const { state } = this.#context
     const { id, revision } = state.record.fetched ?? {}
-    const retried = retry && !state.record.handled.retry?.includes(retry)
+    const retried = (['retry', 'update'] as const).some(
+      (name) => unansweredValue(state, { requests }, name) !== undefined,
+    )
     if (!id || retried || revision === undefined || !state.hasRevision(revision)) return undefined
     return { id, input: state.revision(revision) }
   }
@@ -111,9 +114,10 @@ export class Stack<C> {
     if (redirected && state.writer.isFull && !state.writer.deleting) {
       return this.#fail(new Fenced('what the full store cannot take is dropped, so that new input can take over'))
     }
-    if (answered.includes('retry') || answered.includes('approve')) scheduler.unblock()
+    if (answered.some((name) => name === 'retry' || name === 'update' || name === 'approve')) scheduler.unblock()
     if (input) {
-      if (!answered.includes('retry')) noteRereading(state, this.#shownBefore, input, desired.fetchId !== undefined)
+      if (!answered.includes('retry') && !answered.includes('update'))
+        noteRereading(state, this.#shownBefore, input, desired.fetchId !== undefined)
       this.#shownBefore = undefined
     }
     revisions.keepFetched(desired)

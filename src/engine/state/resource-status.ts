@@ -15,7 +15,9 @@ export function resourceRows(state: State, waits: ReadonlyMap<string, Wait> | un
       path,
       type,
       status: marked ? 'CHECK_FAILED' : `${action}_${status}`,
-      reason: marked ? 'marked unhealthy' : waiting || whereItGoes(instance) || instance.reason || undefined,
+      reason: marked
+        ? (instance.unhealthyBecause ?? 'marked unhealthy')
+        : waiting || whereItGoes(instance) || instance.reason || undefined,
       physicalId: instance.id || undefined,
     }
   })

@@ -58,10 +58,13 @@ export class SignalRouter {
     const { message, notes, scale } = called.endpoint.receive(known, signal.body, signal.time)
     const target = scale ? state.byId(scale.id) : instance
     if (!target || target.signalIds?.includes(signal.id)) return
-    if (scale) Object.assign(target, { scaled: merged(target.scaled, scale.notes), rescale: true })
-    else if (notes) instance.data = merged(instance.data, notes)
+    const isSuspended = scale !== undefined && state.record.power === 'Suspended'
+    if (scale && !isSuspended) Object.assign(target, { scaled: merged(target.scaled, scale.notes), rescale: true })
+    else if (notes && !scale) instance.data = merged(instance.data, notes)
     target.signalIds = [...(target.signalIds ?? []), signal.id].slice(-IDS_REMEMBERED)
     state.touch(target)
+    if (isSuspended)
+      return state.addEvent(instance.path, 'SIGNAL_IGNORED', 'Not scaling: the stack is suspended', false)
     const shown = state.secrets.scrub(message).slice(0, 1000)
     state.addEvent(instance.path, 'SIGNAL_COMPLETE', shown, notes !== undefined || scale !== undefined)
   }

@@ -255,8 +255,15 @@ export class State {
   }
 
   /** `about` is an instance, a path, or empty for the stack itself. */
-  addEvent(about: Instance | string, status: string, reason: string, notable: boolean, aboutData = false): void {
-    if (this.#original) return this.#original.addEvent(about, status, reason, notable, aboutData)
+  addEvent(
+    about: Instance | string,
+    status: string,
+    reason: string,
+    notable: boolean,
+    aboutData = false,
+    detail?: string,
+  ): void {
+    if (this.#original) return this.#original.addEvent(about, status, reason, notable, aboutData, detail)
     const instance = typeof about === 'string' ? this.at(about).at(-1) : about
     const subject =
       about === ''
@@ -268,7 +275,14 @@ export class State {
           }
     const time = this.#options.clock.now()
     const event = this.events.add(
-      this.secrets.mask({ time, ...subject, status, reason, ...(aboutData && { aboutData }) }),
+      this.secrets.mask({
+        time,
+        ...subject,
+        status,
+        reason,
+        ...(aboutData && { aboutData }),
+        ...(detail && { detail }),
+      }),
     )
     this.#options.onEvent(event, notable)
     this.#options.onChange()

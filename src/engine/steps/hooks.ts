@@ -17,7 +17,7 @@ export async function passHook(
   if (isCleared()) return
   if (!operationOf(state.record)?.waiting.some((waiting) => waiting.path === path && waiting.hook === hook)) {
     state.dispatch({ kind: 'hook-reached', hook: { path, hook } })
-    state.addEvent(path, 'HOOK_WAITING', `waiting for its ${hook} hook to be cleared`, true)
+    state.addEvent(path, 'HOOK_WAITING', `waiting for its ${hook} hook to be cleared`, true, false, hook)
     state.flushSoon()
   }
   while (!isCleared()) await notifier.wait(cancellation.draining)

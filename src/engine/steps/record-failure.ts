@@ -25,7 +25,8 @@ export function recordFailure(
   const report = context.failures.add(error, failureLocationOf(node, error))
   context.failures.windDown()
   if (!report) return
-  if (error instanceof Forbidden) state.addEvent(path, 'UPDATE_FAILED', report.message, true)
+  if (error instanceof Forbidden)
+    state.addEvent(path, 'UPDATE_FAILED', report.message, true, false, error.details.restricted)
   else {
     const instance =
       state.at(path).at(-1) ?? newInstanceFor(context, node, { properties: new Map(), metadata: null, pins: new Map() })
@@ -37,6 +38,7 @@ export function recordFailure(
     if (!outer || outer.status === 'FAILED') continue
     const reason = `${path}: ${report.message}`
     state.touch(Object.assign(outer, { action: isReady(outer) ? 'UPDATE' : 'CREATE', status: 'FAILED', reason }))
+    state.addEvent(outer, `${outer.action}_FAILED`, reason, false)
   }
 }
 

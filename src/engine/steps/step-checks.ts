@@ -4,7 +4,7 @@ import { checkTakeovers } from '../context/other-owners.ts'
 import type { Mode } from '../graph/decide.ts'
 import type { Decision } from '../graph/evaluate-resource.ts'
 import { isInherited, type ResourceNode } from '../graph/graph.ts'
-import { type Takeover, unhealthyIn } from '../machine/operation.ts'
+import { appliesInput, type Takeover, unhealthyIn } from '../machine/operation.ts'
 import { Failure, Forbidden, Unplanned } from '../model/failure.ts'
 import { requireApproved } from './approved-plan.ts'
 import { passHook } from './hooks.ts'
@@ -29,6 +29,7 @@ export function refusalOf({ definition }: ResourceNode, decision: Decision, mode
   return new Forbidden('Rejected', `the environment has restricted the action "${action}" for this resource`, {
     property,
     hint,
+    restricted: action,
   })
 }
 
@@ -42,6 +43,10 @@ export async function checkStep(
   const { path, definition, type } = node
   const refusal = refusalOf(node, decision, mode)
   if (refusal) throw refusal
+  // In Heat, every update stops at this hook. An update that nobody asked for stops only if the resource changes.
+  const isRequested = appliesInput(context.operation) && context.operation.requested
+  if (decision.kind === 'keep' && isRequested && context.state.isEstablished(decision.instance))
+    await passHook(context, path, definition.hooks, 'pre-update')
   if (decision.kind === 'keep' || decision.kind === 'finish' || decision.kind === 'refuse') return
   if (decision.kind === 'adopt' && context.state.at(path).some(({ id }) => id === decision.id)) return
   const fresh = decision.kind === 'create' || decision.kind === 'adopt'

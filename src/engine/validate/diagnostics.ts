@@ -18,7 +18,7 @@ export class ValidatorDiagnostics {
 
   report(problem: Problem): void {
     if (this.#undecided) this.warn({ ...problem, message: `${problem.message} (if its condition turns out true)` })
-    else if (this.#isNew(problem)) this.errors.add(problem.place, problem.message)
+    else if (this.#isNew(problem)) this.errors.add(problem.place, problem.message, problem.fault)
   }
 
   warn(problem: Problem): void {

@@ -1,4 +1,4 @@
-import { describeProblem, TemplateError, type Place, type Problem } from './template-error.ts'
+import { describeProblem, TemplateError, type Fault, type Place, type Problem } from './template-error.ts'
 import { didYouMean } from './suggest.ts'
 import type { TermDict } from '../value/value.ts'
 
@@ -21,8 +21,8 @@ export class Diagnostics {
     return [...this.#found.values()]
   }
 
-  add(place: Place | undefined, message: string): void {
-    const problem = { place, message }
+  add(place: Place | undefined, message: string, fault?: Fault): void {
+    const problem = { place, message, ...(fault && { fault }) }
     const key = describeProblem(problem)
     if (this.#found.has(key)) return
     if (this.#found.size >= MAX_PROBLEMS) {
@@ -34,7 +34,7 @@ export class Diagnostics {
   }
 
   addAll(problems: readonly Problem[]): void {
-    for (const { place, message } of problems) this.add(place, message)
+    for (const { place, message, fault } of problems) this.add(place, message, fault)
   }
 
   /** Gives undefined if `work` throws a TemplateError, whose problems are kept. */

@@ -9,8 +9,15 @@ export interface Place {
   readonly path: string
 }
 
+/** What is wrong, for the few problems that programs tell apart. `type` is the type that a template stands in for. */
+export type Fault =
+  | { readonly kind: 'unknown-version' }
+  | { readonly kind: 'immutable-parameter' | 'unavailable-type'; readonly name: string }
+  | { readonly kind: 'lacks-parameter' | 'lacks-output'; readonly name: string; readonly type: string }
+
 export interface Problem {
   readonly message: string
+  readonly fault?: Fault
   readonly place?: Place
 }
 

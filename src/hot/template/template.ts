@@ -102,7 +102,8 @@ function readVersion(root: Dict, locate: Locate): Version {
   if (version) return version
   const names = candidates.flatMap(({ date, alias }) => (alias ? [date, alias] : [date]))
   const hint = typeof name === 'string' ? didYouMean(name, names) : ''
-  throw TemplateError.at(locate([key]), `unknown version ${quote(name)}; the versions are ${names.join(', ')}.${hint}`)
+  const message = `unknown version ${quote(name)}; the versions are ${names.join(', ')}.${hint}`
+  throw new TemplateError([{ place: locate([key]), message, fault: { kind: 'unknown-version' } }])
 }
 
 function checkSections(root: Dict, version: Version, locate: Locate, diagnostics: Diagnostics): void {
