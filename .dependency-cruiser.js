@@ -15,7 +15,9 @@ const MAY_IMPORT = {
   store: ['hot', ...FACE, 'kube', 'api', 'signals'],
   sources: ['runtime', 'hot', 'engine/model', 'openstack', 'resources/cloud', 'kube', 'api'],
   client: SHARED,
-  controller: SHARED,
+  program: ['runtime', 'hot/core', 'openstack', 'kube'],
+  controller: [...SHARED, 'program'],
+  'heat-api': [...SHARED, 'program', 'client'],
   cli: [...SHARED, 'client'],
 }
 

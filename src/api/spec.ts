@@ -138,7 +138,9 @@ export const specSchema = z
     replaceUnhealthy: z
       .enum(['Now', 'NextUpdate'])
       .optional()
-      .describe('When a resource that is marked unhealthy is replaced. Unset, it is Now. Heat waits for the next update.'),
+      .describe(
+        'When a resource that is marked unhealthy is replaced. Unset, it is Now. Heat waits for the next update.',
+      ),
     paused: z.boolean().default(false).describe('Start no operation, not even a delete.'),
     powerState: z
       .enum(['Running', 'Suspended'])

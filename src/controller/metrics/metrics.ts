@@ -4,7 +4,7 @@ import type { HeatStack } from '../../api/heat-stack.ts'
 import type { Depth } from '../watch/work-queue.ts'
 import { ActivityMetrics } from './activity.ts'
 import { sampleEventLoopLag } from './event-loop-lag.ts'
-import { collectProcessMetrics } from './process.ts'
+import { collectProcessMetrics } from '../../program/process-metrics.ts'
 import { StackMetrics } from './stacks.ts'
 
 /** What a process is in charge of at one moment. */

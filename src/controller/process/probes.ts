@@ -1,6 +1,6 @@
 import { once } from 'node:events'
 import { createServer, type Server } from 'node:http'
-import type { Address } from '../config/flags.ts'
+import type { Address } from '../../program/flag-values.ts'
 import type { Metrics } from '../metrics/metrics.ts'
 
 export async function serveProbes(address: Address, isReady: () => boolean, metrics: Metrics): Promise<Server> {

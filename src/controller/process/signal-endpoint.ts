@@ -4,7 +4,8 @@ import type { ObjectName } from '../../kube/objects.ts'
 import { SignalHandler } from '../../signals/endpoint.ts'
 import { listen, type SignalServer } from '../../signals/server.ts'
 import { InboxSecret } from '../../store/inbox-secret.ts'
-import type { Address, Flags } from '../config/flags.ts'
+import type { Address } from '../../program/flag-values.ts'
+import type { Flags } from '../config/flags.ts'
 import { watchStateVersions } from './state-versions.ts'
 
 const WARNING_MILLIS = 1000

@@ -13,7 +13,10 @@ export const TRACKED_SETTLING = {
 export function hasReferences(spec: Spec): boolean {
   const sources = [spec.template, ...(spec.environments ?? []), ...Object.values(spec.files ?? {})]
   return (
-    sources.some(({ configMapKeyRef, secretKeyRef, sha256, asInline }) => (configMapKeyRef ?? secretKeyRef) && !sha256 && !asInline) ||
+    sources.some(
+      ({ configMapKeyRef, secretKeyRef, sha256, asInline }) =>
+        (configMapKeyRef ?? secretKeyRef) && !sha256 && !asInline,
+    ) ||
     (spec.filesFrom ?? []).some(({ archive }) => !archive) ||
     Boolean(spec.parametersFrom?.length) ||
     dependenciesOf(spec).length > 0

@@ -14,7 +14,7 @@ import { proxiedConfig } from '../threads/credentials-proxy.ts'
 import type { WorkerData } from '../threads/messages.ts'
 import { ClusterCache } from '../watch/cluster-cache.ts'
 import { References } from '../watch/references.ts'
-import { KubeClusterNetwork, readPodFacts } from './cluster-network.ts'
+import { KubeClusterNetwork, readPodFacts } from '../../program/cluster-network.ts'
 import { forwardingLogger, forwardingMetrics, type Send } from './forwarding.ts'
 
 /** A heavy stack's writes are large, and light stacks' requests would wait behind them in the API server. */

@@ -20,6 +20,7 @@ export interface StackOutline {
   readonly description: string | undefined
   /** With their defaults. */
   readonly parameters: Dict
+  readonly jsonParameters: ReadonlySet<string>
   /** Descriptions by name. */
   readonly outputs: ReadonlyMap<string, string | undefined>
   readonly members: readonly DeclaredMember[]
@@ -51,6 +52,7 @@ export function outlineOf({ stack, nodes }: StackNode, secrets: StackSecrets, cl
   return {
     ...(clear ? texts : secrets.mask(texts)),
     parameters: clear ? withHiddenMasked(stack) : maskDict(secrets.markOutputs(stack.parameters)),
+    jsonParameters: new Set([...stack.parameterDetails].flatMap(([name, { type }]) => (type === 'json' ? name : []))),
     outputs: new Map([...stack.outputs.keys()].map((name) => [name, outputDescriptions.get(name)])),
   }
 }

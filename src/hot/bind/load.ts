@@ -93,7 +93,7 @@ function withBlanksOpen(defaults: ParameterValues): ParameterValues {
 }
 
 /** The other files are parsed only if an environment sets a parameter that the root template lacks. */
-function parameterTypes(root: Template, files: TemplateFiles): (name: string) => ParameterType | undefined {
+export function parameterTypes(root: Template, files: TemplateFiles): (name: string) => ParameterType | undefined {
   let others: Template['parameters'] | undefined
   return (name) => {
     if (root.parameters.has(name)) return root.parameters.get(name)?.type

@@ -32,12 +32,20 @@ export function interfaceOf({ parameters, outputs }: Template, defaults: Paramet
 }
 
 /** Why a template cannot take the place of a type that the registry would otherwise choose. */
-export function substitutionProblems(template: TypeInterface, original: TypeInterface, declaredType: string): Problem[] {
+export function substitutionProblems(
+  template: TypeInterface,
+  original: TypeInterface,
+  declaredType: string,
+): Problem[] {
   const problems: Problem[] = []
   for (const [name, { type, required }] of original.properties) {
     // Heat has no parameter type to match a property of any type.
     const offered = template.properties.get(name)?.type
-    if (!offered && required) problems.push({ message: `it lacks the required parameter "${name}"`, fault: { kind: 'lacks-parameter', name, type: declaredType } })
+    if (!offered && required)
+      problems.push({
+        message: `it lacks the required parameter "${name}"`,
+        fault: { kind: 'lacks-parameter', name, type: declaredType },
+      })
     if (offered && offered !== 'any' && offered !== (type === 'integer' ? 'number' : type)) {
       problems.push({ message: `its parameter "${name}" takes a ${offered}, where the property is of type ${type}` })
     }
@@ -47,5 +55,11 @@ export function substitutionProblems(template: TypeInterface, original: TypeInte
       problems.push({ message: `it requires "${name}", which is not a property of the type` })
   }
   const lacking = original.attributes.filter((name) => name !== 'show' && !template.attributes.includes(name))
-  return [...problems, ...lacking.map((name): Problem => ({ message: `it lacks the output "${name}"`, fault: { kind: 'lacks-output', name, type: declaredType } }))]
+  return [
+    ...problems,
+    ...lacking.map((name): Problem => ({
+      message: `it lacks the output "${name}"`,
+      fault: { kind: 'lacks-output', name, type: declaredType },
+    })),
+  ]
 }

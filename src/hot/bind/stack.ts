@@ -194,7 +194,11 @@ export class BoundStack implements StackDefinition {
         ? builtin?.(original.name)
         : interfaceOf(files.template(this.#fileOf(original.mapping, () => resource.place)), environment.defaults)
     if (typeof outline !== 'object') return
-    for (const { message, fault } of substitutionProblems(interfaceOf(template, environment.defaults), outline, resource.declaredType)) {
+    for (const { message, fault } of substitutionProblems(
+      interfaceOf(template, environment.defaults),
+      outline,
+      resource.declaredType,
+    )) {
       diagnostics.add(
         used.place ?? resource.place,
         `${template.path} cannot stand in for ${resource.declaredType}: ${message}`,

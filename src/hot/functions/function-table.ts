@@ -14,6 +14,11 @@ export class FunctionTable {
     return this.#intrinsics.keys()
   }
 
+  /** Without those that this version has removed, or that this context refuses. */
+  usableNames(): string[] {
+    return [...this.#intrinsics].flatMap(([name, each]) => (each.removed || each === notInCondition ? [] : name))
+  }
+
   callIn(term: Term | undefined): { name: string; args: Term; intrinsic: Intrinsic } | undefined {
     if (!isDict(term) || term.size !== 1) return undefined
     const [name = '', args = null] = term.entries().next().value ?? []

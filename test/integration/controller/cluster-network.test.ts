@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { clusterDomainsIn, KubeClusterNetwork } from '../../../src/controller/worker/cluster-network.ts'
+import { clusterDomainsIn, KubeClusterNetwork } from '../../../src/program/cluster-network.ts'
 import { NetworkPolicy } from '../../../src/openstack/http/network-guard.ts'
 import { installOnce } from '../../../testbed/operator/install.ts'
 import { sharedCluster } from '../../../testbed/cluster/kubernetes.ts'

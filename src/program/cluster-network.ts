@@ -2,11 +2,11 @@ import { Resolver } from 'node:dns/promises'
 import { readFileSync } from 'node:fs'
 import { networkInterfaces } from 'node:os'
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { ClusterNetwork } from '../../openstack/http/network-guard.ts'
-import { SingleFlight } from '../../runtime/single-flight.ts'
-import { hasCode, type KubeClient } from '../../kube/client.ts'
-import type { Log } from '../../kube/informer.ts'
-import { type Collection, type KubeObject, pathOf } from '../../kube/objects.ts'
+import type { ClusterNetwork } from '../openstack/http/network-guard.ts'
+import { SingleFlight } from '../runtime/single-flight.ts'
+import { hasCode, type KubeClient } from '../kube/client.ts'
+import type { Log } from '../kube/informer.ts'
+import { type Collection, type KubeObject, pathOf } from '../kube/objects.ts'
 
 const NODES: Collection = { apiVersion: 'v1', plural: 'nodes' }
 const SERVICE_CIDRS: Collection = { apiVersion: 'networking.k8s.io/v1', plural: 'servicecidrs' }

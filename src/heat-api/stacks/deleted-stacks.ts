@@ -1,0 +1,81 @@
+import { z } from 'zod'
+import { hasCode, type KubeClient } from '../../kube/client.ts'
+import { parseJson } from '../../kube/json.ts'
+import { CONFIG_MAPS, type DataObject, pathOf } from '../../kube/objects.ts'
+import { stackReason } from '../protocol/reasons.ts'
+import { CONTENT_LABEL, UUID } from './names.ts'
+import type { StackFacts, StackSummary } from './summary.ts'
+
+const KEEP_MILLIS = 24 * 3_600_000
+const SELECTOR = `${CONTENT_LABEL}=deleted-stack`
+
+const recordSchema = z.object({
+  projectId: z.string(),
+  id: z.string(),
+  name: z.string(),
+  description: z.string(),
+  owner: z.string().optional(),
+  tags: z.array(z.string()),
+  timeoutMinutes: z.number().optional(),
+  disableRollback: z.boolean(),
+  createdAt: z.number().optional(),
+  updatedAt: z.number().optional(),
+  deletedAt: z.number(),
+})
+
+function factsIn(record: DataObject | undefined): StackFacts | undefined {
+  const stored = recordSchema.safeParse(parseJson(record?.data?.stack ?? '')).data
+  return stored && { ...stored, status: 'DELETE_COMPLETE', reason: stackReason('DELETE_COMPLETE', '') }
+}
+
+const recordName = (id: string): string => `heatstack-deleted-${id}`
+
+/** For a day, a ConfigMap says that a stack was deleted. It counts only once the HeatStack has gone. */
+export class DeletedStacks {
+  readonly #client: KubeClient
+
+  constructor(client: KubeClient) {
+    this.#client = client
+  }
+
+  async record(stack: StackSummary): Promise<void> {
+    const { namespace } = stack.metadata
+    const metadata = { namespace, name: recordName(stack.id), labels: { [CONTENT_LABEL]: 'deleted-stack' } }
+    const data = { stack: JSON.stringify(recordSchema.parse({ ...stack, deletedAt: Date.now() })) }
+    await this.#client
+      .create(pathOf(CONFIG_MAPS, { namespace }), { metadata, data })
+      .catch((error: unknown) =>
+        hasCode(error, 409) ? this.#client.patch(pathOf(CONFIG_MAPS, metadata), { data }) : Promise.reject(error),
+      )
+      .catch((error: unknown) => {
+        // A quota, or the deletion of the namespace, must not hold a stack's delete back.
+        if (!hasCode(error, 403, 404)) throw error
+      })
+  }
+
+  async find(namespace: string, id: string): Promise<StackFacts | undefined> {
+    return UUID.test(id)
+      ? factsIn(await this.#client.find(pathOf(CONFIG_MAPS, { namespace, name: recordName(id) })))
+      : undefined
+  }
+
+  /** Without a namespace, those of the whole cluster. */
+  async list(namespace?: string): Promise<StackFacts[]> {
+    return (await this.#records(namespace)).flatMap((record) => factsIn(record) ?? [])
+  }
+
+  async deleteOld(namespace?: string): Promise<void> {
+    for (const record of await this.#records(namespace)) {
+      const { metadata } = record
+      if (Date.now() - (factsIn(record)?.deletedAt ?? 0) > KEEP_MILLIS)
+        await this.#client.delete(pathOf(CONFIG_MAPS, metadata), metadata.uid)
+    }
+  }
+
+  async #records(namespace: string | undefined): Promise<DataObject[]> {
+    const pages = this.#client.pages<DataObject>(pathOf(CONFIG_MAPS, { namespace }), {
+      query: { labelSelector: SELECTOR },
+    })
+    return (await Array.fromAsync(pages)).flatMap(({ items }) => items)
+  }
+}
