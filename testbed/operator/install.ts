@@ -19,15 +19,17 @@ export async function kustomized(folder: string): Promise<KubeObject[]> {
   return objectsIn(await outputOf('kubectl', ['kustomize', join(ROOT, folder)]))
 }
 
-/**
- * Applies deploy/, and gives a kubeconfig for its service account. The Deployment gets no replicas: on a cluster with
- * nodes, its Pods would take the stacks from the operators that the tests start.
- */
-export async function install(cluster: ClusterClient): Promise<string> {
-  const objects = await kustomized('deploy')
+/** Deployments get no replicas: on a cluster with nodes, their Pods would take the stacks from the tests' processes. */
+export async function applyWithoutPods(cluster: ClusterClient, folder: string): Promise<void> {
+  const objects = await kustomized(folder)
   for (const { kind, spec } of objects) if (kind === 'Deployment') spec.replicas = 0
   const input = JSON.stringify({ apiVersion: 'v1', kind: 'List', items: objects })
   await cluster.kubectl(['apply', '--server-side', '--warnings-as-errors', '-f', '-'], { input })
+}
+
+/** Applies deploy/, and gives a kubeconfig for its service account. */
+export async function install(cluster: ClusterClient): Promise<string> {
+  await applyWithoutPods(cluster, 'deploy')
   return cluster.kubeconfigFor(HOME, ACCOUNT)
 }
 
