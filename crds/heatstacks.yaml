@@ -132,6 +132,11 @@ spec:
                       required:
                         - name
                         - key
+                    asInline:
+                      description: >-
+                        The Secret or ConfigMap only stores the text, and never changes. As for inline text, only hidden
+                        parameters are masked, and an update does not wait for other changes.
+                      type: boolean
                     url:
                       description: >-
                         An http or https URL, without a user name or password. Files that the text names are fetched
@@ -224,6 +229,11 @@ spec:
                         required:
                           - name
                           - key
+                      asInline:
+                        description: >-
+                          The Secret or ConfigMap only stores the text, and never changes. As for inline text, only
+                          hidden parameters are masked, and an update does not wait for other changes.
+                        type: boolean
                       url:
                         description: >-
                           An http or https URL, without a user name or password. Files that the text names are fetched
@@ -315,6 +325,11 @@ spec:
                         required:
                           - name
                           - key
+                      asInline:
+                        description: >-
+                          The Secret or ConfigMap only stores the text, and never changes. As for inline text, only
+                          hidden parameters are masked, and an update does not wait for other changes.
+                        type: boolean
                       url:
                         description: >-
                           An http or https URL, without a user name or password. Files that the text names are fetched
@@ -682,6 +697,10 @@ spec:
                   type: string
                   maxLength: 255
                   pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]*$
+                stackId:
+                  description: OS::stack_id, a UUID. By default a random one. It cannot change once the stack has started.
+                  type: string
+                  pattern: ^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$
                 tags:
                   description: >-
                     Heat's stack tags, each of up to 80 characters and without a comma. They are stored with the stack,
@@ -693,6 +712,14 @@ spec:
                     minLength: 1
                     maxLength: 80
                     pattern: ^[^,]*$
+                replaceUnhealthy:
+                  description: >-
+                    When a resource that is marked unhealthy is replaced. Unset, it is Now. Heat waits for the next
+                    update.
+                  type: string
+                  enum:
+                    - Now
+                    - NextUpdate
                 paused:
                   default: false
                   description: Start no operation, not even a delete.
