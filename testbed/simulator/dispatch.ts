@@ -63,10 +63,11 @@ function handle(simulation: Simulation, { method, url, headers, body, requestId 
   const route = `${method} ${path}`
   const open = service.open?.(simulation, route, headers, body)
   if (open) return open
-  const { who, scoped } = validToken(simulation, headers['x-auth-token'])
+  const token = validToken(simulation, headers['x-auth-token'])
+  const { who, scoped } = token
   if (!scoped) refuse(401, 'The token has no project.')
   if (projectId && projectId !== who.projectId) refuse(400, 'Malformed request url')
-  const call: ApiCall = { simulation, who, url, body, requestId, minor: microversion(service, headers) }
+  const call: ApiCall = { simulation, who, token, url, body, requestId, minor: microversion(service, headers) }
   for (const { pattern, handler } of routes) {
     const parts = pattern.exec(route)?.slice(1)
     if (parts) return handler(call, ...parts.map(decodeURIComponent))

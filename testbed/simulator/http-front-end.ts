@@ -49,7 +49,7 @@ export class HttpFrontEnd {
     const { method = 'GET', headers } = incoming
     const url = new URL(`${this.#simulation.url}${incoming.url}`)
     const { service, path } = locate(url)
-    const project = this.#simulation.tokens.get(String(headers['x-auth-token']))?.who.name
+    const project = this.#simulation.tokens.get(String(headers['x-auth-token']))?.who.projectName
     const body = parseJson(await text(incoming))
     return { service, method, path, url, headers, body, project, requestId: `req-${randomUUID()}` }
   }

@@ -1,7 +1,7 @@
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 import type { AddressInfo } from 'node:net'
-import { accountNamed, cloudsYaml } from './accounts.ts'
+import { accountNamed, APPLICATION_CREDENTIAL, type ApplicationCredential, cloudsYaml } from './accounts.ts'
 import { census, type CensusEntry } from './census.ts'
 import { type Contents, dump, restore } from './contents.ts'
 import type { SimulatedRequest } from './dispatch.ts'
@@ -33,6 +33,8 @@ export interface Simulator {
   /** The project's objects, apart from those it was seeded with. The default is `demo`. */
   census(cloud?: string): CensusEntry[]
   contents(): Contents
+  /** Every user's, apart from the one that it was seeded with. */
+  applicationCredentials(): ApplicationCredential[]
   /** Returns the function that removes the hook. */
   intercept(hook: FaultHook): () => void
   expireTokens(): void
@@ -83,6 +85,8 @@ export async function startSimulator({
     requests: frontEnd.log,
     census: (cloud = 'demo') => everything(cloud).filter(({ id }) => !seeded.has(id)),
     contents: () => dump(simulation),
+    applicationCredentials: () =>
+      [...simulation.credentials.values()].filter((each) => each !== APPLICATION_CREDENTIAL),
     intercept(hook) {
       frontEnd.hooks.add(hook)
       return () => void frontEnd.hooks.delete(hook)

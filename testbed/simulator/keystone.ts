@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto'
 import { STATUS_CODES } from 'node:http'
 import { z } from 'zod'
-import { type Account, ACCOUNTS, APPLICATION_CREDENTIAL, COLLEAGUES, PASSWORD, REGION } from './accounts.ts'
+import { type Account, ACCOUNTS, PASSWORD, REGION, USERS } from './accounts.ts'
+import { applicationCredentials, roleRow } from './application-credentials.ts'
 import { type ApiCall, ok, parse, refuse, type Reply, requireAdmin, type Routes, type Service } from './service.ts'
 import type { Token, Simulation } from './simulation.ts'
 
@@ -24,9 +25,14 @@ function unauthorized(): never {
   return refuse(401, 'The request you have made requires authentication.')
 }
 
+function liveToken({ tokens, credentials }: Simulation, id: unknown): Token | undefined {
+  const token = typeof id === 'string' ? tokens.get(id) : undefined
+  const isRevoked = token?.credential !== undefined && !credentials.has(token.credential.id)
+  return token && token.expiresAt > Date.now() && !isRevoked ? token : undefined
+}
+
 export function validToken(simulation: Simulation, id: unknown): Token {
-  const token = typeof id === 'string' ? simulation.tokens.get(id) : undefined
-  return token && token.expiresAt > Date.now() ? token : unauthorized()
+  return liveToken(simulation, id) ?? unauthorized()
 }
 
 function names(given: z.infer<typeof inDomain> | undefined, id: string, name: string): boolean {
@@ -34,17 +40,20 @@ function names(given: z.infer<typeof inDomain> | undefined, id: string, name: st
   return given?.name === name && (given.domain?.id ?? given.domain?.name)?.toLowerCase() === DOMAIN.id
 }
 
-function authenticate(simulation: Simulation, identity: z.infer<typeof loginShape>['auth']['identity']): Account {
-  const { password, token, application_credential: credential } = identity
-  if (token) return validToken(simulation, token.id).who
-  if (credential) {
-    const { id, name, owner } = APPLICATION_CREDENTIAL
-    const known = credential.id === id || (credential.name === name && names(credential.user, owner.userId, owner.name))
-    if (!known) refuse(404, `Could not find Application Credential: ${credential.id ?? credential.name}.`)
-    return credential.secret === PASSWORD ? owner : unauthorized()
+function authenticate(
+  simulation: Simulation,
+  { password, token, application_credential: given }: z.infer<typeof loginShape>['auth']['identity'],
+): Pick<Token, 'who' | 'credential'> {
+  if (token) return validToken(simulation, token.id)
+  if (given) {
+    const credential = [...simulation.credentials.values()].find(
+      ({ id, name, owner }) => given.id === id || (given.name === name && names(given.user, owner.userId, owner.name)),
+    )
+    if (!credential) refuse(404, `Could not find Application Credential: ${given.id ?? given.name}.`)
+    return given.secret === credential.secret ? { who: credential.owner, credential } : unauthorized()
   }
-  const who = [...ACCOUNTS, ...COLLEAGUES].find(({ userId, name }) => names(password?.user, userId, name))
-  return who && password?.user.password === PASSWORD ? who : unauthorized()
+  const who = USERS.find(({ userId, name }) => names(password?.user, userId, name))
+  return who && password?.user.password === PASSWORD ? { who } : unauthorized()
 }
 
 function catalog({ url }: Simulation, { projectId }: Account): object[] {
@@ -68,16 +77,19 @@ function catalog({ url }: Simulation, { projectId }: Account): object[] {
   }))
 }
 
-function describe(simulation: Simulation, { who, scoped, issuedAt, expiresAt }: Token): object {
-  const roles = [...(who.admin ? ['admin'] : []), 'member', 'reader'].map((name) => ({ id: `role-${name}`, name }))
+function describe(simulation: Simulation, { who, scoped, credential, issuedAt, expiresAt }: Token): object {
   return {
     token: {
+      methods: [credential ? 'application_credential' : 'password'],
+      ...(credential && {
+        application_credential: { id: credential.id, name: credential.name, restricted: !credential.unrestricted },
+      }),
       user: { id: who.userId, name: who.name, domain: DOMAIN },
       issued_at: new Date(issuedAt).toISOString(),
       expires_at: new Date(expiresAt).toISOString(),
       ...(scoped && {
-        project: { id: who.projectId, name: who.name, domain: DOMAIN },
-        roles,
+        project: { id: who.projectId, name: who.projectName, domain: DOMAIN },
+        roles: who.roles.map(roleRow),
         catalog: catalog(simulation, who),
       }),
     },
@@ -86,12 +98,12 @@ function describe(simulation: Simulation, { who, scoped, issuedAt, expiresAt }: 
 
 function logIn(simulation: Simulation, body: unknown): Reply {
   const { identity, scope } = parse(loginShape, body).auth
-  const who = authenticate(simulation, identity)
+  const { who, credential } = authenticate(simulation, identity)
   if (scope && identity.application_credential) refuse(401, 'Application credentials cannot request a scope.')
-  if (scope && !names(scope.project, who.projectId, who.name)) unauthorized()
+  if (scope && !names(scope.project, who.projectId, who.projectName)) unauthorized()
   const [id, issuedAt] = [randomBytes(24).toString('base64url'), Date.now()]
-  const scoped = Boolean(scope ?? identity.application_credential)
-  const token = { who, scoped, issuedAt, expiresAt: issuedAt + simulation.timing.tokenLifetimeMillis }
+  const scoped = Boolean(scope ?? credential)
+  const token = { who, scoped, credential, issuedAt, expiresAt: issuedAt + simulation.timing.tokenLifetimeMillis }
   simulation.tokens.set(id, token)
   return { status: 201, body: describe(simulation, token), headers: { 'x-subject-token': id } }
 }
@@ -115,12 +127,13 @@ function directory(item: string, key: 'userId' | 'projectId'): Routes {
 export const keystone: Service = {
   name: 'identity',
   version: 'v3',
-  routes: { ...directory('user', 'userId'), ...directory('project', 'projectId') },
+  routes: { ...directory('user', 'userId'), ...directory('project', 'projectId'), ...applicationCredentials },
   open(simulation, route, headers, body) {
     if (route === 'POST auth/tokens') return logIn(simulation, body)
     if (route !== 'GET auth/tokens') return undefined
     validToken(simulation, headers['x-auth-token'])
-    return ok(describe(simulation, validToken(simulation, headers['x-subject-token'])))
+    const subject = liveToken(simulation, headers['x-subject-token']) ?? refuse(404, 'Failed to validate token')
+    return ok(describe(simulation, subject))
   },
   errorBody: ({ status, message }) => ({ error: { code: status, title: STATUS_CODES[status], message } }),
 }

@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders } from 'node:http'
 import type { z } from 'zod'
 import type { Account } from './accounts.ts'
-import type { Simulation } from './simulation.ts'
+import type { Simulation, Token } from './simulation.ts'
 
 /** Who acts, and on which cloud. */
 export interface Actor {
@@ -10,6 +10,7 @@ export interface Actor {
 }
 
 export interface ApiCall extends Actor {
+  readonly token: Token
   readonly url: URL
   readonly body: unknown
   readonly requestId: string

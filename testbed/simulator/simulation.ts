@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { Account } from './accounts.ts'
+import { type Account, APPLICATION_CREDENTIAL, type ApplicationCredential } from './accounts.ts'
 import { cinderTables } from './tables/cinder.ts'
 import type { Image } from './tables/glance.ts'
 import { neutronTables } from './tables/neutron.ts'
@@ -27,6 +27,8 @@ export interface NewerNeutron {
 export interface Token {
   readonly who: Account
   readonly scoped: boolean
+  /** The token ends with the application credential that it came from. */
+  readonly credential?: ApplicationCredential
   readonly issuedAt: number
   readonly expiresAt: number
 }
@@ -37,6 +39,8 @@ export class Simulation {
   readonly timing: Timing
   newerNeutron: NewerNeutron | undefined
   readonly tokens = new Map<string, Token>()
+  /** By id. */
+  readonly credentials = new Map([[APPLICATION_CREDENTIAL.id, APPLICATION_CREDENTIAL]])
   readonly images = new Table<Image>()
   readonly neutron = neutronTables()
   readonly nova = novaTables()
