@@ -39,9 +39,11 @@ export function locate(url: URL): { service: string; version?: string; projectId
   return { service, version, projectId, path: rest.join('/') }
 }
 
-function versionDocument({ version, microversions: range }: Service): object {
+function versionDocument({ url }: Simulation, { name, version, microversions: range }: Service): object {
   const limits = range && { min_version: `${range.major}.${range.min}`, version: `${range.major}.${range.max}` }
-  return { id: version, status: 'CURRENT', description: 'OpenStack simulator', ...limits }
+  // The Python clients ignore a version that has no link to itself.
+  const links = [{ rel: 'self', href: `${url}/${name}/${version}/` }]
+  return { id: version, status: 'CURRENT', description: 'OpenStack simulator', links, ...limits }
 }
 
 function microversion({ name, microversions: range }: Service, headers: IncomingHttpHeaders): number {
@@ -57,9 +59,9 @@ function microversion({ name, microversions: range }: Service, headers: Incoming
 function handle(simulation: Simulation, { method, url, headers, body, requestId }: SimulatedRequest): Reply {
   const { service: name, version, projectId, path } = locate(url)
   const { service, routes } = SERVICES.get(name) ?? refuse(404, 'The simulator has no such service.')
-  if (!version) return { status: 300, body: { versions: [versionDocument(service)] } }
+  if (!version) return { status: 300, body: { versions: [versionDocument(simulation, service)] } }
   if (version !== service.version) refuse(404, 'Unknown API version specified')
-  if (!path) return ok({ version: versionDocument(service) })
+  if (!path) return ok({ version: versionDocument(simulation, service) })
   const route = `${method} ${path}`
   const open = service.open?.(simulation, route, headers, body)
   if (open) return open
