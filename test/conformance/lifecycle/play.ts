@@ -1,9 +1,26 @@
 import type { ExpectStatic } from 'vitest'
-import type { Status } from '../../../src/api/status.ts'
 import { testCloud } from '../../../testbed/cloud/cloud.ts'
 import { type CloudObject, CloudObjects } from './cloud-objects.ts'
 import { Driver, type Revision, type Stage } from './driver.ts'
 import type { Change, Expectation, Operation, Scenario, Tamper } from './scenario.ts'
+
+/** A stack at rest, as much of a HeatStack's status as a scenario looks at. */
+export interface Outcome {
+  readonly stackStatus?: string
+  readonly conditions?: readonly { readonly reason: string }[]
+  readonly failure?: { readonly path?: string; readonly message: string }
+  readonly outputs?: Record<string, unknown>
+  readonly resources?: readonly { path: string; type: string; physicalId?: string; status: string }[]
+}
+
+/** One way to work a stack. Each method gives undefined if the stack is gone. */
+export interface StackDriver {
+  readonly name: string
+  apply(revision: Revision): Promise<Outcome | undefined>
+  markUnhealthy(path: string): Promise<Outcome | undefined>
+  setPower(powerState: 'Running' | 'Suspended'): Promise<Outcome | undefined>
+  delete(): Promise<Outcome | undefined>
+}
 
 interface Leaf extends CloudObject {
   readonly path: string
@@ -12,7 +29,7 @@ interface Leaf extends CloudObject {
 
 /** One scenario in progress: performs steps, and describes their outcomes in the shape of `expect`. */
 class Run {
-  readonly driver: Driver
+  readonly driver: StackDriver
   readonly #cloud: CloudObjects
   /** The last good object at each path. */
   readonly #healthy = new Map<string, Leaf>()
@@ -23,13 +40,13 @@ class Run {
   readonly #foreign: CloudObject[] = []
   #revision: Revision
 
-  constructor({ template, files, environment }: Scenario, driver: Driver, cloud: CloudObjects) {
+  constructor({ template, files, environment }: Scenario, driver: StackDriver, cloud: CloudObjects) {
     this.driver = driver
     this.#cloud = cloud
     this.#revision = { template, files, environment, parameters: {}, rollback: false }
   }
 
-  perform(step: Operation): Promise<Status | undefined> {
+  perform(step: Operation): Promise<Outcome | undefined> {
     if ('create' in step) return this.driver.apply(this.#revise(step.create))
     if ('update' in step) return this.driver.apply(this.#revise(step.update))
     if ('mark_unhealthy' in step) return this.driver.markUnhealthy(step.mark_unhealthy)
@@ -51,7 +68,7 @@ class Run {
     if (tamper.remove_foreign) await this.#cloud.delete(...this.#foreign.splice(0))
   }
 
-  async describe(status: Status | undefined): Promise<Expectation> {
+  async describe(status: Outcome | undefined): Promise<Expectation> {
     const { stackStatus = '', conditions = [], failure, outputs = {} } = status ?? { stackStatus: 'DELETE_COMPLETE' }
     const before = [...this.#healthy.values()]
     const leaves = this.#leaves(status?.resources ?? [])
@@ -92,7 +109,7 @@ class Run {
     return this.#revision
   }
 
-  #leaves(listed: NonNullable<Status['resources']>): Leaf[] {
+  #leaves(listed: NonNullable<Outcome['resources']>): Leaf[] {
     const rows = listed.filter(({ status }) => status !== 'DELETE_COMPLETE')
     const scaling = rows.filter(({ type }) => type.endsWith('AutoScalingGroup')).map(({ path }) => path)
     return rows
@@ -125,9 +142,9 @@ class Run {
 }
 
 /** Goes on after a step that ends otherwise than expected, so that the stack is deleted in any case. */
-export async function play(scenario: Scenario, stage: Stage, expect: ExpectStatic): Promise<void> {
+export async function playWith(scenario: Scenario, driver: StackDriver, expect: ExpectStatic): Promise<void> {
   const cloud = new CloudObjects((await testCloud(scenario.cloud)).cloud)
-  const run = new Run(scenario, new Driver(stage, scenario.cloud), cloud)
+  const run = new Run(scenario, driver, cloud)
   let deleted = false
   try {
     for (const [index, step] of scenario.steps.entries()) {
@@ -146,5 +163,11 @@ export async function play(scenario: Scenario, stage: Stage, expect: ExpectStati
     expect.soft(await run.cleanUp(), 'left in the cloud').toEqual(scenario.retained.toSorted())
   }
   expect(deleted, 'the stack was deleted').toBe(true)
-  expect(stage.watch.brokenRules(run.driver.name)).toEqual([])
+}
+
+/** Plays a scenario as a HeatStack. */
+export async function play(scenario: Scenario, stage: Stage, expect: ExpectStatic): Promise<void> {
+  const driver = new Driver(stage, scenario.cloud)
+  await playWith(scenario, driver, expect)
+  expect(stage.watch.brokenRules(driver.name)).toEqual([])
 }
