@@ -66,7 +66,7 @@ interface InstanceFields {
   dirty?: readonly string[]
   deletionPolicy: DeletionPolicy
   hooks: readonly Hook[]
-  /** Properties that a rollback or a repair left as they were. Only the user's input moves them. */
+  /** Properties that a rollback or a repair left as they were, or that a read-only copy cannot change. Only the user's input changes them. */
   unreverted?: readonly string[]
   /** Set if scaling or a repair would have had to replace or delete it: the properties at fault. That is drift. */
   deferred?: readonly string[]

@@ -3,6 +3,8 @@ import type { StackContext } from '../context/stack-context.ts'
 import { isReady } from '../machine/instance-phase.ts'
 import type { Instance } from '../machine/instance.ts'
 import { movesOf, type PathPairs, type Placement } from '../machine/move-records.ts'
+import { goesBack } from '../machine/operation.ts'
+import { operationOf } from '../machine/stack-record.ts'
 import { nameOf, parentPath } from '../model/path.ts'
 import type { State } from '../state/state.ts'
 
@@ -88,8 +90,11 @@ export function departureFields(stack: MovingStack, instance: Instance): Pick<In
   }
 }
 
-/** Puts instances in their places. Doing so again after a crash gives the same result. */
-export function place(stack: MovingStack, placements: readonly Placement[]): void {
+/**
+ * Puts instances in their places. Doing so again after a crash gives the same result. A move establishes them unless it
+ * goes back, since a rollback must still be able to delete what the failed operation made.
+ */
+export function place(stack: MovingStack, placements: readonly Placement[], establishes: boolean): void {
   const { state } = stack
   const found = placements.flatMap((placement) => {
     const instance = state.byKey(placement.key)
@@ -109,7 +114,7 @@ export function place(stack: MovingStack, placements: readonly Placement[]): voi
     state.move(instance, path)
     Object.assign(instance, fields, { parent, placement })
     if (!fields) continue
-    if (isReady(instance) && ownership !== 'adopted')
+    if (establishes && isReady(instance) && ownership !== 'adopted')
       Object.assign(instance, { createdIn: Math.min(createdIn, state.record.completedSerial) })
     if (!state.isPreview)
       state.addEvent(instance, 'MOVE_COMPLETE', `${id} moved from ${from}`.trim(), instance.kind === 'object')
@@ -122,7 +127,7 @@ export async function finishPlacing(stack: MovingStack): Promise<void> {
   const { placing } = movesOf(state.record)
   if (placing.length === 0) return
   await state.flush()
-  place(stack, placing)
+  place(stack, placing, !goesBack(operationOf(state.record)))
   await state.flush()
   state.dropOldCopies()
   await state.flush()

@@ -28,6 +28,8 @@ export interface PreparedMoves {
   readonly block?: JobBlock
   /** The stacks that it takes resources from, and that are not abandoned. */
   readonly liveGivers: readonly string[]
+  /** What its template has again of what it gave away. Each moves back once the stack that has it drops it. */
+  readonly borrowed: readonly PlannedChange[]
   /** It would delete resources that came from a stack which is still there, and which a revert may give them back to. */
   readonly dropsTaken: boolean
   /** Call just before the operation starts, with nothing awaited in between. */
@@ -47,7 +49,7 @@ export async function prepareMoves(
   const others = mayMove ? await readOthers(context, unused) : new Map<string, MovingStack>()
   if (spec.kind === 'create') takeIdentity(context, others, entries, stackName)
   if (!mayMove || unused.length + applied.length + others.size === 0)
-    return { context, liveGivers: [], dropsTaken: false, begin() {} }
+    return { context, liveGivers: [], borrowed: [], dropsTaken: false, begin() {} }
 
   const stack = compile()
   await context.reservations.refresh()
@@ -69,6 +71,9 @@ export async function prepareMoves(
   return {
     context: preview,
     liveGivers,
+    borrowed: moves.borrowed.flatMap(({ stack: { name }, destinations }) =>
+      changesOf(destinations, { fromStack: name }),
+    ),
     dropsTaken: moves.mayWantBack.length > 0,
     block: awaited === undefined ? undefined : block,
     begin: () => begin(context, moves),
@@ -181,7 +186,7 @@ function previewOf(
 ): JobContext {
   const state = context.state.preview()
   const preview = { ...context, state }
-  place(preview, placementsFor(context.state, within))
+  place(preview, placementsFor(context.state, within), !goesBack(spec))
   for (const { destinations } of outgoing)
     for (const copy of destinations.keys().flatMap(({ key }) => [state.byKey(key) ?? []].flat())) state.remove(copy)
   for (const { stack, destinations } of incoming) copyInstances(preview, stack, destinations)

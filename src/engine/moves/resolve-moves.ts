@@ -1,5 +1,6 @@
 import type { JobContext } from '../context/job-context.ts'
 import { isReady } from '../machine/instance-phase.ts'
+import type { Instance } from '../machine/instance.ts'
 import { type AppliedMove, isUndoneBy, movesOf, type PathPairs } from '../machine/move-records.ts'
 import { appliesInput, goesBack, type OperationSpec } from '../machine/operation.ts'
 import type { StackRecord } from '../machine/stack-record.ts'
@@ -133,11 +134,18 @@ export class MoveResolver {
     const destinations: Destinations = new Map()
     for (const [instance, path] of this.#places) {
       const to = instance.movedTo ? undefined : movedPath(back, path)
-      if (to !== undefined) destinations.set(instance, to)
+      if (to !== undefined && !this.#isOwnWork(instance, stack.state.at(to))) destinations.set(instance, to)
     }
     if (destinations.values().some((path) => stack.state.at(path).some(({ movedTo }) => !movedTo))) return false
     this.#giveBack(stack, destinations, move.isRename)
     return true
+  }
+
+  /** What a failed operation has made is deleted by its rollback, unless it is all that is left of what the giver refers to. */
+  #isOwnWork(instance: Instance, copies: readonly Instance[]): boolean {
+    const { state } = this.#context
+    if (state.isEstablished(instance)) return false
+    return copies.length === 0 || state.at(instance.path).some((each) => !each.movedTo && state.isEstablished(each))
   }
 
   /** An entry that has left the spec is taken back if the template has its `from` again and lacks its `to`. */

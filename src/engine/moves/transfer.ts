@@ -9,8 +9,9 @@ import {
   type OutgoingTransfer,
   type Transfer,
 } from '../machine/move-records.ts'
-import { operationOf, type StackRecord } from '../machine/stack-record.ts'
+import { isConverged, operationOf, type StackRecord } from '../machine/stack-record.ts'
 import { Failure } from '../model/failure.ts'
+import { differences } from '../resource/compare-terms.ts'
 import type { State } from '../state/state.ts'
 import { departureFields, type Destinations, type MovingStack, place, placementsFor } from './placement.ts'
 
@@ -145,8 +146,38 @@ export function copyInstances(
   }
   const placements = placementsFor(state, arriving)
   for (const copy of arriving.keys()) state.promote(copy)
-  place(self, placements)
+  place(self, placements, true)
   return [...arriving.keys()]
+}
+
+/**
+ * The stack's template may have dropped what is given back to it, and the other stack may have changed it. Asks for an
+ * update if one is needed, and gives the keys of the instances that the stack no longer refers to.
+ */
+async function prepareForReturn(state: State, returning: Destinations): Promise<Set<string>> {
+  const unused = new Set<string>()
+  let hasChanged = false
+  for (const [instance, path] of returning) {
+    const copy = state.at(path).findLast((each) => !each.unused && (each.movedTo ?? each.key === instance.key))
+    if (!copy) unused.add(instance.key)
+    else if (copy.movedTo) hasChanged ||= differsFromCopy(instance, copy)
+  }
+  const { record } = state
+  if (hasChanged && record.phase.kind === 'idle' && isConverged(record)) {
+    state.dispatch({ kind: 'retry-requested' })
+    // The copies that tell of the change are about to be overwritten.
+    await state.flush()
+  }
+  return unused
+}
+
+function differsFromCopy({ key, dirty, properties }: Instance, copy: Instance): boolean {
+  return (
+    key !== copy.key ||
+    dirty !== undefined ||
+    copy.unreverted !== undefined ||
+    differences(copy.properties, properties).length > 0
+  )
 }
 
 async function receive(self: MovingStack, sender: MovingStack, transfer: OutgoingTransfer, now: number): Promise<void> {
@@ -159,7 +190,10 @@ async function receive(self: MovingStack, sender: MovingStack, transfer: Outgoin
     from.set(instance, path)
   }
   const paths = new Map([...from].map(([{ path }, to]) => [to, path]))
+  const isRequested = movesOf(state.record).incoming.some(({ id }) => id === transfer.id)
+  const unused = isRequested ? undefined : await prepareForReturn(state, from)
   for (const copy of copyInstances(self, sender, from)) {
+    if (unused?.has(copy.key)) state.amend(copy, { unused: true })
     const reason = `${copy.id} moved from ${paths.get(copy.path)} of HeatStack ${sender.name}`
     state.addEvent(copy, 'MOVE_COMPLETE', reason.trim(), copy.kind === 'object')
   }

@@ -82,7 +82,11 @@ export class ApplyVisitor implements Visitor {
   async before(node: ResourceNode): Promise<void> {
     this.#acting.delete(node)
     await this.#conflicts.whenIdle(node.path)
-    for (const instance of this.#context.state.at(node.path)) await findLostCreate(this.#context, instance)
+    const { state } = this.#context
+    for (const instance of state.at(node.path)) await findLostCreate(this.#context, instance)
+    // Documents are not atomic together, so a new nested stack must be durable before what has moved into it names it.
+    const parent = parentKey(node.stackNode)
+    if (parent !== '' && state.at(node.path).some(({ placement }) => placement === 'moved')) await state.flush()
   }
 
   async leaf(node: ResourceNode, wanted: DesiredResource, decision: Decision): Promise<void> {
@@ -257,6 +261,7 @@ export class ApplyVisitor implements Visitor {
     const instance = this.#putInService(node, step.instance)
     if (instance.movedTo) {
       const changed = differences(instance.properties, wanted.properties)
+      context.state.amend(instance, { unreverted: changed.length > 0 ? changed : undefined })
       const ignored = changed.length > 0 ? `, so its ${changed.join(' and ')} here is not applied` : ''
       return context.state.dispatch({
         kind: 'note-added',

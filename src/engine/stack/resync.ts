@@ -1,3 +1,4 @@
+import { backoff } from '../../runtime/backoff.ts'
 import type { JobContext } from '../context/job-context.ts'
 import type { StackContext } from '../context/stack-context.ts'
 import { describeFound, findByIdentity } from '../graph/found-objects.ts'
@@ -5,7 +6,7 @@ import type { Action } from '../machine/action.ts'
 import type { OperationKind } from '../machine/operation.ts'
 import { isConverged, operationOf } from '../machine/stack-record.ts'
 import type { DesiredState } from '../model/desired-state.ts'
-import { toFailure } from '../model/failure.ts'
+import { isTransient, toFailure } from '../model/failure.ts'
 import { isBroken } from '../model/stack-status.ts'
 import { type Drift, findDrift } from '../operations/drift.ts'
 import { deleteLateCreates, deleteLostRequests, nextLateCreateSearch } from '../steps/lost-requests.ts'
@@ -13,6 +14,7 @@ import { mark, needsMarking } from '../steps/marking.ts'
 import { answer, unansweredValue } from './answers.ts'
 
 const LATE_CREATE_RETRY_MILLIS = 30_000
+const FIRST_MARK_RETRY_MILLIS = 10_000
 const MARK_RETRY_MILLIS = 600_000
 /** Listing all of a project's objects costs more than reading the stack's own, so not every check does it. */
 const SEARCH_MILLIS = 3_600_000
@@ -33,7 +35,9 @@ export class Resync {
   /** What the last repair left as it was. */
   #uncorrectable = ''
   #lateCreatesSearchedAt = -Infinity
-  #markedAt = -Infinity
+  #nextMarkAt = -Infinity
+  /** How many tries in a row at writing markers have met a transient error. */
+  #markFailures = 0
   /** The serial at which no marker was out of date. Finding that out takes a digest for each object. */
   #markedThrough: number | undefined
   #searched = { at: -Infinity, report: '' }
@@ -55,7 +59,7 @@ export class Resync {
 
   /** Instances have moved, so their markers may be out of date. */
   recheckMarkers(): void {
-    this.#markedAt = -Infinity
+    this.#nextMarkAt = -Infinity
     this.#markedThrough = undefined
   }
 
@@ -93,8 +97,7 @@ export class Resync {
     const { serial } = context.state.record
     const operation = operationOf(context.state.record)
     if (!cloud || operation || policy.paused || policy.dryRun || this.#markedThrough === serial) return undefined
-    if (context.state.all().some((instance) => needsMarking(context, instance)))
-      return this.#markedAt + MARK_RETRY_MILLIS
+    if (context.state.all().some((instance) => needsMarking(context, instance))) return this.#nextMarkAt
     this.#markedThrough = serial
     return undefined
   }
@@ -104,8 +107,14 @@ export class Resync {
     const outdated = context.state.all().filter((instance) => needsMarking(context, instance))
     const results = await Promise.allSettled(outdated.map((instance) => mark(context, instance)))
     context.signals.signal.throwIfAborted()
-    this.#markedAt = context.clock.now()
     const failed = results.flatMap((result, index) => (result.status === 'rejected' ? [{ result, index }] : []))
+    this.#markFailures = failed.some(({ result }) => isTransient(result.reason)) ? this.#markFailures + 1 : 0
+    const wait =
+      this.#markFailures > 0
+        ? backoff(this.#markFailures, FIRST_MARK_RETRY_MILLIS, MARK_RETRY_MILLIS)
+        : MARK_RETRY_MILLIS
+    this.#nextMarkAt = context.clock.now() + wait
+    if (this.#markFailures > 1 && wait < MARK_RETRY_MILLIS) return
     for (const { result, index } of failed.slice(0, 1)) {
       const reason = `its marker could not be written, and will be tried again: ${toFailure(result.reason).message}`
       context.state.addEvent(outdated[index]?.path ?? '', 'CHECK_FAILED', reason, true)

@@ -108,6 +108,40 @@ describe('going back', () => {
     },
   )
 
+  test('a giver whose template has dropped what a rollback gave back lets it go again', async () => {
+    const { base, data, ids, cloud } = await beforeSplit({ requireApproval: 'Never' })
+    await settleAll(commit(data, { ...TAKEN, ...FAILING }, SPLIT), commit(base, STAYING))
+    await settleAll(data.annotate('rollback'), base)
+    expect(base.ids).toEqual(ids)
+    await settleAll(commit(data, TAKEN, SPLIT), base)
+    expect([Object.keys(base.ids).toSorted(), data.ids.volume, cloud.log]).toEqual([['net', 'port'], ids.disk, []])
+    await settleAll(commit(data, {}), base)
+    expect([...cloud.things.keys()].toSorted()).toEqual([ids.net, ids.port])
+  })
+
+  test('a rollback deletes the replacement that it made for a resource that it took', async () => {
+    const { base, data, ids } = await beforeSplit({ rollbackOnFailure: true, requireApproval: 'Never' })
+    const last = net({ name: 'forbidden' }, { depends_on: 'volume' })
+    await settleAll(commit(data, { ...TAKEN, volume: volume({ zone: 'new' }), last }, SPLIT), base)
+    expect([data.view.stackStatus, base.ids, base.mismatches()]).toEqual(['ROLLBACK_COMPLETE', ids, []])
+  })
+
+  test.for(['a rollback', 'a revert'])('after %s, the giver takes back what the taker changed', async (how) => {
+    const { base, data, ids } = await beforeSplit()
+    const { name } = base.thing('disk').fields
+    const changed = { ...TAKEN, volume: volume({ name: 'changed' }) }
+    if (how === 'a rollback') {
+      await settleAll(commit(data, { ...changed, last: net({ name: 'forbidden' }, { depends_on: 'volume' }) }, SPLIT))
+      expect(data.thing('volume').fields.name).toBe('changed')
+      await settleAll(data.annotate('rollback'), base)
+    } else {
+      await settleAll(commit(data, changed, SPLIT), commit(base, STAYING))
+      await settleAll(commit(base, ALL), data)
+      await settleAll(commit(data, {}), base)
+    }
+    expect([reasons(base), base.ids, base.thing('disk').fields.name]).toEqual([['Succeeded'], ids, name])
+  })
+
   test('a rollback keeps what its giver can no longer take back', async () => {
     const { base, data, ids, cloud } = await beforeSplit({ deletionPolicy: 'Delete', requireApproval: 'Never' })
     await settleAll(commit(data, { ...TAKEN, ...FAILING }, SPLIT), base)

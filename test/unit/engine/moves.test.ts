@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import type { MoveEntry } from '../../../src/engine/model/moves.ts'
+import { readState } from '../../../src/engine/state/state.ts'
 import { checkOwners, commit } from '../../../testbed/engine/split.ts'
 import { builtFrom, nested, net, ref, volume } from '../../../testbed/engine/templates.ts'
 import type { World } from '../../../testbed/engine/world.ts'
@@ -174,6 +175,41 @@ describe('going back', () => {
     expect((await world.annotate('restore', 's').settle()).stackStatus).toBe('RESTORE_COMPLETE')
     expect([first.fields.contents, second.fields.contents, world.cloud.things.size]).toEqual(['first', 'second', 2])
   })
+})
+
+test('a crash that stores a moved resource and not its new nested stack keeps the resource', async () => {
+  const world = await built({ disk: volume() })
+  const { disk } = world.ids
+  commit(world, { db: { type: 'db.yaml' } }, [{ from: 'disk', to: 'db/disk' }], {
+    'db.yaml': nested({ disk: volume() }),
+  })
+  await world.until(() => world.documents.has('path/db'))
+  // Only this order of writes is safe, since the store may keep any part of one write.
+  expect(readState(world.documents).byId(disk!)).toMatchObject({ path: 'db/disk', placement: 'moved' })
+  world.crash()
+  await expectUntouched(world, { 'db/disk': disk })
+})
+
+test('the marker of a moved object is written soon after a short outage', async () => {
+  const world = await built({ a: volume() })
+  const { a } = world.ids
+  world.fault = (operation) => (operation === 'PUT' ? 'refused' : undefined)
+  await commit(world, { b: volume() }, [{ from: 'a', to: 'b' }]).pass(15_000)
+  world.fault = () => undefined
+  await world.pass(30_000)
+  await expectUntouched(world, { b: a })
+  expect(world.events.filter(({ status }) => status === 'CHECK_FAILED')).toHaveLength(1)
+})
+
+test('moving back does not make a rollback keep, or ask about, what the failed update made', async () => {
+  const stack = (type: string) => ({ type: `${type}.yaml` })
+  const files = { 'one.yaml': nested({ a: volume() }), 'two.yaml': nested({ a: volume(), b: volume() }) }
+  const world = await built({ db: stack('one') }, files)
+  const { ids } = world
+  const last = net({ name: 'forbidden' }, { depends_on: 'store' })
+  await commit(world, { store: stack('two'), last }, [{ from: 'db', to: 'store' }], files).settle()
+  const { stackStatus } = await world.annotate('rollback').settle()
+  expect([stackStatus, world.ids, world.mismatches()]).toEqual(['ROLLBACK_COMPLETE', ids, []])
 })
 
 test.for<[MoveEntry[], string]>([
