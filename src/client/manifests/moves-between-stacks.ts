@@ -37,6 +37,20 @@ function droppedBy(plan: StackPlan, live: LiveStacks): Resource[] {
   return rows.filter(({ path }) => !nested.has(path) && !changes.some(({ from }) => from === path))
 }
 
+/** A revert: what a stack's template has again moves back to it from a stack that drops it. */
+function withMovesBack(
+  plan: StackPlan,
+  movesBack: readonly PlannedChange[],
+  others: readonly StackPlan[],
+  live: LiveStacks,
+): StackPlan {
+  const holders = others.filter(({ name }) => movesBack.some(({ fromStack }) => fromStack === name))
+  const dropped = new Map(holders.map((each) => [each.name, new Set(droppedBy(each, live).map(({ path }) => path))]))
+  const moves = movesBack.filter(({ fromStack = '', from = '' }) => dropped.get(fromStack)?.has(from))
+  if (moves.length === 0 || !plan.changes) return plan
+  return { ...plan, action: plan.action === 'None' ? 'Update' : plan.action, changes: [...plan.changes, ...moves] }
+}
+
 /** Suggests a move where just one stack drops a resource and just one creates its like, with the same path and type. */
 function suggestionsFor(plan: StackPlan, all: readonly StackPlan[], live: LiveStacks): MoveEntry[] {
   const idOf = ({ path, type }: Resource): string => `${type} ${path}`
@@ -61,10 +75,15 @@ function suggestionsFor(plan: StackPlan, all: readonly StackPlan[], live: LiveSt
 }
 
 /** Shows each move between two stacks in the giver's plan too, and suggests those that seem to be missing. */
-export function withMovesBetweenStacks(plans: readonly StackPlan[], live: LiveStacks): StackPlan[] {
+export function withMovesBetweenStacks(
+  plans: readonly StackPlan[],
+  live: LiveStacks,
+  movesBack: ReadonlyMap<string, readonly PlannedChange[]>,
+): StackPlan[] {
   const beside = (plan: StackPlan, all: readonly StackPlan[]): StackPlan[] =>
     all.filter(({ namespace }) => namespace === plan.namespace)
-  const moved = plans.map((plan) => withTaken(plan, beside(plan, plans), live))
+  const reverted = plans.map((plan) => withMovesBack(plan, movesBack.get(keyOf(plan)) ?? [], beside(plan, plans), live))
+  const moved = reverted.map((plan) => withTaken(plan, beside(plan, reverted), live))
   return moved.map((plan) => {
     const suggestedMoves = suggestionsFor(plan, beside(plan, moved), live)
     return suggestedMoves.length > 0 ? { ...plan, suggestedMoves } : plan

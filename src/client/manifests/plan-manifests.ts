@@ -3,6 +3,7 @@ import { requestAnnotation } from '../../api/names.ts'
 import type { ParameterSource } from '../../api/spec.ts'
 import { storedInputs } from '../../engine/index.ts'
 import type { FindOwners } from '../../engine/model/object-owners.ts'
+import type { PlannedChange } from '../../engine/model/stack-status.ts'
 import { describeProblem } from '../../hot/core/template-error.ts'
 import { dumps } from '../../hot/value/json.ts'
 import { isKnown, mask, reveal, type TermDict } from '../../hot/value/value.ts'
@@ -32,7 +33,14 @@ import { withMovesBetweenStacks } from './moves-between-stacks.ts'
 import { planPrune } from './plan-prune.ts'
 import { problemsOf } from './problems.ts'
 import { describeStaleName, readSources } from './read-sources.ts'
-import { dataReferences, describeCycle, inDependencyOrder, publisherOf, upstreamOf } from './references.ts'
+import {
+  dataReferences,
+  describeCycle,
+  inDependencyOrder,
+  type NamedSpec,
+  publisherOf,
+  upstreamOf,
+} from './references.ts'
 import type { PruneOptions } from './tracking.ts'
 
 /** What applying the manifests would do to each stack. It writes nothing, to the cluster or to the cloud. */
@@ -57,9 +65,11 @@ class ManifestsPlanner {
   readonly #manifests: Manifests
   readonly #applied: AppliedCluster
   readonly #stacks: readonly AppliedStack[]
-  /** These two are by `namespace/name`. A stack that has a plan and no outputs has outputs that nobody can tell. */
+  readonly #liveSpecs: readonly NamedSpec[]
+  /** These three are by `namespace/name`. A stack that has a plan and no outputs has outputs that nobody can tell. */
   readonly #plans: Map<string, StackPlan>
   readonly #outputs = new Map<string, TermDict>()
+  readonly #movesBack = new Map<string, readonly PlannedChange[]>()
 
   constructor(cluster: Cluster, clouds: Clouds, manifests: Manifests, applied: AppliedCluster) {
     const { stacks, refused } = appliedStacks(manifests, applied)
@@ -68,6 +78,11 @@ class ManifestsPlanner {
     this.#manifests = manifests
     this.#applied = applied
     this.#stacks = stacks
+    this.#liveSpecs = [...applied.live.values()].map(({ metadata: { namespace, name }, spec }) => ({
+      namespace,
+      name,
+      spec,
+    }))
     this.#plans = new Map(refused.map((plan) => [keyOf(plan), plan]))
   }
 
@@ -89,7 +104,7 @@ class ManifestsPlanner {
       else if (plan.action !== 'None')
         this.#plans.set(keyOf(stack), { ...plan, reason: 'the manifests do not have it, but change what it reads' })
     }
-    return { stacks: withMovesBetweenStacks([...this.#plans.values(), ...pruned], this.#applied.live) }
+    return { stacks: withMovesBetweenStacks([...this.#plans.values(), ...pruned], this.#applied.live, this.#movesBack) }
   }
 
   #readsManifests(stack: AppliedStack): boolean {
@@ -131,7 +146,12 @@ class ManifestsPlanner {
             : undefined,
         artifactRoute: localRoute(this.#manifests.artifacts, serviceProxyRoute(this.#cluster)),
       })
-      const { report, outputs, isIdle } = await planStack({
+      const {
+        report,
+        outputs,
+        isIdle,
+        movesBack = [],
+      } = await planStack({
         namespace,
         name,
         spec,
@@ -141,7 +161,7 @@ class ManifestsPlanner {
         findOwners: this.#ownersFinder(stack, pruned),
         documents,
         old,
-        ...otherStacksOf(this.#cluster.client, stack, this.#stacks),
+        ...otherStacksOf(this.#cluster.client, stack, this.#stacks, this.#liveSpecs),
         onlyNewInput: old !== undefined && !isRetried,
         withOutputs: this.#stacks.some(
           (other) => other.namespace === namespace && upstreamOf(other, this.#stacks).includes(keyOf(stack)),
@@ -149,6 +169,7 @@ class ManifestsPlanner {
       })
       if (!isIdle) warnings.push(...missingFiles(sources.input).map(describeProblem))
       if (outputs) this.#outputs.set(keyOf(stack), outputs)
+      this.#movesBack.set(keyOf(stack), movesBack)
       const inputs = [...(stored.applied && !isIdle ? changedInputs(stored.applied, sources.input) : []), ...settings]
       const isSame = old && inputs.length === 0 && requests.length === 0 && report.changes?.length === 0
       return {

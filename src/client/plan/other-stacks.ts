@@ -11,18 +11,26 @@ export interface OtherStacks {
   readonly takers: readonly Taker[]
 }
 
+type NamedSpec = ObjectName & { readonly spec: Spec }
+
+/** A stack of `before` whose entries the change removes still has what it took, and may give it back. */
 export function otherStacksOf(
   client: KubeClient,
   self: ObjectName,
-  stacks: readonly (ObjectName & { readonly spec: Spec })[],
+  stacks: readonly NamedSpec[],
+  before: readonly NamedSpec[] = [],
 ): OtherStacks {
-  const takers = stacks
-    .filter(({ namespace, name }) => namespace === self.namespace && name !== self.name)
-    .map(({ name, spec: { moved = [] } }) => ({ name, entries: moved.filter(({ stack }) => stack === self.name) }))
+  const takersIn = (list: readonly NamedSpec[]): Taker[] =>
+    list
+      .filter(({ namespace, name }) => namespace === self.namespace && name !== self.name)
+      .map(({ name, spec: { moved = [] } }) => ({ name, entries: moved.filter(({ stack }) => stack === self.name) }))
+      .filter(({ entries }) => entries.length > 0)
+  const takers = takersIn(stacks)
+  const former = takersIn(before).filter(({ name }) => !takers.some((taker) => taker.name === name))
   const readStack = async (name: string): Promise<ReadonlyMap<string, string>> => {
     const stored = await readStateDocuments(client, { namespace: self.namespace, name })
     if ('documents' in stored) return stored.documents
     throw new Failure('Template', `spec.moved needs the state of HeatStack ${name}. ${stored.unreadable}`)
   }
-  return { readStack, takers: takers.filter(({ entries }) => entries.length > 0) }
+  return { readStack, takers: [...takers, ...former.map(({ name }) => ({ name, entries: [] }))] }
 }

@@ -51,6 +51,8 @@ export interface PlannedStack {
   /** Not masked. */
   readonly outputs?: TermDict
   readonly isIdle?: boolean
+  /** As in `dryRunChange`. */
+  readonly movesBack?: readonly PlannedChange[]
 }
 
 /** The state to plan against, or a sentence that says why there can be no plan. An abandoned stack has state too. */
@@ -93,7 +95,7 @@ export async function planStack(request: PlanRequest): Promise<PlannedStack> {
       warnings: [...(blockedBecause ? [blockedBecause] : []), ...warnings, ...(quotas?.warnings ?? [])],
       leftOut: [...leftOut, ...open, ...(quotas?.leftOut ?? [])],
     }
-    return { report, outputs, isIdle }
+    return { report, outputs, isIdle, movesBack: dryRun.movesBack }
   } catch (error) {
     const category = error instanceof Reported ? error.report.category : error instanceof Failure && error.category
     if (leftOut.length === 0 || category !== 'Credentials' || !(error instanceof Error)) throw error

@@ -50,6 +50,8 @@ export interface DryRunChange {
 
 export interface DryRun<C> {
   readonly changes: readonly DryRunChange[]
+  /** Masked. Resources that the template has again after they moved away. Each moves back if the stack that has it drops it. */
+  readonly movesBack: readonly PlannedChange[]
   readonly needsApproval: boolean
   /** About moves between stacks that are not safe yet. */
   readonly warnings: readonly string[]
@@ -109,6 +111,7 @@ async function planIn<C>(
   if (onlyNewInput && !isNewInput && !operationOf(stack.state.record) && !stack.state.record.pending.retry) {
     const nothing = {
       changes: [],
+      movesBack: [],
       warnings: [],
       needsApproval: false,
       blockedBecause: undefined,
@@ -120,7 +123,7 @@ async function planIn<C>(
   const names = new LookedUpNames(stack.state)
   const job = createJobContext(stack, connection && names.recording(connection), { signal, forceSignal: signal })
   if (online) await noteOtherOwners(job)
-  const { context, liveGivers } = await prepareMoves(job, spec, desired.policy, () => compile().stack)
+  const { context, liveGivers, borrowed } = await prepareMoves(job, spec, desired.policy, () => compile().stack)
   const { state } = context
   const compiled = compile()
   const block = online ? await preflight(context, spec, compiled) : undefined
@@ -149,6 +152,7 @@ async function planIn<C>(
     ),
     outputs: withOutputs && planned.root ? await plannedOutputs(context, planned.root) : undefined,
     stack: withResources && planned.root ? plannedStack(context, planned.wanted, planned.root) : undefined,
+    movesBack: state.secrets.mask(borrowed.filter(({ path }) => !changes.some((each) => each.path === path))),
     needsApproval: needed,
     warnings: unsafeMoveWarnings(liveGivers, desired.policy.moved, movedInCluster),
     blockedBecause: block && state.secrets.scrub(block.readiness.message),

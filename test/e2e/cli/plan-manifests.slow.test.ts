@@ -144,6 +144,13 @@ describe.concurrent('plan -f', () => {
         b: { action: 'Delete', changes: [{ action: 'Move', toStack: 'a' }] },
       },
     })
+    expect(await plan(site, [whole, stackOf('b', {}, { deletionPolicy: 'Delete' })], '-o', 'json')).toMatchObject({
+      code: 2,
+      stacks: {
+        a: { changes: [{ action: 'Move', fromStack: 'b' }] },
+        b: { action: 'Update', needsApproval: false, changes: [{ action: 'Move', toStack: 'a' }] },
+      },
+    })
   })
 
   test('says which pruned stacks are deleted and which are abandoned', async ({ site }) => {
