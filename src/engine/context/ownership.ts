@@ -99,6 +99,11 @@ export class Ownership {
     return claimed || instance.usedElsewhere === true || (taken.length > 0 && taken.every(Boolean))
   }
 
+  /** Whether an object that can be marked has no marker, or is gone. */
+  async isUnmarked(instance: Instance): Promise<boolean> {
+    return markersOf(this.#context, instance)?.write !== undefined && (await this.#markOn(instance)) === 'none'
+  }
+
   /** Call before changing an object. */
   async require(instance: Instance): Promise<void> {
     if (!(await this.isTaken(instance))) return

@@ -29,10 +29,11 @@ export function takenBack(record: StackRecord, { holder }: EventOf<'taken-back'>
   }
   // The original may still be running. It finds that its objects are taken once they carry another marker.
   if (holder !== undefined) return { ...taken, holder, claimedElsewhereAt: undefined, recovery: 'claim' }
-  // What was asked of the earlier HeatStack, and not done, is not asked of this one.
+  // What was asked of the earlier HeatStack, and not done, is not asked of this one. A rollback request had set
+  // the input aside.
   return {
     ...taken,
-    attempted: stall ? undefined : taken.attempted,
+    attempted: stall || record.pending.rollback ? undefined : taken.attempted,
     pending: { queue: [] },
     unhealthy: [],
     handled: {},

@@ -123,7 +123,9 @@ export async function deleteInstance(
   await context.reservations.refresh()
   if (!options.missing && isSpared(context, instance)) return state.amend(instance, { unused: true })
   if (instance.movedTo) return state.remove(instance)
-  const kept = reasonToKeep(state, instance, options.deleting)
+  const kept =
+    reasonToKeep(state, instance, options.deleting) ??
+    ((await isRetainedElsewhere(context, instance)) ? 'retained' : undefined)
   const outcome = isInCloud(instance) ? await deleteOrRelease(context, instance, options, kept) : undefined
   await passHook(context, instance.path, hooks, 'post-delete')
   context.activity.waits.delete(instance.path)
@@ -134,6 +136,18 @@ export async function deleteInstance(
   const reason = [real && `${instance.id} ${outcome}`, options.reason].filter(Boolean).join(': ')
   const notable = real && !objectTypeOf(context, instance).cloudless
   state.addEvent(instance, 'DELETE_COMPLETE', reason, notable, notable && holdsData(context, instance))
+}
+
+/**
+ * `Retain` does not keep an object whose creation was interrupted. But if its marker has gone, another stack may have
+ * claimed it, used it and retained it.
+ */
+async function isRetainedElsewhere(context: OperationContext, instance: Instance): Promise<boolean> {
+  if (isReady(instance) || instance.failed) return false
+  let outer: Instance | undefined = instance
+  while (outer && outer.deletionPolicy !== 'Retain') outer = context.state.byKey(outer.parent)
+  if (!outer || !(await context.ownership.isUnmarked(instance))) return false
+  return Boolean(await objectTypeOf(context, instance).read(resourceContext(context, instance)))
 }
 
 /** Gives what became of the object, in words that follow its id. */

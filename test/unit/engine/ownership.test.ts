@@ -347,3 +347,30 @@ test('a cloud with the same ids at another Keystone is not taken for one whose o
   }
   expect((await world.set({ cloud: elsewhere, deleting: true }).settle()).readiness.reason).toBe('CloudChanged')
 })
+
+test('an interrupted create does not delete the volume that a claimant has since retained', async () => {
+  const template = { resources: { disk: volume({}, { deletion_policy: 'Retain' }) } }
+  const old = new World(UNSTATED).give(template)
+  await old.until(() => old.ids.disk)
+  await old.annotate('cancel').settle()
+  const claimant = old.neighbour({ cluster: 'two' }, UNSTATED)
+  await claimant.give(template).settle()
+  await claimant.annotate('claim', claimant.owner).settle()
+  const { disk } = claimant.ids
+  await claimant.set({ deleting: true }).settle()
+  await old.set({ deleting: true }).settle()
+  expect([...old.cloud.things.keys()]).toEqual([disk])
+})
+
+test('a stack that was abandoned before a rollback could start applies its input when it is taken back', async () => {
+  const world = await builtFrom([withDisk()])
+  const changed = { resources: { disk: volume({ size: 1 }), net: net() } }
+  world.set({ policy: { requireApproval: 'Always' } })
+  await world.give(changed).settle()
+  await world
+    .annotate('rollback')
+    .set({ deleting: true, deletion: { orphan: true }, policy: { requireApproval: undefined } })
+    .settle()
+  const { readiness } = await world.recreate().give(changed).settle()
+  expect([readiness.reason, Object.keys(world.ids).toSorted()]).toEqual(['Succeeded', ['disk', 'net']])
+})
