@@ -43,7 +43,7 @@ export async function listStacks(
   const liveKeys = new Set(live.map(keyOf))
   const abandoned = ((await listAbandoned(cluster.client, allNamespaces ? undefined : cluster.namespace)) ?? [])
     .filter((stack) => !liveKeys.has(keyOf(stack)))
-    .map((stack) => ({ ...stack, state: 'Abandoned' }))
+    .map(({ namespace, name, created }) => ({ namespace, name, created, state: 'Abandoned' }))
   return { rows: [...live, ...abandoned], notes }
 }
 

@@ -3,6 +3,7 @@ import { KIND } from '../../api/names.ts'
 import { specSchema } from '../../api/spec.ts'
 import { hasCode } from '../../kube/client.ts'
 import { DATA_COLLECTIONS, type DataKind, type DataObject, keyOf, type ObjectName, pathOf } from '../../kube/objects.ts'
+import { listAbandoned } from '../cluster/abandoned.ts'
 import type { Cluster, LiveStack } from '../cluster/cluster.ts'
 import { applyFields } from './apply.ts'
 import { asStored, DATA_FIELDS } from './data-objects.ts'
@@ -14,6 +15,8 @@ export interface AppliedCluster {
   /** The HeatStacks that there are now, by `namespace/name`. */
   readonly live: ReadonlyMap<string, LiveStack>
   readonly pruned: readonly LiveStack[]
+  /** The stacks, live or abandoned, that have taken resources from this one or are about to. */
+  takersOf(giver: ObjectName): string[]
   /** `kept` has the keys that stay although the manifest lacks them. Throws KubeError. */
   data(
     kind: DataKind,
@@ -58,8 +61,21 @@ export async function readAppliedCluster(
     return object?.metadata ?? metadata
   })
   const isPrunable = pruneRule(await Promise.all(members), namespaces, options)
+  const abandoned = await Promise.all([...namespaces].map((namespace) => listAbandoned(cluster.client, namespace)))
+  const takers = [
+    ...[...live.values()].map(({ metadata: { namespace, name }, spec: { moved = [] } }) => ({
+      namespace,
+      name,
+      movedWith: moved.flatMap(({ stack }) => stack ?? []),
+    })),
+    ...abandoned.flatMap((stacks) => stacks ?? []),
+  ].filter(({ movedWith }) => movedWith.length > 0)
   return {
     live,
+    takersOf: (giver) =>
+      takers
+        .filter(({ namespace, movedWith }) => namespace === giver.namespace && movedWith.includes(giver.name))
+        .map(({ name }) => name),
     pruned: [...live.values()].filter(
       ({ metadata }) => !manifests.find(KIND, metadata) && !metadata.deletionTimestamp && isPrunable(metadata),
     ),

@@ -37,7 +37,7 @@ function droppedBy(plan: StackPlan, live: LiveStacks): Resource[] {
   return rows.filter(({ path }) => !nested.has(path) && !changes.some(({ from }) => from === path))
 }
 
-/** A revert: what a stack's template has again moves back to it from a stack that drops it. */
+/** A revert: what a stack's template has again moves back to it from a stack that drops it or is abandoned. */
 function withMovesBack(
   plan: StackPlan,
   movesBack: readonly PlannedChange[],
@@ -46,7 +46,10 @@ function withMovesBack(
 ): StackPlan {
   const holders = others.filter(({ name }) => movesBack.some(({ fromStack }) => fromStack === name))
   const dropped = new Map(holders.map((each) => [each.name, new Set(droppedBy(each, live).map(({ path }) => path))]))
-  const moves = movesBack.filter(({ fromStack = '', from = '' }) => dropped.get(fromStack)?.has(from))
+  const isAbandoned = (name: string): boolean => !live.has(keyOf({ namespace: plan.namespace, name }))
+  const moves = movesBack.filter(
+    ({ fromStack = '', from = '' }) => dropped.get(fromStack)?.has(from) ?? isAbandoned(fromStack),
+  )
   if (moves.length === 0 || !plan.changes) return plan
   return { ...plan, action: plan.action === 'None' ? 'Update' : plan.action, changes: [...plan.changes, ...moves] }
 }

@@ -33,14 +33,7 @@ import { withMovesBetweenStacks } from './moves-between-stacks.ts'
 import { planPrune } from './plan-prune.ts'
 import { problemsOf } from './problems.ts'
 import { describeStaleName, readSources } from './read-sources.ts'
-import {
-  dataReferences,
-  describeCycle,
-  inDependencyOrder,
-  type NamedSpec,
-  publisherOf,
-  upstreamOf,
-} from './references.ts'
+import { dataReferences, describeCycle, inDependencyOrder, publisherOf, upstreamOf } from './references.ts'
 import type { PruneOptions } from './tracking.ts'
 
 /** What applying the manifests would do to each stack. It writes nothing, to the cluster or to the cloud. */
@@ -65,7 +58,6 @@ class ManifestsPlanner {
   readonly #manifests: Manifests
   readonly #applied: AppliedCluster
   readonly #stacks: readonly AppliedStack[]
-  readonly #liveSpecs: readonly NamedSpec[]
   /** These three are by `namespace/name`. A stack that has a plan and no outputs has outputs that nobody can tell. */
   readonly #plans: Map<string, StackPlan>
   readonly #outputs = new Map<string, TermDict>()
@@ -78,11 +70,6 @@ class ManifestsPlanner {
     this.#manifests = manifests
     this.#applied = applied
     this.#stacks = stacks
-    this.#liveSpecs = [...applied.live.values()].map(({ metadata: { namespace, name }, spec }) => ({
-      namespace,
-      name,
-      spec,
-    }))
     this.#plans = new Map(refused.map((plan) => [keyOf(plan), plan]))
   }
 
@@ -161,7 +148,7 @@ class ManifestsPlanner {
         findOwners: this.#ownersFinder(stack, pruned),
         documents,
         old,
-        ...otherStacksOf(this.#cluster.client, stack, this.#stacks, this.#liveSpecs),
+        ...otherStacksOf(this.#cluster.client, stack, this.#stacks, this.#applied.takersOf(stack)),
         onlyNewInput: old !== undefined && !isRetried,
         withOutputs: this.#stacks.some(
           (other) => other.namespace === namespace && upstreamOf(other, this.#stacks).includes(keyOf(stack)),

@@ -11,26 +11,22 @@ export interface OtherStacks {
   readonly takers: readonly Taker[]
 }
 
-type NamedSpec = ObjectName & { readonly spec: Spec }
-
-/** A stack of `before` whose entries the change removes still has what it took, and may give it back. */
+/** `presentTakers` may give back what they took, also if the change removes their entries or they are abandoned. */
 export function otherStacksOf(
   client: KubeClient,
   self: ObjectName,
-  stacks: readonly NamedSpec[],
-  before: readonly NamedSpec[] = [],
+  stacks: readonly (ObjectName & { readonly spec: Spec })[],
+  presentTakers: readonly string[] = [],
 ): OtherStacks {
-  const takersIn = (list: readonly NamedSpec[]): Taker[] =>
-    list
-      .filter(({ namespace, name }) => namespace === self.namespace && name !== self.name)
-      .map(({ name, spec: { moved = [] } }) => ({ name, entries: moved.filter(({ stack }) => stack === self.name) }))
-      .filter(({ entries }) => entries.length > 0)
-  const takers = takersIn(stacks)
-  const former = takersIn(before).filter(({ name }) => !takers.some((taker) => taker.name === name))
+  const takers = stacks
+    .filter(({ namespace, name }) => namespace === self.namespace && name !== self.name)
+    .map(({ name, spec: { moved = [] } }) => ({ name, entries: moved.filter(({ stack }) => stack === self.name) }))
+    .filter(({ entries }) => entries.length > 0)
+  const former = presentTakers.filter((name) => !takers.some((taker) => taker.name === name))
   const readStack = async (name: string): Promise<ReadonlyMap<string, string>> => {
     const stored = await readStateDocuments(client, { namespace: self.namespace, name })
     if ('documents' in stored) return stored.documents
     throw new Failure('Template', `spec.moved needs the state of HeatStack ${name}. ${stored.unreadable}`)
   }
-  return { readStack, takers: [...takers, ...former.map(({ name }) => ({ name, entries: [] }))] }
+  return { readStack, takers: [...takers, ...former.map((name) => ({ name, entries: [] }))] }
 }

@@ -151,6 +151,12 @@ describe.concurrent('plan -f', () => {
         b: { action: 'Update', needsApproval: false, changes: [{ action: 'Move', toStack: 'a' }] },
       },
     })
+    await site.patch('b', { spec: { deletionPolicy: 'Abandon' } })
+    await site.kubectl(['delete', 'hs', 'b'])
+    expect(await plan(site, [whole], '-o', 'json')).toMatchObject({
+      code: 2,
+      stacks: { a: { changes: [{ action: 'Move', fromStack: 'b' }] } },
+    })
   })
 
   test('says which pruned stacks are deleted and which are abandoned', async ({ site }) => {
