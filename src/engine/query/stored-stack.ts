@@ -155,6 +155,11 @@ export class StoredStack {
       : appliedInput(this.#state)
   }
 
+  /** Not masked. Undefined unless state still has it, as it does for each snapshot. */
+  unmaskedRevision(revision: string): StackInput | undefined {
+    return this.#state.hasRevision(revision) ? this.#state.revision(revision) : undefined
+  }
+
   resource(path: string): ResourceDetails | undefined {
     const instance = this.#instanceAt(path)
     if (!instance) return undefined

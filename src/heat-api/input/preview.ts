@@ -1,10 +1,12 @@
 import type { PlannedResource, PlannedStack } from '../../engine/index.ts'
 import { nameOf, parentPath } from '../../engine/model/path.ts'
 import { catalogue } from '../../resources/catalogue.ts'
-import { exact } from '../protocol/json.ts'
+import type { Caller } from '../identity/caller.ts'
+import { exact, timeOf } from '../protocol/json.ts'
 import type { StackIdentity } from '../protocol/links.ts'
 import { parameterTexts } from '../protocol/parameters.ts'
 import { type Row, splitStatus } from '../protocol/query.ts'
+import { NO_DESCRIPTION } from '../reading/show.ts'
 import type { StackView } from '../reading/stack-view.ts'
 import { stackDetails } from '../stacks/stack-row.ts'
 import type { Submission } from './prepare.ts'
@@ -21,35 +23,58 @@ const LISTS = new Map([
 
 type Previewed = Pick<PlannedResource, 'path' | 'type' | 'builtinType'> & Partial<PlannedResource>
 
-function previewRow(
-  stack: StackIdentity,
-  resource: Previewed,
-  now?: { readonly status: string; readonly physicalId?: string },
-): Row {
-  const { path, type, builtinType, description = '', requiredBy = [], properties = new Map() } = resource
+const nullFor = (names: Iterable<string>): Row => Object.fromEntries([...names].map((name) => [name, null]))
+
+function identityOf({ name, id, projectId }: StackIdentity, path = ''): Row {
+  return { stack_name: name, stack_id: id, tenant: projectId, path }
+}
+
+/** A resource that does not exist yet. A preview reads no attribute. */
+function previewRow(stack: StackIdentity, resource: Previewed): Row {
+  const { path, type, builtinType, description = '', requiredBy = [], properties = new Map(), nested } = resource
   const [name, around] = [nameOf(path), parentPath(path)]
-  const identity = { stack_name: stack.name, stack_id: stack.id, tenant: stack.projectId }
-  const { action, progress } = splitStatus(now?.status ?? 'INIT_COMPLETE')
+  const schema = catalogue.types.get(builtinType)
   return {
     resource_name: name,
     resource_type: type,
-    resource_action: action,
-    resource_status: progress,
+    resource_action: 'INIT',
+    resource_status: 'COMPLETE',
     resource_status_reason: '',
-    physical_resource_id: now?.physicalId ?? '',
+    physical_resource_id: '',
     description,
     creation_time: null,
     updated_time: null,
     stack_name: stack.name,
-    stack_identity: { ...identity, path: '' },
-    resource_identity: { ...identity, path: `/resources/${name}` },
-    properties: exact(properties),
-    attributes: Object.fromEntries(
-      Object.keys(catalogue.types.get(builtinType)?.attributes ?? {}).map((key) => [key, null]),
+    stack_identity: identityOf(stack),
+    resource_identity: identityOf(stack, `/resources/${name}`),
+    properties: exact(
+      new Map([...Object.keys(schema?.properties ?? {}).map((key) => [key, null] as const), ...properties]),
     ),
+    attributes: nullFor([...Object.keys(schema?.attributes ?? {}), ...(nested?.outputs.keys() ?? [])]),
     metadata: {},
     required_by: requiredBy,
     parent_resource: around === '' ? undefined : nameOf(around),
+  }
+}
+
+/** Heat leaves properties out of the preview of an update. */
+function changeRow(view: StackView, resource: Previewed): Row {
+  const { path } = resource
+  const row = { ...previewRow(view.identityAt(parentPath(path)), resource), properties: undefined }
+  const record = view.opened.records.get(path)
+  if (!record) return row
+  const { status, reason } = view.statusOf(record)
+  const { action, progress } = splitStatus(status)
+  return {
+    ...row,
+    resource_action: action,
+    resource_status: progress,
+    resource_status_reason: reason,
+    physical_resource_id: record.physicalId ?? '',
+    creation_time: timeOf(record.createdAt),
+    updated_time: timeOf(record.updatedAt ?? record.createdAt),
+    metadata: exact(view.opened.stored.metadata(path) ?? new Map()),
+    nested_stack_id: record.kind === 'composite' ? identityOf(view.identityAt(path)) : undefined,
   }
 }
 
@@ -62,7 +87,7 @@ function nestedRows(stack: StackIdentity, { members }: PlannedStack): unknown[] 
   )
 }
 
-export async function previewCreate(submission: Submission, base: string, projectId: string): Promise<Row> {
+export async function previewCreate(submission: Submission, base: string, caller: Caller): Promise<Row> {
   const {
     name,
     description,
@@ -72,7 +97,8 @@ export async function previewCreate(submission: Submission, base: string, projec
   } = await submission.prepare()
   const { stack: planned } = await submission.plan()
   const stack = {
-    projectId,
+    projectId: caller.projectId,
+    owner: caller.userName,
     name,
     id: NO_ID,
     description,
@@ -88,7 +114,18 @@ export async function previewCreate(submission: Submission, base: string, projec
     stack,
     parameterTexts(planned.parameters, (each) => planned.jsonParameters.has(each)),
   )
-  return { ...details, stack_status: undefined, stack_status_reason: undefined, resources: nestedRows(stack, planned) }
+  const outputs = [...planned.outputs].map(([key, text = NO_DESCRIPTION]) => ({
+    output_key: key,
+    description: text,
+    output_value: null,
+  }))
+  return {
+    ...details,
+    stack_status: undefined,
+    stack_status_reason: undefined,
+    outputs,
+    resources: nestedRows(stack, planned),
+  }
 }
 
 export async function previewUpdate(submission: Submission, view: StackView): Promise<Row> {
@@ -101,9 +138,7 @@ export async function previewUpdate(submission: Submission, view: StackView): Pr
   )
   const lists: Record<string, Row[]> = { added: [], deleted: [], replaced: [], unchanged: [], updated: [] }
   const add = (list: string, resource: Previewed): void => {
-    const around = parentPath(resource.path)
-    if (showsNested || around === '')
-      lists[list]?.push(previewRow(view.identityAt(around), resource, records.get(resource.path)))
+    if (showsNested || parentPath(resource.path) === '') lists[list]?.push(changeRow(view, resource))
   }
   const wanted = new Set<string>()
   const visit = ({ members }: PlannedStack): void => {
@@ -118,6 +153,11 @@ export async function previewUpdate(submission: Submission, view: StackView): Pr
     }
   }
   visit(planned)
-  for (const record of records.values()) if (!wanted.has(record.path)) add('deleted', record)
+  const graph = await view.opened.graph()
+  const deleted = records.values().filter(({ path }) => !wanted.has(path))
+  for (const [around, members] of Map.groupBy(deleted, ({ path }) => parentPath(path))) {
+    const declared = new Map(graph?.outline(around)?.members.map((member) => [member.path, member]))
+    for (const record of members) add('deleted', { ...record, ...declared.get(record.path) })
+  }
   return lists
 }

@@ -90,7 +90,8 @@ function translate(view: StackView, stored: readonly StoredEvent[]): PlacedEvent
       path,
       name: nameOf(path),
       type,
-      physicalId,
+      // heatclient finds the path of a nested stack's events through this name.
+      physicalId: words.status === 'CREATE_IN_PROGRESS' ? (record?.physicalName ?? physicalId) : physicalId,
     }
     if (!changes || !(record ? record.kind === 'composite' : nested.has(path))) return [own]
     return [own, ownEvent(view.identityAt(path, physicalId), path, event)].toSorted((a, b) => a.position - b.position)
@@ -116,12 +117,22 @@ function matchingStatus(view: StackView, events: PlacedEvent[], lastSequence: nu
   return last.status === status ? events.with(index, { ...last, reason }) : events
 }
 
+/** The engine creates the resources that have no object in the cloud, from the values that they had. */
+function asAdopted(events: PlacedEvent[]): PlacedEvent[] {
+  if (events[0]?.status !== 'ADOPT_IN_PROGRESS') return events
+  const end = events.findIndex(({ path, stackPath, status }) => !path && !stackPath && !status.endsWith('_IN_PROGRESS'))
+  const renamed = (text: string): string => text.replace(/^(Stack )?CREATE(?=_| started| completed)/, '$1ADOPT')
+  return events.map((event, index) =>
+    end >= 0 && index > end ? event : { ...event, status: renamed(event.status), reason: renamed(event.reason) },
+  )
+}
+
 function eventsOf(view: StackView, depth: number): PlacedEvent[] {
   const stored = view.opened.events
   const { path } = view.request
   const levelOf = (each: string): number => (each === '' ? 0 : each.split('/').length)
   const deepest = levelOf(path) + depth
-  const all = matchingStatus(view, translate(view, stored), stored.at(-1)?.sequence ?? 0)
+  const all = matchingStatus(view, asAdopted(translate(view, stored)), stored.at(-1)?.sequence ?? 0)
   return all.filter(({ stackPath }) => isWithin(stackPath, path) && levelOf(stackPath) <= deepest)
 }
 

@@ -47,6 +47,7 @@ export async function exportStack(view: StackView, limits: Limits): Promise<Row>
       name,
       project_id: projectId,
       template: await templateAt(view, path, limits),
+      environment: await environmentOf(view, limits, path),
       resources: Object.fromEntries(await Promise.all(resources)),
     }
   }
@@ -55,7 +56,6 @@ export async function exportStack(view: StackView, limits: Limits): Promise<Row>
     ...(await stackAt(request.path)),
     action,
     status,
-    environment: await environmentOf(view, limits),
     files: await filesOf(view),
     stack_user_project_id: null,
     tags: view.facts.tags,

@@ -8,7 +8,7 @@ import { stackDetails } from '../stacks/stack-row.ts'
 import type { StackFacts } from '../stacks/summary.ts'
 import type { StackView } from './stack-view.ts'
 
-const NO_DESCRIPTION = 'No description given'
+export const NO_DESCRIPTION = 'No description given'
 
 async function resolvedOutputs(view: StackView, graph: StackGraph | undefined, only?: string): Promise<Row[]> {
   const { path, caller } = view.request

@@ -30,7 +30,9 @@ function configOf(id: string, name: string, fields: Dict, time: string | null): 
     name,
     group: stringAt(fields, 'group') ?? 'Heat::Ungrouped',
     config: toPlain(fields.get('config') ?? null),
-    inputs: plainList(fields.get('inputs')),
+    inputs: plainList(fields.get('inputs')).map(({ replace_on_change: replaces, ...input }) =>
+      replaces ? { ...input, replace_on_change: replaces } : input,
+    ),
     outputs: plainList(fields.get('outputs')),
     options: plainDict(dictAt(fields, 'options')),
     creation_time: time,
@@ -49,7 +51,7 @@ function deploymentOf(record: ResourceRecord, properties: Dict, data: Dict): Sof
     status: progress,
     status_reason: record.reason ?? (progress === 'IN_PROGRESS' ? 'Deploy data available' : 'Outputs received'),
     creation_time: timeOf(record.createdAt),
-    updated_time: timeOf(record.updatedAt),
+    updated_time: timeOf(record.updatedAt ?? (data.has('outputs') ? record.createdAt : undefined)),
   }
 }
 

@@ -11,6 +11,8 @@ import { findExisting, findRoot, requestFor } from './find-stack.ts'
 import { credentialForInput, requireIdle } from './preconditions.ts'
 import { type Call, type Reply, type Route, route, STACK } from './route.ts'
 
+const LONGEST_REASON = 4096
+
 const takeSchema = z.object({
   name: z
     .string()
@@ -19,25 +21,19 @@ const takeSchema = z.object({
     .nullish(),
 })
 
-function snapshotsOf(call: Call, stack: LiveStack, path = ''): Promise<ShownSnapshot[]> {
-  return call.services.reader.run('snapshots', requestFor(call, stack, path))
-}
-
-async function requestedSnapshot(call: Call, stack: LiveStack, path = ''): Promise<ShownSnapshot> {
+async function requestedSnapshot(call: Call, stack: LiveStack): Promise<ShownSnapshot> {
   const { snapshot: id = '' } = call.parts
-  const found = (await snapshotsOf(call, stack, path)).find(({ row }) => row.id === id)
+  const snapshots = await call.services.reader.run('snapshots', requestFor(call, stack))
+  const found = snapshots.find(({ row }) => row.id === id)
   if (!found) throw notFound('Snapshot', id)
   return found
 }
 
-async function list(call: Call): Promise<Reply> {
-  const { stack, path } = await findExisting(call)
-  return { body: { snapshots: (await snapshotsOf(call, stack, path)).map(({ row }) => row) } }
-}
-
-async function show(call: Call): Promise<Reply> {
-  const { stack, path } = await findExisting(call)
-  return { body: { snapshot: (await requestedSnapshot(call, stack, path)).row } }
+function serves(document: 'snapshots' | 'snapshot'): Route['handle'] {
+  return async (call) => {
+    const { stack, path } = await findExisting(call)
+    return { body: await call.services.reader.run('document', { ...requestFor(call, stack, path), document }) }
+  }
 }
 
 async function take(call: Call): Promise<Reply> {
@@ -78,18 +74,27 @@ async function restore(call: Call): Promise<Reply> {
   return { status: 202 }
 }
 
+/** As in Heat, the stack keeps its status, and takes other commands meanwhile. */
 async function remove(call: Call): Promise<Reply> {
-  await call.services.writer.change(await findRoot(call), async (stack): Promise<Change> => {
+  const { writer } = call.services
+  const root = await findRoot(call)
+  const stored = await writer.change(root, async (stack): Promise<Change> => {
     requireIdle(stack)
-    return requested('SNAPSHOT', 'delete-snapshot', (await requestedSnapshot(call, stack)).storedName)
+    const { storedName: value } = await requestedSnapshot(call, stack)
+    const { status, reason, command = { action: 'SNAPSHOT', time: Date.now() } } = stack
+    return {
+      notes: { command: { ...command, outcome: { status, reason: reason.slice(0, LONGEST_REASON) } } },
+      requests: { 'delete-snapshot': { value } },
+    }
   })
+  await writer.untilAnswered(root, stored, 'delete-snapshot')
   return { status: 204 }
 }
 
 export const snapshotRoutes: readonly Route[] = [
-  route('GET', `${STACK}/snapshots`, list),
+  route('GET', `${STACK}/snapshots`, serves('snapshots')),
   route('POST', `${STACK}/snapshots`, take),
-  route('GET', `${STACK}/snapshots/:snapshot`, show),
+  route('GET', `${STACK}/snapshots/:snapshot`, serves('snapshot')),
   route('DELETE', `${STACK}/snapshots/:snapshot`, remove),
   route('POST', `${STACK}/snapshots/:snapshot/restore`, restore),
 ]

@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto'
+import { isDeepStrictEqual } from 'node:util'
 import { z } from 'zod'
 import { hasCode } from '../../kube/client.ts'
+import { deploymentOutcome } from '../protocol/deployment-outcome.ts'
 import { ApiError, badRequest, notFound, notSupported } from '../protocol/errors.ts'
 import { parseBody, timeOf } from '../protocol/json.ts'
 import type { StackSoftware } from '../reading/software.ts'
@@ -158,6 +160,27 @@ async function updateDeployment(call: Call): Promise<Reply> {
   return { body: { software_deployment: updated } }
 }
 
+/** The agent of a free-standing deployment reports to Swift. As in Heat, that is read when the deployment is shown. */
+async function withAgentReport(call: Call, deployment: SoftwareDeployment): Promise<SoftwareDeployment> {
+  const { services, caller, projectId, namespace = '' } = call
+  const { id, status, config_id: configId, updated_time: updated } = deployment
+  if (status !== 'IN_PROGRESS' || caller.projectId !== projectId) return deployment
+  const { inputs = [], outputs = [] } = (await services.configs.find(namespace, configId ?? '')) ?? {}
+  const inputOf = (wanted: string): unknown => inputs.find(({ name }) => name === wanted)?.value
+  const url = inputOf('deploy_signal_id')
+  if (inputOf('deploy_signal_transport') !== 'TEMP_URL_SIGNAL' || typeof url !== 'string') return deployment
+  const report = await services.reader.run('agentReport', { caller, url })
+  // An older report answers an earlier action.
+  if (!report || (updated && report.time <= Date.parse(updated))) return deployment
+  const outcome =
+    'fields' in report ? deploymentOutcome(report.fields, outputs) : { status: 'FAILED', status_reason: report.problem }
+  const ended = { ...deployment, ...outcome, updated_time: timeOf(report.time) }
+  const stored = await services.deployments
+    .update(namespace, id, (current) => (isDeepStrictEqual(current, deployment) ? ended : current))
+    .catch((error: unknown) => (hasCode(error, 409) ? ended : Promise.reject(error)))
+  return stored ?? ended
+}
+
 async function deleteDeployment(call: Call): Promise<Reply> {
   const { id } = await findDeployment(call, call.parts.deployment ?? '')
   if (!(await call.services.deployments.delete(call.namespace ?? '', id))) throw changesWithStack(id)
@@ -198,7 +221,7 @@ export const softwareRoutes: readonly Route[] = [
   route('POST', '/software_deployments', createDeployment),
   route('GET', '/software_deployments/metadata/:server', serverMetadata),
   route('GET', '/software_deployments/:deployment', async (call) => ({
-    body: { software_deployment: await findDeployment(call, call.parts.deployment ?? '') },
+    body: { software_deployment: await withAgentReport(call, await findDeployment(call, call.parts.deployment ?? '')) },
   })),
   route('PUT', '/software_deployments/:deployment', updateDeployment),
   route('DELETE', '/software_deployments/:deployment', deleteDeployment),

@@ -11,7 +11,13 @@ const notesSchema = z.object({
   adopted: z.boolean().optional(),
   updatedAt: z.number().optional(),
   /** The last that changes the stack's status. `request` is the annotation that carries it, if one does. */
-  command: z.object({ action: z.string(), time: z.number(), request: z.enum(REQUESTS).optional() }),
+  command: z.object({
+    action: z.string(),
+    time: z.number(),
+    request: z.enum(REQUESTS).optional(),
+    /** How it ended, noted before a snapshot is deleted, which the engine shows as an operation and Heat does not. */
+    outcome: z.object({ status: z.string(), reason: z.string() }).optional(),
+  }),
 })
 
 /** What the API keeps on a HeatStack beside its spec. Nothing in it is secret. */

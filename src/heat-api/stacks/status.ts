@@ -61,9 +61,10 @@ function checked({ requests, drift = [] }: Status): ShownStatus {
 export function commandStatus(
   object: HeatStack,
   status: Status,
-  { action: given, time, request }: Command,
+  { action: given, time, request, outcome }: Command,
 ): ShownStatus {
   const { generation, deletionTimestamp } = object.metadata
+  if (outcome && !deletionTimestamp && status.stackStatus?.startsWith('SNAPSHOT')) return outcome
   const action = deletionTimestamp ? 'DELETE' : given
   const ready = status.conditions?.find(({ type }) => type === 'Ready')
   const isPending =

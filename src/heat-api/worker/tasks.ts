@@ -3,6 +3,7 @@ import { type InputRequest, type PreparedInput, Submission } from '../input/prep
 import { previewCreate, previewUpdate } from '../input/preview.ts'
 import { validateTemplate } from '../input/validate.ts'
 import { Query, type QueryFields } from '../protocol/query.ts'
+import { type AgentReport, readAgentReport, type ReportRequest } from '../reading/agent-reports.ts'
 import type { WorkerContext } from '../reading/context.ts'
 import { listEvents, showEvent } from '../reading/events.ts'
 import { exportStack } from '../reading/export.ts'
@@ -10,7 +11,7 @@ import { OpenedStacks } from '../reading/opened-stack.ts'
 import { listResources, metadataAt, requestedMember, showResource } from '../reading/resources.ts'
 import { listOutputs, nestedStacks, showOutput, showStack } from '../reading/show.ts'
 import { type HookToClear, signalResource } from '../reading/signals.ts'
-import { listSnapshots, type ShownSnapshot } from '../reading/snapshots.ts'
+import { listSnapshots, showSnapshot, type ShownSnapshot, summariseSnapshots } from '../reading/snapshots.ts'
 import { softwareOf, type StackSoftware } from '../reading/software.ts'
 import { environmentOf, filesOf, templateAt } from '../reading/sources.ts'
 import { type StackRequest, StackView } from '../reading/stack-view.ts'
@@ -39,6 +40,8 @@ const DOCUMENTS = {
   metadata: async (view, { flags }) => ({
     metadata: metadataAt(view, (await requestedMember(view)).path, flags.signalUrl),
   }),
+  snapshots: (view, { flags }) => ({ snapshots: listSnapshots(view, flags.limits) }),
+  snapshot: (view, { flags }) => ({ snapshot: showSnapshot(view, flags.limits) }),
   events: (view) => ({ events: listEvents(view) }),
   event: (view) => ({ event: showEvent(view) }),
 } satisfies Record<string, (view: StackView, context: WorkerContext) => unknown>
@@ -83,11 +86,15 @@ export class Tasks {
   }
 
   async snapshots(request: StackRequest): Promise<ShownSnapshot[]> {
-    return listSnapshots(await this.#view(request))
+    return summariseSnapshots(await this.#view(request))
   }
 
   async software(request: StackRequest): Promise<StackSoftware> {
     return softwareOf(await this.#view(request))
+  }
+
+  async agentReport(request: ReportRequest): Promise<AgentReport | undefined> {
+    return readAgentReport(this.#context, request)
   }
 
   async signal(request: StackRequest & { readonly body: string }): Promise<HookToClear | undefined> {
@@ -101,7 +108,7 @@ export class Tasks {
 
   async previewCreate(request: InputRequest & { readonly base: string }): Promise<string> {
     const submission = new Submission(this.#context, request, undefined)
-    return JSON.stringify({ stack: await previewCreate(submission, request.base, request.caller.projectId) })
+    return JSON.stringify({ stack: await previewCreate(submission, request.base, request.caller) })
   }
 
   async previewUpdate(request: InputRequest & StackRequest): Promise<string> {
