@@ -1,4 +1,4 @@
-import type { PlannedResource, PlannedStack } from '../../engine/index.ts'
+import type { PlannedResource, PlannedStack, StackGraph } from '../../engine/index.ts'
 import { nameOf, parentPath } from '../../engine/model/path.ts'
 import { catalogue } from '../../resources/catalogue.ts'
 import type { Caller } from '../identity/caller.ts'
@@ -128,6 +128,12 @@ export async function previewCreate(submission: Submission, base: string, caller
   }
 }
 
+/** At every depth. */
+function declaredMembers(graph: StackGraph | undefined, path: string): Previewed[] {
+  const members = graph?.outline(path)?.members ?? []
+  return members.flatMap((member) => [member, ...(member.isNested ? declaredMembers(graph, member.path) : [])])
+}
+
 export async function previewUpdate(submission: Submission, view: StackView): Promise<Row> {
   await submission.prepare()
   const { stack: planned, changes } = await submission.plan()
@@ -137,8 +143,12 @@ export async function previewUpdate(submission: Submission, view: StackView): Pr
     changes.flatMap(({ change: { path, action } }) => (action === 'Delete' ? [] : [[path, action] as const])),
   )
   const lists: Record<string, Row[]> = { added: [], deleted: [], replaced: [], unchanged: [], updated: [] }
+  const declared = declaredMembers(await view.opened.graph(), '')
+  const current = new Map(declared.map((member) => [member.path, member]))
   const add = (list: string, resource: Previewed): void => {
-    if (showsNested || parentPath(resource.path) === '') lists[list]?.push(changeRow(view, resource))
+    // Heat describes a resource that exists as it is before the update.
+    const shown = records.has(resource.path) ? { ...resource, ...current.get(resource.path) } : resource
+    if (showsNested || parentPath(resource.path) === '') lists[list]?.push(changeRow(view, shown))
   }
   const wanted = new Set<string>()
   const visit = ({ members }: PlannedStack): void => {
@@ -153,11 +163,6 @@ export async function previewUpdate(submission: Submission, view: StackView): Pr
     }
   }
   visit(planned)
-  const graph = await view.opened.graph()
-  const deleted = records.values().filter(({ path }) => !wanted.has(path))
-  for (const [around, members] of Map.groupBy(deleted, ({ path }) => parentPath(path))) {
-    const declared = new Map(graph?.outline(around)?.members.map((member) => [member.path, member]))
-    for (const record of members) add('deleted', { ...record, ...declared.get(record.path) })
-  }
+  for (const record of records.values()) if (!wanted.has(record.path)) add('deleted', record)
   return lists
 }
