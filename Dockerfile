@@ -30,8 +30,9 @@ COPY package.json LICENSE ./
 COPY bin bin
 # A number, so that the kubelet can verify runAsNonRoot.
 USER 65532:65532
-EXPOSE 8000 8080
+EXPOSE 8000 8004 8080
 # With memory to spare, V8 keeps over 100 MiB for each thread's new objects and lets garbage grow to three times the live
 # heap. --memory-saver-mode compacts the heap, of which a third is otherwise holes. Without --min-semi-space-size it
-# would also shrink the room for new objects. NODE_OPTIONS does not accept all of these flags.
+# would also shrink the room for new objects. NODE_OPTIONS does not accept all of these flags, so deploy/heat-api and
+# the chart repeat them to start /app/bin/heatstack-api.js.
 ENTRYPOINT ["node", "--min-semi-space-size=8", "--max-semi-space-size=8", "--heap-growing-percent=50", "--memory-saver-mode", "/app/bin/heatstack-operator.js"]

@@ -47,6 +47,41 @@ signals:
     tlsSecret: ''
     annotations: {}
 
+# Heat's REST API. It shares the operator's image, namespaces, signal URL, networks, limits per stack and Pod settings.
+heatApi:
+  enabled: false
+  # The Keystone whose tokens are trusted. Required.
+  authUrl: ''
+  # Where stacks are built, if the cloud has several regions.
+  region: ''
+  # Serve every project, each in a namespace heat-<project id>. Otherwise only those that a namespace's label
+  # heatstack.dev/project names.
+  allProjects: false
+  # Where clients reach the Service. Empty for the Ingress's URL, if there is one, or else each request's Host.
+  url: ''
+  # A kubernetes.io/tls Secret, with which the API itself serves TLS. It may be empty if a proxy serves an https URL.
+  tlsSecret: heatstack-api-tls
+  # Accept clients without TLS. Keystone tokens then travel in clear text.
+  allowHttp: false
+  replicas: 2
+  resources:
+    requests: {cpu: 100m, memory: 256Mi}
+    limits: {memory: 1Gi}
+  # Other flags, such as --max-requests-per-second=500.
+  extraArgs: []
+  service:
+    type: ClusterIP
+    port: 8004
+    annotations: {}
+    loadBalancerSourceRanges: []
+  ingress:
+    enabled: false
+    host: ''
+    className: ''
+    # A kubernetes.io/tls Secret, with which the Ingress serves TLS.
+    tlsSecret: ''
+    annotations: {}
+
 monitoring:
   # These two need the Prometheus Operator's CRDs.
   serviceMonitor:

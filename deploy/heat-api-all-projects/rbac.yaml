@@ -1,4 +1,4 @@
-# Each project gets the namespace heat-<project id> on first use.
+# Each project gets the namespace heat-<project id> on first use. If that name is taken, the API reads its label.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -6,7 +6,7 @@ metadata:
 rules:
   - apiGroups: ['']
     resources: [namespaces]
-    verbs: [create]
+    verbs: [get, create]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -14,8 +14,8 @@ rules:
   # Input, credentials, state, signals and software configs.
   - apiGroups: ['']
     resources: [secrets]
-    verbs: [get, list, watch, create, update, patch, delete]
-  # What is remembered of deleted stacks.
+    verbs: [get, list, watch, create, patch, delete]
+  # What is remembered of deleted stacks, and the sources of other HeatStacks.
   - apiGroups: ['']
     resources: [configmaps]
     verbs: [get, list, create, patch, delete]
@@ -41,7 +41,7 @@ metadata:
 rules:
   - apiGroups: ['']
     resources: [namespaces]
-    verbs: [get, list, watch]
+    verbs: [list, watch]
   - apiGroups: [networking.k8s.io]
     resources: [servicecidrs]
     verbs: [list]

@@ -8,8 +8,9 @@ spec:
   jobLabel: app.kubernetes.io/name
   selector:
     matchLabels:
-      app.kubernetes.io/name: heatstack-operator
       app.kubernetes.io/component: metrics
+    matchExpressions:
+      - {key: app.kubernetes.io/name, operator: In, values: [heatstack-operator, heatstack-api]}
   endpoints:
     - port: metrics
       interval: 30s

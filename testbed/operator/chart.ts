@@ -11,6 +11,7 @@ export async function rendered(values: object = {}, release = 'heatstack-operato
 
 const enabled = { enabled: true }
 export const MONITORING = { serviceMonitor: enabled, prometheusRule: enabled, dashboard: enabled }
+export const HEAT_API = { enabled: true, authUrl: 'https://keystone.example.com/v3' }
 
 /** Every value that shapes an object of Kubernetes' own, away from its default. */
 export const CUSTOMISED = {

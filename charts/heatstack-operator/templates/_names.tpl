@@ -27,3 +27,27 @@ http{{ if .ingress.tlsSecret }}s{{ end }}://{{ .ingress.host }}
 {{- end -}}
 {{- end -}}
 {{- end }}
+
+{{- define "heatstack.apiName" -}}
+{{- include "heatstack.prefix" . | trunc 51 | trimSuffix "-" }}-api
+{{- end }}
+
+{{/* The operator's Services must not select the API's Pods. */}}
+{{- define "heatstack.apiSelector" -}}
+app.kubernetes.io/name: heatstack-api
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+{{- end }}
+
+{{- define "heatstack.apiLabels" -}}
+{{- merge (include "heatstack.apiSelector" . | fromYaml) (include "heatstack.labels" . | fromYaml) | toYaml }}
+{{- end }}
+
+{{- define "heatstack.apiUrl" -}}
+{{- with .Values.heatApi -}}
+{{- if .url -}}
+{{ .url }}
+{{- else if and .ingress.enabled .ingress.host -}}
+http{{ if .ingress.tlsSecret }}s{{ end }}://{{ .ingress.host }}
+{{- end -}}
+{{- end -}}
+{{- end }}

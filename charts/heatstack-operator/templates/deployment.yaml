@@ -25,17 +25,7 @@ spec:
       {{- end }}
     spec:
       serviceAccountName: {{ include "heatstack.name" $ }}
-      enableServiceLinks: false
-      securityContext: {{- toYaml $values.podSecurityContext | nindent 8 }}
-      {{- range $field, $value := pick $values "imagePullSecrets" "priorityClassName" "nodeSelector" "tolerations" "affinity" }}
-      {{- with $value }}
-      {{ $field }}: {{- toYaml . | nindent 8 }}
-      {{- end }}
-      {{- end }}
-      topologySpreadConstraints:
-        {{- range $values.topologySpreadConstraints }}
-        - {{ ternary . (merge (dict "labelSelector" (dict "matchLabels" $selector)) .) (hasKey . "labelSelector") | toJson }}
-        {{- end }}
+      {{- include "heatstack.podSettings" (dict "values" $values "selector" $selector) | nindent 6 }}
       {{- $volumes := $values.volumes }}
       {{- $mounts := $values.volumeMounts }}
       {{- with $values.signals.tlsSecret }}
@@ -47,10 +37,7 @@ spec:
       {{- end }}
       containers:
         - name: operator
-          {{- with $values.image }}
-          image: {{ .repository }}{{ if .digest }}@{{ .digest }}{{ else }}:{{ .tag | default $.Chart.AppVersion }}{{ end }}
-          imagePullPolicy: {{ .pullPolicy }}
-          {{- end }}
+          {{- include "heatstack.image" $ | nindent 10 }}
           args:
             - --leader-elect
             - --metrics-address=:8080
@@ -93,36 +80,11 @@ spec:
           ports:
             - {name: metrics, containerPort: 8080}
             - {name: signals, containerPort: 8000}
-          startupProbe:
-            httpGet: {path: /healthz, port: metrics}
-            periodSeconds: 2
-            timeoutSeconds: 2
-            failureThreshold: 60
-          livenessProbe:
-            httpGet: {path: /healthz, port: metrics}
-            periodSeconds: 20
-            timeoutSeconds: 10
-          readinessProbe:
-            httpGet: {path: /readyz, port: metrics}
-            periodSeconds: 5
-            timeoutSeconds: 5
+          {{- include "heatstack.probes" (dict "port" "metrics") | nindent 10 }}
           resources: {{- mergeOverwrite (deepCopy $values.resources) ($shard.resources | default dict) | toYaml | nindent 12 }}
           securityContext: {{- toYaml $values.securityContext | nindent 12 }}
           {{- with $mounts }}
           volumeMounts: {{- toYaml . | nindent 12 }}
           {{- end }}
-{{- if $values.podDisruptionBudget.enabled }}
----
-apiVersion: policy/v1
-kind: PodDisruptionBudget
-metadata:
-  name: {{ $name }}
-  namespace: {{ quote $.Release.Namespace }}
-  labels: {{- include "heatstack.labels" $ | nindent 4 }}
-spec:
-  maxUnavailable: 1
-  unhealthyPodEvictionPolicy: AlwaysAllow
-  selector:
-    matchLabels: {{- toYaml $selector | nindent 6 }}
-{{- end }}
+{{- include "heatstack.disruptionBudget" (dict "root" $ "name" $name "labels" (include "heatstack.labels" $) "selector" $selector) }}
 {{- end }}

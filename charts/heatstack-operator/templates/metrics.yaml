@@ -26,8 +26,10 @@ spec:
   jobLabel: app.kubernetes.io/name
   selector:
     matchLabels:
-      {{- include "heatstack.selector" $ | nindent 6 }}
+      app.kubernetes.io/instance: {{ quote $.Release.Name }}
       app.kubernetes.io/component: metrics
+    matchExpressions:
+      - {key: app.kubernetes.io/name, operator: In, values: [{{ $.Chart.Name }}, heatstack-api]}
   endpoints:
     - port: metrics
       interval: 30s

@@ -14,7 +14,7 @@ roleRef:
   name: {{ .role }}
 subjects:
   - kind: ServiceAccount
-    name: {{ include "heatstack.name" .root }}
+    name: {{ .account | default (include "heatstack.name" .root) }}
     namespace: {{ quote .root.Release.Namespace }}
 {{- end }}
 apiVersion: v1

@@ -1,7 +1,7 @@
 import { dirname } from 'node:path'
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest'
 import { directClient } from '../../../testbed/cluster/faulty-proxy.ts'
-import { CHART, CUSTOMISED, rendered } from '../../../testbed/operator/chart.ts'
+import { CHART, CUSTOMISED, HEAT_API, rendered } from '../../../testbed/operator/chart.ts'
 import { ACCOUNT, HOME } from '../../../testbed/operator/install.ts'
 import { type Cluster, type KubeObject, startCluster } from '../../../testbed/cluster/kubernetes.ts'
 import { follow } from '../../packaging/manual.ts'
@@ -152,10 +152,12 @@ describe('one live stack, through every way to install and uninstall', () => {
 
   test('the API server takes the chart with every value set, and admits its Pods', async () => {
     await apply('-f', 'deploy/namespace.yaml')
-    const items = (await rendered(CUSTOMISED, 'blue')).filter(({ metadata }) => metadata.name.startsWith('blue'))
+    const { service, ingress } = CUSTOMISED.signals
+    const values = { ...CUSTOMISED, heatApi: { ...HEAT_API, service, ingress } }
+    const items = (await rendered(values, 'blue')).filter(({ metadata }) => metadata.name.startsWith('blue'))
     const input = JSON.stringify({ apiVersion: 'v1', kind: 'List', items })
     await cluster.kubectl(['create', '--warnings-as-errors', '-f', '-'], { input })
     const pods = items.filter(({ kind }) => kind === 'Deployment').map(({ spec }: KubeObject) => spec.template.spec)
-    expect(await Promise.all(pods.map(submitPod))).toMatchObject([{ code: 0 }, { code: 0 }])
+    expect(await Promise.all(pods.map(submitPod))).toMatchObject([{ code: 0 }, { code: 0 }, { code: 0 }])
   })
 })

@@ -41,16 +41,23 @@ test("the dashboard's queries are PromQL", async () => {
   expect(await outputOf('promtool', ['check', 'rules', file])).toContain(`${rules.length} rules found`)
 })
 
-test("the ServiceMonitor selects one Service of the install, at the operator's metrics port", async () => {
-  const [install, monitoring] = [await build('deploy'), await build('deploy/monitoring')]
+test('the ServiceMonitor selects one Service of each program, at its metrics port', async () => {
+  const [install, monitoring] = [await build('examples/heat-api-install'), await build('deploy/monitoring')]
   const { metadata, spec } = monitoring.find(({ kind }) => kind === 'ServiceMonitor')
   const selected = install.filter(
     (object) =>
       object.kind === 'Service' &&
       object.metadata.namespace === metadata.namespace &&
-      Object.entries(spec.selector.matchLabels).every(([key, value]) => object.metadata.labels?.[key] === value),
+      Object.entries(spec.selector.matchLabels).every(([key, value]) => object.metadata.labels?.[key] === value) &&
+      spec.selector.matchExpressions.every(({ key, values }: KubeObject) =>
+        values.includes(object.metadata.labels[key]),
+      ),
   )
-  expect(selected).toMatchObject([{ spec: { ports: [{ name: spec.endpoints[0].port, targetPort: 'metrics' }] } }])
+  const ports = [{ name: spec.endpoints[0].port, targetPort: 'metrics' }]
+  expect(selected).toMatchObject([
+    { metadata: { name: 'heatstack-api-metrics' }, spec: { ports } },
+    { metadata: { name: 'heatstack-metrics' }, spec: { ports } },
+  ])
 })
 
 test('kube-state-metrics is told of fields that the CRD has, and gives the metric and labels that alerts use', () => {

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs'
 import { load } from 'js-yaml'
 import { describe, expect, test } from 'vitest'
 import { parseFlags } from '../../../src/controller/config/flags.ts'
-import { CHART, CUSTOMISED, MONITORING, rendered } from '../../../testbed/operator/chart.ts'
+import { CHART, CUSTOMISED, HEAT_API, MONITORING, rendered } from '../../../testbed/operator/chart.ts'
 import { kustomized } from '../../../testbed/operator/install.ts'
 import type { KubeObject } from '../../../testbed/cluster/kubernetes.ts'
 
@@ -25,6 +25,20 @@ describe('the chart gives the same objects as kustomize', () => {
     ['by default', {}, ['deploy']],
     ['for chosen namespaces', { namespaces: ['team-a', 'team-b'] }, ['examples/namespaced-install']],
     ['with monitoring', { monitoring: MONITORING }, ['deploy', 'deploy/monitoring']],
+    [
+      "with Heat's API for all projects",
+      {
+        heatApi: { ...HEAT_API, allProjects: true },
+        signals: { url: 'https://signals.example.com' },
+        allowNetworks: ['192.0.2.0/24'],
+      },
+      ['examples/heat-api-install'],
+    ],
+    [
+      "with Heat's API for chosen namespaces",
+      { heatApi: HEAT_API, namespaces: ['team-a', 'team-b'] },
+      ['examples/heat-api-namespaced-install'],
+    ],
   ])('%s', async ([, values, folders]) => {
     const kustomize = await Promise.all(folders.map(kustomized))
     expect(comparable(await rendered(values))).toEqual(comparable(kustomize.flat()))
@@ -81,8 +95,9 @@ test("each shard gets flags that the operator takes, and Pods that no other shar
 
 test('a second release shares no object with the first', async () => {
   const off = { enabled: false }
-  const first = (await rendered({ monitoring: MONITORING })).map(idOf)
-  const second = await rendered({ monitoring: MONITORING, crd: off, admissionPolicy: off, userRoles: off }, 'blue')
+  const everything = { monitoring: MONITORING, heatApi: { ...HEAT_API, allProjects: true } }
+  const first = (await rendered(everything)).map(idOf)
+  const second = await rendered({ ...everything, crd: off, admissionPolicy: off, userRoles: off }, 'blue')
   expect(second.map(idOf).filter((id) => first.includes(id))).toEqual([])
 })
 
@@ -103,6 +118,12 @@ test.for<[object, string]>([
   [{ signals: { ingress: { enabled: true } } }, 'signals.ingress.host'],
   [{ signals: { ingress: { enabled: true, host: 'signals.example' } } }, 'clear text'],
   [{ signals: { url: 'http://signals.example' } }, 'clear text'],
+  [{ heatApi: { enabled: true } }, 'heatApi.authUrl'],
+  [{ heatApi: { ...HEAT_API, allProjects: true }, namespaces: ['team-a'] }, 'allProjects'],
+  [{ heatApi: { ...HEAT_API, ingress: { enabled: true } } }, 'heatApi.ingress.host'],
+  [{ heatApi: { ...HEAT_API, ingress: { enabled: true, host: 'heat.example' } } }, 'clear text'],
+  [{ heatApi: { ...HEAT_API, tlsSecret: '' } }, 'clear text'],
+  [{ heatApi: { ...HEAT_API, url: 'http://heat.example' } }, 'clear text'],
 ])('the chart refuses %j', async ([values, place]) => {
   await expect(rendered(values)).rejects.toThrow(new RegExp(`Error: [^]*${place}`))
 })
