@@ -18,6 +18,8 @@ export interface SimulatorOptions extends Partial<Timing> {
   /** False keeps `requests` empty, for a long run. */
   readonly log?: boolean
   readonly newerNeutron?: NewerNeutron
+  /** A server of Heat's API, to be listed in the catalog. */
+  readonly heatUrl?: string
   /** What another simulator's `contents` gave. The census then has the seeded objects too. */
   readonly contents?: Contents
 }
@@ -53,6 +55,7 @@ export async function startSimulator({
   log = true,
   contents,
   newerNeutron,
+  heatUrl,
   ...given
 }: SimulatorOptions = {}): Promise<Simulator> {
   const server = createServer({ keepAliveTimeout: 60_000 })
@@ -63,6 +66,7 @@ export async function startSimulator({
   const simulation = new Simulation(url, timing)
   seed(simulation)
   simulation.newerNeutron = newerNeutron
+  simulation.heatUrl = heatUrl
   const seeded = new Set(['demo', 'other', 'tight', 'admin'].flatMap((cloud) => everything(cloud).map(({ id }) => id)))
   if (contents) restore(simulation, contents)
   const frontEnd = new HttpFrontEnd(simulation, log)

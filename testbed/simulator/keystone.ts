@@ -56,15 +56,16 @@ function authenticate(
   return who && password?.user.password === PASSWORD ? { who } : unauthorized()
 }
 
-function catalog({ url }: Simulation, { projectId }: Account): object[] {
+function catalog({ url, heatUrl }: Simulation, { projectId }: Account): object[] {
   const services = [
-    ['identity', 'keystone', 'identity/v3'],
-    ['compute', 'nova', 'compute/v2.1'],
-    ['network', 'neutron', 'network'],
-    ['volumev3', 'cinderv3', `volume/v3/${projectId}`],
-    ['image', 'glance', 'image'],
+    ['identity', 'keystone', `${url}/identity/v3`],
+    ['compute', 'nova', `${url}/compute/v2.1`],
+    ['network', 'neutron', `${url}/network`],
+    ['volumev3', 'cinderv3', `${url}/volume/v3/${projectId}`],
+    ['image', 'glance', `${url}/image`],
+    ...(heatUrl ? [['orchestration', 'heat', `${heatUrl}/v1/${projectId}`]] : []),
   ]
-  return services.map(([type, name, path]) => ({
+  return services.map(([type, name, endpoint]) => ({
     id: name,
     type,
     name,
@@ -72,7 +73,7 @@ function catalog({ url }: Simulation, { projectId }: Account): object[] {
       interface: facing,
       region: REGION,
       region_id: REGION,
-      url: `${url}/${path}`,
+      url: endpoint,
     })),
   }))
 }

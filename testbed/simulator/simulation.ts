@@ -38,6 +38,7 @@ export class Simulation {
   readonly url: string
   readonly timing: Timing
   newerNeutron: NewerNeutron | undefined
+  heatUrl: string | undefined
   readonly tokens = new Map<string, Token>()
   /** By id. */
   readonly credentials = new Map([[APPLICATION_CREDENTIAL.id, APPLICATION_CREDENTIAL]])
