@@ -15,7 +15,7 @@ const NEEDS = new Map([
   ['demo', KUBERNETES],
   ['test', [...KUBERNETES, 'kube-controller-manager', ...ARGO_CD, 'flux', 'helm', 'promtool', 'zsh', 'fish']],
   ['test-openstack', [...KUBERNETES, 'kube-controller-manager', ...ARGO_CD]],
-  ['test-package', []],
+  ['test-package', KUBERNETES],
   ['test-image', [...KUBERNETES, 'buildah', 'netavark']],
   ['bench', KUBERNETES],
   ['soak', KUBERNETES],

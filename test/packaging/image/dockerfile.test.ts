@@ -1,11 +1,14 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { chmodSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { KubeConfig } from '@kubernetes/client-node'
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
+import { Agent, fetch as fetchWith } from 'undici'
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest'
 import { ready } from '../../e2e/harness.ts'
-import { HOME, install, kustomized } from '../../../testbed/operator/install.ts'
-import { type KubeObject, startCluster } from '../../../testbed/cluster/kubernetes.ts'
+import { applyWithoutPods, HOME, install, kustomized } from '../../../testbed/operator/install.ts'
+import { type Cluster, type KubeObject, startCluster } from '../../../testbed/cluster/kubernetes.ts'
 import { answersOk, Daemon, freePort, outputOf, temporaryFolder } from '../../../testbed/process/process.ts'
+import { startSimulator } from '../../../testbed/simulator/index.ts'
+import { authUrlOf, expectRunsStack } from '../built-api.ts'
 import { Buildah, npmConfig } from './buildah.ts'
 
 const folder = temporaryFolder('image')
@@ -56,8 +59,8 @@ function podIdentity(kubeconfig: string) {
   login.loadFromFile(kubeconfig)
   const { server, caData } = login.getCurrentCluster()!
   const files = { token: login.getCurrentUser()!.token!, 'ca.crt': Buffer.from(caData!, 'base64'), namespace: HOME }
-  const volume = join(folder.path, 'serviceaccount')
-  mkdirSync(volume)
+  const volume = mkdtempSync(join(folder.path, 'serviceaccount-'))
+  chmodSync(volume, 0o755)
   for (const [name, content] of Object.entries(files)) writeFileSync(join(volume, name), content)
   const { hostname, port } = new URL(server)
   return [
@@ -67,24 +70,77 @@ function podIdentity(kubeconfig: string) {
   ]
 }
 
-test("with the Deployment's arguments it logs in as a Pod does, leads, answers signals and runs a stack", async () => {
-  const cluster = await startCluster()
-  onTestFinished(() => cluster.stop())
-  const identity = podIdentity(await install(cluster))
-  const { spec } = (await kustomized('deploy')).find(({ kind }) => kind === 'Deployment')
-  // The container has this machine's network, where the Deployment's ports may be taken.
-  const [metrics, signals] = [`127.0.0.1:${await freePort()}`, `127.0.0.1:${await freePort()}`]
-  const args = [...spec.template.spec.containers[0].args, `--metrics-address=${metrics}`, `--signal-address=${signals}`]
-  const run = ['run', ...ISOLATION, ...identity, container, '--', ...config.Entrypoint, ...args]
-  const operator = new Daemon('buildah', [...buildah.flags, ...run], buildah.env)
-  onTestFinished(async () => void (await operator.kill('SIGTERM')))
-  await operator.untilReady(() => answersOk(`http://${metrics}/readyz`))
+/** What the kubelet mounts of a kubernetes.io/tls Secret. */
+async function tlsVolume() {
+  const volume = join(folder.path, 'tls')
+  mkdirSync(volume)
+  const kind = 'req -x509 -newkey ed25519 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1'.split(' ')
+  await outputOf('openssl', [...kind, '-out', join(volume, 'tls.crt'), '-keyout', join(volume, 'tls.key')])
+  chmodSync(join(volume, 'tls.key'), 0o644)
+  return volume
+}
 
-  const ns = await cluster.namespace()
-  await ns.kubectl(['apply', '-f', 'test/fixtures/install/cloudless-stack.yaml'])
-  const { status } = await ns.waitFor('hs', 'cloudless', (stack) => ready(stack)?.status === 'True')
-  expect(status.outputs).toEqual({ value: 'contained' })
-  expect(await cluster.list('leases', `--namespace=${HOME}`)).toHaveLength(1)
-  expect((await fetch(`http://${signals}/`, { method: 'POST' })).status).toBe(404)
-  expect(operator.logs()).not.toMatch(/"level":"(warn|error|fatal)"/)
+/** The containers have this machine's network, where the Deployments' ports may be taken. */
+const freeAddress = async () => `127.0.0.1:${await freePort()}`
+
+async function containerIn(manifests: string) {
+  return (await kustomized(manifests)).find(({ kind }) => kind === 'Deployment').spec.template.spec.containers[0]
+}
+
+function runContainer(flags: readonly string[], command: readonly string[]) {
+  const run = ['run', ...ISOLATION, ...flags, container, '--', ...command, '--allow-network=127.0.0.0/8']
+  return new Daemon('buildah', [...buildah.flags, ...run], buildah.env)
+}
+
+describe("with its Deployment's arguments, and logged in as a Pod is", () => {
+  let cluster: Cluster
+  let operator: Daemon
+  let signals: string
+
+  beforeAll(async () => {
+    cluster = await startCluster()
+    const metrics = await freeAddress()
+    signals = await freeAddress()
+    const { args } = await containerIn('deploy')
+    const addresses = [`--metrics-address=${metrics}`, `--signal-address=${signals}`]
+    operator = runContainer(podIdentity(await install(cluster)), [...config.Entrypoint, ...args, ...addresses])
+    await operator.untilReady(() => answersOk(`http://${metrics}/readyz`))
+  })
+  afterAll(async () => {
+    await operator?.kill('SIGTERM')
+    await cluster?.stop()
+  })
+
+  test('the operator leads, answers signals and runs a stack', async () => {
+    const ns = await cluster.namespace()
+    await ns.kubectl(['apply', '-f', 'test/fixtures/install/cloudless-stack.yaml'])
+    const { status } = await ns.waitFor('hs', 'cloudless', (stack) => ready(stack)?.status === 'True')
+    expect(status.outputs).toEqual({ value: 'contained' })
+    expect(await cluster.list('leases', `--namespace=${HOME}`)).toHaveLength(1)
+    expect((await fetch(`http://${signals}/`, { method: 'POST' })).status).toBe(404)
+    expect(operator.logs()).not.toMatch(/"level":"(warn|error|fatal)"/)
+  })
+
+  test('heatstack-api passes its probes over TLS, runs a stack and counts the requests', async () => {
+    const manifests = 'deploy/heat-api-all-projects'
+    const [simulator, volume] = await Promise.all([startSimulator(), tlsVolume(), applyWithoutPods(cluster, manifests)])
+    onTestFinished(() => simulator.stop())
+    const dispatcher = new Agent({ connect: { ca: readFileSync(join(volume, 'tls.crt')) } })
+    onTestFinished(() => dispatcher.destroy())
+    const { command, args, volumeMounts, livenessProbe, readinessProbe } = await containerIn(manifests)
+    const [address, metrics] = [await freeAddress(), await freeAddress()]
+    const identity = podIdentity(await cluster.kubeconfigFor(HOME, 'heatstack-api'))
+    const own = [`--address=${address}`, `--metrics-address=${metrics}`, `--auth-url=${authUrlOf(simulator)}`]
+    const mount = `--volume=${volume}:${volumeMounts[0].mountPath}:ro`
+    const api = runContainer([...identity, mount], [...command, ...args, ...own])
+    onTestFinished(async () => void (await api.kill('SIGTERM')))
+
+    const passes = async ({ httpGet: { scheme, path } }: KubeObject) =>
+      (await fetchWith(`${scheme}://${address}${path}`, { dispatcher })).ok
+    await api.untilReady(async () => (await passes(livenessProbe)) && passes(readinessProbe))
+    await expectRunsStack(`https://${address}`, simulator, dispatcher)
+    const scraped = await (await fetch(`http://${metrics}/metrics`)).text()
+    expect(scraped).toMatch(/^heatstack_api_requests_total\{method="POST",.*code="201"\} 1$/m)
+    expect(api.logs()).not.toMatch(/"level":"(warn|error|fatal)"/)
+  })
 })

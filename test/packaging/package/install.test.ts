@@ -1,7 +1,10 @@
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { afterAll, beforeAll, describe, expect, test } from 'vitest'
-import { outputOf, temporaryFolder } from '../../../testbed/process/process.ts'
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest'
+import { startCluster } from '../../../testbed/cluster/kubernetes.ts'
+import { answersOk, Daemon, freePort, outputOf, temporaryFolder } from '../../../testbed/process/process.ts'
+import { startSimulator } from '../../../testbed/simulator/index.ts'
+import { authUrlOf, expectRunsStack } from '../built-api.ts'
 
 const folder = temporaryFolder('package')
 const source = join(folder.path, 'source')
@@ -52,6 +55,28 @@ describe.each([
 
   test('the controller runs', async () => {
     expect(await program('heatstack-operator', '--help')).toContain('--allow-network')
+  })
+
+  test('heatstack-api runs', async () => {
+    expect(await program('heatstack-api', '--help')).toContain('--auth-url')
+  })
+
+  // Both installs have the same built files.
+  test.runIf(name === 'tarball')('heatstack-api and the operator build a stack together', async () => {
+    const [cluster, simulator] = await Promise.all([startCluster(), startSimulator()])
+    onTestFinished(async () => void (await Promise.all([cluster.stop(), simulator.stop()])))
+    const start = (command: string, ...args: string[]) => {
+      const env = { KUBECONFIG: cluster.kubeconfig }
+      const daemon = new Daemon(join(cwd, 'node_modules/.bin', command), ['--allow-network=127.0.0.0/8', ...args], env)
+      onTestFinished(async () => void (await daemon.kill()))
+      return daemon
+    }
+    const address = `127.0.0.1:${await freePort()}`
+    start('heatstack-operator')
+    const api = start('heatstack-api', `--address=${address}`, `--auth-url=${authUrlOf(simulator)}`, '--all-projects')
+    await api.untilReady(() => answersOk(`http://${address}/readyz`))
+    await expectRunsStack(`http://${address}`, simulator)
+    expect(await api.kill('SIGTERM')).toEqual({ code: 0, signal: null })
   })
 
   test('the plugin validates the example and makes its manifest', async () => {
