@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto'
+import { AS_IN_HEAT } from '../../api/heat-api-stack.ts'
 import { statusOf } from '../../api/heat-stack.ts'
 import type { SpecInput } from '../../api/spec.ts'
 import { pathOf, SECRETS } from '../../kube/objects.ts'
@@ -14,13 +15,6 @@ import { findRoot, requestFor } from './find-stack.ts'
 import { credentialForInput, credentialIfBroken, requireIdle } from './preconditions.ts'
 import { type Call, type Reply, type Route, route, STACK } from './route.ts'
 
-/** A person or a script gives each command, so nothing waits for approval, and nothing happens unasked. */
-const AS_IN_HEAT = {
-  requireApproval: 'Never',
-  deletionPolicy: 'Delete',
-  replaceUnhealthy: 'NextUpdate',
-  drift: { mode: 'Disabled' },
-} as const satisfies Partial<SpecInput>
 const LONGEST_DESCRIPTION = 4096
 
 /** What a request leaves out stays as it is. */
