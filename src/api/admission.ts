@@ -1,3 +1,4 @@
+import { PROJECT_LABEL } from './heat-api-stack.ts'
 import { ABANDONED_LABEL, GROUP, PLURAL, SET_ASIDE, STACK_ANNOTATION, STACK_FINALIZER } from './names.ts'
 
 const POLICY_NAME = 'heatstack-secret-access'
@@ -187,7 +188,24 @@ function argoCdActions(): object[] {
   })
 }
 
+/** heatstack-api shows a labelled stack's hidden values and state to the users of its project. */
+function heatApiLabel(): object[] {
+  const label = (object: string): string =>
+    `(has(${object}.metadata.labels) && '${PROJECT_LABEL}' in ${object}.metadata.labels ?\n${object}.metadata.labels['${PROJECT_LABEL}'] : '')`
+  const setsLabel = `${label('object')} != '' &&\n(oldObject == null || ${label('oldObject')} !=\n${label('object')})`
+  return policy('heatstack-api-label', ['CREATE', 'UPDATE'], {
+    matchConditions: [{ name: 'sets-project-label', expression: setsLabel }],
+    validations: [
+      {
+        expression: `${SECRETS}.check('get').allowed()`,
+        message: `the label ${PROJECT_LABEL} lets Heat's API show the stack's secrets, so you need "get" on every Secret in the namespace`,
+        reason: 'Forbidden',
+      },
+    ],
+  })
+}
+
 /** Each with its binding. */
 export function admissionPolicy(): object[] {
-  return [...secretAccess(), ...abandonedStateAccess(), ...orphanFinalizer(), ...argoCdActions()]
+  return [...secretAccess(), ...abandonedStateAccess(), ...orphanFinalizer(), ...argoCdActions(), ...heatApiLabel()]
 }

@@ -467,3 +467,47 @@ spec:
   policyName: heatstack-argocd-actions
   validationActions:
     - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: heatstack-api-label
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    matchPolicy: Equivalent
+    namespaceSelector: {}
+    objectSelector: {}
+    resourceRules:
+      - apiGroups:
+          - heatstack.dev
+        apiVersions:
+          - '*'
+        resources:
+          - heatstacks
+        operations:
+          - CREATE
+          - UPDATE
+        scope: '*'
+  matchConditions:
+    - name: sets-project-label
+      expression: |-
+        (has(object.metadata.labels) && 'heatstack.dev/project' in object.metadata.labels ?
+        object.metadata.labels['heatstack.dev/project'] : '') != '' &&
+        (oldObject == null || (has(oldObject.metadata.labels) && 'heatstack.dev/project' in oldObject.metadata.labels ?
+        oldObject.metadata.labels['heatstack.dev/project'] : '') !=
+        (has(object.metadata.labels) && 'heatstack.dev/project' in object.metadata.labels ?
+        object.metadata.labels['heatstack.dev/project'] : ''))
+  validations:
+    - expression: authorizer.group('').resource('secrets').namespace(request.namespace).check('get').allowed()
+      message: the label heatstack.dev/project lets Heat's API show the stack's secrets, so you need "get" on every Secret in the namespace
+      reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: heatstack-api-label
+spec:
+  policyName: heatstack-api-label
+  validationActions:
+    - Deny

@@ -233,3 +233,17 @@ test("an abandoned stack's name goes only to someone who may get its state", asy
   expect(await createAs('none', 'left')).toContain('"state-of-left", which you may not get')
   expect([await createAs('none', 'lefty'), await createAs('editor', 'left')]).toEqual(['admitted', 'admitted'])
 })
+
+test("only someone who may get every Secret gives a stack to Heat's API, which shows its secrets", async () => {
+  const labelled = (project: string | null) => ({ labels: { 'heatstack.dev/project': project } })
+  const advice = 'you need "get" on every Secret'
+  await Promise.all([store('masked', {}), store('served', {}, labelled('one'))])
+  expect(await patch('some', 'masked', { metadata: labelled('one') })).toContain(advice)
+  expect(await patch('some', 'served', { metadata: labelled('two') })).toContain(advice)
+  expect(await as('some', ['create', '-f', '-'], stack('new', {}, labelled('one')))).toContain(advice)
+  expect([
+    await patch('editor', 'masked', { metadata: labelled('one') }),
+    await patch('some', 'served', { metadata: { labels: { team: 'a' } } }),
+    await patch('some', 'served', { metadata: labelled(null) }),
+  ]).toEqual(['admitted', 'admitted', 'admitted'])
+})
