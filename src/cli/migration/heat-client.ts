@@ -12,6 +12,9 @@ import { apiOf } from './connect.ts'
 const listedShape = z.object({ id: z.string(), stack_name: z.string(), project: z.string().optional() })
 const stackShape = z.object({
   stack_status: z.string(),
+  stack_owner: z.string().nullish(),
+  description: z.string().nullish(),
+  tags: z.array(z.string()).nullish(),
   disable_rollback: z.boolean().default(true),
   timeout_mins: z.number().nullish(),
   creation_time: z.string(),

@@ -1,4 +1,4 @@
-import type { Command } from 'commander'
+import { type Command, Option } from 'commander'
 import type { ImportOptions } from '../../migration/import/import-stack.ts'
 import { withMigrationOptions } from '../../options/migration-options.ts'
 import { append, objectName, parameterOption } from '../../options/options.ts'
@@ -11,6 +11,7 @@ export function declare(command: Command): void {
     )
     .argument('<heat-stack>', 'the name or id of the stack in Heat')
     .option('--name <name>', "the name of the HeatStack, if not the stack's own", objectName)
+    .addOption(new Option('--api', "let the stack's project go on changing it through heatstack-api").conflicts('name'))
     .addOption(parameterOption())
     .option('--parameter-file <key=file>', 'a parameter value from a file; repeat for more', append)
     .action(async (stack: string, options: ImportOptions) => {

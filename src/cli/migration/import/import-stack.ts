@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises'
+import { heatStackName } from '../../../api/heat-api-stack.ts'
 import type { SpecInput } from '../../../api/spec.ts'
 import type { AdoptionCheck } from '../../../engine/index.ts'
 import type { Connection } from '../../../engine/model/desired-state.ts'
@@ -24,11 +25,13 @@ import { documentFile } from '../../../client/text/documents.ts'
 import { HeatInventory } from './heat-inventory.ts'
 import { fetchTemplateUrls, placeFiles } from './files.ts'
 import { HeatClient, type HeatStackSummary, type StackAddress } from '../heat-client.ts'
-import { splitEnvironment, hiddenNames, maskedNames, registryOf, unknownNames } from './parameters.ts'
+import { splitEnvironment, hiddenNames, maskedNames, registryOf, unknownNames, withParameters } from './parameters.ts'
 import { adoptionWarning } from './blockers.ts'
+import { forHeatApi, type StackInHeat } from './for-heat-api.ts'
 
 export interface ImportOptions extends MigrationOptions {
   readonly name?: string
+  readonly api?: boolean
   readonly parameter?: readonly string[]
   readonly parameterFile?: readonly string[]
 }
@@ -37,10 +40,14 @@ interface Imported {
   readonly name: string
   /** Heat's name for it, if that is another. */
   readonly stackName: string | undefined
-  readonly summary: HeatStackSummary
+  readonly inHeat: StackInHeat
   readonly input: StackInput
   readonly inventory: HeatInventory
   readonly warnings: readonly string[]
+}
+
+interface Choices extends Pick<ImportOptions, 'name' | 'api'> {
+  readonly given: Dict
 }
 
 const VALUES_KEY = 'values.yaml'
@@ -91,7 +98,7 @@ async function promptForHidden(names: readonly string[]): Promise<Dict> {
   return askForSecrets(names)
 }
 
-async function readInput(heat: HeatClient, stack: StackAddress, given: Dict): Promise<StackInput> {
+async function readInput(heat: HeatClient, stack: StackAddress, { given, api }: Choices): Promise<StackInput> {
   const [written, environment, stored] = await Promise.all([
     heat.document(stack, 'template'),
     heat.document(stack, 'environment'),
@@ -109,11 +116,13 @@ async function readInput(heat: HeatClient, stack: StackAddress, given: Dict): Pr
     values,
     hiddenNames([template, ...files]),
   )
+  // A request to the API replaces the environments, and `spec.parameters` would go on overriding it.
+  const shown = api ? withParameters(visible, parameters) : visible
   const environments = [
-    ...(visible.size > 0 ? [documentFile('environment.yaml', visible)] : []),
+    ...(shown.size > 0 ? [documentFile('environment.yaml', shown)] : []),
     ...(hidden.size > 0 ? [{ ...documentFile('hidden.yaml', hidden), secret: true }] : []),
   ]
-  return { template, environments, files, parameters }
+  return { template, environments, files, parameters: api ? new Map() : parameters }
 }
 
 function requireImportable({ name }: StackAddress, inventory: HeatInventory, { problems }: AdoptionCheck): void {
@@ -160,19 +169,15 @@ function keptByHeat({ nestedStacks }: HeatInventory): string[] {
   ]
 }
 
-async function readStack(
-  connection: Connection<Cloud>,
-  nameOrId: string,
-  { name: chosen, given }: { readonly name?: string; readonly given: Dict },
-): Promise<Imported> {
+async function readStack(connection: Connection<Cloud>, nameOrId: string, choices: Choices): Promise<Imported> {
   const heat = new HeatClient(connection.cloud)
   const stack = await heat.find(nameOrId)
   if (!stack) throw new UserError(`Heat has no stack "${nameOrId}" in project ${connection.identity.projectId}`)
   const summary = await heat.show(stack)
   requireComplete(stack, summary)
-  const name = chosen ?? kubernetesName(stack.name)
+  const name = choices.name ?? (choices.api ? heatStackName : kubernetesName)(stack.name)
   const inventory = await HeatInventory.of(heat, stack)
-  const input = await readInput(heat, stack, given)
+  const input = await readInput(heat, stack, choices)
   const stackName = name === stack.name ? undefined : stack.name
   const checked = await checkAdoption(name, input, inventory, connection, stackName)
   if (JSON.stringify(await heat.show(stack)) !== JSON.stringify(summary)) {
@@ -184,7 +189,8 @@ async function readStack(
     ...guestWarnings(inventory),
     ...checked.drift.map(describeDrift),
   ]
-  return { name, stackName, summary, input, inventory, warnings }
+  const inHeat = { ...stack, projectId: connection.identity.projectId, summary }
+  return { name, stackName, inHeat, input, inventory, warnings }
 }
 
 function policyOf({ timeout_mins: minutes, disable_rollback, stack_status }: HeatStackSummary): Partial<SpecInput> {
@@ -195,7 +201,7 @@ function policyOf({ timeout_mins: minutes, disable_rollback, stack_status }: Hea
   }
 }
 
-function objectsFor({ name, stackName, summary, input, inventory }: Imported, options: ImportOptions): object[] {
+function objectsFor({ name, stackName, inHeat, input, inventory }: Imported, options: ImportOptions): object[] {
   const secret = `${name}-import`
   const hidden = input.environments.filter((file) => file.secret)
   const stringData = {
@@ -210,15 +216,14 @@ function objectsFor({ name, stackName, summary, input, inventory }: Imported, op
     resources: sortedByPath(inventory.adopt),
   }
   const plain = heatStackFor(name, { ...input, environments: [] }, options)
-  return [
-    secretFor(secret, options.namespace, Object.entries(stringData)),
-    withSpecFields(plain, options, {
-      ...policyOf(summary),
-      ...(stackName && { stackName }),
-      adopt,
-      ...(environments.length > 0 && { environments }),
-    }),
-  ]
+  const values = secretFor(secret, options.namespace, Object.entries(stringData))
+  const stack = withSpecFields(plain, options, {
+    ...policyOf(inHeat.summary),
+    ...(stackName && { stackName }),
+    adopt,
+    ...(environments.length > 0 && { environments }),
+  })
+  return options.api ? forHeatApi(values, stack, inHeat) : [values, stack]
 }
 
 function nextSteps({ name, inventory }: Imported): string {
@@ -236,7 +241,7 @@ function nextSteps({ name, inventory }: Imported): string {
 
 export async function importStack(nameOrId: string, options: ImportOptions): Promise<void> {
   const given = await givenParameters(options)
-  const imported = await withCloud(options, (cloud) => readStack(cloud, nameOrId, { name: options.name, given }))
+  const imported = await withCloud(options, (cloud) => readStack(cloud, nameOrId, { ...options, given }))
   printObjects(objectsFor(imported, options), options.output)
   for (const warning of imported.warnings) warn(warning)
   note(nextSteps(imported))

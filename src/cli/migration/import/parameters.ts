@@ -82,3 +82,8 @@ export function splitEnvironment(
     ]),
   }
 }
+
+export function withParameters(environment: Dict, parameters: Dict): Dict {
+  const all = new Map([...parameters, ...dictIn(environment.get('parameters'))])
+  return all.size > 0 ? new Map(environment).set('parameters', all) : environment
+}

@@ -4,6 +4,8 @@ import type { AddressInfo } from 'node:net'
 import { join } from 'node:path'
 import { loadAll } from 'js-yaml'
 import { expect, onTestFinished, test } from 'vitest'
+import type { HeatStack } from '../../../../src/api/heat-stack.ts'
+import { summarise } from '../../../../src/heat-api/stacks/summary.ts'
 import { documentFile } from '../../../../src/client/text/documents.ts'
 import { fetchTemplateUrls, placeFiles } from '../../../../src/cli/migration/import/files.ts'
 import { splitEnvironment, hiddenNames } from '../../../../src/cli/migration/import/parameters.ts'
@@ -154,6 +156,33 @@ test("a HeatStack with another name keeps Heat's as its stackName", SLOW, async 
   const { stdout, stderr } = await (await strictHeat()).importing(...GIVEN, '--name', 'shop')
   expect(loadAll(stdout)[1], stderr).toMatchObject({ metadata: { name: 'shop' }, spec: { stackName: 'app' } })
 })
+
+test(
+  "with --api the stack keeps its id and tags, takes the API's commands, and has no spec.parameters",
+  SLOW,
+  async () => {
+    const stack = { stack_status: 'CREATE_COMPLETE', creation_time: 'then', tags: ['web'], stack_owner: 'ann' }
+    const template = { heat_template_version: '2021-04-16', parameters: { role: { type: 'string' } } }
+    const { importing } = await strictHeat({
+      '': { stack },
+      '/template': template,
+      '/environment': { parameters: { role: 'front' } },
+      '/resources': { resources: [] },
+    })
+    const { stdout, stderr } = await importing('--api')
+    const [secret, object] = loadAll(stdout) as [object, HeatStack]
+    expect(secret, stderr).toMatchObject({ metadata: { labels: { 'heatstack.dev/api': 'input' } } })
+    expect(summarise(object)).toMatchObject({
+      ...{ id: ID, name: 'app', projectId: 'p', tags: ['web'], owner: 'ann' },
+      command: { action: 'ADOPT' },
+    })
+    expect(object.spec).toMatchObject({
+      requireApproval: 'Never',
+      environments: [{ inline: 'parameters:\n  role: front\n' }],
+    })
+    expect(object.spec).not.toHaveProperty('parameters')
+  },
+)
 
 test('on a terminal it is prompted for, without an echo, and Ctrl-C gives up', SLOW, async () => {
   const { importingByHand } = await strictHeat()
