@@ -10,18 +10,22 @@ export interface DemoCloud {
   readonly name: string
   /** The keys of the stack's Secret. */
   readonly secret: Readonly<Record<string, string>>
+  /** Only the simulator's is known. */
+  readonly authUrl?: string
   stop?(): Promise<void>
 }
 
 const cloudsSchema = z.object({ clouds: z.record(z.string(), z.object({ cacert: z.string().nullish() }).nullable()) })
 
-export async function simulatedCloud(): Promise<DemoCloud> {
+/** `heatUrl` goes in its catalog. */
+export async function simulatedCloud(heatUrl?: string): Promise<DemoCloud> {
   const { startSimulator } = await import('../../testbed/simulator/index.ts')
-  const simulator = await startSimulator()
+  const simulator = await startSimulator({ heatUrl })
   return {
     description: `an OpenStack SIMULATOR at ${simulator.url}, not a real cloud (use --cloud NAME for one)`,
     name: 'demo',
     secret: { 'clouds.yaml': simulator.cloudsYaml },
+    authUrl: `${simulator.url}/identity/v3`,
     stop: () => simulator.stop(),
   }
 }

@@ -1,10 +1,12 @@
 import { once } from 'node:events'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { Command } from 'commander'
+import { Command, Option } from 'commander'
 import { parameterOption, parseParameters } from '../../src/cli/options/options.ts'
 import { type Cluster, startCluster } from '../../testbed/cluster/kubernetes.ts'
 import { startOperator } from '../../testbed/operator/operator.ts'
+import { type Daemon, freePort } from '../../testbed/process/process.ts'
 import { type DemoCloud, realCloud, simulatedCloud } from '../demo/cloud.ts'
+import { heatApiInstructions, serveHeatApi } from '../demo/heat-api.ts'
 import { Progress } from '../demo/progress.ts'
 
 const EXAMPLE = 'examples/three-tier/heatstack.yaml'
@@ -18,9 +20,14 @@ const options = new Command('npm run demo --')
   .description(`Starts a Kubernetes API and the operator, applies ${EXAMPLE}, and cleans up.`)
   .option('--keep', 'stay up until Ctrl-C, and print the KUBECONFIG')
   .option('--cloud <name>', 'build on this cloud from your clouds.yaml instead of the simulator')
+  .addOption(
+    new Option('--api', "also serve Heat's API for the simulator, and print a clouds.yaml; implies --keep")
+      .implies({ keep: true })
+      .conflicts('cloud'),
+  )
   .addOption(parameterOption())
   .parse()
-  .opts<{ keep?: boolean; cloud?: string; parameter?: string[] }>()
+  .opts<{ keep?: boolean; api?: boolean; cloud?: string; parameter?: string[] }>()
 
 const interrupt = new AbortController()
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => interrupt.abort())
@@ -45,12 +52,16 @@ async function applyExample(cluster: Cluster, cloud: DemoCloud, parameters: obje
   process.stdout.write(await cluster.apply(await cluster.kubectl(patch)))
 }
 
-async function stayUp(cluster: Cluster): Promise<void> {
+async function stayUp(cluster: Cluster, cloud: DemoCloud): Promise<void> {
   step('Still running. Ctrl-C deletes every stack and stops. In another terminal:')
   console.log(`export KUBECONFIG=${cluster.kubeconfig}`)
   console.log(`export PATH="${process.cwd()}/.tools/bin:$PATH"`)
   console.log(`kubectl patch hs ${STACK} --type=merge -p '{"spec":{"parameters":{"app_servers":3}}}'`)
   console.log('kubectl get hs --watch')
+  if (options.api) {
+    step("Heat's API is in the catalog of this cloud:")
+    console.log(heatApiInstructions(cluster, cloud))
+  }
   if (!interrupt.signal.aborted) await once(interrupt.signal, 'abort')
 }
 
@@ -82,21 +93,31 @@ async function deleteStacks(cluster: Cluster, progress: Progress): Promise<void>
   throw new Error(`the delete did not finish; these may still be in the cloud:\n${remaining}`)
 }
 
+/** The demo ends if the program does. */
+function supervise(program: Daemon, cleanUp: CleanUp): void {
+  cleanUp.push(async () => {
+    if ((await program.kill('SIGTERM')).code !== 0) console.error(program.logs())
+  })
+  void program.exited.then(() => interrupt.abort())
+  interrupt.signal.throwIfAborted()
+}
+
 async function demonstrate(cleanUp: CleanUp): Promise<boolean> {
   const parameters = Object.fromEntries(parseParameters(options.parameter))
-  const cloud = options.cloud === undefined ? await simulatedCloud() : realCloud(options.cloud)
+  const apiPort = options.api ? await freePort() : undefined
+  const heatUrl = apiPort === undefined ? undefined : `http://127.0.0.1:${apiPort}`
+  const cloud = options.cloud === undefined ? await simulatedCloud(heatUrl) : realCloud(options.cloud)
   cleanUp.push(async () => cloud.stop?.())
   step(`Using ${cloud.description}`)
   step('Starting a real Kubernetes API server')
   const cluster = await startCluster()
   cleanUp.push(() => cluster.stop())
   step('Starting the operator')
-  const operator = await startOperator({ cluster, kubeconfig: cluster.kubeconfig })
-  cleanUp.push(async () => {
-    if ((await operator.stop()).code !== 0) console.error(operator.logs())
-  })
-  void operator.exited.then(() => interrupt.abort())
-  interrupt.signal.throwIfAborted()
+  supervise(await startOperator({ cluster, kubeconfig: cluster.kubeconfig }), cleanUp)
+  if (apiPort !== undefined) {
+    step(`Starting heatstack-api at ${heatUrl}`)
+    supervise(await serveHeatApi(cluster, cloud, apiPort), cleanUp)
+  }
 
   const progress = new Progress(cluster, STACK)
   cleanUp.push(() => deleteStacks(cluster, progress))
@@ -105,7 +126,7 @@ async function demonstrate(cleanUp: CleanUp): Promise<boolean> {
   await show(cluster, 'get', 'hs')
   step(`kubectl describe hs ${STACK} (without its Spec, which holds the templates)`)
   process.stdout.write((await cluster.kubectl(['describe', 'hs', STACK])).replace(/^Spec:$[^]*?^(?=Status:$)/m, ''))
-  if (options.keep) await stayUp(cluster)
+  if (options.keep) await stayUp(cluster, cloud)
   return ready
 }
 
