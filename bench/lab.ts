@@ -1,6 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { load } from 'js-yaml'
+import { z } from 'zod'
 import { objectIn, textIn } from '../src/openstack/http/fields.ts'
 import type { Cloud } from '../src/resources/cloud/cloud.ts'
 import { api, testCloud } from '../testbed/cloud/cloud.ts'
@@ -11,6 +13,10 @@ import { CLOUD } from './rig.ts'
 const PROGRAM = join(import.meta.dirname, '../testbed/lab/openstack-lab')
 const API_LOGS = ['nova-api', 'neutron-server', 'cinder-api', 'glance-api']
 const HEAT_POLL_MILLIS = 500
+
+const cloudsSchema = z.object({ clouds: z.record(z.string(), z.object({ auth: z.record(z.string(), z.string()) })) })
+const endpointSchema = z.object({ interface: z.string(), url: z.string() })
+const catalogSchema = z.array(z.object({ type: z.string(), endpoints: z.array(endpointSchema) }))
 
 /** The real OpenStack, and its Heat as the peer. */
 export class Lab {
@@ -52,6 +58,24 @@ export class Lab {
     const files = readdirSync(join(this.#folder, 'run')).filter((file) => file.endsWith('.pid'))
     const leader = (file: string): number => Number.parseInt(readFileSync(join(this.#folder, 'run', file), 'utf8'), 10)
     return new Map(files.map((file) => [basename(file, '.pid'), groups.get(leader(file)) ?? 0]))
+  }
+
+  /** A token of the project's user, for requests that do not go through our OpenStack client. */
+  async logIn(): Promise<{ token: string; authUrl: string; heatUrl: string }> {
+    const auth = cloudsSchema.parse(load(this.cloudsYaml)).clouds[CLOUD.name]?.auth ?? {}
+    const user = { name: auth.username, password: auth.password, domain: { name: auth.user_domain_name } }
+    const identity = { methods: ['password'], password: { user } }
+    const response = await fetch(`${auth.auth_url}/auth/tokens`, {
+      method: 'POST',
+      headers: { 'content-type': 'application/json' },
+      body: JSON.stringify({ auth: { identity, scope: { project: { id: this.cloud.projectId } } } }),
+    })
+    const { catalog } = z.object({ token: z.object({ catalog: catalogSchema }) }).parse(await response.json()).token
+    const heat = catalog
+      .find(({ type }) => type === 'orchestration')
+      ?.endpoints.find((one) => one.interface === 'public')
+    if (!heat) throw new Error("the lab's catalog has no Heat")
+    return { token: response.headers.get('x-subject-token') ?? '', authUrl: auth.auth_url ?? '', heatUrl: heat.url }
   }
 
   /** Gives the stack's path. */

@@ -1,5 +1,6 @@
 import { availableParallelism, cpus, totalmem } from 'node:os'
 import { Rig } from './rig.ts'
+import { api } from './workloads/api.ts'
 import { fleet } from './workloads/fleet.ts'
 import { group } from './workloads/group.ts'
 import { LEADING, neighbours } from './workloads/neighbours.ts'
@@ -10,12 +11,13 @@ import { values } from './workloads/values.ts'
 
 interface Workload {
   readonly needsLab?: boolean
-  run(rounds: number): Promise<void>
+  run(rounds: number, percent: number): Promise<void>
 }
 
 export const WORKLOADS: ReadonlyMap<string, Workload> = new Map<string, Workload>([
   ['values', { needsLab: true, run: (rounds) => Rig.run([], (rig) => values(rig, rounds)) }],
   ['servers', { needsLab: true, run: (rounds) => Rig.run([], (rig) => servers(rig, rounds)) }],
+  ['api', { needsLab: true, run: (rounds, percent) => Rig.run([], (rig) => api(rig, rounds, percent)) }],
   ['group', { run: (rounds) => Rig.run([], (rig) => group(rig, rounds)) }],
   ['fleet', { run: () => Rig.run([], fleet) }],
   ['neighbours', { run: () => Rig.run(LEADING, neighbours) }],
@@ -23,11 +25,11 @@ export const WORKLOADS: ReadonlyMap<string, Workload> = new Map<string, Workload
   ['plugin', { run: plugin }],
 ])
 
-export async function measure(names: readonly string[], rounds: number): Promise<void> {
+export async function measure(names: readonly string[], rounds: number, percent: number): Promise<void> {
   const memory = Math.round(totalmem() / 2 ** 30)
   console.log(`${availableParallelism()} cores of ${cpus()[0]?.model}, ${memory} GiB, Node ${process.versions.node}`)
   for (const name of names) {
     console.log(`\n${name}`)
-    await WORKLOADS.get(name)?.run(rounds)
+    await WORKLOADS.get(name)?.run(rounds, percent)
   }
 }

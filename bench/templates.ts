@@ -17,9 +17,9 @@ export function independentValues(count: number): string {
   return hot({ resources: Object.fromEntries(numbered(count, (index) => [`v${index}`, value(index)])) })
 }
 
-export function chainOfValues(count: number): string {
+export function chainOfValues(count: number, more: object = {}): string {
   const link = (index: number): object => value(index === 0 ? 'first' : { get_attr: [`v${index - 1}`, 'value'] })
-  return hot({ resources: Object.fromEntries(numbered(count, (index) => [`v${index}`, link(index)])) })
+  return hot({ resources: Object.fromEntries(numbered(count, (index) => [`v${index}`, link(index)])), ...more })
 }
 
 export function group(count: number, member: object, more: object = {}): object {

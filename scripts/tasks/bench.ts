@@ -3,7 +3,7 @@ import { measure, WORKLOADS } from '../../bench/main.ts'
 import { foreground } from '../foreground.ts'
 import { withLab } from '../lab.ts'
 
-function toRounds(text: string): number {
+function toCount(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Expected a whole number above 0.')
   return Number(text)
 }
@@ -11,10 +11,12 @@ function toRounds(text: string): number {
 program
   .name('npm run bench --')
   .addArgument(new Argument('[workload...]', 'all of them by default').choices([...WORKLOADS.keys()]))
-  .option('--rounds <count>', 'how often each contender runs', toRounds, 3)
+  .option('--rounds <count>', 'how often each contender runs', toCount, 3)
+  .option('--size <percent>', "the workload api's numbers of stacks and resources", toCount, 100)
   .parse()
 
 const names = program.args.length > 0 ? program.args : [...WORKLOADS.keys()]
-const work = (): Promise<number> => measure(names, program.opts<{ rounds: number }>().rounds).then(() => 0)
+const { rounds, size } = program.opts<{ rounds: number; size: number }>()
+const work = (): Promise<number> => measure(names, rounds, size).then(() => 0)
 const needsLab = names.some((name) => WORKLOADS.get(name)?.needsLab)
 process.exitCode = (await foreground('npm', ['run', 'build'])) || (await (needsLab ? withLab([], work) : work()))
