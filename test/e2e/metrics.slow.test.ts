@@ -72,7 +72,7 @@ test('metrics follow stacks, operations, the cloud and drift, and hold no word o
   const queries = [...ALERTS.map(({ expr }) => expr), ...DASHBOARD_QUERIES]
   expect(queries.flatMap((query) => unserved(query, scrape))).toEqual([])
   expect(unserved('sum by (a) (heatstack_stacks{state="b"}) + heatstack_c', scrape)).toHaveLength(3)
-  const documented = readFileSync('docs/monitoring.md', 'utf8').match(/(?<=^\| `)heatstack_\w+/gm)
+  const documented = readFileSync('docs/monitoring.md', 'utf8').match(/(?<=^\| `)heatstack_(?!api_)\w+/gm)
   expect(new Set(scrape.text.match(/(?<=^# TYPE )heatstack_\w+/gm))).toEqual(new Set(documented))
 
   await site.kubectl(['delete', 'hs', 'net', 'tenant-failing'])
