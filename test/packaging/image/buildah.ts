@@ -48,7 +48,7 @@ export class Buildah {
     const env = [`PATH=${dirname(node)}:/bin`]
     if (withNpm) {
       const npm = realpathSync((await outputOf('sh', ['-c', 'command -v npm'])).trim())
-      copy(join(npm, '../../..'), '/npm')
+      copy(dirname(dirname(npm)), '/npm')
       symlinkSync('/npm/bin/npm-cli.js', join(root, 'bin/npm'))
       mkdirSync(join(root, 'tmp'), { recursive: true })
       env.push(
