@@ -1,13 +1,10 @@
 import { randomUUID } from 'node:crypto'
-import { isDeepStrictEqual } from 'node:util'
 import { z } from 'zod'
 import { hasCode } from '../../kube/client.ts'
-import { deploymentOutcome } from '../protocol/deployment-outcome.ts'
-import { ApiError, badRequest, notFound, notSupported } from '../protocol/errors.ts'
+import { ApiError, badRequest, notSupported } from '../protocol/errors.ts'
 import { parseBody, timeOf } from '../protocol/json.ts'
 import type { StackSoftware } from '../reading/software.ts'
-import type { SoftwareConfig, SoftwareDeployment } from '../stacks/software-store.ts'
-import { requestFor } from './find-stack.ts'
+import { allSoftware, findConfig, findDeployment, softwareInStacks, withAgentReport } from './find-software.ts'
 import { type Call, type Reply, type Route, route } from './route.ts'
 
 const fields = z.record(z.string(), z.unknown())
@@ -30,55 +27,6 @@ const changeSchema = z.object({
 })
 const deploymentSchema = changeSchema.extend({ config_id: z.string(), server_id: z.string().min(1).max(36) })
 
-/** What the project's stacks have. With an id, it stops at the first stack of which `isEnough` holds, and tries the likely ones first. */
-async function inStacks(
-  call: Call,
-  id?: string,
-  isEnough = (_: StackSoftware): boolean => false,
-): Promise<StackSoftware> {
-  const { directory, reader } = call.services
-  const all: StackSoftware = { configs: [], deployments: [], servers: [] }
-  const stacks = call.namespace === undefined ? [] : directory.list(call.namespace).filter(({ command }) => command)
-  for (const { metadata } of stacks.toSorted((a, b) => Number(b.ids.has(id ?? '')) - Number(a.ids.has(id ?? '')))) {
-    const stack = await directory.read(metadata)
-    const own = stack && (await reader.run('software', requestFor(call, stack)))
-    if (!own) continue
-    if (isEnough(own)) return own
-    all.configs.push(...own.configs)
-    all.deployments.push(...own.deployments)
-    all.servers.push(...own.servers)
-  }
-  return all
-}
-
-async function findConfig(call: Call, id: string): Promise<SoftwareConfig> {
-  const find = ({ configs }: StackSoftware): SoftwareConfig | undefined => configs.find((each) => each.id === id)
-  const own = call.namespace === undefined ? undefined : await call.services.configs.find(call.namespace, id)
-  const found = own ?? find(await inStacks(call, id, (software) => find(software) !== undefined))
-  if (!found) throw notFound('Software config', id)
-  return found
-}
-
-async function findDeployment(call: Call, id: string): Promise<SoftwareDeployment> {
-  const find = ({ deployments }: StackSoftware): SoftwareDeployment | undefined =>
-    deployments.find((each) => each.id === id)
-  const own = call.namespace === undefined ? undefined : await call.services.deployments.find(call.namespace, id)
-  const found = own ?? find(await inStacks(call, id, (software) => find(software) !== undefined))
-  if (!found) throw notFound('Software deployment', id)
-  return found
-}
-
-async function everything(call: Call): Promise<StackSoftware> {
-  const { namespace, services } = call
-  const { configs, deployments, servers } = await inStacks(call)
-  if (namespace === undefined) return { configs, deployments, servers }
-  const [ownConfigs, ownDeployments] = await Promise.all([
-    services.configs.list(namespace),
-    services.deployments.list(namespace),
-  ])
-  return { servers, configs: [...ownConfigs, ...configs], deployments: [...ownDeployments, ...deployments] }
-}
-
 const changesWithStack = (id: string): ApiError =>
   notSupported(`${id} is a resource of a stack, and changes only with it.`)
 
@@ -99,7 +47,7 @@ async function createConfig({ services, projectId, body }: Call): Promise<Reply>
 }
 
 async function listConfigs(call: Call): Promise<Reply> {
-  const rows = (await everything(call)).configs.map(({ id, name, group, creation_time }) => ({
+  const rows = (await allSoftware(call)).configs.map(({ id, name, group, creation_time }) => ({
     id,
     name,
     group,
@@ -124,7 +72,7 @@ async function createDeployment(call: Call): Promise<Reply> {
   const { server_id: server } = given
   await findConfig(call, given.config_id)
   const isStacksServer = ({ servers }: StackSoftware): boolean => servers.includes(server)
-  if (isStacksServer(await inStacks(call, server, isStacksServer))) {
+  if (isStacksServer(await softwareInStacks(call, server, isStacksServer))) {
     throw notSupported(
       `The agent of server ${server} gets only the deployments of its own stack, so add this one to that stack's template.`,
     )
@@ -160,27 +108,6 @@ async function updateDeployment(call: Call): Promise<Reply> {
   return { body: { software_deployment: updated } }
 }
 
-/** The agent of a free-standing deployment reports to Swift. As in Heat, that is read when the deployment is shown. */
-async function withAgentReport(call: Call, deployment: SoftwareDeployment): Promise<SoftwareDeployment> {
-  const { services, caller, projectId, namespace = '' } = call
-  const { id, status, config_id: configId, updated_time: updated } = deployment
-  if (status !== 'IN_PROGRESS' || caller.projectId !== projectId) return deployment
-  const { inputs = [], outputs = [] } = (await services.configs.find(namespace, configId ?? '')) ?? {}
-  const inputOf = (wanted: string): unknown => inputs.find(({ name }) => name === wanted)?.value
-  const url = inputOf('deploy_signal_id')
-  if (inputOf('deploy_signal_transport') !== 'TEMP_URL_SIGNAL' || typeof url !== 'string') return deployment
-  const report = await services.reader.run('agentReport', { caller, url })
-  // An older report answers an earlier action.
-  if (!report || (updated && report.time <= Date.parse(updated))) return deployment
-  const outcome =
-    'fields' in report ? deploymentOutcome(report.fields, outputs) : { status: 'FAILED', status_reason: report.problem }
-  const ended = { ...deployment, ...outcome, updated_time: timeOf(report.time) }
-  const stored = await services.deployments
-    .update(namespace, id, (current) => (isDeepStrictEqual(current, deployment) ? ended : current))
-    .catch((error: unknown) => (hasCode(error, 409) ? ended : Promise.reject(error)))
-  return stored ?? ended
-}
-
 async function deleteDeployment(call: Call): Promise<Reply> {
   const { id } = await findDeployment(call, call.parts.deployment ?? '')
   if (!(await call.services.deployments.delete(call.namespace ?? '', id))) throw changesWithStack(id)
@@ -190,7 +117,7 @@ async function deleteDeployment(call: Call): Promise<Reply> {
 async function listDeployments(call: Call): Promise<Reply> {
   return {
     body: {
-      software_deployments: call.query.filter((await everything(call)).deployments, {
+      software_deployments: call.query.filter((await allSoftware(call)).deployments, {
         server_id: ({ server_id }) => server_id,
       }),
     },
@@ -199,7 +126,7 @@ async function listDeployments(call: Call): Promise<Reply> {
 
 /** The configs of a server's deployments, in the order in which its agent runs them. */
 async function serverMetadata(call: Call): Promise<Reply> {
-  const { configs, deployments } = await everything(call)
+  const { configs, deployments } = await allSoftware(call)
   const ids = new Set(
     deployments.flatMap(({ server_id, config_id }) => (server_id === call.parts.server ? config_id : [])),
   )
