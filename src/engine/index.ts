@@ -19,6 +19,7 @@ export { dryRunDeletion } from './dry-run/deletion.ts'
 export { storedInputs } from './dry-run/stored-inputs.ts'
 export { dryRunValidation } from './dry-run/validation.ts'
 export { CloudChanged } from './context/connect.ts'
+export { CANCELLED } from './machine/phase.ts'
 export { decideDeletion } from './machine/deletion-policy.ts'
 export { isDestructive } from './plan/plan.ts'
 

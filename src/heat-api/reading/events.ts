@@ -1,3 +1,4 @@
+import { CANCELLED } from '../../engine/index.ts'
 import { childPath, isWithin, nameOf, parentPath } from '../../engine/model/path.ts'
 import type { StoredEvent } from '../../engine/model/stack-status.ts'
 import { notFound } from '../protocol/errors.ts'
@@ -127,12 +128,25 @@ function asAdopted(events: PlacedEvent[]): PlacedEvent[] {
   )
 }
 
+/** `stack cancel --wait` fails at the first stack event that says FAILED, and Heat has none before the rollback. */
+function withoutCancelledUpdates(stored: readonly StoredEvent[]): StoredEvent[] {
+  const own = stored.filter(({ path, status }) => path === '' && HEAT_STATUS.test(status))
+  const rolledBack = own.filter(
+    ({ reason }, index) => reason === CANCELLED && own[index + 1]?.status === 'ROLLBACK_IN_PROGRESS',
+  )
+  return stored.filter((event) => !rolledBack.includes(event))
+}
+
 function eventsOf(view: StackView, depth: number): PlacedEvent[] {
   const stored = view.opened.events
   const { path } = view.request
   const levelOf = (each: string): number => (each === '' ? 0 : each.split('/').length)
   const deepest = levelOf(path) + depth
-  const all = matchingStatus(view, asAdopted(translate(view, stored)), stored.at(-1)?.sequence ?? 0)
+  const all = matchingStatus(
+    view,
+    asAdopted(translate(view, withoutCancelledUpdates(stored))),
+    stored.at(-1)?.sequence ?? 0,
+  )
   return all.filter(({ stackPath }) => isWithin(stackPath, path) && levelOf(stackPath) <= deepest)
 }
 
