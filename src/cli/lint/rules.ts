@@ -4,7 +4,7 @@ import { isDict, type Term } from '../../hot/value/value.ts'
 import { VERSIONS } from '../../hot/evaluate/versions.ts'
 import { childOf } from '../../hot/yaml/source-map.ts'
 import { looksSecret } from '../../client/text/secret-names.ts'
-import { RETIRED } from '../../resources/heat/retired.ts'
+import { successorOf } from '../../resources/heat/retired.ts'
 import { type Call, type Rule, type LintContext, subjectOf } from './lint-context.ts'
 
 const READS_RESOURCE = ['get_resource', 'get_attr', 'Ref', 'Fn::GetAtt']
@@ -67,7 +67,7 @@ const unusedHandles = onResources((context, name, type) => {
 })
 
 const retiredTypes = onResources((_context, _name, type) => {
-  const advice = RETIRED.get(type) ?? RETIRED.get(type.replace(/\w+$/, '*'))
+  const advice = successorOf(type)
   return advice && `Heat has retired the type ${type}; use ${advice}`
 })
 

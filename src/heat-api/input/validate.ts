@@ -1,14 +1,18 @@
 import { type Validated, validateOffline } from '../../engine/index.ts'
 import type { Constraint } from '../../hot/constraints/constraints.ts'
-import type { ParameterType, Scope, StackDefinition } from '../../hot/core/definition.ts'
+import type { ParameterType, Scope, StackDefinition, StackInput } from '../../hot/core/definition.ts'
 import type { Limits } from '../../hot/core/limits.ts'
+import { TemplateError } from '../../hot/core/template-error.ts'
 import type { ParameterSchema } from '../../hot/template/parameter-schema.ts'
 import { readTemplate } from '../../hot/template/template.ts'
 import { type Dict, isDict, isKnown, reveal, UNKNOWN, type Value } from '../../hot/value/value.ts'
 import { catalogue } from '../../resources/catalogue.ts'
+import type { Caller } from '../identity/caller.ts'
+import { badRequest } from '../protocol/errors.ts'
 import { exact } from '../protocol/json.ts'
-import type { Row } from '../protocol/query.ts'
+import type { Query, Row } from '../protocol/query.ts'
 import { dictAt, mergedEnvironment } from '../reading/environment.ts'
+import { checkServed } from '../reference/availability.ts'
 import type { Submission } from './prepare.ts'
 
 const TYPES: Readonly<Record<ParameterType, string>> = {
@@ -42,6 +46,7 @@ function parameterRow(name: string, schema: ParameterSchema, value: Value, fallb
   const fields: [string, Value | undefined][] = [
     ['Default', fallback ?? schema.default],
     ['Value', value],
+    ['Tags', schema.tags],
     ...constraints.flatMap((constraint) => Object.entries(constraintFields(constraint))),
     ['ConstraintDescription', constraints.flatMap((constraint) => constraint.description ?? []).join(' ') || null],
   ]
@@ -70,7 +75,9 @@ function describe({ stack, values, typeTree }: Described, defaults: Dict, limits
   const parameters = [...schemas].flatMap(([name, schema]) =>
     schema ? [[name, parameterRow(name, schema, values.get(name) ?? null, defaults.get(name) ?? null)] as const] : [],
   )
-  const nested = [...(typeTree ?? [])].flatMap(([name, { expanded }]) => {
+  // A group's stack has no file, and its first member stands for all.
+  const members = [...(typeTree ?? [])].slice(0, stack.file ? undefined : 1)
+  const nested = members.flatMap(([name, { expanded }]) => {
     const resource = stack.resources.get(name)
     if (!expanded || !resource) return []
     const inner = expanded.expansion.stack
@@ -93,10 +100,40 @@ function describe({ stack, values, typeTree }: Described, defaults: Dict, limits
   }
 }
 
-/** Parameters need no values here, so nothing is looked up in the cloud. Throws TemplateError. */
-export async function validateTemplate(submission: Submission, limits: Limits, showsNested: boolean): Promise<Row> {
+/** A default such as `''` for a number is a fault only if the stack gives no value, and Horizon has yet to ask for one. */
+function validateBeforeValues(input: StackInput, limits: Limits): Validated {
+  try {
+    return validateOffline(input, { catalogue, limits }, Date.now())
+  } catch (error) {
+    const problems = error instanceof TemplateError ? error.problems : []
+    const open = problems.flatMap(({ place }) => /^parameters\.(.+)\.default$/i.exec(place?.path ?? '')?.[1] ?? [])
+    if (open.length === 0) throw error
+    const parameters = new Map(open.map((name) => [name, UNKNOWN] as const))
+    return validateOffline({ ...input, parameters }, { catalogue, limits }, Date.now())
+  }
+}
+
+/** Heat's number for ResourceTypeUnavailable, the one error that can be ignored. */
+const SERVICE_IS_MISSING = 99_001
+
+function ignoredErrors(query: Query): number[] {
+  const codes = query.text('ignore_errors')?.split(',').filter(Boolean).map(Number) ?? []
+  if (!codes.every(Number.isInteger)) throw badRequest('ignore_errors must be numbers with commas between them.')
+  return codes
+}
+
+/** Parameters need no values here, so nothing is looked up in the cloud. Throws TemplateError and ApiError. */
+export async function validateTemplate(
+  submission: Submission,
+  caller: Caller,
+  query: Query,
+  limits: Limits,
+): Promise<Row> {
+  const showsNested = query.flag('show_nested')
+  const needsServices = !ignoredErrors(query).includes(SERVICE_IS_MISSING)
   const { input } = await submission.read()
-  const { stack, typeTree } = validateOffline(input, { catalogue, limits }, Date.now())
+  const { stack, typeTree, objectTypes } = validateBeforeValues(input, limits)
+  if (needsServices) for (const { type } of objectTypes) checkServed(caller, type)
   const environment = new Map(mergedEnvironment(input, limits))
   environment.delete('encrypted_param_names')
   // Heat registers each file that is used as a type under its own name.

@@ -1,5 +1,6 @@
 import { SERVICES } from '../../resources/catalogue.ts'
 import { type Caller, isAdmin } from '../identity/caller.ts'
+import { ApiError } from '../protocol/errors.ts'
 
 /** The types that Heat's default policy keeps for administrators, as the services behind them do. */
 const FOR_ADMINS = [
@@ -23,8 +24,18 @@ export function isForAdmins(type: string): boolean {
   return FOR_ADMINS.some((pattern) => pattern.test(type))
 }
 
+function isServed({ services }: Caller, type: string): boolean {
+  return CATALOG_TYPES.get(type)?.some((service) => services.includes(service)) ?? true
+}
+
+/** Throws ApiError if the caller's catalog lacks the service behind a type. */
+export function checkServed(caller: Caller, type: string): void {
+  if (isServed(caller, type)) return
+  const service = CATALOG_TYPES.get(type)?.[0]
+  throw new ApiError(400, 'ResourceTypeUnavailable', `${type} needs the ${service} service, which this cloud lacks.`)
+}
+
 /** Whether the caller's roles and cloud let them use a type. */
 export function isAvailableTo(caller: Caller, type: string): boolean {
-  const isServed = CATALOG_TYPES.get(type)?.some((service) => caller.services.includes(service)) ?? true
-  return isServed && (isAdmin(caller) || !isForAdmins(type))
+  return isServed(caller, type) && (isAdmin(caller) || !isForAdmins(type))
 }

@@ -1,18 +1,29 @@
 import type { PropertyConstraint, PropertySpec, ResourceType, Schema } from '../../engine/index.ts'
 import { DEFAULT_LIMITS } from '../../hot/core/limits.ts'
 import { compileRegex, matchesWhole, RegexError } from '../../hot/regex/index.ts'
+import { Registry } from '../../hot/template/registry.ts'
 import { catalogue } from '../../resources/catalogue.ts'
+import { successorOf } from '../../resources/heat/retired.ts'
 import { type Caller, isAdmin } from '../identity/caller.ts'
 import { ApiError, badRequest, forbidden, notFound } from '../protocol/errors.ts'
 import { exact } from '../protocol/json.ts'
 import type { Query, Row } from '../protocol/query.ts'
-import { isAvailableTo, isForAdmins } from './availability.ts'
+import { checkServed, isAvailableTo, isForAdmins } from './availability.ts'
 
 const SUPPORT_STATUSES = ['UNKNOWN', 'SUPPORTED', 'DEPRECATED', 'UNSUPPORTED', 'HIDDEN']
 
 type AnyType = ResourceType<unknown>
 
-const supportOf = ({ warning }: AnyType): string => (warning === undefined ? 'SUPPORTED' : 'DEPRECATED')
+/** Heat still lists these. The other types that it has retired work, and are left out of lists. */
+const DEPRECATED = new Set(['OS::Aodh::Alarm', 'OS::Glance::Image'])
+
+/** Knows the old names of types, such as `OS::Quantum::Net`. */
+const STOCK_REGISTRY = new Registry(new Map(), new Map(), (name) => catalogue.types.has(name))
+
+function supportOf({ name }: AnyType): string {
+  if (successorOf(name) === undefined) return 'SUPPORTED'
+  return DEPRECATED.has(name) ? 'DEPRECATED' : 'HIDDEN'
+}
 
 /** A pattern comes from the caller, so it runs under the limits of a template's. */
 function startsLike(pattern: string | undefined): (name: string) => boolean {
@@ -24,16 +35,14 @@ function startsLike(pattern: string | undefined): (name: string) => boolean {
 export function listResourceTypes(caller: Caller, query: Query): unknown[] {
   const status = query.text('support_status')
   if (status !== undefined && !SUPPORT_STATUSES.includes(status))
-    throw badRequest(`support_status must be one of ${SUPPORT_STATUSES.join(', ')}.`)
+    throw new ApiError(400, 'Invalid', `support_status must be one of ${SUPPORT_STATUSES.join(', ')}.`)
   if (query.text('version') !== undefined)
     throw badRequest("Types cannot be filtered by Heat's release, because this is not Heat.")
   try {
     const isNamed = startsLike(query.text('name'))
     const types = [...catalogue.types.values()]
-      .filter(
-        (type) =>
-          isAvailableTo(caller, type.name) && isNamed(type.name) && supportOf(type) === (status ?? supportOf(type)),
-      )
+      .filter((type) => supportOf(type) !== 'HIDDEN' && supportOf(type) === (status ?? supportOf(type)))
+      .filter(({ name }) => isAvailableTo(caller, name) && isNamed(name))
       .toSorted((a, b) => (a.name < b.name ? -1 : 1))
     return types.map(({ name, summary }) =>
       query.flag('with_description') ? { resource_type: name, description: summary } : name,
@@ -47,11 +56,11 @@ export function listResourceTypes(caller: Caller, query: Query): unknown[] {
 
 /** Throws ApiError. */
 export function typeNamed(caller: Caller, name: string): AnyType {
-  const type = catalogue.types.get(name)
+  const resolved = STOCK_REGISTRY.resolve(name, '')
+  const type = resolved.kind === 'builtin' ? catalogue.types.get(resolved.name) : undefined
   if (!type) throw notFound('Resource Type', name)
-  if (isForAdmins(name) && !isAdmin(caller)) throw forbidden(`You are not authorized to use ${name}.`)
-  if (!isAvailableTo(caller, name))
-    throw new ApiError(400, 'ResourceTypeUnavailable', `This cloud lacks the service behind ${name}.`)
+  if (isForAdmins(type.name) && !isAdmin(caller)) throw forbidden(`You are not authorized to use ${name}.`)
+  checkServed(caller, type.name)
   return type
 }
 
@@ -66,7 +75,8 @@ export function shownAttributes({ attributes }: AnyType): [name: string, descrip
   return [...own, ['show', 'Everything that the cloud says of it.']]
 }
 
-function constraintRow(constraint: PropertyConstraint): Row {
+/** A constraint as HOT writes it. */
+export function constraintRow(constraint: PropertyConstraint): Row {
   switch (constraint.kind) {
     case 'allowed_values':
       return { allowed_values: exact(constraint.values) }
@@ -99,11 +109,13 @@ function propertyRows(schema: Schema): Row {
 }
 
 export function showResourceType(type: AnyType, query: Query): Row {
+  const successor = successorOf(type.name)
+  const message = type.warning ?? (successor ? `Use ${successor}.` : null)
   return {
     resource_type: type.name,
     description: query.flag('with_description') ? type.summary : undefined,
     properties: propertyRows(type.properties),
     attributes: Object.fromEntries(shownAttributes(type).map(([name, description]) => [name, { description }])),
-    support_status: { status: supportOf(type), message: type.warning ?? null, version: null, previous_status: null },
+    support_status: { status: supportOf(type), message, version: null, previous_status: null },
   }
 }

@@ -1,55 +1,9 @@
-import { badRequest, forbidden } from '../protocol/errors.ts'
-import { timeOf } from '../protocol/json.ts'
-import { type Filters, type Query, splitStatus } from '../protocol/query.ts'
+import { forbidden } from '../protocol/errors.ts'
+import { matching, pageOf } from '../stacks/stack-list.ts'
 import { stackRow } from '../stacks/stack-row.ts'
 import type { ProjectStack, StackFacts } from '../stacks/summary.ts'
 import { requestFor } from './find-stack.ts'
 import { type Call, type Reply, type Route, route } from './route.ts'
-
-/** Sahara's stacks have this tag, and Heat leaves them out of lists. */
-const HIDDEN_TAG = 'data-processing-cluster'
-
-const FILTERS: Filters<StackFacts> = {
-  id: ({ id }) => id,
-  name: ({ name }) => name,
-  action: ({ status }) => splitStatus(status).action,
-  tenant: ({ projectId }) => projectId,
-  username: ({ owner }) => owner,
-  owner_id: ({ parent }) => parent,
-}
-
-const SORT_KEYS = new Map<string, (stack: StackFacts) => string>([
-  ['stack_name', ({ name }) => name.toLowerCase()],
-  ['stack_status', ({ status }) => splitStatus(status).progress],
-  ['creation_time', ({ createdAt }) => timeOf(createdAt) ?? ''],
-  ['updated_time', ({ updatedAt }) => timeOf(updatedAt) ?? ''],
-])
-
-function matching(stacks: readonly StackFacts[], query: Query): StackFacts[] {
-  const [all, any, notAll, notAny] = ['tags', 'tags_any', 'not_tags', 'not_tags_any'].map((name) =>
-    query.text(name)?.split(','),
-  )
-  const statuses = query.all('status')
-  const showsHidden = query.flag('show_hidden')
-  return query.filter(stacks, FILTERS).filter(({ tags, status }) => {
-    const has = (tag: string): boolean => tags.includes(tag)
-    const isTagged = all?.every(has) !== false && any?.some(has) !== false && !notAll?.every(has) && !notAny?.some(has)
-    const hasStatus =
-      statuses.length === 0 || statuses.includes(status) || statuses.includes(splitStatus(status).progress)
-    return isTagged && hasStatus && (showsHidden || !has(HIDDEN_TAG))
-  })
-}
-
-function sorted(stacks: readonly StackFacts[], query: Query): StackFacts[] {
-  const keys = [...query.all('sort_keys'), 'creation_time'].map((name) => {
-    const key = SORT_KEYS.get(name)
-    if (!key) throw badRequest(`Stacks can be sorted by ${[...SORT_KEYS.keys()].join(', ')}.`)
-    return key
-  })
-  const direction = query.isAscending ? 1 : -1
-  const keyed = stacks.map((stack) => ({ stack, key: [...keys.map((key) => key(stack)), stack.id].join('\0') }))
-  return keyed.sort((a, b) => (a.key < b.key ? -direction : direction)).map(({ stack }) => stack)
-}
 
 async function nestedIn(call: Call, roots: readonly ProjectStack[]): Promise<StackFacts[]> {
   const { directory, reader } = call.services
@@ -70,6 +24,17 @@ async function deletedIn(
   return (await services.deleted.list(namespace)).filter(({ id }) => !ids.has(id))
 }
 
+/** The last stack of one page may be deleted before the next is asked for. As in Heat, an unknown marker is no marker. */
+async function markerOf(
+  { query, namespace, services }: Call,
+  stacks: readonly StackFacts[],
+): Promise<StackFacts | undefined> {
+  const marker = query.text('marker')
+  if (marker === undefined) return undefined
+  const listed = stacks.find(({ id }) => id === marker)
+  return listed ?? (namespace === undefined ? undefined : services.deleted.find(namespace, marker))
+}
+
 /** As in Heat, an administrator's list has every project's stacks. */
 async function select(call: Call): Promise<{ page: StackFacts[]; count: number; isGlobal: boolean }> {
   const { query, services, crossesProjects: isGlobal } = call
@@ -80,8 +45,9 @@ async function select(call: Call): Promise<{ page: StackFacts[]; count: number; 
   const roots = hasAny ? services.directory.list(namespace) : []
   const nested = query.flag('show_nested') ? await nestedIn(call, roots) : []
   const deleted = query.flag('show_deleted') && hasAny ? await deletedIn(call, namespace, roots) : []
-  const stacks = sorted(matching([...roots, ...nested, ...deleted], query), query)
-  return { page: query.page(stacks, ({ id }) => id), count: stacks.length, isGlobal }
+  const all = [...roots, ...nested, ...deleted]
+  const stacks = matching(all, query)
+  return { page: pageOf(stacks, query, await markerOf(call, all)), count: stacks.length, isGlobal }
 }
 
 async function list(call: Call): Promise<Reply> {

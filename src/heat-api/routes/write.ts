@@ -131,13 +131,13 @@ function previewsUpdate(isPatch: boolean): Route['handle'] {
   }
 }
 
-async function validate({ caller, services, body, namespace, projectId, query }: Call): Promise<Reply> {
+async function validate({ caller, services, body, namespace, projectId, queryFields }: Call): Promise<Reply> {
   return {
     body: await services.checker.run('validate', {
       caller,
       namespace: namespace ?? projectId,
       body,
-      showsNested: query.flag('show_nested'),
+      query: queryFields,
     }),
   }
 }

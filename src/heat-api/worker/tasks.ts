@@ -118,9 +118,11 @@ export class Tasks {
     })
   }
 
-  async validate(request: InputRequest & { readonly showsNested: boolean }): Promise<string> {
+  async validate(request: InputRequest & { readonly query: QueryFields }): Promise<string> {
     const submission = new Submission(this.#context, request, undefined)
-    return JSON.stringify(await validateTemplate(submission, this.#context.flags.limits, request.showsNested))
+    return JSON.stringify(
+      await validateTemplate(submission, request.caller, new Query(request.query), this.#context.flags.limits),
+    )
   }
 
   async #view(request: StackRequest): Promise<StackView> {

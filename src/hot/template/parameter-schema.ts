@@ -16,6 +16,8 @@ export interface ParameterSchema extends ParameterDetails {
   readonly defaultKey: string
   readonly constraints: readonly Constraint[]
   readonly immutable: boolean
+  /** Null when there are none. */
+  readonly tags: Value
   /** Within the parameter's declaration. */
   readonly locate: Locate
 }
@@ -59,6 +61,7 @@ export function readParameter(
     constraints,
     hidden: hot ? truthy(written.get('hidden') ?? null) : str(written.get('NoEcho') ?? null).toLowerCase() === 'true',
     immutable: truthy(written.get('immutable') ?? null),
+    tags: written.get('tags') ?? null,
     locate,
   }
 }

@@ -1,5 +1,5 @@
 /** What to use in place of each type that Heat has deprecated, hidden or dropped. */
-export const RETIRED: ReadonlyMap<string, string> = new Map(
+const RETIRED: ReadonlyMap<string, string> = new Map(
   Object.entries({
     'OS::Heat::SoftwareDeployments': 'OS::Heat::SoftwareDeploymentGroup',
     'OS::Heat::StructuredDeployments': 'OS::Heat::StructuredDeploymentGroup',
@@ -24,3 +24,8 @@ export const RETIRED: ReadonlyMap<string, string> = new Map(
     'OS::Magnum::BayModel': 'OS::Magnum::ClusterTemplate',
   }),
 )
+
+/** Undefined unless Heat has retired the type. */
+export function successorOf(type: string): string | undefined {
+  return RETIRED.get(type) ?? RETIRED.get(type.replace(/\w+$/, '*'))
+}
