@@ -28,7 +28,7 @@ function createServices(flags: Flags, log: Logger): Services & { readonly secret
   const watched = flags.namespace
   const keystone = new Keystone(flags.authUrl)
   const namespaces = new ProjectNamespaces(client, log, flags)
-  const deleted = new DeletedStacks(client)
+  const deleted = new DeletedStacks(client, namespaces)
   const secrets = new StackSecrets({ client, log, watched, stackNamed: (name) => directory.watched(name) })
   const directory: StackDirectory = new StackDirectory({
     client,

@@ -40,7 +40,7 @@ export class Admission {
     if (!keystone.hasValidated(token) && !this.#badTokens.take(address, 0, performance.now()))
       throw tooManyRequests('Too many tokens from this address were refused.')
     const caller = await keystone.validate(token, address).catch((error: unknown) => {
-      if (error instanceof ApiError && error.status === 401) this.#badTokens.charge(address, 1, performance.now())
+      if (error instanceof ApiError && error.status < 500) this.#badTokens.charge(address, 1, performance.now())
       throw error
     })
     if (!this.#requests.take(caller.projectId, 1, performance.now())) {

@@ -1,7 +1,7 @@
 import { Server as TlsServer } from 'node:tls'
 import { fastify, type FastifyInstance, type FastifyReply, type FastifyRequest } from 'fastify'
 import type { Logger } from 'pino'
-import { decodeDocument, EncodingError } from '../../hot/value/encoding.ts'
+import { EncodingError } from '../../hot/value/encoding.ts'
 import { hasCode, KubeError } from '../../kube/client.ts'
 import { followCertificate, readCertificate } from '../../signals/certificate.ts'
 import type { Flags } from '../config/flags.ts'
@@ -11,8 +11,9 @@ import { Query, type QueryFields } from '../protocol/query.ts'
 import type { Call, Reply, Route, Services } from '../routes/route.ts'
 import { ROUTES } from '../routes/routes.ts'
 import { OutdatedStack } from '../worker/thread.ts'
-import { Admission, type Admitted } from './admission.ts'
+import { Admission } from './admission.ts'
 import type { ApiMetrics } from './metrics.ts'
+import { RequestBodies } from './request-bodies.ts'
 
 const METHODS = ['GET', 'POST', 'PUT', 'PATCH', 'DELETE'] as const
 const TIMEOUTS = { requestTimeout: 60_000, connectionTimeout: 120_000 }
@@ -27,7 +28,7 @@ export interface ServerOptions {
   isReady(): boolean
 }
 
-type Request = FastifyRequest<{ Params: Record<string, string>; Querystring: QueryFields; Body: Buffer | undefined }>
+type Request = FastifyRequest<{ Params: Record<string, string>; Querystring: QueryFields }>
 
 /** Heat's server decodes a path before it routes it, so clients encode the slash in `name/id`. A stack's ARN stands for its id. */
 function normalised(url = '/'): string {
@@ -52,7 +53,7 @@ function send(reply: FastifyReply, { status = 200, body, location }: Reply): Fas
 }
 
 /** Undefined for a fault of ours. */
-function refusalOf(error: unknown, { maxBodyBytes }: Flags): ApiError | undefined {
+function refusalOf(error: unknown): ApiError | undefined {
   if (error instanceof ApiError) return error
   if (error instanceof EncodingError) return badRequest(`The request's body ${error.message}`)
   if (hasCode(error, 403) && error.message.includes('exceeded quota'))
@@ -62,22 +63,10 @@ function refusalOf(error: unknown, { maxBodyBytes }: Flags): ApiError | undefine
   if (error instanceof KubeError && (error.code === 429 || error.code >= 500))
     return unavailable('Kubernetes is not available; try again.')
   const status = error instanceof Error && 'statusCode' in error ? Number(error.statusCode) : 500
-  if (status === 413)
-    return new ApiError(
-      413,
-      'RequestLimitExceeded',
-      `The request's body is larger than ${maxBodyBytes} bytes, which is the limit.`,
-    )
   return status < 500 ? new ApiError(status, 'HTTPBadRequest', 'The request is malformed.') : undefined
 }
 
-async function answer(route: Route, call: Call, log: Logger): Promise<Reply> {
-  const { services, caller, namespace } = call
-  if (namespace !== undefined) {
-    await services.credentials
-      .removeUnused(caller, namespace)
-      .catch((error: unknown) => log.warn({ error: String(error) }, 'cannot remove unused credentials'))
-  }
+async function answer(route: Route, call: Call): Promise<Reply> {
   for (let attempt = 1; ; attempt++) {
     try {
       return await route.handle(call)
@@ -88,35 +77,41 @@ async function answer(route: Route, call: Call, log: Logger): Promise<Reply> {
 }
 
 function addRoutes(app: FastifyInstance, { services, log }: ServerOptions): void {
+  const { flags, credentials } = services
   const admission = new Admission(services)
-  const admitted = new WeakMap<FastifyRequest, Admitted>()
+  const bodies = new RequestBodies(flags.maxBodyBytes)
+
+  async function serve(route: Route, request: Request): Promise<Reply> {
+    const { params, query, url, ip: address } = request
+    const [token] = [request.headers['x-auth-token']].flat()
+    const admitted = await admission.admit({ route, token, projectId: params.project ?? '', address })
+    const { caller, projectId, namespace } = admitted
+    const call = {
+      ...admitted,
+      services,
+      base: baseOf(request, flags),
+      parts: { ...params },
+      query: new Query(query),
+      queryFields: { ...query },
+      search: /\?.*/s.exec(url)?.[0] ?? '',
+    }
+    try {
+      return await bodies.use(request.raw, caller.projectId, (body) => answer(route, { ...call, body }))
+    } finally {
+      // Whoever writes Secrets in another project's namespace could name any of an administrator's credentials there.
+      if (namespace !== undefined && projectId === caller.projectId) {
+        await credentials
+          .removeUnused(caller, namespace)
+          .catch((error: unknown) => log.warn({ error: String(error) }, 'cannot remove unused credentials'))
+      }
+    }
+  }
+
   for (const route of ROUTES) {
     app.route({
       method: route.method,
       url: `/v1/:project${route.path}`,
-      async onRequest(request: Request) {
-        const [token] = [request.headers['x-auth-token']].flat()
-        admitted.set(
-          request,
-          await admission.admit({ route, token, projectId: request.params.project ?? '', address: request.ip }),
-        )
-      },
-      async handler(request: Request, reply) {
-        const { params, query, url, body } = request
-        const caller = admitted.get(request)
-        if (!caller) throw new Error('a request was not admitted')
-        const call = {
-          ...caller,
-          services,
-          base: baseOf(request, services.flags),
-          parts: { ...params },
-          query: new Query(query),
-          queryFields: { ...query },
-          search: /\?.*/s.exec(url)?.[0] ?? '',
-          body: body ? decodeDocument(body) : '',
-        }
-        return send(reply, await answer(route, call, log))
-      },
+      handler: async (request: Request, reply) => send(reply, await serve(route, request)),
     })
   }
 }
@@ -146,7 +141,7 @@ export async function listen(options: ServerOptions): Promise<FastifyInstance> {
   const { flags } = services
   const certificate = flags.tlsCert && flags.tlsKey ? { cert: flags.tlsCert, key: flags.tlsKey } : undefined
   const onError = (error: unknown, request: FastifyRequest, reply: FastifyReply): void => {
-    const refusal = refusalOf(error, flags)
+    const refusal = refusalOf(error)
     if (!refusal) log.error({ route: request.routeOptions.url, err: error }, 'cannot answer a request')
     const { status, body } =
       refusal ?? new ApiError(500, 'InternalError', "The request failed; the server's log says why.")
@@ -157,14 +152,14 @@ export async function listen(options: ServerOptions): Promise<FastifyInstance> {
   const app = fastify({
     ...TIMEOUTS,
     ...(certificate && { https: await readCertificate(certificate) }),
-    bodyLimit: flags.maxBodyBytes,
     exposeHeadRoutes: false,
     routerOptions: { ignoreTrailingSlash: true, maxParamLength: 1024 },
     rewriteUrl: ({ url }) => normalised(url),
     frameworkErrors: onError,
   })
   app.removeAllContentTypeParsers()
-  app.addContentTypeParser('*', { parseAs: 'buffer' }, (_, body, done) => done(null, body))
+  // A route reads the body itself, once the caller is admitted.
+  app.addContentTypeParser('*', (_request, _body, done) => done(null))
   app.setErrorHandler(onError)
   app.addHook('onResponse', (request, { statusCode: code, elapsedTime: millis }, done) => {
     const { url: route } = request.routeOptions

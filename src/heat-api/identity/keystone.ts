@@ -56,7 +56,12 @@ export class Keystone {
   validate(token: string, address: string): Promise<Caller> {
     const keepMillis = ({ expiresAt }: Caller): number => Math.min(TOKEN_MILLIS, expiresAt - Date.now())
     return this.#tokens.run(digestOf(token), keepMillis, NEVER, async () => {
-      const caller = await this.#validations.run(address, NEVER, () => this.#describe(token))
+      const caller = await this.#validations
+        .run(address, NEVER, () => this.#describe(token))
+        .catch((error: unknown) => {
+          if (error instanceof ApiError && error.status < 500) this.#validated.delete(digestOf(token))
+          throw error
+        })
       this.#validated.set(digestOf(token), true)
       return caller
     })
@@ -111,7 +116,13 @@ export class Keystone {
 
   async #describe(token: string): Promise<Caller> {
     const { status, body } = await this.#send('GET', '/auth/tokens', token)
-    if ([400, 401, 403, 404].includes(status)) throw unauthorized('The token has expired, or is not from this cloud.')
+    if (status === 403) {
+      throw forbidden(
+        "Keystone's policy identity:validate_token does not let this token check itself. By default that is so for the " +
+          'token of a trust with impersonation.',
+      )
+    }
+    if ([400, 401, 404].includes(status)) throw unauthorized('The token has expired, or is not from this cloud.')
     const details = status === 200 ? tokenSchema.safeParse(body).data?.token : undefined
     if (!details) throw unavailable(`Keystone could not check the token: it answered HTTP ${status}.`)
     const { user, project, roles, catalog, application_credential: credential } = details

@@ -30,7 +30,7 @@ const deploymentSchema = changeSchema.extend({ config_id: z.string(), server_id:
 const changesWithStack = (id: string): ApiError =>
   notSupported(`${id} is a resource of a stack, and changes only with it.`)
 
-async function createConfig({ services, projectId, body }: Call): Promise<Reply> {
+async function createConfig({ services, projectId, caller, body }: Call): Promise<Reply> {
   const given = parseBody(configSchema, body)
   const config = {
     id: randomUUID(),
@@ -42,7 +42,7 @@ async function createConfig({ services, projectId, body }: Call): Promise<Reply>
     options: given.options ?? {},
     creation_time: timeOf(Date.now()),
   }
-  await services.configs.create(await services.namespaces.ensure(projectId), config)
+  await services.configs.create(await services.namespaces.ensure(projectId, caller), config)
   return { body: { software_config: config } }
 }
 
@@ -67,7 +67,7 @@ async function deleteConfig(call: Call): Promise<Reply> {
 }
 
 async function createDeployment(call: Call): Promise<Reply> {
-  const { services, projectId } = call
+  const { services, projectId, caller } = call
   const given = parseBody(deploymentSchema, call.body)
   const { server_id: server } = given
   await findConfig(call, given.config_id)
@@ -88,7 +88,7 @@ async function createDeployment(call: Call): Promise<Reply> {
     status_reason: given.status_reason ?? '',
     creation_time: timeOf(Date.now()),
   }
-  await services.deployments.create(await services.namespaces.ensure(projectId), deployment)
+  await services.deployments.create(await services.namespaces.ensure(projectId, caller), deployment)
   return { body: { software_deployment: deployment } }
 }
 

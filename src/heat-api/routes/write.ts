@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { AS_IN_HEAT } from '../../api/heat-api-stack.ts'
 import { statusOf } from '../../api/heat-stack.ts'
-import type { SpecInput } from '../../api/spec.ts'
+import { type SpecInput, specSchema } from '../../api/spec.ts'
 import { pathOf, SECRETS } from '../../kube/objects.ts'
 import { segmentName } from '../../store/segment.ts'
 import type { PreparedInput } from '../input/prepare.ts'
@@ -52,7 +52,7 @@ async function create(call: Call): Promise<Reply> {
   requireOwnProject(call)
   const prepared = await services.checker.run('prepare', { caller, namespace: call.namespace ?? projectId, body })
   const { name, input, formerId, tags } = prepared
-  const namespace = await services.namespaces.ensure(projectId)
+  const namespace = await services.namespaces.ensure(projectId, caller)
   await requireFreeName(call, namespace, name)
   const id =
     formerId === undefined || (await services.directory.byId(namespace, formerId, true)) ? randomUUID() : formerId
@@ -147,10 +147,14 @@ async function remove(call: Call): Promise<Reply> {
   const stack = await findRoot(call)
   const credentialOf = await credentialIfBroken(call, stack)
   const isRetry = stack.status === 'DELETE_FAILED'
-  if (credentialOf ?? isRetry) {
+  // An abandon that was cut short between its two writes has left its policy behind.
+  const wouldAbandon =
+    !stack.metadata.deletionTimestamp && specSchema.parse(stack.object.spec).deletionPolicy !== 'Delete'
+  if (credentialOf ?? (isRetry || wouldAbandon)) {
     const command = { action: 'DELETE', time: Date.now(), request: 'retry' } as const
     await writer.change(stack, () => ({
       credentialOf,
+      ...(wouldAbandon && { forget: false, spec: { deletionPolicy: 'Delete' } }),
       ...(isRetry && { notes: { command }, requests: { retry: {} } }),
     }))
   }

@@ -4,6 +4,7 @@ import { parseJson } from '../../kube/json.ts'
 import { CONFIG_MAPS, type DataObject, pathOf } from '../../kube/objects.ts'
 import { stackReason } from '../protocol/reasons.ts'
 import { CONTENT_LABEL, UUID } from './names.ts'
+import type { ProjectNamespaces } from './namespaces.ts'
 import type { StackFacts, StackSummary } from './summary.ts'
 
 const KEEP_MILLIS = 24 * 3_600_000
@@ -23,8 +24,8 @@ const recordSchema = z.object({
   deletedAt: z.number(),
 })
 
-function factsIn(record: DataObject | undefined): StackFacts | undefined {
-  const stored = recordSchema.safeParse(parseJson(record?.data?.stack ?? '')).data
+function factsIn(record: DataObject): StackFacts | undefined {
+  const stored = recordSchema.safeParse(parseJson(record.data?.stack ?? '')).data
   return stored && { ...stored, status: 'DELETE_COMPLETE', reason: stackReason('DELETE_COMPLETE', '') }
 }
 
@@ -33,8 +34,10 @@ const recordName = (id: string): string => `heatstack-deleted-${id}`
 /** For a day, a ConfigMap says that a stack was deleted. It counts only once the HeatStack has gone. */
 export class DeletedStacks {
   readonly #client: KubeClient
+  readonly #namespaces: ProjectNamespaces
 
-  constructor(client: KubeClient) {
+  constructor(client: KubeClient, namespaces: ProjectNamespaces) {
+    this.#namespaces = namespaces
     this.#client = client
   }
 
@@ -54,14 +57,14 @@ export class DeletedStacks {
   }
 
   async find(namespace: string, id: string): Promise<StackFacts | undefined> {
-    return UUID.test(id)
-      ? factsIn(await this.#client.find(pathOf(CONFIG_MAPS, { namespace, name: recordName(id) })))
-      : undefined
+    if (!UUID.test(id)) return undefined
+    const record = await this.#client.find<DataObject>(pathOf(CONFIG_MAPS, { namespace, name: recordName(id) }))
+    return record && this.#inProject(record)
   }
 
   /** Without a namespace, those of the whole cluster. */
   async list(namespace?: string): Promise<StackFacts[]> {
-    return (await this.#records(namespace)).flatMap((record) => factsIn(record) ?? [])
+    return (await this.#records(namespace)).flatMap((record) => this.#inProject(record) ?? [])
   }
 
   async deleteOld(namespace?: string): Promise<void> {
@@ -70,6 +73,12 @@ export class DeletedStacks {
       if (Date.now() - (factsIn(record)?.deletedAt ?? 0) > KEEP_MILLIS)
         await this.#client.delete(pathOf(CONFIG_MAPS, metadata), metadata.uid)
     }
+  }
+
+  /** Anyone may write a ConfigMap in a namespace of their own, so a record counts only in that of its project. */
+  #inProject(record: DataObject): StackFacts | undefined {
+    const facts = factsIn(record)
+    return facts?.projectId === this.#namespaces.projectOf(record.metadata.namespace) ? facts : undefined
   }
 
   async #records(namespace: string | undefined): Promise<DataObject[]> {

@@ -2,6 +2,7 @@ import { hasCode, type KubeClient } from '../../kube/client.ts'
 import { Informer, type Log } from '../../kube/informer.ts'
 import { type Collection, type KubeObject, pathOf } from '../../kube/objects.ts'
 import type { Flags } from '../config/flags.ts'
+import type { Caller } from '../identity/caller.ts'
 import { forbidden } from '../protocol/errors.ts'
 import { PROJECT_LABEL } from './names.ts'
 
@@ -54,10 +55,11 @@ export class ProjectNamespaces {
     )
   }
 
-  /** Throws ApiError. */
-  async ensure(project: string): Promise<string> {
+  /** Only Keystone can vouch for a project's id, so a namespace is made only for the token's own. Throws ApiError. */
+  async ensure(project: string, caller: Caller): Promise<string> {
     const known = this.of(project)
     if (known !== undefined) return known
+    if (project !== caller.projectId) throw forbidden("A project's first object needs a token of that project.")
     if (!PLAIN_ID.test(project)) throw forbidden(`The id of project ${project} cannot be part of a namespace's name.`)
     const name = `heat-${project}`
     const metadata = { name, labels: { [PROJECT_LABEL]: project } }

@@ -31,6 +31,7 @@ export interface Change {
   readonly credentialOf?: Caller
   /** The start of each annotation's value, and what follows its token. */
   readonly requests?: Partial<Record<RequestName, { readonly value?: string; readonly reason?: string }>>
+  /** Whether deleting the HeatStack leaves its resources and keeps no state. False takes that back. */
   readonly forget?: boolean
 }
 
@@ -162,7 +163,7 @@ export class StackWriter {
     const changed = {
       ...annotations,
       ...Object.fromEntries(requests),
-      ...(change.forget && { [requestAnnotation('forget')]: uid }),
+      ...(change.forget !== undefined && { [requestAnnotation('forget')]: change.forget ? uid : '' }),
       [NOTES_ANNOTATION]: JSON.stringify({ ...notesOf(object.metadata), ...change.notes }),
     }
     return this.#options.client.patch(pathOf(HEAT_STACKS, object.metadata), [
