@@ -1,18 +1,32 @@
+import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { ClusterClient } from '../cluster/client.ts'
 import { IMAGE_ENVIRONMENT, IMAGE_NODE_FLAGS } from '../operator/image-settings.ts'
 import { applyWithoutPods, HOME, installOnce } from '../operator/install.ts'
-import { answersOk, Daemon, type Exit, freePort } from '../process/process.ts'
+import { Daemon, type Exit, freePort } from '../process/process.ts'
+import { send } from './client.ts'
 
 export interface HeatApiOptions {
   readonly cluster: { readonly kubeconfig: string }
   readonly authUrl: string
   /** Without them it serves all projects, which needs a cluster of its own. */
   readonly namespaces?: readonly (string | { readonly name: string })[]
+  /** False, without `namespaces`, serves the projects of every labelled namespace. */
+  readonly allProjects?: boolean
+  /** For --allow-network. By default, all of loopback. */
+  readonly network?: string
+  /** Puts the process's calendar forward. */
+  readonly clockAheadMillis?: number
+  /** The PEM files with which it serves TLS. */
+  readonly certificate?: { readonly cert: string; readonly key: string }
   readonly args?: readonly string[]
   readonly port?: number
   /** Instead of that of the service account in deploy/heat-api. */
   readonly kubeconfig?: string
+}
+
+function clockAhead(millis: number): string {
+  return `--import=data:text/javascript,const now=Date.now;Date.now=()=>now()+${millis}`
 }
 
 export class HeatApi extends Daemon {
@@ -20,17 +34,21 @@ export class HeatApi extends Daemon {
 
   constructor(options: HeatApiOptions & { readonly kubeconfig: string; readonly port: number }) {
     const namespaces = options.namespaces?.map((item) => `--namespace=${typeof item === 'string' ? item : item.name}`)
+    const { allProjects = !namespaces, network = '127.0.0.0/8', clockAheadMillis, certificate } = options
     const args = [
       ...IMAGE_NODE_FLAGS,
+      ...(clockAheadMillis ? [clockAhead(clockAheadMillis)] : []),
       join(import.meta.dirname, 'api-from-source.ts'),
       `--address=127.0.0.1:${options.port}`,
       `--auth-url=${options.authUrl}`,
-      '--allow-network=127.0.0.0/8',
-      ...(namespaces ?? ['--all-projects']),
+      `--allow-network=${network}`,
+      ...(namespaces ?? []),
+      ...(allProjects ? ['--all-projects'] : []),
+      ...(certificate ? [`--tls-cert=${certificate.cert}`, `--tls-key=${certificate.key}`] : []),
       ...(options.args ?? []),
     ]
     super(process.execPath, args, { ...IMAGE_ENVIRONMENT, KUBECONFIG: options.kubeconfig })
-    this.url = `http://127.0.0.1:${options.port}`
+    this.url = `${certificate ? 'https' : 'http'}://127.0.0.1:${options.port}`
   }
 
   stop(): Promise<Exit> {
@@ -39,7 +57,10 @@ export class HeatApi extends Daemon {
 }
 
 /** Applies the API's manifests, and gives a kubeconfig for its service account. */
-async function install({ cluster, namespaces }: HeatApiOptions): Promise<string> {
+export async function installHeatApi({
+  cluster,
+  namespaces,
+}: Pick<HeatApiOptions, 'cluster' | 'namespaces'>): Promise<string> {
   const client = new ClusterClient(cluster.kubeconfig)
   await installOnce(cluster)
   await applyWithoutPods(client, namespaces ? 'deploy/heat-api' : 'deploy/heat-api-all-projects')
@@ -48,8 +69,9 @@ async function install({ cluster, namespaces }: HeatApiOptions): Promise<string>
 
 /** The real heatstack-api, run from source in a process of its own, with the roles of deploy/ and no others. */
 export async function startHeatApi(options: HeatApiOptions): Promise<HeatApi> {
-  const kubeconfig = options.kubeconfig ?? (await install(options))
+  const kubeconfig = options.kubeconfig ?? (await installHeatApi(options))
   const api = new HeatApi({ ...options, kubeconfig, port: options.port ?? (await freePort()) })
-  await api.untilReady(() => answersOk(`${api.url}/readyz`))
+  const ca = options.certificate && (await readFile(options.certificate.cert))
+  await api.untilReady(async () => (await send('GET', `${api.url}/readyz`, { ca })).status === 200)
   return api
 }

@@ -8,8 +8,8 @@ import { Refusal, type Reply } from './service.ts'
 import type { Simulation } from './simulation.ts'
 
 export interface Fault {
-  /** What the client gets: an HTTP status, or a closed connection. */
-  readonly answer: number | 'drop'
+  /** What the client gets: an HTTP status, a closed connection, or nothing for as long as it waits. */
+  readonly answer: number | 'drop' | 'none'
   /** When the request takes effect: not at all (the default), before that answer, or some time after it. */
   readonly effect?: 'none' | 'done' | { readonly afterMillis: number } | { readonly after: Promise<unknown> }
   readonly retryAfterSeconds?: number
@@ -40,6 +40,7 @@ export class HttpFrontEnd {
     const body = JSON.stringify(reply?.body)
     const { latencyMillis } = this.#simulation.timing
     if (latencyMillis > 0) await sleep(latencyMillis)
+    if (fault?.answer === 'none') return
     if (!reply) return void response.destroy()
     const headers = { server: 'openstack-simulator', 'x-openstack-request-id': request.requestId, ...reply.headers }
     response.writeHead(reply.status, { ...headers, ...(body && { 'content-type': 'application/json' }) }).end(body)
@@ -78,7 +79,7 @@ export class HttpFrontEnd {
       if ('after' in effect) void effect.after.then(land)
       else this.#simulation.later(land, effect.afterMillis)
     }
-    if (answer === 'drop') return undefined
+    if (typeof answer !== 'number') return undefined
     request.status ??= answer
     const reply = errorReply(request.service, new Refusal(answer, message ?? `${STATUS_CODES[answer]} (injected)`))
     return retryAfterSeconds === undefined ? reply : { ...reply, headers: { 'retry-after': `${retryAfterSeconds}` } }
