@@ -44,7 +44,14 @@ function createServices(flags: Flags, log: Logger): Services & { readonly secret
   })
   const credentials = new Credentials({ client, keystone, secrets, flags })
   return {
-    ...{ flags, client, keystone, namespaces, deleted, secrets, directory, credentials },
+    flags,
+    client,
+    keystone,
+    namespaces,
+    deleted,
+    secrets,
+    directory,
+    credentials,
     writer: new StackWriter({ client, directory, secrets, credentials }),
     configs: SoftwareStore.configs(client),
     deployments: SoftwareStore.deployments(client),

@@ -23,10 +23,14 @@ afterAll(async () => {
 // oxlint-disable-next-line no-empty-pattern -- vitest reads a fixture's dependencies from this pattern
 const test = base.extend<{ site: Installation }>({ site: ({}, use) => use(installation) })
 
-describe('access', () => accessCases(test))
-describe('input', () => inputCases(test))
-describe('commands', () => commandCases(test))
-describe('two callers at once', () => concurrencyCases(test))
-describe('credentials', () => credentialCases(test))
-describe('isolation', () => isolationCases(test))
-describe('HTTP', () => httpCases(test))
+describe.for([
+  ['access', accessCases],
+  ['input', inputCases],
+  ['commands', commandCases],
+  ['two callers at once', concurrencyCases],
+  ['credentials', credentialCases],
+  ['isolation', isolationCases],
+  ['HTTP', httpCases],
+] as const)('%s', ([, addCases]) => {
+  addCases(test)
+})

@@ -1,6 +1,5 @@
 import { expect } from 'vitest'
-import type { HeatClient, Json } from '../../../../testbed/heat-api/client.ts'
-import { send } from '../../../../testbed/heat-api/client.ts'
+import { type HeatClient, type Json, send } from '../../../../testbed/heat-api/client.ts'
 import type { Installation, InstalledTest } from '../installation.ts'
 import { network, template } from '../tenants.ts'
 

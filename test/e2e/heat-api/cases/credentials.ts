@@ -2,7 +2,7 @@ import { expect } from 'vitest'
 import { byCredential, type HeatClient, logIn, send } from '../../../../testbed/heat-api/client.ts'
 import { APPLICATION_CREDENTIAL, DEMO } from '../../../../testbed/simulator/accounts.ts'
 import type { Installation, InstalledTest } from '../installation.ts'
-import { authUrlOf, network, PATIENCE } from '../tenants.ts'
+import { authUrlOf, network, PATIENCE, template } from '../tenants.ts'
 
 function credentialsOf({ simulator }: Installation, stack: string) {
   return simulator.applicationCredentials().filter(({ name }) => name.includes(stack.split('/')[3]!))
@@ -87,14 +87,8 @@ export function credentialCases(test: InstalledTest): void {
     expect(ownersOf(site, stack)).toEqual(['demo-admin'])
 
     // Only an administrator may share a network.
-    const shared = network('handed')
-    Object.assign(shared.template, {
-      resources: {
-        net: { type: 'OS::Neutron::Net', properties: { name: 'handed' } },
-        more: { type: 'OS::Neutron::Net', properties: { shared: true } },
-      },
-    })
-    await demo.call('PUT', stack, shared)
+    const resources = { shared: { type: 'OS::Neutron::Net', properties: { shared: true } } }
+    await demo.call('PUT', stack, { template: template({ resources }) })
     expect((await demo.until(stack, 'UPDATE_FAILED')).stack_status_reason).toContain('create_network:shared')
     await admin.get('/stacks')
     const own = credentialsOf(site, stack)
