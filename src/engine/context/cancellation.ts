@@ -4,6 +4,9 @@ import type { Clock } from '../../runtime/clock.ts'
 /** How long requests in flight may go on, by what stopped the work. Their answers spare a search for what they made. */
 const GRACE = { cancelled: 500, stopped: 5000, superseded: 20_000, failed: 20_000, timeout: 20_000, fenced: 0 }
 
+/** How long resources that are under way may go on once no other may start. */
+export const FINISH_MILLIS = 30_000
+
 export type Cause = keyof typeof GRACE
 
 export class Interrupted extends Error {
@@ -32,6 +35,7 @@ export class Cancellation {
   /** The work is over, however it ended. */
   readonly finished = this.#stages.finished.signal
   readonly #clock: Clock
+  #drainsFirst = false
 
   constructor(clock: Clock) {
     this.#clock = clock
@@ -42,13 +46,22 @@ export class Cancellation {
     this.#stages.draining.abort(new Interrupted('halted'))
   }
 
+  /** From now on, a user's cancel gives what has started some time to finish. */
+  drainBeforeCancel(): void {
+    this.#drainsFirst = true
+  }
+
   cancel(cause: Cause): void {
     if (this.causes.has(cause)) return
     this.causes.add(cause)
     const reason = new Interrupted(cause)
+    const endWaits = (): void => {
+      this.#stages.signal.abort(reason)
+      this.after(GRACE[cause], () => this.#stages.forceSignal.abort(reason))
+    }
     this.#stages.draining.abort(reason)
-    this.#stages.signal.abort(reason)
-    this.after(GRACE[cause], () => this.#stages.forceSignal.abort(reason))
+    if (cause === 'cancelled' && this.#drainsFirst) this.after(FINISH_MILLIS, endWaits)
+    else endWaits()
   }
 
   /** Runs `action` later, unless the work is over by then. */

@@ -2,10 +2,7 @@ import { type FailureLocation, reportFailure } from '../model/failure-report.ts'
 import { toFailure, Unplanned } from '../model/failure.ts'
 import type { FailureReport } from '../model/stack-status.ts'
 import type { State } from '../state/state.ts'
-import { type Cancellation, Interrupted } from './cancellation.ts'
-
-/** How long resources that are under way may go on after another has failed. */
-const FINISH_MILLIS = 30_000
+import { type Cancellation, FINISH_MILLIS, Interrupted } from './cancellation.ts'
 
 /** Collects the failures of the running operation, and winds it down after the first. */
 export class Failures {

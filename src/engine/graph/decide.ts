@@ -81,11 +81,15 @@ export function decide(
   return ranked.toSorted((a, b) => a.rank - b.rank)[0]?.step ?? { kind: 'create' }
 }
 
+export function isOfType(instance: Instance, { name, synonym }: ResourceType<unknown>): boolean {
+  return instance.type === name || instance.type === synonym
+}
+
 function stepFor(type: ResourceType<unknown>, wanted: TermDict, candidate: Candidate, mode: Mode): Step {
   const { instance, health, marked } = candidate
   const unhealthy = health ? health.kind === 'missing' || health.kind === 'unhealthy' : instance.failed === true
   const replace = (why: string): Step => ({ kind: 'replace', instance, because: [], why })
-  if (instance.type !== type.name) return isReady(instance) ? replace('its type changed') : { kind: 'create' }
+  if (!isOfType(instance, type)) return isReady(instance) ? replace('its type changed') : { kind: 'create' }
   if (marked) return replace('it is marked unhealthy')
   if (type.kind === 'composite') return compare(type, wanted, candidate, mode)
   if (!isReady(instance)) {

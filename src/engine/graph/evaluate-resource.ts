@@ -102,6 +102,14 @@ function successorOf(context: JobContext, kind: string, id: string | undefined):
   return current && isReady(current) && current.type === owner?.type ? current.id : id
 }
 
+/** People add `external_id` to keep an object, so a mistyped one must not delete it. Heat refuses this too. */
+function requireSameObject(current: Instance | undefined, externalId: string): void {
+  if (current?.kind !== 'object' || current.ownership === 'external' || current.id === externalId) return
+  throw new Failure('Rejected', `external_id names another object than this resource's own, which is ${current.id}`, {
+    hint: 'Give that id to keep the object. To delete it and use the other, give the resource a new name.',
+  })
+}
+
 /** Decides what to do for a node, asking the cloud about any instance that has failed. */
 export async function choose(
   context: JobContext,
@@ -115,7 +123,11 @@ export async function choose(
   const copy = placed.findLast(({ movedTo }) => movedTo)
   if (copy && externalId === undefined && servesAsCopy(copy, node, wanted)) return unchanged(copy, copy.properties)
   const instances = placed.filter(({ movedTo }) => !movedTo)
-  if (externalId !== undefined) return { kind: 'adopt', id: externalId === UNKNOWN ? '' : externalId, external: true }
+  if (externalId === UNKNOWN) return { kind: 'adopt', id: '', external: true }
+  if (externalId !== undefined) {
+    if (options.mode === 'forward') requireSameObject(instances.findLast(isReady), externalId)
+    return { kind: 'adopt', id: externalId, external: true }
+  }
   const adopted =
     options.adopt.get(node.path) ??
     (instances.length === 0 ? renamedAway(context, node, options) : undefined) ??

@@ -1,6 +1,7 @@
 import type { StackDefinition } from '../../hot/core/definition.ts'
 import type { JobContext } from '../context/job-context.ts'
 import type { Instance } from '../machine/instance.ts'
+import { isOfType } from './decide.ts'
 import type { ResourceNode, StackNode } from './graph.ts'
 import { type Visitor, Walk } from './walk.ts'
 
@@ -37,7 +38,7 @@ export async function rebuildGraph(
   draining: AbortSignal,
 ): Promise<RebuiltGraph> {
   const stored = ({ path, type }: ResourceNode): Instance | undefined =>
-    context.state.at(path).findLast((instance) => instance.type === type.name)
+    context.state.at(path).findLast((instance) => isOfType(instance, type))
   const visitor: Visitor = {
     draining,
     recall(node) {

@@ -186,6 +186,8 @@ interface BaseType<S extends Schema> {
   readonly attributes: Attributes
   /** Why it has not been run on a real cloud, and what it was checked against instead. */
   readonly notRun?: string
+  /** Another name of the same type. Changing from one to the other replaces nothing. */
+  readonly synonym?: string
   /** What validation says of each use of the type. */
   readonly warning?: string
   /** What validation says of properties that Heat accepts and does nothing with. */

@@ -52,6 +52,7 @@ function handle(stack: LiveStack, name: RequestName, value: string): Reply | und
   const { state } = stack.context
   switch (name) {
     case 'cancel':
+      if (value.startsWith('drain@')) stack.operation?.cancellation.drainBeforeCancel()
       return cancel(stack)
     case 'rollback':
       return rollback(stack)

@@ -34,7 +34,7 @@ function switchPower(stack: LiveStack, action: 'SUSPEND' | 'RESUME'): Change {
 function cancel({ status }: LiveStack, rollsBack: boolean): Change {
   const cancellable = rollsBack ? ['UPDATE_IN_PROGRESS'] : ['UPDATE_IN_PROGRESS', 'CREATE_IN_PROGRESS']
   if (!cancellable.includes(status)) throw notSupported(`Cancelling update when stack is ${status} is not supported.`)
-  return rollsBack ? requested('ROLLBACK', 'rollback') : requested(splitStatus(status).action, 'cancel')
+  return rollsBack ? requested('ROLLBACK', 'rollback') : requested(splitStatus(status).action, 'cancel', 'drain')
 }
 
 function check(stack: LiveStack): Change {

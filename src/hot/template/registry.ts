@@ -27,9 +27,10 @@ export type Resolution =
   | { readonly kind: 'builtin'; readonly name: string; readonly exists: boolean }
   | { readonly kind: 'template'; readonly mapping: RegistryMapping }
 
-/** The aliases in Heat's stock global environment. */
+/** The aliases in Heat's stock global environment, and the one through which its instance groups name their members. */
 const STOCK: readonly RegistryMapping[] = Object.entries({
   'OS::Quantum*': 'OS::Neutron*',
+  'OS::Heat::ScaledResource': 'AWS::EC2::Instance',
   'OS::Metering::Alarm': 'OS::Aodh::Alarm',
   'OS::Ceilometer::Alarm': 'OS::Aodh::Alarm',
   'OS::Ceilometer::CombinationAlarm': 'OS::Aodh::CombinationAlarm',

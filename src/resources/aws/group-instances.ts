@@ -17,6 +17,8 @@ import { LOAD_BALANCER, poolsOf } from './load-balancer/pools.ts'
 const SOURCE = 'LaunchConfigurationName'
 /** The member that reads the server which a group's `InstanceId` names. */
 const SOURCE_SERVER_MEMBER = 'LaunchConfiguration'
+/** An alias of AWS::EC2::Instance. A template that is reached through an alias need not have all of the type's outputs. */
+const MEMBER_TYPE = 'OS::Heat::ScaledResource'
 const LONGEST_PAUSE = 3600
 
 export const groupProperties = {
@@ -27,7 +29,9 @@ export const groupProperties = {
 }
 
 const rollingUpdateFields = {
-  MinInstancesInService: integer('How many instances stay untouched. Temporary ones are added to allow it.').default(0),
+  MinInstancesInService: integer(
+    'How many instances stay untouched. New ones are added to allow it, and replace the oldest.',
+  ).default(0),
   MaxBatchSize: integer('The most instances in one batch.').default(1),
   PauseTime: string('The wait between batches, such as `PT1M30S`. At most an hour.').default('PT0S'),
 }
@@ -119,7 +123,7 @@ export function expandInstances(group: Expanding, { sizing, sizedBy, policy, lab
     const subnet = reveal(entries(properties)?.get('SubnetId') ?? null) ?? undefined
     const address = { get_attr: [name, 'PrivateIp'] }
     return [
-      { name, type: 'AWS::EC2::Instance', properties, metadata: parts?.get('metadata'), origin: [SOURCE] },
+      { name, type: MEMBER_TYPE, properties, metadata: parts?.get('metadata'), origin: [SOURCE] },
       ...pools.map(({ key, member }) => ({
         name: `${name}-${key}`,
         type: 'OS::Octavia::PoolMember',
@@ -134,6 +138,7 @@ export function expandInstances(group: Expanding, { sizing, sizedBy, policy, lab
     memberDefinition: memberDefinitionOf(group, labels),
     source: SOURCE,
     rolling: rollingPolicyOf(group, policy),
+    keepsAdded: true,
     build,
     shared: sourceServer
       ? [

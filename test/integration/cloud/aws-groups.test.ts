@@ -55,3 +55,37 @@ test('a new launch configuration reaches old instances only under a rolling upda
   await stack.apply(template('m1.medium', { AutoScalingRollingUpdate: { MaxBatchSize: '2' } }))
   expect(await flavors()).toEqual(['m1.medium', 'm1.medium'])
 })
+
+const parameters = {
+  ImageId: { type: 'string' },
+  InstanceType: { type: 'string' },
+  Tags: { type: 'comma_delimited_list' },
+}
+const member = { heat_template_version: '2013-05-23', parameters, outputs: { PublicIp: { value: 'a' } } }
+const extras = {
+  files: { 'member.yaml': JSON.stringify(member) },
+  environments: ['resource_registry: {"AWS::EC2::Instance": member.yaml}'],
+}
+const instanceGroup = (InstanceType: string) =>
+  JSON.stringify({
+    AWSTemplateFormatVersion: '2010-09-09',
+    Resources: {
+      Launch: { Type: 'AWS::AutoScaling::LaunchConfiguration', Properties: { ImageId: 'cirros', InstanceType } },
+      Group: {
+        Type: 'OS::Heat::InstanceGroup',
+        UpdatePolicy: { RollingUpdate: { MinInstancesInService: 3, MaxBatchSize: 2 } },
+        Properties: { AvailabilityZones: [], LaunchConfigurationName: { Ref: 'Launch' }, Size: 4 },
+      },
+    },
+  })
+
+test('a template with only some outputs stands in for instances, and one added for a rolling update replaces the oldest', async () => {
+  const stack = new ScalingStack<Cloud>({ cloud: (await testCloud()).access })
+  onTestFinished(async () => expect((await stack.delete()).released).toBe(true))
+  const members = () => Object.keys(stack.ids).filter((path) => path.startsWith('Group/'))
+  await stack.apply(instanceGroup('m1.tiny'), extras)
+  const before = members()
+  await stack.apply(instanceGroup('m1.small'), extras)
+  expect(stack.view).toMatchObject({ stackStatus: 'UPDATE_COMPLETE' })
+  expect([members().length, members().filter((path) => before.includes(path)).length]).toEqual([4, 3])
+})

@@ -77,3 +77,13 @@ export function nextGroupState(group: Group, sizing: Sizing): { groupState: Grou
   const obeyed = scaleRequestIn(previous?.scaled)?.serial ?? 0
   return { groupState: { members, named, min, max, desired, cooldown, obeyed }, unsampled: size - members.length }
 }
+
+export function withOldestReplaced(group: string, state: GroupState, count: number): GroupState {
+  const members = state.members.slice(count)
+  let { named } = state
+  while (members.length < state.members.length) {
+    const name = memberName(group, `${named++}`)
+    if (!state.members.includes(name)) members.push(name)
+  }
+  return { ...state, members, named }
+}

@@ -4,8 +4,8 @@ import type { Member } from '../../../hot/core/definition.ts'
 import { fromPlain } from '../../../hot/value/plain.ts'
 import { equal, isKnown, reveal, type Term, type TermDict } from '../../../hot/value/value.ts'
 import { inBatches, rollingBatches, type RollingPolicy, type BatchSchedule } from '../groups/group-batches.ts'
-import { groupStateIn } from './scaling-data.ts'
-import { memberName, nextGroupState, type Sizing } from './member-list.ts'
+import { type GroupState, groupStateIn } from './scaling-data.ts'
+import { memberName, nextGroupState, type Sizing, withOldestReplaced } from './member-list.ts'
 
 /** What sets one kind of scaling group apart from the others. */
 export interface ScalingGroupSpec {
@@ -18,6 +18,8 @@ export interface ScalingGroupSpec {
   readonly source: string
   /** Without a rolling update policy, members keep the definition that they were created from. */
   readonly rolling: RollingPolicy | undefined
+  /** Members that a rolling update adds to keep enough in service stay, and as many of the oldest go. */
+  readonly keepsAdded?: boolean
   /** The member, then any resources that come and go with it. */
   build(name: string, memberDefinition: Term): readonly Member[]
   /** Resources that all members need. */
@@ -75,10 +77,19 @@ function schedule(group: Expanding, spec: ScalingGroupSpec, members: readonly st
   )
 }
 
+/** Only the first expansion of a new member definition replaces members, so that a restart or a retry replaces no more. */
+function withAddedKept(group: Expanding, spec: ScalingGroupSpec, state: GroupState): GroupState {
+  const { previous, definition } = group
+  const { keepsAdded, memberDefinition } = spec
+  if (!keepsAdded || previous?.undoing || same(previous?.data.get('blueprint'), memberDefinition)) return state
+  return withOldestReplaced(definition.name, state, schedule(group, spec, state.members)?.temporary.length ?? 0)
+}
+
 export function expandScalingGroup(group: Expanding, spec: ScalingGroupSpec): Expansion {
   const { parent, definition, identity, terms } = group
   const { memberDefinition, shared = [] } = spec
-  const { groupState, unsampled } = nextGroupState(group, spec.sizing)
+  const { groupState: sized, unsampled } = nextGroupState(group, spec.sizing)
+  const groupState = withAddedKept(group, spec, sized)
   const old = outdatedDefinitions(group, spec, groupState.members)
   const oldOf = new Map(old.flatMap(([earlier, names]) => names.map((name) => [name, earlier] as const)))
   const { batches = [], temporary = [] } = schedule(group, spec, groupState.members) ?? {}

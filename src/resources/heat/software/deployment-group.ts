@@ -74,9 +74,15 @@ function groupOf(member: ResourceType<Cloud>, schema: Schema): ResourceType<Clou
     expand: (expanding: Expanding): Expansion => expand(member.name, expanding),
     attribute,
   }
+  const [current, retired] = [`${member.name}Group`, `${member.name}s`]
   return [
-    compositeType({ ...group, name: `${member.name}Group`, summary: `An ${member.name} on each of several servers.` }),
-    compositeType({ ...group, name: `${member.name}s`, summary: `The retired name of ${member.name}Group.` }),
+    compositeType({
+      ...group,
+      name: current,
+      synonym: retired,
+      summary: `An ${member.name} on each of several servers.`,
+    }),
+    compositeType({ ...group, name: retired, synonym: current, summary: `The retired name of ${current}.` }),
   ]
 }
 

@@ -197,6 +197,16 @@ test.for(['SoftwareDeploymentGroup', 'StructuredDeployments'])(
   },
 )
 
+test("changing a group's retired type name to the current one runs no deployment again", async () => {
+  const stack = new Guested()
+  const properties = { config: ref('config'), servers: { a: ref('server') }, signal_transport: 'NO_SIGNAL' }
+  const template = (type: string) => ({ resources: { server, config: script(), group: heat(type, properties) } })
+  await stack.apply(template('SoftwareDeployments'))
+  const { ids } = stack
+  await stack.apply(template('SoftwareDeploymentGroup'))
+  expect([stack.view.stackStatus, stack.ids]).toEqual(['UPDATE_COMPLETE', ids])
+})
+
 test('a server gets its own deployments only, in the order of their names', async () => {
   const stack = new Guested()
   const job = (name: string, on: string) =>
