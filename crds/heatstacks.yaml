@@ -720,6 +720,14 @@ spec:
                   enum:
                     - Now
                     - NextUpdate
+                placeholderServers:
+                  description: >-
+                    What a software deployment does if its server is a name that no server of the stack has. Unset, it
+                    is Fail. Heat waits for a signal through its API.
+                  type: string
+                  enum:
+                    - Fail
+                    - AwaitSignal
                 paused:
                   default: false
                   description: Start no operation, not even a delete.

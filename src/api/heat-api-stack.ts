@@ -16,6 +16,7 @@ export const AS_IN_HEAT = {
   requireApproval: 'Never',
   deletionPolicy: 'Delete',
   replaceUnhealthy: 'NextUpdate',
+  placeholderServers: 'AwaitSignal',
   drift: { mode: 'Disabled' },
 } as const satisfies Partial<SpecInput>
 

@@ -54,6 +54,7 @@ export function policyOf(spec: Spec): Policy {
     stackName: spec.stackName,
     stackId: spec.stackId,
     replaceUnhealthy: spec.replaceUnhealthy,
+    placeholderServers: spec.placeholderServers,
   }
 }
 

@@ -141,6 +141,12 @@ export const specSchema = z
       .describe(
         'When a resource that is marked unhealthy is replaced. Unset, it is Now. Heat waits for the next update.',
       ),
+    placeholderServers: z
+      .enum(['Fail', 'AwaitSignal'])
+      .optional()
+      .describe(
+        'What a software deployment does if its server is a name that no server of the stack has. Unset, it is Fail. Heat waits for a signal through its API.',
+      ),
     paused: z.boolean().default(false).describe('Start no operation, not even a delete.'),
     powerState: z
       .enum(['Running', 'Suspended'])

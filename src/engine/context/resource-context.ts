@@ -33,6 +33,7 @@ export function resourceContext(
     key: instance.key,
     marker: instance.marker ?? instance.key,
     foreign: instance.ownership !== 'own',
+    takesPlaceholderServers: context.policy?.()?.placeholderServers === 'AwaitSignal',
     clock,
     random,
     save: (patch: DataPatch, peerId?: string): Promise<void> =>

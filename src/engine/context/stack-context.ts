@@ -3,6 +3,7 @@ import type { Limits } from '../../hot/core/limits.ts'
 import type { Clock, Random } from '../../runtime/clock.ts'
 import type { Notifier } from '../../runtime/notifier.ts'
 import type { Instance } from '../machine/instance.ts'
+import type { Policy } from '../model/desired-state.ts'
 import { Failure } from '../model/failure.ts'
 import type { IgnoredChanges } from '../model/ignored-changes.ts'
 import type { OtherStacks } from '../model/moves.ts'
@@ -25,6 +26,8 @@ export interface StackContext {
   /** Notified when a person has cleared a hook, or a signal has arrived. */
   readonly notifier: Notifier
   readonly ignoredChanges: IgnoredChanges
+  /** Undefined in a dry run. */
+  readonly policy?: () => Policy | undefined
   readonly findOwners?: FindOwners
   readonly otherStacks?: OtherStacks
 }

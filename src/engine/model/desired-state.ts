@@ -42,6 +42,8 @@ export interface Policy {
   readonly stackId?: string
   /** When a resource that is marked unhealthy is replaced. Unset, it is `Now`. */
   readonly replaceUnhealthy?: 'Now' | 'NextUpdate'
+  /** What a deployment does whose server is only a name. Unset, it is `Fail`. */
+  readonly placeholderServers?: 'Fail' | 'AwaitSignal'
   readonly ignoreChanges: readonly IgnoreRule[]
   readonly moved: readonly MoveEntry[]
 }

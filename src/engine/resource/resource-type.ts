@@ -78,6 +78,8 @@ export interface ResourceContext<C = unknown, S extends Schema = Schema> extends
   readonly marker: string
   /** Adopted or external: the stack did not make the object, so it has no default name and no data from `prepare`. */
   readonly foreign: boolean
+  /** Someone may fetch and answer a deployment through Heat's API, so its server need not exist. */
+  readonly takesPlaceholderServers: boolean
   readonly clock: Clock
   readonly random: Random
   /** Stop waiting, and start no further request. */

@@ -4,7 +4,7 @@ import { leadsToObjects } from '../context/connect.ts'
 import type { StackContext } from '../context/stack-context.ts'
 import { stacksIn } from '../machine/move-records.ts'
 import { hasEnded, operationOf } from '../machine/stack-record.ts'
-import type { Connection, DesiredState, Signal } from '../model/desired-state.ts'
+import type { Connection, DesiredState, Policy, Signal } from '../model/desired-state.ts'
 import { IgnoredChanges } from '../model/ignored-changes.ts'
 import { stackDigest } from '../model/marker.ts'
 import type { ObjectOwner } from '../model/object-owners.ts'
@@ -45,7 +45,8 @@ export class Stack<C> {
     const { owner, takeBack, acquireSlot, onStop, fetched } = options
     const state = new State(options)
     const digest = options.digest ?? stackDigest('', '', name)
-    const own = { digest, state, notifier: new Notifier(), ignoredChanges: new IgnoredChanges() }
+    const policy = (): Policy | undefined => this.#running?.live.desired.policy
+    const own = { digest, state, policy, notifier: new Notifier(), ignoredChanges: new IgnoredChanges() }
     this.#context = { name, catalogue, limits, clock, random, signalUrl, onChange, findOwners, otherStacks, ...own }
     this.#options = { owner, takeBack, acquireSlot, onStop }
     if (fetched && !state.record.fetched) state.dispatch({ kind: 'sources-fetched', fetched })

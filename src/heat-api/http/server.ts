@@ -30,10 +30,10 @@ export interface ServerOptions {
 
 type Request = FastifyRequest<{ Params: Record<string, string>; Querystring: QueryFields }>
 
-/** Heat's server decodes a path before it routes it, so clients encode the slash in `name/id`. A stack's ARN stands for its id. */
+/** Heat's server decodes a path before it routes it, so clients encode the slash in `name/id`. A stack's ARN stands for both. */
 function normalised(url = '/'): string {
   return url.replace(/^[^?]*/, (path) =>
-    path.replaceAll(/%2F/gi, '/').replace(/(?<=\/stacks\/)arn(?::|%3A)[^/]*\/[^/]+\//i, ''),
+    path.replaceAll(/%2F/gi, '/').replace(/(?<=\/stacks\/)arn(?::|%3A)[^/]*\/(?:[^/]+\/(?=[^/]+$))?/i, ''),
   )
 }
 

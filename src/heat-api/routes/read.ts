@@ -5,11 +5,12 @@ import { stackUrl } from '../protocol/links.ts'
 import { stackDetails } from '../stacks/stack-row.ts'
 import type { StackFacts } from '../stacks/summary.ts'
 import type { StackDocument } from '../worker/tasks.ts'
-import { findStack, requestFor } from './find-stack.ts'
+import { findStack, type FoundStack, requestFor } from './find-stack.ts'
 import { type Call, type Method, type Reply, type Route, route, STACK } from './route.ts'
 
 /** Later than any event that the stack had, so that a client which waits for the delete gets it after its marker. */
 const LAST_SEQUENCE = 2 ** 40
+const QUICK_MILLIS = 1500
 
 /** All that is left of a deleted stack is that it has been deleted. */
 function ofDeleted({ base, query }: Call, stack: StackFacts, document: StackDocument): object {
@@ -34,9 +35,26 @@ function ofDeleted({ base, query }: Call, stack: StackFacts, document: StackDocu
   }
 }
 
-function serves(document: StackDocument): Route['handle'] {
+/**
+ * A client that waits asks for events right after its command, and then sleeps for five seconds. Holding that first answer
+ * for a moment lets it see a quick operation end.
+ */
+async function findWhenQuickCommandEnds(call: Call): Promise<FoundStack> {
+  const { directory } = call.services
+  const found = await findStack(call)
+  if (!found.stack?.command) return found
+  const { metadata, command } = found.stack
+  const left = Math.min(QUICK_MILLIS, command.time + QUICK_MILLIS - Date.now())
+  if (left <= 0 || !found.stack.status.endsWith('_IN_PROGRESS')) return found
+  const end = performance.now() + left
+  while (performance.now() < end && directory.watched(metadata)?.status.endsWith('_IN_PROGRESS'))
+    await directory.untilChanged(metadata, Math.max(1, Math.ceil(end - performance.now())))
+  return findStack(call)
+}
+
+function serves(document: StackDocument, find = findStack): Route['handle'] {
   return async (call) => {
-    const found = await findStack(call)
+    const found = await find(call)
     if (!found.stack) return { body: ofDeleted(call, found.facts, document) }
     return {
       body: await call.services.reader.run('document', { ...requestFor(call, found.stack, found.path), document }),
@@ -57,9 +75,10 @@ export const readRoutes: readonly Route[] = [
   ...['resources', 'events', 'template', 'environment', 'files'].map((rest) => lookUp('GET', `/${rest}`)),
   lookUp('POST', '/actions'),
   route('GET', STACK, serves('stack')),
-  ...(['template', 'environment', 'files', 'outputs', 'resources', 'events'] as const).map((name) =>
+  ...(['template', 'environment', 'files', 'outputs', 'resources'] as const).map((name) =>
     route('GET', `${STACK}/${name}`, serves(name)),
   ),
+  route('GET', `${STACK}/events`, serves('events', findWhenQuickCommandEnds)),
   route('GET', `${STACK}/export`, serves('export'), { needsWriter: true }),
   route('GET', `${STACK}/outputs/:output`, serves('output')),
   route('GET', `${STACK}/resources/:resource`, serves('resource')),

@@ -7,7 +7,7 @@ import { SourceError } from '../../sources/source-error.ts'
 import { ApiError, badRequest, forbidden, invalidStack, unavailable } from '../protocol/errors.ts'
 
 /** The errors that clients tell apart by their type or their first words. */
-function refusalFor(fault: Fault, message: string): ApiError {
+function refusalFor(fault: Fault, message: string, path = ''): ApiError {
   switch (fault.kind) {
     case 'unknown-version':
       return new ApiError(400, 'InvalidTemplateVersion', `The template version is invalid: ${message}`)
@@ -17,6 +17,11 @@ function refusalFor(fault: Fault, message: string): ApiError {
         'ImmutableParameterModified',
         `The following parameters are immutable and may not be updated: ${fault.name}`,
       )
+    case 'unknown-parameter': {
+      const property = /^resources\.[^.]+\.properties\.[^.]+/.exec(path)?.[0]
+      const frame = property ? `Property error: : ${property}: : ` : ''
+      return invalidStack(`${frame}The Parameter (${fault.name}) was not provided.\n${message}`)
+    }
     case 'unavailable-type':
       return new ApiError(400, 'ResourceTypeUnavailable', message)
     case 'lacks-parameter':
@@ -38,7 +43,7 @@ export function toRefusal(error: unknown): ApiError | undefined {
   if (error instanceof TemplateError) {
     const [first, ...others] = error.problems
     const fault = others.length === 0 || first?.fault?.kind === 'unavailable-type' ? first?.fault : undefined
-    return fault ? refusalFor(fault, error.message) : invalidStack(error.message)
+    return fault ? refusalFor(fault, error.message, first?.place?.path) : invalidStack(error.message)
   }
   if (error instanceof Failure) return byCategory(error.category, error.message)
   if (error instanceof Reported) return byCategory(error.report.category, error.message)

@@ -12,7 +12,7 @@ export interface Place {
 /** What is wrong, for the few problems that programs tell apart. `type` is the type that a template stands in for. */
 export type Fault =
   | { readonly kind: 'unknown-version' }
-  | { readonly kind: 'immutable-parameter' | 'unavailable-type'; readonly name: string }
+  | { readonly kind: 'immutable-parameter' | 'unknown-parameter' | 'unavailable-type'; readonly name: string }
   | { readonly kind: 'lacks-parameter' | 'lacks-output'; readonly name: string; readonly type: string }
 
 export interface Problem {

@@ -89,7 +89,8 @@ export class Evaluator {
       return work()
     } catch (error) {
       if (error instanceof BudgetExceeded) error.place ??= this.locate(path)
-      if (error instanceof FunctionError) throw TemplateError.at(this.locate(path), error.message)
+      if (error instanceof FunctionError)
+        throw new TemplateError([{ place: this.locate(path), message: error.message, fault: error.fault }])
       if (!(error instanceof TemplateError) || error.problems.every(({ place }) => place)) throw error
       throw new TemplateError(
         error.problems.map(({ place, message }) => ({ place: place ?? this.locate(path), message })),

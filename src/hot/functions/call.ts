@@ -1,3 +1,4 @@
+import type { Fault } from '../core/template-error.ts'
 import type { Facade, Scope } from '../core/definition.ts'
 import { type PathStep, isDict, isList, type Term, type TermDict, type UNKNOWN, type Value } from '../value/value.ts'
 import type { Limits } from '../core/limits.ts'
@@ -60,7 +61,9 @@ interface Choice extends Checks {
 export type Intrinsic = Computation | Choice
 
 /** An invalid call of a function. The evaluator adds the place. The message must hold no value that may be secret. */
-export class FunctionError extends Error {}
+export class FunctionError extends Error {
+  fault?: Fault
+}
 
 /** A reference to a resource that its condition leaves out. */
 export class DisabledReference extends FunctionError {}

@@ -28,9 +28,10 @@ import {
 
 /** A message about a name that is not among `known`. A secret name gets no suggestion, which would give it away. */
 export function noSuch(noun: string, name: Term, known: Iterable<string>): FunctionError {
-  return new FunctionError(
-    `there is no ${noun} ${quote(name)}.${typeof name === 'string' ? didYouMean(name, known) : ''}`,
-  )
+  const isPlain = typeof name === 'string'
+  const error = new FunctionError(`there is no ${noun} ${quote(name)}.${isPlain ? didYouMean(name, known) : ''}`)
+  if (isPlain && noun === 'parameter') error.fault = { kind: 'unknown-parameter', name }
+  return error
 }
 
 function parameter(

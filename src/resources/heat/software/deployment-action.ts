@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto'
+import { z } from 'zod'
 import { entries } from '../../../engine/resource/coerce.ts'
 import { Failure } from '../../../engine/model/failure.ts'
 import type { ResourceContext } from '../../../engine/resource/resource-type.ts'
@@ -39,11 +40,18 @@ function configOf(context: DeploymentContext): TermDict | undefined {
   return config ? shownConfig(context.peer(config)) : new Map()
 }
 
+/** A UUID is not one: that server's agent polls another stack, and would never get the deployment. */
+function hasPlaceholderServer(context: DeploymentContext): boolean {
+  const { server } = context.properties
+  return context.takesPlaceholderServers && !context.peer(server) && !z.guid().safeParse(server).success
+}
+
 /** `NO_SIGNAL` takes any id, as in Heat: templates that are tried out without a server rely on it. */
 function checkServer(context: DeploymentContext): void {
   const { properties } = context
   const server = context.peer(properties.server)
   if (server ? takesDeployments(server) : properties.signal_transport === 'NO_SIGNAL') return
+  if (hasPlaceholderServer(context)) return
   const message =
     server?.type === 'OS::Nova::Server'
       ? `${server.path} needs user_data_format: SOFTWARE_CONFIG to take deployments`
@@ -116,7 +124,11 @@ export async function runAction(context: DeploymentContext, action: Action): Pro
   const caveat = mayPollElsewhere(context)
     ? '; the server was adopted, so its agent may still poll its former stack'
     : ''
-  context.waitingFor(`the server's os-collect-config to run the ${action} deployment and signal back${caveat}`)
+  context.waitingFor(
+    hasPlaceholderServer(context)
+      ? `a signal through Heat's API, because "${context.properties.server}" is no server of this stack`
+      : `the server's os-collect-config to run the ${action} deployment and signal back${caveat}`,
+  )
   for (let nextCheckAt = 0; context.data.get('status') === 'IN_PROGRESS';) {
     if (action !== 'DELETE' || context.clock.now() < nextCheckAt) await context.nextSignal(SERVER_CHECK_MILLIS)
     else if (await serverIsGone(context)) return

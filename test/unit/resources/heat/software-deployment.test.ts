@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest'
+import { inputOf } from '../../../../testbed/engine/engine.ts'
 import { attr, Guested, heat, inputsOf, type Plain, ref } from '../../signals/guest.ts'
 
 const server = heat('DeployedServer')
@@ -145,6 +146,16 @@ describe('a deployment', () => {
     [{ config: 'elsewhere' }, 'config must be the get_resource'],
   ] as const)('says when %o is not in the stack', async ([properties, message]) => {
     expect((await new Guested().apply(deploying(properties))).failure?.message).toContain(message)
+  })
+
+  test('with placeholderServers waits for a signal for a name, and still refuses the id of a server', async () => {
+    const policy = { placeholderServers: 'AwaitSignal' } as const
+    const stack = new Guested()
+    stack.set({ input: inputOf(deploying({ server: 'elsewhere' })), policy })
+    await stack.until(() => stack.status('job') === 'CREATE_IN_PROGRESS')
+    expect(stack.view.failure).toBeUndefined()
+    const { failure } = await new Guested().apply(deploying({ server: crypto.randomUUID() }), { policy })
+    expect(failure?.message).toContain('server must be an OS::Nova::Server')
   })
 })
 
