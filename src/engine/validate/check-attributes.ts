@@ -113,9 +113,9 @@ export function checkExpression(
       return expression.evaluate(scope)
     } catch (error) {
       if (!(error instanceof TemplateError)) throw error
-      for (const { message, place = expression.locate() } of error.problems) {
+      for (const { message, fault, place = expression.locate() } of error.problems) {
         if (reader === 'resource' || [...found].some((problem) => message.includes(problem)))
-          diagnostics.report({ message, place })
+          diagnostics.report({ message, place, fault })
       }
     }
   }
