@@ -14,7 +14,7 @@ describe.concurrent('a stack', () => {
     expect(duplicates).toEqual([])
     expect((await site.get('configmap', 'out')).data).toEqual({ value: id })
     expect(await site.kubectl(['get', 'hs'])).toMatch(
-      /NAME +READY +STATUS +PROGRESS +REASON +AGE\nnet +True +CREATE_COMPLETE +1\/1 +Succeeded/,
+      /NAME +READY +STATUS +PROGRESS +REASON +DRIFTED +AGE\nnet +True +CREATE_COMPLETE +1\/1 +Succeeded/,
     )
     const described = () => site.kubectl(['describe', 'hs', 'net'])
     await expect.poll(described, PATIENCE).toMatch(/Normal +CREATE_COMPLETE .* heatstack-operator/)

@@ -69,7 +69,9 @@ test('metrics follow stacks, operations, the cloud and drift, and hold no word o
   expect(scrape.sum('heatstack_event_loop_lag_seconds_count')).toBeGreaterThan(0)
   expect(scrape.text).not.toMatch(new RegExp(`tenant-|${site.name}|127\\.0\\.0\\.1`))
 
-  const queries = [...ALERTS.map(({ expr }) => expr), ...DASHBOARD_QUERIES]
+  // The series of kube-state-metrics are checked in test/packaging/monitoring.
+  const alerts = ALERTS.map(({ expr }) => expr).filter((expr) => !expr.includes('kube_heatstack_'))
+  const queries = [...alerts, ...DASHBOARD_QUERIES]
   expect(queries.flatMap((query) => unserved(query, scrape))).toEqual([])
   expect(unserved('sum by (a) (heatstack_stacks{state="b"}) + heatstack_c', scrape)).toHaveLength(3)
   const documented = readFileSync('docs/monitoring.md', 'utf8').match(/(?<=^\| `)heatstack_(?!api_)\w+/gm)

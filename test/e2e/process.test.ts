@@ -1,5 +1,5 @@
 import { describe, expect } from 'vitest'
-import { configMap, credentials, echo, endToEnd, heatStack, hot, PATIENCE } from './harness.ts'
+import { configMap, credentials, echo, endToEnd, heatStack, hot, PATIENCE, ready } from './harness.ts'
 
 const test = endToEnd({ sites: 4, shareOperator: false })
 
@@ -57,6 +57,9 @@ describe.concurrent('the operator process', () => {
     await site.request('web', 'check')
     await site.until('web', 'Succeeded', ({ status }) => status.requests?.check)
     await site.apply(stack('two'))
+    // The new spec waits in its turn, for an hour under this operator, and a retry ends that wait.
+    await site.until('web', 'Progressing', (each) => /^Waiting briefly/.test(ready(each).message))
+    await site.request('web', 'retry')
     await site.untilOutput('web', 'two')
     expect(JSON.stringify(site.history)).not.toContain('Invalid')
   })

@@ -52,7 +52,8 @@ describe.concurrent('the annotation', () => {
     await api((await testCloud()).cloud, 'network').put(['networks', id], { network: { name: `${site.name}-by-hand` } })
     await site.request('net', 'check')
     const { status } = await site.until('net', 'Succeeded', (stack) => stack.status.drift)
-    expect(status.drift).toEqual([{ path: 'net', kind: 'Changed', properties: ['name'] }])
+    const values = [{ property: 'name', wanted: site.name, actual: `${site.name}-by-hand` }]
+    expect(status.drift).toEqual([{ path: 'net', kind: 'Changed', properties: ['name'], values }])
     expect(status.conditions.find(({ type }: KubeObject) => type === 'Drifted').status).toBe('True')
     await site.request('net', 'mark-unhealthy', 'net')
     const replaced = await site.until('net', 'Succeeded', (stack) => stack.status.outputs.value !== id)

@@ -29,7 +29,7 @@ test('the three-tier example is built, described, changed and deleted', { timeou
   await namespace.apply(EXAMPLE.replace('  cloud:\n', '  cloud:\n    name: demo\n'))
   const first = await ready(1)
   expect(await namespace.kubectl(['get', 'hs'])).toMatch(
-    /^NAME +READY +STATUS +PROGRESS +REASON +AGE\nshop +True +CREATE_COMPLETE +(\d+)\/\1 +Succeeded +\d\w+\n$/,
+    /^NAME +READY +STATUS +PROGRESS +REASON +DRIFTED +AGE\nshop +True +CREATE_COMPLETE +(\d+)\/\1 +Succeeded +\d\w+\n$/,
   )
   const address = await api(cloud, 'network').read('floatingips', first.ids.public_address ?? '')
   expect(address).toMatchObject({ port_id: first.ids['web/port'] })

@@ -98,14 +98,21 @@ test('drift is found on its interval, and Correct recreates and updates but neve
   world.thing('net').fields.name = 'tampered'
   world.thing('server').fields.image = 'image-2'
   world.cloud.things.delete(world.ids.link!)
+  const changed = (path: string, property: string, wanted: string, actual: string) => ({
+    path,
+    kind: 'Changed',
+    properties: [property],
+    values: [{ property, wanted, actual }],
+  })
+  const image = changed('server', 'image', 'cirros', 'image-2')
   expect((await world.until(({ drift }) => drift, 80_000)).drift).toEqual([
     { path: 'link', kind: 'Missing' },
-    { path: 'net', kind: 'Changed', properties: ['name'] },
-    { path: 'server', kind: 'Changed', properties: ['image'] },
+    changed('net', 'name', 'one', 'tampered'),
+    image,
   ])
   expect(world.cloud.log).toEqual([])
   await world.set({ policy: { drift: { mode: 'Correct', intervalMillis: 60_000 } } }).pass(30_000)
-  expect(world.view.drift).toEqual([{ path: 'server', kind: 'Changed', properties: ['image'] }])
+  expect(world.view.drift).toEqual([image])
   expect(world.cloud.log.map((entry) => entry.replace(/-\d+$/, ''))).toEqual(['update net', 'create link'])
 })
 

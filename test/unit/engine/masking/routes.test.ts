@@ -64,6 +64,6 @@ test("state that has no list of hidden values still masks a nested template's", 
 test('a field that masking does not know is treated as a message', async () => {
   const stack = new Watched()
   await repeatSecret(stack, WORD, { kind: 'a parameter', route: "a cloud's error", spelling: 'verbatim' })
-  const added = (text: string) => ({ notes: [{ detail: `got ${text}` }], byName: new Map([[text, text]]) })
+  const added = (text: string) => ({ notes: [{ remark: `got ${text}` }], byName: new Map([[text, text]]) })
   expect(readState(stack.store.documents).secrets.mask(added(WORD))).toEqual(added('******'))
 })
