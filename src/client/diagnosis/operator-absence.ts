@@ -12,6 +12,7 @@ const ANSWER_MILLIS = 5000
 /** The operator answers these without asking the cloud. */
 const PROMPT_REQUESTS: readonly RequestName[] = [
   'retry',
+  'update',
   'cancel',
   'rollback',
   'mark-healthy',

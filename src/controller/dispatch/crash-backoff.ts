@@ -55,11 +55,14 @@ const KILLS_WORKER: Readiness = {
     "Make the stack smaller or raise the operator's memory limit first.",
 }
 
-/** A new spec, a deletion and a retry each start the counts again. */
+/** A new spec, a deletion, a retry and an update each start the counts again. */
 function editionOf(object: HeatStack): string {
   const { generation, deletionTimestamp } = object.metadata
-  const retry = requestValue(object, 'retry')
-  return `${generation}${deletionTimestamp ? ' deleting' : ''}${retry ? ` retry ${nameHash(retry)}` : ''}`
+  const requests = (['retry', 'update'] as const).map((name) => {
+    const value = requestValue(object, name)
+    return value ? ` ${name} ${nameHash(value)}` : ''
+  })
+  return `${generation}${deletionTimestamp ? ' deleting' : ''}${requests.join('')}`
 }
 
 /** Progress also starts `count` again. */

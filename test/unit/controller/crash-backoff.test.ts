@@ -35,6 +35,7 @@ test('a suspect that outlives its attempt by a minute is cleared, and a later de
 test.for([
   ['a new spec', { generation: 2 }],
   ['a retry', { annotations: { 'heatstack.dev/retry': 'again' } }],
+  ['an update', { annotations: { 'heatstack.dev/update': 'again' } }],
   ['a deletion', { deletionTimestamp: '2030-01-01T00:00:00Z' }],
   ['a new HeatStack of its name', { uid: '2' }],
 ] as const)('a stack that has killed two workers stays stalled until %s', async ([, metadata]) => {
