@@ -1,4 +1,5 @@
 import { defineConfig, type TestProjectInlineConfiguration } from 'vitest/config'
+import { LongestFirst } from './testbed/setup/sequencer.ts'
 
 const SECOND = 1000
 const MINUTE = 60 * SECOND
@@ -27,9 +28,10 @@ function againstCloud(name: string, cloud: string, include: string[], timeout: n
 
 export default defineConfig({
   test: {
-    globalSetup: ['testbed/setup/cluster.ts'],
+    globalSetup: ['testbed/setup/cluster.ts', 'testbed/setup/programs.ts'],
     // The slow tests wait on servers rather than compute, so a small machine still gains from several at once.
     maxWorkers: 4,
+    sequence: { sequencer: LongestFirst },
     teardownTimeout: 30 * SECOND,
     projects: [
       {

@@ -151,7 +151,7 @@ async function createSites(cluster: ClusterClient, count: number, signal: AbortS
     client,
     log: pino({ level: 'silent' }),
     collection: HEAT_STACKS,
-    namespaces: [],
+    namespaces: names,
     keep: (object) => object,
     onChange: ({ namespace, name }, object) => sites.get(namespace)?.record(name, object),
   }).start(signal)

@@ -63,7 +63,9 @@ export class Application {
 
   /** The status, once it is about the last commit and passes `test`. */
   async until(test: (status: KubeObject) => unknown, goal = String(test)): Promise<KubeObject> {
-    for (const deadline = Date.now() + TIMEOUT_MILLIS; ; await sleep(500)) {
+    const deadline = Date.now() + TIMEOUT_MILLIS
+    // Thirty tests poll at once, so a long wait asks less often.
+    for (let pause = 400; ; await sleep(pause), pause = Math.min(pause * 1.25, 1500)) {
       const [{ status }] = (await this.#argoCd.request('GET', `applications?name=${this.#name}`)).items ?? [{}]
       // Argo CD removes the state of the last sync when it starts the next.
       if (status?.sync?.revision === this.#revision && test({ operationState: {}, ...status })) return status

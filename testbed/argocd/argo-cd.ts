@@ -62,8 +62,6 @@ export async function startArgoCd(home: ClusterClient, ...others: readonly Clust
       ARGOCD_GPG_ENABLED: 'false',
       ARGOCD_LOG_LEVEL: 'warn',
       REDIS_PASSWORD: redisPassword,
-      // Less garbage collection leaves more CPU time for the other tests.
-      GOGC: '400',
     })
     const start = (program: string, args: readonly string[], variables?: NodeJS.ProcessEnv): Daemon => {
       const daemon = new Daemon(program, args, variables)

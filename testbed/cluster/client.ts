@@ -43,7 +43,11 @@ export class ClusterClient {
   apply(...manifests: readonly (string | object)[]): Promise<string> {
     const documents = manifests.map((item) => (typeof item === 'string' ? item : JSON.stringify(item)))
     // kubectl reads input that starts with a brace as a JSON stream, which has no document separators.
-    return this.kubectl(['apply', '-f', '-'], { input: documents.map((text) => `---\n${text}\n`).join('') })
+    // Reading the cluster's OpenAPI documents is most of kubectl's work. Text may come from an example, so it is checked.
+    const quick = manifests.some((item) => typeof item === 'string')
+      ? []
+      : ['--validate=false', '--openapi-patch=false']
+    return this.kubectl(['apply', ...quick, '-f', '-'], { input: documents.map((text) => `---\n${text}\n`).join('') })
   }
 
   /** Undefined when there is no such object. */

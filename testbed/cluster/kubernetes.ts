@@ -3,6 +3,7 @@ import { ClusterClient, type KubeObject } from './client.ts'
 import { type ControlPlane, type ControlPlaneOptions, startBinaries } from './control-plane.ts'
 import { borrowCluster } from './existing.ts'
 import { startKind } from './kind.ts'
+import { demand } from '../process/on-demand.ts'
 import { temporaryFolder } from '../process/process.ts'
 
 export { ClusterClient, type KubeObject, Namespace } from './client.ts'
@@ -15,6 +16,8 @@ export interface ClusterOptions extends ControlPlaneOptions {
   /** The kubeconfig of a cluster to use instead of starting one. */
   readonly existing?: string
 }
+
+export const SHARED_CLUSTER = 'HEATSTACK_TEST_SHARED_CLUSTER'
 
 const CRDS = join(import.meta.dirname, '../../crds')
 
@@ -49,10 +52,7 @@ export async function startCluster(options: ClusterOptions = {}): Promise<Cluste
 
 /** The one cluster of this test run, with a controller manager and deploy/ applied. The first call starts it. */
 export async function sharedCluster(): Promise<ClusterClient> {
-  const keeper = process.env.HEATSTACK_TEST_CLUSTER_KEEPER
-  if (!keeper) throw new Error('sharedCluster() works only under vitest.config.ts; use startCluster() elsewhere')
-  const response = await fetch(keeper)
-  const text = await response.text()
-  if (!response.ok) throw new Error(`the shared cluster did not start: ${text}`)
-  return new ClusterClient(text)
+  const kubeconfig = await demand(SHARED_CLUSTER)
+  if (!kubeconfig) throw new Error('sharedCluster() works only under vitest.config.ts; use startCluster() elsewhere')
+  return new ClusterClient(kubeconfig)
 }

@@ -1,9 +1,9 @@
 import { readFile } from 'node:fs/promises'
-import { join } from 'node:path'
 import { ClusterClient } from '../cluster/client.ts'
 import { IMAGE_ENVIRONMENT, IMAGE_NODE_FLAGS } from '../operator/image-settings.ts'
 import { applyWithoutPods, HOME, installOnce } from '../operator/install.ts'
 import { Daemon, type Exit, freePort } from '../process/process.ts'
+import { serverScript } from '../process/programs.ts'
 import { send } from './client.ts'
 
 export interface HeatApiOptions {
@@ -32,13 +32,13 @@ function clockAhead(millis: number): string {
 export class HeatApi extends Daemon {
   readonly url: string
 
-  constructor(options: HeatApiOptions & { readonly kubeconfig: string; readonly port: number }) {
+  constructor(options: HeatApiOptions & { readonly kubeconfig: string; readonly port: number }, script: string) {
     const namespaces = options.namespaces?.map((item) => `--namespace=${typeof item === 'string' ? item : item.name}`)
     const { allProjects = !namespaces, network = '127.0.0.0/8', clockAheadMillis, certificate } = options
     const args = [
       ...IMAGE_NODE_FLAGS,
       ...(clockAheadMillis ? [clockAhead(clockAheadMillis)] : []),
-      join(import.meta.dirname, 'api-from-source.ts'),
+      script,
       `--address=127.0.0.1:${options.port}`,
       `--auth-url=${options.authUrl}`,
       `--allow-network=${network}`,
@@ -67,10 +67,13 @@ export async function installHeatApi({
   return client.kubeconfigFor(HOME, 'heatstack-api')
 }
 
-/** The real heatstack-api, run from source in a process of its own, with the roles of deploy/ and no others. */
+/** The real heatstack-api, in a process of its own, with the roles of deploy/ and no others. */
 export async function startHeatApi(options: HeatApiOptions): Promise<HeatApi> {
   const kubeconfig = options.kubeconfig ?? (await installHeatApi(options))
-  const api = new HeatApi({ ...options, kubeconfig, port: options.port ?? (await freePort()) })
+  const api = new HeatApi(
+    { ...options, kubeconfig, port: options.port ?? (await freePort()) },
+    await serverScript('api'),
+  )
   const ca = options.certificate && (await readFile(options.certificate.cert))
   await api.untilReady(async () => (await send('GET', `${api.url}/readyz`, { ca })).status === 200)
   return api

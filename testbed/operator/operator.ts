@@ -1,7 +1,7 @@
-import { join } from 'node:path'
 import { IMAGE_ENVIRONMENT, IMAGE_NODE_FLAGS } from './image-settings.ts'
 import { installOnce } from './install.ts'
 import { answersOk, Daemon, type Exit, freePort } from '../process/process.ts'
+import { serverScript } from '../process/programs.ts'
 
 export interface OperatorOptions {
   readonly cluster: { readonly kubeconfig: string }
@@ -27,12 +27,12 @@ export class Operator extends Daemon {
   /** Serves /metrics, /healthz and /readyz. */
   readonly url: string
 
-  constructor(options: OperatorOptions & { readonly kubeconfig: string }, address: string) {
+  constructor(options: OperatorOptions & { readonly kubeconfig: string }, script: string, address: string) {
     const namespaces = (options.namespaces ?? []).map((item) => (typeof item === 'string' ? item : item.name))
     const args = [
       ...IMAGE_NODE_FLAGS,
       ...(options.memoryLimitMib ? [pretendMemoryLimit(options.memoryLimitMib)] : []),
-      join(import.meta.dirname, 'operator-from-source.ts'),
+      script,
       `--metrics-address=${address}`,
       ...(options.allowLoopback === false ? [] : ['--allow-network=127.0.0.0/8']),
       ...namespaces.map((name) => `--namespace=${name}`),
@@ -47,10 +47,14 @@ export class Operator extends Daemon {
   }
 }
 
-/** The real controller, run from source in a process of its own, with the roles of deploy/ and no others. */
+/** The real controller, in a process of its own, with the roles of deploy/ and no others. */
 export async function startOperator(options: OperatorOptions): Promise<Operator> {
   const kubeconfig = options.kubeconfig ?? (await installOnce(options.cluster))
-  const operator = new Operator({ ...options, kubeconfig }, `127.0.0.1:${await freePort()}`)
+  const operator = new Operator(
+    { ...options, kubeconfig },
+    await serverScript('operator'),
+    `127.0.0.1:${await freePort()}`,
+  )
   if (options.waitUntilReady !== false) await operator.untilReady(() => answersOk(`${operator.url}/readyz`))
   return operator
 }

@@ -1,25 +1,19 @@
-import { once } from 'node:events'
-import { createServer } from 'node:http'
-import type { AddressInfo } from 'node:net'
 import { install } from '../operator/install.ts'
-import { type Cluster, startCluster } from '../cluster/kubernetes.ts'
+import { type Cluster, SHARED_CLUSTER, startCluster } from '../cluster/kubernetes.ts'
+import { offerOnDemand } from '../process/on-demand.ts'
 
 /** Keeps the cluster that `sharedCluster()` asks for, so that a run in which no test asks never starts one. */
 export default async function setup(): Promise<() => Promise<void>> {
+  // Less garbage collection in Kubernetes, kubectl, Helm and Argo CD leaves more CPU time for the tests.
+  process.env.GOGC ??= '400'
   let cluster: Promise<Cluster> | undefined
-  let installed: Promise<string> | undefined
-  const keeper = createServer((_request, response) => {
-    cluster ??= startCluster({ controllerManager: true, existing: process.env.HEATSTACK_TEST_KUBECONFIG })
-    installed ??= cluster.then(install)
-    Promise.all([cluster, installed]).then(
-      ([{ kubeconfig }]) => response.end(kubeconfig),
-      (error: unknown) => response.writeHead(500).end(String(error)),
-    )
+  const close = await offerOnDemand(SHARED_CLUSTER, async () => {
+    cluster = startCluster({ controllerManager: true, existing: process.env.HEATSTACK_TEST_KUBECONFIG })
+    await install(await cluster)
+    return (await cluster).kubeconfig
   })
-  await once(keeper.listen(0, '127.0.0.1'), 'listening')
-  process.env.HEATSTACK_TEST_CLUSTER_KEEPER = `http://127.0.0.1:${(keeper.address() as AddressInfo).port}`
   return async () => {
-    keeper.close().closeAllConnections()
+    close()
     const started = await cluster?.catch(() => undefined)
     await started?.stop()
   }
