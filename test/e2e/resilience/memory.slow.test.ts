@@ -114,8 +114,8 @@ const CASES: Record<string, Case> = {
   },
 }
 
-/** These take minutes each. */
-const EXTREME = /^as many|^2,500 (servers|nested)/
+/** Each of these takes between half a minute and many minutes. test/unit/engine/size-limit.test.ts has small ones. */
+const EXTREME = /^as many|^2,500 (servers|nested)|^members that|^a group of/
 const chosen = Object.entries(CASES).filter(([name]) => process.env.MEMORY_EXTREMES || !EXTREME.test(name))
 const test = endToEnd({ sites: chosen.length, shareOperator: false })
 
