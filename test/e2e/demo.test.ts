@@ -3,9 +3,17 @@ import { expect, onTestFinished, test } from 'vitest'
 import { api, NEVER, testClouds } from '../../testbed/cloud/cloud.ts'
 import { ClusterClient } from '../../testbed/cluster/kubernetes.ts'
 import { Daemon, run } from '../../testbed/process/process.ts'
+import { BUNDLED_SERVERS } from '../../testbed/process/programs.ts'
+
+/** As for a user, who has no bundle of a test run. */
+const FROM_SOURCE = { [BUNDLED_SERVERS]: undefined }
 
 test("the demo builds the example, stays up to serve Heat's API, and deletes every stack when interrupted", async () => {
-  const demo = new Daemon(process.execPath, ['scripts/tasks/demo.ts', '--api', '--parameter', 'app_servers=1'])
+  const demo = new Daemon(
+    process.execPath,
+    ['scripts/tasks/demo.ts', '--api', '--parameter', 'app_servers=1'],
+    FROM_SOURCE,
+  )
   onTestFinished(async () => {
     await demo.kill('SIGTERM')
   })
