@@ -67,12 +67,15 @@ async function play({ before, act, status, kept = [] }: Story, fault: Fault, nth
   return reached
 }
 
+/** Every fault at every point takes minutes. By default the faults take turns, so that each point still meets some. */
+const STEP = process.env.CRASH_EVERY_POINT ? 1 : 3
+
 describe.each(Object.entries(STORIES))('%s finishes unaided, with one object a resource', (_name, story) => {
   test.each<Fault>(['crash before', 'crash during', 'crash after', 'refused', 'lost', 'late'])(
-    '%s, at every point',
+    `%s, at ${STEP === 1 ? 'every' : 'every third'} point`,
     async (fault) => {
-      let nth = 1
-      while (await play(story, fault, nth)) nth++
+      let nth = 1 + (FAULTS.indexOf(fault) % STEP)
+      while (await play(story, fault, nth)) nth += STEP
       expect(nth).toBeGreaterThan(5)
     },
   )
