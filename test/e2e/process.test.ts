@@ -58,7 +58,7 @@ describe.concurrent('the operator process', () => {
     await site.until('web', 'Succeeded', ({ status }) => status.requests?.check)
     await site.apply(stack('two'))
     // The new spec waits in its turn, for an hour under this operator, and a retry ends that wait.
-    await site.until('web', 'Progressing', (each) => /^Waiting briefly/.test(ready(each).message))
+    await site.until('web', 'Progressing', (each) => ready(each).message.startsWith('Waiting briefly'))
     await site.request('web', 'retry')
     await site.untilOutput('web', 'two')
     expect(JSON.stringify(site.history)).not.toContain('Invalid')

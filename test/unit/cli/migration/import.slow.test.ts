@@ -173,7 +173,11 @@ test(
     const [secret, object] = loadAll(stdout) as [object, HeatStack]
     expect(secret, stderr).toMatchObject({ metadata: { labels: { 'heatstack.dev/api': 'input' } } })
     expect(summarise(object)).toMatchObject({
-      ...{ id: ID, name: 'app', projectId: 'p', tags: ['web'], owner: 'ann' },
+      id: ID,
+      name: 'app',
+      projectId: 'p',
+      tags: ['web'],
+      owner: 'ann',
       command: { action: 'ADOPT' },
     })
     expect(object.spec).toMatchObject({
