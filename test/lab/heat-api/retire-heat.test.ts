@@ -62,13 +62,11 @@ beforeAll(async () => {
   for (const name of namespaces) await cluster.kubectl(['create', 'namespace', name])
   await cluster.kubectl(['label', 'namespace', NAMESPACE, `heatstack.dev/project=${project.cloud.projectId}`])
   await applyWithoutPods(cluster, 'examples/heat-api-namespaced-install')
-  const installed = async (account: string) => ({
-    ...{ cluster, namespaces },
-    kubeconfig: await cluster.kubeconfigFor(HOME, account),
-  })
+  const forApi = await cluster.kubeconfigFor(HOME, 'heatstack-api')
+  const forOperator = await cluster.kubeconfigFor(HOME, 'heatstack-operator')
   programs = await Promise.all([
-    startHeatApi({ ...(await installed('heatstack-api')), authUrl: project.variables.OS_AUTH_URL }),
-    startOperator(await installed('heatstack-operator')),
+    startHeatApi({ cluster, namespaces, kubeconfig: forApi, authUrl: project.variables.OS_AUTH_URL }),
+    startOperator({ cluster, namespaces, kubeconfig: forOperator }),
   ])
   ourUrl = `${programs[0].url}/v1/${project.cloud.projectId}`
 })

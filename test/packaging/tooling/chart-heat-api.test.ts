@@ -28,7 +28,11 @@ test("the API gets the operator's namespaces, signal URL, networks and limits, a
   const { namespace, signalUrl, allowNetwork, limits, logLevel } = operator
   expect(limits.resources).not.toBe(DEFAULT_LIMITS.resources)
   expect(parseFlags(containerOf(objects).args)).toMatchObject({
-    ...{ namespace, signalUrl, allowNetwork, limits, logLevel },
+    namespace,
+    signalUrl,
+    allowNetwork,
+    limits,
+    logLevel,
     authUrl: HEAT_API.authUrl,
     region: 'north',
     maxRequestsPerSecond: 7,
