@@ -14,6 +14,8 @@ import { Buildah, npmConfig } from './buildah.ts'
 const folder = temporaryFolder('image')
 const buildah = new Buildah(folder.path)
 const ISOLATION = ['--isolation=chroot', '--network=host']
+/** The storage driver vfs copies every file at every step, which takes long on a busy machine. */
+const BUILD_MILLIS = 30 * 60_000
 let container: string
 let root: string
 let config: KubeObject
@@ -33,7 +35,7 @@ beforeAll(async () => {
   container = await buildah.call('from', '--pull=never', 'operator')
   root = await buildah.call('mount', container)
   config = JSON.parse(await buildah.call('inspect', container)).OCIv1.config
-})
+}, BUILD_MILLIS)
 afterAll(folder.remove)
 
 test('the image holds the program and its production dependencies alone', () => {
