@@ -61,7 +61,7 @@ export function typeNamed(caller: Caller, name: string): AnyType {
   if (!type) throw notFound('Resource Type', name)
   if (isForAdmins(type.name) && !isAdmin(caller)) throw forbidden(`You are not authorized to use ${name}.`)
   checkServed(caller, type.name)
-  return type
+  return { ...type, name }
 }
 
 export function shownProperties(schema: Schema): [string, PropertySpec][] {

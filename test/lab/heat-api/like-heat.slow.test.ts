@@ -109,6 +109,7 @@ describe('the reference', () => {
     'has the properties of %s',
     async (type) => {
       const [heat, ours] = await both('GET', `/resource_types/${type}`)
+      expect(ours!.body.resource_type).toBe(heat!.body.resource_type)
       expect(withoutProse(ours!.body.properties)).toEqual(withoutProse(heat!.body.properties))
     },
   )
