@@ -3,7 +3,10 @@ import { withLab } from '../lab.ts'
 
 const OPTIONAL_SERVICES = ['octavia', 'designate', 'barbican', 'swift', 'aodh', 'manila']
 
-/** What fits in CI's time: every core type, the safe defaults, the example through kubectl and Argo CD, and a sample of the scenarios. */
+/**
+ * What fits in CI's time beside OpenStack's suites for Heat: every core type, the safe defaults, the example through kubectl
+ * and Argo CD, and a sample of the scenarios.
+ */
 const SAMPLE = [
   'client',
   'three-tier',
@@ -19,6 +22,10 @@ const args = process.argv.slice(2)
 const sampled = args.length === 0
 if (sampled) process.env.LIFECYCLE_SAMPLE = 'true'
 const selection = sampled
-  ? [...SAMPLE.map((name) => `test/integration/cloud/${name}.test.ts`), 'test/lab/argocd.slow.test.ts']
+  ? [
+      ...SAMPLE.map((name) => `test/integration/cloud/${name}.test.ts`),
+      'test/lab/argocd.slow.test.ts',
+      'test/lab/heat-api/suites.slow.test.ts',
+    ]
   : args.filter((arg) => arg !== '--all')
-process.exitCode = await withLab(sampled ? [] : OPTIONAL_SERVICES, () => vitest(['lab'], selection))
+process.exitCode = await withLab(sampled ? ['swift'] : OPTIONAL_SERVICES, () => vitest(['lab'], selection))

@@ -1,7 +1,14 @@
 import { BaseSequencer, type TestSpecification } from 'vitest/node'
 
 /** The files that take the longest, the very longest first. */
-const LONGEST = ['gitops/argocd.slow', 'install/install.slow', 'cli/move.slow', 'cli/plan-manifests.slow', 'crash.slow']
+const LONGEST = [
+  'heat-api/suites.slow',
+  'gitops/argocd.slow',
+  'install/install.slow',
+  'cli/move.slow',
+  'cli/plan-manifests.slow',
+  'crash.slow',
+]
 
 function rank({ moduleId }: TestSpecification): number {
   const index = LONGEST.findIndex((name) => moduleId.endsWith(`/${name}.test.ts`))
