@@ -26,6 +26,17 @@ export function framedFailure(action: string, { path, category, message }: RootC
   return `Resource ${action} failed: ${EXCEPTIONS.get(category) ?? 'Error'}: ${place.join('.')}: ${message}`
 }
 
+/** The engine begins a nested stack's failure with the path of its cause, which Heat spells `resources.web.resources.port`. */
+export function framedNestedFailure(path: string, reason: string): string {
+  const end = reason.indexOf(': ', path.length)
+  if (!reason.startsWith(`${path}/`) || end < 0) return reason
+  const place = reason
+    .slice(0, end)
+    .split('/')
+    .map((step) => `resources.${nameOf(step)}`)
+  return `Error: ${place.join('.')}${reason.slice(end)}`
+}
+
 /** Clients match these texts. `cause` is used for a failure. */
 export function stackReason(status: string, cause: string): string {
   const { action, progress } = splitStatus(status)

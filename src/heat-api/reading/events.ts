@@ -7,7 +7,7 @@ import { eventRow, selectEvents, type ShownEvent, STACK_TYPE } from '../protocol
 import { exact } from '../protocol/json.ts'
 import type { StackIdentity } from '../protocol/links.ts'
 import { type Row, splitStatus } from '../protocol/query.ts'
-import { resourceReason, stackReason } from '../protocol/reasons.ts'
+import { framedNestedFailure, resourceReason, stackReason } from '../protocol/reasons.ts'
 import { NOT_STARTED } from './resources.ts'
 import type { StackView } from './stack-view.ts'
 
@@ -20,7 +20,7 @@ type PlacedEvent = ShownEvent & { readonly stackPath: string; readonly path?: st
 
 /** `before` is the resource's status until then, which an event that changes nothing repeats. */
 function inHeatsWords(
-  { status, reason, detail }: StoredEvent,
+  { path, status, reason, detail }: StoredEvent,
   before: string,
 ): { status: string; reason: string } | undefined {
   if (status === 'HOOK_WAITING' && detail) {
@@ -32,6 +32,7 @@ function inHeatsWords(
   if (status === 'HOOK_CLEARED') return { status: before, reason: `Hook ${detail} is cleared` }
   if (status === 'SIGNAL_IGNORED') return { status: before, reason: 'Cannot signal resource during SUSPEND' }
   if (!HEAT_STATUS.test(status)) return undefined
+  if (status.endsWith('_FAILED') && reason && !detail) return { status, reason: framedNestedFailure(path, reason) }
   return { status, reason: detail ? `${detail} is restricted for resource.` : resourceReason(reason) }
 }
 

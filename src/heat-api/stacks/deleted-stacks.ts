@@ -44,7 +44,9 @@ export class DeletedStacks {
   async record(stack: StackSummary): Promise<void> {
     const { namespace } = stack.metadata
     const metadata = { namespace, name: recordName(stack.id), labels: { [CONTENT_LABEL]: 'deleted-stack' } }
-    const data = { stack: JSON.stringify(recordSchema.parse({ ...stack, deletedAt: Date.now() })) }
+    const data = {
+      stack: JSON.stringify(recordSchema.parse({ ...stack, updatedAt: Date.now(), deletedAt: Date.now() })),
+    }
     await this.#client
       .create(pathOf(CONFIG_MAPS, { namespace }), { metadata, data })
       .catch((error: unknown) =>
