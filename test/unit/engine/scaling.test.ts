@@ -21,12 +21,16 @@ function scalable(more: object) {
   return builtFrom([{ resources: { pool, up: policy(1), down: policy(-1), ...more }, outputs }])
 }
 
-async function scale(world: World, way: 'up' | 'down') {
+async function post(world: World, way: 'up' | 'down') {
   const token = String(reveal(world.view.outputs!.get(way)!))
     .split('/')
     .at(-1)!
   const signal = { id: `${world.clock.now()}`, token, time: world.clock.now(), body: fromPlain(null) }
   await world.set({ signals: [signal] }).pass(30_000)
+}
+
+async function scale(world: World, way: 'up' | 'down') {
+  await post(world, way)
   expect(world.view.readiness).toMatchObject({ reason: 'Succeeded', message: 'Scaling is complete' })
 }
 
@@ -34,6 +38,17 @@ test('scaling in deletes a member that holds data without waiting', async () => 
   const world = await scalable({})
   await scale(world, 'down')
   expect(world.cloud.ofKind('volume')).toHaveLength(1)
+})
+
+test('a suspended stack ignores a signal to scale, also once it has resumed', async () => {
+  const world = await scalable({})
+  await world.set({ policy: { powerState: 'Suspended' } }).settle()
+  await post(world, 'up')
+  expect(world.events.at(-1)).toMatchObject({ path: 'up', status: 'SIGNAL_IGNORED' })
+  await world.set({ policy: { powerState: 'Running' } }).pass(30_000)
+  expect([world.view.stackStatus, world.cloud.ofKind('volume').length]).toEqual(['RESUME_COMPLETE', 2])
+  await scale(world, 'up')
+  expect(world.cloud.ofKind('volume')).toHaveLength(3)
 })
 
 test('scaling updates what reads the group in place, replaces nothing, and lists the rest as drift', async () => {
