@@ -7,8 +7,6 @@ export {
   STACK_ID_LABEL,
 } from '../../api/heat-api-stack.ts'
 
-export type Content = 'input' | 'credential' | 'deleted-stack' | 'software-config' | 'software-deployment'
-
 export const STACK_NAME = /^[a-zA-Z][a-zA-Z0-9_.-]{0,254}$/
 export const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/
 
