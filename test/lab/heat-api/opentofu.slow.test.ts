@@ -61,7 +61,16 @@ let project: ServedProject
 
 const options = () => ({
   cwd: folder.path,
-  env: { ...project.variables, OS_CLOUD: undefined, TF_VAR_endpoint: project.endpoint, TF_INPUT: '0' },
+  env: {
+    ...project.variables,
+    // The provider adds its default domain, which it then refuses beside a user's id.
+    OS_USER_ID: undefined,
+    OS_USERNAME: project.name,
+    OS_USER_DOMAIN_ID: 'default',
+    OS_CLOUD: undefined,
+    TF_VAR_endpoint: project.endpoint,
+    TF_INPUT: '0',
+  },
 })
 const tofu = (...args: string[]) => outputOf(join(prefix, 'bin/tofu'), [...args, '-no-color'], options())
 
