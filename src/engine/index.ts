@@ -25,7 +25,6 @@ export { isDestructive } from './plan/plan.ts'
 
 // Query: read-only answers from a stack's stored documents, or from its input.
 export { type ResourceRecord, secretMasker, type StoredSnapshot, StoredStack } from './query/stored-stack.ts'
-export type { StackOutline } from './dry-run/outline.ts'
 export { NOT_YET, StackGraph } from './query/stack-graph.ts'
 export type { ExportedResource } from './query/export-state.ts'
 export { queryParameters } from './query/parameters.ts'

@@ -83,7 +83,10 @@ export class Submission {
       description: validated.stack.description ?? '',
       input: { ...stored, adopt: this.#adoptData && (await this.#adoption(this.#adoptData)) },
       formerId: UUID.test(formerId ?? '') ? formerId : undefined,
-      ...{ tags, timeout_mins, disable_rollback, converge },
+      tags,
+      timeout_mins,
+      disable_rollback,
+      converge,
     }
   }
 

@@ -24,7 +24,7 @@ export interface Member {
   readonly record?: ResourceRecord
 }
 
-export function membersAt(view: StackView, graph: StackGraph | undefined, path: string): Member[] {
+function membersAt(view: StackView, graph: StackGraph | undefined, path: string): Member[] {
   const members = new Map<string, Member>()
   for (const declared of graph?.outline(path)?.members ?? [])
     members.set(declared.path, { ...declared, status: NOT_STARTED, reason: '' })
@@ -51,7 +51,7 @@ export async function requestedMember(view: StackView): Promise<Member> {
   return member
 }
 
-export function resourceRow(view: StackView, { path, type, status, reason, requiredBy, record }: Member): Row {
+function resourceRow(view: StackView, { path, type, status, reason, requiredBy, record }: Member): Row {
   const { base, stack } = view.request
   const [name, around] = [nameOf(path), parentPath(path)]
   const url = stackUrl(base, view.identityAt(around))
