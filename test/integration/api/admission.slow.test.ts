@@ -24,7 +24,7 @@ const HARMLESS = [
   /Ref\.key$/,
   /^moved\.\[\]\.(from|to)$/,
   /^(cloud\.name|cloud\.region|filesFrom\.\[\]\.prefix|parametersFrom\.\[\]\.name|dependsOn\.\[\]\.name)$/,
-  /^(outputsTo\.configMap|stackName|timeout|retryInterval|drift\.interval|adopt\.resources\.\*|tags\.\[\])$/,
+  /^(outputsTo\.configMap|stackName|stackId|timeout|retryInterval|drift\.interval|adopt\.resources\.\*|tags\.\[\])$/,
 ]
 const GUARDED = texts(SPEC).filter((path) => !HARMLESS.some((pattern) => pattern.test(path)))
 

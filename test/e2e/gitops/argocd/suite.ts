@@ -20,7 +20,7 @@ export function filesOf(...objects: KubeObject[]): FileChanges {
 export async function operationsOf(site: Site, name: string): Promise<string[]> {
   const { status } = await site.get('hs', name)
   return status.events
-    .filter((event: KubeObject) => !event.path && /^REQUEST_|_IN_PROGRESS$/.test(event.status))
+    .filter((event: KubeObject) => !event.path && /^REQUEST_|(?<!CHECK)_IN_PROGRESS$/.test(event.status))
     .map((event: KubeObject) => event.status)
 }
 
