@@ -168,14 +168,15 @@ async function statedCause(context: ResourceContext<Cloud>, id: string): Promise
 
 async function unstatedCause(context: ResourceContext<Cloud>, id: string): Promise<Cause> {
   const [server, action] = await Promise.all([readServer(context, id), lastAction(context, id)])
-  const cause = `Nova gave no reason, and its status is ${server?.status ?? 'DELETED'}`
+  const cause = server?.fault?.message ?? `Nova gave no reason, and its status is ${server?.status ?? 'DELETED'}`
   return { cause, requestId: action?.request_id }
 }
 
 /** Why the server did not do what it was asked, in Nova's words. */
 export async function serverFailure(context: ResourceContext<Cloud>, id: string, what: string): Promise<Failure> {
-  const { cause, requestId } =
-    (await awaitReason(context, () => statedCause(context, id))) ?? (await unstatedCause(context, id))
+  // Nova records a fault for every build that fails.
+  const stated = await awaitReason(context, () => statedCause(context, id), what === 'build')
+  const { cause, requestId } = stated ?? (await unstatedCause(context, id))
   const message = `Server ${id} failed to ${what}: ${cause.trim()}`
   // A fault has no code of its own: every one is a 500.
   if (!/no valid host|NoValidHost/i.test(cause)) return new Failure('Rejected', message, { requestId })

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { systemClock } from '../../../src/runtime/system-clock.ts'
 import { bareServer, resource } from './nova/on-cloud.ts'
 import { onSimulator } from './on-simulator.ts'
 
@@ -14,8 +15,15 @@ test.for([
   expect(failure).toMatchObject({ category: 'Capacity', message: expect.stringContaining(words) })
 })
 
+test('the reason of a failed build is awaited for longer', async () => {
+  const { stack } = await onSimulator({ reasonMillis: 5000 })
+  expect((await stack.apply({ resources: { server } })).failure?.message).toContain('No valid host')
+})
+
 test('a failure that never gets a reason is reported without one', async () => {
-  const { stack } = await onSimulator({ reasonMillis: 3_600_000 })
+  const sleep = (millis: number, signal: AbortSignal) =>
+    systemClock.sleep(millis <= 30_000 ? millis / 100 : millis, signal)
+  const { stack } = await onSimulator({ reasonMillis: 3_600_000 }, { clock: { ...systemClock, sleep } })
   const { failure } = await stack.apply({ resources: { server } })
   expect(failure).toMatchObject({
     category: 'Rejected',
