@@ -13,7 +13,7 @@ const PROGRAM = join(import.meta.dirname, '../../bin/heatstack-api.js')
 const CLIENT = join(import.meta.dirname, '../timed_commands.py')
 const [OURS, HEAT] = ['heatstack-api', 'Heat']
 const PREFIX = 'bench-api-'
-const READS_PER_ROUND = 5
+const READS_PER_ROUND = 9
 /** The client asks for events at once, and then sleeps this many whole seconds between requests. 5 is its default. */
 const POLL_SECONDS = [5, 1, 0]
 
@@ -97,6 +97,13 @@ async function compare(samples: Samples, sides: readonly HeatEndpoint[], sizes: 
   for (let round = 0; round < rounds; round++) for (const [side, made] of stacks) await timeReads(samples, side, made)
 }
 
+function report(samples: Samples, sizes: Sizes): void {
+  line('sizes', `${sizes.stacks} stacks, a chain of ${sizes.chain} values, ${sizes.groups} nested groups of 5`)
+  samples.print()
+  for (const name of [...READS.map((read) => read.name), ...POLL_SECONDS.map((poll) => `create --wait --poll ${poll}`)])
+    samples.ratio(`${name}: ${HEAT} / ${OURS}`, `${name}: ${HEAT} (s)`, `${name}: ${OURS} (s)`)
+}
+
 /** `percent` scales the stacks, the chain and the nested groups. */
 export async function api(rig: Rig, rounds: number, percent: number): Promise<void> {
   const sizes = { stacks: 5 * percent, chain: percent, groups: Math.ceil(percent / 10) }
@@ -116,11 +123,8 @@ export async function api(rig: Rig, rounds: number, percent: number): Promise<vo
     // A run that was killed leaves its stacks in Heat.
     await removeAll()
     await compare(samples, sides, sizes, rounds)
+    report(samples, sizes)
   } finally {
-    await samples.time('remove the stacks', removeAll).finally(() => daemon.kill('SIGTERM'))
+    await removeAll().finally(() => daemon.kill('SIGTERM'))
   }
-  line('sizes', `${sizes.stacks} stacks, a chain of ${sizes.chain} values, ${sizes.groups} nested groups of 5`)
-  samples.print()
-  for (const name of [...READS.map((read) => read.name), ...POLL_SECONDS.map((poll) => `create --wait --poll ${poll}`)])
-    samples.ratio(`${name}: ${HEAT} / ${OURS}`, `${name}: ${HEAT} (s)`, `${name}: ${OURS} (s)`)
 }

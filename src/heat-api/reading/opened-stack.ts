@@ -7,7 +7,7 @@ import { parentPath } from '../../engine/model/path.ts'
 import type { StoredEvent } from '../../engine/model/stack-status.ts'
 import type { StackInput } from '../../hot/core/definition.ts'
 import { TemplateError } from '../../hot/core/template-error.ts'
-import { pathOf, SECRETS } from '../../kube/objects.ts'
+import { type Metadata, pathOf, SECRETS } from '../../kube/objects.ts'
 import { SourceError } from '../../sources/source-error.ts'
 import { loadState } from '../../store/load.ts'
 import type { Caller } from '../identity/caller.ts'
@@ -120,10 +120,17 @@ export class OpenedStack {
   }
 }
 
+interface CachedStack {
+  readonly version: string
+  /** The state's Secrets, as they were just before it was read. */
+  readonly segments: readonly Metadata[]
+  readonly opened: OpenedStack
+}
+
 /** Keeps the stacks that are being polled, for as long as their state does not change. */
 export class OpenedStacks {
   readonly #context: WorkerContext
-  readonly #cache = new LRUCache<string, { readonly version: string; readonly opened: OpenedStack }>(CACHED)
+  readonly #cache = new LRUCache<string, CachedStack>(CACHED)
 
   constructor(context: WorkerContext) {
     this.#context = context
@@ -133,15 +140,11 @@ export class OpenedStacks {
   async open(stack: LiveStack): Promise<OpenedStack> {
     const { client, flags } = this.#context
     const { namespace, name, uid, generation } = stack.metadata
-    const secrets = await client.select(pathOf(SECRETS, { namespace }), `${STATE_LABEL}=${nameHash(name)}`)
-    const version = JSON.stringify([
-      generation,
-      stack.wentBack,
-      stack.command === undefined,
-      secrets.map(({ metadata }) => metadata.resourceVersion),
-    ])
     const cached = this.#cache.get(uid)
-    if (cached?.version === version) return cached.opened
+    const version = JSON.stringify([generation, stack.wentBack, stack.command === undefined])
+    if (cached?.version === version && (await this.#areUnchanged(cached.segments))) return cached.opened
+
+    const listed = await client.select(pathOf(SECRETS, { namespace }), `${STATE_LABEL}=${nameHash(name)}`)
 
     const state = await loadState(client, stack.metadata, { readOnly: true, limits: flags.limits })
     if (state.kind === 'unreadable') throw new ApiError(500, 'StateUnreadable', state.message)
@@ -149,7 +152,16 @@ export class OpenedStacks {
     const isOwn = (readOwnership(state.documents)?.owner ?? uid) === uid
     const opened = new OpenedStack(this.#context, stack, isOwn ? state.documents : new Map())
     const size = opened.documents.values().reduce((sum, text) => sum + text.length, 1)
-    this.#cache.set(uid, { version, opened }, { size })
+    this.#cache.set(uid, { version, opened, segments: listed.map(({ metadata }) => metadata) }, { size })
     return opened
+  }
+
+  /** A list would cost as much as the namespace has Secrets. A new segment changes the first, which has their count. */
+  async #areUnchanged(segments: readonly Metadata[]): Promise<boolean> {
+    const isUnchanged = async (segment: Metadata): Promise<boolean> => {
+      const secret = await this.#context.client.find(pathOf(SECRETS, segment), { metadataOnly: true })
+      return secret?.metadata.resourceVersion === segment.resourceVersion
+    }
+    return segments.length > 0 && (await Promise.all(segments.map(isUnchanged))).every(Boolean)
   }
 }

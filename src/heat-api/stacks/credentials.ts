@@ -24,6 +24,8 @@ export interface CredentialsOptions {
 /** The application credentials through which stacks act. Each has the name of the Secret that holds it. */
 export class Credentials {
   readonly #options: CredentialsOptions
+  /** By the Secret's uid, so that a user's requests that come together ask Keystone once. */
+  readonly #removals = new Map<string | undefined, Promise<void>>()
 
   constructor(options: CredentialsOptions) {
     this.#options = options
@@ -78,8 +80,11 @@ export class Credentials {
     if (caller.isDelegated) return
     for (const secret of secrets.list('credential', namespace)) {
       const { [USER_ANNOTATION]: user, [USED_ANNOTATION]: used } = secret.annotations ?? {}
-      if (user === caller.userId && (await secrets.isUnused(secret, used !== undefined)))
-        await this.remove(caller, secret)
+      if (user !== caller.userId || !(await secrets.isUnused(secret, used !== undefined))) continue
+      const removal =
+        this.#removals.get(secret.uid) ?? this.remove(caller, secret).finally(() => this.#removals.delete(secret.uid))
+      this.#removals.set(secret.uid, removal)
+      await removal
     }
   }
 
