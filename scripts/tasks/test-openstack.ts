@@ -4,19 +4,10 @@ import { withLab } from '../lab.ts'
 const OPTIONAL_SERVICES = ['octavia', 'designate', 'barbican', 'swift', 'aodh', 'manila']
 
 /**
- * What fits in CI's time beside OpenStack's suites for Heat: every core type, the safe defaults, the example through kubectl
- * and Argo CD, and a sample of the scenarios.
+ * What fits in CI's time beside OpenStack's suites for Heat, which build many networks, ports and servers: the safe
+ * defaults, the example through kubectl and Argo CD, and a sample of the scenarios.
  */
-const SAMPLE = [
-  'client',
-  'three-tier',
-  'neutron',
-  'nova-server',
-  'nova-keys-and-groups',
-  'cinder',
-  'lifecycle.slow',
-  'safe-defaults.slow',
-]
+const SAMPLE = ['client', 'three-tier', 'nova-keys-and-groups', 'cinder', 'lifecycle.slow', 'safe-defaults.slow']
 
 const args = process.argv.slice(2)
 const sampled = args.length === 0

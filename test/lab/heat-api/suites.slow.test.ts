@@ -32,7 +32,7 @@ test(
     const work = temporaryFolder('suites')
     onTestFinished(() => work.remove())
 
-    const options = [`--endpoint=${api.url}/v1/{project_id}`, `--work=${work.path}`, '--concurrency=8']
+    const options = [`--endpoint=${api.url}/v1/{project_id}`, `--work=${work.path}`, '--concurrency=8', '--timeout=420']
     const { stdout, stderr } = await run(join(SUITES, 'run-suite'), options)
     expect(stdout, stderr).toContain('api: 44 pass, 0 fail')
     const results = new Map(rowsOf(join(work.path, 'results.tsv'), '\t').map(([, name, ...rest]) => [name, rest]))
