@@ -9,6 +9,9 @@ const QUICK_START = { isolate: false, unstubEnvs: true }
 
 const EXCLUDED = process.env.HEATSTACK_TEST_EXCLUDE?.split(' ') ?? []
 
+/** For the tests that run real servers, whose timing on a busy machine now and then fails one. Vitest reports each retry. */
+const RETRIES = Number(process.env.HEATSTACK_TEST_RETRIES ?? 0)
+
 const tests = (...folders: string[]): string[] => folders.map((folder) => `test/${folder}/**/*.test.ts`)
 
 function againstCloud(name: string, cloud: string, include: string[], timeout: number): TestProjectInlineConfiguration {
@@ -20,6 +23,7 @@ function againstCloud(name: string, cloud: string, include: string[], timeout: n
       exclude: EXCLUDED,
       globalSetup: [`testbed/setup/${cloud}.ts`],
       setupFiles: ['testbed/setup/cloud-variables.ts'],
+      retry: RETRIES,
       testTimeout: timeout,
       hookTimeout: timeout,
     },

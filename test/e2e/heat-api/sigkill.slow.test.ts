@@ -1,12 +1,11 @@
-import { randomUUID } from 'node:crypto'
 import { expect, onTestFinished, test } from 'vitest'
-import { sharedCluster } from '../../../testbed/cluster/kubernetes.ts'
+import { startCluster } from '../../../testbed/cluster/kubernetes.ts'
 import type { HeatClient } from '../../../testbed/heat-api/client.ts'
 import { installHeatApi, startHeatApi } from '../../../testbed/heat-api/heat-api.ts'
 import { holdingProxy } from '../../../testbed/heat-api/holding-proxy.ts'
 import { startOperator } from '../../../testbed/operator/operator.ts'
 import { type Simulator, startSimulator } from '../../../testbed/simulator/index.ts'
-import { authUrlOf, namespaceFor, network, PATIENCE, PROJECT_LABEL, StoredObjects, userOf } from './tenants.ts'
+import { authUrlOf, namespaceFor, network, PATIENCE, StoredObjects, userOf } from './tenants.ts'
 
 /** Past the two minutes for which a Secret may belong to a request that is still under way. */
 const LATER_MILLIS = 300_000
@@ -97,12 +96,13 @@ test(
   'killed after any write of a command, it leaves a whole stack or none, and nothing stray',
   { timeout: 300_000 },
   async () => {
-    const [simulator, cluster] = await Promise.all([startSimulator(), sharedCluster()])
+    // A project is served only if one namespace of the whole cluster has its label, so the shared cluster will not do.
+    const [simulator, cluster] = await Promise.all([startSimulator(), startCluster()])
+    onTestFinished(() => cluster.stop())
     const stored = new StoredObjects(cluster)
-    const suffix = randomUUID().slice(0, 8)
     const projects = Object.values(COMMANDS).map(({ owner }) => owner)
-    const namespaces = projects.map((project) => `${project}-${suffix}`)
-    await cluster.apply(...projects.map((project, index) => namespaceFor(namespaces[index]!, project)))
+    const namespaces = projects
+    await cluster.apply(...projects.map((project) => namespaceFor(project, project)))
     const options = {
       cluster,
       namespaces,
@@ -122,7 +122,6 @@ test(
     onTestFinished(async () => {
       proxy.stop()
       await Promise.all([operator.kill(), first.kill(), stored.close(), simulator.stop()])
-      await cluster.kubectl(['label', 'namespace', ...namespaces, `${PROJECT_LABEL}-`])
     })
     const names = [...projects, COMMANDS.update.user]
     const users = new Map(

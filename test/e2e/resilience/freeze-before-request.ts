@@ -7,6 +7,8 @@ function freeze(message: unknown): void {
   if (method !== 'POST' || !path.endsWith('/volumes')) return
   unsubscribe('undici:request:create', freeze)
   process.kill(process.pid, 'SIGSTOP')
+  // This is a worker thread, which runs on until the main thread has been scheduled to take the signal.
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2000)
 }
 
 subscribe('undici:request:create', freeze)

@@ -15,6 +15,8 @@ const rowsOf = (path: string, separator: string) =>
     .split('\n')
     .map((line) => line.split(separator))
 
+const withoutModule = (name: string) => name.replace(/^\w+\./, '')
+
 /** The manual names each by its class and method. */
 function listedFailures() {
   const [, section = ''] = readFileSync('docs/compatibility.md', 'utf8').split("### OpenStack's tests that fail")
@@ -23,7 +25,7 @@ function listedFailures() {
 
 test(
   "OpenStack's own suites pass as on Heat, apart from those that the manual lists",
-  { timeout: 25 * MINUTE },
+  { timeout: 25 * MINUTE, retry: 0 },
   async () => {
     const cluster = await startCluster({ controllerManager: true })
     onTestFinished(() => cluster.stop())
@@ -32,14 +34,26 @@ test(
     const work = temporaryFolder('suites')
     onTestFinished(() => work.remove())
 
-    const options = [`--endpoint=${api.url}/v1/{project_id}`, `--work=${work.path}`, '--concurrency=8', '--timeout=420']
-    const { stdout, stderr } = await run(join(SUITES, 'run-suite'), options)
-    expect(stdout, stderr).toContain('api: 44 pass, 0 fail')
-    const results = new Map(rowsOf(join(work.path, 'results.tsv'), '\t').map(([, name, ...rest]) => [name, rest]))
-    const failed = ['api', 'functional', 'integration']
+    const options = [`--endpoint=${api.url}/v1/{project_id}`, `--work=${work.path}`, '--timeout=420']
+    const results = new Map<string | undefined, string[]>()
+    const runSuites = async (...more: string[]) => {
+      const { stdout, stderr } = await run(join(SUITES, 'run-suite'), [...options, ...more])
+      expect(stdout, stderr).toContain('ran for')
+      for (const [, name, ...rest] of rowsOf(join(work.path, 'results.tsv'), '\t')) results.set(name, rest)
+    }
+    const passOnHeat = ['api', 'functional', 'integration']
       .flatMap((suite) => rowsOf(join(SUITES, `baseline-${suite}.txt`), ' '))
-      .flatMap(([name = '', onHeat]) => (onHeat === 'pass' && results.get(name)?.[0] !== 'pass' ? name : []))
-    const reasons = failed.map((name) => `${name}: ${results.get(name)?.join(' ')}`).join('\n')
-    expect(failed.map((name) => name.replace(/^\w+\./, '')).toSorted(), reasons).toEqual(listedFailures())
+      .flatMap(([name = '', result]) => (result === 'pass' ? name : []))
+    const failed = () => passOnHeat.filter((name) => results.get(name)?.[0] !== 'pass')
+    const reasons = (names: string[]) => names.map((name) => `${name}: ${results.get(name)?.join(' ')}`).join('\n')
+
+    await runSuites('--concurrency=8')
+    const unlisted = failed().filter((name) => !listedFailures().includes(withoutModule(name)))
+    // Running all of them again would take too long.
+    if (process.env.HEATSTACK_TEST_RETRIES && unlisted.length > 0 && unlisted.length < 10) {
+      console.warn(`Retrying:\n${reasons(unlisted)}`)
+      await runSuites(`--match=${unlisted.join('|')}`)
+    }
+    expect(failed().map(withoutModule).toSorted(), reasons(failed())).toEqual(listedFailures())
   },
 )

@@ -3,7 +3,7 @@ import { mkdirSync, writeFileSync } from 'node:fs'
 import { type AddressInfo, createServer } from 'node:net'
 import { join } from 'node:path'
 import { dump } from 'js-yaml'
-import { expect } from 'vitest'
+import { expect, vi } from 'vitest'
 import { healthOf } from '../../../../testbed/argocd/application.ts'
 import { CUSTOMIZATIONS, health } from '../../../../testbed/argocd/resource-overrides.ts'
 import type { KubeObject } from '../../../../testbed/cluster/kubernetes.ts'
@@ -167,11 +167,15 @@ export function healthTests(test: ArgoCdTest): void {
 
     await app.push(filesOf({ ...configMap('later', {}), metadata: { name: 'later', annotations: wave(1) } }))
     const onlyWait = 'waiting for healthy state of heatstack.dev/HeatStack/progressing'
-    const status = await app.until(({ operationState }) => operationState.message === onlyWait)
-    const notDegraded = stacks
-      .map(({ metadata }) => metadata.name)
-      .filter((name) => healthOf(status, name)?.status !== 'Degraded')
-    expect(notDegraded).toEqual(['succeeded', 'progressing'])
+    // Argo CD writes the operation's message and the resources' health at different times.
+    const notDegraded = async () => {
+      const status = await app.until(({ operationState }) => operationState.message === onlyWait)
+      return stacks.map(({ metadata }) => metadata.name).filter((name) => healthOf(status, name)?.status !== 'Degraded')
+    }
+    await vi.waitFor(async () => expect(await notDegraded()).toEqual(['succeeded', 'progressing']), {
+      timeout: 120_000,
+      interval: 1000,
+    })
     // A stack at work holds the sync until its timeout, or until this.
     await app.runAction('progressing', 'cancel')
     await app.untilSyncFailed()
