@@ -172,7 +172,9 @@ export function endToEnd(options: SuiteOptions) {
   let free: Site[] = []
   beforeAll(async () => {
     const cluster = await connect()
-    const sites = await createSites(cluster, count, finished.signal)
+    // A test that is retried takes fresh sites.
+    const spare = Number(process.env.HEATSTACK_TEST_RETRIES ?? 0) * Math.min(count, 10)
+    const sites = await createSites(cluster, count + spare, finished.signal)
     const start = async (namespaces: readonly Site[], ...args: string[]) => {
       const operator = await startOperator({ cluster, namespaces, args: ['--settle-time=1s', ...args] })
       operators.push(operator)

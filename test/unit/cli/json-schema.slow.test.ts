@@ -2,7 +2,8 @@ import { globSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import { catalogue } from '../../../src/resources/catalogue.ts'
-import { validateLocalInput } from '../../../src/cli/files/validate.ts'
+import { localStaticGraph } from '../../../src/cli/files/validate.ts'
+import type { StackInput } from '../../../src/hot/core/definition.ts'
 import { temporaryFolder } from '../../../testbed/process/process.ts'
 import { ABSENT, entries, openCorpus } from '../../conformance/corpus/corpus.ts'
 import { runPlugin } from './built.ts'
@@ -24,6 +25,16 @@ const resource = (type: string, properties: string) =>
 const STACK = 'apiVersion: heatstack.dev/v1\nkind: HeatStack\nmetadata: {name: s}\nspec:\n  '
 const isTemplate = (text: string) =>
   /^\W*(heat_template_version|AWSTemplateFormatVersion|HeatTemplateFormatVersion)\b/m.test(text)
+
+/** An environment may map types to templates that nothing uses, and those are not validated. */
+function validatedFiles(input: StackInput) {
+  try {
+    const used = new Set(localStaticGraph(input).resources.map(({ place }) => place.file))
+    return [input.template, ...input.files.filter(({ path }) => used.has(path))]
+  } catch {
+    return []
+  }
+}
 
 test('the schema for templates is the default', async () => {
   expect((await runPlugin(['schema'])).stdout).toBe(readFileSync(join(folder.path, 'template.json'), 'utf8'))
@@ -119,12 +130,8 @@ test(
     onTestFinished(corpus.remove)
     const texts = new Map<string, string>()
     for (const entry of entries.filter(({ verdict }) => verdict !== 'invalid')) {
-      const input = await corpus
-        .inputOf(entry)
-        .then((each) => validateLocalInput(each) && each)
-        .catch(() => undefined)
-      for (const { path, text } of input ? [input.template, ...input.files] : [])
-        if (isTemplate(text)) texts.set(text, `${entry.path} ${path}`)
+      const files = await corpus.inputOf(entry).then(validatedFiles, () => [])
+      for (const { path, text } of files) texts.set(text, `${entry.path} ${path}`)
     }
     const checked = [...texts].map(async ([text, name]) =>
       (await editor.errors('template', text)).map((error) => `${name}:${error}`),
