@@ -11,6 +11,7 @@ import { Query, type QueryFields } from '../protocol/query.ts'
 import type { Call, Reply, Route, Services } from '../routes/route.ts'
 import { ROUTES } from '../routes/routes.ts'
 import { OutdatedStack } from '../worker/thread.ts'
+import { CredentialCleanup } from '../stacks/credential-cleanup.ts'
 import { Admission } from './admission.ts'
 import type { ApiMetrics } from './metrics.ts'
 import { RequestBodies } from './request-bodies.ts'
@@ -79,6 +80,7 @@ async function answer(route: Route, call: Call): Promise<Reply> {
 function addRoutes(app: FastifyInstance, { services, log }: ServerOptions): void {
   const { flags, credentials } = services
   const admission = new Admission(services)
+  const cleanup = new CredentialCleanup(credentials, log)
   const bodies = new RequestBodies(flags.maxBodyBytes)
 
   async function serve(route: Route, request: Request): Promise<Reply> {
@@ -99,11 +101,7 @@ function addRoutes(app: FastifyInstance, { services, log }: ServerOptions): void
       return await bodies.use(request.raw, caller.projectId, (body) => answer(route, { ...call, body }))
     } finally {
       // Whoever writes Secrets in another project's namespace could name any of an administrator's credentials there.
-      if (namespace !== undefined && projectId === caller.projectId) {
-        await credentials
-          .removeUnused(caller, namespace)
-          .catch((error: unknown) => log.warn({ error: String(error) }, 'cannot remove unused credentials'))
-      }
+      if (namespace !== undefined && projectId === caller.projectId) await cleanup.afterRequest(caller, namespace)
     }
   }
 

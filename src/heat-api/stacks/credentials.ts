@@ -24,8 +24,6 @@ export interface CredentialsOptions {
 /** The application credentials through which stacks act. Each has the name of the Secret that holds it. */
 export class Credentials {
   readonly #options: CredentialsOptions
-  /** By the Secret's uid, so that a user's requests that come together ask Keystone once. */
-  readonly #removals = new Map<string | undefined, Promise<void>>()
 
   constructor(options: CredentialsOptions) {
     this.#options = options
@@ -74,17 +72,13 @@ export class Credentials {
     if (await keystone.deleteCredential(caller, secret.name)) await secrets.delete(secret)
   }
 
-  /** Only a user's own token can remove that user's credentials, so each request is a chance to. */
+  /** Only a user's own token can remove that user's credentials. */
   async removeUnused(caller: Caller, namespace: string): Promise<void> {
     const { secrets } = this.#options
-    if (caller.isDelegated) return
     for (const secret of secrets.list('credential', namespace)) {
       const { [USER_ANNOTATION]: user, [USED_ANNOTATION]: used } = secret.annotations ?? {}
-      if (user !== caller.userId || !(await secrets.isUnused(secret, used !== undefined))) continue
-      const removal =
-        this.#removals.get(secret.uid) ?? this.remove(caller, secret).finally(() => this.#removals.delete(secret.uid))
-      this.#removals.set(secret.uid, removal)
-      await removal
+      if (user === caller.userId && (await secrets.isUnused(secret, used !== undefined)))
+        await this.remove(caller, secret)
     }
   }
 

@@ -77,6 +77,23 @@ export function credentialCases(test: InstalledTest): void {
     expect([ownersOf(site, stack), await secrets()]).toEqual([[], []])
   })
 
+  test('requests are answered while Keystone is slow to remove a credential', async ({ site }) => {
+    const demo = await site.user('demo')
+    const stack = await demo.build('lingering', network('lingering'))
+    const { id } = credentialsOf(site, stack)[0]!
+    const released = Promise.withResolvers<void>()
+    const stop = site.simulator.intercept(({ method, path }) =>
+      method === 'DELETE' && path.endsWith(id) ? released.promise : undefined,
+    )
+    await demo.remove(stack)
+    await demo.get('/stacks')
+    expect(site.api.logs()).not.toContain('cannot remove unused credentials')
+    expect(ownersOf(site, stack)).toEqual(['demo'])
+    stop()
+    released.resolve()
+    await expect.poll(() => ownersOf(site, stack), PATIENCE).toEqual([])
+  })
+
   test("another user's change of input replaces the credential, or gets 403", async ({ site }) => {
     const [admin, demo] = [await site.user('demo-admin'), await site.user('demo')]
     const restricted = await holderOf(site, APPLICATION_CREDENTIAL)
