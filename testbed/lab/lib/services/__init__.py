@@ -1,0 +1,18 @@
+"""The lab's services by name, in the order in which they start."""
+from .default import Cinder, Glance, Heat, Nova, Placement
+from .infrastructure import MariaDB, Memcached, RabbitMQ
+from .keystone import Keystone
+from .neutron import Neutron
+from .optional import Aodh, Barbican, Designate, Manila, Octavia, Swift
+
+_default = [MariaDB, RabbitMQ, Memcached, Keystone, Placement, Neutron, Nova, Cinder, Glance, Heat]
+_optional = [
+    Octavia,
+    Designate,
+    Barbican,
+    Swift,
+    Aodh,
+    Manila,
+]
+SERVICES = {service.name: service for service in (cls() for cls in _default + _optional)}
+DEFAULT, OPTIONAL = list(SERVICES)[:len(_default)], list(SERVICES)[len(_default):]
