@@ -116,8 +116,8 @@ export async function api(rig: Rig, rounds: number, percent: number): Promise<vo
   ]
   const samples = new Samples()
   const removeAll = async (): Promise<void> => {
-    const results = await Promise.allSettled(sides.map((side) => side.delete()))
-    for (const result of results) if (result.status === 'rejected') throw result.reason
+    // One after the other, because Heat's deletes of 500 stacks overflow the lab Keystone's queue of connections.
+    await sides[0]!.delete().finally(() => sides[1]!.delete())
   }
   try {
     // A run that was killed leaves its stacks in Heat.

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto'
 import { LRUCache } from 'lru-cache'
-import { Agent, type Dispatcher, request } from 'undici'
+import { Agent, type Dispatcher, interceptors, request } from 'undici'
 import { z } from 'zod'
 import { parseJson } from '../../kube/json.ts'
 import { FairQueue } from '../../runtime/fair-queue.ts'
@@ -11,6 +11,14 @@ import type { Caller } from './caller.ts'
 /** A revoked token works for at most this long. */
 const TOKEN_MILLIS = 30_000
 const REQUEST_MILLIS = 20_000
+const CONNECT_MILLIS = 4000
+/** A busy Keystone lets connections time out. Nothing has been sent by then, so any request may be tried again. */
+const RECONNECT = {
+  errorCodes: ['UND_ERR_CONNECT_TIMEOUT'],
+  statusCodes: [],
+  methods: ['GET', 'POST', 'DELETE'],
+  maxRetries: 3,
+}
 const VALIDATIONS_AT_ONCE = 32
 const NEVER = new AbortController().signal
 
@@ -43,7 +51,7 @@ export function unauthorized(message: string): ApiError {
 /** The one Keystone that is trusted. Every request to it carries a caller's own token or credential. */
 export class Keystone {
   readonly #url: string
-  readonly #agent = new Agent()
+  readonly #agent = new Agent({ connect: { timeout: CONNECT_MILLIS } }).compose(interceptors.retry(RECONNECT))
   readonly #tokens = new SingleFlight<Caller>()
   readonly #validated = new LRUCache<string, true>({ max: 20_000 })
   readonly #validations = new FairQueue(VALIDATIONS_AT_ONCE, () => undefined)
