@@ -35,7 +35,7 @@ interface PublisherContext {
 
 export interface StatusSource {
   /** Without one, the last status stays but for its conditions. */
-  readonly stack?: { view(): StackView }
+  readonly stack?: { readonly busy?: boolean; view(): StackView }
   /** Said in place of the engine, about a generation that it was not given. */
   readonly override?: { readonly generation: number; readonly readiness: Readiness }
   /** Undefined while the targets must be left as they are. */
@@ -59,6 +59,7 @@ export class Publisher {
   readonly #onReleased: () => void
   #source: StatusSource = {}
   #due = false
+  #wasBusy = false
   #timer: NodeJS.Timeout | undefined
   #running: Promise<void> | undefined
   #delayMillis = GATHER_MILLIS
@@ -94,6 +95,14 @@ export class Publisher {
   /** The view may have changed. */
   touch(): void {
     this.#due = true
+    const hasEnded = this.#wasBusy && !this.#source.stack?.busy
+    this.#wasBusy = this.#source.stack?.busy === true
+    // Only progress is worth delaying: people and other stacks wait for the outcome.
+    if (hasEnded && this.#failures === 0) {
+      this.#delayMillis = 0
+      clearTimeout(this.#timer)
+      this.#timer = undefined
+    }
     if (this.#running) return
     this.#timer ??= setTimeout(() => {
       this.#timer = undefined
@@ -150,12 +159,9 @@ export class Publisher {
     const { generation, readiness } = source.override ?? view ?? {}
     if (generation === undefined || !readiness) return
     const outcome = await this.#withOutputs(source, { generation, readiness, view })
-    const headline = JSON.stringify([
-      generation,
-      outcome.readiness.reason,
-      view?.stackStatus,
-      [...(view?.requests ?? [])],
-    ])
+    // An operation that has ended is still working until that is stored, which is not worth a write of its own.
+    const action = view?.stackStatus?.replace(/_COMPLETE$/, '_IN_PROGRESS')
+    const headline = JSON.stringify([generation, outcome.readiness.reason, action, [...(view?.requests ?? [])]])
     if (readiness.kind === 'working' && headline === this.#last.headline && began < this.#last.until) {
       clearTimeout(this.#progressTimer)
       this.#progressTimer = setTimeout(() => this.touch(), this.#last.until - began).unref()

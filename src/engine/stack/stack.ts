@@ -164,6 +164,11 @@ export class Stack<C> {
     return this.#durable.released
   }
 
+  /** An action that shows in the conditions is running. */
+  get busy(): boolean {
+    return this.#running?.scheduler.busy === true
+  }
+
   view(): StackView {
     return this.#context.state.secrets.maskView(this.#unmaskedView())
   }
