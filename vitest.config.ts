@@ -49,7 +49,9 @@ export default defineConfig({
         },
       },
       againstCloud('e2e', 'simulator', tests('e2e', 'integration/{api,controller,kube,sources,store}'), 2 * MINUTE),
-      againstCloud('simulator', 'simulator', tests('integration/cloud'), 2 * MINUTE),
+      ...['simulator', 'simulator-newer'].map((name) =>
+        againstCloud(name, 'simulator', tests('integration/cloud'), 2 * MINUTE),
+      ),
       againstCloud('lab', 'lab', tests('integration/cloud', 'lab'), 10 * MINUTE),
       ...['package', 'image'].map((name) => ({
         test: { name, include: tests(`packaging/${name}`), testTimeout: 10 * MINUTE, hookTimeout: 10 * MINUTE },

@@ -7,7 +7,7 @@ import { type Contents, dump, restore } from './contents.ts'
 import type { SimulatedRequest } from './dispatch.ts'
 import { type FaultHook, HttpFrontEnd } from './http-front-end.ts'
 import { seed } from './seed.ts'
-import { type NewerNeutron, type Timing, Simulation } from './simulation.ts'
+import { type Timing, Simulation } from './simulation.ts'
 
 export type { SimulatedRequest } from './dispatch.ts'
 export type { Fault } from './http-front-end.ts'
@@ -17,7 +17,9 @@ export interface SimulatorOptions extends Partial<Timing> {
   readonly port?: number
   /** False keeps `requests` empty, for a long run. */
   readonly log?: boolean
-  readonly newerNeutron?: NewerNeutron
+  /** These two are explained in `Simulation`. */
+  readonly newer?: boolean
+  readonly defaultRules?: readonly object[]
   /** A server of Heat's API, to be listed in the catalog. */
   readonly heatUrl?: string
   /** What another simulator's `contents` gave. The census then has the seeded objects too. */
@@ -54,7 +56,8 @@ export async function startSimulator({
   port = 0,
   log = true,
   contents,
-  newerNeutron,
+  newer = false,
+  defaultRules,
   heatUrl,
   ...given
 }: SimulatorOptions = {}): Promise<Simulator> {
@@ -65,7 +68,8 @@ export async function startSimulator({
   const timing = { tokenLifetimeMillis: 3_600_000, ...given, latencyMillis, transitionMillis, bootMillis }
   const simulation = new Simulation(url, timing)
   seed(simulation)
-  simulation.newerNeutron = newerNeutron
+  simulation.newer = newer
+  if (defaultRules) simulation.defaultRules = defaultRules
   simulation.heatUrl = heatUrl
   const seeded = new Set(['demo', 'other', 'tight', 'admin'].flatMap((cloud) => everything(cloud).map(({ id }) => id)))
   if (contents) restore(simulation, contents)

@@ -18,12 +18,6 @@ export interface Timing {
   tokenLifetimeMillis: number
 }
 
-/** What Neutron does since 2025.1 and the lab's does not. */
-export interface NewerNeutron {
-  /** The rules of each new group. They may have fields of a vendor's own. `PARENT` stands for the group. */
-  readonly defaultRules: readonly object[]
-}
-
 export interface Token {
   readonly who: Account
   readonly scoped: boolean
@@ -37,7 +31,10 @@ export interface Token {
 export class Simulation {
   readonly url: string
   readonly timing: Timing
-  newerNeutron: NewerNeutron | undefined
+  /** Behave as current releases do, and not as the lab's. */
+  newer = false
+  /** With `newer`, the rules of each new security group. They may have a vendor's own fields. `PARENT` stands for the group. */
+  defaultRules: readonly object[] = ['IPv4', 'IPv6'].map((ethertype) => ({ direction: 'egress', ethertype }))
   heatUrl: string | undefined
   readonly tokens = new Map<string, Token>()
   /** By id. */

@@ -29,11 +29,11 @@ export const neutron: Service = {
   version: 'v2.0',
   routes: {
     'GET extensions': ({ simulation }) => {
-      const aliases = [...EXTENSIONS, ...(simulation.newerNeutron ? ['security-groups-default-rules'] : [])]
+      const aliases = [...EXTENSIONS, ...(simulation.newer ? ['security-groups-default-rules'] : [])]
       return ok({ extensions: aliases.map((alias) => ({ alias })) })
     },
     'GET default-security-group-rules': ({ simulation }) => {
-      const rules = simulation.newerNeutron?.defaultRules ?? []
+      const rules = simulation.newer ? simulation.defaultRules : []
       const usual = { ethertype: 'IPv4', used_in_non_default_sg: true }
       return ok({ default_security_group_rules: rules.map((rule) => ({ ...usual, ...rule })) })
     },

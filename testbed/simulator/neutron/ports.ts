@@ -145,7 +145,7 @@ export const ports: Collection<Port> = {
     const given = parse(changeable, fields)
     if (given.mac_address && !actor.who.admin) forbidden('update_port:mac_address')
     const chosen = given.fixed_ips ? allocate(actor, port, given.fixed_ips) : port.fixed_ips
-    const pointed = actor.simulation.newerNeutron ? actor.simulation.neutron.floatingIps.where('port_id', port.id) : []
+    const pointed = actor.simulation.newer ? actor.simulation.neutron.floatingIps.where('port_id', port.id) : []
     if (pointed.some(({ fixed_ip_address }) => !chosen.some(({ ip_address }) => ip_address === fixed_ip_address))) {
       const reason = 'because its original fixed_ip has been associated to a floating ip'
       refuse(400, `Bad request: Cannot update the fixed_ips of the port ${port.id}, ${reason}.`, 'BadRequest')

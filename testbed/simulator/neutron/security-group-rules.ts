@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { parse, refuse } from '../service.ts'
-import type { NewerNeutron } from '../simulation.ts'
+import type { Simulation } from '../simulation.ts'
 import { type Collection, invalid, newRow, ownership, text, whole } from './collection.ts'
 import { requireGroup } from './find.ts'
 import { ipAddress, ipBlock, versionOf } from './ip.ts'
@@ -32,7 +32,7 @@ const creatable = z.strictObject({
 type RuleRequest = z.infer<typeof creatable>
 
 /** Also takes the fields that the cloud's default rules have. */
-function parseNewer({ defaultRules }: NewerNeutron, fields: unknown): RuleRequest {
+function parseNewer({ defaultRules }: Simulation, fields: unknown): RuleRequest {
   const names = defaultRules.flatMap((rule) => Object.keys(rule))
   const more = Object.fromEntries(names.map((name) => [name, z.unknown().optional()]))
   const given: RuleRequest = parse(z.strictObject({ ...more, ...creatable.shape }), fields)
@@ -88,9 +88,7 @@ export const securityGroupRules: Collection<Rule> = {
   table: (tables) => tables.rules,
   create(actor, fields) {
     const { rules } = actor.simulation.neutron
-    const given = actor.simulation.newerNeutron
-      ? parseNewer(actor.simulation.newerNeutron, fields)
-      : parse(creatable, fields)
+    const given = actor.simulation.newer ? parseNewer(actor.simulation, fields) : parse(creatable, fields)
     check(given)
     requireGroup(actor, given.security_group_id)
     if (given.remote_group_id) requireGroup(actor, given.remote_group_id)

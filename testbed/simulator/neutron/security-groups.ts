@@ -20,7 +20,7 @@ function addRules(actor: Actor, group: SecurityGroup, fields: object): void {
 
 function addGroup(actor: Actor, given: z.infer<typeof creatable>): SecurityGroup {
   const group = actor.simulation.neutron.groups.add({ name: '', stateful: true, ...given, ...newRow(actor, given) })
-  const defaults = actor.simulation.newerNeutron?.defaultRules
+  const defaults = actor.simulation.newer ? actor.simulation.defaultRules : undefined
   if (!defaults) addRules(actor, group, { direction: 'egress' })
   for (const rule of defaults ?? []) {
     const remote = Reflect.get(rule, 'remote_group_id') === 'PARENT' && { remote_group_id: group.id }

@@ -10,7 +10,7 @@ const WEB = { protocol: 'tcp', port_range_min: 80, port_range_max: 80 }
 const group = (...rules: object[]) => ({ resources: { group: resource('SecurityGroup', { rules }) } })
 
 async function onNewer(defaultRules: object[] = EGRESS) {
-  const { simulator, stack } = await onSimulator({ newerNeutron: { defaultRules } })
+  const { simulator, stack } = await onSimulator({ newer: true, defaultRules })
   const neutron = api((await stack.desired.cloud!.connect(NEVER)).cloud, 'network')
   const rules = async (direction = 'ingress') => {
     const live = await neutron.read('security-groups', stack.ids.group!)
