@@ -6,6 +6,9 @@ export const DIFFERENCES: Readonly<Record<string, Readonly<Record<string, readon
   'OS::Designate::RecordSet': {
     'CAA, CERT and NAPTR were added to Heat after 19': ['type allowed_values'],
   },
+  'OS::Octavia::AvailabilityZone': {
+    'The name is the id, and Octavia cannot change it': ['name change'],
+  },
   'OS::Swift::Container': {
     'Replacing a container under its own name would destroy its objects; one without a name is still replaced': [
       'PurgeOnDelete change',
@@ -47,10 +50,3 @@ export const DIFFERENCES: Readonly<Record<string, Readonly<Record<string, readon
     ],
   },
 }
-
-/** Types that came after Heat 19, so that no schema is recorded for them. */
-export const ADDED_LATER: readonly string[] = [
-  'OS::Aodh::PrometheusAlarm',
-  'OS::Octavia::AvailabilityZone',
-  'OS::Octavia::AvailabilityZoneProfile',
-]

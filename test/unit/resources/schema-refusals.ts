@@ -1,0 +1,23 @@
+/** By type and then by reason: what Heat 19 or the newest Heat allows, and the schema refuses on purpose. */
+export const REFUSALS: Readonly<Record<string, Readonly<Record<string, readonly string[]>>>> = {
+  'OS::Heat::Stack': {
+    'A stack acts with one set of credentials, so another cloud needs a HeatStack of its own': [
+      'context.ca_cert: any value',
+      'context.credential_secret_id: any value',
+      'context.insecure: any value',
+    ],
+  },
+  'OS::Nova::Server': {
+    "Heat's client sends it as return_reservation_id, a flag that makes Nova answer without the server": [
+      'reservation_id: any value',
+    ],
+  },
+}
+
+/** By type: differences and refusals that are faults. One that has been fixed does not fail the test. */
+export const GAPS: Readonly<Record<string, readonly string[]>> = {
+  'OS::Neutron::RBACPolicy': ['object_type: security_group', 'object_type: address_scope', 'object_type: subnetpool'],
+  'OS::Nova::Server': ['block_device_mapping_v2.*.disk_bus: sata'],
+  'OS::Octavia::AvailabilityZone': ['availability_zone_profile custom_constraint'],
+  'OS::Octavia::AvailabilityZoneProfile': ['availability_zone_data custom_constraint'],
+}
