@@ -1,28 +1,26 @@
-import { readFileSync } from 'node:fs'
-import { z } from 'zod'
 import type { ResourceType } from '../../src/engine/resource/resource-type.ts'
 import { catalogue } from '../../src/resources/catalogue.ts'
-import { anchor, blocks, code, table } from './markdown.ts'
+import { NEWEST_HEAT } from '../../test/conformance/heat-types.ts'
+import { anchor, blocks, code, prose, table } from './markdown.ts'
 import { typeSection } from './type-section.ts'
-
-const HEAT_TYPES = new URL('../../test/conformance/resource-types.json', import.meta.url)
-const heatTypesSchema = z.record(z.string(), z.object({ support: z.object({ status: z.string() }) }))
 
 const HEADER = '<!-- Generated from src/resources by `npm run generate`. -->'
 const INTRODUCTION = `Each page is generated from the schemas that validation and updates use. Every type also has the attribute
 \`show\`. A constraint such as \`glance.image\` takes a name or an id, which is checked against the cloud before anything is
 created. [compatibility.md](../compatibility.md) lists the deliberate differences from Heat.`
+const COVERAGE = `The table counts the types that Heat supports after its release 26.0.0
+([how they were recorded](../../test/conformance/README.md#resource-types-newestjson)). A type has run on a real service if its
+row in the catalogue suite has passed on [the lab](../../testbed/lab/README.md), whose back ends are fake.`
 const CHANGES = [
   ['update', 'The object changes in place.'],
   ['replace', 'A new object is made, and the old one is deleted last.'],
   ['refuse', 'The update fails.'],
 ]
 
-/** One service's type names. `supported` are those that Heat 19 marks so; `heat` has its retired ones too. */
+/** `supported` are the names of the types that the newest Heat marks so. */
 interface Service {
   readonly name: string
   readonly ours: readonly ResourceType<never>[]
-  readonly heat: readonly string[]
   readonly supported: readonly string[]
 }
 
@@ -30,55 +28,64 @@ function serviceOf(type: string): string {
   return type.startsWith('AWS::') ? 'AWS' : (type.split('::')[1] ?? type)
 }
 
+const pageOf = (service: string): string => `${service.toLowerCase()}.md`
+const shortName = (type: string): string => type.replace(/^OS::\w+::|^AWS::/, '')
+const isSupported = (type: string): boolean => NEWEST_HEAT.get(type)?.support.status === 'SUPPORTED'
+const marked = (type: string): string => code(type) + (isSupported(type) ? '' : '†')
+
 function services(): Service[] {
-  const heatTypes = heatTypesSchema.parse(JSON.parse(readFileSync(HEAT_TYPES, 'utf8')))
-  const names = [...new Set([...Object.keys(heatTypes), ...catalogue.types.keys()])].toSorted()
+  const names = [...new Set([...NEWEST_HEAT.keys(), ...catalogue.types.keys()])].toSorted()
   return [...Map.groupBy(names, serviceOf)].map(([name, types]) => ({
     name,
     ours: types.flatMap((type) => catalogue.types.get(type) ?? []),
-    heat: types.filter((type) => type in heatTypes),
-    supported: types.filter((type) => heatTypes[type]?.support.status === 'SUPPORTED'),
+    supported: types.filter(isSupported),
   }))
 }
-
-const pageOf = (service: string): string => `${service.toLowerCase()}.md`
-const shortName = (type: string): string => type.replace(/^OS::\w+::|^AWS::/, '')
-const isOurs = (type: string): boolean => catalogue.types.has(type)
 
 function counts(all: readonly Service[]): string[] {
   const supported = all.flatMap((service) => service.supported)
   const ours = all.flatMap((service) => service.ours)
-  const covered = supported.filter(isOurs).length
-  const notRun = ours.filter((type) => type.notRun !== undefined).length
-  return [`${covered} of ${supported.length}`, String(ours.length - covered), String(notRun)]
+  const covered = ours.filter(({ name }) => isSupported(name))
+  const run = covered.filter(({ notRun }) => notRun === undefined)
+  return [supported.length, covered.length, run.length, ours.length - covered.length].map(String)
 }
 
 function coverage(all: readonly Service[]): string {
-  const rows = all.map((service) => {
-    const { name, ours, heat, supported } = service
-    const mark = (type: string): string => code(shortName(type)) + (supported.includes(type) ? '' : '†')
-    const missing = heat.filter((type) => !isOurs(type)).map(mark)
-    return [ours.length > 0 ? `[${name}](${pageOf(name)})` : name, ...counts([service]), missing.join(', ')]
-  })
-  const headings = [
-    'Service',
-    'Supported in Heat 19',
-    'Retired† or newer',
-    'Not run on a real cloud',
-    'Not implemented',
-  ]
-  return table(headings, [...rows, ['**All**', ...counts(all), '']])
+  const rows = all
+    .filter(({ ours, supported }) => ours.length + supported.length > 0)
+    .map((service) => {
+      const { name, ours } = service
+      return [ours.length > 0 ? `[${name}](${pageOf(name)})` : name, ...counts([service])]
+    })
+  const headings = ['Service', 'Heat supports', 'Implemented', 'Run on a real service', 'Others implemented†']
+  return table(headings, [...rows, ['**All**', ...counts(all)]])
+}
+
+/** One row for all the types that share a reason. */
+function reasonTable(heading: string, reasons: Iterable<readonly [type: string, reason: string]>): string {
+  const sorted = [...reasons].toSorted(([a], [b]) => (a < b ? -1 : 1))
+  const rows = [...Map.groupBy(sorted, ([, reason]) => reason)].map(([reason, types]) => [
+    types.map(([type]) => marked(type)).join(', '),
+    prose(reason.charAt(0).toUpperCase() + reason.slice(1)),
+  ])
+  return table(['Types', heading], rows)
 }
 
 function indexPage(all: readonly Service[]): string {
+  const notRun = [...catalogue.types].flatMap(([name, type]) => (type.notRun ? [[name, type.notRun] as const] : []))
   return blocks(
     '# Resource types',
     INTRODUCTION,
     table(['On change', 'Meaning'], CHANGES),
     '## Coverage',
-    'A template that uses a type that is not implemented fails validation, with a message that says so.',
+    COVERAGE,
     coverage(all),
-    '† Heat 19 marks it deprecated, hidden or unsupported.',
+    '† Heat marks these types deprecated, hidden or unsupported, so the other columns do not count them.',
+    '## Types that are refused',
+    'A template that uses one of these fails validation, with the reason.',
+    reasonTable('Reason', catalogue.missing),
+    '## Types that have not run on a real service',
+    reasonTable('What was not run', notRun),
   )
 }
 

@@ -162,5 +162,5 @@ const types: ResourceType<Line>[] = [
 
 export const toyCatalogue: Catalogue<Line> = {
   types: new Map(types.map((type) => [type.name, type])),
-  missing: new Set(),
+  missing: new Map(),
 }

@@ -421,8 +421,8 @@ export type ResourceType<C = unknown> = ObjectType<C> | LocalType | CompositeTyp
 
 export interface Catalogue<C = unknown> {
   readonly types: ReadonlyMap<string, ResourceType<C>>
-  /** Types that Heat has and this catalogue lacks. */
-  readonly missing: ReadonlySet<string>
+  /** Types that Heat has and this catalogue lacks, each with the reason, which follows the word "because". */
+  readonly missing: ReadonlyMap<string, string>
   /** The custom constraints that templates may name, beside those that need no cloud. */
   readonly cloudConstraints?: CloudConstraints
   /** Whether a look-up of this kind can find objects of this type. */

@@ -78,12 +78,13 @@ export function typeOf<C>(catalogue: Catalogue<C>, definition: ResourceDefinitio
   const type = catalogue.types.get(name)
   if (type) return type
   const spelt = name === declaredType ? `"${name}"` : `"${name}" (the resource registry's choice for "${declaredType}")`
-  if (catalogue.missing.has(name)) {
-    const message = `Heat has the type ${spelt}, but this operator does not yet`
+  const reason = catalogue.missing.get(name)
+  if (reason !== undefined) {
+    const message = `Heat has the type ${spelt}, but this operator does not, because ${reason}`
     throw new TemplateError([{ place, message, fault: { kind: 'unavailable-type', name } }])
   }
   const advice = name.endsWith('.yml')
     ? ' The name of a template file must end in .yaml or .template.'
-    : didYouMean(name, [...catalogue.types.keys(), ...catalogue.missing])
+    : didYouMean(name, [...catalogue.types.keys(), ...catalogue.missing.keys()])
   throw TemplateError.at(place, `unknown resource type ${spelt}.${advice}`)
 }

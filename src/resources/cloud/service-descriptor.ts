@@ -16,8 +16,8 @@ export interface ServiceDescriptor {
   readonly lookups?: Readonly<Record<string, LookupKind>>
   /** Custom constraints that Heat has. A template may name one that has no look-up, but a value cannot be checked. */
   readonly heatConstraints?: readonly string[]
-  /** Types that Heat has. One that no service implements is reported as not supported, and not as a misspelling. */
-  readonly heatTypes?: readonly string[]
+  /** Types that Heat has. One that no service implements is refused for the reason given here, and not as a misspelling. */
+  readonly heatTypes?: ReadonlyMap<string, string>
 }
 
 /** What the engine and the cloud client need of all services together. */
@@ -40,7 +40,7 @@ export function createCatalogue(services: readonly ServiceDescriptor[]): CloudCa
   ]
   return {
     types,
-    missing: new Set(services.flatMap(({ heatTypes = [] }) => heatTypes).filter((name) => !types.has(name))),
+    missing: new Map(services.flatMap(({ heatTypes }) => [...(heatTypes ?? [])]).filter(([name]) => !types.has(name))),
     cloudConstraints: new Map<string, CloudConstraint>(
       constraints.toSorted().map((name) => [name, lookups.get(name) ?? {}]),
     ),

@@ -21,7 +21,8 @@ import { value } from './value.ts'
 import { waitConditionHandle } from './wait/wait-condition-handle.ts'
 import { waitCondition } from './wait/wait-condition.ts'
 import type { ServiceDescriptor } from '../cloud/service-descriptor.ts'
-import { HEAT_TYPE_NAMES, UNSUPPORTED_CONSTRAINTS } from './type-names.ts'
+import { REASONS_IF_MISSING } from './missing-types.ts'
+import { UNSUPPORTED_CONSTRAINTS } from './type-names.ts'
 
 /** Heat's own types need no Heat in the cloud. Only the migration commands use its endpoint. */
 export const heatService: ServiceDescriptor = {
@@ -60,6 +61,6 @@ export const heatService: ServiceDescriptor = {
     waitCondition,
     waitConditionHandle,
   ],
-  heatTypes: HEAT_TYPE_NAMES,
+  heatTypes: REASONS_IF_MISSING,
   heatConstraints: UNSUPPORTED_CONSTRAINTS,
 }

@@ -34,7 +34,7 @@ async function createTwice(failing: string[]) {
     delete: async ({ id }) => void objects.delete(id),
     read: async () => new Map(),
   }
-  const stack = new Harness({ clock, catalogue: { types: new Map([[type.name, type]]), missing: new Set() } })
+  const stack = new Harness({ clock, catalogue: { types: new Map([[type.name, type]]), missing: new Map() } })
   const view = await stack.apply({ resources: { server: { type: type.name } } })
   return { stack, view, objects }
 }

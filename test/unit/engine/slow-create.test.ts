@@ -24,7 +24,7 @@ test('an object that a timed-out request takes back and makes again is not leake
     delete: async ({ id }) => void objects.delete(id),
   }
   const stack = new Harness({
-    catalogue: { types: new Map([[router.name, router]]), missing: new Set() },
+    catalogue: { types: new Map([[router.name, router]]), missing: new Map() },
     clock: { ...systemClock, now: () => Date.now() + skipped },
   })
   await stack.apply({ resources: { router: { type: router.name } } })

@@ -21,7 +21,7 @@ const machine = objectType({
 })
 const catalogue = {
   types: new Map<string, ResourceType<Cloud>>([...heatService.types, machine].map((type) => [type.name, type])),
-  missing: new Set(['OS::Trove::Instance']),
+  missing: new Map([['OS::Trove::Instance', 'it is a test.']]),
 }
 
 function validate(body: string, files: Record<string, string> = {}, limits = DEFAULT_LIMITS) {

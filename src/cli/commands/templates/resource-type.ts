@@ -46,7 +46,8 @@ async function list({ long, ...options }: ViewOptions & { readonly long?: boolea
 async function show(name: string, options: ViewOptions): Promise<void> {
   const { types, missing } = (await import('../../../resources/catalogue.ts')).catalogue
   const type = types.get(name)
-  if (missing.has(name)) throw new UserError(`Heat has the type ${name}, but this operator does not`)
+  const reason = missing.get(name)
+  if (reason) throw new UserError(`Heat has the type ${name}, but this operator does not, because ${reason}`)
   if (!type) throw new UserError(`there is no resource type "${name}".${didYouMean(name, types.keys())}`)
   const described = describeType(type)
   const columns = [

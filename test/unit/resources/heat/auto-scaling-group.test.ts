@@ -72,7 +72,7 @@ function fleet(options: HarnessOptions<unknown> = {}) {
       millis === PAUSE * 1000 ? void log.push('pause') : systemClock.sleep(millis, signal),
   }
   const types = new Map([...heatService.types, machine].map((type) => [type.name, type]))
-  const stack = new ScalingStack({ clock, catalogue: { types, missing: new Set() }, ...options })
+  const stack = new ScalingStack({ clock, catalogue: { types, missing: new Map() }, ...options })
   return {
     stack,
     cloud,

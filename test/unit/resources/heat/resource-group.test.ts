@@ -42,7 +42,7 @@ function fleet(updatePolicy: object = {}) {
     },
   }
   const types = new Map([...heatService.types, machine].map((type) => [type.name, type]))
-  const stack = new Harness({ clock, catalogue: { types, missing: new Set() } })
+  const stack = new Harness({ clock, catalogue: { types, missing: new Map() } })
   onTestFinished(() => stack.stop())
 
   function template(image: string, properties: object) {
