@@ -5,6 +5,8 @@ import { z } from 'zod'
 const POLL_MILLIS = 500
 /** The lab's Heat has two engine workers. */
 const WRITES_AT_ONCE = 4
+/** Heat works on all at once, and hundreds overflow the lab Keystone's queue of connections. */
+const DELETES_AT_ONCE = 50
 const listSchema = z.object({
   stacks: z.array(z.object({ id: z.string(), stack_name: z.string(), stack_status: z.string() })),
 })
@@ -47,11 +49,11 @@ export class HeatEndpoint {
   /** Deletes those whose names go on in this way after the prefix. */
   async delete(start = ''): Promise<void> {
     const doomed = (await this.#list()).filter(({ stack_name: name }) => name.startsWith(this.prefix + start))
-    await this.#each(
-      doomed.filter(({ stack_status: status }) => status !== 'DELETE_IN_PROGRESS'),
-      (stack) => this.request('DELETE', pathTo(stack)),
-    )
-    await this.#atRest()
+    const waiting = doomed.filter(({ stack_status: status }) => status !== 'DELETE_IN_PROGRESS')
+    do {
+      await this.#each(waiting.splice(0, DELETES_AT_ONCE), (stack) => this.request('DELETE', pathTo(stack)))
+      await this.#atRest(waiting)
+    } while (waiting.length > 0)
     // heatstack-api removes a deleted stack's application credential at its user's next request.
     await this.#list()
   }
@@ -68,9 +70,9 @@ export class HeatEndpoint {
     return stacks.filter(({ stack_name: name }) => name.startsWith(this.prefix))
   }
 
-  async #atRest(): Promise<ListedStack[]> {
+  async #atRest(ignored: readonly ListedStack[] = []): Promise<ListedStack[]> {
     for (; ; await sleep(POLL_MILLIS)) {
-      const stacks = await this.#list()
+      const stacks = (await this.#list()).filter(({ id }) => !ignored.some((each) => each.id === id))
       if (stacks.some(({ stack_status: status }) => status.endsWith('_IN_PROGRESS'))) continue
       const failed = stacks.find(({ stack_status: status }) => status.endsWith('_FAILED'))
       if (failed) throw new Error(`${failed.stack_name} ended ${failed.stack_status} on ${this.name}`)

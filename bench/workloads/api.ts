@@ -116,7 +116,6 @@ export async function api(rig: Rig, rounds: number, percent: number): Promise<vo
   ]
   const samples = new Samples()
   const removeAll = async (): Promise<void> => {
-    // One after the other, because Heat's deletes of 500 stacks overflow the lab Keystone's queue of connections.
     await sides[0]!.delete().finally(() => sides[1]!.delete())
   }
   try {
