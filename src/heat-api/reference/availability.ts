@@ -10,7 +10,8 @@ const FOR_ADMINS = [
   /^OS::Cinder::(EncryptedVolumeType|VolumeType|QoS\w+)$/,
   /^OS::Neutron::(ProviderNet|Segment|QoS\w+)$/,
   /^OS::Manila::ShareType$/,
-  /^OS::Octavia::Flavor(Profile)?$/,
+  /^OS::Octavia::(Flavor|AvailabilityZone)(Profile)?$/,
+  /^OS::Blazar::Host$/,
 ]
 
 /** By a type's name, the types of catalog entry that serve it. */

@@ -114,6 +114,18 @@ export function inputCases(test: InstalledTest): void {
       expect(await other.call('POST', '/validate', Buffer.from(body, encoding))).toMatchObject({ Description: 'café' })
   })
 
+  test('validation refuses a type whose service the cloud lacks, unless that error is ignored', async ({ site }) => {
+    const other = await site.user('other')
+    const files = { type: 'OS::Swift::Container' }
+    const body = { template: { heat_template_version: '2021-04-16', resources: { files } } }
+    expect(await other.send('POST', '/validate', body)).toMatchObject({
+      status: 400,
+      body: { error: { type: 'ResourceTypeUnavailable' } },
+    })
+    expect((await other.send('POST', '/validate?ignore_errors=99001', body)).status).toBe(200)
+    expect((await other.send('POST', '/validate?ignore_errors=all', body)).status).toBe(400)
+  })
+
   test('the limits refuse a heavy template, and the server answers meanwhile', async ({ site }) => {
     const other = await site.user('other')
     const before = await traces(site)
