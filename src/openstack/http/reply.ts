@@ -57,6 +57,9 @@ function fieldErrors(body: JsonObject): string[] {
 
 /** The message is at the top (Glance), under `errors` (Placement), or under one key that names the error. */
 function faultIn(body: JsonObject): { message?: string; code?: string } {
+  // Ceph's gateway has S3's names for these.
+  const code = textIn(body.Code)
+  if (code) return { message: textIn(body.Message) ?? code, code }
   const [name, inner]: [string?, Json?] = Object.entries(body)[0] ?? []
   const message = [messageOf(body) ?? [], fieldErrors(body)].flat().join('; ')
   if (message) return { message, code: textIn(body.type) }
@@ -79,7 +82,9 @@ export function errorFrom(request: PreparedRequest, reply: Reply, asked: URL): O
   const words = said.replaceAll(/(\s|<br ?\/>)+/g, ' ').trim()
   const short = words.length > LONGEST_MESSAGE ? `${words.slice(0, LONGEST_MESSAGE)}...` : words
   const requestId = requestIdOf(reply)
-  const facts = { requestId, retryAfterMillis: retryAfter(reply), uncertain: request.mutates && status >= 500 }
+  // 501 is a refusal: Octavia sends it for what a provider does not support, and undoes the request.
+  const uncertain = request.mutates && status >= 500 && status !== 501
+  const facts = { requestId, retryAfterMillis: retryAfter(reply), uncertain }
   const where = `${request.method} ${request.url.origin}${request.url.pathname}`
   if (status === 404 && !isOwnNotFound(request.notFound, asked, request.url, reply)) {
     return new OpenStackError('malformed', `A 404 for ${where} did not come from ${request.title}`, {

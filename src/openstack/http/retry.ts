@@ -17,9 +17,12 @@ export interface Progress {
   readonly waitedMillis: number
 }
 
-/** Old rate limiters answer 413 with a Retry-After. Cinder's quota errors are 413 too, with a Retry-After of 0. */
+/**
+ * Swift and Ceph's gateway answer 498, and old rate limiters 413 with a Retry-After. Cinder's quota errors are 413 too,
+ * with a Retry-After of 0.
+ */
 export function isThrottled({ facts }: OpenStackError): boolean {
-  return facts.status === 429 || (facts.status === 413 && Boolean(facts.retryAfterMillis))
+  return facts.status === 429 || facts.status === 498 || (facts.status === 413 && Boolean(facts.retryAfterMillis))
 }
 
 function attemptsFor({ kind, facts }: OpenStackError, limits: RetryLimits): number {

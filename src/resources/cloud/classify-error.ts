@@ -30,6 +30,11 @@ const CAPACITY: Classification = [
 ]
 const IN_USE: Classification = ['InUse', 'Something else is using it. Remove or detach that first.']
 
+const UNSUPPORTED: Classification = [
+  'Rejected',
+  'The service, or the provider behind it, does not support this. Change what its message names, or use another provider.',
+]
+
 const BY_STATUS = new Map<number, Classification>([
   [401, ['Credentials', 'The service refused a fresh token. Check that the user and the project are enabled.']],
   [403, ['Rejected', "The cloud's policy does not let this user do that. It may need another role."]],
@@ -46,6 +51,8 @@ const NEUTRON_IN_USE = /InUse|AlreadyAllocated|AlreadyAssociated|^PortBound$|^Ha
 /** Nova and Cinder have one status for many causes, so only their words tell these apart. */
 const QUOTA_WORDS =
   /quota (has been )?(exceeded|met|reached)|exceeds? .{0,40}quota|maximum number of .{1,60} exceeded|LimitExceeded/i
+/** In Swift's words, and in those of Ceph's gateway. */
+const OBJECT_STORE_QUOTA = /Reached container limit|\bTooManyBuckets\b/
 const CAPACITY_WORDS =
   /no valid (host|backend)|no storage could be allocated|no more (floating )?ip|no fixed ip addresses available|unable to find any ip/i
 const IN_USE_WORDS = /\bin[- ]use\b|already attached|must not be .{0,40}attached|dependent snapshots/i
@@ -57,6 +64,8 @@ function classify(error: OpenStackError): Classification {
   if (code === 'OverQuota' || code === 'over_quota' || (status === 413 && code === 'overLimit')) return QUOTA
   if ([403, 409, 413].includes(status) && QUOTA_WORDS.test(error.message)) return QUOTA
   if (NEUTRON_CAPACITY.test(code) || CAPACITY_WORDS.test(error.message)) return CAPACITY
+  if (OBJECT_STORE_QUOTA.test(error.message)) return QUOTA
+  if (status === 501) return UNSUPPORTED
   if (status >= 500 || status === 408) {
     return ['Transport', "The fault is on the cloud's side. If it lasts, give the request id to the cloud's operator."]
   }
