@@ -9,6 +9,10 @@ import { KeyedLock } from '../common/keyed-lock.ts'
 /** A lock that is reserved for a create is released after this long, in case the create never comes. */
 const RESERVED_MILLIS = 5000
 
+/** How long an idle load balancer may disagree with its parts before that counts as lasting. */
+export const STUCK_MILLIS = 120_000
+export const STUCK_HINT = 'Octavia has lost a change, so ask an administrator to fail the load balancer over.'
+
 /** By cloud, project and load balancer, for all the stacks on this thread. */
 const locks = new KeyedLock()
 
@@ -28,9 +32,13 @@ export function octavia(context: HookContext): Api {
   return context.cloud.api('load-balancer', context)
 }
 
+async function statusOf(context: HookContext, balancer: string): Promise<string> {
+  return textOf((await octavia(context).read('lbaas/loadbalancers', balancer))?.provisioning_status)
+}
+
 /** A load balancer that is gone counts as idle: the request that follows says so in the cloud's words. */
 export async function isIdle(context: HookContext, balancer: string): Promise<boolean> {
-  const status = textOf((await octavia(context).read('lbaas/loadbalancers', balancer))?.provisioning_status)
+  const status = await statusOf(context, balancer)
   if (status === 'ERROR' && balancer !== context.id) throw new BalancerInError(balancer)
   return !status.startsWith('PENDING_')
 }
@@ -65,15 +73,26 @@ export async function withLock<T>(context: HookContext, balancer: string, reques
   reserved.delete(context.key)
   const release = kept ?? (await acquireLock(context, balancer))
   try {
-    for (let tries = 0; ; tries++) {
+    let lastBusy = context.clock.now()
+    for (let tries = 0, wasInError = false; ; tries++) {
       try {
         return await request()
       } catch (error) {
         // Another client changed the load balancer first. Only the message tells this 409 from one for a duplicate.
         if (!hasStatus(error, 409) || !/immutable/i.test(error.message) || error.details.uncertain) throw error
+        const status = await statusOf(context, balancer)
+        // One that went to ERROR after the refusal can still be deleted.
+        if (status === 'ERROR' && wasInError) throw new BalancerInError(balancer)
+        wasInError = status === 'ERROR'
+        if (status.startsWith('PENDING_')) lastBusy = Infinity
+        if (context.clock.now() - lastBusy >= STUCK_MILLIS) {
+          const message = `Load balancer ${balancer} is idle, and still takes no change. ${error.message}`
+          throw new Failure('Rejected', message, { requestId: error.details.requestId, hint: STUCK_HINT })
+        }
       }
       await context.clock.sleep(Math.min(100 * tries, 3000), context.signal)
       await poll(context, `load balancer ${balancer} to finish another change`, () => isIdle(context, balancer))
+      lastBusy = Math.min(lastBusy, context.clock.now())
     }
   } finally {
     release()

@@ -1,3 +1,4 @@
+import { Failure } from '../../engine/model/failure.ts'
 import type { ResourceContext, ResourceType } from '../../engine/resource/resource-type.ts'
 import { boolean, type Property, type Schema, string } from '../../engine/resource/schema.ts'
 import type { JsonObject } from '../../hot/value/plain.ts'
@@ -9,7 +10,8 @@ import { type DeleteBlocker, foreignBlockers } from '../rest/delete.ts'
 import { RestObject } from '../rest/rest-object.ts'
 import { deleteObject, restResource } from '../rest/rest-resource.ts'
 import { balancerOf, childrenOf } from './relations.ts'
-import { BalancerInError, withLock, isIdle, octavia, reserveLock } from './lock.ts'
+import { BalancerInError, withLock, isIdle, octavia, reserveLock, STUCK_HINT, STUCK_MILLIS } from './lock.ts'
+import { textOf } from '../common/response.ts'
 
 export const name = string('Defaults to a name made from the stack and the resource.').updatable()
 export const description = string('What it is for.').updatable()
@@ -52,6 +54,16 @@ export function foreignChildren(collection: string): (context: HookContext) => P
   return async (context) => foreignBlockers(context, childrenOf(await octavia(context).read(collection, context.id)))
 }
 
+/** Octavia finishes with a part before its load balancer, so a part that is pending in an idle one stays so. */
+async function requireProgress<S extends Schema>(part: RestObject<S>, waitedMillis: number): Promise<void> {
+  const balancer = await balancerFor(part.context)
+  if (!balancer || !(await isIdle(part.context, balancer)) || waitedMillis < STUCK_MILLIS) return
+  const status = textOf((await part.read())?.provisioning_status)
+  if (!status.startsWith('PENDING_')) return
+  const message = `The status of ${part.label} stays ${status}, although load balancer ${balancer} is idle.`
+  throw new Failure('Rejected', message, { hint: STUCK_HINT })
+}
+
 /** A part of a load balancer. */
 export function balancerPart<S extends Schema>(
   type: string,
@@ -68,10 +80,7 @@ export function balancerPart<S extends Schema>(
       const balancer = await balancerFor(context)
       return balancer ? withLock(context, balancer, request) : request()
     },
-    async whileBusy(context) {
-      const balancer = await balancerFor(context)
-      return balancer && isIdle(context, balancer)
-    },
+    whileBusy: (context, waitedMillis) => requireProgress(new RestObject(declaration, context), waitedMillis),
     delete: (context) => deletePart(declaration, context),
     ...part,
   }

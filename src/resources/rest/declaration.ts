@@ -92,8 +92,13 @@ interface UpdateOptions<S extends Schema> {
       (context: ResourceContext<Cloud, S>, live: JsonObject) => Promise<Json | undefined> | Json | undefined
     >
   >
-  /** Fields that are maps to which the cloud and others add keys. An update leaves those keys as they are. */
+  /**
+   * Fields that are maps to which the cloud and others add keys. An update leaves those keys as they are, unless the
+   * template gives one as null, which removes it.
+   */
   readonly sharedMaps?: readonly string[]
+  /** Adjusts an update's fields, for example to repeat what the cloud would reset. `previous` is what was last wanted. */
+  updateBody?(fields: JsonObject, live: JsonObject, previous: JsonObject): JsonObject
   /** Fields that every update must repeat. */
   alwaysSend?(wanted: JsonObject, live: JsonObject): JsonObject
   /** Sends the fields that change the marker alone, where an ordinary update would not do. */
@@ -119,8 +124,8 @@ interface StatusOptions<S extends Schema> {
   readonly statuses?: Statuses
   /** For a type whose delete goes on in the background: whether the object is being deleted. */
   isDeleting?(live: JsonObject): boolean
-  /** Asked now and then while the object is busy. Throws if it can never become ready. */
-  whileBusy?(context: ResourceContext<Cloud, S>): Promise<unknown>
+  /** Asked now and then while the object is busy or, with `isDeleting`, being deleted. Throws if that can never end. */
+  whileBusy?(context: ResourceContext<Cloud, S>, waitedMillis: number): Promise<unknown>
   /** The cloud's reason for a failed status. */
   failureReason?(context: ResourceContext<Cloud, S>, live: JsonObject): Promise<string | undefined>
 }

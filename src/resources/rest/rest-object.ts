@@ -119,19 +119,37 @@ export class RestObject<S extends Schema> {
   /** Waits until it is no longer busy, and fails if that ends badly. */
   async waitUntilReady(): Promise<JsonObject> {
     const live = await this.waitUntilIdle()
+    if (this.type.isDeleting?.(live)) {
+      throw new Failure('Rejected', `Something else is deleting ${this.label}.`, {
+        hint: 'Once it is gone, set the retry annotation to make it again.',
+      })
+    }
     await this.throwIfFailed(live)
     return live
   }
 
   /** Waits until it is no longer busy. */
   waitUntilIdle(): Promise<JsonObject> {
-    let polls = 0
+    const checkProgress = this.progressCheck()
     return poll(this.context, `${this.label} to be built`, async () => {
       const current = await this.require()
-      if (!this.type.statuses?.busy.includes(this.#status(current))) return current
-      if (++polls % POLLS_BETWEEN_BUSY_CHECKS === 0) await this.type.whileBusy?.(this.context)
-      return false
+      return this.isBusy(current) && !this.type.isDeleting?.(current) ? checkProgress() : current
     })
+  }
+
+  isBusy(live: JsonObject): boolean {
+    return this.type.statuses?.busy.includes(this.#status(live)) ?? false
+  }
+
+  /** For each poll of one wait. Now and then it asks the type whether the wait can still end, and throws if not. */
+  progressCheck(): () => Promise<false> {
+    const began = this.context.clock.now()
+    let polls = 0
+    return async () => {
+      if (++polls % POLLS_BETWEEN_BUSY_CHECKS === 0)
+        await this.type.whileBusy?.(this.context, this.context.clock.now() - began)
+      return false
+    }
   }
 
   async throwIfFailed(live: JsonObject): Promise<void> {

@@ -100,17 +100,28 @@ export async function deleteObject<S extends Schema>(object: RestObject<S>): Pro
     },
     inUseStatuses: type.inUseStatuses,
     cascadeBlockers: async () => (await type.cascadeBlockers?.(context)) ?? [],
-    blockers: async () => (await type.blockers?.(context)) ?? [],
+    blockers: type.blockers?.bind(type, context),
   })
   if (type.isDeleting) await waitUntilGone(object)
 }
 
-/** Waits for a delete that goes on in the background. */
+/** Some services mark an object as being deleted only once a worker has taken the request up. */
+const DELETE_START_MILLIS = 120_000
+
+/** Waits for a delete that goes on in the background, and fails if the cloud gives it up. */
 export async function waitUntilGone<S extends Schema>(object: RestObject<S>): Promise<void> {
-  await poll(object.context, `${object.label} to be deleted`, async () => {
+  const { type, context, label } = object
+  const checkProgress = object.progressCheck()
+  let lastBusy = context.clock.now()
+  await poll(context, `${label} to be deleted`, async () => {
     const live = await object.read()
-    if (live) await object.throwIfFailed(live)
-    return !live
+    if (!live) return true
+    await object.throwIfFailed(live)
+    if (type.isDeleting?.(live) !== false || object.isBusy(live)) lastBusy = context.clock.now()
+    if (context.clock.now() - lastBusy < DELETE_START_MILLIS) return checkProgress()
+    throw new Failure('Rejected', `The cloud accepted the delete of ${label}, and is not carrying it out.`, {
+      hint: 'The API gives no reason; the operator of the cloud can find it in the logs.',
+    })
   })
 }
 

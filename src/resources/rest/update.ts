@@ -28,7 +28,8 @@ export async function updateFields<S extends Schema>(object: RestObject<S>, chan
   const live = unmarked(found)
   const [previous, wanted] = [object.wanted(change.before), object.wanted()]
   const maps = await mergedMaps(object, change, { previous, wanted, live })
-  const set = { ...pick(wanted, (field) => mustSend(object, change, field, { previous, wanted, live })), ...maps }
+  const changed = { ...pick(wanted, (field) => mustSend(object, change, field, { previous, wanted, live })), ...maps }
+  const set = object.type.updateBody?.(changed, live, previous) ?? changed
   const stored = objectIn(readData(object.context, PREVIOUS_VALUES))
   const previousValues = {
     ...pick(live, (field) => field in set && !(field in previous) && !(field in maps)),
@@ -56,7 +57,14 @@ export async function updateFields<S extends Schema>(object: RestObject<S>, chan
       PREVIOUS_VALUES,
       pick(previousValues, (field) => field in wanted),
     )
+  // From now on, a key that the template has dropped may be someone else's.
+  for (const field of Object.keys(maps)) await saveData(object.context, attemptedKeys(field), undefined)
   return found
+}
+
+/** Data key: the keys of a shared map that an unfinished update may have set. */
+function attemptedKeys(field: string): string {
+  return `keys of ${field}`
 }
 
 /** Each of the type's shared maps that the change touches, with the keys that no template stated. */
@@ -68,14 +76,17 @@ async function mergedMaps<S extends Schema>(
   const merged: Record<string, Json> = {}
   for (const field of object.type.sharedMaps ?? []) {
     // An interrupted update may have set keys that neither template has.
-    const [name, stated] = [`keys of ${field}`, objectIn(wanted[field])]
+    const [name, stated] = [attemptedKeys(field), objectIn(wanted[field])]
     const own = new Set([
       ...Object.keys({ ...objectIn(previous[field]), ...stated }),
       ...textsOf(readData(object.context, name)),
     ])
     if (own.size === 0 || !change.changed.has(object.propertyOf(field))) continue
     await saveData(object.context, name, [...own])
-    merged[field] = { ...pick(objectIn(live[field]), (key) => !own.has(key)), ...stated }
+    merged[field] = {
+      ...pick(objectIn(live[field]), (key) => !own.has(key)),
+      ...pick(stated, (key) => stated[key] !== null),
+    }
   }
   return merged
 }

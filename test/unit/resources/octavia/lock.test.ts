@@ -1,4 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest'
+import type { Clock } from '../../../../src/runtime/clock.ts'
+import { fastClock } from '../../../../testbed/engine/fast-clock.ts'
 import { Harness, inputOf } from '../../../../testbed/engine/engine.ts'
 import { type Answer, endpoint, scriptedCloud } from '../../../../testbed/cloud/scripted-cloud.ts'
 
@@ -31,8 +33,8 @@ async function octavia() {
     return { body: { listener } }
   }
   cloud.on(`POST ${ROOT}/listeners`, (request) => create(request))
-  const open = () => {
-    const stack = new Harness({ cloud: cloud.clouds.access({ keys: cloud.keys }, 'stack') })
+  const open = (clock?: Clock) => {
+    const stack = new Harness({ clock, cloud: cloud.clouds.access({ keys: cloud.keys }, 'stack') })
     onTestFinished(() => stack.stop())
     return stack
   }
@@ -123,4 +125,41 @@ test("a load balancer in ERROR is deleted with the stack's parts, but never with
   await stack.ask('retry')
   await stack.until(({ released }) => released)
   expect(cloud.seen(`DELETE ${ROOT}/loadbalancers/${LB}`).map(({ query }) => String(query))).toEqual(['cascade=true'])
+})
+
+test('a change to a load balancer that is itself in ERROR fails, and is not sent for ever', async () => {
+  const { cloud, state, open } = await octavia()
+  const stack = open()
+  const named = (name: string) => ({
+    resources: { lb: { type: 'OS::Octavia::LoadBalancer', properties: { vip_subnet: SUBNET, name } } },
+  })
+  await stack.apply(named('first'))
+  cloud.on(`PUT ${ROOT}/loadbalancers/${LB}`, () => ((state.outcome = 'ERROR'), BUSY))
+  expect((await stack.apply(named('second'))).failure?.message).toContain(`${LB} is ERROR`)
+})
+
+test('a load balancer that is idle and keeps refusing fails the change', async () => {
+  const { cloud, open } = await octavia()
+  cloud.on(`POST ${ROOT}/listeners`, BUSY)
+  const { failure } = await open(fastClock()).apply({ resources: listeners([1]) })
+  expect(failure?.message).toContain('is idle, and still takes no change')
+})
+
+test('a part that stays pending in an idle load balancer fails', async () => {
+  const { cloud, create, open } = await octavia()
+  cloud.on(`POST ${ROOT}/listeners`, (request) => create(request, 'PENDING_CREATE'))
+  const { failure } = await open(fastClock()).apply({ resources: listeners([1]) })
+  expect(failure?.message).toContain('listener0 stays PENDING_CREATE')
+})
+
+test("a part's delete stops when its load balancer goes to ERROR", async () => {
+  const { cloud, state, open } = await octavia()
+  const stack = open(fastClock())
+  await stack.apply({ resources: listeners([1]) })
+  cloud.on(`DELETE ${ROOT}/listeners/listener0`, () => {
+    state.outcome = 'ERROR'
+    cloud.on(`GET ${ROOT}/listeners/listener0`, { body: { listener: { provisioning_status: 'PENDING_DELETE' } } })
+    return { status: 204 }
+  })
+  expect((await stack.delete()).failure?.message).toContain(`${LB} is ERROR`)
 })
