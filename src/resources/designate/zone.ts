@@ -64,8 +64,13 @@ export const zone = restResource('OS::Designate::Zone', {
     )
   },
   async blockers(context) {
-    const query = { name: `*.${context.properties.name}` }
-    const subzones = await designate(context).list(['zones'], 'zones', { query })
-    return subzones.map((subzone) => blockedBy(context, { type: 'zone', id: idOf(subzone) }))
+    const api = designate(context)
+    const live = await api.read('zones', context.id)
+    const subzones = await api.list(['zones'], 'zones', { query: { name: `*.${context.properties.name}` } })
+    const shares = live?.shared ? await api.list(['zones', context.id, 'shares'], 'shared_zones') : []
+    return [
+      ...subzones.map((subzone) => blockedBy(context, { type: 'zone', id: idOf(subzone) })),
+      ...shares.map((share) => blockedBy(context, { type: 'zone_share', id: idOf(share) })),
+    ]
   },
 })

@@ -1,12 +1,12 @@
 import { fromPlain, type Json, type JsonObject, toPlain } from '../../hot/value/plain.ts'
-import { objectIn, objectsIn } from '../../openstack/http/fields.ts'
+import { objectsIn } from '../../openstack/http/fields.ts'
 import { tagging } from './common/common-properties.ts'
 import { templateView } from '../common/shown.ts'
 import { neutronResource } from './common/neutron-resource.ts'
 import { reclaimAddresses, releaseAddresses, updatePort } from './port-addresses.ts'
 import { notBoth } from '../common/property-rules.ts'
 import { isOwn, blockedBy } from '../rest/delete.ts'
-import { deviceOf, isLeftOver } from './common/delete.ts'
+import { deviceOf, isLeftOver, searchBlockers } from './common/delete.ts'
 import { textOf, textsOf } from '../common/response.ts'
 import type { HookContext } from '../common/hook-context.ts'
 import { neutron } from '../clients/neutron/api.ts'
@@ -99,8 +99,13 @@ export const port = neutronResource('OS::Neutron::Port', {
   },
   async blockers(context) {
     const live = await neutron(context).read('ports', context.id)
-    const trunk = textOf(objectIn(live?.trunk_details).trunk_id)
-    const holders = trunk ? [{ type: 'trunk', id: trunk }] : deviceOf(live ?? {})
-    return holders.map((holder) => blockedBy(context, holder))
+    const holders = await Promise.all([
+      searchBlockers(context, 'trunk', (trunk) =>
+        [trunk, ...objectsIn(trunk.sub_ports)].some(({ port_id }) => port_id === context.id),
+      ),
+      searchBlockers(context, 'local_ip', ({ local_port_id }) => local_port_id === context.id),
+    ])
+    if (holders.flat().length > 0) return holders.flat()
+    return deviceOf(live ?? {}).map((device) => blockedBy(context, device))
   },
 })

@@ -40,7 +40,7 @@ export const providerNet = neutronResource('OS::Neutron::ProviderNet', {
     name,
     network_type: networkType.sentAs('provider:network_type').updatable(),
     physical_network: physicalNetwork.sentAs('provider:physical_network').updatable(),
-    segmentation_id: string('Its VLAN.').sentAs('provider:segmentation_id').updatable(),
+    segmentation_id: string('Its VLAN or tunnel id.').sentAs('provider:segmentation_id').updatable(),
     router_external: boolean('Whether routers may have their gateway on it.')
       .default(false)
       .sentAs('router:external')
@@ -66,7 +66,7 @@ export const providerNet = neutronResource('OS::Neutron::ProviderNet', {
   },
   translate: dropEmpty('physical_network', 'segmentation_id'),
   validate: ({ network_type: type, segmentation_id: id }) =>
-    problemIf(id && type && type !== 'vlan', 'segmentation_id', 'It needs "network_type: vlan".'),
+    problemIf(id && (type === 'flat' || type === 'local'), 'segmentation_id', `A ${type} network cannot have it.`),
   exclusives,
 })
 

@@ -1,13 +1,29 @@
 import type { ResourceType } from '../../engine/resource/resource-type.ts'
 import { integer, type Property, reference, type Schema, string } from '../../engine/resource/schema.ts'
-import { objectsIn } from '../../openstack/http/fields.ts'
+import { objectIn, objectsIn } from '../../openstack/http/fields.ts'
 import type { Cloud } from '../cloud/cloud.ts'
 import { idOf } from '../common/response.ts'
 import { description, shared, tenantId } from './common/common-properties.ts'
 import { name } from '../clients/neutron/properties.ts'
 import { neutronResource } from './common/neutron-resource.ts'
-import { blockedBy } from '../rest/delete.ts'
+import type { DeleteBlocker } from '../rest/delete.ts'
+import { searchBlockers } from './common/delete.ts'
+import type { HookContext } from '../common/hook-context.ts'
+import type { JsonObject } from '../../hot/value/plain.ts'
 import { neutron } from '../clients/neutron/api.ts'
+
+/** Not every release filters these by policy, and one that does not gives them all. */
+export async function qosPolicyUsers(
+  context: HookContext,
+  policy: string,
+  isUser: (item: JsonObject) => boolean = (): boolean => true,
+): Promise<DeleteBlocker[]> {
+  const uses = (item: JsonObject): boolean =>
+    [item, objectIn(item.external_gateway_info)].some(({ qos_policy_id }) => qos_policy_id === policy) && isUser(item)
+  const fields = ['project_id', 'qos_policy_id', 'external_gateway_info']
+  const kinds = ['network', 'port', 'floatingip', 'router'].map((type) => searchBlockers(context, type, uses, fields))
+  return (await Promise.all(kinds)).flat()
+}
 
 const qosPolicy = neutronResource('OS::Neutron::QoSPolicy', {
   summary: 'A set of traffic rules for ports and networks. Usually for administrators.',
@@ -18,17 +34,7 @@ const qosPolicy = neutronResource('OS::Neutron::QoSPolicy', {
   properties: { name, description, shared: shared.updatable(), tenant_id: tenantId },
   attributes: { rules: { description: 'Its rules.', live: true } },
 
-  /** Not every release filters these by policy, and one that does not gives them all. */
-  async blockers(context) {
-    const query = { fields: ['id', 'qos_policy_id'] }
-    const kinds = ['network', 'port', 'floatingip'].map(async (type) => {
-      const all = await neutron(context).list([`${type}s`], `${type}s`, { query })
-      return all
-        .filter((each) => each.qos_policy_id === context.id)
-        .map((each) => blockedBy(context, { type, id: idOf(each) }))
-    })
-    return (await Promise.all(kinds)).flat()
-  },
+  blockers: (context) => qosPolicyUsers(context, context.id),
 })
 
 const policy = reference('neutron.qos_policy', 'The policy to add it to.').required().sentAs(false)

@@ -3,8 +3,7 @@ import { reference, string } from '../../engine/resource/schema.ts'
 import { gatewayOf, setGateway } from '../clients/neutron/external-network.ts'
 import { members, membershipResource } from '../rest/membership.ts'
 import { isGiven } from '../common/property-rules.ts'
-import { deleteWhenUnused } from '../rest/delete.ts'
-import { listBlockers } from './common/delete.ts'
+import { removeGateway } from './common/delete.ts'
 import { routerLinksOf, subnetsOf } from '../clients/neutron/topology.ts'
 
 export const routerGateway = membershipResource('OS::Neutron::RouterGateway', {
@@ -38,10 +37,5 @@ export const routerGateway = membershipResource('OS::Neutron::RouterGateway', {
     await setGateway(context, router, network)
   },
 
-  remove: (context) =>
-    deleteWhenUnused(context, {
-      what: `the gateway of router ${context.properties.router_id}`,
-      request: () => setGateway(context, context.properties.router_id, ''),
-      blockers: () => listBlockers(context, 'floatingip', { router_id: context.properties.router_id }),
-    }),
+  remove: (context) => removeGateway(context, context.properties.router_id),
 })

@@ -7,7 +7,9 @@ import { hasStatus } from '../cloud/cloud-failure.ts'
 import type { Cloud } from '../cloud/cloud.ts'
 import { objectType } from '../common/define.ts'
 import { cidrExclusives } from '../common/addresses.ts'
-import { floatingIpsThrough, reconnectFloatingIps, disconnectFloatingIps } from './floating-ip/routes.ts'
+import { reconnectFloatingIps, disconnectFloatingIps } from './floating-ip/routes.ts'
+import { isRouterInterface } from './common/delete.ts'
+import { interfaceBlockers } from './interface-blockers.ts'
 import { templateView } from '../common/shown.ts'
 import { atLeastOne, notBoth } from '../common/property-rules.ts'
 import { deleteWhenUnused } from '../rest/delete.ts'
@@ -45,8 +47,6 @@ function parseId(id: string): RouterLink {
   return { router, by: rest[0] === 'port_id' ? 'port_id' : 'subnet_id', target: rest.at(-1) ?? '' }
 }
 
-const INTERFACE_OWNER = /^network:(router_interface|ha_router_replicated_interface)/
-
 function subnetsOn(port: JsonObject): string[] {
   return objectsIn(port.fixed_ips).map((address) => textOf(address.subnet_id))
 }
@@ -55,7 +55,7 @@ async function portOf(context: HookContext, { router, by, target }: RouterLink):
   if (router === '' || target === '') return undefined
   const ports = await neutron(context).list(['ports'], 'ports', { query: { device_id: router } })
   return ports
-    .filter((port) => INTERFACE_OWNER.test(textOf(port.device_owner)))
+    .filter(isRouterInterface)
     .find((port) => (by === 'port_id' ? port.id === target : subnetsOn(port).includes(target)))
 }
 
@@ -141,7 +141,7 @@ export const routerInterface = objectType({
           .catch((error: unknown) => {
             if (!hasStatus(error, 404)) throw error
           }),
-      blockers: async () => floatingIpsThrough(context, link.router, await routedSubnets(context, link)),
+      blockers: async () => interfaceBlockers(context, link.router, await routedSubnets(context, link)),
     })
   },
 })

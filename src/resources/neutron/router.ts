@@ -7,7 +7,7 @@ import { adminStateUp, name, tags, valueSpecs } from '../clients/neutron/propert
 import { neutronResource } from './common/neutron-resource.ts'
 import { notBoth, problemIf } from '../common/property-rules.ts'
 import { blockedBy } from '../rest/delete.ts'
-import { portBlockers } from './common/delete.ts'
+import { isRouterInterface, listBlockers, portBlockers } from './common/delete.ts'
 import { gatewayNetworkOf, subnetsOf } from '../clients/neutron/topology.ts'
 
 const externalAddress = record('An address, a subnet to take one from, or both.', {
@@ -87,6 +87,21 @@ export const router = neutronResource('OS::Neutron::Router', {
     }
   },
 
+  /**
+   * Neutron resets `enable_snat` if a request for the gateway leaves it out. Only an administrator may send it, and only
+   * an administrator changes a gateway's addresses.
+   */
+  updateBody(fields, live, previous) {
+    const [gateway = {}, found = {}, before = {}] = [fields, live, previous].map((each) =>
+      objectIn(each.external_gateway_info),
+    )
+    const isReaddressed =
+      gateway.network_id &&
+      gateway.network_id === found.network_id &&
+      (gateway.external_fixed_ips ?? before.external_fixed_ips)
+    if (!isReaddressed || 'enable_snat' in before) return fields
+    return { ...fields, external_gateway_info: { enable_snat: found.enable_snat, ...gateway } }
+  },
   exclusives: ({ external_gateway_info: gateway }) =>
     gateway?.external_fixed_ips?.flatMap(({ ip_address }) =>
       ip_address ? [fixedIpExclusive(gateway.network, ip_address)] : [],
@@ -94,7 +109,8 @@ export const router = neutronResource('OS::Neutron::Router', {
 
   /** The router is every such port's device, which does not make the port one of the stack's. */
   async blockers(context) {
-    const ports = await portBlockers(context, { device_id: context.id })
+    const ports = await portBlockers(context, { device_id: context.id }, isRouterInterface)
+    if (ports.length === 0) return listBlockers(context, 'floatingip', { router_id: context.id })
     return ports.map(({ objects }) => blockedBy(context, ...objects.filter(({ id }) => id !== context.id)))
   },
 })

@@ -5,6 +5,7 @@ import { plainTerms, type HookContext } from '../../common/hook-context.ts'
 import { NO_EQUIVALENT, pairs } from '../common/common-properties.ts'
 import { externalNetwork } from '../common/external-network.ts'
 import { gatewayOf, setGateway } from '../../clients/neutron/external-network.ts'
+import { removeGateway } from '../../neutron/common/delete.ts'
 import { resourceName } from '../../common/resource-name.ts'
 
 export const ROUTE_TABLE = 'AWS::EC2::RouteTable'
@@ -45,7 +46,8 @@ export const vpcGatewayAttachment = objectType({
   async delete(context) {
     const { VpcId: vpc } = context.properties
     const others = inVpc(context, ATTACHMENT, vpc).filter(({ id }) => id !== context.id)
-    if (others.length === 0) await setGateways(context, vpc, '')
+    if (others.length > 0) return
+    await Promise.all(inVpc(context, ROUTE_TABLE, vpc).map(({ id }) => removeGateway(context, id)))
   },
   reference: resourceName,
   read: () => Promise.resolve(new Map()),

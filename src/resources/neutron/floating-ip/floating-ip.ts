@@ -1,6 +1,7 @@
 import { reference, string } from '../../../engine/resource/schema.ts'
 import type { Term } from '../../../hot/value/value.ts'
 import { fixedIpExclusive } from '../../common/addresses.ts'
+import { portForwardBlockers } from './routes.ts'
 import { valueSpecs } from '../../clients/neutron/properties.ts'
 import {
   detach,
@@ -78,6 +79,7 @@ export const floatingIp = neutronResource('OS::Neutron::FloatingIP', {
       actual: (_context, live) => describeStale(live),
     },
   },
+  blockers: (context) => portForwardBlockers(context, context.id),
   cleared: { fixed_ip_address: () => null },
   /** Neutron takes the port and its address as a pair. */
   alwaysSend: (wanted, live) => ({

@@ -2,7 +2,7 @@ import type { PeerResource } from '../../../engine/resource/resource-type.ts'
 import type { JsonObject } from '../../../hot/value/plain.ts'
 import { objectsIn } from '../../../openstack/http/fields.ts'
 import { DISCONNECTED, pointAt, RELEASED, type Target } from './target.ts'
-import { type DeleteBlocker, blockedBy } from '../../rest/delete.ts'
+import { type DeleteBlocker, blockedBy, ignoreUnlistable } from '../../rest/delete.ts'
 import { portBlocker } from '../common/delete.ts'
 import { idOf, textOf } from '../../common/response.ts'
 import { plainTerms, type HookContext } from '../../common/hook-context.ts'
@@ -56,6 +56,23 @@ async function routed(
   const all = await neutron(context).list(['floatingips'], 'floatingips', { query: { router_id: router } })
   const ports = await Promise.all(all.map((floatingIp) => portWithin(context, targetOf(floatingIp), subnets)))
   return all.flatMap((floatingIp, i) => (ports[i] ? [{ floatingIp, port: ports[i] }] : []))
+}
+
+/** A floating IP's port forwards, or only those that lead into these subnets. */
+export async function portForwardBlockers(
+  context: HookContext,
+  floatingIp: string,
+  subnets?: readonly string[],
+): Promise<DeleteBlocker[]> {
+  const forwards = await neutron(context)
+    .list(['floatingips', floatingIp, 'port_forwardings'], 'port_forwardings')
+    .catch(ignoreUnlistable)
+  const found = forwards.map(async ({ id, internal_port_id: port_id, internal_ip_address: fixed_ip_address }) =>
+    !subnets || (await portWithin(context, targetOf({ port_id, fixed_ip_address }), subnets))
+      ? [blockedBy(context, { type: 'port_forwarding', id: textOf(id) })]
+      : [],
+  )
+  return (await Promise.all(found)).flat()
 }
 
 /** The floating IPs that need a router's interface. One stops needing it when its port goes. */
