@@ -2,8 +2,10 @@
 from .default import Cinder, Glance, Heat, Nova, Placement
 from .infrastructure import MariaDB, Memcached, RabbitMQ
 from .keystone import Keystone
+from .magnum import Magnum
 from .neutron import Neutron
 from .optional import Aodh, Barbican, Designate, Manila, Octavia, Swift
+from .trove import Trove
 
 _default = [MariaDB, RabbitMQ, Memcached, Keystone, Placement, Neutron, Nova, Cinder, Glance, Heat]
 _optional = [
@@ -13,6 +15,8 @@ _optional = [
     Swift,
     Aodh,
     Manila,
+    Magnum,
+    Trove,
 ]
 SERVICES = {service.name: service for service in (cls() for cls in _default + _optional)}
 DEFAULT, OPTIONAL = list(SERVICES)[:len(_default)], list(SERVICES)[len(_default):]
