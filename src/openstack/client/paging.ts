@@ -8,8 +8,8 @@ const MAX_PAGES = 10_000
 const MAX_ITEMS = 500_000
 
 function nextLink(page: JsonObject, key: string): string | undefined {
-  // Cinder names some lists' links after one item: `volume_types` has `volume_type_links`.
-  const links = objectsIn(page[`${key}_links`] ?? page[`${key.replace(/s$/, '')}_links`])
+  // Cinder names some lists' links after one item: `volume_types` has `volume_type_links`. Trove's are just `links`.
+  const links = objectsIn(page[`${key}_links`] ?? page[`${key.replace(/s$/, '')}_links`] ?? page.links)
   return textIn(links.find(({ rel }) => rel === 'next')?.href) ?? textIn(page.next) ?? textIn(objectIn(page.links).next)
 }
 

@@ -45,7 +45,9 @@ function redact(message: string, request: PreparedRequest): string {
 }
 
 function messageOf(fault: JsonObject): string | undefined {
-  return ['message', 'faultstring', 'detail', 'description'].map((key) => textIn(fault[key])).find(Boolean)
+  return ['message', 'faultstring', 'detail', 'description', 'error_message']
+    .map((key) => textIn(fault[key]))
+    .find(Boolean)
 }
 
 /** Designate says which fields are invalid in a list of its own, with no message beside it. */

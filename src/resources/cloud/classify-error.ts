@@ -50,11 +50,11 @@ const NEUTRON_IN_USE = /InUse|AlreadyAllocated|AlreadyAssociated|^PortBound$|^Ha
 
 /** Nova and Cinder have one status for many causes, so only their words tell these apart. */
 const QUOTA_WORDS =
-  /quota (has been )?(exceeded|met|reached)|exceeds? .{0,40}quota|maximum number of .{1,60} exceeded|LimitExceeded/i
+  /quota (has been )?(exceeded|met|reached)|exceeds? .{0,40}quota|maximum number of .{1,60} exceeded|LimitExceeded|reached the maximum clusters/i
 /** In Swift's words, and in those of Ceph's gateway. */
 const OBJECT_STORE_QUOTA = /Reached container limit|\bTooManyBuckets\b/
 const CAPACITY_WORDS =
-  /no valid (host|backend)|no storage could be allocated|no more (floating )?ip|no fixed ip addresses available|unable to find any ip/i
+  /no valid (host|backend)|no storage could be allocated|no more (floating )?ip|no fixed ip addresses available|unable to find any ip|not enough hosts/i
 const IN_USE_WORDS = /\bin[- ]use\b|already attached|must not be .{0,40}attached|dependent snapshots/i
 
 function classify(error: OpenStackError): Classification {

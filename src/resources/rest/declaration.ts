@@ -47,6 +47,10 @@ interface CollectionOptions<S extends Schema> {
   readonly listedAt?: string
   /** Such as `security_group`: the key around one object, where the service has one, and its type as a blocker. */
   readonly item: string
+  /** A request has the fields alone, although a response has `item` around them. */
+  readonly bareRequests?: boolean
+  /** Its list also has other projects' objects, such as public ones, and takes no filter for that. */
+  readonly listsOtherProjects?: boolean
   /** For messages. By default, `item` with spaces. */
   readonly noun?: string
   /** By default, `id`. */

@@ -88,14 +88,18 @@ export const inTags: Marking = {
   replaceMarker: tagged,
 }
 
-function withMetadata({ metadata }: JsonObject, marker: string | undefined): JsonObject {
-  const { [MARKER_KEY]: _, ...others } = objectIn(metadata)
-  return { metadata: marker === undefined ? others : markMetadata(others, marker) }
+function inMap(field: string): Marking {
+  const mark = (fields: JsonObject, marker: string | undefined): JsonObject => {
+    const { [MARKER_KEY]: _, ...others } = objectIn(fields[field])
+    return { [field]: marker === undefined ? others : markMetadata(others, marker) }
+  }
+  return {
+    mark,
+    keep: (fields, marker) => (field in fields ? mark(fields, marker) : {}),
+    markerOf: (item) => markerInMetadata(item[field]),
+    replaceMarker: mark,
+  }
 }
 
-export const inMetadata: Marking = {
-  mark: withMetadata,
-  keep: (fields, marker) => ('metadata' in fields ? withMetadata(fields, marker) : {}),
-  markerOf: ({ metadata }) => markerInMetadata(metadata),
-  replaceMarker: withMetadata,
-}
+export const inMetadata: Marking = inMap('metadata')
+export const inLabels: Marking = inMap('labels')

@@ -90,10 +90,12 @@ export class RestObject<S extends Schema> {
   async list(query?: Query, options?: ListOptions): Promise<JsonObject[]> {
     const { detail, plural } = this.#shape
     try {
-      return await this.api.list([...this.collection.split('/'), ...(detail ? [detail] : [])], plural, {
+      const items = await this.api.list([...this.collection.split('/'), ...(detail ? [detail] : [])], plural, {
         ...options,
         query,
       })
+      const { projectId } = this.context.cloud
+      return this.type.listsOtherProjects ? items.filter(({ project_id }) => project_id === projectId) : items
     } catch (error) {
       if (typeof this.type.collection === 'string' || !hasStatus(error, 404)) throw error
       return []
@@ -172,7 +174,7 @@ export class RestObject<S extends Schema> {
   }
 
   #wrap(fields: JsonObject): JsonObject {
-    return this.#shape.singular === undefined ? fields : { [this.type.item]: fields }
+    return this.#shape.singular === undefined || this.type.bareRequests ? fields : { [this.type.item]: fields }
   }
 
   #unwrap(body: JsonObject): JsonObject {
