@@ -13,7 +13,7 @@ class Trove(Service):
     stage = 4
     programs = {f"trove-{name}": f"trove.cmd.{name}:main" for name in ("api", "taskmanager", "conductor")}
     catalog = {"database": ("trove", "trove", "/v1.0/%(project_id)s")}
-    manager = "trove.cmd.manage:main"
+    manager = "lab_trove_manage:main"
     migrations = ["db_sync"]
     packages = [f"python3-{name}" for name in
                 "docker httplib2 migrate passlib pexpect psycopg2 semantic-version troveclient xmltodict".split()]
