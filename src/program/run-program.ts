@@ -1,5 +1,7 @@
+import { getCACertificates } from 'node:tls'
 import { CommanderError } from 'commander'
 import { type Logger, pino } from 'pino'
+import { ProxySettings } from '../openstack/http/proxy-settings.ts'
 
 export interface Program<Flags> {
   readonly name: string
@@ -16,6 +18,14 @@ export function createLogger(level: string): Logger {
     timestamp: pino.stdTimeFunctions.isoTime,
     formatters: { level: (name) => ({ level: name }) },
   })
+}
+
+/** A mistake in these would otherwise only show in each stack's status. */
+function checkConnectionVariables(log: Logger): void {
+  new ProxySettings().check()
+  const file = process.env.NODE_EXTRA_CA_CERTS
+  if (file && getCACertificates('extra').length === 0)
+    log.error({ file }, 'the CA bundle that NODE_EXTRA_CA_CERTS names cannot be read, or has no PEM certificate')
 }
 
 /** Runs a server until SIGTERM or SIGINT, and gives the exit code. */
@@ -35,6 +45,7 @@ export async function runProgram<Flags extends { readonly logLevel: string }>(
   const onSignal = (): void => stop.abort()
   process.once('SIGTERM', onSignal).once('SIGINT', onSignal)
   try {
+    checkConnectionVariables(log)
     await program.serve(flags, log, stop.signal)
     log.info('stopped')
     return 0

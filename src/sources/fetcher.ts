@@ -1,6 +1,7 @@
 import { getCACertificates } from 'node:tls'
 import { Agent, type Dispatcher, request } from 'undici'
 import { OPERATOR } from '../api/names.ts'
+import { Connections } from '../openstack/http/connections.ts'
 import { AddressRefused, type NetworkPolicy } from '../openstack/http/network-guard.ts'
 import { FairQueue } from '../runtime/fair-queue.ts'
 import { type Artifact, ownArtifactPath } from './flux-source.ts'
@@ -34,7 +35,7 @@ async function* bodyOf({ statusCode, body }: Dispatcher.ResponseData): Body {
   throw new Error(`the server answered HTTP ${statusCode}${hint}`)
 }
 
-/** The operator's route: straight to one of `hosts`, for the source's own artifacts only, and with no redirect. */
+/** The operator's route: straight to one of `hosts`, for the source's own artifacts only, with no proxy and no redirect. */
 export function directRoute(
   network: NetworkPolicy,
   hosts: readonly string[],
@@ -64,22 +65,22 @@ export function directRoute(
 /** The HTTP client for sources. Every connection, after a redirect too, passes the network policy. */
 export class Fetcher {
   readonly #network: NetworkPolicy
-  readonly #agent: Agent
+  readonly #connections: Connections
   readonly #artifactRoute: ArtifactRoute | undefined
   readonly #turns = new FairQueue(Infinity, () => undefined, 1)
 
   constructor(network: NetworkPolicy, artifactRoute?: ArtifactRoute) {
     this.#network = network
-    this.#agent = new Agent({ connect: network.connector('template') })
+    this.#connections = new Connections(network, 'template')
     this.#artifactRoute = artifactRoute
   }
 
   async *get(url: URL, signal: AbortSignal, { authorization, cacert }: Login = {}): Body {
     // A private server may redirect to a public store, so the usual authorities stay trusted.
     const ca = cacert && [cacert, ...getCACertificates()]
-    const own = ca ? new Agent({ connect: this.#network.connector('template', { ca }) }) : undefined
+    const own = ca ? new Connections(this.#network, 'template', { tls: { ca } }) : undefined
     try {
-      yield* bodyOf(await followRedirects(url, own ?? this.#agent, signal, authorization))
+      yield* bodyOf(await followRedirects(url, (own ?? this.#connections).dispatcher, signal, authorization))
     } finally {
       await own?.destroy()
     }
@@ -114,7 +115,7 @@ export class Fetcher {
   }
 
   close(): Promise<void> {
-    return this.#agent.destroy()
+    return this.#connections.destroy()
   }
 }
 

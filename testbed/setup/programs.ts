@@ -1,6 +1,7 @@
 import { cpSync, mkdirSync, symlinkSync } from 'node:fs'
 import { join, relative } from 'node:path'
 import { pathToFileURL } from 'node:url'
+import { bypassProxyForTestServers } from '../process/no-proxy.ts'
 import { offerOnDemand } from '../process/on-demand.ts'
 import { outputOf, temporaryFolder } from '../process/process.ts'
 import { BUNDLED_PLUGIN, BUNDLED_SERVERS, ROOT, SERVER_SCRIPTS } from '../process/programs.ts'
@@ -50,6 +51,7 @@ async function bundleServers(folder: string): Promise<string> {
 
 /** Builds the programs once for a test run, when the first test needs them. */
 export default async function setup(): Promise<() => void> {
+  bypassProxyForTestServers()
   const folder = temporaryFolder('programs')
   const offers = await Promise.all([
     offerOnDemand(BUNDLED_PLUGIN, () => bundlePlugin(join(folder.path, 'plugin'))),

@@ -27,10 +27,24 @@ export async function readBytes(location: string): Promise<Uint8Array> {
 }
 
 async function download(url: string): Promise<Uint8Array> {
-  const response = await fetch(url, { signal: AbortSignal.timeout(TIMEOUT_MILLIS) })
-  if (response.ok) return collect(response.body ?? [])
-  await response.body?.cancel()
-  throw new Error(`the server answered ${response.status} ${response.statusText}`.trim())
+  // Most commands download nothing, and start faster without these.
+  const [{ fetch }, { Connections }, { ANYWHERE }] = await Promise.all([
+    import('undici'),
+    import('../../openstack/http/connections.ts'),
+    import('../../openstack/http/network-guard.ts'),
+  ])
+  const connections = new Connections(ANYWHERE, 'template')
+  try {
+    const response = await fetch(url, {
+      dispatcher: connections.dispatcher,
+      signal: AbortSignal.timeout(TIMEOUT_MILLIS),
+    })
+    if (response.ok) return await collect(response.body ?? [])
+    await response.body?.cancel()
+    throw new Error(`the server answered ${response.status} ${response.statusText}`.trim())
+  } finally {
+    await connections.destroy()
+  }
 }
 
 async function collect(stream: AsyncIterable<Uint8Array> | Iterable<Uint8Array>): Promise<Uint8Array> {

@@ -1,7 +1,7 @@
 import type { Connection } from '../../engine/model/desired-state.ts'
 import { Failure } from '../../engine/model/failure.ts'
 import { OpenStackError } from '../../openstack/http/error.ts'
-import { NetworkPolicy } from '../../openstack/http/network-guard.ts'
+import { ANYWHERE } from '../../openstack/http/network-guard.ts'
 import { Clouds } from '../../resources/cloud/clouds.ts'
 import type { Api, Cloud, Service } from '../../resources/cloud/cloud.ts'
 import { UserError } from '../../client/user-error.ts'
@@ -10,9 +10,6 @@ import type { MigrationOptions } from '../options/migration-options.ts'
 import { catalogue } from '../../resources/catalogue.ts'
 
 const NEVER = new AbortController().signal
-
-/** The network policy protects a shared operator from its tenants. Here the user chooses the cloud, so any address is allowed. */
-const ANYWHERE = new NetworkPolicy(['0.0.0.0/0', '::/0'])
 
 export function apiOf(cloud: Cloud, service: Service): Api {
   return cloud.api(service, { signal: NEVER, forceSignal: NEVER })

@@ -1,8 +1,10 @@
 import { createHash } from 'node:crypto'
 import { LRUCache } from 'lru-cache'
-import { Agent, type Dispatcher, interceptors, request } from 'undici'
+import { type Dispatcher, interceptors, request } from 'undici'
 import { z } from 'zod'
 import { parseJson } from '../../kube/json.ts'
+import { Connections } from '../../openstack/http/connections.ts'
+import { ANYWHERE } from '../../openstack/http/network-guard.ts'
 import { FairQueue } from '../../runtime/fair-queue.ts'
 import { SingleFlight } from '../../runtime/single-flight.ts'
 import { ApiError, forbidden, unavailable } from '../protocol/errors.ts'
@@ -51,7 +53,8 @@ export function unauthorized(message: string): ApiError {
 /** The one Keystone that is trusted. Every request to it carries a caller's own token or credential. */
 export class Keystone {
   readonly #url: string
-  readonly #agent = new Agent({ connect: { timeout: CONNECT_MILLIS } }).compose(interceptors.retry(RECONNECT))
+  readonly #connections = new Connections(ANYWHERE, 'cloud', { connectMillis: CONNECT_MILLIS })
+  readonly #agent = this.#connections.dispatcher.compose(interceptors.retry(RECONNECT))
   readonly #tokens = new SingleFlight<Caller>()
   readonly #validated = new LRUCache<string, true>({ max: 20_000 })
   readonly #validations = new FairQueue(VALIDATIONS_AT_ONCE, () => undefined)
@@ -119,7 +122,7 @@ export class Keystone {
   }
 
   close(): Promise<void> {
-    return this.#agent.destroy()
+    return this.#connections.destroy()
   }
 
   async #describe(token: string): Promise<Caller> {

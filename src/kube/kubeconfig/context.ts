@@ -5,7 +5,7 @@ import type { ClusterConfig } from '../connection.ts'
 import { KubeconfigError } from './error.ts'
 import { ExecPlugin } from './exec-plugin.ts'
 import type { ClusterEntry, UserEntry } from './format.ts'
-import { proxyFor } from './proxy.ts'
+import { proxyFor } from '../../runtime/proxy-variables.ts'
 
 interface ContextEntries {
   readonly name: string

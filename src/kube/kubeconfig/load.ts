@@ -44,7 +44,8 @@ function podContext(variables: NodeJS.ProcessEnv): KubeContext | undefined {
     namespace: POD_NAMESPACE || (existsSync(namespaceFile) ? readFileSync(namespaceFile, 'utf8').trim() : undefined),
     cluster: { server, 'certificate-authority': `${SERVICE_ACCOUNT}/ca.crt` },
     user: { tokenFile },
-    variables,
+    // A Pod's proxy is its way out of the cluster, and cannot reach the API server's Service.
+    variables: {},
   })
 }
 

@@ -4,6 +4,7 @@ import { isIP, type LookupFunction } from 'node:net'
 import type { ConnectionOptions } from 'node:tls'
 import ipaddr from 'ipaddr.js'
 import { buildConnector } from 'undici'
+import { untilAborted } from '../../runtime/until-aborted.ts'
 
 /** `artifact` is for a host that the administrator has named as Flux's source-controller, which is in the cluster. */
 export type Purpose = 'cloud' | 'template' | 'artifact'
@@ -23,6 +24,7 @@ export interface ClusterNetwork {
 }
 
 const CONNECT_MILLIS = 10_000
+const PROXY_LOOKUP_MILLIS = 3000
 /** A Pod's search list completes the first two. */
 const CLUSTER_SUFFIXES = ['svc', 'pod', 'cluster.local']
 
@@ -88,16 +90,51 @@ export class NetworkPolicy {
     if (refusal) throw refusal
   }
 
+  get allowsEverything(): boolean {
+    return ['ipv4', 'ipv6'].every((kind) => this.#allowed.some(([start, bits]) => bits === 0 && start.kind() === kind))
+  }
+
   /** The addresses of a name or IP literal that may be connected to. Throws if there is none. */
   async addressesOf(host: string, purpose: Purpose, options: LookupOptions = {}): Promise<LookupAddress[]> {
+    const found = await this.#resolve(host, { ...options, all: true }).catch((error: unknown) => {
+      // Another error would tell a tenant which Services exist.
+      throw purpose !== 'artifact' && this.#isClusterName(host) ? inCluster(host) : error
+    })
+    return this.#usable(host, purpose, found)
+  }
+
+  /** For a host that a proxy will look up. Behind a proxy, outside names often do not resolve, so such a name passes. */
+  async checkForProxy(host: string, purpose: Purpose): Promise<void> {
+    if (this.allowsEverything) return
+    const found = await untilAborted(
+      this.#resolve(host, { all: true }),
+      AbortSignal.timeout(PROXY_LOOKUP_MILLIS),
+    ).catch(() => undefined)
+    if (found) await this.#usable(host, purpose, found)
+    else if (this.#isClusterName(host)) throw inCluster(host)
+    else if (/(^|\.)localhost\.?$/i.test(host)) await this.#usable(host, purpose, [{ address: '127.0.0.1', family: 4 }])
+  }
+
+  /** For undici's `connect` option. The address that is checked is the one that the socket uses. */
+  connector(purpose: Purpose, tlsOptions: TlsOptions = {}, timeout = CONNECT_MILLIS): buildConnector.connector {
+    const connect = buildConnector({
+      ...tlsOptions,
+      allowH2: false,
+      timeout,
+      lookup: this.#guardedLookup(purpose),
+    })
+    return (options, callback): void => {
+      // Node does not look an IP literal up.
+      if (!isIP(options.hostname)) return void connect(options, callback)
+      this.addressesOf(options.hostname, purpose)
+        .then(() => connect(options, callback))
+        .catch((error: Error) => callback(error, null))
+    }
+  }
+
+  async #usable(host: string, purpose: Purpose, found: readonly LookupAddress[]): Promise<LookupAddress[]> {
     const mayBeInCluster = purpose === 'artifact'
     const isClusterName = !mayBeInCluster && this.#isClusterName(host)
-    const found = isIP(host)
-      ? [{ address: host, family: isIP(host) }]
-      : await this.#resolve(host, { ...options, all: true }).catch((error: unknown) => {
-          // Another error would tell a tenant which Services exist.
-          throw isClusterName ? inCluster(host) : error
-        })
     const refusals = await Promise.all(
       found.map(async ({ address }) => {
         if (within(destination(address), this.#allowed)) return undefined
@@ -110,23 +147,6 @@ export class NetworkPolicy {
     const usable = found.filter((_, index) => !refusals[index])
     if (usable.length === 0) throw refusals[0] ?? new Error(`${host} has no address`)
     return usable
-  }
-
-  /** For undici's `connect` option. The address that is checked is the one that the socket uses. */
-  connector(purpose: Purpose, tlsOptions: TlsOptions = {}): buildConnector.connector {
-    const connect = buildConnector({
-      ...tlsOptions,
-      allowH2: false,
-      timeout: CONNECT_MILLIS,
-      lookup: this.#guardedLookup(purpose),
-    })
-    return (options, callback): void => {
-      // Node does not look an IP literal up.
-      if (!isIP(options.hostname)) return void connect(options, callback)
-      this.addressesOf(options.hostname, purpose)
-        .then(() => connect(options, callback))
-        .catch((error: Error) => callback(error, null))
-    }
   }
 
   #guardedLookup(purpose: Purpose): LookupFunction {
@@ -158,6 +178,7 @@ export class NetworkPolicy {
 
   /** Each look-up holds one of a few threads until it ends, so a name that never resolves must not take them all. */
   #resolve(hostname: string, options: LookupAllOptions): Promise<LookupAddress[]> {
+    if (isIP(hostname)) return Promise.resolve([{ address: hostname, family: isIP(hostname) }])
     const key = JSON.stringify([hostname, options.family, options.hints])
     const found =
       this.#resolving.get(key) ?? this.#resolver(hostname, options).finally(() => this.#resolving.delete(key))
@@ -179,3 +200,6 @@ export class NetworkPolicy {
     )
   }
 }
+
+/** The address rules protect a shared operator from its tenants. This is for addresses that a program's own user gives. */
+export const ANYWHERE: NetworkPolicy = new NetworkPolicy(['0.0.0.0/0', '::/0'])

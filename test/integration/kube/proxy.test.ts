@@ -1,5 +1,8 @@
-import { expect, test } from 'vitest'
-import { proxyFor } from '../../../src/kube/kubeconfig/proxy.ts'
+import fs from 'node:fs'
+import { syncBuiltinESMExports } from 'node:module'
+import { expect, onTestFinished, test, vi } from 'vitest'
+import { loadKubeconfig } from '../../../src/kube/kubeconfig/load.ts'
+import { proxyFor } from '../../../src/runtime/proxy-variables.ts'
 
 const PROXY = 'http://proxy.test:3128'
 
@@ -22,4 +25,16 @@ test.each([
   ['https://[fd00::1]', 'fd00::/8', undefined],
 ])('%s with no_proxy=%j goes through %s', (server, no_proxy, expected) => {
   expect(proxyFor(new URL(server), { HTTPS_PROXY: 'proxy.test:3128', no_proxy })).toBe(expected)
+})
+
+test('a Pod reaches its own API server without the proxy', () => {
+  const exists = vi.spyOn(fs, 'existsSync').mockImplementation((path) => String(path).endsWith('serviceaccount/token'))
+  syncBuiltinESMExports()
+  onTestFinished(() => {
+    exists.mockRestore()
+    syncBuiltinESMExports()
+  })
+  const variables = { KUBERNETES_SERVICE_HOST: 'kube.test', KUBERNETES_SERVICE_PORT: '443', HTTPS_PROXY: PROXY }
+  const cluster = loadKubeconfig({}, variables).getCurrentCluster()
+  expect(cluster).toMatchObject({ server: 'https://kube.test:443', proxyUrl: undefined })
 })

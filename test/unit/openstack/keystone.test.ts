@@ -1,6 +1,6 @@
-import { execFileSync } from 'node:child_process'
 import { setTimeout } from 'node:timers/promises'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
+import { selfSigned } from '../../../testbed/cloud/certificate.ts'
 import { NEVER } from '../../../testbed/cloud/cloud.ts'
 import { endpoint, fault, PASSWORD, PROJECT, scriptedCloud } from '../../../testbed/cloud/scripted-cloud.ts'
 
@@ -84,15 +84,12 @@ describe('logging in', () => {
   })
 
   test('a private CA is trusted only when the Secret has it, or verify is off', async () => {
-    const request = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout - -subj /CN=test'
-    const pem = execFileSync('openssl', [...request.split(' '), '-addext', 'subjectAltName=IP:127.0.0.1'], {
-      stdio: 'pipe',
-    }).toString()
-    const cloud = await scriptedCloud({}, { key: pem, cert: pem })
+    const tls = selfSigned()
+    const cloud = await scriptedCloud({}, tls)
     const untrusted = { details: { hint: expect.stringContaining('cacert') } }
     await expect(cloud.connect()).rejects.toMatchObject(untrusted)
     for (const [key, value] of Object.entries({
-      cacert: pem.slice(pem.indexOf('-----BEGIN CERT')),
+      cacert: tls.cert,
       OS_INSECURE: 'true',
     })) {
       cloud.keys.set(key, value)
