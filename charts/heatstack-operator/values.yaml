@@ -23,6 +23,22 @@ shards: []
 
 # CIDRs that clouds and template URLs may reach although they are refused by default.
 allowNetworks: []
+# The way to clouds, identity providers and template URLs. The Kubernetes API and Flux's artifacts are reached directly.
+proxy:
+  # URLs such as http://proxy.example:3128, for HTTPS_PROXY and HTTP_PROXY.
+  https: ''
+  http: ''
+  # In place of those two, for URLs with a password: a Secret whose keys become variables, such as HTTPS_PROXY.
+  secret: ''
+  # Hosts, domains and CIDRs that are reached directly, for NO_PROXY.
+  noProxy: []
+  # Hosts and domains whose names the proxy may resolve although they have no verified TLS.
+  trustedHosts: []
+# PEM certificates that are trusted beside the public authorities. Name a ConfigMap or a Secret.
+caBundle:
+  configMap: ''
+  secret: ''
+  key: ca.crt
 logLevel: info
 # Other flags, such as --max-resources=20000.
 extraArgs: []

@@ -1,4 +1,5 @@
 {{- $values := .Values }}
+{{- $connections := include "heatstack.connections" . | fromYaml }}
 {{- $seen := dict }}
 {{- range $shard := $values.shards | default (list dict) }}
 {{- $name := list (include "heatstack.name" $) $shard.name | compact | join "-" }}
@@ -26,8 +27,8 @@ spec:
     spec:
       serviceAccountName: {{ include "heatstack.name" $ }}
       {{- include "heatstack.podSettings" (dict "values" $values "selector" $selector) | nindent 6 }}
-      {{- $volumes := $values.volumes }}
-      {{- $mounts := $values.volumeMounts }}
+      {{- $volumes := $connections.volumes }}
+      {{- $mounts := $connections.mounts }}
       {{- with $values.signals.tlsSecret }}
       {{- $volumes = append $volumes (dict "name" "signal-tls" "secret" (dict "secretName" .)) }}
       {{- $mounts = append $mounts (dict "name" "signal-tls" "mountPath" "/etc/signal-tls" "readOnly" true) }}
@@ -74,7 +75,12 @@ spec:
             {{- range $values.extraArgs }}
             - {{ quote . }}
             {{- end }}
-          {{- with $values.env }}
+          {{- with $values.proxy.secret }}
+          envFrom:
+            - secretRef:
+                name: {{ quote . }}
+          {{- end }}
+          {{- with $connections.env }}
           env: {{- toYaml . | nindent 12 }}
           {{- end }}
           ports:

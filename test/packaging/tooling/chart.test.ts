@@ -39,6 +39,16 @@ describe('the chart gives the same objects as kustomize', () => {
       { heatApi: HEAT_API, namespaces: ['team-a', 'team-b'] },
       ['examples/heat-api-namespaced-install'],
     ],
+    [
+      'behind a proxy, with a CA bundle',
+      {
+        heatApi: HEAT_API,
+        namespaces: ['team-a', 'team-b'],
+        proxy: { secret: 'heatstack-proxy' },
+        caBundle: { configMap: 'heatstack-ca-bundle' },
+      },
+      ['examples/proxied-install'],
+    ],
   ])('%s', async ([, values, folders]) => {
     const kustomize = await Promise.all(folders.map(kustomized))
     expect(comparable(await rendered(values))).toEqual(comparable(kustomize.flat()))
@@ -108,11 +118,38 @@ test("the chart passes on the cluster's name, and an Ingress without TLS when th
   expect(flags).toMatchObject({ clusterName: 'eu 1', signalUrl: 'http://signals.example' })
 })
 
+test('the operator and the API both get the proxy and the CA bundle', async () => {
+  const proxy = { secret: 'way-out', noProxy: ['.corp.example', '10.0.0.0/8'], trustedHosts: ['old.example'] }
+  const objects = await rendered({ heatApi: HEAT_API, proxy, caBundle: { configMap: 'roots', key: 'all.pem' } })
+  const pods = ofKind(objects, 'Deployment').map(({ spec }) => spec.template.spec)
+  expect(pods).toHaveLength(2)
+  for (const { containers, volumes } of pods) {
+    expect(containers[0].env).toEqual([
+      { name: 'HEATSTACK_PROXY_TRUSTED_HOSTS', value: 'old.example' },
+      { name: 'NO_PROXY', value: '.corp.example,10.0.0.0/8' },
+      { name: 'NODE_EXTRA_CA_CERTS', value: '/etc/ca-bundle/ca.crt' },
+    ])
+    expect(containers[0].volumeMounts).toContainEqual({
+      name: 'ca-bundle',
+      mountPath: '/etc/ca-bundle',
+      readOnly: true,
+    })
+    expect(containers[0].envFrom).toEqual([{ secretRef: { name: 'way-out' } }])
+    const items = [{ key: 'all.pem', path: 'ca.crt' }]
+    expect(volumes).toContainEqual({ name: 'ca-bundle', configMap: { name: 'roots', items } })
+  }
+  const [{ spec }] = ofKind(await rendered({ proxy: { https: 'http://proxy.example:3128' } }), 'Deployment')
+  expect(spec.template.spec.containers[0].env).toEqual([{ name: 'HTTPS_PROXY', value: 'http://proxy.example:3128' }])
+})
+
 const shard = { name: 'a', selector: 'a=b' }
 
 test.for<[object, string]>([
   [{ namespace: ['team-a'] }, 'namespace'],
   [{ allowNetworks: ['10.0.0.1'] }, 'allowNetworks'],
+  [{ proxy: { https: 'http://me:secret@proxy.example' } }, 'proxy.secret'],
+  [{ caBundle: { configMap: 'a', secret: 'b' } }, 'either configMap or secret'],
+  [{ caBundle: { secret: 'b' }, env: CUSTOMISED.env }, 'NODE_EXTRA_CA_CERTS is also set'],
   [{ shards: [{ name: 'a' }] }, 'selector'],
   [{ shards: [shard, shard] }, 'two are named "a"'],
   [{ signals: { ingress: { enabled: true } } }, 'signals.ingress.host'],

@@ -1,4 +1,5 @@
 {{- $values := .Values }}
+{{- $connections := include "heatstack.connections" . | fromYaml }}
 {{- $api := $values.heatApi }}
 {{- if $api.enabled }}
 {{- $name := include "heatstack.apiName" . }}
@@ -15,12 +16,12 @@
 {{- /* The API must accept exactly what the operator runs, so it follows these however the operator gets them. */}}
 {{- $shared := "namespace|allow-network|signal-url|max-(template-bytes|alias-nodes|nesting-depth|resources|repeat-items|value-bytes|stack-bytes|state-bytes|regex-millis|expression-steps|total-steps|yaql-iterators|yaql-memory)" }}
 {{- $env := list }}
-{{- range $values.env }}
+{{- range $connections.env }}
 {{- $isShared := regexMatch (printf "^HEATSTACK_(%s)$" ($shared | upper | replace "-" "_")) .name }}
 {{- $env = append $env (ternary (merge (dict "name" (replace "HEATSTACK_" "HEATSTACK_API_" .name)) .) . $isShared) }}
 {{- end }}
-{{- $volumes := $values.volumes }}
-{{- $mounts := $values.volumeMounts }}
+{{- $volumes := $connections.volumes }}
+{{- $mounts := $connections.mounts }}
 {{- $probe := dict "port" "api" }}
 {{- with $api.tlsSecret }}
 {{- $volumes = append $volumes (dict "name" "api-tls" "secret" (dict "secretName" .)) }}
@@ -96,6 +97,11 @@ spec:
             {{- range $api.extraArgs }}
             - {{ quote . }}
             {{- end }}
+          {{- with $values.proxy.secret }}
+          envFrom:
+            - secretRef:
+                name: {{ quote . }}
+          {{- end }}
           {{- with $env }}
           env: {{- toYaml . | nindent 12 }}
           {{- end }}
