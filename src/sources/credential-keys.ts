@@ -8,7 +8,7 @@ function decodeKey(key: string, bytes: Uint8Array): string {
   } catch (error) {
     if (!(error instanceof EncodingError)) throw error
     const raw = Buffer.from(bytes).toString('latin1')
-    const holdsSettings = key.startsWith('OS_') || SETTINGS_FILE.test(key) || raw.includes('OS_AUTH_URL=')
+    const holdsSettings = key.startsWith('OS_') || SETTINGS_FILE.test(key) || /OS_(AUTH_URL|PROFILE)=/.test(raw)
     if (holdsSettings) throw new EncodingError(`key "${key}" ${error.message}`)
     // Any other key is unused or a certificate, of which only the ASCII between the PEM lines counts.
     return raw

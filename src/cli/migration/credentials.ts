@@ -52,7 +52,7 @@ function fromCloudsYaml(name: string | undefined, variables: Variables): Credent
 }
 
 function fromVariables(variables: Variables): Credentials | undefined {
-  if (!variables.OS_AUTH_URL) return undefined
+  if (!variables.OS_AUTH_URL && !variables.OS_PROFILE) return undefined
   const own = Object.entries(variables).flatMap(([key, text]): [string, string][] =>
     key.startsWith('OS_') && text ? [[key, text]] : [],
   )

@@ -11,8 +11,9 @@ const SAMPLE = 20
 export class CloudChanged extends Error {
   override readonly name = 'CloudChanged'
   constructor(pinned: CloudIdentity, found: CloudIdentity | undefined) {
-    const place = ({ projectId, region, authURL }: CloudIdentity): string =>
-      `project ${projectId} in region ${region}${found && isSamePlace(pinned, found) ? ` of ${authURL}` : ''}`
+    const place = ({ projectId, region, authURL, serviceChoices }: CloudIdentity): string =>
+      `project ${projectId} in region ${region}${found && isSamePlace(pinned, found) ? ` of ${authURL}` : ''}` +
+      (serviceChoices ? ` (${serviceChoices})` : '')
     const now = found ? `spec.cloud leads to ${place(found)}` : 'spec.cloud is not set'
     super(`The stack's resources are in ${place(pinned)}, but ${now}. Nothing is done until it leads there again.`)
   }
@@ -36,17 +37,24 @@ export async function leadsToObjects(
   const pinned = stack.state.record.cloud
   if (!pinned || !holdsCloudObjects(stack)) return true
   if (!connection || !isSamePlace(pinned, connection.identity)) return false
-  if (pinned.authURL === connection.identity.authURL) return true
+  const sameServices = pinned.serviceChoices === connection.identity.serviceChoices
+  if (sameServices && pinned.authURL === connection.identity.authURL) return true
   // One Keystone may have several addresses, and a clone of a cloud has the same ids, so only the objects can tell.
   const context = createJobContext(stack, connection, signals)
   const objects = context.state
     .all()
     .filter((each) => isReady(each) && isInCloud(each) && !objectTypeOf(context, each).cloudless)
-  const sample = objects.toSorted((a, b) => b.createdIn - a.createdIn).slice(0, SAMPLE)
+    .toSorted((a, b) => b.createdIn - a.createdIn)
+  // If one service has moved, the objects of the others prove nothing, so each type has to show an object.
+  const groups = Map.groupBy(objects, ({ type }) => (sameServices ? '' : type))
   const shown = await Promise.all(
-    sample.map((each) => objectTypeOf(context, each).read(resourceContext(context, each))),
+    [...groups.values()].map((group) =>
+      Promise.all(
+        group.slice(0, SAMPLE).map((each) => objectTypeOf(context, each).read(resourceContext(context, each))),
+      ),
+    ),
   )
-  return sample.length === 0 || shown.some(Boolean)
+  return shown.every((sample) => sample.some(Boolean))
 }
 
 /** Logs in and pins the cloud. A 404 means "gone" only in the right one. */
@@ -62,7 +70,8 @@ export async function login<C>(
   if (pinned && !(await leadsToObjects(context, connection, { signal, forceSignal: signal }))) {
     throw new CloudChanged(pinned, found)
   }
-  if (!isSamePlace(pinned, found) || credentials !== access?.credentials) {
+  const hasMoved = !isSamePlace(pinned, found) || pinned?.serviceChoices !== found?.serviceChoices
+  if (hasMoved || credentials !== access?.credentials) {
     state.dispatch({ kind: 'logged-in', cloud: found, credentials: access?.credentials })
     await state.flush()
   }

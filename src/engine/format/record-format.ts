@@ -166,7 +166,9 @@ export const recordSchema: z.ZodType<StackRecord> = z.object({
   salt: z.string(),
   owner: text,
   holder: text,
-  cloud: z.object({ authURL: z.string(), projectId: z.string(), region: z.string() }).optional(),
+  cloud: z
+    .object({ authURL: z.string(), projectId: z.string(), region: z.string(), serviceChoices: z.string().optional() })
+    .optional(),
   credentials: text,
   tags: texts.optional(),
   description: text,

@@ -68,6 +68,8 @@ export interface CloudIdentity {
   readonly authURL: string
   readonly projectId: string
   readonly region: string
+  /** The services that are taken from another region or catalog entry than usual, as text. Absent if there is none. */
+  readonly serviceChoices?: string
 }
 
 export function isSamePlace(a: CloudIdentity | undefined, b: CloudIdentity | undefined): boolean {

@@ -1,13 +1,10 @@
 import { FAILSAFE_SCHEMA, loadAll, mergeTag, realMapTag, YAMLException } from 'js-yaml'
 import { findInvisibleNear, findPasteMistake } from '../../hot/value/paste-hints.ts'
-import { isVerbatim, type CloudOptions, settingsError, withoutLineBreak } from './options.ts'
-
-type YamlMap = ReadonlyMap<unknown, unknown>
+import { child, layeredOptions, type YamlMap } from './layers.ts'
+import { type CloudOptions, profileOf, SECRET_OPTIONS, settingsError, withoutLineBreak } from './options.ts'
 
 /** Every scalar stays a string, so a password such as 0123 or 1e5 is sent as typed. */
 const SCHEMA = FAILSAFE_SCHEMA.withTags(mergeTag, realMapTag)
-const NULL = /^(~|null|Null|NULL)?$/
-const IN_AUTH = /^(auth_url|user|password|project|application_credential|token)/
 
 /** The Secret's key for a file such as `clouds`, under any extension that the `openstack` client reads. */
 export function keyOf(keys: ReadonlyMap<string, string>, stem: string): string | undefined {
@@ -43,11 +40,6 @@ function parse(key: string, saved: string): unknown {
   }
 }
 
-function child(parent: unknown, name: string): YamlMap | undefined {
-  const value: unknown = parent instanceof Map ? parent.get(name) : undefined
-  return value instanceof Map ? value : undefined
-}
-
 function section(keys: ReadonlyMap<string, string>, stem: string, name: string): YamlMap {
   const key = keyOf(keys, stem)
   return (key === undefined ? undefined : child(parse(key, keys.get(key) ?? ''), name)) ?? new Map()
@@ -62,27 +54,18 @@ function chooseCloud(key: string, clouds: YamlMap, wanted: string | undefined): 
   throw settingsError(key, `${problem}; it has ${names.join(', ')}`)
 }
 
-/** Later layers win. Within one, `auth:` wins over the top level, and `-` may stand for `_`. */
-function flatten(layers: readonly (YamlMap | undefined)[]): Map<string, unknown> {
-  const entries = layers.flatMap((layer) => [...(layer ?? []), ...(child(layer, 'auth') ?? [])])
-  return new Map(
-    entries.flatMap(([name, value]): [string, unknown][] =>
-      typeof name === 'string' && value !== '' ? [[name.replaceAll('-', '_'), value]] : [],
-    ),
-  )
-}
-
-/** `regions:` lists names, or `{name, values}` with options for that region alone. */
-function regionLayers(options: ReadonlyMap<string, unknown>, wanted: string | undefined): (YamlMap | undefined)[] {
-  const listed = options.get('regions')
-  const regions: unknown[] = Array.isArray(listed) ? listed : []
-  const names = regions.map((region): unknown => (region instanceof Map ? region.get('name') : region))
-  const name = wanted ?? options.get('region_name') ?? (names.length === 1 ? names[0] : undefined)
-  return name === undefined ? [] : [child(regions[names.indexOf(name)], 'values'), new Map([['region_name', name]])]
-}
-
 export function cloudNames(keys: ReadonlyMap<string, string>, key: string): unknown[] {
   return [...(child(parse(key, keys.get(key) ?? ''), 'clouds')?.keys() ?? [])]
+}
+
+/** A vendor profile that the Secret itself defines. */
+export function publicCloud(keys: ReadonlyMap<string, string>, profile: string): YamlMap | undefined {
+  return child(section(keys, 'clouds-public', 'public-clouds'), profile)
+}
+
+/** A vendor's JSON document, read as clouds.yaml is. Throws OpenStackError. */
+export function profileIn(place: string, text: string): YamlMap | undefined {
+  return child(parse(place, text), 'profile')
 }
 
 export function readCloudsYaml(
@@ -93,26 +76,11 @@ export function readCloudsYaml(
   const clouds = child(parse(key, keys.get(key) ?? ''), 'clouds') ?? new Map<unknown, unknown>()
   const name = chooseCloud(key, clouds, choice.name)
   const place = `${key}, cloud "${name}"`
+  const apart = SECRET_OPTIONS.map(
+    (option) => [option, withoutLineBreak(keys.get(`OS_${option.toUpperCase()}`) ?? '')] as const,
+  )
   const own = [child(clouds, name), child(section(keys, 'secure', 'clouds'), name)]
-  const profile = flatten(own).get('profile') ?? flatten(own).get('cloud')
-  const base = typeof profile === 'string' ? child(section(keys, 'clouds-public', 'public-clouds'), profile) : undefined
-  const general = flatten([base, ...own])
-  if (typeof profile === 'string' && !base && !general.has('auth_url')) {
-    throw settingsError(place, `the vendor profile "${profile}" is not built in; add auth.auth_url`)
-  }
-  const options = flatten([base, ...own, ...regionLayers(general, choice.region)])
-  const spell = (option: string): string => (IN_AUTH.test(option) ? `auth.${option}` : option)
-  const get = (option: string): string | undefined => {
-    const value = options.get(option)
-    if (value === undefined) {
-      // The clouds.yaml that Horizon hands out has no password.
-      return isVerbatim(option)
-        ? withoutLineBreak(keys.get(`OS_${option.toUpperCase()}`) ?? '') || undefined
-        : undefined
-    }
-    if (typeof value !== 'string') throw settingsError(place, `${spell(option)} must be text; put it in quotes`)
-    if (isVerbatim(option)) return value
-    return NULL.test(value.trim()) ? undefined : value.trim()
-  }
-  return { place, get, spell }
+  const profile = profileOf(layeredOptions(place, own))
+  const base = profile === undefined ? undefined : publicCloud(keys, profile)
+  return layeredOptions(place, [new Map(apart), base, ...own], choice.region)
 }

@@ -106,7 +106,7 @@ function spell(option: string): string {
 export function readOpenrc(keys: ReadonlyMap<string, string>): CloudOptions | undefined {
   checkKeys(keys)
   const scripts = [...keys]
-    .filter(([key, text]) => !key.startsWith('OS_') && /\bOS_AUTH_URL=/.test(text))
+    .filter(([key, text]) => !key.startsWith('OS_') && /\bOS_AUTH_URL=|^\s*(export +)?OS_PROFILE=/m.test(text))
     .map(([key, text]) => [key, withLineFeeds(text)] as const)
   if (scripts.length > 1) {
     throw settingsError(
@@ -138,5 +138,6 @@ export function readOpenrc(keys: ReadonlyMap<string, string>): CloudOptions | un
       `Add a key ${spell(option)} to the Secret, or write the value in single quotes.`,
     )
   }
-  return { place, get, spell }
+  const names = (): string[] => [...variables.keys()].flatMap((key) => /^OS_(.+)/.exec(key)?.[1]?.toLowerCase() ?? [])
+  return { place, get, names, spell }
 }

@@ -1,46 +1,16 @@
-import { z } from 'zod'
-import { keyOf, readCloudsYaml } from './clouds-yaml.ts'
-import { parseJson } from '../http/fields.ts'
-import { readOpenrc } from './openrc.ts'
-import { isVerbatim, type CloudOptions, settingsError } from './options.ts'
 import { findInvisible, nameInvisible } from '../../hot/value/invisible.ts'
+import { readAuth } from './auth-settings.ts'
+import { keyOf, profileIn, readCloudsYaml } from './clouds-yaml.ts'
+import { readEndpoints } from './endpoint-settings.ts'
+import { layeredOptions, withDefaults } from './layers.ts'
+import { readOpenrc } from './openrc.ts'
+import { type CloudOptions, isVerbatim, listOf, optionError, settingsError } from './options.ts'
+import { withProfile } from './profiles.ts'
+import type { PartialSettings, Settings } from './schema.ts'
+import { readProject } from './scope-settings.ts'
+import type { ServiceTypes } from './service-types.ts'
 import { readTls } from './tls-settings.ts'
-
-const optional = z.string().optional()
-const domain = z.object({ id: optional, name: optional })
-const named = z.object({ id: optional, name: optional, domain: domain.optional() })
-
-/** Stored with a stack's state: a later release must still read what this one wrote. */
-const settingsSchema = z.object({
-  /** Normalised, and ending in `/v3`. */
-  authURL: z.string(),
-  auth: z.discriminatedUnion('method', [
-    z.object({ method: z.literal('password'), user: named, password: z.string(), project: named.optional() }),
-    z.object({ method: z.literal('token'), token: z.string(), project: named.optional() }),
-    z.object({
-      method: z.literal('application_credential'),
-      id: optional,
-      name: optional,
-      user: named.optional(),
-      secret: z.string(),
-    }),
-  ]),
-  region: optional,
-  interface: z.string(),
-  /** By service. */
-  overrides: z.record(z.string(), z.object({ endpoint: optional, interface: optional })),
-  tls: z.object({ rejectUnauthorized: z.boolean().optional(), ca: optional, cert: optional, key: optional }),
-})
-
-export type Settings = z.infer<typeof settingsSchema>
-export type Auth = Settings['auth']
-type Named = z.infer<typeof named>
-
-/** A service whose endpoint may be overridden, by an option that is named after any of its catalog `types`. */
-interface ServiceTypes {
-  readonly name: string
-  readonly types: readonly string[]
-}
+import { baseUrlOption } from './url-options.ts'
 
 export interface SettingsSource {
   /** The Secret's keys, as text. */
@@ -50,107 +20,8 @@ export interface SettingsSource {
   readonly region?: string
 }
 
-function required(options: CloudOptions, name: string): string {
-  const value = options.get(name)
-  if (value === undefined) throw settingsError(options.place, `${options.spell(name)} is missing`)
-  return value
-}
-
-function webAddress(options: CloudOptions, name: string, region: string | undefined): string {
-  const text = required(options, name)
-  const problem = (what: string): Error => settingsError(options.place, `${options.spell(name)} ${what}`)
-  if (text.includes('{region_name}') && !region) throw problem('depends on the region; set spec.cloud.region')
-  const url = URL.parse(text.replaceAll('{region_name}', region ?? ''))
-  if (!url || !['http:', 'https:'].includes(url.protocol)) throw problem('must be a URL that starts with https://')
-  if (url.username || url.password) throw problem('must not contain a user name or password')
-  url.hostname = url.hostname.replace(/\.$/, '')
-  return url.origin + url.pathname.replaceAll(/\/+/g, '/').replace(/\/$/, '')
-}
-
-function domainOf(options: CloudOptions, ...prefixes: readonly string[]): Named {
-  for (const prefix of prefixes) {
-    const [id, name] = [options.get(`${prefix}_id`), options.get(`${prefix}_name`)]
-    if (id ?? name) return id ? { id } : { name }
-  }
-  return { id: options.get('default_domain') ?? 'default' }
-}
-
-function user(options: CloudOptions): Named {
-  const id = options.get('user_id')
-  if (id) return { id }
-  const name = options.get('user_name') ?? required(options, 'username')
-  return { name, domain: domainOf(options, 'user_domain', 'domain', 'default_domain', 'project_domain') }
-}
-
-function project(options: CloudOptions): Named | undefined {
-  const id = options.get('project_id') ?? options.get('tenant_id')
-  if (id) return { id }
-  const name = options.get('project_name') ?? options.get('tenant_name')
-  if (!name) return undefined
-  return { name, domain: domainOf(options, 'project_domain', 'domain', 'default_domain', 'user_domain') }
-}
-
-function authType(options: CloudOptions): string {
-  const given = options.get('auth_type')
-  if (given) return given.toLowerCase().replaceAll(/^v[23]|_/g, '')
-  const credential = ['id', 'name', 'secret'].some((part) => options.get(`application_credential_${part}`))
-  if (credential) return 'applicationcredential'
-  return !options.get('password') && (options.get('token') ?? options.get('auth_token')) ? 'token' : 'password'
-}
-
-function applicationCredential(options: CloudOptions): Auth {
-  const method = 'application_credential'
-  const secret = required(options, `${method}_secret`)
-  const name = options.get(`${method}_id`) ? undefined : options.get(`${method}_name`)
-  return name
-    ? { method, name, user: user(options), secret }
-    : { method, id: required(options, `${method}_id`), secret }
-}
-
-function token(options: CloudOptions): Auth {
-  const text = options.get('auth_token') ?? required(options, 'token')
-  if (!/^[!-~]+$/.test(text))
-    throw settingsError(options.place, `${options.spell('token')} has characters that no token has`)
-  return { method: 'token', token: text, project: project(options) }
-}
-
-function auth(options: CloudOptions): Auth {
-  const type = authType(options)
-  if (type === 'applicationcredential') return applicationCredential(options)
-  if (type === 'token') return token(options)
-  if (type === 'password') {
-    return { method: type, user: user(options), password: required(options, 'password'), project: project(options) }
-  }
-  throw settingsError(
-    options.place,
-    `${options.spell('auth_type')} "${options.get('auth_type')}" is not supported; use password, v3applicationcredential or token`,
-    'With single sign-on, create an application credential for the operator.',
-  )
-}
-
-function endpointInterface(options: CloudOptions, prefix: string): string | undefined {
-  const name = [`${prefix}interface`, `${prefix}endpoint_type`].find((option) => options.get(option))
-  if (name === undefined) return undefined
-  const value = required(options, name).toLowerCase().replace(/url$/, '')
-  if (['public', 'internal', 'admin'].includes(value)) return value
-  throw settingsError(options.place, `${options.spell(name)} must be public, internal or admin`)
-}
-
-function overrides(
-  options: CloudOptions,
-  region: string | undefined,
-  services: readonly ServiceTypes[],
-): Settings['overrides'] {
-  const result: Settings['overrides'] = {}
-  for (const { name: service, types } of services) {
-    const prefixes = types.map((type) => `${type.replaceAll('-', '_')}_`)
-    const name = prefixes.map((prefix) => `${prefix}endpoint_override`).find((option) => options.get(option))
-    const wantedInterface = prefixes.map((prefix) => endpointInterface(options, prefix)).find(Boolean)
-    if (name ?? wantedInterface)
-      result[service] = { endpoint: name && webAddress(options, name, region), interface: wantedInterface }
-  }
-  return result
-}
+/** Open Telekom Cloud's hook adds that vendor's own services, and changes nothing about OpenStack's. */
+const HARMLESS_HOOK = 'otcextensions.sdk:load'
 
 /** Keystone would only answer that the login is wrong. A password may have any character. */
 function refusingInvisible(options: CloudOptions): CloudOptions {
@@ -166,6 +37,15 @@ function refusingInvisible(options: CloudOptions): CloudOptions {
   return { ...options, get }
 }
 
+/** The spec's region wins. Of several in `region_name`, the first counts. */
+function inRegion(options: CloudOptions, wanted: string | undefined): CloudOptions {
+  return {
+    ...options,
+    get: (name) => (name === 'region_name' ? wanted || listOf(options, name)[0] : options.get(name)),
+    names: () => [...options.names(), 'region_name'],
+  }
+}
+
 function readOptions({ keys, name, region }: SettingsSource): CloudOptions {
   const key = keyOf(keys, 'clouds')
   const options = key
@@ -174,34 +54,52 @@ function readOptions({ keys, name, region }: SettingsSource): CloudOptions {
         region: region || undefined,
       })
     : readOpenrc(keys)
-  if (options) return refusingInvisible(options)
+  if (options) return inRegion(refusingInvisible(options), region)
   const found = keys.size > 0 ? `its keys are ${[...keys.keys()].join(', ')}` : 'it is empty'
   throw settingsError('the Secret', `it needs a key clouds.yaml, an openrc file or OS_* keys; ${found}`)
 }
 
-/** Throws OpenStackError. Nothing but the source is read: no file and no environment variable. */
-export function readSettings(source: SettingsSource, services: readonly ServiceTypes[]): Settings {
-  const options = readOptions(source)
-  const region = source.region || options.get('region_name')
-  const root = webAddress(options, 'auth_url', region).replace(/\/v(3(\.\d+)?|2\.0)(\/auth\/tokens)?$/, '')
+function settingsFrom(options: CloudOptions, services: readonly ServiceTypes[]): Omit<Settings, 'tls'> {
+  if ((options.get('vendor_hook') ?? HARMLESS_HOOK) !== HARMLESS_HOOK)
+    throw optionError(options, 'vendor_hook', 'names Python code, which the operator cannot run')
+  // The method comes first, since one that is refused may have no auth_url.
+  const auth = readAuth(options)
+  const root = baseUrlOption(options, 'auth_url').replace(/\/v(3(\.\d+)?|2\.0)(\/auth\/tokens)?$/, '')
+  const hasOwnProject = auth.method === 'application_credential' || auth.method === 'oauth2'
   return {
     authURL: `${root}/v3`,
-    auth: auth(options),
-    region,
-    interface: endpointInterface(options, '') ?? 'public',
-    overrides: overrides(options, region, services),
-    tls: readTls(source.keys, options),
+    auth,
+    expectedProject: hasOwnProject ? readProject(options) : undefined,
+    region: options.get('region_name'),
+    ...readEndpoints(options, services),
   }
 }
 
-/** Equal settings give equal text. */
-export function storeSettings(settings: Settings): string {
-  return JSON.stringify(settingsSchema.parse(settings))
+/** Throws OpenStackError. Nothing but the source is read: no file and no environment variable. */
+export function readSettings(source: SettingsSource, services: readonly ServiceTypes[]): Settings | PartialSettings {
+  const { options, profileURL } = withProfile(source.keys, readOptions(source))
+  if (profileURL === undefined) return { ...settingsFrom(options, services), tls: readTls(source.keys, options) }
+  const given = options
+    .names()
+    .toSorted()
+    .flatMap((name) => {
+      const value = options.get(name)
+      return value === undefined ? [] : [[name, value] as const]
+    })
+  return { profileURL, options: Object.fromEntries(given), tls: readTls(source.keys, options) }
 }
 
-export function restoreSettings(text: string): Settings {
-  const { data } = settingsSchema.safeParse(parseJson(text))
-  if (!data)
-    throw settingsError("the stack's state", 'its stored credentials cannot be read', 'Create the Secret again.')
-  return data
+/** `document` is the JSON at the profile's URL. It has no say in which certificates are trusted. Throws OpenStackError. */
+export function completeSettings(
+  { profileURL, options, tls }: PartialSettings,
+  document: string,
+  services: readonly ServiceTypes[],
+): Settings {
+  const profile = profileIn(profileURL, document)
+  if (!profile) throw settingsError(profileURL, 'this is not a vendor profile, which has a map named "profile"')
+  const own = layeredOptions(`the Secret with the profile at ${profileURL}`, [new Map(Object.entries(options))])
+  const defaults = layeredOptions(profileURL, [profile], own.get('region_name'))
+  if (defaults.get('status') === 'shutdown')
+    throw settingsError(profileURL, 'the profile says that its cloud has shut down')
+  return { ...settingsFrom(withDefaults(own, defaults), services), tls }
 }

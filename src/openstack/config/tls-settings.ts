@@ -2,7 +2,7 @@ import { X509Certificate } from 'node:crypto'
 import { posix } from 'node:path'
 import { createSecureContext } from 'node:tls'
 import type { TlsOptions } from '../http/network-guard.ts'
-import { type CloudOptions, settingsError } from './options.ts'
+import { type CloudOptions, isFalse, isTrue, settingsError } from './options.ts'
 
 export interface TlsSettings extends TlsOptions {
   readonly ca?: string
@@ -10,8 +10,6 @@ export interface TlsSettings extends TlsOptions {
   readonly key?: string
 }
 
-const TRUE = /^(true|yes|on|1)$/i
-const FALSE = /^(false|no|off|0)$/i
 const USUAL_KEYS = {
   cacert: ['cacert', 'ca.crt', 'cacert.pem', 'ca.pem'],
   cert: ['cert', 'tls.crt'],
@@ -67,7 +65,7 @@ function clientCertificate(keys: ReadonlyMap<string, string>, options: CloudOpti
 export function readTls(keys: ReadonlyMap<string, string>, options: CloudOptions): TlsSettings {
   const verify = options.get('verify') ?? 'true'
   const client = clientCertificate(keys, options)
-  if (FALSE.test(verify) || TRUE.test(options.get('insecure') ?? '')) return { rejectUnauthorized: false, ...client }
+  if (isFalse(verify) || isTrue(options.get('insecure'))) return { rejectUnauthorized: false, ...client }
   // As in Python's requests, `verify` may be the path of a CA bundle.
-  return { rejectUnauthorized: true, ca: authority(keys, options, TRUE.test(verify) ? undefined : verify), ...client }
+  return { rejectUnauthorized: true, ca: authority(keys, options, isTrue(verify) ? undefined : verify), ...client }
 }

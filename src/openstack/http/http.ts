@@ -59,6 +59,13 @@ export interface HttpRequest {
   readonly tls: TlsOptions
   readonly headers?: Readonly<Record<string, string>>
   readonly body?: Json
+  /** A body of form fields, in place of JSON. */
+  readonly form?: Readonly<Record<string, string>>
+  readonly secrets?: PreparedRequest['secrets']
+  /** It carries no token and no password, so it may be redirected to another host. */
+  readonly anonymous?: boolean
+  /** Statuses of errors that the caller reads by itself. */
+  readonly expectedErrors?: readonly number[]
   /** The answer need not be JSON. */
   readonly raw?: boolean
   /** `handshake` is a login or version discovery. `once` must not be repeated if it may have taken effect. */
@@ -67,7 +74,7 @@ export interface HttpRequest {
   readonly writeSpacing?: WriteSpacing
 }
 
-export interface HttpResponse extends Omit<Reply, 'status'> {
+export interface HttpResponse extends Reply {
   /** Empty for a raw request. */
   readonly body: JsonObject
 }
@@ -91,11 +98,12 @@ const HANDSHAKE_ATTEMPTS = 4
 /** A catalog is kept for as long as its token. */
 const HANDSHAKE_BYTES = 2 * 1024 * 1024
 
-/** Every request carries a token or a password, so it follows a redirect only on its own host, and never out of TLS. */
-function redirected(request: PreparedRequest, reply: Reply, hops: number): URL {
+/** A request with a token or a password follows a redirect only on its own host. None is followed out of TLS. */
+function redirected(request: PreparedRequest, reply: Reply, hops: number, anonymous = false): URL {
   const { url, title, mutates } = request
   const target = URL.parse(header(reply.headers, 'location') ?? '', url.href)
-  const safe = target?.hostname === url.hostname && ['https:', url.protocol].includes(target.protocol)
+  const safe =
+    target && (anonymous || target.hostname === url.hostname) && ['https:', url.protocol].includes(target.protocol)
   // A 303 says that the request has been carried out, and proxies use 302 in that sense too.
   const uncertain = mutates && [302, 303].includes(reply.status)
   if (safe && !uncertain && hops < MAX_REDIRECTS) return target
@@ -186,8 +194,9 @@ export class HttpClient {
         if (request.writeSpacing) request.writeSpacing.writeMillis = performance.now() - began
         return { ...reply, body: request.raw ? {} : bodyOf(outgoing, reply) }
       }
+      if (request.expectedErrors?.includes(reply.status)) return { ...reply, body: {} }
       if (reply.status >= 400 || !reply.headers.location) throw errorFrom(outgoing, reply, request.url)
-      outgoing = { ...outgoing, url: redirected(outgoing, reply, hops) }
+      outgoing = { ...outgoing, url: redirected(outgoing, reply, hops, request.anonymous) }
     }
   }
 
@@ -206,19 +215,22 @@ export class HttpClient {
   }
 
   #prepare(
-    { title, notFound, method, url, headers, body, kind }: HttpRequest,
+    { title, notFound, method, url, headers, body, form, secrets, kind }: HttpRequest,
     { signal, forceSignal, onWrite }: Caller,
   ): Omit<PreparedRequest, 'reservation'> {
     const { handshakeMillis, readMillis, writeMillis, responseBytes } = this.limits
     const mutates = kind === 'once' || kind === 'idempotent'
-    const content = body === undefined ? undefined : { 'content-type': 'application/json' }
+    const text = form ? new URLSearchParams(form).toString() : body === undefined ? undefined : JSON.stringify(body)
+    const type = form ? 'application/x-www-form-urlencoded' : 'application/json'
+    const content = text === undefined ? undefined : { 'content-type': type }
     return {
       title,
       notFound,
       method,
       url,
       headers: { accept: 'application/json', 'user-agent': 'heatstack-operator', ...content, ...headers },
-      body: body === undefined ? undefined : JSON.stringify(body),
+      body: text,
+      secrets,
       mutates,
       timeoutMillis: mutates ? writeMillis : kind === 'handshake' ? handshakeMillis : readMillis,
       maxBytes: kind === 'handshake' ? Math.min(responseBytes, HANDSHAKE_BYTES) : responseBytes,

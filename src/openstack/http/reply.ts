@@ -35,7 +35,7 @@ function secretsIn(data: unknown, sensitive: boolean): string[] {
 /** Nova's validation errors quote the value at fault, or the whole request, sometimes cut short. */
 function redact(message: string, request: PreparedRequest): string {
   const { 'x-auth-token': token = '' } = request.headers
-  const secrets = [...secretsIn(parseJson(request.body ?? ''), false), token].filter(
+  const secrets = [...secretsIn(parseJson(request.body ?? ''), false), token, ...(request.secrets ?? [])].filter(
     (secret) => secret.length >= SHORTEST_SECRET,
   )
   return secrets

@@ -23,6 +23,8 @@ export interface PreparedRequest extends RequestSignals {
   readonly url: URL
   readonly headers: Readonly<Record<string, string>>
   readonly body: string | undefined
+  /** Secrets in the headers or in a form, which an error must not repeat. */
+  readonly secrets?: readonly string[]
   readonly mutates: boolean
   readonly timeoutMillis: number
   readonly maxBytes: number

@@ -1,14 +1,17 @@
 import type { JsonObject } from '../../hot/value/plain.ts'
-import { type CatalogEntry, chooseRegion, readCatalog } from './catalog.ts'
-import { isHttpStatus, OpenStackError } from '../http/error.ts'
+import type { Settings } from '../config/schema.ts'
+import { OpenStackError } from '../http/error.ts'
 import { objectIn, textIn } from '../http/fields.ts'
-import type { Caller, HttpClient, HttpRequest, HttpResponse } from '../http/http.ts'
+import type { Caller, HttpClient } from '../http/http.ts'
 import { header } from '../http/reply.ts'
-import type { Auth, Settings } from '../config/settings.ts'
-import { KEYSTONE } from './services.ts'
+import { authenticate, type Authenticated } from './authenticate.ts'
+import { type CatalogEntry, chooseRegion, readCatalog } from './catalog.ts'
 
 export interface Login {
   readonly token: string
+  /** An OAuth 2 access token, which is sent beside Keystone's. */
+  readonly bearerToken?: string
+  /** A token that is scoped to no project has `domain:<id>` or `system:all` here, so that each scope is a place of its own. */
   readonly projectId: string
   readonly userId: string
   readonly region: string
@@ -23,83 +26,59 @@ export interface Login {
 const RENEW_EARLY_MILLIS = 5 * 60_000
 const USUAL_LIFETIME_MILLIS = 60 * 60_000
 
-const HINTS: Record<Auth['method'], string> = {
-  password: 'Check the user name, password and domains in the Secret, and that the user has a role in the project.',
-  application_credential: "Check the application credential's id and secret, and that it has not expired.",
-  token: 'The token has expired or is not valid for this project. An application credential lasts longer.',
-}
-
-function identityFields(auth: Auth): JsonObject {
-  if (auth.method === 'password') return { user: { ...auth.user, password: auth.password } }
-  if (auth.method === 'token') return { id: auth.token }
-  return { id: auth.id, name: auth.name, user: auth.user, secret: auth.secret }
-}
-
-function loginRequest({ authURL, auth, tls }: Settings): HttpRequest {
-  const { title, notFound } = KEYSTONE
-  const request = { title, notFound, url: new URL(`${authURL}/auth/tokens`), tls, kind: 'handshake' } as const
-  // An application credential has its project built in, and Keystone refuses a scope beside it.
-  const project = auth.method === 'application_credential' ? undefined : auth.project
-  if (auth.method === 'token' && !project) {
-    // Trading the token for another would lose its scope, so ask what that scope is.
-    return { ...request, method: 'GET', headers: { 'x-auth-token': auth.token, 'x-subject-token': auth.token } }
-  }
-  const identity = { methods: [auth.method], [auth.method]: identityFields(auth) }
-  return { ...request, method: 'POST', body: { auth: { identity, scope: project && { project } } } }
-}
-
 /** Counted from Keystone's own two times, so that it holds however wrong our clock is. */
-function lifetime({ headers }: HttpResponse, tokenDetails: JsonObject, fresh: boolean): number {
-  const start = fresh ? textIn(tokenDetails.issued_at) : header(headers, 'date')
+function lifetime({ response, givenToken, bearer }: Authenticated, tokenDetails: JsonObject): number {
+  const start = givenToken ? header(response.headers, 'date') : textIn(tokenDetails.issued_at)
   const millis = Date.parse(textIn(tokenDetails.expires_at) ?? '') - (start ? Date.parse(start) : Date.now())
-  return Number.isNaN(millis) ? USUAL_LIFETIME_MILLIS : millis
+  return Math.min(Number.isNaN(millis) ? USUAL_LIFETIME_MILLIS : millis, bearer?.lifetimeMillis ?? Infinity)
 }
 
-function readLogin(settings: Settings, request: HttpRequest, response: HttpResponse): Login {
-  const token = request.headers?.['x-subject-token'] ?? header(response.headers, 'x-subject-token')
+function projectIdOf({ project, domain, system }: JsonObject): string {
+  const [projectId, domainId] = [textIn(objectIn(project).id), textIn(objectIn(domain).id)]
+  if (projectId) return projectId
+  if (domainId) return `domain:${domainId}`
+  if (objectIn(system).all === true) return 'system:all'
+  throw new OpenStackError('settings', 'The credentials name no project', {
+    hint: 'Add project_name or project_id (OS_PROJECT_NAME or OS_PROJECT_ID) to the Secret.',
+  })
+}
+
+function readLogin(settings: Settings, authenticated: Authenticated): Login {
+  const { response, givenToken, bearer } = authenticated
+  const token = givenToken ?? header(response.headers, 'x-subject-token')
   const tokenDetails = objectIn(response.body.token)
   const userId = textIn(objectIn(tokenDetails.user).id)
-  if (!token || !userId) throw new OpenStackError('malformed', `${settings.authURL} answered the login without a token`)
-  const projectId = textIn(objectIn(tokenDetails.project).id)
-  if (!projectId) {
-    throw new OpenStackError('settings', 'The credentials name no project', {
-      hint: 'Add project_name or project_id (OS_PROJECT_NAME or OS_PROJECT_ID) to the Secret.',
+  if (!token || !userId) {
+    throw new OpenStackError('malformed', `${settings.authURL} answered the login without a token`, {
+      hint: 'Check auth_url: it must be the address of Keystone, with or without /v3.',
     })
   }
+  const projectId = projectIdOf(tokenDetails)
   const catalog = readCatalog(tokenDetails.catalog)
-  const millis = lifetime(response, tokenDetails, request.method === 'POST')
+  const millis = lifetime(authenticated, tokenDetails)
   const expiresAt = Date.now() + millis
   const renewAt = expiresAt - Math.min(RENEW_EARLY_MILLIS, millis / 2)
-  return {
-    token,
-    projectId,
-    userId,
-    region: chooseRegion(catalog, settings),
-    catalog,
-    tokenDetails,
-    renewAt,
-    expiresAt,
-  }
-}
-
-function explain(error: unknown, { authURL, auth }: Settings): unknown {
-  if (!(error instanceof OpenStackError)) return error
-  const wrongPlace = 'Check auth_url: it must be the address of Keystone, with or without /v3.'
-  if (error.kind === 'malformed') return error.with({ hint: error.facts.hint ?? wrongPlace })
-  if (!isHttpStatus(error, 400, 401, 403, 404, 405)) return error
-  // Keystone also answers 404 for an application credential or a token that it does not know.
-  const misdirected = isHttpStatus(error, 404, 405) && !/credential|token\b/i.test(error.message)
-  const { requestId } = error.facts
-  const hint = misdirected ? wrongPlace : HINTS[auth.method]
-  // Without the status, so that nobody takes the login's 404 for that of the request behind it.
-  return new OpenStackError('login', `Authentication at ${authURL} failed. ${error.message}`, { requestId, hint })
+  const region = chooseRegion(catalog, settings)
+  return { token, bearerToken: bearer?.token, projectId, userId, region, catalog, tokenDetails, renewAt, expiresAt }
 }
 
 export async function logIn(http: HttpClient, settings: Settings, caller: Caller): Promise<Login> {
-  const request = loginRequest(settings)
-  try {
-    return readLogin(settings, request, await http.send(request, caller))
-  } catch (error) {
-    throw explain(error, settings)
-  }
+  const { tls } = settings
+  return readLogin(
+    settings,
+    await authenticate((request) => http.send({ ...request, tls, kind: 'handshake' }, caller), settings),
+  )
+}
+
+/** Keystone compares names without regard to case. Throws OpenStackError. */
+export function checkExpectedProject({ expectedProject }: Settings, { projectId, tokenDetails }: Login): void {
+  if (!expectedProject) return
+  const { id, name } = expectedProject
+  const ownName = textIn(objectIn(tokenDetails.project).name) ?? ''
+  if (id ? id === projectId : name?.toLowerCase() === ownName.toLowerCase()) return
+  throw new OpenStackError(
+    'settings',
+    `The credential belongs to project ${ownName} (${projectId}), but the Secret names project ${id ?? name}`,
+    { hint: 'Remove project_name and project_id from the Secret, or use a credential of that project.' },
+  )
 }

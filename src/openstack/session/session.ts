@@ -5,7 +5,7 @@ import { isHttpStatus, OpenStackError } from '../http/error.ts'
 import { type Caller, type HttpClient, type HttpRequest, type HttpResponse, readOnlyCaller } from '../http/http.ts'
 import { type Login, logIn } from './keystone.ts'
 import type { ServiceFacts } from './services.ts'
-import type { Settings } from '../config/settings.ts'
+import type { Settings } from '../config/schema.ts'
 import { SingleFlight } from '../../runtime/single-flight.ts'
 
 /** The project and region that a caller's ids belong to. */
@@ -71,10 +71,15 @@ export class KeystoneSession {
   }
 
   async #sendOnce(request: Omit<HttpRequest, 'tls'>, scope: ProjectScope, caller: Caller): Promise<HttpResponse> {
-    const { token } = await this.#loginTo(scope, caller)
-    const headers = { ...request.headers, 'x-auth-token': token }
+    const { token, bearerToken } = await this.#loginTo(scope, caller)
+    const headers = {
+      ...request.headers,
+      'x-auth-token': token,
+      ...(bearerToken && { authorization: `Bearer ${bearerToken}` }),
+    }
+    const secrets = bearerToken ? [bearerToken] : undefined
     try {
-      return await this.#http.send({ ...request, headers, tls: this.settings.tls }, caller)
+      return await this.#http.send({ ...request, headers, secrets, tls: this.settings.tls }, caller)
     } catch (error) {
       if (isHttpStatus(error, 401) && this.#current?.token === token) this.#current = undefined
       throw error

@@ -1,16 +1,13 @@
 import type { CloudAccess, Connection } from '../../engine/model/desired-state.ts'
 import { HttpClient, type HttpHooks, type HttpLimits, readOnlyCaller } from '../../openstack/http/http.ts'
 import { IdleCache } from '../../runtime/idle-cache.ts'
-import type { Login } from '../../openstack/session/keystone.ts'
+import { checkExpectedProject, type Login } from '../../openstack/session/keystone.ts'
 import type { NetworkPolicy } from '../../openstack/http/network-guard.ts'
 import { KeystoneSession } from '../../openstack/session/session.ts'
-import {
-  readSettings,
-  restoreSettings,
-  type Settings,
-  type SettingsSource,
-  storeSettings,
-} from '../../openstack/config/settings.ts'
+import { type PartialSettings, restoreSettings, type Settings, storeSettings } from '../../openstack/config/schema.ts'
+import { readSettings, type SettingsSource } from '../../openstack/config/settings.ts'
+import { describeServiceChoices } from '../../openstack/session/catalog.ts'
+import { RemoteProfile } from '../../openstack/session/remote-profile.ts'
 import { createApi } from './api.ts'
 import { rethrowCategorized } from './classify-error.ts'
 import type { Cloud } from './cloud.ts'
@@ -21,11 +18,11 @@ import { collectionOf } from '../../openstack/session/services.ts'
 const PARSED_SECRET_MILLIS = 10_000
 
 interface ParsedCredentials {
-  readonly settings: Settings
+  readonly settings: Settings | PartialSettings
   readonly credentials: string
 }
 
-function withStoredForm(settings: Settings): ParsedCredentials {
+function withStoredForm(settings: Settings | PartialSettings): ParsedCredentials {
   return { settings, credentials: storeSettings(settings) }
 }
 
@@ -45,6 +42,7 @@ export class Clouds {
   readonly #http: HttpClient
   readonly #catalogue: ServiceTables
   readonly #accounts: IdleCache<Account>
+  readonly #profiles: IdleCache<RemoteProfile>
   readonly #writes = new WriteCounter()
   /** Many stacks name one Secret, and after a restart they all read it at once. */
   readonly #parsed = new IdleCache<ParsedCredentials>(PARSED_SECRET_MILLIS)
@@ -53,6 +51,7 @@ export class Clouds {
     this.#catalogue = options.catalogue
     this.#http = new HttpClient(options.network, options.limits, options)
     this.#accounts = new IdleCache(this.#http.limits.idleMillis)
+    this.#profiles = new IdleCache(this.#http.limits.idleMillis)
   }
 
   /** Throws Failure for an unusable Secret. `owner` names the stack, for fair queuing at a busy endpoint. */
@@ -71,6 +70,7 @@ export class Clouds {
 
   async close(): Promise<void> {
     this.#accounts.drain()
+    this.#profiles.drain()
     await this.#http.close()
   }
 
@@ -87,17 +87,27 @@ export class Clouds {
     return this.#accounts.get(storeSettings(settings), () => ({ session: new KeystoneSession(this.#http, settings) }))
   }
 
-  async #connect(settings: Settings, owner: string, signal: AbortSignal): Promise<Connection<Cloud>> {
+  #profile(partial: PartialSettings): RemoteProfile {
+    return this.#profiles.get(
+      storeSettings(partial),
+      () => new RemoteProfile(this.#http, partial, this.#catalogue.endpoints),
+    )
+  }
+
+  async #connect(given: Settings | PartialSettings, owner: string, signal: AbortSignal): Promise<Connection<Cloud>> {
+    const caller = readOnlyCaller(owner, signal)
+    const settings = 'profileURL' in given ? await this.#profile(given).settings(caller) : given
     const account = this.#account(settings)
-    const login = await account.session.login(readOnlyCaller(owner, signal))
+    const login = await account.session.login(caller)
+    checkExpectedProject(settings, login)
     const home = this.#connection(account, login, owner)
     const byRegion = new Map([[login.region, home]])
     const inRegion = (region: string): Connection<Cloud> => {
       const known = byRegion.get(region)
       if (known) return known
-      // An endpoint override is an address in the stack's own region.
+      // A service's own address and region hold only for the stack's own region.
       const overrides = Object.entries(settings.overrides).map(
-        ([name, own]) => [name, { interface: own?.interface }] as const,
+        ([name, own]) => [name, { ...own, endpoint: undefined, region: undefined }] as const,
       )
       const regionAccount = this.#account({ ...settings, region, overrides: Object.fromEntries(overrides) })
       const connection = this.#connection(regionAccount, { ...login, region }, owner)
@@ -113,8 +123,14 @@ export class Clouds {
       account.project = new Project(account.session, login, this.#writes, this.#catalogue)
     }
     const { project } = account
+    const serviceChoices = describeServiceChoices(account.session.settings, region)
     return {
-      identity: { authURL: account.session.settings.authURL, projectId, region },
+      identity: {
+        authURL: account.session.settings.authURL,
+        projectId,
+        region,
+        ...(serviceChoices && { serviceChoices }),
+      },
       cloud: {
         authURL: account.session.settings.authURL,
         projectId,

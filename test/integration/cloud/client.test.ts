@@ -5,7 +5,7 @@ import type { JsonObject } from '../../../src/hot/value/plain.ts'
 import { objectIn, textIn } from '../../../src/openstack/http/fields.ts'
 import { HttpClient, readOnlyCaller } from '../../../src/openstack/http/http.ts'
 import { logIn } from '../../../src/openstack/session/keystone.ts'
-import { restoreSettings } from '../../../src/openstack/config/settings.ts'
+import { settingsOf } from '../../../testbed/cloud/settings.ts'
 import { api, LOOPBACK, NEVER, type TestCloud, testCloud, testClouds } from '../../../testbed/cloud/cloud.ts'
 
 let demo: TestCloud
@@ -50,7 +50,7 @@ describe('logging in', () => {
     onTestFinished(() => http.close())
     const { token, projectId } = await logIn(
       http,
-      restoreSettings(demo.access.credentials),
+      settingsOf(Object.fromEntries(demo.keys), { name: demo.name }),
       readOnlyCaller('test', NEVER),
     )
     const connection = await connect({

@@ -1,7 +1,7 @@
 import { rootCertificates } from 'node:tls'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
-import { readSettings, restoreSettings, storeSettings } from '../../../src/openstack/config/settings.ts'
-import { catalogue } from '../../../src/resources/catalogue.ts'
+import { restoreSettings, storeSettings } from '../../../src/openstack/config/schema.ts'
+import { settingsOf as read } from '../../../testbed/cloud/settings.ts'
 
 const CA = rootCertificates[0] ?? ''
 const VARIABLES = {
@@ -9,10 +9,6 @@ const VARIABLES = {
   OS_USERNAME: 'me',
   OS_PASSWORD: 'hunter2',
   OS_PROJECT_NAME: 'p',
-}
-
-function read(keys: Record<string, string>, choice: { name?: string; region?: string } = {}) {
-  return readSettings({ keys: new Map(Object.entries(keys)), ...choice }, catalogue.endpoints)
 }
 
 function yaml(password = 'hunter2', ...options: string[]) {
@@ -221,7 +217,7 @@ test.each<[Record<string, string>, string]>([
   [{ ...VARIABLES, OS_USERNAME: '' }, 'the Secret: OS_USERNAME is missing'],
   [{ ...VARIABLES, OS_AUTH_URL: 'cloud.test:5000' }, 'OS_AUTH_URL must be a URL'],
   [{ ...VARIABLES, OS_AUTH_URL: 'https://me:pw@cloud.test' }, 'must not contain a user name or password'],
-  [{ ...VARIABLES, OS_AUTH_TYPE: 'v3oidcpassword' }, '"v3oidcpassword" is not supported'],
+  [{ ...VARIABLES, OS_AUTH_TYPE: 'v3magic' }, '"v3magic" is not supported'],
   [{ ...VARIABLES, OS_APPLICATION_CREDENTIAL_ID: 'x' }, 'OS_APPLICATION_CREDENTIAL_SECRET is missing'],
   [{ ...VARIABLES, OS_AUTH_TYPE: 'token', OS_TOKEN: 'a\nb' }, 'OS_TOKEN has characters'],
   [{ ...VARIABLES, OS_INTERFACE: 'private' }, 'OS_INTERFACE must be public, internal or admin'],

@@ -19,3 +19,7 @@ test('OS_* variables serve only when no cloud is named, since they may be for an
   expect(localCredentials(undefined, variables)!.keys.get('OS_AUTH_URL')).toBe('https://other.invalid')
   expect(localCredentials('new', variables)).toBeUndefined()
 })
+
+test('OS_PROFILE may stand in for OS_AUTH_URL', () => {
+  expect(localCredentials(undefined, { OS_PROFILE: 'vendor' })?.keys.get('OS_PROFILE')).toBe('vendor')
+})
