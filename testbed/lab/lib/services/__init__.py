@@ -5,6 +5,8 @@ from .keystone import Keystone
 from .magnum import Magnum
 from .neutron import Neutron
 from .optional import Aodh, Barbican, Designate, Manila, Octavia, Swift
+from .proxy import Proxy
+from .sso import Sso
 from .trove import Trove
 
 _default = [MariaDB, RabbitMQ, Memcached, Keystone, Placement, Neutron, Nova, Cinder, Glance, Heat]
@@ -17,6 +19,8 @@ _optional = [
     Manila,
     Magnum,
     Trove,
+    Sso,
+    Proxy,
 ]
 SERVICES = {service.name: service for service in (cls() for cls in _default + _optional)}
 DEFAULT, OPTIONAL = list(SERVICES)[:len(_default)], list(SERVICES)[len(_default):]
