@@ -1,3 +1,4 @@
+import { METADATA_OWNER } from './neutron/find.ts'
 import type { Simulation } from './simulation.ts'
 
 export interface CensusEntry {
@@ -22,7 +23,8 @@ export function census({ neutron, nova, cinder, images }: Simulation, projectId:
   const collections: Record<string, readonly Owned[]> = {
     networks: neutron.networks.all(),
     subnets: neutron.subnets.all(),
-    ports: neutron.ports.all(),
+    // OVN's metadata port comes and goes with its network.
+    ports: neutron.ports.all().filter((port) => port.device_owner !== METADATA_OWNER),
     routers: neutron.routers.all(),
     floatingips: neutron.floatingIps.all(),
     'security-groups': neutron.groups.all(),

@@ -93,6 +93,18 @@ describe.concurrent("someone else's object", () => {
     test.expect(failure.blockedBy).toEqual([{ type: 'port', id: foreign.port }])
   })
 
+  it('blocks a router interface with its route', async (test) => {
+    const stack = await createEngine(test)
+    await stack.reach(routedNetwork())
+    const path = ['routers', stack.id('router')]
+    await stack.api.put(path, { router: { routes: [{ destination: '10.9.0.0/24', nexthop: '10.62.0.9' }] } })
+    const failure = await stack.failToDestroy()
+    test
+      .expect(failure)
+      .toMatchObject({ path: 'uplink', blockedBy: [{ type: 'route', id: '10.9.0.0/24 via 10.62.0.9' }] })
+    await stack.api.put(path, { router: { routes: [] } })
+  })
+
   it('is never taken for an interface or an association of the stack', async (test) => {
     const otherStack = await createEngine(test)
     await otherStack.reach({

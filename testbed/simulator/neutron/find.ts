@@ -46,6 +46,7 @@ export function findGroup({ simulation, who }: Actor, name: string): SecurityGro
 }
 
 export const GATEWAY_OWNER = 'network:router_gateway'
+export const METADATA_OWNER = 'network:distributed'
 export const INTERFACE_OWNER = 'network:router_interface'
 
 export function routerPorts({ simulation }: Actor, routerId: string, owner: string): Port[] {

@@ -4,6 +4,7 @@ import { routesOf } from './collection.ts'
 import { floatingIps } from './floating-ips.ts'
 import { networks } from './networks.ts'
 import { ports } from './ports.ts'
+import { quotaRoutes } from './quotas.ts'
 import { interfaceRoutes } from './router-interfaces.ts'
 import { routers } from './routers.ts'
 import { securityGroupRules } from './security-group-rules.ts'
@@ -17,6 +18,7 @@ const EXTENSIONS = [
   'external-net',
   'net-mtu',
   'port-security',
+  'quotas',
   'router',
   'security-group',
   'standard-attr-description',
@@ -47,6 +49,7 @@ export const neutron: Service = {
     ...routesOf(securityGroups),
     ...routesOf(securityGroupRules),
     ...interfaceRoutes,
+    ...quotaRoutes,
   },
   errorBody: ({ status, type, message }) => ({
     NeutronError: { type: type ?? `HTTP${STATUS_CODES[status]?.replaceAll(' ', '')}`, message, detail: '' },

@@ -1,7 +1,8 @@
 import { z } from 'zod'
 import { type Actor, parse, refuse } from '../service.ts'
 import { type Collection, flag, forbidden, invalid, newRow, noPolicy, ownership, text, whole } from './collection.ts'
-import { seesNetwork } from './find.ts'
+import { METADATA_OWNER, seesNetwork } from './find.ts'
+import { addMetadataPort } from './metadata-ports.ts'
 import type { Network } from '../tables/neutron.ts'
 
 const LARGEST_MTU = 1450
@@ -55,14 +56,20 @@ export const networks: Collection<Network> = {
   }),
   create(actor, fields) {
     const given = checked(actor, parse(creatable, fields))
-    return actor.simulation.neutron.networks.add({ ...DEFAULTS, ...given, ...newRow(actor, given) })
+    const network = actor.simulation.neutron.networks.add({ ...DEFAULTS, ...given, ...newRow(actor, given) })
+    addMetadataPort(actor, network)
+    return network
   },
   change: (actor, _, fields) => checked(actor, parse(changeable, fields)),
-  remove({ simulation: { neutron } }, network) {
-    if (neutron.ports.count('network_id', network.id) > 0) {
-      const reason = 'There are one or more ports still in use on the network'
+  remove({ simulation: { neutron, newer } }, network) {
+    const ports = neutron.ports.where('network_id', network.id)
+    const users = ports.filter((port) => port.device_owner !== METADATA_OWNER).map((port) => port.id)
+    if (users.length > 0) {
+      const ids = newer ? `, id for these ports is: ${users.join(',')}` : ''
+      const reason = `There are one or more ports still in use on the network${ids}`
       refuse(409, `Unable to complete operation on network ${network.id}. ${reason}.`, 'NetworkInUse')
     }
+    for (const port of ports) neutron.ports.delete(port)
     for (const subnet of neutron.subnets.where('network_id', network.id)) neutron.subnets.delete(subnet)
     neutron.networks.delete(network)
   },

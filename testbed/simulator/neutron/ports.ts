@@ -134,6 +134,8 @@ export const ports: Collection<Port> = {
   item: 'port',
   title: 'Port',
   table: (tables) => tables.ports,
+  visible: (actor, port) =>
+    owns(actor, port) || owns(actor, actor.simulation.neutron.networks.get(port.network_id) ?? port),
   create,
   derived: (_, { fixed_ips, dns_name }) => ({
     dns_assignment: fixed_ips.map(({ ip_address }) => {
@@ -146,7 +148,9 @@ export const ports: Collection<Port> = {
     if (given.mac_address && !actor.who.admin) forbidden('update_port:mac_address')
     const chosen = given.fixed_ips ? allocate(actor, port, given.fixed_ips) : port.fixed_ips
     const pointed = actor.simulation.newer ? actor.simulation.neutron.floatingIps.where('port_id', port.id) : []
-    if (pointed.some(({ fixed_ip_address }) => !chosen.some(({ ip_address }) => ip_address === fixed_ip_address))) {
+    // Neutron looks at the request, so an address that the port would keep counts as lost unless it is spelt out.
+    const asked = given.fixed_ips ?? port.fixed_ips
+    if (pointed.some(({ fixed_ip_address }) => !asked.some(({ ip_address }) => ip_address === fixed_ip_address))) {
       const reason = 'because its original fixed_ip has been associated to a floating ip'
       refuse(400, `Bad request: Cannot update the fixed_ips of the port ${port.id}, ${reason}.`, 'BadRequest')
     }

@@ -63,6 +63,13 @@ function removeInterface(actor: Actor, router: Router, { subnet_id = '', port_id
     const message = `Router interface for subnet ${id} on router ${router.id} cannot be deleted, ${reason}.`
     refuse(409, message, 'RouterInterfaceInUseByFloatingIP')
   }
+  const used = subnetsOf(actor, port).find(({ cidr }) =>
+    router.routes.some(({ nexthop }) => within(rangeOf(cidr), nexthop)),
+  )
+  if (used) {
+    const message = `Router interface for subnet ${used.id} on router ${router.id} cannot be deleted, as it is required by one or more routes.`
+    refuse(409, message, 'RouterInterfaceInUseByRoute')
+  }
   dropPort(actor, port)
   return port
 }

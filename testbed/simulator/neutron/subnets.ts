@@ -2,7 +2,8 @@ import { z } from 'zod'
 import { type Actor, owns, parse, refuse } from '../service.ts'
 import { automaticAddress, isAutomatic } from './allocation.ts'
 import { type Collection, flag, forbidden, invalid, newRow, ownership, text, whole } from './collection.ts'
-import { INTERFACE_OWNER, requireNetwork, seesSubnet } from './find.ts'
+import { INTERFACE_OWNER, METADATA_OWNER, requireNetwork, seesSubnet } from './find.ts'
+import { updateMetadataPort } from './metadata-ports.ts'
 import { hostsOf, ipAddress, ipBlock, overlap, type Range, toAddress, toNumber, versionOf, within } from './ip.ts'
 import type { Pool, Subnet } from '../tables/neutron.ts'
 
@@ -81,7 +82,9 @@ function create(actor: Actor, fields: unknown): Subnet {
     if (port.device_owner === INTERFACE_OWNER) continue
     ports.update(port, { fixed_ips: [...port.fixed_ips, automaticAddress(subnet, port.mac_address)] })
   }
-  return subnets.add(subnet)
+  subnets.add(subnet)
+  updateMetadataPort(actor, subnet, subnet.enable_dhcp)
+  return subnet
 }
 
 export const subnets: Collection<Subnet> = {
@@ -90,7 +93,8 @@ export const subnets: Collection<Subnet> = {
   table: (tables) => tables.subnets,
   visible: seesSubnet,
   create,
-  change({ simulation }, subnet, fields) {
+  change(actor, subnet, fields) {
+    const { simulation } = actor
     const given = parse(changeable, fields)
     const [holder] = simulation.neutron.ports.where('address', `${subnet.id} ${subnet.gateway_ip}`)
     const moved = given.gateway_ip && given.gateway_ip !== subnet.gateway_ip
@@ -99,11 +103,13 @@ export const subnets: Collection<Subnet> = {
       refuse(409, message, 'GatewayIpInUse')
     }
     checkPools({ ...subnet, ...given })
+    if (given.enable_dhcp !== undefined) updateMetadataPort(actor, { ...subnet, ...given }, given.enable_dhcp)
     return given
   },
   remove({ simulation: { neutron } }, subnet) {
     const users = neutron.ports.where('subnet', subnet.id)
-    if (users.some((port) => !isAutomatic(subnet) || port.device_owner === INTERFACE_OWNER)) {
+    const owners = users.map((port) => port.device_owner).filter((owner) => owner !== METADATA_OWNER)
+    if (owners.some((owner) => !isAutomatic(subnet) || owner === INTERFACE_OWNER)) {
       const reason = 'One or more ports have an IP allocation from this subnet'
       refuse(409, `Unable to complete operation on subnet ${subnet.id}: ${reason}.`, 'SubnetInUse')
     }

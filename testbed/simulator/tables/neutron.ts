@@ -57,6 +57,7 @@ export interface Port extends Row {
 
 export interface Router extends Row {
   name: string
+  routes: { destination: string; nexthop: string }[]
 }
 
 export interface FloatingIp extends Row {
