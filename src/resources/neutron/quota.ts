@@ -10,6 +10,8 @@ export const quota = quotaResource('OS::Neutron::Quota', {
   defaults: (project) => ['quotas', project, 'default'],
   needs: [feature('network', 'quotas')],
   check: (context) => requireExtension(context, 'quotas'),
+  // Since 2025.1, Neutron refuses a limit below what the project uses, even one that is only being put back.
+  retryFields: { force: true },
   limits: {
     floatingip: limit('floating IPs'),
     network: limit('networks'),

@@ -27,6 +27,8 @@ export interface QuotaDeclaration {
   microversion?(fields: readonly string[]): string | undefined
   /** Sent with limits that are put back, so that the service takes them even if the project now uses more. */
   readonly forceFields?: JsonObject
+  /** Added when the service refuses limits with 400. For a release that checks usage, where older ones lack the fields. */
+  readonly retryFields?: JsonObject
   /** Runs before limits are set, and throws if they cannot be. */
   check?(context: ResourceContext<Cloud>, project: string, limits: JsonObject): Promise<void>
 }
@@ -113,7 +115,13 @@ class Quota {
   }
 
   async #put(limits: JsonObject): Promise<void> {
-    await this.#api.put(this.#path, { [this.#type.item]: limits }, this.#options)
+    const { item, retryFields } = this.#type
+    const put = (more?: JsonObject): Promise<JsonObject> =>
+      this.#api.put(this.#path, { [item]: { ...limits, ...more } }, this.#options)
+    await put().catch((error: unknown) => {
+      if (!retryFields || !hasStatus(error, 400)) throw error
+      return put(retryFields)
+    })
   }
 }
 

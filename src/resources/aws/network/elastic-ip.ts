@@ -2,7 +2,7 @@ import { Failure } from '../../../engine/model/failure.ts'
 import type { ResourceContext } from '../../../engine/resource/resource-type.ts'
 import { reference, string } from '../../../engine/resource/schema.ts'
 import type { JsonObject } from '../../../hot/value/plain.ts'
-import { objectIn } from '../../../openstack/http/fields.ts'
+import { objectIn, objectsIn } from '../../../openstack/http/fields.ts'
 import type { Cloud } from '../../cloud/cloud.ts'
 import { objectType } from '../../common/define.ts'
 import { floatingIpAssociation } from '../../neutron/floating-ip/association.ts'
@@ -18,6 +18,12 @@ import { exactlyOne } from '../common/property-rules.ts'
 import { routingDependencies } from './routing.ts'
 import { routerOfVpc } from './vpc.ts'
 
+/** Neutron does not choose among a port's IPv4 addresses, so the first is named, as in Heat. */
+function targetOn(port: JsonObject): JsonObject {
+  const [first, ...more] = objectsIn(port.fixed_ips).filter(({ ip_address }) => textOf(ip_address).includes('.'))
+  return { port: idOf(port), ...(more.length > 0 && { fixed: first?.ip_address }) }
+}
+
 const addressProperties = {
   InstanceId: reference('nova.server', 'The instance that it points at.').updatable(),
   Domain: string('Every address is a VPC address.').oneOf('vpc').deprecated(),
@@ -28,10 +34,14 @@ const nativeAddress = aliasType<typeof addressProperties>(floatingIp, {
     const { InstanceId: instance } = context.properties
     const live = context.id === '' ? undefined : await neutron(context).read('floatingips', context.id)
     const network = live?.floating_network_id ?? (await externalNetwork(context))
-    return { network, port: instance ? idOf((await addressOfInstance(context, instance)).port) : undefined }
+    return { network, ...(instance && targetOn((await addressOfInstance(context, instance)).port)) }
   },
-  toNative: ({ InstanceId }, { network, port }) => ({ floating_network: network, port_id: port ?? InstanceId }),
-  origins: { port_id: ['InstanceId'] },
+  toNative: ({ InstanceId }, { network, port, fixed }) => ({
+    floating_network: network,
+    port_id: port ?? InstanceId,
+    fixed_ip_address: fixed,
+  }),
+  origins: { port_id: ['InstanceId'], fixed_ip_address: ['InstanceId'] },
 })
 
 async function addressData(context: ResourceContext<Cloud, typeof addressProperties>): Promise<{ address: string }> {
@@ -88,13 +98,18 @@ async function ensureVpcGateway(context: AssociationContext): Promise<void> {
 const nativeAssociation = aliasType<typeof associationProperties>(floatingIpAssociation, {
   async facts(context) {
     const { address, port } = await addressAndPort(context)
-    return { address: idOf(address), port: idOf(port) }
+    return { address: idOf(address), ...targetOn(port) }
   },
-  toNative: (given, { address, port }) => ({
+  toNative: (given, { address, port, fixed }) => ({
     floatingip_id: address ?? (given.AllocationId || given.EIP),
     port_id: port ?? (given.NetworkInterfaceId || given.InstanceId),
+    fixed_ip_address: fixed,
   }),
-  origins: { floatingip_id: ['AllocationId', 'EIP'], port_id: ['NetworkInterfaceId', 'InstanceId'] },
+  origins: {
+    floatingip_id: ['AllocationId', 'EIP'],
+    port_id: ['NetworkInterfaceId', 'InstanceId'],
+    fixed_ip_address: ['NetworkInterfaceId', 'InstanceId'],
+  },
 })
 
 export const elasticIpAssociation = objectType({
