@@ -280,6 +280,15 @@ describe.concurrent('Manila', () => {
 })
 
 describe.concurrent('Aodh', () => {
+  test("an application credential makes an alarm with trust+ before a signal URL, and is told why no other's works", async (context) => {
+    const stack = open(context, { cloud: (await testCloud('demo-appcred')).access })
+    const calling = (url: string) =>
+      stack.apply({ resources: { alarm: resource('Aodh::EventAlarm', { alarm_actions: [`trust+${url}`] }) } })
+    expect((await calling(`https://signals.example/team/web/${'0f'.repeat(32)}`)).failure).toBeUndefined()
+    const { failure } = await calling('https://hooks.example/alarm')
+    expect(failure).toMatchObject({ category: 'Rejected', hint: expect.stringContaining('log in with a password') })
+  })
+
   test('an alarm is off while its stack is suspended, and a changed rule has drifted', async (context) => {
     const [stack, aodh] = [open(context), api(cloud, 'alarming')]
     await stack.apply({ resources: { alarm: { type: 'OS::Aodh::EventAlarm' } } })

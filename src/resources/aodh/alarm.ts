@@ -9,11 +9,13 @@ import { objectType } from '../common/define.ts'
 import { healthFrom } from '../common/health.ts'
 import { type HookContext, plainTerms } from '../common/hook-context.ts'
 import { markerIn, replaceMarker, unmarked, withoutCopies } from '../common/marker.ts'
+import { problemIf } from '../common/property-rules.ts'
 import { textOf, textsOf } from '../common/response.ts'
 import { templateView } from '../common/shown.ts'
 import { differencesByProperty } from '../rest/comparison.ts'
 import { fieldOf, requestBody } from '../rest/request-body.ts'
 import { alarmProperties, STATES } from './alarm-properties.ts'
+import { explainRefusedTrust, withoutNeedlessTrust } from './trust-actions.ts'
 
 /** One kind of alarm. */
 export interface AlarmKind {
@@ -29,6 +31,9 @@ export interface AlarmKind {
   readonly notRun?: string
 }
 
+const HEAT_ACTION =
+  "trust+heat:// has Aodh call the Heat endpoint in the cloud's catalog, which heals nothing unless that is heatstack-api. Use drift correction or the mark-unhealthy annotation."
+
 const POLICIES = ['AWS::AutoScaling::ScalingPolicy', 'OS::Heat::ScalingPolicy']
 
 function aodh(context: HookContext): Api {
@@ -40,7 +45,7 @@ function actionUrl(context: HookContext, action: string): string {
   const path = context.path.replace(/[^/]*$/, () => action)
   const policy = POLICIES.flatMap((type) => context.peersOfType(type)).findLast((peer) => peer.path === path)
   const url = policy?.address?.url.value
-  return typeof url === 'string' ? url : action
+  return typeof url === 'string' ? url : withoutNeedlessTrust(action)
 }
 
 function commonFields(context: HookContext): JsonObject {
@@ -75,7 +80,9 @@ async function replaceAlarm(kind: AlarmKind, context: HookContext, more?: JsonOb
   const path = ['alarms', context.id]
   const { name, state, description } = await aodh(context).get(path)
   const body = { description, ...bodyOf(kind, context), name, state, ...more }
-  await aodh(context).put(path, { ...body, description: withMarker(body.description, context.marker) })
+  await aodh(context)
+    .put(path, { ...body, description: withMarker(body.description, context.marker) })
+    .catch((error: unknown) => explainRefusedTrust(body, error))
 }
 
 function withMarker(description: Json | undefined, marker: string | undefined): string {
@@ -114,7 +121,10 @@ function differencesOf(kind: AlarmKind, context: HookContext, live: JsonObject):
   const propertyOf = (field: string): string | undefined =>
     (schema.find(([name, { spec }]) => fieldOf(name, spec) === field) ?? schema[0])?.[0]
   const inRule = differencesByProperty(wanted, kind.withoutProjectScope?.(stored, wanted) ?? stored, propertyOf)
-  return { ...differencesByProperty(commonFields(context), live), ...inRule }
+  const actions = STATES.map(
+    (state) => [`${state}_actions`, textsOf(live[`${state}_actions`]).map(withoutNeedlessTrust)] as const,
+  )
+  return { ...differencesByProperty(commonFields(context), { ...live, ...Object.fromEntries(actions) }), ...inRule }
 }
 
 export function alarm(name: string, kind: AlarmKind): ResourceType<Cloud> {
@@ -124,6 +134,13 @@ export function alarm(name: string, kind: AlarmKind): ResourceType<Cloud> {
     notRun: kind.notRun,
     properties: { ...kind.rule, ...alarmProperties },
     attributes: {},
+    warnings: (terms) =>
+      STATES.map((state) => `${state}_actions`).flatMap((property) => {
+        const actions = terms.get(property)
+        const heals =
+          isList(actions) && actions.some((each) => typeof each === 'string' && each.startsWith('trust+heat:'))
+        return problemIf(heals, property, HEAT_ACTION)
+      }),
     implicitDependencies(self, siblings) {
       const actions = STATES.map((state) => self.properties.get(`${state}_actions`))
         .filter(isList)
@@ -135,7 +152,9 @@ export function alarm(name: string, kind: AlarmKind): ResourceType<Cloud> {
     async create(context) {
       const body = bodyOf(kind, context)
       const marked = body.description ? { description: withMarker(body.description, context.marker) } : {}
-      const created = await aodh(context).post(['alarms'], { ...body, ...marked, name: context.physicalName })
+      const created = await aodh(context)
+        .post(['alarms'], { ...body, ...marked, name: context.physicalName })
+        .catch((error: unknown) => explainRefusedTrust(body, error))
       if (created.alarm_id) return textOf(created.alarm_id)
       throw new Failure('Transport', 'The answer to creating an alarm has no id.', { uncertain: true })
     },

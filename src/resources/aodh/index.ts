@@ -117,7 +117,8 @@ export const aodhService: ServiceDescriptor = {
     }),
     alarm('OS::Aodh::LBMemberHealthAlarm', {
       type: 'loadbalancer_member_health',
-      summary: "An alarm that fires when a member of a load balancer's pool is unhealthy.",
+      summary:
+        "An alarm that fires when a member of a load balancer's pool is unhealthy. The action `trust+heat://` calls the Heat endpoint in the cloud's catalog, so it replaces no member of a stack that this endpoint does not know.",
       rule: {
         pool: string('The pool.').required().resolves('octavia.pool').sentAs('pool_id').updatable(),
         stack: string('The id of the stack that the members belong to.').required().sentAs('stack_id'),

@@ -4,6 +4,21 @@ import { endpoint, scriptedCloud } from '../../../../testbed/cloud/scripted-clou
 
 type Stored = Record<string, { query: unknown }>
 
+const SCALING = {
+  group: {
+    type: 'OS::Heat::AutoScalingGroup',
+    properties: { min_size: 0, max_size: 1, resource: { type: 'OS::Heat::None' } },
+  },
+  grow: {
+    type: 'OS::Heat::ScalingPolicy',
+    properties: {
+      auto_scaling_group_id: { get_resource: 'group' },
+      adjustment_type: 'change_in_capacity',
+      scaling_adjustment: 1,
+    },
+  },
+}
+
 /** Creates one alarm on an Aodh that stores `confine(request)`. These kinds cannot be stored on the lab. */
 async function created(type: string, properties: object, confine = (_alarm: Stored) => {}, more: object = {}) {
   const cloud = await scriptedCloud()
@@ -23,7 +38,7 @@ async function created(type: string, properties: object, confine = (_alarm: Stor
   })
   const stack = new Harness({
     cloud: cloud.clouds.access({ keys: cloud.keys }, 'stack'),
-    signalUrl: 'https://signals.example',
+    signalUrl: 'https://signals.example/team/web',
   })
   onTestFinished(() => stack.stop())
   const { failure } = await stack.apply({ resources: { alarm: { type: `OS::Aodh::${type}`, properties }, ...more } })
@@ -54,20 +69,25 @@ test('a query that Aodh has confined to the project has not drifted', async () =
 })
 
 test('a Prometheus alarm calls the scaling policy that an action names', async () => {
-  const group = { min_size: 0, max_size: 1, resource: { type: 'OS::Heat::None' } }
-  const policy = {
-    auto_scaling_group_id: { get_resource: 'group' },
-    adjustment_type: 'change_in_capacity',
-    scaling_adjustment: 1,
-  }
   const rule = { query: 'up', threshold: 0.5, comparison_operator: 'lt' }
-  const { sent } = await created('PrometheusAlarm', { ...rule, alarm_actions: ['grow'] }, undefined, {
-    group: { type: 'OS::Heat::AutoScalingGroup', properties: group },
-    grow: { type: 'OS::Heat::ScalingPolicy', properties: policy },
-  })
+  const { sent } = await created('PrometheusAlarm', { ...rule, alarm_actions: ['grow'] }, undefined, SCALING)
   expect(sent).toMatchObject({
     type: 'prometheus',
     prometheus_rule: rule,
     alarm_actions: [expect.stringMatching(/^https:\/\/signals\.example\/./)],
   })
+})
+
+test("only the operator's own signal URLs lose trust+, for which Aodh would need a trust", async () => {
+  const own = { str_replace: { template: 'trust+url', params: { url: { get_attr: ['grow', 'signal_url'] } } } }
+  const other = 'trust+https://heat.example/v1/signal'
+  const { stack, sent } = await created('EventAlarm', { alarm_actions: [own, other] }, undefined, SCALING)
+  expect(sent.alarm_actions).toEqual([expect.stringMatching(/^https:\/\/signals\.example\/team\/web\/./), other])
+  expect(await stack.drift()).toEqual([])
+})
+
+test('an alarm that was stored with trust+ before a signal URL has not drifted', async () => {
+  const alarm_actions = [`trust+https://signals.example/team/web/${'0f'.repeat(32)}`]
+  const { stack } = await created('EventAlarm', { alarm_actions }, (alarm) => Object.assign(alarm, { alarm_actions }))
+  expect(await stack.drift()).toEqual([])
 })
