@@ -12,6 +12,7 @@ import { readServer } from '../../clients/nova.ts'
 import { takesDeployments } from '../../common/agent-metadata.ts'
 import { outputsOf } from './deployment-outcome.ts'
 import { deriveConfig, shownConfig } from './derived-config.ts'
+import { serverCheck } from './server-check.ts'
 import { actionsOf, COMPONENT } from './software-component.ts'
 
 const ACTIONS = ['CREATE', 'UPDATE', 'DELETE', 'SUSPEND', 'RESUME'] as const
@@ -129,10 +130,12 @@ export async function runAction(context: DeploymentContext, action: Action): Pro
       ? `a signal through Heat's API, because "${context.properties.server}" is no server of this stack`
       : `the server's os-collect-config to run the ${action} deployment and signal back${caveat}`,
   )
+  const requireRunning = serverCheck(context, context.properties.server, action === 'DELETE')
   for (let nextCheckAt = 0; context.data.get('status') === 'IN_PROGRESS';) {
     if (action !== 'DELETE' || context.clock.now() < nextCheckAt) await context.nextSignal(SERVER_CHECK_MILLIS)
     else if (await serverIsGone(context)) return
     else nextCheckAt = context.clock.now() + SERVER_CHECK_MILLIS
+    if (context.data.get('status') === 'IN_PROGRESS') await requireRunning()
   }
   if (context.foreign && !context.data.has('answered')) await context.save({ answered: true })
   if (context.data.get('status') !== 'FAILED') return
