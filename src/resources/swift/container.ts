@@ -3,12 +3,16 @@ import { Failure } from '../../engine/model/failure.ts'
 import { marksSamePath } from '../../engine/model/marker.ts'
 import type { Difference, ResourceContext } from '../../engine/resource/resource-type.ts'
 import { boolean, map, type Properties, string } from '../../engine/resource/schema.ts'
+import { MASK } from '../../hot/value/value.ts'
+import { hasStatus } from '../cloud/cloud-failure.ts'
 import type { Cloud } from '../cloud/cloud.ts'
 import { objectType } from '../common/define.ts'
 import { healthFrom } from '../common/health.ts'
 import { hasKey } from '../common/marker.ts'
 import { problemIf } from '../common/property-rules.ts'
 import { isSameName } from '../common/recovery.ts'
+import { readData, saveData } from '../common/resource-data.ts'
+import { textsOf } from '../common/response.ts'
 import { deleteContainer } from './delete.ts'
 import { fromWire, headerProblems, type Headers, metaHeaders, toWire } from './headers.ts'
 import {
@@ -28,8 +32,14 @@ const properties = {
   'X-Container-Write': string('Who may write to it, as an access control list.').updatable(),
   'X-Container-Meta': map('Its metadata.').default({}).updatable(),
   'X-Account-Meta': map("Metadata to set on the project's account. It outlives the container.").default({}).updatable(),
-  PurgeOnDelete: boolean('Whether deleting it also deletes its objects.').default(false).updatable(),
+  PurgeOnDelete: boolean('Whether deleting it also deletes its objects, and their earlier versions.')
+    .default(false)
+    .updatable(),
 }
+
+const WEB_LISTINGS = 'x-container-meta-web-listings'
+/** Data key: the headers that an unfinished update may have set. */
+const ATTEMPTED = 'attempted headers'
 
 type ContainerProperties = Properties<typeof properties>
 type ContainerContext = ResourceContext<Cloud, typeof properties>
@@ -57,14 +67,26 @@ function allHeaders(given: ContainerProperties): Headers {
   return Object.fromEntries(headersOf(given).flatMap(([, headers]) => Object.entries(headers)))
 }
 
-/** Swift tidies the spelling of an access control list. */
+/**
+ * Swift tidies the spelling of an access control list. Ceph's gateway also sorts it, which matters only among the
+ * referrers, and shows Web-Listings only as `true`.
+ */
 function spelling(name: string, value = ''): string {
+  if (name === WEB_LISTINGS) return /^(true|1|yes|on|t|y)$/i.test(value) ? 'true' : ''
   if (name.includes('-meta-')) return value
-  const entries = value.split(',').map((entry) => entry.replaceAll(/\s/g, '').replace(/^\.ref(err?er)?:/, '.r:'))
-  return entries
-    .map((entry) => entry.replace(/^(\.r:-?)\*(?=.)/, '$1'))
+  const entries = value
+    .split(',')
+    .map((entry) =>
+      entry
+        .replaceAll(/\s/g, '')
+        .replace(/^\.ref(err?er)?:/, '.r:')
+        .replace(/^(\.r:-?)\*(?=.)/, '$1'),
+    )
     .filter(Boolean)
-    .join(',')
+  const { referrers = [], users = [] } = Object.groupBy(entries, (entry) =>
+    entry.startsWith('.r:') ? 'referrers' : 'users',
+  )
+  return [...referrers, ...users.toSorted()].join(',')
 }
 
 function hasHeaders(wanted: Headers, live: Headers): boolean {
@@ -72,13 +94,67 @@ function hasHeaders(wanted: Headers, live: Headers): boolean {
 }
 
 function headerDifference(wanted: Headers, live: Headers): Difference | false {
-  const actual = Object.fromEntries(Object.keys(wanted).map((name) => [name, live[name] ?? null]))
-  return !hasHeaders(wanted, live) && { wanted, actual }
+  // Whoever has the key of temporary URLs can read and write every object.
+  const show = (headers: Headers): object =>
+    Object.fromEntries(
+      Object.keys(wanted).map((name) => [
+        name,
+        name.includes('-temp-url-key') && headers[name] ? MASK : (headers[name] ?? null),
+      ]),
+    )
+  return !hasHeaders(wanted, live) && { wanted: show(wanted), actual: show(live) }
 }
 
 async function setAccountMeta(context: ContainerContext): Promise<void> {
   const headers = toWire(metaHeaders('account', context.properties['X-Account-Meta']))
   if (Object.keys(headers).length > 0) await swift(context).raw('POST', [], { headers, idempotent: true })
+}
+
+function nameTaken(name: string, message: string): Failure {
+  return new Failure('InUse', `The container "${name}" ${message}`, {
+    property: 'name',
+    hint: 'Choose another name, or adopt it if it belongs to this project.',
+    blockedBy: [{ type: 'container', id: name }],
+  })
+}
+
+/** Ceph's gateway may have one namespace for all projects. It refuses to show another's container, and then to make it. */
+async function create(context: ContainerContext): Promise<string> {
+  const name = nameOf(context)
+  const existing = await headIfVisible(context, name)
+  // The same request would change a container that exists, and so take it over.
+  if (existing && !hasKey(existing[MARKER_HEADER], context.key)) throw nameTaken(name, 'exists already.')
+  // The gateway may refuse that request for a container that an earlier try has made.
+  if (existing) return name
+  const headers = toWire({ ...allHeaders(context.properties), [MARKER_HEADER]: context.marker })
+  await swift(context)
+    .raw('PUT', [name], { headers })
+    .catch((error: unknown) => {
+      throw hasStatus(error, 409) ? nameTaken(name, `belongs to another project. ${error.message}`) : error
+    })
+  return name
+}
+
+function headIfVisible(context: ContainerContext, name: string): Promise<Headers | undefined> {
+  return head(context, name).catch((error: unknown) => {
+    if (!hasStatus(error, 403)) throw error
+    return undefined
+  })
+}
+
+async function setHeaders(context: ContainerContext, before: ContainerProperties): Promise<void> {
+  const post = (headers: Headers): Promise<unknown> =>
+    swift(context).raw('POST', [context.id], { headers: toWire(headers), idempotent: true })
+  const wanted = allHeaders(context.properties)
+  const names = new Set([
+    ...Object.keys({ ...allHeaders(before), ...wanted }),
+    ...textsOf(readData(context, ATTEMPTED)),
+  ])
+  await saveData(context, ATTEMPTED, [...names])
+  await post({ ...Object.fromEntries([...names].map((name) => [name, ''])), ...wanted })
+  // Ceph's gateway keeps serving listings when their header is removed.
+  if (names.has(WEB_LISTINGS) && !wanted[WEB_LISTINGS] && (await head(context, context.id))?.[WEB_LISTINGS])
+    await post({ [WEB_LISTINGS]: 'false' })
 }
 
 export const container = objectType({
@@ -110,21 +186,7 @@ export const container = objectType({
     after.name || isDeepStrictEqual(before, after) ? undefined : { action: 'replace', because: [...changed] },
   exclusives: ({ name }) => (name ? [{ key: `container:${name}` }] : []),
 
-  async create(context) {
-    const name = nameOf(context)
-    const existing = await head(context, name)
-    // The same request would change a container that exists, and so take it over.
-    if (existing && !hasKey(existing[MARKER_HEADER], context.key)) {
-      throw new Failure('InUse', `The container "${name}" exists already.`, {
-        property: 'name',
-        hint: 'Choose another name, or adopt it.',
-        blockedBy: [{ type: 'container', id: name }],
-      })
-    }
-    const headers = toWire({ ...allHeaders(context.properties), [MARKER_HEADER]: context.marker })
-    await swift(context).raw('PUT', [name], { headers })
-    return name
-  },
+  create,
   async find(context) {
     return hasKey((await head(context, nameOf(context)))?.[MARKER_HEADER], context.key) ? [nameOf(context)] : []
   },
@@ -141,14 +203,14 @@ export const container = objectType({
   completeCreate: setAccountMeta,
 
   async update(context, { before, changed }) {
-    const removed = Object.fromEntries(Object.keys(allHeaders(before)).map((name) => [name, '']))
-    const headers = toWire({ ...removed, ...allHeaders(context.properties) })
-    await swift(context).raw('POST', [context.id], { headers, idempotent: true })
+    await setHeaders(context, before)
     if (changed.has('X-Account-Meta')) await setAccountMeta(context)
+    await saveData(context, ATTEMPTED, undefined)
   },
 
   async delete(context) {
-    if (await readIfOwn(context)) await deleteContainer(context, context.properties.PurgeOnDelete)
+    const live = await readIfOwn(context)
+    if (live) await deleteContainer(context, live, context.properties.PurgeOnDelete)
   },
 
   async read(context) {

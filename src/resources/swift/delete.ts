@@ -1,46 +1,90 @@
 import { Failure } from '../../engine/model/failure.ts'
 import { poll } from '../../engine/resource/poll.ts'
-import { objectsIn } from '../../openstack/http/fields.ts'
+import { objectsIn, textIn } from '../../openstack/http/fields.ts'
 import { hasStatus } from '../cloud/cloud-failure.ts'
 import type { Api } from '../cloud/cloud.ts'
 import type { HookContext } from '../common/hook-context.ts'
 import { textOf } from '../common/response.ts'
+import type { Headers } from './headers.ts'
 
 const PAGE = 1000
 const MAX_BLOCKERS = 20
+/** Swift's listings lag, so it may refuse for this long to delete a container that looks empty. */
+const LISTING_LAG_MILLIS = 300_000
 
-async function objectNames(api: Api, container: string, limit: number, after?: string): Promise<string[]> {
-  const page = await api.find([container], { query: { format: 'json', limit, marker: after } })
-  return objectsIn(page?.items).map(({ name }) => textOf(name))
+interface StoredObject {
+  readonly name: string
+  readonly version?: string
 }
 
-async function purge(api: Api, container: string): Promise<void> {
-  let names = await objectNames(api, container, PAGE)
-  for (; names.length > 0; names = await objectNames(api, container, PAGE, names.at(-1))) {
-    await Promise.all(names.map((name) => api.delete([container, name])))
+/** What a container holds. With `versions`, that includes the earlier versions of objects, and their delete markers. */
+class Contents {
+  readonly #api: Api
+  readonly #container: string
+  readonly #versions: boolean
+
+  constructor(api: Api, container: string, versions: boolean) {
+    this.#api = api
+    this.#container = container
+    this.#versions = versions
+  }
+
+  async list(limit: number, after?: StoredObject): Promise<StoredObject[]> {
+    const versioned = this.#versions && { versions: '', version_marker: after?.version }
+    const query = { format: 'json', limit, marker: after?.name, ...versioned }
+    const page = await this.#api.find([this.#container], { query })
+    return objectsIn(page?.items).map(({ name, version_id }) => ({ name: textOf(name), version: textIn(version_id) }))
+  }
+
+  /** Tells whether it deleted anything. */
+  async purge(): Promise<boolean> {
+    let deleted = false
+    for (let page = await this.list(PAGE); page.length > 0; page = await this.list(PAGE, page.at(-1))) {
+      const found = await Promise.all(page.map((object) => this.#delete(object)))
+      deleted ||= found.includes(true)
+    }
+    return deleted
+  }
+
+  #delete({ name, version }: StoredObject): Promise<boolean> {
+    // A web server in front may refuse an encoded slash. A URL cannot keep an empty segment, or one of dots.
+    const segments = name.split('/')
+    const path = segments.some((segment) => /^\.{0,2}$/.test(segment)) ? [name] : segments
+    return this.#api.delete([this.#container, ...path], { query: { 'version-id': version } })
   }
 }
 
-async function requireEmpty(api: Api, container: string): Promise<void> {
-  const names = await objectNames(api, container, MAX_BLOCKERS)
-  if (names.length === 0) return
-  throw new Failure('InUse', `The container "${container}" is not empty.`, {
-    hint: 'Empty it, or set PurgeOnDelete before deleting it.',
-    blockedBy: names.map((id) => ({ type: 'object', id })),
-  })
+function notEmpty(message: string, hint: string, objects: readonly StoredObject[]): Failure {
+  const blockedBy = objects.map(({ name, version }) =>
+    version ? { type: 'object_version', id: `${name}?version-id=${version}` } : { type: 'object', id: name },
+  )
+  return new Failure('InUse', message, { hint, blockedBy })
 }
 
-/** Swift's listings lag, so it may refuse for a while to delete a container that looks empty. */
-export async function deleteContainer(context: HookContext, purging: boolean): Promise<void> {
+/** `live` is the container's headers. */
+export async function deleteContainer(context: HookContext, live: Headers, purging: boolean): Promise<void> {
+  const { id, clock } = context
   const api = context.cloud.api('object-store', context)
-  await poll(context, `container ${context.id} to be empty`, async () => {
-    await (purging ? purge : requireEmpty)(api, context.id)
+  // The header stays, as False, once versioning has been turned off again.
+  const contents = new Contents(api, id, 'x-versions-enabled' in live)
+  let lastProgress = clock.now()
+  await poll(context, `container ${id} to be empty`, async () => {
+    if (purging && (await contents.purge())) lastProgress = clock.now()
+    const kept = purging ? [] : await contents.list(MAX_BLOCKERS)
+    if (kept.length > 0)
+      throw notEmpty(`The container "${id}" is not empty.`, 'Empty it, or set PurgeOnDelete before deleting it.', kept)
     try {
-      await api.delete([context.id])
+      await api.delete([id])
       return true
     } catch (error) {
       if (!hasStatus(error, 409)) throw error
-      return false
+      if (clock.now() - lastProgress < LISTING_LAG_MILLIS) return false
+      const left = await contents.list(MAX_BLOCKERS)
+      const hint =
+        left.length > 0
+          ? 'These objects are gone or have expired, and Swift still lists them. The delete works once it has caught up.'
+          : "It lists no object. On Ceph's gateway, remove its old versions and unfinished uploads through the S3 API."
+      throw notEmpty(`The container "${id}" still counts as not empty. ${error.message}`, hint, left)
     }
   })
 }
