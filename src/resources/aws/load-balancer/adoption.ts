@@ -5,7 +5,8 @@ import { octavia } from '../../octavia/lock.ts'
 import { idOf, textOf } from '../../common/response.ts'
 import type { InstanceAddress } from '../common/instance-address.ts'
 import { instanceAddresses, memberKey, part } from './parts.ts'
-import { poolKey } from './pools.ts'
+import { ON_OVN, poolKey } from './pools.ts'
+import { isOnOvn } from './provider.ts'
 import type { BalancerContext } from './schema.ts'
 
 type Listener = BalancerContext['properties']['Listeners'][number]
@@ -53,10 +54,12 @@ export async function adoptParts(context: BalancerContext): Promise<Record<strin
   const query = { load_balancer_id: context.id }
   const listeners = await octavia(context).list(['lbaas', 'listeners'], 'listeners', { query })
   const addresses = await instanceAddresses(context)
+  const isOvn = await isOnOvn(context)
   const found = await Promise.all(
-    context.properties.Listeners.map((listener) => listenerParts(context, listener, listeners, addresses)),
+    context.properties.Listeners.map((listener) =>
+      listenerParts(context, isOvn ? { ...listener, Protocol: 'TCP' } : listener, listeners, addresses),
+    ),
   )
-  return Object.fromEntries(
-    found.flat().map(([key, id, properties]) => part(context, key).adoptionEntry(id, properties)),
-  )
+  const entries = found.flat().map(([key, id, properties]) => part(context, key).adoptionEntry(id, properties))
+  return { ...Object.fromEntries(entries), ...(isOvn && { [ON_OVN]: true }) }
 }

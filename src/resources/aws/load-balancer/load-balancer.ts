@@ -10,7 +10,8 @@ import { asStrings } from '../common/common-properties.ts'
 import { addressOfInstance } from '../common/instance-address.ts'
 import { adoptParts } from './adoption.ts'
 import { checkParts, createListeners, octaviaType, part, removeParts, setMembers } from './parts.ts'
-import { LOAD_BALANCER } from './pools.ts'
+import { LOAD_BALANCER, ON_OVN } from './pools.ts'
+import { chooseProvider, isOnOvn } from './provider.ts'
 import { type BalancerContext, balancerAttributes, balancerProperties, validateBalancer } from './schema.ts'
 import { partKeys, withParts } from '../../alias/part.ts'
 import { aliasType } from '../../alias/alias-type.ts'
@@ -55,14 +56,16 @@ async function setGroups(context: BalancerContext): Promise<void> {
 }
 
 const native = aliasType<typeof balancerProperties>(octaviaType('LoadBalancer'), {
-  facts: async (context) => (context.id === '' ? { subnet: await subnetFor(context) } : {}),
-  toNative: (_, { subnet }) => ({ vip_subnet: subnet }),
+  facts: async (context) =>
+    context.id === '' ? { subnet: await subnetFor(context), provider: await chooseProvider(context) } : {},
+  toNative: (_, { subnet, provider }) => ({ vip_subnet: subnet, provider }),
   origins: {},
 })
 
 export const loadBalancer = objectType({
   name: LOAD_BALANCER,
-  summary: "An Octavia load balancer, where Heat boots a guest with HAProxy. `Ref` gives the resource's name.",
+  summary:
+    "An Octavia load balancer, where Heat boots a guest with HAProxy. If OVN is the only provider, every listener forwards TCP, and the health check is a TCP connection to the instance port. `Ref` gives the resource's name.",
   properties: balancerProperties,
   attributes: balancerAttributes,
   validate: validateBalancer,
@@ -75,6 +78,7 @@ export const loadBalancer = objectType({
     context.terms.size === 0 ? {} : { ...(await adoptParts(context)), [GROUPS]: await groupsOf(context) },
   async completeCreate(context) {
     await native.completeCreate(context)
+    if (await isOnOvn(context)) await saveData(context, ON_OVN, true)
     await setGroups(context)
     await createListeners(context)
     await setMembers(context)

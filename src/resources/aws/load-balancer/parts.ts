@@ -5,7 +5,7 @@ import { octaviaService } from '../../octavia/index.ts'
 import { withLock, octavia } from '../../octavia/lock.ts'
 import { asStrings } from '../common/common-properties.ts'
 import { addressOfInstance, type InstanceAddress } from '../common/instance-address.ts'
-import { poolKey, poolsOf, probeOf } from './pools.ts'
+import { ON_OVN, poolKey, poolsOf, type Probe, probeOf } from './pools.ts'
 import type { BalancerContext } from './schema.ts'
 import { Part, partKeys } from '../../alias/part.ts'
 import { healthFrom } from '../../common/health.ts'
@@ -35,7 +35,7 @@ function keysOf({ data }: BalancerContext, kind: string): string[] {
 async function createMonitor(context: BalancerContext, listenerPort: number, pool: string): Promise<void> {
   const { HealthCheck: check } = context.properties
   if (!check) return
-  const { type, path } = probeOf(check.Target)
+  const { type, path }: Probe = context.data.has(ON_OVN) ? { type: 'TCP' } : probeOf(check.Target)
   const timing = { delay: check.Interval, timeout: check.Timeout, max_retries: check.HealthyThreshold }
   const id = await part(context, `monitor-${listenerPort}`).create({ pool, type, url_path: path, ...timing })
   // OS::Octavia::HealthMonitor has no property for this field.
@@ -44,13 +44,16 @@ async function createMonitor(context: BalancerContext, listenerPort: number, poo
 }
 
 export async function createListeners(context: BalancerContext): Promise<void> {
-  for (const { LoadBalancerPort: listenerPort, Protocol: protocol } of context.properties.Listeners) {
+  const isOvn = context.data.has(ON_OVN)
+  const lb_algorithm = isOvn ? 'SOURCE_IP_PORT' : 'ROUND_ROBIN'
+  for (const { LoadBalancerPort: listenerPort, Protocol } of context.properties.Listeners) {
+    const protocol = isOvn ? 'TCP' : Protocol
     const listener = await part(context, `listener-${listenerPort}`).create({
       loadbalancer: context.id,
       protocol,
       protocol_port: listenerPort,
     })
-    const pool = await part(context, poolKey(listenerPort)).create({ listener, protocol, lb_algorithm: 'ROUND_ROBIN' })
+    const pool = await part(context, poolKey(listenerPort)).create({ listener, protocol, lb_algorithm })
     await createMonitor(context, listenerPort, pool)
   }
 }

@@ -19,6 +19,12 @@ export function probeOf(target: string): Probe {
   return { type, port: port === undefined ? undefined : Number(port), path: type === 'TCP' ? undefined : (path ?? '/') }
 }
 
+/**
+ * Data key: the load balancer is OVN's, which forwards TCP connections, picks a member by source address and port, and
+ * probes with TCP on the member's own port. It refuses anything else.
+ */
+export const ON_OVN = 'ovn'
+
 export interface ListenerPool {
   /** The port that the listener is on. */
   readonly listenerPort: number
@@ -35,6 +41,9 @@ export function poolsOf({ terms, data }: Pick<PeerResource, 'terms' | 'data'>): 
   return objectsIn(listeners).map((listener) => {
     const [listenerPort, port] = [Number(listener.LoadBalancerPort), Number(listener.InstancePort)]
     const pool = partId(data, poolKey(listenerPort))
-    return { listenerPort, member: { pool, protocol_port: port, monitor_port: probed === port ? undefined : probed } }
+    return {
+      listenerPort,
+      member: { pool, protocol_port: port, monitor_port: probed === port || data.has(ON_OVN) ? undefined : probed },
+    }
   })
 }
