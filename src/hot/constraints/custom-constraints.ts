@@ -1,5 +1,6 @@
 import { isIPv4, isIPv6 } from 'node:net'
 import { isCronExpression } from './cron.ts'
+import { JsonError, loads } from '../value/json.ts'
 import { strip, truthy } from '../value/python.ts'
 import type { Value } from '../value/value.ts'
 
@@ -56,6 +57,7 @@ export const LOCAL_CONSTRAINTS: ReadonlyMap<string, LocalConstraint> = new Map(
     [EXPIRATION]: optionalText('an ISO 8601 time', (value) => parseTime(strip(value)) !== undefined),
     cron_expression: optionalText('a cron expression', isCronExpression),
     timezone: optionalText('a time zone, such as Europe/Paris', isTimeZone),
+    json_string: optionalText('JSON', isJson),
     test_constr: { expected: 'a number', accepts: (value) => typeof value === 'bigint' || typeof value === 'number' },
   } satisfies Record<string, LocalConstraint>),
 )
@@ -77,6 +79,16 @@ function isNetwork(value: string): boolean {
   const [, address = '', prefix = ''] = /^([^/]+)\/(\d+)$/.exec(value) ?? []
   if (isIPv4(address)) return Number(prefix) <= 32 && String(Number(prefix)) === prefix
   return isAddress(address) && Number(prefix) <= 128
+}
+
+function isJson(value: string): boolean {
+  try {
+    loads(value)
+    return true
+  } catch (error) {
+    if (error instanceof JsonError) return false
+    throw error
+  }
 }
 
 function isDnsName(value: string): boolean {

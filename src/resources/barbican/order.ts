@@ -1,8 +1,10 @@
+import { Failure } from '../../engine/model/failure.ts'
 import type { PropertyProblem } from '../../engine/resource/resource-type.ts'
 import { integer, type Properties, string } from '../../engine/resource/schema.ts'
 import { type JsonObject, toPlain } from '../../hot/value/plain.ts'
 import type { TermDict } from '../../hot/value/value.ts'
 import { objectIn, objectsIn } from '../../openstack/http/fields.ts'
+import { hasStatus } from '../cloud/cloud-failure.ts'
 import { objectType } from '../common/define.ts'
 import { hasKey, markerInMetadata, markMetadata } from '../common/marker.ts'
 import type { HookContext } from '../common/hook-context.ts'
@@ -19,7 +21,10 @@ import { deleteItem, fetchItem, healthOf, listItems, payloadOf, createItem, wait
 const CONTENTS = 'contents'
 
 const properties = {
-  type: string('What to generate.').required().oneOf('key', 'asymmetric', 'certificate').sentAs(false),
+  type: string('What to generate. Barbican has had no `certificate` since 2024.1.')
+    .required()
+    .oneOf('key', 'asymmetric', 'certificate')
+    .sentAs(false),
   name: string('The name of what is generated.'),
   algorithm: string('The algorithm of the key.'),
   bit_length: integer('The length of the key in bits.'),
@@ -36,6 +41,9 @@ const properties = {
   ca_id: string('The certificate authority to ask.'),
   profile: string("The authority's profile for the certificate."),
 }
+
+const USE_CONTAINER =
+  'Get one elsewhere, and store it with OS::Barbican::Secret and OS::Barbican::CertificateContainer.'
 
 const FOR_KEYS = ['algorithm', 'bit_length', 'mode', 'payload_content_type', 'expiration']
 const ALLOWED = new Map([
@@ -108,6 +116,12 @@ export const order = objectType({
     intermediates: { description: "The issued certificate's chain.", live: true },
   },
   validate,
+  warnings: (terms) =>
+    problemIf(
+      terms.get('type') === 'certificate',
+      'type',
+      `Barbican issues no certificates since 2024.1. ${USE_CONTAINER}`,
+    ),
 
   create(context) {
     const { type } = context.properties
@@ -115,7 +129,12 @@ export const order = objectType({
       ...(type === 'key' && { payload_content_type: 'application/octet-stream' }),
       ...Object.fromEntries(Object.entries(requestBody(properties, context.properties)).filter(([, value]) => value)),
     }
-    return createItem(context, 'order', { type, meta: markMetadata(meta, context.marker) })
+    return createItem(context, 'order', { type, meta: markMetadata(meta, context.marker) }).catch((error: unknown) => {
+      if (type !== 'certificate' || !hasStatus(error, 400) || !error.message.includes("is not one of ['key'"))
+        throw error
+      const details = { ...error.details, property: 'type', hint: USE_CONTAINER }
+      throw new Failure('Template', `This cloud's Barbican issues no certificates. ${error.message}`, details)
+    })
   },
   async find(context) {
     const found = await listItems(context, 'order')

@@ -49,6 +49,7 @@ export const availabilityZone = restResource('OS::Octavia::AvailabilityZone', {
     name: string('Its name, which is also its id. Defaults to one made from the stack and the resource.'),
     availability_zone_profile: string('Its settings.')
       .required()
+      .custom('octavia.availabilityzoneprofile')
       .resolves('octavia.availabilityzoneprofile')
       .sentAs('availability_zone_profile_id'),
   },

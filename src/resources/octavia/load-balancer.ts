@@ -104,7 +104,7 @@ export const loadBalancerTypes = [
       ...common,
       provider,
       flavor: reference('octavia.flavor', 'Its flavor.').sentAs('flavor_id'),
-      availability_zone: string('Its availability zone.').resolves('octavia.availabilityzone'),
+      availability_zone: reference('octavia.availabilityzone', 'Its availability zone.'),
     },
     { flavor_id: 'The id of its flavor.' },
   ),

@@ -24,11 +24,9 @@ export const lookups: Readonly<Record<string, LookupKind>> = {
   'octavia.availabilityzone': kind('availability zone', 'availabilityzones', {
     ...KNOWN_BY_NAME,
     types: ['OS::Octavia::AvailabilityZone'],
-    propertiesOnly: true,
   }),
   'octavia.availabilityzoneprofile': kind('availability zone profile', 'availabilityzoneprofiles', {
     types: ['OS::Octavia::AvailabilityZoneProfile'],
-    propertiesOnly: true,
   }),
   'neutron.lbaas.loadbalancer': loadBalancer,
   'neutron.lbaas.listener': listener,

@@ -1,9 +1,7 @@
 import type { ResourceType } from '../../engine/resource/resource-type.ts'
 import { string } from '../../engine/resource/schema.ts'
-import { parseJson } from '../../openstack/http/fields.ts'
 import type { Cloud } from '../cloud/cloud.ts'
 import { inFirstName } from '../rest/marking.ts'
-import { problemIf } from '../common/property-rules.ts'
 import { blockedBy } from '../rest/delete.ts'
 import { textOf } from '../common/response.ts'
 import { restResource } from '../rest/rest-resource.ts'
@@ -23,13 +21,9 @@ function profile(type: string, subject: 'flavor' | 'availability_zone', item: st
     properties: {
       name,
       provider_name: string('The provider that the settings are for. Octavia requires it.').updatable(),
-      [data]: string('The settings, as JSON.').required().updatable(),
+      [data]: string('The settings, as JSON.').custom('json_string').required().updatable(),
     },
     attributes: {},
-    validate(properties) {
-      const text = properties[data]
-      return problemIf(text !== undefined && parseJson(text) === undefined, data, 'It is not JSON.')
-    },
     async blockers(context) {
       const all = await octavia(context).list(['lbaas', `${path}s`], `${subject}s`)
       return all

@@ -30,9 +30,6 @@ export const DIFFERENCES: Readonly<Record<string, Readonly<Record<string, readon
   'OS::Neutron::ProviderNet': {
     'Added to Heat after 19': ['tenant_id change', 'tenant_id required', 'tenant_id type'],
   },
-  'OS::Neutron::RBACPolicy': {
-    'Security groups, address scopes and subnet pools were added to Heat after 19': ['object_type allowed_values'],
-  },
   'OS::Neutron::Router': {
     'Added to Heat after 19': ['tenant_id change', 'tenant_id required', 'tenant_id type'],
   },

@@ -26,6 +26,13 @@ test.for([
   ],
   ['Octavia::L7Rule', { l7policy: 'p', type: 'COOKIE', compare_type: 'REGEX', value: 'v' }, 'needs "key"'],
   ['Octavia::FlavorProfile', { flavor_data: '{nope' }, 'not JSON'],
+  ['Octavia::AvailabilityZoneProfile', { availability_zone_data: '[1,]' }, 'not JSON'],
+  ['Neutron::ProviderNet', { network_type: 'flat', segmentation_id: 7 }, 'cannot have it'],
+  [
+    'Neutron::RBACPolicy',
+    { object_type: 'security_group', object_id: 'g', action: 'access_as_external', target_tenant: '*' },
+    'only for networks',
+  ],
   ['Designate::Zone', { name: 'example.org.' }, 'needs "email"'],
   ['Designate::Zone', { name: 'example.org.', type: 'SECONDARY' }, 'needs "primaries"'],
   ['Swift::Container', { 'X-Container-Meta': { heatstack_marker: 'x' } }, 'for itself'],
