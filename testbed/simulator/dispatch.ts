@@ -39,14 +39,20 @@ export function locate(url: URL): { service: string; version?: string; projectId
   return { service, version, projectId, path: rest.join('/') }
 }
 
-function versionDocument({ url }: Simulation, { name, version, microversions: range }: Service): object {
+function microversionRange({ newer }: Simulation, { microversions: range }: Service): Service['microversions'] {
+  return newer && range?.newerMax ? { ...range, max: range.newerMax } : range
+}
+
+function versionDocument(simulation: Simulation, service: Service): object {
+  const [{ url }, { name, version }, range] = [simulation, service, microversionRange(simulation, service)]
   const limits = range && { min_version: `${range.major}.${range.min}`, version: `${range.major}.${range.max}` }
   // The Python clients ignore a version that has no link to itself.
   const links = [{ rel: 'self', href: `${url}/${name}/${version}/` }]
   return { id: version, status: 'CURRENT', description: 'OpenStack simulator', links, ...limits }
 }
 
-function microversion({ name, microversions: range }: Service, headers: IncomingHttpHeaders): number {
+function microversion(simulation: Simulation, offered: Service, headers: IncomingHttpHeaders): number {
+  const [{ name }, range] = [offered, microversionRange(simulation, offered)]
   const [service, asked] = String(headers['openstack-api-version']).split(' ')
   if (!range || service !== name || !asked) return range?.min ?? 0
   if (asked === 'latest') return range.max
@@ -69,7 +75,15 @@ function handle(simulation: Simulation, { method, url, headers, body, requestId 
   const { who, scoped } = token
   if (!scoped) refuse(401, 'The token has no project.')
   if (projectId && projectId !== who.projectId) refuse(400, 'Malformed request url')
-  const call: ApiCall = { simulation, who, token, url, body, requestId, minor: microversion(service, headers) }
+  const call: ApiCall = {
+    simulation,
+    who,
+    token,
+    url,
+    body,
+    requestId,
+    minor: microversion(simulation, service, headers),
+  }
   for (const { pattern, handler } of routes) {
     const parts = pattern.exec(route)?.slice(1)
     if (parts) return handler(call, ...parts.map(decodeURIComponent))

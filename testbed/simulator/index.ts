@@ -32,6 +32,7 @@ export interface Simulator {
   readonly cloudsYaml: string
   /** May be changed while it runs. */
   readonly timing: Timing
+  readonly novaFaults: Simulation['novaFaults']
   /** In order of arrival. Set its length to 0 to start afresh. */
   readonly requests: SimulatedRequest[]
   /** The project's objects, apart from those it was seeded with. The default is `demo`. */
@@ -90,6 +91,7 @@ export async function startSimulator({
     url,
     cloudsYaml: cloudsYaml(url),
     timing,
+    novaFaults: simulation.novaFaults,
     requests: frontEnd.log,
     census: (cloud = 'demo') => everything(cloud).filter(({ id }) => !seeded.has(id)),
     contents: () => dump(simulation),

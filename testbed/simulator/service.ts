@@ -31,7 +31,13 @@ export interface Service {
   /** The first segment of its URLs, and its name in a microversion header. */
   readonly name: 'identity' | 'compute' | 'network' | 'volume' | 'image'
   readonly version: string
-  readonly microversions?: { readonly major: number; readonly min: number; readonly max: number }
+  /** `newerMax` is the maximum of current releases. */
+  readonly microversions?: {
+    readonly major: number
+    readonly min: number
+    readonly max: number
+    readonly newerMax?: number
+  }
   readonly routes: Routes
   /** Answers the requests that need no token. */
   open?(simulation: Simulation, route: string, headers: IncomingHttpHeaders, body: unknown): Reply | undefined

@@ -3,7 +3,7 @@ import { type Account, APPLICATION_CREDENTIAL, type ApplicationCredential } from
 import { cinderTables } from './tables/cinder.ts'
 import type { Image } from './tables/glance.ts'
 import { neutronTables } from './tables/neutron.ts'
-import { novaTables } from './tables/nova.ts'
+import { type NovaFaults, novaTables } from './tables/nova.ts'
 import { Table } from './tables/table.ts'
 
 export interface Timing {
@@ -42,6 +42,7 @@ export class Simulation {
   readonly images = new Table<Image>()
   readonly neutron = neutronTables()
   readonly nova = novaTables()
+  readonly novaFaults: NovaFaults = {}
   readonly cinder = cinderTables()
   readonly #quotas = new Map<string, number>()
   readonly #pending = new Set<NodeJS.Timeout>()

@@ -5,21 +5,42 @@ import { type Copy } from '../tables/cinder.ts'
 import { discard, occupy, requireStatus, requireStored, requireVolume } from './rows.ts'
 import { createVolume, labels, newStored, restoreMetadata } from './volumes.ts'
 
-const creatable = labels.extend({ volume_id: z.string(), force: z.boolean().optional() })
+const creatable = labels.extend({
+  volume_id: z.string(),
+  force: z.boolean().optional(),
+  incremental: z.boolean().optional(),
+})
 
 export function createCopy(actor: Actor, kind: 'snapshots' | 'backups', given: z.infer<typeof creatable>): Copy {
   const volume = requireVolume(actor, given.volume_id)
   requireStatus(volume, 'Volume', 'available', ...(given.force ? ['in-use'] : []))
   const stored = newStored(actor, kind === 'backups' ? { ...given, metadata: volume.metadata } : given, volume.size)
   const { id: volume_id, imageId, name, description } = volume
-  const copy = actor.simulation.cinder[kind].add({ ...stored, volume_id, imageId, labels: { name, description } })
+  const earlier = given.incremental ? actor.simulation.cinder.backups.where('project_id', volume.project_id) : undefined
+  const parent =
+    earlier &&
+    (earlier.findLast((each) => each.volume_id === volume_id)?.id ??
+      refuse(400, 'No backups available to do an incremental backup.'))
+  const copy = actor.simulation.cinder[kind].add({
+    ...stored,
+    volume_id,
+    imageId,
+    parent,
+    labels: { name, description },
+  })
   if (kind === 'backups') occupy(actor, volume, 'backing-up')
   occupy(actor, copy, 'creating')
   return copy
 }
 
-function show(_: ApiCall, { imageId: __, project_id: ___, labels: ____, ...copy }: Copy): object {
-  return copy
+function hasDependents({ simulation }: Actor, { id, project_id }: Copy): boolean {
+  return simulation.cinder.backups.where('project_id', project_id).some(({ parent }) => parent === id)
+}
+
+function show(call: ApiCall, row: Copy): object {
+  const { imageId: _, project_id: __, labels: ___, parent, ...copy } = row
+  if (!call.simulation.cinder.backups.get(row.id)) return copy
+  return { ...copy, is_incremental: parent !== undefined, has_dependent_backups: hasDependents(call, row) }
 }
 
 function routes(item: 'snapshot' | 'backup', title: string): Routes {
@@ -38,6 +59,7 @@ function routes(item: 'snapshot' | 'backup', title: string): Routes {
     [`DELETE ${kind}/:`](call: ApiCall, id: string) {
       const copy = require(call, id)
       requireStatus(copy, title, 'available', 'error')
+      if (hasDependents(call, copy)) refuse(400, 'Invalid backup: Incremental backups exist for this backup.')
       discard(call, call.simulation.cinder[kind], copy)
       return accepted()
     },

@@ -7,7 +7,7 @@ import { volumeRoutes } from './volumes.ts'
 export const cinder: Service = {
   name: 'volume',
   version: 'v3',
-  microversions: { major: 3, min: 0, max: 70 },
+  microversions: { major: 3, min: 0, max: 70, newerMax: 71 },
   routes: {
     ...volumeRoutes,
     ...copyRoutes,

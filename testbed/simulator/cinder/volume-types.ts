@@ -27,6 +27,8 @@ export function isOnNfs({ extra_specs }: VolumeType): boolean {
 }
 
 export const typeRoutes: Routes = {
+  // The simulator has no volume groups, which would keep a type in use too.
+  'GET groups/detail': () => ok({ groups: [] }),
   'GET types': ({ simulation }) => ok({ volume_types: simulation.cinder.types.all() }),
   'GET types/:': (call, id) => ok({ volume_type: requireType(call, id) }),
   'POST types'(call) {

@@ -103,7 +103,10 @@ export function restoreMetadata(volume: Volume, backup: Copy): void {
     Object.assign(volume, backup.labels)
 }
 
-function show({ minor }: ApiCall, { imageId, readOnly, type, project_id: _, ...volume }: Volume): object {
+function show(
+  { minor }: ApiCall,
+  { imageId, readOnly, type, project_id: _, reservations: __, ...volume }: Volume,
+): object {
   return {
     ...volume,
     updated_at: volume.created_at,
@@ -201,6 +204,18 @@ export const volumeRoutes: Routes = {
     if (removed === undefined) refuse(404, `Volume ${id} has no metadata with key ${key}.`)
     volume.metadata = rest
     return ok({})
+  },
+  'GET attachments'({ simulation, who, url }) {
+    const wanted = url.searchParams.get('volume_id')
+    const volumes = simulation.cinder.volumes
+      .where('project_id', who.projectId)
+      .filter(({ id }) => id === (wanted ?? id))
+    const attachments = volumes.flatMap(({ id: volume_id, attachments: attached, reservations: reserved = [] }) =>
+      Object.entries({ attached, reserved }).flatMap(([status, all]) =>
+        all.map(({ attachment_id: id, server_id: instance }) => ({ id, status, instance, volume_id })),
+      ),
+    )
+    return ok({ attachments })
   },
   'GET attachments/:'({ simulation, who }, id) {
     const own = simulation.cinder.volumes.where('project_id', who.projectId)

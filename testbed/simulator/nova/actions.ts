@@ -3,6 +3,7 @@ import { createCopy } from '../cinder/copies.ts'
 import { addImage } from '../glance.ts'
 import { accepted, type ApiCall, NO_CONTENT, parse, refuse, type Reply, requireAdmin } from '../service.ts'
 import { metadataShape, nameShape, requireBootImage, userDataShape } from './boot.ts'
+import { connect, offloadDisks } from './disks.ts'
 import { fitsTheHost, NO_VALID_HOST, requireFlavor } from './flavors.ts'
 import { type ActionName, recordAction, requireState, runTask } from './rows.ts'
 import { type Server } from '../tables/nova.ts'
@@ -79,6 +80,23 @@ export const ACTIONS: Readonly<Record<string, Action>> = {
   pause: power('pause', ['ACTIVE'], 'PAUSED'),
   unpause: power('unpause', ['PAUSED'], 'ACTIVE'),
   reboot: power('reboot', ['ACTIVE', 'SHUTOFF', 'ERROR'], 'ACTIVE'),
+  // By default Nova offloads a server as soon as it is shelved.
+  shelve(call, server) {
+    requireState(server, 'shelve', 'ACTIVE', 'SHUTOFF', 'PAUSED', 'SUSPENDED')
+    runTask(call, server, 'shelve', () => {
+      offloadDisks(call, server)
+      server.status = 'SHELVED_OFFLOADED'
+    })
+  },
+  unshelve(call, server) {
+    requireState(server, 'unshelve', 'SHELVED_OFFLOADED')
+    runTask(call, server, 'unshelve', () => {
+      for (const id of server.disks.keys()) connect(call, server, id)
+      server.status = 'ACTIVE'
+    })
+  },
+  lock: (_, server) => void (server.locked = true),
+  unlock: (_, server) => void (server.locked = false),
   resize,
   rebuild,
   createImage,

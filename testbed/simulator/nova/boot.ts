@@ -33,6 +33,7 @@ const mappingShape = z.object({
   boot_index: z.coerce.number().optional(),
   volume_size: z.coerce.number().optional(),
   device_name: z.string().optional(),
+  disk_bus: z.enum(['fdc', 'ide', 'sata', 'scsi', 'usb', 'virtio', 'xen', 'lxc', 'uml']).optional(),
   delete_on_termination: z.boolean().default(false),
 })
 type BlockDeviceMapping = z.infer<typeof mappingShape>
@@ -96,9 +97,12 @@ function checkReferences(call: ApiCall, { imageRef, key_name, availability_zone,
     simulation.nova.servers.count('project_id', who.projectId),
     simulation.quota(who.projectId, 'instances'),
   ]
-  if (used >= limit) {
+  if (used < limit) return
+  if (!simulation.newer)
     refuse(403, `Quota exceeded for instances: Requested 1, but already used ${used} of ${limit} instances`)
-  }
+  // These are the words of unified limits.
+  const over = `Resource servers is over limit of ${limit} due to current usage ${used} and delta 1`
+  refuse(403, `Project ${who.projectId} is over a limit for [${over}]`)
 }
 
 function checkMapping(call: ApiCall, { source_type, uuid, boot_index, volume_size }: BlockDeviceMapping): void {

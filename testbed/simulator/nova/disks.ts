@@ -25,12 +25,33 @@ function freeDevice(server: Server, root: boolean): string {
   )
 }
 
+function addReservation(volume: Volume, server: Server): void {
+  volume.reservations = [...(volume.reservations ?? []), { server_id: server.id, attachment_id: randomUUID() }]
+}
+
+/** Removes the server's attachment or reservation. The others decide the status. */
+function release(volume: Volume, server: Server): void {
+  volume.attachments = volume.attachments.filter((each) => each.server_id !== server.id)
+  volume.reservations = volume.reservations?.filter((each) => each.server_id !== server.id)
+  volume.status = volume.attachments.length > 0 ? 'in-use' : volume.reservations?.length ? 'reserved' : 'available'
+}
+
+/** A server that leaves its host trades each attachment for a reservation. */
+export function offloadDisks({ simulation }: Actor, server: Server): void {
+  for (const volume of [...server.disks.keys()].flatMap((id) => simulation.cinder.volumes.get(id) ?? [])) {
+    release(volume, server)
+    addReservation(volume, server)
+    if (volume.status === 'available') volume.status = 'reserved'
+  }
+}
+
 export function reserve(server: Server, volume: Volume, disk: Omit<Disk, 'device'> & { device?: string | null }): Disk {
   const device = disk.device?.replace(/^(?!\/)/, '/dev/') ?? freeDevice(server, disk.root)
   if ([...server.disks.values()].some((other) => other.device === device)) {
     refuse(409, `The supplied device path (${device}) is in use.`)
   }
   volume.status = 'reserved'
+  addReservation(volume, server)
   server.disks.set(volume.id, { ...disk, device })
   return { ...disk, device }
 }
@@ -38,6 +59,7 @@ export function reserve(server: Server, volume: Volume, disk: Omit<Disk, 'device
 export function connect({ simulation }: Actor, server: Server, volumeId: string): void {
   const [volume, disk] = [simulation.cinder.volumes.get(volumeId), server.disks.get(volumeId)]
   if (!volume || !disk) return
+  release(volume, server)
   volume.status = 'in-use'
   volume.attachments = [
     ...volume.attachments,
@@ -48,18 +70,21 @@ export function connect({ simulation }: Actor, server: Server, volumeId: string)
 function disconnect({ simulation }: Actor, server: Server, volumeId: string): Volume | undefined {
   const volume = simulation.cinder.volumes.get(volumeId)
   if (!server.disks.delete(volumeId) || !volume) return undefined
-  const attachments = volume.attachments.filter((each) => each.server_id !== server.id)
-  return Object.assign(volume, { status: attachments.length > 0 ? 'in-use' : 'available', attachments })
+  release(volume, server)
+  return volume
+}
+
+/** Nova honours delete_on_termination when it deletes a server, and also when it detaches from an offloaded one. */
+function cleanUpDisk(actor: Actor, server: Server, id: string, disk: Disk): void {
+  const { volumes, snapshots } = actor.simulation.cinder
+  const volume = disconnect(actor, server, id)
+  if (volume?.status === 'available' && disk.delete_on_termination && snapshots.count('volume_id', id) === 0)
+    discard(actor, volumes, volume)
 }
 
 /** For a server that is being deleted. */
 export function releaseDisks(actor: Actor, server: Server): void {
-  const { volumes, snapshots } = actor.simulation.cinder
-  for (const [id, disk] of server.disks) {
-    const volume = disconnect(actor, server, id)
-    if (volume?.status === 'available' && disk.delete_on_termination && snapshots.count('volume_id', id) === 0)
-      discard(actor, volumes, volume)
-  }
+  for (const [id, disk] of server.disks) cleanUpDisk(actor, server, id, disk)
 }
 
 function requireDisk(server: Server, volumeId: string): Disk {
@@ -70,7 +95,7 @@ function show(server: Server, volumeId: string, { root: _, ...disk }: Disk): obj
   return { serverId: server.id, volumeId, ...disk }
 }
 
-const ATTACHABLE = ['ACTIVE', 'PAUSED', 'SHUTOFF', 'VERIFY_RESIZE']
+const ATTACHABLE = ['ACTIVE', 'PAUSED', 'SHUTOFF', 'VERIFY_RESIZE', 'SHELVED_OFFLOADED']
 const attachmentShape = z.strictObject({
   volumeId: z.string(),
   device: z
@@ -97,9 +122,16 @@ export const diskRoutes: Routes = {
     const volume = requireVolume(call, volumeId)
     if (server.disks.has(volumeId)) refuse(400, `Invalid volume: volume ${volumeId} already attached`)
     requireReservable(volume)
+    const isOffloaded = server.status === 'SHELVED_OFFLOADED'
+    if (isOffloaded && given.tag)
+      refuse(400, 'Tagged volume attachment is not supported for shelved-offloaded instances.')
+    if (isOffloaded && isMultiattach(volume.type))
+      refuse(400, 'Attaching multiattach volumes is not supported for shelved-offloaded instances.')
     const disk = reserve(server, volume, { ...given, root: false })
     recordAction(call, server, 'attach_volume')
-    call.simulation.later(() => connect(call, server, volumeId))
+    if (isOffloaded) connect(call, server, volumeId)
+    else call.simulation.later(() => connect(call, server, volumeId))
+    if (call.minor >= 101) return accepted()
     return ok({ volumeAttachment: show(server, volumeId, disk) })
   },
   'PUT servers/:/os-volume_attachments/:'(call, id, volumeId) {
@@ -114,6 +146,11 @@ export const diskRoutes: Routes = {
     const volume = requireVolume(call, volumeId)
     if (requireDisk(server, volumeId).root) refuse(400, 'Cannot detach a root device volume')
     requireState(server, 'detach_volume', ...ATTACHABLE)
+    if (server.status === 'SHELVED_OFFLOADED') {
+      recordAction(call, server, 'detach_volume')
+      cleanUpDisk(call, server, volumeId, requireDisk(server, volumeId))
+      return accepted()
+    }
     if (volume.status !== 'in-use') {
       refuse(
         400,

@@ -9,7 +9,7 @@ import { serverRoutes } from './servers.ts'
 export const nova: Service = {
   name: 'compute',
   version: 'v2.1',
-  microversions: { major: 2, min: 1, max: 93 },
+  microversions: { major: 2, min: 1, max: 93, newerMax: 104 },
   routes: {
     ...serverRoutes,
     ...interfaceRoutes,

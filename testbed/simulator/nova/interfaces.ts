@@ -53,6 +53,10 @@ export function automaticInterfaces({ simulation, who }: Actor): Interface[] {
 
 export function plug(actor: Actor, server: Server, wanted: Interface, groups: readonly string[] = []): Port {
   const fixed_ips = addressesOf(wanted)
+  const network = wanted.port ? requirePort(actor, wanted.port).network_id : (wanted.uuid ?? '')
+  // Nova looks at the network alone, even for a port that it is given.
+  if (groups.some((name) => name !== 'default') && !requireNetwork(actor, network).port_security_enabled)
+    refuse(400, 'Network requires port_security_enabled and subnet associated in order to apply security groups.')
   const port = wanted.port
     ? requireFreePort(actor, wanted.port)
     : ports.create(actor, {
@@ -112,8 +116,12 @@ export const interfaceRoutes: Routes = {
     requireState(server, 'detach_interface', ...PLUGGABLE)
     const port = call.simulation.neutron.ports.get(portId)
     if (port?.device_id !== id || !owns(call, port)) refuse(404, `Port ${portId} is not attached`)
-    recordAction(call, server, 'detach_interface')
-    call.simulation.later(() => port.device_id === id && unplug(call, server, port))
+    const action = recordAction(call, server, 'detach_interface')
+    const { guestsKeepInterfaces, hostIsDown } = call.simulation.novaFaults
+    if (guestsKeepInterfaces) {
+      action.message = 'Error'
+      action.events.push({ event: 'compute_detach_interface', result: 'Error' })
+    } else if (!hostIsDown) call.simulation.later(() => port.device_id === id && unplug(call, server, port))
     return accepted()
   },
 }

@@ -4,7 +4,10 @@ import type { Action, Server } from '../tables/nova.ts'
 
 export function requireServer(actor: Actor, id: string): Server {
   const server = actor.simulation.nova.servers.get(id)
-  return server && owns(actor, server) ? server : refuse(404, `Instance ${id} could not be found.`)
+  if (!server || !owns(actor, server)) refuse(404, `Instance ${id} could not be found.`)
+  return actor.simulation.novaFaults.cellIsDown
+    ? refuse(500, 'Cell cell1 is not responding or returned an exception.')
+    : server
 }
 
 const VM_STATES = new Map([
@@ -21,6 +24,7 @@ export function vmState({ status }: Server): string {
 export function requireState(server: Server, action: string, ...allowed: string[]): void {
   const conflict = (state: string): never =>
     refuse(409, `Cannot '${action}' instance ${server.id} while it is in ${state}`)
+  if (server.locked) refuse(409, `Instance ${server.id} is locked`)
   if (!allowed.includes(server.status)) conflict(`vm_state ${vmState(server)}`)
   if (server.task) conflict(`task_state ${server.task}`)
   if (!server.launched) refuse(409, `Instance ${server.id} is not ready`)
@@ -45,6 +49,8 @@ const TASKS = {
   resize: 'resize_prep',
   revertResize: 'resize_reverting',
   rebuild: 'rebuilding',
+  shelve: 'shelving',
+  unshelve: 'unshelving',
   createImage: 'image_uploading',
 }
 export type ActionName = keyof typeof TASKS

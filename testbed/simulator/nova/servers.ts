@@ -7,6 +7,7 @@ import {
   type ApiCall,
   NO_CONTENT,
   ok,
+  owns,
   parse,
   refuse,
   type Reply,
@@ -75,6 +76,8 @@ function show(call: ApiCall, server: Server): object {
     ...networking(call, server),
     ...(call.minor >= 19 && { description: server.description }),
     ...(call.minor >= 26 && { tags: server.tags }),
+    ...(call.minor >= 96 && { pinned_availability_zone: null }),
+    ...(call.minor >= 100 && { scheduler_hints: server.group ? { group: [server.group] } : {} }),
     accessIPv4: '',
     accessIPv6: '',
     'OS-DCF:diskConfig': server.diskConfig,
@@ -88,6 +91,17 @@ function show(call: ApiCall, server: Server): object {
   }
 }
 
+/** All that Nova knows of a server in a cell that is down, and shows from 2.69 on. */
+function showUnknown({ id, project_id: tenant_id, created }: Server): object {
+  return { id, status: 'UNKNOWN', tenant_id, created }
+}
+
+function get(call: ApiCall, id: string): Reply {
+  const { novaFaults, nova } = call.simulation
+  const server = novaFaults.cellIsDown && call.minor >= 69 ? nova.servers.get(id) : undefined
+  return server && owns(call, server) ? ok({ server: showUnknown(server) }) : showOne(call, requireServer(call, id))
+}
+
 function showOne(call: ApiCall, server: Server): Reply {
   const groups = call.minor >= 71 && { server_groups: server.group ? [server.group] : [] }
   return ok({ server: { ...show(call, server), ...groups } })
@@ -96,6 +110,11 @@ function showOne(call: ApiCall, server: Server): Reply {
 /** Newest first. The name filter is a regular expression, and the marker may be a server that is gone. */
 function list(call: ApiCall, view: (server: Server) => object): Reply {
   const { servers } = call.simulation.nova
+  if (call.simulation.novaFaults.cellIsDown) {
+    // Any filter or paging makes Nova skip the cell.
+    const shown = call.minor >= 69 && call.url.search === '' ? servers.where('project_id', call.who.projectId) : []
+    return ok({ servers: shown.map(showUnknown) })
+  }
   const url = new URL(call.url)
   const name = new RegExp(url.searchParams.get('name') ?? '', 'i')
   const marker = url.searchParams.get('marker')
@@ -105,6 +124,7 @@ function list(call: ApiCall, view: (server: Server) => object): Reply {
   const task = call.minor >= 83 ? url.searchParams.get('task_state') : null
   const own = servers
     .where('project_id', call.who.projectId)
+    .filter((server) => server.imageId === (url.searchParams.get('image') ?? server.imageId))
     .filter((server) => (!status || statusOf(server) === status) && (!task || server.task === task))
   const rest = own.filter((server) => servers.serial(server.id) < end && name.test(server.name))
   return listReply({ ...call, url }, 'servers', rest.toReversed(), view)
@@ -126,7 +146,7 @@ export const serverRoutes: Routes = {
   'GET servers': (call) => list(call, ({ id, name }) => ({ id, name })),
   'GET servers/detail': (call) => list(call, (server) => show(call, server)),
   'POST servers': (call) => accepted({ server: { id: boot(call).id } }),
-  'GET servers/:': (call, id) => showOne(call, requireServer(call, id)),
+  'GET servers/:': get,
   'PUT servers/:': (call, id) =>
     showOne(call, Object.assign(requireServer(call, id), parse(z.object({ server: labels }), call.body).server)),
   'PUT servers/:/metadata': (call, id) => setMetadata(call, id, false),
@@ -156,7 +176,9 @@ export const serverRoutes: Routes = {
   },
   'DELETE servers/:'(call, id) {
     const server = requireServer(call, id)
+    if (server.locked) refuse(409, `Instance ${id} is locked`)
     runTask(call, server, 'delete', () => {
+      if (call.simulation.novaFaults.hostIsDown) return
       for (const port of portsOf(call, server)) unplug(call, server, port)
       releaseDisks(call, server)
       call.simulation.nova.servers.delete(server)

@@ -37,6 +37,8 @@ export interface Volume extends Stored {
   /** Shown among the metadata, but stored apart. */
   readOnly?: boolean
   attachments: { server_id: string; attachment_id: string; device: string; attached_at: string }[]
+  /** Attachments that are not complete, which the volume does not show. */
+  reservations?: { server_id: string; attachment_id: string }[]
 }
 
 /** A snapshot or a backup. */
@@ -45,6 +47,8 @@ export interface Copy extends Stored {
   /** Those of the volume when it was copied. */
   readonly labels: Pick<Stored, 'name' | 'description'>
   readonly imageId: string | undefined
+  /** Of an incremental backup. */
+  readonly parent?: string
 }
 
 export interface CinderTables {

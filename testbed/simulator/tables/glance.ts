@@ -7,4 +7,6 @@ export interface Image {
   readonly created_at: string
   readonly block_device_mapping?: string
   status: string
+  /** The fields and properties that a request or an import has set. */
+  fields?: Record<string, unknown>
 }

@@ -19,6 +19,8 @@ export interface Action {
   readonly action: string
   readonly request_id: string
   readonly start_time: string
+  /** `Error` once an event has failed. */
+  message?: string
   readonly events: { event: string; result: string; details?: string }[]
 }
 
@@ -41,6 +43,7 @@ export interface Server {
   tags: string[]
   /** False until it has been given a host. */
   launched: boolean
+  locked?: boolean
   fault?: { code: number; message: string; created: string }
   /** What a resize that awaits confirmation started from. */
   beforeResize?: { flavor: Flavor; status: string }
@@ -69,6 +72,16 @@ export interface ServerGroup {
   readonly name: string
   readonly policy: string
   readonly rules: { max_server_per_host?: number }
+}
+
+/** Failures that no answer to a request shows. A test may turn them on and off at any time. */
+export interface NovaFaults {
+  /** The one cell, which has every server, does not answer. */
+  cellIsDown?: boolean
+  /** Requests to detach an interface or to delete a server are accepted, and come to nothing. */
+  hostIsDown?: boolean
+  /** Detaching an interface fails after the request was accepted. */
+  guestsKeepInterfaces?: boolean
 }
 
 export interface NovaTables {
