@@ -7,7 +7,12 @@ import { canonicalAddress } from '../common/addresses.ts'
 import type { SeparateProperty } from '../rest/declaration.ts'
 import { plainTerms, type HookContext } from '../common/hook-context.ts'
 import { textOf } from '../common/response.ts'
+import { deadline } from '../clients/deadline.ts'
 import { manila } from './client.ts'
+import { shareStatus, waitForIdleShare } from './share-status.ts'
+
+/** A rule stays queued for good if the share's back end is down when it is asked for. */
+const MAX_RULE_MINUTES = 10
 
 function shareAction(context: HookContext, body: JsonObject, idempotent = false): Promise<JsonObject> {
   return manila(context).post(['shares', context.id, 'action'], body, { idempotent })
@@ -29,15 +34,24 @@ function wanted(context: HookContext): Map<string, JsonObject> {
 }
 
 function waitForRules(context: HookContext): Promise<JsonObject[]> {
+  const isOverdue = deadline(context, MAX_RULE_MINUTES * 60_000)
   return poll(context, `the access rules of share ${context.id} to take effect`, async () => {
     const rules = await current(context)
-    return rules.every(({ state }) => state === 'active' || state === 'error') && rules
+    const pending = rules.find(({ state }) => state !== 'active' && state !== 'error')
+    if (!pending) return rules
+    if (!isOverdue()) return false
+    const message = `The ${keyOf(pending)} to share ${context.id} is still ${textOf(pending.state)} after ${MAX_RULE_MINUTES} minutes. The share's status is ${await shareStatus(context)}.`
+    throw new Failure('Rejected', message, {
+      property: 'access_rules',
+      hint: "The share's back end may be down. Tell the cloud's operator, then retry.",
+    })
   })
 }
 
 /** A client has one rule at most, so its old one must be gone before its new one is asked for. */
 async function apply(context: HookContext): Promise<void> {
   const rules = wanted(context)
+  await waitForIdleShare(context)
   const before = await waitForRules(context)
   const kept = before.filter((rule) => rule.state === 'active' && rules.has(keyOf(rule)))
   const unwanted = before.filter((rule) => !kept.includes(rule))

@@ -16,7 +16,8 @@ export const manilaService: ServiceDescriptor = {
     microversions: { newest: '2.73', name: 'shared-file-system', legacyHeader: 'x-openstack-manila-api-version' },
     usually: { detail: 'detail' },
     collections: {
-      shares: { batch: 'scan', gone: ['deleted'] },
+      // Only an administrator still sees a share whose deletion the cloud has deferred, and retries by itself.
+      shares: { batch: 'scan', gone: ['deleted', 'deferred_deleting', 'error_deferred_deleting'] },
       types: { singular: 'share_type', plural: 'share_types', detail: undefined },
     },
     notFound: { formats: ['named-fault'], alwaysJson: true },

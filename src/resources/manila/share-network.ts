@@ -5,9 +5,9 @@ import { objectIn, objectsIn } from '../../openstack/http/fields.ts'
 import { satisfies } from '../rest/comparison.ts'
 import { plainTerms, type HookContext } from '../common/hook-context.ts'
 import { isGiven, problemIf } from '../common/property-rules.ts'
-import { blockedBy } from '../rest/delete.ts'
 import { idOf, textOf, textsOf } from '../common/response.ts'
 import { restResource } from '../rest/rest-resource.ts'
+import { shareNetworkBlockers } from './blockers.ts'
 import { description, inNullableDescription, manila, name } from './client.ts'
 
 /** Manila wants both the subnet and its network, and does not check that they belong together. */
@@ -88,8 +88,5 @@ export const shareNetwork = restResource('OS::Manila::ShareNetwork', {
       actual: attachedServices,
     },
   },
-  async blockers(context) {
-    const shares = await manila(context).list(['shares'], 'shares', { query: { share_network_id: context.id } })
-    return shares.map((share) => blockedBy(context, { type: 'share', id: idOf(share) }))
-  },
+  blockers: shareNetworkBlockers,
 })

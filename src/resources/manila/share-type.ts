@@ -1,10 +1,9 @@
 import { boolean, map, string } from '../../engine/resource/schema.ts'
 import type { JsonObject } from '../../hot/value/plain.ts'
 import { inDescription } from '../rest/marking.ts'
-import { blockedBy } from '../rest/delete.ts'
 import { plainProperties } from '../rest/request-body.ts'
-import { idOf } from '../common/response.ts'
 import { restResource } from '../rest/rest-resource.ts'
+import { shareTypeBlockers } from './blockers.ts'
 import { asTexts, manila } from './client.ts'
 
 function specsOf(properties: object): JsonObject {
@@ -43,9 +42,5 @@ export const shareType = restResource('OS::Manila::ShareType', {
     }
   },
   inUseStatuses: [400, 409],
-  async blockers(context) {
-    const query = { share_type_id: context.id, all_tenants: 1 }
-    const shares = await manila(context).list(['shares'], 'shares', { query })
-    return shares.map((share) => blockedBy(context, { type: 'share', id: idOf(share) }))
-  },
+  blockers: shareTypeBlockers,
 })

@@ -6,13 +6,12 @@ import { objectIn } from '../../openstack/http/fields.ts'
 import { awaitReason } from '../common/late-reason.ts'
 import { inMetadata } from '../rest/marking.ts'
 import type { HookContext } from '../common/hook-context.ts'
-import { blockedBy } from '../rest/delete.ts'
-import { idOf, textOf } from '../common/response.ts'
+import { textOf } from '../common/response.ts'
 import { restResource } from '../rest/rest-resource.ts'
 import { accessRules } from './access-rules.ts'
+import { shareBlockers } from './blockers.ts'
+import { BUILDING, shareStatus, waitUntilDeletable } from './share-status.ts'
 import { asTexts, description, manila, name } from './client.ts'
-
-const BUILDING = ['creating', 'creating_from_snapshot']
 
 /** An update has its own names for two fields, and metadata has its own URL. */
 async function update(context: HookContext, fields: JsonObject): Promise<void> {
@@ -96,14 +95,11 @@ export const share = restResource('OS::Manila::Share', {
 
   // Manila refuses to delete a share that is still being built.
   async aroundWrite(context, request) {
-    const isBuilt = async (): Promise<boolean> =>
-      !BUILDING.includes(textOf((await manila(context).read('shares', context.id))?.status))
+    const isBuilt = async (): Promise<boolean> => !BUILDING.includes(await shareStatus(context))
     if (context.id) await poll(context, `share ${context.id} to be built`, isBuilt)
     return request()
   },
   inUseStatuses: [403, 409],
-  async blockers(context) {
-    const snapshots = await manila(context).list(['snapshots'], 'snapshots', { query: { share_id: context.id } })
-    return snapshots.map((snapshot) => blockedBy(context, { type: 'share_snapshot', id: idOf(snapshot) }))
-  },
+  beforeDelete: waitUntilDeletable,
+  blockers: shareBlockers,
 })

@@ -1,0 +1,10 @@
+import type { Clock } from '../../runtime/clock.ts'
+
+/** Gives a test of whether this much time has passed since it was first asked. It bounds a wait that may never end. */
+export function deadline({ clock }: { readonly clock: Clock }, millis: number): () => boolean {
+  let end: number | undefined
+  return () => {
+    end ??= clock.now() + millis
+    return clock.now() >= end
+  }
+}
