@@ -3,15 +3,17 @@ import { marksSamePath } from '../../engine/model/marker.ts'
 import type { ResourceContext } from '../../engine/resource/resource-type.ts'
 import { boolean, integer, list, map, type Property, string } from '../../engine/resource/schema.ts'
 import type { Json, JsonObject } from '../../hot/value/plain.ts'
+import { str } from '../../hot/value/python.ts'
 import { objectIn, objectsIn } from '../../openstack/http/fields.ts'
 import type { Api, Cloud } from '../cloud/cloud.ts'
 import type { RestDeclaration } from '../rest/declaration.ts'
-import { entriesOf, separately, settings } from '../rest/membership.ts'
+import { entriesOf, members, separately, settings } from '../rest/membership.ts'
 import type { HookContext } from '../common/hook-context.ts'
 import { readData, saveData } from '../common/resource-data.ts'
 import { problemIf } from '../common/property-rules.ts'
 import { idOf, textOf, textsOf } from '../common/response.ts'
 import { dropEmpty } from '../rest/unique-name.ts'
+import { imageUsers } from './image-users.ts'
 import { imageMarking, markerField } from './image-marking.ts'
 
 const UUID = '^([0-9a-fA-F]){8}-([0-9a-fA-F]){4}-([0-9a-fA-F]){4}-([0-9a-fA-F]){4}-([0-9a-fA-F]){12}$'
@@ -40,7 +42,7 @@ export const imageProperties = {
   protected: boolean("Whether Glance refuses to delete it, which also stops the stack's delete.")
     .default(false)
     .sentAs(false),
-  tags: list('Its tags.').updatable(),
+  tags: list('Its tags. Tags that others add stay.').updatable().sentAs(false),
   architecture: string('The CPU architecture.').updatable(),
   os_distro: string('The operating system, such as `ubuntu`.').updatable(),
   kernel_id: string('The image of the kernel, for an `ami`.').pattern(UUID).updatable(),
@@ -64,6 +66,15 @@ function patch(context: HookContext, fields: Iterable<readonly [string, Json | u
   return glance(context).patch(['images', context.id], steps, { headers })
 }
 
+async function currentTags(context: HookContext): Promise<string[]> {
+  return textsOf((await glance(context).read('images', context.id))?.tags)
+}
+
+/** A tag may have a slash, so not every one can be set or deleted by its URL. */
+async function changeTags(context: HookContext, change: (tags: string[]) => string[]): Promise<void> {
+  await patch(context, [['tags', change(await currentTags(context))]])
+}
+
 async function requireWebDownload(context: HookContext): Promise<void> {
   const methods = textsOf(objectIn((await glance(context).find(['info', 'import']))?.['import-methods']).value)
   if (methods.includes('web-download')) return
@@ -72,13 +83,15 @@ async function requireWebDownload(context: HookContext): Promise<void> {
 }
 
 const REQUESTED = 'requested'
+const BUSY = ['queued', 'saving', 'uploading', 'importing']
 
-/** An image is `queued` before its import, and again after one that failed. */
+/** An image is `queued` before its import, and usually again after one that failed. */
 async function download(context: ImageContext): Promise<void> {
   const api = glance(context)
   const live = await api.read('images', context.id)
-  if (live?.status !== 'queued') return
-  if (!live.os_glance_import_task && !readData(context, REQUESTED)) {
+  if (!live || !BUSY.includes(textOf(live.status))) return
+  const isQueued = live.status === 'queued'
+  if (isQueued && !live.os_glance_import_task && !readData(context, REQUESTED)) {
     await patch(context, Object.entries(markerField(live, context.marker)))
     const method = { name: 'web-download', uri: context.properties.location }
     await api.post(['images', context.id, 'import'], { method })
@@ -86,7 +99,7 @@ async function download(context: ImageContext): Promise<void> {
   }
   const tasks = objectsIn((await api.find(['images', context.id, 'tasks']))?.tasks)
   const failed = tasks.find(({ status }) => status === 'failure')
-  if (!failed && !live.os_glance_failed_import) return
+  if (!failed && !(isQueued && live.os_glance_failed_import)) return
   const message = `Glance could not download image ${context.id}. ${textOf(failed?.message)}`.trim()
   throw new Failure('Rejected', message, { property: 'location', hint: 'Check that the cloud can reach the URL.' })
 }
@@ -109,10 +122,13 @@ export const image = {
   attributes: {},
   marking: imageMarking,
   recover: recoverForOwner,
-  statuses: { busy: ['queued', 'saving', 'uploading', 'importing'], failed: ['killed'] },
+  statuses: { busy: BUSY, failed: ['killed'] },
   translate: dropEmpty('name', 'id', 'owner', 'architecture', 'os_distro', 'os_version'),
   validate: ({ container_format: container, disk_format: disk }) =>
     problemIf(AMAZON.includes(container) && disk && disk !== container, 'disk_format', `It must be ${container} too.`),
+  // Glance's image conversion sets both formats during the import, and nobody can change them afterwards.
+  normalise: ({ disk_format: _, container_format: __, ...fields }: JsonObject) => fields,
+  blockers: imageUsers,
   requires: requireWebDownload,
   whileBusy: download,
   updateWith: ({ context }: { context: HookContext }, fields: JsonObject) =>
@@ -122,6 +138,14 @@ export const image = {
     ),
   cleared: { owner: (context: HookContext) => context.cloud.projectId },
   separately: {
+    tags: separately<typeof imageProperties>({
+      property: 'tags',
+      ownsStated: true,
+      wanted: ({ tags }) => members(tags?.map((tag) => str(tag))),
+      current: async (context) => members(await currentTags(context)),
+      add: (context, added) => changeTags(context, (tags) => [...tags, ...added.keys()]),
+      remove: (context, removed) => changeTags(context, (tags) => tags.filter((tag) => !removed.includes(tag))),
+    }),
     extra_properties: separately<typeof imageProperties>({
       property: 'extra_properties',
       wanted: ({ extra_properties }) => settings(extra_properties),

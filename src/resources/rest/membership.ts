@@ -30,6 +30,8 @@ export interface Membership<S extends Schema> extends Pick<SeparateProperty<S>, 
   remove(context: ResourceContext<Cloud, S>, keys: readonly string[]): Promise<unknown>
   /** For a wanted key that someone else added: leave it theirs, or fail. By default, take it. */
   readonly ifExisting?: 'leave' | 'refuse'
+  /** Until keys are saved, all that the applied properties state are its own. That always holds for an adopted object. */
+  readonly ownsStated?: boolean
 }
 
 /** A set whose keys follow from the properties alone, so that the engine can treat each as an exclusive. */
@@ -59,7 +61,9 @@ function ownedKeys<S extends Schema>(
   applied: Properties<S>,
 ): string[] {
   const stored = readData(context, set.property)
-  return stored === undefined && context.foreign ? [...set.wanted(applied, context).keys()] : textsOf(stored)
+  return stored === undefined && (context.foreign || set.ownsStated)
+    ? [...set.wanted(applied, context).keys()]
+    : textsOf(stored)
 }
 
 async function saveOwnedKeys<S extends Schema>(

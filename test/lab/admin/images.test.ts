@@ -62,6 +62,7 @@ test.concurrent('a web image is made once, and changes in place', async ({ expec
       active: false,
     })
     const members = await memberList()
+    await glance.raw('PUT', ['images', stack.ids.image!, 'tags', 'scanned'])
     await apply({ visibility: 'private', os_distro: 'debian', extra_properties: { 'a/b': 1 } })
     const second = await apply({ os_version: '12', extra_properties: { hw_disk_bus: 'virtio' } })
 
@@ -74,7 +75,13 @@ test.concurrent('a web image is made once, and changes in place', async ({ expec
       status: 'deactivated',
     })
     expect(members).toMatchObject([{ member_id: stack.ids.project }])
-    expect(second).toMatchObject({ id: first.id, tags: [], os_version: '12', hw_disk_bus: 'virtio', status: 'active' })
+    expect(second).toMatchObject({
+      id: first.id,
+      tags: ['scanned'],
+      os_version: '12',
+      hw_disk_bus: 'virtio',
+      status: 'active',
+    })
     expect(Object.keys(second).filter((key) => /a\/b|os_distro|heatstack/.test(key))).toEqual([])
     expect(await memberList()).toEqual([])
   }, uploading(requests))
