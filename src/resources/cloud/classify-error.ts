@@ -50,7 +50,7 @@ const NEUTRON_IN_USE = /InUse|AlreadyAllocated|AlreadyAssociated|^PortBound$|^Ha
 
 /** Nova and Cinder have one status for many causes, so only their words tell these apart. */
 const QUOTA_WORDS =
-  /quota (has been )?(exceeded|met|reached)|exceeds? .{0,40}quota|maximum number of .{1,60} exceeded|LimitExceeded|reached the maximum clusters/i
+  /quota (has been )?(exceeded|met|reached)|exceeds? .{0,40}quota|maximum number of .{1,60} exceeded|LimitExceeded|reached the maximum clusters|is over a limit for/i
 /** In Swift's words, and in those of Ceph's gateway. */
 const OBJECT_STORE_QUOTA = /Reached container limit|\bTooManyBuckets\b/
 const CAPACITY_WORDS =

@@ -1,11 +1,12 @@
 import type { ResourceContext } from '../../engine/resource/resource-type.ts'
-import { listOf, map, string } from '../../engine/resource/schema.ts'
+import { listOf, map, reference, string } from '../../engine/resource/schema.ts'
 import type { JsonObject } from '../../hot/value/plain.ts'
 import { objectIn } from '../../openstack/http/fields.ts'
 import type { Cloud } from '../cloud/cloud.ts'
 import { entriesOf, members, separately, settings } from '../rest/membership.ts'
 import { neverCleared } from '../common/property-rules.ts'
-import { textsOf } from '../common/response.ts'
+import { idOf, textsOf } from '../common/response.ts'
+import { blockedBy, type DeleteBlocker } from '../rest/delete.ts'
 import { restResource } from '../rest/rest-resource.ts'
 import { dropEmpty, withUniqueName } from '../rest/unique-name.ts'
 import { nova } from '../clients/nova.ts'
@@ -15,7 +16,9 @@ const COLLECTION = 'os-aggregates'
 const properties = {
   name: string('Its name.').required().updatable(),
   availability_zone: string('The zone that its hosts are in.').updatable(),
-  hosts: listOf('Its hosts.', string('A host.').custom('nova.host')).updatable().sentAs(false),
+  hosts: listOf('Its hosts.', reference('nova.host', "A compute host, by its own name or its hypervisor's."))
+    .updatable()
+    .sentAs(false),
   metadata: map('Values for the scheduler to match.').default({}).updatable().sentAs(false),
 }
 type AggregateContext = ResourceContext<Cloud, typeof properties>
@@ -31,6 +34,15 @@ async function changeHosts(context: AggregateContext, action: string, hosts: Ite
 /** Null removes a key. */
 function setMetadata(context: AggregateContext, metadata: JsonObject): Promise<unknown> {
   return nova(context).post([COLLECTION, context.id, 'action'], { set_metadata: { metadata } }, { idempotent: true })
+}
+
+/** From 2024.1 on, Nova keeps a host in the aggregate if its servers would change their availability zone. */
+async function serversInZone(context: AggregateContext): Promise<DeleteBlocker[]> {
+  const { hosts, availability_zone: zone } = await live(context)
+  const lists = (zone ? textsOf(hosts) : []).map((host) =>
+    nova(context).list(['servers'], 'servers', { query: { all_tenants: true, host } }),
+  )
+  return (await Promise.all(lists)).flat().map((server) => blockedBy(context, { type: 'server', id: idOf(server) }))
 }
 
 export const hostAggregate = restResource(
@@ -69,5 +81,6 @@ export const hostAggregate = restResource(
     },
     /** Nova deletes only an empty aggregate. */
     beforeDelete: async (context) => changeHosts(context, 'remove_host', textsOf((await live(context)).hosts)),
+    blockers: serversInZone,
   }),
 )

@@ -18,6 +18,7 @@ export const novaService: ServiceDescriptor = {
     microversions: { newest: '2.93', name: 'compute', legacyHeader: 'x-openstack-nova-api-version' },
     collections: {
       servers: { batch: 'scan', detail: 'detail', gone: ['DELETED', 'SOFT_DELETED'] },
+      'os-hypervisors/detail': { plural: 'hypervisors' },
       'os-server-groups': { batch: 'scan' },
     },
     notFound: { formats: ['named-fault'], alwaysJson: true },

@@ -17,7 +17,10 @@ export const lookups: Readonly<Record<string, LookupKind>> = {
     // Nova takes the name as a regular expression, in its database's dialect: "." is safe in all of them.
     filter: (name) => ({ name: name.replaceAll(/[^\w -]+/g, '.+') }),
   }),
-  'nova.host': kind('host', 'os-hypervisors', {
-    normalize: (item) => ({ id: item.hypervisor_hostname, name: item.hypervisor_hostname }),
+  // An aggregate takes the host of the compute service, whose hypervisor often has a longer name. Either finds it.
+  'nova.host': kind('host', 'os-hypervisors/detail', {
+    // From 2.88 on, Nova may ask each host for its uptime.
+    microversion: '2.1',
+    normalize: (item) => ({ id: objectIn(item.service).host, name: item.hypervisor_hostname }),
   }),
 }

@@ -1,3 +1,5 @@
+import { Failure } from '../../engine/model/failure.ts'
+import { differingFields } from '../rest/comparison.ts'
 import { limit, quotaResource } from '../rest/quota.ts'
 
 /** Nova dropped the limits on networking in 2.36, and those on injected files in 2.57. */
@@ -11,6 +13,15 @@ export const quota = quotaResource('OS::Nova::Quota', {
   defaults: (project) => ['os-quota-sets', project, 'defaults'],
   microversion: (fields) => (fields.some((field) => RETIRED.test(field)) ? '2.1' : undefined),
   forceFields: { force: true },
+  // With unified limits, or no quotas at all, Nova answers 200 and stores nothing.
+  verify(wanted, answered) {
+    const ignored = differingFields(wanted, answered).filter((field) => !RETIRED.test(field))
+    if (ignored.length === 0) return
+    throw new Failure('Rejected', `Nova accepted the limits, but did not change ${ignored.join(', ')}.`, {
+      property: ignored[0],
+      hint: 'This cloud has unified limits, which Keystone keeps, or no quotas. Remove this resource, and use `openstack limit create`.',
+    })
+  },
   limits: {
     cores: limit('CPUs'),
     instances: limit('servers'),

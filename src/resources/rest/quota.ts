@@ -31,6 +31,8 @@ export interface QuotaDeclaration {
   readonly retryFields?: JsonObject
   /** Runs before limits are set, and throws if they cannot be. */
   check?(context: ResourceContext<Cloud>, project: string, limits: JsonObject): Promise<void>
+  /** Runs on the service's answer once limits are set, and throws if it has ignored them. */
+  verify?(wanted: JsonObject, answered: JsonObject): void
 }
 
 /** `what` completes "The most ...". */
@@ -92,7 +94,8 @@ class Quota {
     const names = Object.keys(this.wanted)
     const fresh = context.foreign ? names.filter((field) => live[field] !== this.wanted[field]) : names
     await saveData(context, PREVIOUS_LIMITS, { ...pick(live, fresh), ...this.#previousLimits })
-    await this.#put(this.wanted)
+    const answered = await this.#put(this.wanted)
+    this.#type.verify?.(this.wanted, answered)
     await this.restore(this.#fields.filter((field) => !names.includes(field)))
   }
 
@@ -114,14 +117,15 @@ class Quota {
     return objectIn((await this.#api.get(path, this.#options))[this.#type.item])
   }
 
-  async #put(limits: JsonObject): Promise<void> {
+  async #put(limits: JsonObject): Promise<JsonObject> {
     const { item, retryFields } = this.#type
     const put = (more?: JsonObject): Promise<JsonObject> =>
       this.#api.put(this.#path, { [item]: { ...limits, ...more } }, this.#options)
-    await put().catch((error: unknown) => {
+    const answer = await put().catch((error: unknown) => {
       if (!retryFields || !hasStatus(error, 400)) throw error
       return put(retryFields)
     })
+    return objectIn(answer[item])
   }
 }
 
