@@ -5,6 +5,7 @@ import type { ResourceContext } from '../../engine/resource/resource-type.ts'
 import type { Cloud } from '../cloud/cloud.ts'
 import { hasStatus } from '../cloud/cloud-failure.ts'
 import {
+  heldVolumeFailure,
   isBroken,
   isBusy,
   listFiltered,
@@ -19,6 +20,10 @@ const backupShape = z.object({
   name: z.string().nullish(),
   status: z.string(),
   fail_reason: z.string().nullish(),
+  volume_id: z.string().nullish(),
+  created_at: z.string().default(''),
+  is_incremental: z.boolean().nullish(),
+  has_dependent_backups: z.boolean().nullish(),
 })
 type Backup = z.infer<typeof backupShape>
 
@@ -59,7 +64,8 @@ export async function waitForAvailableBackup(context: ResourceContext<Cloud>, id
 
 async function requestBackup(context: ResourceContext<Cloud>, token: string): Promise<string> {
   const backup = { volume_id: context.id, name: backupName(token), description: context.physicalName, force: true }
-  await waitForIdleVolume(context, context.id)
+  const idle = await waitForIdleVolume(context, context.id)
+  if (idle.status === 'reserved') throw await heldVolumeFailure(context, idle, 'cannot be backed up')
   try {
     return z.object({ id: z.string() }).parse((await cinder(context).post(['backups'], { backup }))['backup']).id
   } catch (error) {
@@ -85,9 +91,27 @@ export async function restoreBackup(context: ResourceContext<Cloud>, id: string)
   if (isBroken(volume)) throw await volumeFailure(context, volume, `be restored from backup ${id}`)
 }
 
+/** Cinder does not show a backup's parent. An incremental backup builds on the newest earlier one of its volume. */
+async function dependentsFailure(context: ResourceContext<Cloud>, backup: Backup): Promise<Failure> {
+  const listed = await listFiltered(context, 'backups', { query: { volume_id: backup.volume_id ?? undefined } })
+  const later = z
+    .array(backupShape)
+    .parse(listed)
+    .filter((each) => each.volume_id === backup.volume_id && each.created_at > backup.created_at)
+    .toSorted((a, b) => a.created_at.localeCompare(b.created_at))
+  const nextFull = later.findIndex((each) => !each.is_incremental && each.status === 'available')
+  const dependents = later.slice(0, nextFull < 0 ? undefined : nextFull).filter((each) => each.is_incremental)
+  return new Failure('InUse', `Backup ${backup.id} has incremental backups that build on it`, {
+    blockedBy: dependents.map(({ id }) => ({ type: 'backup', id })),
+    hint: 'Delete them, the newest first.',
+  })
+}
+
 export async function removeBackups(context: ResourceContext<Cloud>, token: string): Promise<void> {
   for (const { id } of await findBackups(context, token)) {
-    if (!(await waitForIdleBackup(context, id))) continue
+    const backup = await waitForIdleBackup(context, id)
+    if (!backup) continue
+    if (backup.has_dependent_backups) throw await dependentsFailure(context, backup)
     await cinder(context).delete(['backups', id])
     const left = await waitForIdleBackup(context, id)
     if (left) throw backupFailure(left)

@@ -132,8 +132,10 @@ export const volumeAttachment = objectType({
   async check(context) {
     const { server, volume: id } = currentAttachment(context) ?? wantedAttachment(context.properties)
     const volume = await readVolume(context, id)
-    const underWay = volume && isBusy(volume) && (await findAttachment(context, server, id))
-    return { kind: isAttachedTo(volume, server) || underWay ? 'ok' : 'missing' }
+    if (isAttachedTo(volume, server)) return { kind: 'ok' }
+    // Only Nova shows an attachment that is under way, or that a shelved server has.
+    const isPending = volume && (isBusy(volume) || volume.multiattach) && (await findAttachment(context, server, id))
+    return { kind: isPending ? 'ok' : 'missing' }
   },
   exclusives(given) {
     const keys = [

@@ -22,7 +22,11 @@ export const volumeProperties = {
   volume_type: string('The kind of storage. A change never moves data between backends.')
     .custom('cinder.vtype')
     .updatable(),
-  metadata: map('Keys and values to keep with it. A value that is not a string becomes JSON.').default({}).updatable(),
+  metadata: map(
+    'Keys and values to keep with it. A value that is not a string becomes JSON. Keys that others add stay.',
+  )
+    .default({})
+    .updatable(),
   image: reference('glance.image', 'An image to fill it with.'),
   imageRef: string('The old name of `image`.').renamedTo('image'),
   snapshot_id: string('A snapshot to fill it with.').custom('cinder.snapshot'),

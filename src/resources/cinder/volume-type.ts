@@ -6,7 +6,7 @@ import { inDescription } from '../rest/marking.ts'
 import { entriesOf, members, separately, settings } from '../rest/membership.ts'
 import { problemIf } from '../common/property-rules.ts'
 import { type DeleteBlocker, blockedBy } from '../rest/delete.ts'
-import { idOf, textOf } from '../common/response.ts'
+import { idOf, textOf, textsOf } from '../common/response.ts'
 import { restResource } from '../rest/rest-resource.ts'
 import { withUniqueName } from '../rest/unique-name.ts'
 import { cinder } from '../clients/cinder.ts'
@@ -37,6 +37,14 @@ export async function volumesOfType(context: ResourceContext<Cloud>): Promise<De
   const query = { all_tenants: true, volume_type_id: context.id }
   const volumes = await cinder(context).list(['volumes'], 'volumes', { query, microversion: '3.0' })
   return volumes.map((volume) => blockedBy(context, { type: 'volume', id: idOf(volume) }))
+}
+
+async function groupsOfType(context: ResourceContext<Cloud>): Promise<DeleteBlocker[]> {
+  if (!(await cinder(context).supports('3.13'))) return []
+  const groups = await cinder(context).list(['groups', 'detail'], 'groups', { query: { all_tenants: true } })
+  return groups
+    .filter((group) => textsOf(group.volume_types).includes(context.id))
+    .map((group) => blockedBy(context, { type: 'volume_group', id: idOf(group) }))
 }
 
 export const volumeType = restResource(
@@ -83,6 +91,6 @@ export const volumeType = restResource(
       }),
     },
     inUseStatuses: [400],
-    blockers: volumesOfType,
+    blockers: async (context) => [...(await volumesOfType(context)), ...(await groupsOfType(context))],
   }),
 )

@@ -1,14 +1,23 @@
+import { isDeepStrictEqual } from 'node:util'
 import { z } from 'zod'
 import { Failure } from '../../engine/model/failure.ts'
 import type { Change, Health } from '../../engine/resource/resource-type.ts'
-import type { JsonObject } from '../../hot/value/plain.ts'
+import { fromPlain, type JsonObject } from '../../hot/value/plain.ts'
 import { objectIn } from '../../openstack/http/fields.ts'
 import { hasStatus } from '../cloud/cloud-failure.ts'
-import { unmarkText } from '../common/marker.ts'
+import { MARKER_KEY, unmarkText } from '../common/marker.ts'
 import { healthFrom } from '../common/health.ts'
-import { intendedMetadata, metadataDiffers, statedMetadata } from '../common/metadata.ts'
+import {
+  type Metadata,
+  metadataDifference,
+  type MetadataStore,
+  serialise,
+  updateMetadata,
+  withoutKeys,
+} from '../common/metadata.ts'
 import { readData } from '../common/resource-data.ts'
 import { textOf } from '../common/response.ts'
+import { isOffloaded, readServer } from '../clients/nova.ts'
 import { reattach, whileDetached } from '../clients/attachments.ts'
 import { waitForAvailableBackup, findBackups, restoreBackup } from './backups.ts'
 import { isBroken, readVolume, waitForIdleVolume, cinder, type Volume, volumeFailure } from '../clients/cinder.ts'
@@ -40,14 +49,26 @@ async function typeDiffers(context: VolumeContext, volume: Volume): Promise<bool
   return z.object({ name: z.string() }).optional().parse(type)?.name !== volume.volume_type
 }
 
-export async function applyMetadata(context: VolumeContext, volume: Volume): Promise<void> {
-  if (!metadataDiffers(context, context.properties.metadata, volume.metadata)) return
-  const intended = Object.entries(intendedMetadata(context, context.properties.metadata, volume.metadata))
-  // These two are shown as metadata but stored apart, and a copy would hide the real ones' changes.
-  const own = intended.filter(
-    ([key]) => context.properties.metadata.has(key) || !['readonly', 'attached_mode'].includes(key),
-  )
-  await cinder(context).put(['volumes', context.id, 'metadata'], { metadata: Object.fromEntries(own) })
+/** These are shown as metadata but stored apart, and a copy would hide the real ones' changes. */
+const ADMIN_KEYS = ['readonly', 'attached_mode']
+/** Data key: the metadata that the template does not state, from before a restore that is under way. */
+const UNSTATED_METADATA = 'unstatedMetadata'
+
+function metadataOf(context: VolumeContext): MetadataStore {
+  const [api, path] = [cinder(context), ['volumes', context.id, 'metadata']]
+  const unstated = ADMIN_KEYS.filter((key) => !context.properties.metadata.has(key))
+  return {
+    read: async () => (await waitForIdleVolume(context, context.id)).metadata,
+    merge: (metadata) => api.post(path, { metadata }, { idempotent: true }),
+    replace: (metadata) => api.put(path, { metadata: withoutKeys(metadata, unstated) }),
+  }
+}
+
+/** A restore brings the metadata of the backup. This puts the template's in its place, beside the `unstated` keys. */
+export async function resetMetadata(context: VolumeContext, restored: Volume, unstated: Metadata = {}): Promise<void> {
+  const kept = Object.entries(restored.metadata).filter(([key]) => [...ADMIN_KEYS, 'src_backup_id'].includes(key))
+  const metadata = { ...unstated, ...Object.fromEntries(kept), ...serialise(context.properties.metadata) }
+  if (!isDeepStrictEqual(metadata, restored.metadata)) await metadataOf(context).replace(metadata)
 }
 
 export async function setReadOnly(context: VolumeContext, readonly: boolean): Promise<void> {
@@ -77,8 +98,14 @@ async function isAttachedAsFile(context: VolumeContext, { attachments: [first] }
   }
 }
 
+/** An attachment to an offloaded server has no connection that would show the protocol, and no guest to disturb. */
+async function isOnOffloadedServer(context: VolumeContext, { attachments: [first] }: Volume): Promise<boolean> {
+  return first?.server_id ? isOffloaded(await readServer(context, first.server_id)) : false
+}
+
 async function growInUse(context: VolumeContext, volume: Volume, size: number): Promise<boolean> {
   if (!(await cinder(context).supports('3.42')) || (await isAttachedAsFile(context, volume))) return false
+  if (await isOnOffloadedServer(context, volume)) return false
   try {
     return (await runAction(context, { 'os-extend': { new_size: size } }, 'grow')).size >= size
   } catch (error) {
@@ -100,12 +127,16 @@ export async function grow(context: VolumeContext, volume: Volume): Promise<void
 
 async function overwrite(context: VolumeContext, backup: string, patch: Record<string, string> = {}): Promise<void> {
   await waitForAvailableBackup(context, backup)
+  const { metadata } = await waitForIdleVolume(context, context.id)
+  const unstated =
+    readData(context, UNSTATED_METADATA, z.record(z.string(), z.string())) ??
+    withoutKeys(metadata, [...context.properties.metadata.keys(), ...ADMIN_KEYS, MARKER_KEY])
+  await context.save({ [UNSTATED_METADATA]: fromPlain(unstated) })
   await whileDetached(context, async () => {
     await restoreBackup(context, backup)
-    const restored = await waitForIdleVolume(context, context.id)
-    await applyMetadata(context, restored)
-    await markVolume(context, restored, context.marker)
-    await context.save(patch)
+    await resetMetadata(context, await waitForIdleVolume(context, context.id), unstated)
+    await markVolume(context, await waitForIdleVolume(context, context.id), context.marker)
+    await context.save({ ...patch, [UNSTATED_METADATA]: undefined })
   })
 }
 
@@ -126,10 +157,12 @@ export async function updateVolume(
     throw new Failure('Template', shrinkingMessage(volume.size, after.size), { property: 'size' })
   }
   if (changed.has('name')) await cinder(context).put(['volumes', context.id], { volume: { name: volumeName(context) } })
-  // The metadata is replaced whole, and the next step may put the marker there.
-  if (changed.has('metadata')) await applyMetadata(context, volume)
+  if (changed.has('metadata')) await updateMetadata(context, metadataOf(context), before.metadata, after.metadata)
   if (changed.has('description')) await markVolume(context, volume, context.marker, after.description ?? '')
-  if (changed.has('volume_type') && (await typeDiffers(context, volume))) await retype(context)
+  if (changed.has('volume_type') && (await typeDiffers(context, volume))) {
+    // Cinder retypes a volume that is in use, but not one that is reserved for a shelved server.
+    await (volume.status === 'reserved' ? whileDetached(context, () => retype(context)) : retype(context))
+  }
   const readOnly = after.read_only ?? false
   if (changed.has('read_only') && readOnlyDiffers(readOnly, volume))
     await whileDetached(context, () => setReadOnly(context, readOnly))
@@ -164,9 +197,7 @@ export async function checkVolume(context: VolumeContext): Promise<Health> {
     description: shownDescription !== description.trim() && { wanted: description, actual: shownDescription },
     // A volume made from a backup is never smaller than the backup.
     size: (backup ? volume.size < size : volume.size !== size) && { actual: volume.size },
-    metadata: metadataDiffers(context, metadata, volume.metadata) && {
-      actual: statedMetadata(context, volume.metadata),
-    },
+    metadata: metadataDifference(metadata, volume.metadata),
     volume_type: (await typeDiffers(context, volume)) && { actual: volume.volume_type },
     read_only: readOnlyDiffers(readOnly, volume) && { actual: !readOnly },
   }

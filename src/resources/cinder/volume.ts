@@ -1,5 +1,4 @@
 import { z } from 'zod'
-import { type Blocker, Failure } from '../../engine/model/failure.ts'
 import { poll } from '../../engine/resource/poll.ts'
 import { dumps } from '../../hot/value/json.ts'
 import { type JsonObject, toPlain } from '../../hot/value/plain.ts'
@@ -9,19 +8,19 @@ import { hasStatus } from '../cloud/cloud-failure.ts'
 import { objectType } from '../common/define.ts'
 import { fitsBesideMarker, markText, unmarked } from '../common/marker.ts'
 import { requireMicroversion } from '../clients/nova.ts'
-import { recordCloudKeys, serialise } from '../common/metadata.ts'
+import { serialise } from '../common/metadata.ts'
 import { dictFrom } from '../common/shown.ts'
 import { waitForAvailableBackup, removeBackups, takeBackup } from './backups.ts'
 import {
+  busyCheck,
   isBroken,
-  isBusy,
-  listFiltered,
   readVolume,
   waitForIdleVolume,
   cinder,
   type Volume,
   volumeFailure,
 } from '../clients/cinder.ts'
+import { volumeBlockers, volumeInUseFailure } from './volume-blockers.ts'
 import { findVolumes, hasSourceVolume, markVolume, volumeMarkers } from './volume-markers.ts'
 import {
   classifyVolume,
@@ -31,9 +30,9 @@ import {
   volumeProperties,
 } from './volume-schema.ts'
 import {
-  applyMetadata,
   grow,
   checkVolume,
+  resetMetadata,
   restoreSnapshot,
   setReadOnly,
   updateVolume,
@@ -46,8 +45,6 @@ const RENAMED_FIELDS = new Map([
   ['metadata_values', 'metadata'],
   ['attachments_list', 'attachments'],
 ])
-
-const snapshotShape = z.object({ id: z.string(), status: z.string(), volume_id: z.string() })
 
 async function source(context: VolumeContext): Promise<JsonObject> {
   const { backup_id: backup, size, image, snapshot_id: snapshot, source_volid: original } = context.properties
@@ -79,30 +76,16 @@ async function create(context: VolumeContext): Promise<string> {
 }
 
 async function completeCreate(context: VolumeContext): Promise<void> {
-  const { backup_id: backup, metadata, description, read_only: readOnly } = context.properties
+  const { backup_id: backup, description, read_only: readOnly } = context.properties
   const created = await waitForIdleVolume(context, context.id, 'be created', await cinder(context).lastWriteMillis())
   if (isBroken(created)) throw await volumeFailure(context, created, 'be created')
   if (backup) {
-    await applyMetadata(context, created)
+    await resetMetadata(context, created)
     await grow(context, created)
-  } else await recordCloudKeys(context, metadata, created.metadata)
+  }
   if (hasSourceVolume(created) || !fitsBesideMarker(description, context.marker))
     await markVolume(context, await waitForIdleVolume(context, context.id), context.marker, description ?? '')
   if (readOnly !== undefined) await setReadOnly(context, readOnly)
-}
-
-async function snapshotsOf(context: VolumeContext): Promise<z.infer<typeof snapshotShape>[]> {
-  const listed = await listFiltered(context, 'snapshots', { query: { volume_id: context.id } })
-  return z
-    .array(snapshotShape)
-    .parse(listed)
-    .filter((snapshot) => snapshot.volume_id === context.id)
-}
-
-function inUseFailure(context: VolumeContext, blockedBy: readonly Blocker[]): Failure {
-  const names = blockedBy.map(({ type, id }) => `${type} ${id}`).join(', ')
-  const hint = 'Detach the volume and delete its snapshots; the delete then goes on by itself.'
-  return new Failure('InUse', `Volume ${context.id} is in use by ${names}`, { blockedBy, hint })
 }
 
 /** False if it must be asked again. */
@@ -112,26 +95,22 @@ async function requestDelete(context: VolumeContext, volume: Volume): Promise<bo
     return true
   } catch (error) {
     if (!hasStatus(error, 400, 409)) throw error
-    const [now, snapshots] = await Promise.all([readVolume(context, context.id), snapshotsOf(context)])
-    const blockers = [
-      ...(now?.attachments ?? []).map(({ server_id: server, attachment_id: id }) =>
-        server ? { type: 'server', id: server } : { type: 'attachment', id },
-      ),
-      ...snapshots.filter(({ status }) => status !== 'deleting').map(({ id }) => ({ type: 'snapshot', id })),
-    ]
+    const now = await readVolume(context, context.id)
     if (now?.status !== volume.status) return false
-    if (blockers.length > 0) throw inUseFailure(context, blockers)
-    if (snapshots.length > 0) return false
+    const { lasting, leaving } = await volumeBlockers(context, now)
+    if (lasting.length > 0) throw volumeInUseFailure(now, lasting)
+    if (leaving) return false
     throw error
   }
 }
 
 async function deleteVolume(context: VolumeContext): Promise<void> {
   let requested = false
+  const isBusy = busyCheck(context)
   await poll(context, `volume ${context.id} to be deleted`, async () => {
     const volume = await readVolume(context, context.id)
     if (!volume) return true
-    if (isBusy(volume)) return false
+    if (await isBusy(volume)) return false
     // A backend that finds the volume busy puts it back to available.
     if (requested || volume.status === 'error_deleting') throw await volumeFailure(context, volume, 'be deleted')
     requested = await requestDelete(context, volume)

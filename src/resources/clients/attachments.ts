@@ -1,13 +1,33 @@
 import { z } from 'zod'
-import { Failure } from '../../engine/model/failure.ts'
+import { Failure, isTransient } from '../../engine/model/failure.ts'
 import { poll } from '../../engine/resource/poll.ts'
 import type { ResourceContext } from '../../engine/resource/resource-type.ts'
 import { fromPlain, type JsonObject } from '../../hot/value/plain.ts'
 import { hasStatus } from '../cloud/cloud-failure.ts'
 import type { Cloud, UrlPath } from '../cloud/cloud.ts'
-import { nova, retryWhileBusy, readServer, serverFailure, suspendAgain, whileChangeable } from './nova.ts'
+import { deadline } from './deadline.ts'
+import {
+  isOffloaded,
+  nova,
+  retryWhileBusy,
+  readServer,
+  requireServer,
+  serverFailure,
+  suspendAgain,
+  whileChangeable,
+} from './nova.ts'
 import { readData } from '../common/resource-data.ts'
-import { isAttachedTo, isBusy, readVolume, waitForIdleVolume, type Volume } from './cinder.ts'
+import {
+  busyCheck,
+  heldVolumeFailure,
+  holdersOf,
+  isAttachedTo,
+  isBroken,
+  readVolume,
+  volumeFailure,
+  waitForIdleVolume,
+  type Volume,
+} from './cinder.ts'
 
 /** Where and how a volume is attached. */
 const attachmentPointShape = z.object({
@@ -24,6 +44,12 @@ const attachmentShape = z
 
 /** A guest may refuse to release a disk, and the volume then returns to in-use. */
 const DETACH_TRIES = 3
+/** Most attachments are made or removed within this time, so the server's state is not read before. */
+const USUAL_MILLIS = 3000
+/** How long Nova's record of an attachment may disagree with Cinder's. */
+const DISAGREEMENT_MILLIS = 120_000
+/** From this microversion on, delete_on_termination can be changed. */
+export const MUTABLE_DELETE_ON_TERMINATION = '2.85'
 
 export function volumeKey(id: string): string {
   return `volume:${id}`
@@ -41,6 +67,42 @@ export async function findAttachment(
 ): Promise<(JsonObject & z.infer<typeof attachmentShape>) | undefined> {
   const found = await nova(context).find([...attachments(server), volume])
   return attachmentShape.optional().parse(found?.['volumeAttachment'])
+}
+
+export async function setDeleteOnTermination(
+  context: ResourceContext<Cloud>,
+  server: string,
+  volume: string,
+  deleted: boolean,
+): Promise<void> {
+  const volumeAttachment = { volumeId: volume, delete_on_termination: deleted }
+  await nova(context).put([...attachments(server), volume], { volumeAttachment })
+}
+
+/** Makes sure that Nova leaves the volume, which has delete_on_termination, or throws. */
+export async function clearDeleteOnTermination(
+  context: ResourceContext<Cloud>,
+  server: string,
+  volume: string,
+): Promise<void> {
+  if (await nova(context).supports(MUTABLE_DELETE_ON_TERMINATION))
+    return setDeleteOnTermination(context, server, volume, false)
+  throw new Failure('InUse', `Volume ${volume} would be deleted with server ${server}, and has to stay`, {
+    hint: `Changing delete_on_termination takes Nova's microversion ${MUTABLE_DELETE_ON_TERMINATION}. Detach the volume while the server is not shelved, or use a copy of it.`,
+    blockedBy: [{ type: 'server', id: server }],
+  })
+}
+
+/** Cinder does not show a volume as attached to a server that was offloaded with it. Only Nova does. */
+async function isKeptForOffloaded(context: ResourceContext<Cloud>, server: string, volume: string): Promise<boolean> {
+  return isOffloaded(await readServer(context, server)) && (await findAttachment(context, server, volume)) !== undefined
+}
+
+function disagreementFailure(server: string, volume: string): Failure {
+  const message = `Nova lists volume ${volume} on server ${server}, but Cinder does not have it attached there`
+  return new Failure('Rejected', message, {
+    hint: "An attachment or a detachment stopped halfway. The cloud's operator can repair the server's record.",
+  })
 }
 
 /** Cinder attaches or detaches a multiattach volume for one server at a time, and refuses a request that comes second. */
@@ -103,12 +165,16 @@ export async function requestAttachment(
 }
 
 export async function awaitAttachment(context: ResourceContext<Cloud>, server: string, id: string): Promise<void> {
+  const [isBusy, isStuck] = [busyCheck(context, USUAL_MILLIS), deadline(context, DISAGREEMENT_MILLIS)]
   const attached = async (): Promise<boolean> => {
     const volume = await readVolume(context, id)
     if (!volume) throw new Failure('Rejected', `Volume ${id} no longer exists`)
-    if (isBusy(volume)) return false
+    if (await isBusy(volume)) return false
     if (isAttachedTo(volume, server)) return true
     if (!(await findAttachment(context, server, id))) throw await serverFailure(context, server, `attach volume ${id}`)
+    if (isBroken(volume)) throw await volumeFailure(context, volume, `attach to server ${server}`)
+    if (await isKeptForOffloaded(context, server, id)) return true
+    if (isStuck()) throw disagreementFailure(server, id)
     return false
   }
   const requestMillis = await nova(context).lastWriteMillis()
@@ -119,9 +185,12 @@ export async function attachVolume(context: ResourceContext<Cloud>, id: string, 
   // A detachment that was interrupted may still be under way.
   if (!isAttachedTo(await waitForIdleVolume(context, id), point.server)) {
     await whileChangeable(context, point.server, async () => {
+      const isStuck = deadline(context, DISAGREEMENT_MILLIS)
       await poll(context, `server ${point.server} to forget volume ${id}`, async () => {
         const volume = await waitForIdleVolume(context, id)
-        return isAttachedTo(volume, point.server) || !(await findAttachment(context, point.server, id))
+        if (isAttachedTo(volume, point.server) || !(await findAttachment(context, point.server, id))) return true
+        if (isStuck()) throw disagreementFailure(point.server, id)
+        return isKeptForOffloaded(context, point.server, id)
       })
       if (!(await findAttachment(context, point.server, id))) {
         await requestAttachment(context, id, point).catch(async (error: unknown) => {
@@ -132,20 +201,54 @@ export async function attachVolume(context: ResourceContext<Cloud>, id: string, 
       await awaitAttachment(context, point.server, id)
     })
   }
+  // A detachment that did not come about may have cleared the flag.
+  if (point.deleteOnTermination && (await nova(context).supports(MUTABLE_DELETE_ON_TERMINATION))) {
+    const attachment = await findAttachment(context, point.server, id)
+    if (attachment?.delete_on_termination === false) await setDeleteOnTermination(context, point.server, id, true)
+  }
   await suspendAgain(context, point.server)
+}
+
+/** Nova deletes a volume with delete_on_termination that is detached from an offloaded server, so that flag goes first. */
+async function requestDetachment(
+  context: ResourceContext<Cloud>,
+  server: string,
+  id: string,
+  mayBeDeleted: boolean,
+): Promise<void> {
+  if (mayBeDeleted) {
+    const now = await requireServer(context, server)
+    const isShelved = now.status.startsWith('SHELVED') || now['OS-EXT-STS:task_state']?.startsWith('shelving')
+    const disk = now['os-extended-volumes:volumes_attached'].find((each) => each.id === id)
+    if (isShelved && disk?.delete_on_termination !== false) await clearDeleteOnTermination(context, server, id)
+  }
+  await nova(context).delete([...attachments(server), id])
 }
 
 async function detachUntilDone(context: ResourceContext<Cloud>, server: string, id: string): Promise<void> {
   let tries = 0
+  const isSlow = deadline(context, USUAL_MILLIS)
+  const [isBusy, isStuck] = [busyCheck(context), deadline(context, DISAGREEMENT_MILLIS)]
   await poll(context, `volume ${id} to detach from server ${server}`, async () => {
     const volume = await readVolume(context, id)
     if (!volume) return true
-    if (isBusy(volume)) return false
-    if (!(await findAttachment(context, server, id))) return true
-    // Cinder lets go a moment before Nova does.
-    if (!isAttachedTo(volume, server)) return false
+    const isJustAsked = tries > 0 && volume.status === 'detaching' && !isSlow()
+    if (isJustAsked || (await isBusy(volume))) return false
+    const attachment = await findAttachment(context, server, id)
+    if (!attachment) return true
+    if (
+      !isAttachedTo(volume, server) &&
+      volume.status !== 'reserved' &&
+      !isOffloaded(await readServer(context, server))
+    ) {
+      // Cinder lets go a moment before Nova does.
+      if (isStuck()) throw disagreementFailure(server, id)
+      return false
+    }
     if (tries++ === DETACH_TRIES) throw await serverFailure(context, server, `detach volume ${id}`)
-    await retryAfterOtherAttachments(context, volume, server, () => nova(context).delete([...attachments(server), id]))
+    await retryAfterOtherAttachments(context, volume, server, () =>
+      requestDetachment(context, server, id, attachment.delete_on_termination !== false),
+    )
     return false
   })
 }
@@ -170,25 +273,42 @@ export async function reattach(context: ResourceContext<Cloud>): Promise<void> {
   await context.save({ seats: undefined })
 }
 
+/** Undefined if the server does not have the volume. Throws if it could not be taken off and put back. */
+async function attachmentPoint(
+  context: ResourceContext<Cloud>,
+  volume: Volume,
+  server: string,
+): Promise<AttachmentPoint | undefined> {
+  const attachment = await findAttachment(context, server, volume.id)
+  if (!attachment) return undefined
+  const { device, tag, delete_on_termination: deleteOnTermination } = attachment
+  if ((tag || volume.multiattach) && isOffloaded(await readServer(context, server))) {
+    const problem = `must be detached for this change, and Nova attaches no ${tag ? 'tagged' : 'multiattach'} volume to a shelved server`
+    throw await heldVolumeFailure(context, volume, problem)
+  }
+  return { server, device, tag, deleteOnTermination }
+}
+
 /** Takes this volume off its servers for the work, and puts it back as it was, even if the work fails. */
 export async function whileDetached(context: ResourceContext<Cloud>, work: () => Promise<void>): Promise<void> {
   const points = savedAttachmentPoints(context)
-  for (const { server_id: server } of (await waitForIdleVolume(context, context.id)).attachments) {
-    const attachment =
-      server && !points.some((point) => point.server === server) && (await findAttachment(context, server, context.id))
-    if (attachment)
-      points.push({
-        server,
-        device: attachment.device,
-        tag: attachment.tag,
-        deleteOnTermination: attachment.delete_on_termination,
-      })
+  const volume = await waitForIdleVolume(context, context.id)
+  for (const { type, id } of await holdersOf(context, volume)) {
+    const isNew = type === 'server' && !points.some(({ server }) => server === id)
+    const point = isNew && (await attachmentPoint(context, volume, id))
+    if (point) points.push(point)
   }
   if (points.length > 0) await context.save({ seats: fromPlain(points) })
   try {
     for (const point of points) await detachVolume(context, point.server, context.id)
     await work()
   } catch (error) {
+    // A detachment that got no answer may still land, and must not meet delete_on_termination again.
+    if (isTransient(error) && points.some((point) => point.deleteOnTermination)) throw error
+    if (volume.status === 'reserved' && hasStatus(error, 400) && /root device/.test(error.message)) {
+      await reattach(context)
+      throw await heldVolumeFailure(context, volume, 'is a boot volume, which cannot be detached for this change')
+    }
     // If this fails too, the first failure is reported, and the saved attachment points make the next update try again.
     if (!context.signal.aborted) await reattach(context).catch(() => undefined)
     throw error

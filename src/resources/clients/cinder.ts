@@ -1,12 +1,14 @@
 import { z } from 'zod'
-import { type Category, Failure } from '../../engine/model/failure.ts'
+import { type Blocker, type Category, Failure } from '../../engine/model/failure.ts'
 import { poll } from '../../engine/resource/poll.ts'
 import type { ResourceContext } from '../../engine/resource/resource-type.ts'
 import type { JsonObject } from '../../hot/value/plain.ts'
 import type { Api, Cloud, ListOptions } from '../cloud/cloud.ts'
-import { CloudFailure } from '../cloud/cloud-failure.ts'
+import { CloudFailure, hasStatus } from '../cloud/cloud-failure.ts'
 import { awaitReason } from '../common/late-reason.ts'
 import type { HookContext } from '../common/hook-context.ts'
+import { deadline } from './deadline.ts'
+import { isOffloaded, readServer, type Server } from './nova.ts'
 
 export const volumeShape = z.object({
   id: z.string(),
@@ -18,6 +20,8 @@ export const volumeShape = z.object({
   source_volid: z.string().nullish(),
   volume_type: z.string().nullish(),
   volume_type_id: z.string().nullish(),
+  group_id: z.string().nullish(),
+  consistencygroup_id: z.string().nullish(),
   multiattach: z.boolean().nullish(),
   metadata: z.record(z.string(), z.string()).default({}),
   volume_image_metadata: z.object({ image_id: z.string().optional() }).optional(),
@@ -36,14 +40,25 @@ const messageShape = z.object({
 })
 type Message = z.infer<typeof messageShape>
 
-/** Statuses that end by themselves. */
+const attachmentShape = z.object({
+  id: z.string(),
+  volume_id: z.string(),
+  status: z.string(),
+  instance: z.string().nullish(),
+})
+
+/** Cinder only waits in these statuses. Nova, or whoever else attaches the volume, has to end them. */
+const ATTACHMENT_STATUSES = new Set(['reserved', 'attaching', 'detaching'])
+/** How long such a status may last while its server has no task. A guest gets under 3 minutes to release a disk. */
+const MAX_ATTACHMENT_MINUTES = 10
+const MILLIS_BETWEEN_HOLDER_CHECKS = 5000
+
+/** Statuses that usually end by themselves. */
 const TRANSIENT_STATUSES = new Set([
   'creating',
   'downloading',
   'uploading',
-  'reserved',
-  'attaching',
-  'detaching',
+  ...ATTACHMENT_STATUSES,
   'extending',
   'retyping',
   'backing-up',
@@ -87,17 +102,97 @@ export function isAttachedTo(volume: Volume | undefined, server: string): boolea
   return volume?.attachments.some((attachment) => attachment.server_id === server) ?? false
 }
 
-/** Waits until Cinder has nothing under way for the volume. */
+/** A volume shows only its completed attachments. Those of a shelved server, or of one that failed to build, are not. */
+async function incompleteAttachments(
+  context: ResourceContext<Cloud>,
+  volume: Volume,
+): Promise<z.infer<typeof attachmentShape>[]> {
+  const api = cinder(context)
+  if (!(ATTACHMENT_STATUSES.has(volume.status) || volume.multiattach) || !(await api.supports('3.27'))) return []
+  try {
+    const listed = await api.list(['attachments'], 'attachments', {
+      query: { volume_id: volume.id },
+      microversion: '3.27',
+    })
+    return z
+      .array(attachmentShape)
+      .parse(listed)
+      .filter((each) => each.volume_id === volume.id && ATTACHMENT_STATUSES.has(each.status))
+  } catch (error) {
+    if (hasStatus(error, 403)) return []
+    throw error
+  }
+}
+
+/** The servers that have the volume attached or reserved, and any attachments that have no server. */
+export async function holdersOf(context: ResourceContext<Cloud>, volume: Volume): Promise<Blocker[]> {
+  const holders = [
+    ...volume.attachments.map(({ server_id: instance, attachment_id: id }) => ({ id, instance })),
+    ...(await incompleteAttachments(context, volume)),
+  ].map(({ id, instance }) => (instance ? { type: 'server', id: instance } : { type: 'attachment', id }))
+  return [...new Map(holders.map((holder) => [holder.id, holder])).values()]
+}
+
+/** A server that is offloaded, or that failed to build, keeps its volumes `reserved` until a person acts. */
+function keepsReservation(server: Server | undefined): boolean {
+  return isOffloaded(server) || (server?.status === 'ERROR' && !server['OS-EXT-STS:task_state'])
+}
+
+/** For what cannot be done, or cannot be waited for any longer, in the status that the volume's holders leave it in. */
+export async function heldVolumeFailure(
+  context: ResourceContext<Cloud>,
+  volume: Volume,
+  problem: string,
+): Promise<Failure> {
+  const blockedBy = await holdersOf(context, volume)
+  const described = blockedBy.map(async ({ type, id }) =>
+    type === 'server' ? `server ${id} (${(await readServer(context, id))?.status ?? 'not found'})` : `${type} ${id}`,
+  )
+  const holders = (await Promise.all(described)).join(', ') || 'nothing that this project can see'
+  return new Failure('InUse', `Volume ${volume.id} ${problem}: it is ${volume.status}, and held by ${holders}`, {
+    blockedBy,
+    hint: "Unshelve the server if it is shelved, or detach the volume. If no server has it, the cloud's operator must reset its status.",
+  })
+}
+
+/**
+ * Gives a test, for one wait, of whether work on the volume is under way. It throws once a status has outlasted any
+ * attachment. The volume's servers are not looked at for the first `quietMillis`.
+ */
+export function busyCheck(context: ResourceContext<Cloud>, quietMillis = 0): (volume: Volume) => Promise<boolean> {
+  const { clock } = context
+  let nextCheck = clock.now() + quietMillis
+  let isOverdue: (() => boolean) | undefined
+  return async (volume) => {
+    if (!ATTACHMENT_STATUSES.has(volume.status)) {
+      isOverdue = undefined
+      return isBusy(volume)
+    }
+    if (clock.now() < nextCheck) return true
+    const holders = (await holdersOf(context, volume)).filter(({ type }) => type === 'server')
+    const servers = await Promise.all(holders.map(({ id }) => readServer(context, id)))
+    const isAtWork = servers.some((server) => server?.['OS-EXT-STS:task_state'] || server?.status === 'BUILD')
+    if (volume.status === 'reserved' && !isAtWork && servers.some(keepsReservation)) return false
+    nextCheck = clock.now() + MILLIS_BETWEEN_HOLDER_CHECKS
+    isOverdue = isAtWork ? undefined : (isOverdue ?? deadline(context, MAX_ATTACHMENT_MINUTES * 60_000))
+    if (isOverdue?.())
+      throw await heldVolumeFailure(context, volume, `has not changed in ${MAX_ATTACHMENT_MINUTES} minutes`)
+    return true
+  }
+}
+
+/** Waits until nothing is under way for the volume. It may then still be `reserved`, as for a shelved server. */
 export function waitForIdleVolume(
   context: ResourceContext<Cloud>,
   id: string,
   what = 'finish its current task',
   requestMillis?: number,
 ): Promise<Volume> {
+  const isUnderWay = busyCheck(context)
   const idle = async (): Promise<Volume | false> => {
     const volume = await readVolume(context, id)
     if (!volume) throw new Failure('Rejected', `Volume ${id} no longer exists`)
-    return !isBusy(volume) && volume
+    return !(await isUnderWay(volume)) && volume
   }
   return poll(context, `volume ${id} to ${what}`, idle, requestMillis)
 }

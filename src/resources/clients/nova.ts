@@ -37,6 +37,8 @@ export type Server = z.infer<typeof serverShape>
 const actionShape = z.object({
   action: z.string(),
   request_id: z.string(),
+  // `Error` once one of its events has failed.
+  message: z.string().nullish(),
   events: z.array(z.object({ event: z.string(), details: z.string().nullish() })).nullish(),
 })
 
@@ -77,9 +79,22 @@ export function isBusy(server: Server): boolean {
   )
 }
 
+/** The server has no host, so Nova attaches and detaches its volumes in its records alone. */
+export function isOffloaded(server: Server | undefined): boolean {
+  return server?.status === 'SHELVED_OFFLOADED' && !server['OS-EXT-STS:task_state']
+}
+
+/** Nova shows little but the id of a server whose cell is down. The engine repeats the step, and shows this meanwhile. */
+export function unknownStateFailure(id: string): Failure {
+  return new Failure('Transport', `Nova cannot tell the state of server ${id}, because its cell does not answer`, {
+    hint: "The fault is on the cloud's side. If it lasts, tell the cloud's operator.",
+  })
+}
+
 export async function requireServer(context: ResourceContext<Cloud>, id: string): Promise<Server> {
   const server = await readServer(context, id)
   if (!server) throw new Failure('Rejected', `Server ${id} no longer exists`)
+  if (server.status === 'UNKNOWN') throw unknownStateFailure(id)
   return server
 }
 
@@ -130,15 +145,19 @@ export function serverAction(
   return retryWhileBusy(context, id, () => nova(context).post(['servers', id, 'action'], action, options))
 }
 
-/** The newest action holds the request id, and the cause when a server survives a failure. */
-async function lastAction(
+/** The newest action, or the newest of that name. It holds the request id, and the cause when a server survives a failure. */
+export async function lastAction(
   context: ResourceContext<Cloud>,
   id: string,
+  name?: string,
 ): Promise<z.infer<typeof actionShape> | undefined> {
   const path = ['servers', id, 'os-instance-actions']
   try {
     const listed = await nova(context).get(path)
-    const [newest] = z.array(actionShape).parse(listed['instanceActions'])
+    const newest = z
+      .array(actionShape)
+      .parse(listed['instanceActions'])
+      .find(({ action }) => action === (name ?? action))
     return newest && actionShape.parse((await nova(context).get([...path, newest.request_id]))['instanceAction'])
   } catch (error) {
     // The failure that is being reported matters more than this detail of it.

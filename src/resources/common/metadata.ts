@@ -1,14 +1,13 @@
 import { z } from 'zod'
-import type { ResourceContext, ResourceData } from '../../engine/resource/resource-type.ts'
+import type { Difference, ResourceContext } from '../../engine/resource/resource-type.ts'
 import { dumps } from '../../hot/value/json.ts'
 import type { Dict } from '../../hot/value/value.ts'
-import { MARKER_KEY } from './marker.ts'
 import { readData } from './resource-data.ts'
 
 export type Metadata = Readonly<Record<string, string>>
 
-/** Keys that Cinder sets at any time in a volume's life, and the marker. */
-const RESERVED = new Set([MARKER_KEY, 'readonly', 'attached_mode', 'src_backup_id'])
+/** Data key: the keys that updates have set. One that was interrupted may have set keys that no template has now. */
+const OWN_KEYS = 'metadataKeys'
 
 /** Nova and Cinder store only strings, so anything else becomes JSON. */
 export function serialise(metadata: Dict): Metadata {
@@ -17,30 +16,38 @@ export function serialise(metadata: Dict): Metadata {
   )
 }
 
-/** Some backends add keys of their own to a new object. Those are neither drift nor ours to remove. */
-export async function recordCloudKeys(
+/** Only the keys that the template states can drift. The cloud, its back ends and other tools rightly add their own. */
+export function metadataDifference(wanted: Dict, actual: Metadata): Difference | false {
+  if (Object.entries(serialise(wanted)).every(([key, value]) => actual[key] === value)) return false
+  return { actual: Object.fromEntries(Object.entries(actual).filter(([key]) => wanted.has(key))) }
+}
+
+export function withoutKeys(metadata: Metadata, keys: readonly string[]): Metadata {
+  return Object.fromEntries(Object.entries(metadata).filter(([key]) => !keys.includes(key)))
+}
+
+/** One object's metadata. */
+export interface MetadataStore {
+  read(): Promise<Metadata>
+  merge(metadata: Metadata): Promise<unknown>
+  replace(metadata: Metadata): Promise<unknown>
+}
+
+/** Sets the wanted keys, and removes those that the template had before. All others stay. */
+export async function updateMetadata(
   context: ResourceContext<unknown>,
+  store: MetadataStore,
+  before: Dict,
   wanted: Dict,
-  actual: Metadata,
 ): Promise<void> {
-  const cloudKeys = Object.keys(actual).filter((key) => !wanted.has(key) && !RESERVED.has(key))
-  if (cloudKeys.length > 0) await context.save({ cloudKeys })
-}
-
-/** What the object's metadata should be: the template's, beside the keys that are not the template's business. */
-export function intendedMetadata(resource: ResourceData, wanted: Dict, actual: Metadata): Metadata {
-  const cloudKeys = readData(resource, 'cloudKeys', z.array(z.string())) ?? []
-  const kept = Object.entries(actual).filter(([key]) => RESERVED.has(key) || cloudKeys.includes(key))
-  return { ...Object.fromEntries(kept), ...serialise(wanted) }
-}
-
-export function metadataDiffers(resource: ResourceData, wanted: Dict, actual: Metadata): boolean {
-  const intended = Object.entries(intendedMetadata(resource, wanted, actual))
-  return intended.length !== Object.keys(actual).length || intended.some(([key, value]) => actual[key] !== value)
-}
-
-/** The object's metadata without the keys that are not the template's business. */
-export function statedMetadata(resource: ResourceData, actual: Metadata): Metadata {
-  const others = intendedMetadata(resource, new Map(), actual)
-  return Object.fromEntries(Object.entries(actual).filter(([key]) => !Object.hasOwn(others, key)))
+  const own = [
+    ...new Set([...(readData(context, OWN_KEYS, z.array(z.string())) ?? []), ...before.keys(), ...wanted.keys()]),
+  ]
+  if (own.some((key) => !before.has(key))) await context.save({ [OWN_KEYS]: own })
+  const live = own.length > wanted.size ? await store.read() : {}
+  const surplus = own.filter((key) => !wanted.has(key) && Object.hasOwn(live, key))
+  // A key may have a slash or end in `.json`, so not every one can be deleted by its URL.
+  if (surplus.length > 0) await store.replace({ ...withoutKeys(live, surplus), ...serialise(wanted) })
+  else if (wanted.size > 0) await store.merge(serialise(wanted))
+  if (context.data.has(OWN_KEYS) && own.length > wanted.size) await context.save({ [OWN_KEYS]: [...wanted.keys()] })
 }

@@ -7,7 +7,7 @@ import { serialise } from '../../common/metadata.ts'
 import { bootNetworks } from './networks.ts'
 import { securityGroupNames } from './ports.ts'
 import type { BlockDeviceMapping, ServerContext } from './schema.ts'
-import { MUTABLE_DELETE_ON_TERMINATION } from './volumes.ts'
+import { MUTABLE_DELETE_ON_TERMINATION } from '../../clients/attachments.ts'
 import { encodedUserData } from './user-data.ts'
 
 /** Leaves room for `.novalocal` in a 63-character host name. */

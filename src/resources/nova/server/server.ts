@@ -7,9 +7,10 @@ import {
   resumeServer,
   serverFailure,
   suspendServer,
+  unknownStateFailure,
 } from '../../clients/nova.ts'
 import { recordKeyOwner } from '../key-pair/key-owner.ts'
-import { recordCloudKeys } from '../../common/metadata.ts'
+import { deadline } from '../../clients/deadline.ts'
 import { serverEndpoint } from './agent.ts'
 import { readShown, serverAttribute } from './attributes.ts'
 import { boot } from './boot.ts'
@@ -24,6 +25,9 @@ import { applyDeleteOnTermination, volumesDeletedWithServer, preserveVolumes } f
 import { applyTags, checkServer, updateServer } from './update.ts'
 import { watchServer } from '../../clients/server-watch.ts'
 
+/** A server that is being deleted has a task, but for a moment at the end. A delete that fails may only clear the task. */
+const IDLE_DELETE_MILLIS = 60_000
+
 async function completeCreate(context: ServerContext): Promise<void> {
   const built = await watchServer(context, 'build', { status: 'BUILD' }, async () => {
     const server = await requireServer(context, context.id)
@@ -32,7 +36,6 @@ async function completeCreate(context: ServerContext): Promise<void> {
   if (built.status === 'ERROR') throw await serverFailure(context, context.id, 'build')
   await applyTags(context, built)
   await applyDeleteOnTermination(context)
-  await recordCloudKeys(context, context.properties.metadata, built.metadata)
   await deleteUnattachedPorts(context)
 }
 
@@ -42,12 +45,14 @@ async function deleteServer(context: ServerContext): Promise<void> {
   await disconnect(context)
   if (!(await nova(context).delete(['servers', id]))) return
   const busy = (await nova(context).supports('2.83')) ? { task_state: 'deleting' } : undefined
+  const isAbandoned = deadline(context, IDLE_DELETE_MILLIS)
   await watchServer(context, 'be deleted', busy, async () => {
     const shown = await nova(context).read('servers', id, { evenIfGone: true })
     const server = shown && parseServer(shown)
     if (!server || server.status === 'DELETED') return true
     if (server['OS-EXT-STS:task_state']) return false
-    if (server.status === 'ERROR') throw await serverFailure(context, id, 'be deleted')
+    if (server.status === 'UNKNOWN') throw unknownStateFailure(id)
+    if (server.status === 'ERROR' || isAbandoned()) throw await serverFailure(context, id, 'be deleted')
     // One that is only soft-deleted keeps its ports and volumes until the cloud reclaims it.
     if (server.status === 'SOFT_DELETED') await nova(context).post(['servers', id, 'action'], { forceDelete: null })
     return false

@@ -7,12 +7,13 @@ import {
   waitForIdleServer,
   readServer,
   requireMicroversion,
+  requireServer,
   type Server,
   serverFailure,
   whileChangeable,
 } from '../../clients/nova.ts'
 import { healthFrom } from '../../common/health.ts'
-import { intendedMetadata, metadataDiffers, statedMetadata } from '../../common/metadata.ts'
+import { metadataDifference, type MetadataStore, updateMetadata } from '../../common/metadata.ts'
 import { serverName } from './boot.ts'
 import { networksDiffer, updateNetworks } from './networks.ts'
 import { imageOf, rebuildAsNeeded } from './rebuild.ts'
@@ -31,19 +32,25 @@ export async function applyTags(context: ServerContext, server: Server): Promise
   await retryWhileBusy(context, context.id, () => nova(context).put(['servers', context.id, 'tags'], body))
 }
 
-async function updateLabels(context: ServerContext, changed: ReadonlySet<string>): Promise<void> {
+function metadataOf(context: ServerContext): MetadataStore {
+  const [api, path] = [nova(context), ['servers', context.id, 'metadata']]
+  return {
+    read: async () => (await requireServer(context, context.id)).metadata,
+    merge: (metadata) => api.post(path, { metadata }, { idempotent: true }),
+    replace: (metadata) => api.put(path, { metadata: { [MARKER_KEY]: context.marker, ...metadata } }),
+  }
+}
+
+async function updateLabels(context: ServerContext, { before, changed }: Change<ServerSchema>): Promise<void> {
   const { id, properties } = context
   const server = await waitForIdleServer(context, id)
   if (server.status === 'ERROR') throw await serverFailure(context, id, 'update')
   if (changed.has('name')) await nova(context).put(['servers', id], { server: { name: serverName(context) } })
   if (changed.has('tags')) await applyTags(context, server)
-  if (changed.has('metadata')) {
-    const metadata = {
-      [MARKER_KEY]: context.marker,
-      ...intendedMetadata(context, properties.metadata, server.metadata),
-    }
-    await retryWhileBusy(context, id, () => nova(context).put(['servers', id, 'metadata'], { metadata }))
-  }
+  if (changed.has('metadata'))
+    await retryWhileBusy(context, id, () =>
+      updateMetadata(context, metadataOf(context), before.metadata, properties.metadata),
+    )
 }
 
 /** What can be undone goes first, so that a failure in it costs no disk. */
@@ -53,7 +60,7 @@ export async function updateServer(context: ServerContext, change: Change<Server
   const work = async (): Promise<void> => {
     // Nova allows little else while a resize awaits its confirmation.
     if (changed.has('flavor')) await resize(context)
-    await updateLabels(context, changed)
+    await updateLabels(context, change)
     if (changed.has('networks')) await updateNetworks(context, before)
     const rebuilt = rebuilds && (await rebuildAsNeeded(context, change))
     if (changed.has('admin_pass') && after.admin_pass && !rebuilt) {
@@ -70,8 +77,8 @@ export async function checkServer(context: ServerContext): Promise<Health> {
   const server = await readServer(context, context.id)
   if (!server || server['OS-EXT-STS:task_state']?.endsWith('deleting')) return { kind: 'missing' }
   if (server.status === 'ERROR') return { kind: 'unhealthy', reason: server.fault?.message ?? 'The server is in ERROR' }
-  // A cell that is down tells nothing but the id.
-  if (server.status === 'UNKNOWN') return { kind: 'unhealthy', reason: 'Nova cannot tell the state of the server' }
+  // A server in a cell that is down may be running well, so this must not lead to its replacement.
+  if (server.status === 'UNKNOWN') return { kind: 'ok', stopped: 'Nova cannot tell the state of the server' }
   const { name, image, metadata } = context.properties
   const [flavor, networks] = await Promise.all([hasFlavor(context, server), networksDiffer(context, server)])
   const differences = {
@@ -79,9 +86,7 @@ export async function checkServer(context: ServerContext): Promise<Health> {
       server.name !== serverName(context) && { wanted: serverName(context), actual: server.name },
     flavor: flavor === false && { actual: server.flavor.original_name ?? server.flavor.id },
     image: Boolean(image && server.image) && imageOf(context, server) !== image && { actual: imageOf(context, server) },
-    metadata: metadataDiffers(context, metadata, server.metadata) && {
-      actual: statedMetadata(context, server.metadata),
-    },
+    metadata: metadataDifference(metadata, server.metadata),
     tags: tagsDiffer(context, server) && { actual: server.tags },
     networks: networks && {
       actual: Object.entries(server.addresses).map(([network, addresses]) => ({

@@ -1,10 +1,12 @@
-import { Failure } from '../../../engine/model/failure.ts'
-import { findAttachment, volumeKey } from '../../clients/attachments.ts'
+import {
+  clearDeleteOnTermination,
+  findAttachment,
+  MUTABLE_DELETE_ON_TERMINATION,
+  setDeleteOnTermination,
+  volumeKey,
+} from '../../clients/attachments.ts'
 import { nova } from '../../clients/nova.ts'
 import type { ServerContext, ServerProperties } from './schema.ts'
-
-/** From this microversion on, delete_on_termination can be changed. */
-export const MUTABLE_DELETE_ON_TERMINATION = '2.85'
 
 interface MappedVolume {
   readonly id: string
@@ -31,29 +33,18 @@ export function volumesDeletedWithServer(properties: ServerProperties): string[]
   return mappedVolumes(properties).flatMap(({ id, deleteOnTermination }) => (deleteOnTermination ? [id] : []))
 }
 
-async function setDeleteOnTermination(context: ServerContext, id: string, deleted: boolean): Promise<void> {
-  const body = { volumeAttachment: { volumeId: id, delete_on_termination: deleted } }
-  await nova(context).put(['servers', context.id, 'os-volume_attachments', id], body)
-}
-
 /** Applies the delete_on_termination that the boot request held back, so that a failed build takes no data with it. */
 export async function applyDeleteOnTermination(context: ServerContext): Promise<void> {
   const volumes = volumesDeletedWithServer(context.properties)
   if (volumes.length === 0 || !(await nova(context).supports(MUTABLE_DELETE_ON_TERMINATION))) return
-  for (const id of volumes) await setDeleteOnTermination(context, id, true)
+  for (const id of volumes) await setDeleteOnTermination(context, context.id, id, true)
 }
 
 /** Makes sure that deleting the server leaves these volumes. */
 export async function preserveVolumes(context: ServerContext, keys: readonly string[]): Promise<void> {
   for (const { id, deleteOnTermination } of mappedVolumes(context.properties)) {
     const attachment = keys.includes(volumeKey(id)) && (await findAttachment(context, context.id, id))
-    if (!attachment || !(attachment.delete_on_termination ?? deleteOnTermination)) continue
-    if (!(await nova(context).supports(MUTABLE_DELETE_ON_TERMINATION))) {
-      throw new Failure('InUse', `Volume ${id} would be deleted with server ${context.id}, and has to stay`, {
-        hint: `Changing delete_on_termination takes Nova's microversion ${MUTABLE_DELETE_ON_TERMINATION}. Detach the volume, or use a copy of it.`,
-        blockedBy: [{ type: 'server', id: context.id }],
-      })
-    }
-    await setDeleteOnTermination(context, id, false)
+    if (attachment && (attachment.delete_on_termination ?? deleteOnTermination))
+      await clearDeleteOnTermination(context, context.id, id)
   }
 }
