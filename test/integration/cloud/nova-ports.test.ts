@@ -144,3 +144,17 @@ test.concurrent('a plan says so too when an AWS instance leaves its subnet', asy
   expect(plan?.changes).toMatchObject([{ path: 'instance', reason: expect.stringContaining('it destroys the port') }])
   await deleteForReal(stack)
 })
+
+test.concurrent('a floating IP points at an interface with a network and settings, through their change', async (context) => {
+  const { stack, neutron, portsOf } = await onCloud(context)
+  const apply = (address: string) => {
+    const networks = [{ ...NETWORK, floating_ip: ref('address'), port_extra_properties: pairs(address) }]
+    const floating = resource('Neutron::FloatingIP', { floating_network: 'public' })
+    return stack.apply({ resources: { address: floating, server: bareServer({ networks }) } })
+  }
+  expectStatus(await apply('10.0.9.1'), 'CREATE_COMPLETE')
+  const [port] = await portsOf(stack.ids.server)
+  expectStatus(await apply('10.0.9.2'), 'UPDATE_COMPLETE')
+  expect(await portsOf(stack.ids.server)).toMatchObject([{ ...identity(port), ...pairs('10.0.9.2') }])
+  expect((await neutron.read('floatingips', stack.ids.address)).port_id).toBe(port.id)
+})

@@ -59,7 +59,7 @@ test.concurrent("a server's attributes have Heat's shapes, and its drift is seen
   expect(await stack.drift()).toEqual([])
 
   await nova.put(['servers', id], { server: { name: `${name}-renamed` } })
-  await nova.post(['servers', id, 'metadata'], { metadata: { stray: 'yes' } })
+  await nova.post(['servers', id, 'metadata'], { metadata: { role: 'db', stray: 'yes' } })
   await nova.put(['servers', id, 'tags'], { tags: [] })
   await neutron.delete(['ports', port.id])
   const properties = expect.arrayContaining(['metadata', 'name', 'networks', 'tags'])
@@ -67,12 +67,16 @@ test.concurrent("a server's attributes have Heat's shapes, and its drift is seen
   expect(stack.driftValues).toMatchObject({
     'server.name': [expect.stringContaining('-server-'), `${name}-renamed`],
     'server.tags': ['["a"]', '[]'],
-    'server.metadata': [expect.not.stringContaining('stray'), expect.stringContaining('"stray": "yes"')],
+    'server.metadata': [expect.stringContaining('"role": "web"'), expect.stringMatching(/^(?!.*stray).*"role": "db"/)],
   })
   expect(JSON.stringify(stack.driftValues)).not.toContain('marker')
   stack.set({ policy: { drift: { mode: 'Correct', intervalMillis: 1000 } } })
   await stack.until(({ drift }) => drift?.length === 0)
-  expect(await nova.read('servers', id)).toMatchObject({ name: expect.stringContaining('-server-'), tags: ['a'] })
+  expect(await nova.read('servers', id)).toMatchObject({
+    name: expect.stringContaining('-server-'),
+    tags: ['a'],
+    metadata: { role: 'web', stray: 'yes' },
+  })
   expect((await neutron.read('floatingips', stack.ids.address)).port_id).toBe((await portsOf(id))[0].id)
 
   expect((await stack.delete()).released).toBe(true)
@@ -231,4 +235,17 @@ test.concurrent('a new image never overwrites the volume that a server boots fro
   const before = await contents()
   expect((await apply('Ubuntu 24.04')).failure?.message).toContain('volume-backed server')
   expect(await contents()).toBe(before)
+})
+
+test.concurrent('a server boots from a volume on the SATA bus', async (context) => {
+  const { stack, nova, cinder } = await onCloud(context)
+  const server = resource('Nova::Server', {
+    flavor: 'm1.tiny',
+    networks: [{ network: 'private' }],
+    block_device_mapping_v2: [{ image: 'cirros', volume_size: 1, disk_bus: 'sata', delete_on_termination: true }],
+  })
+  expectStatus(await stack.apply({ resources: { server } }), 'CREATE_COMPLETE')
+  const [root] = (await nova.read('servers', stack.ids.server))['os-extended-volumes:volumes_attached']
+  expectStatus(await stack.delete(), 'DELETE_COMPLETE')
+  await eventually(async () => expect(await cinder.read('volumes', root.id)).toBeUndefined())
 })

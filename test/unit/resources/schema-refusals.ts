@@ -17,7 +17,6 @@ export const REFUSALS: Readonly<Record<string, Readonly<Record<string, readonly 
 /** By type: differences and refusals that are faults. One that has been fixed does not fail the test. */
 export const GAPS: Readonly<Record<string, readonly string[]>> = {
   'OS::Neutron::RBACPolicy': ['object_type: security_group', 'object_type: address_scope', 'object_type: subnetpool'],
-  'OS::Nova::Server': ['block_device_mapping_v2.*.disk_bus: sata'],
   'OS::Octavia::AvailabilityZone': ['availability_zone_profile custom_constraint'],
   'OS::Octavia::AvailabilityZoneProfile': ['availability_zone_data custom_constraint'],
 }

@@ -4,8 +4,7 @@ import type { RequestOptions } from '../../cloud/cloud.ts'
 import { markMetadata } from '../../common/marker.ts'
 import { nova, requireMicroversion } from '../../clients/nova.ts'
 import { serialise } from '../../common/metadata.ts'
-import { bootNetworks } from './networks.ts'
-import { securityGroupNames } from './ports.ts'
+import { bootNetworking } from './networks.ts'
 import type { BlockDeviceMapping, ServerContext } from './schema.ts'
 import { MUTABLE_DELETE_ON_TERMINATION } from '../../clients/attachments.ts'
 import { encodedUserData } from './user-data.ts'
@@ -88,7 +87,6 @@ export async function boot(context: ServerContext): Promise<string> {
   await requireFeatures(context)
   const userData = encodedUserData(context)
   const files = await personality(context)
-  const groups = securityGroupNames(context)
   const server = {
     name: serverName(context),
     imageRef: properties.image ?? '',
@@ -101,8 +99,7 @@ export async function boot(context: ServerContext): Promise<string> {
     availability_zone: properties.availability_zone || undefined,
     config_drive: properties.config_drive,
     'OS-DCF:diskConfig': properties.diskConfig,
-    security_groups: groups.length > 0 ? groups.map((name) => ({ name })) : undefined,
-    networks: await bootNetworks(context),
+    ...(await bootNetworking(context)),
     ...(await blockDevices(context)),
     ...files.body,
   }

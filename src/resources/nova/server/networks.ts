@@ -1,10 +1,17 @@
 import { z } from 'zod'
 import { Failure } from '../../../engine/model/failure.ts'
-import type { Json } from '../../../hot/value/plain.ts'
+import type { Json, JsonObject } from '../../../hot/value/plain.ts'
 import { canonicalAddress } from '../../common/addresses.ts'
 import { nova, type Server } from '../../clients/nova.ts'
 import { readData } from '../../common/resource-data.ts'
 import { fits, interfacesOf, isAutomatic, matchEntries, servingPorts } from './port-matching.ts'
+import {
+  hasChosenGroups,
+  hasPortSecurity,
+  securityGroupNames,
+  statedSecurity,
+  unfilteredFailure,
+} from './port-security.ts'
 import { canChangePort, changePort, keepSettingsOf, storedSettings } from './port-settings.ts'
 import {
   attachedPorts,
@@ -35,19 +42,50 @@ async function availableNetworks(context: ServerContext): Promise<string[]> {
   return ids.parse(lists.flat().map((network) => network['id']))
 }
 
-/** The `networks` of the boot request. Makes the server's own ports, unless an earlier attempt did. */
-export async function bootNetworks(context: ServerContext): Promise<Json | undefined> {
-  const { networks = [] } = context.properties
-  if (networks[0]?.allocate_network) return networks[0].allocate_network
-  if (networks.length === 0) {
-    if (!(await nova(context).supports('2.37'))) return undefined
-    // With nothing to choose from, `auto` would build a network and a router that no stack owns.
-    return (await availableNetworks(context)).length > 0 ? 'auto' : 'none'
+/** Whether the server names groups, and one of these interfaces is on a network that has no port security. Throws if none could take the groups. */
+async function needsOwnPortsForGroups(context: ServerContext, entries: readonly NetworkEntry[]): Promise<boolean> {
+  if (!hasChosenGroups(context)) return false
+  const networks = await Promise.all(entries.map((entry) => networkOf(context, entry)))
+  const secured = await Promise.all(networks.map((network) => hasPortSecurity(context, network)))
+  if (!secured.includes(false)) return false
+  if (secured.includes(true) || entries.some((entry) => statedSecurity(entry) !== undefined)) return true
+  throw unfilteredFailure(networks)
+}
+
+async function automaticNetworks(context: ServerContext): Promise<Json | undefined> {
+  const asked = context.properties.networks?.[0]?.allocate_network
+  if (asked === 'none' || (asked && !hasChosenGroups(context))) return asked
+  if (!asked && !(await nova(context).supports('2.37'))) return undefined
+  const available = await availableNetworks(context)
+  if (hasChosenGroups(context) && available.length === 1 && !(await hasPortSecurity(context, available[0])))
+    throw unfilteredFailure(available)
+  // With nothing to choose from, `auto` would build a network and a router that no stack owns.
+  return asked ?? (available.length > 0 ? 'auto' : 'none')
+}
+
+/** The `networks` and `security_groups` of the boot request. Makes the server's own ports, unless an earlier attempt did. */
+export async function bootNetworking(context: ServerContext): Promise<JsonObject> {
+  const entries = interfacesOf(context.properties)
+  // Nova fails a build that has groups and any network without port security, even if it is given the port on that
+  // network. So the server then makes every port itself, and puts the groups on those that can take them.
+  const makesAll = await needsOwnPortsForGroups(context, entries)
+  const groups = makesAll ? [] : securityGroupNames(context)
+  const own = entries.filter((entry) => needsOwnPort(entry) || (makesAll && !entry.port))
+  return {
+    security_groups: groups.length > 0 ? groups.map((name) => ({ name })) : undefined,
+    networks: await (entries.length > 0 ? bootInterfaces(context, entries, own) : automaticNetworks(context)),
   }
-  const made = servingPorts(context, networks.filter(needsOwnPort), await ownPorts(context))
+}
+
+async function bootInterfaces(
+  context: ServerContext,
+  entries: readonly NetworkEntry[],
+  own: readonly NetworkEntry[],
+): Promise<Json> {
+  const made = servingPorts(context, own, await ownPorts(context))
   const requested: Json[] = []
-  for (const [index, entry] of networks.entries()) {
-    const port = needsOwnPort(entry) ? (made.get(entry) ?? (await createOwnPort(context, entry, index))).id : entry.port
+  for (const [index, entry] of entries.entries()) {
+    const port = own.includes(entry) ? (made.get(entry) ?? (await createOwnPort(context, entry, index))).id : entry.port
     if (port && entry.floating_ip) await pointFloatingIp(context, entry.floating_ip, port, entry.fixed_ip)
     const place = port ? { port } : { uuid: entry.network, fixed_ip: entry.fixed_ip || undefined }
     requested.push({ ...place, tag: entry.tag || undefined })
@@ -179,6 +217,8 @@ export async function updateNetworks(context: ServerContext, before: ServerPrope
   })
   const changing = await portsToChange(context, wanted, ours, exact)
   const serving = new Map([...exact, ...changing])
+  // This throws before anything is unplugged, if none of the new interfaces could take the server's groups.
+  if (serving.size === 0) await needsOwnPortsForGroups(context, wanted)
   const pointed = [
     ...interfacesOf(before).flatMap((entry) => entry.floating_ip || []),
     ...(readData(context, 'pointing', ids) ?? []),

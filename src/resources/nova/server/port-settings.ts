@@ -14,18 +14,26 @@ import {
   attachPort,
   type Port,
   requestedAddress,
-  securityGroupIds,
   settingsOf,
   detachPort,
   vnicTypeOf,
 } from './ports.ts'
 import { neutron } from '../../clients/neutron/api.ts'
+import { hasPortSecurity, securityGroupIds, statedSecurity } from './port-security.ts'
 import type { NetworkEntry, ServerContext } from './schema.ts'
 
 const SETTINGS_PREFIX = 'settings:'
 
-/** Of a port that was changed in place. `tag` is null while it is not known which tag the port was plugged in with. */
-const storedSettingsShape = z.object({ settings: z.string(), tag: z.string().nullable(), described: z.boolean() })
+/**
+ * Of a port that was changed in place. `tag` is null while it is not known which tag the port was plugged in with.
+ * `secured` is whether the port has port security when its entry does not say.
+ */
+const storedSettingsShape = z.object({
+  settings: z.string(),
+  tag: z.string().nullable(),
+  described: z.boolean(),
+  secured: z.boolean().optional(),
+})
 type StoredSettings = z.infer<typeof storedSettingsShape>
 
 export function storedSettings(context: ServerContext, port: Pick<Port, 'id'>): StoredSettings | undefined {
@@ -62,9 +70,14 @@ export function canChangePort(
 }
 
 /** As an OS::Neutron::Port would have them. Addresses and the description are changed apart. */
-async function portProperties(context: ServerContext, port: Port, entry: NetworkEntry | undefined): Promise<object> {
+async function portProperties(
+  context: ServerContext,
+  port: Port,
+  entry: NetworkEntry | undefined,
+  secured: boolean,
+): Promise<object> {
   const { mac_address: _, no_fixed_ips: __, value_specs: specs, ...settings } = entry?.port_extra_properties ?? {}
-  const groups = entry?.port_extra_properties?.port_security_enabled === false ? [] : await securityGroupIds(context)
+  const groups = (statedSecurity(entry) ?? secured) ? await securityGroupIds(context) : []
   return {
     ...settings,
     network: port.network_id,
@@ -94,15 +107,21 @@ export async function changePort(
   const earlier = storedSettings(context, port)
   const replug = mustReplug(context, port, served, entry)
   const described = [served, entry].some((each) => each && givenDescription(each)) || earlier?.described === true
+  // A port keeps the default that its network had when the port was made.
+  const hasDefault = served !== undefined && statedSecurity(served) === undefined
+  const secured =
+    earlier?.secured ?? (hasDefault ? port.port_security_enabled : await hasPortSecurity(context, port.network_id))
   const stored = (tag: string | null): DataPatch => ({
-    [SETTINGS_PREFIX + port.id]: fromPlain({ settings: settingsOf(entry), tag, described }),
+    [SETTINGS_PREFIX + port.id]: fromPlain({ settings: settingsOf(entry), tag, described, secured }),
   })
   const unsure = served ? [] : Object.keys(extraPortProperties)
-  const first = earlier ? [] : [part.adoptionEntry(port.id, await portProperties(context, port, served), unsure)]
+  const first = earlier
+    ? []
+    : [part.adoptionEntry(port.id, await portProperties(context, port, served, secured), unsure)]
   await context.save({ ...Object.fromEntries(first), ...stored(replug ? null : (entry.tag ?? '')) })
 
   if (replug && port.device_id) await detachPort(context, port.id)
-  await part.update(await portProperties(context, port, entry))
+  await part.update(await portProperties(context, port, entry, secured))
   const plain = described ? (givenDescription(entry) ?? '') : port.description
   const description = isOwnPort(context, port) ? await recordOwnDescription(context, entry) : plain
   const rest = {

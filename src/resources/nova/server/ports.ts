@@ -12,10 +12,17 @@ import { markerIn, markText, unmarkText } from '../../common/marker.ts'
 import { canonicalAddress } from '../../common/addresses.ts'
 import { portBody } from '../../clients/neutron/port-schema.ts'
 import { textIn } from '../../../openstack/http/fields.ts'
-import { nova, retryWhileBusy, requireMicroversion } from '../../clients/nova.ts'
+import { deadline } from '../../clients/deadline.ts'
+import { lastAction, nova, retryWhileBusy, requireMicroversion } from '../../clients/nova.ts'
 import { readData } from '../../common/resource-data.ts'
+import { hasPortSecurity, securityGroupIds, statedSecurity } from './port-security.ts'
 import type { NetworkEntry, ServerContext } from './schema.ts'
 import { neutron } from '../../clients/neutron/api.ts'
+
+/** Most guests release an interface within this time, so Nova's record of the action is not read before. */
+const USUAL_DETACH_MILLIS = 2000
+/** Nova's libvirt driver asks the guest 8 times, 20 seconds apart, before it records a failure. */
+const MAX_DETACH_MINUTES = 5
 
 const portShape = z.object({
   id: z.string(),
@@ -23,6 +30,7 @@ const portShape = z.object({
   device_id: z.string(),
   mac_address: z.string(),
   'binding:vnic_type': z.string().default('normal'),
+  port_security_enabled: z.boolean().default(true),
   description: z.string().nullish(),
   created_at: z.string().default(''),
   fixed_ips: z.array(z.object({ subnet_id: z.string(), ip_address: z.string() })),
@@ -80,14 +88,6 @@ export async function pointFloatingIp(
   await neutron(context).put(['floatingips', id], {
     floatingip: { port_id: port, fixed_ip_address: address || undefined },
   })
-}
-
-export function securityGroupNames({ properties }: ServerContext): string[] {
-  return properties.security_groups.map((group) => (typeof group === 'string' ? group : dumps(group)))
-}
-
-export function securityGroupIds(context: ServerContext): Promise<string[]> {
-  return Promise.all(securityGroupNames(context).map((name) => context.lookup('neutron.security_group', name)))
 }
 
 /** Nova makes a port itself when a network and an address say all there is to say. */
@@ -178,11 +178,13 @@ export async function networkOf(context: ServerContext, entry: NetworkEntry): Pr
 
 export async function createOwnPort(context: ServerContext, entry: NetworkEntry, index: number): Promise<Port> {
   const description = await recordOwnDescription(context, entry)
-  const groups = await securityGroupIds(context)
+  const [network, chosen] = await Promise.all([networkOf(context, entry), securityGroupIds(context)])
+  // Neutron refuses groups for a port without port security.
+  const groups = chosen.length > 0 && (statedSecurity(entry) ?? (await hasPortSecurity(context, network))) ? chosen : []
   const address = requestedAddress(entry)
   const port = {
     name: `${context.physicalName.slice(-240)}-port-${index}`,
-    network_id: await networkOf(context, entry),
+    network_id: network,
     ...givenSettings(entry),
     ...(groups.length > 0 && { security_groups: groups }),
     ...(address && !entry.port_extra_properties?.no_fixed_ips && { fixed_ips: [address] }),
@@ -205,10 +207,26 @@ export async function attachPort(context: ServerContext, port: string, tag: stri
   })
 }
 
-/** Nova deletes a port that it made itself. */
+function unreleasedFailure(context: ServerContext, port: string, cause: string, requestId?: string): Failure {
+  return new Failure('Rejected', `Server ${context.id} did not release port ${port}: ${cause}`, {
+    requestId,
+    hint: 'A guest that is still booting, has hung or lacks hot-plugging keeps its interface. Stop the server, then retry.',
+  })
+}
+
+/** Nova accepts the request at once, and a later failure shows only in its action. It deletes a port that it made itself. */
 export async function detachPort(context: ServerContext, port: string): Promise<void> {
   await retryWhileBusy(context, context.id, () => nova(context).delete(['servers', context.id, 'os-interface', port]))
+  const [isSlow, isOverdue] = [deadline(context, USUAL_DETACH_MILLIS), deadline(context, MAX_DETACH_MINUTES * 60_000)]
   await poll(context, `port ${port} to leave server ${context.id}`, async () => {
-    return (await readPort(context, port))?.device_id !== context.id
+    const action = isSlow() ? await lastAction(context, context.id, 'detach_interface') : undefined
+    if ((await readPort(context, port))?.device_id !== context.id) return true
+    if (action?.message === 'Error') {
+      const cause = action.events?.find(({ details }) => details)?.details ?? 'Nova recorded that the detachment failed'
+      throw unreleasedFailure(context, port, cause, action.request_id)
+    }
+    if (!isOverdue()) return false
+    const cause = `Nova has not carried out the request in ${MAX_DETACH_MINUTES} minutes, so its host may be down`
+    throw unreleasedFailure(context, port, cause, action?.request_id)
   })
 }

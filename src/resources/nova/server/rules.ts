@@ -53,7 +53,8 @@ function networkProblem(entry: TermDict, count: number): string | undefined {
     return 'has allocate_network, which cannot be combined with other keys or other networks'
   }
   if (has('port') && surely('fixed_ip')) return 'has both port and fixed_ip; set the address on the port'
-  if (has('floating_ip') && !has('port') && !has('subnet')) return 'has floating_ip, which needs port or subnet'
+  if (has('floating_ip') && !['port', 'subnet', 'port_extra_properties'].some(has))
+    return 'has floating_ip, which needs port, subnet or port_extra_properties'
   return undefined
 }
 

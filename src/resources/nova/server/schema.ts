@@ -28,7 +28,9 @@ export const networkEntry = {
     extraPortProperties,
   ),
   subnet: string('The subnet to make a port on.').resolves('neutron.subnet'),
-  floating_ip: string('The id of a floating IP to point at this interface. Needs `port` or `subnet`.'),
+  floating_ip: string(
+    'The id of a floating IP to point at this interface. Needs `port`, `subnet` or `port_extra_properties`.',
+  ),
   tag: string("A label for the interface in the guest's device metadata."),
 }
 
@@ -49,7 +51,7 @@ const mapping = {
   ephemeral_size: integer('The size of a local scratch disk, in GiB.').range({ min: 1 }),
   ephemeral_format: string('The file system of a local scratch disk.').oneOf('ext2', 'ext3', 'ext4', 'xfs', 'ntfs'),
   device_type: string('What the guest sees.').oneOf('cdrom', 'disk'),
-  disk_bus: string('The bus that the device is on.').oneOf('ide', 'lame_bus', 'scsi', 'usb', 'virtio'),
+  disk_bus: string('The bus that the device is on.').oneOf('ide', 'lame_bus', 'sata', 'scsi', 'usb', 'virtio'),
   boot_index: integer('Its place in the boot order: 0 by default for a volume, and -1 for a disk that never boots.'),
   volume_type: string('The type of a volume made from an image or a snapshot.').custom('cinder.vtype'),
 }
@@ -72,13 +74,17 @@ export const serverProperties = {
   admin_user: string('Has no effect, as in Heat: the image decides the default user.').hidden(),
   admin_pass: string("The guest administrator's password.").secret().updatable(),
   availability_zone: string('The zone to run in.'),
-  security_groups: list('Names or ids of groups for the ports that the server makes.').default([]),
+  security_groups: list(
+    'Names or ids of groups for the ports that the server makes, apart from those without port security.',
+  ).default([]),
   networks: listOf(
     "The interfaces, in order. By default, one on the project's only network.",
     record('One interface.', networkEntry),
   ).updatable(),
   scheduler_hints: map('Hints for the scheduler, such as `group`.'),
-  metadata: map('Keys and values that the guest can read. A value that is not a string becomes JSON.')
+  metadata: map(
+    'Keys and values that the guest can read. A value that is not a string becomes JSON. Keys that others add stay.',
+  )
     .default({})
     .updatable(),
   tags: listOf('Labels to find the server by.', string('One label.')).updatable(),

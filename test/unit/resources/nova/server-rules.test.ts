@@ -20,7 +20,7 @@ test.for<[object, string]>([
   [{ networks: [{ fixed_ip: '10.0.0.1' }] }, 'networks[0] needs network'],
   [{ networks: [{ allocate_network: 'auto' }, { network: 'a' }] }, 'cannot be combined'],
   [{ networks: [{ port: LATER, fixed_ip: '10.0.0.1' }] }, 'both port and fixed_ip'],
-  [{ networks: [{ network: 'a', floating_ip: LATER }] }, 'needs port or subnet'],
+  [{ networks: [{ network: 'a', floating_ip: LATER }] }, 'needs port, subnet or port_extra_properties'],
   [{ networks: [{ port: LATER }], security_groups: ['web'] }, 'set them on the port'],
   [
     {
