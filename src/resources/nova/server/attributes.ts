@@ -6,7 +6,7 @@ import { type Dict, mask, Secret, type Term } from '../../../hot/value/value.ts'
 import { objectIn } from '../../../openstack/http/fields.ts'
 import { CloudFailure } from '../../cloud/cloud-failure.ts'
 import { unmarked } from '../../common/marker.ts'
-import { nova, parseServer } from '../../clients/nova.ts'
+import { nova, parseServer, unknownStateFailure } from '../../clients/nova.ts'
 import { dictFrom } from '../../common/shown.ts'
 import { attachedPorts, type FloatingIp, floatingIpsOn, type Port } from './ports.ts'
 import { neutron } from '../../clients/neutron/api.ts'
@@ -33,6 +33,7 @@ export async function readShown(context: ServerContext): Promise<Dict | undefine
   // A list lacks some fields, so this read is not batched.
   const shown = objectIn((await nova(context).find(['servers', context.id]))?.['server'])
   if (!shown['id'] || shown['status'] === 'SOFT_DELETED') return undefined
+  if (shown['status'] === 'UNKNOWN') throw unknownStateFailure(context.id)
   // An administrator is shown the user data, with whatever secrets went into it.
   return dictFrom({
     ...unmarked(shown),

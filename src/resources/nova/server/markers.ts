@@ -1,9 +1,11 @@
 import { parseMarker } from '../../../engine/model/marker.ts'
 import type { ResourceContext, MarkedObject, Markers } from '../../../engine/resource/resource-type.ts'
+import { objectsIn } from '../../../openstack/http/fields.ts'
 import type { Cloud, ListOptions } from '../../cloud/cloud.ts'
 import { hasStatus } from '../../cloud/cloud-failure.ts'
 import { hasKey, MARKER_KEY } from '../../common/marker.ts'
-import { nova, retryWhileBusy, parseServer, readServer, type Server } from '../../clients/nova.ts'
+import { nova, retryWhileBusy, parseServer, readServer, type Server, unknownStateFailure } from '../../clients/nova.ts'
+import { idOf } from '../../common/response.ts'
 import { unmarkOwnPorts } from './ports.ts'
 import type { ServerContext, ServerSchema } from './schema.ts'
 
@@ -42,7 +44,16 @@ export async function findServers(context: ServerContext): Promise<string[]> {
   const marked = await markedServers(context, {
     query: { name: name ? undefined : context.physicalName.slice(-SUFFIX) },
   })
-  return originals(marked.filter(({ marker }) => hasKey(marker, context.key))).map(({ id }) => id)
+  const found = originals(marked.filter(({ marker }) => hasKey(marker, context.key))).map(({ id }) => id)
+  if (found.length === 0) await requireAnsweringCells(context)
+  return found
+}
+
+/** Only a list without filters or paging has the servers of a cell that is down. They come first, without metadata. */
+async function requireAnsweringCells(context: ServerContext): Promise<void> {
+  const listed = objectsIn((await nova(context).get(['servers']))['servers'])
+  const unknown = listed.find((server) => server['status'] === 'UNKNOWN' && !context.peer(idOf(server)))
+  if (unknown) throw unknownStateFailure(idOf(unknown))
 }
 
 /** Of the servers with one key, those with the name of the oldest. Nova lists the newest first. */

@@ -1,5 +1,6 @@
 import { z } from 'zod'
-import { hasStatus } from '../../cloud/cloud-failure.ts'
+import { deadline } from '../../clients/deadline.ts'
+import { type CloudFailure, hasStatus } from '../../cloud/cloud-failure.ts'
 import {
   serverAction,
   nova,
@@ -10,6 +11,10 @@ import {
   waitForServer,
 } from '../../clients/nova.ts'
 import type { ServerContext } from './schema.ts'
+
+const CONFIRMATION_MILLIS = 600_000
+/** After this, a refusal is taken to have another cause, such as a lock. */
+const OTHER_CONFIRMATION_MILLIS = 120_000
 
 const flavorShape = z.object({ name: z.string(), vcpus: z.number(), ram: z.number(), disk: z.number() })
 
@@ -29,18 +34,23 @@ async function concludeResize(context: ServerContext): Promise<Server> {
   const server = await waitForIdleServer(context, context.id, 'resize')
   if (server.status !== 'VERIFY_RESIZE') return server
   const action = (await hasFlavor(context, server)) === false ? 'revertResize' : 'confirmResize'
+  let refusal: CloudFailure | undefined
   try {
     await nova(context).post(['servers', context.id, 'action'], { [action]: null })
   } catch (error) {
     // A confirmation that is under way, ours or the cloud's automatic one, does not show in the status.
     if (!hasStatus(error, 400, 409)) throw error
+    refusal = error
   }
-  return waitForServer(
+  const isOverdue = deadline(context, refusal ? OTHER_CONFIRMATION_MILLIS : CONFIRMATION_MILLIS)
+  const concluded = await waitForServer(
     context,
     context.id,
     'conclude its resize',
-    (now) => now.status !== 'VERIFY_RESIZE' && !isBusy(now),
+    (now) => !isBusy(now) && (now.status !== 'VERIFY_RESIZE' || isOverdue()),
   )
+  if (concluded.status !== 'VERIFY_RESIZE') return concluded
+  throw refusal ?? (await serverFailure(context, context.id, 'conclude its resize'))
 }
 
 export async function resize(context: ServerContext): Promise<void> {

@@ -2,11 +2,16 @@ import { z } from 'zod'
 import { Failure } from '../../../engine/model/failure.ts'
 import { poll } from '../../../engine/resource/poll.ts'
 import type { Snapshots } from '../../../engine/resource/resource-type.ts'
-import { waitForIdleVolume, cinder } from '../../clients/cinder.ts'
+import { cinder, listFiltered, waitForIdleVolume } from '../../clients/cinder.ts'
+import { deadline } from '../../clients/deadline.ts'
+import { idOf } from '../../common/response.ts'
 import type { Cloud } from '../../cloud/cloud.ts'
 import { serverAction, waitForIdleServer, serverFailure, whileChangeable } from '../../clients/nova.ts'
 import { concludeRebuild, lastBuilt, rebuild } from './rebuild.ts'
 import type { ServerContext, ServerSchema } from './schema.ts'
+
+/** Nova ends its task only after the upload, so an image that is not active by then has nobody to fill it. */
+const AFTER_UPLOAD_MILLIS = 300_000
 
 const imageShape = z.object({ id: z.string(), status: z.string(), block_device_mapping: z.string().optional() })
 type Image = z.infer<typeof imageShape>
@@ -42,10 +47,12 @@ async function take(context: ServerContext, token: string): Promise<void> {
     await serverAction(context, context.id, { createImage: { name: imageName(token) } })
   }
   await waitForIdleServer(context, context.id, 'upload its image')
+  const isAbandoned = deadline(context, AFTER_UPLOAD_MILLIS)
   await poll(context, `image ${imageName(token)} to become active`, async () => {
     const [image] = await findImages(context, token)
     // Nova deletes an image that it could not fill.
-    if (!image || image.status === 'killed') throw await serverFailure(context, context.id, 'make an image')
+    if (!image || image.status === 'killed' || (image.status !== 'active' && isAbandoned()))
+      throw await serverFailure(context, context.id, 'make an image')
     const statuses = await Promise.all(volumeSnapshots(image).map((id) => snapshotStatus(context, id)))
     if (statuses.includes('error'))
       throw new Failure('Rejected', `Cinder failed to snapshot a volume of server ${context.id}`)
@@ -67,6 +74,15 @@ async function restore(context: ServerContext, token: string): Promise<void> {
   })
 }
 
+/** A back end that finds a snapshot busy, as Ceph does while volumes are cloned from it, puts it back to `available`. */
+async function busySnapshotFailure(context: ServerContext, id: string): Promise<Failure> {
+  const clones = (await listFiltered(context, 'volumes', {})).filter((volume) => volume['snapshot_id'] === id)
+  return new Failure('InUse', `Cinder kept snapshot ${id}, because its back end finds it in use`, {
+    blockedBy: clones.map((volume) => ({ type: 'volume', id: idOf(volume) })),
+    hint: 'Delete the volumes that were made from it.',
+  })
+}
+
 async function remove(context: ServerContext, token: string): Promise<void> {
   for (const image of await findImages(context, token)) {
     for (const id of volumeSnapshots(image)) {
@@ -74,6 +90,7 @@ async function remove(context: ServerContext, token: string): Promise<void> {
       await poll(context, `volume snapshot ${id} to be deleted`, async () => {
         const status = await snapshotStatus(context, id)
         if (status === 'error_deleting') throw new Failure('Rejected', `Cinder failed to delete snapshot ${id}`)
+        if (status === 'available') throw await busySnapshotFailure(context, id)
         return status === undefined
       })
     }
