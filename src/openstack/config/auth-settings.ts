@@ -43,7 +43,8 @@ function impliedType(options: CloudOptions): string {
   if (has('oauth2_client_id'))
     return has('oauth2_client_secret') ? 'oauth2clientcredential' : 'oauth2mtlsclientcredential'
   if (has('identity_provider') && has('access_token')) return 'oidcaccesstoken'
-  if (has('identity_provider') && has('client_id')) return has('username') ? 'oidcpassword' : 'oidcclientcredentials'
+  if (has('identity_provider') && has('client_id'))
+    return has('username', 'password') ? 'oidcpassword' : 'oidcclientcredentials'
   return !has('password') && has('token', 'auth_token') ? 'token' : 'password'
 }
 

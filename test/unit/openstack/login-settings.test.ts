@@ -60,6 +60,7 @@ test.each<[object, object, string]>([
   [{}, { auth_type: 'none' }, 'does not log in to Keystone'],
   [USER, { auth_type: 'v3multifactor', auth_methods: ['v3password', 'v3totp'] }, 'a new passcode'],
   [{ ...CLIENT, discovery_endpoint: '' }, {}, 'auth.discovery_endpoint or auth.access_token_endpoint is needed'],
+  [{ ...CLIENT, password: 'pw' }, {}, 'auth.username is missing'],
   [{ ...CLIENT, protocol: '..' }, {}, 'auth.protocol is not a name'],
   [{ ...FEDERATION, access_token: 'a b' }, {}, 'characters that no token has'],
   [OAUTH, {}, 'cert is missing'],
