@@ -86,16 +86,18 @@ describe('single sign-on', () => {
     buildAndDelete(cloud, NETWORK, isInDemo),
   )
 
-  test('openstacksdk logs in with the same entries, as the same users', async () => {
+  test('openstacksdk logs in with the same OIDC entries, as the same users', async () => {
+    // Zed's keystoneauth has no plug-in for OAuth 2.
+    const { oauth2: _, ...entries } = ENTRIES
     const folder = temporaryFolder('clouds')
     onTestFinished(folder.remove)
-    writeFileSync(join(folder.path, 'clouds.yaml'), dump({ clouds: ENTRIES }))
+    writeFileSync(join(folder.path, 'clouds.yaml'), dump({ clouds: entries }))
     const script = 'import sys, openstack\nfor name in sys.argv[1:]: print(openstack.connect(name).current_user_id)'
-    const theirs = await outputOf('/usr/bin/python3', ['-c', script, ...Object.keys(ENTRIES)], { cwd: folder.path })
+    const theirs = await outputOf('/usr/bin/python3', ['-c', script, ...Object.keys(entries)], { cwd: folder.path })
     const ours = []
-    for (const cloud of Object.values(ENTRIES)) ours.push((await accessOf(cloud).connect(NEVER)).cloud.userId)
+    for (const cloud of Object.values(entries)) ours.push((await accessOf(cloud).connect(NEVER)).cloud.userId)
     expect(ours).toEqual(theirs.trim().split('\n'))
-    expect(new Set(ours).size).toBe(3)
+    expect(new Set(ours).size).toBe(2)
   })
 
   test('a public client needs no secret', async () => {
@@ -228,14 +230,16 @@ describe('through tinyproxy', () => {
     expect([log(), refused.requests]).toEqual(['', []])
   })
 
-  test.each(['client', 'oauth2'] as const)(
-    'a wrong password for it is named as the cause, and not shown (%s)',
-    async (name) => {
-      useProxy(variables('wrong-value'))
-      const error = await accessOf(ENTRIES[name])
-        .connect(NEVER)
-        .catch((caught) => caught)
-      expect(error.message).toMatch(/^(?!.*wrong-value).*HTTP 40[17]/)
-    },
-  )
+  // Without a tunnel, tinyproxy's 401 cannot be told from the server's own.
+  test.each([
+    ['client', /the proxy at \S+ answered HTTP 401 .* check the user and password/],
+    ['oauth2', /HTTP 401/],
+  ] as const)('a wrong password for it stops the login, and is not shown (%s)', async (name, message) => {
+    useProxy(variables('wrong-value'))
+    const error = await accessOf(ENTRIES[name])
+      .connect(NEVER)
+      .catch((caught) => caught)
+    expect(error.message).toMatch(message)
+    expect(error.message).not.toContain('wrong-value')
+  })
 })

@@ -114,6 +114,12 @@ describe('who uses it', () => {
     expect(error.message).not.toContain('hunter2')
   })
 
+  test('a 407 without a tunnel names the proxy too', async () => {
+    Object.assign(await loopbackProxy(), { refusal: 407 })
+    const cloud = await scriptedCloud({ attempts: 1 })
+    await expect(cloud.connect()).rejects.toThrow('Proxy Authentication Required')
+  })
+
   test("the operator's downloads, whose redirects are checked too", async () => {
     const proxy = await loopbackProxy()
     const server = await scriptedServer()
