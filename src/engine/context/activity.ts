@@ -2,7 +2,7 @@ import type { Place } from '../../hot/core/template-error.ts'
 import { backoff } from '../../runtime/backoff.ts'
 import type { Clock, Random } from '../../runtime/clock.ts'
 import type { Instance, Progress, ResourceAction } from '../machine/instance.ts'
-import { type Failure, isTransient } from '../model/failure.ts'
+import { Failure, isTransient } from '../model/failure.ts'
 import type { Wait } from '../model/stack-status.ts'
 import type { StackContext } from './stack-context.ts'
 
@@ -36,12 +36,20 @@ export class Activity {
   /** Repeats an idempotent step for as long as the cloud is out of reach, or until `giveUp` aborts. */
   async retry<T>(path: string, giveUp: AbortSignal, step: () => Promise<T>): Promise<T> {
     try {
-      for (let failures = 1, answered = 0; ; failures++) {
+      for (let failures = 1, answered = 0, mayStillLand = false; ; failures++) {
         try {
           return await step()
         } catch (error) {
-          if (!isTransient(error) || giveUp.aborted) throw error
-          if (error.details.requestId !== undefined && ++answered >= ANSWERED_TRIES) throw error
+          if (!(error instanceof Failure) || giveUp.aborted) throw error
+          const { requestId, uncertain = false } = error.details
+          if (isTransient(error)) {
+            if (requestId !== undefined && ++answered >= ANSWERED_TRIES) throw error
+            mayStillLand ||= uncertain
+          } else {
+            // The cloud may have refused a repeat because the lost request has just landed. Another try sees its effect.
+            if (!mayStillLand || requestId === undefined) throw error
+            mayStillLand = false
+          }
           this.transientErrors.set(path, error)
           this.#onChange()
           await this.#clock.sleep(backoff(failures, 500, 15_000, this.#random), giveUp)

@@ -109,8 +109,9 @@ async function growInUse(context: VolumeContext, volume: Volume, size: number): 
   try {
     return (await runAction(context, { 'os-extend': { new_size: size } }, 'grow')).size >= size
   } catch (error) {
-    if (hasStatus(error, 400, 403)) return false
-    throw error
+    if (!hasStatus(error, 400, 403)) throw error
+    // Cinder also refuses while an earlier request, whose answer was lost, is growing the volume.
+    return (await waitForIdleVolume(context, context.id, 'grow')).size >= size
   }
 }
 
