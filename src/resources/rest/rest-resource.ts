@@ -60,7 +60,11 @@ function builds<S extends Schema>({ type }: RestObject<S>): boolean {
 
 async function completeCreate<S extends Schema>(object: RestObject<S>): Promise<void> {
   const restoreAfterCreate = markingInRequest(object)?.restoreAfterCreate?.(object.wanted(), object.context.marker)
-  if (restoreAfterCreate) await object.put(restoreAfterCreate)
+  if (restoreAfterCreate) {
+    // This request takes the marker away, and after a crash only a stored id leads to the object.
+    await object.context.save({})
+    await object.put(restoreAfterCreate)
+  }
   const separate = statedSeparately(object).filter(([, property]) => !property.sentOnCreate)
   if (!builds(object) && separate.length === 0) return
   const live = await object.waitUntilReady()
