@@ -38,6 +38,11 @@ export function resourceContext(
     random,
     save: (patch: DataPatch, peerId?: string): Promise<void> =>
       save(state, peerId === undefined ? instance : state.byId(peerId), patch),
+    expectLateCreate(): void {
+      instance.lateCreate = { since: clock.now(), searchedAt: clock.now() }
+      state.touch(instance)
+      state.flushSoon()
+    },
     nextSignal: (millis: number): Promise<void> => nextSignal(context, millis, signals.signal),
     waitingFor: (what: string): void => activity.waitingFor(instance.path, what),
     lookup: (kind: string, nameOrId: string): Promise<string> => lookups.find(kind, nameOrId, instance.region),

@@ -78,6 +78,8 @@ export interface ResourceContext<C = unknown, S extends Schema = Schema> extends
   readonly marker: string
   /** Adopted or external: the stack did not make the object, so it has no default name and no data from `prepare`. */
   readonly foreign: boolean
+  /** `id` is a late request's duplicate, so the objects that `data` names belong to the resource's own object. */
+  readonly duplicate?: boolean
   /** Someone may fetch and answer a deployment through Heat's API, so its server need not exist. */
   readonly takesPlaceholderServers: boolean
   readonly clock: Clock
@@ -90,6 +92,8 @@ export interface ResourceContext<C = unknown, S extends Schema = Schema> extends
   readonly onWrite?: () => void
   /** Changes `data`, which is durable when this resolves. */
   save(patch: DataPatch, peerId?: string): Promise<void>
+  /** Says that a request for an object made on the side may still land. `deleteLateParts` then follows. */
+  expectLateCreate(): void
   /** Every secret of the stack, since a guest may repeat any of them. */
   secrets(): { scrub(message: string): string; taint(term: Term): Term }
   /** Resolves when any resource of the stack has had a signal, or after this long. */
@@ -221,7 +225,7 @@ export interface ObjectType<C = unknown, S extends Schema = Schema> extends Base
   readonly kind: 'object'
   /** Works in a stack that has no cloud. */
   readonly cloudless?: boolean
-  /** Deleting it loses something that the template cannot make again. */
+  /** Deleting it loses something that the template cannot make again. Every type that is not `cloudless` must say. */
   readonly holdsData?: boolean
   /** It makes up a value that only state keeps, such as a private key. */
   generates?(properties: Properties<S>): boolean
@@ -261,6 +265,8 @@ export interface ObjectType<C = unknown, S extends Schema = Schema> extends Base
   delete(context: ResourceContext<C, S>): Promise<void>
   /** Removes objects made on the side, after `delete`, or in its place if `create` never gave an id. */
   cleanUp?(context: ResourceContext<C, S>): Promise<void>
+  /** Deletes the duplicates of objects made on the side. It is called whenever a late request's object is searched for. */
+  deleteLateParts?(context: ResourceContext<C, S>): Promise<void>
   /** The `show` attribute, without markers. Undefined if the object is gone. */
   read(context: ResourceContext<C, S>): Promise<Dict | undefined>
   /** By default, the field of that name in `shown`. The engine follows `path`; it is given here only as a hint. */

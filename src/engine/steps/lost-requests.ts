@@ -69,13 +69,14 @@ async function deleteDuplicates(context: JobContext, instance: Instance): Promis
   const searchedAt = context.clock.now()
   for (const id of await search(context, instance)) {
     if (id === instance.id) continue
-    const resource = resourceContext(context, { ...instance, id })
+    const resource = Object.assign(resourceContext(context, { ...instance, id }), { duplicate: true })
     const marker = await type.markers?.read(resource)
     if (marker !== undefined && !isOwnMarker(context, instance, marker)) continue
     await type.delete(resource)
     const reason = `deleted ${id}, a duplicate from a request that landed late`
     context.state.addEvent({ ...instance, id }, 'DELETE_COMPLETE', reason, true)
   }
+  if (instance.id !== '') await type.deleteLateParts?.(resourceContext(context, instance))
   // What is found by a natural key may soon be an object that is not part of this stack.
   const memory = type.markers ? REMEMBER_MILLIS : Math.max(...SEARCH_AFTER_MILLIS)
   instance.lateCreate = lateCreate.since + memory > searchedAt ? { ...lateCreate, searchedAt } : undefined

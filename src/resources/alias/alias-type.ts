@@ -47,6 +47,7 @@ type OptionalHook =
   | 'holdsData'
   | 'hasDisks'
   | 'deletesAlong'
+  | 'deleteLateParts'
   | 'classify'
   | 'markers'
   | 'link'
@@ -162,6 +163,9 @@ export function aliasType<S extends Schema>(type: ResourceType<Cloud>, mapping: 
     },
     delete: async (context) => native.delete(await toNativeContext(context)),
     cleanUp: async (context) => native.cleanUp?.(await toNativeContext(context)),
+    deleteLateParts:
+      native.deleteLateParts &&
+      (async (context): Promise<void> => native.deleteLateParts?.(await toNativeContext(context))),
     read: async (context) => native.read(await toNativeContext(context)),
     attribute: async (context, name, shown, path) =>
       native.attribute

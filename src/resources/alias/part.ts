@@ -13,6 +13,7 @@ import type { Schema } from '../../engine/resource/schema.ts'
 import { typed } from '../../engine/resource/typed-properties.ts'
 import { reveal, type Term, type TermDict } from '../../hot/value/value.ts'
 import type { Cloud } from '../cloud/cloud.ts'
+import { createOnTheSide } from '../common/create-on-the-side.ts'
 import type { HookContext } from '../common/hook-context.ts'
 import { hasKey } from '../common/marker.ts'
 import { asObjectType, nativeContext, nativeTerms } from './native.ts'
@@ -60,8 +61,10 @@ export class Part {
     } else if (this.#id === '') {
       const [found] = (await type.find?.(this.#context())) ?? []
       if (found) await this.#save({ id: found })
+      else this.#owner.expectLateCreate()
     }
-    if (this.#id === '') await this.#save({ id: await type.create(this.#context()) })
+    if (this.#id === '')
+      await this.#save({ id: await createOnTheSide(this.#owner, () => type.create(this.#context())) })
     await type.completeCreate?.(this.#context())
     await this.#save({ ready: true })
     return this.#id
@@ -105,9 +108,16 @@ export class Part {
     if (hasKey(await markers.read(context), context.key)) await markers.write?.(context, undefined)
   }
 
+  /** Deletes what a request that landed late has made beside the part. */
+  async deleteDuplicates(): Promise<void> {
+    if (this.#id === '') return
+    const found = (await this.#type.find?.(this.#context())) ?? []
+    for (const id of found) if (id !== this.#id) await this.#type.delete(this.#context(id))
+  }
+
   /** Also deletes any duplicate that a request with a lost response created. */
   async remove(): Promise<void> {
-    if (!this.#record) return
+    if (!this.#record || this.#owner.duplicate) return
     const found = (await this.#type.find?.(this.#context())) ?? []
     for (const id of new Set([this.#id, ...found])) if (id !== '') await this.#type.delete(this.#context(id))
     await this.#type.cleanUp?.(this.#context())

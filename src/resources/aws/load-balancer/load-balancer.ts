@@ -87,6 +87,9 @@ export const loadBalancer = objectType({
     if (changed.has('SecurityGroups')) await setGroups(context)
     if (changed.has('Instances')) await setMembers(context)
   },
+  async deleteLateParts(context) {
+    for (const key of partKeys(context.data)) await part(context, key).deleteDuplicates()
+  },
   async delete(context) {
     await removeParts(context)
     await native.delete(context)

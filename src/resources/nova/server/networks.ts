@@ -3,6 +3,7 @@ import { Failure } from '../../../engine/model/failure.ts'
 import type { Json, JsonObject } from '../../../hot/value/plain.ts'
 import { canonicalAddress } from '../../common/addresses.ts'
 import { nova, type Server } from '../../clients/nova.ts'
+import { createOnTheSide } from '../../common/create-on-the-side.ts'
 import { readData } from '../../common/resource-data.ts'
 import { fits, interfacesOf, isAutomatic, matchEntries, servingPorts } from './port-matching.ts'
 import {
@@ -98,6 +99,16 @@ export async function deleteUnattachedPorts(context: ServerContext): Promise<voi
   for (const port of await ownPorts(context)) if (!port.device_id) await deletePort(context, port.id)
 }
 
+/** A late request's port is the twin of an attached one. Any other may have been unplugged only for a while. */
+export async function deleteDuplicatePorts(context: ServerContext): Promise<void> {
+  const ports = await ownPorts(context)
+  const attached = new Set(ports.filter((port) => port.device_id === context.id).map((port) => port.description))
+  for (const port of ports) {
+    if (!port.device_id && attached.has(port.description) && !storedSettings(context, port))
+      await deletePort(context, port.id)
+  }
+}
+
 /** Leaves alone a floating IP that has moved on to another port. */
 export async function unpointFloatingIp(context: ServerContext, id: string, ports: readonly Port[]): Promise<void> {
   const target = (await readFloatingIp(context, id))?.port_id
@@ -117,8 +128,8 @@ export async function connect(
     (await ownPorts(context)).filter((port) => !port.device_id),
   )
   for (const [index, entry] of entries.entries()) {
-    const port =
-      entry.port || (serving.get(entry) ?? unattached.get(entry) ?? (await createOwnPort(context, entry, index))).id
+    const create = (): Promise<Port> => createOnTheSide(context, () => createOwnPort(context, entry, index))
+    const port = entry.port || (serving.get(entry) ?? unattached.get(entry) ?? (await create())).id
     if (!serving.has(entry)) await attachPort(context, port, entry.tag)
     if (entry.floating_ip) await pointFloatingIp(context, entry.floating_ip, port, entry.fixed_ip)
   }

@@ -16,7 +16,7 @@ import { readShown, serverAttribute } from './attributes.ts'
 import { boot } from './boot.ts'
 import { reclaimServer, releaseServer, serverExclusives } from './exclusives.ts'
 import { findServers, serverMarkers } from './markers.ts'
-import { deleteOwnPorts, deleteUnattachedPorts, disconnect } from './networks.ts'
+import { deleteDuplicatePorts, deleteOwnPorts, deleteUnattachedPorts, disconnect } from './networks.ts'
 import { ownPortsData } from './ports.ts'
 import { classifyServer, serverDependencies, validateServer } from './rules.ts'
 import { serverAttributes, type ServerContext, serverProperties } from './schema.ts'
@@ -78,6 +78,7 @@ export const server = objectType({
   update: updateServer,
   delete: deleteServer,
   cleanUp: deleteOwnPorts,
+  deleteLateParts: deleteDuplicatePorts,
   read: readShown,
   attribute: serverAttribute,
   check: checkServer,
