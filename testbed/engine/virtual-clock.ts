@@ -8,6 +8,8 @@ interface Timer {
 
 /** Time that moves only when nothing else can. */
 export class VirtualClock implements Clock {
+  /** How many timers have run. */
+  fired = 0
   private time = 1_700_000_000_000
   private timers: Timer[] = []
 
@@ -48,6 +50,7 @@ export class VirtualClock implements Clock {
       if (atOnce > 100_000) throw new Error('something spins without letting time pass')
       this.timers.shift()
       this.time = timer.at
+      this.fired++
       timer.fire()
     }
     this.time = end

@@ -19,39 +19,56 @@ export interface Fault {
 /** Asked before each request. It may take its time, which holds the request up. */
 export type FaultHook = (request: SimulatedRequest) => Fault | void | Promise<Fault | void>
 
+type RequestHead = Pick<IncomingMessage, 'method' | 'url' | 'headers'>
+
+interface Answer {
+  readonly status: number
+  readonly headers: Record<string, string>
+  readonly body: string | undefined
+}
+
 /** The HTTP side: the log, latency and faults. */
 export class HttpFrontEnd {
   readonly log: SimulatedRequest[] = []
   readonly hooks = new Set<FaultHook>()
   readonly #simulation: Simulation
   readonly #logging: boolean
+  readonly #respond: typeof dispatch
 
-  constructor(simulation: Simulation, logging: boolean) {
+  /** `respond` stands in for `dispatch` in a simulator that has more services. */
+  constructor(simulation: Simulation, logging: boolean, respond = dispatch) {
+    this.#respond = respond
     this.#simulation = simulation
     this.#logging = logging
   }
 
   async serve(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
-    const request = await this.#read(incoming)
+    const answer = await this.answer(incoming, await text(incoming))
+    if (answer === 'drop') response.destroy()
+    else if (answer !== 'none') response.writeHead(answer.status, answer.headers).end(answer.body)
+  }
+
+  async answer(head: RequestHead, content: string): Promise<Answer | 'drop' | 'none'> {
+    const request = this.#read(head, content)
     if (this.#logging) this.log.push(request)
     const fault = await this.#fault(request)
     const reply = fault ? this.#inject(request, fault) : this.#carryOut(request)
     // Rows are live, so they are written out before anything else can change them.
-    const body = JSON.stringify(reply?.body)
+    const body = reply?.text ?? JSON.stringify(reply?.body)
     const { latencyMillis } = this.#simulation.timing
     if (latencyMillis > 0) await sleep(latencyMillis)
-    if (fault?.answer === 'none') return
-    if (!reply) return void response.destroy()
+    if (fault?.answer === 'none') return 'none'
+    if (!reply) return 'drop'
     const headers = { server: 'openstack-simulator', 'x-openstack-request-id': request.requestId, ...reply.headers }
-    response.writeHead(reply.status, { ...headers, ...(body && { 'content-type': 'application/json' }) }).end(body)
+    return { status: reply.status, headers: { ...headers, ...(body && { 'content-type': 'application/json' }) }, body }
   }
 
-  async #read(incoming: IncomingMessage): Promise<SimulatedRequest> {
+  #read(incoming: RequestHead, content: string): SimulatedRequest {
     const { method = 'GET', headers } = incoming
     const url = new URL(`${this.#simulation.url}${incoming.url}`)
     const { service, path } = locate(url)
     const project = this.#simulation.tokens.get(String(headers['x-auth-token']))?.who.projectName
-    const body = parseJson(await text(incoming))
+    const body = parseJson(content)
     return { service, method, path, url, headers, body, project, requestId: `req-${randomUUID()}` }
   }
 
@@ -64,7 +81,7 @@ export class HttpFrontEnd {
   }
 
   #carryOut(request: SimulatedRequest): Reply {
-    const reply = dispatch(this.#simulation, request)
+    const reply = this.#respond(this.#simulation, request)
     request.status = reply.status
     return reply
   }

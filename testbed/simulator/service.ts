@@ -21,6 +21,8 @@ export interface ApiCall extends Actor {
 export interface Reply {
   readonly status: number
   readonly body?: object
+  /** Sent in place of a JSON body. */
+  readonly text?: string
   readonly headers?: Readonly<Record<string, string>>
 }
 

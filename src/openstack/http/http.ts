@@ -91,6 +91,8 @@ export interface HttpObserver {
 
 export interface HttpHooks extends Pick<PreparedRequest, 'mayAct'> {
   readonly observer?: HttpObserver
+  /** Carries every request in place of the client's own connections, to a cloud in the same process. */
+  readonly dispatcher?: Dispatcher
 }
 
 const MAX_REDIRECTS = 5
@@ -205,7 +207,7 @@ export class HttpClient {
     const report = (outcome: RequestOutcome): void =>
       this.#hooks.observer?.requestEnded(outgoing.title, outcome, performance.now() - began)
     try {
-      const reply = await sendRequest(dispatcher, outgoing)
+      const reply = await sendRequest(this.#hooks.dispatcher ?? dispatcher, outgoing)
       report(reply.status)
       return reply
     } catch (error) {

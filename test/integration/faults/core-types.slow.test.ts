@@ -1,114 +1,33 @@
-import { expect, test } from 'vitest'
+import { test } from 'vitest'
 import type { Clock } from '../../../src/runtime/clock.ts'
-import type { CloudAccess, DesiredState } from '../../../src/engine/model/desired-state.ts'
-import { Stack } from '../../../src/engine/stack/stack.ts'
-import { systemClock, systemRandom } from '../../../src/runtime/system-clock.ts'
-import { DEFAULT_LIMITS } from '../../../src/hot/core/limits.ts'
+import { systemClock } from '../../../src/runtime/system-clock.ts'
 import { toPlain } from '../../../src/hot/value/plain.ts'
 import { reveal } from '../../../src/hot/value/value.ts'
 import { Clouds } from '../../../src/resources/cloud/clouds.ts'
 import { catalogue } from '../../../src/resources/catalogue.ts'
-import type { Cloud } from '../../../src/resources/cloud/cloud.ts'
-import { type Fault, type Simulator, startSimulator } from '../../../testbed/simulator/index.ts'
+import { type Fault, startSimulator } from '../../../testbed/simulator/index.ts'
 import { LOOPBACK } from '../../../testbed/cloud/cloud.ts'
-import { DEFAULT_POLICY, inputOf, MemoryStore } from '../../../testbed/engine/engine.ts'
+import { inputOf } from '../../../testbed/engine/engine.ts'
 import { CORE_OBJECTS, everyCoreType, type Variant } from '../../../testbed/cloud/every-core-type.ts'
+import { KillableStack } from './killable-stack.ts'
 
 const SPEED = 40
-const never = new Promise<never>(() => undefined)
 const fastClock: Clock = {
   ...systemClock,
   now: () => performance.now() * SPEED,
   sleep: (millis, signal) => systemClock.sleep(millis / SPEED, signal),
 }
 
-/** The real engine, types and client against the simulator, in a "process" that can be killed between any two steps. */
-class Victim {
-  stack!: Stack<Cloud>
-  private desired: DesiredState<Cloud> | undefined
-  private cloud: CloudAccess<Cloud> | undefined
-  private life = new AbortController()
-  private readonly store = new MemoryStore()
-  private readonly clouds = new Clouds({ catalogue, network: LOOPBACK })
-  private readonly access: CloudAccess<Cloud>
-
-  constructor(simulator: Simulator) {
-    this.access = this.clouds.access({ keys: new Map([['clouds.yaml', simulator.cloudsYaml]]), name: 'demo' }, 'victim')
-    this.kill()
-  }
-
-  kill() {
-    this.life.abort()
-    const { signal } = (this.life = new AbortController())
-    const mortal = <T>(work: () => Promise<T>) =>
-      signal.aborted ? never : work().finally(() => (signal.aborted ? never : undefined))
-    const api =
-      (cloud: Cloud): Cloud['api'] =>
-      (service, signals) => {
-        const real = cloud.api(service, {
-          signal: AbortSignal.any([signals.signal, signal]),
-          forceSignal: signals.forceSignal,
-        })
-        return new Proxy(real, {
-          get:
-            (_, name) =>
-            (...args: unknown[]) =>
-              mortal(() => Reflect.get(real, name).apply(real, args)),
-        })
-      }
-    const connect: CloudAccess<Cloud>['connect'] = async (stop) => {
-      const connection = await this.access.connect(stop)
-      return Object.create(connection, {
-        cloud: { value: Object.create(connection.cloud, { api: { value: api(connection.cloud) } }) },
-      })
-    }
-    this.cloud = { credentials: this.access.credentials, connect }
-    this.stack = new Stack({
-      name: 'victim',
-      documents: new Map(this.store.documents),
-      store: { write: (changes) => mortal(() => this.store.write(changes)), fence: () => this.store.fence() },
-      clock: {
-        now: fastClock.now,
-        yield: () => mortal(() => fastClock.sleep(0, signal)),
-        sleep: (millis, stop) => mortal(() => fastClock.sleep(millis, AbortSignal.any([stop, signal]))),
-      },
-      catalogue,
-      limits: DEFAULT_LIMITS,
-      random: systemRandom,
-      onChange() {},
-      onEvent() {},
-      onStop: (error) => expect.unreachable(String(error)),
-    })
-    if (this.desired) this.stack.setDesired({ ...this.desired, cloud: this.cloud })
-  }
-
-  /** No variant deletes the stack. */
-  async converge(variant?: Variant) {
-    const policy = { ...DEFAULT_POLICY, rollbackOnFailure: true, timeoutMillis: Infinity }
-    const input = variant && inputOf(everyCoreType('victim', variant))
-    this.desired = {
-      generation: 1,
-      input,
-      notReady: undefined,
-      cloud: this.cloud,
-      policy,
-      requests: new Map(),
-      deleting: !variant,
-    }
-    this.stack.setDesired(this.desired)
-    const stuck = Date.now() + 40_000
-    const atRest = () => this.stack.view().released || this.stack.view().readiness.kind !== 'working'
-    while (!atRest() && Date.now() < stuck) await new Promise((resolve) => setTimeout(resolve, 20))
-    return this.stack.view()
-  }
-
-  close() {
-    this.life.abort()
-    return this.clouds.close()
-  }
+/** No variant deletes the stack. */
+async function converge(stack: KillableStack, variant?: Variant) {
+  const input = variant && inputOf(everyCoreType('victim', variant))
+  stack.set({ input, policy: { rollbackOnFailure: true }, deleting: !variant })
+  const stuck = Date.now() + 40_000
+  while (!stack.isAtRest && Date.now() < stuck) await new Promise((resolve) => setTimeout(resolve, 20))
+  return stack.view
 }
 
-type Mishap = (victim: Victim) => Fault | undefined
+type Mishap = (victim: KillableStack) => Fault | undefined
 
 const killed =
   (effect: Fault['effect']): Mishap =>
@@ -130,8 +49,13 @@ test.concurrent.for(Object.entries(MISHAPS))(
   { timeout: 240_000 },
   async ([name, mishap], { expect, onTestFinished }) => {
     const simulator = await startSimulator({ transitionMillis: 5, log: false })
-    const victim = new Victim(simulator)
-    onTestFinished(async () => void (await Promise.all([victim.close(), simulator.stop()])))
+    const clouds = new Clouds({ catalogue, network: LOOPBACK })
+    const access = clouds.access({ keys: new Map([['clouds.yaml', simulator.cloudsYaml]]), name: 'demo' }, 'victim')
+    const victim = new KillableStack({ name: 'victim', access, clock: fastClock })
+    onTestFinished(async () => {
+      victim.stop()
+      await Promise.all([clouds.close(), simulator.stop()])
+    })
     const hit = new Set<string>()
     simulator.intercept(({ service, method, path, body }) => {
       const request = JSON.stringify([method, path, body])
@@ -143,7 +67,7 @@ test.concurrent.for(Object.entries(MISHAPS))(
     })
     const step = async (variant: Variant | undefined, status: string) => {
       hit.clear()
-      const view = await victim.converge(variant)
+      const view = await converge(victim, variant)
       expect(view.stackStatus, view.readiness.message).toBe(status)
       await simulator.settled()
       const ids = Object.fromEntries(view.resources.map(({ path, physicalId }) => [path, physicalId]))

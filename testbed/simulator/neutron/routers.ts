@@ -40,8 +40,11 @@ function setGateway(actor: Actor, routerId: string, gateway: z.infer<typeof gate
     refuse(400, `Bad router request: Network ${network_id} is not an external network.`, 'BadRequest')
   }
   const [present] = routerPorts(actor, routerId, GATEWAY_OWNER)
-  if (present?.network_id === network_id) return
-  if (floatingIps.count('router_id', routerId) > 0) {
+  const isHeld = ({ ip_address }: { ip_address?: string }): boolean =>
+    !ip_address || Boolean(present?.fixed_ips.some((held) => held.ip_address === ip_address))
+  const stays = present?.network_id === network_id
+  if (stays && (addresses ?? []).every(isHeld)) return
+  if (!stays && floatingIps.count('router_id', routerId) > 0) {
     const reason = `a gateway to external network ${present?.network_id} is required by one or more floating IPs`
     const message = `Gateway cannot be updated for router ${routerId}, since ${reason}.`
     refuse(409, message, 'RouterExternalGatewayInUseByFloatingIp')
@@ -56,18 +59,19 @@ export const routers: Collection<Router> = {
   table: (tables) => tables.routers,
   derived(actor, router) {
     const [port] = routerPorts(actor, router.id, GATEWAY_OWNER)
-    const gateway = port && { network_id: port.network_id, external_fixed_ips: port.fixed_ips, enable_snat: true }
+    const enable_snat = router.external_gateway_info?.enable_snat ?? true
+    const gateway = port && { network_id: port.network_id, external_fixed_ips: port.fixed_ips, enable_snat }
     return { external_gateway_info: gateway ?? null }
   },
   create(actor, fields) {
     const { external_gateway_info: gateway = null, ...given } = parse(creatable, fields)
-    const router = { ...DEFAULTS, ...given, ...newRow(actor, given) }
+    const router = { ...DEFAULTS, ...given, external_gateway_info: gateway, ...newRow(actor, given) }
     setGateway(actor, router.id, gateway)
     return actor.simulation.neutron.routers.add(router)
   },
   change(actor, router, fields) {
-    const { external_gateway_info: gateway, ...given } = parse(changeable, fields)
-    if (gateway !== undefined) setGateway(actor, router.id, gateway)
+    const given = parse(changeable, fields)
+    if (given.external_gateway_info !== undefined) setGateway(actor, router.id, given.external_gateway_info)
     return given
   },
   remove(actor, router) {

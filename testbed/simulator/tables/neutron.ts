@@ -58,6 +58,8 @@ export interface Port extends Row {
 export interface Router extends Row {
   name: string
   routes: { destination: string; nexthop: string }[]
+  /** As last requested. The gateway's port has the rest. */
+  external_gateway_info?: { enable_snat?: boolean } | null
 }
 
 export interface FloatingIp extends Row {

@@ -1,0 +1,107 @@
+import { chai, type ExpectStatic, test } from 'vitest'
+import { inputOf } from '../../../testbed/engine/engine.ts'
+import type { Row } from '../../lab/catalogue/row.ts'
+import { FAULT_ROWS, LATE_DUPLICATES, titleOf } from './fault-rows.ts'
+import type { KillableStack } from './killable-stack.ts'
+import { VirtualTimeCloud } from './virtual-time-cloud.ts'
+import { atEachWrite, LATE_FAULTS, LATE_MILLIS, WRITE_FAULTS, type WriteFaults } from './write-faults.ts'
+
+/** Long enough for a late request to land, and for the engine to look for its object again. */
+const SWEEP_MILLIS = LATE_MILLIS + 30_000
+
+/** What the cloud holds after each step, beside what it held before the first. */
+type Outcome = Record<string, Record<string, number>>
+
+interface Run {
+  readonly cloud: VirtualTimeCloud
+  readonly row: Row
+  readonly parameters: object
+  readonly expect: ExpectStatic
+}
+
+async function expectDone({ cloud, expect }: Run, stack: KillableStack, step: string): Promise<void> {
+  await cloud.waitUntil(() => stack.isAtRest)
+  const { readiness, released } = stack.view
+  expect(released || readiness.kind === 'done' || readiness.message, step).toBe(true)
+}
+
+/** Builds the stack that a row needs beside its own, and gives the parameters that name its resources. */
+async function buildBase(run: Run): Promise<object> {
+  if (!run.row.base) return {}
+  const stack = run.cloud.openStack(run.row.cloud ?? 'demo')
+  stack.set({ input: inputOf({ resources: run.row.base }) })
+  await expectDone(run, stack, 'base')
+  stack.stop()
+  return Object.fromEntries(
+    stack.view.resources.map(({ path, physicalId }) => [path, { type: 'string', default: physicalId }]),
+  )
+}
+
+async function expectNoDrift({ cloud, expect }: Run, stack: KillableStack, step: string): Promise<void> {
+  stack.set({ requests: new Map([['check', step]]) })
+  await cloud.waitUntil(() => stack.view.requests.get('check')?.value === step && stack.isAtRest)
+  expect(stack.view.requests.get('check'), `${step}: the drift check`).toMatchObject({
+    value: step,
+    result: 'Accepted',
+  })
+  expect(stack.view.drift, `${step}: drift`).toEqual([])
+}
+
+function added(before: Record<string, number>, after: Record<string, number>): Record<string, number> {
+  const changes = Object.keys({ ...before, ...after }).map(
+    (kind) => [kind, (after[kind] ?? 0) - (before[kind] ?? 0)] as const,
+  )
+  return Object.fromEntries(changes.filter(([, change]) => change !== 0))
+}
+
+/** Creates, updates, replaces and deletes the row's resource, with these faults at each write. */
+async function live(run: Run, name: string, faults: WriteFaults): Promise<Outcome> {
+  const { cloud, row, parameters, expect } = run
+  const { simulator } = cloud
+  const [stack, before] = [cloud.openStack(row.cloud ?? 'demo'), simulator.census()]
+  const apply = (subject: object): void =>
+    stack.set({ input: inputOf({ parameters, resources: { ...row.around, ...subject } }, { files: row.files }) })
+  const [outcome, writes]: [Outcome, string[]] = [{}, []]
+  const step = async (action: string, properties?: object): Promise<void> => {
+    const hook = atEachWrite(faults, () => stack.kill(), writes)
+    simulator.hooks.add(hook)
+    if (properties) apply({ subject: { type: row.type, depends_on: row.dependsOn, properties } })
+    else stack.set({ deleting: true })
+    await expectDone(run, stack, `${action} with ${name}`)
+    simulator.hooks.delete(hook)
+    await cloud.pass(SWEEP_MILLIS)
+    outcome[action] = added(before, simulator.census())
+    if (properties) await expectNoDrift(run, stack, `${action} with ${name}`)
+  }
+
+  if (row.around) {
+    apply({})
+    await expectDone(run, stack, 'the other resources')
+  }
+  await step('create', row.properties)
+  if (row.update) await step('update', { ...row.properties, ...row.update })
+  if (row.replace) await step('replace', { ...row.properties, ...row.update, ...row.replace })
+  await step('delete')
+  stack.stop()
+  expect(writes, 'writes').not.toEqual([])
+  return outcome
+}
+
+chai.config.truncateThreshold = 0
+
+test.concurrent.for(FAULT_ROWS.map((row) => [titleOf(row), row] as const))(
+  '%s leaves no duplicate and no leak, whatever happens to its writes',
+  { timeout: 240_000 },
+  async ([, row], { expect }) => {
+    await using cloud = new VirtualTimeCloud()
+    const run = { cloud, row, expect, parameters: await buildBase({ cloud, row, expect, parameters: {} }) }
+    const expected = await live(run, 'no fault', [])
+    expect(expected.delete, 'left behind with no fault').toEqual({})
+    for (const [name, faults] of Object.entries(WRITE_FAULTS)) {
+      const outcome = await live(run, name, faults)
+      const kind = name in LATE_FAULTS ? LATE_DUPLICATES[titleOf(row)] : undefined
+      if (kind) expect(Object.keys(outcome.delete!), `left behind by ${name}`).toEqual([kind])
+      else expect(outcome, `the objects after ${name}`).toEqual(expected)
+    }
+  },
+)

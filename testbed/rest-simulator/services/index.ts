@@ -1,0 +1,25 @@
+import type { ServiceRules } from '../rules.ts'
+import { barbican } from './barbican.ts'
+import { cinder } from './cinder.ts'
+import { glance } from './glance.ts'
+import { keystone } from './keystone.ts'
+import { manila } from './manila.ts'
+import { neutron } from './neutron.ts'
+import { nova } from './nova.ts'
+import { octavia } from './octavia.ts'
+import { swift } from './swift.ts'
+
+/** By the service's name in the catalogue. A service whose declarations say enough needs no entry. */
+export const SERVICE_RULES: Readonly<Record<string, ServiceRules>> = {
+  identity: keystone,
+  compute: nova,
+  network: neutron,
+  volume: cinder,
+  image: glance,
+  'load-balancer': octavia,
+  share: manila,
+  'key-manager': barbican,
+  'object-store': swift,
+  alarming: { collections: { alarms: { idField: 'alarm_id', unique: ['name'] } } },
+  dns: { collections: { zones: { unique: ['name'] }, 'zones/:/recordsets': { unique: ['name', 'type'] } } },
+}
