@@ -132,6 +132,7 @@ export function alarm(name: string, kind: AlarmKind): ResourceType<Cloud> {
     name,
     summary: kind.summary,
     notRun: kind.notRun,
+    holdsData: false,
     properties: { ...kind.rule, ...alarmProperties },
     attributes: {},
     warnings: (terms) =>

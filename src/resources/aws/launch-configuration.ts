@@ -35,6 +35,7 @@ export function launchProperties({ terms, data }: Pick<PeerResource, 'terms' | '
 export const launchConfiguration = objectType({
   name: 'AWS::AutoScaling::LaunchConfiguration',
   summary: "What a group's instances are made from. Its `Metadata` becomes theirs.",
+  holdsData: false,
   properties: {
     ImageId: string('The image to boot from.').custom('glance.image'),
     InstanceType: string('The flavor.').custom('nova.flavor'),

@@ -38,6 +38,7 @@ function container(name: string, type: string, summary: string, contents: Schema
   return objectType({
     name,
     summary: `${summary} Its id is its URL.`,
+    holdsData: false,
     properties: { name: string('Defaults to a name made from the stack and the resource.'), ...contents },
     attributes: {
       status: 'Its status.',

@@ -37,6 +37,7 @@ async function read(context: EncryptionContext): Promise<JsonObject | undefined>
 export const encryptedVolumeType = objectType({
   name: 'OS::Cinder::EncryptedVolumeType',
   summary: 'Encrypts the volumes of a volume type. For administrators.',
+  holdsData: false,
   properties,
   attributes: {},
   exclusives: ({ volume_type }) => [{ key: `encryption:${volume_type}` }],

@@ -31,6 +31,7 @@ export const qosSpecs = restResource('OS::Cinder::QoSSpecs', {
   item: 'qos_specs',
   noun: 'QoS specification',
   marking: 'none',
+  holdsData: false,
   properties,
   attributes: {},
   translate: dropEmpty('name'),

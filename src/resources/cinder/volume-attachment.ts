@@ -92,6 +92,7 @@ async function create(context: AttachmentContext): Promise<string> {
 export const volumeAttachment = objectType({
   name: 'OS::Cinder::VolumeAttachment',
   summary: "Attaches a volume to a server. Its id is the volume's.",
+  holdsData: false,
   properties,
   attributes: {},
   link: true,

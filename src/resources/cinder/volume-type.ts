@@ -55,6 +55,7 @@ export const volumeType = restResource(
     collection: 'types',
     item: 'volume_type',
     marking: { ...inDescription(), query: () => PRIVATE_TOO, listQuery: () => PRIVATE_TOO },
+    holdsData: false,
     properties,
     attributes: {},
     validate: ({ projects, is_public }) =>

@@ -17,6 +17,7 @@ export const recordSet = restResource('OS::Designate::RecordSet', {
   listedAt: 'recordsets',
   item: 'recordset',
   noun: 'record set',
+  holdsData: false,
   properties: {
     zone: reference('designate.zone', 'Its zone.').required().sentAs(false),
     name: string(

@@ -17,6 +17,7 @@ export const zone = restResource('OS::Designate::Zone', {
   collection: 'zones',
   item: 'zone',
   updateWith: 'patch',
+  holdsData: false,
   properties: {
     name: string('Its domain name, with a final dot.').required().length({ max: 255 }),
     description,

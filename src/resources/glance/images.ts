@@ -25,6 +25,7 @@ const properties = {
 export const webImage = restResource<typeof properties>('OS::Glance::WebImage', {
   ...image,
   summary: 'An image that Glance downloads from a URL.',
+  holdsData: false,
   properties,
   validate: (given) => [
     ...image.validate(given),
@@ -73,6 +74,7 @@ const retiredProperties = {
 export const retiredImage = restResource<typeof retiredProperties>('OS::Glance::Image', {
   ...image,
   summary: "An image from a URL. Retired with Glance's first API, and served as an OS::Glance::WebImage.",
+  holdsData: false,
   properties: retiredProperties,
   body: (fields, { is_public }) => ({ ...fields, visibility: is_public ? 'public' : 'private' }),
   origins: { visibility: 'is_public' },

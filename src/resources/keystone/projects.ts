@@ -22,6 +22,7 @@ export const domain = restResource(
     keystoneObject({
       summary: 'A namespace for projects, users and groups. For administrators.',
       item: 'domain',
+      holdsData: false,
       properties: { name, description, enabled },
       attributes: {},
 
@@ -59,6 +60,7 @@ export const project = restResource(
     keystoneObject({
       summary: 'What owns resources and has a quota. For administrators.',
       item: 'project',
+      holdsData: false,
       properties: {
         name,
         domain: homeDomain,

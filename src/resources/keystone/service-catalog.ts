@@ -8,6 +8,7 @@ export const region = restResource(
   keystoneObject({
     summary: 'A part of the cloud with endpoints of its own. For administrators.',
     item: 'region',
+    holdsData: false,
     properties: {
       id: string('Its id, which is also its name. By default, a random one.'),
       description,
@@ -29,6 +30,7 @@ export const service = restResource(
   keystoneObject({
     summary: 'An entry in the service catalog. For administrators.',
     item: 'service',
+    holdsData: false,
     properties: { name, description, enabled, type: string('Its type, such as `compute`.').required().updatable() },
     attributes: {},
     /** Keystone would delete its endpoints. */
@@ -41,6 +43,7 @@ export const endpoint = restResource(
   keystoneObject({
     summary: 'A URL of a service in the catalog. For administrators.',
     item: 'endpoint',
+    holdsData: false,
     properties: {
       name,
       enabled,

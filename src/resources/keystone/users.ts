@@ -13,6 +13,7 @@ export const group = restResource(
     keystoneObject({
       summary: 'A set of users who get its roles. For administrators.',
       item: 'group',
+      holdsData: false,
       properties: common,
       attributes: {},
       validate: validateRoles,
@@ -45,6 +46,7 @@ export const user = restResource(
     keystoneObject({
       summary: 'Someone who can log in. For administrators.',
       item: 'user',
+      holdsData: false,
       properties: userProperties,
       attributes: {
         default_project_id: 'The id of the default project.',
@@ -88,6 +90,7 @@ export const role = restResource(
     keystoneObject({
       summary: "A name that the services' policies give rights to. For administrators.",
       item: 'role',
+      holdsData: false,
       properties: {
         name,
         domain: reference('keystone.domain', 'The domain that it belongs to. By default, it is global.').sentAs(

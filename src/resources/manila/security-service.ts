@@ -10,6 +10,7 @@ export const securityService = restResource('OS::Manila::SecurityService', {
   collection: 'security-services',
   item: 'security_service',
   marking: inNullableDescription,
+  holdsData: false,
   properties: {
     name,
     description,

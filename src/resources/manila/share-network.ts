@@ -44,6 +44,7 @@ export const shareNetwork = restResource('OS::Manila::ShareNetwork', {
   collection: 'share-networks',
   item: 'share_network',
   marking: inNullableDescription,
+  holdsData: false,
   properties: {
     name,
     description,

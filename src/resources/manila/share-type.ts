@@ -17,6 +17,7 @@ export const shareType = restResource('OS::Manila::ShareType', {
   collection: 'types',
   item: 'share_type',
   marking: { ...inDescription(), query: () => ({ is_public: 'all' }), listQuery: () => ({ is_public: 'all' }) },
+  holdsData: false,
   properties: {
     name: string('Its name.').required(),
     is_public: boolean('Whether every project may use it.').default(true).sentAs('share_type_access:is_public'),

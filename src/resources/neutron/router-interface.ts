@@ -80,6 +80,7 @@ export const routerInterface = objectType({
   name: 'OS::Neutron::RouterInterface',
   summary: 'Joins a subnet to a router.',
   link: true,
+  holdsData: false,
   properties: schema,
   attributes: {},
   validate: (properties, terms) => [...atLeastOne(terms, 'subnet', 'port'), ...notBoth(properties, 'subnet', 'port')],

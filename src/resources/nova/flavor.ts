@@ -47,6 +47,7 @@ export const flavor = restResource('OS::Nova::Flavor', {
   collection: 'flavors',
   item: 'flavor',
   marking: 'none',
+  holdsData: false,
   properties,
   attributes: { extra_specs: 'Its extra specs.', is_public: 'Whether every project may use it.' },
   translate: dropEmpty('name', 'flavorid'),

@@ -53,6 +53,7 @@ export const hostAggregate = restResource(
     collection: COLLECTION,
     item: 'aggregate',
     marking: 'none',
+    holdsData: false,
     properties,
     attributes: {},
     translate: dropEmpty('availability_zone'),

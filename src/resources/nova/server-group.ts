@@ -149,6 +149,7 @@ async function recover(context: GroupContext): Promise<string | undefined> {
 export const serverGroup = objectType({
   name: 'OS::Nova::ServerGroup',
   summary: 'A rule that keeps servers on one host, or on different ones. Servers join through `scheduler_hints`.',
+  holdsData: false,
   properties,
   attributes: {},
   validate: ({ policies }) => (policies?.length === 0 ? [{ property: 'policies', message: 'policies is empty' }] : []),

@@ -27,6 +27,7 @@ export const flavor = restResource('OS::Octavia::Flavor', {
   service: 'load-balancer',
   collection: 'lbaas/flavors',
   item: 'flavor',
+  holdsData: false,
   properties: {
     ...common,
     name,
@@ -43,6 +44,7 @@ export const availabilityZone = restResource('OS::Octavia::AvailabilityZone', {
   collection: 'lbaas/availabilityzones',
   item: 'availability_zone',
   idField: 'name',
+  holdsData: false,
   properties: {
     ...common,
     // Octavia cannot rename a zone.

@@ -28,6 +28,7 @@ export function parent(prefix: ConstraintPrefix, kind: string, text: string): Pr
 /** What holds for a load balancer and for everything in one. */
 export const OCTAVIA_DEFAULTS = {
   service: 'load-balancer',
+  holdsData: false,
   marking: {
     ...inTags,
     listQuery: (project_id) => ({ project_id, fields: ['id', 'name', 'tags', 'created_at', 'provisioning_status'] }),

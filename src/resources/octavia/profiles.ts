@@ -18,6 +18,7 @@ function profile(type: string, subject: 'flavor' | 'availability_zone', item: st
     item,
     noun: `${words} profile`,
     marking: inFirstName,
+    holdsData: false,
     properties: {
       name,
       provider_name: string('The provider that the settings are for. Octavia requires it.').updatable(),

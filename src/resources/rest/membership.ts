@@ -168,6 +168,7 @@ export function membershipResource<S extends Schema>(name: string, type: LinkDec
   return objectType<S>({
     name,
     link: true,
+    holdsData: false,
     attributes: {},
     ...type,
     ...conflictHooks(type),

@@ -137,6 +137,7 @@ export function quotaResource(name: string, type: QuotaDeclaration): ResourceTyp
     summary: type.summary,
     needs: type.needs,
     link: true,
+    holdsData: false,
     properties: { project, ...type.limits },
     attributes: {},
     validate: (_, terms) =>

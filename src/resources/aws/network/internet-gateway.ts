@@ -33,6 +33,7 @@ export const vpcGatewayAttachment = objectType({
   name: ATTACHMENT,
   summary: "Gives the route tables of a VPC a gateway on the cloud's only external network.",
   link: true,
+  holdsData: false,
   properties: {
     VpcId: string('The VPC.').resolves('neutron.network').required(),
     InternetGatewayId: string('The internet gateway. All stand for the same network.'),

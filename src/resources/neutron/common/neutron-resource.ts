@@ -32,6 +32,7 @@ export function neutronResource<S extends Schema>(name: string, type: NeutronDec
   const { extension } = type
   return restResource<S>(name, {
     service: 'network',
+    holdsData: false,
     marking,
     statuses,
     ...(extension && { requires: (context): Promise<void> => requireExtension(context, extension) }),

@@ -69,6 +69,7 @@ export const floatingIpAssociation = objectType({
   name: 'OS::Neutron::FloatingIPAssociation',
   summary: 'Points an existing floating IP at a port.',
   link: true,
+  holdsData: false,
   properties: schema,
   attributes: {},
   implicitDependencies: (self, siblings) => routesFrom(networkOf(self.properties.get('port_id'), siblings), siblings),

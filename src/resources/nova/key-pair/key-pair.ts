@@ -138,6 +138,7 @@ export const keyPair = objectType({
   name: KEY_PAIR,
   summary:
     "A public key that servers can be given at boot. It belongs to a user, so only that user's or an administrator's credentials can delete it.",
+  holdsData: false,
   properties,
   attributes: {
     public_key: 'The public key.',

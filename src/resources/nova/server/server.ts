@@ -62,6 +62,7 @@ async function deleteServer(context: ServerContext): Promise<void> {
 export const server = objectType({
   name: 'OS::Nova::Server',
   summary: 'A virtual machine.',
+  holdsData: false,
   properties: serverProperties,
   attributes: serverAttributes,
   endpoint: serverEndpoint,
