@@ -40,9 +40,7 @@ export function createRestSimulator(clock: Clock): RestSimulator {
     census() {
       const kinds = [
         ...ACCOUNTS.flatMap(({ projectId }) => census(simulation, projectId)).map(({ collection }) => collection),
-        ...simulation.neutron.routers
-          .all()
-          .flatMap((router) => (Reflect.get(router, 'routes') as unknown[]).map(() => 'route')),
+        ...simulation.neutron.routers.all().flatMap((router) => router.routes.map(() => 'route')),
         ...store.census(),
       ]
       return Object.fromEntries([...Map.groupBy(kinds, (kind) => kind)].map(([kind, { length }]) => [kind, length]))
