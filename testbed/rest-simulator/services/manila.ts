@@ -8,6 +8,7 @@ const RULES = 'shares/:/access'
 export const manila: ServiceRules = {
   collections: {
     shares: {
+      ready: { status: 'available' },
       updated: ({ display_name, display_description, ...fields }) => ({
         ...fields,
         ...(display_name !== undefined && { name: display_name }),

@@ -15,7 +15,7 @@ export const nova: ServiceRules = {
   routes: {
     ...quotaRoutes('OS::Nova::Quota', 'os-quota-sets', 'quota_set', 'defaults'),
     ...mapRoutes('flavors', 'os-extra_specs', 'extra_specs'),
-    'GET os-hypervisors': () => ok({ hypervisors: [{ hypervisor_hostname: 'lab' }] }),
+    'GET os-hypervisors/detail': () => ok({ hypervisors: [{ hypervisor_hostname: 'lab', service: { host: 'lab' } }] }),
     'GET flavors/:/os-flavor-access': ({ store }, id) =>
       ok({ flavor_access: store.linked('flavor access', id).map((tenant_id) => ({ tenant_id })) }),
     'POST flavors/:/action'(call, id) {
