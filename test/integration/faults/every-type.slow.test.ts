@@ -4,10 +4,7 @@ import type { Row } from '../../lab/catalogue/row.ts'
 import { FAULT_ROWS, LATE_DUPLICATES, titleOf } from './fault-rows.ts'
 import type { KillableStack } from './killable-stack.ts'
 import { VirtualTimeCloud } from './virtual-time-cloud.ts'
-import { atEachWrite, LATE_FAULTS, LATE_MILLIS, WRITE_FAULTS, type WriteFaults } from './write-faults.ts'
-
-/** Long enough for a late request to land, and for the engine to look for its object again. */
-const SWEEP_MILLIS = LATE_MILLIS + 30_000
+import { atEachWrite, LATE_FAULTS, SWEEP_MILLIS, WRITE_FAULTS, type WriteFaults } from './write-faults.ts'
 
 /** What the cloud holds after each step, beside what it held before the first. */
 type Outcome = Record<string, Record<string, number>>
@@ -87,6 +84,12 @@ async function live(run: Run, name: string, faults: WriteFaults): Promise<Outcom
   return outcome
 }
 
+/** A retired name shares its declaration with a type that meets every fault, so one run shows that it is wired alike. */
+function faultsFor({ type }: Row): [string, WriteFaults][] {
+  const isRetiredName = type.startsWith('OS::Neutron::LBaaS::')
+  return Object.entries(WRITE_FAULTS).slice(0, isRetiredName ? 1 : undefined)
+}
+
 chai.config.truncateThreshold = 0
 
 test.concurrent.for(FAULT_ROWS.map((row) => [titleOf(row), row] as const))(
@@ -97,7 +100,7 @@ test.concurrent.for(FAULT_ROWS.map((row) => [titleOf(row), row] as const))(
     const run = { cloud, row, expect, parameters: await buildBase({ cloud, row, expect, parameters: {} }) }
     const expected = await live(run, 'no fault', [])
     expect(expected.delete, 'left behind with no fault').toEqual({})
-    for (const [name, faults] of Object.entries(WRITE_FAULTS)) {
+    for (const [name, faults] of faultsFor(row)) {
       const outcome = await live(run, name, faults)
       const kind = name in LATE_FAULTS ? LATE_DUPLICATES[titleOf(row)] : undefined
       if (kind) expect(Object.keys(outcome.delete!), `left behind by ${name}`).toEqual([kind])

@@ -4,6 +4,8 @@ import type { Fault, SimulatedRequest } from '../../../testbed/simulator/index.t
 
 /** Later than the engine sends a request again, and sooner than it stops waiting for one. */
 export const LATE_MILLIS = 15_000
+/** Long enough for a late request to land, and for the engine to look for its object again. */
+export const SWEEP_MILLIS = LATE_MILLIS + 30_000
 
 interface Attempt {
   readonly method: string
@@ -31,11 +33,12 @@ export const LATE_FAULTS: Readonly<Record<string, WriteFaults>> = {
 /** Faults that leave a write undone share a run, since each run costs time. */
 export const WRITE_FAULTS: Readonly<Record<string, WriteFaults>> = {
   'a crash after the write': [crash('done')],
-  'a 429 and then a lost response': [
+  'a 429, a 500, a crash before the write and then a lost response': [
     () => ({ answer: 429, retryAfterSeconds: 0 }),
+    () => ({ answer: 500 }),
+    crash('none'),
     () => ({ answer: 'drop', effect: 'done' }),
   ],
-  'a 500 and then a crash before the write': [() => ({ answer: 500 }), crash('none')],
   ...LATE_FAULTS,
 }
 
