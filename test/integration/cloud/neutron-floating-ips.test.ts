@@ -29,7 +29,11 @@ describe.concurrent.for(Object.entries(POINTED))('a floating IP that the %s poin
   it('has drifted once someone else moves the port, and is corrected', async (test) => {
     const stack = await createEngine(test)
     await stack.reach({ ...at(FIRST), port: resource('Port', { network: ref('net') }) })
-    await stack.api.put(['ports', stack.id('port')], { port: { fixed_ips: [{ ip_address: SECOND }] } })
+    const move = stack.api.put(['ports', stack.id('port')], { port: { fixed_ips: [{ ip_address: SECOND }] } })
+    await move.catch((error: Error) => {
+      test.skip(error.message.includes('associated to a floating ip'), 'since 2023.2, nobody can move such a port')
+      throw error
+    })
     test.expect(await stack.drift()).toEqual({ [holder]: ['port_id'] })
     await stack.correctDrift()
     test.expect(await stack.live('ip')).toMatchObject({ fixed_ip_address: SECOND })
