@@ -6,6 +6,8 @@ import { STATES } from './alarm-properties.ts'
 
 /** The signal URL of this stack or another ends in a namespace, a stack's name and a token. */
 const TRUSTED_SIGNAL_URL = /^trust\+(?=https?:\/\/[^?#]+\/[\da-z-]+\/[\da-z.-]+\/[\da-f]{64}\/?$)/
+/** Keystone says "not allowed for managing trusts" or "cannot manage trusts", depending on its release. */
+const TRUST_REFUSED = /manag(e|ing) trusts/i
 
 /**
  * For an action that begins with `trust+`, Aodh makes a Keystone trust, which an application credential may not do.
@@ -18,7 +20,7 @@ export function withoutNeedlessTrust(action: string): string {
 /** Aodh passes Keystone's refusal of a trust on as a fault of its own. */
 export function explainRefusedTrust(alarm: JsonObject, error: unknown): never {
   const state = STATES.find((each) => textsOf(alarm[`${each}_actions`]).some((action) => action.startsWith('trust+')))
-  if (!state || !(error instanceof CloudFailure) || !/managing trusts/i.test(error.message)) throw error
+  if (!state || !(error instanceof CloudFailure) || !TRUST_REFUSED.test(error.message)) throw error
   throw new Failure('Rejected', error.message, {
     requestId: error.details.requestId,
     hint: 'An action that begins with trust+, or posts to a queue, needs a Keystone trust, which an application credential cannot make. Remove that action, or log in with a password.',

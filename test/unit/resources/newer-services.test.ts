@@ -49,6 +49,18 @@ test.for([
   expect(warned).toMatchObject([[{ property }], []])
 })
 
+test.for([
+  "Using method 'application_credential' is not allowed for managing trusts.",
+  'Delegated tokens cannot manage trusts.',
+])('an alarm that Aodh fails with "%s" is not blamed on the cloud', async (faultstring) => {
+  const { cloud, stack } = await start('alarming')
+  cloud.on('GET /v2/alarms', { body: [] })
+  cloud.on('POST /v2/alarms', { status: 500, body: { error_message: { faultcode: 'Server', faultstring } } })
+  const properties = { alarm_actions: ['trust+https://hooks.example/alarm'] }
+  const { failure } = await stack.apply({ resources: { alarm: { type: 'OS::Aodh::EventAlarm', properties } } })
+  expect(failure).toMatchObject({ category: 'Rejected', hint: expect.stringContaining('log in with a password') })
+})
+
 test('a zone that is shared with another project names the share', async () => {
   const { cloud, stack } = await start('dns')
   const zone = { body: { id: ID, status: 'ACTIVE', shared: true } }
