@@ -102,8 +102,11 @@ describe.concurrent("AWS's load balancer", () => {
     expect((await first.apply(front(80, web))).failure).toBeUndefined()
     const id = first.ids.lb!
     const policy = { adopt: new Map([['lb', id]]) }
-    expect((await second.apply(front(81, web), { policy })).failure?.message).toContain('no TCP listener on port 81')
-    expect((await second.apply(front(80, web), { policy })).failure).toBeUndefined()
+    // Taking an object that another stack has marked needs approval.
+    const adopt = async (port: number) =>
+      second.request('approve', (await second.apply(front(port, web), { policy })).plan?.id)
+    expect((await adopt(81)).failure?.message).toContain('no TCP listener on port 81')
+    expect((await adopt(80)).readiness.kind).toBe('done')
     expect(await second.drift()).toEqual([])
 
     expect((await second.apply(front(80, []))).failure).toBeUndefined()
@@ -164,6 +167,21 @@ describe.concurrent('Swift', () => {
     expect((await stack.delete()).failure?.blockedBy).toEqual([{ type: 'object', id: 'photo' }])
     await swift.delete([name, 'photo'])
     await released(stack)
+    expect(await swift.head([name])).toBeUndefined()
+  })
+
+  test('a purge takes objects of any name, and their earlier versions', async (context) => {
+    const [stack, name] = [open(context), unique('versioned')]
+    await stack.apply(holding({ name }))
+    await swift.raw('PUT', [name, 'older than versioning'])
+    await swift.raw('POST', [name], { headers: { 'x-versions-enabled': 'true' } })
+    for (const object of ['a/b', 'a/b', 'folder/', 'a//b', 'a/../c', 'é ?#%', 'deleted'])
+      await swift.raw('PUT', [name, object])
+    await swift.delete([name, 'deleted'])
+    const { failure } = await stack.apply({ resources: {} })
+    expect(failure?.blockedBy).toContainEqual({ type: 'object_version', id: expect.stringMatching(/^deleted\?/) })
+    await stack.apply(holding({ name, PurgeOnDelete: true }))
+    expect((await stack.delete()).failure).toBeUndefined()
     expect(await swift.head([name])).toBeUndefined()
   })
 
