@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import Any
 
 import eventlet
-from trove.common import cfg, pagination
+from trove.common import cfg, clients, pagination
 from trove.common.context import TroveContext
 from trove.common.strategies.cluster.experimental.galera_common.guestagent import GaleraCommonGuestAgentAPI
 from trove.conductor import api as conductor
+from trove.instance.models import DBInstance
+from trove.instance.tasks import InstanceTasks
 
 Json = dict[str, Any]
 CAST_SECONDS = 1
@@ -59,13 +61,21 @@ class Agent:
                 **_: object) -> None:
         self.create_database(databases or [])
         self.create_user(users or [])
-        self.report("instance ready" if cluster_config else "healthy")
+        eventlet.spawn(self.report_once_booted, "instance ready" if cluster_config else "healthy")
+
+    def report_once_booted(self, status: str) -> None:
+        servers = clients.create_nova_client(TroveContext()).servers
+        server_id = DBInstance.find_by(id=self.id).compute_instance_id
+        while (server := servers.get(server_id)).status == "BUILD":
+            eventlet.sleep(2)
+        if server.status == "ACTIVE":
+            self.report(status)
 
     def cluster_complete(self) -> None:
         self.report("healthy")
 
-    def stop_db(self, do_not_start_on_reboot: bool = False) -> None:
-        if do_not_start_on_reboot:
+    def stop_db(self, **_: object) -> None:
+        if DBInstance.find_by(id=self.id).task_status == InstanceTasks.RESIZING:
             self.resizing.add(self.id)
             eventlet.spawn(self.report_while_resizing)
 

@@ -33,4 +33,4 @@ class Trove(Service):
         for datastore, version in (("mysql", "5.7.29"), ("mariadb", "10.4.12")):
             admin("POST", "trove", f"/v1.0/{admin.project_id}/mgmt/datastore-versions", {"version": dict(
                 datastore_name=datastore, datastore_manager=datastore, name=version, image=image,
-                active=True, default=True)})
+                packages=[], active=True, default=True)})
