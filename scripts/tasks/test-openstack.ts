@@ -1,7 +1,18 @@
 import { vitest } from '../foreground.ts'
 import { withLab } from '../lab.ts'
 
-const OPTIONAL_SERVICES = ['octavia', 'designate', 'barbican', 'swift', 'aodh', 'manila', 'sso', 'proxy']
+const OPTIONAL_SERVICES = [
+  'octavia',
+  'designate',
+  'barbican',
+  'swift',
+  'aodh',
+  'manila',
+  'magnum',
+  'trove',
+  'sso',
+  'proxy',
+]
 
 /**
  * What fits in CI's time beside OpenStack's suites for Heat, which build many networks, ports and servers: the safe

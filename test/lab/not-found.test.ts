@@ -37,6 +37,10 @@ test.for<[Service, string]>([
   ['share', 'share-networks'],
   ['share', 'types'],
   ['orchestration', 'stacks'],
+  ['container-infra', 'clusters'],
+  ['container-infra', 'clustertemplates'],
+  ['database', 'instances'],
+  ['database', 'clusters'],
 ])('the 404 of %s under %s means that the object is gone', async ([service, collection]) => {
   const client = api((await testCloud(service === 'object-store' ? 'demo' : 'admin')).cloud, service)
   const path = [...collection.split('/').filter(Boolean), id]

@@ -91,7 +91,10 @@ class CollectionRequest {
 
   #sent(): Fields {
     const { body } = this.#call
-    return (this.#item ? body[this.#item] : body) ?? refuse(400, `The body has no ${this.#item}.`)
+    return (
+      (this.#item && !this.#kind.bareRequests ? body[this.#item] : body) ??
+      refuse(400, `The body has no ${this.#item}.`)
+    )
   }
 
   #show(object: StoredObject): Fields {

@@ -9,6 +9,7 @@ export interface DeclaredCollection extends CollectionRules {
   /** With a colon for each parent's id. */
   readonly path: string
   readonly shape: Collection
+  readonly bareRequests?: boolean
   /** The pattern of the nested collection whose objects are listed here. */
   readonly lists?: string
   /** The fields of an object that is being built, and of one that is being deleted. */
@@ -39,9 +40,12 @@ function lifeOf({ statuses, isDeleting }: Declaration): Partial<DeclaredCollecti
 
 /** `restResource` keeps a type's declaration in the type. */
 function declaredBy(type: Declaration): (readonly [string, Partial<DeclaredCollection>])[] {
-  const { collection = '', item, idField, listedAt } = type
+  const { collection = '', item, idField, bareRequests, listedAt } = type
   const path = typeof collection === 'string' ? collection : collection(ANY_PARENT)
-  return [[path, { item, idField, ...lifeOf(type) }], ...(listedAt ? [[listedAt, { lists: path }] as const] : [])]
+  return [
+    [path, { item, idField, bareRequests, ...lifeOf(type) }],
+    ...(listedAt ? [[listedAt, { lists: path }] as const] : []),
+  ]
 }
 
 /** The collections of one service that its types and look-ups declare, with the rules laid over them. */

@@ -18,6 +18,8 @@ export interface RestSimulator {
   readonly cloudsYaml: string
   /** Each is asked before every request. */
   readonly hooks: Set<FaultHook>
+  /** For a test to change an object as the service, or another user, would. */
+  readonly store: Store
   /** How many objects and links of each kind all projects have. */
   census(): Record<string, number>
 }
@@ -37,6 +39,7 @@ export function createRestSimulator(clock: Clock): RestSimulator {
     dispatcher: new DirectDispatcher(frontEnd),
     cloudsYaml: cloudsYaml(url),
     hooks: frontEnd.hooks,
+    store,
     census() {
       const kinds = [
         ...ACCOUNTS.flatMap(({ projectId }) => census(simulation, projectId)).map(({ collection }) => collection),

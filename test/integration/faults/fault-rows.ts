@@ -2,9 +2,14 @@ import { catalogue } from '../../../src/resources/catalogue.ts'
 import { allRows, type Row } from '../../lab/catalogue/row.ts'
 
 const image = { location: 'https://images.example/disk', disk_format: 'raw', container_format: 'bare', tags: ['a'] }
+const databaseCluster = {
+  datastore_type: 'mariadb',
+  datastore_version: '10',
+  instances: [{ flavor: 'm1.tiny', volume_size: 1 }],
+}
 const alarmUpdate = { update: { threshold: 2 } }
 
-/** For the types that have no row in the lab's catalogue. */
+/** For the types, and the uses of a type, that have no row in the lab's catalogue. */
 const OWN_ROWS: readonly Row[] = [
   ...['OS::Glance::WebImage', 'OS::Glance::Image'].map((type) => ({
     type,
@@ -14,6 +19,29 @@ const OWN_ROWS: readonly Row[] = [
   })),
   { type: 'OS::Aodh::Alarm', properties: { meter_name: 'cpu', threshold: 1 }, ...alarmUpdate },
   { type: 'OS::Aodh::PrometheusAlarm', properties: { query: 'up', threshold: 1 }, ...alarmUpdate },
+  { type: 'OS::Trove::Cluster', title: 'with a name', properties: { ...databaseCluster, name: 'galera' } },
+  {
+    type: 'OS::Blazar::Host',
+    cloud: 'admin',
+    properties: { name: 'compute1', extra_capability: { gpu: 'a100' } },
+    replace: { extra_capability: { gpu: 'h100' } },
+  },
+  {
+    type: 'OS::Blazar::Lease',
+    properties: {
+      name: 'night',
+      start_date: '2030-01-31 21:00',
+      end_date: '2030-02-01 06:00',
+      reservations: [{ resource_type: 'physical:host', min: 1, max: 1 }],
+    },
+    replace: { end_date: '2030-02-01 07:00' },
+  },
+  {
+    type: 'OS::Zun::Container',
+    properties: { image: 'nginx', networks: [{ network: 'private', fixed_ip: '10.0.0.5' }] },
+    update: { name: 'renamed', memory: 256, networks: [{ network: 'private', fixed_ip: '10.0.0.6' }] },
+    replace: { environment: { MODE: 'new' } },
+  },
 ]
 
 export function titleOf({ type, title }: Row): string {
@@ -38,6 +66,7 @@ export const LATE_DUPLICATES: Readonly<Record<string, string>> = {
   'OS::Barbican::GenericContainer': 'key-manager containers',
   'OS::Barbican::RSAContainer': 'key-manager containers',
   'OS::Nova::ServerGroup': 'os-server-groups',
+  'OS::Trove::Cluster with a name': 'database clusters',
 }
 
 export const FAULT_ROWS: readonly Row[] = [...(await allRows()), ...OWN_ROWS].filter(

@@ -99,6 +99,6 @@ test('what the operator or the cloud lacks is said, and test_constr passes', asy
   const { cloud, lookup } = await start()
   cloud.on('GET /neutron/v2.0/extensions', { body: { extensions: [] } })
   await expect(lookup('neutron.qos_policy', 'gold')).rejects.toThrow('Neutron lacks the extension qos')
-  await expect(lookup('trove.flavor', 'big')).rejects.toThrow('does not support that service')
+  await expect(lookup('sahara.image', 'big')).rejects.toThrow('does not support that service')
   expect(await lookup('test_constr', 'anything')).toBe('anything')
 })

@@ -49,4 +49,10 @@ export const DIFFERENCES: Readonly<Record<string, Readonly<Record<string, readon
       'block_device_mapping_v2.*.volume_type type',
     ],
   },
+  'OS::Zun::Container': {
+    'Heat leaves the items untyped, and Zun looks their names up': [
+      'security_groups.* required',
+      'security_groups.* type',
+    ],
+  },
 }

@@ -12,6 +12,12 @@ export const REFUSALS: Readonly<Record<string, Readonly<Record<string, readonly 
       'reservation_id: any value',
     ],
   },
+  'OS::Trove::Cluster': {
+    'Trove makes the port itself, and refuses a request that names one': ['instances.*.networks.*.port: any value'],
+  },
+  'OS::Trove::Instance': {
+    'Trove makes the port itself, and refuses a request that names one': ['networks.*.port: any value'],
+  },
 }
 
 /** By type: differences and refusals that are faults. One that has been fixed does not fail the test. */

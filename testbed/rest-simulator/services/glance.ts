@@ -5,6 +5,7 @@ export const glance: ServiceRules = {
   collections: {
     images: {
       ready: undefined,
+      seeded: [{ id: 'c1a57e40-0000-4000-8000-000000000001', name: 'cluster-node', status: 'active' }],
       created: (fields, { who }) => ({ owner: fields.owner ?? who.projectId, protected: false }),
     },
   },
