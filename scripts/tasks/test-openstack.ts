@@ -12,6 +12,10 @@ const OPTIONAL_SERVICES = [
   'trove',
   'sso',
   'proxy',
+  'vpnaas',
+  'taas',
+  'l2gw',
+  'ironic',
 ]
 
 /**
