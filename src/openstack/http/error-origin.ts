@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../hot/value/plain.ts'
 import type { Reply } from './request.ts'
-import { isObject, objectIn, parseJson, textIn } from './fields.ts'
+import { encodedObjectIn, isObject, objectIn, parseJson, textIn } from './fields.ts'
 import type { ErrorFormat, NotFoundStyle } from './error.ts'
 
 function isFault(value: JsonObject): boolean {
@@ -17,6 +17,7 @@ const FORMATS: Readonly<Record<ErrorFormat, (body: JsonObject) => boolean>> = {
   'explained-error': (body) => 'explanation' in body && isObject(body.error),
   wsme: (body) => 'faultstring' in body,
   'wrapped-wsme': (body) => 'faultstring' in objectIn(body.error_message),
+  'encoded-wsme': (body) => 'faultstring' in encodedObjectIn(body.error_message),
   'typed-error': (body) => 'type' in body && textIn(body.request_id)?.startsWith('req-') === true,
   // Services that send named faults use this one for a path that they do not serve, which says nothing of an object.
   webob: (body) => 'title' in body && /^\d{3} /.test(textIn(body.code) ?? ''),

@@ -24,6 +24,7 @@ export type ErrorFormat =
   | 'explained-error'
   | 'wsme'
   | 'wrapped-wsme'
+  | 'encoded-wsme'
   | 'typed-error'
   | 'webob'
   | 'pecan'

@@ -26,3 +26,9 @@ export function parseJson(text: string): unknown {
     return undefined
   }
 }
+
+/** The object in a string of JSON, which is how Ironic sends its errors. Empty for anything else. */
+export function encodedObjectIn(data: Json | undefined): JsonObject {
+  const parsed = typeof data === 'string' ? parseJson(data) : undefined
+  return isObject(parsed) ? parsed : {}
+}

@@ -4,11 +4,11 @@ import { MASK } from '../../hot/value/value.ts'
 import { isFromOpenStack, isOwnNotFound, requestIdOf } from './error-origin.ts'
 import { OpenStackError } from './error.ts'
 import type { PreparedRequest, Headers, Reply } from './request.ts'
-import { isObject, objectIn, objectsIn, parseJson, textIn } from './fields.ts'
+import { encodedObjectIn, isObject, objectIn, objectsIn, parseJson, textIn } from './fields.ts'
 
 const LONGEST_MESSAGE = 1000
 const LONGEST_PAGE = 20_000
-const SENSITIVE = /^(user_data|password|passphrase|adminPass|admin_pass|secret|private_key|payload|contents|token)$/
+const SENSITIVE = /^(user_data|password|passphrase|adminPass|admin_pass|secret|private_key|psk|payload|contents|token)$/
 /** A shorter secret cannot be told from the words of a message, and cutting it out would spell it. */
 const SHORTEST_SECRET = 4
 
@@ -62,6 +62,8 @@ function faultIn(body: JsonObject): { message?: string; code?: string } {
   // Ceph's gateway has S3's names for these.
   const code = textIn(body.Code)
   if (code) return { message: textIn(body.Message) ?? code, code }
+  const encoded = messageOf(encodedObjectIn(body.error_message))
+  if (encoded) return { message: encoded }
   const [name, inner]: [string?, Json?] = Object.entries(body)[0] ?? []
   const message = [messageOf(body) ?? [], fieldErrors(body)].flat().join('; ')
   if (message) return { message, code: textIn(body.type) }
