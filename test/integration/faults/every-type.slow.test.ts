@@ -71,7 +71,8 @@ async function live(run: Run, name: string, faults: WriteFaults): Promise<Outcom
     if (properties) await expectNoDrift(run, stack, `${action} with ${name}`)
   }
 
-  if (row.around) {
+  // Those that use the subject can only be built with it.
+  if (row.around && !JSON.stringify(row.around).includes('"subject"')) {
     apply({})
     await expectDone(run, stack, 'the other resources')
   }

@@ -148,10 +148,14 @@ async function changeHands(row: Row, opened: Harness<Cloud>[]) {
     return opened[0]!
   }
   const template = templateOf(row, row.properties, await baseOf(row))
-  // A stack knows that its state is lost only from objects that can be listed in its own project.
+  // A stack knows that its state is lost only from objects that can be listed in its own project, and that it has
+  // been claimed only from one whose marker can change.
   const type = catalogue.types.get(row.type)!
   const unmarked = row.title?.startsWith('has no room for a marker')
-  if (type.kind === 'object' && (!type.markers?.list || 'tenant_id' in row.properties || unmarked))
+  if (
+    type.kind === 'object' &&
+    (!type.markers?.list || !type.markers.write || 'tenant_id' in row.properties || unmarked)
+  )
     Object.assign(template.resources, { listed: resource('Barbican::Secret') })
 
   const first = await next({ name, catalogue: recordingCatalogue(made) })
