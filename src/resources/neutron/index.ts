@@ -2,6 +2,8 @@ import { addressScope, subnetPool } from './address-pools.ts'
 import { extraRoute, extraRouteSet } from './extra-routes.ts'
 import { floatingIpAssociation } from './floating-ip/association.ts'
 import { floatingIp } from './floating-ip/floating-ip.ts'
+import { l2Gateway, l2GatewayConnection } from './l2-gateway.ts'
+import { meteringLabel, meteringRule } from './metering.ts'
 import { net } from './net.ts'
 import { portForward } from './floating-ip/port-forward.ts'
 import { port } from './port.ts'
@@ -15,7 +17,11 @@ import { router } from './router.ts'
 import { securityGroupRule } from './security-group/rule.ts'
 import { securityGroup } from './security-group/security-group.ts'
 import { subnet } from './subnet.ts'
+import { tapFlow, tapService } from './taas.ts'
 import { trunk } from './trunk.ts'
+import { ikePolicy, ipsecPolicy } from './vpn/policies.ts'
+import { vpnService } from './vpn/service.ts'
+import { siteConnection } from './vpn/site-connection.ts'
 import type { ServiceDescriptor } from '../cloud/service-descriptor.ts'
 import { lookups } from './lookups.ts'
 
@@ -46,6 +52,12 @@ export const neutronService: ServiceDescriptor = {
     extraRouteSet,
     floatingIp,
     floatingIpAssociation,
+    ikePolicy,
+    ipsecPolicy,
+    l2Gateway,
+    l2GatewayConnection,
+    meteringLabel,
+    meteringRule,
     net,
     port,
     portForward,
@@ -59,9 +71,13 @@ export const neutronService: ServiceDescriptor = {
     securityGroup,
     securityGroupRule,
     segment,
+    siteConnection,
     subnet,
     subnetPool,
+    tapFlow,
+    tapService,
     trunk,
+    vpnService,
   ],
   lookups,
 }

@@ -4,6 +4,11 @@ function kind(noun: string, collection: string, rest: Partial<LookupKind> = {}):
   return { noun, service: 'network', collection, filter: nameFilter, anyCase: true, ...rest }
 }
 
+/** For a property that Heat leaves unchecked. */
+function unchecked(noun: string, collection: string, type: string, extension: string): LookupKind {
+  return kind(noun, collection, { types: [`OS::Neutron::${type}`], extension, propertiesOnly: true })
+}
+
 const network = kind('network', 'networks', {
   types: ['OS::Neutron::Net', 'OS::Neutron::ProviderNet', 'AWS::EC2::VPC'],
 })
@@ -35,6 +40,17 @@ export const lookups: Readonly<Record<string, LookupKind>> = {
   'neutron.port_pair': kind('port pair', 'sfc/port_pairs', { extension: 'sfc' }),
   'neutron.port_pair_group': kind('port pair group', 'sfc/port_pair_groups', { extension: 'sfc' }),
   'neutron.flow_classifier': kind('flow classifier', 'sfc/flow_classifiers', { extension: 'flow_classifier' }),
-  'neutron.taas.tap_service': kind('tap service', 'taas/tap_services', { extension: 'taas' }),
-  'neutron.taas.tap_flow': kind('tap flow', 'taas/tap_flows', { extension: 'taas' }),
+  'neutron.taas.tap_service': kind('tap service', 'taas/tap_services', {
+    types: ['OS::Neutron::TaaS::TapService'],
+    extension: 'taas',
+  }),
+  'neutron.taas.tap_flow': kind('tap flow', 'taas/tap_flows', {
+    types: ['OS::Neutron::TaaS::TapFlow'],
+    extension: 'taas',
+  }),
+  'neutron.vpn.ikepolicy': unchecked('IKE policy', 'vpn/ikepolicies', 'IKEPolicy', 'vpnaas'),
+  'neutron.vpn.ipsecpolicy': unchecked('IPsec policy', 'vpn/ipsecpolicies', 'IPsecPolicy', 'vpnaas'),
+  'neutron.vpn.vpnservice': unchecked('VPN service', 'vpn/vpnservices', 'VPNService', 'vpnaas'),
+  'neutron.metering_label': unchecked('metering label', 'metering/metering-labels', 'MeteringLabel', 'metering'),
+  'neutron.l2_gateway': unchecked('L2 gateway', 'l2-gateways', 'L2Gateway', 'l2-gateway'),
 }

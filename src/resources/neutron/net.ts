@@ -8,6 +8,7 @@ import { neutronResource, type NeutronDeclaration } from './common/neutron-resou
 import type { HookContext } from '../common/hook-context.ts'
 import { type DeleteBlocker, blockedBy } from '../rest/delete.ts'
 import { portBlockers } from './common/delete.ts'
+import { foreignGatewayConnections } from './l2-gateway.ts'
 import { idOf } from '../common/response.ts'
 import { neutron } from '../clients/neutron/api.ts'
 
@@ -41,7 +42,7 @@ export const network = {
   async cascadeBlockers(context: HookContext): Promise<DeleteBlocker[]> {
     const query = { network_id: context.id, fields: 'id' }
     const subnets = await neutron(context).list(['subnets'], 'subnets', { query })
-    if (subnets.length === 0) return []
+    if (subnets.length === 0) return foreignGatewayConnections(context)
     const ports = await portBlockers(context, { network_id: context.id })
     return [...subnets.map((subnet) => blockedBy(context, { type: 'subnet', id: idOf(subnet) })), ...ports]
   },

@@ -7,6 +7,7 @@ import { reclaimAddresses, releaseAddresses, updatePort } from './port-addresses
 import { notBoth } from '../common/property-rules.ts'
 import { isOwn, blockedBy } from '../rest/delete.ts'
 import { deviceOf, isLeftOver, searchBlockers } from './common/delete.ts'
+import { foreignTaps } from './taas.ts'
 import { textOf, textsOf } from '../common/response.ts'
 import type { HookContext } from '../common/hook-context.ts'
 import { neutron } from '../clients/neutron/api.ts'
@@ -94,7 +95,8 @@ export const port = neutronResource('OS::Neutron::Port', {
     const servers = live
       ? deviceOf(live).filter(({ type, id }) => type === 'server' && id !== context.properties.device_id)
       : []
-    if (!live || servers.length === 0 || isOwn(context, servers) || (await isLeftOver(context, live))) return []
+    if (!live || servers.length === 0 || isOwn(context, servers) || (await isLeftOver(context, live)))
+      return foreignTaps(context)
     return [blockedBy(context, ...servers)]
   },
   async blockers(context) {

@@ -14,7 +14,8 @@ const NEEDED_EXTENSIONS = [
 ]
 
 /** Fields of extensions that the core simulator refuses. */
-const EXTENSION_FIELD = /^(provider:.*|qos_policy_id|propagate_uplink_status|distributed|subnetpool_id|prefixlen)$/
+const EXTENSION_FIELD =
+  /^(provider:.*|binding:host_id|qos_policy_id|propagate_uplink_status|distributed|subnetpool_id|prefixlen)$/
 
 /** `complete` adds what Neutron would work out from those fields. */
 function storingExtensionFields(
@@ -84,6 +85,8 @@ export const neutron: ServiceRules = {
     'rbac-policies': { unique: ['object_id', 'action', 'target_tenant'] },
     'floatingips/:/port_forwardings': { unique: ['protocol', 'external_port'] },
     segments: { unique: ['network_id', 'network_type', 'physical_network'] },
+    'l2-gateway-connections': { unique: ['l2_gateway_id', 'network_id'] },
+    'metering/metering-label-rules': { unique: ['metering_label_id', 'direction', 'excluded', 'remote_ip_prefix'] },
     trunks: {
       unique: ['port_id'],
       created({ id, sub_ports }, { store }) {

@@ -4,7 +4,7 @@ import { isDict, reveal, type Term, UNKNOWN } from '../../../hot/value/value.ts'
 const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i
 
 /** Names are not resolved yet, so a possible match counts as one: a needless wait costs less than a race. */
-function mayBeSame(a: Term | undefined, b: Term | undefined, siblings: Siblings): boolean {
+export function mayBeSame(a: Term | undefined, b: Term | undefined, siblings: Siblings): boolean {
   if (a === undefined || b === undefined) return false
   if (a === UNKNOWN || b === UNKNOWN) return true
   const [first, second] = [siblings.referredToBy(a), siblings.referredToBy(b)]
