@@ -6,6 +6,7 @@ import { cinderService } from './cinder/index.ts'
 import { designateService } from './designate/index.ts'
 import { glanceService } from './glance/index.ts'
 import { heatService } from './heat/index.ts'
+import { ironicService } from './ironic/index.ts'
 import { keystoneService } from './keystone/index.ts'
 import { magnumService } from './magnum/index.ts'
 import { manilaService } from './manila/index.ts'
@@ -36,6 +37,7 @@ export const SERVICES: readonly ServiceDescriptor[] = [
   troveService,
   blazarService,
   zunService,
+  ironicService,
 ]
 
 export const catalogue: CloudCatalogue = createCatalogue(SERVICES)

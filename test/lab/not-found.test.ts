@@ -41,6 +41,7 @@ test.for<[Service, string]>([
   ['container-infra', 'clustertemplates'],
   ['database', 'instances'],
   ['database', 'clusters'],
+  ['baremetal', 'ports'],
 ])('the 404 of %s under %s means that the object is gone', async ([service, collection]) => {
   const client = api((await testCloud(service === 'object-store' ? 'demo' : 'admin')).cloud, service)
   const path = [...collection.split('/').filter(Boolean), id]

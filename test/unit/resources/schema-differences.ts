@@ -21,6 +21,12 @@ export const DIFFERENCES: Readonly<Record<string, Readonly<Record<string, readon
   'OS::Heat::SoftwareComponent': {
     'Heat implements it, but leaves it out of the schema': ['configs attribute'],
   },
+  'OS::Ironic::Port': {
+    'Ironic 21 fails to move a port to another node, so the port is replaced': ['node change'],
+  },
+  'OS::Neutron::MeteringRule': {
+    'Heat spells this boolean as the text False': ['excluded default'],
+  },
   'OS::Neutron::Port': {
     'Heat leaves the items untyped, and looks their names up in code': [
       'security_groups.* required',

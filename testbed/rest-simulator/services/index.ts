@@ -3,6 +3,7 @@ import { barbican } from './barbican.ts'
 import { blazar } from './blazar.ts'
 import { cinder } from './cinder.ts'
 import { glance } from './glance.ts'
+import { ironic } from './ironic.ts'
 import { keystone } from './keystone.ts'
 import { magnum } from './magnum.ts'
 import { manila } from './manila.ts'
@@ -28,6 +29,7 @@ export const SERVICE_RULES: Readonly<Record<string, ServiceRules>> = {
   database: trove,
   reservation: blazar,
   container: zun,
+  baremetal: ironic,
   alarming: { collections: { alarms: { idField: 'alarm_id', unique: ['name'] } } },
   dns: { collections: { zones: { unique: ['name'] }, 'zones/:/recordsets': { unique: ['name', 'type'] } } },
 }
