@@ -3,6 +3,11 @@ import { network, createEngine, ref, resource, routedNetwork, server } from '../
 
 type Resources = Record<string, object>
 
+const SLAAC = {
+  net: resource('Net'),
+  subnet: resource('Subnet', { network: ref('net'), cidr: 'fd00:63::/64', ip_version: 6, ipv6_address_mode: 'slaac' }),
+}
+
 /** Builds a second stack on the first, fails to delete the first, and then deletes both. */
 async function blockedDelete(test: TestContext, own: Resources, theirs: (ids: Record<string, string>) => Resources) {
   const stack = await createEngine(test)
@@ -46,16 +51,19 @@ describe.concurrent("someone else's object", () => {
   })
 
   it('does not lose its automatic IPv6 address', async (test) => {
-    const subnet = resource('Subnet', {
-      network: ref('net'),
-      cidr: 'fd00:63::/64',
-      ip_version: 6,
-      ipv6_address_mode: 'slaac',
-    })
-    const { failure, foreign } = await blockedDelete(test, { net: resource('Net'), subnet }, ({ net }) => ({
+    const { failure, foreign } = await blockedDelete(test, SLAAC, ({ net }) => ({
       port: resource('Port', { network: net }),
     }))
     test.expect(failure).toMatchObject({ path: 'subnet', blockedBy: [{ type: 'port', id: foreign.port }] })
+  })
+
+  it("blocks nothing if it is a distributed router's port, which Neutron removes", async (test) => {
+    const stack = await createEngine(test)
+    await stack.reach(SLAAC)
+    const port = { network_id: stack.id('net'), device_owner: 'network:floatingip_agent_gateway' }
+    test.expect(await stack.api.post(['ports'], { port })).toMatchObject({ port: { fixed_ips: [{}] } })
+    await stack.destroy()
+    test.expect(await stack.survivors()).toEqual([])
   })
 
   it('does not lose the port that it runs on', async (test) => {

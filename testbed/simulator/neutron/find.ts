@@ -47,6 +47,8 @@ export function findGroup({ simulation, who }: Actor, name: string): SecurityGro
 
 export const GATEWAY_OWNER = 'network:router_gateway'
 export const METADATA_OWNER = 'network:distributed'
+/** Neutron deletes these ports along with their network. */
+export const SERVICE_OWNERS = new Set([METADATA_OWNER, 'network:dhcp', 'network:floatingip_agent_gateway'])
 export const INTERFACE_OWNER = 'network:router_interface'
 
 export function routerPorts({ simulation }: Actor, routerId: string, owner: string): Port[] {

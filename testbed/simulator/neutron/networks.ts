@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { type Actor, parse, refuse } from '../service.ts'
 import { type Collection, flag, forbidden, invalid, newRow, noPolicy, ownership, text, whole } from './collection.ts'
-import { METADATA_OWNER, seesNetwork } from './find.ts'
+import { seesNetwork, SERVICE_OWNERS } from './find.ts'
 import { addMetadataPort } from './metadata-ports.ts'
 import type { Network } from '../tables/neutron.ts'
 
@@ -63,7 +63,7 @@ export const networks: Collection<Network> = {
   change: (actor, _, fields) => checked(actor, parse(changeable, fields)),
   remove({ simulation: { neutron, newer } }, network) {
     const ports = neutron.ports.where('network_id', network.id)
-    const users = ports.filter((port) => port.device_owner !== METADATA_OWNER).map((port) => port.id)
+    const users = ports.filter((port) => !SERVICE_OWNERS.has(port.device_owner)).map((port) => port.id)
     if (users.length > 0) {
       const ids = newer ? `, id for these ports is: ${users.join(',')}` : ''
       const reason = `There are one or more ports still in use on the network${ids}`

@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { type Actor, owns, parse, refuse } from '../service.ts'
 import { automaticAddress, isAutomatic } from './allocation.ts'
 import { type Collection, flag, forbidden, invalid, newRow, ownership, text, whole } from './collection.ts'
-import { INTERFACE_OWNER, METADATA_OWNER, requireNetwork, seesSubnet } from './find.ts'
+import { INTERFACE_OWNER, requireNetwork, seesSubnet, SERVICE_OWNERS } from './find.ts'
 import { updateMetadataPort } from './metadata-ports.ts'
 import { hostsOf, ipAddress, ipBlock, overlap, type Range, toAddress, toNumber, versionOf, within } from './ip.ts'
 import type { Pool, Subnet } from '../tables/neutron.ts'
@@ -108,7 +108,7 @@ export const subnets: Collection<Subnet> = {
   },
   remove({ simulation: { neutron } }, subnet) {
     const users = neutron.ports.where('subnet', subnet.id)
-    const owners = users.map((port) => port.device_owner).filter((owner) => owner !== METADATA_OWNER)
+    const owners = users.map((port) => port.device_owner).filter((owner) => !SERVICE_OWNERS.has(owner))
     if (owners.some((owner) => !isAutomatic(subnet) || owner === INTERFACE_OWNER)) {
       const reason = 'One or more ports have an IP allocation from this subnet'
       refuse(409, `Unable to complete operation on subnet ${subnet.id}: ${reason}.`, 'SubnetInUse')
