@@ -108,8 +108,8 @@ test.concurrent('a shelved server is named when it stops the backup or the delet
     await nova.delete(['servers', server])
     await eventually(async () => expect(await nova.read('servers', server)).toBeUndefined())
   }
-  stack.set({ deleting: true })
-  await stack.ask('retry')
+  // The delete may have been retried by itself already, and then gives no answer.
+  stack.set({ requests: new Map([['retry', 'now']]) })
   await stack.until(({ released }) => released)
   expect(await census()).toEqual(NOTHING)
 })
