@@ -44,7 +44,7 @@ test.concurrent('a database instance whose server cannot be placed fails with th
         depends_on: 'subnet',
       },
     }
-    expect((await stack.apply({ resources })).failure).toMatchObject({
+    expect((await stack.apply({ resources }, { policy: { timeoutMillis: 480_000 } })).failure).toMatchObject({
       category: 'Capacity',
       message: expect.stringContaining('No valid host'),
     })

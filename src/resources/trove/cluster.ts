@@ -135,16 +135,18 @@ function isAtRest(live: JsonObject): boolean {
 
 async function deleteCluster(context: ClusterContext): Promise<void> {
   const what = `database cluster ${context.id}`
-  const read = (): Promise<JsonObject | undefined> => trove(context).read('clusters', context.id)
+  // One read makes Trove ask Nova and Neutron several times about each member.
+  let live: JsonObject | undefined
+  const refresh = async (): Promise<JsonObject | undefined> =>
+    (live = await trove(context).read('clusters', context.id))
   await pollWithin(context, `the task of ${what} to end`, BUILD_MILLIS, async () => {
-    const live = await read()
-    return !live || isAtRest(live)
+    const current = await refresh()
+    return !current || isAtRest(current)
   })
-  const live = await read()
   if (!live) return
   await requestDelete(context, live)
-  if (await pollWithin(context, `${what} to be deleted`, DELETE_MILLIS, async () => !(await read()))) return
-  const left = objectsIn((await read())?.instances)
+  if (await pollWithin(context, `${what} to be deleted`, DELETE_MILLIS, async () => !(await refresh()))) return
+  const left = objectsIn(live.instances)
   if (left.length > 0) throw await memberFailure(context, left)
   throw new Failure('Rejected', `Trove has deleted the members of ${what}, but not the cluster.`)
 }

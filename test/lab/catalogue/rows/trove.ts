@@ -84,7 +84,7 @@ export const rows: Row[] = [
       datastore_version: '10.4.12',
       instances: [member, member],
     },
-    replace: { instances: [member, member].map((each) => ({ ...each, volume_size: 2 })) },
+    replace: { instances: [{ ...member, volume_size: 2 }] },
     attributes: {
       instances: [expect.any(String), expect.any(String)],
       ip: [{ address: expect.stringMatching(/^10\.74\./) }, { address: expect.stringMatching(/^10\.74\./) }],

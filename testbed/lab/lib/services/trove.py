@@ -11,7 +11,8 @@ PYTHONPATH = f"{LAB}/plugins:{STOCK}/usr/lib/python3/dist-packages"
 
 class Trove(Service):
     stage = 4
-    programs = {f"trove-{name}": f"trove.cmd.{name}:main" for name in ("api", "taskmanager", "conductor")}
+    programs = {"trove-api": "lab_trove_api:main",
+                **{f"trove-{name}": f"trove.cmd.{name}:main" for name in ("taskmanager", "conductor")}}
     catalog = {"database": ("trove", "trove", "/v1.0/%(project_id)s")}
     manager = "lab_trove_manage:main"
     migrations = ["db_sync"]
