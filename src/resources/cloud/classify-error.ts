@@ -56,6 +56,8 @@ const OBJECT_STORE_QUOTA = /Reached container limit|\bTooManyBuckets\b/
 const CAPACITY_WORDS =
   /no valid (host|backend)|no storage could be allocated|no more (floating )?ip|no fixed ip addresses available|unable to find any ip|not enough hosts/i
 const IN_USE_WORDS = /\bin[- ]use\b|already attached|must not be .{0,40}attached|dependent snapshots/i
+/** Magnum cannot show or list a cluster in the moment in which it has no node groups, as it is created or deleted. */
+const MAGNUM_WITHOUT_GROUPS = /^Magnum: Invalid input for field\/attribute master_count\. Value: '0'/
 
 function classify(error: OpenStackError): Classification {
   if (error.kind !== 'status') return BY_KIND[error.kind]
@@ -65,6 +67,8 @@ function classify(error: OpenStackError): Classification {
   if ([403, 409, 413].includes(status) && QUOTA_WORDS.test(error.message)) return QUOTA
   if (NEUTRON_CAPACITY.test(code) || CAPACITY_WORDS.test(error.message)) return CAPACITY
   if (OBJECT_STORE_QUOTA.test(error.message)) return QUOTA
+  if (MAGNUM_WITHOUT_GROUPS.test(error.message))
+    return ['Transport', "One of the project's clusters has no node groups. If that lasts, tell the cloud's operator."]
   if (status === 501) return UNSUPPORTED
   if (status >= 500 || status === 408) {
     return ['Transport', "The fault is on the cloud's side. If it lasts, give the request id to the cloud's operator."]

@@ -2,6 +2,8 @@ import { accepted, ok, refuse } from '../../simulator/service.ts'
 import type { Call, ServiceRules } from '../rules.ts'
 import type { Fields } from '../store.ts'
 
+const WITHOUT_GROUPS =
+  "Invalid input for field/attribute master_count. Value: '0'. Value should be greater or equal to 1"
 const COUNTS = { worker: 'node_count', master: 'master_count' }
 
 function clusterAt({ store, service }: Call, id: string): Fields {
@@ -9,7 +11,13 @@ function clusterAt({ store, service }: Call, id: string): Fields {
 }
 
 export const magnum: ServiceRules = {
-  collections: { clusters: { ready: { status: 'CREATE_COMPLETE' } } },
+  collections: {
+    clusters: {
+      ready: { status: 'CREATE_COMPLETE' },
+      // The node groups are deleted a moment before their cluster.
+      derived: ({ fields }) => (fields.status === 'DELETE_IN_PROGRESS' ? refuse(400, WITHOUT_GROUPS) : {}),
+    },
+  },
   routes: {
     'GET clusters/:/nodegroups'(call, id) {
       const cluster = clusterAt(call, id)
