@@ -75,6 +75,10 @@ export const SERVED: Readonly<Record<string, readonly string[]>> = {
     'syseleven+heat-examples/autoscaling/clustersetup.yaml',
     'syseleven+heat-examples/lbaas/lbstack.yaml',
   ],
+  'Only the cloud can tell whether it has Blazar, Magnum, Trove or Zun': [
+    'NeCTAR-RC+heat-templates/trove_database.yaml',
+    ...samples('blazar/blazar_host', 'blazar/blazar_lease', 'magnum/create_coe_cluster', 'zun/webapp'),
+  ],
   "Only the cloud can tell whether it has Cinder's backup service": [
     'openstack+heat-tempest-plugin/heat_tempest_plugin/tests/scenario/templates/test_volumes_delete_snapshot.yaml',
   ],
