@@ -10,6 +10,8 @@ const OPTIONAL_SERVICES = [
   'manila',
   'magnum',
   'trove',
+  'mistral',
+  'zaqar',
   'sso',
   'proxy',
   'vpnaas',

@@ -4,12 +4,14 @@ from .infrastructure import MariaDB, Memcached, RabbitMQ
 from .ironic import Ironic
 from .keystone import Keystone
 from .magnum import Magnum
+from .mistral import Mistral
 from .neutron import Neutron
 from .neutron_plugins import L2GW, TaaS, VPNaaS
 from .optional import Aodh, Barbican, Designate, Manila, Octavia, Swift
 from .proxy import Proxy
 from .sso import Sso
 from .trove import Trove
+from .zaqar import Zaqar
 
 _default = [MariaDB, RabbitMQ, Memcached, Keystone, Placement, Neutron, Nova, Cinder, Glance, Heat]
 _optional = [
@@ -21,6 +23,8 @@ _optional = [
     Manila,
     Magnum,
     Trove,
+    Mistral,
+    Zaqar,
     Sso,
     Proxy,
     VPNaaS,
