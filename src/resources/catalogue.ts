@@ -10,11 +10,13 @@ import { ironicService } from './ironic/index.ts'
 import { keystoneService } from './keystone/index.ts'
 import { magnumService } from './magnum/index.ts'
 import { manilaService } from './manila/index.ts'
+import { mistralService } from './mistral/index.ts'
 import { neutronService } from './neutron/index.ts'
 import { novaService } from './nova/index.ts'
 import { octaviaService } from './octavia/index.ts'
 import { swiftService } from './swift/index.ts'
 import { troveService } from './trove/index.ts'
+import { zaqarService } from './zaqar/index.ts'
 import { zunService } from './zun/index.ts'
 import { type CloudCatalogue, createCatalogue, type ServiceDescriptor } from './cloud/service-descriptor.ts'
 
@@ -38,6 +40,8 @@ export const SERVICES: readonly ServiceDescriptor[] = [
   blazarService,
   zunService,
   ironicService,
+  mistralService,
+  zaqarService,
 ]
 
 export const catalogue: CloudCatalogue = createCatalogue(SERVICES)

@@ -68,7 +68,7 @@ export class HttpFrontEnd {
     const url = new URL(`${this.#simulation.url}${incoming.url}`)
     const { service, path } = locate(url)
     const project = this.#simulation.tokens.get(String(headers['x-auth-token']))?.who.projectName
-    const body = parseJson(content)
+    const body = headers['content-type'] === 'text/plain' ? content : parseJson(content)
     return { service, method, path, url, headers, body, project, requestId: `req-${randomUUID()}` }
   }
 

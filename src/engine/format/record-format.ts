@@ -204,6 +204,9 @@ export const recordSchema: z.ZodType<StackRecord> = z.object({
   snapshots: z.array(storedSnapshot),
   fetched: z.object({ id: z.string(), revision: text }).optional(),
   lostRequests: z.array(instanceSchema).optional(),
+  eventSinks: z
+    .array(z.object({ type: z.string(), properties: z.string(), ownTargets: pairs, sent: z.number() }))
+    .optional(),
 
   pending: z.object({
     retry: flag,

@@ -195,8 +195,9 @@ function classify(
   const after = typed(type.properties, keeping(unknown, instance.properties, properties))
   const change = { before, after, changed: new Set(changed), unknown: keeping(unknown, properties, new Map()) }
   const method = type.classify({ ...change, data: instance.data, peer }) ?? { action: 'update' }
-  // A policy that replaces on every update applies once, and only to the user's input.
-  if (changed.length === 0 && method.action !== 'update' && (mode !== 'forward' || isNew)) return { action: 'update' }
+  // A policy that acts on every update applies once, and only to the user's input.
+  const byPolicy = method.action !== 'update' || method.byPolicy
+  if (changed.length === 0 && byPolicy && (mode !== 'forward' || isNew)) return { action: 'update' }
   // What was changed in place goes back in place, whatever policy the older revision had.
   return method.action === 'replace' && mode === 'rollback' && established ? { action: 'update' } : method
 }

@@ -150,5 +150,9 @@ export function apply(record: StackRecord, event: RecordEvent): StackRecord {
       return JSON.stringify(record.found) === JSON.stringify(event.found) ? record : { ...record, found: event.found }
     case 'lost-requests-set':
       return { ...record, lostRequests: event.lostRequests }
+    case 'event-sinks-set':
+      return isDeepStrictEqual(record.eventSinks, event.eventSinks)
+        ? record
+        : { ...record, eventSinks: event.eventSinks }
   }
 }

@@ -98,6 +98,7 @@ type ObservationEvent =
   | { readonly kind: 'drift-set'; readonly drift: StackRecord['drift'] }
   | { readonly kind: 'objects-searched'; readonly found: StackRecord['found'] }
   | { readonly kind: 'lost-requests-set'; readonly lostRequests: readonly StoredInstance[] }
+  | { readonly kind: 'event-sinks-set'; readonly eventSinks: StackRecord['eventSinks'] }
 
 export interface InputName {
   readonly revision: string

@@ -1,4 +1,5 @@
 import type { CloudIdentity, Policy, RequestName } from '../model/desired-state.ts'
+import type { EventSink } from '../resource/event-sink.ts'
 import type { Answer, DriftRow, FailureReport, Plan } from '../model/stack-status.ts'
 import type { StoredInstance } from './instance.ts'
 import type { MoveRecords } from './move-records.ts'
@@ -128,6 +129,8 @@ export interface StackRecord {
   readonly fetched?: { readonly id: string; readonly revision?: string }
   /** Instances that are gone, and had a create request that may still land. */
   readonly lostRequests?: readonly StoredInstance[]
+  /** Each has the `sequence` of the last event that it has been sent. */
+  readonly eventSinks?: readonly (EventSink & { readonly sent: number })[]
 
   readonly pending: PendingRequests
   /** The values that each request has had. Each works once. */

@@ -3,6 +3,7 @@ import type { Facade, ResourceDefinition, StackDefinition, StackIdentity } from 
 import type { Dict, Secret, Term, TermDict, Value } from '../../hot/value/value.ts'
 import type { Clock, Random } from '../../runtime/clock.ts'
 import type { AdoptEntry } from '../model/desired-state.ts'
+import type { EventSinkType } from './event-sink.ts'
 import type { Attributes, Properties, Schema } from './schema.ts'
 
 /** What the stack knows of one resource. */
@@ -69,6 +70,13 @@ export interface SignalEndpoint<S extends Schema = Schema> {
   serve?(known: ResourceData<S>): Value | undefined
 }
 
+/** What signals do in the cloud. `receive` notes each one in `data`, and this works through them beside any operation. */
+interface SignalActions<C, S extends Schema> {
+  isDue(data: TermDict): boolean
+  /** Carries out the oldest one, and takes it out of `data`. Gives the cloud's reason if it was refused. May be repeated. */
+  runNext(context: ResourceContext<C, S>): Promise<string | undefined>
+}
+
 /** One resource at work against a cloud of type `C`. */
 export interface ResourceContext<C = unknown, S extends Schema = Schema> extends ResourceData<S> {
   readonly cloud: C
@@ -123,6 +131,8 @@ export type ChangeMethod =
       readonly irreversible?: readonly string[]
       /** Unchanged properties to apply again, because what they refer to has changed. */
       readonly reapply?: readonly string[]
+      /** `reapply` is a policy for each update to the user's input, and not for scaling, repairs or rollbacks. */
+      readonly byPolicy?: boolean
       /** What it destroys on the way, as a phrase: "the port on network X, with its addresses". */
       readonly destroys?: string
       /** What it destroys is data. */
@@ -257,8 +267,8 @@ export interface ObjectType<C = unknown, S extends Schema = Schema> extends Base
   create(context: ResourceContext<C, S>): Promise<string>
   /** The ids of all objects whose marker has the key, but not users' copies. Absent only where repeating `create` is harmless. */
   find?(context: ResourceContext<C, S>): Promise<readonly string[]>
-  /** Waits until the new object is ready, and applies what the creating request could not carry. */
-  completeCreate?(context: ResourceContext<C, S>): Promise<void>
+  /** Waits until the new object is ready, and applies what the creating request could not carry. Gives a new physical id if that changed. */
+  completeCreate?(context: ResourceContext<C, S>): Promise<string | void>
   /** `context.properties` is `change.after`. Gives a new physical id if that changed. */
   update?(context: ResourceContext<C, S>, change: Change<S>): Promise<string | void>
   /** Waits until the object is gone; one that is gone already is a success. */
@@ -285,6 +295,7 @@ export interface ObjectType<C = unknown, S extends Schema = Schema> extends Base
   suspend?(context: ResourceContext<C, S>): Promise<void>
   resume?(context: ResourceContext<C, S>): Promise<void>
   readonly snapshots?: Snapshots<C, S>
+  readonly signalActions?: SignalActions<C, S>
 }
 
 export interface MarkedObject {
@@ -431,6 +442,8 @@ export interface Catalogue<C = unknown> {
   readonly missing: ReadonlyMap<string, string>
   /** The custom constraints that templates may name, beside those that need no cloud. */
   readonly cloudConstraints?: CloudConstraints
+  /** By the `type` that an entry of an environment's `event_sinks` gives. */
+  readonly eventSinks?: ReadonlyMap<string, EventSinkType<C>>
   /** Whether a look-up of this kind can find objects of this type. */
   serves?(type: string, kind: string): boolean
 }

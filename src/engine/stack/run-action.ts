@@ -17,6 +17,7 @@ import { authorise } from '../plan/approval.ts'
 import { waitToSettle } from '../plan/settling.ts'
 import { unmatchedIgnoreRules } from '../validate/check-ignore-rules.ts'
 import { abandonStack, dropStack, forget, noteOtherOwners } from './abandonment.ts'
+import { useEventSinks } from './event-sinks.ts'
 import type { LiveStack } from './facts.ts'
 import { preflight } from './preflight.ts'
 import { rollsBack, runOperation } from './run-operation.ts'
@@ -119,6 +120,7 @@ async function start(
       state.addEvent('', 'ENTRY_UNUSED', message, true)
   }
   if (target) resync.forget(spec.kind)
+  if (validated) useEventSinks(state, validated.eventSinks)
   moves.begin()
   return startOperation(job, operation, grant, validated?.stack.description)
 }

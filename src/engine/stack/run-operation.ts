@@ -14,6 +14,7 @@ import { switchPower } from '../operations/suspend.ts'
 import type { State } from '../state/state.ts'
 import type { Validated } from '../validate/validate.ts'
 import { abandonStack, dropStack } from './abandonment.ts'
+import { useEventSinks } from './event-sinks.ts'
 import type { Revisions } from './revisions.ts'
 import { OperationTimeout } from './timeout.ts'
 import { failOperation, recordApplied, startOperation, transition } from './transitions.ts'
@@ -111,6 +112,7 @@ function requireSnapshot({ record }: State, name: string): Snapshot {
 }
 
 async function convergeTo(context: OperationContext, target: Validated | 'empty'): Promise<Conclusion | undefined> {
+  if (target !== 'empty') useEventSinks(context.state, target.eventSinks)
   const outputs = await (target === 'empty' ? convergeToEmpty(context) : converge(context, target))
   return outputs && ((): void => recordApplied(context, context.operation, target, outputs))
 }

@@ -17,20 +17,33 @@ import { SignalRouter } from '../state/signal-router.ts'
 import { State } from '../state/state.ts'
 import { takeBack } from './abandonment.ts'
 import { unansweredValue } from './answers.ts'
+import { BackgroundLoop } from './background-loop.ts'
+import { eventSinkWork } from './event-sinks.ts'
 import type { LiveStack } from './facts.ts'
 import type { StackOptions } from './options.ts'
 import { takeRequests } from './requests.ts'
 import { Resync } from './resync.ts'
 import { Revisions } from './revisions.ts'
 import { Scheduler } from './scheduler.ts'
+import { signalWork } from './signal-actions.ts'
 import { noteRereading } from './upgrade.ts'
 import { type Durable, durableOf, viewOf } from './view.ts'
+
+/** How long a stack that has ended waits for its last events to reach their sinks. */
+const LAST_EVENTS_MILLIS = 10_000
+
+interface RunningStack {
+  readonly live: LiveStack
+  readonly scheduler: Scheduler
+  readonly signalActions: BackgroundLoop
+  readonly eventSinks: BackgroundLoop
+}
 
 /** One stack's life: it is told what is desired, and runs one job at a time until there is nothing left to do. */
 export class Stack<C> {
   readonly #context: StackContext
   readonly #options: Pick<StackOptions<C>, 'owner' | 'takeBack' | 'acquireSlot' | 'onStop'>
-  #running: { readonly live: LiveStack; readonly scheduler: Scheduler } | undefined
+  #running: RunningStack | undefined
   /** The ids of the desired state's signals that have been delivered. */
   #handledSignals: readonly string[] = []
   #stopped = false
@@ -38,12 +51,18 @@ export class Stack<C> {
   /** What the status showed of state in format 1, until the first input or a new spec comes. */
   #shownBefore: StackOptions<C>['fetched']
   #durable: Durable
+  #lastEvents: Promise<void> | undefined
 
   /** Throws StateDamaged. */
   constructor(options: StackOptions<C>) {
     const { name, catalogue, limits, clock, random, signalUrl, onChange, findOwners, otherStacks } = options
     const { owner, takeBack, acquireSlot, onStop, fetched } = options
-    const state = new State(options)
+    const { onEvent: publish } = options
+    const onEvent: typeof publish = (event, notable) => {
+      publish(event, notable)
+      this.#running?.eventSinks.wake()
+    }
+    const state = new State({ ...options, onEvent })
     const digest = options.digest ?? stackDigest('', '', name)
     const policy = (): Policy | undefined => this.#running?.live.desired.policy
     const own = { digest, state, policy, notifier: new Notifier(), ignoredChanges: new IgnoredChanges() }
@@ -94,7 +113,7 @@ export class Stack<C> {
     const { state } = this.#context
     const isFirst = !this.#running
     const isNew = isFirst && this.#takeCharge(desired)
-    const { live, scheduler } = (this.#running ??= this.#begin(desired))
+    const { live, scheduler, signalActions, eventSinks } = (this.#running ??= this.#begin(desired))
     const { revisions, desired: before } = live
     if (desired.policy.drift.mode === 'Disabled' && before.policy.drift.mode !== 'Disabled') {
       state.dispatch({ kind: 'drift-set', drift: undefined })
@@ -123,6 +142,8 @@ export class Stack<C> {
     }
     revisions.keepFetched(desired)
     this.#deliver(desired.signals ?? [])
+    signalActions.wake()
+    eventSinks.wake()
     scheduler.schedule()
     if (earlierInput !== input?.key) state.secrets.save(this.#unmaskedView())
     this.#commit().catch((error: unknown) => this.#fail(error))
@@ -196,7 +217,7 @@ export class Stack<C> {
     return state.fresh || from === 'abandoned'
   }
 
-  #begin(desired: DesiredState<C>): { live: LiveStack; scheduler: Scheduler } {
+  #begin(desired: DesiredState<C>): RunningStack {
     const context = this.#context
     const inherited = operationOf(context.state.record) !== undefined
     const live = {
@@ -213,7 +234,9 @@ export class Stack<C> {
       commitJob: () => this.#commitJob(),
       fail: (error) => this.#fail(error),
     })
-    return { live, scheduler }
+    const host = { stopping: this.#stopping.signal, fail: (error: unknown): void => this.#fail(error) }
+    const signalActions = new BackgroundLoop(live, signalWork(live), host)
+    return { live, scheduler, signalActions, eventSinks: new BackgroundLoop(live, eventSinkWork(live), host) }
   }
 
   #deliver(signals: readonly Signal[]): void {
@@ -229,7 +252,8 @@ export class Stack<C> {
     this.#stopped = true
     this.#stopping.abort()
     this.#context.state.writer.close()
-    await this.#running?.scheduler.stop(cause)
+    const { scheduler, signalActions, eventSinks } = this.#running ?? {}
+    await Promise.all([scheduler?.stop(cause), signalActions?.running, eventSinks?.running])
   }
 
   #fail(error: unknown): void {
@@ -240,6 +264,9 @@ export class Stack<C> {
 
   async #commit(): Promise<void> {
     const { state, onChange } = this.#context
+    // Once it is released, its state and its credentials go.
+    if (state.record.eventSinks && hasEnded(state.record))
+      await (this.#lastEvents ??= this.#running?.eventSinks.finish(LAST_EVENTS_MILLIS))
     // A stack that was deleted before it had any state needs none.
     const needless = !this.#durable.exists && this.#running?.live.desired.deleting === true && state.all().length === 0
     const durable = { ...durableOf(state.record, this.#handledSignals), exists: !needless }

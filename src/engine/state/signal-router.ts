@@ -58,13 +58,17 @@ export class SignalRouter {
     const { message, notes, scale } = called.endpoint.receive(known, signal.body, signal.time)
     const target = scale ? state.byId(scale.id) : instance
     if (!target || target.signalIds?.includes(signal.id)) return
-    const isSuspended = scale !== undefined && state.record.power === 'Suspended'
+    const type = this.#stack.catalogue.types.get(instance.type)
+    const acts = scale !== undefined || (type?.kind === 'object' && type.signalActions !== undefined)
+    const isSuspended = acts && state.record.power === 'Suspended'
     if (scale && !isSuspended) Object.assign(target, { scaled: merged(target.scaled, scale.notes), rescale: true })
-    else if (notes && !scale) instance.data = merged(instance.data, notes)
+    else if (notes && !scale && !isSuspended) instance.data = merged(instance.data, notes)
     target.signalIds = [...(target.signalIds ?? []), signal.id].slice(-IDS_REMEMBERED)
     state.touch(target)
-    if (isSuspended)
-      return state.addEvent(instance.path, 'SIGNAL_IGNORED', 'Not scaling: the stack is suspended', false)
+    if (isSuspended) {
+      const reason = `${scale ? 'Not scaling' : 'Not acting on the signal'}: the stack is suspended`
+      return state.addEvent(instance.path, 'SIGNAL_IGNORED', reason, false)
+    }
     const shown = state.secrets.scrub(message).slice(0, 1000)
     state.addEvent(instance.path, 'SIGNAL_COMPLETE', shown, notes !== undefined || scale !== undefined)
   }

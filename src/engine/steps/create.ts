@@ -22,7 +22,9 @@ export async function createObject(context: JobContext, instance: Instance): Pro
   const failed = new Set<string>()
   for (;;) {
     try {
-      return await objectTypeOf(context, instance).completeCreate?.(resourceContext(context, instance))
+      const id = await objectTypeOf(context, instance).completeCreate?.(resourceContext(context, instance))
+      if (id) context.state.amend(instance, { id })
+      return
     } catch (error) {
       // A request that landed late may have taken what this object needed, such as a server's port.
       const isBroken = error instanceof Failure && error.category !== 'Transport'

@@ -3,9 +3,11 @@ import { EXPIRATION } from '../../hot/constraints/custom-constraints.ts'
 import { withTotalBudget } from '../../hot/core/budget.ts'
 import type { Lookup, StackDefinition, StackIdentity, StackInput } from '../../hot/core/definition.ts'
 import { type Problem, TemplateError } from '../../hot/core/template-error.ts'
+import type { EventSink } from '../resource/event-sink.ts'
 import type { Catalogue } from '../resource/resource-type.ts'
 import type { TypeTree } from './check-attributes.ts'
 import { checkEnvironment } from './check-environment.ts'
+import { checkEventSinks } from './check-event-sinks.ts'
 import { TooLarge, type TypeInRegion, Validator, type ValidatorOptions } from './validator.ts'
 
 export interface ValidateOptions<C> extends ValidatorOptions<C> {
@@ -23,6 +25,7 @@ export interface Validated {
   readonly givenNames: ReadonlyMap<string, ReadonlySet<string>>
   /** Of its objects in the cloud. */
   readonly objectTypes: readonly TypeInRegion[]
+  readonly eventSinks: readonly EventSink[]
   readonly needsCloud: boolean
   readonly resources: number
   readonly warnings: Problem[]
@@ -44,7 +47,7 @@ export function validateStack<C>(input: StackInput, identity: StackIdentity, opt
   const examine = (
     validator: Validator,
     report?: (problem: Problem) => void,
-  ): Pick<Validated, 'stack' | 'typeTree'> | undefined => {
+  ): Pick<Validated, 'stack' | 'typeTree' | 'eventSinks'> | undefined => {
     const { diagnostics } = validator
     const load = (): StackDefinition =>
       loadStack(input, identity, {
@@ -56,9 +59,11 @@ export function validateStack<C>(input: StackInput, identity: StackIdentity, opt
     try {
       return withTotalBudget(options.limits, () => {
         const stack = diagnostics.attempt(undefined, load)
-        const examined = stack && { stack, typeTree: validator.stack(stack) }
-        if (examined) checkEnvironment(examined.stack, examined.typeTree, diagnostics)
-        return diagnostics.errors.problems.length === 0 ? examined : undefined
+        if (!stack) return undefined
+        const typeTree = validator.stack(stack)
+        checkEnvironment(stack, typeTree, diagnostics)
+        const eventSinks = checkEventSinks(stack.environment.eventSinks, validator, options)
+        return diagnostics.errors.problems.length === 0 ? { stack, typeTree, eventSinks } : undefined
       })
     } catch (error) {
       throw error instanceof TooLarge ? new TemplateError(diagnostics.errors.problems) : error

@@ -21,7 +21,7 @@ export function mergedEnvironment(input: Omit<StackInput, 'parameters'>, limits:
   const files = new TemplateFiles({ ...input, parameters: new Map() }, limits)
   const typeOf = parameterTypes(files.template(input.template), files)
   const context = { limits, typeOf, diagnostics: new Diagnostics(), hasExplicitParameters: false }
-  const { parameters, defaults, encrypted } = mergeEnvironments(input.environments, context)
+  const { parameters, defaults, encrypted, eventSinks } = mergeEnvironments(input.environments, context)
   const documents = input.environments.map((file) => parseDocument(file, limits, 'yaml').value).filter(isDict)
   const registry = documents.flatMap((document) => [...dictAt(document, 'resource_registry')])
   return new Map<string, Value>([
@@ -29,6 +29,6 @@ export function mergedEnvironment(input: Omit<StackInput, 'parameters'>, limits:
     ['parameter_defaults', valuesOf(defaults)],
     ['resource_registry', new Map<string, Value>([['resources', new Map()], ...registry])],
     ['encrypted_param_names', [...encrypted]],
-    ['event_sinks', []],
+    ['event_sinks', eventSinks.map(({ value }) => value)],
   ])
 }

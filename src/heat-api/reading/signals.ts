@@ -54,8 +54,8 @@ export async function signalResource(
     throw error instanceof HttpError ? unavailable(error.message) : error
   })
   for (let poll = 0; poll < EFFECT.polls && (await inbox.read())?.entries.has(id); poll++) await sleep(EFFECT.millis)
-  // The engine has recorded that it did not scale.
-  if (status === 'SUSPEND_COMPLETE' && type.endsWith('ScalingPolicy'))
+  // The engine has recorded that it did not act on the signal.
+  if (status === 'SUSPEND_COMPLETE' && /(ScalingPolicy|::Workflow)$/.test(type))
     throw notSupported('Signal resource during SUSPEND is not supported.')
   return undefined
 }

@@ -1,5 +1,5 @@
 import type { Place, Problem } from './template-error.ts'
-import type { Term, TermDict, UNKNOWN, PathStep } from '../value/value.ts'
+import type { Term, TermDict, UNKNOWN, PathStep, Value } from '../value/value.ts'
 
 /** A text and its place in the stack's tree of files: a normalised relative path, or a URL. */
 export interface SourceFile {
@@ -141,6 +141,13 @@ export interface EnvironmentEntries {
   readonly resources: ReadonlyMap<string, RegistryEntry>
   /** The entries that have no effect, whatever resources there are. */
   readonly ineffective: readonly Problem[]
+  readonly eventSinks: readonly EventSinkEntry[]
+}
+
+/** An item of an environment's `event_sinks`, as it is written. */
+export interface EventSinkEntry {
+  readonly value: Value
+  readonly locate: (path: readonly PathStep[]) => Place
 }
 
 export interface StackDefinition {

@@ -1,5 +1,5 @@
 import { ConversionError } from '../constraints/convert.ts'
-import type { ParameterType, SourceFile } from '../core/definition.ts'
+import type { EventSinkEntry, ParameterType, SourceFile } from '../core/definition.ts'
 import type { Locate } from '../evaluate/evaluator.ts'
 import type { Diagnostics } from '../core/diagnostics.ts'
 import { combine } from '../functions/apply.ts'
@@ -23,6 +23,7 @@ export interface Environment {
   readonly resources: ReadonlyMap<string, ResourceRules>
   /** Entries that Heat accepts and does nothing with. */
   readonly ineffective: readonly Problem[]
+  readonly eventSinks: readonly EventSinkEntry[]
 }
 
 export interface MergeContext {
@@ -53,6 +54,7 @@ export function mergeEnvironments(sources: readonly SourceFile[], context: Merge
   const encrypted = new Set<string>()
   const types = new Map<string, RegistryMapping>()
   const ineffective: Problem[] = []
+  const eventSinks: EventSinkEntry[] = []
   let resources: Environment['resources'] = new Map()
   for (const source of sources) {
     const file = diagnostics.attempt(() => readEnvironment(source, context))
@@ -60,6 +62,8 @@ export function mergeEnvironments(sources: readonly SourceFile[], context: Merge
     merger.merge(parameters, file, 'parameters', parameters.size === 0 && !context.hasExplicitParameters)
     merger.merge(defaults, file, 'parameter_defaults', defaults.size === 0)
     for (const name of file.list('encrypted_param_names')) encrypted.add(str(name))
+    for (const [index, value] of file.list('event_sinks').entries())
+      eventSinks.push({ value, locate: (path) => file.locate(['event_sinks', index, ...path]) })
     const locate: Locate = (path) => file.locate(['resource_registry', ...path])
     const rules = readRules(file.map('resource_registry'), source.path, locate, diagnostics)
     for (const [key, mapping] of rules.types) types.set(key, mapping)
@@ -71,7 +75,7 @@ export function mergeEnvironments(sources: readonly SourceFile[], context: Merge
     )
     resources = own ?? resources
   }
-  return { parameters, defaults, encrypted, types, resources, ineffective }
+  return { parameters, defaults, encrypted, types, resources, ineffective, eventSinks }
 }
 
 function misplacedRules(rules: ResourceRules): Problem[] {
@@ -125,7 +129,6 @@ function sectionProblem(name: string, section: Value): string | undefined {
   if (!wantsMap && !LIST_SECTIONS.includes(name)) return undefined
   if (section === null) return `is empty; remove it or write ${wantsMap ? '{}' : '[]'}`
   if (!truthy(section)) return undefined
-  if (name === 'event_sinks') return 'is not supported; events are published as Kubernetes Events'
   if (wantsMap ? isDict(section) : isList(section)) return undefined
   return `must be ${wantsMap ? 'a map' : 'a list'}, not ${typeName(section)}`
 }

@@ -64,7 +64,11 @@ export class ServiceClient {
 
   async send(method: Method, call: ServiceRequest, caller: Caller): Promise<HttpResponse> {
     const { base, microversions } = await this.#endpoint(caller)
-    const headers = { ...versionHeaders(this.facts, call.microversion ?? microversions?.usual), ...call.headers }
+    const headers = {
+      ...this.facts.headers,
+      ...versionHeaders(this.facts, call.microversion ?? microversions?.usual),
+      ...call.headers,
+    }
     const { title, notFound } = this.facts
     const request = { title, notFound, method, url: urlOf(base, call), headers, body: call.body }
     const kind = kindOf(method, call)

@@ -22,6 +22,7 @@ const FORMATS: Readonly<Record<ErrorFormat, (body: JsonObject) => boolean>> = {
   // Services that send named faults use this one for a path that they do not serve, which says nothing of an object.
   webob: (body) => 'title' in body && /^\d{3} /.test(textIn(body.code) ?? ''),
   pecan: (body) => 'title' in body && typeof body.code === 'number' && textIn(body.description) !== undefined,
+  falcon: (body) => Object.keys(body).toSorted().join() === 'description,title',
 }
 
 export function requestIdOf({ headers }: Reply): string | undefined {

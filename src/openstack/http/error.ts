@@ -28,6 +28,7 @@ export type ErrorFormat =
   | 'typed-error'
   | 'webob'
   | 'pecan'
+  | 'falcon'
 
 /** How a service says that an object does not exist. A 404 in no known format counts if it has a request id. */
 export interface NotFoundStyle {

@@ -58,6 +58,7 @@ export interface HttpRequest {
   readonly url: URL
   readonly tls: TlsOptions
   readonly headers?: Readonly<Record<string, string>>
+  /** A string is sent as it is, and needs a `content-type` header. */
   readonly body?: Json
   /** A body of form fields, in place of JSON. */
   readonly form?: Readonly<Record<string, string>>
@@ -222,7 +223,8 @@ export class HttpClient {
   ): Omit<PreparedRequest, 'reservation'> {
     const { handshakeMillis, readMillis, writeMillis, responseBytes } = this.limits
     const mutates = kind === 'once' || kind === 'idempotent'
-    const text = form ? new URLSearchParams(form).toString() : body === undefined ? undefined : JSON.stringify(body)
+    const written = body === undefined || typeof body === 'string' ? body : JSON.stringify(body)
+    const text = form ? new URLSearchParams(form).toString() : written
     const type = form ? 'application/x-www-form-urlencoded' : 'application/json'
     const content = text === undefined ? undefined : { 'content-type': type }
     return {

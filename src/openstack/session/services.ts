@@ -39,6 +39,8 @@ export interface ServiceFacts {
   }
   /** It lists its optional features under `/extensions`. */
   readonly extensions?: boolean
+  /** What each request must have. Names in lower case. */
+  readonly headers?: Readonly<Record<string, string>>
   readonly notFound?: NotFoundStyle
   /** What holds for its collections, unless `collections` says otherwise. */
   readonly usually?: Partial<Collection>

@@ -12,10 +12,11 @@ import { markerIn, replaceMarker, unmarked, withoutCopies } from '../common/mark
 import { problemIf } from '../common/property-rules.ts'
 import { textOf, textsOf } from '../common/response.ts'
 import { templateView } from '../common/shown.ts'
+import { withoutNeedlessTrust } from '../common/trust.ts'
 import { differencesByProperty } from '../rest/comparison.ts'
 import { fieldOf, requestBody } from '../rest/request-body.ts'
 import { alarmProperties, STATES } from './alarm-properties.ts'
-import { explainRefusedTrust, withoutNeedlessTrust } from './trust-actions.ts'
+import { explainRefusedTrust } from './trust-actions.ts'
 
 /** One kind of alarm. */
 export interface AlarmKind {
@@ -115,16 +116,20 @@ async function listMarked(kind: AlarmKind, context: HookContext): Promise<Marked
   return withoutCopies(marked)
 }
 
+/** Aodh shows an action that has no host without its slashes, as in `trust+zaqar:?queue_name=a` and `log:`. */
+function comparable(fields: JsonObject): JsonObject {
+  const respell = (action: string): string => withoutNeedlessTrust(action).replace(/^([\w+.-]+:)\/\/(?=\?|$)/, '$1')
+  const actions = STATES.map((state) => [`${state}_actions`, textsOf(fields[`${state}_actions`]).map(respell)] as const)
+  return { ...fields, ...Object.fromEntries(actions) }
+}
+
 function differencesOf(kind: AlarmKind, context: HookContext, live: JsonObject): Record<string, Difference> {
   const schema = Object.entries(kind.rule)
   const [wanted, stored] = [ruleOf(kind, context), objectIn(live[`${kind.type}_rule`])]
   const propertyOf = (field: string): string | undefined =>
     (schema.find(([name, { spec }]) => fieldOf(name, spec) === field) ?? schema[0])?.[0]
   const inRule = differencesByProperty(wanted, kind.withoutProjectScope?.(stored, wanted) ?? stored, propertyOf)
-  const actions = STATES.map(
-    (state) => [`${state}_actions`, textsOf(live[`${state}_actions`]).map(withoutNeedlessTrust)] as const,
-  )
-  return { ...differencesByProperty(commonFields(context), { ...live, ...Object.fromEntries(actions) }), ...inRule }
+  return { ...differencesByProperty(comparable(commonFields(context)), comparable(live)), ...inRule }
 }
 
 export function alarm(name: string, kind: AlarmKind): ResourceType<Cloud> {

@@ -4,18 +4,8 @@ import { CloudFailure } from '../cloud/cloud-failure.ts'
 import { textsOf } from '../common/response.ts'
 import { STATES } from './alarm-properties.ts'
 
-/** The signal URL of this stack or another ends in a namespace, a stack's name and a token. */
-const TRUSTED_SIGNAL_URL = /^trust\+(?=https?:\/\/[^?#]+\/[\da-z-]+\/[\da-z.-]+\/[\da-f]{64}\/?$)/
 /** Keystone says "not allowed for managing trusts" or "cannot manage trusts", depending on its release. */
 const TRUST_REFUSED = /manag(e|ing) trusts/i
-
-/**
- * For an action that begins with `trust+`, Aodh makes a Keystone trust, which an application credential may not do.
- * Templates add it because Heat's `signal_url` needs a token. The operator's needs none.
- */
-export function withoutNeedlessTrust(action: string): string {
-  return action.replace(TRUSTED_SIGNAL_URL, '')
-}
 
 /** Aodh passes Keystone's refusal of a trust on as a fault of its own. */
 export function explainRefusedTrust(alarm: JsonObject, error: unknown): never {

@@ -72,6 +72,8 @@ export interface Cloud {
   readonly authURL: string
   readonly projectId: string
   readonly userId: string
+  /** The token is an application credential's or a trust's, which Keystone does not usually let make a trust. */
+  readonly delegated?: boolean
   /** How the service lists and wraps the items at a path such as `qos/policies`. */
   collection(service: Service, path: string): Collection
   api(service: Service, signals: Pick<ResourceContext<unknown>, 'signal' | 'forceSignal' | 'onWrite'>): Api

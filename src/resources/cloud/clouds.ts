@@ -135,6 +135,7 @@ export class Clouds {
         authURL: account.session.settings.authURL,
         projectId,
         userId,
+        delegated: ['application_credential', 'OS-TRUST:trust'].some((field) => field in project.tokenDetails),
         collection: (service, path) => collectionOf(project.service(service).client.facts, path),
         api: (service, { signal, forceSignal, onWrite }) =>
           createApi(project, service, { owner, signal, forceSignal, onWrite }),

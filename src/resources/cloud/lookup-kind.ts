@@ -31,6 +31,8 @@ export interface LookupKind extends CloudConstraint {
   readonly inToken?: (token: JsonObject) => JsonObject[]
   /** It is named by a URL that ends in its id, and never by its name. */
   readonly byUrl?: boolean
+  /** The service makes one when it is first used, so any name of this form will do. `rule` completes "A name has". */
+  readonly madeOnUse?: { readonly pattern: RegExp; readonly rule: string }
   /** May be written `name{domain}`. */
   readonly inDomain?: boolean
 }

@@ -133,6 +133,11 @@ async function resolve(lookup: LookupContext, text: string): Promise<string> {
     )
   }
   if (kind.byUrl) return checkUrl(lookup, text)
+  if (kind.madeOnUse) {
+    await requireFeature(project, kind.service, caller)
+    if (kind.madeOnUse.pattern.test(text)) return text
+    throw new Failure('Template', `"${text}" cannot be the name of a ${kind.noun}. A name has ${kind.madeOnUse.rule}.`)
+  }
   // Every unnamed object would match.
   const matches = text === '' ? [] : await findMatches(lookup, await parseQualifiedName(lookup, text))
   const ids = [...new Set(matches.flatMap(({ id }) => textIn(id) ?? []))].toSorted()

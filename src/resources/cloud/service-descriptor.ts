@@ -1,3 +1,4 @@
+import type { EventSinkType } from '../../engine/resource/event-sink.ts'
 import type { Catalogue, ResourceType } from '../../engine/resource/resource-type.ts'
 import type { CloudConstraint } from '../../hot/constraints/custom-constraints.ts'
 import type { ServiceFacts } from '../../openstack/session/services.ts'
@@ -14,6 +15,8 @@ export interface ServiceDescriptor {
   readonly types: readonly ResourceType<Cloud>[]
   /** By the name of the custom constraint, such as `nova.flavor`. */
   readonly lookups?: Readonly<Record<string, LookupKind>>
+  /** By the `type` that an entry of an environment's `event_sinks` gives. */
+  readonly eventSinks?: Readonly<Record<string, EventSinkType<Cloud>>>
   /** Custom constraints that Heat has. A template may name one that has no look-up, but a value cannot be checked. */
   readonly heatConstraints?: readonly string[]
   /** Types that Heat has. One that no service implements is refused for the reason given here, and not as a misspelling. */
@@ -46,6 +49,7 @@ export function createCatalogue(services: readonly ServiceDescriptor[]): CloudCa
     ),
     serves: (type, kind) => lookups.get(kind)?.types?.includes(type) === true,
     endpoints: services.flatMap(({ endpoint }) => endpoint ?? []),
+    eventSinks: new Map(services.flatMap(({ eventSinks = {} }) => Object.entries(eventSinks))),
     lookups,
   }
 }

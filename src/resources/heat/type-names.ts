@@ -55,11 +55,9 @@ export const UNSUPPORTED_CONSTRAINTS: readonly string[] = Object.entries({
   blazar: 'reservation',
   ironic: 'node portgroup',
   magnum: 'cluster_template',
-  mistral: 'workflow',
   monasca: 'notification',
   neutron: 'lb.provider',
   sahara: 'cluster cluster_template data_source image job_binary job_type plugin',
   senlin: 'cluster policy policy_type profile profile_type',
   trove: 'flavor',
-  zaqar: 'queue',
 }).flatMap(([service, kinds]) => kinds.split(' ').map((kind) => `${service}.${kind}`))

@@ -126,7 +126,8 @@ async function live(row: Row, stack: Harness<Cloud>, made: Made[]) {
 const MARKING = { timeout: 60_000, interval: 500 }
 
 /** What a service changes by itself with each write, and with each answer. */
-const BOOKKEEPING = /^(updated(_at)?|revision_number|serial|version|timestamp|date|last-modified|x-.*(-id|-timestamp))$/
+const BOOKKEEPING =
+  /^(updated(_at)?|revision_number|serial|version|timestamp|age|date|last-modified|x-.*(-id|-timestamp))$/
 
 /** Cinder's quotas have fields for each volume type, and other rows make and delete those meanwhile. */
 const PER_VOLUME_TYPE = /^(gigabytes|snapshots|volumes)_/

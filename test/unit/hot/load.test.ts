@@ -117,8 +117,9 @@ describe('parameters', () => {
     )
   })
 
-  test('event sinks are refused, not ignored', () => {
-    expect(() => load('', { environments: ['event_sinks: [{type: zaqar-queue, target: q}]'] })).toThrow('not supported')
+  test('the event sinks of all environments count', () => {
+    const environments = ['event_sinks: [first]', 'event_sinks: [second]']
+    expect(load('', { environments }).environment.eventSinks.map(({ value }) => value)).toEqual(['first', 'second'])
   })
 })
 

@@ -7,11 +7,13 @@ import { ironic } from './ironic.ts'
 import { keystone } from './keystone.ts'
 import { magnum } from './magnum.ts'
 import { manila } from './manila.ts'
+import { mistral } from './mistral.ts'
 import { neutron } from './neutron.ts'
 import { nova } from './nova.ts'
 import { octavia } from './octavia.ts'
 import { swift } from './swift.ts'
 import { trove } from './trove.ts'
+import { zaqar } from './zaqar.ts'
 import { zun } from './zun.ts'
 
 /** By the service's name in the catalogue. A service whose declarations say enough needs no entry. */
@@ -30,6 +32,8 @@ export const SERVICE_RULES: Readonly<Record<string, ServiceRules>> = {
   reservation: blazar,
   container: zun,
   baremetal: ironic,
+  workflow: mistral,
+  messaging: zaqar,
   alarming: { collections: { alarms: { idField: 'alarm_id', unique: ['name'] } } },
   dns: { collections: { zones: { unique: ['name'] }, 'zones/:/recordsets': { unique: ['name', 'type'] } } },
 }

@@ -1,5 +1,5 @@
 import type { SourceFile } from '../../../hot/core/definition.ts'
-import { str } from '../../../hot/value/python.ts'
+import { str, truthy } from '../../../hot/value/python.ts'
 import { type Dict, MASK, type Value } from '../../../hot/value/value.ts'
 import { contentsOf, dictIn } from '../../../client/text/documents.ts'
 
@@ -48,8 +48,8 @@ function valuesIn(section: string, environment: Dict, unmasked: Dict | undefined
   return [...filled, ...added]
 }
 
-function withoutEmpty(sections: readonly (readonly [string, Dict])[]): Dict {
-  return new Map(sections.filter(([, section]) => section.size > 0))
+function withoutEmpty(sections: readonly (readonly [string, Value])[]): Dict {
+  return new Map(sections.filter(([, section]) => truthy(section)))
 }
 
 /** Heat adds an empty `resources` to every registry. */
@@ -75,6 +75,7 @@ export function splitEnvironment(
       ['parameters', new Map(parts.get('other'))],
       ['parameter_defaults', new Map(defaults.filter(([name]) => !secret.has(name)))],
       ['resource_registry', registryOf(environment)],
+      ['event_sinks', environment.get('event_sinks') ?? []],
     ]),
     hidden: withoutEmpty([
       ['parameters', new Map(parts.get('hidden'))],
