@@ -63,9 +63,9 @@ export const STRICTER: Readonly<Record<string, Refusal>> = {
       'openstack+heat-tempest-plugin/heat_tempest_plugin/tests/scenario/templates/octavia_lbaas.yaml',
     ],
   },
-  'A nested template needs a service that the lab lacks: Zaqar and Mistral, or LBaaS v1': {
+  'A nested template needs a service that the lab lacks: LBaaS v1': {
     says: 'but this operator does not',
-    templates: [...samples('autohealing/autohealing_group'), 'redhat-openstack+openshift-on-openstack/openshift.yaml'],
+    templates: ['redhat-openstack+openshift-on-openstack/openshift.yaml'],
   },
 }
 
@@ -79,6 +79,7 @@ export const SERVED: Readonly<Record<string, readonly string[]>> = {
     'NeCTAR-RC+heat-templates/trove_database.yaml',
     ...samples('blazar/blazar_host', 'blazar/blazar_lease', 'magnum/create_coe_cluster', 'zun/webapp'),
   ],
+  'Only the cloud can tell whether it has Mistral': samples('mistral/templates/stack_restarter', 'mistral_external'),
   "Only the cloud can tell whether it has Cinder's backup service": [
     'openstack+heat-tempest-plugin/heat_tempest_plugin/tests/scenario/templates/test_volumes_delete_snapshot.yaml',
   ],

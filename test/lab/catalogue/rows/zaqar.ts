@@ -56,7 +56,7 @@ export const rows: Row[] = [
     title: 'posts to queues',
     around: queues,
     properties: { alarm_queues: [ref('queue')], ok_queues: [ref('other')], insufficient_data_queues: ['made.later'] },
-    update: { ok_queues: undefined, ok_actions: ['log://'] },
+    update: { ok_queues: undefined, ok_actions: ['zaqar://?queue_name=signed'] },
     attributes: (ids) => ({
       show: {
         alarm_actions: [expect.stringMatching(`^trust\\+zaqar:/*\\?queue_name=${ids.queue}$`)],
@@ -64,6 +64,6 @@ export const rows: Row[] = [
         insufficient_data_actions: [expect.stringContaining('queue_name=made.later')],
       },
     }),
-    updated: { show: { ok_actions: [expect.stringMatching(/^log:/)] } },
+    updated: { show: { ok_actions: [expect.stringMatching(/^zaqar:/)] } },
   },
 ]
