@@ -87,7 +87,10 @@ export const cronTrigger = objectType({
     }
   },
   find: async (context) => ((await read(context, nameOf(context))) ? [nameOf(context)] : []),
-  markers: { read: async (context) => markerOf((await read(context)) ?? {}), list: listMarked },
+  markers: {
+    read: async (context) => markerOf((await findNamed(context, 'cron_triggers', context.id)) ?? {}),
+    list: listMarked,
+  },
 
   async delete(context) {
     const live = await read(context)

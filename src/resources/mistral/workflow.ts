@@ -26,12 +26,18 @@ const AS_TEXT = { 'content-type': 'text/plain', accept: '*/*' }
 /** Data key: Mistral's own id. The physical id is the name, as in Heat. */
 const UUID = 'uuid'
 
+/** Whichever workflow has the resource's id. One that is adopted or external may be public, or named by Mistral's id. */
+async function readAny(context: HookContext): Promise<JsonObject | undefined> {
+  const { id, foreign } = context
+  const own = isUuid(id) ? undefined : await findNamed(context, 'workflows', id)
+  return own ?? (foreign ? mistral(context).read('workflows', id) : undefined)
+}
+
 /** One that was deleted by hand and made again under its name is someone else's. */
 async function read(context: HookContext): Promise<JsonObject | undefined> {
-  const { id, key, foreign } = context
-  const live = isUuid(id) ? undefined : await findNamed(context, 'workflows', id)
-  if (foreign) return live ?? mistral(context).read('workflows', id)
-  return live && (live.id === readData(context, UUID) || hasKey(markerOf(live), key)) ? live : undefined
+  const live = await readAny(context)
+  if (!live || context.foreign) return live
+  return live.id === readData(context, UUID) || hasKey(markerOf(live), context.key) ? live : undefined
 }
 
 /** Without the scope, Mistral would make a public workflow private. */
@@ -138,7 +144,7 @@ export const workflow = objectType({
   // An edit by hand drops the marker, and the workflow is still this resource's.
   completeCreate: async (context) => saveData(context, UUID, (await read(context))?.id),
   markers: {
-    read: async (context) => markerOf((await read(context)) ?? {}),
+    read: async (context) => markerOf((await readAny(context)) ?? {}),
     write: writeMarker,
     list: listMarked,
   },

@@ -36,7 +36,7 @@ interface SubscriptionKind<S extends Schema> extends Pick<
   ObjectType<Cloud, S>,
   'name' | 'summary' | 'properties' | 'validate' | 'needs'
 > {
-  /** The subscriber, or a text that stands for it and has its scheme. */
+  /** The subscriber, or a text that stands for it and has its scheme. Empty while a plan does not know it. */
   subscriberOf(properties: Properties<S>): string
   delivery(context: ResourceContext<Cloud, S>): Promise<Delivery> | Delivery
   /** The options that these properties state. */
@@ -130,9 +130,10 @@ export function subscriptionType<S extends Schema>(kind: SubscriptionKind<S>): R
       siblings
         .ofType('OS::Zaqar::Queue')
         .filter((each) => isDeepStrictEqual(each.properties.get('name'), self.properties.get('queue_name'))),
-    exclusives: (given) => [
-      { key: `subscription:${textOf(plainProperties(given).queue_name)}:${kind.subscriberOf(given)}` },
-    ],
+    exclusives(given) {
+      const [queue, subscriber] = [textOf(plainProperties(given).queue_name), kind.subscriberOf(given)]
+      return queue && subscriber ? [{ key: `subscription:${queue}:${subscriber}` }] : []
+    },
     // Zaqar makes a trust only for a new subscription, and it expires when that first would.
     classify({ before, after }) {
       if (!usesTrust(kind.subscriberOf(after))) return undefined

@@ -3,6 +3,7 @@ import { map, string } from '../../engine/resource/schema.ts'
 import { objectIn } from '../../openstack/http/fields.ts'
 import { MARKER_KEY } from '../common/marker.ts'
 import { problemIf } from '../common/property-rules.ts'
+import { textOf } from '../common/response.ts'
 import { withoutNeedlessTrust } from '../common/trust.ts'
 import { plainProperties } from '../rest/request-body.ts'
 import { subscriptionProperties, subscriptionType } from './subscription-type.ts'
@@ -27,7 +28,7 @@ export const subscription = subscriptionType({
     ),
     ...problemIf(options?.has(MARKER_KEY), 'options', `The operator keeps ${MARKER_KEY} for itself.`),
   ],
-  subscriberOf: ({ subscriber = '' }) => withoutNeedlessTrust(subscriber),
+  subscriberOf: ({ subscriber }) => withoutNeedlessTrust(textOf(subscriber)),
   optionNames: ({ options }) => [...(options?.keys() ?? [])],
   delivery: ({ properties }) => ({
     subscriber: withoutNeedlessTrust(properties.subscriber),
