@@ -36,7 +36,7 @@ function read(file: string): Json {
 function mergePatch(target: Json | undefined, patch: Json): Json {
   if (!isObject(patch)) return patch
   const before = objectIn(target)
-  const patched = Object.entries(patch).map(([key, value]) => [key, mergePatch(before[key], value)] as const)
+  const patched = Object.entries(patch).map(([key, value]) => [key, mergePatch(before[key], value ?? null)] as const)
   const merged = Object.entries({ ...before, ...Object.fromEntries(patched) })
   return Object.fromEntries(merged.filter(([key]) => patch[key] !== null))
 }
