@@ -19,6 +19,7 @@ const MAY_IMPORT = {
   controller: [...SHARED, 'program'],
   'heat-api': [...SHARED, 'program', 'client'],
   cli: [...SHARED, 'client'],
+  dashboard: ['cli/dashboard', 'cli/terminal/time.ts', 'engine/model/path.ts'],
 }
 
 /** Within these folders, each subfolder may import only those before it. */

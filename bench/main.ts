@@ -1,6 +1,7 @@
 import { availableParallelism, cpus, totalmem } from 'node:os'
 import { Rig } from './rig.ts'
 import { api } from './workloads/api.ts'
+import { dashboard } from './workloads/dashboard.ts'
 import { fleet } from './workloads/fleet.ts'
 import { group } from './workloads/group.ts'
 import { LEADING, neighbours } from './workloads/neighbours.ts'
@@ -23,6 +24,7 @@ export const WORKLOADS: ReadonlyMap<string, Workload> = new Map<string, Workload
   ['neighbours', { run: () => Rig.run(LEADING, neighbours) }],
   ['signals', { run: signals }],
   ['plugin', { run: plugin }],
+  ['dashboard', { run: (rounds) => Rig.run([], (rig) => dashboard(rig, rounds)) }],
 ])
 
 export async function measure(names: readonly string[], rounds: number, percent: number): Promise<void> {

@@ -13,6 +13,7 @@ const ARGO_CD = ['argocd', 'redis-server', 'kustomize', ...(process.platform ===
 /** @type {ReadonlyMap<string, readonly string[]>} */
 const NEEDS = new Map([
   ['demo', KUBERNETES],
+  ['screenshot', KUBERNETES],
   ['test', [...KUBERNETES, 'kube-controller-manager', ...ARGO_CD, 'flux', 'helm', 'promtool', 'zsh', 'fish']],
   ['test-openstack', [...KUBERNETES, 'kube-controller-manager', ...ARGO_CD]],
   ['test-package', KUBERNETES],

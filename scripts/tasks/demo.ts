@@ -6,6 +6,7 @@ import { type Cluster, startCluster } from '../../testbed/cluster/kubernetes.ts'
 import { startOperator } from '../../testbed/operator/operator.ts'
 import { type Daemon, freePort } from '../../testbed/process/process.ts'
 import { type DemoCloud, realCloud, simulatedCloud } from '../demo/cloud.ts'
+import { addTroubledStacks, serveDashboard } from '../demo/dashboard.ts'
 import { heatApiInstructions, serveHeatApi } from '../demo/heat-api.ts'
 import { Progress } from '../demo/progress.ts'
 
@@ -18,7 +19,7 @@ type CleanUp = (() => Promise<void>)[]
 
 const options = new Command('npm run demo --')
   .description(`Starts a Kubernetes API and the operator, applies ${EXAMPLE}, and cleans up.`)
-  .option('--keep', 'stay up until Ctrl-C, and print the KUBECONFIG')
+  .option('--keep', "stay up until Ctrl-C, and print the KUBECONFIG and the dashboard's URL")
   .option('--cloud <name>', 'build on this cloud from your clouds.yaml instead of the simulator')
   .addOption(
     new Option('--api', "also serve Heat's API for the simulator, and print a clouds.yaml; implies --keep")
@@ -52,7 +53,15 @@ async function applyExample(cluster: Cluster, cloud: DemoCloud, parameters: obje
   process.stdout.write(await cluster.apply(await cluster.kubectl(patch)))
 }
 
-async function stayUp(cluster: Cluster, cloud: DemoCloud): Promise<void> {
+async function stayUp(cluster: Cluster, cloud: DemoCloud, cleanUp: CleanUp): Promise<void> {
+  if (options.cloud === undefined) {
+    step('Adding a stack that fails, and one that awaits approval')
+    await addTroubledStacks(cluster, cloud, EXAMPLE)
+  }
+  step('kubectl heat dashboard')
+  const dashboard = await serveDashboard(cluster)
+  supervise(dashboard.daemon, cleanUp)
+  process.stdout.write(dashboard.daemon.logs())
   step('Still running. Ctrl-C deletes every stack and stops. In another terminal:')
   console.log(`export KUBECONFIG=${cluster.kubeconfig}`)
   console.log(`export PATH="${process.cwd()}/.tools/bin:$PATH"`)
@@ -126,7 +135,7 @@ async function demonstrate(cleanUp: CleanUp): Promise<boolean> {
   await show(cluster, 'get', 'hs')
   step(`kubectl describe hs ${STACK} (without its Spec, which holds the templates)`)
   process.stdout.write((await cluster.kubectl(['describe', 'hs', STACK])).replace(/^Spec:$[^]*?^(?=Status:$)/m, ''))
-  if (options.keep) await stayUp(cluster, cloud)
+  if (options.keep) await stayUp(cluster, cloud, cleanUp)
   return ready
 }
 

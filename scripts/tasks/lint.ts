@@ -7,6 +7,7 @@ const checks: readonly (readonly [string, ...string[]])[] = [
   ['oxlint'],
   ['tsc', '--noEmit'],
   ['tsc', '--project', 'scripts'],
+  ['tsc', '--project', 'src/dashboard'],
   ['depcruise', 'src', 'testbed'],
   ['knip'],
   ['shellcheck', ...shellScripts],

@@ -15,6 +15,7 @@ const COMMANDS: Readonly<Record<string, readonly CommandEntry[]>> = {
   ],
   'Look at stacks:': [
     ['list', 'list stacks', () => import('./commands/inspect/list.ts')],
+    ['dashboard', 'open a web console on this machine', () => import('./commands/dashboard.ts')],
     ['show', 'show one stack', () => import('./commands/inspect/show.ts')],
     ['diagnose', 'say what went wrong, and the ways out', () => import('./commands/inspect/diagnose.ts')],
     ['tree', 'show the nested resources with their states', () => import('./commands/inspect/tree.ts')],

@@ -25,6 +25,14 @@ test("the demo builds the example, stays up to serve Heat's API, and deletes eve
     outputs: { app_addresses: [expect.stringMatching(/^10\.80\./)], database_password: '******' },
   })
 
+  const dashboard = /dashboard is at (\S+)/.exec(demo.logs())![1]!
+  const headers = { origin: new URL(dashboard).origin, 'content-type': 'application/json' }
+  for (const [stack, state] of Object.entries({ 'new-shop': 'Failed', archive: 'AwaitingApproval' })) {
+    const body = JSON.stringify({ namespace: 'staging', name: stack })
+    const response = await fetch(`${dashboard}api/stack`, { method: 'POST', headers, body })
+    expect(await response.json()).toMatchObject({ summary: { state } })
+  }
+
   const [, path, name] = /OS_CLIENT_CONFIG_FILE=(\S+) OS_CLOUD=(\S+)/.exec(demo.logs())!
   const cloudsYaml = readFileSync(path!, 'utf8')
   expect(demo.logs()).toContain(cloudsYaml)

@@ -15,7 +15,7 @@ function makePackage(folder: string): void {
 }
 
 /** Builds the plugin as it is shipped, and gives its path. */
-async function bundlePlugin(folder: string): Promise<string> {
+export async function bundlePlugin(folder: string): Promise<string> {
   makePackage(folder)
   cpSync(join(ROOT, 'bin'), join(folder, 'bin'), { recursive: true })
   symlinkSync('kubectl-heat.js', join(folder, 'bin/kubectl-heat'))

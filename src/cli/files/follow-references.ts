@@ -4,7 +4,7 @@ import { DEFAULT_LIMITS } from '../../hot/core/limits.ts'
 import { type Place, type Problem, TemplateError } from '../../hot/core/template-error.ts'
 import { type FileReference, referencedFiles, resolvePath } from '../../hot/template/file-references.ts'
 import { decodeDocument, decodeFile, EncodingError } from '../../hot/value/encoding.ts'
-import { isUrl, isWebUrl, readBytes, ReadError } from './read.ts'
+import { isUrl, isWebUrl, readBytes, type Reader, ReadError } from './read.ts'
 
 /** The limit of `spec.files`. It also ends a loop of symbolic links. */
 const MAX_FILES = 4096
@@ -21,9 +21,13 @@ export interface Bundle {
 type Role = FileReference['role']
 
 /** Reads a file and all files that it refers to. Throws one TemplateError that lists those that cannot be read. */
-export async function readBundle(location: string, role: 'template' | 'environment'): Promise<Bundle> {
+export async function readBundle(
+  location: string,
+  role: 'template' | 'environment',
+  read: Reader = readBytes,
+): Promise<Bundle> {
   const path = isUrl(location) ? resolvePath('', location) : posix.basename(location)
-  const reader = new BundleReader(location)
+  const reader = new BundleReader(location, read)
   const entry = await reader.follow(path, role)
   if (!entry || reader.problems.length > 0) throw new TemplateError(reader.problems)
   return { location, entry, files: [...reader.referenced.values()] }
@@ -33,10 +37,12 @@ class BundleReader {
   readonly problems: Problem[] = []
   readonly referenced = new Map<string, SourceFile>()
   readonly #location: string
+  readonly #readBytes: Reader
   readonly #read = new Map<string, SourceFile | undefined>()
   readonly #followed = new Set<string>()
 
-  constructor(location: string) {
+  constructor(location: string, read: Reader) {
+    this.#readBytes = read
     this.#location = location
   }
 
@@ -61,7 +67,7 @@ class BundleReader {
     const location = this.#locate(path)
     try {
       const decode = role === 'file' ? decodeFile : decodeDocument
-      return { path, text: decode(await readBytes(location)) }
+      return { path, text: decode(await this.#readBytes(location)) }
     } catch (error) {
       if (error instanceof EncodingError) this.#report(`${location} ${error.message}`, referencedAt)
       else if (error instanceof ReadError) this.#report(`cannot read ${location}: ${error.message}`, referencedAt)

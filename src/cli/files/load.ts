@@ -5,6 +5,7 @@ import type { GivenInput } from '../../client/spec/edit-spec.ts'
 import { type InputOptions, parseParameters } from '../options/options.ts'
 import { type Bundle, readBundle } from './follow-references.ts'
 import { portablePaths } from './portable-paths.ts'
+import type { Reader } from './read.ts'
 
 type Paths = 'as-given' | 'portable'
 
@@ -13,14 +14,14 @@ type Paths = 'as-given' | 'portable'
  * paths are relative to the current folder, for messages; `portable` ones are for a manifest. Throws TemplateError.
  */
 export async function loadLocalInput(options: InputOptions, paths: Paths): Promise<StackInput>
-export async function loadLocalInput(options: Partial<InputOptions>, paths: Paths): Promise<GivenInput>
-export async function loadLocalInput(options: Partial<InputOptions>, paths: Paths): Promise<GivenInput> {
+export async function loadLocalInput(options: Partial<InputOptions>, paths: Paths, read?: Reader): Promise<GivenInput>
+export async function loadLocalInput(options: Partial<InputOptions>, paths: Paths, read?: Reader): Promise<GivenInput> {
   const parameters = parseParameters(options.parameter)
   const template =
-    options.template === undefined ? undefined : await readBundle(pathOrUrl(options.template), 'template')
+    options.template === undefined ? undefined : await readBundle(pathOrUrl(options.template), 'template', read)
   const environments: Bundle[] = []
   for (const location of options.environment ?? [])
-    environments.push(await readBundle(pathOrUrl(location), 'environment'))
+    environments.push(await readBundle(pathOrUrl(location), 'environment', read))
 
   const bundles = template ? [template, ...environments] : environments
   const portable = paths === 'portable' ? portablePaths(bundles) : undefined

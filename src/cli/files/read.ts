@@ -16,6 +16,9 @@ export function isWebUrl(location: string): boolean {
   return /^https?:\/\//i.test(location)
 }
 
+/** Gives the content at a path or URL. Throws ReadError. */
+export type Reader = (location: string) => Promise<Uint8Array>
+
 /** The content at a local path, or at a file, http or https URL. Throws ReadError. */
 export async function readBytes(location: string): Promise<Uint8Array> {
   try {
@@ -47,7 +50,8 @@ async function download(url: string): Promise<Uint8Array> {
   }
 }
 
-async function collect(stream: AsyncIterable<Uint8Array> | Iterable<Uint8Array>): Promise<Uint8Array> {
+/** Throws once the bytes pass the limit for one file. */
+export async function collect(stream: AsyncIterable<Uint8Array> | Iterable<Uint8Array>): Promise<Uint8Array> {
   const chunks: Uint8Array[] = []
   let size = 0
   for await (const chunk of stream) {

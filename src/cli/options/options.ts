@@ -102,6 +102,11 @@ export function parseParameters(flags: readonly string[] = []): Parameters {
   return parameters
 }
 
+export function snapshotName(value: string): string {
+  if (value.trim() !== '' && !value.includes('@')) return value
+  throw new InvalidArgumentError('The name cannot be empty or contain "@".')
+}
+
 const LABEL = '[a-z0-9]([-a-z0-9]*[a-z0-9])?'
 
 export function objectName(value: string): string {

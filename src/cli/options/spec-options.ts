@@ -15,14 +15,14 @@ export function withSpecOptions(command: Command, { isUpdate }: { readonly isUpd
     .option('--cloud <name>', 'the entry in clouds.yaml, if it has several')
     .addOption(new Option('--enable-rollback', 'roll back when an operation fails').conflicts('disableRollback'))
     .option('--disable-rollback', 'leave a failed operation as it is')
-    .option('--timeout <minutes>', 'the limit for one operation: minutes, or a duration such as 90s', timeout)
+    .option('--timeout <minutes>', 'the limit for one operation: minutes, or a duration such as 90s', timeoutOf)
   if (!isUpdate) return command
   return command
     .option('--existing', "keep the stack's template, environments and parameters, and add to them")
     .option('--clear-parameter <key>', 'drop a value that the stack has, so that the default applies', append)
 }
 
-function timeout(value: string): string {
+export function timeoutOf(value: string): string {
   const text = /^\d+$/.test(value) ? `${value}m` : value
   if (DURATION.test(text) && /[1-9]/.test(text)) return text
   throw new InvalidArgumentError('Give a number of minutes, or a duration such as 90s or 1h30m.')

@@ -2,20 +2,9 @@ import { type Field, fields, hangingIndent } from './layout.ts'
 import { listObjects } from '../../client/text/list-objects.ts'
 import { sanitize, oneLine, colorize, statusStyle } from './style.ts'
 import { duration } from './time.ts'
-import type { Diagnosis, Excerpt, FailureOrigin, Remedy } from '../../client/diagnosis/diagnosis.ts'
+import { type Diagnosis, type Excerpt, ORIGIN_TEXTS, type Remedy } from '../../client/diagnosis/diagnosis.ts'
 
 const MAX_ITEMS = 10
-
-const ORIGIN_TEXTS: Readonly<Record<FailureOrigin, string>> = {
-  template: 'in the template or its parameters',
-  credentials: 'in the credentials',
-  backend: 'the backend refused',
-  transport: 'in the transport: no proper answer came',
-  guest: 'a guest did not report success',
-  timeout: 'it took too long',
-  person: 'someone cancelled it',
-  operator: 'in the operator',
-}
 
 type Section = { readonly title: string } & (
   | { readonly fields: readonly Field[] }

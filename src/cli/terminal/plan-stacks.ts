@@ -1,6 +1,7 @@
 import type { StackPlan } from '../../client/plan/report.ts'
 import { hangingIndent } from './layout.ts'
-import { planLines, summary } from './plan.ts'
+import { summary } from '../../client/plan/wording.ts'
+import { planLines } from './plan.ts'
 import { colorize } from './style.ts'
 
 const OUTCOMES: Readonly<Record<StackPlan['action'], string>> = {

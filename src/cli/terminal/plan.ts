@@ -1,15 +1,12 @@
-import { diff } from 'node:util'
 import type { Change, Difference, PlanReport } from '../../client/plan/report.ts'
 import { listObjects } from '../../client/text/list-objects.ts'
-import { serialize } from '../../client/text/serialize.ts'
+import { lineEdits, subjectOf, summary, warningsOf } from '../../client/plan/wording.ts'
 import { formatMoveEntry, type MoveEntry } from '../../engine/model/moves.ts'
 import { hangingIndent } from './layout.ts'
 import { asText } from './present.ts'
 import { oneLine, colorize, type Style } from './style.ts'
 
 const LINES_SHOWN = 20
-/** The diff's memory grows with the square of the number of lines. */
-const LINES_COMPARED = 2000
 const SHORT_VALUE = 100
 
 const ACTION_STYLES = new Map<string, readonly [sign: string, style: Style]>([
@@ -52,22 +49,6 @@ function suggestionLines(entries: readonly MoveEntry[]): string[] {
     : []
 }
 
-/** What a change is about: a path, or for a move both of them. */
-function subjectOf({ path, from, fromStack, toStack }: Change): string {
-  if (from === undefined) return path
-  const inStack = (stack: string | undefined): string => (stack === undefined ? '' : ` in HeatStack ${stack}`)
-  return `${from}${inStack(fromStack)} -> ${path}${inStack(toStack)}`
-}
-
-export function summary(changes: readonly Change[]): string {
-  if (changes.length === 0) return 'No resource changes.'
-  const counts = [...Map.groupBy(changes, ({ action }) => action)].map(
-    ([action, all]) => `${all.length} to ${action.toLowerCase()}`,
-  )
-  const losses = changes.filter(({ losesData }) => losesData).length
-  return `Plan: ${counts.join(', ')}.${losses > 0 ? ` ${losses} would lose data.` : ''}`
-}
-
 /** A sentence to append to a question. Empty if no data is lost. */
 export function describeLosses(changes: readonly Change[]): string {
   const lost = changes.filter(({ losesData }) => losesData)
@@ -93,15 +74,11 @@ export function changeLines(changes: readonly Change[], width: number): string[]
         ? hangingIndent('    ', 'Only if a value that is not known until applied turns out so.', width)
         : []),
       ...(change.reason && !change.losesData ? hangingIndent('    ', `Reason: ${oneLine(change.reason)}.`, width) : []),
-      ...warningsOf(change).flatMap((text) => hangingIndent('    ', text, width).map((line) => colorize('red', line))),
+      ...warningsOf(change).flatMap((text) =>
+        hangingIndent('    ', oneLine(text), width).map((line) => colorize('red', line)),
+      ),
     ]
   })
-}
-
-function warningsOf({ losesData, physicalId = 'it', reason, irreversible, early }: Change): string[] {
-  const loss = `DATA LOSS: what is stored on ${physicalId} is destroyed${reason ? `; ${reason}` : ''}.`
-  const why = early ? 'the old object is deleted before the rest has succeeded' : 'a rollback cannot undo this'
-  return [...(losesData ? [oneLine(loss)] : []), ...(irreversible ? [`IRREVERSIBLE: ${why}.`] : [])]
 }
 
 function differenceLines({ property, before, after }: Difference, remark: string, width: number): string[] {
@@ -111,16 +88,14 @@ function differenceLines({ property, before, after }: Difference, remark: string
   if (![old, now].some((text) => text.includes('\n') || text.length > SHORT_VALUE)) {
     return hangingIndent('    ', `${oneLine(property)}: ${old} -> ${now}${remark}`, width)
   }
-  const [left = [], right = []] = [before, after].map(linesOf)
-  const tooLong = left.length + right.length > LINES_COMPARED
-  // `util.diff` gives 1 for a line that only its first argument has.
-  const edits = tooLong ? [] : diff(left, right).filter(([side]) => side !== 0)
+  const compared = lineEdits(before, after)
+  const edits = compared?.filter(([side]) => side !== 0) ?? []
   const lines = edits.slice(0, LINES_SHOWN).flatMap(([side, text]) => {
     return hangingIndent(side === 1 ? '      - ' : '      + ', text, width).map((line) =>
       colorize(side === 1 ? 'red' : 'green', line),
     )
   })
-  const more = tooLong
+  const more = !compared
     ? 'too long to compare'
     : edits.length > LINES_SHOWN && `and ${edits.length - LINES_SHOWN} more lines`
   return [
@@ -128,9 +103,4 @@ function differenceLines({ property, before, after }: Difference, remark: string
     ...lines,
     ...(more ? [`      ${more}`] : []),
   ]
-}
-
-function linesOf(value: unknown): string[] {
-  if (value === undefined) return []
-  return (typeof value === 'string' ? value : serialize(value, 'yaml')).replace(/\n$/, '').split('\n')
 }

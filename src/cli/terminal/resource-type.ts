@@ -1,10 +1,11 @@
-import type { PropertyConstraint, PropertySpec, ResourceType, Schema } from '../../engine/index.ts'
+import type { PropertySpec, ResourceType, Schema } from '../../engine/index.ts'
+import type { Constraint } from '../../hot/constraints/constraints.ts'
 import { hangingIndent } from './layout.ts'
 import { masked } from '../../client/text/masked.ts'
 import { asText } from './present.ts'
 import { colorize } from './style.ts'
 
-interface PropertyDescription extends Pick<PropertySpec, 'type' | 'description' | 'required' | 'unsupported'> {
+export interface PropertyDescription extends Pick<PropertySpec, 'type' | 'description' | 'required' | 'unsupported'> {
   readonly default?: unknown
   readonly onChange: 'update' | 'replace' | 'refuse'
   readonly deprecated?: boolean
@@ -20,7 +21,8 @@ interface TypeDescription {
   readonly attributes: Record<string, string>
 }
 
-function constraintText(constraint: PropertyConstraint): string {
+export function constraintText(constraint: Constraint): string {
+  if (constraint.kind === 'modulo') return `${constraint.offset} plus a multiple of ${constraint.step}`
   if (constraint.kind === 'allowed_values') return `one of ${constraint.values.map(masked).map(asText).join('|')}`
   if (constraint.kind === 'allowed_pattern') return `matches ${constraint.pattern}`
   if (constraint.kind === 'custom_constraint') return constraint.name

@@ -10,6 +10,16 @@ const FIELDS_NAMED = 8
 /** Unlike parameters, these are never secret. */
 const SHOWN_VALUES = ['powerState', 'timeout', 'rollbackOnFailure']
 
+/** An edit that belongs in a commit. `advice` is the message without the flag that overrides it. */
+export class ManagedElsewhere extends UserError {
+  readonly advice: string
+
+  constructor(advice: string) {
+    super(`${advice}\nTo edit the stack all the same, pass --override.`)
+    this.advice = advice
+  }
+}
+
 interface FieldEdit {
   readonly path: readonly string[]
   /** Undefined if the field is removed. */
@@ -43,7 +53,7 @@ function interferes({ tracks, serverSide, states }: ManagingTool, { path, value 
 }
 
 /**
- * Throws UserError if a new spec would break or override the tool that manages the stack, unless `override` is set.
+ * Throws ManagedElsewhere if a new spec would break or override the tool that manages the stack, unless `override` is set.
  * Otherwise it returns a warning if the stack has such a tool.
  */
 export function checkManagedEdit(stack: LiveStack, after: SpecInput, override = false): string | undefined {
@@ -58,8 +68,8 @@ export function checkManagedEdit(stack: LiveStack, after: SpecInput, override = 
     return isUndone ? `${managed}, whose next apply undoes this. To keep it, commit it: ${commit}` : undefined
   }
   if (override) return `${managed}, and now differs from its manifest. Commit this change, or take it back: ${commit}`
-  throw new UserError(
+  throw new ManagedElsewhere(
     `${managed}, so nothing was changed: this edit would override its manifest, or make its next apply fail.\n` +
-      `Commit this instead: ${commit}.\nTo edit the stack all the same, pass --override.`,
+      `Commit this instead: ${commit}.`,
   )
 }

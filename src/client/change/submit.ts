@@ -15,6 +15,9 @@ import { sendRequest } from '../cluster/requests.ts'
 import { readDraftInput, type SpecChange } from '../spec/spec-change.ts'
 import { UserError } from '../user-error.ts'
 
+/** The template uses the cloud, and the spec names no credentials. */
+export class NeedsCredentials extends UserError {}
+
 export interface SubmitOptions {
   /** Told of a Secret with old hidden values that could not be deleted. */
   readonly onWarning: (message: string) => void
@@ -41,7 +44,7 @@ export async function validateChange(
   const identity = { name, id: UNKNOWN, projectId: UNKNOWN, region: UNKNOWN } as const
   const { needsCloud, warnings } = validateStack(input, identity, { catalogue, limits, parametersFromManifest: true })
   if (needsCloud && !written.spec.cloud) {
-    throw new UserError('the template uses the cloud; name its credentials with --cloud-secret')
+    throw new NeedsCredentials('the template uses the cloud; name its credentials with --cloud-secret')
   }
   return { warnings }
 }

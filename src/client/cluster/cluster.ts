@@ -28,7 +28,7 @@ export interface LiveStack {
   readonly status: Status
 }
 
-function toLiveStack(object: HeatStack): LiveStack {
+export function toLiveStack(object: HeatStack): LiveStack {
   // The API server has validated it, and a field of a later release must survive an update.
   const spec = (object.spec ?? specSchema.parse({ template: { inline: '' } })) as Spec
   return { metadata: object.metadata, spec, status: statusOf(object) }
@@ -63,6 +63,12 @@ export class Cluster {
     this.kubectlFlags = { ...kubectlFlags, namespace }
     this.allowedNetworks = allowedNetworks
     this.#server = server
+  }
+
+  /** The same cluster and client, for another namespace. */
+  inNamespace(namespace: string): Cluster {
+    const { client, context, kubectlFlags, allowedNetworks } = this
+    return new Cluster({ client, namespace, context, server: this.#server, kubectlFlags, allowedNetworks })
   }
 
   async find(name: string): Promise<LiveStack | undefined> {

@@ -1,5 +1,5 @@
 import { trackedBy } from '../../api/tracking.ts'
-import { decideDeletion } from '../../engine/index.ts'
+import { decideDeletion, type StoredStack } from '../../engine/index.ts'
 import type { ResourceRow } from '../../engine/model/stack-status.ts'
 import { catalogue } from '../../resources/catalogue.ts'
 import { listAbandoned } from '../cluster/abandoned.ts'
@@ -47,16 +47,23 @@ function hasData(name: string): boolean {
   return type?.kind === 'object' && (type.holdsData === true || type.hasDisks === true)
 }
 
+/** The objects with data that would go with the stack. Without its state, `rows` are all that is known. */
+export function objectsWithData(
+  state: StoredStack | undefined,
+  rows: readonly ResourceRow[] = [],
+): Pick<ResourceRow, 'path' | 'type' | 'physicalId'>[] {
+  return (state?.objectsToDelete(hasData) ?? rows.filter(({ type }) => hasData(type))).toSorted(byPath)
+}
+
 export function deletionEffect(candidate: DeletionCandidate): DeletionEffect {
   const because = whyKept(candidate)
   if (because !== undefined) return { kind: 'keep', because }
   const { state } = candidate
   const details = candidate.kind === 'live' ? candidate.details : undefined
   const tool = details && managingTool(details)
-  const objects = state?.objectsToDelete(hasData) ?? details?.resources.filter(({ type }) => hasData(type)) ?? []
   return {
     kind: 'destroy',
-    dataLoss: objects.toSorted(byPath),
+    dataLoss: objectsWithData(state, details?.resources),
     snapshots: (state?.snapshots() ?? []).filter(({ paths }) => paths.length > 0).map(({ name }) => name),
     incomplete: details?.whyNoState !== undefined,
     trackedBy: tool?.tracks ? tool.name : undefined,

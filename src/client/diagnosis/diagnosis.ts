@@ -27,6 +27,17 @@ export type FailureOrigin =
   | 'person'
   | 'operator'
 
+export const ORIGIN_TEXTS: Readonly<Record<FailureOrigin, string>> = {
+  template: 'in the template or its parameters',
+  credentials: 'in the credentials',
+  backend: 'the backend refused',
+  transport: 'in the transport: no proper answer came',
+  guest: 'a guest did not report success',
+  timeout: 'it took too long',
+  person: 'someone cancelled it',
+  operator: 'in the operator',
+}
+
 /** The failed resource, or a nested stack around it. */
 export interface ChainEntry {
   readonly path: string

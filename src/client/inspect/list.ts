@@ -47,7 +47,7 @@ export async function listStacks(
   return { rows: [...live, ...abandoned], notes }
 }
 
-function rowOf({ metadata: { namespace, name, creationTimestamp: created }, status }: LiveStack): StackRow {
+export function rowOf({ metadata: { namespace, name, creationTimestamp: created }, status }: LiveStack): StackRow {
   const { stackId: id, stackStatus, progress } = status
   const state = condition(status, 'Ready')?.reason
   const updated = status.events?.findLast(({ path }) => path === undefined)?.time

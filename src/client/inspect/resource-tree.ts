@@ -1,3 +1,4 @@
+import type { StaticGraph } from '../../engine/index.ts'
 import type { ResourceRow } from '../../engine/model/stack-status.ts'
 import type { Cluster } from '../cluster/cluster.ts'
 import { phaseOf } from '../cluster/phase.ts'
@@ -18,9 +19,12 @@ function missingMeansUnstarted({ metadata, status, state }: StackDetails): boole
   return !wasUndone && (state !== undefined || !status.omitted?.resources)
 }
 
-async function unstarted(cluster: Cluster, details: StackDetails): Promise<TreeRow[]> {
-  if (phaseOf(details) === 'ready' || !missingMeansUnstarted(details)) return []
-  const { staticGraph } = await (await import('./static-graph.ts')).readStaticGraph(cluster, details)
+function mayHaveUnstarted(details: StackDetails): boolean {
+  return phaseOf(details) !== 'ready' && missingMeansUnstarted(details)
+}
+
+function unstarted(details: StackDetails, staticGraph: StaticGraph | undefined): TreeRow[] {
+  if (!mayHaveUnstarted(details)) return []
   const known = new Set(details.resources.map(({ path }) => path))
   // A scaling group names its members itself, so those of the static graph are only samples.
   const scaling = details.resources.filter(({ type }) => /(AutoScaling|Instance)Group$/.test(type))
@@ -30,8 +34,15 @@ async function unstarted(cluster: Cluster, details: StackDetails): Promise<TreeR
 }
 
 /** The resources that exist, with their drift, and those that the spec asks for and no operation has reached. */
-export async function readResourceTree(cluster: Cluster, details: StackDetails): Promise<TreeRow[]> {
+export function resourceTree(details: StackDetails, staticGraph?: StaticGraph): TreeRow[] {
   const drift = new Map(driftOf(details).map(({ path, kind }) => [path, kind]))
   const existing = details.resources.map((row) => ({ ...row, drift: drift.get(row.path) }))
-  return [...existing, ...(await unstarted(cluster, details))].toSorted(byPath)
+  return [...existing, ...unstarted(details, staticGraph)].toSorted(byPath)
+}
+
+/** Reads the spec's templates only if a resource may be missing, because loading them is slow. */
+export async function readResourceTree(cluster: Cluster, details: StackDetails): Promise<TreeRow[]> {
+  if (!mayHaveUnstarted(details)) return resourceTree(details)
+  const { readStaticGraph } = await import('./static-graph.ts')
+  return resourceTree(details, (await readStaticGraph(cluster, details)).staticGraph)
 }

@@ -35,7 +35,7 @@ function asText(name: string, type: ParameterType | undefined, value: Value): st
 }
 
 /** The file without its hidden values, and a second that has only those. Undefined if it has none. */
-function splitEnvironment(source: Source, hidden: HiddenNames): { visible: Source; secret: Source } | undefined {
+export function splitEnvironment(source: Source, hidden: HiddenNames): { visible: Source; secret: Source } | undefined {
   if (source.inline === undefined) return undefined
   const path = source.path ?? 'environment.yaml'
   const { value: root } = parseDocument({ path, text: source.inline }, DEFAULT_LIMITS, 'yaml')

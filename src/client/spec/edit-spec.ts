@@ -19,6 +19,10 @@ export interface SpecEdit {
   readonly cloudSecret?: string
   /** The entry in that Secret's clouds.yaml. */
   readonly cloud?: string
+  /** Empty to leave the choice to the credentials. */
+  readonly region?: string
+  /** With `existing`: a new text for some of the stack's environments, by their position, or null to remove one. */
+  readonly environmentTexts?: ReadonlyMap<number, string | null>
   readonly enableRollback?: boolean
   readonly disableRollback?: boolean
   readonly timeout?: string
@@ -36,7 +40,7 @@ export function editSpec(old: SpecInput | undefined, given: GivenInput, edit: Sp
     ...old,
     cloud: cloudFor(old?.cloud, edit),
     template,
-    environments: unlessEmpty(mergeEnvironments(kept?.environments ?? [], given.environments.map(inlineSource))),
+    environments: unlessEmpty(mergeEnvironments(keptEnvironments(kept, edit), given.environments.map(inlineSource))),
     files: unlessEmpty(allFiles),
     ...parametersFor(old, given, edit),
     timeout,
@@ -48,10 +52,27 @@ function unlessEmpty<T extends object>(value: T): T | undefined {
   return Object.keys(value).length > 0 ? value : undefined
 }
 
-function cloudFor(old: SpecInput['cloud'], { cloudSecret = old?.secretRef.name, cloud }: SpecEdit): SpecInput['cloud'] {
-  if (cloudSecret !== undefined) return { ...old, secretRef: { name: cloudSecret }, name: cloud ?? old?.name }
+function cloudFor(old: SpecInput['cloud'], edit: SpecEdit): SpecInput['cloud'] {
+  const { cloudSecret = old?.secretRef.name, cloud, region } = edit
+  if (cloudSecret !== undefined) {
+    const name = (cloud ?? old?.name) || undefined
+    return {
+      ...old,
+      secretRef: { name: cloudSecret },
+      name,
+      ...(region !== undefined && { region: region || undefined }),
+    }
+  }
   if (cloud === undefined) return undefined
   throw new UserError('--cloud names an entry of the clouds.yaml in a Secret; name that Secret with --cloud-secret')
+}
+
+function keptEnvironments(kept: SpecInput | undefined, { environmentTexts }: SpecEdit): Source[] {
+  return (kept?.environments ?? []).flatMap((source, index) => {
+    const text = environmentTexts?.get(index)
+    if (text === undefined) return source
+    return text === null ? [] : { path: source.path ?? source.url ?? source.file, inline: text }
+  })
 }
 
 /** As in Heat, new environments are appended and the last wins. One that is given again unchanged moves to the end. */

@@ -5,7 +5,7 @@ import { toPlain } from '../../hot/value/plain.ts'
 import { reveal } from '../../hot/value/value.ts'
 
 /** Flux's `postBuild` would otherwise rewrite `${NAME}` in the inline files, such as a boot script's variables. */
-const NO_SUBSTITUTION = { 'kustomize.toolkit.fluxcd.io/substitute': 'disabled' }
+export const NO_SUBSTITUTION = { 'kustomize.toolkit.fluxcd.io/substitute': 'disabled' }
 
 export interface ManifestOptions {
   readonly namespace?: string

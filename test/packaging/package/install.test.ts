@@ -2,6 +2,8 @@ import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync
 import { join } from 'node:path'
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest'
 import { startCluster } from '../../../testbed/cluster/kubernetes.ts'
+import { startDashboard } from '../../../testbed/dashboard/dashboard.ts'
+import { startChromium } from '../../../testbed/horizon/chromium.ts'
 import { answersOk, Daemon, freePort, outputOf, temporaryFolder } from '../../../testbed/process/process.ts'
 import { startSimulator } from '../../../testbed/simulator/index.ts'
 import { authUrlOf, expectRunsStack } from '../built-api.ts'
@@ -62,22 +64,39 @@ describe.each([
   })
 
   // Both installs have the same built files.
-  test.runIf(name === 'tarball')('heatstack-api and the operator build a stack together', async () => {
-    const [cluster, simulator] = await Promise.all([startCluster(), startSimulator()])
-    onTestFinished(async () => void (await Promise.all([cluster.stop(), simulator.stop()])))
-    const start = (command: string, ...args: string[]) => {
-      const env = { KUBECONFIG: cluster.kubeconfig }
-      const daemon = new Daemon(join(cwd, 'node_modules/.bin', command), ['--allow-network=127.0.0.0/8', ...args], env)
-      onTestFinished(async () => void (await daemon.kill()))
-      return daemon
-    }
-    const address = `127.0.0.1:${await freePort()}`
-    start('heatstack-operator')
-    const api = start('heatstack-api', `--address=${address}`, `--auth-url=${authUrlOf(simulator)}`, '--all-projects')
-    await api.untilReady(() => answersOk(`http://${address}/readyz`))
-    await expectRunsStack(`http://${address}`, simulator)
-    expect(await api.kill('SIGTERM')).toEqual({ code: 0, signal: null })
-  })
+  test.runIf(name === 'tarball')(
+    'heatstack-api and the operator build a stack together, and the dashboard runs',
+    async () => {
+      const [cluster, simulator] = await Promise.all([startCluster(), startSimulator()])
+      onTestFinished(async () => void (await Promise.all([cluster.stop(), simulator.stop()])))
+      const start = (command: string, ...args: string[]) => {
+        const env = { KUBECONFIG: cluster.kubeconfig }
+        const daemon = new Daemon(
+          join(cwd, 'node_modules/.bin', command),
+          ['--allow-network=127.0.0.0/8', ...args],
+          env,
+        )
+        onTestFinished(async () => void (await daemon.kill()))
+        return daemon
+      }
+      const address = `127.0.0.1:${await freePort()}`
+      start('heatstack-operator')
+      const api = start('heatstack-api', `--address=${address}`, `--auth-url=${authUrlOf(simulator)}`, '--all-projects')
+      await api.untilReady(() => answersOk(`http://${address}/readyz`))
+      await expectRunsStack(`http://${address}`, simulator)
+      expect(await api.kill('SIGTERM')).toEqual({ code: 0, signal: null })
+
+      const { url, daemon } = await startDashboard(join(cwd, 'node_modules/.bin/kubectl-heat'), cluster.kubeconfig)
+      const browser = await startChromium()
+      onTestFinished(async () => void (await Promise.all([browser.close(), daemon.kill()])))
+      const page = await browser.newPage()
+      await page.goto(`${url}create`)
+      // This needs the pages, the editor's own file and the thread that validates.
+      await page.getByText('The input is valid').waitFor()
+      expect(await page.locator('.cm-content').textContent()).toContain('heat_template_version')
+      expect(readFileSync(join(installed, 'dist/cli/dashboard/licenses.txt'), 'utf8')).toMatch(/^preact \S+ MIT$/m)
+    },
+  )
 
   test('the plugin validates the example and makes its manifest', async () => {
     const template = join(source, 'examples/three-tier/template.yaml')

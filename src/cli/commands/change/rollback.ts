@@ -1,4 +1,5 @@
 import type { Command } from 'commander'
+import { rollbackQuestion } from '../../../client/change/questions.ts'
 import { runRequestCommand } from '../../actions/request.ts'
 import { type ChangeOptions, withStackArgument, waitOption, yesOption } from '../../options/options.ts'
 
@@ -7,11 +8,9 @@ export function declare(command: Command): void {
     .addOption(waitOption())
     .addOption(yesOption())
     .action((name: string, options: ChangeOptions) =>
-      runRequestCommand(name, options, ({ status }) => ({
+      runRequestCommand(name, options, (stack) => ({
         name: 'rollback',
-        question: status.revision?.applied
-          ? `Roll ${name} back, deleting what was made since its last good revision?`
-          : `${name} has never completed, so a rollback deletes all that it has created. Roll back?`,
+        question: rollbackQuestion(stack),
         mayNeedApproval: true,
         expected: { reason: 'RolledBack' },
       })),

@@ -1,8 +1,9 @@
-import { type Command, InvalidArgumentError } from 'commander'
+import type { Command } from 'commander'
+import { deleteSnapshotQuestion, restoreQuestion } from '../../../client/change/questions.ts'
 import { UserError } from '../../../client/user-error.ts'
 import { fetchDetails, withCluster } from '../../actions/connect.ts'
 import { runRequestCommand } from '../../actions/request.ts'
-import { type ChangeOptions, withStackArgument, waitOption, yesOption } from '../../options/options.ts'
+import { type ChangeOptions, snapshotName, withStackArgument, waitOption, yesOption } from '../../options/options.ts'
 import { fields, table } from '../../terminal/layout.ts'
 import { type ViewOptions, withListOptions, withShowOptions } from '../../options/view-options.ts'
 import { type Column, column, keyColumns, printList, printOne, statusColumns } from '../../terminal/columns.ts'
@@ -32,18 +33,13 @@ export function declare(command: Command): void {
   onSnapshot('delete', 'Delete a snapshot.').addOption(waitOption()).addOption(yesOption()).action(remove)
 }
 
-function snapshotName(value: string): string {
-  if (value.trim() !== '' && !value.includes('@')) return value
-  throw new InvalidArgumentError('The name cannot be empty or contain "@".')
-}
-
 function create(stack: string, options: ChangeOptions & { readonly name?: string }): Promise<void> {
   const subject = options.name ?? new Date().toISOString().replaceAll(/[-:]|\.\d+/g, '')
   return runRequestCommand(stack, options, { name: 'snapshot', subject, expected: { status: 'SNAPSHOT_COMPLETE' } })
 }
 
 function restore(stack: string, subject: string, options: ChangeOptions): Promise<void> {
-  const question = `Restore ${stack} to "${subject}"? All that was written to its disks since then is lost.`
+  const question = restoreQuestion(stack, subject)
   return runRequestCommand(stack, options, {
     name: 'restore',
     subject,
@@ -54,7 +50,7 @@ function restore(stack: string, subject: string, options: ChangeOptions): Promis
 }
 
 function remove(stack: string, subject: string, options: ChangeOptions): Promise<void> {
-  const question = `Delete the snapshot "${subject}" of ${stack}?`
+  const question = deleteSnapshotQuestion(stack, subject)
   const expected = { status: 'SNAPSHOT_COMPLETE' }
   return runRequestCommand(stack, options, { name: 'delete-snapshot', subject, question, expected })
 }

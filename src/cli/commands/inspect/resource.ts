@@ -1,4 +1,5 @@
 import type { Command } from 'commander'
+import { replaceQuestion } from '../../../client/change/questions.ts'
 import { UserError } from '../../../client/user-error.ts'
 import { fetchDetails, withCluster } from '../../actions/connect.ts'
 import { depthOf, resourceAt } from '../../../client/paths.ts'
@@ -91,6 +92,6 @@ async function signal(stack: string, path: string, { data, dataFile, ...options 
 
 function mark(stack: string, subject: string, options: flags.ChangeOptions & { reset?: boolean }): Promise<void> {
   if (options.reset) return runRequestCommand(stack, options, { name: 'mark-healthy', subject })
-  const question = `Replace ${subject} of ${stack} now? Whatever data it holds is lost.`
+  const question = replaceQuestion(stack, subject)
   return runRequestCommand(stack, options, { name: 'mark-unhealthy', subject, question, mayNeedApproval: true })
 }
