@@ -6,6 +6,8 @@ import type { KillableStack } from './killable-stack.ts'
 import { VirtualTimeCloud } from './virtual-time-cloud.ts'
 import { atEachWrite, LATE_FAULTS, SWEEP_MILLIS, WRITE_FAULTS, type WriteFaults } from './write-faults.ts'
 
+const EVERY_POINT = process.env.CRASH_EVERY_POINT === '1'
+
 /** What the cloud holds after each step, beside what it held before the first. */
 type Outcome = Record<string, Record<string, number>>
 
@@ -88,7 +90,7 @@ async function live(run: Run, name: string, faults: WriteFaults): Promise<Outcom
 /** A retired name shares its declaration with a type that meets every fault, so one run shows that it is wired alike. */
 function faultsFor({ type }: Row): [string, WriteFaults][] {
   const isRetiredName = type.startsWith('OS::Neutron::LBaaS::')
-  return Object.entries(WRITE_FAULTS).slice(0, isRetiredName ? 1 : undefined)
+  return Object.entries(WRITE_FAULTS).slice(0, isRetiredName && !EVERY_POINT ? 1 : undefined)
 }
 
 chai.config.truncateThreshold = 0
@@ -101,11 +103,17 @@ test.concurrent.for(FAULT_ROWS.map((row) => [titleOf(row), row] as const))(
     const run = { cloud, row, expect, parameters: await buildBase({ cloud, row, expect, parameters: {} }) }
     const expected = await live(run, 'no fault', [])
     expect(expected.delete, 'left behind with no fault').toEqual({})
-    for (const [name, faults] of faultsFor(row)) {
-      const outcome = await live(run, name, faults)
+    for (const [index, [name, faults]] of faultsFor(row).entries()) {
+      // A replacement mostly repeats the requests of a create and a delete, so by default it meets only the first fault.
+      const replaces = index === 0 || EVERY_POINT || titleOf(row) in LATE_DUPLICATES
+      const outcome = await live(replaces ? run : { ...run, row: { ...row, replace: undefined } }, name, faults)
       const kind = name in LATE_FAULTS ? LATE_DUPLICATES[titleOf(row)] : undefined
       if (kind) expect(Object.keys(outcome.delete!), `left behind by ${name}`).toEqual([kind])
-      else expect(outcome, `the objects after ${name}`).toEqual(expected)
+      else
+        expect(outcome, `the objects after ${name}`).toEqual({
+          ...expected,
+          replace: replaces ? expected.replace : undefined,
+        })
     }
   },
 )
