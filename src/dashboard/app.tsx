@@ -36,7 +36,7 @@ function ThemeButton(): VNode {
 }
 
 function ConnectionNotice(): VNode | null {
-  const { state, lost } = useStore(feed)
+  const { state, stacks, lost } = useStore(feed)
   if (lost) {
     return (
       <Notice tone="failed" alert>
@@ -45,7 +45,7 @@ function ConnectionNotice(): VNode | null {
       </Notice>
     )
   }
-  return state?.listed && state.problem ? (
+  return state?.problem && (state.listed || stacks.size > 0) ? (
     <Notice tone="waiting" alert>
       <strong>Disconnected from the cluster.</strong> This page may be out of date, and is trying again:{' '}
       {state.problem.message}

@@ -61,15 +61,16 @@ function Problems({
             {message}
           </li>
         ))}
-        {check?.missing.map((path) => (
-          <li class="links">
-            <code>{path}</code>
-            <FileButton label="Add the file" name={`Add the file ${path}`} onPick={supply(path)} />
-            <button class="small" onClick={() => create(path)}>
-              Type it
-            </button>
-          </li>
-        ))}
+        {errors > 0 &&
+          check?.missing.map((path) => (
+            <li class="links">
+              <code>{path}</code>
+              <FileButton label="Add the file" name={`Add the file ${path}`} onPick={supply(path)} />
+              <button class="small" onClick={() => create(path)}>
+                Type it
+              </button>
+            </li>
+          ))}
       </ul>
     </div>
   )

@@ -117,7 +117,13 @@ function Body(): VNode {
       ),
     [stacks],
   )
-  if (state?.listed && sorted.length > 0) return <Stacks stacks={sorted} />
+  if (sorted.length > 0)
+    return (
+      <>
+        <Stacks stacks={sorted} />
+        {!state?.listed && <Loading text="Loading more…" />}
+      </>
+    )
   if (state?.listed) {
     return (
       <Empty title="There are no stacks yet">

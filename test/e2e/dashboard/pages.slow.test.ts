@@ -9,7 +9,7 @@ import { type RunningDashboard, startDashboard } from '../../../testbed/dashboar
 import { startChromium } from '../../../testbed/horizon/chromium.ts'
 import { freePort, temporaryFolder } from '../../../testbed/process/process.ts'
 import { builtPlugin } from '../../unit/cli/built.ts'
-import { CLOUD, credentials, echo, endToEnd, heatStack, hot, type Site } from '../harness.ts'
+import { CLOUD, configMap, credentials, echo, endToEnd, heatStack, hot, type Site } from '../harness.ts'
 import { expectAccessible, openTab } from './browser.ts'
 
 const test = endToEnd({ sites: 5 })
@@ -313,9 +313,23 @@ test('a stack is created from a folder and a URL, with a form and a plan, and is
   await site.kubectl(['delete', 'hs', 'made'])
 })
 
-test('a stack that Git manages gets a manifest, and no edit', async ({ site }) => {
+test('a stack that Git manages gets a manifest that keeps its sources, and no edit', async ({ site }) => {
   const annotations = { 'argocd.argoproj.io/tracking-id': 'app:heatstack.dev/HeatStack:a/git' }
-  await site.apply(heatStack('git', { template: { inline: echo() }, parameters: { value: 'old' } }, { annotations }))
+  const template = { configMapKeyRef: { name: 'texts', key: 'main.yaml' } }
+  const main = {
+    ...JSON.parse(echo()),
+    resources: { held: { type: 'lib/part.yaml', properties: { value: { get_param: 'value' } } } },
+  }
+  // The nested template names its file from the root, and not from its own folder.
+  const part = hot({
+    parameters: { value: { type: 'string' } },
+    outputs: { value: { value: { get_param: 'value' } }, note: { value: { get_file: 'note.txt' } } },
+  })
+  const files = { 'lib/part.yaml': { inline: part }, 'note.txt': { inline: 'text' } }
+  await site.apply(
+    configMap('texts', { 'main.yaml': JSON.stringify(main) }),
+    heatStack('git', { template, files, parameters: { value: 'old' } }, { annotations }),
+  )
   await site.untilOutput('git', 'old')
   const { page, see, press, follow } = await open(site, `stacks/${site.name}/git`)
   await page.getByText('More', { exact: true }).click()
@@ -326,7 +340,7 @@ test('a stack that Git manages gets a manifest, and no edit', async ({ site }) =
   await page.getByLabel('value', { exact: true }).fill('new')
   await press('Show the plan and the manifest')
   const manifest = await page.locator('dialog .snippet pre').textContent()
-  expect(load(manifest!)).toMatchObject({ kind: 'HeatStack', spec: { parameters: { value: 'new' } } })
+  expect(load(manifest!)).toMatchObject({ kind: 'HeatStack', spec: { template, files, parameters: { value: 'new' } } })
   expect(await page.locator('dialog [type=submit]').count()).toBe(0)
   expect((await site.get('hs', 'git')).metadata.generation).toBe(1)
 })

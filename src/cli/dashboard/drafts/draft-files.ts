@@ -42,13 +42,16 @@ export class DraftFiles {
     })
   }
 
-  async read(location: string): Promise<Uint8Array> {
+  /** `isNamed`: the person has chosen this file, and no reference led to it. */
+  async read(location: string, isNamed: boolean): Promise<Uint8Array> {
     const path = resolvePath('', location)
     const [given, own] = [this.#given.get(path), this.#own.get(path)]
     if (given) return given
     if (own) return Buffer.from(own.text)
     if (isWebUrl(path)) return this.#fetch(path)
     this.missing.add(path)
+    // The operator also looks in a stack's root, so only validation can tell whether the stack lacks the file.
+    if (this.#own.size > 0 && !isNamed) return new Uint8Array()
     throw new ReadError('it is not among the files; add it, or open the folder that has it')
   }
 

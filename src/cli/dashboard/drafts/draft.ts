@@ -67,7 +67,7 @@ export async function changeOf(opened: OpenedDraft, settings: SpecEdit = {}): Pr
   )
   const environment = [...edited.map(({ path }) => path), ...draft.environments]
   const loaded = await loadLocalInput({ template: draft.template, environment }, 'as-given', (location) =>
-    files.read(location),
+    files.read(location, location === draft.template || environment.includes(location)),
   )
   const keepsTemplate = draft.template === oldInput?.template.path && !files.isGiven(draft.template)
   const given: GivenInput = {
