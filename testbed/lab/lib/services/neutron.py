@@ -6,7 +6,7 @@ from .base import Service
 
 
 class Neutron(Service):
-    programs = {"neutron-server": "neutron.cmd.eventlet.server:main"}
+    programs = {"neutron-server": "lab_neutron_server:main"}
     catalog = {"network": ("neutron", "neutron", "")}
     manager = "neutron.db.migration.cli:main"
     migrations = ["upgrade heads"]
