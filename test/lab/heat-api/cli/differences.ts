@@ -25,7 +25,7 @@ export const DIFFERENCES: readonly (readonly [command: RegExp, why: string, leav
   [/./, 'There is no stack domain, and so no project in it.', without('stack_user_project_id')],
   [/build.info/, 'Each names its own release.', without('revision')],
   [/service.list/, 'Each lists its own processes.', (data) => namesOnly((data.rows ?? data)[0])],
-  [/function.list/, 'The order is not fixed.', lines((all) => all.toSorted())],
+  [/function.list|heat output-show .*--all/, 'The order is not fixed.', lines((all) => all.toSorted())],
   [
     /function.list|resource.type.(show|template)|resource-template/,
     'Descriptions are in our own words, and we do not say which release of Heat added a type.',
