@@ -105,7 +105,8 @@ test('no module of the kubectl plugin loads prom-client', async () => {
     import { globSync } from 'node:fs'
     import { createRequire } from 'node:module'
     const loaded = () => Object.keys(createRequire(import.meta.url).cache).some((path) => path.includes('prom-client'))
-    for (const path of globSync('src/cli/**/*.ts')) await import('./' + path)
+    // A worker's entry point runs only on its thread.
+    for (const path of globSync('src/cli/**/*.ts', { exclude: ['**/worker.ts'] })) await import('./' + path)
     const byPlugin = loaded()
     await import('./src/controller/metrics/metrics.ts')
     console.log(byPlugin, loaded())`
