@@ -69,8 +69,9 @@ export class StackFeed {
   }
 
   async #tryListing(namespace: string | undefined): Promise<void> {
-    // No object has this name, so the answer only tells whether the user may list.
-    const options = { query: { fieldSelector: 'metadata.name=-' }, metadataOnly: true }
+    // No object has this name, so the answer only tells whether the user may list. Without the version, the API server
+    // may search etcd for it and decode every HeatStack.
+    const options = { query: { fieldSelector: 'metadata.name=-', resourceVersion: '0' }, metadataOnly: true }
     await this.#cluster.client.pages(pathOf(HEAT_STACKS, { namespace }), options).next()
   }
 
@@ -115,9 +116,15 @@ export class StackFeed {
       },
     })
     let listed = false
-    void informer.start(signal).then(() => this.#publish({ listed: (listed = true) }))
+    void (async (): Promise<void> => {
+      await informer.start(signal)
+      this.#publish({})
+      // The search of all Secrets would slow the list of HeatStacks down.
+      await this.#listAbandoned(namespaces)
+      this.#publish({ listed: (listed = true) })
+    })()
     while (!signal.aborted) {
-      if (Date.now() >= this.#abandonedDue) void this.#listAbandoned(namespaces)
+      if (listed && Date.now() >= this.#abandonedDue) void this.#listAbandoned(namespaces)
       const problem = informer.failing.length > 0 ? { forbidden: false, message: lastError } : undefined
       this.#publish({ listed, problem })
       await sleep(BATCH_MILLIS)

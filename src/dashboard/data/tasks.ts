@@ -1,4 +1,4 @@
-import { useEffect, useMemo, useRef, useState } from 'preact/hooks'
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks'
 import type { Tasks } from '../../cli/dashboard/task-table.ts'
 import { BASE } from './urls.ts'
 
@@ -38,30 +38,37 @@ export interface Query<T> {
   readonly reload: () => void
 }
 
-/** Asks again whenever `version` changes: one request at a time, and resting as long as the last one took. */
+/**
+ * Asks again whenever `version` changes: one request at a time, and resting as long as the last one took. It does not if
+ * `versionOf` says that the last answer is of that version already.
+ */
 export function useTask<Name extends TaskName>(
   name: Name,
   input: InputOf<Name> | undefined,
   version?: unknown,
+  versionOf?: (data: OutputOf<Name>) => unknown,
 ): Query<OutputOf<Name>> {
   const key = JSON.stringify([name, input])
   const [result, setResult] = useState<{ key: string; data?: OutputOf<Name>; error?: TaskError }>()
-  const wanted = useRef<string | undefined>(key)
-  wanted.current = key
+  const wanted = useRef<{ key: string; version: unknown }>()
+  wanted.current = { key, version }
   useEffect(() => () => (wanted.current = undefined), [])
 
   const reload = useMemo(() => {
     let [isBusy, isDue] = [false, false]
+    let last: { data?: OutputOf<Name>; error?: TaskError } = {}
+    const isCurrent = (): boolean =>
+      last.data !== undefined && versionOf !== undefined && versionOf(last.data) === wanted.current?.version
     const run = async (given: InputOf<Name>): Promise<void> => {
-      for (isBusy = true; isDue && wanted.current === key;) {
+      for (isBusy = true; isDue && wanted.current?.key === key && !isCurrent();) {
         isDue = false
         const began = performance.now()
-        const answer = await call(name, given).then(
+        last = await call(name, given).then(
           (data) => ({ data }),
           (error: unknown) => ({ error: asTaskError(error) }),
         )
-        if (wanted.current === key)
-          setResult((old) => ({ key, data: old?.key === key ? old.data : undefined, ...answer }))
+        if (wanted.current?.key === key)
+          setResult((old) => ({ key, data: old?.key === key ? old.data : undefined, ...last }))
         await new Promise((resolve) => setTimeout(resolve, Math.min(performance.now() - began, 2000)))
       }
       isBusy = false
@@ -71,7 +78,7 @@ export function useTask<Name extends TaskName>(
       if (!isBusy && input !== undefined) void run(input)
     }
   }, [key])
-  useEffect(reload, [reload, version])
+  useLayoutEffect(reload, [reload, version])
   return { ...(result?.key === key && result), reload }
 }
 

@@ -115,7 +115,12 @@ export function StackPage({ namespace, name, tab = '' }: StackName & { readonly 
   const { stacks, state, lost } = useStore(feed)
   const ticks = useTicks(POLL_MILLIS)
   const row = state?.problem || lost ? undefined : stacks.get(keyOf({ namespace, name }))
-  const { data, error, reload } = useTask('stack', { namespace, name }, row?.version ?? ticks)
+  const { data, error, reload } = useTask(
+    'stack',
+    { namespace, name },
+    row?.version ?? ticks,
+    ({ summary }) => summary.version,
+  )
   useTitle([TABS.get(tab)?.label, name].slice(tab === '' ? 1 : 0).join(' · '))
   if (data && error?.status === 404) {
     return (

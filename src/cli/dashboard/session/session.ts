@@ -1,11 +1,15 @@
 import { LRUCache } from 'lru-cache'
 import type { Cluster, LiveStack } from '../../../client/cluster/cluster.ts'
+import { phaseOf } from '../../../client/cluster/phase.ts'
 import { readStackDetails, type StackDetails } from '../../../client/inspect/stack-details.ts'
 import { readStaticGraph } from '../../../client/inspect/static-graph.ts'
 import { UserError } from '../../../client/user-error.ts'
 import type { ObjectName } from '../../../kube/objects.ts'
 
 type Sources = Awaited<ReturnType<typeof readStaticGraph>>
+
+/** State can change while status stays the same, but hardly does in a stack that is ready. */
+const KEPT_MILLIS = { ready: 30_000, other: 3000 }
 
 export class NotFound extends UserError {}
 
@@ -15,7 +19,7 @@ export class Session {
 
   readonly #details = new LRUCache<string, StackDetails, LiveStack>({
     max: 4,
-    ttl: 3000,
+    ttl: KEPT_MILLIS.other,
     ignoreFetchAbort: true,
     fetchMethod: (_key, _stale, { context }) => readStackDetails(this.in(context.metadata), context),
   })
@@ -45,7 +49,8 @@ export class Session {
 
   async details(name: ObjectName): Promise<StackDetails> {
     const stack = await this.live(name)
-    return this.#details.forceFetch(`${stack.metadata.uid} ${stack.metadata.resourceVersion}`, { context: stack })
+    const ttl = phaseOf(stack) === 'ready' ? KEPT_MILLIS.ready : KEPT_MILLIS.other
+    return this.#details.forceFetch(`${stack.metadata.uid} ${stack.metadata.resourceVersion}`, { context: stack, ttl })
   }
 
   /** What the spec asks for, as far as the user may read it. */
