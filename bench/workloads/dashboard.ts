@@ -26,7 +26,15 @@ async function addStacks(rig: Rig): Promise<void> {
   await Promise.all(numbered(STACKS - 2, (index) => copy(`stack-${index}`)))
 }
 
-async function browse(page: Page, url: string, samples: Samples): Promise<void> {
+/** The page of a stack that is not ready also loads its templates, to show what has not started. */
+async function whileNotReady(rig: Rig, work: () => Promise<void>): Promise<void> {
+  const path = `${pathOf(HEAT_STACKS, stackNamed('large'))}/status`
+  const { metadata } = await rig.client.patch(path, { status: { observedGeneration: 0 } })
+  await work()
+  await rig.client.patch(path, { status: { observedGeneration: metadata.generation } })
+}
+
+async function browse(rig: Rig, page: Page, url: string, samples: Samples): Promise<void> {
   const step = (name: string, action: () => Promise<unknown>, result: string): Promise<void> =>
     samples.time(name, async () => {
       await action()
@@ -36,10 +44,14 @@ async function browse(page: Page, url: string, samples: Samples): Promise<void> 
   await step(`open ${STACKS} stacks, just after the start`, () => page.goto(url), `[aria-rowcount="${STACKS + 1}"]`)
   await step(`open ${STACKS} stacks again`, () => page.goto(url), `[aria-rowcount="${STACKS + 1}"]`)
   await step('search them', () => search('large'), '[aria-rowcount="2"]')
-  await step(`open ${RESOURCES} resources`, () => page.goto(`${url}stacks/${NAMESPACE}/large`), '.node.folded')
+  const openLarge = (): Promise<unknown> => page.goto(`${url}stacks/${NAMESPACE}/large`)
+  await step(`open ${RESOURCES} resources`, openLarge, '.node.folded')
   await step('unfold them in the graph', () => page.locator('.node button').click(), '.node.frame')
   await step('list them', () => page.locator('.tabs [href$=resources]').click(), `[aria-rowcount="${RESOURCES + 2}"]`)
   await step('search those', () => search('group/9999'), '[aria-rowcount="2"]')
+  await step('open one of them', () => page.locator('.row-link').click(), '.panel h3')
+  await page.goto('about:blank')
+  await whileNotReady(rig, () => step('open them while the stack is not ready', openLarge, '.node.folded'))
 }
 
 /** From a navigation or a click in Chromium until its result is on the page. Each round has a new dashboard and tab. */
@@ -52,7 +64,7 @@ export async function dashboard(rig: Rig, rounds: number): Promise<void> {
     for (let round = 0; round < rounds; round++) {
       const page = await browser.newPage()
       const { url, daemon } = await samples.time('start', () => startDashboard(PLUGIN, rig.cluster.kubeconfig))
-      await browse(page, url, samples).finally(() => Promise.all([daemon.kill(), page.close()]))
+      await browse(rig, page, url, samples).finally(() => Promise.all([daemon.kill(), page.close()]))
     }
   } finally {
     await browser.close()
