@@ -1,7 +1,7 @@
 import type { VNode } from 'preact'
 import { useEffect, useErrorBoundary, useLayoutEffect, useRef, useState } from 'preact/hooks'
 import { Link, Route, Switch, useLocation } from 'wouter-preact'
-import { feed } from './data/feed.ts'
+import { feed, isInterrupted } from './data/feed.ts'
 import { useStore } from './data/store.ts'
 import { BASE } from './data/urls.ts'
 import { CreatePage, UpdatePage } from './edit/edit-page.tsx'
@@ -36,8 +36,8 @@ function ThemeButton(): VNode {
 }
 
 function ConnectionNotice(): VNode | null {
-  const { state, stacks, lost } = useStore(feed)
-  if (lost) {
+  const current = useStore(feed)
+  if (current.lost) {
     return (
       <Notice tone="failed" alert>
         <strong>Disconnected.</strong> This page is out of date, because <code>kubectl heat dashboard</code> has
@@ -45,10 +45,10 @@ function ConnectionNotice(): VNode | null {
       </Notice>
     )
   }
-  return state?.problem && (state.listed || stacks.size > 0) ? (
+  return isInterrupted(current) ? (
     <Notice tone="waiting" alert>
       <strong>Disconnected from the cluster.</strong> This page may be out of date, and is trying again:{' '}
-      {state.problem.message}
+      {current.state?.problem?.message}
     </Notice>
   ) : null
 }

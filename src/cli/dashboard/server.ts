@@ -3,6 +3,7 @@ import { fastify, type FastifyInstance } from 'fastify'
 import type { Cluster } from '../../client/cluster/cluster.ts'
 import type { KubectlFlags } from '../../client/text/shell.ts'
 import { UserError } from '../../client/user-error.ts'
+import { POD_CONTEXT } from '../../kube/kubeconfig/load.ts'
 import { pageHtml, readAssets } from './assets.ts'
 import { LOOPBACK, refusalOf, securityHeaders } from './guards.ts'
 import { Session } from './session/session.ts'
@@ -48,7 +49,8 @@ export async function startDashboard(cluster: Cluster, flags: KubectlFlags, port
   const token = randomBytes(24).toString('hex')
   const session = new Session(cluster)
   const feed = new StackFeed(cluster, flags.namespace)
-  const thread = new DraftThread(flags)
+  // The thread reads the kubeconfig when it starts, and another context may be the current one by then.
+  const thread = new DraftThread(cluster.context === POD_CONTEXT ? flags : { ...flags, context: cluster.context })
   const app = fastify({ bodyLimit: BODY_BYTES, forceCloseConnections: true })
   // A form can post plain text without asking the server first.
   app.removeContentTypeParser('text/plain')

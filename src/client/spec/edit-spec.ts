@@ -68,11 +68,16 @@ function cloudFor(old: SpecInput['cloud'], edit: SpecEdit): SpecInput['cloud'] {
 }
 
 function keptEnvironments(kept: SpecInput | undefined, { environmentTexts }: SpecEdit): Source[] {
-  return (kept?.environments ?? []).flatMap((source, index) => {
+  const sources = kept?.environments ?? []
+  const edited = sources.map((source, index) => {
     const text = environmentTexts?.get(index)
-    if (text === undefined) return source
-    return text === null ? [] : { path: source.path ?? source.url ?? source.file, inline: text }
+    if (text === undefined) return { place: index, sources: [source] }
+    const path = source.path ?? source.url ?? source.file
+    // It goes after its own hidden values, which would otherwise beat any that the new text gives.
+    const place = sources[index + 1]?.path === `${path}.hidden` ? index + 1.5 : index
+    return { place, sources: text === null ? [] : [{ path, inline: text }] }
   })
+  return edited.toSorted((a, b) => a.place - b.place).flatMap((each) => each.sources)
 }
 
 /** As in Heat, new environments are appended and the last wins. One that is given again unchanged moves to the end. */

@@ -14,6 +14,10 @@ export const feed = new Store<Feed>({ stacks: new Map(), lost: false })
 
 export const keyOf = ({ namespace, name }: StackName): string => `${namespace}/${name}`
 
+/** The rows were current once, and the cluster no longer sends their changes. */
+export const isInterrupted = ({ state, stacks }: Feed): boolean =>
+  state?.problem !== undefined && (state.listed || stacks.size > 0)
+
 function connect(): EventSource {
   const source = new EventSource(`${BASE}/api/stacks`)
   let isFirst = true

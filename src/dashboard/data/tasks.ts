@@ -17,7 +17,7 @@ export class TaskError extends Error {
 }
 
 export function asTaskError(error: unknown): TaskError {
-  return error instanceof TaskError ? error : new TaskError(500, String(error))
+  return error instanceof TaskError ? error : new TaskError(500, error instanceof Error ? error.message : String(error))
 }
 
 /** Throws TaskError. */

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact'
-import { useEffect, useMemo, useRef, useState } from 'preact/hooks'
+import { useEffect, useMemo, useState } from 'preact/hooks'
 import { Link, useLocation } from 'wouter-preact'
 import type { Draft } from '../../cli/dashboard/drafts/draft.ts'
 import type { ParameterForm } from '../../cli/dashboard/drafts/parameter-form.ts'
@@ -7,6 +7,7 @@ import { feed } from '../data/feed.ts'
 import { useStore } from '../data/store.ts'
 import { type InputOf, type OutputOf, useTask } from '../data/tasks.ts'
 import { type StackName, stackUrl, useParameter, useTitle } from '../data/urls.ts'
+import { Icon } from '../parts/icon.tsx'
 import { Loaded, Loading, Notice } from '../parts/states.tsx'
 import { ParameterFields } from './parameter-fields.tsx'
 import { Review } from './review.tsx'
@@ -14,6 +15,7 @@ import { type FormValues, SettingsFields } from './settings-fields.tsx'
 import { type Cursor, SourceEditor } from './source-editor.tsx'
 import { type Sources, toBase64, withFiles, withText } from './sources.ts'
 import { useCheck } from './use-check.ts'
+import { useLeaveWarning } from './use-leave-warning.ts'
 
 const FIRST_TEXT = `heat_template_version: 2021-04-16
 
@@ -42,6 +44,7 @@ function firstSources(stack: Stack | undefined): Sources {
   const sources: Sources = {
     template,
     environments: [],
+    chosenUrls: [],
     removedEnvironments: [],
     files: new Map(),
     folder: new Map(),
@@ -50,38 +53,21 @@ function firstSources(stack: Stack | undefined): Sources {
   return stack ? sources : withText(sources, template, FIRST_TEXT)
 }
 
-/** An emptied field goes back to what applies without it. With nothing to go back to, its value is the empty text. */
+/** An emptied field drops the value that it showed. A hidden value is not shown, so it stays. */
 function parametersOf(
   typed: ReadonlyMap<string, string | null>,
   form: ParameterForm | undefined,
+  stack: Stack | undefined,
 ): Pick<Draft, 'parameters' | 'clearedParameters'> {
   const fields = new Map(form?.fields.map((field) => [field.name, field]))
   const [parameters, clearedParameters]: [[string, string][], string[]] = [[], []]
   for (const [name, text] of typed) {
     const field = fields.get(name)
-    if (text === null || (text === '' && field?.fallback && field.current !== undefined)) clearedParameters.push(name)
-    else if (field && (text !== '' || !field.fallback)) parameters.push([name, text])
+    if (text !== null && field) parameters.push([name, text])
+    if (text === null && stack?.parameters.includes(name) && (!field || field.current !== undefined))
+      clearedParameters.push(name)
   }
   return { parameters, clearedParameters }
-}
-
-/** Asks before typed text is lost, whether by closing the tab or by following a link. */
-function useLeaveWarning(isChanged: boolean): void {
-  useEffect(() => {
-    if (!isChanged) return undefined
-    const listening = new AbortController()
-    const { signal } = listening
-    const ask = (event: MouseEvent): void => {
-      const leaves =
-        event.target instanceof Element && event.target.closest('a[href^="/"]') && !event.ctrlKey && !event.metaKey
-      if (!leaves || confirm('Leave this page, and lose your changes?')) return
-      event.preventDefault()
-      event.stopPropagation()
-    }
-    addEventListener('beforeunload', (event) => event.preventDefault(), { signal })
-    addEventListener('click', ask, { signal, capture: true })
-    return () => listening.abort()
-  }, [isChanged])
 }
 
 function EditPage({ target, stack }: { readonly target: StackName; readonly stack?: Stack }): VNode {
@@ -99,7 +85,8 @@ function EditPage({ target, stack }: { readonly target: StackName; readonly stac
     place: Number(line) >= 1 ? { line: Math.floor(Number(line)) } : undefined,
   })
   const [reviewed, setReviewed] = useState<InputOf<'planDraft'>>()
-  const form = useRef<ParameterForm>()
+  const [form, setForm] = useState<ParameterForm>()
+  const [wantsPlan, setWantsPlan] = useState(false)
   useLeaveWarning(sources !== initial.sources || typed.size > 0)
 
   const files = useMemo(
@@ -111,20 +98,26 @@ function EditPage({ target, stack }: { readonly target: StackName; readonly stac
     base: stack?.base,
     template: sources.template,
     environments: [...sources.environments],
+    chosenUrls: [...sources.chosenUrls],
     removedEnvironments: [...sources.removedEnvironments],
     files,
-    ...parametersOf(typed, form.current),
+    ...parametersOf(typed, form, stack),
   }
   const { check, isCurrent } = useCheck(draft, sources.folder, (found) => setSources((old) => withFiles(old, found)))
-  const [, redraw] = useState<ParameterForm>()
-  form.current = check?.form
   // Which of the typed values are sent depends on the form.
-  useEffect(() => redraw(check?.form), [check?.form])
+  useEffect(() => setForm(check?.form), [check?.form])
+  // Until the check is done, the draft may lack files from a folder or the web.
+  const isComplete = isCurrent && form === check?.form
+  useEffect(() => {
+    if (!wantsPlan || !isComplete) return
+    const { namespace, name, ...settings } = values
+    setReviewed({ ...draft, namespace, name, settings })
+    setWantsPlan(false)
+  }, [wantsPlan, isComplete])
 
   const review = (event: Event): void => {
     event.preventDefault()
-    const { namespace, name, ...settings } = values
-    setReviewed({ ...draft, namespace, name, settings })
+    setWantsPlan(true)
   }
   const title = stack ? `Update ${target.name}` : 'Create a stack'
   useTitle(title)
@@ -137,6 +130,7 @@ function EditPage({ target, stack }: { readonly target: StackName; readonly stac
           Discard
         </Link>
         <button class="primary" form="settings">
+          {wantsPlan && <Icon name="working" />}
           {stack?.managedBy ? 'Show the plan and the manifest' : 'Show the plan'}
         </button>
       </div>

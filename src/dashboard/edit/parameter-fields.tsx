@@ -13,13 +13,15 @@ const KINDS = {
 
 interface FieldProps {
   readonly field: ParameterField
-  readonly value: string
-  readonly onChange: (value: string) => void
+  /** Null if it is left to what applies without it. */
+  readonly value: string | null
+  readonly onChange: (value: string | null) => void
 }
 
-function Control({ field, value, onChange, id }: FieldProps & { readonly id: string }): VNode {
+function Control({ field, value: given, onChange, id }: FieldProps & { readonly id: string }): VNode {
   const { type, hidden, fallback, error, name } = field
-  const placeholder = fallback && `${fallback.text || 'empty'} (${fallback.from})`
+  const value = given ?? ''
+  const placeholder = given === '' ? 'empty' : fallback && `${fallback.text || 'empty'} (${fallback.from})`
   const common = {
     id,
     value,
@@ -27,7 +29,7 @@ function Control({ field, value, onChange, id }: FieldProps & { readonly id: str
     'aria-invalid': error !== undefined,
     'aria-required': !fallback,
     onInput: (event: JSX.TargetedEvent<HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement>): void =>
-      onChange(event.currentTarget.value),
+      onChange(event.currentTarget.value || null),
   }
   const choices = field.choices ?? (type === 'boolean' && !hidden ? ['true', 'false'] : undefined)
   if (choices) {
@@ -65,7 +67,10 @@ function Control({ field, value, onChange, id }: FieldProps & { readonly id: str
 
 function Field(props: FieldProps): VNode {
   const { name, label, description, type, hidden, immutable, constraints, fallback, error } = props.field
+  const { value, onChange } = props
   const id = useId()
+  const mayBeEmpty =
+    (type === 'string' || type === 'comma_delimited_list') && (props.field.choices?.includes('') ?? true)
   const help = [
     description?.trim(),
     KINDS[type],
@@ -77,6 +82,16 @@ function Field(props: FieldProps): VNode {
       <span>
         <label for={id}>{label ?? name}</label> {label && <code class="muted">{name}</code>}{' '}
         {!fallback && <span class="tag working">Required</span>}
+        {mayBeEmpty && !value && (value === '' || fallback?.text !== '') && (
+          <button
+            type="button"
+            class="link"
+            aria-label={`${value === null ? 'Set to empty' : 'Unset'}: ${name}`}
+            onClick={() => onChange(value === null ? '' : null)}
+          >
+            {value === null ? 'Set to empty' : 'Unset'}
+          </button>
+        )}
       </span>
       <Control {...props} id={id} />
       <div id={`${id}-help`}>
@@ -91,7 +106,7 @@ function Field(props: FieldProps): VNode {
 
 interface FormProps {
   readonly form: ParameterForm
-  /** What has been typed. Null drops a value that the stack has. */
+  /** What has been typed. Null is for a field that has been emptied, or a value that is dropped. */
   readonly values: ReadonlyMap<string, string | null>
   readonly onChange: (name: string, value: string | null) => void
 }
@@ -108,7 +123,7 @@ export function ParameterFields({ form: { groups, fields, undeclared }, values, 
     <>
       {fields.length === 0 && <p class="muted">The template has none.</p>}
       {undeclared
-        .filter((name) => !values.has(name))
+        .filter((name) => values.get(name) !== null)
         .map((name) => (
           <Notice tone="waiting">
             The stack has a value for <b>{name}</b>, which this template lacks.{' '}
@@ -129,7 +144,7 @@ export function ParameterFields({ form: { groups, fields, undeclared }, values, 
                 <Field
                   key={field.name}
                   field={field}
-                  value={values.get(field.name) ?? field.current ?? ''}
+                  value={(values.has(field.name) ? values.get(field.name) : field.current) ?? null}
                   onChange={(value) => onChange(field.name, value)}
                 />
               ))}

@@ -16,20 +16,21 @@ interface Props {
 
 /** The plan of a draft, and the button that applies that same draft. */
 export function Review({ draft, managedBy, onClose, onApplied }: Props): VNode {
-  const { data, error } = useTask('planDraft', draft)
+  const { data, error, reload } = useTask('planDraft', draft)
   const belongsInCommit = managedBy !== undefined || data?.refusal !== undefined
-  const losesData = data?.plan !== undefined && lossesIn(data.plan).length > 0
+  const mayLoseData = data?.plan ? lossesIn(data.plan).length > 0 : draft.base !== undefined
   const apply = async (): Promise<void> => {
-    const { message, warnings } = await call('submitDraft', draft)
+    const planned = (data?.plan?.changes ?? []).map(({ properties: _, ...change }) => change)
+    const { message, warnings } = await call('submitDraft', { ...draft, planned })
     announce('ok', message)
     for (const warning of warnings) announce('waiting', warning)
     onApplied()
   }
   const label = draft.base ? (data?.needsApproval ? 'Submit for approval' : 'Update the stack') : 'Create the stack'
-  const isFinal = losesData && !data.needsApproval
+  const isFinal = mayLoseData && !data?.needsApproval
   const confirm =
     data && !belongsInCommit
-      ? { label, dangerous: isFinal, typed: isFinal ? draft.name : undefined, run: apply }
+      ? { label, dangerous: isFinal, typed: isFinal ? draft.name : undefined, run: apply, onFailure: reload }
       : undefined
   return (
     <Dialog wide title={`The plan for ${draft.namespace}/${draft.name}`} confirm={confirm} onClose={onClose}>
@@ -51,7 +52,13 @@ export function Review({ draft, managedBy, onClose, onApplied }: Props): VNode {
           {data.warnings.map((warning) => (
             <Notice tone="waiting">{sentence(warning)}</Notice>
           ))}
-          {data.plan && <Plan plan={data.plan} />}
+          {data.plan ? (
+            <Plan plan={data.plan} />
+          ) : (
+            <Notice tone="waiting">
+              The changes cannot be worked out{draft.base && ', and they may destroy data'}.
+            </Notice>
+          )}
           {data.inputs.length > 0 && <p class="muted">Changed input: {data.inputs.join(', ')}.</p>}
           {data.leftOut.map((note) => (
             <p class="muted">Left out: {note}</p>

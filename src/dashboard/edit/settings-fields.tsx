@@ -21,8 +21,11 @@ export function SettingsFields({ values, isNew, needsCredentials, onChange }: Pr
   const { stacks } = useStore(feed)
   const secrets = useTask('credentials', { namespace }).data
   const isChosen = useRef(!isNew)
+  const input = useRef<HTMLInputElement>(null)
   useEffect(() => {
-    if (secrets && !isChosen.current) onChange({ cloudSecret: secrets.length === 1 ? secrets[0]?.name : '' })
+    // The answer may come just as the person begins to type there.
+    if (secrets && !isChosen.current && document.activeElement !== input.current)
+      onChange({ cloudSecret: secrets.length === 1 ? secrets[0]?.name : '' })
   }, [secrets])
 
   const field = (
@@ -39,10 +42,7 @@ export function SettingsFields({ values, isNew, needsCredentials, onChange }: Pr
         list={`suggested-${key}`}
         autocomplete="off"
         spellcheck={false}
-        onInput={(event) => {
-          isChosen.current ||= key === 'cloudSecret'
-          onChange({ [key]: event.currentTarget.value.trim() })
-        }}
+        onInput={(event) => onChange({ [key]: event.currentTarget.value.trim() })}
       />
       <datalist id={`suggested-${key}`}>
         {[...new Set(suggestions)].map((each) => (
@@ -66,7 +66,7 @@ export function SettingsFields({ values, isNew, needsCredentials, onChange }: Pr
       {field(
         'cloudSecret',
         'Secret with credentials',
-        { required: needsCredentials, placeholder: 'None' },
+        { required: needsCredentials, placeholder: 'None', ref: input, onChange: () => (isChosen.current = true) },
         secrets?.map(({ name }) => name),
       )}
       {field(

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact'
 import type { OutputOf } from '../data/tasks.ts'
 import { Icon } from '../parts/icon.tsx'
+import { announce } from '../parts/toasts.tsx'
 import { FileButton, UrlButton } from './pickers.tsx'
 import {
   bytesOf,
@@ -9,8 +10,10 @@ import {
   readFrom,
   type Sources,
   withFiles,
+  withoutFile,
   withTemplate,
   withText,
+  withUrl,
 } from './sources.ts'
 
 export interface SourceProps {
@@ -33,6 +36,8 @@ function Chip({ path, onRemove }: { readonly path: string; readonly onRemove: ()
   )
 }
 
+const report = (error: Error): void => void announce('failed', error.message)
+
 /** Chooses the template and the environments. */
 export function SourceBar({ sources, change, stack, show }: SourceProps): VNode {
   const { template, environments, removedEnvironments, folder } = sources
@@ -43,21 +48,25 @@ export function SourceBar({ sources, change, stack, show }: SourceProps): VNode 
   }
   const open = async (files: File[]): Promise<void> =>
     setTemplate(await opening(files, stack ? [stack.template, ...stack.files] : []))
-  const addEnvironment = (path: string, edit = (old: Sources): Sources => old): void => {
+  const addEnvironment = (path: string, edit: (old: Sources) => Sources): void => {
+    // It takes the place of the stack's own of that name, unless the person could not see what that has.
+    const replaced = stack?.environments.flatMap((own, index) =>
+      own.path === path && own.text !== undefined ? index : [],
+    )
     change((old) => ({
       ...edit(old),
+      removedEnvironments: [...old.removedEnvironments, ...(replaced ?? [])],
       environments: [...old.environments.filter((each) => each !== path), path],
       loads: old.loads + 1,
     }))
     show(path)
   }
-  const freePath = (name: string): string => {
-    const taken = [template, ...environments, ...(stack?.environments ?? []).map(({ path }) => path)]
-    return taken.includes(name) ? freePath(`more-${name}`) : name
-  }
+  const allEnvironments = [...environments, ...(stack?.environments ?? []).map(({ path }) => path)]
+  const taken = [template, ...allEnvironments, ...sources.files.keys(), ...(stack?.files ?? []).map(({ path }) => path)]
+  const freePath = (name: string): string => (taken.includes(name) ? freePath(`more-${name}`) : name)
   const addFiles = async (files: File[]): Promise<void> => {
     for (const file of files) {
-      const [path, bytes] = [file.name === template ? freePath(file.name) : file.name, await bytesOf(file)]
+      const [path, bytes] = [allEnvironments.includes(file.name) ? file.name : freePath(file.name), await bytesOf(file)]
       addEnvironment(path, (old) => withFiles(old, [[path, bytes]]))
     }
   }
@@ -66,11 +75,17 @@ export function SourceBar({ sources, change, stack, show }: SourceProps): VNode 
     addEnvironment(path, (old) => withText(old, path, 'parameters:\n'))
   }
   const remove = (path: string): void => {
+    change((old) => ({ ...withoutFile(old, path), environments: old.environments.filter((each) => each !== path) }))
+  }
+  const removeOwn = (path: string, index: number): void => {
     change((old) => ({
-      ...old,
-      environments: old.environments.filter((each) => each !== path),
-      files: new Map([...old.files].filter(([each]) => each !== path)),
+      ...(old.environments.includes(path) ? old : withoutFile(old, path)),
+      removedEnvironments: [...old.removedEnvironments, index],
     }))
+  }
+  const addFromFolder = async (path: string): Promise<void> => {
+    const files = await readFrom(folder, [path])
+    addEnvironment(path, (old) => withFiles(old, files))
   }
   const chooseTemplate = async (path: string): Promise<void> => {
     const files = await readFrom(folder, [path])
@@ -84,9 +99,9 @@ export function SourceBar({ sources, change, stack, show }: SourceProps): VNode 
           <select
             aria-label="The root template"
             value={template}
-            onChange={(event) => void chooseTemplate(event.currentTarget.value)}
+            onChange={(event) => void chooseTemplate(event.currentTarget.value).catch(report)}
           >
-            {documents.map((path) => (
+            {[...new Set([...documents, template])].map((path) => (
               <option value={path}>{path}</option>
             ))}
           </select>
@@ -98,18 +113,16 @@ export function SourceBar({ sources, change, stack, show }: SourceProps): VNode 
         <span class="muted">Type below, or open a</span>
         <FileButton label="File" name="Template from a file" onPick={open} />
         <FileButton label="Folder" name="Template from a folder" folder onPick={open} />
-        <UrlButton name="Template from a URL" onPick={(url) => setTemplate((old) => withTemplate(old, url, []))} />
+        <UrlButton
+          name="Template from a URL"
+          onPick={(url) => setTemplate((old) => withUrl(withTemplate(old, url, []), url))}
+        />
       </div>
       <b>Environments</b>
       <div class="links">
         {stack?.environments.map(
           ({ path }, index) =>
-            !removedEnvironments.includes(index) && (
-              <Chip
-                path={path}
-                onRemove={() => change((old) => ({ ...old, removedEnvironments: [...old.removedEnvironments, index] }))}
-              />
-            ),
+            !removedEnvironments.includes(index) && <Chip path={path} onRemove={() => removeOwn(path, index)} />,
         )}
         {environments.map((path) => (
           <Chip path={path} onRemove={() => remove(path)} />
@@ -119,12 +132,12 @@ export function SourceBar({ sources, change, stack, show }: SourceProps): VNode 
         <button class="small" aria-label="Environment as typed text" onClick={typeOne}>
           Text
         </button>
-        <UrlButton name="Environment from a URL" onPick={addEnvironment} />
+        <UrlButton name="Environment from a URL" onPick={(url) => addEnvironment(url, (old) => withUrl(old, url))} />
         {documents.length > 1 && (
           <select
             aria-label="Environment from the folder"
             value=""
-            onChange={(event) => addEnvironment(event.currentTarget.value)}
+            onChange={(event) => void addFromFolder(event.currentTarget.value).catch(report)}
           >
             <option value="">From the folder…</option>
             {documents

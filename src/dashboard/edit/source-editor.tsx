@@ -5,7 +5,7 @@ import { Icon } from '../parts/icon.tsx'
 import { Empty } from '../parts/states.tsx'
 import { FileButton } from './pickers.tsx'
 import { SourceBar, type SourceProps } from './source-bar.tsx'
-import { bytesOf, textOf, withFiles, withText } from './sources.ts'
+import { bytesOf, textOf, withFiles, withoutFile, withText } from './sources.ts'
 import type { Check } from './use-check.ts'
 
 export interface Cursor {
@@ -58,6 +58,11 @@ function Problems({
                 {place.file}:{place.line}
               </button>
             )}{' '}
+            {place?.path && (
+              <>
+                <code>{place.path}</code>:{' '}
+              </>
+            )}
             {message}
           </li>
         ))}
@@ -91,6 +96,10 @@ export function SourceEditor(props: Props): VNode {
   const marks = problems.flatMap(({ place, severity, message }) =>
     place?.file === path ? { ...place, severity, message } : [],
   )
+  const edit = (typed: string): void => {
+    const isUndone = typed === own.get(path) && !sources.environments.includes(path) && !sources.chosenUrls.length
+    change((old) => (isUndone ? withoutFile(old, path) : withText(old, path, typed)))
+  }
   const whyNot = bytes
     ? 'It is not UTF-8 text.'
     : own.has(path)
@@ -117,7 +126,7 @@ export function SourceEditor(props: Props): VNode {
           text={text}
           marks={marks}
           place={cursor.place}
-          onChange={(typed) => change((old) => withText(old, path, typed))}
+          onChange={edit}
         />
       )}
       <Problems {...props} problems={problems} />

@@ -30,17 +30,21 @@ export class CodeEditor {
   readonly #view: EditorView
 
   constructor(parent: HTMLElement, { path, text, onChange }: EditorOptions) {
+    // An edit keeps the way that the file was saved, which matters to a script that a server runs.
+    const mark = text.startsWith('\ufeff') ? '\ufeff' : ''
+    const lineBreak = text.includes('\r\n') && !/(?<!\r)\n/.test(text) ? '\r\n' : '\n'
+    const textIn = ({ doc }: EditorState): string => mark + doc.sliceString(0, doc.length, lineBreak)
     const extensions = [
       basicSetup,
-      /\.(ya?ml|template|env|json)$|^[^.]*$/.test(path) ? yaml() : [],
+      /\.(ya?ml|template|hot|env|json)$|^[^.]*$/.test(path) ? yaml() : [],
       syntaxHighlighting(COLOURS),
       lintGutter(),
       EditorState.readOnly.of(!onChange),
       EditorView.cspNonce.of(document.querySelector<HTMLElement>('link[rel=stylesheet]')?.nonce ?? ''),
       EditorView.contentAttributes.of({ 'aria-label': `The text of ${path}`, tabindex: '0' }),
-      EditorView.updateListener.of(({ docChanged, state }) => docChanged && onChange?.(state.doc.toString())),
+      EditorView.updateListener.of(({ docChanged, state }) => docChanged && onChange?.(textIn(state))),
     ]
-    this.#view = new EditorView({ parent, doc: text, extensions })
+    this.#view = new EditorView({ parent, doc: text.slice(mark.length), extensions })
   }
 
   mark(marks: readonly Mark[]): void {

@@ -3,6 +3,7 @@ import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks'
 import { asTaskError } from '../data/tasks.ts'
 import { sentence } from '../data/text.ts'
 import { Notice } from './states.tsx'
+import { announce } from './toasts.tsx'
 
 export interface Confirmation {
   readonly label: string
@@ -11,6 +12,8 @@ export interface Confirmation {
   readonly typed?: string
   /** The dialog closes when it is done, or shows why it failed. */
   readonly run: () => Promise<void>
+  /** It may have failed because what the dialog shows is out of date. */
+  readonly onFailure?: () => void
 }
 
 interface DialogProps {
@@ -37,8 +40,12 @@ export function Dialog({ title, wide, confirm, onClose, children }: DialogProps)
     confirm.run().then(
       () => dialog.current?.close(),
       (thrown: unknown) => {
-        setError(asTaskError(thrown).message)
+        const { message } = asTaskError(thrown)
+        if (!dialog.current?.open) return void announce('failed', message)
+        setError(message)
+        setTyped('')
         setBusy(false)
+        confirm.onFailure?.()
       },
     )
   }

@@ -48,14 +48,14 @@ async function send(command: Command): Promise<void> {
 }
 
 function ConfirmAction({ command, onClose }: { readonly command: Command; readonly onClose: () => void }): VNode {
-  const { data, error } = useTask('consequences', command)
+  const { data, error, reload } = useTask('consequences', command)
   const { kind } = command.action
-  const losesData = data?.mayLoseMore || Boolean(data?.dataLoss?.length)
   const confirm = data && {
     label: LABELS[kind],
     dangerous: kind !== 'suspend',
-    typed: losesData ? command.name : undefined,
-    run: (): Promise<void> => send(command),
+    typed: data.agreement.losesData ? command.name : undefined,
+    run: (): Promise<void> => send({ ...command, agreed: data.agreement }),
+    onFailure: reload,
   }
   return (
     <Dialog title={`${LABELS[kind]}: ${command.namespace}/${command.name}`} confirm={confirm} onClose={onClose}>

@@ -44,9 +44,9 @@ function Browser({ view, files }: { readonly view: LiveView; readonly files: rea
 }
 
 export function Files({ view }: { readonly view: LiveView }): VNode {
-  const { namespace, name, updated, state } = view.summary
+  const { namespace, name, version } = view.summary
   return (
-    <Loaded query={useTask('files', { namespace, name }, `${updated} ${state}`)}>
+    <Loaded query={useTask('files', { namespace, name }, version)}>
       {(files) => <Browser view={view} files={files} />}
     </Loaded>
   )

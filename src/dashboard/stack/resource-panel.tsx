@@ -123,15 +123,17 @@ export function ResourcePanel({ view, act }: Props): VNode {
     if (opener.current instanceof HTMLElement) opener.current.focus()
     select('')
   }
+  useEffect(() => {
+    const onKey = ({ key, target }: KeyboardEvent): void => {
+      const hasOwnEscape = target instanceof Element && target.closest('dialog, input, .menu, .editor')
+      if (key === 'Escape' && !hasOwnEscape) close()
+    }
+    addEventListener('keydown', onKey)
+    return () => removeEventListener('keydown', onKey)
+  }, [])
   const resource = view.resources.find((each) => each.path === path)
   return (
-    <section
-      class="card panel"
-      aria-label={`Resource ${path}`}
-      ref={panel}
-      tabIndex={-1}
-      onKeyDown={({ key }) => key === 'Escape' && close()}
-    >
+    <section class="card panel" aria-label={`Resource ${path}`} ref={panel} tabIndex={-1}>
       <h2>
         <span class="lines">{path}</span>
         <span class="grow" />

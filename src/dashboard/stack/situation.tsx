@@ -20,8 +20,8 @@ interface Props {
 }
 
 function WaitingPlan({ view, act, plan: published }: Props & { readonly plan: ReviewedPlan }): VNode {
-  const { namespace, name, state } = view.summary
-  const { data, error } = useTask('planWithValues', { namespace, name, id: published.id })
+  const { namespace, name, state, phase } = view.summary
+  const { data, error } = useTask('planWithValues', { namespace, name, id: published.id }, phase)
   const plan = { ...published, ...data }
   const awaitsApproval = state === 'AwaitingApproval'
   return (

@@ -1,8 +1,9 @@
 import type { ComponentChildren, VNode } from 'preact'
+import { useEffect } from 'preact/hooks'
 import { Link } from 'wouter-preact'
 import type { StackSummary } from '../../cli/dashboard/session/summary.ts'
 import type { AbandonedView, LiveView } from '../../cli/dashboard/tasks/stack.ts'
-import { feed, keyOf } from '../data/feed.ts'
+import { feed, isInterrupted, keyOf } from '../data/feed.ts'
 import { useStore } from '../data/store.ts'
 import { useTask, useTicks } from '../data/tasks.ts'
 import { sentence } from '../data/text.ts'
@@ -89,6 +90,11 @@ function Live({
           <strong>No operator is running:</strong> {absence}. The status may be out of date, and no action takes effect.
         </Notice>
       )}
+      {view.plan && summary.state === 'AwaitingApproval' && (tab !== '' || panel) && (
+        <Notice tone="waiting">
+          A plan awaits approval. <Link href={stackUrl(summary)}>Read the plan</Link>
+        </Notice>
+      )}
       {diagnosis.leftOut.map((note) => (
         <Notice tone="idle">{note}</Notice>
       ))}
@@ -112,7 +118,8 @@ function Live({
 }
 
 export function StackPage({ namespace, name, tab = '' }: StackName & { readonly tab?: string }): VNode {
-  const { stacks, state, lost } = useStore(feed)
+  const current = useStore(feed)
+  const { stacks, state, lost } = current
   const ticks = useTicks(POLL_MILLIS)
   const row = state?.problem || lost ? undefined : stacks.get(keyOf({ namespace, name }))
   const { data, error, reload } = useTask(
@@ -121,6 +128,7 @@ export function StackPage({ namespace, name, tab = '' }: StackName & { readonly 
     row?.version ?? ticks,
     ({ summary }) => summary.version,
   )
+  useEffect(() => error && reload(), [ticks])
   useTitle([TABS.get(tab)?.label, name].slice(tab === '' ? 1 : 0).join(' · '))
   if (data && error?.status === 404) {
     return (
@@ -130,6 +138,6 @@ export function StackPage({ namespace, name, tab = '' }: StackName & { readonly 
     )
   }
   if (!data) return error ? <Failure page error={error} retry={reload} /> : <Loading />
-  const outdated = error && row ? sentence(error.message) : undefined
+  const outdated = error && !lost && !isInterrupted(current) ? sentence(error.message) : undefined
   return data.kind === 'live' ? <Live view={data} tab={tab} outdated={outdated} /> : <Abandoned view={data} />
 }

@@ -71,9 +71,9 @@ function Outputs({ view: { outputs } }: TabProps): VNode {
 }
 
 function Parameters({ view: { summary } }: TabProps): VNode {
-  const { namespace, name, updated } = summary
+  const { namespace, name, version } = summary
   return (
-    <Loaded query={useTask('parameters', { namespace, name }, `${updated} ${summary.state}`)}>
+    <Loaded query={useTask('parameters', { namespace, name }, version)}>
       {(values) => {
         if (!values)
           return (

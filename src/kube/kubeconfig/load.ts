@@ -10,6 +10,9 @@ import { KubeContext, readConfigFile } from './context.ts'
 
 const SERVICE_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount'
 
+/** The name of a Pod's own context, which no kubeconfig has. */
+export const POD_CONTEXT = 'in-cluster'
+
 export interface KubeconfigFlags {
   readonly kubeconfig?: string
   readonly context?: string
@@ -40,7 +43,7 @@ function podContext(variables: NodeJS.ProcessEnv): KubeContext | undefined {
   if (!host || !port || !existsSync(tokenFile)) return undefined
   const server = `https://${isIPv6(host) ? `[${host}]` : host}:${port}`
   return new KubeContext({
-    name: 'in-cluster',
+    name: POD_CONTEXT,
     namespace: POD_NAMESPACE || (existsSync(namespaceFile) ? readFileSync(namespaceFile, 'utf8').trim() : undefined),
     cluster: { server, 'certificate-authority': `${SERVICE_ACCOUNT}/ca.crt` },
     user: { tokenFile },

@@ -28,6 +28,13 @@ export async function openTab(browser: Browser, url: string) {
       await page.keyboard.press('Delete')
       await page.keyboard.insertText(text)
     },
+    async pressInMenu(name: string) {
+      await page.getByText('More', { exact: true }).click()
+      await page.locator('.menu').getByRole('button', { name, exact: true }).click()
+    },
+    acceptLoss: (stack: string) => page.getByLabel('to accept the loss').fill(stack),
+    pick: (label: string, name: string, content: string | Buffer) =>
+      page.getByLabel(label).setInputFiles({ name, mimeType: '', buffer: Buffer.from(content) }),
     untilState: (state: string) => page.locator('.heading .badge', { hasText: state }).waitFor(),
   }
 }

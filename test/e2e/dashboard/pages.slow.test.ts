@@ -1,18 +1,19 @@
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { dirname, join } from 'node:path'
+import { isDeepStrictEqual } from 'node:util'
 import { load } from 'js-yaml'
 import type { Browser } from 'playwright-core'
-import { afterAll, beforeAll, expect, onTestFinished } from 'vitest'
+import { afterAll, beforeAll, expect, type TestContext, vi } from 'vitest'
 import { api, testCloud } from '../../../testbed/cloud/cloud.ts'
 import { type RunningDashboard, startDashboard } from '../../../testbed/dashboard/dashboard.ts'
 import { startChromium } from '../../../testbed/horizon/chromium.ts'
 import { freePort, temporaryFolder } from '../../../testbed/process/process.ts'
 import { builtPlugin } from '../../unit/cli/built.ts'
-import { CLOUD, configMap, credentials, echo, endToEnd, heatStack, hot, type Site } from '../harness.ts'
+import { CLOUD, configMap, credentials, echo, endToEnd, heatStack, hot, PATIENCE, type Site } from '../harness.ts'
 import { expectAccessible, openTab } from './browser.ts'
 
-const test = endToEnd({ sites: 5 })
+const test = endToEnd({ sites: 9 })
 
 const MARKUP = '<img src=x onerror=alert(1)>'
 const PASSWORD = 'correct-horse-battery'
@@ -23,7 +24,7 @@ let shared: Promise<RunningDashboard> | undefined
 beforeAll(async () => void (browser = await startChromium()), 300_000)
 afterAll(() => Promise.all([browser.close(), shared?.then(({ daemon }) => daemon.kill())]))
 
-async function open(site: Site, path: string) {
+async function open(onTestFinished: TestContext['onTestFinished'], site: Site, path: string) {
   const { url } = await (shared ??= startDashboard(await builtPlugin(), site.kubeconfig))
   const tab = await openTab(browser, url + path)
   const answers: Promise<string>[] = []
@@ -44,6 +45,14 @@ async function open(site: Site, path: string) {
     expect(sent).not.toContain(PASSWORD)
   })
   return tab
+}
+
+/** A web server whose every path gives the text. */
+async function serve(onTestFinished: TestContext['onTestFinished'], text: string) {
+  const port = await freePort()
+  const web = createServer((_, response) => response.end(text)).listen(port, '127.0.0.1')
+  onTestFinished(() => void web.close())
+  return `http://127.0.0.1:${port}`
 }
 
 const FAILING = `heat_template_version: 2021-04-16
@@ -75,15 +84,31 @@ outputs:
   password: {value: {get_param: password}}
 `
 
-test('a person finds a failure, corrects it, sees drift, and deletes the stack', async ({ site }) => {
-  const { page, see, press, follow, untilState } = await open(site, `?namespace=${site.name}`)
+test.concurrent('a person finds a failure, corrects it, sees drift, and deletes the stack', async ({
+  site,
+  onTestFinished,
+}) => {
+  const { page, see, press, pressInMenu, acceptLoss, follow, untilState } = await open(
+    onTestFinished,
+    site,
+    `?namespace=${site.name}`,
+  )
   const environments = [{ path: 'env.yaml', inline: `parameters: {password: ${PASSWORD}}` }]
   const template = { path: 'shop.yaml', inline: FAILING }
-  await site.apply(credentials())
+  await site.apply(credentials(), heatStack('another', { template: { inline: echo() }, parameters: { value: 'a' } }))
   const stack = heatStack('shop', { cloud: CLOUD, template, environments, parameters: { flavor: 'impossible' } })
   await site.kubectl(['create', '-f', '-'], { input: JSON.stringify(stack) })
   await page.getByRole('row', { name: /shop.*Failed.*No valid host/ }).waitFor()
   await expectAccessible(page)
+  const expectRows = (...names: string[]) =>
+    vi.waitFor(async () => expect(await page.locator('.row-link').allTextContents()).toEqual(names), PATIENCE)
+  await expectRows('shop', 'another')
+  await page.getByLabel('Order').selectOption('By name')
+  await expectRows('another', 'shop')
+  await press('Ready 1')
+  await expectRows('another')
+  await press('Failed 1')
+  await expectRows('shop')
 
   await page.getByRole('link', { name: 'shop' }).press('Enter')
   await page.locator('blockquote', { hasText: 'No valid host was found' }).waitFor()
@@ -101,7 +126,7 @@ test('a person finds a failure, corrects it, sees drift, and deletes the stack',
   await page.setViewportSize({ width: 400, height: 800 })
   await expectAccessible(page)
   await page.setViewportSize({ width: 1360, height: 860 })
-  await page.getByRole('region', { name: 'Resource web/0' }).press('Escape')
+  await page.getByRole('button', { name: 'Fit' }).press('Escape')
 
   await follow(/^shop.yaml:\d+$/)
   await page.locator('.cm-lintRange-error').first().waitFor()
@@ -135,18 +160,27 @@ test('a person finds a failure, corrects it, sees drift, and deletes the stack',
   await press('Check for drift')
   await follow('Drift 1')
   await see(/cloud:.*by hand/)
+  await follow(site.name)
+  await page.getByRole('row', { name: /shop.*1 drifted/ }).waitFor()
+  await page.getByLabel('Order').selectOption('Last changed first')
+  await expectRows('shop', 'another')
+  await press('Drifted 1')
+  await expectRows('shop')
+  await follow('shop')
 
-  await page.getByText('More', { exact: true }).click()
-  await press('Delete')
+  await pressInMenu('Delete')
   await page.getByRole('dialog').getByText(server).waitFor()
   expect(await page.getByRole('dialog').getByRole('button', { name: 'Delete' }).isDisabled()).toBe(true)
-  await page.getByLabel('to accept the loss').fill('shop')
+  await acceptLoss('shop')
   await press('Delete')
   await see('shop has been deleted')
   expect(await site.get('hs', 'shop')).toBeUndefined()
 })
 
-test('a plan that loses data is shown with its values, and only that plan can be approved', async ({ site }) => {
+test.concurrent('a plan that loses data is shown with its values, and only that plan can be approved', async ({
+  site,
+  onTestFinished,
+}) => {
   const inline = hot({
     parameters: { count: { type: 'number' }, note: { type: 'string' } },
     resources: {
@@ -168,12 +202,16 @@ test('a plan that loses data is shown with its values, and only that plan can be
     status.resources.find(({ path }: any) => path === wanted)?.physicalId
   const built = await site.until('data', 'Succeeded')
   await site.patch('data', { spec: { parameters: { count: 0, note: 'after' } } })
-  const { page, see, press, untilState } = await open(site, `stacks/${site.name}/data`)
+  const { page, see, press, pressInMenu, acceptLoss, untilState } = await open(
+    onTestFinished,
+    site,
+    `stacks/${site.name}/data`,
+  )
   await see('+ after')
   await press('Fold all')
   await see('Data loss inside')
   await press('Approve…')
-  await page.getByLabel('to accept the loss').fill('data')
+  await acceptLoss('data')
   await expectAccessible(page)
 
   await site.patch('data', { spec: { parameters: { count: 1 } } })
@@ -183,22 +221,33 @@ test('a plan that loses data is shown with its values, and only that plan can be
   await see(/The plan that awaits approval is \S+, not/)
   await press('Go back')
   await press('Approve…')
-  await page.getByLabel('to accept the loss').fill('data')
+  await acceptLoss('data')
   await press('Approve this plan')
   await untilState('Ready')
   const after = await site.until('data', 'Succeeded')
   expect([idOf(after, 'disks/0'), idOf(after, 'disks/1')]).toEqual([idOf(built, 'disks/0'), undefined])
 
-  await page.getByText('More', { exact: true }).click()
-  await press('Roll back')
+  await press('Unfold all')
+  await page.getByRole('link', { name: /^disks\/0 Cinder/ }).click()
+  await press('Mark unhealthy')
+  await acceptLoss('data')
+  await press('Mark unhealthy')
+  await see('A plan awaits approval.')
+  await press('Mark healthy')
+  await untilState('Ready')
+  expect(idOf(await site.until('data', 'Succeeded'), 'disks/0')).toBe(idOf(built, 'disks/0'))
+
+  await pressInMenu('Roll back')
   await see('deleting what was made since its last good revision?')
+  await see('deletes or replaces loses its data')
+  await acceptLoss('data')
   await press('Roll back')
   await untilState('Rolled back')
   await site.patch('data', { spec: { deletionPolicy: 'Abandon' } })
   await site.kubectl(['delete', 'hs', 'data'])
   await untilState('Abandoned')
   await press('Delete')
-  await page.getByLabel('to accept the loss').fill('data')
+  await acceptLoss('data')
   await press('Delete')
   await see('data has been deleted')
   expect(await site.state()).toEqual([])
@@ -219,7 +268,10 @@ outputs:
   all: {value: [{get_param: size}, {get_param: tier}, {get_param: owner}, {get_attr: [part, text]}, {get_param: password}]}
 `
 
-test('a stack is created from a folder and a URL, with a form and a plan, and is then steered', async ({ site }) => {
+test.concurrent('a stack is created from a folder and a URL, with a form and a plan, and is then steered', async ({
+  site,
+  onTestFinished,
+}) => {
   const folder = temporaryFolder('upload')
   onTestFinished(folder.remove)
   const files = {
@@ -232,13 +284,15 @@ test('a stack is created from a folder and a URL, with a form and a plan, and is
     mkdirSync(dirname(join(folder.path, path)), { recursive: true })
     writeFileSync(join(folder.path, path), content)
   }
-  const port = await freePort()
   const environment = 'parameters: {owner: me}\nresource_registry: {resources: {net: {hooks: pre-create}}}\n'
-  const web = createServer((_, response) => response.end(environment)).listen(port, '127.0.0.1')
-  onTestFinished(() => void web.close())
+  const web = await serve(onTestFinished, environment)
   await site.apply(credentials())
 
-  const { page, see, press, follow, retype, untilState } = await open(site, 'create')
+  const { page, see, press, pressInMenu, acceptLoss, follow, retype, untilState } = await open(
+    onTestFinished,
+    site,
+    'create',
+  )
   await retype(
     'The text of template.yaml',
     'heat_template_version: 2021-04-16\nresources:\n  a: {type: OS::Nova::Sever}\n',
@@ -248,7 +302,7 @@ test('a stack is created from a folder and a URL, with a form and a plan, and is
 
   await page.getByLabel('Template from a folder').setInputFiles(folder.path)
   await press('Environment from a URL')
-  await page.getByRole('textbox', { name: 'URL' }).fill(`http://127.0.0.1:${port}/env.yaml`)
+  await page.getByRole('textbox', { name: 'URL' }).fill(`${web}/env.yaml`)
   await press('Load')
   await page.getByPlaceholder(/^me \(the value in http/).waitFor()
   await page.getByRole('group', { name: 'Sizing' }).getByLabel('Disk size').fill('12')
@@ -256,7 +310,7 @@ test('a stack is created from a folder and a URL, with a form and a plan, and is
   await expectAccessible(page)
   await page.getByLabel('Disk size').fill('3')
   await page.getByLabel('tier').selectOption('large')
-  await page.getByLabel('password').fill(PASSWORD)
+  await page.getByLabel('password', { exact: true }).fill(PASSWORD)
   await page.getByLabel('Name', { exact: true }).fill('made')
   await page.getByLabel('Namespace').fill(site.name)
   await page.getByLabel('Secret with credentials').fill('openstack')
@@ -305,15 +359,172 @@ test('a stack is created from a folder and a URL, with a form and a plan, and is
   await page.getByLabel('Name of the new snapshot').fill('first')
   await press('Take a snapshot')
   await page.getByText('Complete', { exact: true }).waitFor()
-  await page.getByText('More', { exact: true }).click()
-  await press('Suspend')
+  await pressInMenu('Suspend')
   await see('Suspend made?')
   await press('Suspend')
   await untilState('Suspended')
+  await pressInMenu('Resume')
+  await site.until('made', 'Succeeded', (stack) => stack.status.stackStatus === 'RESUME_COMPLETE')
+  await press('Restore')
+  await acceptLoss('made')
+  await press('Restore')
+  await page.locator('.heading [title=RESTORE_COMPLETE]').waitFor()
+  await press('Delete the snapshot')
+  await acceptLoss('made')
+  await press('Delete the snapshot')
+  await see('The stack has no snapshots')
   await site.kubectl(['delete', 'hs', 'made'])
 })
 
-test('a stack that Git manages gets a manifest that keeps its sources, and no edit', async ({ site }) => {
+const WITH_SCRIPT = hot({
+  parameters: {
+    password: { type: 'string', hidden: true },
+    owner: { type: 'string' },
+    suffix: { type: 'string', default: '-old' },
+  },
+  outputs: { value: { value: [{ get_param: 'owner' }, { get_param: 'suffix' }, { get_file: 'start.ps1' }] } },
+})
+
+test.concurrent('single files, typed text and a URL give a stack just what they hold', async ({
+  site,
+  onTestFinished,
+}) => {
+  const { page, see, press, follow, retype, pick } = await open(onTestFinished, site, 'create')
+  const untilValue = (value: unknown) =>
+    site.until('files', 'Succeeded', ({ status }) => isDeepStrictEqual(status.outputs.value, value))
+  await page.getByLabel('Name', { exact: true }).fill('files')
+  await page.getByLabel('Namespace').fill(site.name)
+  await pick('Template from a file', 'disk.img', Buffer.alloc(2 ** 23 + 1))
+  await see('disk.img has more than 8 MiB')
+  await press('Dismiss')
+  await pick('Template from a file', 'my stack #1 (100%).yaml', WITH_SCRIPT)
+  await pick('Add the file start.ps1', 'any.ps1', '\ufeffone\r\n')
+  await pick('Environment from a file', 'env.yaml', 'parameters: {password: the-first-one, owner: nobody}')
+  await press('env.yaml')
+  await press('Environment as typed text')
+  await retype('The text of environment.yaml', 'parameters: {owner: me}')
+  await press('Set to empty: suffix')
+  await see('parameters.password: nothing in this template uses')
+  await press('Show the plan')
+  await press('Create the stack')
+  await untilValue(['me', '', '\ufeffone\r\n'])
+
+  await follow('Update')
+  await press('start.ps1')
+  await page.getByRole('textbox', { name: 'The text of start.ps1' }).press('ControlOrMeta+End')
+  await page.keyboard.type('two')
+  await press('env.yaml')
+  await retype('The text of env.yaml', `parameters: {password: ${PASSWORD}}`)
+  await pick('Environment from a file', 'environment.yaml', 'parameters: {owner: you}')
+  await press('Unset: suffix')
+  const asked = page.waitForEvent('dialog').then((dialog) => dialog.dismiss().then(() => dialog.message()))
+  await page.evaluate('setTimeout(() => history.back())')
+  expect(await asked).toContain('lose your changes')
+  await press('Show the plan')
+  await press('Update the stack')
+  const { spec } = await untilValue(['you', '-old', '\ufeffone\r\ntwo'])
+  const paths = spec.environments.map(({ path }: any) => path)
+  expect(paths).toEqual(['env.yaml.hidden', 'env.yaml', 'env.yaml.hidden', 'environment.yaml'])
+  const { name, key } = spec.environments[2].secretKeyRef
+  expect(atob((await site.get('secret', name)).data[key])).toContain(PASSWORD)
+})
+
+test.concurrent('a template from a URL is fetched again, although the stack has a copy', async ({
+  site,
+  onTestFinished,
+}) => {
+  const giving = (value: string) => hot({ outputs: { value: { value } } })
+  const path = `${await serve(onTestFinished, giving('new'))}/main.yaml`
+  const stack = heatStack('web', { template: { path, inline: giving('old') } })
+  await site.kubectl(['create', '-f', '-'], { input: JSON.stringify(stack) })
+  const { page, press } = await open(onTestFinished, site, `stacks/${site.name}/web/update`)
+  await press('Template from a URL')
+  await page.getByRole('textbox', { name: 'URL' }).fill(path)
+  await press('Load')
+  await press('Show the plan')
+  await press('Update the stack')
+  await site.untilOutput('web', 'new')
+})
+
+test.concurrent('a plan has only its own values, and an update is refused if its plan has changed', async ({
+  site,
+  onTestFinished,
+}) => {
+  const template = (...names: string[]) => {
+    const properties = { value: { get_param: 'value' }, fail: { get_param: 'fail' } }
+    const resources = Object.fromEntries(names.map((name) => [name, { type: 'OS::Heat::TestResource', properties }]))
+    const parameters = { value: { type: 'string' }, fail: { type: 'boolean', default: false } }
+    return configMap('texts', { 'main.yaml': hot({ parameters, resources }) })
+  }
+  const spec = { template: { configMapKeyRef: { name: 'texts', key: 'main.yaml' } }, parameters: { value: 'old' } }
+  await site.kubectl(['create', '-f', '-'], { input: JSON.stringify(heatStack('app', spec)) })
+  await site.apply(template('one'))
+  await site.until('app', 'Succeeded')
+  const { page, see, press, pressInMenu, follow, untilState } = await open(
+    onTestFinished,
+    site,
+    `stacks/${site.name}/app/update`,
+  )
+  await page.getByRole('textbox', { name: 'The text of' }).pressSequentially('x')
+  await page.keyboard.press('Backspace')
+  await page.getByLabel('value', { exact: true }).fill('new')
+  await press('Show the plan')
+  await see('Plan: 1 to update')
+  await site.apply(template('one', 'two'))
+  await site.until('app', 'Succeeded', ({ status }) => status.progress === '2/2')
+  await press('Update the stack')
+  await see('The plan has changed since you read it')
+  await see('Plan: 2 to update')
+  expect((await site.get('hs', 'app')).spec.parameters).toEqual({ value: 'old' })
+  await press('Update the stack')
+  await untilState('Ready')
+  expect((await site.get('hs', 'app')).spec).toMatchObject({ ...spec, parameters: { value: 'new' } })
+
+  await follow('Files')
+  for (const inline of ['wrong: once', 'wrong: twice']) {
+    await site.patch('app', { spec: { template: { configMapKeyRef: null, inline } } })
+    await page.locator('.cm-content', { hasText: inline }).waitFor()
+  }
+  await follow('Overview')
+  await site.patch('app', {
+    spec: { template: { ...spec.template, inline: null }, parameters: { value: 'bad', fail: true } },
+  })
+  await untilState('Failed')
+  await site.patch('app', { spec: { requireApproval: 'Always' } })
+  await pressInMenu('Roll back')
+  await see('since its last good revision?')
+  await press('Roll back')
+  await see('This plan awaits approval')
+  await page.getByText('Reading the values').waitFor({ state: 'detached' })
+  expect(await page.locator('.changes').textContent()).not.toContain('+ bad')
+})
+
+test.concurrent('a delete does only what was agreed to, and can be forced', async ({ site, onTestFinished }) => {
+  const id = await site.buildNetwork({ deletionPolicy: 'Abandon' })
+  const neutron = api((await testCloud()).cloud, 'network')
+  const { port }: any = await neutron.post(['ports'], { port: { network_id: id } })
+  const { see, press, pressInMenu } = await open(onTestFinished, site, `stacks/${site.name}/net`)
+  await pressInMenu('Delete')
+  await see('Its resources stay in the cloud')
+  await site.patch('net', { spec: { deletionPolicy: 'Delete' } })
+  await press('Delete')
+  await see('has changed since you were asked')
+  await see('destroy its resources in the cloud?')
+  expect((await site.get('hs', 'net')).metadata.deletionTimestamp).toBeUndefined()
+  await press('Delete')
+  await see('Root cause')
+  await pressInMenu('Force the delete')
+  await see('What cannot be deleted stays in the cloud')
+  await press('Delete')
+  await see('net has been deleted')
+  expect(await site.networks()).toEqual([id])
+  await neutron.delete(['ports', port.id])
+})
+
+test.concurrent('a stack that Git manages gets a manifest that keeps its sources, and no edit', async ({
+  site,
+  onTestFinished,
+}) => {
   const annotations = { 'argocd.argoproj.io/tracking-id': 'app:heatstack.dev/HeatStack:a/git' }
   const template = { configMapKeyRef: { name: 'texts', key: 'main.yaml' } }
   const main = {
@@ -331,12 +542,12 @@ test('a stack that Git manages gets a manifest that keeps its sources, and no ed
     heatStack('git', { template, files, parameters: { value: 'old' } }, { annotations }),
   )
   await site.untilOutput('git', 'old')
-  const { page, see, press, follow } = await open(site, `stacks/${site.name}/git`)
-  await page.getByText('More', { exact: true }).click()
-  await press('Suspend')
+  const { page, see, press, pressInMenu, follow, pick } = await open(onTestFinished, site, `stacks/${site.name}/git`)
+  await pressInMenu('Suspend')
   await see('Commit this instead: set spec.powerState to "Suspended"')
   await press('Go back')
   await follow('Prepare a commit')
+  await pick('Template from a file', 'main.yaml', JSON.stringify(main))
   await page.getByLabel('value', { exact: true }).fill('new')
   await press('Show the plan and the manifest')
   const manifest = await page.locator('dialog .snippet pre').textContent()
@@ -345,9 +556,10 @@ test('a stack that Git manages gets a manifest that keeps its sources, and no ed
   expect((await site.get('hs', 'git')).metadata.generation).toBe(1)
 })
 
-test('a user without rights is told so, can read the reference, and sees the dashboard stop', async ({
+test.concurrent('a user without rights is told so, can read the reference, and sees the dashboard stop', async ({
   site,
   suite,
+  onTestFinished,
 }) => {
   await site.kubectl(['create', 'serviceaccount', 'guest'])
   const { url, daemon } = await startDashboard(

@@ -10,18 +10,26 @@ const folder = temporaryFolder('dashboard')
 const kubeconfig = join(folder.path, 'kubeconfig')
 let dashboard: RunningDashboard
 let url: URL
+let server: string
 
 // No API server listens there, and none of this needs one.
 beforeAll(async () => {
+  server = `https://127.0.0.1:${await freePort()}`
   const config = {
     'current-context': 'none',
-    clusters: [{ name: 'none', cluster: { server: `https://127.0.0.1:${await freePort()}` } }],
+    clusters: [{ name: 'none', cluster: { server } }],
     users: [{ name: 'none', user: { token: 'none' } }],
     contexts: [{ name: 'none', context: { cluster: 'none', user: 'none' } }],
   }
   writeFileSync(kubeconfig, JSON.stringify(config))
   dashboard = await startDashboard(await builtPlugin(), kubeconfig)
   url = new URL(dashboard.url)
+  const other = {
+    'current-context': 'other',
+    clusters: [...config.clusters, { name: 'other', cluster: { server: `https://127.0.0.1:${await freePort()}` } }],
+    contexts: [...config.contexts, { name: 'other', context: { cluster: 'other', user: 'none' } }],
+  }
+  writeFileSync(kubeconfig, JSON.stringify({ ...config, ...other }))
 })
 
 afterAll(async () => {
@@ -90,7 +98,7 @@ test('pages have a strict policy, and nothing of the request in them', async () 
 
 test('a draft reads nothing from the disk', async () => {
   const text = `heat_template_version: 2021-04-16\noutputs: {a: {value: {get_file: ${kubeconfig}}}}`
-  const lists = { environments: [], removedEnvironments: [], parameters: [], clearedParameters: [] }
+  const lists = { environments: [], chosenUrls: [], removedEnvironments: [], parameters: [], clearedParameters: [] }
   const draft = {
     ...lists,
     namespace: 'a',
@@ -102,6 +110,11 @@ test('a draft reads nothing from the disk', async () => {
     missing: [kubeconfig],
     errors: [{ place: { file: 't.yaml', line: 2 } }],
   })
+})
+
+test('an edit goes to the cluster that the pages show, although another context has become the current one', async () => {
+  for (const task of ['stack', 'openDraft'])
+    expect((await send(`api/${task}`, {}, { namespace: 'a', name: 'b' })).text).toContain(`Kubernetes at ${server}:`)
 })
 
 test('bad input, and a cluster that does not answer, are named', async () => {

@@ -29,25 +29,27 @@ export class DraftFiles {
     this.#own = new Map(own.map((file) => [file.path, file]))
   }
 
+  /** A file that is as the stack has it does not count, so that it keeps its source. */
   isGiven(path: string): boolean {
-    return this.#given.has(path)
+    const [given, own] = [this.#given.get(path), this.#own.get(path)]
+    return given !== undefined && (!own || own.secret === true || decodeFile(given) !== own.text)
   }
 
   /** Edits to those of the stack's files that no followed reference leads to, such as a registry's in a kept environment. */
   editedBeside(followed: readonly SourceFile[], own: readonly SourceFile[]): SourceFile[] {
     const paths = new Set(followed.map(({ path }) => path))
     return own.flatMap(({ path }) => {
-      const bytes = paths.has(path) ? undefined : this.#given.get(path)
+      const bytes = paths.has(path) || !this.isGiven(path) ? undefined : this.#given.get(path)
       return bytes ? { path, text: decodeFile(bytes) } : []
     })
   }
 
-  /** `isNamed`: the person has chosen this file, and no reference led to it. */
-  async read(location: string, isNamed: boolean): Promise<Uint8Array> {
+  /** `isNamed`: no reference led to this file. `refetch`: the stack's copy of a file from the web will not do. */
+  async read(location: string, isNamed: boolean, refetch: boolean): Promise<Uint8Array> {
     const path = resolvePath('', location)
     const [given, own] = [this.#given.get(path), this.#own.get(path)]
     if (given) return given
-    if (own) return Buffer.from(own.text)
+    if (own && !(refetch && isWebUrl(path))) return Buffer.from(own.text)
     if (isWebUrl(path)) return this.#fetch(path)
     this.missing.add(path)
     // The operator also looks in a stack's root, so only validation can tell whether the stack lacks the file.

@@ -20,6 +20,8 @@ export const draftSchema = z.object({
   /** These two are paths in `files`, or URLs. */
   template: z.string().min(1),
   environments: z.array(z.string().min(1)),
+  /** The URLs that the person has chosen. They and the files that they name are fetched, even if the stack has a copy. */
+  chosenUrls: z.array(z.string()),
   /** Positions in the stack's own environments. */
   removedEnvironments: z.array(z.number()),
   files: z.array(z.object({ path: z.string().min(1), base64: z.base64() })),
@@ -66,9 +68,12 @@ export async function changeOf(opened: OpenedDraft, settings: SpecEdit = {}): Pr
       files.isGiven(path) && !draft.removedEnvironments.includes(index) && !draft.environments.includes(path),
   )
   const environment = [...edited.map(({ path }) => path), ...draft.environments]
-  const loaded = await loadLocalInput({ template: draft.template, environment }, 'as-given', (location) =>
-    files.read(location, location === draft.template || environment.includes(location)),
-  )
+  // Each template or environment is read with all that it names before the next.
+  let entry = draft.template
+  const loaded = await loadLocalInput({ template: draft.template, environment }, 'as-given', (location) => {
+    if (environment.includes(location)) entry = location
+    return files.read(location, location === entry, draft.chosenUrls.includes(entry))
+  })
   const keepsTemplate = draft.template === oldInput?.template.path && !files.isGiven(draft.template)
   const given: GivenInput = {
     ...loaded,

@@ -40,6 +40,7 @@ export const openDraft = task(stackName, async (session, name) => {
       own({ ...file, secret: file.secret || isAmbiguous(file) || mayHoldHiddenValues(input, file) }),
     ),
     files: input.files.filter(({ path }) => path !== input.template.path).map(own),
+    parameters: Object.keys(spec.parameters ?? {}).concat(spec.parametersFrom?.map((source) => source.name) ?? []),
     settings: {
       cloudSecret: spec.cloud?.secretRef.name ?? '',
       cloud: spec.cloud?.name ?? '',

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { API_VERSION, KIND } from '../../../api/names.ts'
 import type { Source } from '../../../api/spec.ts'
+import { isCoveredBy } from '../../../client/change/approval.ts'
 import { checkManagedEdit, ManagedElsewhere } from '../../../client/change/managed-edit.ts'
 import { createStack, requireUpdatable, updateStack, validateChange } from '../../../client/change/submit.ts'
 import type { LiveStack } from '../../../client/cluster/cluster.ts'
@@ -8,6 +9,7 @@ import { planChange } from '../../../client/plan/plan-change.ts'
 import { NO_SUBSTITUTION } from '../../../client/spec/manifest.ts'
 import type { SpecChange } from '../../../client/spec/spec-change.ts'
 import { serialize } from '../../../client/text/serialize.ts'
+import { UserError } from '../../../client/user-error.ts'
 import { describeProblem } from '../../../hot/core/template-error.ts'
 import { objectName } from '../../options/options.ts'
 import { timeoutOf } from '../../options/spec-options.ts'
@@ -87,9 +89,25 @@ export const planDraft = task(completeDraft, async (session, draft) => {
   }
 })
 
-export const submitDraft = task(completeDraft, async (session, draft) => {
+const plannedChange = z.object({
+  path: z.string(),
+  type: z.string(),
+  action: z.string(),
+  physicalId: z.string().optional(),
+  losesData: z.boolean().optional(),
+})
+
+/** With the changes of the plan that the person has read. */
+const plannedDraft = completeDraft.extend({ planned: z.array(plannedChange) })
+
+export const submitDraft = task(plannedDraft, async (session, draft) => {
   const { name } = draft
   const { cluster, old, change } = await validated(session, draft)
+  const { changes = [] } = await planChange(cluster, name, old, change)
+  const plan = { id: '', changes: changes.map((each) => plannedChange.parse(each)) }
+  if (!isCoveredBy(draft.planned, { observedGeneration: 0, plan })) {
+    throw new UserError('the plan has changed since you read it, so nothing was done. Read the new one.')
+  }
   const warnings: string[] = []
   const options = { onWarning: (message: string): void => void warnings.push(message) }
   if (!old) {

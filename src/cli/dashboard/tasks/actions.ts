@@ -12,6 +12,7 @@ import type { LiveStack } from '../../../client/cluster/cluster.ts'
 import { sendRequest } from '../../../client/cluster/requests.ts'
 import { type DeletionCandidate, findCandidate } from '../../../client/delete/candidate.ts'
 import { deleteStack, deletionEffect, objectsWithData } from '../../../client/delete/delete.ts'
+import type { StackDetails } from '../../../client/inspect/stack-details.ts'
 import { UserError } from '../../../client/user-error.ts'
 import { isWithin } from '../../../engine/model/path.ts'
 import type { ResourceRow } from '../../../engine/model/stack-status.ts'
@@ -41,6 +42,22 @@ export interface Consequences {
   readonly notes?: readonly string[]
   /** It may destroy data that `dataLoss` does not list. */
   readonly mayLoseMore?: boolean
+}
+
+/** What a person has agreed to. */
+const agreement = z.object({ question: z.string(), losesData: z.boolean() })
+
+type Agreement = z.output<typeof agreement>
+
+function agreementTo({ question, dataLoss = [], mayLoseMore = false }: Consequences): Agreement {
+  return { question, losesData: mayLoseMore || dataLoss.length > 0 }
+}
+
+/** The objects are not compared, or a stack that keeps making volumes could never be deleted. */
+function requireAgreed(agreed: Agreement | undefined, consequences: Consequences): void {
+  const { question, losesData } = agreementTo(consequences)
+  if (agreed?.question === question && (agreed.losesData || !losesData)) return
+  throw new UserError('the stack has changed since you were asked, so nothing was done. Read what this does now.')
 }
 
 const powerStateOf = ({ kind }: Action): PowerState => (kind === 'suspend' ? 'Suspended' : 'Running')
@@ -77,21 +94,35 @@ function ofDeletion(candidate: DeletionCandidate, force = false): Consequences {
   return { question: `Delete ${name}, and destroy its resources in the cloud?`, dataLoss, notes, mayLoseMore }
 }
 
-export const consequences = task(command, async (session, { action: wanted, ...target }): Promise<Consequences> => {
-  const { name } = target
-  if (wanted.kind === 'delete') return ofDeletion(await candidateFor(session, target), wanted.force)
-  const details = await session.details(target)
+function ofRollback(details: StackDetails): Consequences {
+  const question = rollbackQuestion(details)
+  const dataLoss = objectsWithData(details.state, details.resources)
+  const isIncomplete = details.whyNoState !== undefined
+  if (!details.status.revision?.applied) return { question, dataLoss, mayLoseMore: isIncomplete }
+  // Only the operator plans a rollback, and it asks no approval for a server's own disks.
+  const mayLoseMore = isIncomplete || dataLoss.length > 0
+  return {
+    question,
+    mayLoseMore,
+    notes: mayLoseMore ? ['An object that this deletes or replaces loses its data.'] : [],
+  }
+}
+
+/** Undefined for an action that needs no confirmation. */
+function ofChange(details: StackDetails, wanted: Action): Consequences | undefined {
+  const { name } = details.metadata
   switch (wanted.kind) {
     case 'rollback':
-      return {
-        question: rollbackQuestion(details),
-        dataLoss: details.status.revision?.applied ? [] : objectsWithData(details.state, details.resources),
-      }
+      return ofRollback(details)
     case 'mark-unhealthy': {
       const dataLoss = objectsWithData(details.state, details.resources).filter(({ path }) =>
         isWithin(path, wanted.subject),
       )
-      return { question: replaceQuestion(name, wanted.subject), dataLoss }
+      return {
+        question: replaceQuestion(name, wanted.subject),
+        dataLoss,
+        mayLoseMore: details.whyNoState !== undefined,
+      }
     }
     case 'restore':
       return { question: restoreQuestion(name, wanted.subject), mayLoseMore: true }
@@ -105,26 +136,44 @@ export const consequences = task(command, async (session, { action: wanted, ...t
       }
     }
     default:
-      throw new UserError(`${wanted.kind} needs no confirmation`)
+      return undefined
   }
+}
+
+export const consequences = task(command, async (session, { action: wanted, ...target }) => {
+  const found =
+    wanted.kind === 'delete'
+      ? ofDeletion(await candidateFor(session, target), wanted.force)
+      : ofChange(await session.details(target), wanted)
+  if (!found) throw new UserError(`${wanted.kind} needs no confirmation`)
+  return { ...found, agreement: agreementTo(found) }
 })
 
+const agreedCommand = command.extend({ agreed: agreement.optional() })
+
 /** Gives the operator's answer, or says what has begun. */
-export const act = task(command, async (session, { action: wanted, ...target }): Promise<{ message: string }> => {
-  const cluster = session.in(target)
-  if (wanted.kind === 'delete') {
-    await deleteStack(cluster, await candidateFor(session, target), { force: wanted.force })
-    return { message: `Deleting ${target.name}` }
-  }
-  const stack = await session.live(target)
-  if (wanted.kind === 'suspend' || wanted.kind === 'resume') {
-    const warning = checkPowerEdit(stack, wanted)
-    await setPowerState(cluster, stack, powerStateOf(wanted))
-    return { message: warning ?? `${wanted.kind === 'suspend' ? 'Suspending' : 'Resuming'} ${target.name}` }
-  }
-  const subject = 'subject' in wanted ? wanted.subject : undefined
-  const request =
-    wanted.kind === 'approve' ? approvalOf(pendingPlan(stack, wanted.subject)) : { name: wanted.kind, subject }
-  const { message } = await sendRequest(cluster, stack, request)
-  return { message }
-})
+export const act = task(
+  agreedCommand,
+  async (session, { action: wanted, agreed, ...target }): Promise<{ message: string }> => {
+    const cluster = session.in(target)
+    if (wanted.kind === 'delete') {
+      const candidate = await candidateFor(session, target)
+      requireAgreed(agreed, ofDeletion(candidate, wanted.force))
+      await deleteStack(cluster, candidate, { force: wanted.force })
+      return { message: `Deleting ${target.name}` }
+    }
+    const now = agreed && ofChange(await session.details(target), wanted)
+    if (now) requireAgreed(agreed, now)
+    const stack = await session.live(target)
+    if (wanted.kind === 'suspend' || wanted.kind === 'resume') {
+      const warning = checkPowerEdit(stack, wanted)
+      await setPowerState(cluster, stack, powerStateOf(wanted))
+      return { message: warning ?? `${wanted.kind === 'suspend' ? 'Suspending' : 'Resuming'} ${target.name}` }
+    }
+    const subject = 'subject' in wanted ? wanted.subject : undefined
+    const request =
+      wanted.kind === 'approve' ? approvalOf(pendingPlan(stack, wanted.subject)) : { name: wanted.kind, subject }
+    const { message } = await sendRequest(cluster, stack, request)
+    return { message }
+  },
+)
