@@ -451,20 +451,16 @@ test.concurrent('a plan has only its own values, and an update is refused if its
   onTestFinished,
 }) => {
   const template = (...names: string[]) => {
-    const properties = { value: { get_param: 'value' }, fail: { get_param: 'fail' } }
+    const properties = { value: { get_param: 'value' } }
     const resources = Object.fromEntries(names.map((name) => [name, { type: 'OS::Heat::TestResource', properties }]))
-    const parameters = { value: { type: 'string' }, fail: { type: 'boolean', default: false } }
+    const parameters = { value: { type: 'string' } }
     return configMap('texts', { 'main.yaml': hot({ parameters, resources }) })
   }
   const spec = { template: { configMapKeyRef: { name: 'texts', key: 'main.yaml' } }, parameters: { value: 'old' } }
-  await site.kubectl(['create', '-f', '-'], { input: JSON.stringify(heatStack('app', spec)) })
   await site.apply(template('one'))
+  await site.kubectl(['create', '-f', '-'], { input: JSON.stringify(heatStack('app', spec)) })
   await site.until('app', 'Succeeded')
-  const { page, see, press, pressInMenu, follow, untilState } = await open(
-    onTestFinished,
-    site,
-    `stacks/${site.name}/app/update`,
-  )
+  const { page, see, press, follow, untilState } = await open(onTestFinished, site, `stacks/${site.name}/app/update`)
   await page.getByRole('textbox', { name: 'The text of' }).pressSequentially('x')
   await page.keyboard.press('Backspace')
   await page.getByLabel('value', { exact: true }).fill('new')
@@ -472,6 +468,8 @@ test.concurrent('a plan has only its own values, and an update is refused if its
   await see('Plan: 1 to update')
   await site.apply(template('one', 'two'))
   await site.until('app', 'Succeeded', ({ status }) => status.progress === '2/2')
+  await site.request('app', 'snapshot', 'first@1')
+  await site.until('app', 'Succeeded', ({ status }) => status.stackStatus === 'SNAPSHOT_COMPLETE')
   await press('Update the stack')
   await see('The plan has changed since you read it')
   await see('Plan: 2 to update')
@@ -486,17 +484,20 @@ test.concurrent('a plan has only its own values, and an update is refused if its
     await page.locator('.cm-content', { hasText: inline }).waitFor()
   }
   await follow('Overview')
-  await site.patch('app', {
-    spec: { template: { ...spec.template, inline: null }, parameters: { value: 'bad', fail: true } },
-  })
-  await untilState('Failed')
-  await site.patch('app', { spec: { requireApproval: 'Always' } })
-  await pressInMenu('Roll back')
-  await see('since its last good revision?')
-  await press('Roll back')
-  await see('This plan awaits approval')
+  const next = {
+    template: { ...spec.template, inline: null },
+    parameters: { value: 'next' },
+    requireApproval: 'Always',
+  }
+  await site.patch('app', { spec: next })
+  await see('+ next')
+  await press('Cancel the operation')
+  await untilState('Cancelled')
+  await site.request('app', 'restore', 'first@1')
+  const { status } = await site.until('app', 'AwaitingApproval')
+  await see(`Plan ${status.plan.id}.`)
   await page.getByText('Reading the values').waitFor({ state: 'detached' })
-  expect(await page.locator('.changes').textContent()).not.toContain('+ bad')
+  expect(await page.locator('.changes').textContent()).toMatch(/^(Update\w+OS::Heat::TestResourcevalue\s*){2}$/)
 })
 
 test.concurrent('a delete does only what was agreed to, and can be forced', async ({ site, onTestFinished }) => {
