@@ -3,7 +3,7 @@ import type { JsonObject } from '../src/hot/value/plain.ts'
 import { objectIn, objectsIn, textIn } from '../src/openstack/http/fields.ts'
 import type { Api, Cloud } from '../src/resources/cloud/cloud.ts'
 import { api } from '../testbed/cloud/cloud.ts'
-import { numbered, SERVERS } from './templates.ts'
+import { numbered } from './templates.ts'
 
 const POLL_MILLIS = 1000
 
@@ -67,7 +67,7 @@ export class Floor {
     this.#volumes = new Lookout(cinder, 'volumes')
   }
 
-  async create(): Promise<Built> {
+  async create(servers: number): Promise<Built> {
     const { neutron, nova, cinder, glance } = this.#apis
     const image = glance.list(['images'], 'images', { query: { name: 'cirros' } }).then(firstId)
     const flavor = nova
@@ -102,7 +102,7 @@ export class Floor {
       await this.#volumes.until(await volume, 'in-use')
       return { port, server, address: await address, volume: await volume }
     }
-    const machines = await Promise.all(numbered(SERVERS, machine))
+    const machines = await Promise.all(numbered(servers, machine))
     return { net: await net, subnet: await subnet, router: await router, group: await group, machines }
   }
 

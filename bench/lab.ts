@@ -21,11 +21,13 @@ const catalogSchema = z.array(z.object({ type: z.string(), endpoints: z.array(en
 /** The real OpenStack, and its Heat as the peer. */
 export class Lab {
   readonly cloud: Cloud
+  readonly cloudsFile: string
   readonly cloudsYaml: string
   readonly #folder: string
 
   private constructor(cloud: Cloud, cloudsFile: string) {
     this.cloud = cloud
+    this.cloudsFile = cloudsFile
     this.cloudsYaml = readFileSync(cloudsFile, 'utf8')
     this.#folder = dirname(cloudsFile)
   }

@@ -1,10 +1,13 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { IMAGE_ENVIRONMENT, IMAGE_NODE_FLAGS } from '../testbed/operator/image-settings.ts'
 import { answersOk, Daemon, freePort } from '../testbed/process/process.ts'
 import { usageOf } from './processor.ts'
 
 const PROGRAM = join(import.meta.dirname, '../bin/heatstack-operator.js')
+/** V8 goes on collecting and compiling for a while after the last request. */
+export const SETTLE_MILLIS = 15_000
 
 /** The built operator, and what Linux and its own metrics say of it. */
 export class MeasuredOperator extends Daemon {
@@ -20,6 +23,11 @@ export class MeasuredOperator extends Daemon {
     const operator = new MeasuredOperator(kubeconfig, `127.0.0.1:${await freePort()}`, args)
     await operator.untilReady(() => answersOk(`${operator.#url}/readyz`))
     return operator
+  }
+
+  /** Until every stack's state has been read and its engine is running. */
+  async untilLoaded(): Promise<void> {
+    while ((await this.metrics())('heatstack_queue_depth{state="running"}') > 0) await sleep(500)
   }
 
   /** `VmHWM` is the peak. */

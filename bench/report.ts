@@ -30,19 +30,20 @@ export class Samples {
     return median(samples)
   }
 
-  print(): void {
+  /** `targets` are by the samples' names. */
+  print(targets: Readonly<Record<string, string>> = {}): void {
     for (const [name, samples] of this.#all) {
       const [least, most] = [Math.min(...samples), Math.max(...samples)]
       const spread = samples.length > 1 ? `  (${figure(least)} to ${figure(most)}, ${samples.length} runs)` : ''
-      line(name, figure(median(samples)) + spread)
+      line(name, figure(median(samples)) + spread, targets[name])
     }
   }
 
-  ratio(label: string, numerator: string, denominator: string): void {
-    line(label, `${figure(this.median(numerator) / this.median(denominator))} x`)
+  ratio(label: string, numerator: string, denominator: string, target?: string): void {
+    line(label, `${figure(this.median(numerator) / this.median(denominator))} x`, target)
   }
 }
 
-export function line(name: string, text: string): void {
-  console.log(`  ${name.padEnd(58)} ${text}`)
+export function line(name: string, text: string, target?: string): void {
+  console.log(`  ${name.padEnd(58)} ${target ? `${text.padEnd(10)} target: ${target}` : text}`)
 }

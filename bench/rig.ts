@@ -7,6 +7,7 @@ import { KubeClient } from '../src/kube/client.ts'
 import { Informer } from '../src/kube/informer.ts'
 import { keyOf, type ObjectName, pathOf, SECRETS } from '../src/kube/objects.ts'
 import { type Cluster, startCluster } from '../testbed/cluster/kubernetes.ts'
+import { type Simulator, type SimulatorOptions, startSimulator } from '../testbed/simulator/index.ts'
 import { MeasuredOperator } from './operator.ts'
 import { independentValues } from './templates.ts'
 
@@ -59,6 +60,11 @@ export class Rig {
     }
   }
 
+  async restartOperator(args: readonly string[] = []): Promise<void> {
+    await this.operator.kill('SIGTERM')
+    this.operator = await MeasuredOperator.start(this.cluster.kubeconfig, args)
+  }
+
   async addNamespace(name: string): Promise<void> {
     await this.client.create('/api/v1/namespaces', { metadata: { name } })
   }
@@ -66,6 +72,17 @@ export class Rig {
   async addCloud(cloudsYaml: string): Promise<void> {
     const secret = { metadata: CLOUD.secretRef, stringData: { 'clouds.yaml': cloudsYaml } }
     await this.client.create(pathOf(SECRETS, { namespace: NAMESPACE }), secret)
+  }
+
+  /** The simulator is the cloud that `CLOUD` names, until the work ends. */
+  async withSimulator(options: SimulatorOptions, work: (simulator: Simulator) => Promise<void>): Promise<void> {
+    const simulator = await startSimulator({ log: false, ...options })
+    try {
+      await this.addCloud(simulator.cloudsYaml)
+      await work(simulator)
+    } finally {
+      await simulator.stop()
+    }
   }
 
   /** Gives the reason that the stack comes to rest with. */

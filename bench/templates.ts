@@ -13,8 +13,12 @@ export function value(of: unknown): object {
   return { type: 'OS::Heat::Value', properties: { value: of } }
 }
 
+function numberedValues(count: number): Record<string, object> {
+  return Object.fromEntries(numbered(count, (index) => [`v${index}`, value(index)]))
+}
+
 export function independentValues(count: number): string {
-  return hot({ resources: Object.fromEntries(numbered(count, (index) => [`v${index}`, value(index)])) })
+  return hot({ resources: numberedValues(count) })
 }
 
 export function chainOfValues(count: number, more: object = {}): string {
@@ -35,10 +39,25 @@ export function groupOfValues(count: number): string {
   })
 }
 
+/** The parameter `text` goes through one value to the output `text`. The group does not depend on it. */
+export function valueBesideGroup(count: number): string {
+  return hot({
+    parameters: { text: { type: 'string', default: 'first' } },
+    resources: { single: value({ get_param: 'text' }), group: group(count, value('member %index%')) },
+    outputs: { text: { value: { get_attr: ['single', 'value'] } } },
+  })
+}
+
+/** `count` values, and a group of as many that depends on all of them. */
+export function groupAfterValues(count: number): string {
+  const values = numberedValues(count)
+  return hot({ resources: { ...values, group: { ...group(count, value('member')), depends_on: Object.keys(values) } } })
+}
+
 export const SERVERS = 10
 
-/** A routed network and ten servers, each with a port, a floating IP and an attached volume: 55 resources. */
-export function routedServers(): string {
+/** Five resources for a routed network, and five for each server with its port, floating IP and attached volume. */
+export function routedServers(count: number = SERVERS): string {
   const get = (name: string): object => ({ get_resource: name })
   const machine = (n: number): object => ({
     [`port${n}`]: {
@@ -73,7 +92,7 @@ export function routedServers(): string {
   }
   return hot({
     parameters: { role: { type: 'string', default: 'web' } },
-    resources: Object.fromEntries([shared, ...numbered(SERVERS, machine)].flatMap((part) => Object.entries(part))),
+    resources: Object.fromEntries([shared, ...numbered(count, machine)].flatMap((part) => Object.entries(part))),
   })
 }
 

@@ -1,29 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { startSimulator } from '../../testbed/simulator/index.ts'
-import { MeasuredOperator } from '../operator.ts'
+import { MeasuredOperator, SETTLE_MILLIS } from '../operator.ts'
 import { Samples } from '../report.ts'
-import { CLOUD, NAMESPACE, type Rig, stackNamed } from '../rig.ts'
+import { CLOUD, type Rig, stackNamed } from '../rig.ts'
 import { numbered, tenResources } from '../templates.ts'
+import { writesDuring } from '../writes.ts'
 
 const STACKS = Number(process.env.BENCH_STACKS ?? 1000)
 const IDLE_MILLIS = 30_000
-/** V8 goes on collecting and compiling for a while after the last request. */
-const SETTLE_MILLIS = 15_000
-
-/** Of every HeatStack, Secret and Event. */
-async function versions(rig: Rig): Promise<Set<string>> {
-  const roots = ['/apis/heatstack.dev/v1', '/api/v1', '/api/v1']
-  const lists = ['heatstacks', 'secrets', 'events'].map((kind, index) =>
-    rig.client.select(`${roots[index]}/namespaces/${NAMESPACE}/${kind}`, ''),
-  )
-  return new Set((await Promise.all(lists)).flat().map(({ metadata }) => `${metadata.uid} ${metadata.resourceVersion}`))
-}
-
-async function writesDuring(rig: Rig, work: () => Promise<void>): Promise<number> {
-  const before = await versions(rig)
-  await work()
-  return [...(await versions(rig))].filter((version) => !before.has(version)).length
-}
 
 async function idle(rig: Rig, samples: Samples, when: string): Promise<void> {
   await sleep(SETTLE_MILLIS)
@@ -37,16 +20,13 @@ async function idle(rig: Rig, samples: Samples, when: string): Promise<void> {
   samples.add(`peak ${when}: resident (MiB)`, rig.operator.mebibytes('VmHWM'))
 }
 
-/** Until every stack's state has been read and its engine is running. */
 async function restart(rig: Rig, samples: Samples): Promise<void> {
   rig.operator = await samples.time('restart: until /readyz', () => MeasuredOperator.start(rig.cluster.kubeconfig))
-  while ((await rig.operator.metrics())('heatstack_queue_depth{state="running"}') > 0) await sleep(500)
+  await rig.operator.untilLoaded()
 }
 
-export async function fleet(rig: Rig): Promise<void> {
-  const simulator = await startSimulator({ latencyMillis: 50, log: false })
-  try {
-    await rig.addCloud(simulator.cloudsYaml)
+export function fleet(rig: Rig): Promise<void> {
+  return rig.withSimulator({ latencyMillis: 50 }, async (simulator) => {
     const samples = new Samples()
     const spec = { cloud: CLOUD, template: { inline: tenResources() }, drift: { interval: '1h' } }
     await samples.time(`create ${STACKS} stacks at once`, () =>
@@ -62,7 +42,5 @@ export async function fleet(rig: Rig): Promise<void> {
     })
     samples.add('restart: objects written', rewritten)
     samples.print()
-  } finally {
-    await simulator.stop()
-  }
+  })
 }

@@ -26,5 +26,5 @@ export async function values(rig: Rig, rounds: number): Promise<void> {
     'independent: Heat (s)',
     'independent: operator (s)',
   )
-  samples.ratio('chain: Heat / operator', 'chain: Heat (s)', 'chain: operator (s)')
+  samples.ratio('chain: Heat / operator', 'chain: Heat (s)', 'chain: operator (s)', 'at least 60')
 }

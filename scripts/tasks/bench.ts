@@ -12,11 +12,16 @@ program
   .name('npm run bench --')
   .addArgument(new Argument('[workload...]', 'all of them by default').choices([...WORKLOADS.keys()]))
   .option('--rounds <count>', 'how often each contender runs', toCount, 3)
-  .option('--size <percent>', "the workload api's numbers of stacks and resources", toCount, 100)
+  .option(
+    '--size <percent>',
+    'of the stacks, resources or servers (default: 100, or less for a long workload that is not named)',
+    toCount,
+  )
   .parse()
 
-const names = program.args.length > 0 ? program.args : [...WORKLOADS.keys()]
-const { rounds, size } = program.opts<{ rounds: number; size: number }>()
-const work = (): Promise<number> => measure(names, rounds, size).then(() => 0)
+const named = program.args.length > 0
+const names = named ? program.args : [...WORKLOADS.keys()]
+const { rounds, size } = program.opts<{ rounds: number; size?: number }>()
+const work = (): Promise<number> => measure(names, rounds, size ?? (named ? 100 : undefined)).then(() => 0)
 const needsLab = names.some((name) => WORKLOADS.get(name)?.needsLab)
 process.exitCode = (await foreground('npm', ['run', 'build'])) || (await (needsLab ? withLab([], work) : work()))
