@@ -79,8 +79,9 @@ async function apply(context: InstanceContext, others: readonly string[], change
       await trove(context).put(['instances', id], {
         instance: { name: id === context.id ? name : `${name}-${index + 1}` },
       })
-    if (changed.has('flavor')) await resize(context, id, { flavorRef: flavor }, (live) => flavorOf(live) === flavor)
+    // Trove ends a change of flavor before Nova has confirmed it, and refuses to grow the volume until then.
     if (changed.has('size')) await resize(context, id, { volume: { size } }, (live) => (sizeOf(live) ?? size) >= size)
+    if (changed.has('flavor')) await resize(context, id, { flavorRef: flavor }, (live) => flavorOf(live) === flavor)
   }
 }
 
