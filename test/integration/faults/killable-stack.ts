@@ -1,6 +1,8 @@
+import { once } from 'node:events'
 import { expect } from 'vitest'
 import type { CloudAccess, DesiredState } from '../../../src/engine/model/desired-state.ts'
 import type { StackView } from '../../../src/engine/model/stack-status.ts'
+import type { Catalogue, ObjectType } from '../../../src/engine/resource/resource-type.ts'
 import { Stack } from '../../../src/engine/stack/stack.ts'
 import { DEFAULT_LIMITS } from '../../../src/hot/core/limits.ts'
 import { catalogue } from '../../../src/resources/catalogue.ts'
@@ -16,7 +18,7 @@ export interface KillableOptions {
   readonly name: string
   readonly access: CloudAccess<Cloud>
   readonly clock: Clock
-  /** Is given each call to the cloud as it begins. */
+  /** Is given each call to the cloud, and other work that takes real time, as it begins. */
   readonly onCall?: (call: Promise<unknown>) => void
 }
 
@@ -80,7 +82,7 @@ export class KillableStack {
         yield: () => until(signal, () => clock.sleep(0, signal)),
         sleep: (millis, stop) => until(signal, () => clock.sleep(millis, AbortSignal.any([stop, signal]))),
       },
-      catalogue,
+      catalogue: reportingKeyGeneration(signal, this.#options),
       limits: DEFAULT_LIMITS,
       random: systemRandom,
       signalUrl: 'https://signals.example',
@@ -94,6 +96,18 @@ export class KillableStack {
 /** Work that neither begins nor returns once its process has been killed. */
 function until<T>(killed: AbortSignal, work: () => Promise<T>): Promise<T> {
   return killed.aborted ? never : work().finally(() => (killed.aborted ? never : undefined))
+}
+
+/** A key pair is generated on another thread, which takes real time and no call to the cloud. */
+function reportingKeyGeneration(killed: AbortSignal, { onCall }: KillableOptions): Catalogue<Cloud> {
+  const name = 'OS::Nova::KeyPair'
+  const keyPair = catalogue.types.get(name) as ObjectType<Cloud>
+  const prepare: typeof keyPair.prepare = (context) => {
+    const result = keyPair.prepare!(context)
+    onCall?.(Promise.race([result, once(killed, 'abort')]))
+    return result
+  }
+  return { ...catalogue, types: new Map(catalogue.types).set(name, { ...keyPair, prepare }) }
 }
 
 function accessUntil(killed: AbortSignal, { access, onCall }: KillableOptions): CloudAccess<Cloud> {

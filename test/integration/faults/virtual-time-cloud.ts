@@ -8,7 +8,7 @@ import { KillableStack } from './killable-stack.ts'
 
 const STEP_MILLIS = 5000
 const MAX_STEPS = 24
-/** How long to wait, in real time, for work that is neither a timer nor a call, such as generating a key. */
+/** How many steps may pass in which no timer fires. */
 const MAX_REAL_WAITS = 1000
 
 /** The REST simulator and its stacks, on a clock that stands still while a request is under way. */
