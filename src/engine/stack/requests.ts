@@ -73,7 +73,7 @@ function handle(stack: LiveStack, name: RequestName, value: string): Reply | und
     case 'snapshot':
     case 'restore':
     case 'delete-snapshot':
-      return queueSnapshotRequest(state, name, value)
+      return queueSnapshotRequest(stack, name, value)
     case 'claim':
     case 'start-over':
       return chooseRecovery(state, name, value)

@@ -1,7 +1,7 @@
 import { describeFound, describeLostValues } from '../graph/found-objects.ts'
 import { pendingSubjects } from '../machine/next.ts'
-import { appliesInput, rollbackTarget } from '../machine/operation.ts'
-import { isConverged, operationOf, type SnapshotRequest, stallOf } from '../machine/stack-record.ts'
+import { appliesInput, rollbackTarget, subjectAppliesInput } from '../machine/operation.ts'
+import { isConverged, operationOf, type SnapshotRequest, stallOf, type StoredPlan } from '../machine/stack-record.ts'
 import type { State } from '../state/state.ts'
 import { accepted, ignored, refused, type Reply, withoutToken } from './answers.ts'
 import { factsOf, type LiveStack } from './facts.ts'
@@ -82,7 +82,16 @@ export function approve(stack: LiveStack, value: string): Reply {
 
 const SNAPSHOT_VERBS = { snapshot: 'Taking', restore: 'Restoring', 'delete-snapshot': 'Deleting' }
 
-export function queueSnapshotRequest(state: State, kind: SnapshotRequest['kind'], value: string): Reply {
+/** There is room for one plan, so a restore could not be planned beside this one. */
+function planOfUpdate(stack: LiveStack): StoredPlan | undefined {
+  const { plan } = stack.context.state.record
+  return plan && !plan.approved && subjectAppliesInput(plan.subject) && subjectsWaiting(stack).includes(plan.subject)
+    ? plan
+    : undefined
+}
+
+export function queueSnapshotRequest(stack: LiveStack, kind: SnapshotRequest['kind'], value: string): Reply {
+  const { state } = stack.context
   const { record } = state
   const name = withoutToken(value)
   const found = record.snapshots.find((snapshot) => snapshot.name === name)
@@ -94,6 +103,8 @@ export function queueSnapshotRequest(state: State, kind: SnapshotRequest['kind']
   }
   if (kind !== 'snapshot' && !found) return refused(`There is no snapshot "${name}"`)
   if (kind === 'restore' && found?.status !== 'COMPLETE') return refused(`Snapshot "${name}" is not complete`)
+  const plan = kind === 'restore' && planOfUpdate(stack)
+  if (plan) return refused(`An update is waiting with plan ${plan.id}. Approve, revert or cancel it first`)
   state.dispatch({ kind: 'snapshot-requested', request: { kind, snapshot: name } })
   return accepted(`${SNAPSHOT_VERBS[kind]} snapshot "${name}"`)
 }

@@ -93,6 +93,16 @@ describe('by default, data goes only with approval', () => {
     expect((await approve(world)).stackStatus).toBe('RESTORE_COMPLETE')
   })
 
+  test('a restore is refused while an update awaits approval, and runs once that is reverted', async () => {
+    const world = await builtFrom([withDisk])
+    await world.annotate('snapshot', 'monday').settle()
+    const { plan } = await world.give({ resources: { renamed: volume() } }).settle()
+    const { requests } = await world.annotate('restore', 'monday').settle()
+    expect(requests.get('restore')).toMatchObject({ result: 'Refused', message: expect.stringContaining(plan!.id) })
+    await world.give(withDisk).annotate('restore', 'monday@2').settle()
+    expect((await approve(world)).stackStatus).toBe('RESTORE_COMPLETE')
+  })
+
   test('an adopted volume counts at once, although its revision failed', async () => {
     const world = new World(UNSTATED)
     const id = world.cloud.create('volume', 'stranger', { size: 1 })
