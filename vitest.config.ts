@@ -9,7 +9,7 @@ const QUICK_START = { isolate: false, unstubEnvs: true }
 
 const EXCLUDED = process.env.HEATSTACK_TEST_EXCLUDE?.split(' ') ?? []
 
-/** For the tests that run real servers, whose timing on a busy machine now and then fails one. Vitest reports each retry. */
+/** Every project has tests that run real servers, whose timing on a busy machine now and then fails one. Vitest reports each retry. */
 const RETRIES = Number(process.env.HEATSTACK_TEST_RETRIES ?? 0)
 
 const tests = (...folders: string[]): string[] => folders.map((folder) => `test/${folder}/**/*.test.ts`)
@@ -44,6 +44,7 @@ export default defineConfig({
           name: 'unit',
           include: tests('unit', 'conformance', 'integration/faults', 'packaging/{argocd,monitoring,tooling}'),
           exclude: EXCLUDED,
+          retry: RETRIES,
           testTimeout: MINUTE,
           hookTimeout: MINUTE,
         },
@@ -54,7 +55,13 @@ export default defineConfig({
       ),
       againstCloud('lab', 'lab', tests('integration/cloud', 'lab'), 10 * MINUTE),
       ...['package', 'image'].map((name) => ({
-        test: { name, include: tests(`packaging/${name}`), testTimeout: 10 * MINUTE, hookTimeout: 10 * MINUTE },
+        test: {
+          name,
+          include: tests(`packaging/${name}`),
+          retry: RETRIES,
+          testTimeout: 10 * MINUTE,
+          hookTimeout: 10 * MINUTE,
+        },
       })),
     ],
   },
