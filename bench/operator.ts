@@ -1,7 +1,7 @@
-import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { IMAGE_ENVIRONMENT, IMAGE_NODE_FLAGS } from '../testbed/operator/image-settings.ts'
+import { IMAGE_ENVIRONMENT, IMAGE_NODE_FLAGS, POD_MEMORY_MIB } from '../testbed/operator/image-settings.ts'
+import { MemoryCap, residentMib } from '../testbed/process/memory-cap.ts'
 import { answersOk, Daemon, freePort } from '../testbed/process/process.ts'
 import { usageOf } from './processor.ts'
 
@@ -9,14 +9,21 @@ const PROGRAM = join(import.meta.dirname, '../bin/heatstack-operator.js')
 /** V8 goes on collecting and compiling for a while after the last request. */
 export const SETTLE_MILLIS = 15_000
 
-/** The built operator, and what Linux and its own metrics say of it. */
+/** The built operator under the chart's memory limit, and what Linux and its own metrics say of it. */
 export class MeasuredOperator extends Daemon {
+  readonly cap: MemoryCap
   readonly #url: string
 
   private constructor(kubeconfig: string, address: string, args: readonly string[]) {
     const flags = [`--metrics-address=${address}`, '--allow-network=127.0.0.0/8', '--log-level=warn', ...args]
-    super(process.execPath, [...IMAGE_NODE_FLAGS, PROGRAM, ...flags], { ...IMAGE_ENVIRONMENT, KUBECONFIG: kubeconfig })
+    const cap = new MemoryCap(POD_MEMORY_MIB)
+    super(...cap.nodeCommand([...IMAGE_NODE_FLAGS, PROGRAM, ...flags]), {
+      ...IMAGE_ENVIRONMENT,
+      KUBECONFIG: kubeconfig,
+    })
     this.#url = `http://${address}`
+    this.cap = cap
+    cap.enforce(this)
   }
 
   static async start(kubeconfig: string, args: readonly string[] = []): Promise<MeasuredOperator> {
@@ -32,8 +39,7 @@ export class MeasuredOperator extends Daemon {
 
   /** `VmHWM` is the peak. */
   mebibytes(field: 'VmRSS' | 'VmHWM'): number {
-    const status = readFileSync(`/proc/${this.pid}/status`, 'utf8')
-    return Number(new RegExp(`${field}:\\s*(\\d+)`).exec(status)?.[1]) / 1024
+    return residentMib(this.pid, field)
   }
 
   processorSeconds(): number {

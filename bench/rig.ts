@@ -9,6 +9,7 @@ import { keyOf, type ObjectName, pathOf, SECRETS } from '../src/kube/objects.ts'
 import { type Cluster, startCluster } from '../testbed/cluster/kubernetes.ts'
 import { type Simulator, type SimulatorOptions, startSimulator } from '../testbed/simulator/index.ts'
 import { MeasuredOperator } from './operator.ts'
+import { line } from './report.ts'
 import { independentValues } from './templates.ts'
 
 export const NAMESPACE = 'default'
@@ -25,13 +26,14 @@ export class Rig {
   operator: MeasuredOperator
   readonly #changes = new EventEmitter().setMaxListeners(0)
   readonly #finished = new AbortController()
+  readonly #outOfMemory = Promise.withResolvers<never>()
   readonly #stacks: Informer<HeatStack, HeatStack>
 
   private constructor(cluster: Cluster, operator: MeasuredOperator) {
     const config = new KubeConfig()
     config.loadFromFile(cluster.kubeconfig)
     this.cluster = cluster
-    this.operator = operator
+    this.operator = this.#watched(operator)
     this.client = new KubeClient(config, undefined, { perNamespace: 24 })
     this.#stacks = new Informer({
       client: this.client,
@@ -52,7 +54,8 @@ export class Rig {
       // The API server holds back the first object of a new kind for two seconds.
       await rig.create(stackNamed('first'), { template: { inline: independentValues(1) } })
       await rig.delete(stackNamed('first'))
-      return await work(rig)
+      line("the operator's memory limit", rig.operator.cap.description)
+      return await Promise.race([work(rig), rig.#outOfMemory.promise])
     } finally {
       rig.#finished.abort()
       await Promise.all([rig.operator.kill('SIGTERM'), rig.client.close()])
@@ -62,7 +65,7 @@ export class Rig {
 
   async restartOperator(args: readonly string[] = []): Promise<void> {
     await this.operator.kill('SIGTERM')
-    this.operator = await MeasuredOperator.start(this.cluster.kubeconfig, args)
+    this.operator = this.#watched(await MeasuredOperator.start(this.cluster.kubeconfig, args))
   }
 
   async addNamespace(name: string): Promise<void> {
@@ -105,6 +108,16 @@ export class Rig {
   async delete(stack: ObjectName): Promise<void> {
     await this.client.delete(pathOf(HEAT_STACKS, stack), this.#stacks.get(stack)?.metadata.uid ?? '')
     while (this.#stacks.get(stack)) await once(this.#changes, keyOf(stack))
+  }
+
+  /** A workload would otherwise wait for ever on an operator that its limit has killed. */
+  #watched(operator: MeasuredOperator): MeasuredOperator {
+    const { cap, exited } = operator
+    void exited.then(() => {
+      if (cap.exceeded)
+        this.#outOfMemory.reject(new Error(`the operator was killed at its limit of ${cap.description}`))
+    })
+    return operator
   }
 
   async #atRest(stack: ObjectName, generation: number | undefined): Promise<string> {

@@ -1,5 +1,6 @@
-import { IMAGE_ENVIRONMENT, IMAGE_NODE_FLAGS } from './image-settings.ts'
+import { IMAGE_ENVIRONMENT, IMAGE_NODE_FLAGS, POD_MEMORY_MIB } from './image-settings.ts'
 import { installOnce } from './install.ts'
+import { MemoryCap, pretendMemoryLimit } from '../process/memory-cap.ts'
 import { answersOk, Daemon, type Exit, freePort } from '../process/process.ts'
 import { serverScript } from '../process/programs.ts'
 
@@ -10,6 +11,8 @@ export interface OperatorOptions {
   readonly args?: readonly string[]
   /** What the operator takes for its container's memory limit, and sizes its workers' heaps by. Nothing enforces it. */
   readonly memoryLimitMib?: number
+  /** Gives it the chart's memory limit, past which it is killed. Only on Linux. */
+  readonly capped?: boolean
   /** Instead of that of the service account in deploy/. */
   readonly kubeconfig?: string
   readonly env?: NodeJS.ProcessEnv
@@ -19,13 +22,10 @@ export interface OperatorOptions {
   readonly waitUntilReady?: boolean
 }
 
-function pretendMemoryLimit(mebibytes: number): string {
-  return `--import=data:text/javascript,process.constrainedMemory=()=>${mebibytes * 1024 * 1024}`
-}
-
 export class Operator extends Daemon {
   /** Serves /metrics, /healthz and /readyz. */
   readonly url: string
+  readonly cap: MemoryCap | undefined
 
   constructor(options: OperatorOptions & { readonly kubeconfig: string }, script: string, address: string) {
     const namespaces = (options.namespaces ?? []).map((item) => (typeof item === 'string' ? item : item.name))
@@ -38,8 +38,12 @@ export class Operator extends Daemon {
       ...namespaces.map((name) => `--namespace=${name}`),
       ...(options.args ?? []),
     ]
-    super(process.execPath, args, { ...IMAGE_ENVIRONMENT, KUBECONFIG: options.kubeconfig, ...options.env })
+    const cap = options.capped ? new MemoryCap(POD_MEMORY_MIB) : undefined
+    const [program, words] = cap?.nodeCommand(args) ?? [process.execPath, args]
+    super(program, words, { ...IMAGE_ENVIRONMENT, KUBECONFIG: options.kubeconfig, ...options.env })
     this.url = `http://${address}`
+    this.cap = cap
+    cap?.enforce(this)
   }
 
   stop(): Promise<Exit> {

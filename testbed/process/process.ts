@@ -27,7 +27,7 @@ export interface RunOptions {
  * Runs a shell script once this process is gone, even by SIGKILL, unless the returned function was called first.
  * The kernel closes the pipe that the shell reads, which no exit handler could promise.
  */
-function afterOurDeath(script: string, argument: string): () => void {
+export function afterOurDeath(script: string, argument: string): () => void {
   const guard = spawn('/bin/sh', ['-c', `read -r _ || { ${script}; }`, 'guard', argument], {
     stdio: ['pipe', 'ignore', 'ignore'],
     detached: true,

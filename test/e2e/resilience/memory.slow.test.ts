@@ -1,13 +1,12 @@
 import { randomBytes } from 'node:crypto'
-import { readFileSync } from 'node:fs'
 import { expect, type TestContext, vi } from 'vitest'
+import { POD_MEMORY_MIB } from '../../../testbed/operator/image-settings.ts'
 import { type Operator, startOperator } from '../../../testbed/operator/operator.ts'
+import { residentMib } from '../../../testbed/process/memory-cap.ts'
 import { freePort } from '../../../testbed/process/process.ts'
 import { CLOUD, echo, endToEnd, heatStack, hot, ready, type Site, type Suite } from '../harness.ts'
 import { ownCloud } from './own-cloud.ts'
 
-const MIB = 1024 * 1024
-const POD_BYTES = 1024 * MIB
 const LONG = { timeout: 900_000, interval: 500 }
 
 /** 45 KiB that hardly compress. */
@@ -130,19 +129,19 @@ async function startInPod(
     cluster: suite.cluster,
     namespaces: [site],
     args,
-    memoryLimitMib: POD_BYTES / MIB,
+    capped: true,
   })
   onTestFinished(async () => void (await operator.kill()))
   return operator
 }
 
-/** Throws if the process has died. */
-function peakBytes({ pid }: Operator) {
-  return Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))![1]) * 1024
-}
+const peakMib = ({ pid }: Operator) => Math.round(residentMib(pid, 'VmHWM'))
 
 async function until(operator: Operator, condition: () => Promise<unknown>) {
-  const died = () => /out of memory|"level":"error"/.exec(operator.logs())?.input.slice(-1500)
+  const died = () =>
+    operator.cap!.exceeded
+      ? 'killed at its memory limit'
+      : /out of memory|"level":"error"/.exec(operator.logs())?.input.slice(-1500)
   await vi.waitUntil(async () => died() ?? (await condition()), LONG)
   expect(died()).toBeUndefined()
 }
@@ -184,7 +183,7 @@ test.runIf(process.platform === 'linux').for(chosen)(
       await site.kubectl(['apply', '--server-side', '--force-conflicts', '-f', '-'], { input: JSON.stringify(next) })
       expect(await outcome(site, first)).toMatchObject(expected)
     }
-    const peaks = [peakBytes(first)]
+    const peaks = [peakMib(first)]
     await first.kill()
 
     const second = await startInPod(suite, site, address, { onTestFinished })
@@ -195,8 +194,8 @@ test.runIf(process.platform === 'linux').for(chosen)(
     await site.kubectl(['delete', 'hs', 'large', '--wait=false'])
     await until(second, async () => !(await site.get('hs', 'large')))
     expect(cloud.census()).toEqual([])
-    peaks.push(peakBytes(second))
-    console.info(`peak ${peaks.map((bytes) => Math.round(bytes / MIB)).join(' and ')} MiB: ${name}`)
-    expect(Math.max(...peaks)).toBeLessThan(POD_BYTES)
+    peaks.push(peakMib(second))
+    console.info(`peak ${peaks.join(' and ')} of ${second.cap!.description}: ${name}`)
+    expect(Math.max(...peaks)).toBeLessThan(POD_MEMORY_MIB)
   },
 )
