@@ -1,6 +1,6 @@
 import type { Takeover } from '../machine/operation.ts'
 import { Failure } from '../model/failure.ts'
-import { parseMarker } from '../model/marker.ts'
+import { isRetentionNote, parseMarker } from '../model/marker.ts'
 import type { ObjectOwner } from '../model/object-owners.ts'
 import type { CloudContext } from './resource-context.ts'
 
@@ -44,6 +44,8 @@ export async function checkTakeovers(
   }
   return found.flatMap(([object, owners]) => {
     const known = owners.length > 0 || context.state.withId(object.id).some(({ ownership }) => ownership !== 'external')
-    return object.marker === undefined || known || parseMarker(object.marker).stack === context.digest ? [] : [object]
+    const { marker } = object
+    if (marker === undefined || isRetentionNote(marker)) return []
+    return known || parseMarker(marker).stack === context.digest ? [] : [object]
   })
 }

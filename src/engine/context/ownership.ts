@@ -1,6 +1,6 @@
 import { type Instance, mentions } from '../machine/instance.ts'
 import { Forbidden } from '../model/failure.ts'
-import { formatMarker, marksSamePath, memberTag, parseMarker } from '../model/marker.ts'
+import { formatMarker, isRetentionNote, marksSamePath, memberTag, parseMarker, retentionNote } from '../model/marker.ts'
 import { nameOf } from '../model/path.ts'
 import type { Markers } from '../resource/resource-type.ts'
 import { otherOwnersOf } from './other-owners.ts'
@@ -39,7 +39,8 @@ export function isOwnMarker(stack: Stack, instance: Instance, marker: string): b
   const origin = originOf(stack, instance, sharing)
   // Adopting an object back from the stack that took it does not make it the old path's again.
   const related = sharing.filter(
-    (each) => each.formerMarker === undefined || originOf(stack, each, sharing).key === origin.key,
+    (each) =>
+      each.ownership === 'own' || each.formerMarker === undefined || originOf(stack, each, sharing).key === origin.key,
   )
   return [instance, ...related].some((each) => {
     const wanted = markerOf(stack, each)
@@ -58,7 +59,7 @@ export async function acceptMarker(context: CloudContext, instance: Instance, ma
   if (isOwnMarker(context, instance, marker)) return true
   const unrecorded =
     instance.ownership === 'adopted' && instance.adoptedAt === undefined && instance.marker === undefined
-  if (!unrecorded || parseMarker(marker).stack !== undefined) return false
+  if (!unrecorded || isRetentionNote(marker) || parseMarker(marker).stack !== undefined) return false
   if ((await otherOwnersOf(context, [instance])).some(([, holdings]) => holdings.some(({ abandoned }) => !abandoned)))
     return false
   context.state.amend(instance, { formerMarker: marker })
@@ -136,7 +137,8 @@ export class Ownership {
     if (marker === undefined) return 'none'
     if (await acceptMarker(context, instance, marker)) return 'own'
     // A stack with this identity in another cluster has claimed all paths, also those whose objects have no marker.
-    if (marksSamePath(marker, markerOf(context, instance))) state.dispatch({ kind: 'claimed-elsewhere' })
+    if (marksSamePath(marker, markerOf(context, instance)) || marker === retentionNote(context.digest))
+      state.dispatch({ kind: 'claimed-elsewhere' })
     return 'other'
   }
 }

@@ -56,3 +56,29 @@ export function membersOf(marker: string, stack: string, groupPath: string): str
   const tags = marker.split('_').slice(2)
   return tags.filter((tag) => `_${tag}` === memberTag(stack, groupPath, tag.slice(-12))).map((tag) => tag.slice(-12))
 }
+
+/**
+ * Takes the place of the marker on a retained object that another state may still list. That state would take an object
+ * with no marker for its own. The note names no owner, so any stack may adopt the object.
+ */
+export function retentionNote(stack: string): string {
+  return `retained-${stack}`
+}
+
+export function isRetentionNote(marker: string | undefined): boolean {
+  return /^retained-[\da-z]{8}$/.test(marker ?? '')
+}
+
+function checkDigits(stack: string, random: string): string {
+  return createHash('sha256').update(`${stack} ${random}`).digest('hex').slice(0, 5)
+}
+
+/** A generated name ends in the last 12 digits of the key. Five of them are a digest of the stack and the other seven. */
+export function keyWithIdentity(uuid: string, stack: string): string {
+  return uuid.slice(0, -5) + checkDigits(stack, uuid.slice(-12, -5))
+}
+
+/** Whether a stack with this identity generated the name. */
+export function isGeneratedBy(stack: string, name: string): boolean {
+  return name.slice(-5) === checkDigits(stack, name.slice(-12, -5))
+}

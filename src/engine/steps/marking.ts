@@ -4,6 +4,7 @@ import { resourceContext } from '../context/resource-context.ts'
 import type { StackContext } from '../context/stack-context.ts'
 import { isReady } from '../machine/instance-phase.ts'
 import type { Instance } from '../machine/instance.ts'
+import { retentionNote } from '../model/marker.ts'
 
 /** Its object was marked in an earlier state format, under another identity, or not at all. */
 export function needsMarking(context: StackContext, instance: Instance): boolean {
@@ -23,18 +24,28 @@ export async function mark(context: JobContext, instance: Instance): Promise<voi
   const found = await markers?.read(resourceContext(context, instance))
   if (found !== undefined && !(await acceptMarker(context, instance, found))) return
   if (found !== marker) await markers?.write?.(resourceContext(context, instance), marker)
-  state.amend(instance, { marker, restored: undefined, earlierMarkers: undefined })
+  // The original of a backup still lists the object, so it must never be left with nothing on it.
+  const formerMarker = instance.formerMarker ?? noteFor(context, instance)
+  state.amend(instance, { marker, formerMarker, restored: undefined, earlierMarkers: undefined })
 }
 
-/** Takes this stack's marker off an object that stays in the cloud, and puts `replacement` there if there is one. */
-export async function unmark(context: JobContext, instance: Instance, replacement?: string): Promise<void> {
+/** Undefined for an object that no other state is known to have had. */
+function noteFor({ digest }: StackContext, { restored, formerMarker }: Instance): string | undefined {
+  return restored === true || formerMarker !== undefined ? retentionNote(digest) : undefined
+}
+
+/** Takes this stack's marker off an object that stays in the cloud, and puts `former` back if there is one. */
+export async function unmark(context: JobContext, instance: Instance, former?: string): Promise<void> {
   const { state } = context
+  const replacement = former ?? noteFor(context, instance)
   const markers = markersOf(context, instance)
   if (!markers?.write) return
   const found = await markers.read(resourceContext(context, instance))
   if (found === undefined || found === replacement || !(await acceptMarker(context, instance, found))) return
   // If the operation ends here and the object stays in the stack, it is marked again.
   if (instance.marker === markerOf(context, instance)) state.amend(instance, { marker: undefined })
+  if (replacement !== undefined && replacement !== former)
+    state.amend(instance, { earlierMarkers: [...new Set(instance.earlierMarkers).add(replacement)] })
   await state.flush()
   await markers.write(resourceContext(context, instance), replacement)
 }

@@ -135,7 +135,7 @@ test.concurrent("a claim takes back an image and never a server's snapshot, and 
     await withStack(claiming, uploading([]), name)
   }
   await withStack(first, uploading([]), name)
-  expect(await glance.read('images', original)).not.toHaveProperty('heatstack:marker')
+  expect(await glance.read('images', original)).toHaveProperty('heatstack:marker', expect.stringMatching(/^retained-/))
   await withStack(
     async (third) => expectDone(await third.apply({ resources: { image: resource('Glance::WebImage', source) } })),
     uploading([]),

@@ -1,5 +1,5 @@
 import { afterAll, describe, expect, test, vi } from 'vitest'
-import { marksSamePath, parseMarker } from '../../../src/engine/model/marker.ts'
+import { isRetentionNote, marksSamePath, parseMarker } from '../../../src/engine/model/marker.ts'
 import type { StackView } from '../../../src/engine/model/stack-status.ts'
 import { catalogue } from '../../../src/resources/catalogue.ts'
 import type { Cloud } from '../../../src/resources/cloud/cloud.ts'
@@ -212,9 +212,9 @@ async function changeHands(row: Row, opened: Harness<Cloud>[]) {
   if (unchangeable && readiness.reason === 'AwaitingApproval') await heir.request('approve', plan!.id)
   await expectTaken(heir, 'adoption')
   if (original && markers?.write) {
-    expect(left, 'the marker of a retained object').toBeUndefined()
-    await vi.waitFor(async () => expect(await marker(), 'the marker after adoption').toBeDefined(), MARKING)
-    expect(parseMarker((await marker())!).stack).not.toBe(parseMarker(original).stack)
+    expect(left, 'the marker of an object that was claimed and retained').toSatisfy(isRetentionNote)
+    await vi.waitFor(async () => expect(await marker(), 'the marker after adoption').not.toBe(left), MARKING)
+    expect([undefined, parseMarker(original).stack]).not.toContain(parseMarker((await marker())!).stack)
   }
   await dispose(opened.pop()!)
   await expectGone(row, [subject], 'the delete of the stack that adopted it')

@@ -384,3 +384,56 @@ test('a stack that was abandoned before a rollback could start applies its input
   const { readiness } = await world.recreate().give(changed).settle()
   expect([readiness.reason, Object.keys(world.ids).toSorted()]).toEqual(['Succeeded', ['disk', 'net']])
 })
+
+describe('an object that its new owner has retained', () => {
+  const retained = { resources: { disk: volume({ size: 1 }, { deletion_policy: 'Retain' }) } }
+  const TAKERS: Record<string, (old: World) => Promise<World>> = {
+    async 'a claim'(old) {
+      const taker = old.neighbour({ cluster: 'two' })
+      await taker.give(retained).settle()
+      await taker.annotate('claim', taker.owner).settle()
+      return taker
+    },
+    async 'an approved adoption'(old) {
+      const taker = old.neighbour({ name: 'second', cluster: 'two' }, adopting(old.ids.disk!))
+      await taker.annotate('approve', (await taker.give(retained).settle()).plan!.id).settle()
+      return taker
+    },
+    async 'a restored backup'(old) {
+      await old.pass(1000)
+      const taker = old.neighbour({ cluster: 'two' })
+      for (const [key, text] of old.documents) taker.documents.set(key, text)
+      await taker.recreate('restored').give(retained).pass(5000)
+      return taker
+    },
+  }
+
+  test.each(Object.keys(TAKERS))(
+    'after %s is not deleted by its former owner, and anyone may adopt it',
+    async (how) => {
+      const old = await builtFrom([withDisk()])
+      const id = old.ids.disk!
+      await (await TAKERS[how]!(old)).set({ deleting: true }).settle()
+      await old.set({ deleting: true }).settle()
+      expect([...old.cloud.things.keys()]).toEqual([id])
+
+      const namesake = old.neighbour({ cluster: 'three' })
+      expect((await namesake.give(withDisk()).settle()).readiness.reason).toBe('Succeeded')
+      const heir = old.neighbour({ name: 'heir', cluster: 'three' }, adopting(id))
+      expect((await heir.give(withDisk()).settle()).readiness.reason).toBe('Succeeded')
+      await heir.set({ deleting: true }).settle()
+      expect([...old.cloud.things.keys()]).toEqual([namesake.ids.disk])
+    },
+  )
+
+  test('is reported as retained, not as taken, after a crash just as its marker went', async () => {
+    const taker = await TAKERS['a claim']!(await builtFrom([withDisk()]))
+    const id = taker.ids.disk
+    taker.fault = (operation) => (operation === 'PUT' && taker.crashes === 0 ? 'crash after' : undefined)
+    await taker.set({ deleting: true }).settle()
+    expect([taker.crashes, taker.events.map(({ reason }) => reason)]).toEqual([
+      1,
+      expect.arrayContaining([`${id} retained`]),
+    ])
+  })
+})

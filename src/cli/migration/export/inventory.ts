@@ -1,8 +1,9 @@
+import { isRetentionNote } from '../../../engine/model/marker.ts'
 import type { JsonObject } from '../../../hot/value/plain.ts'
 import { objectsIn } from '../../../openstack/http/fields.ts'
 import { CloudFailure, hasStatus } from '../../../resources/cloud/cloud-failure.ts'
 import type { Cloud, RequestOptions, Service } from '../../../resources/cloud/cloud.ts'
-import { markerIn, unmarked } from '../../../resources/common/marker.ts'
+import { markerIn, markerInMetadata, markerInTags, unmarked } from '../../../resources/common/marker.ts'
 import { idOf, textOf } from '../../../resources/common/response.ts'
 import { HeatClient } from '../heat-client.ts'
 import { apiOf } from '../connect.ts'
@@ -96,6 +97,13 @@ export function isMarked({ name, description, metadata, tags }: JsonObject): boo
   return markerIn(name) !== undefined || JSON.stringify(unmarked(markable)) !== JSON.stringify(markable)
 }
 
+/** A retained object belongs to nobody, and its note is no part of a template. */
+function withoutNote(object: JsonObject): JsonObject {
+  const { description, metadata, tags } = object
+  const marks = [markerIn(description), markerInMetadata(metadata)?.split(' ')[0], markerInTags(tags)]
+  return marks.some(isRetentionNote) ? unmarked(object) : object
+}
+
 function age(object: JsonObject): string {
   return `${textOf(object.created_at ?? object.created)} ${idOf(object)}`
 }
@@ -116,6 +124,7 @@ export async function takeInventory(
   ])
   found.set('members', await childrenOf(cloud, found.get('pools') ?? [], 'members'))
   found.set('rules', await childrenOf(cloud, found.get('l7policies') ?? [], 'rules'))
+  for (const [kind, objects] of found) found.set(kind, objects.map(withoutNote))
   const all = [...found.values()].flat()
   const rules = (found.get('security_groups') ?? []).flatMap((group) => objectsIn(group.security_group_rules))
   const inCluster = await findOwned(new Set([...all, ...rules].map(idOf)))

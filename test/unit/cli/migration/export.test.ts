@@ -2,6 +2,7 @@ import { expect, onTestFinished, test } from 'vitest'
 import type { TemplateBuilder } from '../../../../src/cli/migration/export/template-builder.ts'
 import { buildTemplate, readProject } from '../../../../src/cli/migration/export/export-project.ts'
 import type { Kind } from '../../../../src/cli/migration/export/inventory.ts'
+import { retentionNote, stackDigest } from '../../../../src/engine/model/marker.ts'
 import type { JsonObject } from '../../../../src/hot/value/plain.ts'
 import { objectIn } from '../../../../src/openstack/http/fields.ts'
 import type { Service } from '../../../../src/resources/cloud/cloud.ts'
@@ -9,6 +10,7 @@ import { idOf } from '../../../../src/resources/common/response.ts'
 import { startSimulator } from '../../../../testbed/simulator/index.ts'
 import { api, NEVER, testClouds } from '../../../../testbed/cloud/cloud.ts'
 import { Harness } from '../../../../testbed/engine/engine.ts'
+import { onSimulator } from '../../resources/on-simulator.ts'
 
 function drafted(objects: Partial<Record<Kind, JsonObject[]>>): TemplateBuilder {
   const inventory = {
@@ -140,3 +142,12 @@ test(
     await expect(readProject('app', connection)).rejects.toThrow('holds nothing to export')
   },
 )
+
+test('an object that was claimed and then retained is exported, without its note', async () => {
+  const { simulator, service } = await onSimulator()
+  const description = `Orders [heatstack:${retentionNote(stackDigest('', '', 'web'))}]`
+  await (await service('network', 'other')).post(['networks'], { network: { name: 'kept', description } })
+  const access = testClouds.access({ keys: new Map([['clouds.yaml', simulator.cloudsYaml]]), name: 'other' }, 'test')
+  const { input } = await readProject('app', await access.connect(NEVER))
+  expect(input.template.text).toContain('description: Orders\n')
+})
