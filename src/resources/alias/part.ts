@@ -1,3 +1,4 @@
+import { isRetentionNote } from '../../engine/model/marker.ts'
 import { entries, items } from '../../engine/resource/coerce.ts'
 import { differences } from '../../engine/resource/compare-terms.ts'
 import { merged } from '../../engine/resource/data-patch.ts'
@@ -175,7 +176,7 @@ export function withParts<S extends Schema>(
     markers && {
       ...markers,
       async write(context, marker): Promise<void> {
-        if (marker === undefined) for (const part of parts(context)) await part.unmark()
+        if (marker === undefined || isRetentionNote(marker)) for (const part of parts(context)) await part.unmark()
         await markers.write?.(context, marker)
       },
     }

@@ -58,6 +58,8 @@ async function live(run: Run, name: string, faults: WriteFaults): Promise<Outcom
   const { cloud, row, parameters, expect } = run
   const { simulator } = cloud
   const [stack, before] = [cloud.openStack(row.cloud ?? 'demo'), simulator.census()]
+  // An earlier run may have left a duplicate, which looks like this stack's own.
+  if (titleOf(row) in LATE_DUPLICATES) stack.set({ requests: new Map([['start-over', 'any']]) })
   const apply = (subject: object): void =>
     stack.set({ input: inputOf({ parameters, resources: { ...row.around, ...subject } }, { files: row.files }) })
   const [outcome, writes]: [Outcome, string[]] = [{}, []]

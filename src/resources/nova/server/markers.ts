@@ -1,4 +1,4 @@
-import { parseMarker } from '../../../engine/model/marker.ts'
+import { isRetentionNote, parseMarker } from '../../../engine/model/marker.ts'
 import type { ResourceContext, MarkedObject, Markers } from '../../../engine/resource/resource-type.ts'
 import { objectsIn } from '../../../openstack/http/fields.ts'
 import type { Cloud, ListOptions } from '../../cloud/cloud.ts'
@@ -65,7 +65,7 @@ function originals<T extends Server & MarkedObject>(servers: readonly T[]): T[] 
 async function write(context: ServerContext, marker: string | undefined): Promise<void> {
   const server = await readServer(context, context.id)
   if (!server) return
-  if (marker === undefined) await unmarkOwnPorts(context)
+  if (marker === undefined || isRetentionNote(marker)) await unmarkOwnPorts(context)
   if (markerOf(server) === marker) return
   const path = ['servers', context.id, 'metadata']
   const token = server.metadata[MARKER_KEY]?.split(' ').slice(1) ?? []
