@@ -8,6 +8,8 @@ import { scaled } from '../size.ts'
 import { routedServers, SERVERS } from '../templates.ts'
 
 const STACK = stackNamed('servers')
+/** Heat takes about two minutes of each round. */
+const WITH_HEAT = !process.env.BENCH_WITHOUT_HEAT
 
 export async function servers(rig: Rig, rounds: number, percent: number): Promise<void> {
   const lab = await Lab.connect()
@@ -28,11 +30,13 @@ export async function servers(rig: Rig, rounds: number, percent: number): Promis
     samples.add('requests for one changed parameter: operator', changed.length)
     if (process.env.BENCH_REQUESTS) line('one changed parameter', tally(changed))
   }
-  comparison.add(
-    'Heat',
-    () => lab.heatCreate('bench-servers', inline),
-    (path) => lab.heatDelete(path),
-  )
+  if (WITH_HEAT) {
+    comparison.add(
+      'Heat',
+      () => lab.heatCreate('bench-servers', inline),
+      (path) => lab.heatDelete(path),
+    )
+  }
   comparison.add(
     'floor',
     () => floor.create(count),
@@ -49,8 +53,9 @@ export async function servers(rig: Rig, rounds: number, percent: number): Promis
   await comparison.run(rounds)
   samples.print()
   for (const action of ['create', 'delete']) {
-    samples.ratio(`${action}: Heat / operator`, `${action}: Heat (s)`, `${action}: operator (s)`)
+    if (WITH_HEAT) samples.ratio(`${action}: Heat / operator`, `${action}: Heat (s)`, `${action}: operator (s)`)
     samples.ratio(`${action}: operator / floor`, `${action}: operator (s)`, `${action}: floor (s)`, 'at most 1.00')
   }
-  samples.ratio('requests: operator / Heat', 'requests for both: operator', 'requests for both: Heat')
+  for (const peer of WITH_HEAT ? ['Heat', 'floor'] : ['floor'])
+    samples.ratio(`requests: operator / ${peer}`, 'requests for both: operator', `requests for both: ${peer}`)
 }
