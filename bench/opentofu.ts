@@ -1,9 +1,7 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { condaEnvironment } from '../testbed/horizon/packages.ts'
+import { openTofuEnvironment } from '../testbed/heat-api/opentofu.ts'
 import { outputOf, temporaryFolder } from '../testbed/process/process.ts'
-
-export const [OPENTOFU_VERSION, PROVIDER_VERSION] = ['1.11.5', '1.31.0']
 
 export type Apply = (command: 'apply' | 'destroy') => Promise<void>
 
@@ -13,10 +11,7 @@ export async function withOpenTofu(
   configuration: string,
   work: (apply: Apply) => Promise<void>,
 ): Promise<void> {
-  const prefix = await condaEnvironment(
-    `opentofu=${OPENTOFU_VERSION}`,
-    `terraform-provider-openstack=${PROVIDER_VERSION}`,
-  )
+  const prefix = await openTofuEnvironment()
   const folder = temporaryFolder('opentofu')
   const options = { cwd: folder.path, env: { OS_CLIENT_CONFIG_FILE: cloudsFile, OS_CLOUD: undefined, TF_INPUT: '0' } }
   const tofu = async (...args: string[]): Promise<void> => {

@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { afterAll, beforeAll, expect, test } from 'vitest'
-import { condaEnvironment } from '../../../testbed/horizon/packages.ts'
+import { openTofuEnvironment } from '../../../testbed/heat-api/opentofu.ts'
 import { outputOf, run, temporaryFolder } from '../../../testbed/process/process.ts'
 import { NETWORK_TEMPLATE, networksOf } from './network-stack.ts'
 import { type ServedProject, servedProject } from './served-project.ts'
@@ -80,7 +80,7 @@ async function apply(...args: string[]): Promise<Shown> {
 }
 
 beforeAll(async () => {
-  prefix = await condaEnvironment('opentofu=1.11.5', 'terraform-provider-openstack=1.31.0')
+  prefix = await openTofuEnvironment()
   project = await servedProject('opentofu')
   await writeFile(join(folder.path, 'main.tf'), CONFIGURATION)
   await writeFile(join(folder.path, 'network.yaml'), NETWORK_TEMPLATE)
