@@ -42,6 +42,8 @@ export interface ErrorFacts {
   /** The service's own name for the error. */
   readonly code?: string
   readonly requestId?: string
+  /** The service itself gave the error, and not a proxy. Mistral and Zaqar send no request id to tell that by. */
+  readonly answered?: boolean
   readonly hint?: string
   readonly retryAfterMillis?: number
   /** A 404 that did not come from the service. */

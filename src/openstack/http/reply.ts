@@ -100,7 +100,12 @@ export function errorFrom(request: PreparedRequest, reply: Reply, asked: URL): O
     fault && short
       ? `${request.title}: ${short} (HTTP ${status})`
       : `${request.title} answered ${where} with HTTP ${status}: ${short || STATUS_CODES[status]}`
-  return new OpenStackError('status', message, { ...facts, status, code: fault?.code })
+  return new OpenStackError('status', message, {
+    ...facts,
+    status,
+    code: fault?.code,
+    answered: isFromOpenStack(reply),
+  })
 }
 
 /** The body of a successful reply. */
