@@ -31,6 +31,7 @@ export const network = {
   collection: 'networks',
   item: 'network',
   builds: true,
+  statusOnCreate: true,
   cleared: { port_security_enabled: (): boolean => true },
 
   async attribute(context: HookContext, attribute: string, shown: Dict): Promise<Term> {

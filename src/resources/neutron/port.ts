@@ -27,6 +27,7 @@ export const port = neutronResource('OS::Neutron::Port', {
   collection: 'ports',
   item: 'port',
   builds: true,
+  statusOnCreate: true,
   properties: portProperties,
   attributes: {
     admin_state_up: 'Whether it forwards traffic.',

@@ -20,6 +20,7 @@ export const router = neutronResource('OS::Neutron::Router', {
   collection: 'routers',
   item: 'router',
   builds: true,
+  statusOnCreate: true,
   properties: {
     name,
     admin_state_up: adminStateUp,

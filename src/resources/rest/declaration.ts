@@ -126,6 +126,8 @@ interface DeleteOptions<S extends Schema> {
 /** For objects that the cloud builds or deletes in the background. */
 interface StatusOptions<S extends Schema> {
   readonly statuses?: Statuses
+  /** The answer to a create has the status that a read just after it would show, so a settled object is not read. */
+  readonly statusOnCreate?: boolean
   /** For a type whose delete goes on in the background: whether the object is being deleted. */
   isDeleting?(live: JsonObject): boolean
   /** Asked now and then while the object is busy or, with `isDeleting`, being deleted. Throws if that can never end. */

@@ -15,6 +15,9 @@ import { RestObject } from './rest-object.ts'
 import { find, markingInRequest, recover } from './search.ts'
 import { templateView } from '../common/shown.ts'
 
+/** The ids of new objects that need no read. It is kept by connection, so a job that takes over from another reads them. */
+const settledOnCreate = new WeakMap<Cloud, Set<string>>()
+
 /** Derives a type's whole life from its schema. */
 export function restResource<S extends Schema>(name: string, type: RestDeclaration<S>): ResourceType<Cloud> {
   const at = (context: ResourceContext<Cloud, S>): RestObject<S> => new RestObject(type, context)
@@ -47,9 +50,12 @@ async function prepare<S extends Schema>(object: RestObject<S>): Promise<Record<
 export async function create<S extends Schema>(object: RestObject<S>): Promise<string> {
   const wanted = object.wanted()
   const fields = { ...wanted, ...(await object.type.extraCreateFields?.(object.context, wanted)) }
-  const id = object.idOf(
-    await object.post({ ...fields, ...markingInRequest(object)?.mark(fields, object.context.marker) }),
-  )
+  const created = await object.post({ ...fields, ...markingInRequest(object)?.mark(fields, object.context.marker) })
+  const id = object.idOf(created)
+  if (object.type.statusOnCreate && !object.isBusy(created) && object.statusProblem(created) === undefined) {
+    const { cloud } = object.context
+    settledOnCreate.set(cloud, (settledOnCreate.get(cloud) ?? new Set<string>()).add(id))
+  }
   if (id !== '') return id
   throw new Failure('Transport', `The answer to creating a ${object.noun} has no id.`, { uncertain: true })
 }
@@ -59,6 +65,7 @@ function builds<S extends Schema>({ type }: RestObject<S>): boolean {
 }
 
 async function completeCreate<S extends Schema>(object: RestObject<S>): Promise<void> {
+  const isSettled = settledOnCreate.get(object.context.cloud)?.delete(object.context.id) === true
   const restoreAfterCreate = markingInRequest(object)?.restoreAfterCreate?.(object.wanted(), object.context.marker)
   if (restoreAfterCreate) {
     // This request takes the marker away, and after a crash only a stored id leads to the object.
@@ -66,7 +73,7 @@ async function completeCreate<S extends Schema>(object: RestObject<S>): Promise<
     await object.put(restoreAfterCreate)
   }
   const separate = statedSeparately(object).filter(([, property]) => !property.sentOnCreate)
-  if (!builds(object) && separate.length === 0) return
+  if ((isSettled || !builds(object)) && separate.length === 0) return
   const live = await object.waitUntilReady()
   for (const [, property] of separate) await property.apply(object.context, live, object.collection)
 }

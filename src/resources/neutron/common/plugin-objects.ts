@@ -1,6 +1,7 @@
 import { type Blocker, Failure } from '../../../engine/model/failure.ts'
 import type { JsonObject } from '../../../hot/value/plain.ts'
 import { neutron } from '../../clients/neutron/api.ts'
+import type { ListOptions } from '../../cloud/cloud.ts'
 import { type HookContext, plainTerms } from '../../common/hook-context.ts'
 import { fitsBesideMarker } from '../../common/marker.ts'
 import { idOf, textOf } from '../../common/response.ts'
@@ -20,8 +21,9 @@ export function listObjects(
   context: HookContext,
   { collection, item }: PluginCollection,
   query: Filter,
+  options?: ListOptions,
 ): Promise<JsonObject[]> {
-  return neutron(context).list(collection.split('/'), `${item}s`, { query })
+  return neutron(context).list(collection.split('/'), `${item}s`, { ...options, query })
 }
 
 export function isDeleting({ status }: JsonObject): boolean {
@@ -41,17 +43,22 @@ export async function pluginBlockers(
   return (await listObjects(context, kind, query)).map((each) => blockedBy(context, asBlocker(kind, each)))
 }
 
-/** The objects that match a filter and are not part of this stack, for a delete that would take them along. */
+/**
+ * The objects that match a filter and are not part of this stack, for a delete that would take them along. There are few
+ * of a kind, so all are listed, in one call for the deletes that run together.
+ */
 export async function pluginCascadeBlockers(
   context: HookContext,
   kind: PluginCollection,
   query: Filter,
 ): Promise<DeleteBlocker[]> {
   if (!(await neutron(context).supports(kind.extension))) return []
-  const found = await listObjects(context, kind, query).catch(ignoreUnlistable)
+  const found = await listObjects(context, kind, {}, { shared: true }).catch(ignoreUnlistable)
+  const matches = (object: JsonObject): boolean =>
+    Object.entries(query).every(([field, value]) => object[field] === value)
   return foreignBlockers(
     context,
-    found.filter((each) => !isDeleting(each)).map((each) => asBlocker(kind, each)),
+    found.filter((each) => matches(each) && !isDeleting(each)).map((each) => asBlocker(kind, each)),
   )
 }
 
