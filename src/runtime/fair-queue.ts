@@ -30,13 +30,25 @@ export class FairQueue {
   readonly #queue: PQueue
   readonly #flows = new Map<string, Flow>()
   readonly #onIdle: () => void
-  readonly #perFlow: number
+  #perFlow: number
   #round = 0
 
   constructor(concurrency: number, onIdle: () => void, perFlow: number = Math.ceil(concurrency * LARGEST_SHARE)) {
     this.#queue = new PQueue({ concurrency })
     this.#onIdle = onIdle
     this.#perFlow = perFlow
+  }
+
+  get concurrency(): number {
+    return this.#queue.concurrency
+  }
+
+  /** Running tasks go on. Each flow gets the default share of the new size. */
+  resize(concurrency: number): void {
+    if (concurrency === this.concurrency) return
+    this.#queue.concurrency = concurrency
+    this.#perFlow = Math.ceil(concurrency * LARGEST_SHARE)
+    for (const { gate } of this.#flows.values()) gate.concurrency = this.#perFlow
   }
 
   /** `signal` withdraws a task that has not started. `spacing` gives the time from its start to the flow's next. */

@@ -3,6 +3,7 @@ import type { JsonObject } from '../../hot/value/plain.ts'
 import { isHttpStatus, OpenStackError, unlessMissing } from '../http/error.ts'
 import { objectIn, textIn } from '../http/fields.ts'
 import { type Caller, readOnlyCaller } from '../http/http.ts'
+import { Gathering } from './gathering.ts'
 import type { ServiceClient } from './service-client.ts'
 import { type Collection, collectionOf } from '../session/services.ts'
 import { SharedCall, SingleFlight } from '../../runtime/single-flight.ts'
@@ -11,6 +12,7 @@ type Found = Map<string, JsonObject>
 
 interface Batch {
   readonly ids: Set<string>
+  readonly gathering: Gathering
   readonly listing: SharedCall<Found>
   /**
    * The GETs for items that the list lacks. They are shared only within the batch, so that no result predates its
@@ -19,8 +21,6 @@ interface Batch {
   readonly singles: SingleFlight<JsonObject | undefined>
 }
 
-/** Long enough to gather the polls that wake on one tick. */
-const GATHER_MILLIS = 4
 /** While one list call is under way the next batch goes on gathering, but no longer than this. */
 const MAX_GATHER_MILLIS = 500
 /** 80 UUIDs keep a URL under the 4 KiB that the strictest front ends take. */
@@ -45,39 +45,43 @@ export class BatchReader {
   }
 
   /** Also gives an item whose status says that it is as good as gone. */
-  async readEvenIfGone(path: string, id: string, { owner, signal }: Caller): Promise<JsonObject | undefined> {
+  async readEvenIfGone(path: string, id: string, caller: Caller): Promise<JsonObject | undefined> {
+    const { owner, signal, gatherMillis } = caller
     signal.throwIfAborted()
     const collection = collectionOf(this.#client.facts, path)
     const get = (shared: AbortSignal): Promise<JsonObject | undefined> =>
       this.#get(path, collection, id, readOnlyCaller(owner, shared))
-    const batch = collection.batch === 'none' ? undefined : this.#batch(path, collection, owner)
-    batch?.ids.add(id)
-    return batch
-      ? ((await batch.listing.join(signal)).get(id) ?? (await batch.singles.run(id, 0, signal, get)))
-      : get(signal)
+    // Where there is no list, a batch still shares the reads of one item, such as many servers' flavor.
+    if (collection.batch === 'none' && gatherMillis === undefined) return get(signal)
+    const batch = this.#batch(path, collection, caller)
+    batch.ids.add(id)
+    batch.gathering.join()
+    return (await batch.listing.join(signal)).get(id) ?? batch.singles.run(id, 0, signal, get)
   }
 
-  #batch(path: string, collection: Collection, owner: string): Batch {
-    const open = this.#gathering.get(path)
+  #batch(path: string, collection: Collection, { owner, gatherMillis }: Caller): Batch {
+    const key = `${path} ${gatherMillis}`
+    const open = this.#gathering.get(key)
     if (open && !open.listing.aborted) return open
     const ids = new Set<string>()
+    const gathering = new Gathering(gatherMillis)
     const listing = new SharedCall(async (signal): Promise<Found> => {
-      await setTimeout(GATHER_MILLIS)
-      const previous = this.#inFlight.get(path)
+      await gathering.end(signal)
+      const previous = this.#inFlight.get(key)
       if (previous) await Promise.race([previous, setTimeout(MAX_GATHER_MILLIS, undefined, { ref: false })])
-      if (this.#gathering.get(path)?.ids === ids) this.#gathering.delete(path)
-      if (ids.size === 1) return new Map()
-      return this.#track(path, this.#list(path, collection, ids, readOnlyCaller(owner, signal)))
+      if (this.#gathering.get(key)?.ids === ids) this.#gathering.delete(key)
+      if (ids.size === 1 || collection.batch === 'none') return new Map()
+      return this.#track(key, this.#list(path, collection, ids, readOnlyCaller(owner, signal)))
     })
-    const batch: Batch = { ids, listing, singles: new SingleFlight() }
-    this.#gathering.set(path, batch)
+    const batch: Batch = { ids, gathering, listing, singles: new SingleFlight() }
+    this.#gathering.set(key, batch)
     return batch
   }
 
-  #track(path: string, listing: Promise<Found>): Promise<Found> {
-    const forget = (): boolean => this.#inFlight.get(path) === ended && this.#inFlight.delete(path)
+  #track(key: string, listing: Promise<Found>): Promise<Found> {
+    const forget = (): boolean => this.#inFlight.get(key) === ended && this.#inFlight.delete(key)
     const ended: Promise<boolean> = listing.then(forget, forget)
-    this.#inFlight.set(path, ended)
+    this.#inFlight.set(key, ended)
     return listing
   }
 
@@ -110,7 +114,9 @@ export class BatchReader {
       const wanted = page.filter(({ id }) => ids.has(textIn(id) ?? ''))
       found.push(...wanted)
       others += page.length - wanted.length
-      if (others >= (ids.size - found.length) * ITEMS_PER_GET) break
+      const missing = ids.size - found.length
+      const wasWorthListing = wanted.length * ITEMS_PER_GET > page.length
+      if (missing === 0 || (!wasWorthListing && others >= missing * ITEMS_PER_GET)) break
     }
     return found
   }

@@ -4,7 +4,7 @@ import type { Json, JsonObject } from '../../hot/value/plain.ts'
 import { ByteBudget, DEFAULT_BUDGET_BYTES, type Reservation } from '../../runtime/byte-budget.ts'
 import { type ErrorKind, OpenStackError, type NotFoundStyle } from './error.ts'
 import { sendRequest, type PreparedRequest, type Method, type Reply, type RequestSignals } from './request.ts'
-import { FairQueue } from '../../runtime/fair-queue.ts'
+import { type ConcurrencyLimits, EndpointQueue } from './endpoint-queue.ts'
 import { IdleCache } from '../../runtime/idle-cache.ts'
 import type { NetworkPolicy, TlsOptions } from './network-guard.ts'
 import type { WriteSpacing } from './write-spacing.ts'
@@ -12,9 +12,7 @@ import { Pool } from './pool.ts'
 import { bodyOf, errorFrom, header } from './reply.ts'
 import { retryDelay, type RetryLimits } from './retry.ts'
 
-export interface HttpLimits extends RetryLimits {
-  /** Requests in flight to one service of one cloud. */
-  readonly concurrency: number
+export interface HttpLimits extends RetryLimits, ConcurrencyLimits {
   readonly readMillis: number
   readonly writeMillis: number
   /** For a login or version discovery, which are also how an unreachable cloud is noticed. */
@@ -28,6 +26,7 @@ export interface HttpLimits extends RetryLimits {
 
 const DEFAULT_HTTP_LIMITS: HttpLimits = {
   concurrency: 16,
+  peakConcurrency: 64,
   readMillis: 60_000,
   writeMillis: 120_000,
   handshakeMillis: 20_000,
@@ -44,6 +43,8 @@ const DEFAULT_HTTP_LIMITS: HttpLimits = {
 export interface Caller extends RequestSignals {
   /** The stack, as `namespace/name`. A busy endpoint's queue is shared fairly between owners. */
   readonly owner: string
+  /** Set if it is in no hurry: a read that can be shared waits until no other has joined it for this long. */
+  readonly gatherMillis?: number
 }
 
 /** The caller for work that is shared and changes nothing. */
@@ -125,7 +126,7 @@ export class HttpClient {
   readonly budget: ByteBudget
   readonly #network: NetworkPolicy
   readonly #pools: IdleCache<Pool>
-  readonly #queues = new Map<string, FairQueue>()
+  readonly #queues = new Map<string, EndpointQueue>()
   readonly #hooks: HttpHooks
   #closed = false
 
@@ -165,8 +166,7 @@ export class HttpClient {
   #queued(request: HttpRequest, caller: Caller): Promise<HttpResponse> {
     caller.signal.throwIfAborted()
     const endpoint = `${request.title} ${request.url.origin}`
-    const queue =
-      this.#queues.get(endpoint) ?? new FairQueue(this.limits.concurrency, () => this.#queues.delete(endpoint))
+    const queue = this.#queues.get(endpoint) ?? new EndpointQueue(this.limits, () => this.#queues.delete(endpoint))
     this.#queues.set(endpoint, queue)
     // Reads queue apart from writes, so that a stack sees its first failure before it has sent all of its creates.
     const flow = `${['GET', 'HEAD'].includes(request.method) ? 'read' : 'write'} ${caller.owner}`

@@ -1,5 +1,6 @@
-const SLOW_MILLIS = 500
-/** As many as one stack may have in flight, so that spacing them costs a long run of writes nothing. */
+/** A service that takes this long to answer is busy, however far away it is. */
+export const SLOW_MILLIS = 500
+/** As many as one stack may have in flight to a slow service, so that spacing them costs a long run of writes nothing. */
 const WRITES_PER_ANSWER = 12
 const WIDEST_SPACING_MILLIS = 100
 

@@ -252,7 +252,7 @@ describe("a namespace's budget for answers", () => {
 
 describe('sharing an endpoint', () => {
   test('a small stack does not wait behind a large one', async () => {
-    const { cloud, neutron } = await start({ concurrency: 1 })
+    const { cloud, neutron } = await start({ concurrency: 1, peakConcurrency: 1 })
     const small = await cloud.service('network', 'small')
     cloud.on(POST, OK)
     const large = Array.from({ length: 30 }, () => neutron.post(['ports'], 'large'))
@@ -261,7 +261,7 @@ describe('sharing an endpoint', () => {
   })
 
   test('a stack whose requests hang leaves room for others, within one bound', async () => {
-    const { cloud, neutron, arrived } = await start({ concurrency: 4 })
+    const { cloud, neutron, arrived } = await start({ concurrency: 4, peakConcurrency: 4 })
     const other = await cloud.service('network', 'other')
     cloud.on(POST, 'hold')
     cloud.on(GET, OK)
@@ -277,7 +277,7 @@ describe('sharing an endpoint', () => {
 
 describe('stopping', () => {
   test('a queued POST is never sent, and one in flight is seen through', async () => {
-    const { cloud, neutron, stop, arrived } = await start({ concurrency: 1 })
+    const { cloud, neutron, stop, arrived } = await start({ concurrency: 1, peakConcurrency: 1 })
     cloud.on(POST, 'hold', OK)
     const [flying, queued] = [neutron.post(['ports'], {}), neutron.post(['ports'], {})]
     await arrived(POST)

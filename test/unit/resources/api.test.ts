@@ -118,6 +118,20 @@ describe('reading', () => {
     expect(cloud.seen(SERVERS)).toHaveLength(1)
   })
 
+  test('a list is read to its end while its pages have enough of what is wanted', async () => {
+    const cloud = await scriptedCloud()
+    const all = ids(4000)
+    cloud.on(SERVERS, ({ query }) => {
+      const from = all.indexOf(query.get('marker') ?? '') + 1
+      const page = all.slice(from, from + Number(query.get('limit')))
+      return { body: { servers: items(page), servers_links: next(`?marker=${page.at(-1)}`) } }
+    })
+    const nova = await cloud.service('compute')
+    const wanted = all.filter((_, index) => index % 10 === 0)
+    expect(await Promise.all(wanted.map((id) => nova.read('servers', id)))).toEqual(items(wanted))
+    expect(cloud.requests.filter(({ path }) => path.includes('servers'))).toHaveLength(4)
+  })
+
   test('an answer is never older than its question', async () => {
     const cloud = await scriptedCloud()
     cloud.on(PORTS, 'hold')
