@@ -30,3 +30,16 @@ test.for([
   const context = { clock, signal: new AbortController().signal, waitingFor() {} }
   expect(await poll(context, 'a server', async () => now, requestMillis)).toBe(expected)
 })
+
+test.for([
+  [30_000, 5, 400],
+  [30_000, 400, 1600],
+  [600_000, 5, 1600],
+])('after %d ms, a cheap question that takes %d ms is asked every %d ms', async ([waited, answerMillis, expected]) => {
+  let now = 0
+  const asked: number[] = []
+  const clock = { now: () => now, yield: async () => {}, sleep: async (millis: number) => void (now += millis) }
+  const probe = async () => (asked.push(now), (now += answerMillis!) >= waited!)
+  await poll({ clock, signal: new AbortController().signal, waitingFor() {} }, 'a server', probe, 0, { cheap: true })
+  expect(asked.at(-1)! - asked.at(-2)!).toBe(expected)
+})
