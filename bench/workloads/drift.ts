@@ -8,11 +8,8 @@ import { numbered, tenResources } from '../templates.ts'
 const [STACKS, RESOURCES_PER_STACK] = [1000, 10]
 /** The default interval. It is scaled with the stacks, so that as many checks fall in each second at any size. */
 const INTERVAL_SECONDS = 600
-/**
- * A check is due 0.8 to 1.2 intervals after the one before. So after a restart all first checks come before this many
- * intervals, and all second checks within one interval more.
- */
-const FIRST_ROUND_INTERVALS = 1.4
+/** After a restart, a stack's first check comes within this many intervals, and then one comes in each interval. */
+const FIRST_ROUND_INTERVALS = 1.5
 const PARTS = 10
 
 /** The requests that arrive in each of ten equal parts of the time. */
@@ -50,6 +47,10 @@ export function drift(rig: Rig, percent: number): Promise<void> {
       figure((20 * sum(second)) / (count * RESOURCES_PER_STACK)),
       'at most 1',
     )
-    line('second round: % of them in the busiest tenth', figure((100 * Math.max(...second)) / sum(second)), 'near 10')
+    line(
+      'second round: % of them in the busiest tenth',
+      figure((100 * Math.max(...second)) / sum(second)),
+      'near 10, at full size',
+    )
   })
 }

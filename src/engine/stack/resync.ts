@@ -12,6 +12,7 @@ import { type Drift, findDrift } from '../operations/drift.ts'
 import { deleteLateCreates, deleteLostRequests, nextLateCreateSearch } from '../steps/lost-requests.ts'
 import { mark, needsMarking } from '../steps/marking.ts'
 import { answer, unansweredValue } from './answers.ts'
+import { nextCheckTime } from './drift-schedule.ts'
 
 const LATE_CREATE_RETRY_MILLIS = 30_000
 const FIRST_MARK_RETRY_MILLIS = 10_000
@@ -23,29 +24,52 @@ function withoutValues(rows: Drift['rows'] = []): string {
   return JSON.stringify(rows.map(({ path, kind, properties, reason }) => [path, kind, properties, reason]))
 }
 
+/** What a stack that is unloaded must keep, so that it goes on as if it had stayed loaded. */
+export interface ResyncMemory {
+  readonly checkedAt: number
+  readonly uncorrectable: string
+  readonly lateCreatesSearchedAt: number
+  readonly nextMarkAt: number
+  readonly markFailures: number
+  readonly searched: { readonly at: number; readonly report: string }
+}
+
 /** What an idle stack does by itself: it brings markers up to date, and looks for drift and for what late requests made. */
 export class Resync {
   correctable: Drift['correctable'] = []
   #deletingLateCreates = false
   readonly #context: StackContext
   #checkedAt: number
-  /** Spreads the checks of many stacks, also after a restart. */
-  #jitter: number
   #recheck: 'no' | 'yes' | 'after repair' = 'no'
   /** What the last repair left as it was. */
-  #uncorrectable = ''
-  #lateCreatesSearchedAt = -Infinity
-  #nextMarkAt = -Infinity
+  #uncorrectable: string
+  #lateCreatesSearchedAt: number
+  #nextMarkAt: number
   /** How many tries in a row at writing markers have met a transient error. */
-  #markFailures = 0
+  #markFailures: number
   /** The serial at which no marker was out of date. Finding that out takes a digest for each object. */
   #markedThrough: number | undefined
-  #searched = { at: -Infinity, report: '' }
+  #searched: ResyncMemory['searched']
 
-  constructor(context: StackContext) {
+  constructor(context: StackContext, memory?: ResyncMemory) {
     this.#context = context
-    this.#checkedAt = context.clock.now()
-    this.#jitter = this.#nextJitter()
+    this.#checkedAt = memory?.checkedAt ?? context.clock.now()
+    this.#uncorrectable = memory?.uncorrectable ?? ''
+    this.#lateCreatesSearchedAt = memory?.lateCreatesSearchedAt ?? -Infinity
+    this.#nextMarkAt = memory?.nextMarkAt ?? -Infinity
+    this.#markFailures = memory?.markFailures ?? 0
+    this.#searched = memory?.searched ?? { at: -Infinity, report: '' }
+  }
+
+  get memory(): ResyncMemory {
+    return {
+      checkedAt: this.#checkedAt,
+      uncorrectable: this.#uncorrectable,
+      lateCreatesSearchedAt: this.#lateCreatesSearchedAt,
+      nextMarkAt: this.#nextMarkAt,
+      markFailures: this.#markFailures,
+      searched: this.#searched,
+    }
   }
 
   /** An operation has opened, so what was found before no longer holds. */
@@ -79,12 +103,13 @@ export class Resync {
   }
 
   #checkTime(desired: DesiredState): number | undefined {
-    const { state } = this.#context
+    const { state, digest } = this.#context
     const { mode, intervalMillis } = desired.policy.drift
     if (unansweredValue(state, desired, 'check') !== undefined) return 0
     if (!isConverged(state.record) || state.record.applied === undefined) return undefined
     if (this.#recheck !== 'no') return 0
-    return mode === 'Disabled' ? undefined : this.#checkedAt + Math.round(intervalMillis * this.#jitter)
+    if (mode === 'Disabled') return undefined
+    return nextCheckTime({ digest, projectId: state.record.cloud?.projectId }, intervalMillis, this.#checkedAt)
   }
 
   #lateCreateTime(): number | undefined {
@@ -161,7 +186,6 @@ export class Resync {
         state.addEvent('', 'CHECK_FAILED', message, true)
     }
     this.#checkedAt = clock.now()
-    this.#jitter = this.#nextJitter()
     this.#recheck = 'no'
   }
 
@@ -195,9 +219,5 @@ export class Resync {
     if (report !== '' && report !== this.#searched.report) state.addEvent('', 'UNOWNED_FOUND', report, true)
     this.#searched = { at: clock.now(), report }
     return report && `; ${report}`
-  }
-
-  #nextJitter(): number {
-    return 0.8 + this.#context.random.below(400) / 1000
   }
 }

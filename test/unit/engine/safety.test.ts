@@ -105,7 +105,7 @@ test('drift is found on its interval, and Correct recreates and updates but neve
     values: [{ property, wanted, actual }],
   })
   const image = changed('server', 'image', 'cirros', 'image-2')
-  expect((await world.until(({ drift }) => drift, 80_000)).drift).toEqual([
+  expect((await world.until(({ drift }) => drift, 100_000)).drift).toEqual([
     { path: 'link', kind: 'Missing' },
     changed('net', 'name', 'one', 'tampered'),
     image,
