@@ -67,6 +67,7 @@ export class Publisher {
   #outputsFailed = false
   #last = { headline: '', until: 0 }
   #progressTimer: NodeJS.Timeout | undefined
+  #firstProgressAt: number | undefined
 
   constructor(context: PublisherContext, object: HeatStack, recorder: EventRecorder, onReleased: () => void) {
     this.#context = context
@@ -153,6 +154,11 @@ export class Publisher {
 
   async #publish(source: StatusSource): Promise<void> {
     const began = performance.now()
+    // A new stack that is quickly done needs only one status. No earlier one can mislead a reader meanwhile.
+    if (source.stack?.busy && !source.override && !this.status.conditions?.length) {
+      this.#firstProgressAt ??= began + PROGRESS_MILLIS.least
+      if (began < this.#firstProgressAt) return this.#touchAfter(this.#firstProgressAt - began)
+    }
     const view = source.stack?.view()
     this.#delayMillis = Math.max(GATHER_MILLIS, (performance.now() - began) * DELAY_FACTOR)
     if (view?.released && !source.override) return this.#onReleased()
@@ -162,16 +168,18 @@ export class Publisher {
     // An operation that has ended is still working until that is stored, which is not worth a write of its own.
     const action = view?.stackStatus?.replace(/_COMPLETE$/, '_IN_PROGRESS')
     const headline = JSON.stringify([generation, outcome.readiness.reason, action, [...(view?.requests ?? [])]])
-    if (readiness.kind === 'working' && headline === this.#last.headline && began < this.#last.until) {
-      clearTimeout(this.#progressTimer)
-      this.#progressTimer = setTimeout(() => this.touch(), this.#last.until - began).unref()
-      return
-    }
+    if (readiness.kind === 'working' && headline === this.#last.headline && began < this.#last.until)
+      return this.#touchAfter(this.#last.until - began)
     const writing = performance.now()
     if (!(await this.#write(source, outcome))) return
     const now = performance.now()
     const { least, most } = PROGRESS_MILLIS
     this.#last = { headline, until: now + Math.min(Math.max(least, (now - writing) * DELAY_FACTOR * 2), most) }
+  }
+
+  #touchAfter(millis: number): void {
+    clearTimeout(this.#progressTimer)
+    this.#progressTimer = setTimeout(() => this.touch(), millis).unref()
   }
 
   async #withOutputs({ outputs }: StatusSource, outcome: Outcome): Promise<Outcome> {
