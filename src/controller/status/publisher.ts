@@ -41,6 +41,8 @@ export interface StatusSource {
   /** Undefined while the targets must be left as they are. */
   readonly outputs?: { readonly to: Spec['outputsTo'] }
   readonly claim?: Answer
+  /** How long a new stack's first status may wait for its outcome, if longer than usual. */
+  readonly firstMillis?: number
 }
 
 interface Outcome {
@@ -82,6 +84,11 @@ export class Publisher {
 
   get status(): Status {
     return this.#writer.status
+  }
+
+  /** All that it has been shown has been published. */
+  get isIdle(): boolean {
+    return !this.#due && !this.#running && !this.#progressTimer
   }
 
   notice(object: HeatStack): void {
@@ -135,6 +142,8 @@ export class Publisher {
   }
 
   async #run(): Promise<void> {
+    clearTimeout(this.#progressTimer)
+    this.#progressTimer = undefined
     this.#due = false
     this.#outputsFailed = false
     const failed = await this.#publish(this.#source).then(
@@ -156,7 +165,7 @@ export class Publisher {
     const began = performance.now()
     // A new stack that is quickly done needs only one status. No earlier one can mislead a reader meanwhile.
     if (source.stack?.busy && !source.override && !this.status.conditions?.length) {
-      this.#firstProgressAt ??= began + PROGRESS_MILLIS.least
+      this.#firstProgressAt ??= began + (source.firstMillis ?? PROGRESS_MILLIS.least)
       if (began < this.#firstProgressAt) return this.#touchAfter(this.#firstProgressAt - began)
     }
     const view = source.stack?.view()
@@ -178,7 +187,6 @@ export class Publisher {
   }
 
   #touchAfter(millis: number): void {
-    clearTimeout(this.#progressTimer)
     this.#progressTimer = setTimeout(() => this.touch(), millis).unref()
   }
 
