@@ -8,7 +8,7 @@ import { isReady } from '../machine/instance-phase.ts'
 import { type Instance, newInstance } from '../machine/instance.ts'
 import type { AdoptEntry } from '../model/desired-state.ts'
 import { Failure } from '../model/failure.ts'
-import { parseMarker } from '../model/marker.ts'
+import { keyWithIdentity, parseMarker } from '../model/marker.ts'
 import { checkProperties } from '../resource/check-properties.ts'
 import { differences } from '../resource/compare-terms.ts'
 import { physicalName, resolveNames } from '../resource/resolve-names.ts'
@@ -182,7 +182,9 @@ export function newInstanceFor(
   const { path, type, stackNode, definition } = node
   const { id, name, secrets = {}, reported = {} } = node.adoptData ?? {}
   const given = type.kind === 'object' ? marker && parseMarker(marker).key : id
-  const key = given?.length === UUID_LENGTH && !context.state.byKey(given) ? given : context.random.uuid()
+  const newKey = (): string =>
+    type.kind === 'object' ? keyWithIdentity(context.random.uuid(), context.digest) : context.random.uuid()
+  const key = given?.length === UUID_LENGTH && !context.state.byKey(given) ? given : newKey()
   const instance = newInstance({
     key,
     path,
