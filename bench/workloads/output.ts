@@ -1,15 +1,14 @@
 import { clusterFromKubeconfig } from '../../src/client/cluster/kubeconfig.ts'
-import { outputsOf } from '../../src/client/inspect/outputs.ts'
-import { readStackDetails } from '../../src/client/inspect/stack-details.ts'
-import { storedOutputs } from '../../src/controller/reconcile/create-engine.ts'
+import { readOutputs } from '../../src/client/inspect/read-outputs.ts'
 import { DEFAULT_LIMITS } from '../../src/hot/core/limits.ts'
+import { readStoredOutputs } from '../../src/store/read-stack.ts'
 import { Samples } from '../report.ts'
 import { NAMESPACE, type Rig, stackNamed } from '../rig.ts'
 import { scaled } from '../size.ts'
 import { valueBesideGroup } from '../templates.ts'
 
 const [SMALL, LARGE] = [10, 10_000]
-const READS_PER_ROUND = 10
+const READS_PER_ROUND = 50
 
 type Read = (stack: string) => Promise<unknown>
 
@@ -28,10 +27,10 @@ export async function output(rig: Rig, rounds: number, percent: number): Promise
   for (const [name, count] of Object.entries(sizes))
     await rig.create(stackNamed(name), { template: { inline: valueBesideGroup(count) } })
   const cluster = clusterFromKubeconfig({ kubeconfig: rig.cluster.kubeconfig, namespace: NAMESPACE })
-  const context = { client: rig.client, limits: DEFAULT_LIMITS }
   const readers: Record<string, Read> = {
-    stackOutputRef: async (name) => (await storedOutputs(context, stackNamed(name)))?.get('text'),
-    'output show': async (name) => outputsOf(await readStackDetails(cluster, await cluster.get(name)))[0]?.value,
+    stackOutputRef: async (name) =>
+      (await readStoredOutputs(rig.client, stackNamed(name), DEFAULT_LIMITS))?.get('text'),
+    'output show': async (name) => (await readOutputs(cluster, name)).outputs[0]?.value,
   }
   const samples = new Samples()
   const label = (reader: string, count: number): string => `${reader}: ${count} (ms of CPU)`

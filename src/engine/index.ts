@@ -30,7 +30,7 @@ export type { ExportedResource } from './query/export-state.ts'
 export { queryParameters } from './query/parameters.ts'
 export { loadStaticGraph, type StaticGraph, staticGraphFrom } from './query/static-graph.ts'
 export { isNeededForOutputs, isNeededForSignals, readOwnership, takesSignals } from './query/documents.ts'
-export { hasAllTexts } from './format/shared-texts.ts'
+export { hasAllTexts, textsNamedBy } from './format/shared-texts.ts'
 export type { SignalRouter } from './state/signal-router.ts'
 
 // The description of resource types, for programs that list them.

@@ -1,3 +1,4 @@
+import { OUTPUTS_DOCUMENT } from '../engine/model/state-store.ts'
 import { isPiece, type Entry, pieceKeys } from './entries.ts'
 import type { Segment } from './segment.ts'
 
@@ -40,6 +41,7 @@ export function documentEntries(segments: readonly Segment[]): Entry[] {
 /**
  * A document stays where it is while it fits, and a new one goes to the first segment with room, so documents made
  * together change together. One that moves leaves its old copy for `garbage` to find: a crash then loses neither.
+ * The outputs are always in the first segment, so that a reader need not look for a newer copy in the others.
  */
 export function place(
   segments: readonly Segment[],
@@ -61,7 +63,11 @@ export function place(
     const old = segments[holder]?.entries.get(key)
     const length = entry?.bytes ?? 0
     if (old?.pieces) hasGarbage = true
-    if (old && (length <= old.bytes || (sizes[holder] ?? 0) - old.bytes + length <= full)) edit(holder, key, entry)
+    if (entry && key === OUTPUTS_DOCUMENT) {
+      edit(0, key, entry)
+      if (holder > 0) hasGarbage = true
+    } else if (old && (length <= old.bytes || (sizes[holder] ?? 0) - old.bytes + length <= full))
+      edit(holder, key, entry)
     else if (entry) {
       const room = sizes.findIndex((size) => size === 0 || size + length <= fill)
       edit(room < 0 ? sizes.length : room, key, entry)

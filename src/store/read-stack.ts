@@ -1,7 +1,10 @@
-import { StoredStack } from '../engine/index.ts'
+import { isNeededForOutputs, StoredStack } from '../engine/index.ts'
 import { StateDamaged } from '../engine/model/state-store.ts'
+import type { Limits } from '../hot/core/limits.ts'
+import type { TermDict } from '../hot/value/value.ts'
 import type { KubeClient } from '../kube/client.ts'
 import type { ObjectName } from '../kube/objects.ts'
+import { loadOutputs } from './load-outputs.ts'
 import { type LoadOptions, loadState, type StoredState } from './load.ts'
 
 type Unreadable = StoredState & { readonly kind: 'unreadable' }
@@ -25,4 +28,16 @@ export async function readStoredStack(
   } catch (error) {
     return asUnreadable(error)
   }
+}
+
+/** Not masked. Undefined if the stack has no outputs, or its state cannot be read. */
+export async function readStoredOutputs(
+  client: KubeClient,
+  name: ObjectName,
+  limits: Limits,
+): Promise<TermDict | undefined> {
+  const outputs = await loadOutputs(client, name, limits)
+  if (outputs) return outputs
+  const state = await readStoredStack(client, name, { limits, only: isNeededForOutputs })
+  return state.kind === 'readable' ? state.stack.unmaskedOutputs() : undefined
 }

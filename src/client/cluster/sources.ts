@@ -13,10 +13,12 @@ import { readParameters } from '../../sources/parameters.ts'
 import { SourceError } from '../../sources/source-error.ts'
 import { UserError } from '../user-error.ts'
 import type { Cluster } from './cluster.ts'
-import { readStateDocuments } from './state-documents.ts'
+import { readOutputsAlone, readStateDocuments } from './state-documents.ts'
 
 export function objectReaderFor({ client, namespace }: Cluster): ObjectReader {
   const outputsOf = async (stack: { namespace: string; name: string }): Promise<TermDict | undefined> => {
+    const outputs = await readOutputsAlone(client, stack)
+    if (outputs) return outputs
     const stored = await readStateDocuments(client, stack)
     if ('unreadable' in stored) throw new UserError(`cannot read the outputs of ${stack.name}. ${stored.unreadable}`)
     return stored.stack.unmaskedOutputs()

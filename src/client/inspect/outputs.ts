@@ -1,3 +1,5 @@
+import type { Status } from '../../api/status.ts'
+import type { TermDict } from '../../hot/value/value.ts'
 import { masked } from '../text/masked.ts'
 import type { StackDetails } from './stack-details.ts'
 
@@ -9,7 +11,11 @@ export interface Output {
 }
 
 export function outputsOf({ state, status }: StackDetails): Output[] {
-  const stored = state?.outputs()
+  return outputsFrom(state?.outputs(), status)
+}
+
+/** Without `stored`, the values are those in status. */
+export function outputsFrom(stored: TermDict | undefined, status: Status): Output[] {
   const values = new Map(
     stored ? [...stored].map(([key, value]) => [key, masked(value)]) : Object.entries(status.outputs ?? {}),
   )

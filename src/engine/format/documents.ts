@@ -2,7 +2,7 @@ import { z } from 'zod'
 import type { TermDict } from '../../hot/value/value.ts'
 import { type Instance, loadInstance, storeInstance } from '../machine/instance.ts'
 import type { StackRecord } from '../machine/stack-record.ts'
-import { RECORD_DOCUMENT } from '../model/state-store.ts'
+import { OUTPUTS_DOCUMENT, RECORD_DOCUMENT } from '../model/state-store.ts'
 import { decodeDict, encode } from '../model/term-codec.ts'
 import { migrateInstance, migrateRecord } from './format-1.ts'
 import { instanceSchema } from './instance-format.ts'
@@ -12,7 +12,6 @@ import type { SharedTexts } from './shared-texts.ts'
 
 export const PATH = 'path/'
 export const REVISION = 'revision/'
-export const OUTPUTS = 'outputs'
 
 export interface Outputs {
   readonly values: TermDict
@@ -62,7 +61,9 @@ export function formatInstances(texts: SharedTexts, instances: readonly Instance
 }
 
 export function parseOutputs(texts: SharedTexts, document: string): Outputs {
-  const { values, errors } = reading(OUTPUTS, () => checked(outputsSchema, texts.parse(OUTPUTS, document)))
+  const { values, errors } = reading(OUTPUTS_DOCUMENT, () =>
+    checked(outputsSchema, texts.parse(OUTPUTS_DOCUMENT, document)),
+  )
   return { values: decodeDict(values), errors: new Map(errors) }
 }
 

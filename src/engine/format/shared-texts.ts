@@ -1,5 +1,11 @@
 import { LONG_TEXT, TextIds } from '../limits/long-texts.ts'
-import { type Changes, RECORD_DOCUMENT, type StateStore, type WriteOptions } from '../model/state-store.ts'
+import {
+  type Changes,
+  OUTPUTS_DOCUMENT,
+  RECORD_DOCUMENT,
+  type StateStore,
+  type WriteOptions,
+} from '../model/state-store.ts'
 
 export const TEXT = 'text/'
 /** A user's text cannot look like this, because JSON escapes its quotation marks. */
@@ -22,13 +28,19 @@ interface Shared {
 }
 
 function idsIn(key: string, document: string | undefined): string[] {
-  if (document === undefined || !(key.startsWith('path/') || key === 'outputs' || key === RECORD_DOCUMENT)) return []
+  if (document === undefined || !(key.startsWith('path/') || key === OUTPUTS_DOCUMENT || key === RECORD_DOCUMENT))
+    return []
   return Array.from(document.matchAll(REFERENCE), ([, id = '']) => id)
+}
+
+/** The keys of the documents that have the texts of this one. */
+export function textsNamedBy(key: string, document: string): string[] {
+  return idsIn(key, document).map((id) => TEXT + id)
 }
 
 /** Whether every text that a document names is there. */
 export function hasAllTexts(documents: ReadonlyMap<string, string>): boolean {
-  return [...documents].every(([key, document]) => idsIn(key, document).every((id) => documents.has(TEXT + id)))
+  return [...documents].every(([key, document]) => textsNamedBy(key, document).every((text) => documents.has(text)))
 }
 
 /**

@@ -11,6 +11,7 @@ export interface WriteOptions {
 
 /** The key of the document that has the stack's own record. */
 export const RECORD_DOCUMENT = 'head'
+export const OUTPUTS_DOCUMENT = 'outputs'
 
 /**
  * Durable text documents by key; docs/architecture.md lists them. One document is written whole or not at all. Several

@@ -1,19 +1,19 @@
-import { OUTPUTS, PATH, REVISION } from '../format/documents.ts'
+import { PATH, REVISION } from '../format/documents.ts'
 import { TEXT } from '../format/shared-texts.ts'
 import type { StoredInstance } from '../machine/instance.ts'
 import type { StackRecord } from '../machine/stack-record.ts'
-import type { Changes } from '../model/state-store.ts'
+import { type Changes, OUTPUTS_DOCUMENT } from '../model/state-store.ts'
 import type { Catalogue } from '../resource/resource-type.ts'
 import { readRecord } from '../state/state.ts'
 
 /** Whether `StoredStack.unmaskedOutputs` needs the document with this key, so that a reader can skip the others. */
 export function isNeededForOutputs(key: string): boolean {
-  return key === OUTPUTS || key.startsWith(TEXT)
+  return key === OUTPUTS_DOCUMENT || key.startsWith(TEXT)
 }
 
 /** The same for `StoredStack.signalRouter`. */
 export function isNeededForSignals(key: string): boolean {
-  return !key.startsWith(REVISION) && key !== OUTPUTS
+  return !key.startsWith(REVISION) && key !== OUTPUTS_DOCUMENT
 }
 
 /** Whether these documents, or these changes to them, have a resource that can be signalled. */

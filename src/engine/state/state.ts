@@ -7,7 +7,6 @@ import {
   formatOutputs,
   formatRecord,
   type Outputs,
-  OUTPUTS,
   parseInstances,
   parseOutputs,
   parseRecord,
@@ -24,7 +23,7 @@ import { movesOf } from '../machine/move-records.ts'
 import type { RecordEvent } from '../machine/record-event.ts'
 import { newStackRecord, type StackRecord } from '../machine/stack-record.ts'
 import type { StackEvent } from '../model/stack-status.ts'
-import { Fenced, RECORD_DOCUMENT, type StateStore } from '../model/state-store.ts'
+import { Fenced, OUTPUTS_DOCUMENT, RECORD_DOCUMENT, type StateStore } from '../model/state-store.ts'
 import { StackSecrets } from './stack-secrets.ts'
 import { WriteBatcher } from './write-batcher.ts'
 
@@ -99,7 +98,7 @@ export class State {
     for (const [key, text] of documents) {
       if (key.startsWith(REVISION)) this.#revisions.set(key.slice(REVISION.length), text)
       else if (key.startsWith(PATH)) for (const instance of parseInstances(this.texts, key, text)) this.#load(instance)
-      else if (key === OUTPUTS) this.outputs = parseOutputs(this.texts, text)
+      else if (key === OUTPUTS_DOCUMENT) this.outputs = parseOutputs(this.texts, text)
     }
   }
 
@@ -290,7 +289,10 @@ export class State {
 
   setOutputs(outputs: Outputs): void {
     this.outputs = outputs
-    this.writer.touch(OUTPUTS, () => formatOutputs(this.texts, outputs))
+    // They are read without the rest of the state, which alone could tell that one of them repeats a secret.
+    this.writer.touch(OUTPUTS_DOCUMENT, () =>
+      formatOutputs(this.texts, { ...outputs, values: this.secrets.markOutputs(outputs.values) }),
+    )
   }
 
   addRevision(id: string, text: string): void {

@@ -137,9 +137,9 @@ describe('state in Secrets', () => {
   test('stores the head only after the other documents of its write', async () => {
     const { proxy, stack, stored } = await setUp()
     const { store } = await open(proxy.client, stack)
-    await store.write(new Map([['head', 'updating'], ...many(30, 20), ['outputs', padded('old', 20)]]))
+    await store.write(new Map([['head', 'updating'], ...many(30, 20)]))
     proxy.fault = ({ url }) => (url.pathname.endsWith(segmentName(stack, 1).name) ? 'refuse' : undefined)
-    await expect(store.write(changes({ head: 'complete', outputs: 'new' }))).rejects.toThrow('500')
+    await expect(store.write(changes({ head: 'complete', 'path/r29': 'new' }))).rejects.toThrow('500')
     expect((await stored()).get('head')).toBe('updating')
   })
 

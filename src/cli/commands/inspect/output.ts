@@ -1,14 +1,14 @@
 import type { Command } from 'commander'
 import { didYouMean } from '../../../hot/core/suggest.ts'
 import { UserError } from '../../../client/user-error.ts'
-import { fetchDetails } from '../../actions/connect.ts'
-import { type Output, outputsOf } from '../../../client/inspect/outputs.ts'
+import { withCluster } from '../../actions/connect.ts'
+import type { Output } from '../../../client/inspect/outputs.ts'
 import { withStackArgument } from '../../options/options.ts'
 import { type ViewOptions, withListOptions, withShowOptions } from '../../options/view-options.ts'
 import { choosesColumns, type Column, column, printList, printOne } from '../../terminal/columns.ts'
 import { table } from '../../terminal/layout.ts'
 import { asText } from '../../terminal/present.ts'
-import { sanitize } from '../../terminal/style.ts'
+import { note, sanitize } from '../../terminal/style.ts'
 
 const COLUMNS: readonly Column<Output>[] = [
   column(['output_key', 'key', 'output'], ({ key }) => key),
@@ -24,8 +24,17 @@ export function declare(command: Command): void {
     .action(show)
 }
 
+function fetchOutputs(stack: string, options: ViewOptions): Promise<Output[]> {
+  return withCluster(options, async (cluster) => {
+    const { readOutputs } = await import('../../../client/inspect/read-outputs.ts')
+    const { outputs, whyNoState } = await readOutputs(cluster, stack)
+    if (whyNoState) note(whyNoState)
+    return outputs
+  })
+}
+
 async function list(stack: string, options: ViewOptions): Promise<void> {
-  printList(options, outputsOf(await fetchDetails(stack, options)), COLUMNS, (outputs, width) => {
+  printList(options, await fetchOutputs(stack, options), COLUMNS, (outputs, width) => {
     const rows = outputs.map(({ key, value, error }) => [key, error ? `error: ${error}` : asText(value)])
     return table(['OUTPUT', 'VALUE'], rows, width)
   })
@@ -34,7 +43,7 @@ async function list(stack: string, options: ViewOptions): Promise<void> {
 async function show(stack: string, key: string | undefined, options: ViewOptions & { all?: boolean }): Promise<void> {
   if ((key === undefined) === !options.all) throw new UserError('name one output, or pass --all')
   if (key === undefined && !choosesColumns(options)) return list(stack, options)
-  const outputs = outputsOf(await fetchDetails(stack, options))
+  const outputs = await fetchOutputs(stack, options)
   if (key === undefined) {
     const byKey = outputs.map((each) => column(each.key, () => each.value))
     return printOne(options, outputs, byKey, () => [])

@@ -1,0 +1,27 @@
+import { gunzipSync } from 'node:zlib'
+import type { DataObject } from '../kube/objects.ts'
+
+export const DOCUMENTS_KEY = 'documents.jsonl.gz'
+/** More than is ever written. */
+export const UNPACKED_BYTES = 2 * 1024 * 1024
+
+/** `formatEntry` writes the key first. */
+const KEY_START = '{"key":"'.length
+
+/**
+ * Some entries of one Secret of a stack's state, by key and not yet parsed, and the size of all. Only for keys in which
+ * JSON escapes nothing. Unpacking takes a millisecond here, and several in the thread pool.
+ */
+export function findLines(
+  secret: DataObject,
+  isWanted: (key: string) => boolean,
+): { lines: Map<string, string>; bytes: number } {
+  const stored = secret.data?.[DOCUMENTS_KEY]
+  const data = stored ? gunzipSync(Buffer.from(stored, 'base64'), { maxOutputLength: UNPACKED_BYTES }) : Buffer.alloc(0)
+  const lines = new Map<string, string>()
+  for (let start = 0, end; (end = data.indexOf(0x0a, start)) >= 0; start = end + 1) {
+    const key = data.toString('utf8', start + KEY_START, data.indexOf(0x22, start + KEY_START))
+    if (isWanted(key)) lines.set(key, data.toString('utf8', start, end))
+  }
+  return { lines, bytes: data.length }
+}
