@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import { Failure } from '../../engine/model/failure.ts'
 import { marksSamePath } from '../../engine/model/marker.ts'
-import type { Difference, ResourceContext } from '../../engine/resource/resource-type.ts'
+import type { Change, ChangeMethod, Difference, ResourceContext } from '../../engine/resource/resource-type.ts'
 import { boolean, map, type Properties, string } from '../../engine/resource/schema.ts'
 import { MASK } from '../../hot/value/value.ts'
 import { hasStatus } from '../cloud/cloud-failure.ts'
@@ -37,6 +37,7 @@ const properties = {
     .updatable(),
 }
 
+const HEADER_PROPERTIES = ['X-Container-Read', 'X-Container-Write', 'X-Container-Meta', 'X-Account-Meta'] as const
 const WEB_LISTINGS = 'x-container-meta-web-listings'
 /** Data key: the headers that an unfinished update may have set. */
 const ATTEMPTED = 'attempted headers'
@@ -157,6 +158,17 @@ async function setHeaders(context: ContainerContext, before: ContainerProperties
     await post({ [WEB_LISTINGS]: 'false' })
 }
 
+/**
+ * Heat replaces it for any change. Under a fixed name that would mean deleting it first, objects and all. `PurgeOnDelete`
+ * never replaces it, because it is set so that this very container can be deleted.
+ */
+function classify({ before, after, unknown }: Change<typeof properties>): ChangeMethod | undefined {
+  const because = HEADER_PROPERTIES.filter(
+    (name) => unknown?.has(name) || !isDeepStrictEqual(before[name], after[name]),
+  )
+  return after.name || because.length === 0 ? undefined : { action: 'replace', because }
+}
+
 export const container = objectType({
   name: 'OS::Swift::Container',
   summary: 'A container for objects in Swift.',
@@ -181,9 +193,7 @@ export const container = objectType({
     ...headersOf(given).flatMap(([property, headers]) => headerProblems(property, headers)),
     ...headerProblems('X-Account-Meta', metaHeaders('account', given['X-Account-Meta'])),
   ],
-  // Heat replaces it for any change. Under a fixed name that would mean deleting it first, objects and all.
-  classify: ({ before, after, changed }) =>
-    after.name || isDeepStrictEqual(before, after) ? undefined : { action: 'replace', because: [...changed] },
+  classify,
   exclusives: ({ name }) => (name ? [{ key: `container:${name}` }] : []),
 
   create,

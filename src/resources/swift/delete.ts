@@ -11,6 +11,7 @@ const PAGE = 1000
 const MAX_BLOCKERS = 20
 /** Swift's listings lag, so it may refuse for this long to delete a container that looks empty. */
 const LISTING_LAG_MILLIS = 300_000
+const EMPTY_IT = 'Empty it. An OS::Swift::Container empties itself if it has PurgeOnDelete before it is deleted.'
 
 interface StoredObject {
   readonly name: string
@@ -71,8 +72,7 @@ export async function deleteContainer(context: HookContext, live: Headers, purgi
   await poll(context, `container ${id} to be empty`, async () => {
     if (purging && (await contents.purge())) lastProgress = clock.now()
     const kept = purging ? [] : await contents.list(MAX_BLOCKERS)
-    if (kept.length > 0)
-      throw notEmpty(`The container "${id}" is not empty.`, 'Empty it, or set PurgeOnDelete before deleting it.', kept)
+    if (kept.length > 0) throw notEmpty(`The container "${id}" is not empty.`, EMPTY_IT, kept)
     try {
       await api.delete([id])
       return true

@@ -11,12 +11,12 @@ export const DIFFERENCES: Readonly<Record<string, Readonly<Record<string, readon
   },
   'OS::Swift::Container': {
     'Replacing a container under its own name would destroy its objects; one without a name is still replaced': [
-      'PurgeOnDelete change',
       'X-Account-Meta change',
       'X-Container-Meta change',
       'X-Container-Read change',
       'X-Container-Write change',
     ],
+    'It is set so that the existing container can be deleted': ['PurgeOnDelete change'],
   },
   'OS::Heat::SoftwareComponent': {
     'Heat implements it, but leaves it out of the schema': ['configs attribute'],
