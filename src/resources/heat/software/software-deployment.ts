@@ -10,7 +10,7 @@ import { string } from '../../../engine/resource/schema.ts'
 import { TemplateError } from '../../../hot/core/template-error.ts'
 import { truthy } from '../../../hot/value/python.ts'
 import { didYouMean } from '../../../hot/core/suggest.ts'
-import { equal, reveal, type Term, type TermDict } from '../../../hot/value/value.ts'
+import { equal, isKnown, reveal, type Term, type TermDict, UNKNOWN } from '../../../hot/value/value.ts'
 import type { Cloud } from '../../cloud/cloud.ts'
 import { objectType } from '../../common/define.ts'
 import { deploymentProperties, runAction, runDelete } from './deployment-action.ts'
@@ -40,15 +40,17 @@ function inputsBefore({ before, data, peer }: Change<Shape>): TermDict[] {
 }
 
 function classify(change: Change<Shape>): ChangeMethod | undefined {
-  const { after, changed, peer } = change
+  const { after, changed, unknown, peer } = change
   const config = changed.size > 0 && after.config ? shownConfig(peer(after.config)) : undefined
   if (!config) return undefined
   const valueOf = (fields: TermDict): Term => fields.get('value') ?? null
   const before = new Map<string, Term>(inputsBefore(change).map((fields) => [nameField(fields), valueOf(fields)]))
-  const forcing = givenInputs(config, after.input_values).some((fields) => {
+  const values = unknown?.get('input_values') ?? after.input_values
+  const forcing = givenInputs(config, values).some((fields) => {
     const old = before.get(nameField(fields))
     const flagged = truthy(reveal(fields.get('replace_on_change') ?? null))
-    return flagged && old !== undefined && !equal(reveal(old), reveal(valueOf(fields)))
+    if (!flagged || old === undefined) return false
+    return values === UNKNOWN || !isKnown(valueOf(fields)) || !equal(reveal(old), reveal(valueOf(fields)))
   })
   return forcing
     ? { action: 'replace', because: ['input_values', 'config'].filter((name) => changed.has(name)) }

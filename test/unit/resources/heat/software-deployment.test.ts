@@ -129,6 +129,20 @@ describe('a deployment', () => {
     expect((await stack.poll('server')).deployments).toHaveLength(1)
   })
 
+  test.for([
+    ['size', 'Replace'],
+    ['other', 'Update'],
+  ])('with a new %s that is not known yet, and replace_on_change on size, plans %s', async ([input = '', action]) => {
+    const config = script([{ name: 'size', replace_on_change: true }])
+    const template = (salt: string) => {
+      const { resources } = deploying({ input_values: { size: 'a', [input]: ref('random') } }, config)
+      return { resources: { ...resources, random: heat('RandomString', { salt }) } }
+    }
+    const { stack } = await created(template('first'))
+    const { plan } = await stack.apply(template('second'), { policy: { dryRun: true } })
+    expect(plan?.changes.find(({ path }) => path === 'job')?.action).toBe(action)
+  })
+
   test('masks an output that repeats a secret', async () => {
     const stack = new Guested()
     const template = deploying({ input_values: { size: { get_param: 'password' } } })
