@@ -18,10 +18,14 @@ export function asMap(list: Pairs = []): Map<string, string> {
   return new Map(list.map(({ Key, Value }) => [Key, Value]))
 }
 
-export const neutronTags = pairs('Become the Neutron tags `Key=Value`.')
+const LONGEST_TAG = 255
 
+export const neutronTags = pairs(`Become the Neutron tags \`Key=Value\`, each cut to ${LONGEST_TAG} characters.`)
+
+/** Heat takes any tags, since it never sends them. Neutron refuses one that is repeated or too long. */
 export function asNeutronTags(list: Pairs = []): string[] | undefined {
-  return list.length > 0 ? list.map(({ Key, Value }) => `${Key}=${Value}`) : undefined
+  const tags = list.map(({ Key, Value }) => Array.from(`${Key}=${Value}`).slice(0, LONGEST_TAG).join(''))
+  return tags.length > 0 ? [...new Set(tags)] : undefined
 }
 
 export function asStrings(list: readonly Value[] = []): string[] {

@@ -18,9 +18,13 @@ export async function routerOfVpc(context: HookContext, network: string): Promis
   const peer = context.peer(network)
   const own = peer && partId(peer.data, ROUTER)
   if (own) return own
-  const name = textOf((await neutron(context).read('networks', network))?.name)
-  const query = { name, fields: 'id' }
-  const routers = name === '' ? [] : (await neutron(context).list(['routers'], 'routers', { query })).map(idOf)
+  const live = await neutron(context).read('networks', network)
+  const query = { name: textOf(live?.name), fields: ['id', 'project_id'] }
+  const named = query.name === '' ? [] : await neutron(context).list(['routers'], 'routers', { query })
+  // An administrator sees the routers of every project.
+  const routers = named
+    .filter(({ project_id }) => project_id === live?.project_id || project_id === context.cloud.projectId)
+    .map(idOf)
   if (routers.length <= 1) return routers[0]
   throw new Failure('Template', `network ${network} is no VPC: several routers have its name (${routers.join(', ')})`)
 }
