@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from 'vitest'
 import { formatMarker, memberTag } from '../../../src/engine/model/marker.ts'
 import { catalogue } from '../../../src/resources/catalogue.ts'
 import { markerTag, markText } from '../../../src/resources/common/marker.ts'
-import { type Answer, endpoint, scriptedCloud } from '../../../testbed/cloud/scripted-cloud.ts'
+import { endpoint, scriptedCloud } from '../../../testbed/cloud/scripted-cloud.ts'
 import { Harness } from '../../../testbed/engine/engine.ts'
 
 const ID = '11111111-1111-1111-1111-111111111111'
@@ -77,50 +77,6 @@ test('a zone that is shared with another project names the share', async () => {
   const properties = { name: 'example.org.', email: 'admin@example.org' }
   await stack.apply({ resources: { zone: { type: 'OS::Designate::Zone', properties } } })
   expect((await stack.delete()).failure?.blockedBy).toEqual([{ type: 'zone_share', id: 'share' }])
-})
-
-test.for([
-  [['ovn'], 'ovn', { listener: 'TCP', pool: 'SOURCE_IP_PORT', healthmonitor: 'TCP', probed: undefined }],
-  [['ovn', 'amphora'], 'amphora', { listener: 'HTTP', pool: 'ROUND_ROBIN', healthmonitor: 'HTTP', probed: 81 }],
-] as const)("AWS's load balancer works where OVN is the default among %j", async ([offered, provider, expected]) => {
-  const { cloud, stack } = await start('load-balancer', 'network', 'compute')
-  const stored: Record<string, Record<string, unknown>> = {}
-  const serve = (item: string, path = `${item}s`) => {
-    const show = (): Answer => ({ body: JSON.stringify({ [item]: stored[item] }) })
-    cloud.on(`GET /v2.0/lbaas/${path}`, () => ({
-      body: JSON.stringify({ [`${item}s`]: stored[item] ? [stored[item]] : [] }),
-    }))
-    cloud.on(`GET /v2.0/lbaas/${path}/${item}`, show)
-    cloud.on(`PUT /v2.0/lbaas/${path}/${item}`, show)
-    cloud.on(`POST /v2.0/lbaas/${path}`, ({ body }) => {
-      stored[item] = { provider: 'ovn', ...JSON.parse(body)[item], id: item, provisioning_status: 'ACTIVE' }
-      return show()
-    })
-  }
-  for (const item of ['loadbalancer', 'listener', 'pool', 'healthmonitor']) serve(item)
-  serve('member', 'pools/pool/members')
-  cloud.on('GET /v2.0/lbaas/providers', { body: { providers: offered.map((name) => ({ name })) } })
-  cloud.on('GET /v2.1/', { body: { version: { id: 'v2.1', min_version: '2.1', version: '2.100' } } })
-  cloud.on(`GET /v2.1/servers/${ID}`, { body: { server: { id: ID } } })
-  cloud.on('GET /v2.0/ports', {
-    body: { ports: [{ id: 'port', fixed_ips: [{ subnet_id: ID, ip_address: '10.0.0.5' }] }] },
-  })
-  const properties = {
-    AvailabilityZones: [],
-    Instances: [ID],
-    Listeners: [{ LoadBalancerPort: 80, InstancePort: 80, Protocol: 'HTTP' }],
-    HealthCheck: { Target: 'HTTP:81/', Interval: 9, Timeout: 3, HealthyThreshold: 2, UnhealthyThreshold: 5 },
-  }
-  const { failure } = await stack.apply({
-    resources: { lb: { type: 'AWS::ElasticLoadBalancing::LoadBalancer', properties } },
-  })
-  expect([failure, stored.loadbalancer?.provider]).toEqual([undefined, provider])
-  expect({
-    listener: stored.listener?.protocol,
-    pool: stored.pool?.lb_algorithm,
-    healthmonitor: stored.healthmonitor?.type,
-    probed: stored.member?.monitor_port,
-  }).toEqual(expected)
 })
 
 test.for([

@@ -1,40 +1,23 @@
-import { Failure } from '../../../engine/model/failure.ts'
 import { objectIn } from '../../../openstack/http/fields.ts'
 import { objectType } from '../../common/define.ts'
 import { feature } from '../../cloud/features.ts'
 import { neutron } from '../../clients/neutron/api.ts'
 import { octavia } from '../../octavia/lock.ts'
 import { readData, saveData } from '../../common/resource-data.ts'
-import { idOf, textOf, textsOf } from '../../common/response.ts'
+import { textOf, textsOf } from '../../common/response.ts'
 import { asStrings } from '../common/common-properties.ts'
-import { addressOfInstance } from '../common/instance-address.ts'
 import { adoptParts } from './adoption.ts'
 import { checkParts, createListeners, octaviaType, part, removeParts, setMembers } from './parts.ts'
 import { LOAD_BALANCER, ON_OVN } from './pools.ts'
 import { chooseProvider, isOnOvn } from './provider.ts'
 import { type BalancerContext, balancerAttributes, balancerProperties, validateBalancer } from './schema.ts'
+import { SUBNET, subnetFor } from './subnet.ts'
 import { partKeys, withParts } from '../../alias/part.ts'
 import { aliasType } from '../../alias/alias-type.ts'
 import { resourceName } from '../../common/resource-name.ts'
 
-const SUBNET = 'AWS::EC2::Subnet'
 /** The security groups that it has added to its port. */
 const GROUPS = 'groups'
-
-async function subnetFor(context: BalancerContext): Promise<string> {
-  const [[named], [instance]] = [asStrings(context.properties.Subnets), asStrings(context.properties.Instances)]
-  if (named) return context.lookup('neutron.subnet', named)
-  if (instance) return (await addressOfInstance(context, await context.lookup('nova.server', instance))).subnet
-  const own = context.peersOfType(SUBNET).map(({ id }) => id)
-  const query = { project_id: context.cloud.projectId, ip_version: 4, fields: 'id' }
-  const [only, ...more] =
-    own.length > 0 ? own : (await neutron(context).list(['subnets'], 'subnets', { query })).map(idOf)
-  if (only !== undefined && more.length === 0) return only
-  const found = only === undefined ? 'no subnet' : `${more.length + 1} subnets`
-  throw new Failure('Template', `Octavia needs a subnet for the load balancer, and there are ${found} to choose from`, {
-    hint: 'Name one in Subnets.',
-  })
-}
 
 function groupsOf(context: BalancerContext): Promise<string[]> {
   const names = asStrings(context.properties.SecurityGroups)

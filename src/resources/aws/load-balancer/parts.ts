@@ -1,5 +1,6 @@
 import { Failure } from '../../../engine/model/failure.ts'
 import type { Health, ResourceType } from '../../../engine/resource/resource-type.ts'
+import { hasStatus } from '../../cloud/cloud-failure.ts'
 import type { Cloud } from '../../cloud/cloud.ts'
 import { octaviaService } from '../../octavia/index.ts'
 import { withLock, octavia } from '../../octavia/lock.ts'
@@ -17,6 +18,10 @@ const KINDS = new Map([
   ['pool', 'Pool'],
   ['listener', 'Listener'],
 ])
+
+/** HAProxy's default, which Heat leaves. Octavia's own is 200 alone, so a redirect would take every member out. */
+const HEALTHY_STATUSES = '200-399'
+const MOST_PROBES = 10
 
 export function octaviaType(kind: string | undefined): ResourceType<Cloud> {
   const type = octaviaService.types.find(({ name }) => name === `OS::Octavia::${kind}`)
@@ -36,11 +41,27 @@ async function createMonitor(context: BalancerContext, listenerPort: number, poo
   const { HealthCheck: check } = context.properties
   if (!check) return
   const { type, path }: Probe = context.data.has(ON_OVN) ? { type: 'TCP' } : probeOf(check.Target)
-  const timing = { delay: check.Interval, timeout: check.Timeout, max_retries: check.HealthyThreshold }
-  const id = await part(context, `monitor-${listenerPort}`).create({ pool, type, url_path: path, ...timing })
+  const id = await part(context, `monitor-${listenerPort}`).create({
+    pool,
+    type,
+    ...(path !== undefined && { url_path: path, expected_codes: HEALTHY_STATUSES }),
+    delay: check.Interval,
+    timeout: check.Timeout,
+    max_retries: Math.min(check.HealthyThreshold, MOST_PROBES),
+  })
   // OS::Octavia::HealthMonitor has no property for this field.
-  const body = { healthmonitor: { max_retries_down: check.UnhealthyThreshold } }
+  const body = { healthmonitor: { max_retries_down: Math.min(check.UnhealthyThreshold, MOST_PROBES) } }
   await withLock(context, context.id, () => octavia(context).put(['lbaas', 'healthmonitors', id], body))
+}
+
+/** As Heat's HAProxy does. OS::Octavia::Listener has no property for it, and a provider that cannot do it answers 501. */
+async function forwardClientAddress(context: BalancerContext, id: string): Promise<void> {
+  const body = { listener: { insert_headers: { 'X-Forwarded-For': 'true' } } }
+  try {
+    await withLock(context, context.id, () => octavia(context).put(['lbaas', 'listeners', id], body))
+  } catch (error) {
+    if (!hasStatus(error, 501)) throw error
+  }
 }
 
 export async function createListeners(context: BalancerContext): Promise<void> {
@@ -53,6 +74,7 @@ export async function createListeners(context: BalancerContext): Promise<void> {
       protocol,
       protocol_port: listenerPort,
     })
+    if (protocol === 'HTTP') await forwardClientAddress(context, listener)
     const pool = await part(context, poolKey(listenerPort)).create({ listener, protocol, lb_algorithm })
     await createMonitor(context, listenerPort, pool)
   }

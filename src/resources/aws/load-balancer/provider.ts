@@ -4,8 +4,8 @@ import { ignoreUnlistable } from '../../rest/delete.ts'
 import { probeOf } from './pools.ts'
 import type { BalancerContext } from './schema.ts'
 
-/** `octavia` is another name of `amphora`. */
-const HTTP_PROVIDERS = ['amphora', 'octavia']
+/** The names under which clouds offer the amphora provider. */
+const HTTP_PROVIDERS = ['amphora', 'amphorav2', 'octavia']
 
 function needsMoreThanTcp({ properties: { Listeners, HealthCheck } }: BalancerContext): boolean {
   const probe = HealthCheck && probeOf(HealthCheck.Target)

@@ -28,11 +28,11 @@ export const balancerProperties = {
     Target: string('The protocol, port and path, such as `HTTP:80/` or `TCP:22`.').required(),
     Interval: integer('Seconds between probes.').required(),
     Timeout: integer('Seconds to wait for an answer.').required(),
-    HealthyThreshold: integer('How many good probes put an instance in service.').required(),
-    UnhealthyThreshold: integer('How many failed probes take it out.').required(),
+    HealthyThreshold: integer('How many good probes put an instance in service. Octavia counts up to 10.').required(),
+    UnhealthyThreshold: integer('How many failed probes take it out. Octavia counts up to 10.').required(),
   }),
   Subnets: list(
-    "The subnet of its address. By default, its first instance's, or the only one of the stack or project.",
+    "The subnet of its address. By default, its first instance's, or the lowest on the only network that it could use.",
   ),
   SecurityGroups: list(
     "Added to the port of its address. Whether they filter depends on Octavia's provider.",

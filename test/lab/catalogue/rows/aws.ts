@@ -280,6 +280,11 @@ export const rows: Row[] = [
       ])
       const monitor = await api(cloud, 'load-balancer').read('lbaas/healthmonitors', pool.monitor)
       expect(monitor).toMatchObject({ type: 'HTTP', url_path: '/ping', delay: 9, max_retries: 2, max_retries_down: 5 })
+      expect(monitor?.expected_codes).toBe('200-399')
+      const query = { load_balancer_id: ids.subject! }
+      expect(await api(cloud, 'load-balancer').list(['lbaas', 'listeners'], 'listeners', { query })).toMatchObject([
+        { insert_headers: { 'X-Forwarded-For': 'true' } },
+      ])
     },
   },
   {
