@@ -1,4 +1,5 @@
 import { type Instance, mentions } from '../machine/instance.ts'
+import { requiredKeys } from '../machine/requirements.ts'
 import { Forbidden } from '../model/failure.ts'
 import { formatMarker, isRetentionNote, marksSamePath, memberTag, parseMarker, retentionNote } from '../model/marker.ts'
 import { nameOf } from '../model/path.ts'
@@ -92,7 +93,7 @@ export class Ownership {
     if (mark === 'other') return true
     if ((mark === 'own' && markersOf(context, instance)?.write) || objectTypeOf(this.#context, instance).cloudless)
       return false
-    const ends = instance.requires
+    const ends = requiredKeys(instance)
       .flatMap((key) => state.byKey(key) ?? [])
       .filter((end) => markersOf(context, end)?.write && mentions(instance, end.id))
     const taken = await Promise.all(ends.map(async (end) => (await this.#markOn(end)) === 'other'))
@@ -117,7 +118,7 @@ export class Ownership {
   keepWhatItUses(taken: Instance): void {
     const context = this.#context
     const { state } = context
-    for (const used of taken.requires.flatMap((key) => state.byKey(key) ?? [])) {
+    for (const used of requiredKeys(taken).flatMap((key) => state.byKey(key) ?? [])) {
       const unmarked = used.kind === 'object' && !markersOf(context, used)?.write
       if (unmarked && mentions(taken, used.id)) state.amend(used, { usedElsewhere: true })
     }
