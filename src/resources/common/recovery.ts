@@ -1,4 +1,4 @@
-import { Failure } from '../../engine/model/failure.ts'
+import { SeveralCandidates } from '../../engine/model/recovery.ts'
 import type { HookContext } from './hook-context.ts'
 
 const RANDOM_PART = /(?<=-)[\da-f]{12}(?=-|$)/g
@@ -27,7 +27,5 @@ export function hasDefaultForm(name: string): boolean {
 /** The one object that a resource may have made. A guess among several could later delete someone else's. */
 export function onlyCandidate(noun: string, ids: readonly string[]): string | undefined {
   if (ids.length < 2) return ids[0]
-  throw new Failure('InUse', `More than one ${noun} could be this resource's: ${ids.join(', ')}.`, {
-    hint: 'Name the right one in spec.adopt.',
-  })
+  throw new SeveralCandidates(noun, ids)
 }
