@@ -83,6 +83,8 @@ export interface Connection<C = unknown> {
   lookup(kind: string, nameOrId: string, signal: AbortSignal): Promise<string>
   /** The same credentials in another region. One that the catalog lacks fails at the first request. */
   inRegion?(region: string): Connection<C>
+  /** The same connection, whose reads wait until no other stack has added one for this long, and then share requests. */
+  gathering?(millis: number): Connection<C>
   /** For `Fn::GetAZs`. */
   availabilityZones?(signal: AbortSignal): Promise<readonly string[]>
 }

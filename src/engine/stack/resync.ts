@@ -1,5 +1,5 @@
 import { backoff } from '../../runtime/backoff.ts'
-import type { JobContext } from '../context/job-context.ts'
+import { createJobContext, type JobContext } from '../context/job-context.ts'
 import type { StackContext } from '../context/stack-context.ts'
 import { describeFound, findByIdentity } from '../graph/found-objects.ts'
 import type { Action } from '../machine/action.ts'
@@ -12,7 +12,7 @@ import { type Drift, findDrift } from '../operations/drift.ts'
 import { deleteLateCreates, deleteLostRequests, nextLateCreateSearch } from '../steps/lost-requests.ts'
 import { mark, needsMarking } from '../steps/marking.ts'
 import { answer, unansweredValue } from './answers.ts'
-import { nextCheckTime } from './drift-schedule.ts'
+import { gatherMillisOf, nextCheckTime } from './drift-schedule.ts'
 
 const LATE_CREATE_RETRY_MILLIS = 30_000
 const FIRST_MARK_RETRY_MILLIS = 10_000
@@ -153,9 +153,11 @@ export class Resync {
     try {
       const context = await connect()
       await this.#removeDuplicates(context)
+      const isScheduled = asked === undefined && this.#recheck === 'no'
+      const reading = isScheduled ? this.#gathering(context, desired) : context
       const [{ rows, correctable, unread }, others] = await Promise.all([
-        findDrift(context),
-        this.#findOthers(context, asked !== undefined),
+        findDrift(reading),
+        this.#findOthers(reading, asked !== undefined),
       ])
       const gap = unread.length > 0 ? `; the cloud did not answer for ${unread.slice(0, 10).join(', ')}` : ''
       if (this.#recheck === 'after repair') this.#uncorrectable = JSON.stringify(correctable)
@@ -187,6 +189,12 @@ export class Resync {
     }
     this.#checkedAt = clock.now()
     this.#recheck = 'no'
+  }
+
+  /** Nobody waits for a scheduled check, so its reads can wait for those of the other stacks that are due. */
+  #gathering(job: JobContext, { policy }: DesiredState): JobContext {
+    const connection = job.connection?.gathering?.(gatherMillisOf(policy.drift.intervalMillis))
+    return connection ? createJobContext(this.#context, connection, job.signals) : job
   }
 
   async deleteLateCreates(connect: () => Promise<JobContext>): Promise<void> {

@@ -1,5 +1,5 @@
 import type { CloudAccess, Connection } from '../../engine/model/desired-state.ts'
-import { HttpClient, type HttpHooks, type HttpLimits, readOnlyCaller } from '../../openstack/http/http.ts'
+import { type Caller, HttpClient, type HttpHooks, type HttpLimits, readOnlyCaller } from '../../openstack/http/http.ts'
 import { IdleCache } from '../../runtime/idle-cache.ts'
 import { checkExpectedProject, type Login } from '../../openstack/session/keystone.ts'
 import type { NetworkPolicy } from '../../openstack/http/network-guard.ts'
@@ -30,6 +30,8 @@ interface Account {
   readonly session: KeystoneSession
   project?: Project
 }
+
+type ConnectionUser = Pick<Caller, 'owner' | 'gatherMillis'>
 
 export interface CloudsOptions extends HttpHooks {
   readonly catalogue: ServiceTables
@@ -100,7 +102,11 @@ export class Clouds {
     const account = this.#account(settings)
     const login = await account.session.login(caller)
     checkExpectedProject(settings, login)
-    const home = this.#connection(account, login, owner)
+    return this.#withRegions(account, settings, login, { owner })
+  }
+
+  #withRegions(account: Account, settings: Settings, login: Login, user: ConnectionUser): Connection<Cloud> {
+    const home = this.#connection(account, login, user)
     const byRegion = new Map([[login.region, home]])
     const inRegion = (region: string): Connection<Cloud> => {
       const known = byRegion.get(region)
@@ -110,14 +116,16 @@ export class Clouds {
         ([name, own]) => [name, { ...own, endpoint: undefined, region: undefined }] as const,
       )
       const regionAccount = this.#account({ ...settings, region, overrides: Object.fromEntries(overrides) })
-      const connection = this.#connection(regionAccount, { ...login, region }, owner)
+      const connection = this.#connection(regionAccount, { ...login, region }, user)
       byRegion.set(region, connection)
       return connection
     }
-    return { ...home, inRegion }
+    const gathering = (gatherMillis: number): Connection<Cloud> =>
+      this.#withRegions(account, settings, login, { ...user, gatherMillis })
+    return { ...home, inRegion, gathering }
   }
 
-  #connection(account: Account, login: Login, owner: string): Connection<Cloud> {
+  #connection(account: Account, login: Login, { owner, gatherMillis }: ConnectionUser): Connection<Cloud> {
     const { projectId, region, userId } = login
     if (account.project?.scope.projectId !== projectId || account.project.scope.region !== region) {
       account.project = new Project(account.session, login, this.#writes, this.#catalogue)
@@ -138,7 +146,7 @@ export class Clouds {
         delegated: ['application_credential', 'OS-TRUST:trust'].some((field) => field in project.tokenDetails),
         collection: (service, path) => collectionOf(project.service(service).client.facts, path),
         api: (service, { signal, forceSignal, onWrite }) =>
-          createApi(project, service, { owner, signal, forceSignal, onWrite }),
+          createApi(project, service, { owner, gatherMillis, signal, forceSignal, onWrite }),
       },
       availabilityZones: (stop) => availabilityZones(project, readOnlyCaller(owner, stop)).catch(rethrowCategorized),
       lookup: (kind, nameOrId, stop) =>
