@@ -49,3 +49,21 @@ test.concurrent('a database instance whose server cannot be placed fails with th
       message: expect.stringContaining('No valid host'),
     })
   }))
+
+test.concurrent("a database instance's volume grows straight after a change of flavor", () =>
+  withStack(async (stack) => {
+    const sized = (flavor: string, size: number) => ({
+      resources: {
+        net: resource('Neutron::Net'),
+        subnet: resource('Neutron::Subnet', { network: ref('net'), cidr: '10.74.2.0/24' }),
+        database: {
+          ...resource('Trove::Instance', { flavor, size, networks: [{ network: ref('net') }] }),
+          depends_on: 'subnet',
+        },
+      },
+    })
+    expectDone(await stack.apply(sized('m1.tiny', 1)))
+    expectDone(await stack.apply(sized('m1.small', 1)))
+    expectDone(await stack.apply(sized('m1.small', 2)))
+    expect(await stack.drift()).toEqual([])
+  }))

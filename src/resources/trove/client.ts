@@ -38,9 +38,12 @@ export async function instanceFailure(
   id: string,
   problem: string,
   before?: JsonObject,
+  isFaultExpected = false,
 ): Promise<Failure> {
-  const fault = await awaitReason(context, async () =>
-    newFault((await trove(context).read('instances', id)) ?? {}, before),
+  const fault = await awaitReason(
+    context,
+    async () => newFault((await trove(context).read('instances', id)) ?? {}, before),
+    isFaultExpected,
   )
   if (fault === undefined)
     return new Failure('Rejected', problem, {

@@ -71,15 +71,28 @@ async function find(context: ClusterContext): Promise<string[]> {
   return isGenerated ? ids : [onlyCandidate('database cluster', ids) ?? []].flat()
 }
 
-/** Trove records a cluster before it checks the members, and keeps it when it then refuses the first of them. */
+function withLeftovers(refusal: Failure, ids: readonly string[]): Failure {
+  const left = `Trove may have kept the refused cluster as ${ids.join(' or ')}, which was left because it may be someone else's`
+  const hint = `${refusal.details.hint ?? ''} Remove the refused cluster with "openstack database cluster force delete".`
+  return new Failure(refusal.category, `${refusal.message}. ${left}.`, { ...refusal.details, hint: hint.trim() })
+}
+
+/**
+ * Trove records a cluster before it checks the members, and keeps it when it then refuses one. Every cluster is empty
+ * for a moment, so only a generated name shows whose it is.
+ */
 async function createCluster(context: ClusterContext): Promise<string> {
   try {
     return await create(new RestObject(declaration, context))
   } catch (error) {
     if (!hasStatus(error, 400, 403, 404, 413)) throw error
-    const empty = (await listNew(context)).filter(({ instances }) => objectsIn(instances).length === 0)
-    for (const each of empty) await requestDelete(context, each)
-    throw error
+    const left: string[] = []
+    for (const each of await listNew(context)) {
+      const isOwnAndEmpty = context.properties.name === undefined && objectsIn(each.instances).length === 0
+      if (isOwnAndEmpty) await requestDelete(context, each)
+      else if (!context.peer(idOf(each))) left.push(idOf(each))
+    }
+    throw left.length > 0 ? withLeftovers(error, left) : error
   }
 }
 

@@ -6,17 +6,7 @@ import { textOf, textsOf } from '../common/response.ts'
 import { inFirstName } from '../rest/marking.ts'
 import { restResource } from '../rest/rest-resource.ts'
 import { dropEmpty } from '../rest/unique-name.ts'
-import {
-  BUSY,
-  FAILED,
-  instanceFailure,
-  newFault,
-  requireInstance,
-  RUNNING,
-  statusProblem,
-  trove,
-  waitUntilRunning,
-} from './client.ts'
+import { BUSY, FAILED, newFault, requireInstance, RUNNING, statusProblem, trove, waitUntilRunning } from './client.ts'
 import { addDatabases, dropDatabases, forgetNewAccounts, guestDifferences, updateUsers, userBody } from './guest.ts'
 import { deleteInstance } from './instance-delete.ts'
 import { classify, type InstanceContext, type InstanceSchema, properties, validate } from './instance-schema.ts'
@@ -29,6 +19,7 @@ import {
   replicasToDelete,
   requireSameDatastore,
 } from './replicas.ts'
+import { resize } from './resize.ts'
 
 /** The values of `operating_status` with which the database engine does not answer. */
 const ENGINE_DOWN = ['SHUTDOWN', 'ERROR', 'FAILED', 'BLOCKED']
@@ -56,20 +47,6 @@ async function createFields(context: InstanceContext): Promise<JsonObject> {
   return common
 }
 
-/** After a resize that failed, the instance is ACTIVE again as it was. */
-async function resize(
-  context: InstanceContext,
-  id: string,
-  request: JsonObject,
-  isDone: (live: JsonObject) => boolean,
-): Promise<void> {
-  const before = await waitUntilRunning(context, id, await requireInstance(context, id))
-  if (isDone(before)) return
-  await trove(context).post(['instances', id, 'action'], { resize: request })
-  if (isDone(await waitUntilRunning(context, id, before))) return
-  throw await instanceFailure(context, id, `Trove could not resize database instance ${id}.`, before)
-}
-
 /** Gives the instance and its other replicas these properties. */
 async function apply(context: InstanceContext, others: readonly string[], changed: ReadonlySet<string>): Promise<void> {
   const { flavor, size } = context.properties
@@ -79,7 +56,7 @@ async function apply(context: InstanceContext, others: readonly string[], change
       await trove(context).put(['instances', id], {
         instance: { name: id === context.id ? name : `${name}-${index + 1}` },
       })
-    // Trove ends a change of flavor before Nova has confirmed it, and refuses to grow the volume until then.
+    // In this order, the volume does not wait for Nova to confirm the flavor.
     if (changed.has('size')) await resize(context, id, { volume: { size } }, (live) => (sizeOf(live) ?? size) >= size)
     if (changed.has('flavor')) await resize(context, id, { flavorRef: flavor }, (live) => flavorOf(live) === flavor)
   }

@@ -57,3 +57,50 @@ test('a database cluster that Trove leaves in BUILDING fails before the time-out
   const { failure } = await cloud.apply({ cluster: { type: 'OS::Trove::Cluster', properties } })
   expect(failure?.message).toContain('has not finished building')
 })
+
+const database = (properties: object) => ({
+  database: { type: 'OS::Trove::Instance', properties: { flavor: 'm1.tiny', size: 1, ...properties } },
+})
+
+test.for(['api', 'task manager'])(
+  "a resize that Trove's %s refuses waits for the last one to be confirmed",
+  async (part) => {
+    await using cloud = new SimulatedStacks()
+    await cloud.apply(database({}))
+    await cloud.apply(database({ flavor: 'm1.small' }))
+    const live = cloud.only('database', 'instances')
+    let refusals = 0
+    cloud.simulator.hooks.add(({ path }) => {
+      if (path.endsWith('/action')) live.unconfirmed = refusals++ < 2 && part
+    })
+    const { stackStatus, readiness } = await cloud.apply(database({ flavor: 'm1.small', size: 2 }))
+    expect([stackStatus, live.volume.size, refusals], readiness.message).toEqual(['UPDATE_COMPLETE', 2, 3])
+  },
+)
+
+test('a resize that is never confirmed fails the next with that cause', async () => {
+  await using cloud = new SimulatedStacks()
+  await cloud.apply(database({}))
+  cloud.only('database', 'instances').unconfirmed = 'api'
+  expect((await cloud.apply(database({ size: 2 }))).failure?.message).toContain('status was VERIFY_RESIZE')
+})
+
+test.for([
+  ['deleted if its name is generated', undefined],
+  ["reported and left if its name could be someone else's", 'galera'],
+] as const)('the empty cluster that is there after a refusal is %s', async ([, name]) => {
+  await using cloud = new SimulatedStacks()
+  const { hooks, store } = cloud.simulator
+  hooks.add(({ method, path, body }) => {
+    if (method !== 'POST' || path !== 'clusters') return undefined
+    const fields = { id: 'empty', name: (body as any).cluster.name, task: { name: 'NONE' }, instances: [] }
+    store.add({ service: 'database', path, id: fields.id, fields })
+    return { answer: 400, message: 'The flavor is not allowed.' }
+  })
+  const instances = [{ flavor: 'm1.tiny', volume_size: 1 }]
+  const properties = { name, datastore_type: 'a', datastore_version: '1', instances }
+  const { failure } = await cloud.apply({ cluster: { type: 'OS::Trove::Cluster', properties } })
+  expect(failure?.message).toMatch(name ? /is not allowed.*kept the refused cluster as empty/ : /is not allowed/)
+  await cloud.apply({})
+  expect(store.list('database', 'clusters')).toHaveLength(name ? 1 : 0)
+})

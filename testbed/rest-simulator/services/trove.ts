@@ -93,10 +93,18 @@ export const trove: ServiceRules = {
       call.simulation.later(() => call.store.remove(object))
       return accepted()
     },
+    // A test sets `unconfirmed` to the part of Trove that finds the server in VERIFY_RESIZE.
     'POST instances/:/action'(call, id) {
       const [instance, [, { flavorRef, volume }]] = [instanceAt(call, id), actionIn(call)]
       if (instance.status !== 'ACTIVE')
         refuse(422, 'Instance is not currently available for an action to be performed.')
+      if (instance.unconfirmed === 'api')
+        refuse(422, 'It is not currently available for an action to be performed (instance status was VERIFY_RESIZE).')
+      if (instance.unconfirmed === 'task manager') {
+        const message = "Failed to resize. The instance must be in state ['ACTIVE', 'HEALTHY'] not VERIFY_RESIZE."
+        call.simulation.later(() => (instance.fault = { message, created: randomUUID() }))
+        return accepted()
+      }
       if (volume ? volume.size <= instance.volume.size : flavorRef === instance.flavor.id)
         refuse(400, 'It has that size.')
       instance.status = 'RESIZE'
