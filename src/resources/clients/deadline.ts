@@ -8,3 +8,12 @@ export function deadline({ clock }: { readonly clock: Clock }, millis: number): 
     return clock.now() >= end
   }
 }
+
+/** Gives a test of whether a condition has held for this long without a break. */
+export function lasting(context: { readonly clock: Clock }, millis: number): (holds: boolean) => boolean {
+  let isOver: (() => boolean) | undefined
+  return (holds) => {
+    isOver = holds ? (isOver ?? deadline(context, millis)) : undefined
+    return isOver?.() ?? false
+  }
+}

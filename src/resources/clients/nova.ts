@@ -15,6 +15,8 @@ const serverShape = z.object({
   status: z.string(),
   user_id: z.string().optional(),
   'OS-EXT-STS:task_state': z.string().nullish(),
+  // By default, only administrators see it.
+  host_status: z.string().nullish(),
   metadata: z.record(z.string(), z.string()).default({}),
   tags: z.array(z.string()).default([]),
   // The empty string for a server that boots from a volume.
@@ -98,6 +100,20 @@ export async function requireServer(context: ResourceContext<Cloud>, id: string)
   return server
 }
 
+/**
+ * Names what holds a server up, for the status and a time-out. Nova does not show that a task can never end: a host
+ * that is down may come back, and a build that has failed on one host may go on to another.
+ */
+export function reportWait(context: Pick<HookContext, 'waitingFor'>, server: Server, what: string): void {
+  const { id, status, 'OS-EXT-STS:task_state': task, host_status: host } = server
+  const facts = [
+    `its status is ${status}`,
+    task && `its task is ${task}`,
+    host && host !== 'UP' && `its host is ${host}`,
+  ]
+  context.waitingFor(`server ${id} to ${what} (${facts.filter(Boolean).join(', ')})`)
+}
+
 export function waitForServer(
   context: ResourceContext<Cloud>,
   id: string,
@@ -106,7 +122,9 @@ export function waitForServer(
 ): Promise<Server> {
   return poll(context, `server ${id} to ${what}`, async () => {
     const server = await requireServer(context, id)
-    return reached(server) && server
+    if (reached(server)) return server
+    reportWait(context, server, what)
+    return false
   })
 }
 

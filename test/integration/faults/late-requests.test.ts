@@ -56,6 +56,32 @@ test('the duplicate of a port that an update makes for a server is deleted', asy
 })
 
 test.for([
+  ['goes on', { subnet: 'private-subnet' }, 2],
+  ['is taken back', undefined, 1],
+] as const)("a server's port that lands after a crash is deleted if the update %s", async ([, second, kept]) => {
+  await using cloud = new VirtualTimeCloud()
+  const { ports = 0 } = cloud.simulator.census()
+  const stack = cloud.openStack('demo')
+  const apply = (more?: object) =>
+    stack.set({ input: inputOf({ resources: { server: server([{ network: 'private' }, ...(more ? [more] : [])]) } }) })
+  apply()
+  await cloud.waitUntil(() => stack.isAtRest)
+  let hasCrashed = false
+  cloud.simulator.hooks.add(({ method, path }) => {
+    if (method !== 'POST' || path !== 'ports' || hasCrashed) return undefined
+    hasCrashed = true
+    stack.kill()
+    apply(second)
+    return { answer: 'drop', effect: { afterMillis: LATE_MILLIS } }
+  })
+  apply({ subnet: 'private-subnet' })
+  await cloud.pass(LATE_MILLIS + 5000)
+  expect([stack.view.stackStatus, cloud.simulator.census().ports]).toEqual(['UPDATE_COMPLETE', ports + kept + 1])
+  await cloud.pass(SWEEP_MILLIS)
+  expect(cloud.simulator.census().ports).toBe(ports + kept)
+})
+
+test.for([
   ['at once', [400]],
   ['after one more try if an earlier request was lost', [504, 400, 400]],
 ] as const)('a refusal fails the stack %s', async ([, answers]) => {

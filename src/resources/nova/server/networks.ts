@@ -3,8 +3,8 @@ import { Failure } from '../../../engine/model/failure.ts'
 import type { Json, JsonObject } from '../../../hot/value/plain.ts'
 import { canonicalAddress } from '../../common/addresses.ts'
 import { nova, type Server } from '../../clients/nova.ts'
-import { createOnTheSide } from '../../common/create-on-the-side.ts'
 import { readData } from '../../common/resource-data.ts'
+import { noteLostPortRequest, requestPort } from './late-ports.ts'
 import { fits, interfacesOf, isAutomatic, matchEntries, servingPorts } from './port-matching.ts'
 import {
   hasChosenGroups,
@@ -99,16 +99,6 @@ export async function deleteUnattachedPorts(context: ServerContext): Promise<voi
   for (const port of await ownPorts(context)) if (!port.device_id) await deletePort(context, port.id)
 }
 
-/** A late request's port is the twin of an attached one. Any other may have been unplugged only for a while. */
-export async function deleteDuplicatePorts(context: ServerContext): Promise<void> {
-  const ports = await ownPorts(context)
-  const attached = new Set(ports.filter((port) => port.device_id === context.id).map((port) => port.description))
-  for (const port of ports) {
-    if (!port.device_id && attached.has(port.description) && !storedSettings(context, port))
-      await deletePort(context, port.id)
-  }
-}
-
 /** Leaves alone a floating IP that has moved on to another port. */
 export async function unpointFloatingIp(context: ServerContext, id: string, ports: readonly Port[]): Promise<void> {
   const target = (await readFloatingIp(context, id))?.port_id
@@ -121,6 +111,7 @@ export async function connect(
   entries: readonly NetworkEntry[],
   serving: ReadonlyMap<NetworkEntry, Port>,
 ): Promise<void> {
+  await noteLostPortRequest(context)
   const lacking = entries.filter((entry) => !serving.has(entry) && !entry.port)
   const unattached = servingPorts(
     context,
@@ -128,8 +119,8 @@ export async function connect(
     (await ownPorts(context)).filter((port) => !port.device_id),
   )
   for (const [index, entry] of entries.entries()) {
-    const create = (): Promise<Port> => createOnTheSide(context, () => createOwnPort(context, entry, index))
-    const port = entry.port || (serving.get(entry) ?? unattached.get(entry) ?? (await create())).id
+    const port =
+      entry.port || (serving.get(entry) ?? unattached.get(entry) ?? (await requestPort(context, entry, index))).id
     if (!serving.has(entry)) await attachPort(context, port, entry.tag)
     if (entry.floating_ip) await pointFloatingIp(context, entry.floating_ip, port, entry.fixed_ip)
   }
@@ -211,6 +202,7 @@ async function portsToChange(
 
 /** Brings the interfaces from whatever they are now to what the properties ask for. */
 export async function updateNetworks(context: ServerContext, before: ServerProperties): Promise<void> {
+  await noteLostPortRequest(context)
   if (isAutomatic(before) && isAutomatic(context.properties) && !context.data.has('plugging')) return
   const wanted = await wantedInterfaces(context)
   await recordIntent(context, wanted)

@@ -87,7 +87,7 @@ export const serverProperties = {
   )
     .default({})
     .updatable(),
-  tags: listOf('Labels to find the server by.', string('One label.')).updatable(),
+  tags: listOf('Labels to find the server by. Tags that others add stay.', string('One label.')).updatable(),
   user_data: string('What the guest runs on first boot, or the id of a software config.').default('').updatable(),
   user_data_format: string(
     '`RAW` passes `user_data` as it is; `HEAT_CFNTOOLS` wraps it for cloud-init and cfn-init; `SOFTWARE_CONFIG` sets the guest up for deployments.',

@@ -3,6 +3,7 @@ import {
   nova,
   isBusy,
   parseServer,
+  reportWait,
   requireServer,
   resumeServer,
   serverFailure,
@@ -10,19 +11,21 @@ import {
   unknownStateFailure,
 } from '../../clients/nova.ts'
 import { recordKeyOwner } from '../key-pair/key-owner.ts'
-import { deadline } from '../../clients/deadline.ts'
+import { lasting } from '../../clients/deadline.ts'
 import { serverEndpoint } from './agent.ts'
 import { readShown, serverAttribute } from './attributes.ts'
 import { boot } from './boot.ts'
 import { reclaimServer, releaseServer, serverExclusives } from './exclusives.ts'
 import { findServers, serverMarkers } from './markers.ts'
-import { deleteDuplicatePorts, deleteOwnPorts, deleteUnattachedPorts, disconnect } from './networks.ts'
+import { deleteLatePorts, noteLostPortRequest } from './late-ports.ts'
+import { deleteOwnPorts, deleteUnattachedPorts, disconnect } from './networks.ts'
 import { ownPortsData } from './ports.ts'
 import { classifyServer, serverDependencies, validateServer } from './rules.ts'
 import { serverAttributes, type ServerContext, serverProperties } from './schema.ts'
 import { serverSnapshots } from './snapshots.ts'
 import { applyDeleteOnTermination, volumesDeletedWithServer, preserveVolumes } from './volumes.ts'
-import { applyTags, checkServer, updateServer } from './update.ts'
+import { applyTags } from './tags.ts'
+import { checkServer, updateServer } from './update.ts'
 import { watchServer } from '../../clients/server-watch.ts'
 
 /** A server that is being deleted has a task, but for a moment at the end. A delete that fails may only clear the task. */
@@ -31,10 +34,12 @@ const IDLE_DELETE_MILLIS = 60_000
 async function completeCreate(context: ServerContext): Promise<void> {
   const built = await watchServer(context, 'build', { status: 'BUILD' }, async () => {
     const server = await requireServer(context, context.id)
-    return !isBusy(server) && server
+    if (!isBusy(server)) return server
+    reportWait(context, server, 'build')
+    return false
   })
   if (built.status === 'ERROR') throw await serverFailure(context, context.id, 'build')
-  await applyTags(context, built)
+  await applyTags(context, built, context.properties.tags)
   await applyDeleteOnTermination(context)
   await deleteUnattachedPorts(context)
 }
@@ -42,17 +47,21 @@ async function completeCreate(context: ServerContext): Promise<void> {
 async function deleteServer(context: ServerContext): Promise<void> {
   const { id } = context
   await recordKeyOwner(context, context.properties.key_name)
+  await noteLostPortRequest(context)
   await disconnect(context)
   if (!(await nova(context).delete(['servers', id]))) return
   const busy = (await nova(context).supports('2.83')) ? { task_state: 'deleting' } : undefined
-  const isAbandoned = deadline(context, IDLE_DELETE_MILLIS)
-  await watchServer(context, 'be deleted', busy, async () => {
+  const staysIdle = lasting(context, IDLE_DELETE_MILLIS)
+  await watchServer(context, 'be deleted', busy, async (wasListed) => {
     const shown = await nova(context).read('servers', id, { evenIfGone: true })
     const server = shown && parseServer(shown)
     if (!server || server.status === 'DELETED') return true
-    if (server['OS-EXT-STS:task_state']) return false
+    reportWait(context, server, 'be deleted')
+    const hasTask = Boolean(server['OS-EXT-STS:task_state'])
+    const isAbandoned = staysIdle(!hasTask && !wasListed)
+    if (hasTask) return false
     if (server.status === 'UNKNOWN') throw unknownStateFailure(id)
-    if (server.status === 'ERROR' || isAbandoned()) throw await serverFailure(context, id, 'be deleted')
+    if (server.status === 'ERROR' || isAbandoned) throw await serverFailure(context, id, 'be deleted')
     // One that is only soft-deleted keeps its ports and volumes until the cloud reclaims it.
     if (server.status === 'SOFT_DELETED') await nova(context).post(['servers', id, 'action'], { forceDelete: null })
     return false
@@ -79,7 +88,7 @@ export const server = objectType({
   update: updateServer,
   delete: deleteServer,
   cleanUp: deleteOwnPorts,
-  deleteLateParts: deleteDuplicatePorts,
+  deleteLateParts: deleteLatePorts,
   read: readShown,
   attribute: serverAttribute,
   check: checkServer,

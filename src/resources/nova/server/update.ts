@@ -6,9 +6,7 @@ import {
   retryWhileBusy,
   waitForIdleServer,
   readServer,
-  requireMicroversion,
   requireServer,
-  type Server,
   serverFailure,
   whileChangeable,
 } from '../../clients/nova.ts'
@@ -19,18 +17,7 @@ import { networksDiffer, updateNetworks } from './networks.ts'
 import { imageOf, rebuildAsNeeded } from './rebuild.ts'
 import { hasFlavor, resize } from './resize.ts'
 import type { ServerContext, ServerSchema } from './schema.ts'
-
-function tagsDiffer({ properties }: ServerContext, server: Server): boolean {
-  const wanted = new Set(properties.tags)
-  return wanted.size !== server.tags.length || server.tags.some((tag) => !wanted.has(tag))
-}
-
-export async function applyTags(context: ServerContext, server: Server): Promise<void> {
-  if (!tagsDiffer(context, server)) return
-  await requireMicroversion(nova(context), '2.26', 'tags')
-  const body = { tags: context.properties.tags ?? [] }
-  await retryWhileBusy(context, context.id, () => nova(context).put(['servers', context.id, 'tags'], body))
-}
+import { applyTags, lacksTags } from './tags.ts'
 
 function metadataOf(context: ServerContext): MetadataStore {
   const [api, path] = [nova(context), ['servers', context.id, 'metadata']]
@@ -46,7 +33,7 @@ async function updateLabels(context: ServerContext, { before, changed }: Change<
   const server = await waitForIdleServer(context, id)
   if (server.status === 'ERROR') throw await serverFailure(context, id, 'update')
   if (changed.has('name')) await nova(context).put(['servers', id], { server: { name: serverName(context) } })
-  if (changed.has('tags')) await applyTags(context, server)
+  if (changed.has('tags')) await applyTags(context, server, before.tags)
   if (changed.has('metadata'))
     await retryWhileBusy(context, id, () =>
       updateMetadata(context, metadataOf(context), before.metadata, properties.metadata),
@@ -87,7 +74,7 @@ export async function checkServer(context: ServerContext): Promise<Health> {
     flavor: flavor === false && { actual: server.flavor.original_name ?? server.flavor.id },
     image: Boolean(image && server.image) && imageOf(context, server) !== image && { actual: imageOf(context, server) },
     metadata: metadataDifference(metadata, server.metadata),
-    tags: tagsDiffer(context, server) && { actual: server.tags },
+    tags: lacksTags(context, server) && { actual: server.tags },
     networks: networks && {
       actual: Object.entries(server.addresses).map(([network, addresses]) => ({
         network,
