@@ -20,6 +20,8 @@ export interface RestSimulator {
   readonly hooks: Set<FaultHook>
   /** For a test to change an object as the service, or another user, would. */
   readonly store: Store
+  /** Work that begins from now on never ends. */
+  stopTransitions(): void
   /** How many objects and links of each kind all projects have. */
   census(): Record<string, number>
 }
@@ -40,6 +42,7 @@ export function createRestSimulator(clock: Clock): RestSimulator {
     cloudsYaml: cloudsYaml(url),
     hooks: frontEnd.hooks,
     store,
+    stopTransitions: () => void (simulation.later = (): void => {}),
     census() {
       const kinds = [
         ...ACCOUNTS.flatMap(({ projectId }) => census(simulation, projectId)).map(({ collection }) => collection),

@@ -42,12 +42,13 @@ export class Activity {
         } catch (error) {
           if (!(error instanceof Failure) || giveUp.aborted) throw error
           const { requestId, uncertain = false } = error.details
+          const isAnswer = requestId !== undefined || error.details.answered === true
           if (isTransient(error)) {
-            if (requestId !== undefined && ++answered >= ANSWERED_TRIES) throw error
+            if (isAnswer && ++answered >= ANSWERED_TRIES) throw error
             mayStillLand ||= uncertain
           } else {
             // The cloud may have refused a repeat because the lost request has just landed. Another try sees its effect.
-            if (!mayStillLand || requestId === undefined) throw error
+            if (!mayStillLand || !isAnswer) throw error
             mayStillLand = false
           }
           this.transientErrors.set(path, error)

@@ -23,6 +23,8 @@ export interface Blocker {
 export interface FailureDetails {
   readonly hint?: string
   readonly requestId?: string
+  /** The service itself gave the error. A request id shows that too, but not every service sends one. */
+  readonly answered?: boolean
   readonly blockedBy?: readonly Blocker[]
   /** The property at fault, so that the report can point at its line. */
   readonly property?: string

@@ -87,6 +87,6 @@ export function categoryOfReason(reason: string): Category {
 export function rethrowCategorized(error: unknown): never {
   if (!(error instanceof OpenStackError)) throw error
   const [category, usualHint] = classify(error)
-  const { status, code, requestId, uncertain = false, hint = usualHint } = error.facts
-  throw new CloudFailure(category, error.message, { status, code, requestId, uncertain, hint })
+  const { status, code, requestId, answered, uncertain = false, hint = usualHint } = error.facts
+  throw new CloudFailure(category, error.message, { status, code, requestId, answered, uncertain, hint })
 }

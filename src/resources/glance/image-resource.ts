@@ -85,6 +85,25 @@ async function requireWebDownload(context: HookContext): Promise<void> {
 const REQUESTED = 'requested'
 const BUSY = ['queued', 'saving', 'uploading', 'importing']
 
+/** Glance writes how much it has copied into a task's message once the download is complete. */
+function stageOf({ status, message }: JsonObject): string {
+  if (status === 'pending') return 'has not been started by any worker'
+  return textOf(message) ? 'is copying the data to the store' : 'is still reading the URL'
+}
+
+/** A slow download does not touch its task, so it looks like a stalled one. An import without a task cannot end. */
+async function requireRunningTask(context: ImageContext, tasks: readonly JsonObject[]): Promise<void> {
+  const running = tasks.find(({ status }) => status === 'pending' || status === 'processing')
+  if (running)
+    return context.waitingFor(`image ${context.id} to be imported (its task ${idOf(running)} ${stageOf(running)})`)
+  if (!readData(context, REQUESTED)) return
+  const status = textOf((await glance(context).read('images', context.id))?.status)
+  if (!BUSY.includes(status)) return
+  throw new Failure('Rejected', `Image ${context.id} is ${status}, and Glance no longer has a task that imports it.`, {
+    hint: "Glance gives no reason; the operator of the cloud can find it in Glance's log.",
+  })
+}
+
 /** An image is `queued` before its import, and usually again after one that failed. */
 async function download(context: ImageContext): Promise<void> {
   const api = glance(context)
@@ -97,9 +116,11 @@ async function download(context: ImageContext): Promise<void> {
     await api.post(['images', context.id, 'import'], { method })
     return saveData(context, REQUESTED, true)
   }
-  const tasks = objectsIn((await api.find(['images', context.id, 'tasks']))?.tasks)
+  // Before Wallaby, Glance does not list an image's tasks.
+  const listed = await api.find(['images', context.id, 'tasks'])
+  const tasks = objectsIn(listed?.tasks)
   const failed = tasks.find(({ status }) => status === 'failure')
-  if (!failed && !(isQueued && live.os_glance_failed_import)) return
+  if (!failed && !(isQueued && live.os_glance_failed_import)) return listed && requireRunningTask(context, tasks)
   const message = `Glance could not download image ${context.id}. ${textOf(failed?.message)}`.trim()
   throw new Failure('Rejected', message, { property: 'location', hint: 'Check that the cloud can reach the URL.' })
 }

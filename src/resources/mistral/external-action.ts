@@ -82,9 +82,12 @@ export function resourceIdIn(outputs: Dict): string | undefined {
 
 /** Waits for the run's execution, and stores its outcome. Gives undefined if Mistral has no such execution. */
 async function finish(context: HookContext, run: Run): Promise<JsonObject | undefined> {
-  const [execution] = await poll(context, `the execution ${run.id} of the ${run.action} workflow to end`, async () => {
+  const what = `the execution ${run.id} of the ${run.action} workflow to end`
+  const [execution] = await poll(context, what, async () => {
     const live = await mistral(context).read('executions', run.id)
-    return (!live || hasEnded(live)) && [live]
+    if (!live || hasEnded(live)) return [live]
+    context.waitingFor(live.state === 'PAUSED' ? `${what} (it is paused until someone resumes it in Mistral)` : what)
+    return false
   })
   const succeeded = execution?.state === 'SUCCESS'
   await context.save({

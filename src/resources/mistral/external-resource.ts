@@ -1,4 +1,5 @@
 import { marksSamePath } from '../../engine/model/marker.ts'
+import { BEFORE_CREATE } from '../../engine/model/recovery.ts'
 import { entries } from '../../engine/resource/coerce.ts'
 import { dumps } from '../../hot/value/json.ts'
 import { str } from '../../hot/value/python.ts'
@@ -39,7 +40,8 @@ export const externalResource = objectType({
   name: 'OS::Mistral::ExternalResource',
   summary:
     'Something that your own workflows manage. Their output `resource_id` is its physical id, and each later workflow reads the outputs so far as `env().heat_extresource_data`.',
-  holdsData: false,
+  // Only its workflows know what a delete destroys.
+  holdsData: true,
   properties: externalProperties,
   attributes: {
     output: {
@@ -71,7 +73,9 @@ export const externalResource = objectType({
     await runAction(context, 'CREATE')
     return resourceIdIn(outputsOf(context))
   },
-  recover,
+  // Without a DELETE workflow, the executions of a resource that was deleted look like those of one that exists.
+  recover: async (context) =>
+    context.data.has(BEFORE_CREATE) && !context.properties.actions?.DELETE ? undefined : recover(context),
   adopted,
 
   async update(context) {

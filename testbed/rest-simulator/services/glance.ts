@@ -11,6 +11,10 @@ export const glance: ServiceRules = {
   },
   routes: {
     'GET info/import': () => ok({ 'import-methods': { value: ['web-download'] } }),
+    'GET images/:/tasks'({ store }, id) {
+      const task = store.require('image', 'images', id).fields.os_glance_import_task
+      return ok({ tasks: task ? [{ id: task, status: 'processing', message: '' }] : [] })
+    },
     'POST images/:/import'({ store, simulation }, id) {
       const { fields } = store.require('image', 'images', id)
       if (fields.status !== 'queued') refuse(409, 'The image has been imported already.')

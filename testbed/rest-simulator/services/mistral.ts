@@ -75,6 +75,8 @@ export const mistral: ServiceRules = {
       const execution: Fields = { ...body, workflow_id: id, state: 'RUNNING' }
       history.set(body.id, execution)
       call.simulation.later(() => {
+        if (Object.values<Fields>(fields.spec.tasks).some((task) => task['pause-before']))
+          return void (execution.state = 'PAUSED')
         const output = fields.spec.output ?? {}
         run(call, output)
         Object.assign(execution, { state: 'SUCCESS', output: JSON.stringify(output) })
