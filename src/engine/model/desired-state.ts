@@ -68,12 +68,22 @@ export interface CloudIdentity {
   readonly authURL: string
   readonly projectId: string
   readonly region: string
-  /** The services that are taken from another region or catalog entry than usual, as text. Absent if there is none. */
+  /**
+   * The services that are taken from another region or catalog entry than usual, such as `dns: region one, share: name b`.
+   * Absent if there is none.
+   */
   readonly serviceChoices?: string
 }
 
 export function isSamePlace(a: CloudIdentity | undefined, b: CloudIdentity | undefined): boolean {
   return a?.projectId === b?.projectId && a?.region === b?.region
+}
+
+/** The services that are taken from different places under the two. */
+export function changedServices(a: CloudIdentity, b: CloudIdentity): Set<string> {
+  const choices = [a, b].flatMap(({ serviceChoices }) => serviceChoices?.split(/, (?=[\w-]+: )/) ?? [])
+  const changed = choices.filter((choice) => choices.indexOf(choice) === choices.lastIndexOf(choice))
+  return new Set(changed.map((choice) => choice.slice(0, choice.indexOf(':'))))
 }
 
 export interface Connection<C = unknown> {
@@ -85,6 +95,8 @@ export interface Connection<C = unknown> {
   inRegion?(region: string): Connection<C>
   /** The same connection, whose reads wait until no other stack has added one for this long, and then share requests. */
   gathering?(millis: number): Connection<C>
+  /** The same connection, which tells each use of a service by the name that `serviceChoices` has for it. */
+  observed?(onUse: (service: string) => void): Connection<C>
   /** For `Fn::GetAZs`. */
   availabilityZones?(signal: AbortSignal): Promise<readonly string[]>
 }

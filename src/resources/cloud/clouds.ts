@@ -132,7 +132,7 @@ export class Clouds {
     }
     const { project } = account
     const serviceChoices = describeServiceChoices(account.session.settings, region)
-    return {
+    const connection: Connection<Cloud> = {
       identity: {
         authURL: account.session.settings.authURL,
         projectId,
@@ -151,6 +151,14 @@ export class Clouds {
       availabilityZones: (stop) => availabilityZones(project, readOnlyCaller(owner, stop)).catch(rethrowCategorized),
       lookup: (kind, nameOrId, stop) =>
         lookUp(project, kind, nameOrId, readOnlyCaller(owner, stop)).catch(rethrowCategorized),
+      observed(onUse) {
+        const api: Cloud['api'] = (service, signals) => {
+          onUse(service)
+          return connection.cloud.api(service, signals)
+        }
+        return { ...connection, cloud: { ...connection.cloud, api } }
+      },
     }
+    return connection
   }
 }

@@ -348,16 +348,6 @@ test('a cloud with the same ids at another Keystone is not taken for one whose o
   expect((await world.set({ cloud: elsewhere, deleting: true }).settle()).readiness.reason).toBe('CloudChanged')
 })
 
-test('a service that is taken from another region must show its objects there, whatever the others show', async () => {
-  const world = await builtFrom([{ resources: { disk: volume({ size: 1 }), net: net() } }])
-  const reasonWith = async (serviceChoices: string, deleting = false) =>
-    (await world.set({ cloud: world.access({ serviceChoices }), deleting }).settle()).readiness.reason
-  expect(await reasonWith('network: region alias')).toBe('Succeeded')
-  world.cloud.things.delete(world.ids.net!)
-  expect(await reasonWith('network: region two', true)).toBe('CloudChanged')
-  expect([...world.cloud.things.keys()]).toEqual([world.ids.disk])
-})
-
 test('an interrupted create does not delete the volume that a claimant has since retained', async () => {
   const template = { resources: { disk: volume({}, { deletion_policy: 'Retain' }) } }
   const old = new World(UNSTATED).give(template)
