@@ -1,12 +1,16 @@
+import { isReady } from '../machine/instance-phase.ts'
 import { type Instance, mentions } from '../machine/instance.ts'
 import { requiredKeys } from '../machine/requirements.ts'
-import { Forbidden } from '../model/failure.ts'
+import { Forbidden, isTransient } from '../model/failure.ts'
 import { formatMarker, isRetentionNote, marksSamePath, memberTag, parseMarker, retentionNote } from '../model/marker.ts'
 import { nameOf } from '../model/path.ts'
 import type { Markers } from '../resource/resource-type.ts'
 import { otherOwnersOf } from './other-owners.ts'
 import { type CloudContext, resourceContext } from './resource-context.ts'
 import { objectTypeOf, type StackContext } from './stack-context.ts'
+
+/** How many markers are read to learn whether the whole stack has been claimed. */
+const CLAIM_SAMPLE = 3
 
 type Stack = Pick<StackContext, 'state' | 'catalogue' | 'digest'>
 
@@ -74,6 +78,7 @@ type Mark = 'own' | 'other' | 'none'
 export class Ownership {
   readonly #context: CloudContext
   readonly #answers = new Map<Instance, Promise<Mark>>()
+  #sample: readonly Instance[] | undefined
 
   constructor(context: CloudContext) {
     this.#context = context
@@ -97,6 +102,7 @@ export class Ownership {
       .flatMap((key) => state.byKey(key) ?? [])
       .filter((end) => markersOf(context, end)?.write && mentions(instance, end.id))
     const taken = await Promise.all(ends.map(async (end) => (await this.#markOn(end)) === 'other'))
+    if (ends.length === 0) await this.#lookForClaim()
     const claimed = instance.createdIn <= (state.record.claimedElsewhereAt ?? -1)
     return claimed || instance.usedElsewhere === true || (taken.length > 0 && taken.every(Boolean))
   }
@@ -122,6 +128,23 @@ export class Ownership {
       const unmarked = used.kind === 'object' && !markersOf(context, used)?.write
       if (unmarked && mentions(taken, used.id)) state.amend(used, { usedElsewhere: true })
     }
+  }
+
+  /** A job may touch no object that can show a claim. The oldest are the ones that a claimant is likeliest to have. */
+  async #lookForClaim(): Promise<void> {
+    const context = this.#context
+    this.#sample ??= context.state
+      .all()
+      .filter((each) => isReady(each) && !each.movedTo && markersOf(context, each)?.write !== undefined)
+      .toSorted((a, b) => a.createdIn - b.createdIn)
+      .slice(0, CLAIM_SAMPLE)
+    const reads = this.#sample.map((each) =>
+      this.#markOn(each).catch((error: unknown) => {
+        // An object that can never be read must not hold up the others.
+        if (isTransient(error) || context.signals.signal.aborted) throw error
+      }),
+    )
+    await Promise.all(reads)
   }
 
   #markOn(instance: Instance): Promise<Mark> {

@@ -1,4 +1,4 @@
-import { isKnown } from '../../hot/value/value.ts'
+import { isKnown, stringAt } from '../../hot/value/value.ts'
 import type { JobContext } from '../context/job-context.ts'
 import { markerOf } from '../context/ownership.ts'
 import { resourceContext } from '../context/resource-context.ts'
@@ -7,7 +7,8 @@ import { type Instance, isInCloud, placeholder } from '../machine/instance.ts'
 import type { FoundObject } from '../machine/stack-record.ts'
 import type { AdoptEntry } from '../model/desired-state.ts'
 import { Failure } from '../model/failure.ts'
-import { membersOf, parseMarker, pathDigest } from '../model/marker.ts'
+import { isGeneratedBy, membersOf, parseMarker, pathDigest } from '../model/marker.ts'
+import { SeveralCandidates } from '../model/recovery.ts'
 import type { TypeInRegion } from '../validate/validator.ts'
 import type { ResourceNode } from './graph.ts'
 
@@ -29,6 +30,31 @@ export async function findByIdentity(context: JobContext, types: readonly TypeIn
     }
   })
   return (await Promise.all(lists)).flat()
+}
+
+function recover(context: JobContext, wanted: Instance): Promise<string | undefined> {
+  return objectTypeOf(context, wanted).recover?.(resourceContext(context, wanted)) ?? Promise.resolve(undefined)
+}
+
+/** The ids of the objects that may have been made for an instance like this one. */
+export async function candidatesFor(context: JobContext, wanted: Instance): Promise<readonly string[]> {
+  try {
+    return [(await recover(context, wanted)) ?? []].flat()
+  } catch (error) {
+    if (error instanceof SeveralCandidates) return error.ids
+    throw error
+  }
+}
+
+/** Of these candidates, the ones with a name that a stack with this identity generated. */
+export async function namedByStack(context: JobContext, wanted: Instance, ids: readonly string[]): Promise<string[]> {
+  if (wanted.properties.get('name')) return []
+  const named = ids.map(async (id) => {
+    const resource = resourceContext(context, { ...wanted, id, ownership: 'adopted' })
+    const shown = await objectTypeOf(context, wanted).read(resource)
+    return shown && isGeneratedBy(context.digest, stringAt(shown, 'name') ?? '') ? [id] : []
+  })
+  return (await Promise.all(named)).flat()
 }
 
 export function describeFound(found: readonly FoundObject[]): string {
@@ -73,7 +99,12 @@ export class FoundObjects {
         hint: 'Name the right one in spec.adopt.resources.',
       })
     }
-    return matches[0]?.id ?? (isKnown(wanted.properties) ? type.recover?.(resourceContext(context, wanted)) : undefined)
+    if (matches[0] || !isKnown(wanted.properties)) return matches[0]?.id
+    return recover(context, wanted).catch(async (error: unknown) => {
+      const own = error instanceof SeveralCandidates ? await namedByStack(context, wanted, error.ids) : []
+      if (own.length !== 1) throw error
+      return own[0]
+    })
   }
 
   /** A scaling group has the members that it had been scaled to. */

@@ -1,4 +1,5 @@
 import type { JobContext } from '../context/job-context.ts'
+import { objectTypeOf } from '../context/stack-context.ts'
 import { describeFound, describeLostValues, findByIdentity, FoundObjects } from '../graph/found-objects.ts'
 import { walkOptionsOf } from '../graph/walk-options.ts'
 import type { JobBlock } from '../machine/action.ts'
@@ -7,6 +8,10 @@ import type { FoundObject } from '../machine/stack-record.ts'
 import { isTransient } from '../model/failure.ts'
 import type { Validated } from '../validate/validate.ts'
 import { plan } from './plan.ts'
+import { findUnlisted } from './unlisted-objects.ts'
+
+const HIDDEN_CLAIM =
+  '. These objects cannot show a claim, so first abandon the stack that made them if it still runs, or its delete destroys their data'
 
 /**
  * Before a stack's first create: holds it if the cloud has objects with its identity, until a person has chosen. During a
@@ -22,9 +27,10 @@ export async function checkForLostState(
   const searches = spec.kind === 'create' ? recovery !== 'start-over' : recovery === 'claim'
   if (!searches || !context.connection) return undefined
   const named = new Set(spec.adopt.map(([, id]) => id))
-  const found = (await findByIdentity(context, compiled.objectTypes)).filter(
-    ({ id }) => !named.has(id) && state.withId(id).length === 0,
-  )
+  const isUnknown = ({ id }: FoundObject): boolean => !named.has(id) && state.withId(id).length === 0
+  const listed = (await findByIdentity(context, compiled.objectTypes)).filter(isUnknown)
+  const unlisted = listed.length > 0 ? undefined : await findUnlisted(context, spec, compiled)
+  const found = unlisted?.objects.filter(isUnknown) ?? listed
   const now =
     found.length > 0 ? { objects: found, lostValues: await lostValues(context, spec, compiled, found) } : undefined
   state.dispatch({ kind: 'objects-searched', found: now })
@@ -33,11 +39,21 @@ export async function checkForLostState(
 
   const lost = record.found.lostValues.length > 0 ? ` (${describeLostValues(record.found.lostValues)})` : ''
   const uid = record.owner ?? 'UID'
+  const made = unlisted?.certain === false ? 'may have made' : 'made'
   const message =
-    `This stack has no state, but the cloud has objects that a stack of this name made: ${describeFound(found)}. ` +
+    `This stack has no state, but the cloud has objects that a stack of this name ${made}: ${describeFound(found)}. ` +
     `Nothing is created. To take them back${lost}, annotate it heatstack.dev/claim=${uid}. ` +
-    `To leave them and build anew, annotate it heatstack.dev/start-over=${uid}`
+    `To leave them and build anew, annotate it heatstack.dev/start-over=${uid}` +
+    (hidesClaim(context, found) ? HIDDEN_CLAIM : '')
   return { readiness: { kind: 'stalled', reason: 'StateLost', message }, retry: [30_000, 600_000] }
+}
+
+function hidesClaim(context: JobContext, found: readonly FoundObject[]): boolean {
+  const types = found.map((object) => objectTypeOf(context, object))
+  return (
+    types.some(({ holdsData, hasDisks }) => holdsData || hasDisks) &&
+    !types.some(({ markers }) => markers?.write !== undefined)
+  )
 }
 
 async function lostValues(

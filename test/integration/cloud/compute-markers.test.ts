@@ -184,3 +184,32 @@ test.concurrent('a claim takes back the AWS types, with the parts that they made
   expect((await second.delete()).released).toBe(true)
   expect(await objects()).toEqual({ ...NOTHING, others: 0 })
 })
+
+test.concurrent('what a claimant retains outlives the first stack, and can be adopted', async (context) => {
+  const { stack, withoutState, neutron, portsOf, census } = await onCloud(context)
+  const resources = { server: bareServer({ networks: [{ subnet: 'private-subnet' }] }), data: volume() }
+  expectStatus(await stack.apply({ resources }), 'CREATE_COMPLETE')
+  const [ids, made] = [stack.ids, await census()]
+  const second = withoutState()
+  await claim(second, { resources: { server: retained(resources.server), data: retained(resources.data) } })
+  await second.delete()
+  expect((await stack.delete()).released).toBe(true)
+  expect(await census()).toEqual(made)
+  const [port] = await portsOf(ids.server)
+  expect(port.description).toBe('')
+
+  const heir = withoutState()
+  expectStatus(await heir.apply({ resources }, { policy: { adopt: new Map(Object.entries(ids)) } }), 'CREATE_COMPLETE')
+  await heir.delete()
+  await neutron.delete(['ports', port.id])
+  expect(await census()).toEqual(NOTHING)
+})
+
+test.concurrent('a stack with only a server group knows it by its generated name', async (context) => {
+  const { stack, withoutState } = await onCloud(context)
+  const template = { resources: { group: resource('Nova::ServerGroup', {}) } }
+  expectStatus(await stack.apply(template), 'CREATE_COMPLETE')
+  const second = withoutState()
+  await claim(second, template)
+  expect(second.ids).toEqual(stack.ids)
+})

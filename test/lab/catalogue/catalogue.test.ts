@@ -149,8 +149,7 @@ async function changeHands(row: Row, opened: Harness<Cloud>[]) {
     return opened[0]!
   }
   const template = templateOf(row, row.properties, await baseOf(row))
-  // A stack knows that its state is lost only from objects that can be listed in its own project, and that it has
-  // been claimed only from one whose marker can change.
+  // Not every object shows whose it is, and a stack sees a claim only on one whose marker can change.
   const type = catalogue.types.get(row.type)!
   const unmarked = row.title?.startsWith('has no room for a marker')
   if (

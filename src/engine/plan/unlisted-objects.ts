@@ -1,0 +1,103 @@
+import { isKnown } from '../../hot/value/value.ts'
+import type { JobContext } from '../context/job-context.ts'
+import { otherOwnersOf } from '../context/other-owners.ts'
+import { markerOf } from '../context/ownership.ts'
+import { objectTypeOf } from '../context/stack-context.ts'
+import { candidatesFor, FoundObjects, namedByStack } from '../graph/found-objects.ts'
+import type { ResourceNode } from '../graph/graph.ts'
+import { walkOptionsOf } from '../graph/walk-options.ts'
+import { SizeLimit } from '../limits/size-limit.ts'
+import { type Instance, isInCloud } from '../machine/instance.ts'
+import type { InputSpec } from '../machine/operation.ts'
+import type { FoundObject } from '../machine/stack-record.ts'
+import { isTransient } from '../model/failure.ts'
+import { BEFORE_CREATE } from '../model/recovery.ts'
+import type { ObjectType } from '../resource/resource-type.ts'
+import type { Validated } from '../validate/validate.ts'
+import { plan } from './plan.ts'
+
+/** One object is enough to show that state is lost. A claim finds the others. */
+const PER_TYPE = 3
+
+export interface Unlisted {
+  readonly objects: readonly FoundObject[]
+  /** Each has the stack's identity, and is not merely like one of its resources. */
+  readonly certain: boolean
+}
+
+/** Whether `recover` may find something that shows whose an object is: a marker or a generated name. Data counts anyway. */
+function isWorthAsking(type: ObjectType): boolean {
+  const { cloudless, markers, holdsData, link, properties } = type
+  if (!type.recover || cloudless) return false
+  return markers !== undefined || holdsData === true || (!link && !properties['name']?.spec.required)
+}
+
+function isNeeded(types: readonly ObjectType[]): boolean {
+  // A list shows every object of such a type, so an earlier stack would have shown in it.
+  const isSettled = types.some((type) => type.markers?.list !== undefined && !type.recover)
+  return types.some((type) => isWorthAsking(type) && (!type.markers?.list || !isSettled))
+}
+
+/** Notes the first resources of each type that can be searched for before anything exists. */
+class Searchable extends FoundObjects {
+  readonly byType = new Map<string, Instance[]>()
+
+  override idFor(context: JobContext, { type, path }: ResourceNode, wanted: Instance): Promise<undefined> {
+    const alike = this.byType.get(type.name) ?? []
+    // What can change in place, such as a password, does not identify an object.
+    const known = [...wanted.properties].filter(
+      ([name, term]) => isKnown(term) || !type.properties[name]?.spec.updatable,
+    )
+    const isNew = type.kind === 'object' && isWorthAsking(type) && !context.state.at(path).some(isInCloud)
+    if (isNew && alike.length < PER_TYPE && known.every(([, term]) => isKnown(term))) {
+      const instance = { ...wanted, properties: new Map(known), data: new Map([[BEFORE_CREATE, true]]) }
+      this.byType.set(type.name, [...alike, instance])
+    }
+    return Promise.resolve(undefined)
+  }
+}
+
+/** The stack's objects that no list of markers shows, such as the members of a pool that is not its own. */
+export async function findUnlisted(context: JobContext, spec: InputSpec, compiled: Validated): Promise<Unlisted> {
+  const recovery = new Searchable(context.digest, [])
+  // The operation reports what is wrong with a resource, in its own place.
+  const ignore = (error: unknown): undefined => {
+    if (isTransient(error) || context.signals.signal.aborted) throw error
+  }
+  if (isNeeded(compiled.objectTypes.map((each) => objectTypeOf(context, each)))) {
+    const apart = { ...context, sizeLimit: new SizeLimit(context.limits) }
+    await plan(apart, compiled, { ...walkOptionsOf(context, spec), recovery }).catch(ignore)
+  }
+  const searches = [...recovery.byType.values()].flat().map((wanted) => search(context, wanted).catch(ignore))
+  const found = (await Promise.all(searches)).flatMap((each) => each ?? [])
+  return { objects: found.flatMap(({ objects }) => objects), certain: found.every(({ certain }) => certain) }
+}
+
+async function search(context: JobContext, wanted: Instance): Promise<Unlisted | undefined> {
+  const { path, type, region } = wanted
+  const candidates = await candidatesFor(context, wanted)
+  if (candidates.length === 0) return undefined
+  // The key is one that does not change between searches, so that the same result is not stored again.
+  const marker = markerOf(context, { ...wanted, key: context.state.record.stackId })
+  const objects = (ids: readonly string[]): FoundObject[] => ids.map((id) => ({ id, marker, type, region }))
+  const own = await withIdentity(context, wanted, candidates)
+  if (own.length > 0) return { objects: objects(own), certain: true }
+
+  // A name of the user's shows nothing. But a second, empty database beside the first is worth a person's look.
+  if (!objectTypeOf(context, wanted).holdsData || !wanted.properties.get('name')) return undefined
+  const owners = await otherOwnersOf(
+    context,
+    candidates.map((id) => ({ path, type, id })),
+  )
+  const unowned = owners.flatMap(([{ id }, others]) => (others.length === 0 ? [id] : []))
+  return unowned.length > 0 ? { objects: objects(unowned), certain: false } : undefined
+}
+
+/** The candidates with a name that this stack generated, or else those that a stack of another identity would not find. */
+async function withIdentity(context: JobContext, wanted: Instance, candidates: readonly string[]): Promise<string[]> {
+  const named = await namedByStack(context, wanted, candidates)
+  if (named.length > 0) return named
+  const marker = markerOf({ ...context, digest: '0'.repeat(context.digest.length) }, wanted)
+  const anyones = await candidatesFor(context, { ...wanted, marker })
+  return candidates.filter((id) => !anyones.includes(id))
+}
