@@ -39,6 +39,8 @@ export class Informer<Served extends KubeObject, Kept extends KubeObject> {
   /** These two hold namespaces, or undefined for the whole cluster. */
   readonly #listed = new Set<string | undefined>()
   readonly #failing = new Set<string | undefined>()
+  /** The namespaces that the list and the watch of the whole cluster leave to their own. */
+  readonly #separate = new Set<string>()
 
   constructor(options: InformerOptions<Served, Kept>) {
     this.#options = options
@@ -55,7 +57,7 @@ export class Informer<Served extends KubeObject, Kept extends KubeObject> {
   /** Whether this is one of its namespaces and has yet to be listed, so that an object's absence means nothing. */
   isPending(namespace: string): boolean {
     const { namespaces } = this.#options
-    if (namespaces.length === 0) return !this.#listed.has(undefined)
+    if (namespaces.length === 0) return !this.#listed.has(this.#separate.has(namespace) ? namespace : undefined)
     return namespaces.includes(namespace) && !this.#listed.has(namespace)
   }
 
@@ -75,7 +77,7 @@ export class Informer<Served extends KubeObject, Kept extends KubeObject> {
     let waited = false
     const check = (): void => {
       const tried = waited || scopes.every((scope) => this.#listed.has(scope) || this.#failing.has(scope))
-      if (tried && this.#listed.size > 0) started.resolve()
+      if (tried && scopes.some((scope) => this.#listed.has(scope))) started.resolve()
     }
     const timer = setTimeout(() => {
       waited = true
@@ -84,6 +86,20 @@ export class Informer<Served extends KubeObject, Kept extends KubeObject> {
     for (const scope of scopes) void this.#follow(scope, signal, check).then(started.resolve)
     await started.promise
     clearTimeout(timer)
+  }
+
+  /**
+   * Gives a namespace a list and a watch of its own, so that it need not wait for the first list of the whole cluster.
+   * Does nothing once it has been listed.
+   */
+  listAhead(namespace: string, signal: AbortSignal): void {
+    if (this.#options.namespaces.length > 0 || this.#listed.has(undefined) || this.#separate.has(namespace)) return
+    this.#separate.add(namespace)
+    void this.#follow(namespace, signal, () => undefined)
+  }
+
+  #covers(scope: string | undefined, { namespace }: ObjectName): boolean {
+    return scope !== undefined || !this.#separate.has(namespace)
   }
 
   async #follow(namespace: string | undefined, signal: AbortSignal, onAttempt: () => void): Promise<void> {
@@ -141,10 +157,11 @@ export class Informer<Served extends KubeObject, Kept extends KubeObject> {
       version = page.metadata.resourceVersion
       for (const item of page.items) {
         seen.add(keyOf(item.metadata))
-        this.#put(item)
+        if (this.#covers(namespace, item.metadata)) this.#put(item)
       }
     }
-    for (const { metadata } of this.list(namespace)) if (!seen.has(keyOf(metadata))) this.#remove(metadata)
+    for (const { metadata } of this.list(namespace))
+      if (!seen.has(keyOf(metadata)) && this.#covers(namespace, metadata)) this.#remove(metadata)
     this.#failing.delete(namespace)
     if (!this.#listed.has(namespace)) {
       this.#listed.add(namespace)
@@ -170,8 +187,9 @@ export class Informer<Served extends KubeObject, Kept extends KubeObject> {
         if (event.type === 'ERROR') throw new KubeError(500, event.object)
         this.#failing.delete(namespace)
         cursor.version = event.object.metadata.resourceVersion
+        if (event.type === 'BOOKMARK' || !this.#covers(namespace, event.object.metadata)) continue
         if (event.type === 'DELETED') this.#remove(event.object.metadata)
-        else if (event.type !== 'BOOKMARK') this.#put(event.object)
+        else this.#put(event.object)
       }
     } finally {
       clearTimeout(stalled)

@@ -80,6 +80,47 @@ describe('an informer', () => {
     await expect.poll(names, PATIENCE).toEqual(['late'])
   })
 
+  test('lists one namespace ahead of the cluster, whose older list then changes nothing in it', async () => {
+    const { namespace, direct } = await setUp()
+    const { name: other } = await (await sharedCluster()).namespace()
+    const stop = new AbortController()
+    onTestFinished(() => stop.abort())
+    const doomed = await create(direct, namespace, 'doomed')
+    const [read, resumed] = [Promise.withResolvers<void>(), Promise.withResolvers<void>()]
+    const pages = direct.pages.bind(direct)
+    vi.spyOn(direct, 'pages').mockImplementationOnce(async function* (path, options) {
+      const all = await Array.fromAsync(pages(path, options))
+      read.resolve()
+      await resumed.promise
+      yield* all
+      return undefined
+    })
+    const changes: string[] = []
+    const informer = new Informer<DataObject, DataObject>({
+      client: direct,
+      log: quiet,
+      collection: CONFIG_MAPS,
+      namespaces: [],
+      selector: 'watched',
+      metadataOnly: true,
+      keep: (object) => object,
+      onChange: (name, now) => void (name.namespace === namespace && changes.push(`${name.name} ${Boolean(now)}`)),
+    })
+    const started = informer.start(stop.signal)
+    await read.promise
+    await direct.delete(pathOf(CONFIG_MAPS, doomed.metadata), doomed.metadata.uid)
+    await create(direct, namespace, 'early')
+    informer.listAhead(namespace, stop.signal)
+    await expect.poll(() => informer.isPending(namespace), PATIENCE).toBe(false)
+    expect(informer.isPending(other)).toBe(true)
+    resumed.resolve()
+    await started
+    await create(direct, namespace, 'late')
+    await create(direct, other, 'last')
+    await expect.poll(() => informer.list(other).length + informer.list(namespace).length, PATIENCE).toBe(3)
+    expect(changes).toEqual(['early true', 'late true'])
+  })
+
   test('goes on past an object that cannot be handled', async () => {
     const { namespace, direct } = await setUp()
     const names = await watchConfigMaps(direct, namespace)
