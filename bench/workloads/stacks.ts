@@ -20,10 +20,13 @@ const TARGETS = {
 async function restart(rig: Rig, samples: Samples, round: number): Promise<void> {
   await rig.operator.kill('SIGTERM')
   const stack = stackNamed(`${NEW_STACK}-${round}`, NAMESPACES.at(-1))
-  await samples.time('restart: until a new stack is Ready', () =>
-    Promise.all([rig.restartOperator(), rig.create(stack, TEN_VALUES)]),
-  )
-  await rig.operator.untilLoaded()
+  await Promise.all([
+    samples.time('restart: until a new stack is Ready', () => rig.create(stack, TEN_VALUES)),
+    samples.time('restart: until every stack has been looked at', async () => {
+      await rig.restartOperator()
+      await rig.operator.untilLoaded()
+    }),
+  ])
   await recordMemory(rig, samples, 'restart')
 }
 

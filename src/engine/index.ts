@@ -4,6 +4,7 @@
 // Run: one stack's life, from a desired state to objects in the cloud.
 export { Stack } from './stack/stack.ts'
 export type { Slot, StackOptions } from './stack/options.ts'
+export type { Rest, StackMemory } from './stack/rest.ts'
 export { blockOf } from './stack/blocks.ts'
 
 // Validate: the checks that need no cloud.

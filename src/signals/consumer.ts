@@ -35,6 +35,11 @@ export class InboxConsumer {
     this.#listener = listener
   }
 
+  /** The inbox is empty, as far as it has been told. */
+  get isIdle(): boolean {
+    return !this.#running && !this.#stale && this.signals.length === 0
+  }
+
   /** Call it before the engine starts, or a wait could time out with its signal still in the inbox. */
   async load(): Promise<void> {
     this.#take(await this.#read())

@@ -26,6 +26,7 @@ export interface Flags {
   readonly maxStacksPerNamespace: number
   readonly maxNamespaceBytes: number
   readonly settleTime: number
+  readonly unloadAfter: number
   readonly logLevel: string
   readonly limits: Limits
 }
@@ -72,6 +73,9 @@ function generalOptions(): Option[] {
     flag('--settle-time <duration>', 'how long changed input must stay as it is')
       .argParser(toMillis)
       .default(3000, '3s'),
+    flag('--unload-after <duration>', "how long an idle stack's state stays in memory")
+      .argParser(toMillis)
+      .default(30_000, '30s'),
     flag('--max-stacks-per-namespace <number>', 'stacks that are run for one namespace')
       .argParser(toCount)
       .default(2500),

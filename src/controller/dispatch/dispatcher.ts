@@ -4,7 +4,7 @@ import { type DataKind, keyOf, type ObjectName, parseKey } from '../../kube/obje
 import type { Lease } from '../lease/lease.ts'
 import type { Workload } from '../metrics/metrics.ts'
 import type { ToWorker, WorkerKind } from '../threads/messages.ts'
-import { type ObjectStub, onlySummary, type WatchedStack } from '../watch/watched-objects.ts'
+import { type ObjectStub, onlySummary, unpack, type WatchedStack } from '../watch/watched-objects.ts'
 import { Watches } from '../watch/watches.ts'
 import { type Depth, WorkQueue } from '../watch/work-queue.ts'
 import { CrashBackoff, type Wait, wasInterrupted } from './crash-backoff.ts'
@@ -123,6 +123,10 @@ export class Dispatcher {
     await this.#crashes.endAll()
   }
 
+  get #isListed(): boolean {
+    return this.#started && this.#watches.hasCaughtUp
+  }
+
   #isOurs({ metadata }: WatchedStack): boolean {
     return !this.#options.lease?.isLeftToAnother(metadata)
   }
@@ -134,8 +138,14 @@ export class Dispatcher {
   }
 
   #wake(name: ObjectName): void {
-    if (this.#started && this.#watches.isListed(name.namespace)) this.#queue.add(keyOf(name))
+    if (this.#mayDispatch(name)) this.#queue.add(keyOf(name))
     else this.#early.set(keyOf(name), name)
+  }
+
+  #mayDispatch(name: ObjectName): boolean {
+    if (this.#started) return this.#watches.isListed(name.namespace)
+    if (!this.#watches.isListedAhead(name.namespace)) return false
+    return this.#watches.stacks.get(name)?.hasWork === true || this.#placements.has(keyOf(name))
   }
 
   #wakeAll(): void {
@@ -143,10 +153,11 @@ export class Dispatcher {
   }
 
   #wakeEarly(): void {
-    if (!this.#started) return
-    const names = [...this.#early.values()]
-    this.#early.clear()
-    for (const name of names) this.#wake(name)
+    if (this.#isListed) this.#pool.broadcast({ kind: 'listed' })
+    const names = [...this.#early.values()].filter((name) => this.#mayDispatch(name))
+    for (const name of names) this.#early.delete(keyOf(name))
+    const hasWork = (name: ObjectName): number => Number(this.#watches.stacks.get(name)?.hasWork === true)
+    for (const name of names.toSorted((a, b) => hasWork(b) - hasWork(a))) this.#wake(name)
   }
 
   #wakeWaiting(namespace?: string): void {
@@ -180,6 +191,7 @@ export class Dispatcher {
       for (const stub of stubs[dataKind].list())
         if (stub.of) yield { kind: 'data', dataKind, name: stub.metadata, stub }
     }
+    if (this.#isListed) yield { kind: 'listed' }
   }
 
   #onHeavyStack(name: ObjectName): void {
@@ -250,7 +262,7 @@ export class Dispatcher {
     const wait = this.#reasonToWait(object, kind)
     if (wait) {
       this.#waiting.add(key)
-      await writeWaitingStatus(this.#options.client, object, wait.readiness)
+      await writeWaitingStatus(this.#options.client, unpack(object), wait.readiness)
       return wait.millis
     }
     if (kind === 'heavy' && this.#isIsolating()) return void this.#waiting.add(key)

@@ -69,6 +69,9 @@ export class WorkerThread {
   /** Messages wait, in order, for a thread that is still starting. */
   send(message: ToWorker): void {
     this.#worker.postMessage(message)
+    // The thread reports again once it has the message, and must not look idle until then.
+    if (message.kind === 'run' && this.usage.queue.running === 0)
+      this.usage = { ...this.usage, queue: { ...this.usage.queue, running: 1 } }
   }
 
   /** Resolves once this thread no longer runs the stack, so that another may. */

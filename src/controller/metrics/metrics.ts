@@ -34,7 +34,7 @@ export class Metrics {
   })
   readonly #queue = new Gauge({
     name: 'heatstack_queue_depth',
-    help: 'Stacks whose inputs are being read, are to be read again after an error, or are to be read on a timer.',
+    help: 'Stacks whose inputs are being read or wait to be, are to be read again after an error, or are to be read on a timer.',
     labelNames: ['state'],
     registers: [this.#registry],
   })

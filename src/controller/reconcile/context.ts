@@ -35,6 +35,8 @@ export interface ControllerContext {
   /** Part of each stack's identity in the cloud. */
   readonly clusterName: string
   readonly settleMillis: number
+  /** How long an idle stack stays loaded. */
+  readonly unloadMillis: number
   readonly signalUrl?: string
   /** Only the light worker has this. It asks for a stack to be moved to the heavy worker. */
   readonly onHeavyStack: ((stack: ObjectName) => void) | undefined

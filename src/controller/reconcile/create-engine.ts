@@ -1,4 +1,4 @@
-import { isNeededForOutputs, type Slot, Stack, type StackOptions } from '../../engine/index.ts'
+import { type Slot, Stack, type StackOptions } from '../../engine/index.ts'
 import { stackDigest } from '../../engine/model/marker.ts'
 import type { FindOwners } from '../../engine/model/object-owners.ts'
 import type { StackView } from '../../engine/model/stack-status.ts'
@@ -8,7 +8,7 @@ import { catalogue } from '../../resources/catalogue.ts'
 import type { Cloud } from '../../resources/cloud/cloud.ts'
 import { systemRandom } from '../../runtime/system-clock.ts'
 import { stackUrl } from '../../signals/address.ts'
-import { readStoredStack } from '../../store/read-stack.ts'
+import { readStoredOutputs, readStoredStack } from '../../store/read-stack.ts'
 import { acquireSlot } from '../scheduling/operation-slots.ts'
 import type { ControllerContext } from './context.ts'
 import { findOwners, type OwnersContext } from './object-owners.ts'
@@ -28,7 +28,8 @@ export function createEngine(
     owner,
     takeBack,
     fetched,
-  }: Pick<StackOptions<Cloud>, 'store' | 'documents' | 'owner' | 'takeBack' | 'fetched'>,
+    memory,
+  }: Pick<StackOptions<Cloud>, 'store' | 'documents' | 'owner' | 'takeBack' | 'fetched' | 'memory'>,
   listeners: Listeners,
 ): Stack<Cloud> {
   const { clusterName, limits, signalUrl, scheduler, operationQueue, activeStack } = context
@@ -47,18 +48,16 @@ export function createEngine(
   const ownUrl = signalUrl && stackUrl(signalUrl, { namespace, name })
   const digest = stackDigest(clusterName, namespace, name)
   const findOtherOwners: FindOwners = (query) => findOwners(context, { namespace, name }, query)
-  const identity = { name, digest, owner, takeBack, fetched, findOwners: findOtherOwners }
+  const identity = { name, digest, owner, takeBack, fetched, memory, findOwners: findOtherOwners }
   return new Stack({ ...identity, documents, store, catalogue, limits, signalUrl: ownUrl, ...listeners, ...system })
 }
 
 /** Without the resources, which take long to read if there are many. */
-export async function storedOutputs(
+export function storedOutputs(
   { client, limits }: Pick<ControllerContext, 'client' | 'limits'>,
   name: ObjectName,
 ): Promise<TermDict | undefined> {
-  const state = await readStoredStack(client, name, { limits, only: isNeededForOutputs })
-  if (state.kind !== 'readable') return undefined
-  return state.stack.unmaskedOutputs()
+  return readStoredOutputs(client, name, limits)
 }
 
 /** What the stored state says of a stack that this process is not running. */

@@ -1,6 +1,6 @@
 import type { HeatStack } from '../../api/heat-stack.ts'
 import type { Status } from '../../api/status.ts'
-import { readOwnership, type Stack, type StackOptions } from '../../engine/index.ts'
+import { readOwnership, type Stack, type StackMemory, type StackOptions } from '../../engine/index.ts'
 import type { DesiredState } from '../../engine/model/desired-state.ts'
 import type { Readiness } from '../../engine/model/stack-status.ts'
 import type { Cloud } from '../../resources/cloud/cloud.ts'
@@ -46,6 +46,8 @@ export interface Ownership {
   readonly startsOver: boolean
   /** Abandoned state under its name has been found to be in its cloud. */
   readonly inherits: boolean
+  /** Set if this process has unloaded the stack while it was idle. */
+  readonly memory: StackMemory | undefined
 }
 
 const UNCLAIMED: Readiness = {
@@ -81,7 +83,7 @@ async function loadUndamaged(
   inbox: StackInbox,
 ): Promise<LoadedStack> {
   const { metadata } = object
-  const { status, claimed, startsOver, inherits } = ownership
+  const { status, claimed, startsOver, inherits, memory } = ownership
   const state = await loadState(context.client, metadata, { limits: context.limits })
   if (state.kind === 'unreadable') return unreadable(state)
   const { store, documents } = state
@@ -114,7 +116,7 @@ async function loadUndamaged(
   const stack: Stack<Cloud> = createEngine(
     context,
     object.metadata,
-    { store: logWriteErrors(annotating, log), documents, owner: metadata.uid, takeBack, fetched },
+    { store: logWriteErrors(annotating, log), documents, owner: metadata.uid, takeBack, fetched, memory },
     listeners,
   )
   if (store.isCopy) return { kind: 'copy', stack, readiness: stateRestored(object, store.move.departure?.destination) }

@@ -1,3 +1,4 @@
+import { Failure } from '../../engine/model/failure.ts'
 import { stackDigest } from '../../engine/model/marker.ts'
 import type { ObjectOwner, OwnersQuery } from '../../engine/model/object-owners.ts'
 import { keyOf, type Metadata, type ObjectName } from '../../kube/objects.ts'
@@ -25,6 +26,8 @@ function isOlder(a: Metadata, b: Metadata): boolean {
 /** Which of the cluster's other stacks, live or abandoned, own these objects. */
 export async function findOwners(context: OwnersContext, self: ObjectName, query: OwnersQuery): Promise<ObjectOwner[]> {
   const { cache, clusterName } = context
+  if (!(await cache.listed.promise))
+    throw new Failure('Transport', 'the operator stopped before it had listed all stacks')
   const { cloud, ids, digests, queueing } = query
   const isNamed = ({ namespace, name }: ObjectName): boolean => digests.has(stackDigest(clusterName, namespace, name))
   const adopting = (other: StackSummary): string[] =>

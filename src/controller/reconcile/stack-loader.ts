@@ -47,6 +47,11 @@ export class StackLoader {
     return this.#inbox?.consumer.signals
   }
 
+  /** Nothing has been noticed that the engine has yet to act on. */
+  get isIdle(): boolean {
+    return !this.isOutdated && this.#inbox?.consumer.isIdle === true
+  }
+
   /** One of the state's Secrets has changed. `goneUid` is set if it was deleted. */
   noticeState(goneUid: string | undefined): void {
     if (this.loaded?.kind !== 'own' || (goneUid && this.loaded.store.hasSecret(goneUid))) this.#markOutdated()
@@ -88,6 +93,7 @@ export class StackLoader {
   async unload(): Promise<void> {
     const { loaded } = this
     this.#inbox?.close()
+    this.#inbox = undefined
     this.loaded = undefined
     await loaded?.stack?.stop()
     this.#context.references.clear(this.noticeOtherStack)

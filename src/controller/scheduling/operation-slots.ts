@@ -5,13 +5,13 @@ import { FairQueue } from '../../runtime/fair-queue.ts'
  * 48 light stacks keep a cloud and the API server busy, and so do a few heavy ones. More would only wait, each with its
  * operation in memory. What one namespace may not take is left for the others.
  */
-const SLOTS = { light: { total: 52, perNamespace: 48 }, heavy: { total: 6, perNamespace: 4 } }
+export const OPERATION_SLOTS = { light: { total: 52, perNamespace: 48 }, heavy: { total: 6, perNamespace: 4 } }
 /** A stack that takes longer is mostly waiting for its cloud, which costs next to nothing. */
 const HOLD_MILLIS = 10_000
 
 /** The queue that bounds how many of a worker's stacks are beginning an operation at once. */
-export function createOperationQueue(stacks: keyof typeof SLOTS): FairQueue {
-  const { total, perNamespace } = SLOTS[stacks]
+export function createOperationQueue(stacks: keyof typeof OPERATION_SLOTS): FairQueue {
+  const { total, perNamespace } = OPERATION_SLOTS[stacks]
   return new FairQueue(total, () => undefined, perNamespace)
 }
 

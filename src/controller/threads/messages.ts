@@ -39,6 +39,8 @@ export type ToWorker =
       readonly name: ObjectName
       readonly stub: ObjectStub | undefined
     }
+  /** Every namespace that can be listed has been, so the worker has heard of all stacks. */
+  | { readonly kind: 'listed' }
   /** Stop every stack, and end the thread. */
   | { readonly kind: 'close' }
 

@@ -10,6 +10,8 @@ export class ClusterCache {
   /** Of the objects that the operator made. */
   readonly stubs = { ConfigMap: new ObjectMap<ObjectStub>(), Secret: new ObjectMap<ObjectStub>() } as const
   readonly takers = new Takers()
+  /** Until this resolves, only the namespaces of the worker's own stacks are whole. False says that the worker is closing. */
+  readonly listed = Promise.withResolvers<boolean>()
 
   madeFor(stack: ObjectName, kind: DataKind, role: 'state' | 'outputs'): ObjectStub[] {
     return this.stubs[kind].list(stack.namespace).filter(({ of }) => of?.stack === stack.name && of.role === role)

@@ -1,10 +1,20 @@
+import { deflateRawSync, inflateRawSync } from 'node:zlib'
 import { clip } from '../../api/clip.ts'
-import { dependenciesOf, type HeatStack, statusOf } from '../../api/heat-stack.ts'
-import { ABANDONED_LABEL, GROUP, movedWithIn, OUTPUTS_LABEL, STACK_ANNOTATION, STATE_LABEL } from '../../api/names.ts'
+import { dependenciesOf, type HeatStack, requestsOf, statusOf } from '../../api/heat-stack.ts'
+import {
+  ABANDONED_LABEL,
+  GROUP,
+  movedWithIn,
+  OUTPUTS_LABEL,
+  STACK_ANNOTATION,
+  STACK_FINALIZER,
+  STATE_LABEL,
+} from '../../api/names.ts'
 import { specSchema } from '../../api/spec.ts'
 import type { Status } from '../../api/status.ts'
 import { trackedBy } from '../../api/tracking.ts'
 import type { MoveEntry } from '../../engine/model/moves.ts'
+import { fromWire, toWire } from '../../kube/json.ts'
 import type { KubeObject, Metadata } from '../../kube/objects.ts'
 
 const MESSAGE_LENGTH = 512
@@ -25,10 +35,14 @@ export interface StackSummary extends KubeObject {
   readonly cloud: Status['cloud']
 }
 
-/** A HeatStack that this process runs. */
+/** A HeatStack that this process runs. It has no spec and only a brief status, and `unpack` gives the whole of both. */
 export interface WatchedStack extends HeatStack, StackSummary {
   /** The GitOps tool that tracks it. */
   readonly trackedBy: string | undefined
+  /** Its metadata and status show that it has something to do. */
+  readonly hasWork: boolean
+  /** The spec and the status, compressed. As objects they would take over ten times the memory. */
+  readonly packed: string
 }
 
 /** A ConfigMap or Secret without its contents. */
@@ -74,6 +88,37 @@ export function onlySummary(stack: StackSummary): StackSummary {
   return { metadata: essentials(metadata), dependencies, deleting, notReady, halted, adopts, takes, cloud }
 }
 
+/** What the dispatcher and the metrics read. */
+function briefStatus({ observedGeneration, conditions, progress, failure, drift, requests }: Status): Status {
+  return {
+    observedGeneration,
+    progress,
+    requests,
+    conditions: conditions?.map((condition) => ({ ...condition, message: '' })),
+    failure: failure && { category: failure.category, message: '' },
+    drift: drift?.map(({ kind }) => ({ kind, path: '' })),
+  }
+}
+
+function hasWork(object: HeatStack, { deleting, notReady, halted }: StackSummary): boolean {
+  if (deleting || !object.metadata.finalizers?.includes(STACK_FINALIZER)) return true
+  const { requests } = statusOf(object)
+  const isAsked = requestsOf(object)
+    .entries()
+    .some(([name, value]) => requests?.[name]?.value !== value)
+  return isAsked || (notReady !== undefined && !halted?.isStalled)
+}
+
+/** A string, because a small Buffer would keep the whole of zlib's larger one. */
+function pack({ spec, status }: HeatStack): string {
+  return deflateRawSync(toWire({ spec, status }), { level: 1, memLevel: 4 }).toString('latin1')
+}
+
+export function unpack(stack: WatchedStack): HeatStack {
+  const parts = fromWire(inflateRawSync(Buffer.from(stack.packed, 'latin1')).toString())
+  return { ...stack, status: undefined, ...(typeof parts === 'object' && parts) }
+}
+
 export function toWatchedStack(object: HeatStack): WatchedStack {
   const { generation, finalizers, annotations = {} } = object.metadata
   const ours = Object.entries(annotations).filter(([key]) => key.startsWith(`${GROUP}/`))
@@ -82,8 +127,9 @@ export function toWatchedStack(object: HeatStack): WatchedStack {
   return {
     ...summary,
     metadata,
-    spec: object.spec,
-    status: object.status,
+    status: briefStatus(statusOf(object)),
+    hasWork: hasWork(object, summary),
+    packed: pack(object),
     trackedBy: trackedBy(object.metadata),
   }
 }

@@ -39,6 +39,11 @@ export class WorkQueue {
     return depth
   }
 
+  /** Whether the key's work is under way, or is to run again. */
+  has(key: string): boolean {
+    return this.#entries.has(key)
+  }
+
   /** Any number of calls during a run cause one more run. */
   add(key: string): void {
     if (this.#stopped) return

@@ -60,6 +60,7 @@ export function createWorkerContext(data: WorkerData, send: Send): WorkerContext
     limits: flags.limits,
     clusterName: flags.clusterName,
     settleMillis: flags.settleTime,
+    unloadMillis: flags.unloadAfter,
     signalUrl: flags.signalUrl,
     onHeavyStack: kind === 'light' ? (name): void => send({ kind: 'heavy-stack', name }) : undefined,
   }

@@ -7,7 +7,9 @@ import type { ControllerContext } from '../reconcile/context.ts'
 import { storedOutputs } from '../reconcile/create-engine.ts'
 import { storedOwned } from '../reconcile/object-owners.ts'
 import { releaseOrphanedState } from '../reconcile/orphans.ts'
-import { Reconciler } from '../reconcile/reconciler.ts'
+import { Reconciler, type ReconcilerListeners } from '../reconcile/reconciler.ts'
+import { IdleStacks } from '../scheduling/idle-stacks.ts'
+import { LoadQueue } from '../scheduling/load-queue.ts'
 import type { ToWorker } from '../threads/messages.ts'
 import type { ObjectStub, WatchedStack } from '../watch/watched-objects.ts'
 import { WorkQueue } from '../watch/work-queue.ts'
@@ -23,6 +25,8 @@ export class StackRunner {
   readonly #context: ControllerContext
   readonly #send: Send
   readonly #queue: WorkQueue
+  readonly #loads = new LoadQueue((key) => this.#queue.add(key))
+  readonly #idle: IdleStacks
   readonly #reconcilers = new Map<string, Reconciler>()
   /** The keys of the stacks that are to stop. The main thread sends no `run` for one until it has. */
   readonly #stopping = new Set<string>()
@@ -47,6 +51,7 @@ export class StackRunner {
         shared.log.warn({ stack: key, error: String(error) }, 'reconcile failed; it will be retried')
       },
     )
+    this.#idle = new IdleStacks(shared.unloadMillis, (key) => this.#closing || this.#queue.has(key))
     this.#queue.onDepthChange = (): void => this.#reportUsageSoon()
     setInterval(() => this.#reportUsageSoon(), USAGE_INTERVAL_MILLIS).unref()
   }
@@ -66,6 +71,8 @@ export class StackRunner {
         this.#context.cache.summaries.set(message.name, message.summary)
         this.#tellGivers(message.name)
         return this.#context.references.notify('HeatStack', message.name)
+      case 'listed':
+        return this.#context.cache.listed.resolve(true)
       case 'data':
         return this.#onData(message.dataKind, message.name, message.stub)
     }
@@ -77,7 +84,9 @@ export class StackRunner {
     const stopped = this.#queue.stop()
     for (const reconciler of this.#reconcilers.values()) reconciler.notice(undefined)
     await stopped
-    await Promise.all([...this.#reconcilers.values()].map((reconciler) => reconciler.close()))
+    const closed = [...this.#reconcilers.values()].map((reconciler) => reconciler.close())
+    this.#context.cache.listed.resolve(false)
+    await Promise.all(closed)
   }
 
   #run(stack: WatchedStack): void {
@@ -85,9 +94,13 @@ export class StackRunner {
     const reconciler = this.#reconcilers.get(key)
     if (!reconciler && !stack.metadata.finalizers?.includes(STACK_FINALIZER)) this.#arrived.add(key)
     if (reconciler) reconciler.notice(stack)
-    else this.#reconcilers.set(key, new Reconciler(this.#context, stack, () => this.#queue.add(key)))
+    else this.#reconcilers.set(key, new Reconciler(this.#context, stack, this.#listenersOf(key)))
     this.#possibleOrphans.delete(key)
     this.#queue.add(key)
+  }
+
+  #listenersOf(key: string): ReconcilerListeners {
+    return { wake: () => this.#queue.add(key), onIdle: () => this.#loads.leave(key) }
   }
 
   #onData(kind: DataKind, name: ObjectName, now: ObjectStub | undefined): void {
@@ -116,15 +129,18 @@ export class StackRunner {
   async #work(key: string): Promise<number | undefined> {
     const name = parseKey(key)
     const { scheduler } = this.#context
+    if (this.#mustWait(key)) return undefined
     await (this.#arrived.delete(key) ? scheduler.admit(name.namespace) : scheduler.take(name.namespace))
     if (this.#closing) return undefined
     const reconciler = this.#reconcilers.get(key)
     if (this.#stopping.has(key)) {
       await reconciler?.close()
+      this.#loads.leave(key)
+      this.#idle.delete(key)
       this.#reconcilers.delete(key)
       this.#stopping.delete(key)
       this.#send({ kind: 'stopped', name })
-    } else if (reconciler) return reconciler.reconcile()
+    } else if (reconciler) return this.#reconcile(key, reconciler)
     else if (this.#possibleOrphans.delete(key)) {
       await releaseOrphanedState(this.#context, name).catch((error: unknown) => {
         this.#possibleOrphans.add(key)
@@ -134,12 +150,34 @@ export class StackRunner {
     return undefined
   }
 
+  /** If so, the LoadQueue adds the key again when its turn comes. */
+  #mustWait(key: string): boolean {
+    const reconciler = this.#reconcilers.get(key)
+    const lane = reconciler?.lane
+    if (!lane || this.#stopping.has(key) || this.#loads.enter(key, lane)) return false
+    reconciler.wasQueued = true
+    return true
+  }
+
+  /** A stack that came with work keeps its place in the LoadQueue while it is busy. */
+  async #reconcile(key: string, reconciler: Reconciler): Promise<number | undefined> {
+    const isRoutine = reconciler.lane === 'routine'
+    this.#idle.add(key, reconciler)
+    try {
+      return await reconciler.reconcile()
+    } finally {
+      if (isRoutine || !reconciler.isBusy) this.#loads.leave(key)
+    }
+  }
+
   #reportUsageSoon(): void {
     if (this.#usageDue) return
     this.#usageDue = true
     setTimeout(() => {
       this.#usageDue = false
-      this.#send({ kind: 'usage', usage: { queue: this.#queue.depth, heapBytes: getHeapStatistics().used_heap_size } })
+      const { depth } = this.#queue
+      const queue = { ...depth, running: depth.running + this.#loads.waiting }
+      this.#send({ kind: 'usage', usage: { queue, heapBytes: getHeapStatistics().used_heap_size } })
     }, USAGE_DELAY_MILLIS)
   }
 }

@@ -4,6 +4,7 @@ import type { OtherStacks } from '../model/moves.ts'
 import type { FindOwners } from '../model/object-owners.ts'
 import type { Catalogue } from '../resource/resource-type.ts'
 import type { StateOptions } from '../state/state.ts'
+import type { StackMemory } from './rest.ts'
 
 /** Permission to begin work, where many stacks share a thread. */
 export interface Slot {
@@ -24,6 +25,8 @@ export interface StackOptions<C> extends StateOptions {
   readonly takeBack?: 'abandoned' | 'restored'
   /** For state in format 1, which does not record it. */
   readonly fetched?: StackRecord['fetched']
+  /** From `Stack.rest` of the engine that ran the stack last. */
+  readonly memory?: StackMemory
   readonly findOwners?: FindOwners
   /** Call `Stack.otherStacksChanged` when one of its answers may have changed. */
   readonly otherStacks?: OtherStacks

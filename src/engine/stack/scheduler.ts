@@ -40,11 +40,17 @@ export class Scheduler {
   #blocked: readonly BlockedAction[] = []
   #slot: Slot | undefined
   #timer = new AbortController()
+  #dueAt = Infinity
   #stopped = false
 
   constructor(stack: LiveStack, host: SchedulerHost) {
     this.#stack = stack
     this.#host = host
+  }
+
+  /** When it next has something to do by itself. Undefined while an action runs or is blocked. */
+  get idleUntil(): number | undefined {
+    return this.#job || this.block || this.#blocked.length > 0 ? undefined : this.#dueAt
   }
 
   /** Call whenever anything may have changed. */
@@ -109,7 +115,9 @@ export class Scheduler {
   async #run(action: Action, cancellation: Cancellation): Promise<void> {
     const { signal } = cancellation
     const slot = action.kind === 'start' || action.kind === 'run' ? this.#takeSlot() : undefined
-    await this.#host.commit()
+    const { fresh, record } = this.#stack.context.state
+    // A new stack's record shares a write with its first operation. Until that is stored, nothing is made.
+    await (action.kind === 'start' && fresh && record.serial === 0 ? undefined : this.#host.commit())
     let block: JobBlock | void = undefined
     try {
       if (slot && !signal.aborted) await Promise.race([slot, once(signal, 'abort')])
@@ -157,6 +165,7 @@ export class Scheduler {
       times.push(retryTime(state.record, desired), ...resync.dueTimes(desired))
     }
     const first = Math.min(...times.filter((time) => time !== undefined).filter((time) => time > now))
+    this.#dueAt = first
     this.#timer.abort('set again')
     this.#timer = new AbortController()
     if (first === Infinity) return

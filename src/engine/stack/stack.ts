@@ -22,6 +22,7 @@ import { eventSinkWork } from './event-sinks.ts'
 import type { LiveStack } from './facts.ts'
 import type { StackOptions } from './options.ts'
 import { takeRequests } from './requests.ts'
+import type { Rest, StackMemory } from './rest.ts'
 import { Resync } from './resync.ts'
 import { Revisions } from './revisions.ts'
 import { Scheduler } from './scheduler.ts'
@@ -52,11 +53,14 @@ export class Stack<C> {
   #shownBefore: StackOptions<C>['fetched']
   #durable: Durable
   #lastEvents: Promise<void> | undefined
+  readonly #memory: StackMemory | undefined
+  /** How many commits are waiting for their write. */
+  #commits = 0
 
   /** Throws StateDamaged. */
   constructor(options: StackOptions<C>) {
     const { name, catalogue, limits, clock, random, signalUrl, onChange, findOwners, otherStacks } = options
-    const { owner, takeBack, acquireSlot, onStop, fetched } = options
+    const { owner, takeBack, acquireSlot, onStop, fetched, memory } = options
     const { onEvent: publish } = options
     const onEvent: typeof publish = (event, notable) => {
       publish(event, notable)
@@ -70,6 +74,8 @@ export class Stack<C> {
     this.#options = { owner, takeBack, acquireSlot, onStop }
     if (fetched && !state.record.fetched) state.dispatch({ kind: 'sources-fetched', fetched })
     this.#shownBefore = fetched
+    const { stackId, serial } = state.record
+    this.#memory = memory?.stackId === stackId && memory.serial === serial ? memory : undefined
     this.#durable = { ...durableOf(state.record, []), exists: !state.fresh }
   }
 
@@ -115,7 +121,8 @@ export class Stack<C> {
     const isNew = isFirst && this.#takeCharge(desired)
     const { live, scheduler, signalActions, eventSinks } = (this.#running ??= this.#begin(desired))
     const { revisions, desired: before } = live
-    if (desired.policy.drift.mode === 'Disabled' && before.policy.drift.mode !== 'Disabled') {
+    const modeBefore = (isFirst ? this.#memory?.driftMode : undefined) ?? before.policy.drift.mode
+    if (desired.policy.drift.mode === 'Disabled' && modeBefore !== 'Disabled') {
       state.dispatch({ kind: 'drift-set', drift: undefined })
     }
     if (desired.deleting) this.expectDeletion()
@@ -194,10 +201,37 @@ export class Stack<C> {
     return this.#context.state.secrets.maskView(this.#unmaskedView())
   }
 
+  /**
+   * What to keep if the stack is stopped now and loaded again when it is needed. Undefined unless it has nothing to do
+   * before `idleUntil`, and would lose nothing. `name` is as for `owned`.
+   */
+  rest(name: string, idleUntil: number): Rest | undefined {
+    if (!this.#running) return undefined
+    const { state } = this.#context
+    const { live, scheduler } = this.#running
+    const until = scheduler.idleUntil
+    if (until === undefined || until <= idleUntil || this.#hasLooseEnds(this.#running)) return undefined
+    const { stackId, serial } = state.record
+    const { memory: resync, correctable } = live.resync
+    return {
+      until,
+      memory: { stackId, serial, driftMode: live.desired.policy.drift.mode, resync, correctable },
+      owned: this.owned(name, new Set(state.all().map(({ id }) => id))),
+    }
+  }
+
   /** Stops at the next safe point and stores what is known. Whoever loads the state next goes on from there. */
   async stop(): Promise<void> {
     await this.#halt('stopped')
     await this.#context.state.flush().catch(() => undefined)
+  }
+
+  #hasLooseEnds({ live, signalActions, eventSinks }: RunningStack): boolean {
+    const { record, writer } = this.#context.state
+    if (this.#stopped || this.#commits > 0 || writer.writeError !== undefined || writer.deleting) return true
+    if (signalActions.running || eventSinks.running || live.desired.signals?.length) return true
+    if (operationOf(record) || hasEnded(record) || this.#shownBefore) return true
+    return relatedStacks(this.#context).length > 0
   }
 
   #unmaskedView(): StackView {
@@ -225,9 +259,10 @@ export class Stack<C> {
       desired,
       inherited,
       revisions: new Revisions(context),
-      resync: new Resync(context),
+      resync: new Resync(context, this.#memory?.resync),
       moves: new UnfinishedMoves(context),
     }
+    live.resync.correctable = this.#memory?.correctable ?? []
     const scheduler = new Scheduler(live, {
       acquireSlot: this.#options.acquireSlot,
       commit: () => this.#commit(),
@@ -270,7 +305,12 @@ export class Stack<C> {
     // A stack that was deleted before it had any state needs none.
     const needless = !this.#durable.exists && this.#running?.live.desired.deleting === true && state.all().length === 0
     const durable = { ...durableOf(state.record, this.#handledSignals), exists: !needless }
-    if (!needless) await state.flush()
+    this.#commits++
+    try {
+      if (!needless) await state.flush()
+    } finally {
+      this.#commits--
+    }
     this.#durable = durable
     onChange()
   }

@@ -1,0 +1,33 @@
+import { setImmediate } from 'node:timers/promises'
+import { expect, onTestFinished, test } from 'vitest'
+import { type Lane, LoadQueue } from '../../../src/controller/scheduling/load-queue.ts'
+
+function crowded(lane: Lane) {
+  const turns: string[] = []
+  const queue = new LoadQueue((key) => void turns.push(key))
+  const keys = Array.from({ length: 100 }, (_, index) => `busy/${index}`)
+  const admitted = keys.filter((key) => queue.enter(key, lane))
+  onTestFinished(() => [...keys, 'busy/new', 'other/new'].forEach((key) => queue.leave(key)))
+  return { queue, turns, admitted, waiting: keys.slice(admitted.length) }
+}
+
+test('a stack that waits keeps its place, and is told when its turn has come', async () => {
+  const { queue, turns, admitted, waiting } = crowded('work')
+  expect(queue.waiting).toBe(100 - admitted.length)
+  expect(queue.enter(waiting[1]!, 'work')).toBe(false)
+  queue.leave(waiting[0]!)
+  queue.leave(admitted[0]!)
+  await setImmediate()
+  expect(turns).toEqual([waiting[1]])
+  expect(queue.enter(waiting[1]!, 'work')).toBe(true)
+})
+
+test.each(['work', 'routine'] as const)('a namespace leaves room for another in the %s lane', (lane) => {
+  expect(crowded(lane).queue.enter('other/new', lane)).toBe(true)
+})
+
+test('a stack with work waits for no routine load, even if it was waiting for one itself', () => {
+  const { queue, waiting } = crowded('routine')
+  expect([queue.enter('busy/new', 'work'), queue.enter(waiting.at(-1)!, 'work')]).toEqual([true, true])
+  expect(queue.waiting).toBe(waiting.length - 1)
+})
