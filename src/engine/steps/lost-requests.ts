@@ -13,6 +13,7 @@ const SEARCH_MILLIS = 3000
 const WAIT_MILLIS = 30_000
 /** When the marker is searched for again, counted from the first search that found nothing. */
 const SEARCH_AFTER_MILLIS = [WAIT_MILLIS, 300_000]
+const LAST_SEARCH_MILLIS = Math.max(...SEARCH_AFTER_MILLIS)
 /** After those, each drift check and operation searches too, until one has done so this late. */
 const REMEMBER_MILLIS = 30 * 24 * 3_600_000
 const LOST_REQUESTS_KEPT = 200
@@ -62,6 +63,19 @@ export async function deleteLateCreates(context: JobContext, instance: Instance)
   context.state.touch(instance)
 }
 
+/** An object without the key is never deleted, so the user is told of it, once. */
+async function reportLookalikes(context: JobContext, instance: Instance): Promise<void> {
+  const { state } = context
+  for (const id of (await objectTypeOf(context, instance).findLookalikes?.(resourceContext(context, instance))) ?? []) {
+    if (id === instance.id || state.withId(id).length > 0) continue
+    const reason =
+      `${id} may be a duplicate from a request that landed late. It has no marker and may be someone else's, ` +
+      'so it was left. Delete it if nobody uses it'
+    if (!state.events.recent.some((event) => event.reason === state.secrets.mask(reason)))
+      state.addEvent({ ...instance, id }, 'DUPLICATE_CHECK_FAILED', reason, true)
+  }
+}
+
 async function deleteDuplicates(context: JobContext, instance: Instance): Promise<void> {
   const { lateCreate } = instance
   if (!lateCreate) return
@@ -77,8 +91,10 @@ async function deleteDuplicates(context: JobContext, instance: Instance): Promis
     context.state.addEvent({ ...instance, id }, 'DELETE_COMPLETE', reason, true)
   }
   if (instance.id !== '') await type.deleteLateParts?.(resourceContext(context, instance))
+  // After the timed searches, a new object with the same name is most likely someone else's.
+  if (lateCreate.searchedAt < lateCreate.since + LAST_SEARCH_MILLIS) await reportLookalikes(context, instance)
   // What is found by a natural key may soon be an object that is not part of this stack.
-  const memory = type.markers ? REMEMBER_MILLIS : Math.max(...SEARCH_AFTER_MILLIS)
+  const memory = type.markers ? REMEMBER_MILLIS : LAST_SEARCH_MILLIS
   instance.lateCreate = lateCreate.since + memory > searchedAt ? { ...lateCreate, searchedAt } : undefined
 }
 

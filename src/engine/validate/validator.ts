@@ -1,10 +1,11 @@
 import type { Facade, ResourceDefinition, StackDefinition, StackIdentity } from '../../hot/core/definition.ts'
 import type { Limits } from '../../hot/core/limits.ts'
-import { type Place, TemplateError } from '../../hot/core/template-error.ts'
+import { type Place, type Problem, TemplateError } from '../../hot/core/template-error.ts'
 import { sizeOf } from '../../hot/value/size.ts'
 import { reveal, type TermDict, UNKNOWN } from '../../hot/value/value.ts'
 import { checkOutputsSize, SizeLimit } from '../limits/size-limit.ts'
 import { checkProperties, checkUpdatePolicy } from '../resource/check-properties.ts'
+import { MAX_SCALING_DEPTH } from '../resource/marker-room.ts'
 import type { Catalogue, CompositeType, Expanding, Expansion, ResourceType } from '../resource/resource-type.ts'
 import { typeOf } from '../resource/template-resource.ts'
 import { typed } from '../resource/typed-properties.ts'
@@ -44,6 +45,9 @@ export class Validator {
   readonly memberTypes = new Map<string, TypeInRegion>()
   resources = 0
   #visited = 0
+  /** How many scaling groups are around the stack that is being visited. */
+  #scalingDepth = 0
+  readonly #tooDeep: Problem[] = []
   readonly #sizeLimit: SizeLimit
   readonly #options: ValidatorOptions
   readonly #nestedIdentity: StackIdentity
@@ -110,12 +114,28 @@ export class Validator {
     const message = policyError(type, definition)
     if (message !== undefined) this.diagnostics.report({ place: definition.place, message })
     if (definition.externalId !== undefined) return
+    this.#requireRoomForMarker(type, definition)
 
     const terms = this.#properties(type, definition, typeTree)
     const facade = this.#facade(type, definition, typeTree)
     if (terms) this.#requireSignals(type, definition, terms)
     if (type.kind !== 'composite' || !terms) return
     typeTree.set(definition.name, { type, expanded: this.#expand(type, { parent: stack, definition, terms, facade }) })
+  }
+
+  #requireRoomForMarker(type: ResourceType<unknown>, { place }: ResourceDefinition): void {
+    if (type.kind !== 'object' || type.cloudless) return
+    const limit = type.maxScalingDepth ?? MAX_SCALING_DEPTH
+    if (this.#scalingDepth <= limit) return
+    const message =
+      `this ${type.name} is inside ${this.#scalingDepth} nested scaling groups, and its marker has room for ${limit}. ` +
+      'Use an OS::Heat::ResourceGroup for the levels that do not scale'
+    this.#refuseDepth({ place, message })
+  }
+
+  #refuseDepth(problem: Problem): void {
+    this.#tooDeep.push(problem)
+    this.diagnostics.report(problem)
   }
 
   #requireSignals(type: ResourceType<unknown>, { place }: ResourceDefinition, terms: TermDict): void {
@@ -154,11 +174,13 @@ export class Validator {
     }
   }
 
-  /** A scaling group that starts empty may have members in the cloud. What is wrong with one is reported when it is made. */
+  /** A scaling group that starts empty may have members in the cloud. What is wrong with one, but for its depth, is reported when it is made. */
   #noteMemberTypes(expand: () => Expansion): void {
     const scratch = new Validator(this.#nestedIdentity, this.#options)
     scratch.diagnostics.region = this.diagnostics.region
+    scratch.#scalingDepth = this.#scalingDepth
     scratch.diagnostics.attempt(undefined, () => scratch.stack(expand().stack))
+    for (const problem of scratch.#tooDeep) this.#refuseDepth(problem)
     for (const [key, type] of [...scratch.objectTypes, ...scratch.memberTypes]) this.memberTypes.set(key, type)
   }
 
@@ -178,6 +200,8 @@ export class Validator {
       type.expand({ ...given, properties, identity, room: Infinity, sample, reserve }),
     )
     if (!expansion) return undefined
+    const outerDepth = this.#scalingDepth
+    if (type.scales) this.#scalingDepth++
     if (type.scales && expansion.startsEmpty) {
       this.#noteMemberTypes(() =>
         type.expand({ ...given, properties, identity, room: Infinity, sample: 1, adoptData: ONE_MEMBER }),
@@ -186,6 +210,7 @@ export class Validator {
     const typeTree = this.diagnostics.inRegion(expansion.region, () =>
       this.stack(expansion.stack, place, expansion.unsampled),
     )
+    this.#scalingDepth = outerDepth
     return { identity, expansion, typeTree }
   }
 }

@@ -11,7 +11,7 @@ import { plainProperties } from '../rest/request-body.ts'
 import { textOf } from '../common/response.ts'
 import { templateView } from '../common/shown.ts'
 import { requireUnusedContainer } from './consumers.ts'
-import { findNewByName, findByNamePattern, recordExistingByName } from './natural-key.ts'
+import { findLookalikes, findNewByName, findByNamePattern, recordExistingByName } from './natural-key.ts'
 import { deleteItem, fetchItem, healthOf, createItem, waitUntilActive, urlOf } from './client.ts'
 
 function secretUrl(what: string): Property<string | undefined> {
@@ -59,6 +59,8 @@ function container(name: string, type: string, summary: string, contents: Schema
         secret_refs: entriesOf(plainTerms(context.terms)),
       }),
     find: (context) => findNewByName(context, 'container', nameOf(context), (item) => isAlike(context, type, item)),
+    findLookalikes: (context) =>
+      findLookalikes(context, 'container', nameOf(context), (item) => isAlike(context, type, item)),
     async recover(context) {
       const found = await findByNamePattern(context, 'container', nameOf(context))
       const urls = found.filter((item) => isAlike(context, type, item)).map((item) => urlOf('container', item))

@@ -41,26 +41,44 @@ export async function recordExistingByName(
   return { [EXISTING_BEFORE]: fromPlain(earlier), [CREATOR]: context.cloud.userId }
 }
 
+type IsAlike = (item: JsonObject) => Promise<boolean> | boolean
+
+/** A generated name ends in the last digits of the resource's key, so every new object with that name is its own. */
+function isGeneratedName(context: HookContext, name: string): boolean {
+  return name === context.physicalName && !context.foreign
+}
+
+async function listNew(context: HookContext, kind: ItemKind, name: string): Promise<JsonObject[]> {
+  const earlier = textsOf(readData(context, EXISTING_BEFORE))
+  return (await findByName(context, kind, name)).filter((item) => !earlier.includes(urlOf(kind, item)))
+}
+
+/** The other objects created since then with this name, user and contents, if the name is the user's. */
+export async function findLookalikes(
+  context: HookContext,
+  kind: ItemKind,
+  name: string,
+  isAlike: IsAlike,
+): Promise<string[]> {
+  const urls: string[] = []
+  for (const item of isGeneratedName(context, name) ? [] : await listNew(context, kind, name)) {
+    const url = urlOf(kind, item)
+    if (url !== context.id && !context.peer(url) && (await isAlike(item))) urls.push(url)
+  }
+  return urls
+}
+
 /**
  * Finds the first object created since then with this name, user and contents. Once the resource has an id, another
- * such object may be someone else's, so it is never returned as a duplicate. A generated name ends in the last digits
- * of the resource's key, so every new object with that name is the resource's own.
+ * such object may be someone else's, so it is never returned as a duplicate unless its name is a generated one.
  */
 export async function findNewByName(
   context: HookContext,
   kind: ItemKind,
   name: string,
-  isAlike: (item: JsonObject) => Promise<boolean> | boolean,
+  isAlike: IsAlike,
 ): Promise<string[]> {
-  const earlier = textsOf(readData(context, EXISTING_BEFORE))
-  if (name === context.physicalName && !context.foreign) {
-    const urls = (await findByName(context, kind, name)).map((item) => urlOf(kind, item))
-    return urls.filter((url) => !earlier.includes(url))
-  }
+  if (isGeneratedName(context, name)) return (await listNew(context, kind, name)).map((item) => urlOf(kind, item))
   if (context.id !== '') return [context.id]
-  for (const item of await findByName(context, kind, name)) {
-    const url = urlOf(kind, item)
-    if (!earlier.includes(url) && !context.peer(url) && (await isAlike(item))) return [url]
-  }
-  return []
+  return (await findLookalikes(context, kind, name, isAlike)).slice(0, 1)
 }

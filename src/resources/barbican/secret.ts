@@ -12,7 +12,7 @@ import { textOf } from '../common/response.ts'
 import { templateView } from '../common/shown.ts'
 import { requireUnusedSecret } from './consumers.ts'
 import { findMarked, type BarbicanMarking, barbicanMarkers, writeMarker } from './markers.ts'
-import { findNewByName, findByNamePattern, recordExistingByName } from './natural-key.ts'
+import { findLookalikes, findNewByName, findByNamePattern, recordExistingByName } from './natural-key.ts'
 import { deleteItem, fetchItem, healthOf, listItems, payloadOf, createItem, urlOf } from './client.ts'
 
 const BINARY = 'application/octet-stream'
@@ -63,6 +63,13 @@ function markedMode({ properties: { mode }, marker }: SecretContext): string | u
   return mode ? undefined : markText('', marker)
 }
 
+async function isAlike(context: SecretContext, item: JsonObject): Promise<boolean> {
+  const { name: _, expiration: __, ...labels } = fieldsOf(context)
+  if (!satisfies('secret', labels, item)) return false
+  if (labels.payload_content_type !== 'text/plain') return true
+  return (await payloadOf(context, urlOf('secret', item)))?.value === textOf(labels.payload).trim()
+}
+
 const marking: BarbicanMarking = {
   kind: 'secret',
   metadataKey: 'heatstack-marker',
@@ -91,13 +98,12 @@ export const secret = objectType({
       const found = await listItems(context, 'secret', { mode: `%${context.key}%` })
       return found.filter((item) => carriesMarker(item.mode, context.key)).map((item) => urlOf('secret', item))
     }
-    const { name, expiration: _, ...labels } = fieldsOf(context)
-    return findNewByName(context, 'secret', textOf(name), async (item) => {
-      if (!satisfies('secret', labels, item)) return false
-      if (labels.payload_content_type !== 'text/plain') return true
-      return (await payloadOf(context, urlOf('secret', item)))?.value === textOf(labels.payload).trim()
-    })
+    return findNewByName(context, 'secret', textOf(fieldsOf(context).name), (item) => isAlike(context, item))
   },
+  findLookalikes: async (context) =>
+    markedMode(context)
+      ? []
+      : findLookalikes(context, 'secret', textOf(fieldsOf(context).name), (item) => isAlike(context, item)),
   markers: barbicanMarkers<typeof properties>(marking),
   recover: async (context) =>
     findMarked(marking, context, await findByNamePattern(context, 'secret', textOf(fieldsOf(context).name))),

@@ -23,6 +23,7 @@ export const DESIGNATE_DEFAULTS = {
     query: (_, key) => ({ description: `*${key}*` }),
     listQuery: () => ({ description: '*heatstack:*' }),
   },
+  maxScalingDepth: 5,
   statuses: { busy: ['PENDING'], failed: ['ERROR'] },
   isDeleting: ({ action, status }) => action === 'DELETE' && status === 'PENDING',
 } satisfies Partial<RestDeclaration<Schema>>

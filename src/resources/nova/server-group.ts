@@ -125,6 +125,14 @@ async function find(context: GroupContext): Promise<string[]> {
   })
 }
 
+async function findLookalikes(context: GroupContext): Promise<string[]> {
+  const earlier = readData(context, 'namesakes', z.array(z.string()))
+  if (!earlier) return []
+  return withNameLock(context, async () =>
+    (await groupsWithName(context)).filter((id) => !earlier.includes(id) && !owners.has(id)),
+  )
+}
+
 /** Stacks of one name in other namespaces make groups of the same name, so the members' markers decide where they can. */
 async function recover(context: GroupContext): Promise<string | undefined> {
   const candidates = (await groupsWithPolicy(context)).filter(
@@ -155,6 +163,7 @@ export const serverGroup = objectType({
   validate: ({ policies }) => (policies?.length === 0 ? [{ property: 'policies', message: 'policies is empty' }] : []),
   create,
   find,
+  findLookalikes,
   recover,
   async delete(context) {
     await nova(context).delete([COLLECTION, context.id])

@@ -11,6 +11,7 @@ import { pollWithin } from '../common/limited-poll.ts'
 import { isSameName, onlyCandidate } from '../common/recovery.ts'
 import { readData } from '../common/resource-data.ts'
 import { idOf, textOf, textsOf } from '../common/response.ts'
+import { isUuid } from '../common/uuid.ts'
 import type { RestDeclaration } from '../rest/declaration.ts'
 import { RestObject } from '../rest/rest-object.ts'
 import { create, restResource } from '../rest/rest-resource.ts'
@@ -69,6 +70,13 @@ async function find(context: ClusterContext): Promise<string[]> {
   if (!isGenerated && context.id !== '') return [context.id]
   const ids = (await listNew(context)).map(idOf)
   return isGenerated ? ids : [onlyCandidate('database cluster', ids) ?? []].flat()
+}
+
+/** Trove shows no creator, and may have been given the datastore by its id. */
+async function findLookalikes(context: ClusterContext): Promise<string[]> {
+  const { name, datastore_type: type } = context.properties
+  if (name === undefined) return []
+  return (await listNew(context)).filter(({ datastore }) => isUuid(type) || objectIn(datastore).type === type).map(idOf)
 }
 
 function withLeftovers(refusal: Failure, ids: readonly string[]): Failure {
@@ -207,6 +215,7 @@ const declaration: RestDeclaration<typeof properties> = {
   prepare: async (context) => ({ [EARLIER]: (await listNamed(context, (name) => name === nameOf(context))).map(idOf) }),
   create: createCluster,
   find,
+  findLookalikes,
   async recover(context) {
     const alike = await listNamed(context, (name) => isSameName(context, nameOf(context), name))
     const ofType = alike.filter(({ datastore }) => objectIn(datastore).type === context.properties.datastore_type)

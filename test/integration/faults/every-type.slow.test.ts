@@ -53,8 +53,13 @@ function added(before: Record<string, number>, after: Record<string, number>): R
   return Object.fromEntries(changes.filter(([, change]) => change !== 0))
 }
 
-/** Creates, updates, replaces and deletes the row's resource, with these faults at each write. */
-async function live(run: Run, name: string, faults: WriteFaults): Promise<Outcome> {
+/** Creates, updates, replaces and deletes the row's resource, with these faults at each write. Adds the reported duplicates to `reported`. */
+async function live(
+  run: Run,
+  name: string,
+  faults: WriteFaults,
+  reported = new Map<number, string>(),
+): Promise<Outcome> {
   const { cloud, row, parameters, expect } = run
   const { simulator } = cloud
   const [stack, before] = [cloud.openStack(row.cloud ?? 'demo'), simulator.census()]
@@ -71,6 +76,8 @@ async function live(run: Run, name: string, faults: WriteFaults): Promise<Outcom
     await expectDone(run, stack, `${action} with ${name}`)
     simulator.hooks.delete(hook)
     await cloud.pass(SWEEP_MILLIS)
+    for (const { status, sequence, reason } of stack.view.events)
+      if (status === 'DUPLICATE_CHECK_FAILED') reported.set(sequence, reason)
     outcome[action] = added(before, simulator.census())
     if (properties) await expectNoDrift(run, stack, `${action} with ${name}`)
   }
@@ -108,14 +115,22 @@ test.concurrent.for(FAULT_ROWS.map((row) => [titleOf(row), row] as const))(
     for (const [index, [name, faults]] of faultsFor(row).entries()) {
       // A replacement mostly repeats the requests of a create and a delete, so by default it meets only the first fault.
       const replaces = index === 0 || EVERY_POINT || titleOf(row) in LATE_DUPLICATES
-      const outcome = await live(replaces ? run : { ...run, row: { ...row, replace: undefined } }, name, faults)
+      const reported = new Map<number, string>()
+      const outcome = await live(
+        replaces ? run : { ...run, row: { ...row, replace: undefined } },
+        name,
+        faults,
+        reported,
+      )
       const kind = name in LATE_FAULTS ? LATE_DUPLICATES[titleOf(row)] : undefined
-      if (kind) expect(Object.keys(outcome.delete!), `left behind by ${name}`).toEqual([kind])
-      else
+      if (kind) expect(outcome.delete, `left behind by ${name}, and reported`).toEqual({ [kind]: reported.size })
+      else {
+        expect([...reported.values()], `duplicates reported after ${name}`).toEqual([])
         expect(outcome, `the objects after ${name}`).toEqual({
           ...expected,
           replace: replaces ? expected.replace : undefined,
         })
+      }
     }
   },
 )

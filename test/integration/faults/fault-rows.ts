@@ -59,7 +59,8 @@ export const WITHOUT_WRITES: readonly string[] = ['AWS::AutoScaling::LaunchConfi
 
 /**
  * By row: the kind of object that a request leaves behind if it lands after the search for it. The object has no place for a
- * marker, and a name of the user's that need not be unique, so the second one may as well be someone else's.
+ * marker, and a name of the user's that need not be unique, so the second one may as well be someone else's. An event
+ * gives its id.
  */
 export const LATE_DUPLICATES: Readonly<Record<string, string>> = {
   'OS::Barbican::Secret is found without a marker, beside a namesake': 'key-manager secrets',
