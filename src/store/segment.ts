@@ -19,9 +19,11 @@ export function segmentName(stack: ObjectName, index: number): ObjectName {
   return { namespace: stack.namespace, name: index === 0 ? first : `${first}.${index}` }
 }
 
-/** A quota, a terminating namespace and an admission webhook each refuse a new Secret with a code of their own. */
+/** A quota, a terminating namespace and an admission webhook each refuse a new Secret with a code of their own. A 429 says only that the API server is busy. */
 export function asStoreFull(error: unknown): unknown {
-  return error instanceof KubeError ? new StoreFull(`another Secret is needed: ${error.message}`) : error
+  return error instanceof KubeError && error.code !== 429
+    ? new StoreFull(`another Secret is needed: ${error.message}`)
+    : error
 }
 
 function writeIdOf({ metadata }: KubeObject): string {

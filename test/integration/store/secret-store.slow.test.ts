@@ -26,6 +26,13 @@ describe('state in Secrets', () => {
     expect(secret?.metadata.ownerReferences).toBeUndefined()
   })
 
+  test('is not full when the API server is only too busy to make a Secret', async () => {
+    const { proxy, stack } = await setUp()
+    const { store } = await open(proxy.client, stack)
+    proxy.fault = () => 'throttle'
+    await expect(store.write(changes({ head: 'one' }))).rejects.toMatchObject({ name: 'KubeError', code: 429 })
+  })
+
   test('opens Secrets written in format 1, as a read-only copy until it is claimed', async () => {
     const { ns, client, stack } = await setUp()
     await ns.apply(readFileSync('test/fixtures/state-secrets-format-1.json', 'utf8'))
