@@ -50,6 +50,11 @@ export function unauthorized(message: string): ApiError {
   return new ApiError(401, 'HTTPUnauthorized', message)
 }
 
+/** Such an answer says nothing about the caller or the credential. */
+function throwIfUnavailable({ status }: Answer): void {
+  if (status === 429 || status >= 500) throw unavailable(`Keystone answered HTTP ${status}.`)
+}
+
 /** The one Keystone that is trusted. Every request to it carries a caller's own token or credential. */
 export class Keystone {
   readonly #url: string
@@ -92,7 +97,8 @@ export class Keystone {
       application_credential: credential,
     })
     if (answer.status === 201) return
-    if (answer.status >= 500) throw unavailable(`Keystone answered HTTP ${answer.status}.`)
+    if (answer.status === 401) throw unauthorized('The token has expired, or has been revoked.')
+    throwIfUnavailable(answer)
     const reason = refusalSchema.safeParse(answer.body).data?.error.message ?? `HTTP ${answer.status}`
     throw forbidden(
       `A stack acts through an application credential, and Keystone would not make one with your token: ${reason}`,
@@ -116,9 +122,9 @@ export class Keystone {
       methods: ['application_credential'],
       application_credential: { name, secret, user: { id: userId } },
     }
-    const { status } = await this.#send('POST', '/auth/tokens?nocatalog', undefined, { auth: { identity } })
-    if (status >= 500) throw unavailable(`Keystone answered HTTP ${status}.`)
-    return status === 201
+    const answer = await this.#send('POST', '/auth/tokens?nocatalog', undefined, { auth: { identity } })
+    throwIfUnavailable(answer)
+    return answer.status === 201
   }
 
   close(): Promise<void> {
