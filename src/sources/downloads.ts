@@ -82,8 +82,9 @@ export class Downloads {
       throw SourceError.invalid(field, `a stack may fetch at most ${MOST_FILES} files and ${this.#mostBytes} bytes`)
     }
     const bytes = this.limits.templateBytes
-    const exceeded = `it is larger than ${bytes} bytes (--max-template-bytes)`
-    const download = await this.#download(field, { url, login }, { bytes, exceeded }, signal)
+    const own = { bytes, exceeded: `it is larger than ${bytes} bytes (--max-template-bytes)` }
+    const limit = bytes <= this.#bytesLeft ? own : this.#stackLimit(0)
+    const download = await this.#download(field, { url, login }, limit, signal)
     this.forget(url)
     this.#fetched.set(url, download)
     return download.bytes
@@ -91,9 +92,7 @@ export class Downloads {
 
   /** An archive may have all that the stack may still fetch after `earlierBytes` of other archives. It is not kept. */
   getArchive(field: string, location: Location, earlierBytes: number, signal: AbortSignal): Promise<Download> {
-    const most = `${this.#mostBytes} bytes (${MOST_TEMPLATES_WORTH} times --max-template-bytes)`
-    const exceeded = `it makes the stack's downloads larger than ${most}`
-    return this.#download(field, location, { bytes: this.#bytesLeft - earlierBytes, exceeded }, signal)
+    return this.#download(field, location, this.#stackLimit(earlierBytes), signal)
   }
 
   /** For what is unpacked from a download. */
@@ -121,6 +120,11 @@ export class Downloads {
 
   get #bytesLeft(): number {
     return this.#fetched.values().reduce((left, { bytes }) => left - bytes.length, this.#mostBytes)
+  }
+
+  #stackLimit(earlierBytes: number): SizeLimit {
+    const most = `${this.#mostBytes} bytes (${MOST_TEMPLATES_WORTH} times --max-template-bytes)`
+    return { bytes: this.#bytesLeft - earlierBytes, exceeded: `it makes the stack's downloads larger than ${most}` }
   }
 
   async #download(field: string, location: Location, limit: SizeLimit, signal: AbortSignal): Promise<Download> {

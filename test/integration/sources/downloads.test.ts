@@ -66,6 +66,13 @@ describe('a download', () => {
     await expect(get(`${origin}/more`)).rejects.toThrow('at most 1000 files and 8000 bytes')
   })
 
+  test("stops in the file that would pass the stack's limit", async () => {
+    const origin = await serve((_request, response) => response.end('x'.repeat(900)))
+    const get = downloader()
+    for (let index = 0; index < 8; index++) await get(`${origin}/${index}`)
+    await expect(get(`${origin}/more`)).rejects.toThrow("the stack's downloads larger than 8000 bytes")
+  })
+
   test('keeps passwords and queries out of its messages', async () => {
     const origin = await serve((_request, response) => response.writeHead(403).end())
     await expect(downloader()(`${origin}/a.yaml?token=t`)).rejects.toThrow(
