@@ -1,4 +1,4 @@
-import type { Limits } from './limits.ts'
+import { type Limits, nameLimit } from './limits.ts'
 import { type Place, TemplateError } from './template-error.ts'
 import type { Term } from '../value/value.ts'
 import { measureBy } from '../value/size.ts'
@@ -63,11 +63,13 @@ export function charge(steps: number = 1): void {
   if (!current) return
   const { expressionSteps, totalSteps } = current.limits
   if ((current.expression -= steps) < 0) {
-    throw new BudgetExceeded(`this expression's work is past the limit of ${expressionSteps} steps`)
+    throw new BudgetExceeded(
+      `this expression's work is past the limit of ${expressionSteps} steps ${nameLimit('expressionSteps')}`,
+    )
   }
   if ((current.total -= steps) < 0) {
     throw new BudgetExceeded(
-      `the stack's functions and constraints together work past the limit of ${totalSteps} steps and ${STEPS_PER_RESOURCE} a resource`,
+      `the stack's functions and constraints together work past the limit of ${totalSteps} steps and ${STEPS_PER_RESOURCE} a resource ${nameLimit('totalSteps')}`,
     )
   }
 }

@@ -41,8 +41,13 @@ export const DEFAULT_LIMITS: Limits = {
   yaqlMemory: 10_000,
 }
 
+/** For the end of a message: the limit's name and the flag that sets it. */
+export function nameLimit(name: keyof Limits): string {
+  const flag = `--max-${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`
+  return `(${name}, which the operator's ${flag} sets)`
+}
+
 /** For a message: the limit's value, its name and the flag that sets it. */
 export function describeLimit(limits: Limits, name: 'valueBytes' | 'stackBytes' | 'stateBytes'): string {
-  const flag = `--max-${name.replace('Bytes', '')}-bytes`
-  return `the limit of ${limits[name]} bytes (${name}, which the operator's ${flag} sets)`
+  return `the limit of ${limits[name]} bytes ${nameLimit(name)}`
 }

@@ -1,7 +1,7 @@
 import type { Fault } from '../core/template-error.ts'
 import type { Facade, Scope } from '../core/definition.ts'
 import { type PathStep, isDict, isList, type Term, type TermDict, type UNKNOWN, type Value } from '../value/value.ts'
-import type { Limits } from '../core/limits.ts'
+import { type Limits, nameLimit } from '../core/limits.ts'
 import { typeName } from '../value/python.ts'
 import { charge, stepsOf } from '../core/budget.ts'
 
@@ -106,7 +106,8 @@ export function namedArguments(call: FunctionCall, form: string, required: reado
 }
 
 export function checkResultSize(bytes: number, { valueBytes }: Limits): void {
-  if (bytes > valueBytes) throw new FunctionError(`the value grows past the limit of ${valueBytes} bytes`)
+  if (bytes > valueBytes)
+    throw new FunctionError(`the value grows past the limit of ${valueBytes} bytes ${nameLimit('valueBytes')}`)
 }
 
 /** Joins without first building a text that is too large to keep. */

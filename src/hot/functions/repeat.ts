@@ -1,4 +1,4 @@
-import type { Limits } from '../core/limits.ts'
+import { type Limits, nameLimit } from '../core/limits.ts'
 import { characters } from '../value/python.ts'
 import { sizeOf } from '../value/size.ts'
 import { isDict, isList, type Dict, type Value } from '../value/value.ts'
@@ -74,7 +74,8 @@ function expand(loops: readonly Loop[], permutes: boolean, template: Value, limi
   const count = permutes
     ? loops.reduce((product, { items }) => product * items.length, 1)
     : (loops[0]?.items.length ?? 0)
-  if (count > limits.repeatItems) throw new FunctionError(`${count} items are past the limit of ${limits.repeatItems}`)
+  if (count > limits.repeatItems)
+    throw new FunctionError(`${count} items are past the limit of ${limits.repeatItems} ${nameLimit('repeatItems')}`)
   const filler = new Filler(limits)
   checkResultSize(count * Math.max(sizeOf(template), loops.length), limits)
   charge(count * FILL_PASSES * (1 + loops.length * stepsOf(template)))

@@ -1,5 +1,6 @@
 import { createContext, Script } from 'node:vm'
 import { charge } from '../core/budget.ts'
+import { nameLimit } from '../core/limits.ts'
 import { RegexError } from './error.ts'
 
 const sandbox: { task?: () => void } = {}
@@ -41,7 +42,7 @@ export class RegexBudget {
     while (!outcome && this.#spent < this.#each) outcome = this.#attempt(task, Math.ceil(this.#each - this.#spent))
     charge(MATCH_STEPS + Math.floor(this.#spent) * STEPS_PER_MILLI)
     if (outcome) return outcome.result
-    throw new RegexError(`matching took more than ${this.#each} ms`)
+    throw new RegexError(`matching took more than ${this.#each} ms ${nameLimit('regexMillis')}`)
   }
 
   #attempt<T>(task: () => T, timeout: number): { result: T } | undefined {

@@ -10,10 +10,11 @@ import {
   type SequenceEvent,
 } from 'js-yaml'
 import { dumps, MAX_DEPTH, type OffsetRecorder } from '../value/json.ts'
-import type { Limits } from '../core/limits.ts'
+import { type Limits, nameLimit } from '../core/limits.ts'
 import { isDict, isList, type Dict, type Value } from '../value/value.ts'
 import { findInvisible } from '../value/invisible.ts'
 import { findHiddenStructure } from '../value/paste-hints.ts'
+import { MAX_INT_DIGITS } from '../value/python.ts'
 import { construct, implicitTag } from './scalars.ts'
 
 const LONGEST_INDENT = 200
@@ -129,6 +130,8 @@ export class Composer {
     const tag = this.#scalarTag(event, text)
     if (tag === 'value' && isKey) return text
     const value = construct(tag, text)
+    if (value === undefined && tag === 'int' && text.length > MAX_INT_DIGITS)
+      throw this.#error(`an integer of over ${MAX_INT_DIGITS} digits; quote it if it is text`)
     if (value === undefined) throw this.#error('YAML cannot read this value; quote it if it is text')
     return value
   }
@@ -251,8 +254,10 @@ export class Composer {
     this.#deepest = Math.max(this.#deepest, depth)
     const { aliasNodes, valueBytes, templateBytes } = this.#limits
     const maxBytes = Math.max(valueBytes, templateBytes)
-    if (this.#nodes > aliasNodes) throw this.#error(`the document expands past the limit of ${aliasNodes} values`)
-    if (this.#bytes > maxBytes) throw this.#error(`the document's aliases expand past the limit of ${maxBytes} bytes`)
+    if (this.#nodes > aliasNodes)
+      throw this.#error(`the document expands past the limit of ${aliasNodes} values ${nameLimit('aliasNodes')}`)
+    if (this.#bytes > maxBytes)
+      throw this.#error(`the document's aliases expand past the limit of ${maxBytes} bytes ${nameLimit('valueBytes')}`)
     if (depth > MAX_DEPTH) throw this.#error(`the document nests past the limit of ${MAX_DEPTH} levels`)
   }
 

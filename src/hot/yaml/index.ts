@@ -2,7 +2,7 @@ import { parseEvents, YAMLException, type Event } from 'js-yaml'
 import type { SourceFile } from '../core/definition.ts'
 import type { PathStep, Value } from '../value/value.ts'
 import { JsonError, loads, MAX_DEPTH } from '../value/json.ts'
-import type { Limits } from '../core/limits.ts'
+import { type Limits, nameLimit } from '../core/limits.ts'
 import { TemplateError, type Place } from '../core/template-error.ts'
 import { Composer, YamlError } from './compose.ts'
 import { findInvisibleNear, findPasteMistake } from '../value/paste-hints.ts'
@@ -37,7 +37,10 @@ export function checkSize(file: SourceFile, { templateBytes }: Limits): void {
   const bytes = Buffer.byteLength(file.text)
   if (bytes <= templateBytes) return
   const place = { file: file.path, line: 1, column: 1, path: '' }
-  throw TemplateError.at(place, `the file has ${bytes} bytes, past the limit of ${templateBytes}`)
+  throw TemplateError.at(
+    place,
+    `the file has ${bytes} bytes, past the limit of ${templateBytes} ${nameLimit('templateBytes')}`,
+  )
 }
 
 function readJson(file: SourceFile, text: string): Document | undefined {

@@ -23,7 +23,7 @@ describe('one expression', () => {
   test('may not add up calls that are each within the limit', () => {
     expect(evaluate(JSON.stringify(HEAVY), '', { limits })).toBe(495_000n)
     expect(() => evaluate(JSON.stringify(range(100).map(() => HEAVY)), '', { limits })).toThrow(
-      /^main.yaml:3:\d+ outputs.out.value\[\d+\].yaql: this expression's work is past the limit of 200000 steps$/,
+      /^main.yaml:3:\d+ outputs.out.value\[\d+\].yaql: this expression's work is past the limit of 200000 steps \(expressionSteps, .*\)$/,
     )
   })
 

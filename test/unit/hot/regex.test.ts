@@ -35,7 +35,9 @@ test.each([
 })
 
 test('a match that backtracks for ever is an error, and the next match works', () => {
-  expect(() => allows('(a+)+$', `${'a'.repeat(80)}!`)).toThrow(new RegexError('matching took more than 200 ms'))
+  expect(() => allows('(a+)+$', `${'a'.repeat(80)}!`)).toThrow(
+    new RegexError("matching took more than 200 ms (regexMillis, which the operator's --max-regex-millis sets)"),
+  )
   expect(allows('(a+)+$', 'aaa')).toBe(true)
 })
 

@@ -1,4 +1,4 @@
-import type { Limits } from '../../core/limits.ts'
+import { type Limits, nameLimit } from '../../core/limits.ts'
 import { type PythonRegex, RegexBudget } from '../../regex/index.ts'
 import { charge } from '../../core/budget.ts'
 import { fail } from './error.ts'
@@ -47,7 +47,8 @@ export function nested<T>(task: () => T): T {
 
 export function checkCount(count: number): void {
   const limit = meter().limits.yaqlIterators
-  if (limit >= 0 && count > limit) fail(`a collection has more than ${limit} items, the yaql iteration limit`, 'limit')
+  if (limit >= 0 && count > limit)
+    fail(`a collection has more than ${limit} items, the yaql iteration limit ${nameLimit('yaqlIterators')}`, 'limit')
 }
 
 /** The memory quota; without one, the limit on any function's result. */
@@ -57,5 +58,6 @@ function quota(): number {
 }
 
 export function checkBytes(bytes: number): void {
-  if (bytes > quota()) fail(`a value needs more than ${quota()} bytes, the yaql memory quota`, 'limit')
+  if (bytes > quota())
+    fail(`a value needs more than ${quota()} bytes, the yaql memory quota ${nameLimit('yaqlMemory')}`, 'limit')
 }
