@@ -30,7 +30,8 @@ function sized(percent: number, work: (rig: Rig, rounds: number, percent: number
 }
 
 export const WORKLOADS: ReadonlyMap<string, Workload> = new Map<string, Workload>([
-  ['values', { needsLab: true, run: (rounds) => Rig.run([], (rig) => values(rig, rounds)) }],
+  ['values', { needsLab: true, run: (rounds) => Rig.run([], (rig) => values(rig, rounds, 'independent')) }],
+  ['chain', { needsLab: true, run: (rounds) => Rig.run([], (rig) => values(rig, rounds, 'chain')) }],
   ['servers', { needsLab: true, ...sized(100, servers) }],
   ['opentofu', { needsLab: true, ...sized(10, opentofu) }],
   ['api', { needsLab: true, ...sized(100, api) }],

@@ -63,9 +63,9 @@ export class Rig {
     }
   }
 
-  async restartOperator(args: readonly string[] = []): Promise<void> {
+  async restartOperator(args: readonly string[] = [], kubeconfig: string = this.cluster.kubeconfig): Promise<void> {
     await this.operator.kill('SIGTERM')
-    this.operator = this.#watched(await MeasuredOperator.start(this.cluster.kubeconfig, args))
+    this.operator = this.#watched(await MeasuredOperator.start(kubeconfig, args))
   }
 
   async addNamespace(name: string): Promise<void> {

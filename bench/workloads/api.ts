@@ -1,15 +1,14 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { z } from 'zod'
-import { IMAGE_ENVIRONMENT, IMAGE_NODE_FLAGS } from '../../testbed/operator/image-settings.ts'
-import { answersOk, Daemon, freePort, outputOf, temporaryFolder } from '../../testbed/process/process.ts'
+import { outputOf, temporaryFolder } from '../../testbed/process/process.ts'
+import { startApi } from '../api-server.ts'
 import { HeatEndpoint, type ListedStack, pathTo } from '../heat-endpoint.ts'
 import { Lab } from '../lab.ts'
 import { line, Samples } from '../report.ts'
 import type { Rig } from '../rig.ts'
 import { chainOfValues, group, hot, numbered, value } from '../templates.ts'
 
-const PROGRAM = join(import.meta.dirname, '../../bin/heatstack-api.js')
 const CLIENT = join(import.meta.dirname, '../timed_commands.py')
 const [OURS, HEAT] = ['heatstack-api', 'Heat']
 const PREFIX = 'bench-api-'
@@ -45,16 +44,6 @@ function templatesFor({ stacks, chain, groups }: Sizes): Map<string, string> {
     ['nested', hot({ resources: { outer: group(groups, group(5, value('member'))) } })],
     ...numbered(stacks - 2, (index): [string, string] => [`empty-${index}`, hot({})]),
   ])
-}
-
-async function startApi(rig: Rig, authUrl: string): Promise<{ daemon: Daemon; url: string }> {
-  const address = `127.0.0.1:${await freePort()}`
-  const flags = [`--address=${address}`, `--auth-url=${authUrl}`, '--all-projects', '--allow-network=127.0.0.0/8']
-  // A client that polls without a pause would otherwise meet the limit, and Heat has none.
-  const args = [...IMAGE_NODE_FLAGS, PROGRAM, ...flags, '--max-requests-per-second=10000', '--log-level=warn']
-  const daemon = new Daemon(process.execPath, args, { ...IMAGE_ENVIRONMENT, KUBECONFIG: rig.cluster.kubeconfig })
-  await daemon.untilReady(() => answersOk(`http://${address}/readyz`))
-  return { daemon, url: `http://${address}` }
 }
 
 /** Each is one HTTP request to the stack's own URL, timed to the end of its body. */
@@ -109,7 +98,7 @@ export async function api(rig: Rig, rounds: number, percent: number): Promise<vo
   const sizes = { stacks: 5 * percent, chain: percent, groups: Math.ceil(percent / 10) }
   const lab = await Lab.connect()
   const { token, authUrl, heatUrl } = await lab.logIn()
-  const { daemon, url } = await startApi(rig, authUrl)
+  const { daemon, url } = await startApi(rig.cluster.kubeconfig, authUrl)
   const sides = [
     new HeatEndpoint({ name: OURS, url: `${url}/v1/${lab.cloud.projectId}`, token, prefix: PREFIX }),
     new HeatEndpoint({ name: HEAT, url: heatUrl, token, prefix: PREFIX }),

@@ -7,24 +7,22 @@ const COUNT = 100
 /** Ours is short enough for one scheduling delay to show, so each round has several. */
 const REPEATS = 5
 
-export async function values(rig: Rig, rounds: number): Promise<void> {
+const SHAPES = {
+  chain: { inline: chainOfValues(COUNT), heat: 'Heat', target: 'at least 60' },
+  independent: { inline: independentValues(COUNT), heat: 'Heat (sleeps 1 s a resource)', target: undefined },
+} as const
+
+export async function values(rig: Rig, rounds: number, shape: keyof typeof SHAPES): Promise<void> {
   const lab = await Lab.connect()
   const samples = new Samples()
-  const shapes = { independent: independentValues(COUNT), chain: chainOfValues(COUNT) }
+  const { inline, heat, target } = SHAPES[shape]
   for (let round = 0; round < rounds; round++) {
-    for (const [shape, inline] of Object.entries(shapes)) {
-      for (let repeat = 0; repeat < REPEATS; repeat++) {
-        await samples.time(`${shape}: operator`, () => rig.create(stackNamed(shape), { template: { inline } }))
-        await rig.delete(stackNamed(shape))
-      }
-      await lab.heatDelete(await samples.time(`${shape}: Heat`, () => lab.heatCreate(`bench-${shape}`, inline)))
+    for (let repeat = 0; repeat < REPEATS; repeat++) {
+      await samples.time('operator', () => rig.create(stackNamed(shape), { template: { inline } }))
+      await rig.delete(stackNamed(shape))
     }
+    await lab.heatDelete(await samples.time('Heat', () => lab.heatCreate(`bench-${shape}`, inline)))
   }
   samples.print()
-  samples.ratio(
-    'independent: Heat (sleeps 1 s a resource) / operator',
-    'independent: Heat (s)',
-    'independent: operator (s)',
-  )
-  samples.ratio('chain: Heat / operator', 'chain: Heat (s)', 'chain: operator (s)', 'at least 60')
+  samples.ratio(`${heat} / operator`, 'Heat (s)', 'operator (s)', target)
 }
