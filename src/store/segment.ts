@@ -5,13 +5,11 @@ import { hasCode, type KubeClient, KubeError } from '../kube/client.ts'
 import { type DataObject, type KubeObject, type ObjectName, pathOf, SECRETS } from '../kube/objects.ts'
 import { compress, decompress } from './compression.ts'
 import { bytesOf, formatEntry, type Entry, parseEntry } from './entries.ts'
+import { DOCUMENTS_KEY, UNPACKED_BYTES } from './segment-lines.ts'
 
 /** `<writer>/<count>`. After a conflict it tells another writer's write from our own, whose response was lost, and from a change of labels. */
 const WRITE_ANNOTATION = `${GROUP}/write`
-const DOCUMENTS_KEY = 'documents.jsonl.gz'
 const ATTEMPTS = 5
-/** More than is ever written. */
-const UNPACKED_BYTES = 2 * 1024 * 1024
 
 /** Segment 0, the first Secret, also holds the manifest. */
 export function segmentName(stack: ObjectName, index: number): ObjectName {
