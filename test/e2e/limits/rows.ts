@@ -141,7 +141,7 @@ export const ROWS: Readonly<Record<string, Row>> = {
     under: 16 * MIB - KIB,
     over: 16 * MIB + KIB,
     refusal: '(valueBytes,',
-    costly: ['under'],
+    costly: BOTH,
     spec: (bytes, { serve }) => holding({ list_join: ['', times(16, () => FILE)] }, withFile(serve(noise(bytes / 16)))),
   },
   'the bytes of all outputs': {
@@ -149,7 +149,7 @@ export const ROWS: Readonly<Record<string, Row>> = {
     under: 16 * MIB - KIB,
     over: 16 * MIB + KIB,
     refusal: '(valueBytes,',
-    costly: ['under'],
+    costly: BOTH,
     spec: (bytes, { serve }) =>
       stack({ outputs: named(32, () => ({ value: FILE })) }, withFile(serve(noise(bytes / 32)))),
   },
@@ -283,7 +283,7 @@ export const ROWS: Readonly<Record<string, Row>> = {
     under: 16 * MIB - 16 * KIB,
     over: 16 * MIB + KIB,
     refusal: 'the parts together are past the limit of 16777216 bytes',
-    costly: ['under'],
+    costly: BOTH,
     spec(bytes, { serve }) {
       const part = { type: 'OS::Heat::SoftwareConfig', properties: { config: FILE } }
       const parts = times(32, () => ({ config: { get_resource: 'part' } }))
