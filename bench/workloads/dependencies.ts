@@ -1,4 +1,3 @@
-import { DEFAULT_LIMITS } from '../../src/hot/core/limits.ts'
 import { type DataObject, pathOf, SECRETS } from '../../src/kube/objects.ts'
 import { loadState } from '../../src/store/load.ts'
 import { line, Samples } from '../report.ts'
@@ -8,8 +7,6 @@ import { groupAfterValues } from '../templates.ts'
 
 const [SMALL, LARGE, LARGEST] = [100, 1000, 2500]
 const STACK = stackNamed('dependencies')
-/** The default limit allows about 950, and a refused stack has no state to compare. */
-const RAISED_LIMIT = `--max-stack-bytes=${2 * DEFAULT_LIMITS.stackBytes}`
 
 function specOf(count: number): object {
   return { template: { inline: groupAfterValues(count) } }
@@ -41,7 +38,6 @@ const SIZES = { stored: storedSize, unpacked: unpackedSize }
 export async function dependencies(rig: Rig, rounds: number, percent: number): Promise<void> {
   const [small, large, largest] = [scaled(SMALL, percent), scaled(LARGE, percent), scaled(LARGEST, percent)]
   const samples = new Samples()
-  await rig.restartOperator([RAISED_LIMIT])
   for (let round = 0; round < rounds; round++) {
     for (const count of [small, large]) {
       await samples.time(`create: ${count}`, () => rig.create(STACK, specOf(count)))
@@ -55,7 +51,6 @@ export async function dependencies(rig: Rig, rounds: number, percent: number): P
     const name = `${form} state`
     samples.ratio(`${name}: ${large} / ${small}`, `${name}: ${large} (KiB)`, `${name}: ${small} (KiB)`, 'at most 12')
   }
-  await rig.restartOperator()
   line(`${largest} with the default limits`, await rig.submit(STACK, specOf(largest)), 'Succeeded')
   line('workers that died', `${rig.operator.logs().split('a worker thread died').length - 1}`, '0')
 }

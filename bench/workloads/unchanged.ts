@@ -13,7 +13,7 @@ export async function unchanged(rig: Rig, rounds: number, percent: number): Prom
   const change = (name: string, text: string): Promise<void> => rig.update(stackNamed(name), { parameters: { text } })
   for (const [name, count] of Object.entries(sizes)) {
     await rig.create(stackNamed(name), { template: { inline: valueBesideGroup(count) } })
-    // Each worker compiles the code for an update during its first one.
+    // Each worker compiles the code for an update during its first one. That one also finds that the group is unchanged.
     await change(name, 'second')
   }
   const samples = new Samples()

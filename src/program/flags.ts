@@ -1,7 +1,6 @@
-import { createRequire } from 'node:module'
 import { type Command, Option } from 'commander'
-import { z } from 'zod'
 import { DEFAULT_LIMITS, type Limits } from '../hot/core/limits.ts'
+import { packageVersion } from '../runtime/package-version.ts'
 import { toBoolean, toCount, toNamespace, toNetwork } from './flag-values.ts'
 
 const LIMITS: Readonly<Record<keyof Limits, string>> = {
@@ -18,10 +17,6 @@ const LIMITS: Readonly<Record<keyof Limits, string>> = {
   totalSteps: 'steps of work in validating a stack, beyond an allowance for each resource',
   yaqlIterators: 'items in a yaql collection',
   yaqlMemory: 'memory of a yaql expression',
-}
-
-export function packageVersion(): string {
-  return z.object({ version: z.string() }).parse(createRequire(import.meta.url)('../../package.json')).version
 }
 
 export interface FlagFactory {

@@ -1,6 +1,7 @@
 import { SizeLimit } from '../limits/size-limit.ts'
 import type { Connection } from '../model/desired-state.ts'
 import type { PlannedChange } from '../model/stack-status.ts'
+import type { ReadObserver } from '../state/resource-data.ts'
 import { Activity } from './activity.ts'
 import { Lookups } from './lookups.ts'
 import { Ownership } from './ownership.ts'
@@ -16,6 +17,8 @@ export interface JobContext extends CloudContext {
   /** Set while an operation is planned, if it moves resources. `state` then has them in their new places. */
   readonly plannedMoves?: readonly PlannedChange[]
   readonly sizeLimit: SizeLimit
+  /** Set within a nested stack that a later walk may skip. */
+  readonly reads?: ReadObserver
   readonly payloads: PayloadLimiter
 }
 

@@ -64,6 +64,7 @@ export class AttributeResolver {
   #reference(node: ResourceNode): Term {
     const { type, instance, child } = node
     if (!instance || node.placeholder) return UNKNOWN
+    if (type.kind === 'composite' && type.reference && this.#isClosed(node)) return UNKNOWN
     if (type.kind === 'composite')
       return child && type.reference ? type.reference(this.#nested(node, child)) : instance.id
     return referenceOf(this.#context, instance)
@@ -77,13 +78,14 @@ export class AttributeResolver {
   }
 
   #attributes(node: ResourceNode): Term {
+    if (this.#isClosed(node)) return UNKNOWN
     return new Map(this.attributeNames(node).map((name) => [name, this.#attribute(node, name, [])]))
   }
 
   #attribute(node: ResourceNode, name: string, path: readonly Term[]): Term {
     const { type, instance, child } = node
     if (type.kind === 'composite') {
-      if (!child || child.undecided) return UNKNOWN
+      if (this.#isClosed(node) || !child || child.undecided) return UNKNOWN
       const term = type.attribute(this.#nested(node, child), name, path)
       if (term === undefined) throw noSuchAttribute(node, name, [...child.stack.outputs.keys()])
       return term
@@ -94,6 +96,13 @@ export class AttributeResolver {
     if (!instance || node.unknown || (node.placeholder && name === 'show')) return UNKNOWN
     if (type.kind === 'object') return followPath(this.#fetched(instance, type, name, path), path)
     return followPath(type.attribute(resourceData(this.#context, instance, type.properties), name), path)
+  }
+
+  /** The members of a nested stack that was skipped are fetched as an attribute is. */
+  #isClosed({ path, child, skipped }: ResourceNode): boolean {
+    if (child || !skipped) return false
+    this.#wanted.set(`members of ${path}`, () => skipped.open().then(() => null))
+    return true
   }
 
   #nested(node: ResourceNode, child: StackNode): Nested {
@@ -144,6 +153,7 @@ export class AttributeResolver {
   }
 
   #demand(key: string, fetch: () => Promise<Term>): Term {
+    this.#context.reads?.readVolatile()
     const value = this.#values.get(key)
     if (value !== undefined) return value
     this.#wanted.set(key, fetch)

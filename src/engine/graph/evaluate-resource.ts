@@ -74,6 +74,7 @@ export async function evaluateNode(
 
   const pinned = pinsAt(context, node, mode)
   const properties = await resolveNames(type.properties, terms, async (kind, name, property) => {
+    context.reads?.readId(name)
     try {
       const id =
         successorOf(context, kind, pinned.get(`${kind}:${name}`)) ??
@@ -97,6 +98,7 @@ function pinsAt({ state }: JobContext, { path, stackNode }: ResourceNode, mode: 
 
 /** A name that was pinned to one of the stack's own objects follows that object's replacement. */
 function successorOf(context: JobContext, kind: string, id: string | undefined): string | undefined {
+  if (id !== undefined) context.reads?.readId(id)
   const owner = id === undefined ? undefined : context.lookups.ownObject(kind, id)
   const current = owner && context.state.at(owner.path).at(-1)
   return current && isReady(current) && current.type === owner?.type ? current.id : id

@@ -1,7 +1,9 @@
 import type { ResourceDefinition, StackDefinition, StackIdentity } from '../../hot/core/definition.ts'
 import type { Instance } from '../machine/instance.ts'
+import { joinKeys } from '../machine/requirements.ts'
 import type { AdoptEntry } from '../model/desired-state.ts'
 import type { Expansion, ResourceType } from '../resource/resource-type.ts'
+import type { SubtreeReads } from './subtree-reads.ts'
 
 /** A resource of the revision being walked. */
 export interface ResourceNode {
@@ -20,6 +22,8 @@ export interface ResourceNode {
   /** Only while nothing at its path has been completed. */
   adoptData?: AdoptEntry
   child?: StackNode
+  /** Set for a nested stack that was not walked. It has no `child` until `open` has made one from state. */
+  skipped?: { readonly members: readonly Instance[]; open(): Promise<void> }
 }
 
 /** The root stack or a nested one. */
@@ -34,11 +38,13 @@ export interface StackNode {
   readonly name: string
   /** Absent for the root stack's. */
   readonly region?: string
-  /** Keys of what its ancestors depend on. */
+  /** For each ancestor, the joined keys of what it depends on. */
   readonly inherited: readonly string[]
   /** A plan cannot tell which members it or an ancestor will have. */
   readonly undecided: boolean
   readonly nodes: Map<string, ResourceNode>
+  /** Set if it or an ancestor may be skipped next time. All work within it then uses `reads.context`. */
+  readonly reads?: SubtreeReads
   /** Something within it has been changed, or begun to be. */
   changes: number
 }
@@ -52,13 +58,29 @@ export function parentKey(stackNode: StackNode): string {
   return stackNode.owner?.instance?.key ?? ''
 }
 
-/** Keys of the instances that must outlive this node's. */
+function dependencyKeys({ dependencies }: ResourceNode): string[] {
+  return dependencies.flatMap(({ instance }) => (instance ? [instance.key] : []))
+}
+
+/** What must outlive this node's instance, as in `Instance.requires`. */
 export function requirements(node: ResourceNode): string[] {
-  const own = node.dependencies.flatMap(({ instance }) => (instance ? [instance.key] : []))
-  return [...new Set([...own, ...node.stackNode.inherited])]
+  return [...new Set([...dependencyKeys(node), ...node.stackNode.inherited])]
+}
+
+/** What must outlive the members of this node. */
+export function inheritedWithin(node: ResourceNode): readonly string[] {
+  const keys = dependencyKeys(node)
+  return keys.length > 0 ? [joinKeys(keys), ...node.stackNode.inherited] : node.stackNode.inherited
 }
 
 /** The composites around a node, innermost first. */
 export function* ancestors(node: ResourceNode): Generator<ResourceNode> {
   for (let owner = node.stackNode.owner; owner; owner = owner.stackNode.owner) yield owner
+}
+
+/** It exists only to keep a group in service during its batches. */
+export function isTemporary(node: ResourceNode): boolean {
+  return [node, ...ancestors(node)].some(({ stackNode, definition }) =>
+    stackNode.expansion.temporary?.includes(definition.name),
+  )
 }

@@ -1,5 +1,6 @@
 import { isAcyclic, runDag } from '../../runtime/dag.ts'
 import type { Instance } from '../machine/instance.ts'
+import { isJoined, splitKeys } from '../machine/requirements.ts'
 import type { State } from '../state/state.ts'
 
 type Order = 'users first' | 'users last'
@@ -19,12 +20,32 @@ function graphOf(
     if (order === 'users first') waitsFor.get(then)?.push(first)
     else waitsFor.get(first)?.push(then)
   }
+  // One vertex stands for all the keys of a joined item, so that the edges do not multiply with the members.
+  const shared = new Map<
+    string,
+    { readonly all: string; but?: { readonly deleter: string; readonly vertex: string } }
+  >()
+  const vertexBefore = (keys: readonly string[]): string => {
+    const vertex = `before ${waitsFor.size}`
+    waitsFor.set(vertex, [])
+    for (const key of keys) edge(vertex, usersOf(key))
+    return vertex
+  }
+  const vertexOf = (text: string, deleter: string | undefined): string => {
+    const known = shared.get(text) ?? { all: vertexBefore(splitKeys(text)) }
+    shared.set(text, known)
+    if (deleter === undefined || !text.includes(deleter)) return known.all
+    known.but ??= { deleter, vertex: vertexBefore(splitKeys(text).filter((key) => key !== deleter)) }
+    // Two links that each come before the other's deleter make a cycle in any case.
+    return known.but.deleter === deleter ? known.but.vertex : known.all
+  }
   const linked = new Set<Instance>()
   for (const instance of chosen.values()) {
     const deleter = deleters.get(instance)?.key
     edge(usersOf(instance.key), instance.key)
     if (chosen.has(instance.parent)) edge(instance.key, instance.parent)
-    for (const key of instance.requires) if (key !== deleter) edge(instance.key, usersOf(key))
+    for (const item of instance.requires)
+      if (item !== deleter) edge(instance.key, isJoined(item) ? vertexOf(item, deleter) : usersOf(item))
     if (deleter !== undefined) {
       edge(usersOf(instance.key), deleter)
       edge(deleter, instance.key)

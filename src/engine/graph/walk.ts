@@ -1,6 +1,6 @@
 import type { Facade, StackDefinition } from '../../hot/core/definition.ts'
 import { TemplateError } from '../../hot/core/template-error.ts'
-import { UNKNOWN } from '../../hot/value/value.ts'
+import { type Term, UNKNOWN } from '../../hot/value/value.ts'
 import type { JobContext } from '../context/job-context.ts'
 import { identityOf } from '../context/stack-context.ts'
 import { SizeLimit } from '../limits/size-limit.ts'
@@ -21,8 +21,9 @@ import {
   newInstanceFor,
   type WalkOptions,
 } from './evaluate-resource.ts'
-import { requirements, type ResourceNode, type StackNode } from './graph.ts'
+import { inheritedWithin, type ResourceNode, type StackNode } from './graph.ts'
 import { addImplicitEdges } from './implicit-dependencies.ts'
+import type { SubtreeReads } from './subtree-reads.ts'
 
 /** What is done about each decision: an operation acts on it, and a plan writes it down. */
 export interface Visitor {
@@ -42,22 +43,53 @@ export interface Visitor {
   failed(node: ResourceNode, error: unknown): void
 }
 
+export type SubtreeVerdict =
+  | {
+      readonly kind: 'skip'
+      readonly members: readonly Instance[]
+      readonly bytes: number
+      readonly rebuild: () => Promise<StackNode>
+    }
+  | { readonly kind: 'walk'; readonly reads?: SubtreeReads; readonly onDone?: () => void }
+
+/** Knows the nested stacks in which a walk would change nothing. The visitor hears nothing of those. */
+export interface Skipping {
+  /** For a nested stack that is kept. `values` are all that its expressions gave. */
+  consider(node: ResourceNode, own: Instance, values: Term): SubtreeVerdict
+  /** Skips no more in this walk. */
+  stop(): void
+}
+
 /** Visits a revision's resources in dependency order, each the moment its dependencies are done, at every depth. */
 export class Walk {
   /** Every node so far, by path. */
   readonly nodes = new Map<string, ResourceNode>()
   readonly done = new Set<ResourceNode>()
+  /** The members of skipped nested stacks, at any depth. They stay as they are, and have no nodes. */
+  readonly skipped = new Set<Instance>()
+  readonly skipping: Skipping | undefined
   /** How many nodes are at work, as opposed to waiting for another. */
   busy = 0
   readonly #context: JobContext
   readonly #options: WalkOptions
   readonly #visitor: Visitor
+  readonly #onDone = new Map<ResourceNode, () => void>()
   #membersByParent: Map<string, Instance[]> | undefined
 
-  constructor(context: JobContext, options: WalkOptions, visitor: Visitor) {
+  constructor(context: JobContext, options: WalkOptions, visitor: Visitor, skipping?: Skipping) {
     this.#context = context
     this.#options = options
     this.#visitor = visitor
+    this.skipping = skipping
+  }
+
+  /** How many resources there are so far. */
+  get size(): number {
+    return this.nodes.size + this.skipped.size
+  }
+
+  hasChosen(instance: Instance): boolean {
+    return this.nodes.get(instance.path)?.instance === instance || this.skipped.has(instance)
   }
 
   root(stack: StackDefinition): StackNode {
@@ -82,7 +114,7 @@ export class Walk {
         unstarted.delete(node)
         let ready = true
         for (const first of node.dependencies) ready = (await outcomes.get(first)?.promise) === true && ready
-        const done = ready && (await this.#visitNode(node))
+        const done = ready && (await this.visitNode(node))
         outcomes.get(node)?.resolve(done)
         return done
       })
@@ -108,8 +140,9 @@ export class Walk {
     }
   }
 
-  async #visitNode(node: ResourceNode): Promise<boolean> {
-    const context = this.#context
+  /** Whether the node is done. Its dependencies must be. */
+  async visitNode(node: ResourceNode): Promise<boolean> {
+    const context = node.stackNode.reads?.context ?? this.#context
     const visitor = this.#visitor
     const options = this.#options
     const settle = async (): Promise<DesiredResource> => {
@@ -135,6 +168,7 @@ export class Walk {
       if (node.child) {
         if (!(await this.visit(node.child))) return false
         await this.#working(async () => visitor.leave?.(node, settled))
+        this.#onDone.get(node)?.()
       }
       this.done.add(node)
       return true
@@ -145,9 +179,9 @@ export class Walk {
   }
 
   async #expand(node: ResourceNode, type: CompositeType, wanted: DesiredResource, decision: Decision): Promise<void> {
-    const context = this.#context
     const options = this.#options
     const { definition, stackNode } = node
+    const context = stackNode.reads?.context ?? this.#context
     const old = 'properties' in decision ? decision.instance : undefined
     const instance = old ?? newInstanceFor(context, node, wanted)
     node.placeholder = options.planning && !old
@@ -163,6 +197,12 @@ export class Walk {
     }
     if (old?.rescale && !options.planning) context.state.touch(Object.assign(old, { rescale: undefined }))
     const terms = 'properties' in decision ? decision.properties : wanted.properties
+    const values = [terms, wanted.properties, ...Object.values<Term>({ ...facade, ...identity })]
+    const verdict = decision.kind === 'keep' ? this.skipping?.consider(node, instance, values) : undefined
+    if (verdict?.kind === 'skip') return this.#skip(node, instance, verdict)
+    if (verdict?.onDone) this.#onDone.set(node, verdict.onDone)
+    const reads = verdict?.reads ?? stackNode.reads
+    const inner = reads?.context ?? context
     const expansion = type.expand({
       parent: stackNode.stack,
       definition,
@@ -170,17 +210,18 @@ export class Walk {
       properties: typed(type.properties, terms),
       facade,
       identity,
-      room: context.limits.resources - this.nodes.size,
+      room: context.limits.resources - this.size,
       reserve(members, each, placeholder): void {
         context.sizeLimit.reserve(definition, members, each, placeholder)
       },
-      peer: (id) => peerWithId(context, id),
+      peer: (id) => peerWithId(inner, id),
       sibling(name): PeerResource | undefined {
+        reads?.readVolatile()
         const chosen = stackNode.nodes.get(name)?.instance
         return chosen && asPeer(context, chosen)
       },
       adoptData: node.adoptData,
-      previous: old && this.#previous(old),
+      previous: old && this.#previous(inner, old),
     })
     node.instance = instance
     node.child = this.#populate({
@@ -191,22 +232,40 @@ export class Walk {
       expansion,
       name: instance.physicalName,
       region: expansion.region ?? stackNode.region,
-      inherited: requirements(node),
+      inherited: inheritedWithin(node),
       undecided: stackNode.undecided || expansion.undecided === true || expansion.stack.undecided,
       nodes: new Map(),
+      reads,
       changes: 0,
     })
     await this.#visitor.enter?.(node, wanted, decision)
   }
 
-  #previous(composite: Instance): Expanding['previous'] {
-    const { state } = this.#context
+  #skip(node: ResourceNode, instance: Instance, { members, bytes, rebuild }: SubtreeVerdict & { kind: 'skip' }): void {
+    let opening: Promise<void> | undefined
+    const open = (): Promise<void> => (opening ??= rebuild().then((child) => void (node.child = child)))
+    node.instance = instance
+    node.skipped = { members, open }
+    for (const member of members) this.skipped.add(member)
+    this.#checkSize(node)
+    const { sizeLimit } = node.stackNode.reads?.context ?? this.#context
+    sizeLimit.addSkipped(node, bytes, node.definition.place)
+  }
+
+  #checkSize(owner: ResourceNode | undefined): void {
+    const { resources } = this.#context.limits
+    if (this.size > resources)
+      throw TemplateError.at(owner?.definition.place, `a stack may have at most ${resources} resources`)
+  }
+
+  #previous(context: JobContext, composite: Instance): Expanding['previous'] {
+    const { state } = context
     const undoing = this.#options.mode === 'rollback' && (composite.priorSerial ?? 0) > state.record.completedSerial
     const members = (): NonNullable<Expanding['previous']>['members'] => {
       this.#membersByParent ??= Map.groupBy(state.current(), (instance) => instance.parent)
       return (this.#membersByParent.get(composite.key) ?? []).map((member) => ({
         name: nameOf(member.path),
-        reference: isReady(member) ? referenceOf(this.#context, member) : member.id,
+        reference: isReady(member) ? referenceOf(context, member) : member.id,
         failed: hasFailed(state, member),
       }))
     }
@@ -222,7 +281,7 @@ export class Walk {
   }
 
   #populate(stackNode: StackNode): StackNode {
-    const { catalogue, limits } = this.#context
+    const { catalogue, limits, sizeLimit } = stackNode.reads?.context ?? this.#context
     for (const [name, definition] of stackNode.stack.resources) {
       const type = typeOf(catalogue, definition)
       stackNode.nodes.set(name, {
@@ -238,23 +297,14 @@ export class Walk {
       this.nodes.set(node.path, node)
       this.#context.activity.places.set(node.path, node.definition.place)
     }
-    if (this.nodes.size > limits.resources) {
-      throw TemplateError.at(
-        stackNode.owner?.definition.place,
-        `a stack may have at most ${limits.resources} resources`,
-      )
-    }
+    this.#checkSize(stackNode.owner)
     addImplicitEdges(stackNode.nodes, new SizeLimit(limits))
     const sizes = [...stackNode.nodes.values()].map(({ type, dependencies }) => ({
       isObject: type.kind === 'object',
-      dependencies: dependencies.length + stackNode.inherited.length,
+      dependencies: dependencies.length,
+      inherited: stackNode.inherited,
     }))
-    this.#context.sizeLimit.addStack(
-      stackNode.owner ?? stackNode,
-      stackNode.stack,
-      stackNode.owner?.definition.place,
-      sizes,
-    )
+    sizeLimit.addStack(stackNode.owner ?? stackNode, stackNode.stack, stackNode.owner?.definition.place, sizes)
     return stackNode
   }
 }

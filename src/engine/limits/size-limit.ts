@@ -2,6 +2,7 @@ import type { Expression, StackDefinition } from '../../hot/core/definition.ts'
 import { describeLimit, type Limits } from '../../hot/core/limits.ts'
 import { type Place, TemplateError } from '../../hot/core/template-error.ts'
 import { isDict, type Term, type TermDict } from '../../hot/value/value.ts'
+import { LONG_TEXT } from './long-texts.ts'
 import { MemoryEstimate } from './memory-estimate.ts'
 
 /**
@@ -13,28 +14,49 @@ const BYTES = { resource: 1536, object: 5120, dependency: 64 }
 interface ResourceSize {
   readonly isObject: boolean
   readonly dependencies: number
+  readonly inherited: readonly string[]
 }
 
 /** Keeps the values of one pass over a stack within `stackBytes`. A small template can give thousands of members one each. */
 export class SizeLimit {
   readonly #limits: Limits
   readonly #storedText: (id: string) => string | undefined
-  readonly #values = new MemoryEstimate()
+  readonly #values: MemoryEstimate
   /** What groups copy for their members. It is counted apart, because it turns up again in the members' values. */
-  readonly #copies = new MemoryEstimate()
+  readonly #copies: MemoryEstimate
   /** A step that is tried again counts once. */
-  readonly #counted = new WeakSet<object>()
+  readonly #counted: WeakSet<object>
+  readonly #onAdd: ((bytes: number) => void) | undefined
 
-  constructor(limits: Limits, storedText: (id: string) => string | undefined = (): undefined => undefined) {
+  constructor(
+    limits: Limits,
+    storedText: (id: string) => string | undefined = (): undefined => undefined,
+    part?: { readonly of: SizeLimit; readonly onAdd: (bytes: number) => void },
+  ) {
     this.#limits = limits
     this.#storedText = storedText
+    this.#values = part ? part.of.#values : new MemoryEstimate()
+    this.#copies = part ? part.of.#copies : new MemoryEstimate()
+    this.#counted = part ? part.of.#counted : new WeakSet()
+    this.#onAdd = part?.onAdd
+  }
+
+  /** The same count, which also tells what is added through the result. */
+  observed(onAdd: (bytes: number) => void): SizeLimit {
+    return new SizeLimit(this.#limits, this.#storedText, { of: this, onAdd })
+  }
+
+  /** For a nested stack that is not walked: what it counted when it last was. */
+  addSkipped(source: object, bytes: number, place: Place | undefined): void {
+    if (this.#isNew(source)) this.#addBytes(bytes)
+    this.check(() => place)
   }
 
   /** Counts an expression's result, and gives it with the one copy of each long text. */
   addResult(expression: Expression, term: Term): Term {
     // Past the limit, nothing more is kept.
     this.check(() => expression.locate())
-    if (this.#isNew(expression)) this.#values.add(term)
+    if (this.#isNew(expression)) this.#add(term)
     this.check(() => expression.locate())
     return this.#values.share(term, this.#storedText)
   }
@@ -42,7 +64,7 @@ export class SizeLimit {
   /** The same for what a resource's type computes or reads. */
   addData(notes: TermDict): TermDict {
     this.check()
-    for (const term of notes.values()) this.#values.add(term)
+    for (const term of notes.values()) this.#add(term)
     this.check()
     const shared = this.#values.share(notes, this.#storedText)
     return isDict(shared) ? shared : notes
@@ -51,8 +73,9 @@ export class SizeLimit {
   /** A root or nested stack, before any of its resources starts. */
   addStack(source: object, stack: StackDefinition, place: Place | undefined, resources: Iterable<ResourceSize>): void {
     if (!this.#isNew(source)) return
-    for (const { isObject, dependencies } of resources) {
-      this.#values.bytes += (isObject ? BYTES.object : BYTES.resource) + dependencies * BYTES.dependency
+    for (const { isObject, dependencies, inherited } of resources) {
+      this.#addBytes((isObject ? BYTES.object : BYTES.resource) + dependencies * BYTES.dependency)
+      for (const { length } of inherited) this.#addBytes(2 * (length < LONG_TEXT ? length : BYTES.dependency))
     }
     this.addParameters(stack, place)
   }
@@ -60,7 +83,7 @@ export class SizeLimit {
   /** Each nested stack has its own copy of its template's defaults. */
   addParameters({ parameters }: StackDefinition, place: Place | undefined): void {
     this.check(() => place)
-    for (const parameter of parameters.values()) this.#values.add(parameter)
+    for (const parameter of parameters.values()) this.#add(parameter)
     this.check(() => place)
   }
 
@@ -74,6 +97,17 @@ export class SizeLimit {
     if (Math.max(this.#values.bytes, this.#copies.bytes) <= this.#limits.stackBytes) return
     const limit = describeLimit(this.#limits, 'stackBytes')
     throw TemplateError.at(locate?.(), `the stack's resources and their values together are past ${limit}`)
+  }
+
+  #add(term: Term): void {
+    const before = this.#values.bytes
+    this.#values.add(term)
+    this.#onAdd?.(this.#values.bytes - before)
+  }
+
+  #addBytes(bytes: number): void {
+    this.#values.bytes += bytes
+    this.#onAdd?.(bytes)
   }
 
   #isNew(source: object): boolean {

@@ -1,5 +1,5 @@
 import type { StackInput } from '../../hot/core/definition.ts'
-import { isDict, Secret, type Term, type TermDict, type Value } from '../../hot/value/value.ts'
+import { hasSecret, isDict, Secret, type Term, type TermDict, type Value } from '../../hot/value/value.ts'
 import { ClearText } from './clear-text.ts'
 import { piecesOf } from './input-secrets.ts'
 import { SecretIndex } from './secret-index.ts'
@@ -10,6 +10,9 @@ interface InstanceValues extends Readonly<Record<'properties' | 'data' | 'attrib
   readonly attempted?: TermDict
   readonly metadata: Term
 }
+
+/** Terms that have no secret. A stack's secrets are gathered again several times in each operation. */
+const PLAIN = new WeakSet<object>()
 
 /**
  * What a stack knows to be secret. A function of a secret gives a secret, so much that is marked is public in itself:
@@ -52,7 +55,8 @@ export class KnownSecrets {
   }
 
   addDerived(term: Term | undefined): void {
-    if (typeof term !== 'object' || term === null || this.#seen.has(term)) return
+    if (typeof term !== 'object' || term === null || this.#isKnown(term)) return
+    if (!hasSecret(term)) return void PLAIN.add(term)
     this.#seen.add(term)
     this.derived.add(term)
   }
@@ -63,11 +67,15 @@ export class KnownSecrets {
     // A cloud shows an object's name in the attributes of others.
     const name = properties.get('name')
     if (name instanceof Secret && typeof name.value === 'string') this.original.add(name)
-    if (!this.#seen.has(data)) {
+    if (data.size > 0 && !this.#isKnown(data)) {
       for (const note of data.values())
         if (note instanceof Secret && typeof note.value === 'string') this.original.add(note)
     }
     const terms: (Term | undefined)[] = [properties, attempted, metadata, data, attributes]
     for (const term of terms) if (!isDict(term) || term.size > 0) this.addDerived(term)
+  }
+
+  #isKnown(term: object): boolean {
+    return PLAIN.has(term) || this.#seen.has(term)
   }
 }

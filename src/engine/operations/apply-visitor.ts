@@ -13,10 +13,12 @@ import {
   type WalkOptions,
   whyReplaced,
 } from '../graph/evaluate-resource.ts'
-import { ancestors, parentKey, type ResourceNode, type StackNode } from '../graph/graph.ts'
+import { ancestors, isTemporary, parentKey, requirements, type ResourceNode, type StackNode } from '../graph/graph.ts'
+import { UnchangedSubtrees } from '../graph/unchanged-subtrees.ts'
 import { type Visitor, Walk } from '../graph/walk.ts'
 import { advancePhase, isReady } from '../machine/instance-phase.ts'
 import type { Instance } from '../machine/instance.ts'
+import { unlessSame } from '../machine/requirements.ts'
 import { Failure } from '../model/failure.ts'
 import { childPath, isWithin } from '../model/path.ts'
 import { differences } from '../resource/compare-terms.ts'
@@ -48,7 +50,7 @@ export class ApplyVisitor implements Visitor {
     this.#context = context
     this.#options = options
     this.draining = context.cancellation.draining
-    this.walk = new Walk(context, options, this)
+    this.walk = new Walk(context, options, this, new UnchangedSubtrees(context, options))
     this.#conflicts = new ConflictResolver(context, this.walk, options.mode)
   }
 
@@ -56,7 +58,7 @@ export class ApplyVisitor implements Visitor {
   leftovers(): Instance[] {
     const unchosen = this.#context.state.all().filter((instance) => {
       const node = this.walk.nodes.get(instance.path)
-      return node?.instance !== instance || isTemporary(node)
+      return !this.walk.hasChosen(instance) || (node !== undefined && isTemporary(node))
     })
     const kept = this.#options.mode === 'repair' ? this.#keepData(unchosen) : undefined
     return kept ? unchosen.filter((instance) => !kept.has(instance)) : unchosen
@@ -114,7 +116,7 @@ export class ApplyVisitor implements Visitor {
     state.amend(this.#putInService(node, instance), {
       id: instance.key,
       deferred: 'deferred' in decision && decision.deferred.length > 0 ? decision.deferred : undefined,
-      requires: [...new Set([...instance.requires, ...child.inherited])],
+      requires: unlessSame(instance, [...new Set([...instance.requires, ...requirements(node)])]),
       data,
       ...(leavesPrior && { priorData: instance.data, priorSerial: state.record.serial }),
     })
@@ -136,9 +138,7 @@ export class ApplyVisitor implements Visitor {
     this.#membersByParent ??= Map.groupBy(state.all(), ({ parent }) => parent)
     const within = new Set(batch.members.flatMap((name) => state.at(childPath(stackNode.path, name))))
     for (const { key } of within) for (const member of this.#membersByParent.get(key) ?? []) within.add(member)
-    const replaced = [...within].filter(
-      (old) => state.byKey(old.key) && this.walk.nodes.get(old.path)?.instance !== old,
-    )
+    const replaced = [...within].filter((old) => state.byKey(old.key) && !this.walk.hasChosen(old))
     const kept = this.#options.mode === 'repair' ? this.#keepData(replaced) : new Set()
     await deleteAll(
       this.#context,
@@ -284,12 +284,13 @@ export class ApplyVisitor implements Visitor {
     if (step.kind !== 'keep' || instance.releasing) {
       const changes = step.changed.length > 0 ? `changing ${step.changed.join(', ')}` : 'taking back what it gave up'
       this.#begin(node, instance, step.kind === 'rebuild' ? `rebuilding for ${step.because.join(', ')}` : changes)
-      instance.requires = [...new Set([...instance.requires, ...definitionFields(node, wanted).requires])]
+      instance.requires = [...new Set([...instance.requires, ...requirements(node)])]
       if (instance.kind === 'object') await this.#conflicts.resolveConflicts(node, instance, step.properties)
       this.#acting.add(node)
       if (node.type.kind === 'local') computeLocal(context, node.type, instance, step.properties)
       else await updateObject(context, step)
-    } else if (node.type.kind === 'local') updateSecrecy(context, node.type, instance, step.properties)
+    } else if (node.type.kind === 'local')
+      updateSecrecy(node.stackNode.reads?.context ?? context, node.type, instance, step.properties)
     context.state.amend(instance, {
       properties: step.properties,
       tolerated: step.tolerated.size > 0 ? step.tolerated : undefined,
@@ -338,7 +339,8 @@ export class ApplyVisitor implements Visitor {
   async #finishNode(node: ResourceNode, wanted: DesiredResource): Promise<void> {
     const { instance } = node
     if (!instance) return
-    this.#context.state.amend(instance, definitionFields(node, wanted))
+    const fields = definitionFields(node, wanted)
+    this.#context.state.amend(instance, { ...fields, requires: unlessSame(instance, fields.requires) })
     if (!instance.pendingHook) return
     await passHook(this.#context, node.path, node.definition.hooks, instance.pendingHook)
     this.#context.state.amend(instance, { pendingHook: undefined })
@@ -347,10 +349,4 @@ export class ApplyVisitor implements Visitor {
 
 function replacing(decision: Decision): string {
   return decision.kind === 'replace' ? `replacing it, because ${whyReplaced(decision)}` : ''
-}
-
-function isTemporary(node: ResourceNode): boolean {
-  return [node, ...ancestors(node)].some(({ stackNode, definition }) =>
-    stackNode.expansion.temporary?.includes(definition.name),
-  )
 }

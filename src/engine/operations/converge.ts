@@ -33,8 +33,8 @@ export async function converge(
   const visitor = new ApplyVisitor(context, { ...walkOptionsOf(context, operation), planning: false })
   const { walk } = visitor
   context.progress.read = (): StackRecord['progress'] => ({
-    done: walk.done.size,
-    total: Math.max(walk.nodes.size, target.resources),
+    done: walk.done.size + walk.skipped.size,
+    total: Math.max(walk.size, target.resources),
   })
   // Another stack may have passed the same check in the same moment. Now each can see what the other is about to adopt.
   const adopting = (operation.takeovers ?? []).filter(({ id }) => state.withId(id).length === 0)

@@ -3,7 +3,7 @@ import type { OperationContext } from '../context/operation-context.ts'
 import { inOrder } from '../graph/instance-order.ts'
 import { isReady } from '../machine/instance-phase.ts'
 import type { Instance } from '../machine/instance.ts'
-import { requiredKeys } from '../machine/requirements.ts'
+import { isRequiredBy } from '../machine/requirements.ts'
 import { resourceData } from '../state/resource-data.ts'
 import { requireApproved } from '../steps/approved-plan.ts'
 import { deleteInstance, isSpared, reasonToKeep } from '../steps/delete.ts'
@@ -53,8 +53,7 @@ function deletersOf(context: JobContext, deleting: ReadonlySet<Instance>): Map<I
     const type = context.catalogue.types.get(link.type)
     if (type?.kind !== 'object' || !type.deletedWith || !isReady(link) || !isPlainDelete(link)) continue
     const ids = type.deletedWith(resourceData(context, link, type.properties))
-    const required = requiredKeys(link)
-    const ends = ids.map((id) => state.withId(id).find((end) => required.includes(end.key)))
+    const ends = ids.map((id) => state.withId(id).find((end) => isRequiredBy(link, end.key)))
     const [deleter] = ends
     if (deleter && ends.every(isPlainDelete)) deleters.set(link, deleter)
   }

@@ -14,6 +14,7 @@ import {
   whyReplaced,
 } from '../graph/evaluate-resource.ts'
 import { ancestors, isInherited, type ResourceNode, type StackNode } from '../graph/graph.ts'
+import { UnchangedSubtrees } from '../graph/unchanged-subtrees.ts'
 import { type Visitor, Walk } from '../graph/walk.ts'
 import { isReady } from '../machine/instance-phase.ts'
 import type { Instance } from '../machine/instance.ts'
@@ -31,7 +32,7 @@ import { refusalOf } from '../steps/step-checks.ts'
 import { withSuggestedMoves } from './suggest-moves.ts'
 
 export interface PlanResult {
-  /** What each resource would be, by path. */
+  /** What each resource would be, by path. Only a dry run has those of nested stacks that are unchanged. */
   readonly wanted: ReadonlyMap<string, { readonly type: string; readonly properties: TermDict }>
   /** Every resource that there would be. */
   readonly paths: ReadonlySet<string>
@@ -65,7 +66,9 @@ export async function plan(
 ): Promise<PlanResult> {
   await context.reservations.refresh()
   const visitor = new PlanVisitor(context, options.mode)
-  const walk = new Walk(context, { ...options, planning: true }, visitor)
+  const planning = { ...options, planning: true }
+  // A dry run, which has no policy, shows what every resource would be.
+  const walk = new Walk(context, planning, visitor, context.policy && new UnchangedSubtrees(context, planning))
   const root = target === 'empty' ? undefined : walk.root(target.stack)
   if (root) await walk.visit(root)
   if (visitor.errors.length > 0) throw visitor.errors[0]
@@ -223,10 +226,12 @@ class PlanVisitor implements Visitor {
 
   conclude(walk: Walk): PlanResult {
     const { state } = this.#context
-    const deleting = new Set(state.all().filter(({ path, key }) => walk.nodes.get(path)?.instance?.key !== key))
+    const skipped = [...walk.skipped]
+    const walked = state.all().filter((instance) => !walk.skipped.has(instance))
+    const deleting = new Set(walked.filter(({ path, key }) => walk.nodes.get(path)?.instance?.key !== key))
     const goingBack = this.#mode === 'rollback' || this.#mode === 'revert'
-    const taken = [...walk.nodes.values()].filter(({ instance }) => instance && instance.ownership !== 'own')
-    const adopted = new Set(taken.map(({ instance }) => instance?.id))
+    const chosen = [...[...walk.nodes.values()].flatMap(({ instance }) => instance ?? []), ...skipped]
+    const adopted = new Set(chosen.filter(({ ownership }) => ownership !== 'own').map(({ id }) => id))
     const deletions: PlannedChange[] = []
     for (const instance of deleting) {
       const { path, declaredType: type } = instance
@@ -270,7 +275,7 @@ class PlanVisitor implements Visitor {
       changes: changes.toSorted((a, b) => a.path.localeCompare(b.path, 'en', { numeric: true })),
       open: this.#open,
       wanted: this.#wanted,
-      paths: new Set(walk.nodes.keys()),
+      paths: new Set([...walk.nodes.keys(), ...skipped.map(({ path }) => path)]),
       losses: [...this.#losses],
       takeovers: this.#takeovers,
       generated: this.#generated.toSorted(),

@@ -6,12 +6,20 @@ import type { Schema } from '../resource/schema.ts'
 import { typed } from '../resource/typed-properties.ts'
 import type { State } from './state.ts'
 
+/** Told what a resource reads of the rest of its stack, or of the cloud. */
+export interface ReadObserver {
+  readId(id: string): void
+  /** The answer may differ next time although nothing that is known has changed. */
+  readVolatile(): void
+}
+
 /** All that it takes to show a type's methods what the stack knows. */
 export interface StoredStack {
   readonly name?: string
   readonly state: State
   readonly catalogue: Catalogue<unknown>
   readonly signalUrl: string | undefined
+  readonly reads?: ReadObserver
 }
 
 export function resourceData(
@@ -42,11 +50,13 @@ export function resourceData(
 }
 
 export function peerWithId(stack: StoredStack, id: string): PeerResource | undefined {
+  stack.reads?.readId(id)
   const instance = stack.state.byId(id)
   return instance && asPeer(stack, instance)
 }
 
 function peersOfType(stack: StoredStack, type: string): PeerResource[] {
+  stack.reads?.readVolatile()
   return stack.state.all().flatMap((peer) => (peer.type === type && peer.id !== '' ? [asPeer(stack, peer)] : []))
 }
 
@@ -70,12 +80,14 @@ export function asPeer(stack: StoredStack, instance: Instance): PeerResource {
   } = instance
   const busy = instance.status === 'IN_PROGRESS' || instance.rescale === true
   const { state } = stack
-  const members = (): ReturnType<PeerResource['members']> =>
-    state
+  const members = (): ReturnType<PeerResource['members']> => {
+    stack.reads?.readVolatile()
+    return state
       .current()
       .flatMap((each) =>
         each.parent === instance.key ? [{ name: nameOf(each.path), failed: hasFailed(state, each) }] : [],
       )
+  }
   const address = addressOf(stack, instance)
   return { id, type, path, terms, data, physicalName, metadata, scaled, busy, completedAt, address, members }
 }

@@ -94,7 +94,7 @@ export class StackSecrets {
 
   /** For an event, a row, or any other plain data that is shown. */
   mask<T>(data: T): T {
-    return maskFields(data, (kind, text) => this.#maskText(kind, text).text)
+    return this.#known.size === 0 ? data : maskFields(data, (kind, text) => this.#maskText(kind, text).text)
   }
 
   /** Outputs keep their values, for `outputsTo.secret` and for other stacks. Those that repeat a secret are marked. */
@@ -170,7 +170,7 @@ export class StackSecrets {
     const changed = savedAt !== this.#savedAt
     this.#savedAt = savedAt
     const quoted = new Set(changed ? this.#quotedByGuests() : storedSecrets.quoted)
-    maskFields(view, (kind, text) => {
+    maskFields(this.#known.size === 0 ? undefined : view, (kind, text) => {
       for (const secret of this.#maskText(kind, text).secrets) quoted.add(secret)
       return text
     })

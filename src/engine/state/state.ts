@@ -1,4 +1,4 @@
-import { createHmac } from 'node:crypto'
+import { createHmac, hash } from 'node:crypto'
 import type { StackInput } from '../../hot/core/definition.ts'
 import type { Clock, Random } from '../../runtime/clock.ts'
 import { systemClock, systemRandom } from '../../runtime/system-clock.ts'
@@ -17,6 +17,7 @@ import { EventLog } from '../format/event-log.ts'
 import { loadInput } from '../format/revision.ts'
 import { SharedTexts } from '../format/shared-texts.ts'
 import { SECRETS_DOCUMENT } from '../format/stored-secrets.ts'
+import { SubtreeDigests, SUBTREES_DOCUMENT } from '../format/subtree-digests.ts'
 import { apply } from '../machine/apply.ts'
 import { type Instance, type InstancePatch, isChangedBy } from '../machine/instance.ts'
 import { movesOf } from '../machine/move-records.ts'
@@ -69,6 +70,7 @@ export class State {
   readonly secrets: StackSecrets
   readonly texts: SharedTexts
   readonly events: EventLog
+  readonly subtrees: SubtreeDigests
   /** Nothing was stored when it was opened. */
   readonly fresh: boolean
   outputs: Outputs | undefined
@@ -76,6 +78,8 @@ export class State {
   readonly #paths = new Map<string, Instance[]>()
   readonly #keys = new Map<string, Instance>()
   readonly #ids = new Map<string, Set<Instance>>()
+  /** By path, for nested stacks and their members. A path has none between a change and its write. */
+  readonly #documentDigests = new Map<string, string>()
   readonly #revisions = new Map<string, string>()
   readonly #options: Pick<StateOptions, 'clock' | 'onChange' | 'onEvent'>
 
@@ -92,6 +96,9 @@ export class State {
     this.writer = new WriteBatcher(this.texts, documents.keys(), clock, onChange)
     this.secrets = original?.secrets ?? new StackSecrets(this, documents.get(SECRETS_DOCUMENT))
     this.events = new EventLog(documents, (key, render) => this.writer.touch(key, render))
+    this.subtrees = new SubtreeDigests(documents.get(SUBTREES_DOCUMENT), () =>
+      this.writer.touch(SUBTREES_DOCUMENT, () => this.subtrees.render()),
+    )
     const record = documents.get(RECORD_DOCUMENT)
     this.fresh = record === undefined
     this.#record = record === undefined ? newStackRecord(random.uuid(), random.uuid()) : parseRecord(this.texts, record)
@@ -99,6 +106,7 @@ export class State {
       if (key.startsWith(REVISION)) this.#revisions.set(key.slice(REVISION.length), text)
       else if (key.startsWith(PATH)) for (const instance of parseInstances(this.texts, key, text)) this.#load(instance)
       else if (key === OUTPUTS_DOCUMENT) this.outputs = parseOutputs(this.texts, text)
+      if (key.startsWith(PATH) && store !== READ_ONLY) this.#noteDocument(key.slice(PATH.length), text)
     }
   }
 
@@ -150,7 +158,17 @@ export class State {
   }
 
   current(): Instance[] {
-    return [...this.#paths.values()].flatMap((instances) => instances.slice(-1))
+    const current: Instance[] = []
+    for (const instances of this.#paths.values()) {
+      const last = instances.at(-1)
+      if (last) current.push(last)
+    }
+    return current
+  }
+
+  /** Tells whether anything at a path has changed. Only nested stacks and their members have one, once they are written. */
+  documentDigest(path: string): string | undefined {
+    return this.#documentDigests.get(path)
   }
 
   byKey(key: string): Instance | undefined {
@@ -217,15 +235,25 @@ export class State {
   }
 
   #touchPath(path: string): void {
-    this.writer.touch(PATH + path, () =>
-      formatInstances(this.texts, [...(this.#leftBehind.get(path) ?? []), ...this.at(path)]),
-    )
+    this.#documentDigests.delete(path)
+    this.writer.touch(PATH + path, () => {
+      const document = formatInstances(this.texts, [...(this.#leftBehind.get(path) ?? []), ...this.at(path)])
+      if (document !== undefined) this.#noteDocument(path, document)
+      return document
+    })
+  }
+
+  #noteDocument(path: string, document: string): void {
+    if (path.includes('/') || this.at(path).at(-1)?.kind === 'composite')
+      this.#documentDigests.set(path, hash('sha256', document, 'base64'))
   }
 
   #leavePath(instance: Instance): void {
     const others = this.at(instance.path).filter((other) => other !== instance)
     if (others.length > 0) this.#paths.set(instance.path, others)
     else this.#paths.delete(instance.path)
+    this.#documentDigests.delete(instance.path)
+    this.subtrees.delete(instance.path)
   }
 
   /** A crash during a move leaves an instance in two documents. The copy at its new path counts. */

@@ -10,6 +10,7 @@ import { inOrder } from '../graph/instance-order.ts'
 import type { Walk } from '../graph/walk.ts'
 import { isReady } from '../machine/instance-phase.ts'
 import { type Instance, mentions } from '../machine/instance.ts'
+import { isRequiredBy } from '../machine/requirements.ts'
 import { Failure } from '../model/failure.ts'
 import type { Exclusive } from '../resource/resource-type.ts'
 import { requireApproved } from './approved-plan.ts'
@@ -73,6 +74,7 @@ export class ConflictResolver {
   }
 
   #outlookOf(instance: Instance): Outlook {
+    if (this.#walk.skipped.has(instance)) return 'staying'
     const node = this.#walk.nodes.get(instance.path)
     if (node?.instance && node.instance !== instance) return 'going'
     if (node?.instance) return this.#walk.done.has(node) || node.child ? 'staying' : 'undecided'
@@ -121,6 +123,8 @@ export class ConflictResolver {
     const context = this.#context
     await context.reservations.refresh()
     if (this.#isKept(holder)) return
+    // A link that goes with the holder may be in a nested stack that the walk has yet to reach.
+    this.#walk.skipping?.stop()
     await context.ownership.require(holder)
     if (isReady(holder) && context.state.isEstablished(holder))
       requireApproved(this.#context.operation, holder.path, 'Delete')
@@ -154,7 +158,7 @@ export class ConflictResolver {
       other.kind === 'object' &&
       objectTypeOf(context, other).link === true &&
       mentions(other, instance.id) &&
-      this.#walk.nodes.get(other.path)?.instance !== other &&
+      !this.#walk.hasChosen(other) &&
       !this.#isKept(other)
     const links = objectTypeOf(context, instance).link ? [] : context.state.all().filter(isLink)
     for (const link of links)
@@ -171,7 +175,7 @@ export class ConflictResolver {
     })
     const found = new Set([holder])
     for (const used of found) {
-      for (const other of outgoing) if (other.requires.includes(used.key) || mentions(other, used.id)) found.add(other)
+      for (const other of outgoing) if (isRequiredBy(other, used.key) || mentions(other, used.id)) found.add(other)
     }
     found.delete(holder)
     return [...found]

@@ -1,5 +1,5 @@
 import { hostname } from 'node:os'
-import { packageVersion } from '../../program/flags.ts'
+import { packageVersion } from '../../runtime/package-version.ts'
 import { PROGRAM } from '../config/flags.ts'
 import { isAdmin } from '../identity/caller.ts'
 import { forbidden } from '../protocol/errors.ts'

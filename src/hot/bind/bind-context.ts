@@ -1,3 +1,4 @@
+import type { Sources } from '../core/definition.ts'
 import type { Environment } from '../template/environment.ts'
 import { Diagnostics } from '../core/diagnostics.ts'
 import type { TemplateFiles } from '../template/files.ts'
@@ -7,6 +8,7 @@ import type { ConstraintContext } from '../constraints/constraints.ts'
 
 /** What the root stack and all that is nested in it share. */
 export interface BindContext extends ConstraintContext {
+  readonly sources: Sources
   readonly files: TemplateFiles
   readonly environment: Environment
   readonly builtin: BuiltinTypes | undefined

@@ -11,7 +11,7 @@ import { BoundStack } from './stack.ts'
 import type { BuiltinTypes } from './provider-compatibility.ts'
 import { didYouMean } from '../core/suggest.ts'
 import type { Template } from '../template/template.ts'
-import { type TermDict, UNKNOWN } from '../value/value.ts'
+import { type Term, type TermDict, UNKNOWN } from '../value/value.ts'
 import { withTotalBudget } from '../core/budget.ts'
 import type { CloudConstraints } from '../constraints/custom-constraints.ts'
 
@@ -75,7 +75,9 @@ function bindRoot(input: StackInput, identity: StackIdentity, options: LoadOptio
   const isBuiltin = (type: string): boolean => (builtin ? builtin(type) !== undefined : /^(OS|AWS)::/.test(type))
   const registry = new Registry(environment.types, environment.resources, isBuiltin)
   const defaults = options.missingParameters === 'unknown' ? withBlanksOpen(environment.defaults) : environment.defaults
+  const defaultValues = new Map<string, Term>([...defaults].map(([name, { value }]) => [name, value]))
   const context = {
+    sources: { files: files.all(), environments: input.environments, defaults: defaultValues },
     files,
     environment: { ...environment, defaults },
     limits,

@@ -9,6 +9,7 @@ import type {
   ParameterGroup,
   ResourceDefinition,
   SourceFile,
+  Sources,
   StackDefinition,
   StackIdentity,
 } from '../core/definition.ts'
@@ -42,6 +43,8 @@ export interface StackSetup {
   readonly parent?: { readonly stack: BoundStack; readonly resource: ResourceDefinition }
   /** The stack of a group's or chain's members. */
   readonly generated?: boolean
+  /** Its template was given as a text, which is compared with every file. */
+  readonly fromText?: boolean
 }
 
 /** A template with its parameters bound. */
@@ -57,6 +60,7 @@ export class BoundStack implements StackDefinition {
   /** This stack, then its parent, and so on to the root. */
   readonly #ancestry: readonly StackSetup[]
   readonly #providers = new Map<string, { readonly file: SourceFile; readonly mapping: RegistryMapping }>()
+  #filesRead: Set<string> | undefined
 
   constructor(context: BindContext, setup: StackSetup, diagnostics: Diagnostics) {
     const { template, parameters, registry, parent } = setup
@@ -80,6 +84,19 @@ export class BoundStack implements StackDefinition {
     this.switchedOff = new Set([...enabled.keys()].filter((name) => enabled.get(name) === false))
     this.undecided = [...enabled.values()].includes(UNKNOWN)
     diagnostics.throwIfAny()
+  }
+
+  get sources(): Sources {
+    return this.#context.sources
+  }
+
+  get filesRead(): string[] {
+    const own = this.#setup.fromText ? this.sources.files : this.file ? [this.file] : []
+    return [...own.map(({ path }) => path), ...(this.#filesRead ?? [])]
+  }
+
+  get hidesValues(): boolean {
+    return this.#setup.parameters.hidesValues === true
   }
 
   get environment(): EnvironmentEntries {
@@ -164,7 +181,8 @@ export class BoundStack implements StackDefinition {
       embeddedParameters(this.#context, template, resource, embedding, diagnostics),
     )
     const registry = this.#setup.registry.within(resource.name, undefined)
-    const setup = { template, parameters, identity, registry, facade, parent: { stack: this, resource } }
+    const fromText = 'text' in embedding.template
+    const setup = { template, parameters, identity, registry, facade, fromText, parent: { stack: this, resource } }
     return this.#bindChild(setup, resource, diagnostics)
   }
 
@@ -290,6 +308,7 @@ export class BoundStack implements StackDefinition {
     if (!file && hasSecret(name)) throw new FunctionError(`the file ${MASK} is not among the stack's files`)
     if (!file) throw new FunctionError(files.describeMissing(reference, this.#setup.template.path))
     checkSize(file, limits)
+    this.#filesRead = (this.#filesRead ?? new Set<string>()).add(file.path)
     return file.secret || hasSecret(name) ? new Secret(file.text) : file.text
   }
 }

@@ -150,7 +150,20 @@ export interface EventSinkEntry {
   readonly locate: (path: readonly PathStep[]) => Place
 }
 
+/** What the root stack and all that is nested in it are made from, apart from the root's parameters. */
+export interface Sources extends Pick<StackInput, 'environments'> {
+  /** With the root template. */
+  readonly files: readonly SourceFile[]
+  /** The merged `parameter_defaults`. */
+  readonly defaults: TermDict
+}
+
 export interface StackDefinition {
+  readonly sources: Sources
+  /** The paths of the files whose text it has used so far, without those of its nested stacks. */
+  readonly filesRead: readonly string[]
+  /** A hidden parameter of it was given a value that was not secret before. */
+  readonly hidesValues: boolean
   /** Of the root stack. */
   readonly environment: EnvironmentEntries
   /** Its template as written. A group has none. */

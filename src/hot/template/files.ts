@@ -18,6 +18,10 @@ export class TemplateFiles {
     this.#files = new Map([template, ...files].map((file) => [resolvePath('', file.path), file]))
   }
 
+  all(): SourceFile[] {
+    return [...this.#files.values()]
+  }
+
   /**
    * Looks beside each of `origins` in turn, and last in the root. A name that a template was handed as a parameter is
    * relative to the file that wrote it, and callers of Heat's API name every file from the root.

@@ -47,6 +47,8 @@ export interface ParameterSources {
 }
 
 export interface BoundParameters {
+  /** Some value was reported to `onHidden`. */
+  readonly hidesValues?: boolean
   readonly values: TermDict
   readonly lookups: readonly Lookup[]
 }
@@ -70,6 +72,7 @@ export function bindParameters(
 ): BoundParameters {
   const values = new Map<string, Term>()
   const lookups: Lookup[] = []
+  let hidesValues = false
   for (const [name, declared] of schemas) {
     values.set(name, UNKNOWN)
     if (!declared) continue
@@ -81,14 +84,17 @@ export function bindParameters(
       (source) => source && !isNull(source.value),
     )
     if (!given) sources.onMissing(name, schema)
-    else if (schema.hidden && !(given.value instanceof Secret)) sources.onHidden?.(reveal(given.value))
+    else if (schema.hidden && !(given.value instanceof Secret)) {
+      hidesValues = true
+      sources.onHidden?.(reveal(given.value))
+    }
     if (!given || (given === fallback && !fallbackFits)) continue
     const value = checker.accept(given)
     if (sources.openDefaults && given === fallback && ['string', 'number'].includes(schema.type)) continue
     values.set(name, value)
     lookups.push(...lookupsFor(schema.constraints, value, given.locate, context.cloudConstraints))
   }
-  return { values, lookups }
+  return { values, lookups, hidesValues }
 }
 
 function isNull(term: Term): boolean {

@@ -89,19 +89,10 @@ const CASES: Record<string, Case> = {
     template: { resources: { group: group(31, value(Array.from({ length: 10_000 }, () => ({})))) } },
   },
   'a group of 5,000 that depends on 5,000 values': {
-    limit: 'stackBytes',
     template: {
       resources: {
         ...named(5000, value),
         group: group(5000, value(1), { depends_on: Object.keys(named(5000, value)) }),
-      },
-    },
-  },
-  'as many dependencies as are allowed': {
-    template: {
-      resources: {
-        ...named(950, value),
-        group: group(950, value(1), { depends_on: Object.keys(named(950, value)) }),
       },
     },
   },

@@ -78,8 +78,8 @@ test('a message or a document that a type would blow up to more than 16 MiB is r
 })
 
 test("the dependencies that a group's members inherit count before any member is made", async () => {
-  const values = named(70, () => value(1))
-  const group = { ...groupOf(70, value(1)).resources.group, depends_on: Object.keys(values) }
+  const values = named(25, () => value(1))
+  const group = { ...groupOf(150, value(1)).resources.group, depends_on: Object.keys(values) }
   const view = await new Harness({ limits }).apply({ resources: { ...values, group } })
   expect(view.failure).toMatchObject({ path: 'group', message: expect.stringContaining(PAST) })
   expect(view.resources.filter(({ path }) => path.startsWith('group/'))).toEqual([])
