@@ -1,4 +1,5 @@
 import type { Facade, StackDefinition } from '../../hot/core/definition.ts'
+import { nameLimit } from '../../hot/core/limits.ts'
 import { TemplateError } from '../../hot/core/template-error.ts'
 import { type Term, UNKNOWN } from '../../hot/value/value.ts'
 import type { JobContext } from '../context/job-context.ts'
@@ -255,7 +256,10 @@ export class Walk {
   #checkSize(owner: ResourceNode | undefined): void {
     const { resources } = this.#context.limits
     if (this.size > resources)
-      throw TemplateError.at(owner?.definition.place, `a stack may have at most ${resources} resources`)
+      throw TemplateError.at(
+        owner?.definition.place,
+        `a stack may have at most ${resources} resources ${nameLimit('resources')}`,
+      )
   }
 
   #previous(context: JobContext, composite: Instance): Expanding['previous'] {

@@ -18,7 +18,7 @@ import { Evaluator } from '../evaluate/evaluator.ts'
 import { Diagnostics } from '../core/diagnostics.ts'
 import { asText, FunctionError, type Bindings, type Truth } from '../functions/call.ts'
 import { StaticChecker } from '../evaluate/static-check.ts'
-import type { Limits } from '../core/limits.ts'
+import { type Limits, nameLimit } from '../core/limits.ts'
 import { templateOfMembers } from './members.ts'
 import { bindOutputs } from './outputs.ts'
 import { bindParameters, pseudoParameters, type BoundParameters } from '../template/parameters.ts'
@@ -239,7 +239,10 @@ export class BoundStack implements StackDefinition {
     }
     if (this.#ancestry.length > nestingDepth) {
       const nesting = this.#nesting(child, this.#ancestry.length)
-      throw TemplateError.at(resource.place, `stacks nest past the limit of ${nestingDepth} levels: ${nesting}`)
+      throw TemplateError.at(
+        resource.place,
+        `stacks nest past the limit of ${nestingDepth} levels: ${nesting} ${nameLimit('nestingDepth')}`,
+      )
     }
     return withTotalBudget(this.#context.limits, () => new BoundStack(this.#context, child, diagnostics))
   }
@@ -314,7 +317,8 @@ export class BoundStack implements StackDefinition {
 }
 
 function checkResourceCount(count: number, { resources }: Limits, locate: () => Place): void {
-  if (count > resources) throw TemplateError.at(locate(), `${count} resources are past the limit of ${resources}`)
+  if (count > resources)
+    throw TemplateError.at(locate(), `${count} resources are past the limit of ${resources} ${nameLimit('resources')}`)
 }
 
 function isRepetition(a: StackSetup, b: StackSetup): boolean {

@@ -1,6 +1,7 @@
 import { memberAttribute, nestedAttribute } from '../../../engine/resource/template-resource.ts'
 import type { Expanding, Nested } from '../../../engine/resource/resource-type.ts'
 import { followPath } from '../../../hot/functions/select-path.ts'
+import { nameLimit } from '../../../hot/core/limits.ts'
 import { TemplateError } from '../../../hot/core/template-error.ts'
 import { type Term, UNKNOWN } from '../../../hot/value/value.ts'
 
@@ -37,6 +38,6 @@ export function checkMemberLimit(
   placeholder?: string,
 ): void {
   if (size <= room) return reserve?.(size, copied, placeholder)
-  const message = `too many members: the limit on resources in a stack leaves room for ${Math.max(room, 0)}`
+  const message = `too many members: the limit on resources in a stack leaves room for ${Math.max(room, 0)} ${nameLimit('resources')}`
   throw TemplateError.at(definition.properties.locate([property]), message)
 }
