@@ -125,6 +125,7 @@ serviceAccount:
 podDisruptionBudget:
   enabled: true
 
+# The process itself needs about 200 MiB, and one stack at the default limits about 750 MiB. The workers' heaps follow the limit.
 resources:
   requests: {cpu: 100m, memory: 256Mi}
   limits: {memory: 1Gi}

@@ -1,5 +1,5 @@
 import type { Facade, ResourceDefinition, StackDefinition, StackIdentity } from '../../hot/core/definition.ts'
-import type { Limits } from '../../hot/core/limits.ts'
+import { type Limits, nameLimit } from '../../hot/core/limits.ts'
 import { type Place, type Problem, TemplateError } from '../../hot/core/template-error.ts'
 import { sizeOf } from '../../hot/value/size.ts'
 import { reveal, type TermDict, UNKNOWN } from '../../hot/value/value.ts'
@@ -85,7 +85,10 @@ export class Validator {
     const limit = this.#options.limits.resources
     this.resources += more
     if (this.resources <= limit) return
-    this.diagnostics.errors.add(place, `the stack would have more than ${limit} resources, which is the limit`)
+    this.diagnostics.errors.add(
+      place,
+      `the stack would have more than ${limit} resources, which is the limit ${nameLimit('resources')}`,
+    )
     throw new TooLarge()
   }
 

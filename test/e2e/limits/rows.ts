@@ -119,7 +119,7 @@ export const ROWS: Readonly<Record<string, Row>> = {
     states: ['`resources` | 30,000'],
     under: 30_000,
     over: 30_001,
-    refusal: 'more than 30000 resources',
+    refusal: '(resources,',
     costly: ['under'],
     spec: (count) => stack({ resources: { group: group(count - 1, value('%index%')) } }),
   },
