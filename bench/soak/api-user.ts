@@ -1,8 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { type Answer, byPassword, HeatClient, type Json, logIn } from '../../testbed/heat-api/client.ts'
+import { z } from 'zod'
+import { type Answer, byPassword, HeatClient, logIn } from '../../testbed/heat-api/client.ts'
 import { PASSWORD } from '../../testbed/simulator/accounts.ts'
 
 const PAUSE_MILLIS = 1000
+
+const listSchema = z.object({ stacks: z.tuple([z.object({ id: z.string() })]) })
+const detailsSchema = z.object({
+  stack: z.object({ stack_status: z.string(), stack_status_reason: z.string().nullable() }),
+})
 
 /** A client of `heatstack-api` that logs in again after a 401 and repeats a request after a 503, and accepts no other fault. */
 export class ApiUser {
@@ -22,8 +28,7 @@ export class ApiUser {
   /** Creates, updates, reads and deletes one stack. */
   async live(name: string, template: string, parameters: object): Promise<void> {
     await this.#call('POST', '/stacks', { stack_name: name, template })
-    const { stacks } = await this.get(`/stacks?name=${name}`)
-    if (stacks.length !== 1) throw new Error(`the API lists ${stacks.length} stacks named ${name}`)
+    const { stacks } = listSchema.parse(await this.get(`/stacks?name=${name}`))
     const stack = `/stacks/${name}/${stacks[0].id}`
     await this.#until(stack, 'CREATE_COMPLETE')
     await this.#call('PUT', stack, { template, parameters })
@@ -33,25 +38,26 @@ export class ApiUser {
     await this.#until(stack, 'DELETE_COMPLETE')
   }
 
-  get(path: string): Promise<Json> {
+  get(path: string): Promise<unknown> {
     return this.#call('GET', path)
   }
 
   async #until(stack: string, wanted: string): Promise<void> {
     for (;;) {
-      const { stack_status: status, stack_status_reason: reason } = (await this.get(stack)).stack
+      const { stack_status: status, stack_status_reason: reason } = detailsSchema.parse(await this.get(stack)).stack
       if (status === wanted) return
       if (!status.endsWith('_IN_PROGRESS')) throw new Error(`${stack} is ${status}, not ${wanted}: ${reason}`)
       await sleep(PAUSE_MILLIS)
     }
   }
 
-  async #call(method: string, path: string, body?: object): Promise<Json> {
+  async #call(method: string, path: string, body?: object): Promise<unknown> {
     for (let isRepeat = false; ; isRepeat = true) {
-      const { status, text, body: answer } = await this.#send(method, path, body)
+      const answer = await this.#send(method, path, body)
+      const { status, text } = answer
       // A request that got a 503 may have been carried out all the same.
       const wasDone = isRepeat && ((method === 'POST' && status === 409) || (method === 'DELETE' && status === 404))
-      if (status < 300 || wasDone) return answer
+      if (status < 300 || wasDone) return answer.body
       if (status !== 503) throw new Error(`${method} ${path} got ${status}: ${text}`)
       this.repeated++
       await sleep(PAUSE_MILLIS)
