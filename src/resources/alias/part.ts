@@ -1,3 +1,4 @@
+import { Failure } from '../../engine/model/failure.ts'
 import { isRetentionNote } from '../../engine/model/marker.ts'
 import { entries, items } from '../../engine/resource/coerce.ts'
 import { differences } from '../../engine/resource/compare-terms.ts'
@@ -64,8 +65,7 @@ export class Part {
       if (found) await this.#save({ id: found })
       else this.#owner.expectLateCreate()
     }
-    if (this.#id === '')
-      await this.#save({ id: await createOnTheSide(this.#owner, () => type.create(this.#context())) })
+    if (this.#id === '') await this.#request()
     await type.completeCreate?.(this.#context())
     await this.#save({ ready: true })
     return this.#id
@@ -109,6 +109,12 @@ export class Part {
     if (hasKey(await markers.read(context), context.key)) await markers.write?.(context, undefined)
   }
 
+  /** Has the engine wait for a request that a crash or a cancel left without an answer, before `remove` searches. */
+  noteLostRequest(): void {
+    const record = this.#record
+    if (record && this.#id === '' && !record.has('failed') && !this.#owner.duplicate) this.#owner.expectLateCreate()
+  }
+
   /** Deletes what a request that landed late has made beside the part. */
   async deleteDuplicates(): Promise<void> {
     if (this.#id === '') return
@@ -132,6 +138,16 @@ export class Part {
 
   async check(): Promise<Health> {
     return (this.#id === '' ? undefined : await this.#type.check?.(this.#context())) ?? { kind: 'ok' }
+  }
+
+  async #request(): Promise<void> {
+    if (this.#record?.has('failed')) await this.#save({ failed: undefined })
+    try {
+      await this.#save({ id: await createOnTheSide(this.#owner, () => this.#type.create(this.#context())) })
+    } catch (error) {
+      if (error instanceof Failure) await this.#save({ failed: true })
+      throw error
+    }
   }
 
   get #record(): TermDict | undefined {

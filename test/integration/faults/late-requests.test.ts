@@ -94,3 +94,21 @@ test.for([
   expect(view.readiness.message).toContain('It is too large. (HTTP 400)')
   expect(attempts).toBe(answers.length)
 })
+
+test("a VPC's router that lands after a crash is deleted if the stack is deleted at once", async () => {
+  await using cloud = new VirtualTimeCloud()
+  const before = cloud.simulator.census()
+  const stack = cloud.openStack('demo')
+  cloud.simulator.hooks.add(({ method, path }) => {
+    if (method !== 'POST' || path !== 'routers') return undefined
+    stack.kill()
+    stack.set({ deleting: true })
+    return { answer: 'drop', effect: { afterMillis: LATE_MILLIS } }
+  })
+  stack.set({ input: inputOf({ resources: { vpc: { type: 'AWS::EC2::VPC' } } }) })
+  await cloud.waitUntil(() => stack.view.released)
+  expect(stack.view.released).toBe(true)
+  stack.stop()
+  await cloud.pass(SWEEP_MILLIS)
+  expect(cloud.simulator.census()).toEqual(before)
+})

@@ -68,6 +68,10 @@ export const vpc = objectType({
     if (network.kind === 'missing' || routing.kind === 'ok' || routing.kind === 'changed') return network
     return routing.kind === 'unhealthy' ? routing : { kind: 'unhealthy', reason: "The VPC's router is gone" }
   },
+  async delete(context) {
+    new Part(context, ROUTER, router).noteLostRequest()
+    await native.delete(context)
+  },
   deleteLateParts: (context) => new Part(context, ROUTER, router).deleteDuplicates(),
   cleanUp: (context) => new Part(context, ROUTER, router).remove(),
 })
