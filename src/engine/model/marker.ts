@@ -82,3 +82,6 @@ export function keyWithIdentity(uuid: string, stack: string): string {
 export function isGeneratedBy(stack: string, name: string): boolean {
   return name.slice(-5) === checkDigits(stack, name.slice(-12, -5))
 }
+
+/** Each scaling group around an object adds 17 characters to its marker, and most fields take 255. */
+export const MAX_SCALING_DEPTH = 9

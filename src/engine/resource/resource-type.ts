@@ -245,6 +245,8 @@ export interface ObjectType<C = unknown, S extends Schema = Schema> extends Base
   deletesAlong?(known: ResourceData<S>): readonly string[]
   /** Absent for a type whose objects have no lasting place for a marker. */
   readonly markers?: Markers<C, S>
+  /** How many scaling groups may be around it, if its marker's field takes fewer than 255 characters. */
+  readonly maxScalingDepth?: number
   /**
    * For a stack that claims its objects after losing its state, where `markers.list` cannot find them: the id of the
    * object that was made from these properties, by `marksSamePath` or by a natural key. The context has no id.
@@ -267,6 +269,8 @@ export interface ObjectType<C = unknown, S extends Schema = Schema> extends Base
   create(context: ResourceContext<C, S>): Promise<string>
   /** The ids of all objects whose marker has the key, but not users' copies. Absent only where repeating `create` is harmless. */
   find?(context: ResourceContext<C, S>): Promise<readonly string[]>
+  /** Where the request has no room for the key: new objects that may be a late request's, or someone else's. They are only reported. */
+  findLookalikes?(context: ResourceContext<C, S>): Promise<readonly string[]>
   /** Waits until the new object is ready, and applies what the creating request could not carry. Gives a new physical id if that changed. */
   completeCreate?(context: ResourceContext<C, S>): Promise<string | void>
   /** `context.properties` is `change.after`. Gives a new physical id if that changed. */
