@@ -14,14 +14,16 @@ const SLOTS = { work: OPERATION_SLOTS.light, routine: { total: 12, perNamespace:
 
 interface Place {
   readonly lane: Lane
-  readonly slot: Slot
+  /** Undefined while it waits. */
+  slot?: Slot
 }
 
 /** Bounds how many stacks are being loaded at once, so that those which must wait do so without an engine in memory. */
 export class LoadQueue {
   readonly #queues: Readonly<Record<Lane, FairQueue>>
   readonly #places = new Map<string, Place>()
-  readonly #waiting = new Set<string>()
+  /** The keys that wait, by lane and namespace. Each line asks for one slot at a time, since a request takes kilobytes. */
+  readonly #lines = new Map<string, Set<string>>()
   readonly #onTurn: (key: string) => void
 
   /** `onTurn` is called for a stack that had to wait, once `enter` will let it in. */
@@ -33,28 +35,54 @@ export class LoadQueue {
   }
 
   get waiting(): number {
-    return this.#waiting.size
+    return this.#lines.values().reduce((sum, line) => sum + line.size, 0)
   }
 
   /** Whether the stack may be loaded now. If not, it keeps its place, unless it asks for the other lane. */
   enter(key: string, lane: Lane): boolean {
-    if (this.#places.get(key)?.lane === lane) return !this.#waiting.has(key)
+    const known = this.#places.get(key)
+    if (known?.lane === lane) return known.slot !== undefined
     this.leave(key)
-    const place = { lane, slot: acquireSlot(this.#queues[lane], parseKey(key).namespace) }
+    const place: Place = { lane }
     this.#places.set(key, place)
-    if (!place.slot.given) return true
-    this.#waiting.add(key)
-    void place.slot.given.then(() => {
-      if (this.#places.get(key) !== place) return
-      this.#waiting.delete(key)
-      this.#onTurn(key)
-    })
-    return false
+    if (this.#lines.get(lineOf(key, lane))?.add(key)) return false
+    const slot = this.#acquire(key, lane)
+    if (slot.given) void this.#serve(key, lane, slot)
+    else place.slot = slot
+    return place.slot !== undefined
   }
 
   leave(key: string): void {
-    this.#places.get(key)?.slot.leave()
+    const place = this.#places.get(key)
+    if (!place) return
     this.#places.delete(key)
-    this.#waiting.delete(key)
+    this.#lines.get(lineOf(key, place.lane))?.delete(key)
+    place.slot?.leave()
   }
+
+  #acquire(key: string, lane: Lane): Slot {
+    return acquireSlot(this.#queues[lane], parseKey(key).namespace)
+  }
+
+  /** Opens a line, and gives a slot to each of its keys in turn until it is empty. */
+  async #serve(first: string, lane: Lane, requested: Slot): Promise<void> {
+    const line = new Set([first])
+    this.#lines.set(lineOf(first, lane), line)
+    for (let slot = requested; ; slot = this.#acquire(first, lane)) {
+      await slot.given
+      const [key = ''] = line
+      const place = this.#places.get(key)
+      line.delete(key)
+      if (place) {
+        place.slot = slot
+        this.#onTurn(key)
+      } else slot.leave()
+      if (line.size === 0) break
+    }
+    this.#lines.delete(lineOf(first, lane))
+  }
+}
+
+function lineOf(key: string, lane: Lane): string {
+  return `${lane} ${parseKey(key).namespace}`
 }

@@ -22,6 +22,23 @@ test('a stack that waits keeps its place, and is told when its turn has come', a
   expect(queue.enter(waiting[1]!, 'work')).toBe(true)
 })
 
+test('every stack gets one turn, in order', async () => {
+  const { queue, turns, admitted, waiting } = crowded('routine')
+  for (const key of [...admitted, ...waiting]) {
+    expect(queue.enter(key, 'routine')).toBe(true)
+    queue.leave(key)
+    await setImmediate()
+  }
+  expect([turns, queue.waiting]).toEqual([waiting, 0])
+})
+
+test('a slot that comes for stacks that have all left is free again', async () => {
+  const { queue, turns, admitted, waiting } = crowded('routine')
+  for (const key of [...waiting, admitted[0]!]) queue.leave(key)
+  await setImmediate()
+  expect([turns, queue.enter('busy/new', 'routine')]).toEqual([[], true])
+})
+
 test.each(['work', 'routine'] as const)('a namespace leaves room for another in the %s lane', (lane) => {
   expect(crowded(lane).queue.enter('other/new', lane)).toBe(true)
 })
