@@ -18,7 +18,6 @@ const TARGETS = {
 
 /** The new stack is applied as the process starts. */
 async function restart(rig: Rig, samples: Samples, round: number): Promise<void> {
-  await rig.operator.kill('SIGTERM')
   const stack = stackNamed(`${NEW_STACK}-${round}`, NAMESPACES.at(-1))
   await Promise.all([
     samples.time('restart: until a new stack is Ready', () => rig.create(stack, TEN_VALUES)),
@@ -45,6 +44,8 @@ export async function stacks(rig: Rig, rounds: number, percent: number): Promise
   samples.add("create: the operator's processor time (s)", rig.operator.processorSeconds())
   await recordMemory(rig, samples, 'create')
   for (let round = 0; round < rounds; round++) {
+    // Before the count begins, since a stack's first drift check writes its result.
+    await rig.operator.kill('SIGTERM')
     const written = await writesDuring(rig, () => restart(rig, samples, round), NEW_STACK)
     samples.add('restart: objects written for the other stacks', written)
   }
