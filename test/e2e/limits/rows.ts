@@ -109,7 +109,7 @@ export const ROWS: Readonly<Record<string, Row>> = {
     states: ['`nestingDepth` | 16'],
     under: 16,
     over: 17,
-    refusal: 'the limit of 16 levels',
+    refusal: '(nestingDepth,',
     spec(levels) {
       const level = (n: number) => ({ inline: hot(n < levels ? { resources: { it: { type: `${n + 1}.yaml` } } } : {}) })
       return { template: level(0), files: Object.fromEntries(times(levels, (n) => [`${n + 1}.yaml`, level(n + 1)])) }
