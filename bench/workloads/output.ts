@@ -8,7 +8,8 @@ import { scaled } from '../size.ts'
 import { valueBesideGroup } from '../templates.ts'
 
 const [SMALL, LARGE] = [10, 10_000]
-const READS_PER_ROUND = 50
+/** So many that one garbage collection does not decide a round. */
+const READS_PER_ROUND = 200
 
 type Read = (stack: string) => Promise<unknown>
 

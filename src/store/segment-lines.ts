@@ -1,4 +1,4 @@
-import { gunzipSync } from 'node:zlib'
+import { constants, gunzipSync } from 'node:zlib'
 import type { DataObject } from '../kube/objects.ts'
 
 export const DOCUMENTS_KEY = 'documents.jsonl.gz'
@@ -7,6 +7,12 @@ export const UNPACKED_BYTES = 2 * 1024 * 1024
 
 /** `formatEntry` writes the key first. */
 const KEY_START = '{"key":"'.length
+
+/** A gzip ends with its unpacked size. With room for that, it is unpacked into one buffer and never copied. */
+function unpack(packed: Buffer): Buffer {
+  const chunkSize = Math.min(packed.readUInt32LE(packed.length - 4), UNPACKED_BYTES) + constants.Z_MIN_CHUNK
+  return gunzipSync(packed, { maxOutputLength: UNPACKED_BYTES, chunkSize })
+}
 
 /**
  * Some entries of one Secret of a stack's state, by key and not yet parsed, and the size of all. Only for keys in which
@@ -17,7 +23,7 @@ export function findLines(
   isWanted: (key: string) => boolean,
 ): { lines: Map<string, string>; bytes: number } {
   const stored = secret.data?.[DOCUMENTS_KEY]
-  const data = stored ? gunzipSync(Buffer.from(stored, 'base64'), { maxOutputLength: UNPACKED_BYTES }) : Buffer.alloc(0)
+  const data = stored ? unpack(Buffer.from(stored, 'base64')) : Buffer.alloc(0)
   const lines = new Map<string, string>()
   for (let start = 0, end; (end = data.indexOf(0x0a, start)) >= 0; start = end + 1) {
     const key = data.toString('utf8', start + KEY_START, data.indexOf(0x22, start + KEY_START))
