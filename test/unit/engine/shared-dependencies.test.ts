@@ -1,4 +1,8 @@
 import { expect, test } from 'vitest'
+import { inOrder } from '../../../src/engine/graph/instance-order.ts'
+import { placeholder } from '../../../src/engine/machine/instance.ts'
+import { joinKeys } from '../../../src/engine/machine/requirements.ts'
+import { readState } from '../../../src/engine/state/state.ts'
 import { Harness } from '../../../testbed/engine/engine.ts'
 import { builtFrom, net } from '../../../testbed/engine/templates.ts'
 
@@ -53,4 +57,30 @@ test('members that are dropped go by the dependencies that they had, when two gr
   const world = await builtFrom([groups(2, [], ['nets', 'other'])])
   await world.give(groups(0, ['servers', 'other'], [])).settle()
   expect(kindsOf(world.cloud.log)).toEqual(['server', 'server', 'net', 'net'])
+})
+
+test('a link in a nested stack goes just after the server that takes it along, unless another link rules that out', async () => {
+  const made = (key: string, requires: string[] = []) =>
+    Object.assign(placeholder({ key, path: key, type: 'any' }), { requires })
+  const inherited = [joinKeys(['server-1', 'server-2'])]
+  const [one, two, link, other] = [
+    made('server-1'),
+    made('server-2'),
+    made('link-1', inherited),
+    made('link-2', inherited),
+  ]
+  const order = async (...deleters: [typeof link, typeof one][]) => {
+    const keys: string[] = []
+    const instances = [one, two, ...deleters.map(([each]) => each)]
+    await inOrder(
+      readState(new Map()),
+      instances,
+      'users first',
+      async ({ key }) => keys.push(key) > 0,
+      new Map(deleters),
+    )
+    return keys
+  }
+  expect(await order([link, one])).toEqual(['server-1', 'link-1', 'server-2'])
+  expect((await order([link, one], [other, two])).slice(0, 2).toSorted()).toEqual(['link-1', 'link-2'])
 })
