@@ -1,4 +1,4 @@
-import { hookKey } from './operation.ts'
+import { converges, hookKey } from './operation.ts'
 import { CANCELLED, withRunState, withStall } from './phase.ts'
 import type { EventOf, InputName } from './record-event.ts'
 import { isConverged, operationOf, type StackRecord, stallOf } from './stack-record.ts'
@@ -21,8 +21,12 @@ export function cancelRequested(
   { input, awaitedGeneration, time }: EventOf<'cancel-requested'>,
 ): StackRecord {
   const emptied = { ...record, pending: { queue: [], cancelAt: awaitedGeneration } }
-  if (!operationOf(record)) return inputCancelled(emptied, input, time)
-  return { ...withRunState(emptied, () => ({ cancelled: true })), attempted: input?.key ?? record.attempted }
+  const operation = operationOf(record)
+  if (!operation) return inputCancelled(emptied, input, time)
+  const flagged = withRunState(emptied, () => ({ cancelled: true }))
+  // The stall of a cancelled suspend or snapshot ends with the next operation, and the input is still not applied then.
+  if (!converges(operation) && input && input.key !== record.attempted) return inputCancelled(flagged, input, time)
+  return { ...flagged, attempted: input?.key ?? record.attempted }
 }
 
 export function awaitedInputRead(

@@ -108,3 +108,25 @@ test('an abandoned stack does nothing until it is taken back, and then has its s
   const back = after(abandoned, { kind: 'taken-back', holder: undefined })
   expect([back.status, actionOf(back)?.kind]).toEqual(['CREATE_FAILED', 'start'])
 })
+
+test('input that is cancelled together with a suspend still stalls the stack after a resume', () => {
+  const begin = (kind: 'suspend' | 'resume'): RecordEvent => ({
+    kind: 'operation-started',
+    spec: { kind },
+    reason: '',
+    grant: {},
+    time: 0,
+  })
+  const built = { ...NEW, serial: 1, applied: 'r1', attempted: 'r1', convergence: 'converged' } as const
+  const resumedAfterCancelling = (input: typeof INPUT) =>
+    after(
+      built,
+      begin('suspend'),
+      { kind: 'cancel-requested', input, awaitedGeneration: undefined, time: 0 },
+      { kind: 'operation-failed', failure, time: 0 },
+      begin('resume'),
+      { kind: 'operation-succeeded', desiredRevision: input.revision, time: 0 },
+    ).phase
+  expect(resumedAfterCancelling({ revision: 'r2', key: 'r2' })).toMatchObject({ stall: { reason: 'Cancelled' } })
+  expect(resumedAfterCancelling(INPUT).kind).toBe('idle')
+})
