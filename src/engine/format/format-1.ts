@@ -116,6 +116,10 @@ export function migrateRecord(data: unknown): unknown {
       replaceUnhealthy: mend,
       rollback: rollback && { target: targetFor(rollback, applied), automatic: rollback.automatic === true },
     },
-    plan: plan && { ...plan, subject: plan.subject.replace(/^\["mend"/, '["replace-unhealthy"') },
+    plan: plan && {
+      ...plan,
+      subject: plan.subject.replace(/^\["mend"/, '["replace-unhealthy"'),
+      ...(/^\["(?:create|update)"/.test(plan.subject) && { ofInput: true }),
+    },
   }
 }

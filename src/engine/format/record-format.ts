@@ -199,7 +199,9 @@ export const recordSchema: z.ZodType<StackRecord> = z.object({
   adopted: texts,
   moves: moves.optional(),
   unhealthy: texts,
-  plan: z.object({ id: z.string(), subject: z.string(), approved: flag, changes: z.array(plannedChange) }).optional(),
+  plan: z
+    .object({ id: z.string(), subject: z.string(), ofInput: flag, approved: flag, changes: z.array(plannedChange) })
+    .optional(),
   drift: z.array(driftRow).optional(),
   snapshots: z.array(storedSnapshot),
   fetched: z.object({ id: z.string(), revision: text }).optional(),

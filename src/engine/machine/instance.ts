@@ -55,7 +55,7 @@ interface InstanceFields {
   failed?: boolean
   /** The object of a create request that got no answer was not found, and may yet appear. */
   lateCreate?: { readonly since: number; readonly searchedAt: number }
-  /** Keys of what must outlive it, its ancestors' dependencies included. */
+  /** Keys of what must outlive it. One item joins all that a nested stack around it depends on, so read it with `requiredKeys`. */
   requires: readonly string[]
   /** Ids by `kind:name`. */
   pins: readonly (readonly [string, string])[]

@@ -157,11 +157,6 @@ export function subjectOf(spec: OperationSpec): string {
   return JSON.stringify([spec.kind, revisionOf(spec), snapshot, unhealthy, appliesInput(spec) ? spec.adopt : null])
 }
 
-/** Whether a plan with this subject goes to the desired input, and not back to an older one. */
-export function subjectAppliesInput(subject: string): boolean {
-  return /^\["(?:create|update)"/.test(subject)
-}
-
 /** For each kind, the first half of Heat's stack status, and the status reason when it has succeeded. */
 export const OPERATION_WORDS: Readonly<Record<OperationKind, { readonly action: string; readonly done: string }>> = {
   create: { action: 'CREATE', done: 'All resources are created' },

@@ -62,6 +62,8 @@ export interface FoundObject {
 export interface StoredPlan extends Plan {
   /** The `subjectOf` the operation that it was made for. */
   readonly subject: string
+  /** That operation goes to the desired input, and not back to an older one. */
+  readonly ofInput?: boolean
   readonly approved?: boolean
 }
 

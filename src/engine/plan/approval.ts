@@ -96,7 +96,7 @@ export async function authorise(
   if (!policy.dryRun && !needed) return granted
 
   const summary = summarisePlan(changes)
-  const { id, approved } = await publish(context, subjectOf(spec), changes, summary)
+  const { id, approved } = await publish(context, spec, changes, summary)
   if (approved && !policy.dryRun) return granted
   const emptied = planned.losses
     .flatMap((key) => context.state.byKey(key) ?? [])
@@ -222,14 +222,20 @@ function withForeignReason(change: PlannedChange, foreign: readonly Takeover[]):
 /** A plan keeps its id for as long as it stays the same. */
 async function publish(
   context: JobContext,
-  subject: string,
+  spec: OperationSpec,
   changes: readonly PlannedChange[],
   summary: string,
 ): Promise<StoredPlan> {
   const { state } = context
   const { plan: known } = state.record
+  const subject = subjectOf(spec)
   if (known?.subject === subject && JSON.stringify(known.changes) === JSON.stringify(changes)) return known
-  const plan = { id: `p${context.random.uuid().replaceAll('-', '').slice(0, 12)}`, subject, changes }
+  const plan = {
+    id: `p${context.random.uuid().replaceAll('-', '').slice(0, 12)}`,
+    subject,
+    ofInput: appliesInput(spec),
+    changes,
+  }
   state.dispatch({ kind: 'plan-set', plan })
   state.addEvent('', 'PLAN_READY', `plan ${plan.id}: ${summary}`, true)
   await state.flush()

@@ -1,7 +1,7 @@
 import type { DeletionPolicy, StackInput } from '../../hot/core/definition.ts'
 import { type Dict, equal, reveal, type Term, type TermDict, type Value } from '../../hot/value/value.ts'
 import type { Instance } from '../machine/instance.ts'
-import { type OperationKind, subjectAppliesInput } from '../machine/operation.ts'
+import type { OperationKind } from '../machine/operation.ts'
 import { operationOf, type StackRecord } from '../machine/stack-record.ts'
 import { maskDict, revealDict } from '../masking/mask-dict.ts'
 import { SecretIndex } from '../masking/secret-index.ts'
@@ -115,7 +115,7 @@ export class StoredStack {
   /** Whether the stored plan has this id, and is that of a create or an update. */
   isPlanOfInput(id: string): boolean {
     const { plan } = this.#state.record
-    return plan?.id === id && subjectAppliesInput(plan.subject)
+    return plan?.id === id && plan.ofInput === true
   }
 
   /** One row for each path, at every depth. */

@@ -1,6 +1,6 @@
 import { describeFound, describeLostValues } from '../graph/found-objects.ts'
 import { pendingSubjects } from '../machine/next.ts'
-import { appliesInput, rollbackTarget, subjectAppliesInput } from '../machine/operation.ts'
+import { appliesInput, rollbackTarget } from '../machine/operation.ts'
 import { isConverged, operationOf, type SnapshotRequest, stallOf, type StoredPlan } from '../machine/stack-record.ts'
 import type { State } from '../state/state.ts'
 import { accepted, ignored, refused, type Reply, withoutToken } from './answers.ts'
@@ -85,9 +85,7 @@ const SNAPSHOT_VERBS = { snapshot: 'Taking', restore: 'Restoring', 'delete-snaps
 /** There is room for one plan, so a restore could not be planned beside this one. */
 function planOfUpdate(stack: LiveStack): StoredPlan | undefined {
   const { plan } = stack.context.state.record
-  return plan && !plan.approved && subjectAppliesInput(plan.subject) && subjectsWaiting(stack).includes(plan.subject)
-    ? plan
-    : undefined
+  return plan?.ofInput && !plan.approved && subjectsWaiting(stack).includes(plan.subject) ? plan : undefined
 }
 
 export function queueSnapshotRequest(stack: LiveStack, kind: SnapshotRequest['kind'], value: string): Reply {
