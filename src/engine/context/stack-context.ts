@@ -8,7 +8,8 @@ import { Failure } from '../model/failure.ts'
 import type { IgnoredChanges } from '../model/ignored-changes.ts'
 import type { OtherStacks } from '../model/moves.ts'
 import type { FindOwners } from '../model/object-owners.ts'
-import type { Catalogue, ObjectType } from '../resource/resource-type.ts'
+import type { Catalogue } from '../resource/catalogue.ts'
+import type { ObjectType } from '../resource/resource-type.ts'
 import type { State } from '../state/state.ts'
 
 /** What all work on one stack shares, for as long as the stack is loaded. */

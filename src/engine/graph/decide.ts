@@ -2,7 +2,8 @@ import { isKnown, type Term, type TermDict } from '../../hot/value/value.ts'
 import { isReady } from '../machine/instance-phase.ts'
 import type { Instance } from '../machine/instance.ts'
 import { differences, isSameTerm } from '../resource/compare-terms.ts'
-import type { ChangeMethod, Health, ResourceData, ResourceType } from '../resource/resource-type.ts'
+import type { ResourceData } from '../resource/context.ts'
+import type { ChangeMethod, Health, ResourceType } from '../resource/resource-type.ts'
 import { typed } from '../resource/typed-properties.ts'
 
 export type Mode =

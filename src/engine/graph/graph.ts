@@ -2,7 +2,8 @@ import type { ResourceDefinition, StackDefinition, StackIdentity } from '../../h
 import type { Instance } from '../machine/instance.ts'
 import { joinKeys } from '../machine/requirements.ts'
 import type { AdoptEntry } from '../model/desired-state.ts'
-import type { Expansion, ResourceType } from '../resource/resource-type.ts'
+import type { Expansion } from '../resource/expansion.ts'
+import type { ResourceType } from '../resource/resource-type.ts'
 import type { SubtreeReads } from './subtree-reads.ts'
 
 /** A resource of the revision being walked. */

@@ -3,7 +3,7 @@ import { TEXT } from '../format/shared-texts.ts'
 import type { StoredInstance } from '../machine/instance.ts'
 import type { StackRecord } from '../machine/stack-record.ts'
 import { type Changes, OUTPUTS_DOCUMENT } from '../model/state-store.ts'
-import type { Catalogue } from '../resource/resource-type.ts'
+import type { Catalogue } from '../resource/catalogue.ts'
 import { readRecord } from '../state/state.ts'
 
 /** Whether `StoredStack.unmaskedOutputs` needs the document with this key, so that a reader can skip the others. */

@@ -1,5 +1,5 @@
 import type { TermDict } from '../../hot/value/value.ts'
-import type { DataPatch } from './resource-type.ts'
+import type { DataPatch } from './context.ts'
 
 export function merged(data: TermDict | undefined, patch: DataPatch): TermDict {
   const result = new Map(data)

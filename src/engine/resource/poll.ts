@@ -1,4 +1,4 @@
-import type { ResourceContext } from './resource-type.ts'
+import type { ResourceContext } from './context.ts'
 
 const FIRST_DELAY = 100
 const LONGEST_DELAY = 3000

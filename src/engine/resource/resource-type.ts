@@ -1,56 +1,8 @@
-import type { CloudConstraints } from '../../hot/constraints/custom-constraints.ts'
-import type { Facade, ResourceDefinition, StackDefinition, StackIdentity } from '../../hot/core/definition.ts'
-import type { Dict, Secret, Term, TermDict, Value } from '../../hot/value/value.ts'
-import type { Clock, Random } from '../../runtime/clock.ts'
-import type { AdoptEntry } from '../model/desired-state.ts'
-import type { EventSinkType } from './event-sink.ts'
+import type { Dict, Term, TermDict, Value } from '../../hot/value/value.ts'
+import type { Random } from '../../runtime/clock.ts'
 import type { Attributes, Properties, Schema } from './schema.ts'
-
-/** What the stack knows of one resource. */
-export interface ResourceData<S extends Schema = Schema> {
-  /** The physical id. Empty until `create` has returned. */
-  readonly id: string
-  /** Checked, with defaults filled in and names resolved to ids. */
-  readonly properties: Properties<S>
-  /** The same, with exact numbers and secrets still marked. */
-  readonly terms: TermDict
-  /** The resource's `metadata` key. */
-  readonly metadata: Term
-  /** What the type keeps in state for this resource. */
-  readonly data: TermDict
-  /** Heat's default name for the object: `<stack>-<resource>-<12 characters>`. Stable for its life. */
-  readonly physicalName: string
-  /** Another resource of this stack, at any depth, by its physical id. */
-  peer(id: string): PeerResource | undefined
-  /** The stack's resources of one type that have a physical id, at any depth. */
-  peersOfType(type: string): readonly PeerResource[]
-  readonly path: string
-  /** The name that it was made under, if it has moved since. */
-  readonly originalName?: string
-  /** The root stack. */
-  readonly stack: { readonly name: string; readonly id: string }
-  /** Where it can be called, if its type has an `endpoint` and the operator has a signal URL. */
-  readonly address?: { readonly url: Secret; readonly token: Secret }
-}
-
-export interface PeerResource extends Pick<
-  ResourceData,
-  'id' | 'terms' | 'data' | 'address' | 'physicalName' | 'metadata'
-> {
-  /** A group's members. */
-  members(): readonly { readonly name: string; readonly failed: boolean }[]
-  readonly type: string
-  readonly path: string
-  /** A group's data from scaling signals. */
-  readonly scaled: TermDict
-  /** It is changing, or about to be scaled. */
-  readonly busy: boolean
-  /** When a group last finished changing. */
-  readonly completedAt: number | undefined
-}
-
-/** Changes to a resource's `data`. Undefined removes a key. */
-export type DataPatch = Readonly<Record<string, Term | undefined>>
+import type { DataPatch, ResourceContext, ResourceData } from './context.ts'
+import type { Expanding, Expansion, Nested } from './expansion.ts'
 
 /** What a signal does: only an event, a change to the resource's own `data`, or a change to a group's, which then converges. */
 export interface SignalResult {
@@ -75,41 +27,6 @@ interface SignalActions<C, S extends Schema> {
   isDue(data: TermDict): boolean
   /** Carries out the oldest one, and takes it out of `data`. Gives the cloud's reason if it was refused. May be repeated. */
   runNext(context: ResourceContext<C, S>): Promise<string | undefined>
-}
-
-/** One resource at work against a cloud of type `C`. */
-export interface ResourceContext<C = unknown, S extends Schema = Schema> extends ResourceData<S> {
-  readonly cloud: C
-  /** Unique to this object for all its life, and durable before `create` is called. Search by this. */
-  readonly key: string
-  /** The key, and who owns the object. It must travel in the creating request, and stay through every update. */
-  readonly marker: string
-  /** Adopted or external: the stack did not make the object, so it has no default name and no data from `prepare`. */
-  readonly foreign: boolean
-  /** `id` is a late request's duplicate, so the objects that `data` names belong to the resource's own object. */
-  readonly duplicate?: boolean
-  /** Someone may fetch and answer a deployment through Heat's API, so its server need not exist. */
-  readonly takesPlaceholderServers: boolean
-  readonly clock: Clock
-  readonly random: Random
-  /** Stop waiting, and start no further request. */
-  readonly signal: AbortSignal
-  /** Follows `signal` after a grace period: drop even a request that is in flight. */
-  readonly forceSignal: AbortSignal
-  /** To be called as each request that changes something leaves. */
-  readonly onWrite?: () => void
-  /** Changes `data`, which is durable when this resolves. */
-  save(patch: DataPatch, peerId?: string): Promise<void>
-  /** Says that a request for an object made on the side may still land. `deleteLateParts` then follows. */
-  expectLateCreate(): void
-  /** Every secret of the stack, since a guest may repeat any of them. */
-  secrets(): { scrub(message: string): string; taint(term: Term): Term }
-  /** Resolves when any resource of the stack has had a signal, or after this long. */
-  nextSignal(millis: number): Promise<void>
-  /** Says what the resource is waiting for; shown in status once the wait is long. */
-  waitingFor(what: string): void
-  /** The id for a name or id, as a `reference` property would get it, but not pinned. */
-  lookup(kind: string, nameOrId: string): Promise<string>
 }
 
 export interface Change<S extends Schema = Schema> {
@@ -345,83 +262,6 @@ export interface LocalType<S extends Schema = Schema> extends BaseType<S> {
   reference?(known: ResourceData<S>): Term
 }
 
-export interface Expanding<S extends Schema = Schema> {
-  readonly parent: StackDefinition
-  readonly definition: ResourceDefinition
-  /** A property that is not known yet is undefined here and not in `terms`. */
-  readonly properties: Properties<S>
-  readonly terms: TermDict
-  /** `updatePolicy` is checked against the type's schema for it, with defaults filled in. */
-  readonly facade: Facade
-  /** The nested stack's own. */
-  readonly identity: StackIdentity
-  /** The most members that the stack has room for. */
-  readonly room: number
-  /** Call before making members, with what each gets a copy of. Throws TemplateError if that is too much. */
-  readonly reserve?: (members: number, each: Term, placeholder?: string) => void
-  /** Validation wants no more than this many of a group's like members. */
-  readonly sample?: number
-  /** This and `sibling` are absent in validation. */
-  readonly peer?: ResourceData['peer']
-  /** The resource of this name in the same template, once the walk has chosen its instance. */
-  readonly sibling?: (name: string) => PeerResource | undefined
-  /** For a group that is being adopted. */
-  readonly adoptData?: AdoptEntry
-  /** Absent for a new resource. */
-  readonly previous?: {
-    /** As last fully applied; those of the first attempt if it never completed. */
-    readonly terms: TermDict
-    readonly data: TermDict
-    /** What scaling signals have noted. Unlike `data`, a rollback leaves it as it is. */
-    readonly scaled?: TermDict
-    /** The last attempt did not complete. */
-    readonly interrupted: boolean
-    /** A rollback is taking back an attempt that changed `data`. */
-    readonly undoing?: boolean
-    /** It has completed at least once. */
-    readonly created: boolean
-    readonly members: readonly { readonly name: string; readonly reference: Term; readonly failed: boolean }[]
-  }
-}
-
-export interface Batch {
-  readonly members: readonly string[]
-  /** Waited after this batch if it changed something and another follows. */
-  readonly pauseMillis: number
-}
-
-export interface Expansion {
-  readonly stack: StackDefinition
-  /** In order; what a batch replaced is deleted before the next. Members in no batch go last. */
-  readonly batches?: readonly Batch[]
-  /** Members that exist only to keep a group in service during its batches. */
-  readonly temporary?: readonly string[]
-  /** A scaling group has no members. */
-  readonly startsEmpty?: boolean
-  /** How many members `sample` left out. */
-  readonly unsampled?: number
-  readonly data?: TermDict
-  /** Where its members are, at any depth. */
-  readonly region?: string
-  /** The resource fails if its members take longer. */
-  readonly timeoutMillis?: number
-  /** Which members there are depends on something that is not known yet; `stack` holds a sample. */
-  readonly undecided?: boolean
-}
-
-/** A nested stack as its parent reads it. Any answer may be UNKNOWN. */
-export interface Nested {
-  readonly id: Term
-  readonly identity: StackIdentity
-  readonly expansion: Expansion
-  /** The members, in order, without temporary ones. */
-  readonly members: readonly string[]
-  reference(member: string): Term
-  attribute(member: string, name: string, path: readonly Term[]): Term
-  attributes(member: string): Term
-  output(name: string): Term
-}
-
 /** A type that expands into a nested stack, in the same graph and the same state. */
 export interface CompositeType<S extends Schema = Schema> extends BaseType<S> {
   readonly kind: 'composite'
@@ -439,15 +279,3 @@ export interface CompositeType<S extends Schema = Schema> extends BaseType<S> {
 }
 
 export type ResourceType<C = unknown> = ObjectType<C> | LocalType | CompositeType
-
-export interface Catalogue<C = unknown> {
-  readonly types: ReadonlyMap<string, ResourceType<C>>
-  /** Types that Heat has and this catalogue lacks, each with the reason, which follows the word "because". */
-  readonly missing: ReadonlyMap<string, string>
-  /** The custom constraints that templates may name, beside those that need no cloud. */
-  readonly cloudConstraints?: CloudConstraints
-  /** By the `type` that an entry of an environment's `event_sinks` gives. */
-  readonly eventSinks?: ReadonlyMap<string, EventSinkType<C>>
-  /** Whether a look-up of this kind can find objects of this type. */
-  serves?(type: string, kind: string): boolean
-}

@@ -5,7 +5,9 @@ import { followPath } from '../../hot/functions/select-path.ts'
 import { str } from '../../hot/value/python.ts'
 import { derive, isList, reveal, Secret, type Term, UNKNOWN } from '../../hot/value/value.ts'
 import { ANY_PROPERTY } from './check-properties.ts'
-import type { Catalogue, CompositeType, Nested, ResourceType } from './resource-type.ts'
+import type { Catalogue } from './catalogue.ts'
+import type { Nested } from './expansion.ts'
+import type { CompositeType, ResourceType } from './resource-type.ts'
 
 const STACK_ID = 'OS::stack_id'
 

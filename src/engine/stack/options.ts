@@ -2,7 +2,7 @@ import type { Limits } from '../../hot/core/limits.ts'
 import type { StackRecord } from '../machine/stack-record.ts'
 import type { OtherStacks } from '../model/moves.ts'
 import type { FindOwners } from '../model/object-owners.ts'
-import type { Catalogue } from '../resource/resource-type.ts'
+import type { Catalogue } from '../resource/catalogue.ts'
 import type { StateOptions } from '../state/state.ts'
 import type { StackMemory } from './rest.ts'
 

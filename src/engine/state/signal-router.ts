@@ -4,7 +4,8 @@ import type { Instance } from '../machine/instance.ts'
 import { isLeaving } from '../machine/move-records.ts'
 import type { Signal } from '../model/desired-state.ts'
 import { merged } from '../resource/data-patch.ts'
-import type { ResourceData, SignalEndpoint } from '../resource/resource-type.ts'
+import type { ResourceData } from '../resource/context.ts'
+import type { SignalEndpoint } from '../resource/resource-type.ts'
 import { resourceData, type StoredStack } from './resource-data.ts'
 
 /** More than can be waiting for one stack, so that none is acted on twice. */

@@ -2,7 +2,8 @@ import type { Expression, Scope, StackIdentity } from '../../hot/core/definition
 import { didYouMean } from '../../hot/core/suggest.ts'
 import { TemplateError } from '../../hot/core/template-error.ts'
 import { type Term, UNKNOWN } from '../../hot/value/value.ts'
-import type { CompositeType, Expansion, Nested, ResourceType } from '../resource/resource-type.ts'
+import type { Expansion, Nested } from '../resource/expansion.ts'
+import type { CompositeType, ResourceType } from '../resource/resource-type.ts'
 import { provider } from '../resource/template-resource.ts'
 import type { ValidatorDiagnostics } from './diagnostics.ts'
 

@@ -1,12 +1,12 @@
 import { Failure } from '../../engine/model/failure.ts'
 import { differences } from '../../engine/resource/compare-terms.ts'
+import type { ResourceContext } from '../../engine/resource/context.ts'
 import type {
   Change,
   ChangeMethod,
   Difference,
   Markers,
   ObjectType,
-  ResourceContext,
   ResourceType,
 } from '../../engine/resource/resource-type.ts'
 import type { Properties, Schema } from '../../engine/resource/schema.ts'

@@ -1,6 +1,7 @@
 import { Failure } from '../../engine/model/failure.ts'
 import { PropertyChecker } from '../../engine/resource/property-checker.ts'
-import type { ResourceContext, ObjectType, ResourceType } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/context.ts'
+import type { ObjectType, ResourceType } from '../../engine/resource/resource-type.ts'
 import { typed } from '../../engine/resource/typed-properties.ts'
 import { DEFAULT_LIMITS } from '../../hot/core/limits.ts'
 import { fromPlain } from '../../hot/value/plain.ts'

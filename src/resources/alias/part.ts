@@ -3,14 +3,8 @@ import { isRetentionNote } from '../../engine/model/marker.ts'
 import { entries, items } from '../../engine/resource/coerce.ts'
 import { differences } from '../../engine/resource/compare-terms.ts'
 import { merged } from '../../engine/resource/data-patch.ts'
-import type {
-  DataPatch,
-  Health,
-  Markers,
-  ObjectType,
-  ResourceContext,
-  ResourceType,
-} from '../../engine/resource/resource-type.ts'
+import type { DataPatch, ResourceContext } from '../../engine/resource/context.ts'
+import type { Health, Markers, ObjectType, ResourceType } from '../../engine/resource/resource-type.ts'
 import type { Schema } from '../../engine/resource/schema.ts'
 import { typed } from '../../engine/resource/typed-properties.ts'
 import { reveal, type Term, type TermDict } from '../../hot/value/value.ts'

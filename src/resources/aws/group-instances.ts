@@ -1,5 +1,6 @@
 import { entries, items } from '../../engine/resource/coerce.ts'
-import type { Expanding, Expansion, Nested, Sibling, Siblings } from '../../engine/resource/resource-type.ts'
+import type { Expanding, Expansion, Nested } from '../../engine/resource/expansion.ts'
+import type { Sibling, Siblings } from '../../engine/resource/resource-type.ts'
 import { integer, list, type Properties, record, string } from '../../engine/resource/schema.ts'
 import { typed } from '../../engine/resource/typed-properties.ts'
 import type { Member } from '../../hot/core/definition.ts'

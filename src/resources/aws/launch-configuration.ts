@@ -1,6 +1,6 @@
 import { entries } from '../../engine/resource/coerce.ts'
 import { Failure } from '../../engine/model/failure.ts'
-import type { PeerResource } from '../../engine/resource/resource-type.ts'
+import type { PeerResource } from '../../engine/resource/context.ts'
 import { list, reference, string } from '../../engine/resource/schema.ts'
 import { fromPlain } from '../../hot/value/plain.ts'
 import { isDict, reveal, type Term, type TermDict } from '../../hot/value/value.ts'

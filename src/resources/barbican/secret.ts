@@ -1,4 +1,5 @@
-import type { ResourceContext, PropertyProblem } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/context.ts'
+import type { PropertyProblem } from '../../engine/resource/resource-type.ts'
 import { integer, type Properties, string } from '../../engine/resource/schema.ts'
 import type { JsonObject } from '../../hot/value/plain.ts'
 import type { TermDict } from '../../hot/value/value.ts'

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { Failure } from '../../engine/model/failure.ts'
-import type { ResourceContext } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/context.ts'
 import { type Properties, string } from '../../engine/resource/schema.ts'
 import { fromPlain } from '../../hot/value/plain.ts'
 import type { Cloud } from '../cloud/cloud.ts'

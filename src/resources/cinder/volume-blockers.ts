@@ -1,5 +1,5 @@
 import { type Blocker, Failure } from '../../engine/model/failure.ts'
-import type { ResourceContext } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/context.ts'
 import { cinder, holdersOf, listFiltered, type Volume } from '../clients/cinder.ts'
 import type { Cloud } from '../cloud/cloud.ts'
 import { idOf } from '../common/response.ts'

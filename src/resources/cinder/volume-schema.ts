@@ -1,4 +1,5 @@
-import type { Change, ResourceContext, PropertyProblem, ChangeMethod } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/context.ts'
+import type { Change, PropertyProblem, ChangeMethod } from '../../engine/resource/resource-type.ts'
 import {
   type Attributes,
   boolean,

@@ -1,4 +1,4 @@
-import type { ResourceContext } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/context.ts'
 import { boolean, listOf, map, reference, string } from '../../engine/resource/schema.ts'
 import { objectIn, objectsIn } from '../../openstack/http/fields.ts'
 import type { Cloud } from '../cloud/cloud.ts'

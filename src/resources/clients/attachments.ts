@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { Failure, isTransient } from '../../engine/model/failure.ts'
 import { poll } from '../../engine/resource/poll.ts'
-import type { ResourceContext } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/context.ts'
 import { fromPlain, type JsonObject } from '../../hot/value/plain.ts'
 import { hasStatus } from '../cloud/cloud-failure.ts'
 import type { Cloud, UrlPath } from '../cloud/cloud.ts'

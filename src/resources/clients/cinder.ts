@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { type Blocker, type Category, Failure } from '../../engine/model/failure.ts'
 import { poll } from '../../engine/resource/poll.ts'
-import type { ResourceContext } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/context.ts'
 import type { JsonObject } from '../../hot/value/plain.ts'
 import type { Api, Cloud, ListOptions } from '../cloud/cloud.ts'
 import { CloudFailure, hasStatus } from '../cloud/cloud-failure.ts'

@@ -1,5 +1,5 @@
 import { poll } from '../../engine/resource/poll.ts'
-import type { ResourceContext } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/context.ts'
 import type { Filter } from '../../openstack/client/list-poller.ts'
 import type { Cloud } from '../cloud/cloud.ts'
 import { nova } from './nova.ts'

@@ -1,4 +1,4 @@
-import type { ResourceContext } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/context.ts'
 import type { Json, JsonObject } from '../../hot/value/plain.ts'
 import type { Method } from '../../openstack/http/request.ts'
 import type { Filter } from '../../openstack/client/list-poller.ts'

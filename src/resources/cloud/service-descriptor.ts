@@ -1,5 +1,6 @@
 import type { EventSinkType } from '../../engine/resource/event-sink.ts'
-import type { Catalogue, ResourceType } from '../../engine/resource/resource-type.ts'
+import type { Catalogue } from '../../engine/resource/catalogue.ts'
+import type { ResourceType } from '../../engine/resource/resource-type.ts'
 import type { CloudConstraint } from '../../hot/constraints/custom-constraints.ts'
 import type { ServiceFacts } from '../../openstack/session/services.ts'
 import type { Cloud } from './cloud.ts'

@@ -1,5 +1,6 @@
 import { entries, isEmpty } from '../../engine/resource/coerce.ts'
-import type { ResourceData, PeerResource, PropertyProblem } from '../../engine/resource/resource-type.ts'
+import type { ResourceData, PeerResource } from '../../engine/resource/context.ts'
+import type { PropertyProblem } from '../../engine/resource/resource-type.ts'
 import { record, string } from '../../engine/resource/schema.ts'
 import { compareText, str } from '../../hot/value/python.ts'
 import { reveal, type Term, type TermDict, type Value } from '../../hot/value/value.ts'

@@ -1,4 +1,4 @@
-import type { ResourceContext } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/context.ts'
 import { type JsonObject, toPlain } from '../../hot/value/plain.ts'
 import { reveal, type TermDict } from '../../hot/value/value.ts'
 import { objectIn } from '../../openstack/http/fields.ts'

@@ -1,4 +1,4 @@
-import type { ResourceContext } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/context.ts'
 
 const DELAYS = [250, 500, 1000, 2000]
 /** A busy Nova has been seen to take over 20 seconds. */

@@ -1,5 +1,5 @@
 import { poll } from '../../engine/resource/poll.ts'
-import type { ResourceContext } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/context.ts'
 
 /**
  * Whether `isDone` came true within the time. For work that a service accepts and passes on as a message, and whose

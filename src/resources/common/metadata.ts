@@ -1,5 +1,6 @@
 import { z } from 'zod'
-import type { Difference, ResourceContext } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/context.ts'
+import type { Difference } from '../../engine/resource/resource-type.ts'
 import { dumps } from '../../hot/value/json.ts'
 import type { Dict } from '../../hot/value/value.ts'
 import { readData } from './resource-data.ts'

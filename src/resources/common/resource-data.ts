@@ -1,5 +1,5 @@
 import type { z } from 'zod'
-import type { ResourceData } from '../../engine/resource/resource-type.ts'
+import type { ResourceData } from '../../engine/resource/context.ts'
 import { fromPlain, type Json, toPlain } from '../../hot/value/plain.ts'
 import { reveal } from '../../hot/value/value.ts'
 import type { HookContext } from './hook-context.ts'

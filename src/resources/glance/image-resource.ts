@@ -1,6 +1,6 @@
 import { Failure } from '../../engine/model/failure.ts'
 import { marksSamePath } from '../../engine/model/marker.ts'
-import type { ResourceContext } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/context.ts'
 import { boolean, integer, list, map, type Property, string } from '../../engine/resource/schema.ts'
 import type { Json, JsonObject } from '../../hot/value/plain.ts'
 import { str } from '../../hot/value/python.ts'

@@ -1,5 +1,5 @@
 import { Failure } from '../../engine/model/failure.ts'
-import type { ResourceContext } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/context.ts'
 import { boolean, number, record, string } from '../../engine/resource/schema.ts'
 import type { Cloud, Service } from '../cloud/cloud.ts'
 import { objectType } from '../common/define.ts'

@@ -1,4 +1,5 @@
-import type { MarkedObject, ResourceContext } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/context.ts'
+import type { MarkedObject } from '../../engine/resource/resource-type.ts'
 import { integer, map, record, string } from '../../engine/resource/schema.ts'
 import { parseTime } from '../../hot/constraints/custom-constraints.ts'
 import { dumps } from '../../hot/value/json.ts'

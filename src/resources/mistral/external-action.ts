@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { Failure } from '../../engine/model/failure.ts'
 import { poll } from '../../engine/resource/poll.ts'
-import type { ResourceContext } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/context.ts'
 import { boolean, list, map, record, string } from '../../engine/resource/schema.ts'
 import { dumps } from '../../hot/value/json.ts'
 import { fromPlain, type JsonObject } from '../../hot/value/plain.ts'

@@ -1,5 +1,6 @@
 import { z } from 'zod'
-import type { ObjectType, ResourceData, SignalEndpoint } from '../../engine/resource/resource-type.ts'
+import type { ResourceData } from '../../engine/resource/context.ts'
+import type { ObjectType, SignalEndpoint } from '../../engine/resource/resource-type.ts'
 import { dumps } from '../../hot/value/json.ts'
 import { fromPlain, type JsonObject } from '../../hot/value/plain.ts'
 import { type Dict, isDict, type Value } from '../../hot/value/value.ts'

@@ -1,5 +1,6 @@
 import { Failure } from '../../engine/model/failure.ts'
-import type { Exclusive, ResourceContext, ResourceData } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext, ResourceData } from '../../engine/resource/context.ts'
+import type { Exclusive } from '../../engine/resource/resource-type.ts'
 import { type Properties, reference, string } from '../../engine/resource/schema.ts'
 import type { JsonObject } from '../../hot/value/plain.ts'
 import { objectsIn } from '../../openstack/http/fields.ts'

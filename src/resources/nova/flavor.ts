@@ -1,4 +1,4 @@
-import type { ResourceContext } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/context.ts'
 import { boolean, integer, listOf, map, number, reference, string } from '../../engine/resource/schema.ts'
 import { fromPlain, type JsonObject } from '../../hot/value/plain.ts'
 import { objectIn, objectsIn } from '../../openstack/http/fields.ts'

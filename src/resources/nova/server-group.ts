@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { Failure, toFailure } from '../../engine/model/failure.ts'
 import { parseMarker } from '../../engine/model/marker.ts'
-import type { ResourceContext } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/context.ts'
 import { listOf, number, record, string } from '../../engine/resource/schema.ts'
 import type { JsonObject } from '../../hot/value/plain.ts'
 import type { Cloud } from '../cloud/cloud.ts'

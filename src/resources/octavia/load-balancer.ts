@@ -1,5 +1,6 @@
 import type { Blocker } from '../../engine/model/failure.ts'
-import type { Exclusive, ResourceData, ResourceType } from '../../engine/resource/resource-type.ts'
+import type { ResourceData } from '../../engine/resource/context.ts'
+import type { Exclusive, ResourceType } from '../../engine/resource/resource-type.ts'
 import { type Attributes, reference, type Schema, string } from '../../engine/resource/schema.ts'
 import type { JsonObject } from '../../hot/value/plain.ts'
 import type { Cloud } from '../cloud/cloud.ts'

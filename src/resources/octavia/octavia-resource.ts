@@ -1,5 +1,6 @@
 import { Failure } from '../../engine/model/failure.ts'
-import type { ResourceContext, ResourceType } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/context.ts'
+import type { ResourceType } from '../../engine/resource/resource-type.ts'
 import { boolean, type Property, type Schema, string } from '../../engine/resource/schema.ts'
 import type { JsonObject } from '../../hot/value/plain.ts'
 import type { Cloud } from '../cloud/cloud.ts'

@@ -1,4 +1,5 @@
-import type { ResourceContext, ObjectType } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/context.ts'
+import type { ObjectType } from '../../engine/resource/resource-type.ts'
 import type { Properties, Schema } from '../../engine/resource/schema.ts'
 import type { Json, JsonObject } from '../../hot/value/plain.ts'
 import type { Cloud, Service, Api } from '../cloud/cloud.ts'

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util'
-import type { ResourceContext, MarkedObject, Markers } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/context.ts'
+import type { MarkedObject, Markers } from '../../engine/resource/resource-type.ts'
 import type { Schema } from '../../engine/resource/schema.ts'
 import type { JsonObject } from '../../hot/value/plain.ts'
 import { hasStatus } from '../cloud/cloud-failure.ts'

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import { Failure } from '../../engine/model/failure.ts'
-import type { Exclusive, ResourceContext, ObjectType, ResourceType } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/context.ts'
+import type { Exclusive, ObjectType, ResourceType } from '../../engine/resource/resource-type.ts'
 import type { Properties, Schema } from '../../engine/resource/schema.ts'
 import { fromPlain, type Json, type JsonObject } from '../../hot/value/plain.ts'
 import { str } from '../../hot/value/python.ts'

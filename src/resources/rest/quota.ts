@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util'
-import type { Need, ResourceContext, ResourceType } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/context.ts'
+import type { Need, ResourceType } from '../../engine/resource/resource-type.ts'
 import { integer, type Property, reference } from '../../engine/resource/schema.ts'
 import type { JsonObject } from '../../hot/value/plain.ts'
 import { objectIn } from '../../openstack/http/fields.ts'

@@ -1,6 +1,6 @@
 import { Failure } from '../../engine/model/failure.ts'
 import { poll } from '../../engine/resource/poll.ts'
-import type { ResourceContext } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/context.ts'
 import type { Properties, Schema } from '../../engine/resource/schema.ts'
 import type { JsonObject } from '../../hot/value/plain.ts'
 import { objectIn } from '../../openstack/http/fields.ts'

@@ -1,6 +1,7 @@
 import { Failure } from '../../engine/model/failure.ts'
 import { poll } from '../../engine/resource/poll.ts'
-import type { Change, ResourceContext, Health, ResourceType } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/context.ts'
+import type { Change, Health, ResourceType } from '../../engine/resource/resource-type.ts'
 import type { Schema } from '../../engine/resource/schema.ts'
 import type { Cloud } from '../cloud/cloud.ts'
 import { objectType } from '../common/define.ts'

@@ -1,4 +1,4 @@
-import type { ResourceContext } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/context.ts'
 import type { Properties, Schema } from '../../engine/resource/schema.ts'
 import type { TermDict } from '../../hot/value/value.ts'
 import type { Cloud } from '../cloud/cloud.ts'

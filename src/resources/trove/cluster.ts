@@ -1,6 +1,7 @@
 import { Failure } from '../../engine/model/failure.ts'
 import { poll } from '../../engine/resource/poll.ts'
-import type { Health, ResourceContext } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/context.ts'
+import type { Health } from '../../engine/resource/resource-type.ts'
 import { integer, listOf, type Properties, record, reference, string } from '../../engine/resource/schema.ts'
 import { fromPlain, type JsonObject, toPlain } from '../../hot/value/plain.ts'
 import { objectIn, objectsIn } from '../../openstack/http/fields.ts'

@@ -1,4 +1,5 @@
-import type { Change, ChangeMethod, PropertyProblem, ResourceContext } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/context.ts'
+import type { Change, ChangeMethod, PropertyProblem } from '../../engine/resource/resource-type.ts'
 import { integer, listOf, type Properties, record, reference, string } from '../../engine/resource/schema.ts'
 import { isDict, isKnown, isList, reveal, type Term, type TermDict } from '../../hot/value/value.ts'
 import type { Cloud } from '../cloud/cloud.ts'

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util'
-import type { MarkedObject, ResourceContext } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/context.ts'
+import type { MarkedObject } from '../../engine/resource/resource-type.ts'
 import { map, string } from '../../engine/resource/schema.ts'
 import type { JsonObject } from '../../hot/value/plain.ts'
 import { objectIn } from '../../openstack/http/fields.ts'

@@ -1,4 +1,4 @@
-import type { ResourceContext } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/context.ts'
 import { integer, list, listOf, string } from '../../engine/resource/schema.ts'
 import { fromPlain, toPlain } from '../../hot/value/plain.ts'
 import { Secret, type Term } from '../../hot/value/value.ts'

@@ -1,4 +1,5 @@
-import type { Change, ChangeMethod, PropertyProblem, ResourceContext } from '../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../engine/resource/context.ts'
+import type { Change, ChangeMethod, PropertyProblem } from '../../engine/resource/resource-type.ts'
 import {
   boolean,
   integer,

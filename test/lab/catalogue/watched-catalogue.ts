@@ -1,10 +1,7 @@
 import { Failure } from '../../../src/engine/model/failure.ts'
-import type {
-  Catalogue,
-  ResourceContext,
-  ObjectType,
-  ResourceType,
-} from '../../../src/engine/resource/resource-type.ts'
+import type { Catalogue } from '../../../src/engine/resource/catalogue.ts'
+import type { ResourceContext } from '../../../src/engine/resource/context.ts'
+import type { ObjectType, ResourceType } from '../../../src/engine/resource/resource-type.ts'
 import { catalogue } from '../../../src/resources/catalogue.ts'
 import type { Cloud } from '../../../src/resources/cloud/cloud.ts'
 import { NEVER } from '../../../testbed/cloud/cloud.ts'

@@ -1,4 +1,4 @@
-import type { PeerResource } from '../../../engine/resource/resource-type.ts'
+import type { PeerResource } from '../../../engine/resource/context.ts'
 import { objectIn, objectsIn } from '../../../openstack/http/fields.ts'
 import { plainTerms } from '../../common/hook-context.ts'
 import { textOf } from '../../common/response.ts'

@@ -1,4 +1,5 @@
-import type { ResourceContext, PropertyProblem } from '../../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../../engine/resource/context.ts'
+import type { PropertyProblem } from '../../../engine/resource/resource-type.ts'
 import {
   type Attributes,
   integer,

@@ -1,5 +1,5 @@
 import { Failure } from '../../../engine/model/failure.ts'
-import type { ResourceContext } from '../../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../../engine/resource/context.ts'
 import { reference, string } from '../../../engine/resource/schema.ts'
 import type { JsonObject } from '../../../hot/value/plain.ts'
 import { objectIn, objectsIn } from '../../../openstack/http/fields.ts'

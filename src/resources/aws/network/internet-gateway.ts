@@ -1,4 +1,4 @@
-import type { PeerResource } from '../../../engine/resource/resource-type.ts'
+import type { PeerResource } from '../../../engine/resource/context.ts'
 import { string } from '../../../engine/resource/schema.ts'
 import { localType, objectType } from '../../common/define.ts'
 import { plainTerms, type HookContext } from '../../common/hook-context.ts'

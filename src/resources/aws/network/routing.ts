@@ -1,4 +1,5 @@
-import type { ResourceContext, Sibling, Siblings } from '../../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../../engine/resource/context.ts'
+import type { Sibling, Siblings } from '../../../engine/resource/resource-type.ts'
 import type { Cloud } from '../../cloud/cloud.ts'
 import { routerInterface } from '../../neutron/router-interface.ts'
 import type { HookContext } from '../../common/hook-context.ts'

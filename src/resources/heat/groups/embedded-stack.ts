@@ -1,5 +1,5 @@
 import { entries } from '../../../engine/resource/coerce.ts'
-import type { Expanding, Expansion } from '../../../engine/resource/resource-type.ts'
+import type { Expanding, Expansion } from '../../../engine/resource/expansion.ts'
 import type { Embedding } from '../../../hot/core/definition.ts'
 import { UNKNOWN } from '../../../hot/value/value.ts'
 

@@ -1,4 +1,4 @@
-import type { Batch } from '../../../engine/resource/resource-type.ts'
+import type { Batch } from '../../../engine/resource/expansion.ts'
 import { integer, number, type Properties, record } from '../../../engine/resource/schema.ts'
 
 export const batchFields = {

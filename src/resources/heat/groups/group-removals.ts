@@ -1,5 +1,5 @@
 import { entries, items } from '../../../engine/resource/coerce.ts'
-import type { Expanding } from '../../../engine/resource/resource-type.ts'
+import type { Expanding } from '../../../engine/resource/expansion.ts'
 import { str } from '../../../hot/value/python.ts'
 import { derive, equal, isKnown, reveal, type Term, type TermDict } from '../../../hot/value/value.ts'
 

@@ -1,5 +1,5 @@
 import { memberAttribute, nestedAttribute } from '../../../engine/resource/template-resource.ts'
-import type { Expanding, Nested } from '../../../engine/resource/resource-type.ts'
+import type { Expanding, Nested } from '../../../engine/resource/expansion.ts'
 import { followPath } from '../../../hot/functions/select-path.ts'
 import { nameLimit } from '../../../hot/core/limits.ts'
 import { TemplateError } from '../../../hot/core/template-error.ts'

@@ -1,5 +1,5 @@
 import { entries, items } from '../../../engine/resource/coerce.ts'
-import type { Expanding, Expansion } from '../../../engine/resource/resource-type.ts'
+import type { Expanding, Expansion } from '../../../engine/resource/expansion.ts'
 import { integer, list, listOf, map, record, string } from '../../../engine/resource/schema.ts'
 import { typed } from '../../../engine/resource/typed-properties.ts'
 import type { Member } from '../../../hot/core/definition.ts'

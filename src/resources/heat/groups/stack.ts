@@ -1,4 +1,4 @@
-import type { Nested } from '../../../engine/resource/resource-type.ts'
+import type { Nested } from '../../../engine/resource/expansion.ts'
 import { boolean, integer, map, record, string } from '../../../engine/resource/schema.ts'
 import { followPath } from '../../../hot/functions/select-path.ts'
 import { TemplateError } from '../../../hot/core/template-error.ts'

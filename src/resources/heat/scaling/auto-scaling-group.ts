@@ -1,6 +1,7 @@
 import { entries, items, surface } from '../../../engine/resource/coerce.ts'
 import { memberAttribute } from '../../../engine/resource/template-resource.ts'
-import type { Nested, PropertyProblem } from '../../../engine/resource/resource-type.ts'
+import type { Nested } from '../../../engine/resource/expansion.ts'
+import type { PropertyProblem } from '../../../engine/resource/resource-type.ts'
 import { integer, map, record } from '../../../engine/resource/schema.ts'
 import type { Member } from '../../../hot/core/definition.ts'
 import { TemplateError } from '../../../hot/core/template-error.ts'

@@ -1,4 +1,4 @@
-import type { Expanding } from '../../../engine/resource/resource-type.ts'
+import type { Expanding } from '../../../engine/resource/expansion.ts'
 import { checkMemberLimit } from '../groups/members.ts'
 import { digest, scaleRequestIn, type GroupState, groupStateIn } from './scaling-data.ts'
 import { clamp } from './scaling-rules.ts'

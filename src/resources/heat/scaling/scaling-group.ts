@@ -1,5 +1,6 @@
 import { items } from '../../../engine/resource/coerce.ts'
-import type { Expanding, Expansion, Nested, PropertyProblem } from '../../../engine/resource/resource-type.ts'
+import type { Expanding, Expansion, Nested } from '../../../engine/resource/expansion.ts'
+import type { PropertyProblem } from '../../../engine/resource/resource-type.ts'
 import type { Member } from '../../../hot/core/definition.ts'
 import { fromPlain } from '../../../hot/value/plain.ts'
 import { equal, isKnown, reveal, type Term, type TermDict } from '../../../hot/value/value.ts'

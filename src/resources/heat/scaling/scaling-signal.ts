@@ -1,4 +1,5 @@
-import type { ResourceData, PeerResource, SignalResult } from '../../../engine/resource/resource-type.ts'
+import type { ResourceData, PeerResource } from '../../../engine/resource/context.ts'
+import type { SignalResult } from '../../../engine/resource/resource-type.ts'
 import { fromPlain } from '../../../hot/value/plain.ts'
 import { TemplateError } from '../../../hot/core/template-error.ts'
 import { isDict, type Term, type Value } from '../../../hot/value/value.ts'

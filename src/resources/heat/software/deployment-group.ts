@@ -1,5 +1,6 @@
 import { entries } from '../../../engine/resource/coerce.ts'
-import type { Expanding, Expansion, Nested, ResourceType } from '../../../engine/resource/resource-type.ts'
+import type { Expanding, Expansion, Nested } from '../../../engine/resource/expansion.ts'
+import type { ResourceType } from '../../../engine/resource/resource-type.ts'
 import { map, record, type Schema } from '../../../engine/resource/schema.ts'
 import { typed } from '../../../engine/resource/typed-properties.ts'
 import { followPath } from '../../../hot/functions/select-path.ts'

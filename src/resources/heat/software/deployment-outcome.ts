@@ -1,5 +1,6 @@
 import { entries } from '../../../engine/resource/coerce.ts'
-import type { SignalEndpoint, ResourceData } from '../../../engine/resource/resource-type.ts'
+import type { ResourceData } from '../../../engine/resource/context.ts'
+import type { SignalEndpoint } from '../../../engine/resource/resource-type.ts'
 import { str, truthy } from '../../../hot/value/python.ts'
 import { type Dict, isDict, reveal, type Term, type Value } from '../../../hot/value/value.ts'
 import { fieldsOf } from './derived-config.ts'

@@ -1,6 +1,6 @@
 import { entries, isEmpty, items, surface } from '../../../engine/resource/coerce.ts'
 import { Failure } from '../../../engine/model/failure.ts'
-import type { ResourceData, PeerResource } from '../../../engine/resource/resource-type.ts'
+import type { ResourceData, PeerResource } from '../../../engine/resource/context.ts'
 import { str } from '../../../hot/value/python.ts'
 import { quote } from '../../../hot/value/quote.ts'
 import { reveal, type Term, type TermDict } from '../../../hot/value/value.ts'

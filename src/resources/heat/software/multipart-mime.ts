@@ -1,5 +1,5 @@
 import { Failure } from '../../../engine/model/failure.ts'
-import type { ResourceData } from '../../../engine/resource/resource-type.ts'
+import type { ResourceData } from '../../../engine/resource/context.ts'
 import { listOf, type Properties, record, string } from '../../../engine/resource/schema.ts'
 import { sizeOf } from '../../../hot/value/size.ts'
 import { derive, reveal, type Term } from '../../../hot/value/value.ts'

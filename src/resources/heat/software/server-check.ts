@@ -1,5 +1,5 @@
 import { Failure } from '../../../engine/model/failure.ts'
-import type { ResourceContext } from '../../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../../engine/resource/context.ts'
 import { readServer } from '../../clients/nova.ts'
 import type { Cloud } from '../../cloud/cloud.ts'
 

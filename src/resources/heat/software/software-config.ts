@@ -1,5 +1,6 @@
 import { convert, entries, isEmpty, items, mismatch, surface } from '../../../engine/resource/coerce.ts'
-import type { ResourceData, PropertyProblem } from '../../../engine/resource/resource-type.ts'
+import type { ResourceData } from '../../../engine/resource/context.ts'
+import type { PropertyProblem } from '../../../engine/resource/resource-type.ts'
 import { anything, boolean, listOf, map, type PropertySpec, record, string } from '../../../engine/resource/schema.ts'
 import { splitList } from '../../../hot/constraints/convert.ts'
 import { dumps } from '../../../hot/value/json.ts'

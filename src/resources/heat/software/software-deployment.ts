@@ -1,11 +1,6 @@
 import { entries } from '../../../engine/resource/coerce.ts'
-import type {
-  Change,
-  ResourceContext,
-  ResourceData,
-  ObjectType,
-  ChangeMethod,
-} from '../../../engine/resource/resource-type.ts'
+import type { ResourceContext, ResourceData } from '../../../engine/resource/context.ts'
+import type { Change, ObjectType, ChangeMethod } from '../../../engine/resource/resource-type.ts'
 import { string } from '../../../engine/resource/schema.ts'
 import { TemplateError } from '../../../hot/core/template-error.ts'
 import { truthy } from '../../../hot/value/python.ts'

@@ -1,4 +1,4 @@
-import type { ResourceData } from '../../../engine/resource/resource-type.ts'
+import type { ResourceData } from '../../../engine/resource/context.ts'
 import type { Term } from '../../../hot/value/value.ts'
 import { keepAddress } from './handle-signals.ts'
 

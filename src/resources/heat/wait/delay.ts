@@ -1,4 +1,4 @@
-import type { ResourceContext } from '../../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../../engine/resource/context.ts'
 import { list, number } from '../../../engine/resource/schema.ts'
 import type { Cloud } from '../../cloud/cloud.ts'
 import { objectType } from '../../common/define.ts'

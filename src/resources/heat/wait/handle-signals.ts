@@ -1,5 +1,6 @@
 import { entries } from '../../../engine/resource/coerce.ts'
-import type { SignalEndpoint, ResourceData, DataPatch } from '../../../engine/resource/resource-type.ts'
+import type { ResourceData, DataPatch } from '../../../engine/resource/context.ts'
+import type { SignalEndpoint } from '../../../engine/resource/resource-type.ts'
 import { dumps } from '../../../hot/value/json.ts'
 import { str, truthy } from '../../../hot/value/python.ts'
 import { type Dict, isDict, reveal, type Term, type TermDict, type Value } from '../../../hot/value/value.ts'

@@ -1,4 +1,5 @@
-import type { ResourceData, PropertyProblem } from '../../../engine/resource/resource-type.ts'
+import type { ResourceData } from '../../../engine/resource/context.ts'
+import type { PropertyProblem } from '../../../engine/resource/resource-type.ts'
 import { type Properties, string } from '../../../engine/resource/schema.ts'
 import { dumps } from '../../../hot/value/json.ts'
 import { str } from '../../../hot/value/python.ts'

@@ -1,5 +1,6 @@
 import { Failure } from '../../../engine/model/failure.ts'
-import type { ResourceContext, ResourceData, ObjectType, PeerResource } from '../../../engine/resource/resource-type.ts'
+import type { ResourceContext, ResourceData, PeerResource } from '../../../engine/resource/context.ts'
+import type { ObjectType } from '../../../engine/resource/resource-type.ts'
 import type { Properties, Schema } from '../../../engine/resource/schema.ts'
 import { dumps } from '../../../hot/value/json.ts'
 import { str } from '../../../hot/value/python.ts'

@@ -1,4 +1,4 @@
-import type { PeerResource } from '../../../engine/resource/resource-type.ts'
+import type { PeerResource } from '../../../engine/resource/context.ts'
 import type { JsonObject } from '../../../hot/value/plain.ts'
 import { hasStatus } from '../../cloud/cloud-failure.ts'
 import { plainTerms, type HookContext } from '../../common/hook-context.ts'

@@ -1,4 +1,4 @@
-import type { PeerResource } from '../../../engine/resource/resource-type.ts'
+import type { PeerResource } from '../../../engine/resource/context.ts'
 import type { JsonObject } from '../../../hot/value/plain.ts'
 import { objectsIn } from '../../../openstack/http/fields.ts'
 import { DISCONNECTED, pointAt, RELEASED, type Target } from './target.ts'

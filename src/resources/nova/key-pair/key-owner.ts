@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { Failure } from '../../../engine/model/failure.ts'
-import type { ResourceContext } from '../../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../../engine/resource/context.ts'
 import { reveal } from '../../../hot/value/value.ts'
 import type { Cloud } from '../../cloud/cloud.ts'
 import { readServer } from '../../clients/nova.ts'

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { Failure } from '../../../engine/model/failure.ts'
-import type { ResourceContext } from '../../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../../engine/resource/context.ts'
 import { boolean, reference, string } from '../../../engine/resource/schema.ts'
 import type { JsonObject } from '../../../hot/value/plain.ts'
 import { Secret, type Term } from '../../../hot/value/value.ts'

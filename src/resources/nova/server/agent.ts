@@ -1,5 +1,6 @@
 import { entries } from '../../../engine/resource/coerce.ts'
-import type { SignalEndpoint, ResourceData } from '../../../engine/resource/resource-type.ts'
+import type { ResourceData } from '../../../engine/resource/context.ts'
+import type { SignalEndpoint } from '../../../engine/resource/resource-type.ts'
 import type { Term, Value } from '../../../hot/value/value.ts'
 import { agentMetadata, agentSettings, polledMetadata } from '../../common/agent-metadata.ts'
 import type { ServerProperties, ServerSchema } from './schema.ts'

@@ -1,5 +1,6 @@
 import { z } from 'zod'
-import type { Exclusive, ResourceData } from '../../../engine/resource/resource-type.ts'
+import type { ResourceData } from '../../../engine/resource/context.ts'
+import type { Exclusive } from '../../../engine/resource/resource-type.ts'
 import { fromPlain } from '../../../hot/value/plain.ts'
 import { reveal } from '../../../hot/value/value.ts'
 import { attachVolume, detachVolume, volumeKey } from '../../clients/attachments.ts'

@@ -1,5 +1,6 @@
 import { isRetentionNote, parseMarker } from '../../../engine/model/marker.ts'
-import type { ResourceContext, MarkedObject, Markers } from '../../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../../engine/resource/context.ts'
+import type { MarkedObject, Markers } from '../../../engine/resource/resource-type.ts'
 import { objectsIn } from '../../../openstack/http/fields.ts'
 import type { Cloud, ListOptions } from '../../cloud/cloud.ts'
 import { hasStatus } from '../../cloud/cloud-failure.ts'

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import type { DataPatch } from '../../../engine/resource/resource-type.ts'
+import type { DataPatch } from '../../../engine/resource/context.ts'
 import { fromPlain, type JsonObject } from '../../../hot/value/plain.ts'
 import { Part } from '../../alias/part.ts'
 import { canonicalMac } from '../../common/addresses.ts'

@@ -1,4 +1,4 @@
-import type { ResourceContext } from '../../../engine/resource/resource-type.ts'
+import type { ResourceContext } from '../../../engine/resource/context.ts'
 import {
   type Attributes,
   boolean,

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto'
 import { Failure } from '../../../engine/model/failure.ts'
-import type { ResourceData } from '../../../engine/resource/resource-type.ts'
+import type { ResourceData } from '../../../engine/resource/context.ts'
 import { dumps } from '../../../hot/value/json.ts'
 import { truthy } from '../../../hot/value/python.ts'
 import { reveal } from '../../../hot/value/value.ts'
