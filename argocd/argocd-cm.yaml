@@ -43,6 +43,9 @@ data:
     local health = "Degraded"
     if holds("Stalled") then
       health = "Degraded"
+    elseif ready.reason == "WaitingForSync" then
+      -- The stack waits for a later wave, which Argo CD applies only once the stack is Healthy.
+      health = "Healthy"
     elseif ready.reason == "ProgressingWithRetry" then
       health = retriesWithinOperation() and "Progressing" or "Degraded"
     elseif holds("Reconciling") or ready.status == "Unknown" then

@@ -26,6 +26,10 @@ rules:
   - apiGroups: [source.toolkit.fluxcd.io]
     resources: [gitrepositories, ocirepositories, buckets]
     verbs: [get]
+  # To tell how far Argo CD has come with a commit. It has no effect where this role is bound in a namespace.
+  - apiGroups: [argoproj.io]
+    resources: [applications]
+    verbs: [list]
   - apiGroups: ['']
     resources: [events]
     verbs: [create]

@@ -18,7 +18,7 @@ spec:
       prune: true
       selfHeal: true
     syncOptions:
-      # If you add sync waves, add PruneLast=true too. A wave otherwise waits for a pruned stack that others still use.
+      # If you add sync waves, add PruneLast=true too. A pruned stack that others still use is otherwise abandoned.
       - ServerSideApply=true
     # Without `refresh` (Argo CD 3.2), a failed sync retries its own commit for minutes while the fix waits.
     retry:

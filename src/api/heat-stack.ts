@@ -4,6 +4,7 @@ import { durationMillis } from './duration.ts'
 import { API_VERSION, PLURAL, requestAnnotation } from './names.ts'
 import type { Spec } from './spec.ts'
 import { type Status, statusSchema } from './status.ts'
+import type { ApplicationName } from './tracking.ts'
 
 export const HEAT_STACKS: Collection = { apiVersion: API_VERSION, plural: PLURAL }
 
@@ -13,6 +14,8 @@ export interface HeatStack extends KubeObject {
   readonly status?: unknown
   /** The GitOps tool that tracks it, where the watch has worked that out. */
   readonly trackedBy?: string | undefined
+  /** The Argo CD Application that it names, likewise. */
+  readonly application?: ApplicationName | undefined
 }
 
 /** One stack's status is asked for several times in a row, and may have hundreds of rows. */

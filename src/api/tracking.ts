@@ -16,3 +16,20 @@ export function trackedBy({ labels, annotations }: Pick<Metadata, 'labels' | 'an
   if (annotations?.[ARGO_CD_ANNOTATION]) return 'Argo CD'
   return TOOLS_BY_LABEL.entries().find(([label]) => labels?.[label])?.[1]
 }
+
+export interface ApplicationName {
+  /** Absent for an Application in Argo CD's own namespace. */
+  readonly namespace: string | undefined
+  readonly name: string
+}
+
+/** The Argo CD Application that an object's tracking annotation or label names, as `NAME` or `NAMESPACE_NAME`. */
+export function argoCdApplicationOf({
+  labels = {},
+  annotations = {},
+}: Pick<Metadata, 'labels' | 'annotations'>): ApplicationName | undefined {
+  const label = TOOLS_BY_LABEL.entries().find(([key]) => labels[key])
+  const instance = annotations[ARGO_CD_ANNOTATION]?.split(':')[0] ?? (label?.[1] === 'Argo CD' ? labels[label[0]] : '')
+  const [, namespace, name] = /^(?:([a-z\d-]{1,63})_)?([a-z\d.-]{1,253})$/.exec(instance ?? '') ?? []
+  return name === undefined ? undefined : { namespace, name }
+}

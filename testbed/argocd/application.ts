@@ -25,6 +25,8 @@ export class Application {
   readonly repository = new Repository()
   /** In place of the example's. */
   syncOptions: readonly string[] | undefined
+  /** In place of the example's number of retries. */
+  retries: number | undefined
   readonly #argoCd: ArgoCd
   readonly #name: string
   readonly #path: string
@@ -109,10 +111,6 @@ export class Application {
     await this.until(({ history, operationState }) => history.at(-1).id !== before && operationState.finishedAt)
   }
 
-  async terminateSync(): Promise<void> {
-    await this.#argoCd.request('DELETE', `${this.#path}/operation`)
-  }
-
   /** The names of the actions that the web UI offers for a stack. */
   async enabledActions(stack: string): Promise<string[]> {
     const query = new URLSearchParams(this.#resource(stack))
@@ -143,6 +141,7 @@ export class Application {
     spec.source = { ...spec.source, repoURL: this.repository.url, path: '.' }
     spec.destination = { server: accessTo(this.#destination).server, namespace: this.#destination.name }
     spec.syncPolicy.syncOptions = this.syncOptions ?? spec.syncPolicy.syncOptions
+    spec.syncPolicy.retry.limit = this.retries ?? spec.syncPolicy.retry.limit
     await this.#argoCd.request('POST', 'applications?upsert=true&validate=false', {
       metadata: { name: this.#name },
       spec,

@@ -2,7 +2,7 @@ import type { Status } from '../../src/api/status.ts'
 
 const REASONS = {
   Ready: ['Succeeded'],
-  Reconciling: ['Progressing', 'ProgressingWithRetry', 'DependencyNotReady', 'SourceNotReady'],
+  Reconciling: ['Progressing', 'ProgressingWithRetry', 'DependencyNotReady', 'SourceNotReady', 'WaitingForSync'],
   person: ['AwaitingApproval', 'AwaitingHook', 'DryRun', 'Paused'],
   Stalled: [
     'Invalid',

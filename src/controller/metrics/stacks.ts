@@ -10,6 +10,7 @@ const STATES: Readonly<Record<Readiness['reason'], string>> = {
   ProgressingWithRetry: 'reconciling',
   DependencyNotReady: 'reconciling',
   SourceNotReady: 'reconciling',
+  WaitingForSync: 'reconciling',
   AwaitingApproval: 'waiting',
   AwaitingHook: 'waiting',
   DryRun: 'waiting',

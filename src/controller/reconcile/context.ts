@@ -8,6 +8,7 @@ import type { KubeClient } from '../../kube/client.ts'
 import type { ObjectName } from '../../kube/objects.ts'
 import type { Fetcher } from '../../sources/fetcher.ts'
 import type { FluxPoller } from '../../sources/flux-poller.ts'
+import type { Applications } from '../argocd/applications.ts'
 import type { MetricsSink } from '../metrics/sink.ts'
 import type { FairQueue } from '../../runtime/fair-queue.ts'
 import type { ActiveStack } from '../threads/active-stack.ts'
@@ -26,6 +27,7 @@ export interface ControllerContext {
   /** For template URLs: it checks the address of every connection. */
   readonly fetcher: Fetcher
   readonly fluxPoller: FluxPoller
+  readonly applications: Applications
   readonly downloadBudget: ByteBudget
   readonly limits: Limits
   readonly scheduler: FairScheduler

@@ -97,8 +97,7 @@ export class Reconciler {
     this.#finalizer = new StackFinalizer(client, () => this.#watched)
     this.#claim = new UidRequest('claim', object)
     this.#startOver = new UidRequest('start-over', object)
-    const outputs = { removeOutputs: (): Promise<void> => this.#publisher.removeOutputs() }
-    this.#deletion = new StackDeletion(client, this.#recorder, outputs)
+    this.#deletion = new StackDeletion(context, this.#recorder, () => this.#publisher, wake)
     this.#deletion.notice(object)
     this.#renewal = new StateRenewal(context, object.metadata, this.#recorder, wake)
     this.#detector = onHeavyStack && new HeavyStackDetector(limits, () => onHeavyStack({ namespace, name }))
@@ -208,6 +207,7 @@ export class Reconciler {
   async close(): Promise<void> {
     this.#sources.close()
     this.#renewal.close()
+    this.#deletion.close()
     this.#endRest()
     await Promise.all([this.#engineStopped, this.#unload()])
     await Promise.all([this.#openPublisher?.close(), this.#recorder.flush()])

@@ -3,10 +3,13 @@ import type { DesiredState, InputNotReady } from '../../engine/model/desired-sta
 import type { StackInput } from '../../hot/core/definition.ts'
 import type { Cloud } from '../../resources/cloud/cloud.ts'
 import { dependenciesOf, type HeatStack, requestValue, statusOf } from '../../api/heat-stack.ts'
+import { KIND } from '../../api/names.ts'
 import type { Spec } from '../../api/spec.ts'
 import { backoff } from '../../runtime/backoff.ts'
 import { systemRandom } from '../../runtime/system-clock.ts'
 import { keyOf, type Metadata, type ObjectName } from '../../kube/objects.ts'
+import type { Source } from '../argocd/application.ts'
+import { SyncWait } from './sync-wait.ts'
 import type { ControllerContext } from './context.ts'
 import { SourceError } from '../../sources/source-error.ts'
 import { missingCredentials, readCredentials } from '../../sources/credentials.ts'
@@ -23,6 +26,7 @@ import { ObjectReader, type ObjectReaderOptions } from '../../sources/object-rea
 
 const FIRST_POLL_MILLIS = 800
 const LONGEST_POLL_MILLIS = 120_000
+const LATER_SOURCES_POLL_MILLIS = 3000
 const SETTLING: InputNotReady = {
   reason: 'Progressing',
   message: 'Waiting briefly for changes that belong with the new spec',
@@ -31,6 +35,8 @@ const SETTLING: InputNotReady = {
 type SourcesContext = Pick<
   ControllerContext,
   | 'client'
+  | 'log'
+  | 'applications'
   | 'cache'
   | 'references'
   | 'clouds'
@@ -44,6 +50,14 @@ type SourcesContext = Pick<
 >
 
 export type Resolved = Pick<DesiredState<Cloud>, 'input' | 'notReady' | 'cloud' | 'adoptData' | 'fetchId' | 'settlesAt'>
+
+interface Pending {
+  readonly resolved: Resolved
+  /** 0 for a reading that has just been made and need not settle. */
+  readonly at: number
+  /** Argo CD has applied the whole commit. */
+  readonly isSynced?: boolean
+}
 
 /** Gives the stored input that was last fetched and its `fetchId`, unless a retry asks for it to be fetched again. */
 export type Fetched = () => { readonly id: string; readonly input: StackInput } | undefined
@@ -70,6 +84,15 @@ function specVersionOf(object: HeatStack): string {
   return JSON.stringify([generation, deletionTimestamp, requestValue(object, 'retry'), requestValue(object, 'update')])
 }
 
+/** A stack that is Ready needs no input to stay as it is. */
+function inputAtRest(object: HeatStack): Resolved | undefined {
+  const { observedGeneration, conditions = [] } = statusOf(object)
+  const isReady = conditions.some(({ type, status }) => type === 'Ready' && status === 'True')
+  return isReady && observedGeneration === object.metadata.generation
+    ? { input: undefined, notReady: undefined, cloud: undefined }
+    : undefined
+}
+
 /** One stack's sources: read when something that they came from changes, and handed on once that has settled. */
 export class SourceWatcher {
   readonly #context: SourcesContext
@@ -80,7 +103,15 @@ export class SourceWatcher {
   #reading = new AbortController()
   #accepted: Resolved | undefined
   #hadInput = false
-  #pending: { readonly resolved: Resolved; readonly at: number } | undefined
+  #pending: Pending | undefined
+  /** The last whole input of this spec. The stack keeps it while the next is only a part of a commit. */
+  #earlier: Resolved | undefined
+  /** The ConfigMaps and Secrets of the last reading. */
+  #objectsRead: Source[] = []
+  readonly #syncWait: SyncWait
+  #askArgoCdAt = Infinity
+  /** A `retry` or an `update` asks for the sources as they are. */
+  #isRequested = false
   #cancelValues: readonly (string | undefined)[] = []
   #busy = false
   #readAt = 0
@@ -100,6 +131,7 @@ export class SourceWatcher {
     this.#context = context
     this.#stack = stack
     this.#stallTimer = new StallTimer(statusOf(object), generation)
+    this.#syncWait = new SyncWait(context)
     const account = { budget: context.downloadBudget, owner: keyOf(stack) }
     this.#downloads = new Downloads(context.fetcher, context.limits, undefined, account)
     this.#onChange = (): void => {
@@ -110,7 +142,7 @@ export class SourceWatcher {
 
   /** The time until `current` may give something else although nothing has changed. */
   get nextMillis(): number | undefined {
-    const next = Math.min(this.#readAt, this.#pending?.at ?? Infinity, this.#stallsAt)
+    const next = Math.min(this.#readAt, this.#pending?.at ?? Infinity, this.#stallsAt, this.#askArgoCdAt)
     return next === Infinity ? undefined : Math.max(0, next - performance.now())
   }
 
@@ -142,8 +174,10 @@ export class SourceWatcher {
         this.#busy = false
       }
     }
-    const cancelled = this.#hasNewCancel(object)
-    if (this.#pending && (cancelled || performance.now() >= this.#pending.at)) this.#accept(this.#pending.resolved)
+    const cancelled = this.#hasNewCancel(object) && this.#accepted !== undefined
+    this.#offerAgainIfHalted()
+    if (this.#pending && cancelled) this.#accept(this.#pending.resolved)
+    else if (this.#pending && performance.now() >= this.#pending.at) await this.#settle(object, spec, this.#pending)
     if (!this.#accepted) return undefined
     const { notReady, until } = this.#stallTimer.judge(this.#accepted.notReady, performance.now())
     this.#stallsAt = until
@@ -192,11 +226,15 @@ export class SourceWatcher {
     const { client, limits, references, fluxPoller, outputsOf } = this.#context
     references.clear(this.#onChange)
     fluxPoller.clear(this.#onChange)
+    this.#objectsRead = []
     const options: ObjectReaderOptions = {
       client,
       limits,
       outputsOf,
-      onRead: (kind, name) => references.add(this.#onChange, kind, name),
+      onRead: (kind, name) => {
+        this.#objectsRead.push({ kind, name: name.name })
+        references.add(this.#onChange, kind, name)
+      },
       onFluxSource: (source, seen) => fluxPoller.add(this.#onChange, source, seen),
     }
     return new ObjectReader(options, this.#stack.namespace)
@@ -225,6 +263,9 @@ export class SourceWatcher {
     const { generation } = object.metadata
     if (this.#generation !== undefined) this.#stallTimer.reset()
     this.#isNewSpec = this.#generation !== undefined && this.#generation !== generation && hasReferences(spec)
+    this.#isRequested = this.#generation === generation
+    this.#earlier = this.#generation === undefined ? inputAtRest(object) : undefined
+    this.#syncWait.reset()
     this.#generation = generation
     this.#specVersion = specVersionOf(object)
     this.#downloads.clear()
@@ -242,9 +283,11 @@ export class SourceWatcher {
     if (this.#isNewSpec && resolved.input && settleMillis > 0) {
       this.#accepted = { input: undefined, notReady: SETTLING, cloud: resolved.cloud }
       this.#postpone(resolved, settleMillis)
-    } else if (!accepted || !this.#hadInput || (!accepted.input && !resolved.input)) this.#accept(resolved)
-    else if (isSame(resolved, accepted)) {
+    } else if (!accepted || !this.#hadInput || (!accepted.input && !resolved.input)) {
+      this.#pending = { resolved, at: 0 }
+    } else if (isSame(resolved, accepted)) {
       this.#pending = undefined
+      this.#syncWait.reset()
       // A new artifact may differ only in files that nothing names.
       this.#accepted = { ...accepted, fetchId: resolved.fetchId }
     } else {
@@ -257,14 +300,49 @@ export class SourceWatcher {
 
   #postpone(resolved: Resolved, millis: number): void {
     const unchanged = this.#pending && isSame(resolved, this.#pending.resolved) ? this.#pending : undefined
-    this.#pending = { resolved, at: unchanged?.at ?? performance.now() + millis }
+    this.#pending = { at: performance.now() + millis, ...unchanged, resolved }
+  }
+
+  /** A Degraded stack fails a sync, so it must give way when a later wave of that sync changes one of its sources. */
+  #offerAgainIfHalted(): void {
+    if (!this.#isTracked) this.#askArgoCdAt = Infinity
+    if (performance.now() < this.#askArgoCdAt) return
+    this.#askArgoCdAt = performance.now() + LATER_SOURCES_POLL_MILLIS
+    if (this.#accepted && this.#context.cache.summaries.get(this.#stack)?.halted)
+      this.#pending ??= { resolved: this.#accepted, at: 0 }
+  }
+
+  /** Accepts a reading whose time has come, unless Argo CD has more of its commit to apply. */
+  async #settle(object: HeatStack, spec: Spec, { resolved, at, isSynced }: Pending): Promise<void> {
+    if (!this.#isTracked || this.#isRequested || isSynced) return this.#accept(resolved)
+    const earlier = this.#earlier
+    const verdict = await this.#syncWait.judge(object, {
+      sources: [...this.#objectsRead, ...dependenciesOf(spec).map((name): Source => ({ kind: KIND, name }))],
+      isNewInput: resolved.input !== undefined && !isDeepStrictEqual(resolved.input, earlier?.input),
+      hasEarlierInput: earlier !== undefined,
+    })
+    const now = performance.now()
+    this.#askArgoCdAt = this.#syncWait.hasLaterSources ? now + LATER_SOURCES_POLL_MILLIS : Infinity
+    if (verdict.kind === 'wait') {
+      const { notReady, pollMillis } = verdict
+      this.#accepted = { input: undefined, ...(!notReady && earlier), notReady, cloud: resolved.cloud }
+      this.#pending = { resolved, at: now + pollMillis }
+    } else if (verdict.kind === 'go' && at > 0) {
+      // The watch may be behind what the Application says, so the sources are read once more.
+      this.#pending = { resolved, at: now, isSynced: true }
+      this.#readAt = 0
+    } else this.#accept(resolved)
   }
 
   #accept(resolved: Resolved): void {
+    this.#pending = undefined
+    this.#isRequested = false
+    this.#syncWait.reset()
+    if (resolved === this.#accepted) return
     const isChange = this.#isTracked && (this.#hadInput || this.#isNewSpec)
     const settlesAt = isChange ? Date.now() + this.#context.settleMillis * TRACKED_SETTLING.destruction : undefined
     this.#accepted = { ...resolved, settlesAt }
-    this.#pending = undefined
+    if (resolved.input) this.#earlier = this.#accepted
     this.#hadInput ||= resolved.input !== undefined
     this.#isNewSpec &&= resolved.input === undefined
   }

@@ -5,6 +5,7 @@ import type { DeletionContext } from '../../engine/model/desired-state.ts'
 import type { KubeClient } from '../../kube/client.ts'
 import { isTerminating } from '../../kube/namespace.ts'
 import { destroyState } from '../../store/destroy.ts'
+import { StalledDelete, type StalledDeleteContext } from './stalled-delete.ts'
 import type { EventRecorder } from '../status/event-recorder.ts'
 import type { Publisher } from '../status/publisher.ts'
 import { labelAbandoned } from './abandoned-state.ts'
@@ -15,19 +16,32 @@ import type { LoadedStack } from './load-stack.ts'
 export class StackDeletion {
   readonly #client: KubeClient
   readonly #recorder: EventRecorder
-  readonly #publisher: Pick<Publisher, 'removeOutputs'>
+  readonly #publisher: () => Pick<Publisher, 'removeOutputs'>
+  readonly #stalled: StalledDelete
   /** It was deleted with `--cascade=orphan`. Kubernetes may take its `orphan` finalizer off at any moment. */
   #orphaned = false
   #allowed = false
 
-  constructor(client: KubeClient, recorder: EventRecorder, publisher: Pick<Publisher, 'removeOutputs'>) {
-    this.#client = client
+  constructor(
+    context: StalledDeleteContext & { readonly client: KubeClient },
+    recorder: EventRecorder,
+    publisher: () => Pick<Publisher, 'removeOutputs' | 'status'>,
+    wake: () => void,
+  ) {
+    this.#client = context.client
+    this.#stalled = new StalledDelete(context, () => publisher().status, wake)
     this.#recorder = recorder
     this.#publisher = publisher
   }
 
-  notice({ metadata }: HeatStack): void {
+  notice(object: HeatStack): void {
+    const { metadata } = object
+    this.#stalled.notice(object)
     this.#orphaned ||= metadata.deletionTimestamp !== undefined && metadata.finalizers?.includes('orphan') === true
+  }
+
+  close(): void {
+    this.#stalled.close()
   }
 
   /** Deleting the CRD deletes every HeatStack, which must not delete every cloud resource. */
@@ -44,6 +58,7 @@ export class StackDeletion {
       namespaceTerminating: mayWait && (await isTerminating(this.#client, namespace)),
       trackedBy: object.trackedBy,
       forget: requestValue(object, 'forget') === uid,
+      abandonBecause: this.#stalled.abandonBecause,
     }
   }
 
@@ -52,7 +67,7 @@ export class StackDeletion {
     if (loaded.kind === 'own') return loaded.store.isEmpty || loaded.stack.released
     if (loaded.kind !== 'damaged' && loaded.kind !== 'unsupported') return true
     const abandons = spec?.deletionPolicy === 'Abandon' || spec?.dryRun === true || this.#orphaned
-    return abandons || Boolean(requestValue(object, 'force-delete'))
+    return abandons || this.#stalled.abandonBecause !== undefined || Boolean(requestValue(object, 'force-delete'))
   }
 
   /**
@@ -61,14 +76,18 @@ export class StackDeletion {
    */
   async cleanUp(object: HeatStack, loaded: LoadedStack): Promise<void> {
     const { metadata } = object
+    const { abandonBecause } = this.#stalled
     if (loaded.kind !== 'own') {
-      this.#recorder.warn('Abandoned', `Nothing in the cloud is deleted (${loaded.readiness.reason}).`)
+      const why = abandonBecause === undefined ? ` (${loaded.readiness.reason})` : `, because ${abandonBecause}`
+      this.#recorder.warn('Abandoned', `Nothing in the cloud is deleted${why}.`)
     }
     const view = loaded.kind === 'own' ? loaded.stack.view() : undefined
     if (view?.abandoned) this.#recorder.warn('Abandoned', view.stackStatusReason ?? '')
-    await Promise.all([this.#orphaned || this.#publisher.removeOutputs(), this.#recorder.flush()])
+    await Promise.all([this.#orphaned || this.#publisher().removeOutputs(), this.#recorder.flush()])
     const forgotten = requestValue(object, 'forget') === metadata.uid && loaded.kind !== 'abandoned'
-    const kept = view ? view.abandoned : loaded.kind !== 'damaged' && loaded.kind !== 'lost' && !forgotten
+    // Damaged state may be repaired, so it goes only when a person has asked for the stack to go without it.
+    const isUseless = loaded.kind === 'lost' || (loaded.kind === 'damaged' && abandonBecause === undefined)
+    const kept = view ? view.abandoned : !isUseless && !forgotten
     await (kept ? labelAbandoned(this.#client, metadata, true) : destroyState(this.#client, metadata))
     if (view && !kept) await removeHiddenValues(this.#client, metadata)
   }

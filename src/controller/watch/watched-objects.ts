@@ -12,7 +12,7 @@ import {
 } from '../../api/names.ts'
 import { specSchema } from '../../api/spec.ts'
 import type { Status } from '../../api/status.ts'
-import { trackedBy } from '../../api/tracking.ts'
+import { argoCdApplicationOf, trackedBy } from '../../api/tracking.ts'
 import type { MoveEntry } from '../../engine/model/moves.ts'
 import { fromWire, toWire } from '../../kube/json.ts'
 import type { KubeObject, Metadata } from '../../kube/objects.ts'
@@ -131,6 +131,7 @@ export function toWatchedStack(object: HeatStack): WatchedStack {
     hasWork: hasWork(object, summary),
     packed: pack(object),
     trackedBy: trackedBy(object.metadata),
+    application: argoCdApplicationOf(object.metadata),
   }
 }
 

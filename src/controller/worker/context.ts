@@ -5,6 +5,7 @@ import { Clouds } from '../../resources/cloud/clouds.ts'
 import { ByteBudget } from '../../runtime/byte-budget.ts'
 import { directRoute, Fetcher } from '../../sources/fetcher.ts'
 import { FluxPoller } from '../../sources/flux-poller.ts'
+import { Applications } from '../argocd/applications.ts'
 import { LeaseDeadline } from '../lease/lease-deadline.ts'
 import type { ControllerContext } from '../reconcile/context.ts'
 import { FairScheduler } from '../scheduling/fair-scheduler.ts'
@@ -54,6 +55,7 @@ export function createWorkerContext(data: WorkerData, send: Send): WorkerContext
     }),
     fetcher: new Fetcher(network, directRoute(network, flags.fluxSourceHost, pod.domains)),
     fluxPoller: new FluxPoller(client),
+    applications: new Applications(client),
     downloadBudget: new ByteBudget('downloads', flags.maxNamespaceBytes),
     operationQueue: createOperationQueue(kind === 'light' ? 'light' : 'heavy'),
     activeStack: new ActiveStack(data.activeStack),

@@ -87,6 +87,7 @@ function whileLive(record: StackRecord, desired: DesiredState, facts: StackFacts
 
 function whileDeleting(record: StackRecord, desired: DesiredState, facts: StackFacts): Action[] {
   const { notReady, policy, deletion } = desired
+  if (deletion?.abandonBecause !== undefined) return [{ kind: 'abandon', because: deletion.abandonBecause }]
   const force = record.pending.force === true
   const decision = deletionOf(record, desired, facts)
   const begun = operationOf(record)?.kind === 'delete'

@@ -110,7 +110,13 @@ export interface CloudAccess<C = unknown> {
 
 /** Why nothing new can start. An operation that is running goes on. */
 export interface InputNotReady {
-  readonly reason: 'SourceNotReady' | 'DependencyNotReady' | 'DependencyCycle' | 'Invalid' | 'Progressing'
+  readonly reason:
+    | 'SourceNotReady'
+    | 'DependencyNotReady'
+    | 'DependencyCycle'
+    | 'Invalid'
+    | 'Progressing'
+    | 'WaitingForSync'
   readonly message: string
   /** Absent if the wait ends by itself. `unknown` is for something that nobody is known to be working on. */
   readonly outlook?: 'unknown' | 'stalled'
@@ -134,6 +140,8 @@ export interface DeletionContext {
   readonly namespaceTerminating?: boolean
   /** Its objects are to stay, without markers, and its state is to go. */
   readonly forget?: boolean
+  /** The HeatStack must go now, whatever its delete waits for. */
+  readonly abandonBecause?: string
 }
 
 /** All that is asked of one stack right now. */

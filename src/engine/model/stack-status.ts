@@ -7,7 +7,12 @@ export type Readiness = { readonly message: string } & (
   | { readonly kind: 'done'; readonly reason: 'Succeeded' }
   | {
       readonly kind: 'working'
-      readonly reason: 'Progressing' | 'ProgressingWithRetry' | 'DependencyNotReady' | 'SourceNotReady'
+      readonly reason:
+        | 'Progressing'
+        | 'ProgressingWithRetry'
+        | 'DependencyNotReady'
+        | 'SourceNotReady'
+        | 'WaitingForSync'
     }
   | { readonly kind: 'needs-person'; readonly reason: 'AwaitingApproval' | 'AwaitingHook' | 'DryRun' | 'Paused' }
   | {

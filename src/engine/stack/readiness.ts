@@ -61,7 +61,8 @@ function retrying(message: string, failure: FailureReport | undefined): Readines
 function notReadyReport({ reason, message, category, outlook }: InputNotReady): ReadinessReport {
   const kind = reason === 'Invalid' ? (category ?? 'Template') : category
   const failure = kind && reportFailure(new Failure(kind, message))
-  if (reason === 'Invalid' || reason === 'DependencyCycle' || (outlook === 'stalled' && reason !== 'Progressing'))
+  const canStall = reason === 'SourceNotReady' || reason === 'DependencyNotReady'
+  if (reason === 'Invalid' || reason === 'DependencyCycle' || (outlook === 'stalled' && canStall))
     return { readiness: { kind: 'stalled', reason, message }, failure }
   return { readiness: { kind: 'working', reason, message }, failure }
 }

@@ -49,13 +49,15 @@ export function viewOf(
     context,
     now,
   })
+  // A stack that is given no input, and no reason for that, is to stay as it is.
+  const kept = desired && !desired.input && !desired.notReady && !desired.deleting ? record.applied : undefined
   return {
     generation: live?.desired.generation,
     readiness,
     failure,
     stackId: durable.exists ? record.stackId : undefined,
     cloud: record.cloud,
-    revision: { desired: live?.revisions.current?.revision, applied: record.applied },
+    revision: { desired: live?.revisions.current?.revision ?? kept, applied: record.applied },
     stackStatus: record.status,
     stackStatusReason: record.reason,
     progress: context?.progress.read() ?? record.progress,

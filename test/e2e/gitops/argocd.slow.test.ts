@@ -1,13 +1,14 @@
 import { describe } from 'vitest'
 import { actionTests } from './argocd/actions.ts'
-import { commitTests, wholeCommitTests } from './argocd/commits.ts'
+import { commitTests } from './argocd/commits.ts'
 import { dataTests } from './argocd/data.ts'
 import { healthTests } from './argocd/health.ts'
 import { pruneTests } from './argocd/prunes.ts'
 import { withArgoCd } from './argocd/suite.ts'
+import { distantWaveTests, wholeCommitTests } from './argocd/whole-commits.ts'
 
 // The scenarios mostly wait, so they share one Argo CD and run side by side.
-const test = withArgoCd({ sites: 35, spareCluster: true })
+const test = withArgoCd({ sites: 43, spareCluster: true })
 
 describe.concurrent('with Argo CD', () => {
   healthTests(test)
@@ -15,9 +16,10 @@ describe.concurrent('with Argo CD', () => {
   actionTests(test)
   pruneTests(test)
   dataTests(test)
+  distantWaveTests(test)
 })
 
-// These come afterwards, because an Argo CD that is busy with thirty Applications leaves long gaps between waves.
+// These come afterwards, because a stack waits only 45 seconds for a busy Argo CD to see that it is Healthy.
 describe('afterwards', () => {
   describe.concurrent('with an idle Argo CD', () => {
     wholeCommitTests(test)

@@ -13,6 +13,13 @@ test.each<[string, Partial<Policy>, DeletionContext, Parameters<World['give']>, 
   ['--cascade=orphan', { deletionPolicy: 'Delete' }, { orphan: true }, NO_DATA, 'abandoned'],
   ['deletionPolicy Delete', { deletionPolicy: 'Delete', requireApproval: 'Always' }, ARGO, site(), 'deleted'],
   ['no data', { requireApproval: 'Always' }, ARGO, NO_DATA, 'deleted'],
+  [
+    'a reason to go at once, even while paused',
+    { deletionPolicy: 'Delete', paused: true },
+    { ...ARGO, abandonBecause: 'it holds up a commit' },
+    NO_DATA,
+    'abandoned',
+  ],
   ['data, under GitOps', { requireApproval: 'Never' }, ARGO, site(), 'abandoned'],
   ['data, and a stated approval', { requireApproval: 'DataLoss' }, {}, site(), 'held'],
   [

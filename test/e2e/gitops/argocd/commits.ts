@@ -1,10 +1,10 @@
 import { expect, vi } from 'vitest'
 import type { KubeObject } from '../../../../testbed/cluster/kubernetes.ts'
-import { configMap, heatStack, hot, PATIENCE, type Site } from '../../harness.ts'
+import { heatStack, hot, PATIENCE, type Site } from '../../harness.ts'
 import { EVERYTHING, EXAMPLE_BASE, inCloud, overlay } from '../example.ts'
 import { badCommitAndFix, release } from './bad-commit.ts'
 import { ECHO } from './situations.ts'
-import { type ArgoCdTest, filesOf, operationsOf, PRUNE_LAST, wave } from './suite.ts'
+import { type ArgoCdTest, filesOf, operationsOf, PRUNE_LAST } from './suite.ts'
 
 async function versions(site: Site) {
   const objects = await site.list('hs,configmaps,secrets')
@@ -118,48 +118,6 @@ export function commitTests(test: ArgoCdTest): void {
       expect(answer(await site.get('hs', 'web')).result).toBe('Ignored')
       expect(await operationsOf(site, 'network')).toEqual(['CREATE_IN_PROGRESS'])
       expect(await inCloud(site)).toEqual(EVERYTHING)
-    })
-  }
-}
-
-/** The ConfigMaps have fixed names, so the operator cannot tell from the spec that they are about to change. */
-export function wholeCommitTests(test: ArgoCdTest): void {
-  const template = (suffix: string) =>
-    hot({
-      parameters: { value: { type: 'string' }, other: { type: 'string' } },
-      resources: {
-        held: {
-          type: 'OS::Heat::Value',
-          properties: { value: { list_join: [' ', [{ get_param: 'value' }, { get_param: 'other' }, suffix]] } },
-        },
-      },
-      outputs: { value: { value: { get_attr: ['held', 'value'] } } },
-    })
-  for (const [order, mapsWave] of [
-    ['in one wave', 0],
-    ['in an earlier wave', -1],
-  ] as const) {
-    test(`one commit that changes a spec, and its ConfigMaps ${order}, gives one update`, async ({ app, site }) => {
-      const files = (value: string) => {
-        const maps = [configMap('template', { text: template(value) }), configMap('values', { other: value })]
-        const spec = {
-          template: { configMapKeyRef: { name: 'template', key: 'text' } },
-          parameters: { value },
-          parametersFrom: [{ name: 'other', configMapKeyRef: { name: 'values', key: 'other' } }],
-        }
-        const annotations = wave(mapsWave)
-        return filesOf(
-          heatStack('web', spec),
-          ...maps.map((map) => ({ ...map, metadata: { ...map.metadata, annotations } })),
-        )
-      }
-      await app.push(files('old'))
-      await app.untilSynced()
-      await app.push(files('new'))
-      await site.untilOutput('web', 'new new new')
-      expect(await operationsOf(site, 'web')).toEqual(['CREATE_IN_PROGRESS', 'UPDATE_IN_PROGRESS'])
-      const outputs = new Set(site.history.flatMap(({ status }) => status.outputs?.value ?? []))
-      expect([...outputs]).toEqual(['old old old', 'new new new'])
     })
   }
 }

@@ -162,7 +162,10 @@ export function healthTests(test: ArgoCdTest): void {
     onTestFinished(() => void server.close())
     await once(server.listen(0, '127.0.0.1'), 'listening')
     const waiting = waitingStacks(site, `http://127.0.0.1:${(server.address() as AddressInfo).port}`)
-    const situations = await everySituation(site, (...objects) => app.push(filesOf(...waiting, ...objects)))
+    const situations = await everySituation(site, async (...objects) => {
+      await app.push(filesOf(...waiting, ...objects))
+      await app.until(({ sync }) => sync.status === 'Synced')
+    })
     const stacks = [...situations.values(), ...waiting.filter(({ kind }) => kind === 'HeatStack')]
 
     await app.push(filesOf({ ...configMap('later', {}), metadata: { name: 'later', annotations: wave(1) } }))

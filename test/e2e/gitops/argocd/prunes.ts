@@ -1,12 +1,15 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import { expect } from 'vitest'
+import { STALL_MILLIS } from '../../../../src/controller/reconcile/stall-timer.ts'
 import type { Application } from '../../../../testbed/argocd/application.ts'
 import { api, testCloud } from '../../../../testbed/cloud/cloud.ts'
 import type { KubeObject } from '../../../../testbed/cluster/kubernetes.ts'
-import { credentials, heatStack, type Site } from '../../harness.ts'
+import { configMap, credentials, heatStack, type Site } from '../../harness.ts'
 import { ECHO } from './situations.ts'
-import { type ArgoCdTest, filesOf, PRUNE_LAST, wave } from './suite.ts'
+import { type ArgoCdTest, filesOf, PRUNE_LAST, warnings, wave } from './suite.ts'
 
 const isDeleting = ({ metadata }: KubeObject) => metadata.deletionTimestamp
+const POST_SYNC = { 'argocd.argoproj.io/hook': 'PostSync' }
 const NEEDS_NET = { dependsOn: [{ name: 'net' }] }
 
 /** The second stack of an Application. Each commit changes its value, which shows whether the commit was applied. */
@@ -24,6 +27,13 @@ async function addForeignPort(site: Site): Promise<() => Promise<unknown>> {
   const neutron = api((await testCloud()).cloud, 'network')
   const { port }: KubeObject = await neutron.post(['ports'], { port: { network_id: (await site.networks())[0]! } })
   return () => neutron.delete(['ports', port.id])
+}
+
+async function retryDelete(app: Application, site: Site): Promise<void> {
+  await app.runAction('net', 'retry').catch(async (error: unknown) => {
+    // Its own next try may have come first.
+    if (await site.get('hs', 'net')) throw error
+  })
 }
 
 export function pruneTests(test: ArgoCdTest): void {
@@ -62,10 +72,7 @@ export function pruneTests(test: ArgoCdTest): void {
       await app.push(filesOf(web('two', waves)))
       await site.untilOutput('web', 'two')
       await removePort()
-      await app.runAction('net', 'retry').catch(async (error: unknown) => {
-        // Its own next try may have come first.
-        if (await site.get('hs', 'net')) throw error
-      })
+      await retryDelete(app, site)
       await app.untilSynced()
       expect(await site.networks()).toEqual([])
     })
@@ -88,6 +95,7 @@ export function pruneTests(test: ArgoCdTest): void {
 
   test('a commit takes back a pruned stack that is paused', async ({ app, site }) => {
     await app.push(filesOf(credentials(), site.networkStack()))
+    await app.untilSynced()
     const { metadata, status } = await site.until('net', 'Succeeded')
     await app.push(filesOf(site.networkStack({ paused: true })))
     await site.until('net', 'Paused')
@@ -99,6 +107,7 @@ export function pruneTests(test: ArgoCdTest): void {
 
   test('a commit takes back a pruned stack that fails to delete', async ({ app, site }) => {
     await app.push(filesOf(credentials(), site.networkStack()))
+    await app.untilSynced()
     const { metadata, status } = await site.until('net', 'Succeeded')
     const removePort = await addForeignPort(site)
     await pruneNet(app, site, 'ProgressingWithRetry')
@@ -108,16 +117,80 @@ export function pruneTests(test: ArgoCdTest): void {
     await removePort()
   })
 
-  test('with waves alone, Argo CD waits for a pruned stack until PruneLast is set', async ({ app, site }) => {
-    await app.push(filesOf(credentials(), site.networkStack(), web('one', true, NEEDS_NET)))
+  stalledDeleteTests(test)
+}
+
+function untilSyncWaits(app: Application, what: string): Promise<KubeObject> {
+  return app.until(({ operationState }) => operationState.message === `waiting for ${what} heatstack.dev/HeatStack/net`)
+}
+
+/** Argo CD does not ask the health check about an object that is being deleted, and waits until it is gone. */
+function stalledDeleteTests(test: ArgoCdTest): void {
+  const pruneFailing = async (app: Application, site: Site) => {
+    await app.push(filesOf(credentials(), site.networkStack(), web('one', true)))
     await app.untilSynced()
-    await pruneNet(app, site, 'DependencyNotReady')
-    await app.until(({ operationState }) => operationState.message?.startsWith('waiting for deletion of'))
-    app.syncOptions = PRUNE_LAST
-    await app.deployTo(site)
-    await app.terminateSync()
+    const removePort = await addForeignPort(site)
+    await pruneNet(app, site, 'ProgressingWithRetry')
+    return removePort
+  }
+
+  test('a stalled delete that holds up a commit is abandoned, and taken back from Git', async ({ app, site }) => {
+    const removePort = await pruneFailing(app, site)
+    const ids = await site.networks()
+    await untilSyncWaits(app, 'deletion of')
     await app.push(filesOf(web('two', true)))
     await app.untilSynced()
-    expect(await site.networks()).toEqual([])
+    await site.untilOutput('web', 'two')
+    expect(await warnings(site, 'Abandoned')).toEqual([
+      expect.stringMatching(new RegExp(`keeps Argo CD from syncing a commit .*Deleting failed.*left .*${ids[0]}`)),
+    ])
+    expect(await site.list('secrets', '-l', 'heatstack.dev/abandoned')).toHaveLength(1)
+
+    await app.push(filesOf(site.networkStack()))
+    const { status } = await site.until('net', 'Succeeded')
+    expect([[status.outputs.value], await site.networks()]).toEqual([ids, ids])
+    await removePort()
+  })
+
+  test('a stalled delete goes on trying while the waiting sync has nothing to change', async ({ app, site }) => {
+    const removePort = await pruneFailing(app, site)
+    await app.push({ 'README.md': 'This commit changes no object.' })
+    await untilSyncWaits(app, 'deletion of')
+    await sleep(STALL_MILLIS + 5000)
+    await site.until('net', 'ProgressingWithRetry', isDeleting)
+    await removePort()
+    await retryDelete(app, site)
+    await app.untilSynced()
+    expect([await site.networks(), await warnings(site, 'Abandoned')]).toEqual([[], []])
+  })
+
+  test('with waves, a plain revert takes back a stack whose stalled delete it waits for', async ({ app, site }) => {
+    app.syncOptions = PRUNE_LAST
+    await app.push(filesOf(credentials(), site.networkStack(), web('one', true, NEEDS_NET)))
+    await app.untilSynced()
+    const ids = await site.networks()
+    await app.push({ 'net.json': null })
+    await site.until('net', 'DependencyNotReady', isDeleting)
+    await app.push(filesOf(site.networkStack(), web('two', true, NEEDS_NET)))
+    await untilSyncWaits(app, 'healthy state of')
+    await app.untilSynced()
+    await site.untilOutput('web', 'two')
+    const { status } = await site.until('net', 'Succeeded', (stack) => !isDeleting(stack))
+    expect([[status.outputs.value], await site.networks()]).toEqual([ids, ids])
+  })
+
+  test('a paused stack whose stalled delete comes before a PostSync hook gives way', async ({ app, site }) => {
+    const hook = { ...configMap('hook', {}), metadata: { name: 'hook', annotations: POST_SYNC } }
+    await app.push(filesOf(credentials(), site.networkStack(), web('one', false)))
+    await app.untilSynced()
+    await app.push(filesOf(site.networkStack({ paused: true })))
+    await site.until('net', 'Paused')
+    await app.push({ ...filesOf(hook), 'net.json': null })
+    await untilSyncWaits(app, 'deletion of')
+    await app.push(filesOf(web('two', false)))
+    await app.untilSynced()
+    await site.untilOutput('web', 'two')
+    expect(await warnings(site, 'Abandoned')).toEqual([expect.stringContaining('Paused: spec.paused is set')])
+    expect(await site.networks()).toHaveLength(1)
   })
 }

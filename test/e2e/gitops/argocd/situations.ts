@@ -3,7 +3,8 @@ import type { Readiness } from '../../../../src/engine/model/stack-status.ts'
 import type { KubeObject } from '../../../../testbed/cluster/kubernetes.ts'
 import { CLOUD, configMap, credentials, echo, heatStack, hot, ready, type Site } from '../../harness.ts'
 
-export type Reason = Readiness['reason']
+/** `WaitingForSync` lasts only as long as a sync, and has tests of its own. */
+export type Reason = Exclude<Readiness['reason'], 'WaitingForSync'>
 
 export const ECHO = { template: { inline: echo() }, parameters: { value: 'one' } }
 

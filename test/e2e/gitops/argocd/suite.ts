@@ -2,8 +2,8 @@ import { afterAll, beforeAll, vi } from 'vitest'
 import { Application } from '../../../../testbed/argocd/application.ts'
 import { type ArgoCd, startArgoCd } from '../../../../testbed/argocd/argo-cd.ts'
 import type { FileChanges } from '../../../../testbed/argocd/repository.ts'
-import { type Cluster, type KubeObject, startCluster } from '../../../../testbed/cluster/kubernetes.ts'
-import { endToEnd, type Site } from '../../harness.ts'
+import { type Cluster, type KubeObject, type Namespace, startCluster } from '../../../../testbed/cluster/kubernetes.ts'
+import { endToEnd } from '../../harness.ts'
 
 export const PRUNE_LAST = ['ServerSideApply=true', 'PruneLast=true']
 
@@ -17,11 +17,17 @@ export function filesOf(...objects: KubeObject[]): FileChanges {
 }
 
 /** What the stack itself has begun and answered. */
-export async function operationsOf(site: Site, name: string): Promise<string[]> {
+export async function operationsOf(site: Namespace, name: string): Promise<string[]> {
   const { status } = await site.get('hs', name)
   return status.events
     .filter((event: KubeObject) => !event.path && /^REQUEST_|(?<!CHECK)_IN_PROGRESS$/.test(event.status))
     .map((event: KubeObject) => event.status)
+}
+
+/** The messages of the Warning Events with this reason. */
+export async function warnings(site: Namespace, reason: string): Promise<string[]> {
+  const events = await site.list('events', `--field-selector=type=Warning,reason=${reason}`)
+  return events.map(({ message }) => message)
 }
 
 interface Options {
@@ -42,7 +48,7 @@ export function withArgoCd({ sites, spareCluster }: Options) {
     clusters.push(await startCluster({ controllerManager: true }))
     return clusters[0]!
   }
-  // The operator's default, which has to cover the time between two of Argo CD's waves.
+  // The operator's default.
   const test = endToEnd({ sites, cluster, args: ['--settle-time=3s'] })
   vi.setConfig({ maxConcurrency: sites, testTimeout: 600_000 })
   beforeAll(async () => {
