@@ -78,7 +78,7 @@ async function answer(route: Route, call: Call): Promise<Reply> {
 }
 
 function addRoutes(app: FastifyInstance, { services, log }: ServerOptions): void {
-  const { flags, credentials } = services
+  const { flags, credentials, keystone } = services
   const admission = new Admission(services)
   const cleanup = new CredentialCleanup(credentials, log)
   const bodies = new RequestBodies(flags.maxBodyBytes)
@@ -99,6 +99,10 @@ function addRoutes(app: FastifyInstance, { services, log }: ServerOptions): void
     }
     try {
       return await bodies.use(request.raw, caller.projectId, (body) => answer(route, { ...call, body }))
+    } catch (error) {
+      // The cloud may have refused a token that is no longer valid, and clients log in again only at a 401.
+      if (error instanceof ApiError && error.status === 403) await keystone.requireCurrent(caller)
+      throw error
     } finally {
       // Whoever writes Secrets in another project's namespace could name any of an administrator's credentials there.
       if (namespace !== undefined && projectId === caller.projectId) await cleanup.afterRequest(caller, namespace)

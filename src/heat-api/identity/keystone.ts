@@ -83,6 +83,13 @@ export class Keystone {
     })
   }
 
+  /** Throws a 401 if the token has expired or been revoked since it was validated. */
+  async requireCurrent({ token }: Caller): Promise<void> {
+    await this.#describe(token).catch((error: unknown) => {
+      if (error instanceof ApiError && error.status === 401) throw error
+    })
+  }
+
   /** Whether the token was good when it was last validated. It may have been revoked since. */
   hasValidated(token: string): boolean {
     return this.#validated.has(digestOf(token))

@@ -43,6 +43,17 @@ export function credentialCases(test: InstalledTest): void {
     expect(await site.stored.heatStack('demo', 'refused')).toBeUndefined()
   })
 
+  test('a token that is revoked after it was validated gets 401, at which clients log in again', async ({ site }) => {
+    const demo = await site.user('demo')
+    const made = await atKeystone(site, demo, 'POST', '', { application_credential: { name: 'revoked' } })
+    const credential = made.body.application_credential
+    const holder = await holderOf(site, credential)
+    await holder.call('GET', '/stacks')
+    await atKeystone(site, demo, 'DELETE', `/${credential.id}`)
+    const { status, text } = await holder.send('POST', '/stacks/preview', { stack_name: 'late', ...network('late') })
+    expect(status, text).toBe(401)
+  })
+
   test("a stack has a restricted credential with its caller's roles, and an unrestricted one can make it", async ({
     site,
   }) => {
