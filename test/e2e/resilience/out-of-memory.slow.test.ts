@@ -11,11 +11,15 @@ const value = (of: unknown) => ({ type: 'OS::Heat::Value', properties: { value: 
 const small = (name: string, text: string) =>
   heatStack(name, { template: { inline: echo() }, parameters: { value: text } })
 
-/** 64 million strings. Validation cannot know the list, so the stack starts on the light worker. */
+/**
+ * 32 million maps. Validation cannot know the list, so the stack starts on the light worker. They come in short lists,
+ * because V8 ends the whole process, and not only the worker, if one large allocation is what reaches the limit.
+ */
 function hungry(name: string) {
   const list = { get_attr: ['list', 'value'] }
   const items = Array.from({ length: 400 }, (_, index) => `item ${index}`)
-  const product = { repeat: { for_each: { A: list, B: list, C: list }, template: { text: 'A B C' } } }
+  const template = Array.from({ length: 200 }, () => ({ text: 'A B' }))
+  const product = { repeat: { for_each: { A: list, B: list }, template } }
   return heatStack(name, { template: { inline: hot({ resources: { list: value(items), product: value(product) } }) } })
 }
 
