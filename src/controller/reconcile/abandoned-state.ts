@@ -6,7 +6,7 @@ import { ABANDONED_LABEL, nameHash, SET_ASIDE } from '../../api/names.ts'
 import { hasCode, type KubeClient } from '../../kube/client.ts'
 import { type ObjectName, pathOf, SECRETS } from '../../kube/objects.ts'
 import type { ControllerContext } from './context.ts'
-import type { Resolved } from './source-watcher.ts'
+import type { Resolved } from './source-reader.ts'
 import { moveState } from '../../store/move.ts'
 import { segmentName } from '../../store/segment.ts'
 

@@ -1,28 +1,18 @@
 import { isDeepStrictEqual } from 'node:util'
-import type { DesiredState, InputNotReady } from '../../engine/model/desired-state.ts'
-import type { StackInput } from '../../hot/core/definition.ts'
-import type { Cloud } from '../../resources/cloud/cloud.ts'
+import type { InputNotReady } from '../../engine/model/desired-state.ts'
 import { dependenciesOf, type HeatStack, requestValue, statusOf } from '../../api/heat-stack.ts'
 import { KIND } from '../../api/names.ts'
 import type { Spec } from '../../api/spec.ts'
 import { backoff } from '../../runtime/backoff.ts'
 import { systemRandom } from '../../runtime/system-clock.ts'
-import { keyOf, type Metadata, type ObjectName } from '../../kube/objects.ts'
+import type { ObjectName } from '../../kube/objects.ts'
 import type { Source } from '../argocd/application.ts'
 import { SyncWait } from './sync-wait.ts'
 import type { ControllerContext } from './context.ts'
 import { SourceError } from '../../sources/source-error.ts'
-import { missingCredentials, readCredentials } from '../../sources/credentials.ts'
 import { hasReferences, TRACKED_SETTLING } from './settling.ts'
 import { StallTimer } from './stall-timer.ts'
-import { blockingDependents, requireDependencies, type StackLookup } from './stack-dependencies.ts'
-import { Downloads } from '../../sources/downloads.ts'
-import { type ArchiveLookups, archivesIn, type EarlierReading, fetchIdOf } from '../../sources/fetch-id.ts'
-import { readFileTree } from '../../sources/file-tree.ts'
-import { lightLimits } from '../scheduling/light-limits.ts'
-import { readAdoptData } from '../../sources/adopt-data.ts'
-import { readParameters } from '../../sources/parameters.ts'
-import { ObjectReader, type ObjectReaderOptions } from '../../sources/object-reader.ts'
+import { type Fetched, type ReaderContext, type Resolved, SourceReader } from './source-reader.ts'
 
 const FIRST_POLL_MILLIS = 800
 const LONGEST_POLL_MILLIS = 120_000
@@ -32,24 +22,7 @@ const SETTLING: InputNotReady = {
   message: 'Waiting briefly for changes that belong with the new spec',
 }
 
-type SourcesContext = Pick<
-  ControllerContext,
-  | 'client'
-  | 'log'
-  | 'applications'
-  | 'cache'
-  | 'references'
-  | 'clouds'
-  | 'fetcher'
-  | 'fluxPoller'
-  | 'downloadBudget'
-  | 'limits'
-  | 'settleMillis'
-  | 'outputsOf'
-  | 'onHeavyStack'
->
-
-export type Resolved = Pick<DesiredState<Cloud>, 'input' | 'notReady' | 'cloud' | 'adoptData' | 'fetchId' | 'settlesAt'>
+type WatcherContext = ReaderContext & Pick<ControllerContext, 'log' | 'applications' | 'settleMillis'>
 
 interface Pending {
   readonly resolved: Resolved
@@ -57,15 +30,6 @@ interface Pending {
   readonly at: number
   /** Argo CD has applied the whole commit. */
   readonly isSynced?: boolean
-}
-
-/** Gives the stored input that was last fetched and its `fetchId`, unless a retry asks for it to be fetched again. */
-export type Fetched = () => { readonly id: string; readonly input: StackInput } | undefined
-
-function storedReading(fetched: Fetched, metadata: Metadata): EarlierReading | undefined {
-  const stored = fetched()
-  const archives = stored && archivesIn(stored.id, metadata)
-  return archives && { input: stored.input, archives }
 }
 
 function isSame(a: Resolved, b: Resolved): boolean {
@@ -95,10 +59,9 @@ function inputAtRest(object: HeatStack): Resolved | undefined {
 
 /** One stack's sources: read when something that they came from changes, and handed on once that has settled. */
 export class SourceWatcher {
-  readonly #context: SourcesContext
+  readonly #context: WatcherContext
   readonly #stack: ObjectName
-  readonly #downloads: Downloads
-  readonly #onChange: () => void
+  readonly #reader: SourceReader
   #specVersion = ''
   #reading = new AbortController()
   #accepted: Resolved | undefined
@@ -106,8 +69,6 @@ export class SourceWatcher {
   #pending: Pending | undefined
   /** The last whole input of this spec. The stack keeps it while the next is only a part of a commit. */
   #earlier: Resolved | undefined
-  /** The ConfigMaps and Secrets of the last reading. */
-  #objectsRead: Source[] = []
   readonly #syncWait: SyncWait
   #askArgoCdAt = Infinity
   /** A `retry` or an `update` asks for the sources as they are. */
@@ -122,22 +83,18 @@ export class SourceWatcher {
   /** The spec is new, and its input has yet to settle. */
   #isNewSpec = false
   #isTracked = false
-  /** The last whole reading of this spec, if it has archives. The engine has none of an input that is still settling. */
-  #lastReading: EarlierReading | undefined
 
-  constructor(context: SourcesContext, object: HeatStack, wake: () => void) {
+  constructor(context: WatcherContext, object: HeatStack, wake: () => void) {
     const { namespace, name, generation } = object.metadata
     const stack = { namespace, name }
     this.#context = context
     this.#stack = stack
     this.#stallTimer = new StallTimer(statusOf(object), generation)
     this.#syncWait = new SyncWait(context)
-    const account = { budget: context.downloadBudget, owner: keyOf(stack) }
-    this.#downloads = new Downloads(context.fetcher, context.limits, undefined, account)
-    this.#onChange = (): void => {
+    this.#reader = new SourceReader(context, stack, () => {
       this.#readAt = 0
       wake()
-    }
+    })
   }
 
   /** The time until `current` may give something else although nothing has changed. */
@@ -186,70 +143,23 @@ export class SourceWatcher {
 
   /** Reads only the credentials. */
   async forLogin(spec: Spec): Promise<Pick<Resolved, 'cloud' | 'notReady'>> {
-    const reader = this.#newReader()
-    // That reader has taken the place of the last one's subscriptions.
+    // This reading takes the place of the last one's subscriptions.
     this.#readAt = 0
     try {
-      return { cloud: await this.#credentials(reader, spec), notReady: undefined }
+      return { cloud: await this.#reader.forLogin(spec), notReady: undefined }
     } catch (error) {
       if (!(error instanceof SourceError)) throw error
       return { cloud: undefined, notReady: this.#stallTimer.judge(error.notReady, performance.now()).notReady }
     }
   }
 
-  /** Reads no source. The saved credentials stand in for a Secret that is gone. */
-  async forDeletion(spec: Spec, savedCredentials: string | undefined): Promise<Resolved> {
-    const { clouds } = this.#context
-    const reader = this.#newReader()
-    const owner = keyOf(this.#stack)
-    const notReady = blockingDependents(this.#otherStacks(), this.#stack.name)
-    try {
-      const cloud = await readCredentials(reader, clouds, spec, owner)
-      const saved = !cloud && savedCredentials !== undefined ? clouds.restore(savedCredentials, owner) : undefined
-      return { input: undefined, notReady, cloud: cloud ?? saved }
-    } catch (error) {
-      if (!(error instanceof SourceError) || error.poll) throw error
-      const needed = savedCredentials !== undefined && spec.deletionPolicy !== 'Abandon'
-      return { input: undefined, notReady: notReady ?? (needed ? error.notReady : undefined), cloud: undefined }
-    }
+  forDeletion(spec: Spec, savedCredentials: string | undefined): Promise<Resolved> {
+    return this.#reader.forDeletion(spec, savedCredentials)
   }
 
   close(): void {
     this.#reading.abort()
-    this.#downloads.clear()
-    this.#context.references.clear(this.#onChange)
-    this.#context.fluxPoller.clear(this.#onChange)
-  }
-
-  /** Ends the subscriptions of the reading before, and subscribes to whatever this one reads. */
-  #newReader(): ObjectReader {
-    const { client, limits, references, fluxPoller, outputsOf } = this.#context
-    references.clear(this.#onChange)
-    fluxPoller.clear(this.#onChange)
-    this.#objectsRead = []
-    const options: ObjectReaderOptions = {
-      client,
-      limits,
-      outputsOf,
-      onRead: (kind, name) => {
-        this.#objectsRead.push({ kind, name: name.name })
-        references.add(this.#onChange, kind, name)
-      },
-      onFluxSource: (source, seen) => fluxPoller.add(this.#onChange, source, seen),
-    }
-    return new ObjectReader(options, this.#stack.namespace)
-  }
-
-  #otherStacks(): StackLookup {
-    const { references, cache } = this.#context
-    const { namespace } = this.#stack
-    return {
-      get: (name) => {
-        references.add(this.#onChange, 'HeatStack', { namespace, name })
-        return cache.summaries.get({ namespace, name })
-      },
-      list: () => cache.summaries.list(namespace),
-    }
+    this.#reader.close()
   }
 
   /** A new cancel or rollback is meant for a change that is still settling too, so the engine must see both at once. */
@@ -268,8 +178,7 @@ export class SourceWatcher {
     this.#syncWait.reset()
     this.#generation = generation
     this.#specVersion = specVersionOf(object)
-    this.#downloads.clear()
-    this.#lastReading = undefined
+    this.#reader.forgetDownloads()
     this.#pending = undefined
     this.#hadInput = false
     this.#readAt = 0
@@ -317,7 +226,7 @@ export class SourceWatcher {
     if (!this.#isTracked || this.#isRequested || isSynced) return this.#accept(resolved)
     const earlier = this.#earlier
     const verdict = await this.#syncWait.judge(object, {
-      sources: [...this.#objectsRead, ...dependenciesOf(spec).map((name): Source => ({ kind: KIND, name }))],
+      sources: [...this.#reader.objectsRead, ...dependenciesOf(spec).map((name): Source => ({ kind: KIND, name }))],
       isNewInput: resolved.input !== undefined && !isDeepStrictEqual(resolved.input, earlier?.input),
       hasEarlierInput: earlier !== undefined,
     })
@@ -347,56 +256,14 @@ export class SourceWatcher {
     this.#isNewSpec &&= resolved.input === undefined
   }
 
-  async #credentials(reader: ObjectReader, spec: Spec): Promise<Resolved['cloud']> {
-    const cloud = await readCredentials(reader, this.#context.clouds, spec, keyOf(this.#stack))
-    if (spec.cloud && !cloud) throw missingCredentials(spec.cloud.secretRef.name, this.#stack.namespace)
-    return cloud
-  }
-
-  async #readFiles(
-    reader: ObjectReader,
-    spec: Spec,
-    stored: () => EarlierReading | undefined,
-    signal: AbortSignal,
-  ): Promise<EarlierReading & { readonly usesUrls: boolean }> {
-    // Links are found by parsing. The light worker leaves a large file unparsed, since it gives such a stack away.
-    const { onHeavyStack, limits: given } = this.#context
-    const limits = onHeavyStack ? { ...given, templateBytes: lightLimits(given).templateBytes } : given
-    let asked: { readonly reading: EarlierReading | undefined } | undefined
-    let archives: readonly ArchiveLookups[] = []
-    const earlier = (): EarlierReading | undefined => (asked ??= { reading: this.#lastReading ?? stored() }).reading
-    const onArchives = (lookups: readonly ArchiveLookups[]): void => void (archives = lookups)
-    const input = await readFileTree({ reader, downloads: this.#downloads, earlier, onArchives, limits, signal }, spec)
-    if (archives.length > 0) this.#lastReading = { input, archives }
-    return { input, archives, usesUrls: asked !== undefined }
-  }
-
-  async #read({ metadata }: HeatStack, spec: Spec, fetched: Fetched, signal: AbortSignal): Promise<Resolved> {
-    const { name } = this.#stack
-    const reader = this.#newReader()
+  async #read(object: HeatStack, spec: Spec, fetched: Fetched, signal: AbortSignal): Promise<Resolved> {
     this.#readAt = Infinity
-    let cloud: Resolved['cloud']
-    try {
-      cloud = await this.#credentials(reader, spec)
-      requireDependencies(this.#otherStacks(), name, dependenciesOf(spec))
-      const parameters = await readParameters(reader, spec)
-      const adoptData = await readAdoptData(reader, spec)
-      const files = await this.#readFiles(reader, spec, () => storedReading(fetched, metadata), signal)
-      this.#polls = 0
-      return {
-        input: { ...files.input, ...parameters },
-        notReady: undefined,
-        cloud,
-        adoptData,
-        fetchId: files.usesUrls ? fetchIdOf(metadata, files.archives) : undefined,
-      }
-    } catch (error) {
-      if (!(error instanceof SourceError)) throw error
-      const pollAt = error.poll
-        ? performance.now() + backoff(++this.#polls, FIRST_POLL_MILLIS, LONGEST_POLL_MILLIS, systemRandom)
-        : Infinity
-      this.#readAt = Math.min(this.#readAt, pollAt)
-      return { input: undefined, notReady: error.notReady, cloud }
-    }
+    const { resolved, needsPoll } = await this.#reader.read(object, spec, fetched, signal)
+    if (resolved.input) this.#polls = 0
+    const pollAt = needsPoll
+      ? performance.now() + backoff(++this.#polls, FIRST_POLL_MILLIS, LONGEST_POLL_MILLIS, systemRandom)
+      : Infinity
+    this.#readAt = Math.min(this.#readAt, pollAt)
+    return resolved
   }
 }
