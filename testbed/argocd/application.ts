@@ -99,14 +99,21 @@ export class Application {
   }
 
   async untilHealth(stack: string, status: string, message: RegExp): Promise<Health> {
-    const matches = (health?: Health): boolean => health?.status === status && message.test(health.message)
-    const seen = await this.until((each) => matches(healthOf(each, stack)), `${status} at ${stack}: ${message}`)
-    return healthOf(seen, stack)!
+    const goal = `${status} at ${stack}: ${message}`
+    for (const deadline = Date.now() + TIMEOUT_MILLIS; ; await sleep(1500)) {
+      const health = healthOf(await this.until((each) => healthOf(each, stack)?.status === status, goal), stack)!
+      if (message.test(health.message)) return health
+      if (Date.now() > deadline) throw new Error(`${this.#revision} never became ${goal}: ${health.message}`)
+      // While the health stays the same, Argo CD shows a new message only after a refresh.
+      await this.refresh()
+    }
   }
 
   /** Syncs by hand, and waits for that sync to succeed. */
   async sync(): Promise<void> {
-    const before = (await this.until(({ history }) => history)).history.at(-1).id
+    // Argo CD refuses a sync while another runs.
+    const idle = await this.until(({ history, operationState }) => history && operationState.phase === 'Succeeded')
+    const before = idle.history.at(-1).id
     await this.#argoCd.request('POST', `${this.#path}/sync`, { prune: true })
     await this.until(({ history, operationState }) => history.at(-1).id !== before && operationState.finishedAt)
   }

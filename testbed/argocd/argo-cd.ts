@@ -24,8 +24,14 @@ async function request(url: string, method: string, token: string, body?: object
 }
 
 async function install(home: ClusterClient, clusters: readonly ClusterClient[]): Promise<void> {
-  await home.apply(...argoCdDefinitions())
-  await home.kubectl(['wait', '--for=condition=Established', '--timeout=120s', 'crd', '--all'])
+  const definitions: KubeObject[] = argoCdDefinitions()
+  await home.apply(...definitions)
+  // `kubectl wait` fails at once on a CRD whose conditions are still null.
+  for (const { metadata } of definitions) {
+    await home.waitFor('crd', metadata.name, ({ status }) =>
+      status?.conditions?.some((each: KubeObject) => each.type === 'Established' && each.status === 'True'),
+    )
+  }
   await home.apply(...argoCdSettings(clusters))
 }
 

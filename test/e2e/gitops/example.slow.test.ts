@@ -1,9 +1,9 @@
 import { cpSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { describe, expect } from 'vitest'
+import { describe, expect, vi } from 'vitest'
 import { temporaryFolder } from '../../../testbed/process/process.ts'
-import { endToEnd, type Site } from '../harness.ts'
+import { endToEnd, PATIENCE, type Site } from '../harness.ts'
 import { EVERYTHING, EXAMPLE_BASE, inCloud, overlay } from './example.ts'
 
 const TRACKED = 'app.kubernetes.io/instance=shop'
@@ -43,7 +43,9 @@ async function applyExample(site: Site) {
 
 async function expectNothingLeft(site: Site) {
   await site.kubectl(['wait', '--for=delete', 'hs/web', 'hs/network', '--timeout=200s'])
-  expect([await inCloud(site), await site.list('configmaps,secrets')]).toEqual([[], []])
+  expect(await inCloud(site)).toEqual([])
+  // The garbage collector ends a delete in the foreground in its own time.
+  await vi.waitFor(async () => expect(await site.list('configmaps,secrets')).toEqual([]), PATIENCE)
 }
 
 describe.concurrent('nothing is left after a delete', () => {

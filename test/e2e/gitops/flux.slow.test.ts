@@ -73,7 +73,9 @@ test('the operator builds what Flux makes of the example', async ({ site, suite,
       versions: [{ name: version, served: true, storage: true, schema }],
     },
   })
-  await site.kubectl(['wait', '--for=condition=Established', '--timeout=120s', `crd/gitrepositories.${group}`])
+  await site.waitFor('crd', `gitrepositories.${group}`, ({ status }) =>
+    status?.conditions?.some((each: KubeObject) => each.type === 'Established' && each.status === 'True'),
+  )
   const { name } = source.metadata
   const artifact = {
     url: `${origin}/gitrepository/${site.name}/${name}/latest.tar.gz`,

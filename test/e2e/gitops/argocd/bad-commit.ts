@@ -13,6 +13,7 @@ export async function badCommitAndFix(app: Application, site: Site, { waves = fa
   app.repository.copy(EXAMPLE_BASE, 'base')
   await app.push(overlay({ annotations: waves ? { web: wave(1) } : {} }))
   await app.untilSynced()
+  await site.until('web', 'Succeeded')
   expect(await inCloud(site)).toEqual(EVERYTHING)
 
   await app.push({

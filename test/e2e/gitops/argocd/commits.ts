@@ -113,9 +113,9 @@ export function commitTests(test: ArgoCdTest): void {
 
       // This action overwrites an annotation that is in Git. Self-heal puts the old value back, which does not run.
       await app.runAction('web', 'retry')
-      const answer = ({ status }: KubeObject) => status.requests.retry
-      await site.until('web', 'Succeeded', (stack) => answer(stack).value === '1')
-      expect(answer(await site.get('hs', 'web')).result).toBe('Ignored')
+      const isHealed = ({ metadata, status }: KubeObject) =>
+        metadata.annotations['heatstack.dev/retry'] === '1' && status.requests.retry.value === '1'
+      expect((await site.until('web', 'Succeeded', isHealed)).status.requests.retry.result).toBe('Ignored')
       expect(await operationsOf(site, 'network')).toEqual(['CREATE_IN_PROGRESS'])
       expect(await inCloud(site)).toEqual(EVERYTHING)
     })

@@ -79,7 +79,6 @@ export function dataTests(test: ArgoCdTest): void {
     await app.deployTo(new Namespace(spareCluster.kubeconfig, site.name))
     const id = await build(app, site)
     await operator.kill()
-    await spareCluster.stop()
 
     await app.deployTo(site)
     await app.untilHealth('db', 'Degraded', /^StateLost: .*claim/)
@@ -88,5 +87,7 @@ export function dataTests(test: ArgoCdTest): void {
     await site.untilOutput('db', id)
     await app.untilSynced()
     expect(await volumes(site)).toEqual([id])
+    // Any earlier, and a retry of this test would have no cluster.
+    await spareCluster.stop()
   })
 }

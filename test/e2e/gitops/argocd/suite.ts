@@ -32,7 +32,7 @@ export async function warnings(site: Namespace, reason: string): Promise<string[
 
 interface Options {
   readonly sites: number
-  /** Starts a cluster, which Argo CD may deploy to as well, as the fixture `spareCluster`. */
+  /** Starts a cluster, which Argo CD may deploy to as well, as the fixture `spareCluster` of one test. */
   readonly spareCluster?: boolean
 }
 
@@ -40,6 +40,7 @@ interface Options {
 export function withArgoCd({ sites, spareCluster }: Options) {
   const clusters: Cluster[] = []
   let argoCd: ArgoCd | undefined
+  let spareUser: string | undefined
   afterAll(async () => {
     await argoCd?.stop()
     await Promise.all(clusters.map((cluster) => cluster.stop()))
@@ -58,8 +59,11 @@ export function withArgoCd({ sites, spareCluster }: Options) {
   return test.extend<{ argoCd: ArgoCd; spareCluster: Cluster; app: Application }>({
     // oxlint-disable-next-line no-empty-pattern -- vitest reads a fixture's dependencies from this pattern
     argoCd: ({}, use) => use(argoCd!),
-    // oxlint-disable-next-line no-empty-pattern -- the same
-    spareCluster: ({}, use) => use(clusters[1]!),
+    async spareCluster({ task }, use) {
+      spareUser ??= task.name
+      if (spareUser !== task.name) throw new Error(`the spare cluster belongs to "${spareUser}", which may stop it`)
+      await use(clusters[1]!)
+    },
     async app({ site, task }, use) {
       const app = new Application(argoCd!, site)
       await use(app)

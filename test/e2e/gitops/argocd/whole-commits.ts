@@ -4,7 +4,7 @@ import { expect, vi } from 'vitest'
 import { Applications } from '../../../../src/controller/argocd/applications.ts'
 import { KubeClient } from '../../../../src/kube/client.ts'
 import type { Application } from '../../../../testbed/argocd/application.ts'
-import { type KubeObject, Namespace } from '../../../../testbed/cluster/kubernetes.ts'
+import { type KubeObject, Namespace, sharedCluster } from '../../../../testbed/cluster/kubernetes.ts'
 import { startOperator } from '../../../../testbed/operator/operator.ts'
 import { configMap, echo, heatStack, hot, PATIENCE, ready, type Site } from '../../harness.ts'
 import { ECHO, ENDLESS } from './situations.ts'
@@ -50,6 +50,8 @@ async function stopBetweenWaves(app: Application, namespace: Namespace): Promise
 }
 
 async function failSync(app: Application, namespace: Namespace): Promise<void> {
+  // Argo CD refuses an action on an object that it has not seen yet.
+  await app.untilHealth('slow', 'Progressing', /./)
   await app.runAction('slow', 'cancel')
   await app.untilSyncFailed()
   await untilWarned(namespace, 1)
@@ -86,7 +88,7 @@ export function wholeCommitTests(test: ArgoCdTest): void {
 }
 
 export function distantWaveTests(test: ArgoCdTest): void {
-  test('an Application counts only if it can be read and lists the stack', async ({ app, site, spareCluster }) => {
+  test('an Application counts only if it can be read and lists the stack', async ({ app, site }) => {
     await app.push(filesOf(heatStack('web', ECHO)))
     await app.untilSynced()
     const { metadata } = await site.get('hs', 'web')
@@ -108,7 +110,7 @@ export function distantWaveTests(test: ArgoCdTest): void {
       otherTenant: await counts(site.kubeconfig, { namespace: 'other' }),
       otherStack: await counts(site.kubeconfig, { name: 'other' }),
       namespacedInstall: await counts(await site.kubeconfigFor(site.name, 'namespaced')),
-      remoteArgoCd: await counts(spareCluster.kubeconfig),
+      remoteArgoCd: await counts((await sharedCluster()).kubeconfig),
     }).toEqual({
       byName: true,
       withNamespace: true,
