@@ -2,9 +2,8 @@ import { isDeepStrictEqual } from 'node:util'
 import { Failure } from '../../engine/model/failure.ts'
 import { marksSamePath } from '../../engine/model/marker.ts'
 import type { ResourceContext } from '../../engine/resource/context.ts'
-import type { Change, ChangeMethod, Difference } from '../../engine/resource/resource-type.ts'
+import type { Change, ChangeMethod } from '../../engine/resource/resource-type.ts'
 import { boolean, map, type Properties, string } from '../../engine/resource/schema.ts'
-import { MASK } from '../../hot/value/value.ts'
 import { hasStatus } from '../cloud/cloud-failure.ts'
 import type { Cloud } from '../cloud/cloud.ts'
 import { objectType } from '../common/define.ts'
@@ -14,8 +13,9 @@ import { problemIf } from '../common/property-rules.ts'
 import { isSameName } from '../common/recovery.ts'
 import { readData, saveData } from '../common/resource-data.ts'
 import { textsOf } from '../common/response.ts'
+import { headerDifference } from './comparison.ts'
 import { deleteContainer } from './delete.ts'
-import { fromWire, headerProblems, type Headers, metaHeaders, toWire } from './headers.ts'
+import { fromWire, headerProblems, type Headers, metaHeaders, toWire, WEB_LISTINGS } from './headers.ts'
 import {
   containerNames,
   head,
@@ -23,6 +23,7 @@ import {
   markedContainers,
   MARKER_HEADER,
   readMarker,
+  requireAccount,
   swift,
   writeMarker,
 } from './markers.ts'
@@ -39,9 +40,19 @@ const properties = {
 }
 
 const HEADER_PROPERTIES = ['X-Container-Read', 'X-Container-Write', 'X-Container-Meta', 'X-Account-Meta'] as const
-const WEB_LISTINGS = 'x-container-meta-web-listings'
+/**
+ * Ceph's gateway keeps these settings in force when their headers are removed, and refuses an empty list of origins.
+ * So each first gets a value that turns it off.
+ */
+const TURNED_OFF: Headers = {
+  [WEB_LISTINGS]: 'false',
+  'x-container-meta-access-control-allow-origin': 'https://none.invalid',
+}
 /** Data key: the headers that an unfinished update may have set. */
 const ATTEMPTED = 'attempted headers'
+/** Data key: the headers that the cloud took and does not show. */
+const HIDDEN = 'hidden headers'
+const QUOTAS = ['x-container-meta-quota-bytes', 'x-container-meta-quota-count']
 
 type ContainerProperties = Properties<typeof properties>
 type ContainerContext = ResourceContext<Cloud, typeof properties>
@@ -53,6 +64,7 @@ function nameOf(context: ContainerContext): string {
 /** One that was deleted by hand and made again under its name is someone else's. */
 async function readIfOwn(context: ContainerContext): Promise<Headers | undefined> {
   const live = await head(context, context.id)
+  if (!live) await requireAccount(context, context.id)
   return context.foreign || hasKey(live?.[MARKER_HEADER], context.key) ? live : undefined
 }
 
@@ -69,47 +81,18 @@ function allHeaders(given: ContainerProperties): Headers {
   return Object.fromEntries(headersOf(given).flatMap(([, headers]) => Object.entries(headers)))
 }
 
-/**
- * Swift tidies the spelling of an access control list. Ceph's gateway also sorts it, which matters only among the
- * referrers, and shows Web-Listings only as `true`.
- */
-function spelling(name: string, value = ''): string {
-  if (name === WEB_LISTINGS) return /^(true|1|yes|on|t|y)$/i.test(value) ? 'true' : ''
-  if (name.includes('-meta-')) return value
-  const entries = value
-    .split(',')
-    .map((entry) =>
-      entry
-        .replaceAll(/\s/g, '')
-        .replace(/^\.ref(err?er)?:/, '.r:')
-        .replace(/^(\.r:-?)\*(?=.)/, '$1'),
-    )
-    .filter(Boolean)
-  const { referrers = [], users = [] } = Object.groupBy(entries, (entry) =>
-    entry.startsWith('.r:') ? 'referrers' : 'users',
-  )
-  return [...referrers, ...users.toSorted()].join(',')
-}
-
-function hasHeaders(wanted: Headers, live: Headers): boolean {
-  return Object.entries(wanted).every(([name, value]) => spelling(name, value) === spelling(name, live[name]))
-}
-
-function headerDifference(wanted: Headers, live: Headers): Difference | false {
-  // Whoever has the key of temporary URLs can read and write every object.
-  const show = (headers: Headers): object =>
-    Object.fromEntries(
-      Object.keys(wanted).map((name) => [
-        name,
-        name.includes('-temp-url-key') && headers[name] ? MASK : (headers[name] ?? null),
-      ]),
-    )
-  return !hasHeaders(wanted, live) && { wanted: show(wanted), actual: show(live) }
-}
-
 async function setAccountMeta(context: ContainerContext): Promise<void> {
   const headers = toWire(metaHeaders('account', context.properties['X-Account-Meta']))
   if (Object.keys(headers).length > 0) await swift(context).raw('POST', [], { headers, idempotent: true })
+}
+
+/** Ceph 16's gateway enforces a container's quota and never shows it. Later ones do, so there its absence is drift. */
+async function noteHiddenQuotas(context: ContainerContext): Promise<void> {
+  const wanted = allHeaders(context.properties)
+  const stated = QUOTAS.filter((name) => wanted[name])
+  const live = stated.length > 0 ? await head(context, context.id) : undefined
+  const hidden = stated.filter((name) => live && !live[name])
+  if (!isDeepStrictEqual(hidden, textsOf(readData(context, HIDDEN)))) await saveData(context, HIDDEN, hidden)
 }
 
 function nameTaken(name: string, message: string): Failure {
@@ -120,43 +103,50 @@ function nameTaken(name: string, message: string): Failure {
   })
 }
 
-/** Ceph's gateway may have one namespace for all projects. It refuses to show another's container, and then to make it. */
-async function create(context: ContainerContext): Promise<string> {
-  const name = nameOf(context)
-  const existing = await headIfVisible(context, name)
-  // The same request would change a container that exists, and so take it over.
-  if (existing && !hasKey(existing[MARKER_HEADER], context.key)) throw nameTaken(name, 'exists already.')
-  // The gateway may refuse that request for a container that an earlier try has made.
-  if (existing) return name
-  const headers = toWire({ ...allHeaders(context.properties), [MARKER_HEADER]: context.marker })
-  await swift(context)
-    .raw('PUT', [name], { headers })
-    .catch((error: unknown) => {
-      throw hasStatus(error, 409) ? nameTaken(name, `belongs to another project. ${error.message}`) : error
-    })
-  return name
+function explainInvalid(error: unknown): never {
+  if (!hasStatus(error, 400) || error.code !== 'InvalidArgument') throw error
+  throw new Failure('Rejected', error.message, {
+    ...error.details,
+    hint: "Ceph's gateway does not say which header is invalid. Check the access lists, and that each quota is a whole number.",
+  })
 }
 
-function headIfVisible(context: ContainerContext, name: string): Promise<Headers | undefined> {
-  return head(context, name).catch((error: unknown) => {
-    if (!hasStatus(error, 403)) throw error
-    return undefined
-  })
+async function create(context: ContainerContext): Promise<string> {
+  const name = nameOf(context)
+  const existing = await head(context, name)
+  // The same request would change a container that exists, and so take it over.
+  if (existing && !hasKey(existing[MARKER_HEADER], context.key)) throw nameTaken(name, 'exists already.')
+  // Ceph's gateway may refuse that request for a container that an earlier try has made.
+  if (existing) return name
+  const stated = Object.entries(allHeaders(context.properties)).filter(([, value]) => value !== '')
+  const headers = toWire({ ...Object.fromEntries(stated), [MARKER_HEADER]: context.marker })
+  try {
+    await swift(context).raw('PUT', [name], { headers })
+  } catch (error) {
+    if (hasStatus(error, 404)) await requireAccount(context, name)
+    if (!hasStatus(error, 409)) explainInvalid(error)
+    // If the request was repeated after it got no answer, the container may be its own work.
+    if (error.details.uncertain) throw error
+    throw nameTaken(name, `belongs to another project. ${error.message}`)
+  }
+  return name
 }
 
 async function setHeaders(context: ContainerContext, before: ContainerProperties): Promise<void> {
   const post = (headers: Headers): Promise<unknown> =>
-    swift(context).raw('POST', [context.id], { headers: toWire(headers), idempotent: true })
+    swift(context)
+      .raw('POST', [context.id], { headers: toWire(headers), idempotent: true })
+      .catch(explainInvalid)
   const wanted = allHeaders(context.properties)
   const names = new Set([
     ...Object.keys({ ...allHeaders(before), ...wanted }),
     ...textsOf(readData(context, ATTEMPTED)),
   ])
   await saveData(context, ATTEMPTED, [...names])
-  await post({ ...Object.fromEntries([...names].map((name) => [name, ''])), ...wanted })
-  // Ceph's gateway keeps serving listings when their header is removed.
-  if (names.has(WEB_LISTINGS) && !wanted[WEB_LISTINGS] && (await head(context, context.id))?.[WEB_LISTINGS])
-    await post({ [WEB_LISTINGS]: 'false' })
+  await post(Object.fromEntries([...names].map((name) => [name, wanted[name] || (TURNED_OFF[name] ?? '')])))
+  const turnedOff = [...names].filter((name) => !wanted[name] && name in TURNED_OFF)
+  if (turnedOff.length > 0)
+    await post(Object.fromEntries(turnedOff.map((name) => [name.replace('x-', 'x-remove-'), 'true'])))
 }
 
 /**
@@ -211,10 +201,14 @@ export const container = objectType({
     )
     return found.find(({ marker }) => marksSamePath(marker, context.marker))?.id
   },
-  completeCreate: setAccountMeta,
+  async completeCreate(context) {
+    await noteHiddenQuotas(context)
+    await setAccountMeta(context)
+  },
 
   async update(context, { before, changed }) {
     await setHeaders(context, before)
+    await noteHiddenQuotas(context)
     if (changed.has('X-Account-Meta')) await setAccountMeta(context)
     await saveData(context, ATTEMPTED, undefined)
   },
@@ -241,9 +235,12 @@ export const container = objectType({
     if (!live) return { kind: 'missing' }
     const account = metaHeaders('account', context.properties['X-Account-Meta'])
     const liveAccount = Object.keys(account).length > 0 ? fromWire((await swift(context).head([])) ?? {}) : {}
+    const hidden = textsOf(readData(context, HIDDEN))
+    const assumed = Object.entries(allHeaders(context.properties)).filter(([name]) => hidden.includes(name))
+    const actual = { ...Object.fromEntries(assumed), ...live }
     return healthFrom({
       ...Object.fromEntries(
-        headersOf(context.properties).map(([property, wanted]) => [property, headerDifference(wanted, live)]),
+        headersOf(context.properties).map(([property, wanted]) => [property, headerDifference(wanted, actual)]),
       ),
       'X-Account-Meta': headerDifference(account, liveAccount),
     })

@@ -1,3 +1,4 @@
+import { unescape } from 'node:querystring'
 import { Failure } from '../../engine/model/failure.ts'
 import { poll } from '../../engine/resource/poll.ts'
 import { objectsIn, textIn } from '../../openstack/http/fields.ts'
@@ -6,6 +7,8 @@ import type { Api } from '../cloud/cloud.ts'
 import type { HookContext } from '../common/hook-context.ts'
 import { textOf } from '../common/response.ts'
 import type { Headers } from './headers.ts'
+import { head, swift } from './markers.ts'
+import { objectPath } from './object-path.ts'
 
 const PAGE = 1000
 const MAX_BLOCKERS = 20
@@ -47,11 +50,22 @@ class Contents {
     return deleted
   }
 
-  #delete({ name, version }: StoredObject): Promise<boolean> {
-    // A web server in front may refuse an encoded slash. A URL cannot keep an empty segment, or one of dots.
-    const segments = name.split('/')
-    const path = segments.some((segment) => /^\.{0,2}$/.test(segment)) ? [name] : segments
-    return this.#api.delete([this.#container, ...path], { query: { 'version-id': version } })
+  #delete(object: StoredObject): Promise<boolean> {
+    const { name, version } = object
+    if (name === '.' || name === '..') return this.#deleteInBulk(object)
+    return this.#api.delete(objectPath(this.#container, name), { query: { 'version-id': version } })
+  }
+
+  /** A bulk delete has the name in its body. It cannot name a version, and a Swift without it ignores the request. */
+  async #deleteInBulk(object: StoredObject): Promise<boolean> {
+    const line = `${encodeURIComponent(this.#container)}/${object.name}\n`
+    const options = { query: { 'bulk-delete': 'true' }, headers: { 'content-type': 'text/plain' }, idempotent: true }
+    const answer = object.version ? {} : await this.#api.post([], line, options)
+    if (answer['Number Deleted'] === 1 || answer['Number Not Found'] === 1) return answer['Number Deleted'] === 1
+    const message = `The object "${object.name}" in the container "${this.#container}" cannot be named in a URL.`
+    throw notEmpty(message, 'Delete it with a client that sends paths as they are, such as curl --path-as-is.', [
+      object,
+    ])
   }
 }
 
@@ -62,10 +76,21 @@ function notEmpty(message: string, hint: string, objects: readonly StoredObject[
   return new Failure('InUse', message, { hint, blockedBy })
 }
 
+/** Ceph's gateway deletes no object of a container whose earlier versions go to a container that is gone. */
+async function unlinkMissingArchive(context: HookContext, live: Headers): Promise<void> {
+  const archive = live['x-versions-location']
+  if (!archive || (await head(context, unescape(archive)))) return
+  await swift(context).raw('POST', [context.id], {
+    headers: { 'x-remove-versions-location': 'true' },
+    idempotent: true,
+  })
+}
+
 /** `live` is the container's headers. */
 export async function deleteContainer(context: HookContext, live: Headers, purging: boolean): Promise<void> {
   const { id, clock } = context
-  const api = context.cloud.api('object-store', context)
+  const api = swift(context)
+  if (purging) await unlinkMissingArchive(context, live)
   // The header stays, as False, once versioning has been turned off again.
   const contents = new Contents(api, id, 'x-versions-enabled' in live)
   let lastProgress = clock.now()

@@ -4,15 +4,23 @@ import type { Dict } from '../../hot/value/value.ts'
 
 export type Headers = Readonly<Record<string, string>>
 
+export const WEB_LISTINGS = 'x-container-meta-web-listings'
+
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/
 const CONTROL = /[\0-\x08\n-\x1f\x7f]/
 
-/** Swift keeps an underscore in a name as a hyphen. */
+/** Swift's words for yes. */
+export function isOn(value: string): boolean {
+  return /^(true|1|yes|on|t|y)$/i.test(value)
+}
+
+/** Swift keeps an underscore in a name as a hyphen. Ceph's gateway takes only `true` for yes. */
 export function metaHeaders(owner: 'container' | 'account', meta: Dict | undefined): Headers {
-  const entries = [...(meta ?? [])].map(([key, value]): [string, string] => [
-    `x-${owner}-meta-${key.toLowerCase().replaceAll('_', '-')}`,
-    str(value).trim(),
-  ])
+  const entries = [...(meta ?? [])].map(([key, value]): [string, string] => {
+    const name = `x-${owner}-meta-${key.toLowerCase().replaceAll('_', '-')}`
+    const text = str(value).trim()
+    return [name, name === WEB_LISTINGS && isOn(text) && text.toLowerCase() !== 'true' ? 'true' : text]
+  })
   return Object.fromEntries(entries)
 }
 

@@ -1,3 +1,4 @@
+import { Failure } from '../../engine/model/failure.ts'
 import type { MarkedObject } from '../../engine/resource/resource-type.ts'
 import { hasStatus } from '../cloud/cloud-failure.ts'
 import type { Api } from '../cloud/cloud.ts'
@@ -15,10 +16,19 @@ export function swift(context: HookContext): Api {
   return context.cloud.api('object-store', context)
 }
 
-/** Swift would take a name with a slash for an object's. */
+/** Undefined if the project has no such container. Swift would take a name with a slash for an object's. */
 export async function head(context: HookContext, name: string): Promise<Headers | undefined> {
-  const headers = name.includes('/') ? undefined : await swift(context).head([name])
-  return headers && fromWire(headers)
+  if (name.includes('/')) return undefined
+  try {
+    const headers = await swift(context).head([name])
+    return headers && fromWire(headers)
+  } catch (error) {
+    // Ceph's gateway answers 400 for a name that it does not allow. It may have one namespace for all projects, and
+    // then answers 403 for another's container.
+    const isRefused = hasStatus(error, 400, 403) && error.details.answered
+    if (!isRefused || (await containerNames(context, name)).includes(name)) throw error
+    return undefined
+  }
 }
 
 /** The first 10,000, newest first. An account is not there until its first container is. */
@@ -29,8 +39,21 @@ export async function containerNames(context: HookContext, prefix?: string): Pro
     return newestFirst.map(({ name }) => textOf(name))
   } catch (error) {
     if (!hasStatus(error, 404)) throw error
-    return []
+    if (error.code !== 'NoSuchBucket') return []
+    throw new Failure(
+      'Credentials',
+      "Ceph's gateway takes the account in the URL of Swift's endpoint for a container.",
+      {
+        requestId: error.details.requestId,
+        hint: "Set object_store_endpoint_override to that URL without the account, or ask the cloud's operator for rgw_swift_account_in_url.",
+      },
+    )
   }
+}
+
+/** Throws if a 404 for this container only means that the endpoint is wrong. */
+export async function requireAccount(context: HookContext, name: string): Promise<void> {
+  await containerNames(context, name)
 }
 
 export async function markedContainers(context: HookContext, names: readonly string[]): Promise<MarkedObject[]> {

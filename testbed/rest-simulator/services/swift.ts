@@ -4,12 +4,14 @@ import type { Fields } from '../store.ts'
 
 const PATH = 'containers'
 
-/** An empty value removes a header. */
+/** An empty value removes a header, and so does `x-remove-` before its name. */
 function setHeaders(fields: Fields, { headers }: Call): Reply {
   for (const [name, value] of Object.entries(headers).filter(([header]) => /^x-(container|account)-/.test(header))) {
     if (value === '') Reflect.deleteProperty(fields, name)
     else fields[name] = value
   }
+  for (const name of Object.keys(fields))
+    if (headers[name.replace('x-', 'x-remove-')]) Reflect.deleteProperty(fields, name)
   return NO_CONTENT
 }
 

@@ -10,7 +10,14 @@ export const rows: Row[] = [
     properties: {
       name,
       'X-Container-Read': '.referrer:*, .rlistings',
-      'X-Container-Meta': { Web_Index: 'index.html', Owner: 'Zoë ☃', Count: 3 },
+      'X-Container-Meta': {
+        Web_Index: 'index.html',
+        Owner: 'Zoë ☃',
+        Count: 3,
+        'Web-Listings': 'yes',
+        'Access-Control-Allow-Origin': '*',
+        'Quota-Bytes': 1000,
+      },
       'X-Account-Meta': { Catalogue: 'yes' },
     },
     update: { 'X-Container-Read': undefined, 'X-Container-Meta': { Owner: 'nobody' }, PurgeOnDelete: true },
@@ -25,7 +32,12 @@ export const rows: Row[] = [
     },
     updated: { show: expect.not.objectContaining({ 'x-container-meta-count': '3' }) },
     async check(cloud, { subject }, stage) {
-      if (stage === 'updated') await api(cloud, 'object-store').raw('PUT', [subject!, 'a folder/to purge?'])
+      if (stage !== 'updated') return
+      const swift = api(cloud, 'object-store')
+      expect(Object.keys((await swift.head([subject!]))!).filter((header) => /listings|origin/.test(header))).toEqual(
+        [],
+      )
+      await swift.raw('PUT', [subject!, 'a folder/to purge?'])
     },
   },
 ]
