@@ -56,6 +56,9 @@ const TRANSIENT_STATUSES = new Set([
   'PASSWORD',
 ])
 
+/** Nova still shows a server in these statuses: for a moment at the end of a delete, or until the cloud reclaims it. */
+export const GONE_STATUSES: readonly string[] = ['DELETED', 'SOFT_DELETED']
+
 export function nova(context: HookContext): Api {
   return context.cloud.api('compute', context)
 }

@@ -5,6 +5,7 @@ import { keyPair } from './key-pair/key-pair.ts'
 import { quota } from './quota.ts'
 import { server } from './server/server.ts'
 import { serverGroup } from './server-group.ts'
+import { GONE_STATUSES } from '../clients/nova.ts'
 import type { ServiceDescriptor } from '../cloud/service-descriptor.ts'
 import { lookups } from './lookups.ts'
 
@@ -17,7 +18,7 @@ export const novaService: ServiceDescriptor = {
     version: 'v2.1',
     microversions: { newest: '2.93', name: 'compute', legacyHeader: 'x-openstack-nova-api-version' },
     collections: {
-      servers: { batch: 'scan', detail: 'detail', gone: ['DELETED', 'SOFT_DELETED'] },
+      servers: { batch: 'scan', detail: 'detail', gone: GONE_STATUSES },
       'os-hypervisors/detail': { plural: 'hypervisors' },
       'os-server-groups': { batch: 'scan' },
     },

@@ -6,7 +6,8 @@ import { type Dict, mask, Secret, type Term } from '../../../hot/value/value.ts'
 import { objectIn } from '../../../openstack/http/fields.ts'
 import { CloudFailure } from '../../cloud/cloud-failure.ts'
 import { unmarked } from '../../common/marker.ts'
-import { nova, parseServer, unknownStateFailure } from '../../clients/nova.ts'
+import { textOf } from '../../common/response.ts'
+import { GONE_STATUSES, nova, parseServer, unknownStateFailure } from '../../clients/nova.ts'
 import { dictFrom } from '../../common/shown.ts'
 import { attachedPorts, type FloatingIp, floatingIpsOn, type Port } from './ports.ts'
 import { neutron } from '../../clients/neutron/api.ts'
@@ -32,7 +33,7 @@ interface Interface {
 export async function readShown(context: ServerContext): Promise<Dict | undefined> {
   // A list lacks some fields, so this read is not batched.
   const shown = objectIn((await nova(context).find(['servers', context.id]))?.['server'])
-  if (!shown['id'] || shown['status'] === 'SOFT_DELETED') return undefined
+  if (!shown['id'] || GONE_STATUSES.includes(textOf(shown['status']))) return undefined
   if (shown['status'] === 'UNKNOWN') throw unknownStateFailure(context.id)
   // An administrator is shown the user data, with whatever secrets went into it.
   return dictFrom({

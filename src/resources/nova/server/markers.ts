@@ -5,7 +5,15 @@ import { objectsIn } from '../../../openstack/http/fields.ts'
 import type { Cloud, ListOptions } from '../../cloud/cloud.ts'
 import { hasStatus } from '../../cloud/cloud-failure.ts'
 import { hasKey, MARKER_KEY } from '../../common/marker.ts'
-import { nova, retryWhileBusy, parseServer, readServer, type Server, unknownStateFailure } from '../../clients/nova.ts'
+import {
+  GONE_STATUSES,
+  nova,
+  retryWhileBusy,
+  parseServer,
+  readServer,
+  type Server,
+  unknownStateFailure,
+} from '../../clients/nova.ts'
 import { idOf } from '../../common/response.ts'
 import { unmarkOwnPorts } from './ports.ts'
 import type { ServerContext, ServerSchema } from './schema.ts'
@@ -31,7 +39,7 @@ async function markedServers(
   const listed = await nova(context).list(['servers', 'detail'], 'servers', options)
   return listed
     .map(parseServer)
-    .filter((server) => server.status !== 'SOFT_DELETED' && server.status !== 'DELETED')
+    .filter((server) => !GONE_STATUSES.includes(server.status))
     .flatMap((server) => {
       const marker = markerOf(server)
       return marker === undefined ? [] : [{ ...server, marker }]
