@@ -19,10 +19,3 @@ export const REFUSALS: Readonly<Record<string, Readonly<Record<string, readonly 
     'Trove makes the port itself, and refuses a request that names one': ['networks.*.port: any value'],
   },
 }
-
-/** By type: differences and refusals that are faults. One that has been fixed does not fail the test. */
-export const GAPS: Readonly<Record<string, readonly string[]>> = {
-  'OS::Neutron::RBACPolicy': ['object_type: security_group', 'object_type: address_scope', 'object_type: subnetpool'],
-  'OS::Octavia::AvailabilityZone': ['availability_zone_profile custom_constraint'],
-  'OS::Octavia::AvailabilityZoneProfile': ['availability_zone_data custom_constraint'],
-}

@@ -4,7 +4,7 @@ import { catalogue } from '../../../src/resources/catalogue.ts'
 import { HEAT_19, type HeatProperty, type HeatType, NEWEST_HEAT } from '../../conformance/heat-types.ts'
 import { differences, refusals } from './schema-comparison.ts'
 import { DIFFERENCES } from './schema-differences.ts'
-import { GAPS, REFUSALS } from './schema-refusals.ts'
+import { REFUSALS } from './schema-refusals.ts'
 
 /** The newest Heat keeps only the names of some types that Heat 19 implements. */
 function releasesOf(name: string): HeatType[] {
@@ -22,7 +22,7 @@ test.for(types)(
     const byRelease = releasesOf(name).map((heat) => differences(type, heat))
     const fromBoth = byRelease.flat().filter((fact) => byRelease.every((facts) => facts.includes(fact)))
     expect(
-      [...new Set(fromBoth)].filter((fact) => !listed.includes(fact) && !GAPS[name]?.includes(fact)),
+      [...new Set(fromBoth)].filter((fact) => !listed.includes(fact)),
       'not listed',
     ).toEqual([])
     expect(
@@ -35,7 +35,7 @@ test.for(types)(
 test.for(types)('%s takes all that Heat 19 or the newest Heat does, but for the listed refusals', ([name, type]) => {
   const listed = Object.values(REFUSALS[name] ?? {}).flat()
   const refused = new Set(releasesOf(name).flatMap((heat) => refusals(type, heat)))
-  expect([...refused].filter((what) => !GAPS[name]?.includes(what)).toSorted()).toEqual(listed.toSorted())
+  expect([...refused].toSorted()).toEqual(listed.toSorted())
 })
 
 test('every type of Heat is either implemented or known to be missing', () => {
