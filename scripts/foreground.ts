@@ -13,9 +13,3 @@ export async function foreground(program: string, args: readonly string[]): Prom
     for (const signal of SIGNALS) process.off(signal, forward)
   }
 }
-
-/** Runs the tests of `projects`, unless the command line, which goes to vitest, names its own. */
-export function vitest(projects: readonly string[], args: readonly string[] = process.argv.slice(2)): Promise<number> {
-  const chosen = args.some((arg) => /^(--project|-p)(=|$)/.test(arg)) ? [] : projects.map((name) => `--project=${name}`)
-  return foreground('vitest', ['run', ...chosen, ...args])
-}

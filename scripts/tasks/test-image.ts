@@ -1,3 +1,3 @@
-import { vitest } from '../foreground.ts'
+import { vitest } from '../vitest.ts'
 
 process.exitCode = await vitest(['image'])

@@ -1,4 +1,4 @@
-import { vitest } from '../foreground.ts'
+import { vitest } from '../vitest.ts'
 import { withLab } from '../lab.ts'
 
 const OPTIONAL_SERVICES = [

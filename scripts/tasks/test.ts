@@ -1,4 +1,4 @@
-import { vitest } from '../foreground.ts'
+import { vitest } from '../vitest.ts'
 
 const args = process.argv.slice(2)
 // A plain run stays within five minutes on two cores.
