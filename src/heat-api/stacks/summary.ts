@@ -1,6 +1,7 @@
 import { durationMillis } from '../../api/duration.ts'
 import { type HeatStack, statusOf } from '../../api/heat-stack.ts'
 import { type Spec, specSchema } from '../../api/spec.ts'
+import type { Status } from '../../api/status.ts'
 import { trackedBy } from '../../api/tracking.ts'
 import { isBroken } from '../../engine/model/stack-status.ts'
 import type { KubeObject } from '../../kube/objects.ts'
@@ -50,6 +51,12 @@ function secretsOf({ cloud, template, environments = [], files = {}, adopt }: Sp
   )
 }
 
+/** For a stack that the API did not make, and so has no note of. */
+function lastUpdateOf({ events = [] }: Status): number | undefined {
+  const last = events.findLast(({ path, status }) => path === undefined && /^(UPDATE|ROLLBACK|RESTORE)_/.test(status))
+  return last && Date.parse(last.time)
+}
+
 export function summarise(object: HeatStack): StackSummary {
   const {
     name,
@@ -80,7 +87,7 @@ export function summarise(object: HeatStack): StackSummary {
     timeoutMinutes: notes ? notes.timeoutMinutes : spec && Math.ceil(durationMillis(spec.timeout) / 60_000),
     disableRollback: spec?.rollbackOnFailure !== true,
     createdAt: Date.parse(creationTimestamp),
-    updatedAt: notes?.updatedAt,
+    updatedAt: notes ? notes.updatedAt : lastUpdateOf(status),
     command: notes?.command,
     adopted: notes?.adopted,
     wentBack:
