@@ -23,8 +23,9 @@ export async function readCredentials(
     return clouds.access({ keys: decodeCredentialKeys(contents), name: cloud.name, region: cloud.region }, owner)
   } catch (error) {
     if (!(error instanceof Failure || error instanceof EncodingError)) throw error
-    const hint = error instanceof Failure && error.details.hint ? ` ${error.details.hint}` : ''
-    const message = `${FIELD}: Secret "${cloud.secretRef.name}": ${error.message}${hint}`
+    const hint = error instanceof Failure ? error.details.hint : undefined
+    const problem = hint ? `${error.message.replace(/(?<![.?])$/, '.')} ${hint}` : error.message
+    const message = `${FIELD}: Secret "${cloud.secretRef.name}": ${problem}`
     throw new SourceError({ reason: 'Invalid', category: 'Credentials', message })
   }
 }

@@ -56,7 +56,8 @@ function sectionsOf(diagnosis: Diagnosis, now: number): Section[] {
     return `${path} waits for ${what}${since ? `, since ${since.replace(/\.\d+/, '')} (${duration(now - Date.parse(since))})` : ''}`
   })
   const isHealthy = diagnosis.state === 'Succeeded' && drifted.length === 0 && noOperator === undefined
-  const repeatsCause = cause !== undefined && summary.endsWith(cause.message) && !summary.includes('; ')
+  const repeatsCause =
+    cause !== undefined && summary.endsWith(cause.message) && !summary.slice(0, -cause.message.length).includes('; ')
   return [
     ...list(
       'No operator is running',

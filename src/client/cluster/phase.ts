@@ -5,6 +5,9 @@ export function condition({ conditions }: Status, type: string): Condition | und
   return conditions?.find((each) => each.type === type)
 }
 
+/** Stands in for a Ready condition that no operator has written. */
+export const UNSEEN = { reason: 'Unseen', message: 'No operator has taken up this version of the HeatStack.' } as const
+
 /** `unobserved`: status describes an earlier spec, or none. The others follow the conditions. */
 export type Phase = 'unobserved' | 'ready' | 'reconciling' | 'stalled' | 'needs-person'
 

@@ -1,7 +1,7 @@
 import { isWithin } from '../../engine/model/path.ts'
 import type { Cluster, LiveStack } from '../cluster/cluster.ts'
 import { managingTool } from '../cluster/managing-tool.ts'
-import { condition, phaseOf } from '../cluster/phase.ts'
+import { condition, phaseOf, UNSEEN } from '../cluster/phase.ts'
 import { dependencyGraph } from '../inspect/dependency-graph.ts'
 import { driftOf, summariseDrift } from '../inspect/drift.ts'
 import { readStackDetails, type StackDetails } from '../inspect/stack-details.ts'
@@ -48,8 +48,8 @@ export function diagnose(sources: DiagnosisSources): Diagnosis {
   const findings = {
     stack: `${metadata.namespace}/${metadata.name}`,
     status: status.stackStatus,
-    state: ready?.reason ?? 'Unseen',
-    summary: ready?.message ?? 'No operator has taken up this version of the HeatStack.',
+    state: ready?.reason ?? UNSEEN.reason,
+    summary: ready?.message ?? UNSEEN.message,
     noOperator: sources.noOperator,
     managedBy: managingTool(details)?.name,
     cause: failure && causeOf(failure, sources),

@@ -1,3 +1,4 @@
+import { UNSEEN } from '../cluster/phase.ts'
 import { listObjects } from '../text/list-objects.ts'
 import { kubectl, shellWord } from '../text/shell.ts'
 import { describeTemplateSource } from '../text/template-source.ts'
@@ -53,7 +54,7 @@ const OPENSTACK_NOUNS = new Map(
 )
 
 const BY_STATE: Readonly<Record<string, Rule>> = {
-  Unseen: checkOperator,
+  [UNSEEN.reason]: checkOperator,
   Paused: (context) => [patchSpec(context, 'Let it go on.', { paused: false })],
   DryRun: (context) => [
     {
@@ -118,14 +119,19 @@ const BY_STATE: Readonly<Record<string, Rule>> = {
 
 const BY_CATEGORY: Readonly<Record<string, Rule>> = {
   Template: (context) => [updateTemplate(context, 'Correct the template or its parameters, and give it to the stack.')],
-  Credentials: ({ command, details: { spec } }) => [
-    spec.cloud
-      ? remedy(
-          'Correct the credentials. The stack then goes on by itself.',
-          command('edit', 'secret', spec.cloud.secretRef.name),
-        )
-      : remedy('Name a Secret with credentials in spec.cloud.'),
-  ],
+  Credentials: (context) => {
+    const { cloud } = context.details.spec
+    if (!cloud) return [remedy('Name a Secret with credentials in spec.cloud.')]
+    return [
+      remedy(
+        'Correct the credentials. The stack then goes on by itself.',
+        context.command('edit', 'secret', cloud.secretRef.name),
+      ),
+      // A wrong cloud's name is found before the login, and a wrong region only after it.
+      (context.state === 'Invalid' || cloud.region !== undefined) &&
+        editManifest(context, 'Or choose another Secret, cloud or region in spec.cloud.'),
+    ]
+  },
   Transport: (context) => [
     remedy(
       'Check that the endpoint is up, and that the operator can reach it.',
@@ -301,7 +307,7 @@ function ruleFor({ state, cause, drifted: drift, details }: RuleContext): Rule |
 export function remedies(findings: Findings, sources: DiagnosisSources): Remedy[] {
   const command = (...words: readonly string[]): string => kubectl(sources.kubectlFlags, ...words)
   const context: RuleContext = { ...findings, ...sources, name: sources.details.metadata.name, command }
-  const needsOperator = findings.noOperator !== undefined && findings.state !== 'Unseen'
+  const needsOperator = findings.noOperator !== undefined && findings.state !== UNSEEN.reason
   const rules = [needsOperator ? checkOperator : undefined, ruleFor(context), acceptFixed, lastResorts]
   const all = rules.flatMap((rule) => rule?.(context) ?? []).flatMap((each) => (each ? [each] : []))
   return all.toSorted((a, b) => Number(a.cost !== undefined) - Number(b.cost !== undefined))

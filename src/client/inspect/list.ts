@@ -2,7 +2,7 @@ import { isWithin } from '../../engine/model/path.ts'
 import { keyOf } from '../../kube/objects.ts'
 import { listAbandoned } from '../cluster/abandoned.ts'
 import type { Cluster, LiveStack } from '../cluster/cluster.ts'
-import { condition } from '../cluster/phase.ts'
+import { condition, UNSEEN } from '../cluster/phase.ts'
 import { parentOf } from '../paths.ts'
 import { driftOf } from './drift.ts'
 
@@ -19,7 +19,7 @@ export interface StackRow {
   readonly parent?: string
   readonly id?: string
   readonly status?: string
-  /** The reason of the Ready condition, or `Abandoned`. */
+  /** The reason of the Ready condition, `Unseen` or `Abandoned`. */
   readonly state?: string
   readonly progress?: string
   readonly created?: string
@@ -49,7 +49,7 @@ export async function listStacks(
 
 export function rowOf({ metadata: { namespace, name, creationTimestamp: created }, status }: LiveStack): StackRow {
   const { stackId: id, stackStatus, progress } = status
-  const state = condition(status, 'Ready')?.reason
+  const state = (condition(status, 'Ready') ?? UNSEEN).reason
   const updated = status.events?.findLast(({ path }) => path === undefined)?.time
   const drifted = condition(status, 'Drifted') && (status.drift?.length ?? 0) + (status.omitted?.drift ?? 0)
   return { namespace, name, id, status: stackStatus, state, progress, created, updated, drifted }

@@ -6,7 +6,7 @@ import { CloudFailure } from './cloud-failure.ts'
 type Classification = readonly [category: Category, hint: string]
 
 const BY_KIND: Record<Exclude<ErrorKind, 'status'>, Classification> = {
-  settings: ['Credentials', 'Correct the Secret that spec.cloud.secretRef names.'],
+  settings: ['Credentials', 'Correct spec.cloud, or the Secret that it names.'],
   login: ['Credentials', 'Check the credentials in the Secret.'],
   'forbidden-address': ['Credentials', "Correct the address, or ask the operator's administrator for --allow-network."],
   certificate: [

@@ -28,7 +28,7 @@ const FAILURE = {
   source: { file: 't.yaml', line: 4, column: 3 },
 }
 
-function diagnosed(reason: string, status: Partial<Status>, { metadata = {}, secret = false } = {}) {
+function diagnosed(reason: string, status: Partial<Status>, { metadata = {}, secret = false, spec = {} } = {}) {
   const type = reason.startsWith('Progressing') ? 'Reconciling' : 'Stalled'
   const common = { reason, message: status.stackStatusReason ?? 'why', observedGeneration: 1, lastTransitionTime: '' }
   const conditions = [
@@ -43,7 +43,7 @@ function diagnosed(reason: string, status: Partial<Status>, { metadata = {}, sec
   }
   const details = {
     metadata: { name: 's', namespace: 'n', uid: 'u', resourceVersion: '1', generation: 1, ...metadata },
-    spec: specSchema.parse({ template: { inline: TEMPLATE } }),
+    spec: specSchema.parse({ template: { inline: TEMPLATE }, ...spec }),
     status: { observedGeneration: 1, conditions, ...status },
     resources: status.resources ?? [],
     events: [],
@@ -88,6 +88,28 @@ test.each([
   expect(cause!.fault).toBe(fault)
   expect(waysOut.map(({ cost }) => (cost ? '!' : '.')).join('')).toMatch(/^\.+!!$/)
   expect(waysOut.at(-1)!.commands).toEqual(['kubectl heat delete s --wait -n n'])
+})
+
+test.each([
+  ['Invalid', { name: 'dmeo' }, true],
+  ['Failed', { region: 'north' }, true],
+  ['Failed', { name: 'demo' }, false],
+])('%s credentials with %j in spec.cloud offer to edit the spec: %s', (reason, choice, offered) => {
+  const spec = { cloud: { secretRef: { name: 'openstack' }, ...choice } }
+  const { waysOut } = diagnosed(reason, { failure: { category: 'Credentials', message: 'why' } }, { spec })
+  expect(waysOut.flatMap(({ commands }) => commands)).toEqual([
+    'kubectl edit secret openstack -n n',
+    ...(offered ? ['kubectl edit heatstack s -n n'] : []),
+  ])
+})
+
+test.each([
+  ['vm: no such cloud; it has a, b', false],
+  ['the volume stays grown; vm: no such cloud; it has a, b', true],
+])('the situation "%s" is printed beside its cause: %s', (stackStatusReason, printed) => {
+  const failure = { ...FAILURE, message: 'no such cloud; it has a, b' }
+  const lines = diagnosisLines(diagnosed('Failed', { ...failed, failure, stackStatusReason }), 0, Infinity)
+  expect(lines.join('\n').includes('Situation')).toBe(printed)
 })
 
 test('a request that is still being retried is named as the cause', () => {

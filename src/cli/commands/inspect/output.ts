@@ -29,6 +29,8 @@ function fetchOutputs(stack: string, options: ViewOptions): Promise<Output[]> {
     const { readOutputs } = await import('../../../client/inspect/read-outputs.ts')
     const { outputs, whyNoState } = await readOutputs(cluster, stack)
     if (whyNoState) note(whyNoState)
+    if (outputs.length === 0 && (await cluster.get(stack)).status.revision?.applied === undefined)
+      note(`${stack} has no outputs yet, because no create or update of it has completed`)
     return outputs
   })
 }

@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
 import type { Cluster } from '../../../client/cluster/cluster.ts'
-import { condition } from '../../../client/cluster/phase.ts'
+import { condition, UNSEEN } from '../../../client/cluster/phase.ts'
 import { driftOf } from '../../../client/inspect/drift.ts'
 import { outputsOf } from '../../../client/inspect/outputs.ts'
 import { detailsIn, withCluster } from '../../actions/connect.ts'
@@ -32,15 +32,15 @@ export function declare(command: Command): void {
 async function show(cluster: Cluster, name: string, options: ViewOptions): Promise<void> {
   const details = await detailsIn(cluster, name)
   const { metadata, spec, status, state } = details
-  const ready = condition(status, 'Ready')
+  const ready = condition(status, 'Ready') ?? UNSEEN
   const summary = {
     name,
     namespace: metadata.namespace,
     id: status.stackId,
     description: state?.summary().description,
     status: status.stackStatus,
-    state: ready?.reason,
-    reason: ready?.message,
+    state: ready.reason,
+    reason: ready.message,
     progress: status.progress,
     drift: condition(status, 'Drifted')?.message,
     created: metadata.creationTimestamp,
