@@ -6,8 +6,12 @@ import { figure, line, Samples } from './report.ts'
 /** The services go on tidying for a moment after they have answered. */
 export const REST_MILLIS = 3000
 
+export function kindOf(request: string): string {
+  return request.replaceAll(/[\da-f-]{32,36}/g, 'ID')
+}
+
 export function tally(requests: readonly string[]): string {
-  const kinds = Map.groupBy(requests, (request) => request.replaceAll(/[\da-f-]{32,36}/g, 'ID'))
+  const kinds = Map.groupBy(requests, kindOf)
   return [...kinds].map(([kind, { length }]) => `${length} ${kind}`).join(', ') || 'none'
 }
 

@@ -4,6 +4,7 @@ import { line, Samples } from '../report.ts'
 import { CLOUD, type Rig, stackNamed } from '../rig.ts'
 import { scaled } from '../size.ts'
 import { numbered, routedServers } from '../templates.ts'
+import { printTimeline } from '../timeline.ts'
 
 const SERVERS = 200
 const CALL_MILLIS = 100
@@ -42,15 +43,17 @@ export function criticalPath(rig: Rig, rounds: number, percent: number): Promise
     const spec = { cloud: CLOUD, template: { inline: routedServers(count) } }
     const boots = varyBootTimes(simulator)
     const samples = new Samples()
+    const step = (name: string, work: () => Promise<void>): Promise<void> =>
+      process.env.BENCH_REQUESTS ? printTimeline(simulator, name, work) : work()
     samples.add(
       'critical path (s)',
       (Math.max(...numbered(count, bootMillisOf)) + CALLS_ON_THE_PATH * CALL_MILLIS) / 1000,
     )
     for (let round = 0; round < rounds; round++) {
-      await samples.time('create', () => rig.create(STACK, spec))
+      await step('create', () => samples.time('create', () => rig.create(STACK, spec)))
       if (boots.splice(0).length !== count) throw new Error('not every server was given its boot time')
       samples.add('create: requests', simulator.requests.length)
-      await rig.delete(STACK)
+      await step('delete', () => rig.delete(STACK))
       simulator.requests.length = 0
     }
     line('sizes', `${count} servers, each with a port, a floating IP and a volume`)
