@@ -10,6 +10,13 @@ import { SharedCall, SingleFlight } from '../../runtime/single-flight.ts'
 
 type Found = Map<string, JsonObject>
 
+export interface ReadOptions {
+  /** Also gives an item whose status says that it is as good as gone. */
+  readonly evenIfGone?: boolean
+  /** Goes straight to the GET, for an item that a list is not expected to have. */
+  readonly alone?: boolean
+}
+
 interface Batch {
   readonly ids: Set<string>
   readonly gathering: Gathering
@@ -27,28 +34,34 @@ const MAX_GATHER_MILLIS = 500
 const IDS_PER_CALL = 80
 /** Listing this many items costs a service about as much as one GET. */
 const ITEMS_PER_GET = 20
+/** After the first page for this many reads or fewer has missed some, a batch that is no larger goes straight to GETs. */
+const FEW_READS = 10
+const MISS_MEMORY_MILLIS = 30_000
 
 /** Turns concurrent reads of one service's collections into list calls. */
 export class BatchReader {
   readonly #client: ServiceClient
   readonly #gathering = new Map<string, Batch>()
   readonly #inFlight = new Map<string, Promise<unknown>>()
+  /** By collection, the latest small batch that it was too large for. */
+  readonly #misses = new Map<string, { readonly reads: number; readonly until: number }>()
 
   constructor(client: ServiceClient) {
     this.#client = client
   }
 
   /** Returns undefined if the item is gone. Absence from a list is always confirmed by a GET. */
-  async read(path: string, id: string, caller: Caller): Promise<JsonObject | undefined> {
-    const item = await this.readEvenIfGone(path, id, caller)
-    return collectionOf(this.#client.facts, path).gone?.includes(textIn(item?.status) ?? '') ? undefined : item
+  async read(path: string, id: string, caller: Caller, options: ReadOptions = {}): Promise<JsonObject | undefined> {
+    caller.signal.throwIfAborted()
+    const collection = collectionOf(this.#client.facts, path)
+    const item = await (options.alone
+      ? this.#get(path, collection, id, caller)
+      : this.#join(path, collection, id, caller))
+    return !options.evenIfGone && collection.gone?.includes(textIn(item?.status) ?? '') ? undefined : item
   }
 
-  /** Also gives an item whose status says that it is as good as gone. */
-  async readEvenIfGone(path: string, id: string, caller: Caller): Promise<JsonObject | undefined> {
+  async #join(path: string, collection: Collection, id: string, caller: Caller): Promise<JsonObject | undefined> {
     const { owner, signal, gatherMillis } = caller
-    signal.throwIfAborted()
-    const collection = collectionOf(this.#client.facts, path)
     const get = (shared: AbortSignal): Promise<JsonObject | undefined> =>
       this.#get(path, collection, id, readOnlyCaller(owner, shared))
     // Where there is no list, a batch still shares the reads of one item, such as many servers' flavor.
@@ -107,6 +120,8 @@ export class BatchReader {
 
   /** Gives up once GETs for the rest are cheaper, so that a few reads in a large project stay cheap. */
   async #scan(path: readonly string[], key: string, ids: ReadonlySet<string>, caller: Caller): Promise<JsonObject[]> {
+    const miss = this.#misses.get(path.join('/'))
+    if (miss && ids.size <= miss.reads && performance.now() < miss.until) return []
     const found: JsonObject[] = []
     const query = { limit: Math.min(1000, ids.size * ITEMS_PER_GET) }
     let others = 0
@@ -116,7 +131,11 @@ export class BatchReader {
       others += page.length - wanted.length
       const missing = ids.size - found.length
       const wasWorthListing = wanted.length * ITEMS_PER_GET > page.length
-      if (missing === 0 || (!wasWorthListing && others >= missing * ITEMS_PER_GET)) break
+      if (missing === 0) break
+      if (wasWorthListing || others < missing * ITEMS_PER_GET) continue
+      if (ids.size <= FEW_READS && page.length >= query.limit)
+        this.#misses.set(path.join('/'), { reads: ids.size, until: performance.now() + MISS_MEMORY_MILLIS })
+      break
     }
     return found
   }

@@ -19,6 +19,7 @@ import {
   volumeKey,
 } from '../clients/attachments.ts'
 import { isAttachedTo, isBusy, readVolume } from '../clients/cinder.ts'
+import { takeProofOfAbsence, wasSeenDeleted } from '../clients/seen-servers.ts'
 
 const properties = {
   instance_uuid: string('The id of the server.').required().updatable(),
@@ -99,7 +100,7 @@ export const volumeAttachment = objectType({
   deletedWith: ({ properties: given }) => [given.instance_uuid, given.volume_id],
   async prepare(context) {
     const wanted = wantedAttachment(context.properties)
-    await requireAbsent(context, wanted)
+    if (!takeProofOfAbsence(context, wanted.server, wanted.volume)) await requireAbsent(context, wanted)
     return { held: fromPlain(wanted) }
   },
   create,
@@ -123,7 +124,7 @@ export const volumeAttachment = objectType({
   },
   async delete(context) {
     const current = currentAttachment(context)
-    if (current) await detachVolume(context, current.server, current.volume)
+    if (current && !wasSeenDeleted(context, current.server)) await detachVolume(context, current.server, current.volume)
   },
   async read(context) {
     const { server, volume } = currentAttachment(context) ?? wantedAttachment(context.properties)

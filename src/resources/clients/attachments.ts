@@ -178,7 +178,7 @@ export async function awaitAttachment(context: ResourceContext<Cloud>, server: s
     return false
   }
   const requestMillis = await nova(context).lastWriteMillis()
-  await poll(context, `volume ${id} to attach to server ${server}`, attached, requestMillis)
+  await poll(context, `volume ${id} to attach to server ${server}`, attached, requestMillis, { brief: true })
 }
 
 export async function attachVolume(context: ResourceContext<Cloud>, id: string, point: AttachmentPoint): Promise<void> {

@@ -25,8 +25,7 @@ export function createApi(project: Project, service: Service, caller: Caller): A
     find: (path, options) => unlessMissing(get(toRequest(path, options))).catch(rethrowCategorized),
     list: (path, key, { shared, ...options } = {}) =>
       (shared ? lists : client).list(key, toRequest(path, options), caller).catch(rethrowCategorized),
-    read: (collection, id, { evenIfGone = false } = {}) =>
-      batches[evenIfGone ? 'readEvenIfGone' : 'read'](collection, id, caller).catch(rethrowCategorized),
+    read: (collection, id, options) => batches.read(collection, id, caller, options).catch(rethrowCategorized),
     isListed: (collection, filter, id) => poller.includes(collection, filter, id, caller).catch(rethrowCategorized),
     post: (path, body, options) => change('POST', toRequest(path, options, body)).catch(rethrowCategorized),
     put: (path, body, options) => change('PUT', toRequest(path, options, body)).catch(rethrowCategorized),

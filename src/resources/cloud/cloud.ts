@@ -1,6 +1,7 @@
 import type { ResourceContext } from '../../engine/resource/context.ts'
 import type { Json, JsonObject } from '../../hot/value/plain.ts'
 import type { Method } from '../../openstack/http/request.ts'
+import type { ReadOptions } from '../../openstack/client/batch-reader.ts'
 import type { Filter } from '../../openstack/client/list-poller.ts'
 import type { ServiceName, Collection } from '../../openstack/session/services.ts'
 
@@ -41,9 +42,9 @@ export interface Api {
   list(path: UrlPath, key: string, options?: ListOptions): Promise<JsonObject[]>
   /**
    * One item of a collection, unwrapped, or undefined if it is gone. Concurrent reads of a collection become one list
-   * call, and the answer is never older than the question. `evenIfGone` also gives one that is marked as deleted.
+   * call, and the answer is never older than the question.
    */
-  read(collection: string, id: string, options?: { readonly evenIfGone?: boolean }): Promise<JsonObject | undefined>
+  read(collection: string, id: string, options?: ReadOptions): Promise<JsonObject | undefined>
   /**
    * Whether the first page of a brief list shows the item. Concurrent questions share a call, so the answer may be a
    * moment old. False proves nothing.

@@ -43,3 +43,10 @@ test.for([
   await poll({ clock, signal: new AbortController().signal, waitingFor() {} }, 'a server', probe, 0, { cheap: true })
   expect(asked.at(-1)! - asked.at(-2)!).toBe(expected)
 })
+
+test('brief work is first asked about once as much time has passed as its request took', async () => {
+  let now = 0
+  const clock = { now: () => now, yield: async () => {}, sleep: async (millis: number) => void (now += millis) }
+  const context = { clock, signal: new AbortController().signal, waitingFor() {} }
+  expect(await poll(context, 'a volume', async () => now, 200, { brief: true })).toBe(200)
+})

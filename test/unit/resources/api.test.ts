@@ -1,4 +1,4 @@
-import { describe, expect, test, vi } from 'vitest'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import type { Json } from '../../../src/hot/value/plain.ts'
 import { type Answer, fault, PROJECT, scriptedCloud } from '../../../testbed/cloud/scripted-cloud.ts'
 
@@ -116,6 +116,31 @@ describe('reading', () => {
     const nova = await cloud.service('compute')
     expect(await Promise.all(ids(2).map((id) => nova.read('servers', id)))).toEqual(items(ids(2)))
     expect(cloud.seen(SERVERS)).toHaveLength(1)
+  })
+
+  test('a list that was too long for a few reads is tried again only for more, or later', async () => {
+    vi.useFakeTimers({ toFake: ['performance'] })
+    onTestFinished(() => void vi.useRealTimers())
+    const cloud = await scriptedCloud()
+    cloud.on(SERVERS, ({ query }) => ({
+      body: { servers: items(ids(Number(query.get('limit')), 'other')), servers_links: next('?marker=m') },
+    }))
+    for (const id of ids(3)) cloud.on(`GET /nova/v2.1/servers/${id}`, { body: { server: { id } } })
+    const nova = await cloud.service('compute')
+    const listsAfterReading = async (count: number) => {
+      expect(await Promise.all(ids(count).map((id) => nova.read('servers', id)))).toEqual(items(ids(count)))
+      return cloud.seen(SERVERS).length
+    }
+    expect([await listsAfterReading(2), await listsAfterReading(2), await listsAfterReading(3)]).toEqual([1, 1, 2])
+    vi.advanceTimersByTime(30_000)
+    expect(await listsAfterReading(2)).toBe(3)
+  })
+
+  test('reads that are made alone cause no list', async () => {
+    const cloud = await scriptedCloud()
+    const nova = await cloud.service('compute')
+    const found = await Promise.all(ids(2).map((id) => nova.read('servers', id, { alone: true })))
+    expect([found, cloud.seen(SERVERS)]).toEqual([[undefined, undefined], []])
   })
 
   test('a list is read to its end while its pages have enough of what is wanted', async () => {

@@ -109,6 +109,8 @@ export async function disconnectFloatingIps(
 
 /** Points the stack's floating IPs back at their ports in these subnets, which have a route again. */
 export async function reconnectFloatingIps(context: HookContext, subnets: readonly string[]): Promise<void> {
+  const types = ['OS::Neutron::FloatingIP', 'OS::Neutron::FloatingIPAssociation']
+  if (types.every((type) => context.peersOfType(type).length === 0)) return
   const all = await neutron(context).list(['floatingips'], 'floatingips', {
     query: { fields: ['id', 'port_id', 'qos_policy_id'] },
   })

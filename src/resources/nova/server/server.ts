@@ -26,6 +26,7 @@ import { serverSnapshots } from './snapshots.ts'
 import { applyDeleteOnTermination, volumesDeletedWithServer, preserveVolumes } from './volumes.ts'
 import { applyTags } from './tags.ts'
 import { checkServer, updateServer } from './update.ts'
+import { recordBuilt, recordDeleted } from '../../clients/seen-servers.ts'
 import { watchServer } from '../../clients/server-watch.ts'
 
 /** A server that is being deleted has a task, but for a moment at the end. A delete that fails may only clear the task. */
@@ -39,21 +40,19 @@ async function completeCreate(context: ServerContext): Promise<void> {
     return false
   })
   if (built.status === 'ERROR') throw await serverFailure(context, context.id, 'build')
+  recordBuilt(context, built)
   await applyTags(context, built, context.properties.tags)
   await applyDeleteOnTermination(context)
   await deleteUnattachedPorts(context)
 }
 
-async function deleteServer(context: ServerContext): Promise<void> {
+async function waitUntilDeleted(context: ServerContext): Promise<void> {
   const { id } = context
-  await recordKeyOwner(context, context.properties.key_name)
-  await noteLostPortRequest(context)
-  await disconnect(context)
-  if (!(await nova(context).delete(['servers', id]))) return
   const busy = (await nova(context).supports('2.83')) ? { task_state: 'deleting' } : undefined
   const staysIdle = lasting(context, IDLE_DELETE_MILLIS)
   await watchServer(context, 'be deleted', busy, async (wasListed) => {
-    const shown = await nova(context).read('servers', id, { evenIfGone: true })
+    // One that has just left the list is nearly always gone, which only a GET can confirm.
+    const shown = await nova(context).read('servers', id, { evenIfGone: true, alone: wasListed })
     const server = shown && parseServer(shown)
     if (!server || server.status === 'DELETED') return true
     reportWait(context, server, 'be deleted')
@@ -66,6 +65,14 @@ async function deleteServer(context: ServerContext): Promise<void> {
     if (server.status === 'SOFT_DELETED') await nova(context).post(['servers', id, 'action'], { forceDelete: null })
     return false
   })
+}
+
+async function deleteServer(context: ServerContext): Promise<void> {
+  await recordKeyOwner(context, context.properties.key_name)
+  await noteLostPortRequest(context)
+  await disconnect(context)
+  if (await nova(context).delete(['servers', context.id])) await waitUntilDeleted(context)
+  recordDeleted(context, context.id)
 }
 
 export const server = objectType({
