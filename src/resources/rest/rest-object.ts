@@ -83,17 +83,20 @@ export class RestObject<S extends Schema> {
 
   /** Fails in the cloud's own words if the object is gone. */
   async require(): Promise<JsonObject> {
-    return (await this.read()) ?? this.#unwrap(await this.api.get(this.path))
+    const live = (await this.read()) ?? this.#unwrap(await this.api.get(this.path))
+    if (!this.#isGone(live)) return live
+    throw new Failure('Rejected', `Something else has deleted ${this.label}: its status is ${textOf(live.status)}.`)
   }
 
   /** The collection's items, with every field. A nested collection goes with its parent. */
   async list(query?: Query, options?: ListOptions): Promise<JsonObject[]> {
     const { detail, plural } = this.#shape
     try {
-      const items = await this.api.list([...this.collection.split('/'), ...(detail ? [detail] : [])], plural, {
+      const listed = await this.api.list([...this.collection.split('/'), ...(detail ? [detail] : [])], plural, {
         ...options,
         query,
       })
+      const items = listed.filter((item) => !this.#isGone(item))
       const { projectId } = this.context.cloud
       return this.type.listsOtherProjects ? items.filter(({ project_id }) => project_id === projectId) : items
     } catch (error) {
@@ -167,6 +170,11 @@ export class RestObject<S extends Schema> {
   statusProblem(live: JsonObject): string | undefined {
     const status = this.#status(live)
     return this.type.statuses?.failed.includes(status) ? `The status of ${this.label} is ${status}.` : undefined
+  }
+
+  /** Manila goes on showing an administrator a share whose deletion it has deferred. */
+  #isGone(item: JsonObject): boolean {
+    return this.#shape.gone?.includes(textOf(item.status)) ?? false
   }
 
   #status(live: JsonObject): string {

@@ -56,6 +56,23 @@ test('a deferred deletion counts as done', async () => {
   expectStatus(await stack.delete(), 'DELETE_COMPLETE')
 })
 
+test('a share that Manila lists after a deferred deletion does not hold up the next stack', async () => {
+  const { cloud, state, stack } = await withShare()
+  const { share } = JSON.parse(cloud.seen(`POST ${ROOT}/shares`)[0]!.body)
+  cloud.on(`DELETE ${ROOT}/shares/one`, () => ((state.statuses = ['deferred_deleting']), { status: 202 }))
+  await stack.delete()
+  cloud.on(`GET ${ROOT}/shares/detail`, { body: { shares: [{ ...share, id: 'one', status: 'deferred_deleting' }] } })
+  cloud.on(`POST ${ROOT}/shares`, { body: { share: { id: 'two' } } })
+  cloud.on(`GET ${ROOT}/shares/two`, { body: { share: { id: 'two', status: 'available' } } })
+  expectStatus(await scriptedStack(cloud, stack.store.id).apply(template()), 'CREATE_COMPLETE')
+})
+
+test('a share that is deleted while it is built does not count as created', async () => {
+  const { cloud, state } = await withShare()
+  state.statuses = ['deferred_deleting']
+  expect((await scriptedStack(cloud).apply(template())).failure?.message).toContain('deferred_deleting')
+})
+
 test("a share's snapshots, replicas, backups and locks are named, though another list is forbidden", async () => {
   const { cloud, list, stack } = await withShare()
   cloud.on(`DELETE ${ROOT}/shares/one`, fault(409, 'Share one has replicas.'))
