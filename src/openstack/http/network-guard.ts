@@ -66,7 +66,7 @@ export class AddressRefused extends Error {
 
 function inCluster(host: string): AddressRefused {
   return new AddressRefused(
-    `${host} is inside the Kubernetes cluster; the operator connects to it only if --allow-network lists its address`,
+    `${host} is inside the Kubernetes cluster; the operator and heatstack-api each connect to it only if their --allow-network lists its address`,
   )
 }
 
@@ -196,7 +196,7 @@ export class NetworkPolicy {
     const subject = hostname ? `${hostname} resolves to ${text}, which` : text
     const cidr = `${address.toString()}/${address.kind() === 'ipv4' ? 32 : 128}`
     return new AddressRefused(
-      `${subject} is a ${kind} address; the operator connects to it only if started with --allow-network ${cidr}`,
+      `${subject} is a ${kind} address; the operator and heatstack-api each connect to it only if started with --allow-network ${cidr}`,
     )
   }
 }

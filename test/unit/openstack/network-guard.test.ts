@@ -122,7 +122,7 @@ test("auth_url and a service's endpoint are both checked", async () => {
     onTestFinished(() => clouds.close())
     return clouds.access({ keys: cloud.keys }, 'stack').connect(NEVER)
   }
-  await expect(connect([])).rejects.toThrow('--allow-network 127.0.0.1/32')
+  await expect(connect([])).rejects.toThrow(/heatstack-api .* --allow-network 127\.0\.0\.1\/32/)
   expect(cloud.requests).toEqual([])
   const neutron = (await connect(['127.0.0.1/32'])).cloud.api('network', { signal: NEVER, forceSignal: NEVER })
   await expect(neutron.post(['networks'], {})).rejects.toMatchObject({
