@@ -216,7 +216,7 @@ describe.concurrent('Swift', () => {
     expect(await stack.drift()).toEqual([{ path: 'box', kind: 'Changed', properties: ['X-Container-Read'] }])
     stack.set({ policy: { drift: { ...CORRECT.drift, intervalMillis: 500 } } })
     const acl = async () => (await swift.head([box]))?.['x-container-read']
-    await expect.poll(acl, { timeout: 60_000, interval: 500 }).toBe('auditors:*')
+    await context.expect.poll(acl, { timeout: 60_000, interval: 500 }).toBe('auditors:*')
   })
 })
 

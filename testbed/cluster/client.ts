@@ -77,6 +77,13 @@ export class ClusterClient {
     await this.#poll(kind, name, (object) => object === undefined, 'to be gone', options)
   }
 
+  /** `kubectl wait` fails at once on a CRD whose conditions are still null. */
+  async waitForCrd(name: string): Promise<void> {
+    await this.waitFor('crd', name, ({ status }) =>
+      status?.conditions?.some((each: KubeObject) => each.type === 'Established' && each.status === 'True'),
+    )
+  }
+
   async #poll<T>(
     kind: string,
     name: string,

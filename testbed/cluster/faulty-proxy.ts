@@ -23,13 +23,14 @@ function configOf(kubeconfig: string) {
   return config
 }
 
-function closing(client: KubeClient) {
-  onTestFinished(() => client.close())
+function closing(client: KubeClient, finished = onTestFinished) {
+  finished(() => client.close())
   return client
 }
 
-export function directClient({ kubeconfig }: { kubeconfig: string }) {
-  return closing(new KubeClient(configOf(kubeconfig)))
+/** It ends with the test. A concurrent test must give its own `onTestFinished`. */
+export function directClient({ kubeconfig }: { kubeconfig: string }, finished = onTestFinished) {
+  return closing(new KubeClient(configOf(kubeconfig)), finished)
 }
 
 /** A loopback proxy to the real API server, and a client that goes through it. Both end with the test. */

@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { ClusterClient, type KubeObject } from './client.ts'
+import { ClusterClient } from './client.ts'
 import { type ControlPlane, type ControlPlaneOptions, startBinaries } from './control-plane.ts'
 import { borrowCluster } from './existing.ts'
 import { startKind } from './kind.ts'
@@ -38,10 +38,7 @@ export async function startCluster(options: ClusterOptions = {}): Promise<Cluste
     const client = new ClusterClient(kubeconfig)
     if (options.crds !== false) {
       await client.kubectl(['apply', '--server-side', '-f', CRDS])
-      // `kubectl wait` fails at once on a CRD whose conditions are still null.
-      await client.waitFor('crd', 'heatstacks.heatstack.dev', ({ status }) =>
-        status?.conditions?.some((each: KubeObject) => each.type === 'Established' && each.status === 'True'),
-      )
+      await client.waitForCrd('heatstacks.heatstack.dev')
     }
     return Object.assign(client, controlPlane, { stop })
   } catch (error) {

@@ -1,5 +1,7 @@
 import { spawn } from 'node:child_process'
 import { randomInt } from 'node:crypto'
+import { createSocket } from 'node:dgram'
+import { type EventEmitter, once } from 'node:events'
 import { mkdtempSync, rmSync } from 'node:fs'
 import { createServer } from 'node:net'
 import { tmpdir } from 'node:os'
@@ -141,17 +143,29 @@ export async function answersOk(url: string): Promise<boolean> {
   return response.ok
 }
 
-/** Below the kernel's ephemeral range, so that no outgoing connection takes it while its server restarts. */
+/** False if the address is in use. */
+async function binds(socket: EventEmitter): Promise<boolean> {
+  try {
+    await once(socket, 'listening')
+    return true
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'EADDRINUSE') return false
+    throw error
+  }
+}
+
+/**
+ * A TCP port below the kernel's ephemeral range, so that no outgoing connection takes it while its server restarts.
+ * This process keeps the UDP port of that number, so no other caller is given it before its server has started.
+ */
 export async function freePort(): Promise<number> {
   for (;;) {
     const port = randomInt(20_000, 32_000)
-    const free = await new Promise<boolean>((resolve, reject) => {
-      const server = createServer()
-      server.on('error', (error: NodeJS.ErrnoException) =>
-        error.code === 'EADDRINUSE' ? resolve(false) : reject(error),
-      )
-      server.listen(port, '127.0.0.1', () => server.close(() => resolve(true)))
-    })
-    if (free) return port
+    const reservation = createSocket('udp4').bind(port, '127.0.0.1').unref()
+    if (await binds(reservation)) {
+      const probe = createServer().listen(port, '127.0.0.1')
+      if (await binds(probe)) return once(probe.close(), 'close').then(() => port)
+    }
+    reservation.close()
   }
 }

@@ -44,7 +44,7 @@ async function runInstalled() {
   const pod = spec.template.spec
   expect(await submitPod(pod)).toMatchObject({ code: 0, stderr: '' })
   expect((await submitPod({ ...pod, securityContext: {} })).stderr).toContain('violates PodSecurity "restricted')
-  await cluster.kubectl(['wait', '--for=condition=Established', `crd/${CRD}`])
+  await cluster.waitForCrd(CRD)
   await cluster.kubectl(['delete', 'leases', '--all', AT_HOME])
   const operator = await startOperator({
     cluster,

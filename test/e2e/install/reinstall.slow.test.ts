@@ -38,7 +38,7 @@ test(
     await cluster.kubectl(['patch', 'crd', CRD, '--type=merge', '-p', '{"metadata":{"finalizers":null}}'])
     await cluster.waitForGone('crd', CRD)
     await cluster.kubectl(['apply', '--server-side', '-f', 'crds/heatstacks.yaml'])
-    await cluster.kubectl(['wait', '--for=condition=Established', `crd/${CRD}`])
+    await cluster.waitForCrd(CRD)
     await site.waitFor('hs', 'reinstalled', ({ metadata }) => metadata.deletionTimestamp)
 
     await start()

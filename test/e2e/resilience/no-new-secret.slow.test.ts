@@ -1,4 +1,4 @@
-import { describe, expect, vi } from 'vitest'
+import { describe, expect, type TestContext, vi } from 'vitest'
 import { loadState } from '../../../src/store/load.ts'
 import { readState } from '../../../src/engine/state/state.ts'
 import { directClient } from '../../../testbed/cluster/faulty-proxy.ts'
@@ -42,8 +42,9 @@ async function stuck(site: Site, cause = 'exceeded quota') {
   await site.until('app', 'ProgressingWithRetry', (stack) => ready(stack).message.includes(cause))
 }
 
-async function storedInstances(site: Site) {
-  const stored = await loadState(directClient(site), { namespace: site.name, name: 'app' }, { readOnly: true })
+async function storedInstances(site: Site, onTestFinished: TestContext['onTestFinished']) {
+  const client = directClient(site, onTestFinished)
+  const stored = await loadState(client, { namespace: site.name, name: 'app' }, { readOnly: true })
   if (stored.kind !== 'readable') throw new Error(stored.message)
   return readState(stored.documents).all()
 }
@@ -63,7 +64,7 @@ describe.concurrent('when state needs a Secret that cannot be made', () => {
     await site.apply(outgrowing(MANY))
     await stuck(site)
     const made = cloud.census()
-    const keys = (await storedInstances(site)).map(({ key }) => key)
+    const keys = (await storedInstances(site, onTestFinished)).map(({ key }) => key)
     expect(made.filter(({ description }) => !keys.some((key) => description.includes(key)))).toEqual([])
     await site.kubectl(['delete', 'hs', 'app', '--wait=false'])
     await expectDeleted(site, cloud)
@@ -114,7 +115,7 @@ describe.concurrent('when state needs a Secret that cannot be made', () => {
     slow.release()
     await site.kubectl(['delete', 'hs', 'app', '--wait=false'])
     await site.waitForGone('hs', 'app', SOON)
-    const kept = (await storedInstances(site)).map(({ id }) => id)
+    const kept = (await storedInstances(site, onTestFinished)).map(({ id }) => id)
     expect(networks(cloud).length).toBeGreaterThan(0)
     expect(networks(cloud).filter((id) => !kept.includes(id))).toEqual([])
   })

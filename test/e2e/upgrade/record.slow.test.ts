@@ -31,7 +31,7 @@ test.runIf(RELEASE)(
     onTestFinished(async () => void (await Promise.all([cluster.stop(), cloud.stop()])))
     await serveTemplates(onTestFinished)
     await cluster.kubectl(['apply', '--server-side', '-f', join(RELEASE, 'crds')])
-    await cluster.kubectl(['wait', '--for=condition=Established', '-f', join(RELEASE, 'crds')])
+    await cluster.waitForCrd('heatstacks.heatstack.dev')
     const site = await cluster.namespace()
     const flags = [`--metrics-address=127.0.0.1:${await freePort()}`, '--allow-network=127.0.0.0/8']
     const program = join(RELEASE, 'testbed/operator/operator-from-source.ts')

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs'
-import { describe, expect, onTestFinished } from 'vitest'
+import { describe, expect, onTestFinished, vi } from 'vitest'
 import { CLOUD, credentials, endToEnd, heatStack, hot, PATIENCE, ready, type Site } from '../../e2e/harness.ts'
 import { api, testCloud } from '../../../testbed/cloud/cloud.ts'
 import { type KubeObject, Namespace, startCluster } from '../../../testbed/cluster/kubernetes.ts'
@@ -56,7 +56,7 @@ async function foreignVolume(site: Site): Promise<string> {
   const { volume } = (await cinder.post(['volumes'], {
     volume: { name: site.name, size: 1, description: 'mine' },
   })) as KubeObject
-  await expect.poll(async () => (await volumes(site))[0].status, PATIENCE).toBe('available')
+  await vi.waitFor(async () => expect((await volumes(site))[0].status).toBe('available'), PATIENCE)
   return volume.id
 }
 
@@ -85,7 +85,7 @@ describe.concurrent('under default settings', () => {
     expect(await ids(site)).toEqual([])
   })
 
-  test('a prune keeps the volume and the password, and the revert takes both back', async ({ site }) => {
+  test('a prune keeps the volume and the password, and the revert takes both back', async ({ expect, site }) => {
     const id = await build(site, {}, ARGO)
     const { data } = await site.get('secret', 'db')
     await remove(site, 'db', '--cascade=foreground')

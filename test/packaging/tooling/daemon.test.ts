@@ -19,3 +19,12 @@ test('a server that exits early is reported with its log', async () => {
   const daemon = new Daemon('sh', ['-c', 'echo no such flag >&2; exit 2'])
   await expect(daemon.untilReady(async () => false)).rejects.toThrow('sh exited before it was ready:\nno such flag')
 })
+
+test('a port is given out once, although no server listens there yet', async () => {
+  const script = `
+    import { freePort } from './testbed/process/process.ts'
+    const ports = new Set()
+    for (let count = 0; count < 500; count++) ports.add(await freePort())
+    process.stdout.write(String(ports.size))`
+  expect(await run(process.execPath, ['--input-type=module', '-e', script])).toMatchObject({ code: 0, stdout: '500' })
+})

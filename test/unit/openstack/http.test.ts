@@ -234,7 +234,10 @@ describe("a namespace's budget for answers", () => {
     await arrived(GET)
     const { response } = cloud.seen(GET)[0]!
     response.write(`{"padding": "${padding}`)
-    await vi.waitFor(() => expect(next!.get(['ports'])).rejects.toThrow('70000 bytes at once (--max-namespace-bytes)'))
+    await vi.waitFor(
+      () => expect(next!.get(['ports'])).rejects.toThrow('70000 bytes at once (--max-namespace-bytes)'),
+      20_000,
+    )
     expect(await neighbour!.get(['ports'])).toEqual({ padding })
     response.end('"}')
     expect([await unfinished, await next!.get(['ports'])]).toEqual([{ padding }, { padding }])

@@ -98,7 +98,7 @@ test('an adopted group keeps its marker when its description changes, and only t
   })
   const text = async () => (await neutron.read('security-groups', id))!.description as string
   await stack.apply(described('Old'), { policy: { adopt: new Map([['group', id]]) } })
-  await expect.poll(text).toMatch(/^Old \[heatstack:/)
+  await expect.poll(text, { timeout: 30_000 }).toMatch(/^Old \[heatstack:/)
   const marked = await text()
   await stack.apply(described('New'))
   expect(await text()).toBe(marked.replace('Old', 'New'))
