@@ -1,4 +1,3 @@
-import { z } from 'zod'
 import { specSchema } from '../../api/spec.ts'
 import type { Connection } from '../../engine/model/desired-state.ts'
 import type { StackInput } from '../../hot/core/definition.ts'
@@ -9,15 +8,14 @@ import { dumps } from '../../hot/value/json.ts'
 import { type Dict, isDict, type Value } from '../../hot/value/value.ts'
 import { parseDocument } from '../../hot/yaml/index.ts'
 import type { Cloud } from '../../resources/cloud/cloud.ts'
-import { ApiError, badRequest, invalidStack } from '../protocol/errors.ts'
+import { badRequest, invalidStack } from '../protocol/errors.ts'
 import type { WorkerContext } from '../reading/context.ts'
 import { dictAt, mergedEnvironment } from '../reading/environment.ts'
 import { checkTextSize, type InputText, type RequestInput } from '../stacks/input-secrets.ts'
+import { readContainerFiles } from './files-container.ts'
 import type { RequestBody } from './request-body.ts'
 
-const MOST_CONTAINER_FILES = 1000
 const MOST_FILES = 4096
-const listingSchema = z.array(z.object({ name: z.string(), bytes: z.number() }))
 
 export interface InputSources {
   readonly context: WorkerContext
@@ -77,22 +75,7 @@ async function filesInContainer({ body, context, connect, signal }: InputSources
   const { files_container: container } = body
   if (container === undefined) return []
   const swift = (await connect()).cloud.api('object-store', { signal, forceSignal: signal })
-  const { items } = await swift.get([container], { query: { format: 'json', limit: MOST_CONTAINER_FILES + 1 } })
-  const objects = listingSchema.parse(items ?? [])
-  const { maxBodyBytes } = context.flags
-  if (objects.length > MOST_CONTAINER_FILES || objects.reduce((sum, { bytes }) => sum + bytes, 0) > maxBodyBytes) {
-    throw new ApiError(
-      413,
-      'RequestLimitExceeded',
-      `A files_container may have up to ${MOST_CONTAINER_FILES} objects and ${maxBodyBytes} bytes.`,
-    )
-  }
-  return Promise.all(
-    objects.map(async ({ name }): Promise<[string, string]> => [
-      name,
-      (await swift.raw('GET', [container, name])).text,
-    ]),
-  )
+  return readContainerFiles(swift, container, context.flags.maxBodyBytes)
 }
 
 async function templateOf({ body, existing, context, namespace, signal }: InputSources): Promise<InputText> {
