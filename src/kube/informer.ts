@@ -32,6 +32,12 @@ export interface InformerOptions<Served, Kept> {
   onListed?(): void
 }
 
+/** The API server's 404 for a collection that it does not know has no words of its own. */
+function causeOf(error: unknown): string {
+  const isUnknown = hasCode(error, 404) && error.reason === ''
+  return isUnknown ? 'the cluster does not know this collection; install its CRD' : String(error)
+}
+
 /** A copy of a collection, kept current by a list and a watch that come back from any failure. */
 export class Informer<Served extends KubeObject, Kept extends KubeObject> {
   readonly #options: InformerOptions<Served, Kept>
@@ -124,7 +130,7 @@ export class Informer<Served extends KubeObject, Kept extends KubeObject> {
         if (hasCode(error, 404, 410, 504)) cursor.version = ''
         if (!hasCode(error, 410)) this.#failing.add(namespace)
         const level = hasCode(error, 410) ? 'debug' : 'warn'
-        log[level]({ namespace, collection: collection.plural, error: String(error) }, 'watch interrupted')
+        log[level]({ namespace, collection: collection.plural, error: causeOf(error) }, 'watch interrupted')
         onAttempt()
       }
       if (performance.now() - began > LONGEST_BACKOFF_MILLIS) failures = 0

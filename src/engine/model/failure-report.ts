@@ -6,7 +6,7 @@ const LONGEST_MESSAGE = 4000
 
 const HINTS: Readonly<Record<Category, string>> = {
   Template: 'Correct the template or its parameters; the stack goes on when its input changes.',
-  Credentials: 'Correct the credentials in the Secret that spec.cloud.secretRef names.',
+  Credentials: 'Correct spec.cloud, or the credentials in the Secret that it names.',
   Quota: "Free some of the project's quota or have it raised, then set the retry annotation.",
   Capacity: 'The cloud has no room for this. Choose another flavor or zone, or set the retry annotation later.',
   Rejected: 'The cloud refused the request. Correct what its message names, then change the input or retry.',

@@ -87,6 +87,12 @@ export function typeOf<C>(catalogue: Catalogue<C>, definition: ResourceDefinitio
   }
   const advice = name.endsWith('.yml')
     ? ' The name of a template file must end in .yaml or .template.'
-    : didYouMean(name, [...catalogue.types.keys(), ...catalogue.missing.keys()])
+    : didYouMean(name, [...catalogue.types.keys(), ...catalogue.missing.keys()]) || shorterName(name, catalogue)
   throw TemplateError.at(place, `unknown resource type ${spelt}.${advice}`)
+}
+
+/** `OS::Neutron::Network` is too far from `OS::Neutron::Net` to count as a misspelling. */
+function shorterName<C>(name: string, { types }: Catalogue<C>): string {
+  const [longest] = [...types.keys()].filter((each) => name.startsWith(each)).toSorted((a, b) => b.length - a.length)
+  return longest === undefined ? '' : ` Did you mean "${longest}"?`
 }

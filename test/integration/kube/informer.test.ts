@@ -121,6 +121,21 @@ describe('an informer', () => {
     expect(changes).toEqual(['early true', 'late true'])
   })
 
+  test('names a missing CRD as the cause', async () => {
+    const stop = new AbortController()
+    const warn = vi.fn(() => stop.abort())
+    await new Informer({
+      client: directClient(await sharedCluster()),
+      log: { ...quiet, warn },
+      collection: { apiVersion: 'absent.example/v1', plural: 'things' },
+      namespaces: [],
+      keep: (object) => object,
+      onChange() {},
+    }).start(stop.signal)
+    const fields = expect.objectContaining({ error: expect.stringContaining('install its CRD') })
+    expect(warn).toHaveBeenCalledWith(fields, 'watch interrupted')
+  })
+
   test('goes on past an object that cannot be handled', async () => {
     const { namespace, direct } = await setUp()
     const names = await watchConfigMaps(direct, namespace)

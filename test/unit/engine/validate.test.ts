@@ -94,6 +94,9 @@ outputs:
     value:
       - {get_attr: [c, adress]}
       - {get_attr: [c, colour]}`
+    expect(problems('resources: {a: {type: Test::MachineInstance}}')).toEqual([
+      expect.stringContaining('Did you mean "Test::Machine"'),
+    ])
     expect(problems(body)).toEqual([
       expect.stringMatching(/^main.yaml:3:.*unknown resource type.*Did you mean "Test::Machine"/),
       expect.stringMatching(/^main.yaml:4:.*Heat has the type "OS::Trove::Instance"/),
