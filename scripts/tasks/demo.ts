@@ -133,8 +133,11 @@ async function demonstrate(cleanUp: CleanUp): Promise<boolean> {
   await applyExample(cluster, cloud, parameters)
   const ready = await progress.untilSettled(interrupt.signal)
   await show(cluster, 'get', 'hs')
-  step(`kubectl describe hs ${STACK} (without its Spec, which holds the templates)`)
-  process.stdout.write((await cluster.kubectl(['describe', 'hs', STACK])).replace(/^Spec:$[^]*?^(?=Status:$)/m, ''))
+  step(`kubectl describe hs ${STACK} (without its templates, and the events shown above)`)
+  const described = await cluster.kubectl(['describe', 'hs', STACK])
+  process.stdout.write(
+    described.replace(/^Spec:$[^]*?^(?=Status:$)/m, '').replace(/^ {2}Events:$[^]*?^(?= {2}\S)/m, ''),
+  )
   if (options.keep) await stayUp(cluster, cloud, cleanUp)
   return ready
 }
