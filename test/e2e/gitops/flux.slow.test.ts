@@ -73,7 +73,7 @@ test('the operator builds what Flux makes of the example', async ({ site, suite,
       versions: [{ name: version, served: true, storage: true, schema }],
     },
   })
-  await site.waitFor('crd', `gitrepositories.${group}`, ({ status }) =>
+  await suite.cluster.waitFor('crd', `gitrepositories.${group}`, ({ status }) =>
     status?.conditions?.some((each: KubeObject) => each.type === 'Established' && each.status === 'True'),
   )
   const { name } = source.metadata
