@@ -31,6 +31,7 @@ const SITUATIONS: readonly Situation[] = [
   ...Object.entries(STATES),
   ['DependencyNotReady', 'stalled'],
   ['SourceNotReady', 'stalled'],
+  ['WaitingForSync', 'stalled'],
 ]
 const DRIFT_KINDS: readonly DriftRow['kind'][] = ['Missing', 'Changed', 'Unhealthy', 'Taken', 'Unreadable']
 

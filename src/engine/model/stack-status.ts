@@ -29,6 +29,7 @@ export type Readiness = { readonly message: string } & (
         | 'DependencyCycle'
         | 'DependencyNotReady'
         | 'SourceNotReady'
+        | 'WaitingForSync'
     }
 )
 

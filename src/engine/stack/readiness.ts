@@ -61,7 +61,7 @@ function retrying(message: string, failure: FailureReport | undefined): Readines
 function notReadyReport({ reason, message, category, outlook }: InputNotReady): ReadinessReport {
   const kind = reason === 'Invalid' ? (category ?? 'Template') : category
   const failure = kind && reportFailure(new Failure(kind, message))
-  const canStall = reason === 'SourceNotReady' || reason === 'DependencyNotReady'
+  const canStall = reason === 'SourceNotReady' || reason === 'DependencyNotReady' || reason === 'WaitingForSync'
   if (reason === 'Invalid' || reason === 'DependencyCycle' || (outlook === 'stalled' && canStall))
     return { readiness: { kind: 'stalled', reason, message }, failure }
   return { readiness: { kind: 'working', reason, message }, failure }
