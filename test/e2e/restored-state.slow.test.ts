@@ -54,7 +54,11 @@ describe.concurrent('nothing is lost or destroyed by accident', () => {
     await site.kubectl(['delete', 'hs', 'net', '--wait=false'])
     await site.request('net', 'force-delete', 'now')
     await site.waitForGone('hs', 'net')
-    expect(await site.networks()).toEqual([id])
+    expect([await site.networks(), await site.state()]).toEqual([[id], []])
+    const lines = () => suite.operator.logs().split('\n')
+    await vi.waitFor(() => {
+      expect(lines().filter((line) => line.includes('state that cannot be read') && line.includes(id))).toHaveLength(1)
+    }, PATIENCE)
   })
 
   test('when the credentials and the state are deleted before the stack', async ({ site }) => {

@@ -1,3 +1,4 @@
+import type { Logger } from 'pino'
 import { isUninstalling } from '../../api/crd-state.ts'
 import { type HeatStack, requestValue } from '../../api/heat-stack.ts'
 import type { Spec } from '../../api/spec.ts'
@@ -15,20 +16,22 @@ import type { LoadedStack } from './load-stack.ts'
 /** Kubernetes' side of deleting one HeatStack: what the engine must know of it, and the clean-up once the engine is done. */
 export class StackDeletion {
   readonly #client: KubeClient
+  readonly #log: Logger
   readonly #recorder: EventRecorder
-  readonly #publisher: () => Pick<Publisher, 'removeOutputs'>
+  readonly #publisher: () => Pick<Publisher, 'removeOutputs' | 'status'>
   readonly #stalled: StalledDelete
   /** It was deleted with `--cascade=orphan`. Kubernetes may take its `orphan` finalizer off at any moment. */
   #orphaned = false
   #allowed = false
 
   constructor(
-    context: StalledDeleteContext & { readonly client: KubeClient },
+    context: StalledDeleteContext,
     recorder: EventRecorder,
     publisher: () => Pick<Publisher, 'removeOutputs' | 'status'>,
     wake: () => void,
   ) {
     this.#client = context.client
+    this.#log = context.log
     this.#stalled = new StalledDelete(context, () => publisher().status, wake)
     this.#recorder = recorder
     this.#publisher = publisher
@@ -81,6 +84,7 @@ export class StackDeletion {
       const why = abandonBecause === undefined ? ` (${loaded.readiness.reason})` : `, because ${abandonBecause}`
       this.#recorder.warn('Abandoned', `Nothing in the cloud is deleted${why}.`)
     }
+    if (loaded.kind === 'damaged' || loaded.kind === 'lost') this.#logLastKnownIds(object)
     const view = loaded.kind === 'own' ? loaded.stack.view() : undefined
     if (view?.abandoned) this.#recorder.warn('Abandoned', view.stackStatusReason ?? '')
     await Promise.all([this.#orphaned || this.#publisher().removeOutputs(), this.#recorder.flush()])
@@ -90,5 +94,15 @@ export class StackDeletion {
     const kept = view ? view.abandoned : !isUseless && !forgotten
     await (kept ? labelAbandoned(this.#client, metadata, true) : destroyState(this.#client, metadata))
     if (view && !kept) await removeHiddenValues(this.#client, metadata)
+  }
+
+  /** The status is the last place that knows what is in the cloud, and it goes with the HeatStack. */
+  #logLastKnownIds({ metadata: { namespace, name } }: HeatStack): void {
+    const { stackId, cloud, resources: rows = [] } = this.#publisher().status
+    const resources = rows.flatMap(({ path, type, physicalId }) => (physicalId ? { path, type, physicalId } : []))
+    this.#log.warn(
+      { namespace, stack: name, stackId, cloud, resources },
+      'releasing a stack with state that cannot be read; the resources that its status lists stay in the cloud',
+    )
   }
 }
