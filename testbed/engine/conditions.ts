@@ -16,6 +16,7 @@ const REASONS = {
     'DependencyCycle',
     'DependencyNotReady',
     'SourceNotReady',
+    'WaitingForSync',
   ],
 }
 

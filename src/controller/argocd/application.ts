@@ -23,6 +23,7 @@ const operationStateSchema = z.object({
   operation: operationSchema.prefault({}),
   phase: z.string().optional(),
   message: z.string().default(''),
+  finishedAt: z.string().nullish(),
   syncResult: revisionsSchema.extend({ resources: z.array(resultSchema).default([]) }).prefault({}),
 })
 const applicationSchema = z.object({
@@ -48,6 +49,8 @@ export interface Member {
   readonly wave: number
   /** It differs from the newest commit, which need not be the one that is being synced. */
   readonly isOutOfSync: boolean
+  /** Argo CD cannot compare it, as when the newest commit does not render. */
+  readonly isUnknown: boolean
   /** The newest commit does not have it. */
   readonly requiresPruning: boolean
   /** False if the last sync is of some other objects only. */
@@ -59,6 +62,8 @@ export interface Member {
 /** What an Argo CD Application says of its last sync. */
 export interface Application {
   readonly sync: 'running' | 'failed' | 'none'
+  /** A try of the running sync has failed, and the next has not begun. */
+  readonly isBetweenTries: boolean
   readonly message: string
   /** The members were compared with another commit than that of the sync. */
   readonly isOtherCommit: boolean
@@ -80,13 +85,14 @@ export function parseApplication(object: unknown): Application | undefined {
   const parsed = applicationSchema.safeParse(object).data
   if (!parsed) return undefined
   const { sync: compared, resources, operationState } = parsed.status
-  const { phase, message, syncResult } = operationState
+  const { phase, message, finishedAt, syncResult } = operationState
   const { dryRun, resources: selected } = (parsed.operation ?? operationState.operation).sync
   const scope = new Set(selected.map(idOf))
-  const results = new Map(syncResult.resources.map((result) => [idOf(result), result]))
+  const results = new Map((dryRun ? [] : syncResult.resources).map((result) => [idOf(result), result]))
   const toMember = (resource: z.infer<typeof resourceSchema>): Member => ({
     wave: resource.syncWave,
     isOutOfSync: resource.status === 'OutOfSync',
+    isUnknown: resource.status === 'Unknown',
     requiresPruning: resource.requiresPruning,
     // Self-heal names objects without their namespace.
     isInScope: scope.size === 0 || scope.has(idOf(resource)) || scope.has(idOf({ ...resource, namespace: '' })),
@@ -96,6 +102,7 @@ export function parseApplication(object: unknown): Application | undefined {
   const hasFailed = phase === 'Failed' || phase === 'Error'
   return {
     sync: dryRun ? 'none' : parsed.operation ? 'running' : hasFailed ? 'failed' : 'none',
+    isBetweenTries: parsed.operation !== undefined && Boolean(finishedAt),
     message,
     isOtherCommit:
       compared.revision !== syncResult.revision || compared.revisions.join() !== syncResult.revisions.join(),

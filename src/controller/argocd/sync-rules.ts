@@ -5,10 +5,18 @@ function isApplied({ result }: Member): boolean {
 }
 
 /** Whether a sync that has not succeeded has still to change the object. */
-function isPending({ sync, isOtherCommit }: Application, member: Member): boolean {
+export function isPending({ sync, isOtherCommit }: Application, member: Member): boolean {
   if (sync === 'none' || !member.isInScope || member.requiresPruning || isApplied(member)) return false
   // A comparison with another commit does not say what this one changes.
   return member.isOutOfSync || (sync === 'running' && isOtherCommit)
+}
+
+/** Whether the last sync, of whatever kind, has not applied the object, and it may not belong with the stack's spec. */
+export function isBehind({ isOtherCommit }: Application, stack: Member, member: Member): boolean {
+  if (isApplied(member)) return false
+  // After a revert, the source is as Git has it, and the spec is still that of the reverted commit.
+  const isReverted = isOtherCommit && stack.isOutOfSync && member.wave > stack.wave
+  return member.isUnknown || isReverted || (member.isOutOfSync && !member.requiresPruning)
 }
 
 /** Whether the running sync changes a source only after it has seen the stack Healthy. */
@@ -33,6 +41,11 @@ export function comesWithStack(application: Application, stack: Member, member: 
 export function awaitsHealth({ sync, message }: Application, stack: Member): boolean {
   const isWaiting = sync === 'running' && message.startsWith('waiting for ')
   return isWaiting && isApplied(stack) && stack.result?.hookPhase === 'Running'
+}
+
+/** Whether this try of the running sync will not look at the stack's health again. */
+export function hasPassed({ isBetweenTries, lastWave }: Application, stack: Member): boolean {
+  return !isBetweenTries && (stack.result?.hookPhase === 'Succeeded' || lastWave > stack.wave)
 }
 
 /** Whether the running sync cannot go on until a stack that is being deleted is gone, and Git has more to apply. */

@@ -5,7 +5,6 @@ import { KIND } from '../../api/names.ts'
 import type { Spec } from '../../api/spec.ts'
 import { backoff } from '../../runtime/backoff.ts'
 import { systemRandom } from '../../runtime/system-clock.ts'
-import type { ObjectName } from '../../kube/objects.ts'
 import type { Source } from '../argocd/application.ts'
 import { SyncWait } from './sync-wait.ts'
 import type { ControllerContext } from './context.ts'
@@ -16,7 +15,6 @@ import { type Fetched, type ReaderContext, type Resolved, SourceReader } from '.
 
 const FIRST_POLL_MILLIS = 800
 const LONGEST_POLL_MILLIS = 120_000
-const LATER_SOURCES_POLL_MILLIS = 3000
 const SETTLING: InputNotReady = {
   reason: 'Progressing',
   message: 'Waiting briefly for changes that belong with the new spec',
@@ -48,31 +46,16 @@ function specVersionOf(object: HeatStack): string {
   return JSON.stringify([generation, deletionTimestamp, requestValue(object, 'retry'), requestValue(object, 'update')])
 }
 
-/** A stack that is Ready needs no input to stay as it is. */
-function inputAtRest(object: HeatStack): Resolved | undefined {
-  const { observedGeneration, conditions = [] } = statusOf(object)
-  const isReady = conditions.some(({ type, status }) => type === 'Ready' && status === 'True')
-  return isReady && observedGeneration === object.metadata.generation
-    ? { input: undefined, notReady: undefined, cloud: undefined }
-    : undefined
-}
-
 /** One stack's sources: read when something that they came from changes, and handed on once that has settled. */
 export class SourceWatcher {
   readonly #context: WatcherContext
-  readonly #stack: ObjectName
   readonly #reader: SourceReader
   #specVersion = ''
   #reading = new AbortController()
   #accepted: Resolved | undefined
   #hadInput = false
   #pending: Pending | undefined
-  /** The last whole input of this spec. The stack keeps it while the next is only a part of a commit. */
-  #earlier: Resolved | undefined
   readonly #syncWait: SyncWait
-  #askArgoCdAt = Infinity
-  /** A `retry` or an `update` asks for the sources as they are. */
-  #isRequested = false
   #cancelValues: readonly (string | undefined)[] = []
   #busy = false
   #readAt = 0
@@ -88,9 +71,8 @@ export class SourceWatcher {
     const { namespace, name, generation } = object.metadata
     const stack = { namespace, name }
     this.#context = context
-    this.#stack = stack
     this.#stallTimer = new StallTimer(statusOf(object), generation)
-    this.#syncWait = new SyncWait(context)
+    this.#syncWait = new SyncWait(context, stack)
     this.#reader = new SourceReader(context, stack, () => {
       this.#readAt = 0
       wake()
@@ -99,7 +81,8 @@ export class SourceWatcher {
 
   /** The time until `current` may give something else although nothing has changed. */
   get nextMillis(): number | undefined {
-    const next = Math.min(this.#readAt, this.#pending?.at ?? Infinity, this.#stallsAt, this.#askArgoCdAt)
+    const askAt = this.#isTracked ? this.#syncWait.nextAt : Infinity
+    const next = Math.min(this.#readAt, this.#pending?.at ?? Infinity, this.#stallsAt, askAt)
     return next === Infinity ? undefined : Math.max(0, next - performance.now())
   }
 
@@ -132,7 +115,8 @@ export class SourceWatcher {
       }
     }
     const cancelled = this.#hasNewCancel(object) && this.#accepted !== undefined
-    this.#offerAgainIfHalted()
+    if (this.#isTracked && this.#syncWait.mayGiveWay() && this.#accepted)
+      this.#pending ??= { resolved: this.#accepted, at: 0 }
     if (this.#pending && cancelled) this.#accept(this.#pending.resolved)
     else if (this.#pending && performance.now() >= this.#pending.at) await this.#settle(object, spec, this.#pending)
     if (!this.#accepted) return undefined
@@ -173,9 +157,7 @@ export class SourceWatcher {
     const { generation } = object.metadata
     if (this.#generation !== undefined) this.#stallTimer.reset()
     this.#isNewSpec = this.#generation !== undefined && this.#generation !== generation && hasReferences(spec)
-    this.#isRequested = this.#generation === generation
-    this.#earlier = this.#generation === undefined ? inputAtRest(object) : undefined
-    this.#syncWait.reset()
+    this.#syncWait.begin(object)
     this.#generation = generation
     this.#specVersion = specVersionOf(object)
     this.#reader.forgetDownloads()
@@ -196,9 +178,9 @@ export class SourceWatcher {
       this.#pending = { resolved, at: 0 }
     } else if (isSame(resolved, accepted)) {
       this.#pending = undefined
-      this.#syncWait.reset()
       // A new artifact may differ only in files that nothing names.
       this.#accepted = { ...accepted, fetchId: resolved.fetchId }
+      this.#syncWait.end(this.#accepted)
     } else {
       const isUpdate = resolved.input && accepted.input && !isDeepStrictEqual(resolved.input, accepted.input)
       this.#postpone(resolved, settleMillis * (isUpdate && this.#isTracked ? TRACKED_SETTLING.reference : 1))
@@ -212,30 +194,16 @@ export class SourceWatcher {
     this.#pending = { at: performance.now() + millis, ...unchanged, resolved }
   }
 
-  /** A Degraded stack fails a sync, so it must give way when a later wave of that sync changes one of its sources. */
-  #offerAgainIfHalted(): void {
-    if (!this.#isTracked) this.#askArgoCdAt = Infinity
-    if (performance.now() < this.#askArgoCdAt) return
-    this.#askArgoCdAt = performance.now() + LATER_SOURCES_POLL_MILLIS
-    if (this.#accepted && this.#context.cache.summaries.get(this.#stack)?.halted)
-      this.#pending ??= { resolved: this.#accepted, at: 0 }
-  }
-
   /** Accepts a reading whose time has come, unless Argo CD has more of its commit to apply. */
   async #settle(object: HeatStack, spec: Spec, { resolved, at, isSynced }: Pending): Promise<void> {
-    if (!this.#isTracked || this.#isRequested || isSynced) return this.#accept(resolved)
-    const earlier = this.#earlier
-    const verdict = await this.#syncWait.judge(object, {
-      sources: [...this.#reader.objectsRead, ...dependenciesOf(spec).map((name): Source => ({ kind: KIND, name }))],
-      isNewInput: resolved.input !== undefined && !isDeepStrictEqual(resolved.input, earlier?.input),
-      hasEarlierInput: earlier !== undefined,
-    })
+    if (!this.#isTracked || isSynced) return this.#accept(resolved)
+    const stacks = dependenciesOf(spec).map((name): Source => ({ kind: KIND, name }))
+    const sources = [...this.#reader.objectsRead, ...stacks]
+    const verdict = await this.#syncWait.judge(object, { resolved, sources, isNewSpec: this.#isNewSpec })
     const now = performance.now()
-    this.#askArgoCdAt = this.#syncWait.hasLaterSources ? now + LATER_SOURCES_POLL_MILLIS : Infinity
     if (verdict.kind === 'wait') {
-      const { notReady, pollMillis } = verdict
-      this.#accepted = { input: undefined, ...(!notReady && earlier), notReady, cloud: resolved.cloud }
-      this.#pending = { resolved, at: now + pollMillis }
+      this.#accepted = verdict.meanwhile
+      this.#pending = { resolved, at: now + verdict.pollMillis }
     } else if (verdict.kind === 'go' && at > 0) {
       // The watch may be behind what the Application says, so the sources are read once more.
       this.#pending = { resolved, at: now, isSynced: true }
@@ -245,13 +213,11 @@ export class SourceWatcher {
 
   #accept(resolved: Resolved): void {
     this.#pending = undefined
-    this.#isRequested = false
-    this.#syncWait.reset()
-    if (resolved === this.#accepted) return
+    if (resolved === this.#accepted) return this.#syncWait.end(resolved)
     const isChange = this.#isTracked && (this.#hadInput || this.#isNewSpec)
     const settlesAt = isChange ? Date.now() + this.#context.settleMillis * TRACKED_SETTLING.destruction : undefined
     this.#accepted = { ...resolved, settlesAt }
-    if (resolved.input) this.#earlier = this.#accepted
+    this.#syncWait.end(this.#accepted)
     this.#hadInput ||= resolved.input !== undefined
     this.#isNewSpec &&= resolved.input === undefined
   }

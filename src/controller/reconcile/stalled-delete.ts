@@ -1,6 +1,7 @@
 import { clip } from '../../api/clip.ts'
 import type { HeatStack } from '../../api/heat-stack.ts'
 import type { Status } from '../../api/status.ts'
+import { isTerminating } from '../../kube/namespace.ts'
 import type { ControllerContext } from './context.ts'
 import { STALL_MILLIS } from './stall-timer.ts'
 import type { StackSummary } from '../watch/watched-objects.ts'
@@ -9,9 +10,17 @@ import { holdsUpCommit } from '../argocd/sync-rules.ts'
 const POLL_MILLIS = 2000
 /** A try that is deleting resources may succeed, so it gets longer. */
 const LONGEST_TRY_MILLIS = 600_000
+/** Without the Application, nothing says whether a sync waits, so the delete gets longer. */
+const UNSEEN_SYNC_MILLIS = 600_000
 const CAUSE_LENGTH = 400
 
-export type StalledDeleteContext = Pick<ControllerContext, 'applications' | 'cache' | 'log'>
+export type StalledDeleteContext = Pick<ControllerContext, 'applications' | 'cache' | 'client' | 'log'>
+
+interface HoldUp {
+  readonly cause: string
+  /** The Application shows it. Otherwise that cannot be read. */
+  readonly isSeen: boolean
+}
 
 /** Why a delete does not end by itself, if that is so. `dependents` are the stacks that refer to this one. */
 export function stallOfDelete(
@@ -33,8 +42,8 @@ function isDeletingResources({ stackStatus, resources = [] }: Status): boolean {
 }
 
 /**
- * Finds out when one stack's delete has stalled and keeps Argo CD from applying a commit. Argo CD does not ask the health
- * check about an object that is being deleted, so only the HeatStack's removal ends that wait.
+ * Finds out when one stack's delete has stalled and keeps Argo CD from applying a commit, or may. Argo CD does not ask the
+ * health check about an object that is being deleted, so only the HeatStack's removal ends that wait.
  */
 export class StalledDelete {
   /** Set once the stack is to be abandoned. */
@@ -45,6 +54,7 @@ export class StalledDelete {
   #object: HeatStack | undefined
   #timer: NodeJS.Timeout | undefined
   #since: number | undefined
+  #isSeen: boolean | undefined
 
   constructor(context: StalledDeleteContext, status: () => Status, wake: () => void) {
     this.#context = context
@@ -72,19 +82,41 @@ export class StalledDelete {
   async #poll(): Promise<void> {
     const object = this.#object
     if (!object) return
-    const cause = await this.#causeOfHoldUp(object).catch((error: unknown): undefined => {
+    const because = await this.#reasonToAbandon(object).catch((error: unknown): undefined => {
       const { namespace, name } = object.metadata
       this.#context.log.warn({ namespace, stack: name, error: String(error) }, "cannot read Argo CD's Application")
+      this.#since = undefined
     })
     if (!this.#object) return
-    this.#since = cause ? (this.#since ?? performance.now()) : undefined
-    const patience = isDeletingResources(this.#status()) ? LONGEST_TRY_MILLIS : STALL_MILLIS
-    if (performance.now() - (this.#since ?? Infinity) < patience) return this.#pollLater()
-    this.abandonBecause = `its delete has stalled and keeps Argo CD from syncing a commit (${cause})`
+    if (because === undefined) return this.#pollLater()
+    this.abandonBecause = because
     this.#wake()
   }
 
-  async #causeOfHoldUp(object: HeatStack): Promise<string | undefined> {
+  async #reasonToAbandon(object: HeatStack): Promise<string | undefined> {
+    const holdUp = await this.#holdUp(object)
+    if (holdUp?.isSeen !== this.#isSeen) this.#since = undefined
+    this.#isSeen = holdUp?.isSeen
+    if (!holdUp) return undefined
+    const millis = performance.now() - (this.#since ??= performance.now())
+    if (holdUp.isSeen) {
+      const patience = isDeletingResources(this.#status()) ? LONGEST_TRY_MILLIS : STALL_MILLIS
+      if (millis < patience) return undefined
+      return `its delete has stalled and keeps Argo CD from syncing a commit (${holdUp.cause})`
+    }
+    if (millis < UNSEEN_SYNC_MILLIS) return undefined
+    // The state would go with the namespace, and nothing could then finish the delete.
+    if (await isTerminating(this.#context.client, object.metadata.namespace)) {
+      this.#since = undefined
+      return undefined
+    }
+    return (
+      'its delete has been stalled for 10 minutes, and may keep Argo CD, whose Application the operator cannot read, ' +
+      `from syncing a commit (${holdUp.cause})`
+    )
+  }
+
+  async #holdUp(object: HeatStack): Promise<HoldUp | undefined> {
     const { applications, cache } = this.#context
     const { namespace, name, generation } = object.metadata
     const status = this.#status()
@@ -95,7 +127,9 @@ export class StalledDelete {
       status,
       others.filter(({ dependencies }) => dependencies.includes(name)),
     )
-    const tracking = cause === undefined ? undefined : await applications.tracking(object)
-    return tracking && holdsUpCommit(tracking.application, tracking.stack) ? cause : undefined
+    if (cause === undefined || !object.application) return undefined
+    const tracking = await applications.tracking(object)
+    if (!tracking) return object.application.isGuess ? undefined : { cause, isSeen: false }
+    return holdsUpCommit(tracking.application, tracking.stack) ? { cause, isSeen: true } : undefined
   }
 }

@@ -8,7 +8,7 @@ import { withArgoCd } from './argocd/suite.ts'
 import { distantWaveTests, wholeCommitTests } from './argocd/whole-commits.ts'
 
 // The scenarios mostly wait, so they share one Argo CD and run side by side.
-const test = withArgoCd({ sites: 43, spareCluster: true })
+const test = withArgoCd({ sites: 45, spareCluster: true })
 
 describe.concurrent('with Argo CD', () => {
   healthTests(test)

@@ -24,6 +24,7 @@ test.for([
   [{ ...trackingId('shop'), labels: { 'app.kubernetes.io/instance': 'release' } }, { name: 'shop' }],
   [{ labels: { 'app.kubernetes.io/instance': 'release', 'argocd.argoproj.io/instance': 'shop' } }, { name: 'shop' }],
   [{ labels: { 'app.kubernetes.io/instance': 'shop', 'helm.toolkit.fluxcd.io/name': 'shop' } }, undefined],
+  [{ labels: { 'app.kubernetes.io/instance': 'shop' } }, { name: 'shop', isGuess: true }],
   [trackingId('shop,metadata.namespace!=x'), undefined],
   [trackingId(''), undefined],
   [{}, undefined],

@@ -9,7 +9,7 @@ import { CUSTOMIZATIONS, health } from '../../../../testbed/argocd/resource-over
 import type { KubeObject } from '../../../../testbed/cluster/kubernetes.ts'
 import { run, temporaryFolder } from '../../../../testbed/process/process.ts'
 import { CLOUD, configMap, credentials, heatStack, ready, secret, type Site } from '../../harness.ts'
-import { begun, ECHO, everySituation, nameOf, type Reason, testResource } from './situations.ts'
+import { begun, ECHO, everySituation, isStalled, nameOf, type Reason, testResource } from './situations.ts'
 import { type ArgoCdTest, filesOf, wave } from './suite.ts'
 
 const NOTHING_BROKEN = '. Nothing is broken: the stack waits for a person, and is Degraded so that a sync can end'
@@ -113,10 +113,6 @@ async function kstatus(site: Site, stacks: readonly KubeObject[]): Promise<Recor
     ]),
   )
   return Object.fromEntries(stacks.map(({ metadata: { name } }) => [name, waiting.get(name) ?? 'Current']))
-}
-
-function isStalled({ status }: KubeObject): boolean {
-  return status.conditions.some(({ type }: KubeObject) => type === 'Stalled')
 }
 
 /** Stacks that wait for something which does not come. `url` drops every connection. */

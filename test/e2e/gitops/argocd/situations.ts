@@ -3,7 +3,7 @@ import type { Readiness } from '../../../../src/engine/model/stack-status.ts'
 import type { KubeObject } from '../../../../testbed/cluster/kubernetes.ts'
 import { CLOUD, configMap, credentials, echo, heatStack, hot, ready, type Site } from '../../harness.ts'
 
-/** `WaitingForSync` lasts only as long as a sync, and has tests of its own. */
+/** `WaitingForSync` needs an unfinished sync, and has tests of its own. */
 export type Reason = Exclude<Readiness['reason'], 'WaitingForSync'>
 
 export const ECHO = { template: { inline: echo() }, parameters: { value: 'one' } }
@@ -66,6 +66,10 @@ function routes(site: Site, deploy: Deploy): Record<Reason, Route> {
     OutputConflict: [{ ...ECHO, outputsTo: { configMap: 'taken' } }],
     DependencyCycle: [{ ...ECHO, dependsOn: [{ name: 'dependency-cycle' }] }],
   }
+}
+
+export function isStalled({ status }: KubeObject): boolean {
+  return status.conditions.some(({ type }: KubeObject) => type === 'Stalled')
 }
 
 export function begun(site: Site, name: string) {

@@ -7,7 +7,7 @@ import type { Application } from '../../../../testbed/argocd/application.ts'
 import { type KubeObject, Namespace, sharedCluster } from '../../../../testbed/cluster/kubernetes.ts'
 import { startOperator } from '../../../../testbed/operator/operator.ts'
 import { configMap, echo, heatStack, hot, PATIENCE, ready, type Site } from '../../harness.ts'
-import { ECHO, ENDLESS } from './situations.ts'
+import { ECHO, ENDLESS, isStalled, testResource } from './situations.ts'
 import { type ArgoCdTest, filesOf, operationsOf, warnings, wave } from './suite.ts'
 
 const ONE_UPDATE = ['CREATE_IN_PROGRESS', 'UPDATE_IN_PROGRESS']
@@ -24,15 +24,21 @@ function template(suffix: string) {
 }
 
 /** The ConfigMaps have fixed names, so the operator cannot tell from the spec that they are about to change. */
-function web(value: string, mapsWave: number, text = template(value)) {
-  const maps = [configMap('template', { text }), configMap('values', { other: value })]
+function stackWithMaps(name: string, value: string, waves: { stack: number; maps: number }, text = template(value)) {
+  const maps = [configMap(`${name}-template`, { text }), configMap(`${name}-values`, { other: value })]
   const spec = {
-    template: { configMapKeyRef: { name: 'template', key: 'text' } },
+    template: { configMapKeyRef: { name: `${name}-template`, key: 'text' } },
     parameters: { value },
-    parametersFrom: [{ name: 'other', configMapKeyRef: { name: 'values', key: 'other' } }],
+    parametersFrom: [{ name: 'other', configMapKeyRef: { name: `${name}-values`, key: 'other' } }],
   }
-  const annotations = wave(mapsWave)
-  return filesOf(heatStack('web', spec), ...maps.map((map) => ({ ...map, metadata: { ...map.metadata, annotations } })))
+  return filesOf(
+    heatStack(name, spec, { annotations: wave(waves.stack) }),
+    ...maps.map((map) => ({ ...map, metadata: { ...map.metadata, annotations: wave(waves.maps) } })),
+  )
+}
+
+function web(value: string, mapsWave: number, text?: string) {
+  return stackWithMaps('web', value, { stack: 0, maps: mapsWave }, text)
 }
 
 function outputsOf(site: Site, name: string): string[] {
@@ -58,7 +64,7 @@ async function failSync(app: Application, namespace: Namespace): Promise<void> {
 }
 
 async function untilWarned(namespace: Namespace, times: number): Promise<void> {
-  const warning = expect.stringContaining("Argo CD's sync failed before it applied HeatStack/web")
+  const warning = expect.stringContaining('Argo CD has not applied HeatStack/web')
   await vi.waitFor(
     async () => expect(await warnings(namespace, 'WaitingForSync')).toEqual(Array(times).fill(warning)),
     { ...PATIENCE, interval: 2000 },
@@ -157,6 +163,53 @@ export function distantWaveTests(test: ArgoCdTest): void {
     await app.untilSynced()
     const { status }: KubeObject = await own.get('hs', 'web')
     expect([status.outputs.value, await operationsOf(own, 'web')]).toEqual(['old old old', ['CREATE_IN_PROGRESS']])
+  })
+
+  test('a sync that fails before the later wave stalls the stack until another reaches it', async ({ app, site }) => {
+    const commit = (value: string) => ({ ...web(value, 2), ...stackWithMaps('hasty', value, { stack: 0, maps: 2 }) })
+    const allowRetries = (retries: number | undefined) => Object.assign(app, { retries }).deployTo(site)
+    await app.push({ ...commit('old'), ...filesOf(heatStack('dependent', { ...ECHO, dependsOn: [{ name: 'web' }] })) })
+    await app.untilSynced()
+    for (const name of ['web', 'hasty']) await site.untilOutput(name, 'old old old')
+    await allowRetries(0)
+    const broken = heatStack('broken', testResource({ fail: true }), { annotations: wave(1) })
+    await app.push({ ...commit('new'), ...filesOf(broken) })
+    await app.untilSyncFailed()
+    await app.untilHealth('web', 'Degraded', /^WaitingForSync: .*ConfigMap\/web-template \(wave 2\).*wave 0.*retry/)
+    await app.untilHealth('dependent', 'Degraded', /^DependencyNotReady: .*"web".*web-template/)
+
+    await site.until('hasty', 'WaitingForSync', isStalled)
+    await site.request('hasty', 'retry')
+    await site.untilOutput('hasty', 'new old old')
+
+    // Argo CD cannot compare this commit, so it calls no object OutOfSync.
+    await app.push({ 'broken.json': '{' })
+    await sleep(3000)
+    await site.until('web', 'WaitingForSync', isStalled)
+
+    await allowRetries(undefined)
+    await app.push({ 'broken.json': null })
+    await app.untilSynced()
+    await site.untilOutput('web', 'new new new')
+    expect(await operationsOf(site, 'web')).toEqual(ONE_UPDATE)
+    expect(outputsOf(site, 'web')).toEqual(['old old old', 'new new new'])
+  })
+
+  test('retry ends either wait for a running sync, and applies what is in the cluster', async ({ app, site }) => {
+    const commit = (value: string) => ({
+      ...stackWithMaps('first', value, { stack: -1, maps: 1 }),
+      ...stackWithMaps('last', value, { stack: 1, maps: -1 }),
+    })
+    await app.push(commit('old'))
+    await app.untilSynced()
+    for (const name of ['first', 'last']) await site.untilOutput(name, 'old old old')
+    await app.push({ ...commit('new'), ...filesOf(heatStack('slow', ENDLESS)) })
+    await app.untilHealth('slow', 'Progressing', /./)
+    await site.until('first', 'WaitingForSync')
+    await site.untilOutput('last', 'old old old')
+    for (const name of ['first', 'last']) await site.request(name, 'retry')
+    await site.untilOutput('first', 'new old old')
+    await site.untilOutput('last', 'old new new')
   })
 
   test('a Degraded stack lets one commit reach the later wave that fixes it', async ({ app, site }) => {
