@@ -26,12 +26,7 @@ async function request(url: string, method: string, token: string, body?: object
 async function install(home: ClusterClient, clusters: readonly ClusterClient[]): Promise<void> {
   const definitions: KubeObject[] = argoCdDefinitions()
   await home.apply(...definitions)
-  // `kubectl wait` fails at once on a CRD whose conditions are still null.
-  for (const { metadata } of definitions) {
-    await home.waitFor('crd', metadata.name, ({ status }) =>
-      status?.conditions?.some((each: KubeObject) => each.type === 'Established' && each.status === 'True'),
-    )
-  }
+  for (const { metadata } of definitions) await home.waitForCrd(metadata.name)
   await home.apply(...argoCdSettings(clusters))
 }
 

@@ -73,9 +73,7 @@ test('the operator builds what Flux makes of the example', async ({ site, suite,
       versions: [{ name: version, served: true, storage: true, schema }],
     },
   })
-  await suite.cluster.waitFor('crd', `gitrepositories.${group}`, ({ status }) =>
-    status?.conditions?.some((each: KubeObject) => each.type === 'Established' && each.status === 'True'),
-  )
+  await suite.cluster.waitForCrd(`gitrepositories.${group}`)
   const { name } = source.metadata
   const artifact = {
     url: `${origin}/gitrepository/${site.name}/${name}/latest.tar.gz`,
