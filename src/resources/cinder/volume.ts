@@ -104,6 +104,7 @@ async function requestDelete(context: VolumeContext, volume: Volume): Promise<bo
   }
 }
 
+/** The volume is read first, because Cinder drops the record of one that is still being scheduled without any check. */
 async function deleteVolume(context: VolumeContext): Promise<void> {
   let requested = false
   const isBusy = busyCheck(context)
