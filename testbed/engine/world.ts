@@ -90,9 +90,9 @@ export class World {
     this.boot()
   }
 
-  access({ projectId = 'demo', password = 'right', authURL = 'toy', serviceChoices = '' } = {}): CloudAccess<Line> {
+  access({ projectId = 'demo', password = 'right', authURL = 'toy' } = {}): CloudAccess<Line> {
     return {
-      credentials: `${projectId} ${password} ${authURL}${serviceChoices}`,
+      credentials: `${projectId} ${password} ${authURL}`,
       connect: async () => {
         if (password === 'wrong') throw new Failure('Credentials', 'the password is wrong')
         const { life } = this
@@ -104,7 +104,7 @@ export class World {
           this.calls++
           return this.perform(life, method, () => effect(Object.assign(this.cloud, { caller: this })))
         }
-        const identity = { authURL, projectId, region: 'one', ...(serviceChoices && { serviceChoices }) }
+        const identity = { authURL, projectId, region: 'one' }
         return { identity, cloud: { call }, lookup }
       },
     }

@@ -7,7 +7,7 @@ import {
   type Connection,
   isSamePlace,
 } from '../model/desired-state.ts'
-import { isTransient } from '../model/failure.ts'
+import { rethrowIfInterrupted } from './interruptions.ts'
 import { createJobContext } from './job-context.ts'
 import { connectionFor } from './lookups.ts'
 import { type AbortSignals, resourceContext } from './resource-context.ts'
@@ -22,10 +22,17 @@ export class CloudChanged extends Error {
   constructor(pinned: CloudIdentity, found: CloudIdentity | undefined) {
     const place = ({ projectId, region, authURL, serviceChoices }: CloudIdentity): string =>
       `project ${projectId} in region ${region}${found && isSamePlace(pinned, found) ? ` of ${authURL}` : ''}` +
-      (serviceChoices ? ` (${serviceChoices})` : '')
+      (serviceChoices ? ` (${describeChoices(serviceChoices)})` : '')
     const now = found ? `spec.cloud leads to ${place(found)}` : 'spec.cloud is not set'
     super(`The stack's resources are in ${place(pinned)}, but ${now}. Nothing is done until it leads there again.`)
   }
+}
+
+function describeChoices(choices: Readonly<Record<string, string>>): string {
+  return Object.entries(choices)
+    .map(([service, choice]) => `${service}: ${choice}`)
+    .toSorted()
+    .join('; ')
 }
 
 export function holdsCloudObjects({ state, catalogue }: StackContext): boolean {
@@ -91,7 +98,7 @@ async function evidenceFrom(
   if (!present) return { service, region, shown: false }
   const showsAnything = await isShown({ ...present, id: NO_SUCH_ID }).catch((error: unknown) => {
     // A service may refuse an id of the wrong form.
-    if (isTransient(error) || signals.signal.aborted) throw error
+    rethrowIfInterrupted(error, signals.signal)
     return false
   })
   return showsAnything && !shown.includes(false) ? undefined : { service, region, shown: !showsAnything }
@@ -110,7 +117,7 @@ export async function login<C>(
   if (pinned && !(await leadsToObjects(context, connection, { signal, forceSignal: signal }))) {
     throw new CloudChanged(pinned, found)
   }
-  const hasMoved = !isSamePlace(pinned, found) || pinned?.serviceChoices !== found?.serviceChoices
+  const hasMoved = !isSamePlace(pinned, found) || (pinned && found && changedServices(pinned, found).size > 0)
   if (hasMoved || credentials !== access?.credentials) {
     state.dispatch({ kind: 'logged-in', cloud: found, credentials: access?.credentials })
     await state.flush()

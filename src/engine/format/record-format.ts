@@ -167,7 +167,12 @@ export const recordSchema: z.ZodType<StackRecord> = z.object({
   owner: text,
   holder: text,
   cloud: z
-    .object({ authURL: z.string(), projectId: z.string(), region: z.string(), serviceChoices: z.string().optional() })
+    .object({
+      authURL: z.string(),
+      projectId: z.string(),
+      region: z.string(),
+      serviceChoices: z.record(z.string(), z.string()).optional(),
+    })
     .optional(),
   credentials: text,
   tags: texts.optional(),

@@ -68,11 +68,8 @@ export interface CloudIdentity {
   readonly authURL: string
   readonly projectId: string
   readonly region: string
-  /**
-   * The services that are taken from another region or catalog entry than usual, such as `dns: region one, share: name b`.
-   * Absent if there is none.
-   */
-  readonly serviceChoices?: string
+  /** By service, where it is taken from if not the usual region and catalog entry, such as `region one`. Absent if none is. */
+  readonly serviceChoices?: Readonly<Record<string, string>>
 }
 
 export function isSamePlace(a: CloudIdentity | undefined, b: CloudIdentity | undefined): boolean {
@@ -81,9 +78,8 @@ export function isSamePlace(a: CloudIdentity | undefined, b: CloudIdentity | und
 
 /** The services that are taken from different places under the two. */
 export function changedServices(a: CloudIdentity, b: CloudIdentity): Set<string> {
-  const choices = [a, b].flatMap(({ serviceChoices }) => serviceChoices?.split(/, (?=[\w-]+: )/) ?? [])
-  const changed = choices.filter((choice) => choices.indexOf(choice) === choices.lastIndexOf(choice))
-  return new Set(changed.map((choice) => choice.slice(0, choice.indexOf(':'))))
+  const services = Object.keys({ ...a.serviceChoices, ...b.serviceChoices })
+  return new Set(services.filter((service) => a.serviceChoices?.[service] !== b.serviceChoices?.[service]))
 }
 
 export interface Connection<C = unknown> {

@@ -99,15 +99,16 @@ export function serviceUrl(facts: ServiceFacts, settings: Settings, place: Place
   throw new OpenStackError('settings', `The catalog's endpoint for ${facts.title} is not an http or https URL`)
 }
 
-/** Such as `dns: region one`. It is stored, so that a change which would lose sight of a stack's objects is noticed. */
-export function describeServiceChoices({ overrides }: Settings, usualRegion: string): string {
+/** By service, such as `region one`. It is stored, so that a change which would lose sight of a stack's objects is noticed. */
+export function serviceChoicesOf({ overrides }: Settings, usualRegion: string): Record<string, string> {
   const choices = Object.entries(overrides).flatMap(([service, { region, catalogType, catalogName }]) => {
     const parts = Object.entries({
       region: region === usualRegion ? undefined : region,
       type: catalogType,
       name: catalogName,
     })
-    return parts.flatMap(([what, value]) => (value ? `${service}: ${what} ${value}` : []))
+    const given = parts.flatMap(([what, value]) => (value ? `${what} ${value}` : []))
+    return given.length > 0 ? [[service, given.join(', ')] as const] : []
   })
-  return choices.toSorted().join(', ')
+  return Object.fromEntries(choices)
 }

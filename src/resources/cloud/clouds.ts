@@ -6,7 +6,7 @@ import type { NetworkPolicy } from '../../openstack/http/network-guard.ts'
 import { KeystoneSession } from '../../openstack/session/session.ts'
 import { type PartialSettings, restoreSettings, type Settings, storeSettings } from '../../openstack/config/schema.ts'
 import { readSettings, type SettingsSource } from '../../openstack/config/settings.ts'
-import { describeServiceChoices } from '../../openstack/session/catalog.ts'
+import { serviceChoicesOf } from '../../openstack/session/catalog.ts'
 import { RemoteProfile } from '../../openstack/session/remote-profile.ts'
 import { createApi } from './api.ts'
 import { rethrowCategorized } from './classify-error.ts'
@@ -131,13 +131,13 @@ export class Clouds {
       account.project = new Project(account.session, login, this.#writes, this.#catalogue)
     }
     const { project } = account
-    const serviceChoices = describeServiceChoices(account.session.settings, region)
+    const serviceChoices = serviceChoicesOf(account.session.settings, region)
     const connection: Connection<Cloud> = {
       identity: {
         authURL: account.session.settings.authURL,
         projectId,
         region,
-        ...(serviceChoices && { serviceChoices }),
+        ...(Object.keys(serviceChoices).length > 0 && { serviceChoices }),
       },
       cloud: {
         authURL: account.session.settings.authURL,

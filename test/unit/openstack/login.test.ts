@@ -144,8 +144,8 @@ test('several methods go into one login', async () => {
 test.each([
   [{}, 'public', undefined],
   [{ interface: ['admin', 'internal', 'public'] }, 'internal', undefined],
-  [{ network_region_name: 'two' }, 'far', 'network: region two'],
-  [{ network_service_type: 'other-network' }, 'other', 'network: type other-network'],
+  [{ network_region_name: 'two' }, 'far', { network: 'region two' }],
+  [{ network_service_type: 'other-network' }, 'other', { network: 'type other-network' }],
 ])('with %j, Neutron is at /%s', async (options, path, serviceChoices) => {
   const cloud = await setUp()
   cloud.token.catalog = [
@@ -157,7 +157,7 @@ test.each([
   cloud.on(`GET /${path}/v2.0/ports`, { body: { ports: [] } })
   const connection = await cloud.connect(USER, { region_name: 'one', ...options })
   expect(await api(connection.cloud, 'network').get(['ports'])).toEqual({ ports: [] })
-  expect(connection.identity.serviceChoices).toBe(serviceChoices)
+  expect(connection.identity.serviceChoices).toEqual(serviceChoices)
 })
 
 test('a Cinder that is listed only as volumev2 is used at its current version', async () => {

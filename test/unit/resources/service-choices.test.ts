@@ -33,13 +33,13 @@ async function reasonWithout(collections: readonly string[], identity: object) {
   return (await stack.apply({ description: 'Changed', resources: RESOURCES })).readiness.reason
 }
 
-test.for<[string, string[], string]>([
-  ['network: region two', ['networks'], 'Succeeded'],
-  ['network: region two', ['queues'], 'Succeeded'],
-  ['network: region two', ['networks', 'security-groups'], 'CloudChanged'],
-  ['messaging: region two', ['queues'], 'CloudChanged'],
-  ['network: name a, b, workflow: region two', ['workflows', 'cron_triggers'], 'CloudChanged'],
-])('with the new choice "%s" and none of its %j there, a stack is %s', async ([serviceChoices, gone, reason]) => {
+test.for<[object, string[], string]>([
+  [{ network: 'region two' }, ['networks'], 'Succeeded'],
+  [{ network: 'region two' }, ['queues'], 'Succeeded'],
+  [{ network: 'region two' }, ['networks', 'security-groups'], 'CloudChanged'],
+  [{ messaging: 'region two' }, ['queues'], 'CloudChanged'],
+  [{ network: 'name a, b', workflow: 'region two' }, ['workflows', 'cron_triggers'], 'CloudChanged'],
+])('with the new choice %j and none of its %j there, a stack is %s', async ([serviceChoices, gone, reason]) => {
   expect(await reasonWithout(gone, { serviceChoices })).toBe(reason)
 })
 
